@@ -1,0 +1,124 @@
+"""Generates the benchmark's models. Each generator writes one OBJ, with its materials beside it."""
+
+import shutil
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from PIL import Image
+
+BUNNY = Path("/usr/share/glmark2/models/bunny.obj")
+Floats = NDArray[np.float64]
+
+
+@dataclass
+class Mesh:
+    points: Floats
+    triangles: NDArray[np.int64]
+    uvs: Floats = field(default_factory=lambda: np.empty((0, 2)))  # one for each point, or none
+
+
+def join(meshes: list[Mesh]) -> Mesh:
+    first_points = np.cumsum([0] + [len(mesh.points) for mesh in meshes])
+    return Mesh(np.vstack([mesh.points for mesh in meshes]),
+                np.vstack([mesh.triangles + first for mesh, first in zip(meshes, first_points)]),
+                np.vstack([mesh.uvs for mesh in meshes]))
+
+
+def split_in_four(mesh: Mesh) -> Mesh:
+    """Neighbouring triangles share the new point on their common edge."""
+    ends = np.sort(mesh.triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2), axis=1)
+    edges, edge_of_side = np.unique(ends, axis=0, return_inverse=True)
+    corners_and_midpoints = np.hstack([mesh.triangles, len(mesh.points) + edge_of_side.reshape(-1, 3)])
+    return Mesh(np.vstack([mesh.points, mesh.points[edges].mean(axis=1)]),
+                corners_and_midpoints[:, [0, 3, 5, 3, 1, 4, 5, 4, 2, 3, 4, 5]].reshape(-1, 3))
+
+
+def quad(corner: ArrayLike, side_u: ArrayLike, side_v: ArrayLike) -> Mesh:
+    """Faces along side_u x side_v. Its texture repeats every four units."""
+    sides = np.array([side_u, side_v], dtype=np.float64)
+    steps = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
+    return Mesh(np.asarray(corner) + steps @ sides, np.array([[0, 1, 2], [0, 2, 3]]),
+                steps * np.linalg.norm(sides, axis=1) / 4)
+
+
+def beam(start: Floats, end: Floats, thickness: float) -> Mesh:
+    along = end - start
+    across = np.cross(along, (0, 1, 0))
+    up = np.cross(along, across)
+    across, up = (side * thickness / np.linalg.norm(side) for side in (across, up))
+    ring = [start, start + across, start + across + up, start + up, start]
+    return join([quad(corner, following - corner, along) for corner, following in zip(ring, ring[1:])])
+
+
+def unit_ball() -> Mesh:
+    ball = Mesh(np.vstack([np.eye(3), -np.eye(3)]), np.array(
+        [[0, 1, 2], [1, 3, 2], [3, 4, 2], [4, 0, 2], [1, 0, 5], [3, 1, 5], [4, 3, 5], [0, 4, 5]]))
+    ball = split_in_four(split_in_four(split_in_four(ball)))
+    points = ball.points / np.linalg.norm(ball.points, axis=1, keepdims=True)
+    return Mesh(points, ball.triangles, points[:, :2] / 2 + 0.5)
+
+
+def read_bunny() -> Mesh:
+    rows = [line.split() for line in BUNNY.read_text().splitlines()]
+    return Mesh(np.array([row[1:] for row in rows if row[:1] == ["v"]], dtype=np.float64),
+                np.array([row[1:] for row in rows if row[:1] == ["f"]], dtype=np.int64) - 1)
+
+
+def write_texture(path: Path, seed: int, side: int = 1024) -> None:
+    """Tiles with grain, so that neighbouring voxels differ and the PNG is not trivial to decode."""
+    random = np.random.default_rng(seed)
+    tiles = random.integers(32, 224, (16, 16, 3)).repeat(side // 16, axis=0).repeat(side // 16, axis=1)
+    Image.fromarray((tiles + random.integers(-8, 9, (side, side, 1))).astype(np.uint8)).save(path)
+
+
+def write_textured_obj(path: Path, mesh_of_material: dict[str, Mesh]) -> Mesh:
+    whole = join(list(mesh_of_material.values()))
+    with path.open("w") as obj, path.with_suffix(".mtl").open("w") as mtl:
+        obj.write(f"mtllib {path.stem}.mtl\n")
+        np.savetxt(obj, whole.points, fmt="v %.6f %.6f %.6f")
+        np.savetxt(obj, whole.uvs, fmt="vt %.6f %.6f")
+        first_point = 1
+        for seed, (material, mesh) in enumerate(mesh_of_material.items()):
+            write_texture(path.with_name(f"{material}.png"), seed)
+            mtl.write(f"newmtl {material}\nKd 1 1 1\nmap_Kd {material}.png\n")
+            obj.write(f"usemtl {material}\n")
+            np.savetxt(obj, (mesh.triangles + first_point).repeat(2, axis=1), fmt="f %d/%d %d/%d %d/%d")
+            first_point += len(mesh.points)
+    return whole
+
+
+def bunny(path: Path) -> Mesh:
+    shutil.copyfile(BUNNY, path)
+    return read_bunny()
+
+
+def dense_bunny(path: Path) -> Mesh:
+    mesh = split_in_four(split_in_four(read_bunny()))
+    with path.open("w") as obj:
+        np.savetxt(obj, mesh.points, fmt="v %.6f %.6f %.6f")
+        np.savetxt(obj, mesh.triangles + 1, fmt="f %d %d %d")
+    return mesh
+
+
+def textured_bunny(path: Path) -> Mesh:
+    mesh = read_bunny()
+    front_view = mesh.points[:, :2]
+    mesh.uvs = (front_view - front_view.min(axis=0)) / np.ptp(front_view, axis=0)
+    return write_textured_obj(path, {"fur": mesh})
+
+
+def hall(path: Path) -> Mesh:
+    """At 1024 a cell is 0.039 wide: the floor's triangles span the grid and a ball's are under a cell."""
+    random = np.random.default_rng(1)
+    x, y, z = np.diag([40.0, 12.0, 24.0])
+    origin = np.zeros(3)
+    walls = [quad(origin, x, y), quad(x, z, y), quad(x + z, -x, y), quad(z, -z, y)]
+    beams = [beam(random.uniform((1, 6, 0.2), (39, 11, 0.2)), random.uniform((1, 6, 23.8), (39, 11, 23.8)),
+                  thickness=random.uniform(0.02, 0.15)) for _ in range(64)]
+    ball = unit_ball()
+    balls = [Mesh(ball.points * random.uniform(0.05, 0.1) + centre, ball.triangles, ball.uvs)
+             for centre in random.uniform((1, 0.1, 1), (39, 5, 23), (200, 3))]
+    return write_textured_obj(path, {"floor": quad(origin, z, x), "walls": join(walls),
+                                     "beams": join(beams), "balls": join(balls)})

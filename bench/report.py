@@ -1,0 +1,71 @@
+"""Prints results as Markdown."""
+
+import os
+import platform
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from measure import Measurement, NoResult
+from ours import STAGES, Run
+from peers import MOST_RUNS, OPENVDB, SLOW_SECONDS, Peer
+
+
+@dataclass(frozen=True)
+class Result:
+    workload: str
+    best: Run | NoResult
+    cold: Run | NoResult | None
+    peers: dict[str, Measurement | NoResult]
+
+
+def cpu_model() -> str:
+    match = re.search(r"^model name\s*: (.+)$", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
+    return match[1] if match else platform.machine()
+
+
+def cost(outcome: Run | Measurement | NoResult) -> str:
+    if isinstance(outcome, NoResult):
+        return str(outcome)
+    process = outcome.process if isinstance(outcome, Run) else outcome
+    return f"{process.seconds:.3f} s, {process.peak_mib:.0f} MiB"
+
+
+def stage_cells(run: Run | NoResult) -> list[str]:
+    if isinstance(run, NoResult):
+        return [str(run)]
+    return [*(f"{seconds:.3f}" for seconds in [run.process.seconds, *run.stage_seconds]),
+            f"{run.process.peak_mib:.0f}", f"{run.triangles:,}", f"{run.voxels:,}"]
+
+
+def times_faster(run: Run | NoResult, peer: Measurement | NoResult) -> str:
+    if isinstance(run, NoResult) or isinstance(peer, NoResult):
+        return ""
+    return f"{peer.seconds / run.process.seconds:.1f}"
+
+
+def print_table(title: str, caption: str, columns: list[str], rows: dict[str, list[str]]) -> None:
+    if not rows:
+        return
+    print(f"\n## {title}\n\n{caption}\n")
+    for name, cells in [("Workload", columns), ("---", ["--:"] * len(columns)), *rows.items()]:
+        print("|", " | ".join([name, *cells] + [""] * (len(columns) - len(cells))), "|")
+
+
+def print_report(results: list[Result], peers: list[Peer], runs: int) -> None:
+    devices = sorted({result.best.device for result in results if isinstance(result.best, Run)})
+    print(f"CPU: {cpu_model()}, {len(os.sched_getaffinity(0))} cores. "
+          f"Device: {'; '.join(devices) or 'unknown'}.")
+    columns = ["Whole process", *(stage.capitalize() for stage in STAGES), "Peak MiB", "Triangles", "Voxels"]
+    print_table("Stages", f"Seconds, best of {runs} after a warm-up run. Total is the command's own figure.",
+                columns, {result.workload: stage_cells(result.best) for result in results})
+    print_table("First run", "Seconds, one run with an empty Mesa shader cache.", columns,
+                {result.workload: stage_cells(result.cold) for result in results if result.cold})
+    if not peers:
+        return
+    print_table("Peers", f"Whole process and peak memory. A peer's time is the best of {min(runs, MOST_RUNS)}"
+                f", or its first if that takes over {SLOW_SECONDS} s.",
+                ["voxelizer", "Times faster than OpenVDB", *(peer.name for peer in peers)],
+                {result.workload: [cost(result.best), times_faster(result.best, result.peers[OPENVDB.name]),
+                                   *(cost(result.peers[peer.name]) for peer in peers)] for result in results})
+    print("", *(f"- {peer.name}: {peer.result}." for peer in peers), sep="\n")
