@@ -1,0 +1,62 @@
+#version 450 core
+// Writes a tier's two octree levels, each node once. A cube is a block of the upper level, and each of its
+// filled octants a block of the lower one, so the tier's prefix sums are the child indices.
+#include "common.glsl"
+
+layout(std430, binding = 0) readonly buffer Cubes { Cube cubes[]; };
+layout(std430, binding = 1) readonly buffer Colours { uint colours[]; };
+layout(std430, binding = 2) writeonly buffer Nodes { uvec4 half_blocks[]; };
+
+// The first block of each level. An odd number of levels leaves the top tier no upper one: both are then 0.
+layout(location = 1) uniform uint upper_start;
+layout(location = 2) uniform uint lower_start;
+layout(location = 3) uniform uint next_start;
+layout(location = 4) uniform uint tier;
+
+const uint PARENT = 0x80000000u;
+
+// Four children, numbered on from `next` where they are filled.
+uvec4 number(uvec4 filled, inout uint next) {
+    uvec4 numbers = next + uvec4(0u, filled.x, filled.x + filled.y, filled.x + filled.y + filled.z);
+    next = numbers.w + filled.w;
+    return numbers;
+}
+
+uvec4 parents(uvec4 filled, uint level_start, uvec4 numbers) {
+    return filled * (PARENT | 8u * (level_start + numbers));
+}
+
+uvec4 lower_nodes(uint bits, inout uint next) {
+    uvec4 filled = uvec4(bits) >> uvec4(0, 1, 2, 3) & 1u;
+    uvec4 numbers = number(filled, next);
+    uvec4 nodes = parents(filled, next_start, numbers);
+    for (int i = 0; i < 4; i++) {
+        if (tier == 0u && filled[i] != 0u)
+            nodes[i] = colours[numbers[i]];
+    }
+    return nodes;
+}
+
+void main() {
+    uint index;
+    if (!take_element(index))
+        return;
+    Cube cube = cubes[index];
+    uvec2 filled = filled_of(cube);
+    uvec2 octants = filled_octants(filled);
+
+    if (upper_start != lower_start) {
+        uint next = cube.before.y;
+        for (uint word = 0u; word < 2u; word++) {
+            uvec4 present = uvec4(octants[word]) >> uvec4(0, 8, 16, 24) & 1u;
+            half_blocks[2u * (upper_start + index) + word] = parents(present, lower_start, number(present, next));
+        }
+    }
+    uint next = cube.before.x;
+    for (uint block = lower_start + cube.before.y; !is_empty(octants); block++) {
+        uint first_bit = take_bit(octants);
+        uint bits = (first_bit < 32u ? filled.x : filled.y) >> (first_bit & 31u);
+        half_blocks[2u * block] = lower_nodes(bits, next);
+        half_blocks[2u * block + 1u] = lower_nodes(bits >> 4, next);
+    }
+}

@@ -1,0 +1,92 @@
+// What every pass shares: its invocation range, the records in the buffers, and 64-bit masks.
+#include "rules.h"
+
+layout(local_size_x = VXL_GROUP_SIZE) in;
+
+// A pass is cut into short dispatches, each over elements [x, y).
+layout(location = 0) uniform uvec2 dispatch_range;
+
+bool take_element(out uint index) {
+    index = dispatch_range.x + gl_GlobalInvocationID.x;
+    return index < dispatch_range.y;
+}
+
+// One triangle's cells within one brick.
+struct Item {
+    uvec2 address;
+    uvec2 mask;
+};
+
+// A cube with 64 children. In the last tier it is a brick, and its children are cells.
+struct Cube {
+    uint filled[2];
+    uint contested[2]; // cells that more than one triangle fills
+    uvec4 before;      // in the cubes before this one: filled children, filled octants, contested cells
+};
+
+uvec2 pack_address(uvec3 brick, uint tier, uint triangle) {
+    return uvec2(brick.x | brick.y << VXL_ADDRESS_BITS | tier << 2u * VXL_ADDRESS_BITS,
+                 brick.z | triangle << VXL_ADDRESS_BITS);
+}
+
+uvec3 brick_of(uvec2 address) {
+    return uvec3(address.x, address.x >> VXL_ADDRESS_BITS, address.y) & VXL_ADDRESS_MASK;
+}
+
+uint tier_of(uvec2 address) {
+    return address.x >> 2u * VXL_ADDRESS_BITS;
+}
+
+uint triangle_of(uvec2 address) {
+    return address.y >> VXL_ADDRESS_BITS;
+}
+
+uvec2 filled_of(Cube cube) {
+    return uvec2(cube.filled[0], cube.filled[1]);
+}
+
+uvec2 contested_of(Cube cube) {
+    return uvec2(cube.contested[0], cube.contested[1]);
+}
+
+uint bit_at(uvec3 child) {
+    uvec3 spread = (child & 1u) | (child & 2u) << 2;
+    return spread.x | spread.y << 1 | spread.z << 2;
+}
+
+uvec3 child_at(uint bit) {
+    uvec3 spread = uvec3(bit, bit >> 1, bit >> 2);
+    return (spread & 1u) | (spread >> 2 & 2u);
+}
+
+bool is_empty(uvec2 mask) {
+    return (mask.x | mask.y) == 0u;
+}
+
+bool has_bit(uvec2 mask, uint bit) {
+    return ((bit < 32u ? mask.x : mask.y) >> (bit & 31u) & 1u) != 0u;
+}
+
+uint count_bits(uvec2 mask) {
+    return uint(bitCount(mask.x) + bitCount(mask.y));
+}
+
+uint count_bits_below(uvec2 mask, uint bit) {
+    uint below = (1u << (bit & 31u)) - 1u;
+    return count_bits(mask & (bit < 32u ? uvec2(below, 0u) : uvec2(~0u, below)));
+}
+
+// Clears the lowest set bit and returns its number. A loop over a mask so ends within 64 turns.
+uint take_bit(inout uvec2 mask) {
+    bool low = mask.x != 0u;
+    uint bit = uint(findLSB(low ? mask.x : mask.y)) + (low ? 0u : 32u);
+    mask &= mask - (low ? uvec2(1u, 0u) : uvec2(0u, 1u));
+    return bit;
+}
+
+// Keeps one bit, the lowest, of each byte that has any: a byte is an octant.
+uvec2 filled_octants(uvec2 mask) {
+    mask |= mask >> 4;
+    mask |= mask >> 2;
+    return (mask | mask >> 1) & 0x01010101u;
+}

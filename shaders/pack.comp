@@ -1,0 +1,20 @@
+#version 450 core
+// Lists the bricks with their addresses. With the colours, that is the packed voxel list.
+#include "common.glsl"
+
+layout(std430, binding = 0) readonly buffer Items { Item items[]; };
+layout(std430, binding = 1) readonly buffer Homes { uint homes[]; };
+layout(std430, binding = 2) readonly buffer Bricks { Cube bricks[]; };
+layout(std430, binding = 3) writeonly buffer Listed { Item listed[]; }; // vxl_brick
+
+void main() {
+    uint index;
+    if (!take_element(index))
+        return;
+    Item item = items[index];
+    if (is_empty(item.mask))
+        return;
+    // Every item of a brick writes the same value.
+    uint home = homes[index];
+    listed[home] = Item(pack_address(brick_of(item.address), 0u, 0u), filled_of(bricks[home]));
+}

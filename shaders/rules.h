@@ -1,0 +1,37 @@
+/* Constants that C and GLSL must agree on. Both include this file. */
+#ifndef VXL_RULES_H
+#define VXL_RULES_H
+
+/* Vertices are snapped to fixed point, in which overlap is decided exactly. */
+#define VXL_FIXED_BITS 8
+#define VXL_FIXED_ONE 256
+
+/* A brick is 4x4x4 cells: one 64-bit mask, in Morton order, and two octree levels. */
+#define VXL_BRICK_LEVELS 2U
+
+/* A cube's address is two words, which also carry its tier and a triangle:
+ *     x | y << 14 | tier << 28        z | triangle << 14
+ * x, y and z count bricks. A cube of tier t is 4^t bricks a side. */
+#define VXL_ADDRESS_BITS 14U
+#define VXL_ADDRESS_MASK 0x3FFFU
+#define VXL_BATCH_TRIANGLES 0x40000U
+
+/* Colours are summed as integers, so that the order of triangles cannot change them. */
+#define VXL_LINEAR_ONE 16383U
+#define VXL_WEIGHT_OF_CELL_FACE 0x1000000U
+#define VXL_OPAQUE 0x7F000000U
+
+/* vxl_triangle_paint.sampling: wrap u | wrap v << 2 | taps << 4. No taps means no texture. */
+#define VXL_SAMPLING_WRAP_BITS 2U
+#define VXL_SAMPLING_REPEAT 0U
+#define VXL_SAMPLING_MIRROR 2U
+#define VXL_MAX_TAPS 8U
+
+/* The texel store is one long array folded into layers of 4096 x 256. */
+#define VXL_STORE_WIDTH_BITS 12U
+#define VXL_STORE_HEIGHT_BITS 8U
+
+#define VXL_GROUP_SIZE 64
+#define VXL_SCAN_CHUNK 32U
+
+#endif

@@ -1,0 +1,44 @@
+// Filtering over the texel store. Wrapping and filtering are ours, so any number of textures of any size
+// take one binding, and every device filters alike.
+
+layout(binding = 0) uniform sampler2DArray texel_store; // sRGB, so fetches are linear
+
+struct Sampling {
+    uint first_texel;
+    ivec2 size;
+    uvec2 wrap;
+    uint taps;
+    vec2 tap_step;
+    float sharpness; // 1 over the width of a tap, in texels; 1 is bilinear
+};
+
+vec3 texel(Sampling s, int x, int y) {
+    uint index = s.first_texel + uint(y * s.size.x + x);
+    uint row = index >> VXL_STORE_WIDTH_BITS;
+    ivec3 place = ivec3(index & (1u << VXL_STORE_WIDTH_BITS) - 1u, row & (1u << VXL_STORE_HEIGHT_BITS) - 1u,
+                        row >> VXL_STORE_HEIGHT_BITS);
+    return texelFetch(texel_store, place, 0).rgb;
+}
+
+// The mean over a square of at most one texel, where each texel is a flat square of colour.
+vec3 tap(Sampling s, vec2 uv) {
+    bvec2 repeats = equal(s.wrap, uvec2(VXL_SAMPLING_REPEAT));
+    uv = mix(uv, 1.0 - abs(1.0 - 2.0 * fract(0.5 * uv)), equal(s.wrap, uvec2(VXL_SAMPLING_MIRROR)));
+    uv = clamp(mix(uv, fract(uv), repeats), 0.0, 1.0);
+    vec2 place = uv * vec2(s.size) - 0.5;
+    ivec2 last = s.size - 1;
+    ivec2 low = clamp(ivec2(floor(place)), ivec2(-1), last), high = low + 1;
+    low = mix(low, mix(ivec2(0), last, repeats), lessThan(low, ivec2(0)));
+    high = mix(high, mix(last, ivec2(0), repeats), greaterThan(high, last));
+    vec2 blend = clamp((fract(place) - 0.5) * s.sharpness + 0.5, 0.0, 1.0);
+    return mix(mix(texel(s, low.x, low.y), texel(s, high.x, low.y), blend.x),
+               mix(texel(s, low.x, high.y), texel(s, high.x, high.y), blend.x), blend.y);
+}
+
+vec3 filtered(Sampling s, vec2 uv) {
+    vec3 sum = vec3(0.0);
+    uv -= 0.5 * (float(s.taps) - 1.0) * s.tap_step;
+    for (uint i = 0u; i < s.taps; i++)
+        sum += tap(s, uv + float(i) * s.tap_step);
+    return s.taps == 0u ? vec3(1.0) : sum / float(s.taps);
+}

@@ -1,0 +1,47 @@
+#include "arguments.h"
+
+static const char voxelize_help[] =
+    "Turns a 3D model into a coloured sparse voxel octree.\n"
+    "\n"
+    "usage: voxelizer MODEL HEIGHT OUT [options]\n"
+    "       voxelizer MODEL OUT --voxel-size S [options]\n"
+    "       voxelizer info FILE [--json]    describe a voxel file or a model\n"
+    "       voxelizer devices [--json]      list the devices for --device\n"
+    "\n"
+    "  MODEL   .obj, .gltf, .glb, .fbx, .dae, .ply, .stl, or anything else that Assimp reads\n"
+    "  HEIGHT  cells along the model's height (y), from 1 to 65536\n"
+    "  OUT     its extension picks the format: .svo\n"
+    "\n"
+    "grid:\n"
+    "  --fit height|longest        the side that HEIGHT cells span (default: height)\n"
+    "  --cube                      a cube of HEIGHT cells a side, centred on the model\n"
+    "  --voxel-size S              cells of S model units, with corners on multiples of S\n"
+    "  --bounds X0,Y0,Z0,X1,Y1,Z1  use this box as the model's bounds, and cut off the rest\n"
+    "  --up y|z                    the model's up axis (default: y)\n"
+    "\n"
+    "running:\n"
+    "  --device auto|gpu|gpu:N     where to run (default: auto)\n"
+    "  --json                      print the result as one JSON object\n"
+    "  -q, --quiet                 no summary, notes or progress bar\n"
+    "  -h, --help                  print this help\n"
+    "  --version                   print the version\n"
+    "\n"
+    "example: voxelizer model.obj 256 out.svo\n";
+
+static const char info_help[] = "Describes a voxel file, which it validates, or a model.\n"
+                                "\n"
+                                "usage: voxelizer info FILE [--json]\n"
+                                "\n"
+                                "  --json  print one JSON object\n";
+
+static const char devices_help[] = "Lists the devices that have OpenGL 4.5, the preferred one first.\n"
+                                   "\n"
+                                   "usage: voxelizer devices [--json]\n"
+                                   "\n"
+                                   "  --json  print one JSON object\n";
+
+const char *help_text(command_name command) {
+    if (command == COMMAND_INFO)
+        return info_help;
+    return command == COMMAND_DEVICES ? devices_help : voxelize_help;
+}

@@ -1,0 +1,96 @@
+/* The process: callbacks, signals and the exit status. */
+#include "commands.h"
+#include "json.h"
+#include "terminal.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Until loading is over there is nothing to clean up, so a signal may end the process at once. */
+static volatile sig_atomic_t may_be_writing;
+static volatile sig_atomic_t stop_signal;
+
+static void die_of(int number) {
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void on_signal(int number) {
+    if (!may_be_writing || stop_signal)
+        die_of(number);
+    stop_signal = number;
+}
+
+static void watch_signals(void) {
+    static const int stopping[] = {SIGINT, SIGTERM, SIGHUP};
+    for (size_t i = 0; i < sizeof stopping / sizeof stopping[0]; i++) {
+        if (signal(stopping[i], on_signal) == SIG_IGN)
+            signal(stopping[i], SIG_IGN); /* as under nohup */
+    }
+    /* The writes then fail, and are reported. */
+    signal(SIGXFSZ, SIG_IGN);
+    signal(SIGPIPE, SIG_IGN);
+}
+
+static bool on_progress(void *user, vxl_stage stage, double fraction) {
+    (void)user;
+    may_be_writing = stage != VXL_STAGE_LOAD || fraction == 1;
+    show_progress(stage, fraction);
+    return !stop_signal;
+}
+
+static void on_log(void *user, vxl_severity severity, const char *text) {
+    const invocation *call = user;
+    json_array_append_new(call->warnings, json_text(text));
+    if (severity != VXL_NOTE || !call->arguments.quiet)
+        print_message(severity == VXL_NOTE ? "note" : "warning", text);
+}
+
+int report_failure(const invocation *call, vxl_status status) {
+    print_message("error", vxl_message(call->context));
+    return status == VXL_ERROR_ARGUMENT ? EXIT_USAGE : EXIT_FAILURE;
+}
+
+static int run(invocation *call) {
+    static int (*const commands[])(invocation *) = {
+        [COMMAND_VOXELIZE] = run_voxelize, [COMMAND_INFO] = run_info, [COMMAND_DEVICES] = run_devices};
+    const vxl_context_options options = {.struct_size = sizeof options,
+                                         .device = call->arguments.device,
+                                         .log = on_log,
+                                         .progress = on_progress,
+                                         .user = call};
+    const vxl_status status = vxl_context_create(&options, &call->context);
+    if (status != VXL_OK)
+        return report_failure(call, status);
+    watch_signals();
+    if (!call->arguments.quiet)
+        start_progress();
+    call->warnings = json_array();
+    const int exit_status = commands[call->arguments.command](call);
+    json_decref(call->warnings);
+    vxl_context_destroy(call->context);
+    return exit_status;
+}
+
+int main(int argc, char **argv) {
+    invocation call = {0};
+    if (!parse_arguments(argc, argv, &call.arguments))
+        return EXIT_USAGE;
+    int exit_status = EXIT_SUCCESS;
+    if (call.arguments.help)
+        fputs(help_text(call.arguments.command), stdout);
+    else if (call.arguments.version)
+        printf("voxelizer %s\n", vxl_version());
+    else
+        exit_status = run(&call);
+
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        print_error("cannot write to standard output: %s", strerror(errno));
+        exit_status = EXIT_FAILURE;
+    }
+    if (stop_signal)
+        die_of(stop_signal); /* so that a shell's loop stops too */
+    return exit_status;
+}

@@ -1,0 +1,94 @@
+#include "terminal.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { BAR_WIDTH = 30, BAR_LINE_WIDTH = BAR_WIDTH + 20 };
+#define FIRST_DRAW_SECONDS 0.1
+#define REDRAW_SECONDS 0.05
+
+static struct {
+    bool enabled, visible;
+    double next_draw;
+} bar;
+
+static double now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}
+
+void start_progress(void) {
+    bar.enabled = isatty(STDERR_FILENO);
+    bar.next_draw = now() + FIRST_DRAW_SECONDS;
+}
+
+void show_progress(vxl_stage stage, double fraction) {
+    static const char *const names[] = {"loading", "counting", "voxelizing", "building", "writing"};
+    if (!bar.enabled || now() < bar.next_draw)
+        return;
+    bar.next_draw = now() + REDRAW_SECONDS;
+    bar.visible = true;
+    char filled[BAR_WIDTH + 1] = {0};
+    for (int i = 0; i < BAR_WIDTH; i++)
+        filled[i] = i + 0.5 < fraction * BAR_WIDTH ? '#' : '.';
+    fprintf(stderr, "\r%-10s [%s] %3.0f%%", stage < sizeof names / sizeof names[0] ? names[stage] : "working",
+            filled, 100 * fraction);
+}
+
+void clear_progress(void) {
+    if (bar.visible)
+        fprintf(stderr, "\r%*s\r", BAR_LINE_WIDTH, "");
+    bar.visible = false;
+}
+
+void print_text(FILE *stream, const char *text) {
+    for (; *text; text++)
+        fputc(iscntrl((unsigned char)*text) ? '?' : *text, stream);
+}
+
+void print_message(const char *kind, const char *text) {
+    clear_progress();
+    fprintf(stderr, "voxelizer: %s: ", kind);
+    print_text(stderr, text);
+    fputc('\n', stderr);
+}
+
+void print_error(const char *format, ...) {
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    if (vasprintf(&text, format, arguments) < 0)
+        text = NULL;
+    va_end(arguments);
+    print_message("error", text ? text : "out of memory");
+    free(text);
+}
+
+short_text with_commas(uint64_t number) {
+    char digits[24];
+    const int length = snprintf(digits, sizeof digits, "%" PRIu64, number);
+    short_text result = {{0}};
+    char *out = result.text;
+    for (int i = 0; i < length; i++) {
+        if (i > 0 && (length - i) % 3 == 0)
+            *out++ = ',';
+        *out++ = digits[i];
+    }
+    return result;
+}
+
+short_text as_bytes(uint64_t bytes) {
+    static const char *const units[] = {"bytes", "kB", "MB", "GB"};
+    double amount = (double)bytes;
+    size_t unit = 0;
+    for (; amount >= 1000 && unit + 1 < sizeof units / sizeof units[0]; unit++)
+        amount /= 1000;
+    short_text result;
+    snprintf(result.text, sizeof result.text, "%.*f %s", unit > 0, amount, units[unit]);
+    return result;
+}

@@ -1,0 +1,23 @@
+/* Text for people: messages, numbers and the progress bar. */
+#pragma once
+
+#include <stdio.h>
+#include <voxelizer/context.h>
+
+/* Control characters become '?', so that a file's name cannot drive the terminal. */
+void print_text(FILE *stream, const char *text);
+/* One line on standard error, in place of the progress bar. */
+void print_message(const char *kind, const char *text);
+void print_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+typedef struct short_text {
+    char text[32];
+} short_text;
+
+short_text with_commas(uint64_t number);
+short_text as_bytes(uint64_t bytes);
+
+/* Draws only on a terminal, and only once the work has taken a moment. */
+void start_progress(void);
+void show_progress(vxl_stage stage, double fraction);
+void clear_progress(void);

@@ -1,0 +1,86 @@
+/* The context: messages, callbacks and the device. Also the conventions of every header.
+ *
+ * - A call that can fail returns a vxl_status and leaves its cause in vxl_message(). A handle that it was
+ *   to create is then NULL.
+ * - A struct that starts with `struct_size` needs sizeof(the struct) there, whether the library reads or
+ *   fills it. Zero in any other field means the default. Such structs only grow at their end.
+ * - One thread at a time uses a context; separate contexts are independent. Scenes, voxel lists and octrees
+ *   outlive their context, and any number of threads may read them at once.
+ * - Destroying NULL does nothing. */
+#ifndef VOXELIZER_CONTEXT_H
+#define VOXELIZER_CONTEXT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#if defined(VXL_EXPORT_SYMBOLS)
+#define VXL_API __attribute__((visibility("default")))
+#else
+#define VXL_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum vxl_status {
+    VXL_OK = 0,
+    VXL_ERROR_ARGUMENT = 1, /* the call itself is wrong */
+    VXL_ERROR_FILE = 2,     /* a file cannot be opened, read or written */
+    VXL_ERROR_DATA = 3,     /* a file's content is invalid */
+    VXL_ERROR_EMPTY = 4,    /* no triangle, or no voxel */
+    VXL_ERROR_LIMIT = 5,    /* too large for the grid, the format or the buffer */
+    VXL_ERROR_MEMORY = 6,
+    VXL_ERROR_DEVICE = 7, /* no such device, or it failed */
+    VXL_CANCELLED = 8
+} vxl_status;
+
+typedef enum vxl_severity { VXL_NOTE = 0, VXL_WARNING = 1 } vxl_severity;
+
+/* More stages may be added. A job may return to an earlier one. */
+typedef enum vxl_stage {
+    VXL_STAGE_LOAD = 0,
+    VXL_STAGE_COUNT = 1, /* sizing a result that is too large to hold */
+    VXL_STAGE_VOXELIZE = 2,
+    VXL_STAGE_BUILD = 3,
+    VXL_STAGE_WRITE = 4
+} vxl_stage;
+
+/* Callbacks run on the calling thread, and must not use the context. */
+typedef void (*vxl_log_fn)(void *user, vxl_severity severity, const char *text);
+/* `fraction` runs from 0 to 1 within a stage. Return false to cancel the call. */
+typedef bool (*vxl_progress_fn)(void *user, vxl_stage stage, double fraction);
+
+typedef struct vxl_context_options {
+    uint32_t struct_size;
+    uint32_t reserved;
+    /* "auto" (also NULL), "gpu", "gpu:N" with N from vxl_list_devices(), or "cpu". The device is opened,
+     * and a wrong name reported, by the first call that needs it. */
+    const char *device;
+    vxl_log_fn log;
+    vxl_progress_fn progress;
+    void *user;
+} vxl_context_options;
+
+typedef struct vxl_context vxl_context;
+
+/* Such as "0.1.0". */
+VXL_API const char *vxl_version(void);
+
+/* `options` may be NULL. A context keeps its device open, so reuse it for many jobs. */
+VXL_API vxl_status vxl_context_create(const vxl_context_options *options, vxl_context **context);
+VXL_API void vxl_context_destroy(vxl_context *context);
+
+/* Why the last failed call failed; valid until the next call. For NULL: why there is no context. */
+VXL_API const char *vxl_message(const vxl_context *context);
+
+/* `id` is a value for vxl_context_options.device. The strings last until the callback returns. */
+typedef void (*vxl_device_fn)(void *user, const char *id, const char *name, bool hardware);
+
+/* Reports each usable device, the preferred one first. Finding none is VXL_ERROR_DEVICE. */
+VXL_API vxl_status vxl_list_devices(vxl_context *context, vxl_device_fn visit, void *user);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,69 @@
+/* Octrees: files, nodes and queries. Positions are in cells.
+ *
+ * Nodes are uint32 words in blocks of 8, the first block being level 1. Child i of a block is at
+ * x = i & 1, y = i >> 1 & 1, z = i >> 2. A node is 0 (empty), a parent (VXL_NODE_PARENT | the word index of
+ * its first child), or a leaf: a colour, which fills the node's whole cube.
+ *
+ * A colour is sRGB with red in bits 0-7, green in 8-15, blue in 16-23 and alpha (1 to 127) in 24-30. */
+#ifndef VOXELIZER_OCTREE_H
+#define VOXELIZER_OCTREE_H
+
+#include <voxelizer/context.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define VXL_NODE_PARENT 0x80000000U
+
+typedef struct vxl_octree vxl_octree;
+
+typedef struct vxl_octree_info {
+    uint32_t struct_size;
+    uint32_t size[3];
+    uint32_t levels; /* the root cube is 2^levels cells a side */
+    uint32_t reserved;
+    uint64_t voxels;
+    uint64_t node_count;
+    const uint32_t *nodes; /* valid, level after level, for as long as the octree lives */
+} vxl_octree_info;
+
+typedef struct vxl_leaf {
+    uint32_t cell[3]; /* its minimum corner */
+    uint32_t side;    /* 1, or a larger power of two above the last level */
+    uint32_t colour;
+} vxl_leaf;
+
+typedef struct vxl_hit {
+    double distance; /* the hit is at origin + distance * direction */
+    uint32_t cell[3];
+    int32_t normal[3]; /* of the face entered; zero if the ray starts in the voxel */
+    uint32_t colour;
+    uint32_t reserved;
+} vxl_hit;
+
+/* Whether the extension of `path` is one that vxl_octree_load() reads. */
+VXL_API bool vxl_is_voxel_file(const char *path);
+
+/* The extension picks the format. Loading validates; saving writes the whole file or changes nothing. */
+VXL_API vxl_status vxl_octree_load(vxl_context *context, const char *path, vxl_octree **octree);
+VXL_API vxl_status vxl_octree_save(vxl_context *context, const vxl_octree *octree, const char *path);
+
+VXL_API vxl_status vxl_octree_get_info(vxl_context *context, const vxl_octree *octree, vxl_octree_info *info);
+VXL_API void vxl_octree_destroy(vxl_octree *octree);
+
+/* The cell's colour; 0 if it is empty or outside the volume. */
+VXL_API uint32_t vxl_octree_cell(const vxl_octree *octree, uint32_t x, uint32_t y, uint32_t z);
+
+/* Visits the leaves in Morton order until `visit` returns false. Returns whether it reached the end. */
+typedef bool (*vxl_leaf_fn)(void *user, const vxl_leaf *leaf);
+VXL_API bool vxl_octree_iterate(const vxl_octree *octree, vxl_leaf_fn visit, void *user);
+
+/* Finds the first voxel that a ray passes through. `direction` may have any length but zero. */
+VXL_API bool vxl_octree_raycast(const vxl_octree *octree, const double origin[3], const double direction[3],
+                                vxl_hit *hit);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,80 @@
+/* Scenes: coloured triangles from a model file or from the caller's memory. */
+#ifndef VOXELIZER_SCENE_H
+#define VOXELIZER_SCENE_H
+
+#include <voxelizer/context.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct vxl_scene vxl_scene;
+
+typedef enum vxl_type {
+    VXL_TYPE_DEFAULT = 0, /* the first type that the field lists */
+    VXL_FLOAT = 1,
+    VXL_DOUBLE = 2,
+    VXL_UINT8 = 3,
+    VXL_UINT16 = 4,
+    VXL_UINT32 = 5
+} vxl_type;
+
+/* Elements in the caller's memory, at any alignment. */
+typedef struct vxl_array {
+    const void *data;
+    uint32_t type;   /* a vxl_type */
+    uint32_t stride; /* bytes from one element to the next; 0 if packed */
+} vxl_array;
+
+typedef enum vxl_wrap { VXL_WRAP_REPEAT = 0, VXL_WRAP_CLAMP = 1, VXL_WRAP_MIRROR = 2 } vxl_wrap;
+
+typedef struct vxl_texture_desc {
+    uint32_t struct_size;
+    uint32_t channels;      /* bytes in a pixel: 4 (RGBA, the default), 3 (RGB), 2 (grey, alpha) or 1 */
+    uint32_t width, height; /* at most 32,768 */
+    const void *pixels;     /* sRGB, top row first */
+    uint64_t row_stride;    /* bytes; 0 if packed */
+} vxl_texture_desc;
+
+/* Colour, vertex colours and texture multiply, as in glTF. With none of them the mesh is light grey. */
+typedef struct vxl_mesh_desc {
+    uint32_t struct_size;
+    uint32_t vertex_count;
+    uint32_t triangle_count;
+    uint32_t texture;    /* from vxl_scene_add_texture(), or 0; needs `uvs` */
+    vxl_array positions; /* x, y, z: FLOAT or DOUBLE. Doubles are recentred, so far-off models keep digits. */
+    vxl_array indices;   /* three for each triangle, anticlockwise from outside: UINT32 or UINT16. Without
+                            them, each three vertices are a triangle. */
+    vxl_array uvs;       /* optional u, v, with (0, 0) at the image's top left: FLOAT or DOUBLE */
+    vxl_array colours;   /* optional r, g, b: FLOAT or DOUBLE (linear), or UINT8 (sRGB) */
+    const float *colour; /* optional linear r, g, b */
+    const double *transforms; /* 12 for each instance: the top three rows of its matrix, row by row */
+    uint64_t instance_count;  /* 0 places the mesh once, as it is */
+    uint32_t wrap_u, wrap_v;  /* vxl_wrap values */
+} vxl_mesh_desc;
+
+typedef struct vxl_scene_info {
+    uint32_t struct_size;
+    uint32_t textures;
+    uint64_t meshes;
+    uint64_t instances;
+    uint64_t triangles;                  /* over all instances, those that are ignored included */
+    double bounds_min[3], bounds_max[3]; /* of the triangles that are finite and have an area */
+} vxl_scene_info;
+
+/* Reads any model that Assimp reads. A missing texture is a warning. */
+VXL_API vxl_status vxl_scene_load(vxl_context *context, const char *path, vxl_scene **scene);
+
+/* An empty scene. The two calls that add to it copy their data, and leave it unchanged if they fail. */
+VXL_API vxl_status vxl_scene_create(vxl_context *context, vxl_scene **scene);
+VXL_API vxl_status vxl_scene_add_texture(vxl_context *context, vxl_scene *scene, const vxl_texture_desc *desc,
+                                         uint32_t *texture);
+VXL_API vxl_status vxl_scene_add_mesh(vxl_context *context, vxl_scene *scene, const vxl_mesh_desc *desc);
+
+VXL_API vxl_status vxl_scene_get_info(vxl_context *context, const vxl_scene *scene, vxl_scene_info *info);
+VXL_API void vxl_scene_destroy(vxl_scene *scene);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

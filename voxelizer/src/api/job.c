@@ -1,0 +1,85 @@
+/* The entry points that need a device: the one-call job and the two middle stages. */
+#include "api/devices.h"
+#include "formats/formats.h"
+#include "pipeline/voxels.h"
+#include "pipeline/walk.h"
+
+#include <string.h>
+#include <voxelizer/voxelizer.h>
+
+vxl_status vxl_voxelize(vxl_context *context, const vxl_scene *scene, const vxl_grid *grid, vxl_voxels **voxels) {
+    VXL_REQUIRE(context, scene && grid && voxels);
+    *voxels = NULL;
+    vxl_backend *backend = NULL;
+    VXL_TRY(vxl_context_backend(context, &backend));
+    return vxl_voxels_collect(context, backend, scene, grid, voxels);
+}
+
+vxl_status vxl_octree_build(vxl_context *context, const vxl_voxels *voxels, vxl_octree **octree) {
+    VXL_REQUIRE(context, voxels && octree);
+    *octree = NULL;
+    vxl_backend *backend = NULL;
+    VXL_TRY(vxl_context_backend(context, &backend));
+    return vxl_voxels_build(context, backend, voxels, octree);
+}
+
+/* Whatever can be refused before the slow part. */
+static vxl_status check_job(vxl_context *context, const vxl_job *job) {
+    if (!job->model == !job->scene || !job->grid || !job->output)
+        return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "vxl_job needs a grid, an output, and either a model or a scene");
+    vxl_grid_options options;
+    const vxl_format *format = NULL;
+    VXL_TRY(vxl_grid_options_read(context, job->grid, &options));
+    return vxl_format_of(context, job->output, &format);
+}
+
+static vxl_status write_scene(vxl_context *context, vxl_backend *backend, const vxl_job *job,
+                              const vxl_scene *scene, vxl_report *report) {
+    vxl_grid grid = {.struct_size = sizeof grid};
+    vxl_status status = vxl_grid_fit(context, scene, job->grid, &grid);
+    if (status != VXL_OK)
+        return job->model ? VXL_FAIL(context, status, "%s: %s", job->model, context->message) : status;
+
+    const double start = vxl_seconds();
+    vxl_written written = {0};
+    vxl_walk walk;
+    status = vxl_walk_begin(context, backend, scene, &grid, &walk);
+    if (status == VXL_OK)
+        status = vxl_write_file(context, &walk.source, job->output, &written);
+    if (status == VXL_ERROR_EMPTY && job->model)
+        vxl_set_message(context, "%s: %s", job->model, context->message);
+    vxl_walk_end(&walk);
+
+    memcpy(report->size, grid.size, sizeof grid.size);
+    memcpy(report->origin, grid.origin, sizeof grid.origin);
+    report->voxel_size = grid.voxel_size;
+    report->voxels = written.voxels;
+    report->triangles = scene->listed_triangles;
+    report->bytes = written.bytes;
+    report->device = backend->name;
+    report->voxelize_seconds = walk.voxelize_seconds;
+    report->build_seconds = walk.build_seconds;
+    report->write_seconds = vxl_seconds() - start - walk.voxelize_seconds - walk.build_seconds;
+    return status;
+}
+
+vxl_status vxl_run(vxl_context *context, const vxl_job *job, vxl_report *report) {
+    VXL_REQUIRE(context, job);
+    const double start = vxl_seconds();
+    vxl_job wanted;
+    VXL_TRY(vxl_struct_read(context, "vxl_job", job, &wanted, sizeof wanted));
+    VXL_TRY(check_job(context, &wanted));
+    if (report)
+        VXL_TRY(vxl_struct_check(context, "vxl_report", report));
+    vxl_backend *backend = NULL;
+    VXL_TRY(vxl_context_backend(context, &backend));
+
+    vxl_scene *loaded = NULL;
+    if (wanted.model)
+        VXL_TRY(vxl_scene_load(context, wanted.model, &loaded));
+    vxl_report facts = {.load_seconds = vxl_seconds() - start};
+    const vxl_status status = write_scene(context, backend, &wanted, loaded ? loaded : wanted.scene, &facts);
+    vxl_scene_destroy(loaded);
+    facts.total_seconds = vxl_seconds() - start;
+    return status == VXL_OK && report ? vxl_struct_write(context, "vxl_report", report, &facts, sizeof facts) : status;
+}

@@ -1,0 +1,52 @@
+/* What every module needs of a context: failing, logging, progress and size-prefixed structs. */
+#pragma once
+
+#include <stddef.h>
+#include <voxelizer/context.h>
+
+enum { VXL_MESSAGE_BYTES = 8192 }; /* room for a full path and its cause */
+
+struct vxl_context {
+    char message[VXL_MESSAGE_BYTES];
+    vxl_log_fn log;
+    vxl_progress_fn progress;
+    void *user;
+    char *device_id;
+    struct vxl_backend *backend; /* opened on first use */
+    size_t buffer_limit;         /* bytes in one working buffer; tests lower it to force regions */
+    size_t hold_limit;           /* bytes of nodes that a writer may keep rather than pull twice */
+};
+
+/* Returns early on failure. Only for functions that hold nothing to release. */
+#define VXL_TRY(call)                                                                                        \
+    do {                                                                                                     \
+        const vxl_status tried = (call);                                                                     \
+        if (tried != VXL_OK)                                                                                 \
+            return tried;                                                                                    \
+    } while (0)
+
+/* Leaves a message and yields `status`. A macro, so that static analysis sees which status. */
+#define VXL_FAIL(context, status, ...) (vxl_set_message(context, __VA_ARGS__), (vxl_status)(status))
+#define VXL_OUT_OF_MEMORY(context) VXL_FAIL(context, VXL_ERROR_MEMORY, "out of memory")
+
+/* Fails a public call whose context or arguments are missing. */
+#define VXL_REQUIRE(context, present)                                                                        \
+    do {                                                                                                     \
+        if (!(context) || !(present))                                                                        \
+            return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "%s: a required argument is NULL", __func__);       \
+    } while (0)
+
+/* The arguments may include the present message. Does nothing without a context. */
+void vxl_set_message(vxl_context *context, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void vxl_log(vxl_context *context, vxl_severity severity, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* VXL_CANCELLED if the caller asks to stop. */
+vxl_status vxl_progress(vxl_context *context, vxl_stage stage, double fraction);
+
+/* Copy between a caller's struct, of whichever release's size, and ours. */
+vxl_status vxl_struct_read(vxl_context *context, const char *type, const void *theirs, void *ours, size_t size);
+vxl_status vxl_struct_check(vxl_context *context, const char *type, const void *theirs);
+vxl_status vxl_struct_write(vxl_context *context, const char *type, void *theirs, const void *ours, size_t size);
+
+double vxl_seconds(void);

@@ -1,0 +1,146 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+vxl_status vxl_file_error(vxl_context *context, const char *action, const char *path) {
+    char text[128];
+    return VXL_FAIL(context, VXL_ERROR_FILE, "cannot %s %s: %s", action, path,
+                    strerror_r(errno, text, sizeof text));
+}
+
+static vxl_status not_regular(vxl_context *context, const char *action, const char *path, mode_t mode) {
+    return VXL_FAIL(context, VXL_ERROR_FILE, "cannot %s %s: it is %s", action, path,
+                    S_ISDIR(mode) ? "a folder" : "not a regular file");
+}
+
+vxl_status vxl_file_open(vxl_context *context, const char *path, int *descriptor, uint64_t *bytes) {
+    const int opened = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (opened < 0)
+        return vxl_file_error(context, "open", path);
+    struct stat facts;
+    vxl_status status = VXL_OK;
+    if (fstat(opened, &facts) != 0) {
+        status = vxl_file_error(context, "read", path);
+    } else if (!S_ISREG(facts.st_mode)) {
+        status = not_regular(context, "read", path, facts.st_mode);
+    } else {
+        *descriptor = opened;
+        *bytes = (uint64_t)facts.st_size;
+        return VXL_OK;
+    }
+    close(opened);
+    return status;
+}
+
+vxl_status vxl_file_read(vxl_context *context, const char *path, int descriptor, void *data, size_t bytes) {
+    for (size_t done = 0; done < bytes;) {
+        const ssize_t got = TEMP_FAILURE_RETRY(read(descriptor, (char *)data + done, bytes - done));
+        if (got < 0)
+            return vxl_file_error(context, "read", path);
+        if (got == 0)
+            return VXL_FAIL(context, VXL_ERROR_DATA, "%s is truncated", path);
+        done += (size_t)got;
+    }
+    return VXL_OK;
+}
+
+size_t vxl_path_folder_length(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? (size_t)(slash - path) + 1 : 0;
+}
+
+const char *vxl_path_extension(const char *path) {
+    const char *dot = strrchr(path + vxl_path_folder_length(path), '.');
+    return dot ? dot : "";
+}
+
+/* `name` in the folder of `path`; NULL with errno set if memory runs out. */
+static char *sibling(const char *path, const char *name) {
+    char *joined = NULL;
+    return asprintf(&joined, "%.*s%s", (int)vxl_path_folder_length(path), path, name) < 0 ? NULL : joined;
+}
+
+static char *temporary_name(const char *target) {
+    uint64_t noise = 0;
+    if (getrandom(&noise, sizeof noise, 0) < 0)
+        return NULL;
+    char name[40];
+    snprintf(name, sizeof name, ".voxelizer-%016" PRIx64, noise);
+    return sibling(target, name);
+}
+
+/* A file without a name vanishes even on SIGKILL. Naming it needs /proc, and not every file system has them. */
+static int open_unnamed(const char *target) {
+    char *folder = sibling(target, ".");
+    const bool possible = folder && access("/proc/self/fd", X_OK) == 0;
+    const int descriptor = possible ? open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666) : -1;
+    free(folder);
+    return descriptor;
+}
+
+vxl_status vxl_output_open(vxl_context *context, const char *path, vxl_output *output) {
+    *output = (vxl_output){.path = path, .descriptor = -1};
+    struct stat earlier;
+    const bool replacing = stat(path, &earlier) == 0;
+    if (!replacing && errno != ENOENT)
+        return vxl_file_error(context, "write", path);
+    if (replacing && !S_ISREG(earlier.st_mode))
+        return not_regular(context, "write", path, earlier.st_mode);
+    if (replacing && access(path, W_OK) != 0)
+        return vxl_file_error(context, "write", path);
+    output->target = replacing ? realpath(path, NULL) : strdup(path);
+    if (!output->target)
+        return vxl_file_error(context, "write", path);
+
+    output->descriptor = open_unnamed(output->target);
+    if (output->descriptor < 0 && (output->temporary = temporary_name(output->target)))
+        output->descriptor = open(output->temporary, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
+    if (output->descriptor < 0)
+        return vxl_file_error(context, "write", path);
+    if (replacing)
+        (void)fchmod(output->descriptor, earlier.st_mode & 0777); /* FAT and the like have no modes */
+    return VXL_OK;
+}
+
+vxl_status vxl_output_write(vxl_context *context, vxl_output *output, uint64_t offset, const void *data,
+                            size_t bytes) {
+    for (size_t done = 0; done < bytes;) {
+        const ssize_t put = TEMP_FAILURE_RETRY(
+            pwrite(output->descriptor, (const char *)data + done, bytes - done, (off_t)(offset + done)));
+        if (put <= 0)
+            return vxl_file_error(context, "write", output->path);
+        done += (size_t)put;
+    }
+    if (offset + bytes > output->bytes)
+        output->bytes = offset + bytes;
+    return VXL_OK;
+}
+
+static bool give_name(vxl_output *output) {
+    char open_file[40];
+    snprintf(open_file, sizeof open_file, "/proc/self/fd/%d", output->descriptor);
+    output->temporary = temporary_name(output->target);
+    return output->temporary && linkat(AT_FDCWD, open_file, AT_FDCWD, output->temporary, AT_SYMLINK_FOLLOW) == 0;
+}
+
+vxl_status vxl_output_close(vxl_context *context, vxl_output *output, vxl_status status) {
+    if (status == VXL_OK && !output->temporary && !give_name(output))
+        status = vxl_file_error(context, "write", output->path);
+    if (output->descriptor >= 0 && close(output->descriptor) != 0 && status == VXL_OK)
+        status = vxl_file_error(context, "write", output->path);
+    if (status == VXL_OK && rename(output->temporary, output->target) != 0)
+        status = vxl_file_error(context, "write", output->path);
+    if (status != VXL_OK && output->temporary)
+        unlink(output->temporary);
+    free(output->temporary);
+    free(output->target);
+    return status;
+}

@@ -1,0 +1,31 @@
+/* Reading regular files, and writing them whole or not at all. */
+#pragma once
+
+#include "base/context.h"
+
+/* A message from errno, naming the file; `action` is such as "read". */
+vxl_status vxl_file_error(vxl_context *context, const char *action, const char *path);
+
+/* Refuses folders, pipes and devices, on which a reader could wait for ever. */
+vxl_status vxl_file_open(vxl_context *context, const char *path, int *descriptor, uint64_t *bytes);
+vxl_status vxl_file_read(vxl_context *context, const char *path, int descriptor, void *data, size_t bytes);
+
+/* From the last dot of the file's name on; "" if it has none. */
+const char *vxl_path_extension(const char *path);
+/* Bytes up to and including the last slash. */
+size_t vxl_path_folder_length(const char *path);
+
+typedef struct vxl_output {
+    const char *path; /* as the user gave it */
+    char *target;     /* with links followed, so that a link stays one */
+    char *temporary;  /* NULL while the file has no name */
+    int descriptor;
+    uint64_t bytes;
+} vxl_output;
+
+/* Follow it with vxl_output_close() whatever it returns. */
+vxl_status vxl_output_open(vxl_context *context, const char *path, vxl_output *output);
+vxl_status vxl_output_write(vxl_context *context, vxl_output *output, uint64_t offset, const void *data,
+                            size_t bytes);
+/* Puts the file in place if `status` is VXL_OK, else discards it. Returns the final status. */
+vxl_status vxl_output_close(vxl_context *context, vxl_output *output, vxl_status status);

@@ -1,0 +1,25 @@
+/* Growable arrays whose growth can fail without losing their content. */
+#pragma once
+
+#include "base/context.h"
+
+#define VXL_LIST(type)                                                                                       \
+    struct {                                                                                                 \
+        type *at;                                                                                            \
+        size_t count, capacity;                                                                              \
+    }
+
+/* Makes room for `more` elements after the last; yields a status. */
+#define VXL_RESERVE(context, list, more)                                                                     \
+    vxl_list_reserve(context, &(list).at, &(list).capacity, (list).count, more, sizeof *(list).at)
+
+vxl_status vxl_list_reserve(vxl_context *context, void *pointer_to_data, size_t *capacity, size_t count,
+                            size_t more, size_t each);
+
+static inline size_t vxl_min_size(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+static inline size_t vxl_max_size(size_t a, size_t b) {
+    return a > b ? a : b;
+}

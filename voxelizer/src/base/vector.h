@@ -1,0 +1,81 @@
+/* Three-dimensional arithmetic in doubles. */
+#pragma once
+
+#include <math.h>
+
+typedef struct vxl_affine {
+    double rows[3][4];
+} vxl_affine;
+
+#define VXL_IDENTITY ((vxl_affine){{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}})
+
+/* Unlike fmin and fmax these compile to one instruction. */
+static inline double vxl_min(double a, double b) {
+    return a < b ? a : b;
+}
+
+static inline double vxl_max(double a, double b) {
+    return a > b ? a : b;
+}
+
+static inline double vxl_clamp(double value, double low, double high) {
+    return vxl_min(vxl_max(value, low), high); /* NaN gives `low` */
+}
+
+static inline double vxl_dot(const double a[3], const double b[3]) {
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+
+static inline void vxl_subtract(const double a[3], const double b[3], double out[3]) {
+    for (int axis = 0; axis < 3; axis++)
+        out[axis] = a[axis] - b[axis];
+}
+
+static inline void vxl_cross(const double a[3], const double b[3], double out[3]) {
+    out[0] = a[1] * b[2] - a[2] * b[1];
+    out[1] = a[2] * b[0] - a[0] * b[2];
+    out[2] = a[0] * b[1] - a[1] * b[0];
+}
+
+/* The normal whose length is the triangle's area. Its components are the signed areas of its projections. */
+static inline void vxl_area_normal(const double a[3], const double b[3], const double c[3], double out[3]) {
+    double ab[3];
+    double ac[3];
+    vxl_subtract(b, a, ab);
+    vxl_subtract(c, a, ac);
+    vxl_cross(ab, ac, out);
+    for (int axis = 0; axis < 3; axis++)
+        out[axis] *= 0.5;
+}
+
+static inline double vxl_sum_abs(const double a[3]) {
+    return fabs(a[0]) + fabs(a[1]) + fabs(a[2]);
+}
+
+static inline double vxl_max_abs(const double a[3]) {
+    return vxl_max(fabs(a[0]), vxl_max(fabs(a[1]), fabs(a[2])));
+}
+
+static inline void vxl_transform(const vxl_affine *m, const double point[3], double out[3]) {
+    for (int row = 0; row < 3; row++)
+        out[row] = vxl_dot(m->rows[row], point) + m->rows[row][3];
+}
+
+/* Applies `inner`, then `outer`. */
+static inline vxl_affine vxl_compose(const vxl_affine *outer, const vxl_affine *inner) {
+    vxl_affine result;
+    for (int row = 0; row < 3; row++) {
+        for (int column = 0; column < 4; column++) {
+            const double down[3] = {inner->rows[0][column], inner->rows[1][column], inner->rows[2][column]};
+            result.rows[row][column] = vxl_dot(outer->rows[row], down);
+        }
+        result.rows[row][3] += outer->rows[row][3];
+    }
+    return result;
+}
+
+static inline double vxl_determinant(const vxl_affine *m) {
+    double normal[3];
+    vxl_cross(m->rows[0], m->rows[1], normal);
+    return vxl_dot(normal, m->rows[2]);
+}

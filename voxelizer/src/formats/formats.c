@@ -1,0 +1,60 @@
+#include "formats/formats.h"
+
+#include <strings.h>
+#include <unistd.h>
+
+static const vxl_format *const formats[] = {&vxl_svo_format};
+
+static const vxl_format *find_format(const char *path) {
+    for (size_t i = 0; i < sizeof formats / sizeof formats[0]; i++) {
+        if (strcasecmp(vxl_path_extension(path), formats[i]->extension) == 0)
+            return formats[i];
+    }
+    return NULL;
+}
+
+bool vxl_is_voxel_file(const char *path) {
+    return path && find_format(path);
+}
+
+vxl_status vxl_format_of(vxl_context *context, const char *path, const vxl_format **format) {
+    *format = find_format(path);
+    if (!*format)
+        return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "%s: its extension names no voxel format; use .svo", path);
+    return VXL_OK;
+}
+
+vxl_status vxl_write_file(vxl_context *context, vxl_source *source, const char *path, vxl_written *written) {
+    const vxl_format *format = NULL;
+    VXL_TRY(vxl_format_of(context, path, &format));
+    vxl_output output;
+    vxl_status status = vxl_output_open(context, path, &output);
+    if (status == VXL_OK)
+        status = format->write(context, source, &output, &written->voxels);
+    if (status == VXL_ERROR_LIMIT)
+        vxl_set_message(context, "%s: %s", path, context->message);
+    written->bytes = output.bytes;
+    return vxl_output_close(context, &output, status);
+}
+
+vxl_status vxl_octree_save(vxl_context *context, const vxl_octree *octree, const char *path) {
+    VXL_REQUIRE(context, octree && path);
+    vxl_stored_source stored = vxl_octree_as_source(octree);
+    vxl_written written = {0};
+    return vxl_write_file(context, &stored.source, path, &written);
+}
+
+vxl_status vxl_octree_load(vxl_context *context, const char *path, vxl_octree **octree) {
+    VXL_REQUIRE(context, path && octree);
+    *octree = NULL;
+    const vxl_format *format = NULL;
+    VXL_TRY(vxl_format_of(context, path, &format));
+    int descriptor = -1;
+    uint64_t bytes = 0;
+    VXL_TRY(vxl_file_open(context, path, &descriptor, &bytes));
+    const vxl_status status = format->read(context, path, descriptor, bytes, octree);
+    close(descriptor);
+    if (status == VXL_ERROR_DATA || status == VXL_ERROR_LIMIT)
+        vxl_set_message(context, "%s is not a valid %s file: %s", path, format->extension, context->message);
+    return status;
+}

@@ -1,0 +1,23 @@
+/* The voxel file formats, chosen by extension. */
+#pragma once
+
+#include "base/file.h"
+#include "octree/octree.h"
+
+typedef struct vxl_format {
+    const char *extension;
+    /* A VXL_ERROR_DATA message says what is wrong; the caller names the file. */
+    vxl_status (*read)(vxl_context *context, const char *path, int descriptor, uint64_t bytes,
+                       vxl_octree **octree);
+    vxl_status (*write)(vxl_context *context, vxl_source *source, vxl_output *output, uint64_t *voxels);
+} vxl_format;
+
+extern const vxl_format vxl_svo_format;
+
+vxl_status vxl_format_of(vxl_context *context, const char *path, const vxl_format **format);
+
+typedef struct vxl_written {
+    uint64_t voxels, bytes;
+} vxl_written;
+
+vxl_status vxl_write_file(vxl_context *context, vxl_source *source, const char *path, vxl_written *written);

@@ -1,0 +1,90 @@
+/* The .svo format, version 1: a header and the node array. See docs/svo-format.md. */
+#include "formats/formats.h"
+#include "octree/join.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "words are read and written as they lie in memory");
+
+enum { SVO_VERSION = 1 };
+
+typedef struct svo_header {
+    uint32_t version;
+    uint32_t size[3];
+    uint32_t resolution;
+    uint32_t bytesize;
+} svo_header;
+
+static vxl_status check_header(vxl_context *context, const svo_header *header, uint64_t bytes_after) {
+    if (header->version != SVO_VERSION)
+        return VXL_FAIL(context, VXL_ERROR_DATA, "it has version %u, and only version 1 is known", header->version);
+    for (int axis = 0; axis < 3; axis++) {
+        if (header->size[axis] == 0 || header->size[axis] > 1U << VXL_MAX_LEVELS)
+            return VXL_FAIL(context, VXL_ERROR_DATA, "a side of its size is %u, not from 1 to 65,536",
+                            header->size[axis]);
+    }
+    if (header->resolution != vxl_levels_for(header->size))
+        return VXL_FAIL(context, VXL_ERROR_DATA, "its resolution is %u, but its size needs %u", header->resolution,
+                        vxl_levels_for(header->size));
+    if (header->bytesize == 0 || header->bytesize % VXL_BLOCK_BYTES != 0)
+        return VXL_FAIL(context, VXL_ERROR_DATA, "its bytesize of %u is not one or more blocks of 8 nodes",
+                        header->bytesize);
+    if (bytes_after < header->bytesize)
+        return VXL_FAIL(context, VXL_ERROR_DATA, "it is truncated, with %" PRIu64 " of %u bytes of nodes",
+                        bytes_after, header->bytesize);
+    return VXL_OK;
+}
+
+static vxl_status read_svo(vxl_context *context, const char *path, int descriptor, uint64_t bytes,
+                           vxl_octree **octree) {
+    svo_header header;
+    if (bytes < sizeof header)
+        return VXL_FAIL(context, VXL_ERROR_DATA, "it is truncated, and shorter than a header");
+    VXL_TRY(vxl_file_read(context, path, descriptor, &header, sizeof header));
+    VXL_TRY(check_header(context, &header, bytes - sizeof header));
+    if (bytes - sizeof header > header.bytesize)
+        vxl_log(context, VXL_WARNING, "%s: ignored %" PRIu64 " bytes beyond its bytesize", path,
+                bytes - sizeof header - header.bytesize);
+    uint32_t *nodes = malloc(header.bytesize);
+    if (!nodes)
+        return VXL_OUT_OF_MEMORY(context);
+    const vxl_status status = vxl_file_read(context, path, descriptor, nodes, header.bytesize);
+    if (status != VXL_OK) {
+        free(nodes);
+        return status;
+    }
+    return vxl_octree_from_nodes(context, header.size, nodes, header.bytesize / VXL_BLOCK_BYTES, octree);
+}
+
+typedef struct file_sink {
+    vxl_node_sink sink;
+    vxl_context *context;
+    const vxl_source *source;
+    vxl_output *output;
+} file_sink;
+
+static vxl_status write_header(vxl_node_sink *sink, const vxl_subtree *whole) {
+    const file_sink *file = (file_sink *)sink;
+    svo_header header = {
+        .version = SVO_VERSION, .resolution = whole->cube.levels, .bytesize = (uint32_t)vxl_subtree_bytes(whole)};
+    memcpy(header.size, file->source->size, sizeof header.size);
+    return vxl_output_write(file->context, file->output, 0, &header, sizeof header);
+}
+
+static vxl_status write_nodes(vxl_node_sink *sink, uint64_t first_node, const uint32_t *nodes, size_t count) {
+    const file_sink *file = (file_sink *)sink;
+    return vxl_output_write(file->context, file->output, sizeof(svo_header) + first_node * sizeof *nodes, nodes,
+                            count * sizeof *nodes);
+}
+
+static vxl_status write_svo(vxl_context *context, vxl_source *source, vxl_output *output, uint64_t *voxels) {
+    file_sink file = {{write_header, write_nodes}, context, source, output};
+    vxl_subtree whole;
+    VXL_TRY(vxl_join(context, source, &file.sink, &whole));
+    *voxels = whole.voxels;
+    return VXL_OK;
+}
+
+const vxl_format vxl_svo_format = {".svo", read_svo, write_svo};

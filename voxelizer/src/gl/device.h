@@ -1,0 +1,64 @@
+/* A GL context as a compute device: buffers and passes. All limits and barriers are here. */
+#pragma once
+
+#include "base/context.h"
+
+#include <glad/gl.h>
+#include <voxelizer/gl.h>
+
+typedef enum vxl_program {
+    VXL_PROGRAM_SPLIT,
+    VXL_PROGRAM_RASTERIZE,
+    VXL_PROGRAM_MARK,
+    VXL_PROGRAM_SCAN,
+    VXL_PROGRAM_SHADE_PLAIN,
+    VXL_PROGRAM_SHADE_TEXTURED,
+    VXL_PROGRAM_RESOLVE,
+    VXL_PROGRAM_BUILD,
+    VXL_PROGRAM_PACK,
+    VXL_PROGRAM_UNPACK,
+    VXL_PROGRAM_COUNT
+} vxl_program;
+
+enum { VXL_PASS_BUFFERS = 8, VXL_PASS_VALUES = 10 };
+
+typedef struct vxl_device {
+    GladGLContext gl;
+    vxl_context *context; /* for messages */
+    size_t buffer_limit;  /* no buffer grows past it */
+    size_t binding_limit; /* the driver's */
+    GLuint programs[VXL_PROGRAM_COUNT]; /* each compiled on first use */
+} vxl_device;
+
+/* Zeroed, it has no storage. */
+typedef struct vxl_buffer {
+    GLuint name;
+    size_t bytes;
+} vxl_buffer;
+
+typedef struct vxl_pass {
+    vxl_program program;
+    uint32_t elements;                           /* one invocation each */
+    const vxl_buffer *buffers[VXL_PASS_BUFFERS]; /* by binding */
+    uint32_t value_count;
+    uint32_t values[VXL_PASS_VALUES]; /* uniforms, from location 1 on */
+} vxl_pass;
+
+/* The GL context is current for all of these. */
+vxl_status vxl_device_open(vxl_context *context, vxl_gl_loader loader, vxl_device *device);
+void vxl_device_close(vxl_device *device);
+/* Reports what went wrong in GL since the last check, a reset included. */
+vxl_status vxl_device_check(vxl_device *device);
+/* Waits for the passes so far, then checks. */
+vxl_status vxl_device_finish(vxl_device *device);
+
+/* Whatever follows sees the pass's writes. */
+vxl_status vxl_device_run(vxl_device *device, const vxl_pass *pass);
+
+/* Grows the buffer if need be, keeping its first `keep` bytes. VXL_ERROR_LIMIT past the buffer limit. */
+vxl_status vxl_buffer_reserve(vxl_device *device, vxl_buffer *buffer, uint64_t bytes, size_t keep);
+/* These two reserve first. */
+vxl_status vxl_buffer_fill(vxl_device *device, vxl_buffer *buffer, uint64_t bytes, uint32_t word);
+vxl_status vxl_buffer_upload(vxl_device *device, vxl_buffer *buffer, uint64_t bytes, const void *data);
+vxl_status vxl_buffer_read(vxl_device *device, const vxl_buffer *buffer, size_t offset, size_t bytes, void *data);
+void vxl_buffer_free(vxl_device *device, vxl_buffer *buffer);

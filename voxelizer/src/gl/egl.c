@@ -1,0 +1,91 @@
+#include "gl/egl.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+vxl_status vxl_egl_no_device(vxl_context *context) {
+    return VXL_FAIL(context, VXL_ERROR_DEVICE,
+                    "found no device with OpenGL 4.5 through EGL; install your GPU's driver, or Mesa's software "
+                    "one (Debian and Ubuntu: libegl1 libegl-mesa0 libgl1-mesa-dri)");
+}
+
+static void list_devices(vxl_egl *egl) {
+    const PFNEGLQUERYDEVICESEXTPROC query_devices =
+        (PFNEGLQUERYDEVICESEXTPROC)egl->get_proc_address("eglQueryDevicesEXT");
+    const PFNEGLQUERYDEVICESTRINGEXTPROC query_string =
+        (PFNEGLQUERYDEVICESTRINGEXTPROC)egl->get_proc_address("eglQueryDeviceStringEXT");
+    EGLDeviceEXT found[VXL_MAX_DEVICES];
+    EGLint count = 0;
+    if (!query_devices || !query_string || !query_devices(VXL_MAX_DEVICES, found, &count))
+        return;
+    for (int software = 0; software < 2; software++) {
+        egl->hardware_count = egl->device_count;
+        for (int i = 0; i < count; i++) {
+            const char *extensions = query_string(found[i], EGL_EXTENSIONS);
+            if ((extensions && strstr(extensions, "EGL_MESA_device_software")) == software)
+                egl->devices[egl->device_count++] = found[i];
+        }
+    }
+}
+
+vxl_status vxl_egl_load(vxl_context *context, vxl_egl *egl) {
+    *egl = (vxl_egl){0};
+    /* Never closed: drivers leave threads and exit handlers behind. */
+    void *library = dlopen("libEGL.so.1", RTLD_NOW | RTLD_LOCAL);
+    void *entry = library ? dlsym(library, "eglGetProcAddress") : NULL;
+    if (!entry)
+        return vxl_egl_no_device(context);
+    memcpy(&egl->get_proc_address, &entry, sizeof entry);
+    const PFNEGLGETPROCADDRESSPROC find = egl->get_proc_address;
+    egl->get_platform_display = (PFNEGLGETPLATFORMDISPLAYEXTPROC)find("eglGetPlatformDisplayEXT");
+    egl->initialize = (PFNEGLINITIALIZEPROC)find("eglInitialize");
+    egl->bind_api = (PFNEGLBINDAPIPROC)find("eglBindAPI");
+    egl->choose_config = (PFNEGLCHOOSECONFIGPROC)find("eglChooseConfig");
+    egl->create_context = (PFNEGLCREATECONTEXTPROC)find("eglCreateContext");
+    egl->make_current = (PFNEGLMAKECURRENTPROC)find("eglMakeCurrent");
+    egl->destroy_context = (PFNEGLDESTROYCONTEXTPROC)find("eglDestroyContext");
+    egl->release_thread = (PFNEGLRELEASETHREADPROC)find("eglReleaseThread");
+    if (egl->get_platform_display && egl->initialize && egl->bind_api && egl->choose_config &&
+        egl->create_context && egl->make_current && egl->destroy_context && egl->release_thread)
+        list_devices(egl);
+    return egl->device_count > 0 ? VXL_OK : vxl_egl_no_device(context);
+}
+
+static EGLContext create_context(const vxl_egl *egl, bool report_resets) {
+    const EGLint wanted[] = {EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE, EGL_OPENGL_BIT, EGL_NONE};
+    EGLConfig config = EGL_NO_CONFIG_KHR;
+    EGLint config_count = 0;
+    egl->choose_config(egl->display, wanted, &config, 1, &config_count);
+    const EGLint attributes[] = {EGL_CONTEXT_MAJOR_VERSION,
+                                 4,
+                                 EGL_CONTEXT_MINOR_VERSION,
+                                 5,
+                                 EGL_CONTEXT_OPENGL_PROFILE_MASK,
+                                 EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
+                                 report_resets ? EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY : EGL_NONE,
+                                 EGL_LOSE_CONTEXT_ON_RESET,
+                                 EGL_NONE};
+    return egl->create_context(egl->display, config_count > 0 ? config : EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, attributes);
+}
+
+bool vxl_egl_enter(vxl_egl *egl, int device) {
+    egl->display = egl->get_platform_display(EGL_PLATFORM_DEVICE_EXT, egl->devices[device], NULL);
+    if (!egl->display || !egl->initialize(egl->display, NULL, NULL) || !egl->bind_api(EGL_OPENGL_API))
+        return false;
+    egl->context = create_context(egl, true);
+    if (!egl->context)
+        egl->context = create_context(egl, false);
+    if (egl->context && !egl->make_current(egl->display, EGL_NO_SURFACE, EGL_NO_SURFACE, egl->context))
+        vxl_egl_leave(egl);
+    return egl->context != EGL_NO_CONTEXT;
+}
+
+/* The display is never terminated: the whole process shares it, and the caller's contexts would die with it. */
+void vxl_egl_leave(vxl_egl *egl) {
+    if (!egl->context)
+        return;
+    egl->make_current(egl->display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
+    egl->destroy_context(egl->display, egl->context);
+    egl->release_thread();
+    egl->context = EGL_NO_CONTEXT;
+}

@@ -1,0 +1,68 @@
+/* The compute passes that take a region from triangles to nodes. See docs/how-it-works.md. */
+#pragma once
+
+#include "gl/device.h"
+#include "pipeline/backend.h"
+#include "pipeline/triangles.h"
+
+enum { VXL_MAX_TIERS = VXL_MAX_LEVELS / 2 };
+
+/* The sizes of the shaders' records. */
+enum { VXL_ITEM_BYTES = 16, VXL_ADDRESS_BYTES = 8, VXL_CUBE_BYTES = 32, VXL_SUMS_BYTES = 32 };
+
+/* As many of a region's triangles as one buffer holds, and their items. */
+typedef struct vxl_batch {
+    vxl_buffer shapes, paints, items, homes;
+    uint32_t item_count;
+} vxl_batch;
+
+/* The occupied cubes of one size, in Morton order. Tier 0 is the bricks. */
+typedef struct vxl_tier {
+    vxl_buffer cubes;
+    uint32_t cube_count;
+    uint32_t children, octants, contested; /* totals over its cubes */
+} vxl_tier;
+
+/* Buffers are kept from one region to the next, and only grow. */
+typedef struct vxl_engine {
+    vxl_device device;
+    const vxl_placement *placement;
+    GLuint texel_store;
+
+    vxl_cube cube; /* of the voxels held */
+    VXL_LIST(vxl_batch) batches;
+    size_t batches_in_use;
+    vxl_tier tiers[VXL_MAX_TIERS];
+    vxl_buffer waiting, counts, sums, colours, bricks, nodes;
+    bool nodes_mapped;
+
+    VXL_LIST(vxl_triangle_shape) staged_shapes;
+    VXL_LIST(vxl_triangle_paint) staged_paints;
+} vxl_engine;
+
+static inline uint32_t vxl_tier_count(const vxl_cube *cube) {
+    return (cube->levels + 1) / 2;
+}
+
+/* engine.c: the passes in order. */
+vxl_status vxl_engine_voxelize(vxl_engine *engine, const vxl_region *region, vxl_detail detail, vxl_subtree *counts);
+/* Takes up a packed list that is in the first batch's items and in `colours`. */
+vxl_status vxl_engine_adopt(vxl_engine *engine, const vxl_cube *cube, uint32_t bricks, vxl_subtree *counts);
+/* Lets go of the region held, leaving one batch in use and empty. */
+vxl_status vxl_engine_reset(vxl_engine *engine);
+void vxl_engine_close(vxl_engine *engine);
+
+/* rasterize.c: triangles to items. */
+size_t vxl_engine_batch_triangles(const vxl_engine *engine);
+vxl_status vxl_engine_add_batch(vxl_engine *engine);
+vxl_status vxl_engine_rasterize(vxl_engine *engine, const vxl_region *region, bool painted);
+
+/* tiers.c: items to tiers, and tiers to `nodes`, or to `bricks`, the packed list. */
+vxl_status vxl_engine_rank(vxl_engine *engine);
+vxl_subtree vxl_engine_counts(const vxl_engine *engine);
+vxl_status vxl_engine_build(vxl_engine *engine);
+vxl_status vxl_engine_pack(vxl_engine *engine);
+
+/* shade.c: the texel store, and `colours`. */
+vxl_status vxl_engine_set_scene(vxl_engine *engine, const vxl_placement *placement);
+vxl_status vxl_engine_shade(vxl_engine *engine);

@@ -1,0 +1,110 @@
+/* From a region's triangles to items: one triangle's cells within one brick. */
+#include "gl/engine.h"
+
+#include <string.h>
+
+/* The order is that of the shader's array. */
+typedef struct split_counts {
+    uint32_t items, waiting;
+} split_counts;
+
+size_t vxl_engine_batch_triangles(const vxl_engine *engine) {
+    return vxl_min_size(VXL_BATCH_TRIANGLES, engine->device.buffer_limit / sizeof(vxl_triangle_paint));
+}
+
+vxl_status vxl_engine_add_batch(vxl_engine *engine) {
+    if (engine->batches_in_use == engine->batches.count) {
+        VXL_TRY(VXL_RESERVE(engine->device.context, engine->batches, 1));
+        engine->batches.at[engine->batches.count++] = (vxl_batch){0};
+    }
+    engine->batches.at[engine->batches_in_use++].item_count = 0;
+    return VXL_OK;
+}
+
+/* A pass of overlap.glsl, whose first six uniforms are the region's first and last cells. */
+static vxl_pass overlap_pass(const vxl_engine *engine, const vxl_batch *batch, vxl_program program,
+                             uint32_t elements) {
+    vxl_pass pass = {program, elements, {&batch->shapes, &batch->items}, .value_count = 6};
+    const vxl_box box = vxl_cube_box(engine->placement, &engine->cube, 0);
+    for (int axis = 0; axis < 3; axis++) {
+        pass.values[axis] = (uint32_t)box.low[axis];
+        pass.values[3 + axis] = (uint32_t)box.high[axis] - 1;
+    }
+    return pass;
+}
+
+/* One round, over the triangles or over waiting cubes. If its output overflows, the counts still tell how much
+ * there is, so a second try fits. */
+static vxl_status split_round(vxl_engine *engine, vxl_batch *batch, bool first_round, uint32_t first,
+                              uint32_t elements, split_counts *counts) {
+    vxl_device *device = &engine->device;
+    const split_counts before = *counts;
+    for (int attempt = 0; attempt < 2; attempt++) {
+        const uint32_t values[] = {(uint32_t)(batch->items.bytes / VXL_ITEM_BYTES),
+                                   (uint32_t)(engine->waiting.bytes / VXL_ADDRESS_BYTES), first, first_round};
+        vxl_pass pass = overlap_pass(engine, batch, VXL_PROGRAM_SPLIT, elements);
+        pass.buffers[2] = &engine->waiting;
+        pass.buffers[3] = &engine->counts;
+        memcpy(pass.values + pass.value_count, values, sizeof values);
+        pass.value_count += sizeof values / sizeof values[0];
+        VXL_TRY(vxl_buffer_upload(device, &engine->counts, sizeof before, &before));
+        VXL_TRY(vxl_device_run(device, &pass));
+        VXL_TRY(vxl_buffer_read(device, &engine->counts, 0, sizeof *counts, counts));
+        if (counts->items <= values[0] && counts->waiting <= values[1])
+            return VXL_OK;
+        VXL_TRY(vxl_buffer_reserve(device, &batch->items, (uint64_t)counts->items * VXL_ITEM_BYTES,
+                                   (size_t)before.items * VXL_ITEM_BYTES));
+        VXL_TRY(vxl_buffer_reserve(device, &engine->waiting, (uint64_t)counts->waiting * VXL_ADDRESS_BYTES,
+                                   (size_t)before.waiting * VXL_ADDRESS_BYTES));
+    }
+    return VXL_FAIL(device->context, VXL_ERROR_DEVICE, "the GPU gave two answers for the same pass");
+}
+
+/* Room that usually spares a second try. A triangle covers about a brick for each 16 cells, plus its rim. */
+static vxl_status reserve_likely_room(vxl_engine *engine, vxl_batch *batch, double triangles, double cells) {
+    vxl_device *device = &engine->device;
+    const double items = 1.25 * triangles + cells / 16 + 0.9 * sqrt(triangles * cells);
+    const double limit = (double)device->buffer_limit;
+    VXL_TRY(vxl_buffer_reserve(device, &batch->items, (size_t)vxl_min(items * VXL_ITEM_BYTES, limit), 0));
+    return vxl_buffer_reserve(device, &engine->waiting, (size_t)vxl_min(items / 4 * VXL_ADDRESS_BYTES, limit), 0);
+}
+
+static vxl_status rasterize_batch(vxl_engine *engine, vxl_batch *batch, uint32_t triangles) {
+    split_counts counts = {0};
+    VXL_TRY(split_round(engine, batch, true, 0, triangles, &counts));
+    for (uint32_t done = 0; done < counts.waiting;) {
+        const uint32_t end = counts.waiting;
+        VXL_TRY(split_round(engine, batch, false, done, end - done, &counts));
+        done = end;
+    }
+    batch->item_count = counts.items;
+    const vxl_pass pass = overlap_pass(engine, batch, VXL_PROGRAM_RASTERIZE, counts.items);
+    return vxl_device_run(&engine->device, &pass);
+}
+
+vxl_status vxl_engine_rasterize(vxl_engine *engine, const vxl_region *region, bool painted) {
+    vxl_device *device = &engine->device;
+    const size_t capacity = vxl_min_size(vxl_engine_batch_triangles(engine), region->triangles + VXL_MAX_PIECES);
+    VXL_TRY(VXL_RESERVE(device->context, engine->staged_shapes, capacity));
+    VXL_TRY(VXL_RESERVE(device->context, engine->staged_paints, painted ? capacity : 0));
+    vxl_triangle_shape *shapes = engine->staged_shapes.at;
+    vxl_triangle_paint *paints = painted ? engine->staged_paints.at : NULL;
+
+    vxl_cursor cursor = vxl_cursor_over(engine->placement, region->spans.at, region->spans.count);
+    uint64_t item_bytes = 0;
+    for (size_t count = 0; (count = vxl_prepare_triangles(&cursor, capacity, shapes, paints));) {
+        if (engine->batches.at[engine->batches_in_use - 1].item_count > 0)
+            VXL_TRY(vxl_engine_add_batch(engine));
+        vxl_batch *batch = &engine->batches.at[engine->batches_in_use - 1];
+        VXL_TRY(vxl_buffer_upload(device, &batch->shapes, count * sizeof *shapes, shapes));
+        if (painted)
+            VXL_TRY(vxl_buffer_upload(device, &batch->paints, count * sizeof *paints, paints));
+        const double share = (double)count / (double)region->triangles;
+        VXL_TRY(reserve_likely_room(engine, batch, (double)count, share * region->expected_voxels));
+        VXL_TRY(rasterize_batch(engine, batch, (uint32_t)count));
+        item_bytes += (uint64_t)batch->item_count * VXL_ITEM_BYTES;
+        if (item_bytes > device->buffer_limit && region->cube.levels > VXL_BRICK_LEVELS)
+            return VXL_FAIL(device->context, VXL_ERROR_LIMIT, "the region has too many items");
+    }
+    return VXL_OK;
+}

@@ -1,0 +1,62 @@
+/* Colour: the scene's texels on the device, and the passes that give each voxel its leaf. */
+#include "gl/engine.h"
+
+enum { STORE_WIDTH = 1 << VXL_STORE_WIDTH_BITS, STORE_HEIGHT = 1 << VXL_STORE_HEIGHT_BITS };
+
+static void upload_texels(const GladGLContext *gl, GLuint store, const uint32_t *texels, size_t count) {
+    for (size_t done = 0; done < count;) {
+        const size_t row = done / STORE_WIDTH;
+        const size_t width = vxl_min_size(count - done, STORE_WIDTH);
+        const size_t rows = vxl_min_size((count - done) / width, STORE_HEIGHT - row % STORE_HEIGHT);
+        gl->TextureSubImage3D(store, 0, 0, (GLint)(row % STORE_HEIGHT), (GLint)(row / STORE_HEIGHT), (GLsizei)width,
+                              (GLsizei)rows, 1, GL_RGBA, GL_UNSIGNED_BYTE, texels + done);
+        done += width * rows;
+    }
+}
+
+vxl_status vxl_engine_set_scene(vxl_engine *engine, const vxl_placement *placement) {
+    const GladGLContext *gl = &engine->device.gl;
+    engine->placement = placement;
+    gl->DeleteTextures(1, &engine->texel_store);
+    engine->texel_store = 0;
+    const size_t count = placement->scene->texels.count;
+    if (count == 0 || placement->only_leaf)
+        return VXL_OK;
+
+    const size_t rows = (count + STORE_WIDTH - 1) / STORE_WIDTH;
+    gl->CreateTextures(GL_TEXTURE_2D_ARRAY, 1, &engine->texel_store);
+    gl->TextureStorage3D(engine->texel_store, 1, GL_SRGB8_ALPHA8, STORE_WIDTH, (GLsizei)vxl_min_size(rows, STORE_HEIGHT),
+                         (GLsizei)((rows + STORE_HEIGHT - 1) / STORE_HEIGHT));
+    if (vxl_device_check(&engine->device) != VXL_OK)
+        return VXL_FAIL(engine->device.context, VXL_ERROR_MEMORY,
+                        "the GPU cannot hold the scene's %zu MiB of textures; scale them down", count >> 18);
+    gl->TextureParameteri(engine->texel_store, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+    gl->TextureParameteri(engine->texel_store, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+    upload_texels(gl, engine->texel_store, placement->scene->texels.at, count);
+    return vxl_device_check(&engine->device);
+}
+
+vxl_status vxl_engine_shade(vxl_engine *engine) {
+    vxl_device *device = &engine->device;
+    const vxl_tier *bricks = &engine->tiers[0];
+    const uint64_t colour_bytes = (uint64_t)bricks->children * sizeof(uint32_t);
+    if (engine->placement->only_leaf)
+        return vxl_buffer_fill(device, &engine->colours, colour_bytes, engine->placement->only_leaf);
+
+    VXL_TRY(vxl_buffer_fill(device, &engine->sums, (uint64_t)bricks->contested * VXL_SUMS_BYTES, 0));
+    VXL_TRY(vxl_buffer_reserve(device, &engine->colours, colour_bytes, 0));
+    if (engine->texel_store)
+        device->gl.BindTextureUnit(0, engine->texel_store);
+    for (size_t i = 0; i < engine->batches_in_use; i++) {
+        const vxl_batch *batch = &engine->batches.at[i];
+        const vxl_pass pass = {.program = engine->texel_store ? VXL_PROGRAM_SHADE_TEXTURED : VXL_PROGRAM_SHADE_PLAIN,
+                               .elements = batch->item_count,
+                               .buffers = {&batch->shapes, &batch->paints, &batch->items, &batch->homes,
+                                           &bricks->cubes, &engine->colours, &engine->sums}};
+        VXL_TRY(vxl_device_run(device, &pass));
+    }
+    const vxl_pass resolve = {.program = VXL_PROGRAM_RESOLVE,
+                              .elements = bricks->cube_count,
+                              .buffers = {&bricks->cubes, &engine->sums, &engine->colours}};
+    return vxl_device_run(device, &resolve);
+}

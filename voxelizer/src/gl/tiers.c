@@ -1,0 +1,123 @@
+/* The sparse tiers over a region's items, and what is read off them: counts, nodes and the packed list. */
+#include "gl/engine.h"
+
+enum { MAX_SCAN_ROWS = 8, BEFORE_OFFSET = 16 }; /* of Cube.before */
+
+static uint32_t chunks_in(uint32_t count) {
+    return (count + VXL_SCAN_CHUNK - 1) / VXL_SCAN_CHUNK;
+}
+
+/* The cubes are row 0. Each further row holds the sums of the chunks of the one before, down to a single total,
+ * which is at starts[count]. */
+typedef struct scan_rows {
+    uint32_t starts[MAX_SCAN_ROWS + 1];
+    uint32_t count;
+} scan_rows;
+
+static scan_rows rows_for(uint32_t cubes) {
+    scan_rows rows = {0};
+    uint32_t length = cubes;
+    do {
+        rows.starts[rows.count + 1] = rows.starts[rows.count] + length;
+        rows.count++;
+        length = chunks_in(length);
+    } while (length > 1);
+    return rows;
+}
+
+static vxl_status scan_row(vxl_device *device, const vxl_tier *tier, const uint32_t bounds[2], bool going_down) {
+    const vxl_pass pass = {
+        VXL_PROGRAM_SCAN, chunks_in(bounds[1] - bounds[0]), {&tier->cubes}, 3, {bounds[0], bounds[1], going_down}};
+    return vxl_device_run(device, &pass);
+}
+
+static vxl_status scan(vxl_device *device, vxl_tier *tier, const scan_rows *rows) {
+    for (uint32_t row = 0; row < rows->count; row++)
+        VXL_TRY(scan_row(device, tier, &rows->starts[row], false));
+    for (uint32_t row = rows->count; row-- > 0;)
+        VXL_TRY(scan_row(device, tier, &rows->starts[row], true));
+    uint32_t totals[3];
+    VXL_TRY(vxl_buffer_read(device, &tier->cubes, (size_t)rows->starts[rows->count] * VXL_CUBE_BYTES + BEFORE_OFFSET,
+                            sizeof totals, totals));
+    tier->children = totals[0];
+    tier->octants = totals[1];
+    tier->contested = totals[2];
+    return VXL_OK;
+}
+
+static vxl_status rank_tier(vxl_engine *engine, uint32_t index) {
+    vxl_device *device = &engine->device;
+    const uint32_t top = vxl_tier_count(&engine->cube) - 1;
+    const uint32_t last_brick = ((1U << engine->cube.levels) - 1) >> VXL_BRICK_LEVELS;
+    vxl_tier *tier = &engine->tiers[index];
+    const vxl_tier *parent = index == top ? tier : tier + 1;
+    *tier = (vxl_tier){.cubes = tier->cubes, .cube_count = index == top ? 1 : parent->children};
+    if (tier->cube_count == 0)
+        return VXL_OK;
+
+    const scan_rows rows = rows_for(tier->cube_count);
+    VXL_TRY(vxl_buffer_fill(device, &tier->cubes, ((uint64_t)rows.starts[rows.count] + 1) * VXL_CUBE_BYTES, 0));
+    for (size_t i = 0; i < engine->batches_in_use; i++) {
+        const vxl_batch *batch = &engine->batches.at[i];
+        const vxl_pass pass = {VXL_PROGRAM_MARK,
+                               batch->item_count,
+                               {&batch->items, &batch->homes, &parent->cubes, &tier->cubes},
+                               3,
+                               {index, top, last_brick}};
+        VXL_TRY(vxl_device_run(device, &pass));
+    }
+    return scan(device, tier, &rows);
+}
+
+vxl_status vxl_engine_rank(vxl_engine *engine) {
+    for (size_t i = 0; i < engine->batches_in_use; i++) {
+        vxl_batch *batch = &engine->batches.at[i];
+        VXL_TRY(vxl_buffer_reserve(&engine->device, &batch->homes, batch->item_count * sizeof(uint32_t), 0));
+    }
+    for (uint32_t tier = vxl_tier_count(&engine->cube); tier-- > 0;)
+        VXL_TRY(rank_tier(engine, tier));
+    return VXL_OK;
+}
+
+vxl_subtree vxl_engine_counts(const vxl_engine *engine) {
+    vxl_subtree counts = {.cube = engine->cube, .voxels = engine->tiers[0].children};
+    for (uint32_t level = 0; level < counts.cube.levels; level++) {
+        const uint32_t below = counts.cube.levels - 1 - level;
+        const vxl_tier *tier = &engine->tiers[below / 2];
+        counts.blocks[level] = below % 2 ? tier->cube_count : tier->octants;
+    }
+    return counts;
+}
+
+vxl_status vxl_engine_build(vxl_engine *engine) {
+    const vxl_subtree counts = vxl_engine_counts(engine);
+    VXL_TRY(vxl_buffer_reserve(&engine->device, &engine->nodes, vxl_subtree_bytes(&counts), 0));
+    uint32_t upper_start = 0;
+    for (uint32_t index = vxl_tier_count(&engine->cube); index-- > 0;) {
+        const vxl_tier *tier = &engine->tiers[index];
+        const bool has_upper_level = 2 * index + 1 < engine->cube.levels;
+        const uint32_t lower_start = upper_start + (has_upper_level ? tier->cube_count : 0);
+        const uint32_t next_start = lower_start + tier->octants;
+        const vxl_pass pass = {VXL_PROGRAM_BUILD,
+                               tier->cube_count,
+                               {&tier->cubes, &engine->colours, &engine->nodes},
+                               4,
+                               {upper_start, lower_start, next_start, index}};
+        VXL_TRY(vxl_device_run(&engine->device, &pass));
+        upper_start = next_start;
+    }
+    return VXL_OK;
+}
+
+vxl_status vxl_engine_pack(vxl_engine *engine) {
+    const vxl_tier *bricks = &engine->tiers[0];
+    VXL_TRY(vxl_buffer_reserve(&engine->device, &engine->bricks, bricks->cube_count * sizeof(vxl_brick), 0));
+    for (size_t i = 0; i < engine->batches_in_use; i++) {
+        const vxl_batch *batch = &engine->batches.at[i];
+        const vxl_pass pass = {.program = VXL_PROGRAM_PACK,
+                               .elements = batch->item_count,
+                               .buffers = {&batch->items, &batch->homes, &bricks->cubes, &engine->bricks}};
+        VXL_TRY(vxl_device_run(&engine->device, &pass));
+    }
+    return VXL_OK;
+}

@@ -1,0 +1,86 @@
+/* An octree's life, and its two ends as a sink and as a source. */
+#include "octree/octree.h"
+
+#include "octree/join.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void vxl_octree_destroy(vxl_octree *octree) {
+    if (octree)
+        free(octree->storage);
+    free(octree);
+}
+
+vxl_status vxl_octree_get_info(vxl_context *context, const vxl_octree *octree, vxl_octree_info *info) {
+    VXL_REQUIRE(context, octree && info);
+    vxl_octree_info facts = {.levels = octree->tree.cube.levels,
+                             .voxels = octree->tree.voxels,
+                             .node_count = vxl_subtree_bytes(&octree->tree) / sizeof(uint32_t),
+                             .nodes = octree->tree.nodes};
+    memcpy(facts.size, octree->size, sizeof facts.size);
+    return vxl_struct_write(context, "vxl_octree_info", info, &facts, sizeof facts);
+}
+
+typedef struct memory_sink {
+    vxl_node_sink sink;
+    vxl_context *context;
+    vxl_octree *octree;
+} memory_sink;
+
+static vxl_status allocate_nodes(vxl_node_sink *sink, const vxl_subtree *whole) {
+    memory_sink *memory = (memory_sink *)sink;
+    memory->octree->storage = malloc(vxl_subtree_bytes(whole));
+    return memory->octree->storage ? VXL_OK : VXL_OUT_OF_MEMORY(memory->context);
+}
+
+static vxl_status copy_nodes(vxl_node_sink *sink, uint64_t first_node, const uint32_t *nodes, size_t count) {
+    const memory_sink *memory = (memory_sink *)sink;
+    const vxl_octree *octree = memory->octree;
+    if ((first_node + count) * sizeof *nodes > vxl_subtree_bytes(&octree->tree))
+        return VXL_FAIL(memory->context, VXL_ERROR_DEVICE, "the device gave more nodes than it had counted");
+    memcpy(octree->storage + first_node, nodes, count * sizeof *nodes);
+    return VXL_OK;
+}
+
+vxl_status vxl_octree_from_source(vxl_context *context, vxl_source *source, vxl_octree **octree) {
+    memory_sink memory = {{allocate_nodes, copy_nodes}, context, calloc(1, sizeof(vxl_octree))};
+    if (!memory.octree)
+        return VXL_OUT_OF_MEMORY(context);
+    const vxl_status status = vxl_join(context, source, &memory.sink, &memory.octree->tree);
+    if (status != VXL_OK) {
+        vxl_octree_destroy(memory.octree);
+        return status;
+    }
+    memcpy(memory.octree->size, source->size, sizeof source->size);
+    memory.octree->tree.nodes = memory.octree->storage;
+    *octree = memory.octree;
+    return VXL_OK;
+}
+
+static vxl_status rewind_stored(vxl_source *source) {
+    ((vxl_stored_source *)source)->spent = false;
+    return VXL_OK;
+}
+
+static vxl_status next_stored(vxl_source *source, vxl_detail detail, vxl_subtree *subtree) {
+    (void)detail;
+    vxl_stored_source *stored = (vxl_stored_source *)source;
+    *subtree = stored->spent ? (vxl_subtree){0} : stored->octree->tree;
+    stored->spent = true;
+    return VXL_OK;
+}
+
+static bool stored_is_spent(const vxl_source *source) {
+    return ((const vxl_stored_source *)source)->spent;
+}
+
+vxl_stored_source vxl_octree_as_source(const vxl_octree *octree) {
+    vxl_stored_source stored = {.source = {.expected_bytes = vxl_subtree_bytes(&octree->tree),
+                                           .rewind = rewind_stored,
+                                           .next = next_stored,
+                                           .is_spent = stored_is_spent},
+                                .octree = octree};
+    memcpy(stored.source.size, octree->size, sizeof octree->size);
+    return stored;
+}

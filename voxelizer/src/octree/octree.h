@@ -1,0 +1,25 @@
+/* An octree in memory. */
+#pragma once
+
+#include "octree/source.h"
+
+/* Always valid, with only blocks in use, level after level, and no empty block but perhaps the first. */
+struct vxl_octree {
+    uint32_t size[3];
+    vxl_subtree tree;
+    uint32_t *storage; /* what tree.nodes points to */
+};
+
+vxl_status vxl_octree_from_source(vxl_context *context, vxl_source *source, vxl_octree **octree);
+
+/* Validates nodes in any order and puts them in ours. Takes `nodes`, from malloc, even if it fails. */
+vxl_status vxl_octree_from_nodes(vxl_context *context, const uint32_t size[3], uint32_t *nodes,
+                                 uint32_t block_count, vxl_octree **octree);
+
+typedef struct vxl_stored_source {
+    vxl_source source;
+    const vxl_octree *octree;
+    bool spent;
+} vxl_stored_source;
+
+vxl_stored_source vxl_octree_as_source(const vxl_octree *octree);

@@ -1,0 +1,104 @@
+/* Cells, iteration and rays. */
+#include "base/vector.h"
+#include "octree/octree.h"
+
+#include <math.h>
+#include <string.h>
+
+static const uint32_t *children_of(const vxl_octree *octree, uint32_t parent) {
+    return octree->tree.nodes + (parent & ~VXL_NODE_PARENT);
+}
+
+uint32_t vxl_octree_cell(const vxl_octree *octree, uint32_t x, uint32_t y, uint32_t z) {
+    if (!octree || x >= octree->size[0] || y >= octree->size[1] || z >= octree->size[2])
+        return 0;
+    const uint32_t cell[3] = {x, y, z};
+    uint32_t node = VXL_NODE_PARENT;
+    for (uint32_t shift = octree->tree.cube.levels; shift > 0 && node & VXL_NODE_PARENT; shift--)
+        node = children_of(octree, node)[vxl_child_holding(cell, shift - 1)];
+    return node;
+}
+
+static bool walk(const vxl_octree *octree, uint32_t node, const vxl_cube *cube, vxl_leaf_fn visit, void *user) {
+    if (!(node & VXL_NODE_PARENT)) {
+        const vxl_leaf leaf = {{cube->corner[0], cube->corner[1], cube->corner[2]}, 1U << cube->levels, node};
+        return visit(user, &leaf);
+    }
+    const uint32_t *children = children_of(octree, node);
+    for (uint32_t child = 0; child < VXL_BLOCK_NODES; child++) {
+        const vxl_cube part = vxl_child_cube(cube, child);
+        if (children[child] != 0 && !walk(octree, children[child], &part, visit, user))
+            return false;
+    }
+    return true;
+}
+
+bool vxl_octree_iterate(const vxl_octree *octree, vxl_leaf_fn visit, void *user) {
+    return octree && visit && walk(octree, VXL_NODE_PARENT, &octree->tree.cube, visit, user);
+}
+
+typedef struct cell_ray {
+    const double *origin;
+    const double *direction;
+    uint32_t nearest_child; /* XOR with it turns Morton order into front-to-back order */
+} cell_ray;
+
+/* Whether the ray spends any time in the cube. `axis` is that of the face entered, or -1 from inside. */
+static bool enters(const cell_ray *ray, const vxl_cube *cube, double *distance, int *axis) {
+    double leaves = INFINITY;
+    *distance = 0;
+    *axis = -1;
+    for (int a = 0; a < 3; a++) {
+        const double low = cube->corner[a] - ray->origin[a];
+        const double high = cube->corner[a] + (1U << cube->levels) - ray->origin[a];
+        const double step = ray->direction[a];
+        if (step == 0) {
+            if (low > 0 || high <= 0)
+                return false;
+            continue;
+        }
+        const double near = (step > 0 ? low : high) / step;
+        if (near >= *distance) {
+            *distance = fabs(near);
+            *axis = a;
+        }
+        leaves = vxl_min(leaves, (step > 0 ? high : low) / step);
+    }
+    return *distance < leaves;
+}
+
+static bool cast(const vxl_octree *octree, const cell_ray *ray, uint32_t node, const vxl_cube *cube, vxl_hit *hit) {
+    double distance = 0;
+    int axis = -1;
+    if (!enters(ray, cube, &distance, &axis))
+        return false;
+    if (node & VXL_NODE_PARENT) {
+        for (uint32_t order = 0; order < VXL_BLOCK_NODES; order++) {
+            const uint32_t child = order ^ ray->nearest_child;
+            const uint32_t child_node = children_of(octree, node)[child];
+            const vxl_cube part = vxl_child_cube(cube, child);
+            if (child_node != 0 && cast(octree, ray, child_node, &part, hit))
+                return true;
+        }
+        return false;
+    }
+    *hit = (vxl_hit){.distance = distance, .colour = node};
+    for (int a = 0; a < 3; a++) {
+        const double last = cube->corner[a] + (1U << cube->levels) - 1;
+        hit->cell[a] = (uint32_t)vxl_clamp(ray->origin[a] + distance * ray->direction[a], cube->corner[a], last);
+    }
+    if (axis >= 0)
+        hit->normal[axis] = ray->direction[axis] > 0 ? -1 : 1;
+    return true;
+}
+
+bool vxl_octree_raycast(const vxl_octree *octree, const double origin[3], const double direction[3],
+                        vxl_hit *hit) {
+    if (!octree || !origin || !direction || !hit || !isfinite(vxl_sum_abs(origin)) ||
+        !isnormal(vxl_sum_abs(direction)))
+        return false;
+    cell_ray ray = {origin, direction, 0};
+    for (int axis = 0; axis < 3; axis++)
+        ray.nearest_child |= (uint32_t)(direction[axis] < 0) << axis;
+    return cast(octree, &ray, VXL_NODE_PARENT, &octree->tree.cube, hit);
+}

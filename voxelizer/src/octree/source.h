@@ -1,0 +1,68 @@
+/* How writers get voxels: by pulling one region's subtree at a time, from a job or from a stored octree. */
+#pragma once
+
+#include "base/context.h"
+
+#include <voxelizer/octree.h>
+
+enum { VXL_MAX_LEVELS = 16, VXL_BLOCK_NODES = 8, VXL_BLOCK_BYTES = 32 };
+
+/* What fits the .svo header's 32-bit bytesize. Octrees in memory keep to it too. */
+#define VXL_MAX_OCTREE_BYTES ((uint64_t)UINT32_MAX)
+
+typedef struct vxl_cube {
+    uint32_t corner[3]; /* multiples of its side */
+    uint32_t levels;    /* its side is 2^levels cells */
+} vxl_cube;
+
+/* A whole octree in its own right: indices count from its first node, and levels follow one another. */
+typedef struct vxl_subtree {
+    vxl_cube cube;
+    uint32_t blocks[VXL_MAX_LEVELS]; /* on each level, from its top down */
+    uint64_t voxels;
+    const uint32_t *nodes; /* NULL if only counts were asked for */
+} vxl_subtree;
+
+typedef enum vxl_detail { VXL_COUNTS, VXL_NODES } vxl_detail;
+
+typedef struct vxl_source vxl_source;
+struct vxl_source {
+    uint32_t size[3];
+    uint64_t expected_bytes; /* a rough guess at the whole octree */
+
+    /* Starts from the first region, again if need be. */
+    vxl_status (*rewind)(vxl_source *source);
+    /* The next region that holds voxels, in Morton order; at the end, `voxels` is 0. Its nodes last until the
+     * next call. Two passes give the same voxels, though perhaps in other regions. */
+    vxl_status (*next)(vxl_source *source, vxl_detail detail, vxl_subtree *subtree);
+    /* Whether it is known that no region follows the one last pulled. */
+    bool (*is_spent)(const vxl_source *source);
+    /* Optional: whether the octree provably exceeds `bytes`, judged quickly and without voxelizing. */
+    vxl_status (*must_exceed)(vxl_source *source, uint64_t bytes, bool *proven);
+};
+
+static inline uint32_t vxl_levels_for(const uint32_t size[3]) {
+    uint32_t levels = 1;
+    while (((size[0] - 1) | (size[1] - 1) | (size[2] - 1)) >> levels)
+        levels++;
+    return levels;
+}
+
+static inline uint64_t vxl_subtree_bytes(const vxl_subtree *subtree) {
+    uint64_t blocks = 0;
+    for (uint32_t level = 0; level < subtree->cube.levels; level++)
+        blocks += subtree->blocks[level];
+    return blocks * VXL_BLOCK_BYTES;
+}
+
+/* Which child of its block holds `cell`, where a child is 2^shift cells a side. */
+static inline uint32_t vxl_child_holding(const uint32_t cell[3], uint32_t shift) {
+    return (cell[0] >> shift & 1) | (cell[1] >> shift & 1) << 1 | (cell[2] >> shift & 1) << 2;
+}
+
+static inline vxl_cube vxl_child_cube(const vxl_cube *parent, uint32_t child) {
+    vxl_cube cube = {.levels = parent->levels - 1};
+    for (int axis = 0; axis < 3; axis++)
+        cube.corner[axis] = parent->corner[axis] + ((child >> axis & 1) << cube.levels);
+    return cube;
+}

@@ -1,0 +1,137 @@
+#include "pipeline/placement.h"
+
+#include "base/srgb.h"
+
+#include <string.h>
+
+vxl_status vxl_require_triangles(vxl_context *context, const vxl_scene *scene) {
+    if (scene->usable_triangles == 0)
+        return VXL_FAIL(context, VXL_ERROR_EMPTY, "the scene has no triangle with an area");
+    return VXL_OK;
+}
+
+void vxl_upright_bounds(const vxl_scene *scene, uint32_t up, double bounds[2][3]) {
+    memcpy(bounds[0], scene->bounds_min, sizeof bounds[0]);
+    memcpy(bounds[1], scene->bounds_max, sizeof bounds[1]);
+    if (up == VXL_UP_Z) {
+        bounds[0][1] = scene->bounds_min[2];
+        bounds[1][1] = scene->bounds_max[2];
+        bounds[0][2] = -scene->bounds_max[1];
+        bounds[1][2] = -scene->bounds_min[1];
+    }
+}
+
+static vxl_status check_grid(vxl_context *context, const vxl_grid *grid) {
+    bool valid = grid->voxel_size > 0 && isnormal(grid->voxel_size) && isfinite(vxl_sum_abs(grid->origin)) &&
+                 grid->up <= VXL_UP_Z;
+    for (int axis = 0; axis < 3; axis++)
+        valid = valid && grid->size[axis] <= VXL_MAX_SIDE && 2ULL * grid->margin[axis] < grid->size[axis];
+    if (!valid)
+        return VXL_FAIL(context, VXL_ERROR_ARGUMENT,
+                        "vxl_grid needs sides from 1 to 65,536 that exceed their margins, a finite origin, a "
+                        "positive voxel size and a vxl_up value");
+    return VXL_OK;
+}
+
+static uint32_t leaf_of(const vxl_colour *colour) {
+    uint32_t leaf = VXL_OPAQUE;
+    for (int channel = 0; channel < 3; channel++)
+        leaf |= (uint32_t)vxl_linear_to_srgb_byte(colour->rgb[channel]) << 8 * channel;
+    return leaf;
+}
+
+static uint32_t only_leaf_of(const vxl_scene *scene) {
+    uint32_t leaf = 0;
+    for (size_t i = 0; i < scene->meshes.count; i++) {
+        const vxl_mesh *mesh = &scene->meshes.at[i];
+        if (mesh->face_count == 0)
+            continue;
+        if (mesh->texture != VXL_ABSENT || mesh->first_colour != VXL_ABSENT ||
+            (leaf != 0 && leaf != leaf_of(&mesh->colour)))
+            return 0;
+        leaf = leaf_of(&mesh->colour);
+    }
+    return leaf;
+}
+
+vxl_status vxl_place(vxl_context *context, const vxl_scene *scene, const vxl_grid *grid,
+                     vxl_placement *placement) {
+    *placement = (vxl_placement){.scene = scene, .only_leaf = only_leaf_of(scene)};
+    VXL_TRY(vxl_struct_read(context, "vxl_grid", grid, &placement->grid, sizeof placement->grid));
+    grid = &placement->grid;
+    VXL_TRY(check_grid(context, grid));
+    VXL_TRY(vxl_require_triangles(context, scene));
+
+    const vxl_affine z_up = {{{1, 0, 0, 0}, {0, 0, 1, 0}, {0, -1, 0, 0}}};
+    placement->world_to_cell = grid->up == VXL_UP_Z ? z_up : VXL_IDENTITY;
+    double bounds[2][3];
+    vxl_upright_bounds(scene, grid->up, bounds);
+    for (int axis = 0; axis < 3; axis++) {
+        double *row = placement->world_to_cell.rows[axis];
+        row[3] = -grid->origin[axis];
+        for (int column = 0; column < 4; column++)
+            row[column] /= grid->voxel_size;
+        placement->low[axis] = (int32_t)grid->margin[axis];
+        placement->high[axis] = (int32_t)(grid->size[axis] - grid->margin[axis]);
+        /* A little more than snapping moves, since vertices take another route to cell space. */
+        const double noise = 0.501 / VXL_FIXED_ONE;
+        placement->ends_low[axis] =
+            (bounds[0][axis] - grid->origin[axis]) / grid->voxel_size >= placement->low[axis] - noise;
+        placement->ends_high[axis] =
+            (bounds[1][axis] - grid->origin[axis]) / grid->voxel_size <= placement->high[axis] + noise;
+    }
+    return VXL_OK;
+}
+
+vxl_cursor vxl_cursor_over(const vxl_placement *placement, const vxl_span *spans, size_t count) {
+    return (vxl_cursor){.placement = placement, .span = spans, .end = spans + count, .instance = VXL_ABSENT};
+}
+
+static void enter_instance(vxl_cursor *cursor, uint32_t index) {
+    const vxl_placement *placement = cursor->placement;
+    cursor->instance = index;
+    cursor->to_cell = vxl_compose(&placement->world_to_cell, &placement->scene->instances.at[index].to_world);
+    /* Cofactors carry an area normal. A mirror turns the winding round, but the outside stays the outside. */
+    const double outward = vxl_determinant(&cursor->to_cell) < 0 ? -1 : 1;
+    for (int row = 0; row < 3; row++) {
+        double *cofactors = cursor->normal_to_cell[row];
+        vxl_cross(cursor->to_cell.rows[(row + 1) % 3], cursor->to_cell.rows[(row + 2) % 3], cofactors);
+        for (int column = 0; column < 3; column++)
+            cofactors[column] *= outward;
+    }
+}
+
+/* The normal comes from the mesh's own space, where no translation can round a tiny triangle away. */
+static bool place_face(const vxl_cursor *cursor, vxl_cell_triangle *triangle) {
+    double own[3][3];
+    double own_normal[3];
+    vxl_face_corners(cursor->placement->scene, triangle->mesh, triangle->face, own);
+    vxl_area_normal(own[0], own[1], own[2], own_normal);
+    double reach = 0;
+    for (int k = 0; k < 3; k++) {
+        vxl_transform(&cursor->to_cell, own[k], triangle->corners[k]);
+        triangle->normal[k] = vxl_dot(cursor->normal_to_cell[k], own_normal);
+        reach += vxl_sum_abs(triangle->corners[k]);
+    }
+    return isfinite(reach) && vxl_sum_abs(triangle->normal) > 0;
+}
+
+bool vxl_cursor_next(vxl_cursor *cursor, vxl_cell_triangle *triangle) {
+    const vxl_scene *scene = cursor->placement->scene;
+    while (cursor->span < cursor->end) {
+        const vxl_span *span = cursor->span;
+        if (cursor->faces_done == span->face_count) {
+            cursor->span++;
+            cursor->faces_done = 0;
+            continue;
+        }
+        if (span->instance != cursor->instance)
+            enter_instance(cursor, span->instance);
+        triangle->mesh = &scene->meshes.at[scene->instances.at[span->instance].mesh];
+        triangle->instance = span->instance;
+        triangle->face = span->first_face + cursor->faces_done++;
+        if (place_face(cursor, triangle))
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,98 @@
+#include "pipeline/region.h"
+
+#include <stdlib.h>
+
+void vxl_region_free(vxl_region *region) {
+    free(region->spans.at);
+    *region = (vxl_region){0};
+}
+
+vxl_box vxl_cube_box(const vxl_placement *placement, const vxl_cube *cube, double margin) {
+    vxl_box box;
+    for (int axis = 0; axis < 3; axis++) {
+        const double low = vxl_max(cube->corner[axis], placement->low[axis]);
+        const double high = vxl_min(cube->corner[axis] + (1U << cube->levels), placement->high[axis]);
+        box.low[axis] = low < high ? low - margin : HUGE_VAL;
+        box.high[axis] = low < high ? high + margin : -HUGE_VAL;
+    }
+    return box;
+}
+
+/* Adds the triangle if it reaches the box. */
+static vxl_status offer(vxl_context *context, vxl_region *region, const vxl_box *box,
+                        const vxl_cell_triangle *triangle, const vxl_box *bounds) {
+    if (!vxl_boxes_meet(box, bounds))
+        return VXL_OK;
+    double shadows = vxl_sum_abs(triangle->normal);
+    if (!vxl_box_holds(box, bounds)) {
+        vxl_polygon polygon;
+        double normal[3];
+        vxl_polygon_from(triangle, &polygon);
+        vxl_polygon_clip(&polygon, box);
+        if (polygon.count == 0)
+            return VXL_OK;
+        vxl_polygon_normal(&polygon, normal);
+        shadows = vxl_sum_abs(normal);
+    }
+    region->triangles++;
+    region->expected_voxels += shadows;
+    vxl_span *last = region->spans.count > 0 ? &region->spans.at[region->spans.count - 1] : NULL;
+    if (last && last->instance == triangle->instance && last->first_face + last->face_count == triangle->face) {
+        last->face_count++;
+        return VXL_OK;
+    }
+    VXL_TRY(VXL_RESERVE(context, region->spans, 1));
+    region->spans.at[region->spans.count++] = (vxl_span){triangle->instance, triangle->face, 1};
+    return VXL_OK;
+}
+
+/* Deals the triangles of `from` out to `count` regions whose cubes are set. */
+static vxl_status deal(vxl_context *context, const vxl_placement *placement, const vxl_region *from,
+                       vxl_region *parts, size_t count) {
+    vxl_box boxes[VXL_BLOCK_NODES];
+    for (size_t i = 0; i < count; i++)
+        boxes[i] = vxl_cube_box(placement, &parts[i].cube, VXL_REGION_MARGIN);
+    vxl_cursor cursor = vxl_cursor_over(placement, from->spans.at, from->spans.count);
+    for (vxl_cell_triangle triangle; vxl_cursor_next(&cursor, &triangle);) {
+        const vxl_box bounds = vxl_triangle_bounds(&triangle);
+        for (size_t i = 0; i < count; i++)
+            VXL_TRY(offer(context, &parts[i], &boxes[i], &triangle, &bounds));
+    }
+    double total = 0;
+    for (size_t i = 0; i < count; i++)
+        total += parts[i].expected_voxels + (double)parts[i].triangles;
+    for (size_t i = 0; i < count; i++)
+        parts[i].share = from->share * (parts[i].expected_voxels + (double)parts[i].triangles) / vxl_max(total, 1);
+    return VXL_OK;
+}
+
+vxl_status vxl_region_split(vxl_context *context, const vxl_placement *placement, const vxl_region *region,
+                            vxl_region children[VXL_BLOCK_NODES]) {
+    for (uint32_t child = 0; child < VXL_BLOCK_NODES; child++)
+        children[child] = (vxl_region){.cube = vxl_child_cube(&region->cube, child)};
+    return deal(context, placement, region, children, VXL_BLOCK_NODES);
+}
+
+vxl_status vxl_region_whole(vxl_context *context, const vxl_placement *placement, vxl_region *region) {
+    const vxl_scene *scene = placement->scene;
+    const double voxel_size = placement->grid.voxel_size;
+    *region = (vxl_region){.cube.levels = vxl_levels_for(placement->grid.size),
+                           .triangles = scene->usable_triangles,
+                           .expected_voxels = scene->projected_area / voxel_size / voxel_size,
+                           .share = 1};
+    VXL_TRY(VXL_RESERVE(context, region->spans, scene->instances.count));
+    for (uint32_t i = 0; i < scene->instances.count; i++)
+        region->spans.at[region->spans.count++] =
+            (vxl_span){i, 0, scene->meshes.at[scene->instances.at[i].mesh].face_count};
+
+    bool all_inside = true;
+    for (int axis = 0; axis < 3; axis++)
+        all_inside = all_inside && placement->ends_low[axis] && placement->ends_high[axis];
+    if (all_inside)
+        return VXL_OK;
+    vxl_region uncut = *region;
+    *region = (vxl_region){.cube = uncut.cube};
+    const vxl_status status = deal(context, placement, &uncut, region, 1);
+    vxl_region_free(&uncut);
+    return status;
+}

@@ -1,0 +1,38 @@
+/* Triangles as back ends take them: in fixed point, with the boundary rules already applied, so that a back
+ * end fills exactly the cells whose interior a triangle enters. */
+#pragma once
+
+#include "pipeline/polygon.h"
+
+/* The edge from a to b is the longest. No side of its bounds exceeds 2^25. Both layouts are also GLSL's. */
+typedef struct vxl_triangle_shape {
+    int32_t a[3];
+    float area; /* before rounding */
+    int32_t b[3];
+    float sharpness; /* of its texture: 1 over the width of a tap, in texels */
+    int32_t c[3];
+    uint32_t unused;
+} vxl_triangle_shape;
+
+typedef struct vxl_triangle_paint {
+    uint16_t of_a_and_b[3][2]; /* linear colour, by channel */
+    uint16_t of_c[4];
+    uint32_t first_texel; /* of the mipmap level that suits a cell */
+    uint16_t size[2];     /* of that level */
+    uint32_t sampling;    /* see rules.h */
+    float uvs[3][2];
+    float tap_step[2];
+} vxl_triangle_paint;
+
+/* One triangle of the scene gives at most this many. */
+enum { VXL_MAX_PIECES = VXL_POLYGON_CORNERS - 2 };
+
+/* Takes triangles from the cursor while there is room, and returns how many it made; 0 at the end. `capacity`
+ * is at least VXL_MAX_PIECES. `paints` may be NULL. */
+size_t vxl_prepare_triangles(vxl_cursor *cursor, size_t capacity, vxl_triangle_shape *shapes,
+                             vxl_triangle_paint *paints);
+
+/* The colours and texture footprint of the piece of `triangle` with these corners. */
+void vxl_paint_piece(const vxl_scene *scene, const vxl_cell_triangle *triangle,
+                     const vxl_polygon_corner *const corners[3], vxl_triangle_shape *shape,
+                     vxl_triangle_paint *paint);

@@ -1,0 +1,174 @@
+#include "pipeline/voxels.h"
+
+#include "octree/octree.h"
+#include "pipeline/walk.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Reading starts from the nearest of these marks, so that reading a list in small parts stays linear. */
+enum { BRICKS_PER_MARK = 64 };
+
+typedef struct mark {
+    uint64_t voxel; /* in the whole list */
+    size_t region;
+    uint32_t brick, voxel_in_region;
+} mark;
+
+struct vxl_voxels {
+    uint32_t size[3];
+    uint64_t count;
+    VXL_LIST(vxl_packed_voxels) regions;
+    VXL_LIST(mark) marks;
+};
+
+void vxl_voxels_destroy(vxl_voxels *voxels) {
+    if (!voxels)
+        return;
+    for (size_t i = 0; i < voxels->regions.count; i++) {
+        free(voxels->regions.at[i].bricks);
+        free(voxels->regions.at[i].colours);
+    }
+    free(voxels->regions.at);
+    free(voxels->marks.at);
+    free(voxels);
+}
+
+uint64_t vxl_voxels_count(const vxl_voxels *voxels) {
+    return voxels ? voxels->count : 0;
+}
+
+static uint64_t mask_of(const vxl_brick *brick) {
+    return (uint64_t)brick->mask[1] << 32 | brick->mask[0];
+}
+
+static vxl_status add_region(vxl_walk *walk, const vxl_subtree *counts, vxl_voxels *voxels) {
+    vxl_context *context = walk->context;
+    const uint32_t bricks = vxl_brick_count(counts);
+    VXL_TRY(VXL_RESERVE(context, voxels->regions, 1));
+    VXL_TRY(VXL_RESERVE(context, voxels->marks, bricks / BRICKS_PER_MARK + 1));
+    const size_t index = voxels->regions.count++;
+    vxl_packed_voxels *region = &voxels->regions.at[index];
+    *region = (vxl_packed_voxels){counts->cube, bricks, (uint32_t)counts->voxels,
+                                  calloc(bricks, sizeof(vxl_brick)), calloc(counts->voxels, sizeof(uint32_t))};
+    if (!region->bricks || !region->colours)
+        return VXL_OUT_OF_MEMORY(context);
+    VXL_TRY(walk->backend->calls->get_voxels(context, walk->backend, region));
+
+    uint32_t voxel = 0;
+    for (uint32_t brick = 0; brick < bricks; brick++) {
+        if (brick % BRICKS_PER_MARK == 0)
+            voxels->marks.at[voxels->marks.count++] = (mark){voxels->count + voxel, index, brick, voxel};
+        voxel += (uint32_t)__builtin_popcountll(mask_of(&region->bricks[brick]));
+    }
+    voxels->count += voxel;
+    return VXL_OK;
+}
+
+static vxl_status add_regions(vxl_walk *walk, vxl_voxels *voxels) {
+    memcpy(voxels->size, walk->source.size, sizeof voxels->size);
+    for (;;) {
+        vxl_subtree counts;
+        VXL_TRY(vxl_walk_next(walk, VXL_NODES, &counts));
+        if (counts.voxels == 0)
+            return VXL_OK;
+        VXL_TRY(add_region(walk, &counts, voxels));
+    }
+}
+
+vxl_status vxl_voxels_collect(vxl_context *context, vxl_backend *backend, const vxl_scene *scene,
+                              const vxl_grid *grid, vxl_voxels **voxels) {
+    vxl_voxels *list = calloc(1, sizeof *list);
+    if (!list)
+        return VXL_OUT_OF_MEMORY(context);
+    vxl_walk walk;
+    vxl_status status = vxl_walk_begin(context, backend, scene, grid, &walk);
+    if (status == VXL_OK)
+        status = add_regions(&walk, list);
+    vxl_walk_end(&walk);
+    if (status == VXL_OK)
+        *voxels = list;
+    else
+        vxl_voxels_destroy(list);
+    return status;
+}
+
+static vxl_voxel voxel_at(const vxl_brick *brick, uint32_t bit, uint32_t colour) {
+    const uint32_t address[3] = {brick->address[0], brick->address[0] >> VXL_ADDRESS_BITS, brick->address[1]};
+    uint16_t cell[3];
+    for (int axis = 0; axis < 3; axis++)
+        cell[axis] = (uint16_t)(4 * (address[axis] & VXL_ADDRESS_MASK) + (bit >> axis & 1) + (bit >> (axis + 2) & 2));
+    return (vxl_voxel){.x = cell[0], .y = cell[1], .z = cell[2], .colour = colour};
+}
+
+static mark mark_before(const vxl_voxels *voxels, uint64_t voxel) {
+    size_t low = 0;
+    size_t high = voxels->marks.count;
+    while (high - low > 1) {
+        const size_t middle = (low + high) / 2;
+        *(voxels->marks.at[middle].voxel <= voxel ? &low : &high) = middle;
+    }
+    return voxels->marks.at[low];
+}
+
+uint64_t vxl_voxels_read(const vxl_voxels *voxels, uint64_t first, uint64_t count, vxl_voxel *out) {
+    if (!voxels || !out || first >= voxels->count)
+        return 0;
+    const uint64_t end = first + vxl_min_size(count, voxels->count - first);
+    for (mark at = mark_before(voxels, first); at.voxel < end;) {
+        const vxl_packed_voxels *region = &voxels->regions.at[at.region];
+        const vxl_brick *brick = &region->bricks[at.brick];
+        for (uint64_t mask = mask_of(brick); mask != 0; mask &= mask - 1, at.voxel++, at.voxel_in_region++) {
+            if (at.voxel >= first && at.voxel < end)
+                out[at.voxel - first] =
+                    voxel_at(brick, (uint32_t)__builtin_ctzll(mask), region->colours[at.voxel_in_region]);
+        }
+        if (++at.brick == region->brick_count)
+            at = (mark){.voxel = at.voxel, .region = at.region + 1};
+    }
+    return end - first;
+}
+
+typedef struct list_source {
+    vxl_source source;
+    vxl_context *context;
+    vxl_backend *backend;
+    const vxl_voxels *voxels;
+    size_t next_region;
+} list_source;
+
+static vxl_status rewind_list(vxl_source *source) {
+    ((list_source *)source)->next_region = 0;
+    return VXL_OK;
+}
+
+static bool list_is_spent(const vxl_source *source) {
+    const list_source *list = (const list_source *)source;
+    return list->next_region == list->voxels->regions.count;
+}
+
+static vxl_status next_of_list(vxl_source *source, vxl_detail detail, vxl_subtree *subtree) {
+    list_source *list = (list_source *)source;
+    *subtree = (vxl_subtree){0};
+    if (list_is_spent(source))
+        return VXL_OK;
+    const vxl_backend_calls *calls = list->backend->calls;
+    VXL_TRY(vxl_progress(list->context, detail == VXL_COUNTS ? VXL_STAGE_COUNT : VXL_STAGE_BUILD,
+                         (double)list->next_region / (double)list->voxels->regions.count));
+    VXL_TRY(calls->restore(list->context, list->backend, &list->voxels->regions.at[list->next_region++], subtree));
+    return detail == VXL_COUNTS ? VXL_OK : calls->get_nodes(list->context, list->backend, &subtree->nodes);
+}
+
+vxl_status vxl_voxels_build(vxl_context *context, vxl_backend *backend, const vxl_voxels *voxels,
+                            vxl_octree **octree) {
+    VXL_TRY(backend->calls->ready(context, backend));
+    list_source list = {.source = {.expected_bytes = (uint64_t)((double)voxels->count * VXL_BYTES_PER_VOXEL),
+                                   .rewind = rewind_list,
+                                   .next = next_of_list,
+                                   .is_spent = list_is_spent},
+                        .context = context,
+                        .backend = backend,
+                        .voxels = voxels};
+    memcpy(list.source.size, voxels->size, sizeof voxels->size);
+    return vxl_octree_from_source(context, &list.source, octree);
+}

@@ -1,0 +1,26 @@
+/* A job's regions, taken through a back end in Morton order and split wherever they are too large for it. */
+#pragma once
+
+#include "pipeline/backend.h"
+
+typedef struct vxl_walk {
+    vxl_source source; /* for writers */
+    vxl_context *context;
+    vxl_backend *backend;
+    vxl_placement placement;
+    vxl_region waiting[VXL_BLOCK_NODES * VXL_MAX_LEVELS]; /* a stack: the next region is the last */
+    size_t waiting_count;
+    bool backend_has_scene, found_voxels;
+    double done; /* from 0 to 1 */
+    double voxelize_seconds, build_seconds;
+} vxl_walk;
+
+/* The back end may still be starting. Follow it with vxl_walk_end() whatever it returns. */
+vxl_status vxl_walk_begin(vxl_context *context, vxl_backend *backend, const vxl_scene *scene,
+                          const vxl_grid *grid, vxl_walk *walk);
+void vxl_walk_end(vxl_walk *walk);
+
+vxl_status vxl_walk_rewind(vxl_walk *walk);
+/* Leaves the next region that has voxels in the back end. At the end, `counts->voxels` is 0. A job without any
+ * voxel is VXL_ERROR_EMPTY. */
+vxl_status vxl_walk_next(vxl_walk *walk, vxl_detail detail, vxl_subtree *counts);
