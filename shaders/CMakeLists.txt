@@ -1,7 +1,7 @@
 set(passes
     split.comp rasterize.comp mark.comp scan.comp shade_plain.comp shade_textured.comp resolve.comp
     build.comp pack.comp unpack.comp)
-set(parts rules.h common.glsl wide.glsl overlap.glsl surface.glsl texture.glsl colour.glsl shade.glsl)
+set(parts rules.h common.glsl wide.glsl overlap.glsl seeds.glsl surface.glsl texture.glsl colour.glsl shade.glsl)
 set(script "${PROJECT_SOURCE_DIR}/cmake/embed_shaders.cmake")
 
 add_custom_command(

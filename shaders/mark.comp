@@ -2,25 +2,37 @@
 // Takes each item one tier down, and marks where it lies in its cube there. Once a tier is marked and
 // scanned, the cubes of the next have their places, in Morton order. So there is no sort and no dense grid.
 #include "common.glsl"
+#include "seeds.glsl"
 
 layout(std430, binding = 0) readonly buffer Items { Item items[]; };
-layout(std430, binding = 1) buffer Homes { uint homes[]; }; // each item's cube in the tier last marked
-layout(std430, binding = 2) readonly buffer Parents { Cube parents[]; };
-layout(std430, binding = 3) coherent buffer Cubes { Cube cubes[]; };
+layout(std430, binding = 1) writeonly buffer Homes { uint homes[]; }; // each item's cube in this tier
+// The same buffer, from the tier above; or, for items that start here, the seeds' homes.
+layout(std430, binding = 2) readonly buffer OldHomes { uint old_homes[]; };
+layout(std430, binding = 3) readonly buffer Parents { Cube parents[]; };
+layout(std430, binding = 4) coherent buffer Cubes { Cube cubes[]; };
 
-layout(location = 1) uniform uint tier;
-layout(location = 2) uniform uint top_tier;
-layout(location = 3) uniform uint last_brick; // the region's side in bricks, less one
+layout(location = 1) uniform uint last_brick; // the region's side in bricks, less one
+layout(location = 2) uniform uint seed_tier;  // 0 if there are no seeds
+layout(location = 3) uniform uint seed_side_bits;
+layout(location = 4) uniform uint tier;
+layout(location = 5) uniform uint top_tier;
 
-uint bit_in_tier(uvec3 brick, uint cube_tier) {
-    return bit_at(brick >> 2u * (cube_tier - 1u));
+uint find_home(uint index, uvec3 brick) {
+    if (tier == top_tier)
+        return 0u;
+    uint parent = old_homes[tier + 1u == seed_tier ? seed_holding(brick, seed_tier, seed_side_bits) : index];
+    uvec2 siblings = uvec2(parents[parent].filled[0], parents[parent].filled[1]);
+    return parents[parent].before.x + count_bits_below(siblings, bit_in_tier(brick, tier + 1u));
 }
 
-void mark_cells(uint home, uint word, uint cells) {
-    if (cells == 0u)
+void mark(uint home, uint word, uint children) {
+    if (children == 0u)
         return;
-    uint taken = atomicOr(cubes[home].filled[word], cells) & cells;
-    if (taken != 0u)
+    // Above the bricks, many items meet in each word. Looking first spares nearly all of the atomics.
+    if (tier != 0u && (cubes[home].filled[word] & children) == children)
+        return;
+    uint taken = atomicOr(cubes[home].filled[word], children) & children;
+    if (tier == 0u && taken != 0u)
         atomicOr(cubes[home].contested[word], taken);
 }
 
@@ -32,22 +44,15 @@ void main() {
     if (is_empty(item.mask))
         return;
     uvec3 brick = brick_of(item.address) & last_brick;
-
-    uint home = 0u;
-    if (tier != top_tier) {
-        uint parent = homes[index];
-        uvec2 siblings = uvec2(parents[parent].filled[0], parents[parent].filled[1]);
-        home = parents[parent].before.x + count_bits_below(siblings, bit_in_tier(brick, tier + 1u));
-    }
+    uint home = find_home(index, brick);
     homes[index] = home;
 
-    if (tier == 0u) {
-        mark_cells(home, 0u, item.mask.x);
-        mark_cells(home, 1u, item.mask.y);
-        return;
+    // In its own tier an item has a whole mask; above, it is one bit.
+    uvec2 children = item.mask;
+    if (tier != 0u && tier != seed_tier) {
+        uint bit = bit_in_tier(brick, tier);
+        children = uvec2(bit < 32u, bit >= 32u) << (bit & 31u);
     }
-    // Near the top, all items meet in a few words. Looking first spares nearly all of the atomics.
-    uint bit = bit_in_tier(brick, tier);
-    if ((cubes[home].filled[bit >> 5] >> (bit & 31u) & 1u) == 0u)
-        atomicOr(cubes[home].filled[bit >> 5], 1u << (bit & 31u));
+    mark(home, 0u, children.x);
+    mark(home, 1u, children.y);
 }

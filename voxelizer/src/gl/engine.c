@@ -7,6 +7,7 @@ vxl_status vxl_engine_reset(vxl_engine *engine) {
         engine->device.gl.UnmapNamedBuffer(engine->nodes.name);
     engine->nodes_mapped = false;
     engine->batches_in_use = 0;
+    engine->seed_tier = 0;
     return vxl_engine_add_batch(engine);
 }
 
@@ -33,15 +34,18 @@ vxl_status vxl_engine_adopt(vxl_engine *engine, const vxl_cube *cube, uint32_t b
     return VXL_OK;
 }
 
+static void free_batch(vxl_device *device, vxl_batch *batch) {
+    vxl_buffer_free(device, &batch->shapes);
+    vxl_buffer_free(device, &batch->paints);
+    vxl_buffer_free(device, &batch->items);
+    vxl_buffer_free(device, &batch->homes);
+}
+
 void vxl_engine_close(vxl_engine *engine) {
     vxl_device *device = &engine->device;
-    for (size_t i = 0; i < engine->batches.count; i++) {
-        vxl_batch *batch = &engine->batches.at[i];
-        vxl_buffer_free(device, &batch->shapes);
-        vxl_buffer_free(device, &batch->paints);
-        vxl_buffer_free(device, &batch->items);
-        vxl_buffer_free(device, &batch->homes);
-    }
+    for (size_t i = 0; i < engine->batches.count; i++)
+        free_batch(device, &engine->batches.at[i]);
+    free_batch(device, &engine->seeds);
     for (int tier = 0; tier < VXL_MAX_TIERS; tier++)
         vxl_buffer_free(device, &engine->tiers[tier].cubes);
     vxl_buffer *const shared[] = {&engine->waiting, &engine->counts, &engine->sums,

@@ -32,6 +32,8 @@ typedef struct vxl_engine {
     vxl_cube cube; /* of the voxels held */
     VXL_LIST(vxl_batch) batches;
     size_t batches_in_use;
+    vxl_batch seeds;    /* see seeds.glsl */
+    uint32_t seed_tier; /* 0 for none */
     vxl_tier tiers[VXL_MAX_TIERS];
     vxl_buffer waiting, counts, sums, colours, bricks, nodes;
     bool nodes_mapped;
@@ -42,6 +44,16 @@ typedef struct vxl_engine {
 
 static inline uint32_t vxl_tier_count(const vxl_cube *cube) {
     return (cube->levels + 1) / 2;
+}
+
+static inline uint32_t vxl_last_brick(const vxl_cube *cube) {
+    return ((1U << cube->levels) - 1) >> VXL_BRICK_LEVELS;
+}
+
+/* Log2 of the side of the seeds' array. */
+static inline uint32_t vxl_seed_side_bits(const vxl_cube *cube, uint32_t seed_tier) {
+    const uint32_t levels_in_seed = 2 * seed_tier + VXL_BRICK_LEVELS;
+    return cube->levels > levels_in_seed ? cube->levels - levels_in_seed : 0;
 }
 
 /* engine.c: the passes in order. */

@@ -1,8 +1,6 @@
 /* From a region's triangles to items: one triangle's cells within one brick. */
 #include "gl/engine.h"
 
-#include <string.h>
-
 /* The order is that of the shader's array. */
 typedef struct split_counts {
     uint32_t items, waiting;
@@ -40,17 +38,19 @@ static vxl_status split_round(vxl_engine *engine, vxl_batch *batch, bool first_r
     vxl_device *device = &engine->device;
     const split_counts before = *counts;
     for (int attempt = 0; attempt < 2; attempt++) {
-        const uint32_t values[] = {(uint32_t)(batch->items.bytes / VXL_ITEM_BYTES),
-                                   (uint32_t)(engine->waiting.bytes / VXL_ADDRESS_BYTES), first, first_round};
+        const split_counts room = {(uint32_t)(batch->items.bytes / VXL_ITEM_BYTES),
+                                   (uint32_t)(engine->waiting.bytes / VXL_ADDRESS_BYTES)};
         vxl_pass pass = overlap_pass(engine, batch, VXL_PROGRAM_SPLIT, elements);
         pass.buffers[2] = &engine->waiting;
         pass.buffers[3] = &engine->counts;
-        memcpy(pass.values + pass.value_count, values, sizeof values);
-        pass.value_count += sizeof values / sizeof values[0];
+        pass.values[pass.value_count++] = room.items;
+        pass.values[pass.value_count++] = room.waiting;
+        pass.values[pass.value_count++] = first;
+        pass.values[pass.value_count++] = first_round;
         VXL_TRY(vxl_buffer_upload(device, &engine->counts, sizeof before, &before));
         VXL_TRY(vxl_device_run(device, &pass));
         VXL_TRY(vxl_buffer_read(device, &engine->counts, 0, sizeof *counts, counts));
-        if (counts->items <= values[0] && counts->waiting <= values[1])
+        if (counts->items <= room.items && counts->waiting <= room.waiting)
             return VXL_OK;
         VXL_TRY(vxl_buffer_reserve(device, &batch->items, (uint64_t)counts->items * VXL_ITEM_BYTES,
                                    (size_t)before.items * VXL_ITEM_BYTES));
@@ -60,10 +60,26 @@ static vxl_status split_round(vxl_engine *engine, vxl_batch *batch, bool first_r
     return VXL_FAIL(device->context, VXL_ERROR_DEVICE, "the GPU gave two answers for the same pass");
 }
 
-/* Room that usually spares a second try. A triangle covers about a brick for each 16 cells, plus its rim. */
-static vxl_status reserve_likely_room(vxl_engine *engine, vxl_batch *batch, double triangles, double cells) {
+/* A triangle covers about a brick for each 16 cells, plus its rim. */
+static double likely_items(const vxl_region *region) {
+    const double triangles = (double)region->triangles;
+    return 1.25 * triangles + region->expected_voxels / 16 + 0.9 * sqrt(triangles * region->expected_voxels);
+}
+
+/* The lowest tier whose dense array is still small beside the items. */
+static vxl_status clear_seeds(vxl_engine *engine, double items) {
+    const double most = vxl_min(items / 8, (double)engine->device.buffer_limit / VXL_ITEM_BYTES);
+    uint32_t tier = vxl_tier_count(&engine->cube) - 1;
+    while (tier > 1 && ldexp(1, 3 * (int)vxl_seed_side_bits(&engine->cube, tier - 1)) <= most)
+        tier--;
+    engine->seed_tier = tier;
+    engine->seeds.item_count = 1U << 3 * vxl_seed_side_bits(&engine->cube, tier);
+    return vxl_buffer_fill(&engine->device, &engine->seeds.items, (size_t)engine->seeds.item_count * VXL_ITEM_BYTES, 0);
+}
+
+/* Room that usually spares a second try. */
+static vxl_status reserve_likely_room(vxl_engine *engine, vxl_batch *batch, double items) {
     vxl_device *device = &engine->device;
-    const double items = 1.25 * triangles + cells / 16 + 0.9 * sqrt(triangles * cells);
     const double limit = (double)device->buffer_limit;
     VXL_TRY(vxl_buffer_reserve(device, &batch->items, (size_t)vxl_min(items * VXL_ITEM_BYTES, limit), 0));
     return vxl_buffer_reserve(device, &engine->waiting, (size_t)vxl_min(items / 4 * VXL_ADDRESS_BYTES, limit), 0);
@@ -78,7 +94,11 @@ static vxl_status rasterize_batch(vxl_engine *engine, vxl_batch *batch, uint32_t
         done = end;
     }
     batch->item_count = counts.items;
-    const vxl_pass pass = overlap_pass(engine, batch, VXL_PROGRAM_RASTERIZE, counts.items);
+    vxl_pass pass = overlap_pass(engine, batch, VXL_PROGRAM_RASTERIZE, counts.items);
+    pass.buffers[2] = &engine->seeds.items;
+    pass.values[pass.value_count++] = vxl_last_brick(&engine->cube);
+    pass.values[pass.value_count++] = engine->seed_tier;
+    pass.values[pass.value_count++] = vxl_seed_side_bits(&engine->cube, engine->seed_tier);
     return vxl_device_run(&engine->device, &pass);
 }
 
@@ -89,6 +109,7 @@ vxl_status vxl_engine_rasterize(vxl_engine *engine, const vxl_region *region, bo
     VXL_TRY(VXL_RESERVE(device->context, engine->staged_paints, painted ? capacity : 0));
     vxl_triangle_shape *shapes = engine->staged_shapes.at;
     vxl_triangle_paint *paints = painted ? engine->staged_paints.at : NULL;
+    VXL_TRY(clear_seeds(engine, likely_items(region)));
 
     vxl_cursor cursor = vxl_cursor_over(engine->placement, region->spans.at, region->spans.count);
     uint64_t item_bytes = 0;
@@ -100,7 +121,7 @@ vxl_status vxl_engine_rasterize(vxl_engine *engine, const vxl_region *region, bo
         if (painted)
             VXL_TRY(vxl_buffer_upload(device, &batch->paints, count * sizeof *paints, paints));
         const double share = (double)count / (double)region->triangles;
-        VXL_TRY(reserve_likely_room(engine, batch, (double)count, share * region->expected_voxels));
+        VXL_TRY(reserve_likely_room(engine, batch, share * likely_items(region)));
         VXL_TRY(rasterize_batch(engine, batch, (uint32_t)count));
         item_bytes += (uint64_t)batch->item_count * VXL_ITEM_BYTES;
         if (item_bytes > device->buffer_limit && region->cube.levels > VXL_BRICK_LEVELS)

@@ -45,37 +45,41 @@ static vxl_status scan(vxl_device *device, vxl_tier *tier, const scan_rows *rows
     return VXL_OK;
 }
 
-static vxl_status rank_tier(vxl_engine *engine, uint32_t index) {
-    vxl_device *device = &engine->device;
-    const uint32_t top = vxl_tier_count(&engine->cube) - 1;
-    const uint32_t last_brick = ((1U << engine->cube.levels) - 1) >> VXL_BRICK_LEVELS;
-    vxl_tier *tier = &engine->tiers[index];
+static vxl_status mark(vxl_engine *engine, uint32_t index, vxl_batch *batch) {
+    const vxl_cube *cube = &engine->cube;
+    const uint32_t top = vxl_tier_count(cube) - 1;
+    VXL_TRY(vxl_buffer_reserve(&engine->device, &batch->homes, batch->item_count * sizeof(uint32_t), 0));
+    const vxl_buffer *old_homes = index + 1 == engine->seed_tier ? &engine->seeds.homes : &batch->homes;
+    const vxl_tier *tier = &engine->tiers[index];
     const vxl_tier *parent = index == top ? tier : tier + 1;
-    *tier = (vxl_tier){.cubes = tier->cubes, .cube_count = index == top ? 1 : parent->children};
-    if (tier->cube_count == 0)
-        return VXL_OK;
+    const vxl_pass pass = {
+        VXL_PROGRAM_MARK,
+        batch->item_count,
+        {&batch->items, &batch->homes, old_homes, &parent->cubes, &tier->cubes},
+        5,
+        {vxl_last_brick(cube), engine->seed_tier, vxl_seed_side_bits(cube, engine->seed_tier), index, top}};
+    return vxl_device_run(&engine->device, &pass);
+}
 
-    const scan_rows rows = rows_for(tier->cube_count);
-    VXL_TRY(vxl_buffer_fill(device, &tier->cubes, ((uint64_t)rows.starts[rows.count] + 1) * VXL_CUBE_BYTES, 0));
-    for (size_t i = 0; i < engine->batches_in_use; i++) {
-        const vxl_batch *batch = &engine->batches.at[i];
-        const vxl_pass pass = {VXL_PROGRAM_MARK,
-                               batch->item_count,
-                               {&batch->items, &batch->homes, &parent->cubes, &tier->cubes},
-                               3,
-                               {index, top, last_brick}};
-        VXL_TRY(vxl_device_run(device, &pass));
-    }
-    return scan(device, tier, &rows);
+static vxl_status rank_tier(vxl_engine *engine, uint32_t index, uint32_t cube_count) {
+    vxl_tier *tier = &engine->tiers[index];
+    *tier = (vxl_tier){.cubes = tier->cubes, .cube_count = cube_count};
+    if (cube_count == 0)
+        return VXL_OK;
+    const scan_rows rows = rows_for(cube_count);
+    VXL_TRY(vxl_buffer_fill(&engine->device, &tier->cubes, ((uint64_t)rows.starts[rows.count] + 1) * VXL_CUBE_BYTES, 0));
+    const bool seeded = engine->seed_tier != 0 && index >= engine->seed_tier;
+    for (size_t i = 0; i < (seeded ? 1 : engine->batches_in_use); i++)
+        VXL_TRY(mark(engine, index, seeded ? &engine->seeds : &engine->batches.at[i]));
+    return scan(&engine->device, tier, &rows);
 }
 
 vxl_status vxl_engine_rank(vxl_engine *engine) {
-    for (size_t i = 0; i < engine->batches_in_use; i++) {
-        vxl_batch *batch = &engine->batches.at[i];
-        VXL_TRY(vxl_buffer_reserve(&engine->device, &batch->homes, batch->item_count * sizeof(uint32_t), 0));
+    uint32_t cube_count = 1;
+    for (uint32_t index = vxl_tier_count(&engine->cube); index-- > 0;) {
+        VXL_TRY(rank_tier(engine, index, cube_count));
+        cube_count = engine->tiers[index].children;
     }
-    for (uint32_t tier = vxl_tier_count(&engine->cube); tier-- > 0;)
-        VXL_TRY(rank_tier(engine, tier));
     return VXL_OK;
 }
 

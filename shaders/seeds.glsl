@@ -1,0 +1,14 @@
+// The top tiers have few cubes, and taking every item down through them would cost most of a job. So the cubes
+// of one tier, the seeds, also lie in a small dense array. Items mark them directly; the seeds alone are then
+// ranked from the top, as if they were items, and the real items start from their seed.
+
+// `brick` counts from the region's corner, and the array is 2^side_bits a side.
+uint seed_holding(uvec3 brick, uint seed_tier, uint side_bits) {
+    uvec3 seed = brick >> 2u * seed_tier;
+    return seed.x | (seed.y | seed.z << side_bits) << side_bits;
+}
+
+// Which child of its cube of that tier holds the brick.
+uint bit_in_tier(uvec3 brick, uint tier) {
+    return bit_at(brick >> 2u * (tier - 1u));
+}
