@@ -59,21 +59,20 @@ void main() {
     Sampling sampling = Sampling(paint.first_texel, ivec2(paint.size & 0xFFFFu, paint.size >> 16),
                                  uvec2(paint.sampling, paint.sampling >> VXL_SAMPLING_WRAP_BITS) & 3u,
                                  min(paint.sampling >> 2u * VXL_SAMPLING_WRAP_BITS, VXL_MAX_TAPS),
-                                 paint.tap_step, intBitsToFloat(b.w));
+                                 paint.tap_step, intBitsToFloat(ivec2(b.w, c.w)));
 #endif
 
     while (!is_empty(item.mask)) {
         uint bit = take_bit(item.mask);
-        vec3 corners;
-        float area = estimate_piece(surface, vec3(child_at(bit)), corners);
-        vec3 linear = tints * corners;
+        Piece piece = estimate_piece(surface, vec3(child_at(bit)));
+        vec3 linear = tints * piece.corners;
 #if TEXTURED
-        linear *= filtered(sampling, uvs * corners);
+        linear *= filtered(sampling, uvs * piece.corners, piece.width);
 #endif
         uvec3 colour = quantize(linear);
         if (has_bit(contested_of(brick), bit)) {
             uint first = 8u * (brick.before.z + count_bits_below(contested_of(brick), bit));
-            uint weight = max(uint(clamp(area, 0.0, 2.0) * float(VXL_WEIGHT_OF_CELL_FACE)), 1u);
+            uint weight = max(uint(clamp(piece.area, 0.0, 2.0) * float(VXL_WEIGHT_OF_CELL_FACE)), 1u);
             uvec3 high, low;
             umulExtended(colour, uvec3(weight), high, low); // not with a constant 1: Mesa 22 miscompiles that
             add_to_sum(first, low.r, high.r);

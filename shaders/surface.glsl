@@ -10,7 +10,7 @@ struct Surface {
     vec3 to_up;    // 0 on the base, 1 at c
     float apex;    // how far along c stands
     float area;    // before rounding
-    float height;
+    float base, height;
 };
 
 const float FIXED_STEP = 1.0 / float(VXL_FIXED_ONE);
@@ -20,8 +20,10 @@ const float THIN = 1.0 / 16.0;
 Surface surface_of(ivec3 a, ivec3 b, ivec3 c, float area) {
     Surface s;
     s.a = vec3(a) * FIXED_STEP;
-    s.low = vec3(min(a, min(b, c))) * FIXED_STEP;
-    s.high = max(vec3(max(a, max(b, c))) * FIXED_STEP, s.low + FIXED_STEP);
+    ivec3 low = min(a, min(b, c)), high = max(a, max(b, c));
+    vec3 padding = 0.5 * vec3(equal(low, high)); // gives flat bounds a volume
+    s.low = (vec3(low) - padding) * FIXED_STEP;
+    s.high = (vec3(high) + padding) * FIXED_STEP;
     s.area = area;
 
     WideVector exact = wide_cross(b - a, c - a); // in floats, a long sliver's normal would cancel away
@@ -31,10 +33,11 @@ Surface surface_of(ivec3 a, ivec3 b, ivec3 c, float area) {
     float base_squared = max(dot(base, base), 1e-12);
     float normal_squared = max(dot(normal, normal), 1e-20);
     s.normal = normal * inversesqrt(normal_squared);
+    s.base = sqrt(base_squared);
     s.height = sqrt(dot(normal, normal) / base_squared);
     s.to_along = base / base_squared;
     s.to_up = cross(normal, base) / normal_squared;
-    s.apex = clamp(dot(vec3(c - a) * FIXED_STEP, s.to_along), 0.001, 0.999);
+    s.apex = clamp(dot(vec3(c - a) * FIXED_STEP, s.to_along), 0.0, 1.0);
     return s;
 }
 
@@ -43,8 +46,13 @@ float share_inside(float value, vec3 spread) {
     return clamp(0.5 + value * inversesqrt(max(dot(spread, spread), 1e-20)), 0.0, 1.0);
 }
 
-// Returns the area. `corners` are the barycentric weights of a point of the triangle in the thick of it.
-float estimate_piece(Surface s, vec3 cell, out vec3 corners) {
+struct Piece {
+    float area;
+    vec3 corners; // the barycentric weights of a point of the triangle in the thick of it
+    float width;  // of a footprint around that point that stays in the cell, from 0 to 1
+};
+
+Piece estimate_piece(Surface s, vec3 cell) {
     vec3 low = max(cell, s.low), high = min(cell + 1.0, s.high);
     vec3 sides = max(high - low, FIXED_STEP);
     vec3 centre = 0.5 * (low + high) - s.a;
@@ -67,10 +75,14 @@ float estimate_piece(Surface s, vec3 cell, out vec3 corners) {
 
     // Clamping along and up in turn keeps the point's place along a sliver, as clamping its weights would not.
     along = clamp(along, 0.0, 1.0);
-    up = clamp(up, 0.0, min(along / s.apex, (1.0 - along) / (1.0 - s.apex)));
+    vec2 roofs = (vec2(along, 1.0 - along) + 1e-9) / (vec2(s.apex, 1.0 - s.apex) + 1e-9);
+    up = clamp(up, 0.0, min(roofs.x, roofs.y));
     b = along - s.apex * up;
-    bool wholly_inside = low == s.low && high == s.high;
-    corners = wholly_inside ? vec3(1.0 / 3.0) : vec3(1.0 - b - up, b, up);
+    vec3 middle = cell + 0.5 - s.a;
+    vec2 off_centre = vec2(along - dot(middle, s.to_along), up - dot(middle, s.to_up)) * vec2(s.base, s.height);
+
+    if (low == s.low && high == s.high)
+        return Piece(s.area, vec3(1.0 / 3.0), 1.0);
     float area = s.height < THIN ? thin_area : min(section * covered, min(s.area, s.height));
-    return wholly_inside ? s.area : area;
+    return Piece(area, vec3(1.0 - b - up, b, up), max(1.0 - 2.0 * length(off_centre), 0.01));
 }

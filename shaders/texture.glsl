@@ -9,7 +9,7 @@ struct Sampling {
     uvec2 wrap;
     uint taps;
     vec2 tap_step;
-    float sharpness; // 1 over the width of a tap, in texels; 1 is bilinear
+    vec2 sharpness; // 1 over the width of a tap, in texels; 1 is bilinear
 };
 
 vec3 texel(Sampling s, int x, int y) {
@@ -20,7 +20,7 @@ vec3 texel(Sampling s, int x, int y) {
     return texelFetch(texel_store, place, 0).rgb;
 }
 
-// The mean over a square of at most one texel, where each texel is a flat square of colour.
+// The mean over a rectangle of at most one texel, where each texel is a flat square of colour.
 vec3 tap(Sampling s, vec2 uv) {
     bvec2 repeats = equal(s.wrap, uvec2(VXL_SAMPLING_REPEAT));
     uv = mix(uv, 1.0 - abs(1.0 - 2.0 * fract(0.5 * uv)), equal(s.wrap, uvec2(VXL_SAMPLING_MIRROR)));
@@ -35,7 +35,10 @@ vec3 tap(Sampling s, vec2 uv) {
                mix(texel(s, low.x, high.y), texel(s, high.x, high.y), blend.x), blend.y);
 }
 
-vec3 filtered(Sampling s, vec2 uv) {
+// `width` narrows the footprint from that of a whole cell.
+vec3 filtered(Sampling s, vec2 uv, float width) {
+    s.tap_step *= width;
+    s.sharpness /= width;
     vec3 sum = vec3(0.0);
     uv -= 0.5 * (float(s.taps) - 1.0) * s.tap_step;
     for (uint i = 0u; i < s.taps; i++)

@@ -9,7 +9,8 @@ static void print_device(void *user, const char *id, const char *name, bool hard
 }
 
 static void collect_device(void *list, const char *id, const char *name, bool hardware) {
-    json_array_append_new(list, json_pack("{ss so sb}", "id", id, "name", json_text(name), "hardware", hardware));
+    json_array_append_new(list,
+                          json_pack("{ss so sb}", "id", id, "name", json_text(name), "hardware", hardware));
 }
 
 int run_devices(invocation *call) {

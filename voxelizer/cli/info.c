@@ -14,15 +14,16 @@ static int describe_octree(invocation *call) {
     if (status != VXL_OK)
         return report_failure(call, status);
     if (call->arguments.json) {
-        json_t *facts = json_pack("{so sI si sI sO}", "size", json_size(info.size), "voxels", (json_int_t)info.voxels,
-                                  "levels", (int)info.levels, "nodes", (json_int_t)info.node_count, "warnings",
-                                  call->warnings);
+        json_t *facts = json_pack("{so sI si sI sO}", "size", json_size(info.size), "voxels",
+                                  (json_int_t)info.voxels, "levels", (int)info.levels, "nodes",
+                                  (json_int_t)info.node_count, "warnings", call->warnings);
         return print_json(facts) ? EXIT_SUCCESS : EXIT_FAILURE;
     }
     printf("size       %ux%ux%u\n", info.size[0], info.size[1], info.size[2]);
     printf("voxels     %s\n", with_commas(info.voxels).text);
     printf("levels     %u\n", info.levels);
-    printf("nodes      %s (%s)\n", with_commas(info.node_count).text, as_bytes(info.node_count * sizeof(uint32_t)).text);
+    printf("nodes      %s (%s)\n", with_commas(info.node_count).text,
+           as_bytes(info.node_count * sizeof(uint32_t)).text);
     return EXIT_SUCCESS;
 }
 
@@ -39,10 +40,10 @@ static int describe_model(invocation *call) {
     const double *low = info.bounds_min;
     const double *high = info.bounds_max;
     if (call->arguments.json) {
-        json_t *facts = json_pack("{sI sI sI si s{so so} sO}", "triangles", (json_int_t)info.triangles, "meshes",
-                                  (json_int_t)info.meshes, "instances", (json_int_t)info.instances, "textures",
-                                  (int)info.textures, "bounds", "min", json_point(low), "max", json_point(high),
-                                  "warnings", call->warnings);
+        json_t *facts = json_pack("{sI sI sI si s{so so} sO}", "triangles", (json_int_t)info.triangles,
+                                  "meshes", (json_int_t)info.meshes, "instances", (json_int_t)info.instances,
+                                  "textures", (int)info.textures, "bounds", "min", json_point(low), "max",
+                                  json_point(high), "warnings", call->warnings);
         return print_json(facts) ? EXIT_SUCCESS : EXIT_FAILURE;
     }
     printf("triangles  %s\n", with_commas(info.triangles).text);

@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The length of the valid character that `text` starts with, or 0. Jansson is the judge of what it accepts. */
+/* The length of the valid character that `text` starts with, or 0. Jansson is the judge of what it accepts.
+ */
 static size_t character_length(const char *text) {
     for (size_t length = 1; length <= 4 && text[length - 1]; length++) {
         json_t *valid = json_stringn(text, length);

@@ -5,22 +5,22 @@
 #include <stdlib.h>
 
 static json_t *report_as_json(const vxl_report *report, json_t *warnings) {
-    json_t *seconds = json_pack("{sf sf sf sf sf}", "load", report->load_seconds, "voxelize", report->voxelize_seconds,
-                                "build", report->build_seconds, "write", report->write_seconds, "total",
-                                report->total_seconds);
+    json_t *seconds = json_pack("{sf sf sf sf sf}", "load", report->load_seconds, "voxelize",
+                                report->voxelize_seconds, "build", report->build_seconds, "write",
+                                report->write_seconds, "total", report->total_seconds);
     return json_pack("{so so sf sI sI sI so sO so}", "size", json_size(report->size), "origin",
                      json_point(report->origin), "voxel_size", report->voxel_size, "voxels",
                      (json_int_t)report->voxels, "triangles", (json_int_t)report->triangles, "bytes",
-                     (json_int_t)report->bytes, "device", json_text(report->device), "warnings", warnings, "seconds",
-                     seconds);
+                     (json_int_t)report->bytes, "device", json_text(report->device), "warnings", warnings,
+                     "seconds", seconds);
 }
 
 static void print_summary(const char *output, const vxl_report *report) {
     print_text(stdout, output);
     printf(": %ux%ux%u, %s voxel%s from %s triangle%s, %s, %.2f s on %s\n", report->size[0], report->size[1],
            report->size[2], with_commas(report->voxels).text, report->voxels == 1 ? "" : "s",
-           with_commas(report->triangles).text, report->triangles == 1 ? "" : "s", as_bytes(report->bytes).text,
-           report->total_seconds, report->device);
+           with_commas(report->triangles).text, report->triangles == 1 ? "" : "s",
+           as_bytes(report->bytes).text, report->total_seconds, report->device);
 }
 
 int run_voxelize(invocation *call) {

@@ -57,12 +57,14 @@ static vxl_status start_backend(vxl_context *context) {
     if (strcmp(id, "auto") == 0 || strcmp(id, "gpu") == 0)
         return vxl_headless_start(context, VXL_BEST_DEVICE, &context->backend);
     if (strcmp(id, "cpu") == 0)
-        return VXL_FAIL(context, VXL_ERROR_DEVICE,
-                        "this version has no cpu device; gpu runs on the CPU too, through Mesa's software driver");
+        return VXL_FAIL(
+            context, VXL_ERROR_DEVICE,
+            "this version has no cpu device; gpu runs on the CPU too, through Mesa's software driver");
     const char *number = strncmp(id, "gpu:", 4) == 0 ? id + 4 : "";
     const size_t digits = strspn(number, "0123456789");
     if (digits == 0 || digits > 6 || number[digits] != '\0')
-        return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "the device must be auto, gpu, gpu:N or cpu, not '%s'", id);
+        return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "the device must be auto, gpu, gpu:N or cpu, not '%s'",
+                        id);
     return vxl_headless_start(context, (int)strtol(number, NULL, 10), &context->backend);
 }
 

@@ -7,7 +7,8 @@
 #include <string.h>
 #include <voxelizer/voxelizer.h>
 
-vxl_status vxl_voxelize(vxl_context *context, const vxl_scene *scene, const vxl_grid *grid, vxl_voxels **voxels) {
+vxl_status vxl_voxelize(vxl_context *context, const vxl_scene *scene, const vxl_grid *grid,
+                        vxl_voxels **voxels) {
     VXL_REQUIRE(context, scene && grid && voxels);
     *voxels = NULL;
     vxl_backend *backend = NULL;
@@ -26,7 +27,8 @@ vxl_status vxl_octree_build(vxl_context *context, const vxl_voxels *voxels, vxl_
 /* Whatever can be refused before the slow part. */
 static vxl_status check_job(vxl_context *context, const vxl_job *job) {
     if (!job->model == !job->scene || !job->grid || !job->output)
-        return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "vxl_job needs a grid, an output, and either a model or a scene");
+        return VXL_FAIL(context, VXL_ERROR_ARGUMENT,
+                        "vxl_job needs a grid, an output, and either a model or a scene");
     vxl_grid_options options;
     const vxl_format *format = NULL;
     VXL_TRY(vxl_grid_options_read(context, job->grid, &options));
@@ -81,5 +83,6 @@ vxl_status vxl_run(vxl_context *context, const vxl_job *job, vxl_report *report)
     const vxl_status status = write_scene(context, backend, &wanted, loaded ? loaded : wanted.scene, &facts);
     vxl_scene_destroy(loaded);
     facts.total_seconds = vxl_seconds() - start;
-    return status == VXL_OK && report ? vxl_struct_write(context, "vxl_report", report, &facts, sizeof facts) : status;
+    return status == VXL_OK && report ? vxl_struct_write(context, "vxl_report", report, &facts, sizeof facts)
+                                      : status;
 }

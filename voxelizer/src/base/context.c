@@ -43,8 +43,8 @@ static size_t declared_size(const void *theirs) {
 vxl_status vxl_struct_check(vxl_context *context, const char *type, const void *theirs) {
     const size_t size = declared_size(theirs);
     if (size < MIN_STRUCT_BYTES || size > MAX_STRUCT_BYTES || size % 8 != 0)
-        return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "%s.struct_size is %zu; set it to sizeof(%s)", type, size,
-                        type);
+        return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "%s.struct_size is %zu; set it to sizeof(%s)", type,
+                        size, type);
     return VXL_OK;
 }
 

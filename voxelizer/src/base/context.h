@@ -45,8 +45,10 @@ void vxl_log(vxl_context *context, vxl_severity severity, const char *format, ..
 vxl_status vxl_progress(vxl_context *context, vxl_stage stage, double fraction);
 
 /* Copy between a caller's struct, of whichever release's size, and ours. */
-vxl_status vxl_struct_read(vxl_context *context, const char *type, const void *theirs, void *ours, size_t size);
+vxl_status vxl_struct_read(vxl_context *context, const char *type, const void *theirs, void *ours,
+                           size_t size);
 vxl_status vxl_struct_check(vxl_context *context, const char *type, const void *theirs);
-vxl_status vxl_struct_write(vxl_context *context, const char *type, void *theirs, const void *ours, size_t size);
+vxl_status vxl_struct_write(vxl_context *context, const char *type, void *theirs, const void *ours,
+                            size_t size);
 
 double vxl_seconds(void);

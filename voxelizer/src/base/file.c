@@ -77,7 +77,8 @@ static char *temporary_name(const char *target) {
     return sibling(target, name);
 }
 
-/* A file without a name vanishes even on SIGKILL. Naming it needs /proc, and not every file system has them. */
+/* A file without a name vanishes even on SIGKILL. Naming it needs /proc, and not every file system has them.
+ */
 static int open_unnamed(const char *target) {
     char *folder = sibling(target, ".");
     const bool possible = folder && access("/proc/self/fd", X_OK) == 0;
@@ -128,7 +129,8 @@ static bool give_name(vxl_output *output) {
     char open_file[40];
     snprintf(open_file, sizeof open_file, "/proc/self/fd/%d", output->descriptor);
     output->temporary = temporary_name(output->target);
-    return output->temporary && linkat(AT_FDCWD, open_file, AT_FDCWD, output->temporary, AT_SYMLINK_FOLLOW) == 0;
+    return output->temporary &&
+           linkat(AT_FDCWD, open_file, AT_FDCWD, output->temporary, AT_SYMLINK_FOLLOW) == 0;
 }
 
 vxl_status vxl_output_close(vxl_context *context, vxl_output *output, vxl_status status) {

@@ -20,7 +20,8 @@ bool vxl_is_voxel_file(const char *path) {
 vxl_status vxl_format_of(vxl_context *context, const char *path, const vxl_format **format) {
     *format = find_format(path);
     if (!*format)
-        return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "%s: its extension names no voxel format; use .svo", path);
+        return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "%s: its extension names no voxel format; use .svo",
+                        path);
     return VXL_OK;
 }
 

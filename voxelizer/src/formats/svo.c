@@ -19,15 +19,16 @@ typedef struct svo_header {
 
 static vxl_status check_header(vxl_context *context, const svo_header *header, uint64_t bytes_after) {
     if (header->version != SVO_VERSION)
-        return VXL_FAIL(context, VXL_ERROR_DATA, "it has version %u, and only version 1 is known", header->version);
+        return VXL_FAIL(context, VXL_ERROR_DATA, "it has version %u, and only version 1 is known",
+                        header->version);
     for (int axis = 0; axis < 3; axis++) {
         if (header->size[axis] == 0 || header->size[axis] > 1U << VXL_MAX_LEVELS)
             return VXL_FAIL(context, VXL_ERROR_DATA, "a side of its size is %u, not from 1 to 65,536",
                             header->size[axis]);
     }
     if (header->resolution != vxl_levels_for(header->size))
-        return VXL_FAIL(context, VXL_ERROR_DATA, "its resolution is %u, but its size needs %u", header->resolution,
-                        vxl_levels_for(header->size));
+        return VXL_FAIL(context, VXL_ERROR_DATA, "its resolution is %u, but its size needs %u",
+                        header->resolution, vxl_levels_for(header->size));
     if (header->bytesize == 0 || header->bytesize % VXL_BLOCK_BYTES != 0)
         return VXL_FAIL(context, VXL_ERROR_DATA, "its bytesize of %u is not one or more blocks of 8 nodes",
                         header->bytesize);
@@ -67,16 +68,17 @@ typedef struct file_sink {
 
 static vxl_status write_header(vxl_node_sink *sink, const vxl_subtree *whole) {
     const file_sink *file = (file_sink *)sink;
-    svo_header header = {
-        .version = SVO_VERSION, .resolution = whole->cube.levels, .bytesize = (uint32_t)vxl_subtree_bytes(whole)};
+    svo_header header = {.version = SVO_VERSION,
+                         .resolution = whole->cube.levels,
+                         .bytesize = (uint32_t)vxl_subtree_bytes(whole)};
     memcpy(header.size, file->source->size, sizeof header.size);
     return vxl_output_write(file->context, file->output, 0, &header, sizeof header);
 }
 
 static vxl_status write_nodes(vxl_node_sink *sink, uint64_t first_node, const uint32_t *nodes, size_t count) {
     const file_sink *file = (file_sink *)sink;
-    return vxl_output_write(file->context, file->output, sizeof(svo_header) + first_node * sizeof *nodes, nodes,
-                            count * sizeof *nodes);
+    return vxl_output_write(file->context, file->output, sizeof(svo_header) + first_node * sizeof *nodes,
+                            nodes, count * sizeof *nodes);
 }
 
 static vxl_status write_svo(vxl_context *context, vxl_source *source, vxl_output *output, uint64_t *voxels) {

@@ -18,8 +18,8 @@ static vxl_status set_scene(vxl_context *context, vxl_backend *backend, const vx
     return vxl_engine_set_scene(engine_of(context, backend), placement);
 }
 
-static vxl_status voxelize(vxl_context *context, vxl_backend *backend, const vxl_region *region, vxl_detail detail,
-                           vxl_subtree *counts) {
+static vxl_status voxelize(vxl_context *context, vxl_backend *backend, const vxl_region *region,
+                           vxl_detail detail, vxl_subtree *counts) {
     return vxl_engine_voxelize(engine_of(context, backend), region, detail, counts);
 }
 
@@ -27,8 +27,8 @@ static vxl_status restore(vxl_context *context, vxl_backend *backend, const vxl_
                           vxl_subtree *counts) {
     vxl_engine *engine = engine_of(context, backend);
     VXL_TRY(vxl_engine_reset(engine));
-    VXL_TRY(vxl_buffer_upload(&engine->device, &engine->batches.at[0].items, voxels->brick_count * sizeof(vxl_brick),
-                              voxels->bricks));
+    VXL_TRY(vxl_buffer_upload(&engine->device, &engine->batches.at[0].items,
+                              voxels->brick_count * sizeof(vxl_brick), voxels->bricks));
     VXL_TRY(vxl_buffer_upload(&engine->device, &engine->colours, voxels->voxel_count * sizeof(uint32_t),
                               voxels->colours));
     return vxl_engine_adopt(engine, &voxels->cube, voxels->brick_count, counts);
@@ -47,8 +47,8 @@ static vxl_status get_nodes(vxl_context *context, vxl_backend *backend, const ui
     vxl_engine *engine = engine_of(context, backend);
     VXL_TRY(vxl_engine_build(engine));
     const vxl_subtree counts = vxl_engine_counts(engine);
-    *nodes = engine->device.gl.MapNamedBufferRange(engine->nodes.name, 0, (GLsizeiptr)vxl_subtree_bytes(&counts),
-                                                   GL_MAP_READ_BIT);
+    *nodes = engine->device.gl.MapNamedBufferRange(engine->nodes.name, 0,
+                                                   (GLsizeiptr)vxl_subtree_bytes(&counts), GL_MAP_READ_BIT);
     engine->nodes_mapped = *nodes != NULL;
     VXL_TRY(vxl_device_check(&engine->device));
     return *nodes ? VXL_OK : VXL_FAIL(context, VXL_ERROR_DEVICE, "cannot read the nodes back from the GPU");
@@ -59,7 +59,8 @@ static void destroy(vxl_backend *backend) {
 }
 
 vxl_status vxl_gl_backend_open(vxl_context *context, vxl_gl_loader loader, vxl_gl_backend *gl) {
-    static const vxl_backend_calls calls = {ready, set_scene, voxelize, restore, get_voxels, get_nodes, destroy};
+    static const vxl_backend_calls calls = {ready,      set_scene, voxelize, restore,
+                                            get_voxels, get_nodes, destroy};
     *gl = (vxl_gl_backend){.backend = {.calls = &calls, .name = gl->name}};
     vxl_device *device = &gl->engine.device;
     VXL_TRY(vxl_device_open(context, loader, device));

@@ -1,5 +1,5 @@
-/* <voxelizer/gl.h>. Regions are voxelized as ever, and their packed lists joined on the GPU. The joined list is
- * then taken up as one region that covers the grid. */
+/* <voxelizer/gl.h>. Regions are voxelized as ever, and their packed lists joined on the GPU. The joined list
+ * is then taken up as one region that covers the grid. */
 #include "gl/backend.h"
 #include "gl/state.h"
 #include "pipeline/walk.h"
@@ -46,7 +46,8 @@ void vxl_gl_voxels_destroy(vxl_gl *gl, vxl_gl_voxels *voxels) {
     free(voxels);
 }
 
-vxl_status vxl_gl_voxels_get_info(vxl_context *context, const vxl_gl_voxels *voxels, vxl_gl_voxels_info *info) {
+vxl_status vxl_gl_voxels_get_info(vxl_context *context, const vxl_gl_voxels *voxels,
+                                  vxl_gl_voxels_info *info) {
     VXL_REQUIRE(context, voxels && info);
     const vxl_gl_voxels_info facts = {.buffer = voxels->list.name,
                                       .count = voxels->counts.voxels,
@@ -67,12 +68,14 @@ static vxl_status on_whole(vxl_engine *engine, whole_step step, void *argument) 
 }
 
 static vxl_status too_large(const vxl_device *device) {
-    return VXL_FAIL(device->context, VXL_ERROR_LIMIT,
-                    "the result exceeds one buffer, which holds %zu MiB here; use fewer cells, or vxl_voxelize()",
-                    device->binding_limit >> 20);
+    return VXL_FAIL(
+        device->context, VXL_ERROR_LIMIT,
+        "the result exceeds one buffer, which holds %zu MiB here; use fewer cells, or vxl_voxelize()",
+        device->binding_limit >> 20);
 }
 
-static vxl_status append(vxl_device *device, vxl_buffer *to, uint64_t used, const vxl_buffer *from, uint64_t bytes) {
+static vxl_status append(vxl_device *device, vxl_buffer *to, uint64_t used, const vxl_buffer *from,
+                         uint64_t bytes) {
     VXL_TRY(vxl_buffer_reserve(device, to, used + bytes, used));
     device->gl.CopyNamedBufferSubData(from->name, to->name, 0, (GLintptr)used, (GLsizeiptr)bytes);
     return VXL_OK;
@@ -108,9 +111,10 @@ static vxl_status count_and_unpack(vxl_engine *engine, void *argument) {
     if (vxl_subtree_bytes(&voxels->counts) > device->binding_limit)
         return too_large(device);
     VXL_TRY(vxl_buffer_reserve(device, &voxels->list, voxels->counts.voxels * sizeof(vxl_voxel), 0));
-    const vxl_pass pass = {.program = VXL_PROGRAM_UNPACK,
-                           .elements = voxels->brick_count,
-                           .buffers = {&voxels->bricks, &engine->tiers[0].cubes, &voxels->colours, &voxels->list}};
+    const vxl_pass pass = {
+        .program = VXL_PROGRAM_UNPACK,
+        .elements = voxels->brick_count,
+        .buffers = {&voxels->bricks, &engine->tiers[0].cubes, &voxels->colours, &voxels->list}};
     VXL_TRY(vxl_device_run(device, &pass));
     device->gl.MemoryBarrier(GL_ALL_BARRIER_BITS);
     return vxl_device_check(device);
@@ -158,13 +162,15 @@ typedef struct destination {
 static vxl_status check_destination(vxl_device *device, const destination *to) {
     const uint64_t bytes = vxl_subtree_bytes(&to->voxels->counts);
     if (!device->gl.IsBuffer(to->buffer) || to->offset % sizeof(uint32_t) != 0)
-        return VXL_FAIL(device->context, VXL_ERROR_ARGUMENT,
-                        "the octree needs a buffer of this GL context, and an offset that is a multiple of 4");
+        return VXL_FAIL(
+            device->context, VXL_ERROR_ARGUMENT,
+            "the octree needs a buffer of this GL context, and an offset that is a multiple of 4");
     GLint64 size = 0;
     device->gl.GetNamedBufferParameteri64v(to->buffer, GL_BUFFER_SIZE, &size);
     if (to->offset > (uint64_t)size || bytes > (uint64_t)size - to->offset)
         return VXL_FAIL(device->context, VXL_ERROR_LIMIT,
-                        "the octree needs %" PRIu64 " bytes from offset %" PRIu64 ", but the buffer has %" PRId64,
+                        "the octree needs %" PRIu64 " bytes from offset %" PRIu64
+                        ", but the buffer has %" PRId64,
                         bytes, to->offset, (int64_t)size);
     return VXL_OK;
 }

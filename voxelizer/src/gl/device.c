@@ -81,8 +81,8 @@ static vxl_status compile(vxl_device *device, vxl_program which) {
         gl->GetShaderInfoLog(shader, sizeof logs[0], NULL, logs[0]);
         gl->GetProgramInfoLog(program, sizeof logs[1], NULL, logs[1]);
         gl->DeleteProgram(program);
-        vxl_set_message(device->context, "the OpenGL driver rejected the %s shader: %s %s", shaders[which].name,
-                        logs[0], logs[1]);
+        vxl_set_message(device->context, "the OpenGL driver rejected the %s shader: %s %s",
+                        shaders[which].name, logs[0], logs[1]);
     }
     gl->DeleteShader(shader);
     return linked ? VXL_OK : VXL_ERROR_DEVICE;
@@ -94,7 +94,8 @@ vxl_status vxl_device_run(vxl_device *device, const vxl_pass *pass) {
         VXL_TRY(compile(device, pass->program));
     gl->UseProgram(device->programs[pass->program]);
     for (GLuint binding = 0; binding < VXL_PASS_BUFFERS; binding++)
-        gl->BindBufferBase(GL_SHADER_STORAGE_BUFFER, binding, pass->buffers[binding] ? pass->buffers[binding]->name : 0);
+        gl->BindBufferBase(GL_SHADER_STORAGE_BUFFER, binding,
+                           pass->buffers[binding] ? pass->buffers[binding]->name : 0);
     for (uint32_t i = 0; i < pass->value_count; i++)
         gl->Uniform1ui((GLint)i + 1, pass->values[i]);
     for (uint32_t first = 0; first < pass->elements; first += ELEMENTS_PER_DISPATCH) {
@@ -112,8 +113,8 @@ vxl_status vxl_buffer_reserve(vxl_device *device, vxl_buffer *buffer, uint64_t b
     const GladGLContext *gl = &device->gl;
     if (bytes > device->buffer_limit)
         return VXL_FAIL(device->context, VXL_ERROR_LIMIT,
-                        "the result needs a buffer of %" PRIu64 " bytes or more, but one buffer holds %zu", bytes,
-                        device->buffer_limit);
+                        "the result needs a buffer of %" PRIu64 " bytes or more, but one buffer holds %zu",
+                        bytes, device->buffer_limit);
     if (buffer->name && bytes <= buffer->bytes)
         return VXL_OK;
     const size_t roomy = vxl_max_size(buffer->bytes + buffer->bytes / 4, SMALLEST_BUFFER);
@@ -144,7 +145,8 @@ vxl_status vxl_buffer_upload(vxl_device *device, vxl_buffer *buffer, uint64_t by
     return VXL_OK;
 }
 
-vxl_status vxl_buffer_read(vxl_device *device, const vxl_buffer *buffer, size_t offset, size_t bytes, void *data) {
+vxl_status vxl_buffer_read(vxl_device *device, const vxl_buffer *buffer, size_t offset, size_t bytes,
+                           void *data) {
     device->gl.GetNamedBufferSubData(buffer->name, (GLintptr)offset, (GLsizeiptr)bytes, data);
     return vxl_device_check(device);
 }

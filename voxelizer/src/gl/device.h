@@ -24,9 +24,9 @@ enum { VXL_PASS_BUFFERS = 8, VXL_PASS_VALUES = 10 };
 
 typedef struct vxl_device {
     GladGLContext gl;
-    vxl_context *context; /* for messages */
-    size_t buffer_limit;  /* no buffer grows past it */
-    size_t binding_limit; /* the driver's */
+    vxl_context *context;               /* for messages */
+    size_t buffer_limit;                /* no buffer grows past it */
+    size_t binding_limit;               /* the driver's */
     GLuint programs[VXL_PROGRAM_COUNT]; /* each compiled on first use */
 } vxl_device;
 
@@ -60,5 +60,6 @@ vxl_status vxl_buffer_reserve(vxl_device *device, vxl_buffer *buffer, uint64_t b
 /* These two reserve first. */
 vxl_status vxl_buffer_fill(vxl_device *device, vxl_buffer *buffer, uint64_t bytes, uint32_t word);
 vxl_status vxl_buffer_upload(vxl_device *device, vxl_buffer *buffer, uint64_t bytes, const void *data);
-vxl_status vxl_buffer_read(vxl_device *device, const vxl_buffer *buffer, size_t offset, size_t bytes, void *data);
+vxl_status vxl_buffer_read(vxl_device *device, const vxl_buffer *buffer, size_t offset, size_t bytes,
+                           void *data);
 void vxl_buffer_free(vxl_device *device, vxl_buffer *buffer);

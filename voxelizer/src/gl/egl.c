@@ -4,9 +4,10 @@
 #include <string.h>
 
 vxl_status vxl_egl_no_device(vxl_context *context) {
-    return VXL_FAIL(context, VXL_ERROR_DEVICE,
-                    "found no device with OpenGL 4.5 through EGL; install your GPU's driver, or Mesa's software "
-                    "one (Debian and Ubuntu: libegl1 libegl-mesa0 libgl1-mesa-dri)");
+    return VXL_FAIL(
+        context, VXL_ERROR_DEVICE,
+        "found no device with OpenGL 4.5 through EGL; install your GPU's driver, or Mesa's software "
+        "one (Debian and Ubuntu: libegl1 libegl-mesa0 libgl1-mesa-dri)");
 }
 
 static void list_devices(vxl_egl *egl) {
@@ -52,7 +53,8 @@ vxl_status vxl_egl_load(vxl_context *context, vxl_egl *egl) {
 }
 
 static EGLContext create_context(const vxl_egl *egl, bool report_resets) {
-    const EGLint wanted[] = {EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE, EGL_OPENGL_BIT, EGL_NONE};
+    const EGLint wanted[] = {EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE, EGL_OPENGL_BIT,
+                             EGL_NONE};
     EGLConfig config = EGL_NO_CONFIG_KHR;
     EGLint config_count = 0;
     egl->choose_config(egl->display, wanted, &config, 1, &config_count);
@@ -65,7 +67,8 @@ static EGLContext create_context(const vxl_egl *egl, bool report_resets) {
                                  report_resets ? EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY : EGL_NONE,
                                  EGL_LOSE_CONTEXT_ON_RESET,
                                  EGL_NONE};
-    return egl->create_context(egl->display, config_count > 0 ? config : EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, attributes);
+    return egl->create_context(egl->display, config_count > 0 ? config : EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT,
+                               attributes);
 }
 
 bool vxl_egl_enter(vxl_egl *egl, int device) {
@@ -80,7 +83,8 @@ bool vxl_egl_enter(vxl_egl *egl, int device) {
     return egl->context != EGL_NO_CONTEXT;
 }
 
-/* The display is never terminated: the whole process shares it, and the caller's contexts would die with it. */
+/* The display is never terminated: the whole process shares it, and the caller's contexts would die with it.
+ */
 void vxl_egl_leave(vxl_egl *egl) {
     if (!egl->context)
         return;

@@ -57,7 +57,8 @@ static inline uint32_t vxl_seed_side_bits(const vxl_cube *cube, uint32_t seed_ti
 }
 
 /* engine.c: the passes in order. */
-vxl_status vxl_engine_voxelize(vxl_engine *engine, const vxl_region *region, vxl_detail detail, vxl_subtree *counts);
+vxl_status vxl_engine_voxelize(vxl_engine *engine, const vxl_region *region, vxl_detail detail,
+                               vxl_subtree *counts);
 /* Takes up a packed list that is in the first batch's items and in `colours`. */
 vxl_status vxl_engine_adopt(vxl_engine *engine, const vxl_cube *cube, uint32_t bricks, vxl_subtree *counts);
 /* Lets go of the region held, leaving one batch in use and empty. */

@@ -1,5 +1,5 @@
-/* The GL context lives on a private thread. So it starts while the model loads, and whatever EGL or GLX context
- * the caller has stays current and untouched. */
+/* The GL context lives on a private thread. So it starts while the model loads, and whatever EGL or GLX
+ * context the caller has stays current and untouched. */
 #include "gl/headless.h"
 
 #include "base/worker.h"
@@ -22,7 +22,8 @@ typedef struct headless {
 static bool try_device(headless *self, int device) {
     if (!vxl_egl_enter(&self->egl, device))
         return false;
-    self->started = vxl_gl_backend_open(&self->thread_context, self->egl.get_proc_address, &self->gl) == VXL_OK;
+    self->started =
+        vxl_gl_backend_open(&self->thread_context, self->egl.get_proc_address, &self->gl) == VXL_OK;
     if (!self->started)
         vxl_egl_leave(&self->egl);
     return self->started;
@@ -32,13 +33,15 @@ static vxl_status start_on_thread(void *argument) {
     headless *self = argument;
     VXL_TRY(vxl_egl_load(&self->thread_context, &self->egl));
     for (int device = 0; device < self->egl.device_count; device++) {
-        if ((self->wanted_device == VXL_BEST_DEVICE || self->wanted_device == device) && try_device(self, device))
+        if ((self->wanted_device == VXL_BEST_DEVICE || self->wanted_device == device) &&
+            try_device(self, device))
             return VXL_OK;
     }
     if (self->wanted_device == VXL_BEST_DEVICE)
         return vxl_egl_no_device(&self->thread_context);
     return VXL_FAIL(&self->thread_context, VXL_ERROR_DEVICE,
-                    "there is no device gpu:%d with OpenGL 4.5; `voxelizer devices` lists them", self->wanted_device);
+                    "there is no device gpu:%d with OpenGL 4.5; `voxelizer devices` lists them",
+                    self->wanted_device);
 }
 
 static vxl_status stop_on_thread(void *argument) {
@@ -105,8 +108,8 @@ static vxl_status set_scene(vxl_context *context, vxl_backend *backend, const vx
     return ask(context, backend, (request){SET_SCENE, .placement = placement});
 }
 
-static vxl_status voxelize(vxl_context *context, vxl_backend *backend, const vxl_region *region, vxl_detail detail,
-                           vxl_subtree *counts) {
+static vxl_status voxelize(vxl_context *context, vxl_backend *backend, const vxl_region *region,
+                           vxl_detail detail, vxl_subtree *counts) {
     return ask(context, backend, (request){VOXELIZE, .region = region, .detail = detail, .counts = counts});
 }
 
@@ -131,7 +134,8 @@ static void destroy(vxl_backend *backend) {
 }
 
 vxl_status vxl_headless_start(vxl_context *context, int device, vxl_backend **backend) {
-    static const vxl_backend_calls calls = {ready, set_scene, voxelize, restore, get_voxels, get_nodes, destroy};
+    static const vxl_backend_calls calls = {ready,      set_scene, voxelize, restore,
+                                            get_voxels, get_nodes, destroy};
     headless *self = calloc(1, sizeof *self);
     if (!self)
         return VXL_OUT_OF_MEMORY(context);

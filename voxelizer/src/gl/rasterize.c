@@ -31,8 +31,8 @@ static vxl_pass overlap_pass(const vxl_engine *engine, const vxl_batch *batch, v
     return pass;
 }
 
-/* One round, over the triangles or over waiting cubes. If its output overflows, the counts still tell how much
- * there is, so a second try fits. */
+/* One round, over the triangles or over waiting cubes. If its output overflows, the counts still tell how
+ * much there is, so a second try fits. */
 static vxl_status split_round(vxl_engine *engine, vxl_batch *batch, bool first_round, uint32_t first,
                               uint32_t elements, split_counts *counts) {
     vxl_device *device = &engine->device;
@@ -74,7 +74,8 @@ static vxl_status clear_seeds(vxl_engine *engine, double items) {
         tier--;
     engine->seed_tier = tier;
     engine->seeds.item_count = 1U << 3 * vxl_seed_side_bits(&engine->cube, tier);
-    return vxl_buffer_fill(&engine->device, &engine->seeds.items, (size_t)engine->seeds.item_count * VXL_ITEM_BYTES, 0);
+    return vxl_buffer_fill(&engine->device, &engine->seeds.items,
+                           (size_t)engine->seeds.item_count * VXL_ITEM_BYTES, 0);
 }
 
 /* Room that usually spares a second try. */
@@ -82,7 +83,8 @@ static vxl_status reserve_likely_room(vxl_engine *engine, vxl_batch *batch, doub
     vxl_device *device = &engine->device;
     const double limit = (double)device->buffer_limit;
     VXL_TRY(vxl_buffer_reserve(device, &batch->items, (size_t)vxl_min(items * VXL_ITEM_BYTES, limit), 0));
-    return vxl_buffer_reserve(device, &engine->waiting, (size_t)vxl_min(items / 4 * VXL_ADDRESS_BYTES, limit), 0);
+    return vxl_buffer_reserve(device, &engine->waiting, (size_t)vxl_min(items / 4 * VXL_ADDRESS_BYTES, limit),
+                              0);
 }
 
 static vxl_status rasterize_batch(vxl_engine *engine, vxl_batch *batch, uint32_t triangles) {
@@ -104,7 +106,8 @@ static vxl_status rasterize_batch(vxl_engine *engine, vxl_batch *batch, uint32_t
 
 vxl_status vxl_engine_rasterize(vxl_engine *engine, const vxl_region *region, bool painted) {
     vxl_device *device = &engine->device;
-    const size_t capacity = vxl_min_size(vxl_engine_batch_triangles(engine), region->triangles + VXL_MAX_PIECES);
+    const size_t capacity =
+        vxl_min_size(vxl_engine_batch_triangles(engine), region->triangles + VXL_MAX_PIECES);
     VXL_TRY(VXL_RESERVE(device->context, engine->staged_shapes, capacity));
     VXL_TRY(VXL_RESERVE(device->context, engine->staged_paints, painted ? capacity : 0));
     vxl_triangle_shape *shapes = engine->staged_shapes.at;

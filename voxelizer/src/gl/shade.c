@@ -8,8 +8,8 @@ static void upload_texels(const GladGLContext *gl, GLuint store, const uint32_t 
         const size_t row = done / STORE_WIDTH;
         const size_t width = vxl_min_size(count - done, STORE_WIDTH);
         const size_t rows = vxl_min_size((count - done) / width, STORE_HEIGHT - row % STORE_HEIGHT);
-        gl->TextureSubImage3D(store, 0, 0, (GLint)(row % STORE_HEIGHT), (GLint)(row / STORE_HEIGHT), (GLsizei)width,
-                              (GLsizei)rows, 1, GL_RGBA, GL_UNSIGNED_BYTE, texels + done);
+        gl->TextureSubImage3D(store, 0, 0, (GLint)(row % STORE_HEIGHT), (GLint)(row / STORE_HEIGHT),
+                              (GLsizei)width, (GLsizei)rows, 1, GL_RGBA, GL_UNSIGNED_BYTE, texels + done);
         done += width * rows;
     }
 }
@@ -25,7 +25,8 @@ vxl_status vxl_engine_set_scene(vxl_engine *engine, const vxl_placement *placeme
 
     const size_t rows = (count + STORE_WIDTH - 1) / STORE_WIDTH;
     gl->CreateTextures(GL_TEXTURE_2D_ARRAY, 1, &engine->texel_store);
-    gl->TextureStorage3D(engine->texel_store, 1, GL_SRGB8_ALPHA8, STORE_WIDTH, (GLsizei)vxl_min_size(rows, STORE_HEIGHT),
+    gl->TextureStorage3D(engine->texel_store, 1, GL_SRGB8_ALPHA8, STORE_WIDTH,
+                         (GLsizei)vxl_min_size(rows, STORE_HEIGHT),
                          (GLsizei)((rows + STORE_HEIGHT - 1) / STORE_HEIGHT));
     if (vxl_device_check(&engine->device) != VXL_OK)
         return VXL_FAIL(engine->device.context, VXL_ERROR_MEMORY,
@@ -49,7 +50,8 @@ vxl_status vxl_engine_shade(vxl_engine *engine) {
         device->gl.BindTextureUnit(0, engine->texel_store);
     for (size_t i = 0; i < engine->batches_in_use; i++) {
         const vxl_batch *batch = &engine->batches.at[i];
-        const vxl_pass pass = {.program = engine->texel_store ? VXL_PROGRAM_SHADE_TEXTURED : VXL_PROGRAM_SHADE_PLAIN,
+        const vxl_pass pass = {.program =
+                                   engine->texel_store ? VXL_PROGRAM_SHADE_TEXTURED : VXL_PROGRAM_SHADE_PLAIN,
                                .elements = batch->item_count,
                                .buffers = {&batch->shapes, &batch->paints, &batch->items, &batch->homes,
                                            &bricks->cubes, &engine->colours, &engine->sums}};

@@ -5,9 +5,10 @@ enum { MAX_PENDING_ERRORS = 16 }; /* a lost context reports errors for ever */
 static const struct {
     GLenum name;
     GLint initial;
-} unpack_settings[VXL_UNPACK_SETTINGS] = {
-    {GL_UNPACK_ALIGNMENT, 4}, {GL_UNPACK_ROW_LENGTH, 0},  {GL_UNPACK_IMAGE_HEIGHT, 0}, {GL_UNPACK_SKIP_PIXELS, 0},
-    {GL_UNPACK_SKIP_ROWS, 0}, {GL_UNPACK_SKIP_IMAGES, 0}, {GL_UNPACK_SWAP_BYTES, 0}};
+} unpack_settings[VXL_UNPACK_SETTINGS] = {{GL_UNPACK_ALIGNMENT, 4},    {GL_UNPACK_ROW_LENGTH, 0},
+                                          {GL_UNPACK_IMAGE_HEIGHT, 0}, {GL_UNPACK_SKIP_PIXELS, 0},
+                                          {GL_UNPACK_SKIP_ROWS, 0},    {GL_UNPACK_SKIP_IMAGES, 0},
+                                          {GL_UNPACK_SWAP_BYTES, 0}};
 
 void vxl_gl_state_save(const GladGLContext *gl, vxl_gl_state *state) {
     for (int i = 0; i < MAX_PENDING_ERRORS && gl->GetError() != GL_NO_ERROR; i++)
@@ -37,7 +38,8 @@ void vxl_gl_state_restore(const GladGLContext *gl, const vxl_gl_state *state) {
     for (GLuint i = 0; i < VXL_PASS_BUFFERS; i++) {
         const GLuint buffer = (GLuint)state->bindings[i].buffer;
         if (buffer != 0 && state->bindings[i].size > 0)
-            gl->BindBufferRange(GL_SHADER_STORAGE_BUFFER, i, buffer, state->bindings[i].start, state->bindings[i].size);
+            gl->BindBufferRange(GL_SHADER_STORAGE_BUFFER, i, buffer, state->bindings[i].start,
+                                state->bindings[i].size);
         else
             gl->BindBufferBase(GL_SHADER_STORAGE_BUFFER, i, buffer);
     }

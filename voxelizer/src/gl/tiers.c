@@ -7,8 +7,8 @@ static uint32_t chunks_in(uint32_t count) {
     return (count + VXL_SCAN_CHUNK - 1) / VXL_SCAN_CHUNK;
 }
 
-/* The cubes are row 0. Each further row holds the sums of the chunks of the one before, down to a single total,
- * which is at starts[count]. */
+/* The cubes are row 0. Each further row holds the sums of the chunks of the one before, down to a single
+ * total, which is at starts[count]. */
 typedef struct scan_rows {
     uint32_t starts[MAX_SCAN_ROWS + 1];
     uint32_t count;
@@ -25,9 +25,13 @@ static scan_rows rows_for(uint32_t cubes) {
     return rows;
 }
 
-static vxl_status scan_row(vxl_device *device, const vxl_tier *tier, const uint32_t bounds[2], bool going_down) {
-    const vxl_pass pass = {
-        VXL_PROGRAM_SCAN, chunks_in(bounds[1] - bounds[0]), {&tier->cubes}, 3, {bounds[0], bounds[1], going_down}};
+static vxl_status scan_row(vxl_device *device, const vxl_tier *tier, const uint32_t bounds[2],
+                           bool going_down) {
+    const vxl_pass pass = {VXL_PROGRAM_SCAN,
+                           chunks_in(bounds[1] - bounds[0]),
+                           {&tier->cubes},
+                           3,
+                           {bounds[0], bounds[1], going_down}};
     return vxl_device_run(device, &pass);
 }
 
@@ -37,8 +41,9 @@ static vxl_status scan(vxl_device *device, vxl_tier *tier, const scan_rows *rows
     for (uint32_t row = rows->count; row-- > 0;)
         VXL_TRY(scan_row(device, tier, &rows->starts[row], true));
     uint32_t totals[3];
-    VXL_TRY(vxl_buffer_read(device, &tier->cubes, (size_t)rows->starts[rows->count] * VXL_CUBE_BYTES + BEFORE_OFFSET,
-                            sizeof totals, totals));
+    VXL_TRY(vxl_buffer_read(device, &tier->cubes,
+                            (size_t)rows->starts[rows->count] * VXL_CUBE_BYTES + BEFORE_OFFSET, sizeof totals,
+                            totals));
     tier->children = totals[0];
     tier->octants = totals[1];
     tier->contested = totals[2];
@@ -67,7 +72,8 @@ static vxl_status rank_tier(vxl_engine *engine, uint32_t index, uint32_t cube_co
     if (cube_count == 0)
         return VXL_OK;
     const scan_rows rows = rows_for(cube_count);
-    VXL_TRY(vxl_buffer_fill(&engine->device, &tier->cubes, ((uint64_t)rows.starts[rows.count] + 1) * VXL_CUBE_BYTES, 0));
+    VXL_TRY(vxl_buffer_fill(&engine->device, &tier->cubes,
+                            ((uint64_t)rows.starts[rows.count] + 1) * VXL_CUBE_BYTES, 0));
     const bool seeded = engine->seed_tier != 0 && index >= engine->seed_tier;
     for (size_t i = 0; i < (seeded ? 1 : engine->batches_in_use); i++)
         VXL_TRY(mark(engine, index, seeded ? &engine->seeds : &engine->batches.at[i]));

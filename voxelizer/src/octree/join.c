@@ -90,9 +90,10 @@ static vxl_status add_subtree(joiner *join, const vxl_subtree *subtree) {
 }
 
 static vxl_status too_large(vxl_context *context) {
-    return VXL_FAIL(context, VXL_ERROR_LIMIT,
-                    "the octree would exceed the 4 GiB limit of the .svo format; use fewer cells, or voxelize "
-                    "the model in parts with --bounds");
+    return VXL_FAIL(
+        context, VXL_ERROR_LIMIT,
+        "the octree would exceed the 4 GiB limit of the .svo format; use fewer cells, or voxelize "
+        "the model in parts with --bounds");
 }
 
 typedef struct held_subtree {

@@ -19,7 +19,8 @@ uint32_t vxl_octree_cell(const vxl_octree *octree, uint32_t x, uint32_t y, uint3
     return node;
 }
 
-static bool walk(const vxl_octree *octree, uint32_t node, const vxl_cube *cube, vxl_leaf_fn visit, void *user) {
+static bool walk(const vxl_octree *octree, uint32_t node, const vxl_cube *cube, vxl_leaf_fn visit,
+                 void *user) {
     if (!(node & VXL_NODE_PARENT)) {
         const vxl_leaf leaf = {{cube->corner[0], cube->corner[1], cube->corner[2]}, 1U << cube->levels, node};
         return visit(user, &leaf);
@@ -67,7 +68,8 @@ static bool enters(const cell_ray *ray, const vxl_cube *cube, double *distance, 
     return *distance < leaves;
 }
 
-static bool cast(const vxl_octree *octree, const cell_ray *ray, uint32_t node, const vxl_cube *cube, vxl_hit *hit) {
+static bool cast(const vxl_octree *octree, const cell_ray *ray, uint32_t node, const vxl_cube *cube,
+                 vxl_hit *hit) {
     double distance = 0;
     int axis = -1;
     if (!enters(ray, cube, &distance, &axis))
@@ -85,7 +87,8 @@ static bool cast(const vxl_octree *octree, const cell_ray *ray, uint32_t node, c
     *hit = (vxl_hit){.distance = distance, .colour = node};
     for (int a = 0; a < 3; a++) {
         const double last = cube->corner[a] + (1U << cube->levels) - 1;
-        hit->cell[a] = (uint32_t)vxl_clamp(ray->origin[a] + distance * ray->direction[a], cube->corner[a], last);
+        hit->cell[a] =
+            (uint32_t)vxl_clamp(ray->origin[a] + distance * ray->direction[a], cube->corner[a], last);
     }
     if (axis >= 0)
         hit->normal[axis] = ray->direction[axis] > 0 ? -1 : 1;

@@ -43,8 +43,8 @@ static block_facts combine(const block_facts children[VXL_BLOCK_NODES]) {
         const block_facts part = deepened(children[child], below);
         block.filled += part.filled;
         for (int axis = 0; axis < 3; axis++)
-            block.farthest[axis] =
-                (uint16_t)vxl_max_size(block.farthest[axis], part.farthest[axis] + ((child >> axis & 1) << below));
+            block.farthest[axis] = (uint16_t)vxl_max_size(
+                block.farthest[axis], part.farthest[axis] + ((child >> axis & 1) << below));
     }
     return block;
 }
@@ -52,10 +52,11 @@ static block_facts combine(const block_facts children[VXL_BLOCK_NODES]) {
 static vxl_status check_block(validator *check, uint32_t block, uint32_t level) {
     block_facts *facts = &check->facts[block];
     if (facts->height == ON_THE_PATH)
-        return VXL_FAIL(check->context, VXL_ERROR_DATA, "its nodes form a cycle at node %u", block * VXL_BLOCK_NODES);
+        return VXL_FAIL(check->context, VXL_ERROR_DATA, "its nodes form a cycle at node %u",
+                        block * VXL_BLOCK_NODES);
     if (level + (facts->height == UNSEEN ? 1 : facts->height) > check->levels)
-        return VXL_FAIL(check->context, VXL_ERROR_DATA, "its nodes go deeper than its resolution of %u levels",
-                        check->levels);
+        return VXL_FAIL(check->context, VXL_ERROR_DATA,
+                        "its nodes go deeper than its resolution of %u levels", check->levels);
     if (facts->height != UNSEEN)
         return VXL_OK;
 
@@ -70,7 +71,8 @@ static vxl_status check_block(validator *check, uint32_t block, uint32_t level) 
         if (index % VXL_BLOCK_NODES != 0 || index / VXL_BLOCK_NODES >= check->block_count)
             return VXL_FAIL(check->context, VXL_ERROR_DATA, "node %u has the child index %u, which is %s",
                             block * VXL_BLOCK_NODES + child, index,
-                            index / VXL_BLOCK_NODES < check->block_count ? "not a block's start" : "out of range");
+                            index / VXL_BLOCK_NODES < check->block_count ? "not a block's start"
+                                                                         : "out of range");
         VXL_TRY(check_block(check, index / VXL_BLOCK_NODES, level + 1));
         children[child] = check->facts[index / VXL_BLOCK_NODES];
         if (children[child].filled == 0)
@@ -92,15 +94,16 @@ static vxl_status check_tree(vxl_context *context, vxl_octree *octree, uint32_t 
     const block_facts whole = deepened(top, check.levels);
     for (int axis = 0; axis < 3 && whole.filled > 0; axis++) {
         if (whole.farthest[axis] >= octree->size[axis])
-            return VXL_FAIL(context, VXL_ERROR_DATA, "it has a voxel at %c = %u, outside its size of %ux%ux%u",
-                            "xyz"[axis], whole.farthest[axis], octree -> size[0], octree -> size[1], octree -> size[2]);
+            return VXL_FAIL(context, VXL_ERROR_DATA,
+                            "it has a voxel at %c = %u, outside its size of %ux%ux%u", "xyz"[axis],
+                            whole.farthest[axis], octree->size[0], octree->size[1], octree->size[2]);
     }
     octree->tree.voxels = whole.filled;
     return VXL_OK;
 }
 
-/* Counts each level's blocks, as long as every parent points to the next new block of the level below or to an
- * earlier one there. */
+/* Counts each level's blocks, as long as every parent points to the next new block of the level below or to
+ * an earlier one there. */
 static bool is_in_order(const uint32_t *nodes, vxl_subtree *tree) {
     uint32_t start = 0;
     uint32_t end = 1;

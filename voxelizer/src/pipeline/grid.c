@@ -26,26 +26,30 @@ static const char *fault_of(const vxl_grid_options *options) {
     return NULL;
 }
 
-vxl_status vxl_grid_options_read(vxl_context *context, const vxl_grid_options *theirs, vxl_grid_options *ours) {
+vxl_status vxl_grid_options_read(vxl_context *context, const vxl_grid_options *theirs,
+                                 vxl_grid_options *ours) {
     VXL_TRY(vxl_struct_read(context, "vxl_grid_options", theirs, ours, sizeof *ours));
     const char *fault = fault_of(ours);
     return fault ? VXL_FAIL(context, VXL_ERROR_ARGUMENT, "%s", fault) : VXL_OK;
 }
 
-static double fitted_voxel_size(vxl_context *context, const vxl_grid_options *options, const double extent[3]) {
+static double fitted_voxel_size(vxl_context *context, const vxl_grid_options *options,
+                                const double extent[3]) {
     const double longest = vxl_max_abs(extent);
     if (options->fit != VXL_FIT_HEIGHT)
         return longest / options->height;
     if (!options->bounds && extent[1] < longest * FLAT) {
-        vxl_log(context, VXL_NOTE, "the model is flat, so its %u cells span its longest side", options->height);
+        vxl_log(context, VXL_NOTE, "the model is flat, so its %u cells span its longest side",
+                options->height);
         return longest / options->height;
     }
     return extent[1] / options->height;
 }
 
 static vxl_status too_wide(vxl_context *context, const vxl_grid_options *options, const double sides[3]) {
-    return VXL_FAIL(context, VXL_ERROR_LIMIT, "the grid would be %.12gx%.12gx%.12g, but a side is at most 65,536; %s",
-                    sides[0], sides[1], sides[2],
+    return VXL_FAIL(context, VXL_ERROR_LIMIT,
+                    "the grid would be %.12gx%.12gx%.12g, but a side is at most 65,536; %s", sides[0],
+                    sides[1], sides[2],
                     options->height ? "use a smaller height, or --fit longest" : "use a larger voxel size");
 }
 

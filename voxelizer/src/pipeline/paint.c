@@ -1,5 +1,5 @@
-/* A triangle's colours, and how its texture is filtered. The mapping is affine, so one footprint serves all of
- * its cells. */
+/* A triangle's colours, and how its texture is filtered. The mapping is affine, so one footprint serves all
+ * of its cells. */
 #include "pipeline/triangles.h"
 
 #include <math.h>
@@ -22,12 +22,15 @@ static void paint_colours(const vxl_scene *scene, const vxl_mesh *mesh, const vx
         uint16_t *places[3] = {&paint->of_a_and_b[channel][0], &paint->of_a_and_b[channel][1],
                                &paint->of_c[channel]};
         for (int k = 0; k < 3; k++)
-            *places[k] = (uint16_t)(0.5 + vxl_clamp(scale * vxl_dot(own, corners[k]->weights), 0, UINT16_MAX));
+            *places[k] =
+                (uint16_t)(0.5 + vxl_clamp(scale * vxl_dot(own, corners[k]->weights), 0, UINT16_MAX));
     }
 }
 
-/* How a value given at the corners changes for each cell travelled, but no faster than the triangle allows. */
-static void gradient_of(const vxl_polygon_corner *const corners[3], const double values[3], double gradient[3]) {
+/* How a value given at the corners changes for each cell travelled, but no faster than the triangle allows.
+ */
+static void gradient_of(const vxl_polygon_corner *const corners[3], const double values[3],
+                        double gradient[3]) {
     double ab[3];
     double ac[3];
     double normal[3];
@@ -38,8 +41,8 @@ static void gradient_of(const vxl_polygon_corner *const corners[3], const double
     for (int axis = 0; axis < 3; axis++)
         mixed[axis] = (values[1] - values[0]) * ac[axis] - (values[2] - values[0]) * ab[axis];
     vxl_cross(mixed, normal, gradient);
-    const double extent = vxl_max(values[0], vxl_max(values[1], values[2])) -
-                          vxl_min(values[0], vxl_min(values[1], values[2]));
+    const double extent =
+        vxl_max(values[0], vxl_max(values[1], values[2])) - vxl_min(values[0], vxl_min(values[1], values[2]));
     const double scale = vxl_min(1 / vxl_dot(normal, normal),
                                  FILLED_SHARE_OF_EXTENT * extent / sqrt(vxl_dot(gradient, gradient)));
     for (int axis = 0; axis < 3; axis++)
@@ -94,12 +97,17 @@ static void paint_texture(const vxl_scene *scene, const vxl_mesh *mesh, const vx
     uint32_t level = 0;
     while (level + 1 < texture->level_count && tap_width >= TAP_WIDTH_PER_TEXEL * (2U << level))
         level++;
-    shape->sharpness = (float)(1 / vxl_clamp(tap_width, 1.0 / 1024, 1));
     paint->first_texel = texture->first_texel[level];
-    paint->sampling = mesh->wrap[0] | mesh->wrap[1] << VXL_SAMPLING_WRAP_BITS | taps << 2 * VXL_SAMPLING_WRAP_BITS;
+    paint->sampling =
+        mesh->wrap[0] | mesh->wrap[1] << VXL_SAMPLING_WRAP_BITS | taps << 2 * VXL_SAMPLING_WRAP_BITS;
     for (int axis = 0; axis < 2; axis++) {
         paint->size[axis] = (uint16_t)vxl_level_side(size[axis], level);
-        paint->tap_step[axis] = (float)(cell.direction[axis] * cell.major / taps / size[axis]);
+        const double step = cell.direction[axis] * cell.major / taps;
+        const double across = cell.direction[1 - axis] * cell.minor;
+        const double width = sqrt(step * step + across * across) * paint->size[axis] / size[axis];
+        paint->tap_step[axis] = (float)(step / size[axis]);
+        *(axis == 0 ? &shape->sharpness_u : &shape->sharpness_v) =
+            (float)(1 / vxl_clamp(width, 1.0 / 1024, 1));
     }
 }
 

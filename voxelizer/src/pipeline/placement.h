@@ -10,9 +10,9 @@ typedef struct vxl_placement {
     const vxl_scene *scene;
     vxl_grid grid;
     vxl_affine world_to_cell;
-    int32_t low[3], high[3];          /* cells from `low` up to but not including `high` may be filled */
-    bool ends_low[3], ends_high[3];   /* the model has nothing beyond that border */
-    uint32_t only_leaf;               /* if the whole scene has one colour; else 0 */
+    int32_t low[3], high[3];        /* cells from `low` up to but not including `high` may be filled */
+    bool ends_low[3], ends_high[3]; /* the model has nothing beyond that border */
+    uint32_t only_leaf;             /* if the whole scene has one colour; else 0 */
 } vxl_placement;
 
 /* Consecutive faces of one instance. */
@@ -36,12 +36,14 @@ typedef struct vxl_cursor {
     double normal_to_cell[3][3];
 } vxl_cursor;
 
-vxl_status vxl_grid_options_read(vxl_context *context, const vxl_grid_options *theirs, vxl_grid_options *ours);
+vxl_status vxl_grid_options_read(vxl_context *context, const vxl_grid_options *theirs,
+                                 vxl_grid_options *ours);
 vxl_status vxl_require_triangles(vxl_context *context, const vxl_scene *scene);
 void vxl_upright_bounds(const vxl_scene *scene, uint32_t up, double bounds[2][3]);
 
 /* Checks the caller's grid. */
-vxl_status vxl_place(vxl_context *context, const vxl_scene *scene, const vxl_grid *grid, vxl_placement *placement);
+vxl_status vxl_place(vxl_context *context, const vxl_scene *scene, const vxl_grid *grid,
+                     vxl_placement *placement);
 
 vxl_cursor vxl_cursor_over(const vxl_placement *placement, const vxl_span *spans, size_t count);
 /* Skips triangles that are not finite or have no area. False at the end. */

@@ -13,8 +13,8 @@ void vxl_polygon_from(const vxl_cell_triangle *triangle, vxl_polygon *polygon) {
 }
 
 /* Measured from the nearer end, which keeps its digits however far away the other is. */
-static vxl_polygon_corner crossing(const vxl_polygon_corner *inside, const vxl_polygon_corner *outside, int axis,
-                                   double plane) {
+static vxl_polygon_corner crossing(const vxl_polygon_corner *inside, const vxl_polygon_corner *outside,
+                                   int axis, double plane) {
     const bool inside_is_nearer =
         fabs(inside->position[axis] - plane) <= fabs(outside->position[axis] - plane);
     const vxl_polygon_corner *near = inside_is_nearer ? inside : outside;
@@ -59,13 +59,24 @@ void vxl_polygon_clip(vxl_polygon *polygon, const vxl_box *box) {
     }
 }
 
-void vxl_polygon_normal(const vxl_polygon *polygon, double normal[3]) {
-    const vxl_polygon_corner *corners = polygon->corners;
+bool vxl_normal_within(const vxl_cell_triangle *triangle, const vxl_box *bounds, const vxl_box *box,
+                       double normal[3]) {
+    if (vxl_box_holds(box, bounds)) {
+        memcpy(normal, triangle->normal, sizeof triangle->normal);
+        return true;
+    }
     normal[0] = normal[1] = normal[2] = 0;
-    for (int k = 2; k < polygon->count; k++) {
+    if (!vxl_boxes_meet(box, bounds))
+        return false;
+    vxl_polygon polygon;
+    vxl_polygon_from(triangle, &polygon);
+    vxl_polygon_clip(&polygon, box);
+    const vxl_polygon_corner *corners = polygon.corners;
+    for (int k = 2; k < polygon.count; k++) {
         double part[3];
         vxl_area_normal(corners[0].position, corners[k - 1].position, corners[k].position, part);
         for (int axis = 0; axis < 3; axis++)
             normal[axis] += part[axis];
     }
+    return polygon.count > 0;
 }

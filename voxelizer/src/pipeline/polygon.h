@@ -47,5 +47,6 @@ static inline bool vxl_boxes_meet(const vxl_box *a, const vxl_box *b) {
 void vxl_polygon_from(const vxl_cell_triangle *triangle, vxl_polygon *polygon);
 /* Two triangles that share an edge get the same points on it, so clipping opens no crack. */
 void vxl_polygon_clip(vxl_polygon *polygon, const vxl_box *box);
-/* The signed areas of its shadows along the axes. */
-void vxl_polygon_normal(const vxl_polygon *polygon, double normal[3]);
+/* The area normal of the part of a triangle, with these bounds, that is in the box. False if no part is. */
+bool vxl_normal_within(const vxl_cell_triangle *triangle, const vxl_box *bounds, const vxl_box *box,
+                       double normal[3]);

@@ -21,23 +21,14 @@ vxl_box vxl_cube_box(const vxl_placement *placement, const vxl_cube *cube, doubl
 /* Adds the triangle if it reaches the box. */
 static vxl_status offer(vxl_context *context, vxl_region *region, const vxl_box *box,
                         const vxl_cell_triangle *triangle, const vxl_box *bounds) {
-    if (!vxl_boxes_meet(box, bounds))
+    double normal[3];
+    if (!vxl_normal_within(triangle, bounds, box, normal))
         return VXL_OK;
-    double shadows = vxl_sum_abs(triangle->normal);
-    if (!vxl_box_holds(box, bounds)) {
-        vxl_polygon polygon;
-        double normal[3];
-        vxl_polygon_from(triangle, &polygon);
-        vxl_polygon_clip(&polygon, box);
-        if (polygon.count == 0)
-            return VXL_OK;
-        vxl_polygon_normal(&polygon, normal);
-        shadows = vxl_sum_abs(normal);
-    }
     region->triangles++;
-    region->expected_voxels += shadows;
+    region->expected_voxels += vxl_sum_abs(normal);
     vxl_span *last = region->spans.count > 0 ? &region->spans.at[region->spans.count - 1] : NULL;
-    if (last && last->instance == triangle->instance && last->first_face + last->face_count == triangle->face) {
+    if (last && last->instance == triangle->instance &&
+        last->first_face + last->face_count == triangle->face) {
         last->face_count++;
         return VXL_OK;
     }
@@ -62,7 +53,8 @@ static vxl_status deal(vxl_context *context, const vxl_placement *placement, con
     for (size_t i = 0; i < count; i++)
         total += parts[i].expected_voxels + (double)parts[i].triangles;
     for (size_t i = 0; i < count; i++)
-        parts[i].share = from->share * (parts[i].expected_voxels + (double)parts[i].triangles) / vxl_max(total, 1);
+        parts[i].share =
+            from->share * (parts[i].expected_voxels + (double)parts[i].triangles) / vxl_max(total, 1);
     return VXL_OK;
 }
 

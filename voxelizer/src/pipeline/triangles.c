@@ -4,8 +4,8 @@
 #include <math.h>
 #include <string.h>
 
-/* Geometry is cut this far outside the largest grid, which bounds the integers. The cut does not depend on the
- * region, so regions agree along their seams. */
+/* Geometry is cut this far outside the largest grid, which bounds the integers. The cut does not depend on
+ * the region, so regions agree along their seams. */
 #define GUARD 32000.0
 
 static const vxl_box guard_band = {{-GUARD, -GUARD, -GUARD},
@@ -52,21 +52,23 @@ static void shrink_to_centroid_cell(const double centroid[3], int32_t fixed[3][3
     }
 }
 
-/* A face in a boundary moves into the cells behind it. What has collapsed into a boundary that it does not face
- * enters no cell, and takes its centroid's. */
+/* A face in a boundary moves into the cells behind it. What has collapsed into a boundary that it does not
+ * face enters no cell, and takes its centroid's. */
 static void leave_boundaries(const vxl_placement *placement, const vxl_polygon_corner *const corners[3],
                              const double normal[3], int32_t fixed[3][3]) {
     const bool collapsed = has_collapsed(fixed);
     bool enters_no_cell = false;
     double centroid[3];
     for (int axis = 0; axis < 3; axis++) {
-        centroid[axis] = (corners[0]->position[axis] + corners[1]->position[axis] + corners[2]->position[axis]) / 3;
+        centroid[axis] =
+            (corners[0]->position[axis] + corners[1]->position[axis] + corners[2]->position[axis]) / 3;
         if (!lies_in_boundary(fixed, axis))
             continue;
         const bool faces_it = !collapsed || fabs(normal[axis]) == vxl_max_abs(normal);
         const bool downward = faces_it ? normal[axis] > 0 : centroid[axis] * VXL_FIXED_ONE < fixed[0][axis];
         enters_no_cell |= !faces_it;
-        fixed[0][axis] = fixed[1][axis] = fixed[2][axis] = step_off(placement, axis, fixed[0][axis], downward);
+        fixed[0][axis] = fixed[1][axis] = fixed[2][axis] =
+            step_off(placement, axis, fixed[0][axis], downward);
     }
     if (enters_no_cell)
         shrink_to_centroid_cell(centroid, fixed);

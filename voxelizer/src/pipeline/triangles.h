@@ -9,9 +9,9 @@ typedef struct vxl_triangle_shape {
     int32_t a[3];
     float area; /* before rounding */
     int32_t b[3];
-    float sharpness; /* of its texture: 1 over the width of a tap, in texels */
+    float sharpness_u; /* of its texture: 1 over the width of a tap, in texels */
     int32_t c[3];
-    uint32_t unused;
+    float sharpness_v;
 } vxl_triangle_shape;
 
 typedef struct vxl_triangle_paint {

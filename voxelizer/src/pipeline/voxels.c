@@ -49,8 +49,9 @@ static vxl_status add_region(vxl_walk *walk, const vxl_subtree *counts, vxl_voxe
     VXL_TRY(VXL_RESERVE(context, voxels->marks, bricks / BRICKS_PER_MARK + 1));
     const size_t index = voxels->regions.count++;
     vxl_packed_voxels *region = &voxels->regions.at[index];
-    *region = (vxl_packed_voxels){counts->cube, bricks, (uint32_t)counts->voxels,
-                                  calloc(bricks, sizeof(vxl_brick)), calloc(counts->voxels, sizeof(uint32_t))};
+    *region =
+        (vxl_packed_voxels){counts->cube, bricks, (uint32_t)counts->voxels, calloc(bricks, sizeof(vxl_brick)),
+                            calloc(counts->voxels, sizeof(uint32_t))};
     if (!region->bricks || !region->colours)
         return VXL_OUT_OF_MEMORY(context);
     VXL_TRY(walk->backend->calls->get_voxels(context, walk->backend, region));
@@ -97,7 +98,8 @@ static vxl_voxel voxel_at(const vxl_brick *brick, uint32_t bit, uint32_t colour)
     const uint32_t address[3] = {brick->address[0], brick->address[0] >> VXL_ADDRESS_BITS, brick->address[1]};
     uint16_t cell[3];
     for (int axis = 0; axis < 3; axis++)
-        cell[axis] = (uint16_t)(4 * (address[axis] & VXL_ADDRESS_MASK) + (bit >> axis & 1) + (bit >> (axis + 2) & 2));
+        cell[axis] =
+            (uint16_t)(4 * (address[axis] & VXL_ADDRESS_MASK) + (bit >> axis & 1) + (bit >> (axis + 2) & 2));
     return (vxl_voxel){.x = cell[0], .y = cell[1], .z = cell[2], .colour = colour};
 }
 
@@ -155,7 +157,8 @@ static vxl_status next_of_list(vxl_source *source, vxl_detail detail, vxl_subtre
     const vxl_backend_calls *calls = list->backend->calls;
     VXL_TRY(vxl_progress(list->context, detail == VXL_COUNTS ? VXL_STAGE_COUNT : VXL_STAGE_BUILD,
                          (double)list->next_region / (double)list->voxels->regions.count));
-    VXL_TRY(calls->restore(list->context, list->backend, &list->voxels->regions.at[list->next_region++], subtree));
+    VXL_TRY(calls->restore(list->context, list->backend, &list->voxels->regions.at[list->next_region++],
+                           subtree));
     return detail == VXL_COUNTS ? VXL_OK : calls->get_nodes(list->context, list->backend, &subtree->nodes);
 }
 

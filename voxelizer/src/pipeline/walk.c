@@ -51,7 +51,8 @@ static vxl_status find_next(vxl_walk *walk, vxl_detail detail, vxl_subtree *coun
         walk->backend_has_scene = true;
     }
     while (counts->voxels == 0 && walk->waiting_count > 0) {
-        VXL_TRY(vxl_progress(context, detail == VXL_COUNTS ? VXL_STAGE_COUNT : VXL_STAGE_VOXELIZE, walk->done));
+        VXL_TRY(
+            vxl_progress(context, detail == VXL_COUNTS ? VXL_STAGE_COUNT : VXL_STAGE_VOXELIZE, walk->done));
         vxl_region region = walk->waiting[--walk->waiting_count];
         const vxl_status status = voxelize_or_split(walk, &region, detail, counts);
         vxl_region_free(&region);
@@ -101,13 +102,16 @@ static vxl_status must_exceed(vxl_source *source, uint64_t bytes, bool *proven) 
 
 vxl_status vxl_walk_begin(vxl_context *context, vxl_backend *backend, const vxl_scene *scene,
                           const vxl_grid *grid, vxl_walk *walk) {
-    *walk = (vxl_walk){
-        .source = {.rewind = rewind_source, .next = next_subtree, .is_spent = is_spent, .must_exceed = must_exceed},
-        .context = context,
-        .backend = backend};
+    *walk = (vxl_walk){.source = {.rewind = rewind_source,
+                                  .next = next_subtree,
+                                  .is_spent = is_spent,
+                                  .must_exceed = must_exceed},
+                       .context = context,
+                       .backend = backend};
     VXL_TRY(vxl_place(context, scene, grid, &walk->placement));
     VXL_TRY(vxl_walk_rewind(walk));
     memcpy(walk->source.size, walk->placement.grid.size, sizeof walk->source.size);
-    walk->source.expected_bytes = (uint64_t)vxl_min(walk->waiting[0].expected_voxels * VXL_BYTES_PER_VOXEL, 1e18);
+    walk->source.expected_bytes =
+        (uint64_t)vxl_min(walk->waiting[0].expected_voxels * VXL_BYTES_PER_VOXEL, 1e18);
     return VXL_OK;
 }

@@ -22,9 +22,9 @@ static vxl_status read_file(vxl_import *import) {
     /* Assimp's other steps are slow, or merge vertices and delete UVs that matter. */
     import->source = aiImportFileExWithProperties(
         import->path, aiProcess_Triangulate | aiProcess_ValidateDataStructure, NULL, properties);
-    const vxl_status status =
-        import->source ? VXL_OK
-                       : VXL_FAIL(import->context, VXL_ERROR_DATA, "not readable as a model: %s", aiGetErrorString());
+    const vxl_status status = import->source ? VXL_OK
+                                             : VXL_FAIL(import->context, VXL_ERROR_DATA,
+                                                        "not readable as a model: %s", aiGetErrorString());
     pthread_mutex_unlock(&error_string_lock);
     aiReleasePropertyStore(properties);
     return status;
@@ -112,7 +112,8 @@ typedef struct node_totals {
     uint64_t instances, triangles;
 } node_totals;
 
-static vxl_status count_instances(vxl_import *import, const struct aiNode *node, int depth, node_totals *totals) {
+static vxl_status count_instances(vxl_import *import, const struct aiNode *node, int depth,
+                                  node_totals *totals) {
     if (depth > MAX_NODE_DEPTH)
         return VXL_FAIL(import->context, VXL_ERROR_LIMIT, "its nodes nest more than 1,024 deep");
     totals->instances += node->mNumMeshes;

@@ -44,8 +44,11 @@ static vxl_status load_embedded(vxl_import *import, const struct aiTexture *imag
         const struct aiTexel texel = image->pcData[i];
         memcpy(pixels[i], (uint8_t[3]){texel.r, texel.g, texel.b}, sizeof *pixels);
     }
-    const vxl_texture_desc desc = {
-        .struct_size = sizeof desc, .channels = 3, .width = image->mWidth, .height = image->mHeight, .pixels = pixels};
+    const vxl_texture_desc desc = {.struct_size = sizeof desc,
+                                   .channels = 3,
+                                   .width = image->mWidth,
+                                   .height = image->mHeight,
+                                   .pixels = pixels};
     const vxl_status status = vxl_scene_add_texture(import->context, import->scene, &desc, texture);
     free(pixels);
     return status;
@@ -111,13 +114,15 @@ void vxl_import_forget_textures(vxl_import *import) {
 static uint32_t wrap_of(enum aiTextureMapMode mode) {
     if (mode == aiTextureMapMode_Mirror)
         return VXL_WRAP_MIRROR;
-    return mode == aiTextureMapMode_Clamp || mode == aiTextureMapMode_Decal ? VXL_WRAP_CLAMP : VXL_WRAP_REPEAT;
+    return mode == aiTextureMapMode_Clamp || mode == aiTextureMapMode_Decal ? VXL_WRAP_CLAMP
+                                                                            : VXL_WRAP_REPEAT;
 }
 
 static vxl_status read_texture(vxl_import *import, const struct aiMaterial *source, const struct aiMesh *mesh,
                                vxl_import_material *material) {
-    const enum aiTextureType type =
-        aiGetMaterialTextureCount(source, aiTextureType_BASE_COLOR) ? aiTextureType_BASE_COLOR : aiTextureType_DIFFUSE;
+    const enum aiTextureType type = aiGetMaterialTextureCount(source, aiTextureType_BASE_COLOR)
+                                        ? aiTextureType_BASE_COLOR
+                                        : aiTextureType_DIFFUSE;
     struct aiString name;
     unsigned uv_set = 0;
     enum aiTextureMapMode modes[3] = {aiTextureMapMode_Wrap, aiTextureMapMode_Wrap, aiTextureMapMode_Wrap};
@@ -127,7 +132,8 @@ static vxl_status read_texture(vxl_import *import, const struct aiMaterial *sour
     material->uv_set = uv_set < AI_MAX_NUMBER_OF_TEXTURECOORDS && mesh->mTextureCoords[uv_set] ? uv_set : 0;
     material->wrap[0] = wrap_of(modes[0]);
     material->wrap[1] = wrap_of(modes[1]);
-    return mesh->mTextureCoords[material->uv_set] ? texture_named(import, name.data, &material->texture) : VXL_OK;
+    return mesh->mTextureCoords[material->uv_set] ? texture_named(import, name.data, &material->texture)
+                                                  : VXL_OK;
 }
 
 /* Where a file has no material Assimp makes one up: unnamed or "DefaultMaterial", white or 0.6 grey. In glTF
@@ -138,10 +144,12 @@ static bool is_made_up(const vxl_import *import, unsigned index, bool gltf, cons
     struct aiString name = {0};
     aiGetMaterialString(import->source->mMaterials[index], AI_MATKEY_NAME, &name);
     const bool anonymous = name.length == 0 || strcmp(name.data, AI_DEFAULT_MATERIAL_NAME) == 0;
-    return anonymous && colour->r == colour->g && colour->g == colour->b && (colour->r == 1 || colour->r == 0.6F);
+    return anonymous && colour->r == colour->g && colour->g == colour->b &&
+           (colour->r == 1 || colour->r == 0.6F);
 }
 
-vxl_status vxl_import_material_of(vxl_import *import, const struct aiMesh *mesh, vxl_import_material *material) {
+vxl_status vxl_import_material_of(vxl_import *import, const struct aiMesh *mesh,
+                                  vxl_import_material *material) {
     const struct aiMaterial *source = import->source->mMaterials[mesh->mMaterialIndex];
     struct aiString alpha_mode;
     *material = (vxl_import_material){

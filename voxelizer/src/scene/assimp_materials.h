@@ -27,5 +27,6 @@ typedef struct vxl_import_material {
     uint32_t wrap[2];
 } vxl_import_material;
 
-vxl_status vxl_import_material_of(vxl_import *import, const struct aiMesh *mesh, vxl_import_material *material);
+vxl_status vxl_import_material_of(vxl_import *import, const struct aiMesh *mesh,
+                                  vxl_import_material *material);
 void vxl_import_forget_textures(vxl_import *import);

@@ -13,7 +13,8 @@ vxl_status vxl_image_decode(vxl_context *context, vxl_scene *scene, const void *
     int height = 0;
     int channels = 0;
     const char *reason = NULL;
-    unsigned char *pixels = vxl_stb_decode(data, (int)vxl_min_size(bytes, INT_MAX), &width, &height, &channels, &reason);
+    unsigned char *pixels =
+        vxl_stb_decode(data, (int)vxl_min_size(bytes, INT_MAX), &width, &height, &channels, &reason);
     if (!pixels)
         return VXL_FAIL(context, VXL_ERROR_DATA, "it cannot be decoded (%s)", reason);
     const vxl_texture_desc desc = {.struct_size = sizeof desc,
@@ -21,9 +22,8 @@ vxl_status vxl_image_decode(vxl_context *context, vxl_scene *scene, const void *
                                    .width = (uint32_t)width,
                                    .height = (uint32_t)height,
                                    .pixels = pixels};
-    const vxl_status status = width > 0 && height > 0
-                                  ? vxl_scene_add_texture(context, scene, &desc, texture)
-                                  : VXL_FAIL(context, VXL_ERROR_DATA, "it has no pixels");
+    const vxl_status status = width > 0 && height > 0 ? vxl_scene_add_texture(context, scene, &desc, texture)
+                                                      : VXL_FAIL(context, VXL_ERROR_DATA, "it has no pixels");
     free(pixels);
     return status;
 }
@@ -34,7 +34,8 @@ vxl_status vxl_image_load(vxl_context *context, vxl_scene *scene, const char *pa
     VXL_TRY(vxl_file_open(context, path, &descriptor, &bytes));
     bytes = vxl_min_size(bytes, INT_MAX);
     void *data = malloc(bytes + 1);
-    vxl_status status = data ? vxl_file_read(context, path, descriptor, data, bytes) : VXL_OUT_OF_MEMORY(context);
+    vxl_status status =
+        data ? vxl_file_read(context, path, descriptor, data, bytes) : VXL_OUT_OF_MEMORY(context);
     if (status == VXL_OK)
         status = vxl_image_decode(context, scene, data, bytes, texture);
     free(data);

@@ -170,7 +170,8 @@ static const char *fault_of(const vxl_scene *scene, const vxl_mesh_desc *desc) {
         return "colours must be VXL_FLOAT, VXL_DOUBLE or VXL_UINT8";
     if (index_type != VXL_TYPE_DEFAULT && index_type != VXL_UINT16 && index_type != VXL_UINT32)
         return "indices must be VXL_UINT32 or VXL_UINT16";
-    if (desc->indices.stride != 0 && desc->indices.stride < with_defaults((vxl_array){.type = index_type}, VXL_UINT32, 3).stride)
+    if (desc->indices.stride != 0 &&
+        desc->indices.stride < with_defaults((vxl_array){.type = index_type}, VXL_UINT32, 3).stride)
         return "indices.stride must span a triangle's three indices";
     if (desc->texture > scene->textures.count)
         return "texture is not one of this scene's";

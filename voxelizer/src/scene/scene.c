@@ -85,6 +85,7 @@ void vxl_scene_place(vxl_scene *scene, uint32_t mesh_index, const vxl_affine *to
 
 void vxl_scene_warn_not_finite(vxl_context *context, const char *name, uint64_t count) {
     if (count > 0)
-        vxl_log(context, VXL_WARNING, "%s: skipped %" PRIu64 " triangle%s with coordinates that are not finite",
-                name, count, count == 1 ? "" : "s");
+        vxl_log(context, VXL_WARNING,
+                "%s: skipped %" PRIu64 " triangle%s with coordinates that are not finite", name, count,
+                count == 1 ? "" : "s");
 }

@@ -24,7 +24,8 @@ static void copy_pixels(const vxl_texture_desc *desc, uint32_t *texels) {
     for (size_t y = 0; y < desc->height; y++) {
         const uint8_t *pixel = (const uint8_t *)desc->pixels + y * desc->row_stride;
         for (size_t x = 0; x < desc->width; x++, pixel += desc->channels)
-            *texels++ = 0xFF000000U | (uint32_t)pixel[2 * green] << 16 | (uint32_t)pixel[green] << 8 | pixel[0];
+            *texels++ =
+                0xFF000000U | (uint32_t)pixel[2 * green] << 16 | (uint32_t)pixel[green] << 8 | pixel[0];
     }
 }
 
@@ -98,8 +99,9 @@ vxl_status vxl_scene_add_texture(vxl_context *context, vxl_scene *scene, const v
         image.row_stride = row_bytes;
     if (!image.pixels || image.width == 0 || image.height == 0 || image.channels > 4 ||
         image.row_stride < row_bytes)
-        return VXL_FAIL(context, VXL_ERROR_ARGUMENT,
-                        "vxl_texture_desc needs pixels, a size, 1 to 4 channels and rows that do not overlap");
+        return VXL_FAIL(
+            context, VXL_ERROR_ARGUMENT,
+            "vxl_texture_desc needs pixels, a size, 1 to 4 channels and rows that do not overlap");
     if (image.width > VXL_MAX_TEXTURE_SIDE || image.height > VXL_MAX_TEXTURE_SIDE)
         return VXL_FAIL(context, VXL_ERROR_LIMIT, "a texture is %ux%u, but the limit is 32,768 a side",
                         image.width, image.height);

@@ -1,0 +1,35 @@
+# shellcheck shell=bash
+# Shared by the other scripts: installing packages and building.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit 1
+
+build_packages=(build-essential cmake pkg-config python3-glad libassimp-dev libstb-dev libjansson-dev
+    libegl-dev libegl1 libegl-mesa0 libgl1-mesa-dri)
+test_packages=(libcmocka-dev libgl-dev libopengl-dev python3)
+
+# Debian's own Python, which is the one that sees Debian's modules.
+python=/usr/bin/python3
+
+# With apt, installs those that are missing. Elsewhere, lists them and carries on.
+need_packages() {
+    if ! command -v apt-get >/dev/null; then
+        echo "This needs your system's equivalents of these Debian packages: $*" >&2
+        return
+    fi
+    local package missing=() as_root=()
+    for package in "$@"; do
+        [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    echo "Installing missing packages: ${missing[*]}" >&2
+    ((EUID == 0)) || as_root=(sudo)
+    "${as_root[@]}" apt-get update -qq || echo "Could not refresh the package lists; trying the present ones." >&2
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# build FOLDER [CMAKE_OPTION]...
+build() {
+    cmake -S . -B "$@" --log-level=WARNING
+    cmake --build "$1" --parallel "$(nproc)"
+}

@@ -1,0 +1,89 @@
+"""Running the built programs in a scratch folder, and reading what they write."""
+import json
+import os
+import struct
+import subprocess
+import tempfile
+import unittest
+import zlib
+from pathlib import Path
+
+BIN = Path(os.environ["VOXELIZER_BIN"])
+DEMO_MODEL = Path(__file__).resolve().parents[2] / "models" / "lighthouse.glb"
+CUBE = """v 0 0 0\nv 1 0 0\nv 0 1 0\nv 1 1 0\nv 0 0 1\nv 1 0 1\nv 0 1 1\nv 1 1 1
+f 1 3 4 2\nf 5 6 8 7\nf 1 2 6 5\nf 3 7 8 4\nf 1 5 7 3\nf 2 4 8 6
+"""
+EARLIER = b"an earlier result"
+
+
+def png(rows):
+    def chunk(body):
+        return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
+
+    header = struct.pack(">IIBBBBB", len(rows[0]), len(rows), 8, 2, 0, 0, 0)
+    pixels = b"".join(b"\0" + bytes(value for pixel in row for value in pixel) for row in rows)
+    chunks = (b"IHDR" + header, b"IDAT" + zlib.compress(pixels), b"IEND")
+    return b"\x89PNG\r\n\x1a\n" + b"".join(map(chunk, chunks))
+
+
+def read_svo(path):
+    """The colour of each filled cell, decoded without the library."""
+    data = path.read_bytes()
+    words = struct.unpack(f"<{len(data) // 4}I", data)
+    cells = {}
+
+    def visit(node, cell, level):
+        if level == words[4]:
+            cells[cell] = tuple(node.to_bytes(4, "little")[:3])
+            return
+        first = 6 + (node & 0x7FFFFFFF)
+        for child, value in enumerate(words[first:first + 8]):
+            if value:
+                visit(value, tuple(2 * cell[axis] + (child >> axis & 1) for axis in range(3)), level + 1)
+
+    visit(0, (0, 0, 0), 0)
+    return cells
+
+
+class CommandTest(unittest.TestCase):
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory()
+        self.addCleanup(scratch.cleanup)
+        self.folder = Path(scratch.name)
+        self.write("cube.obj", CUBE)
+
+    def write(self, name, content):
+        path = self.folder / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    def start(self, *arguments, program="voxelizer", env=(), **options):
+        headless = {name: value for name, value in os.environ.items() if "DISPLAY" not in name}
+        streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
+        return subprocess.Popen([BIN / program, *map(str, arguments)], cwd=self.folder,
+                                env={**headless, **dict(env)}, encoding="utf-8", errors="replace", **streams)
+
+    def call(self, *arguments, status=0, **options):
+        """Returns standard output and standard error."""
+        with self.start(*arguments, **options) as process:
+            output, errors = process.communicate()
+        self.assertEqual(process.returncode, status, errors)
+        return output, errors
+
+    def report(self, *arguments):
+        return json.loads(self.call(*arguments, "--json")[0])
+
+    def cells(self, model, height, *options):
+        self.call(model, height, "out.svo", *options)
+        return read_svo(self.folder / "out.svo")
+
+    def assert_refused(self, arguments, status, words, **options):
+        """Also checks that the earlier output is intact, and that there is no stray file."""
+        earlier = self.write("out.svo", EARLIER)
+        before = set(self.folder.iterdir())
+        output, errors = self.call(*arguments, status=status, **options)
+        self.assertRegex(errors, words)
+        self.assertEqual(output, "")
+        self.assertEqual(earlier.read_bytes(), EARLIER)
+        self.assertEqual(set(self.folder.iterdir()), before)

@@ -1,0 +1,28 @@
+"""The programs in examples/."""
+from harness import DEMO_MODEL, CommandTest, read_svo
+
+
+class Examples(CommandTest):
+    def test_minimal_writes_what_the_command_does(self):
+        report = self.report(DEMO_MODEL, 32, "command.svo")
+        output, _ = self.call(DEMO_MODEL, 32, "out.svo", program="example_minimal")
+        self.assertEqual(output, f"{report['voxels']} voxels\n")
+        self.assertEqual((self.folder / "out.svo").read_bytes(), (self.folder / "command.svo").read_bytes())
+        self.assert_refused(["absent.obj", 8, "out.svo"], 1, "absent.obj", program="example_minimal")
+
+    def test_from_memory(self):
+        output, _ = self.call("out.svo", program="example_from_memory")
+        self.assertEqual(output, "512 voxels, left 7f0000ff, right 7fff0000\n")
+        self.assertEqual(len(read_svo(self.folder / "out.svo")), 512)
+
+    def test_gl_buffer(self):
+        report = self.report(DEMO_MODEL, 32, "command.svo")
+        output, _ = self.call(DEMO_MODEL, 32, program="example_gl_buffer")
+        self.assertEqual(output, f"{report['voxels']} voxels, {report['bytes'] - 24} bytes of nodes\n")
+
+    def test_render_shows_three_faces_of_a_cube_on_white(self):
+        self.call("cube.obj", 4, "out.svo")
+        with open(self.folder / "out.ppm", "wb") as picture:
+            self.call("out.svo", 32, program="example_render", stdout=picture)
+        header, pixels = (self.folder / "out.ppm").read_bytes().split(b"\n", 1)
+        self.assertEqual((header, len(pixels), pixels[0], len(set(pixels))), (b"P6 32 32 255", 3072, 255, 4))

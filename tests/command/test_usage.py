@@ -1,0 +1,116 @@
+"""Arguments, reports and exit statuses."""
+import os
+import pty
+
+from harness import CUBE, DEMO_MODEL, CommandTest
+
+
+class Usage(CommandTest):
+    def test_help_and_version(self):
+        self.assertIn("MODEL HEIGHT OUT", self.call("--help")[0])
+        self.assertIn("usage: voxelizer info", self.call("info", "-h")[0])
+        self.assertIn("usage: voxelizer devices", self.call("devices", "--help")[0])
+        self.assertRegex(self.call("--version")[0], r"^voxelizer \d+\.\d+\.\d+\n$")
+
+    def test_wrong_usage_is_named(self):
+        job = "cube.obj 8 out.svo "
+        for line, words in {
+            "": "usage",
+            "cube.obj out.svo": "HEIGHT",
+            "cube.obj 0 out.svo": "HEIGHT.*'0'",
+            "cube.obj -4 out.svo": "HEIGHT.*'-4'",
+            "cube.obj 8.5 out.svo": "HEIGHT",
+            "cube.obj 4294967304 out.svo": "65536",
+            "cube.obj 8 out.txt": r"out\.txt.*\.svo",
+            "cube.obj out.svo --voxel-size 0": "positive",
+            "cube.obj out.svo --voxel-size 0,5": "0,5",
+            "cube.obj out.svo --voxel-size 1 --cube": "--cube",
+            job + "more": "usage",
+            job + "--voxel-size 1": "replaces HEIGHT",
+            job + "--colour-me": "--colour-me",
+            job + "--cub": "--cub",
+            job + "--fit": "needs a value",
+            job + "--fit wide": "wide",
+            job + "--up x": "y or z",
+            job + "--bounds 0,0,0,1,1": "six numbers",
+            job + "--bounds 0,0,0,1,nan,1": "six numbers",
+            job + "--bounds 0,0,2,1,1,1": "minimum below",
+            job + "--device gpu:x": "gpu:x",
+            "info": "usage",
+            "info cube.obj --cube": "does not take --cube",
+        }.items():
+            with self.subTest(line):
+                self.assert_refused(line.split(), 2, words)
+
+    def test_failures_are_named(self):
+        for line, words in {
+            "cube.obj 65536 out.svo": "out.svo.*4 GiB",
+            "cube.obj out.svo --voxel-size 1e-6": "cube.obj.*65,536",
+            "cube.obj 8 out.svo --bounds 5,5,5,6,6,6": "cube.obj.*bounds",
+            "cube.obj 8 out.svo --bounds .2,.2,.2,.8,.8,.8": "cube.obj.*bounds",
+            "cube.obj 8 out.svo --device gpu:99": "gpu:99",
+            "cube.obj 8 out.svo --device cpu": "no cpu device",
+            "info out.svo": "out.svo.*truncated",
+        }.items():
+            with self.subTest(line):
+                self.assert_refused(line.split(), 1, words)
+
+    def test_no_driver_is_an_error_with_a_way_out(self):
+        without = {"__EGL_VENDOR_LIBRARY_FILENAMES": str(self.folder / "absent.json")}
+        self.assert_refused(["cube.obj", 8, "out.svo"], 1, "OpenGL 4.5.*install", env=without)
+        self.assert_refused(["devices"], 1, "OpenGL 4.5.*install", env=without)
+
+    def test_the_summary_is_one_line_and_quiet_is_silent(self):
+        output, errors = self.call("cube.obj", 16, "out.svo")
+        self.assertRegex(output, r"^out\.svo: 16x16x16, 1,352 voxels from 12 triangles, 11\.6 kB, .*\n$")
+        self.assertEqual(errors, "")
+        self.assertEqual(self.call("--quiet", "cube.obj", 16, "out.svo"), ("", ""))
+
+    def test_the_json_report(self):
+        report = self.report("cube.obj", "out.svo", "--voxel-size=0.25", "--bounds", "-1,0,0,1,1,1")
+        seconds = report.pop("seconds")
+        self.assertEqual(report, {
+            "size": [8, 4, 4], "origin": [-1, 0, 0], "voxel_size": 0.25, "voxels": 56, "triangles": 12,
+            "bytes": (self.folder / "out.svo").stat().st_size, "warnings": [],
+            "device": self.report("devices")["devices"][0]["name"]})
+        total = seconds.pop("total")
+        self.assertEqual(set(seconds), {"load", "voxelize", "build", "write"})
+        self.assertTrue(min(seconds.values()) > 0 and sum(seconds.values()) <= total)
+
+    def test_grid_options_reach_the_grid(self):
+        self.write("slab.obj", "v 0 0 0\nv 8 0 0\nv 8 4 2\nf 1 2 3\n")
+        for options, size in {"": [16, 8, 4], "--fit longest": [8, 4, 2], "--cube": [8, 8, 8],
+                              "--up z": [32, 8, 16]}.items():
+            self.assertEqual(self.report("slab.obj", 8, "out.svo", *options.split())["size"], size)
+
+    def test_any_file_name_stays_text(self):
+        name = os.fsdecode(b'-a "b"\\\n\x1b[2J\xff\xc3\xa9.obj')
+        self.write(name, CUBE + "v nan 0 0\nf 1 2 9\n")
+        self.assertIn('-a "b"\\\n\x1b[2J\ufffd\u00e9.obj', self.report("./" + name, 4, "out.svo")["warnings"][0])
+        errors = self.call("--", name, 4, "out.svo")[1]
+        self.assertEqual((errors.count("\n"), errors.count("\x1b")), (1, 0))
+
+    def test_info(self):
+        self.call("cube.obj", 16, "out.svo")
+        facts = self.report("info", "out.svo")
+        self.assertEqual((facts["size"], facts["voxels"], facts["levels"]), ([16, 16, 16], 1352, 4))
+        self.assertRegex(self.call("info", "out.svo")[0], "voxels +1,352")
+        facts = self.report("info", "cube.obj")
+        self.assertEqual((facts["triangles"], facts["bounds"]), (12, {"min": [0, 0, 0], "max": [1, 1, 1]}))
+        self.assertRegex(self.call("info", DEMO_MODEL)[0], "triangles +13,196")
+
+    def test_each_listed_device_works(self):
+        devices = self.report("devices")["devices"]
+        self.assertEqual(len(self.call("devices")[0].splitlines()), len(devices))
+        for device in devices:
+            report = self.report("cube.obj", 16, "out.svo", "--device", device["id"])
+            self.assertEqual((report["device"], report["voxels"]), (device["name"], 1352))
+
+    def test_a_terminal_gets_a_progress_bar_that_is_cleared(self):
+        ours, theirs = pty.openpty()
+        self.addCleanup(os.close, ours)
+        self.call("cube.obj", 2000, "out.svo", stderr=theirs)
+        os.close(theirs)
+        shown = os.read(ours, 1 << 16).decode()
+        self.assertRegex(shown, r"\[#*\.*\] +\d+%")
+        self.assertRegex(shown, r"\r +\r$")

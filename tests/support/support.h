@@ -1,0 +1,74 @@
+/* What the C tests share. Any helper that fails, fails the test. */
+#pragma once
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <voxelizer/voxelizer.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof(array)[0])
+#define RUN_TESTS(tests) cmocka_run_group_tests(tests, open_shared_context, close_shared_context)
+#define TEST(name) static void name(__attribute__((unused)) void **state)
+
+/* One for a whole test program, since a device is slow to start. */
+extern vxl_context *context;
+int open_shared_context(void **state);
+int close_shared_context(void **state);
+
+#define assert_ok(call) check_status(context, call, VXL_OK, "", __FILE__, __LINE__)
+#define assert_fails(call, status, words) check_status(context, call, status, words, __FILE__, __LINE__)
+void check_status(const vxl_context *used, vxl_status found, vxl_status wanted, const char *words,
+                  const char *file, int line);
+
+/* A context whose buffers and held nodes are limited to so many bytes. */
+vxl_context *limited_context(size_t buffer_limit, size_t hold_limit);
+
+void *allocate(size_t count, size_t each);
+
+void seed_random(uint64_t seed);
+uint32_t random_below(uint32_t limit);
+double random_between(double low, double high);
+
+typedef struct triangle {
+    float corners[3][3];
+} triangle;
+
+vxl_scene *empty_scene(void);
+/* `rgb` is sRGB, three bytes for each corner, or NULL. */
+void add_triangles(vxl_scene *scene, const triangle *triangles, size_t count, const uint8_t *rgb);
+vxl_scene *scene_of(const triangle *triangles, size_t count);
+/* Twelve triangles, facing out. */
+void box_triangles(const float low[3], const float high[3], triangle out[12]);
+vxl_scene *box_scene(const float low[3], const float high[3]);
+vxl_scene *demo_scene(void);
+
+/* Cells of one unit, from the origin. */
+vxl_grid unit_grid(uint32_t x, uint32_t y, uint32_t z);
+vxl_grid fitted_grid(const vxl_scene *scene, uint32_t height);
+
+typedef struct voxel_array {
+    vxl_voxel *at;
+    size_t count;
+} voxel_array;
+
+voxel_array voxels_of(vxl_context *used, const vxl_scene *scene, const vxl_grid *grid);
+vxl_octree *octree_of(vxl_context *used, const vxl_scene *scene, const vxl_grid *grid);
+vxl_octree_info info_of(const vxl_octree *octree);
+void assert_same_nodes(const vxl_octree *a, const vxl_octree *b);
+
+uint64_t morton_code(uint32_t x, uint32_t y, uint32_t z);
+int channel_of(uint32_t colour, int channel);
+void assert_colour(uint32_t colour, int red, int green, int blue, int tolerance);
+
+/* In a folder of this test program's own, which must be empty again at its end. Valid for a few more calls.
+ */
+const char *scratch_path(const char *name);
+void write_bytes(const char *path, const void *data, size_t bytes);
+/* Free the result. */
+void *read_bytes(const char *path, size_t *bytes);
