@@ -140,8 +140,10 @@ static double error_in_cell(const vxl_voxel *voxel, const triangle faces[FACES],
         const double area =
             reference_piece(&faces[face], (uint32_t[]){voxel->x, voxel->y, voxel->z}, weights);
         total += area;
-        for (int i = 0; i < 9 && area > 0; i++)
-            sums[i % 3] += area * weights[i / 3] * linear_of(colours[face][i / 3][i % 3]);
+        for (int k = 0; k < 3 && area > 0; k++) {
+            for (int channel = 0; channel < 3; channel++)
+                sums[channel] += area * weights[k] * linear_of(colours[face][k][channel]);
+        }
     }
     double error = 0;
     for (int channel = 0; channel < 3 && total > 0; channel++)

@@ -37,7 +37,7 @@ def gltf_wall(material=None, colour=None, nodes=({"mesh": 0},)):
 def ply_triangle(colour=()):
     names = "".join(f"property uchar {name}\n" for name in ("red", "green", "blue")[:len(colour)])
     values = "".join(f" {value}" for value in colour)
-    return (f"ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\n"
+    return ("ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\n"
             f"{names}element face 1\nproperty list uchar int vertex_indices\nend_header\n"
             f"0 0 0{values}\n1 0 0{values}\n0 1 0{values}\n3 0 1 2\n")
 
@@ -47,8 +47,8 @@ class Models(CommandTest):
         return set(self.cells(self.write(name, content), 2).values())
 
     def test_obj_colours_are_srgb_and_black_is_a_colour(self):
-        for line, colour in {"Kd 0.2 0.4 0.8": (51, 102, 204), "Kd 0 0 0": (0, 0, 0), "Kd 1 1 1": WHITE}.items():
-            self.write("wall.mtl", f"newmtl paint\n{line}\n")
+        for values, colour in {"0.2 0.4 0.8": (51, 102, 204), "0 0 0": (0, 0, 0), "1 1 1": WHITE}.items():
+            self.write("wall.mtl", f"newmtl paint\nKd {values}\n")
             self.assertEqual(self.colours("wall.obj", WALL), {colour})
 
     def test_an_external_texture_is_upright_and_replaces_the_diffuse_colour(self):
@@ -72,7 +72,8 @@ class Models(CommandTest):
         self.assertEqual(self.cells("wall.gltf", 2), UPRIGHT)
 
     def test_gltf_colours_are_linear_and_multiply(self):
-        self.assertEqual(self.colours("a.gltf", gltf_wall({"baseColorFactor": [0.5, 1, 0, 1]})), {(188, 255, 0)})
+        material = {"baseColorFactor": [0.5, 1, 0, 1]}
+        self.assertEqual(self.colours("a.gltf", gltf_wall(material)), {(188, 255, 0)})
         self.assertEqual(self.colours("a.gltf", gltf_wall(colour=(0.5, 0, 1))), {(188, 0, 255)})
         material = {"baseColorFactor": [0.5, 1, 1, 1], "baseColorTexture": {"index": 0}}
         self.write("a.gltf", gltf_wall(material, colour=(1, 0.5, 0)))
@@ -84,7 +85,8 @@ class Models(CommandTest):
     def test_no_colour_is_the_same_grey_in_every_format(self):
         stl = ("solid a\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\n"
                "endloop\nendfacet\nendsolid a\n")
-        for name, content in {"a.obj": CUBE, "a.ply": ply_triangle(), "a.stl": stl, "a.gltf": gltf_wall()}.items():
+        files = {"a.obj": CUBE, "a.ply": ply_triangle(), "a.stl": stl, "a.gltf": gltf_wall()}
+        for name, content in files.items():
             self.assertEqual(self.colours(name, content), {GREY}, name)
 
     def test_node_transforms_nest_and_place_every_instance(self):

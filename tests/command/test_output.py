@@ -26,7 +26,8 @@ class Output(CommandTest):
         def limit_file_size():
             resource.setrlimit(resource.RLIMIT_FSIZE, (2 << 20, 2 << 20))
 
-        self.assert_refused(["cube.obj", 256, "out.svo"], 1, "out.svo: File too large", preexec_fn=limit_file_size)
+        self.assert_refused(["cube.obj", 256, "out.svo"], 1, "out.svo: File too large",
+                            preexec_fn=limit_file_size)
 
     def test_places_that_cannot_be_written(self):
         (self.folder / "folder.svo").mkdir()

@@ -86,7 +86,8 @@ class Usage(CommandTest):
     def test_any_file_name_stays_text(self):
         name = os.fsdecode(b'-a "b"\\\n\x1b[2J\xff\xc3\xa9.obj')
         self.write(name, CUBE + "v nan 0 0\nf 1 2 9\n")
-        self.assertIn('-a "b"\\\n\x1b[2J\ufffd\u00e9.obj', self.report("./" + name, 4, "out.svo")["warnings"][0])
+        (warning,) = self.report("./" + name, 4, "out.svo")["warnings"]
+        self.assertIn('-a "b"\\\n\x1b[2J\ufffd\u00e9.obj', warning)
         errors = self.call("--", name, 4, "out.svo")[1]
         self.assertEqual((errors.count("\n"), errors.count("\x1b")), (1, 0))
 

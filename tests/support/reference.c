@@ -136,7 +136,8 @@ double reference_piece(const triangle *t, const uint32_t cell[3], double weights
     for (int plane = 0; plane < 6; plane++) {
         double heights[3];
         for (int k = 0; k < 3; k++) {
-            const double within = t->corners[k][plane / 2] - (double)cell[plane / 2];
+            const int axis = plane / 2;
+            const double within = t->corners[k][axis] - (double)cell[axis];
             heights[k] = plane % 2 ? 1 - within : within;
         }
         count = keep_positive(polygon, count, heights);
