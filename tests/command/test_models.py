@@ -55,7 +55,7 @@ class Models(CommandTest):
         self.write("in/wall.obj", WALL)
         self.write("in/beside.png", QUARTERS)
         self.write("maps/far.png", QUARTERS)
-        for name in ("beside.png", "../maps/far.png", "..\\maps\\far.png", "C:\\art\\beside.png"):
+        for name in ("beside.png \t", "../maps/far.png", "..\\maps\\far.png", "C:\\art\\beside.png"):
             self.write("in/wall.mtl", f"newmtl paint\nKd 0 0 0\nmap_Kd {name}\n")
             self.assertEqual(self.cells("in/wall.obj", 2), UPRIGHT)
 

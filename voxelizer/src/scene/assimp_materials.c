@@ -126,8 +126,11 @@ static vxl_status read_texture(vxl_import *import, const struct aiMaterial *sour
     struct aiString name;
     unsigned uv_set = 0;
     enum aiTextureMapMode modes[3] = {aiTextureMapMode_Wrap, aiTextureMapMode_Wrap, aiTextureMapMode_Wrap};
-    if (aiGetMaterialTexture(source, type, 0, &name, NULL, &uv_set, NULL, NULL, modes, NULL) != AI_SUCCESS ||
-        name.length == 0)
+    if (aiGetMaterialTexture(source, type, 0, &name, NULL, &uv_set, NULL, NULL, modes, NULL) != AI_SUCCESS)
+        return VXL_OK;
+    while (name.length > 0 && strchr(" \t", name.data[name.length - 1]))
+        name.data[--name.length] = '\0';
+    if (name.length == 0)
         return VXL_OK;
     material->uv_set = uv_set < AI_MAX_NUMBER_OF_TEXTURECOORDS && mesh->mTextureCoords[uv_set] ? uv_set : 0;
     material->wrap[0] = wrap_of(modes[0]);
