@@ -9,13 +9,15 @@ struct Surface {
     vec3 to_along; // dotted with (p - a): 0 at a, 1 at b
     vec3 to_up;    // 0 on the base, 1 at c
     float apex;    // how far along c stands
+    vec2 slopes;   // the base's share before and after that, never 0
+    vec3 spine_start, spine_per_cell; // a line along the base through the centroid, and 1 over its direction
     float area;    // before rounding
     float base, height;
 };
 
 const float FIXED_STEP = 1.0 / float(VXL_FIXED_ONE);
-// Rounding its vertices has changed the shape of a triangle thinner than this too much to go by.
-const float THIN = 1.0 / 16.0;
+// Below this height, in cells, the spine is the better estimate.
+const float THIN = 0.25;
 
 Surface surface_of(ivec3 a, ivec3 b, ivec3 c, float area) {
     Surface s;
@@ -38,6 +40,9 @@ Surface surface_of(ivec3 a, ivec3 b, ivec3 c, float area) {
     s.to_along = base / base_squared;
     s.to_up = cross(normal, base) / normal_squared;
     s.apex = clamp(dot(vec3(c - a) * FIXED_STEP, s.to_along), 0.0, 1.0);
+    s.slopes = max(vec2(s.apex, 1.0 - s.apex), 1e-9);
+    s.spine_start = s.a + (vec3(c - a) * FIXED_STEP - s.apex * base) / 3.0;
+    s.spine_per_cell = 1.0 / mix(base, vec3(1e-9), equal(a, b));
     return s;
 }
 
@@ -52,13 +57,25 @@ struct Piece {
     float width;  // of a footprint around that point that stays in the cell, from 0 to 1
 };
 
-Piece estimate_piece(Surface s, vec3 cell) {
-    vec3 low = max(cell, s.low), high = min(cell + 1.0, s.high);
-    vec3 sides = max(high - low, FIXED_STEP);
-    vec3 centre = 0.5 * (low + high) - s.a;
-    float along = dot(centre, s.to_along);
-    float up = dot(centre, s.to_up);
+// The share of the triangle that stands over the base between two places along it.
+float share_between(Surface s, vec2 along) {
+    along = clamp(along, 0.0, 1.0);
+    vec2 rising = along * along / s.slopes.x;
+    vec2 falling = 1.0 - (1.0 - along) * (1.0 - along) / s.slopes.y;
+    vec2 before = mix(falling, rising, lessThan(along, vec2(s.apex)));
+    return max(before.y - before.x, 0.0);
+}
 
+// A thin triangle counts as its spine, with a width that rises to the apex and falls again.
+float thin_area(Surface s, vec3 cell) {
+    vec3 one_side = (cell - s.spine_start) * s.spine_per_cell, other_side = one_side + s.spine_per_cell;
+    vec3 enters = min(one_side, other_side), leaves = max(one_side, other_side);
+    return s.area * share_between(s, vec2(max(enters.x, max(enters.y, enters.z)),
+                                          min(leaves.x, min(leaves.y, leaves.z))));
+}
+
+// `centre` counts from a, and `sides` are those of the part of the cell that is within the triangle's bounds.
+float broad_area(Surface s, vec3 centre, vec3 sides) {
     // The plane's section through the box, which peaks in the middle and falls to nothing at two corners.
     vec3 depths = abs(s.normal) * sides;
     float depth = depths.x + depths.y + depths.z;
@@ -66,23 +83,28 @@ Piece estimate_piece(Surface s, vec3 cell) {
     float fall = clamp((0.5 * depth - abs(dot(centre, s.normal))) / max(depth - deepest, 1e-9), 0.0, 1.0);
     float section = sides.x * sides.y * sides.z * fall / deepest;
 
+    float along = dot(centre, s.to_along), up = dot(centre, s.to_up);
     vec3 to_b = s.to_along - s.apex * s.to_up;
     float b = along - s.apex * up;
     float covered = share_inside(up, s.to_up * sides) * share_inside(b, to_b * sides) *
                     share_inside(1.0 - b - up, (to_b + s.to_up) * sides);
-    vec3 lengths = sides / (s.high - s.low);
-    float thin_area = s.area * min(lengths.x, min(lengths.y, lengths.z));
+    float reach = 0.5 * length(s.to_along * sides);
+    return min(section * covered, s.area * share_between(s, vec2(along - reach, along + reach)));
+}
 
-    // Clamping along and up in turn keeps the point's place along a sliver, as clamping its weights would not.
-    along = clamp(along, 0.0, 1.0);
-    vec2 roofs = (vec2(along, 1.0 - along) + 1e-9) / (vec2(s.apex, 1.0 - s.apex) + 1e-9);
-    up = clamp(up, 0.0, min(roofs.x, roofs.y));
-    b = along - s.apex * up;
-    vec3 middle = cell + 0.5 - s.a;
-    vec2 off_centre = vec2(along - dot(middle, s.to_along), up - dot(middle, s.to_up)) * vec2(s.base, s.height);
-
+Piece estimate_piece(Surface s, vec3 cell) {
+    vec3 low = max(cell, s.low), high = min(cell + 1.0, s.high);
     if (low == s.low && high == s.high)
         return Piece(s.area, vec3(1.0 / 3.0), 1.0);
-    float area = s.height < THIN ? thin_area : min(section * covered, min(s.area, s.height));
+    vec3 centre = 0.5 * (low + high) - s.a;
+    float area = s.height < THIN ? thin_area(s, cell) : broad_area(s, centre, max(high - low, FIXED_STEP));
+
+    // Clamping along and up in turn keeps the point's place along a sliver, as clamping its weights would not.
+    float along = clamp(dot(centre, s.to_along), 0.0, 1.0);
+    vec2 roofs = max(vec2(along, 1.0 - along), 1e-9) / s.slopes;
+    float up = clamp(dot(centre, s.to_up), 0.0, min(roofs.x, roofs.y));
+    float b = along - s.apex * up;
+    vec3 middle = cell + 0.5 - s.a;
+    vec2 off_centre = vec2(along - dot(middle, s.to_along), up - dot(middle, s.to_up)) * vec2(s.base, s.height);
     return Piece(area, vec3(1.0 - b - up, b, up), max(1.0 - 2.0 * length(off_centre), 0.01));
 }

@@ -7,9 +7,10 @@ static const float corners[] = {0, 0, 0, 1, 0, 0, 0, 1, 0};
 
 TEST(missing_arguments_are_errors) {
     vxl_scene *scene = NULL;
-    vxl_octree *octree = NULL;
+    vxl_octree *octree = (vxl_octree *)&scene;
     assert_fails(vxl_scene_load(context, NULL, &scene), VXL_ERROR_ARGUMENT, "vxl_scene_load");
     assert_fails(vxl_octree_build(context, NULL, &octree), VXL_ERROR_ARGUMENT, "vxl_octree_build");
+    assert_null(octree);
     assert_fails(vxl_run(context, &(vxl_job){.struct_size = sizeof(vxl_job)}, NULL), VXL_ERROR_ARGUMENT,
                  "needs");
     assert_int_equal(vxl_scene_create(NULL, &scene), VXL_ERROR_ARGUMENT);
@@ -31,6 +32,7 @@ TEST(a_wrong_mesh_is_named_and_changes_nothing) {
         {{.positions = {corners}, .indices = {(uint32_t[]){0, 1, 2}, VXL_UINT32, 4}},
          VXL_ERROR_ARGUMENT,
          "stride"},
+        {{.positions = {corners, VXL_FLOAT, 3}}, VXL_ERROR_ARGUMENT, "stride"},
         {{.positions = {corners}, .texture = 1}, VXL_ERROR_ARGUMENT, "texture"},
         {{.positions = {corners}, .instance_count = 2}, VXL_ERROR_ARGUMENT, "transforms"},
         {{.positions = {corners}, .transforms = (double[12]){0}, .instance_count = 1ULL << 63},

@@ -79,6 +79,32 @@ TEST(what_enters_no_cell_marks_its_centroids) {
     assert_only_cell((triangle){{{8, 8, 8}, {7.9999F, 8, 8}, {8, 7.9999F, 8}}}, 7, 7, 7);
 }
 
+TEST(colour_does_not_change_the_cells) {
+    /* Centroids in a boundary, where the last bit of their sum picks the cell. */
+    enum { COUNT = 400 };
+    seed_random(3);
+    triangle slivers[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        const float y = (float)(3 * random_below(80));
+        const float z = (float)(3 * i + 1);
+        slivers[i] = (triangle){{{0, y + 1, z}, {0, y + 2, z}, {0.001F, y + 33, z}}};
+    }
+    static const uint8_t black[COUNT][3][3];
+    vxl_scene *scenes[] = {scene_of(slivers, COUNT), empty_scene()};
+    add_triangles(scenes[1], slivers, COUNT, black[0][0]);
+    vxl_grid grid = unit_grid(1, 100, COUNT);
+    grid.voxel_size = 3;
+    const voxel_array plain = voxels_of(context, scenes[0], &grid);
+    const voxel_array painted = voxels_of(context, scenes[1], &grid);
+    assert_int_equal(plain.count, painted.count);
+    for (size_t i = 0; i < plain.count; i++)
+        assert_memory_equal(&plain.at[i], &painted.at[i], offsetof(vxl_voxel, colour));
+    free(plain.at);
+    free(painted.at);
+    vxl_scene_destroy(scenes[0]);
+    vxl_scene_destroy(scenes[1]);
+}
+
 TEST(a_room_keeps_its_floor_unless_the_model_goes_on_below) {
     triangle room[13];
     box_triangles((float[]){0, 0, 0}, (float[]){8, 8, 8}, room);
@@ -174,6 +200,7 @@ int main(void) {
         cmocka_unit_test(a_face_in_a_boundary_takes_the_cell_behind_it),
         cmocka_unit_test(facing_is_judged_before_rounding),
         cmocka_unit_test(what_enters_no_cell_marks_its_centroids),
+        cmocka_unit_test(colour_does_not_change_the_cells),
         cmocka_unit_test(a_room_keeps_its_floor_unless_the_model_goes_on_below),
         cmocka_unit_test(a_part_that_only_touches_the_grid_adds_nothing),
         cmocka_unit_test(a_mirrored_instance_still_faces_out),

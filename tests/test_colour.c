@@ -93,6 +93,22 @@ TEST(specks_weigh_in_by_their_area_and_not_their_number) {
     assert_colour(first_cell_of(scene), (int)lround(srgb_byte_of(0.8)), 0, (int)lround(srgb_byte_of(0.2)), 2);
 }
 
+TEST(the_hub_of_a_fan_weighs_no_more_than_its_area) {
+    enum { BLADES = 512 };
+    triangle fan[BLADES];
+    for (int i = 0; i < BLADES; i++) {
+        fan[i] = (triangle){{{0.3F, 0.3F, 0.7F}}};
+        for (int k = 1; k < 3; k++) {
+            const float angle = (float)(2 * M_PI * (i + k) / BLADES);
+            memcpy(fan[i].corners[k], (float[]){7 * cosf(angle), 7 * sinf(angle), 0.7F}, sizeof(float[3]));
+        }
+    }
+    vxl_scene *scene = empty_scene();
+    add_painted(scene, fan, BLADES, red);
+    add_rectangle(scene, 0, 1, 1, blue);
+    assert_colour(first_cell_of(scene), 188, 0, 188, 4);
+}
+
 TEST(a_long_sliver_keeps_its_gradient) {
     const triangle sliver = {{{0.2F, 0.3F, 0.4F}, {200.2F, 90.3F, 30.4F}, {200.2F, 90.31F, 30.4F}}};
     vxl_scene *scene = empty_scene();
@@ -180,6 +196,7 @@ int main(void) {
         cmocka_unit_test(a_million_specks_in_one_cell_keep_their_colour),
         cmocka_unit_test(a_million_whole_layers_in_one_cell_keep_their_colour),
         cmocka_unit_test(specks_weigh_in_by_their_area_and_not_their_number),
+        cmocka_unit_test(the_hub_of_a_fan_weighs_no_more_than_its_area),
         cmocka_unit_test(a_long_sliver_keeps_its_gradient),
         cmocka_unit_test(colours_are_close_to_those_from_exact_clipping),
     };

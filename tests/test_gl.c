@@ -158,6 +158,16 @@ TEST(the_callers_state_neither_matters_nor_changes) {
     assert_int_equal(state_of(GL_SAMPLER_BINDING), sampler);
 }
 
+TEST(our_program_is_not_left_in_place_of_a_deleted_one) {
+    const GLchar *source = "#version 450\nlayout(local_size_x = 1) in; void main() {}";
+    const GLuint program = glCreateShaderProgramv(GL_COMPUTE_SHADER, 1, &source);
+    glUseProgram(program);
+    glDeleteProgram(program);
+    gpu_job job = start_job(context, 4);
+    assert_int_equal(state_of(GL_CURRENT_PROGRAM), 0);
+    end_job(&job);
+}
+
 TEST(a_wrong_destination_is_refused) {
     gpu_job job = start_job(context, 8);
     const GLuint buffer = buffer_of(job.info.octree_bytes);
@@ -214,6 +224,7 @@ int main(void) {
         cmocka_unit_test(regions_are_joined_on_the_gpu),
         cmocka_unit_test(a_list_survives_later_jobs),
         cmocka_unit_test(the_callers_state_neither_matters_nor_changes),
+        cmocka_unit_test(our_program_is_not_left_in_place_of_a_deleted_one),
         cmocka_unit_test(a_wrong_destination_is_refused),
         cmocka_unit_test(a_result_larger_than_one_buffer_is_refused),
         cmocka_unit_test(without_a_current_context_there_is_an_error),

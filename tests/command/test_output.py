@@ -32,7 +32,7 @@ class Output(CommandTest):
     def test_places_that_cannot_be_written(self):
         (self.folder / "folder.svo").mkdir()
         os.mkfifo(self.folder / "pipe.svo")
-        self.assert_refused(["cube.obj", 8, "absent/out.svo"], 1, "absent/out.svo: No such file")
+        self.assert_refused(["unread.obj", 8, "absent/out.svo"], 1, "absent/out.svo: No such file")
         self.assert_refused(["cube.obj", 8, "folder.svo"], 1, "folder.svo: it is a folder")
         self.assert_refused(["cube.obj", 8, "pipe.svo"], 1, "pipe.svo: it is not a regular file")
 
@@ -44,6 +44,12 @@ class Output(CommandTest):
         self.assertTrue((self.folder / "link.svo").is_symlink())
         self.assertEqual(target.stat().st_mode & 0o777, 0o640)
         self.assertEqual(len(read_svo(target)), 8)
+
+    def test_a_link_to_a_new_file_is_followed(self):
+        (self.folder / "kept").mkdir()
+        (self.folder / "kept/link.svo").symlink_to("new.svo")
+        self.call("cube.obj", 2, "kept/link.svo")
+        self.assertEqual(len(read_svo(self.folder / "kept/new.svo")), 8)
 
     def test_the_longest_name_works(self):
         name = "n" * 251 + ".svo"

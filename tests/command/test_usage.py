@@ -110,7 +110,7 @@ class Usage(CommandTest):
     def test_a_terminal_gets_a_progress_bar_that_is_cleared(self):
         ours, theirs = pty.openpty()
         self.addCleanup(os.close, ours)
-        self.call("cube.obj", 2000, "out.svo", stderr=theirs)
+        self.call("cube.obj", 64, "out.svo", stderr=theirs)
         os.close(theirs)
         shown = os.read(ours, 1 << 16).decode()
         self.assertRegex(shown, r"\[#*\.*\] +\d+%")

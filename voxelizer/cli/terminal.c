@@ -8,11 +8,11 @@
 #include <unistd.h>
 
 enum { BAR_WIDTH = 30, BAR_LINE_WIDTH = BAR_WIDTH + 20 };
-#define FIRST_DRAW_SECONDS 0.1
 #define REDRAW_SECONDS 0.05
 
 static struct {
     bool enabled, visible;
+    vxl_stage stage;
     double next_draw;
 } bar;
 
@@ -24,13 +24,13 @@ static double now(void) {
 
 void start_progress(void) {
     bar.enabled = isatty(STDERR_FILENO);
-    bar.next_draw = now() + FIRST_DRAW_SECONDS;
 }
 
 void show_progress(vxl_stage stage, double fraction) {
     static const char *const names[] = {"loading", "counting", "voxelizing", "building", "writing"};
-    if (!bar.enabled || now() < bar.next_draw)
+    if (!bar.enabled || (stage == bar.stage && now() < bar.next_draw))
         return;
+    bar.stage = stage;
     bar.next_draw = now() + REDRAW_SECONDS;
     bar.visible = true;
     char filled[BAR_WIDTH + 1] = {0};

@@ -17,7 +17,7 @@ typedef struct short_text {
 short_text with_commas(uint64_t number);
 short_text as_bytes(uint64_t bytes);
 
-/* Draws only on a terminal, and only once the work has taken a moment. */
+/* Draws only on a terminal. */
 void start_progress(void);
 void show_progress(vxl_stage stage, double fraction);
 void clear_progress(void);

@@ -7,7 +7,8 @@
  * GL state. While a call runs (and so in its callbacks) it changes these, and it restores all of them before
  * it returns: the current program; shader storage bindings 0 to 7 and the generic one; the active texture
  * unit; unit 0's sampler and 2D array texture; the pixel unpack buffer; and the unpack alignment, row length,
- * image height, skips and byte swap. What does not come back: pending glGetError() codes are discarded. */
+ * image height, skips and byte swap. What does not come back: pending glGetError() codes, subroutine uniforms
+ * (as after any glUseProgram), and a current program that was already deleted. */
 #ifndef VOXELIZER_GL_H
 #define VOXELIZER_GL_H
 

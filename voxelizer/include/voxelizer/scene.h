@@ -42,7 +42,7 @@ typedef struct vxl_mesh_desc {
     uint32_t vertex_count;
     uint32_t triangle_count;
     uint32_t texture;    /* from vxl_scene_add_texture(), or 0; needs `uvs` */
-    vxl_array positions; /* x, y, z: FLOAT or DOUBLE. Doubles are recentred, so far-off models keep digits. */
+    vxl_array positions; /* x, y, z: FLOAT or DOUBLE. Doubles are kept as floats around the mesh's centre. */
     vxl_array indices;   /* three for each triangle, anticlockwise from outside: UINT32 or UINT16. Without
                             them, each three vertices are a triangle. */
     vxl_array uvs;       /* optional u, v, with (0, 0) at the image's top left: FLOAT or DOUBLE */

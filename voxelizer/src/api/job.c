@@ -9,16 +9,14 @@
 
 vxl_status vxl_voxelize(vxl_context *context, const vxl_scene *scene, const vxl_grid *grid,
                         vxl_voxels **voxels) {
-    VXL_REQUIRE(context, scene && grid && voxels);
-    *voxels = NULL;
+    VXL_REQUIRE_TO_CREATE(context, voxels, scene && grid);
     vxl_backend *backend = NULL;
     VXL_TRY(vxl_context_backend(context, &backend));
     return vxl_voxels_collect(context, backend, scene, grid, voxels);
 }
 
 vxl_status vxl_octree_build(vxl_context *context, const vxl_voxels *voxels, vxl_octree **octree) {
-    VXL_REQUIRE(context, voxels && octree);
-    *octree = NULL;
+    VXL_REQUIRE_TO_CREATE(context, octree, voxels);
     vxl_backend *backend = NULL;
     VXL_TRY(vxl_context_backend(context, &backend));
     return vxl_voxels_build(context, backend, voxels, octree);
@@ -32,7 +30,8 @@ static vxl_status check_job(vxl_context *context, const vxl_job *job) {
     vxl_grid_options options;
     const vxl_format *format = NULL;
     VXL_TRY(vxl_grid_options_read(context, job->grid, &options));
-    return vxl_format_of(context, job->output, &format);
+    VXL_TRY(vxl_format_of(context, job->output, &format));
+    return vxl_output_check(context, job->output);
 }
 
 static vxl_status write_scene(vxl_context *context, vxl_backend *backend, const vxl_job *job,
@@ -48,7 +47,7 @@ static vxl_status write_scene(vxl_context *context, vxl_backend *backend, const 
     status = vxl_walk_begin(context, backend, scene, &grid, &walk);
     if (status == VXL_OK)
         status = vxl_write_file(context, &walk.source, job->output, &written);
-    if (status == VXL_ERROR_EMPTY && job->model)
+    if ((status == VXL_ERROR_EMPTY || status == VXL_ERROR_MEMORY) && job->model)
         vxl_set_message(context, "%s: %s", job->model, context->message);
     vxl_walk_end(&walk);
 

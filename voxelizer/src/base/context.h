@@ -36,6 +36,14 @@ struct vxl_context {
             return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "%s: a required argument is NULL", __func__);       \
     } while (0)
 
+/* The same for a call that creates a handle, which is NULL from here on unless the call succeeds. */
+#define VXL_REQUIRE_TO_CREATE(context, handle, present)                                                      \
+    do {                                                                                                     \
+        if (handle)                                                                                          \
+            *(handle) = NULL;                                                                                \
+        VXL_REQUIRE(context, (handle) && (present));                                                         \
+    } while (0)
+
 /* The arguments may include the present message. Does nothing without a context. */
 void vxl_set_message(vxl_context *context, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void vxl_log(vxl_context *context, vxl_severity severity, const char *format, ...)

@@ -3,12 +3,15 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum { MAX_LINK_HOPS = 40 }; /* the kernel's own limit */
 
 vxl_status vxl_file_error(vxl_context *context, const char *action, const char *path) {
     char text[128];
@@ -87,6 +90,22 @@ static int open_unnamed(const char *target) {
     return descriptor;
 }
 
+/* Unlike realpath(), this reaches a file that does not exist yet. */
+static char *follow_links(const char *path) {
+    char *current = strdup(path);
+    char link[PATH_MAX];
+    for (int hops = 0; current && hops < MAX_LINK_HOPS; hops++) {
+        const ssize_t length = readlink(current, link, sizeof link - 1);
+        if (length < 0)
+            break;
+        link[length] = '\0';
+        char *next = link[0] == '/' ? strdup(link) : sibling(current, link);
+        free(current);
+        current = next;
+    }
+    return current;
+}
+
 vxl_status vxl_output_open(vxl_context *context, const char *path, vxl_output *output) {
     *output = (vxl_output){.path = path, .descriptor = -1};
     struct stat earlier;
@@ -97,7 +116,7 @@ vxl_status vxl_output_open(vxl_context *context, const char *path, vxl_output *o
         return not_regular(context, "write", path, earlier.st_mode);
     if (replacing && access(path, W_OK) != 0)
         return vxl_file_error(context, "write", path);
-    output->target = replacing ? realpath(path, NULL) : strdup(path);
+    output->target = follow_links(path);
     if (!output->target)
         return vxl_file_error(context, "write", path);
 
@@ -144,5 +163,12 @@ vxl_status vxl_output_close(vxl_context *context, vxl_output *output, vxl_status
         unlink(output->temporary);
     free(output->temporary);
     free(output->target);
+    return status;
+}
+
+vxl_status vxl_output_check(vxl_context *context, const char *path) {
+    vxl_output trial;
+    const vxl_status status = vxl_output_open(context, path, &trial);
+    vxl_output_close(context, &trial, VXL_CANCELLED);
     return status;
 }

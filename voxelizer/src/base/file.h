@@ -29,3 +29,5 @@ vxl_status vxl_output_write(vxl_context *context, vxl_output *output, uint64_t o
                             size_t bytes);
 /* Puts the file in place if `status` is VXL_OK, else discards it. Returns the final status. */
 vxl_status vxl_output_close(vxl_context *context, vxl_output *output, vxl_status status);
+/* Whether the file could be opened now. Changes nothing. */
+vxl_status vxl_output_check(vxl_context *context, const char *path);

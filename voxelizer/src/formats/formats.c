@@ -46,8 +46,7 @@ vxl_status vxl_octree_save(vxl_context *context, const vxl_octree *octree, const
 }
 
 vxl_status vxl_octree_load(vxl_context *context, const char *path, vxl_octree **octree) {
-    VXL_REQUIRE(context, path && octree);
-    *octree = NULL;
+    VXL_REQUIRE_TO_CREATE(context, octree, path);
     const vxl_format *format = NULL;
     VXL_TRY(vxl_format_of(context, path, &format));
     int descriptor = -1;

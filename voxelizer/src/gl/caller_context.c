@@ -9,6 +9,7 @@
 
 struct vxl_gl {
     vxl_gl_backend inner;
+    const vxl_gl_voxels *ranked; /* whose tiers the engine still holds */
 };
 
 struct vxl_gl_voxels {
@@ -18,8 +19,8 @@ struct vxl_gl_voxels {
 };
 
 vxl_status vxl_gl_create(vxl_context *context, vxl_gl_loader loader, vxl_gl **gl) {
-    VXL_REQUIRE(context, loader && gl);
-    *gl = malloc(sizeof **gl);
+    VXL_REQUIRE_TO_CREATE(context, gl, loader);
+    *gl = calloc(1, sizeof **gl);
     if (!*gl)
         return VXL_OUT_OF_MEMORY(context);
     const vxl_status status = vxl_gl_backend_open(context, loader, &(*gl)->inner);
@@ -133,7 +134,7 @@ static vxl_status collect(vxl_engine *engine, vxl_walk *walk, vxl_gl_voxels *vox
 
 vxl_status vxl_gl_voxelize(vxl_context *context, vxl_gl *gl, const vxl_scene *scene, const vxl_grid *grid,
                            vxl_gl_voxels **voxels) {
-    VXL_REQUIRE(context, gl && scene && grid && voxels);
+    VXL_REQUIRE_TO_CREATE(context, voxels, gl && scene && grid);
     *voxels = calloc(1, sizeof **voxels);
     if (!*voxels)
         return VXL_OUT_OF_MEMORY(context);
@@ -150,6 +151,7 @@ vxl_status vxl_gl_voxelize(vxl_context *context, vxl_gl *gl, const vxl_scene *sc
         vxl_gl_voxels_destroy(gl, *voxels);
         *voxels = NULL;
     }
+    gl->ranked = *voxels;
     return status;
 }
 
@@ -157,6 +159,7 @@ typedef struct destination {
     const vxl_gl_voxels *voxels;
     GLuint buffer;
     uint64_t offset;
+    bool ranked;
 } destination;
 
 static vxl_status check_destination(vxl_device *device, const destination *to) {
@@ -179,9 +182,10 @@ static vxl_status check_destination(vxl_device *device, const destination *to) {
 static vxl_status build_into(vxl_engine *engine, void *argument) {
     const destination *to = argument;
     vxl_device *device = &engine->device;
-    vxl_subtree counts;
+    vxl_subtree counts = to->voxels->counts;
     VXL_TRY(check_destination(device, to));
-    VXL_TRY(take_up(engine, to->voxels, &counts));
+    if (!to->ranked)
+        VXL_TRY(take_up(engine, to->voxels, &counts));
     VXL_TRY(append(device, &engine->colours, 0, &to->voxels->colours, counts.voxels * sizeof(uint32_t)));
     VXL_TRY(vxl_engine_build(engine));
     device->gl.CopyNamedBufferSubData(engine->nodes.name, to->buffer, 0, (GLintptr)to->offset,
@@ -196,7 +200,9 @@ vxl_status vxl_gl_build_octree(vxl_context *context, vxl_gl *gl, const vxl_gl_vo
     engine->device.context = context;
     vxl_gl_state state;
     vxl_gl_state_save(&engine->device.gl, &state);
-    const vxl_status status = on_whole(engine, build_into, &(destination){voxels, buffer, offset});
+    const vxl_status status =
+        on_whole(engine, build_into, &(destination){voxels, buffer, offset, gl->ranked == voxels});
+    gl->ranked = status == VXL_OK ? voxels : NULL;
     vxl_gl_state_restore(&engine->device.gl, &state);
     return status;
 }

@@ -41,6 +41,8 @@ vxl_status vxl_device_open(vxl_context *context, vxl_gl_loader loader, vxl_devic
 }
 
 void vxl_device_close(vxl_device *device) {
+    if (device->readback)
+        device->gl.DeleteBuffers(1, &device->readback);
     for (int program = 0; program < VXL_PROGRAM_COUNT; program++) {
         if (device->programs[program])
             device->gl.DeleteProgram(device->programs[program]);
@@ -147,7 +149,16 @@ vxl_status vxl_buffer_upload(vxl_device *device, vxl_buffer *buffer, uint64_t by
 
 vxl_status vxl_buffer_read(vxl_device *device, const vxl_buffer *buffer, size_t offset, size_t bytes,
                            void *data) {
-    device->gl.GetNamedBufferSubData(buffer->name, (GLintptr)offset, (GLsizeiptr)bytes, data);
+    const GladGLContext *gl = &device->gl;
+    if (!device->readback)
+        gl->CreateBuffers(1, &device->readback);
+    if (bytes > device->readback_bytes) {
+        gl->NamedBufferData(device->readback, (GLsizeiptr)bytes, NULL, GL_STREAM_READ);
+        VXL_TRY(vxl_device_check(device));
+        device->readback_bytes = bytes;
+    }
+    gl->CopyNamedBufferSubData(buffer->name, device->readback, (GLintptr)offset, 0, (GLsizeiptr)bytes);
+    gl->GetNamedBufferSubData(device->readback, 0, (GLsizeiptr)bytes, data);
     return vxl_device_check(device);
 }
 

@@ -28,6 +28,9 @@ typedef struct vxl_device {
     size_t buffer_limit;                /* no buffer grows past it */
     size_t binding_limit;               /* the driver's */
     GLuint programs[VXL_PROGRAM_COUNT]; /* each compiled on first use */
+    /* Reads go through this, since a driver may move a buffer that is read into slow host memory. */
+    GLuint readback;
+    size_t readback_bytes;
 } vxl_device;
 
 /* Zeroed, it has no storage. */

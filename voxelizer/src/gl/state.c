@@ -34,7 +34,8 @@ void vxl_gl_state_save(const GladGLContext *gl, vxl_gl_state *state) {
 }
 
 void vxl_gl_state_restore(const GladGLContext *gl, const vxl_gl_state *state) {
-    gl->UseProgram((GLuint)state->program);
+    /* A program that was deleted while current is gone by now. */
+    gl->UseProgram(gl->IsProgram((GLuint)state->program) ? (GLuint)state->program : 0);
     for (GLuint i = 0; i < VXL_PASS_BUFFERS; i++) {
         const GLuint buffer = (GLuint)state->bindings[i].buffer;
         if (buffer != 0 && state->bindings[i].size > 0)

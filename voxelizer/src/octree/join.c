@@ -171,11 +171,14 @@ static vxl_status add_pulled(joiner *join, vxl_source *source) {
 static vxl_status put_all(vxl_context *context, vxl_source *source, const holdings *held, vxl_node_sink *sink,
                           const vxl_subtree *whole) {
     joiner join = {.context = context, .sink = sink, .levels = whole->cube.levels};
-    for (uint32_t level = 1; level < join.levels; level++)
-        join.next_block[level] = join.next_block[level - 1] + whole->blocks[level - 1];
+    uint32_t level_ends[VXL_MAX_LEVELS] = {0};
+    for (uint32_t level = 0; level < join.levels; level++) {
+        join.next_block[level] = level > 0 ? level_ends[level - 1] : 0;
+        level_ends[level] = join.next_block[level] + whole->blocks[level];
+    }
     VXL_TRY(sink->begin(sink, whole));
     VXL_TRY(held->complete ? add_held(&join, held) : add_pulled(&join, source));
-    if (join.voxels != whole->voxels)
+    if (join.voxels != whole->voxels || memcmp(join.next_block, level_ends, sizeof level_ends) != 0)
         return VXL_FAIL(context, VXL_ERROR_DEVICE, "two passes over the model found different voxels");
     VXL_TRY(close_trunk_to(&join, 0));
     return vxl_progress(context, VXL_STAGE_WRITE, 1);

@@ -18,6 +18,16 @@ vxl_box vxl_cube_box(const vxl_placement *placement, const vxl_cube *cube, doubl
     return box;
 }
 
+/* A needle has no area, but fills about as many cells as it is long. Each costs three times the room of a
+ * surface's, having few neighbours to share its blocks. Short edges are shared with other triangles. */
+static double likely_voxels(const double normal[3], const vxl_box *bounds, const vxl_box *box) {
+    const double shadows = vxl_sum_abs(normal);
+    double length = -4;
+    for (int axis = 0; axis < 3; axis++)
+        length += vxl_min(bounds->high[axis], box->high[axis]) - vxl_max(bounds->low[axis], box->low[axis]);
+    return vxl_max(shadows, 3 * length - 2 * shadows);
+}
+
 /* Adds the triangle if it reaches the box. */
 static vxl_status offer(vxl_context *context, vxl_region *region, const vxl_box *box,
                         const vxl_cell_triangle *triangle, const vxl_box *bounds) {
@@ -25,7 +35,7 @@ static vxl_status offer(vxl_context *context, vxl_region *region, const vxl_box 
     if (!vxl_normal_within(triangle, bounds, box, normal))
         return VXL_OK;
     region->triangles++;
-    region->expected_voxels += vxl_sum_abs(normal);
+    region->expected_voxels += likely_voxels(normal, bounds, box);
     vxl_span *last = region->spans.count > 0 ? &region->spans.at[region->spans.count - 1] : NULL;
     if (last && last->instance == triangle->instance &&
         last->first_face + last->face_count == triangle->face) {

@@ -8,7 +8,7 @@ typedef struct vxl_region {
     vxl_cube cube;
     VXL_LIST(vxl_span) spans;
     uint64_t triangles;
-    double expected_voxels; /* the triangles' shadows along all three axes */
+    double expected_voxels; /* a guess, mostly from the triangles' shadows along the three axes */
     double share;           /* of the whole job, for progress */
 } vxl_region;
 

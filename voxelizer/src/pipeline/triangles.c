@@ -118,8 +118,7 @@ size_t vxl_prepare_triangles(vxl_cursor *cursor, size_t capacity, vxl_triangle_s
         for (int k = 2; k < polygon.count; k++, count++) {
             const vxl_polygon_corner *corners[3] = {&polygon.corners[0], &polygon.corners[k - 1],
                                                     &polygon.corners[k]};
-            if (paints)
-                put_longest_edge_first(corners);
+            put_longest_edge_first(corners); /* even without colour: the order rounds the centroid */
             shapes[count] = shape_of(placement, corners, triangle.normal);
             if (paints)
                 vxl_paint_piece(placement->scene, &triangle, corners, &shapes[count], &paints[count]);

@@ -164,8 +164,7 @@ static vxl_status check_readable(vxl_context *context, const char *path) {
 }
 
 vxl_status vxl_scene_load(vxl_context *context, const char *path, vxl_scene **scene) {
-    VXL_REQUIRE(context, path && scene);
-    *scene = NULL;
+    VXL_REQUIRE_TO_CREATE(context, scene, path);
     VXL_TRY(vxl_progress(context, VXL_STAGE_LOAD, 0));
     VXL_TRY(check_readable(context, path));
     vxl_import import = {.context = context, .path = path};

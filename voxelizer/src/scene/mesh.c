@@ -160,6 +160,11 @@ static bool is_real(uint32_t type) {
     return type == VXL_TYPE_DEFAULT || type == VXL_FLOAT || type == VXL_DOUBLE;
 }
 
+static bool overlaps_itself(vxl_array array, uint32_t default_type, uint32_t components) {
+    array = with_defaults(array, default_type, components);
+    return array.stride < components * type_bytes(array.type);
+}
+
 static const char *fault_of(const vxl_scene *scene, const vxl_mesh_desc *desc) {
     const uint32_t index_type = desc->indices.type;
     if (!desc->positions.data && desc->vertex_count > 0)
@@ -170,9 +175,9 @@ static const char *fault_of(const vxl_scene *scene, const vxl_mesh_desc *desc) {
         return "colours must be VXL_FLOAT, VXL_DOUBLE or VXL_UINT8";
     if (index_type != VXL_TYPE_DEFAULT && index_type != VXL_UINT16 && index_type != VXL_UINT32)
         return "indices must be VXL_UINT32 or VXL_UINT16";
-    if (desc->indices.stride != 0 &&
-        desc->indices.stride < with_defaults((vxl_array){.type = index_type}, VXL_UINT32, 3).stride)
-        return "indices.stride must span a triangle's three indices";
+    if (overlaps_itself(desc->positions, VXL_FLOAT, 3) || overlaps_itself(desc->indices, VXL_UINT32, 3) ||
+        overlaps_itself(desc->uvs, VXL_FLOAT, 2) || overlaps_itself(desc->colours, VXL_FLOAT, 3))
+        return "a stride is in bytes, and spans a whole vertex or all three indices of a triangle";
     if (desc->texture > scene->textures.count)
         return "texture is not one of this scene's";
     if (desc->texture && !desc->uvs.data)

@@ -7,7 +7,7 @@
 #include <string.h>
 
 vxl_status vxl_scene_create(vxl_context *context, vxl_scene **scene) {
-    VXL_REQUIRE(context, scene);
+    VXL_REQUIRE_TO_CREATE(context, scene, true);
     *scene = calloc(1, sizeof **scene);
     if (!*scene)
         return VXL_OUT_OF_MEMORY(context);

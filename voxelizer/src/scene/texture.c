@@ -29,37 +29,45 @@ static void copy_pixels(const vxl_texture_desc *desc, uint32_t *texels) {
     }
 }
 
-static uint32_t mean_texel(const gamma_tables *tables, const uint32_t *corner, size_t row_length,
-                           uint32_t columns, uint32_t rows) {
-    uint32_t sums[3] = {0};
-    for (size_t y = 0; y < rows; y++) {
-        for (size_t x = 0; x < columns; x++) {
-            for (int channel = 0; channel < 3; channel++)
-                sums[channel] += tables->to_linear[corner[y * row_length + x] >> 8 * channel & 0xFF];
-        }
-    }
-    const float share = 1.0F / (float)(columns * rows);
-    uint32_t texel = 0xFF000000U;
-    for (int channel = 0; channel < 3; channel++)
-        texel |= (uint32_t)tables->to_srgb[(int)((float)sums[channel] * share)] << 8 * channel;
-    return texel;
+/* The texels that one of the next level covers along an axis. On an odd side it reaches into a third. */
+typedef struct texel_span {
+    uint32_t count;
+    float shares[3];
+} texel_span;
+
+static texel_span span_of(uint32_t index, uint32_t side) {
+    if (side == 1)
+        return (texel_span){1, {1}};
+    if (side % 2 == 0)
+        return (texel_span){2, {0.5F, 0.5F}};
+    const uint32_t half = side / 2;
+    const float each = 1 / (float)side;
+    return (texel_span){3, {(float)(half - index) * each, (float)half * each, (float)(index + 1) * each}};
 }
 
-/* Where the texels that make up texel `index` of the next level start. An odd side's spare texel goes to the
- * middle, which keeps the image from drifting. */
-static uint32_t source_start(uint32_t index, uint32_t side) {
-    return side == 1 ? index : 2 * index + (side % 2 && 2 * index > side / 2);
+static uint32_t mean_texel(const gamma_tables *tables, const uint32_t *corner, size_t row_length,
+                           texel_span columns, texel_span rows) {
+    float sums[3] = {0.5F, 0.5F, 0.5F};
+    for (size_t y = 0; y < rows.count; y++) {
+        for (size_t x = 0; x < columns.count; x++) {
+            const float share = rows.shares[y] * columns.shares[x];
+            for (int channel = 0; channel < 3; channel++)
+                sums[channel] +=
+                    share * (float)tables->to_linear[corner[y * row_length + x] >> 8 * channel & 0xFF];
+        }
+    }
+    uint32_t texel = 0xFF000000U;
+    for (int channel = 0; channel < 3; channel++)
+        texel |= (uint32_t)tables->to_srgb[(int)sums[channel]] << 8 * channel;
+    return texel;
 }
 
 static void halve(const gamma_tables *tables, const uint32_t *source, uint32_t width, uint32_t height,
                   uint32_t *next) {
     for (uint32_t y = 0; y < vxl_level_side(height, 1); y++) {
-        const uint32_t top = source_start(y, height);
-        for (uint32_t x = 0; x < vxl_level_side(width, 1); x++) {
-            const uint32_t left = source_start(x, width);
-            *next++ = mean_texel(tables, source + (size_t)top * width + left, width,
-                                 source_start(x + 1, width) - left, source_start(y + 1, height) - top);
-        }
+        for (uint32_t x = 0; x < vxl_level_side(width, 1); x++)
+            *next++ = mean_texel(tables, source + 2 * ((size_t)y * width + x), width, span_of(x, width),
+                                 span_of(y, height));
     }
 }
 
