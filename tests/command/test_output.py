@@ -10,6 +10,8 @@ from harness import EARLIER, CommandTest, read_svo
 class Output(CommandTest):
     def test_a_signal_leaves_the_earlier_file_and_no_other(self):
         for number in (signal.SIGINT, signal.SIGTERM):
+            # A background shell ignores SIGINT, and the command would inherit and respect that.
+            self.addCleanup(signal.signal, number, signal.signal(number, signal.SIG_DFL))
             earlier = self.write("out.svo", EARLIER)
             ours, theirs = pty.openpty()
             with self.start("cube.obj", 6000, "out.svo", stderr=theirs) as process:
