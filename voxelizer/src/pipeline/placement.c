@@ -46,10 +46,10 @@ static uint32_t only_leaf_of(const vxl_scene *scene) {
         const vxl_mesh *mesh = &scene->meshes.at[i];
         if (mesh->face_count == 0)
             continue;
-        if (mesh->texture != VXL_ABSENT || mesh->first_colour != VXL_ABSENT ||
-            (leaf != 0 && leaf != leaf_of(&mesh->colour)))
+        const uint32_t own = leaf_of(&mesh->colour);
+        if (mesh->texture != VXL_ABSENT || mesh->first_colour != VXL_ABSENT || (leaf != 0 && leaf != own))
             return 0;
-        leaf = leaf_of(&mesh->colour);
+        leaf = own;
     }
     return leaf;
 }

@@ -8,6 +8,7 @@ void vxl_walk_end(vxl_walk *walk) {
 }
 
 vxl_status vxl_walk_rewind(vxl_walk *walk) {
+    /* Nothing taken yet: finding the first region again would cost a pass over the triangles. */
     if (walk->done == 0 && walk->waiting_count > 0)
         return VXL_OK;
     vxl_walk_end(walk);
