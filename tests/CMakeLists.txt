@@ -2,7 +2,7 @@ pkg_check_modules(VOXELIZER_CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 set(demo_model "${PROJECT_SOURCE_DIR}/models/lighthouse.glb")
 
-add_library(test_support STATIC support/reference.c support/support.c)
+add_library(test_support STATIC support/reference.c support/support.c support/trees.c)
 voxelizer_compile_settings(test_support)
 # The private headers are only for lowering a context's limits.
 target_include_directories(test_support PUBLIC "${PROJECT_SOURCE_DIR}/voxelizer/src")
@@ -10,7 +10,7 @@ target_compile_definitions(test_support PUBLIC
     DEMO_MODEL="${demo_model}" GOLDEN_DIR="${CMAKE_CURRENT_SOURCE_DIR}/golden")
 target_link_libraries(test_support PUBLIC voxelizer PkgConfig::VOXELIZER_CMOCKA Threads::Threads m)
 
-foreach(name api boundaries colour gl grid octree overlap regions svo textures)
+foreach(name api boundaries coarsen colour compare gl grid octree overlap regions svo textures)
     add_executable(test_${name} test_${name}.c)
     voxelizer_compile_settings(test_${name})
     target_link_libraries(test_${name} PRIVATE test_support)

@@ -128,6 +128,51 @@ TEST(threads_with_their_own_contexts_share_a_scene) {
     vxl_scene_destroy(scene);
 }
 
+static vxl_scene *copy_through_the_getters(const vxl_scene *scene, const vxl_scene_info *info) {
+    vxl_scene *copy = empty_scene();
+    for (uint32_t number = 1; number <= info->textures; number++) {
+        vxl_texture_desc texture = {.struct_size = sizeof texture};
+        uint32_t added = 0;
+        assert_ok(vxl_scene_get_texture(context, scene, number, &texture));
+        assert_ok(vxl_scene_add_texture(context, copy, &texture, &added));
+    }
+    for (uint64_t index = 0; index < info->instances; index++) {
+        vxl_instance_info instance = {.struct_size = sizeof instance};
+        vxl_mesh_desc mesh = {.struct_size = sizeof mesh};
+        assert_ok(vxl_scene_get_instance(context, scene, index, &instance));
+        assert_ok(vxl_scene_get_mesh(context, scene, instance.mesh, &mesh));
+        mesh.transforms = instance.transform;
+        mesh.instance_count = 1;
+        assert_ok(vxl_scene_add_mesh(context, copy, &mesh));
+    }
+    return copy;
+}
+
+TEST(what_a_scene_lends_is_all_that_it_holds) {
+    vxl_scene *scene = demo_scene();
+    vxl_scene_info info = {.struct_size = sizeof info};
+    assert_ok(vxl_scene_get_info(context, scene, &info));
+    vxl_scene *copy = copy_through_the_getters(scene, &info);
+    const vxl_grid grid = fitted_grid(scene, 48);
+    vxl_octree *expected = octree_of(context, scene, &grid);
+    vxl_octree *found = octree_of(context, copy, &grid);
+    assert_same_nodes(found, expected);
+
+    vxl_texture_desc texture = {.struct_size = sizeof texture};
+    vxl_mesh_desc mesh = {.struct_size = sizeof mesh};
+    vxl_instance_info instance = {.struct_size = sizeof instance};
+    assert_fails(vxl_scene_get_texture(context, scene, 0, &texture), VXL_ERROR_ARGUMENT, "no texture 0");
+    assert_fails(vxl_scene_get_texture(context, scene, info.textures + 1, &texture), VXL_ERROR_ARGUMENT,
+                 "no texture");
+    assert_fails(vxl_scene_get_mesh(context, scene, info.meshes, &mesh), VXL_ERROR_ARGUMENT, "no mesh");
+    assert_fails(vxl_scene_get_instance(context, scene, info.instances, &instance), VXL_ERROR_ARGUMENT,
+                 "no instance");
+    vxl_octree_destroy(found);
+    vxl_octree_destroy(expected);
+    vxl_scene_destroy(copy);
+    vxl_scene_destroy(scene);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(missing_arguments_are_errors),
@@ -135,6 +180,7 @@ int main(void) {
         cmocka_unit_test(a_wrong_texture_or_grid_is_named),
         cmocka_unit_test(older_and_newer_structs_work),
         cmocka_unit_test(threads_with_their_own_contexts_share_a_scene),
+        cmocka_unit_test(what_a_scene_lends_is_all_that_it_holds),
     };
     return RUN_TESTS(tests);
 }

@@ -1,10 +1,8 @@
 /* The .svo reader and writer. */
-#include "support/support.h"
+#include "support/trees.h"
 
 #include <unistd.h>
 
-#define TO(block) (VXL_NODE_PARENT | 8 * (block))
-#define RED 0x7F0000FFU
 #define BLUE 0x40FF0000U
 
 typedef struct small_file {

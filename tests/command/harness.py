@@ -26,6 +26,17 @@ def png(rows):
     return b"\x89PNG\r\n\x1a\n" + b"".join(map(chunk, chunks))
 
 
+def parent(block):
+    return 0x80000000 | 8 * block
+
+
+def svo(size, *blocks):
+    """A file of these blocks, each filled up with empty nodes."""
+    nodes = [node for block in blocks for node in (*block, *[0] * (8 - len(block)))]
+    levels = max(1, (max(size) - 1).bit_length())
+    return struct.pack(f"<{6 + len(nodes)}I", 1, *size, levels, 4 * len(nodes), *nodes)
+
+
 def read_svo(path):
     """The colour of each filled cell, decoded without the library."""
     data = path.read_bytes()

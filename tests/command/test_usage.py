@@ -1,14 +1,16 @@
 """Arguments, reports and exit statuses."""
+import json
 import os
 import pty
 
-from harness import CUBE, DEMO_MODEL, CommandTest
+from harness import CUBE, DEMO_MODEL, CommandTest, parent, svo
 
 
 class Usage(CommandTest):
     def test_help_and_version(self):
         self.assertIn("MODEL HEIGHT OUT", self.call("--help")[0])
         self.assertIn("usage: voxelizer info", self.call("info", "-h")[0])
+        self.assertIn("usage: voxelizer compare", self.call("compare", "-h")[0])
         self.assertIn("usage: voxelizer devices", self.call("devices", "--help")[0])
         self.assertRegex(self.call("--version")[0], r"^voxelizer \d+\.\d+\.\d+\n$")
 
@@ -38,6 +40,8 @@ class Usage(CommandTest):
             job + "--device gpu:x": "gpu:x",
             "info": "usage",
             "info cube.obj --cube": "does not take --cube",
+            "compare out.svo": "usage: voxelizer compare A B",
+            "compare cube.obj out.svo": r"cube\.obj.*\.svo",
         }.items():
             with self.subTest(line):
                 self.assert_refused(line.split(), 2, words)
@@ -51,6 +55,7 @@ class Usage(CommandTest):
             "cube.obj 8 out.svo --device gpu:99": "gpu:99",
             "cube.obj 8 out.svo --device cpu": "no cpu device",
             "info out.svo": "out.svo.*truncated",
+            "compare out.svo out.svo --json": "out.svo.*truncated",
         }.items():
             with self.subTest(line):
                 self.assert_refused(line.split(), 1, words)
@@ -99,6 +104,20 @@ class Usage(CommandTest):
         facts = self.report("info", "cube.obj")
         self.assertEqual((facts["triangles"], facts["bounds"]), (12, {"min": [0, 0, 0], "max": [1, 1, 1]}))
         self.assertRegex(self.call("info", DEMO_MODEL)[0], "triangles +13,196")
+
+    def test_compare(self):
+        red, darker, clearer = 0x7F0000FF, 0x7F0000F0, 0x400000FF
+        self.write("a.svo", svo([2, 2, 2], [red, red, red]))
+        self.write("b.svo", svo([2, 2, 2], [0, red, darker, red, red]))
+        self.write("wider.svo", svo([4, 2, 2], [parent(1)], [red, red, red]))
+        self.write("clearer.svo", svo([2, 2, 2], [red, red, clearer]))
+        self.assertEqual(json.loads(self.call("compare", "a.svo", "b.svo", "--json", status=1)[0]), {
+            "both": 2, "only_a": 1, "only_b": 2, "changed": 1, "mean_colour_difference": 2.5,
+            "max_colour_difference": 15, "size_a": [2, 2, 2], "size_b": [2, 2, 2], "warnings": []})
+        self.assertRegex(self.call("compare", "a.svo", "b.svo", status=1)[0], "A +1\n.*B +2\n")
+        self.assertIn("alpha only", self.call("compare", "a.svo", "clearer.svo", status=1)[0])
+        self.assertIn("2x2x2 and 4x2x2", self.call("compare", "a.svo", "wider.svo")[0])
+        self.assertEqual(self.call("compare", "-q", "a.svo", "b.svo", status=1), ("", ""))
 
     def test_each_listed_device_works(self):
         devices = self.report("devices")["devices"]

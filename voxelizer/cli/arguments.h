@@ -1,18 +1,22 @@
 /* The command line, parsed. */
 #pragma once
 
+#include <grid_arguments.h>
 #include <voxelizer/voxelizer.h>
 
-enum { EXIT_USAGE = 2 };
-
-typedef enum command_name { COMMAND_VOXELIZE, COMMAND_INFO, COMMAND_DEVICES } command_name;
+typedef enum command_name {
+    COMMAND_VOXELIZE,
+    COMMAND_INFO,
+    COMMAND_COMPARE,
+    COMMAND_DEVICES,
+    COMMAND_COUNT
+} command_name;
 
 typedef struct arguments {
     command_name command;
     bool help, version, json, quiet;
-    const char *input, *output, *device;
-    vxl_grid_options grid; /* its bounds point into this struct */
-    double bounds[6];
+    const char *inputs[2], *output, *device;
+    grid_arguments grid;
 } arguments;
 
 /* On wrong usage, says why and returns false. */

@@ -13,6 +13,7 @@ typedef struct invocation {
 
 int run_voxelize(invocation *call);
 int run_info(invocation *call);
+int run_compare(invocation *call);
 int run_devices(invocation *call);
 
 /* Prints the library's message. */

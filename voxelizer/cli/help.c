@@ -6,6 +6,7 @@ static const char voxelize_help[] =
     "usage: voxelizer MODEL HEIGHT OUT [options]\n"
     "       voxelizer MODEL OUT --voxel-size S [options]\n"
     "       voxelizer info FILE [--json]    describe a voxel file or a model\n"
+    "       voxelizer compare A B [--json]  compare two voxel files\n"
     "       voxelizer devices [--json]      list the devices for --device\n"
     "\n"
     "  MODEL   .obj, .gltf, .glb, .fbx, .dae, .ply, .stl, or anything else that Assimp reads\n"
@@ -34,6 +35,14 @@ static const char info_help[] = "Describes a voxel file, which it validates, or 
                                 "\n"
                                 "  --json  print one JSON object\n";
 
+static const char compare_help[] =
+    "Compares two voxel files cell by cell. Exits with 0 only if the same cells hold the same colours.\n"
+    "\n"
+    "usage: voxelizer compare A B [--json]\n"
+    "\n"
+    "  --json       print one JSON object\n"
+    "  -q, --quiet  print no summary\n";
+
 static const char devices_help[] = "Lists the devices that have OpenGL 4.5, the preferred one first.\n"
                                    "\n"
                                    "usage: voxelizer devices [--json]\n"
@@ -41,7 +50,9 @@ static const char devices_help[] = "Lists the devices that have OpenGL 4.5, the 
                                    "  --json  print one JSON object\n";
 
 const char *help_text(command_name command) {
-    if (command == COMMAND_INFO)
-        return info_help;
-    return command == COMMAND_DEVICES ? devices_help : voxelize_help;
+    static const char *const texts[COMMAND_COUNT] = {[COMMAND_VOXELIZE] = voxelize_help,
+                                                     [COMMAND_INFO] = info_help,
+                                                     [COMMAND_COMPARE] = compare_help,
+                                                     [COMMAND_DEVICES] = devices_help};
+    return texts[command];
 }

@@ -1,13 +1,12 @@
 #include "commands.h"
 #include "json.h"
-#include "terminal.h"
 
 #include <stdlib.h>
 
 static int describe_octree(invocation *call) {
     vxl_octree *octree = NULL;
     vxl_octree_info info = {.struct_size = sizeof info};
-    vxl_status status = vxl_octree_load(call->context, call->arguments.input, &octree);
+    vxl_status status = vxl_octree_load(call->context, call->arguments.inputs[0], &octree);
     if (status == VXL_OK)
         status = vxl_octree_get_info(call->context, octree, &info);
     vxl_octree_destroy(octree);
@@ -30,7 +29,7 @@ static int describe_octree(invocation *call) {
 static int describe_model(invocation *call) {
     vxl_scene *scene = NULL;
     vxl_scene_info info = {.struct_size = sizeof info};
-    vxl_status status = vxl_scene_load(call->context, call->arguments.input, &scene);
+    vxl_status status = vxl_scene_load(call->context, call->arguments.inputs[0], &scene);
     if (status == VXL_OK)
         status = vxl_scene_get_info(call->context, scene, &info);
     vxl_scene_destroy(scene);
@@ -55,5 +54,5 @@ static int describe_model(invocation *call) {
 }
 
 int run_info(invocation *call) {
-    return vxl_is_voxel_file(call->arguments.input) ? describe_octree(call) : describe_model(call);
+    return vxl_is_voxel_file(call->arguments.inputs[0]) ? describe_octree(call) : describe_model(call);
 }

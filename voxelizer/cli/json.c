@@ -1,9 +1,8 @@
 #include "json.h"
 
-#include "terminal.h"
-
 #include <stdlib.h>
 #include <string.h>
+#include <terminal.h>
 
 /* The length of the valid character that `text` starts with, or 0. Jansson is the judge of what it accepts.
  */

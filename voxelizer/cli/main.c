@@ -1,12 +1,11 @@
 /* The process: callbacks, signals and the exit status. */
 #include "commands.h"
 #include "json.h"
-#include "terminal.h"
 
-#include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <string.h>
+
+const char program_name[] = "voxelizer";
 
 /* Until loading is over there is nothing to clean up, so a signal may end the process at once. */
 static volatile sig_atomic_t may_be_writing;
@@ -54,8 +53,10 @@ int report_failure(const invocation *call, vxl_status status) {
 }
 
 static int run(invocation *call) {
-    static int (*const commands[])(invocation *) = {
-        [COMMAND_VOXELIZE] = run_voxelize, [COMMAND_INFO] = run_info, [COMMAND_DEVICES] = run_devices};
+    static int (*const commands[])(invocation *) = {[COMMAND_VOXELIZE] = run_voxelize,
+                                                    [COMMAND_INFO] = run_info,
+                                                    [COMMAND_COMPARE] = run_compare,
+                                                    [COMMAND_DEVICES] = run_devices};
     const vxl_context_options options = {.struct_size = sizeof options,
                                          .device = call->arguments.device,
                                          .log = on_log,
@@ -86,10 +87,7 @@ int main(int argc, char **argv) {
     else
         exit_status = run(&call);
 
-    if (fflush(stdout) != 0 || ferror(stdout)) {
-        print_error("cannot write to standard output: %s", strerror(errno));
-        exit_status = EXIT_FAILURE;
-    }
+    exit_status = exit_status_after_flush(exit_status);
     if (stop_signal)
         die_of(stop_signal); /* so that a shell's loop stops too */
     return exit_status;

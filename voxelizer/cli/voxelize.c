@@ -1,6 +1,5 @@
 #include "commands.h"
 #include "json.h"
-#include "terminal.h"
 
 #include <stdlib.h>
 
@@ -25,8 +24,10 @@ static void print_summary(const char *output, const vxl_report *report) {
 
 int run_voxelize(invocation *call) {
     const arguments *wanted = &call->arguments;
-    const vxl_job job = {
-        .struct_size = sizeof job, .model = wanted->input, .grid = &wanted->grid, .output = wanted->output};
+    const vxl_job job = {.struct_size = sizeof job,
+                         .model = wanted->inputs[0],
+                         .grid = &wanted->grid.options,
+                         .output = wanted->output};
     vxl_report report = {.struct_size = sizeof report};
     const vxl_status status = vxl_run(call->context, &job, &report);
     clear_progress();

@@ -53,6 +53,11 @@ VXL_API void vxl_gl_voxels_destroy(vxl_gl *gl, vxl_gl_voxels *voxels);
 VXL_API vxl_status vxl_gl_build_octree(vxl_context *context, vxl_gl *gl, const vxl_gl_voxels *voxels,
                                        uint32_t buffer, uint64_t offset);
 
+/* GLSL that walks a ray through the nodes, to go between your #version line and your own code. Its first
+ * lines say how to use it. It binds nothing: you define `uint vxl_node(uint index)`. This call needs no
+ * context. */
+VXL_API const char *vxl_gl_traversal_source(void);
+
 #ifdef __cplusplus
 }
 #endif

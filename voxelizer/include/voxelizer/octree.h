@@ -42,6 +42,15 @@ typedef struct vxl_hit {
     uint32_t reserved;
 } vxl_hit;
 
+/* Cells are matched by their coordinates. The trees are equal if `only_a`, `only_b` and `changed` are 0. */
+typedef struct vxl_comparison {
+    uint32_t struct_size;
+    uint32_t max_colour_difference; /* in red, green or blue, from 0 to 255, over the cells in both */
+    double mean_colour_difference;  /* over those three channels and those cells */
+    uint64_t both, only_a, only_b;
+    uint64_t changed; /* cells in both whose colour or alpha differs */
+} vxl_comparison;
+
 /* Whether the extension of `path` is one that vxl_octree_load() reads. */
 VXL_API bool vxl_is_voxel_file(const char *path);
 
@@ -62,6 +71,16 @@ VXL_API bool vxl_octree_iterate(const vxl_octree *octree, vxl_leaf_fn visit, voi
 /* Finds the first voxel that a ray passes through. `direction` may have any length but zero. */
 VXL_API bool vxl_octree_raycast(const vxl_octree *octree, const double origin[3], const double direction[3],
                                 vxl_hit *hit);
+
+/* Expands neither coarse leaves nor shared subtrees. VXL_ERROR_LIMIT if two trees share theirs so differently
+ * that more than 2^26 pairs of blocks meet, plus 64 for each block that they have. */
+VXL_API vxl_status vxl_octree_compare(vxl_context *context, const vxl_octree *a, const vxl_octree *b,
+                                      vxl_comparison *comparison);
+
+/* A copy of the first `levels` levels. Each level less halves the size, rounding up. A cell is filled if any
+ * voxel lay in it, and has their mean alpha and their mean colour, weighted by alpha, in linear light. */
+VXL_API vxl_status vxl_octree_coarsen(vxl_context *context, const vxl_octree *octree, uint32_t levels,
+                                      vxl_octree **coarse);
 
 #ifdef __cplusplus
 }

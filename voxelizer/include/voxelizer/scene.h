@@ -62,6 +62,13 @@ typedef struct vxl_scene_info {
     double bounds_min[3], bounds_max[3]; /* of the triangles that are finite and have an area */
 } vxl_scene_info;
 
+typedef struct vxl_instance_info {
+    uint32_t struct_size;
+    uint32_t reserved;
+    uint64_t mesh;
+    double transform[12]; /* from the positions of vxl_scene_get_mesh() to the model's space, row by row */
+} vxl_instance_info;
+
 /* Reads any model that Assimp reads. A missing texture is a warning. */
 VXL_API vxl_status vxl_scene_load(vxl_context *context, const char *path, vxl_scene **scene);
 
@@ -73,6 +80,16 @@ VXL_API vxl_status vxl_scene_add_mesh(vxl_context *context, vxl_scene *scene, co
 
 VXL_API vxl_status vxl_scene_get_info(vxl_context *context, const vxl_scene *scene, vxl_scene_info *info);
 VXL_API void vxl_scene_destroy(vxl_scene *scene);
+
+/* What would be voxelized, for drawing it. The pointers last until the scene is changed or destroyed.
+ * Textures count from 1 and have 4 channels. Meshes and instances count from 0. A mesh has FLOAT vertices,
+ * UINT32 indices, strides and a colour; it lacks the triangles that are ignored, and has no transforms. */
+VXL_API vxl_status vxl_scene_get_texture(vxl_context *context, const vxl_scene *scene, uint32_t texture,
+                                         vxl_texture_desc *desc);
+VXL_API vxl_status vxl_scene_get_mesh(vxl_context *context, const vxl_scene *scene, uint64_t mesh,
+                                      vxl_mesh_desc *desc);
+VXL_API vxl_status vxl_scene_get_instance(vxl_context *context, const vxl_scene *scene, uint64_t instance,
+                                          vxl_instance_info *info);
 
 #ifdef __cplusplus
 }

@@ -167,3 +167,7 @@ void vxl_buffer_free(vxl_device *device, vxl_buffer *buffer) {
         device->gl.DeleteBuffers(1, &buffer->name);
     *buffer = (vxl_buffer){0};
 }
+
+const char *vxl_gl_traversal_source(void) {
+    return (const char *)traverse_glsl;
+}

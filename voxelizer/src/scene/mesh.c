@@ -141,6 +141,7 @@ vxl_status vxl_scene_append_mesh(vxl_context *context, vxl_scene *scene, const v
                      .first_colour = VXL_ABSENT,
                      .first_face = (uint32_t)scene->faces.count,
                      .listed_face_count = desc->triangle_count,
+                     .vertex_count = desc->vertex_count,
                      .texture = desc->texture ? desc->texture - 1 : VXL_ABSENT,
                      .wrap = {desc->wrap_u, desc->wrap_v}};
     const float unset = desc->texture || desc->colours.data ? 1 : LIGHT_GREY;

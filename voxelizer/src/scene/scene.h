@@ -31,7 +31,7 @@ typedef struct vxl_face {
 typedef struct vxl_mesh {
     uint32_t first_position, first_uv, first_colour; /* the last two may be VXL_ABSENT */
     uint32_t first_face, face_count;                 /* only those that are finite and have an area */
-    uint32_t listed_face_count;
+    uint32_t listed_face_count, vertex_count;
     uint32_t texture; /* or VXL_ABSENT */
     uint32_t wrap[2];
     vxl_colour colour;

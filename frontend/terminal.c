@@ -53,7 +53,7 @@ void print_text(FILE *stream, const char *text) {
 
 void print_message(const char *kind, const char *text) {
     clear_progress();
-    fprintf(stderr, "voxelizer: %s: ", kind);
+    fprintf(stderr, "%s: %s: ", program_name, kind);
     print_text(stderr, text);
     fputc('\n', stderr);
 }

@@ -4,6 +4,9 @@
 #include <stdio.h>
 #include <voxelizer/context.h>
 
+/* Each program defines it. */
+extern const char program_name[];
+
 /* Control characters become '?', so that a file's name cannot drive the terminal. */
 void print_text(FILE *stream, const char *text);
 /* One line on standard error, in place of the progress bar. */

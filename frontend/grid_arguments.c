@@ -1,0 +1,54 @@
+#include "grid_arguments.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool parse_numbers(const char *text, double *values, int count) {
+    for (int i = 0; i < count; i++) {
+        char *end = NULL;
+        values[i] = strtod(text, &end);
+        if (end == text || !isfinite(values[i]) || *end != (i + 1 < count ? ',' : '\0'))
+            return false;
+        text = end + 1;
+    }
+    return true;
+}
+
+bool take_grid_option(grid_arguments *grid, int option, const char *value) {
+    vxl_grid_options *options = &grid->options;
+    switch (option) {
+    case OPTION_FIT:
+        grid->has_fit = true;
+        options->fit = strcmp(value, "longest") == 0 ? VXL_FIT_LONGEST : VXL_FIT_HEIGHT;
+        return options->fit == VXL_FIT_LONGEST || strcmp(value, "height") == 0 ||
+               WRONG("--fit takes height or longest, not '%s'", value);
+    case OPTION_CUBE:
+        grid->cube = true;
+        return true;
+    case OPTION_VOXEL_SIZE:
+        return (parse_numbers(value, &options->voxel_size, 1) && options->voxel_size > 0) ||
+               WRONG("--voxel-size takes a positive number such as 0.05, not '%s'", value);
+    case OPTION_BOUNDS:
+        options->bounds = grid->bounds;
+        return parse_numbers(value, grid->bounds, 6) ||
+               WRONG("--bounds takes six numbers, X0,Y0,Z0,X1,Y1,Z1, not '%s'", value);
+    default:
+        grid->has_up = true;
+        options->up = strcasecmp(value, "z") == 0 ? VXL_UP_Z : VXL_UP_Y;
+        return options->up == VXL_UP_Z || strcasecmp(value, "y") == 0 ||
+               WRONG("--up takes y or z, not '%s'", value);
+    }
+}
+
+bool finish_grid_arguments(grid_arguments *grid) {
+    vxl_grid_options *options = &grid->options;
+    options->struct_size = sizeof *options;
+    if (options->voxel_size > 0 && (grid->cube || grid->has_fit))
+        return WRONG("--voxel-size cannot be combined with --fit or --cube");
+    if (grid->cube && grid->has_fit && options->fit != VXL_FIT_LONGEST)
+        return WRONG("--cube is always fitted to the longest side; leave out --fit height");
+    if (grid->cube)
+        options->fit = VXL_FIT_CUBE;
+    return true;
+}

@@ -1,0 +1,115 @@
+// Rays through a voxelizer octree. GLSL 4.50, any stage. Positions are in cells.
+//
+//     vxl_walk walk = vxl_walk_begin(levels, ivec3(0), size, origin, direction, 0.0, far);
+//     vxl_hit hit;
+//     while (vxl_walk_next(walk, hit)) { ...leaves, front to back... }
+
+// Define this: the node at a word index, from wherever you keep them. They must be valid.
+uint vxl_node(uint index);
+
+// A ray that has skimmed the voxels for this many nodes ends on the nearest one, so no frame takes for ever.
+#ifndef VXL_MAX_STEPS
+#define VXL_MAX_STEPS 4096
+#endif
+
+struct vxl_hit {
+    float distance; // the ray enters the leaf at origin + distance * direction
+    float exit;     // and leaves it here
+    ivec3 cell;     // where it enters
+    ivec3 normal;   // of the face entered; zero if the ray starts in the leaf
+    uint colour;    // sRGB in bits 0-23, red lowest; alpha, of 127, in bits 24-30
+};
+
+// Private. Axes are mirrored so that the ray only ascends. Cell c then becomes ~c, which is exact, and each
+// step moves to a higher whole cell, so rounding can neither stall the walk nor turn it back.
+struct vxl_walk {
+    vec3 origin, direction, slowness;
+    ivec3 mirror, cell, last;
+    float distance, far;
+    int axis;  // that it last crossed, or -1
+    int shift; // the nodes of `block` are 2^shift cells a side
+    int steps_left;
+    uint block;
+    uint blocks_above[16];
+};
+
+// Walks the cells from `low` up to but not including `high`, which lie within the tree, between the distances
+// `near` and `far`. `direction` may have any length but zero.
+vxl_walk vxl_walk_begin(uint levels, ivec3 low, ivec3 high, vec3 origin, vec3 direction, float near, float far) {
+    vxl_walk walk;
+    bvec3 mirrored = lessThan(direction, vec3(0.0));
+    walk.mirror = -ivec3(mirrored);
+    walk.origin = mix(origin, -origin, mirrored);
+    walk.direction = abs(direction);
+    walk.slowness = 1.0 / max(walk.direction, 1e-24);
+    ivec3 first = mix(low, -high, mirrored);
+    walk.last = mix(high, -low, mirrored) - 1;
+
+    vec3 enters = (vec3(first) - walk.origin) * walk.slowness;
+    vec3 exits = (vec3(walk.last + 1) - walk.origin) * walk.slowness;
+    float entry = max(enters.x, max(enters.y, enters.z));
+    walk.axis = entry <= near ? -1 : entry == enters.z ? 2 : entry == enters.y ? 1 : 0;
+    walk.distance = max(entry, near);
+    walk.far = min(far, min(exits.x, min(exits.y, exits.z)));
+    walk.cell = ivec3(clamp(floor(walk.origin + walk.distance * walk.direction), vec3(first), vec3(walk.last)));
+    walk.shift = int(levels) - 1;
+    walk.steps_left = VXL_MAX_STEPS;
+    walk.block = 0u;
+    return walk;
+}
+
+uint vxl_any_leaf(uint block) {
+    uint node = 0u;
+    for (int turn = 0; turn < 16 * 8; turn++) {
+        node = vxl_node(block++);
+        if (int(node) > 0)
+            break;
+        block = int(node) < 0 ? node & 0x7FFFFFFFu : block;
+    }
+    return node;
+}
+
+bool vxl_walk_next(inout vxl_walk walk, out vxl_hit hit) {
+    uint node = 0u;
+    ivec3 cell = walk.cell;
+    float entry = walk.distance;
+    int axis = walk.axis;
+    // Each turn reads one node, and goes either down into it or past it.
+    while (int(node) <= 0 && walk.distance < walk.far && walk.steps_left > 0) {
+        walk.steps_left--;
+        cell = walk.cell;
+        entry = walk.distance;
+        axis = walk.axis;
+        ivec3 child = (cell ^ walk.mirror) >> walk.shift & 1;
+        node = vxl_node(walk.block + uint(child.x | child.y << 1 | child.z << 2));
+        if (int(node) < 0) {
+            walk.blocks_above[walk.shift] = walk.block;
+            walk.block = node & 0x7FFFFFFFu;
+            walk.shift--;
+            continue;
+        }
+        ivec3 last = min(cell | (1 << walk.shift) - 1, walk.last);
+        vec3 exits = (vec3(last + 1) - walk.origin) * walk.slowness;
+        float exit = min(exits.x, min(exits.y, exits.z));
+        ivec3 reached = clamp(ivec3(floor(walk.origin + exit * walk.direction)), cell, last);
+        walk.cell = mix(reached, last + 1, equal(exits, vec3(exit)));
+        walk.distance = any(greaterThan(walk.cell, walk.last)) ? walk.far : clamp(exit, entry, walk.far);
+        walk.axis = exit == exits.z ? 2 : exit == exits.y ? 1 : 0;
+        ivec3 moved = walk.cell ^ cell;
+        int shift = findMSB(moved.x | moved.y | moved.z);
+        if (shift > walk.shift && walk.distance < walk.far) {
+            walk.shift = shift;
+            walk.block = walk.blocks_above[shift];
+        }
+    }
+    if (int(node) <= 0 && walk.distance < walk.far) {
+        node = vxl_any_leaf(walk.block);
+        walk.distance = walk.far;
+    }
+    hit.distance = entry;
+    hit.exit = walk.distance;
+    hit.cell = cell ^ walk.mirror;
+    hit.normal = ivec3(equal(ivec3(axis), ivec3(0, 1, 2))) * (-1 - 2 * walk.mirror);
+    hit.colour = node;
+    return int(node) > 0;
+}
