@@ -1,0 +1,3 @@
+add_executable(bench_frames frames.c)
+voxelizer_compile_settings(bench_frames)
+target_link_libraries(bench_frames PRIVATE viewer_core)

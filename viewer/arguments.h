@@ -1,0 +1,17 @@
+/* The viewer's command line, parsed. */
+#pragma once
+
+#include "view.h"
+
+typedef struct arguments {
+    bool help, version;
+    const char *octree, *model, *screenshot;
+    int width, height;
+    view view;
+    grid_arguments grid;
+} arguments;
+
+/* On wrong usage, says why and returns false. */
+bool parse_arguments(int argc, char **argv, arguments *parsed);
+
+extern const char help_text[];

@@ -1,0 +1,222 @@
+#include "draw/model.h"
+
+#include "notice.h"
+
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+#include <viewer_stb.h>
+
+typedef struct vertex {
+    float position[3], uv[2], colour[3];
+} vertex;
+
+typedef struct placement {
+    float rows[3][4];
+} placement;
+
+typedef struct gpu_mesh {
+    vxl_mesh_desc desc;
+    /* Taken from the positions and added to the transforms in doubles, for a model far from its origin. */
+    double pivot[3];
+    size_t first_vertex, first_triangle, first_instance, instance_count;
+} gpu_mesh;
+
+static const void *element(vxl_array array, size_t index) {
+    return (const char *)array.data + index * array.stride;
+}
+
+static GLuint texture_of(vxl_texture_desc image) {
+    const uint32_t most = (uint32_t)gl_limit(GL_MAX_TEXTURE_SIZE);
+    const int width = (int)(image.width < most ? image.width : most);
+    const int height = (int)(image.height < most ? image.height : most);
+    void *shrunk = NULL;
+    if (image.width > most || image.height > most) {
+        shrunk = viewer_shrink_image(image.pixels, (int)image.width, (int)image.height, (int)image.row_stride,
+                                     width, height);
+        if (!shrunk)
+            return FAILED("out of memory");
+    }
+    GLuint texture = 0;
+    glCreateTextures(GL_TEXTURE_2D, 1, &texture);
+    glTextureStorage2D(texture, 1 + ilogb(width > height ? width : height), GL_SRGB8_ALPHA8, width, height);
+    glPixelStorei(GL_UNPACK_ROW_LENGTH, shrunk ? 0 : (GLint)(image.row_stride / 4));
+    glTextureSubImage2D(texture, 0, 0, 0, width, height, GL_RGBA, GL_UNSIGNED_BYTE,
+                        shrunk ? shrunk : image.pixels);
+    glGenerateTextureMipmap(texture);
+    free(shrunk);
+    return texture;
+}
+
+static bool upload_textures(gpu_model *model, const subject *shown, uint32_t count) {
+    static const GLint wraps[WRAP_MODES] = {[VXL_WRAP_REPEAT] = GL_REPEAT,
+                                            [VXL_WRAP_CLAMP] = GL_CLAMP_TO_EDGE,
+                                            [VXL_WRAP_MIRROR] = GL_MIRRORED_REPEAT};
+    for (int i = 0; i < WRAP_MODES * WRAP_MODES; i++) {
+        GLuint *sampler = &model->samplers[i / WRAP_MODES][i % WRAP_MODES];
+        glCreateSamplers(1, sampler);
+        glSamplerParameteri(*sampler, GL_TEXTURE_WRAP_S, wraps[i / WRAP_MODES]);
+        glSamplerParameteri(*sampler, GL_TEXTURE_WRAP_T, wraps[i % WRAP_MODES]);
+        glSamplerParameteri(*sampler, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_LINEAR);
+        glSamplerParameteri(*sampler, GL_TEXTURE_MAG_FILTER,
+                            GL_NEAREST); /* texels are squares to voxels too */
+    }
+    static const uint32_t white = UINT32_MAX;
+    for (uint32_t number = 0; number <= count; number++) {
+        vxl_texture_desc image = {sizeof image, 4, 1, 1, &white, sizeof white};
+        if (number > 0)
+            vxl_scene_get_texture(shown->context, shown->scene, number, &image);
+        model->textures[model->texture_count++] = texture_of(image);
+        if (!model->textures[number])
+            return false;
+    }
+    return true;
+}
+
+static vxl_instance_info instance_of(const subject *shown, uint64_t index) {
+    vxl_instance_info instance = {.struct_size = sizeof instance};
+    vxl_scene_get_instance(shown->context, shown->scene, index, &instance);
+    return instance;
+}
+
+/* Gives each mesh its ranges in the three buffers, and returns where the last ones end. */
+static gpu_mesh lay_out(gpu_model *model, const subject *shown, uint64_t instances) {
+    for (uint64_t i = 0; i < instances; i++)
+        model->meshes[instance_of(shown, i).mesh].instance_count++;
+    gpu_mesh next = {.desc.struct_size = sizeof next.desc};
+    for (size_t i = 0; i < model->mesh_count; i++) {
+        gpu_mesh *mesh = &model->meshes[i];
+        const size_t instance_count = mesh->instance_count;
+        *mesh = next;
+        vxl_scene_get_mesh(shown->context, shown->scene, i, &mesh->desc);
+        for (int axis = 0; axis < 3 && mesh->desc.triangle_count > 0; axis++) {
+            const uint32_t first_used = *(const uint32_t *)mesh->desc.indices.data;
+            mesh->pivot[axis] = ((const float *)element(mesh->desc.positions, first_used))[axis];
+        }
+        next.first_vertex += mesh->desc.vertex_count;
+        next.first_triangle += mesh->desc.triangle_count;
+        next.first_instance += instance_count;
+    }
+    return next;
+}
+
+static void write_mesh(const gpu_mesh *mesh, vertex *vertices, uint32_t (*triangles)[3]) {
+    const vxl_mesh_desc *desc = &mesh->desc;
+    for (size_t i = 0; i < desc->vertex_count; i++) {
+        vertex made = {{0}};
+        for (int k = 0; k < 3; k++) {
+            made.position[k] = (float)(((const float *)element(desc->positions, i))[k] - mesh->pivot[k]);
+            made.colour[k] =
+                desc->colour[k] * (desc->colours.data ? ((const float *)element(desc->colours, i))[k] : 1);
+        }
+        if (desc->uvs.data)
+            memcpy(made.uv, element(desc->uvs, i), sizeof made.uv);
+        vertices[mesh->first_vertex + i] = made;
+    }
+    for (size_t i = 0; i < desc->triangle_count; i++)
+        memcpy(triangles[mesh->first_triangle + i], element(desc->indices, i), sizeof *triangles);
+}
+
+static placement placement_of(const subject *shown, const double transform[12], const double pivot[3]) {
+    double moved[3] = {transform[3], transform[7], transform[11]};
+    vec3s columns[4];
+    for (int column = 0; column < 3; column++) {
+        const double direction[3] = {transform[column], transform[4 + column], transform[8 + column]};
+        columns[column] = subject_cells_along(shown, direction);
+        for (int row = 0; row < 3; row++)
+            moved[row] += direction[row] * pivot[column];
+    }
+    columns[3] = subject_cell_of(shown, moved);
+    placement result;
+    for (int i = 0; i < 12; i++)
+        result.rows[i / 4][i % 4] = columns[i % 4].raw[i / 4];
+    return result;
+}
+
+static void *mapped_buffer(GLuint *buffer, size_t bytes) {
+    glCreateBuffers(1, buffer);
+    glNamedBufferStorage(*buffer, (GLsizeiptr)bytes, NULL, GL_MAP_WRITE_BIT);
+    return glMapNamedBuffer(*buffer, GL_WRITE_ONLY);
+}
+
+static bool upload_geometry(gpu_model *model, const subject *shown, uint64_t instances) {
+    const gpu_mesh end = lay_out(model, shown, instances);
+    if (end.first_vertex > INT32_MAX || 3 * end.first_triangle > INT32_MAX)
+        return FAILED("%s has too many triangles to draw", shown->model_file.path);
+    vertex *vertices = mapped_buffer(&model->vertices, end.first_vertex * sizeof *vertices);
+    uint32_t(*triangles)[3] = mapped_buffer(&model->indices, end.first_triangle * sizeof *triangles);
+    placement *placements = mapped_buffer(&model->instances, end.first_instance * sizeof *placements);
+    if (!vertices || !triangles || !placements) {
+        take_gl_error();
+        return FAILED("%s does not fit in the device's memory", shown->model_file.path);
+    }
+    for (size_t i = 0; i < model->mesh_count; i++)
+        write_mesh(&model->meshes[i], vertices, triangles);
+    for (uint64_t i = 0; i < instances; i++) {
+        const vxl_instance_info instance = instance_of(shown, i);
+        gpu_mesh *mesh = &model->meshes[instance.mesh];
+        placements[mesh->first_instance + mesh->instance_count++] =
+            placement_of(shown, instance.transform, mesh->pivot);
+    }
+    glUnmapNamedBuffer(model->vertices);
+    glUnmapNamedBuffer(model->indices);
+    glUnmapNamedBuffer(model->instances);
+    return true;
+}
+
+static void describe_buffers(gpu_model *model) {
+    static const struct {
+        GLuint binding, offset;
+        GLint floats;
+    } attributes[] = {{0, offsetof(vertex, position), 3},   {0, offsetof(vertex, uv), 2},
+                      {0, offsetof(vertex, colour), 3},     {1, offsetof(placement, rows[0]), 4},
+                      {1, offsetof(placement, rows[1]), 4}, {1, offsetof(placement, rows[2]), 4}};
+    glCreateVertexArrays(1, &model->vertex_array);
+    const GLuint array = model->vertex_array;
+    glVertexArrayElementBuffer(array, model->indices);
+    glVertexArrayVertexBuffer(array, 0, model->vertices, 0, sizeof(vertex));
+    glVertexArrayVertexBuffer(array, 1, model->instances, 0, sizeof(placement));
+    glVertexArrayBindingDivisor(array, 1, 1);
+    for (GLuint i = 0; i < sizeof attributes / sizeof attributes[0]; i++) {
+        glEnableVertexArrayAttrib(array, i);
+        glVertexArrayAttribBinding(array, i, attributes[i].binding);
+        glVertexArrayAttribFormat(array, i, attributes[i].floats, GL_FLOAT, GL_FALSE, attributes[i].offset);
+    }
+}
+
+bool upload_model(gpu_model *model, const subject *shown) {
+    vxl_scene_info info = {.struct_size = sizeof info};
+    vxl_scene_get_info(shown->context, shown->scene, &info);
+    model->textures = calloc((size_t)info.textures + 1, sizeof *model->textures);
+    model->meshes = calloc(info.meshes, sizeof *model->meshes);
+    if (!model->textures || !model->meshes)
+        return FAILED("out of memory");
+    model->mesh_count = info.meshes;
+    if (!upload_textures(model, shown, info.textures) || !upload_geometry(model, shown, info.instances))
+        return false;
+    describe_buffers(model);
+    return gl_succeeded("load the model");
+}
+
+void release_model(gpu_model *model) {
+    glDeleteVertexArrays(1, &model->vertex_array);
+    glDeleteBuffers(3, (GLuint[]){model->vertices, model->indices, model->instances});
+    glDeleteSamplers(WRAP_MODES * WRAP_MODES, (GLuint *)model->samplers);
+    glDeleteTextures((GLsizei)model->texture_count, model->textures);
+    free(model->textures);
+    free(model->meshes);
+    *model = (gpu_model){0};
+}
+
+void draw_model(const gpu_model *model) {
+    glBindVertexArray(model->vertex_array);
+    for (const gpu_mesh *mesh = model->meshes; mesh < model->meshes + model->mesh_count; mesh++) {
+        glBindTextureUnit(0, model->textures[mesh->desc.texture]);
+        glBindSampler(0, model->samplers[mesh->desc.wrap_u][mesh->desc.wrap_v]);
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): GL takes the offset as a pointer
+        const void *offset = (const void *)(mesh->first_triangle * sizeof(uint32_t[3]));
+        glDrawElementsInstancedBaseVertexBaseInstance(
+            GL_TRIANGLES, (GLsizei)(3 * mesh->desc.triangle_count), GL_UNSIGNED_INT, offset,
+            (GLsizei)mesh->instance_count, (GLint)mesh->first_vertex, (GLuint)mesh->first_instance);
+    }
+}

@@ -1,0 +1,22 @@
+/* The model on the GPU, placed on the octree's cells. */
+#pragma once
+
+#include "draw/program.h"
+#include "subject.h"
+
+enum { WRAP_MODES = VXL_WRAP_MIRROR + 1 };
+
+typedef struct gpu_model {
+    GLuint vertex_array, vertices, indices, instances;
+    GLuint samplers[WRAP_MODES][WRAP_MODES];
+    GLuint *textures; /* by the scene's numbers; the first is white */
+    uint32_t texture_count;
+    struct gpu_mesh *meshes;
+    size_t mesh_count;
+} gpu_model;
+
+/* `model` is zeroed or released. Release it whatever this returns. */
+bool upload_model(gpu_model *model, const subject *shown);
+void release_model(gpu_model *model);
+/* With the program and the framebuffer that are bound. */
+void draw_model(const gpu_model *model);

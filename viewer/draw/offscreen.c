@@ -1,0 +1,57 @@
+#include "draw/offscreen.h"
+
+#include "notice.h"
+
+#define EGL_NO_X11
+#include <EGL/egl.h>
+#include <EGL/eglext.h>
+#include <glad/gl.h>
+#include <string.h>
+
+enum { MOST_DEVICES = 64 };
+
+static bool is_software(EGLDeviceEXT device) {
+    const PFNEGLQUERYDEVICESTRINGEXTPROC query =
+        (PFNEGLQUERYDEVICESTRINGEXTPROC)eglGetProcAddress("eglQueryDeviceStringEXT");
+    const char *extensions = query ? query(device, EGL_EXTENSIONS) : NULL;
+    return extensions && strstr(extensions, "EGL_MESA_device_software");
+}
+
+static bool enter(EGLDeviceEXT device) {
+    static const EGLint version[] = {EGL_CONTEXT_MAJOR_VERSION, 4, EGL_CONTEXT_MINOR_VERSION, 5, EGL_NONE};
+    static const EGLint wanted[] = {EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE, EGL_OPENGL_BIT,
+                                    EGL_NONE};
+    EGLDisplay display = eglGetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, device, NULL);
+    EGLConfig config = EGL_NO_CONFIG_KHR;
+    EGLint configs = 0;
+    if (!eglInitialize(display, NULL, NULL) || !eglBindAPI(EGL_OPENGL_API) ||
+        !eglChooseConfig(display, wanted, &config, 1, &configs))
+        return false;
+    EGLContext context =
+        eglCreateContext(display, configs > 0 ? config : EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, version);
+    return context && eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context) &&
+           gladLoadGL(eglGetProcAddress);
+}
+
+bool open_offscreen(void) {
+    const PFNEGLQUERYDEVICESEXTPROC list = (PFNEGLQUERYDEVICESEXTPROC)eglGetProcAddress("eglQueryDevicesEXT");
+    EGLDeviceEXT devices[MOST_DEVICES];
+    EGLint count = 0;
+    if (list)
+        list(MOST_DEVICES, devices, &count);
+    for (int software = 0; software < 2; software++) {
+        for (EGLint i = 0; i < count; i++) {
+            if (is_software(devices[i]) == software && enter(devices[i]))
+                return true;
+        }
+    }
+    return FAILED("found no device with OpenGL 4.5; install your GPU's driver, or Mesa's software one "
+                  "(Debian and Ubuntu: libegl-mesa0 libgl1-mesa-dri)");
+}
+
+void close_offscreen(void) {
+    EGLDisplay display = eglGetCurrentDisplay();
+    EGLContext context = eglGetCurrentContext();
+    eglReleaseThread();
+    eglDestroyContext(display, context);
+}

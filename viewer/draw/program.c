@@ -1,0 +1,65 @@
+#include "draw/program.h"
+
+#include "notice.h"
+
+enum { LOG_BYTES = 2048, MOST_PENDING_ERRORS = 16 };
+
+static bool attach(GLuint program, GLenum stage, const char *preamble, const unsigned char *source) {
+    const GLchar *parts[] = {"#version 450 core\n", preamble, (const GLchar *)source};
+    const GLuint shader = glCreateShader(stage);
+    glShaderSource(shader, 3, parts, NULL);
+    glCompileShader(shader);
+    GLint compiled = 0;
+    char log[LOG_BYTES] = "";
+    glGetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
+    glGetShaderInfoLog(shader, sizeof log, NULL, log);
+    glAttachShader(program, shader);
+    glDeleteShader(shader);
+    return compiled || FAILED("the driver cannot compile a shader: %s", log);
+}
+
+static GLuint linked(GLuint program, bool compiled) {
+    GLint done = 0;
+    if (compiled) {
+        char log[LOG_BYTES] = "";
+        glLinkProgram(program);
+        glGetProgramiv(program, GL_LINK_STATUS, &done);
+        glGetProgramInfoLog(program, sizeof log, NULL, log);
+        if (!done)
+            notify("error", "the driver cannot link a shader: %s", log);
+    }
+    if (!done)
+        glDeleteProgram(program);
+    return done ? program : 0;
+}
+
+GLuint compute_program(const char *preamble, const unsigned char *source) {
+    const GLuint program = glCreateProgram();
+    return linked(program, attach(program, GL_COMPUTE_SHADER, preamble, source));
+}
+
+GLuint raster_program(const unsigned char *vertex, const unsigned char *fragment) {
+    const GLuint program = glCreateProgram();
+    return linked(program, attach(program, GL_VERTEX_SHADER, "", vertex) &&
+                               (!fragment || attach(program, GL_FRAGMENT_SHADER, "", fragment)));
+}
+
+GLenum take_gl_error(void) {
+    const GLenum first = glGetError();
+    for (int i = 0; first != GL_NO_ERROR && i < MOST_PENDING_ERRORS; i++)
+        glGetError();
+    return first;
+}
+
+bool gl_succeeded(const char *action) {
+    const GLenum error = take_gl_error();
+    if (error == GL_OUT_OF_MEMORY)
+        return FAILED("cannot %s: the device is out of memory", action);
+    return error == GL_NO_ERROR || FAILED("cannot %s: OpenGL error 0x%04X", action, error);
+}
+
+GLint gl_limit(GLenum name) {
+    GLint value = 0;
+    glGetIntegerv(name, &value);
+    return value;
+}

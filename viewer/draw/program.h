@@ -1,0 +1,18 @@
+/* Compiling shaders, and asking GL whether all went well. */
+#pragma once
+
+#include <glad/gl.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Both return 0 after saying why. `preamble` goes between the version line and the source. */
+GLuint compute_program(const char *preamble, const unsigned char *source);
+/* Without a fragment shader it draws only depth. */
+GLuint raster_program(const unsigned char *vertex, const unsigned char *fragment);
+
+/* The first error since the last call, with the rest dropped. */
+GLenum take_gl_error(void);
+/* Says so if there was one. `action` is such as "draw the picture". */
+bool gl_succeeded(const char *action);
+
+GLint gl_limit(GLenum name);

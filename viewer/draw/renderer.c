@@ -1,0 +1,194 @@
+/* For each pane: the model is rasterized, the voxels are traced in front of it, and both are lit alike. */
+#include "draw/renderer.h"
+
+#include "draw/pass.h"
+#include "notice.h"
+
+#include <shader_sources.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { GROUP_WIDTH = 4, GROUP_HEIGHT = 16, CLIP_PLANES = 6, BOX_EDGES = 12 };
+/* Keeps a dispatch of the longest rays far below a GPU's watchdog. */
+enum { PIXELS_PER_DISPATCH = 1 << 18 };
+
+bool renderer_open(renderer *drawer) {
+    *drawer = (renderer){.nodes = no_node_windows(), .shadows = new_shadow_map(1)};
+    glCreateBuffers(1, &drawer->pass_buffer);
+    glNamedBufferStorage(drawer->pass_buffer, sizeof(pass_block), NULL, GL_DYNAMIC_STORAGE_BIT);
+    glBindBufferBase(GL_UNIFORM_BUFFER, 0, drawer->pass_buffer);
+    /* Depth falls towards 0 with distance, where floats are densest. */
+    glClipControl(GL_LOWER_LEFT, GL_ZERO_TO_ONE);
+    glDepthFunc(GL_GREATER);
+    glPixelStorei(GL_PACK_ALIGNMENT, 1);
+    drawer->compose = compute_program("", compose_comp);
+    drawer->model_surface = raster_program(model_vert, model_frag);
+    drawer->model_depth = raster_program(model_vert, NULL);
+    return drawer->compose && drawer->model_surface && drawer->model_depth && gl_succeeded("start drawing");
+}
+
+void renderer_close(renderer *drawer) {
+    const GLuint programs[] = {drawer->trace, drawer->light, drawer->compose, drawer->model_surface,
+                               drawer->model_depth};
+    for (size_t i = 0; i < sizeof programs / sizeof programs[0]; i++)
+        glDeleteProgram(programs[i]);
+    glDeleteBuffers(1, &drawer->pass_buffer);
+    release_nodes(&drawer->nodes);
+    release_model(&drawer->model);
+    release_targets(&drawer->targets);
+    release_shadow_map(&drawer->shadows);
+}
+
+static bool load_nodes(renderer *drawer, subject *shown) {
+    const uint32_t wanted = shown->shown.levels;
+    while (!upload_nodes(&drawer->nodes, &shown->shown)) {
+        if (shown->shown.levels == 1)
+            return FAILED("the device has no room for the octree");
+        if (!subject_show_level(shown, shown->shown.levels - 1))
+            return false;
+    }
+    if (shown->shown.levels < wanted)
+        notify("note", "%s: the device cannot hold level %u, so this is level %u of %u",
+               shown->octree_file.path, shown->shown.levels + 1, shown->shown.levels, shown->info.levels);
+    if (drawer->compiled_windows != drawer->nodes.count) {
+        glDeleteProgram(drawer->trace);
+        glDeleteProgram(drawer->light);
+        drawer->trace = node_program(&drawer->nodes, trace_comp);
+        drawer->light = node_program(&drawer->nodes, light_comp);
+        drawer->compiled_windows = drawer->nodes.count;
+    }
+    return drawer->trace && drawer->light;
+}
+
+bool renderer_load(renderer *drawer, subject *shown) {
+    if (shown->model_changed) {
+        release_model(&drawer->model);
+        drawer->shadows_drawn = false;
+        if (shown->scene && !upload_model(&drawer->model, shown))
+            return false;
+    }
+    if (shown->nodes_changed && !load_nodes(drawer, shown))
+        return false;
+    shown->nodes_changed = shown->model_changed = false;
+    return true;
+}
+
+static void rasterize(const renderer *drawer, GLuint program, bool from_sun) {
+    glUseProgram(program);
+    glUniform1i(0, from_sun);
+    glEnable(GL_DEPTH_TEST);
+    for (GLenum plane = 0; plane < CLIP_PLANES; plane++)
+        glEnable(GL_CLIP_DISTANCE0 + plane);
+    draw_model(&drawer->model);
+    for (GLenum plane = 0; plane < CLIP_PLANES; plane++)
+        glDisable(GL_CLIP_DISTANCE0 + plane);
+    glDisable(GL_DEPTH_TEST);
+}
+
+/* The sun stands still, so they last until the model or its cut changes. */
+static void update_shadows(renderer *drawer, box kept) {
+    if (drawer->shadows_drawn && glms_vec3_eqv(kept.low, drawer->shadowed.low) &&
+        glms_vec3_eqv(kept.high, drawer->shadowed.high))
+        return;
+    if (!drawer->shadows_drawn) {
+        release_shadow_map(&drawer->shadows);
+        drawer->shadows = new_shadow_map(SHADOW_MAP_SIDE);
+    }
+    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, drawer->shadows.framebuffer);
+    glViewport(0, 0, SHADOW_MAP_SIDE, SHADOW_MAP_SIDE);
+    glClearBufferfv(GL_DEPTH, 0, (float[]){0});
+    rasterize(drawer, drawer->model_depth, true);
+    drawer->shadows_drawn = true;
+    drawer->shadowed = kept;
+}
+
+static void draw_model_surfaces(const renderer *drawer, const pane *part, int height) {
+    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, drawer->targets.model_framebuffer);
+    glViewport(part->x, 0, part->width, height);
+    glScissor(part->x, 0, part->width, height);
+    glEnable(GL_SCISSOR_TEST);
+    glClearBufferfv(GL_COLOR, DEPTHS, (float[4]){NO_DEPTH});
+    glClearBufferuiv(GL_COLOR, SURFACES, (GLuint[4]){0});
+    glClearBufferfv(GL_DEPTH, 0, (float[]){0});
+    if (part->has_model)
+        rasterize(drawer, drawer->model_surface, false);
+    glDisable(GL_SCISSOR_TEST);
+}
+
+static void run_on_pixels(GLuint program, int width, int height) {
+    const int band = GROUP_HEIGHT * (1 + PIXELS_PER_DISPATCH / GROUP_HEIGHT / width);
+    glUseProgram(program);
+    for (int row = 0; row < height; row += band) {
+        const int rows = height - row < band ? height - row : band;
+        glUniform1i(0, row);
+        glDispatchCompute((GLuint)(width + GROUP_WIDTH - 1) / GROUP_WIDTH,
+                          (GLuint)(rows + GROUP_HEIGHT - 1) / GROUP_HEIGHT, 1);
+        glFlush();
+    }
+    glMemoryBarrier(GL_ALL_BARRIER_BITS);
+}
+
+static pass_block pass_for(const subject *shown, const view *how, const pane *part, int height, int sample) {
+    static const float rotated_grid[LIT_SAMPLES][2] = {
+        {0.125F, 0.375F}, {-0.125F, -0.375F}, {0.375F, -0.125F}, {-0.375F, 0.125F}};
+    const box kept = view_model_box(how, shown);
+    const cell_range cells = view_cells(how, shown);
+    pass_block pass = {.camera = part->lens,
+                       .sun = sun_lens(shown->extent),
+                       .pane = {part->x, 0, part->width, height},
+                       .levels = shown->shown.levels,
+                       .cell_side = (float)subject_cell_side(shown),
+                       .model_low = kept.low,
+                       .model_high = kept.high,
+                       .first_voxel_column = part->first_voxel_column,
+                       .sample_number = sample,
+                       .volume = subject_volume(shown),
+                       .bounds_edges = how->shows_bounds ? BOX_EDGES : 0,
+                       .background = __builtin_bswap32(how->background) >> 8,
+                       .is_flat = how->flat,
+                       .has_model = part->has_model};
+    memcpy(pass.low_cell, cells.low, sizeof cells.low);
+    memcpy(pass.high_cell, cells.high, sizeof cells.high);
+    if (!how->flat)
+        memcpy(pass.jitter, rotated_grid[sample], sizeof pass.jitter);
+    return pass;
+}
+
+bool renderer_draw(renderer *drawer, const subject *shown, const view *how, int width, int height,
+                   int sample) {
+    if (!reserve_targets(&drawer->targets, width, height))
+        return false;
+    pane panes[MAX_PANES];
+    const int count = view_panes(how, shown, width, height, panes);
+    for (const pane *part = panes; part < panes + count; part++) {
+        const pass_block pass = pass_for(shown, how, part, height, sample);
+        const bool has_voxels = part->first_voxel_column < part->x + part->width;
+        glNamedBufferSubData(drawer->pass_buffer, 0, sizeof pass, &pass);
+        if (part->has_model && !how->flat)
+            update_shadows(drawer, (box){pass.model_low, pass.model_high});
+        if (part->has_model || !has_voxels)
+            draw_model_surfaces(drawer, part, height);
+        if (has_voxels)
+            run_on_pixels(drawer->trace, part->width, height);
+        if (!how->flat)
+            run_on_pixels(drawer->light, part->width, height);
+        run_on_pixels(drawer->compose, part->width, height);
+    }
+    return gl_succeeded("draw the picture");
+}
+
+uint8_t *renderer_photograph(renderer *drawer, const subject *shown, const view *how, int width, int height) {
+    for (int sample = 0; sample < samples_for(how); sample++) {
+        if (!renderer_draw(drawer, shown, how, width, height, sample))
+            return NULL;
+    }
+    const GLsizei bytes = 3 * width * height;
+    uint8_t *pixels = malloc((size_t)bytes);
+    if (pixels)
+        glGetTextureSubImage(drawer->targets.images[PICTURE], 0, 0, 0, 0, width, height, 1, GL_RGB,
+                             GL_UNSIGNED_BYTE, bytes, pixels);
+    if (pixels ? gl_succeeded("read the picture") : FAILED("out of memory"))
+        return pixels;
+    free(pixels);
+    return NULL;
+}

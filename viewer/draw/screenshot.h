@@ -1,0 +1,8 @@
+/* Pictures as PNG files. */
+#pragma once
+
+#include "draw/renderer.h"
+
+/* The file appears whole or not at all. */
+bool save_screenshot(renderer *drawer, const subject *shown, const view *how, int width, int height,
+                     const char *path);

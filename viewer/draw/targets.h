@@ -1,0 +1,26 @@
+/* The images that the passes hand to one another. A smaller picture uses their lower left corner. */
+#pragma once
+
+#include "draw/program.h"
+
+/* The first four are also the image units of shaders/. */
+enum { DEPTHS, SURFACES, LIGHTS, PICTURE, DEPTH_TEST, IMAGE_COUNT };
+enum { SHADOW_MAP_SIDE = 4096, SHADOW_MAP_UNIT = 1 };
+
+typedef struct targets {
+    int width, height;
+    GLuint images[IMAGE_COUNT];
+    GLuint model_framebuffer, picture_framebuffer;
+} targets;
+
+typedef struct shadow_map {
+    GLuint texture, framebuffer;
+} shadow_map;
+
+/* Makes them at least this large, and binds them. */
+bool reserve_targets(targets *images, int width, int height);
+void release_targets(targets *images);
+
+/* Bound to its unit. */
+shadow_map new_shadow_map(int side);
+void release_shadow_map(shadow_map *map);

@@ -1,0 +1,52 @@
+/* Files are read, and so validated, before any GL context exists. */
+#include "arguments.h"
+#include "draw/offscreen.h"
+#include "draw/screenshot.h"
+#include "notice.h"
+#include "window/window.h"
+
+#include <signal.h>
+#include <stdlib.h>
+
+static bool run_headless(arguments *wanted, subject *shown) {
+    if (!open_offscreen())
+        return false;
+    view_keep_framed(&wanted->view, shown, wanted->width, wanted->height);
+    renderer drawer;
+    const bool saved =
+        renderer_open(&drawer) && renderer_load(&drawer, shown) &&
+        save_screenshot(&drawer, shown, &wanted->view, wanted->width, wanted->height, wanted->screenshot);
+    renderer_close(&drawer);
+    close_offscreen();
+    return saved;
+}
+
+static bool run(arguments *wanted) {
+    const vxl_context_options options = {.struct_size = sizeof options, .log = notify_from_library};
+    subject shown = {.grid_options = &wanted->grid};
+    bool done = succeeded(NULL, vxl_context_create(&options, &shown.context)) &&
+                subject_open_octree(&shown, wanted->octree) &&
+                (!wanted->model || subject_open_model(&shown, wanted->model)) && subject_align(&shown);
+    if (done)
+        done = wanted->screenshot ? run_headless(wanted, &shown)
+                                  : run_window(&shown, &wanted->view, wanted->width, wanted->height);
+    subject_close(&shown);
+    vxl_context_destroy(shown.context);
+    return done;
+}
+
+int main(int argc, char **argv) {
+    /* The writes then fail, and are reported. */
+    signal(SIGXFSZ, SIG_IGN);
+    signal(SIGPIPE, SIG_IGN);
+    arguments wanted;
+    if (!parse_arguments(argc, argv, &wanted))
+        return EXIT_USAGE;
+    if (wanted.help)
+        fputs(help_text, stdout);
+    else if (wanted.version)
+        printf("viewer %s\n", vxl_version());
+    else if (!run(&wanted))
+        return EXIT_FAILURE;
+    return exit_status_after_flush(EXIT_SUCCESS);
+}

@@ -1,0 +1,60 @@
+#include "pick.h"
+
+#include <string.h>
+
+/* Moves the origin up to the cutting plane, or finds where the ray leaves through it. */
+static double pass_the_cut(const view *how, const subject *shown, double origin[3], const double direction[3],
+                           double *far) {
+    *far = INFINITY;
+    const int axis = how->cut.axis;
+    if (axis == NO_CUT)
+        return 0;
+    const cell_range cells = view_cells(how, shown);
+    const double plane = how->cut.keeps_low ? cells.high[axis] : cells.low[axis];
+    const double crossing = (plane - origin[axis]) / direction[axis];
+    const bool crosses = crossing >= 0 && isfinite(crossing);
+    if ((origin[axis] < plane) == how->cut.keeps_low) {
+        *far = crosses ? crossing : *far;
+        return 0;
+    }
+    if (!crosses) {
+        *far = 0;
+        return 0;
+    }
+    for (int other = 0; other < 3; other++)
+        origin[other] = other == axis ? plane : origin[other] + crossing * direction[other];
+    return crossing;
+}
+
+picked pick(const view *how, const subject *shown, int width, int height, double x, double y) {
+    pane panes[MAX_PANES];
+    const int count = view_panes(how, shown, width, height, panes);
+    const pane *under = &panes[count > 1 && x >= panes[1].x];
+    const ray sight =
+        lens_ray(&under->lens, (float)(2 * (x - under->x) / under->width - 1), (float)(1 - 2 * y / height));
+
+    double origin[3];
+    double direction[3];
+    for (int axis = 0; axis < 3; axis++) {
+        origin[axis] = (double)sight.origin.raw[axis] / subject_cell_side(shown);
+        direction[axis] = (double)sight.direction.raw[axis] / subject_cell_side(shown);
+    }
+    double far = 0;
+    const double skipped = pass_the_cut(how, shown, origin, direction, &far);
+    vxl_hit hit = {0};
+    picked result = {
+        .found = vxl_octree_raycast(shown->coarse ? shown->coarse : shown->octree, origin, direction, &hit) &&
+                 hit.distance < far};
+    memcpy(result.cell, hit.cell, sizeof result.cell);
+    result.colour = hit.colour;
+    const float depth =
+        result.found ? (float)(skipped + hit.distance)
+                     : glms_vec3_dot(glms_vec3_sub(how->camera.target, sight.origin), under->lens.forward);
+    result.point = glms_vec3_muladds(sight.direction, depth, sight.origin);
+    /* A coarse leaf is entered on the plane itself, which is the corner of the cell beyond it. */
+    if (result.found && how->cut.axis != NO_CUT) {
+        const uint32_t high = (uint32_t)view_cells(how, shown).high[how->cut.axis];
+        result.cell[how->cut.axis] -= result.cell[how->cut.axis] == high;
+    }
+    return result;
+}

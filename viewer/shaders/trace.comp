@@ -1,0 +1,43 @@
+// Finds each pixel's first opaque voxel in front of the model, and the translucent ones in front of both.
+#include "pass.glsl"
+#include "pixels.glsl"
+#include "shading.glsl"
+#include "voxels.glsl"
+
+vec3 normal_of(vxl_hit hit) {
+    return hit.normal == ivec3(0) ? -camera.forward : vec3(hit.normal);
+}
+
+void main() {
+    ivec2 pixel;
+    if (!find_pixel(pixel) || pixel.x < first_voxel_column)
+        return;
+    float depth = has_model ? imageLoad(depths, pixel).x : NO_DEPTH;
+    uvec2 surface = has_model ? imageLoad(surfaces, pixel).xy : uvec2(0u);
+    // Where a face of the model lies in a voxel's, the voxel wins.
+    float far = depth + 0.02 + 0.5 * pixel_side_at(depth);
+
+    Ray ray = ray_through(pixel);
+    vxl_walk walk = walk_from(camera.eye + ray.from_eye, ray.direction, far);
+    vec3 veil = vec3(0.0);
+    float passing = 1.0;
+    vxl_hit hit;
+    vxl_hit before = NO_HIT;
+    while (vxl_walk_next(walk, hit)) {
+        float opacity = opacity_of(hit, before);
+        vec3 normal = normal_of(hit);
+        if (opacity == 1.0) {
+            depth = hit.distance;
+            surface = uvec2(hit.colour & 0xFFFFFFu | VOXEL << 24, packSnorm4x8(vec4(normal, 0.0)));
+            break;
+        }
+        vec3 light = is_flat ? vec3(1.0) : light_from(sun_on(normal), sky_on(normal));
+        veil += passing * opacity * light * linear_of(hit.colour);
+        passing *= 1.0 - opacity;
+        if (passing < NEARLY_DARK)
+            break;
+        before = hit;
+    }
+    imageStore(depths, pixel, vec4(depth));
+    imageStore(surfaces, pixel, uvec4(surface, packHalf2x16(veil.rg), packHalf2x16(vec2(veil.b, 1.0 - passing))));
+}

@@ -1,0 +1,34 @@
+// The nodes, in as many bindings as they need, and the layers that a ray meets.
+
+layout(std430, binding = 0) readonly buffer Window {
+    uint nodes[];
+} windows[WINDOW_COUNT];
+
+uint vxl_node(uint index) {
+    if (WINDOW_COUNT == 1)
+        return windows[0].nodes[index];
+    // An array of blocks cannot be indexed by what differs between invocations.
+    uint node = 0u;
+    for (uint window = 0u; window < uint(WINDOW_COUNT); window++) {
+        if (index >> WINDOW_BITS == window)
+            node = windows[window].nodes[index & (1u << WINDOW_BITS) - 1u];
+    }
+    return node;
+}
+
+vxl_walk walk_from(vec3 origin, vec3 direction, float far) {
+    return vxl_walk_begin(levels, low_cell, high_cell, origin / cell_side, direction / cell_side, 0.0, far);
+}
+
+const float NEARLY_DARK = 1.0 / 1024.0;
+
+// Equal voxels in a row are one layer, as a coarse leaf is, so a pane of glass has no seams.
+// `before` is the hit before this one. We never write an alpha of 0, but other tools may.
+float opacity_of(vxl_hit hit, vxl_hit before) {
+    uint alpha = hit.colour >> 24;
+    if (hit.colour == before.colour && hit.distance == before.exit)
+        return 0.0;
+    return alpha == 0u || alpha == 127u ? 1.0 : float(alpha) / 127.0;
+}
+
+const vxl_hit NO_HIT = vxl_hit(0.0, 0.0, ivec3(0), ivec3(0), 0u);

@@ -1,0 +1,80 @@
+#include "subject.h"
+
+#include "notice.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static source_file about_to_read(const char *path) {
+    source_file file = {.path = strdup(path)};
+    if (!file.path)
+        notify("error", "out of memory");
+    (void)stat(path, &file.facts); /* the library reports a missing file */
+    return file;
+}
+
+static bool keep_if(bool was_read, source_file *kept, source_file file) {
+    free(was_read ? kept->path : file.path);
+    if (was_read)
+        *kept = file;
+    return was_read;
+}
+
+static void show(subject *shown, vxl_octree *coarse) {
+    vxl_octree_destroy(shown->coarse);
+    shown->coarse = coarse;
+    shown->shown.struct_size = sizeof shown->shown;
+    vxl_octree_get_info(shown->context, coarse ? coarse : shown->octree, &shown->shown);
+    shown->nodes_changed = true;
+}
+
+bool subject_open_octree(subject *shown, const char *path) {
+    const source_file file = about_to_read(path);
+    vxl_octree *octree = NULL;
+    if (!keep_if(file.path && succeeded(shown->context, vxl_octree_load(shown->context, path, &octree)),
+                 &shown->octree_file, file))
+        return false;
+    vxl_octree_destroy(shown->octree);
+    shown->octree = octree;
+    show(shown, NULL);
+    shown->info = shown->shown;
+    return true;
+}
+
+bool subject_open_model(subject *shown, const char *path) {
+    const source_file file = about_to_read(path);
+    vxl_scene *scene = NULL;
+    if (!keep_if(file.path && succeeded(shown->context, vxl_scene_load(shown->context, path, &scene)),
+                 &shown->model_file, file))
+        return false;
+    vxl_scene_destroy(shown->scene);
+    shown->scene = scene;
+    return true;
+}
+
+bool subject_show_level(subject *shown, uint32_t level) {
+    vxl_octree *coarse = NULL;
+    if (level < shown->info.levels &&
+        !succeeded(shown->context, vxl_octree_coarsen(shown->context, shown->octree, level, &coarse)))
+        return false;
+    show(shown, coarse);
+    return true;
+}
+
+void subject_close_model(subject *shown) {
+    vxl_scene_destroy(shown->scene);
+    free(shown->model_file.path);
+    shown->scene = NULL;
+    shown->model_file = (source_file){0};
+    shown->grid = (vxl_grid){0};
+    shown->model_strays = false;
+    shown->extent = (box){.high = subject_volume(shown)};
+    shown->model_changed = true;
+}
+
+void subject_close(subject *shown) {
+    subject_close_model(shown);
+    vxl_octree_destroy(shown->coarse);
+    vxl_octree_destroy(shown->octree);
+    free(shown->octree_file.path);
+}

@@ -1,0 +1,57 @@
+/* What is on show: an octree at one of its levels, and perhaps its model. */
+#pragma once
+
+#include "camera.h"
+
+#include <grid_arguments.h>
+#include <sys/stat.h>
+#include <voxelizer/octree.h>
+
+typedef struct source_file {
+    char *path;
+    struct stat facts; /* from just before the last attempt to read it */
+} source_file;
+
+typedef struct subject {
+    vxl_context *context;
+    const grid_arguments *grid_options;
+    source_file octree_file, model_file;
+
+    vxl_octree *octree;
+    vxl_octree_info info;
+    vxl_octree *coarse;    /* NULL while the last level is on show */
+    vxl_octree_info shown; /* of the level on show */
+
+    vxl_scene *scene;  /* or NULL */
+    vxl_grid grid;     /* where the model lies on the octree's cells */
+    bool model_strays; /* it does not line up with them */
+    box extent;        /* the volume, and whatever of a straying model lies beyond it */
+
+    bool nodes_changed, model_changed; /* since the renderer took them */
+} subject;
+
+/* These say what went wrong, and then leave what is on show as it was. Open the octree first. */
+bool subject_open_octree(subject *shown, const char *path);
+bool subject_open_model(subject *shown, const char *path);
+bool subject_show_level(subject *shown, uint32_t level);
+
+/* Call it after opening either. Warns if the model does not fit; closes it and fails if it has no grid at
+ * all. */
+bool subject_align(subject *shown);
+bool subject_model_fits(const subject *shown);
+void subject_close_model(subject *shown);
+void subject_close(subject *shown);
+
+/* From the model's space to the finest cells. */
+vec3s subject_cell_of(const subject *shown, const double point[3]);
+/* The same for a direction. */
+vec3s subject_cells_along(const subject *shown, const double direction[3]);
+
+static inline vec3s subject_volume(const subject *shown) {
+    return (vec3s){{(float)shown->info.size[0], (float)shown->info.size[1], (float)shown->info.size[2]}};
+}
+
+/* In the finest cells. */
+static inline uint32_t subject_cell_side(const subject *shown) {
+    return 1U << (shown->info.levels - shown->shown.levels);
+}

@@ -1,0 +1,90 @@
+#include "view.h"
+
+/* Keeps a face of the model that lies in the border of the box. */
+#define CLIP_SLACK 0.02F
+enum { FRAMED_LEVELS = 5 };
+
+view default_view(void) {
+    return (view){.camera = camera_from(VIEW_ISO),
+                  .shows_model = true,
+                  .shows_octree = true,
+                  .wipe = 0.5F,
+                  .cut.axis = NO_CUT,
+                  .background = DEFAULT_BACKGROUND};
+}
+
+static bool shows_both(const view *how, const subject *shown) {
+    return how->shows_octree && how->shows_model && shown->scene;
+}
+
+bool view_has_wipe(const view *how, const subject *shown) {
+    return shows_both(how, shown) && how->overlaid;
+}
+
+static int pane_width(const view *how, const subject *shown, int width) {
+    return shows_both(how, shown) && !how->overlaid && width > 1 ? width / 2 : width;
+}
+
+static void frame_node(framing *frame, const subject *shown, uint32_t node, vec3s corner, uint32_t level) {
+    const float side = (float)(1U << (shown->info.levels - level));
+    if (!(node & VXL_NODE_PARENT) || level == FRAMED_LEVELS) {
+        framing_add(frame,
+                    (box){corner, glms_vec3_minv(glms_vec3_adds(corner, side), subject_volume(shown))});
+        return;
+    }
+    const uint32_t *children = shown->info.nodes + (node & ~VXL_NODE_PARENT);
+    for (int child = 0; child < 8; child++) {
+        const vec3s place = {{(float)(child & 1), (float)(child >> 1 & 1), (float)(child >> 2)}};
+        if (children[child] != 0)
+            frame_node(frame, shown, children[child], glms_vec3_muladds(place, side / 2, corner), level + 1);
+    }
+}
+
+void view_keep_framed(view *how, const subject *shown, int width, int height) {
+    if (!how->camera.follows_frame)
+        return;
+    const box *extent = &shown->extent;
+    framing frame = framing_begin(&how->camera, glms_vec3_center(extent->low, extent->high),
+                                  (float)pane_width(how, shown, width) / (float)height);
+    /* Seen at a slant, the volume's corners stand far out from most subjects. */
+    if (how->camera.orthographic || how->shows_bounds || shown->model_strays || shown->info.voxels == 0)
+        framing_add(&frame, *extent);
+    else
+        frame_node(&frame, shown, VXL_NODE_PARENT, glms_vec3_zero(), 0);
+    camera_frame(&how->camera, &frame);
+}
+
+int view_panes(const view *how, const subject *shown, int width, int height, pane panes[MAX_PANES]) {
+    const int first_width = pane_width(how, shown, width);
+    const int count = first_width < width ? 2 : 1;
+    const int wipe_column = view_has_wipe(how, shown) ? (int)lroundf(how->wipe * (float)width) : 0;
+    panes[0] = (pane){.width = first_width,
+                      .has_model = how->shows_model && shown->scene,
+                      .first_voxel_column = how->shows_octree && count == 1 ? wipe_column : first_width};
+    panes[1] = (pane){.x = first_width, .width = width - first_width, .first_voxel_column = first_width};
+    for (int i = 0; i < count; i++)
+        panes[i].lens = camera_lens(&how->camera, shown->extent, (float)panes[i].width / (float)height);
+    return count;
+}
+
+cell_range view_cells(const view *how, const subject *shown) {
+    const uint32_t *size = shown->shown.size;
+    cell_range cells = {.high = {(int32_t)size[0], (int32_t)size[1], (int32_t)size[2]}};
+    const int32_t side = (int32_t)subject_cell_side(shown);
+    if (how->cut.axis != NO_CUT && how->cut.keeps_low)
+        cells.high[how->cut.axis] = (how->cut.position + side - 1) / side;
+    else if (how->cut.axis != NO_CUT)
+        cells.low[how->cut.axis] = how->cut.position / side;
+    return cells;
+}
+
+box view_model_box(const view *how, const subject *shown) {
+    box kept = shown->extent;
+    for (int axis = 0; axis < 3; axis++) {
+        kept.low.raw[axis] += (float)shown->grid.margin[axis];
+        kept.high.raw[axis] -= (float)shown->grid.margin[axis];
+    }
+    if (how->cut.axis != NO_CUT)
+        (how->cut.keeps_low ? &kept.high : &kept.low)->raw[how->cut.axis] = (float)how->cut.position;
+    return (box){glms_vec3_subs(kept.low, CLIP_SLACK), glms_vec3_adds(kept.high, CLIP_SLACK)};
+}

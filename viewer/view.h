@@ -1,0 +1,46 @@
+/* How the subject is shown. */
+#pragma once
+
+#include "subject.h"
+
+enum { NO_CUT = -1, MAX_PANES = 2, DEFAULT_BACKGROUND = 0x262B33 };
+
+typedef struct cutting_plane {
+    int axis;     /* or NO_CUT */
+    int position; /* in the finest cells */
+    bool keeps_low;
+} cutting_plane;
+
+typedef struct view {
+    camera camera;
+    bool shows_model, shows_octree, shows_bounds;
+    bool overlaid; /* rather than side by side */
+    bool flat;
+    float wipe; /* the share of an overlay's width in which the model is alone */
+    cutting_plane cut;
+    uint32_t background; /* 0xRRGGBB */
+} view;
+
+/* A part of the picture's width, in pixels, with a camera of its own. */
+typedef struct pane {
+    int x, width;
+    bool has_model;
+    int first_voxel_column; /* x + width if it has no voxels */
+    lens lens;
+} pane;
+
+/* In cells of the level on show; `high` is excluded. */
+typedef struct cell_range {
+    int32_t low[3], high[3];
+} cell_range;
+
+view default_view(void);
+bool view_has_wipe(const view *how, const subject *shown);
+/* Frames the subject if the camera has not been moved. */
+void view_keep_framed(view *how, const subject *shown, int width, int height);
+/* Returns how many. */
+int view_panes(const view *how, const subject *shown, int width, int height, pane panes[MAX_PANES]);
+
+/* What the cutting plane leaves of each. */
+cell_range view_cells(const view *how, const subject *shown);
+box view_model_box(const view *how, const subject *shown);

@@ -1,0 +1,97 @@
+/* Files that are dropped, that change on disk, or that the window writes. */
+#include "draw/screenshot.h"
+#include "notice.h"
+#include "window/app.h"
+
+#include <string.h>
+
+/* Looking works for links, network disks and files replaced by renaming, where inotify would not. */
+#define SECONDS_BETWEEN_LOOKS 0.2
+
+static void on_drop(GLFWwindow *window, int count, const char **paths) {
+    app *self = app_of(window);
+    subject *shown = self->subject;
+    bool new_octree = false;
+    bool new_model = false;
+    forget_notice();
+    for (int i = 0; i < count; i++) {
+        if (vxl_is_voxel_file(paths[i]))
+            new_octree |= subject_open_octree(shown, paths[i]);
+        else
+            new_model |= subject_open_model(shown, paths[i]);
+    }
+    mark_stale(self, CHANGED);
+    if (!new_octree && !new_model)
+        return;
+    if (!new_model && !subject_model_fits(shown))
+        subject_close_model(shown); /* it was the last octree's */
+    subject_align(shown);
+    self->view.shows_model |= new_model;
+    self->view.shows_octree |= new_octree;
+    if (new_octree) {
+        self->view.camera.follows_frame = true;
+        self->view.cut.axis = NO_CUT;
+    }
+}
+
+void listen_for_drops(app *self) {
+    glfwSetDropCallback(self->window, on_drop);
+}
+
+static bool is_same(const struct stat *a, const struct stat *b) {
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino && a->st_size == b->st_size &&
+           a->st_ctim.tv_sec == b->st_ctim.tv_sec && a->st_ctim.tv_nsec == b->st_ctim.tv_nsec;
+}
+
+/* It must look the same twice, so that a file that is being written is left alone. Says yes once for a
+ * change. */
+static bool has_changed(source_file *file, struct stat *seen) {
+    struct stat now;
+    if (!file->path || stat(file->path, &now) != 0)
+        return false;
+    const bool changed = is_same(&now, seen) && !is_same(&now, &file->facts);
+    *seen = now;
+    if (changed)
+        file->facts = now;
+    return changed;
+}
+
+/* Keeps the camera and the cut on the same part of a model that was voxelized at another size. */
+static void rescale_view(view *how, vec3s before, vec3s after) {
+    const float factor = glms_vec3_max(after) / glms_vec3_max(before);
+    how->camera.target = glms_vec3_scale(how->camera.target, factor);
+    how->camera.distance *= factor;
+    if (how->cut.axis != NO_CUT)
+        how->cut.position = (int)fminf(roundf((float)how->cut.position * factor), after.raw[how->cut.axis]);
+}
+
+void look_at_files(app *self) {
+    if (glfwGetTime() < self->next_look)
+        return;
+    self->next_look = glfwGetTime() + SECONDS_BETWEEN_LOOKS;
+    subject *shown = self->subject;
+    const bool octree_changed = has_changed(&shown->octree_file, &self->seen_octree);
+    const bool model_changed = has_changed(&shown->model_file, &self->seen_model);
+    if (!octree_changed && !model_changed)
+        return;
+    forget_notice();
+    const vec3s before = subject_volume(shown);
+    if (octree_changed)
+        subject_open_octree(shown, shown->octree_file.path);
+    if (model_changed)
+        subject_open_model(shown, shown->model_file.path);
+    subject_align(shown);
+    rescale_view(&self->view, before, subject_volume(shown));
+    mark_stale(self, CHANGED);
+}
+
+void take_screenshot(app *self) {
+    char name[32];
+    struct stat taken;
+    unsigned number = 0;
+    do
+        snprintf(name, sizeof name, "screenshot-%03u.png", ++number);
+    while (lstat(name, &taken) == 0);
+    if (save_screenshot(&self->renderer, self->subject, &self->view, self->width, self->height, name))
+        notify("note", "saved %s", name);
+}

@@ -1,0 +1,180 @@
+/* The status line, the last message, the list of controls and the wipe. */
+#include "notice.h"
+#include "window/app.h"
+
+#include <string.h>
+#include <viewer_stb.h>
+
+#define PANEL 0x101216D8U
+#define TEXT 0xE8EAEDFFU
+#define FAINT 0x9AA3AFFFU
+#define ACCENT 0xFFC24BFFU
+
+/* In the font's dots. */
+enum {
+    LINE = VIEWER_LINE_HEIGHT,
+    PADDING = 4,
+    KEYS_WIDTH = 96,
+    HELP_WIDTH = 320,
+    STATUS_WIDTH = 470,
+    SWATCH = 8
+};
+enum { LINE_BYTES = 512, MOST_NOTICE_LINES = 6 };
+
+static const char *const controls[][2] = {
+    {"drag", "orbit; look around while flying"},
+    {"right or middle drag", "pan"},
+    {"wheel", "zoom towards the cursor"},
+    {"click", "print the cell under the cursor"},
+    {"W A S D", "fly; hold Ctrl for speed"},
+    {"Space, Shift", "fly up, down"},
+    {"1, 2, 3", "view along x, y, z"},
+    {"0 or Home", "back to the first view"},
+    {"F1, F2, F3", "show the model, the octree, the bounds"},
+    {"Tab", "side by side, or overlaid with a wipe"},
+    {"[ and ]", "a coarser or a finer level"},
+    {"C", "cutting plane: x, y, z, none"},
+    {"Up, Down", "move the plane; hold Ctrl for speed"},
+    {"L", "lit, or flat colours"},
+    {"P or F12", "save a screenshot"},
+    {"drop a file", "open an octree or a model"},
+    {"H", "this list"},
+    {"Esc", "close this list, or quit"},
+};
+enum { CONTROL_COUNT = sizeof controls / sizeof controls[0] };
+
+/* Two pixels to a dot on an ordinary screen, or fewer where that many dots would not fit. */
+static int scale_to_fit(const app *self, int dots_wide, int dots_high) {
+    int scale = (int)lroundf(2 * self->screen_scale);
+    while (scale > 1 && (scale * dots_wide > self->width || scale * dots_high > self->height))
+        scale--;
+    return scale > 1 ? scale : 1;
+}
+
+void describe_cell(const picked *cell, char *text, size_t bytes) {
+    const int length = snprintf(text, bytes, "cell %u, %u, %u  #%06x", cell->cell[0], cell->cell[1],
+                                cell->cell[2], __builtin_bswap32(cell->colour) >> 8);
+    if (cell->colour >> 24 != 127)
+        snprintf(text + length, bytes - (size_t)length, "  alpha %u/127", cell->colour >> 24);
+}
+
+static void describe_subject(const app *self, char text[LINE_BYTES]) {
+    const vxl_octree_info *shown = &self->subject->shown;
+    int length = snprintf(text, LINE_BYTES, "%ux%ux%u, %s voxel%s", shown->size[0], shown->size[1],
+                          shown->size[2], with_commas(shown->voxels).text, shown->voxels == 1 ? "" : "s");
+    if (self->subject->coarse)
+        length += snprintf(text + length, LINE_BYTES - (size_t)length, ", level %u of %u", shown->levels,
+                           self->subject->info.levels);
+    const cutting_plane *cut = &self->view.cut;
+    if (cut->axis != NO_CUT) {
+        const cell_range cells = view_cells(&self->view, self->subject);
+        snprintf(text + length, LINE_BYTES - (size_t)length, ", cut at %c = %d", "xyz"[cut->axis],
+                 (cut->keeps_low ? cells.high : cells.low)[cut->axis]);
+    }
+}
+
+static void set_title(const app *self, const char *summary) {
+    static char before[3 * LINE_BYTES];
+    char title[sizeof before];
+    const char *model = self->subject->model_file.path;
+    snprintf(title, sizeof title, "%s%s%s: %s - viewer", basename(self->subject->octree_file.path),
+             model ? " and " : "", model ? basename(model) : "", summary);
+    if (strcmp(title, before) != 0)
+        glfwSetWindowTitle(
+            self->window,
+            strcpy(before, title)); // NOLINT(clang-analyzer-security.insecureAPI.strcpy): same size
+}
+
+/* Returns its top. */
+static int draw_status(app *self, const char *summary) {
+    char status[2 * LINE_BYTES];
+    const int length =
+        snprintf(status, sizeof status, "%s    %.1f ms", summary, 1000 * self->picture.seconds);
+    if (self->picture.width < self->width)
+        snprintf(status + length, sizeof status - (size_t)length, " at %d%%",
+                 100 * self->picture.width / self->width);
+    const int scale = scale_to_fit(self, STATUS_WIDTH, 0);
+    const int top = self->height - scale * (LINE + PADDING);
+    const int baseline = top + scale * PADDING;
+    canvas_fill(&self->canvas, 0, top, self->width, self->height - top, PANEL);
+    canvas_write(&self->canvas, scale * PADDING, baseline, scale, TEXT, status);
+
+    const picked cell = under_cursor(self);
+    char right[LINE_BYTES] = "H: controls";
+    if (cell.found)
+        describe_cell(&cell, right, sizeof right);
+    const int x = self->width - scale * (PADDING + viewer_text_width(right));
+    if (x - scale * (SWATCH + 2 * PADDING) < scale * viewer_text_width(status)) {
+        if (!cell.found)
+            return top;
+        canvas_fill(&self->canvas, x - scale * (SWATCH + 2 * PADDING), top, self->width, self->height - top,
+                    PANEL | 0xFF);
+    }
+    canvas_write(&self->canvas, x, baseline, scale, cell.found ? TEXT : FAINT, right);
+    if (cell.found)
+        canvas_fill(&self->canvas, x - scale * (SWATCH + PADDING), baseline, scale * SWATCH, scale * SWATCH,
+                    __builtin_bswap32(cell.colour) | 0xFF);
+    return top;
+}
+
+/* As much as fits, up to a space if there is one, with '?' for what the font lacks. Returns the rest. */
+static const char *take_line(const char *text, int dots, char line[LINE_BYTES]) {
+    size_t length = 0;
+    memset(line, 0, LINE_BYTES);
+    while (text[length] && length + 1 < LINE_BYTES &&
+           (length == 0 || viewer_text_width(line) < dots - LINE)) {
+        line[length] = (char)(text[length] >= ' ' && text[length] <= '~' ? text[length] : '?');
+        length++;
+    }
+    char *space = text[length] ? strrchr(line, ' ') : NULL;
+    if (!space)
+        return text + length;
+    *space = '\0';
+    return text + (space - line) + 1;
+}
+
+static void draw_notice(app *self, int bottom) {
+    const int scale = scale_to_fit(self, STATUS_WIDTH, 0);
+    char lines[MOST_NOTICE_LINES][LINE_BYTES];
+    int count = 0;
+    for (const char *rest = last_notice(); *rest && count < MOST_NOTICE_LINES; count++)
+        rest = take_line(rest, self->width / scale - PADDING, lines[count]);
+    const int top = bottom - scale * (count * LINE + PADDING);
+    if (count > 0)
+        canvas_fill(&self->canvas, 0, top, self->width, bottom - top, PANEL);
+    for (int i = 0; i < count; i++)
+        canvas_write(&self->canvas, scale * PADDING, top + scale * (PADDING + i * LINE), scale, ACCENT,
+                     lines[i]);
+}
+
+static void draw_help(app *self) {
+    const int high = CONTROL_COUNT * LINE + 3 * PADDING;
+    const int scale = scale_to_fit(self, HELP_WIDTH, high + LINE + PADDING);
+    canvas_fill(&self->canvas, 0, 0, scale * HELP_WIDTH, scale * high, PANEL);
+    for (int i = 0; i < CONTROL_COUNT; i++) {
+        const int y = scale * (2 * PADDING + i * LINE);
+        canvas_write(&self->canvas, scale * 2 * PADDING, y, scale, ACCENT, controls[i][0]);
+        canvas_write(&self->canvas, scale * (5 * PADDING + KEYS_WIDTH), y, scale, TEXT, controls[i][1]);
+    }
+}
+
+static void draw_wipe(app *self) {
+    const int scale = scale_to_fit(self, 0, 0);
+    const int x = (int)lroundf(self->view.wipe * (float)self->width);
+    canvas_fill(&self->canvas, x - scale / 2, 0, scale, self->height, TEXT);
+    canvas_fill(&self->canvas, x - 3 * scale, self->height / 2 - LINE * scale, 6 * scale, 2 * LINE * scale,
+                ACCENT);
+}
+
+void draw_hud(app *self) {
+    char summary[LINE_BYTES];
+    describe_subject(self, summary);
+    set_title(self, summary);
+    canvas_begin(&self->canvas, self->width, self->height);
+    if (view_has_wipe(&self->view, self->subject))
+        draw_wipe(self);
+    draw_notice(self, draw_status(self, summary));
+    if (self->shows_help)
+        draw_help(self);
+    canvas_end(&self->canvas);
+}

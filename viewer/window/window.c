@@ -1,0 +1,151 @@
+/* The window and its loop, which draws only what has gone stale. */
+#include "window/window.h"
+
+#include "notice.h"
+#include "window/app.h"
+
+#define MOVING_FRAME_SECONDS 0.04
+#define LEAST_SCALE 0.15F
+#define NEARLY_FULL_SCALE 0.9F
+#define SETTLING_SECONDS 0.15
+/* Further samples would keep a slower renderer deaf for too long. */
+#define SLOWEST_REFINED_SECONDS 0.3
+
+static const char *glfw_cause(void) {
+    const char *cause = NULL;
+    glfwGetError(&cause);
+    return cause ? cause : "no cause given";
+}
+
+static void on_resize(GLFWwindow *window, int width, int height) {
+    app *self = app_of(window);
+    if (width < 1 || height < 1)
+        return; /* minimized */
+    self->width = width;
+    self->height = height;
+    mark_stale(self, MOVED);
+}
+
+static void on_rescale(GLFWwindow *window, float scale, __attribute__((unused)) float vertical) {
+    app_of(window)->screen_scale = scale;
+    mark_stale(app_of(window), STALE_TEXT);
+}
+
+static void on_damage(GLFWwindow *window) {
+    mark_stale(app_of(window), STALE_TEXT);
+}
+
+static bool open_window(app *self) {
+    glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 4);
+    glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 5);
+    glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
+    glfwWindowHint(GLFW_DEPTH_BITS, 0);
+    glfwWindowHint(GLFW_STENCIL_BITS, 0);
+    glfwWindowHint(GLFW_SCALE_TO_MONITOR, GLFW_TRUE);
+    self->window = glfwCreateWindow(self->width, self->height, "viewer", NULL, NULL);
+    if (!self->window)
+        return FAILED("cannot open a window with OpenGL 4.5 (%s); --screenshot OUT.png needs no window",
+                      glfw_cause());
+    glfwMakeContextCurrent(self->window);
+    glfwSwapInterval(1);
+    glfwSetWindowUserPointer(self->window, self);
+    glfwGetFramebufferSize(self->window, &self->width, &self->height);
+    glfwGetWindowContentScale(self->window, &self->screen_scale, NULL);
+    glfwSetFramebufferSizeCallback(self->window, on_resize);
+    glfwSetWindowContentScaleCallback(self->window, on_rescale);
+    glfwSetWindowRefreshCallback(self->window, on_damage);
+    listen_to_mouse(self);
+    listen_to_keyboard(self);
+    listen_for_drops(self);
+    return gladLoadGL(glfwGetProcAddress) || FAILED("cannot load OpenGL's functions");
+}
+
+static bool draw_picture(app *self, float scale, int sample) {
+    picture_state *picture = &self->picture;
+    picture->width = (int)ceilf(scale * (float)self->width);
+    picture->height = (int)ceilf(scale * (float)self->height);
+    picture->samples = sample + 1;
+    const double start = glfwGetTime();
+    if (!renderer_draw(&self->renderer, self->subject, &self->view, picture->width, picture->height, sample))
+        return false;
+    glFinish();
+    picture->seconds = glfwGetTime() - start;
+    const float affordable = scale * (float)sqrt(MOVING_FRAME_SECONDS / fmax(picture->seconds, 1e-6));
+    picture->moving_scale = affordable >= NEARLY_FULL_SCALE ? 1 : fmaxf(affordable, LEAST_SCALE);
+    return true;
+}
+
+static bool is_reduced(const app *self) {
+    return self->picture.width < self->width || self->picture.height < self->height;
+}
+
+static bool can_be_refined(const app *self) {
+    return is_reduced(self) || (self->picture.samples < samples_for(&self->view) &&
+                                self->picture.seconds < SLOWEST_REFINED_SECONDS);
+}
+
+static bool update_picture(app *self) {
+    if (self->stale >= MOVED) {
+        view_keep_framed(&self->view, self->subject, self->width, self->height);
+        if (!renderer_load(&self->renderer, self->subject) ||
+            !draw_picture(self, self->stale == MOVED ? self->picture.moving_scale : 1, 0))
+            return false;
+        self->picture.next_refinement = glfwGetTime() + SETTLING_SECONDS;
+    } else if (can_be_refined(self) && glfwGetTime() >= self->picture.next_refinement) {
+        mark_stale(self, STALE_TEXT);
+        return draw_picture(self, 1, is_reduced(self) ? 0 : self->picture.samples);
+    }
+    if (self->wants_screenshot) {
+        take_screenshot(self);
+        self->wants_screenshot = false;
+        mark_stale(self, STALE_TEXT);
+        return draw_picture(self, 1, 0);
+    }
+    return true;
+}
+
+static bool present(app *self) {
+    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
+    glBlitNamedFramebuffer(self->renderer.targets.picture_framebuffer, 0, 0, 0, self->picture.width,
+                           self->picture.height, 0, 0, self->width, self->height, GL_COLOR_BUFFER_BIT,
+                           GL_NEAREST);
+    draw_hud(self);
+    glfwSwapBuffers(self->window);
+    self->stale = FRESH;
+    return gl_succeeded("show the picture");
+}
+
+static void wait_for_events(const app *self) {
+    const double next =
+        can_be_refined(self) ? fmin(self->next_look, self->picture.next_refinement) : self->next_look;
+    const double seconds = next - glfwGetTime();
+    if (self->flying || self->wants_screenshot || seconds <= 0)
+        glfwPollEvents();
+    else
+        glfwWaitEventsTimeout(seconds);
+}
+
+static bool run_loop(app *self) {
+    while (!glfwWindowShouldClose(self->window)) {
+        fly(self);
+        look_at_files(self);
+        if (!update_picture(self) || (self->stale != FRESH && !present(self)))
+            return false;
+        wait_for_events(self);
+    }
+    return true;
+}
+
+bool run_window(subject *shown, const view *first_view, int width, int height) {
+    if (!glfwInit())
+        return FAILED("there is no display (%s); --screenshot OUT.png needs none", glfw_cause());
+    app self = {.width = width, .height = height, .subject = shown, .view = *first_view, .stale = CHANGED};
+    bool done = open_window(&self);
+    if (done) {
+        done = renderer_open(&self.renderer) && canvas_open(&self.canvas) && run_loop(&self);
+        canvas_close(&self.canvas);
+        renderer_close(&self.renderer);
+    }
+    glfwTerminate();
+    return done;
+}
