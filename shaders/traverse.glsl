@@ -30,7 +30,7 @@ struct vxl_walk {
     int shift; // the nodes of `block` are 2^shift cells a side
     int steps_left;
     uint block;
-    uint blocks_above[16];
+    uint blocks_above[16]; // by shift; indexed only by constants, so that it stays in registers
 };
 
 // Walks the cells from `low` up to but not including `high`, which lie within the tree, between the distances
@@ -55,6 +55,8 @@ vxl_walk vxl_walk_begin(uint levels, ivec3 low, ivec3 high, vec3 origin, vec3 di
     walk.shift = int(levels) - 1;
     walk.steps_left = VXL_MAX_STEPS;
     walk.block = 0u;
+    for (int shift = 0; shift < 16; shift++)
+        walk.blocks_above[shift] = 0u;
     return walk;
 }
 
@@ -83,7 +85,8 @@ bool vxl_walk_next(inout vxl_walk walk, out vxl_hit hit) {
         ivec3 child = (cell ^ walk.mirror) >> walk.shift & 1;
         node = vxl_node(walk.block + uint(child.x | child.y << 1 | child.z << 2));
         if (int(node) < 0) {
-            walk.blocks_above[walk.shift] = walk.block;
+            for (int shift = 1; shift < 16; shift++)
+                walk.blocks_above[shift] = shift == walk.shift ? walk.block : walk.blocks_above[shift];
             walk.block = node & 0x7FFFFFFFu;
             walk.shift--;
             continue;
@@ -96,10 +99,11 @@ bool vxl_walk_next(inout vxl_walk walk, out vxl_hit hit) {
         walk.distance = any(greaterThan(walk.cell, walk.last)) ? walk.far : clamp(exit, entry, walk.far);
         walk.axis = exit == exits.z ? 2 : exit == exits.y ? 1 : 0;
         ivec3 moved = walk.cell ^ cell;
-        int shift = findMSB(moved.x | moved.y | moved.z);
-        if (shift > walk.shift && walk.distance < walk.far) {
-            walk.shift = shift;
-            walk.block = walk.blocks_above[shift];
+        int rises_to = findMSB(moved.x | moved.y | moved.z);
+        if (rises_to > walk.shift) {
+            walk.shift = rises_to;
+            for (int shift = 1; shift < 16; shift++)
+                walk.block = shift == rises_to ? walk.blocks_above[shift] : walk.block;
         }
     }
     if (int(node) <= 0 && walk.distance < walk.far) {

@@ -5,8 +5,9 @@ add_subdirectory(shaders)
 
 # All that works without a window. The tests and the benchmark use it too.
 add_library(viewer_core STATIC
-    align.c camera.c notice.c pick.c subject.c view.c
-    draw/model.c draw/nodes.c draw/offscreen.c draw/program.c draw/renderer.c draw/screenshot.c draw/targets.c)
+    align.c camera.c notice.c outline.c pick.c subject.c view.c
+    draw/coverage.c draw/model.c draw/nodes.c draw/offscreen.c draw/program.c draw/renderer.c draw/screenshot.c
+    draw/targets.c)
 voxelizer_compile_settings(viewer_core)
 target_include_directories(viewer_core PUBLIC .)
 target_include_directories(viewer_core SYSTEM PUBLIC ${VOXELIZER_CGLM_INCLUDE_DIRS})

@@ -1,8 +1,9 @@
 #include "view.h"
 
+#include "outline.h"
+
 /* Keeps a face of the model that lies in the border of the box. */
 #define CLIP_SLACK 0.02F
-enum { FRAMED_LEVELS = 5 };
 
 view default_view(void) {
     return (view){.camera = camera_from(VIEW_ISO),
@@ -25,19 +26,8 @@ static int pane_width(const view *how, const subject *shown, int width) {
     return shows_both(how, shown) && !how->overlaid && width > 1 ? width / 2 : width;
 }
 
-static void frame_node(framing *frame, const subject *shown, uint32_t node, vec3s corner, uint32_t level) {
-    const float side = (float)(1U << (shown->info.levels - level));
-    if (!(node & VXL_NODE_PARENT) || level == FRAMED_LEVELS) {
-        framing_add(frame,
-                    (box){corner, glms_vec3_minv(glms_vec3_adds(corner, side), subject_volume(shown))});
-        return;
-    }
-    const uint32_t *children = shown->info.nodes + (node & ~VXL_NODE_PARENT);
-    for (int child = 0; child < 8; child++) {
-        const vec3s place = {{(float)(child & 1), (float)(child >> 1 & 1), (float)(child >> 2)}};
-        if (children[child] != 0)
-            frame_node(frame, shown, children[child], glms_vec3_muladds(place, side / 2, corner), level + 1);
-    }
+static void add_to_frame(void *frame, box part) {
+    framing_add(frame, part);
 }
 
 void view_keep_framed(view *how, const subject *shown, int width, int height) {
@@ -50,7 +40,7 @@ void view_keep_framed(view *how, const subject *shown, int width, int height) {
     if (how->camera.orthographic || how->shows_bounds || shown->model_strays || shown->info.voxels == 0)
         framing_add(&frame, *extent);
     else
-        frame_node(&frame, shown, VXL_NODE_PARENT, glms_vec3_zero(), 0);
+        visit_outline(&shown->info, 1, add_to_frame, &frame);
     camera_frame(&how->camera, &frame);
 }
 

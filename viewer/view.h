@@ -29,6 +29,10 @@ typedef struct pane {
     lens lens;
 } pane;
 
+static inline bool pane_has_voxels(const pane *part) {
+    return part->first_voxel_column < part->x + part->width;
+}
+
 /* In cells of the level on show; `high` is excluded. */
 typedef struct cell_range {
     int32_t low[3], high[3];

@@ -1,6 +1,7 @@
 /* For each pane: the model is rasterized, the voxels are traced in front of it, and both are lit alike. */
 #include "draw/renderer.h"
 
+#include "draw/coverage.h"
 #include "draw/pass.h"
 #include "notice.h"
 
@@ -8,9 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { GROUP_WIDTH = 4, GROUP_HEIGHT = 16, CLIP_PLANES = 6, BOX_EDGES = 12 };
-/* Keeps a dispatch of the longest rays far below a GPU's watchdog. */
-enum { PIXELS_PER_DISPATCH = 1 << 18 };
+enum { CLIP_PLANES = 6, BOX_EDGES = 12 };
 
 bool renderer_open(renderer *drawer) {
     *drawer = (renderer){.nodes = no_node_windows(), .shadows = new_shadow_map(1)};
@@ -105,27 +104,18 @@ static void update_shadows(renderer *drawer, box kept) {
 static void draw_model_surfaces(const renderer *drawer, const pane *part, int height) {
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, drawer->targets.model_framebuffer);
     glViewport(part->x, 0, part->width, height);
-    glScissor(part->x, 0, part->width, height);
-    glEnable(GL_SCISSOR_TEST);
+    rasterize(drawer, drawer->model_surface, false);
+}
+
+/* For the pixels that no pass reaches. Whole images, which devices clear fastest. */
+static void clear_targets(const targets *images, uint32_t background, int sample) {
+    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, images->model_framebuffer);
     glClearBufferfv(GL_COLOR, DEPTHS, (float[4]){NO_DEPTH});
     glClearBufferuiv(GL_COLOR, SURFACES, (GLuint[4]){0});
     glClearBufferfv(GL_DEPTH, 0, (float[]){0});
-    if (part->has_model)
-        rasterize(drawer, drawer->model_surface, false);
-    glDisable(GL_SCISSOR_TEST);
-}
-
-static void run_on_pixels(GLuint program, int width, int height) {
-    const int band = GROUP_HEIGHT * (1 + PIXELS_PER_DISPATCH / GROUP_HEIGHT / width);
-    glUseProgram(program);
-    for (int row = 0; row < height; row += band) {
-        const int rows = height - row < band ? height - row : band;
-        glUniform1i(0, row);
-        glDispatchCompute((GLuint)(width + GROUP_WIDTH - 1) / GROUP_WIDTH,
-                          (GLuint)(rows + GROUP_HEIGHT - 1) / GROUP_HEIGHT, 1);
-        glFlush();
-    }
-    glMemoryBarrier(GL_ALL_BARRIER_BITS);
+    if (sample == 0)
+        glClearTexImage(images->images[PICTURE], 0, GL_RGBA, GL_UNSIGNED_INT_8_8_8_8,
+                        &(uint32_t){background << 8 | 0xFF});
 }
 
 static pass_block pass_for(const subject *shown, const view *how, const pane *part, int height, int sample) {
@@ -145,8 +135,7 @@ static pass_block pass_for(const subject *shown, const view *how, const pane *pa
                        .volume = subject_volume(shown),
                        .bounds_edges = how->shows_bounds ? BOX_EDGES : 0,
                        .background = __builtin_bswap32(how->background) >> 8,
-                       .is_flat = how->flat,
-                       .has_model = part->has_model};
+                       .is_flat = how->flat};
     memcpy(pass.low_cell, cells.low, sizeof cells.low);
     memcpy(pass.high_cell, cells.high, sizeof cells.high);
     if (!how->flat)
@@ -158,21 +147,23 @@ bool renderer_draw(renderer *drawer, const subject *shown, const view *how, int 
                    int sample) {
     if (!reserve_targets(&drawer->targets, width, height))
         return false;
+    clear_targets(&drawer->targets, how->background, sample);
     pane panes[MAX_PANES];
     const int count = view_panes(how, shown, width, height, panes);
     for (const pane *part = panes; part < panes + count; part++) {
         const pass_block pass = pass_for(shown, how, part, height, sample);
-        const bool has_voxels = part->first_voxel_column < part->x + part->width;
         glNamedBufferSubData(drawer->pass_buffer, 0, sizeof pass, &pass);
         if (part->has_model && !how->flat)
             update_shadows(drawer, (box){pass.model_low, pass.model_high});
-        if (part->has_model || !has_voxels)
+        if (part->has_model)
             draw_model_surfaces(drawer, part, height);
-        if (has_voxels)
-            run_on_pixels(drawer->trace, part->width, height);
+        coverage covered;
+        find_coverage(&covered, shown, how, part, height);
+        if (pane_has_voxels(part))
+            run_on_coverage(&covered, drawer->trace);
         if (!how->flat)
-            run_on_pixels(drawer->light, part->width, height);
-        run_on_pixels(drawer->compose, part->width, height);
+            run_on_coverage(&covered, drawer->light);
+        run_on_coverage(&covered, drawer->compose);
     }
     return gl_succeeded("draw the picture");
 }

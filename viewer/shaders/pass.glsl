@@ -28,7 +28,6 @@ layout(std140, binding = 0) uniform Pass {
     vec2 jitter; // in pixels
     uint background;
     bool is_flat;
-    bool has_model;
 };
 
 // A texel of `surfaces` holds sRGB and one of these in its top byte, the normal, and a veil in four halves:

@@ -2,13 +2,13 @@
 
 // Narrow, so that the rays that run in step are neighbours both ways.
 layout(local_size_x = 4, local_size_y = 16) in;
-layout(location = 0) uniform int first_row;
+layout(location = 0) uniform ivec2 first_pixel;
 
 layout(binding = 0, r32f) uniform image2D depths;
 layout(binding = 1, rgba32ui) uniform uimage2D surfaces;
 
 bool find_pixel(out ivec2 pixel) {
-    ivec2 in_pane = ivec2(gl_GlobalInvocationID.xy) + ivec2(0, first_row);
+    ivec2 in_pane = ivec2(gl_GlobalInvocationID.xy) + first_pixel;
     pixel = pane.xy + in_pane;
     return all(lessThan(in_pane, pane.zw));
 }

@@ -12,8 +12,8 @@ void main() {
     ivec2 pixel;
     if (!find_pixel(pixel) || pixel.x < first_voxel_column)
         return;
-    float depth = has_model ? imageLoad(depths, pixel).x : NO_DEPTH;
-    uvec2 surface = has_model ? imageLoad(surfaces, pixel).xy : uvec2(0u);
+    float depth = imageLoad(depths, pixel).x;
+    uvec2 surface = imageLoad(surfaces, pixel).xy;
     // Where a face of the model lies in a voxel's, the voxel wins.
     float far = depth + 0.02 + 0.5 * pixel_side_at(depth);
 
