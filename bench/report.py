@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from frames import HEIGHT, WIDTH, Frames
 from measure import Measurement, NoResult
 from ours import STAGES, Run
 from peers import MOST_RUNS, OPENVDB, SLOW_SECONDS, Peer
@@ -54,14 +55,14 @@ def print_table(title: str, caption: str, columns: list[str], rows: dict[str, li
 
 def print_report(results: list[Result], peers: list[Peer], runs: int) -> None:
     devices = sorted({result.best.device for result in results if isinstance(result.best, Run)})
-    print(f"CPU: {cpu_model()}, {len(os.sched_getaffinity(0))} cores. "
-          f"Device: {'; '.join(devices) or 'unknown'}.")
+    print(f"CPU: {cpu_model()}, {len(os.sched_getaffinity(0))} cores.",
+          *(f"Device: {device}." for device in devices))
     columns = ["Whole process", *(stage.capitalize() for stage in STAGES), "Peak MiB", "Triangles", "Voxels"]
     print_table("Stages", f"Seconds, best of {runs} after a warm-up run. Total is the command's own figure.",
                 columns, {result.workload: stage_cells(result.best) for result in results})
     print_table("First run", "Seconds, one run with an empty Mesa shader cache.", columns,
                 {result.workload: stage_cells(result.cold) for result in results if result.cold})
-    if not peers:
+    if not peers or not results:
         return
     print_table("Peers", f"Whole process and peak memory. A peer's time is the best of {min(runs, MOST_RUNS)}"
                 f", or its first if that takes over {SLOW_SECONDS} s.",
@@ -69,3 +70,16 @@ def print_report(results: list[Result], peers: list[Peer], runs: int) -> None:
                 {result.workload: [cost(result.best), times_faster(result.best, result.peers[OPENVDB.name]),
                                    *(cost(result.peers[peer.name]) for peer in peers)] for result in results})
     print("", *(f"- {peer.name}: {peer.result}." for peer in peers), sep="\n")
+
+
+def print_frames(drawn: Frames, runs: int) -> None:
+    def cells(seconds: float, smallest: float) -> list[str]:
+        return [f"{1000 * seconds:.1f}", f"{seconds / smallest:.2f}", f"{WIDTH * HEIGHT / seconds / 1e6:.1f}"]
+
+    first = drawn.by_size[0]
+    print_table("Frames", f"{WIDTH}x{HEIGHT} on {drawn.device}: the mean over an orbit, best of {runs}. "
+                "Rays are counted as one for each pixel, background included and shadow rays not.",
+                [f"{kind} {column}" for kind in ("Lit", "Flat")
+                 for column in ("ms", f"/ {first.size}", "million rays/s")],
+                {f"bunny-{frame.size}": cells(frame.lit_seconds, first.lit_seconds)
+                 + cells(frame.flat_seconds, first.flat_seconds) for frame in drawn.by_size})

@@ -1,4 +1,4 @@
-"""Times voxelizer and its peers on the same work, and prints Markdown tables."""
+"""Times voxelizer and its peers on the same work, and the viewer's frames, and prints Markdown tables."""
 
 import argparse
 import os
@@ -7,11 +7,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
+import frames
 from measure import GNU_TIME, NoResult
 from models import BUNNY
 from ours import Voxelizer
 from peers import PEERS, Peer
-from report import Result, print_report
+from report import Result, print_frames, print_report
 from workloads import WORKLOADS, Workload, prepare
 
 BUILD = Path(__file__).resolve().parent.parent / "build"
@@ -19,7 +20,7 @@ Outcome = TypeVar("Outcome")
 
 
 def parse_arguments() -> argparse.Namespace:
-    names = [workload.name for workload in WORKLOADS]
+    names = [workload.name for workload in WORKLOADS] + [frames.NAME]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--voxelizer", type=Path, default=BUILD / "bin/voxelizer", metavar="PROGRAM",
                         help="the command to time (default: build/bin/voxelizer)")
@@ -68,7 +69,13 @@ def main() -> int:
     results = [time_workload(workload, voxelizer, peers, arguments.runs)
                for workload in WORKLOADS if not arguments.only or workload.name in arguments.only]
     print_report(results, peers, arguments.runs)
-    return int(any(isinstance(run, NoResult) for result in results for run in (result.best, result.cold)))
+    failed = any(isinstance(run, NoResult) for result in results for run in (result.best, result.cold))
+    if not arguments.only or frames.NAME in arguments.only:
+        drawn = attempt("the viewer's frames", lambda: frames.time_frames(voxelizer, arguments.runs))
+        if isinstance(drawn, NoResult):
+            return 1
+        print_frames(drawn, arguments.runs)
+    return int(failed)
 
 
 if __name__ == "__main__":

@@ -48,6 +48,6 @@ bool read_command_line(int argc, char **argv, const struct option *options, cons
 int exit_status_after_flush(int status) {
     if (fflush(stdout) == 0 && !ferror(stdout))
         return status;
-    print_error("cannot write to standard output: %s", strerror(errno));
+    report_error("cannot write to standard output: %s", strerror(errno));
     return EXIT_FAILURE;
 }

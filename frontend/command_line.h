@@ -8,7 +8,7 @@
 enum { EXIT_USAGE = 2, MAX_OPERANDS = 3 };
 
 /* Says why, and yields false. */
-#define WRONG(...) (print_error(__VA_ARGS__), false)
+#define WRONG(...) (report_error(__VA_ARGS__), false)
 
 typedef struct operand_list {
     const char *at[MAX_OPERANDS + 1];

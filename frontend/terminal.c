@@ -51,21 +51,21 @@ void print_text(FILE *stream, const char *text) {
         fputc(iscntrl((unsigned char)*text) ? '?' : *text, stream);
 }
 
-void print_message(const char *kind, const char *text) {
+void report_message(const char *kind, const char *text) {
     clear_progress();
     fprintf(stderr, "%s: %s: ", program_name, kind);
     print_text(stderr, text);
     fputc('\n', stderr);
 }
 
-void print_error(const char *format, ...) {
+void report_error(const char *format, ...) {
     char *text = NULL;
     va_list arguments;
     va_start(arguments, format);
     if (vasprintf(&text, format, arguments) < 0)
         text = NULL;
     va_end(arguments);
-    print_message("error", text ? text : "out of memory");
+    report_message("error", text ? text : "out of memory");
     free(text);
 }
 

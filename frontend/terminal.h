@@ -10,8 +10,8 @@ extern const char program_name[];
 /* Control characters become '?', so that a file's name cannot drive the terminal. */
 void print_text(FILE *stream, const char *text);
 /* One line on standard error, in place of the progress bar. */
-void print_message(const char *kind, const char *text);
-void print_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void report_message(const char *kind, const char *text);
+void report_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 typedef struct short_text {
     char text[32];

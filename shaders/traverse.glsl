@@ -16,7 +16,7 @@ struct vxl_hit {
     float distance; // the ray enters the leaf at origin + distance * direction
     float exit;     // and leaves it here
     ivec3 cell;     // where it enters
-    ivec3 normal;   // of the face entered; zero if the ray starts in the leaf
+    ivec3 normal;   // of the face entered; zero if the ray starts in or on the leaf
     uint colour;    // sRGB in bits 0-23, red lowest; alpha, of 127, in bits 24-30
 };
 

@@ -1,5 +1,6 @@
 pkg_check_modules(VOXELIZER_CMOCKA REQUIRED IMPORTED_TARGET cmocka)
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
+# The system's own first, which is the one that sees the system's PIL and Xlib modules.
+find_program(VOXELIZER_PYTHON python3 HINTS /usr/bin REQUIRED)
 set(demo_model "${PROJECT_SOURCE_DIR}/models/lighthouse.glb")
 
 add_library(test_support STATIC support/reference.c support/support.c support/trees.c)
@@ -10,16 +11,23 @@ target_compile_definitions(test_support PUBLIC
     DEMO_MODEL="${demo_model}" GOLDEN_DIR="${CMAKE_CURRENT_SOURCE_DIR}/golden")
 target_link_libraries(test_support PUBLIC voxelizer PkgConfig::VOXELIZER_CMOCKA Threads::Threads m)
 
-foreach(name api boundaries coarsen colour compare gl grid octree overlap regions svo textures)
+foreach(name api boundaries coarsen colour compare gl grid lighting octree overlap regions render svo textures traversal)
     add_executable(test_${name} test_${name}.c)
     voxelizer_compile_settings(test_${name})
     target_link_libraries(test_${name} PRIVATE test_support)
     add_test(NAME ${name} COMMAND test_${name})
 endforeach()
 target_link_libraries(test_gl PRIVATE headless_gl)
+target_link_libraries(test_traversal PRIVATE headless_gl)
 
-foreach(name examples models output usage)
-    add_test(NAME command_${name} COMMAND Python3::Interpreter -B -m unittest -v test_${name}
+add_library(test_studio STATIC support/studio.c)
+voxelizer_compile_settings(test_studio)
+target_link_libraries(test_studio PUBLIC test_support viewer_core)
+target_link_libraries(test_lighting PRIVATE test_studio)
+target_link_libraries(test_render PRIVATE test_studio)
+
+foreach(name examples models output screenshots usage window)
+    add_test(NAME command_${name} COMMAND "${VOXELIZER_PYTHON}" -B -m unittest -v test_${name}
              WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/command")
     set_tests_properties(command_${name} PROPERTIES ENVIRONMENT "VOXELIZER_BIN=$<TARGET_FILE_DIR:voxelizer_cli>")
 endforeach()

@@ -4,8 +4,8 @@
 #define FRAME_MARGIN 1.1F
 #define LEAST_DISTANCE 0.5F
 #define MOST_DIAGONALS_AWAY 100.0F
-#define SUN_YAW (-0.2F)
-#define SUN_PITCH 0.9F
+#define SUN_YAW (-0.55F)
+#define SUN_PITCH 0.85F
 
 /* So that an axis view runs exactly along its axis. */
 static float snapped(float sine) {

@@ -12,7 +12,7 @@ void notify(const char *kind, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(notice, sizeof notice, format, arguments);
     va_end(arguments);
-    print_message(kind, notice);
+    report_message(kind, notice);
 }
 
 bool succeeded(const vxl_context *context, vxl_status status) {

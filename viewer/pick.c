@@ -51,10 +51,5 @@ picked pick(const view *how, const subject *shown, int width, int height, double
         result.found ? (float)(skipped + hit.distance)
                      : glms_vec3_dot(glms_vec3_sub(how->camera.target, sight.origin), under->lens.forward);
     result.point = glms_vec3_muladds(sight.direction, depth, sight.origin);
-    /* A coarse leaf is entered on the plane itself, which is the corner of the cell beyond it. */
-    if (result.found && how->cut.axis != NO_CUT) {
-        const uint32_t high = (uint32_t)view_cells(how, shown).high[how->cut.axis];
-        result.cell[how->cut.axis] -= result.cell[how->cut.axis] == high;
-    }
     return result;
 }

@@ -37,7 +37,7 @@ void view_keep_framed(view *how, const subject *shown, int width, int height) {
     framing frame = framing_begin(&how->camera, glms_vec3_center(extent->low, extent->high),
                                   (float)pane_width(how, shown, width) / (float)height);
     /* Seen at a slant, the volume's corners stand far out from most subjects. */
-    if (how->camera.orthographic || how->shows_bounds || shown->model_strays || shown->info.voxels == 0)
+    if (how->camera.orthographic || shown->model_strays || shown->info.voxels == 0)
         framing_add(&frame, *extent);
     else
         visit_outline(&shown->info, 1, add_to_frame, &frame);

@@ -9,7 +9,7 @@ foreach(setting CMAKE_BUILD_TYPE CMAKE_RUNTIME_OUTPUT_DIRECTORY CMAKE_EXPORT_COM
         message(FATAL_ERROR "the library set its parent's ${setting}")
     endif()
 endforeach()
-if(TARGET voxelizer_cli OR TARGET test_support OR TARGET example_minimal)
+if(TARGET voxelizer_cli OR TARGET viewer OR TARGET test_support OR TARGET example_minimal)
     message(FATAL_ERROR "the library added programs that its parent did not ask for")
 endif()
 

@@ -65,10 +65,11 @@ bool renderer_load(renderer *drawer, subject *shown) {
         drawer->shadows_drawn = false;
         if (shown->scene && !upload_model(&drawer->model, shown))
             return false;
+        shown->model_changed = false;
     }
     if (shown->nodes_changed && !load_nodes(drawer, shown))
         return false;
-    shown->nodes_changed = shown->model_changed = false;
+    shown->nodes_changed = false;
     return true;
 }
 

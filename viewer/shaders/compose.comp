@@ -49,7 +49,7 @@ void main() {
     bool is_empty = surface.x >> 24 == BACKGROUND;
     vec3 colour = linear_of(is_empty ? background : surface.x);
     if (!is_empty && !is_flat)
-        colour *= light_at(pixel, depth);
+        colour = lit(colour, light_at(pixel, depth));
     vec4 veil = vec4(unpackHalf2x16(surface.z), unpackHalf2x16(surface.w));
     colour = min(veil.rgb + (1.0 - veil.a) * colour, 1.0);
     colour = mix(colour, BOUNDS_COLOUR, bounds_at(pixel, depth));

@@ -23,5 +23,13 @@ float sky_on(vec3 normal) {
 }
 
 vec3 light_from(float sunlight, float skylight) {
-    return sunlight * vec3(0.70, 0.66, 0.58) + skylight * vec3(0.47, 0.50, 0.56);
+    return sunlight * vec3(0.92, 0.87, 0.76) + skylight * vec3(0.50, 0.54, 0.62);
+}
+
+// The light is strong enough for dark materials, so pale ones bend towards white rather than clip.
+vec3 lit(vec3 colour, vec3 light) {
+    const float KNEE = 0.7;
+    vec3 exposed = colour * light;
+    float excess = max(max(exposed.r, max(exposed.g, exposed.b)) - KNEE, 0.0);
+    return exposed * (KNEE + (1.0 - KNEE) * (1.0 - exp(-excess / (1.0 - KNEE)))) / (KNEE + excess);
 }

@@ -31,8 +31,8 @@ void main() {
             surface = uvec2(hit.colour & 0xFFFFFFu | VOXEL << 24, packSnorm4x8(vec4(normal, 0.0)));
             break;
         }
-        vec3 light = is_flat ? vec3(1.0) : light_from(sun_on(normal), sky_on(normal));
-        veil += passing * opacity * light * linear_of(hit.colour);
+        vec3 colour = linear_of(hit.colour);
+        veil += passing * opacity * (is_flat ? colour : lit(colour, light_from(sun_on(normal), sky_on(normal))));
         passing *= 1.0 - opacity;
         if (passing < NEARLY_DARK)
             break;

@@ -23,6 +23,7 @@ typedef struct picture_state {
 
 typedef struct app {
     GLFWwindow *window;
+    char title[1280];
     int width, height; /* in pixels */
     float screen_scale;
     subject *subject;

@@ -14,23 +14,22 @@
 enum {
     LINE = VIEWER_LINE_HEIGHT,
     PADDING = 4,
-    KEYS_WIDTH = 96,
-    HELP_WIDTH = 320,
-    STATUS_WIDTH = 470,
+
+    STATUS_WIDTH = 420,
     SWATCH = 8
 };
 enum { LINE_BYTES = 512, MOST_NOTICE_LINES = 6 };
 
 static const char *const controls[][2] = {
     {"drag", "orbit; look around while flying"},
-    {"right or middle drag", "pan"},
+    {"right drag", "pan"},
     {"wheel", "zoom towards the cursor"},
     {"click", "print the cell under the cursor"},
     {"W A S D", "fly; hold Ctrl for speed"},
     {"Space, Shift", "fly up, down"},
     {"1, 2, 3", "view along x, y, z"},
-    {"0 or Home", "back to the first view"},
-    {"F1, F2, F3", "show the model, the octree, the bounds"},
+    {"0 or Home", "frame it all again"},
+    {"F1, F2, F3", "model, octree, bounds on or off"},
     {"Tab", "side by side, or overlaid with a wipe"},
     {"[ and ]", "a coarser or a finer level"},
     {"C", "cutting plane: x, y, z, none"},
@@ -73,16 +72,13 @@ static void describe_subject(const app *self, char text[LINE_BYTES]) {
     }
 }
 
-static void set_title(const app *self, const char *summary) {
-    static char before[3 * LINE_BYTES];
-    char title[sizeof before];
+static void set_title(app *self, const char *summary) {
+    char title[sizeof self->title] = "";
     const char *model = self->subject->model_file.path;
     snprintf(title, sizeof title, "%s%s%s: %s - viewer", basename(self->subject->octree_file.path),
              model ? " and " : "", model ? basename(model) : "", summary);
-    if (strcmp(title, before) != 0)
-        glfwSetWindowTitle(
-            self->window,
-            strcpy(before, title)); // NOLINT(clang-analyzer-security.insecureAPI.strcpy): same size
+    if (strcmp(title, self->title) != 0)
+        glfwSetWindowTitle(self->window, memcpy(self->title, title, sizeof title));
 }
 
 /* Returns its top. */
@@ -147,14 +143,24 @@ static void draw_notice(app *self, int bottom) {
                      lines[i]);
 }
 
+static int column_width(int column) {
+    int widest = 0;
+    for (int i = 0; i < CONTROL_COUNT; i++)
+        widest =
+            viewer_text_width(controls[i][column]) > widest ? viewer_text_width(controls[i][column]) : widest;
+    return widest + 2 * PADDING;
+}
+
 static void draw_help(app *self) {
+    const int second_column = 2 * PADDING + column_width(0);
+    const int wide = second_column + column_width(1);
     const int high = CONTROL_COUNT * LINE + 3 * PADDING;
-    const int scale = scale_to_fit(self, HELP_WIDTH, high + LINE + PADDING);
-    canvas_fill(&self->canvas, 0, 0, scale * HELP_WIDTH, scale * high, PANEL);
+    const int scale = scale_to_fit(self, wide, high + LINE + PADDING);
+    canvas_fill(&self->canvas, 0, 0, scale * wide, scale * high, PANEL);
     for (int i = 0; i < CONTROL_COUNT; i++) {
         const int y = scale * (2 * PADDING + i * LINE);
         canvas_write(&self->canvas, scale * 2 * PADDING, y, scale, ACCENT, controls[i][0]);
-        canvas_write(&self->canvas, scale * (5 * PADDING + KEYS_WIDTH), y, scale, TEXT, controls[i][1]);
+        canvas_write(&self->canvas, scale * second_column, y, scale, TEXT, controls[i][1]);
     }
 }
 

@@ -84,11 +84,22 @@ static bool can_be_refined(const app *self) {
                                 self->picture.seconds < SLOWEST_REFINED_SECONDS);
 }
 
+/* A model that the device cannot hold is no reason to close the window. */
+static bool catch_up(app *self) {
+    if (!renderer_load(&self->renderer, self->subject)) {
+        if (!self->subject->model_changed)
+            return false;
+        subject_close_model(self->subject);
+        if (!renderer_load(&self->renderer, self->subject))
+            return false;
+    }
+    view_keep_framed(&self->view, self->subject, self->width, self->height);
+    return true;
+}
+
 static bool update_picture(app *self) {
     if (self->stale >= MOVED) {
-        view_keep_framed(&self->view, self->subject, self->width, self->height);
-        if (!renderer_load(&self->renderer, self->subject) ||
-            !draw_picture(self, self->stale == MOVED ? self->picture.moving_scale : 1, 0))
+        if (!catch_up(self) || !draw_picture(self, self->stale == MOVED ? self->picture.moving_scale : 1, 0))
             return false;
         self->picture.next_refinement = glfwGetTime() + SETTLING_SECONDS;
     } else if (can_be_refined(self) && glfwGetTime() >= self->picture.next_refinement) {
@@ -126,6 +137,9 @@ static void wait_for_events(const app *self) {
 }
 
 static bool run_loop(app *self) {
+    /* Never shown. Drivers finish compiling in the first frame, which would make the renderer seem slow. */
+    if (!catch_up(self) || !draw_picture(self, LEAST_SCALE, 0))
+        return false;
     while (!glfwWindowShouldClose(self->window)) {
         fly(self);
         look_at_files(self);

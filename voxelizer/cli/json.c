@@ -43,7 +43,7 @@ json_t *json_point(const double point[3]) {
 
 bool print_json(json_t *object) {
     if (!object) {
-        print_error("out of memory");
+        report_error("out of memory");
         return false;
     }
     json_dumpf(object, stdout, 0);

@@ -44,11 +44,11 @@ static void on_log(void *user, vxl_severity severity, const char *text) {
     const invocation *call = user;
     json_array_append_new(call->warnings, json_text(text));
     if (severity != VXL_NOTE || !call->arguments.quiet)
-        print_message(severity == VXL_NOTE ? "note" : "warning", text);
+        report_message(severity == VXL_NOTE ? "note" : "warning", text);
 }
 
 int report_failure(const invocation *call, vxl_status status) {
-    print_message("error", vxl_message(call->context));
+    report_message("error", vxl_message(call->context));
     return status == VXL_ERROR_ARGUMENT ? EXIT_USAGE : EXIT_FAILURE;
 }
 

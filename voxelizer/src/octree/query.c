@@ -87,8 +87,10 @@ static bool cast(const vxl_octree *octree, const cell_ray *ray, uint32_t node, c
     *hit = (vxl_hit){.distance = distance, .colour = node};
     for (int a = 0; a < 3; a++) {
         const double last = cube->corner[a] + (1U << cube->levels) - 1;
+        const double reached = ray->origin[a] + distance * ray->direction[a];
+        /* On a boundary within a coarse leaf, the cell that the ray goes on into. */
         hit->cell[a] =
-            (uint32_t)vxl_clamp(ray->origin[a] + distance * ray->direction[a], cube->corner[a], last);
+            (uint32_t)vxl_clamp(ray->direction[a] < 0 ? ceil(reached) - 1 : reached, cube->corner[a], last);
     }
     if (axis >= 0)
         hit->normal[axis] = ray->direction[axis] > 0 ? -1 : 1;

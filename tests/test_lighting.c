@@ -1,0 +1,105 @@
+/* The viewer's light: a pillar on a floor, as a model on the left and as voxels on the right. */
+#include "support/studio.h"
+
+enum { MODEL_PANE, VOXEL_PANE };
+
+static void show_a_pillar(void) {
+    triangle boxes[2][12];
+    box_triangles((float[]){0, 0, 0}, (float[]){24, 1, 24}, boxes[0]);
+    box_triangles((float[]){8, 1, 12}, (float[]){14, 13, 18}, boxes[1]);
+    vxl_scene *scene = scene_of((triangle *)boxes, 24);
+    const vxl_grid grid = unit_grid(24, 13, 24);
+    put_on_show(octree_of(context, scene, &grid), scene);
+}
+
+static int green_at(const photo *taken, const view *how, int pane_number, float x, float y, float z) {
+    return channel_of(colour_at(taken, how, pane_number, (vec3s){{x, y, z}}), 1);
+}
+
+/* Where the sun's ray through a point reaches the floor. */
+static vec3s shadow_of(vec3s point) {
+    const vec3s way = sun_lens(shown.extent).forward;
+    return glms_vec3_muladds(way, (1 - point.y) / way.y, point);
+}
+
+TEST(the_pillar_casts_a_shadow_until_it_is_cut_away) {
+    show_a_pillar();
+    view how = default_view();
+    how.camera = camera_from(VIEW_Y);
+    const photo *whole = photograph(&how);
+    how.cut = (cutting_plane){1, 2, true};
+    const photo *cut = photograph(&how);
+    const vec3s shade = shadow_of((vec3s){{11, 11, 15}});
+    for (int side = MODEL_PANE; side <= VOXEL_PANE; side++) {
+        const int sunny = green_at(whole, &how, side, 3, 1, 3);
+        assert_in_range(green_at(whole, &how, side, shade.x, 1, shade.z), sunny / 2, sunny - 40);
+        assert_in_range(green_at(cut, &how, side, shade.x, 1, shade.z), sunny - 1, sunny + 1);
+    }
+}
+
+TEST(both_panes_have_the_same_light) {
+    show_a_pillar();
+    view how = default_view();
+    how.camera.target = (vec3s){{12, 6, 15}};
+    how.camera.distance = 45; /* near enough for each voxel's faces to show */
+    how.camera.follows_frame = false;
+    const photo *taken = photograph(&how);
+    int different = 0;
+    for (int i = 0; i < HEIGHT * (WIDTH / 2); i++) {
+        const uint32_t *pixel = &taken->at[i % HEIGHT][i / HEIGHT];
+        different += abs(channel_of(pixel[0], 1) - channel_of(pixel[WIDTH / 2], 1)) > 3;
+    }
+    assert_in_range(different, 0, 25);
+    const int top = green_at(taken, &how, VOXEL_PANE, 11, 13, 15);
+    const int front = green_at(taken, &how, VOXEL_PANE, 11, 7, 18);
+    assert_true(top > front + 5 && front > green_at(taken, &how, VOXEL_PANE, 14, 7, 15) + 20);
+}
+
+TEST(a_corner_gets_less_of_the_sky) {
+    show_a_pillar();
+    view how = default_view();
+    how.camera.target = (vec3s){{14, 2, 15}};
+    how.camera.distance = 12;
+    how.camera.follows_frame = false;
+    const photo *taken = photograph(&how);
+    for (int side = MODEL_PANE; side <= VOXEL_PANE; side++)
+        assert_true(green_at(taken, &how, side, 14, 1.1F, 15) < green_at(taken, &how, side, 14, 4, 15) - 8);
+}
+
+TEST(glass_casts_a_paler_shadow) {
+    int greens[3];
+    const uint32_t roofs[3] = {0, 0x40FFFFFF, 0x7FFFFFFF};
+    for (int i = 0; i < 3; i++) {
+        const uint32_t floor = 0x7F808080;
+        put_on_show(
+            tree_of(2, (uint32_t[2 * 8]){floor, floor, 0, 0, floor, floor, TO(1), 0, [8 + 2] = roofs[i]}, 2),
+            NULL);
+        view how = default_view();
+        how.camera = camera_from(VIEW_Y);
+        const vec3s shade = shadow_of((vec3s){{0.5F, 3.5F - 1, 2.5F}});
+        greens[i] = green_at(photograph(&how), &how, 0, shade.x, 2, shade.z);
+    }
+    assert_true(greens[0] > greens[1] + 10 && greens[1] > greens[2] + 10);
+}
+
+TEST(the_bounds_are_drawn_but_not_through_the_subject) {
+    show_a_pillar();
+    view how = default_view();
+    how.flat = how.shows_bounds = true;
+    how.shows_model = false;
+    const photo *taken = photograph(&how);
+    const uint32_t edge = colour_at(taken, &how, 0, (vec3s){{24, 7, 24}});
+    assert_true(channel_of(edge, 0) > channel_of(edge, 2) + 40);
+    assert_int_equal(colour_at(taken, &how, 0, (vec3s){{0, 0, 12}}), 0xC8C8C8);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_pillar_casts_a_shadow_until_it_is_cut_away),
+        cmocka_unit_test(both_panes_have_the_same_light),
+        cmocka_unit_test(a_corner_gets_less_of_the_sky),
+        cmocka_unit_test(glass_casts_a_paler_shadow),
+        cmocka_unit_test(the_bounds_are_drawn_but_not_through_the_subject),
+    };
+    return RUN_IN_STUDIO(tests);
+}

@@ -1,0 +1,224 @@
+/* The viewer's flat pictures, against the library's ray cast. */
+#include "support/studio.h"
+
+#include <base/srgb.h>
+#include <notice.h>
+#include <pick.h>
+
+#define GREEN 0x7F00FF00U
+#define GREY 0x808080U
+
+static view flat_view(viewpoint side) {
+    view how = default_view();
+    how.camera = camera_from(side);
+    how.flat = true;
+    how.background = GREY;
+    return how;
+}
+
+static view view_from_inside(void) {
+    view how = flat_view(VIEW_ISO);
+    for (int axis = 0; axis < 3; axis++)
+        how.camera.target.raw[axis] = (float)random_between(0.1, 0.9) * (float)shown.info.size[axis];
+    how.camera.distance = 0.5F;
+    camera_turn(&how.camera, (float)random_between(-3, 3), (float)random_between(-1.5, 0.5), false);
+    return how;
+}
+
+/* Floats and doubles may part where a ray grazes an edge. Returns how many rays found a voxel. */
+static int assert_pixels_are_hits(view how, int most_wrong) {
+    const photo *taken = photograph(&how);
+    int hits = 0;
+    int wrong = 0;
+    for (int y = 0; y < HEIGHT; y++) {
+        for (int x = 0; x < WIDTH; x++) {
+            const picked cast = pick(&how, &shown, WIDTH, HEIGHT, x + 0.5, y + 0.5);
+            hits += cast.found;
+            wrong += taken->at[y][x] != (cast.found ? cast.colour & 0xFFFFFF : GREY);
+            if (cast.found)
+                assert_int_equal(cast.colour, vxl_octree_cell(shown.coarse ? shown.coarse : shown.octree,
+                                                              cast.cell[0], cast.cell[1], cast.cell[2]));
+        }
+    }
+    assert_in_range(wrong, 0, most_wrong);
+    return hits;
+}
+
+static void assert_all_sides(void) {
+    for (viewpoint side = VIEW_X; side <= VIEW_ISO; side++)
+        assert_in_range(assert_pixels_are_hits(flat_view(side), 3), WIDTH * HEIGHT / 10,
+                        WIDTH * HEIGHT * 2 / 3);
+}
+
+static void show_the_demo(uint32_t height) {
+    vxl_scene *scene = demo_scene();
+    const vxl_grid grid = fitted_grid(scene, height);
+    put_on_show(octree_of(context, scene, &grid), NULL);
+    vxl_scene_destroy(scene);
+}
+
+TEST(every_level_of_a_model_from_every_side) {
+    show_the_demo(150);
+    for (uint32_t level = shown.info.levels; level >= 2; level -= 2) {
+        assert_true(subject_show_level(&shown, level));
+        for (viewpoint side = VIEW_X; side <= VIEW_ISO; side++)
+            assert_true(assert_pixels_are_hits(flat_view(side), 3) > WIDTH * HEIGHT / 10);
+    }
+}
+
+TEST(coarse_leaves_and_shared_subtrees_from_outside_and_inside) {
+    seed_random(1);
+    for (uint32_t levels = 1; levels <= 9; levels += 2) {
+        put_on_show(random_tree(levels, 9, 0.4, false), NULL);
+        assert_all_sides();
+        int hits = 0;
+        for (int round = 0; round < 4; round++)
+            hits += assert_pixels_are_hits(view_from_inside(), 8);
+        assert_true(hits > WIDTH * HEIGHT / 10);
+    }
+}
+
+TEST(a_cut_shows_what_lies_behind_it) {
+    seed_random(2);
+    put_on_show(random_tree(5, 9, 0.6, false), NULL);
+    for (int round = 0; round < 24; round++) {
+        view how = round % 4 == 0 ? view_from_inside() : flat_view((viewpoint)random_below(4));
+        how.cut = (cutting_plane){round % 3, (int)random_below(33), round % 2};
+        assert_true(subject_show_level(&shown, 4 + random_below(2)));
+        assert_pixels_are_hits(how, 8);
+    }
+    put_on_show(tree_of(3, (uint32_t[8]){RED, GREEN}, 1), NULL);
+    view how = flat_view(VIEW_X);
+    assert_int_equal(colour_at(photograph(&how), &how, 0, (vec3s){{0, 2, 2}}), GREEN & 0xFFFFFF);
+    how.cut = (cutting_plane){0, 3, true};
+    assert_int_equal(colour_at(photograph(&how), &how, 0, (vec3s){{0, 2, 2}}), RED & 0xFFFFFF);
+    assert_int_equal(pick(&how, &shown, WIDTH, HEIGHT, WIDTH * 0.6, HEIGHT * 0.7).cell[0], 2);
+}
+
+TEST(a_tree_may_span_bindings_and_is_shown_coarser_beyond_them) {
+    const node_windows limits = drawer.nodes;
+    release_nodes(&drawer.nodes);
+    drawer.nodes = (node_windows){.bits = 13, .most = 5};
+    show_the_demo(51);
+    assert_all_sides();
+    assert_true(drawer.nodes.count == 5 && !shown.coarse);
+    show_the_demo(200);
+    assert_all_sides();
+    assert_int_equal(shown.shown.levels, 6);
+    assert_non_null(strstr(last_notice(), "level 6 of 8"));
+    drawer.nodes.bits = limits.bits;
+    drawer.nodes.most = limits.most;
+}
+
+/* The ray is cast again from just past each cell that it finds. */
+static void blend_along(ray sight, double light[3]) {
+    const double direction[3] = {sight.direction.x, sight.direction.y, sight.direction.z};
+    double origin[3] = {sight.origin.x, sight.origin.y, sight.origin.z};
+    double passing = 1;
+    uint32_t before = 0;
+    for (vxl_hit hit; passing > 0 && vxl_octree_raycast(shown.octree, origin, direction, &hit);) {
+        const double opacity =
+            hit.colour == before && hit.distance == 0 ? 0 : channel_of(hit.colour, 3) / 127.0;
+        double exit = INFINITY;
+        for (int k = 0; k < 3; k++) {
+            light[k] += passing * opacity * vxl_srgb_to_linear(channel_of(hit.colour, k) / 255.0);
+            exit = fmin(exit, fabs((hit.cell[k] + (direction[k] >= 0) - origin[k]) / direction[k]));
+        }
+        for (int k = 0; k < 3; k++)
+            origin[k] += (exit + 1e-9) * direction[k];
+        passing *= 1 - opacity;
+        before = hit.colour;
+    }
+    for (int k = 0; k < 3; k++)
+        light[k] += passing * vxl_srgb_to_linear(channel_of(GREY, k) / 255.0);
+}
+
+TEST(translucent_voxels_blend_front_to_back) {
+    seed_random(3);
+    put_on_show(random_tree(4, 9, 0.5, true), NULL);
+    for (viewpoint side = VIEW_X; side <= VIEW_ISO + 1; side++) {
+        view how = side <= VIEW_ISO ? flat_view(side) : view_from_inside();
+        const photo *taken = photograph(&how);
+        const lens eye = camera_lens(&how.camera, shown.extent, (float)WIDTH / HEIGHT);
+        int wrong = 0;
+        for (int i = 0; i < WIDTH * HEIGHT; i++) {
+            const int x = i % WIDTH;
+            const int y = i / WIDTH;
+            double light[3] = {0};
+            blend_along(
+                lens_ray(&eye, (float)(2 * x + 1 - WIDTH) / WIDTH, (float)(HEIGHT - 2 * y - 1) / HEIGHT),
+                light);
+            for (int k = 0; k < 3; k++)
+                wrong += abs(channel_of(taken->at[y][x], k) - vxl_linear_to_srgb_byte(light[k])) > 1;
+        }
+        assert_in_range(wrong, 0, 12);
+    }
+}
+
+TEST(a_leaf_without_alpha_is_opaque) {
+    put_on_show(tree_of(1, (uint32_t[8]){0x0000FF}, 1), NULL);
+    assert_true(assert_pixels_are_hits(flat_view(VIEW_Z), 0) > 0);
+}
+
+TEST(the_far_corner_of_the_largest_tree_is_sharp) {
+    uint32_t nodes[16][8] = {[15] = {RED, GREEN, GREEN, RED, GREEN, RED, RED, GREEN}};
+    for (int level = 0; level < 15; level++)
+        nodes[level][7] = TO(level + 1);
+    put_on_show(tree_of(16, (uint32_t *)nodes, 16), NULL);
+    view how = flat_view(VIEW_ISO);
+    how.camera.follows_frame = false;
+    how.camera.target = glms_vec3_broadcast(65535);
+    how.camera.distance = 7;
+    assert_true(assert_pixels_are_hits(how, 80) > WIDTH * HEIGHT / 5);
+}
+
+TEST(rays_that_skim_for_ever_end_on_a_voxel) {
+    put_on_show(endless_tree((uint32_t[8]){RED}), NULL);
+    view how = flat_view(VIEW_Z);
+    assert_int_equal(colour_at(photograph(&how), &how, 0, glms_vec3_broadcast(30000)), RED & 0xFFFFFF);
+    const photo *taken = photograph(&how);
+    for (int x = WIDTH / 3; x < 2 * WIDTH / 3; x++)
+        assert_int_equal(taken->at[HEIGHT / 2][x], RED & 0xFFFFFF);
+}
+
+TEST(an_overlay_is_depth_correct_beyond_its_wipe) {
+    /* A slab of model lies between a voxel block at the back and one in front. */
+    put_on_show(tree_of(3, (uint32_t[8]){[0] = RED, [5] = GREEN}, 1),
+                box_scene((float[]){0, 1, 4.5F}, (float[]){8, 3, 5}));
+    view how = flat_view(VIEW_Z);
+    how.overlaid = true;
+    how.wipe = 0;
+    const photo *taken = photograph(&how);
+    assert_int_equal(colour_at(taken, &how, 0, (vec3s){{2, 2, 0}}), 0xC8C8C8);
+    assert_int_equal(colour_at(taken, &how, 0, (vec3s){{2, 3.5F, 0}}), RED & 0xFFFFFF);
+    assert_int_equal(colour_at(taken, &how, 0, (vec3s){{5, 2, 0}}), GREEN & 0xFFFFFF);
+    how.wipe = 2.0F / 3;
+    taken = photograph(&how);
+    assert_int_equal(colour_at(taken, &how, 0, (vec3s){{2, 3.5F, 0}}), GREY);
+    assert_int_equal(colour_at(taken, &how, 0, (vec3s){{5, 2, 0}}), 0xC8C8C8);
+    assert_int_equal(colour_at(taken, &how, 0, (vec3s){{7, 2, 0}}), GREEN & 0xFFFFFF);
+}
+
+TEST(voxels_cover_a_model_whose_faces_lie_in_theirs) {
+    put_on_show(tree_of(8, (uint32_t[8]){RED}, 1), box_scene((float[]){0, 0, 0}, (float[]){128, 128, 128}));
+    view how = flat_view(VIEW_ISO);
+    how.overlaid = true;
+    how.wipe = 0;
+    assert_true(assert_pixels_are_hits(how, 3) > WIDTH * HEIGHT / 5);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_level_of_a_model_from_every_side),
+        cmocka_unit_test(coarse_leaves_and_shared_subtrees_from_outside_and_inside),
+        cmocka_unit_test(a_cut_shows_what_lies_behind_it),
+        cmocka_unit_test(a_tree_may_span_bindings_and_is_shown_coarser_beyond_them),
+        cmocka_unit_test(translucent_voxels_blend_front_to_back),
+        cmocka_unit_test(a_leaf_without_alpha_is_opaque),
+        cmocka_unit_test(the_far_corner_of_the_largest_tree_is_sharp),
+        cmocka_unit_test(rays_that_skim_for_ever_end_on_a_voxel),
+        cmocka_unit_test(an_overlay_is_depth_correct_beyond_its_wipe),
+        cmocka_unit_test(voxels_cover_a_model_whose_faces_lie_in_theirs),
+    };
+    return RUN_IN_STUDIO(tests);
+}
