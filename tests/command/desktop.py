@@ -1,6 +1,5 @@
 """A private X server, and the viewer's window on it."""
 import os
-import select
 import subprocess
 import time
 from pathlib import Path
@@ -19,8 +18,9 @@ class WindowTest(CommandTest):
     def setUp(self):
         super().setUp()
         ours, theirs = os.pipe()
-        server = subprocess.Popen(["Xvfb", "-displayfd", str(theirs), "-screen", "0", "1400x1000x24", "-noreset",
-                                   "-nolisten", "tcp"], pass_fds=[theirs], stderr=subprocess.DEVNULL)
+        server = subprocess.Popen(["Xvfb", "-displayfd", str(theirs), "-screen", "0", "1400x1000x24",
+                                   "-noreset", "-nolisten", "tcp"],
+                                  pass_fds=[theirs], stderr=subprocess.DEVNULL)
         self.addCleanup(server.wait)
         self.addCleanup(server.terminate)
         os.close(theirs)
@@ -31,7 +31,8 @@ class WindowTest(CommandTest):
 
     def xdotool(self, commands):
         return subprocess.run(["xdotool", *commands.split()], env={**os.environ, "DISPLAY": self.display},
-                              check=True, capture_output=True, errors="replace", timeout=PATIENCE_SECONDS).stdout
+                              check=True, capture_output=True, errors="replace",
+                              timeout=PATIENCE_SECONDS).stdout
 
     def open(self, *arguments):
         """Returns once the first picture is there."""
@@ -101,13 +102,13 @@ class WindowTest(CommandTest):
         connection.flush()
         request = None
         while request is None or request.type != X.SelectionRequest:
-            self.assertTrue(connection.pending_events() or select.select([connection], [], [], PATIENCE_SECONDS)[0])
+            self.until(connection.pending_events)
             request = connection.next_event()
         uris = "".join((self.folder / name).as_uri() + "\r\n" for name in names)
         request.requestor.change_property(request.property, request.target, 8, uris.encode())
         request.requestor.send_event(event.SelectionNotify(
-            time=request.time, requestor=request.requestor, selection=request.selection, target=request.target,
-            property=request.property))
+            time=request.time, requestor=request.requestor, selection=request.selection,
+            target=request.target, property=request.property))
         connection.sync()
 
     def set_dots_per_inch(self, dots):

@@ -41,7 +41,8 @@ class Screenshots(CommandTest):
             left, top, right, bottom = ImageChops.difference(
                 picture, Image.new("RGB", picture.size, MAGENTA)).getbbox()
             self.assertTrue(0 < left and 0 < top < 20 and abs(left + right - 320) <= 1)
-            nearest = {(cell[across], cell[down]): cells[cell] for cell in sorted(cells, key=lambda c: c[axis])}
+            far_to_near = sorted(cells, key=lambda cell: cell[axis])
+            nearest = {(cell[across], cell[down]): cells[cell] for cell in far_to_near}
             side = (right - left) / size[across]
             for u in range(size[across]):
                 for v in range(size[down]):
@@ -127,7 +128,8 @@ class Screenshots(CommandTest):
     def test_a_bad_file_is_refused_before_any_driver_is_asked_for(self):
         without = {"__EGL_VENDOR_LIBRARY_FILENAMES": str(self.folder / "absent.json")}
         whole = svo([4, 4, 4], [parent(1)], [0x7F0000FF])
-        for content, words in {whole[:-4]: "bad.svo.*truncated", svo([4, 4, 4], [parent(0)]): "bad.svo.*cycle",
+        for content, words in {whole[:-4]: "bad.svo.*truncated",
+                               svo([4, 4, 4], [parent(0)]): "bad.svo.*cycle",
                                svo([4, 4, 4], [parent(9)]): "bad.svo.*out of range",
                                whole: "OpenGL 4.5.*install"}.items():
             self.write("bad.svo", content)

@@ -84,17 +84,18 @@ class Window(WindowTest):
         for key, signs in {"a": "+.+.", "d": "-.-.", "w": "-.+.", "s": "+.-.", "space": ".+..",
                            "Shift_L": ".-.."}.items():
             moves = box_after(key)
-            self.assertTrue(all(sign == "." or int(sign + "1") * move > 0 for sign, move in zip(signs, moves)),
-                            (key, moves))
+            for sign, move in zip(signs, moves):
+                self.assertTrue(sign == "." or int(sign + "1") * move > 0, (key, moves))
         self.assertGreater(box_after("ctrl+a")[0], 25)
         self.quit()
 
     def test_levels_the_cut_and_the_cell_under_the_cursor(self):
         self.open("blocks.svo", *OPTIONS, "--view", "z")
         self.until_titled("blocks.svo: 4x4x4, 24 voxels")
-        idle = self.whole_window()
+        corner = (700, 368, 960, 400)
+        hint = self.whole_window().crop(corner)
         self.xdotool("mousemove 350 340")
-        self.until(lambda: ImageChops.difference(self.whole_window(), idle).crop((700, 368, 960, 400)).getbbox())
+        self.until(lambda: self.whole_window().crop(corner).tobytes() != hint.tobytes())
         self.xdotool("click 1 key bracketleft")
         self.until_titled("2x2x2, 3 voxels, level 1 of 2")
         self.until(lambda: self.colours() == {BLACK, GREEN, (188, 0, 188)})

@@ -8,7 +8,8 @@
 #define LONGEST_STEP_SECONDS 0.25
 enum { FAST_CUT_STEPS = 16 };
 
-static bool is_held(const app *self, int key) {
+/* 1 or 0. Each key is asked once a frame, since asking forgets a tap. */
+static int is_held(const app *self, int key) {
     return glfwGetKey(self->window, key) == GLFW_PRESS;
 }
 

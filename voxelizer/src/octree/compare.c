@@ -61,8 +61,7 @@ static void add_tally(tally *sum, const tally *part) {
     sum->difference_sum += part->difference_sum;
 }
 
-static void add_leaves(comparer *walk, uint32_t a, uint32_t b, uint32_t height, tally *sum) {
-    const uint64_t cells = (uint64_t)1 << 3 * height;
+static void add_leaves(comparer *walk, uint32_t a, uint32_t b, uint64_t cells, tally *sum) {
     sum->cells += cells;
     if (a == b)
         return;
@@ -80,14 +79,15 @@ static uint32_t child_of(const uint32_t *nodes, uint32_t node, uint32_t child) {
 }
 
 /* `cost` grows by the steps that meeting this pair again would take. */
-static vxl_status add_parents(comparer *walk, uint32_t a, uint32_t b, uint32_t height, tally *sum,
+static vxl_status add_parents(comparer *walk, uint32_t a, uint32_t b, uint64_t cells, tally *sum,
                               uint32_t *cost) {
     if (walk->steps_left-- == 0)
         return VXL_FAIL(walk->context, VXL_ERROR_LIMIT,
                         "the trees share their subtrees in too many different ways to be compared");
     ++*cost;
     const uint64_t pair = (uint64_t)a << 32 | b;
-    const remembered *known = height > 2 ? slot_for(walk, pair) : NULL; /* lower ones are never costly */
+    const remembered *known =
+        cells > 4 * 4 * 4 ? slot_for(walk, pair) : NULL; /* smaller ones are never costly */
     if (known && known->pair == pair) {
         add_tally(sum, &known->found);
         return VXL_OK;
@@ -100,9 +100,9 @@ static vxl_status add_parents(comparer *walk, uint32_t a, uint32_t b, uint32_t h
         if (part_a == 0 || part_b == 0)
             continue;
         if ((part_a | part_b) & VXL_NODE_PARENT)
-            VXL_TRY(add_parents(walk, part_a, part_b, height - 1, &own, &own_cost));
+            VXL_TRY(add_parents(walk, part_a, part_b, cells / VXL_BLOCK_NODES, &own, &own_cost));
         else
-            add_leaves(walk, part_a, part_b, height - 1, &own);
+            add_leaves(walk, part_a, part_b, cells / VXL_BLOCK_NODES, &own);
     }
     add_tally(sum, &own);
     if (own_cost >= STEPS_WORTH_REMEMBERING)
@@ -135,7 +135,7 @@ vxl_status vxl_octree_compare(vxl_context *context, const vxl_octree *a, const v
     tally both = {0};
     uint32_t cost = 0;
     const vxl_status status = add_parents(&walk, corner_node(&a->tree, height), corner_node(&b->tree, height),
-                                          height, &both, &cost);
+                                          (uint64_t)1 << 3 * height, &both, &cost);
     free(walk.slots);
     VXL_TRY(status);
     const vxl_comparison result = {
