@@ -160,6 +160,7 @@ bool run_window(subject *shown, const view *first_view, int width, int height) {
         canvas_close(&self.canvas);
         renderer_close(&self.renderer);
     }
-    glfwTerminate();
+    /* Not glfwTerminate(): it unloads the driver, and all that the driver kept would then count as leaked. */
+    glfwDestroyWindow(self.window);
     return done;
 }
