@@ -48,6 +48,10 @@ bool finish_grid_arguments(grid_arguments *grid) {
         return WRONG("--voxel-size cannot be combined with --fit or --cube");
     if (grid->cube && grid->has_fit && options->fit != VXL_FIT_LONGEST)
         return WRONG("--cube is always fitted to the longest side; leave out --fit height");
+    for (int axis = 0; options->bounds && axis < 3; axis++) {
+        if (grid->bounds[axis] >= grid->bounds[3 + axis])
+            return WRONG("--bounds needs each minimum below its maximum");
+    }
     if (grid->cube)
         options->fit = VXL_FIT_CUBE;
     return true;

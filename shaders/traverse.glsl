@@ -7,9 +7,10 @@
 // Define this: the node at a word index, from wherever you keep them. They must be valid.
 uint vxl_node(uint index);
 
-// A ray that has skimmed the voxels for this many nodes ends on the nearest one, so no frame takes for ever.
+// A walk gives up after this many nodes, so that no frame takes for ever. Skimming past voxels takes about two
+// for each cell. See vxl_walk_gave_up().
 #ifndef VXL_MAX_STEPS
-#define VXL_MAX_STEPS 4096
+#define VXL_MAX_STEPS 16384
 #endif
 
 struct vxl_hit {
@@ -60,17 +61,7 @@ vxl_walk vxl_walk_begin(uint levels, ivec3 low, ivec3 high, vec3 origin, vec3 di
     return walk;
 }
 
-uint vxl_any_leaf(uint block) {
-    uint node = 0u;
-    for (int turn = 0; turn < 16 * 8; turn++) {
-        node = vxl_node(block++);
-        if (int(node) > 0)
-            break;
-        block = int(node) < 0 ? node & 0x7FFFFFFFu : block;
-    }
-    return node;
-}
-
+// False if there is no further leaf, and `hit` then means nothing.
 bool vxl_walk_next(inout vxl_walk walk, out vxl_hit hit) {
     uint node = 0u;
     ivec3 cell = walk.cell;
@@ -106,14 +97,15 @@ bool vxl_walk_next(inout vxl_walk walk, out vxl_hit hit) {
                 walk.block = shift == rises_to ? walk.blocks_above[shift] : walk.block;
         }
     }
-    if (int(node) <= 0 && walk.distance < walk.far) {
-        node = vxl_any_leaf(walk.block);
-        walk.distance = walk.far;
-    }
     hit.distance = entry;
     hit.exit = walk.distance;
     hit.cell = cell ^ walk.mirror;
     hit.normal = ivec3(equal(ivec3(axis), ivec3(0, 1, 2))) * (-1 - 2 * walk.mirror);
     hit.colour = node;
     return int(node) > 0;
+}
+
+// After vxl_walk_next() has returned false: whether that was short of the ray's end.
+bool vxl_walk_gave_up(vxl_walk walk) {
+    return walk.distance < walk.far;
 }

@@ -93,12 +93,34 @@ TEST(the_bounds_are_drawn_but_not_through_the_subject) {
     assert_int_equal(colour_at(taken, &how, 0, (vec3s){{0, 0, 12}}), 0xC8C8C8);
 }
 
+TEST(a_slope_of_tiny_voxels_is_lit_as_the_slope_and_has_smooth_edges) {
+    vxl_scene *scene = scene_of(&(triangle){{{0, 0, 400}, {400, 0, 0}, {0, 300, 0}}}, 1);
+    const vxl_grid grid = unit_grid(400, 300, 400);
+    put_on_show(octree_of(context, scene, &grid), scene);
+    view how = default_view();
+    how.background = 0;
+    const photo *taken = photograph(&how);
+    const int slope = green_at(taken, &how, MODEL_PANE, 133, 100, 133);
+    for (int step = 0; step < 10; step++) {
+        const float y = 80 + 6 * (float)step;
+        const float aside = (400 - y * 4 / 3) / 2;
+        assert_in_range(green_at(taken, &how, VOXEL_PANE, aside, y, aside), slope - 6, slope + 6);
+    }
+    int partly_covered = 0;
+    for (int i = 0; i < WIDTH * HEIGHT; i++) {
+        const int green = channel_of(taken->at[i / WIDTH][i % WIDTH], 1);
+        partly_covered += green > 0 && green < slope * 3 / 4;
+    }
+    assert_true(partly_covered > 100);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_pillar_casts_a_shadow_until_it_is_cut_away),
         cmocka_unit_test(both_panes_have_the_same_light),
         cmocka_unit_test(a_corner_gets_less_of_the_sky),
         cmocka_unit_test(glass_casts_a_paler_shadow),
+        cmocka_unit_test(a_slope_of_tiny_voxels_is_lit_as_the_slope_and_has_smooth_edges),
         cmocka_unit_test(the_bounds_are_drawn_but_not_through_the_subject),
     };
     return RUN_IN_STUDIO(tests);

@@ -172,13 +172,32 @@ TEST(the_far_corner_of_the_largest_tree_is_sharp) {
     assert_true(assert_pixels_are_hits(how, 80) > WIDTH * HEIGHT / 5);
 }
 
-TEST(rays_that_skim_for_ever_end_on_a_voxel) {
-    put_on_show(endless_tree((uint32_t[8]){RED}), NULL);
+static void show_a_row_along_z(uint32_t levels) {
+    uint32_t nodes[16][8] = {{0}};
+    for (uint32_t level = 0; level + 1 < levels; level++)
+        nodes[level][0] = nodes[level][4] = TO(level + 1);
+    nodes[levels - 1][0] = nodes[levels - 1][4] = RED;
+    put_on_show(tree_of(levels, (uint32_t *)nodes, levels), NULL);
+}
+
+TEST(rays_that_skim_for_too_long_invent_nothing_and_get_a_warning) {
     view how = flat_view(VIEW_Z);
-    assert_int_equal(colour_at(photograph(&how), &how, 0, glms_vec3_broadcast(30000)), RED & 0xFFFFFF);
-    const photo *taken = photograph(&how);
-    for (int x = WIDTH / 3; x < 2 * WIDTH / 3; x++)
-        assert_int_equal(taken->at[HEIGHT / 2][x], RED & 0xFFFFFF);
+    how.camera.follows_frame = false;
+    how.camera.distance = 100;
+    for (uint32_t levels = 12; levels <= 16; levels += 4) {
+        show_a_row_along_z(levels);
+        forget_notice();
+        assert_true(assert_pixels_are_hits(how, 0) > 0);
+        assert_int_equal(strstr(last_notice(), "gave up") != NULL, levels == 16);
+    }
+}
+
+TEST(a_few_cells_in_a_vast_volume_are_framed) {
+    uint32_t nodes[16][8] = {[15] = {RED, GREEN}};
+    for (int level = 0; level < 15; level++)
+        nodes[level][level < 5 ? 0 : 3] = TO(level + 1);
+    put_on_show(tree_of(16, (uint32_t *)nodes, 16), NULL);
+    assert_true(assert_pixels_are_hits(flat_view(VIEW_ISO), 8) > WIDTH * HEIGHT / 5);
 }
 
 TEST(an_overlay_is_depth_correct_beyond_its_wipe) {
@@ -207,6 +226,37 @@ TEST(voxels_cover_a_model_whose_faces_lie_in_theirs) {
     assert_true(assert_pixels_are_hits(how, 3) > WIDTH * HEIGHT / 5);
 }
 
+TEST(the_model_has_the_colours_of_its_voxels) {
+    for (uint32_t wrap = 0; wrap < 3; wrap++) {
+        vxl_scene *scene = empty_scene();
+        const vxl_texture_desc image = {sizeof image, 3, 2, 2,
+                                        (uint8_t[]){255, 0, 0, 0, 255, 0, 0, 0, 255, 255, 255, 255}};
+        vxl_mesh_desc mesh = {.struct_size = sizeof mesh,
+                              .vertex_count = 4,
+                              .triangle_count = 2,
+                              .positions = {(float[]){0, 0, 0.5F, 48, 0, 0.5F, 48, 48, 0.5F, 0, 48, 0.5F}},
+                              .indices = {(uint32_t[]){0, 1, 2, 0, 2, 3}},
+                              .uvs = {(float[]){-1, -1, 2, -1, 2, 2, -1, 2}},
+                              .colours = {(float[]){1, 0.2F, 1, 0.2F, 1, 1, 0.2F, 1, 0.3F, 1, 0.2F, 0.3F}},
+                              .colour = (float[]){0.9F, 0.7F, 0.5F},
+                              .wrap_u = wrap,
+                              .wrap_v = (wrap + 1) % 3};
+        assert_ok(vxl_scene_add_texture(context, scene, &image, &mesh.texture));
+        assert_ok(vxl_scene_add_mesh(context, scene, &mesh));
+        const vxl_grid grid = unit_grid(48, 48, 1);
+        put_on_show(octree_of(context, scene, &grid), scene);
+        view how = flat_view(VIEW_Z);
+        const photo *taken = photograph(&how);
+        for (uint32_t texel = 0; texel < 36; texel++) {
+            const uint32_t x = 4 + texel % 6 * 8;
+            const uint32_t y = 4 + texel / 6 * 8;
+            const uint32_t drawn = colour_at(taken, &how, 0, (vec3s){{(float)x + 0.5F, (float)y + 0.5F, 0}});
+            assert_colour(vxl_octree_cell(shown.octree, x, y, 0), channel_of(drawn, 0), channel_of(drawn, 1),
+                          channel_of(drawn, 2), 3);
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_level_of_a_model_from_every_side),
@@ -216,7 +266,9 @@ int main(void) {
         cmocka_unit_test(translucent_voxels_blend_front_to_back),
         cmocka_unit_test(a_leaf_without_alpha_is_opaque),
         cmocka_unit_test(the_far_corner_of_the_largest_tree_is_sharp),
-        cmocka_unit_test(rays_that_skim_for_ever_end_on_a_voxel),
+        cmocka_unit_test(rays_that_skim_for_too_long_invent_nothing_and_get_a_warning),
+        cmocka_unit_test(a_few_cells_in_a_vast_volume_are_framed),
+        cmocka_unit_test(the_model_has_the_colours_of_its_voxels),
         cmocka_unit_test(an_overlay_is_depth_correct_beyond_its_wipe),
         cmocka_unit_test(voxels_cover_a_model_whose_faces_lie_in_theirs),
     };

@@ -1,101 +1,206 @@
-/* An .svo stores no placement, so its grid is fitted to the model again, in each way that the options leave
- * open, until one gives the file's size. Fitting the height and fitting the longest side can only give the
- * same size if they give the same cells. */
+/* An .svo stores no placement. So grids are fitted to the model again, in each way that the options leave
+ * open. Of those that have the file's size, the one that puts most of the model's surface in voxels wins. */
 #include "notice.h"
 #include "subject.h"
 
 #include <string.h>
 
-/* A model that does not fit is framed too, but only this many volumes' sides away. */
+enum { SAMPLES = 512 };
+/* Well under 1, for cut-outs and for tools that leave holes. */
+#define LEAST_SHARE_IN_VOXELS 0.33
+/* A face in a cell boundary is filled on one side only. */
+#define NUDGE 0.02F
+/* A model that strays is framed too, but only this many volumes' sides away. */
 #define FARTHEST_STRAY 16.0F
 
-static uint32_t longest_side(const uint32_t size[3]) {
-    const uint32_t longer = size[0] > size[1] ? size[0] : size[1];
-    return longer > size[2] ? longer : size[2];
+static const grid_arguments no_options = {.options.struct_size = sizeof(vxl_grid_options)};
+
+typedef struct surface_samples {
+    double points[SAMPLES][3];
+    int count;
+} surface_samples;
+
+typedef struct alignment {
+    vxl_grid grid;
+    double share_in_voxels; /* negative until a grid has the file's size */
+} alignment;
+
+vec3s cells_along(const vxl_grid *grid, const double direction[3]) {
+    const bool turned = grid->up == VXL_UP_Z;
+    const double size = grid->voxel_size;
+    return (vec3s){{(float)(direction[0] / size), (float)(direction[turned ? 2 : 1] / size),
+                    (float)((turned ? -direction[1] : direction[2]) / size)}};
 }
 
-static vxl_status fit_grid(const subject *shown, uint32_t fit, uint32_t up, vxl_grid *grid) {
-    vxl_grid_options options = shown->grid_options->options;
+vec3s cell_of(const vxl_grid *grid, const double point[3]) {
+    const double *origin = grid->origin;
+    const bool turned = grid->up == VXL_UP_Z;
+    const double offset[3] = {point[0] - origin[0], point[1] - (turned ? -origin[2] : origin[1]),
+                              point[2] - origin[turned ? 1 : 2]};
+    return cells_along(grid, offset);
+}
+
+/* Successive numbers spread evenly over a triangle, by Roberts' R2 sequence. */
+static void point_on(const vxl_mesh_desc *mesh, uint64_t triangle, const double transform[12], int number,
+                     double point[3]) {
+    const double u = fmod(0.3 + number * 0.7548776662, 1);
+    const double v = fmod(0.6 + number * 0.5698402910, 1);
+    const double weights[3] = {fmin(u, v), fabs(u - v), 1 - fmax(u, v)};
+    const uint32_t *corners = element_of(mesh->indices, triangle);
+    for (int row = 0; row < 3; row++) {
+        point[row] = transform[4 * row + 3];
+        for (int k = 0; k < 9; k++)
+            point[row] += transform[4 * row + k % 3] * weights[k / 3] *
+                          ((const float *)element_of(mesh->positions, corners[k / 3]))[k % 3];
+    }
+}
+
+static void sample_surface(const subject *shown, surface_samples *samples) {
+    vxl_scene_info info = {.struct_size = sizeof info};
+    vxl_scene_get_info(shown->context, shown->scene, &info);
+    samples->count = 0;
+    for (uint64_t i = 0, passed = 0; i < info.instances; i++) {
+        vxl_instance_info instance = {.struct_size = sizeof instance};
+        vxl_mesh_desc mesh = {.struct_size = sizeof mesh};
+        vxl_scene_get_instance(shown->context, shown->scene, i, &instance);
+        vxl_scene_get_mesh(shown->context, shown->scene, instance.mesh, &mesh);
+        for (; samples->count < SAMPLES; samples->count++) {
+            const uint64_t triangle = (uint64_t)samples->count * info.triangles / SAMPLES - passed;
+            if (triangle >= mesh.triangle_count)
+                break;
+            point_on(&mesh, triangle, instance.transform, samples->count, samples->points[samples->count]);
+        }
+        passed += mesh.triangle_count;
+    }
+}
+
+static bool touches_a_voxel(const vxl_octree *octree, vec3s point) {
+    for (int corner = 0; corner < 8; corner++) {
+        uint32_t cell[3];
+        for (int axis = 0; axis < 3; axis++)
+            cell[axis] = (uint32_t)fmaxf(point.raw[axis] + (corner >> axis & 1 ? NUDGE : -NUDGE), 0);
+        if (vxl_octree_cell(octree, cell[0], cell[1], cell[2]))
+            return true;
+    }
+    return false;
+}
+
+/* Of the samples that the grid does not cut off. */
+static double share_in_voxels(const subject *shown, const surface_samples *samples, const vxl_grid *grid) {
+    int inside = 0;
+    int in_voxels = 0;
+    for (int i = 0; i < samples->count; i++) {
+        const vec3s point = cell_of(grid, samples->points[i]);
+        bool is_inside = true;
+        for (int axis = 0; axis < 3; axis++)
+            is_inside &= fabsf(point.raw[axis] - (float)grid->size[axis] / 2) <=
+                         (float)grid->size[axis] / 2 - (float)grid->margin[axis] + NUDGE;
+        inside += is_inside;
+        in_voxels += is_inside && touches_a_voxel(shown->octree, point);
+    }
+    return inside > 0 ? (double)in_voxels / inside : LEAST_SHARE_IN_VOXELS;
+}
+
+static bool fit_grid(const subject *shown, const grid_arguments *given, uint32_t fit, uint32_t up,
+                     vxl_grid *grid) {
+    vxl_grid_options options = given->options;
     options.up = up;
     if (options.voxel_size == 0) {
         options.fit = fit;
-        options.height = fit == VXL_FIT_HEIGHT ? shown->info.size[1] : longest_side(shown->info.size);
+        options.height =
+            fit == VXL_FIT_HEIGHT ? shown->info.size[1] : (uint32_t)glms_vec3_max(subject_volume(shown));
     }
     *grid = (vxl_grid){.struct_size = sizeof *grid};
-    return vxl_grid_fit(shown->context, shown->scene, &options, grid);
+    return vxl_grid_fit(shown->context, shown->scene, &options, grid) == VXL_OK;
 }
 
-static bool find_grid(const subject *shown, vxl_grid *grid) {
-    /* A cube comes last, since every model fits one. */
+static alignment best_alignment(const subject *shown, const grid_arguments *given) {
+    /* The likelier first, since they win a tie. */
     static const uint32_t ways[][2] = {{VXL_FIT_LONGEST, VXL_UP_Y}, {VXL_FIT_HEIGHT, VXL_UP_Y},
-                                       {VXL_FIT_LONGEST, VXL_UP_Z}, {VXL_FIT_HEIGHT, VXL_UP_Z},
-                                       {VXL_FIT_CUBE, VXL_UP_Y},    {VXL_FIT_CUBE, VXL_UP_Z}};
-    const grid_arguments *given = shown->grid_options;
-    for (size_t i = 0; i < sizeof ways / sizeof ways[0]; i++) {
+                                       {VXL_FIT_CUBE, VXL_UP_Y},    {VXL_FIT_LONGEST, VXL_UP_Z},
+                                       {VXL_FIT_HEIGHT, VXL_UP_Z},  {VXL_FIT_CUBE, VXL_UP_Z}};
+    surface_samples samples;
+    sample_surface(shown, &samples);
+    alignment best = {.share_in_voxels = -1};
+    for (size_t i = 0; i < sizeof ways / sizeof ways[0] && best.share_in_voxels < 1; i++) {
         const uint32_t fit = ways[i][0];
         const uint32_t up = ways[i][1];
         /* A flat model is fitted by its longest side even with --fit height, so --fit rules out only a cube.
          */
         const bool ruled_out = (fit == VXL_FIT_CUBE ? given->has_fit && !given->cube : given->cube) ||
                                (given->has_up && up != given->options.up);
-        if (!ruled_out && fit_grid(shown, fit, up, grid) == VXL_OK &&
-            memcmp(grid->size, shown->info.size, sizeof grid->size) == 0)
-            return true;
+        alignment tried;
+        if (ruled_out || !fit_grid(shown, given, fit, up, &tried.grid) ||
+            memcmp(tried.grid.size, shown->info.size, sizeof tried.grid.size) != 0)
+            continue;
+        tried.share_in_voxels = share_in_voxels(shown, &samples, &tried.grid);
+        /* Other tools' voxels match no grid exactly, and chance must not turn such a model on its side. */
+        if (tried.share_in_voxels > best.share_in_voxels + (tried.share_in_voxels < 1 ? 0.1 : 0))
+            best = tried;
     }
-    return false;
+    return best;
+}
+
+static bool lines_up(alignment found) {
+    return found.share_in_voxels >= LEAST_SHARE_IN_VOXELS;
 }
 
 bool subject_model_fits(const subject *shown) {
-    vxl_grid grid;
-    return shown->scene && find_grid(shown, &grid);
-}
-
-vec3s subject_cells_along(const subject *shown, const double direction[3]) {
-    const bool turned = shown->grid.up == VXL_UP_Z;
-    const double size = shown->grid.voxel_size;
-    return (vec3s){{(float)(direction[0] / size), (float)(direction[turned ? 2 : 1] / size),
-                    (float)((turned ? -direction[1] : direction[2]) / size)}};
-}
-
-vec3s subject_cell_of(const subject *shown, const double point[3]) {
-    const double *origin = shown->grid.origin;
-    const bool turned = shown->grid.up == VXL_UP_Z;
-    const double offset[3] = {point[0] - origin[0], point[1] - (turned ? -origin[2] : origin[1]),
-                              point[2] - origin[turned ? 1 : 2]};
-    return subject_cells_along(shown, offset);
+    return shown->scene && (lines_up(best_alignment(shown, shown->grid_options)) ||
+                            lines_up(best_alignment(shown, &no_options)));
 }
 
 static void include_the_model(subject *shown) {
     vxl_scene_info info = {.struct_size = sizeof info};
     vxl_scene_get_info(shown->context, shown->scene, &info);
-    const float limit = FARTHEST_STRAY * (float)longest_side(shown->info.size);
-    const vec3s a = glms_vec3_clamp(subject_cell_of(shown, info.bounds_min), -limit, limit);
-    const vec3s b = glms_vec3_clamp(subject_cell_of(shown, info.bounds_max), -limit, limit);
+    const float limit = FARTHEST_STRAY * glms_vec3_max(subject_volume(shown));
+    const vec3s a = glms_vec3_clamp(cell_of(&shown->grid, info.bounds_min), -limit, limit);
+    const vec3s b = glms_vec3_clamp(cell_of(&shown->grid, info.bounds_max), -limit, limit);
     shown->extent.low = glms_vec3_minv(shown->extent.low, glms_vec3_minv(a, b));
     shown->extent.high = glms_vec3_maxv(shown->extent.high, glms_vec3_maxv(a, b));
+}
+
+static bool place_a_stray(subject *shown, alignment nearest) {
+    const grid_arguments *given = shown->grid_options;
+    char cause[80] = "its surface is not where the voxels are";
+    shown->grid = nearest.grid;
+    if (nearest.share_in_voxels < 0) {
+        if (!fit_grid(shown, given, given->cube ? VXL_FIT_CUBE : VXL_FIT_LONGEST, given->options.up,
+                      &shown->grid) &&
+            !fit_grid(shown, &no_options, VXL_FIT_LONGEST, given->options.up, &shown->grid)) {
+            notify("error", "%s: %s", shown->model_file.path, vxl_message(shown->context));
+            subject_close_model(shown);
+            return false;
+        }
+        const uint32_t *own = shown->grid.size;
+        const uint32_t *size = shown->info.size;
+        snprintf(cause, sizeof cause, "it gives %ux%ux%u cells, not %ux%ux%u", own[0], own[1], own[2],
+                 size[0], size[1], size[2]);
+    }
+    shown->model_strays = true;
+    if (!given->options.bounds)
+        include_the_model(shown);
+    notify("warning",
+           "%s does not line up with %s: %s; if it is the source, pass the grid options that it was "
+           "voxelized with, such as --voxel-size or --bounds",
+           shown->model_file.path, shown->octree_file.path, cause);
+    return true;
 }
 
 bool subject_align(subject *shown) {
     shown->extent = (box){.high = subject_volume(shown)};
     shown->model_changed = true;
-    shown->model_strays = shown->scene && !find_grid(shown, &shown->grid);
-    if (!shown->model_strays)
+    shown->model_strays = false;
+    if (!shown->scene)
         return true;
-    const vxl_grid_options *options = &shown->grid_options->options;
-    const uint32_t fit = shown->grid_options->cube ? VXL_FIT_CUBE : VXL_FIT_LONGEST;
-    if (fit_grid(shown, fit, options->up, &shown->grid) != VXL_OK) {
-        notify("error", "%s: %s", shown->model_file.path, vxl_message(shown->context));
-        subject_close_model(shown);
-        return false;
-    }
-    if (!options->bounds)
-        include_the_model(shown);
-    const uint32_t *size = shown->info.size;
-    notify(
-        "warning",
-        "%s does not line up with %s: it gives %ux%ux%u cells, not %ux%ux%u; pass the grid options that it "
-        "was voxelized with, such as --voxel-size or --bounds",
-        shown->model_file.path, shown->octree_file.path, shown->grid.size[0], shown->grid.size[1],
-        shown->grid.size[2], size[0], size[1], size[2]);
+    const alignment as_told = best_alignment(shown, shown->grid_options);
+    /* The options may have been for other files than those that were dropped since. */
+    const alignment found = lines_up(as_told) ? as_told : best_alignment(shown, &no_options);
+    if (!lines_up(found))
+        return place_a_stray(shown, as_told);
+    if (!lines_up(as_told))
+        notify("note", "%s lines up with %s only without the grid options, so they are ignored",
+               shown->model_file.path, shown->octree_file.path);
+    shown->grid = found.grid;
     return true;
 }

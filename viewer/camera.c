@@ -132,5 +132,6 @@ void camera_fly(camera *cam, vec3s way) {
     vec3s step = glms_vec3_muladds(axes.right, way.x, glms_vec3_scale(axes.forward, way.z));
     step.y += way.y;
     cam->target = glms_vec3_muladds(step, cam->distance, cam->target);
-    cam->orthographic = cam->follows_frame = false;
+    cam->orthographic &= way.z == 0; /* only perspective shows a step forwards */
+    cam->follows_frame = false;
 }

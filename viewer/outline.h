@@ -1,11 +1,18 @@
-/* A rough shape of an octree: the cubes of one of its first levels. */
+/* A rough shape of an octree: the cubes of the first level that has over a thousand, or its leaves. */
 #pragma once
 
 #include "camera.h"
 
 #include <voxelizer/octree.h>
 
-typedef void (*box_fn)(void *user, box part);
+enum { MAX_OUTLINE_BOXES = 8192 };
 
-/* At most 32,768 boxes that hold every voxel. `cell_side` is that of the octree's cells. */
-void visit_outline(const vxl_octree_info *octree, uint32_t cell_side, box_fn visit, void *user);
+/* The boxes hold every voxel. */
+typedef struct outline {
+    box boxes[MAX_OUTLINE_BOXES];
+    int count;
+    box bounds; /* of the boxes, if there are any */
+} outline;
+
+/* `cell_side` is that of the octree's cells. */
+void find_outline(outline *shape, const vxl_octree_info *octree, uint32_t cell_side);

@@ -25,6 +25,9 @@ static void show(subject *shown, vxl_octree *coarse) {
     shown->coarse = coarse;
     shown->shown.struct_size = sizeof shown->shown;
     vxl_octree_get_info(shown->context, coarse ? coarse : shown->octree, &shown->shown);
+    if (!coarse)
+        shown->info = shown->shown;
+    find_outline(&shown->outline, &shown->shown, subject_cell_side(shown));
     shown->nodes_changed = true;
 }
 
@@ -37,7 +40,6 @@ bool subject_open_octree(subject *shown, const char *path) {
     vxl_octree_destroy(shown->octree);
     shown->octree = octree;
     show(shown, NULL);
-    shown->info = shown->shown;
     return true;
 }
 

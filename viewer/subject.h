@@ -1,7 +1,7 @@
 /* What is on show: an octree at one of its levels, and perhaps its model. */
 #pragma once
 
-#include "camera.h"
+#include "outline.h"
 
 #include <grid_arguments.h>
 #include <sys/stat.h>
@@ -21,6 +21,7 @@ typedef struct subject {
     vxl_octree_info info;
     vxl_octree *coarse;    /* NULL while the last level is on show */
     vxl_octree_info shown; /* of the level on show */
+    outline outline;       /* likewise */
 
     vxl_scene *scene;  /* or NULL */
     vxl_grid grid;     /* where the model lies on the octree's cells */
@@ -42,10 +43,13 @@ bool subject_model_fits(const subject *shown);
 void subject_close_model(subject *shown);
 void subject_close(subject *shown);
 
-/* From the model's space to the finest cells. */
-vec3s subject_cell_of(const subject *shown, const double point[3]);
-/* The same for a direction. */
-vec3s subject_cells_along(const subject *shown, const double direction[3]);
+/* From the model's space to cells: a point, and a direction. */
+vec3s cell_of(const vxl_grid *grid, const double point[3]);
+vec3s cells_along(const vxl_grid *grid, const double direction[3]);
+
+static inline const void *element_of(vxl_array array, size_t index) {
+    return (const char *)array.data + index * array.stride;
+}
 
 static inline vec3s subject_volume(const subject *shown) {
     return (vec3s){{(float)shown->info.size[0], (float)shown->info.size[1], (float)shown->info.size[2]}};

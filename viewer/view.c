@@ -1,7 +1,5 @@
 #include "view.h"
 
-#include "outline.h"
-
 /* Keeps a face of the model that lies in the border of the box. */
 #define CLIP_SLACK 0.02F
 
@@ -26,21 +24,18 @@ static int pane_width(const view *how, const subject *shown, int width) {
     return shows_both(how, shown) && !how->overlaid && width > 1 ? width / 2 : width;
 }
 
-static void add_to_frame(void *frame, box part) {
-    framing_add(frame, part);
-}
-
 void view_keep_framed(view *how, const subject *shown, int width, int height) {
     if (!how->camera.follows_frame)
         return;
-    const box *extent = &shown->extent;
-    framing frame = framing_begin(&how->camera, glms_vec3_center(extent->low, extent->high),
-                                  (float)pane_width(how, shown, width) / (float)height);
     /* Seen at a slant, the volume's corners stand far out from most subjects. */
-    if (how->camera.orthographic || shown->model_strays || shown->info.voxels == 0)
-        framing_add(&frame, *extent);
-    else
-        visit_outline(&shown->info, 1, add_to_frame, &frame);
+    const bool whole_volume = how->camera.orthographic || shown->model_strays || shown->outline.count == 0;
+    const box *around = whole_volume ? &shown->extent : &shown->outline.bounds;
+    framing frame = framing_begin(&how->camera, glms_vec3_center(around->low, around->high),
+                                  (float)pane_width(how, shown, width) / (float)height);
+    if (whole_volume)
+        framing_add(&frame, shown->extent);
+    for (int i = 0; i < shown->outline.count; i++)
+        framing_add(&frame, shown->outline.boxes[i]);
     camera_frame(&how->camera, &frame);
 }
 
@@ -52,8 +47,11 @@ int view_panes(const view *how, const subject *shown, int width, int height, pan
                       .has_model = how->shows_model && shown->scene,
                       .first_voxel_column = how->shows_octree && count == 1 ? wipe_column : first_width};
     panes[1] = (pane){.x = first_width, .width = width - first_width, .first_voxel_column = first_width};
+    /* Coarse cells reach beyond the volume. */
+    const box all = {shown->extent.low,
+                     glms_vec3_adds(shown->extent.high, (float)subject_cell_side(shown) - 1)};
     for (int i = 0; i < count; i++)
-        panes[i].lens = camera_lens(&how->camera, shown->extent, (float)panes[i].width / (float)height);
+        panes[i].lens = camera_lens(&how->camera, all, (float)panes[i].width / (float)height);
     return count;
 }
 

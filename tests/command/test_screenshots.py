@@ -64,7 +64,8 @@ class Screenshots(CommandTest):
         self.write("wedge.obj", WEDGE)
         bounds = "--bounds 8,19,29,14,24,35"
         for made, told in {"128": "", "128 --fit longest": "", "128 --cube": "", "128 --up z": "",
-                           "128 --fit height": "--fit height", "128 --cube --up z": "--up z",
+                           "100 --up z": "--up z",
+                           "128 --fit height": "--fit height", "128 --cube --up z": "",
                            "--voxel-size 0.07": "--voxel-size 0.07", f"128 {bounds}": bounds,
                            "128 --cube --bounds 9,19,29,14,27,32": "--cube --bounds 9,19,29,14,27,32",
                            f"--voxel-size 0.05 {bounds}": f"--voxel-size 0.05 {bounds}"}.items():
@@ -78,6 +79,19 @@ class Screenshots(CommandTest):
         _, model = self.both("wedge.obj", warns=True)
         self.assertRegex(self.errors, "wedge.obj.*4x3x2.*2x4x2.*--voxel-size")
         self.assertTrue(all(0 < index % 320 < 319 and 0 < index // 320 < 239 for index in silhouette(model)))
+
+    def test_the_voxels_decide_where_the_size_cannot(self):
+        self.write("near.obj", "v 0 0 0\nv 1 0 0\nv 0 0.9 0\nv 0 0 0.9\n" + WEDGE[WEDGE.index("f"):])
+        self.call("near.obj", 8, "out.svo", "--cube")
+        self.assertEqual(self.both("near.obj"), self.both("near.obj", "--cube"))
+        self.call(DEMO_MODEL, 64, "out.svo", "--bounds", "0,0,0,4,4,4")
+        self.both(DEMO_MODEL, warns=True)
+        self.assertIn("not where the voxels are", self.errors)
+
+    def test_options_that_cannot_be_right_are_ignored_with_a_note(self):
+        self.call("cube.obj", 4, "out.svo")
+        self.assertEqual(self.both("cube.obj"), self.both("cube.obj", "--voxel-size", 1e-9, warns=True))
+        self.assertIn("only without the grid options", self.errors)
 
     def test_a_flat_model_and_one_far_from_the_origin(self):
         self.write("flat.obj", "v 0 0 0\nv 3 0 0\nv 0 0 2\nf 1 2 3\n")
@@ -141,7 +155,6 @@ class Screenshots(CommandTest):
         for line, words in {"cube.svo": "no display.*--screenshot",
                             "absent.svo --screenshot out.png": "absent.svo",
                             "cube.svo absent.obj --screenshot out.png": "absent.obj",
-                            "cube.svo cube.obj --screenshot out.png --voxel-size 1e-9": "cube.obj.*65,536",
                             "cube.svo --screenshot absent/out.png --size 8x8": "absent/out.png.*No such",
                             "cube.svo --screenshot folder.png --size 8x8": "folder.png.*regular"}.items():
             with self.subTest(line):
@@ -166,6 +179,7 @@ class Screenshots(CommandTest):
                             "a.svo --size 0x9": "0x9", "a.svo --size 9x8193": "8192",
                             "a.svo --background red": "red", "a.svo --background 0xffff": "0xffff",
                             "--screenshot out.svo cube.obj": r"\.png", "a.svo --fla": "viewer --help",
-                            "a.svo --cube --voxel-size 1": "--cube"}.items():
+                            "a.svo --cube --voxel-size 1": "--cube",
+                            "a.svo --bounds 0,0,0,1,0,1": "minimum"}.items():
             with self.subTest(line):
                 self.refused(line, 2, words)

@@ -67,6 +67,9 @@ class Window(WindowTest):
         self.box_after("mousedown 1 mousemove 323 200 mouseup 1")
         self.assertEqual(self.colours(), {BLACK, RED, GREEN, BLUE})
         self.assertEqual(self.picture().getpixel((550, 300)), GREEN)
+        self.box_after("mousedown 1 mousemove 480 357 mouseup 1")
+        from_above = self.picture()
+        self.assertEqual([from_above.getpixel(place) for place in ((420, 240), (550, 130))], [BLUE, GREEN])
         self.quit()
 
     def test_flying(self):
@@ -87,6 +90,12 @@ class Window(WindowTest):
             for sign, move in zip(signs, moves):
                 self.assertTrue(sign == "." or int(sign + "1") * move > 0, (key, moves))
         self.assertGreater(box_after("ctrl+a")[0], 25)
+        self.xdotool("key 0 mousemove 480 200 keydown s")
+        self.until(lambda: self.picture().getbbox()[1] > 60)
+        self.xdotool("mousedown 1 mousemove 320 200 mouseup 1")
+        # An orbit would keep it in the middle.
+        self.until(lambda: not self.picture().crop((0, 0, 500, 360)).getbbox())
+        self.xdotool("keyup s")
         self.quit()
 
     def test_levels_the_cut_and_the_cell_under_the_cursor(self):
@@ -107,6 +116,7 @@ class Window(WindowTest):
         self.until_titled("cut at z = 0")
         self.xdotool("key c")
         self.until_showing("blocks.svo", "--view", "z")
+        self.xdotool("key F2 click 1")
         self.quit()
         self.assertEqual(self.printed("stdout").splitlines(),
                          ["cell 0, 0, 3  #ff0000", "cell 0, 0, 1  #bc00bc", "cell 0, 0, 2  #0000ff"])
@@ -134,32 +144,51 @@ class Window(WindowTest):
         self.until_showing("blocks.svo")
         self.drop("cube.obj")
         self.until_showing("blocks.svo", "cube.obj")
-        self.write("cube.obj", "v 0 0 0\nv 1 0 1\nv 0 1 0\nf 1 2 3\n")
+        self.write("cube.obj", "v 0 0 0\nv 9 0 1\nv 0 4 0\nf 1 2 3\n")
+        self.until(lambda: "does not line up" in self.printed("stderr"))
+        self.xdotool("key 0")
         self.until_showing("blocks.svo", "cube.obj")
         self.quit()
-        self.assertEqual(self.printed("stderr").count("\n"), 1)
+        self.assertEqual(self.printed("stderr").count("error"), 1)
+
+    def test_a_reload_at_another_height_keeps_the_camera_and_the_level(self):
+        self.call("cube.obj", 8, "out.svo")
+        self.open("out.svo", *OPTIONS)
+        self.xdotool("mousemove 300 200 click --repeat 3 5 key bracketleft")
+        self.until_titled("level 2 of 3")
+        self.until_idle()
+        before = self.picture().getbbox()
+        self.call("cube.obj", 32, "out.svo")
+        self.until_titled("level 2 of 5")
+        self.until_idle()
+        self.assertEqual(self.picture().getbbox(), before)
+        self.quit()
 
     def test_dropped_files_are_opened(self):
         self.call(DEMO_MODEL, 16, "d\u00e9mo one.svo")
         self.write("br\u00f6ken.svo", b"\x01")
-        self.open("blocks.svo", "cube.obj", *OPTIONS)
+        self.call("cube.obj", "cube.svo", "--voxel-size", 0.3)
+        self.open("cube.svo", "cube.obj", *OPTIONS, "--voxel-size", 0.3)
         self.drop("br\u00f6ken.svo")
         self.until(lambda: "ken.svo is not a valid" in self.printed("stderr"))
         self.drop("d\u00e9mo one.svo")
         self.until_showing("d\u00e9mo one.svo")
-        self.drop("cube.obj", "blocks.svo")
-        self.until_showing("blocks.svo", "cube.obj")
+        self.drop(DEMO_MODEL, "d\u00e9mo one.svo")
+        self.until(lambda: "only without the grid options" in self.printed("stderr"))
+        self.xdotool("key 0")
+        self.until_showing("d\u00e9mo one.svo", DEMO_MODEL)
         self.quit()
 
     def test_the_screenshot_key_never_overwrites(self):
         self.write("screenshot-001.png", "mine")
         self.open("blocks.svo", *OPTIONS)
-        self.xdotool("key p")
+        self.xdotool("keydown p sleep 1.2 keyup p")
         self.until(lambda: "screenshot-002.png" in self.printed("stderr"))
         self.headless("blocks.svo")
         self.assertEqual([(self.folder / f"screenshot-00{number}.png").read_bytes() for number in (1, 2)],
                          [b"mine", (self.folder / "expected.png").read_bytes()])
         self.quit()
+        self.assertEqual(self.printed("stderr").count("saved"), 1)
 
     def test_resizing(self):
         self.open("blocks.svo", *OPTIONS)

@@ -1,7 +1,5 @@
 #include "draw/coverage.h"
 
-#include "outline.h"
-
 enum { GROUP_WIDTH = 4, GROUP_HEIGHT = 16 };
 /* For the jitter, the lines of the bounds, and the neighbours that compose.comp reads. */
 #define SPARE_PIXELS 3.0F
@@ -27,8 +25,7 @@ static interval in_pixels(interval aside, interval depth, float half_view, int p
                       glm_clamp(half + half * high + spare, 0, (float)pixels)};
 }
 
-static void cover(void *user, box part) {
-    coverage *covered = user;
+static void cover(coverage *covered, box part) {
     const lens *eye = &covered->pane->lens;
     const vec3s centre = glms_vec3_sub(glms_vec3_center(part.low, part.high), eye->eye);
     const vec3s half_sides = glms_vec3_adds(glms_vec3_scale(glms_vec3_sub(part.high, part.low), 0.5F), 0.05F);
@@ -60,8 +57,8 @@ void find_coverage(coverage *covered, const subject *shown, const view *how, con
     }
     if (part->has_model || how->shows_bounds)
         cover(covered, shown->extent);
-    if (pane_has_voxels(part))
-        visit_outline(&shown->shown, subject_cell_side(shown), cover, covered);
+    for (int i = 0; i < shown->outline.count && pane_has_voxels(part); i++)
+        cover(covered, shown->outline.boxes[i]);
 }
 
 void run_on_coverage(const coverage *covered, GLuint program) {

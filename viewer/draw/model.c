@@ -22,10 +22,6 @@ typedef struct gpu_mesh {
     size_t first_vertex, first_triangle, first_instance, instance_count;
 } gpu_mesh;
 
-static const void *element(vxl_array array, size_t index) {
-    return (const char *)array.data + index * array.stride;
-}
-
 static GLuint texture_of(vxl_texture_desc image) {
     const uint32_t most = (uint32_t)gl_limit(GL_MAX_TEXTURE_SIZE);
     const int width = (int)(image.width < most ? image.width : most);
@@ -91,7 +87,7 @@ static gpu_mesh lay_out(gpu_model *model, const subject *shown, uint64_t instanc
         vxl_scene_get_mesh(shown->context, shown->scene, i, &mesh->desc);
         for (int axis = 0; axis < 3 && mesh->desc.triangle_count > 0; axis++) {
             const uint32_t first_used = *(const uint32_t *)mesh->desc.indices.data;
-            mesh->pivot[axis] = ((const float *)element(mesh->desc.positions, first_used))[axis];
+            mesh->pivot[axis] = ((const float *)element_of(mesh->desc.positions, first_used))[axis];
         }
         next.first_vertex += mesh->desc.vertex_count;
         next.first_triangle += mesh->desc.triangle_count;
@@ -105,16 +101,16 @@ static void write_mesh(const gpu_mesh *mesh, vertex *vertices, uint32_t (*triang
     for (size_t i = 0; i < desc->vertex_count; i++) {
         vertex made = {{0}};
         for (int k = 0; k < 3; k++) {
-            made.position[k] = (float)(((const float *)element(desc->positions, i))[k] - mesh->pivot[k]);
+            made.position[k] = (float)(((const float *)element_of(desc->positions, i))[k] - mesh->pivot[k]);
             made.colour[k] =
-                desc->colour[k] * (desc->colours.data ? ((const float *)element(desc->colours, i))[k] : 1);
+                desc->colour[k] * (desc->colours.data ? ((const float *)element_of(desc->colours, i))[k] : 1);
         }
         if (desc->uvs.data)
-            memcpy(made.uv, element(desc->uvs, i), sizeof made.uv);
+            memcpy(made.uv, element_of(desc->uvs, i), sizeof made.uv);
         vertices[mesh->first_vertex + i] = made;
     }
     for (size_t i = 0; i < desc->triangle_count; i++)
-        memcpy(triangles[mesh->first_triangle + i], element(desc->indices, i), sizeof *triangles);
+        memcpy(triangles[mesh->first_triangle + i], element_of(desc->indices, i), sizeof *triangles);
 }
 
 static placement placement_of(const subject *shown, const double transform[12], const double pivot[3]) {
@@ -122,11 +118,11 @@ static placement placement_of(const subject *shown, const double transform[12], 
     vec3s columns[4];
     for (int column = 0; column < 3; column++) {
         const double direction[3] = {transform[column], transform[4 + column], transform[8 + column]};
-        columns[column] = subject_cells_along(shown, direction);
+        columns[column] = cells_along(&shown->grid, direction);
         for (int row = 0; row < 3; row++)
             moved[row] += direction[row] * pivot[column];
     }
-    columns[3] = subject_cell_of(shown, moved);
+    columns[3] = cell_of(&shown->grid, moved);
     placement result;
     for (int i = 0; i < 12; i++)
         result.rows[i / 4][i % 4] = columns[i % 4].raw[i / 4];

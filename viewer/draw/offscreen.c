@@ -17,8 +17,20 @@ static bool is_software(EGLDeviceEXT device) {
     return extensions && strstr(extensions, "EGL_MESA_device_software");
 }
 
+/* Unless resets are reported, a picture that one has spoilt would be saved as if it were whole. */
+static EGLContext create_context(EGLDisplay display, EGLConfig config) {
+    static const EGLint attributes[] = {EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY,
+                                        EGL_LOSE_CONTEXT_ON_RESET,
+                                        EGL_CONTEXT_MAJOR_VERSION,
+                                        4,
+                                        EGL_CONTEXT_MINOR_VERSION,
+                                        5,
+                                        EGL_NONE};
+    EGLContext context = eglCreateContext(display, config, EGL_NO_CONTEXT, attributes);
+    return context ? context : eglCreateContext(display, config, EGL_NO_CONTEXT, attributes + 2);
+}
+
 static bool enter(EGLDeviceEXT device) {
-    static const EGLint version[] = {EGL_CONTEXT_MAJOR_VERSION, 4, EGL_CONTEXT_MINOR_VERSION, 5, EGL_NONE};
     static const EGLint wanted[] = {EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE, EGL_OPENGL_BIT,
                                     EGL_NONE};
     EGLDisplay display = eglGetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, device, NULL);
@@ -27,8 +39,7 @@ static bool enter(EGLDeviceEXT device) {
     if (!eglInitialize(display, NULL, NULL) || !eglBindAPI(EGL_OPENGL_API) ||
         !eglChooseConfig(display, wanted, &config, 1, &configs))
         return false;
-    EGLContext context =
-        eglCreateContext(display, configs > 0 ? config : EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, version);
+    EGLContext context = create_context(display, configs > 0 ? config : EGL_NO_CONFIG_KHR);
     return context && eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context) &&
            gladLoadGL(eglGetProcAddress);
 }

@@ -41,7 +41,7 @@ GLuint compute_program(const char *preamble, const unsigned char *source) {
 GLuint raster_program(const unsigned char *vertex, const unsigned char *fragment) {
     const GLuint program = glCreateProgram();
     return linked(program, attach(program, GL_VERTEX_SHADER, "", vertex) &&
-                               (!fragment || attach(program, GL_FRAGMENT_SHADER, "", fragment)));
+                               attach(program, GL_FRAGMENT_SHADER, "", fragment));
 }
 
 GLenum take_gl_error(void) {
@@ -53,6 +53,8 @@ GLenum take_gl_error(void) {
 
 bool gl_succeeded(const char *action) {
     const GLenum error = take_gl_error();
+    if (error == GL_CONTEXT_LOST || glGetGraphicsResetStatus() != GL_NO_ERROR)
+        return FAILED("cannot %s: the device was reset", action);
     if (error == GL_OUT_OF_MEMORY)
         return FAILED("cannot %s: the device is out of memory", action);
     return error == GL_NO_ERROR || FAILED("cannot %s: OpenGL error 0x%04X", action, error);

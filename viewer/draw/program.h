@@ -7,7 +7,6 @@
 
 /* Both return 0 after saying why. `preamble` goes between the version line and the source. */
 GLuint compute_program(const char *preamble, const unsigned char *source);
-/* Without a fragment shader it draws only depth. */
 GLuint raster_program(const unsigned char *vertex, const unsigned char *fragment);
 
 /* The first error since the last call, with the rest dropped. */

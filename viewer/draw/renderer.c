@@ -22,7 +22,7 @@ bool renderer_open(renderer *drawer) {
     glPixelStorei(GL_PACK_ALIGNMENT, 1);
     drawer->compose = compute_program("", compose_comp);
     drawer->model_surface = raster_program(model_vert, model_frag);
-    drawer->model_depth = raster_program(model_vert, NULL);
+    drawer->model_depth = raster_program(model_vert, shadow_frag);
     return drawer->compose && drawer->model_surface && drawer->model_depth && gl_succeeded("start drawing");
 }
 
@@ -40,6 +40,7 @@ void renderer_close(renderer *drawer) {
 
 static bool load_nodes(renderer *drawer, subject *shown) {
     const uint32_t wanted = shown->shown.levels;
+    drawer->warned_of_rays = false;
     while (!upload_nodes(&drawer->nodes, &shown->shown)) {
         if (shown->shown.levels == 1)
             return FAILED("the device has no room for the octree");
@@ -114,6 +115,7 @@ static void clear_targets(const targets *images, uint32_t background, int sample
     glClearBufferfv(GL_COLOR, DEPTHS, (float[4]){NO_DEPTH});
     glClearBufferuiv(GL_COLOR, SURFACES, (GLuint[4]){0});
     glClearBufferfv(GL_DEPTH, 0, (float[]){0});
+    glClearTexImage(images->images[GAVE_UP], 0, GL_RED_INTEGER, GL_UNSIGNED_INT, NULL);
     if (sample == 0)
         glClearTexImage(images->images[PICTURE], 0, GL_RGBA, GL_UNSIGNED_INT_8_8_8_8,
                         &(uint32_t){background << 8 | 0xFF});
@@ -144,6 +146,18 @@ static pass_block pass_for(const subject *shown, const view *how, const pane *pa
     return pass;
 }
 
+static void warn_if_rays_gave_up(renderer *drawer, const subject *shown) {
+    GLuint gave_up = 0;
+    glGetTextureImage(drawer->targets.images[GAVE_UP], 0, GL_RED_INTEGER, GL_UNSIGNED_INT, sizeof gave_up,
+                      &gave_up);
+    if (gave_up && !drawer->warned_of_rays)
+        notify("warning",
+               "%s: some rays gave up after passing thousands of voxels, and show nothing beyond them; try "
+               "another angle or a coarser level",
+               shown->octree_file.path);
+    drawer->warned_of_rays |= gave_up != 0;
+}
+
 bool renderer_draw(renderer *drawer, const subject *shown, const view *how, int width, int height,
                    int sample) {
     if (!reserve_targets(&drawer->targets, width, height))
@@ -166,6 +180,7 @@ bool renderer_draw(renderer *drawer, const subject *shown, const view *how, int 
             run_on_coverage(&covered, drawer->light);
         run_on_coverage(&covered, drawer->compose);
     }
+    warn_if_rays_gave_up(drawer, shown);
     return gl_succeeded("draw the picture");
 }
 

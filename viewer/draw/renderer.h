@@ -13,6 +13,7 @@ typedef struct renderer {
     GLuint pass_buffer;
     node_windows nodes;
     uint32_t compiled_windows; /* the count that `trace` and `light` are for */
+    bool warned_of_rays;
     gpu_model model;
     targets targets;
     shadow_map shadows;

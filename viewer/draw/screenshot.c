@@ -9,6 +9,23 @@
 #include <unistd.h>
 #include <viewer_stb.h>
 
+static volatile sig_atomic_t held_signal;
+
+static void hold_signal(int number) {
+    held_signal = number;
+}
+
+/* Ctrl-C waits until the temporary name is gone. A mask would not cover the driver's threads. */
+static void hold_signals(bool holding) {
+    static const int stopping[] = {SIGINT, SIGTERM, SIGHUP};
+    for (size_t i = 0; i < sizeof stopping / sizeof stopping[0]; i++) {
+        if (signal(stopping[i], holding ? hold_signal : SIG_DFL) == SIG_IGN)
+            signal(stopping[i], SIG_IGN);
+    }
+    if (!holding && held_signal)
+        raise(held_signal);
+}
+
 static mode_t mode_for(const char *path) {
     struct stat earlier;
     if (stat(path, &earlier) == 0)
@@ -43,14 +60,10 @@ static bool replace_file(const char *path, const void *data, size_t bytes) {
     char *temporary = NULL;
     if (asprintf(&temporary, "%.*s.viewer-XXXXXX", (int)(basename(target) - target), target) < 0)
         temporary = NULL;
-    /* Ctrl-C waits until the temporary name is gone. */
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &before);
+    hold_signals(true);
     const bool done = (temporary && write_through(temporary, target, data, bytes)) ||
                       FAILED("cannot write %s: %s", path, strerror(errno));
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    hold_signals(false);
     free(temporary);
     free(followed);
     return done;

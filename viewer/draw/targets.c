@@ -19,16 +19,14 @@ void release_targets(targets *images) {
 }
 
 bool reserve_targets(targets *images, int width, int height) {
-    static const GLenum formats[IMAGE_COUNT] = {[DEPTHS] = GL_R32F,
-                                                [SURFACES] = GL_RGBA32UI,
-                                                [LIGHTS] = GL_RG32UI,
-                                                [PICTURE] = GL_RGBA8,
-                                                [DEPTH_TEST] = GL_DEPTH_COMPONENT32F};
+    static const GLenum formats[IMAGE_COUNT] = {
+        [DEPTHS] = GL_R32F,   [SURFACES] = GL_RGBA32UI, [LIGHTS] = GL_RG32UI,
+        [PICTURE] = GL_RGBA8, [GAVE_UP] = GL_R32UI,     [DEPTH_TEST] = GL_DEPTH_COMPONENT32F};
     if (width <= images->width && height <= images->height)
         return true;
     release_targets(images);
     for (GLuint i = 0; i < IMAGE_COUNT; i++) {
-        images->images[i] = new_image(formats[i], width, height);
+        images->images[i] = i == GAVE_UP ? new_image(formats[i], 1, 1) : new_image(formats[i], width, height);
         if (i != DEPTH_TEST)
             glBindImageTexture(i, images->images[i], 0, GL_FALSE, 0, GL_READ_WRITE, formats[i]);
     }

@@ -3,8 +3,8 @@
 
 #include "draw/program.h"
 
-/* The first four are also the image units of shaders/. */
-enum { DEPTHS, SURFACES, LIGHTS, PICTURE, DEPTH_TEST, IMAGE_COUNT };
+/* The first five are also the image units of shaders/. */
+enum { DEPTHS, SURFACES, LIGHTS, PICTURE, GAVE_UP, DEPTH_TEST, IMAGE_COUNT };
 enum { SHADOW_MAP_SIDE = 4096, SHADOW_MAP_UNIT = 1 };
 
 typedef struct targets {

@@ -4,6 +4,8 @@
 #include "shading.glsl"
 #include "voxels.glsl"
 
+layout(binding = 4, r32ui) writeonly uniform uimage2D gave_up; // one texel, for all rays
+
 vec3 normal_of(vxl_hit hit) {
     return hit.normal == ivec3(0) ? -camera.forward : vec3(hit.normal);
 }
@@ -21,6 +23,7 @@ void main() {
     vxl_walk walk = walk_from(camera.eye + ray.from_eye, ray.direction, far);
     vec3 veil = vec3(0.0);
     float passing = 1.0;
+    bool is_blocked = false;
     vxl_hit hit;
     vxl_hit before = NO_HIT;
     while (vxl_walk_next(walk, hit)) {
@@ -29,15 +32,19 @@ void main() {
         if (opacity == 1.0) {
             depth = hit.distance;
             surface = uvec2(hit.colour & 0xFFFFFFu | VOXEL << 24, packSnorm4x8(vec4(normal, 0.0)));
+            is_blocked = true;
             break;
         }
         vec3 colour = linear_of(hit.colour);
         veil += passing * opacity * (is_flat ? colour : lit(colour, light_from(sun_on(normal), sky_on(normal))));
         passing *= 1.0 - opacity;
-        if (passing < NEARLY_DARK)
+        is_blocked = passing < NEARLY_DARK;
+        if (is_blocked)
             break;
         before = hit;
     }
+    if (!is_blocked && vxl_walk_gave_up(walk))
+        imageStore(gave_up, ivec2(0), uvec4(1u));
     imageStore(depths, pixel, vec4(depth));
     imageStore(surfaces, pixel, uvec4(surface, packHalf2x16(veil.rg), packHalf2x16(vec2(veil.b, 1.0 - passing))));
 }

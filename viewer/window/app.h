@@ -38,6 +38,7 @@ typedef struct app {
     double cursor[2], pressed_at[2]; /* in pixels */
     drag drag;
     bool flying;
+    bool key_repeats; /* the last key event was such, so its character is too */
     double last_flight;
 
     struct stat seen_octree, seen_model; /* at the last look */

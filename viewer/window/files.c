@@ -56,9 +56,12 @@ static bool has_changed(source_file *file, struct stat *seen) {
     return changed;
 }
 
-/* Keeps the camera and the cut on the same part of a model that was voxelized at another size. */
-static void rescale_view(view *how, vec3s before, vec3s after) {
-    const float factor = glms_vec3_max(after) / glms_vec3_max(before);
+/* Keeps the view on the same part of a model that was voxelized at another size. Where the proportions differ
+ * by more than rounding, it is the bounds that changed, and the cells are taken to be the same. */
+static void follow_new_size(view *how, vec3s before, vec3s after) {
+    float factor = glms_vec3_max(after) / glms_vec3_max(before);
+    if (glms_vec3_norm_inf(glms_vec3_sub(after, glms_vec3_scale(before, factor))) > factor + 1)
+        factor = 1;
     how->camera.target = glms_vec3_scale(how->camera.target, factor);
     how->camera.distance *= factor;
     if (how->cut.axis != NO_CUT)
@@ -76,12 +79,13 @@ void look_at_files(app *self) {
         return;
     forget_notice();
     const vec3s before = subject_volume(shown);
-    if (octree_changed)
-        subject_open_octree(shown, shown->octree_file.path);
+    const uint32_t coarse_level = shown->coarse ? shown->shown.levels : 0;
+    if (octree_changed && subject_open_octree(shown, shown->octree_file.path) && coarse_level > 0)
+        subject_show_level(shown, coarse_level);
     if (model_changed)
         subject_open_model(shown, shown->model_file.path);
     subject_align(shown);
-    rescale_view(&self->view, before, subject_volume(shown));
+    follow_new_size(&self->view, before, subject_volume(shown));
     mark_stale(self, CHANGED);
 }
 

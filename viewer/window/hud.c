@@ -25,19 +25,19 @@ static const char *const controls[][2] = {
     {"right drag", "pan"},
     {"wheel", "zoom towards the cursor"},
     {"click", "print the cell under the cursor"},
-    {"W A S D", "fly; hold Ctrl for speed"},
+    {"w a s d", "fly; hold Ctrl for speed"},
     {"Space, Shift", "fly up, down"},
     {"1, 2, 3", "view along x, y, z"},
     {"0 or Home", "frame it all again"},
     {"F1, F2, F3", "model, octree, bounds on or off"},
     {"Tab", "side by side, or overlaid with a wipe"},
     {"[ and ]", "a coarser or a finer level"},
-    {"C", "cutting plane: x, y, z, none"},
+    {"c", "cutting plane: x, y, z, none"},
     {"Up, Down", "move the plane; hold Ctrl for speed"},
-    {"L", "lit, or flat colours"},
-    {"P or F12", "save a screenshot"},
+    {"l", "lit, or flat colours"},
+    {"p or F12", "save a screenshot"},
     {"drop a file", "open an octree or a model"},
-    {"H", "this list"},
+    {"h", "this list"},
     {"Esc", "close this list, or quit"},
 };
 enum { CONTROL_COUNT = sizeof controls / sizeof controls[0] };
@@ -96,7 +96,7 @@ static int draw_status(app *self, const char *summary) {
     canvas_write(&self->canvas, scale * PADDING, baseline, scale, TEXT, status);
 
     const picked cell = under_cursor(self);
-    char right[LINE_BYTES] = "H: controls";
+    char right[LINE_BYTES] = "h: controls";
     if (cell.found)
         describe_cell(&cell, right, sizeof right);
     const int x = self->width - scale * (PADDING + viewer_text_width(right));

@@ -16,13 +16,16 @@ static int is_held(const app *self, int key) {
 void fly(app *self) {
     const int down = is_held(self, GLFW_KEY_LEFT_SHIFT) | is_held(self, GLFW_KEY_RIGHT_SHIFT);
     const int fast = is_held(self, GLFW_KEY_LEFT_CONTROL) | is_held(self, GLFW_KEY_RIGHT_CONTROL);
+    /* Those are the desktop's shortcuts, such as for changing the layout. */
+    const int shortcut = is_held(self, GLFW_KEY_LEFT_ALT) | is_held(self, GLFW_KEY_LEFT_SUPER) |
+                         is_held(self, GLFW_KEY_RIGHT_SUPER);
     const vec3s way = {{(float)(is_held(self, GLFW_KEY_D) - is_held(self, GLFW_KEY_A)),
                         (float)(is_held(self, GLFW_KEY_SPACE) - down),
                         (float)(is_held(self, GLFW_KEY_W) - is_held(self, GLFW_KEY_S))}};
     const double now = glfwGetTime();
     const double seconds = self->flying ? fmin(now - self->last_flight, LONGEST_STEP_SECONDS) : TAP_SECONDS;
     self->last_flight = now;
-    self->flying = !glms_vec3_eq(way, 0);
+    self->flying = !shortcut && !glms_vec3_eq(way, 0);
     if (!self->flying)
         return;
     camera_fly(&self->view.camera,
@@ -101,6 +104,7 @@ static staleness press(app *self, int key) {
 static void on_key(GLFWwindow *window, int key, __attribute__((unused)) int scancode, int action,
                    int modifiers) {
     app *self = app_of(window);
+    self->key_repeats = action == GLFW_REPEAT;
     if (action != GLFW_RELEASE && (key == GLFW_KEY_UP || key == GLFW_KEY_DOWN) &&
         self->view.cut.axis != NO_CUT) {
         move_cut(self, key == GLFW_KEY_UP ? 1 : -1, modifiers & GLFW_MOD_CONTROL);
@@ -139,7 +143,9 @@ static staleness type(app *self, unsigned int character) {
 }
 
 static void on_character(GLFWwindow *window, unsigned int character) {
-    mark_stale(app_of(window), type(app_of(window), character));
+    app *self = app_of(window);
+    if (!self->key_repeats)
+        mark_stale(self, type(self, character));
 }
 
 void listen_to_keyboard(app *self) {

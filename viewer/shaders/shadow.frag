@@ -1,0 +1,2 @@
+// The shadow map has only depth.
+void main() {}
