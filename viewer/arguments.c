@@ -21,7 +21,7 @@ const char help_text[] =
     "The model is aligned from its bounds. Repeat these if it was voxelized with them:\n"
     "  --voxel-size S   --bounds X0,Y0,Z0,X1,Y1,Z1   --up y|z   --cube   --fit height|longest\n"
     "\n"
-    "  -h, --help               print this help; in the window, H lists the controls\n"
+    "  -h, --help               print this help; in the window, h lists the controls\n"
     "  --version                print the version\n"
     "\n"
     "example: viewer out.svo model.obj\n";

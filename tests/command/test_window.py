@@ -50,7 +50,7 @@ class Window(WindowTest):
                               ("F1", "--mode octree"), ("F1 F2", "--mode model"), ("F2", "")]:
             self.xdotool(f"key {keys}")
             self.until_showing(*files, *options.split())
-        for key in ("F3", "h", "l"):
+        for key in ("F3", "h", "f"):
             plain = self.picture()
             self.xdotool(f"key {key}")
             self.until(lambda: ImageChops.difference(self.picture(), plain).getbbox())

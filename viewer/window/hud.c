@@ -34,7 +34,7 @@ static const char *const controls[][2] = {
     {"[ and ]", "a coarser or a finer level"},
     {"c", "cutting plane: x, y, z, none"},
     {"Up, Down", "move the plane; hold Ctrl for speed"},
-    {"l", "lit, or flat colours"},
+    {"f", "flat colours, or lit"},
     {"p or F12", "save a screenshot"},
     {"drop a file", "open an octree or a model"},
     {"h", "this list"},

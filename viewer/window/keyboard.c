@@ -125,8 +125,8 @@ static staleness type(app *self, unsigned int character) {
     case 'C':
         cut_along_next_axis(self);
         return CHANGED;
-    case 'l':
-    case 'L':
+    case 'f':
+    case 'F':
         self->view.flat = !self->view.flat;
         return CHANGED;
     case 'p':
