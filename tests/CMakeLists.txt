@@ -44,3 +44,5 @@ endif()
 
 get_property(all_tests DIRECTORY PROPERTY TESTS)
 set_tests_properties(${all_tests} PROPERTIES TIMEOUT 600 FAIL_REGULAR_EXPRESSION "SKIPPED;skipped=")
+# Up to GCC 13, LeakSanitizer now and then misreads a driver's thread-local storage and crashes at exit.
+set_property(TEST ${all_tests} APPEND PROPERTY ENVIRONMENT "ASAN_OPTIONS=intercept_tls_get_addr=0")
