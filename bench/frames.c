@@ -4,7 +4,7 @@
 #include <draw/renderer.h>
 #include <notice.h>
 #include <stdlib.h>
-#include <time.h>
+#include <terminal.h>
 
 enum { ORBIT_FRAMES = 8, MOST_OCTREES = 8, FIRST_OCTREE = 4 };
 
@@ -13,12 +13,6 @@ typedef struct bench {
     int width, height;
 } bench;
 
-static double now(void) {
-    struct timespec time;
-    timespec_get(&time, TIME_UTC);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
-
 /* Each frame is framed afresh and waited for. The first is a warm-up, and `best` keeps the least mean. */
 static bool time_orbit(bench *self, const subject *shown, bool flat, double *best) {
     view how = default_view();
@@ -26,11 +20,11 @@ static bool time_orbit(bench *self, const subject *shown, bool flat, double *bes
     double seconds = 0;
     for (int frame = 0; frame <= ORBIT_FRAMES; frame++) {
         view_keep_framed(&how, shown, self->width, self->height);
-        const double start = now();
+        const double start = monotonic_seconds();
         if (!renderer_draw(&self->drawer, shown, &how, self->width, self->height, 0))
             return false;
         glFinish();
-        seconds += frame > 0 ? (now() - start) / ORBIT_FRAMES : 0;
+        seconds += frame > 0 ? (monotonic_seconds() - start) / ORBIT_FRAMES : 0;
         how.camera.yaw += 2 * GLM_PIf / ORBIT_FRAMES;
     }
     *best = *best > 0 ? fmin(*best, seconds) : seconds;

@@ -16,7 +16,7 @@ static struct {
     double next_draw;
 } bar;
 
-static double now(void) {
+double monotonic_seconds(void) {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
     return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
@@ -28,10 +28,10 @@ void start_progress(void) {
 
 void show_progress(vxl_stage stage, double fraction) {
     static const char *const names[] = {"loading", "counting", "voxelizing", "building", "writing"};
-    if (!bar.enabled || (stage == bar.stage && now() < bar.next_draw))
+    if (!bar.enabled || (stage == bar.stage && monotonic_seconds() < bar.next_draw))
         return;
     bar.stage = stage;
-    bar.next_draw = now() + REDRAW_SECONDS;
+    bar.next_draw = monotonic_seconds() + REDRAW_SECONDS;
     bar.visible = true;
     char filled[BAR_WIDTH + 1] = {0};
     for (int i = 0; i < BAR_WIDTH; i++)

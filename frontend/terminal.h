@@ -20,6 +20,8 @@ typedef struct short_text {
 short_text with_commas(uint64_t number);
 short_text as_bytes(uint64_t bytes);
 
+double monotonic_seconds(void);
+
 /* Draws only on a terminal. */
 void start_progress(void);
 void show_progress(vxl_stage stage, double fraction);

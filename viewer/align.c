@@ -56,13 +56,11 @@ static void point_on(const vxl_mesh_desc *mesh, uint64_t triangle, const double 
 }
 
 static void sample_surface(const subject *shown, surface_samples *samples) {
-    vxl_scene_info info = {.struct_size = sizeof info};
-    vxl_scene_get_info(shown->context, shown->scene, &info);
+    const vxl_scene_info info = subject_scene_info(shown);
     samples->count = 0;
     for (uint64_t i = 0, passed = 0; i < info.instances; i++) {
-        vxl_instance_info instance = {.struct_size = sizeof instance};
+        const vxl_instance_info instance = subject_instance(shown, i);
         vxl_mesh_desc mesh = {.struct_size = sizeof mesh};
-        vxl_scene_get_instance(shown->context, shown->scene, i, &instance);
         vxl_scene_get_mesh(shown->context, shown->scene, instance.mesh, &mesh);
         for (; samples->count < SAMPLES; samples->count++) {
             const uint64_t triangle = (uint64_t)samples->count * info.triangles / SAMPLES - passed;
@@ -151,8 +149,7 @@ bool subject_model_fits(const subject *shown) {
 }
 
 static void include_the_model(subject *shown) {
-    vxl_scene_info info = {.struct_size = sizeof info};
-    vxl_scene_get_info(shown->context, shown->scene, &info);
+    const vxl_scene_info info = subject_scene_info(shown);
     const float limit = FARTHEST_STRAY * glms_vec3_max(subject_volume(shown));
     const vec3s a = glms_vec3_clamp(cell_of(&shown->grid, info.bounds_min), -limit, limit);
     const vec3s b = glms_vec3_clamp(cell_of(&shown->grid, info.bounds_max), -limit, limit);

@@ -5,7 +5,7 @@
 #include "notice.h"
 #include "window/window.h"
 
-#include <signal.h>
+#include <signals.h>
 #include <stdlib.h>
 
 static bool run_headless(arguments *wanted, subject *shown) {
@@ -36,9 +36,7 @@ static bool run(arguments *wanted) {
 }
 
 int main(int argc, char **argv) {
-    /* The writes then fail, and are reported. */
-    signal(SIGXFSZ, SIG_IGN);
-    signal(SIGPIPE, SIG_IGN);
+    ignore_write_signals();
     arguments wanted;
     if (!parse_arguments(argc, argv, &wanted))
         return EXIT_USAGE;

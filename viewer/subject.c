@@ -63,6 +63,18 @@ bool subject_show_level(subject *shown, uint32_t level) {
     return true;
 }
 
+vxl_scene_info subject_scene_info(const subject *shown) {
+    vxl_scene_info info = {.struct_size = sizeof info};
+    vxl_scene_get_info(shown->context, shown->scene, &info);
+    return info;
+}
+
+vxl_instance_info subject_instance(const subject *shown, uint64_t index) {
+    vxl_instance_info instance = {.struct_size = sizeof instance};
+    vxl_scene_get_instance(shown->context, shown->scene, index, &instance);
+    return instance;
+}
+
 void subject_close_model(subject *shown) {
     vxl_scene_destroy(shown->scene);
     free(shown->model_file.path);

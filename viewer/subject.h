@@ -43,6 +43,10 @@ bool subject_model_fits(const subject *shown);
 void subject_close_model(subject *shown);
 void subject_close(subject *shown);
 
+/* Of the model, which must be there. */
+vxl_scene_info subject_scene_info(const subject *shown);
+vxl_instance_info subject_instance(const subject *shown, uint64_t index);
+
 /* From the model's space to cells: a point, and a direction. */
 vec3s cell_of(const vxl_grid *grid, const double point[3]);
 vec3s cells_along(const vxl_grid *grid, const double direction[3]);

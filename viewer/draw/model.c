@@ -69,16 +69,10 @@ static bool upload_textures(gpu_model *model, const subject *shown, uint32_t cou
     return true;
 }
 
-static vxl_instance_info instance_of(const subject *shown, uint64_t index) {
-    vxl_instance_info instance = {.struct_size = sizeof instance};
-    vxl_scene_get_instance(shown->context, shown->scene, index, &instance);
-    return instance;
-}
-
 /* Gives each mesh its ranges in the three buffers, and returns where the last ones end. */
 static gpu_mesh lay_out(gpu_model *model, const subject *shown, uint64_t instances) {
     for (uint64_t i = 0; i < instances; i++)
-        model->meshes[instance_of(shown, i).mesh].instance_count++;
+        model->meshes[subject_instance(shown, i).mesh].instance_count++;
     gpu_mesh next = {.desc.struct_size = sizeof next.desc};
     for (size_t i = 0; i < model->mesh_count; i++) {
         gpu_mesh *mesh = &model->meshes[i];
@@ -149,7 +143,7 @@ static bool upload_geometry(gpu_model *model, const subject *shown, uint64_t ins
     for (size_t i = 0; i < model->mesh_count; i++)
         write_mesh(&model->meshes[i], vertices, triangles);
     for (uint64_t i = 0; i < instances; i++) {
-        const vxl_instance_info instance = instance_of(shown, i);
+        const vxl_instance_info instance = subject_instance(shown, i);
         gpu_mesh *mesh = &model->meshes[instance.mesh];
         placements[mesh->first_instance + mesh->instance_count++] =
             placement_of(shown, instance.transform, mesh->pivot);
@@ -181,8 +175,7 @@ static void describe_buffers(gpu_model *model) {
 }
 
 bool upload_model(gpu_model *model, const subject *shown) {
-    vxl_scene_info info = {.struct_size = sizeof info};
-    vxl_scene_get_info(shown->context, shown->scene, &info);
+    const vxl_scene_info info = subject_scene_info(shown);
     model->textures = calloc((size_t)info.textures + 1, sizeof *model->textures);
     model->meshes = calloc(info.meshes, sizeof *model->meshes);
     if (!model->textures || !model->meshes)

@@ -150,12 +150,12 @@ static void warn_if_rays_gave_up(renderer *drawer, const subject *shown) {
     GLuint gave_up = 0;
     glGetTextureImage(drawer->targets.images[GAVE_UP], 0, GL_RED_INTEGER, GL_UNSIGNED_INT, sizeof gave_up,
                       &gave_up);
-    if (gave_up && !drawer->warned_of_rays)
+    if (gave_up)
         notify("warning",
                "%s: some rays gave up after passing thousands of voxels, and show nothing beyond them; try "
                "another angle or a coarser level",
                shown->octree_file.path);
-    drawer->warned_of_rays |= gave_up != 0;
+    drawer->warned_of_rays = gave_up != 0;
 }
 
 bool renderer_draw(renderer *drawer, const subject *shown, const view *how, int width, int height,
@@ -180,7 +180,8 @@ bool renderer_draw(renderer *drawer, const subject *shown, const view *how, int 
             run_on_coverage(&covered, drawer->light);
         run_on_coverage(&covered, drawer->compose);
     }
-    warn_if_rays_gave_up(drawer, shown);
+    if (!drawer->warned_of_rays)
+        warn_if_rays_gave_up(drawer, shown);
     return gl_succeeded("draw the picture");
 }
 

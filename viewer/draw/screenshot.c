@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <signals.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -13,17 +14,6 @@ static volatile sig_atomic_t held_signal;
 
 static void hold_signal(int number) {
     held_signal = number;
-}
-
-/* Ctrl-C waits until the temporary name is gone. A mask would not cover the driver's threads. */
-static void hold_signals(bool holding) {
-    static const int stopping[] = {SIGINT, SIGTERM, SIGHUP};
-    for (size_t i = 0; i < sizeof stopping / sizeof stopping[0]; i++) {
-        if (signal(stopping[i], holding ? hold_signal : SIG_DFL) == SIG_IGN)
-            signal(stopping[i], SIG_IGN);
-    }
-    if (!holding && held_signal)
-        raise(held_signal);
 }
 
 static mode_t mode_for(const char *path) {
@@ -60,10 +50,13 @@ static bool replace_file(const char *path, const void *data, size_t bytes) {
     char *temporary = NULL;
     if (asprintf(&temporary, "%.*s.viewer-XXXXXX", (int)(basename(target) - target), target) < 0)
         temporary = NULL;
-    hold_signals(true);
+    /* Ctrl-C waits until the temporary name is gone. A mask would not cover the driver's threads. */
+    handle_stop_signals(hold_signal);
     const bool done = (temporary && write_through(temporary, target, data, bytes)) ||
                       FAILED("cannot write %s: %s", path, strerror(errno));
-    hold_signals(false);
+    handle_stop_signals(SIG_DFL);
+    if (held_signal)
+        raise(held_signal);
     free(temporary);
     free(followed);
     return done;

@@ -3,8 +3,6 @@
 #include "notice.h"
 #include "window/app.h"
 
-#include <string.h>
-
 /* Looking works for links, network disks and files replaced by renaming, where inotify would not. */
 #define SECONDS_BETWEEN_LOOKS 0.2
 

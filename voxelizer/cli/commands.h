@@ -16,5 +16,7 @@ int run_info(invocation *call);
 int run_compare(invocation *call);
 int run_devices(invocation *call);
 
+/* Reads input number `which`, and its facts. */
+vxl_status load_octree(const invocation *call, int which, vxl_octree **octree, vxl_octree_info *info);
 /* Prints the library's message. */
 int report_failure(const invocation *call, vxl_status status);

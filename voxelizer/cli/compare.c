@@ -4,12 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static vxl_status load(const invocation *call, int which, vxl_octree **octree, vxl_octree_info *info) {
-    *info = (vxl_octree_info){.struct_size = sizeof *info};
-    const vxl_status status = vxl_octree_load(call->context, call->arguments.inputs[which], octree);
-    return status == VXL_OK ? vxl_octree_get_info(call->context, *octree, info) : status;
-}
-
 static bool print_as_json(const invocation *call, const vxl_comparison *found,
                           const vxl_octree_info infos[2]) {
     return print_json(json_pack(
@@ -40,9 +34,9 @@ int run_compare(invocation *call) {
     vxl_octree *octrees[2] = {NULL};
     vxl_octree_info infos[2];
     vxl_comparison found = {.struct_size = sizeof found};
-    vxl_status status = load(call, 0, &octrees[0], &infos[0]);
+    vxl_status status = load_octree(call, 0, &octrees[0], &infos[0]);
     if (status == VXL_OK)
-        status = load(call, 1, &octrees[1], &infos[1]);
+        status = load_octree(call, 1, &octrees[1], &infos[1]);
     if (status == VXL_OK)
         status = vxl_octree_compare(call->context, octrees[0], octrees[1], &found);
     vxl_octree_destroy(octrees[0]);

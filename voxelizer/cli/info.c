@@ -3,12 +3,16 @@
 
 #include <stdlib.h>
 
+vxl_status load_octree(const invocation *call, int which, vxl_octree **octree, vxl_octree_info *info) {
+    *info = (vxl_octree_info){.struct_size = sizeof *info};
+    const vxl_status status = vxl_octree_load(call->context, call->arguments.inputs[which], octree);
+    return status == VXL_OK ? vxl_octree_get_info(call->context, *octree, info) : status;
+}
+
 static int describe_octree(invocation *call) {
     vxl_octree *octree = NULL;
-    vxl_octree_info info = {.struct_size = sizeof info};
-    vxl_status status = vxl_octree_load(call->context, call->arguments.inputs[0], &octree);
-    if (status == VXL_OK)
-        status = vxl_octree_get_info(call->context, octree, &info);
+    vxl_octree_info info;
+    const vxl_status status = load_octree(call, 0, &octree, &info);
     vxl_octree_destroy(octree);
     if (status != VXL_OK)
         return report_failure(call, status);

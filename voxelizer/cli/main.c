@@ -3,6 +3,7 @@
 #include "json.h"
 
 #include <signal.h>
+#include <signals.h>
 #include <stdlib.h>
 
 const char program_name[] = "voxelizer";
@@ -20,17 +21,6 @@ static void on_signal(int number) {
     if (!may_be_writing || stop_signal)
         die_of(number);
     stop_signal = number;
-}
-
-static void watch_signals(void) {
-    static const int stopping[] = {SIGINT, SIGTERM, SIGHUP};
-    for (size_t i = 0; i < sizeof stopping / sizeof stopping[0]; i++) {
-        if (signal(stopping[i], on_signal) == SIG_IGN)
-            signal(stopping[i], SIG_IGN); /* as under nohup */
-    }
-    /* The writes then fail, and are reported. */
-    signal(SIGXFSZ, SIG_IGN);
-    signal(SIGPIPE, SIG_IGN);
 }
 
 static bool on_progress(void *user, vxl_stage stage, double fraction) {
@@ -65,7 +55,8 @@ static int run(invocation *call) {
     const vxl_status status = vxl_context_create(&options, &call->context);
     if (status != VXL_OK)
         return report_failure(call, status);
-    watch_signals();
+    handle_stop_signals(on_signal);
+    ignore_write_signals();
     if (!call->arguments.quiet)
         start_progress();
     call->warnings = json_array();

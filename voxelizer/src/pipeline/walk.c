@@ -7,7 +7,8 @@ void vxl_walk_end(vxl_walk *walk) {
         vxl_region_free(&walk->waiting[--walk->waiting_count]);
 }
 
-vxl_status vxl_walk_rewind(vxl_walk *walk) {
+static vxl_status rewind_source(vxl_source *source) {
+    vxl_walk *walk = (vxl_walk *)source;
     /* Nothing taken yet: finding the first region again would cost a pass over the triangles. */
     if (walk->done == 0 && walk->waiting_count > 0)
         return VXL_OK;
@@ -74,10 +75,6 @@ vxl_status vxl_walk_next(vxl_walk *walk, vxl_detail detail, vxl_subtree *counts)
     return status;
 }
 
-static vxl_status rewind_source(vxl_source *source) {
-    return vxl_walk_rewind((vxl_walk *)source);
-}
-
 static vxl_status next_subtree(vxl_source *source, vxl_detail detail, vxl_subtree *subtree) {
     vxl_walk *walk = (vxl_walk *)source;
     VXL_TRY(vxl_walk_next(walk, detail, subtree));
@@ -110,7 +107,7 @@ vxl_status vxl_walk_begin(vxl_context *context, vxl_backend *backend, const vxl_
                        .context = context,
                        .backend = backend};
     VXL_TRY(vxl_place(context, scene, grid, &walk->placement));
-    VXL_TRY(vxl_walk_rewind(walk));
+    VXL_TRY(rewind_source(&walk->source));
     memcpy(walk->source.size, walk->placement.grid.size, sizeof walk->source.size);
     walk->source.expected_bytes =
         (uint64_t)vxl_min(walk->waiting[0].expected_voxels * VXL_BYTES_PER_VOXEL, 1e18);

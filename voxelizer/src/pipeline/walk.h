@@ -20,7 +20,6 @@ vxl_status vxl_walk_begin(vxl_context *context, vxl_backend *backend, const vxl_
                           const vxl_grid *grid, vxl_walk *walk);
 void vxl_walk_end(vxl_walk *walk);
 
-vxl_status vxl_walk_rewind(vxl_walk *walk);
 /* Leaves the next region that has voxels in the back end. At the end, `counts->voxels` is 0. A job without
  * any voxel is VXL_ERROR_EMPTY. */
 vxl_status vxl_walk_next(vxl_walk *walk, vxl_detail detail, vxl_subtree *counts);
