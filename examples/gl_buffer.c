@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <voxelizer/gl.h>
+#include <voxelizer/model.h>
 
 enum { HEADER_BYTES = 256 };
 
@@ -43,7 +44,7 @@ int main(int argc, char **argv) {
     vxl_gl *gl = NULL;
     vxl_gl_voxels *voxels = NULL;
     const bool done = vxl_context_create(NULL, &context) == VXL_OK &&
-                      vxl_scene_load(context, argv[1], &scene) == VXL_OK &&
+                      vxl_scene_load(context, argv[1], NULL, &scene) == VXL_OK &&
                       vxl_grid_fit(context, scene, &options, &grid) == VXL_OK &&
                       vxl_gl_create(context, eglGetProcAddress, &gl) == VXL_OK &&
                       vxl_gl_voxelize(context, gl, scene, &grid, &voxels) == VXL_OK &&

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -42,6 +43,17 @@ bool read_command_line(int argc, char **argv, const struct option *options, cons
     }
     for (int i = optind; i < argc; i++)
         take_operand(operands, argv[i]);
+    return true;
+}
+
+bool parse_numbers(const char *text, double *values, int count) {
+    for (int i = 0; i < count; i++) {
+        char *end = NULL;
+        values[i] = strtod(text, &end);
+        if (end == text || !isfinite(values[i]) || *end != (i + 1 < count ? ',' : '\0'))
+            return false;
+        text = end + 1;
+    }
     return true;
 }
 

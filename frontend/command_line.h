@@ -22,5 +22,8 @@ typedef bool (*option_fn)(void *user, int option, const char *word, const char *
 bool read_command_line(int argc, char **argv, const struct option *options, const char *letters,
                        option_fn take, void *user, operand_list *operands);
 
+/* Finite ones, with commas between them. */
+bool parse_numbers(const char *text, double *values, int count);
+
 /* `status`, or a failure if standard output could not be written. */
 int exit_status_after_flush(int status);

@@ -1,19 +1,6 @@
 #include "grid_arguments.h"
 
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
-
-static bool parse_numbers(const char *text, double *values, int count) {
-    for (int i = 0; i < count; i++) {
-        char *end = NULL;
-        values[i] = strtod(text, &end);
-        if (end == text || !isfinite(values[i]) || *end != (i + 1 < count ? ',' : '\0'))
-            return false;
-        text = end + 1;
-    }
-    return true;
-}
 
 bool take_grid_option(grid_arguments *grid, int option, const char *value) {
     vxl_grid_options *options = &grid->options;

@@ -5,7 +5,7 @@
 
 #include <voxelizer/grid.h>
 
-enum { OPTION_FIT = 256, OPTION_CUBE, OPTION_VOXEL_SIZE, OPTION_BOUNDS, OPTION_UP, FIRST_OWN_OPTION };
+enum { OPTION_FIT = 256, OPTION_CUBE, OPTION_VOXEL_SIZE, OPTION_BOUNDS, OPTION_UP, AFTER_GRID_OPTIONS };
 
 // clang-format off
 #define GRID_OPTIONS \
@@ -23,7 +23,7 @@ typedef struct grid_arguments {
 } grid_arguments;
 
 static inline bool is_grid_option(int option) {
-    return option >= OPTION_FIT && option < FIRST_OWN_OPTION;
+    return option >= OPTION_FIT && option < AFTER_GRID_OPTIONS;
 }
 
 /* Both return false after saying what is wrong. */

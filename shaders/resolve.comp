@@ -7,6 +7,15 @@ layout(std430, binding = 0) readonly buffer Bricks { Cube bricks[]; };
 layout(std430, binding = 1) readonly buffer Sums { uvec4 sums[]; };
 layout(std430, binding = 2) writeonly buffer Colours { uint colours[]; };
 
+layout(location = 1) uniform uint first_clear_word; // see shade.glsl; 0 in a scene without alpha
+
+float clear_area_of(uint cell) {
+    uint word = first_clear_word + 2u * cell;
+    uvec4 pairs = sums[word / 4u];
+    uvec2 pair = (word & 2u) == 0u ? pairs.xy : pairs.zw;
+    return float(pair.y) * 4294967296.0 + float(pair.x);
+}
+
 void main() {
     uint index;
     if (!take_element(index))
@@ -16,6 +25,9 @@ void main() {
     for (uint cell = brick.before.z; !is_empty(contested); cell++) {
         vec4 sum = vec4(sums[2u * cell + 1u]) * 4294967296.0 + vec4(sums[2u * cell]);
         uint slot = brick.before.x + count_bits_below(filled_of(brick), take_bit(contested));
-        colours[slot] = leaf_of(min(uvec3(sum.rgb / sum.a + 0.5), VXL_LINEAR_ONE));
+        float alpha = 1.0;
+        if (first_clear_word != 0u)
+            alpha = sum.a / (sum.a + clear_area_of(cell));
+        colours[slot] = leaf_of(min(uvec3(sum.rgb / sum.a + 0.5), VXL_LINEAR_ONE), alpha);
     }
 }

@@ -20,12 +20,20 @@
 #define VXL_LINEAR_ONE 16383U
 #define VXL_WEIGHT_OF_CELL_FACE 0x1000000U
 #define VXL_OPAQUE 0x7F000000U
+#define VXL_ALPHA_ONE 127U
 
 /* vxl_triangle_paint.sampling: wrap u | wrap v << 2 | taps << 4. No taps means no texture. */
 #define VXL_SAMPLING_WRAP_BITS 2U
 #define VXL_SAMPLING_REPEAT 0U
 #define VXL_SAMPLING_MIRROR 2U
 #define VXL_MAX_TAPS 8U
+
+/* vxl_triangle_stencil.rule: 0 for no stencil, or else the wraps as above and these. A texture that blends
+ * gives the surface its alpha. Any other's alpha is the share of the surface that is left. */
+#define VXL_STENCIL_CUTS 16U
+#define VXL_STENCIL_BLENDS 32U
+/* Along each side of a cell. */
+#define VXL_STENCIL_SAMPLES 4U
 
 /* The texel store is one long array folded into layers of 4096 x 256. */
 #define VXL_STORE_WIDTH_BITS 12U

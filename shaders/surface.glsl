@@ -92,6 +92,19 @@ float broad_area(Surface s, vec3 centre, vec3 sides) {
     return min(section * covered, s.area * share_between(s, vec2(along - reach, along + reach)));
 }
 
+// Where the point of the triangle nearest to `point`, which counts from a, stands along the base and above it.
+// Clamping the two in turn keeps the point's place along a sliver, as clamping its weights would not.
+vec2 along_and_up(Surface s, vec3 point) {
+    float along = clamp(dot(point, s.to_along), 0.0, 1.0);
+    vec2 roofs = max(vec2(along, 1.0 - along), 1e-9) / s.slopes;
+    return vec2(along, clamp(dot(point, s.to_up), 0.0, min(roofs.x, roofs.y)));
+}
+
+vec3 corner_weights(Surface s, vec2 place) {
+    float b = place.x - s.apex * place.y;
+    return vec3(1.0 - b - place.y, b, place.y);
+}
+
 Piece estimate_piece(Surface s, vec3 cell) {
     vec3 low = max(cell, s.low), high = min(cell + 1.0, s.high);
     if (low == s.low && high == s.high)
@@ -99,12 +112,8 @@ Piece estimate_piece(Surface s, vec3 cell) {
     vec3 centre = 0.5 * (low + high) - s.a;
     float area = s.height < THIN ? thin_area(s, cell) : broad_area(s, centre, max(high - low, FIXED_STEP));
 
-    // Clamping along and up in turn keeps the point's place along a sliver, as clamping its weights would not.
-    float along = clamp(dot(centre, s.to_along), 0.0, 1.0);
-    vec2 roofs = max(vec2(along, 1.0 - along), 1e-9) / s.slopes;
-    float up = clamp(dot(centre, s.to_up), 0.0, min(roofs.x, roofs.y));
-    float b = along - s.apex * up;
+    vec2 place = along_and_up(s, centre);
     vec3 middle = cell + 0.5 - s.a;
-    vec2 off_centre = vec2(along - dot(middle, s.to_along), up - dot(middle, s.to_up)) * vec2(s.base, s.height);
-    return Piece(area, vec3(1.0 - b - up, b, up), max(1.0 - 2.0 * length(off_centre), 0.01));
+    vec2 off_centre = (place - vec2(dot(middle, s.to_along), dot(middle, s.to_up))) * vec2(s.base, s.height);
+    return Piece(area, corner_weights(s, place), max(1.0 - 2.0 * length(off_centre), 0.01));
 }

@@ -12,27 +12,43 @@ struct Sampling {
     vec2 sharpness; // 1 over the width of a tap, in texels; 1 is bilinear
 };
 
-vec3 texel(Sampling s, int x, int y) {
+vec4 texel(Sampling s, int x, int y) {
     uint index = s.first_texel + uint(y * s.size.x + x);
     uint row = index >> VXL_STORE_WIDTH_BITS;
     ivec3 place = ivec3(index & (1u << VXL_STORE_WIDTH_BITS) - 1u, row & (1u << VXL_STORE_HEIGHT_BITS) - 1u,
                         row >> VXL_STORE_HEIGHT_BITS);
-    return texelFetch(texel_store, place, 0).rgb;
+    return texelFetch(texel_store, place, 0);
+}
+
+// `wraps` has the two modes in its lowest bits.
+Sampling sampling_of(uint first_texel, uint size, uint wraps) {
+    return Sampling(first_texel, ivec2(size & 0xFFFFu, size >> 16), uvec2(wraps, wraps >> VXL_SAMPLING_WRAP_BITS) & 3u,
+                    0u, vec2(0.0), vec2(0.0));
+}
+
+// From 0 to 1.
+vec2 wrapped(Sampling s, vec2 uv) {
+    uv = mix(uv, 1.0 - abs(1.0 - 2.0 * fract(0.5 * uv)), equal(s.wrap, uvec2(VXL_SAMPLING_MIRROR)));
+    return clamp(mix(uv, fract(uv), equal(s.wrap, uvec2(VXL_SAMPLING_REPEAT))), 0.0, 1.0);
+}
+
+// Opaque white where there is no texture.
+vec4 nearest(Sampling s, vec2 uv) {
+    ivec2 place = max(min(ivec2(wrapped(s, uv) * vec2(s.size)), s.size - 1), 0);
+    return s.size.x == 0 ? vec4(1.0) : texel(s, place.x, place.y);
 }
 
 // The mean over a rectangle of at most one texel, where each texel is a flat square of colour.
 vec3 tap(Sampling s, vec2 uv) {
     bvec2 repeats = equal(s.wrap, uvec2(VXL_SAMPLING_REPEAT));
-    uv = mix(uv, 1.0 - abs(1.0 - 2.0 * fract(0.5 * uv)), equal(s.wrap, uvec2(VXL_SAMPLING_MIRROR)));
-    uv = clamp(mix(uv, fract(uv), repeats), 0.0, 1.0);
-    vec2 place = uv * vec2(s.size) - 0.5;
+    vec2 place = wrapped(s, uv) * vec2(s.size) - 0.5;
     ivec2 last = s.size - 1;
     ivec2 low = clamp(ivec2(floor(place)), ivec2(-1), last), high = low + 1;
     low = mix(low, mix(ivec2(0), last, repeats), lessThan(low, ivec2(0)));
     high = mix(high, mix(last, ivec2(0), repeats), greaterThan(high, last));
     vec2 blend = clamp((fract(place) - 0.5) * s.sharpness + 0.5, 0.0, 1.0);
     return mix(mix(texel(s, low.x, low.y), texel(s, high.x, low.y), blend.x),
-               mix(texel(s, low.x, high.y), texel(s, high.x, high.y), blend.x), blend.y);
+               mix(texel(s, low.x, high.y), texel(s, high.x, high.y), blend.x), blend.y).rgb;
 }
 
 // `width` narrows the footprint from that of a whole cell.

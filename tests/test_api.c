@@ -8,7 +8,7 @@ static const float corners[] = {0, 0, 0, 1, 0, 0, 0, 1, 0};
 TEST(missing_arguments_are_errors) {
     vxl_scene *scene = NULL;
     vxl_octree *octree = (vxl_octree *)&scene;
-    assert_fails(vxl_scene_load(context, NULL, &scene), VXL_ERROR_ARGUMENT, "vxl_scene_load");
+    assert_fails(vxl_scene_load(context, NULL, NULL, &scene), VXL_ERROR_ARGUMENT, "vxl_scene_load");
     assert_fails(vxl_octree_build(context, NULL, &octree), VXL_ERROR_ARGUMENT, "vxl_octree_build");
     assert_null(octree);
     assert_fails(vxl_run(context, &(vxl_job){.struct_size = sizeof(vxl_job)}, NULL), VXL_ERROR_ARGUMENT,

@@ -1,12 +1,11 @@
 /* An .svo stores no placement. So grids are fitted to the model again, in each way that the options leave
  * open. Of those that have the file's size, the one that puts most of the model's surface in voxels wins. */
 #include "notice.h"
-#include "subject.h"
+#include "samples.h"
 
 #include <string.h>
 
-enum { SAMPLES = 512 };
-/* Well under 1, for cut-outs and for tools that leave holes. */
+/* Well under 1, for tools that leave holes. */
 #define LEAST_SHARE_IN_VOXELS 0.33
 /* A face in a cell boundary is filled on one side only. */
 #define NUDGE 0.02F
@@ -14,11 +13,6 @@ enum { SAMPLES = 512 };
 #define FARTHEST_STRAY 16.0F
 
 static const grid_arguments no_options = {.options.struct_size = sizeof(vxl_grid_options)};
-
-typedef struct surface_samples {
-    double points[SAMPLES][3];
-    int count;
-} surface_samples;
 
 typedef struct alignment {
     vxl_grid grid;
@@ -38,38 +32,6 @@ vec3s cell_of(const vxl_grid *grid, const double point[3]) {
     const double offset[3] = {point[0] - origin[0], point[1] - (turned ? -origin[2] : origin[1]),
                               point[2] - origin[turned ? 1 : 2]};
     return cells_along(grid, offset);
-}
-
-/* Successive numbers spread evenly over a triangle, by Roberts' R2 sequence. */
-static void point_on(const vxl_mesh_desc *mesh, uint64_t triangle, const double transform[12], int number,
-                     double point[3]) {
-    const double u = fmod(0.3 + number * 0.7548776662, 1);
-    const double v = fmod(0.6 + number * 0.5698402910, 1);
-    const double weights[3] = {fmin(u, v), fabs(u - v), 1 - fmax(u, v)};
-    const uint32_t *corners = element_of(mesh->indices, triangle);
-    for (int row = 0; row < 3; row++) {
-        point[row] = transform[4 * row + 3];
-        for (int k = 0; k < 9; k++)
-            point[row] += transform[4 * row + k % 3] * weights[k / 3] *
-                          ((const float *)element_of(mesh->positions, corners[k / 3]))[k % 3];
-    }
-}
-
-static void sample_surface(const subject *shown, surface_samples *samples) {
-    const vxl_scene_info info = subject_scene_info(shown);
-    samples->count = 0;
-    for (uint64_t i = 0, passed = 0; i < info.instances; i++) {
-        const vxl_instance_info instance = subject_instance(shown, i);
-        vxl_mesh_desc mesh = {.struct_size = sizeof mesh};
-        vxl_scene_get_mesh(shown->context, shown->scene, instance.mesh, &mesh);
-        for (; samples->count < SAMPLES; samples->count++) {
-            const uint64_t triangle = (uint64_t)samples->count * info.triangles / SAMPLES - passed;
-            if (triangle >= mesh.triangle_count)
-                break;
-            point_on(&mesh, triangle, instance.transform, samples->count, samples->points[samples->count]);
-        }
-        passed += mesh.triangle_count;
-    }
 }
 
 static bool touches_a_voxel(const vxl_octree *octree, vec3s point) {

@@ -20,6 +20,7 @@ const char help_text[] =
     "\n"
     "The model is aligned from its bounds. Repeat these if it was voxelized with them:\n"
     "  --voxel-size S   --bounds X0,Y0,Z0,X1,Y1,Z1   --up y|z   --cube   --fit height|longest\n"
+    "  --opaque   --animation NAME   --time SECONDS   --texture-dir DIR\n"
     "\n"
     "  -h, --help               print this help; in the window, h lists the controls\n"
     "  --version                print the version\n"
@@ -30,6 +31,7 @@ enum { SCREENSHOT = FIRST_OWN_OPTION, SIZE, VIEW, MODE, FLAT, BACKGROUND, VERSIO
 enum { MODE_SPLIT, MODE_OVERLAY, MODE_OCTREE, MODE_MODEL, CHOICES, MAX_PICTURE_SIDE = 8192 };
 
 static const struct option options[] = {GRID_OPTIONS,
+                                        MODEL_OPTIONS,
                                         {"screenshot", required_argument, NULL, SCREENSHOT},
                                         {"size", required_argument, NULL, SIZE},
                                         {"view", required_argument, NULL, VIEW},
@@ -116,12 +118,14 @@ static bool take_option(void *user, int option, const char *word, const char *va
     case BACKGROUND:
         return take_background(&parsed->view, value);
     default:
+        if (is_model_option(option))
+            return take_model_option(&parsed->load, option, value);
         return !is_grid_option(option) || take_grid_option(&parsed->grid, option, value);
     }
 }
 
 bool parse_arguments(int argc, char **argv, arguments *parsed) {
-    *parsed = (arguments){.width = 1280, .height = 720, .view = default_view()};
+    *parsed = (arguments){.width = 1280, .height = 720, .view = default_view(), .load = DEFAULT_LOAD_OPTIONS};
     parser state = {.parsed = parsed};
     operand_list operands = {{0}};
     if (!read_command_line(argc, argv, options, "h", take_option, &state, &operands))

@@ -9,6 +9,7 @@ typedef struct arguments {
     int width, height;
     view view;
     grid_arguments grid;
+    vxl_load_options load;
 } arguments;
 
 /* On wrong usage, says why and returns false. */

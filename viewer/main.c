@@ -23,7 +23,7 @@ static bool run_headless(arguments *wanted, subject *shown) {
 
 static bool run(arguments *wanted) {
     const vxl_context_options options = {.struct_size = sizeof options, .log = notify_from_library};
-    subject shown = {.grid_options = &wanted->grid};
+    subject shown = {.grid_options = &wanted->grid, .load_options = wanted->load};
     bool done = succeeded(NULL, vxl_context_create(&options, &shown.context)) &&
                 subject_open_octree(&shown, wanted->octree) &&
                 (!wanted->model || subject_open_model(&shown, wanted->model)) && subject_align(&shown);

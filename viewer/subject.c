@@ -46,7 +46,8 @@ bool subject_open_octree(subject *shown, const char *path) {
 bool subject_open_model(subject *shown, const char *path) {
     const source_file file = about_to_read(path);
     vxl_scene *scene = NULL;
-    if (!keep_if(file.path && succeeded(shown->context, vxl_scene_load(shown->context, path, &scene)),
+    if (!keep_if(file.path && succeeded(shown->context,
+                                        vxl_scene_load(shown->context, path, &shown->load_options, &scene)),
                  &shown->model_file, file))
         return false;
     vxl_scene_destroy(shown->scene);

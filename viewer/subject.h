@@ -3,7 +3,7 @@
 
 #include "outline.h"
 
-#include <grid_arguments.h>
+#include <model_arguments.h>
 #include <sys/stat.h>
 #include <voxelizer/octree.h>
 
@@ -15,6 +15,7 @@ typedef struct source_file {
 typedef struct subject {
     vxl_context *context;
     const grid_arguments *grid_options;
+    vxl_load_options load_options;
     source_file octree_file, model_file;
 
     vxl_octree *octree;

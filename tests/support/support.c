@@ -106,7 +106,7 @@ vxl_scene *box_scene(const float low[3], const float high[3]) {
 
 vxl_scene *demo_scene(void) {
     vxl_scene *scene = NULL;
-    assert_ok(vxl_scene_load(context, DEMO_MODEL, &scene));
+    assert_ok(vxl_scene_load(context, DEMO_MODEL, NULL, &scene));
     return scene;
 }
 

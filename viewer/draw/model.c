@@ -7,8 +7,10 @@
 #include <string.h>
 #include <viewer_stb.h>
 
+enum { MASK_UNIT = 2 }; /* as in model_colour.glsl */
+
 typedef struct vertex {
-    float position[3], uv[2], colour[3];
+    float position[3], uvs[4], colour[4]; /* the UVs of the texture, then of the mask */
 } vertex;
 
 typedef struct placement {
@@ -21,6 +23,19 @@ typedef struct gpu_mesh {
     double pivot[3];
     size_t first_vertex, first_triangle, first_instance, instance_count;
 } gpu_mesh;
+
+/* So that filtering takes no colour from what is cut away. NULL if memory runs out. */
+static uint8_t *premultiplied(vxl_texture_desc image) {
+    double factors[256];
+    for (int alpha = 0; alpha < 256; alpha++)
+        factors[alpha] = pow(alpha / 255.0, 1 / 2.2);
+    const uint8_t *bytes = image.pixels;
+    const size_t count = image.height * image.row_stride;
+    uint8_t *result = malloc(count);
+    for (size_t i = 0; result && i < count; i++)
+        result[i] = i % 4 == 3 ? bytes[i] : (uint8_t)(bytes[i] * factors[bytes[i | 3]] + 0.5);
+    return result;
+}
 
 static GLuint texture_of(vxl_texture_desc image) {
     const uint32_t most = (uint32_t)gl_limit(GL_MAX_TEXTURE_SIZE);
@@ -62,7 +77,12 @@ static bool upload_textures(gpu_model *model, const subject *shown, uint32_t cou
         vxl_texture_desc image = {sizeof image, 4, 1, 1, &white, sizeof white};
         if (number > 0)
             vxl_scene_get_texture(shown->context, shown->scene, number, &image);
+        uint8_t *weighted = image.alpha == VXL_ALPHA_IGNORED ? NULL : premultiplied(image);
+        if (image.alpha != VXL_ALPHA_IGNORED && !weighted)
+            return FAILED("out of memory");
+        image.pixels = weighted ? weighted : image.pixels;
         model->textures[model->texture_count++] = texture_of(image);
+        free(weighted);
         if (!model->textures[number])
             return false;
     }
@@ -100,7 +120,11 @@ static void write_mesh(const gpu_mesh *mesh, vertex *vertices, uint32_t (*triang
                 desc->colour[k] * (desc->colours.data ? ((const float *)element_of(desc->colours, i))[k] : 1);
         }
         if (desc->uvs.data)
-            memcpy(made.uv, element_of(desc->uvs, i), sizeof made.uv);
+            memcpy(made.uvs, element_of(desc->uvs, i), sizeof(float[2]));
+        if (desc->mask_uvs.data)
+            memcpy(made.uvs + 2, element_of(desc->mask_uvs, i), sizeof(float[2]));
+        made.colour[3] =
+            (1 - desc->transparency) * (desc->alphas.data ? *(const float *)element_of(desc->alphas, i) : 1);
         vertices[mesh->first_vertex + i] = made;
     }
     for (size_t i = 0; i < desc->triangle_count; i++)
@@ -158,8 +182,8 @@ static void describe_buffers(gpu_model *model) {
     static const struct {
         GLuint binding, offset;
         GLint floats;
-    } attributes[] = {{0, offsetof(vertex, position), 3},   {0, offsetof(vertex, uv), 2},
-                      {0, offsetof(vertex, colour), 3},     {1, offsetof(placement, rows[0]), 4},
+    } attributes[] = {{0, offsetof(vertex, position), 3},   {0, offsetof(vertex, uvs), 4},
+                      {0, offsetof(vertex, colour), 4},     {1, offsetof(placement, rows[0]), 4},
                       {1, offsetof(placement, rows[1]), 4}, {1, offsetof(placement, rows[2]), 4}};
     glCreateVertexArrays(1, &model->vertex_array);
     const GLuint array = model->vertex_array;
@@ -202,6 +226,10 @@ void draw_model(const gpu_model *model) {
     for (const gpu_mesh *mesh = model->meshes; mesh < model->meshes + model->mesh_count; mesh++) {
         glBindTextureUnit(0, model->textures[mesh->desc.texture]);
         glBindSampler(0, model->samplers[mesh->desc.wrap_u][mesh->desc.wrap_v]);
+        glBindTextureUnit(MASK_UNIT, model->textures[mesh->desc.mask]);
+        glBindSampler(MASK_UNIT, model->samplers[mesh->desc.mask_wrap_u][mesh->desc.mask_wrap_v]);
+        glUniform1f(1, mesh->desc.alpha_cutoff);
+        glUniform1i(2, mesh->desc.mask != 0);
         // NOLINTNEXTLINE(performance-no-int-to-ptr): GL takes the offset as a pointer
         const void *offset = (const void *)(mesh->first_triangle * sizeof(uint32_t[3]));
         glDrawElementsInstancedBaseVertexBaseInstance(

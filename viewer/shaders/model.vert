@@ -4,13 +4,13 @@
 layout(location = 0) uniform bool from_sun;
 
 layout(location = 0) in vec3 position;
-layout(location = 1) in vec2 vertex_uv;
-layout(location = 2) in vec3 vertex_colour;
+layout(location = 1) in vec4 vertex_uvs;
+layout(location = 2) in vec4 vertex_colour;
 layout(location = 3) in mat3x4 to_cells; // its columns are the transform's rows
 
 layout(location = 0) out vec3 from_eye;
-layout(location = 1) out vec2 uv;
-layout(location = 2) out vec3 colour;
+layout(location = 1) out vec4 uvs;
+layout(location = 2) out vec4 colour;
 out float gl_ClipDistance[6];
 
 const float NEAREST = 0.01;
@@ -23,7 +23,7 @@ void main() {
     }
     Lens lens = from_sun ? sun : camera;
     from_eye = point - lens.eye;
-    uv = vertex_uv;
+    uvs = vertex_uvs;
     colour = vertex_colour;
     float depth = dot(from_eye, lens.forward);
     gl_Position.xy = vec2(dot(from_eye, lens.right) / lens.half_width, dot(from_eye, lens.up) / lens.half_height);

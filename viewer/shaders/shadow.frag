@@ -1,2 +1,7 @@
-// The shadow map has only depth.
-void main() {}
+// The shadow map has only depth, of what is mostly opaque.
+#include "model_colour.glsl"
+
+void main() {
+    if (model_colour().a < 0.5)
+        discard;
+}

@@ -1,6 +1,5 @@
-pkg_check_modules(VOXELIZER_JANSSON REQUIRED IMPORTED_TARGET jansson)
-
-add_executable(voxelizer_cli arguments.c compare.c devices.c help.c info.c json.c main.c voxelize.c)
+add_executable(voxelizer_cli arguments.c bake.c compare.c devices.c help.c info.c json.c model_info.c
+               main.c voxelize.c)
 voxelizer_compile_settings(voxelizer_cli)
 set_target_properties(voxelizer_cli PROPERTIES OUTPUT_NAME voxelizer)
 target_link_libraries(voxelizer_cli PRIVATE voxelizer_frontend PkgConfig::VOXELIZER_JANSSON)

@@ -6,6 +6,7 @@
 enum { DEVICE = FIRST_OWN_OPTION, JSON, VERSION };
 
 static const struct option options[] = {GRID_OPTIONS,
+                                        MODEL_OPTIONS,
                                         {"device", required_argument, NULL, DEVICE},
                                         {"json", no_argument, NULL, JSON},
                                         {"quiet", no_argument, NULL, 'q'},
@@ -19,12 +20,14 @@ static const struct {
     int files;
 } queries[COMMAND_COUNT] = {[COMMAND_INFO] = {"info", "info FILE", 1},
                             [COMMAND_COMPARE] = {"compare", "compare A B", 2},
+                            [COMMAND_BAKE] = {"bake", "bake MODEL OUT.vxb[.gz]", 2},
                             [COMMAND_DEVICES] = {"devices", "devices", 0}};
 
 typedef struct parser {
     arguments *parsed;
     operand_list operands;
-    const char *job_option; /* the last one given that only voxelizing takes */
+    const char *job_option;   /* the last one given that only voxelizing takes */
+    const char *model_option; /* and the last that needs a model */
 } parser;
 
 static bool parse_height(const char *text, uint32_t *height) {
@@ -47,6 +50,10 @@ static bool take_option(void *user, int option, const char *word, const char *va
         parsed->device = value;
     if (option == DEVICE || is_grid_option(option))
         state->job_option = word;
+    if (is_model_option(option)) {
+        state->model_option = word;
+        return take_model_option(&parsed->load, option, value);
+    }
     return !is_grid_option(option) || take_grid_option(&parsed->grid, option, value);
 }
 
@@ -69,11 +76,18 @@ static bool finish_query(const parser *state) {
     if (state->operands.count != 1 + queries[parsed->command].files)
         return WRONG("usage: voxelizer %s [--json]", queries[parsed->command].usage);
     memcpy(parsed->inputs, state->operands.at + 1, sizeof parsed->inputs);
+    const bool reads_model = parsed->command == COMMAND_BAKE ||
+                             (parsed->command == COMMAND_INFO && !vxl_is_voxel_file(parsed->inputs[0]));
+    if (state->model_option && !reads_model)
+        return WRONG("%s is for a model, and %s has none here", state->model_option,
+                     queries[parsed->command].name);
+    if (parsed->command == COMMAND_BAKE && !vxl_is_baked_file(parsed->inputs[1]))
+        return WRONG("%s: a baked scene's name ends in .vxb or .vxb.gz", parsed->inputs[1]);
     return true;
 }
 
 bool parse_arguments(int argc, char **argv, arguments *parsed) {
-    *parsed = (arguments){0};
+    *parsed = (arguments){.load = DEFAULT_LOAD_OPTIONS};
     parser state = {.parsed = parsed};
     if (!read_command_line(argc, argv, options, "qh", take_option, &state, &state.operands))
         return false;

@@ -1,13 +1,14 @@
 /* The command line, parsed. */
 #pragma once
 
-#include <grid_arguments.h>
+#include <model_arguments.h>
 #include <voxelizer/voxelizer.h>
 
 typedef enum command_name {
     COMMAND_VOXELIZE,
     COMMAND_INFO,
     COMMAND_COMPARE,
+    COMMAND_BAKE,
     COMMAND_DEVICES,
     COMMAND_COUNT
 } command_name;
@@ -17,6 +18,7 @@ typedef struct arguments {
     bool help, version, json, quiet;
     const char *inputs[2], *output, *device;
     grid_arguments grid;
+    vxl_load_options load;
 } arguments;
 
 /* On wrong usage, says why and returns false. */

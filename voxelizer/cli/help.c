@@ -1,5 +1,11 @@
 #include "arguments.h"
 
+#define MODEL_HELP                                                                                           \
+    "  --opaque                    ignore all alpha: no cut-outs and no transparency\n"                      \
+    "  --animation NAME            pose the model by this animation; info lists them\n"                      \
+    "  --time SECONDS              at this moment of it (default: 0)\n"                                      \
+    "  --texture-dir DIR           look for textures here too\n"
+
 static const char voxelize_help[] =
     "Turns a 3D model into a coloured sparse voxel octree.\n"
     "\n"
@@ -7,9 +13,10 @@ static const char voxelize_help[] =
     "       voxelizer MODEL OUT --voxel-size S [options]\n"
     "       voxelizer info FILE [--json]    describe a voxel file or a model\n"
     "       voxelizer compare A B [--json]  compare two voxel files\n"
+    "       voxelizer bake MODEL OUT.vxb    keep a model in a form that loads at once\n"
     "       voxelizer devices [--json]      list the devices for --device\n"
     "\n"
-    "  MODEL   .obj, .gltf, .glb, .fbx, .dae, .ply, .stl, or anything else that Assimp reads\n"
+    "  MODEL   .obj, .gltf, .glb, .fbx, .dae, .ply, .stl, .vxb, or anything else that Assimp reads\n"
     "  HEIGHT  cells along the model's height (y), from 1 to 65536\n"
     "  OUT     its extension picks the format: .svo\n"
     "\n"
@@ -20,6 +27,7 @@ static const char voxelize_help[] =
     "  --bounds X0,Y0,Z0,X1,Y1,Z1  use this box as the model's bounds, and cut off the rest\n"
     "  --up y|z                    the model's up axis (default: y)\n"
     "\n"
+    "surface:\n" MODEL_HELP "\n"
     "running:\n"
     "  --device auto|gpu|gpu:N     where to run (default: auto)\n"
     "  --json                      print the result as one JSON object\n"
@@ -29,11 +37,21 @@ static const char voxelize_help[] =
     "\n"
     "example: voxelizer model.obj 256 out.svo\n";
 
-static const char info_help[] = "Describes a voxel file, which it validates, or a model.\n"
-                                "\n"
-                                "usage: voxelizer info FILE [--json]\n"
-                                "\n"
-                                "  --json  print one JSON object\n";
+static const char info_help[] =
+    "Describes a voxel file, which it validates, or a model: its objects, materials, textures and "
+    "animations.\n"
+    "\n"
+    "usage: voxelizer info FILE [options]\n"
+    "\n"
+    "  --json                      print one JSON object, with every list in full\n" MODEL_HELP;
+
+static const char bake_help[] =
+    "Writes a model as a baked scene, which loads at once and gives the same voxels. It keeps the decoded\n"
+    "textures, the skins and the animations. A pose that is chosen here becomes the one that it opens in.\n"
+    "\n"
+    "usage: voxelizer bake MODEL OUT.vxb[.gz] [options]\n"
+    "\n" MODEL_HELP "  --json                      print the result as one JSON object\n"
+    "  -q, --quiet                 no summary, notes or progress bar\n";
 
 static const char compare_help[] =
     "Compares two voxel files cell by cell. Exits with 0 only if the same cells hold the same colours.\n"
@@ -53,6 +71,7 @@ const char *help_text(command_name command) {
     static const char *const texts[COMMAND_COUNT] = {[COMMAND_VOXELIZE] = voxelize_help,
                                                      [COMMAND_INFO] = info_help,
                                                      [COMMAND_COMPARE] = compare_help,
+                                                     [COMMAND_BAKE] = bake_help,
                                                      [COMMAND_DEVICES] = devices_help};
     return texts[command];
 }

@@ -46,6 +46,7 @@ static int run(invocation *call) {
     static int (*const commands[])(invocation *) = {[COMMAND_VOXELIZE] = run_voxelize,
                                                     [COMMAND_INFO] = run_info,
                                                     [COMMAND_COMPARE] = run_compare,
+                                                    [COMMAND_BAKE] = run_bake,
                                                     [COMMAND_DEVICES] = run_devices};
     const vxl_context_options options = {.struct_size = sizeof options,
                                          .device = call->arguments.device,

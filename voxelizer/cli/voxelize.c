@@ -27,7 +27,8 @@ int run_voxelize(invocation *call) {
     const vxl_job job = {.struct_size = sizeof job,
                          .model = wanted->inputs[0],
                          .grid = &wanted->grid.options,
-                         .output = wanted->output};
+                         .output = wanted->output,
+                         .load = &wanted->load};
     vxl_report report = {.struct_size = sizeof report};
     const vxl_status status = vxl_run(call->context, &job, &report);
     clear_progress();

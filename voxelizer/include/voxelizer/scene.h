@@ -1,4 +1,4 @@
-/* Scenes: coloured triangles from a model file or from the caller's memory. */
+/* Scenes: coloured triangles from the caller's memory, or from a file through <voxelizer/model.h>. */
 #ifndef VOXELIZER_SCENE_H
 #define VOXELIZER_SCENE_H
 
@@ -28,15 +28,27 @@ typedef struct vxl_array {
 
 typedef enum vxl_wrap { VXL_WRAP_REPEAT = 0, VXL_WRAP_CLAMP = 1, VXL_WRAP_MIRROR = 2 } vxl_wrap;
 
+/* What a texture's alpha means. */
+typedef enum vxl_alpha {
+    VXL_ALPHA_IGNORED = 0,
+    VXL_ALPHA_CUT_OUT = 1, /* there is no surface where it is below one half */
+    VXL_ALPHA_BLEND = 2    /* it multiplies the surface's alpha */
+} vxl_alpha;
+
 typedef struct vxl_texture_desc {
     uint32_t struct_size;
     uint32_t channels;      /* bytes in a pixel: 4 (RGBA, the default), 3 (RGB), 2 (grey, alpha) or 1 */
     uint32_t width, height; /* at most 32,768 */
     const void *pixels;     /* sRGB, top row first */
     uint64_t row_stride;    /* bytes; 0 if packed */
+    uint32_t alpha;         /* a vxl_alpha */
+    uint32_t reserved;
+    const char *name; /* optional */
 } vxl_texture_desc;
 
-/* Colour, vertex colours and texture multiply, as in glTF. With none of them the mesh is light grey. */
+/* Colour, vertex colours and texture multiply, as in glTF. With none of them the mesh is light grey.
+ * So do 1 - `transparency`, `alphas` and a blended texture, which gives the surface's alpha. Surface of alpha
+ * 0 fills no cell. */
 typedef struct vxl_mesh_desc {
     uint32_t struct_size;
     uint32_t vertex_count;
@@ -51,6 +63,13 @@ typedef struct vxl_mesh_desc {
     const double *transforms; /* 12 for each instance: the top three rows of its matrix, row by row */
     uint64_t instance_count;  /* 0 places the mesh once, as it is */
     uint32_t wrap_u, wrap_v;  /* vxl_wrap values */
+    float transparency;
+    float alpha_cutoff; /* if not 0, surface of less alpha is cut away and the rest is opaque */
+    vxl_array alphas;   /* optional, one for each vertex: FLOAT, DOUBLE or UINT8 */
+    vxl_array mask_uvs; /* like `uvs` */
+    uint32_t mask;      /* a texture whose alpha counts in place of `texture`'s, or 0; needs `mask_uvs` */
+    uint32_t mask_wrap_u, mask_wrap_v;
+    uint32_t reserved;
 } vxl_mesh_desc;
 
 typedef struct vxl_scene_info {
@@ -60,6 +79,10 @@ typedef struct vxl_scene_info {
     uint64_t instances;
     uint64_t triangles;                  /* over all instances, those that are ignored included */
     double bounds_min[3], bounds_max[3]; /* of the triangles that are finite and have an area */
+    uint64_t objects;                    /* these three are described in <voxelizer/model.h> */
+    uint32_t materials, animations;
+    uint64_t source_vertices, vertices; /* before and after deindexing */
+    double metres_per_unit;             /* 0 if the file does not say */
 } vxl_scene_info;
 
 typedef struct vxl_instance_info {
@@ -68,9 +91,6 @@ typedef struct vxl_instance_info {
     uint64_t mesh;
     double transform[12]; /* from the positions of vxl_scene_get_mesh() to the model's space, row by row */
 } vxl_instance_info;
-
-/* Reads any model that Assimp reads. A missing texture is a warning. */
-VXL_API vxl_status vxl_scene_load(vxl_context *context, const char *path, vxl_scene **scene);
 
 /* An empty scene. The two calls that add to it copy their data, and leave it unchanged if they fail. */
 VXL_API vxl_status vxl_scene_create(vxl_context *context, vxl_scene **scene);
@@ -83,7 +103,8 @@ VXL_API void vxl_scene_destroy(vxl_scene *scene);
 
 /* What would be voxelized, for drawing it. The pointers last until the scene is changed or destroyed.
  * Textures count from 1 and have 4 channels. Meshes and instances count from 0. A mesh has FLOAT vertices,
- * UINT32 indices, strides and a colour; it lacks the triangles that are ignored, and has no transforms. */
+ * UINT32 indices, strides and a colour; it lacks the triangles that are ignored, and has no transforms. A
+ * mesh that a skin or a morph target deforms has no instance: its posed copies have. */
 VXL_API vxl_status vxl_scene_get_texture(vxl_context *context, const vxl_scene *scene, uint32_t texture,
                                          vxl_texture_desc *desc);
 VXL_API vxl_status vxl_scene_get_mesh(vxl_context *context, const vxl_scene *scene, uint64_t mesh,

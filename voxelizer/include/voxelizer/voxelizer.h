@@ -2,6 +2,8 @@
 #ifndef VOXELIZER_VOXELIZER_H
 #define VOXELIZER_VOXELIZER_H
 
+#include <voxelizer/deindex.h>
+#include <voxelizer/model.h>
 #include <voxelizer/voxels.h>
 
 #ifdef __cplusplus
@@ -15,7 +17,8 @@ typedef struct vxl_job {
     const char *model;
     const vxl_scene *scene;
     const vxl_grid_options *grid;
-    const char *output; /* its extension picks the format */
+    const char *output;           /* its extension picks the format */
+    const vxl_load_options *load; /* optional, and only with `model` */
 } vxl_job;
 
 typedef struct vxl_report {

@@ -3,6 +3,7 @@
 #include "formats/formats.h"
 #include "pipeline/voxels.h"
 #include "pipeline/walk.h"
+#include "scene/load.h"
 
 #include <string.h>
 #include <voxelizer/voxelizer.h>
@@ -27,6 +28,8 @@ static vxl_status check_job(vxl_context *context, const vxl_job *job) {
     if (!job->model == !job->scene || !job->grid || !job->output)
         return VXL_FAIL(context, VXL_ERROR_ARGUMENT,
                         "vxl_job needs a grid, an output, and either a model or a scene");
+    if (job->scene && job->load)
+        return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "vxl_job.load is for a model, not a scene");
     vxl_grid_options options;
     const vxl_format *format = NULL;
     VXL_TRY(vxl_grid_options_read(context, job->grid, &options));
@@ -34,8 +37,15 @@ static vxl_status check_job(vxl_context *context, const vxl_job *job) {
     return vxl_output_check(context, job->output);
 }
 
-static vxl_status write_scene(vxl_context *context, vxl_backend *backend, const vxl_job *job,
-                              const vxl_scene *scene, vxl_report *report) {
+static vxl_status start_device(vxl_context *context) {
+    vxl_backend *backend = NULL;
+    return vxl_context_backend(context, &backend);
+}
+
+static vxl_status write_scene(vxl_context *context, const vxl_job *job, const vxl_scene *scene,
+                              vxl_report *report) {
+    vxl_backend *backend = NULL;
+    VXL_TRY(vxl_context_backend(context, &backend));
     vxl_grid grid = {.struct_size = sizeof grid};
     vxl_status status = vxl_grid_fit(context, scene, job->grid, &grid);
     if (status != VXL_OK)
@@ -55,7 +65,7 @@ static vxl_status write_scene(vxl_context *context, vxl_backend *backend, const 
     memcpy(report->origin, grid.origin, sizeof grid.origin);
     report->voxel_size = grid.voxel_size;
     report->voxels = written.voxels;
-    report->triangles = scene->listed_triangles;
+    report->triangles = scene->totals.listed_triangles;
     report->bytes = written.bytes;
     report->device = backend->name;
     report->voxelize_seconds = walk.voxelize_seconds;
@@ -72,14 +82,13 @@ vxl_status vxl_run(vxl_context *context, const vxl_job *job, vxl_report *report)
     VXL_TRY(check_job(context, &wanted));
     if (report)
         VXL_TRY(vxl_struct_check(context, "vxl_report", report));
-    vxl_backend *backend = NULL;
-    VXL_TRY(vxl_context_backend(context, &backend));
 
     vxl_scene *loaded = NULL;
     if (wanted.model)
-        VXL_TRY(vxl_scene_load(context, wanted.model, &loaded));
+        VXL_TRY(
+            vxl_load(context, &(vxl_load_request){wanted.model, wanted.load, true, start_device}, &loaded));
     vxl_report facts = {.load_seconds = vxl_seconds() - start};
-    const vxl_status status = write_scene(context, backend, &wanted, loaded ? loaded : wanted.scene, &facts);
+    const vxl_status status = write_scene(context, &wanted, loaded ? loaded : wanted.scene, &facts);
     vxl_scene_destroy(loaded);
     facts.total_seconds = vxl_seconds() - start;
     return status == VXL_OK && report ? vxl_struct_write(context, "vxl_report", report, &facts, sizeof facts)

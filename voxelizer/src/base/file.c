@@ -65,6 +65,11 @@ const char *vxl_path_extension(const char *path) {
     return dot ? dot : "";
 }
 
+bool vxl_path_ends_in(const char *path, const char *ending) {
+    const size_t length = strlen(path);
+    return length >= strlen(ending) && strcasecmp(path + length - strlen(ending), ending) == 0;
+}
+
 /* `name` in the folder of `path`; NULL with errno set if memory runs out. */
 static char *sibling(const char *path, const char *name) {
     char *joined = NULL;

@@ -12,6 +12,8 @@ vxl_status vxl_file_read(vxl_context *context, const char *path, int descriptor,
 
 /* From the last dot of the file's name on; "" if it has none. */
 const char *vxl_path_extension(const char *path);
+/* In any letter case. */
+bool vxl_path_ends_in(const char *path, const char *ending);
 /* Bytes up to and including the last slash. */
 size_t vxl_path_folder_length(const char *path);
 

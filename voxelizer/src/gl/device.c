@@ -15,10 +15,12 @@ static const struct {
 } shaders[VXL_PROGRAM_COUNT] = {
     [VXL_PROGRAM_SPLIT] = {"split", split_comp},
     [VXL_PROGRAM_RASTERIZE] = {"rasterize", rasterize_comp},
+    [VXL_PROGRAM_RASTERIZE_STENCILLED] = {"rasterize_stencilled", rasterize_stencilled_comp},
     [VXL_PROGRAM_MARK] = {"mark", mark_comp},
     [VXL_PROGRAM_SCAN] = {"scan", scan_comp},
     [VXL_PROGRAM_SHADE_PLAIN] = {"shade_plain", shade_plain_comp},
     [VXL_PROGRAM_SHADE_TEXTURED] = {"shade_textured", shade_textured_comp},
+    [VXL_PROGRAM_SHADE_ALPHA] = {"shade_alpha", shade_alpha_comp},
     [VXL_PROGRAM_RESOLVE] = {"resolve", resolve_comp},
     [VXL_PROGRAM_BUILD] = {"build", build_comp},
     [VXL_PROGRAM_PACK] = {"pack", pack_comp},

@@ -15,6 +15,8 @@ vxl_status vxl_engine_voxelize(vxl_engine *engine, const vxl_region *region, vxl
                                vxl_subtree *counts) {
     VXL_TRY(vxl_engine_reset(engine));
     engine->cube = region->cube;
+    if (engine->texel_store)
+        engine->device.gl.BindTextureUnit(0, engine->texel_store);
     VXL_TRY(vxl_engine_rasterize(engine, region, detail == VXL_NODES && !engine->placement->only_leaf));
     VXL_TRY(vxl_engine_rank(engine));
     *counts = vxl_engine_counts(engine);
@@ -37,6 +39,7 @@ vxl_status vxl_engine_adopt(vxl_engine *engine, const vxl_cube *cube, uint32_t b
 static void free_batch(vxl_device *device, vxl_batch *batch) {
     vxl_buffer_free(device, &batch->shapes);
     vxl_buffer_free(device, &batch->paints);
+    vxl_buffer_free(device, &batch->stencils);
     vxl_buffer_free(device, &batch->items);
     vxl_buffer_free(device, &batch->homes);
 }
@@ -58,4 +61,5 @@ void vxl_engine_close(vxl_engine *engine) {
     free(engine->batches.at);
     free(engine->staged_shapes.at);
     free(engine->staged_paints.at);
+    free(engine->staged_stencils.at);
 }

@@ -9,10 +9,11 @@ enum { VXL_MAX_TIERS = VXL_MAX_LEVELS / 2 };
 
 /* The sizes of the shaders' records. */
 enum { VXL_ITEM_BYTES = 16, VXL_ADDRESS_BYTES = 8, VXL_CUBE_BYTES = 32, VXL_SUMS_BYTES = 32 };
+enum { VXL_STENCIL_BINDING = 7 };
 
 /* As many of a region's triangles as one buffer holds, and their items. */
 typedef struct vxl_batch {
-    vxl_buffer shapes, paints, items, homes;
+    vxl_buffer shapes, paints, stencils, items, homes;
     uint32_t item_count;
 } vxl_batch;
 
@@ -40,6 +41,7 @@ typedef struct vxl_engine {
 
     VXL_LIST(vxl_triangle_shape) staged_shapes;
     VXL_LIST(vxl_triangle_paint) staged_paints;
+    VXL_LIST(vxl_triangle_stencil) staged_stencils;
 } vxl_engine;
 
 static inline uint32_t vxl_tier_count(const vxl_cube *cube) {

@@ -96,12 +96,25 @@ static vxl_status rasterize_batch(vxl_engine *engine, vxl_batch *batch, uint32_t
         done = end;
     }
     batch->item_count = counts.items;
-    vxl_pass pass = overlap_pass(engine, batch, VXL_PROGRAM_RASTERIZE, counts.items);
+    const bool stencilled = engine->placement->has_stencils;
+    vxl_pass pass = overlap_pass(
+        engine, batch, stencilled ? VXL_PROGRAM_RASTERIZE_STENCILLED : VXL_PROGRAM_RASTERIZE, counts.items);
+    pass.buffers[VXL_STENCIL_BINDING] = stencilled ? &batch->stencils : NULL;
     pass.buffers[2] = &engine->seeds.items;
     pass.values[pass.value_count++] = vxl_last_brick(&engine->cube);
     pass.values[pass.value_count++] = engine->seed_tier;
     pass.values[pass.value_count++] = vxl_seed_side_bits(&engine->cube, engine->seed_tier);
     return vxl_device_run(&engine->device, &pass);
+}
+
+static vxl_status upload_triangles(vxl_device *device, vxl_batch *batch, vxl_triangle_arrays staged,
+                                   size_t count) {
+    if (staged.paints)
+        VXL_TRY(vxl_buffer_upload(device, &batch->paints, count * sizeof *staged.paints, staged.paints));
+    if (staged.stencils)
+        VXL_TRY(
+            vxl_buffer_upload(device, &batch->stencils, count * sizeof *staged.stencils, staged.stencils));
+    return vxl_buffer_upload(device, &batch->shapes, count * sizeof *staged.shapes, staged.shapes);
 }
 
 vxl_status vxl_engine_rasterize(vxl_engine *engine, const vxl_region *region, bool painted) {
@@ -110,19 +123,19 @@ vxl_status vxl_engine_rasterize(vxl_engine *engine, const vxl_region *region, bo
         vxl_min_size(vxl_engine_batch_triangles(engine), region->triangles + VXL_MAX_PIECES);
     VXL_TRY(VXL_RESERVE(device->context, engine->staged_shapes, capacity));
     VXL_TRY(VXL_RESERVE(device->context, engine->staged_paints, painted ? capacity : 0));
-    vxl_triangle_shape *shapes = engine->staged_shapes.at;
-    vxl_triangle_paint *paints = painted ? engine->staged_paints.at : NULL;
+    const bool stencilled = engine->placement->has_stencils;
+    VXL_TRY(VXL_RESERVE(device->context, engine->staged_stencils, stencilled ? capacity : 0));
+    const vxl_triangle_arrays staged = {engine->staged_shapes.at, painted ? engine->staged_paints.at : NULL,
+                                        stencilled ? engine->staged_stencils.at : NULL};
     VXL_TRY(clear_seeds(engine, likely_items(region)));
 
     vxl_cursor cursor = vxl_cursor_over(engine->placement, region->spans.at, region->spans.count);
     uint64_t item_bytes = 0;
-    for (size_t count = 0; (count = vxl_prepare_triangles(&cursor, capacity, shapes, paints));) {
+    for (size_t count = 0; (count = vxl_prepare_triangles(&cursor, capacity, staged));) {
         if (engine->batches.at[engine->batches_in_use - 1].item_count > 0)
             VXL_TRY(vxl_engine_add_batch(engine));
         vxl_batch *batch = &engine->batches.at[engine->batches_in_use - 1];
-        VXL_TRY(vxl_buffer_upload(device, &batch->shapes, count * sizeof *shapes, shapes));
-        if (painted)
-            VXL_TRY(vxl_buffer_upload(device, &batch->paints, count * sizeof *paints, paints));
+        VXL_TRY(upload_triangles(device, batch, staged, count));
         const double share = (double)count / (double)region->triangles;
         VXL_TRY(reserve_likely_room(engine, batch, share * likely_items(region)));
         VXL_TRY(rasterize_batch(engine, batch, (uint32_t)count));

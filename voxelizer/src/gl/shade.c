@@ -44,21 +44,30 @@ vxl_status vxl_engine_shade(vxl_engine *engine) {
     if (engine->placement->only_leaf)
         return vxl_buffer_fill(device, &engine->colours, colour_bytes, engine->placement->only_leaf);
 
-    VXL_TRY(vxl_buffer_fill(device, &engine->sums, (uint64_t)bricks->contested * VXL_SUMS_BYTES, 0));
+    const bool has_alpha = engine->placement->has_alpha;
+    const bool has_stencils = engine->placement->has_stencils;
+    const uint64_t sums_bytes = (uint64_t)bricks->contested * VXL_SUMS_BYTES;
+    const uint64_t clear_bytes = has_alpha ? ((uint64_t)bricks->contested + 1) / 2 * 2 * sizeof(uint64_t) : 0;
+    const uint32_t first_clear_word = has_alpha ? (uint32_t)(sums_bytes / sizeof(uint32_t)) : 0;
+    VXL_TRY(vxl_buffer_fill(device, &engine->sums, sums_bytes + clear_bytes, 0));
     VXL_TRY(vxl_buffer_reserve(device, &engine->colours, colour_bytes, 0));
-    if (engine->texel_store)
-        device->gl.BindTextureUnit(0, engine->texel_store);
+    const vxl_program opaque = engine->texel_store ? VXL_PROGRAM_SHADE_TEXTURED : VXL_PROGRAM_SHADE_PLAIN;
     for (size_t i = 0; i < engine->batches_in_use; i++) {
         const vxl_batch *batch = &engine->batches.at[i];
-        const vxl_pass pass = {.program =
-                                   engine->texel_store ? VXL_PROGRAM_SHADE_TEXTURED : VXL_PROGRAM_SHADE_PLAIN,
-                               .elements = batch->item_count,
-                               .buffers = {&batch->shapes, &batch->paints, &batch->items, &batch->homes,
-                                           &bricks->cubes, &engine->colours, &engine->sums}};
+        /* Without stencils the shader reads one record of whatever is bound, and ignores it. */
+        const vxl_pass pass = {has_alpha ? VXL_PROGRAM_SHADE_ALPHA : opaque,
+                               batch->item_count,
+                               {&batch->shapes, &batch->paints, &batch->items, &batch->homes, &bricks->cubes,
+                                &engine->colours, &engine->sums,
+                                has_stencils ? &batch->stencils : &batch->paints},
+                               .value_count = has_alpha ? 2 : 0,
+                               {first_clear_word, has_stencils}};
         VXL_TRY(vxl_device_run(device, &pass));
     }
-    const vxl_pass resolve = {.program = VXL_PROGRAM_RESOLVE,
-                              .elements = bricks->cube_count,
-                              .buffers = {&bricks->cubes, &engine->sums, &engine->colours}};
+    const vxl_pass resolve = {VXL_PROGRAM_RESOLVE,
+                              bricks->cube_count,
+                              {&bricks->cubes, &engine->sums, &engine->colours},
+                              .value_count = 1,
+                              {first_clear_word}};
     return vxl_device_run(device, &resolve);
 }

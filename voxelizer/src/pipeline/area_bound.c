@@ -37,6 +37,8 @@ static shadows shadows_in(const vxl_placement *placement, const vxl_region *regi
     shadows found = {0};
     vxl_cursor cursor = vxl_cursor_over(placement, region->spans.at, region->spans.count);
     for (vxl_cell_triangle triangle; vxl_cursor_next(&cursor, &triangle);) {
+        if (vxl_may_be_cut(placement->scene, &triangle.mesh->surface))
+            continue;
         const vxl_box bounds = vxl_triangle_bounds(&triangle);
         double normal[3];
         vxl_normal_within(&triangle, &bounds, &box, normal);

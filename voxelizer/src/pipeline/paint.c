@@ -1,5 +1,5 @@
-/* A triangle's colours, and how its texture is filtered. The mapping is affine, so one footprint serves all
- * of its cells. */
+/* A triangle's colours and alpha, and how its textures are filtered. The mapping is affine, so one footprint
+ * serves all of its cells. */
 #include "pipeline/triangles.h"
 
 #include <math.h>
@@ -12,19 +12,51 @@ _Static_assert(VXL_SAMPLING_REPEAT == VXL_WRAP_REPEAT && VXL_SAMPLING_MIRROR == 
 /* A triangle's own extent limits its footprint. It fills about this much of each side of its bounds. */
 #define FILLED_SHARE_OF_EXTENT 0.7
 
-static void paint_colours(const vxl_scene *scene, const vxl_mesh *mesh, const vxl_face *face,
-                          const vxl_polygon_corner *const corners[3], vxl_triangle_paint *paint) {
-    for (int channel = 0; channel < 3; channel++) {
-        double own[3] = {1, 1, 1};
-        for (int k = 0; k < 3 && mesh->first_colour != VXL_ABSENT; k++)
-            own[k] = scene->colours.at[mesh->first_colour + face->corners[k]].rgb[channel];
-        const double scale = (double)mesh->colour.rgb[channel] * UINT16_MAX;
+/* What a stencil's alphas become where any alpha at all leaves surface. */
+#define WITHOUT_CUTOFF 1e6F
+
+static void read_corners(const vxl_scene *scene, const vxl_cell_triangle *triangle, uint32_t offset,
+                         double values[3]) {
+    const vxl_face *face = &scene->faces.at[triangle->mesh->first_face + triangle->face];
+    for (int k = 0; k < 3; k++)
+        values[k] = vxl_vertex_of(scene, triangle->mesh, face->corners[k])[offset];
+}
+
+/* The surface's own value times the vertices'. */
+static void read_channel(const vxl_scene *scene, const vxl_cell_triangle *triangle, uint32_t channel,
+                         double values[3]) {
+    const vxl_mesh *mesh = triangle->mesh;
+    const bool varies = channel == 3 ? mesh->surface.has_vertex_alpha : mesh->offsets[VXL_SLOT_COLOUR];
+    if (varies)
+        read_corners(scene, triangle, mesh->offsets[VXL_SLOT_COLOUR] + channel, values);
+    for (int k = 0; k < 3; k++)
+        values[k] = mesh->surface.colour[channel] * (varies ? values[k] : 1);
+}
+
+bool vxl_is_cut_away(const vxl_scene *scene, const vxl_cell_triangle *triangle) {
+    double alphas[3];
+    read_channel(scene, triangle, 3, alphas);
+    return vxl_max_abs(alphas) == 0 || vxl_max_abs(alphas) < triangle->mesh->surface.cutoff;
+}
+
+static void paint_colours(const vxl_piece *piece, vxl_triangle_paint *paint) {
+    const vxl_surface *surface = &piece->triangle->mesh->surface;
+    double own[3];
+    for (uint32_t channel = 0; channel < 3; channel++) {
+        read_channel(piece->scene, piece->triangle, channel, own);
         uint16_t *places[3] = {&paint->of_a_and_b[channel][0], &paint->of_a_and_b[channel][1],
                                &paint->of_c[channel]};
         for (int k = 0; k < 3; k++)
             *places[k] =
-                (uint16_t)(0.5 + vxl_clamp(scale * vxl_dot(own, corners[k]->weights), 0, UINT16_MAX));
+                (uint16_t)(0.5 + UINT16_MAX * vxl_clamp(vxl_dot(own, piece->corners[k]->weights), 0, 1));
     }
+    if (surface->cutoff > 0 || (surface->colour[3] == 1 && !surface->has_vertex_alpha))
+        return;
+    read_channel(piece->scene, piece->triangle, 3, own);
+    for (int k = 0; k < 3; k++)
+        paint->transparencies[k] =
+            (uint8_t)(UINT8_MAX -
+                      (int)(0.5 + UINT8_MAX * vxl_clamp(vxl_dot(own, piece->corners[k]->weights), 0, 1)));
 }
 
 /* How a value given at the corners changes for each cell travelled, but no faster than the triangle allows.
@@ -71,37 +103,64 @@ static footprint footprint_of(const vxl_polygon_corner *const corners[3], double
     return (footprint){sqrt(mean + spread), sqrt(vxl_max(mean - spread, 0)), {x / length, y / length}};
 }
 
-static void paint_texture(const vxl_scene *scene, const vxl_mesh *mesh, const vxl_face *face,
-                          const vxl_polygon_corner *const corners[3], vxl_triangle_shape *shape,
-                          vxl_triangle_paint *paint) {
-    const vxl_texture *texture = &scene->textures.at[mesh->texture];
+/* Writes the piece's UVs. */
+static footprint map_piece(const vxl_piece *piece, const vxl_sampler *sampler, vxl_slot slot,
+                           float uvs[3][2]) {
+    const vxl_texture *texture = &piece->scene->textures.at[sampler->texture];
     const uint32_t size[2] = {texture->width, texture->height};
     double texels[2][3];
-    for (int axis = 0; axis < 2; axis++) {
+    for (uint32_t axis = 0; axis < 2; axis++) {
         double own[3];
+        read_corners(piece->scene, piece->triangle, piece->triangle->mesh->offsets[slot] + axis, own);
         for (int k = 0; k < 3; k++)
-            own[k] = vxl_clamp(scene->uvs.at[mesh->first_uv + face->corners[k]].uv[axis], -1e9, 1e9);
+            own[k] = vxl_clamp(own[k], -1e9, 1e9);
         /* Whole periods go, to leave floats their digits. */
-        const double periods =
-            mesh->wrap[axis] == VXL_WRAP_CLAMP ? 0 : 2.0 * (int32_t)(vxl_dot(own, corners[0]->weights) / 2);
+        const double periods = sampler->wrap[axis] == VXL_WRAP_CLAMP
+                                   ? 0
+                                   : 2.0 * (int32_t)(vxl_dot(own, piece->corners[0]->weights) / 2);
         for (int k = 0; k < 3; k++) {
-            const double coordinate = vxl_dot(own, corners[k]->weights) - periods;
-            paint->uvs[k][axis] = (float)coordinate;
+            const double coordinate = vxl_dot(own, piece->corners[k]->weights) - periods;
+            uvs[k][axis] = (float)coordinate;
             texels[axis][k] = coordinate * size[axis];
         }
     }
+    return footprint_of(piece->corners, texels);
+}
 
-    const footprint cell = footprint_of(corners, texels);
-    const uint32_t taps = (uint32_t)vxl_clamp(cell.major / vxl_max(cell.minor, 1) + 0.5, 1, VXL_MAX_TAPS);
-    const double tap_width = vxl_max(cell.minor, cell.major / taps);
+/* The coarsest level whose texels are at most this wide. */
+static void choose_level(const vxl_texture *texture, double widest, uint32_t *first_texel, uint16_t size[2]) {
     uint32_t level = 0;
-    while (level + 1 < texture->level_count && tap_width >= TAP_WIDTH_PER_TEXEL * (2U << level))
+    while (level + 1 < texture->level_count && widest >= (2U << level))
         level++;
-    paint->first_texel = texture->first_texel[level];
-    paint->sampling =
-        mesh->wrap[0] | mesh->wrap[1] << VXL_SAMPLING_WRAP_BITS | taps << 2 * VXL_SAMPLING_WRAP_BITS;
+    *first_texel = texture->first_texel[level];
+    size[0] = (uint16_t)vxl_level_side(texture->width, level);
+    size[1] = (uint16_t)vxl_level_side(texture->height, level);
+}
+
+/* Texels no narrower than the samples are apart, so that none is missed; but no wider than the cell. */
+static double widest_sampled_texel(footprint cell) {
+    return vxl_min(1.99 * cell.major / VXL_STENCIL_SAMPLES, cell.minor);
+}
+
+static uint8_t wraps_of(const vxl_sampler *sampler) {
+    return (uint8_t)(sampler->wrap[0] | sampler->wrap[1] << VXL_SAMPLING_WRAP_BITS);
+}
+
+static void paint_texture(const vxl_piece *piece, vxl_triangle_shape *shape, vxl_triangle_paint *paint) {
+    const vxl_surface *surface = &piece->triangle->mesh->surface;
+    const vxl_texture *texture = &piece->scene->textures.at[surface->paint.texture];
+    const uint32_t size[2] = {texture->width, texture->height};
+    const footprint cell = map_piece(piece, &surface->paint, VXL_SLOT_UV, paint->uvs);
+    if (vxl_needs_stencil(piece->scene, surface)) {
+        choose_level(texture, widest_sampled_texel(cell), &paint->first_texel, paint->size);
+        paint->sampling = wraps_of(&surface->paint);
+        return;
+    }
+    const uint32_t taps = (uint32_t)vxl_clamp(cell.major / vxl_max(cell.minor, 1) + 0.5, 1, VXL_MAX_TAPS);
+    choose_level(texture, vxl_max(cell.minor, cell.major / taps) / TAP_WIDTH_PER_TEXEL, &paint->first_texel,
+                 paint->size);
+    paint->sampling = (uint8_t)(wraps_of(&surface->paint) | taps << 2 * VXL_SAMPLING_WRAP_BITS);
     for (int axis = 0; axis < 2; axis++) {
-        paint->size[axis] = (uint16_t)vxl_level_side(size[axis], level);
         const double step = cell.direction[axis] * cell.major / taps;
         const double across = cell.direction[1 - axis] * cell.minor;
         const double width = sqrt(step * step + across * across) * paint->size[axis] / size[axis];
@@ -111,16 +170,38 @@ static void paint_texture(const vxl_scene *scene, const vxl_mesh *mesh, const vx
     }
 }
 
-void vxl_paint_piece(const vxl_scene *scene, const vxl_cell_triangle *triangle,
-                     const vxl_polygon_corner *const corners[3], vxl_triangle_shape *shape,
-                     vxl_triangle_paint *paint) {
-    const vxl_mesh *mesh = triangle->mesh;
-    const vxl_face *face = &scene->faces.at[mesh->first_face + triangle->face];
+void vxl_paint_piece(const vxl_piece *piece, vxl_triangle_shape *shape, vxl_triangle_paint *paint) {
     double normal[3];
-    vxl_area_normal(corners[0]->position, corners[1]->position, corners[2]->position, normal);
+    vxl_area_normal(piece->corners[0]->position, piece->corners[1]->position, piece->corners[2]->position,
+                    normal);
     shape->area = (float)sqrt(vxl_dot(normal, normal));
     *paint = (vxl_triangle_paint){0};
-    paint_colours(scene, mesh, face, corners, paint);
-    if (mesh->texture != VXL_ABSENT)
-        paint_texture(scene, mesh, face, corners, shape, paint);
+    paint_colours(piece, paint);
+    if (piece->triangle->mesh->surface.paint.texture != VXL_ABSENT)
+        paint_texture(piece, shape, paint);
+}
+
+void vxl_stencil_piece(const vxl_piece *piece, vxl_triangle_stencil *stencil) {
+    const vxl_surface *surface = &piece->triangle->mesh->surface;
+    *stencil = (vxl_triangle_stencil){0};
+    if (!vxl_needs_stencil(piece->scene, surface))
+        return;
+    double alphas[3];
+    read_channel(piece->scene, piece->triangle, 3, alphas);
+    for (int k = 0; k < 3; k++) /* a hair more, so that rounding cuts nothing that just reaches the cutoff */
+        stencil->alphas[k] =
+            surface->cutoff > 0
+                ? (float)vxl_min(1.0001 * vxl_dot(alphas, piece->corners[k]->weights) / surface->cutoff,
+                                 WITHOUT_CUTOFF)
+                : WITHOUT_CUTOFF;
+    stencil->rule = VXL_STENCIL_CUTS;
+    const vxl_sampler *sampler = vxl_alpha_sampler(piece->scene, surface);
+    if (!sampler)
+        return;
+    const vxl_texture *texture = &piece->scene->textures.at[sampler->texture];
+    const footprint cell =
+        map_piece(piece, sampler, sampler == &surface->mask ? VXL_SLOT_MASK_UV : VXL_SLOT_UV, stencil->uvs);
+    choose_level(texture, widest_sampled_texel(cell), &stencil->first_texel, stencil->size);
+    stencil->rule |= wraps_of(sampler) |
+                     (texture->alpha == VXL_ALPHA_BLEND && surface->cutoff == 0 ? VXL_STENCIL_BLENDS : 0);
 }

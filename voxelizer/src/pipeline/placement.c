@@ -4,20 +4,22 @@
 
 #include <string.h>
 
+#define COARSE_STEP (1.0 / 16) /* of a cell */
+
 vxl_status vxl_require_triangles(vxl_context *context, const vxl_scene *scene) {
-    if (scene->usable_triangles == 0)
+    if (scene->totals.usable_triangles == 0)
         return VXL_FAIL(context, VXL_ERROR_EMPTY, "the scene has no triangle with an area");
     return VXL_OK;
 }
 
 void vxl_upright_bounds(const vxl_scene *scene, uint32_t up, double bounds[2][3]) {
-    memcpy(bounds[0], scene->bounds_min, sizeof bounds[0]);
-    memcpy(bounds[1], scene->bounds_max, sizeof bounds[1]);
+    memcpy(bounds[0], scene->totals.bounds.low, sizeof bounds[0]);
+    memcpy(bounds[1], scene->totals.bounds.high, sizeof bounds[1]);
     if (up == VXL_UP_Z) {
-        bounds[0][1] = scene->bounds_min[2];
-        bounds[1][1] = scene->bounds_max[2];
-        bounds[0][2] = -scene->bounds_max[1];
-        bounds[1][2] = -scene->bounds_min[1];
+        bounds[0][1] = scene->totals.bounds.low[2];
+        bounds[1][1] = scene->totals.bounds.high[2];
+        bounds[0][2] = -scene->totals.bounds.high[1];
+        bounds[1][2] = -scene->totals.bounds.low[1];
     }
 }
 
@@ -33,34 +35,53 @@ static vxl_status check_grid(vxl_context *context, const vxl_grid *grid) {
     return VXL_OK;
 }
 
-static uint32_t leaf_of(const vxl_colour *colour) {
+/* 0 if the mesh's voxels differ, or some of its surface may be cut away. */
+static uint32_t leaf_of(const vxl_mesh *mesh) {
+    const vxl_surface *surface = &mesh->surface;
+    if (surface->paint.texture != VXL_ABSENT || surface->mask.texture != VXL_ABSENT ||
+        mesh->offsets[VXL_SLOT_COLOUR] || surface->colour[3] < 1 || surface->cutoff > 0)
+        return 0;
     uint32_t leaf = VXL_OPAQUE;
     for (int channel = 0; channel < 3; channel++)
-        leaf |= (uint32_t)vxl_linear_to_srgb_byte(colour->rgb[channel]) << 8 * channel;
+        leaf |= (uint32_t)vxl_linear_to_srgb_byte(surface->colour[channel]) << 8 * channel;
     return leaf;
 }
 
-static uint32_t only_leaf_of(const vxl_scene *scene) {
-    uint32_t leaf = 0;
+static void survey_surfaces(vxl_placement *placement) {
+    const vxl_scene *scene = placement->scene;
+    bool has_one_leaf = true;
     for (size_t i = 0; i < scene->meshes.count; i++) {
         const vxl_mesh *mesh = &scene->meshes.at[i];
         if (mesh->face_count == 0)
             continue;
-        const uint32_t own = leaf_of(&mesh->colour);
-        if (mesh->texture != VXL_ABSENT || mesh->first_colour != VXL_ABSENT || (leaf != 0 && leaf != own))
-            return 0;
-        leaf = own;
+        const uint32_t leaf = leaf_of(mesh);
+        has_one_leaf &= leaf != 0 && (placement->only_leaf == 0 || placement->only_leaf == leaf);
+        placement->only_leaf = leaf;
+        placement->has_stencils |= vxl_needs_stencil(scene, &mesh->surface);
+        placement->has_alpha |= vxl_has_alpha(scene, &mesh->surface);
     }
-    return leaf;
+    placement->only_leaf = has_one_leaf ? placement->only_leaf : 0;
+}
+
+static void warn_of_coarse_floats(vxl_context *context, const vxl_placement *placement) {
+    const double cells = placement->scene->totals.float_step / placement->grid.voxel_size;
+    if (cells > COARSE_STEP)
+        vxl_log(context, VXL_WARNING,
+                "the model's float coordinates are too coarse for this voxel size: they step by up to %.3g, "
+                "or %.2g "
+                "cells, so precision is lost; move the model to the origin before exporting it, or use OBJ",
+                placement->scene->totals.float_step, cells);
 }
 
 vxl_status vxl_place(vxl_context *context, const vxl_scene *scene, const vxl_grid *grid,
                      vxl_placement *placement) {
-    *placement = (vxl_placement){.scene = scene, .only_leaf = only_leaf_of(scene)};
+    *placement = (vxl_placement){.scene = scene};
+    survey_surfaces(placement);
     VXL_TRY(vxl_struct_read(context, "vxl_grid", grid, &placement->grid, sizeof placement->grid));
     grid = &placement->grid;
     VXL_TRY(check_grid(context, grid));
     VXL_TRY(vxl_require_triangles(context, scene));
+    warn_of_coarse_floats(context, placement);
 
     const vxl_affine z_up = {{{1, 0, 0, 0}, {0, 0, 1, 0}, {0, -1, 0, 0}}};
     placement->world_to_cell = grid->up == VXL_UP_Z ? z_up : VXL_IDENTITY;

@@ -13,6 +13,7 @@ typedef struct vxl_placement {
     int32_t low[3], high[3];        /* cells from `low` up to but not including `high` may be filled */
     bool ends_low[3], ends_high[3]; /* the model has nothing beyond that border */
     uint32_t only_leaf;             /* if the whole scene has one colour; else 0 */
+    bool has_alpha, has_stencils;   /* some mesh has */
 } vxl_placement;
 
 /* Consecutive faces of one instance. */
@@ -35,6 +36,20 @@ typedef struct vxl_cursor {
     vxl_affine to_cell;
     double normal_to_cell[3][3];
 } vxl_cursor;
+
+/* Whether its alpha may cut within a triangle, or comes from a texture. */
+static inline bool vxl_needs_stencil(const vxl_scene *scene, const vxl_surface *surface) {
+    return vxl_alpha_sampler(scene, surface) || (surface->has_vertex_alpha && surface->cutoff > 0);
+}
+
+static inline bool vxl_may_be_cut(const vxl_scene *scene, const vxl_surface *surface) {
+    return surface->colour[3] == 0 || surface->colour[3] < surface->cutoff || surface->has_vertex_alpha ||
+           vxl_alpha_sampler(scene, surface);
+}
+
+static inline bool vxl_has_alpha(const vxl_scene *scene, const vxl_surface *surface) {
+    return surface->colour[3] < 1 || vxl_may_be_cut(scene, surface);
+}
 
 vxl_status vxl_grid_options_read(vxl_context *context, const vxl_grid_options *theirs,
                                  vxl_grid_options *ours);

@@ -79,8 +79,8 @@ vxl_status vxl_region_whole(vxl_context *context, const vxl_placement *placement
     const vxl_scene *scene = placement->scene;
     const double voxel_size = placement->grid.voxel_size;
     *region = (vxl_region){.cube.levels = vxl_levels_for(placement->grid.size),
-                           .triangles = scene->usable_triangles,
-                           .expected_voxels = scene->projected_area / voxel_size / voxel_size,
+                           .triangles = scene->totals.usable_triangles,
+                           .expected_voxels = scene->totals.projected_area / voxel_size / voxel_size,
                            .share = 1};
     VXL_TRY(VXL_RESERVE(context, region->spans, scene->instances.count));
     for (uint32_t i = 0; i < scene->instances.count; i++)

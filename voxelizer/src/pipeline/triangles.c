@@ -104,24 +104,28 @@ static vxl_triangle_shape shape_of(const vxl_placement *placement, const vxl_pol
     return shape;
 }
 
-size_t vxl_prepare_triangles(vxl_cursor *cursor, size_t capacity, vxl_triangle_shape *shapes,
-                             vxl_triangle_paint *paints) {
+size_t vxl_prepare_triangles(vxl_cursor *cursor, size_t capacity, vxl_triangle_arrays out) {
     const vxl_placement *placement = cursor->placement;
     size_t count = 0;
     vxl_cell_triangle triangle;
     while (count + VXL_MAX_PIECES <= capacity && vxl_cursor_next(cursor, &triangle)) {
+        if (placement->has_alpha && vxl_is_cut_away(placement->scene, &triangle))
+            continue;
         vxl_polygon polygon;
         vxl_polygon_from(&triangle, &polygon);
         const vxl_box bounds = vxl_triangle_bounds(&triangle);
         if (!vxl_box_holds(&guard_band, &bounds))
             vxl_polygon_clip(&polygon, &guard_band);
         for (int k = 2; k < polygon.count; k++, count++) {
-            const vxl_polygon_corner *corners[3] = {&polygon.corners[0], &polygon.corners[k - 1],
-                                                    &polygon.corners[k]};
-            put_longest_edge_first(corners); /* even without colour: the order rounds the centroid */
-            shapes[count] = shape_of(placement, corners, triangle.normal);
-            if (paints)
-                vxl_paint_piece(placement->scene, &triangle, corners, &shapes[count], &paints[count]);
+            vxl_piece piece = {placement->scene,
+                               &triangle,
+                               {&polygon.corners[0], &polygon.corners[k - 1], &polygon.corners[k]}};
+            put_longest_edge_first(piece.corners); /* even without colour: the order rounds the centroid */
+            out.shapes[count] = shape_of(placement, piece.corners, triangle.normal);
+            if (out.paints)
+                vxl_paint_piece(&piece, &out.shapes[count], &out.paints[count]);
+            if (out.stencils)
+                vxl_stencil_piece(&piece, &out.stencils[count]);
         }
     }
     return count;

@@ -17,22 +17,45 @@ typedef struct vxl_triangle_shape {
 typedef struct vxl_triangle_paint {
     uint16_t of_a_and_b[3][2]; /* linear colour, by channel */
     uint16_t of_c[4];
-    uint32_t first_texel; /* of the mipmap level that suits a cell */
+    uint32_t first_texel; /* of the mipmap level that suits a cell, or with a stencil one of its samples */
     uint16_t size[2];     /* of that level */
-    uint32_t sampling;    /* see rules.h */
+    uint8_t sampling;     /* see rules.h */
+    uint8_t transparencies[3]; /* of the corners, in 255ths */
     float uvs[3][2];
     float tap_step[2];
 } vxl_triangle_paint;
+
+/* Where a triangle has surface: at the samples where its alphas times its texture's alpha reach 1. */
+typedef struct vxl_triangle_stencil {
+    float uvs[3][2];
+    uint32_t first_texel;
+    uint16_t size[2]; /* 0 without a texture */
+    float alphas[3];  /* of the corners, over the cutoff */
+    uint32_t rule;    /* see rules.h */
+} vxl_triangle_stencil;
+
+/* Arrays side by side. The last two may be NULL. */
+typedef struct vxl_triangle_arrays {
+    vxl_triangle_shape *shapes;
+    vxl_triangle_paint *paints;
+    vxl_triangle_stencil *stencils;
+} vxl_triangle_arrays;
 
 /* One triangle of the scene gives at most this many. */
 enum { VXL_MAX_PIECES = VXL_POLYGON_CORNERS - 2 };
 
 /* Takes triangles from the cursor while there is room, and returns how many it made; 0 at the end. `capacity`
- * is at least VXL_MAX_PIECES. `paints` may be NULL. */
-size_t vxl_prepare_triangles(vxl_cursor *cursor, size_t capacity, vxl_triangle_shape *shapes,
-                             vxl_triangle_paint *paints);
+ * is at least VXL_MAX_PIECES. Those that their alpha cuts away whole are left out. */
+size_t vxl_prepare_triangles(vxl_cursor *cursor, size_t capacity, vxl_triangle_arrays out);
 
-/* The colours and texture footprint of the piece of `triangle` with these corners. */
-void vxl_paint_piece(const vxl_scene *scene, const vxl_cell_triangle *triangle,
-                     const vxl_polygon_corner *const corners[3], vxl_triangle_shape *shape,
-                     vxl_triangle_paint *paint);
+/* The part of a triangle between these corners. */
+typedef struct vxl_piece {
+    const vxl_scene *scene;
+    const vxl_cell_triangle *triangle;
+    const vxl_polygon_corner *corners[3];
+} vxl_piece;
+
+/* paint.c */
+bool vxl_is_cut_away(const vxl_scene *scene, const vxl_cell_triangle *triangle);
+void vxl_paint_piece(const vxl_piece *piece, vxl_triangle_shape *shape, vxl_triangle_paint *paint);
+void vxl_stencil_piece(const vxl_piece *piece, vxl_triangle_stencil *stencil);

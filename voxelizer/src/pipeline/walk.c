@@ -61,6 +61,11 @@ static vxl_status find_next(vxl_walk *walk, vxl_detail detail, vxl_subtree *coun
         VXL_TRY(status);
     }
     walk->found_voxels |= counts->voxels > 0;
+    if (!walk->found_voxels && walk->placement.has_alpha)
+        return VXL_FAIL(
+            context, VXL_ERROR_EMPTY,
+            "the result would be empty: all of the model is cut away by its alpha, which --opaque "
+            "ignores, or lies outside the bounds");
     if (!walk->found_voxels)
         return VXL_FAIL(context, VXL_ERROR_EMPTY,
                         "no part of the model lies within the bounds, so the result would be empty");

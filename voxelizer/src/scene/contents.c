@@ -1,4 +1,4 @@
-/* A scene's arrays, lent to a caller who wants to draw them. */
+/* What a scene holds, lent to a caller who wants to list or draw it. */
 #include "scene/scene.h"
 
 #include <inttypes.h>
@@ -6,6 +6,26 @@
 
 static vxl_status no_such(vxl_context *context, const char *kind, uint64_t number) {
     return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "the scene has no %s %" PRIu64, kind, number);
+}
+
+vxl_status vxl_scene_get_info(vxl_context *context, const vxl_scene *scene, vxl_scene_info *info) {
+    VXL_REQUIRE(context, scene && info);
+    vxl_scene_info facts = {.textures = (uint32_t)scene->textures.count,
+                            .meshes = scene->meshes.count,
+                            .instances = scene->instances.count,
+                            .triangles = scene->totals.listed_triangles,
+                            .objects = scene->nodes.count,
+                            .materials = (uint32_t)scene->materials.count,
+                            .animations = (uint32_t)scene->animations.count,
+                            .source_vertices = scene->origin.vertices,
+                            .metres_per_unit = scene->origin.metres_per_unit};
+    for (size_t i = 0; i < scene->meshes.count; i++)
+        facts.vertices += scene->meshes.at[i].is_posed ? 0 : scene->meshes.at[i].vertex_count;
+    if (scene->totals.usable_triangles > 0) {
+        memcpy(facts.bounds_min, scene->totals.bounds.low, sizeof facts.bounds_min);
+        memcpy(facts.bounds_max, scene->totals.bounds.high, sizeof facts.bounds_max);
+    }
+    return vxl_struct_write(context, "vxl_scene_info", info, &facts, sizeof facts);
 }
 
 vxl_status vxl_scene_get_texture(vxl_context *context, const vxl_scene *scene, uint32_t texture,
@@ -18,8 +38,15 @@ vxl_status vxl_scene_get_texture(vxl_context *context, const vxl_scene *scene, u
                                    .width = own->width,
                                    .height = own->height,
                                    .pixels = scene->texels.at + own->first_texel[0],
-                                   .row_stride = own->width * sizeof *scene->texels.at};
+                                   .row_stride = own->width * sizeof *scene->texels.at,
+                                   .alpha = own->alpha,
+                                   .name = vxl_name_of(scene, own->name)};
     return vxl_struct_write(context, "vxl_texture_desc", desc, &lent, sizeof lent);
+}
+
+static vxl_array lend_floats(const vxl_scene *scene, const vxl_mesh *mesh, uint32_t offset, bool present) {
+    const uint32_t stride = mesh->stride * (uint32_t)sizeof(float);
+    return present ? (vxl_array){vxl_vertex_of(scene, mesh, 0) + offset, VXL_FLOAT, stride} : (vxl_array){0};
 }
 
 vxl_status vxl_scene_get_mesh(vxl_context *context, const vxl_scene *scene, uint64_t mesh,
@@ -28,19 +55,26 @@ vxl_status vxl_scene_get_mesh(vxl_context *context, const vxl_scene *scene, uint
     if (mesh >= scene->meshes.count)
         return no_such(context, "mesh", mesh);
     const vxl_mesh *own = &scene->meshes.at[mesh];
-    vxl_mesh_desc lent = {.colour = own->colour.rgb, .wrap_u = own->wrap[0], .wrap_v = own->wrap[1]};
+    const vxl_surface *surface = &own->surface;
+    vxl_mesh_desc lent = {.colour = surface->colour,
+                          .wrap_u = surface->paint.wrap[0],
+                          .wrap_v = surface->paint.wrap[1],
+                          .transparency = 1 - surface->colour[3],
+                          .alpha_cutoff = surface->cutoff,
+                          .mask_wrap_u = surface->mask.wrap[0],
+                          .mask_wrap_v = surface->mask.wrap[1]};
     if (own->face_count > 0) {
+        const uint32_t colour = own->offsets[VXL_SLOT_COLOUR];
         lent.vertex_count = own->vertex_count;
         lent.triangle_count = own->face_count;
-        lent.positions =
-            (vxl_array){scene->positions.at + own->first_position, VXL_FLOAT, sizeof(vxl_position)};
+        lent.texture = surface->paint.texture + 1; /* VXL_ABSENT wraps round to 0 */
+        lent.mask = surface->mask.texture + 1;
         lent.indices = (vxl_array){scene->faces.at + own->first_face, VXL_UINT32, sizeof(vxl_face)};
-        if (own->texture != VXL_ABSENT) {
-            lent.texture = own->texture + 1;
-            lent.uvs = (vxl_array){scene->uvs.at + own->first_uv, VXL_FLOAT, sizeof(vxl_uv)};
-        }
-        if (own->first_colour != VXL_ABSENT)
-            lent.colours = (vxl_array){scene->colours.at + own->first_colour, VXL_FLOAT, sizeof(vxl_colour)};
+        lent.positions = lend_floats(scene, own, 0, true);
+        lent.uvs = lend_floats(scene, own, own->offsets[VXL_SLOT_UV], lent.texture);
+        lent.mask_uvs = lend_floats(scene, own, own->offsets[VXL_SLOT_MASK_UV], lent.mask);
+        lent.colours = lend_floats(scene, own, colour, colour);
+        lent.alphas = lend_floats(scene, own, colour + 3, surface->has_vertex_alpha);
     }
     return vxl_struct_write(context, "vxl_mesh_desc", desc, &lent, sizeof lent);
 }
@@ -54,4 +88,37 @@ vxl_status vxl_scene_get_instance(vxl_context *context, const vxl_scene *scene, 
     vxl_instance_info facts = {.mesh = own->mesh};
     memcpy(facts.transform, &own->to_world, sizeof facts.transform);
     return vxl_struct_write(context, "vxl_instance_info", info, &facts, sizeof facts);
+}
+
+vxl_status vxl_scene_get_object(vxl_context *context, const vxl_scene *scene, uint64_t object,
+                                vxl_object_info *info) {
+    VXL_REQUIRE(context, scene && info);
+    if (object >= scene->nodes.count)
+        return no_such(context, "object", object);
+    const vxl_node *own = &scene->nodes.at[object];
+    const vxl_object_info facts = {.name = vxl_name_of(scene, own->name),
+                                   .parent = own->parent == VXL_ABSENT ? -1 : (int64_t)own->parent,
+                                   .triangles = own->triangles};
+    return vxl_struct_write(context, "vxl_object_info", info, &facts, sizeof facts);
+}
+
+vxl_status vxl_scene_get_material(vxl_context *context, const vxl_scene *scene, uint32_t material,
+                                  vxl_material_info *info) {
+    VXL_REQUIRE(context, scene && info);
+    if (material >= scene->materials.count)
+        return no_such(context, "material", material);
+    const vxl_material *own = &scene->materials.at[material];
+    vxl_material_info facts = {.texture = own->texture + 1, .name = vxl_name_of(scene, own->name)};
+    memcpy(facts.colour, own->colour, sizeof facts.colour);
+    return vxl_struct_write(context, "vxl_material_info", info, &facts, sizeof facts);
+}
+
+vxl_status vxl_scene_get_animation(vxl_context *context, const vxl_scene *scene, uint32_t animation,
+                                   vxl_animation_info *info) {
+    VXL_REQUIRE(context, scene && info);
+    if (animation >= scene->animations.count)
+        return no_such(context, "animation", animation);
+    const vxl_animation *own = &scene->animations.at[animation];
+    const vxl_animation_info facts = {.name = vxl_name_of(scene, own->name), .seconds = own->seconds};
+    return vxl_struct_write(context, "vxl_animation_info", info, &facts, sizeof facts);
 }

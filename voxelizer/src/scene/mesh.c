@@ -1,11 +1,9 @@
-/* Meshes from strided arrays. */
+/* Meshes from the caller's strided arrays. */
 #include "base/srgb.h"
 #include "scene/scene.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-#define LIGHT_GREY 0.57758F /* sRGB 200 */
 
 static size_t type_bytes(uint32_t type) {
     static const size_t bytes[] = {
@@ -59,101 +57,89 @@ static vxl_status copy_faces(vxl_context *context, const vxl_mesh_desc *desc, vx
     return VXL_OK;
 }
 
-/* The middle of the vertices in use, so that a stray unused one costs no precision. */
+/* Of the vertices in use, so that a stray unused one costs no precision. */
 static void find_centre(const vxl_array *positions, const vxl_face *faces, size_t count, double centre[3]) {
-    for (size_t axis = 0; axis < 3; axis++) {
-        double low = INFINITY;
-        double high = -INFINITY;
-        for (size_t corner = 0; corner < 3 * count; corner++) {
-            const double value = component(positions, faces[corner / 3].corners[corner % 3], axis);
-            if (isfinite(value)) {
-                low = vxl_min(low, value);
-                high = vxl_max(high, value);
-            }
-        }
-        /* Around the origin floats lose nothing by staying, and round numbers stay round. */
-        centre[axis] = low <= high && (low > 0 || high < 0) ? low / 2 + high / 2 : 0;
-    }
-}
-
-static void append_positions(vxl_scene *scene, const vxl_mesh_desc *desc, vxl_mesh *mesh) {
-    const vxl_array positions = with_defaults(desc->positions, VXL_FLOAT, 3);
-    if (positions.type == VXL_DOUBLE)
-        find_centre(&positions, scene->faces.at + scene->faces.count, desc->triangle_count, mesh->centre);
-    mesh->first_position = (uint32_t)scene->positions.count;
-    for (size_t vertex = 0; vertex < desc->vertex_count; vertex++) {
-        float *xyz = scene->positions.at[scene->positions.count++].xyz;
+    vxl_bounds bounds = VXL_NO_BOUNDS;
+    for (size_t corner = 0; corner < 3 * count; corner++) {
+        double point[3];
         for (size_t axis = 0; axis < 3; axis++)
-            xyz[axis] = (float)(component(&positions, vertex, axis) - mesh->centre[axis]);
+            point[axis] = component(positions, faces[corner / 3].corners[corner % 3], axis);
+        if (isfinite(vxl_sum_abs(point)))
+            vxl_bounds_extend(&bounds, point);
+    }
+    vxl_choose_centre(&bounds, centre);
+}
+
+static void copy_positions(vxl_scene *scene, vxl_array positions, vxl_mesh *mesh) {
+    positions = with_defaults(positions, VXL_FLOAT, 3);
+    if (positions.type == VXL_DOUBLE)
+        find_centre(&positions, scene->faces.at + mesh->first_face, mesh->listed_face_count, mesh->centre);
+    for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
+        for (size_t axis = 0; axis < 3; axis++)
+            vxl_vertex_of(scene, mesh, vertex)[axis] =
+                (float)(component(&positions, vertex, axis) - mesh->centre[axis]);
     }
 }
 
-static void append_uvs(vxl_scene *scene, const vxl_mesh_desc *desc, vxl_mesh *mesh) {
-    const vxl_array uvs = with_defaults(desc->uvs, VXL_FLOAT, 2);
-    mesh->first_uv = (uint32_t)scene->uvs.count;
-    for (size_t vertex = 0; vertex < desc->vertex_count; vertex++) {
-        float *uv = scene->uvs.at[scene->uvs.count++].uv;
+static void copy_uvs(vxl_scene *scene, vxl_array uvs, const vxl_mesh *mesh, vxl_slot slot) {
+    uvs = with_defaults(uvs, VXL_FLOAT, 2);
+    for (size_t vertex = 0; mesh->offsets[slot] && vertex < mesh->vertex_count; vertex++) {
         for (size_t axis = 0; axis < 2; axis++) {
             const float value = (float)component(&uvs, vertex, axis);
-            uv[axis] = isfinite(value) ? value : 0;
+            vxl_vertex_of(scene, mesh, vertex)[mesh->offsets[slot] + axis] = isfinite(value) ? value : 0;
         }
     }
 }
 
-static void append_colours(vxl_scene *scene, const vxl_mesh_desc *desc, vxl_mesh *mesh) {
+static void copy_colours(vxl_scene *scene, const vxl_mesh_desc *desc, const vxl_mesh *mesh) {
     const vxl_array colours = with_defaults(desc->colours, VXL_FLOAT, 3);
-    mesh->first_colour = (uint32_t)scene->colours.count;
-    for (size_t vertex = 0; vertex < desc->vertex_count; vertex++) {
-        float *rgb = scene->colours.at[scene->colours.count++].rgb;
-        for (size_t channel = 0; channel < 3; channel++) {
+    const vxl_array alphas = with_defaults(desc->alphas, VXL_FLOAT, 1);
+    for (size_t vertex = 0; mesh->offsets[VXL_SLOT_COLOUR] && vertex < mesh->vertex_count; vertex++) {
+        double rgba[4] = {1, 1, 1, 1};
+        for (size_t channel = 0; colours.data && channel < 3; channel++) {
             const double value = component(&colours, vertex, channel);
-            rgb[channel] =
-                (float)(colours.type == VXL_UINT8 ? vxl_srgb_to_linear(value / 255) : vxl_clamp(value, 0, 1));
+            rgba[channel] = colours.type == VXL_UINT8 ? vxl_srgb_to_linear(value / 255) : value;
         }
+        if (alphas.data)
+            rgba[3] = component(&alphas, vertex, 0) / (alphas.type == VXL_UINT8 ? 255 : 1);
+        for (size_t channel = 0; channel < 4; channel++)
+            vxl_vertex_of(scene, mesh, vertex)[mesh->offsets[VXL_SLOT_COLOUR] + channel] =
+                (float)vxl_clamp(rgba[channel], 0, 1);
     }
 }
 
-/* Area is judged before any transform, whose rounding would give a zero-area face a little. */
-static void keep_usable_faces(vxl_scene *scene, vxl_mesh *mesh) {
-    vxl_face *faces = scene->faces.at + mesh->first_face;
-    for (uint32_t face = 0; face < mesh->listed_face_count; face++) {
-        double corners[3][3];
-        vxl_face_corners(scene, mesh, face, corners);
-        if (isnormal(vxl_scene_measure(scene, corners)))
-            faces[mesh->face_count++] = faces[face];
-    }
-    scene->faces.count += mesh->face_count;
+static vxl_surface surface_of(const vxl_mesh_desc *desc) {
+    /* Texture 0, which is none, wraps round to VXL_ABSENT. */
+    vxl_surface surface = {.colour[3] = 1 - desc->transparency,
+                           .cutoff = desc->alpha_cutoff,
+                           .has_vertex_alpha = desc->alphas.data != NULL,
+                           .paint = {desc->texture - 1, {desc->wrap_u, desc->wrap_v}},
+                           .mask = {desc->mask - 1, {desc->mask_wrap_u, desc->mask_wrap_v}}};
+    const float unset = desc->texture || desc->colours.data ? 1 : VXL_LIGHT_GREY;
+    for (int channel = 0; channel < 3; channel++)
+        surface.colour[channel] = desc->colour ? (float)vxl_clamp(desc->colour[channel], 0, 1) : unset;
+    return surface;
 }
 
-vxl_status vxl_scene_append_mesh(vxl_context *context, vxl_scene *scene, const vxl_mesh_desc *desc) {
-    if (desc->vertex_count > VXL_MAX_VERTICES - scene->positions.count ||
-        desc->triangle_count > VXL_MAX_TRIANGLES - scene->faces.count)
-        return VXL_FAIL(context, VXL_ERROR_LIMIT,
-                        "the scene has more than 4,000,000,000 vertices or 1,000,000,000 triangles");
-    VXL_TRY(VXL_RESERVE(context, scene->meshes, 1));
-    VXL_TRY(VXL_RESERVE(context, scene->faces, (size_t)desc->triangle_count + 1));
-    VXL_TRY(VXL_RESERVE(context, scene->positions, desc->vertex_count));
-    VXL_TRY(VXL_RESERVE(context, scene->uvs, desc->texture ? desc->vertex_count : 0));
-    VXL_TRY(VXL_RESERVE(context, scene->colours, desc->colours.data ? desc->vertex_count : 0));
+static vxl_status append_mesh(vxl_context *context, vxl_scene *scene, const vxl_mesh_desc *desc) {
+    vxl_mesh shape = {.vertex_count = desc->vertex_count,
+                      .listed_face_count = desc->triangle_count,
+                      .material = VXL_ABSENT,
+                      .surface = surface_of(desc)};
+    vxl_mesh_lay_out(&shape, (desc->texture ? 1U << VXL_SLOT_UV : 0) |
+                                 (desc->mask ? 1U << VXL_SLOT_MASK_UV : 0) |
+                                 (desc->colours.data || desc->alphas.data ? 1U << VXL_SLOT_COLOUR : 0));
+    VXL_TRY(vxl_scene_reserve_mesh(context, scene, desc->triangle_count,
+                                   (uint64_t)desc->vertex_count * shape.stride));
     VXL_TRY(copy_faces(context, desc, scene->faces.at + scene->faces.count));
 
-    vxl_mesh mesh = {.first_uv = VXL_ABSENT,
-                     .first_colour = VXL_ABSENT,
-                     .first_face = (uint32_t)scene->faces.count,
-                     .listed_face_count = desc->triangle_count,
-                     .vertex_count = desc->vertex_count,
-                     .texture = desc->texture ? desc->texture - 1 : VXL_ABSENT,
-                     .wrap = {desc->wrap_u, desc->wrap_v}};
-    const float unset = desc->texture || desc->colours.data ? 1 : LIGHT_GREY;
-    for (int channel = 0; channel < 3; channel++)
-        mesh.colour.rgb[channel] = desc->colour ? (float)vxl_clamp(desc->colour[channel], 0, 1) : unset;
-    append_positions(scene, desc, &mesh);
-    if (desc->texture)
-        append_uvs(scene, desc, &mesh);
-    if (desc->colours.data)
-        append_colours(scene, desc, &mesh);
-    keep_usable_faces(scene, &mesh);
-    scene->meshes.at[scene->meshes.count++] = mesh;
+    vxl_mesh *mesh = vxl_scene_commit_mesh(scene, shape);
+    copy_positions(scene, desc->positions, mesh);
+    copy_uvs(scene, desc->uvs, mesh, VXL_SLOT_UV);
+    copy_uvs(scene, desc->mask_uvs, mesh, VXL_SLOT_MASK_UV);
+    copy_colours(scene, desc, mesh);
+    vxl_mesh_measure(scene, mesh);
+    scene->origin.vertices += desc->vertex_count;
     return VXL_OK;
 }
 
@@ -166,28 +152,36 @@ static bool overlaps_itself(vxl_array array, uint32_t default_type, uint32_t com
     return array.stride < components * type_bytes(array.type);
 }
 
-static const char *fault_of(const vxl_scene *scene, const vxl_mesh_desc *desc) {
+static const char *fault_of_arrays(const vxl_mesh_desc *desc) {
     const uint32_t index_type = desc->indices.type;
     if (!desc->positions.data && desc->vertex_count > 0)
         return "positions.data is NULL";
-    if (!is_real(desc->positions.type) || !is_real(desc->uvs.type))
+    if (!is_real(desc->positions.type) || !is_real(desc->uvs.type) || !is_real(desc->mask_uvs.type))
         return "positions and uvs must be VXL_FLOAT or VXL_DOUBLE";
-    if (!is_real(desc->colours.type) && desc->colours.type != VXL_UINT8)
-        return "colours must be VXL_FLOAT, VXL_DOUBLE or VXL_UINT8";
+    if (desc->colours.type > VXL_UINT8 || desc->alphas.type > VXL_UINT8)
+        return "colours and alphas must be VXL_FLOAT, VXL_DOUBLE or VXL_UINT8";
     if (index_type != VXL_TYPE_DEFAULT && index_type != VXL_UINT16 && index_type != VXL_UINT32)
         return "indices must be VXL_UINT32 or VXL_UINT16";
     if (overlaps_itself(desc->positions, VXL_FLOAT, 3) || overlaps_itself(desc->indices, VXL_UINT32, 3) ||
-        overlaps_itself(desc->uvs, VXL_FLOAT, 2) || overlaps_itself(desc->colours, VXL_FLOAT, 3))
+        overlaps_itself(desc->uvs, VXL_FLOAT, 2) || overlaps_itself(desc->mask_uvs, VXL_FLOAT, 2) ||
+        overlaps_itself(desc->colours, VXL_FLOAT, 3) || overlaps_itself(desc->alphas, VXL_FLOAT, 1))
         return "a stride is in bytes, and spans a whole vertex or all three indices of a triangle";
-    if (desc->texture > scene->textures.count)
+    return NULL;
+}
+
+static const char *fault_of(const vxl_scene *scene, const vxl_mesh_desc *desc) {
+    if (desc->texture > scene->textures.count || desc->mask > scene->textures.count)
         return "texture is not one of this scene's";
-    if (desc->texture && !desc->uvs.data)
+    if ((desc->texture && !desc->uvs.data) || (desc->mask && !desc->mask_uvs.data))
         return "a texture needs uvs";
-    if (desc->wrap_u > VXL_WRAP_MIRROR || desc->wrap_v > VXL_WRAP_MIRROR)
+    if (desc->wrap_u > VXL_WRAP_MIRROR || desc->wrap_v > VXL_WRAP_MIRROR ||
+        desc->mask_wrap_u > VXL_WRAP_MIRROR || desc->mask_wrap_v > VXL_WRAP_MIRROR)
         return "wrap_u and wrap_v must be vxl_wrap values";
+    if (!(desc->transparency >= 0 && desc->transparency <= 1 && desc->alpha_cutoff >= 0))
+        return "transparency must be from 0 to 1, and alpha_cutoff not negative";
     if ((desc->instance_count > 0) != (desc->transforms != NULL))
         return "transforms and instance_count go together";
-    return NULL;
+    return fault_of_arrays(desc);
 }
 
 vxl_status vxl_scene_add_mesh(vxl_context *context, vxl_scene *scene, const vxl_mesh_desc *desc) {
@@ -199,16 +193,21 @@ vxl_status vxl_scene_add_mesh(vxl_context *context, vxl_scene *scene, const vxl_
         return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "vxl_mesh_desc: %s", fault);
 
     const uint64_t instances = mesh.transforms ? mesh.instance_count : 1;
-    const uint64_t not_finite_before = scene->not_finite_triangles;
+    const uint64_t not_finite_before = scene->totals.not_finite_triangles;
+    VXL_TRY(vxl_scene_own_arrays(context, scene));
     /* A product that wraps comes with an instance count that is refused anyway. */
     VXL_TRY(vxl_scene_reserve_instances(context, scene, instances, instances * mesh.triangle_count));
-    VXL_TRY(vxl_scene_append_mesh(context, scene, &mesh));
-    for (uint64_t instance = 0; instance < instances; instance++) {
+    VXL_TRY(append_mesh(context, scene, &mesh));
+    const uint32_t added = (uint32_t)scene->meshes.count - 1;
+    for (uint64_t i = 0; i < instances; i++) {
         vxl_affine to_world = VXL_IDENTITY;
         if (mesh.transforms)
-            memcpy(&to_world, mesh.transforms + 12 * instance, sizeof to_world);
-        vxl_scene_place(scene, (uint32_t)scene->meshes.count - 1, &to_world);
+            memcpy(&to_world, mesh.transforms + 12 * i, sizeof to_world);
+        vxl_instance *instance = &scene->instances.at[scene->instances.count++];
+        *instance =
+            (vxl_instance){vxl_uncentred(&to_world, &scene->meshes.at[added]), added, VXL_ABSENT, VXL_ABSENT};
+        vxl_instance_measure(scene, instance);
     }
-    vxl_scene_warn_not_finite(context, "mesh", scene->not_finite_triangles - not_finite_before);
+    vxl_warn_not_finite(context, "mesh", scene->totals.not_finite_triangles - not_finite_before);
     return VXL_OK;
 }

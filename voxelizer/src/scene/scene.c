@@ -1,8 +1,6 @@
-/* A scene's life, its instances and its bounds. */
+/* A scene's life, and the growth of its arrays within the limits. */
 #include "scene/scene.h"
 
-#include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,81 +9,106 @@ vxl_status vxl_scene_create(vxl_context *context, vxl_scene **scene) {
     *scene = calloc(1, sizeof **scene);
     if (!*scene)
         return VXL_OUT_OF_MEMORY(context);
-    for (int axis = 0; axis < 3; axis++) {
-        (*scene)->bounds_min[axis] = INFINITY;
-        (*scene)->bounds_max[axis] = -INFINITY;
-    }
+    (*scene)->totals.bounds = VXL_NO_BOUNDS;
     return VXL_OK;
 }
 
-void vxl_scene_destroy(vxl_scene *scene) {
-    if (!scene)
+static void release_arrays(vxl_scene *scene) {
+    if (scene->baked.data) {
+        vxl_unmap(&scene->baked);
         return;
-    free(scene->positions.at);
-    free(scene->uvs.at);
-    free(scene->colours.at);
-    free(scene->faces.at);
-    free(scene->meshes.at);
-    free(scene->instances.at);
-    free(scene->textures.at);
-    free(scene->texels.at);
+    }
+#define FREE_ARRAY(type, name) free(scene->name.at);
+    VXL_SCENE_ARRAYS(FREE_ARRAY)
+}
+
+void vxl_scene_destroy(vxl_scene *scene) {
+    if (scene)
+        release_arrays(scene);
     free(scene);
 }
 
-vxl_status vxl_scene_get_info(vxl_context *context, const vxl_scene *scene, vxl_scene_info *info) {
-    VXL_REQUIRE(context, scene && info);
-    vxl_scene_info facts = {.textures = (uint32_t)scene->textures.count,
-                            .meshes = scene->meshes.count,
-                            .instances = scene->instances.count,
-                            .triangles = scene->listed_triangles};
-    if (scene->usable_triangles > 0) {
-        memcpy(facts.bounds_min, scene->bounds_min, sizeof facts.bounds_min);
-        memcpy(facts.bounds_max, scene->bounds_max, sizeof facts.bounds_max);
-    }
-    return vxl_struct_write(context, "vxl_scene_info", info, &facts, sizeof facts);
+static void *copy_of(const void *data, size_t bytes, bool *all_copied) {
+    void *copy = malloc(bytes + 1);
+    *all_copied &= copy != NULL;
+    return copy ? memcpy(copy, data, bytes) : NULL;
+}
+
+vxl_status vxl_scene_own_arrays(vxl_context *context, vxl_scene *scene) {
+    if (!scene->baked.data)
+        return VXL_OK;
+    vxl_scene owned = *scene;
+    owned.baked = (vxl_mapping){0};
+    bool all_copied = true;
+#define COPY_ARRAY(type, name)                                                                               \
+    owned.name.at = copy_of(scene->name.at, scene->name.count * sizeof(type), &all_copied);
+    VXL_SCENE_ARRAYS(COPY_ARRAY)
+    release_arrays(all_copied ? scene : &owned);
+    if (!all_copied)
+        return VXL_OUT_OF_MEMORY(context);
+    *scene = owned;
+    return VXL_OK;
+}
+
+vxl_status vxl_scene_add_name(vxl_context *context, vxl_scene *scene, const char *text, size_t length,
+                              uint32_t *name) {
+    *name = 0;
+    if (length == 0)
+        return VXL_OK;
+    if (length + 2 > UINT32_MAX - scene->text.count)
+        return VXL_FAIL(context, VXL_ERROR_LIMIT, "the scene's names take more than 4 GiB");
+    VXL_TRY(VXL_RESERVE(context, scene->text, length + 2));
+    if (scene->text.count == 0)
+        scene->text.at[scene->text.count++] = '\0';
+    *name = (uint32_t)scene->text.count;
+    *(char *)mempcpy(scene->text.at + *name, text, length) = '\0';
+    scene->text.count += length + 1;
+    return VXL_OK;
+}
+
+vxl_status vxl_scene_reserve_numbers(vxl_context *context, vxl_scene *scene, size_t count) {
+    if (count > UINT32_MAX - scene->numbers.count)
+        return VXL_FAIL(context, VXL_ERROR_LIMIT, "the scene's animations take more than 32 GiB");
+    return VXL_RESERVE(context, scene->numbers, count + 1);
+}
+
+static vxl_status too_many_triangles(vxl_context *context) {
+    return VXL_FAIL(context, VXL_ERROR_LIMIT,
+                    "the scene has more than 1,000,000,000 triangles over all its instances");
+}
+
+vxl_status vxl_scene_reserve_mesh(vxl_context *context, vxl_scene *scene, uint64_t triangles,
+                                  uint64_t floats) {
+    if (triangles > VXL_MAX_TRIANGLES - scene->faces.count || scene->meshes.count == VXL_MAX_TRIANGLES)
+        return too_many_triangles(context);
+    VXL_TRY(VXL_RESERVE(context, scene->meshes, 1));
+    VXL_TRY(VXL_RESERVE(context, scene->faces, triangles + 1));
+    return VXL_RESERVE(context, scene->floats, floats + 1);
 }
 
 vxl_status vxl_scene_reserve_instances(vxl_context *context, vxl_scene *scene, uint64_t instances,
                                        uint64_t triangles) {
-    if (triangles > VXL_MAX_TRIANGLES - scene->listed_triangles ||
+    if (triangles > VXL_MAX_TRIANGLES - scene->totals.listed_triangles ||
         instances > VXL_MAX_TRIANGLES - scene->instances.count)
-        return VXL_FAIL(context, VXL_ERROR_LIMIT,
-                        "the scene has more than 1,000,000,000 triangles over all its instances");
-    return VXL_RESERVE(context, scene->instances, instances);
+        return too_many_triangles(context);
+    VXL_TRY(VXL_RESERVE(context, scene->instances, instances));
+    return VXL_OK;
 }
 
-void vxl_scene_place(vxl_scene *scene, uint32_t mesh_index, const vxl_affine *to_world) {
-    const vxl_mesh *mesh = &scene->meshes.at[mesh_index];
-    vxl_affine uncentre = VXL_IDENTITY;
-    for (int axis = 0; axis < 3; axis++)
-        uncentre.rows[axis][3] = mesh->centre[axis];
-    const vxl_instance instance = {.to_world = vxl_compose(to_world, &uncentre), .mesh = mesh_index};
-    scene->instances.at[scene->instances.count++] = instance;
-    scene->listed_triangles += mesh->listed_face_count;
-
-    for (uint32_t face = 0; face < mesh->face_count; face++) {
-        double own[3][3];
-        double corners[3][3];
-        vxl_face_corners(scene, mesh, face, own);
-        for (int k = 0; k < 3; k++)
-            vxl_transform(&instance.to_world, own[k], corners[k]);
-        const double area = vxl_scene_measure(scene, corners);
-        if (!isnormal(area))
-            continue;
-        scene->usable_triangles++;
-        scene->projected_area += area;
-        for (int k = 0; k < 3; k++) {
-            for (int axis = 0; axis < 3; axis++) {
-                scene->bounds_min[axis] = vxl_min(scene->bounds_min[axis], corners[k][axis]);
-                scene->bounds_max[axis] = vxl_max(scene->bounds_max[axis], corners[k][axis]);
-            }
-        }
+void vxl_mesh_lay_out(vxl_mesh *mesh, unsigned slots) {
+    mesh->stride = 0;
+    for (int slot = 0; slot < VXL_SLOT_COUNT; slot++) {
+        const bool present = slot == VXL_SLOT_POSITION || (slots >> slot & 1);
+        mesh->offsets[slot] = present ? mesh->stride : 0;
+        mesh->stride += present ? (uint32_t)vxl_slot_width(mesh, slot) : 0;
     }
 }
 
-void vxl_scene_warn_not_finite(vxl_context *context, const char *name, uint64_t count) {
-    if (count > 0)
-        vxl_log(context, VXL_WARNING,
-                "%s: skipped %" PRIu64 " triangle%s with coordinates that are not finite", name, count,
-                count == 1 ? "" : "s");
+vxl_mesh *vxl_scene_commit_mesh(vxl_scene *scene, vxl_mesh mesh) {
+    mesh.first_float = scene->floats.count;
+    mesh.first_face = (uint32_t)scene->faces.count;
+    scene->floats.count += (size_t)mesh.vertex_count * mesh.stride;
+    scene->faces.count += mesh.listed_face_count;
+    scene->meshes.at[scene->meshes.count] = mesh;
+    return &scene->meshes.at[scene->meshes.count++];
 }

@@ -2,99 +2,100 @@
 #pragma once
 
 #include "base/list.h"
-#include "base/vector.h"
+#include "base/mapping.h"
+#include "scene/records.h"
 
-#include <voxelizer/scene.h>
+#include <voxelizer/model.h>
 
-#define VXL_ABSENT UINT32_MAX
 #define VXL_MAX_TRIANGLES 1000000000U /* over all instances */
-#define VXL_MAX_VERTICES 4000000000U
-#define VXL_MAX_TEXELS 0x80000000U /* over all textures and their mipmaps */
-enum { VXL_MAX_TEXTURE_SIDE = 32768, VXL_MAX_TEXTURE_LEVELS = 16 };
+#define VXL_MAX_TEXELS 0x80000000U    /* over all textures and their mipmaps */
+#define VXL_LIGHT_GREY 0.57758F       /* sRGB 200 */
+enum { VXL_MAX_TEXTURE_SIDE = 32768, VXL_MAX_NODE_DEPTH = 1024 };
 
-typedef struct vxl_position {
-    float xyz[3];
-} vxl_position;
-
-typedef struct vxl_uv {
-    float uv[2];
-} vxl_uv;
-
-typedef struct vxl_colour {
-    float rgb[3]; /* linear */
-} vxl_colour;
-
-typedef struct vxl_face {
-    uint32_t corners[3]; /* count from the mesh's first vertex */
-} vxl_face;
-
-typedef struct vxl_mesh {
-    uint32_t first_position, first_uv, first_colour; /* the last two may be VXL_ABSENT */
-    uint32_t first_face, face_count;                 /* only those that are finite and have an area */
-    uint32_t listed_face_count, vertex_count;
-    uint32_t texture; /* or VXL_ABSENT */
-    uint32_t wrap[2];
-    vxl_colour colour;
-    double centre[3]; /* was subtracted from its positions */
-} vxl_mesh;
-
-typedef struct vxl_instance {
-    vxl_affine to_world;
-    uint32_t mesh;
-} vxl_instance;
-
-typedef struct vxl_texture {
-    uint32_t width, height, level_count;
-    uint32_t first_texel[VXL_MAX_TEXTURE_LEVELS]; /* each level halves the sides, rounding down */
-} vxl_texture;
+/* In the order of a baked scene's sections. Texels are sRGB, red in the low byte, top row first. */
+#define VXL_SCENE_ARRAYS(X)                                                                                  \
+    X(float, floats)                                                                                         \
+    X(vxl_face, faces)                                                                                       \
+    X(vxl_mesh, meshes)                                                                                      \
+    X(vxl_instance, instances)                                                                               \
+    X(vxl_material, materials)                                                                               \
+    X(vxl_texture, textures)                                                                                 \
+    X(uint32_t, texels)                                                                                      \
+    X(vxl_node, nodes)                                                                                       \
+    X(vxl_joint, joints)                                                                                     \
+    X(vxl_morph, morphs)                                                                                     \
+    X(vxl_animation, animations)                                                                             \
+    X(vxl_channel, channels)                                                                                 \
+    X(double, numbers)                                                                                       \
+    X(char, text)
 
 struct vxl_scene {
-    VXL_LIST(vxl_position) positions;
-    VXL_LIST(vxl_uv) uvs;
-    VXL_LIST(vxl_colour) colours;
-    VXL_LIST(vxl_face) faces;
-    VXL_LIST(vxl_mesh) meshes;
-    VXL_LIST(vxl_instance) instances;
-    VXL_LIST(vxl_texture) textures;
-    VXL_LIST(uint32_t) texels; /* sRGB, red in the low byte, top row first */
-    uint64_t listed_triangles;
-    uint64_t usable_triangles;
-    uint64_t not_finite_triangles;
-    double bounds_min[3], bounds_max[3];
-    double projected_area; /* the triangles' shadows along all three axes, in world units */
+#define VXL_DECLARE_ARRAY(type, name) VXL_LIST(type) name;
+    VXL_SCENE_ARRAYS(VXL_DECLARE_ARRAY)
+#undef VXL_DECLARE_ARRAY
+    vxl_totals totals;
+    vxl_origin origin;
+    vxl_mapping baked; /* if it maps anything, the arrays lie in it: they can be changed but cannot grow */
 };
 
-/* Copies a mesh without placing it. `desc` has been checked, but its indices have not. */
-vxl_status vxl_scene_append_mesh(vxl_context *context, vxl_scene *scene, const vxl_mesh_desc *desc);
-/* Makes room for more instances, which hold this many triangles in all. */
+/* scene.c */
+/* Moves a baked scene's arrays to where they can grow. */
+vxl_status vxl_scene_own_arrays(vxl_context *context, vxl_scene *scene);
+vxl_status vxl_scene_add_name(vxl_context *context, vxl_scene *scene, const char *text, size_t length,
+                              uint32_t *name);
+vxl_status vxl_scene_reserve_numbers(vxl_context *context, vxl_scene *scene, size_t count);
+/* Room for one more mesh. Its faces and floats are then written after the last ones. */
+vxl_status vxl_scene_reserve_mesh(vxl_context *context, vxl_scene *scene, uint64_t triangles,
+                                  uint64_t floats);
+/* Room for more instances, which hold this many triangles in all. */
 vxl_status vxl_scene_reserve_instances(vxl_context *context, vxl_scene *scene, uint64_t instances,
                                        uint64_t triangles);
-/* Adds an instance for which room was made. */
-void vxl_scene_place(vxl_scene *scene, uint32_t mesh, const vxl_affine *to_world);
-void vxl_scene_warn_not_finite(vxl_context *context, const char *name, uint64_t count);
+/* Sets the stride and the offsets, for the slots whose bits are set. */
+void vxl_mesh_lay_out(vxl_mesh *mesh, unsigned slots);
+/* Takes up a mesh whose faces and vertices have been written. */
+vxl_mesh *vxl_scene_commit_mesh(vxl_scene *scene, vxl_mesh mesh);
 
-/* Copies the pixels and makes their mipmaps. `desc` has been checked and its defaults filled in. */
-vxl_status vxl_scene_append_texture(vxl_context *context, vxl_scene *scene, const vxl_texture_desc *desc);
+/* measure.c */
+/* The point around which coordinates within these bounds are best kept as floats. */
+void vxl_choose_centre(const vxl_bounds *bounds, double centre[3]);
+/* Puts its usable faces first, and finds their count, bounds and shadows. */
+void vxl_mesh_measure(vxl_scene *scene, vxl_mesh *mesh);
+/* Places the instance's measured mesh, and returns the bounds that it gets. */
+vxl_bounds vxl_instance_measure(vxl_scene *scene, const vxl_instance *instance);
+/* From the positions of a mesh as stored, given the transform of the original ones. */
+vxl_affine vxl_uncentred(const vxl_affine *to_world, const vxl_mesh *mesh);
+void vxl_bounds_include(vxl_bounds *bounds, const vxl_bounds *other);
+void vxl_warn_not_finite(vxl_context *context, const char *name, uint64_t count);
 
-static inline uint32_t vxl_level_side(uint32_t side, uint32_t level) {
-    return side >> level ? side >> level : 1;
+static inline void vxl_bounds_extend(vxl_bounds *bounds, const double point[3]) {
+    for (int axis = 0; axis < 3; axis++) {
+        bounds->low[axis] = vxl_min(bounds->low[axis], point[axis]);
+        bounds->high[axis] = vxl_max(bounds->high[axis], point[axis]);
+    }
+}
+
+static inline const char *vxl_name_of(const vxl_scene *scene, uint32_t name) {
+    return name ? scene->text.at + name : "";
+}
+
+static inline float *vxl_vertex_of(const vxl_scene *scene, const vxl_mesh *mesh, size_t vertex) {
+    return scene->floats.at + mesh->first_float + vertex * mesh->stride;
 }
 
 static inline void vxl_face_corners(const vxl_scene *scene, const vxl_mesh *mesh, uint32_t face,
                                     double corners[3][3]) {
     const uint32_t *indices = scene->faces.at[mesh->first_face + face].corners;
     for (int k = 0; k < 3; k++) {
+        const float *position = vxl_vertex_of(scene, mesh, indices[k]);
         for (int axis = 0; axis < 3; axis++)
-            corners[k][axis] = scene->positions.at[mesh->first_position + indices[k]].xyz[axis];
+            corners[k][axis] = position[axis];
     }
 }
 
-/* The sum of a triangle's shadows along the three axes. Counts it if that is not finite. */
-static inline double vxl_scene_measure(vxl_scene *scene, double corners[3][3]) {
-    double normal[3];
-    vxl_area_normal(corners[0], corners[1], corners[2], normal);
-    const double area = vxl_sum_abs(normal);
-    if (!isfinite(area))
-        scene->not_finite_triangles++;
-    return area;
+/* The sampler whose texture's alpha counts, or NULL. */
+static inline const vxl_sampler *vxl_alpha_sampler(const vxl_scene *scene, const vxl_surface *surface) {
+    const vxl_sampler *sampler = surface->mask.texture != VXL_ABSENT ? &surface->mask : &surface->paint;
+    return sampler->texture != VXL_ABSENT && scene->textures.at[sampler->texture].alpha != VXL_ALPHA_IGNORED
+               ? sampler
+               : NULL;
 }

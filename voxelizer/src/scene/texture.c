@@ -1,95 +1,91 @@
-/* Textures from pixels, with mipmaps averaged in linear light. */
-#include "base/srgb.h"
-#include "scene/scene.h"
+#include "scene/texture.h"
 
-enum { LINEAR_ONE = 8191 };
+#include "base/parallel.h"
+#include "scene/mipmaps.h"
 
-typedef struct gamma_tables {
-    uint16_t to_linear[256];
-    uint8_t to_srgb[LINEAR_ONE + 1];
-} gamma_tables;
+#include <string.h>
 
-static void fill_tables(gamma_tables *tables) {
-    int linear = 0;
-    for (int byte = 0; byte < 256; byte++) {
-        tables->to_linear[byte] = (uint16_t)lround(LINEAR_ONE * vxl_srgb_to_linear(byte / 255.0));
-        const double next_starts = LINEAR_ONE * vxl_srgb_to_linear((byte + 0.5) / 255);
-        for (; linear <= LINEAR_ONE && linear < next_starts; linear++)
-            tables->to_srgb[linear] = (uint8_t)byte;
+uint64_t vxl_texture_lay_out(vxl_texture *texture, uint64_t first_texel) {
+    texture->level_count = 0;
+    for (uint32_t level = 0; (texture->width | texture->height) >> level; level++) {
+        texture->first_texel[texture->level_count++] = (uint32_t)first_texel;
+        first_texel +=
+            (uint64_t)vxl_level_side(texture->width, level) * vxl_level_side(texture->height, level);
     }
+    return first_texel;
+}
+
+vxl_status vxl_scene_reserve_textures(vxl_context *context, vxl_scene *scene, size_t count, uint64_t end) {
+    if (end > VXL_MAX_TEXELS)
+        return VXL_FAIL(context, VXL_ERROR_LIMIT, "the scene's textures take more than 8 GiB when decoded");
+    VXL_TRY(VXL_RESERVE(context, scene->textures, count));
+    return VXL_RESERVE(context, scene->texels, end - scene->texels.count);
+}
+
+void vxl_texture_finish(vxl_texture *texture, uint32_t *texels, uint32_t least_alpha) {
+    uint32_t *first_level = texels + texture->first_texel[0];
+    const size_t count = (size_t)texture->width * texture->height;
+    uint32_t in_all = VXL_TEXEL_ALPHA;
+    if (texture->alpha == VXL_ALPHA_BLEND) {
+        for (size_t i = 0; i < count; i++)
+            in_all &= first_level[i];
+    } else {
+        const uint32_t least = texture->alpha == VXL_ALPHA_CUT_OUT ? least_alpha : 0;
+        for (size_t i = 0; i < count; i++) {
+            first_level[i] =
+                (first_level[i] & ~VXL_TEXEL_ALPHA) | (first_level[i] >> 24 >= least ? VXL_TEXEL_ALPHA : 0);
+            in_all &= first_level[i];
+        }
+    }
+    if (in_all == VXL_TEXEL_ALPHA) {
+        texture->alpha = VXL_ALPHA_IGNORED;
+        texture->alpha_is_a_guess = false;
+    }
+    vxl_make_mipmaps(texture, texels);
+}
+
+static void make_texture_opaque(void *argument, size_t index) {
+    vxl_scene *scene = argument;
+    vxl_texture *texture = &scene->textures.at[index];
+    if (texture->alpha == VXL_ALPHA_IGNORED)
+        return;
+    texture->alpha = VXL_ALPHA_IGNORED;
+    vxl_texture_finish(texture, scene->texels.at, 0);
+}
+
+vxl_status vxl_scene_make_opaque(vxl_context *context, vxl_scene *scene) {
+    for (size_t i = 0; i < scene->meshes.count; i++) {
+        vxl_surface *surface = &scene->meshes.at[i].surface;
+        surface->colour[3] = 1;
+        surface->cutoff = 0;
+        surface->has_vertex_alpha = false;
+        surface->mask.texture = VXL_ABSENT;
+    }
+    return vxl_parallel(context, (vxl_progress_range){VXL_STAGE_LOAD, 0.95, 0.99}, scene->textures.count,
+                        make_texture_opaque, scene);
 }
 
 static void copy_pixels(const vxl_texture_desc *desc, uint32_t *texels) {
     const size_t green = desc->channels >= 3 ? 1 : 0;
     for (size_t y = 0; y < desc->height; y++) {
         const uint8_t *pixel = (const uint8_t *)desc->pixels + y * desc->row_stride;
-        for (size_t x = 0; x < desc->width; x++, pixel += desc->channels)
+        for (size_t x = 0; x < desc->width; x++, pixel += desc->channels) {
+            const uint32_t alpha = desc->channels % 2 == 0 ? pixel[desc->channels - 1] : 0xFF;
             *texels++ =
-                0xFF000000U | (uint32_t)pixel[2 * green] << 16 | (uint32_t)pixel[green] << 8 | pixel[0];
-    }
-}
-
-/* The texels that one of the next level covers along an axis. On an odd side it reaches into a third. */
-typedef struct texel_span {
-    uint32_t count;
-    float shares[3];
-} texel_span;
-
-static texel_span span_of(uint32_t index, uint32_t side) {
-    if (side == 1)
-        return (texel_span){1, {1}};
-    if (side % 2 == 0)
-        return (texel_span){2, {0.5F, 0.5F}};
-    const uint32_t half = side / 2;
-    const float each = 1 / (float)side;
-    return (texel_span){3, {(float)(half - index) * each, (float)half * each, (float)(index + 1) * each}};
-}
-
-static uint32_t mean_texel(const gamma_tables *tables, const uint32_t *corner, size_t row_length,
-                           texel_span columns, texel_span rows) {
-    float sums[3] = {0.5F, 0.5F, 0.5F};
-    for (size_t y = 0; y < rows.count; y++) {
-        for (size_t x = 0; x < columns.count; x++) {
-            const float share = rows.shares[y] * columns.shares[x];
-            for (int channel = 0; channel < 3; channel++)
-                sums[channel] +=
-                    share * (float)tables->to_linear[corner[y * row_length + x] >> 8 * channel & 0xFF];
+                alpha << 24 | (uint32_t)pixel[2 * green] << 16 | (uint32_t)pixel[green] << 8 | pixel[0];
         }
     }
-    uint32_t texel = 0xFF000000U;
-    for (int channel = 0; channel < 3; channel++)
-        texel |= (uint32_t)tables->to_srgb[(int)sums[channel]] << 8 * channel;
-    return texel;
 }
 
-static void halve(const gamma_tables *tables, const uint32_t *source, uint32_t width, uint32_t height,
-                  uint32_t *next) {
-    for (uint32_t y = 0; y < vxl_level_side(height, 1); y++) {
-        for (uint32_t x = 0; x < vxl_level_side(width, 1); x++)
-            *next++ = mean_texel(tables, source + 2 * ((size_t)y * width + x), width, span_of(x, width),
-                                 span_of(y, height));
-    }
-}
-
-vxl_status vxl_scene_append_texture(vxl_context *context, vxl_scene *scene, const vxl_texture_desc *desc) {
-    vxl_texture texture = {.width = desc->width, .height = desc->height};
-    size_t end = scene->texels.count;
-    for (uint32_t level = 0; (desc->width | desc->height) >> level; level++) {
-        texture.first_texel[texture.level_count++] = (uint32_t)end;
-        end += (size_t)vxl_level_side(desc->width, level) * vxl_level_side(desc->height, level);
-    }
-    if (end > VXL_MAX_TEXELS)
-        return VXL_FAIL(context, VXL_ERROR_LIMIT, "the scene's textures take more than 8 GiB when decoded");
-    VXL_TRY(VXL_RESERVE(context, scene->textures, 1));
-    VXL_TRY(VXL_RESERVE(context, scene->texels, end - scene->texels.count));
-
-    gamma_tables tables;
-    fill_tables(&tables);
-    uint32_t *texels = scene->texels.at;
-    copy_pixels(desc, texels + texture.first_texel[0]);
-    for (uint32_t level = 0; level + 1 < texture.level_count; level++)
-        halve(&tables, texels + texture.first_texel[level], vxl_level_side(desc->width, level),
-              vxl_level_side(desc->height, level), texels + texture.first_texel[level + 1]);
+static vxl_status append_texture(vxl_context *context, vxl_scene *scene, const vxl_texture_desc *desc) {
+    vxl_texture texture = {.width = desc->width, .height = desc->height, .alpha = desc->alpha};
+    const uint64_t end = vxl_texture_lay_out(&texture, scene->texels.count);
+    VXL_TRY(vxl_scene_own_arrays(context, scene));
+    VXL_TRY(vxl_scene_reserve_textures(context, scene, 1, end));
+    VXL_TRY(
+        vxl_scene_add_name(context, scene, desc->name, desc->name ? strlen(desc->name) : 0, &texture.name));
+    copy_pixels(desc, scene->texels.at + texture.first_texel[0]);
+    vxl_texture_finish(&texture, scene->texels.at, VXL_HALF_ALPHA);
     scene->texels.count = end;
     scene->textures.at[scene->textures.count++] = texture;
     return VXL_OK;
@@ -110,10 +106,12 @@ vxl_status vxl_scene_add_texture(vxl_context *context, vxl_scene *scene, const v
         return VXL_FAIL(
             context, VXL_ERROR_ARGUMENT,
             "vxl_texture_desc needs pixels, a size, 1 to 4 channels and rows that do not overlap");
+    if (image.alpha > VXL_ALPHA_BLEND)
+        return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "vxl_texture_desc.alpha must be a vxl_alpha value");
     if (image.width > VXL_MAX_TEXTURE_SIDE || image.height > VXL_MAX_TEXTURE_SIDE)
         return VXL_FAIL(context, VXL_ERROR_LIMIT, "a texture is %ux%u, but the limit is 32,768 a side",
                         image.width, image.height);
-    VXL_TRY(vxl_scene_append_texture(context, scene, &image));
+    VXL_TRY(append_texture(context, scene, &image));
     *texture = (uint32_t)scene->textures.count;
     return VXL_OK;
 }

@@ -1,0 +1,65 @@
+// Finds the cells that each item's triangle enters within its brick, and marks the item's seed.
+#include "common.glsl"
+#include "overlap.glsl"
+#include "seeds.glsl"
+#if STENCILLED
+#include "surface.glsl"
+#include "texture.glsl"
+#include "stencil.glsl"
+#endif
+
+layout(std430, binding = 1) buffer Items { Item items[]; };
+layout(std430, binding = 2) coherent buffer Seeds { uint seed_words[]; }; // Item records
+
+layout(location = 7) uniform uint last_brick; // the region's side in bricks, less one
+layout(location = 8) uniform uint seed_tier;  // 0 if the region is a single brick
+layout(location = 9) uniform uint seed_side_bits;
+
+void mark_seed(uvec2 address) {
+    uvec3 brick = brick_of(address) & last_brick;
+    uint seed = 4u * seed_holding(brick, seed_tier, seed_side_bits);
+    uint bit = bit_in_tier(brick, seed_tier);
+    uint word = seed + 2u + (bit >> 5), flag = 1u << (bit & 31u);
+    // Many items meet in each word. Looking first spares nearly all of the atomics.
+    if ((seed_words[word] & flag) != 0u)
+        return;
+    atomicOr(seed_words[word], flag);
+    uvec2 corner = pack_address(brick >> 2u * seed_tier << 2u * seed_tier, 0u, 0u); // the same from every item
+    seed_words[seed] = corner.x;
+    seed_words[seed + 1u] = corner.y;
+}
+
+#if STENCILLED
+// The cells in which some surface is left.
+uvec2 cut(uvec2 address, Triangle t, uvec2 mask) {
+    Stencil stencil = stencils[triangle_of(address)];
+    if (stencil.rule == 0u)
+        return mask;
+    ivec3 corner = ivec3(brick_of(address)) * 4 * VXL_FIXED_ONE;
+    Surface surface = surface_of(t.a - corner, t.b - corner, t.c - corner, 0.0);
+    uvec2 kept = mask;
+    while (!is_empty(mask)) {
+        uint bit = take_bit(mask);
+        uint misses = 0u;
+        while (misses < SAMPLES && alpha_left(stencil, sample_corners(surface, vec3(child_at(bit)), misses)) == 0.0)
+            misses++;
+        kept ^= uvec2(misses == SAMPLES && bit < 32u, misses == SAMPLES && bit >= 32u) << (bit & 31u);
+    }
+    return kept;
+}
+#endif
+
+void main() {
+    uint index;
+    if (!take_element(index))
+        return;
+    uvec2 address = items[index].address;
+    Triangle t = load_triangle(triangle_of(address));
+    uvec2 mask = overlap_mask(t, 4 * ivec3(brick_of(address)), 0);
+#if STENCILLED
+    mask = cut(address, t, mask);
+#endif
+    items[index].mask = mask;
+    if (seed_tier != 0u && !is_empty(mask))
+        mark_seed(address);
+}

@@ -1,0 +1,37 @@
+// Alpha within a cell, from a grid of samples on the triangle. Cutting and shading take the same samples, so a
+// cell that is kept has surface to take its colour from. Needs surface.glsl and texture.glsl.
+
+// vxl_triangle_stencil
+struct Stencil {
+    vec2 uvs[3];
+    uint first_texel;
+    uint size;
+    vec3 alphas;
+    uint rule;
+};
+
+layout(std430, binding = 7) readonly buffer Stencils { Stencil stencils[]; };
+
+const uint SAMPLES = VXL_STENCIL_SAMPLES * VXL_STENCIL_SAMPLES;
+
+// The barycentric weights of a sample. The grid spans the part of the cell that is within the triangle's bounds,
+// as seen along the axis that the triangle faces most.
+vec3 sample_corners(Surface s, vec3 cell, uint number) {
+    vec3 low = max(cell, s.low) - s.a, high = min(cell + 1.0, s.high) - s.a;
+    vec2 share = (vec2(number % VXL_STENCIL_SAMPLES, number / VXL_STENCIL_SAMPLES) + 0.5) / float(VXL_STENCIL_SAMPLES);
+    vec3 facing = abs(s.normal);
+    bool faces_x = facing.x > max(facing.y, facing.z), faces_y = !faces_x && facing.y > facing.z;
+    vec3 axis = vec3(faces_x, faces_y, !faces_x && !faces_y);
+    vec3 point = mix(low, high, vec3(share.x, faces_x ? share.x : share.y, share.y));
+    float slope = dot(axis, s.normal);
+    point = clamp(point - axis * dot(point, s.normal) / (abs(slope) > 0.5 ? slope : 1.0), low, high);
+    // Just off the edges, where a texture that repeats would show its other side.
+    return mix(corner_weights(s, along_and_up(s, point)), vec3(1.0 / 3.0), 0.03 / max(s.base, 0.3));
+}
+
+// The texture's alpha, or 0 where the surface is cut away.
+float alpha_left(Stencil stencil, vec3 corners) {
+    vec2 uv = mat3x2(stencil.uvs[0], stencil.uvs[1], stencil.uvs[2]) * corners;
+    float alpha = nearest(sampling_of(stencil.first_texel, stencil.size, stencil.rule), uv).a;
+    return alpha * dot(stencil.alphas, corners) >= 1.0 ? alpha : 0.0;
+}

@@ -1,0 +1,73 @@
+#include "samples.h"
+
+typedef struct spot {
+    const uint32_t *corners;
+    double weights[3];
+} spot;
+
+/* Successive numbers spread evenly over a triangle, by Roberts' R2 sequence. */
+static spot spot_on(const vxl_mesh_desc *mesh, uint64_t triangle, int number) {
+    const double u = fmod(0.3 + number * 0.7548776662, 1);
+    const double v = fmod(0.6 + number * 0.5698402910, 1);
+    return (spot){element_of(mesh->indices, triangle), {fmin(u, v), fabs(u - v), 1 - fmax(u, v)}};
+}
+
+static double value_at(spot where, vxl_array array, int component) {
+    double value = 0;
+    for (int k = 0; k < 3; k++)
+        value += where.weights[k] * ((const float *)element_of(array, where.corners[k]))[component];
+    return value;
+}
+
+static size_t texel_along(double coordinate, uint32_t wrap, uint32_t side) {
+    if (wrap == VXL_WRAP_REPEAT)
+        coordinate -= floor(coordinate);
+    if (wrap == VXL_WRAP_MIRROR)
+        coordinate = fabs(coordinate - 2 * round(coordinate / 2));
+    return (size_t)fmin(fmax(coordinate * side, 0), side - 1);
+}
+
+static bool has_surface(const subject *shown, const vxl_mesh_desc *mesh, spot where) {
+    double alpha = (1 - mesh->transparency) * (mesh->alphas.data ? value_at(where, mesh->alphas, 0) : 1);
+    vxl_texture_desc image = {.struct_size = sizeof image};
+    if (mesh->mask || mesh->texture) {
+        vxl_scene_get_texture(shown->context, shown->scene, mesh->mask ? mesh->mask : mesh->texture, &image);
+        const vxl_array uvs = mesh->mask ? mesh->mask_uvs : mesh->uvs;
+        const size_t x =
+            texel_along(value_at(where, uvs, 0), mesh->mask ? mesh->mask_wrap_u : mesh->wrap_u, image.width);
+        const size_t y =
+            texel_along(value_at(where, uvs, 1), mesh->mask ? mesh->mask_wrap_v : mesh->wrap_v, image.height);
+        alpha *= ((const uint8_t *)image.pixels)[y * image.row_stride + 4 * x + 3] / 255.0;
+    }
+    return alpha > 0 && alpha >= mesh->alpha_cutoff;
+}
+
+static void add_sample(surface_samples *samples, const vxl_mesh_desc *mesh, spot where,
+                       const double transform[12]) {
+    double *point = samples->points[samples->count++];
+    for (int row = 0; row < 3; row++) {
+        point[row] = transform[4 * row + 3];
+        for (int axis = 0; axis < 3; axis++)
+            point[row] += transform[4 * row + axis] * value_at(where, mesh->positions, axis);
+    }
+}
+
+void sample_surface(const subject *shown, surface_samples *samples) {
+    const vxl_scene_info info = subject_scene_info(shown);
+    samples->count = 0;
+    int tried = 0;
+    for (uint64_t i = 0, passed = 0; i < info.instances; i++) {
+        const vxl_instance_info instance = subject_instance(shown, i);
+        vxl_mesh_desc mesh = {.struct_size = sizeof mesh};
+        vxl_scene_get_mesh(shown->context, shown->scene, instance.mesh, &mesh);
+        for (; tried < SAMPLES; tried++) {
+            const uint64_t triangle = (uint64_t)tried * info.triangles / SAMPLES - passed;
+            if (triangle >= mesh.triangle_count)
+                break;
+            const spot where = spot_on(&mesh, triangle, tried);
+            if (has_surface(shown, &mesh, where))
+                add_sample(samples, &mesh, where, instance.transform);
+        }
+        passed += mesh.triangle_count;
+    }
+}

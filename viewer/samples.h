@@ -1,0 +1,13 @@
+/* Points spread over the model's surface, where its alpha leaves any. */
+#pragma once
+
+#include "subject.h"
+
+enum { SAMPLES = 512 };
+
+typedef struct surface_samples {
+    double points[SAMPLES][3];
+    int count;
+} surface_samples;
+
+void sample_surface(const subject *shown, surface_samples *samples);

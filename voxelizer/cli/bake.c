@@ -1,0 +1,38 @@
+#include "commands.h"
+#include "json.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+int run_bake(invocation *call) {
+    const char *output = call->arguments.inputs[1];
+    const double start = monotonic_seconds();
+    vxl_scene *scene = NULL;
+    vxl_scene_info info;
+    vxl_status status = load_model(call, &scene, &info);
+    const double loaded = monotonic_seconds();
+    if (status == VXL_OK)
+        status = vxl_scene_save(call->context, scene, output);
+    vxl_scene_destroy(scene);
+    clear_progress();
+    if (status != VXL_OK)
+        return report_failure(call, status);
+
+    const double end = monotonic_seconds();
+    struct stat written = {0};
+    (void)stat(output, &written);
+    if (call->arguments.json) {
+        json_t *facts = json_pack("{sI sI sI sO s{sf sf sf}}", "triangles", (json_int_t)info.triangles,
+                                  "vertices", (json_int_t)info.vertices, "bytes", (json_int_t)written.st_size,
+                                  "warnings", call->warnings, "seconds", "load", loaded - start, "write",
+                                  end - loaded, "total", end - start);
+        return print_json(facts) ? EXIT_SUCCESS : EXIT_FAILURE;
+    }
+    if (!call->arguments.quiet) {
+        print_text(stdout, output);
+        printf(": %s triangle%s, %s vertices, %s, %.2f s\n", with_commas(info.triangles).text,
+               info.triangles == 1 ? "" : "s", with_commas(info.vertices).text,
+               as_bytes((uint64_t)written.st_size).text, end - start);
+    }
+    return EXIT_SUCCESS;
+}

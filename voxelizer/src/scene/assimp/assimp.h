@@ -1,0 +1,42 @@
+/* Models through Assimp. */
+#pragma once
+
+#include "scene/import/import.h"
+
+#include <assimp/scene.h>
+
+/* scene.c: any format, as Assimp presents it. */
+vxl_status vxl_read_with_assimp(vxl_import *import, const vxl_mapping *file);
+
+typedef struct vxl_served_file {
+    const void *data;
+    size_t bytes;
+} vxl_served_file;
+
+/* open.c. Has Assimp read the model or, if `count` is not 0, the glTF in served[0], which calls the others
+ * "1", "2" and so on. Release the result with aiReleaseImport(). */
+vxl_status vxl_assimp_open(vxl_import *import, const vxl_served_file *served, size_t count,
+                           const struct aiScene **source);
+
+typedef struct vxl_assimp_use {
+    uint32_t material;
+    bool colours_have_alpha;
+    const vxl_table *nodes; /* by the names that bones have */
+} vxl_assimp_use;
+
+/* mesh.c. Makes it the scene's last mesh. */
+vxl_status vxl_assimp_mesh(vxl_import *import, const struct aiMesh *mesh, const vxl_assimp_use *use);
+void vxl_assimp_mark_material(vxl_import *import, const struct aiMesh *mesh, const vxl_assimp_use *use);
+vxl_affine vxl_assimp_affine(const struct aiMatrix4x4 *matrix);
+
+typedef enum vxl_dialect { VXL_OTHER_FORMAT, VXL_FBX, VXL_COLLADA, VXL_IFC } vxl_dialect;
+
+/* materials.c. The import's materials get the numbers that Assimp's have. */
+vxl_status vxl_assimp_materials(vxl_import *import, const struct aiScene *source, vxl_dialect dialect);
+
+/* animations.c */
+vxl_status vxl_assimp_animations(vxl_import *import, const struct aiScene *source, const vxl_table *nodes);
+
+static inline uint32_t vxl_assimp_find(const vxl_table *table, const struct aiString *name) {
+    return vxl_table_get(table, name->data, strlen(name->data));
+}

@@ -1,0 +1,157 @@
+/* Running Assimp, with its files opened by us: it would wait for ever on a pipe that a model names. */
+#include "base/file.h"
+#include "scene/assimp/assimp.h"
+
+#include <assimp/cfileio.h>
+#include <assimp/cimport.h>
+#include <assimp/config.h>
+#include <assimp/postprocess.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { COMPLAINT_BYTES = 256 };
+
+typedef struct session {
+    vxl_import *import;
+    const vxl_served_file *served;
+    size_t served_count;
+    vxl_table opened;
+    uint64_t bytes_opened;
+    char damage[COMPLAINT_BYTES],
+        doubt[COMPLAINT_BYTES]; /* the first in its log: about shape, and about colour */
+} session;
+
+typedef struct open_file {
+    struct aiFile calls;
+    FILE *stream;
+    uint64_t bytes;
+} open_file;
+
+static size_t read_file(struct aiFile *file, char *data, size_t each, size_t count) {
+    return fread(data, each, count, ((open_file *)file)->stream);
+}
+
+static size_t tell_file(struct aiFile *file) {
+    return (size_t)ftello(((open_file *)file)->stream);
+}
+
+static size_t size_of_file(struct aiFile *file) {
+    return ((open_file *)file)->bytes;
+}
+
+static aiReturn seek_file(struct aiFile *file, size_t offset, enum aiOrigin origin) {
+    const int from = origin == aiOrigin_SET ? SEEK_SET : origin == aiOrigin_CUR ? SEEK_CUR : SEEK_END;
+    return fseeko(((open_file *)file)->stream, (off_t)offset, from) == 0 ? aiReturn_SUCCESS
+                                                                         : aiReturn_FAILURE;
+}
+
+static FILE *open_stream(const session *run, const char *path, uint64_t *bytes) {
+    if (run->served_count > 0) {
+        const size_t number = strtoul(path + vxl_path_folder_length(path), NULL, 10);
+        *bytes = number < run->served_count ? run->served[number].bytes : 0;
+        return *bytes > 0 ? fmemopen((void *)run->served[number].data, *bytes, "r") : NULL;
+    }
+    int descriptor = -1;
+    if (vxl_file_open(NULL, path, &descriptor, bytes) != VXL_OK)
+        return NULL;
+    FILE *stream = fdopen(descriptor, "r");
+    if (!stream)
+        close(descriptor);
+    return stream;
+}
+
+static struct aiFile *open_for_assimp(struct aiFileIO *system, const char *path, const char *mode) {
+    session *run = (session *)system->UserData;
+    open_file *file = mode[0] == 'r' ? malloc(sizeof *file) : NULL;
+    if (file)
+        file->stream = open_stream(run, path, &file->bytes);
+    if (!file || !file->stream) {
+        free(file);
+        return NULL;
+    }
+    file->calls = (struct aiFile){
+        .ReadProc = read_file, .TellProc = tell_file, .FileSizeProc = size_of_file, .SeekProc = seek_file};
+    if (run->import->allow && vxl_table_get(&run->opened, path, strlen(path)) == VXL_ABSENT &&
+        vxl_table_set(NULL, &run->opened, path, strlen(path), 0) == VXL_OK)
+        run->import->allow(run->import->allow_user, run->bytes_opened += file->bytes);
+    return &file->calls;
+}
+
+static void close_for_assimp(struct aiFileIO *system, struct aiFile *file) {
+    (void)system;
+    if (file)
+        fclose(((open_file *)file)->stream);
+    free(file);
+}
+
+static bool mentions(const char *text, const char *const *signs) {
+    while (*signs && !strcasestr(text, *signs))
+        signs++;
+    return *signs;
+}
+
+/* Several readers clamp a bad index or stop at a file's early end, and say so only here. */
+static void watch_log(const char *line, char *user) {
+    static const char *const bad_index[] = {"out of range", "overflow", "invalid index",
+                                            "invalid vertex index", NULL};
+    static const char *const early_end[] = {"unexpected eof", "eof reached", "unexpected end of file", NULL};
+    static const char *const only_colour[] = {"material", "color", "texture", "uv",
+                                              "normal",   "vma",   "ptag",    NULL};
+    session *run = (session *)user;
+    const char *text = strstr(line, ": ");
+    if (!text || (strncmp(line, "Warn", 4) != 0 && strncmp(line, "Error", 5) != 0) ||
+        (!mentions(text, bad_index) && !mentions(text, early_end)))
+        return;
+    char *kept = mentions(text, only_colour) && !mentions(text, early_end) ? run->doubt : run->damage;
+    if (!*kept)
+        snprintf(kept, COMPLAINT_BYTES, "%.*s", (int)strcspn(text + 2, "\r\n"), text + 2);
+}
+
+static vxl_status run_assimp(session *run, const struct aiScene **source) {
+    struct aiFileIO system = {open_for_assimp, close_for_assimp, (char *)run};
+    struct aiPropertyStore *properties = aiCreatePropertyStore();
+    aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
+#ifdef AI_CONFIG_IMPORT_FBX_IGNORE_UP_DIRECTION /* later versions would turn the model as well */
+    aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_FBX_IGNORE_UP_DIRECTION, 1);
+#endif
+    /* Assimp's other steps are slow, or merge vertices and delete UVs that matter. */
+    *source = aiImportFileExWithProperties(run->served_count > 0 ? "0.gltf" : run->import->path,
+                                           aiProcess_Triangulate | aiProcess_ValidateDataStructure, &system,
+                                           properties);
+    aiReleasePropertyStore(properties);
+    if (*source)
+        return VXL_OK;
+    if (strstr(aiGetErrorString(), "bad_alloc"))
+        return VXL_FAIL(run->import->context, VXL_ERROR_MEMORY,
+                        "Assimp ran out of memory on it, so it is damaged or too large");
+    return VXL_FAIL(run->import->context, VXL_ERROR_DATA, "not readable as a model: %s", aiGetErrorString());
+}
+
+/* Assimp's log and its error string each belong to the whole process. In a process of our own we can listen
+ * to the first; in the caller's, imports must take turns for the second. */
+vxl_status vxl_assimp_open(vxl_import *import, const vxl_served_file *served, size_t count,
+                           const struct aiScene **source) {
+    static pthread_mutex_t error_string_lock = PTHREAD_MUTEX_INITIALIZER;
+    session run = {import, served, count};
+    vxl_status status = VXL_OK;
+    if (import->allow) {
+        const struct aiLogStream listener = {watch_log, (char *)&run};
+        aiAttachLogStream(&listener);
+        status = run_assimp(&run, source);
+        aiDetachLogStream(&listener);
+        import->allow(import->allow_user, UINT64_MAX);
+    } else {
+        pthread_mutex_lock(&error_string_lock);
+        status = run_assimp(&run, source);
+        pthread_mutex_unlock(&error_string_lock);
+    }
+    vxl_table_free(&run.opened);
+    if (status == VXL_OK && *run.damage)
+        return VXL_FAIL(import->context, VXL_ERROR_DATA, "it is damaged, and would be read only in part: %s",
+                        run.damage);
+    if (status == VXL_OK && *run.doubt)
+        vxl_log(import->context, VXL_WARNING, "%s: some colours may be wrong: %s", import->path, run.doubt);
+    return status;
+}

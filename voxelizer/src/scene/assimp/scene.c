@@ -1,0 +1,189 @@
+/* A whole Assimp scene: its hierarchy, its units and its up axis. */
+#include "base/file.h"
+#include "scene/assimp/assimp.h"
+
+#include <assimp/cimport.h>
+#include <assimp/commonMetaData.h>
+#include <float.h>
+#include <stdlib.h>
+
+typedef struct scene_reader {
+    vxl_import *import;
+    const struct aiScene *source;
+    vxl_dialect dialect;
+    vxl_table nodes;                              /* by name; of several, the first */
+    VXL_LIST(const struct aiNode *) source_nodes; /* by our numbers */
+    bool guessed_weights;
+} scene_reader;
+
+/* Assimp would load the part of a truncated one that is there. */
+static vxl_status check_stl(const vxl_import *import, const vxl_mapping *file) {
+    enum { HEADER_BYTES = 84, FACET_BYTES = 50, LAST_LINE_BYTES = 4096 };
+    uint32_t facets = 0;
+    if (file->bytes >= HEADER_BYTES)
+        memcpy(&facets, file->data + HEADER_BYTES - sizeof facets, sizeof facets);
+    if (!vxl_path_ends_in(import->path, ".stl") ||
+        file->bytes == HEADER_BYTES + (uint64_t)facets * FACET_BYTES)
+        return VXL_OK;
+    if (memchr(file->data, '\0', vxl_min_size(file->bytes, HEADER_BYTES + FACET_BYTES)))
+        return VXL_FAIL(
+            import->context, VXL_ERROR_DATA,
+            "its length does not fit the %u triangles that it announces, so it is truncated or damaged",
+            facets);
+    const char *ending = file->data + file->bytes - vxl_min_size(file->bytes, LAST_LINE_BYTES);
+    for (const char *facet = NULL; (facet = strcasestr(ending, "facet normal"));)
+        ending = facet + 1;
+    return strcasestr(ending, "endsolid")
+               ? VXL_OK
+               : VXL_FAIL(import->context, VXL_ERROR_DATA,
+                          "it does not end in 'endsolid', so it is truncated or not an STL");
+}
+
+static const struct aiMetadataEntry *metadata(const struct aiScene *source, const char *key) {
+    for (unsigned i = 0; source->mMetaData && i < source->mMetaData->mNumProperties; i++) {
+        if (strcmp(source->mMetaData->mKeys[i].data, key) == 0)
+            return &source->mMetaData->mValues[i];
+    }
+    return NULL;
+}
+
+static double metadata_number(const struct aiScene *source, const char *key, double otherwise) {
+    const struct aiMetadataEntry *entry = metadata(source, key);
+    if (entry && entry->mType == AI_INT32)
+        return *(const int32_t *)entry->mData;
+    if (entry && entry->mType == AI_FLOAT)
+        return *(const float *)entry->mData;
+    return entry && entry->mType == AI_DOUBLE ? *(const double *)entry->mData : otherwise;
+}
+
+static vxl_dialect dialect_of(const struct aiScene *source) {
+    const struct aiMetadataEntry *entry = metadata(source, AI_METADATA_SOURCE_FORMAT);
+    const char *reader =
+        entry && entry->mType == AI_AISTRING ? ((const struct aiString *)entry->mData)->data : "";
+    if (strstr(reader, "FBX"))
+        return VXL_FBX;
+    return strstr(reader, "Collada") ? VXL_COLLADA : strstr(reader, "IFC") ? VXL_IFC : VXL_OTHER_FORMAT;
+}
+
+/* A quarter or half turn that takes FBX's stated up axis to y. */
+static vxl_affine upright_turn(const struct aiScene *source) {
+    const double axis = metadata_number(source, "UpAxis", 1);
+    const double sign = metadata_number(source, "UpAxisSign", 1) < 0 ? -1 : 1;
+    if (axis == 0)
+        return (vxl_affine){{{0, -sign, 0, 0}, {sign, 0, 0, 0}, {0, 0, 1, 0}}};
+    if (axis == 2)
+        return (vxl_affine){{{1, 0, 0, 0}, {0, 0, sign, 0}, {0, -sign, 0, 0}}};
+    return (vxl_affine){{{1, 0, 0, 0}, {0, sign, 0, 0}, {0, 0, sign, 0}}};
+}
+
+static void set_units(const scene_reader *reader) {
+    vxl_scene *scene = reader->import->scene;
+    if (reader->dialect == VXL_COLLADA || reader->dialect == VXL_IFC)
+        scene->origin.metres_per_unit = 1; /* Assimp has scaled them, and turned them upright */
+    if (reader->dialect == VXL_FBX) {
+        const double centimetres = metadata_number(reader->source, "UnitScaleFactor", 0);
+        const vxl_affine turn = upright_turn(reader->source);
+        scene->origin.metres_per_unit = isfinite(centimetres) ? centimetres / 100 : 0;
+        scene->nodes.at[0].to_parent = vxl_compose(&turn, &scene->nodes.at[0].to_parent);
+    }
+}
+
+static vxl_parts parts_of(const struct aiMatrix4x4 *matrix) {
+    struct aiVector3D scale;
+    struct aiQuaternion turn;
+    struct aiVector3D move;
+    aiDecomposeMatrix(matrix, &scale, &turn, &move);
+    return (vxl_parts){
+        {{move.x, move.y, move.z}, {turn.x, turn.y, turn.z, turn.w}, {scale.x, scale.y, scale.z}}};
+}
+
+static vxl_status add_node(scene_reader *reader, const struct aiNode *source, uint32_t parent,
+                           const vxl_affine *parent_to_world, int depth) {
+    vxl_import *import = reader->import;
+    if (depth > VXL_MAX_NODE_DEPTH)
+        return VXL_FAIL(import->context, VXL_ERROR_LIMIT, "its nodes nest more than 1,024 deep");
+    const char *name = source->mName.data;
+    uint32_t number = 0;
+    VXL_TRY(vxl_import_node(import, name, strlen(name), parent, &number));
+    VXL_TRY(VXL_RESERVE(import->context, reader->source_nodes, 1));
+    reader->source_nodes.at[reader->source_nodes.count++] = source;
+    if (vxl_assimp_find(&reader->nodes, &source->mName) == VXL_ABSENT)
+        VXL_TRY(vxl_table_set(import->context, &reader->nodes, name, strlen(name), number));
+    vxl_node *node = &import->scene->nodes.at[number];
+    node->to_parent = vxl_assimp_affine(&source->mTransformation);
+    node->parts = parts_of(&source->mTransformation);
+
+    const double reach =
+        vxl_max_abs(node->parts.of[VXL_PATH_TRANSLATION]) * cbrt(fabs(vxl_determinant(parent_to_world)));
+    if (isnormal(reach) && (source->mNumMeshes > 0 || source->mNumChildren > 0))
+        import->scene->origin.step = vxl_max(import->scene->origin.step, ldexp(FLT_EPSILON, ilogb(reach)));
+    const vxl_affine to_world = vxl_compose(parent_to_world, &node->to_parent);
+    for (unsigned i = 0; i < source->mNumChildren; i++)
+        VXL_TRY(add_node(reader, source->mChildren[i], number, &to_world, depth + 1));
+    return VXL_OK;
+}
+
+static vxl_status add_meshes(scene_reader *reader) {
+    const struct aiScene *source = reader->source;
+    for (unsigned i = 0; i < source->mNumMeshes; i++)
+        vxl_assimp_mark_material(reader->import, source->mMeshes[i],
+                                 &(vxl_assimp_use){source->mMeshes[i]->mMaterialIndex});
+    VXL_TRY(vxl_import_textures(reader->import));
+    for (unsigned i = 0; i < source->mNumMeshes; i++) {
+        VXL_TRY(vxl_progress(reader->import->context, VXL_STAGE_LOAD, 0.8 + 0.1 * i / source->mNumMeshes));
+        VXL_TRY(
+            vxl_assimp_mesh(reader->import, source->mMeshes[i],
+                            &(vxl_assimp_use){source->mMeshes[i]->mMaterialIndex, false, &reader->nodes}));
+    }
+    return VXL_OK;
+}
+
+/* Assimp gives a weight of 1 to nearly all of FBX's targets and to COLLADA's of weight 0. The saved weight is
+ * lost, and is most often 0. */
+static vxl_status attach_meshes(scene_reader *reader, uint32_t node) {
+    const struct aiNode *source = reader->source_nodes.at[node];
+    for (unsigned i = 0; i < source->mNumMeshes; i++) {
+        const struct aiMesh *mesh = reader->source->mMeshes[source->mMeshes[i]];
+        double *weights = NULL;
+        VXL_TRY(vxl_import_attach(reader->import, node, source->mMeshes[i], &weights));
+        for (unsigned k = 0; k < mesh->mNumAnimMeshes; k++) {
+            const bool is_lost = mesh->mAnimMeshes[k]->mWeight == 1 &&
+                                 (reader->dialect == VXL_FBX || reader->dialect == VXL_COLLADA);
+            weights[k] = is_lost ? 0 : mesh->mAnimMeshes[k]->mWeight;
+            reader->guessed_weights |= is_lost;
+        }
+    }
+    return VXL_OK;
+}
+
+static vxl_status read_scene(scene_reader *reader) {
+    vxl_import *import = reader->import;
+    const struct aiScene *source = reader->source;
+    if (!source->mRootNode || source->mNumMeshes == 0 || source->mNumMaterials == 0)
+        return VXL_OK;
+    reader->dialect = dialect_of(source);
+    VXL_TRY(add_node(reader, source->mRootNode, VXL_ABSENT, &VXL_IDENTITY, 1));
+    set_units(reader);
+    VXL_TRY(vxl_assimp_materials(import, source, reader->dialect));
+    VXL_TRY(add_meshes(reader));
+    for (uint32_t node = 0; node < reader->source_nodes.count; node++)
+        VXL_TRY(attach_meshes(reader, node));
+    if (reader->guessed_weights)
+        vxl_log(import->context, VXL_NOTE,
+                "%s: Assimp loses the saved weights of its morph targets, so they are 0 unless an animation "
+                "sets them; glTF keeps them",
+                import->path);
+    return vxl_assimp_animations(import, source, &reader->nodes);
+}
+
+vxl_status vxl_read_with_assimp(vxl_import *import, const vxl_mapping *file) {
+    VXL_TRY(check_stl(import, file));
+    scene_reader reader = {import};
+    vxl_status status = vxl_assimp_open(import, NULL, 0, &reader.source);
+    if (status == VXL_OK)
+        status = read_scene(&reader);
+    aiReleaseImport(reader.source);
+    vxl_table_free(&reader.nodes);
+    free(reader.source_nodes.at);
+    return status;
+}

@@ -1,0 +1,53 @@
+/* Baked scenes: a scene's arrays behind a header. See docs/vxb-format.md. */
+#pragma once
+
+#include "scene/scene.h"
+
+#define VXL_BAKED_MAGIC "\x89VXB\r\n\x1A\n"
+
+#define VXL_NAME_SECTION(type, name) VXL_SECTION_##name,
+enum { VXL_SCENE_ARRAYS(VXL_NAME_SECTION) VXL_SECTION_COUNT };
+#undef VXL_NAME_SECTION
+
+enum { VXL_BAKED_VERSION = 1, VXL_SECTION_ALIGNMENT = 64 };
+
+typedef struct vxl_section {
+    uint64_t offset, count;
+} vxl_section;
+
+typedef struct vxl_baked_header {
+    char magic[8];
+    uint32_t version;
+    uint32_t checksum; /* CRC-32 of all that follows it */
+    uint64_t bytes;
+    vxl_totals totals;
+    vxl_origin origin;
+    vxl_section sections[VXL_SECTION_COUNT];
+} vxl_baked_header;
+
+enum { VXL_CHECKSUM_START = offsetof(vxl_baked_header, bytes) };
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "records are mapped as they are stored");
+_Static_assert(sizeof(vxl_baked_header) == 368 && sizeof(vxl_mesh) == 240 && sizeof(vxl_instance) == 112 &&
+                   sizeof(vxl_material) == 24 && sizeof(vxl_texture) == 88 && sizeof(vxl_node) == 264 &&
+                   sizeof(vxl_joint) == 104 && sizeof(vxl_morph) == 16 && sizeof(vxl_animation) == 24 &&
+                   sizeof(vxl_channel) == 24,
+               "other records need another version of the format");
+
+/* A scene that is only handed to another process, in memory, goes without a checksum. */
+typedef enum vxl_packing { VXL_HANDED_OVER, VXL_PLAIN_FILE, VXL_GZIP_FILE } vxl_packing;
+
+/* write.c. `path` is for messages. */
+vxl_status vxl_baked_write(vxl_context *context, const vxl_scene *scene, const char *path, int descriptor,
+                           vxl_packing packing);
+
+/* read.c. `scene` is empty, and takes the mapping over whatever these return. */
+bool vxl_looks_baked(const vxl_mapping *file);
+vxl_status vxl_baked_read(vxl_context *context, vxl_mapping *file, vxl_packing packing, vxl_scene *scene);
+vxl_status vxl_baked_read_gzip(vxl_context *context, const vxl_mapping *file, vxl_scene *scene);
+
+/* check.c. What would lead a reader out of the arrays or past the limits, or NULL. The faces' indices are
+ * left to vxl_faces_are_valid(). */
+const char *vxl_fault_in_records(const vxl_scene *scene);
+/* Of faces `first` to `end` - 1. */
+bool vxl_faces_are_valid(const vxl_scene *scene, size_t first, size_t end);

@@ -1,0 +1,197 @@
+/* The container, its JSON and its buffers. */
+#include "scene/gltf/gltf.h"
+#include "scene/readers/text.h"
+
+#include <resolv.h>
+#include <stdlib.h>
+
+enum { HEADER_BYTES = 12, CHUNK_HEADER_BYTES = 8 };
+
+static uint32_t word_at(const char *bytes) {
+    uint32_t word = 0;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+static bool is_binary(const vxl_mapping *file) {
+    return memcmp(file->data, "glTF", 4) == 0 && word_at(file->data + 4) == 2;
+}
+
+bool vxl_looks_like_gltf(const vxl_mapping *file) {
+    return is_binary(file) || *vxl_skip_space(file->data) == '{';
+}
+
+static vxl_status find_chunks(vxl_gltf *gltf, const vxl_mapping *file, vxl_gltf_bytes *text) {
+    const size_t length = word_at(file->data + 8);
+    for (size_t offset = HEADER_BYTES; offset == HEADER_BYTES || offset + CHUNK_HEADER_BYTES <= length;) {
+        const size_t start = offset + CHUNK_HEADER_BYTES;
+        if (start > file->bytes || word_at(file->data + offset) > file->bytes - start)
+            return VXL_GLTF_FAIL(gltf, "it is truncated: it ends before all that its header announces");
+        const vxl_gltf_bytes chunk = {file->data + start, word_at(file->data + offset)};
+        if (offset == HEADER_BYTES)
+            *text = (vxl_gltf_bytes){chunk.data, strnlen(chunk.data, chunk.count)};
+        else if (memcmp(chunk.data - 4, "BIN", 4) == 0)
+            gltf->binary_chunk = chunk;
+        offset = start + chunk.count;
+    }
+    return VXL_OK;
+}
+
+vxl_status vxl_gltf_item(const vxl_gltf *gltf, const char *array, const json_t *index, json_t **item) {
+    *item = json_is_integer(index)
+                ? json_array_get(json_object_get(gltf->root, array), (size_t)json_integer_value(index))
+                : NULL;
+    if (json_is_object(*item))
+        return VXL_OK;
+    return json_is_integer(index)
+               ? VXL_GLTF_FAIL(gltf, "it refers to %s[%lld], which it lacks", array,
+                               json_integer_value(index))
+               : VXL_GLTF_FAIL(gltf, "a reference to one of its %s is missing or not a whole number", array);
+}
+
+vxl_status vxl_gltf_numbers(const vxl_gltf *gltf, const json_t *object, const char *key, size_t count,
+                            double *values) {
+    const json_t *stated = json_object_get(object, key);
+    for (size_t i = 0; stated && i < count; i++) {
+        const json_t *number = json_is_array(stated) ? json_array_get(stated, i) : count == 1 ? stated : NULL;
+        if (!json_is_number(number))
+            return VXL_GLTF_FAIL(gltf, "a \"%s\" is not %zu number%s", key, count, count == 1 ? "" : "s");
+        values[i] = json_number_value(number);
+    }
+    return VXL_OK;
+}
+
+vxl_status vxl_gltf_count(const vxl_gltf *gltf, const json_t *object, const char *key, size_t *value) {
+    const json_t *stated = json_object_get(object, key);
+    if (stated &&
+        (!json_is_integer(stated) || json_integer_value(stated) < 0 || json_integer_value(stated) >> 40))
+        return VXL_GLTF_FAIL(gltf, "a \"%s\" is not a count", key);
+    *value = stated ? (size_t)json_integer_value(stated) : *value;
+    return VXL_OK;
+}
+
+vxl_status vxl_gltf_view(const vxl_gltf *gltf, const json_t *index, vxl_gltf_bytes *bytes) {
+    json_t *view = NULL;
+    json_t *buffer = NULL;
+    size_t offset = 0;
+    *bytes = (vxl_gltf_bytes){0};
+    VXL_TRY(vxl_gltf_item(gltf, "bufferViews", index, &view));
+    VXL_TRY(vxl_gltf_item(gltf, "buffers", json_object_get(view, "buffer"), &buffer));
+    VXL_TRY(vxl_gltf_count(gltf, view, "byteOffset", &offset));
+    VXL_TRY(vxl_gltf_count(gltf, view, "byteLength", &bytes->count));
+    const vxl_gltf_bytes whole = gltf->buffers.at[json_integer_value(json_object_get(view, "buffer"))];
+    if (!whole.data || offset + bytes->count > whole.count)
+        return VXL_GLTF_FAIL(gltf, "bufferViews[%lld] reaches past its buffer", json_integer_value(index));
+    bytes->data = whole.data + offset;
+    return VXL_OK;
+}
+
+static vxl_status add_mapping(vxl_gltf *gltf, vxl_mapping **mapping) {
+    VXL_TRY(VXL_RESERVE(gltf->import->context, gltf->mappings, 1));
+    *mapping = &gltf->mappings.at[gltf->mappings.count++];
+    **mapping = (vxl_mapping){0};
+    return VXL_OK;
+}
+
+vxl_status vxl_gltf_data_uri(vxl_gltf *gltf, const char *uri, vxl_gltf_bytes *bytes) {
+    const char *const marker = ";base64,";
+    const char *digits = strstr(uri, marker);
+    vxl_mapping *room = NULL;
+    VXL_TRY(add_mapping(gltf, &room));
+    VXL_TRY(vxl_map_zeros(gltf->import->context, strlen(uri), room));
+    const int count =
+        digits ? b64_pton(digits + strlen(marker), (unsigned char *)room->data, room->bytes) : -1;
+    *bytes = (vxl_gltf_bytes){room->data, count < 0 ? 0 : (size_t)count};
+    return count < 0 ? VXL_GLTF_FAIL(gltf, "a data URI is not valid base64") : VXL_OK;
+}
+
+static vxl_status map_buffer_file(vxl_gltf *gltf, const char *uri, vxl_gltf_bytes *bytes) {
+    vxl_import *import = gltf->import;
+    vxl_mapping *file = NULL;
+    char *path = NULL;
+    VXL_TRY(add_mapping(gltf, &file));
+    VXL_TRY(vxl_locate(import->context, &import->finder,
+                       &(vxl_reference){uri, true, import->path, import->path}, &path));
+    const vxl_status status = path ? vxl_map_file(import->context, path, file)
+                                   : VXL_FAIL(import->context, VXL_ERROR_FILE,
+                                              "its buffer %s was not found; put it beside the model", uri);
+    free(path);
+    *bytes = (vxl_gltf_bytes){file->data, file->bytes};
+    return status;
+}
+
+static vxl_status load_buffer(vxl_gltf *gltf, const json_t *buffer) {
+    const char *uri = vxl_gltf_text(buffer, "uri");
+    const bool is_inline = strncmp(uri, "data:", 5) == 0;
+    vxl_gltf_bytes bytes = gltf->buffers.count == 0 ? gltf->binary_chunk : (vxl_gltf_bytes){0};
+    if (*uri)
+        VXL_TRY(is_inline ? vxl_gltf_data_uri(gltf, uri, &bytes) : map_buffer_file(gltf, uri, &bytes));
+    size_t stated = bytes.count;
+    VXL_TRY(vxl_gltf_count(gltf, buffer, "byteLength", &stated));
+    if (bytes.data && stated > bytes.count)
+        return VXL_GLTF_FAIL(gltf, "its buffer %s is truncated: it has %zu of %zu bytes",
+                             *uri && !is_inline ? uri : "within", bytes.count, stated);
+    VXL_TRY(VXL_RESERVE(gltf->import->context, gltf->buffers, 1));
+    gltf->buffers.at[gltf->buffers.count++] = bytes;
+    return VXL_OK;
+}
+
+/* Lights, and the materials' other layers, cannot change a base colour. */
+static bool is_supported(const char *extension) {
+    static const char *const prefixes[] = {"KHR_draco_mesh_compression",
+                                           "KHR_mesh_quantization",
+                                           "KHR_texture_transform",
+                                           "EXT_mesh_gpu_instancing",
+                                           "KHR_materials_",
+                                           "KHR_lights_",
+                                           "EXT_lights_"};
+    bool found = false;
+    for (size_t i = 0; i < sizeof prefixes / sizeof prefixes[0]; i++) {
+        const size_t length = strlen(prefixes[i]);
+        found |= strncmp(extension, prefixes[i], length) == 0 &&
+                 (!extension[length] || prefixes[i][length - 1] == '_');
+    }
+    return found && strcmp(extension, "KHR_materials_common") != 0;
+}
+
+static vxl_status check_extensions(const vxl_gltf *gltf) {
+    const json_t *required = json_object_get(gltf->root, "extensionsRequired");
+    for (size_t i = 0; i < json_array_size(required); i++) {
+        const char *name = json_string_value(json_array_get(required, i));
+        if (name && !is_supported(name))
+            return VXL_GLTF_FAIL(
+                gltf, "it requires the glTF extension %s, which is not supported; export it without", name);
+    }
+    return VXL_OK;
+}
+
+vxl_status vxl_gltf_open(vxl_gltf *gltf, const vxl_mapping *file) {
+    const size_t mark = memcmp(file->data, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    vxl_gltf_bytes text = {file->data + mark, file->bytes - mark};
+    if (is_binary(file))
+        VXL_TRY(find_chunks(gltf, file, &text));
+    json_error_t error;
+    gltf->root = json_loadb(text.data, text.count, JSON_ALLOW_NUL, &error);
+    if (!gltf->root)
+        return VXL_GLTF_FAIL(gltf, "line %d of its JSON: %s", error.line, error.text);
+    if (*vxl_gltf_text(json_object_get(gltf->root, "asset"), "version") != '2') {
+        json_decref(gltf->root);
+        gltf->root = NULL;
+        return VXL_OK;
+    }
+    VXL_TRY(check_extensions(gltf));
+    const json_t *buffers = json_object_get(gltf->root, "buffers");
+    for (size_t i = 0; i < json_array_size(buffers); i++)
+        VXL_TRY(load_buffer(gltf, json_array_get(buffers, i)));
+    return VXL_OK;
+}
+
+void vxl_gltf_close(vxl_gltf *gltf) {
+    json_decref(gltf->root);
+    for (size_t i = 0; i < gltf->mappings.count; i++)
+        vxl_unmap(&gltf->mappings.at[i]);
+    free(gltf->mappings.at);
+    free(gltf->buffers.at);
+    free(gltf->nodes);
+    free(gltf->shown);
+}

@@ -1,0 +1,133 @@
+/* The steps of reading a glTF, and the meshes that come back from Assimp. */
+#include "scene/assimp/assimp.h"
+#include "scene/gltf/extract.h"
+
+#include <assimp/cimport.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct gltf_reader {
+    vxl_gltf gltf;
+    vxl_gltf_extract extract;
+    VXL_LIST(vxl_served_file) served;
+    const struct aiScene *unpacked;
+    VXL_LIST(const struct aiMesh *) meshes; /* for each piece */
+    vxl_table bones;
+} gltf_reader;
+
+static vxl_status unpack(gltf_reader *reader) {
+    const vxl_gltf *gltf = &reader->gltf;
+    const vxl_gltf_extract *extract = &reader->extract;
+    VXL_TRY(VXL_RESERVE(gltf->import->context, reader->served, gltf->buffers.count + 2));
+    vxl_served_file *file = reader->served.at;
+    *file++ = (vxl_served_file){extract->text, strlen(extract->text)};
+    for (size_t i = 0; i < gltf->buffers.count; i++)
+        *file++ = (vxl_served_file){gltf->buffers.at[i].data, gltf->buffers.at[i].count};
+    *file++ = (vxl_served_file){extract->floats.at, extract->floats.count * sizeof(float)};
+    return vxl_assimp_open(gltf->import, reader->served.at, (size_t)(file - reader->served.at),
+                           &reader->unpacked);
+}
+
+/* Assimp drops a face whose index is out of range, and goes on. */
+static vxl_status find_meshes(gltf_reader *reader) {
+    const vxl_gltf_extract *extract = &reader->extract;
+    const struct aiNode *root = reader->unpacked->mRootNode;
+    VXL_TRY(VXL_RESERVE(reader->gltf.import->context, reader->meshes, extract->pieces.count));
+    for (size_t i = 0; i < extract->carriers.count; i++) {
+        for (uint32_t k = 0; k < extract->carriers.at[i].piece_count; k++) {
+            const vxl_gltf_piece *piece = &extract->pieces.at[reader->meshes.count];
+            const struct aiNode *node = i < root->mNumChildren ? root->mChildren[i] : NULL;
+            const struct aiMesh *mesh =
+                node && k < node->mNumMeshes ? reader->unpacked->mMeshes[node->mMeshes[k]] : NULL;
+            if (!mesh || mesh->mNumFaces != piece->triangles)
+                return VXL_GLTF_FAIL(&reader->gltf, "a face's index is out of range in meshes[%zu]",
+                                     piece->mesh);
+            reader->meshes.at[reader->meshes.count++] = mesh;
+        }
+    }
+    return VXL_OK;
+}
+
+static vxl_status name_bones(gltf_reader *reader) {
+    for (size_t i = 0;
+         json_array_size(reader->extract.skins) > 0 && i < reader->extract.carrier_of_node.count; i++) {
+        char name[24];
+        VXL_TRY(vxl_table_set(reader->gltf.import->context, &reader->bones, name,
+                              (size_t)snprintf(name, sizeof name, "%zu", i), reader->gltf.nodes[i]));
+    }
+    return VXL_OK;
+}
+
+/* A primitive without a material still has linear vertex colours. */
+static vxl_status give_default_material(gltf_reader *reader) {
+    vxl_import *import = reader->gltf.import;
+    const uint32_t last = (uint32_t)import->materials.count;
+    for (size_t i = 0; i < reader->extract.pieces.count; i++) {
+        if (reader->extract.pieces.at[i].material != VXL_ABSENT)
+            continue;
+        if (import->materials.count == last)
+            VXL_TRY(vxl_import_material(import, "", 0));
+        import->materials.at[last].rules = VXL_GLTF_OPAQUE;
+        reader->extract.pieces.at[i].material = last;
+    }
+    return VXL_OK;
+}
+
+static vxl_assimp_use use_of(const gltf_reader *reader, size_t piece) {
+    return (vxl_assimp_use){reader->extract.pieces.at[piece].material,
+                            reader->extract.pieces.at[piece].colours_have_alpha, &reader->bones};
+}
+
+/* The scene's meshes get the pieces' numbers. */
+static vxl_status add_meshes(gltf_reader *reader) {
+    vxl_import *import = reader->gltf.import;
+    const size_t count = reader->meshes.count;
+    for (size_t i = 0; i < count; i++) {
+        const vxl_assimp_use use = use_of(reader, i);
+        vxl_assimp_mark_material(import, reader->meshes.at[i], &use);
+    }
+    VXL_TRY(vxl_import_textures(import));
+    for (size_t i = 0; i < count; i++) {
+        const vxl_assimp_use use = use_of(reader, i);
+        VXL_TRY(vxl_progress(import->context, VXL_STAGE_LOAD, 0.8 + 0.1 * (double)i / (double)count));
+        VXL_TRY(vxl_assimp_mesh(import, reader->meshes.at[i], &use));
+    }
+    for (size_t node = 0; node < reader->extract.carrier_of_node.count; node++) {
+        const uint32_t carrier = reader->extract.carrier_of_node.at[node];
+        if (carrier != VXL_ABSENT)
+            VXL_TRY(vxl_gltf_attach(&reader->gltf, node, reader->extract.carriers.at[carrier].first_piece,
+                                    reader->extract.carriers.at[carrier].piece_count));
+    }
+    return VXL_OK;
+}
+
+static vxl_status read_gltf(gltf_reader *reader, const vxl_mapping *file) {
+    vxl_gltf *gltf = &reader->gltf;
+    VXL_TRY(vxl_gltf_open(gltf, file));
+    if (!gltf->root)
+        return vxl_read_with_assimp(gltf->import, file);
+    gltf->import->scene->origin.metres_per_unit = 1;
+    VXL_TRY(vxl_gltf_nodes(gltf));
+    VXL_TRY(vxl_gltf_materials(gltf));
+    VXL_TRY(vxl_gltf_animations(gltf));
+    VXL_TRY(vxl_gltf_make_extract(&reader->extract));
+    if (reader->extract.pieces.count == 0)
+        return VXL_OK;
+    VXL_TRY(unpack(reader));
+    VXL_TRY(find_meshes(reader));
+    VXL_TRY(name_bones(reader));
+    VXL_TRY(give_default_material(reader));
+    return add_meshes(reader);
+}
+
+vxl_status vxl_read_gltf(vxl_import *import, const vxl_mapping *file) {
+    gltf_reader reader = {.gltf.import = import, .extract.gltf = &reader.gltf};
+    const vxl_status status = read_gltf(&reader, file);
+    aiReleaseImport(reader.unpacked);
+    vxl_table_free(&reader.bones);
+    free(reader.meshes.at);
+    free(reader.served.at);
+    vxl_gltf_free_extract(&reader.extract);
+    vxl_gltf_close(&reader.gltf);
+    return status;
+}

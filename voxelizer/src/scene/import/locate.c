@@ -1,0 +1,201 @@
+#include "scene/import/locate.h"
+
+#include "base/file.h"
+
+#include <dirent.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <wctype.h>
+
+enum { MAX_FOLDERS_KEPT = 16 }; /* of a stale path's end */
+
+typedef struct search {
+    vxl_context *context;
+    vxl_finder *finder;
+    char path[PATH_MAX];
+    bool found;
+} search;
+
+void vxl_finder_free(vxl_finder *finder) {
+    vxl_table_free(&finder->entries);
+    free(finder->names.at);
+    if (finder->letters)
+        freelocale(finder->letters);
+}
+
+typedef struct entry_key {
+    char bytes[PATH_MAX + (NAME_MAX + 1) * sizeof(wchar_t)];
+    size_t length;
+} entry_key;
+
+/* With an empty name, the key marks the folder as listed. */
+static void make_key(vxl_finder *finder, const char *folder, const char *name, entry_key *key) {
+    if (!finder->letters)
+        finder->letters = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+    const locale_t callers = uselocale(finder->letters);
+    wchar_t letters[NAME_MAX + 1];
+    size_t count = mbstowcs(letters, name, NAME_MAX);
+    if (count == (size_t)-1) {
+        for (count = 0; count < NAME_MAX && name[count]; count++)
+            letters[count] = (unsigned char)name[count];
+    }
+    for (size_t i = 0; i < count; i++)
+        letters[i] = (wchar_t)towlower((wint_t)letters[i]);
+    uselocale(callers);
+    key->length = (size_t)((char *)mempcpy(stpcpy(key->bytes, folder) + 1, letters, count * sizeof *letters) -
+                           key->bytes);
+}
+
+/* Of names that differ only in case, the first in byte order stays, whatever order the folder has. */
+static vxl_status remember(search *looking, const char *name) {
+    vxl_finder *finder = looking->finder;
+    entry_key key;
+    make_key(finder, looking->path, name, &key);
+    const uint32_t rival = vxl_table_get(&finder->entries, key.bytes, key.length);
+    if (rival != VXL_ABSENT && strcmp(finder->names.at + rival, name) < 0)
+        return VXL_OK;
+    VXL_TRY(VXL_RESERVE(looking->context, finder->names, strlen(name) + 1));
+    VXL_TRY(vxl_table_set(looking->context, &finder->entries, key.bytes, key.length,
+                          (uint32_t)finder->names.count));
+    finder->names.count =
+        (size_t)(stpcpy(finder->names.at + finder->names.count, name) + 1 - finder->names.at);
+    return VXL_OK;
+}
+
+static const char *remembered(search *looking, const char *name) {
+    entry_key key;
+    make_key(looking->finder, looking->path, name, &key);
+    const uint32_t place = vxl_table_get(&looking->finder->entries, key.bytes, key.length);
+    return place == VXL_ABSENT ? NULL : looking->finder->names.at + place;
+}
+
+static vxl_status list_folder(search *looking) {
+    if (remembered(looking, ""))
+        return VXL_OK;
+    vxl_status status = remember(looking, "");
+    DIR *folder = opendir(*looking->path ? looking->path : ".");
+    if (!folder)
+        return status;
+    for (const struct dirent *entry = NULL; status == VXL_OK && (entry = readdir(folder));)
+        status = remember(looking, entry->d_name);
+    closedir(folder);
+    return status;
+}
+
+static bool append(search *looking, const char *text) {
+    const size_t length = strlen(looking->path);
+    return (size_t)snprintf(looking->path + length, PATH_MAX - length, "%s", text) < PATH_MAX - length;
+}
+
+/* Goes from the folder in `path` to its entry of that name, in any letter case. */
+static vxl_status enter(search *looking, const char *name, struct stat *facts) {
+    const size_t length = strlen(looking->path);
+    looking->found = append(looking, name) && stat(looking->path, facts) == 0;
+    if (looking->found)
+        return VXL_OK;
+    looking->path[length] = '\0';
+    VXL_TRY(list_folder(looking));
+    const char *actual = remembered(looking, name);
+    looking->found = actual && append(looking, actual) && stat(looking->path, facts) == 0;
+    return VXL_OK;
+}
+
+/* A folder, and a way on from it whose letter case is open too. */
+typedef struct place {
+    const char *folder;
+    size_t length;
+    const char *below;
+} place;
+
+static vxl_status try_path(search *looking, place start, const char *name) {
+    char steps[PATH_MAX];
+    if (looking->found || (size_t)snprintf(steps, sizeof steps, "%s%s", start.below, name) >= sizeof steps ||
+        (size_t)snprintf(looking->path, PATH_MAX, "%.*s", (int)start.length, start.folder) >= PATH_MAX)
+        return VXL_OK;
+    struct stat facts = {.st_mode = S_IFDIR};
+    char *rest = NULL;
+    for (const char *step = strtok_r(steps, "/", &rest); step && S_ISDIR(facts.st_mode);
+         step = strtok_r(NULL, "/", &rest)) {
+        const size_t length = strlen(looking->path);
+        if (length > 0 && looking->path[length - 1] != '/')
+            append(looking, "/");
+        VXL_TRY(enter(looking, step, &facts));
+        if (!looking->found)
+            return VXL_OK;
+    }
+    looking->found = !S_ISDIR(facts.st_mode) && !*rest;
+    return VXL_OK;
+}
+
+/* The name's last folders and its file, with ever fewer of the folders. */
+static vxl_status try_endings(search *looking, place start, const char *name) {
+    const char *ending = name + strlen(name);
+    for (int folders = 0; ending > name && folders <= MAX_FOLDERS_KEPT;)
+        folders += *--ending == '/';
+    for (; ending; ending = strchr(ending + 1, '/')) {
+        VXL_TRY(try_path(looking, start, ending));
+        if (!*ending)
+            break;
+    }
+    return VXL_OK;
+}
+
+static int hex_value(char digit) {
+    const char *const digits = "0123456789abcdef0123456789ABCDEF";
+    const char *found = digit ? strchr(digits, digit) : NULL;
+    return found ? (int)(found - digits) % 16 : -1;
+}
+
+/* Without quotes, blanks around it or a file: scheme, and with forward slashes. */
+static void spell(const char *name, bool unescape, char out[PATH_MAX]) {
+    const char *const wrapping = " \t\r\n\"'";
+    name += strspn(name, " \t");
+    const bool quoted = *name == '"' || (*name == '\'' && strchr(name + 1, '\''));
+    name += quoted;
+    name += strncasecmp(name, "file://", 7) == 0 ? 7 : 0;
+    size_t length = 0;
+    for (; *name && length + 1 < PATH_MAX; name++) {
+        char letter = *name;
+        if (unescape && letter == '%' && hex_value(name[1]) > 0 && hex_value(name[2]) >= 0) {
+            letter = (char)(16 * hex_value(name[1]) + hex_value(name[2]));
+            name += 2;
+        }
+        out[length++] = letter == '\\' ? '/' : letter;
+    }
+    while (length > 0 && strchr(wrapping, out[length - 1]))
+        length--;
+    out[length] = '\0';
+}
+
+static vxl_status try_everywhere(search *looking, const vxl_reference *reference) {
+    char spellings[2][PATH_MAX];
+    spell(reference->name, reference->is_uri, spellings[0]);
+    spell(reference->name, !reference->is_uri, spellings[1]);
+    const int spelling_count = strcmp(spellings[0], spellings[1]) == 0 ? 1 : 2;
+    const char *extra = reference->extra_folder;
+    const size_t model_length = vxl_path_folder_length(reference->model);
+    const place own = {reference->named_by, vxl_path_folder_length(reference->named_by), ""};
+    const place guesses[] = {{extra, extra ? strlen(extra) : 0, ""},
+                             own,
+                             {reference->model, model_length, ""},
+                             {reference->model, model_length, "textures/"},
+                             {reference->model, model_length, "../textures/"}};
+    for (int i = 0; i < spelling_count; i++)
+        VXL_TRY(try_path(looking, spellings[i][0] == '/' ? (place){"/", 1, ""} : own, spellings[i]));
+    for (size_t guess = extra ? 0 : 1; guess < sizeof guesses / sizeof guesses[0]; guess++) {
+        for (int i = 0; i < spelling_count; i++)
+            VXL_TRY(try_endings(looking, guesses[guess], spellings[i]));
+    }
+    return VXL_OK;
+}
+
+vxl_status vxl_locate(vxl_context *context, vxl_finder *finder, const vxl_reference *reference, char **path) {
+    search looking = {context, finder};
+    *path = NULL;
+    VXL_TRY(try_everywhere(&looking, reference));
+    *path = looking.found ? strdup(looking.path) : NULL;
+    return looking.found && !*path ? VXL_OUT_OF_MEMORY(context) : VXL_OK;
+}

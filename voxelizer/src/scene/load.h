@@ -1,0 +1,15 @@
+/* From a path to a posed scene: the choice of a reader, and the options. */
+#pragma once
+
+#include "scene/scene.h"
+
+typedef struct vxl_load_request {
+    const char *path;
+    const vxl_load_options *options; /* the caller's, or NULL */
+    bool for_voxels_only;
+    /* Optional. Starts work to go on beside the reading. It is called after any fork, since a child gets only
+     * one of its parent's threads, and would wait for ever on a lock that another held. */
+    vxl_status (*meanwhile)(vxl_context *context);
+} vxl_load_request;
+
+vxl_status vxl_load(vxl_context *context, const vxl_load_request *request, vxl_scene **scene);

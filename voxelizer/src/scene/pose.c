@@ -1,0 +1,207 @@
+#include "scene/pose.h"
+
+#include "scene/animation.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct node_pose {
+    vxl_parts parts;
+    vxl_affine to_world;
+    bool is_animated;
+    uint32_t last_weight_channel; /* within the animation, or VXL_ABSENT */
+} node_pose;
+
+typedef struct poser {
+    vxl_context *context;
+    vxl_scene *scene;
+    const vxl_channel *channels;
+    double seconds;
+    node_pose *nodes;
+    uint32_t *earlier_weight_channels; /* for each channel, the one before it on the same node */
+    VXL_LIST(double) weights;
+    VXL_LIST(vxl_affine) joints;
+    VXL_LIST(double) positions;
+} poser;
+
+static void pose_nodes(poser *pose, uint32_t channel_count) {
+    const vxl_scene *scene = pose->scene;
+    for (size_t i = 0; i < scene->nodes.count; i++)
+        pose->nodes[i] = (node_pose){.parts = scene->nodes.at[i].parts, .last_weight_channel = VXL_ABSENT};
+    for (uint32_t i = 0; i < channel_count; i++) {
+        const vxl_channel *channel = &pose->channels[i];
+        node_pose *node = &pose->nodes[channel->node];
+        if (channel->path == VXL_PATH_WEIGHT) {
+            pose->earlier_weight_channels[i] = node->last_weight_channel;
+            node->last_weight_channel = i;
+        } else {
+            vxl_channel_value(scene, channel, pose->seconds, node->parts.of[channel->path]);
+            node->is_animated = true;
+        }
+    }
+    for (size_t i = 0; i < scene->nodes.count; i++) {
+        const vxl_node *saved = &scene->nodes.at[i];
+        node_pose *node = &pose->nodes[i];
+        const vxl_affine local = node->is_animated ? vxl_affine_of(&node->parts) : saved->to_parent;
+        node->to_world =
+            saved->parent == VXL_ABSENT ? local : vxl_compose(&pose->nodes[saved->parent].to_world, &local);
+    }
+}
+
+static void find_weights(poser *pose, const vxl_instance *instance, uint32_t count) {
+    for (uint32_t morph = 0; morph < count; morph++)
+        pose->weights.at[morph] = pose->scene->numbers.at[instance->first_weight + morph];
+    for (uint32_t i = pose->nodes[instance->node].last_weight_channel; i != VXL_ABSENT;
+         i = pose->earlier_weight_channels[i]) {
+        const vxl_channel *channel = &pose->channels[i];
+        if (channel->morph < count)
+            vxl_channel_value(pose->scene, channel, pose->seconds, &pose->weights.at[channel->morph]);
+    }
+}
+
+static void morph_positions(poser *pose, const vxl_mesh *rest) {
+    const vxl_scene *scene = pose->scene;
+    double *positions = pose->positions.at;
+    for (size_t vertex = 0; vertex < rest->vertex_count; vertex++) {
+        for (size_t axis = 0; axis < 3; axis++)
+            positions[3 * vertex + axis] = rest->centre[axis] + vxl_vertex_of(scene, rest, vertex)[axis];
+    }
+    for (uint32_t morph = 0; morph < rest->morph_count; morph++) {
+        const double weight = pose->weights.at[morph];
+        const float *moves = scene->floats.at + scene->morphs.at[rest->first_morph + morph].first_float;
+        for (size_t i = 0; weight != 0 && i < 3 * (size_t)rest->vertex_count; i++)
+            positions[i] += weight * moves[i];
+    }
+}
+
+/* A vertex that no joint holds follows the mesh's own node. */
+static void skin_vertex(const poser *pose, const vxl_mesh *rest, const float *influences,
+                        const vxl_affine *unheld, double position[3]) {
+    double sum[3] = {0};
+    double total = 0;
+    for (size_t i = 0; i < rest->influence_count; i++) {
+        const double joint = influences[2 * i];
+        const double weight = influences[2 * i + 1];
+        if (!(weight > 0 && joint >= 0 && joint < rest->joint_count))
+            continue;
+        double moved[3];
+        vxl_transform(&pose->joints.at[(uint32_t)joint], position, moved);
+        for (int axis = 0; axis < 3; axis++)
+            sum[axis] += weight * moved[axis];
+        total += weight;
+    }
+    if (total == 0)
+        vxl_transform(unheld, position, sum);
+    for (int axis = 0; axis < 3; axis++)
+        position[axis] = total == 0 ? sum[axis] : sum[axis] / total;
+}
+
+static void skin_positions(poser *pose, const vxl_mesh *rest, const vxl_affine *node_to_world) {
+    const vxl_scene *scene = pose->scene;
+    for (uint32_t i = 0; i < rest->joint_count; i++) {
+        const vxl_joint *joint = &scene->joints.at[rest->first_joint + i];
+        pose->joints.at[i] = vxl_compose(&pose->nodes[joint->node].to_world, &joint->from_mesh);
+    }
+    for (size_t vertex = 0; vertex < rest->vertex_count; vertex++)
+        skin_vertex(pose, rest, vxl_vertex_of(scene, rest, vertex) + rest->offsets[VXL_SLOT_INFLUENCES],
+                    node_to_world, pose->positions.at + 3 * vertex);
+}
+
+static void store_positions(const poser *pose, const vxl_mesh *rest, vxl_mesh *posed, bool mirrored) {
+    vxl_scene *scene = pose->scene;
+    const vxl_face *faces = scene->faces.at + rest->first_face;
+    vxl_bounds bounds = VXL_NO_BOUNDS;
+    for (size_t face = 0; face < rest->listed_face_count; face++) {
+        const uint32_t *corners = faces[face].corners;
+        scene->faces.at[posed->first_face + face] =
+            (vxl_face){{corners[0], corners[1 + mirrored], corners[2 - mirrored]}};
+        for (int k = 0; k < 3; k++) {
+            const double *position = pose->positions.at + 3 * (size_t)corners[k];
+            if (isfinite(vxl_sum_abs(position)))
+                vxl_bounds_extend(&bounds, position);
+        }
+    }
+    vxl_choose_centre(&bounds, posed->centre);
+    for (size_t vertex = 0; vertex < posed->vertex_count; vertex++) {
+        for (size_t axis = 0; axis < 3; axis++)
+            vxl_vertex_of(scene, posed, vertex)[axis] =
+                (float)(pose->positions.at[3 * vertex + axis] - posed->centre[axis]);
+    }
+    vxl_mesh_measure(scene, posed);
+}
+
+/* A skin takes its mesh all the way to the world, which leaves nothing for `to_world` to do. */
+static vxl_status deform(poser *pose, const vxl_instance *instance, vxl_affine *to_world) {
+    const vxl_mesh *rest = &pose->scene->meshes.at[instance->rest_mesh];
+    VXL_TRY(VXL_RESERVE(pose->context, pose->weights, rest->morph_count));
+    VXL_TRY(VXL_RESERVE(pose->context, pose->joints, rest->joint_count));
+    VXL_TRY(VXL_RESERVE(pose->context, pose->positions, 3 * (size_t)rest->vertex_count));
+    find_weights(pose, instance, rest->morph_count);
+    morph_positions(pose, rest);
+    if (rest->joint_count > 0) {
+        skin_positions(pose, rest, to_world);
+        *to_world = VXL_IDENTITY;
+    }
+    store_positions(pose, rest, &pose->scene->meshes.at[instance->mesh],
+                    rest->joint_count > 0 && vxl_determinant(&pose->joints.at[0]) < 0);
+    return VXL_OK;
+}
+
+static vxl_status place_instance(poser *pose, vxl_instance *instance) {
+    vxl_scene *scene = pose->scene;
+    if (instance->node == VXL_ABSENT) {
+        vxl_instance_measure(scene, instance);
+        return VXL_OK;
+    }
+    vxl_affine to_world = pose->nodes[instance->node].to_world;
+    if (instance->rest_mesh != VXL_ABSENT)
+        VXL_TRY(deform(pose, instance, &to_world));
+    instance->to_world = vxl_uncentred(&to_world, &scene->meshes.at[instance->mesh]);
+    const vxl_bounds bounds = vxl_instance_measure(scene, instance);
+    vxl_bounds_include(&scene->nodes.at[instance->node].bounds, &bounds);
+    return VXL_OK;
+}
+
+static vxl_status place_instances(poser *pose) {
+    enum { TRIANGLES_BETWEEN_REPORTS = 1 << 22 };
+    vxl_scene *scene = pose->scene;
+    scene->totals = (vxl_totals){.bounds = VXL_NO_BOUNDS, .float_step = scene->origin.step};
+    for (size_t i = 0; i < scene->nodes.count; i++)
+        scene->nodes.at[i].bounds = VXL_NO_BOUNDS;
+    for (size_t i = 0, reported = 0; i < scene->instances.count; i++) {
+        VXL_TRY(place_instance(pose, &scene->instances.at[i]));
+        if (scene->totals.listed_triangles - reported > TRIANGLES_BETWEEN_REPORTS) {
+            reported = scene->totals.listed_triangles;
+            VXL_TRY(vxl_progress(pose->context, VXL_STAGE_LOAD,
+                                 0.9 + 0.05 * (double)i / (double)scene->instances.count));
+        }
+    }
+    for (size_t i = scene->nodes.count; i-- > 0;) {
+        const vxl_node *node = &scene->nodes.at[i];
+        if (node->parent != VXL_ABSENT)
+            vxl_bounds_include(&scene->nodes.at[node->parent].bounds, &node->bounds);
+    }
+    return VXL_OK;
+}
+
+vxl_status vxl_scene_pose(vxl_context *context, vxl_scene *scene, const vxl_animation *animation,
+                          double seconds) {
+    const uint32_t channel_count = animation ? animation->channel_count : 0;
+    poser pose = {.context = context,
+                  .scene = scene,
+                  .channels = channel_count ? scene->channels.at + animation->first_channel : NULL,
+                  .seconds = seconds,
+                  .nodes = calloc(scene->nodes.count + 1, sizeof *pose.nodes),
+                  .earlier_weight_channels = calloc((size_t)channel_count + 1, sizeof(uint32_t))};
+    vxl_status status = pose.nodes && pose.earlier_weight_channels ? VXL_OK : VXL_OUT_OF_MEMORY(context);
+    if (status == VXL_OK) {
+        pose_nodes(&pose, channel_count);
+        status = place_instances(&pose);
+    }
+    free(pose.nodes);
+    free(pose.earlier_weight_channels);
+    free(pose.weights.at);
+    free(pose.joints.at);
+    free(pose.positions.at);
+    return status;
+}

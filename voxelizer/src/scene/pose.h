@@ -1,0 +1,9 @@
+/* From the hierarchy, the skins and the morph targets to placed triangles. */
+#pragma once
+
+#include "scene/scene.h"
+
+/* Places every instance and measures the scene. No `animation` gives the pose that the source file saved. No
+ * array grows, so a mapped scene can be posed. */
+vxl_status vxl_scene_pose(vxl_context *context, vxl_scene *scene, const vxl_animation *animation,
+                          double seconds);

@@ -1,0 +1,291 @@
+#include "scene/readers/obj.h"
+
+#include "base/file.h"
+#include "base/parallel.h"
+#include "scene/readers/readers.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { CHUNK_BYTES = 1 << 19 };
+
+typedef struct obj_reader {
+    vxl_import *import;
+    vxl_mapping *file;
+    VXL_LIST(vxl_obj_chunk) chunks;
+    vxl_soup soup;
+
+    vxl_table libraries, materials, nodes;
+    bool has_library, lacks_library;
+    vxl_word first_undefined; /* material */
+    size_t undefined_count;
+    VXL_LIST(char) key;
+} obj_reader;
+
+/* A line that starts with a letter is no continuation. */
+static const char *next_statement(const char *at, const char *end) {
+    while (at < end && !vxl_is_letter(*(at = vxl_skip_space(vxl_line_end(at)))))
+        at += *at == '\0';
+    return at < end ? at : end;
+}
+
+static vxl_status cut_into_chunks(obj_reader *reader) {
+    const char *end = reader->file->data + reader->file->bytes;
+    for (const char *at = reader->file->data; at < end;) {
+        const char *next = end - at > CHUNK_BYTES ? next_statement(at + CHUNK_BYTES, end) : end;
+        VXL_TRY(VXL_RESERVE(reader->import->context, reader->chunks, 1));
+        reader->chunks.at[reader->chunks.count++] = (vxl_obj_chunk){at, next};
+        at = next;
+    }
+    return vxl_soup_make_pages(reader->import->context, &reader->soup, reader->chunks.count);
+}
+
+static void count_chunk(void *argument, size_t index) {
+    vxl_obj_count(&((obj_reader *)argument)->chunks.at[index]);
+}
+
+static void parse_chunk(void *argument, size_t index) {
+    obj_reader *reader = argument;
+    /* Neighbours in the arrays would share cache lines. */
+    vxl_obj_chunk chunk = reader->chunks.at[index];
+    vxl_page page = {0};
+    page.status = vxl_obj_parse(&chunk, &reader->soup, &page);
+    reader->chunks.at[index] = chunk;
+    reader->soup.pages.at[index] = page;
+}
+
+static vxl_status make_pools(obj_reader *reader) {
+    vxl_context *context = reader->import->context;
+    vxl_soup *soup = &reader->soup;
+    for (int pool = 0; pool < VXL_COLOURS; pool++) {
+        uint64_t total = 0;
+        for (size_t i = 0; i < reader->chunks.count; i++) {
+            reader->chunks.at[i].firsts[pool] = total;
+            total += reader->chunks.at[i].counts[pool];
+        }
+        soup->counts[pool] = (uint32_t)vxl_min_size(total, UINT32_MAX);
+        if (pool != VXL_POSITIONS && (total == 0 || (pool == VXL_NORMALS && reader->import->for_voxels_only)))
+            continue;
+        VXL_TRY(vxl_soup_make_pool(context, soup, pool, total));
+        soup->indexed |= 1U << pool;
+    }
+    return vxl_soup_make_pool(context, soup, VXL_COLOURS, soup->counts[VXL_POSITIONS]);
+}
+
+static vxl_status report_chunks(const obj_reader *reader) {
+    vxl_context *context = reader->import->context;
+    const char *unknown = NULL;
+    for (size_t i = 0; i < reader->chunks.count; i++) {
+        const vxl_obj_chunk *chunk = &reader->chunks.at[i];
+        if (chunk->fault)
+            return vxl_fail_at(context, reader->file, chunk->fault_at, chunk->fault);
+        VXL_TRY(vxl_page_failure(context, reader->soup.pages.at[i].status));
+        reader->import->scene->origin.vertices += reader->soup.pages.at[i].corners;
+        unknown = unknown ? unknown : chunk->first_unknown;
+    }
+    if (unknown) {
+        vxl_fail_at(context, reader->file, unknown,
+                    "this and any other statement that is not for polygons was skipped");
+        vxl_log(context, VXL_WARNING, "%s: %s", reader->import->path, context->message);
+    }
+    return VXL_OK;
+}
+
+/* The pool's bit if any vertex has a colour. */
+static unsigned settle_colours(const obj_reader *reader) {
+    bool has_colours = false;
+    bool are_bytes = false;
+    for (size_t i = 0; i < reader->chunks.count; i++) {
+        has_colours |= reader->chunks.at[i].has_colours;
+        are_bytes |= reader->chunks.at[i].brightest > VXL_BRIGHTEST_SHARE;
+    }
+    for (size_t i = 0; are_bytes && i < 4 * (size_t)reader->soup.counts[VXL_COLOURS]; i++)
+        reader->soup.values[VXL_COLOURS][i] /= 255;
+    return has_colours ? 1U << VXL_COLOURS : 0;
+}
+
+static vxl_status load_library(obj_reader *reader, vxl_word name, bool *found) {
+    vxl_import *import = reader->import;
+    char *own_name = strndup(name.start, name.length);
+    char *path = NULL;
+    const vxl_reference reference = {own_name, false, import->path, import->path, import->texture_dir};
+    vxl_status status = own_name ? vxl_locate(import->context, &import->finder, &reference, &path)
+                                 : VXL_OUT_OF_MEMORY(import->context);
+    *found = path != NULL;
+    if (path && vxl_table_get(&reader->libraries, path, strlen(path) + 1) == VXL_ABSENT) {
+        status = vxl_table_set(import->context, &reader->libraries, path, strlen(path) + 1, 0);
+        if (status == VXL_OK)
+            status = vxl_read_mtl(import, path, &reader->materials);
+    }
+    free(own_name);
+    free(path);
+    return status;
+}
+
+/* Renaming a model and its library leaves the old name inside. */
+static vxl_status load_namesake(obj_reader *reader, bool *found) {
+    const char *path = reader->import->path;
+    const char *name = path + vxl_path_folder_length(path);
+    char namesake[FILENAME_MAX];
+    snprintf(namesake, sizeof namesake, "%.*s.mtl", (int)(vxl_path_extension(name) - name), name);
+    return load_library(reader, (vxl_word){namesake, strlen(namesake)}, found);
+}
+
+static vxl_status report_lost_library(obj_reader *reader, vxl_word name) {
+    bool has_namesake = false;
+    VXL_TRY(load_namesake(reader, &has_namesake));
+    reader->lacks_library = true;
+    vxl_log(reader->import->context, VXL_WARNING, "%s: material library %.*s was not found, so %s",
+            reader->import->path, (int)vxl_min_size(name.length, FILENAME_MAX), name.start,
+            has_namesake ? "the one with the model's name is used" : "its materials are grey");
+    return VXL_OK;
+}
+
+/* One name that may hold blanks, or else several that each end in .mtl. */
+static vxl_status load_libraries(obj_reader *reader, vxl_word names) {
+    if (names.length == 0 || vxl_table_get(&reader->libraries, names.start, names.length) != VXL_ABSENT)
+        return VXL_OK;
+    VXL_TRY(vxl_table_set(reader->import->context, &reader->libraries, names.start, names.length, 0));
+    reader->has_library = true;
+    bool found = false;
+    VXL_TRY(load_library(reader, names, &found));
+    const char *end = names.start + names.length;
+    for (const char *at = names.start, *start = at; !found && at < end;) {
+        const vxl_word word = vxl_take_word(&at);
+        const char *ending = at - (at[-1] == '"') - 4;
+        if (at < end && (ending < word.start || !vxl_word_is((vxl_word){ending, 4}, ".mtl")))
+            continue;
+        const vxl_word name = {start, (size_t)(at - start)};
+        bool has_one = false;
+        VXL_TRY(load_library(reader, name, &has_one));
+        if (!has_one)
+            VXL_TRY(report_lost_library(reader, name));
+        start = vxl_skip_blanks(at);
+    }
+    return VXL_OK;
+}
+
+static vxl_status load_all_libraries(obj_reader *reader) {
+    bool uses_materials = false;
+    for (const vxl_obj_chunk *chunk = reader->chunks.at; chunk < reader->chunks.at + reader->chunks.count;
+         chunk++) {
+        for (size_t i = 0; i < chunk->events.count; i++) {
+            uses_materials |= chunk->events.at[i].kind == VXL_OBJ_MATERIAL;
+            if (chunk->events.at[i].kind == VXL_OBJ_LIBRARY)
+                VXL_TRY(load_libraries(reader, chunk->events.at[i].name));
+        }
+    }
+    return uses_materials && !reader->has_library ? load_namesake(reader, &reader->has_library) : VXL_OK;
+}
+
+static vxl_status material_named(obj_reader *reader, vxl_word name, uint32_t *material) {
+    vxl_import *import = reader->import;
+    *material = vxl_table_get(&reader->materials, name.start, name.length);
+    if (*material != VXL_ABSENT || name.length == 0 || vxl_word_is(name, "(null)") ||
+        vxl_word_is(name, "none"))
+        return VXL_OK;
+    if (reader->undefined_count++ == 0)
+        reader->first_undefined = name;
+    *material = (uint32_t)import->materials.count;
+    VXL_TRY(vxl_import_material(import, name.start, name.length));
+    return vxl_table_set(import->context, &reader->materials, name.start, name.length, *material);
+}
+
+static vxl_status node_named(obj_reader *reader, uint32_t parent, vxl_word name, uint32_t *node) {
+    vxl_context *context = reader->import->context;
+    const size_t bytes = sizeof parent + name.length;
+    VXL_TRY(VXL_RESERVE(context, reader->key, bytes));
+    memcpy(mempcpy(reader->key.at, &parent, sizeof parent), name.start, name.length);
+    *node = vxl_table_get(&reader->nodes, reader->key.at, bytes);
+    if (*node != VXL_ABSENT)
+        return VXL_OK;
+    VXL_TRY(vxl_import_node(reader->import, name.start, name.length, parent, node));
+    return vxl_table_set(context, &reader->nodes, reader->key.at, bytes, *node);
+}
+
+/* What the statements so far say of the next faces. */
+typedef struct obj_state {
+    vxl_word names[VXL_OBJ_LIBRARY];
+    uint32_t pools;
+} obj_state;
+
+/* A group within an object is its child. */
+static vxl_status add_run(obj_reader *reader, const obj_state *state, vxl_run_of_faces run) {
+    const vxl_word object = state->names[VXL_OBJ_OBJECT];
+    const vxl_word group = state->names[VXL_OBJ_GROUP];
+    if (run.face_count == 0)
+        return VXL_OK;
+    run.pools |= state->pools;
+    VXL_TRY(node_named(reader, VXL_ABSENT, object.length > 0 ? object : group, &run.node));
+    if (object.length > 0 && group.length > 0)
+        VXL_TRY(node_named(reader, run.node, group, &run.node));
+    VXL_TRY(material_named(reader, state->names[VXL_OBJ_MATERIAL], &run.material));
+    return vxl_soup_add_run(reader->import->context, &reader->soup, run);
+}
+
+static void apply_event(obj_state *state, const vxl_obj_event *event) {
+    if (event->kind == VXL_OBJ_POOLS)
+        state->pools = event->pools;
+    else if (event->kind != VXL_OBJ_LIBRARY)
+        state->names[event->kind] = event->name;
+    if (event->kind == VXL_OBJ_OBJECT)
+        state->names[VXL_OBJ_GROUP].length = 0;
+}
+
+static vxl_status find_runs(obj_reader *reader) {
+    const unsigned colours = settle_colours(reader);
+    obj_state state = {.names = {{""}, {""}, {""}}};
+    for (uint32_t page = 0; page < reader->chunks.count; page++) {
+        const vxl_obj_chunk *chunk = &reader->chunks.at[page];
+        uint32_t first = 0;
+        for (size_t i = 0; i <= chunk->events.count; i++) {
+            const bool is_last = i == chunk->events.count;
+            const uint32_t end = is_last ? (uint32_t)reader->soup.pages.at[page].faces[0].count
+                                         : chunk->events.at[i].faces_before;
+            VXL_TRY(
+                add_run(reader, &state,
+                        (vxl_run_of_faces){
+                            .pools = colours, .page = page, .first_face = first, .face_count = end - first}));
+            first = end;
+            if (!is_last)
+                apply_event(&state, &chunk->events.at[i]);
+        }
+    }
+    const vxl_word name = reader->first_undefined;
+    if (reader->undefined_count > 0 && !reader->lacks_library)
+        vxl_log(reader->import->context, VXL_WARNING,
+                "%s: line %zu: no material library defines '%.*s'%s grey", reader->import->path,
+                vxl_line_number(reader->file, name.start), (int)vxl_min_size(name.length, FILENAME_MAX),
+                name.start, reader->undefined_count > 1 ? " or some others, so they are" : ", so it is");
+    return VXL_OK;
+}
+
+static vxl_status read_obj(obj_reader *reader) {
+    vxl_context *context = reader->import->context;
+    VXL_TRY(vxl_decode_text(context, reader->file));
+    VXL_TRY(cut_into_chunks(reader));
+    VXL_TRY(vxl_parallel(context, (vxl_progress_range){VXL_STAGE_LOAD, 0, 0.1}, reader->chunks.count,
+                         count_chunk, reader));
+    VXL_TRY(make_pools(reader));
+    VXL_TRY(vxl_parallel(context, (vxl_progress_range){VXL_STAGE_LOAD, 0.1, 0.45}, reader->chunks.count,
+                         parse_chunk, reader));
+    VXL_TRY(report_chunks(reader));
+    VXL_TRY(load_all_libraries(reader));
+    VXL_TRY(find_runs(reader));
+    vxl_unmap(reader->file);
+    return vxl_soup_import(reader->import, &reader->soup);
+}
+
+vxl_status vxl_read_obj(vxl_import *import, vxl_mapping *file) {
+    obj_reader reader = {import, file};
+    const vxl_status status = read_obj(&reader);
+    for (size_t i = 0; i < reader.chunks.count; i++)
+        free(reader.chunks.at[i].events.at);
+    free(reader.chunks.at);
+    free(reader.key.at);
+    vxl_soup_free(&reader.soup);
+    vxl_table_free(&reader.libraries);
+    vxl_table_free(&reader.materials);
+    vxl_table_free(&reader.nodes);
+    return status;
+}

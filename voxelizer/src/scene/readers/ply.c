@@ -1,0 +1,236 @@
+/* From a PLY's rows to a soup. */
+#include "scene/readers/ply.h"
+
+#include "scene/readers/readers.h"
+#include "scene/readers/soup.h"
+
+#include <float.h>
+#include <stdlib.h>
+
+typedef struct ply_reader {
+    vxl_ply ply;
+    vxl_soup soup;
+    const vxl_ply_element *vertices, *faces;
+    unsigned pools;
+    uint32_t node;
+    double row[VXL_PLY_UNUSED + 1];
+    VXL_LIST(double) lists[2]; /* the row's corners, and their UVs */
+    size_t corner_uv_room;
+    double farthest; /* coordinate */
+} ply_reader;
+
+static const int first_meanings[VXL_POOLS] = {VXL_PLY_X, VXL_PLY_NORMAL_X, VXL_PLY_U, VXL_PLY_RED};
+
+static bool has_pool(const vxl_ply_element *element, int pool) {
+    bool has = element != NULL;
+    for (int i = 0; has && i < (pool == VXL_UVS ? 2 : 3); i++)
+        has = element->types[first_meanings[pool] + i] != VXL_PLY_NONE;
+    return has;
+}
+
+static const vxl_ply_element *element_named(const vxl_ply *ply, const char *name) {
+    for (size_t i = 0; i < ply->elements.count; i++) {
+        if (vxl_word_is(ply->elements.at[i].name, name) && ply->elements.at[i].rows > 0)
+            return &ply->elements.at[i];
+    }
+    return NULL;
+}
+
+static vxl_status read_list(ply_reader *reader, const vxl_ply_property *property) {
+    vxl_ply *ply = &reader->ply;
+    double length = 0;
+    VXL_TRY(vxl_ply_read_value(ply, property->length_type, &length));
+    if (!(length >= 0) || length != floor(length))
+        return vxl_ply_fail(ply, "a list's length is not a count");
+    if (length > (double)ply->file->bytes)
+        return vxl_ply_truncated(ply);
+    const bool is_kept = property->meaning != VXL_PLY_UNUSED;
+    const int which = property->meaning == VXL_PLY_CORNER_UVS;
+    if (is_kept) {
+        reader->lists[which].count = 0;
+        VXL_TRY(VXL_RESERVE(ply->import->context, reader->lists[which], (size_t)length));
+        reader->lists[which].count = (size_t)length;
+    }
+    for (size_t i = 0; i < (size_t)length; i++)
+        VXL_TRY(vxl_ply_read_value(ply, property->type,
+                                   is_kept ? &reader->lists[which].at[i] : &reader->row[VXL_PLY_UNUSED]));
+    return VXL_OK;
+}
+
+static vxl_status read_row(ply_reader *reader, const vxl_ply_element *element) {
+    for (size_t i = 0; i < element->property_count; i++) {
+        const vxl_ply_property *property = &reader->ply.properties.at[element->first_property + i];
+        VXL_TRY(property->length_type != VXL_PLY_NONE
+                    ? read_list(reader, property)
+                    : vxl_ply_read_value(&reader->ply, property->type, &reader->row[property->meaning]));
+    }
+    return VXL_OK;
+}
+
+static void keep_values(ply_reader *reader, int pool, size_t index) {
+    float *values = reader->soup.values[pool] + vxl_pool_width(pool) * index;
+    for (size_t i = 0; i < vxl_pool_width(pool); i++)
+        values[i] = i == 3 ? 1 : (float)reader->row[(size_t)first_meanings[pool] + i];
+}
+
+static void keep_vertex(ply_reader *reader, size_t index) {
+    memcpy(reader->soup.points + 3 * index, reader->row + VXL_PLY_X, sizeof(double[3]));
+    if (isfinite(vxl_sum_abs(reader->row + VXL_PLY_X)))
+        reader->farthest = vxl_max(reader->farthest, vxl_max_abs(reader->row + VXL_PLY_X));
+    for (int pool = VXL_NORMALS; pool < VXL_POOLS; pool++) {
+        if ((reader->pools & ~reader->soup.indexed) >> pool & 1)
+            keep_values(reader, pool, index);
+    }
+}
+
+static vxl_status keep_corner_uvs(ply_reader *reader) {
+    vxl_soup *soup = &reader->soup;
+    const size_t count = reader->lists[0].count;
+    VXL_TRY(vxl_list_reserve(reader->ply.import->context, &soup->values[VXL_UVS], &reader->corner_uv_room,
+                             soup->counts[VXL_UVS], count, sizeof(float[2])));
+    for (size_t i = 0; i < 2 * count; i++)
+        soup->values[VXL_UVS][2 * (size_t)soup->counts[VXL_UVS] + i] = (float)reader->lists[1].at[i];
+    soup->counts[VXL_UVS] += (uint32_t)count;
+    return VXL_OK;
+}
+
+/* `places` are in the row's list. Without them, the polygon is the whole list. */
+static vxl_status add_polygon(ply_reader *reader, size_t row, const size_t *places, size_t count) {
+    vxl_soup *soup = &reader->soup;
+    vxl_open_polygon polygon = {.corner_count = 0};
+    vxl_status status = VXL_OK;
+    for (size_t k = 0; k < count && status == VXL_OK; k++) {
+        const double index = reader->lists[0].at[places ? places[k] : k];
+        if (!(index >= 0 && index < soup->counts[VXL_POSITIONS]) || index != (uint32_t)index)
+            return vxl_ply_fail(&reader->ply, "a face's vertex index is out of range");
+        const uint32_t corner[VXL_POOLS] = {(uint32_t)index, 0, soup->counts[VXL_UVS] + (uint32_t)k,
+                                            (uint32_t)row};
+        status = vxl_page_add_corner(soup->pages.at, soup->indexed, &polygon, corner);
+    }
+    return vxl_page_failure(reader->ply.import->context,
+                            status == VXL_OK ? vxl_page_close_polygon(soup->pages.at, &polygon) : status);
+}
+
+/* -1 starts a new strip. */
+static vxl_status add_strips(ply_reader *reader, size_t row) {
+    for (size_t k = 0, start = 0; k < reader->lists[0].count; k++) {
+        const size_t flipped = (k - start) % 2;
+        if (reader->lists[0].at[k] == -1)
+            start = k + 1;
+        else if (k >= start + 2)
+            VXL_TRY(add_polygon(reader, row, (size_t[]){k - 2 + flipped, k - 1 - flipped, k}, 3));
+    }
+    return VXL_OK;
+}
+
+static vxl_status keep_face(ply_reader *reader, size_t row) {
+    vxl_import *import = reader->ply.import;
+    vxl_soup *soup = &reader->soup;
+    const double texture = reader->faces->types[VXL_PLY_TEXTURE] ? reader->row[VXL_PLY_TEXTURE] : 0;
+    vxl_run_of_faces run = {.node = reader->node,
+                            .material = texture >= 0 && texture < (double)import->materials.count
+                                            ? (uint32_t)texture
+                                            : VXL_ABSENT,
+                            .pools = reader->pools,
+                            .first_face = (uint32_t)soup->pages.at->faces[0].count};
+    const bool is_strip = vxl_word_is(reader->faces->name, "tristrips");
+    VXL_TRY(is_strip ? add_strips(reader, row) : add_polygon(reader, row, NULL, reader->lists[0].count));
+    if (soup->indexed >> VXL_COLOURS & 1)
+        keep_values(reader, VXL_COLOURS, row);
+    if (soup->indexed >> VXL_UVS & 1) {
+        if (!is_strip && reader->lists[1].count == 2 * reader->lists[0].count)
+            VXL_TRY(keep_corner_uvs(reader));
+        else
+            run.pools &= ~(1U << VXL_UVS);
+    }
+    run.face_count = (uint32_t)soup->pages.at->faces[0].count - run.first_face;
+    return vxl_soup_add_run(import->context, soup, run);
+}
+
+static vxl_status make_pools(ply_reader *reader) {
+    vxl_context *context = reader->ply.import->context;
+    vxl_soup *soup = &reader->soup;
+    reader->vertices = element_named(&reader->ply, "vertex");
+    reader->faces = element_named(&reader->ply, "face");
+    reader->faces = reader->faces ? reader->faces : element_named(&reader->ply, "tristrips");
+    if (!has_pool(reader->vertices, VXL_POSITIONS) ||
+        (reader->faces && !reader->faces->types[VXL_PLY_CORNERS]))
+        return VXL_FAIL(context, VXL_ERROR_DATA,
+                        "its header lacks vertices with x, y and z, or faces with vertex_indices");
+    soup->indexed = 1U << VXL_POSITIONS;
+    if (reader->faces && reader->faces->types[VXL_PLY_CORNER_UVS])
+        soup->indexed |= 1U << VXL_UVS;
+    if (has_pool(reader->faces, VXL_COLOURS) && !has_pool(reader->vertices, VXL_COLOURS)) {
+        soup->indexed |= 1U << VXL_COLOURS;
+        VXL_TRY(vxl_soup_make_pool(context, soup, VXL_COLOURS, reader->faces->rows));
+    }
+    reader->pools = soup->indexed;
+    for (int pool = 0; pool < VXL_POOLS; pool++) {
+        if (has_pool(reader->vertices, pool) && (pool == VXL_POSITIONS || !(soup->indexed >> pool & 1))) {
+            VXL_TRY(vxl_soup_make_pool(context, soup, pool, reader->vertices->rows));
+            reader->pools |= 1U << pool;
+        }
+    }
+    return vxl_soup_make_pages(context, soup, 1);
+}
+
+static vxl_status read_rows(ply_reader *reader, const vxl_ply_element *element) {
+    enum { ROWS_BETWEEN_REPORTS = 1 << 18 };
+    vxl_ply *ply = &reader->ply;
+    for (size_t row = 0; row < element->rows && element->property_count > 0; row++) {
+        VXL_TRY(read_row(reader, element));
+        if (element == reader->vertices)
+            keep_vertex(reader, row);
+        else if (element == reader->faces)
+            VXL_TRY(keep_face(reader, row));
+        if (row % ROWS_BETWEEN_REPORTS == 0)
+            VXL_TRY(vxl_progress(ply->import->context, VXL_STAGE_LOAD,
+                                 0.45 * (double)(ply->at - ply->file->data) / (double)ply->file->bytes));
+    }
+    return VXL_OK;
+}
+
+/* Whole numbers are bytes, unless they are too large for that. */
+static void scale_colours(ply_reader *reader) {
+    const vxl_ply_element *owner = reader->soup.indexed >> VXL_COLOURS & 1 ? reader->faces : reader->vertices;
+    float *values = reader->soup.values[VXL_COLOURS];
+    const size_t count = 4 * (size_t)reader->soup.counts[VXL_COLOURS];
+    double brightest = 0;
+    for (size_t i = 0; i < count; i++)
+        brightest = vxl_max(values[i], brightest);
+    const bool are_shares = owner->types[VXL_PLY_RED] >= VXL_PLY_FLOAT && brightest <= VXL_BRIGHTEST_SHARE;
+    for (size_t i = 0; i < count && !are_shares; i++)
+        values[i] /= brightest > UINT8_MAX ? UINT16_MAX : UINT8_MAX;
+}
+
+static vxl_status read_ply(ply_reader *reader) {
+    vxl_ply *ply = &reader->ply;
+    vxl_import *import = ply->import;
+    VXL_TRY(vxl_ply_read_header(ply));
+    VXL_TRY(make_pools(reader));
+    VXL_TRY(vxl_import_node(import, "", 0, VXL_ABSENT, &reader->node));
+    for (size_t i = 0; i < ply->elements.count; i++)
+        VXL_TRY(read_rows(reader, &ply->elements.at[i]));
+    if ((ply->at = vxl_skip_space(ply->at)) < ply->file->data + ply->file->bytes && *ply->at)
+        return vxl_ply_fail(ply, "there is more than its header announces, so one of the two is wrong");
+    scale_colours(reader);
+    import->scene->origin.vertices =
+        reader->soup.indexed == 1U << VXL_POSITIONS ? reader->vertices->rows : reader->soup.pages.at->corners;
+    if (ply->format != VXL_PLY_TEXT && reader->vertices->types[VXL_PLY_X] == VXL_PLY_FLOAT &&
+        reader->farthest > 0)
+        import->scene->origin.step = ldexp(FLT_EPSILON, ilogb(reader->farthest));
+    return vxl_soup_import(import, &reader->soup);
+}
+
+vxl_status vxl_read_ply(vxl_import *import, vxl_mapping *file) {
+    ply_reader reader = {.ply = {import, file}};
+    vxl_status status = vxl_decode_text(import->context, file);
+    if (status == VXL_OK)
+        status = read_ply(&reader);
+    free(reader.ply.elements.at);
+    free(reader.ply.properties.at);
+    free(reader.lists[0].at);
+    free(reader.lists[1].at);
+    vxl_soup_free(&reader.soup);
+    return status;
+}

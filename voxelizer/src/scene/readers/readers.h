@@ -1,0 +1,9 @@
+/* The formats that we read ourselves: Assimp is slow on them, keeps only floats, and misreads or hangs on
+ * files that people really have. A reader may replace or release the mapping. */
+#pragma once
+
+#include "scene/import/import.h"
+
+vxl_status vxl_read_obj(vxl_import *import, vxl_mapping *file);
+vxl_status vxl_read_ply(vxl_import *import, vxl_mapping *file);
+vxl_status vxl_read_off(vxl_import *import, vxl_mapping *file);

@@ -1,0 +1,64 @@
+/* A soup's storage. */
+#include "scene/readers/soup.h"
+
+#include <stdlib.h>
+
+vxl_status vxl_soup_make_pool(vxl_context *context, vxl_soup *soup, int pool, uint64_t count) {
+    if (count > 4000000000U)
+        return VXL_FAIL(context, VXL_ERROR_LIMIT, "it has more than 4,000,000,000 vertices");
+    soup->counts[pool] = (uint32_t)count;
+    soup->values[pool] = calloc(count + 1, vxl_pool_width(pool) * sizeof(float));
+    if (pool == VXL_POSITIONS)
+        soup->points = calloc(count + 1, sizeof(double[3]));
+    return soup->values[pool] && (pool != VXL_POSITIONS || soup->points) ? VXL_OK
+                                                                         : VXL_OUT_OF_MEMORY(context);
+}
+
+vxl_status vxl_soup_make_pages(vxl_context *context, vxl_soup *soup, size_t count) {
+    VXL_TRY(VXL_RESERVE(context, soup->pages, count));
+    while (count-- > 0)
+        soup->pages.at[soup->pages.count++] = (vxl_page){0};
+    return VXL_OK;
+}
+
+vxl_status vxl_soup_add_run(vxl_context *context, vxl_soup *soup, vxl_run_of_faces run) {
+    vxl_run_of_faces *last = soup->runs.count > 0 ? &soup->runs.at[soup->runs.count - 1] : NULL;
+    if (last && last->node == run.node && last->material == run.material && last->pools == run.pools &&
+        last->page == run.page) {
+        last->face_count += run.face_count;
+    } else if (run.face_count > 0) {
+        VXL_TRY(VXL_RESERVE(context, soup->runs, 1));
+        soup->runs.at[soup->runs.count++] = run;
+    }
+    return VXL_OK;
+}
+
+vxl_status vxl_page_reserve(vxl_page *page, unsigned indexed, size_t faces) {
+    if (page->faces[0].count + faces > VXL_MAX_TRIANGLES)
+        return VXL_ERROR_LIMIT;
+    /* The positions last, since their room stands for that of all. */
+    for (int pool = VXL_POOLS - 1; pool >= 0; pool--)
+        VXL_TRY(VXL_RESERVE(NULL, page->faces[pool], indexed >> pool & 1 ? faces : 0));
+    return VXL_OK;
+}
+
+vxl_status vxl_page_failure(vxl_context *context, vxl_status status) {
+    if (status == VXL_ERROR_LIMIT)
+        return VXL_FAIL(
+            context, status,
+            "it has more than 1,000,000,000 triangles, or a concave polygon of more than 65,536 corners");
+    return status == VXL_OK ? VXL_OK : VXL_OUT_OF_MEMORY(context);
+}
+
+void vxl_soup_free(vxl_soup *soup) {
+    for (int pool = 0; pool < VXL_POOLS; pool++) {
+        free(soup->values[pool]);
+        for (size_t i = 0; i < soup->pages.count; i++)
+            free(soup->pages.at[i].faces[pool].at);
+    }
+    for (size_t i = 0; i < soup->pages.count; i++)
+        free(soup->pages.at[i].fans.at);
+    free(soup->points);
+    free(soup->pages.at);
+    free(soup->runs.at);
+}

@@ -1,0 +1,152 @@
+#include "scene/readers/text.h"
+
+#include "base/list.h"
+
+#include <iconv.h>
+#include <math.h>
+
+vxl_word vxl_take_word(const char **at) {
+    const char *start = vxl_skip_blanks(*at);
+    for (*at = start; !vxl_ends_word(**at);)
+        ++*at;
+    return (vxl_word){start, (size_t)(*at - start)};
+}
+
+static bool starts_with(const char *at, const char *lower_case) {
+    for (; *lower_case; at++, lower_case++) {
+        if ((vxl_is_letter(*at) ? *at | 0x20 : *at) != *lower_case)
+            return false;
+    }
+    return true;
+}
+
+bool vxl_word_is(vxl_word word, const char *lower_case) {
+    return word.length == strlen(lower_case) && starts_with(word.start, lower_case);
+}
+
+vxl_word vxl_take_rest(const char **at) {
+    vxl_word rest = {vxl_skip_blanks(*at), 0};
+    for (vxl_word word; (word = vxl_take_word(at)).length > 0 && !vxl_word_is(word, "#");)
+        rest.length = (size_t)(*at - rest.start);
+    *at = vxl_line_end(*at);
+    return rest;
+}
+
+/* As C libraries print them, Microsoft's "1.#QNAN" and "nan(ind)" included. */
+static const char *read_non_finite(const char *at, double *value) {
+    static const char *const spellings[] = {"infinity", "inf",     "nan",    "1.#inf",
+                                            "1.#ind",   "1.#qnan", "1.#snan"};
+    for (size_t i = 0; i < sizeof spellings / sizeof spellings[0]; i++) {
+        if (starts_with(at, spellings[i])) {
+            *value = NAN;
+            at += strlen(spellings[i]);
+            return at + (starts_with(at, "(ind)") ? 5 : strspn(at, "0"));
+        }
+    }
+    return NULL;
+}
+
+static const char *read_exponent(const char *at, int64_t *exponent) {
+    const char *digit = at + 1 + (at[1] == '-' || at[1] == '+');
+    if ((*at | 0x20) != 'e' || !vxl_is_digit(*digit))
+        return at;
+    int64_t stated = 0;
+    for (; vxl_is_digit(*digit); digit++)
+        stated = stated < INT32_MAX ? 10 * stated + (*digit - '0') : stated;
+    *exponent += at[1] == '-' ? -stated : stated;
+    return digit;
+}
+
+static inline double times_power_of_ten(double value, int64_t exponent) {
+    static const double exact[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
+                                   1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+    if (exponent >= -22 && exponent <= 22)
+        return exponent < 0 ? value / exact[-exponent] : value * exact[exponent];
+    return value == 0 ? 0 : value * pow(10, (double)exponent);
+}
+
+const char *vxl_read_number(const char *at, double *value) {
+    const int64_t room_for_a_digit = INT64_MAX / 10;
+    const bool negative = *at == '-';
+    const char *start = at += negative || *at == '+';
+    int64_t digits = 0;
+    int64_t exponent = 0;
+    for (; vxl_is_digit(*at); at++) {
+        if (digits < room_for_a_digit)
+            digits = 10 * digits + (*at - '0');
+        else
+            exponent++;
+    }
+    const bool has_whole_part = at > start;
+    if (*at == '.' || (*at == ',' && vxl_is_digit(at[1]))) {
+        for (at++; vxl_is_digit(*at); at++) {
+            if (digits < room_for_a_digit) {
+                digits = 10 * digits + (*at - '0');
+                exponent--;
+            }
+        }
+    }
+    if (!has_whole_part && at - start < 2)
+        return read_non_finite(start, value);
+    if (*at == '#' && read_non_finite(start, value))
+        return read_non_finite(start, value);
+    at = read_exponent(at, &exponent);
+    *value = times_power_of_ten((double)(negative ? -digits : digits), exponent);
+    return at;
+}
+
+bool vxl_take_number(const char **at, double *value) {
+    const char *end = vxl_read_number(vxl_skip_blanks(*at), value);
+    if (!end || !(vxl_ends_word(*end) || *end == '#'))
+        return false;
+    *at = end;
+    return true;
+}
+
+vxl_status vxl_decode_text(vxl_context *context, vxl_mapping *file) {
+    if (memcmp(file->data, "\xFF\xFE", 2) != 0 && memcmp(file->data, "\xFE\xFF", 2) != 0)
+        return VXL_OK;
+    vxl_mapping decoded;
+    VXL_TRY(vxl_map_zeros(context, file->bytes / 2 * 3, &decoded));
+    vxl_mapping unread = *file;
+    vxl_mapping room = decoded;
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    const bool opened = (intptr_t)converter != -1;
+    const bool converted =
+        opened && iconv(converter, &unread.data, &unread.bytes, &room.data, &room.bytes) != (size_t)-1;
+    if (opened)
+        iconv_close(converter);
+    vxl_mapping fitted = {0};
+    const vxl_status status =
+        converted ? vxl_map_zeros(context, decoded.bytes - room.bytes, &fitted)
+                  : VXL_FAIL(context, VXL_ERROR_DATA, "it is not valid UTF-16; save it as UTF-8");
+    if (status == VXL_OK) {
+        memcpy(fitted.data, decoded.data, fitted.bytes);
+        vxl_unmap(file);
+        *file = fitted;
+    }
+    vxl_unmap(&decoded);
+    return status;
+}
+
+size_t vxl_line_number(const vxl_mapping *file, const char *at) {
+    size_t line = 1;
+    for (const char *letter = file->data; letter < at; letter++)
+        line += *letter == '\n' || (*letter == '\r' && letter[1] != '\n');
+    return line;
+}
+
+vxl_status vxl_fail_at(vxl_context *context, const vxl_mapping *file, const char *at, const char *cause) {
+    enum { MOST_QUOTED = 40 };
+    const size_t line = vxl_line_number(file, at);
+    const vxl_word word = vxl_take_word(&at);
+    if (*at == '\0' && at < file->data + file->bytes)
+        return VXL_FAIL(context, VXL_ERROR_DATA,
+                        "line %zu: there is a zero byte, so the file is damaged, not text, or UTF-16 without "
+                        "a byte order mark",
+                        line);
+    if (word.length == 0)
+        return VXL_FAIL(context, VXL_ERROR_DATA, "line %zu: %s", line, cause);
+    return VXL_FAIL(context, VXL_ERROR_DATA, "line %zu, at '%.*s': %s", line,
+                    (int)vxl_min_size(word.length, MOST_QUOTED), word.start, cause);
+}

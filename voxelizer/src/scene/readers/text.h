@@ -1,0 +1,71 @@
+/* Scanning mapped text, which zeros follow. Nothing here depends on the locale. */
+#pragma once
+
+#include "base/mapping.h"
+
+#include <string.h>
+
+typedef struct vxl_word {
+    const char *start;
+    size_t length;
+} vxl_word;
+
+static inline bool vxl_is_blank(char letter) {
+    return letter == ' ' || letter == '\t' || letter == '\f' || letter == '\v';
+}
+
+static inline bool vxl_ends_line(char letter) {
+    return letter == '\n' || letter == '\r' || letter == '\0';
+}
+
+static inline bool vxl_is_digit(char letter) {
+    return (unsigned char)(letter - '0') < 10;
+}
+
+static inline bool vxl_is_letter(char letter) {
+    return (unsigned char)((letter | 0x20) - 'a') < 26;
+}
+
+static inline bool vxl_ends_word(char letter) {
+    return vxl_is_blank(letter) || vxl_ends_line(letter);
+}
+
+static inline const char *vxl_skip_blanks(const char *at) {
+    while (vxl_is_blank(*at))
+        at++;
+    return at;
+}
+
+/* To the next thing written, past blanks, line ends and the marks that files and their joining leave. */
+static inline const char *vxl_skip_space(const char *at) {
+    const char end_of_dos_file = 0x1A;
+    for (;; at++) {
+        if ((unsigned char)*at == 0xEF && memcmp(at, "\xEF\xBB\xBF", 3) == 0)
+            at += 2;
+        else if (*at != '\n' && *at != '\r' && !vxl_is_blank(*at) && *at != end_of_dos_file)
+            return at;
+    }
+}
+
+static inline const char *vxl_line_end(const char *at) {
+    return at + strcspn(at, "\r\n");
+}
+
+/* Moves `*at` past it. At the line's end the word is empty. */
+vxl_word vxl_take_word(const char **at);
+/* In any letter case. */
+bool vxl_word_is(vxl_word word, const char *lower_case);
+/* A name: the rest of the line without its blanks or a comment. "Material #1" is a name, "# 1" a comment. */
+vxl_word vxl_take_rest(const char **at);
+
+/* The end of the number that starts here, or NULL. A decimal comma is read as a point. Only the last of a
+ * double's bits may be off. */
+const char *vxl_read_number(const char *at, double *value);
+/* A word that is all one number. If it is not, `*at` stays. */
+bool vxl_take_number(const char **at, double *value);
+
+/* Turns UTF-16 with a byte order mark into UTF-8, in a new mapping. */
+vxl_status vxl_decode_text(vxl_context *context, vxl_mapping *file);
+/* "line N: " and the cause, then the word at `at` if it is not NUL or a line's end. */
+vxl_status vxl_fail_at(vxl_context *context, const vxl_mapping *file, const char *at, const char *cause);
+size_t vxl_line_number(const vxl_mapping *file, const char *at);

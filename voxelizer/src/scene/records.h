@@ -1,0 +1,160 @@
+/* The records of a scene's arrays. A baked scene is these written out, so docs/vxb-format.md describes them
+ * too, they have no padding, and changing one takes a new version of that format. */
+#pragma once
+
+#include "base/table.h"
+#include "base/vector.h"
+
+enum { VXL_MAX_TEXTURE_LEVELS = 16 };
+
+/* A `name` is an offset into the scene's text, where 0 is the empty one. */
+
+/* A box, and a sphere about its middle. Empty if `low` is above `high`. */
+typedef struct vxl_bounds {
+    double low[3], high[3];
+    double radius;
+} vxl_bounds;
+
+#define VXL_NO_BOUNDS ((vxl_bounds){{HUGE_VAL, HUGE_VAL, HUGE_VAL}, {-HUGE_VAL, -HUGE_VAL, -HUGE_VAL}, 0})
+
+typedef struct vxl_totals {
+    uint64_t listed_triangles, usable_triangles, not_finite_triangles; /* over all instances */
+    vxl_bounds bounds;
+    double projected_area; /* the triangles' shadows along all three axes, in world units */
+    double float_step;     /* the coarsest rounding of any coordinate, in world units */
+} vxl_totals;
+
+typedef struct vxl_origin {
+    uint64_t vertices;      /* before deindexing */
+    double metres_per_unit; /* 0 if unknown */
+    double step; /* the coarsest rounding of a place in the file, where the meshes do not show it */
+} vxl_origin;
+
+typedef struct vxl_face {
+    uint32_t corners[3]; /* count from the mesh's first vertex */
+} vxl_face;
+
+/* What a vertex may hold, in the order that it does. */
+typedef enum vxl_slot {
+    VXL_SLOT_POSITION,
+    VXL_SLOT_NORMAL,
+    VXL_SLOT_TANGENT,    /* x, y, z and the bitangent's sign */
+    VXL_SLOT_UV,         /* with the texture's transform applied, and v pointing down */
+    VXL_SLOT_MASK_UV,    /* likewise */
+    VXL_SLOT_COLOUR,     /* linear r, g, b and alpha */
+    VXL_SLOT_INFLUENCES, /* pairs of a joint's number within the mesh, and its weight */
+    VXL_SLOT_COUNT
+} vxl_slot;
+
+typedef struct vxl_sampler {
+    uint32_t texture; /* or VXL_ABSENT */
+    uint32_t wrap[2];
+} vxl_sampler;
+
+/* A material as it applies to one mesh. The fields mean what those of vxl_mesh_desc do. */
+typedef struct vxl_surface {
+    float colour[4];
+    float cutoff;
+    uint32_t has_vertex_alpha;
+    vxl_sampler paint, mask;
+} vxl_surface;
+
+/* The triangles of one object that share a material. */
+typedef struct vxl_mesh {
+    uint64_t first_float;
+    uint32_t vertex_count, stride;    /* the stride and the offsets count floats */
+    uint32_t offsets[VXL_SLOT_COUNT]; /* 0 for what is absent; the position never is */
+    uint32_t first_face, listed_face_count;
+    uint32_t face_count; /* those that are finite and have an area, which come first */
+    uint32_t not_finite_face_count;
+    uint32_t first_joint, joint_count, influence_count;
+    uint32_t first_morph, morph_count;
+    uint32_t material; /* or VXL_ABSENT */
+    uint32_t is_posed; /* it is an instance's deformed copy of another mesh */
+    vxl_surface surface;
+    double centre[3]; /* was subtracted from its positions */
+    vxl_bounds bounds;
+    double shadows[3]; /* its faces' areas, seen along each axis */
+} vxl_mesh;
+
+typedef struct vxl_instance {
+    vxl_affine to_world; /* from the mesh's positions as they are stored */
+    uint32_t mesh;
+    uint32_t node;         /* or VXL_ABSENT */
+    uint32_t rest_mesh;    /* of which `mesh` is the posed copy, or VXL_ABSENT */
+    uint32_t first_weight; /* in the numbers: the saved weight of each of its morph targets */
+} vxl_instance;
+
+typedef struct vxl_material {
+    uint32_t name, texture;
+    float colour[4];
+} vxl_material;
+
+typedef struct vxl_texture {
+    uint32_t name;
+    uint32_t width, height, level_count;
+    uint32_t alpha;            /* a vxl_alpha. A cut-out's is the share of each texel that is left. */
+    uint32_t alpha_is_a_guess; /* the file does not say that it is a cut-out */
+    uint32_t first_texel[VXL_MAX_TEXTURE_LEVELS]; /* each level halves the sides, rounding down */
+} vxl_texture;
+
+typedef enum vxl_path { VXL_PATH_TRANSLATION, VXL_PATH_ROTATION, VXL_PATH_SCALE, VXL_PATH_WEIGHT } vxl_path;
+
+/* By vxl_path. A rotation is a quaternion x, y, z, w; the other two leave their fourth number 0. */
+typedef struct vxl_parts {
+    double of[VXL_PATH_WEIGHT][4];
+} vxl_parts;
+
+#define VXL_UNMOVED ((vxl_parts){{{0}, {0, 0, 0, 1}, {1, 1, 1}}})
+
+typedef struct vxl_node {
+    uint32_t name;
+    uint32_t parent; /* an earlier node, or VXL_ABSENT */
+    uint64_t triangles;
+    vxl_affine to_parent;
+    vxl_parts parts;   /* of that, for an animation that replaces only some */
+    vxl_bounds bounds; /* in the world, with its descendants */
+} vxl_node;
+
+typedef struct vxl_joint {
+    vxl_affine from_mesh;
+    uint32_t node, reserved;
+} vxl_joint;
+
+typedef struct vxl_morph {
+    uint64_t first_float; /* x, y, z to add to each vertex */
+    uint32_t name, reserved;
+} vxl_morph;
+
+typedef struct vxl_animation {
+    uint32_t name, first_channel, channel_count, reserved;
+    double seconds;
+} vxl_animation;
+
+typedef enum vxl_interpolation { VXL_LINEAR, VXL_STEP, VXL_CUBIC } vxl_interpolation;
+
+/* A key is its time in seconds and its value. A cubic one is time, slope before, value and slope after. */
+typedef struct vxl_channel {
+    uint32_t node, path;
+    uint32_t morph; /* for VXL_PATH_WEIGHT: which target of the node's meshes */
+    uint32_t interpolation;
+    uint32_t first_number, key_count;
+} vxl_channel;
+
+static inline uint32_t vxl_path_width(uint32_t path) {
+    return path == VXL_PATH_WEIGHT ? 1 : path == VXL_PATH_ROTATION ? 4 : 3;
+}
+
+static inline uint32_t vxl_key_numbers(const vxl_channel *channel) {
+    return 1 + vxl_path_width(channel->path) * (channel->interpolation == VXL_CUBIC ? 3 : 1);
+}
+
+/* In floats. */
+static inline uint64_t vxl_slot_width(const vxl_mesh *mesh, int slot) {
+    static const uint8_t widths[VXL_SLOT_COUNT] = {3, 3, 4, 2, 2, 4};
+    return slot == VXL_SLOT_INFLUENCES ? 2 * (uint64_t)mesh->influence_count : widths[slot];
+}
+
+static inline uint32_t vxl_level_side(uint32_t side, uint32_t level) {
+    return side >> level ? side >> level : 1;
+}
