@@ -32,7 +32,8 @@ static bool time_voxelizer(const char *path) {
     vxl_scene *scene = NULL;
     vxl_scene_info info = {.struct_size = sizeof info};
     const double start = monotonic_seconds();
-    const bool loaded = vxl_context_create(NULL, &context) == VXL_OK && vxl_scene_load(context, path, NULL, &scene) == VXL_OK &&
+    const bool loaded = vxl_context_create(NULL, &context) == VXL_OK &&
+                        vxl_scene_load(context, path, NULL, &scene) == VXL_OK &&
                         vxl_scene_get_info(context, scene, &info) == VXL_OK;
     if (loaded)
         printf("%.6f %" PRIu64 "\n", monotonic_seconds() - start, info.triangles);
@@ -48,5 +49,6 @@ int main(int argc, char **argv) {
         report_error("usage: bench_load voxelizer|assimp MODEL");
         return 2;
     }
-    return (strcmp(argv[1], "assimp") == 0 ? time_assimp : time_voxelizer)(argv[2]) ? EXIT_SUCCESS : EXIT_FAILURE;
+    return (strcmp(argv[1], "assimp") == 0 ? time_assimp : time_voxelizer)(argv[2]) ? EXIT_SUCCESS
+                                                                                    : EXIT_FAILURE;
 }

@@ -2,6 +2,23 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { LARGE_BLOCK_BYTES = 4 << 20 };
+
+void vxl_prefer_large_pages(void *data, size_t bytes) {
+    /* From the page's start: advising only part of a mapping splits it, and realloc() must then copy. */
+    const size_t into_page = (uintptr_t)data % (size_t)getpagesize();
+    if (data && bytes >= LARGE_BLOCK_BYTES)
+        (void)madvise((char *)data - into_page, bytes + into_page, MADV_HUGEPAGE);
+}
+
+void *vxl_large_zeros(size_t count, size_t each) {
+    void *data = calloc(count, each);
+    vxl_prefer_large_pages(data, count * each);
+    return data;
+}
 
 vxl_status vxl_list_reserve(vxl_context *context, void *pointer_to_data, size_t *capacity, size_t count,
                             size_t more, size_t each) {
@@ -16,6 +33,7 @@ vxl_status vxl_list_reserve(vxl_context *context, void *pointer_to_data, size_t 
     if (!data)
         return VXL_OUT_OF_MEMORY(context);
     memcpy(pointer_to_data, &data, sizeof data);
+    vxl_prefer_large_pages(data, wanted * each);
     *capacity = wanted;
     return VXL_OK;
 }

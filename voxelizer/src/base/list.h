@@ -16,6 +16,11 @@
 vxl_status vxl_list_reserve(vxl_context *context, void *pointer_to_data, size_t *capacity, size_t count,
                             size_t more, size_t each);
 
+/* Asks for large pages within a large block. They spare most of its page faults and TLB misses. */
+void vxl_prefer_large_pages(void *data, size_t bytes);
+/* calloc(), with that. */
+void *vxl_large_zeros(size_t count, size_t each);
+
 static inline size_t vxl_min_size(size_t a, size_t b) {
     return a < b ? a : b;
 }

@@ -1,6 +1,7 @@
 #include "base/mapping.h"
 
 #include "base/file.h"
+#include "base/list.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -13,6 +14,7 @@ vxl_status vxl_map_zeros(vxl_context *context, size_t bytes, vxl_mapping *mappin
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (data == MAP_FAILED)
         return VXL_OUT_OF_MEMORY(context);
+    vxl_prefer_large_pages(data, bytes);
     *mapping = (vxl_mapping){data, bytes};
     return VXL_OK;
 }
@@ -20,6 +22,7 @@ vxl_status vxl_map_zeros(vxl_context *context, size_t bytes, vxl_mapping *mappin
 vxl_status vxl_map_descriptor(vxl_context *context, const char *path, int descriptor, size_t bytes,
                               vxl_mapping *mapping) {
     VXL_TRY(vxl_map_zeros(context, bytes, mapping));
+    mapping->is_file = true;
     if (bytes == 0 || mmap(mapping->data, bytes, PROT_READ | PROT_WRITE,
                            MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, descriptor, 0) != MAP_FAILED)
         return VXL_OK;
@@ -36,6 +39,14 @@ vxl_status vxl_map_file(vxl_context *context, const char *path, vxl_mapping *map
     const vxl_status status = vxl_map_descriptor(context, path, descriptor, bytes, mapping);
     close(descriptor);
     return status;
+}
+
+void vxl_mapping_let_go(const vxl_mapping *mapping, const char *begin, const char *end) {
+    const size_t page = (size_t)getpagesize();
+    const size_t first = ((size_t)(begin - mapping->data) + page - 1) / page * page;
+    const size_t last = (size_t)(end - mapping->data) / page * page;
+    if (mapping->is_file && first < last)
+        (void)madvise(mapping->data + first, last - first, MADV_DONTNEED);
 }
 
 void vxl_unmap(vxl_mapping *mapping) {

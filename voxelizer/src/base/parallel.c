@@ -46,7 +46,8 @@ vxl_status vxl_parallel(vxl_context *context, vxl_progress_range range, size_t c
     vxl_status status = VXL_OK;
     while (status == VXL_OK && run_next(&queue)) {
         const double share = (double)vxl_min_size(atomic_load(&queue.next), count) / (double)count;
-        status = vxl_progress(context, range.stage, range.from + share * (range.to - range.from));
+        if (context)
+            status = vxl_progress(context, range.stage, range.from + share * (range.to - range.from));
     }
     atomic_store(&queue.next, count);
     while (started > 0)

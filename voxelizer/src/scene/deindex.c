@@ -1,13 +1,15 @@
-/* Distinct vertices, found by hashing their bytes. */
+/* Distinct vertices, found by hashing their bytes. A batch of corners first proposes its vertices, and only
+ * then gathers and looks them up, so that the cache misses of each step overlap. */
+#include "scene/deindex.h"
+
 #include "base/list.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <voxelizer/deindex.h>
 
 enum { MAX_ATTRIBUTES = 16 };
 
-/* With open addressing, at most half full. */
+/* With open addressing, at most three quarters full. */
 typedef struct vertex_set {
     struct vertex_slot {
         uint32_t hash, number; /* counts from 1, so that zeroed slots are free */
@@ -46,7 +48,7 @@ static inline uint32_t hash_of(const char *bytes, size_t count) {
 }
 
 static bool resize(vertex_set *set, size_t capacity) {
-    struct vertex_slot *slots = calloc(capacity, sizeof *slots);
+    struct vertex_slot *slots = vxl_large_zeros(capacity, sizeof *slots);
     if (!slots)
         return false;
     for (size_t i = 0; i < set->capacity; i++) {
@@ -63,58 +65,121 @@ static bool resize(vertex_set *set, size_t capacity) {
     return true;
 }
 
-/* The candidate lies after the last vertex, and stays there if it is new. Returns 0 if memory runs out. */
-static inline uint32_t number_candidate(vertex_set *set) {
-    if (set->count >= set->capacity / 2 && !resize(set, 4 * set->capacity))
-        return 0;
-    const char *candidate = set->vertices + set->count * set->vertex_bytes;
-    const uint32_t hash = hash_of(candidate, set->vertex_bytes);
-    for (size_t place = hash;; place++) {
-        struct vertex_slot *slot = &set->slots[place & (set->capacity - 1)];
-        if (!slot->number) {
-            *slot = (struct vertex_slot){hash, ++set->count};
-            return set->count;
-        }
-        if (slot->hash == hash &&
-            memcmp(set->vertices + (slot->number - 1) * set->vertex_bytes, candidate, set->vertex_bytes) == 0)
-            return slot->number;
-    }
+/* A vertex that may be new. Until that is known, it has the number and the place that it would then get. */
+typedef struct candidate {
+    uint32_t *entry;
+    uint32_t hash, indices[MAX_ATTRIBUTES];
+} candidate;
+
+typedef struct deindexer {
+    vxl_context *context;
+    vxl_attribute attributes[MAX_ATTRIBUTES];
+    uint32_t attribute_count;
+    vertex_set set;
+    recent_corners recent;
+    candidate candidates[VXL_DEINDEX_BATCH];
+    uint32_t candidate_count;
+} deindexer;
+
+static inline char *vertex_at(const vertex_set *set, uint32_t index) {
+    return set->vertices + index * set->vertex_bytes;
 }
 
-static inline vxl_status write_candidate(vxl_context *context, const vxl_attribute *attributes,
-                                         uint32_t count, const uint32_t *indices, const vertex_set *set) {
-    char *out = set->vertices + set->count * set->vertex_bytes;
+static inline const char *value_at(const vxl_attribute *attribute, uint32_t index) {
+    return (const char *)attribute->values + (size_t)index * attribute->stride;
+}
+
+static inline vxl_status propose(deindexer *work, uint32_t count, uint32_t *entry) {
+    candidate *proposed = &work->candidates[work->candidate_count];
     for (uint32_t i = 0; i < count; i++) {
-        const vxl_attribute *attribute = &attributes[i];
-        if (indices[i] >= attribute->value_count)
-            return VXL_FAIL(context, VXL_ERROR_ARGUMENT,
-                            "a corner uses value %u of attribute %u, which has %u", indices[i], i,
+        const vxl_attribute *attribute = &work->attributes[i];
+        if (entry[1 + i] >= attribute->value_count)
+            return VXL_FAIL(work->context, VXL_ERROR_ARGUMENT,
+                            "a corner uses value %u of attribute %u, which has %u", entry[1 + i], i,
                             attribute->value_count);
-        out = mempcpy(out, (const char *)attribute->values + (size_t)indices[i] * attribute->stride,
-                      attribute->value_bytes);
+        proposed->indices[i] = entry[1 + i];
+        __builtin_prefetch(value_at(attribute, entry[1 + i]));
+    }
+    proposed->entry = entry;
+    entry[0] = work->set.count + ++work->candidate_count;
+    return VXL_OK;
+}
+
+/* `count` is the attributes'. It is a parameter so that the usual values get loops of their own. */
+static inline vxl_status propose_batch(deindexer *work, uint32_t count, size_t first, size_t end,
+                                       uint32_t *numbers) {
+    const recent_corners recent = work->recent;
+    const uint32_t *indices[MAX_ATTRIBUTES] = {NULL};
+    for (uint32_t i = 0; i < count; i++)
+        indices[i] = work->attributes[i].indices;
+    for (size_t corner = first; indices[0] && corner < end; corner++)
+        __builtin_prefetch(recent.entries + (indices[0][corner] & recent.mask) * (count + 1));
+    for (size_t corner = first; corner < end; corner++) {
+        uint32_t *entry =
+            recent.entries + ((indices[0] ? indices[0][corner] : corner) & recent.mask) * (count + 1);
+        bool is_recent = entry[0] != 0;
+        for (uint32_t i = 0; i < count; i++) {
+            const uint32_t index = indices[i] ? indices[i][corner] : (uint32_t)corner;
+            is_recent &= entry[1 + i] == index;
+            entry[1 + i] = index;
+        }
+        if (!is_recent)
+            VXL_TRY(propose(work, count, entry));
+        numbers[corner] = entry[0] - 1;
     }
     return VXL_OK;
 }
 
-static vxl_status number_corners(vxl_context *context, const vxl_attribute *attributes, uint32_t count,
-                                 uint32_t corner_count, vertex_set *set, recent_corners recent,
-                                 uint32_t *numbers) {
-    for (uint32_t corner = 0; corner < corner_count; corner++) {
-        const uint32_t first = attributes[0].indices ? attributes[0].indices[corner] : corner;
-        uint32_t *entry = recent.entries + (first & recent.mask) * (count + 1);
-        bool is_recent = entry[0] != 0;
-        for (uint32_t i = 0; i < count; i++) {
-            const uint32_t index = attributes[i].indices ? attributes[i].indices[corner] : corner;
-            is_recent &= entry[1 + i] == index;
-            entry[1 + i] = index;
+/* The number, from 1, of the vertex with the bytes of the one at `index`, which is added if there is none. */
+static inline uint32_t look_up(vertex_set *set, uint32_t index, uint32_t hash) {
+    for (size_t place = hash;; place++) {
+        struct vertex_slot *slot = &set->slots[place & (set->capacity - 1)];
+        if (!slot->number) {
+            if (index != set->count)
+                memcpy(vertex_at(set, set->count), vertex_at(set, index), set->vertex_bytes);
+            *slot = (struct vertex_slot){hash, ++set->count};
+            return set->count;
         }
-        if (!is_recent) {
-            VXL_TRY(write_candidate(context, attributes, count, entry + 1, set));
-            entry[0] = number_candidate(set);
-            if (!entry[0])
-                return VXL_OUT_OF_MEMORY(context);
-        }
-        numbers[corner] = entry[0] - 1;
+        if (slot->hash == hash &&
+            memcmp(vertex_at(set, slot->number - 1), vertex_at(set, index), set->vertex_bytes) == 0)
+            return slot->number;
+    }
+}
+
+static void settle_batch(deindexer *work, size_t first, size_t end, uint32_t *numbers) {
+    vertex_set *set = &work->set;
+    const uint32_t known = set->count;
+    for (uint32_t i = 0; i < work->candidate_count; i++) {
+        char *out = vertex_at(set, known + i);
+        for (uint32_t k = 0; k < work->attribute_count; k++)
+            out = mempcpy(out, value_at(&work->attributes[k], work->candidates[i].indices[k]),
+                          work->attributes[k].value_bytes);
+    }
+    for (uint32_t i = 0; i < work->candidate_count; i++) {
+        work->candidates[i].hash = hash_of(vertex_at(set, known + i), set->vertex_bytes);
+        __builtin_prefetch(&set->slots[work->candidates[i].hash & (set->capacity - 1)]);
+    }
+    uint32_t settled[VXL_DEINDEX_BATCH] = {0};
+    for (uint32_t i = 0; i < work->candidate_count; i++) {
+        settled[i] = look_up(set, known + i, work->candidates[i].hash);
+        if (work->candidates[i].entry[0] == known + i + 1)
+            work->candidates[i].entry[0] = settled[i];
+    }
+    for (size_t corner = first; set->count != known + work->candidate_count && corner < end; corner++)
+        numbers[corner] = numbers[corner] < known ? numbers[corner] : settled[numbers[corner] - known] - 1;
+    work->candidate_count = 0;
+}
+
+static vxl_status number_corners(deindexer *work, uint32_t corner_count, uint32_t *numbers) {
+    const uint32_t count = work->attribute_count;
+    for (size_t first = 0; first < corner_count; first += VXL_DEINDEX_BATCH) {
+        const size_t end = vxl_min_size(first + VXL_DEINDEX_BATCH, corner_count);
+        if (work->set.count + (end - first) > work->set.capacity / 4 * 3 &&
+            !resize(&work->set, 4 * work->set.capacity))
+            return VXL_OUT_OF_MEMORY(work->context);
+        VXL_TRY(count == 1 ? propose_batch(work, 1, first, end, numbers)
+                           : propose_batch(work, count, first, end, numbers));
+        settle_batch(work, first, end, numbers);
     }
     return VXL_OK;
 }
@@ -140,22 +205,24 @@ static vxl_status read_attributes(vxl_context *context, const vxl_attribute *the
 vxl_status vxl_deindex(vxl_context *context, const vxl_attribute *attributes, uint32_t attribute_count,
                        uint32_t corner_count, void *vertices, uint32_t *indices, uint32_t *vertex_count) {
     VXL_REQUIRE(context, attributes && vertices && indices && vertex_count);
-    vxl_attribute checked[MAX_ATTRIBUTES];
-    VXL_TRY(read_attributes(context, attributes, attribute_count, checked));
-    vertex_set set = {.vertices = vertices};
+    deindexer work = {.context = context, .attribute_count = attribute_count, .set.vertices = vertices};
+    VXL_TRY(read_attributes(context, attributes, attribute_count, work.attributes));
     for (uint32_t i = 0; i < attribute_count; i++)
-        set.vertex_bytes += checked[i].value_bytes;
+        work.set.vertex_bytes += work.attributes[i].value_bytes;
 
+    const vxl_attribute *first = &work.attributes[0];
     const size_t entries =
-        power_of_two_from(checked[0].indices ? vxl_min_size(checked[0].value_count, corner_count) : 1);
-    const recent_corners recent = {calloc(entries, (attribute_count + 1) * sizeof(uint32_t)), entries - 1};
+        power_of_two_from(first->indices ? vxl_min_size(first->value_count, corner_count) : 1);
+    work.recent =
+        (recent_corners){vxl_large_zeros(entries, (attribute_count + 1) * sizeof(uint32_t)), entries - 1};
     /* A closed mesh has about a vertex for each six corners. */
-    const vxl_status status =
-        recent.entries && resize(&set, power_of_two_from(corner_count / 3 + 64))
-            ? number_corners(context, checked, attribute_count, corner_count, &set, recent, indices)
-            : VXL_OUT_OF_MEMORY(context);
-    free(recent.entries);
-    free(set.slots);
-    *vertex_count = status == VXL_OK ? set.count : 0;
+    const size_t slots =
+        power_of_two_from(corner_count / 4 + 2 * vxl_min_size(corner_count, VXL_DEINDEX_BATCH));
+    const vxl_status status = work.recent.entries && resize(&work.set, slots)
+                                  ? number_corners(&work, corner_count, indices)
+                                  : VXL_OUT_OF_MEMORY(context);
+    free(work.recent.entries);
+    free(work.set.slots);
+    *vertex_count = status == VXL_OK ? work.set.count : 0;
     return status;
 }

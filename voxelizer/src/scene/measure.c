@@ -1,8 +1,10 @@
 /* Bounds and areas: of a mesh in its own space, and of its instances in the world. */
+#include "base/parallel.h"
 #include "scene/scene.h"
 
 #include <float.h>
 #include <inttypes.h>
+#include <string.h>
 
 void vxl_choose_centre(const vxl_bounds *bounds, double centre[3]) {
     for (int axis = 0; axis < 3; axis++) {
@@ -24,56 +26,108 @@ void vxl_bounds_include(vxl_bounds *bounds, const vxl_bounds *other) {
     bounds->radius = hypot(hypot(diagonal[0], diagonal[1]), diagonal[2]) / 2;
 }
 
+/* A mesh is measured in slices, whose number depends on its size alone, so sums round alike on any machine.
+ */
+enum { MAX_SLICES = 32, LEAST_FACES_IN_SLICE = 1 << 15, FACES_FETCHED_AHEAD = 16 };
+
+typedef struct mesh_survey {
+    const vxl_scene *scene;
+    const vxl_mesh *mesh;
+    size_t slice_count;
+    struct slice_findings {
+        vxl_bounds bounds;
+        double shadows[3];
+        uint32_t usable, not_finite;
+    } slices[MAX_SLICES];
+} mesh_survey;
+
+/* Area is judged before any transform, whose rounding would give a zero-area face a little. */
+static inline double area_of(const vxl_scene *scene, const vxl_mesh *mesh, size_t face, double corners[3][3],
+                             double normal[3]) {
+    vxl_face_corners(scene, mesh, (uint32_t)face, corners);
+    vxl_area_normal(corners[0], corners[1], corners[2], normal);
+    return vxl_sum_abs(normal);
+}
+
+static void survey_faces(void *argument, size_t slice) {
+    mesh_survey *survey = argument;
+    const vxl_mesh *mesh = survey->mesh;
+    const vxl_face *faces = survey->scene->faces.at + mesh->first_face;
+    const size_t end = mesh->listed_face_count * (slice + 1) / survey->slice_count;
+    struct slice_findings found = {VXL_NO_BOUNDS};
+    for (size_t face = mesh->listed_face_count * slice / survey->slice_count; face < end; face++) {
+        for (int k = 0; k < 3 && face + FACES_FETCHED_AHEAD < end; k++)
+            __builtin_prefetch(
+                vxl_vertex_of(survey->scene, mesh, faces[face + FACES_FETCHED_AHEAD].corners[k]));
+        double corners[3][3];
+        double normal[3];
+        const double area = area_of(survey->scene, mesh, face, corners, normal);
+        if (!isnormal(area)) {
+            found.not_finite += isfinite(area) ? 0U : 1U;
+            continue;
+        }
+        for (int k = 0; k < 3; k++) {
+            vxl_bounds_extend(&found.bounds, corners[k]);
+            found.shadows[k] += fabs(normal[k]);
+        }
+        found.usable++;
+    }
+    survey->slices[slice] = found;
+}
+
 /* Vertices outside the box belong to no usable face. */
-static double radius_within(const vxl_scene *scene, const vxl_mesh *mesh, const vxl_bounds *box) {
+static double radius_within(const vxl_scene *scene, const vxl_mesh *mesh, vxl_bounds box) {
     double farthest = 0;
     for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
         const float *position = vxl_vertex_of(scene, mesh, vertex);
         double offset[3];
-        bool inside = true;
-        for (int axis = 0; axis < 3; axis++) {
-            inside &= (position[axis] >= box->low[axis]) & (position[axis] <= box->high[axis]);
-            offset[axis] = position[axis] - (box->low[axis] + box->high[axis]) / 2;
-        }
-        farthest = inside ? vxl_max(farthest, vxl_dot(offset, offset)) : farthest;
+        for (int axis = 0; axis < 3; axis++)
+            offset[axis] = position[axis] - (box.low[axis] + box.high[axis]) / 2;
+        bool counts = vxl_dot(offset, offset) > farthest;
+        for (int axis = 0; counts && axis < 3; axis++)
+            counts = position[axis] >= box.low[axis] && position[axis] <= box.high[axis];
+        if (counts)
+            farthest = vxl_dot(offset, offset);
     }
     return sqrt(farthest);
 }
 
-/* Area is judged before any transform, whose rounding would give a zero-area face a little. */
-void vxl_mesh_measure(vxl_scene *scene, vxl_mesh *mesh) {
+static void put_usable_faces_first(vxl_scene *scene, const vxl_mesh *mesh) {
     vxl_face *faces = scene->faces.at + mesh->first_face;
-    vxl_bounds bounds = VXL_NO_BOUNDS;
-    double shadows[3] = {0};
-    uint32_t usable = 0;
-    uint32_t not_finite = 0;
-    for (uint32_t face = 0; face < mesh->listed_face_count; face++) {
+    for (size_t face = 0, usable = 0; face < mesh->listed_face_count; face++) {
         double corners[3][3];
         double normal[3];
-        vxl_face_corners(scene, mesh, face, corners);
-        vxl_area_normal(corners[0], corners[1], corners[2], normal);
-        const double area = vxl_sum_abs(normal);
-        if (!isnormal(area)) {
-            not_finite += isfinite(area) ? 0U : 1U;
+        if (!isnormal(area_of(scene, mesh, face, corners, normal)))
             continue;
-        }
-        for (int k = 0; k < 3; k++) {
-            vxl_bounds_extend(&bounds, corners[k]);
-            shadows[k] += fabs(normal[k]);
-        }
-        if (usable != face) {
-            const vxl_face kept = faces[face];
-            faces[face] = faces[usable];
-            faces[usable] = kept;
-        }
-        usable++;
+        const vxl_face kept = faces[face];
+        faces[face] = faces[usable];
+        faces[usable++] = kept;
     }
-    bounds.radius = radius_within(scene, mesh, &bounds);
-    mesh->bounds = bounds;
-    mesh->face_count = usable;
-    mesh->not_finite_face_count = not_finite;
-    for (int axis = 0; axis < 3; axis++)
-        mesh->shadows[axis] = shadows[axis];
+}
+
+void vxl_mesh_measure(vxl_scene *scene, vxl_mesh *mesh) {
+    mesh_survey survey;
+    survey.scene = scene;
+    survey.mesh = mesh;
+    survey.slice_count = vxl_min_size(mesh->listed_face_count / LEAST_FACES_IN_SLICE + 1, MAX_SLICES);
+    vxl_parallel(NULL, (vxl_progress_range){0}, survey.slice_count, survey_faces, &survey);
+
+    struct slice_findings sum = {VXL_NO_BOUNDS};
+    for (const struct slice_findings *slice = survey.slices; slice < survey.slices + survey.slice_count;
+         slice++) {
+        vxl_bounds_include(&sum.bounds, &slice->bounds);
+        sum.usable += slice->usable;
+        sum.not_finite += slice->not_finite;
+        for (int axis = 0; axis < 3; axis++)
+            sum.shadows[axis] += slice->shadows[axis];
+    }
+    sum.bounds.radius = radius_within(scene, mesh, sum.bounds);
+    mesh->bounds = sum.bounds;
+    mesh->face_count = sum.usable;
+    mesh->not_finite_face_count = sum.not_finite;
+    memcpy(mesh->shadows, sum.shadows, sizeof mesh->shadows);
+    if (sum.usable < mesh->listed_face_count)
+        put_usable_faces_first(scene, mesh);
 }
 
 vxl_affine vxl_uncentred(const vxl_affine *to_world, const vxl_mesh *mesh) {

@@ -1,6 +1,7 @@
 /* From a reader's attributes and material to a mesh of the scene: interleaved, deindexed and in linear light.
  */
 #include "base/srgb.h"
+#include "scene/deindex.h"
 #include "scene/import/import.h"
 
 #include <stdlib.h>
@@ -173,7 +174,8 @@ static vxl_status write_vertices(vxl_import *import, const vxl_source_mesh *sour
     const bool is_compact = parts.share_indices && parts.at[0].value_count <= corners;
     if (parts.floats > MAX_VERTEX_FLOATS)
         return VXL_FAIL(import->context, VXL_ERROR_LIMIT, "a mesh has too many joints or morph targets");
-    const uint64_t room = is_compact ? (uint64_t)parts.at[0].value_count + 1 : corners;
+    const uint64_t room =
+        vxl_min_size(corners, is_compact ? (size_t)parts.at[0].value_count + VXL_DEINDEX_BATCH : corners);
     VXL_TRY(vxl_scene_reserve_mesh(import->context, scene, source->triangle_count, room * parts.floats));
     float *vertices = scene->floats.at + scene->floats.count;
     if (corners == 0)

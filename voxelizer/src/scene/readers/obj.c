@@ -48,10 +48,11 @@ static void parse_chunk(void *argument, size_t index) {
     obj_reader *reader = argument;
     /* Neighbours in the arrays would share cache lines. */
     vxl_obj_chunk chunk = reader->chunks.at[index];
-    vxl_page page = {0};
+    vxl_page page = reader->soup.pages.at[index];
     page.status = vxl_obj_parse(&chunk, &reader->soup, &page);
     reader->chunks.at[index] = chunk;
     reader->soup.pages.at[index] = page;
+    vxl_mapping_let_go(reader->file, chunk.begin, chunk.end);
 }
 
 static vxl_status make_pools(obj_reader *reader) {
@@ -69,6 +70,9 @@ static vxl_status make_pools(obj_reader *reader) {
         VXL_TRY(vxl_soup_make_pool(context, soup, pool, total));
         soup->indexed |= 1U << pool;
     }
+    for (size_t i = 0; i < reader->chunks.count; i++)
+        soup->pages.at[i].faces[0].capacity = reader->chunks.at[i].likely_faces;
+    VXL_TRY(vxl_soup_lend_room(context, soup));
     return vxl_soup_make_pool(context, soup, VXL_COLOURS, soup->counts[VXL_POSITIONS]);
 }
 

@@ -16,7 +16,7 @@ typedef struct vxl_obj_event {
 typedef struct vxl_obj_chunk {
     const char *begin, *end;
     uint64_t counts[VXL_COLOURS], firsts[VXL_COLOURS]; /* of its v, vn and vt lines */
-    size_t face_lines;
+    size_t likely_faces;
     VXL_LIST(vxl_obj_event) events;
     bool has_colours;
     float brightest;

@@ -16,16 +16,26 @@ static inline int statement_at(const char *at) {
     return OTHER;
 }
 
+/* 1, or 2 for anything more. */
+static size_t triangles_on_line(const char *at) {
+    for (int words = 0; words < 4; words++)
+        vxl_take_word(&at);
+    return vxl_take_word(&at).length > 0 ? 2 : 1;
+}
+
 void vxl_obj_count(vxl_obj_chunk *chunk) {
+    const char *first_face = NULL;
     size_t counts[OTHER + 1] = {0};
     const bool only_newlines = !memchr(chunk->begin, '\r', (size_t)(chunk->end - chunk->begin));
     for (const char *at = chunk->begin; at && (at = vxl_skip_space(at)) < chunk->end && *at;) {
-        counts[statement_at(at)]++;
+        const int statement = statement_at(at);
+        if (counts[statement]++ == 0 && statement == FACE)
+            first_face = at;
         at = only_newlines ? memchr(at, '\n', (size_t)(chunk->end - at)) : vxl_line_end(at);
     }
     for (int pool = 0; pool < VXL_COLOURS; pool++)
         chunk->counts[pool] = counts[pool];
-    chunk->face_lines = counts[FACE];
+    chunk->likely_faces = counts[FACE] * (first_face ? triangles_on_line(first_face) : 0);
 }
 
 typedef struct parser {
@@ -33,7 +43,7 @@ typedef struct parser {
     const vxl_soup *soup;
     vxl_page *page;
     uint64_t next[VXL_COLOURS]; /* the values so far, in the whole file */
-    uint32_t pools;             /* that the last face used */
+    uint32_t pools;             /* that the last face named */
 } parser;
 
 static vxl_status fault(const parser *state, const char *at, const char *cause) {
@@ -170,12 +180,52 @@ static vxl_status add_event(parser *state, vxl_obj_event event) {
     return VXL_OK;
 }
 
+/* Of a plain, positive index. 0 fails. */
+static inline bool take_plain_index(const char **at, uint32_t count, uint32_t *index) {
+    uint32_t digits = 0;
+    *index = vxl_read_digits(*at, &digits) - 1;
+    *at += digits;
+    return *index < count;
+}
+
+/* Nearly every face of a large file is a triangle in the plainest form, with the pools of the face before. If
+ * this one is not, nothing is changed. */
+static inline bool take_plain_triangle(const parser *state, const char **cursor) {
+    const uint32_t *counts = state->soup->counts;
+    vxl_face faces[VXL_COLOURS] = {{{0}}};
+    const char *at = *cursor + 1;
+    for (int k = 0; k < 3; k++) {
+        bool is_plain =
+            *at++ == ' ' && take_plain_index(&at, counts[VXL_POSITIONS], &faces[VXL_POSITIONS].corners[k]);
+        if (state->pools >> VXL_NORMALS)
+            is_plain = is_plain && *at++ == '/';
+        if (state->pools >> VXL_UVS & 1)
+            is_plain = is_plain && take_plain_index(&at, counts[VXL_UVS], &faces[VXL_UVS].corners[k]);
+        if (state->pools >> VXL_NORMALS & 1)
+            is_plain = is_plain && *at++ == '/' &&
+                       take_plain_index(&at, counts[VXL_NORMALS], &faces[VXL_NORMALS].corners[k]);
+        if (!is_plain)
+            return false;
+    }
+    vxl_page *page = state->page;
+    at += *at == ' ';
+    if ((*at != '\n' && *at != '\r') || !state->pools || page->faces[0].count == page->faces[0].capacity)
+        return false;
+    for (int pool = 0; pool < VXL_COLOURS; pool++) {
+        if (state->soup->indexed >> pool & 1)
+            page->faces[pool].at[page->faces[pool].count++] = faces[pool];
+    }
+    page->corners += 3;
+    *cursor = at;
+    return true;
+}
+
 /* Fewer than three corners are a point or a line. */
-static inline vxl_status read_face(parser *state, const char **cursor) {
+static vxl_status read_face(parser *state, const char **cursor) {
     const unsigned indexed = state->soup->indexed;
     const uint32_t faces_before = (uint32_t)state->page->faces[0].count;
     vxl_open_polygon polygon = {.corner_count = 0};
-    uint32_t pools = indexed;
+    uint32_t pools = UINT32_MAX;
     const char *at = skip_gaps(*cursor + 1);
     for (; !ends_statement(*at); at = skip_gaps(at)) {
         uint32_t corner[VXL_POOLS] = {0};
@@ -185,8 +235,9 @@ static inline vxl_status read_face(parser *state, const char **cursor) {
     if (*at == '\0' && polygon.corner_count < 3)
         return fault(state, at, "the file ends within a face, so it is truncated");
     *cursor = at;
-    if (pools != state->pools)
-        VXL_TRY(add_event(state, (vxl_obj_event){VXL_OBJ_POOLS, faces_before, state->pools = pools}));
+    if (pools != state->pools && polygon.corner_count >= 3)
+        VXL_TRY(
+            add_event(state, (vxl_obj_event){VXL_OBJ_POOLS, faces_before, (state->pools = pools) & indexed}));
     return vxl_page_close_polygon(state->page, &polygon);
 }
 
@@ -232,11 +283,10 @@ static vxl_status read_other(parser *state, const char **cursor) {
 vxl_status vxl_obj_parse(vxl_obj_chunk *chunk, const vxl_soup *soup, vxl_page *page) {
     parser state = {chunk, soup, page};
     memcpy(state.next, chunk->firsts, sizeof state.next);
-    VXL_TRY(vxl_page_reserve(page, soup->indexed, chunk->face_lines));
     for (const char *at = chunk->begin; (at = vxl_skip_space(at)) < chunk->end;) {
         const int statement = statement_at(at);
         if (statement == FACE)
-            VXL_TRY(read_face(&state, &at));
+            VXL_TRY(take_plain_triangle(&state, &at) ? VXL_OK : read_face(&state, &at));
         else if (statement != OTHER)
             VXL_TRY(read_values(&state, statement, &at));
         else if (*at != '#')

@@ -14,6 +14,7 @@ typedef struct vxl_fan {
 typedef struct vxl_page {
     VXL_LIST(vxl_face) faces[VXL_POOLS]; /* only for the pools that have indices of their own */
     VXL_LIST(vxl_fan) fans;
+    bool is_borrowed; /* its faces are still in the soup's block */
     uint64_t corners;
     vxl_status status;
 } vxl_page;
@@ -31,6 +32,7 @@ typedef struct vxl_soup {
     uint32_t counts[VXL_POOLS];
     unsigned indexed; /* a bit for each pool with indices of its own; the others use the positions' */
     VXL_LIST(vxl_page) pages;
+    vxl_face *block;
     VXL_LIST(vxl_run_of_faces) runs;
 } vxl_soup;
 
@@ -41,6 +43,8 @@ static inline size_t vxl_pool_width(int pool) {
 /* Zeroed room for this many values. Pages that are never written cost no memory. */
 vxl_status vxl_soup_make_pool(vxl_context *context, vxl_soup *soup, int pool, uint64_t count);
 vxl_status vxl_soup_make_pages(vxl_context *context, vxl_soup *soup, size_t count);
+/* Gives each page, from one large block, the room that the capacity of its first list asks for. */
+vxl_status vxl_soup_lend_room(vxl_context *context, vxl_soup *soup);
 /* Adds the run, or lengthens the last one. */
 vxl_status vxl_soup_add_run(vxl_context *context, vxl_soup *soup, vxl_run_of_faces run);
 /* Loads the textures, and attaches a mesh for each node and material. Adds nothing to the source's vertex

@@ -65,7 +65,7 @@ static inline double times_power_of_ten(double value, int64_t exponent) {
     return value == 0 ? 0 : value * pow(10, (double)exponent);
 }
 
-const char *vxl_read_number(const char *at, double *value) {
+const char *vxl_read_any_number(const char *at, double *value) {
     const int64_t room_for_a_digit = INT64_MAX / 10;
     const bool negative = *at == '-';
     const char *start = at += negative || *at == '+';

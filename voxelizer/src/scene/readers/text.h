@@ -39,6 +39,8 @@ static inline const char *vxl_skip_blanks(const char *at) {
 /* To the next thing written, past blanks, line ends and the marks that files and their joining leave. */
 static inline const char *vxl_skip_space(const char *at) {
     const char end_of_dos_file = 0x1A;
+    if (*at == '\n' && vxl_is_letter(at[1]))
+        return at + 1;
     for (;; at++) {
         if ((unsigned char)*at == 0xEF && memcmp(at, "\xEF\xBB\xBF", 3) == 0)
             at += 2;
@@ -51,6 +53,22 @@ static inline const char *vxl_line_end(const char *at) {
     return at + strcspn(at, "\r\n");
 }
 
+/* The value of the digits that start here, up to eight, and their count. It has no branch, since the lengths
+ * of numbers cannot be predicted: the digits go to the top of a word, and are joined in pairs, fours and an
+ * eight. */
+static inline uint32_t vxl_read_digits(const char *at, uint32_t *count) {
+    const uint64_t each_byte = 0x0101010101010101U;
+    uint64_t word = 0;
+    memcpy(&word, at, sizeof word);
+    word ^= '0' * each_byte;
+    const uint64_t no_digit = ((word + 0x76 * each_byte) | word) & 0x80 * each_byte;
+    *count = no_digit ? (uint32_t)__builtin_ctzll(no_digit) / 8 : 8;
+    word = word << 4 * (8 - *count) << 4 * (8 - *count);
+    word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FFU;
+    word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFFU;
+    return (uint32_t)(word * 10000 + (word >> 32));
+}
+
 /* Moves `*at` past it. At the line's end the word is empty. */
 vxl_word vxl_take_word(const char **at);
 /* In any letter case. */
@@ -60,7 +78,24 @@ vxl_word vxl_take_rest(const char **at);
 
 /* The end of the number that starts here, or NULL. A decimal comma is read as a point. Only the last of a
  * double's bits may be off. */
-const char *vxl_read_number(const char *at, double *value);
+const char *vxl_read_any_number(const char *at, double *value);
+
+/* The same, and quick for the usual: up to eight digits, a point, and up to eight more. */
+static inline const char *vxl_read_number(const char *at, double *value) {
+    static const uint32_t powers[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
+    const bool negative = *at == '-';
+    uint32_t whole_count = 0;
+    uint32_t part_count = 0;
+    const int64_t whole = vxl_read_digits(at + negative, &whole_count);
+    const char *point = at + negative + whole_count;
+    const int64_t part = vxl_read_digits(point + 1, &part_count);
+    const char *end = point + 1 + part_count;
+    if (*point != '.' || whole_count == 0 || (unsigned char)*end > ' ')
+        return vxl_read_any_number(at, value);
+    *value = (double)((whole * powers[part_count] + part) * (1 - 2 * negative)) / powers[part_count];
+    return end;
+}
+
 /* A word that is all one number. If it is not, `*at` stays. */
 bool vxl_take_number(const char **at, double *value);
 

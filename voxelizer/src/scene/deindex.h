@@ -1,0 +1,8 @@
+/* What the library's own callers may rely on, beyond <voxelizer/deindex.h>. */
+#pragma once
+
+#include <voxelizer/deindex.h>
+
+/* Corners are taken this many at a time. So `vertices` needs room for no more than this many beyond the
+ * distinct ones. */
+enum { VXL_DEINDEX_BATCH = 256 };
