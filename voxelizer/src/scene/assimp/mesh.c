@@ -106,10 +106,17 @@ static void replace_weakest(float *influences, size_t count, uint32_t joint, flo
         memcpy(weakest, (float[]){(float)joint, weight}, sizeof(float[2]));
 }
 
-/* A bone that holds no vertex is left out. */
+/* A bone that holds no vertex is left out, and so is one that the hierarchy lacks. */
 static vxl_status convert_bone(converter *work, const struct aiBone *bone, const vxl_table *nodes) {
     vxl_scene *scene = work->import->scene;
     const size_t count = work->source.influence_count;
+    const uint32_t node = vxl_assimp_find(nodes, &bone->mName);
+    if (node == VXL_ABSENT) {
+        vxl_log(work->import->context, VXL_WARNING,
+                "%s: bone '%s' is not in its hierarchy, and moves nothing", work->import->path,
+                bone->mName.data);
+        return VXL_OK;
+    }
     bool is_used = false;
     for (const struct aiVertexWeight *weight = bone->mWeights; weight < bone->mWeights + bone->mNumWeights;
          weight++) {
@@ -121,10 +128,6 @@ static vxl_status convert_bone(converter *work, const struct aiBone *bone, const
     }
     if (!is_used)
         return VXL_OK;
-    const uint32_t node = vxl_assimp_find(nodes, &bone->mName);
-    if (node == VXL_ABSENT)
-        return VXL_FAIL(work->import->context, VXL_ERROR_DATA,
-                        "a skin uses bone '%s', which its hierarchy lacks", bone->mName.data);
     VXL_TRY(VXL_RESERVE(work->import->context, scene->joints, 1));
     scene->joints.at[scene->joints.count++] = (vxl_joint){vxl_assimp_affine(&bone->mOffsetMatrix), node};
     work->source.joint_count++;

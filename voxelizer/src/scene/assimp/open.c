@@ -20,7 +20,7 @@ typedef struct session {
     vxl_table opened;
     uint64_t bytes_opened;
     char damage[COMPLAINT_BYTES],
-        doubt[COMPLAINT_BYTES]; /* the first in its log: about shape, and about colour */
+        doubt[COMPLAINT_BYTES]; /* the first in its log: about faces, and about the rest */
 } session;
 
 typedef struct open_file {
@@ -97,14 +97,15 @@ static void watch_log(const char *line, char *user) {
     static const char *const bad_index[] = {"out of range", "overflow", "invalid index",
                                             "invalid vertex index", NULL};
     static const char *const early_end[] = {"unexpected eof", "eof reached", "unexpected end of file", NULL};
-    static const char *const only_colour[] = {"material", "color", "texture", "uv",
-                                              "normal",   "vma",   "ptag",    NULL};
+    static const char *const not_the_faces[] = {"material", "color", "texture", "uv", "normal",
+                                                "vma",      "ptag",  "bone",    NULL};
     session *run = (session *)user;
     const char *text = strstr(line, ": ");
     if (!text || (strncmp(line, "Warn", 4) != 0 && strncmp(line, "Error", 5) != 0) ||
-        (!mentions(text, bad_index) && !mentions(text, early_end)))
+        (!mentions(text, bad_index) && !mentions(text, early_end)) ||
+        strstr(text, "one-based") /* DXF's index 0 is how it marks a triangle */)
         return;
-    char *kept = mentions(text, only_colour) && !mentions(text, early_end) ? run->doubt : run->damage;
+    char *kept = mentions(text, not_the_faces) && !mentions(text, early_end) ? run->doubt : run->damage;
     if (!*kept)
         snprintf(kept, COMPLAINT_BYTES, "%.*s", (int)strcspn(text + 2, "\r\n"), text + 2);
 }
@@ -152,6 +153,7 @@ vxl_status vxl_assimp_open(vxl_import *import, const vxl_served_file *served, si
         return VXL_FAIL(import->context, VXL_ERROR_DATA, "it is damaged, and would be read only in part: %s",
                         run.damage);
     if (status == VXL_OK && *run.doubt)
-        vxl_log(import->context, VXL_WARNING, "%s: some colours may be wrong: %s", import->path, run.doubt);
+        vxl_log(import->context, VXL_WARNING, "%s: Assimp skipped a fault in it: %s", import->path,
+                run.doubt);
     return status;
 }

@@ -24,8 +24,12 @@ static vxl_status unpack(gltf_reader *reader) {
     for (size_t i = 0; i < gltf->buffers.count; i++)
         *file++ = (vxl_served_file){gltf->buffers.at[i].data, gltf->buffers.at[i].count};
     *file++ = (vxl_served_file){extract->floats.at, extract->floats.count * sizeof(float)};
-    return vxl_assimp_open(gltf->import, reader->served.at, (size_t)(file - reader->served.at),
-                           &reader->unpacked);
+    const vxl_status status = vxl_assimp_open(gltf->import, reader->served.at,
+                                              (size_t)(file - reader->served.at), &reader->unpacked);
+    /* Every primitive that it is given has faces, until it drops them. */
+    if (status == VXL_ERROR_DATA && strstr(gltf->import->context->message, "has no faces"))
+        return VXL_GLTF_FAIL(gltf, "every face of a primitive has an index that is out of range");
+    return status;
 }
 
 /* Assimp drops a face whose index is out of range, and goes on. */
