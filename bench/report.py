@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from frames import HEIGHT, WIDTH, Frames
+from loading import Load
 from measure import Measurement, NoResult
 from ours import STAGES, Run
 from peers import MOST_RUNS, OPENVDB, SLOW_SECONDS, Peer
@@ -70,6 +71,14 @@ def print_report(results: list[Result], peers: list[Peer], runs: int) -> None:
                 {result.workload: [cost(result.best), times_faster(result.best, result.peers[OPENVDB.name]),
                                    *(cost(result.peers[peer.name]) for peer in peers)] for result in results})
     print("", *(f"- {peer.name}: {peer.result}." for peer in peers), sep="\n")
+
+
+def print_loading(loads: list[Load], runs: int) -> None:
+    assimp = loads[0]
+    print_table("Loading", f"The dense bunny: the call alone, best of {runs}, and its process's peak memory.",
+                ["Seconds", "Times faster than Assimp", "Peak MiB", "Share of Assimp's"],
+                {load.route: [f"{load.seconds:.4f}", f"{assimp.seconds / load.seconds:.1f}",
+                              f"{load.peak_mib:.0f}", f"{load.peak_mib / assimp.peak_mib:.2f}"] for load in loads})
 
 
 def print_frames(drawn: Frames, runs: int) -> None:

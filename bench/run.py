@@ -1,4 +1,4 @@
-"""Times voxelizer and its peers on the same work, and the viewer's frames, and prints Markdown tables."""
+"""Times voxelizer and its peers on the same work, loading, and the viewer's frames. Prints Markdown."""
 
 import argparse
 import os
@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import TypeVar
 
 import frames
+import loading
 from measure import GNU_TIME, NoResult
 from models import BUNNY
 from ours import Voxelizer
 from peers import PEERS, Peer
-from report import Result, print_frames, print_report
+from report import Result, print_frames, print_loading, print_report
 from workloads import WORKLOADS, Workload, prepare
 
 BUILD = Path(__file__).resolve().parent.parent / "build"
@@ -20,7 +21,7 @@ Outcome = TypeVar("Outcome")
 
 
 def parse_arguments() -> argparse.Namespace:
-    names = [workload.name for workload in WORKLOADS] + [frames.NAME]
+    names = [workload.name for workload in WORKLOADS] + [loading.NAME, frames.NAME]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--voxelizer", type=Path, default=BUILD / "bin/voxelizer", metavar="PROGRAM",
                         help="the command to time (default: build/bin/voxelizer)")
@@ -70,6 +71,11 @@ def main() -> int:
                for workload in WORKLOADS if not arguments.only or workload.name in arguments.only]
     print_report(results, peers, arguments.runs)
     failed = any(isinstance(run, NoResult) for result in results for run in (result.best, result.cold))
+    if not arguments.only or loading.NAME in arguments.only:
+        loads = attempt("loading", lambda: loading.time_loading(voxelizer, arguments.runs))
+        if isinstance(loads, NoResult):
+            return 1
+        print_loading(loads, arguments.runs)
     if not arguments.only or frames.NAME in arguments.only:
         drawn = attempt("the viewer's frames", lambda: frames.time_frames(voxelizer, arguments.runs))
         if isinstance(drawn, NoResult):

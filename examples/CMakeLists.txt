@@ -6,7 +6,7 @@ voxelizer_compile_settings(headless_gl)
 target_include_directories(headless_gl PUBLIC .)
 target_link_libraries(headless_gl PUBLIC OpenGL::OpenGL OpenGL::EGL)
 
-foreach(example minimal from_memory gl_buffer render)
+foreach(example minimal from_memory frames gl_buffer render)
     add_executable(example_${example} ${example}.c)
     voxelizer_compile_settings(example_${example})
     target_link_libraries(example_${example} PRIVATE voxelizer m)

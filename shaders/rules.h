@@ -28,10 +28,10 @@
 #define VXL_SAMPLING_MIRROR 2U
 #define VXL_MAX_TAPS 8U
 
-/* vxl_triangle_stencil.rule: 0 for no stencil, or else the wraps as above and these. A texture that blends
- * gives the surface its alpha. Any other's alpha is the share of the surface that is left. */
-#define VXL_STENCIL_CUTS 16U
-#define VXL_STENCIL_BLENDS 32U
+/* vxl_triangle_stencil.rule: 0 for no stencil, or else each layer's wraps as above, and these. A texture that
+ * blends gives the surface its alpha. Any other's alpha is the share of the surface that is left. */
+#define VXL_STENCIL_CUTS 0x100U
+#define VXL_STENCIL_BLENDS 0x200U
 /* Along each side of a cell. */
 #define VXL_STENCIL_SAMPLES 4U
 

@@ -1,13 +1,17 @@
 // Alpha within a cell, from a grid of samples on the triangle. Cutting and shading take the same samples, so a
 // cell that is kept has surface to take its colour from. Needs surface.glsl and texture.glsl.
 
-// vxl_triangle_stencil
-struct Stencil {
+struct Layer {
     vec2 uvs[3];
     uint first_texel;
     uint size;
+};
+
+// vxl_triangle_stencil
+struct Stencil {
     vec3 alphas;
     uint rule;
+    Layer first, second;
 };
 
 layout(std430, binding = 7) readonly buffer Stencils { Stencil stencils[]; };
@@ -29,9 +33,15 @@ vec3 sample_corners(Surface s, vec3 cell, uint number) {
     return mix(corner_weights(s, along_and_up(s, point)), vec3(1.0 / 3.0), 0.03 / max(s.base, 0.3));
 }
 
-// The texture's alpha, or 0 where the surface is cut away.
+float alpha_of(Layer layer, uint wraps, vec3 corners) {
+    vec2 uv = mat3x2(layer.uvs[0], layer.uvs[1], layer.uvs[2]) * corners;
+    return nearest(sampling_of(layer.first_texel, layer.size, wraps), uv).a;
+}
+
+// The textures' alpha, or 0 where the surface is cut away.
 float alpha_left(Stencil stencil, vec3 corners) {
-    vec2 uv = mat3x2(stencil.uvs[0], stencil.uvs[1], stencil.uvs[2]) * corners;
-    float alpha = nearest(sampling_of(stencil.first_texel, stencil.size, stencil.rule), uv).a;
+    float alpha = alpha_of(stencil.first, stencil.rule, corners);
+    if (stencil.second.size != 0u)
+        alpha *= alpha_of(stencil.second, stencil.rule >> 2u * VXL_SAMPLING_WRAP_BITS, corners);
     return alpha * dot(stencil.alphas, corners) >= 1.0 ? alpha : 0.0;
 }

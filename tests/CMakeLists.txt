@@ -5,18 +5,20 @@ set(demo_model "${PROJECT_SOURCE_DIR}/models/lighthouse.glb")
 
 add_library(test_support STATIC support/reference.c support/support.c support/trees.c)
 voxelizer_compile_settings(test_support)
-# The private headers are only for lowering a context's limits.
+# The private headers are only for lowering a context's limits, and for forging baked scenes.
 target_include_directories(test_support PUBLIC "${PROJECT_SOURCE_DIR}/voxelizer/src")
 target_compile_definitions(test_support PUBLIC
     DEMO_MODEL="${demo_model}" GOLDEN_DIR="${CMAKE_CURRENT_SOURCE_DIR}/golden")
 target_link_libraries(test_support PUBLIC voxelizer PkgConfig::VOXELIZER_CMOCKA Threads::Threads m)
 
-foreach(name api boundaries coarsen colour compare gl grid lighting octree overlap regions render svo textures traversal)
+foreach(name alpha api baked boundaries coarsen colour compare deindex gl grid lighting loading octree overlap regions
+             render svo textures traversal)
     add_executable(test_${name} test_${name}.c)
     voxelizer_compile_settings(test_${name})
     target_link_libraries(test_${name} PRIVATE test_support)
     add_test(NAME ${name} COMMAND test_${name})
 endforeach()
+target_link_libraries(test_baked PRIVATE PkgConfig::VOXELIZER_ZLIB)
 target_link_libraries(test_gl PRIVATE headless_gl)
 target_link_libraries(test_traversal PRIVATE headless_gl)
 
@@ -26,10 +28,11 @@ target_link_libraries(test_studio PUBLIC test_support viewer_core)
 target_link_libraries(test_lighting PRIVATE test_studio)
 target_link_libraries(test_render PRIVATE test_studio)
 
-foreach(name examples models output screenshots usage window)
+foreach(name assimp_models baked examples gltf materials models obj output ply poses screenshots usage window)
     add_test(NAME command_${name} COMMAND "${VOXELIZER_PYTHON}" -B -m unittest -v test_${name}
              WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/command")
-    set_tests_properties(command_${name} PROPERTIES ENVIRONMENT "VOXELIZER_BIN=$<TARGET_FILE_DIR:voxelizer_cli>")
+    set_tests_properties(command_${name} PROPERTIES ENVIRONMENT
+        "VOXELIZER_BIN=$<TARGET_FILE_DIR:voxelizer_cli>;VOXELIZER_SANITIZED=$<BOOL:${VOXELIZER_SANITIZE}>")
 endforeach()
 
 if(NOT VOXELIZER_SANITIZE) # it builds the library again, with its own flags

@@ -27,18 +27,22 @@ static size_t texel_along(double coordinate, uint32_t wrap, uint32_t side) {
     return (size_t)fmin(fmax(coordinate * side, 0), side - 1);
 }
 
-static bool has_surface(const subject *shown, const vxl_mesh_desc *mesh, spot where) {
-    double alpha = (1 - mesh->transparency) * (mesh->alphas.data ? value_at(where, mesh->alphas, 0) : 1);
+static double texture_alpha(const subject *shown, uint32_t texture, vxl_array uvs, const uint32_t wraps[2],
+                            spot where) {
     vxl_texture_desc image = {.struct_size = sizeof image};
-    if (mesh->mask || mesh->texture) {
-        vxl_scene_get_texture(shown->context, shown->scene, mesh->mask ? mesh->mask : mesh->texture, &image);
-        const vxl_array uvs = mesh->mask ? mesh->mask_uvs : mesh->uvs;
-        const size_t x =
-            texel_along(value_at(where, uvs, 0), mesh->mask ? mesh->mask_wrap_u : mesh->wrap_u, image.width);
-        const size_t y =
-            texel_along(value_at(where, uvs, 1), mesh->mask ? mesh->mask_wrap_v : mesh->wrap_v, image.height);
-        alpha *= ((const uint8_t *)image.pixels)[y * image.row_stride + 4 * x + 3] / 255.0;
-    }
+    if (texture == 0 || vxl_scene_get_texture(shown->context, shown->scene, texture, &image) != VXL_OK)
+        return 1;
+    const size_t x = texel_along(value_at(where, uvs, 0), wraps[0], image.width);
+    const size_t y = texel_along(value_at(where, uvs, 1), wraps[1], image.height);
+    return ((const uint8_t *)image.pixels)[y * image.row_stride + 4 * x + 3] / 255.0;
+}
+
+static bool has_surface(const subject *shown, const vxl_mesh_desc *mesh, spot where) {
+    const double alpha =
+        (1 - mesh->transparency) * (mesh->alphas.data ? value_at(where, mesh->alphas, 0) : 1) *
+        texture_alpha(shown, mesh->texture, mesh->uvs, (uint32_t[]){mesh->wrap_u, mesh->wrap_v}, where) *
+        texture_alpha(shown, mesh->mask, mesh->mask_uvs, (uint32_t[]){mesh->mask_wrap_u, mesh->mask_wrap_v},
+                      where);
     return alpha > 0 && alpha >= mesh->alpha_cutoff;
 }
 

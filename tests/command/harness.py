@@ -14,16 +14,26 @@ CUBE = """v 0 0 0\nv 1 0 0\nv 0 1 0\nv 1 1 0\nv 0 0 1\nv 1 0 1\nv 0 1 1\nv 1 1 1
 f 1 3 4 2\nf 5 6 8 7\nf 1 2 6 5\nf 3 7 8 4\nf 1 5 7 3\nf 2 4 8 6
 """
 EARLIER = b"an earlier result"
+GOLDEN = Path(__file__).resolve().parents[1] / "golden"
+RED, GREEN, BLUE, WHITE, GREY = (255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 255), (200, 200, 200)
+WALL = """mtllib wall.mtl\nusemtl paint\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0
+vt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nf 1/1 2/2 3/3 4/4
+"""
 
 
 def png(rows):
+    """Of RGB or of RGBA pixels."""
     def chunk(body):
         return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
 
-    header = struct.pack(">IIBBBBB", len(rows[0]), len(rows), 8, 2, 0, 0, 0)
+    header = struct.pack(">IIBBBBB", len(rows[0]), len(rows), 8, {3: 2, 4: 6}[len(rows[0][0])], 0, 0, 0)
     pixels = b"".join(b"\0" + bytes(value for pixel in row for value in pixel) for row in rows)
     chunks = (b"IHDR" + header, b"IDAT" + zlib.compress(pixels), b"IEND")
     return b"\x89PNG\r\n\x1a\n" + b"".join(map(chunk, chunks))
+
+
+QUARTERS = png([[RED, GREEN], [BLUE, WHITE]])
+UPRIGHT = {(0, 1, 0): RED, (1, 1, 0): GREEN, (0, 0, 0): BLUE, (1, 0, 0): WHITE}
 
 
 def parent(block):
@@ -37,7 +47,7 @@ def svo(size, *blocks):
     return struct.pack(f"<{6 + len(nodes)}I", 1, *size, levels, 4 * len(nodes), *nodes)
 
 
-def read_svo(path):
+def read_svo(path, channels=3):
     """The colour of each filled cell, decoded without the library."""
     data = path.read_bytes()
     words = struct.unpack(f"<{len(data) // 4}I", data)
@@ -45,7 +55,7 @@ def read_svo(path):
 
     def visit(node, cell, level):
         if level == words[4]:
-            cells[cell] = tuple(node.to_bytes(4, "little")[:3])
+            cells[cell] = tuple(node.to_bytes(4, "little")[:channels])
             return
         first = 6 + (node & 0x7FFFFFFF)
         for child, value in enumerate(words[first:first + 8]):
@@ -65,7 +75,7 @@ class CommandTest(unittest.TestCase):
 
     def write(self, name, content):
         path = self.folder / name
-        path.parent.mkdir(exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return path
 
@@ -85,9 +95,24 @@ class CommandTest(unittest.TestCase):
     def report(self, *arguments):
         return json.loads(self.call(*arguments, "--json")[0])
 
-    def cells(self, model, height, *options):
+    def cells(self, model, height, *options, channels=3):
         self.call(model, height, "out.svo", *options)
-        return read_svo(self.folder / "out.svo")
+        return read_svo(self.folder / "out.svo", channels)
+
+    def colours(self, name, content, channels=3):
+        return set(self.cells(self.write(name, content), 2, channels=channels).values())
+
+    def row(self, model, width, *options):
+        """The bottom row of a square wall, with alpha. An empty cell is None."""
+        cells = self.cells(model, width, *options, channels=4)
+        return [cells.get((x, 0, 0)) for x in range(width)]
+
+    def bounds(self, model, *options):
+        found = self.report("info", model, *options)["bounds"]
+        return [round(value, 4) for value in found["min"] + found["max"]]
+
+    def assert_unreadable(self, name, content, words):
+        self.assert_refused([self.write(name, content).name, 4, "out.svo"], 1, f"error: {name}: .*{words}")
 
     def assert_refused(self, arguments, status, words, **options):
         """Also checks that the earlier output is intact, and that there is no stray file."""

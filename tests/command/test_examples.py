@@ -1,4 +1,5 @@
 """The programs in examples/."""
+from gltf import arm
 from harness import DEMO_MODEL, CommandTest, read_svo
 
 
@@ -14,6 +15,12 @@ class Examples(CommandTest):
         output, _ = self.call("out.svo", program="example_from_memory")
         self.assertEqual(output, "512 voxels, left 7f0000ff, right 7fff0000\n")
         self.assertEqual(len(read_svo(self.folder / "out.svo")), 512)
+
+    def test_frames_writes_what_the_command_does(self):
+        self.call(self.write("arm.gltf", arm().text()), 0.1, program="example_frames")
+        self.assertEqual(len(list(self.folder.glob("frame-*.svo"))), 5)
+        self.call("arm.gltf", "out.svo", "--voxel-size", 0.1, "--time", 0.75)
+        self.assertEqual((self.folder / "frame-003.svo").read_bytes(), (self.folder / "out.svo").read_bytes())
 
     def test_gl_buffer(self):
         report = self.report(DEMO_MODEL, 32, "command.svo")

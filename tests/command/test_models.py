@@ -1,107 +1,65 @@
 """Model files: placement, the colour rules of each format, and files that are no model."""
-import base64
-import json
 import os
 import struct
 
-from harness import CUBE, CommandTest, png
+from gltf import wall
+from harness import BLUE, CUBE, GREEN, GREY, RED, CommandTest, png
 
-RED, GREEN, BLUE, WHITE, GREY = (255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 255), (200, 200, 200)
-QUARTERS = png([[RED, GREEN], [BLUE, WHITE]])
-UPRIGHT = {(0, 1, 0): RED, (1, 1, 0): GREEN, (0, 0, 0): BLUE, (1, 0, 0): WHITE}
-WALL = """mtllib wall.mtl\nusemtl paint\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0
-vt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nf 1/1 2/2 3/3 4/4
-"""
-
-
-def data_uri(kind, data):
-    return f"data:{kind};base64,{base64.b64encode(data).decode()}"
-
-
-def gltf_wall(material=None, colour=None, nodes=({"mesh": 0},)):
-    corners = [(0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)]
-    data = b"".join(struct.pack("<8f", x, y, 0, x, 1 - y, *(colour or (0, 0, 0))) for x, y in corners)
-    accessors = [{"bufferView": 0, "byteOffset": offset, "componentType": 5126, "count": 6, "type": kind}
-                 for offset, kind in ((0, "VEC3"), (12, "VEC2"), (20, "VEC3"))]
-    primitive = {"attributes": {"POSITION": 0, "TEXCOORD_0": 1, **({"COLOR_0": 2} if colour else {})}}
-    if material:
-        primitive["material"] = 0
-    return json.dumps({
-        "asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0]}], "nodes": nodes,
-        "meshes": [{"primitives": [primitive]}], "materials": [{"pbrMetallicRoughness": material or {}}],
-        "textures": [{"source": 0}], "images": [{"uri": data_uri("image/png", QUARTERS)}],
-        "accessors": accessors, "bufferViews": [{"buffer": 0, "byteLength": len(data), "byteStride": 32}],
-        "buffers": [{"byteLength": len(data), "uri": data_uri("application/octet-stream", data)}]})
-
-
-def ply_triangle(colour=()):
-    names = "".join(f"property uchar {name}\n" for name in ("red", "green", "blue")[:len(colour)])
-    values = "".join(f" {value}" for value in colour)
-    return ("ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\n"
-            f"{names}element face 1\nproperty list uchar int vertex_indices\nend_header\n"
-            f"0 0 0{values}\n1 0 0{values}\n0 1 0{values}\n3 0 1 2\n")
+STL = """solid a\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0
+endloop\nendfacet\nendsolid a\n"""
+PLY = """ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z
+element face 1\nproperty list uchar int vertex_indices\nend_header\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n"""
 
 
 class Models(CommandTest):
-    def colours(self, name, content):
-        return set(self.cells(self.write(name, content), 2).values())
-
-    def test_obj_colours_are_srgb_and_black_is_a_colour(self):
-        for values, colour in {"0.2 0.4 0.8": (51, 102, 204), "0 0 0": (0, 0, 0), "1 1 1": WHITE}.items():
-            self.write("wall.mtl", f"newmtl paint\nKd {values}\n")
-            self.assertEqual(self.colours("wall.obj", WALL), {colour})
-
-    def test_an_external_texture_is_upright_and_replaces_the_diffuse_colour(self):
-        self.write("in/wall.obj", WALL)
-        self.write("in/beside.png", QUARTERS)
-        self.write("maps/far.png", QUARTERS)
-        for name in ("beside.png \t", "../maps/far.png", "..\\maps\\far.png", "C:\\art\\beside.png"):
-            self.write("in/wall.mtl", f"newmtl paint\nKd 0 0 0\nmap_Kd {name}\n")
-            self.assertEqual(self.cells("in/wall.obj", 2), UPRIGHT)
-
-    def test_a_lost_or_broken_texture_is_named_and_the_diffuse_colour_stands_in(self):
-        self.write("broken.png", QUARTERS[:40])
-        for name in ("gone.png", "broken.png"):
-            self.write("wall.mtl", f"newmtl paint\nKd 0 1 0\nmap_Kd {name}\n")
-            self.assertEqual(self.colours("wall.obj", WALL), {GREEN})
-            (warning,) = self.report("wall.obj", 2, "out.svo")["warnings"]
-            self.assertIn(name, warning)
-
-    def test_an_embedded_texture_is_upright(self):
-        self.write("wall.gltf", gltf_wall({"baseColorTexture": {"index": 0}}))
-        self.assertEqual(self.cells("wall.gltf", 2), UPRIGHT)
-
-    def test_gltf_colours_are_linear_and_multiply(self):
-        material = {"baseColorFactor": [0.5, 1, 0, 1]}
-        self.assertEqual(self.colours("a.gltf", gltf_wall(material)), {(188, 255, 0)})
-        self.assertEqual(self.colours("a.gltf", gltf_wall(colour=(0.5, 0, 1))), {(188, 0, 255)})
-        material = {"baseColorFactor": [0.5, 1, 1, 1], "baseColorTexture": {"index": 0}}
-        self.write("a.gltf", gltf_wall(material, colour=(1, 0.5, 0)))
-        self.assertEqual(self.cells("a.gltf", 2)[1, 0, 0], (188, 188, 0))
-
-    def test_ply_vertex_colours_are_srgb(self):
-        self.assertEqual(self.colours("a.ply", ply_triangle((200, 100, 50))), {(200, 100, 50)})
-
     def test_no_colour_is_the_same_grey_in_every_format(self):
-        stl = ("solid a\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\n"
-               "endloop\nendfacet\nendsolid a\n")
-        files = {"a.obj": CUBE, "a.ply": ply_triangle(), "a.stl": stl, "a.gltf": gltf_wall()}
+        files = {"a.obj": CUBE, "a.ply": PLY, "a.stl": STL, "a.gltf": wall().text(),
+                 "a.off": "OFF\n3 1 0\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n"}
         for name, content in files.items():
             self.assertEqual(self.colours(name, content), {GREY}, name)
 
-    def test_node_transforms_nest_and_place_every_instance(self):
-        nodes = [{"mesh": 0, "children": [1]}, {"scale": [2, 1, 1], "children": [2]},
-                 {"mesh": 0, "translation": [2, 0, 0]}]
-        self.write("a.gltf", gltf_wall(nodes=nodes))
-        self.assertEqual(set(self.cells("a.gltf", 1)), {(0, 0, 0), (4, 0, 0), (5, 0, 0)})
+    def test_a_truncated_stl_is_refused_and_a_binary_one_may_start_with_solid(self):
+        facet = struct.pack("<12fH", 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0)
+        binary = b"solid a".ljust(80) + struct.pack("<I", 2) + facet * 2
+        self.assertEqual(self.report("info", self.write("a.stl", binary))["triangles"], 2)
+        self.assert_unreadable("a.stl", binary[:-20], "truncated")
+        self.assert_unreadable("a.stl", STL[:STL.index("endsolid")], "truncated")
+        self.assert_unreadable("a.stl", STL + STL[:60], "truncated")
 
-    def test_nesting_past_the_limit_is_refused(self):
-        self.write("a.gltf", gltf_wall(nodes=[{"children": [i + 1]} for i in range(1024)] + [{"mesh": 0}]))
-        self.assert_refused(["a.gltf", 2, "out.svo"], 1, "a.gltf.*1,024 deep")
+    def test_an_index_that_assimp_would_clamp_is_refused(self):
+        ac3d = ("AC3Db\nOBJECT world\nkids 1\nOBJECT poly\nnumvert 3\n0 0 0\n1 0 0\n0 1 0\n"
+                "numsurf 1\nSURF 0x10\nrefs 3\n0 0 0\n1 0 0\n{} 0 0\nkids 0\n")
+        self.assertEqual(self.report("info", self.write("a.ac", ac3d.format(2)))["triangles"], 1)
+        self.assert_unreadable("a.ac", ac3d.format(9), "damaged.*[Ii]nvalid vertex")
 
-    def test_a_concave_polygon_covers_only_itself(self):
-        self.write("a.obj", "v 2 0 0\nv 2 1 0\nv 1 1 0\nv 1 2 0\nv 0 2 0\nv 0 0 0\nf 1 2 3 4 5 6\n")
-        self.assertEqual(set(self.cells("a.obj", 2)), {(0, 0, 0), (1, 0, 0), (0, 1, 0)})
+    def test_info_lists_what_a_model_names(self):
+        self.write("a.mtl", 'newmtl glass "1"\nKd 0 0 1\nd 0.5\nnewmtl wood\nmap_Kd wood.png\n')
+        self.write("wood.png", png([[RED, GREEN, BLUE]]))
+        self.write("a.obj", b'mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\no house\n'
+                   b'usemtl glass "1"\nf 1 2 3\ng d\xf6r \x1b\nusemtl wood\nf 1/1 2/1 3/1\nf 1/1 3/1 4/1\n')
+        facts = self.report("info", "a.obj")
+        self.assertEqual(facts["objects"], [{"name": "house", "parent": None, "triangles": 1},
+                                            {"name": "d\ufffdr \x1b", "parent": 0, "triangles": 2}])
+        self.assertEqual(facts["materials"], [
+            {"name": 'glass "1"', "colour": [0, 0, 255], "alpha": 0.5, "texture": None},
+            {"name": "wood", "colour": [255, 255, 255], "alpha": 1, "texture": 0}])
+        self.assertEqual(facts["textures"], [{"name": "wood.png", "width": 3, "height": 1, "alpha": "opaque"}])
+        self.assertEqual((facts["source_vertices"], facts["vertices"], facts["metres_per_unit"]), (9, 7, None))
+        self.assertRegex(self.call("info", "a.obj")[0],
+                         r"(?s)vertices +7, from 9 .*r \?: 2 triangles.*wood: #ffffff, texture wood.png.*3x1")
+
+    def test_a_vertex_for_each_corner_becomes_one_for_each_distinct_vertex(self):
+        facet = "facet normal 0 0 {}\nouter loop\nvertex 0 0 0\nvertex 1 1 -0\nvertex {}\nendloop\nendfacet\n"
+        for second_normal, distinct in ((1, 4), (-1, 6)):
+            text = "solid a\n" + facet.format(1, "0 1 0") + facet.format(second_normal, "1 0 0") + "endsolid\n"
+            facts = self.report("info", self.write("a.stl", text))
+            self.assertEqual((facts["source_vertices"], facts["vertices"]), (6, distinct))
+
+    def test_floats_too_coarse_for_the_voxels_get_a_warning(self):
+        far = STL.replace("vertex 0", "vertex 5000000").replace("vertex 1", "vertex 5000016")
+        self.write("far.stl", far)
+        self.assertRegex(self.call("far.stl", "out.svo", "--voxel-size", 1)[1], "too coarse.* 0.5 cells")
+        self.assertEqual(self.call("far.stl", "out.svo", "--voxel-size", 16)[1], "")
 
     def test_quiet_hides_notes_but_not_warnings(self):
         self.write("floor.obj", "v 0 0 0\nv 0 0 1\nv 2 0 1\nv inf 0 0\nf 1 2 3\nf 1 2 4\n")

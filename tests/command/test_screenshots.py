@@ -1,7 +1,8 @@
 """The viewer without a display."""
 import resource
 
-from harness import CUBE, DEMO_MODEL, EARLIER, CommandTest, parent, png, svo
+from gltf import arm
+from harness import CUBE, DEMO_MODEL, EARLIER, WALL, CommandTest, parent, png, svo
 from PIL import Image, ImageChops
 
 MAGENTA = (255, 0, 255)
@@ -29,6 +30,18 @@ class Screenshots(CommandTest):
     def both(self, model, *options, **expectations):
         return [self.shoot("out.svo", model, *FLAT, "--mode", mode, *options, **expectations)
                 for mode in ("octree", "model")]
+
+    def test_a_cut_out_and_a_pose_show_in_the_model_as_in_the_voxels_baked_or_not(self):
+        self.write("wall.obj", WALL)
+        self.write("wall.mtl", "newmtl paint\nmap_Kd leaf.png\nmap_d leaf.png\n")
+        self.write("leaf.png", png([[(0, 255, 0, 255 * (x == y)) for x in range(8)] for y in range(8)]))
+        self.write("arm.gltf", arm().text())
+        self.call("bake", "arm.gltf", "arm.vxb.gz")
+        pose = ["--animation", "bend", "--time", 1]
+        for model, options in [("wall.obj", []), ("wall.obj", ["--opaque"]), ("arm.vxb.gz", pose)]:
+            with self.subTest(model):
+                self.call(model, 64, "out.svo", *options)
+                self.assertGreaterEqual(overlap(*self.both(model, "--view", "z", *options)), 0.9)
 
     def test_axis_views_show_the_stored_colours_the_right_way_round(self):
         cells = self.cells(DEMO_MODEL, 12)

@@ -10,6 +10,6 @@ layout(location = 2) in vec4 colour;
 
 vec4 model_colour() {
     vec4 texel = texture(image, uvs.xy);
-    float alpha = colour.a * (has_mask ? texture(mask, uvs.zw).a : texel.a);
+    float alpha = colour.a * texel.a * (has_mask ? texture(mask, uvs.zw).a : 1.0);
     return vec4(colour.rgb * min(texel.rgb / max(texel.a, 1e-4), 1.0), cutoff > 0.0 ? step(cutoff, alpha) : alpha);
 }

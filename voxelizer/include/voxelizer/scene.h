@@ -67,7 +67,7 @@ typedef struct vxl_mesh_desc {
     float alpha_cutoff; /* if not 0, surface of less alpha is cut away and the rest is opaque */
     vxl_array alphas;   /* optional, one for each vertex: FLOAT, DOUBLE or UINT8 */
     vxl_array mask_uvs; /* like `uvs` */
-    uint32_t mask;      /* a texture whose alpha counts in place of `texture`'s, or 0; needs `mask_uvs` */
+    uint32_t mask;      /* one more texture, of which only the alpha counts, or 0; needs `mask_uvs` */
     uint32_t mask_wrap_u, mask_wrap_v;
     uint32_t reserved;
 } vxl_mesh_desc;

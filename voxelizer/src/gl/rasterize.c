@@ -7,7 +7,7 @@ typedef struct split_counts {
 } split_counts;
 
 size_t vxl_engine_batch_triangles(const vxl_engine *engine) {
-    return vxl_min_size(VXL_BATCH_TRIANGLES, engine->device.buffer_limit / sizeof(vxl_triangle_paint));
+    return vxl_min_size(VXL_BATCH_TRIANGLES, engine->device.buffer_limit / sizeof(vxl_triangle_stencil));
 }
 
 vxl_status vxl_engine_add_batch(vxl_engine *engine) {

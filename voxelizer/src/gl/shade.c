@@ -54,7 +54,8 @@ vxl_status vxl_engine_shade(vxl_engine *engine) {
     const vxl_program opaque = engine->texel_store ? VXL_PROGRAM_SHADE_TEXTURED : VXL_PROGRAM_SHADE_PLAIN;
     for (size_t i = 0; i < engine->batches_in_use; i++) {
         const vxl_batch *batch = &engine->batches.at[i];
-        /* Without stencils the shader reads one record of whatever is bound, and ignores it. */
+        /* Without stencils the shader reads one record of whatever is bound, and ignores it. No buffer is too
+         * small for that. */
         const vxl_pass pass = {has_alpha ? VXL_PROGRAM_SHADE_ALPHA : opaque,
                                batch->item_count,
                                {&batch->shapes, &batch->paints, &batch->items, &batch->homes, &bricks->cubes,

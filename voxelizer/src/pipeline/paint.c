@@ -195,13 +195,17 @@ void vxl_stencil_piece(const vxl_piece *piece, vxl_triangle_stencil *stencil) {
                                  WITHOUT_CUTOFF)
                 : WITHOUT_CUTOFF;
     stencil->rule = VXL_STENCIL_CUTS;
-    const vxl_sampler *sampler = vxl_alpha_sampler(piece->scene, surface);
-    if (!sampler)
-        return;
-    const vxl_texture *texture = &piece->scene->textures.at[sampler->texture];
-    const footprint cell =
-        map_piece(piece, sampler, sampler == &surface->mask ? VXL_SLOT_MASK_UV : VXL_SLOT_UV, stencil->uvs);
-    choose_level(texture, widest_sampled_texel(cell), &stencil->first_texel, stencil->size);
-    stencil->rule |= wraps_of(sampler) |
-                     (texture->alpha == VXL_ALPHA_BLEND && surface->cutoff == 0 ? VXL_STENCIL_BLENDS : 0);
+    uint32_t count = 0;
+    for (vxl_slot slot = VXL_SLOT_UV; slot <= VXL_SLOT_MASK_UV; slot++) {
+        const vxl_sampler *sampler = slot == VXL_SLOT_UV ? &surface->paint : &surface->mask;
+        const vxl_alpha alpha = vxl_alpha_of(piece->scene, sampler);
+        if (alpha == VXL_ALPHA_IGNORED)
+            continue;
+        struct vxl_stencil_layer *layer = &stencil->layers[count];
+        const footprint cell = map_piece(piece, sampler, slot, layer->uvs);
+        choose_level(&piece->scene->textures.at[sampler->texture], widest_sampled_texel(cell),
+                     &layer->first_texel, layer->size);
+        stencil->rule |= (uint32_t)wraps_of(sampler) << count++ * 2 * VXL_SAMPLING_WRAP_BITS;
+        stencil->rule |= alpha == VXL_ALPHA_BLEND && surface->cutoff == 0 ? VXL_STENCIL_BLENDS : 0;
+    }
 }

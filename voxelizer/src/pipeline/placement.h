@@ -37,14 +37,19 @@ typedef struct vxl_cursor {
     double normal_to_cell[3][3];
 } vxl_cursor;
 
+static inline bool vxl_has_texture_alpha(const vxl_scene *scene, const vxl_surface *surface) {
+    return vxl_alpha_of(scene, &surface->paint) != VXL_ALPHA_IGNORED ||
+           vxl_alpha_of(scene, &surface->mask) != VXL_ALPHA_IGNORED;
+}
+
 /* Whether its alpha may cut within a triangle, or comes from a texture. */
 static inline bool vxl_needs_stencil(const vxl_scene *scene, const vxl_surface *surface) {
-    return vxl_alpha_sampler(scene, surface) || (surface->has_vertex_alpha && surface->cutoff > 0);
+    return vxl_has_texture_alpha(scene, surface) || (surface->has_vertex_alpha && surface->cutoff > 0);
 }
 
 static inline bool vxl_may_be_cut(const vxl_scene *scene, const vxl_surface *surface) {
     return surface->colour[3] == 0 || surface->colour[3] < surface->cutoff || surface->has_vertex_alpha ||
-           vxl_alpha_sampler(scene, surface);
+           vxl_has_texture_alpha(scene, surface);
 }
 
 static inline bool vxl_has_alpha(const vxl_scene *scene, const vxl_surface *surface) {

@@ -25,13 +25,15 @@ typedef struct vxl_triangle_paint {
     float tap_step[2];
 } vxl_triangle_paint;
 
-/* Where a triangle has surface: at the samples where its alphas times its texture's alpha reach 1. */
+/* Where a triangle has surface: at the samples where its alphas times its textures' reach 1. */
 typedef struct vxl_triangle_stencil {
-    float uvs[3][2];
-    uint32_t first_texel;
-    uint16_t size[2]; /* 0 without a texture */
-    float alphas[3];  /* of the corners, over the cutoff */
-    uint32_t rule;    /* see rules.h */
+    float alphas[3]; /* of the corners, over the cutoff */
+    uint32_t rule;   /* see rules.h */
+    struct vxl_stencil_layer {
+        float uvs[3][2];
+        uint32_t first_texel;
+        uint16_t size[2]; /* 0 if there is no such texture */
+    } layers[2];
 } vxl_triangle_stencil;
 
 /* Arrays side by side. The last two may be NULL. */

@@ -92,10 +92,7 @@ static inline void vxl_face_corners(const vxl_scene *scene, const vxl_mesh *mesh
     }
 }
 
-/* The sampler whose texture's alpha counts, or NULL. */
-static inline const vxl_sampler *vxl_alpha_sampler(const vxl_scene *scene, const vxl_surface *surface) {
-    const vxl_sampler *sampler = surface->mask.texture != VXL_ABSENT ? &surface->mask : &surface->paint;
-    return sampler->texture != VXL_ABSENT && scene->textures.at[sampler->texture].alpha != VXL_ALPHA_IGNORED
-               ? sampler
-               : NULL;
+static inline vxl_alpha vxl_alpha_of(const vxl_scene *scene, const vxl_sampler *sampler) {
+    return sampler->texture == VXL_ABSENT ? VXL_ALPHA_IGNORED
+                                          : (vxl_alpha)scene->textures.at[sampler->texture].alpha;
 }

@@ -34,6 +34,10 @@ typedef enum vxl_dialect { VXL_OTHER_FORMAT, VXL_FBX, VXL_COLLADA, VXL_IFC } vxl
 /* materials.c. The import's materials get the numbers that Assimp's have. */
 vxl_status vxl_assimp_materials(vxl_import *import, const struct aiScene *source, vxl_dialect dialect);
 
+/* fbx_weights.c. The second gives NaN for a name that is missing, or that has several weights. */
+vxl_status vxl_find_fbx_weights(vxl_context *context, const vxl_mapping *file, vxl_table *weights);
+float vxl_fbx_weight(const vxl_table *weights, const struct aiString *name);
+
 /* animations.c */
 vxl_status vxl_assimp_animations(vxl_import *import, const struct aiScene *source, const vxl_table *nodes);
 

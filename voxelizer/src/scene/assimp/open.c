@@ -94,8 +94,8 @@ static bool mentions(const char *text, const char *const *signs) {
 
 /* Several readers clamp a bad index or stop at a file's early end, and say so only here. */
 static void watch_log(const char *line, char *user) {
-    static const char *const bad_index[] = {"out of range", "overflow", "invalid index",
-                                            "invalid vertex index", NULL};
+    static const char *const bad_index[] = {"out of range", "overflow", "invalid index", "invalid vertex",
+                                            NULL};
     static const char *const early_end[] = {"unexpected eof", "eof reached", "unexpected end of file", NULL};
     static const char *const not_the_faces[] = {"material", "color", "texture", "uv", "normal",
                                                 "vma",      "ptag",  "bone",    NULL};

@@ -13,6 +13,7 @@ typedef struct scene_reader {
     vxl_dialect dialect;
     vxl_table nodes;                              /* by name; of several, the first */
     VXL_LIST(const struct aiNode *) source_nodes; /* by our numbers */
+    vxl_table fbx_weights;
     bool guessed_weights;
 } scene_reader;
 
@@ -138,25 +139,29 @@ static vxl_status add_meshes(scene_reader *reader) {
     return VXL_OK;
 }
 
-/* Assimp gives a weight of 1 to nearly all of FBX's targets and to COLLADA's of weight 0. The saved weight is
- * lost, and is most often 0. */
+/* Assimp turns COLLADA's weight of 0 into 1. One that is lost is taken as 0, which most are. */
+static double saved_weight(scene_reader *reader, const struct aiAnimMesh *target) {
+    double weight = target->mWeight;
+    if (reader->dialect == VXL_FBX)
+        weight = vxl_fbx_weight(&reader->fbx_weights, &target->mName);
+    const bool is_lost = isnan(weight) || (reader->dialect == VXL_COLLADA && weight == 1);
+    reader->guessed_weights |= is_lost;
+    return is_lost ? 0 : weight;
+}
+
 static vxl_status attach_meshes(scene_reader *reader, uint32_t node) {
     const struct aiNode *source = reader->source_nodes.at[node];
     for (unsigned i = 0; i < source->mNumMeshes; i++) {
         const struct aiMesh *mesh = reader->source->mMeshes[source->mMeshes[i]];
         double *weights = NULL;
         VXL_TRY(vxl_import_attach(reader->import, node, source->mMeshes[i], &weights));
-        for (unsigned k = 0; k < mesh->mNumAnimMeshes; k++) {
-            const bool is_lost = mesh->mAnimMeshes[k]->mWeight == 1 &&
-                                 (reader->dialect == VXL_FBX || reader->dialect == VXL_COLLADA);
-            weights[k] = is_lost ? 0 : mesh->mAnimMeshes[k]->mWeight;
-            reader->guessed_weights |= is_lost;
-        }
+        for (unsigned k = 0; k < mesh->mNumAnimMeshes; k++)
+            weights[k] = saved_weight(reader, mesh->mAnimMeshes[k]);
     }
     return VXL_OK;
 }
 
-static vxl_status read_scene(scene_reader *reader) {
+static vxl_status read_scene(scene_reader *reader, const vxl_mapping *file) {
     vxl_import *import = reader->import;
     const struct aiScene *source = reader->source;
     if (!source->mRootNode || source->mNumMeshes == 0 || source->mNumMaterials == 0)
@@ -166,11 +171,14 @@ static vxl_status read_scene(scene_reader *reader) {
     set_units(reader);
     VXL_TRY(vxl_assimp_materials(import, source, reader->dialect));
     VXL_TRY(add_meshes(reader));
+    if (reader->dialect == VXL_FBX && import->scene->morphs.count > 0)
+        VXL_TRY(vxl_find_fbx_weights(import->context, file, &reader->fbx_weights));
     for (uint32_t node = 0; node < reader->source_nodes.count; node++)
         VXL_TRY(attach_meshes(reader, node));
     if (reader->guessed_weights)
         vxl_log(import->context, VXL_NOTE,
-                "%s: Assimp loses the saved weights of its morph targets, so they are 0 unless an animation "
+                "%s: Assimp loses the saved weights of some of its morph targets, so they are 0 unless an "
+                "animation "
                 "sets them; glTF keeps them",
                 import->path);
     return vxl_assimp_animations(import, source, &reader->nodes);
@@ -181,9 +189,10 @@ vxl_status vxl_read_with_assimp(vxl_import *import, const vxl_mapping *file) {
     scene_reader reader = {import};
     vxl_status status = vxl_assimp_open(import, NULL, 0, &reader.source);
     if (status == VXL_OK)
-        status = read_scene(&reader);
+        status = read_scene(&reader, file);
     aiReleaseImport(reader.source);
     vxl_table_free(&reader.nodes);
+    vxl_table_free(&reader.fbx_weights);
     free(reader.source_nodes.at);
     return status;
 }

@@ -128,7 +128,7 @@ static vxl_status plan_material(texture_plan *plan, vxl_source_material *materia
         (colour.images[0] == VXL_ABSENT || !lie_alike(&material->paint, &material->mask))) {
         vxl_recipe mask = colour;
         mask.images[0] = colour.images[1] = VXL_ABSENT;
-        colour.alpha = VXL_ALPHA_IGNORED;
+        colour.alpha_is_a_guess = true;
         VXL_TRY(request(plan, &mask, &material->mask_texture));
     }
     return request(plan, &colour, &material->texture);

@@ -1,0 +1,133 @@
+"""glTF's colours, accessors and nodes, and its faults."""
+from gltf import CORNERS, wall
+from harness import BLUE, GREEN, QUARTERS, RED, UPRIGHT, WHITE, CommandTest, png
+
+HALVES = png([[RED, BLUE]])
+FADE = png([[(*GREEN, alpha) for alpha in (255, 153, 51, 0)]])
+R, G, B = ((*colour, 127) for colour in (RED, GREEN, BLUE))
+
+
+def transformed(image=HALVES, sampler=None, **transform):
+    return wall().paint(image, sampler=sampler, reference={"extensions": {"KHR_texture_transform": transform}})
+
+
+class Gltf(CommandTest):
+    def save(self, document):
+        return self.write("a.gltf", document.text())
+
+    def test_a_texture_is_upright_wherever_it_is_kept(self):
+        self.write("old brick.png", QUARTERS)
+        self.write("a.glb", wall().paint(QUARTERS).binary())
+        self.assertEqual(self.cells("a.glb", 2), UPRIGHT)
+        apart = wall().paint("old%20brick.png")
+        self.write("my data.bin", apart.data)
+        self.assertEqual(self.cells(self.write("a.gltf", "\ufeff" + apart.text("my%20data.bin")), 2), UPRIGHT)
+
+    def test_colours_are_linear_and_multiply(self):
+        self.assertEqual(self.row(self.save(wall().paint(factor=[0.5, 1, 0, 1])), 1), [(188, 255, 0, 127)])
+        self.assertEqual(self.row(self.save(wall([(0.5, 0, 1)] * 4)), 1), [(188, 0, 255, 127)])
+        tinted = wall([(1, 0.5, 0)] * 4).paint(QUARTERS, [0.5, 1, 1, 1])
+        self.assertEqual(self.cells(self.save(tinted), 2)[1, 0, 0], (188, 188, 0))
+        glossy = wall().paint(extensions={"KHR_materials_pbrSpecularGlossiness": {"diffuseFactor": [0, 0, 1, 1]}})
+        self.assertEqual(self.row(self.save(glossy), 1), [B])
+
+    def test_alpha_modes_hold(self):
+        half = [1, 1, 1, 0.5]
+        for factor, fields, alphas in [(half, {}, [127] * 4), (None, {"alphaMode": "MASK"}, [127, 127, 0, 0]),
+                                       (None, {"alphaMode": "MASK", "alphaCutoff": 0.2}, [127, 127, 127, 0]),
+                                       (None, {"alphaMode": "MASK", "alphaCutoff": 0}, [127] * 4),
+                                       (half, {"alphaMode": "MASK"}, [127, 0, 0, 0]),
+                                       (None, {"alphaMode": "BLEND"}, [127, 76, 25, 0]),
+                                       (half, {"alphaMode": "BLEND"}, [64, 38, 13, 0])]:
+            with self.subTest(fields):
+                model = self.save(wall().paint(FADE, factor, **fields))
+                self.assertEqual(self.row(model, 4), [(*GREEN, alpha) if alpha else None for alpha in alphas])
+                self.assertEqual(self.row(model, 4, "--opaque"), [G] * 4)
+
+    def test_vertex_alpha_counts_only_where_there_is_one(self):
+        fading = [(1, 0, 0, 1 - x) for x, _ in CORNERS]
+        self.assertEqual(self.row(self.save(wall(fading).paint(alphaMode="MASK")), 4), [R, R, None, None])
+        self.assertEqual(self.row(self.save(wall(fading).paint()), 4), [R] * 4)
+        self.assertEqual(self.cells(self.save(wall(fading).paint(alphaMode="BLEND")), 4, channels=4)[3, 0, 0][3], 16)
+        for packing in ({}, {"code": "B", "normalized": True}):
+            solid = wall([(255 if packing else 1, 0, 0)] * 4, **packing).paint(alphaMode="BLEND")
+            self.assertEqual(self.row(self.save(solid), 2), [R, R])
+        for mode in ("MASK", "BLEND"):
+            self.assert_unreadable("a.gltf", wall().paint(factor=[1, 1, 1, 0], alphaMode=mode).text(), "--opaque")
+
+    def test_wrap_modes_uv_sets_and_transforms_hold(self):
+        for mode, row in {10497: [R, B, R, B], 33071: [R, B, B, B], 33648: [R, B, B, R]}.items():
+            self.assertEqual(self.row(self.save(transformed(sampler={"wrapS": mode}, scale=[2, 1])), 4), row)
+        for document in (wall().paint(HALVES, reference={"texCoord": 1}), transformed(texCoord=1)):
+            document.attributes["TEXCOORD_1"] = document.accessor([(1 - x, y) for x, y in CORNERS])
+            self.assertEqual(self.row(self.save(document), 2), [B, R])
+        # (u, v) becomes (v / 2 + 1 / 2, 1 - u).
+        turned = transformed(QUARTERS, rotation=1.5707963, scale=[1, 0.5], offset=[0.5, 1])
+        self.assertEqual(self.cells(self.save(turned), 2),
+                         {(x, y, 0): GREEN if x else WHITE for x in range(2) for y in range(2)})
+
+    def test_quantized_and_sparse_attributes_are_read(self):
+        for code, one in {"h": 32767, "H": 65535, "b": 127, "B": 255}.items():
+            packed = wall().paint(QUARTERS)
+            packed["extensionsRequired"] = ["KHR_mesh_quantization"]
+            packed.attributes["POSITION"] = packed.accessor([(100 * x, 100 * y, 7) for x, y in CORNERS], code)
+            packed.attributes["TEXCOORD_0"] = packed.accessor([(one * x, one * (1 - y)) for x, y in CORNERS],
+                                                              code, normalized=True)
+            self.assertEqual(self.cells(self.save(packed), 2), UPRIGHT)
+            self.assertEqual(self.bounds("a.gltf"), [0, 0, 7, 100, 100, 7])
+        sparse = wall()
+        sparse.accessor([(5, 6, 7)])
+        sparse["accessors"][0]["sparse"] = {"count": 1, "values": {"bufferView": len(sparse["bufferViews"]) - 1},
+                                            "indices": {"bufferView": sparse.view(b"\2"), "componentType": 5121}}
+        self.assertEqual(self.bounds(self.save(sparse)), [0, 0, 0, 5, 6, 7])
+
+    def test_nodes_nest_keep_doubles_and_place_only_the_shown_scene(self):
+        nested = wall()
+        nested["nodes"] = [{"mesh": 0, "children": [1], "translation": [5000000.25, 0, 0]},
+                           {"matrix": [2, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 2, 0, 0, 1], "children": [2]},
+                           {"mesh": 0, "translation": [1, 0, 0]}, {"mesh": 0, "scale": [9, 9, 9]}]
+        self.assertEqual(set(self.cells(self.save(nested), 1)), {(0, 0, 0), (4, 0, 0), (5, 0, 0)})
+        self.assertEqual(self.bounds("a.gltf")[0], 5000000.25)
+
+    def test_gpu_instancing_places_every_copy(self):
+        copies = wall()
+        attributes = {"TRANSLATION": copies.accessor([(0, 0, 0), (3, 0, 0)]),
+                      "SCALE": copies.accessor([(1, 1, 1), (2, 1, 1)])}
+        copies["nodes"][0]["extensions"] = {"EXT_mesh_gpu_instancing": {"attributes": attributes}}
+        self.assertEqual(set(self.cells(self.save(copies), 1)), {(0, 0, 0), (3, 0, 0), (4, 0, 0)})
+
+    def test_an_image_that_only_an_extension_gives_is_named(self):
+        document = wall().paint(b"RIFF....WEBPVP8 ")
+        document["images"][0]["name"] = "bark"
+        document["textures"][0] = {"extensions": {"EXT_texture_webp": {"source": 0}}}
+        self.assertRegex(self.call("info", self.save(document))[1], "warning: .*bark.*decoded")
+
+    def test_faults_are_named(self):
+        chain = [{"children": [i + 1]} for i in range(1024)] + [{"mesh": 0}]
+        for change, words in [
+                (lambda d: d.update(extensionsRequired=["ACME_geometry"]), "ACME_geometry"),
+                (lambda d: d.update(extensionsRequired=["EXT_meshopt_compression"]), "EXT_meshopt_compression"),
+                (lambda d: d.primitive.update(indices=d.accessor([0, 1, 2, 0, 2, 4], "H")), "out of range"),
+                (lambda d: d.primitive.update(indices=d.accessor([0, 1, 4], "H")), "out of range"),
+                (lambda d: d.primitive.update(material=3), r"materials\[3\]"),
+                (lambda d: d.attributes.update(TEXCOORD_0=d.accessor([(0, 0)])), "TEXCOORD_0"),
+                (lambda d: d["accessors"][0].update(count=5), "does not fit"),
+                (lambda d: d["bufferViews"][0].update(byteLength=9999), "past its buffer"),
+                (lambda d: d.update(nodes=[{"children": [1]}, {"children": [0], "mesh": 0}]), "cycle"),
+                (lambda d: d.update(nodes=[{"children": [1, 1]}, {"mesh": 0}]), "two parents"),
+                (lambda d: d.update(nodes=chain), "1,024 deep")]:
+            with self.subTest(words):
+                document = wall()
+                change(document)
+                self.assert_unreadable("a.gltf", document.text(), words)
+        self.write("short.bin", wall().data[:-1])
+        self.assert_unreadable("a.gltf", wall().text("short.bin"), "short.bin is truncated")
+        self.assert_unreadable("a.gltf", wall().text("gone.bin"), "gone.bin was not found")
+        self.assert_unreadable("a.gltf", wall().text()[:-9], "line 1")
+        self.assert_unreadable("a.glb", wall().binary()[:-9], "truncated")
+
+    def test_too_many_instanced_triangles_are_refused_at_once(self):
+        crowd = wall()
+        crowd.primitive["indices"] = crowd.accessor([0, 1, 2] * 100000, "B")
+        crowd["nodes"] = [{"children": list(range(1, 10002))}] + [{"mesh": 0, "rotation": [0, 0.6, 0, 0.8]}] * 10001
+        self.assert_unreadable("a.gltf", crowd.text(), "1,000,000,000 triangles")
