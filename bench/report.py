@@ -75,10 +75,10 @@ def print_report(results: list[Result], peers: list[Peer], runs: int) -> None:
 
 def print_loading(loads: list[Load], runs: int) -> None:
     assimp = loads[0]
+    rows = {load.route: [f"{load.seconds:.4f}", f"{assimp.seconds / load.seconds:.1f}",
+                         f"{load.peak_mib:.0f}", f"{load.peak_mib / assimp.peak_mib:.2f}"] for load in loads}
     print_table("Loading", f"The dense bunny: the call alone, best of {runs}, and its process's peak memory.",
-                ["Seconds", "Times faster than Assimp", "Peak MiB", "Share of Assimp's"],
-                {load.route: [f"{load.seconds:.4f}", f"{assimp.seconds / load.seconds:.1f}",
-                              f"{load.peak_mib:.0f}", f"{load.peak_mib / assimp.peak_mib:.2f}"] for load in loads})
+                ["Seconds", "Times faster than Assimp", "Peak MiB", "Share of Assimp's"], rows)
 
 
 def print_frames(drawn: Frames, runs: int) -> None:

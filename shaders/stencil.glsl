@@ -19,10 +19,13 @@ layout(std430, binding = 7) readonly buffer Stencils { Stencil stencils[]; };
 const uint SAMPLES = VXL_STENCIL_SAMPLES * VXL_STENCIL_SAMPLES;
 
 // The barycentric weights of a sample. The grid spans the part of the cell that is within the triangle's bounds,
-// as seen along the axis that the triangle faces most.
+// as seen along the axis that the triangle faces most. It is slightly turned, so that no two samples share a row
+// or a column.
 vec3 sample_corners(Surface s, vec3 cell, uint number) {
     vec3 low = max(cell, s.low) - s.a, high = min(cell + 1.0, s.high) - s.a;
-    vec2 share = (vec2(number % VXL_STENCIL_SAMPLES, number / VXL_STENCIL_SAMPLES) + 0.5) / float(VXL_STENCIL_SAMPLES);
+    float side = float(VXL_STENCIL_SAMPLES);
+    vec2 place = vec2(number % VXL_STENCIL_SAMPLES, number / VXL_STENCIL_SAMPLES);
+    vec2 share = (place + (vec2(place.y, side - 1.0 - place.x) + 0.5) / side) / side;
     vec3 facing = abs(s.normal);
     bool faces_x = facing.x > max(facing.y, facing.z), faces_y = !faces_x && facing.y > facing.z;
     vec3 axis = vec3(faces_x, faces_y, !faces_x && !faces_y);

@@ -16,7 +16,7 @@ add_library(voxelizer_objects OBJECT
     src/scene/animation.c src/scene/contents.c src/scene/deindex.c src/scene/load.c src/scene/measure.c
     src/scene/mesh.c src/scene/mipmaps.c src/scene/pose.c src/scene/scene.c src/scene/texture.c
     src/scene/assimp/animations.c src/scene/assimp/fbx_weights.c src/scene/assimp/materials.c
-    src/scene/assimp/mesh.c src/scene/assimp/open.c src/scene/assimp/scene.c
+    src/scene/assimp/mesh.c src/scene/assimp/open.c src/scene/assimp/scene.c src/scene/assimp/stl.c
     src/scene/baked/check.c src/scene/baked/read.c src/scene/baked/write.c
     src/scene/gltf/accessor.c src/scene/gltf/animations.c src/scene/gltf/document.c
     src/scene/gltf/extract.c src/scene/gltf/materials.c src/scene/gltf/nodes.c src/scene/gltf/primitives.c

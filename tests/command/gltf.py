@@ -57,11 +57,13 @@ class Document(dict):
         return self
 
     def text(self, uri=None):
-        return json.dumps({**self, "buffers": [{"byteLength": len(self.data), "uri": uri or data_uri(self.data)}]})
+        buffer = {"byteLength": len(self.data), "uri": uri or data_uri(self.data)}
+        return json.dumps({**self, "buffers": [buffer]})
 
     def binary(self):
         text = json.dumps({**self, "buffers": [{"byteLength": len(self.data)}]}).encode()
-        chunks = [(b"JSON", text + b" " * (-len(text) % 4)), (b"BIN\0", self.data + bytes(-len(self.data) % 4))]
+        chunks = [(b"JSON", text + b" " * (-len(text) % 4)),
+                  (b"BIN\0", self.data + bytes(-len(self.data) % 4))]
         body = b"".join(struct.pack("<I", len(data)) + kind + data for kind, data in chunks)
         return b"glTF" + struct.pack("<II", 2, 12 + len(body)) + body
 

@@ -15,9 +15,11 @@ class AssimpModels(CommandTest):
     def attempt(self, numbered):
         """ASan needs terabytes of addresses, and with a device it is too slow for so many files."""
         number, model = numbered
-        command = ([BIN / "voxelizer", "info", model] if SANITIZED else
-                   ["prlimit", f"--as={4 * 10 ** 9}", BIN / "voxelizer", model, "32", f"{number}.svo", "--fit", "longest"])
-        return subprocess.run(command, cwd=self.folder, capture_output=True, errors="replace", timeout=SECONDS)
+        program = BIN / "voxelizer"
+        capped = ["prlimit", f"--as={4 * 10 ** 9}", program, model, "32", f"{number}.svo", "--fit", "longest"]
+        command = [program, "info", model] if SANITIZED else capped
+        return subprocess.run(command, cwd=self.folder, capture_output=True, errors="replace",
+                              timeout=SECONDS)
 
     def test_every_file_ends_in_a_result_or_a_clear_error(self):
         files = sorted(path for path in MODELS.rglob("*") if path.is_file())
@@ -31,6 +33,18 @@ class AssimpModels(CommandTest):
                 if run.returncode:
                     self.assertIn(f"voxelizer: error: {model}: ", run.stderr)
         self.assertGreater(sum(run.returncode == 0 for run in runs), 270)
+
+    def test_a_crash_a_hang_or_a_grab_for_memory_is_only_an_error(self):
+        loop = ('<COLLADA version="1.4.1"><asset/><library_visual_scenes><visual_scene id="s"><node id="n">'
+                '<instance_node url="#n"/></node></visual_scene></library_visual_scenes>'
+                '<scene><instance_visual_scene url="#s"/></scene></COLLADA>')
+        self.assert_unreadable("loop.dae", loop, "Assimp crashed")
+        self.assert_unreadable("cut.smd", 'version 1\nnodes\n0 "T', "time allowed")
+        self.assert_unreadable("vast.x", "xof 0303txt 0032\nMesh {\n2000000000;\n",
+                               "Assimp crashed" if SANITIZED else "Assimp ran out of memory")
+        self.call("cube.obj", 2, "cube.svo")
+        _, errors = self.call("cube.svo", "loop.dae", "--screenshot", "a.png", program="viewer", status=1)
+        self.assertIn("loop.dae: Assimp crashed", errors)
 
     def test_draco_gives_what_the_plain_file_does(self):
         plain, packed = (self.report("info", next(MODELS.rglob(pattern)))

@@ -12,7 +12,8 @@ OPTIONS = [[], ["--opaque"], ["--animation", "bend", "--time", 0.4], ["--animati
 
 def puppet():
     """Something of each kind that a baked scene holds. tests/golden/puppet-v1.vxb was baked from it."""
-    made = arm().paint(png([[(*RED, 255), (*GREEN, 128)], [(*BLUE, 255), (0, 0, 0, 0)]]), name="felt", alphaMode="BLEND")
+    made = arm().paint(png([[(*RED, 255), (*GREEN, 128)], [(*BLUE, 255), (0, 0, 0, 0)]]), name="felt",
+                       alphaMode="BLEND")
     made.attributes["NORMAL"] = made.accessor([(0, 0, 1)] * 4)
     made.attributes["TANGENT"] = made.accessor([(1, 0, 0, -1)] * 4)
     made.attributes["COLOR_0"] = made.accessor([(1, 1, 0.5 + x / 2, 1 - y / 2) for x, y in CORNERS])
@@ -32,7 +33,8 @@ class Baked(CommandTest):
         self.write("wall.mtl", "newmtl paint\nd 0.8\nmap_Kd leaf.png\nmap_d comb.png\n")
         self.write("leaf.png", png([[(x, y, 0, 255 * (x < 30)) for x in range(50)] for y in range(50)]))
         self.write("comb.png", png([[(255 * (x % 3 > 0),) * 3 for x in range(99)]]))
-        for source, choices in [("puppet.glb", OPTIONS), ("wall.obj", OPTIONS[:2]), (DEMO_MODEL, OPTIONS[:1])]:
+        for source, choices in [("puppet.glb", OPTIONS), ("wall.obj", OPTIONS[:2]),
+                                (DEMO_MODEL, OPTIONS[:1])]:
             wanted = [self.result(source, *options) for options in choices]
             self.assertEqual(len(set(wanted)), len(choices))
             for baked in ("a.vxb", "a.VXB.gz"):
@@ -60,7 +62,8 @@ class Baked(CommandTest):
     def test_the_layout_is_the_documented_one(self):
         self.call("bake", self.write("puppet.glb", puppet().binary()), "a.vxb")
         data = (self.folder / "a.vxb").read_bytes()
-        self.assertEqual(struct.unpack_from("<8sIIQ", data), (b"\x89VXB\r\n\x1a\n", 1, zlib.crc32(data[16:]), len(data)))
+        self.assertEqual(struct.unpack_from("<8sIIQ", data),
+                         (b"\x89VXB\r\n\x1a\n", 1, zlib.crc32(data[16:]), len(data)))
         offsets, counts = zip(*struct.iter_unpack("<QQ", data[144:368]))
         self.assertEqual(counts[1:12], (4, 2, 1, 1, 1, 5, 3, 2, 1, 2, 2))
         first_float, *layout = struct.unpack_from("<Q9I", data, offsets[2])
@@ -78,7 +81,8 @@ class Baked(CommandTest):
         for content, words in [(data[:100], "truncated"), (data[:-1], "truncated"), (data + b"\0", "damaged"),
                                (data[:400] + b"\1" + data[401:], "checksum"), (b"v 0 0 0\n", "not a baked"),
                                (data[:8] + b"\2" + data[9:], "version 2"), (packed[:-5], "truncated"),
-                               (gzip.compress(data[:-1]), "damaged"), (gzip.compress(data + b"\0"), "damaged"),
+                               (gzip.compress(data[:-1]), "damaged"),
+                               (gzip.compress(data + b"\0"), "damaged"),
                                (gzip.compress(data[:16] + b"\xff" * 8 + data[24:]), "truncated")]:
             with self.subTest(words):
                 self.assert_unreadable("a.vxb", content, words)

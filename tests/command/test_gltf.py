@@ -8,7 +8,8 @@ R, G, B = ((*colour, 127) for colour in (RED, GREEN, BLUE))
 
 
 def transformed(image=HALVES, sampler=None, **transform):
-    return wall().paint(image, sampler=sampler, reference={"extensions": {"KHR_texture_transform": transform}})
+    reference = {"extensions": {"KHR_texture_transform": transform}}
+    return wall().paint(image, sampler=sampler, reference=reference)
 
 
 class Gltf(CommandTest):
@@ -28,7 +29,8 @@ class Gltf(CommandTest):
         self.assertEqual(self.row(self.save(wall([(0.5, 0, 1)] * 4)), 1), [(188, 0, 255, 127)])
         tinted = wall([(1, 0.5, 0)] * 4).paint(QUARTERS, [0.5, 1, 1, 1])
         self.assertEqual(self.cells(self.save(tinted), 2)[1, 0, 0], (188, 188, 0))
-        glossy = wall().paint(extensions={"KHR_materials_pbrSpecularGlossiness": {"diffuseFactor": [0, 0, 1, 1]}})
+        layer = {"diffuseFactor": [0, 0, 1, 1]}
+        glossy = wall().paint(extensions={"KHR_materials_pbrSpecularGlossiness": layer})
         self.assertEqual(self.row(self.save(glossy), 1), [B])
 
     def test_alpha_modes_hold(self):
@@ -48,12 +50,14 @@ class Gltf(CommandTest):
         fading = [(1, 0, 0, 1 - x) for x, _ in CORNERS]
         self.assertEqual(self.row(self.save(wall(fading).paint(alphaMode="MASK")), 4), [R, R, None, None])
         self.assertEqual(self.row(self.save(wall(fading).paint()), 4), [R] * 4)
-        self.assertEqual(self.cells(self.save(wall(fading).paint(alphaMode="BLEND")), 4, channels=4)[3, 0, 0][3], 16)
+        self.assertEqual(
+            self.cells(self.save(wall(fading).paint(alphaMode="BLEND")), 4, channels=4)[3, 0, 0][3], 16)
         for packing in ({}, {"code": "B", "normalized": True}):
             solid = wall([(255 if packing else 1, 0, 0)] * 4, **packing).paint(alphaMode="BLEND")
             self.assertEqual(self.row(self.save(solid), 2), [R, R])
         for mode in ("MASK", "BLEND"):
-            self.assert_unreadable("a.gltf", wall().paint(factor=[1, 1, 1, 0], alphaMode=mode).text(), "--opaque")
+            self.assert_unreadable("a.gltf",
+                                   wall().paint(factor=[1, 1, 1, 0], alphaMode=mode).text(), "--opaque")
 
     def test_wrap_modes_uv_sets_and_transforms_hold(self):
         for mode, row in {10497: [R, B, R, B], 33071: [R, B, B, B], 33648: [R, B, B, R]}.items():
@@ -77,8 +81,9 @@ class Gltf(CommandTest):
             self.assertEqual(self.bounds("a.gltf"), [0, 0, 7, 100, 100, 7])
         sparse = wall()
         sparse.accessor([(5, 6, 7)])
-        sparse["accessors"][0]["sparse"] = {"count": 1, "values": {"bufferView": len(sparse["bufferViews"]) - 1},
-                                            "indices": {"bufferView": sparse.view(b"\2"), "componentType": 5121}}
+        values = {"bufferView": len(sparse["bufferViews"]) - 1}
+        indices = {"bufferView": sparse.view(b"\2"), "componentType": 5121}
+        sparse["accessors"][0]["sparse"] = {"count": 1, "values": values, "indices": indices}
         self.assertEqual(self.bounds(self.save(sparse)), [0, 0, 0, 5, 6, 7])
 
     def test_nodes_nest_keep_doubles_and_place_only_the_shown_scene(self):
@@ -88,6 +93,12 @@ class Gltf(CommandTest):
                            {"mesh": 0, "translation": [1, 0, 0]}, {"mesh": 0, "scale": [9, 9, 9]}]
         self.assertEqual(set(self.cells(self.save(nested), 1)), {(0, 0, 0), (4, 0, 0), (5, 0, 0)})
         self.assertEqual(self.bounds("a.gltf")[0], 5000000.25)
+
+    def test_whole_numbers_may_have_a_point_and_extras_may_be_huge(self):
+        document = transformed(sampler={"wrapS": 33071.0}, scale=[2, 1])
+        document["accessors"][0]["count"] = 4.0
+        document["extras"] = {"id": 2 ** 64 - 1}
+        self.assertEqual(self.row(self.save(document), 4), [R, B, B, B])
 
     def test_gpu_instancing_places_every_copy(self):
         copies = wall()
@@ -104,18 +115,23 @@ class Gltf(CommandTest):
 
     def test_faults_are_named(self):
         chain = [{"children": [i + 1]} for i in range(1024)] + [{"mesh": 0}]
-        for change, words in [
-                (lambda d: d.update(extensionsRequired=["ACME_geometry"]), "ACME_geometry"),
-                (lambda d: d.update(extensionsRequired=["EXT_meshopt_compression"]), "EXT_meshopt_compression"),
-                (lambda d: d.primitive.update(indices=d.accessor([0, 1, 2, 0, 2, 4], "H")), "out of range"),
-                (lambda d: d.primitive.update(indices=d.accessor([0, 1, 4], "H")), "out of range"),
-                (lambda d: d.primitive.update(material=3), r"materials\[3\]"),
-                (lambda d: d.attributes.update(TEXCOORD_0=d.accessor([(0, 0)])), "TEXCOORD_0"),
-                (lambda d: d["accessors"][0].update(count=5), "does not fit"),
-                (lambda d: d["bufferViews"][0].update(byteLength=9999), "past its buffer"),
-                (lambda d: d.update(nodes=[{"children": [1]}, {"children": [0], "mesh": 0}]), "cycle"),
-                (lambda d: d.update(nodes=[{"children": [1, 1]}, {"mesh": 0}]), "two parents"),
-                (lambda d: d.update(nodes=chain), "1,024 deep")]:
+        vast = {"type": "VEC3", "componentType": 5126, "count": 10 ** 8}
+        faults = [
+            (lambda d: d.update(extensionsRequired=["ACME_geometry"]), "ACME_geometry"),
+            (lambda d: d.update(extensionsRequired=["EXT_meshopt_compression"]), "EXT_meshopt_compression"),
+            (lambda d: d.primitive.update(indices=d.accessor([0, 1, 2, 0, 2, 4], "H")), "out of range"),
+            (lambda d: d.primitive.update(indices=d.accessor([0, 1, 4], "H")), "out of range"),
+            (lambda d: d.primitive.update(material=3), r"materials\[3\]"),
+            (lambda d: d.attributes.update(TEXCOORD_0=d.accessor([(0, 0)])), "TEXCOORD_0"),
+            (lambda d: d["accessors"][0].update(count=5), "does not fit"),
+            (lambda d: d["bufferViews"][0].update(byteLength=9999), "past its buffer"),
+            (lambda d: d.update(nodes=[{"children": [1]}, {"children": [0], "mesh": 0}]), "cycle"),
+            (lambda d: d.update(nodes=[{"children": [1, 1]}, {"mesh": 0}]), "two parents"),
+            (lambda d: d.update(scenes=[{}]), "shows none"),
+            (lambda d: d.attributes.update(WEIGHTS_0=d.accessor([(1, 0, 0, 0)] * 4)), "pair up"),
+            (lambda d: d.attributes.update(POSITION=d.add("accessors", vast)), "without data"),
+            (lambda d: d.update(nodes=chain), "1,024 deep")]
+        for change, words in faults:
             with self.subTest(words):
                 document = wall()
                 change(document)
@@ -129,5 +145,6 @@ class Gltf(CommandTest):
     def test_too_many_instanced_triangles_are_refused_at_once(self):
         crowd = wall()
         crowd.primitive["indices"] = crowd.accessor([0, 1, 2] * 100000, "B")
-        crowd["nodes"] = [{"children": list(range(1, 10002))}] + [{"mesh": 0, "rotation": [0, 0.6, 0, 0.8]}] * 10001
+        member = {"mesh": 0, "rotation": [0, 0.6, 0, 0.8]}
+        crowd["nodes"] = [{"children": list(range(1, 10002))}] + [member] * 10001
         self.assert_unreadable("a.gltf", crowd.text(), "1,000,000,000 triangles")

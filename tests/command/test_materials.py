@@ -24,7 +24,8 @@ class Materials(CommandTest):
                   ("in/d d.png", '"d d.png"'), ("in/e e.png", "e%20e.png"), ("in/f%20f.png", "f%20f.png"),
                   ("in/Maps/Größe É.PNG", "maps/größe é.png"), ("in/Textures/g.png", "/home/artist/g.png"),
                   ("textures/h.png", "h.png"), ("in/wood/i.png", "file:///D:/old/wood/i.png"),
-                  ("far away/j.png", "lost/j.png"), ("in/7", "-s 1 1 7"), ("in/k.png", "k.png -bm 1")]
+                  ("far away/j.png", "lost/j.png"), ("in/7", "-s 1 1 7"), ("in/k.png", "k.png -bm 1"),
+                  ("in/l.png", "l.png #diffuse"), ("in/m #2.png", "m #2.png")]
         self.write("in/wall.obj", WALL)
         for place, _ in places:
             self.write(place, QUARTERS)
@@ -52,7 +53,8 @@ class Materials(CommandTest):
             f"usemtl {x}\nv {x} 0 0\nv {x + 1} 0 0\nv {x} 1 0\nf -3/1 -2/1 -1/1\n" for x in range(10)))
         self.assertEqual(self.cells("a.obj", 1), {(x, 0, 0): RED if x % 5 == 4 else GREEN for x in range(10)})
         warnings = self.report("info", "a.obj")["warnings"]
-        self.assertEqual([sum(name in warning for warning in warnings) for name in names[:5]], [1, 1, 1, 1, 0])
+        self.assertEqual([sum(name in warning for warning in warnings) for name in names[:5]],
+                         [1, 1, 1, 1, 0])
 
     def test_hundreds_of_textures_of_odd_sizes_each_reach_their_own_faces(self):
         colours = {x: (x % 256, x // 2, 9) for x in range(300)}
@@ -80,7 +82,8 @@ class Materials(CommandTest):
     def test_opacity_becomes_alpha(self):
         for statements, alpha in {"d 0.5": 64, "Tr 0.75": 32, "d 1\nTr 1": 127, "Tr 0.9\nd -halo 0.5": 64,
                                   "d 0": 127, "Tr 1": 127, "d 0.0001": 1}.items():
-            self.assertEqual(self.painted(f"Kd 0 0 1\n{statements}", width=2), [(*BLUE, alpha)] * 2, statements)
+            self.assertEqual(self.painted(f"Kd 0 0 1\n{statements}", width=2), [(*BLUE, alpha)] * 2,
+                             statements)
         self.assertEqual(self.painted("Kd 0 0 1\nd 0.5", "--opaque", width=2), [B, B])
 
     def test_a_colour_textures_alpha_is_a_cut_out_with_a_note(self):
@@ -106,6 +109,17 @@ class Materials(CommandTest):
         self.write("stripes.png", png([[GREEN, BLACK, RED, BLACK] * 64] * 256))
         self.write("comb.png", png([[WHITE, BLACK, BLACK, BLACK] * 64] * 256))
         self.assertEqual(self.painted("map_Kd stripes.png\nmap_d comb.png"), [G] * 4)
+
+    def test_a_stretched_fence_has_no_holes(self):
+        self.write("fence.png", png([[(*GREEN, 255 * (x < 8)) for x in range(64)]] * 64))
+        for scale in ("31 1", "23.3 0.2", "100 0"):
+            self.assertEqual(self.painted(f"map_Kd -s {scale} fence.png", width=16), [G] * 16, scale)
+
+    def test_a_wide_image_and_a_tall_opacity_map_stay_apart(self):
+        self.write("wide.png", png([[RED] * 32768]))
+        self.write("tall.png", png([[WHITE]] * 32768))
+        self.assertEqual(self.painted("map_Kd wide.png\nmap_d tall.png"), [R] * 4)
+        self.assertEqual(len(self.report("info", "wall.obj")["textures"]), 2)
 
     def test_a_model_that_is_all_cut_away_offers_opaque(self):
         self.write("clear.png", png([[(*RED, 0)]]))

@@ -9,6 +9,24 @@ STL = """solid a\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nve
 endloop\nendfacet\nendsolid a\n"""
 PLY = """ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z
 element face 1\nproperty list uchar int vertex_indices\nend_header\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n"""
+COLLADA = """<COLLADA version="1.4.1"><asset/>
+<library_images><image id="i"><init_from>mask.png</init_from></image></library_images>
+<library_effects><effect id="e"><profile_COMMON><technique sid="t"><lambert>
+<transparent opaque="{mode}"><texture texture="i" texcoord="uv"/></transparent>
+</lambert></technique></profile_COMMON></effect></library_effects>
+<library_materials><material id="m"><instance_effect url="#e"/></material></library_materials>
+<library_geometries><geometry id="g"><mesh>
+<source id="p"><float_array id="a" count="12">0 0 0 1 0 0 1 1 0 0 1 0</float_array><technique_common>
+<accessor source="#a" count="4" stride="3"><param name="X" type="float"/><param name="Y" type="float"/>
+<param name="Z" type="float"/></accessor></technique_common></source>
+<vertices id="v"><input semantic="POSITION" source="#p"/></vertices>
+<triangles count="2" material="m"><input semantic="VERTEX" source="#v" offset="0"/>
+<input semantic="TEXCOORD" source="#p" offset="0"/><p>0 1 2 0 2 3</p></triangles>
+</mesh></geometry></library_geometries>
+<library_visual_scenes><visual_scene id="s"><node><instance_geometry url="#g"><bind_material>
+<technique_common><instance_material symbol="m" target="#m"/></technique_common></bind_material>
+</instance_geometry>{more}</node></visual_scene></library_visual_scenes>
+<scene><instance_visual_scene url="#s"/></scene></COLLADA>"""
 
 
 class Models(CommandTest):
@@ -25,6 +43,21 @@ class Models(CommandTest):
         self.assert_unreadable("a.stl", binary[:-20], "truncated")
         self.assert_unreadable("a.stl", STL[:STL.index("endsolid")], "truncated")
         self.assert_unreadable("a.stl", STL + STL[:60], "truncated")
+
+    def test_a_binary_stl_may_be_padded_and_flag_its_colours_either_way(self):
+        for flag in (0, 0x8000):
+            facet = struct.pack("<12fH", 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1, 0, flag | 31)
+            content = b"COLOR=\0\xff\0\xff".ljust(80) + struct.pack("<I", 1) + facet + b"\r\n"
+            self.assertEqual(self.colours("a.stl", content), {RED})
+
+    def test_collada_follows_its_opacity_mode_and_names_a_lost_part(self):
+        self.write("mask.png", png([[(255, 255, 255, 255), (0, 0, 0, 255), (0, 0, 0, 0), (0, 0, 0, 0)]]))
+        modes = {"A_ONE": [True, True, False, False], "RGB_ZERO": [False, True, True, True]}
+        for mode, filled in modes.items():
+            self.write("a.dae", COLLADA.format(mode=mode, more='<instance_light url="#index overflow"/>'))
+            self.assertEqual([cell is not None for cell in self.row("a.dae", 4)], filled)
+        self.write("a.dae", COLLADA.format(mode="A_ONE", more='<instance_geometry url="#gone"/>'))
+        self.assertRegex(self.call("info", "a.dae")[1], "warning: .*gone")
 
     def test_an_index_that_assimp_would_clamp_is_refused(self):
         ac3d = ("AC3Db\nOBJECT world\nkids 1\nOBJECT poly\nnumvert 3\n0 0 0\n1 0 0\n0 1 0\n"
@@ -43,15 +76,18 @@ class Models(CommandTest):
         self.assertEqual(facts["materials"], [
             {"name": 'glass "1"', "colour": [0, 0, 255], "alpha": 0.5, "texture": None},
             {"name": "wood", "colour": [255, 255, 255], "alpha": 1, "texture": 0}])
-        self.assertEqual(facts["textures"], [{"name": "wood.png", "width": 3, "height": 1, "alpha": "opaque"}])
-        self.assertEqual((facts["source_vertices"], facts["vertices"], facts["metres_per_unit"]), (9, 7, None))
+        self.assertEqual(facts["textures"],
+                         [{"name": "wood.png", "width": 3, "height": 1, "alpha": "opaque"}])
+        self.assertEqual((facts["source_vertices"], facts["vertices"], facts["metres_per_unit"]),
+                         (9, 7, None))
         self.assertRegex(self.call("info", "a.obj")[0],
                          r"(?s)vertices +7, from 9 .*r \?: 2 triangles.*wood: #ffffff, texture wood.png.*3x1")
 
     def test_a_vertex_for_each_corner_becomes_one_for_each_distinct_vertex(self):
         facet = "facet normal 0 0 {}\nouter loop\nvertex 0 0 0\nvertex 1 1 -0\nvertex {}\nendloop\nendfacet\n"
         for second_normal, distinct in ((1, 4), (-1, 6)):
-            text = "solid a\n" + facet.format(1, "0 1 0") + facet.format(second_normal, "1 0 0") + "endsolid\n"
+            text = "solid a\n" + facet.format(1, "0 1 0") + facet.format(second_normal,
+                                                                         "1 0 0") + "endsolid\n"
             facts = self.report("info", self.write("a.stl", text))
             self.assertEqual((facts["source_vertices"], facts["vertices"]), (6, distinct))
 

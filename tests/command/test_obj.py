@@ -3,7 +3,8 @@ import re
 
 from harness import BLUE, CUBE, GREEN, GREY, QUARTERS, RED, UPRIGHT, WALL, WHITE, CommandTest, png
 
-CLEAN = "mtllib wall.mtl\nusemtl paint\n" + re.sub(r"(?m)^v .*", lambda line: line[0].replace("1", "0.5"), CUBE)
+CLEAN = "mtllib wall.mtl\nusemtl paint\n" + re.sub(r"(?m)^v .*", lambda line: line[0].replace("1", "0.5"),
+                                                   CUBE)
 LIBRARY = "newmtl paint\nKd 0.2 0.4 0.8\nd 0.5\n"
 RESAVED = {
     "mark": lambda text: "\ufeff" + text,
@@ -19,6 +20,8 @@ RESAVED = {
     "comments": lambda text: "# C:\\models\\\n" + text.replace("\n", " # 1 2 3\n"),
     "continued": lambda text: re.sub(r"(?m)^((?:v|f|Kd) \S+) ", "\\1 \\\\\r\n", text),
     "no last newline": str.rstrip,
+    "terminator": lambda text: text + "\0",
+    "tight comments": lambda text: text.replace("usemtl paint", "usemtl paint #blue"),
     "DOS end": lambda text: text + "\x1a",
     "capitals": lambda text: re.sub(r"(?m)^\w+", lambda word: word[0].upper(), text),
     "UTF-16": lambda text: text.encode("utf-16"),
@@ -52,7 +55,8 @@ class Obj(CommandTest):
         extras = "vt 0 0\nvn 0 0 1\nl 1 2 \\\n 3 4\np 1\ns off\nf 1 2\n"
         for form in ("{}/1", "{}//1", "{}/1/1", "{}/-1/-1", "{}/0/0", "{}//", "+{}"):
             with self.subTest(form):
-                faces = re.sub(r"(?m)^f .*", lambda line: re.sub(r"\d", lambda i: form.format(i[0]), line[0]), CLEAN)
+                faces = re.sub(r"(?m)^f .*", lambda line: re.sub(r"\d", lambda i: form.format(i[0]), line[0]),
+                               CLEAN)
                 self.assertEqual(self.result(extras + faces), clean)
 
     def test_chunks_agree_on_relative_indices_materials_and_line_numbers(self):
@@ -61,7 +65,8 @@ class Obj(CommandTest):
         forms = [lambda x: "f -4 -2 -1 -3", lambda x: "f -4 -2 \\\n-1 -3",
                  lambda x: f"f {2 * x - 1} {2 * x + 1} {2 * x + 2}\nf {2 * x - 1} {2 * x + 2} {2 * x}"]
         for form in forms:
-            text = "mtllib wall.mtl\n" + strip(count, lambda x: f"usemtl {x // 7000 % 2}\n" * (x % 7000 < 2) + form(x))
+            text = "mtllib wall.mtl\n" + strip(
+                count, lambda x: f"usemtl {x // 7000 % 2}\n" * (x % 7000 < 2) + form(x))
             self.assertEqual(self.cells(self.write("a.obj", text), 1),
                              {(x - 1, 0, 0): (RED, BLUE)[x // 7000 % 2] for x in range(1, count + 1)})
         self.assert_unreadable("a.obj", text + "f 1 2 99999\n", f"line {text.count(chr(10)) + 1}, at '99999'")
@@ -70,16 +75,19 @@ class Obj(CommandTest):
         moved = re.sub(r"(?m)^v (\d) (\d) (\d)", lambda v: f"v 615850.{1 + 7 * int(v[1])} "
                        f"5846925.{1 + 7 * int(v[2])} 758.{1 + 7 * int(v[3])}", CUBE)
         found = self.report(self.write("a.obj", moved + "v 0 0 0\n"), 100, "out.svo")
-        self.assertEqual((found["size"], found["voxels"], found["warnings"]), ([100] * 3, 100 ** 3 - 98 ** 3, []))
+        self.assertEqual((found["size"], found["voxels"], found["warnings"]), ([100] * 3, 100**3 - 98**3, []))
         self.assertAlmostEqual(found["origin"][1], 5846925.1, 6)
 
     def test_a_concave_polygon_covers_only_itself_and_keeps_its_uvs(self):
         self.write("wall.mtl", "newmtl paint\nmap_Kd q.png\n")
         self.write("q.png", QUARTERS)
         corners = [(2, 0), (2, 1), (1, 1), (1, 2), (0, 2), (0, 0)]
-        self.write("a.obj", "mtllib wall.mtl\nusemtl paint\n" + "".join(f"v {x} {y} 0\n" for x, y in corners)
-                   + "".join(f"vt {x / 2} {y / 2}\n" for x, y in reversed(corners)) + "f 1/6 2/5 3/4 4/3 5/2 6/1\n")
-        self.assertEqual(self.cells("a.obj", 2), {cell: UPRIGHT[cell] for cell in UPRIGHT if cell != (1, 1, 0)})
+        self.write(
+            "a.obj", "mtllib wall.mtl\nusemtl paint\n" + "".join(f"v {x} {y} 0\n" for x, y in corners) +
+            "".join(f"vt {x / 2} {y / 2}\n" for x, y in reversed(corners)) + "f 1/6 2/5 3/4 4/3 5/2 6/1\n")
+        self.assertEqual(self.cells("a.obj", 2),
+                         {cell: UPRIGHT[cell]
+                          for cell in UPRIGHT if cell != (1, 1, 0)})
 
     def test_vertex_colours_are_srgb_shares_or_bytes_and_those_without_take_the_material(self):
         self.write("wall.mtl", "newmtl paint\nKd 0 1 0\n")
@@ -87,6 +95,17 @@ class Obj(CommandTest):
         for colour in ("1 0.4 0", "255 102 0", "1 0.4 0 1"):
             self.write("a.obj", re.sub(r"(?m)^v .*", lambda line: f"{line[0]} {colour}", WALL) + plain)
             self.assertEqual(self.cells("a.obj", 1), {(0, 0, 0): (255, 102, 0), (2, 0, 0): GREEN})
+
+    def test_a_stray_bright_value_darkens_nothing_and_polypaint_is_read(self):
+        painted = re.sub(r"(?m)^v .*", r"\g<0> 1 0.4 0", CUBE)
+        self.assertEqual(self.colours("a.obj", painted + "v 0 0 0 9e9 0 0\n"), {(255, 102, 0)})
+        self.assertEqual(self.colours("a.obj", CUBE + f"#MRGB {'ffff6600' * 4}\n" * 2), {(255, 102, 0)})
+
+    def test_without_usemtl_an_only_material_is_used(self):
+        self.write("wall.mtl", "// by hand\nnewmtl paint\nKd\nKd 0 0 1\n")
+        self.assertEqual(self.colours("a.obj", WALL.replace("usemtl paint", "")), {BLUE})
+        self.write("wall.mtl", "newmtl paint\nnewmtl other\n")
+        self.assertRegex(self.call("info", "a.obj")[1], "warning: .*no usemtl")
 
     def test_diffuse_colours_are_srgb_and_black_is_a_colour(self):
         for values, colour in {"0.2 0.4 0.8": (51, 102, 204), "0 0 0": (0, 0, 0), "1 1 1": WHITE,
@@ -99,6 +118,7 @@ class Obj(CommandTest):
         self.write("red.png", png([[RED]]))
         self.write("a.obj", WALL + "v 2 0 0\nv 3 0 0\nv 2 1 0\nf 5 6 7\n")
         self.assertEqual(self.cells("a.obj", 1), {(0, 0, 0): RED, (2, 0, 0): BLUE})
+        self.assertRegex(self.call("info", "a.obj")[1], "warning: .*without UVs.*'paint'")
 
     def test_libraries_and_materials_may_have_blanks_and_come_several_at_once(self):
         self.write("my paints.mtl", "newmtl Material #25\nKd 1 0 0\nnewmtl Material #26\nKd 0 0 1\n")
@@ -120,11 +140,21 @@ class Obj(CommandTest):
             self.assertRegex(warning, words)
 
     def test_a_fault_names_its_line(self):
-        for line, words in {"f 1 2 9": "out of range", "f 1 2 0": "out of range", "f 1 2 -9": "out of range",
-                            "f 1 2 4294967297": "out of range", "f 1/5 2/1 3/1": "texture coordinate",
-                            "f 1 2 3x": "whole numbers", "f 1.0 2.0 3.0": "whole numbers", "v 1 2": "x y z",
-                            "v 1 2 3 4 5": "x y z", "v 1, 2, 3": "not a number", "v 1,000.5 2 3": "not a number",
-                            "v1 2 3": "not an OBJ", "\xa0v 1 2 3": "not an OBJ", "v 1 2 3\0\0": "zero byte"}.items():
+        for line, words in {
+                "f 1 2 9": "out of range",
+                "f 1 2 0": "out of range",
+                "f 1 2 -9": "out of range",
+                "f 1 2 4294967297": "out of range",
+                "f 1/5 2/1 3/1": "texture coordinate",
+                "f 1 2 3x": "whole numbers",
+                "f 1.0 2.0 3.0": "whole numbers",
+                "v 1 2": "x y z",
+                "v 1 2 3 4 5": "x y z",
+                "v 1, 2, 3": "not a number",
+                "v 1,000.5 2 3": "not a number",
+                "v1 2 3": "not an OBJ",
+                "\xa0v 1 2 3": "not an OBJ",
+                "v 1 2 3\0\0": "zero byte"}.items():
             with self.subTest(line):
                 self.assert_unreadable("a.obj", WALL.replace("\n", "\r\n") + line + "\n", f"line 12.*{words}")
         self.assert_unreadable("a.obj", WALL + "f 1 2", "line 12.*truncated")

@@ -84,8 +84,17 @@ class Poses(CommandTest):
         self.assertEqual(self.at(posed), [0, 0, 0, 5, 1, 0])
         posed["nodes"].append({"mesh": 0, "translation": [0, 0, 7]})
         posed["scenes"][0]["nodes"].append(3)
-        self.assertEqual(self.cells(self.write("a.gltf", posed.text()), 1).keys() & {(0, 0, 6), (1, 0, 6), (1, 0, 0)},
-                         {(0, 0, 6), (1, 0, 0)})
+        self.assertEqual(
+            self.cells(self.write("a.gltf", posed.text()), 1).keys() & {(0, 0, 6), (1, 0, 6), (1, 0, 0)},
+            {(0, 0, 6), (1, 0, 0)})
+
+    def test_joint_sets_may_differ_in_type_and_a_joint_that_is_lacking_is_named(self):
+        posed = arm()
+        posed.attributes["JOINTS_1"] = posed.accessor([(0, 9, 0, 0)] * 4, "H")
+        posed.attributes["WEIGHTS_1"] = posed.accessor([(1, 0, 0, 0)] * 4)
+        posed["nodes"][2]["translation"] = [5, 0, 0]
+        self.assertEqual(self.at(posed), [0, 0, 0, 3, 1, 0])
+        self.assertRegex(self.call("info", "a.gltf")[1], "warning: .*joints that its skin lacks")
 
     def test_a_joint_turns_steadily(self):
         # After a third of a quarter turn, the top right corner is sin(30 degrees) further right.
@@ -130,15 +139,18 @@ class Poses(CommandTest):
         self.write("a.gltf", arm().animate("wave", 1, "scale", [2], [(1, 1, 1)]).text())
         self.assertEqual(self.report("info", "a.gltf")["animations"],
                          [{"name": "bend", "seconds": 1}, {"name": "wave", "seconds": 2}])
+        self.assertRegex(self.call("info", "a.gltf", "--animation", 1, "--time", 3)[1], "'wave' ends")
         self.assert_refused(["a.gltf", 2, "out.svo", "--animation", "run"], 1, "'run'.*'bend', 'wave'")
         self.assert_refused(["a.gltf", 2, "out.svo", "--time", 0], 1, "--animation.*'bend', 'wave'")
         self.assert_refused(["cube.obj", 2, "out.svo", "--time", 1], 1, "cube.obj.*no animation")
         self.assert_refused(["a.gltf", 2, "out.svo", "--time=-1"], 2, "--time")
 
     def test_fbx_is_turned_upright_and_keeps_its_units_and_saved_weights(self):
-        for (axis, sign), box in {(1, 1): [0, 0, 0, 1, 2, 3], (2, 1): [0, 0, -2, 1, 3, 0], (2, -1): [0, -3, 0, 1, 0, 2],
-                                  (0, 1): [-2, 0, 0, 0, 1, 3], (1, -1): [0, -2, -3, 1, 0, 0]}.items():
-            self.assertEqual(self.bounds(self.write("a.fbx", FBX.format(axis=axis, sign=sign, percent=0))), box)
+        boxes = {(1, 1): [0, 0, 0, 1, 2, 3], (2, 1): [0, 0, -2, 1, 3, 0], (2, -1): [0, -3, 0, 1, 0, 2],
+                 (0, 1): [-2, 0, 0, 0, 1, 3], (1, -1): [0, -2, -3, 1, 0, 0]}
+        for (axis, sign), box in boxes.items():
+            self.assertEqual(self.bounds(self.write("a.fbx", FBX.format(axis=axis, sign=sign, percent=0))),
+                             box)
         facts = self.report("info", self.write("a.fbx", FBX.format(axis=1, sign=1, percent=25)))
         self.assertEqual((facts["bounds"]["max"], round(facts["metres_per_unit"], 6), facts["warnings"]),
                          ([2, 2, 3], 0.0254, []))

@@ -33,7 +33,7 @@ static uint8_t *premultiplied(vxl_texture_desc image) {
     const size_t count = image.height * image.row_stride;
     uint8_t *result = malloc(count);
     for (size_t i = 0; result && i < count; i++)
-        result[i] = i % 4 == 3 ? bytes[i] : (uint8_t)(bytes[i] * factors[bytes[i | 3]] + 0.5);
+        result[i] = i % 4 == 3 ? bytes[i] : (uint8_t)lround(bytes[i] * factors[bytes[i | 3]]);
     return result;
 }
 

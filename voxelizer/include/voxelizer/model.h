@@ -19,7 +19,7 @@ typedef struct vxl_load_options {
     uint32_t struct_size;
     uint32_t flags;          /* vxl_load_flags values */
     const char *texture_dir; /* one more place to look for textures */
-    const char *animation;   /* NULL for the saved pose; "" for the model's only animation */
+    const char *animation;   /* a name or a number; NULL for the saved pose, "" for the only one */
     double time;             /* in `animation`, in seconds */
 } vxl_load_options;
 

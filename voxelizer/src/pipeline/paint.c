@@ -137,9 +137,11 @@ static void choose_level(const vxl_texture *texture, double widest, uint32_t *fi
     size[1] = (uint16_t)vxl_level_side(texture->height, level);
 }
 
-/* Texels no narrower than the samples are apart, so that none is missed; but no wider than the cell. */
+/* Texels no narrower than the samples are apart, so that none is missed. Where the texture is stretched they
+ * are no wider than the cell's short way, as far as the samples' closer steps along one direction allow. */
 static double widest_sampled_texel(footprint cell) {
-    return vxl_min(1.99 * cell.major / VXL_STENCIL_SAMPLES, cell.minor);
+    const double two_steps = 1.99 * cell.major / VXL_STENCIL_SAMPLES;
+    return vxl_clamp(cell.minor, two_steps / VXL_STENCIL_SAMPLES, two_steps);
 }
 
 static uint8_t wraps_of(const vxl_sampler *sampler) {

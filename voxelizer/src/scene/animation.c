@@ -1,6 +1,7 @@
 #include "scene/animation.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_LISTED = 12 };
@@ -21,6 +22,12 @@ vxl_status vxl_find_animation(vxl_context *context, const vxl_scene *scene, cons
         *animation = &scene->animations.at[i];
         if (*name ? strcmp(vxl_name_of(scene, (*animation)->name), name) == 0 : count == 1)
             return VXL_OK;
+    }
+    char *end = NULL;
+    const unsigned long number = strtoul(name, &end, 10);
+    if (end > name && !*end && number < count) {
+        *animation = &scene->animations.at[number];
+        return VXL_OK;
     }
     if (count == 0)
         return *name ? VXL_FAIL(context, VXL_ERROR_DATA, "it has no animation '%s', nor any other", name)

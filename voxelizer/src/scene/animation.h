@@ -3,7 +3,7 @@
 
 #include "scene/scene.h"
 
-/* "" finds the only one. The message of a failure lists those that there are. */
+/* By name, or else by number. "" finds the only one. The message of a failure lists those that there are. */
 vxl_status vxl_find_animation(vxl_context *context, const vxl_scene *scene, const char *name,
                               const vxl_animation **animation);
 

@@ -30,7 +30,7 @@ enum { VXL_MAX_TEXTURE_SIDE = 32768, VXL_MAX_NODE_DEPTH = 1024 };
     X(char, text)
 
 struct vxl_scene {
-#define VXL_DECLARE_ARRAY(type, name) VXL_LIST(type) name;
+#define VXL_DECLARE_ARRAY(type, name) VXL_LIST(type) name; // NOLINT(bugprone-macro-parentheses)
     VXL_SCENE_ARRAYS(VXL_DECLARE_ARRAY)
 #undef VXL_DECLARE_ARRAY
     vxl_totals totals;

@@ -11,12 +11,16 @@ vxl_status vxl_read_with_assimp(vxl_import *import, const vxl_mapping *file);
 typedef struct vxl_served_file {
     const void *data;
     size_t bytes;
+    const char *name; /* only for the first: "0" and its format's extension */
 } vxl_served_file;
 
-/* open.c. Has Assimp read the model or, if `count` is not 0, the glTF in served[0], which calls the others
+/* open.c. Has Assimp read the model or, if `count` is not 0, the one in served[0], which calls the others
  * "1", "2" and so on. Release the result with aiReleaseImport(). */
 vxl_status vxl_assimp_open(vxl_import *import, const vxl_served_file *served, size_t count,
                            const struct aiScene **source);
+
+/* stl.c. The same for an STL, which it checks first, and may change in its mapping. */
+vxl_status vxl_assimp_open_stl(vxl_import *import, const vxl_mapping *file, const struct aiScene **source);
 
 typedef struct vxl_assimp_use {
     uint32_t material;

@@ -91,10 +91,24 @@ static vxl_status read_map(const material_reader *reader, const struct aiMateria
     return image_named(reader, name.data, &map->image);
 }
 
-/* Where a file has no material Assimp makes one up: unnamed or "DefaultMaterial", white or 0.6 grey. */
+/* Where a file has no material Assimp makes one up: 0.6 grey, or white and called "DefaultMaterial". */
 static bool is_made_up(const char *name, const struct aiColor4D *colour) {
-    return (!*name || strcmp(name, AI_DEFAULT_MATERIAL_NAME) == 0) && colour->r == colour->g &&
-           colour->g == colour->b && (colour->r == 1 || colour->r == 0.6F);
+    const bool is_default = strcmp(name, AI_DEFAULT_MATERIAL_NAME) == 0;
+    return colour->r == colour->g && colour->g == colour->b &&
+           (colour->r == 1 ? is_default : colour->r == 0.6F && (is_default || !*name));
+}
+
+/* Assimp gives a transparent colour only in the mode RGB_ZERO, where white is clear. Otherwise alpha decides.
+ */
+static void apply_collada_opacity_mode(const struct aiMaterial *source, vxl_source_material *material) {
+    struct aiColor4D unused;
+    material->mask.channel = 'm';
+    if (material->mask.image == material->paint.image ||
+        aiGetMaterialColor(source, AI_MATKEY_COLOR_TRANSPARENT, &unused) != AI_SUCCESS)
+        return;
+    material->mask.channel = 'l';
+    material->mask.base = 1;
+    material->mask.gain = -1;
 }
 
 static vxl_status read_material(const material_reader *reader, const struct aiMaterial *source) {
@@ -116,7 +130,10 @@ static vxl_status read_material(const material_reader *reader, const struct aiMa
     const bool is_physical = aiGetMaterialTextureCount(source, aiTextureType_BASE_COLOR) > 0;
     VXL_TRY(read_map(reader, source, is_physical ? aiTextureType_BASE_COLOR : aiTextureType_DIFFUSE,
                      &material->paint));
-    return read_map(reader, source, aiTextureType_OPACITY, &material->mask);
+    VXL_TRY(read_map(reader, source, aiTextureType_OPACITY, &material->mask));
+    if (reader->dialect == VXL_COLLADA)
+        apply_collada_opacity_mode(source, material);
+    return VXL_OK;
 }
 
 vxl_status vxl_assimp_materials(vxl_import *import, const struct aiScene *source, vxl_dialect dialect) {

@@ -92,21 +92,37 @@ static bool mentions(const char *text, const char *const *signs) {
     return *signs;
 }
 
-/* Several readers clamp a bad index or stop at a file's early end, and say so only here. */
+/* The file's own names must not be taken for Assimp's words. */
+static void copy_without_quotations(const char *text, char words[COMPLAINT_BYTES]) {
+    size_t length = 0;
+    for (bool quoted = false; *text && length + 1 < COMPLAINT_BYTES; text++) {
+        quoted ^= *text == '"' || *text == '\'';
+        if (!quoted)
+            words[length++] = *text;
+    }
+    words[length] = '\0';
+}
+
+/* Several readers clamp a bad index, stop at a file's early end or skip a part, and say so only here. */
 static void watch_log(const char *line, char *user) {
-    static const char *const bad_index[] = {"out of range", "overflow", "invalid index", "invalid vertex",
-                                            NULL};
+    static const char *const bad_index[] = {"out of range",  "index overflow", "chunk overflow",
+                                            "invalid index", "invalid vertex", NULL};
     static const char *const early_end[] = {"unexpected eof", "eof reached", "unexpected end of file", NULL};
+    static const char *const lost_part[] = {"unable to find geometry",
+                                            "unable to resolve reference to instanced node", NULL};
     static const char *const not_the_faces[] = {"material", "color", "texture", "uv", "normal",
                                                 "vma",      "ptag",  "bone",    NULL};
     session *run = (session *)user;
     const char *text = strstr(line, ": ");
     if (!text || (strncmp(line, "Warn", 4) != 0 && strncmp(line, "Error", 5) != 0) ||
-        (!mentions(text, bad_index) && !mentions(text, early_end)) ||
-        strstr(text, "one-based") /* DXF's index 0 is how it marks a triangle */)
-        return;
-    char *kept = mentions(text, not_the_faces) && !mentions(text, early_end) ? run->doubt : run->damage;
-    if (!*kept)
+        strstr(text, "one-based"))
+        return; /* DXF's index 0 is how it marks a triangle */
+    char words[COMPLAINT_BYTES];
+    copy_without_quotations(text, words);
+    const bool is_damage =
+        mentions(words, early_end) || (mentions(words, bad_index) && !mentions(words, not_the_faces));
+    char *kept = is_damage ? run->damage : run->doubt;
+    if (!*kept && (is_damage || mentions(words, bad_index) || mentions(words, lost_part)))
         snprintf(kept, COMPLAINT_BYTES, "%.*s", (int)strcspn(text + 2, "\r\n"), text + 2);
 }
 
@@ -118,7 +134,7 @@ static vxl_status run_assimp(session *run, const struct aiScene **source) {
     aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_FBX_IGNORE_UP_DIRECTION, 1);
 #endif
     /* Assimp's other steps are slow, or merge vertices and delete UVs that matter. */
-    *source = aiImportFileExWithProperties(run->served_count > 0 ? "0.gltf" : run->import->path,
+    *source = aiImportFileExWithProperties(run->served_count > 0 ? run->served[0].name : run->import->path,
                                            aiProcess_Triangulate | aiProcess_ValidateDataStructure, &system,
                                            properties);
     aiReleasePropertyStore(properties);

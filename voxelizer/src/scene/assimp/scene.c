@@ -17,29 +17,6 @@ typedef struct scene_reader {
     bool guessed_weights;
 } scene_reader;
 
-/* Assimp would load the part of a truncated one that is there. */
-static vxl_status check_stl(const vxl_import *import, const vxl_mapping *file) {
-    enum { HEADER_BYTES = 84, FACET_BYTES = 50, LAST_LINE_BYTES = 4096 };
-    uint32_t facets = 0;
-    if (file->bytes >= HEADER_BYTES)
-        memcpy(&facets, file->data + HEADER_BYTES - sizeof facets, sizeof facets);
-    if (!vxl_path_ends_in(import->path, ".stl") ||
-        file->bytes == HEADER_BYTES + (uint64_t)facets * FACET_BYTES)
-        return VXL_OK;
-    if (memchr(file->data, '\0', vxl_min_size(file->bytes, HEADER_BYTES + FACET_BYTES)))
-        return VXL_FAIL(
-            import->context, VXL_ERROR_DATA,
-            "its length does not fit the %u triangles that it announces, so it is truncated or damaged",
-            facets);
-    const char *ending = file->data + file->bytes - vxl_min_size(file->bytes, LAST_LINE_BYTES);
-    for (const char *facet = NULL; (facet = strcasestr(ending, "facet normal"));)
-        ending = facet + 1;
-    return strcasestr(ending, "endsolid")
-               ? VXL_OK
-               : VXL_FAIL(import->context, VXL_ERROR_DATA,
-                          "it does not end in 'endsolid', so it is truncated or not an STL");
-}
-
 static const struct aiMetadataEntry *metadata(const struct aiScene *source, const char *key) {
     for (unsigned i = 0; source->mMetaData && i < source->mMetaData->mNumProperties; i++) {
         if (strcmp(source->mMetaData->mKeys[i].data, key) == 0)
@@ -185,9 +162,10 @@ static vxl_status read_scene(scene_reader *reader, const vxl_mapping *file) {
 }
 
 vxl_status vxl_read_with_assimp(vxl_import *import, const vxl_mapping *file) {
-    VXL_TRY(check_stl(import, file));
     scene_reader reader = {import};
-    vxl_status status = vxl_assimp_open(import, NULL, 0, &reader.source);
+    vxl_status status = vxl_path_ends_in(import->path, ".stl")
+                            ? vxl_assimp_open_stl(import, file, &reader.source)
+                            : vxl_assimp_open(import, NULL, 0, &reader.source);
     if (status == VXL_OK)
         status = read_scene(&reader, file);
     aiReleaseImport(reader.source);

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { INT8 = 5120, UINT8, INT16, UINT16, UINT32 = 5125, MAX_VALUES_WITHOUT_VIEW = 1 << 28 };
+enum { INT8 = 5120, UINT8, INT16, UINT16, UINT32 = 5125 };
 
 static size_t bytes_of(size_t type) {
     static const size_t bytes[] = {1, 1, 2, 2, 0, 4, 4};
@@ -94,11 +94,12 @@ static vxl_status apply_sparse(const vxl_gltf *gltf, const vxl_gltf_accessor *ac
     return VXL_OK;
 }
 
-vxl_status vxl_gltf_read_floats(const vxl_gltf *gltf, const vxl_gltf_accessor *accessor,
-                                vxl_float_list *floats) {
+vxl_status vxl_gltf_read_floats(vxl_gltf *gltf, const vxl_gltf_accessor *accessor, vxl_float_list *floats) {
     const size_t total = accessor->count * accessor->width;
-    if (!accessor->data && total > MAX_VALUES_WITHOUT_VIEW)
-        return VXL_GLTF_FAIL(gltf, "an accessor without data announces %zu values", total);
+    if (!accessor->data && total > gltf->zeros_allowed)
+        return VXL_GLTF_FAIL(gltf,
+                             "its accessors without data announce far more values than the file could need");
+    gltf->zeros_allowed -= accessor->data ? 0 : total;
     VXL_TRY(VXL_RESERVE(gltf->import->context, *floats, total + 1));
     float *out = floats->at + floats->count;
     floats->count += total;

@@ -6,12 +6,11 @@
 #include <string.h>
 
 typedef struct animation_reader {
-    const vxl_gltf *gltf;
+    vxl_gltf *gltf;
     vxl_float_list times, values;
 } animation_reader;
 
-static vxl_status read_keys(const vxl_gltf *gltf, const json_t *sampler, const char *key,
-                            vxl_float_list *floats) {
+static vxl_status read_keys(vxl_gltf *gltf, const json_t *sampler, const char *key, vxl_float_list *floats) {
     vxl_gltf_accessor accessor;
     floats->count = 0;
     VXL_TRY(vxl_gltf_accessor_at(gltf, json_object_get(sampler, key), &accessor));
@@ -42,7 +41,7 @@ static vxl_status add_channels(animation_reader *reader, vxl_channel channel) {
 /* Targets that an extension defines are left out. */
 static vxl_status read_channel(animation_reader *reader, const json_t *stated, const json_t *samplers) {
     static const char *const paths[] = {"translation", "rotation", "scale", "weights"};
-    const vxl_gltf *gltf = reader->gltf;
+    vxl_gltf *gltf = reader->gltf;
     const json_t *target = json_object_get(stated, "target");
     vxl_channel channel = {0};
     while (channel.path <= VXL_PATH_WEIGHT && strcmp(vxl_gltf_text(target, "path"), paths[channel.path]) != 0)

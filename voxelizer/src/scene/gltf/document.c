@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 enum { HEADER_BYTES = 12, CHUNK_HEADER_BYTES = 8 };
+enum { ZEROS_IN_ANY_FILE = 1 << 20, ZEROS_PER_BYTE = 256 }; /* room for hundreds of sparse morph targets */
 
 static uint32_t word_at(const char *bytes) {
     uint32_t word = 0;
@@ -133,6 +134,7 @@ static vxl_status load_buffer(vxl_gltf *gltf, const json_t *buffer) {
                              *uri && !is_inline ? uri : "within", bytes.count, stated);
     VXL_TRY(VXL_RESERVE(gltf->import->context, gltf->buffers, 1));
     gltf->buffers.at[gltf->buffers.count++] = bytes;
+    gltf->zeros_allowed += ZEROS_PER_BYTE * bytes.count;
     return VXL_OK;
 }
 
@@ -165,13 +167,38 @@ static vxl_status check_extensions(const vxl_gltf *gltf) {
     return VXL_OK;
 }
 
+static bool is_whole(const json_t *value) {
+    return json_is_real(value) && fabs(json_real_value(value)) < 1e15 &&
+           json_real_value(value) == floor(json_real_value(value));
+}
+
+/* glTF may write 4 as 4.0, and its extras may hold numbers too large for an integer. So all are read as
+ * reals. False if memory runs out. */
+static bool restore_integers(json_t *parent) {
+    bool done = true;
+    for (size_t i = 0; done && i < json_array_size(parent); i++) {
+        json_t *value = json_array_get(parent, i);
+        done = is_whole(value)
+                   ? json_array_set_new(parent, i, json_integer((json_int_t)json_real_value(value))) == 0
+                   : restore_integers(value);
+    }
+    for (void *entry = json_object_iter(parent); done && entry;
+         entry = json_object_iter_next(parent, entry)) {
+        json_t *value = json_object_iter_value(entry);
+        done = is_whole(value) ? json_object_iter_set_new(
+                                     parent, entry, json_integer((json_int_t)json_real_value(value))) == 0
+                               : restore_integers(value);
+    }
+    return done;
+}
+
 vxl_status vxl_gltf_open(vxl_gltf *gltf, const vxl_mapping *file) {
     const size_t mark = memcmp(file->data, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
     vxl_gltf_bytes text = {file->data + mark, file->bytes - mark};
     if (is_binary(file))
         VXL_TRY(find_chunks(gltf, file, &text));
     json_error_t error;
-    gltf->root = json_loadb(text.data, text.count, JSON_ALLOW_NUL, &error);
+    gltf->root = json_loadb(text.data, text.count, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, &error);
     if (!gltf->root)
         return VXL_GLTF_FAIL(gltf, "line %d of its JSON: %s", error.line, error.text);
     if (*vxl_gltf_text(json_object_get(gltf->root, "asset"), "version") != '2') {
@@ -179,6 +206,9 @@ vxl_status vxl_gltf_open(vxl_gltf *gltf, const vxl_mapping *file) {
         gltf->root = NULL;
         return VXL_OK;
     }
+    if (!restore_integers(gltf->root))
+        return VXL_OUT_OF_MEMORY(gltf->import->context);
+    gltf->zeros_allowed = ZEROS_IN_ANY_FILE;
     VXL_TRY(check_extensions(gltf));
     const json_t *buffers = json_object_get(gltf->root, "buffers");
     for (size_t i = 0; i < json_array_size(buffers); i++)

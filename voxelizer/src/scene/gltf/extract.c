@@ -16,12 +16,13 @@ static vxl_status inverse_binds_of(vxl_gltf_extract *extract, const json_t *skin
     VXL_TRY(vxl_gltf_read_floats(extract->gltf, &accessor, &extract->floats));
     for (size_t i = 0; !*index && i < 16 * joints; i++)
         extract->floats.at[first + i] = i % 16 % 5 == 0;
-    *index = vxl_gltf_add_accessor(extract, first, accessor.count, "MAT4");
+    *index = vxl_gltf_add_accessor(extract, first, accessor.count, "MAT4", VXL_GLTF_FLOAT);
     return VXL_OK;
 }
 
 /* In the extract the document's nodes keep their numbers. */
-static vxl_status add_skin(vxl_gltf_extract *extract, const json_t *index, json_t *carrier) {
+static vxl_status add_skin(vxl_gltf_extract *extract, const json_t *index, size_t first_piece,
+                           json_t *carrier) {
     json_t *skin = NULL;
     VXL_TRY(vxl_gltf_item(extract->gltf, "skins", index, &skin));
     json_t *joints = json_object_get(skin, "joints");
@@ -30,6 +31,12 @@ static vxl_status add_skin(vxl_gltf_extract *extract, const json_t *index, json_
     for (size_t i = 0; i < json_array_size(joints); i++) {
         json_t *joint = NULL;
         VXL_TRY(vxl_gltf_item(extract->gltf, "nodes", json_array_get(joints, i), &joint));
+    }
+    for (size_t i = first_piece; i < extract->pieces.count; i++) {
+        if (extract->pieces.at[i].joints > json_array_size(joints))
+            vxl_log(extract->gltf->import->context, VXL_WARNING,
+                    "%s: meshes[%zu] names joints that its skin lacks, and they move nothing",
+                    extract->gltf->import->path, extract->pieces.at[i].mesh);
     }
     json_t *matrices = NULL;
     VXL_TRY(inverse_binds_of(extract, skin, &matrices));
@@ -57,7 +64,7 @@ static vxl_status add_carrier(vxl_gltf_extract *extract, const json_t *node, con
                                            : json_object();
     VXL_JSON_TRY(extract, json_array_append_new(extract->nodes, made));
     if (carrier.piece_count > 0 && json_object_get(node, "skin"))
-        VXL_TRY(add_skin(extract, json_object_get(node, "skin"), made));
+        VXL_TRY(add_skin(extract, json_object_get(node, "skin"), carrier.first_piece, made));
     VXL_TRY(VXL_RESERVE(extract->gltf->import->context, extract->carriers, 1));
     extract->carriers.at[extract->carriers.count++] = carrier;
     return VXL_OK;

@@ -8,6 +8,7 @@ typedef struct vxl_gltf_piece {
     uint32_t material; /* or VXL_ABSENT */
     bool colours_have_alpha;
     size_t triangles; /* that it must come back with */
+    size_t joints;    /* that its vertices' numbers reach to */
     size_t mesh;      /* of the document */
 } vxl_gltf_piece;
 
@@ -37,7 +38,8 @@ void vxl_gltf_free_extract(vxl_gltf_extract *extract);
 vxl_status vxl_gltf_extract_primitive(vxl_gltf_extract *extract, const json_t *primitive, size_t mesh,
                                       json_t *list);
 /* An accessor for the floats from `first` on. Returns its number, or NULL if memory runs out. */
-json_t *vxl_gltf_add_accessor(vxl_gltf_extract *extract, size_t first, size_t count, const char *shape);
+json_t *vxl_gltf_add_accessor(vxl_gltf_extract *extract, size_t first, size_t count, const char *shape,
+                              int type);
 
 #define VXL_GLTF_DRACO "KHR_draco_mesh_compression"
 

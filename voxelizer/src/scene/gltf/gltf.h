@@ -22,6 +22,7 @@ typedef struct vxl_gltf {
     vxl_gltf_bytes binary_chunk;
     VXL_LIST(vxl_gltf_bytes) buffers;
     VXL_LIST(vxl_mapping) mappings; /* that hold buffers and images */
+    size_t zeros_allowed;           /* accessors without data must not make a small file cost much */
     uint32_t *nodes;                /* the scene's node for each of the document's */
     bool *shown;                    /* whether each is in the scene that the document shows */
 } vxl_gltf;
@@ -50,7 +51,7 @@ static inline const char *vxl_gltf_text(const json_t *object, const char *key) {
     return text ? text : "";
 }
 
-enum { VXL_GLTF_FLOAT = 5126 };
+enum { VXL_GLTF_UINT16 = 5123, VXL_GLTF_FLOAT = 5126 };
 
 typedef struct vxl_gltf_accessor {
     const json_t *json;
@@ -65,8 +66,7 @@ typedef VXL_LIST(float) vxl_float_list;
 
 /* accessor.c. The first checks that it lies within its buffer; the second appends its values. */
 vxl_status vxl_gltf_accessor_at(const vxl_gltf *gltf, const json_t *index, vxl_gltf_accessor *accessor);
-vxl_status vxl_gltf_read_floats(const vxl_gltf *gltf, const vxl_gltf_accessor *accessor,
-                                vxl_float_list *floats);
+vxl_status vxl_gltf_read_floats(vxl_gltf *gltf, const vxl_gltf_accessor *accessor, vxl_float_list *floats);
 
 /* materials.c. The import's materials get the document's numbers. */
 vxl_status vxl_gltf_materials(vxl_gltf *gltf);

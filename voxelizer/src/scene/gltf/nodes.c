@@ -101,7 +101,7 @@ static vxl_status attach_to(const vxl_gltf *gltf, uint32_t node, const attachmen
 }
 
 /* EXT_mesh_gpu_instancing: each copy becomes a child. */
-static vxl_status attach_copies(const vxl_gltf *gltf, uint32_t parent, const attachment *meshes,
+static vxl_status attach_copies(vxl_gltf *gltf, uint32_t parent, const attachment *meshes,
                                 const json_t *attributes, vxl_float_list values[VXL_PATH_WEIGHT]) {
     static const char *const keys[] = {"TRANSLATION", "ROTATION", "SCALE"};
     size_t copies = 0;

@@ -29,17 +29,17 @@ static json_int_t append_to(json_t *root, const char *key, json_t *item) {
     return json_array_append_new(array, item) == 0 ? (json_int_t)json_array_size(array) - 1 : -1;
 }
 
-json_t *vxl_gltf_add_accessor(vxl_gltf_extract *extract, size_t first, size_t count, const char *shape) {
+json_t *vxl_gltf_add_accessor(vxl_gltf_extract *extract, size_t first, size_t count, const char *shape,
+                              int type) {
     json_t *root = extract->gltf->root;
     const json_int_t view =
         append_to(root, "bufferViews",
                   json_pack("{sI sI sI}", "buffer", (json_int_t)extract->gltf->buffers.count, "byteOffset",
                             (json_int_t)(first * sizeof(float)), "byteLength",
                             (json_int_t)((extract->floats.count - first) * sizeof(float))));
-    const json_int_t accessor =
-        append_to(root, "accessors",
-                  json_pack("{sI si sI ss}", "bufferView", view, "componentType", VXL_GLTF_FLOAT, "count",
-                            (json_int_t)count, "type", shape));
+    const json_int_t accessor = append_to(root, "accessors",
+                                          json_pack("{sI si sI ss}", "bufferView", view, "componentType",
+                                                    type, "count", (json_int_t)count, "type", shape));
     return view < 0 || accessor < 0 ? NULL : json_integer(accessor);
 }
 
@@ -51,9 +51,10 @@ static vxl_status widen(vxl_gltf_extract *extract, const json_t *index, const vx
     const size_t first = extract->floats.count;
     if (earlier == VXL_ABSENT)
         VXL_TRY(vxl_gltf_read_floats(extract->gltf, accessor, &extract->floats));
-    *widened = earlier != VXL_ABSENT ? json_integer(earlier)
-                                     : vxl_gltf_add_accessor(extract, first, accessor->count,
-                                                             vxl_gltf_text(accessor->json, "type"));
+    *widened = earlier != VXL_ABSENT
+                   ? json_integer(earlier)
+                   : vxl_gltf_add_accessor(extract, first, accessor->count,
+                                           vxl_gltf_text(accessor->json, "type"), VXL_GLTF_FLOAT);
     return *widened ? vxl_table_set(context, &extract->widened, &key, sizeof key,
                                     (uint32_t)json_integer_value(*widened))
                     : VXL_OUT_OF_MEMORY(context);
@@ -62,7 +63,35 @@ static vxl_status widen(vxl_gltf_extract *extract, const json_t *index, const vx
 typedef struct primitive_facts {
     size_t vertices;
     bool is_compressed;
+    vxl_gltf_piece *piece;
 } primitive_facts;
+
+/* As 16 bits, since Assimp takes all sets to be as wide as the first. They are packed over their own floats.
+ */
+static vxl_status pack_joints(vxl_gltf_extract *extract, const vxl_gltf_accessor *accessor,
+                              vxl_gltf_piece *piece, json_t **packed) {
+    const size_t first = extract->floats.count;
+    VXL_TRY(vxl_gltf_read_floats(extract->gltf, accessor, &extract->floats));
+    float *values = extract->floats.at + first;
+    for (size_t i = 0; i < 4 * accessor->count; i++) {
+        const uint16_t joint = (uint16_t)vxl_clamp(values[i], 0, UINT16_MAX);
+        piece->joints = vxl_max_size(piece->joints, (size_t)joint + 1);
+        memcpy((char *)values + i * sizeof joint, &joint, sizeof joint);
+    }
+    extract->floats.count = first + 2 * accessor->count;
+    *packed = vxl_gltf_add_accessor(extract, first, accessor->count, "VEC4", VXL_GLTF_UINT16);
+    return VXL_OK;
+}
+
+/* Assimp aborts on sets that do not pair up. */
+static vxl_status check_skin_sets(const vxl_gltf *gltf, json_t *attributes, size_t mesh) {
+    ptrdiff_t surplus = 0;
+    for (void *entry = json_object_iter(attributes); entry; entry = json_object_iter_next(attributes, entry))
+        surplus += (strncmp(json_object_iter_key(entry), "JOINTS_", 7) == 0) -
+                   (strncmp(json_object_iter_key(entry), "WEIGHTS_", 8) == 0);
+    return surplus == 0 ? VXL_OK
+                        : VXL_GLTF_FAIL(gltf, "the JOINTS and WEIGHTS of meshes[%zu] do not pair up", mesh);
+}
 
 /* Voxels need no directions, so faulty ones are left out and not refused. Draco's values reach only Assimp.
  */
@@ -93,7 +122,9 @@ static vxl_status add_attribute(vxl_gltf_extract *extract, primitive_facts facts
     accessor.normalized |= kind->values == SHARES;
     json_t *used = NULL;
     vxl_status widened = VXL_OK;
-    if (accessor.suits_assimp || facts.is_compressed || kind->values == JOINT_NUMBERS)
+    if (kind->values == JOINT_NUMBERS && !facts.is_compressed)
+        widened = pack_joints(extract, &accessor, facts.piece, &used);
+    else if (accessor.suits_assimp || facts.is_compressed)
         used = json_incref(index);
     else
         widened = widen(extract, index, &accessor, &used);
@@ -166,11 +197,12 @@ vxl_status vxl_gltf_extract_primitive(vxl_gltf_extract *extract, const json_t *p
     if (mode > TRIANGLE_FAN)
         return VXL_GLTF_FAIL(extract->gltf, "meshes[%zu] has a mode that glTF lacks", mesh);
     vxl_gltf_piece piece = {.mesh = mesh};
-    primitive_facts facts = {.is_compressed = draco != NULL};
+    primitive_facts facts = {.is_compressed = draco != NULL, .piece = &piece};
     if (mode >= TRIANGLES && json_object_get(attributes, "POSITION"))
         VXL_TRY(describe(extract->gltf, primitive, mode, &piece, &facts.vertices));
     if (piece.triangles == 0)
         return VXL_OK;
+    VXL_TRY(check_skin_sets(extract->gltf, attributes, mesh));
 
     json_t *made = json_pack("{s{} si sO*}", "attributes", "mode", (int)mode, "indices",
                              json_object_get(primitive, "indices"));

@@ -20,7 +20,7 @@ static vxl_status unpack(gltf_reader *reader) {
     const vxl_gltf_extract *extract = &reader->extract;
     VXL_TRY(VXL_RESERVE(gltf->import->context, reader->served, gltf->buffers.count + 2));
     vxl_served_file *file = reader->served.at;
-    *file++ = (vxl_served_file){extract->text, strlen(extract->text)};
+    *file++ = (vxl_served_file){extract->text, strlen(extract->text), "0.gltf"};
     for (size_t i = 0; i < gltf->buffers.count; i++)
         *file++ = (vxl_served_file){gltf->buffers.at[i].data, gltf->buffers.at[i].count};
     *file++ = (vxl_served_file){extract->floats.at, extract->floats.count * sizeof(float)};
@@ -113,8 +113,11 @@ static vxl_status read_gltf(gltf_reader *reader, const vxl_mapping *file) {
     gltf->import->scene->origin.metres_per_unit = 1;
     VXL_TRY(vxl_gltf_nodes(gltf));
     VXL_TRY(vxl_gltf_materials(gltf));
-    VXL_TRY(vxl_gltf_animations(gltf));
+    if (!gltf->import->is_still)
+        VXL_TRY(vxl_gltf_animations(gltf));
     VXL_TRY(vxl_gltf_make_extract(&reader->extract));
+    if (reader->extract.carriers.count == 0 && json_array_size(json_object_get(gltf->root, "meshes")) > 0)
+        return VXL_FAIL(gltf->import->context, VXL_ERROR_EMPTY, "its default scene shows none of its meshes");
     if (reader->extract.pieces.count == 0)
         return VXL_OK;
     VXL_TRY(unpack(reader));

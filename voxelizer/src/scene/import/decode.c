@@ -79,7 +79,7 @@ static void move_mask_to_alpha(uint32_t *pixels, size_t count, const vxl_recipe 
     uint32_t in_all = VXL_TEXEL_ALPHA;
     for (size_t i = 0; i < count; i++)
         in_all &= pixels[i];
-    const int unstated = in_all == VXL_TEXEL_ALPHA ? 'l' : 'm';
+    const int unstated = in_all >> 24 >= VXL_HALF_ALPHA ? 'l' : 'm';
     const char *channel = strchr(channels, recipe->mask_channel ? (int)recipe->mask_channel : unstated);
     for (size_t i = 0; i < count; i++) {
         const uint8_t *rgba = (const uint8_t *)&pixels[i];

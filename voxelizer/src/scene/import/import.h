@@ -28,7 +28,7 @@ typedef struct vxl_map {
     uint32_t uv_set, wrap[2];
     double transform[2][3]; /* from the reader's UVs, in which v points up, to the scene's */
     float base, gain;       /* a value becomes base + gain * value */
-    char channel;           /* of a mask: r, g, b, m (alpha), l (luminance), or 0 for alpha if it has any */
+    char channel;           /* of a mask: r, g, b, m (alpha), l (luminance), or 0 for alpha if that cuts */
 } vxl_map;
 
 #define VXL_NO_MAP ((vxl_map){.image = VXL_ABSENT, .transform = {{1, 0, 0}, {0, -1, 1}}, .gain = 1})
@@ -59,6 +59,7 @@ typedef struct vxl_import {
     const char *path;
     const char *texture_dir; /* or NULL */
     bool for_voxels_only; /* leave out what cannot change a voxel: normals, tangents, and most deindexing */
+    bool is_still;        /* no animation will be asked for */
     /* In a process of its own: told the bytes that Assimp has opened so far, and UINT64_MAX once it is done.
      */
     void (*allow)(void *user, uint64_t bytes);
@@ -69,6 +70,7 @@ typedef struct vxl_import {
     VXL_LIST(vxl_image) images;
     vxl_table image_files;
     vxl_finder finder;
+    bool told_of_missing_uvs;
 } vxl_import;
 
 /* import.c */

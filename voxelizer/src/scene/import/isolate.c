@@ -45,18 +45,21 @@ typedef struct allowance {
     uint64_t bytes_in_use;
 } allowance;
 
-static void limit(int resource, struct rlimit inherited, double most) {
+static struct rlimit at_most(struct rlimit inherited, double most) {
     if (most < (double)inherited.rlim_cur)
         inherited.rlim_cur = (rlim_t)most;
-    setrlimit(resource, &inherited);
+    return inherited;
 }
 
 static void allow(void *user, uint64_t bytes_read) {
     const allowance *start = user;
     const double mib = 1 << 20;
     const double bytes = bytes_read == UINT64_MAX ? HUGE_VAL : (double)bytes_read;
-    limit(RLIMIT_CPU, start->seconds, BASE_SECONDS + SECONDS_PER_MIB * bytes / mib);
-    limit(RLIMIT_AS, start->memory, (double)start->bytes_in_use + BASE_MIB * mib + MEMORY_PER_BYTE * bytes);
+    const struct rlimit seconds = at_most(start->seconds, BASE_SECONDS + SECONDS_PER_MIB * bytes / mib);
+    const struct rlimit memory =
+        at_most(start->memory, (double)start->bytes_in_use + BASE_MIB * mib + MEMORY_PER_BYTE * bytes);
+    setrlimit(RLIMIT_CPU, &seconds);
+    setrlimit(RLIMIT_AS, &memory);
 }
 
 static allowance starting_allowance(void) {

@@ -10,7 +10,7 @@
 enum { MAX_VERTEX_FLOATS = 1 << 20 };
 
 static const vxl_source_material no_material = {.colour = {1, 1, 1, 1},
-                                                .paint.transform = {{1, 0, 0}, {0, -1, 1}},
+                                                .paint = {VXL_ABSENT, .transform = {{1, 0, 0}, {0, -1, 1}}},
                                                 .texture = VXL_ABSENT,
                                                 .mask_texture = VXL_ABSENT};
 
@@ -202,6 +202,13 @@ vxl_status vxl_import_mesh(vxl_import *import, const vxl_source_mesh *source) {
                       .centre = {source->centre[0], source->centre[1], source->centre[2]}};
     apply_material(import, material, source, &shape);
     VXL_TRY(write_vertices(import, source, &shape));
+    if (material->paint.image != VXL_ABSENT && !source->slots[VXL_SLOT_UV].values && shape.vertex_count > 0 &&
+        !import->told_of_missing_uvs) {
+        vxl_log(import->context, VXL_WARNING,
+                "%s: faces without UVs get no texture, such as some of material '%s'", import->path,
+                vxl_name_of(scene, material->name));
+        import->told_of_missing_uvs = true;
+    }
 
     vxl_mesh *mesh = vxl_scene_commit_mesh(scene, shape);
     if (mesh->morph_count > 0)

@@ -39,8 +39,9 @@ static vxl_status find_file(texture_plan *plan, vxl_image *image) {
                                      import->path, import->texture_dir};
     VXL_TRY(vxl_locate(import->context, &import->finder, &reference, &image->path));
     if (!image->path)
-        return VXL_FAIL(import->context, VXL_ERROR_FILE,
-                        "it was not found; put it beside the model, or name its folder with --texture-dir");
+        return VXL_FAIL(import->context, VXL_ERROR_FILE, "it was not found; put it beside the model, or %s",
+                        import->texture_dir ? "directly in the texture folder"
+                                            : "name its folder with --texture-dir");
     const uint32_t earlier = vxl_table_get(&plan->paths, image->path, strlen(image->path));
     if (earlier != VXL_ABSENT)
         image->same_as = earlier;
@@ -96,6 +97,14 @@ static bool lie_alike(const vxl_map *a, const vxl_map *b) {
     return alike;
 }
 
+/* A wide image and a tall one would make a texture far larger than either. */
+static bool merge_well(const vxl_import *import, const vxl_recipe *recipe) {
+    const vxl_image *a = &import->images.at[recipe->images[0]];
+    const vxl_image *b = &import->images.at[recipe->images[1]];
+    const size_t merged = vxl_max_size(a->width, b->width) * vxl_max_size(a->height, b->height);
+    return merged <= 4 * ((size_t)a->width * a->height + (size_t)b->width * b->height);
+}
+
 static void apply_gltf_alpha(const vxl_source_material *material, vxl_recipe *recipe) {
     const bool cuts = material->rules == VXL_GLTF_MASK && !material->has_vertex_alpha;
     recipe->alpha = material->rules == VXL_GLTF_OPAQUE ? VXL_ALPHA_IGNORED
@@ -125,7 +134,8 @@ static vxl_status plan_material(texture_plan *plan, vxl_source_material *materia
 
     material->mask_texture = VXL_ABSENT;
     if (colour.images[1] != VXL_ABSENT &&
-        (colour.images[0] == VXL_ABSENT || !lie_alike(&material->paint, &material->mask))) {
+        (colour.images[0] == VXL_ABSENT || !lie_alike(&material->paint, &material->mask) ||
+         !merge_well(plan->import, &colour))) {
         vxl_recipe mask = colour;
         mask.images[0] = colour.images[1] = VXL_ABSENT;
         colour.alpha_is_a_guess = true;

@@ -115,9 +115,13 @@ static vxl_status read_map(const mtl_reader *reader, vxl_map *map, const char *a
         continue;
     /* Some exporters put options after the name. */
     vxl_word name = {vxl_skip_blanks(at), 0};
-    for (vxl_word word; !take_map_option(&at, map, scale, offset) && (word = vxl_take_word(&at)).length > 0 &&
-                        !vxl_word_is(word, "#");)
+    for (vxl_word word;
+         !take_map_option(&at, map, scale, offset) && (word = vxl_take_word(&at)).length > 0;) {
+        if (*word.start == '#' &&
+            (word.length == 1 || (memchr(name.start, '.', name.length) && !vxl_is_digit(word.start[1]))))
+            break;
         name.length = (size_t)(at - name.start);
+    }
     while (take_map_option(&at, map, scale, offset))
         continue;
     memcpy(map->transform, (double[2][3]){{scale[0], 0, offset[0]}, {0, -scale[1], 1 - offset[1]}},
@@ -143,9 +147,9 @@ static vxl_status read_statement(mtl_reader *reader, const char *at) {
     const vxl_word keyword = vxl_take_word(&at);
     if (vxl_word_is(keyword, "newmtl"))
         return start_material(reader, vxl_take_rest(&at));
-    if (!vxl_is_letter(*keyword.start) && !strchr("#+-.0123456789", *keyword.start))
+    if ((unsigned char)*keyword.start >= 0x80) /* such as a blank of another kind, which hides the keyword */
         return fail(reader, keyword.start, "this is not an MTL statement");
-    if (reader->current == VXL_ABSENT)
+    if (reader->current == VXL_ABSENT || ends_statement(at))
         return VXL_OK;
     vxl_source_material *material = &reader->import->materials.at[reader->current];
     if (vxl_word_is(keyword, "kd"))
@@ -170,7 +174,8 @@ static void join_continued_lines(vxl_mapping *file) {
 
 static vxl_status read_statements(mtl_reader *reader) {
     VXL_TRY(vxl_decode_text(reader->import->context, &reader->file));
-    const char *zero = memchr(reader->file.data, '\0', reader->file.bytes);
+    const char *zero =
+        memchr(reader->file.data, '\0', (size_t)(vxl_text_end(&reader->file) - reader->file.data));
     if (zero)
         return fail(reader, zero, "");
     join_continued_lines(&reader->file);

@@ -16,7 +16,7 @@ typedef struct obj_reader {
     vxl_soup soup;
 
     vxl_table libraries, materials, nodes;
-    bool has_library, lacks_library;
+    bool uses_materials, has_library, lacks_library;
     vxl_word first_undefined; /* material */
     size_t undefined_count;
     VXL_LIST(char) key;
@@ -30,7 +30,7 @@ static const char *next_statement(const char *at, const char *end) {
 }
 
 static vxl_status cut_into_chunks(obj_reader *reader) {
-    const char *end = reader->file->data + reader->file->bytes;
+    const char *end = vxl_text_end(reader->file);
     for (const char *at = reader->file->data; at < end;) {
         const char *next = end - at > CHUNK_BYTES ? next_statement(at + CHUNK_BYTES, end) : end;
         VXL_TRY(VXL_RESERVE(reader->import->context, reader->chunks, 1));
@@ -95,17 +95,34 @@ static vxl_status report_chunks(const obj_reader *reader) {
     return VXL_OK;
 }
 
-/* The pool's bit if any vertex has a colour. */
-static unsigned settle_colours(const obj_reader *reader) {
-    bool has_colours = false;
-    bool are_bytes = false;
-    for (size_t i = 0; i < reader->chunks.count; i++) {
-        has_colours |= reader->chunks.at[i].has_colours;
-        are_bytes |= reader->chunks.at[i].brightest > VXL_BRIGHTEST_SHARE;
+/* ZBrush's comments hold two hexadecimal digits of mask and six of colour for each vertex in turn. */
+static void apply_polypaint(vxl_soup *soup, vxl_word digits, size_t *painted) {
+    if (strspn(digits.start, "0123456789abcdefABCDEF") != digits.length)
+        return;
+    for (size_t i = 0; i + 8 <= digits.length && *painted < soup->counts[VXL_COLOURS]; i += 8) {
+        char colour[7] = {0};
+        const unsigned long rgb = strtoul(memcpy(colour, digits.start + i + 2, 6), NULL, 16);
+        const float values[4] = {(float)(rgb >> 16) / 255, (float)(rgb >> 8 & 0xFF) / 255,
+                                 (float)(rgb & 0xFF) / 255, 1};
+        memcpy(soup->values[VXL_COLOURS] + 4 * (*painted)++, values, sizeof values);
     }
-    for (size_t i = 0; are_bytes && i < 4 * (size_t)reader->soup.counts[VXL_COLOURS]; i++)
-        reader->soup.values[VXL_COLOURS][i] /= 255;
-    return has_colours ? 1U << VXL_COLOURS : 0;
+}
+
+/* The pool's bit if any vertex has a colour. */
+static unsigned settle_colours(obj_reader *reader) {
+    bool has_colours = false;
+    size_t painted = 0;
+    for (const vxl_obj_chunk *chunk = reader->chunks.at; chunk < reader->chunks.at + reader->chunks.count;
+         chunk++) {
+        has_colours |= chunk->has_colours;
+        for (size_t i = 0; i < chunk->events.count; i++) {
+            if (chunk->events.at[i].kind == VXL_OBJ_POLYPAINT)
+                apply_polypaint(&reader->soup, chunk->events.at[i].name, &painted);
+        }
+    }
+    if (has_colours)
+        vxl_soup_scale_colours(&reader->soup, false);
+    return has_colours || painted > 0 ? 1U << VXL_COLOURS : 0;
 }
 
 static vxl_status load_library(obj_reader *reader, vxl_word name, bool *found) {
@@ -170,21 +187,31 @@ static vxl_status load_libraries(obj_reader *reader, vxl_word names) {
 }
 
 static vxl_status load_all_libraries(obj_reader *reader) {
-    bool uses_materials = false;
     for (const vxl_obj_chunk *chunk = reader->chunks.at; chunk < reader->chunks.at + reader->chunks.count;
          chunk++) {
         for (size_t i = 0; i < chunk->events.count; i++) {
-            uses_materials |= chunk->events.at[i].kind == VXL_OBJ_MATERIAL;
+            reader->uses_materials |= chunk->events.at[i].kind == VXL_OBJ_MATERIAL;
             if (chunk->events.at[i].kind == VXL_OBJ_LIBRARY)
                 VXL_TRY(load_libraries(reader, chunk->events.at[i].name));
         }
     }
-    return uses_materials && !reader->has_library ? load_namesake(reader, &reader->has_library) : VXL_OK;
+    const size_t defined = reader->import->materials.count;
+    if (!reader->uses_materials && defined > 1)
+        vxl_log(reader->import->context, VXL_WARNING,
+                "%s: it has no usemtl line, so none of its %zu materials is used", reader->import->path,
+                defined);
+    return reader->uses_materials && !reader->has_library ? load_namesake(reader, &reader->has_library)
+                                                          : VXL_OK;
 }
 
 static vxl_status material_named(obj_reader *reader, vxl_word name, uint32_t *material) {
     vxl_import *import = reader->import;
+    const char *comment = memmem(name.start, name.length, " #", 2);
     *material = vxl_table_get(&reader->materials, name.start, name.length);
+    if (*material == VXL_ABSENT && comment && !vxl_is_digit(comment[2]))
+        *material = vxl_table_get(&reader->materials, name.start, (size_t)(comment - name.start));
+    if (!reader->uses_materials && import->materials.count == 1)
+        *material = 0;
     if (*material != VXL_ABSENT || name.length == 0 || vxl_word_is(name, "(null)") ||
         vxl_word_is(name, "none"))
         return VXL_OK;
@@ -230,7 +257,7 @@ static vxl_status add_run(obj_reader *reader, const obj_state *state, vxl_run_of
 static void apply_event(obj_state *state, const vxl_obj_event *event) {
     if (event->kind == VXL_OBJ_POOLS)
         state->pools = event->pools;
-    else if (event->kind != VXL_OBJ_LIBRARY)
+    else if (event->kind < VXL_OBJ_LIBRARY)
         state->names[event->kind] = event->name;
     if (event->kind == VXL_OBJ_OBJECT)
         state->names[VXL_OBJ_GROUP].length = 0;

@@ -7,7 +7,14 @@
 #include "scene/readers/text.h"
 
 typedef struct vxl_obj_event {
-    enum { VXL_OBJ_OBJECT, VXL_OBJ_GROUP, VXL_OBJ_MATERIAL, VXL_OBJ_LIBRARY, VXL_OBJ_POOLS } kind;
+    enum {
+        VXL_OBJ_OBJECT,
+        VXL_OBJ_GROUP,
+        VXL_OBJ_MATERIAL,
+        VXL_OBJ_LIBRARY,
+        VXL_OBJ_POLYPAINT,
+        VXL_OBJ_POOLS
+    } kind;
     uint32_t faces_before; /* on its page */
     uint32_t pools;        /* that the faces from here on use */
     vxl_word name;
@@ -19,7 +26,6 @@ typedef struct vxl_obj_chunk {
     size_t likely_faces;
     VXL_LIST(vxl_obj_event) events;
     bool has_colours;
-    float brightest;
     const char *first_unknown; /* statement, or NULL */
     const char *fault, *fault_at;
 } vxl_obj_chunk;

@@ -116,11 +116,8 @@ static inline void skip_statement(const char **cursor) {
 
 static void keep_colour(parser *state, uint64_t vertex, const double rgb[3]) {
     float *colour = state->soup->values[VXL_COLOURS] + 4 * vertex;
-    for (int channel = 0; channel < 3; channel++) {
+    for (int channel = 0; channel < 3; channel++)
         colour[channel] = (float)rgb[channel];
-        state->chunk->brightest =
-            colour[channel] > state->chunk->brightest ? colour[channel] : state->chunk->brightest;
-    }
     colour[3] = 1;
     state->chunk->has_colours = true;
 }
@@ -143,7 +140,7 @@ static inline vxl_status read_values(parser *state, int pool, const char **curso
             break;
         at = skip_gaps(end);
     }
-    /* Voxels need no normals, so a fault in one must not refuse a file that they could be made from. */
+    /* Voxels need no normals, so one that is not a number is only cut short. */
     if (!ends_statement(*at) && pool != VXL_NORMALS && count < MAX_VERTEX_NUMBERS)
         return fault(state, at, "this is not a number");
     *cursor = at;
@@ -323,6 +320,9 @@ vxl_status vxl_obj_parse(vxl_obj_chunk *chunk, const vxl_soup *soup, vxl_page *p
             VXL_TRY(read_values(&state, statement, &at));
         else if (*at != '#')
             VXL_TRY(read_other(&state, &at));
+        else if (vxl_word_is(vxl_take_word(&at), "#mrgb"))
+            VXL_TRY(add_event(&state, (vxl_obj_event){VXL_OBJ_POLYPAINT, (uint32_t)page->faces[0].count, 0,
+                                                      vxl_take_word(&at)}));
         if (*at != '\n')
             at = vxl_line_end(at);
     }

@@ -11,7 +11,6 @@ typedef struct off_reader {
     const char *at;
     vxl_soup soup;
     bool has_normals, has_vertex_colours, has_colours;
-    double brightest;
 } off_reader;
 
 static void skip_comments(off_reader *reader) {
@@ -50,7 +49,6 @@ static vxl_status take_rest_of_line(off_reader *reader, double numbers[MAX_VERTE
 static void keep_colour(off_reader *reader, size_t index, const double rgb[3]) {
     const float colour[4] = {(float)rgb[0], (float)rgb[1], (float)rgb[2], 1};
     memcpy(reader->soup.values[VXL_COLOURS] + 4 * index, colour, sizeof colour);
-    reader->brightest = vxl_max(vxl_max_abs(rgb), reader->brightest);
     reader->has_colours = true;
 }
 
@@ -115,18 +113,24 @@ static vxl_status read_off(off_reader *reader) {
     uint32_t vertices = 0;
     uint32_t faces = 0;
     VXL_TRY(read_header(reader, &vertices, &faces));
-    soup->indexed = 1U << VXL_POSITIONS | (reader->has_vertex_colours ? 0 : 1U << VXL_COLOURS);
     VXL_TRY(vxl_soup_make_pool(context, soup, VXL_POSITIONS, vertices));
     VXL_TRY(vxl_soup_make_pool(context, soup, VXL_NORMALS, reader->has_normals ? vertices : 0));
-    VXL_TRY(vxl_soup_make_pool(context, soup, VXL_COLOURS, reader->has_vertex_colours ? vertices : faces));
+    VXL_TRY(vxl_soup_make_pool(context, soup, VXL_COLOURS, vxl_max_size(vertices, faces)));
     VXL_TRY(vxl_soup_make_pages(context, soup, 1));
     for (size_t i = 0; i < vertices; i++)
         VXL_TRY(read_vertex(reader, i));
+    reader->has_vertex_colours = reader->has_colours;
+    soup->counts[VXL_COLOURS] = reader->has_vertex_colours ? vertices : faces;
+    soup->indexed = 1U << VXL_POSITIONS | (reader->has_vertex_colours ? 0 : 1U << VXL_COLOURS);
     for (uint32_t i = 0; i < faces; i++)
         VXL_TRY(read_face(reader, i));
-    for (size_t i = 0; reader->brightest > VXL_BRIGHTEST_SHARE && i < 4 * (size_t)soup->counts[VXL_COLOURS];
-         i++)
-        soup->values[VXL_COLOURS][i] /= 255;
+    skip_comments(reader);
+    if (*reader->at)
+        vxl_log(context, VXL_WARNING,
+                "%s: line %zu: all from here on is more than its header announces, and was skipped",
+                reader->import->path, vxl_line_number(reader->file, reader->at));
+    if (reader->has_colours)
+        vxl_soup_scale_colours(soup, false);
 
     vxl_run_of_faces run = {.material = VXL_ABSENT,
                             .pools = 1U << VXL_POSITIONS | (unsigned)reader->has_normals << VXL_NORMALS |

@@ -190,19 +190,6 @@ static vxl_status read_rows(ply_reader *reader, const vxl_ply_element *element) 
     return VXL_OK;
 }
 
-/* Whole numbers are bytes, unless they are too large for that. */
-static void scale_colours(ply_reader *reader) {
-    const vxl_ply_element *owner = reader->soup.indexed >> VXL_COLOURS & 1 ? reader->faces : reader->vertices;
-    float *values = reader->soup.values[VXL_COLOURS];
-    const size_t count = 4 * (size_t)reader->soup.counts[VXL_COLOURS];
-    double brightest = 0;
-    for (size_t i = 0; i < count; i++)
-        brightest = vxl_max(values[i], brightest);
-    const bool are_shares = owner->types[VXL_PLY_RED] >= VXL_PLY_FLOAT && brightest <= VXL_BRIGHTEST_SHARE;
-    for (size_t i = 0; i < count && !are_shares; i++)
-        values[i] /= brightest > UINT8_MAX ? UINT16_MAX : UINT8_MAX;
-}
-
 static vxl_status read_ply(ply_reader *reader) {
     vxl_ply *ply = &reader->ply;
     vxl_import *import = ply->import;
@@ -213,7 +200,9 @@ static vxl_status read_ply(ply_reader *reader) {
         VXL_TRY(read_rows(reader, &ply->elements.at[i]));
     if ((ply->at = vxl_skip_space(ply->at)) < ply->file->data + ply->file->bytes && *ply->at)
         return vxl_ply_fail(ply, "there is more than its header announces, so one of the two is wrong");
-    scale_colours(reader);
+    const vxl_ply_element *coloured =
+        reader->soup.indexed >> VXL_COLOURS & 1 ? reader->faces : reader->vertices;
+    vxl_soup_scale_colours(&reader->soup, coloured->types[VXL_PLY_RED] < VXL_PLY_FLOAT);
     import->scene->origin.vertices =
         reader->soup.indexed == 1U << VXL_POSITIONS ? reader->vertices->rows : reader->soup.pages.at->corners;
     if (ply->format != VXL_PLY_TEXT && reader->vertices->types[VXL_PLY_X] == VXL_PLY_FLOAT &&

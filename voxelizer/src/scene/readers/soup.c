@@ -54,6 +54,26 @@ vxl_status vxl_soup_add_run(vxl_context *context, vxl_soup *soup, vxl_run_of_fac
     return VXL_OK;
 }
 
+/* By vote, so that a stray value cannot darken the rest. */
+void vxl_soup_scale_colours(vxl_soup *soup, bool are_whole_numbers) {
+    float *values = soup->values[VXL_COLOURS];
+    const size_t count = 4 * (size_t)soup->counts[VXL_COLOURS];
+    size_t shares = 0;
+    size_t bytes = 0;
+    size_t words = 0;
+    for (size_t i = 0; i < count; i += 4) {
+        const double brightest = vxl_max(values[i], vxl_max(values[i + 1], values[i + 2]));
+        if (brightest > 0)
+            ++*(brightest > 2 * UINT8_MAX                              ? &words
+                : brightest > VXL_BRIGHTEST_SHARE || are_whole_numbers ? &bytes
+                                                                       : &shares);
+    }
+    if (shares >= bytes + words)
+        return;
+    for (size_t i = 0; i < count; i++)
+        values[i] /= words > bytes ? UINT16_MAX : UINT8_MAX;
+}
+
 static vxl_status move_out_of_block(vxl_page *page) {
     vxl_status status = VXL_OK;
     for (int pool = 0; pool < VXL_POOLS; pool++) {

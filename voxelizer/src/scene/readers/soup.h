@@ -47,6 +47,8 @@ vxl_status vxl_soup_make_pages(vxl_context *context, vxl_soup *soup, size_t coun
 vxl_status vxl_soup_lend_room(vxl_context *context, vxl_soup *soup);
 /* Adds the run, or lengthens the last one. */
 vxl_status vxl_soup_add_run(vxl_context *context, vxl_soup *soup, vxl_run_of_faces run);
+/* Brings colours that are on a scale to 255 or 65,535 down to 1. */
+void vxl_soup_scale_colours(vxl_soup *soup, bool are_whole_numbers);
 /* Loads the textures, and attaches a mesh for each node and material. Adds nothing to the source's vertex
  * count. */
 vxl_status vxl_soup_import(vxl_import *import, vxl_soup *soup);

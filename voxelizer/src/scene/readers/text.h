@@ -99,6 +99,11 @@ static inline const char *vxl_read_number(const char *at, double *value) {
 /* A word that is all one number. If it is not, `*at` stays. */
 bool vxl_take_number(const char **at, double *value);
 
+/* Some programs write a string's terminator too. More zeros than that are damage. */
+static inline const char *vxl_text_end(const vxl_mapping *file) {
+    return file->data + file->bytes - (file->bytes > 0 && !file->data[file->bytes - 1]);
+}
+
 /* Turns UTF-16 with a byte order mark into UTF-8, in a new mapping. */
 vxl_status vxl_decode_text(vxl_context *context, vxl_mapping *file);
 /* "line N: " and the cause, then the word at `at` if it is not NUL or a line's end. */

@@ -56,6 +56,8 @@ typedef struct link {
     uint32_t before, after; /* `after` is VXL_ABSENT once the corner is clipped */
     uint32_t next_in_cell;
     uint32_t first_in_cell; /* of the grid's cell with this number */
+    uint32_t in_queue;      /* the corner at this place in the queue */
+    enum { SETTLED, QUEUED, POSTPONED } state;
 } link;
 
 typedef struct outline {
@@ -63,6 +65,8 @@ typedef struct outline {
     link *links;
     uint32_t side; /* of the grid */
     double low[2], cells_per_unit[2];
+    uint32_t count, left; /* corners */
+    uint32_t first_queued, queued;
 } outline;
 
 static uint32_t cell_along(const outline *shape, uint32_t corner, int axis) {
@@ -143,34 +147,53 @@ static bool is_ear(outline *shape, const uint32_t ear[3]) {
     return true;
 }
 
+/* One that is waiting already will go to the back once more, which keeps ears small. */
+static void enqueue(outline *shape, uint32_t corner) {
+    if (shape->links[corner].state == SETTLED)
+        shape->links[(shape->first_queued + shape->queued++) % shape->count].in_queue = corner;
+    shape->links[corner].state = shape->links[corner].state == SETTLED ? QUEUED : POSTPONED;
+}
+
+/* Clipping an ear can make ears only of its neighbours. With `any`, every corner counts as one. */
+static void clip_ears(outline *shape, bool any, uint32_t (*triangles)[3]) {
+    for (uint32_t corner = 0; corner < shape->count; corner++) {
+        if (shape->links[corner].after != VXL_ABSENT)
+            enqueue(shape, corner);
+    }
+    while (shape->queued > 0 && shape->left > 2) {
+        const uint32_t corner = shape->links[shape->first_queued++ % shape->count].in_queue;
+        link *own = &shape->links[corner];
+        const uint32_t ear[3] = {own->before, corner, own->after};
+        const bool is_postponed = own->state == POSTPONED;
+        shape->queued--;
+        own->state = SETTLED;
+        if (is_postponed)
+            enqueue(shape, corner);
+        if (is_postponed || !(any || shape->left == 3 || is_ear(shape, ear)))
+            continue;
+        for (int k = 0; k < 3; k++)
+            triangles[shape->count - shape->left][k] = ear[k];
+        shape->left--;
+        shape->links[ear[0]].after = ear[2];
+        shape->links[ear[2]].before = ear[0];
+        own->after = VXL_ABSENT;
+        enqueue(shape, ear[0]);
+        enqueue(shape, ear[2]);
+    }
+}
+
 bool vxl_triangulate(const double *points, const uint32_t *corners, uint32_t count,
                      uint32_t (*triangles)[3]) {
-    outline shape = {view_of(points, corners, count), calloc(count, sizeof *shape.links)};
+    enum { MOST_ROUNDS = 16 }; /* more than one is needed only where the outline touches or crosses itself */
+    outline shape = {view_of(points, corners, count), calloc(count, sizeof *shape.links), .count = count,
+                     .left = count};
     if (!shape.links)
         return false;
     for (uint32_t i = 0; i < count; i++)
         shape.links[i] = (link){(i + count - 1) % count, (i + 1) % count, VXL_ABSENT, VXL_ABSENT};
     fill_grid(&shape, count);
-
-    uint32_t corner = 0;
-    bool has_no_ears = false;
-    for (uint32_t left = count, misses = 0; left > 2;) {
-        const uint32_t ear[3] = {shape.links[corner].before, corner, shape.links[corner].after};
-        has_no_ears |= misses > left;
-        if (left > 3 && !has_no_ears && !is_ear(&shape, ear)) {
-            corner = ear[2];
-            misses++;
-            continue;
-        }
-        for (int k = 0; k < 3; k++)
-            triangles[count - left][k] = ear[k];
-        shape.links[ear[0]].after = ear[2];
-        shape.links[ear[2]].before = ear[0];
-        shape.links[corner].after = VXL_ABSENT;
-        corner = shape.links[ear[2]].after; /* skipping one keeps ears small */
-        left--;
-        misses = 0;
-    }
+    for (int round = 1; shape.left > 2; round++)
+        clip_ears(&shape, round == MOST_ROUNDS, triangles);
     free(shape.links);
     return true;
 }
