@@ -23,7 +23,8 @@ add_library(voxelizer_objects OBJECT
     src/scene/gltf/read.c
     src/scene/import/decode.c src/scene/import/import.c src/scene/import/isolate.c
     src/scene/import/locate.c src/scene/import/mesh.c src/scene/import/textures.c
-    src/scene/readers/mtl.c src/scene/readers/obj.c src/scene/readers/obj_chunk.c src/scene/readers/off.c
+    src/scene/readers/mtl.c src/scene/readers/obj.c src/scene/readers/obj_chunk.c
+    src/scene/readers/obj_count.c src/scene/readers/obj_materials.c src/scene/readers/off.c
     src/scene/readers/ply.c src/scene/readers/ply_syntax.c src/scene/readers/soup.c
     src/scene/readers/soup_import.c src/scene/readers/text.c src/scene/readers/triangulate.c)
 voxelizer_compile_settings(voxelizer_objects)

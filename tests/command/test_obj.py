@@ -159,5 +159,7 @@ class Obj(CommandTest):
                 self.assert_unreadable("a.obj", WALL.replace("\n", "\r\n") + line + "\n", f"line 12.*{words}")
         self.assert_unreadable("a.obj", WALL + "f 1 2", "line 12.*truncated")
         self.assert_unreadable("a.obj", WALL.encode("utf-16-le"), "UTF-16")
+        self.write("wall.mtl", "newmtl paint\nKd\xa01 0 0\n")
+        self.assert_unreadable("a.obj", WALL, "wall.mtl: line 2.*no-break space")
         self.write("wall.mtl", "newmtl paint\n\nKd 1 red 0\n")
         self.assert_unreadable("a.obj", WALL, "wall.mtl: line 3, at 'red'")

@@ -134,15 +134,16 @@ static vxl_status add_attribute(vxl_gltf_extract *extract, primitive_facts facts
     return VXL_OK;
 }
 
-static vxl_status add_targets(vxl_gltf_extract *extract, const json_t *targets, size_t vertices,
+static vxl_status add_targets(vxl_gltf_extract *extract, const json_t *targets, primitive_facts facts,
                               json_t *made) {
+    facts.is_compressed = false; /* Draco never holds morph targets */
     VXL_JSON_TRY(extract, json_object_set_new(made, "targets", json_array()));
     for (size_t i = 0; i < json_array_size(targets); i++) {
         json_t *moves = json_object_get(json_array_get(targets, i), "POSITION");
         json_t *target = json_object();
         VXL_JSON_TRY(extract, json_array_append_new(json_object_get(made, "targets"), target));
         if (moves)
-            VXL_TRY(add_attribute(extract, (primitive_facts){vertices, false}, "POSITION", moves, target));
+            VXL_TRY(add_attribute(extract, facts, "POSITION", moves, target));
     }
     return VXL_OK;
 }
@@ -211,7 +212,7 @@ vxl_status vxl_gltf_extract_primitive(vxl_gltf_extract *extract, const json_t *p
     json_t *index = NULL;
     json_object_foreach(attributes, name, index)
         VXL_TRY(add_attribute(extract, facts, name, index, json_object_get(made, "attributes")));
-    VXL_TRY(add_targets(extract, json_object_get(primitive, "targets"), facts.vertices, made));
+    VXL_TRY(add_targets(extract, json_object_get(primitive, "targets"), facts, made));
     if (draco)
         VXL_TRY(add_compression(extract, draco, made));
     VXL_TRY(VXL_RESERVE(extract->gltf->import->context, extract->pieces, 1));

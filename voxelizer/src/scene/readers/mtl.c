@@ -1,6 +1,8 @@
 /* Material libraries: the statements that decide a base colour or an alpha. */
 #include "scene/readers/obj.h"
 
+enum { NO_BREAK_SPACE = 0xA0 }; /* in Latin-1, and its last byte in UTF-8 */
+
 typedef struct mtl_reader {
     vxl_import *import;
     const char *path;
@@ -147,8 +149,8 @@ static vxl_status read_statement(mtl_reader *reader, const char *at) {
     const vxl_word keyword = vxl_take_word(&at);
     if (vxl_word_is(keyword, "newmtl"))
         return start_material(reader, vxl_take_rest(&at));
-    if ((unsigned char)*keyword.start >= 0x80) /* such as a blank of another kind, which hides the keyword */
-        return fail(reader, keyword.start, "this is not an MTL statement");
+    if (*keyword.start != '#' && memchr(keyword.start, NO_BREAK_SPACE, keyword.length))
+        return fail(reader, keyword.start, "a no-break space hides the statement; use a plain one");
     if (reader->current == VXL_ABSENT || ends_statement(at))
         return VXL_OK;
     vxl_source_material *material = &reader->import->materials.at[reader->current];

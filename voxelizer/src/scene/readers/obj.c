@@ -1,10 +1,8 @@
 #include "scene/readers/obj.h"
 
-#include "base/file.h"
 #include "base/parallel.h"
 #include "scene/readers/readers.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 enum { CHUNK_BYTES = 1 << 19 };
@@ -15,10 +13,8 @@ typedef struct obj_reader {
     VXL_LIST(vxl_obj_chunk) chunks;
     vxl_soup soup;
 
-    vxl_table libraries, materials, nodes;
-    bool uses_materials, has_library, lacks_library;
-    vxl_word first_undefined; /* material */
-    size_t undefined_count;
+    vxl_obj_materials materials;
+    vxl_table nodes;
     VXL_LIST(char) key;
 } obj_reader;
 
@@ -125,103 +121,6 @@ static unsigned settle_colours(obj_reader *reader) {
     return has_colours || painted > 0 ? 1U << VXL_COLOURS : 0;
 }
 
-static vxl_status load_library(obj_reader *reader, vxl_word name, bool *found) {
-    vxl_import *import = reader->import;
-    char *own_name = strndup(name.start, name.length);
-    char *path = NULL;
-    const vxl_reference reference = {own_name, false, import->path, import->path, import->texture_dir};
-    vxl_status status = own_name ? vxl_locate(import->context, &import->finder, &reference, &path)
-                                 : VXL_OUT_OF_MEMORY(import->context);
-    *found = path != NULL;
-    if (path && vxl_table_get(&reader->libraries, path, strlen(path) + 1) == VXL_ABSENT) {
-        status = vxl_table_set(import->context, &reader->libraries, path, strlen(path) + 1, 0);
-        if (status == VXL_OK)
-            status = vxl_read_mtl(import, path, &reader->materials);
-    }
-    free(own_name);
-    free(path);
-    return status;
-}
-
-/* Renaming a model and its library leaves the old name inside. */
-static vxl_status load_namesake(obj_reader *reader, bool *found) {
-    const char *path = reader->import->path;
-    const char *name = path + vxl_path_folder_length(path);
-    char namesake[FILENAME_MAX];
-    snprintf(namesake, sizeof namesake, "%.*s.mtl", (int)(vxl_path_extension(name) - name), name);
-    return load_library(reader, (vxl_word){namesake, strlen(namesake)}, found);
-}
-
-static vxl_status report_lost_library(obj_reader *reader, vxl_word name) {
-    bool has_namesake = false;
-    VXL_TRY(load_namesake(reader, &has_namesake));
-    reader->lacks_library = true;
-    vxl_log(reader->import->context, VXL_WARNING, "%s: material library %.*s was not found, so %s",
-            reader->import->path, (int)vxl_min_size(name.length, FILENAME_MAX), name.start,
-            has_namesake ? "the one with the model's name is used" : "its materials are grey");
-    return VXL_OK;
-}
-
-/* One name that may hold blanks, or else several that each end in .mtl. */
-static vxl_status load_libraries(obj_reader *reader, vxl_word names) {
-    if (names.length == 0 || vxl_table_get(&reader->libraries, names.start, names.length) != VXL_ABSENT)
-        return VXL_OK;
-    VXL_TRY(vxl_table_set(reader->import->context, &reader->libraries, names.start, names.length, 0));
-    reader->has_library = true;
-    bool found = false;
-    VXL_TRY(load_library(reader, names, &found));
-    const char *end = names.start + names.length;
-    for (const char *at = names.start, *start = at; !found && at < end;) {
-        const vxl_word word = vxl_take_word(&at);
-        const char *ending = at - (at[-1] == '"') - 4;
-        if (at < end && (ending < word.start || !vxl_word_is((vxl_word){ending, 4}, ".mtl")))
-            continue;
-        const vxl_word name = {start, (size_t)(at - start)};
-        bool has_one = false;
-        VXL_TRY(load_library(reader, name, &has_one));
-        if (!has_one)
-            VXL_TRY(report_lost_library(reader, name));
-        start = vxl_skip_blanks(at);
-    }
-    return VXL_OK;
-}
-
-static vxl_status load_all_libraries(obj_reader *reader) {
-    for (const vxl_obj_chunk *chunk = reader->chunks.at; chunk < reader->chunks.at + reader->chunks.count;
-         chunk++) {
-        for (size_t i = 0; i < chunk->events.count; i++) {
-            reader->uses_materials |= chunk->events.at[i].kind == VXL_OBJ_MATERIAL;
-            if (chunk->events.at[i].kind == VXL_OBJ_LIBRARY)
-                VXL_TRY(load_libraries(reader, chunk->events.at[i].name));
-        }
-    }
-    const size_t defined = reader->import->materials.count;
-    if (!reader->uses_materials && defined > 1)
-        vxl_log(reader->import->context, VXL_WARNING,
-                "%s: it has no usemtl line, so none of its %zu materials is used", reader->import->path,
-                defined);
-    return reader->uses_materials && !reader->has_library ? load_namesake(reader, &reader->has_library)
-                                                          : VXL_OK;
-}
-
-static vxl_status material_named(obj_reader *reader, vxl_word name, uint32_t *material) {
-    vxl_import *import = reader->import;
-    const char *comment = memmem(name.start, name.length, " #", 2);
-    *material = vxl_table_get(&reader->materials, name.start, name.length);
-    if (*material == VXL_ABSENT && comment && !vxl_is_digit(comment[2]))
-        *material = vxl_table_get(&reader->materials, name.start, (size_t)(comment - name.start));
-    if (!reader->uses_materials && import->materials.count == 1)
-        *material = 0;
-    if (*material != VXL_ABSENT || name.length == 0 || vxl_word_is(name, "(null)") ||
-        vxl_word_is(name, "none"))
-        return VXL_OK;
-    if (reader->undefined_count++ == 0)
-        reader->first_undefined = name;
-    *material = (uint32_t)import->materials.count;
-    VXL_TRY(vxl_import_material(import, name.start, name.length));
-    return vxl_table_set(import->context, &reader->materials, name.start, name.length, *material);
-}
-
 static vxl_status node_named(obj_reader *reader, uint32_t parent, vxl_word name, uint32_t *node) {
     vxl_context *context = reader->import->context;
     const size_t bytes = sizeof parent + name.length;
@@ -250,7 +149,7 @@ static vxl_status add_run(obj_reader *reader, const obj_state *state, vxl_run_of
     VXL_TRY(node_named(reader, VXL_ABSENT, object.length > 0 ? object : group, &run.node));
     if (object.length > 0 && group.length > 0)
         VXL_TRY(node_named(reader, run.node, group, &run.node));
-    VXL_TRY(material_named(reader, state->names[VXL_OBJ_MATERIAL], &run.material));
+    VXL_TRY(vxl_obj_material_named(&reader->materials, state->names[VXL_OBJ_MATERIAL], &run.material));
     return vxl_soup_add_run(reader->import->context, &reader->soup, run);
 }
 
@@ -282,12 +181,7 @@ static vxl_status find_runs(obj_reader *reader) {
                 apply_event(&state, &chunk->events.at[i]);
         }
     }
-    const vxl_word name = reader->first_undefined;
-    if (reader->undefined_count > 0 && !reader->lacks_library)
-        vxl_log(reader->import->context, VXL_WARNING,
-                "%s: line %zu: no material library defines '%.*s'%s grey", reader->import->path,
-                vxl_line_number(reader->file, name.start), (int)vxl_min_size(name.length, FILENAME_MAX),
-                name.start, reader->undefined_count > 1 ? " or some others, so they are" : ", so it is");
+    vxl_obj_report_undefined(&reader->materials, reader->file);
     return VXL_OK;
 }
 
@@ -301,22 +195,22 @@ static vxl_status read_obj(obj_reader *reader) {
     VXL_TRY(vxl_parallel(context, (vxl_progress_range){VXL_STAGE_LOAD, 0.1, 0.45}, reader->chunks.count,
                          parse_chunk, reader));
     VXL_TRY(report_chunks(reader));
-    VXL_TRY(load_all_libraries(reader));
+    VXL_TRY(vxl_obj_load_libraries(&reader->materials, reader->chunks.at, reader->chunks.count));
     VXL_TRY(find_runs(reader));
     vxl_unmap(reader->file);
     return vxl_soup_import(reader->import, &reader->soup);
 }
 
 vxl_status vxl_read_obj(vxl_import *import, vxl_mapping *file) {
-    obj_reader reader = {import, file};
+    obj_reader reader = {import, file, .materials.import = import};
     const vxl_status status = read_obj(&reader);
     for (size_t i = 0; i < reader.chunks.count; i++)
         free(reader.chunks.at[i].events.at);
     free(reader.chunks.at);
     free(reader.key.at);
     vxl_soup_free(&reader.soup);
-    vxl_table_free(&reader.libraries);
-    vxl_table_free(&reader.materials);
+    vxl_table_free(&reader.materials.libraries);
+    vxl_table_free(&reader.materials.numbers);
     vxl_table_free(&reader.nodes);
     return status;
 }

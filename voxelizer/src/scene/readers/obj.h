@@ -30,10 +30,39 @@ typedef struct vxl_obj_chunk {
     const char *fault, *fault_at;
 } vxl_obj_chunk;
 
-/* obj_chunk.c */
+enum { VXL_OBJ_FACE = VXL_POOLS, VXL_OBJ_OTHER };
+
+/* A pool for v, vn and vt, else VXL_OBJ_FACE or VXL_OBJ_OTHER. */
+static inline int vxl_obj_statement_at(const char *at) {
+    const int first = at[0] | 0x20;
+    if (first == 'f' || first == 'v') {
+        if (vxl_ends_word(at[1]))
+            return first == 'f' ? VXL_OBJ_FACE : VXL_POSITIONS;
+        const int second = at[1] | 0x20;
+        if (first == 'v' && vxl_ends_word(at[2]) && (second == 'n' || second == 't'))
+            return second == 'n' ? VXL_NORMALS : VXL_UVS;
+    }
+    return VXL_OBJ_OTHER;
+}
+
+/* obj_count.c */
 void vxl_obj_count(vxl_obj_chunk *chunk);
-/* A fault in the text is VXL_ERROR_DATA, and is left in the chunk. */
+/* obj_chunk.c. A fault in the text is VXL_ERROR_DATA, and is left in the chunk. */
 vxl_status vxl_obj_parse(vxl_obj_chunk *chunk, const vxl_soup *soup, vxl_page *page);
+
+typedef struct vxl_obj_materials {
+    vxl_import *import;
+    vxl_table libraries; /* the lines and the paths that were seen; a path's key has its NUL */
+    vxl_table numbers;   /* of the materials, by name */
+    bool uses_materials, has_library, lacks_library;
+    vxl_word first_undefined;
+    size_t undefined_count;
+} vxl_obj_materials;
+
+/* obj_materials.c. A name that no library defines gets a material without colour. */
+vxl_status vxl_obj_load_libraries(vxl_obj_materials *known, const vxl_obj_chunk *chunks, size_t count);
+vxl_status vxl_obj_material_named(vxl_obj_materials *known, vxl_word name, uint32_t *material);
+void vxl_obj_report_undefined(const vxl_obj_materials *known, const vxl_mapping *file);
 
 /* mtl.c. Adds its materials to the import, and their names to the table. */
 vxl_status vxl_read_mtl(vxl_import *import, const char *path, vxl_table *materials);

@@ -1,74 +1,7 @@
 /* The statements of one chunk of an OBJ file. */
 #include "scene/readers/obj.h"
 
-enum { FACE = VXL_POOLS, OTHER, MAX_VERTEX_NUMBERS = 7 };
-
-/* A pool for v, vn and vt, else FACE or OTHER. */
-static inline int statement_at(const char *at) {
-    const int first = at[0] | 0x20;
-    if (first == 'f' || first == 'v') {
-        if (vxl_ends_word(at[1]))
-            return first == 'f' ? FACE : VXL_POSITIONS;
-        const int second = at[1] | 0x20;
-        if (first == 'v' && vxl_ends_word(at[2]) && (second == 'n' || second == 't'))
-            return second == 'n' ? VXL_NORMALS : VXL_UVS;
-    }
-    return OTHER;
-}
-
-/* 1, or 2 for anything more. */
-static size_t triangles_on_line(const char *at) {
-    for (int words = 0; words < 4; words++)
-        vxl_take_word(&at);
-    return vxl_take_word(&at).length > 0 ? 2 : 1;
-}
-
-/* Counts the lines that follow a '\n' and start in the plainest way, in a loop that compilers vectorize.
- * False if there are others. The chunk's last byte is left out, since the line after it is the next chunk's.
- */
-static bool count_plain_lines(const vxl_obj_chunk *chunk, size_t counts[OTHER + 1]) {
-    enum { BLOCK_BYTES = 240 }; /* so that a byte holds its counts */
-    bool all_plain = true;
-    for (const char *block = chunk->begin; all_plain && block < chunk->end - 1; block += BLOCK_BYTES) {
-        const size_t length = vxl_min_size((size_t)(chunk->end - 1 - block), BLOCK_BYTES);
-        uint8_t found[OTHER + 1] = {0};
-        for (size_t i = 0; i < length; i++) {
-            const bool starts = block[i] == '\n';
-            const bool starts_v = starts & (block[i + 1] == 'v');
-            found[VXL_POSITIONS] += (uint8_t)(starts_v & (block[i + 2] == ' '));
-            found[VXL_NORMALS] += (uint8_t)(starts_v & (block[i + 2] == 'n') & (block[i + 3] == ' '));
-            found[VXL_UVS] += (uint8_t)(starts_v & (block[i + 2] == 't') & (block[i + 3] == ' '));
-            found[FACE] += (uint8_t)(starts & (block[i + 1] == 'f') & (block[i + 2] == ' '));
-            found[OTHER] += (uint8_t)(starts | ((block[i] == '\r') & (block[i + 1] != '\n')));
-        }
-        for (int kind = 0; kind < OTHER; kind++) {
-            counts[kind] += found[kind];
-            found[OTHER] -= found[kind];
-        }
-        all_plain = found[OTHER] == 0;
-    }
-    return all_plain;
-}
-
-static void count_any_lines(const vxl_obj_chunk *chunk, size_t counts[OTHER + 1]) {
-    for (const char *at = chunk->begin; (at = vxl_skip_space(at)) < chunk->end && *at; at = vxl_line_end(at))
-        counts[statement_at(at)]++;
-}
-
-void vxl_obj_count(vxl_obj_chunk *chunk) {
-    const char *first = vxl_skip_space(chunk->begin);
-    size_t counts[OTHER + 1] = {0};
-    counts[statement_at(first)]++;
-    if (first != chunk->begin || !count_plain_lines(chunk, counts)) {
-        memset(counts, 0, sizeof counts);
-        count_any_lines(chunk, counts);
-    }
-    for (int pool = 0; pool < VXL_COLOURS; pool++)
-        chunk->counts[pool] = counts[pool];
-    const char *face =
-        counts[FACE] > 0 ? memmem(chunk->begin, (size_t)(chunk->end - chunk->begin), "\nf ", 3) : NULL;
-    chunk->likely_faces = counts[FACE] * (face ? triangles_on_line(face + 1) : 1);
-}
+enum { MAX_VERTEX_NUMBERS = 7 };
 
 typedef struct parser {
     vxl_obj_chunk *chunk;
@@ -313,10 +246,10 @@ vxl_status vxl_obj_parse(vxl_obj_chunk *chunk, const vxl_soup *soup, vxl_page *p
     parser state = {chunk, soup, page};
     memcpy(state.next, chunk->firsts, sizeof state.next);
     for (const char *at = chunk->begin; (at = vxl_skip_space(at)) < chunk->end;) {
-        const int statement = statement_at(at);
-        if (statement == FACE)
+        const int statement = vxl_obj_statement_at(at);
+        if (statement == VXL_OBJ_FACE)
             VXL_TRY(take_plain_triangle(&state, &at) ? VXL_OK : read_face(&state, &at));
-        else if (statement != OTHER)
+        else if (statement != VXL_OBJ_OTHER)
             VXL_TRY(read_values(&state, statement, &at));
         else if (*at != '#')
             VXL_TRY(read_other(&state, &at));

@@ -147,10 +147,15 @@ static bool is_ear(outline *shape, const uint32_t ear[3]) {
     return true;
 }
 
+static uint32_t place_in_queue(const outline *shape, uint32_t from_first) {
+    const uint32_t place = shape->first_queued + from_first;
+    return place < shape->count ? place : place - shape->count;
+}
+
 /* One that is waiting already will go to the back once more, which keeps ears small. */
 static void enqueue(outline *shape, uint32_t corner) {
     if (shape->links[corner].state == SETTLED)
-        shape->links[(shape->first_queued + shape->queued++) % shape->count].in_queue = corner;
+        shape->links[place_in_queue(shape, shape->queued++)].in_queue = corner;
     shape->links[corner].state = shape->links[corner].state == SETTLED ? QUEUED : POSTPONED;
 }
 
@@ -161,10 +166,11 @@ static void clip_ears(outline *shape, bool any, uint32_t (*triangles)[3]) {
             enqueue(shape, corner);
     }
     while (shape->queued > 0 && shape->left > 2) {
-        const uint32_t corner = shape->links[shape->first_queued++ % shape->count].in_queue;
+        const uint32_t corner = shape->links[shape->first_queued].in_queue;
         link *own = &shape->links[corner];
         const uint32_t ear[3] = {own->before, corner, own->after};
         const bool is_postponed = own->state == POSTPONED;
+        shape->first_queued = place_in_queue(shape, 1);
         shape->queued--;
         own->state = SETTLED;
         if (is_postponed)
