@@ -51,10 +51,11 @@ static vxl_status add_carrier(vxl_gltf_extract *extract, const json_t *node, con
     const json_t *stated = json_object_get(mesh, "primitives");
     vxl_gltf_carrier carrier = {(uint32_t)extract->pieces.count};
     json_t *primitives = json_array();
-    VXL_JSON_TRY(extract, json_array_append_new(
-                              extract->meshes,
-                              json_pack("{so s{sO*}}", "primitives", primitives, "extras", "targetNames",
-                                        json_object_get(json_object_get(mesh, "extras"), "targetNames"))));
+    json_t *names = json_object_get(json_object_get(mesh, "extras"), "targetNames");
+    VXL_JSON_TRY(extract,
+                 json_array_append_new(extract->meshes,
+                                       json_pack("{so so*}", "primitives", primitives, "extras",
+                                                 names ? json_pack("{sO}", "targetNames", names) : NULL)));
     for (size_t i = 0; i < json_array_size(stated); i++)
         VXL_TRY(vxl_gltf_extract_primitive(extract, json_array_get(stated, i),
                                            (size_t)json_integer_value(json_object_get(node, "mesh")),
@@ -86,11 +87,9 @@ static vxl_status carrier_for(vxl_gltf_extract *extract, const json_t *node, uin
 
 static vxl_status list_roots_and_buffers(const vxl_gltf_extract *extract, json_t *roots, json_t *buffers) {
     const vxl_gltf *gltf = extract->gltf;
-    const size_t node_count = extract->carrier_of_node.count;
     const size_t carrier_count = extract->carriers.count;
-    /* One more than the carriers even without skins, since Assimp gives a lone root no parent. */
-    const size_t root_count = carrier_count + (json_array_size(extract->skins) > 0 ? node_count : 1);
-    for (size_t i = 0; i < root_count; i++)
+    const size_t node_count = json_array_size(extract->nodes) - carrier_count;
+    for (size_t i = 0; i < carrier_count + node_count; i++)
         VXL_JSON_TRY(extract, json_array_append_new(
                                   roots, json_integer((json_int_t)(i < carrier_count ? node_count + i
                                                                                      : i - carrier_count))));
@@ -127,7 +126,8 @@ vxl_status vxl_gltf_make_extract(vxl_gltf_extract *extract) {
     extract->nodes = json_array();
     extract->skins = json_array();
     VXL_TRY(VXL_RESERVE(gltf->import->context, extract->carrier_of_node, count));
-    for (size_t i = 0; i < count; i++)
+    /* One even without skins, since Assimp gives a lone root no parent. */
+    for (size_t i = 0; i < (json_object_get(gltf->root, "skins") ? count : 1); i++)
         VXL_JSON_TRY(extract, json_array_append_new(extract->nodes,
                                                     json_pack("{so}", "name", json_sprintf("%zu", i))));
     for (size_t i = 0; i < count; i++) {

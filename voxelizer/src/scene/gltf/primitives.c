@@ -137,7 +137,8 @@ static vxl_status add_attribute(vxl_gltf_extract *extract, primitive_facts facts
 static vxl_status add_targets(vxl_gltf_extract *extract, const json_t *targets, primitive_facts facts,
                               json_t *made) {
     facts.is_compressed = false; /* Draco never holds morph targets */
-    VXL_JSON_TRY(extract, json_object_set_new(made, "targets", json_array()));
+    if (json_array_size(targets) > 0)
+        VXL_JSON_TRY(extract, json_object_set_new(made, "targets", json_array()));
     for (size_t i = 0; i < json_array_size(targets); i++) {
         json_t *moves = json_object_get(json_array_get(targets, i), "POSITION");
         json_t *target = json_object();
