@@ -13,7 +13,7 @@
 
 enum { COMPLAINT_BYTES = 256 };
 
-typedef struct session {
+typedef struct assimp_run {
     vxl_import *import;
     const vxl_served_file *served;
     size_t served_count;
@@ -21,7 +21,7 @@ typedef struct session {
     uint64_t bytes_opened;
     char damage[COMPLAINT_BYTES],
         doubt[COMPLAINT_BYTES]; /* the first in its log: about faces, and about the rest */
-} session;
+} assimp_run;
 
 typedef struct open_file {
     struct aiFile calls;
@@ -47,7 +47,7 @@ static aiReturn seek_file(struct aiFile *file, size_t offset, enum aiOrigin orig
                                                                          : aiReturn_FAILURE;
 }
 
-static FILE *open_stream(const session *run, const char *path, uint64_t *bytes) {
+static FILE *open_stream(const assimp_run *run, const char *path, uint64_t *bytes) {
     if (run->served_count > 0) {
         const size_t number = strtoul(path + vxl_path_folder_length(path), NULL, 10);
         *bytes = number < run->served_count ? run->served[number].bytes : 0;
@@ -63,7 +63,7 @@ static FILE *open_stream(const session *run, const char *path, uint64_t *bytes) 
 }
 
 static struct aiFile *open_for_assimp(struct aiFileIO *system, const char *path, const char *mode) {
-    session *run = (session *)system->UserData;
+    assimp_run *run = (assimp_run *)system->UserData;
     open_file *file = mode[0] == 'r' ? malloc(sizeof *file) : NULL;
     if (file)
         file->stream = open_stream(run, path, &file->bytes);
@@ -112,7 +112,7 @@ static void watch_log(const char *line, char *user) {
                                             "unable to resolve reference to instanced node", NULL};
     static const char *const not_the_faces[] = {"material", "color", "texture", "uv", "normal",
                                                 "vma",      "ptag",  "bone",    NULL};
-    session *run = (session *)user;
+    assimp_run *run = (assimp_run *)user;
     const char *text = strstr(line, ": ");
     if (!text || (strncmp(line, "Warn", 4) != 0 && strncmp(line, "Error", 5) != 0) ||
         strstr(text, "one-based"))
@@ -126,7 +126,7 @@ static void watch_log(const char *line, char *user) {
         snprintf(kept, COMPLAINT_BYTES, "%.*s", (int)strcspn(text + 2, "\r\n"), text + 2);
 }
 
-static vxl_status run_assimp(session *run, const struct aiScene **source) {
+static vxl_status run_assimp(assimp_run *run, const struct aiScene **source) {
     struct aiFileIO system = {open_for_assimp, close_for_assimp, (char *)run};
     struct aiPropertyStore *properties = aiCreatePropertyStore();
     aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
@@ -151,7 +151,7 @@ static vxl_status run_assimp(session *run, const struct aiScene **source) {
 vxl_status vxl_assimp_open(vxl_import *import, const vxl_served_file *served, size_t count,
                            const struct aiScene **source) {
     static pthread_mutex_t error_string_lock = PTHREAD_MUTEX_INITIALIZER;
-    session run = {import, served, count};
+    assimp_run run = {import, served, count};
     vxl_status status = VXL_OK;
     if (import->allow) {
         const struct aiLogStream listener = {watch_log, (char *)&run};
