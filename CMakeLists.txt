@@ -1,11 +1,17 @@
 cmake_minimum_required(VERSION 3.21)
 project(voxelizer VERSION 0.1.0 LANGUAGES C)
 
+option(VOXELIZER_WITH_GL "Build the OpenGL back end and <voxelizer/gl.h>, which the viewer and the tests need" ON)
 option(VOXELIZER_BUILD_CLI "Build the voxelizer command" ${PROJECT_IS_TOP_LEVEL})
 option(VOXELIZER_BUILD_VIEWER "Build the viewer" ${PROJECT_IS_TOP_LEVEL})
 option(VOXELIZER_BUILD_TESTS "Build the tests, the examples and the benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(VOXELIZER_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
 option(VOXELIZER_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+
+if(NOT VOXELIZER_WITH_GL)
+    set(VOXELIZER_BUILD_VIEWER OFF)
+    set(VOXELIZER_BUILD_TESTS OFF)
+endif()
 
 if(PROJECT_IS_TOP_LEVEL)
     if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -26,7 +32,9 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 
 add_subdirectory(third_party)
-add_subdirectory(shaders)
+if(VOXELIZER_WITH_GL)
+    add_subdirectory(shaders)
+endif()
 add_subdirectory(voxelizer)
 if(VOXELIZER_BUILD_CLI OR VOXELIZER_BUILD_VIEWER OR VOXELIZER_BUILD_TESTS)
     add_subdirectory(frontend)

@@ -22,6 +22,9 @@
 #define VXL_OPAQUE 0x7F000000U
 #define VXL_ALPHA_ONE 127U
 
+/* A triangle lower than this, in cells, is weighed as a line. */
+#define VXL_THIN_HEIGHT 0.25F
+
 /* vxl_triangle_paint.sampling: wrap u | wrap v << 2 | taps << 4. No taps means no texture. */
 #define VXL_SAMPLING_WRAP_BITS 2U
 #define VXL_SAMPLING_REPEAT 0U

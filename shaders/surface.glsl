@@ -16,8 +16,6 @@ struct Surface {
 };
 
 const float FIXED_STEP = 1.0 / float(VXL_FIXED_ONE);
-// Below this height, in cells, the spine is the better estimate.
-const float THIN = 0.25;
 
 Surface surface_of(ivec3 a, ivec3 b, ivec3 c, float area) {
     Surface s;
@@ -110,7 +108,7 @@ Piece estimate_piece(Surface s, vec3 cell) {
     if (low == s.low && high == s.high)
         return Piece(s.area, vec3(1.0 / 3.0), 1.0);
     vec3 centre = 0.5 * (low + high) - s.a;
-    float area = s.height < THIN ? thin_area(s, cell) : broad_area(s, centre, max(high - low, FIXED_STEP));
+    float area = s.height < VXL_THIN_HEIGHT ? thin_area(s, cell) : broad_area(s, centre, max(high - low, FIXED_STEP));
 
     vec2 place = along_and_up(s, centre);
     vec3 middle = cell + 0.5 - s.a;

@@ -11,13 +11,38 @@ target_compile_definitions(test_support PUBLIC
     DEMO_MODEL="${demo_model}" GOLDEN_DIR="${CMAKE_CURRENT_SOURCE_DIR}/golden")
 target_link_libraries(test_support PUBLIC voxelizer PkgConfig::VOXELIZER_CMOCKA Threads::Threads m)
 
-foreach(name alpha api baked boundaries coarsen colour compare deindex gl grid lighting loading octree overlap regions
-             render svo textures traversal)
-    add_executable(test_${name} test_${name}.c)
-    voxelizer_compile_settings(test_${name})
-    target_link_libraries(test_${name} PRIVATE test_support)
-    add_test(NAME ${name} COMMAND test_${name})
-endforeach()
+# "cpu" takes the best instruction set, so these cover all that the machine has.
+set(devices gpu cpu cpu:baseline)
+
+# add_test_on(DEVICES NAME COMMAND...) runs a test once on each of the devices.
+function(add_test_on devices name)
+    foreach(device IN LISTS devices)
+        add_test(NAME ${name}@${device} COMMAND ${ARGN})
+        set_property(TEST ${name}@${device} PROPERTY ENVIRONMENT "VOXELIZER_TEST_DEVICE=${device}")
+    endforeach()
+endfunction()
+
+function(add_c_tests devices)
+    foreach(name IN LISTS ARGN)
+        add_executable(test_${name} test_${name}.c)
+        voxelizer_compile_settings(test_${name})
+        target_link_libraries(test_${name} PRIVATE test_support)
+        add_test_on("${devices}" ${name} test_${name})
+    endforeach()
+endfunction()
+
+function(add_command_tests devices)
+    foreach(name IN LISTS ARGN)
+        add_test_on("${devices}" command_${name} "${CMAKE_COMMAND}" -E env
+            "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/command" "VOXELIZER_BIN=$<TARGET_FILE_DIR:voxelizer_cli>"
+            "VOXELIZER_SANITIZED=$<BOOL:${VOXELIZER_SANITIZE}>" "${VOXELIZER_PYTHON}" -B -m unittest -v test_${name})
+    endforeach()
+endfunction()
+
+add_c_tests("${devices}" alpha api boundaries colour octree overlap regions textures)
+add_c_tests("gpu;cpu" scale)
+add_c_tests(gpu gl traversal)
+add_c_tests(auto auto baked coarsen compare deindex devices grid lighting loading render svo)
 target_link_libraries(test_baked PRIVATE PkgConfig::VOXELIZER_ZLIB)
 target_link_libraries(test_gl PRIVATE headless_gl)
 target_link_libraries(test_traversal PRIVATE headless_gl)
@@ -28,14 +53,21 @@ target_link_libraries(test_studio PUBLIC test_support viewer_core)
 target_link_libraries(test_lighting PRIVATE test_studio)
 target_link_libraries(test_render PRIVATE test_studio)
 
-foreach(name assimp_models baked examples gltf materials models obj output ply poses screenshots usage window)
-    add_test(NAME command_${name} COMMAND "${VOXELIZER_PYTHON}" -B -m unittest -v test_${name}
-             WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/command")
-    set_tests_properties(command_${name} PROPERTIES ENVIRONMENT
-        "VOXELIZER_BIN=$<TARGET_FILE_DIR:voxelizer_cli>;VOXELIZER_SANITIZED=$<BOOL:${VOXELIZER_SANITIZE}>")
-endforeach()
+find_package(OpenGL REQUIRED COMPONENTS EGL)
+add_library(faulty_egl SHARED support/faulty_egl.c)
+voxelizer_compile_settings(faulty_egl)
+set_target_properties(faulty_egl PROPERTIES OUTPUT_NAME EGL SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY faulty_egl)
+target_compile_definitions(faulty_egl PRIVATE SYSTEM_EGL="${OPENGL_egl_LIBRARY}")
+target_link_libraries(faulty_egl PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(test_auto PRIVATE faulty_egl)
 
-if(NOT VOXELIZER_SANITIZE) # it builds the library again, with its own flags
+add_command_tests("gpu;cpu" materials output)
+add_command_tests(auto assimp_models baked examples gltf models obj ply poses screenshots usage window)
+
+if(NOT VOXELIZER_SANITIZE)
+    add_command_tests("gpu;cpu" resources) # a sanitizer has memory of its own
+
+    # These build the library again, with their own flags.
     foreach(shared OFF ON)
         add_test(NAME consumer_shared_${shared}
                  COMMAND "${CMAKE_CTEST_COMMAND}" --build-and-test "${CMAKE_CURRENT_SOURCE_DIR}/consumer" consumer_${shared}
@@ -43,6 +75,13 @@ if(NOT VOXELIZER_SANITIZE) # it builds the library again, with its own flags
                          --build-options -DBUILD_SHARED_LIBS=${shared} "-DVOXELIZER_DIR=${PROJECT_SOURCE_DIR}"
                          --test-command "${CMAKE_CTEST_COMMAND}" --output-on-failure --no-tests=error)
     endforeach()
+    add_test(NAME without_gl
+             COMMAND "${CMAKE_CTEST_COMMAND}" --build-and-test "${PROJECT_SOURCE_DIR}" without_gl
+                     --build-generator "${CMAKE_GENERATOR}" --build-noclean
+                     --build-options -DVOXELIZER_WITH_GL=OFF -DCMAKE_BUILD_TYPE=Debug -DVOXELIZER_GLAD=absent
+                                     -DCMAKE_DISABLE_FIND_PACKAGE_OpenGL=ON
+                     --test-command bin/voxelizer "${demo_model}" 16 out.svo)
+    set_tests_properties(without_gl PROPERTIES PASS_REGULAR_EXPRESSION "1,005 voxels .* on CPU")
 endif()
 
 get_property(all_tests DIRECTORY PROPERTY TESTS)

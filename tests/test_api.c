@@ -94,16 +94,16 @@ TEST(older_and_newer_structs_work) {
 typedef struct thread_job {
     pthread_t thread;
     const vxl_scene *scene;
+    vxl_context *own;
     vxl_grid grid;
     vxl_octree *octree;
 } thread_job;
 
 static void *build_on_own_context(void *argument) {
     thread_job *job = argument;
-    vxl_context *own = NULL;
+    vxl_context *own = job->own;
     vxl_voxels *voxels = NULL;
-    if (vxl_context_create(NULL, &own) == VXL_OK &&
-        vxl_voxelize(own, job->scene, &job->grid, &voxels) == VXL_OK)
+    if (vxl_voxelize(own, job->scene, &job->grid, &voxels) == VXL_OK)
         vxl_octree_build(own, voxels, &job->octree);
     vxl_voxels_destroy(voxels);
     vxl_context_destroy(own);
@@ -116,7 +116,7 @@ TEST(threads_with_their_own_contexts_share_a_scene) {
     vxl_octree *expected = octree_of(context, scene, &grid);
     thread_job jobs[3];
     for (size_t i = 0; i < COUNT_OF(jobs); i++) {
-        jobs[i] = (thread_job){.scene = scene, .grid = grid};
+        jobs[i] = (thread_job){.scene = scene, .own = context_on(NULL, 0, 0), .grid = grid};
         assert_int_equal(pthread_create(&jobs[i].thread, NULL, build_on_own_context, &jobs[i]), 0);
     }
     for (size_t i = 0; i < COUNT_OF(jobs); i++) {

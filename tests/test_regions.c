@@ -9,14 +9,14 @@ enum { KIB = 1024 };
 
 typedef struct stage_counts {
     int calls[VXL_STAGE_WRITE + 1];
-    int total, cancel_at;
+    int total, cancel_at; /* a call's number, or -1 for the first that counts */
 } stage_counts;
 
 static bool count_stages(void *user, vxl_stage stage, double fraction) {
     stage_counts *counts = user;
     assert_true(fraction >= 0 && fraction <= 1);
     counts->calls[stage]++;
-    return ++counts->total != counts->cancel_at;
+    return ++counts->total != counts->cancel_at && !(counts->cancel_at == -1 && stage == VXL_STAGE_COUNT);
 }
 
 static vxl_status run_job(vxl_context *used, const vxl_scene *scene, uint32_t height, stage_counts *counts) {
@@ -57,8 +57,7 @@ static stage_counts assert_same_result(const vxl_scene *scene, uint32_t height, 
 TEST(repeat_runs_give_the_same_bytes) {
     vxl_scene *scene = demo_scene();
     for (int run = 0; run < 3; run++)
-        assert_int_equal(
-            assert_same_result(scene, 100, context->buffer_limit, SIZE_MAX).calls[VXL_STAGE_VOXELIZE], 1);
+        assert_same_result(scene, 100, context->budget.gl_buffer, SIZE_MAX);
     vxl_scene_destroy(scene);
 }
 
@@ -132,8 +131,9 @@ TEST(area_that_proves_too_much_is_refused_before_voxelizing) {
     vxl_scene *scenes[] = {box_scene((float[]){0, 0, 0}, (float[]){1, 1, 1}), demo_scene()};
     const uint32_t heights[] = {8400, 16000};
     for (size_t i = 0; i < COUNT_OF(scenes); i++) {
-        stage_counts counts = {.cancel_at = 1};
+        stage_counts counts = {0};
         assert_fails(run_job(context, scenes[i], heights[i], &counts), VXL_ERROR_LIMIT, "4 GiB");
+        assert_int_equal(counts.calls[VXL_STAGE_COUNT], 0);
         vxl_scene_destroy(scenes[i]);
     }
 }
@@ -144,7 +144,7 @@ TEST(overlapping_area_proves_nothing) {
     vxl_scene *scene = empty_scene();
     for (int copy = 0; copy < 100; copy++)
         add_triangles(scene, box, 12, NULL);
-    stage_counts counts = {.cancel_at = 1};
+    stage_counts counts = {.cancel_at = -1};
     assert_int_equal(run_job(context, scene, 1000, &counts), VXL_CANCELLED);
     vxl_scene_destroy(scene);
 }

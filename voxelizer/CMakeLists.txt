@@ -1,15 +1,36 @@
 set(system_libraries PkgConfig::VOXELIZER_ASSIMP PkgConfig::VOXELIZER_JANSSON PkgConfig::VOXELIZER_ZLIB
     Threads::Threads ${CMAKE_DL_LIBS} m resolv) # resolv has the C library's base64
 
-add_library(voxelizer_objects OBJECT
-    src/api/devices.c src/api/job.c
-    src/base/context.c src/base/file.c src/base/list.c src/base/mapping.c src/base/parallel.c
+function(voxelizer_add_objects target)
+    add_library(${target} OBJECT ${ARGN})
+    voxelizer_compile_settings(${target})
+    set_target_properties(${target} PROPERTIES C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
+    target_include_directories(${target} PRIVATE include src ../shaders)
+    target_compile_definitions(${target} PRIVATE VXL_EXPORT_SYMBOLS)
+    target_sources(voxelizer PRIVATE $<TARGET_OBJECTS:${target}>)
+endfunction()
+
+# The CPU's kernels, for one instruction set. The library picks among them at run time.
+function(voxelizer_add_kernels set)
+    voxelizer_add_objects(voxelizer_${set}
+        src/cpu/kernels/cut.c src/cpu/kernels/rasterize.c src/cpu/kernels/shade.c src/cpu/kernels/tile.c)
+    target_compile_definitions(voxelizer_${set} PRIVATE VXL_INSTRUCTION_SET=${set})
+    target_compile_options(voxelizer_${set} PRIVATE ${ARGN})
+endfunction()
+
+add_library(voxelizer $<TARGET_OBJECTS:voxelizer_third_party>)
+set_target_properties(voxelizer PROPERTIES LINKER_LANGUAGE C)
+target_include_directories(voxelizer PUBLIC include)
+target_link_libraries(voxelizer PRIVATE ${system_libraries})
+
+voxelizer_add_objects(voxelizer_objects
+    src/api/context.c src/api/devices.c src/api/job.c
+    src/base/context.c src/base/conveyor.c src/base/file.c src/base/list.c src/base/mapping.c src/base/parallel.c
     src/base/table.c src/base/worker.c
+    src/cpu/backend.c src/cpu/bins.c src/cpu/crew.c
     src/formats/formats.c src/formats/svo.c
-    src/gl/backend.c src/gl/caller_context.c src/gl/device.c src/gl/egl.c src/gl/engine.c
-    src/gl/headless.c src/gl/rasterize.c src/gl/shade.c src/gl/state.c src/gl/tiers.c
-    src/octree/coarsen.c src/octree/compare.c src/octree/join.c src/octree/octree.c src/octree/query.c
-    src/octree/validate.c
+    src/octree/coarsen.c src/octree/compare.c src/octree/join.c src/octree/levels.c src/octree/octree.c
+    src/octree/query.c src/octree/validate.c
     src/pipeline/area_bound.c src/pipeline/grid.c src/pipeline/paint.c src/pipeline/placement.c
     src/pipeline/polygon.c src/pipeline/region.c src/pipeline/triangles.c src/pipeline/voxels.c
     src/pipeline/walk.c
@@ -27,13 +48,20 @@ add_library(voxelizer_objects OBJECT
     src/scene/readers/obj_count.c src/scene/readers/obj_materials.c src/scene/readers/off.c
     src/scene/readers/ply.c src/scene/readers/ply_syntax.c src/scene/readers/soup.c
     src/scene/readers/soup_import.c src/scene/readers/text.c src/scene/readers/triangulate.c)
-voxelizer_compile_settings(voxelizer_objects)
-set_target_properties(voxelizer_objects PROPERTIES C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
-target_include_directories(voxelizer_objects PRIVATE include src)
-target_compile_definitions(voxelizer_objects PRIVATE VXL_EXPORT_SYMBOLS VXL_VERSION="${PROJECT_VERSION}")
-target_link_libraries(voxelizer_objects PRIVATE voxelizer_third_party voxelizer_shaders ${system_libraries})
+target_compile_definitions(voxelizer_objects PRIVATE VXL_VERSION="${PROJECT_VERSION}")
+target_link_libraries(voxelizer_objects PRIVATE voxelizer_third_party ${system_libraries})
 
-add_library(voxelizer $<TARGET_OBJECTS:voxelizer_objects> $<TARGET_OBJECTS:voxelizer_third_party>)
-set_target_properties(voxelizer PROPERTIES LINKER_LANGUAGE C)
-target_include_directories(voxelizer PUBLIC include)
-target_link_libraries(voxelizer PRIVATE ${system_libraries})
+voxelizer_add_kernels(baseline)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
+    voxelizer_add_kernels(avx2 -mavx2 -mbmi -mbmi2 -mpopcnt)
+    target_compile_definitions(voxelizer_objects PRIVATE VXL_HAS_AVX2)
+endif()
+
+if(VOXELIZER_WITH_GL)
+    target_sources(voxelizer_objects PRIVATE
+        src/gl/backend.c src/gl/caller_context.c src/gl/device.c src/gl/egl.c src/gl/engine.c
+        src/gl/headless.c src/gl/rasterize.c src/gl/shade.c src/gl/state.c src/gl/tiers.c)
+    target_link_libraries(voxelizer_objects PRIVATE voxelizer_shaders)
+else()
+    target_sources(voxelizer_objects PRIVATE src/gl/absent.c)
+endif()

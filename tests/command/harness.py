@@ -9,6 +9,7 @@ import zlib
 from pathlib import Path
 
 BIN = Path(os.environ["VOXELIZER_BIN"])
+DEVICE = os.environ["VOXELIZER_TEST_DEVICE"]
 DEMO_MODEL = Path(__file__).resolve().parents[2] / "models" / "lighthouse.glb"
 CUBE = """v 0 0 0\nv 1 0 0\nv 0 1 0\nv 1 1 0\nv 0 0 1\nv 1 0 1\nv 0 1 1\nv 1 1 1
 f 1 3 4 2\nf 5 6 8 7\nf 1 2 6 5\nf 3 7 8 4\nf 1 5 7 3\nf 2 4 8 6
@@ -96,7 +97,7 @@ class CommandTest(unittest.TestCase):
         return json.loads(self.call(*arguments, "--json")[0])
 
     def cells(self, model, height, *options, channels=3):
-        self.call(model, height, "out.svo", *options)
+        self.call(model, height, "out.svo", "--device", DEVICE, *options)
         return read_svo(self.folder / "out.svo", channels)
 
     def colours(self, name, content, channels=3):

@@ -4,7 +4,7 @@ import pty
 import resource
 import signal
 
-from harness import EARLIER, CommandTest, read_svo
+from harness import DEVICE, EARLIER, CommandTest, read_svo
 
 
 class Output(CommandTest):
@@ -14,7 +14,7 @@ class Output(CommandTest):
             self.addCleanup(signal.signal, number, signal.signal(number, signal.SIG_DFL))
             earlier = self.write("out.svo", EARLIER)
             ours, theirs = pty.openpty()
-            with self.start("cube.obj", 6000, "out.svo", stderr=theirs) as process:
+            with self.start("cube.obj", 6000, "out.svo", "--device", DEVICE, stderr=theirs) as process:
                 os.close(theirs)
                 while b"counting" not in os.read(ours, 4096):
                     pass
@@ -28,7 +28,7 @@ class Output(CommandTest):
         def limit_file_size():
             resource.setrlimit(resource.RLIMIT_FSIZE, (2 << 20, 2 << 20))
 
-        self.assert_refused(["cube.obj", 256, "out.svo"], 1, "out.svo: File too large",
+        self.assert_refused(["cube.obj", 256, "out.svo", "--device", DEVICE], 1, "out.svo: File too large",
                             preexec_fn=limit_file_size)
 
     def test_places_that_cannot_be_written(self):

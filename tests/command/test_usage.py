@@ -38,6 +38,13 @@ class Usage(CommandTest):
             job + "--bounds 0,0,0,1,nan,1": "six numbers",
             job + "--bounds 0,0,2,1,1,1": "minimum below",
             job + "--device gpu:x": "gpu:x",
+            job + "--threads 0": "--threads.*1 to 1024",
+            job + "--threads two": "--threads.*'two'",
+            job + "--memory 512": "512M.*at least 1M.*'512'",
+            job + "--memory 1,5G": "--memory.*'1,5G'",
+            job + "--memory -1G": "--memory",
+            job + "--memory nanM": "--memory",
+            job + "--memory 99999999T": "--memory",
             "info": "usage",
             "info cube.obj --cube": "does not take --cube",
             "compare out.svo": "usage: voxelizer compare A B",
@@ -53,17 +60,23 @@ class Usage(CommandTest):
             "cube.obj 8 out.svo --bounds 5,5,5,6,6,6": "cube.obj.*bounds",
             "cube.obj 8 out.svo --bounds .2,.2,.2,.8,.8,.8": "cube.obj.*bounds",
             "cube.obj 8 out.svo --device gpu:99": "gpu:99",
-            "cube.obj 8 out.svo --device cpu": "no cpu device",
+            "cube.obj 8 out.svo --device cpu:mmx": "no device cpu:mmx",
             "info out.svo": "out.svo.*truncated",
             "compare out.svo out.svo --json": "out.svo.*truncated",
         }.items():
             with self.subTest(line):
                 self.assert_refused(line.split(), 1, words)
 
-    def test_no_driver_is_an_error_with_a_way_out(self):
+    def test_without_a_driver_only_the_gpu_is_refused(self):
         without = {"__EGL_VENDOR_LIBRARY_FILENAMES": str(self.folder / "absent.json")}
-        self.assert_refused(["cube.obj", 8, "out.svo"], 1, "OpenGL 4.5.*install", env=without)
-        self.assert_refused(["devices"], 1, "OpenGL 4.5.*install", env=without)
+        job = ["cube.obj", 8, "out.svo"]
+        self.assert_refused([*job, "--device", "gpu"], 1, "OpenGL 4.5.*install.*--device cpu", env=without)
+        self.assertRegex(self.call("devices", env=without)[0], r"^cpu +CPU \(.*\)\n$")
+        self.assertRegex("".join(self.call(*job, env=without)), r"296 voxels.* on CPU \(.*\)\n$")
+
+    def test_memory_as_people_write_it(self):
+        for size in ("512M", "512m", "2G", "1.5GB", "64MiB", "2048k", "1048576", "1T"):
+            self.assertEqual(self.report("cube.obj", 8, "out.svo", "--memory", size)["voxels"], 296)
 
     def test_the_summary_is_one_line_and_quiet_is_silent(self):
         output, errors = self.call("cube.obj", 16, "out.svo")
@@ -77,7 +90,7 @@ class Usage(CommandTest):
         self.assertEqual(report, {
             "size": [8, 4, 4], "origin": [-1, 0, 0], "voxel_size": 0.25, "voxels": 56, "triangles": 12,
             "bytes": (self.folder / "out.svo").stat().st_size, "warnings": [],
-            "device": self.report("devices")["devices"][0]["name"]})
+            "device": self.report("devices")["devices"][-1]["name"]})
         total = seconds.pop("total")
         self.assertEqual(set(seconds), {"load", "voxelize", "build", "write"})
         self.assertTrue(min(seconds.values()) > 0 and sum(seconds.values()) <= total)

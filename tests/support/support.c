@@ -10,7 +10,8 @@ static char scratch_folder[] = "scratch-XXXXXX";
 static uint64_t random_state;
 
 int open_shared_context(__attribute__((unused)) void **state) {
-    return !mkdtemp(scratch_folder) || vxl_context_create(NULL, &context) != VXL_OK;
+    context = context_on(NULL, 0, 0);
+    return !mkdtemp(scratch_folder);
 }
 
 int close_shared_context(__attribute__((unused)) void **state) {
@@ -30,11 +31,22 @@ void check_status(const vxl_context *used, vxl_status found, vxl_status wanted, 
     _fail(file, line);
 }
 
+vxl_context *context_on(const char *device, uint32_t threads, uint64_t memory) {
+    const vxl_context_options options = {sizeof options, threads,
+                                         device ? device : getenv("VOXELIZER_TEST_DEVICE"), .memory = memory};
+    vxl_context *made = NULL;
+    assert_ok(vxl_context_create(&options, &made));
+    return made;
+}
+
 vxl_context *limited_context(size_t buffer_limit, size_t hold_limit) {
-    vxl_context *limited = NULL;
-    assert_ok(vxl_context_create(NULL, &limited));
-    limited->buffer_limit = buffer_limit;
-    limited->hold_limit = hold_limit;
+    vxl_context *limited = context_on(NULL, 0, 0);
+    limited->budget = (vxl_budget){.gl_buffer = buffer_limit,
+                                   .bins = buffer_limit / 4,
+                                   .tiles = buffer_limit,
+                                   .spans = buffer_limit / 256,
+                                   .held = hold_limit,
+                                   .staged = 4096};
     return limited;
 }
 

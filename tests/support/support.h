@@ -26,7 +26,9 @@ int close_shared_context(void **state);
 void check_status(const vxl_context *used, vxl_status found, vxl_status wanted, const char *words,
                   const char *file, int line);
 
-/* A context whose buffers and held nodes are limited to so many bytes. */
+/* Without a device, on the one that the environment names for this run. */
+vxl_context *context_on(const char *device, uint32_t threads, uint64_t memory);
+/* A context on that one, whose buffers and held nodes are limited to so many bytes. */
 vxl_context *limited_context(size_t buffer_limit, size_t hold_limit);
 
 void *allocate(size_t count, size_t each);

@@ -1,13 +1,16 @@
 #include "arguments.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEVICE = FIRST_OWN_OPTION, JSON, VERSION };
+enum { DEVICE = FIRST_OWN_OPTION, THREADS, MEMORY, JSON, VERSION };
 
 static const struct option options[] = {GRID_OPTIONS,
                                         MODEL_OPTIONS,
                                         {"device", required_argument, NULL, DEVICE},
+                                        {"threads", required_argument, NULL, THREADS},
+                                        {"memory", required_argument, NULL, MEMORY},
                                         {"json", no_argument, NULL, JSON},
                                         {"quiet", no_argument, NULL, 'q'},
                                         {"help", no_argument, NULL, 'h'},
@@ -30,12 +33,28 @@ typedef struct parser {
     const char *model_option; /* and the last that needs a model */
 } parser;
 
-static bool parse_height(const char *text, uint32_t *height) {
+static bool parse_count(const char *name, const char *text, long most, uint32_t *count) {
     char *end = NULL;
     const long value = strtol(text, &end, 10);
-    if (*end != '\0' || value < 1 || value > VXL_MAX_SIDE)
-        return WRONG("HEIGHT must be a whole number from 1 to 65536, not '%s'", text);
-    *height = (uint32_t)value;
+    if (*end != '\0' || value < 1 || value > most)
+        return WRONG("%s must be a whole number from 1 to %ld, not '%s'", name, most, text);
+    *count = (uint32_t)value;
+    return true;
+}
+
+/* Bytes, or K, M, G or T of them in powers of 1024, with or without the B or iB that people add. */
+static bool parse_memory(const char *text, uint64_t *memory) {
+    static const char units[] = "KMGT";
+    char *end = NULL;
+    double bytes = strtod(text, &end);
+    const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
+    for (const char *step = units; unit && step <= unit; step++)
+        bytes *= 1024;
+    const char *rest = unit ? end + 1 : end;
+    const bool is_size = *rest == '\0' || strcasecmp(rest, "B") == 0 || (unit && strcasecmp(rest, "iB") == 0);
+    if (!is_size || !(bytes >= VXL_MIN_MEMORY && bytes < 0x1p63))
+        return WRONG("--memory must be a size such as 512M or 2G, and at least 1M, not '%s'", text);
+    *memory = (uint64_t)bytes;
     return true;
 }
 
@@ -48,8 +67,12 @@ static bool take_option(void *user, int option, const char *word, const char *va
     parsed->version |= option == VERSION;
     if (option == DEVICE)
         parsed->device = value;
-    if (option == DEVICE || is_grid_option(option))
+    if (option == DEVICE || option == MEMORY || is_grid_option(option))
         state->job_option = word;
+    if (option == THREADS)
+        return parse_count("--threads", value, VXL_MAX_THREADS, &parsed->threads);
+    if (option == MEMORY)
+        return parse_memory(value, &parsed->memory);
     if (is_model_option(option)) {
         state->model_option = word;
         return take_model_option(&parsed->load, option, value);
@@ -66,7 +89,7 @@ static bool finish_job(arguments *parsed, const operand_list *operands) {
     parsed->inputs[0] = operands->at[0];
     parsed->output = operands->at[operands->count - 1];
     return finish_grid_arguments(&parsed->grid) &&
-           (sized || parse_height(operands->at[1], &parsed->grid.options.height));
+           (sized || parse_count("HEIGHT", operands->at[1], VXL_MAX_SIDE, &parsed->grid.options.height));
 }
 
 static bool finish_query(const parser *state) {

@@ -17,6 +17,8 @@ typedef struct arguments {
     command_name command;
     bool help, version, json, quiet;
     const char *inputs[2], *output, *device;
+    uint32_t threads;
+    uint64_t memory;
     grid_arguments grid;
     vxl_load_options load;
 } arguments;

@@ -6,6 +6,8 @@
     "  --time SECONDS              at this moment of it (default: 0)\n"                                      \
     "  --texture-dir DIR           look for textures here too\n"
 
+#define THREADS_HELP "  --threads N                 threads to use (default: one for each core)\n"
+
 static const char voxelize_help[] =
     "Turns a 3D model into a coloured sparse voxel octree.\n"
     "\n"
@@ -29,7 +31,9 @@ static const char voxelize_help[] =
     "\n"
     "surface:\n" MODEL_HELP "\n"
     "running:\n"
-    "  --device auto|gpu|gpu:N     where to run (default: auto)\n"
+    "  --device auto|cpu|gpu|gpu:N where to run (default: auto, a hardware GPU for long jobs, else the "
+    "CPU)\n" THREADS_HELP
+    "  --memory SIZE               cap on working memory beyond the model, such as 512M (default: 1G)\n"
     "  --json                      print the result as one JSON object\n"
     "  -q, --quiet                 no summary, notes or progress bar\n"
     "  -h, --help                  print this help\n"
@@ -43,14 +47,14 @@ static const char info_help[] =
     "\n"
     "usage: voxelizer info FILE [options]\n"
     "\n"
-    "  --json                      print one JSON object, with every list in full\n" MODEL_HELP;
+    "  --json                      print one JSON object, with every list in full\n" MODEL_HELP THREADS_HELP;
 
 static const char bake_help[] =
     "Writes a model as a baked scene, which loads at once and gives the same voxels. It keeps the decoded\n"
     "textures, the skins and the animations. A pose that is chosen here becomes the one that it opens in.\n"
     "\n"
     "usage: voxelizer bake MODEL OUT.vxb[.gz] [options]\n"
-    "\n" MODEL_HELP "  --json                      print the result as one JSON object\n"
+    "\n" MODEL_HELP THREADS_HELP "  --json                      print the result as one JSON object\n"
     "  -q, --quiet                 no summary, notes or progress bar\n";
 
 static const char compare_help[] =
@@ -61,11 +65,12 @@ static const char compare_help[] =
     "  --json       print one JSON object\n"
     "  -q, --quiet  print no summary\n";
 
-static const char devices_help[] = "Lists the devices that have OpenGL 4.5, the preferred one first.\n"
-                                   "\n"
-                                   "usage: voxelizer devices [--json]\n"
-                                   "\n"
-                                   "  --json  print one JSON object\n";
+static const char devices_help[] =
+    "Lists the GPUs that have OpenGL 4.5, the preferred one first, and then the CPU.\n"
+    "\n"
+    "usage: voxelizer devices [--json]\n"
+    "\n"
+    "  --json  print one JSON object\n";
 
 const char *help_text(command_name command) {
     static const char *const texts[COMMAND_COUNT] = {[COMMAND_VOXELIZE] = voxelize_help,

@@ -49,10 +49,12 @@ static int run(invocation *call) {
                                                     [COMMAND_BAKE] = run_bake,
                                                     [COMMAND_DEVICES] = run_devices};
     const vxl_context_options options = {.struct_size = sizeof options,
+                                         .threads = call->arguments.threads,
                                          .device = call->arguments.device,
                                          .log = on_log,
                                          .progress = on_progress,
-                                         .user = call};
+                                         .user = call,
+                                         .memory = call->arguments.memory};
     const vxl_status status = vxl_context_create(&options, &call->context);
     if (status != VXL_OK)
         return report_failure(call, status);

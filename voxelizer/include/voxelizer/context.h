@@ -40,7 +40,7 @@ typedef enum vxl_severity { VXL_NOTE = 0, VXL_WARNING = 1 } vxl_severity;
 /* More stages may be added. A job may return to an earlier one. */
 typedef enum vxl_stage {
     VXL_STAGE_LOAD = 0,
-    VXL_STAGE_COUNT = 1, /* sizing a result that is too large to hold */
+    VXL_STAGE_COUNT = 1, /* sizing a result, so that it can be written as it is made */
     VXL_STAGE_VOXELIZE = 2,
     VXL_STAGE_BUILD = 3,
     VXL_STAGE_WRITE = 4
@@ -48,18 +48,29 @@ typedef enum vxl_stage {
 
 /* Callbacks run on the calling thread, and must not use the context. */
 typedef void (*vxl_log_fn)(void *user, vxl_severity severity, const char *text);
-/* `fraction` runs from 0 to 1 within a stage. Return false to cancel the call. */
+/* `fraction` runs from 0 to 1 within a stage. Return false to cancel the call. While voxelizing and
+ * writing it is called several times a second at least. */
 typedef bool (*vxl_progress_fn)(void *user, vxl_stage stage, double fraction);
+
+/* Values beyond these count as these. */
+#define VXL_MAX_THREADS 1024
+#define VXL_MIN_MEMORY 1048576
 
 typedef struct vxl_context_options {
     uint32_t struct_size;
-    uint32_t reserved;
-    /* "auto" (also NULL), "gpu", "gpu:N" with N from vxl_list_devices(), or "cpu". The device is opened,
-     * and a wrong name reported, by the first call that needs it. */
+    uint32_t threads; /* that work at once, the calling one included; by default one for each core */
+    /* "auto" (also NULL), "cpu", "gpu", an id from vxl_list_devices(), or "cpu:baseline" or "cpu:avx2" for
+     * one instruction set. The device is opened, and a wrong name reported, by the first call that needs it.
+     * "auto" takes a hardware GPU for a job that repays its start-up, and else the CPU. If that GPU fails,
+     * the job starts again on the CPU, with a warning. */
     const char *device;
     vxl_log_fn log;
     vxl_progress_fn progress;
     void *user;
+    /* Caps a job's working set, in bytes: all but the scene, the GL driver, and a voxel list or an octree
+     * that you ask to have in memory. By default 1 GiB, of which a job takes only what it needs. Neither this
+     * nor `threads` changes a result. */
+    uint64_t memory;
 } vxl_context_options;
 
 typedef struct vxl_context vxl_context;
@@ -77,7 +88,8 @@ VXL_API const char *vxl_message(const vxl_context *context);
 /* `id` is a value for vxl_context_options.device. The strings last until the callback returns. */
 typedef void (*vxl_device_fn)(void *user, const char *id, const char *name, bool hardware);
 
-/* Reports each usable device, the preferred one first. Finding none is VXL_ERROR_DEVICE. */
+/* Reports each GPU with OpenGL 4.5, the preferred one first, and then the CPU. `hardware` is false only for a
+ * driver that emulates a GPU. */
 VXL_API vxl_status vxl_list_devices(vxl_context *context, vxl_device_fn visit, void *user);
 
 #ifdef __cplusplus

@@ -30,6 +30,7 @@ typedef struct vxl_report {
     uint64_t triangles;
     uint64_t bytes;     /* of the file */
     const char *device; /* its name; lives as long as the context */
+    /* The stages overlap. These are the calling thread's shares, so they add up to about the total. */
     double load_seconds;
     double voxelize_seconds; /* with any wait for the device to start */
     double build_seconds;

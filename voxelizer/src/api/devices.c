@@ -1,81 +1,86 @@
-/* A context's life, and the choice of its device. */
 #include "api/devices.h"
 
+#include "cpu/backend.h"
 #include "gl/headless.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* The least that OpenGL 4.5 promises of one binding. Keeping to it makes every device behave alike. */
-#define DEFAULT_BUFFER_LIMIT ((size_t)128 << 20)
-#define DEFAULT_HOLD_LIMIT ((size_t)256 << 20)
-
-const char *vxl_version(void) {
-    return VXL_VERSION;
+static bool is_auto(const vxl_context *context) {
+    return strcmp(context->device_id, "auto") == 0;
 }
 
-vxl_status vxl_context_create(const vxl_context_options *options, vxl_context **context) {
-    if (!context)
-        return VXL_ERROR_ARGUMENT;
-    *context = NULL;
-    vxl_context_options wanted = {0};
-    if (options)
-        VXL_TRY(vxl_struct_read(NULL, "vxl_context_options", options, &wanted, sizeof wanted));
-    vxl_context *made = calloc(1, sizeof *made);
-    char *device_id = strdup(wanted.device ? wanted.device : "auto");
-    if (!made || !device_id) {
-        free(made);
-        free(device_id);
-        return VXL_ERROR_MEMORY;
-    }
-    made->log = wanted.log;
-    made->progress = wanted.progress;
-    made->user = wanted.user;
-    made->device_id = device_id;
-    made->buffer_limit = DEFAULT_BUFFER_LIMIT;
-    made->hold_limit = DEFAULT_HOLD_LIMIT;
-    *context = made;
-    return VXL_OK;
+static void close_device(vxl_backend **backend) {
+    if (*backend)
+        (*backend)->calls->destroy(*backend);
+    *backend = NULL;
 }
 
-void vxl_context_destroy(vxl_context *context) {
-    if (!context)
-        return;
-    if (context->backend)
-        context->backend->calls->destroy(context->backend);
-    free(context->device_id);
-    free(context);
+void vxl_close_devices(vxl_context *context) {
+    close_device(&context->cpu);
+    close_device(&context->gpu);
 }
 
-const char *vxl_message(const vxl_context *context) {
-    return context ? context->message
-                   : "there is no context: memory ran out, or vxl_context_options.struct_size was not set";
-}
-
-static vxl_status start_backend(vxl_context *context) {
+vxl_status vxl_start_device(vxl_context *context) {
     const char *id = context->device_id;
-    if (strcmp(id, "auto") == 0 || strcmp(id, "gpu") == 0)
-        return vxl_headless_start(context, VXL_BEST_DEVICE, &context->backend);
-    if (strcmp(id, "cpu") == 0)
-        return VXL_FAIL(
-            context, VXL_ERROR_DEVICE,
-            "this version has no cpu device; gpu runs on the CPU too, through Mesa's software driver");
+    if (context->cpu || context->gpu)
+        return VXL_OK;
+    if (is_auto(context) || strcmp(id, "cpu") == 0)
+        return vxl_cpu_open(context, NULL, &context->cpu);
+    if (strncmp(id, "cpu:", 4) == 0)
+        return vxl_cpu_open(context, id + 4, &context->cpu);
+    if (strcmp(id, "gpu") == 0)
+        return vxl_headless_start(context, VXL_BEST_DEVICE, &context->gpu);
     const char *number = strncmp(id, "gpu:", 4) == 0 ? id + 4 : "";
     const size_t digits = strspn(number, "0123456789");
     if (digits == 0 || digits > 6 || number[digits] != '\0')
         return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "the device must be auto, gpu, gpu:N or cpu, not '%s'",
                         id);
-    return vxl_headless_start(context, (int)strtol(number, NULL, 10), &context->backend);
+    return vxl_headless_start(context, (int)strtol(number, NULL, 10), &context->gpu);
 }
 
-vxl_status vxl_context_backend(vxl_context *context, vxl_backend **backend) {
-    if (!context->backend)
-        VXL_TRY(start_backend(context));
-    *backend = context->backend;
-    return VXL_OK;
+static bool repays_gpu(const vxl_context *context, const vxl_scene *scene, const vxl_grid *grid) {
+    if (!scene || context->avoids_gpu)
+        return false;
+    vxl_placement placement; /* quietly: the job reports what is wrong with the grid */
+    vxl_context quiet = {.budget = context->budget};
+    vxl_region whole = {0};
+    const bool repays =
+        vxl_place(&quiet, scene, grid, &placement) == VXL_OK &&
+        vxl_region_whole(&quiet, &placement, &whole) == VXL_OK &&
+        vxl_cpu_seconds_for_voxels(&placement, whole.expected_voxels) / (double)context->threads >=
+            context->gpu_worth_seconds;
+    vxl_region_free(&whole);
+    return repays;
+}
+
+static bool find_hardware(vxl_context *context) {
+    if (!context->gpu && (vxl_headless_start(context, VXL_BEST_HARDWARE, &context->gpu) != VXL_OK ||
+                          context->gpu->calls->ready(context, context->gpu) != VXL_OK)) {
+        close_device(&context->gpu);
+        context->avoids_gpu = true;
+    }
+    return context->gpu != NULL;
+}
+
+vxl_status vxl_run_on_device(vxl_context *context, const vxl_scene *scene, const vxl_grid *grid,
+                             vxl_device_job job, void *argument) {
+    VXL_TRY(vxl_start_device(context));
+    if (!is_auto(context))
+        return job(context, context->cpu ? context->cpu : context->gpu, argument);
+    if (repays_gpu(context, scene, grid) && find_hardware(context)) {
+        const vxl_status status = job(context, context->gpu, argument);
+        if (status != VXL_ERROR_DEVICE && status != VXL_ERROR_MEMORY)
+            return status;
+        vxl_log(context, VXL_WARNING, "%s; starting again on the CPU", context->message);
+        context->avoids_gpu = true; /* it stays open, since earlier reports point to its name */
+    }
+    return job(context, context->cpu, argument);
 }
 
 vxl_status vxl_list_devices(vxl_context *context, vxl_device_fn visit, void *user) {
     VXL_REQUIRE(context, visit);
-    return vxl_headless_list(context, visit, user);
+    VXL_TRY(vxl_headless_list(context, visit, user));
+    visit(user, "cpu", vxl_cpu_name(), true);
+    return VXL_OK;
 }

@@ -1,7 +1,15 @@
-/* Which back end a context uses. */
+/* Which back end a job runs on. */
 #pragma once
 
 #include "pipeline/backend.h"
 
-/* The context's back end, which this starts if need be. It may not be ready yet. */
-vxl_status vxl_context_backend(vxl_context *context, vxl_backend **backend);
+/* Starts the device that the context names, if it names one, and reports a wrong name. */
+vxl_status vxl_start_device(vxl_context *context);
+void vxl_close_devices(vxl_context *context);
+
+/* The back end may not be ready yet. A job that fails must leave nothing behind, since it may run again. */
+typedef vxl_status (*vxl_device_job)(vxl_context *context, vxl_backend *backend, void *argument);
+
+/* `scene` and `grid` tell "auto" how large the job is. Without them it takes the CPU. */
+vxl_status vxl_run_on_device(vxl_context *context, const vxl_scene *scene, const vxl_grid *grid,
+                             vxl_device_job job, void *argument);

@@ -31,9 +31,20 @@ void vxl_log(vxl_context *context, vxl_severity severity, const char *format, ..
 }
 
 vxl_status vxl_progress(vxl_context *context, vxl_stage stage, double fraction) {
-    if (context->progress && !context->progress(context->user, stage, fraction < 1 ? fraction : 1))
+    if (!context->progress)
+        return VXL_OK;
+    context->last_progress.stage = stage;
+    context->last_progress.fraction = fraction;
+    context->last_progress.seconds = vxl_seconds();
+    if (!context->progress(context->user, stage, fraction < 1 ? fraction : 1))
         return VXL_FAIL(context, VXL_CANCELLED, "cancelled");
     return VXL_OK;
+}
+
+vxl_status vxl_poll(vxl_context *context) {
+    if (!context->progress || vxl_seconds() < context->last_progress.seconds + VXL_POLL_SECONDS)
+        return VXL_OK;
+    return vxl_progress(context, context->last_progress.stage, context->last_progress.fraction);
 }
 
 static size_t declared_size(const void *theirs) {

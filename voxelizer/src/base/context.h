@@ -6,15 +6,32 @@
 
 enum { VXL_MESSAGE_BYTES = 8192 }; /* room for a full path and its cause */
 
+/* How the cap on a job's working set is shared out, in bytes. Tests lower single ones. */
+typedef struct vxl_budget {
+    size_t gl_buffer; /* each of the GL back end's working buffers */
+    size_t bins;      /* the CPU back end's lists of each tile's triangles */
+    size_t tiles;     /* its threads' tiles, and those that wait for the writer */
+    size_t spans;     /* one region's list of triangles */
+    size_t held;      /* subtrees that a writer keeps rather than pull twice */
+    size_t staged;    /* one level's nodes on their way to a file; a power of two */
+} vxl_budget;
+
 struct vxl_context {
     char message[VXL_MESSAGE_BYTES];
     vxl_log_fn log;
     vxl_progress_fn progress;
     void *user;
+    struct {
+        vxl_stage stage;
+        double fraction, seconds;
+    } last_progress;
+    size_t threads;
+    vxl_budget budget;
+
     char *device_id;
-    struct vxl_backend *backend; /* opened on first use */
-    size_t buffer_limit;         /* bytes in one working buffer; tests lower it to force regions */
-    size_t hold_limit;           /* bytes of nodes that a writer may keep rather than pull twice */
+    struct vxl_backend *cpu, *gpu; /* each opened on first use */
+    bool avoids_gpu;               /* for "auto": there is none, or it has failed */
+    double gpu_worth_seconds;      /* for "auto": a job that takes the CPU longer repays a GPU's start-up */
 };
 
 /* Returns early on failure. Only for functions that hold nothing to release. */
@@ -51,6 +68,9 @@ void vxl_log(vxl_context *context, vxl_severity severity, const char *format, ..
 
 /* VXL_CANCELLED if the caller asks to stop. */
 vxl_status vxl_progress(vxl_context *context, vxl_stage stage, double fraction);
+/* For long steps: repeats the last progress if that is VXL_POLL_SECONDS old, so that the caller can stop. */
+vxl_status vxl_poll(vxl_context *context);
+#define VXL_POLL_SECONDS 0.05
 
 /* Copy between a caller's struct, of whichever release's size, and ours. */
 vxl_status vxl_struct_read(vxl_context *context, const char *type, const void *theirs, void *ours,

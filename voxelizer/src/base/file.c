@@ -135,8 +135,17 @@ vxl_status vxl_output_open(vxl_context *context, const char *path, vxl_output *o
     return VXL_OK;
 }
 
+vxl_status vxl_output_reserve(vxl_context *context, vxl_output *output, uint64_t bytes) {
+    /* Any other failure means that this file system cannot reserve. */
+    if (fallocate(output->descriptor, 0, 0, (off_t)bytes) != 0 &&
+        (errno == ENOSPC || errno == EDQUOT || errno == EFBIG))
+        return vxl_file_error(context, "write", output->path);
+    return VXL_OK;
+}
+
 vxl_status vxl_output_write(vxl_context *context, vxl_output *output, uint64_t offset, const void *data,
                             size_t bytes) {
+    const double start = vxl_seconds();
     for (size_t done = 0; done < bytes;) {
         const ssize_t put = TEMP_FAILURE_RETRY(
             pwrite(output->descriptor, (const char *)data + done, bytes - done, (off_t)(offset + done)));
@@ -144,6 +153,7 @@ vxl_status vxl_output_write(vxl_context *context, vxl_output *output, uint64_t o
             return vxl_file_error(context, "write", output->path);
         done += (size_t)put;
     }
+    output->seconds += vxl_seconds() - start;
     if (offset + bytes > output->bytes)
         output->bytes = offset + bytes;
     return VXL_OK;

@@ -23,10 +23,14 @@ typedef struct vxl_output {
     char *temporary;  /* NULL while the file has no name */
     int descriptor;
     uint64_t bytes;
+    double seconds; /* spent writing */
 } vxl_output;
 
 /* Follow it with vxl_output_close() whatever it returns. */
 vxl_status vxl_output_open(vxl_context *context, const char *path, vxl_output *output);
+/* Claims room for a file that will be exactly this long. Writing is then faster, and a full disk shows now.
+ */
+vxl_status vxl_output_reserve(vxl_context *context, vxl_output *output, uint64_t bytes);
 vxl_status vxl_output_write(vxl_context *context, vxl_output *output, uint64_t offset, const void *data,
                             size_t bytes);
 /* Puts the file in place if `status` is VXL_OK, else discards it. Returns the final status. */

@@ -3,7 +3,6 @@
 #include "base/list.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 
 /* Memory is the bottleneck well before this, and each thread reserves address space. */
@@ -29,15 +28,10 @@ static void *run_all(void *queue) {
     return NULL;
 }
 
-static size_t usable_cores(void) {
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : MAX_THREADS;
-}
-
 vxl_status vxl_parallel(vxl_context *context, vxl_progress_range range, size_t count, vxl_indexed_fn task,
                         void *argument) {
     task_queue queue = {task, argument, count, 0};
-    const size_t threads = count > 1 ? vxl_min_size(vxl_min_size(count, usable_cores()), MAX_THREADS) : 1;
+    const size_t threads = vxl_min_size(vxl_min_size(count, context->threads), MAX_THREADS);
     pthread_t helpers[MAX_THREADS];
     size_t started = 0;
     while (started + 1 < threads && pthread_create(&helpers[started], NULL, run_all, &queue) == 0)
@@ -46,7 +40,7 @@ vxl_status vxl_parallel(vxl_context *context, vxl_progress_range range, size_t c
     vxl_status status = VXL_OK;
     while (status == VXL_OK && run_next(&queue)) {
         const double share = (double)vxl_min_size(atomic_load(&queue.next), count) / (double)count;
-        if (context)
+        if (range.to > range.from)
             status = vxl_progress(context, range.stage, range.from + share * (range.to - range.from));
     }
     atomic_store(&queue.next, count);

@@ -1,4 +1,4 @@
-/* Independent tasks on all cores. */
+/* Independent tasks on the context's threads. */
 #pragma once
 
 #include "base/context.h"
@@ -12,6 +12,6 @@ typedef struct vxl_progress_range {
 } vxl_progress_range;
 
 /* Runs tasks 0 to count - 1, on fewer threads if no more can start. Fails only when cancelled, and some tasks
- * have then not run. Without a context there is no progress and no cancelling. */
+ * have then not run. With an empty range there is no progress and no cancelling. */
 vxl_status vxl_parallel(vxl_context *context, vxl_progress_range range, size_t count, vxl_indexed_fn task,
                         void *argument);

@@ -1,5 +1,13 @@
 #include "base/worker.h"
 
+#include <time.h>
+
+void vxl_wait_briefly(pthread_cond_t *condition, pthread_mutex_t *lock) {
+    const double end = vxl_seconds() + VXL_POLL_SECONDS;
+    const struct timespec deadline = {(time_t)end, (long)((end - (double)(time_t)end) * 1e9)};
+    pthread_cond_clockwait(condition, lock, CLOCK_MONOTONIC, &deadline);
+}
+
 static void *serve(void *argument) {
     vxl_worker *worker = argument;
     pthread_mutex_lock(&worker->lock);
@@ -42,6 +50,15 @@ vxl_status vxl_worker_wait(vxl_worker *worker) {
     const vxl_status result = worker->result;
     pthread_mutex_unlock(&worker->lock);
     return result;
+}
+
+bool vxl_worker_wait_briefly(vxl_worker *worker) {
+    pthread_mutex_lock(&worker->lock);
+    if (worker->task)
+        vxl_wait_briefly(&worker->changed, &worker->lock);
+    const bool ended = !worker->task;
+    pthread_mutex_unlock(&worker->lock);
+    return ended;
 }
 
 void vxl_worker_stop(vxl_worker *worker) {

@@ -5,6 +5,9 @@
 
 #include <pthread.h>
 
+/* pthread_cond_wait() for VXL_POLL_SECONDS at most. */
+void vxl_wait_briefly(pthread_cond_t *condition, pthread_mutex_t *lock);
+
 typedef vxl_status (*vxl_task_fn)(void *argument);
 
 typedef struct vxl_worker {
@@ -22,5 +25,7 @@ vxl_status vxl_worker_start(vxl_context *context, vxl_worker *worker);
 void vxl_worker_submit(vxl_worker *worker, vxl_task_fn task, void *argument);
 /* The last task's status. */
 vxl_status vxl_worker_wait(vxl_worker *worker);
+/* Whether the last task has ended, after waiting VXL_POLL_SECONDS at most. */
+bool vxl_worker_wait_briefly(vxl_worker *worker);
 /* Lets the last task finish. */
 void vxl_worker_stop(vxl_worker *worker);

@@ -35,7 +35,10 @@ vxl_status vxl_write_file(vxl_context *context, vxl_source *source, const char *
     if (status == VXL_ERROR_LIMIT)
         vxl_set_message(context, "%s: %s", path, context->message);
     written->bytes = output.bytes;
-    return vxl_output_close(context, &output, status);
+    const double start = vxl_seconds();
+    status = vxl_output_close(context, &output, status);
+    written->seconds = output.seconds + vxl_seconds() - start;
+    return status;
 }
 
 vxl_status vxl_octree_save(vxl_context *context, const vxl_octree *octree, const char *path) {

@@ -18,6 +18,7 @@ vxl_status vxl_format_of(vxl_context *context, const char *path, const vxl_forma
 
 typedef struct vxl_written {
     uint64_t voxels, bytes;
+    double seconds; /* in the file system */
 } vxl_written;
 
 vxl_status vxl_write_file(vxl_context *context, vxl_source *source, const char *path, vxl_written *written);

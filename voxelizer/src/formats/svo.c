@@ -72,6 +72,7 @@ static vxl_status write_header(vxl_node_sink *sink, const vxl_subtree *whole) {
                          .resolution = whole->cube.levels,
                          .bytesize = (uint32_t)vxl_subtree_bytes(whole)};
     memcpy(header.size, file->source->size, sizeof header.size);
+    VXL_TRY(vxl_output_reserve(file->context, file->output, sizeof header + (uint64_t)header.bytesize));
     return vxl_output_write(file->context, file->output, 0, &header, sizeof header);
 }
 
@@ -82,7 +83,8 @@ static vxl_status write_nodes(vxl_node_sink *sink, uint64_t first_node, const ui
 }
 
 static vxl_status write_svo(vxl_context *context, vxl_source *source, vxl_output *output, uint64_t *voxels) {
-    file_sink file = {{write_header, write_nodes}, context, source, output};
+    file_sink file = {
+        {write_header, write_nodes, sizeof(svo_header) / sizeof(uint32_t)}, context, source, output};
     vxl_subtree whole;
     VXL_TRY(vxl_join(context, source, &file.sink, &whole));
     *voxels = whole.voxels;

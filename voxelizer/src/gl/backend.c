@@ -18,9 +18,21 @@ static vxl_status set_scene(vxl_context *context, vxl_backend *backend, const vx
     return vxl_engine_set_scene(engine_of(context, backend), placement);
 }
 
-static vxl_status voxelize(vxl_context *context, vxl_backend *backend, const vxl_region *region,
-                           vxl_detail detail, vxl_subtree *counts) {
-    return vxl_engine_voxelize(engine_of(context, backend), region, detail, counts);
+static void start(vxl_backend *backend, const vxl_region *region, vxl_detail detail) {
+    vxl_gl_backend *gl = (vxl_gl_backend *)backend;
+    gl->region = region;
+    gl->detail = detail;
+}
+
+/* A region is one part. */
+static vxl_status next(vxl_context *context, vxl_backend *backend, vxl_subtree *counts, double *done) {
+    const vxl_gl_backend *gl = (vxl_gl_backend *)backend;
+    *done = 1;
+    return vxl_engine_voxelize(engine_of(context, backend), gl->region, gl->detail, counts);
+}
+
+static void stop(vxl_backend *backend) {
+    ((vxl_gl_backend *)backend)->region = NULL;
 }
 
 static vxl_status restore(vxl_context *context, vxl_backend *backend, const vxl_packed_voxels *voxels,
@@ -43,15 +55,23 @@ static vxl_status get_voxels(vxl_context *context, vxl_backend *backend, const v
                            voxels->colours);
 }
 
-static vxl_status get_nodes(vxl_context *context, vxl_backend *backend, const uint32_t **nodes) {
+/* The buffer that is mapped steps aside for the other, so that the next region can run meanwhile. */
+static vxl_status get_tree(vxl_context *context, vxl_backend *backend, vxl_subtree *counts) {
     vxl_engine *engine = engine_of(context, backend);
+    const GladGLContext *gl = &engine->device.gl;
+    if (engine->lent_nodes_mapped)
+        gl->UnmapNamedBuffer(engine->lent_nodes.name);
+    engine->lent_nodes_mapped = false;
     VXL_TRY(vxl_engine_build(engine));
-    const vxl_subtree counts = vxl_engine_counts(engine);
-    *nodes = engine->device.gl.MapNamedBufferRange(engine->nodes.name, 0,
-                                                   (GLsizeiptr)vxl_subtree_bytes(&counts), GL_MAP_READ_BIT);
-    engine->nodes_mapped = *nodes != NULL;
+    const vxl_buffer built = engine->nodes;
+    engine->nodes = engine->lent_nodes;
+    engine->lent_nodes = built;
+    counts->nodes =
+        gl->MapNamedBufferRange(built.name, 0, (GLsizeiptr)vxl_subtree_bytes(counts), GL_MAP_READ_BIT);
+    engine->lent_nodes_mapped = counts->nodes != NULL;
     VXL_TRY(vxl_device_check(&engine->device));
-    return *nodes ? VXL_OK : VXL_FAIL(context, VXL_ERROR_DEVICE, "cannot read the nodes back from the GPU");
+    return counts->nodes ? VXL_OK
+                         : VXL_FAIL(context, VXL_ERROR_DEVICE, "cannot read the nodes back from the GPU");
 }
 
 static void destroy(vxl_backend *backend) {
@@ -59,8 +79,8 @@ static void destroy(vxl_backend *backend) {
 }
 
 vxl_status vxl_gl_backend_open(vxl_context *context, vxl_gl_loader loader, vxl_gl_backend *gl) {
-    static const vxl_backend_calls calls = {ready,      set_scene, voxelize, restore,
-                                            get_voxels, get_nodes, destroy};
+    static const vxl_backend_calls calls = {ready,   set_scene,  start,    next,   stop,
+                                            restore, get_voxels, get_tree, destroy};
     *gl = (vxl_gl_backend){.backend = {.calls = &calls, .name = gl->name}};
     vxl_device *device = &gl->engine.device;
     VXL_TRY(vxl_device_open(context, loader, device));

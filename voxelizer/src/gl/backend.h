@@ -7,6 +7,8 @@
 typedef struct vxl_gl_backend {
     vxl_backend backend;
     vxl_engine engine;
+    const vxl_region *region;
+    vxl_detail detail;
     char name[256];
 } vxl_gl_backend;
 

@@ -28,7 +28,9 @@ static const struct {
 };
 
 vxl_status vxl_device_open(vxl_context *context, vxl_gl_loader loader, vxl_device *device) {
-    *device = (vxl_device){.context = context, .buffer_limit = context->buffer_limit};
+    *device = (vxl_device){.context = context,
+                           .buffer_limit = context->budget.gl_buffer,
+                           .dispatch_elements = ELEMENTS_PER_DISPATCH};
     const GladGLContext *gl = &device->gl;
     if (!gladLoadGLContext(&device->gl, loader))
         return VXL_FAIL(context, VXL_ERROR_DEVICE, "no OpenGL context is current on this thread");
@@ -102,8 +104,9 @@ vxl_status vxl_device_run(vxl_device *device, const vxl_pass *pass) {
                            pass->buffers[binding] ? pass->buffers[binding]->name : 0);
     for (uint32_t i = 0; i < pass->value_count; i++)
         gl->Uniform1ui((GLint)i + 1, pass->values[i]);
-    for (uint32_t first = 0; first < pass->elements; first += ELEMENTS_PER_DISPATCH) {
-        const uint32_t count = (uint32_t)vxl_min_size(pass->elements - first, ELEMENTS_PER_DISPATCH);
+    for (uint32_t first = 0; first < pass->elements; first += device->dispatch_elements) {
+        VXL_TRY(vxl_poll(device->context));
+        const uint32_t count = (uint32_t)vxl_min_size(pass->elements - first, device->dispatch_elements);
         if (first > 0)
             gl->Flush();
         gl->Uniform2ui(0, first, first + count);

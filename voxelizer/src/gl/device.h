@@ -29,6 +29,7 @@ typedef struct vxl_device {
     vxl_context *context;               /* for messages */
     size_t buffer_limit;                /* no buffer grows past it */
     size_t binding_limit;               /* the driver's */
+    uint32_t dispatch_elements;         /* a job can be cancelled between dispatches */
     GLuint programs[VXL_PROGRAM_COUNT]; /* each compiled on first use */
     /* Reads go through this, since a driver may move a buffer that is read into slow host memory. */
     GLuint readback;

@@ -7,7 +7,7 @@ vxl_status vxl_egl_no_device(vxl_context *context) {
     return VXL_FAIL(
         context, VXL_ERROR_DEVICE,
         "found no device with OpenGL 4.5 through EGL; install your GPU's driver, or Mesa's software "
-        "one (Debian and Ubuntu: libegl1 libegl-mesa0 libgl1-mesa-dri)");
+        "one (Debian and Ubuntu: libegl1 libegl-mesa0 libgl1-mesa-dri), or use --device cpu");
 }
 
 static void list_devices(vxl_egl *egl) {

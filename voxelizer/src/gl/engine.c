@@ -3,9 +3,6 @@
 #include <stdlib.h>
 
 vxl_status vxl_engine_reset(vxl_engine *engine) {
-    if (engine->nodes_mapped)
-        engine->device.gl.UnmapNamedBuffer(engine->nodes.name);
-    engine->nodes_mapped = false;
     engine->batches_in_use = 0;
     engine->seed_tier = 0;
     return vxl_engine_add_batch(engine);
@@ -51,8 +48,8 @@ void vxl_engine_close(vxl_engine *engine) {
     free_batch(device, &engine->seeds);
     for (int tier = 0; tier < VXL_MAX_TIERS; tier++)
         vxl_buffer_free(device, &engine->tiers[tier].cubes);
-    vxl_buffer *const shared[] = {&engine->waiting, &engine->counts, &engine->sums,
-                                  &engine->colours, &engine->bricks, &engine->nodes};
+    vxl_buffer *const shared[] = {&engine->waiting, &engine->counts, &engine->sums,      &engine->colours,
+                                  &engine->bricks,  &engine->nodes,  &engine->lent_nodes};
     for (size_t i = 0; i < sizeof shared / sizeof shared[0]; i++)
         vxl_buffer_free(device, shared[i]);
     if (engine->texel_store)

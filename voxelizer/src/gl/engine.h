@@ -37,7 +37,8 @@ typedef struct vxl_engine {
     uint32_t seed_tier; /* 0 for none */
     vxl_tier tiers[VXL_MAX_TIERS];
     vxl_buffer waiting, counts, sums, colours, bricks, nodes;
-    bool nodes_mapped;
+    vxl_buffer lent_nodes; /* the region before's, which a writer may still be reading */
+    bool lent_nodes_mapped;
 
     VXL_LIST(vxl_triangle_shape) staged_shapes;
     VXL_LIST(vxl_triangle_paint) staged_paints;

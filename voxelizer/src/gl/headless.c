@@ -6,8 +6,12 @@
 #include "gl/backend.h"
 #include "gl/egl.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+/* A software driver takes about a microsecond for an element, and far longer with alpha. */
+enum { ELEMENTS_PER_SOFTWARE_DISPATCH = 1 << 14 };
 
 typedef struct headless {
     vxl_backend backend;
@@ -17,7 +21,15 @@ typedef struct headless {
     bool started;
     vxl_egl egl;
     vxl_gl_backend gl;
+    atomic_bool cancelled; /* the thread's present task */
+    vxl_subtree counts;    /* of the region that was started */
 } headless;
+
+static bool goes_on(void *user, vxl_stage stage, double fraction) {
+    (void)stage;
+    (void)fraction;
+    return !atomic_load(&((headless *)user)->cancelled);
+}
 
 static bool try_device(headless *self, int device) {
     if (!vxl_egl_enter(&self->egl, device))
@@ -26,18 +38,25 @@ static bool try_device(headless *self, int device) {
         vxl_gl_backend_open(&self->thread_context, self->egl.get_proc_address, &self->gl) == VXL_OK;
     if (!self->started)
         vxl_egl_leave(&self->egl);
+    if (device >= self->egl.hardware_count)
+        self->gl.engine.device.dispatch_elements = ELEMENTS_PER_SOFTWARE_DISPATCH;
     return self->started;
+}
+
+static bool is_wanted(const headless *self, int device) {
+    if (self->wanted_device == VXL_BEST_HARDWARE)
+        return device < self->egl.hardware_count;
+    return self->wanted_device == VXL_BEST_DEVICE || self->wanted_device == device;
 }
 
 static vxl_status start_on_thread(void *argument) {
     headless *self = argument;
     VXL_TRY(vxl_egl_load(&self->thread_context, &self->egl));
     for (int device = 0; device < self->egl.device_count; device++) {
-        if ((self->wanted_device == VXL_BEST_DEVICE || self->wanted_device == device) &&
-            try_device(self, device))
+        if (is_wanted(self, device) && try_device(self, device))
             return VXL_OK;
     }
-    if (self->wanted_device == VXL_BEST_DEVICE)
+    if (self->wanted_device < 0)
         return vxl_egl_no_device(&self->thread_context);
     return VXL_FAIL(&self->thread_context, VXL_ERROR_DEVICE,
                     "there is no device gpu:%d with OpenGL 4.5; `voxelizer devices` lists them",
@@ -52,7 +71,21 @@ static vxl_status stop_on_thread(void *argument) {
     return VXL_OK;
 }
 
+static void abandon_task(headless *self) {
+    atomic_store(&self->cancelled, true);
+    vxl_worker_wait(&self->worker);
+    atomic_store(&self->cancelled, false);
+}
+
+/* The caller's thread keeps asking whether to go on, and passes a refusal to the other. */
 static vxl_status await(vxl_context *context, headless *self) {
+    vxl_status polled = VXL_OK;
+    while (polled == VXL_OK && !vxl_worker_wait_briefly(&self->worker))
+        polled = vxl_poll(context);
+    if (polled != VXL_OK) {
+        abandon_task(self);
+        return polled;
+    }
     const vxl_status status = vxl_worker_wait(&self->worker);
     return status == VXL_OK ? VXL_OK : VXL_FAIL(context, status, "%s", self->thread_context.message);
 }
@@ -70,14 +103,11 @@ static vxl_status ready(vxl_context *context, vxl_backend *backend) {
 
 /* One call of the back end, carried over to the thread. */
 typedef struct request {
-    enum { SET_SCENE, VOXELIZE, RESTORE, GET_VOXELS, GET_NODES } call;
+    enum { SET_SCENE, RESTORE, GET_VOXELS, GET_TREE } call;
     headless *self;
     const vxl_placement *placement;
-    const vxl_region *region;
-    vxl_detail detail;
     const vxl_packed_voxels *voxels;
     vxl_subtree *counts;
-    const uint32_t **nodes;
 } request;
 
 static vxl_status serve(void *argument) {
@@ -87,14 +117,12 @@ static vxl_status serve(void *argument) {
     switch (asked->call) {
     case SET_SCENE:
         return gl->calls->set_scene(context, gl, asked->placement);
-    case VOXELIZE:
-        return gl->calls->voxelize(context, gl, asked->region, asked->detail, asked->counts);
     case RESTORE:
         return gl->calls->restore(context, gl, asked->voxels, asked->counts);
     case GET_VOXELS:
         return gl->calls->get_voxels(context, gl, asked->voxels);
     default:
-        return gl->calls->get_nodes(context, gl, asked->nodes);
+        return gl->calls->get_tree(context, gl, asked->counts);
     }
 }
 
@@ -108,9 +136,28 @@ static vxl_status set_scene(vxl_context *context, vxl_backend *backend, const vx
     return ask(context, backend, (request){SET_SCENE, .placement = placement});
 }
 
-static vxl_status voxelize(vxl_context *context, vxl_backend *backend, const vxl_region *region,
-                           vxl_detail detail, vxl_subtree *counts) {
-    return ask(context, backend, (request){VOXELIZE, .region = region, .detail = detail, .counts = counts});
+static vxl_status voxelize_on_thread(void *argument) {
+    headless *self = argument;
+    double done = 0;
+    return self->gl.backend.calls->next(&self->thread_context, &self->gl.backend, &self->counts, &done);
+}
+
+static void start(vxl_backend *backend, const vxl_region *region, vxl_detail detail) {
+    headless *self = (headless *)backend;
+    self->gl.backend.calls->start(&self->gl.backend, region, detail);
+    vxl_worker_submit(&self->worker, voxelize_on_thread, self);
+}
+
+static vxl_status next(vxl_context *context, vxl_backend *backend, vxl_subtree *counts, double *done) {
+    headless *self = (headless *)backend;
+    VXL_TRY(await(context, self));
+    *counts = self->counts;
+    *done = 1;
+    return VXL_OK;
+}
+
+static void stop(vxl_backend *backend) {
+    abandon_task((headless *)backend);
 }
 
 static vxl_status restore(vxl_context *context, vxl_backend *backend, const vxl_packed_voxels *voxels,
@@ -122,8 +169,8 @@ static vxl_status get_voxels(vxl_context *context, vxl_backend *backend, const v
     return ask(context, backend, (request){GET_VOXELS, .voxels = voxels});
 }
 
-static vxl_status get_nodes(vxl_context *context, vxl_backend *backend, const uint32_t **nodes) {
-    return ask(context, backend, (request){GET_NODES, .nodes = nodes});
+static vxl_status get_tree(vxl_context *context, vxl_backend *backend, vxl_subtree *counts) {
+    return ask(context, backend, (request){GET_TREE, .counts = counts});
 }
 
 static void destroy(vxl_backend *backend) {
@@ -134,13 +181,15 @@ static void destroy(vxl_backend *backend) {
 }
 
 vxl_status vxl_headless_start(vxl_context *context, int device, vxl_backend **backend) {
-    static const vxl_backend_calls calls = {ready,      set_scene, voxelize, restore,
-                                            get_voxels, get_nodes, destroy};
+    static const vxl_backend_calls calls = {ready,   set_scene,  start,    next,   stop,
+                                            restore, get_voxels, get_tree, destroy};
     headless *self = calloc(1, sizeof *self);
     if (!self)
         return VXL_OUT_OF_MEMORY(context);
     self->backend.calls = &calls;
-    self->thread_context.buffer_limit = context->buffer_limit;
+    self->thread_context.budget = context->budget;
+    self->thread_context.progress = goes_on;
+    self->thread_context.user = self;
     self->wanted_device = device;
     const vxl_status status = vxl_worker_start(context, &self->worker);
     if (status != VXL_OK) {
@@ -153,7 +202,6 @@ vxl_status vxl_headless_start(vxl_context *context, int device, vxl_backend **ba
 }
 
 vxl_status vxl_headless_list(vxl_context *context, vxl_device_fn visit, void *user) {
-    bool found = false;
     for (int device = 0, count = 1; device < count; device++) {
         vxl_backend *backend = NULL;
         VXL_TRY(vxl_headless_start(context, device, &backend));
@@ -162,10 +210,9 @@ vxl_status vxl_headless_list(vxl_context *context, vxl_device_fn visit, void *us
             char id[16];
             snprintf(id, sizeof id, "gpu:%d", device);
             visit(user, id, backend->name, device < egl->hardware_count);
-            found = true;
         }
         count = egl->device_count;
         destroy(backend);
     }
-    return found ? VXL_OK : vxl_egl_no_device(context);
+    return VXL_OK;
 }

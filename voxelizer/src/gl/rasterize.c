@@ -132,11 +132,12 @@ vxl_status vxl_engine_rasterize(vxl_engine *engine, const vxl_region *region, bo
     vxl_cursor cursor = vxl_cursor_over(engine->placement, region->spans.at, region->spans.count);
     uint64_t item_bytes = 0;
     for (size_t count = 0; (count = vxl_prepare_triangles(&cursor, capacity, staged));) {
+        VXL_TRY(vxl_poll(device->context));
         if (engine->batches.at[engine->batches_in_use - 1].item_count > 0)
             VXL_TRY(vxl_engine_add_batch(engine));
         vxl_batch *batch = &engine->batches.at[engine->batches_in_use - 1];
         VXL_TRY(upload_triangles(device, batch, staged, count));
-        const double share = (double)count / (double)region->triangles;
+        const double share = vxl_min((double)count / (double)region->triangles, 1);
         VXL_TRY(reserve_likely_room(engine, batch, share * likely_items(region)));
         VXL_TRY(rasterize_batch(engine, batch, (uint32_t)count));
         item_bytes += (uint64_t)batch->item_count * VXL_ITEM_BYTES;

@@ -28,9 +28,11 @@ vxl_status vxl_engine_set_scene(vxl_engine *engine, const vxl_placement *placeme
     gl->TextureStorage3D(engine->texel_store, 1, GL_SRGB8_ALPHA8, STORE_WIDTH,
                          (GLsizei)vxl_min_size(rows, STORE_HEIGHT),
                          (GLsizei)((rows + STORE_HEIGHT - 1) / STORE_HEIGHT));
-    if (vxl_device_check(&engine->device) != VXL_OK)
+    const vxl_status stored = vxl_device_check(&engine->device);
+    if (stored == VXL_ERROR_MEMORY)
         return VXL_FAIL(engine->device.context, VXL_ERROR_MEMORY,
                         "the GPU cannot hold the scene's %zu MiB of textures; scale them down", count >> 18);
+    VXL_TRY(stored);
     gl->TextureParameteri(engine->texel_store, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
     gl->TextureParameteri(engine->texel_store, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
     upload_texels(gl, engine->texel_store, placement->scene->texels.at, count);

@@ -5,17 +5,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { REBASE_NODES = 16384 };
-
 /* The blocks above the subtrees are the trunk. Subtrees arrive in Morton order, so each level has one trunk
  * block open at a time, and every block's place is its level's next free one. */
 typedef struct joiner {
     vxl_context *context;
-    vxl_node_sink *sink; /* NULL while counting */
+    vxl_level_writer *writer; /* NULL while counting */
     uint32_t levels;
     uint32_t next_block[VXL_MAX_LEVELS];
+    uint32_t level_ends[VXL_MAX_LEVELS];
     uint32_t open_levels;
-    uint32_t open_block[VXL_MAX_LEVELS];
     uint32_t trunk[VXL_MAX_LEVELS][VXL_BLOCK_NODES];
     uint32_t last_corner[3];
     uint64_t voxels;
@@ -24,9 +22,8 @@ typedef struct joiner {
 static vxl_status close_trunk_to(joiner *join, uint32_t levels) {
     while (join->open_levels > levels) {
         const uint32_t level = --join->open_levels;
-        if (join->sink)
-            VXL_TRY(join->sink->put(join->sink, (uint64_t)join->open_block[level] * VXL_BLOCK_NODES,
-                                    join->trunk[level], VXL_BLOCK_NODES));
+        if (join->writer)
+            VXL_TRY(vxl_levels_add_block(join->writer, level, join->trunk[level]));
     }
     return VXL_OK;
 }
@@ -47,7 +44,7 @@ static vxl_status extend_trunk(joiner *join, const vxl_cube *cube) {
             join->trunk[level - 1][vxl_child_holding(cube->corner, join->levels - level)] =
                 VXL_NODE_PARENT | join->next_block[level] * VXL_BLOCK_NODES;
         if (level < trunk_levels) {
-            join->open_block[level] = join->next_block[level]++;
+            join->next_block[level]++;
             memset(join->trunk[level], 0, sizeof join->trunk[level]);
         }
     }
@@ -55,38 +52,26 @@ static vxl_status extend_trunk(joiner *join, const vxl_cube *cube) {
     return VXL_OK;
 }
 
-/* `shift` is added to child indices, modulo 2^32. */
-static vxl_status put_shifted(vxl_node_sink *sink, uint64_t first, const uint32_t *nodes, size_t count,
-                              uint32_t shift) {
-    if (shift == 0)
-        return sink->put(sink, first, nodes, count);
-    uint32_t shifted[REBASE_NODES];
-    for (size_t done = 0; done < count; done += REBASE_NODES) {
-        const size_t part = vxl_min_size(count - done, REBASE_NODES);
-        for (size_t i = 0; i < part; i++)
-            shifted[i] = nodes[done + i] + (nodes[done + i] & VXL_NODE_PARENT ? shift : 0);
-        VXL_TRY(sink->put(sink, first + done, shifted, part));
-    }
-    return VXL_OK;
+static vxl_status passes_differ(vxl_context *context) {
+    return VXL_FAIL(context, VXL_ERROR_DEVICE, "two passes over the model found different voxels");
 }
 
 static vxl_status add_subtree(joiner *join, const vxl_subtree *subtree) {
     VXL_TRY(extend_trunk(join, &subtree->cube));
-    uint32_t *next_block = join->next_block + join->levels - subtree->cube.levels;
-    uint32_t own_block = 0;
+    const uint32_t top_level = join->levels - subtree->cube.levels;
+    uint32_t first_blocks[VXL_MAX_LEVELS] = {0};
     for (uint32_t level = 0; level < subtree->cube.levels; level++) {
-        const uint32_t count = subtree->blocks[level];
-        const bool is_last = level + 1 == subtree->cube.levels;
-        const uint32_t shift = is_last ? 0 : next_block[level + 1] - (own_block + count);
-        if (join->sink)
-            VXL_TRY(put_shifted(join->sink, (uint64_t)next_block[level] * VXL_BLOCK_NODES,
-                                subtree->nodes + (size_t)own_block * VXL_BLOCK_NODES,
-                                (size_t)count * VXL_BLOCK_NODES, shift * VXL_BLOCK_NODES));
-        next_block[level] += count;
-        own_block += count;
+        first_blocks[level] = join->next_block[top_level + level];
+        join->next_block[top_level + level] += subtree->blocks[level];
     }
     join->voxels += subtree->voxels;
-    return VXL_OK;
+    if (!join->writer)
+        return VXL_OK;
+    for (uint32_t level = 0; level < join->levels; level++) {
+        if (join->next_block[level] > join->level_ends[level])
+            return passes_differ(join->context);
+    }
+    return vxl_levels_add_subtree(join->writer, top_level, subtree, first_blocks);
 }
 
 static vxl_status too_large(vxl_context *context) {
@@ -98,12 +83,13 @@ static vxl_status too_large(vxl_context *context) {
 
 typedef struct held_subtree {
     vxl_subtree subtree;
-    uint32_t *copy; /* NULL for the last, whose nodes the source still has */
+    void *copy; /* NULL for the last, whose arrays the source still has */
 } held_subtree;
 
 typedef struct holdings {
     VXL_LIST(held_subtree) subtrees;
-    bool complete; /* false once the limit was passed */
+    uint64_t bytes;
+    bool complete; /* false once the budget was passed */
 } holdings;
 
 static void drop(holdings *held) {
@@ -113,22 +99,47 @@ static void drop(holdings *held) {
     *held = (holdings){0};
 }
 
-static vxl_status hold(vxl_context *context, holdings *held, const vxl_subtree *subtree, bool is_last) {
-    VXL_TRY(VXL_RESERVE(context, held->subtrees, 1));
-    held_subtree entry = {.subtree = *subtree};
-    if (!is_last) {
-        entry.copy = malloc(vxl_subtree_bytes(subtree));
-        if (!entry.copy)
-            return VXL_OUT_OF_MEMORY(context);
-        entry.subtree.nodes = memcpy(entry.copy, subtree->nodes, vxl_subtree_bytes(subtree));
-    }
-    held->subtrees.at[held->subtrees.count++] = entry;
+static size_t word_bytes(const vxl_subtree *subtree) {
+    return subtree->nodes    ? vxl_subtree_bytes(subtree)
+           : subtree->leaves ? subtree->voxels * sizeof(uint32_t)
+                             : 0;
+}
+
+static size_t mask_bytes(const vxl_subtree *subtree) {
+    return subtree->nodes ? 0 : vxl_subtree_bytes(subtree) / VXL_BLOCK_BYTES;
+}
+
+static vxl_status copy_arrays(vxl_context *context, held_subtree *entry) {
+    vxl_subtree *subtree = &entry->subtree;
+    const size_t words = word_bytes(subtree);
+    const size_t masks = mask_bytes(subtree);
+    uint8_t *copy = entry->copy = malloc(words + masks + 1);
+    if (!copy)
+        return VXL_OUT_OF_MEMORY(context);
+    if (subtree->nodes)
+        subtree->nodes = memcpy(copy, subtree->nodes, words);
+    if (subtree->leaves)
+        subtree->leaves = memcpy(copy, subtree->leaves, words);
+    if (subtree->child_masks)
+        subtree->child_masks = memcpy(copy + words, subtree->child_masks, masks);
     return VXL_OK;
+}
+
+static vxl_status hold(vxl_context *context, holdings *held, const vxl_subtree *subtree, bool is_last) {
+    held->bytes += 2 * sizeof(held_subtree) + word_bytes(subtree) + mask_bytes(subtree);
+    if (!is_last && held->bytes > context->budget.held) {
+        drop(held);
+        return VXL_OK;
+    }
+    VXL_TRY(VXL_RESERVE(context, held->subtrees, 1));
+    held_subtree *entry = &held->subtrees.at[held->subtrees.count++];
+    *entry = (held_subtree){*subtree};
+    return is_last ? VXL_OK : copy_arrays(context, entry);
 }
 
 static vxl_status count_all(vxl_context *context, vxl_source *source, holdings *held, vxl_subtree *whole) {
     joiner counter = {.context = context, .levels = whole->cube.levels};
-    held->complete = source->expected_bytes <= context->hold_limit;
+    held->complete = source->bytes_to_hold <= context->budget.held;
     VXL_TRY(source->rewind(source));
     while (!source->is_spent(source)) {
         vxl_subtree subtree;
@@ -140,11 +151,8 @@ static vxl_status count_all(vxl_context *context, vxl_source *source, holdings *
         whole->voxels = counter.voxels;
         if (vxl_subtree_bytes(whole) > VXL_MAX_OCTREE_BYTES)
             return too_large(context);
-        const bool is_last = source->is_spent(source);
-        if (!is_last && vxl_subtree_bytes(whole) > context->hold_limit)
-            drop(held);
         if (held->complete)
-            VXL_TRY(hold(context, held, &subtree, is_last));
+            VXL_TRY(hold(context, held, &subtree, source->is_spent(source)));
     }
     return whole->voxels > 0 ? VXL_OK : VXL_FAIL(context, VXL_ERROR_EMPTY, "there is no voxel to store");
 }
@@ -168,19 +176,26 @@ static vxl_status add_pulled(joiner *join, vxl_source *source) {
     }
 }
 
+static vxl_status add_all(vxl_level_writer *writer, vxl_source *source, const holdings *held,
+                          const vxl_subtree *whole) {
+    joiner join = {.context = writer->context, .writer = writer, .levels = whole->cube.levels};
+    for (uint32_t level = 0; level < join.levels; level++) {
+        join.next_block[level] = level > 0 ? join.level_ends[level - 1] : 0;
+        join.level_ends[level] = join.next_block[level] + whole->blocks[level];
+    }
+    VXL_TRY(held->complete ? add_held(&join, held) : add_pulled(&join, source));
+    if (join.voxels != whole->voxels || memcmp(join.next_block, join.level_ends, sizeof join.level_ends) != 0)
+        return passes_differ(join.context);
+    return close_trunk_to(&join, 0);
+}
+
 static vxl_status put_all(vxl_context *context, vxl_source *source, const holdings *held, vxl_node_sink *sink,
                           const vxl_subtree *whole) {
-    joiner join = {.context = context, .sink = sink, .levels = whole->cube.levels};
-    uint32_t level_ends[VXL_MAX_LEVELS] = {0};
-    for (uint32_t level = 0; level < join.levels; level++) {
-        join.next_block[level] = level > 0 ? level_ends[level - 1] : 0;
-        level_ends[level] = join.next_block[level] + whole->blocks[level];
-    }
-    VXL_TRY(sink->begin(sink, whole));
-    VXL_TRY(held->complete ? add_held(&join, held) : add_pulled(&join, source));
-    if (join.voxels != whole->voxels || memcmp(join.next_block, level_ends, sizeof level_ends) != 0)
-        return VXL_FAIL(context, VXL_ERROR_DEVICE, "two passes over the model found different voxels");
-    VXL_TRY(close_trunk_to(&join, 0));
+    vxl_level_writer writer;
+    vxl_status status = vxl_levels_open(context, sink, whole, &writer);
+    if (status == VXL_OK)
+        status = add_all(&writer, source, held, whole);
+    VXL_TRY(vxl_levels_close(&writer, status));
     return vxl_progress(context, VXL_STAGE_WRITE, 1);
 }
 

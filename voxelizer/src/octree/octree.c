@@ -36,10 +36,7 @@ static vxl_status allocate_nodes(vxl_node_sink *sink, const vxl_subtree *whole) 
 
 static vxl_status copy_nodes(vxl_node_sink *sink, uint64_t first_node, const uint32_t *nodes, size_t count) {
     const memory_sink *memory = (memory_sink *)sink;
-    const vxl_octree *octree = memory->octree;
-    if ((first_node + count) * sizeof *nodes > vxl_subtree_bytes(&octree->tree))
-        return VXL_FAIL(memory->context, VXL_ERROR_DEVICE, "the device gave more nodes than it had counted");
-    memcpy(octree->storage + first_node, nodes, count * sizeof *nodes);
+    memcpy(memory->octree->storage + first_node, nodes, count * sizeof *nodes);
     return VXL_OK;
 }
 
@@ -76,11 +73,9 @@ static bool stored_is_spent(const vxl_source *source) {
 }
 
 vxl_stored_source vxl_octree_as_source(const vxl_octree *octree) {
-    vxl_stored_source stored = {.source = {.expected_bytes = vxl_subtree_bytes(&octree->tree),
-                                           .rewind = rewind_stored,
-                                           .next = next_stored,
-                                           .is_spent = stored_is_spent},
-                                .octree = octree};
+    vxl_stored_source stored = {
+        .source = {.rewind = rewind_stored, .next = next_stored, .is_spent = stored_is_spent},
+        .octree = octree};
     memcpy(stored.source.size, octree->size, sizeof octree->size);
     return stored;
 }

@@ -15,12 +15,16 @@ typedef struct vxl_cube {
     uint32_t levels;    /* its side is 2^levels cells */
 } vxl_cube;
 
-/* A whole octree in its own right: indices count from its first node, and levels follow one another. */
+/* A whole octree in its own right, level after level. Unless only counts were asked for, it has either
+ * `nodes`, whose indices count from the first of them, or `child_masks`, which take far less room. */
 typedef struct vxl_subtree {
     vxl_cube cube;
     uint32_t blocks[VXL_MAX_LEVELS]; /* on each level, from its top down */
     uint64_t voxels;
-    const uint32_t *nodes; /* NULL if only counts were asked for */
+    const uint32_t *nodes;
+    const uint8_t *child_masks; /* for each block, which of its nodes are filled */
+    const uint32_t *leaves;     /* with those: the voxels' in Morton order, or NULL if all are `only_leaf` */
+    uint32_t only_leaf;
 } vxl_subtree;
 
 typedef enum vxl_detail { VXL_COUNTS, VXL_NODES } vxl_detail;
@@ -28,12 +32,13 @@ typedef enum vxl_detail { VXL_COUNTS, VXL_NODES } vxl_detail;
 typedef struct vxl_source vxl_source;
 struct vxl_source {
     uint32_t size[3];
-    uint64_t expected_bytes; /* a rough guess at the whole octree */
+    /* A rough guess at what its subtrees take in all. UINT64_MAX if it is better pulled twice than held. */
+    uint64_t bytes_to_hold;
 
     /* Starts from the first region, again if need be. */
     vxl_status (*rewind)(vxl_source *source);
-    /* The next region that holds voxels, in Morton order; at the end, `voxels` is 0. Its nodes last until the
-     * next call. Two passes give the same voxels, though perhaps in other regions. */
+    /* The next region that holds voxels, in Morton order; at the end, `voxels` is 0. Its arrays last until
+     * the next call. Two passes give the same voxels, though perhaps in other regions. */
     vxl_status (*next)(vxl_source *source, vxl_detail detail, vxl_subtree *subtree);
     /* Whether it is known that no region follows the one last pulled. */
     bool (*is_spent)(const vxl_source *source);

@@ -1,5 +1,5 @@
-/* What a back end does: voxelize one region at a time, hold its voxels, and hand them over as a list or as
- * nodes. The pipeline decides everything else, so that all back ends fill the same cells. */
+/* What a back end does: voxelize one region at a time, and hand its voxels over part by part, as a list or as
+ * a tree. The pipeline decides everything else, so that all back ends fill the same cells. */
 #pragma once
 
 #include "pipeline/region.h"
@@ -10,7 +10,7 @@ typedef struct vxl_brick {
     uint32_t mask[2];
 } vxl_brick;
 
-/* A region's voxel list: its bricks in Morton order, and a colour for each bit that is set. */
+/* A cube's voxel list: its bricks in Morton order, and a colour for each bit that is set. */
 typedef struct vxl_packed_voxels {
     vxl_cube cube;
     uint32_t brick_count, voxel_count;
@@ -26,26 +26,37 @@ typedef struct vxl_backend_calls {
     /* The scene of the regions to come. It must last until they are done. */
     vxl_status (*set_scene)(vxl_context *context, vxl_backend *backend, const vxl_placement *placement);
 
-    /* These two replace the voxels held, and give their counts. VXL_COUNTS leaves out the colours, and with
-     * them the two calls below. VXL_ERROR_LIMIT from `voxelize` asks for a smaller region. */
-    vxl_status (*voxelize)(vxl_context *context, vxl_backend *backend, const vxl_region *region,
-                           vxl_detail detail, vxl_subtree *counts);
+    /* Takes up a region, perhaps in the background. The region must last until `stop`. VXL_COUNTS leaves out
+     * the colours, and with them the two getters. A tree from `get_tree` outlasts this call and `stop`. */
+    void (*start)(vxl_backend *backend, const vxl_region *region, vxl_detail detail);
+    /* Holds the region's next part, in Morton order, and gives its counts. It may be empty. `done` is the
+     * share of the region that is then over, and 1 only for the last part. VXL_ERROR_LIMIT, which only the
+     * first call can return, asks for a smaller region. */
+    vxl_status (*next)(vxl_context *context, vxl_backend *backend, vxl_subtree *counts, double *done);
+    /* Abandons what is left of the region, and returns when nothing runs. The part held stays. */
+    void (*stop)(vxl_backend *backend);
+    /* Holds these voxels instead, which must last while they are held. */
     vxl_status (*restore)(vxl_context *context, vxl_backend *backend, const vxl_packed_voxels *voxels,
                           vxl_subtree *counts);
 
     /* Fills the two arrays, which the caller has sized from the counts. */
     vxl_status (*get_voxels)(vxl_context *context, vxl_backend *backend, const vxl_packed_voxels *voxels);
-    /* The nodes last until the next call. */
-    vxl_status (*get_nodes)(vxl_context *context, vxl_backend *backend, const uint32_t **nodes);
+    /* Adds the arrays to the counts. They last until `next` or `restore`. */
+    vxl_status (*get_tree)(vxl_context *context, vxl_backend *backend, vxl_subtree *counts);
     void (*destroy)(vxl_backend *backend);
 } vxl_backend_calls;
 
 struct vxl_backend {
     const vxl_backend_calls *calls;
     const char *name;
-    /* A region that is expected to have more is split without trying. */
+    bool gives_masks; /* rather than nodes */
+    /* Once it has a scene: a region that is expected to have more is split without trying. */
     uint64_t region_voxels, region_triangles;
 };
+
+static inline uint64_t vxl_brick_mask(const vxl_brick *brick) {
+    return (uint64_t)brick->mask[1] << 32 | brick->mask[0];
+}
 
 /* A brick is a block of the last level but one, unless the whole tree is a single level. */
 static inline uint32_t vxl_brick_count(const vxl_subtree *counts) {

@@ -21,6 +21,17 @@ typedef struct vxl_span {
     uint32_t instance, first_face, face_count;
 } vxl_span;
 
+typedef VXL_LIST(vxl_span) vxl_spans;
+
+/* Lengthens `span` to the end of `next`, if that follows it after at most `gap` faces. */
+static inline bool vxl_span_absorb(vxl_span *span, vxl_span next, uint32_t gap) {
+    const bool follows =
+        span->instance == next.instance && next.first_face - (span->first_face + span->face_count) <= gap;
+    if (follows)
+        span->face_count = next.first_face + next.face_count - span->first_face;
+    return follows;
+}
+
 typedef struct vxl_cell_triangle {
     double corners[3][3];
     double normal[3]; /* outward, and as long as its area */

@@ -30,6 +30,18 @@ static inline vxl_box vxl_triangle_bounds(const vxl_cell_triangle *triangle) {
     return box;
 }
 
+/* Inverted if it has no corners. */
+static inline vxl_box vxl_polygon_bounds(const vxl_polygon *polygon) {
+    vxl_box box = {{HUGE_VAL, HUGE_VAL, HUGE_VAL}, {-HUGE_VAL, -HUGE_VAL, -HUGE_VAL}};
+    for (int k = 0; k < polygon->count; k++) {
+        for (int axis = 0; axis < 3; axis++) {
+            box.low[axis] = vxl_min(box.low[axis], polygon->corners[k].position[axis]);
+            box.high[axis] = vxl_max(box.high[axis], polygon->corners[k].position[axis]);
+        }
+    }
+    return box;
+}
+
 static inline bool vxl_box_holds(const vxl_box *outer, const vxl_box *inner) {
     bool holds = true;
     for (int axis = 0; axis < 3; axis++)

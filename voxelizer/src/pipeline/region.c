@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+enum { TRIANGLES_PER_POLL = 4096, WIDEST_GAP = 1 << 30 };
+
 void vxl_region_free(vxl_region *region) {
     free(region->spans.at);
     *region = (vxl_region){0};
@@ -28,22 +30,34 @@ static double likely_voxels(const double normal[3], const vxl_box *bounds, const
     return vxl_max(shadows, 3 * length - 2 * shadows);
 }
 
-/* Adds the triangle if it reaches the box. */
-static vxl_status offer(vxl_context *context, vxl_region *region, const vxl_box *box,
-                        const vxl_cell_triangle *triangle, const vxl_box *bounds) {
+/* Trades time for room: the back end gets, and rejects, the triangles in the gaps. */
+static void close_gaps(vxl_region *region) {
+    region->gap = region->gap > 0 ? 2 * region->gap : 1;
+    vxl_span *last = region->spans.at;
+    for (size_t i = 1; i < region->spans.count; i++) {
+        if (!vxl_span_absorb(last, region->spans.at[i], region->gap))
+            *++last = region->spans.at[i];
+    }
+    region->spans.count = (size_t)(last - region->spans.at) + 1;
+}
+
+/* Adds the triangle if it reaches the box. Each instance may have one span beyond the budget. */
+static vxl_status offer(vxl_context *context, const vxl_placement *placement, vxl_region *region,
+                        const vxl_box *box, const vxl_cell_triangle *triangle, const vxl_box *bounds) {
     double normal[3];
     if (!vxl_normal_within(triangle, bounds, box, normal))
         return VXL_OK;
     region->triangles++;
     region->expected_voxels += likely_voxels(normal, bounds, box);
-    vxl_span *last = region->spans.count > 0 ? &region->spans.at[region->spans.count - 1] : NULL;
-    if (last && last->instance == triangle->instance &&
-        last->first_face + last->face_count == triangle->face) {
-        last->face_count++;
+    vxl_spans *spans = &region->spans;
+    const vxl_span own = {triangle->instance, triangle->face, 1};
+    if (spans->count > 0 && vxl_span_absorb(&spans->at[spans->count - 1], own, region->gap))
         return VXL_OK;
-    }
-    VXL_TRY(VXL_RESERVE(context, region->spans, 1));
-    region->spans.at[region->spans.count++] = (vxl_span){triangle->instance, triangle->face, 1};
+    VXL_TRY(VXL_RESERVE(context, *spans, 1));
+    spans->at[spans->count++] = own;
+    const size_t most = context->budget.spans / sizeof own + placement->scene->instances.count;
+    while (spans->count > most && region->gap < WIDEST_GAP)
+        close_gaps(region);
     return VXL_OK;
 }
 
@@ -54,10 +68,15 @@ static vxl_status deal(vxl_context *context, const vxl_placement *placement, con
     for (size_t i = 0; i < count; i++)
         boxes[i] = vxl_cube_box(placement, &parts[i].cube, VXL_REGION_MARGIN);
     vxl_cursor cursor = vxl_cursor_over(placement, from->spans.at, from->spans.count);
+    uint64_t dealt = 0;
     for (vxl_cell_triangle triangle; vxl_cursor_next(&cursor, &triangle);) {
         const vxl_box bounds = vxl_triangle_bounds(&triangle);
-        for (size_t i = 0; i < count; i++)
-            VXL_TRY(offer(context, &parts[i], &boxes[i], &triangle, &bounds));
+        for (size_t i = 0; i < count; i++) {
+            if (vxl_boxes_meet(&boxes[i], &bounds))
+                VXL_TRY(offer(context, placement, &parts[i], &boxes[i], &triangle, &bounds));
+        }
+        if (++dealt % TRIANGLES_PER_POLL == 0)
+            VXL_TRY(vxl_poll(context));
     }
     double total = 0;
     for (size_t i = 0; i < count; i++)
@@ -75,6 +94,27 @@ vxl_status vxl_region_split(vxl_context *context, const vxl_placement *placement
     return deal(context, placement, region, children, VXL_BLOCK_NODES);
 }
 
+/* Judged by its mesh's box, so an instance that is outside costs none of its triangles. */
+static bool may_reach(const vxl_placement *placement, const vxl_instance *instance, const vxl_box *box) {
+    const vxl_bounds *own = &placement->scene->meshes.at[instance->mesh].bounds;
+    const vxl_affine to_cell = vxl_compose(&placement->world_to_cell, &instance->to_world);
+    for (int axis = 0; axis < 3; axis++) {
+        const double *row = to_cell.rows[axis];
+        double low = row[3];
+        double high = row[3];
+        double rounding = 0;
+        for (int i = 0; i < 3; i++) {
+            const double ends[2] = {row[i] * own->low[i], row[i] * own->high[i]};
+            low += vxl_min(ends[0], ends[1]);
+            high += vxl_max(ends[0], ends[1]);
+            rounding += 1e-12 * (fabs(ends[0]) + fabs(ends[1]));
+        }
+        if (low - rounding > box->high[axis] || high + rounding < box->low[axis])
+            return false;
+    }
+    return true;
+}
+
 vxl_status vxl_region_whole(vxl_context *context, const vxl_placement *placement, vxl_region *region) {
     const vxl_scene *scene = placement->scene;
     const double voxel_size = placement->grid.voxel_size;
@@ -82,10 +122,15 @@ vxl_status vxl_region_whole(vxl_context *context, const vxl_placement *placement
                            .triangles = scene->totals.usable_triangles,
                            .expected_voxels = scene->totals.projected_area / voxel_size / voxel_size,
                            .share = 1};
-    VXL_TRY(VXL_RESERVE(context, region->spans, scene->instances.count));
-    for (uint32_t i = 0; i < scene->instances.count; i++)
+    const vxl_box box = vxl_cube_box(placement, &region->cube, VXL_REGION_MARGIN);
+    for (uint32_t i = 0; i < scene->instances.count; i++) {
+        const vxl_instance *instance = &scene->instances.at[i];
+        if (!may_reach(placement, instance, &box))
+            continue;
+        VXL_TRY(VXL_RESERVE(context, region->spans, 1));
         region->spans.at[region->spans.count++] =
-            (vxl_span){i, 0, scene->meshes.at[scene->instances.at[i].mesh].face_count};
+            (vxl_span){i, 0, scene->meshes.at[instance->mesh].face_count};
+    }
 
     bool all_inside = true;
     for (int axis = 0; axis < 3; axis++)

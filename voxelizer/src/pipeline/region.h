@@ -1,4 +1,4 @@
-/* Regions: aligned cubes of the grid, each with the triangles that may reach it. */
+/* Regions: aligned cubes of the grid, each with the triangles that may reach it, and perhaps others. */
 #pragma once
 
 #include "octree/source.h"
@@ -6,8 +6,9 @@
 
 typedef struct vxl_region {
     vxl_cube cube;
-    VXL_LIST(vxl_span) spans;
-    uint64_t triangles;
+    vxl_spans spans;
+    uint32_t gap;           /* spans this close are one, to keep within the budget */
+    uint64_t triangles;     /* that reach it */
     double expected_voxels; /* a guess, mostly from the triangles' shadows along the three axes */
     double share;           /* of the whole job, for progress */
 } vxl_region;

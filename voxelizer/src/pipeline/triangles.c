@@ -104,6 +104,13 @@ static vxl_triangle_shape shape_of(const vxl_placement *placement, const vxl_pol
     return shape;
 }
 
+void vxl_guarded_polygon(const vxl_cell_triangle *triangle, vxl_polygon *polygon) {
+    vxl_polygon_from(triangle, polygon);
+    const vxl_box bounds = vxl_triangle_bounds(triangle);
+    if (!vxl_box_holds(&guard_band, &bounds))
+        vxl_polygon_clip(polygon, &guard_band);
+}
+
 size_t vxl_prepare_triangles(vxl_cursor *cursor, size_t capacity, vxl_triangle_arrays out) {
     const vxl_placement *placement = cursor->placement;
     size_t count = 0;
@@ -112,10 +119,7 @@ size_t vxl_prepare_triangles(vxl_cursor *cursor, size_t capacity, vxl_triangle_a
         if (placement->has_alpha && vxl_is_cut_away(placement->scene, &triangle))
             continue;
         vxl_polygon polygon;
-        vxl_polygon_from(&triangle, &polygon);
-        const vxl_box bounds = vxl_triangle_bounds(&triangle);
-        if (!vxl_box_holds(&guard_band, &bounds))
-            vxl_polygon_clip(&polygon, &guard_band);
+        vxl_guarded_polygon(&triangle, &polygon);
         for (int k = 2; k < polygon.count; k++, count++) {
             vxl_piece piece = {placement->scene,
                                &triangle,

@@ -46,6 +46,9 @@ typedef struct vxl_triangle_arrays {
 /* One triangle of the scene gives at most this many. */
 enum { VXL_MAX_PIECES = VXL_POLYGON_CORNERS - 2 };
 
+/* What is left of a triangle once its parts far outside the largest grid are cut off. */
+void vxl_guarded_polygon(const vxl_cell_triangle *triangle, vxl_polygon *polygon);
+
 /* Takes triangles from the cursor while there is room, and returns how many it made; 0 at the end. `capacity`
  * is at least VXL_MAX_PIECES. Those that their alpha cuts away whole are left out. */
 size_t vxl_prepare_triangles(vxl_cursor *cursor, size_t capacity, vxl_triangle_arrays out);

@@ -38,10 +38,6 @@ uint64_t vxl_voxels_count(const vxl_voxels *voxels) {
     return voxels ? voxels->count : 0;
 }
 
-static uint64_t mask_of(const vxl_brick *brick) {
-    return (uint64_t)brick->mask[1] << 32 | brick->mask[0];
-}
-
 static vxl_status add_region(vxl_walk *walk, const vxl_subtree *counts, vxl_voxels *voxels) {
     vxl_context *context = walk->context;
     const uint32_t bricks = vxl_brick_count(counts);
@@ -60,7 +56,7 @@ static vxl_status add_region(vxl_walk *walk, const vxl_subtree *counts, vxl_voxe
     for (uint32_t brick = 0; brick < bricks; brick++) {
         if (brick % BRICKS_PER_MARK == 0)
             voxels->marks.at[voxels->marks.count++] = (mark){voxels->count + voxel, index, brick, voxel};
-        voxel += (uint32_t)__builtin_popcountll(mask_of(&region->bricks[brick]));
+        voxel += (uint32_t)__builtin_popcountll(vxl_brick_mask(&region->bricks[brick]));
     }
     voxels->count += voxel;
     return VXL_OK;
@@ -120,7 +116,8 @@ uint64_t vxl_voxels_read(const vxl_voxels *voxels, uint64_t first, uint64_t coun
     for (mark at = mark_before(voxels, first); at.voxel < end;) {
         const vxl_packed_voxels *region = &voxels->regions.at[at.region];
         const vxl_brick *brick = &region->bricks[at.brick];
-        for (uint64_t mask = mask_of(brick); mask != 0; mask &= mask - 1, at.voxel++, at.voxel_in_region++) {
+        for (uint64_t mask = vxl_brick_mask(brick); mask != 0;
+             mask &= mask - 1, at.voxel++, at.voxel_in_region++) {
             if (at.voxel >= first && at.voxel < end)
                 out[at.voxel - first] =
                     voxel_at(brick, (uint32_t)__builtin_ctzll(mask), region->colours[at.voxel_in_region]);
@@ -159,13 +156,13 @@ static vxl_status next_of_list(vxl_source *source, vxl_detail detail, vxl_subtre
                          (double)list->next_region / (double)list->voxels->regions.count));
     VXL_TRY(calls->restore(list->context, list->backend, &list->voxels->regions.at[list->next_region++],
                            subtree));
-    return detail == VXL_COUNTS ? VXL_OK : calls->get_nodes(list->context, list->backend, &subtree->nodes);
+    return detail == VXL_COUNTS ? VXL_OK : calls->get_tree(list->context, list->backend, subtree);
 }
 
 vxl_status vxl_voxels_build(vxl_context *context, vxl_backend *backend, const vxl_voxels *voxels,
                             vxl_octree **octree) {
     VXL_TRY(backend->calls->ready(context, backend));
-    list_source list = {.source = {.expected_bytes = (uint64_t)((double)voxels->count * VXL_BYTES_PER_VOXEL),
+    list_source list = {.source = {.bytes_to_hold = voxels->regions.count > 1 ? UINT64_MAX : 0,
                                    .rewind = rewind_list,
                                    .next = next_of_list,
                                    .is_spent = list_is_spent},

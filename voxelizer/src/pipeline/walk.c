@@ -2,17 +2,33 @@
 
 #include <string.h>
 
+/* From here on, voxelizing again costs less than the writing that it then overlaps. */
+enum { VOXELS_PER_TRIANGLE_TO_STREAM = 16 };
+
+static bool is_running(const vxl_walk *walk) {
+    return walk->running.triangles > 0;
+}
+
+static void end_region(vxl_walk *walk) {
+    if (is_running(walk))
+        walk->backend->calls->stop(walk->backend);
+    vxl_region_free(&walk->running);
+    walk->running_done = 0;
+}
+
 void vxl_walk_end(vxl_walk *walk) {
+    end_region(walk);
     while (walk->waiting_count > 0)
         vxl_region_free(&walk->waiting[--walk->waiting_count]);
 }
 
 static vxl_status rewind_source(vxl_source *source) {
     vxl_walk *walk = (vxl_walk *)source;
-    /* Nothing taken yet: finding the first region again would cost a pass over the triangles. */
-    if (walk->done == 0 && walk->waiting_count > 0)
+    /* Finding the first region again may cost a pass over the triangles. */
+    if (!walk->has_moved)
         return VXL_OK;
     vxl_walk_end(walk);
+    walk->has_moved = false;
     walk->done = 0;
     return vxl_region_whole(walk->context, &walk->placement, &walk->waiting[walk->waiting_count++]);
 }
@@ -29,20 +45,50 @@ static vxl_status push_children(vxl_walk *walk, const vxl_region *region) {
     return status;
 }
 
-static vxl_status voxelize_or_split(vxl_walk *walk, const vxl_region *region, vxl_detail detail,
-                                    vxl_subtree *counts) {
+static vxl_status report_progress(const vxl_walk *walk, vxl_detail detail) {
+    return vxl_progress(walk->context, detail == VXL_COUNTS ? VXL_STAGE_COUNT : VXL_STAGE_VOXELIZE,
+                        walk->done + walk->running_done * walk->running.share);
+}
+
+static bool is_divisible(const vxl_region *region) {
+    return region->cube.levels > VXL_BRICK_LEVELS;
+}
+
+/* Gives the back end the next region that is not too large for it, unless it has one or none is left. */
+static vxl_status start_region(vxl_walk *walk, vxl_detail detail) {
     vxl_backend *backend = walk->backend;
-    const bool divisible = region->cube.levels > VXL_BRICK_LEVELS;
-    if (divisible && (region->expected_voxels > (double)backend->region_voxels ||
-                      region->triangles > backend->region_triangles))
-        return push_children(walk, region);
-    const vxl_status status = backend->calls->voxelize(walk->context, backend, region, detail, counts);
-    if (status == VXL_ERROR_LIMIT && divisible) {
-        *counts = (vxl_subtree){0};
-        return push_children(walk, region);
+    while (!is_running(walk) && walk->waiting_count > 0) {
+        vxl_region region = walk->waiting[--walk->waiting_count];
+        const bool is_large = region.expected_voxels > (double)backend->region_voxels ||
+                              region.triangles > backend->region_triangles;
+        if (region.triangles > 0 && !(is_large && is_divisible(&region))) {
+            walk->running = region;
+            backend->calls->start(backend, &walk->running, detail);
+            break;
+        }
+        const vxl_status status = push_children(walk, &region);
+        vxl_region_free(&region);
+        VXL_TRY(status);
     }
-    walk->done += region->share;
+    return VXL_OK;
+}
+
+static vxl_status take_part(vxl_walk *walk, vxl_subtree *counts) {
+    vxl_status status = walk->backend->calls->next(walk->context, walk->backend, counts, &walk->running_done);
+    if (status == VXL_ERROR_LIMIT && is_divisible(&walk->running)) {
+        *counts = (vxl_subtree){0};
+        status = push_children(walk, &walk->running);
+        end_region(walk);
+    } else if (walk->running_done == 1) {
+        walk->done += walk->running.share;
+        end_region(walk);
+    }
     return status;
+}
+
+static bool is_spent(const vxl_source *source) {
+    const vxl_walk *walk = (const vxl_walk *)source;
+    return !is_running(walk) && walk->waiting_count == 0;
 }
 
 static vxl_status find_next(vxl_walk *walk, vxl_detail detail, vxl_subtree *counts) {
@@ -52,13 +98,12 @@ static vxl_status find_next(vxl_walk *walk, vxl_detail detail, vxl_subtree *coun
         VXL_TRY(walk->backend->calls->set_scene(context, walk->backend, &walk->placement));
         walk->backend_has_scene = true;
     }
-    while (counts->voxels == 0 && walk->waiting_count > 0) {
-        VXL_TRY(
-            vxl_progress(context, detail == VXL_COUNTS ? VXL_STAGE_COUNT : VXL_STAGE_VOXELIZE, walk->done));
-        vxl_region region = walk->waiting[--walk->waiting_count];
-        const vxl_status status = voxelize_or_split(walk, &region, detail, counts);
-        vxl_region_free(&region);
-        VXL_TRY(status);
+    walk->has_moved = true;
+    while (counts->voxels == 0 && !is_spent(&walk->source)) {
+        VXL_TRY(report_progress(walk, detail));
+        VXL_TRY(start_region(walk, detail));
+        if (is_running(walk))
+            VXL_TRY(take_part(walk, counts));
     }
     walk->found_voxels |= counts->voxels > 0;
     if (!walk->found_voxels && walk->placement.has_alpha)
@@ -85,22 +130,30 @@ static vxl_status next_subtree(vxl_source *source, vxl_detail detail, vxl_subtre
     VXL_TRY(vxl_walk_next(walk, detail, subtree));
     if (detail == VXL_COUNTS || subtree->voxels == 0)
         return VXL_OK;
+    VXL_TRY(walk->backend->calls->get_tree(walk->context, walk->backend, subtree));
     const double start = vxl_seconds();
-    VXL_TRY(walk->backend->calls->get_nodes(walk->context, walk->backend, &subtree->nodes));
-    walk->build_seconds += vxl_seconds() - start;
+    VXL_TRY(start_region(walk, detail)); /* a GPU goes on while this part is written */
+    walk->voxelize_seconds += vxl_seconds() - start;
     return VXL_OK;
-}
-
-static bool is_spent(const vxl_source *source) {
-    return ((const vxl_walk *)source)->waiting_count == 0;
 }
 
 static vxl_status must_exceed(vxl_source *source, uint64_t bytes, bool *proven) {
     const vxl_walk *walk = (vxl_walk *)source;
     *proven = false;
-    if (source->expected_bytes <= bytes)
+    if (walk->expected_voxels * VXL_BYTES_PER_VOXEL <= (double)bytes)
         return VXL_OK;
     return vxl_area_proves_larger(walk->context, &walk->placement, bytes, proven);
+}
+
+static uint64_t bytes_to_hold(const vxl_walk *walk, const vxl_region *whole) {
+    double bytes_per_voxel = VXL_BYTES_PER_VOXEL;
+    if (walk->backend->gives_masks) {
+        if (whole->expected_voxels > VOXELS_PER_TRIANGLE_TO_STREAM * (double)whole->triangles)
+            return UINT64_MAX;
+        bytes_per_voxel =
+            VXL_BYTES_PER_VOXEL / VXL_BLOCK_BYTES + (walk->placement.only_leaf ? 0 : sizeof(uint32_t));
+    }
+    return (uint64_t)vxl_min(whole->expected_voxels * bytes_per_voxel, 1e18);
 }
 
 vxl_status vxl_walk_begin(vxl_context *context, vxl_backend *backend, const vxl_scene *scene,
@@ -110,11 +163,13 @@ vxl_status vxl_walk_begin(vxl_context *context, vxl_backend *backend, const vxl_
                                   .is_spent = is_spent,
                                   .must_exceed = must_exceed},
                        .context = context,
-                       .backend = backend};
+                       .backend = backend,
+                       .has_moved = true};
     VXL_TRY(vxl_place(context, scene, grid, &walk->placement));
+    VXL_TRY(vxl_progress(context, VXL_STAGE_VOXELIZE, 0));
     VXL_TRY(rewind_source(&walk->source));
     memcpy(walk->source.size, walk->placement.grid.size, sizeof walk->source.size);
-    walk->source.expected_bytes =
-        (uint64_t)vxl_min(walk->waiting[0].expected_voxels * VXL_BYTES_PER_VOXEL, 1e18);
+    walk->expected_voxels = walk->waiting[0].expected_voxels;
+    walk->source.bytes_to_hold = bytes_to_hold(walk, &walk->waiting[0]);
     return VXL_OK;
 }

@@ -10,9 +10,11 @@ typedef struct vxl_walk {
     vxl_placement placement;
     vxl_region waiting[VXL_BLOCK_NODES * VXL_MAX_LEVELS]; /* a stack: the next region is the last */
     size_t waiting_count;
-    bool backend_has_scene, found_voxels;
-    double done; /* from 0 to 1 */
-    double voxelize_seconds, build_seconds;
+    vxl_region running; /* the back end's; it has no triangles if there is none */
+    bool backend_has_scene, found_voxels, has_moved;
+    double expected_voxels;
+    double done, running_done; /* from 0 to 1: of the job before that region, and of that region */
+    double voxelize_seconds;
 } vxl_walk;
 
 /* The back end may still be starting. Follow it with vxl_walk_end() whatever it returns. */
@@ -20,6 +22,6 @@ vxl_status vxl_walk_begin(vxl_context *context, vxl_backend *backend, const vxl_
                           const vxl_grid *grid, vxl_walk *walk);
 void vxl_walk_end(vxl_walk *walk);
 
-/* Leaves the next region that has voxels in the back end. At the end, `counts->voxels` is 0. A job without
+/* Leaves the next part that has voxels in the back end. At the end, `counts->voxels` is 0. A job without
  * any voxel is VXL_ERROR_EMPTY. */
 vxl_status vxl_walk_next(vxl_walk *walk, vxl_detail detail, vxl_subtree *counts);

@@ -105,12 +105,12 @@ static void put_usable_faces_first(vxl_scene *scene, const vxl_mesh *mesh) {
     }
 }
 
-void vxl_mesh_measure(vxl_scene *scene, vxl_mesh *mesh) {
+void vxl_mesh_measure(vxl_context *context, vxl_scene *scene, vxl_mesh *mesh) {
     mesh_survey survey;
     survey.scene = scene;
     survey.mesh = mesh;
     survey.slice_count = vxl_min_size(mesh->listed_face_count / LEAST_FACES_IN_SLICE + 1, MAX_SLICES);
-    vxl_parallel(NULL, (vxl_progress_range){0}, survey.slice_count, survey_faces, &survey);
+    vxl_parallel(context, (vxl_progress_range){0}, survey.slice_count, survey_faces, &survey);
 
     struct slice_findings sum = {VXL_NO_BOUNDS};
     for (const struct slice_findings *slice = survey.slices; slice < survey.slices + survey.slice_count;

@@ -138,7 +138,7 @@ static vxl_status append_mesh(vxl_context *context, vxl_scene *scene, const vxl_
     copy_uvs(scene, desc->uvs, mesh, VXL_SLOT_UV);
     copy_uvs(scene, desc->mask_uvs, mesh, VXL_SLOT_MASK_UV);
     copy_colours(scene, desc, mesh);
-    vxl_mesh_measure(scene, mesh);
+    vxl_mesh_measure(context, scene, mesh);
     scene->origin.vertices += desc->vertex_count;
     return VXL_OK;
 }

@@ -127,7 +127,7 @@ static void store_positions(const poser *pose, const vxl_mesh *rest, vxl_mesh *p
             vxl_vertex_of(scene, posed, vertex)[axis] =
                 (float)(pose->positions.at[3 * vertex + axis] - posed->centre[axis]);
     }
-    vxl_mesh_measure(scene, posed);
+    vxl_mesh_measure(pose->context, scene, posed);
 }
 
 /* A skin takes its mesh all the way to the world, which leaves nothing for `to_world` to do. */

@@ -217,6 +217,6 @@ vxl_status vxl_import_mesh(vxl_import *import, const vxl_source_mesh *source) {
     transform_uvs(scene, mesh, VXL_SLOT_MASK_UV, &material->mask);
     if (mesh->offsets[VXL_SLOT_COLOUR])
         convert_colours(scene, mesh, source, material);
-    vxl_mesh_measure(scene, mesh);
+    vxl_mesh_measure(import->context, scene, mesh);
     return VXL_OK;
 }

@@ -1,0 +1,130 @@
+/* Which device "auto" takes, and what becomes of a job whose GPU fails. */
+#include "support/faulty_egl.h"
+#include "support/support.h"
+
+#include "base/context.h"
+
+#include <unistd.h>
+
+typedef struct outcome {
+    vxl_status status;
+    bool on_cpu;
+    int warnings;
+    void *file;
+    size_t bytes;
+} outcome;
+
+static void count_warning(void *user, vxl_severity severity, const char *text) {
+    assert_int_equal(severity, VXL_WARNING);
+    assert_non_null(strstr(text, "GPU was reset during the job; starting again on the CPU"));
+    ((outcome *)user)->warnings++;
+}
+
+/* To "auto", any job is long. The small buffers make several regions, and a counting pass. */
+static vxl_context *eager_context(const char *device) {
+    vxl_context *made = context_on(device, 0, 0);
+    made->gpu_worth_seconds = 0;
+    made->budget.gl_buffer = 1 << 18;
+    made->budget.held = 0;
+    return made;
+}
+
+static outcome run_demo(vxl_context *used) {
+    outcome result = {0};
+    used->log = count_warning;
+    used->user = &result;
+    const vxl_grid_options grid = {.struct_size = sizeof grid, .height = 50};
+    const vxl_job job = {
+        .struct_size = sizeof job, .model = DEMO_MODEL, .grid = &grid, .output = scratch_path("out.svo")};
+    vxl_report report = {.struct_size = sizeof report};
+    result.status = vxl_run(used, &job, &report);
+    if (result.status == VXL_OK) {
+        result.on_cpu = strncmp(report.device, "CPU", 3) == 0;
+        result.file = read_bytes(job.output, &result.bytes);
+    }
+    assert_int_equal(unlink(job.output) == 0, result.status == VXL_OK);
+    used->log = NULL;
+    used->user = NULL;
+    return result;
+}
+
+/* Destroys the context. */
+static bool runs_on_cpu(vxl_context *used) {
+    const outcome result = run_demo(used);
+    check_status(used, result.status, VXL_OK, "", __FILE__, __LINE__);
+    assert_int_equal(result.warnings, 0);
+    free(result.file);
+    vxl_context_destroy(used);
+    return result.on_cpu;
+}
+
+static int clear_faults(__attribute__((unused)) void **state) {
+    faults.is_absent = faults.claims_hardware = false;
+    faults.checks_to_reset = faults.lookups = 0;
+    return 0;
+}
+
+TEST(the_cpu_and_short_jobs_never_touch_gl) {
+    faults.claims_hardware = true;
+    assert_true(runs_on_cpu(eager_context("cpu")));
+    assert_true(runs_on_cpu(context_on("auto", 0, 0)));
+    assert_int_equal(faults.lookups, 0);
+}
+
+static void note_hardware_gpu(void *found, const char *id, const char *name, bool hardware) {
+    (void)name;
+    *(bool *)found |= hardware && strcmp(id, "cpu") != 0;
+}
+
+TEST(a_long_job_takes_a_gpu_only_if_it_is_hardware) {
+    bool has_hardware = false;
+    assert_ok(vxl_list_devices(context, note_hardware_gpu, &has_hardware));
+    assert_int_equal(runs_on_cpu(eager_context("auto")), !has_hardware);
+    faults.claims_hardware = true;
+    assert_false(runs_on_cpu(eager_context("auto")));
+}
+
+TEST(without_gl_a_long_job_takes_the_cpu) {
+    faults.is_absent = true;
+    assert_true(runs_on_cpu(eager_context("auto")));
+    assert_true(faults.lookups > 0);
+}
+
+TEST(a_reset_at_any_stage_moves_the_job_to_the_cpu) {
+    faults.claims_hardware = true;
+    vxl_context *cpu = eager_context("cpu");
+    const outcome expected = run_demo(cpu);
+    assert_false(runs_on_cpu(eager_context("auto")));
+    const int checks = -faults.checks_to_reset;
+    for (int quarter = 0; quarter <= 4; quarter++) {
+        vxl_context *used = eager_context("auto");
+        faults.checks_to_reset = 1 + (checks - 1) * quarter / 4;
+        const outcome found = run_demo(used);
+        assert_true(found.on_cpu);
+        assert_int_equal(found.warnings, 1);
+        assert_int_equal(found.bytes, expected.bytes);
+        assert_memory_equal(found.file, expected.file, expected.bytes);
+        free(found.file);
+        assert_true(runs_on_cpu(used)); /* and the next job does not try it again */
+    }
+    free(expected.file);
+    vxl_context_destroy(cpu);
+}
+
+TEST(a_reset_fails_a_job_that_asked_for_the_gpu) {
+    vxl_context *used = eager_context("gpu");
+    faults.checks_to_reset = 40;
+    check_status(used, run_demo(used).status, VXL_ERROR_DEVICE, "reset", __FILE__, __LINE__);
+    vxl_context_destroy(used);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup(the_cpu_and_short_jobs_never_touch_gl, clear_faults),
+        cmocka_unit_test_setup(a_long_job_takes_a_gpu_only_if_it_is_hardware, clear_faults),
+        cmocka_unit_test_setup(without_gl_a_long_job_takes_the_cpu, clear_faults),
+        cmocka_unit_test_setup(a_reset_at_any_stage_moves_the_job_to_the_cpu, clear_faults),
+        cmocka_unit_test_setup(a_reset_fails_a_job_that_asked_for_the_gpu, clear_faults),
+    };
+    return RUN_TESTS(tests);
+}

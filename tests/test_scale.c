@@ -1,0 +1,81 @@
+/* Jobs that would take minutes if their time followed anything but triangles and voxels, or if they could not
+ * be stopped. The limits are far from the speed of either outcome. */
+#include "support/support.h"
+
+#include "base/context.h"
+
+#include <time.h>
+
+enum { INSTANCES = 50000, TRIANGLES = 20000, AMPLE_SECONDS = 10 };
+
+static double processor_seconds(void) {
+    return (double)clock() / CLOCKS_PER_SEC;
+}
+
+/* A thousand million triangles: copies of a cell full of them, this far apart along x. */
+static vxl_scene *crowd(double spacing) {
+    seed_random(1);
+    float *positions = allocate(TRIANGLES, sizeof(triangle));
+    for (size_t i = 0; i < 9 * (size_t)TRIANGLES; i++)
+        positions[i] = (float)random_between(0.1, 0.9);
+    double(*transforms)[12] = allocate(INSTANCES, sizeof *transforms);
+    for (int i = 0; i < INSTANCES; i++)
+        memcpy(transforms[i], (double[]){1, 0, 0, i * spacing, 0, 1, 0, 0, 0, 0, 1, 0}, sizeof *transforms);
+    const vxl_mesh_desc mesh = {sizeof mesh,
+                                3 * TRIANGLES,
+                                TRIANGLES,
+                                .positions = {positions},
+                                .transforms = transforms[0],
+                                .instance_count = INSTANCES};
+    vxl_scene *scene = empty_scene();
+    assert_ok(vxl_scene_add_mesh(context, scene, &mesh));
+    free(transforms);
+    free(positions);
+    return scene;
+}
+
+TEST(instances_outside_the_grid_cost_none_of_their_triangles) {
+    vxl_scene *scene = crowd(2);
+    vxl_grid grid = unit_grid(4, 4, 4);
+    grid.origin[0] = INSTANCES;
+    free(voxels_of(context, scene, &grid).at); /* starts the device */
+    const double start = processor_seconds();
+    const voxel_array voxels = voxels_of(context, scene, &grid);
+    assert_true(processor_seconds() - start < AMPLE_SECONDS);
+    assert_int_equal(voxels.count, 2);
+    free(voxels.at);
+    vxl_scene_destroy(scene);
+}
+
+static bool cancel_soon(void *calls, vxl_stage stage, double fraction) {
+    (void)stage;
+    (void)fraction;
+    return ++*(int *)calls < 5;
+}
+
+/* In one cell, which cannot be split, and in a grid whose triangles must first be dealt out. */
+TEST(a_long_step_can_be_cancelled) {
+    vxl_scene *scene = crowd(0);
+    for (uint32_t side = 1; side <= 1000; side *= 1000) {
+        int calls = 0;
+        context->progress = cancel_soon;
+        context->user = &calls;
+        const vxl_grid grid = unit_grid(side, side, side);
+        vxl_voxels *voxels = NULL;
+        const double start = processor_seconds();
+        assert_fails(vxl_voxelize(context, scene, &grid, &voxels), VXL_CANCELLED, "cancelled");
+        assert_true(processor_seconds() - start < AMPLE_SECONDS);
+        assert_int_equal(calls, 5);
+        context->progress = NULL;
+        context->user = NULL;
+    }
+    vxl_scene_destroy(scene);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_long_step_can_be_cancelled),
+        cmocka_unit_test(instances_outside_the_grid_cost_none_of_their_triangles),
+    };
+    return RUN_TESTS(tests);
+}

@@ -1,0 +1,24 @@
+/* A region's triangles, dealt out to its tiles in one pass on all threads. Only tiles that a triangle may
+ * reach take any time or room. */
+#pragma once
+
+#include "pipeline/region.h"
+
+/* What one thread found for one tile. */
+typedef struct vxl_bin {
+    uint32_t tile[3]; /* its place in the grid, in tiles */
+    uint32_t triangles;
+    vxl_spans spans;
+} vxl_bin;
+
+/* Zeroed, there are none. */
+typedef struct vxl_bins {
+    VXL_LIST(vxl_bin) all;          /* in Morton order */
+    VXL_LIST(uint32_t) tile_starts; /* each tile's first bin, and then the end */
+} vxl_bins;
+
+/* VXL_ERROR_LIMIT if they exceed the context's budget, which one tile's never do. Follow it with
+ * vxl_bins_free() whatever it returns. */
+vxl_status vxl_bins_fill(vxl_context *context, const vxl_placement *placement, const vxl_region *region,
+                         uint32_t tile_levels, vxl_bins *bins);
+void vxl_bins_free(vxl_bins *bins);

@@ -1,0 +1,60 @@
+/* The steps that take one triangle into a tile. */
+#pragma once
+
+#include "cpu/kernels/lanes.h"
+#include "cpu/tile.h"
+
+#define vxl_rasterize FOR_THIS_SET(vxl_rasterize)
+#define vxl_cut FOR_THIS_SET(vxl_cut)
+#define vxl_shade FOR_THIS_SET(vxl_shade)
+#define vxl_resolve FOR_THIS_SET(vxl_resolve)
+#define vxl_voxelize_tile FOR_THIS_SET(vxl_voxelize_tile)
+
+/* A tile, as these steps see it. */
+typedef struct vxl_canvas {
+    const vxl_cpu_tables *tables;
+    const uint32_t *texels;
+    int32_t corner[3];
+    int32_t first[3], last[3]; /* the cells that may be filled, from the corner */
+    const vxl_workbench *bench;
+    uint32_t *leaves;
+} vxl_canvas;
+
+/* One triangle's items. */
+typedef struct vxl_items {
+    vxl_item *first, *end;
+} vxl_items;
+
+/* Writes an item for each brick in which the triangle enters a cell, and returns their end. */
+vxl_item *vxl_rasterize(const vxl_canvas *canvas, const vxl_triangle_shape *shape, vxl_item *items);
+/* Clears the cells in which no surface is left, drops the items that this empties, and returns the new end.
+ */
+vxl_item *vxl_cut(const vxl_canvas *canvas, const vxl_triangle_shape *shape,
+                  const vxl_triangle_stencil *stencil, vxl_items items);
+/* Gives a cell that this triangle alone fills its leaf, and adds to the sums of the others. `stencil` may be
+ * NULL. */
+void vxl_shade(const vxl_canvas *canvas, const vxl_triangle_shape *shape, const vxl_triangle_paint *paint,
+               const vxl_triangle_stencil *stencil, vxl_items items);
+/* Turns the sums of a brick's contested cells into leaves. */
+void vxl_resolve(const vxl_canvas *canvas, uint32_t brick);
+
+KERNEL uint32_t count_bits(uint64_t mask) {
+    return (uint32_t)__builtin_popcountll(mask);
+}
+
+KERNEL uint32_t lowest_bit(uint64_t mask) {
+    return (uint32_t)__builtin_ctzll(mask);
+}
+
+/* How many bits of `all` lie below the lowest of `some`. */
+KERNEL uint32_t rank_of_lowest(uint64_t all, uint64_t some) {
+    return count_bits(all & ~some & (some - 1));
+}
+
+KERNEL int32_t least(int32_t a, int32_t b) {
+    return a < b ? a : b;
+}
+
+KERNEL int32_t most(int32_t a, int32_t b) {
+    return a > b ? a : b;
+}

@@ -1,0 +1,202 @@
+/* One tile, from its triangles to its voxel list: mark the cells, rank them, and colour them. */
+#include "cpu/child_masks.h"
+#include "cpu/kernels/kernels.h"
+
+/* Hands out a tile's triangles in batches whose items fit the workbench. */
+typedef struct feed {
+    const vxl_tile_task *task;
+    const vxl_canvas *canvas;
+    vxl_triangle_arrays arrays;
+    size_t next_bin;
+    vxl_cursor cursor;
+    size_t first, end; /* the present batch, in the arrays */
+    size_t prepared;   /* beyond its end lie triangles whose items did not fit */
+} feed;
+
+static feed feed_for(const vxl_tile_task *task, const vxl_canvas *canvas, bool painted) {
+    feed made = {task, canvas, task->bench->triangles,
+                 .cursor = vxl_cursor_over(task->tiling->placement, NULL, 0)};
+    made.arrays.paints = painted ? made.arrays.paints : NULL;
+    return made;
+}
+
+static void prepare_more(feed *from) {
+    const size_t capacity = from->task->tiling->batch_triangles;
+    from->first = from->end = from->prepared = 0;
+    while (from->prepared + VXL_MAX_PIECES <= capacity) {
+        const vxl_triangle_arrays all = from->arrays;
+        const size_t done = from->prepared;
+        const vxl_triangle_arrays rest = {all.shapes + done, all.paints ? all.paints + done : NULL,
+                                          all.stencils ? all.stencils + done : NULL};
+        const size_t count = vxl_prepare_triangles(&from->cursor, capacity - done, rest);
+        from->prepared += count;
+        if (count > 0)
+            continue;
+        if (from->next_bin == from->task->bin_count)
+            return;
+        const vxl_spans *spans = &from->task->bins[from->next_bin++].spans;
+        from->cursor = vxl_cursor_over(from->task->tiling->placement, spans->at, spans->count);
+    }
+}
+
+KERNEL const vxl_triangle_stencil *stencil_of(const feed *from, size_t triangle) {
+    return from->arrays.stencils && from->arrays.stencils[triangle].rule ? &from->arrays.stencils[triangle]
+                                                                         : NULL;
+}
+
+/* False at the end, when the workbench still has the last batch. */
+static bool rasterize_batch(feed *from) {
+    if (from->end == from->prepared) {
+        const feed before = *from;
+        prepare_more(from);
+        if (from->prepared == 0) {
+            *from = before;
+            return false;
+        }
+    }
+    const vxl_tiling *tiling = from->task->tiling;
+    vxl_workbench *bench = from->task->bench;
+    const vxl_item *full = bench->items + tiling->batch_items - vxl_most_items_of_triangle(tiling->levels);
+    vxl_item *end = bench->items;
+    for (from->first = from->end; from->end < from->prepared && end <= full; from->end++) {
+        const vxl_triangle_shape *shape = &from->arrays.shapes[from->end];
+        const vxl_triangle_stencil *stencil = stencil_of(from, from->end);
+        const vxl_items items = {end, vxl_rasterize(from->canvas, shape, end)};
+        end = stencil && items.end > items.first ? vxl_cut(from->canvas, shape, stencil, items) : items.end;
+        bench->item_ends[from->end] = (uint32_t)(end - bench->items);
+    }
+    return true;
+}
+
+static void mark_batch(const feed *from, bool painted) {
+    const vxl_workbench bench = *from->task->bench;
+    const vxl_item *end = bench.items + bench.item_ends[from->end - 1];
+    for (const vxl_item *item = bench.items; item < end; item++) {
+        if (painted)
+            bench.contested[item->brick] |= bench.filled[item->brick] & item->mask;
+        bench.filled[item->brick] |= item->mask;
+        bench.occupied[item->brick / 64] |= (uint64_t)1 << item->brick % 64;
+    }
+}
+
+static void shade_batch(const feed *from) {
+    const vxl_workbench *bench = from->task->bench;
+    vxl_items items = {.end = bench->items};
+    for (size_t i = from->first; i < from->end; i++) {
+        items = (vxl_items){items.end, bench->items + bench->item_ends[i]};
+        if (items.end > items.first)
+            vxl_shade(from->canvas, &from->arrays.shapes[i], &from->arrays.paints[i], stencil_of(from, i),
+                      items);
+    }
+}
+
+KERNEL size_t occupied_words(const vxl_tile_task *task) {
+    return (vxl_bricks_in(task->tiling->levels) + 63) / 64;
+}
+
+/* Runs the statement for each brick that has a cell, in Morton order. */
+#define FOR_EACH_BRICK(task, brick)                                                                          \
+    for (uint32_t word = 0, word_count = (uint32_t)occupied_words(task); word < word_count; word++)          \
+        for (uint64_t bits = (task)->bench->occupied[word], brick = 0;                                       \
+             bits != 0 && (brick = 64 * word + lowest_bit(bits), true);                                      \
+             bits &= bits - 1) // NOLINT(bugprone-macro-parentheses)
+
+static vxl_status list_bricks(const vxl_tile_task *task) {
+    const vxl_workbench *bench = task->bench;
+    vxl_tile *tile = task->tile;
+    size_t count = 0;
+    for (size_t word = 0; word < occupied_words(task); word++)
+        count += count_bits(bench->occupied[word]);
+    tile->bricks.count = 0;
+    VXL_TRY(VXL_RESERVE(NULL, tile->bricks, count));
+    const uint32_t *places = task->tiling->tables->places;
+    const uint32_t *corner = task->cube.corner;
+    const uint32_t first[2] = {corner[0] / 4 | corner[1] / 4 << VXL_ADDRESS_BITS, corner[2] / 4};
+    vxl_brick *out = tile->bricks.at;
+    FOR_EACH_BRICK(task, brick) {
+        const uint32_t at = places[brick % 64] + 4 * places[brick / 64 % 64] + 16 * places[brick / 4096];
+        const uint32_t xy = (at & VXL_PLACE_MASK) | (at >> VXL_PLACE_BITS & VXL_PLACE_MASK)
+                                                        << VXL_ADDRESS_BITS;
+        const uint64_t mask = bench->filled[brick];
+        *out++ = (vxl_brick){{first[0] + xy, first[1] + (at >> 2 * VXL_PLACE_BITS)},
+                             {(uint32_t)mask, (uint32_t)(mask >> 32)}};
+    }
+    tile->bricks.count = count;
+    return VXL_OK;
+}
+
+/* Makes room for the leaves and the sums, and gives each brick its share of both. */
+static vxl_status rank_cells(const vxl_tile_task *task) {
+    vxl_workbench *bench = task->bench;
+    struct vxl_brick_ranks ranks = {0};
+    FOR_EACH_BRICK(task, brick) {
+        bench->ranks[brick] = ranks;
+        ranks.filled += count_bits(bench->filled[brick]);
+        ranks.contested += count_bits(bench->contested[brick]);
+    }
+    VXL_TRY(VXL_RESERVE(NULL, task->tile->leaves, ranks.filled));
+    VXL_TRY(VXL_RESERVE(NULL, bench->sums, ranks.contested + 1));
+    memset(bench->sums.at, 0, ranks.contested * sizeof(vxl_sums));
+    return VXL_OK;
+}
+
+/* `marked` is the feed that marked the cells. Unless one painted batch was all, the triangles come again. */
+static vxl_status colour_cells(const vxl_tile_task *task, vxl_canvas *canvas, const feed *marked,
+                               size_t batches) {
+    VXL_TRY(rank_cells(task));
+    task->tile->tree.leaves = canvas->leaves = task->tile->leaves.at;
+    if (batches == 1 && marked->arrays.paints) {
+        shade_batch(marked);
+    } else {
+        for (feed again = feed_for(task, canvas, true); rasterize_batch(&again);) {
+            shade_batch(&again);
+            VXL_TRY(vxl_hand_may_go_on(task->hand));
+        }
+    }
+    FOR_EACH_BRICK(task, brick) {
+        vxl_resolve(canvas, (uint32_t)brick);
+    }
+    return VXL_OK;
+}
+
+static bool may_fit_one_batch(const vxl_tile_task *task) {
+    uint64_t triangles = 0;
+    for (size_t i = 0; i < task->bin_count; i++)
+        triangles += task->bins[i].triangles;
+    return triangles + VXL_MAX_PIECES <= task->tiling->batch_triangles;
+}
+
+static vxl_status fill_tile(const vxl_tile_task *task, vxl_canvas *canvas, bool painted) {
+    feed triangles = feed_for(task, canvas, painted && may_fit_one_batch(task));
+    size_t batches = 0;
+    for (; rasterize_batch(&triangles); batches++) {
+        mark_batch(&triangles, painted);
+        VXL_TRY(vxl_hand_may_go_on(task->hand));
+    }
+    VXL_TRY(list_bricks(task));
+    vxl_tile *tile = task->tile;
+    VXL_TRY(vxl_tree_of_bricks(NULL, tile->bricks.at, tile->bricks.count, task->detail, tile));
+    return painted && tile->bricks.count > 0 ? colour_cells(task, canvas, &triangles, batches) : VXL_OK;
+}
+
+vxl_status vxl_voxelize_tile(const vxl_tile_task *task) {
+    const vxl_placement *placement = task->tiling->placement;
+    vxl_workbench *bench = task->bench;
+    vxl_canvas canvas = {task->tiling->tables, placement->scene->texels.at, .bench = bench};
+    for (int axis = 0; axis < 3; axis++) {
+        canvas.corner[axis] = (int32_t)task->cube.corner[axis];
+        canvas.first[axis] = most(placement->low[axis] - canvas.corner[axis], 0);
+        canvas.last[axis] = least(placement->high[axis] - canvas.corner[axis], 1 << task->cube.levels) - 1;
+    }
+    task->tile->tree = (vxl_subtree){.cube = task->cube, .only_leaf = placement->only_leaf};
+    const bool painted = task->detail == VXL_NODES && !placement->only_leaf;
+    const vxl_status status = fill_tile(task, &canvas, painted);
+
+    FOR_EACH_BRICK(task, brick) {
+        bench->filled[brick] = 0;
+        if (painted)
+            bench->contested[brick] = 0;
+    }
+    memset(bench->occupied, 0, occupied_words(task) * sizeof *bench->occupied);
+    return status;
+}

@@ -1,0 +1,86 @@
+/* A tile: a cube small enough for one thread to voxelize in its cache, without atomics. */
+#pragma once
+
+#include "base/conveyor.h"
+#include "cpu/bins.h"
+#include "pipeline/backend.h"
+#include "pipeline/triangles.h"
+
+enum { VXL_MAX_TILE_LEVELS = 7, VXL_BRICK_CELLS = 64 };
+
+/* A cell within its tile is x | y << 8 | z << 16. */
+enum { VXL_PLACE_BITS = 8, VXL_PLACE_MASK = 0xFF };
+
+/* One triangle's cells within one brick. */
+typedef struct vxl_item {
+    uint64_t mask;
+    uint32_t brick; /* its Morton number within the tile */
+    uint32_t place; /* of its first cell */
+} vxl_item;
+
+/* Of a cell that several triangles fill, as in shade.glsl. */
+typedef struct vxl_sums {
+    uint64_t colour[3], weight, clear;
+} vxl_sums;
+
+typedef struct vxl_cpu_tables {
+    /* For the projection along each axis: the cells of a brick that 4x2 of its squares stand for. */
+    uint64_t columns[3][256];
+    uint32_t places[VXL_BRICK_CELLS];                               /* by mask bit */
+    uint32_t spread[1 << (VXL_MAX_TILE_LEVELS - VXL_BRICK_LEVELS)]; /* two zeros after each bit */
+    uint8_t srgb[VXL_LINEAR_ONE + 1];
+} vxl_cpu_tables;
+
+/* What all of a region's tiles have in common. */
+typedef struct vxl_tiling {
+    const vxl_cpu_tables *tables;
+    const vxl_placement *placement;
+    uint32_t levels;
+    size_t batch_triangles, batch_items;
+} vxl_tiling;
+
+/* One thread's working memory. The arrays by brick are all zeros between tiles. */
+typedef struct vxl_workbench {
+    uint64_t *filled, *contested; /* by brick */
+    uint64_t *occupied;           /* a bit for each brick */
+    struct vxl_brick_ranks {
+        uint32_t filled, contested; /* cells in the bricks before */
+    } * ranks;
+    vxl_triangle_arrays triangles;
+    uint32_t *item_ends; /* by triangle */
+    vxl_item *items;
+    VXL_LIST(vxl_sums) sums;
+} vxl_workbench;
+
+/* A finished tile. Its lists keep their room from one tile to the next. */
+typedef struct vxl_tile {
+    vxl_subtree tree;
+    VXL_LIST(vxl_brick) bricks;
+    VXL_LIST(uint32_t) leaves;
+    VXL_LIST(uint8_t) child_masks;
+} vxl_tile;
+
+typedef struct vxl_tile_task {
+    const vxl_tiling *tiling;
+    const vxl_bin *bins; /* each has some of its triangles */
+    size_t bin_count;
+    vxl_cube cube;
+    vxl_detail detail;
+    const vxl_hand *hand;
+    vxl_workbench *bench;
+    vxl_tile *tile;
+} vxl_tile_task;
+
+/* kernels/tile.c, once for each instruction set. They leave no message. */
+typedef vxl_status (*vxl_tile_fn)(const vxl_tile_task *task);
+vxl_status vxl_voxelize_tile_baseline(const vxl_tile_task *task);
+vxl_status vxl_voxelize_tile_avx2(const vxl_tile_task *task);
+
+static inline size_t vxl_bricks_in(uint32_t levels) {
+    return levels > VXL_BRICK_LEVELS ? (size_t)1 << 3 * (levels - VXL_BRICK_LEVELS) : 1;
+}
+
+/* A plane enters at most three bricks of each column along the axis that it faces most. */
+static inline size_t vxl_most_items_of_triangle(uint32_t levels) {
+    return levels > VXL_BRICK_LEVELS ? ((size_t)3 << 2 * (levels - VXL_BRICK_LEVELS)) + 1 : 2;
+}
