@@ -13,7 +13,8 @@ endfunction()
 # The CPU's kernels, for one instruction set. The library picks among them at run time.
 function(voxelizer_add_kernels set)
     voxelizer_add_objects(voxelizer_${set}
-        src/cpu/kernels/cut.c src/cpu/kernels/rasterize.c src/cpu/kernels/shade.c src/cpu/kernels/tile.c)
+        src/cpu/kernels/cut.c src/cpu/kernels/rasterize.c src/cpu/kernels/shade.c src/cpu/kernels/small.c
+        src/cpu/kernels/tile.c)
     target_compile_definitions(voxelizer_${set} PRIVATE VXL_INSTRUCTION_SET=${set})
     target_compile_options(voxelizer_${set} PRIVATE ${ARGN})
 endfunction()

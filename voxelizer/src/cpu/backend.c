@@ -58,19 +58,24 @@ double vxl_cpu_seconds_for_voxels(const vxl_placement *placement, double voxels)
 
 static void make_tables(vxl_cpu_tables *tables) {
     for (uint32_t bit = 0; bit < VXL_BRICK_CELLS; bit++) {
-        uint32_t cell[3];
+        uint8_t *cell = tables->cells[bit];
         for (uint32_t axis = 0; axis < 3; axis++) {
-            cell[axis] = (bit >> axis & 1) | (bit >> (axis + 2) & 2);
-            tables->places[bit] |= cell[axis] << axis * VXL_PLACE_BITS;
+            cell[axis] = (uint8_t)((bit >> axis & 1) | (bit >> (axis + 2) & 2));
+            tables->places[bit] |= (uint32_t)cell[axis] << axis * VXL_PLACE_BITS;
         }
         for (uint32_t axis = 0; axis < 3; axis++) {
-            const uint32_t square = cell[(axis + 1) % 3] + 4 * cell[(axis + 2) % 3];
+            const uint32_t square = cell[(axis + 1) % 3] + 4U * cell[(axis + 2) % 3];
             for (uint32_t squares = 0; squares < 256; squares++)
                 tables->columns[axis][squares] |= (uint64_t)(squares >> square & 1) << bit;
         }
     }
-    for (uint32_t i = 1; i < sizeof tables->spread / sizeof tables->spread[0]; i++)
-        tables->spread[i] = tables->spread[i / 2] << 3 | (i & 1);
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        for (uint64_t brick = 0; brick < VXL_MAX_TILE_BRICKS; brick++) {
+            tables->addresses[axis][brick] = 4 * brick << (32 + axis * VXL_PLACE_BITS);
+            for (uint32_t bit = 0; brick >> bit != 0; bit++)
+                tables->addresses[axis][brick] |= (brick >> bit & 1) << (3 * bit + axis);
+        }
+    }
     for (uint32_t byte = 0, linear = 0; byte <= UINT8_MAX; byte++) {
         const double end = VXL_LINEAR_ONE * vxl_srgb_to_linear((byte + 0.5) / UINT8_MAX);
         for (; linear < end && linear <= VXL_LINEAR_ONE; linear++)

@@ -84,7 +84,7 @@ vxl_status vxl_crew_equip(const vxl_crew *crew, size_t thread) {
                              .contested = calloc(bricks, sizeof *bench->contested),
                              .occupied = calloc(bricks / 64 + 1, sizeof *bench->occupied),
                              .ranks = malloc(bricks * sizeof *bench->ranks),
-                             .triangles = {malloc(batch * sizeof(vxl_triangle_shape)),
+                             .triangles = {malloc((batch + VXL_MOST_LANES) * sizeof(vxl_triangle_shape)),
                                            malloc(batch * sizeof(vxl_triangle_paint)),
                                            stencilled ? malloc(batch * sizeof(vxl_triangle_stencil)) : NULL},
                              .item_ends = malloc(batch * sizeof *bench->item_ends),

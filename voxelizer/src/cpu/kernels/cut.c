@@ -29,7 +29,7 @@ vxl_item *vxl_cut(const vxl_canvas *canvas, const vxl_triangle_shape *shape,
     queue.count = 0;
     for (const vxl_item *item = items.first; item < items.end; item++) {
         for (uint64_t mask = item->mask; mask != 0; mask &= mask - 1, queue.count++) {
-            queue.places.at[queue.count] = item->place + canvas->tables->places[lowest_bit(mask)];
+            queue.places.at[queue.count] = place_of(item) + canvas->tables->places[lowest_bit(mask)];
             queue.slots.at[queue.count] = (uint32_t)(item - items.first) * VXL_BRICK_CELLS + lowest_bit(mask);
         }
         if (queue.count >= QUEUE_LENGTH || item + 1 == items.end)

@@ -5,6 +5,8 @@
 #include "cpu/tile.h"
 
 #define vxl_rasterize FOR_THIS_SET(vxl_rasterize)
+#define vxl_test_small FOR_THIS_SET(vxl_test_small)
+#define vxl_add_small FOR_THIS_SET(vxl_add_small)
 #define vxl_cut FOR_THIS_SET(vxl_cut)
 #define vxl_shade FOR_THIS_SET(vxl_shade)
 #define vxl_resolve FOR_THIS_SET(vxl_resolve)
@@ -27,6 +29,18 @@ typedef struct vxl_items {
 
 /* Writes an item for each brick in which the triangle enters a cell, and returns their end. */
 vxl_item *vxl_rasterize(const vxl_canvas *canvas, const vxl_triangle_shape *shape, vxl_item *items);
+
+/* As many triangles as there are lanes. */
+typedef struct vxl_small_group {
+    uint32_t is_small; /* a bit for each that vxl_add_small() can take */
+    ints firsts[3];    /* its first cell in the tile */
+    words masks[2];
+} vxl_small_group;
+
+/* The same, far faster, for triangles of a few cells. */
+void vxl_test_small(const vxl_canvas *canvas, const vxl_triangle_shape *shapes, vxl_small_group *group);
+vxl_item *vxl_add_small(const vxl_canvas *canvas, const vxl_small_group *group, size_t lane, vxl_item *items);
+
 /* Clears the cells in which no surface is left, drops the items that this empties, and returns the new end.
  */
 vxl_item *vxl_cut(const vxl_canvas *canvas, const vxl_triangle_shape *shape,
@@ -37,6 +51,14 @@ void vxl_shade(const vxl_canvas *canvas, const vxl_triangle_shape *shape, const 
                const vxl_triangle_stencil *stencil, vxl_items items);
 /* Turns the sums of a brick's contested cells into leaves. */
 void vxl_resolve(const vxl_canvas *canvas, uint32_t brick);
+
+KERNEL uint32_t brick_of(const vxl_item *item) {
+    return (uint32_t)item->address;
+}
+
+KERNEL uint32_t place_of(const vxl_item *item) {
+    return (uint32_t)(item->address >> 32);
+}
 
 KERNEL uint32_t count_bits(uint64_t mask) {
     return (uint32_t)__builtin_popcountll(mask);

@@ -48,72 +48,11 @@ KERNEL ints truncated(floats values) {
     return __builtin_convertvector(values, ints);
 }
 
-/* `condition` is all ones or all zeros in each lane, as a comparison gives. */
-KERNEL ints choose_ints(ints condition, ints yes, ints no) {
-    return (yes & condition) | (no & ~condition);
-}
-
-KERNEL floats choose(ints condition, floats yes, floats no) {
-    return (floats)choose_ints(condition, (ints)yes, (ints)no);
-}
-
 #if defined(X86)
-// NOLINTBEGIN(portability-simd-intrinsics): the portable forms follow
-
-KERNEL floats lesser(floats a, floats b) {
-    return X86(min_ps)(a, b);
-}
-
-KERNEL floats greater(floats a, floats b) {
-    return X86(max_ps)(a, b);
-}
-
-KERNEL floats root(floats values) {
-    return X86(sqrt_ps)(values);
-}
-
-/* One bit for each lane. */
-KERNEL uint32_t signs(ints values) {
-    return (uint32_t)X86(movemask_ps)((floats)values);
-}
-
-KERNEL uint32_t long_signs(longs values) {
-    return (uint32_t)X86(movemask_pd)((doubles)values);
-}
-
-// NOLINTEND(portability-simd-intrinsics)
+#include "cpu/kernels/lanes_x86.h"
 #else
-
-KERNEL floats lesser(floats a, floats b) {
-    return choose(a < b, a, b);
-}
-
-KERNEL floats greater(floats a, floats b) {
-    return choose(a > b, a, b);
-}
-
-KERNEL floats root(floats values) {
-    return (floats){sqrtf(values[0]), sqrtf(values[1]), sqrtf(values[2]), sqrtf(values[3])};
-}
-
-KERNEL uint32_t signs(ints values) {
-    const ints bits = (values < 0) & (ints){1, 2, 4, 8};
-    return (uint32_t)(bits[0] + bits[1] + bits[2] + bits[3]);
-}
-
-KERNEL uint32_t long_signs(longs values) {
-    return (uint32_t)(values[0] >> 63 | values[1] >> 63 << 1);
-}
-
+#include "cpu/kernels/lanes_portable.h"
 #endif
-
-KERNEL words gather(const uint32_t *array, ints indices) {
-#if defined(__AVX2__)
-    return (words)_mm256_i32gather_epi32((const int *)array, (__m256i)indices, sizeof *array);
-#else
-    return (words){array[indices[0]], array[indices[1]], array[indices[2]], array[indices[3]]};
-#endif
-}
 
 KERNEL ints lane_numbers(void) {
     static const int32_t counting[8] = {0, 1, 2, 3, 4, 5, 6, 7};
@@ -136,9 +75,29 @@ KERNEL floats magnitude(floats values) {
 }
 
 KERNEL floats fraction(floats values) {
-    const floats bounded = clamped(values, -0x1p23F, 0x1p23F); /* larger floats are whole */
-    const floats whole = as_floats(truncated(bounded));
-    return bounded - (whole + as_floats(whole > bounded));
+    return clamped(values - rounded_down(values), 0, 1);
+}
+
+KERNEL ints lesser_ints(ints a, ints b) {
+    ints result;
+    for (int lane = 0; lane < LANES; lane++)
+        result[lane] = a[lane] < b[lane] ? a[lane] : b[lane];
+    return result;
+}
+
+KERNEL ints greater_ints(ints a, ints b) {
+    ints result;
+    for (int lane = 0; lane < LANES; lane++)
+        result[lane] = a[lane] > b[lane] ? a[lane] : b[lane];
+    return result;
+}
+
+/* Not the processor's own instruction, which is slower on AMD's, and on Intel's since Downfall was mended. */
+KERNEL words gather(const uint32_t *array, ints indices) {
+    words values;
+    for (int lane = 0; lane < LANES; lane++)
+        values[lane] = array[(uint32_t)indices[lane]];
+    return values;
 }
 
 KERNEL floats dot(const floats points[3], const float direction[3]) {

@@ -1,27 +1,26 @@
-/* Which cells a triangle enters, exactly: the strict separating-axis test of shaders/overlap.glsl, after
- * Schwarz and Seidel, "Fast Parallel Surface and Solid Voxelization on GPUs" (2010).
+/* Which cells a triangle enters, exactly: the strict separating-axis test of shaders/overlap.glsl, after Schwarz
+ * and Seidel, "Fast Parallel Surface and Solid Voxelization on GPUs" (2010).
  *
  * One step tests a window of 4x4x4 boxes. It serves for cells, for bricks, and for boxes of 16 and 64 cells,
  * since an inequality that is divided by the box's side keeps its slopes. So work follows the surface. */
 #include "cpu/kernels/kernels.h"
+#include "cpu/kernels/slabs.h"
 
-enum { SQUARES = 16, SQUARE_BITS = 4, BOX_BITS = 6, LONG_LANES = LANES / 2 };
+enum { SQUARES = 16, BOX_BITS = 6, LONG_LANES = LANES / 2, FAR = 1 << 30 };
 
-/* Up to these, the tests fit 32 bits: the extent for the edges', and the normal's sum for the plane's. */
-enum { NARROW_EXTENT = 1 << 21, NARROW_NORMAL = 1 << 30, FAR = 1 << 30 };
+/* Below these extents, in fixed point: a triangle's bricks are too few to sift first; it has hardly any that need
+ * no edge tests; its edges are set up in 32 bits; and they are stepped in 32 bits. */
+enum { TINY = 1 << 11, WITHOUT_INTERIOR = 1 << 13, SHORT = 1 << 14, NARROW = 1 << 21 };
 
-typedef int32_t quad __attribute__((vector_size(16)));
-
-/* The three edges as seen along one axis. A cell (i, j) reaches an edge's inner side where
- * start + across * i + down * j >= 0. */
+/* The three edges as seen along one axis, in the first three of each four lanes. A cell (i, j) reaches an edge's
+ * inner side where start + across * i + down * j >= 0. */
 typedef struct projection {
     ints offsets[3][SQUARES / LANES];
-    quad across, down, gain, start; /* the gain is the sum of the slopes that are positive */
-    int64_t wide_start[3];
+    ints across, down, gain, start; /* the gain is the sum of the slopes that are positive */
+    int64_t wide_start[3];          /* unless the triangle is short */
 } projection;
 
-/* A cell p meets the plane where 0 <= start + normal . p < span. Terms may wrap, but a sum near the plane
- * cannot. */
+/* A cell p meets the plane where 0 <= start + normal . p < span. Terms may wrap, but a sum near the plane cannot. */
 typedef struct plane {
     union {
         words narrow[VXL_BRICK_CELLS / LANES];
@@ -29,6 +28,7 @@ typedef struct plane {
     } offsets;
     uint64_t normal[3], gain, start, span;
     bool is_narrow;
+    int faced_axis; /* -1 if no brick is to be spared its edge tests */
 } plane;
 
 /* Cells count from the first brick of the triangle's bounds. */
@@ -37,56 +37,59 @@ typedef struct overlap_test {
     plane plane;
     const vxl_cpu_tables *tables;
     int32_t first[3], last[3];
-    uint32_t origin; /* as a place */
-    bool has_narrow_edges;
+    int32_t first_brick[3]; /* in the tile */
+    int32_t extent;         /* has the highest bit of any side of its bounds */
 } overlap_test;
-
-/* By axis: the bits of the slabs up to and including each. */
-static const uint64_t slabs_up_to[3][4] = {
-    {0x0055005500550055U, 0x00FF00FF00FF00FFU, 0x55FF55FF55FF55FFU, UINT64_MAX},
-    {0x0000333300003333U, 0x0000FFFF0000FFFFU, 0x3333FFFF3333FFFFU, UINT64_MAX},
-    {0x000000000F0F0F0FU, 0x00000000FFFFFFFFU, 0x0F0F0F0FFFFFFFFFU, UINT64_MAX}};
-static const uint64_t slabs_from[3][4] = {
-    {UINT64_MAX, ~0x0055005500550055U, ~0x00FF00FF00FF00FFU, ~0x55FF55FF55FF55FFU},
-    {UINT64_MAX, ~0x0000333300003333U, ~0x0000FFFF0000FFFFU, ~0x3333FFFF3333FFFFU},
-    {UINT64_MAX, ~(uint64_t)0x0F0F0F0FU, ~(uint64_t)0xFFFFFFFFU, ~0x0F0F0F0FFFFFFFFFU}};
 
 KERNEL int32_t saturated(int64_t value) {
     return (int32_t)(value < -FAR ? -FAR : value > FAR ? FAR : value);
 }
 
-/* Each of 2^bits lanes gets the sum of the steps that its number's bits select. */
-KERNEL void spread_steps(const uint32_t *steps, int bits, words *out) {
-    out[0] = (words){0};
-    for (int bit = 0; bit < LANE_BITS; bit++)
-        out[0] += (words)((lane_numbers() & 1 << bit) != 0) & steps[bit];
-    for (int bit = LANE_BITS; bit < bits; bit++) {
-        for (int k = 0; k < 1 << (bit - LANE_BITS); k++)
-            out[k + (1 << (bit - LANE_BITS))] = out[k] + steps[bit];
+KERNEL ints edge_in_all_lanes(ints values, int edge) {
+    return edge == 0 ? SHUFFLED(values, 0, 0, 0, 0) : edge == 1 ? SHUFFLED(values, 1, 1, 1, 1) : SHUFFLED(values, 2, 2, 2, 2);
+}
+
+static void set_wide_starts(projection *p, ints from_u, ints from_v) {
+    for (int edge = 0; edge < 3; edge++) {
+        const int64_t across = p->across[edge];
+        const int64_t down = p->down[edge];
+        const int64_t reach = -across * from_u[edge] - down * from_v[edge] - ((across | down) != 0);
+        p->wide_start[edge] = p->gain[edge] + (reach >> VXL_FIXED_BITS);
+    }
+    for (int lane = 0; lane < LANES; lane++)
+        p->start[lane] = saturated(p->wide_start[lane % 4 % 3]);
+}
+
+/* `u` and `v` are the corners' coordinates. */
+KERNEL void set_up_projection(ints u, ints v, bool clockwise, bool is_short, projection *p) {
+    const int32_t turn = -(int32_t)clockwise;
+    const ints across = ((v - SHUFFLED(v, 1, 2, 0, 1)) ^ turn) - turn;
+    const ints down = ((SHUFFLED(u, 1, 2, 0, 1) - u) ^ turn) - turn;
+    p->across = across;
+    p->down = down;
+    p->gain = greater_ints(across, (ints){0}) + greater_ints(down, (ints){0});
+    if (is_short) /* the comparison makes it strict, but an edge that is seen end-on separates nothing */
+        p->start = p->gain + ((((across | down) != 0) - across * u - down * v) >> VXL_FIXED_BITS);
+    else
+        set_wide_starts(p, u, v);
+    for (int edge = 0; edge < 3; edge++) {
+        const ints step_down = edge_in_all_lanes(down, edge);
+        p->offsets[edge][0] = edge_in_all_lanes(across, edge) * (lane_numbers() & 3) + (step_down & (lane_numbers() > 3));
+        for (int k = 1; k < SQUARES / LANES; k++)
+            p->offsets[edge][k] = p->offsets[edge][k - 1] + step_down * (LANES / 4);
     }
 }
 
-KERNEL void set_up_projection(int32_t corners[3][3], int axis, bool clockwise, projection *p) {
-    const int u = (axis + 1) % 3;
-    const int v = (axis + 2) % 3;
-    for (int edge = 0; edge < 3; edge++) {
-        const int32_t *from = corners[edge];
-        const int32_t *to = corners[(edge + 1) % 3];
-        const int32_t across = clockwise ? to[v] - from[v] : from[v] - to[v];
-        const int32_t down = clockwise ? from[u] - to[u] : to[u] - from[u];
-        const int32_t gain = most(across, 0) + most(down, 0);
-        const int64_t strictly = (across | down) != 0; /* an edge seen end-on separates nothing */
-        p->wide_start[edge] =
-            gain + ((-(int64_t)across * from[u] - (int64_t)down * from[v] - strictly) >> VXL_FIXED_BITS);
-        p->across[edge] = across;
-        p->down[edge] = down;
-        p->gain[edge] = gain;
-        p->start[edge] = saturated(p->wide_start[edge]);
-        const uint32_t steps[SQUARE_BITS] = {(uint32_t)across, 2 * (uint32_t)across, (uint32_t)down,
-                                             2 * (uint32_t)down};
-        spread_steps(steps, SQUARE_BITS, (words *)p->offsets[edge]);
+/* Each bit of a cell's number adds a step along one axis. */
+KERNEL void spread_narrow_steps(plane *p) {
+    words *out = p->offsets.narrow;
+    out[0] = (words){0};
+    for (int bit = 0; bit < LANE_BITS; bit++)
+        out[0] += (words)((lane_numbers() & 1 << bit) != 0) & (uint32_t)p->normal[bit];
+    for (int bit = LANE_BITS; bit < BOX_BITS; bit++) {
+        for (int k = 0; k < 1 << (bit - LANE_BITS); k++)
+            out[k + (1 << (bit - LANE_BITS))] = out[k] + ((uint32_t)p->normal[bit % 3] << bit / 3);
     }
-    p->across[3] = p->down[3] = p->gain[3] = p->start[3] = 0;
 }
 
 static void spread_wide_steps(plane *p) {
@@ -98,165 +101,212 @@ static void spread_wide_steps(plane *p) {
     memcpy(p->offsets.wide, offsets, sizeof offsets);
 }
 
-KERNEL void set_up_plane(const int32_t point[3], const int64_t normal[3], plane *p) {
+KERNEL void set_up_plane(const int32_t point[3], const int64_t normal[3], bool may_have_interior, plane *p) {
     uint64_t whole_cells = 0;
     int64_t rest = 0;
     int64_t gain = 0;
-    int64_t sum = 0;
-    uint32_t steps[BOX_BITS];
+    int64_t sizes[3];
     for (int axis = 0; axis < 3; axis++) {
         p->normal[axis] = (uint64_t)normal[axis];
         whole_cells += p->normal[axis] * (uint64_t)(-point[axis] >> VXL_FIXED_BITS);
         rest += normal[axis] * (-point[axis] & (VXL_FIXED_ONE - 1));
         gain += normal[axis] > 0 ? normal[axis] : 0;
-        sum += normal[axis] > 0 ? normal[axis] : -normal[axis];
-        steps[axis] = (uint32_t)p->normal[axis];
-        steps[3 + axis] = 2 * steps[axis];
+        sizes[axis] = normal[axis] > 0 ? normal[axis] : -normal[axis];
     }
+    const int64_t sum = sizes[0] + sizes[1] + sizes[2];
     p->gain = (uint64_t)gain;
     /* A triangle that has collapsed has no plane to miss. */
     p->start = sum == 0 ? 0 : whole_cells + (uint64_t)(gain + ((rest - 1) >> VXL_FIXED_BITS));
     p->span = sum == 0 ? 1 : (uint64_t)(sum - ((rest & (VXL_FIXED_ONE - 1)) == 0));
-    p->is_narrow = sum < NARROW_NORMAL;
+    p->faced_axis = -1;
+    if (may_have_interior && sum > 0) {
+        const int better = sizes[1] > sizes[0];
+        p->faced_axis = sizes[2] > sizes[better] ? 2 : better;
+    }
+    p->is_narrow = sum < FAR;
     if (p->is_narrow)
-        spread_steps(steps, BOX_BITS, p->offsets.narrow);
+        spread_narrow_steps(p);
     else
         spread_wide_steps(p);
 }
 
 KERNEL void set_up(int32_t corners[3][3], overlap_test *test) {
     int64_t normal[3];
+    ints by_axis[3];
     for (int axis = 0; axis < 3; axis++) {
         const int u = (axis + 1) % 3;
         const int v = (axis + 2) % 3;
         normal[axis] = (int64_t)(corners[1][u] - corners[0][u]) * (corners[2][v] - corners[0][v]) -
                        (int64_t)(corners[1][v] - corners[0][v]) * (corners[2][u] - corners[0][u]);
+        for (int lane = 0; lane < LANES; lane++)
+            by_axis[axis][lane] = corners[lane % 4 % 3][axis];
     }
-    set_up_projection(corners, 0, normal[0] < 0, &test->projections[0]);
-    set_up_projection(corners, 1, normal[1] < 0, &test->projections[1]);
-    set_up_projection(corners, 2, normal[2] < 0, &test->projections[2]);
-    set_up_plane(corners[0], normal, &test->plane);
+    const bool is_short = test->extent < SHORT;
+    set_up_projection(by_axis[1], by_axis[2], normal[0] < 0, is_short, &test->projections[0]);
+    set_up_projection(by_axis[2], by_axis[0], normal[1] < 0, is_short, &test->projections[1]);
+    set_up_projection(by_axis[0], by_axis[1], normal[2] < 0, is_short, &test->projections[2]);
+    set_up_plane(corners[0], normal, test->extent >= WITHOUT_INTERIOR, &test->plane);
 }
 
-/* In what follows, the window starts at cell `at` and its boxes are 2^shift cells a side. A box takes the
- * best of its cells. */
+/* In what follows, the window starts at cell `at` and its boxes are 2^shift cells a side. */
 
-static quad wide_edge_starts(const projection *p, int32_t i, int32_t j, int shift) {
-    quad starts = {0};
-    for (int edge = 0; edge < 3; edge++)
-        starts[edge] = saturated((p->wide_start[edge] + (int64_t)p->across[edge] * i +
-                                  (int64_t)p->down[edge] * j + (int64_t)p->gain[edge] * ((1 << shift) - 1)) >>
-                                 shift);
+/* For the cell at `at`, moved by `lead`, in the boxes' units. */
+KERNEL ints edge_starts(const projection *p, int axis, const int32_t at[3], ints lead, int shift, bool is_narrow) {
+    const int32_t i = at[(axis + 1) % 3];
+    const int32_t j = at[(axis + 2) % 3];
+    if (is_narrow)
+        return (p->start + p->across * i + p->down * j + lead) >> shift;
+    ints starts;
+    for (int lane = 0; lane < LANES; lane++) {
+        const int edge = lane % 4 % 3;
+        starts[lane] = saturated((p->wide_start[edge] + (int64_t)p->across[edge] * i + (int64_t)p->down[edge] * j + lead[edge]) >> shift);
+    }
     return starts;
 }
 
-KERNEL uint64_t outside_projection(const overlap_test *test, int axis, const int32_t at[3], int shift) {
+KERNEL uint64_t outside_edges(const overlap_test *test, int axis, ints starts) {
     const projection *p = &test->projections[axis];
-    const int v = (axis + 2) % 3;
-    const int32_t i = at[(axis + 1) % 3];
-    const quad starts =
-        __builtin_expect(test->has_narrow_edges, true)
-            ? (p->start + p->across * i + p->down * at[v] + p->gain * ((1 << shift) - 1)) >> shift
-            : wide_edge_starts(p, i, at[v], shift);
+    const ints each[3] = {edge_in_all_lanes(starts, 0), edge_in_all_lanes(starts, 1), edge_in_all_lanes(starts, 2)};
     uint32_t halves[2] = {0};
     for (int k = 0; k < SQUARES / LANES; k++) {
-        const ints any_sign =
-            (p->offsets[0][k] + starts[0]) | (p->offsets[1][k] + starts[1]) | (p->offsets[2][k] + starts[2]);
+        const ints any_sign = (p->offsets[0][k] + each[0]) | (p->offsets[1][k] + each[1]) | (p->offsets[2][k] + each[2]);
         halves[k * LANES / 8] |= signs(any_sign) << k * LANES % 8;
     }
     const uint64_t *columns = test->tables->columns[axis];
-    return columns[halves[0]] | columns[halves[1]] << (8 << v);
+    return columns[halves[0]] | columns[halves[1]] << (8 << (axis + 2) % 3);
 }
 
-static uint64_t on_wide_plane(const plane *p, uint64_t start, uint64_t span) {
-    uint64_t outside = 0;
-    for (int k = 0; k < VXL_BRICK_CELLS / LONG_LANES; k++) {
-        const longs values = p->offsets.wide[k] + start;
-        outside |= (uint64_t)long_signs(values | (span - 1 - values)) << k * LONG_LANES;
-    }
-    return ~outside;
+KERNEL uint64_t outside_at_cells(const overlap_test *test, const int32_t at[3], bool is_narrow) {
+    return outside_edges(test, 0, edge_starts(&test->projections[0], 0, at, (ints){0}, 0, is_narrow)) |
+           outside_edges(test, 1, edge_starts(&test->projections[1], 1, at, (ints){0}, 0, is_narrow)) |
+           outside_edges(test, 2, edge_starts(&test->projections[2], 2, at, (ints){0}, 0, is_narrow));
 }
 
-KERNEL uint64_t on_plane(const plane *p, const int32_t at[3], int shift) {
+/* A box takes the best of its cells. */
+KERNEL uint64_t outside_at_boxes(const overlap_test *test, int axis, const int32_t at[3], int shift) {
+    const projection *p = &test->projections[axis];
+    if (test->extent < NARROW)
+        return outside_edges(test, axis, edge_starts(p, axis, at, p->gain * ((1 << shift) - 1), shift, true));
+    /* The lead would overflow, but a whole gain passes through the shift. */
+    return outside_edges(test, axis, edge_starts(p, axis, at, -p->gain, shift, false) + p->gain);
+}
+
+/* The bricks that lie wholly within the triangle as seen along the axis that it faces. There its plane decides. */
+static uint64_t interior_bricks(const overlap_test *test, const int32_t at[3]) {
+    const int axis = test->plane.faced_axis;
+    const projection *p = &test->projections[axis];
+    const ints to_worst_corner = 4 * (p->across + p->down - p->gain) - p->gain;
+    return ~outside_edges(test, axis, edge_starts(p, axis, at, to_worst_corner, VXL_BRICK_LEVELS, test->extent < NARROW));
+}
+
+KERNEL uint64_t plane_start(const plane *p, const int32_t at[3], int shift) {
     uint64_t sum = p->start + p->gain * ((1U << shift) - 1);
     for (int axis = 0; axis < 3; axis++)
         sum += p->normal[axis] * (uint64_t)at[axis];
-    const uint64_t start = (uint64_t)((int64_t)sum >> shift);
-    const uint64_t span = p->span + (shift > 0);
-    if (!p->is_narrow)
-        return on_wide_plane(p, start, span);
-    /* A narrow test sees the start modulo 2^32, so a window that is far from the plane goes here. */
-    if (start + 3 * p->gain >= 4 * (p->span + 1))
-        return 0;
-    /* With the sign bit turned over, a signed comparison is an unsigned one. */
-    const uint32_t biased_start = (uint32_t)start ^ 1U << 31;
-    const int32_t biased_span = (int32_t)span + INT32_MIN;
-    uint64_t inside = 0;
-    for (int k = 0; k < VXL_BRICK_CELLS / LANES; k++)
-        inside |= (uint64_t)signs((ints)(p->offsets.narrow[k] + biased_start) < biased_span) << k * LANES;
-    return inside;
+    return (uint64_t)((int64_t)sum >> shift);
 }
 
-KERNEL uint64_t within_bounds(const overlap_test *test, const int32_t at[3], int shift) {
-    uint64_t mask = UINT64_MAX;
-    for (int axis = 0; axis < 3; axis++) {
-        mask &= slabs_up_to[axis][least((test->last[axis] - at[axis]) >> shift, 3)];
-        if (shift == 0)
-            mask &= slabs_from[axis][most(test->first[axis] - at[axis], 0)];
+/* A narrow test sees the start modulo 2^32, so the window must be near the plane. */
+KERNEL uint64_t on_plane(const plane *p, uint64_t start, uint64_t span, bool is_narrow) {
+    uint64_t bits = 0;
+    if (!is_narrow) {
+        for (int k = 0; k < VXL_BRICK_CELLS / LONG_LANES; k++)
+            bits |= (uint64_t)long_signs((p->offsets.wide[k] + start) | (span - 1 - start - p->offsets.wide[k])) << k * LONG_LANES;
+        return ~bits;
     }
+    /* With the sign bit turned over, a signed comparison is an unsigned one. */
+    const words biased_start = (words){0} + ((uint32_t)start ^ 1U << 31);
+    const ints biased_span = (ints){0} + ((int32_t)span + INT32_MIN);
+    for (int k = 0; k < VXL_BRICK_CELLS / LANES; k += 4) {
+        ints inside[4];
+        for (int i = 0; i < 4; i++)
+            inside[i] = biased_span > (ints)(p->offsets.narrow[k + i] + biased_start);
+        bits |= (uint64_t)signs_of_four(inside) << k * LANES;
+    }
+    return bits;
+}
+
+KERNEL uint64_t boxes_in_bounds(const overlap_test *test, const int32_t at[3], int shift) {
+    uint64_t mask = UINT64_MAX;
+    for (int axis = 0; axis < 3; axis++)
+        mask &= slabs_below[axis][least((test->last[axis] - at[axis]) >> shift, 3) + 1];
     return mask;
 }
 
-KERNEL uint64_t entered(const overlap_test *test, const int32_t at[3], int shift) {
-    return within_bounds(test, at, shift) & on_plane(&test->plane, at, shift) &
-           ~(outside_projection(test, 0, at, shift) | outside_projection(test, 1, at, shift) |
-             outside_projection(test, 2, at, shift));
+KERNEL uint64_t boxes_entered(const overlap_test *test, const int32_t at[3], int shift) {
+    const plane *p = &test->plane;
+    const uint64_t start = plane_start(p, at, shift);
+    if (start + 3 * p->gain >= 4 * (p->span + 1))
+        return 0;
+    return boxes_in_bounds(test, at, shift) & on_plane(p, start, p->span + 1, p->is_narrow) &
+           ~(outside_at_boxes(test, 0, at, shift) | outside_at_boxes(test, 1, at, shift) | outside_at_boxes(test, 2, at, shift));
 }
 
-KERNEL void unpack_place(uint32_t place, int32_t at[3]) {
-    for (int axis = 0; axis < 3; axis++)
-        at[axis] = (int32_t)(place >> axis * VXL_PLACE_BITS & VXL_PLACE_MASK);
-}
+/* A window of bricks. */
+typedef struct brick_window {
+    const int32_t *at;
+    uint64_t in_bounds[3][5]; /* by axis and brick, and one to spare */
+    const uint64_t *addresses[3];
+} brick_window;
 
-KERNEL vxl_item item_at(const vxl_cpu_tables *tables, uint32_t place, uint64_t mask) {
-    int32_t at[3];
-    unpack_place(place, at);
-    return (vxl_item){
-        mask, tables->spread[at[0] / 4] | tables->spread[at[1] / 4] << 1 | tables->spread[at[2] / 4] << 2,
-        place};
-}
-
-KERNEL vxl_item *add_bricks(const overlap_test *test, uint32_t window, uint64_t bricks, vxl_item *out) {
+KERNEL vxl_item *add_bricks(const overlap_test *test, const brick_window *window, uint64_t bricks, bool tests_edges,
+                            bool is_narrow, vxl_item *restrict out) {
+    const plane *p = &test->plane;
     for (; bricks != 0; bricks &= bricks - 1) {
-        const uint32_t place = window + (test->tables->places[lowest_bit(bricks)] << VXL_BRICK_LEVELS);
+        const uint8_t *brick = test->tables->cells[lowest_bit(bricks)];
         int32_t at[3];
-        unpack_place(place, at);
-        const uint64_t mask = entered(test, at, 0);
-        *out = item_at(test->tables, test->origin + place, mask);
-        out += mask != 0;
+        vxl_item item = {UINT64_MAX};
+        for (int axis = 0; axis < 3; axis++) {
+            at[axis] = window->at[axis] + 4 * brick[axis];
+            item.mask &= window->in_bounds[axis][brick[axis]];
+            item.address |= window->addresses[axis][brick[axis]];
+        }
+        item.mask &= on_plane(p, plane_start(p, at, 0), p->span, is_narrow || p->is_narrow);
+        if (tests_edges)
+            item.mask &= ~outside_at_cells(test, at, is_narrow || test->extent < NARROW);
+        *out = item;
+        out += item.mask != 0;
     }
     return out;
 }
 
-static vxl_item *add_window(const overlap_test *test, uint32_t window, int shift, vxl_item *out) {
-    int32_t at[3];
-    unpack_place(window, at);
-    uint64_t boxes = entered(test, at, shift);
+static vxl_item *add_brick_window(const overlap_test *test, const int32_t at[3], uint64_t bricks, vxl_item *out) {
+    brick_window window;
+    window.at = at;
+    for (int axis = 0; axis < 3; axis++) {
+        uint64_t *in_bounds = window.in_bounds[axis];
+        in_bounds[0] = ~slabs_below[axis][most(test->first[axis] - at[axis], 0)];
+        in_bounds[1] = in_bounds[2] = in_bounds[3] = in_bounds[4] = UINT64_MAX;
+        in_bounds[least((test->last[axis] - at[axis]) >> 2, 4)] &= slabs_below[axis][(test->last[axis] & 3) + 1];
+        window.addresses[axis] = test->tables->addresses[axis] + test->first_brick[axis] + (at[axis] >> 2);
+    }
+    if (test->plane.faced_axis >= 0) {
+        const uint64_t interior = bricks & interior_bricks(test, at);
+        out = add_bricks(test, &window, interior, false, false, out);
+        bricks ^= interior;
+    }
+    if (test->plane.is_narrow && test->extent < NARROW)
+        return add_bricks(test, &window, bricks, true, true, out);
+    return add_bricks(test, &window, bricks, true, false, out);
+}
+
+static vxl_item *add_window(const overlap_test *test, const int32_t at[3], int shift, vxl_item *out) {
+    uint64_t boxes = boxes_entered(test, at, shift);
     if (shift == VXL_BRICK_LEVELS)
-        return add_bricks(test, window, boxes, out);
-    for (; boxes != 0; boxes &= boxes - 1)
-        out = add_window(test, window + (test->tables->places[lowest_bit(boxes)] << shift), shift - 2, out);
+        return add_brick_window(test, at, boxes, out);
+    for (; boxes != 0; boxes &= boxes - 1) {
+        const uint8_t *box = test->tables->cells[lowest_bit(boxes)];
+        const int32_t inner[3] = {at[0] + (box[0] << shift), at[1] + (box[1] << shift), at[2] + (box[2] << shift)};
+        out = add_window(test, inner, shift - 2, out);
+    }
     return out;
 }
 
 vxl_item *vxl_rasterize(const vxl_canvas *canvas, const vxl_triangle_shape *shape, vxl_item *items) {
     overlap_test test;
     test.tables = canvas->tables;
-    test.origin = 0;
+    test.extent = 0;
     int32_t corners[3][3];
-    int32_t extents = 0;
-    int32_t lasts = 0;
-    int long_axes = 0;
     for (int axis = 0; axis < 3; axis++) {
         const int32_t own[3] = {shape->a[axis], shape->b[axis], shape->c[axis]};
         const int32_t low = least(own[0], least(own[1], own[2]));
@@ -268,21 +318,15 @@ vxl_item *vxl_rasterize(const vxl_canvas *canvas, const vxl_triangle_shape *shap
         const int32_t origin = first & ~3;
         test.first[axis] = first - origin;
         test.last[axis] = last - origin;
-        test.origin |= (uint32_t)origin << axis * VXL_PLACE_BITS;
+        test.first_brick[axis] = first >> 2;
+        test.extent |= high - low;
         for (int k = 0; k < 3; k++)
             corners[k][axis] = own[k] - (canvas->corner[axis] + origin) * VXL_FIXED_ONE;
-        extents |= high - low;
-        lasts |= test.last[axis];
-        long_axes += low >> VXL_FIXED_BITS != (high - 1) >> VXL_FIXED_BITS;
     }
-    const int32_t zero[3] = {0};
-    if (long_axes <= 1 && lasts < 4) { /* within one row of cells, it enters all that it spans */
-        *items = item_at(test.tables, test.origin, within_bounds(&test, zero, 0));
-        return items + 1;
-    }
-    test.has_narrow_edges = extents < NARROW_EXTENT;
     set_up(corners, &test);
-    if (lasts < 8)
-        return add_bricks(&test, 0, within_bounds(&test, zero, VXL_BRICK_LEVELS), items);
-    return add_window(&test, 0, lasts < 16 ? 2 : lasts < 64 ? 4 : 6, items);
+    static const int32_t origin[3] = {0};
+    const int32_t lasts = test.last[0] | test.last[1] | test.last[2];
+    if (lasts < 8 && test.extent < TINY)
+        return add_brick_window(&test, origin, boxes_in_bounds(&test, origin, VXL_BRICK_LEVELS), items);
+    return add_window(&test, origin, lasts < 16 ? 2 : lasts < 64 ? 4 : 6, items);
 }

@@ -186,7 +186,7 @@ static void shade_queued(painter *p) {
 /* A cell's slot is its rank among `ranked`. */
 KERNEL void enqueue(painter *p, const vxl_item *item, uint64_t mask, uint64_t ranked, uint32_t first_slot) {
     const uint32_t *places = p->canvas->tables->places;
-    const uint32_t corner = item->place;
+    const uint32_t corner = place_of(item);
     size_t count = p->queue.count;
     for (; mask != 0; mask &= mask - 1, count++) {
         p->queue.places.at[count] = corner + places[lowest_bit(mask)];
@@ -198,8 +198,8 @@ KERNEL void enqueue(painter *p, const vxl_item *item, uint64_t mask, uint64_t ra
 static void enqueue_own_cells(painter *p, vxl_items items) {
     const vxl_workbench *bench = p->canvas->bench;
     for (const vxl_item *item = items.first; item < items.end; item++) {
-        enqueue(p, item, item->mask & ~bench->contested[item->brick], bench->filled[item->brick],
-                bench->ranks[item->brick].filled);
+        enqueue(p, item, item->mask & ~bench->contested[brick_of(item)], bench->filled[brick_of(item)],
+                bench->ranks[brick_of(item)].filled);
         p->first_shared = p->queue.count;
         if (p->queue.count >= QUEUE_LENGTH)
             shade_queued(p);
@@ -211,9 +211,9 @@ static void fill_own_cells(const painter *p, vxl_items items) {
     const words linear = quantized((floats){p->tints[0][0], p->tints[1][0], p->tints[2][0]});
     const uint32_t leaf = leaf_of(p->canvas->tables, linear[0], linear[1], linear[2], VXL_ALPHA_ONE);
     for (const vxl_item *item = items.first; item < items.end; item++) {
-        uint32_t *leaves = p->canvas->leaves + bench->ranks[item->brick].filled;
-        const uint64_t filled = bench->filled[item->brick];
-        for (uint64_t mask = item->mask & ~bench->contested[item->brick]; mask != 0; mask &= mask - 1)
+        uint32_t *leaves = p->canvas->leaves + bench->ranks[brick_of(item)].filled;
+        const uint64_t filled = bench->filled[brick_of(item)];
+        for (uint64_t mask = item->mask & ~bench->contested[brick_of(item)]; mask != 0; mask &= mask - 1)
             leaves[rank_of_lowest(filled, mask)] = leaf;
     }
 }
@@ -221,8 +221,8 @@ static void fill_own_cells(const painter *p, vxl_items items) {
 static void enqueue_shared_cells(painter *p, vxl_items items) {
     const vxl_workbench *bench = p->canvas->bench;
     for (const vxl_item *item = items.first; item < items.end; item++) {
-        const uint64_t contested = bench->contested[item->brick];
-        enqueue(p, item, item->mask & contested, contested, bench->ranks[item->brick].contested);
+        const uint64_t contested = bench->contested[brick_of(item)];
+        enqueue(p, item, item->mask & contested, contested, bench->ranks[brick_of(item)].contested);
         if (p->queue.count >= QUEUE_LENGTH)
             shade_queued(p);
     }

@@ -55,18 +55,16 @@ KERNEL floats alpha_of(words texels) {
     return as_floats((ints)(texels >> 24)) / 255;
 }
 
-/* A minimax fit to the sRGB curve, within 0.035% of it. A table would cost three gathers for each texel. */
+/* A minimax fit to the sRGB curve, within a twentieth of a byte's step. A table would cost three gathers. */
+KERNEL floats decoded(words bits, float unit) {
+    const floats x = as_floats((ints)bits);
+    const float per = 1 / (255 * unit);
+    const floats curve = (((-0.11538934F * per * per * per * per * x + 0.52384286F * per * per * per) * x + 0.56196576F * per * per) * x + 0.02807892F * per) * x + 0.00106368F;
+    return choose(x < 10.5F * unit, x * (per / 12.92F), curve);
+}
+
 KERNEL colours linear_of(words texels) {
-    colours linear;
-    for (int channel = 0; channel < 3; channel++) {
-        const floats x = as_floats((ints)(texels >> 8 * channel & 0xFF)) * (1.0F / 255);
-        const floats square = x * x;
-        const floats curve =
-            (0.00088861F + 0.03376813F * x) +
-            square * ((0.5089171F + 0.70574662F * x) + square * (-0.36263637F + 0.11365967F * x));
-        linear.of[channel] = choose(x < 0.04045F, x * (1 / 12.92F), curve);
-    }
-    return linear;
+    return (colours){{decoded(texels & 0xFF, 1), decoded(texels & 0xFF00, 0x100), decoded(texels >> 8 & 0xFF00, 0x100)}};
 }
 
 KERNEL colours mixed(colours a, colours b, floats share) {
@@ -95,8 +93,14 @@ KERNEL colours tap(const sampling *s, const floats uv[2], const floats sharpness
     const texel_pair x = pair_at(s, 0, uv[0], sharpness[0]);
     const texel_pair y = pair_at(s, 1, uv[1], sharpness[1]);
     const ints rows[2] = {y.low * s->size[0], y.high * s->size[0]};
-    const words texels[4] = {gather(s->texels, rows[0] + x.low), gather(s->texels, rows[0] + x.high),
-                             gather(s->texels, rows[1] + x.low), gather(s->texels, rows[1] + x.high)};
+    words texels[4];
+    if (in_all_lanes(x.high - x.low == 1)) {
+        gather_pairs(s->texels, rows[0] + x.low, &texels[0]);
+        gather_pairs(s->texels, rows[1] + x.low, &texels[2]);
+    } else {
+        for (int i = 0; i < 4; i++)
+            texels[i] = gather(s->texels, rows[i / 2] + (i % 2 ? x.high : x.low));
+    }
     if (in_all_lanes(((texels[0] ^ texels[1]) | (texels[0] ^ texels[2]) | (texels[0] ^ texels[3])) == 0))
         return linear_of(texels[0]); /* what mixing would give, to the bit */
     return mixed(mixed(linear_of(texels[0]), linear_of(texels[1]), x.share),

@@ -53,15 +53,20 @@ static bool rasterize_batch(feed *from) {
             *from = before;
             return false;
         }
+        memset(from->arrays.shapes + from->prepared, 0, LANES * sizeof(vxl_triangle_shape)); /* for the last group */
     }
     const vxl_tiling *tiling = from->task->tiling;
     vxl_workbench *bench = from->task->bench;
     const vxl_item *full = bench->items + tiling->batch_items - vxl_most_items_of_triangle(tiling->levels);
     vxl_item *end = bench->items;
+    vxl_small_group group;
     for (from->first = from->end; from->end < from->prepared && end <= full; from->end++) {
         const vxl_triangle_shape *shape = &from->arrays.shapes[from->end];
         const vxl_triangle_stencil *stencil = stencil_of(from, from->end);
-        const vxl_items items = {end, vxl_rasterize(from->canvas, shape, end)};
+        const size_t lane = (from->end - from->first) % LANES;
+        if (lane == 0)
+            vxl_test_small(from->canvas, shape, &group);
+        const vxl_items items = {end, group.is_small >> lane & 1 ? vxl_add_small(from->canvas, &group, lane, end) : vxl_rasterize(from->canvas, shape, end)};
         end = stencil && items.end > items.first ? vxl_cut(from->canvas, shape, stencil, items) : items.end;
         bench->item_ends[from->end] = (uint32_t)(end - bench->items);
     }
@@ -73,9 +78,9 @@ static void mark_batch(const feed *from, bool painted) {
     const vxl_item *end = bench.items + bench.item_ends[from->end - 1];
     for (const vxl_item *item = bench.items; item < end; item++) {
         if (painted)
-            bench.contested[item->brick] |= bench.filled[item->brick] & item->mask;
-        bench.filled[item->brick] |= item->mask;
-        bench.occupied[item->brick / 64] |= (uint64_t)1 << item->brick % 64;
+            bench.contested[brick_of(item)] |= bench.filled[brick_of(item)] & item->mask;
+        bench.filled[brick_of(item)] |= item->mask;
+        bench.occupied[brick_of(item) / 64] |= (uint64_t)1 << brick_of(item) % 64;
     }
 }
 

@@ -1,0 +1,48 @@
+/* The operations that have instructions of their own on x86, for four lanes on any processor. Part of lanes.h. */
+#pragma once
+
+/* `condition` is all ones or all zeros in each lane, as a comparison gives. */
+KERNEL floats choose(ints condition, floats yes, floats no) {
+    return (floats)(((ints)yes & condition) | ((ints)no & ~condition));
+}
+
+KERNEL floats lesser(floats a, floats b) {
+    return choose(a < b, a, b);
+}
+
+KERNEL floats greater(floats a, floats b) {
+    return choose(a > b, a, b);
+}
+
+KERNEL floats root(floats values) {
+    return (floats){sqrtf(values[0]), sqrtf(values[1]), sqrtf(values[2]), sqrtf(values[3])};
+}
+
+KERNEL floats rounded_down(floats values) {
+    return (floats){floorf(values[0]), floorf(values[1]), floorf(values[2]), floorf(values[3])};
+}
+
+/* One bit for each lane. */
+KERNEL uint32_t signs(ints values) {
+    const ints bits = (values < 0) & (ints){1, 2, 4, 8};
+    return (uint32_t)(bits[0] + bits[1] + bits[2] + bits[3]);
+}
+
+KERNEL uint32_t signs_of_four(const ints values[4]) {
+    return signs(values[0]) | signs(values[1]) << 4 | signs(values[2]) << 8 | signs(values[3]) << 12;
+}
+
+KERNEL uint32_t long_signs(longs values) {
+    return (uint32_t)(values[0] >> 63 | values[1] >> 63 << 1);
+}
+
+/* Within each four lanes, rearranges them. */
+#define SHUFFLED(values, a, b, c, d) ((ints){(values)[a], (values)[b], (values)[c], (values)[d]})
+
+/* The words at these indices, and the words after them. */
+KERNEL void gather_pairs(const uint32_t *array, ints indices, words pair[2]) {
+    for (int lane = 0; lane < LANES; lane++) {
+        pair[0][lane] = array[indices[lane]];
+        pair[1][lane] = array[indices[lane] + 1];
+    }
+}
