@@ -32,7 +32,7 @@ voxelizer_add_objects(voxelizer_objects
     src/formats/formats.c src/formats/svo.c
     src/octree/coarsen.c src/octree/compare.c src/octree/join.c src/octree/levels.c src/octree/octree.c
     src/octree/query.c src/octree/validate.c
-    src/pipeline/area_bound.c src/pipeline/grid.c src/pipeline/paint.c src/pipeline/placement.c
+    src/pipeline/area_bound.c src/pipeline/cursor.c src/pipeline/grid.c src/pipeline/paint.c src/pipeline/placement.c
     src/pipeline/polygon.c src/pipeline/region.c src/pipeline/triangles.c src/pipeline/voxels.c
     src/pipeline/walk.c
     src/scene/animation.c src/scene/contents.c src/scene/deindex.c src/scene/load.c src/scene/measure.c

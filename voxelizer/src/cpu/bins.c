@@ -1,6 +1,7 @@
 #include "cpu/bins.h"
 
 #include "base/conveyor.h"
+#include "pipeline/snap.h"
 #include "pipeline/triangles.h"
 
 #include <stdlib.h>
@@ -30,7 +31,8 @@ typedef struct dealing {
     const vxl_placement *placement;
     const vxl_region *region;
     uint32_t tile_levels;
-    vxl_box box; /* the cells that may be filled */
+    vxl_box box;                           /* the cells that may be filled */
+    vxl_fixed_point first_tile, last_tile; /* and their tiles */
     VXL_LIST(slice_start) slices;
     bin_table tables[MAX_THREADS];
     size_t budget;
@@ -170,28 +172,63 @@ static vxl_status add_to_all(dealing *deal, bin_table *table, const tile_range *
     return VXL_OK;
 }
 
+/* Takes the cursor's face, whatever it is like. */
+static vxl_status deal_any(dealing *deal, const vxl_hand *hand, vxl_cursor *cursor) {
+    bin_table *table = &deal->tables[hand->number];
+    vxl_cell_triangle triangle;
+    if (!vxl_cursor_take(cursor, &triangle))
+        return VXL_OK;
+    const vxl_box bounds = vxl_triangle_bounds(&triangle);
+    const vxl_span own = {triangle.instance, triangle.face, 1};
+    tile_range range;
+    if (!find_tiles(deal, &bounds, &range))
+        return VXL_OK;
+    const int axis = longest_axis(&range);
+    if (range.high[axis] - range.low[axis] <= 1)
+        return add_to_all(deal, table, &range, own);
+    vxl_polygon polygon;
+    vxl_guarded_polygon(&triangle, &polygon);
+    VXL_TRY(add_large(deal, table, polygon, range, own));
+    return vxl_hand_may_go_on(hand);
+}
+
+/* For corners that lie in these tiles. False unless they are neighbours within the region. */
+static inline bool find_neighbours(const dealing *deal, const vxl_fixed_point at[3], tile_range *range) {
+    for (int axis = 0; axis < 3; axis++) {
+        int32_t low = at[0][axis];
+        int32_t high = low;
+        for (int k = 1; k < 3; k++) {
+            low = at[k][axis] < low ? at[k][axis] : low;
+            high = at[k][axis] > high ? at[k][axis] : high;
+        }
+        if (high - low > 1 || low < deal->first_tile[axis] || high > deal->last_tile[axis])
+            return false;
+        range->low[axis] = (uint32_t)low;
+        range->high[axis] = (uint32_t)high;
+    }
+    return true;
+}
+
 static vxl_status deal_span(dealing *deal, const vxl_hand *hand, vxl_span span) {
     bin_table *table = &deal->tables[hand->number];
-    vxl_cursor cursor = vxl_cursor_over(deal->placement, &span, 1);
-    for (vxl_cell_triangle triangle; vxl_cursor_next(&cursor, &triangle);) {
-        const vxl_box bounds = vxl_triangle_bounds(&triangle);
-        const vxl_span own = {triangle.instance, triangle.face, 1};
+    const int shift = (int)deal->tile_levels + VXL_FIXED_BITS;
+    for (vxl_cursor cursor = vxl_cursor_over(deal->placement, &span, 1); vxl_cursor_has_face(&cursor);) {
+        const vxl_span own = {span.instance, cursor.face, 1};
+        vxl_fixed_point fixed[3];
+        const bool is_ordinary = vxl_snap_ordinary(&cursor, fixed);
+        const vxl_fixed_point at[3] = {fixed[0] >> shift, fixed[1] >> shift, fixed[2] >> shift};
         tile_range range;
-        if (!find_tiles(deal, &bounds, &range))
-            continue;
-        if (is_one_tile(&range)) {
-            VXL_TRY(add(deal, table, range.low, own));
-            continue;
-        }
-        const int axis = longest_axis(&range);
-        if (range.high[axis] - range.low[axis] == 1) {
+        if (is_ordinary && !vxl_on_any_axis((at[0] ^ at[1]) | (at[0] ^ at[2]))) {
+            if (!vxl_on_any_axis((at[0] < deal->first_tile) | (at[0] > deal->last_tile)))
+                VXL_TRY(add(deal, table,
+                            (uint32_t[]){(uint32_t)at[0][0], (uint32_t)at[0][1], (uint32_t)at[0][2]}, own));
+            cursor.face++;
+        } else if (is_ordinary && find_neighbours(deal, at, &range)) {
             VXL_TRY(add_to_all(deal, table, &range, own));
-            continue;
+            cursor.face++;
+        } else {
+            VXL_TRY(deal_any(deal, hand, &cursor));
         }
-        vxl_polygon polygon;
-        vxl_guarded_polygon(&triangle, &polygon);
-        VXL_TRY(add_large(deal, table, polygon, range, own));
-        VXL_TRY(vxl_hand_may_go_on(hand));
     }
     return VXL_OK;
 }
@@ -294,6 +331,10 @@ vxl_status vxl_bins_fill(vxl_context *context, const vxl_placement *placement, c
         return copy_region(context, region, bins);
     dealing deal = {placement, region, tile_levels, vxl_cube_box(placement, &region->cube, 0),
                     .budget = context->budget.bins};
+    for (int axis = 0; axis < 3; axis++) {
+        deal.first_tile[axis] = (int32_t)deal.box.low[axis] >> tile_levels;
+        deal.last_tile[axis] = ((int32_t)deal.box.high[axis] - 1) >> tile_levels;
+    }
     vxl_status status = deal_all(context, &deal);
     if (status == VXL_OK)
         status = sort_bins(context, &deal, bins);

@@ -6,7 +6,12 @@
 #include "pipeline/backend.h"
 #include "pipeline/triangles.h"
 
-enum { VXL_MAX_TILE_LEVELS = 7, VXL_MAX_TILE_BRICKS = 32 /* along a side */, VXL_BRICK_CELLS = 64, VXL_MOST_LANES = 8 };
+enum {
+    VXL_MAX_TILE_LEVELS = 7,
+    VXL_MAX_TILE_BRICKS = 32 /* along a side */,
+    VXL_BRICK_CELLS = 64,
+    VXL_MOST_LANES = 8
+};
 
 /* A cell within its tile is x | y << 8 | z << 16. */
 enum { VXL_PLACE_BITS = 8, VXL_PLACE_MASK = 0xFF };
@@ -25,9 +30,9 @@ typedef struct vxl_sums {
 typedef struct vxl_cpu_tables {
     /* For the projection along each axis: the cells of a brick that 4x2 of its squares stand for. */
     uint64_t columns[3][256];
-    uint8_t cells[VXL_BRICK_CELLS][4];                  /* by mask bit: x, y and z */
-    uint32_t places[VXL_BRICK_CELLS];                   /* the same as a place */
-    uint64_t addresses[3][VXL_MAX_TILE_BRICKS];         /* by axis and brick: its share of an item's address */
+    uint8_t cells[VXL_BRICK_CELLS][4];          /* by mask bit: x, y and z */
+    uint32_t places[VXL_BRICK_CELLS];           /* the same as a place */
+    uint64_t addresses[3][VXL_MAX_TILE_BRICKS]; /* by axis and brick: its share of an item's address */
     uint8_t srgb[VXL_LINEAR_ONE + 1];
 } vxl_cpu_tables;
 
@@ -80,8 +85,8 @@ static inline size_t vxl_bricks_in(uint32_t levels) {
     return levels > VXL_BRICK_LEVELS ? (size_t)1 << 3 * (levels - VXL_BRICK_LEVELS) : 1;
 }
 
-/* A plane enters at most three bricks of each column along the axis that it faces most. Empty items are written
- * too, and then overwritten. */
+/* A plane enters at most three bricks of each column along the axis that it faces most. Empty items are
+ * written too, and then overwritten. */
 static inline size_t vxl_most_items_of_triangle(uint32_t levels) {
     return (levels > VXL_BRICK_LEVELS ? (size_t)3 << 2 * (levels - VXL_BRICK_LEVELS) : 1) + 1;
 }

@@ -16,6 +16,7 @@ static void make_patterns(struct vxl_block_pattern *patterns) {
             const uint32_t is_filled = mask >> child & 1;
             pattern->filled[child] = 0 - is_filled;
             pattern->rank[child] = is_filled * pattern->count;
+            pattern->child_offset[child] = pattern->count * VXL_BLOCK_NODES;
             pattern->count += is_filled;
         }
     }
@@ -88,26 +89,45 @@ static void shift_nodes(const reader *from, size_t blocks, uint32_t *restrict ou
         out[i] = nodes[i] + (nodes[i] & VXL_NODE_PARENT ? shift : 0);
 }
 
-/* Filled nodes count up from `first` by `step`. Returns where they got to. */
-static inline uint32_t expand_counting(const reader *from, size_t blocks, uint32_t first, uint32_t step,
-                                       uint32_t *restrict out) {
+/* Left to itself, a compiler vectorizes across blocks, which is three times slower. */
+typedef uint32_t half_block
+    __attribute__((vector_size(VXL_BLOCK_BYTES / 2), aligned(sizeof(uint32_t)), may_alias));
+
+static void expand_parents(reader *from, size_t blocks, half_block *out) {
     const uint8_t *masks = from->subtree->child_masks + from->block;
-    for (size_t block = 0; block < blocks; block++, out += VXL_BLOCK_NODES) {
-        const struct vxl_block_pattern *pattern = &from->patterns[masks[block]];
-        for (int child = 0; child < VXL_BLOCK_NODES; child++)
-            out[child] = (first + step * pattern->rank[child]) & pattern->filled[child];
-        first += step * pattern->count;
+    const struct vxl_block_pattern *patterns = from->patterns;
+    uint32_t parent = from->next_parent;
+    for (size_t block = 0; block < blocks; block++) {
+        const struct vxl_block_pattern *pattern = &patterns[masks[block]];
+        for (int half = 0; half < 2; half++)
+            *out++ = (parent + ((const half_block *)pattern->child_offset)[half]) &
+                     ((const half_block *)pattern->filled)[half];
+        parent += pattern->count * VXL_BLOCK_NODES;
     }
-    return first;
+    from->next_parent = parent;
 }
 
-static void expand_leaves(reader *from, size_t blocks, uint32_t *restrict out) {
+static void expand_only_leaf(const reader *from, size_t blocks, half_block *out) {
     const uint8_t *masks = from->subtree->child_masks + from->block;
+    const struct vxl_block_pattern *patterns = from->patterns;
+    const uint32_t leaf = from->subtree->only_leaf;
+    for (size_t block = 0; block < blocks; block++) {
+        const half_block *filled = (const half_block *)patterns[masks[block]].filled;
+        for (int half = 0; half < 2; half++)
+            *out++ = leaf & filled[half];
+    }
+}
+
+static void expand_leaves(reader *from, size_t blocks, half_block *out) {
+    const uint8_t *masks = from->subtree->child_masks + from->block;
+    const struct vxl_block_pattern *patterns = from->patterns;
     const uint32_t *leaves = from->next_leaf;
-    for (size_t block = 0; block < blocks; block++, out += VXL_BLOCK_NODES) {
-        const struct vxl_block_pattern *pattern = &from->patterns[masks[block]];
-        for (int child = 0; child < VXL_BLOCK_NODES; child++)
-            out[child] = leaves[pattern->rank[child]] & pattern->filled[child];
+    for (size_t block = 0; block < blocks; block++) {
+        const struct vxl_block_pattern *pattern = &patterns[masks[block]];
+        const uint32_t *rank = pattern->rank;
+        const half_block *filled = (const half_block *)pattern->filled;
+        *out++ = (half_block){leaves[0], leaves[rank[1]], leaves[rank[2]], leaves[rank[3]]} & filled[0];
+        *out++ = (half_block){leaves[rank[4]], leaves[rank[5]], leaves[rank[6]], leaves[rank[7]]} & filled[1];
         leaves += pattern->count;
     }
     from->next_leaf = leaves;
@@ -117,11 +137,11 @@ static void read_blocks(reader *from, size_t blocks, uint32_t *out) {
     if (from->subtree->nodes)
         shift_nodes(from, blocks, out);
     else if (!from->on_last_level)
-        from->next_parent = expand_counting(from, blocks, from->next_parent, VXL_BLOCK_NODES, out);
+        expand_parents(from, blocks, (half_block *)out);
     else if (from->next_leaf)
-        expand_leaves(from, blocks, out);
+        expand_leaves(from, blocks, (half_block *)out);
     else
-        expand_counting(from, blocks, from->subtree->only_leaf, 0, out);
+        expand_only_leaf(from, blocks, (half_block *)out);
     from->block += blocks;
 }
 

@@ -22,9 +22,10 @@ typedef struct vxl_level_writer {
         uint64_t run_start; /* in words, counting the header */
         size_t first, end;  /* the words of the run that wait */
     } levels[VXL_MAX_LEVELS];
-    /* By child mask: all ones for each filled node, and how many filled ones precede it. */
+    /* By child mask: all ones for each filled node, and how many filled ones precede it, in blocks and in
+     * nodes. */
     struct vxl_block_pattern {
-        uint32_t filled[VXL_BLOCK_NODES], rank[VXL_BLOCK_NODES], count;
+        uint32_t filled[VXL_BLOCK_NODES], rank[VXL_BLOCK_NODES], child_offset[VXL_BLOCK_NODES], count;
     } * patterns;
 } vxl_level_writer;
 

@@ -68,8 +68,8 @@ static void warn_of_coarse_floats(vxl_context *context, const vxl_placement *pla
     if (cells > COARSE_STEP)
         vxl_log(context, VXL_WARNING,
                 "the model's float coordinates are too coarse for this voxel size: they step by up to %.3g, "
-                "or %.2g "
-                "cells, so precision is lost; move the model to the origin before exporting it, or use OBJ",
+                "or %.2g cells, so precision is lost; move the model to the origin before exporting it, or "
+                "use OBJ",
                 placement->scene->totals.float_step, cells);
 }
 
@@ -102,57 +102,4 @@ vxl_status vxl_place(vxl_context *context, const vxl_scene *scene, const vxl_gri
             (bounds[1][axis] - grid->origin[axis]) / grid->voxel_size <= placement->high[axis] + noise;
     }
     return VXL_OK;
-}
-
-vxl_cursor vxl_cursor_over(const vxl_placement *placement, const vxl_span *spans, size_t count) {
-    return (vxl_cursor){.placement = placement, .span = spans, .end = spans + count, .instance = VXL_ABSENT};
-}
-
-static void enter_instance(vxl_cursor *cursor, uint32_t index) {
-    const vxl_placement *placement = cursor->placement;
-    cursor->instance = index;
-    cursor->to_cell = vxl_compose(&placement->world_to_cell, &placement->scene->instances.at[index].to_world);
-    /* Cofactors carry an area normal. A mirror turns the winding round, but the outside stays the outside. */
-    const double outward = vxl_determinant(&cursor->to_cell) < 0 ? -1 : 1;
-    for (int row = 0; row < 3; row++) {
-        double *cofactors = cursor->normal_to_cell[row];
-        vxl_cross(cursor->to_cell.rows[(row + 1) % 3], cursor->to_cell.rows[(row + 2) % 3], cofactors);
-        for (int column = 0; column < 3; column++)
-            cofactors[column] *= outward;
-    }
-}
-
-/* The normal comes from the mesh's own space, where no translation can round a tiny triangle away. */
-static bool place_face(const vxl_cursor *cursor, vxl_cell_triangle *triangle) {
-    double own[3][3];
-    double own_normal[3];
-    vxl_face_corners(cursor->placement->scene, triangle->mesh, triangle->face, own);
-    vxl_area_normal(own[0], own[1], own[2], own_normal);
-    double reach = 0;
-    for (int k = 0; k < 3; k++) {
-        vxl_transform(&cursor->to_cell, own[k], triangle->corners[k]);
-        triangle->normal[k] = vxl_dot(cursor->normal_to_cell[k], own_normal);
-        reach += vxl_sum_abs(triangle->corners[k]);
-    }
-    return isfinite(reach) && vxl_sum_abs(triangle->normal) > 0;
-}
-
-bool vxl_cursor_next(vxl_cursor *cursor, vxl_cell_triangle *triangle) {
-    const vxl_scene *scene = cursor->placement->scene;
-    while (cursor->span < cursor->end) {
-        const vxl_span *span = cursor->span;
-        if (cursor->faces_done == span->face_count) {
-            cursor->span++;
-            cursor->faces_done = 0;
-            continue;
-        }
-        if (span->instance != cursor->instance)
-            enter_instance(cursor, span->instance);
-        triangle->mesh = &scene->meshes.at[scene->instances.at[span->instance].mesh];
-        triangle->instance = span->instance;
-        triangle->face = span->first_face + cursor->faces_done++;
-        if (place_face(cursor, triangle))
-            return true;
-    }
-    return false;
 }

@@ -1,4 +1,4 @@
-/* A scene on a grid, and a cursor that yields its triangles in cell space. */
+/* A scene on a grid. */
 #pragma once
 
 #include "scene/scene.h"
@@ -15,38 +15,6 @@ typedef struct vxl_placement {
     uint32_t only_leaf;             /* if the whole scene has one colour; else 0 */
     bool has_alpha, has_stencils;   /* some mesh has */
 } vxl_placement;
-
-/* Consecutive faces of one instance. */
-typedef struct vxl_span {
-    uint32_t instance, first_face, face_count;
-} vxl_span;
-
-typedef VXL_LIST(vxl_span) vxl_spans;
-
-/* Lengthens `span` to the end of `next`, if that follows it after at most `gap` faces. */
-static inline bool vxl_span_absorb(vxl_span *span, vxl_span next, uint32_t gap) {
-    const bool follows =
-        span->instance == next.instance && next.first_face - (span->first_face + span->face_count) <= gap;
-    if (follows)
-        span->face_count = next.first_face + next.face_count - span->first_face;
-    return follows;
-}
-
-typedef struct vxl_cell_triangle {
-    double corners[3][3];
-    double normal[3]; /* outward, and as long as its area */
-    const vxl_mesh *mesh;
-    uint32_t instance, face;
-} vxl_cell_triangle;
-
-typedef struct vxl_cursor {
-    const vxl_placement *placement;
-    const vxl_span *span, *end;
-    uint32_t faces_done;
-    uint32_t instance; /* the one that the two matrices are for */
-    vxl_affine to_cell;
-    double normal_to_cell[3][3];
-} vxl_cursor;
 
 static inline bool vxl_has_texture_alpha(const vxl_scene *scene, const vxl_surface *surface) {
     return vxl_alpha_of(scene, &surface->paint) != VXL_ALPHA_IGNORED ||
@@ -75,7 +43,3 @@ void vxl_upright_bounds(const vxl_scene *scene, uint32_t up, double bounds[2][3]
 /* Checks the caller's grid. */
 vxl_status vxl_place(vxl_context *context, const vxl_scene *scene, const vxl_grid *grid,
                      vxl_placement *placement);
-
-vxl_cursor vxl_cursor_over(const vxl_placement *placement, const vxl_span *spans, size_t count);
-/* Skips triangles that are not finite or have no area. False at the end. */
-bool vxl_cursor_next(vxl_cursor *cursor, vxl_cell_triangle *triangle);

@@ -62,7 +62,7 @@ void vxl_polygon_clip(vxl_polygon *polygon, const vxl_box *box) {
 bool vxl_normal_within(const vxl_cell_triangle *triangle, const vxl_box *bounds, const vxl_box *box,
                        double normal[3]) {
     if (vxl_box_holds(box, bounds)) {
-        memcpy(normal, triangle->normal, sizeof triangle->normal);
+        vxl_triangle_normal(triangle, normal);
         return true;
     }
     normal[0] = normal[1] = normal[2] = 0;

@@ -1,7 +1,7 @@
 /* Triangles cut to boxes, in cell space. */
 #pragma once
 
-#include "pipeline/placement.h"
+#include "pipeline/cursor.h"
 
 /* Six planes leave at most nine corners. The rest is room for rounding. */
 enum { VXL_POLYGON_CORNERS = 12 };

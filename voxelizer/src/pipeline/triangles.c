@@ -1,21 +1,14 @@
-/* Snapping, and the rules for triangles that lie in cell boundaries. */
+/* From placed triangles to shapes, with the rules for those that lie in cell boundaries. */
 #include "pipeline/triangles.h"
+
+#include "pipeline/snap.h"
 
 #include <math.h>
 #include <string.h>
 
-/* Geometry is cut this far outside the largest grid, which bounds the integers. The cut does not depend on
- * the region, so regions agree along their seams. */
-#define GUARD 32000.0
+enum { LOWEST = -VXL_GUARD_CELLS, HIGHEST = VXL_MAX_SIDE + VXL_GUARD_CELLS };
 
-static const vxl_box guard_band = {{-GUARD, -GUARD, -GUARD},
-                                   {VXL_MAX_SIDE + GUARD, VXL_MAX_SIDE + GUARD, VXL_MAX_SIDE + GUARD}};
-
-/* Halves round down, as the grid's size does. The offset makes truncation a floor. */
-static int32_t snap(double cell) {
-    const int32_t offset = 1 << 26;
-    return offset - (int32_t)(offset + 0.5 - cell * VXL_FIXED_ONE);
-}
+static const vxl_box guard_band = {{LOWEST, LOWEST, LOWEST}, {HIGHEST, HIGHEST, HIGHEST}};
 
 static bool has_collapsed(int32_t fixed[3][3]) {
     for (int axis = 0; axis < 3; axis++) {
@@ -54,8 +47,10 @@ static void shrink_to_centroid_cell(const double centroid[3], int32_t fixed[3][3
 
 /* A face in a boundary moves into the cells behind it. What has collapsed into a boundary that it does not
  * face enters no cell, and takes its centroid's. */
-static void leave_boundaries(const vxl_placement *placement, const vxl_polygon_corner *const corners[3],
-                             const double normal[3], int32_t fixed[3][3]) {
+static void leave_boundaries(const vxl_placement *placement, const vxl_piece *piece, int32_t fixed[3][3]) {
+    const vxl_polygon_corner *const *corners = piece->corners;
+    double normal[3];
+    vxl_triangle_normal(piece->triangle, normal);
     const bool collapsed = has_collapsed(fixed);
     bool enters_no_cell = false;
     double centroid[3];
@@ -88,15 +83,16 @@ static void put_longest_edge_first(const vxl_polygon_corner *corners[3]) {
         corners[k] = twice[first + k];
 }
 
-static vxl_triangle_shape shape_of(const vxl_placement *placement, const vxl_polygon_corner *const corners[3],
-                                   const double normal[3]) {
+static vxl_triangle_shape shape_of(const vxl_placement *placement, const vxl_piece *piece) {
     int32_t fixed[3][3];
     for (int k = 0; k < 3; k++) {
-        for (int axis = 0; axis < 3; axis++)
-            fixed[k][axis] = snap(corners[k]->position[axis]);
+        const double *position = piece->corners[k]->position;
+        const vxl_fixed_point snapped =
+            vxl_snapped(&(vxl_wide_point){{position[0], position[1]}, {position[2]}});
+        memcpy(fixed[k], &snapped, sizeof fixed[k]);
     }
     if (lies_in_boundary(fixed, 0) || lies_in_boundary(fixed, 1) || lies_in_boundary(fixed, 2))
-        leave_boundaries(placement, corners, normal, fixed);
+        leave_boundaries(placement, piece, fixed);
     vxl_triangle_shape shape = {0};
     memcpy(shape.a, fixed[0], sizeof shape.a);
     memcpy(shape.b, fixed[1], sizeof shape.b);
@@ -111,25 +107,38 @@ void vxl_guarded_polygon(const vxl_cell_triangle *triangle, vxl_polygon *polygon
         vxl_polygon_clip(polygon, &guard_band);
 }
 
-size_t vxl_prepare_triangles(vxl_cursor *cursor, size_t capacity, vxl_triangle_arrays out) {
+/* Takes the cursor's face, writes its pieces from number `count` on, and returns the new count. */
+static size_t add_pieces(vxl_cursor *cursor, vxl_triangle_arrays out, size_t count) {
     const vxl_placement *placement = cursor->placement;
-    size_t count = 0;
     vxl_cell_triangle triangle;
-    while (count + VXL_MAX_PIECES <= capacity && vxl_cursor_next(cursor, &triangle)) {
-        if (placement->has_alpha && vxl_is_cut_away(placement->scene, &triangle))
-            continue;
-        vxl_polygon polygon;
-        vxl_guarded_polygon(&triangle, &polygon);
-        for (int k = 2; k < polygon.count; k++, count++) {
-            vxl_piece piece = {placement->scene,
-                               &triangle,
-                               {&polygon.corners[0], &polygon.corners[k - 1], &polygon.corners[k]}};
-            put_longest_edge_first(piece.corners); /* even without colour: the order rounds the centroid */
-            out.shapes[count] = shape_of(placement, piece.corners, triangle.normal);
-            if (out.paints)
-                vxl_paint_piece(&piece, &out.shapes[count], &out.paints[count]);
-            if (out.stencils)
-                vxl_stencil_piece(&piece, &out.stencils[count]);
+    if (!vxl_cursor_take(cursor, &triangle) ||
+        (placement->has_alpha && vxl_is_cut_away(placement->scene, &triangle)))
+        return count;
+    vxl_polygon polygon;
+    vxl_guarded_polygon(&triangle, &polygon);
+    for (int k = 2; k < polygon.count; k++, count++) {
+        vxl_piece piece = {
+            placement->scene, &triangle, {&polygon.corners[0], &polygon.corners[k - 1], &polygon.corners[k]}};
+        put_longest_edge_first(piece.corners); /* even without colour: the order rounds the centroid */
+        out.shapes[count] = shape_of(placement, &piece);
+        if (out.paints)
+            vxl_paint_piece(&piece, &out.shapes[count], &out.paints[count]);
+        if (out.stencils)
+            vxl_stencil_piece(&piece, &out.stencils[count]);
+    }
+    return count;
+}
+
+size_t vxl_prepare_triangles(vxl_cursor *cursor, size_t capacity, vxl_triangle_arrays out) {
+    const bool needs_only_corners = !out.paints && !cursor->placement->has_alpha;
+    size_t count = 0;
+    while (count + VXL_MAX_PIECES <= capacity && vxl_cursor_has_face(cursor)) {
+        vxl_fixed_point fixed[3];
+        if (needs_only_corners && vxl_snap_ordinary(cursor, fixed)) {
+            memcpy(&out.shapes[count++], fixed, sizeof fixed); /* the spares are zeros */
+            cursor->face++;
+        } else {
+            count = add_pieces(cursor, out, count);
         }
     }
     return count;

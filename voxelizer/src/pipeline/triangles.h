@@ -4,7 +4,8 @@
 
 #include "pipeline/polygon.h"
 
-/* The edge from a to b is the longest. No side of its bounds exceeds 2^25. Both layouts are also GLSL's. */
+/* With a paint or a stencil, the edge from a to b is the longest. No side of its bounds exceeds 2^25. Both
+ * layouts are also GLSL's. */
 typedef struct vxl_triangle_shape {
     int32_t a[3];
     float area; /* before rounding */

@@ -1,4 +1,5 @@
-/* The operations that have instructions of their own on x86, for four lanes on any processor. Part of lanes.h. */
+/* The operations that have instructions of their own on x86, for four lanes on any processor. Part of
+ * lanes.h. */
 #pragma once
 
 /* `condition` is all ones or all zeros in each lane, as a comparison gives. */

@@ -1,5 +1,5 @@
-/* Which cells a triangle enters, exactly: the strict separating-axis test of shaders/overlap.glsl, after Schwarz
- * and Seidel, "Fast Parallel Surface and Solid Voxelization on GPUs" (2010).
+/* Which cells a triangle enters, exactly: the strict separating-axis test of shaders/overlap.glsl, after
+ * Schwarz and Seidel, "Fast Parallel Surface and Solid Voxelization on GPUs" (2010).
  *
  * One step tests a window of 4x4x4 boxes. It serves for cells, for bricks, and for boxes of 16 and 64 cells,
  * since an inequality that is divided by the box's side keeps its slopes. So work follows the surface. */
@@ -8,19 +8,20 @@
 
 enum { SQUARES = 16, BOX_BITS = 6, LONG_LANES = LANES / 2, FAR = 1 << 30 };
 
-/* Below these extents, in fixed point: a triangle's bricks are too few to sift first; it has hardly any that need
- * no edge tests; its edges are set up in 32 bits; and they are stepped in 32 bits. */
+/* Below these extents, in fixed point: a triangle's bricks are too few to sift first; it has hardly any that
+ * need no edge tests; its edges are set up in 32 bits; and they are stepped in 32 bits. */
 enum { TINY = 1 << 11, WITHOUT_INTERIOR = 1 << 13, SHORT = 1 << 14, NARROW = 1 << 21 };
 
-/* The three edges as seen along one axis, in the first three of each four lanes. A cell (i, j) reaches an edge's
- * inner side where start + across * i + down * j >= 0. */
+/* The three edges as seen along one axis, in the first three of each four lanes. A cell (i, j) reaches an
+ * edge's inner side where start + across * i + down * j >= 0. */
 typedef struct projection {
     ints offsets[3][SQUARES / LANES];
     ints across, down, gain, start; /* the gain is the sum of the slopes that are positive */
     int64_t wide_start[3];          /* unless the triangle is short */
 } projection;
 
-/* A cell p meets the plane where 0 <= start + normal . p < span. Terms may wrap, but a sum near the plane cannot. */
+/* A cell p meets the plane where 0 <= start + normal . p < span. Terms may wrap, but a sum near the plane
+ * cannot. */
 typedef struct plane {
     union {
         words narrow[VXL_BRICK_CELLS / LANES];
@@ -46,7 +47,9 @@ KERNEL int32_t saturated(int64_t value) {
 }
 
 KERNEL ints edge_in_all_lanes(ints values, int edge) {
-    return edge == 0 ? SHUFFLED(values, 0, 0, 0, 0) : edge == 1 ? SHUFFLED(values, 1, 1, 1, 1) : SHUFFLED(values, 2, 2, 2, 2);
+    return edge == 0   ? SHUFFLED(values, 0, 0, 0, 0)
+           : edge == 1 ? SHUFFLED(values, 1, 1, 1, 1)
+                       : SHUFFLED(values, 2, 2, 2, 2);
 }
 
 static void set_wide_starts(projection *p, ints from_u, ints from_v) {
@@ -74,7 +77,8 @@ KERNEL void set_up_projection(ints u, ints v, bool clockwise, bool is_short, pro
         set_wide_starts(p, u, v);
     for (int edge = 0; edge < 3; edge++) {
         const ints step_down = edge_in_all_lanes(down, edge);
-        p->offsets[edge][0] = edge_in_all_lanes(across, edge) * (lane_numbers() & 3) + (step_down & (lane_numbers() > 3));
+        p->offsets[edge][0] =
+            edge_in_all_lanes(across, edge) * (lane_numbers() & 3) + (step_down & (lane_numbers() > 3));
         for (int k = 1; k < SQUARES / LANES; k++)
             p->offsets[edge][k] = p->offsets[edge][k - 1] + step_down * (LANES / 4);
     }
@@ -151,7 +155,8 @@ KERNEL void set_up(int32_t corners[3][3], overlap_test *test) {
 /* In what follows, the window starts at cell `at` and its boxes are 2^shift cells a side. */
 
 /* For the cell at `at`, moved by `lead`, in the boxes' units. */
-KERNEL ints edge_starts(const projection *p, int axis, const int32_t at[3], ints lead, int shift, bool is_narrow) {
+KERNEL ints edge_starts(const projection *p, int axis, const int32_t at[3], ints lead, int shift,
+                        bool is_narrow) {
     const int32_t i = at[(axis + 1) % 3];
     const int32_t j = at[(axis + 2) % 3];
     if (is_narrow)
@@ -159,17 +164,21 @@ KERNEL ints edge_starts(const projection *p, int axis, const int32_t at[3], ints
     ints starts;
     for (int lane = 0; lane < LANES; lane++) {
         const int edge = lane % 4 % 3;
-        starts[lane] = saturated((p->wide_start[edge] + (int64_t)p->across[edge] * i + (int64_t)p->down[edge] * j + lead[edge]) >> shift);
+        starts[lane] = saturated(
+            (p->wide_start[edge] + (int64_t)p->across[edge] * i + (int64_t)p->down[edge] * j + lead[edge]) >>
+            shift);
     }
     return starts;
 }
 
 KERNEL uint64_t outside_edges(const overlap_test *test, int axis, ints starts) {
     const projection *p = &test->projections[axis];
-    const ints each[3] = {edge_in_all_lanes(starts, 0), edge_in_all_lanes(starts, 1), edge_in_all_lanes(starts, 2)};
+    const ints each[3] = {edge_in_all_lanes(starts, 0), edge_in_all_lanes(starts, 1),
+                          edge_in_all_lanes(starts, 2)};
     uint32_t halves[2] = {0};
     for (int k = 0; k < SQUARES / LANES; k++) {
-        const ints any_sign = (p->offsets[0][k] + each[0]) | (p->offsets[1][k] + each[1]) | (p->offsets[2][k] + each[2]);
+        const ints any_sign =
+            (p->offsets[0][k] + each[0]) | (p->offsets[1][k] + each[1]) | (p->offsets[2][k] + each[2]);
         halves[k * LANES / 8] |= signs(any_sign) << k * LANES % 8;
     }
     const uint64_t *columns = test->tables->columns[axis];
@@ -191,12 +200,14 @@ KERNEL uint64_t outside_at_boxes(const overlap_test *test, int axis, const int32
     return outside_edges(test, axis, edge_starts(p, axis, at, -p->gain, shift, false) + p->gain);
 }
 
-/* The bricks that lie wholly within the triangle as seen along the axis that it faces. There its plane decides. */
+/* The bricks that lie wholly within the triangle as seen along the axis that it faces. There its plane
+ * decides. */
 static uint64_t interior_bricks(const overlap_test *test, const int32_t at[3]) {
     const int axis = test->plane.faced_axis;
     const projection *p = &test->projections[axis];
     const ints to_worst_corner = 4 * (p->across + p->down - p->gain) - p->gain;
-    return ~outside_edges(test, axis, edge_starts(p, axis, at, to_worst_corner, VXL_BRICK_LEVELS, test->extent < NARROW));
+    return ~outside_edges(test, axis,
+                          edge_starts(p, axis, at, to_worst_corner, VXL_BRICK_LEVELS, test->extent < NARROW));
 }
 
 KERNEL uint64_t plane_start(const plane *p, const int32_t at[3], int shift) {
@@ -211,7 +222,9 @@ KERNEL uint64_t on_plane(const plane *p, uint64_t start, uint64_t span, bool is_
     uint64_t bits = 0;
     if (!is_narrow) {
         for (int k = 0; k < VXL_BRICK_CELLS / LONG_LANES; k++)
-            bits |= (uint64_t)long_signs((p->offsets.wide[k] + start) | (span - 1 - start - p->offsets.wide[k])) << k * LONG_LANES;
+            bits |=
+                (uint64_t)long_signs((p->offsets.wide[k] + start) | (span - 1 - start - p->offsets.wide[k]))
+                << k * LONG_LANES;
         return ~bits;
     }
     /* With the sign bit turned over, a signed comparison is an unsigned one. */
@@ -239,7 +252,8 @@ KERNEL uint64_t boxes_entered(const overlap_test *test, const int32_t at[3], int
     if (start + 3 * p->gain >= 4 * (p->span + 1))
         return 0;
     return boxes_in_bounds(test, at, shift) & on_plane(p, start, p->span + 1, p->is_narrow) &
-           ~(outside_at_boxes(test, 0, at, shift) | outside_at_boxes(test, 1, at, shift) | outside_at_boxes(test, 2, at, shift));
+           ~(outside_at_boxes(test, 0, at, shift) | outside_at_boxes(test, 1, at, shift) |
+             outside_at_boxes(test, 2, at, shift));
 }
 
 /* A window of bricks. */
@@ -249,8 +263,8 @@ typedef struct brick_window {
     const uint64_t *addresses[3];
 } brick_window;
 
-KERNEL vxl_item *add_bricks(const overlap_test *test, const brick_window *window, uint64_t bricks, bool tests_edges,
-                            bool is_narrow, vxl_item *restrict out) {
+KERNEL vxl_item *add_bricks(const overlap_test *test, const brick_window *window, uint64_t bricks,
+                            bool tests_edges, bool is_narrow, vxl_item *restrict out) {
     const plane *p = &test->plane;
     for (; bricks != 0; bricks &= bricks - 1) {
         const uint8_t *brick = test->tables->cells[lowest_bit(bricks)];
@@ -270,14 +284,16 @@ KERNEL vxl_item *add_bricks(const overlap_test *test, const brick_window *window
     return out;
 }
 
-static vxl_item *add_brick_window(const overlap_test *test, const int32_t at[3], uint64_t bricks, vxl_item *out) {
+static vxl_item *add_brick_window(const overlap_test *test, const int32_t at[3], uint64_t bricks,
+                                  vxl_item *out) {
     brick_window window;
     window.at = at;
     for (int axis = 0; axis < 3; axis++) {
         uint64_t *in_bounds = window.in_bounds[axis];
         in_bounds[0] = ~slabs_below[axis][most(test->first[axis] - at[axis], 0)];
         in_bounds[1] = in_bounds[2] = in_bounds[3] = in_bounds[4] = UINT64_MAX;
-        in_bounds[least((test->last[axis] - at[axis]) >> 2, 4)] &= slabs_below[axis][(test->last[axis] & 3) + 1];
+        in_bounds[least((test->last[axis] - at[axis]) >> 2, 4)] &=
+            slabs_below[axis][(test->last[axis] & 3) + 1];
         window.addresses[axis] = test->tables->addresses[axis] + test->first_brick[axis] + (at[axis] >> 2);
     }
     if (test->plane.faced_axis >= 0) {
@@ -296,7 +312,8 @@ static vxl_item *add_window(const overlap_test *test, const int32_t at[3], int s
         return add_brick_window(test, at, boxes, out);
     for (; boxes != 0; boxes &= boxes - 1) {
         const uint8_t *box = test->tables->cells[lowest_bit(boxes)];
-        const int32_t inner[3] = {at[0] + (box[0] << shift), at[1] + (box[1] << shift), at[2] + (box[2] << shift)};
+        const int32_t inner[3] = {at[0] + (box[0] << shift), at[1] + (box[1] << shift),
+                                  at[2] + (box[2] << shift)};
         out = add_window(test, inner, shift - 2, out);
     }
     return out;

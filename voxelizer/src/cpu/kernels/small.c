@@ -1,12 +1,13 @@
 /* Triangles that span at most four cells along each axis, one in each lane. The test is that of rasterize.c.
  *
- * Their cells have different coordinates modulo 4, so each takes the bit that it has in its own brick, and one
- * mask serves for all of the up to eight bricks. */
+ * Their cells have different coordinates modulo 4, so each takes the bit that it has in its own brick, and
+ * one mask serves for all of the up to eight bricks. */
 #include "cpu/kernels/kernels.h"
 #include "cpu/kernels/slabs.h"
 
 /* Unrolled, the slabs' bits are constants. */
-#define FOR_EACH(i, count) _Pragma("GCC unroll 4") for (int i = 0; i < (count); i++) // NOLINT(bugprone-macro-parentheses)
+#define FOR_EACH(i, count)                                                                                   \
+    _Pragma("GCC unroll 4") for (int i = 0; i < (count); i++) // NOLINT(bugprone-macro-parentheses)
 
 typedef struct window {
     ints corners[3][3]; /* by corner and axis, from the first cell: below 2^10 */
@@ -48,7 +49,8 @@ KERNEL void add_outside_projection(const window *w, int axis, mask_halves *outsi
     }
     FOR_EACH(j, 4) {
         FOR_EACH(i, 4) {
-            const ints any_sign = (by_column[0][i] + by_row[0][j]) | (by_column[1][i] + by_row[1][j]) | (by_column[2][i] + by_row[2][j]);
+            const ints any_sign = (by_column[0][i] + by_row[0][j]) | (by_column[1][i] + by_row[1][j]) |
+                                  (by_column[2][i] + by_row[2][j]);
             add_where(outside, any_sign >> 31, slab(u, i) & slab(v, j));
         }
     }
@@ -76,7 +78,8 @@ KERNEL mask_halves on_plane(const window *w) {
         FOR_EACH(j, 4) {
             const words row = (words)(start + by_slab[1][j] + by_slab[2][k]) ^ 1U << 31;
             FOR_EACH(i, 4) {
-                add_where(&inside, biased_span > (ints)(row + (words)by_slab[0][i]), slab(0, i) & slab(1, j) & slab(2, k));
+                add_where(&inside, biased_span > (ints)(row + (words)by_slab[0][i]),
+                          slab(0, i) & slab(1, j) & slab(2, k));
             }
         }
     }
@@ -105,7 +108,8 @@ void vxl_test_small(const vxl_canvas *canvas, const vxl_triangle_shape *shapes, 
         is_small &= high < 4 * VXL_FIXED_ONE;
         group->firsts[axis] = first - canvas->corner[axis];
         const ints fewest = canvas->first[axis] - group->firsts[axis];
-        const ints most_steps = lesser_ints((high - 1) >> VXL_FIXED_BITS, canvas->last[axis] - group->firsts[axis]);
+        const ints most_steps =
+            lesser_ints((high - 1) >> VXL_FIXED_BITS, canvas->last[axis] - group->firsts[axis]);
         FOR_EACH(k, 3) { /* the mask keeps the lanes of large triangles from overflowing */
             w.corners[k][axis] = (own[k] - first * VXL_FIXED_ONE) & (4 * VXL_FIXED_ONE - 1);
         }
@@ -121,7 +125,8 @@ void vxl_test_small(const vxl_canvas *canvas, const vxl_triangle_shape *shapes, 
         const int u = (axis + 1) % 3;
         const int v = (axis + 2) % 3;
         const ints *a = w.corners[0];
-        w.normal[axis] = (w.corners[1][u] - a[u]) * (w.corners[2][v] - a[v]) - (w.corners[1][v] - a[v]) * (w.corners[2][u] - a[u]);
+        w.normal[axis] = (w.corners[1][u] - a[u]) * (w.corners[2][v] - a[v]) -
+                         (w.corners[1][v] - a[v]) * (w.corners[2][u] - a[u]);
     }
     FOR_EACH(axis, 3) {
         add_outside_projection(&w, axis, &outside);
@@ -132,7 +137,8 @@ void vxl_test_small(const vxl_canvas *canvas, const vxl_triangle_shape *shapes, 
     }
 }
 
-vxl_item *vxl_add_small(const vxl_canvas *canvas, const vxl_small_group *group, size_t lane, vxl_item *items) {
+vxl_item *vxl_add_small(const vxl_canvas *canvas, const vxl_small_group *group, size_t lane,
+                        vxl_item *items) {
     const uint64_t mask = (uint64_t)group->masks[1][lane] << 32 | group->masks[0][lane];
     uint64_t shares[3][2];
     uint64_t addresses[3][2];
@@ -141,7 +147,8 @@ vxl_item *vxl_add_small(const vxl_canvas *canvas, const vxl_small_group *group, 
         shares[axis][1] = slabs_below[axis][first & 3];
         shares[axis][0] = ~shares[axis][1];
         FOR_EACH(side, 2) { /* a brick outside the tile gets a wrong address, but no cell */
-            addresses[axis][side] = canvas->tables->addresses[axis][((first >> 2) + side) & (VXL_MAX_TILE_BRICKS - 1)];
+            addresses[axis][side] =
+                canvas->tables->addresses[axis][((first >> 2) + side) & (VXL_MAX_TILE_BRICKS - 1)];
         }
     }
     FOR_EACH(z, 2) {

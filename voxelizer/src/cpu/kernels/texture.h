@@ -59,12 +59,18 @@ KERNEL floats alpha_of(words texels) {
 KERNEL floats decoded(words bits, float unit) {
     const floats x = as_floats((ints)bits);
     const float per = 1 / (255 * unit);
-    const floats curve = (((-0.11538934F * per * per * per * per * x + 0.52384286F * per * per * per) * x + 0.56196576F * per * per) * x + 0.02807892F * per) * x + 0.00106368F;
+    const floats curve = (((-0.11538934F * per * per * per * per * x + 0.52384286F * per * per * per) * x +
+                           0.56196576F * per * per) *
+                              x +
+                          0.02807892F * per) *
+                             x +
+                         0.00106368F;
     return choose(x < 10.5F * unit, x * (per / 12.92F), curve);
 }
 
 KERNEL colours linear_of(words texels) {
-    return (colours){{decoded(texels & 0xFF, 1), decoded(texels & 0xFF00, 0x100), decoded(texels >> 8 & 0xFF00, 0x100)}};
+    return (colours){
+        {decoded(texels & 0xFF, 1), decoded(texels & 0xFF00, 0x100), decoded(texels >> 8 & 0xFF00, 0x100)}};
 }
 
 KERNEL colours mixed(colours a, colours b, floats share) {

@@ -53,7 +53,8 @@ static bool rasterize_batch(feed *from) {
             *from = before;
             return false;
         }
-        memset(from->arrays.shapes + from->prepared, 0, LANES * sizeof(vxl_triangle_shape)); /* for the last group */
+        memset(from->arrays.shapes + from->prepared, 0,
+               LANES * sizeof(vxl_triangle_shape)); /* for the last group */
     }
     const vxl_tiling *tiling = from->task->tiling;
     vxl_workbench *bench = from->task->bench;
@@ -66,7 +67,9 @@ static bool rasterize_batch(feed *from) {
         const size_t lane = (from->end - from->first) % LANES;
         if (lane == 0)
             vxl_test_small(from->canvas, shape, &group);
-        const vxl_items items = {end, group.is_small >> lane & 1 ? vxl_add_small(from->canvas, &group, lane, end) : vxl_rasterize(from->canvas, shape, end)};
+        const vxl_items items = {end, group.is_small >> lane & 1
+                                          ? vxl_add_small(from->canvas, &group, lane, end)
+                                          : vxl_rasterize(from->canvas, shape, end)};
         end = stencil && items.end > items.first ? vxl_cut(from->canvas, shape, stencil, items) : items.end;
         bench->item_ends[from->end] = (uint32_t)(end - bench->items);
     }

@@ -1,0 +1,100 @@
+/* A cursor that yields the triangles of some spans, in cell space. */
+#pragma once
+
+#include "pipeline/placement.h"
+
+/* Consecutive faces of one instance. */
+typedef struct vxl_span {
+    uint32_t instance, first_face, face_count;
+} vxl_span;
+
+typedef VXL_LIST(vxl_span) vxl_spans;
+
+/* Lengthens `span` to the end of `next`, if that follows it after at most `gap` faces. */
+static inline bool vxl_span_absorb(vxl_span *span, vxl_span next, uint32_t gap) {
+    const bool follows =
+        span->instance == next.instance && next.first_face - (span->first_face + span->face_count) <= gap;
+    if (follows)
+        span->face_count = next.first_face + next.face_count - span->first_face;
+    return follows;
+}
+
+typedef struct vxl_cell_triangle {
+    double corners[3][3];
+    const struct vxl_cursor *cursor; /* which must still be on this instance for its normal */
+    const vxl_mesh *mesh;
+    uint32_t instance, face;
+} vxl_cell_triangle;
+
+/* Every processor that we run on has vectors of two doubles. */
+typedef double vxl_pair __attribute__((vector_size(2 * sizeof(double))));
+
+typedef struct vxl_wide_point {
+    vxl_pair xy, z; /* z and a zero */
+} vxl_wide_point;
+
+typedef struct vxl_cursor {
+    vxl_wide_point columns[4]; /* of the instance's transform to cell space */
+    double normal_to_cell[3][3];
+    bool may_flatten; /* that transform may take a triangle's area */
+    const vxl_placement *placement;
+    const vxl_span *next_span, *end;
+    uint32_t instance, face, end_face;
+    const vxl_mesh *mesh;
+    const vxl_face *faces;
+    const float *vertices;
+} vxl_cursor;
+
+static inline vxl_cursor vxl_cursor_over(const vxl_placement *placement, const vxl_span *spans,
+                                         size_t count) {
+    return (vxl_cursor){.placement = placement,
+                        .next_span = spans,
+                        .end = count ? spans + count : spans,
+                        .instance = VXL_ABSENT};
+}
+
+void vxl_cursor_enter(vxl_cursor *cursor, uint32_t instance);
+
+/* Whether there is a next face. Stepping `face` passes it. */
+static inline bool vxl_cursor_has_face(vxl_cursor *cursor) {
+    while (cursor->face == cursor->end_face) {
+        if (cursor->next_span == cursor->end)
+            return false;
+        const vxl_span *span = cursor->next_span++;
+        if (span->instance != cursor->instance)
+            vxl_cursor_enter(cursor, span->instance);
+        cursor->face = span->first_face;
+        cursor->end_face = span->first_face + span->face_count;
+    }
+    return true;
+}
+
+/* Of that face. */
+static inline void vxl_cursor_corners(const vxl_cursor *cursor, vxl_wide_point corners[3]) {
+    const vxl_wide_point *columns = cursor->columns;
+    for (int k = 0; k < 3; k++) {
+        const float *own =
+            cursor->vertices + (size_t)cursor->faces[cursor->face].corners[k] * cursor->mesh->stride;
+        const double x = own[0];
+        const double y = own[1];
+        const double z = own[2];
+        corners[k] =
+            (vxl_wide_point){columns[0].xy * x + columns[1].xy * y + columns[2].xy * z + columns[3].xy,
+                             columns[0].z * x + columns[1].z * y + columns[2].z * z + columns[3].z};
+    }
+}
+
+/* Takes and passes that face. False if it is not finite or has no area. */
+bool vxl_cursor_take(vxl_cursor *cursor, vxl_cell_triangle *triangle);
+
+/* Skips such faces. False at the end. */
+static inline bool vxl_cursor_next(vxl_cursor *cursor, vxl_cell_triangle *triangle) {
+    while (vxl_cursor_has_face(cursor)) {
+        if (vxl_cursor_take(cursor, triangle))
+            return true;
+    }
+    return false;
+}
+
+/* Outward, and as long as the triangle's area. */
+void vxl_triangle_normal(const vxl_cell_triangle *triangle, double normal[3]);
