@@ -21,7 +21,7 @@ static size_t spare_items(uint32_t levels) {
 /* For one thread, but for its batch of triangles. */
 static size_t most_bytes(const vxl_placement *placement, uint32_t levels) {
     const size_t cells = placement->only_leaf ? 0 : VXL_BRICK_CELLS;
-    const size_t on_bench = 3 * sizeof(uint64_t) + cells * sizeof(vxl_sums);
+    const size_t on_bench = 4 * sizeof(uint64_t) + cells * sizeof(vxl_sums);
     const size_t waiting = sizeof(vxl_brick) + VXL_BLOCK_NODES + 2 + cells * sizeof(uint32_t);
     return vxl_bricks_in(levels) * (on_bench + TILES_WAITING_PER_THREAD * waiting) +
            spare_items(levels) * sizeof(vxl_item);
@@ -60,6 +60,7 @@ static void free_bench(vxl_workbench *bench) {
     void *const arrays[] = {bench->filled,
                             bench->contested,
                             bench->occupied,
+                            bench->only_leaves,
                             bench->ranks,
                             bench->triangles.shapes,
                             bench->triangles.paints,
@@ -83,15 +84,16 @@ vxl_status vxl_crew_equip(const vxl_crew *crew, size_t thread) {
     *bench = (vxl_workbench){.filled = calloc(bricks, sizeof *bench->filled),
                              .contested = calloc(bricks, sizeof *bench->contested),
                              .occupied = calloc(bricks / 64 + 1, sizeof *bench->occupied),
+                             .only_leaves = calloc(bricks, sizeof *bench->only_leaves),
                              .ranks = malloc(bricks * sizeof *bench->ranks),
                              .triangles = {malloc((batch + VXL_MOST_LANES) * sizeof(vxl_triangle_shape)),
                                            malloc(batch * sizeof(vxl_triangle_paint)),
                                            stencilled ? malloc(batch * sizeof(vxl_triangle_stencil)) : NULL},
                              .item_ends = malloc(batch * sizeof *bench->item_ends),
                              .items = malloc(tiling->batch_items * sizeof *bench->items)};
-    if (bench->filled && bench->contested && bench->occupied && bench->ranks && bench->triangles.shapes &&
-        bench->triangles.paints && (bench->triangles.stencils || !stencilled) && bench->item_ends &&
-        bench->items)
+    if (bench->filled && bench->contested && bench->occupied && bench->only_leaves && bench->ranks &&
+        bench->triangles.shapes && bench->triangles.paints && (bench->triangles.stencils || !stencilled) &&
+        bench->item_ends && bench->items)
         return VXL_OK;
     free_bench(bench);
     return VXL_ERROR_MEMORY;

@@ -44,10 +44,11 @@ typedef struct vxl_tiling {
     size_t batch_triangles, batch_items;
 } vxl_tiling;
 
-/* One thread's working memory. The arrays by brick are all zeros between tiles. */
+/* One thread's working memory. The masks are all zeros between tiles. */
 typedef struct vxl_workbench {
     uint64_t *filled, *contested; /* by brick */
     uint64_t *occupied;           /* a bit for each brick */
+    uint32_t *only_leaves;        /* if all of a filled brick's triangles have one flat colour; else 0 */
     struct vxl_brick_ranks {
         uint32_t filled, contested; /* cells in the bricks before */
     } * ranks;

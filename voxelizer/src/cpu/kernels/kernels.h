@@ -8,6 +8,7 @@
 #define vxl_test_small FOR_THIS_SET(vxl_test_small)
 #define vxl_add_small FOR_THIS_SET(vxl_add_small)
 #define vxl_cut FOR_THIS_SET(vxl_cut)
+#define vxl_flat_leaf FOR_THIS_SET(vxl_flat_leaf)
 #define vxl_shade FOR_THIS_SET(vxl_shade)
 #define vxl_resolve FOR_THIS_SET(vxl_resolve)
 #define vxl_voxelize_tile FOR_THIS_SET(vxl_voxelize_tile)
@@ -45,6 +46,9 @@ vxl_item *vxl_add_small(const vxl_canvas *canvas, const vxl_small_group *group, 
  */
 vxl_item *vxl_cut(const vxl_canvas *canvas, const vxl_triangle_shape *shape,
                   const vxl_triangle_stencil *stencil, vxl_items items);
+/* The leaf of all of the triangle's cells, if it has one opaque colour; else 0. */
+uint32_t vxl_flat_leaf(const vxl_canvas *canvas, const vxl_triangle_paint *paint,
+                       const vxl_triangle_stencil *stencil);
 /* Gives a cell that this triangle alone fills its leaf, and adds to the sums of the others. `stencil` may be
  * NULL. */
 void vxl_shade(const vxl_canvas *canvas, const vxl_triangle_shape *shape, const vxl_triangle_paint *paint,

@@ -11,7 +11,7 @@ typedef struct painter {
     surface surface;                     /* only where it is needed */
     float tints[3][3];                   /* by channel and corner */
     uint32_t taps;
-    bool is_in_one_cell, has_alpha;
+    bool is_in_one_cell, has_one_tint, has_alpha;
     bool is_flat; /* all of its cells have one opaque colour */
 
     cell_queue queue;
@@ -19,22 +19,21 @@ typedef struct painter {
     size_t vectors;
     weights at[QUEUE_VECTORS];
     floats widths[QUEUE_VECTORS], areas[QUEUE_VECTORS], alphas[QUEUE_VECTORS];
-    colours linear[QUEUE_VECTORS];
-    queued_words quantized[3], leaf_alphas, weights, clear_weights;
+    colours linear[QUEUE_VECTORS]; /* of the texture */
+    queued_words quantized[3], weights;
 } painter;
 
-KERNEL uint32_t leaf_of(const vxl_cpu_tables *tables, uint32_t red, uint32_t green, uint32_t blue,
-                        uint32_t alpha) {
-    return tables->srgb[red] | (uint32_t)tables->srgb[green] << 8 | (uint32_t)tables->srgb[blue] << 16 |
-           alpha << 24;
+KERNEL uint32_t colour_of(const vxl_cpu_tables *tables, uint32_t red, uint32_t green, uint32_t blue) {
+    return tables->srgb[red] | (uint32_t)tables->srgb[green] << 8 | (uint32_t)tables->srgb[blue] << 16;
 }
 
 KERNEL words quantized(floats linear) {
     return (words)truncated(clamped(linear, 0, 1) * VXL_LINEAR_ONE + 0.5F);
 }
 
-KERNEL words leaf_alpha(floats alpha) {
-    return (words)truncated(clamped(alpha * VXL_ALPHA_ONE + 0.5F, 1, VXL_ALPHA_ONE));
+/* A filled voxel's is never 0. */
+KERNEL uint32_t leaf_alpha(float alpha) {
+    return (uint32_t)vxl_clamp(alpha * VXL_ALPHA_ONE + 0.5F, 1, VXL_ALPHA_ONE);
 }
 
 KERNEL words weight_of(floats area, float least_weight) {
@@ -63,39 +62,35 @@ static void estimate_pieces(painter *p) {
     }
 }
 
-static void apply_tints(painter *p) {
-    for (size_t k = 0; k < p->vectors; k++) {
-        for (int channel = 0; channel < 3; channel++) {
-            const float *tint = p->tints[channel];
-            p->linear[k].of[channel] =
-                p->is_flat ? every(tint[0]) : interpolated(p->at[k], tint[0], tint[1], tint[2]);
-        }
-    }
-}
-
 KERNEL sampling paint_sampling(const painter *p) {
     return sampling_of(p->canvas, p->paint->first_texel, p->paint->size, p->paint->sampling, p->paint->uvs);
 }
 
-static void apply_texture(painter *p) {
+KERNEL void filter(painter *p, uint32_t taps) {
     const sampling s = paint_sampling(p);
-    const float per_tap = 1 / (float)p->taps;
-    for (size_t k = 0; k < p->vectors; k++) {
+    const vxl_triangle_shape shape = *p->shape;
+    const float *step = p->paint->tap_step;
+    for (size_t k = 0, end = p->vectors; k < end; k++) {
         const floats narrowing = 1 / p->widths[k];
-        const floats sharpness[2] = {p->shape->sharpness_u * narrowing, p->shape->sharpness_v * narrowing};
-        const floats centre[2] = {coordinate_at(&s, 0, p->at[k]), coordinate_at(&s, 1, p->at[k])};
-        colours sum = {0};
-        for (uint32_t i = 0; i < p->taps; i++) {
-            const floats steps = ((float)i - 0.5F * (float)(p->taps - 1)) * p->widths[k];
-            const floats uv[2] = {centre[0] + steps * p->paint->tap_step[0],
-                                  centre[1] + steps * p->paint->tap_step[1]};
-            const colours tapped = tap(&s, uv, sharpness);
-            for (int channel = 0; channel < 3; channel++)
-                sum.of[channel] += tapped.of[channel];
+        const floats sharpness[2] = {shape.sharpness_u * narrowing, shape.sharpness_v * narrowing};
+        floats uv[2] = {coordinate_at(&s, 0, p->at[k]), coordinate_at(&s, 1, p->at[k])};
+        for (int axis = 0; axis < 2 && taps > 1; axis++)
+            uv[axis] -= 0.5F * (float)(taps - 1) * step[axis] * p->widths[k];
+        colours mean = tap(&s, uv, sharpness);
+        for (uint32_t done = 1; done < taps; done++) {
+            for (int axis = 0; axis < 2; axis++)
+                uv[axis] += step[axis] * p->widths[k];
+            mean = mixed(mean, tap(&s, uv, sharpness), every(1 / (float)(done + 1)));
         }
-        for (int channel = 0; channel < 3; channel++)
-            p->linear[k].of[channel] *= sum.of[channel] * per_tap;
+        p->linear[k] = mean;
     }
+}
+
+static void apply_texture(painter *p) {
+    if (p->taps == 1) /* the usual case gets a loop of its own */
+        filter(p, 1);
+    else
+        filter(p, p->taps);
 }
 
 static void apply_transparencies(painter *p) {
@@ -125,7 +120,7 @@ static void apply_stencil(painter *p) {
             hits += choose(left > 0, every(1), every(1e-9F));
         }
         for (int channel = 0; channel < 3; channel++)
-            p->linear[k].of[channel] *= sum.of[channel] / total;
+            p->linear[k].of[channel] = sum.of[channel] / total;
         if ((k + 1) * LANES > p->first_shared && p->first_shared < p->queue.count)
             p->areas[k] *= (blends ? hits : total) / SAMPLES;
         if (blends)
@@ -133,25 +128,47 @@ static void apply_stencil(painter *p) {
     }
 }
 
-static void store_leaves(painter *p) {
-    for (size_t k = 0; k * LANES < p->first_shared; k++)
-        p->leaf_alphas.vectors[k] = p->has_alpha ? leaf_alpha(p->alphas[k]) : VXL_ALPHA_ONE + (words){0};
-    const vxl_cpu_tables *tables = p->canvas->tables;
-    uint32_t *leaves = p->canvas->leaves;
-    for (size_t i = 0; i < p->first_shared; i++)
-        leaves[p->queue.slots.at[i]] = leaf_of(tables, p->quantized[0].at[i], p->quantized[1].at[i],
-                                               p->quantized[2].at[i], p->leaf_alphas.at[i]);
+static void apply_tints(painter *p) {
+    const bool is_textured = p->taps > 0 || p->stencil;
+    for (int channel = 0; channel < 3; channel++) {
+        const float tint[3] = {p->tints[channel][0], p->tints[channel][1], p->tints[channel][2]};
+        for (size_t k = 0, end = p->vectors; k < end; k++) {
+            const floats own =
+                p->has_one_tint ? every(tint[0]) : interpolated(p->at[k], tint[0], tint[1], tint[2]);
+            p->quantized[channel].vectors[k] = quantized(is_textured ? own * p->linear[k].of[channel] : own);
+        }
+    }
 }
 
-static void add_to_sums(painter *p) {
+static void store_leaves(painter *p) {
+    const vxl_cpu_tables *tables = p->canvas->tables;
+    uint32_t *leaves = p->canvas->leaves;
+    const size_t end = p->first_shared;
+    for (size_t i = 0; i < end; i++)
+        leaves[p->queue.slots.at[i]] = VXL_OPAQUE | colour_of(tables, p->quantized[0].at[i],
+                                                              p->quantized[1].at[i], p->quantized[2].at[i]);
+    for (size_t i = 0; i < end && p->has_alpha; i++)
+        leaves[p->queue.slots.at[i]] -= (VXL_ALPHA_ONE - leaf_alpha(p->alphas[i / LANES][i % LANES])) << 24;
+}
+
+static void weigh_translucent(painter *p) {
     for (size_t k = p->first_shared / LANES; k < p->vectors; k++) {
-        const floats alpha = p->has_alpha ? p->alphas[k] : every(1);
+        const floats alpha = p->alphas[k];
         /* A piece whose area is estimated as none must still be able to tell its alpha. */
         const floats area =
             choose(alpha < 1, greater(p->areas[k], every(256.0F / VXL_WEIGHT_OF_CELL_FACE)), p->areas[k]);
-        p->weights.vectors[k] = weight_of(area * alpha, 1);
-        p->clear_weights.vectors[k] = weight_of(area * (1 - alpha), 0);
+        p->areas[k] = area * alpha;
+        p->weights.vectors[k] = weight_of(area * (1 - alpha), 0);
     }
+    for (size_t i = p->first_shared; i < p->queue.count; i++)
+        p->canvas->bench->sums.at[p->queue.slots.at[i]].clear += p->weights.at[i];
+}
+
+static void add_to_sums(painter *p) {
+    if (p->has_alpha)
+        weigh_translucent(p);
+    for (size_t k = p->first_shared / LANES; k < p->vectors; k++)
+        p->weights.vectors[k] = weight_of(p->areas[k], 1);
     vxl_sums *all = p->canvas->bench->sums.at;
     for (size_t i = p->first_shared, end = p->queue.count; i < end; i++) {
         vxl_sums *sums = &all[p->queue.slots.at[i]];
@@ -159,24 +176,19 @@ static void add_to_sums(painter *p) {
         for (int channel = 0; channel < 3; channel++)
             sums->colour[channel] += weight * p->quantized[channel].at[i];
         sums->weight += weight;
-        sums->clear += p->clear_weights.at[i];
     }
 }
 
 static void shade_queued(painter *p) {
     p->vectors = pad(&p->queue);
     estimate_pieces(p);
-    apply_tints(p);
     if (p->taps > 0)
         apply_texture(p);
     if (p->has_alpha)
         apply_transparencies(p);
     if (p->stencil)
         apply_stencil(p);
-    for (size_t k = 0; k < p->vectors; k++) {
-        for (int channel = 0; channel < 3; channel++)
-            p->quantized[channel].vectors[k] = quantized(p->linear[k].of[channel]);
-    }
+    apply_tints(p);
     store_leaves(p);
     if (p->first_shared < p->queue.count)
         add_to_sums(p);
@@ -206,12 +218,10 @@ static void enqueue_own_cells(painter *p, vxl_items items) {
     }
 }
 
-static void fill_own_cells(const painter *p, vxl_items items) {
-    const vxl_workbench *bench = p->canvas->bench;
-    const words linear = quantized((floats){p->tints[0][0], p->tints[1][0], p->tints[2][0]});
-    const uint32_t leaf = leaf_of(p->canvas->tables, linear[0], linear[1], linear[2], VXL_ALPHA_ONE);
+static void fill_own_cells(const vxl_canvas *canvas, uint32_t leaf, vxl_items items) {
+    const vxl_workbench *bench = canvas->bench;
     for (const vxl_item *item = items.first; item < items.end; item++) {
-        uint32_t *leaves = p->canvas->leaves + bench->ranks[brick_of(item)].filled;
+        uint32_t *leaves = canvas->leaves + bench->ranks[brick_of(item)].filled;
         const uint64_t filled = bench->filled[brick_of(item)];
         for (uint64_t mask = item->mask & ~bench->contested[brick_of(item)]; mask != 0; mask &= mask - 1)
             leaves[rank_of_lowest(filled, mask)] = leaf;
@@ -228,38 +238,68 @@ static void enqueue_shared_cells(painter *p, vxl_items items) {
     }
 }
 
-KERNEL void read_paint(painter *p) {
-    const vxl_triangle_paint *paint = p->paint;
-    bool has_one_tint = true;
-    for (int channel = 0; channel < 3; channel++) {
-        const uint16_t own[3] = {paint->of_a_and_b[channel][0], paint->of_a_and_b[channel][1],
-                                 paint->of_c[channel]};
-        for (int k = 0; k < 3; k++)
-            p->tints[channel][k] = (float)own[k] * (1.0F / UINT16_MAX);
-        has_one_tint &= own[0] == own[1] && own[0] == own[2];
-    }
-    p->taps = paint->sampling >> 2 * VXL_SAMPLING_WRAP_BITS;
-    p->has_alpha =
-        p->stencil || (paint->transparencies[0] | paint->transparencies[1] | paint->transparencies[2]);
-    p->is_flat = has_one_tint && p->taps == 0 && !p->has_alpha;
+KERNEL bool has_one_tint(const vxl_triangle_paint *paint) {
+    uint32_t differing = 0;
+    for (int channel = 0; channel < 3; channel++)
+        differing |= (uint32_t)((paint->of_a_and_b[channel][0] ^ paint->of_c[channel]) |
+                                (paint->of_a_and_b[channel][1] ^ paint->of_c[channel]));
+    return differing == 0;
+}
+
+KERNEL uint32_t taps_of(const vxl_triangle_paint *paint) {
+    return paint->sampling >> 2 * VXL_SAMPLING_WRAP_BITS;
+}
+
+KERNEL bool has_alpha(const vxl_triangle_paint *paint, const vxl_triangle_stencil *stencil) {
+    return stencil || (paint->transparencies[0] | paint->transparencies[1] | paint->transparencies[2]);
+}
+
+#define PER_TINT (1.0F / UINT16_MAX)
+
+uint32_t vxl_flat_leaf(const vxl_canvas *canvas, const vxl_triangle_paint *paint,
+                       const vxl_triangle_stencil *stencil) {
+    if (taps_of(paint) > 0 || has_alpha(paint, stencil) || !has_one_tint(paint))
+        return 0;
+    const words linear = quantized((floats){paint->of_c[0], paint->of_c[1], paint->of_c[2]} * PER_TINT);
+    return VXL_OPAQUE | colour_of(canvas->tables, linear[0], linear[1], linear[2]);
+}
+
+KERNEL bool shares_a_cell(const vxl_canvas *canvas, vxl_items items) {
+    uint64_t shared = 0;
+    for (const vxl_item *item = items.first; item < items.end; item++)
+        shared |= item->mask & canvas->bench->contested[brick_of(item)];
+    return shared != 0;
 }
 
 void vxl_shade(const vxl_canvas *canvas, const vxl_triangle_shape *shape, const vxl_triangle_paint *paint,
                const vxl_triangle_stencil *stencil, vxl_items items) {
+    const uint32_t flat_leaf = vxl_flat_leaf(canvas, paint, stencil);
+    if (flat_leaf)
+        fill_own_cells(canvas, flat_leaf, items);
+    if (flat_leaf && !shares_a_cell(canvas, items))
+        return;
+
     painter p; /* too large to zero for each triangle */
     p.canvas = canvas;
     p.shape = shape;
     p.paint = paint;
     p.stencil = stencil;
-    p.queue.count = p.first_shared = 0;
-    read_paint(&p);
+    for (int channel = 0; channel < 3; channel++) {
+        const uint16_t own[3] = {paint->of_a_and_b[channel][0], paint->of_a_and_b[channel][1],
+                                 paint->of_c[channel]};
+        for (int k = 0; k < 3; k++)
+            p.tints[channel][k] = (float)own[k] * PER_TINT;
+    }
+    p.taps = taps_of(paint);
     p.is_in_one_cell = is_in_one_cell(shape);
+    p.has_one_tint = has_one_tint(paint);
+    p.has_alpha = has_alpha(paint, stencil);
+    p.is_flat = flat_leaf != 0;
+    p.queue.count = p.first_shared = 0;
     if (!p.is_in_one_cell || stencil)
         describe_surface(canvas, shape, &p.surface);
 
-    if (p.is_flat)
-        fill_own_cells(&p, items);
-    else
+    if (!p.is_flat)
         enqueue_own_cells(&p, items);
     enqueue_shared_cells(&p, items);
     if (p.queue.count > 0)
@@ -277,10 +317,9 @@ void vxl_resolve(const vxl_canvas *canvas, uint32_t brick) {
         uint32_t mean[3];
         for (int channel = 0; channel < 3; channel++)
             mean[channel] = (uint32_t)((double)(int64_t)sums->colour[channel] * per_weight + 0.5);
-        const uint32_t alpha = sums->clear == 0
-                                   ? VXL_ALPHA_ONE
-                                   : leaf_alpha(every((float)(weight / (weight + (double)sums->clear))))[0];
+        const uint32_t alpha =
+            sums->clear == 0 ? VXL_ALPHA_ONE : leaf_alpha((float)(weight / (weight + (double)sums->clear)));
         leaves[rank_of_lowest(bench->filled[brick], mask)] =
-            leaf_of(canvas->tables, mean[0], mean[1], mean[2], alpha);
+            alpha << 24 | colour_of(canvas->tables, mean[0], mean[1], mean[2]);
     }
 }

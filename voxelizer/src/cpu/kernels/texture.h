@@ -8,7 +8,7 @@ typedef struct sampling {
     const uint32_t *texels; /* NULL if there is no texture */
     int32_t size[2];
     uint32_t wrap[2];
-    const float (*uvs)[2];
+    float uvs[2][3]; /* by axis and corner */
 } sampling;
 
 typedef struct colours {
@@ -22,11 +22,11 @@ KERNEL sampling sampling_of(const vxl_canvas *canvas, uint32_t first_texel, cons
     return (sampling){size[0] > 0 ? canvas->texels + first_texel : NULL,
                       {size[0], size[1]},
                       {wraps & mask, wraps >> VXL_SAMPLING_WRAP_BITS & mask},
-                      uvs};
+                      {{uvs[0][0], uvs[1][0], uvs[2][0]}, {uvs[0][1], uvs[1][1], uvs[2][1]}}};
 }
 
 KERNEL floats coordinate_at(const sampling *s, int axis, weights at) {
-    return interpolated(at, s->uvs[0][axis], s->uvs[1][axis], s->uvs[2][axis]);
+    return interpolated(at, s->uvs[axis][0], s->uvs[axis][1], s->uvs[axis][2]);
 }
 
 /* From 0 to the level's size. */

@@ -76,14 +76,34 @@ static bool rasterize_batch(feed *from) {
     return true;
 }
 
-static void mark_batch(const feed *from, bool painted) {
+KERNEL void mark(const vxl_workbench *bench, const vxl_item *item) {
+    bench->filled[brick_of(item)] |= item->mask;
+    bench->occupied[brick_of(item) / 64] |= (uint64_t)1 << brick_of(item) % 64;
+}
+
+static void mark_batch(const feed *from) {
     const vxl_workbench bench = *from->task->bench;
     const vxl_item *end = bench.items + bench.item_ends[from->end - 1];
-    for (const vxl_item *item = bench.items; item < end; item++) {
-        if (painted)
-            bench.contested[brick_of(item)] |= bench.filled[brick_of(item)] & item->mask;
-        bench.filled[brick_of(item)] |= item->mask;
-        bench.occupied[brick_of(item) / 64] |= (uint64_t)1 << brick_of(item) % 64;
+    for (const vxl_item *item = bench.items; item < end; item++)
+        mark(&bench, item);
+}
+
+/* Also finds the cells that triangles share, and the bricks in which that cannot matter. */
+static void mark_batch_for_colour(const feed *from) {
+    const vxl_workbench bench = *from->task->bench;
+    const vxl_item *item = bench.items;
+    for (size_t i = from->first; i < from->end; i++) {
+        const uint32_t leaf = from->arrays.paints
+                                  ? vxl_flat_leaf(from->canvas, &from->arrays.paints[i], stencil_of(from, i))
+                                  : 0;
+        for (const vxl_item *end = bench.items + bench.item_ends[i]; item < end; item++) {
+            const uint32_t brick = brick_of(item);
+            const uint64_t filled = bench.filled[brick];
+            bench.contested[brick] |= filled & item->mask;
+            bench.only_leaves[brick] =
+                leaf & (0U - (uint32_t)((filled == 0) | (bench.only_leaves[brick] == leaf)));
+            mark(&bench, item);
+        }
     }
 }
 
@@ -139,6 +159,7 @@ static vxl_status rank_cells(const vxl_tile_task *task) {
     struct vxl_brick_ranks ranks = {0};
     FOR_EACH_BRICK(task, brick) {
         bench->ranks[brick] = ranks;
+        bench->contested[brick] = bench->only_leaves[brick] ? 0 : bench->contested[brick];
         ranks.filled += count_bits(bench->filled[brick]);
         ranks.contested += count_bits(bench->contested[brick]);
     }
@@ -162,7 +183,8 @@ static vxl_status colour_cells(const vxl_tile_task *task, vxl_canvas *canvas, co
         }
     }
     FOR_EACH_BRICK(task, brick) {
-        vxl_resolve(canvas, (uint32_t)brick);
+        if (task->bench->contested[brick] != 0)
+            vxl_resolve(canvas, (uint32_t)brick);
     }
     return VXL_OK;
 }
@@ -178,7 +200,7 @@ static vxl_status fill_tile(const vxl_tile_task *task, vxl_canvas *canvas, bool 
     feed triangles = feed_for(task, canvas, painted && may_fit_one_batch(task));
     size_t batches = 0;
     for (; rasterize_batch(&triangles); batches++) {
-        mark_batch(&triangles, painted);
+        (painted ? mark_batch_for_colour : mark_batch)(&triangles);
         VXL_TRY(vxl_hand_may_go_on(task->hand));
     }
     VXL_TRY(list_bricks(task));
