@@ -47,6 +47,34 @@ TEST(instances_outside_the_grid_cost_none_of_their_triangles) {
     vxl_scene_destroy(scene);
 }
 
+TEST(turned_instances_get_exact_bounds_without_a_walk_over_each) {
+    seed_random(2);
+    float(*positions)[3] = allocate(3 * (size_t)TRIANGLES + 1, sizeof *positions);
+    for (size_t i = 0; i < 9 * (size_t)TRIANGLES; i++)
+        positions[i / 3][i % 3] = (float)random_between(-1, 1);
+    positions[3 * (size_t)TRIANGLES][0] = 50; /* of no triangle */
+    double(*transforms)[12] = allocate(INSTANCES, sizeof *transforms);
+    for (size_t i = 0; i < 12 * (size_t)INSTANCES; i++)
+        transforms[i / 12][i % 12] = random_between(-1, 1) * (i / 12 == INSTANCES - 1 ? 100 : 1);
+    vxl_mesh_desc mesh = {sizeof mesh, 3 * TRIANGLES + 1, TRIANGLES, .positions = {positions}};
+    vxl_scene_info infos[2] = {{sizeof infos[0]}, {sizeof infos[0]}};
+    const double start = processor_seconds();
+    for (int all = 0; all < 2; all++) { /* the last encloses the rest */
+        vxl_scene *scene = empty_scene();
+        mesh.transforms = transforms[all ? 0 : INSTANCES - 1];
+        mesh.instance_count = all ? INSTANCES : 1;
+        assert_ok(vxl_scene_add_mesh(context, scene, &mesh));
+        assert_ok(vxl_scene_get_info(context, scene, &infos[all]));
+        vxl_scene_destroy(scene);
+    }
+    assert_true(processor_seconds() - start < AMPLE_SECONDS);
+    for (int axis = 0; axis < 3; axis++)
+        assert_true(infos[0].bounds_min[axis] == infos[1].bounds_min[axis] &&
+                    infos[0].bounds_max[axis] == infos[1].bounds_max[axis]);
+    free(transforms);
+    free(positions);
+}
+
 static bool cancel_soon(void *calls, vxl_stage stage, double fraction) {
     (void)stage;
     (void)fraction;
@@ -74,6 +102,7 @@ TEST(a_long_step_can_be_cancelled) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(turned_instances_get_exact_bounds_without_a_walk_over_each),
         cmocka_unit_test(a_long_step_can_be_cancelled),
         cmocka_unit_test(instances_outside_the_grid_cost_none_of_their_triangles),
     };

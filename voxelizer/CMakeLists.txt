@@ -35,7 +35,8 @@ voxelizer_add_objects(voxelizer_objects
     src/pipeline/area_bound.c src/pipeline/cursor.c src/pipeline/grid.c src/pipeline/paint.c src/pipeline/placement.c
     src/pipeline/polygon.c src/pipeline/region.c src/pipeline/triangles.c src/pipeline/voxels.c
     src/pipeline/walk.c
-    src/scene/animation.c src/scene/contents.c src/scene/deindex.c src/scene/load.c src/scene/measure.c
+    src/scene/animation.c src/scene/contents.c src/scene/deindex.c src/scene/extremes.c
+    src/scene/instances.c src/scene/load.c src/scene/measure.c
     src/scene/mesh.c src/scene/mipmaps.c src/scene/pose.c src/scene/scene.c src/scene/texture.c
     src/scene/assimp/animations.c src/scene/assimp/fbx_weights.c src/scene/assimp/materials.c
     src/scene/assimp/mesh.c src/scene/assimp/open.c src/scene/assimp/scene.c src/scene/assimp/stl.c

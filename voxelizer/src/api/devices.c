@@ -39,19 +39,22 @@ vxl_status vxl_start_device(vxl_context *context) {
     return vxl_headless_start(context, (int)strtol(number, NULL, 10), &context->gpu);
 }
 
-static bool repays_gpu(const vxl_context *context, const vxl_scene *scene, const vxl_grid *grid) {
-    if (!scene || context->avoids_gpu)
-        return false;
-    vxl_placement placement; /* quietly: the job reports what is wrong with the grid */
-    vxl_context quiet = {.budget = context->budget};
-    vxl_region whole = {0};
-    const bool repays =
-        vxl_place(&quiet, scene, grid, &placement) == VXL_OK &&
-        vxl_region_whole(&quiet, &placement, &whole) == VXL_OK &&
-        vxl_cpu_seconds_for_voxels(&placement, whole.expected_voxels) / (double)context->threads >=
-            context->gpu_worth_seconds;
+static vxl_status judge_job(vxl_context *context, const vxl_scene *scene, const vxl_grid *grid,
+                            bool *repays_gpu) {
+    vxl_placement placement;
+    vxl_context quiet = {0}; /* the job itself reports what is wrong with the grid */
+    *repays_gpu = false;
+    if (!scene || context->avoids_gpu || vxl_place(&quiet, scene, grid, &placement) != VXL_OK)
+        return VXL_OK;
+    const double least_voxels =
+        context->gpu_worth_seconds * (double)context->threads / vxl_cpu_seconds_per_voxel(&placement);
+    if (vxl_scene_voxels(&placement) < least_voxels)
+        return VXL_OK;
+    vxl_region whole; /* bounds may leave far fewer */
+    const vxl_status status = vxl_region_whole(context, &placement, &whole);
+    *repays_gpu = whole.expected_voxels >= least_voxels;
     vxl_region_free(&whole);
-    return repays;
+    return status;
 }
 
 static bool find_hardware(vxl_context *context) {
@@ -68,7 +71,9 @@ vxl_status vxl_run_on_device(vxl_context *context, const vxl_scene *scene, const
     VXL_TRY(vxl_start_device(context));
     if (!is_auto(context))
         return job(context, context->cpu ? context->cpu : context->gpu, argument);
-    if (repays_gpu(context, scene, grid) && find_hardware(context)) {
+    bool repays_gpu = false;
+    VXL_TRY(judge_job(context, scene, grid, &repays_gpu));
+    if (repays_gpu && find_hardware(context)) {
         const vxl_status status = job(context, context->gpu, argument);
         if (status != VXL_ERROR_DEVICE && status != VXL_ERROR_MEMORY)
             return status;

@@ -1,7 +1,9 @@
 /* Three-dimensional arithmetic in doubles. */
 #pragma once
 
+#include <float.h>
 #include <math.h>
+#include <stdbool.h>
 
 typedef struct vxl_affine {
     double rows[3][4];
@@ -20,6 +22,11 @@ static inline double vxl_max(double a, double b) {
 
 static inline double vxl_clamp(double value, double low, double high) {
     return vxl_min(vxl_max(value, low), high); /* NaN gives `low` */
+}
+
+/* From a float of this size, which is not 0, to the next. */
+static inline double vxl_float_step(double size) {
+    return ldexp(FLT_EPSILON, ilogb(size));
 }
 
 static inline double vxl_dot(const double a[3], const double b[3]) {
@@ -78,4 +85,11 @@ static inline double vxl_determinant(const vxl_affine *m) {
     double normal[3];
     vxl_cross(m->rows[0], m->rows[1], normal);
     return vxl_dot(normal, m->rows[2]);
+}
+
+/* Whether it is far from flattening anything, even by rounding. */
+static inline bool vxl_keeps_volume(const vxl_affine *m) {
+    const double scale =
+        vxl_max(vxl_max_abs(m->rows[0]), vxl_max(vxl_max_abs(m->rows[1]), vxl_max_abs(m->rows[2])));
+    return scale > 1e-50 && fabs(vxl_determinant(m)) > 1e-9 * scale * scale * scale;
 }

@@ -52,8 +52,8 @@ const char *vxl_cpu_name(void) {
     return best_instruction_set()->name;
 }
 
-double vxl_cpu_seconds_for_voxels(const vxl_placement *placement, double voxels) {
-    return voxels * (placement->only_leaf ? 5e-9 : 20e-9);
+double vxl_cpu_seconds_per_voxel(const vxl_placement *placement) {
+    return placement->only_leaf ? 5e-9 : 20e-9;
 }
 
 static void make_tables(vxl_cpu_tables *tables) {

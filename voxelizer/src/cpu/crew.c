@@ -6,6 +6,7 @@ enum {
     TILES_WAITING_PER_THREAD = 8, /* enough to ride out one slow tile, or one write */
     TILES_WANTED_PER_THREAD = 16, /* so that the threads finish together */
     SMALL_TILE_LEVELS = 4,        /* memory is saved on threads rather than on tiles below this */
+    MOST_LEVELS_ABOVE_TILES = 5, /* a guess at the voxels misses needles and specks, which suit large tiles */
     LEAST_BATCH = 64,
     MOST_BATCH = 16384,
     ITEMS_PER_TRIANGLE = 4,
@@ -29,6 +30,8 @@ static size_t most_bytes(const vxl_placement *placement, uint32_t levels) {
 
 /* Large tiles set up fewer triangles twice. Small ones share the work out better, and fit a batch. */
 static bool is_too_coarse(const vxl_crew *crew, const vxl_region *region, uint32_t levels) {
+    if (region->cube.levels - levels >= MOST_LEVELS_ABOVE_TILES)
+        return false;
     const double tiles = vxl_max(region->expected_voxels / (1U << 2 * levels), 1);
     const double triangles = (double)region->triangles;
     const bool repays_threads = crew->threads > 1 && triangles + region->expected_voxels / 16 > 1024;

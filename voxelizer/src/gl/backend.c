@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-enum { BATCHES_PER_REGION = 8 };
+enum { BATCHES_PER_REGION = 4 };
 
 static vxl_engine *engine_of(vxl_context *context, vxl_backend *backend) {
     vxl_engine *engine = &((vxl_gl_backend *)backend)->engine;
@@ -15,7 +15,16 @@ static vxl_status ready(vxl_context *context, vxl_backend *backend) {
 }
 
 static vxl_status set_scene(vxl_context *context, vxl_backend *backend, const vxl_placement *placement) {
-    return vxl_engine_set_scene(engine_of(context, backend), placement);
+    vxl_engine *engine = engine_of(context, backend);
+    const size_t limit = engine->device.buffer_limit;
+    const size_t triangle_bytes = sizeof(vxl_triangle_shape) +
+                                  (placement->only_leaf ? 0 : sizeof(vxl_triangle_paint)) +
+                                  (placement->has_stencils ? sizeof(vxl_triangle_stencil) : 0);
+    backend->region_voxels = limit / VXL_SUMS_BYTES; /* were every voxel contested */
+    backend->region_triangles = limit / triangle_bytes * 3 / 2;
+    engine->batch_triangles =
+        vxl_min_size(VXL_BATCH_TRIANGLES, backend->region_triangles / BATCHES_PER_REGION + VXL_MAX_PIECES);
+    return vxl_engine_set_scene(engine, placement);
 }
 
 static void start(vxl_backend *backend, const vxl_region *region, vxl_detail detail) {
@@ -85,7 +94,5 @@ vxl_status vxl_gl_backend_open(vxl_context *context, vxl_gl_loader loader, vxl_g
     vxl_device *device = &gl->engine.device;
     VXL_TRY(vxl_device_open(context, loader, device));
     snprintf(gl->name, sizeof gl->name, "%s", (const char *)device->gl.GetString(GL_RENDERER));
-    gl->backend.region_voxels = device->buffer_limit / VXL_SUMS_BYTES; /* were every voxel contested */
-    gl->backend.region_triangles = BATCHES_PER_REGION * vxl_engine_batch_triangles(&gl->engine);
     return VXL_OK;
 }

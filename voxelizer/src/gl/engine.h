@@ -29,6 +29,7 @@ typedef struct vxl_engine {
     vxl_device device;
     const vxl_placement *placement;
     GLuint texel_store;
+    size_t batch_triangles;
 
     vxl_cube cube; /* of the voxels held */
     VXL_LIST(vxl_batch) batches;
@@ -69,7 +70,6 @@ vxl_status vxl_engine_reset(vxl_engine *engine);
 void vxl_engine_close(vxl_engine *engine);
 
 /* rasterize.c: triangles to items. */
-size_t vxl_engine_batch_triangles(const vxl_engine *engine);
 vxl_status vxl_engine_add_batch(vxl_engine *engine);
 vxl_status vxl_engine_rasterize(vxl_engine *engine, const vxl_region *region, bool painted);
 

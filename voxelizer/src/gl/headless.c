@@ -96,8 +96,6 @@ static vxl_status ready(vxl_context *context, vxl_backend *backend) {
     if (!self->started)
         return await(context, self);
     backend->name = self->gl.backend.name;
-    backend->region_voxels = self->gl.backend.region_voxels;
-    backend->region_triangles = self->gl.backend.region_triangles;
     return VXL_OK;
 }
 
@@ -133,7 +131,11 @@ static vxl_status ask(vxl_context *context, vxl_backend *backend, request asked)
 }
 
 static vxl_status set_scene(vxl_context *context, vxl_backend *backend, const vxl_placement *placement) {
-    return ask(context, backend, (request){SET_SCENE, .placement = placement});
+    VXL_TRY(ask(context, backend, (request){SET_SCENE, .placement = placement}));
+    const vxl_backend *gl = &((headless *)backend)->gl.backend;
+    backend->region_voxels = gl->region_voxels;
+    backend->region_triangles = gl->region_triangles;
+    return VXL_OK;
 }
 
 static vxl_status voxelize_on_thread(void *argument) {

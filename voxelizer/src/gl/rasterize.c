@@ -6,10 +6,6 @@ typedef struct split_counts {
     uint32_t items, waiting;
 } split_counts;
 
-size_t vxl_engine_batch_triangles(const vxl_engine *engine) {
-    return vxl_min_size(VXL_BATCH_TRIANGLES, engine->device.buffer_limit / sizeof(vxl_triangle_stencil));
-}
-
 vxl_status vxl_engine_add_batch(vxl_engine *engine) {
     if (engine->batches_in_use == engine->batches.count) {
         VXL_TRY(VXL_RESERVE(engine->device.context, engine->batches, 1));
@@ -119,8 +115,7 @@ static vxl_status upload_triangles(vxl_device *device, vxl_batch *batch, vxl_tri
 
 vxl_status vxl_engine_rasterize(vxl_engine *engine, const vxl_region *region, bool painted) {
     vxl_device *device = &engine->device;
-    const size_t capacity =
-        vxl_min_size(vxl_engine_batch_triangles(engine), region->triangles + VXL_MAX_PIECES);
+    const size_t capacity = vxl_min_size(engine->batch_triangles, vxl_region_faces(region) + VXL_MAX_PIECES);
     VXL_TRY(VXL_RESERVE(device->context, engine->staged_shapes, capacity));
     VXL_TRY(VXL_RESERVE(device->context, engine->staged_paints, painted ? capacity : 0));
     const bool stencilled = engine->placement->has_stencils;
@@ -131,8 +126,11 @@ vxl_status vxl_engine_rasterize(vxl_engine *engine, const vxl_region *region, bo
 
     vxl_cursor cursor = vxl_cursor_over(engine->placement, region->spans.at, region->spans.count);
     uint64_t item_bytes = 0;
-    for (size_t count = 0; (count = vxl_prepare_triangles(&cursor, capacity, staged));) {
+    while (vxl_cursor_has_face(&cursor)) {
         VXL_TRY(vxl_poll(device->context));
+        const size_t count = vxl_prepare_triangles(&cursor, capacity, staged);
+        if (count == 0)
+            continue;
         if (engine->batches.at[engine->batches_in_use - 1].item_count > 0)
             VXL_TRY(vxl_engine_add_batch(engine));
         vxl_batch *batch = &engine->batches.at[engine->batches_in_use - 1];

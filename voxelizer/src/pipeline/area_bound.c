@@ -32,26 +32,31 @@ typedef struct shadows {
     double largest, total;
 } shadows;
 
-static shadows shadows_in(const vxl_placement *placement, const vxl_region *region) {
+static vxl_status find_shadows(vxl_context *context, const vxl_placement *placement, const vxl_region *region,
+                               shadows *found) {
     const vxl_box box = surely_inside(placement, &region->cube);
-    shadows found = {0};
+    *found = (shadows){0};
+    uint64_t seen = 0;
     vxl_cursor cursor = vxl_cursor_over(placement, region->spans.at, region->spans.count);
     for (vxl_cell_triangle triangle; vxl_cursor_next(&cursor, &triangle);) {
+        if (++seen % VXL_FACES_PER_POLL == 0)
+            VXL_TRY(vxl_poll(context));
         if (vxl_may_be_cut(placement->scene, &triangle.mesh->surface))
             continue;
         const vxl_box bounds = vxl_triangle_bounds(&triangle);
         double normal[3];
         vxl_normal_within(&triangle, &bounds, &box, normal);
-        found.largest = vxl_max(found.largest, vxl_max_abs(normal));
-        found.total += vxl_max_abs(normal);
+        found->largest = vxl_max(found->largest, vxl_max_abs(normal));
+        found->total += vxl_max_abs(normal);
     }
-    return found;
+    return VXL_OK;
 }
 
 /* Stops looking once it has `enough`. */
 static vxl_status least_columns(bound_search *search, const vxl_region *region, double enough,
                                 double *columns) {
-    const shadows found = shadows_in(search->placement, region);
+    shadows found;
+    VXL_TRY(find_shadows(search->context, search->placement, region, &found));
     const double rim = 4.0 * (1U << region->cube.levels) / VXL_FIXED_ONE; /* which snapping may take off */
     *columns = vxl_max(found.largest - rim, 0);
     if (*columns >= enough || found.largest >= search->good_share * found.total ||
@@ -79,10 +84,12 @@ vxl_status vxl_area_proves_larger(vxl_context *context, const vxl_placement *pla
     double columns = 0;
     vxl_region whole;
     vxl_status status = vxl_region_whole(context, placement, &whole);
-    const double total = status == VXL_OK ? shadows_in(placement, &whole).total : 0;
-    if (total >= enough) {
+    shadows found = {0};
+    if (status == VXL_OK)
+        status = find_shadows(context, placement, &whole, &found);
+    if (status == VXL_OK && found.total >= enough) {
         bound_search search = {context, placement, CLIP_BUDGET + CLIPS_PER_TRIANGLE * whole.triangles,
-                               vxl_min(1.1 * enough / total, 0.99)};
+                               vxl_min(1.1 * enough / found.total, 0.99)};
         status = least_columns(&search, &whole, enough, &columns);
     }
     vxl_region_free(&whole);

@@ -21,9 +21,9 @@ typedef struct vxl_packed_voxels {
 typedef struct vxl_backend vxl_backend;
 
 typedef struct vxl_backend_calls {
-    /* Waits until the device has started, and fills in the name and the limits. */
+    /* Waits until the device has started, and fills in the name. */
     vxl_status (*ready)(vxl_context *context, vxl_backend *backend);
-    /* The scene of the regions to come. It must last until they are done. */
+    /* The scene of the regions to come. It must last until they are done. Fills in the limits. */
     vxl_status (*set_scene)(vxl_context *context, vxl_backend *backend, const vxl_placement *placement);
 
     /* Takes up a region, perhaps in the background. The region must last until `stop`. VXL_COUNTS leaves out
@@ -50,7 +50,7 @@ struct vxl_backend {
     const vxl_backend_calls *calls;
     const char *name;
     bool gives_masks; /* rather than nodes */
-    /* Once it has a scene: a region that is expected to have more is split without trying. */
+    /* A region that is expected to have more is split without trying. */
     uint64_t region_voxels, region_triangles;
 };
 

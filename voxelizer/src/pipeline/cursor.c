@@ -16,15 +16,13 @@ void vxl_cursor_enter(vxl_cursor *cursor, uint32_t instance) {
             (vxl_wide_point){{to_cell.rows[0][column], to_cell.rows[1][column]}, {to_cell.rows[2][column]}};
     /* Cofactors carry an area normal. A mirror turns the winding round, but the outside stays the outside. */
     const double determinant = vxl_determinant(&to_cell);
-    double scale = 0;
     for (int row = 0; row < 3; row++) {
         double *cofactors = cursor->normal_to_cell[row];
         vxl_cross(to_cell.rows[(row + 1) % 3], to_cell.rows[(row + 2) % 3], cofactors);
         for (int column = 0; column < 3; column++)
             cofactors[column] *= determinant < 0 ? -1 : 1;
-        scale = vxl_max(scale, vxl_max_abs(to_cell.rows[row]));
     }
-    cursor->may_flatten = !(scale > 1e-50 && fabs(determinant) > 1e-9 * scale * scale * scale);
+    cursor->may_flatten = !vxl_keeps_volume(&to_cell);
 }
 
 /* It comes from the mesh's own space, where no translation can round a tiny triangle away. */

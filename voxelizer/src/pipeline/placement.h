@@ -35,6 +35,11 @@ static inline bool vxl_has_alpha(const vxl_scene *scene, const vxl_surface *surf
     return surface->colour[3] < 1 || vxl_may_be_cut(scene, surface);
 }
 
+/* A guess at how many the whole scene has, were none cut off. */
+static inline double vxl_scene_voxels(const vxl_placement *placement) {
+    return placement->scene->totals.projected_area / placement->grid.voxel_size / placement->grid.voxel_size;
+}
+
 vxl_status vxl_grid_options_read(vxl_context *context, const vxl_grid_options *theirs,
                                  vxl_grid_options *ours);
 vxl_status vxl_require_triangles(vxl_context *context, const vxl_scene *scene);

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { TRIANGLES_PER_POLL = 4096, WIDEST_GAP = 1 << 30 };
+enum { WIDEST_GAP = 1 << 30 };
 
 void vxl_region_free(vxl_region *region) {
     free(region->spans.at);
@@ -75,7 +75,7 @@ static vxl_status deal(vxl_context *context, const vxl_placement *placement, con
             if (vxl_boxes_meet(&boxes[i], &bounds))
                 VXL_TRY(offer(context, placement, &parts[i], &boxes[i], &triangle, &bounds));
         }
-        if (++dealt % TRIANGLES_PER_POLL == 0)
+        if (++dealt % VXL_FACES_PER_POLL == 0)
             VXL_TRY(vxl_poll(context));
     }
     double total = 0;
@@ -117,10 +117,9 @@ static bool may_reach(const vxl_placement *placement, const vxl_instance *instan
 
 vxl_status vxl_region_whole(vxl_context *context, const vxl_placement *placement, vxl_region *region) {
     const vxl_scene *scene = placement->scene;
-    const double voxel_size = placement->grid.voxel_size;
     *region = (vxl_region){.cube.levels = vxl_levels_for(placement->grid.size),
                            .triangles = scene->totals.usable_triangles,
-                           .expected_voxels = scene->totals.projected_area / voxel_size / voxel_size,
+                           .expected_voxels = vxl_scene_voxels(placement),
                            .share = 1};
     const vxl_box box = vxl_cube_box(placement, &region->cube, VXL_REGION_MARGIN);
     for (uint32_t i = 0; i < scene->instances.count; i++) {

@@ -132,7 +132,8 @@ static size_t add_pieces(vxl_cursor *cursor, vxl_triangle_arrays out, size_t cou
 size_t vxl_prepare_triangles(vxl_cursor *cursor, size_t capacity, vxl_triangle_arrays out) {
     const bool needs_only_corners = !out.paints && !cursor->placement->has_alpha;
     size_t count = 0;
-    while (count + VXL_MAX_PIECES <= capacity && vxl_cursor_has_face(cursor)) {
+    for (size_t taken = 0;
+         taken < capacity && count + VXL_MAX_PIECES <= capacity && vxl_cursor_has_face(cursor); taken++) {
         vxl_fixed_point fixed[3];
         if (needs_only_corners && vxl_snap_ordinary(cursor, fixed)) {
             memcpy(&out.shapes[count++], fixed, sizeof fixed); /* the spares are zeros */

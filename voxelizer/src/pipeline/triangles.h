@@ -50,8 +50,8 @@ enum { VXL_MAX_PIECES = VXL_POLYGON_CORNERS - 2 };
 /* What is left of a triangle once its parts far outside the largest grid are cut off. */
 void vxl_guarded_polygon(const vxl_cell_triangle *triangle, vxl_polygon *polygon);
 
-/* Takes triangles from the cursor while there is room, and returns how many it made; 0 at the end. `capacity`
- * is at least VXL_MAX_PIECES. Those that their alpha cuts away whole are left out. */
+/* Takes at most `capacity` faces from the cursor while there is room, and returns how many triangles it made.
+ * A face needs room for VXL_MAX_PIECES. Those that their alpha cuts away whole are left out. */
 size_t vxl_prepare_triangles(vxl_cursor *cursor, size_t capacity, vxl_triangle_arrays out);
 
 /* The part of a triangle between these corners. */

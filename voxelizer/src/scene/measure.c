@@ -1,8 +1,7 @@
-/* Bounds and areas: of a mesh in its own space, and of its instances in the world. */
+/* Bounds and areas of a mesh in its own space. */
 #include "base/parallel.h"
 #include "scene/scene.h"
 
-#include <float.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -135,77 +134,6 @@ vxl_affine vxl_uncentred(const vxl_affine *to_world, const vxl_mesh *mesh) {
     for (int axis = 0; axis < 3; axis++)
         uncentre.rows[axis][3] = mesh->centre[axis];
     return vxl_compose(to_world, &uncentre);
-}
-
-/* If the transform only scales, swaps and moves axes, the mesh's own figures give the instance's. */
-static bool measure_if_aligned(const vxl_mesh *mesh, const vxl_affine *to_world, vxl_totals *found) {
-    double corners[2][3];
-    vxl_transform(to_world, mesh->bounds.low, corners[0]);
-    vxl_transform(to_world, mesh->bounds.high, corners[1]);
-    const double volume = fabs(vxl_determinant(to_world));
-    double area = 0;
-    int entries = 0;
-    for (int i = 0; i < 9; i++) {
-        const double scale = fabs(to_world->rows[i / 3][i % 3]);
-        entries += scale != 0;
-        area += scale != 0 ? mesh->shadows[i % 3] * volume / scale : 0;
-    }
-    if (entries != 3 || !isnormal(area) || !isfinite(vxl_sum_abs(corners[0]) + vxl_sum_abs(corners[1])))
-        return false;
-    vxl_bounds_extend(&found->bounds, corners[0]);
-    vxl_bounds_extend(&found->bounds, corners[1]);
-    found->usable_triangles = mesh->face_count;
-    found->projected_area = area;
-    return true;
-}
-
-static void measure_faces(const vxl_scene *scene, const vxl_mesh *mesh, const vxl_affine *to_world,
-                          vxl_totals *found) {
-    for (uint32_t face = 0; face < mesh->face_count; face++) {
-        double own[3][3];
-        double corners[3][3];
-        double normal[3];
-        vxl_face_corners(scene, mesh, face, own);
-        for (int k = 0; k < 3; k++)
-            vxl_transform(to_world, own[k], corners[k]);
-        vxl_area_normal(corners[0], corners[1], corners[2], normal);
-        const double area = vxl_sum_abs(normal);
-        found->not_finite_triangles += isfinite(area) ? 0U : 1U;
-        if (!isnormal(area))
-            continue;
-        found->usable_triangles++;
-        found->projected_area += area;
-        for (int k = 0; k < 3; k++)
-            vxl_bounds_extend(&found->bounds, corners[k]);
-    }
-}
-
-static double float_step(const vxl_mesh *mesh, const vxl_affine *to_world) {
-    double coarsest = 0;
-    for (int axis = 0; axis < 3; axis++) {
-        const double reach = vxl_max(-mesh->bounds.low[axis], mesh->bounds.high[axis]);
-        const double column[3] = {to_world->rows[0][axis], to_world->rows[1][axis], to_world->rows[2][axis]};
-        if (reach > 0)
-            coarsest = vxl_max(coarsest, ldexp(FLT_EPSILON, ilogb(reach)) * vxl_max_abs(column));
-    }
-    return coarsest;
-}
-
-vxl_bounds vxl_instance_measure(vxl_scene *scene, const vxl_instance *instance) {
-    const vxl_mesh *mesh = &scene->meshes.at[instance->mesh];
-    vxl_totals found = {.bounds = VXL_NO_BOUNDS};
-    if (!measure_if_aligned(mesh, &instance->to_world, &found))
-        measure_faces(scene, mesh, &instance->to_world, &found);
-
-    vxl_totals *totals = &scene->totals;
-    totals->listed_triangles += mesh->listed_face_count;
-    totals->usable_triangles += found.usable_triangles;
-    totals->not_finite_triangles += found.not_finite_triangles + mesh->not_finite_face_count;
-    totals->projected_area += found.projected_area;
-    vxl_bounds_include(&totals->bounds, &found.bounds);
-    if (found.usable_triangles > 0)
-        totals->float_step = vxl_max(totals->float_step, float_step(mesh, &instance->to_world));
-    return found.bounds;
 }
 
 void vxl_warn_not_finite(vxl_context *context, const char *name, uint64_t count) {

@@ -1,6 +1,6 @@
 /* Meshes from the caller's strided arrays. */
 #include "base/srgb.h"
-#include "scene/scene.h"
+#include "scene/instances.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -199,6 +199,7 @@ vxl_status vxl_scene_add_mesh(vxl_context *context, vxl_scene *scene, const vxl_
     VXL_TRY(vxl_scene_reserve_instances(context, scene, instances, instances * mesh.triangle_count));
     VXL_TRY(append_mesh(context, scene, &mesh));
     const uint32_t added = (uint32_t)scene->meshes.count - 1;
+    vxl_mesh_memo memo = {0};
     for (uint64_t i = 0; i < instances; i++) {
         vxl_affine to_world = VXL_IDENTITY;
         if (mesh.transforms)
@@ -206,8 +207,9 @@ vxl_status vxl_scene_add_mesh(vxl_context *context, vxl_scene *scene, const vxl_
         vxl_instance *instance = &scene->instances.at[scene->instances.count++];
         *instance =
             (vxl_instance){vxl_uncentred(&to_world, &scene->meshes.at[added]), added, VXL_ABSENT, VXL_ABSENT};
-        vxl_instance_measure(scene, instance);
+        vxl_instance_measure(scene, instance, &memo);
     }
+    vxl_extremes_free(&memo.extremes);
     vxl_warn_not_finite(context, "mesh", scene->totals.not_finite_triangles - not_finite_before);
     return VXL_OK;
 }

@@ -1,6 +1,7 @@
 #include "scene/pose.h"
 
 #include "scene/animation.h"
+#include "scene/instances.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,6 +19,7 @@ typedef struct poser {
     const vxl_channel *channels;
     double seconds;
     node_pose *nodes;
+    vxl_mesh_memo *memos;
     uint32_t *earlier_weight_channels; /* for each channel, the one before it on the same node */
     VXL_LIST(double) weights;
     VXL_LIST(vxl_affine) joints;
@@ -149,15 +151,16 @@ static vxl_status deform(poser *pose, const vxl_instance *instance, vxl_affine *
 
 static vxl_status place_instance(poser *pose, vxl_instance *instance) {
     vxl_scene *scene = pose->scene;
+    vxl_mesh_memo *memo = &pose->memos[instance->mesh];
     if (instance->node == VXL_ABSENT) {
-        vxl_instance_measure(scene, instance);
+        vxl_instance_measure(scene, instance, memo);
         return VXL_OK;
     }
     vxl_affine to_world = pose->nodes[instance->node].to_world;
     if (instance->rest_mesh != VXL_ABSENT)
         VXL_TRY(deform(pose, instance, &to_world));
     instance->to_world = vxl_uncentred(&to_world, &scene->meshes.at[instance->mesh]);
-    const vxl_bounds bounds = vxl_instance_measure(scene, instance);
+    const vxl_bounds bounds = vxl_instance_measure(scene, instance, memo);
     vxl_bounds_include(&scene->nodes.at[instance->node].bounds, &bounds);
     return VXL_OK;
 }
@@ -192,12 +195,17 @@ vxl_status vxl_scene_pose(vxl_context *context, vxl_scene *scene, const vxl_anim
                   .channels = channel_count ? scene->channels.at + animation->first_channel : NULL,
                   .seconds = seconds,
                   .nodes = calloc(scene->nodes.count + 1, sizeof *pose.nodes),
+                  .memos = calloc(scene->meshes.count + 1, sizeof *pose.memos),
                   .earlier_weight_channels = calloc((size_t)channel_count + 1, sizeof(uint32_t))};
-    vxl_status status = pose.nodes && pose.earlier_weight_channels ? VXL_OK : VXL_OUT_OF_MEMORY(context);
+    vxl_status status =
+        pose.nodes && pose.memos && pose.earlier_weight_channels ? VXL_OK : VXL_OUT_OF_MEMORY(context);
     if (status == VXL_OK) {
         pose_nodes(&pose, channel_count);
         status = place_instances(&pose);
     }
+    for (size_t i = 0; pose.memos && i < scene->meshes.count; i++)
+        vxl_extremes_free(&pose.memos[i].extremes);
+    free(pose.memos);
     free(pose.nodes);
     free(pose.earlier_weight_channels);
     free(pose.weights.at);

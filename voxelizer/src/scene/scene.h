@@ -60,8 +60,6 @@ vxl_mesh *vxl_scene_commit_mesh(vxl_scene *scene, vxl_mesh mesh);
 void vxl_choose_centre(const vxl_bounds *bounds, double centre[3]);
 /* Puts its usable faces first, and finds their count, bounds and shadows. */
 void vxl_mesh_measure(vxl_context *context, vxl_scene *scene, vxl_mesh *mesh);
-/* Places the instance's measured mesh, and returns the bounds that it gets. */
-vxl_bounds vxl_instance_measure(vxl_scene *scene, const vxl_instance *instance);
 /* From the positions of a mesh as stored, given the transform of the original ones. */
 vxl_affine vxl_uncentred(const vxl_affine *to_world, const vxl_mesh *mesh);
 void vxl_bounds_include(vxl_bounds *bounds, const vxl_bounds *other);

@@ -55,16 +55,17 @@ KERNEL floats alpha_of(words texels) {
     return as_floats((ints)(texels >> 24)) / 255;
 }
 
-/* A minimax fit to the sRGB curve, within a twentieth of a byte's step. A table would cost three gathers. */
+/* A minimax fit to the sRGB curve, within 0.06 of a byte's step and exact for white. A table would cost a
+ * gather. The byte counts in `unit`s. */
 KERNEL floats decoded(words bits, float unit) {
     const floats x = as_floats((ints)bits);
     const float per = 1 / (255 * unit);
-    const floats curve = (((-0.11538934F * per * per * per * per * x + 0.52384286F * per * per * per) * x +
-                           0.56196576F * per * per) *
+    const floats curve = (((-0.10986008F * per * per * per * per * x + 0.51575577F * per * per * per) * x +
+                           0.56540481F * per * per) *
                               x +
-                          0.02807892F * per) *
+                          0.02762004F * per) *
                              x +
-                         0.00106368F;
+                         0.00107945F;
     return choose(x < 10.5F * unit, x * (per / 12.92F), curve);
 }
 

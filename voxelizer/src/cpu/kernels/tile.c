@@ -1,80 +1,6 @@
 /* One tile, from its triangles to its voxel list: mark the cells, rank them, and colour them. */
 #include "cpu/child_masks.h"
-#include "cpu/kernels/kernels.h"
-
-/* Hands out a tile's triangles in batches whose items fit the workbench. */
-typedef struct feed {
-    const vxl_tile_task *task;
-    const vxl_canvas *canvas;
-    vxl_triangle_arrays arrays;
-    size_t next_bin;
-    vxl_cursor cursor;
-    size_t first, end; /* the present batch, in the arrays */
-    size_t prepared;   /* beyond its end lie triangles whose items did not fit */
-} feed;
-
-static feed feed_for(const vxl_tile_task *task, const vxl_canvas *canvas, bool painted) {
-    feed made = {task, canvas, task->bench->triangles,
-                 .cursor = vxl_cursor_over(task->tiling->placement, NULL, 0)};
-    made.arrays.paints = painted ? made.arrays.paints : NULL;
-    return made;
-}
-
-static void prepare_more(feed *from) {
-    const size_t capacity = from->task->tiling->batch_triangles;
-    from->first = from->end = from->prepared = 0;
-    while (from->prepared + VXL_MAX_PIECES <= capacity) {
-        const vxl_triangle_arrays all = from->arrays;
-        const size_t done = from->prepared;
-        const vxl_triangle_arrays rest = {all.shapes + done, all.paints ? all.paints + done : NULL,
-                                          all.stencils ? all.stencils + done : NULL};
-        const size_t count = vxl_prepare_triangles(&from->cursor, capacity - done, rest);
-        from->prepared += count;
-        if (count > 0)
-            continue;
-        if (from->next_bin == from->task->bin_count)
-            return;
-        const vxl_spans *spans = &from->task->bins[from->next_bin++].spans;
-        from->cursor = vxl_cursor_over(from->task->tiling->placement, spans->at, spans->count);
-    }
-}
-
-KERNEL const vxl_triangle_stencil *stencil_of(const feed *from, size_t triangle) {
-    return from->arrays.stencils && from->arrays.stencils[triangle].rule ? &from->arrays.stencils[triangle]
-                                                                         : NULL;
-}
-
-/* False at the end, when the workbench still has the last batch. */
-static bool rasterize_batch(feed *from) {
-    if (from->end == from->prepared) {
-        const feed before = *from;
-        prepare_more(from);
-        if (from->prepared == 0) {
-            *from = before;
-            return false;
-        }
-        memset(from->arrays.shapes + from->prepared, 0,
-               LANES * sizeof(vxl_triangle_shape)); /* for the last group */
-    }
-    const vxl_tiling *tiling = from->task->tiling;
-    vxl_workbench *bench = from->task->bench;
-    const vxl_item *full = bench->items + tiling->batch_items - vxl_most_items_of_triangle(tiling->levels);
-    vxl_item *end = bench->items;
-    vxl_small_group group;
-    for (from->first = from->end; from->end < from->prepared && end <= full; from->end++) {
-        const vxl_triangle_shape *shape = &from->arrays.shapes[from->end];
-        const vxl_triangle_stencil *stencil = stencil_of(from, from->end);
-        const size_t lane = (from->end - from->first) % LANES;
-        if (lane == 0)
-            vxl_test_small(from->canvas, shape, &group);
-        const vxl_items items = {end, group.is_small >> lane & 1
-                                          ? vxl_add_small(from->canvas, &group, lane, end)
-                                          : vxl_rasterize(from->canvas, shape, end)};
-        end = stencil && items.end > items.first ? vxl_cut(from->canvas, shape, stencil, items) : items.end;
-        bench->item_ends[from->end] = (uint32_t)(end - bench->items);
-    }
-    return true;
-}
+#include "cpu/kernels/feed.h"
 
 KERNEL void mark(const vxl_workbench *bench, const vxl_item *item) {
     bench->filled[brick_of(item)] |= item->mask;
@@ -83,7 +9,7 @@ KERNEL void mark(const vxl_workbench *bench, const vxl_item *item) {
 
 static void mark_batch(const feed *from) {
     const vxl_workbench bench = *from->task->bench;
-    const vxl_item *end = bench.items + bench.item_ends[from->end - 1];
+    const vxl_item *end = bench.items + (from->end > from->first ? bench.item_ends[from->end - 1] : 0);
     for (const vxl_item *item = bench.items; item < end; item++)
         mark(&bench, item);
 }

@@ -4,7 +4,6 @@
 
 #include <assimp/cimport.h>
 #include <assimp/commonMetaData.h>
-#include <float.h>
 #include <stdlib.h>
 
 typedef struct scene_reader {
@@ -94,7 +93,7 @@ static vxl_status add_node(scene_reader *reader, const struct aiNode *source, ui
     const double reach =
         vxl_max_abs(node->parts.of[VXL_PATH_TRANSLATION]) * cbrt(fabs(vxl_determinant(parent_to_world)));
     if (isnormal(reach) && (source->mNumMeshes > 0 || source->mNumChildren > 0))
-        import->scene->origin.step = vxl_max(import->scene->origin.step, ldexp(FLT_EPSILON, ilogb(reach)));
+        import->scene->origin.step = vxl_max(import->scene->origin.step, vxl_float_step(reach));
     const vxl_affine to_world = vxl_compose(parent_to_world, &node->to_parent);
     for (unsigned i = 0; i < source->mNumChildren; i++)
         VXL_TRY(add_node(reader, source->mChildren[i], number, &to_world, depth + 1));

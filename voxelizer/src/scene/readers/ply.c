@@ -4,7 +4,6 @@
 #include "scene/readers/readers.h"
 #include "scene/readers/soup.h"
 
-#include <float.h>
 #include <stdlib.h>
 
 typedef struct ply_reader {
@@ -207,7 +206,7 @@ static vxl_status read_ply(ply_reader *reader) {
         reader->soup.indexed == 1U << VXL_POSITIONS ? reader->vertices->rows : reader->soup.pages.at->corners;
     if (ply->format != VXL_PLY_TEXT && reader->vertices->types[VXL_PLY_X] == VXL_PLY_FLOAT &&
         reader->farthest > 0)
-        import->scene->origin.step = ldexp(FLT_EPSILON, ilogb(reader->farthest));
+        import->scene->origin.step = vxl_float_step(reader->farthest);
     return vxl_soup_import(import, &reader->soup);
 }
 
