@@ -112,6 +112,35 @@ TEST(instruction_sets_threads_and_memory_change_no_byte) {
         vxl_context_destroy(ways[i]);
 }
 
+/* Its tile is cut up for several threads, and twice over. */
+TEST(a_crowd_of_triangles_in_one_corner_changes_no_byte) {
+    enum { COUNT = 90000 };
+    seed_random(9);
+    triangle *triangles = allocate(COUNT, sizeof *triangles);
+    uint8_t *rgb = allocate(COUNT, 9);
+    for (size_t i = 0; i < 9 * (size_t)COUNT; i++) {
+        const bool is_stray = i / 9 % 3000 == 0;
+        triangles[i / 9].corners[i / 3 % 3][i % 3] =
+            (float)(is_stray ? random_between(0, 300) : random_between(131, 133));
+        rgb[i] = (uint8_t)random_below(256);
+    }
+    vxl_scene *scene = empty_scene();
+    add_triangles(scene, triangles, COUNT, rgb);
+    const vxl_grid grid = unit_grid(4096, 300, 300);
+    vxl_octree *found[2];
+    for (uint32_t i = 0; i < 2; i++) {
+        vxl_context *cpu = context_on("cpu", 1 + 2 * i, 0);
+        found[i] = octree_of(cpu, scene, &grid);
+        vxl_context_destroy(cpu);
+    }
+    assert_same_nodes(found[0], found[1]);
+    vxl_octree_destroy(found[0]);
+    vxl_octree_destroy(found[1]);
+    vxl_scene_destroy(scene);
+    free(rgb);
+    free(triangles);
+}
+
 TEST(either_back_end_builds_the_others_voxel_list) {
     vxl_context *devices[] = {context_on("gpu", 0, 0), context_on("cpu", 0, 0)};
     vxl_scene *scene = demo_scene();
@@ -159,6 +188,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(both_back_ends_agree),
         cmocka_unit_test(instruction_sets_threads_and_memory_change_no_byte),
+        cmocka_unit_test(a_crowd_of_triangles_in_one_corner_changes_no_byte),
         cmocka_unit_test(either_back_end_builds_the_others_voxel_list),
         cmocka_unit_test(every_texel_value_comes_back),
     };

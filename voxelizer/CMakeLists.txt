@@ -28,7 +28,7 @@ voxelizer_add_objects(voxelizer_objects
     src/api/context.c src/api/devices.c src/api/job.c
     src/base/context.c src/base/conveyor.c src/base/file.c src/base/list.c src/base/mapping.c src/base/parallel.c
     src/base/table.c src/base/worker.c
-    src/cpu/backend.c src/cpu/bins.c src/cpu/crew.c
+    src/cpu/backend.c src/cpu/bins.c src/cpu/crew.c src/cpu/deal.c
     src/formats/formats.c src/formats/svo.c
     src/octree/coarsen.c src/octree/compare.c src/octree/join.c src/octree/levels.c src/octree/octree.c
     src/octree/query.c src/octree/validate.c

@@ -3,6 +3,7 @@
 #include "base/srgb.h"
 #include "cpu/child_masks.h"
 #include "cpu/crew.h"
+#include "cpu/kernels/slabs.h"
 
 #include <stdlib.h>
 
@@ -60,7 +61,7 @@ static void make_tables(vxl_cpu_tables *tables) {
     for (uint32_t bit = 0; bit < VXL_BRICK_CELLS; bit++) {
         uint8_t *cell = tables->cells[bit];
         for (uint32_t axis = 0; axis < 3; axis++) {
-            cell[axis] = (uint8_t)((bit >> axis & 1) | (bit >> (axis + 2) & 2));
+            cell[axis] = (uint8_t)slab_of((int)bit, (int)axis);
             tables->places[bit] |= (uint32_t)cell[axis] << axis * VXL_PLACE_BITS;
         }
         for (uint32_t axis = 0; axis < 3; axis++) {
@@ -115,16 +116,14 @@ static vxl_status voxelize_tile(void *argument, size_t number, const vxl_hand *h
     const cpu_backend *cpu = argument;
     const vxl_crew *crew = &cpu->crew;
     const uint32_t *starts = &cpu->bins.tile_starts.at[number];
-    vxl_tile_task task = {.tiling = &crew->tiling,
-                          .bins = &cpu->bins.all.at[starts[0]],
-                          .bin_count = starts[1] - starts[0],
-                          .cube.levels = crew->tiling.levels,
-                          .detail = cpu->detail,
-                          .hand = hand,
-                          .bench = &crew->benches[hand->number],
-                          .tile = &crew->tiles[number % crew->window]};
-    for (int axis = 0; axis < 3; axis++)
-        task.cube.corner[axis] = task.bins->tile[axis] << task.cube.levels;
+    const vxl_tile_task task = {.tiling = &crew->tiling,
+                                .bins = &cpu->bins.all.at[starts[0]],
+                                .bin_count = starts[1] - starts[0],
+                                .cube = cpu->bins.all.at[starts[0]].cube,
+                                .detail = cpu->detail,
+                                .hand = hand,
+                                .bench = &crew->benches[hand->number],
+                                .tile = &crew->tiles[number % crew->window]};
     VXL_TRY(vxl_crew_equip(crew, hand->number));
     return cpu->voxelize_tile(&task);
 }

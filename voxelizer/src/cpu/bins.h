@@ -1,12 +1,11 @@
-/* A region's triangles, dealt out to its tiles in one pass on all threads. Only tiles that a triangle may
- * reach take any time or room. */
+/* A region's tiles in Morton order, each with the triangles that may reach it. */
 #pragma once
 
 #include "pipeline/region.h"
 
 /* What one thread found for one tile. */
 typedef struct vxl_bin {
-    uint32_t tile[3]; /* its place in the grid, in tiles */
+    vxl_cube cube;
     uint32_t triangles;
     vxl_spans spans;
 } vxl_bin;
@@ -15,10 +14,11 @@ typedef struct vxl_bin {
 typedef struct vxl_bins {
     VXL_LIST(vxl_bin) all;          /* in Morton order */
     VXL_LIST(uint32_t) tile_starts; /* each tile's first bin, and then the end */
+    size_t bytes;
 } vxl_bins;
 
-/* VXL_ERROR_LIMIT if they exceed the context's budget, which one tile's never do. Follow it with
- * vxl_bins_free() whatever it returns. */
+/* Tiles have these levels, or fewer where triangles crowd. VXL_ERROR_LIMIT if they exceed the context's
+ * budget, which one tile's never do. Follow it with vxl_bins_free() whatever it returns. */
 vxl_status vxl_bins_fill(vxl_context *context, const vxl_placement *placement, const vxl_region *region,
                          uint32_t tile_levels, vxl_bins *bins);
 void vxl_bins_free(vxl_bins *bins);

@@ -63,6 +63,7 @@ static void free_bench(vxl_workbench *bench) {
     void *const arrays[] = {bench->filled,
                             bench->contested,
                             bench->occupied,
+                            bench->numbers,
                             bench->only_leaves,
                             bench->ranks,
                             bench->triangles.shapes,
@@ -84,19 +85,21 @@ vxl_status vxl_crew_equip(const vxl_crew *crew, size_t thread) {
     const size_t bricks = vxl_bricks_in(tiling->levels);
     const size_t batch = tiling->batch_triangles;
     const bool stencilled = tiling->placement->has_stencils;
-    *bench = (vxl_workbench){.filled = calloc(bricks, sizeof *bench->filled),
-                             .contested = calloc(bricks, sizeof *bench->contested),
-                             .occupied = calloc(bricks / 64 + 1, sizeof *bench->occupied),
-                             .only_leaves = calloc(bricks, sizeof *bench->only_leaves),
-                             .ranks = malloc(bricks * sizeof *bench->ranks),
-                             .triangles = {malloc((batch + VXL_MOST_LANES) * sizeof(vxl_triangle_shape)),
-                                           malloc(batch * sizeof(vxl_triangle_paint)),
-                                           stencilled ? malloc(batch * sizeof(vxl_triangle_stencil)) : NULL},
-                             .item_ends = malloc(batch * sizeof *bench->item_ends),
-                             .items = malloc(tiling->batch_items * sizeof *bench->items)};
-    if (bench->filled && bench->contested && bench->occupied && bench->only_leaves && bench->ranks &&
-        bench->triangles.shapes && bench->triangles.paints && (bench->triangles.stencils || !stencilled) &&
-        bench->item_ends && bench->items)
+    *bench = (vxl_workbench){
+        .filled = calloc(bricks, sizeof *bench->filled),
+        .contested = calloc(bricks, sizeof *bench->contested),
+        .occupied = calloc(vxl_max_size(bricks, VXL_OCCUPIED_GROUP) / 64, sizeof *bench->occupied),
+        .numbers = malloc(bricks * sizeof *bench->numbers),
+        .only_leaves = calloc(bricks, sizeof *bench->only_leaves),
+        .ranks = malloc(bricks * sizeof *bench->ranks),
+        .triangles = {malloc((batch + VXL_MOST_LANES) * sizeof(vxl_triangle_shape)),
+                      malloc(batch * sizeof(vxl_triangle_paint)),
+                      stencilled ? malloc(batch * sizeof(vxl_triangle_stencil)) : NULL},
+        .item_ends = malloc(batch * sizeof *bench->item_ends),
+        .items = malloc(tiling->batch_items * sizeof *bench->items)};
+    if (bench->filled && bench->contested && bench->occupied && bench->numbers && bench->only_leaves &&
+        bench->ranks && bench->triangles.shapes && bench->triangles.paints &&
+        (bench->triangles.stencils || !stencilled) && bench->item_ends && bench->items)
         return VXL_OK;
     free_bench(bench);
     return VXL_ERROR_MEMORY;

@@ -13,6 +13,9 @@ enum {
     VXL_MOST_LANES = 8
 };
 
+/* Empty bricks are passed over this many at a time. */
+enum { VXL_OCCUPIED_GROUP = 1024 };
+
 /* A cell within its tile is x | y << 8 | z << 16. */
 enum { VXL_PLACE_BITS = 8, VXL_PLACE_MASK = 0xFF };
 
@@ -40,14 +43,15 @@ typedef struct vxl_cpu_tables {
 typedef struct vxl_tiling {
     const vxl_cpu_tables *tables;
     const vxl_placement *placement;
-    uint32_t levels;
+    uint32_t levels; /* of the largest */
     size_t batch_triangles, batch_items;
 } vxl_tiling;
 
 /* One thread's working memory. The masks are all zeros between tiles. */
 typedef struct vxl_workbench {
     uint64_t *filled, *contested; /* by brick */
-    uint64_t *occupied;           /* a bit for each brick */
+    uint64_t *occupied;           /* a bit for each brick, in whole groups */
+    uint16_t *numbers;            /* of those that are */
     uint32_t *only_leaves;        /* if all of a filled brick's triangles have one flat colour; else 0 */
     struct vxl_brick_ranks {
         uint32_t filled, contested; /* cells in the bricks before */

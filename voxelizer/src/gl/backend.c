@@ -37,7 +37,15 @@ static void start(vxl_backend *backend, const vxl_region *region, vxl_detail det
 static vxl_status next(vxl_context *context, vxl_backend *backend, vxl_subtree *counts, double *done) {
     const vxl_gl_backend *gl = (vxl_gl_backend *)backend;
     *done = 1;
-    return vxl_engine_voxelize(engine_of(context, backend), gl->region, gl->detail, counts);
+    vxl_engine *engine = engine_of(context, backend);
+    if (gl->region->gap == 0)
+        return vxl_engine_voxelize(engine, gl->region, gl->detail, counts);
+    vxl_region tight; /* the triangles in the gaps would take room on the device */
+    vxl_status status = vxl_region_without_gaps(context, engine->placement, gl->region, &tight);
+    if (status == VXL_OK)
+        status = vxl_engine_voxelize(engine, &tight, gl->detail, counts);
+    vxl_region_free(&tight);
+    return status;
 }
 
 static void stop(vxl_backend *backend) {

@@ -115,7 +115,7 @@ static vxl_status upload_triangles(vxl_device *device, vxl_batch *batch, vxl_tri
 
 vxl_status vxl_engine_rasterize(vxl_engine *engine, const vxl_region *region, bool painted) {
     vxl_device *device = &engine->device;
-    const size_t capacity = vxl_min_size(engine->batch_triangles, vxl_region_faces(region) + VXL_MAX_PIECES);
+    const size_t capacity = vxl_min_size(engine->batch_triangles, region->triangles + VXL_MAX_PIECES);
     VXL_TRY(VXL_RESERVE(device->context, engine->staged_shapes, capacity));
     VXL_TRY(VXL_RESERVE(device->context, engine->staged_paints, painted ? capacity : 0));
     const bool stencilled = engine->placement->has_stencils;
@@ -135,7 +135,7 @@ vxl_status vxl_engine_rasterize(vxl_engine *engine, const vxl_region *region, bo
             VXL_TRY(vxl_engine_add_batch(engine));
         vxl_batch *batch = &engine->batches.at[engine->batches_in_use - 1];
         VXL_TRY(upload_triangles(device, batch, staged, count));
-        const double share = vxl_min((double)count / (double)region->triangles, 1);
+        const double share = (double)count / (double)region->triangles;
         VXL_TRY(reserve_likely_room(engine, batch, share * likely_items(region)));
         VXL_TRY(rasterize_batch(engine, batch, (uint32_t)count));
         item_bytes += (uint64_t)batch->item_count * VXL_ITEM_BYTES;

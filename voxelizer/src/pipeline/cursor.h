@@ -55,6 +55,23 @@ static inline vxl_cursor vxl_cursor_over(const vxl_placement *placement, const v
 
 void vxl_cursor_enter(vxl_cursor *cursor, uint32_t instance);
 
+/* Short spans jump about in the mesh, and each jump would wait for memory twice: for the face, then its
+ * vertices. */
+__attribute__((always_inline)) /* or GCC drops the call, as one without effect */
+static inline void
+vxl_cursor_fetch_ahead(const vxl_cursor *cursor) {
+    enum { SPANS_AHEAD = 3 };
+    if (cursor->end - cursor->next_span <= 2 * SPANS_AHEAD)
+        return;
+    const vxl_span *near = cursor->next_span + SPANS_AHEAD;
+    const vxl_span *far = near + SPANS_AHEAD;
+    if (far->instance == cursor->instance)
+        __builtin_prefetch(&cursor->faces[far->first_face]);
+    for (int k = 0; k < 3 && near->instance == cursor->instance; k++)
+        __builtin_prefetch(cursor->vertices +
+                           (size_t)cursor->faces[near->first_face].corners[k] * cursor->mesh->stride);
+}
+
 /* Whether there is a next face. Stepping `face` passes it. */
 static inline bool vxl_cursor_has_face(vxl_cursor *cursor) {
     while (cursor->face == cursor->end_face) {
@@ -63,6 +80,7 @@ static inline bool vxl_cursor_has_face(vxl_cursor *cursor) {
         const vxl_span *span = cursor->next_span++;
         if (span->instance != cursor->instance)
             vxl_cursor_enter(cursor, span->instance);
+        vxl_cursor_fetch_ahead(cursor);
         cursor->face = span->first_face;
         cursor->end_face = span->first_face + span->face_count;
     }

@@ -41,9 +41,9 @@ static void close_gaps(vxl_region *region) {
     region->spans.count = (size_t)(last - region->spans.at) + 1;
 }
 
-/* Adds the triangle if it reaches the box. Each instance may have one span beyond the budget. */
-static vxl_status offer(vxl_context *context, const vxl_placement *placement, vxl_region *region,
-                        const vxl_box *box, const vxl_cell_triangle *triangle, const vxl_box *bounds) {
+/* Adds the triangle if it reaches the box. */
+static vxl_status offer(vxl_context *context, size_t most_spans, vxl_region *region, const vxl_box *box,
+                        const vxl_cell_triangle *triangle, const vxl_box *bounds) {
     double normal[3];
     if (!vxl_normal_within(triangle, bounds, box, normal))
         return VXL_OK;
@@ -55,15 +55,19 @@ static vxl_status offer(vxl_context *context, const vxl_placement *placement, vx
         return VXL_OK;
     VXL_TRY(VXL_RESERVE(context, *spans, 1));
     spans->at[spans->count++] = own;
-    const size_t most = context->budget.spans / sizeof own + placement->scene->instances.count;
-    while (spans->count > most && region->gap < WIDEST_GAP)
+    while (spans->count > most_spans && region->gap < WIDEST_GAP)
         close_gaps(region);
     return VXL_OK;
 }
 
+/* Spans of two instances cannot be joined, so each may have one beyond the budget. */
+static size_t spans_in_budget(const vxl_context *context, const vxl_placement *placement) {
+    return context->budget.spans / sizeof(vxl_span) + placement->scene->instances.count;
+}
+
 /* Deals the triangles of `from` out to `count` regions whose cubes are set. */
 static vxl_status deal(vxl_context *context, const vxl_placement *placement, const vxl_region *from,
-                       vxl_region *parts, size_t count) {
+                       vxl_region *parts, size_t count, size_t most_spans) {
     vxl_box boxes[VXL_BLOCK_NODES];
     for (size_t i = 0; i < count; i++)
         boxes[i] = vxl_cube_box(placement, &parts[i].cube, VXL_REGION_MARGIN);
@@ -73,7 +77,7 @@ static vxl_status deal(vxl_context *context, const vxl_placement *placement, con
         const vxl_box bounds = vxl_triangle_bounds(&triangle);
         for (size_t i = 0; i < count; i++) {
             if (vxl_boxes_meet(&boxes[i], &bounds))
-                VXL_TRY(offer(context, placement, &parts[i], &boxes[i], &triangle, &bounds));
+                VXL_TRY(offer(context, most_spans, &parts[i], &boxes[i], &triangle, &bounds));
         }
         if (++dealt % VXL_FACES_PER_POLL == 0)
             VXL_TRY(vxl_poll(context));
@@ -91,7 +95,13 @@ vxl_status vxl_region_split(vxl_context *context, const vxl_placement *placement
                             vxl_region children[VXL_BLOCK_NODES]) {
     for (uint32_t child = 0; child < VXL_BLOCK_NODES; child++)
         children[child] = (vxl_region){.cube = vxl_child_cube(&region->cube, child)};
-    return deal(context, placement, region, children, VXL_BLOCK_NODES);
+    return deal(context, placement, region, children, VXL_BLOCK_NODES, spans_in_budget(context, placement));
+}
+
+vxl_status vxl_region_without_gaps(vxl_context *context, const vxl_placement *placement,
+                                   const vxl_region *region, vxl_region *tight) {
+    *tight = (vxl_region){.cube = region->cube};
+    return deal(context, placement, region, tight, 1, SIZE_MAX);
 }
 
 /* Judged by its mesh's box, so an instance that is outside costs none of its triangles. */
@@ -138,7 +148,8 @@ vxl_status vxl_region_whole(vxl_context *context, const vxl_placement *placement
         return VXL_OK;
     vxl_region uncut = *region;
     *region = (vxl_region){.cube = uncut.cube};
-    const vxl_status status = deal(context, placement, &uncut, region, 1);
+    const vxl_status status =
+        deal(context, placement, &uncut, region, 1, spans_in_budget(context, placement));
     vxl_region_free(&uncut);
     return status;
 }

@@ -19,15 +19,9 @@ typedef struct vxl_region {
 vxl_status vxl_region_whole(vxl_context *context, const vxl_placement *placement, vxl_region *region);
 vxl_status vxl_region_split(vxl_context *context, const vxl_placement *placement, const vxl_region *region,
                             vxl_region children[VXL_BLOCK_NODES]);
+vxl_status vxl_region_without_gaps(vxl_context *context, const vxl_placement *placement,
+                                   const vxl_region *region, vxl_region *tight);
 void vxl_region_free(vxl_region *region);
-
-/* In its spans. */
-static inline uint64_t vxl_region_faces(const vxl_region *region) {
-    uint64_t faces = 0;
-    for (size_t i = 0; i < region->spans.count; i++)
-        faces += region->spans.at[i].face_count;
-    return faces;
-}
 
 /* The cells of the cube that may be filled, grown by `margin`. Inverted on an axis if there are none. */
 vxl_box vxl_cube_box(const vxl_placement *placement, const vxl_cube *cube, double margin);

@@ -79,17 +79,19 @@ KERNEL floats fraction(floats values) {
 }
 
 KERNEL ints lesser_ints(ints a, ints b) {
-    ints result;
-    for (int lane = 0; lane < LANES; lane++)
-        result[lane] = a[lane] < b[lane] ? a[lane] : b[lane];
-    return result;
+#if defined(__AVX2__)
+    return (ints)_mm256_min_epi32((__m256i)a, (__m256i)b); // NOLINT(portability-simd-intrinsics)
+#else
+    return b ^ ((a ^ b) & (a < b));
+#endif
 }
 
 KERNEL ints greater_ints(ints a, ints b) {
-    ints result;
-    for (int lane = 0; lane < LANES; lane++)
-        result[lane] = a[lane] > b[lane] ? a[lane] : b[lane];
-    return result;
+#if defined(__AVX2__)
+    return (ints)_mm256_max_epi32((__m256i)a, (__m256i)b); // NOLINT(portability-simd-intrinsics)
+#else
+    return b ^ ((a ^ b) & (a > b));
+#endif
 }
 
 /* Not the processor's own instruction, which is slower on AMD's, and on Intel's since Downfall was mended. */

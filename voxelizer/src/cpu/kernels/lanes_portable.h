@@ -47,3 +47,11 @@ KERNEL void gather_pairs(const uint32_t *array, ints indices, words pair[2]) {
         pair[1][lane] = array[indices[lane] + 1];
     }
 }
+
+/* The first three words of a record for each lane. A fourth must be there too. */
+KERNEL void gather_triples(const char *records, size_t stride, ints triple[3]) {
+    for (int lane = 0; lane < LANES; lane++) {
+        for (int i = 0; i < 3; i++)
+            triple[i][lane] = ((const int32_t *)(records + (size_t)lane * stride))[i];
+    }
+}

@@ -48,6 +48,11 @@ KERNEL x86_ints in_lane_order(x86_ints packed) {
 KERNEL floats two_pairs_in_each_half(const uint32_t *array, const uint32_t *at) {
     return _mm256_set_m128(two_pairs(array + at[4], array + at[5]), two_pairs(array + at[0], array + at[1]));
 }
+
+KERNEL floats record_in_each_half(const char *record, size_t stride) {
+    return _mm256_set_m128(_mm_loadu_ps((const float *)(record + 4 * stride)),
+                           _mm_loadu_ps((const float *)record));
+}
 #else
 typedef __m128i x86_ints;
 
@@ -68,6 +73,11 @@ KERNEL x86_ints in_lane_order(x86_ints packed) {
 KERNEL floats two_pairs_in_each_half(const uint32_t *array, const uint32_t *at) {
     return two_pairs(array + at[0], array + at[1]);
 }
+
+KERNEL floats record_in_each_half(const char *record, size_t stride) {
+    (void)stride;
+    return _mm_loadu_ps((const float *)record);
+}
 #endif
 
 KERNEL uint32_t signs_of_four(const ints values[4]) {
@@ -84,6 +94,17 @@ KERNEL void gather_pairs(const uint32_t *array, ints indices, words pair[2]) {
     const floats second = two_pairs_in_each_half(array, at + 2);
     pair[0] = (words)X86(shuffle_ps)(first, second, _MM_SHUFFLE(2, 0, 2, 0));
     pair[1] = (words)X86(shuffle_ps)(first, second, _MM_SHUFFLE(3, 1, 3, 1));
+}
+
+KERNEL void gather_triples(const char *records, size_t stride, ints triple[3]) {
+    floats rows[4];
+    for (size_t i = 0; i < 4; i++)
+        rows[i] = record_in_each_half(records + i * stride, stride);
+    const floats firsts[2] = {X86(unpacklo_ps)(rows[0], rows[1]), X86(unpacklo_ps)(rows[2], rows[3])};
+    const floats lasts[2] = {X86(unpackhi_ps)(rows[0], rows[1]), X86(unpackhi_ps)(rows[2], rows[3])};
+    triple[0] = (ints)X86(shuffle_ps)(firsts[0], firsts[1], _MM_SHUFFLE(1, 0, 1, 0));
+    triple[1] = (ints)X86(shuffle_ps)(firsts[0], firsts[1], _MM_SHUFFLE(3, 2, 3, 2));
+    triple[2] = (ints)X86(shuffle_ps)(lasts[0], lasts[1], _MM_SHUFFLE(1, 0, 1, 0));
 }
 
 // NOLINTEND(portability-simd-intrinsics)

@@ -7,7 +7,7 @@
 
 /* Unrolled, the slabs' bits are constants. */
 #define FOR_EACH(i, count)                                                                                   \
-    _Pragma("GCC unroll 4") for (int i = 0; i < (count); i++) // NOLINT(bugprone-macro-parentheses)
+    _Pragma("GCC unroll 32") for (int i = 0; i < (count); i++) // NOLINT(bugprone-macro-parentheses)
 
 typedef struct window {
     ints corners[3][3]; /* by corner and axis, from the first cell: below 2^10 */
@@ -47,12 +47,17 @@ KERNEL void add_outside_projection(const window *w, int axis, mask_halves *outsi
             by_row[edge][i] = down * w->steps[v][i];
         }
     }
-    FOR_EACH(j, 4) {
-        FOR_EACH(i, 4) {
+    const bool swaps = u == 2; /* the inner axis is not z, so that its slabs are alike in both halves */
+    FOR_EACH(outer, 4) {
+        words row = {0};
+        FOR_EACH(inner, 4) {
+            const int i = swaps ? outer : inner;
+            const int j = swaps ? inner : outer;
             const ints any_sign = (by_column[0][i] + by_row[0][j]) | (by_column[1][i] + by_row[1][j]) |
                                   (by_column[2][i] + by_row[2][j]);
-            add_where(outside, any_sign >> 31, slab(u, i) & slab(v, j));
+            row |= (words)(any_sign >> 31) & (uint32_t)slab(swaps ? v : u, inner);
         }
+        add_where(outside, (ints)row, slab(swaps ? u : v, outer));
     }
 }
 
@@ -74,25 +79,23 @@ KERNEL mask_halves on_plane(const window *w) {
     const ints span = greater_ints(sum + (has_plane & ((reach & (VXL_FIXED_ONE - 1)) == 0)), 1 + has_plane);
     const ints biased_span = span + INT32_MIN;
     mask_halves inside = {0};
-    FOR_EACH(k, 4) {
-        FOR_EACH(j, 4) {
-            const words row = (words)(start + by_slab[1][j] + by_slab[2][k]) ^ 1U << 31;
-            FOR_EACH(i, 4) {
-                add_where(&inside, biased_span > (ints)(row + (words)by_slab[0][i]),
-                          slab(0, i) & slab(1, j) & slab(2, k));
-            }
+    FOR_EACH(half, 2) {
+        FOR_EACH(done, 32) { /* from the highest bit down, each shifted in */
+            const int bit = 32 * half + 31 - done;
+            const words row =
+                (words)(start + by_slab[1][slab_of(bit, 1)] + by_slab[2][slab_of(bit, 2)]) ^ 1U << 31;
+            inside.of[half] +=
+                inside.of[half] - (words)(biased_span > (ints)(row + (words)by_slab[0][slab_of(bit, 0)]));
         }
     }
     return inside;
 }
 
 KERNEL void load_corners(const vxl_triangle_shape *shapes, ints corners[3][3]) {
-    FOR_EACH(axis, 3) {
-        for (int lane = 0; lane < LANES; lane++) {
-            corners[0][axis][lane] = shapes[lane].a[axis];
-            corners[1][axis][lane] = shapes[lane].b[axis];
-            corners[2][axis][lane] = shapes[lane].c[axis];
-        }
+    const size_t offsets[3] = {offsetof(vxl_triangle_shape, a), offsetof(vxl_triangle_shape, b),
+                               offsetof(vxl_triangle_shape, c)};
+    FOR_EACH(k, 3) {
+        gather_triples((const char *)shapes + offsets[k], sizeof *shapes, corners[k]);
     }
 }
 

@@ -44,35 +44,40 @@ static void shade_batch(const feed *from) {
     }
 }
 
-KERNEL size_t occupied_words(const vxl_tile_task *task) {
-    return (vxl_bricks_in(task->tiling->levels) + 63) / 64;
+/* Lists the bricks that have a cell, in Morton order, and forgets which they were. Returns their count. */
+static size_t number_bricks(const vxl_tile_task *task) {
+    enum { WORDS_AT_ONCE = VXL_OCCUPIED_GROUP / 64 };
+    const vxl_workbench bench = *task->bench;
+    size_t count = 0;
+    for (uint32_t group = 0; group < vxl_bricks_in(task->cube.levels); group += VXL_OCCUPIED_GROUP) {
+        uint64_t *own = bench.occupied + group / 64;
+        uint64_t any = 0;
+        for (int i = 0; i < WORDS_AT_ONCE; i++)
+            any |= own[i];
+        for (uint32_t i = 0; any != 0 && i < WORDS_AT_ONCE; own[i++] = 0) {
+            for (uint64_t bits = own[i]; bits != 0; bits &= bits - 1)
+                bench.numbers[count++] = (uint16_t)(group + 64 * i + lowest_bit(bits));
+        }
+    }
+    return count;
 }
 
-/* Runs the statement for each brick that has a cell, in Morton order. */
-#define FOR_EACH_BRICK(task, brick)                                                                          \
-    for (uint32_t word = 0, word_count = (uint32_t)occupied_words(task); word < word_count; word++)          \
-        for (uint64_t bits = (task)->bench->occupied[word], brick = 0;                                       \
-             bits != 0 && (brick = 64 * word + lowest_bit(bits), true);                                      \
-             bits &= bits - 1) // NOLINT(bugprone-macro-parentheses)
-
-static vxl_status list_bricks(const vxl_tile_task *task) {
-    const vxl_workbench *bench = task->bench;
+static vxl_status list_bricks(const vxl_tile_task *task, size_t count) {
+    const vxl_workbench bench = *task->bench;
     vxl_tile *tile = task->tile;
-    size_t count = 0;
-    for (size_t word = 0; word < occupied_words(task); word++)
-        count += count_bits(bench->occupied[word]);
     tile->bricks.count = 0;
     VXL_TRY(VXL_RESERVE(NULL, tile->bricks, count));
     const uint32_t *places = task->tiling->tables->places;
     const uint32_t *corner = task->cube.corner;
     const uint32_t first[2] = {corner[0] / 4 | corner[1] / 4 << VXL_ADDRESS_BITS, corner[2] / 4};
     vxl_brick *out = tile->bricks.at;
-    FOR_EACH_BRICK(task, brick) {
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t brick = bench.numbers[i];
         const uint32_t at = places[brick % 64] + 4 * places[brick / 64 % 64] + 16 * places[brick / 4096];
         const uint32_t xy = (at & VXL_PLACE_MASK) | (at >> VXL_PLACE_BITS & VXL_PLACE_MASK)
                                                         << VXL_ADDRESS_BITS;
-        const uint64_t mask = bench->filled[brick];
-        *out++ = (vxl_brick){{first[0] + xy, first[1] + (at >> 2 * VXL_PLACE_BITS)},
+        const uint64_t mask = bench.filled[brick];
+        out[i] = (vxl_brick){{first[0] + xy, first[1] + (at >> 2 * VXL_PLACE_BITS)},
                              {(uint32_t)mask, (uint32_t)(mask >> 32)}};
     }
     tile->bricks.count = count;
@@ -83,7 +88,8 @@ static vxl_status list_bricks(const vxl_tile_task *task) {
 static vxl_status rank_cells(const vxl_tile_task *task) {
     vxl_workbench *bench = task->bench;
     struct vxl_brick_ranks ranks = {0};
-    FOR_EACH_BRICK(task, brick) {
+    for (size_t i = 0; i < task->tile->bricks.count; i++) {
+        const uint32_t brick = bench->numbers[i];
         bench->ranks[brick] = ranks;
         bench->contested[brick] = bench->only_leaves[brick] ? 0 : bench->contested[brick];
         ranks.filled += count_bits(bench->filled[brick]);
@@ -108,9 +114,9 @@ static vxl_status colour_cells(const vxl_tile_task *task, vxl_canvas *canvas, co
             VXL_TRY(vxl_hand_may_go_on(task->hand));
         }
     }
-    FOR_EACH_BRICK(task, brick) {
-        if (task->bench->contested[brick] != 0)
-            vxl_resolve(canvas, (uint32_t)brick);
+    for (size_t i = 0; i < task->tile->bricks.count; i++) {
+        if (task->bench->contested[task->bench->numbers[i]] != 0)
+            vxl_resolve(canvas, task->bench->numbers[i]);
     }
     return VXL_OK;
 }
@@ -122,17 +128,12 @@ static bool may_fit_one_batch(const vxl_tile_task *task) {
     return triangles + VXL_MAX_PIECES <= task->tiling->batch_triangles;
 }
 
-static vxl_status fill_tile(const vxl_tile_task *task, vxl_canvas *canvas, bool painted) {
-    feed triangles = feed_for(task, canvas, painted && may_fit_one_batch(task));
-    size_t batches = 0;
-    for (; rasterize_batch(&triangles); batches++) {
-        (painted ? mark_batch_for_colour : mark_batch)(&triangles);
-        VXL_TRY(vxl_hand_may_go_on(task->hand));
+static vxl_status mark_cells(feed *triangles, bool painted, size_t *batches) {
+    for (*batches = 0; rasterize_batch(triangles); ++*batches) {
+        (painted ? mark_batch_for_colour : mark_batch)(triangles);
+        VXL_TRY(vxl_hand_may_go_on(triangles->task->hand));
     }
-    VXL_TRY(list_bricks(task));
-    vxl_tile *tile = task->tile;
-    VXL_TRY(vxl_tree_of_bricks(NULL, tile->bricks.at, tile->bricks.count, task->detail, tile));
-    return painted && tile->bricks.count > 0 ? colour_cells(task, canvas, &triangles, batches) : VXL_OK;
+    return VXL_OK;
 }
 
 vxl_status vxl_voxelize_tile(const vxl_tile_task *task) {
@@ -146,13 +147,20 @@ vxl_status vxl_voxelize_tile(const vxl_tile_task *task) {
     }
     task->tile->tree = (vxl_subtree){.cube = task->cube, .only_leaf = placement->only_leaf};
     const bool painted = task->detail == VXL_NODES && !placement->only_leaf;
-    const vxl_status status = fill_tile(task, &canvas, painted);
+    feed triangles = feed_for(task, &canvas, painted && may_fit_one_batch(task));
+    size_t batches = 0;
+    vxl_status status = mark_cells(&triangles, painted, &batches);
+    const size_t bricks = number_bricks(task);
+    if (status == VXL_OK)
+        status = list_bricks(task, bricks);
+    if (status == VXL_OK)
+        status = vxl_tree_of_bricks(NULL, task->tile->bricks.at, bricks, task->detail, task->tile);
+    if (status == VXL_OK && painted && bricks > 0)
+        status = colour_cells(task, &canvas, &triangles, batches);
 
-    FOR_EACH_BRICK(task, brick) {
-        bench->filled[brick] = 0;
-        if (painted)
-            bench->contested[brick] = 0;
-    }
-    memset(bench->occupied, 0, occupied_words(task) * sizeof *bench->occupied);
+    for (size_t i = 0; i < bricks; i++)
+        bench->filled[bench->numbers[i]] = 0;
+    for (size_t i = 0; i < bricks && painted; i++)
+        bench->contested[bench->numbers[i]] = 0;
     return status;
 }

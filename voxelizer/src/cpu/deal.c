@@ -1,0 +1,316 @@
+#include "cpu/deal.h"
+
+#include "base/conveyor.h"
+#include "pipeline/snap.h"
+#include "pipeline/triangles.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { TRIANGLES_PER_SLICE = 8192, FIRST_TABLE_BITS = 6, CACHE_LINE_BYTES = 64 };
+/* A thread has its own bin for every tile that it meets, so more would only multiply those. */
+enum { MAX_THREADS = 16 };
+/* A bin's share of its table while that grows, its copy in the sorted list, and malloc's header. */
+enum { BYTES_PER_BIN = 7 * sizeof(vxl_bin) + 16 };
+
+/* A hash table with open addressing. A bin without triangles is a free place. Corners count tiles here. */
+typedef struct bin_table {
+    vxl_bin *bins;
+    size_t count;
+    uint32_t bits;
+    char apart[CACHE_LINE_BYTES]; /* from the next thread's */
+} bin_table;
+
+/* Where a slice starts among the region's spans. */
+typedef struct slice_start {
+    size_t span;
+    uint32_t face;
+} slice_start;
+
+typedef struct dealing {
+    const vxl_placement *placement;
+    const vxl_region *region;
+    uint32_t tile_levels;
+    vxl_box box;                           /* the cells that may be filled */
+    vxl_fixed_point first_tile, last_tile; /* and their tiles */
+    VXL_LIST(slice_start) slices;
+    bin_table tables[MAX_THREADS];
+    size_t budget;
+    atomic_size_t bytes;
+} dealing;
+
+/* The tiles from `low` up to and including `high`. */
+typedef struct tile_range {
+    uint32_t low[3], high[3];
+} tile_range;
+
+static size_t table_size(const bin_table *table) {
+    return table->bins ? (size_t)1 << table->bits : 0;
+}
+
+static inline bool is_for(const vxl_bin *bin, const uint32_t tile[3]) {
+    return ((bin->cube.corner[0] ^ tile[0]) | (bin->cube.corner[1] ^ tile[1]) |
+            (bin->cube.corner[2] ^ tile[2])) == 0;
+}
+
+static inline vxl_bin *place_for(const bin_table *table, const uint32_t tile[3]) {
+    const uint64_t key = tile[0] | (uint64_t)tile[1] << 20 | (uint64_t)tile[2] << 40;
+    size_t place = (size_t)(key * 0x9E3779B97F4A7C15U >> (64 - table->bits));
+    while (table->bins[place].triangles > 0 && !is_for(&table->bins[place], tile))
+        place = (place + 1) & (table_size(table) - 1);
+    return &table->bins[place];
+}
+
+static vxl_status grow(bin_table *table) {
+    bin_table grown = {.count = table->count, .bits = table->bins ? table->bits + 1 : FIRST_TABLE_BITS};
+    grown.bins = calloc((size_t)1 << grown.bits, sizeof(vxl_bin));
+    if (!grown.bins)
+        return VXL_ERROR_MEMORY;
+    for (size_t i = 0; i < table_size(table); i++) {
+        if (table->bins[i].triangles > 0)
+            *place_for(&grown, table->bins[i].cube.corner) = table->bins[i];
+    }
+    free(table->bins);
+    *table = grown;
+    return VXL_OK;
+}
+
+static vxl_status make_room(dealing *deal, vxl_bin *bin) {
+    const size_t before = bin->spans.capacity;
+    VXL_TRY(VXL_RESERVE(NULL, bin->spans, 1));
+    const size_t more = (bin->spans.capacity - before) * sizeof(vxl_span) + (before == 0 ? BYTES_PER_BIN : 0);
+    return atomic_fetch_add(&deal->bytes, more) + more > deal->budget ? VXL_ERROR_LIMIT : VXL_OK;
+}
+
+static inline vxl_status add(dealing *deal, bin_table *table, const uint32_t tile[3], vxl_span triangle) {
+    if (2 * table->count >= table_size(table))
+        VXL_TRY(grow(table));
+    vxl_bin *bin = place_for(table, tile);
+    if (bin->triangles++ == 0) {
+        memcpy(bin->cube.corner, tile, sizeof bin->cube.corner);
+        table->count++;
+    } else if (vxl_span_absorb(&bin->spans.at[bin->spans.count - 1], triangle, 0)) {
+        return VXL_OK;
+    }
+    if (bin->spans.count == bin->spans.capacity)
+        VXL_TRY(make_room(deal, bin));
+    bin->spans.at[bin->spans.count++] = triangle;
+    return VXL_OK;
+}
+
+/* False if the bounds miss the region. */
+static inline bool find_tiles(const dealing *deal, const vxl_box *bounds, tile_range *range) {
+    for (int axis = 0; axis < 3; axis++) {
+        const double low = vxl_max(bounds->low[axis] - VXL_REGION_MARGIN, deal->box.low[axis]);
+        const double high =
+            vxl_min(bounds->high[axis] + VXL_REGION_MARGIN, deal->box.high[axis] - VXL_REGION_MARGIN / 4);
+        if (!(low <= high))
+            return false;
+        range->low[axis] = (uint32_t)low >> deal->tile_levels;
+        range->high[axis] = (uint32_t)high >> deal->tile_levels;
+    }
+    return true;
+}
+
+static inline int longest_axis(const tile_range *range) {
+    int longest = 0;
+    for (int axis = 1; axis < 3; axis++) {
+        if (range->high[axis] - range->low[axis] > range->high[longest] - range->low[longest])
+            longest = axis;
+    }
+    return longest;
+}
+
+static inline bool is_one_tile(const tile_range *range) {
+    return ((range->low[0] ^ range->high[0]) | (range->low[1] ^ range->high[1]) |
+            (range->low[2] ^ range->high[2])) == 0;
+}
+
+/* Narrows the range to the tiles that the polygon's part within it spans. False if it has no such part. */
+static bool clip_to_range(const dealing *deal, vxl_polygon *polygon, tile_range *range) {
+    vxl_box box;
+    for (int axis = 0; axis < 3; axis++) {
+        box.low[axis] = (range->low[axis] << deal->tile_levels) - VXL_REGION_MARGIN;
+        box.high[axis] = ((range->high[axis] + 1) << deal->tile_levels) + VXL_REGION_MARGIN;
+    }
+    vxl_polygon_clip(polygon, &box);
+    const vxl_box bounds = vxl_polygon_bounds(polygon);
+    tile_range spanned;
+    if (!find_tiles(deal, &bounds, &spanned))
+        return false;
+    for (int axis = 0; axis < 3; axis++) {
+        range->low[axis] = (uint32_t)vxl_max_size(range->low[axis], spanned.low[axis]);
+        range->high[axis] = (uint32_t)vxl_min_size(range->high[axis], spanned.high[axis]);
+        if (range->low[axis] > range->high[axis])
+            return false;
+    }
+    return true;
+}
+
+/* Halves the range again and again, so that the work follows the triangle and not its bounds. */
+static vxl_status add_large(dealing *deal, bin_table *table, vxl_polygon polygon, tile_range range,
+                            vxl_span triangle) {
+    if (!clip_to_range(deal, &polygon, &range))
+        return VXL_OK;
+    if (is_one_tile(&range))
+        return add(deal, table, range.low, triangle);
+    const int axis = longest_axis(&range);
+    tile_range upper = range;
+    range.high[axis] = (range.low[axis] + range.high[axis]) / 2;
+    upper.low[axis] = range.high[axis] + 1;
+    VXL_TRY(add_large(deal, table, polygon, range, triangle));
+    return add_large(deal, table, polygon, upper, triangle);
+}
+
+static vxl_status add_to_all(dealing *deal, bin_table *table, const tile_range *range, vxl_span triangle) {
+    uint32_t tile[3];
+    for (tile[2] = range->low[2]; tile[2] <= range->high[2]; tile[2]++) {
+        for (tile[1] = range->low[1]; tile[1] <= range->high[1]; tile[1]++) {
+            for (tile[0] = range->low[0]; tile[0] <= range->high[0]; tile[0]++)
+                VXL_TRY(add(deal, table, tile, triangle));
+        }
+    }
+    return VXL_OK;
+}
+
+/* Takes the cursor's face, whatever it is like. */
+static vxl_status deal_any(dealing *deal, const vxl_hand *hand, vxl_cursor *cursor) {
+    bin_table *table = &deal->tables[hand->number];
+    vxl_cell_triangle triangle;
+    if (!vxl_cursor_take(cursor, &triangle))
+        return VXL_OK;
+    const vxl_box bounds = vxl_triangle_bounds(&triangle);
+    const vxl_span own = {triangle.instance, triangle.face, 1};
+    tile_range range;
+    if (!find_tiles(deal, &bounds, &range))
+        return VXL_OK;
+    const int axis = longest_axis(&range);
+    if (range.high[axis] - range.low[axis] <= 1)
+        return add_to_all(deal, table, &range, own);
+    vxl_polygon polygon;
+    vxl_guarded_polygon(&triangle, &polygon);
+    VXL_TRY(add_large(deal, table, polygon, range, own));
+    return vxl_hand_may_go_on(hand);
+}
+
+/* For corners that lie in these tiles. False unless they are neighbours within the region. */
+static inline bool find_neighbours(const dealing *deal, const vxl_fixed_point at[3], tile_range *range) {
+    for (int axis = 0; axis < 3; axis++) {
+        int32_t low = at[0][axis];
+        int32_t high = low;
+        for (int k = 1; k < 3; k++) {
+            low = at[k][axis] < low ? at[k][axis] : low;
+            high = at[k][axis] > high ? at[k][axis] : high;
+        }
+        if (high - low > 1 || low < deal->first_tile[axis] || high > deal->last_tile[axis])
+            return false;
+        range->low[axis] = (uint32_t)low;
+        range->high[axis] = (uint32_t)high;
+    }
+    return true;
+}
+
+static vxl_status deal_span(dealing *deal, const vxl_hand *hand, vxl_span span) {
+    bin_table *table = &deal->tables[hand->number];
+    const int shift = (int)deal->tile_levels + VXL_FIXED_BITS;
+    for (vxl_cursor cursor = vxl_cursor_over(deal->placement, &span, 1); vxl_cursor_has_face(&cursor);) {
+        const vxl_span own = {span.instance, cursor.face, 1};
+        vxl_fixed_point fixed[3];
+        const bool is_ordinary = vxl_snap_ordinary(&cursor, fixed);
+        const vxl_fixed_point at[3] = {fixed[0] >> shift, fixed[1] >> shift, fixed[2] >> shift};
+        tile_range range;
+        if (is_ordinary && !vxl_on_any_axis((at[0] ^ at[1]) | (at[0] ^ at[2]))) {
+            if (!vxl_on_any_axis((at[0] < deal->first_tile) | (at[0] > deal->last_tile)))
+                VXL_TRY(add(deal, table,
+                            (uint32_t[]){(uint32_t)at[0][0], (uint32_t)at[0][1], (uint32_t)at[0][2]}, own));
+            cursor.face++;
+        } else if (is_ordinary && find_neighbours(deal, at, &range)) {
+            VXL_TRY(add_to_all(deal, table, &range, own));
+            cursor.face++;
+        } else {
+            VXL_TRY(deal_any(deal, hand, &cursor));
+        }
+    }
+    return VXL_OK;
+}
+
+static vxl_status deal_slice(void *argument, size_t slice, const vxl_hand *hand) {
+    dealing *deal = argument;
+    const vxl_spans *spans = &deal->region->spans;
+    slice_start at = deal->slices.at[slice];
+    for (uint32_t left = TRIANGLES_PER_SLICE; left > 0 && at.span < spans->count;
+         at = (slice_start){at.span + 1}) {
+        const vxl_span *span = &spans->at[at.span];
+        const uint32_t count = (uint32_t)vxl_min_size(span->face_count - at.face, left);
+        VXL_TRY(deal_span(deal, hand, (vxl_span){span->instance, span->first_face + at.face, count}));
+        left -= count;
+    }
+    return VXL_OK;
+}
+
+static vxl_status cut_slices(vxl_context *context, dealing *deal) {
+    const vxl_spans *spans = &deal->region->spans;
+    uint32_t face = 0;
+    for (size_t i = 0; i < spans->count; face -= spans->at[i++].face_count) {
+        for (; face < spans->at[i].face_count; face += TRIANGLES_PER_SLICE) {
+            VXL_TRY(VXL_RESERVE(context, deal->slices, 1));
+            deal->slices.at[deal->slices.count++] = (slice_start){i, face};
+        }
+    }
+    return VXL_OK;
+}
+
+static vxl_status deal_all(vxl_context *context, dealing *deal) {
+    VXL_TRY(cut_slices(context, deal));
+    const size_t slices = deal->slices.count;
+    const vxl_conveyor_plan plan = {deal_slice, deal, slices, vxl_min_size(context->threads, MAX_THREADS),
+                                    slices + 1};
+    vxl_conveyor conveyor;
+    vxl_status status = vxl_conveyor_start(context, plan, &conveyor);
+    for (size_t slice = 0; slice < slices && status == VXL_OK; slice++)
+        status = vxl_conveyor_take(&conveyor);
+    vxl_conveyor_stop(&conveyor);
+    return status;
+}
+
+static vxl_status empty_tables(vxl_context *context, dealing *deal, vxl_bins *bins) {
+    for (bin_table *table = deal->tables; table < deal->tables + MAX_THREADS; table++) {
+        VXL_TRY(VXL_RESERVE(context, bins->all, table->count));
+        for (size_t i = 0; i < table_size(table); i++) {
+            vxl_bin bin = table->bins[i];
+            bin.cube.levels = deal->tile_levels;
+            for (int axis = 0; axis < 3; axis++)
+                bin.cube.corner[axis] <<= deal->tile_levels;
+            if (bin.triangles > 0)
+                bins->all.at[bins->all.count++] = bin;
+        }
+        free(table->bins);
+        table->bins = NULL;
+    }
+    return VXL_OK;
+}
+
+vxl_status vxl_deal_to_tiles(vxl_context *context, const vxl_placement *placement, const vxl_region *region,
+                             uint32_t tile_levels, vxl_bins *bins) {
+    dealing deal = {placement,
+                    region,
+                    tile_levels,
+                    vxl_cube_box(placement, &region->cube, 0),
+                    .budget = context->budget.bins,
+                    .bytes = bins->bytes};
+    for (int axis = 0; axis < 3; axis++) {
+        deal.first_tile[axis] = (int32_t)deal.box.low[axis] >> tile_levels;
+        deal.last_tile[axis] = ((int32_t)deal.box.high[axis] - 1) >> tile_levels;
+    }
+    vxl_status status = deal_all(context, &deal);
+    if (status == VXL_OK)
+        status = empty_tables(context, &deal, bins);
+    bins->bytes = atomic_load(&deal.bytes);
+    for (bin_table *table = deal.tables; table < deal.tables + MAX_THREADS; table++) {
+        for (size_t i = 0; i < table_size(table); i++)
+            free(table->bins[i].spans.at);
+        free(table->bins);
+    }
+    free(deal.slices.at);
+    return status;
+}
