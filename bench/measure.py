@@ -49,14 +49,13 @@ def measure_process(command: list[str], folder: Path, environment: dict[str, str
         return Measurement(seconds, int(peak_kib.read()) / 1024, stdout)
 
 
-def measure_job(commands: list[list[str]], inputs: Path, output_pattern: str,
-                environment: dict[str, str]) -> Measurement:
+def measure_job(commands: list[list[str]], inputs: Path, output_pattern: str) -> Measurement:
     """Runs the commands in turn, in a new folder of links to the inputs, where no earlier output can be."""
     with tempfile.TemporaryDirectory(prefix="run-", dir=inputs.parent) as name:
         folder = Path(name)
         for file in inputs.iterdir():
             (folder / file.name).symlink_to(file)
-        steps = [measure_process(command, folder, environment) for command in commands]
+        steps = [measure_process(command, folder, {}) for command in commands]
         # Some peers exit with 0 whatever happens, and write a bare header when they find no voxels.
         if not any(output.stat().st_size > HEADER_BYTES for output in folder.glob(output_pattern)):
             raise NoResult("failed (empty output)", steps[-1].stdout[-1000:])

@@ -35,6 +35,19 @@ def split_in_four(mesh: Mesh) -> Mesh:
                 corners_and_midpoints[:, [0, 3, 5, 3, 1, 4, 5, 4, 2, 3, 4, 5]].reshape(-1, 3))
 
 
+def split_in_nine(mesh: Mesh) -> Mesh:
+    """Likewise, with two new points on each edge and one in the middle."""
+    sides = mesh.triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)
+    edges, edge_of_side = np.unique(np.sort(sides, axis=1), axis=0, return_inverse=True)
+    thirds = (mesh.points[edges] * 2 + mesh.points[edges[:, ::-1]]).reshape(-1, 3) / 3
+    nearer = 2 * edge_of_side.ravel() + (sides[:, 0] > sides[:, 1])
+    middles = len(thirds) + np.arange(len(mesh.triangles))
+    new_points = np.hstack([nearer.reshape(-1, 3), (nearer ^ 1).reshape(-1, 3), middles[:, None]])
+    pieces = [0, 3, 8, 3, 9, 8, 3, 6, 9, 6, 4, 9, 6, 1, 4, 8, 9, 5, 9, 7, 5, 9, 4, 7, 5, 7, 2]
+    return Mesh(np.vstack([mesh.points, thirds, mesh.points[mesh.triangles].mean(axis=1)]),
+                np.hstack([mesh.triangles, len(mesh.points) + new_points])[:, pieces].reshape(-1, 3))
+
+
 def quad(corner: ArrayLike, side_u: ArrayLike, side_v: ArrayLike) -> Mesh:
     """Faces along side_u x side_v. Its texture repeats every four units."""
     sides = np.array([side_u, side_v], dtype=np.float64)
@@ -73,6 +86,13 @@ def write_texture(path: Path, seed: int, side: int = 1024) -> None:
     Image.fromarray((tiles + random.integers(-8, 9, (side, side, 1))).astype(np.uint8)).save(path)
 
 
+def write_plain_obj(path: Path, mesh: Mesh) -> Mesh:
+    with path.open("w") as obj:
+        np.savetxt(obj, mesh.points, fmt="v %.6f %.6f %.6f")
+        np.savetxt(obj, mesh.triangles + 1, fmt="f %d %d %d")
+    return mesh
+
+
 def write_textured_obj(path: Path, mesh_of_material: dict[str, Mesh]) -> Mesh:
     whole = join(list(mesh_of_material.values()))
     with path.open("w") as obj, path.with_suffix(".mtl").open("w") as mtl:
@@ -95,11 +115,11 @@ def bunny(path: Path) -> Mesh:
 
 
 def dense_bunny(path: Path) -> Mesh:
-    mesh = split_in_four(split_in_four(read_bunny()))
-    with path.open("w") as obj:
-        np.savetxt(obj, mesh.points, fmt="v %.6f %.6f %.6f")
-        np.savetxt(obj, mesh.triangles + 1, fmt="f %d %d %d")
-    return mesh
+    return write_plain_obj(path, split_in_four(split_in_four(read_bunny())))
+
+
+def densest_bunny(path: Path) -> Mesh:
+    return write_plain_obj(path, split_in_nine(split_in_four(split_in_four(read_bunny()))))
 
 
 def textured_bunny(path: Path) -> Mesh:

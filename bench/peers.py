@@ -32,7 +32,7 @@ class Peer:
                     for command in self.commands]
         timed: list[Measurement] = []
         while len(timed) < min(runs, MOST_RUNS) and not (timed and timed[0].seconds > SLOW_SECONDS):
-            timed.append(measure_job(commands, inputs, self.output_pattern, {}))
+            timed.append(measure_job(commands, inputs, self.output_pattern))
         return min(timed, key=lambda run: run.seconds)
 
 

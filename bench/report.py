@@ -11,13 +11,14 @@ from loading import Load
 from measure import Measurement, NoResult
 from ours import STAGES, Run
 from peers import MOST_RUNS, OPENVDB, SLOW_SECONDS, Peer
+from scaling import COMPARED_SIZE, DENSE_SIZE, Scaling
 
 
 @dataclass(frozen=True)
 class Result:
     workload: str
-    best: Run | NoResult
-    cold: Run | NoResult | None
+    best: dict[str, Run | NoResult]  # by device
+    cold: dict[str, Run | NoResult]
     peers: dict[str, Measurement | NoResult]
 
 
@@ -36,7 +37,7 @@ def cost(outcome: Run | Measurement | NoResult) -> str:
 def stage_cells(run: Run | NoResult) -> list[str]:
     if isinstance(run, NoResult):
         return [str(run)]
-    return [*(f"{seconds:.3f}" for seconds in [run.process.seconds, *run.stage_seconds]),
+    return [*(f"{seconds:.3f}" for seconds in [run.process.seconds, *run.stage_seconds.values()]),
             f"{run.process.peak_mib:.0f}", f"{run.triangles:,}", f"{run.voxels:,}"]
 
 
@@ -54,23 +55,64 @@ def print_table(title: str, caption: str, columns: list[str], rows: dict[str, li
         print("|", " | ".join([name, *cells] + [""] * (len(columns) - len(cells))), "|")
 
 
-def print_report(results: list[Result], peers: list[Peer], runs: int) -> None:
-    devices = sorted({result.best.device for result in results if isinstance(result.best, Run)})
+def peer_cells(result: Result) -> list[str]:
+    ours = [cell for run in result.best.values()
+            for cell in (cost(run), times_faster(run, result.peers[OPENVDB.name]))]
+    return ours + [cost(peer) for peer in result.peers.values()]
+
+
+def print_report(results: list[Result], devices: list[str], peers: list[Peer], runs: int) -> None:
+    names = sorted({run.device for result in results for run in result.best.values() if isinstance(run, Run)})
     print(f"CPU: {cpu_model()}, {len(os.sched_getaffinity(0))} cores.",
-          *(f"Device: {device}." for device in devices))
+          *(f"Device: {name}." for name in names))
     columns = ["Whole process", *(stage.capitalize() for stage in STAGES), "Peak MiB", "Triangles", "Voxels"]
-    print_table("Stages", f"Seconds, best of {runs} after a warm-up run. Total is the command's own figure.",
-                columns, {result.workload: stage_cells(result.best) for result in results})
-    print_table("First run", "Seconds, one run with an empty Mesa shader cache.", columns,
-                {result.workload: stage_cells(result.cold) for result in results if result.cold})
+    for device in devices:
+        print_table(f"Stages on {device}",
+                    f"Seconds, best of {runs} after a warm-up run. Total is the command's own figure.",
+                    columns, {result.workload: stage_cells(result.best[device]) for result in results})
+        print_table(f"First run on {device}", "Seconds, one run with an empty Mesa shader cache.", columns,
+                    {result.workload: stage_cells(result.cold[device])
+                     for result in results if device in result.cold})
     if not peers or not results:
         return
     print_table("Peers", f"Whole process and peak memory. A peer's time is the best of {min(runs, MOST_RUNS)}"
                 f", or its first if that takes over {SLOW_SECONDS} s.",
-                ["voxelizer", "Times faster than OpenVDB", *(peer.name for peer in peers)],
-                {result.workload: [cost(result.best), times_faster(result.best, result.peers[OPENVDB.name]),
-                                   *(cost(result.peers[peer.name]) for peer in peers)] for result in results})
+                [*(column for device in devices for column in (device, "Times faster than OpenVDB")),
+                 *(peer.name for peer in peers)],
+                {result.workload: peer_cells(result) for result in results})
     print("", *(f"- {peer.name}: {peer.result}." for peer in peers), sep="\n")
+
+
+def per_voxel(run: Run, yardstick: Run) -> list[str]:
+    own, other = (1e9 * each.seconds_after_load / each.voxels for each in (run, yardstick))
+    return [f"{run.voxels:,}", f"{own:.1f}", f"{own / other:.2f}", f"{run.process.peak_mib:.0f}"]
+
+
+def per_triangle(run: Run, yardstick: Run) -> list[str]:
+    def cells(seconds: float, other_seconds: float) -> list[str]:
+        own = 1e9 * seconds / run.triangles
+        return [f"{own:.0f}", f"{own / (1e9 * other_seconds / yardstick.triangles):.2f}"]
+
+    return [f"{run.triangles:,}", *cells(run.process.seconds, yardstick.process.seconds),
+            *cells(run.seconds_after_load, yardstick.seconds_after_load), f"{run.process.peak_mib:.0f}"]
+
+
+def print_scaling(scaling: Scaling, runs: int, plot: Path) -> None:
+    method = f"On the CPU, best of {runs}. Nanoseconds leave loading aside."
+    bunny = scaling.by_size[COMPARED_SIZE]
+    columns = ["Voxels", "ns a voxel", f"Against the bunny at {COMPARED_SIZE}", "Peak MiB"]
+    print_table("Size", f"{method} The floor is the time only to write as many bytes. See {plot}.",
+                [*columns, "File MB", "Whole process, s", "Floor, s"],
+                {f"bunny-{size}": [*per_voxel(run, bunny), f"{run.file_bytes / 1e6:.1f}",
+                                   f"{run.process.seconds:.3f}", f"{scaling.floor_seconds[size]:.4f}"]
+                 for size, run in scaling.by_size.items()})
+    print_table(f"Scenes at {COMPARED_SIZE}", method, columns,
+                {name: per_voxel(run, bunny) for name, run in scaling.by_scene.items()})
+    first = next(iter(scaling.by_density.values()))
+    print_table(f"Triangles at {DENSE_SIZE}", f"On the CPU, best of {runs}.",
+                ["Triangles", "ns each, whole process", "Against the first", "ns each, loading aside",
+                 "Against the first", "Peak MiB"],
+                {name: per_triangle(run, first) for name, run in scaling.by_density.items()})
 
 
 def print_loading(loads: list[Load], runs: int) -> None:

@@ -1,4 +1,4 @@
-"""Times voxelizer and its peers on the same work, loading, and the viewer's frames. Prints Markdown."""
+"""Times voxelizer and its peers, how it scales, loading, and the viewer's frames. Prints Markdown."""
 
 import argparse
 import os
@@ -9,23 +9,28 @@ from typing import TypeVar
 
 import frames
 import loading
+import scaling
 from measure import GNU_TIME, NoResult
 from models import BUNNY
 from ours import Voxelizer
 from peers import PEERS, Peer
-from report import Result, print_frames, print_loading, print_report
-from workloads import WORKLOADS, Workload, prepare
+from plot import plot_scaling
+from report import Result, print_frames, print_loading, print_report, print_scaling
+from workloads import MODEL_FILE, WORKLOADS, Workload, prepare
 
 BUILD = Path(__file__).resolve().parent.parent / "build"
 Outcome = TypeVar("Outcome")
 
 
 def parse_arguments() -> argparse.Namespace:
-    names = [workload.name for workload in WORKLOADS] + [loading.NAME, frames.NAME]
+    names = [workload.name for workload in WORKLOADS] + [scaling.NAME, loading.NAME, frames.NAME]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--voxelizer", type=Path, default=BUILD / "bin/voxelizer", metavar="PROGRAM",
                         help="the command to time (default: build/bin/voxelizer)")
-    parser.add_argument("--device", default="gpu", help="passed to voxelizer (default: gpu)")
+    parser.add_argument("--device", action="append",
+                        help="where the workloads run; may be repeated (default: cpu and gpu)")
+    parser.add_argument("--model", action="append", type=Path, default=[], metavar="FILE",
+                        help=f"a model, set against the bunny at {scaling.COMPARED_SIZE}; may be repeated")
     parser.add_argument("--runs", type=int, default=5, metavar="N", help="timed runs (default: 5)")
     parser.add_argument("--only", action="append", choices=names, metavar="NAME",
                         help=f"a workload to run; may be repeated: {', '.join(names)}")
@@ -47,13 +52,18 @@ def attempt(label: str, job: Callable[[], Outcome]) -> Outcome | NoResult:
         return failure
 
 
-def time_workload(workload: Workload, voxelizer: Voxelizer, peers: list[Peer], runs: int) -> Result:
+def time_workload(workload: Workload, voxelizer: Voxelizer, devices: list[str], peers: list[Peer],
+                  runs: int) -> Result:
     print(workload.name, file=sys.stderr)
     inputs = prepare(workload, voxelizer.work)
-    best = attempt("voxelizer", lambda: voxelizer.best_run(workload, inputs, runs))
+    model = inputs / MODEL_FILE
+    best = {device: attempt(f"voxelizer on {device}",
+                            lambda: voxelizer.best_run(model, workload.size, device, runs))
+            for device in devices}
     # After the warm runs, so that the shader cache is the only cold one.
-    cold = (attempt("voxelizer, empty shader cache", lambda: voxelizer.cold_run(workload, inputs))
-            if workload.time_cold_start else None)
+    cold = {device: attempt("with an empty shader cache",
+                            lambda: voxelizer.run_model(model, workload.size, device, cold=True))
+            for device in devices if workload.time_cold_start and device.startswith("gpu")}
     return Result(workload.name, best, cold,
                   {peer.name: attempt(peer.name, lambda: peer.best_run(workload, inputs, runs))
                    for peer in peers})
@@ -65,12 +75,20 @@ def main() -> int:
                          (BUNNY, "install glmark2-data"), (GNU_TIME, "install GNU time")]:
         if not os.path.isfile(path):
             sys.exit(f"{path} is missing: {remedy}")
-    voxelizer = Voxelizer(arguments.voxelizer.resolve(), arguments.device, arguments.work.resolve())
+    voxelizer = Voxelizer(arguments.voxelizer.resolve(), arguments.work.resolve())
+    devices = arguments.device or ["cpu", "gpu"]
     peers = [] if arguments.no_peers else PEERS
-    results = [time_workload(workload, voxelizer, peers, arguments.runs)
+    results = [time_workload(workload, voxelizer, devices, peers, arguments.runs)
                for workload in WORKLOADS if not arguments.only or workload.name in arguments.only]
-    print_report(results, peers, arguments.runs)
-    failed = any(isinstance(run, NoResult) for result in results for run in (result.best, result.cold))
+    print_report(results, devices, peers, arguments.runs)
+    failed = any(isinstance(run, NoResult)
+                 for result in results for run in (*result.best.values(), *result.cold.values()))
+    if not arguments.only or scaling.NAME in arguments.only:
+        scaled = attempt("scaling", lambda: scaling.time_scaling(voxelizer, arguments.model, arguments.runs))
+        if isinstance(scaled, NoResult):
+            return 1
+        plot_scaling(scaled, voxelizer.work / "scaling.png")
+        print_scaling(scaled, arguments.runs, voxelizer.work / "scaling.png")
     if not arguments.only or loading.NAME in arguments.only:
         loads = attempt("loading", lambda: loading.time_loading(voxelizer, arguments.runs))
         if isinstance(loads, NoResult):

@@ -75,13 +75,14 @@ if(NOT VOXELIZER_SANITIZE)
                          --build-options -DBUILD_SHARED_LIBS=${shared} "-DVOXELIZER_DIR=${PROJECT_SOURCE_DIR}"
                          --test-command "${CMAKE_CTEST_COMMAND}" --output-on-failure --no-tests=error)
     endforeach()
-    add_test(NAME without_gl
-             COMMAND "${CMAKE_CTEST_COMMAND}" --build-and-test "${PROJECT_SOURCE_DIR}" without_gl
+    # Without SSE2 its baseline is the code that other processors get.
+    add_test(NAME portable_without_gl
+             COMMAND "${CMAKE_CTEST_COMMAND}" --build-and-test "${PROJECT_SOURCE_DIR}" portable_without_gl
                      --build-generator "${CMAKE_GENERATOR}" --build-noclean
-                     --build-options -DVOXELIZER_WITH_GL=OFF -DCMAKE_BUILD_TYPE=Debug -DVOXELIZER_GLAD=absent
-                                     -DCMAKE_DISABLE_FIND_PACKAGE_OpenGL=ON
-                     --test-command bin/voxelizer "${demo_model}" 16 out.svo)
-    set_tests_properties(without_gl PROPERTIES PASS_REGULAR_EXPRESSION "1,005 voxels .* on CPU")
+                     --build-options -DVOXELIZER_WITH_GL=OFF -DVOXELIZER_GLAD=absent -DCMAKE_C_FLAGS=-U__SSE2__
+                                     -DVOXELIZER_WARNINGS_AS_ERRORS=${VOXELIZER_WARNINGS_AS_ERRORS}
+                     --test-command "${CMAKE_COMMAND}" -DPORTABLE=bin/voxelizer "-DNATIVE=$<TARGET_FILE:voxelizer_cli>"
+                                    "-DMODEL=${demo_model}" -P "${CMAKE_CURRENT_SOURCE_DIR}/check_portable.cmake")
 endif()
 
 get_property(all_tests DIRECTORY PROPERTY TESTS)

@@ -9,8 +9,8 @@ from harness import BIN, DEMO_MODEL, DEVICE, CommandTest
 class Resources(CommandTest):
     def run_job(self, height, *options):
         """Returns the peak memory in MiB, and the file's hash. A child of ours would inherit our own peak."""
-        command = ["/usr/bin/time", "--format=%M", BIN / "voxelizer", DEMO_MODEL, str(height), "out.svo", "-q",
-                   "--device", DEVICE, *options]
+        command = ["/usr/bin/time", "--format=%M", BIN / "voxelizer", DEMO_MODEL, str(height), "out.svo",
+                   "-q", "--device", DEVICE, *options]
         errors = subprocess.run(command, cwd=self.folder, check=True, stderr=subprocess.PIPE).stderr
         return int(errors.split()[-1]) / 1024, hashlib.sha256((self.folder / "out.svo").read_bytes()).digest()
 

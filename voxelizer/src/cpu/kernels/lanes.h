@@ -96,7 +96,7 @@ KERNEL ints greater_ints(ints a, ints b) {
 
 /* Not the processor's own instruction, which is slower on AMD's, and on Intel's since Downfall was mended. */
 KERNEL words gather(const uint32_t *array, ints indices) {
-    words values;
+    words values = {0};
     for (int lane = 0; lane < LANES; lane++)
         values[lane] = array[(uint32_t)indices[lane]];
     return values;

@@ -42,16 +42,15 @@ KERNEL uint32_t long_signs(longs values) {
 
 /* The words at these indices, and the words after them. */
 KERNEL void gather_pairs(const uint32_t *array, ints indices, words pair[2]) {
-    for (int lane = 0; lane < LANES; lane++) {
-        pair[0][lane] = array[indices[lane]];
-        pair[1][lane] = array[indices[lane] + 1];
-    }
+    for (int i = 0; i < 2; i++)
+        pair[i] = (words){array[indices[0] + i], array[indices[1] + i], array[indices[2] + i],
+                          array[indices[3] + i]};
 }
 
 /* The first three words of a record for each lane. A fourth must be there too. */
 KERNEL void gather_triples(const char *records, size_t stride, ints triple[3]) {
-    for (int lane = 0; lane < LANES; lane++) {
-        for (int i = 0; i < 3; i++)
-            triple[i][lane] = ((const int32_t *)(records + (size_t)lane * stride))[i];
-    }
+    const int32_t *first = (const int32_t *)records;
+    const size_t step = stride / sizeof *first;
+    for (size_t i = 0; i < 3; i++)
+        triple[i] = (ints){first[i], first[step + i], first[2 * step + i], first[3 * step + i]};
 }
