@@ -46,9 +46,9 @@ static inline void vxl_fill_child_masks(const vxl_brick *bricks, size_t count, c
                                         uint8_t *masks) {
     const uint32_t levels = tree->cube.levels;
     uint8_t *ends[VXL_MAX_LEVELS] = {0}; /* by height above the last level */
-    for (uint32_t level = 0; level < levels; masks += tree->blocks[level++])
+    for (uint32_t level = 0; level + 1 < levels; masks += tree->blocks[level++])
         ends[levels - 1 - level] = masks;
-    uint8_t *last_level = ends[0];
+    uint8_t *last_level = masks;
     for (size_t i = 0; i < count; i++) {
         const uint64_t mask = vxl_brick_mask(&bricks[i]);
         const uint64_t octants = vxl_filled_octants(mask);
@@ -56,7 +56,7 @@ static inline void vxl_fill_child_masks(const vxl_brick *bricks, size_t count, c
             *last_level = (uint8_t)(mask >> 8 * octant);
             last_level += octants >> 8 * octant & 1;
         }
-        if (levels == 1)
+        if (levels < 2)
             return;
         *ends[1]++ = (uint8_t)(octants * 0x0102040810204080U >> 56);
         const uint32_t *address = bricks[i].address;

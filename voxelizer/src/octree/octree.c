@@ -30,7 +30,8 @@ typedef struct memory_sink {
 
 static vxl_status allocate_nodes(vxl_node_sink *sink, const vxl_subtree *whole) {
     memory_sink *memory = (memory_sink *)sink;
-    memory->octree->storage = malloc(vxl_subtree_bytes(whole));
+    memory->octree->storage =
+        malloc(vxl_subtree_bytes(whole)); // NOLINT(clang-analyzer-optin.portability.UnixAPI): never 0
     return memory->octree->storage ? VXL_OK : VXL_OUT_OF_MEMORY(memory->context);
 }
 

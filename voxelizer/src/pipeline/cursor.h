@@ -47,10 +47,7 @@ typedef struct vxl_cursor {
 
 static inline vxl_cursor vxl_cursor_over(const vxl_placement *placement, const vxl_span *spans,
                                          size_t count) {
-    return (vxl_cursor){.placement = placement,
-                        .next_span = spans,
-                        .end = count ? spans + count : spans,
-                        .instance = VXL_ABSENT};
+    return (vxl_cursor){.placement = placement, .next_span = spans, .end = count ? spans + count : spans};
 }
 
 void vxl_cursor_enter(vxl_cursor *cursor, uint32_t instance);
@@ -78,7 +75,7 @@ static inline bool vxl_cursor_has_face(vxl_cursor *cursor) {
         if (cursor->next_span == cursor->end)
             return false;
         const vxl_span *span = cursor->next_span++;
-        if (span->instance != cursor->instance)
+        if (!cursor->faces || span->instance != cursor->instance)
             vxl_cursor_enter(cursor, span->instance);
         vxl_cursor_fetch_ahead(cursor);
         cursor->face = span->first_face;

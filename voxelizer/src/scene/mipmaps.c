@@ -58,7 +58,7 @@ static uint32_t mean_texel(const gamma_tables *tables, const uint32_t *corner, s
     return texel;
 }
 
-/* The usual case, at a quarter of the cost. */
+/* The usual case, which needs no weights. */
 static uint32_t mean_of_opaque_square(const gamma_tables *tables, const uint32_t *corner, size_t row_length) {
     const uint32_t square[4] = {corner[0], corner[1], corner[row_length], corner[row_length + 1]};
     uint32_t texel = 0xFF000000U;

@@ -89,7 +89,7 @@ KERNEL void spread_narrow_steps(plane *p) {
     words *out = p->offsets.narrow;
     out[0] = (words){0};
     for (int bit = 0; bit < LANE_BITS; bit++)
-        out[0] += (words)((lane_numbers() & 1 << bit) != 0) & (uint32_t)p->normal[bit];
+        out[0] += (words)((lane_numbers() >> bit & 1) != 0) & (uint32_t)p->normal[bit];
     for (int bit = LANE_BITS; bit < BOX_BITS; bit++) {
         for (int k = 0; k < 1 << (bit - LANE_BITS); k++)
             out[k + (1 << (bit - LANE_BITS))] = out[k] + ((uint32_t)p->normal[bit % 3] << bit / 3);
@@ -195,7 +195,7 @@ KERNEL uint64_t outside_at_cells(const overlap_test *test, const int32_t at[3], 
 KERNEL uint64_t outside_at_boxes(const overlap_test *test, int axis, const int32_t at[3], int shift) {
     const projection *p = &test->projections[axis];
     if (test->extent < NARROW)
-        return outside_edges(test, axis, edge_starts(p, axis, at, p->gain * ((1 << shift) - 1), shift, true));
+        return outside_edges(test, axis, edge_starts(p, axis, at, (p->gain << shift) - p->gain, shift, true));
     /* The lead would overflow, but a whole gain passes through the shift. */
     return outside_edges(test, axis, edge_starts(p, axis, at, -p->gain, shift, false) + p->gain);
 }

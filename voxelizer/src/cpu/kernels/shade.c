@@ -4,6 +4,15 @@
 #include "cpu/kernels/stencil.h"
 
 typedef struct painter {
+    /* For each cell in the queue. */
+    cell_queue queue;
+    weights at[QUEUE_VECTORS];
+    floats widths[QUEUE_VECTORS], areas[QUEUE_VECTORS], alphas[QUEUE_VECTORS];
+    colours linear[QUEUE_VECTORS]; /* of the texture */
+    queued_words quantized[3], weights;
+    size_t first_shared; /* the cells from here on are contested */
+    size_t vectors;
+
     const vxl_canvas *canvas;
     const vxl_triangle_shape *shape;
     const vxl_triangle_paint *paint;
@@ -13,14 +22,6 @@ typedef struct painter {
     uint32_t taps;
     bool is_in_one_cell, has_one_tint, has_alpha;
     bool is_flat; /* all of its cells have one opaque colour */
-
-    cell_queue queue;
-    size_t first_shared; /* the cells from here on are contested */
-    size_t vectors;
-    weights at[QUEUE_VECTORS];
-    floats widths[QUEUE_VECTORS], areas[QUEUE_VECTORS], alphas[QUEUE_VECTORS];
-    colours linear[QUEUE_VECTORS]; /* of the texture */
-    queued_words quantized[3], weights;
 } painter;
 
 KERNEL uint32_t colour_of(const vxl_cpu_tables *tables, uint32_t red, uint32_t green, uint32_t blue) {

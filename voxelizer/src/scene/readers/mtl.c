@@ -133,7 +133,7 @@ static vxl_status read_map(const mtl_reader *reader, vxl_map *map, const char *a
                : VXL_OK;
 }
 
-/* The first library and the first definition of a name win, as in the format's specification. */
+/* The first library and the first definition of a name win. */
 static vxl_status start_material(mtl_reader *reader, vxl_word name) {
     reader->has_dissolve = false;
     reader->current = VXL_ABSENT;
