@@ -19,8 +19,8 @@ vxl_status vxl_map_zeros(vxl_context *context, size_t bytes, vxl_mapping *mappin
     return VXL_OK;
 }
 
-vxl_status vxl_map_descriptor(vxl_context *context, const char *path, int descriptor, size_t bytes,
-                              vxl_mapping *mapping) {
+static vxl_status map_descriptor(vxl_context *context, const char *path, int descriptor, size_t bytes,
+                                 vxl_mapping *mapping) {
     VXL_TRY(vxl_map_zeros(context, bytes, mapping));
     mapping->is_file = true;
     if (bytes == 0 || mmap(mapping->data, bytes, PROT_READ | PROT_WRITE,
@@ -36,7 +36,7 @@ vxl_status vxl_map_file(vxl_context *context, const char *path, vxl_mapping *map
     int descriptor = -1;
     uint64_t bytes = 0;
     VXL_TRY(vxl_file_open(context, path, &descriptor, &bytes));
-    const vxl_status status = vxl_map_descriptor(context, path, descriptor, bytes, mapping);
+    const vxl_status status = map_descriptor(context, path, descriptor, bytes, mapping);
     close(descriptor);
     return status;
 }

@@ -14,9 +14,6 @@ typedef struct vxl_mapping {
 enum { VXL_MAPPING_SLACK = 64 };
 
 vxl_status vxl_map_zeros(vxl_context *context, size_t bytes, vxl_mapping *mapping);
-/* `path` is for messages. The descriptor may be closed afterwards. */
-vxl_status vxl_map_descriptor(vxl_context *context, const char *path, int descriptor, size_t bytes,
-                              vxl_mapping *mapping);
 vxl_status vxl_map_file(vxl_context *context, const char *path, vxl_mapping *mapping);
 /* Stops counting an unchanged part of a file as the process's memory, until it is read again. */
 void vxl_mapping_let_go(const vxl_mapping *mapping, const char *begin, const char *end);

@@ -17,8 +17,7 @@ static vxl_status fail(const mtl_reader *reader, const char *at, const char *cau
 }
 
 static bool ends_statement(const char *at) {
-    at = vxl_skip_blanks(at);
-    return vxl_ends_line(*at) || *at == '#' || *at == 0x1A;
+    return vxl_ends_statement(*vxl_skip_blanks(at));
 }
 
 static int take_numbers(const char **at, int most, double *values) {

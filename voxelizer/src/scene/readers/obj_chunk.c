@@ -32,26 +32,19 @@ static inline const char *skip_gaps(const char *at) {
     return at;
 }
 
-static inline bool ends_statement(char letter) {
-    return vxl_ends_line(letter) || letter == '#' || letter == 0x1A;
-}
-
 static inline bool ends_value(char letter) {
-    return vxl_is_blank(letter) || ends_statement(letter) || letter == '\\';
+    return vxl_is_blank(letter) || vxl_ends_statement(letter) || letter == '\\';
 }
 
 static inline void skip_statement(const char **cursor) {
-    while (!ends_statement(**cursor)) {
+    while (!vxl_ends_statement(**cursor)) {
         const char *at = *cursor + strcspn(*cursor, "\\#\r\n");
         *cursor = *at != '\\' ? at : continuation(at) ? continuation(at) : at + 1;
     }
 }
 
 static void keep_colour(parser *state, uint64_t vertex, const double rgb[3]) {
-    float *colour = state->soup->values[VXL_COLOURS] + 4 * vertex;
-    for (int channel = 0; channel < 3; channel++)
-        colour[channel] = (float)rgb[channel];
-    colour[3] = 1;
+    vxl_soup_set_colour(state->soup, vertex, rgb);
     state->chunk->has_colours = true;
 }
 
@@ -67,19 +60,19 @@ static inline vxl_status read_values(parser *state, int pool, const char **curso
     double numbers[MAX_VERTEX_NUMBERS];
     int count = 0;
     const char *at = skip_gaps(line + (pool == VXL_POSITIONS ? 1 : 2));
-    for (; !ends_statement(*at) && count < MAX_VERTEX_NUMBERS; count++) {
+    for (; !vxl_ends_statement(*at) && count < MAX_VERTEX_NUMBERS; count++) {
         const char *end = vxl_read_number(at, &numbers[count]);
         if (!end || !ends_value(*end))
             break;
         at = skip_gaps(end);
     }
     /* Voxels need no normals, so one that is not a number is only cut short. */
-    if (!ends_statement(*at) && pool != VXL_NORMALS && count < MAX_VERTEX_NUMBERS)
+    if (!vxl_ends_statement(*at) && pool != VXL_NORMALS && count < MAX_VERTEX_NUMBERS)
         return fault(state, at, "this is not a number");
     *cursor = at;
     skip_statement(cursor);
     if (pool == VXL_POSITIONS) {
-        if (count < 3 || count == 5 || !ends_statement(*at))
+        if (count < 3 || count == 5 || !vxl_ends_statement(*at))
             return fault(state, line, "a vertex takes x y z, and then may take r g b");
         memcpy(state->soup->points + 3 * index, numbers, sizeof(double[3]));
         if (count >= 6)
@@ -189,7 +182,7 @@ static vxl_status read_face(parser *state, const char **cursor) {
     vxl_open_polygon polygon = {.corner_count = 0};
     uint32_t pools = UINT32_MAX;
     const char *at = skip_gaps(*cursor + 1);
-    for (; !ends_statement(*at); at = skip_gaps(at)) {
+    for (; !vxl_ends_statement(*at); at = skip_gaps(at)) {
         uint32_t corner[VXL_POOLS] = {0};
         VXL_TRY(read_corner(state, &at, corner, &pools));
         VXL_TRY(vxl_page_add_corner(state->page, indexed, &polygon, corner));

@@ -47,8 +47,7 @@ static vxl_status take_rest_of_line(off_reader *reader, double numbers[MAX_VERTE
 }
 
 static void keep_colour(off_reader *reader, size_t index, const double rgb[3]) {
-    const float colour[4] = {(float)rgb[0], (float)rgb[1], (float)rgb[2], 1};
-    memcpy(reader->soup.values[VXL_COLOURS] + 4 * index, colour, sizeof colour);
+    vxl_soup_set_colour(&reader->soup, index, rgb);
     reader->has_colours = true;
 }
 

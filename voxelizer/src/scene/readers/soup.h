@@ -92,3 +92,9 @@ static inline vxl_status vxl_page_close_polygon(vxl_page *page, const vxl_open_p
 
 /* Gives a page's status its message. */
 vxl_status vxl_page_failure(vxl_context *context, vxl_status status);
+
+/* An opaque one. */
+static inline void vxl_soup_set_colour(const vxl_soup *soup, size_t index, const double rgb[3]) {
+    for (size_t channel = 0; channel < 4; channel++)
+        soup->values[VXL_COLOURS][4 * index + channel] = channel < 3 ? (float)rgb[channel] : 1;
+}

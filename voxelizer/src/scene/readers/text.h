@@ -18,6 +18,11 @@ static inline bool vxl_ends_line(char letter) {
     return letter == '\n' || letter == '\r' || letter == '\0';
 }
 
+/* In OBJ and MTL. DOS ended a file with 0x1A. */
+static inline bool vxl_ends_statement(char letter) {
+    return vxl_ends_line(letter) || letter == '#' || letter == 0x1A;
+}
+
 static inline bool vxl_is_digit(char letter) {
     return (unsigned char)(letter - '0') < 10;
 }
