@@ -65,7 +65,9 @@ add_command_tests("gpu;cpu" materials output)
 add_command_tests(auto assimp_models baked examples gltf models obj ply poses screenshots usage window)
 
 if(NOT VOXELIZER_SANITIZE)
-    add_command_tests("gpu;cpu" resources) # a sanitizer has memory of its own
+    # A sanitizer has memory of its own.
+    add_command_tests("gpu;cpu" memory)
+    add_command_tests(cpu resources)
 
     # These build the library again, with their own flags.
     foreach(shared OFF ON)

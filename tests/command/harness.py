@@ -1,4 +1,5 @@
 """Running the built programs in a scratch folder, and reading what they write."""
+import hashlib
 import json
 import os
 import struct
@@ -111,6 +112,13 @@ class CommandTest(unittest.TestCase):
     def bounds(self, model, *options):
         found = self.report("info", model, *options)["bounds"]
         return [round(value, 4) for value in found["min"] + found["max"]]
+
+    def peak_and_hash(self, height, *options, model=DEMO_MODEL):
+        """Returns the peak memory in MiB, and the file's hash. A child of ours would inherit our own peak."""
+        command = ["/usr/bin/time", "--format=%M", BIN / "voxelizer", model, str(height), "out.svo",
+                   "-q", "--device", DEVICE, *options]
+        errors = subprocess.run(command, cwd=self.folder, check=True, stderr=subprocess.PIPE).stderr
+        return int(errors.split()[-1]) / 1024, hashlib.sha256((self.folder / "out.svo").read_bytes()).digest()
 
     def assert_unreadable(self, name, content, words):
         self.assert_refused([self.write(name, content).name, 4, "out.svo"], 1, f"error: {name}: .*{words}")

@@ -31,9 +31,9 @@ static const char voxelize_help[] =
     "\n"
     "surface:\n" MODEL_HELP "\n"
     "running:\n"
-    "  --device auto|cpu|gpu|gpu:N where to run (default: auto, a hardware GPU for long jobs, else the "
-    "CPU)\n" THREADS_HELP
-    "  --memory SIZE               cap on working memory beyond the model, such as 512M (default: 1G)\n"
+    "  --device auto|cpu|gpu       auto, the default, takes a hardware GPU for long jobs, else the CPU;\n"
+    "                              also gpu:N from devices, cpu:baseline and cpu:avx2\n" THREADS_HELP
+    "  --memory SIZE               cap on working memory beyond the model, such as 512M\n"
     "  --json                      print the result as one JSON object\n"
     "  -q, --quiet                 no summary, notes or progress bar\n"
     "  -h, --help                  print this help\n"

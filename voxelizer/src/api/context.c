@@ -57,6 +57,7 @@ vxl_status vxl_context_create(const vxl_context_options *options, vxl_context **
     made->threads = vxl_min_size(wanted.threads ? wanted.threads : usable_cores(), VXL_MAX_THREADS);
     const size_t memory = wanted.memory < SIZE_MAX ? (size_t)wanted.memory : SIZE_MAX;
     made->budget = share_out(memory ? vxl_max_size(memory, VXL_MIN_MEMORY) : DEFAULT_MEMORY);
+    made->budget.per_face = memory ? 0 : sizeof(vxl_span);
     made->device_id = device_id;
     made->gpu_worth_seconds = GPU_START_SECONDS;
     *context = made;

@@ -34,8 +34,8 @@ vxl_status vxl_start_device(vxl_context *context) {
     const char *number = strncmp(id, "gpu:", 4) == 0 ? id + 4 : "";
     const size_t digits = strspn(number, "0123456789");
     if (digits == 0 || digits > 6 || number[digits] != '\0')
-        return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "the device must be auto, gpu, gpu:N or cpu, not '%s'",
-                        id);
+        return VXL_FAIL(context, VXL_ERROR_ARGUMENT,
+                        "the device must be auto, cpu, cpu:SET, gpu or gpu:N, not '%s'", id);
     return vxl_headless_start(context, (int)strtol(number, NULL, 10), &context->gpu);
 }
 

@@ -12,6 +12,7 @@ typedef struct vxl_budget {
     size_t bins;      /* the CPU back end's lists of each tile's triangles */
     size_t tiles;     /* its threads' tiles, and those that wait for the writer */
     size_t spans;     /* one region's list of triangles */
+    size_t per_face;  /* with no cap given, the bins and the spans may also grow with the scene */
     size_t held;      /* subtrees that a writer keeps rather than pull twice */
     size_t staged;    /* one level's nodes on their way to a file; a power of two */
 } vxl_budget;

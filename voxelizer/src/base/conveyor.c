@@ -5,6 +5,9 @@
 
 #include <stdlib.h>
 
+/* Tasks need a few dozen KiB. The usual 8 MiB for each would use up a limited address space. */
+enum { STACK_BYTES = 1 << 20 };
+
 static void fail(vxl_conveyor *conveyor, vxl_status status) {
     int none = VXL_OK;
     atomic_compare_exchange_strong(&conveyor->failure, &none, (int)status);
@@ -49,6 +52,16 @@ static void *help(void *argument) {
     return NULL;
 }
 
+static bool start_thread(vxl_hand *hand) {
+    pthread_attr_t attributes;
+    if (pthread_attr_init(&attributes) != 0)
+        return false;
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    const bool started = pthread_create(&hand->thread, &attributes, help, hand) == 0;
+    pthread_attr_destroy(&attributes);
+    return started;
+}
+
 vxl_status vxl_conveyor_start(vxl_context *context, vxl_conveyor_plan plan, vxl_conveyor *conveyor) {
     *conveyor = (vxl_conveyor){.plan = plan,
                                .context = context,
@@ -62,7 +75,7 @@ vxl_status vxl_conveyor_start(vxl_context *context, vxl_conveyor_plan plan, vxl_
     for (size_t i = 0; i < vxl_min_size(plan.threads, plan.tasks); i++, conveyor->hand_count++) {
         vxl_hand *hand = &conveyor->hands[i];
         *hand = (vxl_hand){conveyor, i};
-        if (i > 0 && pthread_create(&hand->thread, NULL, help, hand) != 0)
+        if (i > 0 && !start_thread(hand))
             break;
     }
     return VXL_OK;

@@ -7,7 +7,8 @@
 
 #include <stdlib.h>
 
-/* Bins follow the surface, so a region's is limited, though no further than its triangles make them large. */
+/* A region is split past this many voxels, or its bins would grow with the result. Many triangles raise the
+ * limit, since they would make the bins as large anyway, and the split slow. */
 enum { REGION_VOXELS = 1 << 26, REGION_VOXELS_PER_TRIANGLE = 256 };
 
 typedef struct instruction_set {

@@ -1,5 +1,7 @@
 #include "cpu/crew.h"
 
+#include "cpu/deal.h"
+
 #include <stdlib.h>
 
 enum {
@@ -29,8 +31,10 @@ static size_t most_bytes(const vxl_placement *placement, uint32_t levels) {
 }
 
 /* Large tiles set up fewer triangles twice. Small ones share the work out better, and fit a batch. */
-static bool is_too_coarse(const vxl_crew *crew, const vxl_region *region, uint32_t levels) {
-    if (region->cube.levels - levels >= MOST_LEVELS_ABOVE_TILES)
+static bool is_too_coarse(const vxl_context *context, const vxl_crew *crew, const vxl_region *region,
+                          uint32_t levels) {
+    if (region->cube.levels - levels >= MOST_LEVELS_ABOVE_TILES ||
+        vxl_tiles_may_be_too_many(context, crew->tiling.placement, region, levels - 1))
         return false;
     const double tiles = vxl_max(region->expected_voxels / (1U << 2 * levels), 1);
     const double triangles = (double)region->triangles;
@@ -50,7 +54,7 @@ vxl_status vxl_crew_hire(vxl_context *context, const vxl_cpu_tables *tables, con
 
     uint32_t levels = (uint32_t)vxl_min_size(region->cube.levels, VXL_MAX_TILE_LEVELS);
     while (levels > VXL_BRICK_LEVELS && (most_bytes(placement, levels) + batch * BYTES_PER_TRIANGLE > share ||
-                                         is_too_coarse(crew, region, levels)))
+                                         is_too_coarse(context, crew, region, levels)))
         levels--;
     crew->tiling.levels = levels;
     crew->tiling.batch_items = ITEMS_PER_TRIANGLE * batch + spare_items(levels);
@@ -103,13 +107,6 @@ vxl_status vxl_crew_equip(const vxl_crew *crew, size_t thread) {
         return VXL_OK;
     free_bench(bench);
     return VXL_ERROR_MEMORY;
-}
-
-void vxl_tile_free(vxl_tile *tile) {
-    free(tile->bricks.at);
-    free(tile->leaves.at);
-    free(tile->child_masks.at);
-    *tile = (vxl_tile){0};
 }
 
 void vxl_crew_free(vxl_crew *crew) {

@@ -18,5 +18,3 @@ vxl_status vxl_crew_hire(vxl_context *context, const vxl_cpu_tables *tables, con
 /* Gives a thread its memory, unless it has it. Leaves no message. */
 vxl_status vxl_crew_equip(const vxl_crew *crew, size_t thread);
 void vxl_crew_free(vxl_crew *crew);
-
-void vxl_tile_free(vxl_tile *tile);

@@ -8,10 +8,11 @@
 #include <string.h>
 
 enum { TRIANGLES_PER_SLICE = 8192, FIRST_TABLE_BITS = 6, CACHE_LINE_BYTES = 64 };
-/* A thread has its own bin for every tile that it meets, so more would only multiply those. */
-enum { MAX_THREADS = 16 };
+/* A thread has its own bin for every tile that it meets, and its own heap, so more would only multiply those.
+ */
+enum { MAX_THREADS = 16, BUDGET_PER_THREAD = 4 << 20 };
 /* A bin's share of its table while that grows, its copy in the sorted list, and malloc's header. */
-enum { BYTES_PER_BIN = 7 * sizeof(vxl_bin) + 16 };
+enum { BYTES_PER_BIN = 7 * sizeof(vxl_bin) + 16, BYTES_PER_SHORT_BIN = BYTES_PER_BIN + 8 * sizeof(vxl_span) };
 
 /* A hash table with open addressing. A bin without triangles is a free place. Corners count tiles here. */
 typedef struct bin_table {
@@ -43,6 +44,23 @@ typedef struct dealing {
 typedef struct tile_range {
     uint32_t low[3], high[3];
 } tile_range;
+
+static size_t dealing_threads(const vxl_context *context) {
+    return vxl_min_size(vxl_min_size(context->threads, MAX_THREADS),
+                        context->budget.bins / BUDGET_PER_THREAD + 1);
+}
+
+static size_t budget_for(const vxl_context *context, const vxl_placement *placement) {
+    return context->budget.bins + 2 * context->budget.per_face * placement->scene->faces.count;
+}
+
+bool vxl_tiles_may_be_too_many(const vxl_context *context, const vxl_placement *placement,
+                               const vxl_region *region, uint32_t tile_levels) {
+    const double every_tile =
+        ldexp((double)dealing_threads(context), 3 * (int)(region->cube.levels - tile_levels));
+    return vxl_min(every_tile, (double)region->triangles) * BYTES_PER_SHORT_BIN >
+           (double)budget_for(context, placement) / 2;
+}
 
 static size_t table_size(const bin_table *table) {
     return table->bins ? (size_t)1 << table->bits : 0;
@@ -263,8 +281,7 @@ static vxl_status cut_slices(vxl_context *context, dealing *deal) {
 static vxl_status deal_all(vxl_context *context, dealing *deal) {
     VXL_TRY(cut_slices(context, deal));
     const size_t slices = deal->slices.count;
-    const vxl_conveyor_plan plan = {deal_slice, deal, slices, vxl_min_size(context->threads, MAX_THREADS),
-                                    slices + 1};
+    const vxl_conveyor_plan plan = {deal_slice, deal, slices, dealing_threads(context), slices + 1};
     vxl_conveyor conveyor;
     vxl_status status = vxl_conveyor_start(context, plan, &conveyor);
     for (size_t slice = 0; slice < slices && status == VXL_OK; slice++)
@@ -296,7 +313,7 @@ vxl_status vxl_deal_to_tiles(vxl_context *context, const vxl_placement *placemen
                     region,
                     tile_levels,
                     vxl_cube_box(placement, &region->cube, 0),
-                    .budget = context->budget.bins,
+                    .budget = budget_for(context, placement),
                     .bytes = bins->bytes};
     for (int axis = 0; axis < 3; axis++) {
         deal.first_tile[axis] = (int32_t)deal.box.low[axis] >> tile_levels;

@@ -6,6 +6,8 @@
 #include "pipeline/backend.h"
 #include "pipeline/triangles.h"
 
+#include <stdlib.h>
+
 enum {
     VXL_MAX_TILE_LEVELS = 7,
     VXL_MAX_TILE_BRICKS = 32 /* along a side */,
@@ -69,6 +71,12 @@ typedef struct vxl_tile {
     VXL_LIST(uint32_t) leaves;
     VXL_LIST(uint8_t) child_masks;
 } vxl_tile;
+
+static inline void vxl_tile_free(vxl_tile *tile) {
+    free(tile->bricks.at);
+    free(tile->leaves.at);
+    free(tile->child_masks.at);
+}
 
 typedef struct vxl_tile_task {
     const vxl_tiling *tiling;

@@ -62,7 +62,9 @@ static vxl_status offer(vxl_context *context, size_t most_spans, vxl_region *reg
 
 /* Spans of two instances cannot be joined, so each may have one beyond the budget. */
 static size_t spans_in_budget(const vxl_context *context, const vxl_placement *placement) {
-    return context->budget.spans / sizeof(vxl_span) + placement->scene->instances.count;
+    return (context->budget.spans + context->budget.per_face * placement->scene->faces.count) /
+               sizeof(vxl_span) +
+           placement->scene->instances.count;
 }
 
 /* Deals the triangles of `from` out to `count` regions whose cubes are set. */

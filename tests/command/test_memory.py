@@ -1,0 +1,12 @@
+"""The cap on memory, on any device."""
+from harness import CommandTest
+
+
+class Memory(CommandTest):
+    def test_memory_keeps_to_its_cap_and_changes_no_byte(self):
+        self.peak_and_hash(40, "--memory", "1M")  # a driver compiles its shaders
+        idle = self.peak_and_hash(40, "--memory", "1M")[0]
+        peak, capped = self.peak_and_hash(900, "--memory", "16M")
+        self.assertGreater((self.folder / "out.svo").stat().st_size, 32 << 20)
+        self.assertLess(peak - idle, 16)
+        self.assertEqual(capped, self.peak_and_hash(900)[1])
