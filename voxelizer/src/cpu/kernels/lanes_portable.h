@@ -23,6 +23,13 @@ KERNEL floats rounded_down(floats values) {
     return (floats){floorf(values[0]), floorf(values[1]), floorf(values[2]), floorf(values[3])};
 }
 
+/* The product over 65,536, rounded down. */
+KERNEL shorts high_product(shorts a, shorts b) {
+    typedef uint32_t widened __attribute__((vector_size(2 * sizeof(shorts))));
+    return __builtin_convertvector(
+        __builtin_convertvector(a, widened) * __builtin_convertvector(b, widened) >> 16, shorts);
+}
+
 /* One bit for each lane. */
 KERNEL uint32_t signs(ints values) {
     const ints bits = (values < 0) & (ints){1, 2, 4, 8};

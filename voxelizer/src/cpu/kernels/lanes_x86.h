@@ -80,6 +80,10 @@ KERNEL floats record_in_each_half(const char *record, size_t stride) {
 }
 #endif
 
+KERNEL shorts high_product(shorts a, shorts b) {
+    return (shorts)X86(mulhi_epu16)((x86_ints)a, (x86_ints)b);
+}
+
 KERNEL uint32_t signs_of_four(const ints values[4]) {
     const x86_ints packed = X86(packs_epi16)(X86(packs_epi32)((x86_ints)values[0], (x86_ints)values[1]),
                                              X86(packs_epi32)((x86_ints)values[2], (x86_ints)values[3]));

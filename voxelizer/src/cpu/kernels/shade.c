@@ -67,31 +67,38 @@ KERNEL sampling paint_sampling(const painter *p) {
     return sampling_of(p->canvas, p->paint->first_texel, p->paint->size, p->paint->sampling, p->paint->uvs);
 }
 
-KERNEL void filter(painter *p, uint32_t taps) {
-    const sampling s = paint_sampling(p);
-    const vxl_triangle_shape shape = *p->shape;
-    const float *step = p->paint->tap_step;
+/* `steps` is the tap's place among the others, from their middle. */
+static void aim_taps(const painter *p, const sampling *s, float steps, tap *restrict taps) {
+    const sampling own = *s;
+    const float sharpness[2] = {p->shape->sharpness_u, p->shape->sharpness_v};
+    const float offset[2] = {steps * p->paint->tap_step[0], steps * p->paint->tap_step[1]};
     for (size_t k = 0, end = p->vectors; k < end; k++) {
-        const floats narrowing = 1 / p->widths[k];
-        const floats sharpness[2] = {shape.sharpness_u * narrowing, shape.sharpness_v * narrowing};
-        floats uv[2] = {coordinate_at(&s, 0, p->at[k]), coordinate_at(&s, 1, p->at[k])};
-        for (int axis = 0; axis < 2 && taps > 1; axis++)
-            uv[axis] -= 0.5F * (float)(taps - 1) * step[axis] * p->widths[k];
-        colours mean = tap(&s, uv, sharpness);
-        for (uint32_t done = 1; done < taps; done++) {
-            for (int axis = 0; axis < 2; axis++)
-                uv[axis] += step[axis] * p->widths[k];
-            mean = mixed(mean, tap(&s, uv, sharpness), every(1 / (float)(done + 1)));
-        }
-        p->linear[k] = mean;
+        const floats width = p->widths[k];
+        const floats narrowing = 1 / width;
+        taps[k].x =
+            pair_at(&own, 0, coordinate_at(&own, 0, p->at[k]) + offset[0] * width, sharpness[0] * narrowing);
+        taps[k].y =
+            pair_at(&own, 1, coordinate_at(&own, 1, p->at[k]) + offset[1] * width, sharpness[1] * narrowing);
     }
 }
 
 static void apply_texture(painter *p) {
-    if (p->taps == 1) /* the usual case gets a loop of its own */
-        filter(p, 1);
-    else
-        filter(p, p->taps);
+    const sampling s = paint_sampling(p);
+    const size_t end = p->vectors;
+    tap taps[QUEUE_VECTORS];
+    for (uint32_t done = 0; done < p->taps; done++) {
+        aim_taps(p, &s, (float)done - 0.5F * (float)(p->taps - 1), taps);
+        for (size_t k = 0; k < end; k++)
+            fetch_texels(&s, &taps[k]);
+        const float share = 1 / (float)(done + 1);
+        for (size_t k = 0; k < end; k++) {
+            colours mean = mean_of(&taps[k]);
+            for (int channel = 0; channel < 3 && done > 0; channel++)
+                mean.of[channel] =
+                    p->linear[k].of[channel] + (mean.of[channel] - p->linear[k].of[channel]) * share;
+            p->linear[k] = mean;
+        }
+    }
 }
 
 static void apply_transparencies(painter *p) {
@@ -196,16 +203,21 @@ static void shade_queued(painter *p) {
     p->queue.count = p->first_shared = 0;
 }
 
-/* A cell's slot is its rank among `ranked`. */
+/* A cell's slot is its rank among `ranked`. Cells go in runs of a fixed length, whose excess is overwritten,
+ * since a loop that ends with the cells would be mispredicted for every item. */
 KERNEL void enqueue(painter *p, const vxl_item *item, uint64_t mask, uint64_t ranked, uint32_t first_slot) {
+    enum { RUN = 4 };
     const uint32_t *places = p->canvas->tables->places;
     const uint32_t corner = place_of(item);
-    size_t count = p->queue.count;
-    for (; mask != 0; mask &= mask - 1, count++) {
-        p->queue.places.at[count] = corner + places[lowest_bit(mask)];
-        p->queue.slots.at[count] = first_slot + rank_of_lowest(ranked, mask);
+    size_t next = p->queue.count;
+    p->queue.count += count_bits(mask);
+    while (mask != 0) {
+#pragma GCC unroll 4
+        for (int i = 0; i < RUN; i++, next++, mask &= mask - 1) {
+            p->queue.places.at[next] = corner + places[lowest_bit(mask | (uint64_t)1 << 63)];
+            p->queue.slots.at[next] = first_slot + rank_of_lowest(ranked, mask);
+        }
     }
-    p->queue.count = count;
 }
 
 static void enqueue_own_cells(painter *p, vxl_items items) {

@@ -55,61 +55,88 @@ KERNEL floats alpha_of(words texels) {
     return as_floats((ints)(texels >> 24)) / 255;
 }
 
-/* A minimax fit to the sRGB curve, within 0.06 of a byte's step and exact for white. A table would cost a
- * gather. The byte counts in `unit`s. */
-KERNEL floats decoded(words bits, float unit) {
-    const floats x = as_floats((ints)bits);
-    const float per = 1 / (255 * unit);
-    const floats curve = (((-0.10986008F * per * per * per * per * x + 0.51575577F * per * per * per) * x +
-                           0.56540481F * per * per) *
-                              x +
-                          0.02762004F * per) *
-                             x +
-                         0.00107945F;
-    return choose(x < 10.5F * unit, x * (per / 12.92F), curve);
+/* Texels are decoded and mixed in 16 bits, two channels to a lane. */
+enum { LINEAR_WHITE = 65280 };
+
+KERNEL shorts every_short(uint16_t value) {
+    return value + (shorts){0};
+}
+
+/* From sRGB in the high bytes. The curve is a minimax fit, within 0.08 of a byte's step and exact for white.
+ * A table would cost a gather for each channel. */
+KERNEL shorts decoded(shorts x) {
+    const shorts inner = 37198 + high_product(x, 34068 - high_product(x, every_short(7283)));
+    const shorts curve = 71 + high_product(x, 1808 + high_product(x, inner));
+    const shorts is_dark = (shorts)(x <= 10 << 8);
+    return curve ^ ((curve ^ high_product(x, every_short(5085))) & is_dark);
+}
+
+KERNEL shorts red_and_blue(words texels) {
+    return decoded((shorts)texels << 8);
+}
+
+KERNEL shorts greens(words first, words second) {
+    return decoded((shorts)((first & 0xFF00) | (second & 0xFF00) << 16));
+}
+
+/* Green is in the lanes' low halves. */
+KERNEL colours as_colours(shorts red_blue, shorts green) {
+    const float scale = 1.0F / LINEAR_WHITE;
+    return (colours){{as_floats((ints)red_blue & 0xFFFF) * scale, as_floats((ints)green & 0xFFFF) * scale,
+                      as_floats((ints)((words)red_blue >> 16)) * scale}};
 }
 
 KERNEL colours linear_of(words texels) {
-    return (colours){
-        {decoded(texels & 0xFF, 1), decoded(texels & 0xFF00, 0x100), decoded(texels >> 8 & 0xFF00, 0x100)}};
+    return as_colours(red_and_blue(texels), greens(texels, (words){0}));
 }
 
-KERNEL colours mixed(colours a, colours b, floats share) {
-    for (int channel = 0; channel < 3; channel++)
-        a.of[channel] += (b.of[channel] - a.of[channel]) * share;
-    return a;
+/* Exact where the two are equal. */
+KERNEL shorts mixed(shorts a, shorts b, shorts share) {
+    return a - high_product(a, share) + high_product(b, share);
 }
 
 /* The two texels that a tap covers along one axis, and the second's share. */
 typedef struct texel_pair {
     ints low, high;
-    floats share;
+    shorts share;
 } texel_pair;
 
 KERNEL texel_pair pair_at(const sampling *s, int axis, floats coordinate, floats sharpness) {
     const floats place = in_texels(s, axis, coordinate) + 0.5F;
     const ints high = truncated(place);
+    const floats share = (place - as_floats(high) - 0.5F) * (sharpness * UINT16_MAX) + 0x8000;
+    const words whole_share = (words)truncated(clamped(share, 0, UINT16_MAX));
     /* Past an edge lies the other side, or the edge's own texel again. */
     const int32_t back = s->wrap[axis] == VXL_SAMPLING_REPEAT ? s->size[axis] : 1;
     return (texel_pair){high - 1 + ((high == 0) & back), high - ((high == s->size[axis]) & back),
-                        clamped((place - as_floats(high) - 0.5F) * sharpness + 0.5F, 0, 1)};
+                        (shorts)(whole_share | whole_share << 16)};
 }
 
-/* The mean over a rectangle of at most one texel, where each texel is a flat square of colour. */
-KERNEL colours tap(const sampling *s, const floats uv[2], const floats sharpness[2]) {
-    const texel_pair x = pair_at(s, 0, uv[0], sharpness[0]);
-    const texel_pair y = pair_at(s, 1, uv[1], sharpness[1]);
-    const ints rows[2] = {y.low * s->size[0], y.high * s->size[0]};
+/* A tap is the mean over a rectangle of at most one texel, where each texel is a flat square of colour. It
+ * comes in three steps, each short enough for the processor to overlap it with the next vector's. */
+typedef struct tap {
+    texel_pair x, y;
     words texels[4];
-    if (in_all_lanes(x.high - x.low == 1)) {
-        gather_pairs(s->texels, rows[0] + x.low, &texels[0]);
-        gather_pairs(s->texels, rows[1] + x.low, &texels[2]);
-    } else {
-        for (int i = 0; i < 4; i++)
-            texels[i] = gather(s->texels, rows[i / 2] + (i % 2 ? x.high : x.low));
+} tap;
+
+KERNEL void fetch_texels(const sampling *s, tap *t) {
+    const ints rows[2] = {t->y.low * s->size[0], t->y.high * s->size[0]};
+    if (in_all_lanes(t->x.high - t->x.low == 1)) {
+        gather_pairs(s->texels, rows[0] + t->x.low, &t->texels[0]);
+        gather_pairs(s->texels, rows[1] + t->x.low, &t->texels[2]);
+        return;
     }
+    for (int i = 0; i < 4; i++)
+        t->texels[i] = gather(s->texels, rows[i / 2] + (i % 2 ? t->x.high : t->x.low));
+}
+
+KERNEL colours mean_of(const tap *t) {
+    const words *texels = t->texels;
     if (in_all_lanes(((texels[0] ^ texels[1]) | (texels[0] ^ texels[2]) | (texels[0] ^ texels[3])) == 0))
         return linear_of(texels[0]); /* what mixing would give, to the bit */
-    return mixed(mixed(linear_of(texels[0]), linear_of(texels[1]), x.share),
-                 mixed(linear_of(texels[2]), linear_of(texels[3]), x.share), y.share);
+    const shorts top = mixed(red_and_blue(texels[0]), red_and_blue(texels[1]), t->x.share);
+    const shorts bottom = mixed(red_and_blue(texels[2]), red_and_blue(texels[3]), t->x.share);
+    const shorts green_rows = mixed(greens(texels[0], texels[2]), greens(texels[1], texels[3]), t->x.share);
+    return as_colours(mixed(top, bottom, t->y.share),
+                      mixed(green_rows, (shorts)((words)green_rows >> 16), t->y.share));
 }
