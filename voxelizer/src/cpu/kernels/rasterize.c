@@ -28,6 +28,7 @@ typedef struct plane {
         longs wide[VXL_BRICK_CELLS / LONG_LANES];
     } offsets;
     uint64_t normal[3], gain, start, span;
+    bool matters; /* not if it has collapsed, or lies along two axes, when its bounds say as much */
     bool is_narrow;
     int faced_axis; /* -1 if no brick is to be spared its edge tests */
 } plane;
@@ -119,18 +120,18 @@ KERNEL void set_up_plane(const int32_t point[3], const int64_t normal[3], bool m
     }
     const int64_t sum = sizes[0] + sizes[1] + sizes[2];
     p->gain = (uint64_t)gain;
-    /* A triangle that has collapsed has no plane to miss. */
-    p->start = sum == 0 ? 0 : whole_cells + (uint64_t)(gain + ((rest - 1) >> VXL_FIXED_BITS));
-    p->span = sum == 0 ? 1 : (uint64_t)(sum - ((rest & (VXL_FIXED_ONE - 1)) == 0));
+    p->start = whole_cells + (uint64_t)(gain + ((rest - 1) >> VXL_FIXED_BITS));
+    p->span = (uint64_t)(sum - ((rest & (VXL_FIXED_ONE - 1)) == 0));
+    p->matters = (sizes[0] != 0) + (sizes[1] != 0) + (sizes[2] != 0) > 1;
     p->faced_axis = -1;
     if (may_have_interior && sum > 0) {
         const int better = sizes[1] > sizes[0];
         p->faced_axis = sizes[2] > sizes[better] ? 2 : better;
     }
     p->is_narrow = sum < FAR;
-    if (p->is_narrow)
+    if (p->matters && p->is_narrow)
         spread_narrow_steps(p);
-    else
+    else if (p->matters)
         spread_wide_steps(p);
 }
 
@@ -219,6 +220,8 @@ KERNEL uint64_t plane_start(const plane *p, const int32_t at[3], int shift) {
 
 /* A narrow test sees the start modulo 2^32, so the window must be near the plane. */
 KERNEL uint64_t on_plane(const plane *p, uint64_t start, uint64_t span, bool is_narrow) {
+    if (!p->matters)
+        return UINT64_MAX;
     uint64_t bits = 0;
     if (!is_narrow) {
         for (int k = 0; k < VXL_BRICK_CELLS / LONG_LANES; k++)
@@ -249,7 +252,7 @@ KERNEL uint64_t boxes_in_bounds(const overlap_test *test, const int32_t at[3], i
 KERNEL uint64_t boxes_entered(const overlap_test *test, const int32_t at[3], int shift) {
     const plane *p = &test->plane;
     const uint64_t start = plane_start(p, at, shift);
-    if (start + 3 * p->gain >= 4 * (p->span + 1))
+    if (p->matters && start + 3 * p->gain >= 4 * (p->span + 1))
         return 0;
     return boxes_in_bounds(test, at, shift) & on_plane(p, start, p->span + 1, p->is_narrow) &
            ~(outside_at_boxes(test, 0, at, shift) | outside_at_boxes(test, 1, at, shift) |

@@ -152,6 +152,7 @@ static void store_leaves(painter *p) {
     const vxl_cpu_tables *tables = p->canvas->tables;
     uint32_t *leaves = p->canvas->leaves;
     const size_t end = p->first_shared;
+#pragma GCC unroll 4
     for (size_t i = 0; i < end; i++)
         leaves[p->queue.slots.at[i]] = VXL_OPAQUE | colour_of(tables, p->quantized[0].at[i],
                                                               p->quantized[1].at[i], p->quantized[2].at[i]);

@@ -120,38 +120,51 @@ KERNEL floats spread_over(const floats squares[3], const float gradient[3]) {
     return root(greater(dot(squares, squared), every(1e-20F)));
 }
 
-KERNEL floats share_inside(floats value, const floats squares[3], const float gradient[3]) {
-    return clamped(0.5F + value / spread_over(squares, gradient), 0, 1);
+/* Of the triangle's plane through a box. */
+KERNEL floats section_of(const surface *s, const floats centre[3], const floats sides[3]) {
+    const floats depths[3] = {fabsf(s->normal[0]) * sides[0], fabsf(s->normal[1]) * sides[1],
+                              fabsf(s->normal[2]) * sides[2]};
+    const floats depth = depths[0] + depths[1] + depths[2];
+    const floats deepest = greater(greater(depths[0], depths[1]), greater(depths[2], every(1e-9F)));
+    const floats slope = greater(depth - deepest, every(1e-9F));
+    const floats rise = lesser(greater(0.5F * depth - magnitude(dot(centre, s->normal)), every(0)), slope);
+    return sides[0] * sides[1] * sides[2] * rise / (slope * deepest);
 }
 
 KERNEL floats broad_area(const surface *s, const cells *cell) {
     floats centre[3];
     floats sides[3];
-    floats squares[3];
-    floats depths[3];
-    float to_b[3];
-    float from_a[3];
     for (int axis = 0; axis < 3; axis++) {
         centre[axis] = 0.5F * (cell->low[axis] + cell->high[axis]);
         sides[axis] = greater(cell->high[axis] - cell->low[axis], every(FIXED_STEP));
-        squares[axis] = sides[axis] * sides[axis];
-        depths[axis] = fabsf(s->normal[axis]) * sides[axis];
-        to_b[axis] = s->to_along[axis] - s->apex * s->to_up[axis];
-        from_a[axis] = to_b[axis] + s->to_up[axis];
     }
-    const floats depth = depths[0] + depths[1] + depths[2];
-    const floats deepest = greater(greater(depths[0], depths[1]), greater(depths[2], every(1e-9F)));
-    const floats fall = clamped(
-        (0.5F * depth - magnitude(dot(centre, s->normal))) / greater(depth - deepest, every(1e-9F)), 0, 1);
-    const floats section = sides[0] * sides[1] * sides[2] * fall / deepest;
-
+    const floats section = section_of(s, centre, sides);
     const floats along = dot(centre, s->to_along);
     const floats up = dot(centre, s->to_up);
     const floats b = along - s->apex * up;
-    const floats covered = share_inside(up, squares, s->to_up) * share_inside(b, squares, to_b) *
-                           share_inside(1 - b - up, squares, from_a);
+    const floats shares[3] = {up, b, 1 - b - up};
+    /* The base is the longest edge, so no corner's share changes faster than that of c. */
+    const ints is_well_inside = lesser(up, lesser(b, shares[2])) * s->height > 0.5F;
+    if (in_all_lanes(is_well_inside))
+        return section;
+
+    const floats squares[3] = {sides[0] * sides[0], sides[1] * sides[1], sides[2] * sides[2]};
+    float gradients[3][3];
+    for (int axis = 0; axis < 3; axis++) {
+        gradients[0][axis] = s->to_up[axis];
+        gradients[1][axis] = s->to_along[axis] - s->apex * s->to_up[axis];
+        gradients[2][axis] = gradients[1][axis] + s->to_up[axis];
+    }
+    floats covered = section;
+    floats whole = every(1);
+    for (int edge = 0; edge < 3; edge++) {
+        const floats spread = spread_over(squares, gradients[edge]);
+        covered *= lesser(greater(0.5F * spread + shares[edge], every(0)), spread);
+        whole *= spread;
+    }
     const floats reach = 0.5F * spread_over(squares, s->to_along);
-    return lesser(section * covered, area_between(s, along - reach, along + reach));
+    return choose(is_well_inside, section,
+                  lesser(covered / whole, area_between(s, along - reach, along + reach)));
 }
 
 KERNEL floats area_in(const surface *s, const cells *cell) {
