@@ -11,7 +11,7 @@ from loading import Load
 from measure import Measurement, NoResult
 from ours import STAGES, Run
 from peers import MOST_RUNS, OPENVDB, SLOW_SECONDS, Peer
-from scaling import COMPARED_SIZE, DENSE_SIZE, Scaling
+from scaling import COMPARED_SIZE, DENSE_SIZE, SCENE_RUNS_FACTOR, Scaling
 
 
 @dataclass(frozen=True)
@@ -98,16 +98,16 @@ def per_triangle(run: Run, yardstick: Run) -> list[str]:
 
 
 def print_scaling(scaling: Scaling, runs: int, plot: Path) -> None:
-    method = f"On the CPU, best of {runs}. Nanoseconds leave loading aside."
     bunny = scaling.by_size[COMPARED_SIZE]
     columns = ["Voxels", "ns a voxel", f"Against the bunny at {COMPARED_SIZE}", "Peak MiB"]
-    print_table("Size", f"{method} The floor is the time only to write as many bytes. See {plot}.",
+    print_table("Size", f"On the CPU, best of {runs}. Nanoseconds leave loading aside. The floor is the time "
+                f"only to write as many bytes. See {plot}.",
                 [*columns, "File MB", "Whole process, s", "Floor, s"],
                 {f"bunny-{size}": [*per_voxel(run, bunny), f"{run.file_bytes / 1e6:.1f}",
                                    f"{run.process.seconds:.3f}", f"{scaling.floor_seconds[size]:.4f}"]
                  for size, run in scaling.by_size.items()})
-    print_table(f"Scenes at {COMPARED_SIZE}", method, columns,
-                {name: per_voxel(run, bunny) for name, run in scaling.by_scene.items()})
+    print_table(f"Scenes at {COMPARED_SIZE}", f"Likewise, best of {SCENE_RUNS_FACTOR * runs}.", columns,
+                {name: per_voxel(run, scaling.by_scene["bunny"]) for name, run in scaling.by_scene.items()})
     first = next(iter(scaling.by_density.values()))
     print_table(f"Triangles at {DENSE_SIZE}", f"On the CPU, best of {runs}.",
                 ["Triangles", "ns each, whole process", "Against the first", "ns each, loading aside",

@@ -14,6 +14,7 @@ NAME = "scaling"
 SIZES = [256, 512, 1024, 2048, 4096, 8192]
 COMPARED_SIZE = 2048
 DENSE_SIZE = 1024
+SCENE_RUNS_FACTOR = 3  # the scenes are quick, and their ratios close
 WRITE_BYTES = 256 << 10  # as voxelizer writes
 
 
@@ -43,30 +44,29 @@ def time_floor(file_bytes: int, work: Path) -> float:
         return time.perf_counter() - start
 
 
+def best_in_turns(voxelizer: Voxelizer, cases: dict[str, Case], runs: int) -> dict[str, Run]:
+    """After a warm-up. The cases take turns, so that a slow spell of the machine meets them all."""
+    rounds = [{name: voxelizer.run_model(case.model, case.size, "cpu", case.options)
+               for name, case in cases.items()} for _ in range(1 + runs)]
+    return {name: min((found[name] for found in rounds[1:]), key=lambda run: run.seconds_after_load)
+            for name in cases}
+
+
 def time_scaling(voxelizer: Voxelizer, own_models: list[Path], runs: int) -> Scaling:
-    """The cases take turns, so that a slow spell of the machine meets them all."""
     bunny, textured, hall, dense, densest = (
         prepare(Workload(NAME, generate, 0), voxelizer.work) / MODEL_FILE
         for generate in (models.bunny, models.textured_bunny, models.hall, models.dense_bunny,
                          models.densest_bunny))
-    sizes = {size: Case(bunny, size) for size in SIZES}
-    scenes = {"bunny": sizes[COMPARED_SIZE],
+    scenes = {"bunny": Case(bunny, COMPARED_SIZE),
               "bunny, one thread": Case(bunny, COMPARED_SIZE, ("--threads", "1")),
               "bunny, baseline instructions": Case(bunny, COMPARED_SIZE, ("--device", "cpu:baseline")),
               "textured bunny": Case(textured, COMPARED_SIZE), "hall": Case(hall, COMPARED_SIZE),
               **{model.name: Case(model.resolve(), COMPARED_SIZE) for model in own_models}}
     densities = {"dense bunny": Case(dense, DENSE_SIZE), "densest bunny": Case(densest, DENSE_SIZE)}
-
-    timed: dict[Case, list[Run]] = {case: [] for group in (scenes, densities) for case in group.values()}
-    timed |= {case: [] for case in sizes.values()}
-    floors: dict[int, list[float]] = {size: [] for size in SIZES}
-    for _ in range(1 + runs):
-        for case, found in timed.items():
-            found.append(voxelizer.run_model(case.model, case.size, "cpu", case.options))
-        for size, case in sizes.items():
-            floors[size].append(time_floor(timed[case][0].file_bytes, voxelizer.work))
-    best = {case: min(found[1:], key=lambda run: run.seconds_after_load) for case, found in timed.items()}
-    return Scaling({size: best[case] for size, case in sizes.items()},
-                   {size: min(found) for size, found in floors.items()},
-                   {name: best[case] for name, case in scenes.items()},
-                   {name: best[case] for name, case in densities.items()})
+    by_size, floors = {}, {}
+    for size in SIZES:
+        # In a row: a virtual machine pays several times over for page cache that it has not used lately.
+        by_size[size] = best_in_turns(voxelizer, {"": Case(bunny, size)}, runs)[""]
+        floors[size] = min(time_floor(by_size[size].file_bytes, voxelizer.work) for _ in range(runs))
+    return Scaling(by_size, floors, best_in_turns(voxelizer, scenes, SCENE_RUNS_FACTOR * runs),
+                   best_in_turns(voxelizer, densities, runs))

@@ -7,6 +7,7 @@
 enum {
     TILES_WAITING_PER_THREAD = 8, /* enough to ride out one slow tile, or one write */
     TILES_WANTED_PER_THREAD = 16, /* so that the threads finish together */
+    COLOURED_TILE_LEVELS = 6,     /* a larger one's sums and leaves outgrow a core's cache */
     SMALL_TILE_LEVELS = 4,        /* memory is saved on threads rather than on tiles below this */
     MOST_LEVELS_ABOVE_TILES = 5, /* a guess at the voxels misses needles and specks, which suit large tiles */
     LEAST_BATCH = 64,
@@ -52,7 +53,8 @@ vxl_status vxl_crew_hire(vxl_context *context, const vxl_cpu_tables *tables, con
     *crew = (vxl_crew){
         {tables, placement, .batch_triangles = batch}, threads, threads * TILES_WAITING_PER_THREAD};
 
-    uint32_t levels = (uint32_t)vxl_min_size(region->cube.levels, VXL_MAX_TILE_LEVELS);
+    uint32_t levels = (uint32_t)vxl_min_size(
+        region->cube.levels, placement->only_leaf ? VXL_MAX_TILE_LEVELS : COLOURED_TILE_LEVELS);
     while (levels > VXL_BRICK_LEVELS && (most_bytes(placement, levels) + batch * BYTES_PER_TRIANGLE > share ||
                                          is_too_coarse(context, crew, region, levels)))
         levels--;

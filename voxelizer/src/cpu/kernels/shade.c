@@ -138,13 +138,16 @@ static void apply_stencil(painter *p) {
 
 static void apply_tints(painter *p) {
     const bool is_textured = p->taps > 0 || p->stencil;
-    for (int channel = 0; channel < 3; channel++) {
-        const float tint[3] = {p->tints[channel][0], p->tints[channel][1], p->tints[channel][2]};
-        for (size_t k = 0, end = p->vectors; k < end; k++) {
-            const floats own =
-                p->has_one_tint ? every(tint[0]) : interpolated(p->at[k], tint[0], tint[1], tint[2]);
-            p->quantized[channel].vectors[k] = quantized(is_textured ? own * p->linear[k].of[channel] : own);
-        }
+    float tints[3][3];
+    memcpy(tints, p->tints, sizeof tints);
+    for (size_t k = 0, end = p->vectors; k < end; k++) {
+        colours own = {{every(tints[0][0]), every(tints[1][0]), every(tints[2][0])}};
+        for (int channel = 0; channel < 3 && !p->has_one_tint; channel++)
+            own.of[channel] = interpolated(p->at[k], tints[channel][0], tints[channel][1], tints[channel][2]);
+        for (int channel = 0; channel < 3 && is_textured; channel++)
+            own.of[channel] *= p->linear[k].of[channel];
+        for (int channel = 0; channel < 3; channel++)
+            p->quantized[channel].vectors[k] = quantized(own.of[channel]);
     }
 }
 
