@@ -24,16 +24,18 @@ static bool is_ordinary(const triangle *t) {
 typedef struct recipe {
     double low, high; /* of its centroid */
     double length, width;
-    double step; /* of the lattice that its corners are on */
+    double step;  /* of the lattice that its corners are on */
+    bool is_flat; /* along one axis */
 } recipe;
 
 static triangle random_triangle(recipe wanted) {
     triangle t;
     do {
+        const int flat_axis = wanted.is_flat ? (int)random_below(3) : -1;
         for (int axis = 0; axis < 3; axis++) {
             const double centre = random_between(wanted.low, wanted.high);
-            const double along = random_between(-0.5, 0.5) * wanted.length;
-            const double across = random_between(-0.5, 0.5) * wanted.width;
+            const double along = random_between(-0.5, 0.5) * wanted.length * (axis != flat_axis);
+            const double across = random_between(-0.5, 0.5) * wanted.width * (axis != flat_axis);
             t.corners[0][axis] = on_lattice(centre - along - across / 2, wanted.step);
             t.corners[1][axis] = on_lattice(centre + along - across / 2, wanted.step);
             t.corners[2][axis] = on_lattice(centre + across, wanted.step);
@@ -103,6 +105,15 @@ TEST(touching_an_edge_or_corner_fills_nothing) {
     }
 }
 
+TEST(triangles_that_lie_along_two_axes_are_exact) {
+    seed_random(9);
+    for (int power = 0; power <= 16; power += 2) {
+        const double size = ldexp(1, power) * 0.6;
+        assert_exact((recipe){0, 150, size, size, power % 4 ? 0.5 : 1.0 / 256, true}, power < 6 ? 300 : 5,
+                     150);
+    }
+}
+
 TEST(triangles_far_larger_than_the_grid_are_exact) {
     seed_random(3);
     for (int round = 0; round < 40; round++)
@@ -146,6 +157,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(triangles_of_every_size_are_exact),
         cmocka_unit_test(touching_an_edge_or_corner_fills_nothing),
+        cmocka_unit_test(triangles_that_lie_along_two_axes_are_exact),
         cmocka_unit_test(triangles_far_larger_than_the_grid_are_exact),
         cmocka_unit_test(needles_across_the_largest_grid_are_exact),
         cmocka_unit_test(scattered_specks_in_the_largest_grid_are_exact),
