@@ -8,12 +8,8 @@
 
 #include <stdlib.h>
 
-enum {
-    VXL_MAX_TILE_LEVELS = 7,
-    VXL_MAX_TILE_BRICKS = 32 /* along a side */,
-    VXL_BRICK_CELLS = 64,
-    VXL_MOST_LANES = 8
-};
+enum { VXL_MAX_TILE_LEVELS = 7, VXL_MAX_TILE_BRICKS = 32 }; /* along a side */
+enum { VXL_BRICK_CELLS = 64, VXL_MOST_LANES = 8 };
 
 /* Empty bricks are passed over this many at a time. */
 enum { VXL_OCCUPIED_GROUP = 1024 };

@@ -95,7 +95,7 @@ KERNEL ints greater_ints(ints a, ints b) {
 #endif
 }
 
-/* Not the processor's own instruction, which is slower on AMD's, and on Intel's since Downfall was mended. */
+/* Plain loads, since the speed of the gather instruction differs widely between processors. */
 KERNEL words gather(const uint32_t *array, ints indices) {
     words values = {0};
     for (int lane = 0; lane < LANES; lane++)
