@@ -3,7 +3,6 @@
 #include "base/srgb.h"
 #include "cpu/child_masks.h"
 #include "cpu/crew.h"
-#include "cpu/kernels/slabs.h"
 
 #include <stdlib.h>
 
@@ -31,8 +30,8 @@ typedef struct cpu_backend {
 
     const vxl_region *region;
     vxl_detail detail;
-    vxl_cube
-        binned; /* the bins and the crew are for this region, and serve a second pass; no levels if none */
+    /* The region that the bins and the crew are for, so that they serve a second pass. No levels if none. */
+    vxl_cube binned;
     vxl_bins bins;
     vxl_crew crew;
     vxl_conveyor conveyor;
@@ -62,7 +61,7 @@ static void make_tables(vxl_cpu_tables *tables) {
     for (uint32_t bit = 0; bit < VXL_BRICK_CELLS; bit++) {
         uint8_t *cell = tables->cells[bit];
         for (uint32_t axis = 0; axis < 3; axis++) {
-            cell[axis] = (uint8_t)slab_of((int)bit, (int)axis);
+            cell[axis] = (uint8_t)vxl_cell_of_bit((int)bit, (int)axis);
             tables->places[bit] |= (uint32_t)cell[axis] << axis * VXL_PLACE_BITS;
         }
         for (uint32_t axis = 0; axis < 3; axis++) {
@@ -141,13 +140,6 @@ static vxl_status start_tiles(vxl_context *context, cpu_backend *cpu) {
     return vxl_conveyor_start(context, plan, &cpu->conveyor);
 }
 
-static void hold(cpu_backend *cpu, const vxl_tile *tile, vxl_subtree *counts) {
-    cpu->held = tile;
-    *counts = tile->tree;
-    counts->child_masks = NULL;
-    counts->leaves = NULL;
-}
-
 static vxl_status next(vxl_context *context, vxl_backend *backend, vxl_subtree *counts, double *done) {
     cpu_backend *cpu = (cpu_backend *)backend;
     vxl_conveyor *conveyor = &cpu->conveyor;
@@ -157,7 +149,8 @@ static vxl_status next(vxl_context *context, vxl_backend *backend, vxl_subtree *
     *counts = (vxl_subtree){0};
     if (conveyor->plan.tasks > 0) {
         VXL_TRY(vxl_conveyor_take(conveyor));
-        hold(cpu, &cpu->crew.tiles[number % cpu->crew.window], counts);
+        cpu->held = &cpu->crew.tiles[number % cpu->crew.window];
+        *counts = cpu->held->tree;
     }
     *done = number + 1 < conveyor->plan.tasks ? (double)(number + 1) / (double)conveyor->plan.tasks : 1;
     return VXL_OK;
@@ -172,7 +165,8 @@ static vxl_status restore(vxl_context *context, vxl_backend *backend, const vxl_
     cpu_backend *cpu = (cpu_backend *)backend;
     cpu->restored.tree = (vxl_subtree){.cube = voxels->cube, .leaves = voxels->colours};
     VXL_TRY(vxl_tree_of_bricks(context, voxels->bricks, voxels->brick_count, VXL_NODES, &cpu->restored));
-    hold(cpu, &cpu->restored, counts);
+    cpu->held = &cpu->restored;
+    *counts = cpu->held->tree;
     return VXL_OK;
 }
 

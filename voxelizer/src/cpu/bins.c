@@ -3,7 +3,6 @@
 #include "cpu/deal.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* A tile with more triangles would keep the other threads waiting, so it is cut into 8x8x8. */
 enum { CROWDED_TRIANGLES = 1 << 16, FINER_LEVELS = 3 };

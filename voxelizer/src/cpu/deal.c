@@ -139,11 +139,6 @@ static inline int longest_axis(const tile_range *range) {
     return longest;
 }
 
-static inline bool is_one_tile(const tile_range *range) {
-    return ((range->low[0] ^ range->high[0]) | (range->low[1] ^ range->high[1]) |
-            (range->low[2] ^ range->high[2])) == 0;
-}
-
 /* Narrows the range to the tiles that the polygon's part within it spans. False if it has no such part. */
 static bool clip_to_range(const dealing *deal, vxl_polygon *polygon, tile_range *range) {
     vxl_box box;
@@ -170,9 +165,9 @@ static vxl_status add_large(dealing *deal, bin_table *table, vxl_polygon polygon
                             vxl_span triangle) {
     if (!clip_to_range(deal, &polygon, &range))
         return VXL_OK;
-    if (is_one_tile(&range))
-        return add(deal, table, range.low, triangle);
     const int axis = longest_axis(&range);
+    if (range.low[axis] == range.high[axis])
+        return add(deal, table, range.low, triangle);
     tile_range upper = range;
     range.high[axis] = (range.low[axis] + range.high[axis]) / 2;
     upper.low[axis] = range.high[axis] + 1;
@@ -228,25 +223,25 @@ static inline bool find_neighbours(const dealing *deal, const vxl_fixed_point at
     return true;
 }
 
-static vxl_status deal_span(dealing *deal, const vxl_hand *hand, vxl_span span) {
+static vxl_status deal_faces(dealing *deal, const vxl_hand *hand, vxl_cursor *cursor) {
     bin_table *table = &deal->tables[hand->number];
     const int shift = (int)deal->tile_levels + VXL_FIXED_BITS;
-    for (vxl_cursor cursor = vxl_cursor_over(deal->placement, &span, 1); vxl_cursor_has_face(&cursor);) {
-        const vxl_span own = {span.instance, cursor.face, 1};
+    while (vxl_cursor_has_face(cursor)) {
+        const vxl_span own = {cursor->instance, cursor->face, 1};
         vxl_fixed_point fixed[3];
-        const bool is_ordinary = vxl_snap_ordinary(&cursor, fixed);
+        const bool is_ordinary = vxl_snap_ordinary(cursor, fixed);
         const vxl_fixed_point at[3] = {fixed[0] >> shift, fixed[1] >> shift, fixed[2] >> shift};
         tile_range range;
         if (is_ordinary && !vxl_on_any_axis((at[0] ^ at[1]) | (at[0] ^ at[2]))) {
             if (!vxl_on_any_axis((at[0] < deal->first_tile) | (at[0] > deal->last_tile)))
                 VXL_TRY(add(deal, table,
                             (uint32_t[]){(uint32_t)at[0][0], (uint32_t)at[0][1], (uint32_t)at[0][2]}, own));
-            cursor.face++;
+            cursor->face++;
         } else if (is_ordinary && find_neighbours(deal, at, &range)) {
             VXL_TRY(add_to_all(deal, table, &range, own));
-            cursor.face++;
+            cursor->face++;
         } else {
-            VXL_TRY(deal_any(deal, hand, &cursor));
+            VXL_TRY(deal_any(deal, hand, cursor));
         }
     }
     return VXL_OK;
@@ -256,11 +251,14 @@ static vxl_status deal_slice(void *argument, size_t slice, const vxl_hand *hand)
     dealing *deal = argument;
     const vxl_spans *spans = &deal->region->spans;
     slice_start at = deal->slices.at[slice];
+    vxl_cursor cursor = vxl_cursor_over(deal->placement, NULL, 0);
     for (uint32_t left = TRIANGLES_PER_SLICE; left > 0 && at.span < spans->count;
          at = (slice_start){at.span + 1}) {
         const vxl_span *span = &spans->at[at.span];
         const uint32_t count = (uint32_t)vxl_min_size(span->face_count - at.face, left);
-        VXL_TRY(deal_span(deal, hand, (vxl_span){span->instance, span->first_face + at.face, count}));
+        const vxl_span part = {span->instance, span->first_face + at.face, count};
+        vxl_cursor_continue(&cursor, &part, 1);
+        VXL_TRY(deal_faces(deal, hand, &cursor));
         left -= count;
     }
     return VXL_OK;

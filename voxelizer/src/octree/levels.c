@@ -89,7 +89,7 @@ static void shift_nodes(const reader *from, size_t blocks, uint32_t *restrict ou
         out[i] = nodes[i] + (nodes[i] & VXL_NODE_PARENT ? shift : 0);
 }
 
-/* Left to itself, a compiler vectorizes across blocks, which is three times slower. */
+/* Written as plain loops, these took three times the instructions. */
 typedef uint32_t half_block
     __attribute__((vector_size(VXL_BLOCK_BYTES / 2), aligned(sizeof(uint32_t)), may_alias));
 

@@ -58,6 +58,11 @@ static inline uint64_t vxl_brick_mask(const vxl_brick *brick) {
     return (uint64_t)brick->mask[1] << 32 | brick->mask[0];
 }
 
+/* Where in its brick a mask bit's cell lies along an axis, from 0 to 3. */
+static inline int vxl_cell_of_bit(int bit, int axis) {
+    return (bit >> axis & 1) | (bit >> (axis + 2) & 2);
+}
+
 /* A brick is a block of the last level but one, unless the whole tree is a single level. */
 static inline uint32_t vxl_brick_count(const vxl_subtree *counts) {
     return counts->blocks[counts->cube.levels > 1 ? counts->cube.levels - VXL_BRICK_LEVELS : 0];

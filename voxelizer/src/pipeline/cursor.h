@@ -45,9 +45,17 @@ typedef struct vxl_cursor {
     const float *vertices;
 } vxl_cursor;
 
+/* Gives a cursor that has reached its end more spans. It stays set up for its instance. */
+static inline void vxl_cursor_continue(vxl_cursor *cursor, const vxl_span *spans, size_t count) {
+    cursor->next_span = spans;
+    cursor->end = count ? spans + count : spans;
+}
+
 static inline vxl_cursor vxl_cursor_over(const vxl_placement *placement, const vxl_span *spans,
                                          size_t count) {
-    return (vxl_cursor){.placement = placement, .next_span = spans, .end = count ? spans + count : spans};
+    vxl_cursor cursor = {.placement = placement};
+    vxl_cursor_continue(&cursor, spans, count);
+    return cursor;
 }
 
 void vxl_cursor_enter(vxl_cursor *cursor, uint32_t instance);

@@ -133,19 +133,19 @@ vxl_status vxl_region_whole(vxl_context *context, const vxl_placement *placement
                            .triangles = scene->totals.usable_triangles,
                            .expected_voxels = vxl_scene_voxels(placement),
                            .share = 1};
+    bool all_inside = true;
+    for (int axis = 0; axis < 3; axis++)
+        all_inside = all_inside && placement->ends_low[axis] && placement->ends_high[axis];
     const vxl_box box = vxl_cube_box(placement, &region->cube, VXL_REGION_MARGIN);
     for (uint32_t i = 0; i < scene->instances.count; i++) {
         const vxl_instance *instance = &scene->instances.at[i];
-        if (!may_reach(placement, instance, &box))
+        if (!all_inside && !may_reach(placement, instance, &box))
             continue;
         VXL_TRY(VXL_RESERVE(context, region->spans, 1));
         region->spans.at[region->spans.count++] =
             (vxl_span){i, 0, scene->meshes.at[instance->mesh].face_count};
     }
 
-    bool all_inside = true;
-    for (int axis = 0; axis < 3; axis++)
-        all_inside = all_inside && placement->ends_low[axis] && placement->ends_high[axis];
     if (all_inside)
         return VXL_OK;
     vxl_region uncut = *region;

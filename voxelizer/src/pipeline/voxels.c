@@ -90,12 +90,11 @@ vxl_status vxl_voxels_collect(vxl_context *context, vxl_backend *backend, const 
     return status;
 }
 
-static vxl_voxel voxel_at(const vxl_brick *brick, uint32_t bit, uint32_t colour) {
+static vxl_voxel voxel_at(const vxl_brick *brick, int bit, uint32_t colour) {
     const uint32_t address[3] = {brick->address[0], brick->address[0] >> VXL_ADDRESS_BITS, brick->address[1]};
     uint16_t cell[3];
     for (int axis = 0; axis < 3; axis++)
-        cell[axis] =
-            (uint16_t)(4 * (address[axis] & VXL_ADDRESS_MASK) + (bit >> axis & 1) + (bit >> (axis + 2) & 2));
+        cell[axis] = (uint16_t)(4 * (int)(address[axis] & VXL_ADDRESS_MASK) + vxl_cell_of_bit(bit, axis));
     return (vxl_voxel){.x = cell[0], .y = cell[1], .z = cell[2], .colour = colour};
 }
 
@@ -120,7 +119,7 @@ uint64_t vxl_voxels_read(const vxl_voxels *voxels, uint64_t first, uint64_t coun
              mask &= mask - 1, at.voxel++, at.voxel_in_region++) {
             if (at.voxel >= first && at.voxel < end)
                 out[at.voxel - first] =
-                    voxel_at(brick, (uint32_t)__builtin_ctzll(mask), region->colours[at.voxel_in_region]);
+                    voxel_at(brick, __builtin_ctzll(mask), region->colours[at.voxel_in_region]);
         }
         if (++at.brick == region->brick_count)
             at = (mark){.voxel = at.voxel, .region = at.region + 1};

@@ -29,8 +29,7 @@ static inline bool has_face(feed *from) {
         if (from->next_bin == from->task->bin_count)
             return false;
         const vxl_spans *spans = &from->task->bins[from->next_bin++].spans;
-        from->cursor.next_span = spans->at;
-        from->cursor.end = spans->at + spans->count;
+        vxl_cursor_continue(&from->cursor, spans->at, spans->count);
     }
     return true;
 }

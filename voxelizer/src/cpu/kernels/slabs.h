@@ -12,8 +12,3 @@ static const uint64_t slabs_below[3][5] = {
 static inline uint64_t slab(int axis, int number) {
     return slabs_below[axis][number + 1] ^ slabs_below[axis][number];
 }
-
-/* The slab that holds a bit. */
-static inline int slab_of(int bit, int axis) {
-    return (bit >> axis & 1) | (bit >> (axis + 2) & 2);
-}

@@ -83,9 +83,11 @@ KERNEL mask_halves on_plane(const window *w) {
         FOR_EACH(done, 32) { /* from the highest bit down, each shifted in */
             const int bit = 32 * half + 31 - done;
             const words row =
-                (words)(start + by_slab[1][slab_of(bit, 1)] + by_slab[2][slab_of(bit, 2)]) ^ 1U << 31;
+                (words)(start + by_slab[1][vxl_cell_of_bit(bit, 1)] + by_slab[2][vxl_cell_of_bit(bit, 2)]) ^
+                1U << 31;
             inside.of[half] +=
-                inside.of[half] - (words)(biased_span > (ints)(row + (words)by_slab[0][slab_of(bit, 0)]));
+                inside.of[half] -
+                (words)(biased_span > (ints)(row + (words)by_slab[0][vxl_cell_of_bit(bit, 0)]));
         }
     }
     return inside;
