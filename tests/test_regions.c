@@ -10,11 +10,17 @@ enum { KIB = 1024 };
 typedef struct stage_counts {
     int calls[VXL_STAGE_WRITE + 1];
     int total, cancel_at; /* a call's number, or -1 for the first that counts */
+    int parts;            /* calls that voxelizing has moved on for; polls only repeat the last one */
+    double last_fraction;
 } stage_counts;
 
 static bool count_stages(void *user, vxl_stage stage, double fraction) {
     stage_counts *counts = user;
     assert_true(fraction >= 0 && fraction <= 1);
+    if (stage == VXL_STAGE_VOXELIZE) {
+        counts->parts += counts->parts == 0 || fraction != counts->last_fraction;
+        counts->last_fraction = fraction;
+    }
     counts->calls[stage]++;
     return ++counts->total != counts->cancel_at && !(counts->cancel_at == -1 && stage == VXL_STAGE_COUNT);
 }
@@ -56,15 +62,20 @@ static stage_counts assert_same_result(const vxl_scene *scene, uint32_t height, 
 
 TEST(repeat_runs_give_the_same_bytes) {
     vxl_scene *scene = demo_scene();
-    for (int run = 0; run < 3; run++)
-        assert_same_result(scene, 100, context->budget.gl_buffer, SIZE_MAX);
+    const char *device = getenv("VOXELIZER_TEST_DEVICE");
+    const bool on_gl = device && strcmp(device, "gpu") == 0;
+    int parts[3];
+    for (int run = 0; run < 3; run++) {
+        parts[run] = assert_same_result(scene, 100, context->budget.gl_buffer, SIZE_MAX).parts;
+        assert_int_equal(parts[run], on_gl ? 1 : parts[0]); /* the CPU gives one region as many tiles */
+    }
     vxl_scene_destroy(scene);
 }
 
 TEST(regions_give_the_same_bytes) {
     vxl_scene *scene = demo_scene();
     const stage_counts counts = assert_same_result(scene, 60, 128 * (size_t)KIB, SIZE_MAX);
-    assert_true(counts.calls[VXL_STAGE_VOXELIZE] > 20);
+    assert_true(counts.parts > 20);
     assert_int_equal(counts.calls[VXL_STAGE_COUNT], 0);
     vxl_scene_destroy(scene);
 }
@@ -72,7 +83,7 @@ TEST(regions_give_the_same_bytes) {
 TEST(single_bricks_in_many_batches_give_the_same_bytes) {
     vxl_scene *scene = demo_scene();
     assert_same_result(scene, 1, 4 * (size_t)KIB, SIZE_MAX);
-    assert_true(assert_same_result(scene, 14, 4 * (size_t)KIB, SIZE_MAX).calls[VXL_STAGE_VOXELIZE] > 20);
+    assert_true(assert_same_result(scene, 14, 4 * (size_t)KIB, SIZE_MAX).parts > 20);
     vxl_scene_destroy(scene);
 }
 
@@ -87,7 +98,7 @@ TEST(faces_in_the_seams_belong_to_one_region) {
     triangle inner[12];
     box_triangles((float[]){8, 16, 4}, (float[]){16, 24, 16}, inner);
     add_triangles(scene, inner, 12, NULL);
-    assert_true(assert_same_result(scene, 32, 4 * (size_t)KIB, SIZE_MAX).calls[VXL_STAGE_VOXELIZE] > 20);
+    assert_true(assert_same_result(scene, 32, 4 * (size_t)KIB, SIZE_MAX).parts > 20);
     vxl_scene_destroy(scene);
 }
 
