@@ -39,9 +39,9 @@ int main(int argc, char **argv) {
     const bool done = vxl_context_create(NULL, &context) == VXL_OK &&
                       vxl_scene_create(context, &scene) == VXL_OK && add_wall(context, scene) &&
                       vxl_grid_fit(context, scene, &options, &grid) == VXL_OK &&
-                      vxl_voxelize(context, scene, &grid, &voxels) == VXL_OK &&
+                      vxl_voxelize(context, scene, &grid, NULL, &voxels) == VXL_OK &&
                       vxl_octree_build(context, voxels, &octree) == VXL_OK &&
-                      vxl_octree_save(context, octree, argv[1]) == VXL_OK;
+                      vxl_octree_save(context, octree, argv[1], NULL) == VXL_OK;
     if (done)
         printf("%llu voxels, left %08x, right %08x\n", (unsigned long long)vxl_voxels_count(voxels),
                vxl_octree_cell(octree, 0, 8, 0), vxl_octree_cell(octree, 31, 8, 0));

@@ -47,7 +47,7 @@ int main(int argc, char **argv) {
                       vxl_scene_load(context, argv[1], NULL, &scene) == VXL_OK &&
                       vxl_grid_fit(context, scene, &options, &grid) == VXL_OK &&
                       vxl_gl_create(context, eglGetProcAddress, &gl) == VXL_OK &&
-                      vxl_gl_voxelize(context, gl, scene, &grid, &voxels) == VXL_OK &&
+                      vxl_gl_voxelize(context, gl, scene, &grid, NULL, &voxels) == VXL_OK &&
                       build_into_new_buffer(context, gl, voxels);
     if (!done)
         fprintf(stderr, "%s\n", vxl_message(context));

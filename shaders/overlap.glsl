@@ -3,7 +3,16 @@
 //
 // Each inequality is set up in 64 bits and divided by the box side, which loses nothing since boxes step in
 // whole sides. Edges are under 2^25 long, so edge tests then fit 32 bits, and the plane test two 26-bit limbs.
+//
+// A thin surface is that paper's 6-separating one: the edges must reach a cell's diamond, and the plane the
+// line through its centre along the axis that it faces most. Where the plane passes between two cells of that
+// line, the one behind it is filled. The one in front is too if the triangle ends at their boundary, since it
+// then does not enter the other.
 #include "wide.glsl"
+
+#ifndef THIN
+#define THIN 0
+#endif
 
 layout(std430, binding = 0) readonly buffer Shapes { ivec4 shapes[]; }; // vxl_triangle_shape
 
@@ -66,7 +75,12 @@ ivec3 edge_test(ivec2 from, ivec2 to, bool clockwise, int margin) {
     uvec2 reach = wide_add(wide_product(inward.x, farthest(inward.x > 0, margin) - from.x),
                            wide_product(inward.y, farthest(inward.y > 0, margin) - from.y));
     int strictly = inward == ivec2(0) ? 0 : -1; // an edge seen end-on separates nothing
-    return ivec3(inward, wide_saturate(wide_shift_down(wide_add(reach, wide(strictly)), VXL_FIXED_BITS)));
+    uvec2 allowance = wide(strictly);
+#if THIN
+    int inset = min(abs(inward.x), abs(inward.y));
+    allowance = inset > 0 ? wide_product(inset, -VXL_FIXED_HALF) : allowance;
+#endif
+    return ivec3(inward, wide_saturate(wide_shift_down(wide_add(reach, allowance), VXL_FIXED_BITS)));
 }
 
 // For each of the four rows of a projection, the bits among `columns` that pass all three edges.
@@ -92,18 +106,16 @@ ivec4 limb_signs(ivec2 along_z, ivec2 start) {
     return along_z.y * STEPS + start.y + (along_z.x * STEPS + start.x >> LIMB_BITS);
 }
 
-uvec2 plane_mask(WideVector normal, ivec3 point, int margin) {
-    bvec3 positive = bvec3(int(normal.x.y) >= 0, int(normal.y.y) >= 0, int(normal.z.y) >= 0);
-    bool no_plane = is_empty(normal.x | normal.y | normal.z);
-    ivec3 top = ivec3(farthest(positive.x, margin), farthest(positive.y, margin), farthest(positive.z, margin));
+// The boxes in which the plane's value is at least `least` at the offset `top`, and at most `most` opposite it.
+uvec2 plane_mask(WideVector normal, ivec3 point, ivec3 top, int least, int most) {
     ivec3 bottom = VXL_FIXED_ONE - top;
 
     // The whole product can need 76 bits. Split like this, its terms may wrap but their sum cannot: a brick
     // is near the plane, and for larger cubes the coordinates have been scaled down.
     uvec2 whole_boxes = wide_dot(normal, -point >> VXL_FIXED_BITS);
     ivec3 rest = -point & VXL_FIXED_ONE - 1;
-    uvec2 to_top = wide_add(wide_dot(normal, rest + top), wide(no_plane ? 0 : -1));
-    uvec2 to_bottom = wide_add(wide_dot(normal, rest + bottom), wide(no_plane ? -1 : 0));
+    uvec2 to_top = wide_add(wide_dot(normal, rest + top), wide(-least));
+    uvec2 to_bottom = wide_add(wide_dot(normal, rest + bottom), wide(-most - 1));
     ivec2 above = limbs(wide_add(whole_boxes, wide_shift_down(to_top, VXL_FIXED_BITS)));
     ivec2 below = limbs(wide_add(whole_boxes, wide_shift_down(to_bottom, VXL_FIXED_BITS)));
 
@@ -121,6 +133,31 @@ uvec2 plane_mask(WideVector normal, ivec3 point, int margin) {
     return merge_along_z(slabs);
 }
 
+uvec2 on_plane(WideVector normal, ivec3 a, ivec3 b, ivec3 c, int margin) {
+    bvec3 positive = bvec3(int(normal.x.y) >= 0, int(normal.y.y) >= 0, int(normal.z.y) >= 0);
+    int strictly = is_empty(normal.x | normal.y | normal.z) ? 0 : 1;
+#if THIN
+    uvec2 x = wide_size(normal.x), y = wide_size(normal.y), z = wide_size(normal.z);
+    uvec2 largest = wide_larger(x, wide_larger(y, z));
+    bvec3 faced = bvec3(x == largest, y == largest, z == largest);
+    ivec3 along = faced.x ? ivec3(1, 0, 0) : faced.y ? ivec3(0, 1, 0) : ivec3(0, 0, 1);
+    ivec3 top = VXL_FIXED_HALF + along * mix(ivec3(-VXL_FIXED_HALF), ivec3(VXL_FIXED_HALF), positive);
+
+    ivec3 back = mix(max(a, max(b, c)), min(a, min(b, c)), positive);
+    ivec3 layers = (back >> VXL_FIXED_BITS) - ivec3(not(positive));
+    uvec2 keeps_ties = uvec2(0u);
+    for (int axis = 0; axis < 3; axis++) {
+        bvec3 own = equal(ivec3(axis), ivec3(0, 1, 2));
+        uvec2 layer = range_mask(mix(ivec3(0), layers, own), mix(ivec3(3), layers, own));
+        keeps_ties |= faced[axis] && (back[axis] & VXL_FIXED_ONE - 1) == 0 ? layer : uvec2(0u);
+    }
+    return plane_mask(normal, a, top, 0, -strictly) | plane_mask(normal, a, top, 0, 0) & keeps_ties;
+#else
+    ivec3 top = ivec3(farthest(positive.x, margin), farthest(positive.y, margin), farthest(positive.z, margin));
+    return plane_mask(normal, a, top, strictly, -strictly);
+#endif
+}
+
 // The boxes are 2^shift cells a side, and the first is box number `corner` of the grid. With shift 0 the
 // answer is exact. Otherwise vertices lose bits and the boxes grow to match, so it may hold a few boxes more.
 uvec2 overlap_mask(Triangle t, ivec3 corner, int shift) {
@@ -133,6 +170,6 @@ uvec2 overlap_mask(Triangle t, ivec3 corner, int shift) {
     uvec4 xy = projection_rows(a.xy, b.xy, c.xy, int(normal.z.y) < 0, margin, X_SLABS);
     uvec4 yz = projection_rows(a.yz, b.yz, c.yz, int(normal.x.y) < 0, margin, Y_SLABS);
     uvec4 xz = projection_rows(a.xz, b.xz, c.xz, int(normal.y.y) >= 0, margin, X_SLABS);
-    return merge(xy & Y_SLABS) & merge_along_z(yz & xz) & plane_mask(normal, a, margin) &
+    return merge(xy & Y_SLABS) & merge_along_z(yz & xz) & on_plane(normal, a, b, c, margin) &
            range_mask((t.first_cell >> shift) - corner, (t.last_cell >> shift) - corner);
 }

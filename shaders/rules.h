@@ -5,6 +5,7 @@
 /* Vertices are snapped to fixed point, in which overlap is decided exactly. */
 #define VXL_FIXED_BITS 8
 #define VXL_FIXED_ONE 256
+#define VXL_FIXED_HALF 128
 
 /* A brick is 4x4x4 cells: one 64-bit mask, in Morton order, and two octree levels. */
 #define VXL_BRICK_LEVELS 2U

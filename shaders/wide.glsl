@@ -23,6 +23,15 @@ uvec2 wide_scale(uvec2 a, int factor) {
     return uvec2(low, high + a.y * uint(factor) - (factor < 0 ? a.x : 0u));
 }
 
+uvec2 wide_size(uvec2 a) {
+    return int(a.y) < 0 ? wide_add(~a, wide(1)) : a;
+}
+
+// Of two that are not negative.
+uvec2 wide_larger(uvec2 a, uvec2 b) {
+    return (a.y != b.y ? a.y > b.y : a.x > b.x) ? a : b;
+}
+
 // Rounds down. `bits` is from 1 to 31.
 uvec2 wide_shift_down(uvec2 a, int bits) {
     return uvec2(a.x >> bits | a.y << 32 - bits, int(a.y) >> bits);

@@ -52,7 +52,7 @@ TEST(a_wrong_mesh_is_named_and_changes_nothing) {
     assert_memory_equal(&info, &(vxl_scene_info){.struct_size = sizeof info}, sizeof info);
     vxl_voxels *voxels = NULL;
     const vxl_grid grid = unit_grid(4, 4, 4);
-    assert_fails(vxl_voxelize(context, scene, &grid, &voxels), VXL_ERROR_EMPTY, "no triangle");
+    assert_fails(vxl_voxelize(context, scene, &grid, NULL, &voxels), VXL_ERROR_EMPTY, "no triangle");
     vxl_scene_destroy(scene);
 }
 
@@ -66,7 +66,7 @@ TEST(a_wrong_texture_or_grid_is_named) {
     const vxl_grid grids[] = {unit_grid(0, 1, 1), unit_grid(1, 65537, 1), {sizeof(vxl_grid), {1, 1, 1}}};
     vxl_voxels *voxels = NULL;
     for (size_t i = 0; i < COUNT_OF(grids); i++)
-        assert_fails(vxl_voxelize(context, scene, &grids[i], &voxels), VXL_ERROR_ARGUMENT, "vxl_grid");
+        assert_fails(vxl_voxelize(context, scene, &grids[i], NULL, &voxels), VXL_ERROR_ARGUMENT, "vxl_grid");
     vxl_scene_destroy(scene);
 }
 
@@ -103,7 +103,7 @@ static void *build_on_own_context(void *argument) {
     thread_job *job = argument;
     vxl_context *own = job->own;
     vxl_voxels *voxels = NULL;
-    if (vxl_voxelize(own, job->scene, &job->grid, &voxels) == VXL_OK)
+    if (vxl_voxelize(own, job->scene, &job->grid, NULL, &voxels) == VXL_OK)
         vxl_octree_build(own, voxels, &job->octree);
     vxl_voxels_destroy(voxels);
     vxl_context_destroy(own);

@@ -42,7 +42,7 @@ static bool try_forgery(const char *path, const vxl_load_options *options) {
     const vxl_grid grid = unit_grid(2, 2, 2);
     vxl_voxels *voxels = NULL;
     if (scene)
-        assert_true(vxl_voxelize(context, scene, &grid, &voxels) == VXL_OK ||
+        assert_true(vxl_voxelize(context, scene, &grid, NULL, &voxels) == VXL_OK ||
                     strstr(vxl_message(context), "empty"));
     vxl_voxels_destroy(voxels);
     vxl_scene_destroy(scene);

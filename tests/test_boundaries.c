@@ -119,7 +119,7 @@ TEST(a_part_that_only_touches_the_grid_adds_nothing) {
     vxl_scene *scene = box_scene((float[]){-4, 0, 0}, (float[]){0, 4, 4});
     const vxl_grid grid = unit_grid(4, 4, 4);
     vxl_voxels *voxels = NULL;
-    assert_fails(vxl_voxelize(context, scene, &grid, &voxels), VXL_ERROR_EMPTY, "bounds");
+    assert_fails(vxl_voxelize(context, scene, &grid, NULL, &voxels), VXL_ERROR_EMPTY, "bounds");
     assert_null(voxels);
     vxl_scene_destroy(scene);
 }

@@ -148,7 +148,7 @@ TEST(either_back_end_builds_the_others_voxel_list) {
         const vxl_grid grid = fitted_grid(scene, (uint32_t[]){1, 3, 70}[i / 2]);
         vxl_voxels *list = NULL;
         vxl_octree *built[2] = {0};
-        assert_int_equal(vxl_voxelize(devices[i % 2], scene, &grid, &list), VXL_OK);
+        assert_int_equal(vxl_voxelize(devices[i % 2], scene, &grid, NULL, &list), VXL_OK);
         for (int k = 0; k < 2; k++)
             assert_int_equal(vxl_octree_build(devices[k], list, &built[k]), VXL_OK);
         assert_same_nodes(built[0], built[1]);

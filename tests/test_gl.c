@@ -28,7 +28,7 @@ static gpu_job start_job(vxl_context *used, uint32_t height) {
     gpu_job job = {.scene = demo_scene(), .info.struct_size = sizeof job.info};
     job.grid = fitted_grid(job.scene, height);
     assert_int_equal(vxl_gl_create(used, eglGetProcAddress, &job.gl), VXL_OK);
-    assert_ok(vxl_gl_voxelize(context, job.gl, job.scene, &job.grid, &job.voxels));
+    assert_ok(vxl_gl_voxelize(context, job.gl, job.scene, &job.grid, NULL, &job.voxels));
     assert_ok(vxl_gl_voxels_get_info(context, job.voxels, &job.info));
     return job;
 }
@@ -100,7 +100,7 @@ TEST(a_list_survives_later_jobs) {
     gpu_job job = start_job(context, 30);
     const vxl_grid other = fitted_grid(job.scene, 50);
     vxl_gl_voxels *later = NULL;
-    assert_ok(vxl_gl_voxelize(context, job.gl, job.scene, &other, &later));
+    assert_ok(vxl_gl_voxelize(context, job.gl, job.scene, &other, NULL, &later));
     vxl_gl_voxels_destroy(job.gl, later);
     assert_matches_the_host(&job);
     end_job(&job);
@@ -197,10 +197,10 @@ TEST(a_result_larger_than_one_buffer_is_refused) {
     vxl_gl_voxels *voxels = NULL;
     assert_ok(vxl_gl_create(context, load_with_small_buffers, &gl));
     vxl_grid grid = fitted_grid(scene, 130);
-    assert_fails(vxl_gl_voxelize(context, gl, scene, &grid, &voxels), VXL_ERROR_LIMIT, "one buffer");
+    assert_fails(vxl_gl_voxelize(context, gl, scene, &grid, NULL, &voxels), VXL_ERROR_LIMIT, "one buffer");
     assert_null(voxels);
     grid = fitted_grid(scene, 120);
-    assert_ok(vxl_gl_voxelize(context, gl, scene, &grid, &voxels));
+    assert_ok(vxl_gl_voxelize(context, gl, scene, &grid, NULL, &voxels));
     vxl_gl_voxels_destroy(gl, voxels);
     vxl_gl_destroy(gl);
     vxl_scene_destroy(scene);

@@ -63,7 +63,7 @@ TEST(a_list_can_be_read_in_parts) {
     const voxel_array all = voxels_of(context, scene, &grid);
     vxl_context *limited = limited_context(1 << 17, SIZE_MAX);
     vxl_voxels *list = NULL;
-    assert_int_equal(vxl_voxelize(limited, scene, &grid, &list), VXL_OK);
+    assert_int_equal(vxl_voxelize(limited, scene, &grid, NULL, &list), VXL_OK);
     vxl_context_destroy(limited);
     vxl_voxel part[37];
     size_t done = 0;

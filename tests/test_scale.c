@@ -91,7 +91,7 @@ TEST(a_long_step_can_be_cancelled) {
         const vxl_grid grid = unit_grid(side, side, side);
         vxl_voxels *voxels = NULL;
         const double start = processor_seconds();
-        assert_fails(vxl_voxelize(context, scene, &grid, &voxels), VXL_CANCELLED, "cancelled");
+        assert_fails(vxl_voxelize(context, scene, &grid, NULL, &voxels), VXL_CANCELLED, "cancelled");
         assert_true(processor_seconds() - start < AMPLE_SECONDS);
         assert_int_equal(calls, 5);
         context->progress = NULL;

@@ -22,7 +22,7 @@ static vxl_status load(const small_file *file, vxl_octree **octree) {
 }
 
 static void assert_saves_as(const vxl_octree *octree, const void *expected, size_t expected_bytes) {
-    assert_ok(vxl_octree_save(context, octree, scratch_path("out.SVO")));
+    assert_ok(vxl_octree_save(context, octree, scratch_path("out.SVO"), NULL));
     size_t bytes = 0;
     void *saved = read_bytes(scratch_path("out.SVO"), &bytes);
     assert_int_equal(bytes, expected_bytes);

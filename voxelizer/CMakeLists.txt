@@ -30,8 +30,8 @@ voxelizer_add_objects(voxelizer_objects
     src/base/table.c src/base/worker.c
     src/cpu/backend.c src/cpu/bins.c src/cpu/crew.c src/cpu/deal.c
     src/formats/formats.c src/formats/svo.c
-    src/octree/coarsen.c src/octree/compare.c src/octree/join.c src/octree/levels.c src/octree/octree.c
-    src/octree/query.c src/octree/validate.c
+    src/octree/coarsen.c src/octree/compare.c src/octree/dag.c src/octree/join.c src/octree/levels.c
+    src/octree/node_reader.c src/octree/octree.c src/octree/query.c src/octree/unshare.c src/octree/validate.c
     src/pipeline/area_bound.c src/pipeline/cursor.c src/pipeline/grid.c src/pipeline/paint.c src/pipeline/placement.c
     src/pipeline/polygon.c src/pipeline/region.c src/pipeline/triangles.c src/pipeline/voxels.c
     src/pipeline/walk.c
@@ -49,7 +49,12 @@ voxelizer_add_objects(voxelizer_objects
     src/scene/readers/mtl.c src/scene/readers/obj.c src/scene/readers/obj_chunk.c
     src/scene/readers/obj_count.c src/scene/readers/obj_materials.c src/scene/readers/off.c
     src/scene/readers/ply.c src/scene/readers/ply_syntax.c src/scene/readers/soup.c
-    src/scene/readers/soup_import.c src/scene/readers/text.c src/scene/readers/triangulate.c)
+    src/scene/readers/soup_import.c src/scene/readers/text.c src/scene/readers/triangulate.c
+    src/solid/beyond.c src/solid/descent.c src/solid/filler.c src/solid/pockets.c src/solid/rows.c src/solid/solid.c
+    src/solid/spaces.c src/solid/surface.c src/solid/tint.c src/solid/tree.c
+    src/solid/shell/caps.c src/solid/shell/clusters.c src/solid/shell/edges.c src/solid/shell/field.c
+    src/solid/shell/orient.c src/solid/shell/parts.c src/solid/shell/patches.c src/solid/shell/shell.c
+    src/solid/shell/weld.c)
 target_compile_definitions(voxelizer_objects PRIVATE VXL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(voxelizer_objects PRIVATE voxelizer_third_party ${system_libraries})
 

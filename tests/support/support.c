@@ -46,7 +46,8 @@ vxl_context *limited_context(size_t buffer_limit, size_t hold_limit) {
                                    .tiles = buffer_limit,
                                    .spans = buffer_limit / 256,
                                    .held = hold_limit,
-                                   .staged = 4096};
+                                   .staged = 4096,
+                                   .fill = buffer_limit};
     return limited;
 }
 
@@ -135,7 +136,7 @@ vxl_grid fitted_grid(const vxl_scene *scene, uint32_t height) {
 
 static vxl_voxels *list_of(vxl_context *used, const vxl_scene *scene, const vxl_grid *grid) {
     vxl_voxels *list = NULL;
-    check_status(used, vxl_voxelize(used, scene, grid, &list), VXL_OK, "", __FILE__, __LINE__);
+    check_status(used, vxl_voxelize(used, scene, grid, NULL, &list), VXL_OK, "", __FILE__, __LINE__);
     return list;
 }
 

@@ -4,10 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEVICE = FIRST_OWN_OPTION, THREADS, MEMORY, JSON, VERSION };
+enum { THIN = FIRST_OWN_OPTION, SOLID, DAG, DEVICE, THREADS, MEMORY, JSON, VERSION };
 
 static const struct option options[] = {GRID_OPTIONS,
                                         MODEL_OPTIONS,
+                                        {"thin", no_argument, NULL, THIN},
+                                        {"solid", optional_argument, NULL, SOLID},
+                                        {"dag", no_argument, NULL, DAG},
                                         {"device", required_argument, NULL, DEVICE},
                                         {"threads", required_argument, NULL, THREADS},
                                         {"memory", required_argument, NULL, MEMORY},
@@ -23,6 +26,7 @@ static const struct {
     int files;
 } queries[COMMAND_COUNT] = {[COMMAND_INFO] = {"info", "info FILE", 1},
                             [COMMAND_COMPARE] = {"compare", "compare A B", 2},
+                            [COMMAND_CONVERT] = {"convert", "convert IN OUT [--dag]", 2},
                             [COMMAND_BAKE] = {"bake", "bake MODEL OUT.vxb[.gz]", 2},
                             [COMMAND_DEVICES] = {"devices", "devices", 0}};
 
@@ -58,6 +62,18 @@ static bool parse_memory(const char *text, uint64_t *memory) {
     return true;
 }
 
+static bool parse_solid(const char *text, uint32_t *solid) {
+    if (!text)
+        *solid = VXL_SOLID_FILLED;
+    else if (strcmp(text, "centres") == 0 || strcmp(text, "centers") == 0)
+        *solid = VXL_SOLID_CENTRES;
+    else if (strcmp(text, "enclosed") == 0)
+        *solid = VXL_SOLID_ENCLOSED;
+    else
+        return WRONG("--solid stands alone, or is --solid=centres or --solid=enclosed, not '%s'", text);
+    return true;
+}
+
 static bool take_option(void *user, int option, const char *word, const char *value) {
     parser *state = user;
     arguments *parsed = state->parsed;
@@ -65,10 +81,14 @@ static bool take_option(void *user, int option, const char *word, const char *va
     parsed->quiet |= option == 'q';
     parsed->help |= option == 'h';
     parsed->version |= option == VERSION;
+    parsed->shape.flags |= option == THIN ? VXL_SHAPE_THIN : 0;
+    parsed->save.flags |= option == DAG ? VXL_SAVE_DAG : 0;
     if (option == DEVICE)
         parsed->device = value;
-    if (option == DEVICE || option == MEMORY || is_grid_option(option))
+    if (option == THIN || option == SOLID || option == DEVICE || option == MEMORY || is_grid_option(option))
         state->job_option = word;
+    if (option == SOLID)
+        return parse_solid(value, &parsed->shape.solid);
     if (option == THREADS)
         return parse_count("--threads", value, VXL_MAX_THREADS, &parsed->threads);
     if (option == MEMORY)
@@ -82,6 +102,10 @@ static bool take_option(void *user, int option, const char *word, const char *va
 
 static bool finish_job(arguments *parsed, const operand_list *operands) {
     const bool sized = parsed->grid.options.voxel_size > 0;
+    for (int i = 1; i < operands->count && parsed->shape.solid == VXL_SOLID_FILLED; i++) {
+        if (strcmp(operands->at[i], "centres") == 0 || strcmp(operands->at[i], "enclosed") == 0)
+            return WRONG("write it with an equals sign: --solid=%s", operands->at[i]);
+    }
     if (sized && operands->count == 3)
         return WRONG("--voxel-size replaces HEIGHT: voxelizer MODEL OUT --voxel-size S");
     if (operands->count != (sized ? 2 : 3))
@@ -96,6 +120,8 @@ static bool finish_query(const parser *state) {
     arguments *parsed = state->parsed;
     if (state->job_option)
         return WRONG("%s does not take %s", queries[parsed->command].name, state->job_option);
+    if (parsed->save.flags && parsed->command != COMMAND_CONVERT)
+        return WRONG("%s does not take --dag", queries[parsed->command].name);
     if (state->operands.count != 1 + queries[parsed->command].files)
         return WRONG("usage: voxelizer %s [--json]", queries[parsed->command].usage);
     memcpy(parsed->inputs, state->operands.at + 1, sizeof parsed->inputs);
@@ -110,7 +136,8 @@ static bool finish_query(const parser *state) {
 }
 
 bool parse_arguments(int argc, char **argv, arguments *parsed) {
-    *parsed = (arguments){.load = DEFAULT_LOAD_OPTIONS};
+    *parsed = (arguments){
+        .load = DEFAULT_LOAD_OPTIONS, .shape = {sizeof parsed->shape}, .save = {sizeof parsed->save}};
     parser state = {.parsed = parsed};
     if (!read_command_line(argc, argv, options, "qh", take_option, &state, &state.operands))
         return false;

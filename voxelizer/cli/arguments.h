@@ -8,6 +8,7 @@ typedef enum command_name {
     COMMAND_VOXELIZE,
     COMMAND_INFO,
     COMMAND_COMPARE,
+    COMMAND_CONVERT,
     COMMAND_BAKE,
     COMMAND_DEVICES,
     COMMAND_COUNT
@@ -21,6 +22,8 @@ typedef struct arguments {
     uint64_t memory;
     grid_arguments grid;
     vxl_load_options load;
+    vxl_shape_options shape;
+    vxl_save_options save;
 } arguments;
 
 /* On wrong usage, says why and returns false. */

@@ -4,6 +4,12 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+uint64_t file_bytes(const char *path) {
+    struct stat facts = {0};
+    (void)stat(path, &facts);
+    return (uint64_t)facts.st_size;
+}
+
 int run_bake(invocation *call) {
     const char *output = call->arguments.inputs[1];
     const double start = monotonic_seconds();
@@ -19,20 +25,19 @@ int run_bake(invocation *call) {
         return report_failure(call, status);
 
     const double end = monotonic_seconds();
-    struct stat written = {0};
-    (void)stat(output, &written);
+    const uint64_t bytes = file_bytes(output);
     if (call->arguments.json) {
-        json_t *facts = json_pack("{sI sI sI sO s{sf sf sf}}", "triangles", (json_int_t)info.triangles,
-                                  "vertices", (json_int_t)info.vertices, "bytes", (json_int_t)written.st_size,
-                                  "warnings", call->warnings, "seconds", "load", loaded - start, "write",
-                                  end - loaded, "total", end - start);
+        json_t *facts =
+            json_pack("{sI sI sI sO s{sf sf sf}}", "triangles", (json_int_t)info.triangles, "vertices",
+                      (json_int_t)info.vertices, "bytes", (json_int_t)bytes, "warnings", call->warnings,
+                      "seconds", "load", loaded - start, "write", end - loaded, "total", end - start);
         return print_json(facts) ? EXIT_SUCCESS : EXIT_FAILURE;
     }
     if (!call->arguments.quiet) {
         print_text(stdout, output);
         printf(": %s triangle%s, %s vertices, %s, %.2f s\n", with_commas(info.triangles).text,
-               info.triangles == 1 ? "" : "s", with_commas(info.vertices).text,
-               as_bytes((uint64_t)written.st_size).text, end - start);
+               info.triangles == 1 ? "" : "s", with_commas(info.vertices).text, as_bytes(bytes).text,
+               end - start);
     }
     return EXIT_SUCCESS;
 }

@@ -6,6 +6,8 @@
     "  --time SECONDS              at this moment of it (default: 0)\n"                                      \
     "  --texture-dir DIR           look for textures here too\n"
 
+#define DAG_HELP                                                                                             \
+    "  --dag                       store identical subtrees once: the same voxels in a smaller file\n"
 #define THREADS_HELP "  --threads N                 threads to use (default: one for each core)\n"
 
 static const char voxelize_help[] =
@@ -15,6 +17,7 @@ static const char voxelize_help[] =
     "       voxelizer MODEL OUT --voxel-size S [options]\n"
     "       voxelizer info FILE [--json]    describe a voxel file or a model\n"
     "       voxelizer compare A B [--json]  compare two voxel files\n"
+    "       voxelizer convert IN OUT        write a voxel file again, with or without --dag\n"
     "       voxelizer bake MODEL OUT.vxb    keep a model in a form that loads at once\n"
     "       voxelizer devices [--json]      list the devices for --device\n"
     "\n"
@@ -28,6 +31,12 @@ static const char voxelize_help[] =
     "  --voxel-size S              cells of S model units, with corners on multiples of S\n"
     "  --bounds X0,Y0,Z0,X1,Y1,Z1  use this box as the model's bounds, and cut off the rest\n"
     "  --up y|z                    the model's up axis (default: y)\n"
+    "\n"
+    "shape:\n"
+    "  --thin                      the thinnest surface that does not leak\n"
+    "  --solid                     also fill every cell whose centre is inside\n"
+    "  --solid=centres             fill only those: the truest volume, but thin parts may vanish\n"
+    "  --solid=enclosed            also fill cavities, and whatever else the outside cannot reach\n" DAG_HELP
     "\n"
     "surface:\n" MODEL_HELP "\n"
     "running:\n"
@@ -65,6 +74,14 @@ static const char compare_help[] =
     "  --json       print one JSON object\n"
     "  -q, --quiet  print no summary\n";
 
+static const char convert_help[] =
+    "Writes a voxel file again, without loss. Without --dag, subtrees that IN shares are written out in "
+    "full.\n"
+    "\n"
+    "usage: voxelizer convert IN OUT [options]\n"
+    "\n" DAG_HELP "  --json                      print the result as one JSON object\n"
+    "  -q, --quiet                 no summary or progress bar\n";
+
 static const char devices_help[] =
     "Lists the GPUs that have OpenGL 4.5, the preferred one first, and then the CPU.\n"
     "\n"
@@ -73,10 +90,8 @@ static const char devices_help[] =
     "  --json  print one JSON object\n";
 
 const char *help_text(command_name command) {
-    static const char *const texts[COMMAND_COUNT] = {[COMMAND_VOXELIZE] = voxelize_help,
-                                                     [COMMAND_INFO] = info_help,
-                                                     [COMMAND_COMPARE] = compare_help,
-                                                     [COMMAND_BAKE] = bake_help,
-                                                     [COMMAND_DEVICES] = devices_help};
+    static const char *const texts[COMMAND_COUNT] = {
+        [COMMAND_VOXELIZE] = voxelize_help, [COMMAND_INFO] = info_help, [COMMAND_COMPARE] = compare_help,
+        [COMMAND_CONVERT] = convert_help,   [COMMAND_BAKE] = bake_help, [COMMAND_DEVICES] = devices_help};
     return texts[command];
 }

@@ -43,11 +43,9 @@ int report_failure(const invocation *call, vxl_status status) {
 }
 
 static int run(invocation *call) {
-    static int (*const commands[])(invocation *) = {[COMMAND_VOXELIZE] = run_voxelize,
-                                                    [COMMAND_INFO] = run_info,
-                                                    [COMMAND_COMPARE] = run_compare,
-                                                    [COMMAND_BAKE] = run_bake,
-                                                    [COMMAND_DEVICES] = run_devices};
+    static int (*const commands[])(invocation *) = {
+        [COMMAND_VOXELIZE] = run_voxelize, [COMMAND_INFO] = run_info, [COMMAND_COMPARE] = run_compare,
+        [COMMAND_CONVERT] = run_convert,   [COMMAND_BAKE] = run_bake, [COMMAND_DEVICES] = run_devices};
     const vxl_context_options options = {.struct_size = sizeof options,
                                          .threads = call->arguments.threads,
                                          .device = call->arguments.device,

@@ -40,9 +40,11 @@ typedef struct vxl_gl_voxels_info {
 VXL_API vxl_status vxl_gl_create(vxl_context *context, vxl_gl_loader loader, vxl_gl **gl);
 VXL_API void vxl_gl_destroy(vxl_gl *gl);
 
-/* VXL_ERROR_LIMIT if the list or the octree exceeds GL_MAX_SHADER_STORAGE_BLOCK_SIZE, or 2 GiB. */
+/* VXL_ERROR_LIMIT if the list or the octree exceeds GL_MAX_SHADER_STORAGE_BLOCK_SIZE, or 2 GiB. `shape` may
+ * be NULL, and cannot ask for a solid, which is filled on the host: use vxl_voxelize() for that. */
 VXL_API vxl_status vxl_gl_voxelize(vxl_context *context, vxl_gl *gl, const vxl_scene *scene,
-                                   const vxl_grid *grid, vxl_gl_voxels **voxels);
+                                   const vxl_grid *grid, const vxl_shape_options *shape,
+                                   vxl_gl_voxels **voxels);
 VXL_API vxl_status vxl_gl_voxels_get_info(vxl_context *context, const vxl_gl_voxels *voxels,
                                           vxl_gl_voxels_info *info);
 /* Call it before destroying `gl`. */

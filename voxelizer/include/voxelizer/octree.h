@@ -51,12 +51,25 @@ typedef struct vxl_comparison {
     uint64_t changed; /* cells in both whose colour or alpha differs */
 } vxl_comparison;
 
+typedef enum vxl_save_flags {
+    /* Store identical subtrees once. Those that differ are held in memory meanwhile, whatever the context's
+     * cap is. Without this flag, subtrees that an octree shares are written out for each parent. */
+    VXL_SAVE_DAG = 1
+} vxl_save_flags;
+
+typedef struct vxl_save_options {
+    uint32_t struct_size;
+    uint32_t flags; /* vxl_save_flags values */
+} vxl_save_options;
+
 /* Whether the extension of `path` is one that vxl_octree_load() reads. */
 VXL_API bool vxl_is_voxel_file(const char *path);
 
-/* The extension picks the format. Loading validates; saving writes the whole file or changes nothing. */
+/* The extension picks the format. Loading validates; saving writes the whole file or changes nothing.
+ * `options` may be NULL. */
 VXL_API vxl_status vxl_octree_load(vxl_context *context, const char *path, vxl_octree **octree);
-VXL_API vxl_status vxl_octree_save(vxl_context *context, const vxl_octree *octree, const char *path);
+VXL_API vxl_status vxl_octree_save(vxl_context *context, const vxl_octree *octree, const char *path,
+                                   const vxl_save_options *options);
 
 VXL_API vxl_status vxl_octree_get_info(vxl_context *context, const vxl_octree *octree, vxl_octree_info *info);
 VXL_API void vxl_octree_destroy(vxl_octree *octree);

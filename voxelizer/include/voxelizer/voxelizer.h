@@ -17,8 +17,10 @@ typedef struct vxl_job {
     const char *model;
     const vxl_scene *scene;
     const vxl_grid_options *grid;
-    const char *output;           /* its extension picks the format */
-    const vxl_load_options *load; /* optional, and only with `model` */
+    const char *output;             /* its extension picks the format */
+    const vxl_load_options *load;   /* optional, and only with `model` */
+    const vxl_shape_options *shape; /* optional */
+    const vxl_save_options *save;   /* optional */
 } vxl_job;
 
 typedef struct vxl_report {

@@ -31,7 +31,8 @@ static vxl_budget share_out(size_t memory) {
                          .tiles = memory / 8 * 3,
                          .spans = memory / 256, /* some dozens of regions wait at once */
                          .held = vxl_min_size(memory / 8, 48 * (size_t)MIB),
-                         .staged = 256 * (size_t)KIB};
+                         .staged = 256 * (size_t)KIB,
+                         .fill = memory / 8};
     while (budget.staged * VXL_MAX_LEVELS > memory / 16)
         budget.staged /= 2;
     return budget;
@@ -58,6 +59,7 @@ vxl_status vxl_context_create(const vxl_context_options *options, vxl_context **
     const size_t memory = wanted.memory < SIZE_MAX ? (size_t)wanted.memory : SIZE_MAX;
     made->budget = share_out(memory ? vxl_max_size(memory, VXL_MIN_MEMORY) : DEFAULT_MEMORY);
     made->budget.per_face = memory ? 0 : sizeof(vxl_span);
+    made->budget.dag = memory;
     made->device_id = device_id;
     made->gpu_worth_seconds = GPU_START_SECONDS;
     *context = made;

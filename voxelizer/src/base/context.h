@@ -15,6 +15,8 @@ typedef struct vxl_budget {
     size_t per_face;  /* with no cap given, the bins and the spans may also grow with the scene */
     size_t held;      /* subtrees that a writer keeps rather than pull twice */
     size_t staged;    /* one level's nodes on their way to a file; a power of two */
+    size_t fill;      /* a solid's tiles */
+    size_t dag;       /* past this, a DAG's blocks get a warning; 0 if no cap was given */
 } vxl_budget;
 
 struct vxl_context {

@@ -25,6 +25,14 @@ static inline size_t vxl_min_size(size_t a, size_t b) {
     return a < b ? a : b;
 }
 
+static inline int32_t vxl_min_int(int32_t a, int32_t b) {
+    return a < b ? a : b;
+}
+
+static inline int32_t vxl_max_int(int32_t a, int32_t b) {
+    return a > b ? a : b;
+}
+
 static inline size_t vxl_max_size(size_t a, size_t b) {
     return a > b ? a : b;
 }

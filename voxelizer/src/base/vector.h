@@ -38,6 +38,25 @@ static inline void vxl_subtract(const double a[3], const double b[3], double out
         out[axis] = a[axis] - b[axis];
 }
 
+static inline double vxl_squared_distance(const double a[3], const double b[3]) {
+    double apart[3];
+    vxl_subtract(a, b, apart);
+    return vxl_dot(apart, apart);
+}
+
+/* Squared. `share` gets how far along from `a` to `b` the nearest point is. */
+static inline double vxl_distance_to_edge(const double a[3], const double b[3], const double point[3],
+                                          double *share) {
+    double along[3];
+    double apart[3];
+    vxl_subtract(b, a, along);
+    vxl_subtract(point, a, apart);
+    *share = vxl_clamp(vxl_dot(along, apart) / vxl_dot(along, along), 0, 1);
+    for (int axis = 0; axis < 3; axis++)
+        apart[axis] -= *share * along[axis];
+    return vxl_dot(apart, apart);
+}
+
 static inline void vxl_cross(const double a[3], const double b[3], double out[3]) {
     out[0] = a[1] * b[2] - a[2] * b[1];
     out[1] = a[2] * b[0] - a[0] * b[2];

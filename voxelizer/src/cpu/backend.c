@@ -174,7 +174,7 @@ static vxl_status get_voxels(vxl_context *context, vxl_backend *backend, const v
     (void)context;
     const vxl_tile *tile = ((cpu_backend *)backend)->held;
     memcpy(voxels->bricks, tile->bricks.at, voxels->brick_count * sizeof(vxl_brick));
-    for (uint32_t i = 0; i < voxels->voxel_count; i++)
+    for (uint32_t i = 0; voxels->colours && i < voxels->voxel_count; i++)
         voxels->colours[i] = tile->tree.leaves ? tile->tree.leaves[i] : tile->tree.only_leaf;
     return VXL_OK;
 }

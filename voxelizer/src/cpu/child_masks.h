@@ -3,16 +3,10 @@
  * each instruction set has its own. */
 #pragma once
 
+#include "base/bits.h"
 #include "cpu/tile.h"
 
 #include <string.h>
-
-/* Keeps one bit, the lowest, of each byte that has any. */
-static inline uint64_t vxl_filled_octants(uint64_t mask) {
-    mask |= mask >> 4;
-    mask |= mask >> 2;
-    return (mask | mask >> 1) & 0x0101010101010101U;
-}
 
 /* How many blocks a brick does not share with the one before: its own, and its ancestors'. */
 static inline uint32_t vxl_blocks_opened(const vxl_brick *brick) {
@@ -30,8 +24,8 @@ static inline void vxl_count_blocks(const vxl_brick *bricks, size_t count, vxl_s
     opening[levels - 1] = 1;
     for (size_t i = 0; i < count; i++) {
         const uint64_t mask = vxl_brick_mask(&bricks[i]);
-        voxels += (uint64_t)__builtin_popcountll(mask);
-        octants += (uint32_t)__builtin_popcountll(vxl_filled_octants(mask));
+        voxels += vxl_count_bits(mask);
+        octants += vxl_count_bits(vxl_filled_octants(mask));
         if (i > 0)
             opening[vxl_blocks_opened(&bricks[i])]++;
     }
@@ -58,7 +52,7 @@ static inline void vxl_fill_child_masks(const vxl_brick *bricks, size_t count, c
         }
         if (levels < 2)
             return;
-        *ends[1]++ = (uint8_t)(octants * 0x0102040810204080U >> 56);
+        *ends[1]++ = vxl_bytes_with_any(mask);
         const uint32_t *address = bricks[i].address;
         const uint32_t at[3] = {address[0], address[0] >> VXL_ADDRESS_BITS, address[1]};
         const uint32_t opened = i > 0 ? vxl_blocks_opened(&bricks[i]) : levels - 1;

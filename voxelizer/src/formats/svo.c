@@ -1,5 +1,6 @@
 /* The .svo format, version 1: a header and the node array. See docs/svo-format.md. */
 #include "formats/formats.h"
+#include "octree/dag.h"
 #include "octree/join.h"
 
 #include <inttypes.h>
@@ -82,11 +83,13 @@ static vxl_status write_nodes(vxl_node_sink *sink, uint64_t first_node, const ui
                             nodes, count * sizeof *nodes);
 }
 
-static vxl_status write_svo(vxl_context *context, vxl_source *source, vxl_output *output, uint64_t *voxels) {
+static vxl_status write_svo(vxl_context *context, vxl_source *source, const vxl_save_options *options,
+                            vxl_output *output, uint64_t *voxels) {
     file_sink file = {
         {write_header, write_nodes, sizeof(svo_header) / sizeof(uint32_t)}, context, source, output};
     vxl_subtree whole;
-    VXL_TRY(vxl_join(context, source, &file.sink, &whole));
+    VXL_TRY(
+        (options->flags & VXL_SAVE_DAG ? vxl_join_shared : vxl_join)(context, source, &file.sink, &whole));
     *voxels = whole.voxels;
     return VXL_OK;
 }

@@ -68,6 +68,8 @@ static vxl_status get_voxels(vxl_context *context, vxl_backend *backend, const v
     VXL_TRY(vxl_engine_pack(engine));
     VXL_TRY(vxl_buffer_read(&engine->device, &engine->bricks, 0, voxels->brick_count * sizeof(vxl_brick),
                             voxels->bricks));
+    if (!voxels->colours)
+        return VXL_OK;
     return vxl_buffer_read(&engine->device, &engine->colours, 0, voxels->voxel_count * sizeof(uint32_t),
                            voxels->colours);
 }

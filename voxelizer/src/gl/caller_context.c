@@ -133,8 +133,13 @@ static vxl_status collect(vxl_engine *engine, vxl_walk *walk, vxl_gl_voxels *vox
 }
 
 vxl_status vxl_gl_voxelize(vxl_context *context, vxl_gl *gl, const vxl_scene *scene, const vxl_grid *grid,
-                           vxl_gl_voxels **voxels) {
+                           const vxl_shape_options *shape, vxl_gl_voxels **voxels) {
     VXL_REQUIRE_TO_CREATE(context, voxels, gl && scene && grid);
+    vxl_subject subject = {scene, grid};
+    VXL_TRY(vxl_shape_options_read(context, shape, &subject.shape));
+    if (subject.shape.solid != VXL_SOLID_NONE)
+        return VXL_FAIL(context, VXL_ERROR_ARGUMENT,
+                        "a solid is filled on the host; use vxl_voxelize(), and upload its octree's nodes");
     *voxels = calloc(1, sizeof **voxels);
     if (!*voxels)
         return VXL_OUT_OF_MEMORY(context);
@@ -142,7 +147,7 @@ vxl_status vxl_gl_voxelize(vxl_context *context, vxl_gl *gl, const vxl_scene *sc
     vxl_gl_state state;
     vxl_gl_state_save(&engine->device.gl, &state);
     vxl_walk walk;
-    vxl_status status = vxl_walk_begin(context, &gl->inner.backend, scene, grid, &walk);
+    vxl_status status = vxl_walk_begin(context, &gl->inner.backend, &subject, &walk);
     if (status == VXL_OK)
         status = collect(engine, &walk, *voxels);
     vxl_walk_end(&walk);

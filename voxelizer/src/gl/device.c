@@ -16,6 +16,8 @@ static const struct {
     [VXL_PROGRAM_SPLIT] = {"split", split_comp},
     [VXL_PROGRAM_RASTERIZE] = {"rasterize", rasterize_comp},
     [VXL_PROGRAM_RASTERIZE_STENCILLED] = {"rasterize_stencilled", rasterize_stencilled_comp},
+    [VXL_PROGRAM_RASTERIZE_THIN] = {"rasterize_thin", rasterize_thin_comp},
+    [VXL_PROGRAM_RASTERIZE_THIN_STENCILLED] = {"rasterize_thin_stencilled", rasterize_thin_stencilled_comp},
     [VXL_PROGRAM_MARK] = {"mark", mark_comp},
     [VXL_PROGRAM_SCAN] = {"scan", scan_comp},
     [VXL_PROGRAM_SHADE_PLAIN] = {"shade_plain", shade_plain_comp},

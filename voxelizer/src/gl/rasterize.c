@@ -93,8 +93,11 @@ static vxl_status rasterize_batch(vxl_engine *engine, vxl_batch *batch, uint32_t
     }
     batch->item_count = counts.items;
     const bool stencilled = engine->placement->has_stencils;
-    vxl_pass pass = overlap_pass(
-        engine, batch, stencilled ? VXL_PROGRAM_RASTERIZE_STENCILLED : VXL_PROGRAM_RASTERIZE, counts.items);
+    static const vxl_program programs[2][2] = {
+        {VXL_PROGRAM_RASTERIZE, VXL_PROGRAM_RASTERIZE_STENCILLED},
+        {VXL_PROGRAM_RASTERIZE_THIN, VXL_PROGRAM_RASTERIZE_THIN_STENCILLED}};
+    vxl_pass pass =
+        overlap_pass(engine, batch, programs[engine->placement->is_thin][stencilled], counts.items);
     pass.buffers[VXL_STENCIL_BINDING] = stencilled ? &batch->stencils : NULL;
     pass.buffers[2] = &engine->seeds.items;
     pass.values[pass.value_count++] = vxl_last_brick(&engine->cube);

@@ -28,21 +28,20 @@ static vxl_status close_trunk_to(joiner *join, uint32_t levels) {
     return VXL_OK;
 }
 
-static vxl_status extend_trunk(joiner *join, const vxl_cube *cube) {
-    uint32_t differing = 0;
-    for (int axis = 0; axis < 3; axis++)
-        differing |= cube->corner[axis] ^ join->last_corner[axis];
+static vxl_status extend_trunk(joiner *join, const vxl_subtree *subtree) {
+    const vxl_cube *cube = &subtree->cube;
+    const uint32_t shared =
+        vxl_shared_ancestors(join->levels, join->open_levels, join->last_corner, cube->corner);
     memcpy(join->last_corner, cube->corner, sizeof join->last_corner);
-    uint32_t shared = 0;
-    while (shared < join->open_levels && differing >> (join->levels - shared) == 0)
-        shared++;
     VXL_TRY(close_trunk_to(join, shared));
 
     const uint32_t trunk_levels = join->levels - cube->levels;
     for (uint32_t level = shared; level <= trunk_levels; level++) {
         if (level > 0)
             join->trunk[level - 1][vxl_child_holding(cube->corner, join->levels - level)] =
-                VXL_NODE_PARENT | join->next_block[level] * VXL_BLOCK_NODES;
+                level == trunk_levels && vxl_is_one_leaf(subtree)
+                    ? subtree->only_leaf
+                    : VXL_NODE_PARENT | join->next_block[level] * VXL_BLOCK_NODES;
         if (level < trunk_levels) {
             join->next_block[level]++;
             memset(join->trunk[level], 0, sizeof join->trunk[level]);
@@ -57,7 +56,7 @@ static vxl_status passes_differ(vxl_context *context) {
 }
 
 static vxl_status add_subtree(joiner *join, const vxl_subtree *subtree) {
-    VXL_TRY(extend_trunk(join, &subtree->cube));
+    VXL_TRY(extend_trunk(join, subtree));
     const uint32_t top_level = join->levels - subtree->cube.levels;
     uint32_t first_blocks[VXL_MAX_LEVELS] = {0};
     for (uint32_t level = 0; level < subtree->cube.levels; level++) {
@@ -72,13 +71,6 @@ static vxl_status add_subtree(joiner *join, const vxl_subtree *subtree) {
             return passes_differ(join->context);
     }
     return vxl_levels_add_subtree(join->writer, top_level, subtree, first_blocks);
-}
-
-static vxl_status too_large(vxl_context *context) {
-    return VXL_FAIL(
-        context, VXL_ERROR_LIMIT,
-        "the octree would exceed the 4 GiB limit of the .svo format; use fewer cells, or voxelize "
-        "the model in parts with --bounds");
 }
 
 typedef struct held_subtree {
@@ -100,20 +92,27 @@ static void drop(holdings *held) {
 }
 
 static size_t word_bytes(const vxl_subtree *subtree) {
-    return subtree->nodes    ? vxl_subtree_bytes(subtree)
-           : subtree->leaves ? subtree->voxels * sizeof(uint32_t)
-                             : 0;
+    const size_t leaves = subtree->leaf_masks ? subtree->leaf_count : subtree->voxels;
+    return subtree->nodes ? vxl_subtree_bytes(subtree) : subtree->leaves ? leaves * sizeof(uint32_t) : 0;
 }
 
-static size_t mask_bytes(const vxl_subtree *subtree) {
+static size_t child_mask_bytes(const vxl_subtree *subtree) {
     return subtree->nodes ? 0 : vxl_subtree_bytes(subtree) / VXL_BLOCK_BYTES;
+}
+
+static size_t leaf_mask_bytes(const vxl_subtree *subtree) {
+    return subtree->leaf_masks ? child_mask_bytes(subtree) - subtree->blocks[subtree->cube.levels - 1] : 0;
+}
+
+static size_t array_bytes(const vxl_subtree *subtree) {
+    return word_bytes(subtree) + child_mask_bytes(subtree) + leaf_mask_bytes(subtree);
 }
 
 static vxl_status copy_arrays(vxl_context *context, held_subtree *entry) {
     vxl_subtree *subtree = &entry->subtree;
     const size_t words = word_bytes(subtree);
-    const size_t masks = mask_bytes(subtree);
-    uint8_t *copy = entry->copy = malloc(words + masks + 1);
+    const size_t masks = child_mask_bytes(subtree);
+    uint8_t *copy = entry->copy = malloc(array_bytes(subtree) + 1);
     if (!copy)
         return VXL_OUT_OF_MEMORY(context);
     if (subtree->nodes)
@@ -122,11 +121,13 @@ static vxl_status copy_arrays(vxl_context *context, held_subtree *entry) {
         subtree->leaves = memcpy(copy, subtree->leaves, words);
     if (subtree->child_masks)
         subtree->child_masks = memcpy(copy + words, subtree->child_masks, masks);
+    if (subtree->leaf_masks)
+        subtree->leaf_masks = memcpy(copy + words + masks, subtree->leaf_masks, leaf_mask_bytes(subtree));
     return VXL_OK;
 }
 
 static vxl_status hold(vxl_context *context, holdings *held, const vxl_subtree *subtree, bool is_last) {
-    held->bytes += 2 * sizeof(held_subtree) + word_bytes(subtree) + mask_bytes(subtree);
+    held->bytes += 2 * sizeof(held_subtree) + array_bytes(subtree);
     if (!is_last && held->bytes > context->budget.held) {
         drop(held);
         return VXL_OK;
@@ -150,7 +151,7 @@ static vxl_status count_all(vxl_context *context, vxl_source *source, holdings *
         memcpy(whole->blocks, counter.next_block, sizeof whole->blocks);
         whole->voxels = counter.voxels;
         if (vxl_subtree_bytes(whole) > VXL_MAX_OCTREE_BYTES)
-            return too_large(context);
+            return vxl_octree_too_large(context);
         if (held->complete)
             VXL_TRY(hold(context, held, &subtree, source->is_spent(source)));
     }
@@ -204,7 +205,7 @@ vxl_status vxl_join(vxl_context *context, vxl_source *source, vxl_node_sink *sin
     if (source->must_exceed)
         VXL_TRY(source->must_exceed(source, VXL_MAX_OCTREE_BYTES, &hopeless));
     if (hopeless)
-        return too_large(context);
+        return vxl_octree_too_large(context);
 
     *whole = (vxl_subtree){.cube.levels = vxl_levels_for(source->size)};
     holdings held = {0};

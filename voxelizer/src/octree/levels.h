@@ -1,7 +1,7 @@
 /* The levels of a node array, each filled from its start, and passed to a sink in large aligned runs. */
 #pragma once
 
-#include "octree/source.h"
+#include "octree/node_reader.h"
 
 typedef struct vxl_node_sink vxl_node_sink;
 struct vxl_node_sink {
@@ -22,11 +22,7 @@ typedef struct vxl_level_writer {
         uint64_t run_start; /* in words, counting the header */
         size_t first, end;  /* the words of the run that wait */
     } levels[VXL_MAX_LEVELS];
-    /* By child mask: all ones for each filled node, and how many filled ones precede it, in blocks and in
-     * nodes. */
-    struct vxl_block_pattern {
-        uint32_t filled[VXL_BLOCK_NODES], rank[VXL_BLOCK_NODES], child_offset[VXL_BLOCK_NODES], count;
-    } * patterns;
+    vxl_block_pattern *patterns;
 } vxl_level_writer;
 
 /* Follow it with vxl_levels_close() whatever it returns. */

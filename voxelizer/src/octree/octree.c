@@ -22,6 +22,29 @@ vxl_status vxl_octree_get_info(vxl_context *context, const vxl_octree *octree, v
     return vxl_struct_write(context, "vxl_octree_info", info, &facts, sizeof facts);
 }
 
+vxl_status vxl_sum_subtrees(vxl_context *context, const vxl_octree *octree, vxl_sum what, uint64_t **sums) {
+    const vxl_subtree *tree = &octree->tree;
+    size_t block = vxl_subtree_bytes(tree) / VXL_BLOCK_BYTES;
+    *sums = calloc(block + 1, sizeof **sums);
+    if (!*sums)
+        return VXL_OUT_OF_MEMORY(context);
+    for (uint32_t height = 0; height < tree->cube.levels; height++) {
+        const uint64_t of_leaf = what == VXL_SUM_VOXELS ? (uint64_t)1 << 3 * height : 0;
+        for (uint32_t left = tree->blocks[tree->cube.levels - 1 - height]; left > 0; left--) {
+            const uint32_t *nodes = tree->nodes + --block * VXL_BLOCK_NODES;
+            uint64_t sum = what == VXL_SUM_BLOCKS;
+            for (int child = 0; child < VXL_BLOCK_NODES; child++) {
+                if (nodes[child] & VXL_NODE_PARENT)
+                    sum += (*sums)[(nodes[child] & ~VXL_NODE_PARENT) / VXL_BLOCK_NODES];
+                else if (nodes[child])
+                    sum += of_leaf;
+            }
+            (*sums)[block] = sum;
+        }
+    }
+    return VXL_OK;
+}
+
 typedef struct memory_sink {
     vxl_node_sink sink;
     vxl_context *context;

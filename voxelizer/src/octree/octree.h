@@ -16,6 +16,12 @@ vxl_status vxl_octree_from_source(vxl_context *context, vxl_source *source, vxl_
 vxl_status vxl_octree_from_nodes(vxl_context *context, const uint32_t size[3], uint32_t *nodes,
                                  uint32_t block_count, vxl_octree **octree);
 
+typedef enum vxl_sum { VXL_SUM_BLOCKS, VXL_SUM_VOXELS } vxl_sum;
+
+/* For each block, what its subtree holds, a shared one counting each time. Free the result. */
+vxl_status vxl_sum_subtrees(vxl_context *context, const vxl_octree *octree, vxl_sum what, uint64_t **sums);
+
+/* The tree as it is, as one subtree. */
 typedef struct vxl_stored_source {
     vxl_source source;
     const vxl_octree *octree;

@@ -16,14 +16,17 @@ typedef struct vxl_cube {
 } vxl_cube;
 
 /* A whole octree in its own right, level after level. Unless only counts were asked for, it has either
- * `nodes`, whose indices count from the first of them, or `child_masks`, which take far less room. */
+ * `nodes`, whose indices count from the first of them, or `child_masks`, which take far less room. Without
+ * any block it is `only_leaf`, which fills a cube smaller than the whole tree's. */
 typedef struct vxl_subtree {
     vxl_cube cube;
     uint32_t blocks[VXL_MAX_LEVELS]; /* on each level, from its top down */
     uint64_t voxels;
     const uint32_t *nodes;
     const uint8_t *child_masks; /* for each block, which of its nodes are filled */
-    const uint32_t *leaves;     /* with those: the voxels' in Morton order, or NULL if all are `only_leaf` */
+    const uint8_t *leaf_masks;  /* above the last level, which of those are leaves; NULL if none is */
+    const uint32_t *leaves;     /* in the order of their nodes, or NULL if all are `only_leaf` */
+    uint32_t leaf_count;        /* only with `leaf_masks`; else there is one for each voxel */
     uint32_t only_leaf;
 } vxl_subtree;
 
@@ -58,6 +61,31 @@ static inline uint64_t vxl_subtree_bytes(const vxl_subtree *subtree) {
     for (uint32_t level = 0; level < subtree->cube.levels; level++)
         blocks += subtree->blocks[level];
     return blocks * VXL_BLOCK_BYTES;
+}
+
+static inline vxl_subtree vxl_leaf_subtree(const vxl_cube *cube, uint32_t leaf) {
+    return (vxl_subtree){*cube, .voxels = (uint64_t)1 << 3 * cube->levels, .only_leaf = leaf};
+}
+
+static inline bool vxl_is_one_leaf(const vxl_subtree *subtree) {
+    return subtree->blocks[0] == 0;
+}
+
+/* How many of the `open` blocks above the cube at `last` are also above `next`, in a tree of these levels. */
+static inline uint32_t vxl_shared_ancestors(uint32_t levels, uint32_t open, const uint32_t last[3],
+                                            const uint32_t next[3]) {
+    const uint32_t differing = (last[0] ^ next[0]) | (last[1] ^ next[1]) | (last[2] ^ next[2]);
+    uint32_t shared = 0;
+    while (shared < open && differing >> (levels - shared) == 0)
+        shared++;
+    return shared;
+}
+
+static inline vxl_status vxl_octree_too_large(vxl_context *context) {
+    return VXL_FAIL(
+        context, VXL_ERROR_LIMIT,
+        "the octree would exceed the 4 GiB limit of the .svo format; use fewer cells, or voxelize "
+        "the model in parts with --bounds");
 }
 
 /* Which child of its block holds `cell`, where a child is 2^shift cells a side. */

@@ -57,7 +57,8 @@ static vxl_status least_columns(bound_search *search, const vxl_region *region, 
                                 double *columns) {
     shadows found;
     VXL_TRY(find_shadows(search->context, search->placement, region, &found));
-    const double rim = 4.0 * (1U << region->cube.levels) / VXL_FIXED_ONE; /* which snapping may take off */
+    /* Snapping may take a rim off, and a thin surface the columns whose centres it misses. */
+    const double rim = 4.0 * (1U << region->cube.levels) / (search->placement->is_thin ? 1 : VXL_FIXED_ONE);
     *columns = vxl_max(found.largest - rim, 0);
     if (*columns >= enough || found.largest >= search->good_share * found.total ||
         region->cube.levels <= SMALLEST_CUBE_LEVELS || region->triangles > search->clips_left)

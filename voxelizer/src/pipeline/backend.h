@@ -27,7 +27,7 @@ typedef struct vxl_backend_calls {
     vxl_status (*set_scene)(vxl_context *context, vxl_backend *backend, const vxl_placement *placement);
 
     /* Takes up a region, perhaps in the background. The region must last until `stop`. VXL_COUNTS leaves out
-     * the colours, and with them the two getters. A tree from `get_tree` outlasts this call and `stop`. */
+     * the colours, and with them the tree. A tree from `get_tree` outlasts this call and `stop`. */
     void (*start)(vxl_backend *backend, const vxl_region *region, vxl_detail detail);
     /* Holds the region's next part, in Morton order, and gives its counts. It may be empty. `done` is the
      * share of the region that is then over, and 1 only for the last part. VXL_ERROR_LIMIT, which only the
@@ -39,7 +39,7 @@ typedef struct vxl_backend_calls {
     vxl_status (*restore)(vxl_context *context, vxl_backend *backend, const vxl_packed_voxels *voxels,
                           vxl_subtree *counts);
 
-    /* Fills the two arrays, which the caller has sized from the counts. */
+    /* Fills the two arrays, which the caller has sized from the counts. `colours` may be NULL. */
     vxl_status (*get_voxels)(vxl_context *context, vxl_backend *backend, const vxl_packed_voxels *voxels);
     /* Adds the arrays to the counts. They last until `next` or `restore`. */
     vxl_status (*get_tree)(vxl_context *context, vxl_backend *backend, vxl_subtree *counts);
@@ -56,6 +56,11 @@ struct vxl_backend {
 
 static inline uint64_t vxl_brick_mask(const vxl_brick *brick) {
     return (uint64_t)brick->mask[1] << 32 | brick->mask[0];
+}
+
+/* Its first cell. */
+static inline uint32_t vxl_brick_corner(const vxl_brick *brick, int axis) {
+    return 4 * (brick->address[axis / 2] >> (axis == 1 ? VXL_ADDRESS_BITS : 0) & VXL_ADDRESS_MASK);
 }
 
 /* Where in its brick a mask bit's cell lies along an axis, from 0 to 3. */

@@ -15,27 +15,26 @@ _Static_assert(VXL_SAMPLING_REPEAT == VXL_WRAP_REPEAT && VXL_SAMPLING_MIRROR == 
 /* What a stencil's alphas become where any alpha at all leaves surface. */
 #define WITHOUT_CUTOFF 1e6F
 
-static void read_corners(const vxl_scene *scene, const vxl_cell_triangle *triangle, uint32_t offset,
-                         double values[3]) {
+void vxl_read_corners(const vxl_scene *scene, const vxl_cell_triangle *triangle, uint32_t offset,
+                      double values[3]) {
     const vxl_face *face = &scene->faces.at[triangle->mesh->first_face + triangle->face];
     for (int k = 0; k < 3; k++)
         values[k] = vxl_vertex_of(scene, triangle->mesh, face->corners[k])[offset];
 }
 
-/* The surface's own value times the vertices'. */
-static void read_channel(const vxl_scene *scene, const vxl_cell_triangle *triangle, uint32_t channel,
-                         double values[3]) {
+void vxl_read_channel(const vxl_scene *scene, const vxl_cell_triangle *triangle, uint32_t channel,
+                      double values[3]) {
     const vxl_mesh *mesh = triangle->mesh;
     const bool varies = channel == 3 ? mesh->surface.has_vertex_alpha : mesh->offsets[VXL_SLOT_COLOUR];
     if (varies)
-        read_corners(scene, triangle, mesh->offsets[VXL_SLOT_COLOUR] + channel, values);
+        vxl_read_corners(scene, triangle, mesh->offsets[VXL_SLOT_COLOUR] + channel, values);
     for (int k = 0; k < 3; k++)
         values[k] = mesh->surface.colour[channel] * (varies ? values[k] : 1);
 }
 
 bool vxl_is_cut_away(const vxl_scene *scene, const vxl_cell_triangle *triangle) {
     double alphas[3];
-    read_channel(scene, triangle, 3, alphas);
+    vxl_read_channel(scene, triangle, 3, alphas);
     return vxl_max_abs(alphas) == 0 || vxl_max_abs(alphas) < triangle->mesh->surface.cutoff;
 }
 
@@ -43,7 +42,7 @@ static void paint_colours(const vxl_piece *piece, vxl_triangle_paint *paint) {
     const vxl_surface *surface = &piece->triangle->mesh->surface;
     double own[3];
     for (uint32_t channel = 0; channel < 3; channel++) {
-        read_channel(piece->scene, piece->triangle, channel, own);
+        vxl_read_channel(piece->scene, piece->triangle, channel, own);
         uint16_t *places[3] = {&paint->of_a_and_b[channel][0], &paint->of_a_and_b[channel][1],
                                &paint->of_c[channel]};
         for (int k = 0; k < 3; k++)
@@ -52,7 +51,7 @@ static void paint_colours(const vxl_piece *piece, vxl_triangle_paint *paint) {
     }
     if (surface->cutoff > 0 || (surface->colour[3] == 1 && !surface->has_vertex_alpha))
         return;
-    read_channel(piece->scene, piece->triangle, 3, own);
+    vxl_read_channel(piece->scene, piece->triangle, 3, own);
     for (int k = 0; k < 3; k++)
         paint->transparencies[k] =
             (uint8_t)(UINT8_MAX -
@@ -111,7 +110,7 @@ static footprint map_piece(const vxl_piece *piece, const vxl_sampler *sampler, v
     double texels[2][3];
     for (uint32_t axis = 0; axis < 2; axis++) {
         double own[3];
-        read_corners(piece->scene, piece->triangle, piece->triangle->mesh->offsets[slot] + axis, own);
+        vxl_read_corners(piece->scene, piece->triangle, piece->triangle->mesh->offsets[slot] + axis, own);
         for (int k = 0; k < 3; k++)
             own[k] = vxl_clamp(own[k], -1e9, 1e9);
         /* Whole periods go, to leave floats their digits. */
@@ -189,7 +188,7 @@ void vxl_stencil_piece(const vxl_piece *piece, vxl_triangle_stencil *stencil) {
     if (!vxl_needs_stencil(piece->scene, surface))
         return;
     double alphas[3];
-    read_channel(piece->scene, piece->triangle, 3, alphas);
+    vxl_read_channel(piece->scene, piece->triangle, 3, alphas);
     for (int k = 0; k < 3; k++) /* a hair more, so that rounding cuts nothing that just reaches the cutoff */
         stencil->alphas[k] =
             surface->cutoff > 0

@@ -6,6 +6,17 @@
 
 #define COARSE_STEP (1.0 / 16) /* of a cell */
 
+vxl_status vxl_shape_options_read(vxl_context *context, const vxl_shape_options *theirs,
+                                  vxl_shape_options *ours) {
+    *ours = (vxl_shape_options){0};
+    if (theirs)
+        VXL_TRY(vxl_struct_read(context, "vxl_shape_options", theirs, ours, sizeof *ours));
+    if (ours->flags > VXL_SHAPE_THIN || ours->solid > VXL_SOLID_ENCLOSED)
+        return VXL_FAIL(context, VXL_ERROR_ARGUMENT,
+                        "vxl_shape_options needs vxl_shape_flags and a vxl_solid value");
+    return VXL_OK;
+}
+
 vxl_status vxl_require_triangles(vxl_context *context, const vxl_scene *scene) {
     if (scene->totals.usable_triangles == 0)
         return VXL_FAIL(context, VXL_ERROR_EMPTY, "the scene has no triangle with an area");
@@ -73,12 +84,12 @@ static void warn_of_coarse_floats(vxl_context *context, const vxl_placement *pla
                 placement->scene->totals.float_step, cells);
 }
 
-vxl_status vxl_place(vxl_context *context, const vxl_scene *scene, const vxl_grid *grid,
-                     vxl_placement *placement) {
-    *placement = (vxl_placement){.scene = scene};
+vxl_status vxl_place(vxl_context *context, const vxl_subject *subject, vxl_placement *placement) {
+    const vxl_scene *scene = subject->scene;
+    *placement = (vxl_placement){.scene = scene, .is_thin = subject->shape.flags & VXL_SHAPE_THIN};
     survey_surfaces(placement);
-    VXL_TRY(vxl_struct_read(context, "vxl_grid", grid, &placement->grid, sizeof placement->grid));
-    grid = &placement->grid;
+    VXL_TRY(vxl_struct_read(context, "vxl_grid", subject->grid, &placement->grid, sizeof placement->grid));
+    const vxl_grid *grid = &placement->grid;
     VXL_TRY(check_grid(context, grid));
     VXL_TRY(vxl_require_triangles(context, scene));
     warn_of_coarse_floats(context, placement);

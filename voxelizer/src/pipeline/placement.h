@@ -4,7 +4,14 @@
 #include "scene/scene.h"
 
 #include <rules.h>
-#include <voxelizer/grid.h>
+#include <voxelizer/voxels.h>
+
+/* All that decides a result, as the caller gave it. */
+typedef struct vxl_subject {
+    const vxl_scene *scene;
+    const vxl_grid *grid;
+    vxl_shape_options shape; /* checked */
+} vxl_subject;
 
 typedef struct vxl_placement {
     const vxl_scene *scene;
@@ -14,6 +21,7 @@ typedef struct vxl_placement {
     bool ends_low[3], ends_high[3]; /* the model has nothing beyond that border */
     uint32_t only_leaf;             /* if the whole scene has one colour; else 0 */
     bool has_alpha, has_stencils;   /* some mesh has */
+    bool is_thin;
 } vxl_placement;
 
 static inline bool vxl_has_texture_alpha(const vxl_scene *scene, const vxl_surface *surface) {
@@ -42,9 +50,11 @@ static inline double vxl_scene_voxels(const vxl_placement *placement) {
 
 vxl_status vxl_grid_options_read(vxl_context *context, const vxl_grid_options *theirs,
                                  vxl_grid_options *ours);
+/* `theirs` may be NULL. */
+vxl_status vxl_shape_options_read(vxl_context *context, const vxl_shape_options *theirs,
+                                  vxl_shape_options *ours);
 vxl_status vxl_require_triangles(vxl_context *context, const vxl_scene *scene);
 void vxl_upright_bounds(const vxl_scene *scene, uint32_t up, double bounds[2][3]);
 
 /* Checks the caller's grid. */
-vxl_status vxl_place(vxl_context *context, const vxl_scene *scene, const vxl_grid *grid,
-                     vxl_placement *placement);
+vxl_status vxl_place(vxl_context *context, const vxl_subject *subject, vxl_placement *placement);

@@ -62,6 +62,12 @@ typedef struct vxl_piece {
 } vxl_piece;
 
 /* paint.c */
+/* The float at this offset in each corner's vertex. */
+void vxl_read_corners(const vxl_scene *scene, const vxl_cell_triangle *triangle, uint32_t offset,
+                      double values[3]);
+/* The surface's own linear red, green, blue or alpha, times the vertices'. */
+void vxl_read_channel(const vxl_scene *scene, const vxl_cell_triangle *triangle, uint32_t channel,
+                      double values[3]);
 bool vxl_is_cut_away(const vxl_scene *scene, const vxl_cell_triangle *triangle);
 void vxl_paint_piece(const vxl_piece *piece, vxl_triangle_shape *shape, vxl_triangle_paint *paint);
 void vxl_stencil_piece(const vxl_piece *piece, vxl_triangle_stencil *stencil);

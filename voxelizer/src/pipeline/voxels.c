@@ -20,6 +20,8 @@ struct vxl_voxels {
     uint64_t count;
     VXL_LIST(vxl_packed_voxels) regions;
     VXL_LIST(mark) marks;
+    vxl_octree *octree;     /* in place of those two */
+    uint64_t *voxels_below; /* by its block */
 };
 
 void vxl_voxels_destroy(vxl_voxels *voxels) {
@@ -31,6 +33,8 @@ void vxl_voxels_destroy(vxl_voxels *voxels) {
     }
     free(voxels->regions.at);
     free(voxels->marks.at);
+    vxl_octree_destroy(voxels->octree);
+    free(voxels->voxels_below);
     free(voxels);
 }
 
@@ -73,13 +77,13 @@ static vxl_status add_regions(vxl_walk *walk, vxl_voxels *voxels) {
     }
 }
 
-vxl_status vxl_voxels_collect(vxl_context *context, vxl_backend *backend, const vxl_scene *scene,
-                              const vxl_grid *grid, vxl_voxels **voxels) {
+vxl_status vxl_voxels_collect(vxl_context *context, vxl_backend *backend, const vxl_subject *subject,
+                              vxl_voxels **voxels) {
     vxl_voxels *list = calloc(1, sizeof *list);
     if (!list)
         return VXL_OUT_OF_MEMORY(context);
     vxl_walk walk;
-    vxl_status status = vxl_walk_begin(context, backend, scene, grid, &walk);
+    vxl_status status = vxl_walk_begin(context, backend, subject, &walk);
     if (status == VXL_OK)
         status = add_regions(&walk, list);
     vxl_walk_end(&walk);
@@ -90,11 +94,47 @@ vxl_status vxl_voxels_collect(vxl_context *context, vxl_backend *backend, const 
     return status;
 }
 
+vxl_status vxl_voxels_of_octree(vxl_context *context, vxl_octree *octree, vxl_voxels **voxels) {
+    uint64_t *sums = NULL;
+    const vxl_status status = vxl_sum_subtrees(context, octree, VXL_SUM_VOXELS, &sums);
+    *voxels = status == VXL_OK ? malloc(sizeof **voxels) : NULL;
+    if (!*voxels) {
+        free(sums);
+        vxl_octree_destroy(octree);
+        return VXL_OUT_OF_MEMORY(context);
+    }
+    **voxels = (vxl_voxels){.count = octree->tree.voxels, .octree = octree, .voxels_below = sums};
+    return VXL_OK;
+}
+
+typedef struct tree_reader {
+    const vxl_voxels *voxels;
+    uint64_t to_skip;
+    vxl_voxel *out, *end;
+} tree_reader;
+
+static void read_node(tree_reader *from, uint32_t node, const vxl_cube *cube) {
+    const bool is_parent = node & VXL_NODE_PARENT;
+    const uint32_t first_child = node & ~VXL_NODE_PARENT;
+    const uint64_t count = is_parent ? from->voxels->voxels_below[first_child / VXL_BLOCK_NODES]
+                                     : (uint64_t)(node != 0) << 3 * cube->levels;
+    if (from->to_skip >= count) {
+        from->to_skip -= count;
+        return;
+    }
+    if (cube->levels == 0)
+        *from->out++ = (vxl_voxel){(uint16_t)cube->corner[0], (uint16_t)cube->corner[1],
+                                   (uint16_t)cube->corner[2], .colour = node};
+    for (uint32_t child = 0; cube->levels > 0 && child < VXL_BLOCK_NODES && from->out < from->end; child++) {
+        const vxl_cube inner = vxl_child_cube(cube, child);
+        read_node(from, is_parent ? from->voxels->octree->tree.nodes[first_child + child] : node, &inner);
+    }
+}
+
 static vxl_voxel voxel_at(const vxl_brick *brick, int bit, uint32_t colour) {
-    const uint32_t address[3] = {brick->address[0], brick->address[0] >> VXL_ADDRESS_BITS, brick->address[1]};
     uint16_t cell[3];
     for (int axis = 0; axis < 3; axis++)
-        cell[axis] = (uint16_t)(4 * (int)(address[axis] & VXL_ADDRESS_MASK) + vxl_cell_of_bit(bit, axis));
+        cell[axis] = (uint16_t)((int)vxl_brick_corner(brick, axis) + vxl_cell_of_bit(bit, axis));
     return (vxl_voxel){.x = cell[0], .y = cell[1], .z = cell[2], .colour = colour};
 }
 
@@ -112,6 +152,11 @@ uint64_t vxl_voxels_read(const vxl_voxels *voxels, uint64_t first, uint64_t coun
     if (!voxels || !out || first >= voxels->count)
         return 0;
     const uint64_t end = first + vxl_min_size(count, voxels->count - first);
+    if (voxels->octree) {
+        read_node(&(tree_reader){voxels, first, out, out + (end - first)}, VXL_NODE_PARENT,
+                  &voxels->octree->tree.cube);
+        return end - first;
+    }
     for (mark at = mark_before(voxels, first); at.voxel < end;) {
         const vxl_packed_voxels *region = &voxels->regions.at[at.region];
         const vxl_brick *brick = &region->bricks[at.brick];
@@ -160,6 +205,10 @@ static vxl_status next_of_list(vxl_source *source, vxl_detail detail, vxl_subtre
 
 vxl_status vxl_voxels_build(vxl_context *context, vxl_backend *backend, const vxl_voxels *voxels,
                             vxl_octree **octree) {
+    if (voxels->octree) {
+        vxl_stored_source stored = vxl_octree_as_source(voxels->octree);
+        return vxl_octree_from_source(context, &stored.source, octree);
+    }
     VXL_TRY(backend->calls->ready(context, backend));
     list_source list = {.source = {.bytes_to_hold = voxels->regions.count > 1 ? UINT64_MAX : 0,
                                    .rewind = rewind_list,

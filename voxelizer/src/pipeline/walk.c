@@ -91,6 +91,16 @@ static bool is_spent(const vxl_source *source) {
     return !is_running(walk) && walk->waiting_count == 0;
 }
 
+vxl_status vxl_walk_found_nothing(const vxl_walk *walk) {
+    if (walk->placement.has_alpha)
+        return VXL_FAIL(
+            walk->context, VXL_ERROR_EMPTY,
+            "the result would be empty: all of the model is cut away by its alpha, which --opaque "
+            "ignores, or lies outside the bounds");
+    return VXL_FAIL(walk->context, VXL_ERROR_EMPTY,
+                    "no part of the model lies within the bounds, so the result would be empty");
+}
+
 static vxl_status find_next(vxl_walk *walk, vxl_detail detail, vxl_subtree *counts) {
     vxl_context *context = walk->context;
     if (!walk->backend_has_scene) {
@@ -106,15 +116,7 @@ static vxl_status find_next(vxl_walk *walk, vxl_detail detail, vxl_subtree *coun
             VXL_TRY(take_part(walk, counts));
     }
     walk->found_voxels |= counts->voxels > 0;
-    if (!walk->found_voxels && walk->placement.has_alpha)
-        return VXL_FAIL(
-            context, VXL_ERROR_EMPTY,
-            "the result would be empty: all of the model is cut away by its alpha, which --opaque "
-            "ignores, or lies outside the bounds");
-    if (!walk->found_voxels)
-        return VXL_FAIL(context, VXL_ERROR_EMPTY,
-                        "no part of the model lies within the bounds, so the result would be empty");
-    return VXL_OK;
+    return walk->found_voxels || walk->may_be_empty ? VXL_OK : vxl_walk_found_nothing(walk);
 }
 
 vxl_status vxl_walk_next(vxl_walk *walk, vxl_detail detail, vxl_subtree *counts) {
@@ -156,8 +158,8 @@ static uint64_t bytes_to_hold(const vxl_walk *walk, const vxl_region *whole) {
     return (uint64_t)vxl_min(whole->expected_voxels * bytes_per_voxel, 1e18);
 }
 
-vxl_status vxl_walk_begin(vxl_context *context, vxl_backend *backend, const vxl_scene *scene,
-                          const vxl_grid *grid, vxl_walk *walk) {
+vxl_status vxl_walk_begin(vxl_context *context, vxl_backend *backend, const vxl_subject *subject,
+                          vxl_walk *walk) {
     *walk = (vxl_walk){.source = {.rewind = rewind_source,
                                   .next = next_subtree,
                                   .is_spent = is_spent,
@@ -165,7 +167,7 @@ vxl_status vxl_walk_begin(vxl_context *context, vxl_backend *backend, const vxl_
                        .context = context,
                        .backend = backend,
                        .has_moved = true};
-    VXL_TRY(vxl_place(context, scene, grid, &walk->placement));
+    VXL_TRY(vxl_place(context, subject, &walk->placement));
     VXL_TRY(vxl_progress(context, VXL_STAGE_VOXELIZE, 0));
     VXL_TRY(rewind_source(&walk->source));
     memcpy(walk->source.size, walk->placement.grid.size, sizeof walk->source.size);

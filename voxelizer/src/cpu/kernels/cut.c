@@ -11,7 +11,7 @@ static void cut_queued(const surface *s, const stencilling *how, cell_queue *que
         for (uint32_t number = 0; number < SAMPLES && !in_all_lanes(is_left); number++)
             is_left |= alpha_left(how, sample_at(s, how, &cell, number)) > 0;
         for (uint32_t gone = signs(~is_left); gone != 0; gone &= gone - 1) {
-            const size_t i = k * LANES + lowest_bit(gone);
+            const size_t i = k * LANES + vxl_lowest_bit(gone);
             if (i < queue->count)
                 items[queue->slots.at[i] / VXL_BRICK_CELLS].mask ^= (uint64_t)1
                                                                     << queue->slots.at[i] % VXL_BRICK_CELLS;
@@ -29,8 +29,9 @@ vxl_item *vxl_cut(const vxl_canvas *canvas, const vxl_triangle_shape *shape,
     queue.count = 0;
     for (const vxl_item *item = items.first; item < items.end; item++) {
         for (uint64_t mask = item->mask; mask != 0; mask &= mask - 1, queue.count++) {
-            queue.places.at[queue.count] = place_of(item) + canvas->tables->places[lowest_bit(mask)];
-            queue.slots.at[queue.count] = (uint32_t)(item - items.first) * VXL_BRICK_CELLS + lowest_bit(mask);
+            queue.places.at[queue.count] = place_of(item) + canvas->tables->places[vxl_lowest_bit(mask)];
+            queue.slots.at[queue.count] =
+                (uint32_t)(item - items.first) * VXL_BRICK_CELLS + vxl_lowest_bit(mask);
         }
         if (queue.count >= QUEUE_LENGTH || item + 1 == items.end)
             cut_queued(&s, &how, &queue, items.first);

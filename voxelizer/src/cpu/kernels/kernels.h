@@ -1,6 +1,7 @@
 /* The steps that take one triangle into a tile. */
 #pragma once
 
+#include "base/bits.h"
 #include "cpu/kernels/lanes.h"
 #include "cpu/tile.h"
 
@@ -19,6 +20,7 @@ typedef struct vxl_canvas {
     const uint32_t *texels;
     int32_t corner[3];
     int32_t first[3], last[3]; /* the cells that may be filled, from the corner */
+    bool is_thin;
     const vxl_workbench *bench;
     uint32_t *leaves;
 } vxl_canvas;
@@ -64,23 +66,19 @@ KERNEL uint32_t place_of(const vxl_item *item) {
     return (uint32_t)(item->address >> 32);
 }
 
-KERNEL uint32_t count_bits(uint64_t mask) {
-    return (uint32_t)__builtin_popcountll(mask);
-}
-
-KERNEL uint32_t lowest_bit(uint64_t mask) {
-    return (uint32_t)__builtin_ctzll(mask);
-}
-
 /* How many bits of `all` lie below the lowest of `some`. */
 KERNEL uint32_t rank_of_lowest(uint64_t all, uint64_t some) {
-    return count_bits(all & ~some & (some - 1));
+    return vxl_count_bits(all & ~some & (some - 1));
 }
 
-KERNEL int32_t least(int32_t a, int32_t b) {
-    return a < b ? a : b;
+/* How much sooner than its square a cell's diamond ends, across an edge with these slopes: in half cells. */
+KERNEL ints diamond_inset(ints across, ints down) {
+    return lesser_ints(magnitude_of_ints(across), magnitude_of_ints(down));
 }
 
-KERNEL int32_t most(int32_t a, int32_t b) {
-    return a > b ? a : b;
+/* What is taken off the reach of a short edge. 1 makes the test strict, but an edge that is seen end-on
+ * separates nothing. */
+KERNEL ints edge_allowance(ints across, ints down, bool is_thin) {
+    const ints strictly = -((across | down) != 0);
+    return is_thin ? greater_ints(diamond_inset(across, down) * VXL_FIXED_HALF, strictly) : strictly;
 }

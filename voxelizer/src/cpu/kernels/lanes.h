@@ -95,6 +95,10 @@ KERNEL ints greater_ints(ints a, ints b) {
 #endif
 }
 
+KERNEL ints magnitude_of_ints(ints values) {
+    return greater_ints(values, -values);
+}
+
 /* Plain loads, since the speed of the gather instruction differs widely between processors. */
 KERNEL words gather(const uint32_t *array, ints indices) {
     words values = {0};

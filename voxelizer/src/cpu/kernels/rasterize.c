@@ -1,5 +1,6 @@
 /* Which cells a triangle enters, exactly: the strict separating-axis test of shaders/overlap.glsl, after
- * Schwarz and Seidel, "Fast Parallel Surface and Solid Voxelization on GPUs" (2010).
+ * Schwarz and Seidel, "Fast Parallel Surface and Solid Voxelization on GPUs" (2010). That file also
+ * states the rule for thin surfaces.
  *
  * One step tests a window of 4x4x4 boxes. It serves for cells, for bricks, and for boxes of 16 and 64 cells,
  * since an inequality that is divided by the box's side keeps its slopes. So work follows the surface. */
@@ -28,6 +29,9 @@ typedef struct plane {
         longs wide[VXL_BRICK_CELLS / LONG_LANES];
     } offsets;
     uint64_t normal[3], gain, start, span;
+    uint64_t box_span;     /* for larger boxes: the sum of the normal's sizes */
+    int32_t tie_layers[3]; /* the cells along each axis in which a thin surface keeps its ties, or -1 */
+    bool keeps_ties;
     bool matters; /* not if it has collapsed, or lies along two axes, when its bounds say as much */
     bool is_narrow;
     int faced_axis; /* -1 if no brick is to be spared its edge tests */
@@ -53,11 +57,14 @@ KERNEL ints edge_in_all_lanes(ints values, int edge) {
                        : SHUFFLED(values, 2, 2, 2, 2);
 }
 
-static void set_wide_starts(projection *p, ints from_u, ints from_v) {
+static void set_wide_starts(projection *p, ints from_u, ints from_v, bool is_thin) {
+    const ints insets = diamond_inset(p->across, p->down);
     for (int edge = 0; edge < 3; edge++) {
         const int64_t across = p->across[edge];
         const int64_t down = p->down[edge];
-        const int64_t reach = -across * from_u[edge] - down * from_v[edge] - ((across | down) != 0);
+        const int64_t allowance =
+            is_thin && insets[edge] > 0 ? (int64_t)insets[edge] * VXL_FIXED_HALF : (across | down) != 0;
+        const int64_t reach = -across * from_u[edge] - down * from_v[edge] - allowance;
         p->wide_start[edge] = p->gain[edge] + (reach >> VXL_FIXED_BITS);
     }
     for (int lane = 0; lane < LANES; lane++)
@@ -65,17 +72,18 @@ static void set_wide_starts(projection *p, ints from_u, ints from_v) {
 }
 
 /* `u` and `v` are the corners' coordinates. */
-KERNEL void set_up_projection(ints u, ints v, bool clockwise, bool is_short, projection *p) {
+KERNEL void set_up_projection(ints u, ints v, bool clockwise, bool is_short, bool is_thin, projection *p) {
     const int32_t turn = -(int32_t)clockwise;
     const ints across = ((v - SHUFFLED(v, 1, 2, 0, 1)) ^ turn) - turn;
     const ints down = ((SHUFFLED(u, 1, 2, 0, 1) - u) ^ turn) - turn;
     p->across = across;
     p->down = down;
     p->gain = greater_ints(across, (ints){0}) + greater_ints(down, (ints){0});
-    if (is_short) /* the comparison makes it strict, but an edge that is seen end-on separates nothing */
-        p->start = p->gain + ((((across | down) != 0) - across * u - down * v) >> VXL_FIXED_BITS);
+    if (is_short)
+        p->start =
+            p->gain + ((-edge_allowance(across, down, is_thin) - across * u - down * v) >> VXL_FIXED_BITS);
     else
-        set_wide_starts(p, u, v);
+        set_wide_starts(p, u, v, is_thin);
     for (int edge = 0; edge < 3; edge++) {
         const ints step_down = edge_in_all_lanes(down, edge);
         p->offsets[edge][0] =
@@ -106,7 +114,28 @@ static void spread_wide_steps(plane *p) {
     memcpy(p->offsets.wide, offsets, sizeof offsets);
 }
 
-KERNEL void set_up_plane(const int32_t point[3], const int64_t normal[3], bool may_have_interior, plane *p) {
+/* `reach` is the plane's value at the first cell's corner, but for `whole_cells`. */
+static void make_plane_thin(int32_t corners[3][3], const int64_t sizes[3], uint64_t whole_cells,
+                            int64_t reach, plane *p) {
+    const int64_t larger = sizes[0] > sizes[1] ? sizes[0] : sizes[1];
+    const int64_t largest = larger > sizes[2] ? larger : sizes[2];
+    reach += (int64_t)(p->normal[0] + p->normal[1] + p->normal[2] + (uint64_t)largest) * VXL_FIXED_HALF;
+    p->start = whole_cells + (uint64_t)(reach >> VXL_FIXED_BITS);
+    p->span = (uint64_t)largest;
+    for (int axis = 0; axis < 3; axis++) {
+        const bool rises = (int64_t)p->normal[axis] > 0;
+        const int32_t back =
+            rises ? vxl_min_int(corners[0][axis], vxl_min_int(corners[1][axis], corners[2][axis]))
+                  : vxl_max_int(corners[0][axis], vxl_max_int(corners[1][axis], corners[2][axis]));
+        const bool keeps = sizes[axis] == largest && ((reach | back) & (VXL_FIXED_ONE - 1)) == 0;
+        p->tie_layers[axis] = keeps ? (back >> VXL_FIXED_BITS) - !rises : -1;
+        p->keeps_ties |= keeps;
+    }
+}
+
+KERNEL void set_up_plane(int32_t corners[3][3], const int64_t normal[3], bool may_have_interior, bool is_thin,
+                         plane *p) {
+    const int32_t *point = corners[0];
     uint64_t whole_cells = 0;
     int64_t rest = 0;
     int64_t gain = 0;
@@ -122,6 +151,10 @@ KERNEL void set_up_plane(const int32_t point[3], const int64_t normal[3], bool m
     p->gain = (uint64_t)gain;
     p->start = whole_cells + (uint64_t)(gain + ((rest - 1) >> VXL_FIXED_BITS));
     p->span = (uint64_t)(sum - ((rest & (VXL_FIXED_ONE - 1)) == 0));
+    p->box_span = (uint64_t)sum;
+    p->keeps_ties = false;
+    if (is_thin)
+        make_plane_thin(corners, sizes, whole_cells, rest, p);
     p->matters = (sizes[0] != 0) + (sizes[1] != 0) + (sizes[2] != 0) > 1;
     p->faced_axis = -1;
     if (may_have_interior && sum > 0) {
@@ -135,7 +168,7 @@ KERNEL void set_up_plane(const int32_t point[3], const int64_t normal[3], bool m
         spread_wide_steps(p);
 }
 
-KERNEL void set_up(int32_t corners[3][3], overlap_test *test) {
+KERNEL void set_up(int32_t corners[3][3], bool is_thin, overlap_test *test) {
     int64_t normal[3];
     ints by_axis[3];
     for (int axis = 0; axis < 3; axis++) {
@@ -147,10 +180,10 @@ KERNEL void set_up(int32_t corners[3][3], overlap_test *test) {
             by_axis[axis][lane] = corners[lane % 4 % 3][axis];
     }
     const bool is_short = test->extent < SHORT;
-    set_up_projection(by_axis[1], by_axis[2], normal[0] < 0, is_short, &test->projections[0]);
-    set_up_projection(by_axis[2], by_axis[0], normal[1] < 0, is_short, &test->projections[1]);
-    set_up_projection(by_axis[0], by_axis[1], normal[2] < 0, is_short, &test->projections[2]);
-    set_up_plane(corners[0], normal, test->extent >= WITHOUT_INTERIOR, &test->plane);
+    set_up_projection(by_axis[1], by_axis[2], normal[0] < 0, is_short, is_thin, &test->projections[0]);
+    set_up_projection(by_axis[2], by_axis[0], normal[1] < 0, is_short, is_thin, &test->projections[1]);
+    set_up_projection(by_axis[0], by_axis[1], normal[2] < 0, is_short, is_thin, &test->projections[2]);
+    set_up_plane(corners, normal, test->extent >= WITHOUT_INTERIOR, is_thin, &test->plane);
 }
 
 /* In what follows, the window starts at cell `at` and its boxes are 2^shift cells a side. */
@@ -242,19 +275,28 @@ KERNEL uint64_t on_plane(const plane *p, uint64_t start, uint64_t span, bool is_
     return bits;
 }
 
+static uint64_t ties_kept(const plane *p, const int32_t at[3]) {
+    uint64_t layers = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        const int32_t layer = p->tie_layers[axis] - at[axis];
+        layers |= layer >= 0 && layer < 4 ? slab(axis, layer) : 0;
+    }
+    return layers & on_plane(p, plane_start(p, at, 0), p->span + 1, p->is_narrow);
+}
+
 KERNEL uint64_t boxes_in_bounds(const overlap_test *test, const int32_t at[3], int shift) {
     uint64_t mask = UINT64_MAX;
     for (int axis = 0; axis < 3; axis++)
-        mask &= slabs_below[axis][least((test->last[axis] - at[axis]) >> shift, 3) + 1];
+        mask &= slabs_below[axis][vxl_min_int((test->last[axis] - at[axis]) >> shift, 3) + 1];
     return mask;
 }
 
 KERNEL uint64_t boxes_entered(const overlap_test *test, const int32_t at[3], int shift) {
     const plane *p = &test->plane;
     const uint64_t start = plane_start(p, at, shift);
-    if (p->matters && start + 3 * p->gain >= 4 * (p->span + 1))
+    if (p->matters && start + 3 * p->gain >= 4 * p->box_span)
         return 0;
-    return boxes_in_bounds(test, at, shift) & on_plane(p, start, p->span + 1, p->is_narrow) &
+    return boxes_in_bounds(test, at, shift) & on_plane(p, start, p->box_span, p->is_narrow) &
            ~(outside_at_boxes(test, 0, at, shift) | outside_at_boxes(test, 1, at, shift) |
              outside_at_boxes(test, 2, at, shift));
 }
@@ -270,7 +312,7 @@ KERNEL vxl_item *add_bricks(const overlap_test *test, const brick_window *window
                             bool tests_edges, bool is_narrow, vxl_item *restrict out) {
     const plane *p = &test->plane;
     for (; bricks != 0; bricks &= bricks - 1) {
-        const uint8_t *brick = test->tables->cells[lowest_bit(bricks)];
+        const uint8_t *brick = test->tables->cells[vxl_lowest_bit(bricks)];
         int32_t at[3];
         vxl_item item = {UINT64_MAX};
         for (int axis = 0; axis < 3; axis++) {
@@ -278,7 +320,8 @@ KERNEL vxl_item *add_bricks(const overlap_test *test, const brick_window *window
             item.mask &= window->in_bounds[axis][brick[axis]];
             item.address |= window->addresses[axis][brick[axis]];
         }
-        item.mask &= on_plane(p, plane_start(p, at, 0), p->span, is_narrow || p->is_narrow);
+        item.mask &= on_plane(p, plane_start(p, at, 0), p->span, is_narrow || p->is_narrow) |
+                     (p->keeps_ties ? ties_kept(p, at) : 0);
         if (tests_edges)
             item.mask &= ~outside_at_cells(test, at, is_narrow || test->extent < NARROW);
         *out = item;
@@ -293,9 +336,9 @@ static vxl_item *add_brick_window(const overlap_test *test, const int32_t at[3],
     window.at = at;
     for (int axis = 0; axis < 3; axis++) {
         uint64_t *in_bounds = window.in_bounds[axis];
-        in_bounds[0] = ~slabs_below[axis][most(test->first[axis] - at[axis], 0)];
+        in_bounds[0] = ~slabs_below[axis][vxl_max_int(test->first[axis] - at[axis], 0)];
         in_bounds[1] = in_bounds[2] = in_bounds[3] = in_bounds[4] = UINT64_MAX;
-        in_bounds[least((test->last[axis] - at[axis]) >> 2, 4)] &=
+        in_bounds[vxl_min_int((test->last[axis] - at[axis]) >> 2, 4)] &=
             slabs_below[axis][(test->last[axis] & 3) + 1];
         window.addresses[axis] = test->tables->addresses[axis] + test->first_brick[axis] + (at[axis] >> 2);
     }
@@ -314,7 +357,7 @@ static vxl_item *add_window(const overlap_test *test, const int32_t at[3], int s
     if (shift == VXL_BRICK_LEVELS)
         return add_brick_window(test, at, boxes, out);
     for (; boxes != 0; boxes &= boxes - 1) {
-        const uint8_t *box = test->tables->cells[lowest_bit(boxes)];
+        const uint8_t *box = test->tables->cells[vxl_lowest_bit(boxes)];
         const int32_t inner[3] = {at[0] + (box[0] << shift), at[1] + (box[1] << shift),
                                   at[2] + (box[2] << shift)};
         out = add_window(test, inner, shift - 2, out);
@@ -329,10 +372,12 @@ vxl_item *vxl_rasterize(const vxl_canvas *canvas, const vxl_triangle_shape *shap
     int32_t corners[3][3];
     for (int axis = 0; axis < 3; axis++) {
         const int32_t own[3] = {shape->a[axis], shape->b[axis], shape->c[axis]};
-        const int32_t low = least(own[0], least(own[1], own[2]));
-        const int32_t high = most(own[0], most(own[1], own[2]));
-        const int32_t first = most((low >> VXL_FIXED_BITS) - canvas->corner[axis], canvas->first[axis]);
-        const int32_t last = least(((high - 1) >> VXL_FIXED_BITS) - canvas->corner[axis], canvas->last[axis]);
+        const int32_t low = vxl_min_int(own[0], vxl_min_int(own[1], own[2]));
+        const int32_t high = vxl_max_int(own[0], vxl_max_int(own[1], own[2]));
+        const int32_t first =
+            vxl_max_int((low >> VXL_FIXED_BITS) - canvas->corner[axis], canvas->first[axis]);
+        const int32_t last =
+            vxl_min_int(((high - 1) >> VXL_FIXED_BITS) - canvas->corner[axis], canvas->last[axis]);
         if (first > last)
             return items;
         const int32_t origin = first & ~3;
@@ -343,7 +388,7 @@ vxl_item *vxl_rasterize(const vxl_canvas *canvas, const vxl_triangle_shape *shap
         for (int k = 0; k < 3; k++)
             corners[k][axis] = own[k] - (canvas->corner[axis] + origin) * VXL_FIXED_ONE;
     }
-    set_up(corners, &test);
+    set_up(corners, canvas->is_thin, &test);
     static const int32_t origin[3] = {0};
     const int32_t lasts = test.last[0] | test.last[1] | test.last[2];
     if (lasts < 8 && test.extent < TINY)

@@ -214,11 +214,11 @@ KERNEL void enqueue(painter *p, const vxl_item *item, uint64_t mask, uint64_t ra
     const uint32_t *places = p->canvas->tables->places;
     const uint32_t corner = place_of(item);
     size_t next = p->queue.count;
-    p->queue.count += count_bits(mask);
+    p->queue.count += vxl_count_bits(mask);
     while (mask != 0) {
 #pragma GCC unroll 4
         for (int i = 0; i < RUN; i++, next++, mask &= mask - 1) {
-            p->queue.places.at[next] = corner + places[lowest_bit(mask | (uint64_t)1 << 63)];
+            p->queue.places.at[next] = corner + places[vxl_lowest_bit(mask | (uint64_t)1 << 63)];
             p->queue.slots.at[next] = first_slot + rank_of_lowest(ranked, mask);
         }
     }

@@ -13,6 +13,7 @@ typedef struct window {
     ints corners[3][3]; /* by corner and axis, from the first cell: below 2^10 */
     ints steps[3][4];   /* by axis and slab: how far its cell is from the first */
     ints normal[3];
+    bool is_thin;
 } window;
 
 /* Bits, in the two halves of a mask. */
@@ -40,7 +41,7 @@ KERNEL void add_outside_projection(const window *w, int axis, mask_halves *outsi
         const ints *to = w->corners[(edge + 1) % 3];
         const ints across = ((from[v] - to[v]) ^ clockwise) - clockwise;
         const ints down = ((to[u] - from[u]) ^ clockwise) - clockwise;
-        const ints reach = ((across | down) != 0) - across * from[u] - down * from[v];
+        const ints reach = -edge_allowance(across, down, w->is_thin) - across * from[u] - down * from[v];
         const ints start = positive_part(across) + positive_part(down) + (reach >> VXL_FIXED_BITS);
         FOR_EACH(i, 4) {
             by_column[edge][i] = start + across * w->steps[u][i];
@@ -61,22 +62,31 @@ KERNEL void add_outside_projection(const window *w, int axis, mask_halves *outsi
     }
 }
 
-KERNEL mask_halves on_plane(const window *w) {
+/* `may_tie` gets the lanes in which a thin surface may pass through the middle of a cell's face. */
+KERNEL mask_halves on_plane(const window *w, ints *may_tie) {
     words reach = {0}; /* its terms may wrap, but it is six times a volume within the window, so it fits */
     ints gain = {0};
     ints sum = {0};
+    ints largest = {0};
     ints by_slab[3][4];
     FOR_EACH(axis, 3) {
         reach -= (words)w->normal[axis] * (words)w->corners[0][axis];
         gain += positive_part(w->normal[axis]);
-        sum += greater_ints(w->normal[axis], -w->normal[axis]);
+        sum += magnitude_of_ints(w->normal[axis]);
+        largest = greater_ints(largest, magnitude_of_ints(w->normal[axis]));
         FOR_EACH(i, 4) {
             by_slab[axis][i] = w->normal[axis] * w->steps[axis][i];
         }
     }
     const ints has_plane = sum != 0;
-    const ints start = gain + (((ints)reach + has_plane) >> VXL_FIXED_BITS);
-    const ints span = greater_ints(sum + (has_plane & ((reach & (VXL_FIXED_ONE - 1)) == 0)), 1 + has_plane);
+    ints start = gain + (((ints)reach + has_plane) >> VXL_FIXED_BITS);
+    ints span = greater_ints(sum + (has_plane & ((reach & (VXL_FIXED_ONE - 1)) == 0)), 1 + has_plane);
+    if (w->is_thin) {
+        const ints rest = (ints)(reach & (VXL_FIXED_ONE - 1)) + (2 * gain - sum + largest) * VXL_FIXED_HALF;
+        start = ((ints)reach >> VXL_FIXED_BITS) + (rest >> VXL_FIXED_BITS);
+        span = greater_ints(largest, 1 + has_plane);
+        *may_tie = has_plane & ((rest & (VXL_FIXED_ONE - 1)) == 0);
+    }
     const ints biased_span = span + INT32_MIN;
     mask_halves inside = {0};
     FOR_EACH(half, 2) {
@@ -103,6 +113,7 @@ KERNEL void load_corners(const vxl_triangle_shape *shapes, ints corners[3][3]) {
 
 void vxl_test_small(const vxl_canvas *canvas, const vxl_triangle_shape *shapes, vxl_small_group *group) {
     window w;
+    w.is_thin = canvas->is_thin;
     load_corners(shapes, w.corners);
     mask_halves outside = {0};
     ints is_small = ~(ints){0};
@@ -136,7 +147,9 @@ void vxl_test_small(const vxl_canvas *canvas, const vxl_triangle_shape *shapes, 
     FOR_EACH(axis, 3) {
         add_outside_projection(&w, axis, &outside);
     }
-    const mask_halves inside = on_plane(&w);
+    ints may_tie = {0};
+    const mask_halves inside = on_plane(&w, &may_tie);
+    group->is_small &= ~signs(may_tie);
     FOR_EACH(half, 2) {
         group->masks[half] = inside.of[half] & ~outside.of[half];
     }

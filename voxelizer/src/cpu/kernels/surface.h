@@ -27,8 +27,8 @@ KERNEL float scalar_dot(const float a[3], const float b[3]) {
 KERNEL bool is_in_one_cell(const vxl_triangle_shape *shape) {
     int32_t differing = 0;
     for (int axis = 0; axis < 3; axis++)
-        differing |= least(shape->a[axis], least(shape->b[axis], shape->c[axis])) ^
-                     (most(shape->a[axis], most(shape->b[axis], shape->c[axis])) - 1);
+        differing |= vxl_min_int(shape->a[axis], vxl_min_int(shape->b[axis], shape->c[axis])) ^
+                     (vxl_max_int(shape->a[axis], vxl_max_int(shape->b[axis], shape->c[axis])) - 1);
     return differing >> VXL_FIXED_BITS == 0;
 }
 
@@ -43,8 +43,8 @@ KERNEL void describe_surface(const vxl_canvas *canvas, const vxl_triangle_shape 
         base[axis] = (float)ab[axis] * FIXED_STEP;
         side[axis] = (float)ac[axis] * FIXED_STEP;
         const float padding = (ab[axis] | ac[axis]) == 0 ? 0.5F : 0;
-        s->low[axis] = ((float)least(0, least(ab[axis], ac[axis])) - padding) * FIXED_STEP;
-        s->high[axis] = ((float)most(0, most(ab[axis], ac[axis])) + padding) * FIXED_STEP;
+        s->low[axis] = ((float)vxl_min_int(0, vxl_min_int(ab[axis], ac[axis])) - padding) * FIXED_STEP;
+        s->high[axis] = ((float)vxl_max_int(0, vxl_max_int(ab[axis], ac[axis])) + padding) * FIXED_STEP;
         s->tile_from_a[axis] = canvas->corner[axis] * VXL_FIXED_ONE - shape->a[axis];
     }
     float normal[3];

@@ -56,7 +56,7 @@ static size_t number_bricks(const vxl_tile_task *task) {
             any |= own[i];
         for (uint32_t i = 0; any != 0 && i < WORDS_AT_ONCE; own[i++] = 0) {
             for (uint64_t bits = own[i]; bits != 0; bits &= bits - 1)
-                bench.numbers[count++] = (uint16_t)(group + 64 * i + lowest_bit(bits));
+                bench.numbers[count++] = (uint16_t)(group + 64 * i + vxl_lowest_bit(bits));
         }
     }
     return count;
@@ -92,8 +92,8 @@ static vxl_status rank_cells(const vxl_tile_task *task) {
         const uint32_t brick = bench->numbers[i];
         bench->ranks[brick] = ranks;
         bench->contested[brick] = bench->only_leaves[brick] ? 0 : bench->contested[brick];
-        ranks.filled += count_bits(bench->filled[brick]);
-        ranks.contested += count_bits(bench->contested[brick]);
+        ranks.filled += vxl_count_bits(bench->filled[brick]);
+        ranks.contested += vxl_count_bits(bench->contested[brick]);
     }
     VXL_TRY(VXL_RESERVE(NULL, task->tile->leaves, ranks.filled));
     VXL_TRY(VXL_RESERVE(NULL, bench->sums, ranks.contested + 1));
@@ -139,11 +139,13 @@ static vxl_status mark_cells(feed *triangles, bool painted, size_t *batches) {
 vxl_status vxl_voxelize_tile(const vxl_tile_task *task) {
     const vxl_placement *placement = task->tiling->placement;
     vxl_workbench *bench = task->bench;
-    vxl_canvas canvas = {task->tiling->tables, placement->scene->texels.at, .bench = bench};
+    vxl_canvas canvas = {task->tiling->tables, placement->scene->texels.at, .is_thin = placement->is_thin,
+                         .bench = bench};
     for (int axis = 0; axis < 3; axis++) {
         canvas.corner[axis] = (int32_t)task->cube.corner[axis];
-        canvas.first[axis] = most(placement->low[axis] - canvas.corner[axis], 0);
-        canvas.last[axis] = least(placement->high[axis] - canvas.corner[axis], 1 << task->cube.levels) - 1;
+        canvas.first[axis] = vxl_max_int(placement->low[axis] - canvas.corner[axis], 0);
+        canvas.last[axis] =
+            vxl_min_int(placement->high[axis] - canvas.corner[axis], 1 << task->cube.levels) - 1;
     }
     task->tile->tree = (vxl_subtree){.cube = task->cube, .only_leaf = placement->only_leaf};
     const bool painted = task->detail == VXL_NODES && !placement->only_leaf;

@@ -1,0 +1,31 @@
+/* Words as sets of bits. */
+#pragma once
+
+#include <stdint.h>
+
+static inline uint32_t vxl_count_bits(uint64_t mask) {
+#if defined(__x86_64__) && !defined(__POPCNT__) /* where the builtin would be a call */
+    mask -= mask >> 1 & 0x5555555555555555U;
+    mask = (mask & 0x3333333333333333U) + (mask >> 2 & 0x3333333333333333U);
+    return (uint32_t)(((mask + (mask >> 4)) & 0x0F0F0F0F0F0F0F0FU) * 0x0101010101010101U >> 56);
+#else
+    return (uint32_t)__builtin_popcountll(mask);
+#endif
+}
+
+/* There must be one. */
+static inline uint32_t vxl_lowest_bit(uint64_t mask) {
+    return (uint32_t)__builtin_ctzll(mask);
+}
+
+/* Keeps one bit, the lowest, of each byte that has any. */
+static inline uint64_t vxl_filled_octants(uint64_t mask) {
+    mask |= mask >> 4;
+    mask |= mask >> 2;
+    return (mask | mask >> 1) & 0x0101010101010101U;
+}
+
+/* The same bits, side by side. */
+static inline uint8_t vxl_bytes_with_any(uint64_t mask) {
+    return (uint8_t)(vxl_filled_octants(mask) * 0x0102040810204080U >> 56);
+}

@@ -1,0 +1,247 @@
+/* Kämpe, Sintorn and Assarsson, "High Resolution Sparse Voxel DAGs" (2013): from the last level up, a block
+ * whose children have been given their numbers is the same as another exactly if its words are. Each level
+ * numbers its blocks as they first come, so the result does not depend on how the source is cut up. */
+#include "octree/dag.h"
+
+#include "base/list.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { FIRST_TABLE_BITS = 10, BLOCKS_AT_ONCE = 64 };
+
+/* One level's distinct blocks. Child indices count from the start of the level below. */
+typedef struct block_set {
+    VXL_LIST(uint32_t) nodes;
+    /* Open addressing. A place is 0, or a block's number plus 1 under as many bits of its hash as fit. */
+    uint32_t *places;
+    uint32_t bits;
+} block_set;
+
+typedef struct merger {
+    vxl_context *context;
+    vxl_subtree *whole;
+    block_set sets[VXL_MAX_LEVELS];
+    uint64_t block_count;
+    bool has_warned;
+
+    uint32_t trunk[VXL_MAX_LEVELS][VXL_BLOCK_NODES]; /* the open blocks above the last subtree */
+    uint32_t open_levels;
+    uint32_t last_corner[3];
+
+    vxl_block_pattern *patterns;
+    VXL_LIST(uint32_t) expanded; /* a subtree that came as masks */
+    VXL_LIST(uint32_t) parents;  /* by a subtree's block: the node that now points to it */
+} merger;
+
+static uint64_t hash_of(const uint32_t *block) {
+    static const uint64_t factors[4] = {0x9E3779B97F4A7C15U, 0xC2B2AE3D27D4EB4FU, 0xD6E8FEB86659FD93U,
+                                        0xA0761D6478BD642FU};
+    uint64_t pairs[4];
+    memcpy(pairs, block, sizeof pairs);
+    uint64_t hash = 0;
+    for (int i = 0; i < 4; i++)
+        hash += (pairs[i] ^ pairs[i] >> 29) * factors[i];
+    return (hash ^ hash >> 32) * factors[0];
+}
+
+static uint32_t *first_place(const block_set *set, uint64_t hash) {
+    return &set->places[hash >> (64 - set->bits)];
+}
+
+static uint32_t tag_of(const block_set *set, uint64_t hash) {
+    return (uint32_t)hash >> set->bits << set->bits;
+}
+
+/* The block's place, or the free one that it would take. */
+static inline uint32_t *place_for(const block_set *set, const uint32_t *block, uint64_t hash) {
+    const uint32_t last = (1U << set->bits) - 1;
+    for (uint32_t *place = first_place(set, hash);; place = &set->places[(place - set->places + 1) & last]) {
+        const uint32_t number = (*place ^ tag_of(set, hash)) - 1;
+        if (*place == 0 || (number < last && memcmp(set->nodes.at + (size_t)number * VXL_BLOCK_NODES, block,
+                                                    VXL_BLOCK_BYTES) == 0))
+            return place;
+    }
+}
+
+/* For BLOCKS_AT_ONCE more. */
+static vxl_status make_room(vxl_context *context, block_set *set) {
+    VXL_TRY(VXL_RESERVE(context, set->nodes, BLOCKS_AT_ONCE * VXL_BLOCK_NODES));
+    const size_t count = set->nodes.count / VXL_BLOCK_NODES;
+    if (set->places && 2 * (count + BLOCKS_AT_ONCE) <= (size_t)1 << set->bits)
+        return VXL_OK;
+    free(set->places);
+    set->bits = set->bits ? set->bits + 1 : FIRST_TABLE_BITS;
+    set->places = vxl_large_zeros((size_t)1 << set->bits, sizeof *set->places);
+    if (!set->places)
+        return VXL_OUT_OF_MEMORY(context);
+    for (size_t number = 0; number < count; number++) {
+        const uint32_t *block = set->nodes.at + number * VXL_BLOCK_NODES;
+        const uint64_t hash = hash_of(block);
+        *place_for(set, block, hash) = tag_of(set, hash) | (uint32_t)(number + 1);
+        if (number % (1 << 16) == 0)
+            VXL_TRY(vxl_poll(context));
+    }
+    return VXL_OK;
+}
+
+/* Gives each of at most BLOCKS_AT_ONCE blocks the node that points to it. Their places are fetched together,
+ * since a large table is not in the cache. */
+static vxl_status add_blocks(merger *dag, uint32_t level, const uint32_t *blocks, size_t count,
+                             uint32_t *parents) {
+    block_set *set = &dag->sets[level];
+    VXL_TRY(make_room(dag->context, set));
+    uint64_t hashes[BLOCKS_AT_ONCE];
+    for (size_t i = 0; i < count; i++) {
+        hashes[i] = hash_of(blocks + i * VXL_BLOCK_NODES);
+        __builtin_prefetch(first_place(set, hashes[i]));
+    }
+    for (size_t i = 0; i < count; i++, blocks += VXL_BLOCK_NODES) {
+        uint32_t *place = place_for(set, blocks, hashes[i]);
+        if (*place == 0) {
+            memcpy(set->nodes.at + set->nodes.count, blocks, VXL_BLOCK_BYTES);
+            set->nodes.count += VXL_BLOCK_NODES;
+            *place = tag_of(set, hashes[i]) | (uint32_t)(set->nodes.count / VXL_BLOCK_NODES);
+            dag->block_count++;
+        }
+        parents[i] = VXL_NODE_PARENT | ((*place ^ tag_of(set, hashes[i])) - 1) * VXL_BLOCK_NODES;
+    }
+    return dag->block_count * VXL_BLOCK_BYTES > VXL_MAX_OCTREE_BYTES ? vxl_octree_too_large(dag->context)
+                                                                     : VXL_OK;
+}
+
+/* Hangs a node of this level under the open block above it, if there is one. */
+static void attach(merger *dag, uint32_t level, uint32_t node) {
+    if (level > 0)
+        dag->trunk[level - 1][vxl_child_holding(dag->last_corner, dag->whole->cube.levels - level)] = node;
+}
+
+static vxl_status close_trunk_to(merger *dag, uint32_t levels) {
+    while (dag->open_levels > levels) {
+        const uint32_t level = --dag->open_levels;
+        uint32_t parent = 0;
+        VXL_TRY(add_blocks(dag, level, dag->trunk[level], 1, &parent));
+        attach(dag, level, parent);
+        memset(dag->trunk[level], 0, sizeof dag->trunk[level]);
+    }
+    return VXL_OK;
+}
+
+static vxl_status expand(merger *dag, const vxl_subtree *subtree) {
+    VXL_TRY(VXL_RESERVE(dag->context, dag->expanded, vxl_subtree_bytes(subtree) / sizeof(uint32_t)));
+    vxl_node_reader from = vxl_node_reader_for(subtree, dag->patterns);
+    for (uint32_t level = 0; level < subtree->cube.levels; level++) {
+        vxl_begin_level(&from, level, (uint32_t)from.block + subtree->blocks[level]);
+        vxl_read_blocks(&from, subtree->blocks[level], dag->expanded.at + from.block * VXL_BLOCK_NODES);
+    }
+    return VXL_OK;
+}
+
+static vxl_status add_level(merger *dag, uint32_t level, const uint32_t *nodes, size_t first, size_t end) {
+    const bool has_parents = level + 1 < dag->whole->cube.levels;
+    uint32_t *parents = dag->parents.at;
+    for (size_t block = first; block < end; block += BLOCKS_AT_ONCE) {
+        const size_t count = vxl_min_size(end - block, BLOCKS_AT_ONCE);
+        const uint32_t *own = nodes + block * VXL_BLOCK_NODES;
+        uint32_t renumbered[BLOCKS_AT_ONCE * VXL_BLOCK_NODES];
+        for (size_t i = 0; has_parents && i < count * VXL_BLOCK_NODES;
+             i++) { /* a branch would be mispredicted */
+            const uint32_t if_parent = 0 - own[i] / VXL_NODE_PARENT;
+            renumbered[i] = (parents[(own[i] & if_parent & ~VXL_NODE_PARENT) / VXL_BLOCK_NODES] & if_parent) |
+                            (own[i] & ~if_parent);
+        }
+        VXL_TRY(add_blocks(dag, level, has_parents ? renumbered : own, count, parents + block));
+        if ((block - first) % (1 << 16) == 0)
+            VXL_TRY(vxl_poll(dag->context));
+    }
+    return VXL_OK;
+}
+
+static vxl_status add_subtree(merger *dag, const vxl_subtree *subtree) {
+    const uint32_t levels = dag->whole->cube.levels;
+    const uint32_t top_level = levels - subtree->cube.levels;
+    VXL_TRY(close_trunk_to(
+        dag, vxl_shared_ancestors(levels, dag->open_levels, dag->last_corner, subtree->cube.corner)));
+    memcpy(dag->last_corner, subtree->cube.corner, sizeof dag->last_corner);
+    dag->open_levels = top_level;
+    dag->whole->voxels += subtree->voxels;
+    if (vxl_is_one_leaf(subtree)) {
+        attach(dag, top_level, subtree->only_leaf);
+        return VXL_OK;
+    }
+
+    size_t end = vxl_subtree_bytes(subtree) / VXL_BLOCK_BYTES;
+    VXL_TRY(VXL_RESERVE(dag->context, dag->parents, end));
+    dag->parents.at[0] = 0;
+    if (!subtree->nodes)
+        VXL_TRY(expand(dag, subtree));
+    for (uint32_t level = subtree->cube.levels; level-- > 0; end -= subtree->blocks[level])
+        VXL_TRY(add_level(dag, top_level + level, subtree->nodes ? subtree->nodes : dag->expanded.at,
+                          end - subtree->blocks[level], end));
+    attach(dag, top_level, dag->parents.at[0]);
+    return VXL_OK;
+}
+
+static void warn_past_cap(merger *dag) {
+    const size_t cap = dag->context->budget.dag;
+    if (dag->has_warned || cap == 0 || dag->block_count * (VXL_BLOCK_BYTES + 3 * sizeof(uint32_t)) <= cap)
+        return;
+    dag->has_warned = true;
+    vxl_log(dag->context, VXL_WARNING,
+            "a DAG is built in memory, and this one needs more than --memory allows; without --dag, the job "
+            "keeps to the cap");
+}
+
+static vxl_status add_all(merger *dag, vxl_source *source) {
+    VXL_TRY(source->rewind(source));
+    while (!source->is_spent(source)) {
+        vxl_subtree subtree;
+        VXL_TRY(source->next(source, VXL_NODES, &subtree));
+        if (subtree.voxels > 0)
+            VXL_TRY(add_subtree(dag, &subtree));
+        warn_past_cap(dag);
+    }
+    if (dag->whole->voxels == 0)
+        return VXL_FAIL(dag->context, VXL_ERROR_EMPTY, "there is no voxel to store");
+    return close_trunk_to(dag, 0);
+}
+
+static vxl_status put_levels(const merger *dag, vxl_node_sink *sink) {
+    enum { NODES_AT_ONCE = 1 << 20 };
+    vxl_subtree *whole = dag->whole;
+    for (uint32_t level = 0; level < whole->cube.levels; level++)
+        whole->blocks[level] = (uint32_t)(dag->sets[level].nodes.count / VXL_BLOCK_NODES);
+    VXL_TRY(sink->begin(sink, whole));
+    size_t start = 0;
+    for (const block_set *set = dag->sets; set < dag->sets + whole->cube.levels;
+         start += set++->nodes.count) {
+        const uint32_t first_child = (uint32_t)(start + set->nodes.count);
+        for (size_t done = 0; done < set->nodes.count; done += NODES_AT_ONCE) {
+            VXL_TRY(vxl_progress(dag->context, VXL_STAGE_WRITE,
+                                 (double)(start + done) / VXL_BLOCK_NODES / (double)dag->block_count));
+            uint32_t *nodes = set->nodes.at + done;
+            const size_t count = vxl_min_size(set->nodes.count - done, NODES_AT_ONCE);
+            for (size_t i = 0; i < count; i++)
+                nodes[i] += nodes[i] & VXL_NODE_PARENT ? first_child : 0;
+            VXL_TRY(sink->put(sink, start + done, nodes, count));
+        }
+    }
+    return vxl_progress(dag->context, VXL_STAGE_WRITE, 1);
+}
+
+vxl_status vxl_join_shared(vxl_context *context, vxl_source *source, vxl_node_sink *sink,
+                           vxl_subtree *whole) {
+    *whole = (vxl_subtree){.cube.levels = vxl_levels_for(source->size)};
+    merger dag = {context, whole, .patterns = vxl_make_block_patterns()};
+    vxl_status status = dag.patterns ? add_all(&dag, source) : VXL_OUT_OF_MEMORY(context);
+    if (status == VXL_OK)
+        status = put_levels(&dag, sink);
+    for (uint32_t level = 0; level < VXL_MAX_LEVELS; level++) {
+        free(dag.sets[level].nodes.at);
+        free(dag.sets[level].places);
+    }
+    free(dag.patterns);
+    free(dag.expanded.at);
+    free(dag.parents.at);
+    return status;
+}

@@ -1,0 +1,182 @@
+/* Where a face crosses the lines between the points of a lattice, exactly.
+ *
+ * Each point counts as moved by (e, e^2, e^3) for a tiny e, so none lies on a face and no line meets an edge.
+ * A closed mesh then gives the same count along every path, and a cell's count can start from any
+ * neighbour's. */
+#pragma once
+
+#include "solid/shell/shell.h"
+
+__extension__ typedef __int128 vxl_int128;
+
+typedef struct vxl_lattice {
+    int32_t first[3]; /* in fixed point */
+    int shift;        /* points are 2^shift of those units apart */
+    int32_t last[3];  /* a point's numbers run from 0 to these */
+} vxl_lattice;
+
+/* Of the centres of cells 2^levels apart, from `cell` on. */
+static inline vxl_lattice vxl_lattice_from(const uint32_t cell[3], uint32_t levels, int32_t last) {
+    vxl_lattice lattice = {.shift = (int)levels + VXL_FIXED_BITS, .last = {last, last, last}};
+    for (int axis = 0; axis < 3; axis++)
+        lattice.first[axis] = (int32_t)cell[axis] * VXL_FIXED_ONE + VXL_FIXED_HALF;
+    return lattice;
+}
+
+/* A face as a lattice sees it. */
+typedef struct vxl_lattice_face {
+    int32_t corners[3][3];   /* from its first point */
+    int32_t low[3], high[3]; /* of its bounds, likewise */
+} vxl_lattice_face;
+
+static inline vxl_lattice_face vxl_face_in_lattice(const vxl_shell *shell, uint32_t face,
+                                                   const vxl_lattice *lattice) {
+    const uint32_t *corners = shell->mesh.faces.at[face].corners;
+    vxl_lattice_face own;
+    for (int axis = 0; axis < 3; axis++) {
+        const int32_t a = own.corners[0][axis] = shell->fixed.at[corners[0]].at[axis] - lattice->first[axis];
+        const int32_t b = own.corners[1][axis] = shell->fixed.at[corners[1]].at[axis] - lattice->first[axis];
+        const int32_t c = own.corners[2][axis] = shell->fixed.at[corners[2]].at[axis] - lattice->first[axis];
+        own.low[axis] = vxl_min_int(a, vxl_min_int(b, c));
+        own.high[axis] = vxl_max_int(a, vxl_max_int(b, c));
+    }
+    return own;
+}
+
+/* The winding number at `point` is `change` more than at the point before it on the line. */
+typedef void (*vxl_crossing_fn)(void *user, const int32_t point[3], int32_t change);
+
+/* Point (i, j) is on its inner side where start + across * i + down * j >= 0. */
+typedef struct vxl_edge_rule {
+    int64_t start, across, down;
+} vxl_edge_rule;
+
+static inline vxl_edge_rule vxl_rule_of_edge(const int32_t *from, const int32_t *to, int u, int v,
+                                             int64_t turn, int shift) {
+    const int64_t across = turn * (from[v] - to[v]);
+    const int64_t down = turn * (to[u] - from[u]);
+    const bool takes_ties = (across != 0 ? across : down) > 0;
+    return (vxl_edge_rule){(-across * from[u] - down * from[v] - !takes_ties) >> shift, across, down};
+}
+
+/* Narrows the range of i in row j. The quotient's floor is exact, since both integers fit a double. */
+static inline void vxl_clip_row(const vxl_edge_rule *edge, int32_t j, int32_t *first, int32_t *last) {
+    const int64_t at_zero = edge->start + edge->down * j;
+    if (edge->across == 0) {
+        *last = at_zero < 0 ? -1 : *last;
+        return;
+    }
+    enum { BEYOND = 128 };
+    const int32_t steps =
+        (int32_t)(vxl_clamp((double)at_zero / fabs((double)edge->across), -BEYOND, BEYOND) + BEYOND) - BEYOND;
+    if (edge->across > 0)
+        *first = vxl_max_int(*first, -steps);
+    else
+        *last = vxl_min_int(*last, steps);
+}
+
+/* The first point that is past a face's plane, along one line. */
+typedef struct vxl_plane_rule {
+    int64_t normal[3];
+    vxl_int128 offset;      /* the normal times a corner */
+    double start, steps[3]; /* an estimate, in points */
+    double doubt;
+} vxl_plane_rule;
+
+static inline void vxl_estimate_plane(const int32_t corner[3], int axis, int shift, vxl_plane_rule *plane) {
+    const double per_step = 1 / (double)plane->normal[axis];
+    double sizes = 0;
+    plane->start = 0;
+    plane->offset = 0;
+    for (int i = 0; i < 3; i++) {
+        plane->steps[i] = -(double)plane->normal[i] * per_step;
+        const double share = plane->steps[i] * corner[i] / (1 << shift);
+        plane->start -= share;
+        sizes += fabs(share) + 64 * fabs(plane->steps[i]);
+        plane->offset += (vxl_int128)plane->normal[i] * corner[i];
+    }
+    plane->doubt = sizes * 0x1p-44;
+}
+
+static inline bool vxl_is_past(const vxl_plane_rule *plane, const int32_t point[3], int axis, int shift) {
+    const int64_t *normal = plane->normal;
+    vxl_int128 height = -plane->offset;
+    for (int i = 0; i < 3; i++)
+        height += (vxl_int128)normal[i] * (point[i] << shift);
+    const bool is_in_front = height != 0 ? height > 0
+                                         : (normal[0]   ? normal[0]
+                                            : normal[1] ? normal[1]
+                                                        : normal[2]) > 0;
+    return is_in_front == (normal[axis] > 0);
+}
+
+/* Sets the point's number along the axis: 0 if it lies before the lattice, and `end` if beyond. */
+static inline void vxl_find_crossing(const vxl_plane_rule *plane, int axis, int shift, int32_t end,
+                                     int32_t point[3]) {
+    const int u = (axis + 1) % 3;
+    const int v = (axis + 2) % 3;
+    const double at = plane->start + plane->steps[u] * point[u] + plane->steps[v] * point[v] + 1;
+    const int32_t latest = (int32_t)vxl_clamp(at + plane->doubt, 0, end);
+    point[axis] = (int32_t)vxl_clamp(at - plane->doubt, 0, end);
+    while (point[axis] < latest && !vxl_is_past(plane, point, axis, shift))
+        point[axis]++;
+}
+
+/* Reports each crossing between two points of a line along `axis`. A lattice has at most 64 points a side. */
+__attribute__((always_inline)) /* so that the axis and the callback are constants */
+static inline void
+vxl_cross_lines(const vxl_lattice_face *face, const vxl_lattice *lattice, int axis, vxl_crossing_fn report,
+                void *user) {
+    const int u = axis == 0 ? 1 : 0;
+    const int v = axis == 2 ? 1 : 2;
+    int32_t first[3];
+    int32_t last[3];
+    for (int i = 0; i < 3; i++) {
+        first[i] = vxl_max_int(-(-face->low[i] >> lattice->shift), i == axis);
+        last[i] = vxl_min_int(((face->high[i] - 1) >> lattice->shift) + (i == axis), lattice->last[i]);
+    }
+    if ((first[0] > last[0]) | (first[1] > last[1]) | (first[2] > last[2]))
+        return;
+    const int32_t(*corners)[3] = face->corners;
+    vxl_plane_rule plane;
+    for (int i = 0; i < 3; i++) {
+        const int j = (i + 1) % 3;
+        const int k = (i + 2) % 3;
+        plane.normal[i] = (int64_t)(corners[1][j] - corners[0][j]) * (corners[2][k] - corners[0][k]) -
+                          (int64_t)(corners[1][k] - corners[0][k]) * (corners[2][j] - corners[0][j]);
+    }
+    if (plane.normal[axis] == 0)
+        return;
+    vxl_estimate_plane(corners[0], axis, lattice->shift, &plane);
+    const int32_t change = plane.normal[axis] > 0 ? -1 : 1;
+    vxl_edge_rule edges[3];
+    for (int k = 0; k < 3; k++)
+        edges[k] = vxl_rule_of_edge(corners[k], corners[(k + 1) % 3], u, v, axis == 1 ? change : -change,
+                                    lattice->shift);
+
+    int32_t point[3];
+    for (point[v] = first[v]; point[v] <= last[v]; point[v]++) {
+        int32_t row_last = last[u];
+        point[u] = first[u];
+        for (int k = 0; k < 3; k++)
+            vxl_clip_row(&edges[k], point[v], &point[u], &row_last);
+        for (; point[u] <= row_last; point[u]++) {
+            vxl_find_crossing(&plane, axis, lattice->shift, lattice->last[axis] + 1, point);
+            if (point[axis] > 0 && point[axis] <= lattice->last[axis])
+                report(user, point, change);
+        }
+    }
+}
+
+/* Every point is reached from the first: along z, then y, then x. */
+__attribute__((always_inline)) static inline void
+vxl_cross_lattice(const vxl_lattice_face *face, vxl_lattice lattice, vxl_crossing_fn along_x,
+                  vxl_crossing_fn along_others, void *user) {
+    vxl_cross_lines(face, &lattice, 0, along_x, user);
+    if (face->low[0] > 0)
+        return;
+    lattice.last[0] = 0;
+    vxl_cross_lines(face, &lattice, 1, along_others, user);
+    lattice.last[1] = 0;
+    vxl_cross_lines(face, &lattice, 2, along_others, user);
+}

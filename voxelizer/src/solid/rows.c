@@ -1,0 +1,138 @@
+/* A row's count changes at a few steps: where a face crosses it, and where the caps' whole turns change. A
+ * cell is inside where the count is not 0. */
+#include "solid/rows.h"
+
+#include "solid/crossings.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { FACES_PER_POLL = 1024 };
+
+void vxl_row_bench_free(vxl_row_bench *bench) {
+    free(bench->steps.at);
+    for (int level = 0; level < VXL_FILL_LEVELS; level++)
+        free(bench->near_caps[level].at);
+}
+
+vxl_tile_range vxl_range_of_tile(const vxl_placement *placement, const vxl_cube *cube) {
+    vxl_tile_range range;
+    for (int axis = 0; axis < 3; axis++) {
+        range.low[axis] = (uint32_t)vxl_max_int(placement->low[axis] - (int32_t)cube->corner[axis], 0);
+        range.high[axis] =
+            (uint32_t)vxl_min_int(placement->high[axis] - (int32_t)cube->corner[axis], 1 << cube->levels);
+    }
+    range.row = UINT64_MAX << range.low[0] & UINT64_MAX >> (VXL_FILL_SIDE - range.high[0]);
+    return range;
+}
+
+/* For two more in each row. */
+static vxl_status make_room(vxl_row_bench *bench) {
+    return bench->steps.capacity - bench->steps.count >= 2 * VXL_FILL_ROWS
+               ? VXL_OK
+               : VXL_RESERVE(NULL, bench->steps, 2 * VXL_FILL_ROWS);
+}
+
+static inline void add_step(void *user, const int32_t point[3], int32_t change) {
+    vxl_row_bench *bench = user;
+    vxl_row_step *steps = bench->steps.at;
+    const uint32_t x = (uint32_t)point[0];
+    uint32_t *link = &bench->first_steps[point[1] + VXL_FILL_SIDE * point[2]];
+    while (*link != 0 && steps[*link].x < x)
+        link = &steps[*link].next;
+    if (*link != 0 && steps[*link].x == x) {
+        steps[*link].change += change;
+        return;
+    }
+    steps[bench->steps.count] = (vxl_row_step){*link, x, change};
+    *link = (uint32_t)bench->steps.count++;
+}
+
+/* Until they are summed, these too are changes: from the row before, or in a layer's first from the layer's.
+ */
+static inline void add_to_first_count(void *user, const int32_t point[3], int32_t change) {
+    ((vxl_row_bench *)user)->first_counts[point[1] + VXL_FILL_SIDE * point[2]] += change;
+}
+
+static vxl_status cross_faces(const vxl_shell *shell, const vxl_site *site, const vxl_hand *hand,
+                              vxl_row_bench *bench) {
+    const vxl_lattice lattice = vxl_lattice_from(site->cube.corner, 0, (1 << site->cube.levels) - 1);
+    for (size_t i = 0; i < site->faces.count; i++) {
+        if (i % FACES_PER_POLL == FACES_PER_POLL - 1)
+            VXL_TRY(vxl_hand_may_go_on(hand));
+        VXL_TRY(make_room(bench));
+        const vxl_lattice_face face = vxl_face_in_lattice(shell, site->faces.at[i], &lattice);
+        vxl_cross_lattice(&face, lattice, add_step, add_to_first_count, bench);
+    }
+    return VXL_OK;
+}
+
+static vxl_status take_off_turns(const vxl_cube *cube, int32_t turns, vxl_row_bench *bench) {
+    if (turns == 0)
+        return VXL_OK;
+    VXL_TRY(make_room(bench));
+    const int32_t side = 1 << cube->levels;
+    const int32_t x = (int32_t)(cube->corner[0] % VXL_FILL_SIDE);
+    for (int32_t row = 0; row < side * side; row++) {
+        const int32_t y = (int32_t)(cube->corner[1] % VXL_FILL_SIDE) + (row & (side - 1));
+        const int32_t z = (int32_t)(cube->corner[2] % VXL_FILL_SIDE) + (row >> cube->levels);
+        add_step(bench, (int32_t[]){x, y, z}, -turns);
+        if (x + side < VXL_FILL_SIDE)
+            add_step(bench, (int32_t[]){x + side, y, z}, turns);
+    }
+    return VXL_OK;
+}
+
+static vxl_status take_off_caps(const vxl_clusters *caps, const vxl_cube *cube, const vxl_field *field,
+                                const vxl_numbers *near, const vxl_hand *hand, vxl_row_bench *bench) {
+    if (field->is_settled)
+        return take_off_turns(cube, field->turns, bench);
+    if (cube->levels > VXL_BRICK_LEVELS)
+        VXL_TRY(vxl_hand_may_go_on(hand));
+    for (uint32_t child = 0; child < VXL_BLOCK_NODES; child++) {
+        const vxl_cube inner = vxl_child_cube(cube, child);
+        if (inner.levels == 0) {
+            VXL_TRY(take_off_turns(&inner, vxl_whole_turns(field->far[child]), bench));
+            continue;
+        }
+        vxl_field own = vxl_field_of_child(field, cube, child);
+        VXL_TRY(vxl_field_narrow(caps, near, &inner, &own, &bench->near_caps[inner.levels]));
+        VXL_TRY(take_off_caps(caps, &inner, &own, &bench->near_caps[inner.levels], hand, bench));
+    }
+    return VXL_OK;
+}
+
+static uint64_t row_of(const vxl_row_step *steps, uint32_t step, int32_t count) {
+    uint64_t row = 0 - (uint64_t)(count != 0);
+    for (; step != 0; step = steps[step].next) {
+        const uint64_t flips = (count != 0) != (count + steps[step].change != 0);
+        count += steps[step].change;
+        row ^= (0 - flips) << steps[step].x;
+    }
+    return row;
+}
+
+vxl_status vxl_find_inside(const vxl_descent *descent, const vxl_site *site, const vxl_hand *hand,
+                           vxl_row_bench *bench, vxl_rows *inside) {
+    memset(bench->first_counts, 0, sizeof bench->first_counts);
+    memset(bench->first_steps, 0, sizeof bench->first_steps);
+    bench->steps.count = 0;
+    VXL_TRY(make_room(bench));
+    bench->steps.count = 1;
+    VXL_TRY(cross_faces(descent->shell, site, hand, bench));
+    VXL_TRY(take_off_caps(&descent->shell->caps, &site->cube, &site->field, &site->near_caps, hand, bench));
+
+    const vxl_tile_range range = vxl_range_of_tile(descent->placement, &site->cube);
+    *inside = (vxl_rows){0};
+    int32_t layer_count = site->count;
+    for (uint32_t z = 0; z < range.high[2]; z++) {
+        int32_t count = layer_count;
+        layer_count += bench->first_counts[VXL_FILL_SIDE * z];
+        for (uint32_t y = 0, row = VXL_FILL_SIDE * z; y < range.high[1] && z >= range.low[2]; y++, row++) {
+            count += bench->first_counts[row];
+            if (y >= range.low[1])
+                inside->at[row] = row_of(bench->steps.at, bench->first_steps[row], count) & range.row;
+        }
+    }
+    return VXL_OK;
+}

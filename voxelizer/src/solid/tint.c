@@ -1,0 +1,137 @@
+#include "solid/tint.h"
+
+#include "base/srgb.h"
+
+/* A face's very edge may show what lies beside it in its texture. */
+#define TOWARDS_MIDDLE 0.1
+
+/* Returns the squared distance. `weights` are those of the corners at the nearest point. */
+static double distance_to_face(const double *const corners[3], const double point[3], double weights[3]) {
+    double normal[3];
+    vxl_area_normal(corners[0], corners[1], corners[2], normal);
+    bool lies_over = true;
+    for (int k = 0; k < 3; k++) {
+        double part[3];
+        vxl_area_normal(corners[(k + 1) % 3], corners[(k + 2) % 3], point, part);
+        weights[k] = vxl_dot(part, normal) / vxl_dot(normal, normal);
+        lies_over &= weights[k] >= 0;
+    }
+    double apart[3];
+    vxl_subtract(point, corners[0], apart);
+    double least =
+        lies_over ? vxl_dot(apart, normal) * vxl_dot(apart, normal) / vxl_dot(normal, normal) : HUGE_VAL;
+    for (int k = 0; k < 3 && !lies_over; k++) {
+        double share = 0;
+        const double distance = vxl_distance_to_edge(corners[k], corners[(k + 1) % 3], point, &share);
+        if (distance < least) {
+            least = distance;
+            weights[k] = 1 - share;
+            weights[(k + 1) % 3] = share;
+            weights[(k + 2) % 3] = 0;
+        }
+    }
+    return least;
+}
+
+/* Squared, and quicker. */
+static double distance_to_bounds(const double *const corners[3], const double point[3]) {
+    double gaps[3];
+    for (int axis = 0; axis < 3; axis++) {
+        const double low = vxl_min(corners[0][axis], vxl_min(corners[1][axis], corners[2][axis]));
+        const double high = vxl_max(corners[0][axis], vxl_max(corners[1][axis], corners[2][axis]));
+        gaps[axis] = point[axis] - vxl_clamp(point[axis], low, high);
+    }
+    return vxl_dot(gaps, gaps);
+}
+
+static uint32_t texel_along(double coordinate, uint32_t size, uint32_t wrap) {
+    if (wrap == VXL_WRAP_MIRROR)
+        coordinate = 1 - fabs(coordinate - 2 * floor(coordinate / 2) - 1);
+    else if (wrap == VXL_WRAP_REPEAT)
+        coordinate -= floor(coordinate);
+    return (uint32_t)vxl_clamp(coordinate * size, 0, size - 1);
+}
+
+/* From the finest level at which it is not cut away. */
+static uint32_t texel_at(const vxl_scene *scene, const vxl_sampler *sampler, double u, double v) {
+    const vxl_texture *texture = &scene->textures.at[sampler->texture];
+    for (uint32_t level = 0;; level++) {
+        const uint32_t width = vxl_level_side(texture->width, level);
+        const uint32_t row = texel_along(v, vxl_level_side(texture->height, level), sampler->wrap[1]);
+        const uint32_t texel = scene->texels.at[texture->first_texel[level] + (size_t)row * width +
+                                                texel_along(u, width, sampler->wrap[0])];
+        if (texture->alpha == VXL_ALPHA_IGNORED || texel >> 24 != 0 || level + 1 == texture->level_count)
+            return texel;
+    }
+}
+
+typedef struct surface_point {
+    const vxl_scene *scene;
+    vxl_cell_triangle triangle;
+    double weights[3];
+} surface_point;
+
+static double attribute_at(const surface_point *point, vxl_slot slot, uint32_t component) {
+    double values[3];
+    vxl_read_corners(point->scene, &point->triangle, point->triangle.mesh->offsets[slot] + component, values);
+    return vxl_dot(values, point->weights);
+}
+
+static uint32_t leaf_at(const surface_point *point) {
+    const vxl_surface *surface = &point->triangle.mesh->surface;
+    uint32_t texel = UINT32_MAX;
+    if (surface->paint.texture != VXL_ABSENT)
+        texel = texel_at(point->scene, &surface->paint, attribute_at(point, VXL_SLOT_UV, 0),
+                         attribute_at(point, VXL_SLOT_UV, 1));
+    uint32_t leaf = 0;
+    double values[3];
+    for (uint32_t channel = 0; channel < 3; channel++) {
+        vxl_read_channel(point->scene, &point->triangle, channel, values);
+        const double linear =
+            vxl_dot(values, point->weights) * vxl_srgb_to_linear((texel >> 8 * channel & 0xFF) / 255.0);
+        leaf |= (uint32_t)vxl_linear_to_srgb_byte(vxl_clamp(linear, 0, 1)) << 8 * channel;
+    }
+    vxl_read_channel(point->scene, &point->triangle, 3, values);
+    const bool blends = vxl_alpha_of(point->scene, &surface->paint) == VXL_ALPHA_BLEND;
+    const double alpha =
+        surface->cutoff > 0 ? 1 : vxl_dot(values, point->weights) * (blends ? (texel >> 24) / 255.0 : 1);
+    return leaf | (uint32_t)vxl_clamp(alpha * VXL_ALPHA_ONE + 0.5, 1, VXL_ALPHA_ONE) << 24;
+}
+
+/* On the scene's own triangle, whose corners neither welding nor turning has changed. */
+static uint32_t leaf_near(const vxl_placement *placement, const vxl_shell_face *face,
+                          const double middle[3]) {
+    surface_point point = {placement->scene};
+    const vxl_span own = {face->instance, face->face, 1};
+    vxl_cursor cursor = vxl_cursor_over(placement, &own, 1);
+    if (!vxl_cursor_has_face(&cursor))
+        return 0;
+    (void)vxl_cursor_take(&cursor, &point.triangle);
+    double(*corners)[3] = point.triangle.corners;
+    distance_to_face((const double *[]){corners[0], corners[1], corners[2]}, middle, point.weights);
+    for (int k = 0; k < 3; k++)
+        point.weights[k] += TOWARDS_MIDDLE * (1.0 / 3 - point.weights[k]);
+    return leaf_at(&point);
+}
+
+uint32_t vxl_nearest_leaf(const vxl_placement *placement, const vxl_shell_mesh *mesh,
+                          const vxl_numbers *faces, const vxl_cube *cube) {
+    double middle[3];
+    for (int axis = 0; axis < 3; axis++)
+        middle[axis] = cube->corner[axis] + (1U << (cube->levels - 1));
+    const vxl_shell_face *nearest = NULL;
+    double least = HUGE_VAL;
+    for (size_t i = 0; i < (faces ? faces->count : mesh->faces.count); i++) {
+        const size_t face = faces ? faces->at[i] : i;
+        const double *corners[3] = {vxl_corner_of(mesh, face, 0), vxl_corner_of(mesh, face, 1),
+                                    vxl_corner_of(mesh, face, 2)};
+        if (distance_to_bounds(corners, middle) >= least ||
+            !vxl_is_seen(placement->scene, &mesh->faces.at[face]))
+            continue;
+        double weights[3];
+        const double distance = distance_to_face(corners, middle, weights);
+        nearest = distance < least ? &mesh->faces.at[face] : nearest;
+        least = vxl_min(distance, least);
+    }
+    return nearest ? leaf_near(placement, nearest, middle) : 0;
+}
