@@ -1,0 +1,37 @@
+/* Closed meshes to fill, and plain answers about what is inside them. Grids are unit grids. */
+#pragma once
+
+#include "support.h"
+
+typedef struct body {
+    triangle *at;
+    size_t count;
+} body;
+
+void add_triangle(body *to, triangle added);
+/* Anticlockwise from the front, split between the first and third corners. */
+void add_quad(body *to, const float corners[4][3]);
+void add_box(body *to, const float low[3], const float high[3]);
+void add_cube(body *to, float low, float high);
+/* A closed, bumpy ball of 4 * rings * (rings - 1) triangles, whose coordinates are multiples of `step`. */
+void add_blob(body *to, const double centre[3], double radius, int rings, double step);
+/* From `first` up to but not including `end`. */
+void turn_triangles(body *own, size_t first, size_t end);
+void drop_triangles(body *own, size_t first, size_t count);
+
+/* By the solid angle of every triangle, a hair from the cell's centre. */
+double reference_winding(const body *own, uint32_t x, uint32_t y, uint32_t z);
+
+vxl_octree *shaped_octree(vxl_context *used, const vxl_scene *scene, const vxl_grid *grid, uint32_t flags,
+                          vxl_solid solid);
+vxl_octree *shaped_body(const body *own, const vxl_grid *grid, uint32_t flags, vxl_solid solid);
+
+/* For each cell, with x the fastest: whether a path through the faces of empty cells leads to it from beyond
+ * the grid. Free the result. */
+bool *reached_from_outside(const vxl_octree *octree);
+
+/* A loop's head. */
+#define FOR_EACH_CELL(size)                                                                                  \
+    for (uint32_t z = 0; z < (size)[2]; z++)                                                                 \
+        for (uint32_t y = 0; y < (size)[1]; y++)                                                             \
+            for (uint32_t x = 0; x < (size)[0]; x++)
