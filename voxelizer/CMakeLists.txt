@@ -50,8 +50,8 @@ voxelizer_add_objects(voxelizer_objects
     src/scene/readers/obj_count.c src/scene/readers/obj_materials.c src/scene/readers/off.c
     src/scene/readers/ply.c src/scene/readers/ply_syntax.c src/scene/readers/soup.c
     src/scene/readers/soup_import.c src/scene/readers/text.c src/scene/readers/triangulate.c
-    src/solid/beyond.c src/solid/descent.c src/solid/filler.c src/solid/pockets.c src/solid/rows.c src/solid/solid.c
-    src/solid/spaces.c src/solid/surface.c src/solid/tint.c src/solid/tree.c
+    src/solid/beyond.c src/solid/descent.c src/solid/filler.c src/solid/lodgers.c src/solid/pockets.c
+    src/solid/rows.c src/solid/solid.c src/solid/spaces.c src/solid/surface.c src/solid/tint.c src/solid/tree.c
     src/solid/shell/caps.c src/solid/shell/clusters.c src/solid/shell/edges.c src/solid/shell/field.c
     src/solid/shell/orient.c src/solid/shell/parts.c src/solid/shell/patches.c src/solid/shell/shell.c
     src/solid/shell/weld.c)

@@ -18,6 +18,14 @@ static inline uint32_t vxl_lowest_bit(uint64_t mask) {
     return (uint32_t)__builtin_ctzll(mask);
 }
 
+/* Ten bits, to every third place: a coordinate's share of a Morton number. */
+static inline uint32_t vxl_spread_bits(uint32_t bits) {
+    bits = (bits | bits << 16) & 0x030000FFU;
+    bits = (bits | bits << 8) & 0x0300F00FU;
+    bits = (bits | bits << 4) & 0x030C30C3U;
+    return (bits | bits << 2) & 0x09249249U;
+}
+
 /* Keeps one bit, the lowest, of each byte that has any. */
 static inline uint64_t vxl_filled_octants(uint64_t mask) {
     mask |= mask >> 4;

@@ -119,3 +119,14 @@ void vxl_conveyor_stop(vxl_conveyor *conveyor) {
     free(conveyor->finished);
     *conveyor = (vxl_conveyor){0};
 }
+
+vxl_status vxl_convey_all(vxl_context *context, vxl_conveyor_fn run, void *argument, size_t tasks,
+                          size_t threads) {
+    vxl_conveyor conveyor;
+    vxl_status status =
+        vxl_conveyor_start(context, (vxl_conveyor_plan){run, argument, tasks, threads, tasks + 1}, &conveyor);
+    for (size_t task = 0; task < tasks && status == VXL_OK; task++)
+        status = vxl_conveyor_take(&conveyor);
+    vxl_conveyor_stop(&conveyor);
+    return status;
+}

@@ -46,5 +46,9 @@ vxl_status vxl_conveyor_take(vxl_conveyor *conveyor);
 /* Abandons the remaining tasks, and returns when none runs. */
 void vxl_conveyor_stop(vxl_conveyor *conveyor);
 
+/* All three, for tasks whose order does not matter. */
+vxl_status vxl_convey_all(vxl_context *context, vxl_conveyor_fn run, void *argument, size_t tasks,
+                          size_t threads);
+
 /* A long task asks this now and then, and returns what it gets unless that is VXL_OK. */
 vxl_status vxl_hand_may_go_on(const vxl_hand *hand);

@@ -278,14 +278,7 @@ static vxl_status cut_slices(vxl_context *context, dealing *deal) {
 
 static vxl_status deal_all(vxl_context *context, dealing *deal) {
     VXL_TRY(cut_slices(context, deal));
-    const size_t slices = deal->slices.count;
-    const vxl_conveyor_plan plan = {deal_slice, deal, slices, dealing_threads(context), slices + 1};
-    vxl_conveyor conveyor;
-    vxl_status status = vxl_conveyor_start(context, plan, &conveyor);
-    for (size_t slice = 0; slice < slices && status == VXL_OK; slice++)
-        status = vxl_conveyor_take(&conveyor);
-    vxl_conveyor_stop(&conveyor);
-    return status;
+    return vxl_convey_all(context, deal_slice, deal, deal->slices.count, dealing_threads(context));
 }
 
 static vxl_status empty_tables(vxl_context *context, dealing *deal, vxl_bins *bins) {

@@ -46,9 +46,11 @@ static inline vxl_lattice_face vxl_face_in_lattice(const vxl_shell *shell, uint3
 /* The winding number at `point` is `change` more than at the point before it on the line. */
 typedef void (*vxl_crossing_fn)(void *user, const int32_t point[3], int32_t change);
 
-/* Point (i, j) is on its inner side where start + across * i + down * j >= 0. */
+/* In row j it bounds i at (start + down * j) / across steps from 0: backwards if it is a row's first edge,
+ * and forwards if its last. One of the last two fields is 0, and the other infinite. */
 typedef struct vxl_edge_rule {
-    int64_t start, across, down;
+    double start, down, across;
+    double unless_first, unless_last;
 } vxl_edge_rule;
 
 static inline vxl_edge_rule vxl_rule_of_edge(const int32_t *from, const int32_t *to, int u, int v,
@@ -56,29 +58,32 @@ static inline vxl_edge_rule vxl_rule_of_edge(const int32_t *from, const int32_t 
     const int64_t across = turn * (from[v] - to[v]);
     const int64_t down = turn * (to[u] - from[u]);
     const bool takes_ties = (across != 0 ? across : down) > 0;
-    return (vxl_edge_rule){(-across * from[u] - down * from[v] - !takes_ties) >> shift, across, down};
+    const int64_t start = (-across * from[u] - down * from[v] - !takes_ties) >> shift;
+    static const double unless[2] = {HUGE_VAL, 0};
+    /* An edge along the rows keeps a row whole, or none of it. */
+    return (vxl_edge_rule){(double)start + (across == 0) * 0.5, (double)down,
+                           vxl_max(fabs((double)across), 0x1p-10), unless[across > 0], unless[across <= 0]};
 }
 
-/* Narrows the range of i in row j. The quotient's floor is exact, since both integers fit a double. */
-static inline void vxl_clip_row(const vxl_edge_rule *edge, int32_t j, int32_t *first, int32_t *last) {
-    const int64_t at_zero = edge->start + edge->down * j;
-    if (edge->across == 0) {
-        *last = at_zero < 0 ? -1 : *last;
-        return;
+/* The first and the last i of row j that are within all three edges, of 64 at most. A quotient's floor is
+ * exact, since both of its integers fit a double. */
+static inline void vxl_clip_row(const vxl_edge_rule edges[3], int32_t j, int32_t *first, int32_t *last) {
+    double before = -*first;
+    double after = *last;
+    for (const vxl_edge_rule *edge = edges; edge < edges + 3; edge++) {
+        const double steps = (edge->start + edge->down * j) / edge->across;
+        before = vxl_min(before, steps + edge->unless_first);
+        after = vxl_min(after, steps + edge->unless_last);
     }
     enum { BEYOND = 128 };
-    const int32_t steps =
-        (int32_t)(vxl_clamp((double)at_zero / fabs((double)edge->across), -BEYOND, BEYOND) + BEYOND) - BEYOND;
-    if (edge->across > 0)
-        *first = vxl_max_int(*first, -steps);
-    else
-        *last = vxl_min_int(*last, steps);
+    *first = BEYOND - (int32_t)(vxl_max(before, -BEYOND) + BEYOND);
+    *last = (int32_t)(vxl_max(after, -BEYOND) + BEYOND) - BEYOND;
 }
 
 /* The first point that is past a face's plane, along one line. */
 typedef struct vxl_plane_rule {
     int64_t normal[3];
-    vxl_int128 offset;      /* the normal times a corner */
+    const int32_t *corner;
     double start, steps[3]; /* an estimate, in points */
     double doubt;
 } vxl_plane_rule;
@@ -87,22 +92,22 @@ static inline void vxl_estimate_plane(const int32_t corner[3], int axis, int shi
     const double per_step = 1 / (double)plane->normal[axis];
     double sizes = 0;
     plane->start = 0;
-    plane->offset = 0;
+    plane->corner = corner;
+    const double per_unit = 1.0 / (1 << shift);
     for (int i = 0; i < 3; i++) {
         plane->steps[i] = -(double)plane->normal[i] * per_step;
-        const double share = plane->steps[i] * corner[i] / (1 << shift);
+        const double share = plane->steps[i] * corner[i] * per_unit;
         plane->start -= share;
         sizes += fabs(share) + 64 * fabs(plane->steps[i]);
-        plane->offset += (vxl_int128)plane->normal[i] * corner[i];
     }
     plane->doubt = sizes * 0x1p-44;
 }
 
 static inline bool vxl_is_past(const vxl_plane_rule *plane, const int32_t point[3], int axis, int shift) {
     const int64_t *normal = plane->normal;
-    vxl_int128 height = -plane->offset;
+    vxl_int128 height = 0;
     for (int i = 0; i < 3; i++)
-        height += (vxl_int128)normal[i] * (point[i] << shift);
+        height += (vxl_int128)normal[i] * ((point[i] << shift) - plane->corner[i]);
     const bool is_in_front = height != 0 ? height > 0
                                          : (normal[0]   ? normal[0]
                                             : normal[1] ? normal[1]
@@ -158,8 +163,7 @@ vxl_cross_lines(const vxl_lattice_face *face, const vxl_lattice *lattice, int ax
     for (point[v] = first[v]; point[v] <= last[v]; point[v]++) {
         int32_t row_last = last[u];
         point[u] = first[u];
-        for (int k = 0; k < 3; k++)
-            vxl_clip_row(&edges[k], point[v], &point[u], &row_last);
+        vxl_clip_row(edges, point[v], &point[u], &row_last);
         for (; point[u] <= row_last; point[u]++) {
             vxl_find_crossing(&plane, axis, lattice->shift, lattice->last[axis] + 1, point);
             if (point[axis] > 0 && point[axis] <= lattice->last[axis])

@@ -1,7 +1,6 @@
 #include "solid/descent.h"
 
 #include "pipeline/region.h"
-#include "solid/crossings.h"
 #include "solid/tint.h"
 
 #include <stdlib.h>
@@ -14,6 +13,7 @@ enum { RAY_LEVELS = 16 };
 typedef struct vxl_descent_level level;
 
 void vxl_descent_free(vxl_descent *descent) {
+    free(descent->path[0].site.lodgers.at);
     for (level *own = descent->path; own < descent->path + VXL_MAX_LEVELS; own++) {
         free(own->site.faces.at);
         free(own->site.near_caps.at);
@@ -111,6 +111,7 @@ static vxl_status enter_child(vxl_context *context, vxl_descent *descent, uint32
     own->leaf = 0;
     site->cube = vxl_child_cube(&parent->site.cube, child);
     site->count = parent->counts[child];
+    site->lodgers = vxl_lodgers_in(&parent->site.lodgers, &site->cube);
     const vxl_numbers faces = parent->site.faces;
     const uint8_t *children = parent->children_of_faces.at;
     size_t count = 0;
@@ -156,21 +157,33 @@ static void add_to_count(void *count, const int32_t point[3], int32_t change) {
     *(int32_t *)count += change;
 }
 
-static vxl_status find_root(vxl_context *context, const vxl_shell *shell, vxl_site *root) {
+/* A face that is no lodger. */
+static vxl_status add_to_root(vxl_context *context, const vxl_shell *shell, uint32_t number, vxl_site *root) {
     const int32_t ray_length = VXL_FIXED_ONE << RAY_LEVELS;
     vxl_lattice ray = vxl_lattice_from(root->cube.corner, RAY_LEVELS, 0);
     ray.first[0] -= ray_length;
     ray.last[0] = 1;
+    const vxl_lattice_face face = vxl_face_in_lattice(shell, number, &ray);
+    vxl_cross_lines(&face, &ray, 0, add_to_count, &root->count);
     const int32_t side = VXL_FIXED_ONE << root->cube.levels;
-    VXL_TRY(VXL_RESERVE(context, root->faces, shell->faces.count));
+    if (face.high[0] < ray_length || (face.high[1] | face.high[2]) < 0 || face.low[0] >= ray_length + side ||
+        face.low[1] >= side || face.low[2] >= side)
+        return VXL_OK;
+    VXL_TRY(VXL_RESERVE(context, root->faces, 1));
+    root->faces.at[root->faces.count++] = number;
+    return VXL_OK;
+}
+
+static vxl_status find_root(vxl_context *context, const vxl_shell *shell, vxl_site *root) {
+    const vxl_lattice centres = vxl_lattice_from(root->cube.corner, 0, 0);
+    VXL_TRY(VXL_RESERVE(context, root->lodgers, 2 * shell->faces.count + 1));
     for (size_t i = 0; i < shell->faces.count; i++) {
         VXL_TRY(vxl_poll_at(context, i));
-        const vxl_lattice_face face = vxl_face_in_lattice(shell, shell->faces.at[i], &ray);
-        vxl_cross_lines(&face, &ray, 0, add_to_count, &root->count);
-        if (face.high[0] >= ray_length && face.low[0] < ray_length + side &&
-            (face.high[1] | face.high[2]) >= 0 && face.low[1] < side && face.low[2] < side)
-            root->faces.at[root->faces.count++] = shell->faces.at[i];
+        const vxl_lattice_face face = vxl_face_in_lattice(shell, shell->faces.at[i], &centres);
+        if (!vxl_lodge(&face, shell->faces.at[i], root->cube.levels, &root->lodgers))
+            VXL_TRY(add_to_root(context, shell, shell->faces.at[i], root));
     }
+    VXL_TRY(vxl_sort_lodgers(context, root->cube.levels, &root->lodgers));
     uint32_t all_caps = 0;
     return narrow_field(context, shell, &(vxl_numbers){&all_caps, shell->caps.all.count > 0}, root);
 }
@@ -189,7 +202,7 @@ static uint32_t leaf_at_depth(vxl_descent *descent, uint32_t depth) {
     level *own = &descent->path[depth];
     if (own->leaf == 0)
         own->leaf = vxl_nearest_leaf(descent->placement, &descent->shell->mesh,
-                                     depth > 0 ? &own[-1].site.faces : NULL, &own->site.cube);
+                                     depth > 0 ? &own[-1].site : NULL, &own->site.cube);
     if (own->leaf == 0)
         own->leaf = depth > 0 ? leaf_at_depth(descent, depth - 1) : VXL_OPAQUE;
     return own->leaf;

@@ -3,15 +3,26 @@
  * work. */
 #pragma once
 
-#include "solid/shell/shell.h"
+#include "solid/lodgers.h"
 
 /* All that is needed to tell which of a cube's cells are inside. */
 typedef struct vxl_site {
     vxl_cube cube;
     int32_t count; /* the closed mesh's winding number at its first cell */
     vxl_field field;
-    vxl_numbers faces, near_caps;
+    vxl_lodgers lodgers; /* a part of the descent's */
+    vxl_numbers faces;   /* the others */
+    vxl_numbers near_caps;
 } vxl_site;
+
+/* Of both kinds. */
+static inline size_t vxl_face_count(const vxl_site *site) {
+    return site->lodgers.count + site->faces.count;
+}
+
+static inline uint32_t vxl_face_at(const vxl_site *site, size_t i) {
+    return i < site->lodgers.count ? (uint32_t)site->lodgers.at[i] : site->faces.at[i - site->lodgers.count];
+}
 
 typedef struct vxl_descent {
     const vxl_placement *placement;

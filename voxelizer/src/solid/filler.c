@@ -96,7 +96,8 @@ static uint32_t inner_leaf_here(vxl_filler *filler) {
 
 static vxl_status make_tile(vxl_filler *filler, const vxl_site *site, vxl_fill_task *task) {
     task->is_tile = true;
-    task->site = (vxl_site){site->cube, site->count, site->field, task->site.faces, task->site.near_caps};
+    task->site = (vxl_site){site->cube,    site->count,      site->field,
+                            site->lodgers, task->site.faces, task->site.near_caps};
     VXL_TRY(copy_numbers(filler->context, &task->site.faces, &site->faces));
     VXL_TRY(copy_numbers(filler->context, &task->site.near_caps, &site->near_caps));
     VXL_TRY(vxl_surface_take(filler->surface, &site->cube, &task->surface));
@@ -118,7 +119,7 @@ static vxl_status try_site(vxl_filler *filler, vxl_fill_task *task, bool *is_mad
     vxl_descent *descent = &filler->descent;
     const vxl_site *site = vxl_descent_site(descent);
     const bool is_survey = filler->pass == VXL_FIND_SPACES;
-    const bool is_alike = descent->depth > 1 && site->faces.count == 0 && site->field.is_settled &&
+    const bool is_alike = descent->depth > 1 && vxl_face_count(site) == 0 && site->field.is_settled &&
                           !vxl_surface_reaches(filler->surface, &site->cube);
     const bool is_full = is_alike && (site->count != site->field.turns ||
                                       (!is_survey && vxl_pockets_in(filler->pockets, &site->cube)));

@@ -2,8 +2,6 @@
  * cell is inside where the count is not 0. */
 #include "solid/rows.h"
 
-#include "solid/crossings.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -40,12 +38,17 @@ static inline void add_step(void *user, const int32_t point[3], int32_t change) 
     uint32_t *link = &bench->first_steps[point[1] + VXL_FILL_SIDE * point[2]];
     while (*link != 0 && steps[*link].x < x)
         link = &steps[*link].next;
-    if (*link != 0 && steps[*link].x == x) {
-        steps[*link].change += change;
-        return;
+    uint32_t own = *link;
+    if (own == 0 || steps[own].x != x) {
+        own = bench->first_spare ? bench->first_spare : (uint32_t)bench->steps.count++;
+        bench->first_spare = bench->first_spare ? steps[own].next : 0;
+        steps[own] = (vxl_row_step){*link, x, change};
+        *link = own;
+    } else if ((steps[own].change += change) == 0) {
+        *link = steps[own].next;
+        steps[own].next = bench->first_spare;
+        bench->first_spare = own;
     }
-    steps[bench->steps.count] = (vxl_row_step){*link, x, change};
-    *link = (uint32_t)bench->steps.count++;
 }
 
 /* Until they are summed, these too are changes: from the row before, or in a layer's first from the layer's.
@@ -54,14 +57,28 @@ static inline void add_to_first_count(void *user, const int32_t point[3], int32_
     ((vxl_row_bench *)user)->first_counts[point[1] + VXL_FILL_SIDE * point[2]] += change;
 }
 
+/* Each face would wait for memory twice: for itself, then its corners. */
+__attribute__((always_inline)) /* or GCC drops the call, as one without effect */
+static inline void
+fetch_ahead(const vxl_shell *shell, const vxl_lodgers *lodgers, size_t i) {
+    enum { FACES_AHEAD = 4 };
+    if (i + 2 * FACES_AHEAD >= lodgers->count)
+        return;
+    __builtin_prefetch(&shell->mesh.faces.at[(uint32_t)lodgers->at[i + 2 * FACES_AHEAD]]);
+    for (int k = 0; k < 3; k++)
+        __builtin_prefetch(
+            &shell->fixed.at[shell->mesh.faces.at[(uint32_t)lodgers->at[i + FACES_AHEAD]].corners[k]]);
+}
+
 static vxl_status cross_faces(const vxl_shell *shell, const vxl_site *site, const vxl_hand *hand,
                               vxl_row_bench *bench) {
     const vxl_lattice lattice = vxl_lattice_from(site->cube.corner, 0, (1 << site->cube.levels) - 1);
-    for (size_t i = 0; i < site->faces.count; i++) {
+    for (size_t i = 0; i < vxl_face_count(site); i++) {
         if (i % FACES_PER_POLL == FACES_PER_POLL - 1)
             VXL_TRY(vxl_hand_may_go_on(hand));
         VXL_TRY(make_room(bench));
-        const vxl_lattice_face face = vxl_face_in_lattice(shell, site->faces.at[i], &lattice);
+        fetch_ahead(shell, &site->lodgers, i);
+        const vxl_lattice_face face = vxl_face_in_lattice(shell, vxl_face_at(site, i), &lattice);
         vxl_cross_lattice(&face, lattice, add_step, add_to_first_count, bench);
     }
     return VXL_OK;
@@ -116,7 +133,7 @@ vxl_status vxl_find_inside(const vxl_descent *descent, const vxl_site *site, con
                            vxl_row_bench *bench, vxl_rows *inside) {
     memset(bench->first_counts, 0, sizeof bench->first_counts);
     memset(bench->first_steps, 0, sizeof bench->first_steps);
-    bench->steps.count = 0;
+    bench->steps.count = bench->first_spare = 0;
     VXL_TRY(make_room(bench));
     bench->steps.count = 1;
     VXL_TRY(cross_faces(descent->shell, site, hand, bench));

@@ -1,11 +1,10 @@
-/* A tile of a solid: a cube of up to 64 cells a side, as one word for each row along x. Its size is fixed, so
- * that neither threads nor memory can change what it holds. */
+/* Which cells of a solid's tile are inside, as one word for each row along x. */
 #pragma once
 
 #include "base/conveyor.h"
 #include "solid/descent.h"
 
-enum { VXL_FILL_LEVELS = 6, VXL_FILL_SIDE = 64, VXL_FILL_ROWS = 4096, VXL_FILL_BRICKS = 4096 };
+enum { VXL_FILL_ROWS = 4096, VXL_FILL_BRICKS = 4096 };
 
 /* Row y + 64z has cell x in bit x. */
 typedef struct vxl_rows {
@@ -22,6 +21,7 @@ typedef struct vxl_row_bench {
     int32_t first_counts[VXL_FILL_ROWS];
     uint32_t first_steps[VXL_FILL_ROWS];
     VXL_LIST(vxl_row_step) steps; /* each row's are linked in order of x. Number 0 ends them. */
+    uint32_t first_spare;         /* of those whose change came to 0 */
     vxl_numbers near_caps[VXL_FILL_LEVELS];
 } vxl_row_bench;
 

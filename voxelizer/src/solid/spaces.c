@@ -46,7 +46,13 @@ static void find_empty(const vxl_tile_range *range, const vxl_rows *inside, cons
     }
 }
 
-static void join_rows(vxl_space_bench *bench, uint32_t row, uint32_t other) {
+static inline void join_rows(vxl_space_bench *bench, uint32_t row, uint32_t other) {
+    const uint32_t *firsts = bench->first_runs;
+    if (firsts[row + 1] - firsts[row] == 1 && firsts[other + 1] - firsts[other] == 1) {
+        if (bench->empty.at[row] & bench->empty.at[other])
+            vxl_unite(bench->spaces.at, firsts[row], firsts[other]);
+        return;
+    }
     for (uint64_t shared = run_starts(bench->empty.at[row] & bench->empty.at[other]); shared != 0;
          shared &= shared - 1)
         vxl_unite(bench->spaces.at, run_at(bench, row, vxl_lowest_bit(shared)),
@@ -66,7 +72,11 @@ vxl_status vxl_find_spaces(const vxl_tile_range *range, const vxl_rows *inside,
     for (uint32_t row = 1; row < VXL_FILL_ROWS; row++) {
         if (row % VXL_FILL_SIDE > 0)
             join_rows(bench, row, row - 1);
-        if (row >= VXL_FILL_SIDE)
+        /* Where the two rows before these also touch, these are already joined through them. */
+        const uint64_t *empty = &bench->empty.at[row];
+        if (row >= VXL_FILL_SIDE &&
+            (row % VXL_FILL_SIDE == 0 ||
+             empty[0] & empty[-VXL_FILL_SIDE] & ~(empty[-1] & empty[-VXL_FILL_SIDE - 1])))
             join_rows(bench, row, row - VXL_FILL_SIDE);
     }
     bench->space_count = vxl_number_sets(bench->spaces.at, runs);
@@ -82,7 +92,7 @@ void vxl_fill_spaces(const vxl_space_bench *bench, const uint8_t *marks, vxl_row
 }
 
 /* Lengthens the side to `end`. */
-static vxl_status extend(vxl_side *side, uint32_t end, uint32_t space) {
+static inline vxl_status extend(vxl_side *side, uint32_t end, uint32_t space) {
     if (side->count > 0 && side->at[side->count - 1].space == space) {
         side->at[side->count - 1].end = end;
     } else if (end > (side->count > 0 ? side->at[side->count - 1].end : 0)) {

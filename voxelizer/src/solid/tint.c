@@ -114,15 +114,15 @@ static uint32_t leaf_near(const vxl_placement *placement, const vxl_shell_face *
     return leaf_at(&point);
 }
 
-uint32_t vxl_nearest_leaf(const vxl_placement *placement, const vxl_shell_mesh *mesh,
-                          const vxl_numbers *faces, const vxl_cube *cube) {
+uint32_t vxl_nearest_leaf(const vxl_placement *placement, const vxl_shell_mesh *mesh, const vxl_site *site,
+                          const vxl_cube *cube) {
     double middle[3];
     for (int axis = 0; axis < 3; axis++)
         middle[axis] = cube->corner[axis] + (1U << (cube->levels - 1));
     const vxl_shell_face *nearest = NULL;
     double least = HUGE_VAL;
-    for (size_t i = 0; i < (faces ? faces->count : mesh->faces.count); i++) {
-        const size_t face = faces ? faces->at[i] : i;
+    for (size_t i = 0; i < (site ? vxl_face_count(site) : mesh->faces.count); i++) {
+        const size_t face = site ? vxl_face_at(site, i) : i;
         const double *corners[3] = {vxl_corner_of(mesh, face, 0), vxl_corner_of(mesh, face, 1),
                                     vxl_corner_of(mesh, face, 2)};
         if (distance_to_bounds(corners, middle) >= least ||

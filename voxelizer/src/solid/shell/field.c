@@ -36,16 +36,15 @@ static inline double winding_of_dipole(const vxl_cluster *cluster, double x, dou
 }
 
 typedef struct face_shape {
-    vxl_point corners[3];
+    const double *corners[3];
     double normal[3]; /* twice the area */
 } face_shape;
 
-static face_shape shape_of(const vxl_clusters *clusters, const vxl_cluster *cluster) {
-    const vxl_shell_mesh *mesh = clusters->mesh;
-    const uint32_t *corners = mesh->faces.at[cluster->link & ~VXL_ONE_FACE].corners;
-    face_shape shape = {
-        {mesh->points.at[corners[0]], mesh->points.at[corners[1]], mesh->points.at[corners[2]]}};
-    vxl_area_normal(shape.corners[0].at, shape.corners[1].at, shape.corners[2].at, shape.normal);
+static inline face_shape shape_of(const vxl_clusters *clusters, const vxl_cluster *cluster) {
+    face_shape shape;
+    for (int k = 0; k < 3; k++)
+        shape.corners[k] = vxl_corner_of(clusters->mesh, cluster->link & ~VXL_ONE_FACE, k);
+    vxl_area_normal(shape.corners[0], shape.corners[1], shape.corners[2], shape.normal);
     for (int axis = 0; axis < 3; axis++)
         shape.normal[axis] *= 2;
     return shape;
@@ -54,7 +53,7 @@ static face_shape shape_of(const vxl_clusters *clusters, const vxl_cluster *clus
 static inline double winding_from(const face_shape *shape, double x, double y, double z) {
     double to[3][3];
     for (int k = 0; k < 3; k++)
-        vxl_subtract(shape->corners[k].at, (double[]){x, y, z}, to[k]);
+        vxl_subtract(shape->corners[k], (double[]){x, y, z}, to[k]);
     return winding_of_face(to[0], to[1], to[2], shape->normal);
 }
 
@@ -76,10 +75,16 @@ vxl_field vxl_field_of_child(const vxl_field *field, const vxl_cube *cube, uint3
     vxl_field own = *field;
     const double half = 1U << (cube->levels - 1);
     const double inward = half / (2 * half - 1); /* how far a corner moves towards the one that stays */
+#pragma GCC unroll 3
     for (uint32_t bit = 1; bit < VXL_BLOCK_NODES; bit *= 2) {
-        for (uint32_t corner = 0; corner < VXL_BLOCK_NODES; corner++) {
-            if ((corner ^ child) & bit)
-                own.far[corner] += inward * (own.far[corner ^ bit] - own.far[corner]);
+        const double shares[2] = {child & bit ? inward : 0, child & bit ? 1 : 1 - inward};
+#pragma GCC unroll 8
+        for (uint32_t low = 0; low < VXL_BLOCK_NODES; low++) {
+            if (low & bit)
+                continue;
+            const double rise = own.far[low + bit] - own.far[low];
+            own.far[low + bit] = own.far[low] + shares[1] * rise;
+            own.far[low] += shares[0] * rise;
         }
     }
     return own;
@@ -123,7 +128,7 @@ static bool has_near_edge(const narrowing *cube, const face_shape *shape) {
     double nearest = HUGE_VAL;
     double share = 0;
     for (int k = 0; k < 3; k++)
-        nearest = vxl_min(nearest, vxl_distance_to_edge(shape->corners[k].at, shape->corners[(k + 1) % 3].at,
+        nearest = vxl_min(nearest, vxl_distance_to_edge(shape->corners[k], shape->corners[(k + 1) % 3],
                                                         cube->middle, &share));
     return nearest < SMOOTH_SIDES * SMOOTH_SIDES * cube->side * cube->side;
 }
@@ -132,7 +137,7 @@ static bool lies_over(const face_shape *shape, const double point[3]) {
     bool is_within = true;
     for (int k = 0; k < 3; k++) {
         double normal[3];
-        vxl_area_normal(shape->corners[k].at, shape->corners[(k + 1) % 3].at, point, normal);
+        vxl_area_normal(shape->corners[k], shape->corners[(k + 1) % 3], point, normal);
         is_within &= vxl_dot(normal, shape->normal) >= 0;
     }
     return is_within;
@@ -140,12 +145,15 @@ static bool lies_over(const face_shape *shape, const double point[3]) {
 
 static vxl_status take_face(narrowing *cube, const vxl_cluster *cluster, double gap) {
     const face_shape shape = shape_of(cube->clusters, cluster);
+    if (cube->is_exact) {
+        add_face(cube, &shape);
+        return VXL_OK;
+    }
     double to_corner[3];
-    vxl_subtract(shape.corners[0].at, cube->middle, to_corner);
+    vxl_subtract(shape.corners[0], cube->middle, to_corner);
     const double depth = vxl_dot(to_corner, shape.normal);
     const double clearance = fabs(depth) - (cube->side / 2 + 0x1p-10) * vxl_sum_abs(shape.normal);
-    if (cube->is_exact ||
-        (!has_near_edge(cube, &shape) && (clearance > 0 || !lies_over(&shape, cube->middle)))) {
+    if (!has_near_edge(cube, &shape) && (clearance > 0 || !lies_over(&shape, cube->middle))) {
         add_face(cube, &shape);
         return VXL_OK;
     }

@@ -3,8 +3,6 @@
 
 #include "pipeline/triangles.h"
 
-#define VXL_MAX_SOLID_TRIANGLES 100000000U /* over all instances */
-
 typedef struct vxl_point {
     double at[3];
 } vxl_point;
@@ -68,15 +66,6 @@ static inline void vxl_turn_face(vxl_shell_face *face) {
     const uint32_t second = face->corners[1];
     face->corners[1] = face->corners[2];
     face->corners[2] = second;
-}
-
-static inline void vxl_drop_partless_faces(vxl_shell_mesh *mesh) {
-    size_t kept = 0;
-    for (size_t face = 0; face < mesh->faces.count; face++) {
-        mesh->faces.at[kept] = mesh->faces.at[face];
-        kept += mesh->faces.at[face].part != VXL_ABSENT;
-    }
-    mesh->faces.count = kept;
 }
 
 /* Sums over some faces. Zeroed, there are none. */

@@ -124,16 +124,17 @@ static vxl_status balance(vxl_context *context, const vxl_patches *patches, rank
 /* Winds the faces as their patches are, drops those that are dropped, and gives the rest their patch's part.
  */
 static void apply(const vxl_patches *patches, const uint32_t *parts, vxl_shell_mesh *mesh) {
-    for (size_t number = 0; number < patches->all.count; number++) {
-        const vxl_patch *patch = &patches->all.at[number];
-        for (uint32_t i = patch->first_face; i < patch->first_face + patch->face_count; i++) {
-            const uint32_t face = patches->order[i];
-            if ((patch->sign < 0) != ((patches->notes[face] & VXL_TURNED) != 0))
-                vxl_turn_face(&mesh->faces.at[face]);
-            mesh->faces.at[face].part = patch->sign == 0 ? VXL_ABSENT : parts[number];
-        }
+    size_t kept = 0;
+    for (size_t face = 0; face < mesh->faces.count; face++) {
+        const uint32_t number = patches->of_faces[face] >> 1;
+        vxl_shell_face own = mesh->faces.at[face];
+        own.part = parts[number];
+        if ((patches->all.at[number].sign < 0) != (patches->of_faces[face] & 1))
+            vxl_turn_face(&own);
+        mesh->faces.at[kept] = own;
+        kept += patches->all.at[number].sign != 0;
     }
-    vxl_drop_partless_faces(mesh);
+    mesh->faces.count = kept;
 }
 
 static vxl_status find_parts_and_rim(vxl_context *context, const vxl_patches *patches, uint32_t *parts,

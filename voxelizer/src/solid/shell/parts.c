@@ -101,12 +101,13 @@ static vxl_status find_inside_out(vxl_context *context, const vxl_shell_mesh *me
 static void drop_unseen(const vxl_scene *scene, part *parts, vxl_shell_mesh *mesh) {
     for (const vxl_shell_face *face = mesh->faces.at; face < mesh->faces.at + mesh->faces.count; face++)
         parts[face->part].is_seen = parts[face->part].is_seen || vxl_is_seen(scene, face);
-    for (size_t face = 0; face < mesh->faces.count; face++) {
-        if (!parts[mesh->faces.at[face].part].is_seen)
-            mesh->faces.at[face].part = VXL_ABSENT;
-    }
-    vxl_drop_partless_faces(mesh);
     size_t kept = 0;
+    for (size_t face = 0; face < mesh->faces.count; face++) {
+        if (parts[mesh->faces.at[face].part].is_seen)
+            mesh->faces.at[kept++] = mesh->faces.at[face];
+    }
+    mesh->faces.count = kept;
+    kept = 0;
     for (size_t i = 0; i < mesh->rim.count; i++) {
         if (parts[mesh->rim.at[i].part].is_seen)
             mesh->rim.at[kept++] = mesh->rim.at[i];

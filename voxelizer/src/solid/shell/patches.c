@@ -1,4 +1,7 @@
+/* Until the patches are numbered, `of_faces` has an earlier face of the patch in place of its number. */
 #include "solid/shell/patches.h"
+
+#include "solid/shell/edges.h"
 
 #include <stdlib.h>
 
@@ -6,89 +9,141 @@ void vxl_patches_free(vxl_patches *patches) {
     free(patches->all.at);
     free(patches->seams.at);
     free(patches->hems.at);
-    free(patches->order);
-    free(patches->notes);
-    free(patches->across);
+    free(patches->of_faces);
     *patches = (vxl_patches){0};
 }
 
-/* As its patch is wound. */
-static bool rises(const vxl_shell_mesh *mesh, const vxl_patches *patches, uint32_t side) {
-    return vxl_side_rises(mesh, side) != ((patches->notes[side / 3] & VXL_TURNED) != 0);
-}
-
-/* A twisted band has no one winding, and gets a seam where its two ends meet. */
-static vxl_status cut_between(vxl_context *context, const vxl_shell_mesh *mesh, uint32_t side,
-                              vxl_patches *patches) {
-    const uint32_t ends[2] = {vxl_side_point(mesh, side, 0), vxl_side_point(mesh, side, 1)};
-    VXL_TRY(VXL_RESERVE(context, patches->seams, 1));
-    const uint32_t other = patches->across[side];
-    patches->across[side] = patches->across[other] = VXL_AT_SEAM | (uint32_t)patches->seams.count;
-    patches->seams.at[patches->seams.count++] =
-        (vxl_seam){ends[ends[0] > ends[1]], ends[ends[0] < ends[1]], 2};
-    return VXL_OK;
-}
-
-static vxl_status cross_side(vxl_context *context, const vxl_shell_mesh *mesh, uint32_t side,
-                             vxl_patch *patch, vxl_patches *patches) {
-    const bool own_rises = rises(mesh, patches, side);
-    const uint32_t other = patches->across[side];
-    if (!(other & VXL_AT_SEAM)) {
-        const bool disagrees = rises(mesh, patches, other) == own_rises;
-        if (!patches->notes[other / 3]) {
-            patches->notes[other / 3] = disagrees ? VXL_FOUND | VXL_TURNED : VXL_FOUND;
-            patches->order[patch->first_face + patch->face_count++] = other / 3;
-            return VXL_OK;
-        }
-        if (!disagrees)
-            return VXL_OK;
-        VXL_TRY(cut_between(context, mesh, side, patches));
+/* The first face of its patch so far << 1 | whether the side rises, were it wound as that one is. */
+static uint32_t follow(uint32_t *links, vxl_face_side side) {
+    uint32_t at = (uint32_t)side;
+    while (links[at >> 1] >> 1 != at >> 1) {
+        uint32_t *link = &links[at >> 1];
+        *link = links[*link >> 1] ^ (*link & 1);
+        at = *link ^ (at & 1);
     }
-    VXL_TRY(VXL_RESERVE(context, patches->hems, 1));
-    patches->hems.at[patches->hems.count++] =
-        (vxl_hem){patches->across[side] & ~VXL_AT_SEAM, own_rises ? 1 : -1};
-    patch->hem_count++;
+    return at;
+}
+
+/* Neighbours run opposite ways along their edge. False if these cannot, as where a twisted band closes. */
+static bool join(uint32_t *links, const vxl_face_side sides[2]) {
+    const uint32_t a = follow(links, sides[0]);
+    const uint32_t b = follow(links, sides[1]);
+    if (a >> 1 != b >> 1)
+        links[(a > b ? a : b) >> 1] = ((a > b ? b : a) & ~1U) | (~(a ^ b) & 1);
+    return a != b;
+}
+
+/* Whether two faces lie one upon the other, as doubled ones do around a hole. */
+static bool is_fold(const vxl_shell_mesh *mesh, const vxl_face_side sides[2]) {
+    double normals[2][3];
+    const double areas = vxl_face_normal(mesh, vxl_face_of(sides[0]), normals[0]) *
+                         vxl_face_normal(mesh, vxl_face_of(sides[1]), normals[1]);
+    return ((sides[0] ^ sides[1]) & 1 ? -1 : 1) * vxl_dot(normals[0], normals[1]) > 0.9999 * areas;
+}
+
+static vxl_status add_seam(vxl_context *context, uint32_t low, const vxl_face_side *sides, uint32_t count,
+                           vxl_patches *patches) {
+    VXL_TRY(VXL_RESERVE(context, patches->seams, 1));
+    VXL_TRY(VXL_RESERVE(context, patches->hems, count));
+    for (uint32_t i = 0; i < count; i++)
+        patches->hems.at[patches->hems.count++] =
+            (vxl_hem){(uint32_t)patches->seams.count, sides[i] & 1 ? 1 : -1, vxl_face_of(sides[i])};
+    patches->seams.at[patches->seams.count++] = (vxl_seam){low, vxl_higher_point(sides[0]), count};
     return VXL_OK;
 }
 
-/* Breadth first, from its first face. Where the area does not decide its winding, it faces out. */
-static vxl_status grow(vxl_context *context, const vxl_shell_mesh *mesh, vxl_patch *patch,
-                       vxl_patches *patches) {
-    double majority = 0;
-    for (uint32_t i = patch->first_face; i < patch->first_face + patch->face_count; i++) {
-        VXL_TRY(vxl_poll_at(context, i));
-        const uint32_t face = patches->order[i];
-        for (uint32_t k = 0; k < 3; k++)
-            VXL_TRY(cross_side(context, mesh, 3 * face + k, patch, patches));
-        const double sign = patches->notes[face] & VXL_TURNED ? -1 : 1;
+static vxl_status join_faces(vxl_context *context, const vxl_shell_mesh *mesh, const vxl_edges *edges,
+                             vxl_patches *patches) {
+    patches->has_junctions = edges->has_junctions;
+    for (uint32_t face = 0; face < mesh->faces.count; face++)
+        patches->of_faces[face] = face << 1;
+    for (uint32_t point = 0, first = 0; point < mesh->points.count; point++) {
+        VXL_TRY(vxl_poll_at(context, point));
+        for (uint32_t count = 0; first < edges->ends[point]; first += count) {
+            const vxl_face_side *sides = edges->sides + first;
+            for (count = 1; first + count < edges->ends[point] &&
+                            vxl_higher_point(sides[count]) == vxl_higher_point(sides[0]);)
+                count++;
+            if (count != 2 || (edges->has_junctions && is_fold(mesh, sides)) ||
+                !join(patches->of_faces, sides))
+                VXL_TRY(add_seam(context, point, sides, count, patches));
+        }
+    }
+    return VXL_OK;
+}
+
+/* `is_plain` gets whether every face is one-sided and agrees with its patch. */
+static vxl_status number_patches(vxl_context *context, const vxl_shell_mesh *mesh, vxl_patches *patches,
+                                 bool *is_plain) {
+    uint32_t *own = patches->of_faces;
+    *is_plain = true;
+    for (uint32_t face = 0; face < mesh->faces.count; face++) {
+        if (own[face] >> 1 == face) {
+            VXL_TRY(VXL_RESERVE(context, patches->all, 1));
+            own[face] = (uint32_t)patches->all.count << 1;
+            patches->all.at[patches->all.count++] = (vxl_patch){.sign = 1};
+        } else {
+            own[face] = own[own[face] >> 1] ^ (own[face] & 1);
+        }
+        *is_plain &= !(own[face] & 1) && mesh->faces.at[face].part != VXL_TWO_SIDED;
+    }
+    return VXL_OK;
+}
+
+static vxl_status group_hems(vxl_context *context, vxl_patches *patches) {
+    vxl_hem *grouped = calloc(patches->hems.count + 1, sizeof *grouped);
+    if (!grouped)
+        return VXL_OUT_OF_MEMORY(context);
+    for (size_t i = 0; i < patches->hems.count; i++)
+        patches->all.at[patches->of_faces[patches->hems.at[i].face] >> 1].hem_count++;
+    for (uint32_t i = 0, end = 0; i < patches->all.count; i++)
+        patches->all.at[i].first_hem = end += patches->all.at[i].hem_count;
+    for (size_t i = 0; i < patches->hems.count; i++) {
+        vxl_hem hem = patches->hems.at[i];
+        hem.direction *= patches->of_faces[hem.face] & 1 ? -1 : 1;
+        grouped[--patches->all.at[patches->of_faces[hem.face] >> 1].first_hem] = hem;
+    }
+    free(patches->hems.at);
+    patches->hems.at = grouped;
+    patches->hems.capacity = patches->hems.count;
+    return VXL_OK;
+}
+
+/* Where the area does not decide a patch's winding, it faces out. */
+static vxl_status weigh_patches(vxl_context *context, const vxl_shell_mesh *mesh,
+                                const vxl_patches *patches) {
+    for (size_t i = 0; i < patches->all.count; i++)
+        patches->all.at[i].is_two_sided = true;
+    for (uint32_t face = 0; face < mesh->faces.count; face++) {
+        VXL_TRY(vxl_poll_at(context, face));
+        vxl_patch *patch = &patches->all.at[patches->of_faces[face] >> 1];
+        const double sign = patches->of_faces[face] & 1 ? -1 : 1;
         const double area = vxl_moments_add(&patch->moments, mesh, face, sign);
         if (mesh->faces.at[face].part != VXL_TWO_SIDED) {
-            majority += sign * area;
+            patch->majority += sign * area;
             patch->is_two_sided = false;
         }
     }
-    const bool is_tie = fabs(majority) <= 1e-6 * patch->moments.area;
-    patch->sign = (is_tie ? vxl_fullness(&patch->moments) : majority) < 0 ? -1 : 1;
+    for (size_t i = 0; i < patches->all.count; i++) {
+        vxl_patch *patch = &patches->all.at[i];
+        const bool is_tie = fabs(patch->majority) <= 1e-6 * patch->moments.area;
+        patch->sign = (is_tie ? vxl_fullness(&patch->moments) : patch->majority) < 0 ? -1 : 1;
+    }
     return VXL_OK;
 }
 
 vxl_status vxl_find_patches(vxl_context *context, const vxl_shell_mesh *mesh, vxl_patches *patches) {
-    *patches = (vxl_patches){0};
-    VXL_TRY(vxl_find_edges(context, mesh, patches));
-    patches->order = vxl_large_zeros(mesh->faces.count + 1, sizeof *patches->order);
-    patches->notes = vxl_large_zeros(mesh->faces.count + 1, sizeof *patches->notes);
-    if (!patches->order || !patches->notes)
+    *patches = (vxl_patches){.of_faces = vxl_large_zeros(mesh->faces.count + 1, sizeof(uint32_t))};
+    if (!patches->of_faces)
         return VXL_OUT_OF_MEMORY(context);
-    for (uint32_t face = 0, found = 0; face < mesh->faces.count; face++) {
-        if (patches->notes[face])
-            continue;
-        VXL_TRY(VXL_RESERVE(context, patches->all, 1));
-        vxl_patch *patch = &patches->all.at[patches->all.count++];
-        *patch = (vxl_patch){found, 1, (uint32_t)patches->hems.count, .is_two_sided = true};
-        patches->order[found] = face;
-        patches->notes[face] = VXL_FOUND;
-        VXL_TRY(grow(context, mesh, patch, patches));
-        found += patch->face_count;
-    }
-    return VXL_OK;
+    vxl_edges edges;
+    vxl_status status = vxl_find_edges(context, mesh, &edges);
+    if (status == VXL_OK)
+        status = join_faces(context, mesh, &edges, patches);
+    vxl_edges_free(&edges);
+    VXL_TRY(status);
+    bool is_plain = false;
+    VXL_TRY(number_patches(context, mesh, patches, &is_plain));
+    VXL_TRY(group_hems(context, patches));
+    return is_plain && !patches->has_junctions ? VXL_OK : weigh_patches(context, mesh, patches);
 }

@@ -10,6 +10,8 @@
 /* Doubles mean nothing this many cells away, and products of more would overflow. */
 #define FARTHEST 1e15
 
+enum { MOST_TRIANGLES = 100000000 };
+
 typedef struct welder {
     vxl_shell_mesh *mesh;
     double per_step;
@@ -26,36 +28,62 @@ static uint64_t steps_to(const welder *weld, double coordinate) {
     return bits;
 }
 
-static uint32_t number_of(const welder *weld, const vxl_point *point) {
+typedef struct keyed_point {
+    vxl_point point;
     uint64_t key[3];
+    size_t first_place;
+    bool is_finite;
+} keyed_point;
+
+static void key_vertex(const welder *weld, const vxl_affine *to_cell, const float *own, keyed_point *keyed) {
+    double *point = keyed->point.at;
+    vxl_transform(to_cell, (double[]){own[0], own[1], own[2]}, point);
+    keyed->is_finite = isfinite(vxl_sum_abs(point));
     uint64_t hash = 0;
     for (int axis = 0; axis < 3; axis++) {
-        key[axis] = steps_to(weld, point->at[axis]);
-        hash = ((hash ^ hash >> 31) + key[axis]) * 0x9E3779B97F4A7C15U;
+        point[axis] = vxl_clamp(point[axis], -FARTHEST, FARTHEST);
+        keyed->key[axis] = steps_to(weld, point[axis]);
+        hash = ((hash ^ hash >> 31) + keyed->key[axis]) * 0x9E3779B97F4A7C15U;
     }
+    keyed->first_place = hash >> (64 - weld->bits);
+}
+
+static uint32_t number_of(const welder *weld, const keyed_point *keyed) {
     vxl_shell_mesh *mesh = weld->mesh;
-    size_t place = hash >> (64 - weld->bits);
+    const uint64_t *key = keyed->key;
+    size_t place = keyed->first_place;
     for (; weld->places[place] != 0; place = (place + 1) & (((size_t)1 << weld->bits) - 1)) {
         const double *other = mesh->points.at[weld->places[place] - 1].at;
         if (steps_to(weld, other[0]) == key[0] && steps_to(weld, other[1]) == key[1] &&
             steps_to(weld, other[2]) == key[2])
             return weld->places[place] - 1;
     }
-    mesh->points.at[mesh->points.count++] = *point;
+    mesh->points.at[mesh->points.count++] = keyed->point;
     weld->places[place] = (uint32_t)mesh->points.count;
     return weld->places[place] - 1;
 }
 
-/* False if it is not finite. */
-static bool take_vertex(const welder *weld, const vxl_affine *to_cell, const float *own, uint32_t *number) {
-    vxl_point point;
-    vxl_transform(to_cell, (double[]){own[0], own[1], own[2]}, point.at);
-    if (!isfinite(vxl_sum_abs(point.at)))
-        return false;
-    for (int axis = 0; axis < 3; axis++)
-        point.at[axis] = vxl_clamp(point.at[axis], -FARTHEST, FARTHEST);
-    *number = number_of(weld, &point);
-    return true;
+/* A few at a time, so that their waits for memory overlap: for their places, and then for the points there.
+ */
+static vxl_status number_vertices(vxl_context *context, welder *weld, const vxl_scene *scene,
+                                  const vxl_mesh *own, const vxl_affine *to_cell) {
+    enum { AT_ONCE = 64 };
+    VXL_TRY(VXL_RESERVE(context, weld->numbers, own->vertex_count));
+    for (size_t first = 0; first < own->vertex_count; first += AT_ONCE) {
+        VXL_TRY(vxl_poll_at(context, first));
+        keyed_point keyed[AT_ONCE];
+        const size_t count = vxl_min_size(own->vertex_count - first, AT_ONCE);
+        for (size_t i = 0; i < count; i++) {
+            key_vertex(weld, to_cell, vxl_vertex_of(scene, own, first + i), &keyed[i]);
+            __builtin_prefetch(&weld->places[keyed[i].first_place]);
+        }
+        for (size_t i = 0; i < count; i++)
+            __builtin_prefetch(
+                &weld->mesh->points.at[vxl_max_size(weld->places[keyed[i].first_place], 1) - 1]);
+        for (size_t i = 0; i < count; i++)
+            weld->numbers.at[first + i] = keyed[i].is_finite ? number_of(weld, &keyed[i]) : VXL_ABSENT;
+    }
+    return VXL_OK;
 }
 
 static vxl_status add_instance(vxl_context *context, welder *weld, const vxl_placement *placement,
@@ -66,30 +94,16 @@ static vxl_status add_instance(vxl_context *context, welder *weld, const vxl_pla
         return VXL_OK;
     const vxl_affine to_cell =
         vxl_compose(&placement->world_to_cell, &scene->instances.at[instance].to_world);
+    VXL_TRY(number_vertices(context, weld, scene, own, &to_cell));
     const bool is_mirrored = vxl_determinant(&to_cell) < 0;
-    const vxl_face *faces = scene->faces.at + own->first_face;
-    /* By the faces, since each of many instances may use few of its mesh's vertices. */
-    VXL_TRY(VXL_RESERVE(context, weld->numbers, own->vertex_count));
     for (uint32_t face = 0; face < own->face_count; face++) {
-        for (int k = 0; k < 3; k++)
-            weld->numbers.at[faces[face].corners[k]] = VXL_ABSENT;
-    }
-    for (uint32_t face = 0; face < own->face_count; face++) {
-        VXL_TRY(vxl_poll_at(context, weld->mesh->faces.count));
-        vxl_shell_face made = {.instance = instance, .face = face};
-        bool is_finite = true;
-        for (int k = 0; k < 3; k++) {
-            uint32_t *number = &weld->numbers.at[faces[face].corners[k]];
-            if (*number == VXL_ABSENT)
-                is_finite &=
-                    take_vertex(weld, &to_cell, vxl_vertex_of(scene, own, faces[face].corners[k]), number);
-            made.corners[k] = *number;
-        }
-        if (is_mirrored)
-            vxl_turn_face(&made);
-        if (is_finite && made.corners[0] != made.corners[1] && made.corners[1] != made.corners[2] &&
-            made.corners[2] != made.corners[0])
-            weld->mesh->faces.at[weld->mesh->faces.count++] = made;
+        VXL_TRY(vxl_poll_at(context, face + 1));
+        const uint32_t *corners = scene->faces.at[own->first_face + face].corners;
+        const uint32_t a = weld->numbers.at[corners[0]];
+        const uint32_t b = weld->numbers.at[corners[1 + is_mirrored]];
+        const uint32_t c = weld->numbers.at[corners[2 - is_mirrored]];
+        if (a != b && b != c && c != a && a != VXL_ABSENT && b != VXL_ABSENT && c != VXL_ABSENT)
+            weld->mesh->faces.at[weld->mesh->faces.count++] = (vxl_shell_face){{a, b, c}, instance, face};
     }
     return VXL_OK;
 }
@@ -100,13 +114,14 @@ vxl_status vxl_weld(vxl_context *context, const vxl_placement *placement, vxl_sh
     size_t faces = 0;
     for (size_t i = 0; i < scene->instances.count; i++) {
         const vxl_mesh *own = &scene->meshes.at[scene->instances.at[i].mesh];
-        vertices += vxl_min_size(own->vertex_count, 3 * (size_t)own->face_count);
+        vertices += own->face_count > 0 ? own->vertex_count : 0;
         faces += own->face_count;
     }
-    if (faces > VXL_MAX_SOLID_TRIANGLES)
-        return VXL_FAIL(
-            context, VXL_ERROR_LIMIT,
-            "a solid can have 100 million triangles, counting every instance, and this model has %zu", faces);
+    if (faces > MOST_TRIANGLES || vertices > 3 * MOST_TRIANGLES)
+        return VXL_FAIL(context, VXL_ERROR_LIMIT,
+                        "a solid can have 100 million triangles and 300 million vertices, counting every "
+                        "instance, and this model has %zu and %zu",
+                        faces, vertices);
     VXL_TRY(VXL_RESERVE(context, mesh->points, vertices));
     VXL_TRY(VXL_RESERVE(context, mesh->faces, faces));
 
@@ -115,7 +130,7 @@ vxl_status vxl_weld(vxl_context *context, const vxl_placement *placement, vxl_sh
     mesh->weld_step = vxl_clamp(vxl_max_abs(sides) / placement->grid.voxel_size * STEP_OF_MODEL, 1 / FARTHEST,
                                 STEP_OF_CELL);
     welder weld = {mesh, 1 / mesh->weld_step, .bits = 4};
-    while ((size_t)1 << weld.bits < 2 * vertices)
+    while ((size_t)1 << weld.bits < vertices + vertices / 2)
         weld.bits++;
     weld.places = vxl_large_zeros((size_t)1 << weld.bits, sizeof *weld.places);
     vxl_status status = weld.places ? VXL_OK : VXL_OUT_OF_MEMORY(context);
