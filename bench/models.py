@@ -114,6 +114,19 @@ def bunny(path: Path) -> Mesh:
     return read_bunny()
 
 
+def bunny_with_holes(path: Path) -> Mesh:
+    mesh = read_bunny()
+    is_kept = np.random.default_rng(1).random(len(mesh.triangles)) >= 0.02
+    return write_plain_obj(path, Mesh(mesh.points, mesh.triangles[is_kept]))
+
+
+def bunny_without_base(path: Path) -> Mesh:
+    mesh = read_bunny()
+    heights = mesh.points[:, 1]
+    is_kept = heights[mesh.triangles].min(axis=1) > heights.min() + np.ptp(heights) / 10
+    return write_plain_obj(path, Mesh(mesh.points, mesh.triangles[is_kept]))
+
+
 def dense_bunny(path: Path) -> Mesh:
     return write_plain_obj(path, split_in_four(split_in_four(read_bunny())))
 

@@ -12,6 +12,7 @@ from measure import Measurement, NoResult
 from ours import STAGES, Run
 from peers import MOST_RUNS, OPENVDB, SLOW_SECONDS, Peer
 from scaling import COMPARED_SIZE, DENSE_SIZE, SCENE_RUNS_FACTOR, Scaling
+from shapes import OPTIONS, PLAIN, SIZE, Shapes
 
 
 @dataclass(frozen=True)
@@ -113,6 +114,21 @@ def print_scaling(scaling: Scaling, runs: int, plot: Path) -> None:
                 ["Triangles", "ns each, whole process", "Against the first", "ns each, loading aside",
                  "Against the first", "Peak MiB"],
                 {name: per_triangle(run, first) for name, run in scaling.by_density.items()})
+
+
+def print_shapes(shapes: Shapes, runs: int) -> None:
+    def against(run: Run, plain: Run) -> str:
+        return (f"{run.process.seconds / plain.process.seconds:.1f} "
+                f"({run.seconds_after_load / plain.seconds_after_load:.1f})")
+
+    print_table(f"Shapes at {SIZE}", f"On the CPU, best of {runs}, taking turns. The whole process's time "
+                "against the plain surface's, and in brackets the same with loading aside.",
+                ["Surface, s", *OPTIONS],
+                {name: [f"{own[PLAIN].process.seconds:.3f}", *(against(own[o], own[PLAIN]) for o in OPTIONS)]
+                 for name, own in shapes.items()})
+    print_table("Their files", "Megabytes, and the process's peak memory in MiB.", ["Surface", *OPTIONS],
+                {name: [f"{run.file_bytes / 1e6:.2f}, {run.process.peak_mib:.0f}" for run in own.values()]
+                 for name, own in shapes.items()})
 
 
 def print_loading(loads: list[Load], runs: int) -> None:

@@ -1,4 +1,4 @@
-"""Times voxelizer and its peers, how it scales, loading, and the viewer's frames. Prints Markdown."""
+"""Times voxelizer and its peers, how it scales, solids, loading and the viewer. Prints Markdown."""
 
 import argparse
 import os
@@ -10,12 +10,13 @@ from typing import TypeVar
 import frames
 import loading
 import scaling
+import shapes
 from measure import GNU_TIME, NoResult
 from models import BUNNY
 from ours import Voxelizer
 from peers import PEERS, Peer
 from plot import plot_scaling
-from report import Result, print_frames, print_loading, print_report, print_scaling
+from report import Result, print_frames, print_loading, print_report, print_scaling, print_shapes
 from workloads import MODEL_FILE, WORKLOADS, Workload, prepare
 
 BUILD = Path(__file__).resolve().parent.parent / "build"
@@ -23,14 +24,14 @@ Outcome = TypeVar("Outcome")
 
 
 def parse_arguments() -> argparse.Namespace:
-    names = [workload.name for workload in WORKLOADS] + [scaling.NAME, loading.NAME, frames.NAME]
+    names = [*(workload.name for workload in WORKLOADS), scaling.NAME, shapes.NAME, loading.NAME, frames.NAME]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--voxelizer", type=Path, default=BUILD / "bin/voxelizer", metavar="PROGRAM",
                         help="the command to time (default: build/bin/voxelizer)")
     parser.add_argument("--device", action="append",
                         help="where the workloads run; may be repeated (default: cpu and gpu)")
     parser.add_argument("--model", action="append", type=Path, default=[], metavar="FILE",
-                        help=f"a model, set against the bunny at {scaling.COMPARED_SIZE}; may be repeated")
+                        help=f"one more model for {scaling.NAME} and {shapes.NAME}; may be repeated")
     parser.add_argument("--runs", type=int, default=5, metavar="N", help="timed runs (default: 5)")
     parser.add_argument("--only", action="append", choices=names, metavar="NAME",
                         help=f"a workload to run; may be repeated: {', '.join(names)}")
@@ -89,6 +90,11 @@ def main() -> int:
             return 1
         plot_scaling(scaled, voxelizer.work / "scaling.png")
         print_scaling(scaled, arguments.runs, voxelizer.work / "scaling.png")
+    if not arguments.only or shapes.NAME in arguments.only:
+        shaped = attempt("shapes", lambda: shapes.time_shapes(voxelizer, arguments.model, arguments.runs))
+        if isinstance(shaped, NoResult):
+            return 1
+        print_shapes(shaped, arguments.runs)
     if not arguments.only or loading.NAME in arguments.only:
         loads = attempt("loading", lambda: loading.time_loading(voxelizer, arguments.runs))
         if isinstance(loads, NoResult):

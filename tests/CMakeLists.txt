@@ -61,7 +61,7 @@ target_compile_definitions(faulty_egl PRIVATE SYSTEM_EGL="${OPENGL_egl_LIBRARY}"
 target_link_libraries(faulty_egl PRIVATE ${CMAKE_DL_LIBS})
 target_link_libraries(test_auto PRIVATE faulty_egl)
 
-add_command_tests("gpu;cpu" materials output)
+add_command_tests("gpu;cpu" materials output shapes)
 add_command_tests(auto assimp_models baked examples gltf models obj ply poses screenshots usage window)
 
 if(NOT VOXELIZER_SANITIZE)

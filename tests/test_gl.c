@@ -206,6 +206,28 @@ TEST(a_result_larger_than_one_buffer_is_refused) {
     vxl_scene_destroy(scene);
 }
 
+TEST(a_thin_surface_is_offered_and_a_solid_is_not) {
+    vxl_scene *scene = demo_scene();
+    const vxl_grid grid = fitted_grid(scene, 30);
+    vxl_shape_options shape = {sizeof shape, VXL_SHAPE_THIN};
+    vxl_gl *gl = NULL;
+    vxl_gl_voxels *voxels = NULL;
+    vxl_voxels *list = NULL;
+    vxl_gl_voxels_info info = {.struct_size = sizeof info};
+    assert_ok(vxl_gl_create(context, eglGetProcAddress, &gl));
+    assert_ok(vxl_gl_voxelize(context, gl, scene, &grid, &shape, &voxels));
+    assert_ok(vxl_gl_voxels_get_info(context, voxels, &info));
+    assert_ok(vxl_voxelize(context, scene, &grid, &shape, &list));
+    assert_int_equal(info.count, vxl_voxels_count(list));
+    vxl_voxels_destroy(list);
+    vxl_gl_voxels_destroy(gl, voxels);
+    shape.solid = VXL_SOLID_FILLED;
+    assert_fails(vxl_gl_voxelize(context, gl, scene, &grid, &shape, &voxels), VXL_ERROR_ARGUMENT,
+                 "vxl_voxelize");
+    vxl_gl_destroy(gl);
+    vxl_scene_destroy(scene);
+}
+
 TEST(without_a_current_context_there_is_an_error) {
     close_headless_gl();
     vxl_gl *gl = NULL;
@@ -227,6 +249,7 @@ int main(void) {
         cmocka_unit_test(our_program_is_not_left_in_place_of_a_deleted_one),
         cmocka_unit_test(a_wrong_destination_is_refused),
         cmocka_unit_test(a_result_larger_than_one_buffer_is_refused),
+        cmocka_unit_test(a_thin_surface_is_offered_and_a_solid_is_not),
         cmocka_unit_test(without_a_current_context_there_is_an_error),
     };
     return RUN_TESTS(tests);

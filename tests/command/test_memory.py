@@ -10,3 +10,12 @@ class Memory(CommandTest):
         self.assertGreater((self.folder / "out.svo").stat().st_size, 32 << 20)
         self.assertLess(peak - idle, 16)
         self.assertEqual(capped, self.peak_and_hash(900)[1])
+
+    def test_a_solid_streams_too(self):
+        for option in ("--solid", "--solid=enclosed"):
+            self.peak_and_hash(40, option, "--memory", "1M")
+            idle = self.peak_and_hash(40, option, "--memory", "1M")[0]
+            peak, capped = self.peak_and_hash(700, option, "--memory", "16M")
+            self.assertGreater((self.folder / "out.svo").stat().st_size, 30 << 20)
+            self.assertLess(peak - idle, 16)
+        self.assertEqual(capped, self.peak_and_hash(700, option)[1])

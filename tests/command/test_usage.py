@@ -11,6 +11,7 @@ class Usage(CommandTest):
         self.assertIn("MODEL HEIGHT OUT", self.call("--help")[0])
         self.assertIn("usage: voxelizer info", self.call("info", "-h")[0])
         self.assertIn("usage: voxelizer compare", self.call("compare", "-h")[0])
+        self.assertIn("usage: voxelizer convert", self.call("convert", "-h")[0])
         self.assertIn("usage: voxelizer devices", self.call("devices", "--help")[0])
         self.assertRegex(self.call("--version")[0], r"^voxelizer \d+\.\d+\.\d+\n$")
 
@@ -45,6 +46,13 @@ class Usage(CommandTest):
             job + "--memory -1G": "--memory",
             job + "--memory nanM": "--memory",
             job + "--memory 99999999T": "--memory",
+            job + "--solid=full": "--solid=centres.*'full'",
+            job + "--solid centres": "equals sign: --solid=centres",
+            job + "--thin=yes": "--thin",
+            "convert out.svo": "usage: voxelizer convert IN OUT",
+            "convert out.svo out.svo --solid": "does not take --solid",
+            "convert cube.obj out.svo": r"cube\.obj.*\.svo",
+            "info cube.obj --dag": "does not take --dag",
             "info": "usage",
             "info cube.obj --cube": "does not take --cube",
             "compare out.svo": "usage: voxelizer compare A B",
@@ -89,7 +97,7 @@ class Usage(CommandTest):
         seconds = report.pop("seconds")
         self.assertEqual(report, {
             "size": [8, 4, 4], "origin": [-1, 0, 0], "voxel_size": 0.25, "voxels": 56, "triangles": 12,
-            "bytes": (self.folder / "out.svo").stat().st_size, "warnings": [],
+            "bytes": (self.folder / "out.svo").stat().st_size, "warnings": [], "volume": 0.875,
             "device": self.report("devices")["devices"][-1]["name"]})
         total = seconds.pop("total")
         self.assertEqual(set(seconds), {"load", "voxelize", "build", "write"})

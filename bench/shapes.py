@@ -1,0 +1,26 @@
+"""What solids, thin surfaces and DAGs cost beside the plain surface."""
+
+from pathlib import Path
+
+import models
+from ours import Run, Voxelizer
+from scaling import Case, best_in_turns
+from workloads import MODEL_FILE, Workload, prepare
+
+NAME = "shapes"
+SIZE = 1024
+PLAIN = "surface"
+OPTIONS = ["--solid", "--solid=centres", "--solid=enclosed", "--thin", "--dag"]
+
+Shapes = dict[str, dict[str, Run]]  # by model, then by option or PLAIN
+
+
+def time_shapes(voxelizer: Voxelizer, own_models: list[Path], runs: int) -> Shapes:
+    files = {generate.__name__.replace("_", " "):
+             prepare(Workload(NAME, generate, SIZE), voxelizer.work) / MODEL_FILE
+             for generate in (models.bunny, models.bunny_with_holes, models.bunny_without_base,
+                              models.textured_bunny, models.dense_bunny)}
+    files |= {model.name: model.resolve() for model in own_models}
+    return {name: best_in_turns(voxelizer, {PLAIN: Case(model, SIZE)}
+                                | {option: Case(model, SIZE, (option,)) for option in OPTIONS}, runs)
+            for name, model in files.items()}
