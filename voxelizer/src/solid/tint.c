@@ -5,6 +5,23 @@
 /* A face's very edge may show what lies beside it in its texture. */
 #define TOWARDS_MIDDLE 0.1
 
+enum { MOST_FACES_TRIED = 24 };
+
+static uint64_t brightness_of(uint32_t leaf) {
+    return (uint64_t)((leaf & 0xFF) + (leaf >> 8 & 0xFF) + (leaf >> 16 & 0xFF)) << 32 | leaf;
+}
+
+uint32_t vxl_median_leaf(uint32_t *leaves, size_t count) {
+    for (size_t sorted = 1; sorted < count; sorted++) {
+        const uint32_t leaf = leaves[sorted];
+        size_t i = sorted;
+        for (; i > 0 && brightness_of(leaves[i - 1]) > brightness_of(leaf); i--)
+            leaves[i] = leaves[i - 1];
+        leaves[i] = leaf;
+    }
+    return leaves[count / 2];
+}
+
 /* Returns the squared distance. `weights` are those of the corners at the nearest point. */
 static double distance_to_face(const double *const corners[3], const double point[3], double weights[3]) {
     double normal[3];
@@ -114,24 +131,42 @@ static uint32_t leaf_near(const vxl_placement *placement, const vxl_shell_face *
     return leaf_at(&point);
 }
 
+/* Squared. HUGE_VAL if it does not count, or is clearly no nearer than `limit`. */
+static double distance_within(const vxl_scene *scene, const vxl_shell_mesh *mesh, size_t face,
+                              const double point[3], double limit) {
+    const double *corners[3] = {vxl_corner_of(mesh, face, 0), vxl_corner_of(mesh, face, 1),
+                                vxl_corner_of(mesh, face, 2)};
+    if (distance_to_bounds(corners, point) >= limit || !vxl_is_seen(scene, &mesh->faces.at[face]))
+        return HUGE_VAL;
+    double weights[3];
+    return distance_to_face(corners, point, weights);
+}
+
 uint32_t vxl_nearest_leaf(const vxl_placement *placement, const vxl_shell_mesh *mesh, const vxl_site *site,
                           const vxl_cube *cube) {
-    double middle[3];
-    for (int axis = 0; axis < 3; axis++)
-        middle[axis] = cube->corner[axis] + (1U << (cube->levels - 1));
+    const double half_side = 1U << (cube->levels - 1);
+    const double middle[3] = {cube->corner[0] + half_side, cube->corner[1] + half_side,
+                              cube->corner[2] + half_side};
+    const size_t count = site ? vxl_face_count(site) : mesh->faces.count;
     const vxl_shell_face *nearest = NULL;
     double least = HUGE_VAL;
-    for (size_t i = 0; i < (site ? vxl_face_count(site) : mesh->faces.count); i++) {
+    for (size_t i = 0; i < count; i++) {
         const size_t face = site ? vxl_face_at(site, i) : i;
-        const double *corners[3] = {vxl_corner_of(mesh, face, 0), vxl_corner_of(mesh, face, 1),
-                                    vxl_corner_of(mesh, face, 2)};
-        if (distance_to_bounds(corners, middle) >= least ||
-            !vxl_is_seen(placement->scene, &mesh->faces.at[face]))
-            continue;
-        double weights[3];
-        const double distance = distance_to_face(corners, middle, weights);
+        const double distance = distance_within(placement->scene, mesh, face, middle, least);
         nearest = distance < least ? &mesh->faces.at[face] : nearest;
         least = vxl_min(distance, least);
     }
-    return nearest ? leaf_near(placement, nearest, middle) : 0;
+    if (!nearest)
+        return 0;
+
+    uint32_t leaves[1 + MOST_FACES_TRIED] = {leaf_near(placement, nearest, middle)};
+    size_t found = 1;
+    const double limit = pow(sqrt(least) + half_side, 2);
+    for (size_t i = 0; i < count; i += count / MOST_FACES_TRIED + 1) {
+        const size_t face = site ? vxl_face_at(site, i) : i;
+        if (mesh->faces.at[face].part == nearest->part &&
+            distance_within(placement->scene, mesh, face, middle, limit) < limit)
+            leaves[found++] = leaf_near(placement, &mesh->faces.at[face], middle);
+    }
+    return vxl_median_leaf(leaves, found);
 }

@@ -1,9 +1,13 @@
-/* Colours for an interior that has no surface voxel at hand. */
+/* Colours for an interior. */
 #pragma once
 
 #include "solid/descent.h"
 
-/* The colour where the nearest of the site's faces, or of all for NULL, comes closest to the cube's middle.
- * Caps and faces that are cut away do not count. 0 if no face does. */
+/* The one of middling brightness, after reordering them. A large leaf takes that of several, since the very
+ * nearest surface is often a crease, whose dark would fill it. A mean could be no surface's colour. */
+uint32_t vxl_median_leaf(uint32_t *leaves, size_t count);
+
+/* Where no surface voxel is at hand: the colour of the part that is nearest to the cube's middle, among the
+ * site's faces, or among all for NULL. Caps and faces that are cut away do not count. 0 if no face does. */
 uint32_t vxl_nearest_leaf(const vxl_placement *placement, const vxl_shell_mesh *mesh, const vxl_site *site,
                           const vxl_cube *cube);

@@ -2,7 +2,12 @@
  * then read off from the top down. */
 #include "solid/tree.h"
 
+#include "solid/tint.h"
+
 #include <string.h>
+
+/* Leaves from this height on are coloured from several places. */
+enum { MEDIAN_HEIGHT = 3 };
 
 /* Where each height's blocks start. */
 static const uint32_t starts[VXL_FILL_LEVELS] = {0, 32768, 36864, 37376, 37440, 37448};
@@ -198,13 +203,9 @@ static const uint32_t *colours_from(const builder *build, uint32_t cell) {
     return build->surface->colours.at + build->bench->first_colours[cell / 64] + vxl_count_bits(before);
 }
 
-/* Goes up to the first block that has surface, and down again towards a point that has none around it: the
- * middle of the last block in which it had to step aside. So it stays on this side of a part's surface. */
-static uint32_t colour_near(const builder *build, uint32_t height, uint32_t block, uint32_t child) {
-    if (build->surface->colours.count == 0)
-        return build->rules->inner_leaf;
-    for (; surface_in(build, height, block) == 0; height++, block /= VXL_BLOCK_NODES)
-        child = block % VXL_BLOCK_NODES;
+/* Goes down towards an interior point: the block's outer corner in `child`, and after any step aside the
+ * middle of the block in which that was. So it stays on this side of a part's surface. */
+static uint32_t colour_towards(const builder *build, uint32_t height, uint32_t block, uint32_t child) {
     for (height++; height-- > 0;) {
         const uint32_t nearest =
             build->rules->nearest->at[build->bench->surface.blocks[starts[height] + block]][child];
@@ -212,6 +213,29 @@ static uint32_t colour_near(const builder *build, uint32_t height, uint32_t bloc
         block = block * VXL_BLOCK_NODES + nearest;
     }
     return *colours_from(build, block);
+}
+
+/* Of an interior node, from the first block above it that has surface. */
+static uint32_t colour_near(const builder *build, uint32_t height, uint32_t block, uint32_t child) {
+    if (build->surface->colours.count == 0)
+        return build->rules->inner_leaf;
+    const bool is_large = height >= MEDIAN_HEIGHT;
+    for (; surface_in(build, height, block) == 0; height++, block /= VXL_BLOCK_NODES)
+        child = block % VXL_BLOCK_NODES;
+    if (!is_large)
+        return colour_towards(build, height, block, child);
+
+    uint32_t leaves[VXL_BLOCK_NODES * VXL_BLOCK_NODES];
+    size_t count = 0;
+    for (uint32_t others = surface_in(build, height, block); others != 0; others &= others - 1) {
+        const uint32_t other = vxl_lowest_bit(others);
+        for (uint32_t corner = 0; corner < VXL_BLOCK_NODES; corner++) {
+            const bool touches_child = ((corner ^ child) & (other ^ child)) == 0;
+            if (touches_child)
+                leaves[count++] = colour_towards(build, height - 1, block * VXL_BLOCK_NODES + other, corner);
+        }
+    }
+    return vxl_median_leaf(leaves, count);
 }
 
 static uint32_t *colour_cells(const builder *build, uint32_t block, uint32_t filled, uint32_t *leaves) {
