@@ -67,10 +67,10 @@ typedef struct vxl_context_options {
     vxl_log_fn log;
     vxl_progress_fn progress;
     void *user;
-    /* Caps a job's working set, in bytes: all but the scene, the GL driver, and a voxel list or an octree
-     * that you ask to have in memory. On a GPU it cannot cover the triangles of one block of 4x4x4 cells. By
-     * default it is 1 GiB and a little for each triangle, of which a job takes only what it needs. Neither
-     * this nor `threads` changes a result. */
+    /* Caps a job's working set, in bytes: all but the scene, a solid's welded copy of it, the GL driver, a
+     * DAG, and a voxel list or an octree that you ask to have in memory. On a GPU it cannot cover the
+     * triangles of one block of 4x4x4 cells. By default it is 1 GiB and a little for each triangle, of which
+     * a job takes only what it needs. Neither this nor `threads` changes a result. */
     uint64_t memory;
 } vxl_context_options;
 
