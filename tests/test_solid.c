@@ -43,7 +43,26 @@ TEST(a_solid_is_its_surface_as_it_was_and_the_centres) {
     vxl_scene_destroy(scene);
 }
 
-/* Slabs and sheets at random make rooms of every size, across tiles and around empty cubes. */
+/* The first six close the grid in, and the others cross it anywhere. */
+static void add_wall(body *own, const vxl_grid *grid, uint32_t number, bool is_halved) {
+    const uint32_t across = number % 3;
+    float low[3] = {0};
+    float high[3] = {(float)grid->size[0], (float)grid->size[1], (float)grid->size[2]};
+    const double last = high[across] - 3.3;
+    low[across] = (float)(number < 3 ? 1.3 : number < 6 ? last : random_between(0, last));
+    high[across] = low[across] + (float)random_between(0.2, 2);
+    high[(across + 1) % 3] /= is_halved ? 2 : 1;
+    add_box(own, low, high);
+}
+
+static void assert_fills_all_but(const vxl_octree *octree, const vxl_grid *grid, const bool *left_out) {
+    FOR_EACH_CELL(grid->size) {
+        if (*left_out++ == !!vxl_octree_cell(octree, x, y, z))
+            fail_msg("%u %u %u differs", x, y, z);
+    }
+}
+
+/* Walls at random make rooms of every size, across tiles and around empty cubes. */
 TEST(enclosed_is_what_a_flood_does_not_reach) {
     uint64_t pockets = 0;
     seed_random(1);
@@ -51,29 +70,12 @@ TEST(enclosed_is_what_a_flood_does_not_reach) {
         const uint32_t side = round == 0 ? 260 : round % 2 ? 135 : 30;
         const vxl_grid grid = unit_grid(side, side - 2, round == 0 ? 200 : side - 5);
         body own = {0};
-        for (uint32_t wall = 0; wall < (round == 0 ? 6 : 14); wall++) {
-            float low[3];
-            float high[3];
-            for (uint32_t axis = 0; axis < 3; axis++) {
-                const double size = grid.size[axis];
-                const bool is_across = axis == wall % 3;
-                low[axis] = (float)(!is_across ? 0
-                                    : wall < 6 ? (wall < 3 ? 1.3 : size - 3.3)
-                                               : random_between(0, size - 2));
-                high[axis] = (float)(is_across                            ? low[axis] + random_between(0.2, 2)
-                                     : round > 0 && random_below(12) == 0 ? size / 2
-                                                                          : size);
-            }
-            add_box(&own, low, high);
-        }
+        for (uint32_t wall = 0; wall < (round == 0 ? 6 : 14); wall++)
+            add_wall(&own, &grid, wall, round > 0 && random_below(6) == 0);
         vxl_octree *solid = shaped_body(&own, &grid, round % 3 == 2, VXL_SOLID_FILLED);
         vxl_octree *enclosed = shaped_body(&own, &grid, round % 3 == 2, VXL_SOLID_ENCLOSED);
         bool *reached = reached_from_outside(solid);
-        size_t index = 0;
-        FOR_EACH_CELL(grid.size) {
-            if (reached[index++] == !!vxl_octree_cell(enclosed, x, y, z))
-                fail_msg("%u %u %u differs in round %u", x, y, z, round);
-        }
+        assert_fills_all_but(enclosed, &grid, reached);
         pockets += info_of(enclosed).voxels - info_of(solid).voxels;
         free(reached);
         vxl_octree_destroy(solid);

@@ -95,8 +95,7 @@ TEST(a_ramp_has_one_cell_in_each_column) {
 /* From specks to triangles far larger than the grid, which take every width of arithmetic. */
 TEST(every_device_gives_the_same_subset_of_the_default) {
     static const double reaches[] = {0.3, 2, 6, 40, 300, 20000};
-    vxl_context *other =
-        context_on(strcmp(getenv("VOXELIZER_TEST_DEVICE"), "cpu") == 0 ? "cpu:baseline" : "cpu", 1, 0);
+    vxl_context *other = context_on("cpu:baseline", 1, 0);
     const vxl_grid grid = unit_grid(100, 90, 70);
     seed_random(2);
     for (size_t round = 0; round < 2 * COUNT_OF(reaches); round++) {

@@ -103,8 +103,8 @@ static vxl_status write_file(vxl_context *context, vxl_backend *backend, void *a
     return status;
 }
 
-static vxl_status write_scene(vxl_context *context, const vxl_job *job, file_job file) {
-    const vxl_scene *scene = file.subject.scene;
+static vxl_status write_scene(vxl_context *context, const vxl_job *job, const vxl_scene *scene,
+                              file_job file) {
     vxl_report *report = file.report;
     vxl_grid grid = {.struct_size = sizeof grid};
     vxl_status status = vxl_grid_fit(context, scene, job->grid, &grid);
@@ -115,6 +115,7 @@ static vxl_status write_scene(vxl_context *context, const vxl_job *job, file_job
     report->voxel_size = grid.voxel_size;
     report->triangles = scene->totals.listed_triangles;
 
+    file.subject.scene = scene;
     file.subject.grid = &grid;
     status = vxl_run_on_device(context, &file.subject, write_file, &file);
     if ((status == VXL_ERROR_EMPTY || status == VXL_ERROR_MEMORY) && job->model)
@@ -138,8 +139,7 @@ vxl_status vxl_run(vxl_context *context, const vxl_job *job, vxl_report *report)
         VXL_TRY(vxl_load(context, &(vxl_load_request){wanted.model, wanted.load, true, vxl_start_device},
                          &loaded));
     facts.load_seconds = vxl_seconds() - start;
-    file.subject.scene = loaded ? loaded : wanted.scene;
-    const vxl_status status = write_scene(context, &wanted, file);
+    const vxl_status status = write_scene(context, &wanted, loaded ? loaded : wanted.scene, file);
     vxl_scene_destroy(loaded);
     facts.total_seconds = vxl_seconds() - start;
     return status == VXL_OK && report ? vxl_struct_write(context, "vxl_report", report, &facts, sizeof facts)

@@ -108,7 +108,7 @@ static vxl_status take_off_caps(const vxl_clusters *caps, const vxl_cube *cube, 
         VXL_TRY(vxl_hand_may_go_on(hand));
     for (uint32_t child = 0; child < VXL_BLOCK_NODES; child++) {
         const vxl_cube inner = vxl_child_cube(cube, child);
-        if (inner.levels == 0) {
+        if (cube->levels <= 1) {
             VXL_TRY(take_off_turns(&inner, vxl_whole_turns(field->far[child]), bench));
             continue;
         }
