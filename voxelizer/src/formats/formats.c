@@ -60,6 +60,8 @@ vxl_status vxl_octree_save(vxl_context *context, const vxl_octree *octree, const
     VXL_REQUIRE(context, octree && path);
     vxl_destination destination;
     VXL_TRY(vxl_destination_of(context, path, options, &destination));
+    if (octree->tree.voxels == 0)
+        return VXL_FAIL(context, VXL_ERROR_EMPTY, "%s: the octree has no voxel to store", path);
     VXL_TRY(vxl_progress(context, VXL_STAGE_WRITE, 0));
     vxl_written written = {0};
     if (destination.options.flags & VXL_SAVE_DAG || !vxl_shares_blocks(octree)) {

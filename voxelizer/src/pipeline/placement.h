@@ -43,6 +43,14 @@ static inline bool vxl_has_alpha(const vxl_scene *scene, const vxl_surface *surf
     return surface->colour[3] < 1 || vxl_may_be_cut(scene, surface);
 }
 
+/* Whether the model goes on beyond any border. */
+static inline bool vxl_is_cut(const vxl_placement *placement) {
+    bool is_cut = false;
+    for (int axis = 0; axis < 3; axis++)
+        is_cut |= !placement->ends_low[axis] || !placement->ends_high[axis];
+    return is_cut;
+}
+
 /* A guess at how many the whole scene has, were none cut off. */
 static inline double vxl_scene_voxels(const vxl_placement *placement) {
     return placement->scene->totals.projected_area / placement->grid.voxel_size / placement->grid.voxel_size;

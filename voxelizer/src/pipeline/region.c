@@ -133,9 +133,7 @@ vxl_status vxl_region_whole(vxl_context *context, const vxl_placement *placement
                            .triangles = scene->totals.usable_triangles,
                            .expected_voxels = vxl_scene_voxels(placement),
                            .share = 1};
-    bool all_inside = true;
-    for (int axis = 0; axis < 3; axis++)
-        all_inside = all_inside && placement->ends_low[axis] && placement->ends_high[axis];
+    const bool all_inside = !vxl_is_cut(placement);
     const vxl_box box = vxl_cube_box(placement, &region->cube, VXL_REGION_MARGIN);
     for (uint32_t i = 0; i < scene->instances.count; i++) {
         const vxl_instance *instance = &scene->instances.at[i];

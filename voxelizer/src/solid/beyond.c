@@ -15,14 +15,12 @@ bool vxl_plan_sketch(const vxl_placement *placement, vxl_beyond *beyond, vxl_gri
         grid->voxel_size *= 2;
         beyond->scale /= 2;
     }
-    bool is_cut = false;
     for (int axis = 0; axis < 3; axis++) {
-        is_cut |= !placement->ends_low[axis] || !placement->ends_high[axis];
         beyond->offset[axis] = ceil((own->origin[axis] - bounds[0][axis]) / grid->voxel_size) + 1;
         grid->origin[axis] = own->origin[axis] - beyond->offset[axis] * grid->voxel_size;
         grid->size[axis] = (uint32_t)vxl_clamp(sides[axis] / grid->voxel_size, 0, MOST_SKETCH_CELLS) + 4;
     }
-    return is_cut;
+    return vxl_is_cut(placement);
 }
 
 /* Of the cells from `low` up to and including `high`. */

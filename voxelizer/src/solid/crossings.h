@@ -27,12 +27,14 @@ static inline vxl_lattice vxl_lattice_from(const uint32_t cell[3], uint32_t leve
 typedef struct vxl_lattice_face {
     int32_t corners[3][3];   /* from its first point */
     int32_t low[3], high[3]; /* of its bounds, likewise */
+    int32_t weight;
 } vxl_lattice_face;
 
 static inline vxl_lattice_face vxl_face_in_lattice(const vxl_shell *shell, uint32_t face,
                                                    const vxl_lattice *lattice) {
     const uint32_t *corners = shell->mesh.faces.at[face].corners;
     vxl_lattice_face own;
+    own.weight = 1 + shell->mesh.faces.at[face].extra_weight;
     for (int axis = 0; axis < 3; axis++) {
         const int32_t a = own.corners[0][axis] = shell->fixed.at[corners[0]].at[axis] - lattice->first[axis];
         const int32_t b = own.corners[1][axis] = shell->fixed.at[corners[1]].at[axis] - lattice->first[axis];
@@ -167,7 +169,7 @@ vxl_cross_lines(const vxl_lattice_face *face, const vxl_lattice *lattice, int ax
         for (; point[u] <= row_last; point[u]++) {
             vxl_find_crossing(&plane, axis, lattice->shift, lattice->last[axis] + 1, point);
             if (point[axis] > 0 && point[axis] <= lattice->last[axis])
-                report(user, point, change);
+                report(user, point, change * face->weight);
         }
     }
 }

@@ -129,14 +129,17 @@ vxl_status vxl_pockets_add_tile(vxl_context *context, vxl_pockets *pockets, cons
     return VXL_OK;
 }
 
-void vxl_pockets_finish(vxl_pockets *pockets) {
+uint8_t vxl_pockets_finish(vxl_pockets *pockets) {
+    uint8_t of_enclosed = 0;
     uint8_t *marks = pockets->marks.at;
     for (uint32_t space = 0; space < pockets->parents.count; space++)
         marks[vxl_root_of(pockets->parents.at, space)] |= marks[space];
     for (uint32_t space = 0; space < pockets->parents.count; space++) {
         const uint32_t root = vxl_root_of(pockets->parents.at, space);
+        of_enclosed |= root == space && vxl_is_enclosed(marks[space]) ? marks[space] : 0;
         marks[space] = root == space ? vxl_is_enclosed(marks[space]) : marks[root];
     }
+    return of_enclosed;
 }
 
 const uint8_t *vxl_pockets_in(const vxl_pockets *pockets, const vxl_cube *cube) {

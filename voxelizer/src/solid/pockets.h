@@ -25,7 +25,8 @@ vxl_status vxl_pockets_add_empty(vxl_context *context, vxl_pockets *pockets, con
 /* Takes the tile's high sides. */
 vxl_status vxl_pockets_add_tile(vxl_context *context, vxl_pockets *pockets, const vxl_cube *cube,
                                 vxl_spaces *spaces);
-void vxl_pockets_finish(vxl_pockets *pockets);
+/* Returns the contacts of all the spaces that are enclosed. */
+uint8_t vxl_pockets_finish(vxl_pockets *pockets);
 /* Whether each space is enclosed, of the cube that was added and holds this one. NULL if none is. */
 const uint8_t *vxl_pockets_in(const vxl_pockets *pockets, const vxl_cube *cube);
 void vxl_pockets_free(vxl_pockets *pockets);

@@ -57,7 +57,11 @@ static vxl_status find_pockets(vxl_solid_source *solid) {
                               : vxl_pockets_add_empty(context, &solid->pockets, cube,
                                                       vxl_contacts_of(&solid->beyond, &box)));
     }
-    vxl_pockets_finish(&solid->pockets);
+    if (vxl_pockets_finish(&solid->pockets) & VXL_MEETS_CUT && solid->beyond.scale < 1)
+        vxl_log(context, VXL_NOTE,
+                "a space that the bounds cut open was filled, since beyond them it has no opening wider than "
+                "about %.0f cells",
+                2 / solid->beyond.scale);
     return VXL_OK;
 }
 
@@ -68,7 +72,7 @@ static vxl_status prepare(vxl_solid_source *solid) {
     if (encloses)
         VXL_TRY(sketch_what_is_cut_off(solid));
     VXL_TRY(vxl_shell_build(context, &solid->surface.walk.placement, encloses, &solid->shell));
-    const uint64_t open_edges = solid->shell.open_edges;
+    const uint64_t open_edges = solid->shell.mesh.open_edges;
     if (open_edges > 0)
         vxl_log(context, VXL_WARNING,
                 "the mesh is not closed: it has %" PRIu64 " open edge%s, so its holes are spanned to fill it",
@@ -90,11 +94,14 @@ static vxl_status explain_emptiness(const vxl_solid_source *solid) {
     const vxl_walk *walk = &solid->surface.walk;
     if (!walk->found_voxels)
         return vxl_walk_found_nothing(walk);
+    const char *cause = solid->shell.mesh.open_edges > 0 ? "is an open sheet, or thinner than a cell"
+                        : vxl_is_cut(&walk->placement)
+                            ? "is thinner than a cell within the bounds; use more cells or wider bounds"
+                            : "is thinner than a cell; use more cells";
     return VXL_FAIL(walk->context, VXL_ERROR_EMPTY,
                     "the result would be empty: no cell's centre is inside the model, which %s; --solid "
                     "keeps its surface too",
-                    solid->shell.open_edges > 0 ? "is an open sheet or is thinner than a cell"
-                                                : "is thinner than a cell; use more cells");
+                    cause);
 }
 
 static vxl_status find_next(vxl_solid_source *solid, vxl_detail detail, vxl_subtree *subtree) {

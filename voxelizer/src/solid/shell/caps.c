@@ -17,7 +17,6 @@ typedef struct capper {
     uint32_t *next_edge;     /* by point: the first of its edges that is not yet walked */
     uint32_t *place_on_path; /* by point: plus 1 */
     loop_corner *path;
-    uint64_t open_edges;
 } capper;
 
 static int by_points(const void *first, const void *second) {
@@ -72,7 +71,7 @@ static void close_loop(capper *caps, loop_corner *loop, uint32_t count) {
         longest = vxl_max(2 * longest, shortest);
     }
     /* Otherwise it is only a corner on a neighbour's edge. */
-    caps->open_edges += area > perimeter * mesh->weld_step ? edges : 0;
+    mesh->open_edges += area > perimeter * mesh->weld_step ? edges : 0;
 }
 
 /* Of several, the one that turns back most sharply, so that a crack is a loop of its own. */
@@ -131,8 +130,7 @@ static vxl_status close_loops(capper *caps) {
     return VXL_OK;
 }
 
-vxl_status vxl_add_caps(vxl_context *context, vxl_shell_mesh *mesh, uint64_t *open_edges) {
-    *open_edges = 0;
+vxl_status vxl_add_caps(vxl_context *context, vxl_shell_mesh *mesh) {
     if (mesh->rim.count == 0)
         return VXL_OK;
     capper caps = {context, mesh, calloc(mesh->points.count, sizeof(uint32_t)),
@@ -140,7 +138,6 @@ vxl_status vxl_add_caps(vxl_context *context, vxl_shell_mesh *mesh, uint64_t *op
                    calloc(mesh->rim.count, sizeof(loop_corner))};
     const vxl_status status =
         caps.next_edge && caps.place_on_path && caps.path ? close_loops(&caps) : VXL_OUT_OF_MEMORY(context);
-    *open_edges = caps.open_edges;
     free(caps.next_edge);
     free(caps.place_on_path);
     free(caps.path);

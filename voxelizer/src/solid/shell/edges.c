@@ -73,6 +73,19 @@ static vxl_status sort_by_higher_point(void *argument, size_t slice, const vxl_h
     return VXL_OK;
 }
 
+static bool has_open_edges(const vxl_edges *edges, size_t point_count) {
+    for (uint32_t point = 0, side = 0; point < point_count; point++) {
+        while (side < edges->ends[point]) {
+            int32_t excess = 0;
+            for (const uint32_t end = side + vxl_sides_of_edge(edges, point, side); side < end; side++)
+                excess += edges->sides[side] & 1 ? 1 : -1;
+            if (excess != 0)
+                return true;
+        }
+    }
+    return false;
+}
+
 vxl_status vxl_find_edges(vxl_context *context, const vxl_shell_mesh *mesh, vxl_edges *edges) {
     *edges = (vxl_edges){vxl_large_zeros(3 * mesh->faces.count + 1, sizeof(vxl_face_side)),
                          vxl_large_zeros(mesh->points.count + 1, sizeof(uint32_t))};
@@ -83,6 +96,7 @@ vxl_status vxl_find_edges(vxl_context *context, const vxl_shell_mesh *mesh, vxl_
     VXL_TRY(vxl_convey_all(context, sort_by_higher_point, &sort, mesh->points.count / POINTS_PER_SLICE + 1,
                            context->threads));
     edges->has_junctions = atomic_load(&sort.has_junctions);
+    edges->is_closed_at_junctions = edges->has_junctions && !has_open_edges(edges, mesh->points.count);
     return VXL_OK;
 }
 

@@ -8,8 +8,9 @@ typedef uint64_t vxl_face_side;
 
 typedef struct vxl_edges {
     vxl_face_side *sides;
-    uint32_t *ends;     /* of the sides that have this lower point */
-    bool has_junctions; /* edges of more than two faces */
+    uint32_t *ends;              /* of the sides that have this lower point */
+    bool has_junctions;          /* edges of more than two faces */
+    bool is_closed_at_junctions; /* it has some, and as many faces run each way along every edge */
 } vxl_edges;
 
 /* Free them whatever it returns. */
@@ -22,4 +23,13 @@ static inline uint32_t vxl_higher_point(vxl_face_side side) {
 
 static inline uint32_t vxl_face_of(vxl_face_side side) {
     return (uint32_t)side >> 1;
+}
+
+/* How many sides, from `first` on, are those of one edge of this lower point. */
+static inline uint32_t vxl_sides_of_edge(const vxl_edges *edges, size_t point, uint32_t first) {
+    uint32_t end = first + 1;
+    while (end < edges->ends[point] &&
+           vxl_higher_point(edges->sides[end]) == vxl_higher_point(edges->sides[first]))
+        end++;
+    return end - first;
 }

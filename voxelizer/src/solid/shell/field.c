@@ -57,18 +57,21 @@ static inline double winding_from(const face_shape *shape, double x, double y, d
     return winding_of_face(to[0], to[1], to[2], shape->normal);
 }
 
-static double winding_of(const vxl_clusters *clusters, const vxl_cluster *cluster, const double point[3]) {
-    if (sqrt(vxl_squared_distance(cluster->centre, point)) > DIPOLE_RADII * cluster->radius)
+static double winding_of(const vxl_clusters *clusters, const vxl_cluster *cluster, const double point[3],
+                         uint64_t *visits) {
+    const double reach = DIPOLE_RADII * cluster->radius;
+    ++*visits;
+    if (vxl_squared_distance(cluster->centre, point) > reach * reach)
         return winding_of_dipole(cluster, point[0], point[1], point[2]);
     if (!(cluster->link & VXL_ONE_FACE))
-        return winding_of(clusters, cluster + 1, point) +
-               winding_of(clusters, &clusters->all.at[cluster->link], point);
+        return winding_of(clusters, cluster + 1, point, visits) +
+               winding_of(clusters, &clusters->all.at[cluster->link], point, visits);
     const face_shape shape = shape_of(clusters, cluster);
     return winding_from(&shape, point[0], point[1], point[2]);
 }
 
-double vxl_winding_at(const vxl_clusters *clusters, const double point[3]) {
-    return clusters->all.count > 0 ? winding_of(clusters, clusters->all.at, point) : 0;
+double vxl_winding_at(const vxl_clusters *clusters, const double point[3], uint64_t *visits) {
+    return clusters->all.count > 0 ? winding_of(clusters, clusters->all.at, point, visits) : 0;
 }
 
 vxl_field vxl_field_of_child(const vxl_field *field, const vxl_cube *cube, uint32_t child) {

@@ -22,10 +22,12 @@ typedef struct vxl_clusters {
 /* clusters.c: of the mesh's faces from `first_face` on. Free them whatever it returns. */
 vxl_status vxl_clusters_build(vxl_context *context, const vxl_shell_mesh *mesh, size_t first_face,
                               vxl_clusters *clusters);
+/* The same for faces without area, to be searched by their spheres. */
+vxl_status vxl_clusters_of_lines(vxl_context *context, const vxl_shell_mesh *lines, vxl_clusters *clusters);
 void vxl_clusters_free(vxl_clusters *clusters);
 
-/* To within a few hundredths. */
-double vxl_winding_at(const vxl_clusters *clusters, const double point[3]);
+/* To within a few hundredths. Counts the clusters that it visits. */
+double vxl_winding_at(const vxl_clusters *clusters, const double point[3], uint64_t *visits);
 
 typedef VXL_LIST(uint32_t) vxl_numbers;
 

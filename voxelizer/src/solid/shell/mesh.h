@@ -3,6 +3,8 @@
 
 #include "pipeline/triangles.h"
 
+#include <string.h>
+
 typedef struct vxl_point {
     double at[3];
 } vxl_point;
@@ -10,12 +12,14 @@ typedef struct vxl_point {
 typedef struct vxl_shell_face {
     uint32_t corners[3];
     uint32_t instance, face; /* in the scene. A cap's instance is VXL_ABSENT. */
-    uint32_t part;           /* faces that share an edge have the same */
+    uint32_t part;           /* a closed body, or faces that share edges */
+    int32_t extra_weight;    /* how many times it counts, beyond once */
 } vxl_shell_face;
 
 /* An edge that more faces run along in this direction than in the other: once for each. */
 typedef struct vxl_rim_edge {
     uint32_t from, to, part;
+    uint32_t apex; /* the third point of its face, or VXL_ABSENT if it has several */
     bool is_repeat;
 } vxl_rim_edge;
 
@@ -24,6 +28,7 @@ typedef struct vxl_shell_mesh {
     VXL_LIST(vxl_shell_face) faces;
     VXL_LIST(vxl_rim_edge) rim;
     size_t part_count;
+    uint64_t open_edges;
     double weld_step; /* in cells */
 } vxl_shell_mesh;
 
@@ -31,14 +36,21 @@ typedef struct vxl_shell_mesh {
 vxl_status vxl_weld(vxl_context *context, const vxl_placement *placement, vxl_shell_mesh *mesh);
 /* Winds neighbours alike, drops doubled faces and inner walls, and finds the parts and the rim. */
 vxl_status vxl_orient(vxl_context *context, vxl_shell_mesh *mesh);
-/* Drops parts that are cut away whole, and turns those that are inside out. */
+/* Joins parts across cracks, and drops flat sheets. */
+vxl_status vxl_stitch(vxl_context *context, vxl_shell_mesh *mesh);
+/* Drops parts of which no face is seen, turns those that are inside out, and weights the closed ones. */
 vxl_status vxl_settle_parts(vxl_context *context, const vxl_placement *placement, bool fills_cavities,
                             vxl_shell_mesh *mesh);
 /* Appends faces that close every hole. Counts the edges around those that have an area. */
-vxl_status vxl_add_caps(vxl_context *context, vxl_shell_mesh *mesh, uint64_t *open_edges);
+vxl_status vxl_add_caps(vxl_context *context, vxl_shell_mesh *mesh);
 
 static inline const double *vxl_corner_of(const vxl_shell_mesh *mesh, size_t face, int corner) {
     return mesh->points.at[mesh->faces.at[face].corners[corner]].at;
+}
+
+static inline void vxl_copy_corners(const vxl_shell_mesh *mesh, size_t face, vxl_cell_triangle *triangle) {
+    for (int k = 0; k < 3; k++)
+        memcpy(triangle->corners[k], vxl_corner_of(mesh, face, k), sizeof triangle->corners[k]);
 }
 
 /* Returns the area. */
@@ -54,7 +66,7 @@ static inline double vxl_face_middle(const vxl_shell_mesh *mesh, size_t face, in
            (1.0 / 3);
 }
 
-/* Whether it is the scene's, and not cut away whole. */
+/* Whether it is the scene's, and its material and vertices leave it any alpha. */
 static inline bool vxl_is_seen(const vxl_scene *scene, const vxl_shell_face *face) {
     return face->instance != VXL_ABSENT &&
            !vxl_is_cut_away(scene, &(vxl_cell_triangle){
@@ -66,6 +78,30 @@ static inline void vxl_turn_face(vxl_shell_face *face) {
     const uint32_t second = face->corners[1];
     face->corners[1] = face->corners[2];
     face->corners[2] = second;
+}
+
+/* A part's fate is its new number << 1 | whether it is turned, or VXL_ABSENT if it is dropped. */
+static inline void vxl_apply_fates(vxl_shell_mesh *mesh, const uint32_t *fates) {
+    size_t kept = 0;
+    for (size_t i = 0; i < mesh->faces.count; i++) {
+        vxl_shell_face face = mesh->faces.at[i];
+        const uint32_t fate = fates[face.part];
+        face.part = fate >> 1;
+        if (fate & 1)
+            vxl_turn_face(&face);
+        mesh->faces.at[kept] = face;
+        kept += fate != VXL_ABSENT;
+    }
+    mesh->faces.count = kept;
+    kept = 0;
+    for (size_t i = 0; i < mesh->rim.count; i++) {
+        const vxl_rim_edge edge = mesh->rim.at[i];
+        const uint32_t fate = fates[edge.part];
+        mesh->rim.at[kept] = (vxl_rim_edge){fate & 1 ? edge.to : edge.from, fate & 1 ? edge.from : edge.to,
+                                            fate >> 1, edge.apex, edge.is_repeat};
+        kept += fate != VXL_ABSENT;
+    }
+    mesh->rim.count = kept;
 }
 
 /* Sums over some faces. Zeroed, there are none. */

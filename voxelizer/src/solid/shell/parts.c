@@ -1,26 +1,45 @@
 /* Where all parts face out, no winding number is negative. So a part with a negative one in front of it is
- * inside out, and would cancel its neighbours where they overlap. A cavity has 0 in front of it. */
+ * inside out, and would cancel its neighbours where they overlap. A cavity has 0 in front of it, and more
+ * behind. */
 #include "solid/shell/field.h"
 
 #include <stdlib.h>
 
 /* A part is tried at its outermost faces, and at about this many others. */
-enum { SPREAD_SAMPLES = 16 };
+enum { SPREAD_SAMPLES = 8 };
+/* Long faces that crowd make every sample visit most of the mesh. Past this, no more cavities are looked for.
+ */
+enum { FREE_VISITS = 10000000, VISITS_PER_FACE = 400 };
+/* A closed body counts this many times more, so that no open surface around it can cancel it. */
+enum { BODY_WEIGHT = 15 };
 
 /* Far above what rounding gives a flat part. */
 #define LEAST_FULLNESS 1e-5
 
 typedef struct part {
     vxl_moments moments;
+    vxl_bounds bounds;
     uint32_t face_count, faces_passed;
     uint32_t outermost[3][2];
     bool is_seen, is_open;
-    bool faces_negative, faces_other; /* at some sample */
+    bool faces_negative, faces_other, parts_two_spaces, backs_on_nothing; /* at some sample */
     bool turns;
 } part;
 
+typedef struct trial {
+    vxl_context *context;
+    vxl_clusters clusters;
+    part *parts;
+    uint64_t visits, most_visits;
+    bool any_turns;
+} trial;
+
 static void measure(const vxl_shell_mesh *mesh, uint32_t face, part *own) {
     vxl_moments_add(&own->moments, mesh, face, 1);
+    if (own->face_count == 0)
+        own->bounds = VXL_NO_BOUNDS;
+    for (int k = 0; k < 3; k++)
+        vxl_bounds_extend(&own->bounds, vxl_corner_of(mesh, face, k));
     for (int axis = 0; axis < 3; axis++) {
         uint32_t *ends = own->outermost[axis];
         const double middle = vxl_face_middle(mesh, face, axis);
@@ -43,97 +62,122 @@ static bool is_sample(part *own, uint32_t face) {
     return own->faces_passed++ % (own->face_count / SPREAD_SAMPLES + 1) == 0 || is_outermost;
 }
 
-static void try_sample(const vxl_clusters *clusters, uint32_t face, part *own) {
+/* Just in front of the face, or with a `side` of -1 behind it. Its very middle often lies on another face. */
+static double winding_beside(trial *test, uint32_t face, double side) {
+    const vxl_shell_mesh *mesh = test->clusters.mesh;
+    static const double weights[2] = {0.3183099, 0.3678794};
     double normal[3];
     double point[3];
-    const double area = vxl_face_normal(clusters->mesh, face, normal);
-    if (area == 0)
-        return;
-    for (int axis = 0; axis < 3; axis++)
-        point[axis] = vxl_face_middle(clusters->mesh, face, axis) +
-                      normal[axis] / area * vxl_min(1e-3 * sqrt(area), 1.0 / 64);
-    const double in_front = vxl_winding_at(clusters, point);
-    own->faces_negative |= in_front < -0.75;
-    own->faces_other |= in_front > -0.25;
-    /* Two parts that overlap, one inside out, both face some of each. */
-    own->turns = own->faces_negative && (!own->faces_other || is_inverted(own));
+    const double area = vxl_face_normal(mesh, face, normal);
+    for (int axis = 0; axis < 3; axis++) {
+        point[axis] = side * normal[axis] / area * vxl_min(1e-3 * sqrt(area), 1.0 / 64) +
+                      vxl_corner_of(mesh, face, 0)[axis];
+        for (int k = 1; k < 3; k++)
+            point[axis] +=
+                weights[k - 1] * (vxl_corner_of(mesh, face, k)[axis] - vxl_corner_of(mesh, face, 0)[axis]);
+    }
+    return vxl_winding_at(&test->clusters, point, &test->visits);
 }
 
-/* Either those that look inverted, or the others. */
-static vxl_status try_parts(vxl_context *context, const vxl_clusters *clusters, bool inverted, part *parts,
-                            bool *any_turns) {
-    const vxl_shell_mesh *mesh = clusters->mesh;
-    for (uint32_t face = 0; face < mesh->faces.count; face++) {
-        part *own = &parts[mesh->faces.at[face].part];
-        if (is_inverted(own) != inverted || (inverted ? own->turns : own->faces_other) ||
-            !is_sample(own, face))
+static void try_sample(trial *test, uint32_t face, part *own) {
+    const double in_front = winding_beside(test, face, 1);
+    own->faces_negative |= in_front < -0.75;
+    own->faces_other |= in_front > -0.25;
+    if (!is_inverted(own) || own->faces_negative)
+        return;
+    const double behind = winding_beside(test, face, -1);
+    own->parts_two_spaces |= fabs(behind - in_front) > 0.5;
+    own->backs_on_nothing |= behind < 0.75;
+}
+
+/* Either those that look inverted, or the others. Two parts that overlap, one inside out, both face some
+ * negative space, so one that does not look inverted must face nothing else. A part that parts no two spaces
+ * is the back of another. */
+static vxl_status try_parts(trial *test, bool inverted) {
+    const vxl_shell_mesh *mesh = test->clusters.mesh;
+    for (uint32_t face = 0; face < mesh->faces.count && test->visits < test->most_visits; face++) {
+        part *own = &test->parts[mesh->faces.at[face].part];
+        double normal[3];
+        if (is_inverted(own) != inverted || (inverted ? own->faces_negative : own->faces_other) ||
+            !is_sample(own, face) || vxl_face_normal(mesh, face, normal) == 0)
             continue;
-        try_sample(clusters, face, own);
-        *any_turns |= own->turns;
-        VXL_TRY(vxl_poll(context));
+        try_sample(test, face, own);
+        VXL_TRY(vxl_poll(test->context));
+    }
+    for (part *own = test->parts; own < test->parts + mesh->part_count; own++) {
+        if (is_inverted(own) == inverted)
+            own->turns = inverted ? own->faces_negative || !own->parts_two_spaces
+                                  : own->faces_negative && !own->faces_other;
+        test->any_turns |= own->turns;
     }
     return VXL_OK;
 }
 
 static vxl_status find_inside_out(vxl_context *context, const vxl_shell_mesh *mesh, part *parts) {
-    size_t seen = 0;
+    size_t kept = 0;
     size_t inverted = 0;
     for (size_t i = 0; i < mesh->part_count; i++) {
-        parts[i].turns = parts[i].is_seen && is_inverted(&parts[i]);
-        seen += parts[i].is_seen;
+        parts[i].turns = is_inverted(&parts[i]);
+        kept += parts[i].face_count > 0;
         inverted += parts[i].turns;
     }
-    if (inverted == 0 || inverted == seen)
+    if (inverted == 0 || inverted == kept)
         return VXL_OK;
-    for (size_t i = 0; i < mesh->part_count; i++)
-        parts[i].turns = false;
-    vxl_clusters clusters;
-    bool any_turns = false;
-    vxl_status status = vxl_clusters_build(context, mesh, 0, &clusters);
+    trial test = {context, .parts = parts,
+                  .most_visits = FREE_VISITS + (uint64_t)VISITS_PER_FACE * mesh->faces.count};
+    vxl_status status = vxl_clusters_build(context, mesh, 0, &test.clusters);
     if (status == VXL_OK)
-        status = try_parts(context, &clusters, true, parts, &any_turns);
-    if (status == VXL_OK && any_turns)
-        status = try_parts(context, &clusters, false, parts, &any_turns);
-    vxl_clusters_free(&clusters);
+        status = try_parts(&test, true);
+    if (status == VXL_OK && test.any_turns)
+        status = try_parts(&test, false);
+    vxl_clusters_free(&test.clusters);
     return status;
 }
 
-static void drop_unseen(const vxl_scene *scene, part *parts, vxl_shell_mesh *mesh) {
+static void drop_unseen(const vxl_scene *scene, part *parts, uint32_t *fates, vxl_shell_mesh *mesh) {
     for (const vxl_shell_face *face = mesh->faces.at; face < mesh->faces.at + mesh->faces.count; face++)
         parts[face->part].is_seen = parts[face->part].is_seen || vxl_is_seen(scene, face);
-    size_t kept = 0;
-    for (size_t face = 0; face < mesh->faces.count; face++) {
-        if (parts[mesh->faces.at[face].part].is_seen)
-            mesh->faces.at[kept++] = mesh->faces.at[face];
+    for (uint32_t i = 0; i < mesh->part_count; i++)
+        fates[i] = parts[i].is_seen ? i << 1 : VXL_ABSENT;
+    vxl_apply_fates(mesh, fates);
+}
+
+/* One that may hold a cavity must count as little as that does. */
+static void weight_bodies(const part *parts, vxl_shell_mesh *mesh) {
+    vxl_bounds cavities = VXL_NO_BOUNDS;
+    for (const part *own = parts; own < parts + mesh->part_count; own++) {
+        if (is_inverted(own) != own->turns && !(own->is_open && own->backs_on_nothing))
+            vxl_bounds_include(&cavities, &own->bounds);
     }
-    mesh->faces.count = kept;
-    kept = 0;
-    for (size_t i = 0; i < mesh->rim.count; i++) {
-        if (parts[mesh->rim.at[i].part].is_seen)
-            mesh->rim.at[kept++] = mesh->rim.at[i];
+    for (vxl_shell_face *face = mesh->faces.at; face < mesh->faces.at + mesh->faces.count; face++) {
+        const part *own = &parts[face->part];
+        bool is_apart = false;
+        for (int axis = 0; axis < 3; axis++)
+            is_apart |=
+                own->bounds.low[axis] > cavities.high[axis] || own->bounds.high[axis] < cavities.low[axis];
+        face->extra_weight = is_apart && !own->is_open ? BODY_WEIGHT : 0;
     }
-    mesh->rim.count = kept;
 }
 
 static vxl_status settle(vxl_context *context, const vxl_placement *placement, bool fills_cavities,
-                         part *parts, vxl_shell_mesh *mesh) {
-    drop_unseen(placement->scene, parts, mesh);
+                         part *parts, uint32_t *fates, vxl_shell_mesh *mesh) {
+    if (placement->has_alpha)
+        drop_unseen(placement->scene, parts, fates, mesh);
     for (uint32_t face = 0; face < mesh->faces.count; face++) {
         VXL_TRY(vxl_poll_at(context, face));
         measure(mesh, face, &parts[mesh->faces.at[face].part]);
     }
     VXL_TRY(find_inside_out(context, mesh, parts));
-    for (size_t i = 0; i < mesh->rim.count; i++) {
-        vxl_rim_edge *edge = &mesh->rim.at[i];
-        parts[edge->part].is_open = true;
-        if (parts[edge->part].turns)
-            *edge = (vxl_rim_edge){edge->to, edge->from, edge->part, edge->is_repeat};
+    for (size_t i = 0; i < mesh->rim.count; i++)
+        parts[mesh->rim.at[i].part].is_open = true;
+    for (uint32_t i = 0; i < mesh->part_count; i++) {
+        if (fills_cavities && !parts[i].is_open)
+            parts[i].turns = is_inverted(&parts[i]);
+        fates[i] = i << 1 | parts[i].turns;
     }
-    for (size_t face = 0; face < mesh->faces.count; face++) {
-        const part *own = &parts[mesh->faces.at[face].part];
-        if (fills_cavities && !own->is_open ? is_inverted(own) : own->turns)
-            vxl_turn_face(&mesh->faces.at[face]);
-    }
+    vxl_apply_fates(mesh, fates);
+    if (mesh->rim.count > 0)
+        weight_bodies(parts, mesh);
     return VXL_OK;
 }
 
@@ -142,8 +186,10 @@ vxl_status vxl_settle_parts(vxl_context *context, const vxl_placement *placement
     if (mesh->faces.count == 0 || (mesh->part_count == 1 && !placement->has_alpha))
         return VXL_OK;
     part *parts = vxl_large_zeros(mesh->part_count + 1, sizeof *parts);
-    const vxl_status status =
-        parts ? settle(context, placement, fills_cavities, parts, mesh) : VXL_OUT_OF_MEMORY(context);
+    uint32_t *fates = calloc(mesh->part_count + 1, sizeof *fates);
+    const vxl_status status = parts && fates ? settle(context, placement, fills_cavities, parts, fates, mesh)
+                                             : VXL_OUT_OF_MEMORY(context);
     free(parts);
+    free(fates);
     return status;
 }

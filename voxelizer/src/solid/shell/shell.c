@@ -64,8 +64,7 @@ static vxl_status add_polygon(vxl_context *context, const vxl_polygon *polygon, 
 
 static vxl_status add_pieces(vxl_context *context, size_t face, vxl_shell *shell) {
     vxl_cell_triangle triangle;
-    for (int k = 0; k < 3; k++)
-        memcpy(triangle.corners[k], vxl_corner_of(&shell->mesh, face, k), sizeof triangle.corners[k]);
+    vxl_copy_corners(&shell->mesh, face, &triangle);
     vxl_polygon within;
     vxl_polygon_from(&triangle, &within);
     vxl_polygon_clip(&within, &(vxl_box){{-HUGE_VAL, LOWEST, LOWEST}, {HIGHEST, HIGHEST, HIGHEST}});
@@ -104,9 +103,10 @@ vxl_status vxl_shell_build(vxl_context *context, const vxl_placement *placement,
     vxl_shell_mesh *mesh = &shell->mesh;
     VXL_TRY(vxl_weld(context, placement, mesh));
     VXL_TRY(vxl_orient(context, mesh));
+    VXL_TRY(vxl_stitch(context, mesh));
     VXL_TRY(vxl_settle_parts(context, placement, fills_cavities, mesh));
     const size_t first_cap = mesh->faces.count;
-    VXL_TRY(vxl_add_caps(context, mesh, &shell->open_edges));
+    VXL_TRY(vxl_add_caps(context, mesh));
     VXL_TRY(snap_points(context, shell));
     VXL_TRY(vxl_clusters_build(context, mesh, first_cap, &shell->caps));
     return list_faces(context, shell);

@@ -20,7 +20,6 @@ typedef struct vxl_shell {
      * but on the low side of x it is pressed flat against it, so a ray from there still meets it. */
     vxl_numbers faces;
     vxl_clusters caps;
-    uint64_t open_edges;
 } vxl_shell;
 
 /* Free it whatever this returns. */
