@@ -1,46 +1,5 @@
-/* Which cells are inside a mesh, however it is made. The host decides that, so one device is enough. */
+/* Which cells are inside a mesh, closed or not. The host decides that, so one device is enough. */
 #include "support/bodies.h"
-
-#include <stdio.h>
-
-static unsigned long open_edges;
-
-static void note_open_edges(void *user, vxl_severity severity, const char *text) {
-    (void)user;
-    const char *count = strstr(text, "not closed: it has ");
-    if (severity == VXL_WARNING && count) {
-        assert_int_equal(open_edges, 0);
-        open_edges = strtoul(count + strlen("not closed: it has "), NULL, 10);
-    }
-}
-
-/* Of the cells whose centre is inside. Also finds `open_edges`, and empties the body. */
-static uint64_t volume_of(body *own, uint32_t side) {
-    const vxl_context_options options = {sizeof options, .device = "cpu", .log = note_open_edges};
-    vxl_context *listening = NULL;
-    assert_ok(vxl_context_create(&options, &listening));
-    vxl_scene *scene = scene_of(own->at, own->count);
-    const vxl_grid grid = unit_grid(side, side, side);
-    vxl_voxels *voxels = NULL;
-    open_edges = 0;
-    const vxl_status status =
-        vxl_voxelize(listening, scene, &grid,
-                     &(vxl_shape_options){sizeof(vxl_shape_options), .solid = VXL_SOLID_CENTRES}, &voxels);
-    assert_true(status == VXL_OK || strstr(vxl_message(listening), "no cell's centre is inside"));
-    const uint64_t volume = vxl_voxels_count(voxels);
-    vxl_voxels_destroy(voxels);
-    vxl_scene_destroy(scene);
-    vxl_context_destroy(listening);
-    free(own->at);
-    *own = (body){0};
-    return volume;
-}
-
-#define assert_volume(own, side, volume, edges)                                                              \
-    do {                                                                                                     \
-        assert_int_equal(volume_of(own, side), volume);                                                      \
-        assert_int_equal(open_edges, edges);                                                                 \
-    } while (0)
 
 /* At random cells, and at the two sides of each place where a random row changes. `doubt` is how near a half
  * the winding number may be without deciding. Returns how many were inside. */
@@ -64,14 +23,6 @@ static size_t assert_follows_winding(const body *own, const vxl_grid *grid, doub
     }
     vxl_octree_destroy(octree);
     return inside;
-}
-
-static void add_blobs(body *own, double side, int rings, double step) {
-    for (int i = 0; i < 3; i++) {
-        const double centre[3] = {random_between(0.2, 0.8) * side, random_between(0.2, 0.8) * side,
-                                  random_between(0.2, 0.8) * side};
-        add_blob(own, centre, random_between(0.25, 0.5) * side, rings, step);
-    }
 }
 
 /* They overlap, and reach out of the grid. */
@@ -131,107 +82,48 @@ TEST(a_missing_side_is_closed_flat_at_any_size) {
 
 TEST(a_sheet_has_no_inside) {
     for (int i = 0; i < 4; i++) {
-        const float rise = (float)(i % 2) * 256;
+        const float rise = (float)(i % 2) * 237.3F;
+        const float lean = (float)(i % 2) * 101.7F;
         body own = {0};
         for (int copy = 0; copy <= i / 2; copy++)
             add_quad(&own, (const float[4][3]){{0, 20.25F, 0},
                                                {512, 20.25F + rise, 0},
-                                               {512, 20.25F + rise, 512},
-                                               {0, 20.25F, 512}});
+                                               {512, 20.25F + rise + lean, 512},
+                                               {0, 20.25F + lean, 512}});
         assert_volume(&own, 512, 0, 4);
     }
 }
 
-TEST(careless_winding_changes_nothing) {
-    seed_random(4);
-    for (uint32_t turned_in_ten = 1; turned_in_ten <= 10; turned_in_ten++) {
-        body own = {0};
-        add_blobs(&own, 60, 6, 1.0 / 64);
-        body careless = {0};
-        for (size_t i = 0; i < own.count; i++) {
-            add_triangle(&careless, own.at[i]);
-            turn_triangles(&careless, i, i + (random_below(10) < turned_in_ten));
-        }
-        assert_volume(&careless, 60, volume_of(&own, 60), 0);
+static void add_ground(body *own, float height, float rim_height) {
+    const float middle[3] = {20, height, 20};
+    const float corners[5][3] = {{0, rim_height, 0},
+                                 {0, rim_height, 40},
+                                 {40, rim_height, 40},
+                                 {40, rim_height, 0},
+                                 {0, rim_height, 0}};
+    for (int k = 0; k < 4; k++) {
+        triangle made;
+        memcpy(made.corners[0], middle, sizeof middle);
+        memcpy(made.corners[1], corners[k], 2 * sizeof corners[k]);
+        add_triangle(own, made);
     }
 }
 
-TEST(a_part_that_is_inside_out_is_still_part_of_the_union) {
-    for (size_t turned = 0; turned < 4; turned++) {
-        body own = {0};
-        add_cube(&own, 0, 8);
-        add_cube(&own, 1, 9);
-        turn_triangles(&own, turned & 1 ? 0 : 12, turned & 2 ? 24 : 12);
-        assert_volume(&own, 9, 2 * 512 - 343, 0);
-    }
-}
-
-TEST(a_shell_is_a_cavity_if_it_is_wound_against_its_container) {
-    for (int is_inverted = 0; is_inverted < 2; is_inverted++) {
-        body own = {0};
-        add_cube(&own, 0, 20);
-        add_cube(&own, 2, 18);
-        turn_triangles(&own, 12, 24);
-        add_cube(&own, 4, 16);
-        add_cube(&own, 6, 14);
-        turn_triangles(&own, 0, is_inverted ? own.count : 0);
-        add_cube(&own, 22, 24);
-        assert_volume(&own, 24, 8000 - 4096 + 1728 + 8, 0);
-    }
-}
-
-/* Each quad again, as it is or from behind, where its other diagonal splits it. */
-static void add_doubled_cube(body *own, float low, float high, int sides, bool from_behind) {
-    triangle faces[12];
-    box_triangles((float[]){low, low, low}, (float[]){high, high, high}, faces);
-    for (int copy = 0; copy < 2 * sides; copy++) {
-        float corners[4][3];
-        const triangle *pair = &faces[copy / 2 * 2];
-        for (int k = 0; k < 4; k++)
-            memcpy(corners[copy % 2 && from_behind ? 3 - k : k],
-                   k < 3 ? pair[0].corners[k] : pair[1].corners[2], sizeof corners[k]);
-        add_quad(own, (const float(*)[3])corners);
-    }
-}
-
-TEST(doubled_faces_neither_cancel_nor_swell) {
-    for (int i = 0; i < 4; i++) {
-        body own = {0};
-        add_doubled_cube(&own, 10, 30, i < 2 ? 6 : 5, i % 2);
-        assert_volume(&own, 40, 8000, i < 2 ? 0 : 4);
-    }
-}
-
-TEST(cubes_that_share_their_faces_are_one_closed_solid) {
-    seed_random(5);
-    for (int round = 0; round < 10; round++) {
-        body own = {0};
-        for (uint32_t i = 0; i < 125; i++) {
-            const uint32_t place[3] = {i % 5, i / 5 % 5, i / 25};
-            const float low[3] = {3 * (float)place[0], 3 * (float)place[1], 3 * (float)place[2]};
-            if (random_below(10) < 7)
-                add_box(&own, low, (float[]){low[0] + 3, low[1] + 3, low[2] + 3});
-        }
-        const uint64_t volume = own.count / 12 * 27;
-        assert_volume(&own, 15, volume, 0);
-    }
-}
-
-TEST(an_inner_wall_is_no_hole) {
+TEST(the_ground_neither_fills_the_air_nor_drains_what_stands_on_it) {
     body own = {0};
-    add_box(&own, (float[]){0, 0, 0}, (float[]){10, 10, 10});
-    add_box(&own, (float[]){10, 0, 0}, (float[]){12, 10, 10});
-    drop_triangles(&own, 12, 2);
-    assert_volume(&own, 12, 1200, 0);
-}
+    add_cube(&own, 15, 25);
+    drop_triangles(&own, 4, 2);
+    add_ground(&own, 14.9F, 14.9F);
+    add_ground(&own, 15, 15);
+    assert_volume(&own, 40, 1000, 12);
 
-TEST(a_corner_on_a_neighbours_edge_is_no_hole) {
-    body own = {0};
-    add_cube(&own, 0, 10);
-    drop_triangles(&own, 10, 2);
-    add_quad(&own, (const float[4][3]){{0, 0, 10}, {3, 0, 10}, {3, 10, 10}, {0, 10, 10}});
-    add_quad(&own, (const float[4][3]){{3, 0, 10}, {10, 0, 10}, {10, 10, 10}, {3, 10, 10}});
-    assert_volume(&own, 10, 1000, 0);
+    add_ground(&own, 1, 30);
+    add_cube(&own, 18, 22);
+    const vxl_grid grid = unit_grid(40, 40, 40);
+    vxl_octree *valley = shaped_body(&own, &grid, 0, VXL_SOLID_CENTRES);
+    assert_int_not_equal(vxl_octree_cell(valley, 20, 20, 20), 0);
+    vxl_octree_destroy(valley);
+    free(own.at);
 }
 
 TEST(bounds_may_lie_inside_a_solid_of_any_size) {
@@ -253,13 +145,7 @@ int main(void) {
         cmocka_unit_test(triangles_that_share_no_corner_still_hold_a_solid),
         cmocka_unit_test(a_missing_side_is_closed_flat_at_any_size),
         cmocka_unit_test(a_sheet_has_no_inside),
-        cmocka_unit_test(careless_winding_changes_nothing),
-        cmocka_unit_test(a_part_that_is_inside_out_is_still_part_of_the_union),
-        cmocka_unit_test(a_shell_is_a_cavity_if_it_is_wound_against_its_container),
-        cmocka_unit_test(doubled_faces_neither_cancel_nor_swell),
-        cmocka_unit_test(cubes_that_share_their_faces_are_one_closed_solid),
-        cmocka_unit_test(an_inner_wall_is_no_hole),
-        cmocka_unit_test(a_corner_on_a_neighbours_edge_is_no_hole),
+        cmocka_unit_test(the_ground_neither_fills_the_air_nor_drains_what_stands_on_it),
         cmocka_unit_test(bounds_may_lie_inside_a_solid_of_any_size)};
     return RUN_TESTS(tests);
 }

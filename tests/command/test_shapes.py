@@ -36,6 +36,7 @@ class Shapes(CommandTest):
         self.write("sheet.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
         for line, words in {
             "plate.obj out.svo --voxel-size 0.25": "plate.obj.*thinner than a cell; use more cells",
+            "cube.obj 8 out.svo --bounds 0.99,0,0,1.99,1,1": "within the bounds; use more cells or wider",
             "sheet.obj 8 out.svo": "sheet.obj.*open sheet",
             "cube.obj 8 out.svo --bounds 5,5,5,6,6,6": "cube.obj.*bounds",
         }.items():
@@ -68,7 +69,7 @@ class Shapes(CommandTest):
         self.write("endless.svo", svo([65536] * 3, *([parent(i)] * 8 for i in range(1, 16)), [0x7F0000FF]))
         self.write("empty.svo", svo([2] * 3, []))
         self.assert_refused(["convert", "endless.svo", "out.svo"], 1, "out.svo.*4 GiB")
-        self.assert_refused(["convert", "empty.svo", "out.svo", "--dag"], 1, "no voxel")
+        self.assert_refused(["convert", "empty.svo", "out.svo", "--dag"], 1, "out.svo.*no voxel")
         self.assert_refused(["convert", "absent.svo", "out.svo"], 1, "absent.svo")
 
     def test_a_dag_that_outgrows_the_cap_says_so(self):

@@ -144,3 +144,43 @@ bool *reached_from_outside(const vxl_octree *octree) {
     free(queue);
     return reached;
 }
+
+void add_blobs(body *own, double side, int rings, double step) {
+    for (int i = 0; i < 3; i++) {
+        const double centre[3] = {random_between(0.2, 0.8) * side, random_between(0.2, 0.8) * side,
+                                  random_between(0.2, 0.8) * side};
+        add_blob(own, centre, random_between(0.25, 0.5) * side, rings, step);
+    }
+}
+
+unsigned long open_edges;
+
+static void note_open_edges(void *user, vxl_severity severity, const char *text) {
+    (void)user;
+    const char *count = strstr(text, "not closed: it has ");
+    if (severity == VXL_WARNING && count) {
+        assert_int_equal(open_edges, 0);
+        open_edges = strtoul(count + strlen("not closed: it has "), NULL, 10);
+    }
+}
+
+uint64_t volume_of(body *own, uint32_t side) {
+    const vxl_context_options options = {sizeof options, .device = "cpu", .log = note_open_edges};
+    vxl_context *listening = NULL;
+    assert_ok(vxl_context_create(&options, &listening));
+    vxl_scene *scene = scene_of(own->at, own->count);
+    const vxl_grid grid = unit_grid(side, side, side);
+    vxl_voxels *voxels = NULL;
+    open_edges = 0;
+    const vxl_status status =
+        vxl_voxelize(listening, scene, &grid,
+                     &(vxl_shape_options){sizeof(vxl_shape_options), .solid = VXL_SOLID_CENTRES}, &voxels);
+    assert_true(status == VXL_OK || strstr(vxl_message(listening), "no cell's centre is inside"));
+    const uint64_t volume = vxl_voxels_count(voxels);
+    vxl_voxels_destroy(voxels);
+    vxl_scene_destroy(scene);
+    vxl_context_destroy(listening);
+    free(own->at);
+    *own = (body){0};
+    return volume;
+}

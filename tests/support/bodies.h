@@ -15,6 +15,8 @@ void add_box(body *to, const float low[3], const float high[3]);
 void add_cube(body *to, float low, float high);
 /* A closed, bumpy ball of 4 * rings * (rings - 1) triangles, whose coordinates are multiples of `step`. */
 void add_blob(body *to, const double centre[3], double radius, int rings, double step);
+/* Three of them at random, which overlap and may reach out of a cube with this side. */
+void add_blobs(body *own, double side, int rings, double step);
 /* From `first` up to but not including `end`. */
 void turn_triangles(body *own, size_t first, size_t end);
 void drop_triangles(body *own, size_t first, size_t count);
@@ -29,6 +31,17 @@ vxl_octree *shaped_body(const body *own, const vxl_grid *grid, uint32_t flags, v
 /* For each cell, with x the fastest: whether a path through the faces of empty cells leads to it from beyond
  * the grid. Free the result. */
 bool *reached_from_outside(const vxl_octree *octree);
+
+/* Of the cells in a cube whose centre is inside. Also sets `open_edges` from the warning, and empties the
+ * body. */
+uint64_t volume_of(body *own, uint32_t side);
+extern unsigned long open_edges;
+
+#define assert_volume(own, side, volume, edges)                                                              \
+    do {                                                                                                     \
+        assert_int_equal(volume_of(own, side), volume);                                                      \
+        assert_int_equal(open_edges, edges);                                                                 \
+    } while (0)
 
 /* A loop's head. */
 #define FOR_EACH_CELL(size)                                                                                  \
