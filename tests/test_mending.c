@@ -39,6 +39,18 @@ TEST(a_shell_is_a_cavity_if_it_is_wound_against_its_container) {
     }
 }
 
+TEST(a_foam_keeps_every_cavity) {
+    body own = {0};
+    add_cube(&own, 0, 37);
+    const uint32_t counts[3] = {18, 18, 18};
+    FOR_EACH_CELL(counts) {
+        const float low[3] = {(float)(2 * x + 1), (float)(2 * y + 1), (float)(2 * z + 1)};
+        add_box(&own, low, (float[]){low[0] + 1, low[1] + 1, low[2] + 1});
+    }
+    turn_triangles(&own, 12, own.count);
+    assert_volume(&own, 37, 37 * 37 * 37 - 18 * 18 * 18, 0);
+}
+
 /* Each quad again, as it is or from behind, where its other diagonal splits it. */
 static void add_doubled_cube(body *own, float low, float high, int sides, bool from_behind) {
     triangle faces[12];
@@ -207,6 +219,7 @@ int main(void) {
         cmocka_unit_test(careless_winding_changes_nothing),
         cmocka_unit_test(a_part_that_is_inside_out_is_still_part_of_the_union),
         cmocka_unit_test(a_shell_is_a_cavity_if_it_is_wound_against_its_container),
+        cmocka_unit_test(a_foam_keeps_every_cavity),
         cmocka_unit_test(doubled_faces_neither_cancel_nor_swell),
         cmocka_unit_test(cubes_that_share_their_faces_are_one_closed_solid),
         cmocka_unit_test(an_inner_wall_is_no_hole),

@@ -9,7 +9,7 @@
 enum { SPREAD_SAMPLES = 8 };
 /* Long faces that crowd make every sample visit most of the mesh. Past this, no more cavities are looked for.
  */
-enum { FREE_VISITS = 10000000, VISITS_PER_FACE = 400 };
+enum { FREE_VISITS = 30000000, VISITS_PER_SAMPLE = 4000 };
 /* A closed body counts this many times more, so that no open surface around it can cancel it. */
 enum { BODY_WEIGHT = 15 };
 
@@ -76,6 +76,7 @@ static double winding_beside(trial *test, uint32_t face, double side) {
             point[axis] +=
                 weights[k - 1] * (vxl_corner_of(mesh, face, k)[axis] - vxl_corner_of(mesh, face, 0)[axis]);
     }
+    test->most_visits += VISITS_PER_SAMPLE;
     return vxl_winding_at(&test->clusters, point, &test->visits);
 }
 
@@ -83,7 +84,8 @@ static void try_sample(trial *test, uint32_t face, part *own) {
     const double in_front = winding_beside(test, face, 1);
     own->faces_negative |= in_front < -0.75;
     own->faces_other |= in_front > -0.25;
-    if (!is_inverted(own) || own->faces_negative)
+    const bool is_cavity_so_far = own->parts_two_spaces && !own->is_open;
+    if (!is_inverted(own) || own->faces_negative || is_cavity_so_far)
         return;
     const double behind = winding_beside(test, face, -1);
     own->parts_two_spaces |= fabs(behind - in_front) > 0.5;
@@ -123,13 +125,16 @@ static vxl_status find_inside_out(vxl_context *context, const vxl_shell_mesh *me
     }
     if (inverted == 0 || inverted == kept)
         return VXL_OK;
-    trial test = {context, .parts = parts,
-                  .most_visits = FREE_VISITS + (uint64_t)VISITS_PER_FACE * mesh->faces.count};
+    trial test = {context, .parts = parts, .most_visits = FREE_VISITS};
     vxl_status status = vxl_clusters_build(context, mesh, 0, &test.clusters);
     if (status == VXL_OK)
         status = try_parts(&test, true);
     if (status == VXL_OK && test.any_turns)
         status = try_parts(&test, false);
+    if (test.visits >= test.most_visits)
+        vxl_log(context, VXL_WARNING,
+                "too many long parts cross to tell each cavity from a part that is inside out, so some "
+                "cavities may be filled");
     vxl_clusters_free(&test.clusters);
     return status;
 }
@@ -167,9 +172,9 @@ static vxl_status settle(vxl_context *context, const vxl_placement *placement, b
         VXL_TRY(vxl_poll_at(context, face));
         measure(mesh, face, &parts[mesh->faces.at[face].part]);
     }
-    VXL_TRY(find_inside_out(context, mesh, parts));
     for (size_t i = 0; i < mesh->rim.count; i++)
         parts[mesh->rim.at[i].part].is_open = true;
+    VXL_TRY(find_inside_out(context, mesh, parts));
     for (uint32_t i = 0; i < mesh->part_count; i++) {
         if (fills_cavities && !parts[i].is_open)
             parts[i].turns = is_inverted(&parts[i]);
