@@ -7,8 +7,7 @@
 
 /* A part is tried at its outermost faces, and at about this many others. */
 enum { SPREAD_SAMPLES = 8 };
-/* Long faces that crowd make every sample visit most of the mesh. Past this, no more cavities are looked for.
- */
+/* Long faces that crowd make every sample visit most of the mesh. Past this, the search stops. */
 enum { FREE_VISITS = 30000000, VISITS_PER_SAMPLE = 4000 };
 /* A closed body counts this many times more, so that no open surface around it can cancel it. */
 enum { BODY_WEIGHT = 15 };
@@ -22,7 +21,7 @@ typedef struct part {
     uint32_t face_count, faces_passed;
     uint32_t outermost[3][2];
     bool is_seen, is_open;
-    bool faces_negative, faces_other, parts_two_spaces, backs_on_nothing; /* at some sample */
+    bool faces_negative, faces_other, divides_space, backs_on_nothing; /* at some sample */
     bool turns;
 } part;
 
@@ -84,17 +83,17 @@ static void try_sample(trial *test, uint32_t face, part *own) {
     const double in_front = winding_beside(test, face, 1);
     own->faces_negative |= in_front < -0.75;
     own->faces_other |= in_front > -0.25;
-    const bool is_cavity_so_far = own->parts_two_spaces && !own->is_open;
+    const bool is_cavity_so_far = own->divides_space && !own->is_open;
     if (!is_inverted(own) || own->faces_negative || is_cavity_so_far)
         return;
     const double behind = winding_beside(test, face, -1);
-    own->parts_two_spaces |= fabs(behind - in_front) > 0.5;
+    own->divides_space |= fabs(behind - in_front) > 0.5;
     own->backs_on_nothing |= behind < 0.75;
 }
 
 /* Either those that look inverted, or the others. Two parts that overlap, one inside out, both face some
- * negative space, so one that does not look inverted must face nothing else. A part that parts no two spaces
- * is the back of another. */
+ * negative space, so one that does not look inverted must face nothing else. One with the same number on
+ * both sides is the back of another. */
 static vxl_status try_parts(trial *test, bool inverted) {
     const vxl_shell_mesh *mesh = test->clusters.mesh;
     for (uint32_t face = 0; face < mesh->faces.count && test->visits < test->most_visits; face++) {
@@ -108,7 +107,7 @@ static vxl_status try_parts(trial *test, bool inverted) {
     }
     for (part *own = test->parts; own < test->parts + mesh->part_count; own++) {
         if (is_inverted(own) == inverted)
-            own->turns = inverted ? own->faces_negative || !own->parts_two_spaces
+            own->turns = inverted ? own->faces_negative || !own->divides_space
                                   : own->faces_negative && !own->faces_other;
         test->any_turns |= own->turns;
     }

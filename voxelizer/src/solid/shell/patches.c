@@ -147,8 +147,8 @@ vxl_status vxl_find_patches(vxl_context *context, const vxl_shell_mesh *mesh, vx
     bool all_agree = false;
     VXL_TRY(list_patches(context, mesh, patches, &all_agree));
     VXL_TRY(group_hems(context, patches));
-    for (size_t i = 0; i < patches->all.count;
-         i++) /* a lone triangle or quad and its back close each other */
+    /* A lone triangle or quad and its back close each other, without a junction. */
+    for (size_t i = 0; i < patches->all.count; i++)
         patches->is_tangled |= patches->all.at[i].hem_count == 0 && patches->all.at[i].face_count <= 4;
     return all_agree && !patches->is_tangled ? VXL_OK : weigh_patches(context, mesh, patches);
 }

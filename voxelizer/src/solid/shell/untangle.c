@@ -7,8 +7,7 @@
 
 enum { MOST_SWEEPS = 4 };
 
-/* A two-sided patch that is flatter and ends at junctions is a wall between two parts, unless it closes a
- * hole. */
+/* A patch that is flatter may be a wall between two parts. */
 #define LEAST_FULLNESS 1e-4
 
 typedef struct ranked_patch {
