@@ -51,8 +51,7 @@ static inline void add_step(void *user, const int32_t point[3], int32_t change) 
     }
 }
 
-/* Until they are summed, these too are changes: from the row before, or in a layer's first from the layer's.
- */
+/* Until they are summed, these too are changes from the row or the layer before. */
 static inline void add_to_first_count(void *user, const int32_t point[3], int32_t change) {
     ((vxl_row_bench *)user)->first_counts[point[1] + VXL_FILL_SIDE * point[2]] += change;
 }

@@ -63,8 +63,7 @@ static uint32_t number_of(const welder *weld, const keyed_point *keyed) {
     return weld->places[place] - 1;
 }
 
-/* A few at a time, so that their waits for memory overlap: for their places, and then for the points there.
- */
+/* A few at a time, so that their waits for memory overlap. */
 static vxl_status number_vertices(vxl_context *context, welder *weld, const vxl_scene *scene,
                                   const vxl_mesh *own, const vxl_affine *to_cell) {
     enum { AT_ONCE = 64 };
