@@ -1,12 +1,6 @@
 /* Comparing octrees. */
 #include "support/trees.h"
 
-static vxl_comparison compare(const vxl_octree *a, const vxl_octree *b) {
-    vxl_comparison found = {.struct_size = sizeof found};
-    assert_ok(vxl_octree_compare(context, a, b, &found));
-    return found;
-}
-
 static vxl_comparison compare_each_cell(const vxl_octree *a, const vxl_octree *b, uint32_t side) {
     vxl_comparison found = {.struct_size = sizeof found};
     for (uint32_t i = 0; i < side * side * side; i++) {
@@ -33,11 +27,11 @@ TEST(random_trees_compare_as_their_cells_do) {
     for (uint32_t round = 0; round < 72; round++) {
         vxl_octree *a = random_tree(1 + round % 6, 1 + random_below(3), 0.8, true);
         vxl_octree *b = random_tree(1 + round / 6 % 6, 1 + random_below(3), 0.8, true);
-        const vxl_comparison found = compare(a, b);
+        const vxl_comparison found = compared(a, b);
         const vxl_comparison expected = compare_each_cell(a, b, 64);
         assert_memory_equal(&found, &expected, sizeof found);
         const vxl_comparison same = {sizeof same, .both = info_of(a).voxels};
-        const vxl_comparison itself = compare(a, a);
+        const vxl_comparison itself = compared(a, a);
         assert_memory_equal(&itself, &same, sizeof same);
         vxl_octree_destroy(a);
         vxl_octree_destroy(b);
@@ -48,11 +42,11 @@ TEST(shared_subtrees_and_coarse_leaves_are_not_expanded) {
     vxl_octree *shared = endless_tree((uint32_t[8]){RED, RED, RED - 30, RED - 30});
     vxl_octree *coarse = tree_of(16, (uint32_t[8]){RED, RED}, 1);
     const uint64_t sixteenth = 1ULL << 44;
-    const vxl_comparison found = compare(shared, coarse);
+    const vxl_comparison found = compared(shared, coarse);
     const vxl_comparison expected = {sizeof expected, 30,       5, 2 * sixteenth, 6 * sixteenth,
                                      2 * sixteenth,   sixteenth};
     assert_memory_equal(&found, &expected, sizeof found);
-    assert_int_equal(compare(shared, shared).both, 8 * sixteenth);
+    assert_int_equal(compared(shared, shared).both, 8 * sixteenth);
     vxl_octree_destroy(shared);
     vxl_octree_destroy(coarse);
 }
@@ -62,9 +56,9 @@ TEST(many_remembered_pairs_add_up) {
     vxl_octree *a = random_tree(16, 30, 0.9, false);
     vxl_octree *b = random_tree(16, 30, 0.9, false);
     vxl_octree *full = tree_of(16, (uint32_t[8]){RED, RED, RED, RED, RED, RED, RED, RED}, 1);
-    assert_int_equal(compare(a, full).both, info_of(a).voxels);
-    assert_int_equal(compare(a, b).only_a, compare(b, a).only_b);
-    assert_in_range(compare(a, b).both, 1, info_of(a).voxels - 1);
+    assert_int_equal(compared(a, full).both, info_of(a).voxels);
+    assert_int_equal(compared(a, b).only_a, compared(b, a).only_b);
+    assert_in_range(compared(a, b).both, 1, info_of(a).voxels - 1);
     vxl_octree_destroy(a);
     vxl_octree_destroy(b);
     vxl_octree_destroy(full);

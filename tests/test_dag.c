@@ -24,8 +24,7 @@ static vxl_octree *saved(const vxl_octree *octree, const vxl_save_options *optio
 }
 
 static void assert_same_voxels(const vxl_octree *a, const vxl_octree *b) {
-    vxl_comparison found = {.struct_size = sizeof found};
-    assert_ok(vxl_octree_compare(context, a, b, &found));
+    const vxl_comparison found = compared(a, b);
     assert_true(found.both > 0 && found.only_a == 0 && found.only_b == 0 && found.changed == 0);
 }
 

@@ -77,8 +77,7 @@ TEST(both_back_ends_agree) {
         vxl_scene *scene = random_scene(kind);
         vxl_octree *on_gpu = octree_of(gpu, scene, &grid);
         vxl_octree *on_cpu = octree_of(cpu, scene, &grid);
-        vxl_comparison found = {.struct_size = sizeof found};
-        assert_ok(vxl_octree_compare(context, on_gpu, on_cpu, &found));
+        const vxl_comparison found = compared(on_gpu, on_cpu);
         assert_true(found.both > 20000);
         /* A sample on a texel's very edge may fall to either side. */
         assert_true(found.only_a + found.only_b <= (kind >= CUT_OUT ? found.both / 2000 : 0));

@@ -200,8 +200,7 @@ TEST(its_nodes_follow_its_surface_and_no_limit_changes_them) {
         vxl_octree_destroy(other);
 
         other = shaped_octree(many, scene, &grid, 0, kind);
-        vxl_comparison found = {.struct_size = sizeof found};
-        assert_ok(vxl_octree_compare(context, solid, other, &found));
+        const vxl_comparison found = compared(solid, other);
         assert_true(found.only_a == 0 && found.only_b == 0 && found.mean_colour_difference < 1);
         vxl_octree_destroy(other);
         vxl_octree_destroy(solid);

@@ -1,12 +1,6 @@
 /* Thin surfaces, and that neither they nor the default ones leak. */
 #include "support/bodies.h"
 
-static vxl_comparison compared(const vxl_octree *a, const vxl_octree *b) {
-    vxl_comparison found = {.struct_size = sizeof found};
-    assert_ok(vxl_octree_compare(context, a, b, &found));
-    return found;
-}
-
 /* Returns how many empty cells are inside. */
 static size_t assert_closed(const body *own, const vxl_grid *grid, const vxl_octree *octree) {
     bool *reached = reached_from_outside(octree);

@@ -162,6 +162,12 @@ vxl_octree_info info_of(const vxl_octree *octree) {
     return info;
 }
 
+vxl_comparison compared(const vxl_octree *a, const vxl_octree *b) {
+    vxl_comparison found = {.struct_size = sizeof found};
+    assert_ok(vxl_octree_compare(context, a, b, &found));
+    return found;
+}
+
 void assert_same_nodes(const vxl_octree *a, const vxl_octree *b) {
     assert_int_equal(info_of(a).voxels, info_of(b).voxels);
     assert_int_equal(info_of(a).node_count, info_of(b).node_count);

@@ -62,6 +62,7 @@ typedef struct voxel_array {
 voxel_array voxels_of(vxl_context *used, const vxl_scene *scene, const vxl_grid *grid);
 vxl_octree *octree_of(vxl_context *used, const vxl_scene *scene, const vxl_grid *grid);
 vxl_octree_info info_of(const vxl_octree *octree);
+vxl_comparison compared(const vxl_octree *a, const vxl_octree *b);
 void assert_same_nodes(const vxl_octree *a, const vxl_octree *b);
 
 uint64_t morton_code(uint32_t x, uint32_t y, uint32_t z);

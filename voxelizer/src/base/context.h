@@ -75,6 +75,11 @@ vxl_status vxl_progress(vxl_context *context, vxl_stage stage, double fraction);
 vxl_status vxl_poll(vxl_context *context);
 #define VXL_POLL_SECONDS 0.05
 
+/* For loops whose steps are too short to read the clock in each. */
+static inline vxl_status vxl_poll_at(vxl_context *polled, size_t step) {
+    return step % (1 << 16) == 0 ? vxl_poll(polled) : VXL_OK;
+}
+
 /* Copy between a caller's struct, of whichever release's size, and ours. */
 vxl_status vxl_struct_read(vxl_context *context, const char *type, const void *theirs, void *ours,
                            size_t size);

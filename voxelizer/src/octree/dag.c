@@ -79,8 +79,7 @@ static vxl_status make_room(vxl_context *context, block_set *set) {
         const uint32_t *block = set->nodes.at + number * VXL_BLOCK_NODES;
         const uint64_t hash = hash_of(block);
         *place_for(set, block, hash) = tag_of(set, hash) | (uint32_t)(number + 1);
-        if (number % (1 << 16) == 0)
-            VXL_TRY(vxl_poll(context));
+        VXL_TRY(vxl_poll_at(context, number));
     }
     return VXL_OK;
 }
@@ -144,15 +143,13 @@ static vxl_status add_level(merger *dag, uint32_t level, const uint32_t *nodes, 
         const size_t count = vxl_min_size(end - block, BLOCKS_AT_ONCE);
         const uint32_t *own = nodes + block * VXL_BLOCK_NODES;
         uint32_t renumbered[BLOCKS_AT_ONCE * VXL_BLOCK_NODES];
-        for (size_t i = 0; has_parents && i < count * VXL_BLOCK_NODES;
-             i++) { /* a branch would be mispredicted */
-            const uint32_t if_parent = 0 - own[i] / VXL_NODE_PARENT;
+        for (size_t i = 0; has_parents && i < count * VXL_BLOCK_NODES; i++) {
+            const uint32_t if_parent = 0 - own[i] / VXL_NODE_PARENT; /* a branch would be mispredicted */
             renumbered[i] = (parents[(own[i] & if_parent & ~VXL_NODE_PARENT) / VXL_BLOCK_NODES] & if_parent) |
                             (own[i] & ~if_parent);
         }
         VXL_TRY(add_blocks(dag, level, has_parents ? renumbered : own, count, parents + block));
-        if ((block - first) % (1 << 16) == 0)
-            VXL_TRY(vxl_poll(dag->context));
+        VXL_TRY(vxl_poll_at(dag->context, block - first));
     }
     return VXL_OK;
 }

@@ -1,5 +1,7 @@
 #include "octree/node_reader.h"
 
+#include "base/bits.h"
+
 #include <stdlib.h>
 
 enum { MASK_VALUES = 256 };
@@ -84,7 +86,7 @@ static void expand_mixed(vxl_node_reader *from, size_t blocks, uint32_t *out) {
                            (subtree->only_leaf & ((const half_block *)leaves->filled)[half]);
         from->next_parent += parents->count * VXL_BLOCK_NODES;
         for (uint32_t mask = from->next_leaf ? subtree->leaf_masks[block] : 0; mask != 0; mask &= mask - 1)
-            out[__builtin_ctz(mask)] = *from->next_leaf++;
+            out[vxl_lowest_bit(mask)] = *from->next_leaf++;
     }
 }
 

@@ -7,7 +7,7 @@
 
 /* Geometry is cut this far outside the largest grid, which bounds the integers. The cut does not depend on
  * the region, so regions agree along their seams. */
-enum { VXL_GUARD_CELLS = 32000 };
+enum { VXL_GUARD_LOW = -32000, VXL_GUARD_HIGH = VXL_MAX_SIDE - VXL_GUARD_LOW };
 
 /* x, y, z and a spare. */
 typedef int32_t vxl_fixed_point __attribute__((vector_size(4 * sizeof(int32_t))));
@@ -38,8 +38,8 @@ static inline bool vxl_snap_ordinary(const vxl_cursor *cursor, vxl_fixed_point f
     vxl_fixed_point is_special = {0};
     for (int k = 0; k < 3; k++) {
         fixed[k] = vxl_snapped(&corners[k]);
-        is_special |= (fixed[k] <= -VXL_GUARD_CELLS * VXL_FIXED_ONE) |
-                      (fixed[k] >= (VXL_MAX_SIDE + VXL_GUARD_CELLS) * VXL_FIXED_ONE);
+        is_special |=
+            (fixed[k] <= VXL_GUARD_LOW * VXL_FIXED_ONE) | (fixed[k] >= VXL_GUARD_HIGH * VXL_FIXED_ONE);
     }
     is_special |= ((fixed[0] & (VXL_FIXED_ONE - 1)) | (fixed[0] ^ fixed[1]) | (fixed[0] ^ fixed[2])) == 0;
     return !cursor->may_flatten && !vxl_on_any_axis(is_special);

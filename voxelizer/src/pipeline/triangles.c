@@ -6,9 +6,8 @@
 #include <math.h>
 #include <string.h>
 
-enum { LOWEST = -VXL_GUARD_CELLS, HIGHEST = VXL_MAX_SIDE + VXL_GUARD_CELLS };
-
-static const vxl_box guard_band = {{LOWEST, LOWEST, LOWEST}, {HIGHEST, HIGHEST, HIGHEST}};
+static const vxl_box guard_band = {{VXL_GUARD_LOW, VXL_GUARD_LOW, VXL_GUARD_LOW},
+                                   {VXL_GUARD_HIGH, VXL_GUARD_HIGH, VXL_GUARD_HIGH}};
 
 static bool has_collapsed(int32_t fixed[3][3]) {
     for (int axis = 0; axis < 3; axis++) {

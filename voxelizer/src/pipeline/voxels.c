@@ -1,5 +1,6 @@
 #include "pipeline/voxels.h"
 
+#include "base/bits.h"
 #include "octree/octree.h"
 #include "pipeline/walk.h"
 
@@ -60,7 +61,7 @@ static vxl_status add_region(vxl_walk *walk, const vxl_subtree *counts, vxl_voxe
     for (uint32_t brick = 0; brick < bricks; brick++) {
         if (brick % BRICKS_PER_MARK == 0)
             voxels->marks.at[voxels->marks.count++] = (mark){voxels->count + voxel, index, brick, voxel};
-        voxel += (uint32_t)__builtin_popcountll(vxl_brick_mask(&region->bricks[brick]));
+        voxel += vxl_count_bits(vxl_brick_mask(&region->bricks[brick]));
     }
     voxels->count += voxel;
     return VXL_OK;
@@ -164,7 +165,7 @@ uint64_t vxl_voxels_read(const vxl_voxels *voxels, uint64_t first, uint64_t coun
              mask &= mask - 1, at.voxel++, at.voxel_in_region++) {
             if (at.voxel >= first && at.voxel < end)
                 out[at.voxel - first] =
-                    voxel_at(brick, __builtin_ctzll(mask), region->colours[at.voxel_in_region]);
+                    voxel_at(brick, (int)vxl_lowest_bit(mask), region->colours[at.voxel_in_region]);
         }
         if (++at.brick == region->brick_count)
             at = (mark){.voxel = at.voxel, .region = at.region + 1};

@@ -6,6 +6,8 @@ enum { MOST_SKETCH_CELLS = 508 };
 bool vxl_plan_sketch(const vxl_placement *placement, vxl_beyond *beyond, vxl_grid *grid) {
     const vxl_grid *own = &placement->grid;
     *beyond = (vxl_beyond){placement, .scale = 1};
+    if (!vxl_is_cut(placement))
+        return false;
     *grid = (vxl_grid){sizeof *grid, .voxel_size = own->voxel_size, .up = own->up};
     double bounds[2][3];
     double sides[3];
@@ -20,7 +22,7 @@ bool vxl_plan_sketch(const vxl_placement *placement, vxl_beyond *beyond, vxl_gri
         grid->origin[axis] = own->origin[axis] - beyond->offset[axis] * grid->voxel_size;
         grid->size[axis] = (uint32_t)vxl_clamp(sides[axis] / grid->voxel_size, 0, MOST_SKETCH_CELLS) + 4;
     }
-    return vxl_is_cut(placement);
+    return true;
 }
 
 /* Of the cells from `low` up to and including `high`. */

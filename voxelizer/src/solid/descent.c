@@ -21,9 +21,8 @@ void vxl_descent_free(vxl_descent *descent) {
     }
 }
 
-/* Of 2x2x2 cubes that are `side` wide, from `low` on. */
-static uint8_t cubes_beside(const vxl_lattice_face *face, const double direction[3], double low,
-                            double side) {
+/* Of 2x2x2 cubes that are `side` wide, from the corner of the lattice's first cell on. */
+static uint8_t cubes_beside(const vxl_lattice_face *face, const double direction[3], double side) {
     double least = HUGE_VAL;
     double most = -HUGE_VAL;
     for (int k = 0; k < 3; k++) {
@@ -37,7 +36,7 @@ static uint8_t cubes_beside(const vxl_lattice_face *face, const double direction
     for (int child = 0; child < VXL_BLOCK_NODES; child++) {
         double middle = 0;
         for (int axis = 0; axis < 3; axis++)
-            middle += direction[axis] * (low + side * (0.5 + (child >> axis & 1)));
+            middle += direction[axis] * (side * (0.5 + (child >> axis & 1)) - VXL_FIXED_HALF);
         beside |= (uint8_t)((middle + reach < least || middle - reach > most) << child);
     }
     return beside;
@@ -53,11 +52,11 @@ static uint8_t children_missed(const vxl_lattice_face *face, int32_t side) {
             edges[k][axis] = face->corners[(k + 1) % 3][axis] - face->corners[k][axis];
         for (int axis = 0; axis < 3; axis++) {
             vxl_cross(edges[k], (double[]){axis == 0, axis == 1, axis == 2}, direction);
-            missed |= cubes_beside(face, direction, -VXL_FIXED_HALF, side);
+            missed |= cubes_beside(face, direction, side);
         }
     }
     vxl_cross(edges[0], edges[1], direction);
-    return missed | cubes_beside(face, direction, -VXL_FIXED_HALF, side);
+    return missed | cubes_beside(face, direction, side);
 }
 
 /* The lattice is that of the children's first cells. */

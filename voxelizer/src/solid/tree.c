@@ -132,7 +132,7 @@ static void gather_masks(const builder *build, const vxl_rows *inside) {
     }
 }
 
-/* Lists the blocks, with their child masks and then their leaf masks. */
+/* Also makes room for their child masks, and then their leaf masks. */
 static vxl_status list_blocks(const builder *build, vxl_solid_tree *made) {
     vxl_tree_bench *bench = build->bench;
     vxl_subtree *tree = &made->tree;

@@ -136,8 +136,3 @@ static inline double vxl_fullness(const vxl_moments *sums) {
     return (sums->flux - vxl_dot(sums->normal, sums->middles) / sums->area) / 3 / sums->area /
            sqrt(sums->area);
 }
-
-/* For loops over a mesh. */
-static inline vxl_status vxl_poll_at(vxl_context *context, size_t step) {
-    return step % (1 << 16) == 0 ? vxl_poll(context) : VXL_OK;
-}

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { LOWEST = -VXL_GUARD_CELLS, HIGHEST = VXL_MAX_SIDE + VXL_GUARD_CELLS, BEYOND = INT32_MIN };
+enum { BEYOND = INT32_MIN };
 
 void vxl_shell_free(vxl_shell *shell) {
     free(shell->mesh.points.at);
@@ -17,8 +17,8 @@ void vxl_shell_free(vxl_shell *shell) {
 }
 
 static bool is_guarded(const double point[3]) {
-    return vxl_min(point[0], vxl_min(point[1], point[2])) >= LOWEST &&
-           vxl_max(point[0], vxl_max(point[1], point[2])) <= HIGHEST;
+    return vxl_min(point[0], vxl_min(point[1], point[2])) >= VXL_GUARD_LOW &&
+           vxl_max(point[0], vxl_max(point[1], point[2])) <= VXL_GUARD_HIGH;
 }
 
 static vxl_fixed_corner fixed_of(const double point[3]) {
@@ -50,7 +50,7 @@ static vxl_status add_polygon(vxl_context *context, const vxl_polygon *polygon, 
     for (int k = 0; k < polygon->count; k++) {
         double *point = mesh->points.at[mesh->points.count++].at;
         for (int axis = 0; axis < 3; axis++)
-            point[axis] = vxl_clamp(polygon->corners[k].position[axis], LOWEST, HIGHEST);
+            point[axis] = vxl_clamp(polygon->corners[k].position[axis], VXL_GUARD_LOW, VXL_GUARD_HIGH);
         shell->fixed.at[shell->fixed.count++] = fixed_of(point);
         if (k < 2)
             continue;
@@ -67,14 +67,16 @@ static vxl_status add_pieces(vxl_context *context, size_t face, vxl_shell *shell
     vxl_copy_corners(&shell->mesh, face, &triangle);
     vxl_polygon within;
     vxl_polygon_from(&triangle, &within);
-    vxl_polygon_clip(&within, &(vxl_box){{-HUGE_VAL, LOWEST, LOWEST}, {HIGHEST, HIGHEST, HIGHEST}});
+    vxl_polygon_clip(&within, &(vxl_box){{-HUGE_VAL, VXL_GUARD_LOW, VXL_GUARD_LOW},
+                                         {VXL_GUARD_HIGH, VXL_GUARD_HIGH, VXL_GUARD_HIGH}});
     const vxl_box bounds = vxl_polygon_bounds(&within);
-    if (bounds.low[0] < LOWEST) {
+    if (bounds.low[0] < VXL_GUARD_LOW) {
         vxl_polygon before = within;
         vxl_polygon_clip(&before,
-                         &(vxl_box){{-HUGE_VAL, -HUGE_VAL, -HUGE_VAL}, {LOWEST, HUGE_VAL, HUGE_VAL}});
+                         &(vxl_box){{-HUGE_VAL, -HUGE_VAL, -HUGE_VAL}, {VXL_GUARD_LOW, HUGE_VAL, HUGE_VAL}});
         VXL_TRY(add_polygon(context, &before, shell->mesh.faces.at[face], shell));
-        vxl_polygon_clip(&within, &(vxl_box){{LOWEST, -HUGE_VAL, -HUGE_VAL}, {HUGE_VAL, HUGE_VAL, HUGE_VAL}});
+        vxl_polygon_clip(&within,
+                         &(vxl_box){{VXL_GUARD_LOW, -HUGE_VAL, -HUGE_VAL}, {HUGE_VAL, HUGE_VAL, HUGE_VAL}});
     }
     return add_polygon(context, &within, shell->mesh.faces.at[face], shell);
 }
