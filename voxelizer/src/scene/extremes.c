@@ -1,5 +1,7 @@
 #include "scene/extremes.h"
 
+#include "base/bits.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,8 +21,7 @@ static uint32_t morton_key(const vxl_bounds *bounds, const float position[3]) {
     for (int axis = 0; axis < 3; axis++) {
         const double share = (position[axis] - bounds->low[axis]) / vxl_max(bounds->radius, 1e-300) / 2;
         const uint32_t step = (uint32_t)(vxl_clamp(share, 0, 1) * ((1 << KEY_BITS_PER_AXIS) - 1));
-        for (int bit = 0; bit < KEY_BITS_PER_AXIS; bit++)
-            key |= (step >> bit & 1) << (3 * bit + axis);
+        key |= vxl_spread_bits(step) << axis;
     }
     return key;
 }

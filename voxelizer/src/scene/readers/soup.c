@@ -1,6 +1,8 @@
 /* A soup's storage. */
 #include "scene/readers/soup.h"
 
+#include "base/bits.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,8 +28,7 @@ vxl_status vxl_soup_lend_room(vxl_context *context, vxl_soup *soup) {
     size_t total = 0;
     for (size_t i = 0; i < soup->pages.count; i++)
         total += soup->pages.at[i].faces[0].capacity;
-    vxl_face *next = soup->block =
-        vxl_large_zeros(total + 1, (size_t)__builtin_popcount(soup->indexed) * sizeof *next);
+    vxl_face *next = soup->block = vxl_large_zeros(total + 1, vxl_count_bits(soup->indexed) * sizeof *next);
     if (!next)
         return VXL_OUT_OF_MEMORY(context);
     for (vxl_page *page = soup->pages.at; page < soup->pages.at + soup->pages.count; page++) {

@@ -1,6 +1,7 @@
 /* Scanning mapped text, which zeros follow. Nothing here depends on the locale. */
 #pragma once
 
+#include "base/bits.h"
 #include "base/mapping.h"
 
 #include <string.h>
@@ -67,7 +68,7 @@ static inline uint32_t vxl_read_digits(const char *at, uint32_t *count) {
     memcpy(&word, at, sizeof word);
     word ^= '0' * each_byte;
     const uint64_t no_digit = ((word + 0x76 * each_byte) | word) & 0x80 * each_byte;
-    *count = no_digit ? (uint32_t)__builtin_ctzll(no_digit) / 8 : 8;
+    *count = no_digit ? vxl_lowest_bit(no_digit) / 8 : 8;
     word = word << 4 * (8 - *count) << 4 * (8 - *count);
     word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FFU;
     word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFFU;
