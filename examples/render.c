@@ -61,7 +61,7 @@ int main(int argc, char **argv) {
     vxl_octree *octree = NULL;
     vxl_octree_info info = {.struct_size = sizeof info};
     const bool loaded = vxl_context_create(NULL, &context) == VXL_OK &&
-                        vxl_octree_load(context, argv[1], &octree) == VXL_OK &&
+                        vxl_octree_load(context, argv[1], NULL, &octree) == VXL_OK &&
                         vxl_octree_get_info(context, octree, &info) == VXL_OK;
     if (loaded)
         render(octree, info.size, pixels);

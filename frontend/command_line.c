@@ -57,6 +57,21 @@ bool parse_numbers(const char *text, double *values, int count) {
     return true;
 }
 
+bool parse_memory(const char *text, uint64_t *memory) {
+    static const char units[] = "KMGT";
+    char *end = NULL;
+    double bytes = strtod(text, &end);
+    const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
+    for (const char *step = units; unit && step <= unit; step++)
+        bytes *= 1024;
+    const char *rest = unit ? end + 1 : end;
+    const bool is_size = *rest == '\0' || strcasecmp(rest, "B") == 0 || (unit && strcasecmp(rest, "iB") == 0);
+    if (!is_size || !(bytes >= VXL_MIN_MEMORY && bytes < 0x1p63))
+        return WRONG("--memory must be a size such as 512M or 2G, and at least 1M, not '%s'", text);
+    *memory = (uint64_t)bytes;
+    return true;
+}
+
 int exit_status_after_flush(int status) {
     if (fflush(stdout) == 0 && !ferror(stdout))
         return status;

@@ -25,5 +25,9 @@ bool read_command_line(int argc, char **argv, const struct option *options, cons
 /* Finite ones, with commas between them. */
 bool parse_numbers(const char *text, double *values, int count);
 
+/* For --memory: bytes, or K, M, G or T of them in powers of 1024, with or without the B or iB that people
+ * add. */
+bool parse_memory(const char *text, uint64_t *memory);
+
 /* `status`, or a failure if standard output could not be written. */
 int exit_status_after_flush(int status);

@@ -3,6 +3,8 @@
 
 static vxl_comparison compare_each_cell(const vxl_octree *a, const vxl_octree *b, uint32_t side) {
     vxl_comparison found = {.struct_size = sizeof found};
+    memcpy(found.size_a, info_of(a).size, sizeof found.size_a);
+    memcpy(found.size_b, info_of(b).size, sizeof found.size_b);
     for (uint32_t i = 0; i < side * side * side; i++) {
         const uint32_t in_a = vxl_octree_cell(a, i % side, i / side % side, i / side / side);
         const uint32_t in_b = vxl_octree_cell(b, i % side, i / side % side, i / side / side);
@@ -32,7 +34,7 @@ TEST(random_trees_compare_as_their_cells_do) {
         assert_memory_equal(&found, &expected, sizeof found);
         const vxl_comparison same = {sizeof same, .both = info_of(a).voxels};
         const vxl_comparison itself = compared(a, a);
-        assert_memory_equal(&itself, &same, sizeof same);
+        assert_memory_equal(&itself, &same, offsetof(vxl_comparison, size_a));
         vxl_octree_destroy(a);
         vxl_octree_destroy(b);
     }
@@ -45,7 +47,7 @@ TEST(shared_subtrees_and_coarse_leaves_are_not_expanded) {
     const vxl_comparison found = compared(shared, coarse);
     const vxl_comparison expected = {sizeof expected, 30,       5, 2 * sixteenth, 6 * sixteenth,
                                      2 * sixteenth,   sixteenth};
-    assert_memory_equal(&found, &expected, sizeof found);
+    assert_memory_equal(&found, &expected, offsetof(vxl_comparison, size_a));
     assert_int_equal(compared(shared, shared).both, 8 * sixteenth);
     vxl_octree_destroy(shared);
     vxl_octree_destroy(coarse);

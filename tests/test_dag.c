@@ -8,7 +8,7 @@ static const vxl_save_options as_dag = {sizeof as_dag, VXL_SAVE_DAG};
 /* Also checks that the file has nothing but its nodes, in the order that loading would give them. */
 static vxl_octree *loaded_and_removed(const char *path) {
     vxl_octree *octree = NULL;
-    assert_ok(vxl_octree_load(context, path, &octree));
+    assert_ok(vxl_octree_load(context, path, NULL, &octree));
     size_t bytes = 0;
     uint32_t *words = read_bytes(path, &bytes);
     assert_int_equal(bytes, (6 + info_of(octree).node_count) * sizeof *words);
@@ -108,7 +108,7 @@ TEST(a_dag_too_large_to_undo_is_refused_but_can_be_kept) {
                  "4 GiB");
     vxl_octree *kept = saved(endless, &as_dag);
     assert_same_nodes(endless, kept);
-    const vxl_save_options unknown = {sizeof unknown, 2 * VXL_SAVE_DAG};
+    const vxl_save_options unknown = {sizeof unknown, 1U << 30};
     assert_fails(vxl_octree_save(context, kept, scratch_path("endless.svo"), &unknown), VXL_ERROR_ARGUMENT,
                  "flag");
     vxl_octree_destroy(kept);

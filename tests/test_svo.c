@@ -12,7 +12,7 @@ typedef struct small_file {
 
 static vxl_status load_bytes(const void *data, size_t bytes, vxl_octree **octree) {
     write_bytes(scratch_path("in.svo"), data, bytes);
-    const vxl_status status = vxl_octree_load(context, scratch_path("in.svo"), octree);
+    const vxl_status status = vxl_octree_load(context, scratch_path("in.svo"), NULL, octree);
     unlink(scratch_path("in.svo"));
     return status;
 }

@@ -15,6 +15,7 @@ target_link_libraries(viewer_core PUBLIC voxelizer_frontend viewer_third_party
                                   PRIVATE viewer_shaders PkgConfig::VOXELIZER_EGL)
 
 add_executable(viewer
-    arguments.c main.c window/canvas.c window/files.c window/hud.c window/keyboard.c window/mouse.c window/window.c)
+    arguments.c budget.c main.c
+    window/canvas.c window/files.c window/hud.c window/keyboard.c window/mouse.c window/window.c)
 voxelizer_compile_settings(viewer)
 target_link_libraries(viewer PRIVATE viewer_core viewer_shaders PkgConfig::VOXELIZER_GLFW)

@@ -1,5 +1,6 @@
-/* An .svo stores no placement. So grids are fitted to the model again, in each way that the options leave
- * open. Of those that have the file's size, the one that puts most of the model's surface in voxels wins. */
+/* A file's placement says where the model lies, but for its up axis. Where there is none, as in an .svo,
+ * grids are fitted to the model again, in each way that the options leave open. Of those that have the file's
+ * size, the one that puts most of the model's surface in voxels wins. */
 #include "notice.h"
 #include "samples.h"
 
@@ -74,6 +75,11 @@ static bool fit_grid(const subject *shown, const grid_arguments *given, uint32_t
     return vxl_grid_fit(shown->context, shown->scene, &options, grid) == VXL_OK;
 }
 
+/* Other tools' voxels match no grid exactly, and chance must not turn such a model on its side. */
+static bool is_better(alignment tried, alignment best) {
+    return tried.share_in_voxels > best.share_in_voxels + (tried.share_in_voxels < 1 ? 0.1 : 0);
+}
+
 static alignment best_alignment(const subject *shown, const grid_arguments *given) {
     /* The likelier first, since they win a tie. */
     static const uint32_t ways[][2] = {{VXL_FIT_LONGEST, VXL_UP_Y}, {VXL_FIT_HEIGHT, VXL_UP_Y},
@@ -94,8 +100,7 @@ static alignment best_alignment(const subject *shown, const grid_arguments *give
             memcmp(tried.grid.size, shown->info.size, sizeof tried.grid.size) != 0)
             continue;
         tried.share_in_voxels = share_in_voxels(shown, &samples, &tried.grid);
-        /* Other tools' voxels match no grid exactly, and chance must not turn such a model on its side. */
-        if (tried.share_in_voxels > best.share_in_voxels + (tried.share_in_voxels < 1 ? 0.1 : 0))
+        if (is_better(tried, best))
             best = tried;
     }
     return best;
@@ -105,7 +110,41 @@ static bool lines_up(alignment found) {
     return found.share_in_voxels >= LEAST_SHARE_IN_VOXELS;
 }
 
+static bool reaches_volume(const subject *shown, const vxl_grid *grid) {
+    const vxl_scene_info info = subject_scene_info(shown);
+    const vec3s a = cell_of(grid, info.bounds_min);
+    const vec3s b = cell_of(grid, info.bounds_max);
+    return glms_vec3_min(glms_vec3_maxv(a, b)) >= -NUDGE &&
+           glms_vec3_max(glms_vec3_sub(glms_vec3_minv(a, b), subject_volume(shown))) <= NUDGE;
+}
+
+/* False if the file has no placement. Unit cells from the origin that miss the model were made up for a
+ * format that needs one. */
+static bool find_stored_alignment(const subject *shown, alignment *best) {
+    const vxl_octree_info *info = &shown->info;
+    if (info->voxel_size == 0)
+        return false;
+    vxl_grid grid = {.struct_size = sizeof grid, .voxel_size = info->voxel_size};
+    memcpy(grid.size, info->size, sizeof grid.size);
+    memcpy(grid.origin, info->origin, sizeof grid.origin);
+    surface_samples samples;
+    sample_surface(shown, &samples);
+    *best = (alignment){.share_in_voxels = -1};
+    for (grid.up = VXL_UP_Y; grid.up <= VXL_UP_Z; grid.up++) {
+        const alignment tried = {grid,
+                                 reaches_volume(shown, &grid) ? share_in_voxels(shown, &samples, &grid) : 0};
+        if ((!shown->grid_options->has_up || grid.up == shown->grid_options->options.up) &&
+            is_better(tried, *best))
+            *best = tried;
+    }
+    return lines_up(*best) || info->voxel_size != 1 || info->origin[0] != 0 || info->origin[1] != 0 ||
+           info->origin[2] != 0;
+}
+
 bool subject_model_fits(const subject *shown) {
+    alignment stored;
+    if (shown->scene && find_stored_alignment(shown, &stored))
+        return lines_up(stored);
     return shown->scene && (lines_up(best_alignment(shown, shown->grid_options)) ||
                             lines_up(best_alignment(shown, &no_options)));
 }
@@ -146,12 +185,27 @@ static bool place_a_stray(subject *shown, alignment nearest) {
     return true;
 }
 
+static void place_as_stored(subject *shown, alignment stored) {
+    shown->grid = stored.grid;
+    shown->model_strays = !lines_up(stored);
+    if (!shown->model_strays)
+        return;
+    include_the_model(shown);
+    notify("warning", "%s does not line up with %s: its surface is not where that file places its voxels",
+           shown->model_file.path, shown->octree_file.path);
+}
+
 bool subject_align(subject *shown) {
     shown->extent = (box){.high = subject_volume(shown)};
     shown->model_changed = true;
     shown->model_strays = false;
     if (!shown->scene)
         return true;
+    alignment stored;
+    if (find_stored_alignment(shown, &stored)) {
+        place_as_stored(shown, stored);
+        return true;
+    }
     const alignment as_told = best_alignment(shown, shown->grid_options);
     /* The options may have been for other files than those that were dropped since. */
     const alignment found = lines_up(as_told) ? as_told : best_alignment(shown, &no_options);

@@ -9,6 +9,10 @@ const char help_text[] =
     "\n"
     "usage: viewer OCTREE [MODEL] [options]\n"
     "\n"
+    "  OCTREE                   .svo, .svoz, .vox or .binvox\n"
+    "  --memory SIZE            show the finest level whose nodes fit in this, such as 512M\n"
+    "                           (default: a quarter of the memory that there is)\n"
+    "\n"
     "picture:\n"
     "  --screenshot OUT.png     write a picture and exit; needs no display\n"
     "  --size WxH               of the picture or the window, up to 8192 a side (default: 1280x720)\n"
@@ -18,8 +22,10 @@ const char help_text[] =
     "  --flat                   the stored colours exactly, without light\n"
     "  --background RRGGBB      (default: 262b33)\n"
     "\n"
-    "The model is aligned from its bounds. Repeat these if it was voxelized with them:\n"
+    "The model is aligned by the file's placement, or from its bounds if the file has none. Then repeat\n"
+    "these if it was voxelized with them:\n"
     "  --voxel-size S   --bounds X0,Y0,Z0,X1,Y1,Z1   --up y|z   --cube   --fit height|longest\n"
+    "and in any case these:\n"
     "  --opaque   --animation NAME   --time SECONDS   --texture-dir DIR\n"
     "\n"
     "  -h, --help               print this help; in the window, h lists the controls\n"
@@ -27,7 +33,7 @@ const char help_text[] =
     "\n"
     "example: viewer out.svo model.obj\n";
 
-enum { SCREENSHOT = FIRST_OWN_OPTION, SIZE, VIEW, MODE, FLAT, BACKGROUND, VERSION };
+enum { SCREENSHOT = FIRST_OWN_OPTION, SIZE, VIEW, MODE, FLAT, BACKGROUND, MEMORY, VERSION };
 enum { MODE_SPLIT, MODE_OVERLAY, MODE_OCTREE, MODE_MODEL, CHOICES, MAX_PICTURE_SIDE = 8192 };
 
 static const struct option options[] = {GRID_OPTIONS,
@@ -38,6 +44,7 @@ static const struct option options[] = {GRID_OPTIONS,
                                         {"mode", required_argument, NULL, MODE},
                                         {"flat", no_argument, NULL, FLAT},
                                         {"background", required_argument, NULL, BACKGROUND},
+                                        {"memory", required_argument, NULL, MEMORY},
                                         {"help", no_argument, NULL, 'h'},
                                         {"version", no_argument, NULL, VERSION},
                                         {0}};
@@ -117,6 +124,8 @@ static bool take_option(void *user, int option, const char *word, const char *va
         return take_mode(state, value);
     case BACKGROUND:
         return take_background(&parsed->view, value);
+    case MEMORY:
+        return parse_memory(value, &parsed->memory);
     default:
         if (is_model_option(option))
             return take_model_option(&parsed->load, option, value);
@@ -137,7 +146,9 @@ bool parse_arguments(int argc, char **argv, arguments *parsed) {
     parsed->octree = operands.at[0];
     parsed->model = operands.at[1];
     if (!vxl_is_voxel_file(parsed->octree))
-        return WRONG("%s is not a voxel file such as .svo; usage: viewer OCTREE [MODEL]", parsed->octree);
+        return WRONG("%s is not a voxel file that can be read (.svo, .svoz, .vox or .binvox); usage: viewer "
+                     "OCTREE [MODEL]",
+                     parsed->octree);
     if (parsed->model && vxl_is_voxel_file(parsed->model))
         return WRONG("%s is a voxel file, not a model; `voxelizer compare` compares two of those",
                      parsed->model);

@@ -7,6 +7,7 @@ typedef struct arguments {
     bool help, version;
     const char *octree, *model, *screenshot;
     int width, height;
+    uint64_t memory;
     view view;
     grid_arguments grid;
     vxl_load_options load;

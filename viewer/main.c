@@ -1,5 +1,6 @@
 /* Files are read, and so validated, before any GL context exists. */
 #include "arguments.h"
+#include "budget.h"
 #include "draw/offscreen.h"
 #include "draw/screenshot.h"
 #include "notice.h"
@@ -23,7 +24,9 @@ static bool run_headless(arguments *wanted, subject *shown) {
 
 static bool run(arguments *wanted) {
     const vxl_context_options options = {.struct_size = sizeof options, .log = notify_from_library};
-    subject shown = {.grid_options = &wanted->grid, .load_options = wanted->load};
+    subject shown = {.grid_options = &wanted->grid,
+                     .load_options = wanted->load,
+                     .most_node_bytes = wanted->memory ? wanted->memory : default_node_bytes()};
     bool done = succeeded(NULL, vxl_context_create(&options, &shown.context)) &&
                 subject_open_octree(&shown, wanted->octree) &&
                 (!wanted->model || subject_open_model(&shown, wanted->model)) && subject_align(&shown);

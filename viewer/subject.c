@@ -33,8 +33,10 @@ static void show(subject *shown, vxl_octree *coarse) {
 
 bool subject_open_octree(subject *shown, const char *path) {
     const source_file file = about_to_read(path);
+    const vxl_read_options options = {.struct_size = sizeof options, .most_bytes = shown->most_node_bytes};
     vxl_octree *octree = NULL;
-    if (!keep_if(file.path && succeeded(shown->context, vxl_octree_load(shown->context, path, &octree)),
+    if (!keep_if(file.path &&
+                     succeeded(shown->context, vxl_octree_load(shown->context, path, &options, &octree)),
                  &shown->octree_file, file))
         return false;
     vxl_octree_destroy(shown->octree);

@@ -16,6 +16,7 @@ typedef struct subject {
     vxl_context *context;
     const grid_arguments *grid_options;
     vxl_load_options load_options;
+    uint64_t most_node_bytes; /* a larger octree is loaded at a coarser level; 0 for any size */
     source_file octree_file, model_file;
 
     vxl_octree *octree;

@@ -1,5 +1,5 @@
 set(system_libraries PkgConfig::VOXELIZER_ASSIMP PkgConfig::VOXELIZER_JANSSON PkgConfig::VOXELIZER_ZLIB
-    Threads::Threads ${CMAKE_DL_LIBS} m resolv) # resolv has the C library's base64
+    PkgConfig::VOXELIZER_ZSTD Threads::Threads ${CMAKE_DL_LIBS} m resolv) # resolv has the C library's base64
 
 function(voxelizer_add_objects target)
     add_library(${target} OBJECT ${ARGN})
@@ -25,13 +25,22 @@ target_include_directories(voxelizer PUBLIC include)
 target_link_libraries(voxelizer PRIVATE ${system_libraries})
 
 voxelizer_add_objects(voxelizer_objects
-    src/api/context.c src/api/devices.c src/api/job.c
-    src/base/context.c src/base/conveyor.c src/base/file.c src/base/list.c src/base/mapping.c src/base/parallel.c
-    src/base/table.c src/base/worker.c
+    src/api/context.c src/api/convert.c src/api/devices.c src/api/job.c
+    src/base/context.c src/base/conveyor.c src/base/decimal.c src/base/file.c src/base/gzip.c src/base/list.c
+    src/base/mapping.c src/base/parallel.c src/base/spool.c src/base/stream.c src/base/table.c src/base/text.c
+    src/base/worker.c
     src/cpu/backend.c src/cpu/bins.c src/cpu/crew.c src/cpu/deal.c
-    src/formats/formats.c src/formats/svo.c
-    src/octree/coarsen.c src/octree/compare.c src/octree/dag.c src/octree/join.c src/octree/levels.c
-    src/octree/node_reader.c src/octree/octree.c src/octree/query.c src/octree/unshare.c src/octree/validate.c
+    src/formats/formats.c src/formats/nrrd.c src/formats/numpy.c src/formats/ply.c src/formats/reading.c
+    src/formats/schem.c src/formats/svo.c src/formats/vdb.c src/formats/writing.c src/formats/zip.c
+    src/formats/binvox/read.c src/formats/binvox/write.c src/formats/glb/faces.c src/formats/glb/write.c
+    src/formats/svoz/chunk.c src/formats/svoz/colours.c src/formats/svoz/masks.c src/formats/svoz/read.c
+    src/formats/svoz/write.c src/formats/vox/parse.c src/formats/vox/read.c src/formats/vox/write.c
+    src/octree/builder.c src/octree/coarse.c src/octree/coarsen.c src/octree/compare.c src/octree/dag.c
+    src/octree/dice.c src/octree/join.c src/octree/leaves.c src/octree/levels.c src/octree/masks.c
+    src/octree/node_reader.c src/octree/octree.c src/octree/planter.c src/octree/query.c src/octree/scan.c
+    src/octree/store.c src/octree/tally.c src/octree/validate.c
+    src/palette/block_colours.c src/palette/blocks.c src/palette/matcher.c src/palette/palette.c
+    src/palette/quantize.c
     src/pipeline/area_bound.c src/pipeline/cursor.c src/pipeline/grid.c src/pipeline/paint.c src/pipeline/placement.c
     src/pipeline/polygon.c src/pipeline/region.c src/pipeline/triangles.c src/pipeline/voxels.c
     src/pipeline/walk.c
@@ -49,7 +58,7 @@ voxelizer_add_objects(voxelizer_objects
     src/scene/readers/mtl.c src/scene/readers/obj.c src/scene/readers/obj_chunk.c
     src/scene/readers/obj_count.c src/scene/readers/obj_materials.c src/scene/readers/off.c
     src/scene/readers/ply.c src/scene/readers/ply_syntax.c src/scene/readers/soup.c
-    src/scene/readers/soup_import.c src/scene/readers/text.c src/scene/readers/triangulate.c
+    src/scene/readers/soup_import.c src/scene/readers/triangulate.c
     src/solid/beyond.c src/solid/descent.c src/solid/filler.c src/solid/lodgers.c src/solid/pockets.c
     src/solid/rows.c src/solid/solid.c src/solid/spaces.c src/solid/surface.c src/solid/tint.c src/solid/tree.c
     src/solid/shell/caps.c src/solid/shell/clusters.c src/solid/shell/edges.c src/solid/shell/field.c

@@ -1,5 +1,6 @@
 """Running the built programs in a scratch folder, and reading what they write."""
 import hashlib
+import itertools
 import json
 import os
 import struct
@@ -11,6 +12,8 @@ from pathlib import Path
 
 BIN = Path(os.environ["VOXELIZER_BIN"])
 DEVICE = os.environ["VOXELIZER_TEST_DEVICE"]
+SANITIZED = os.environ["VOXELIZER_SANITIZED"] == "1"
+FORMATS = [".svo", ".svoz", ".vox", ".schem", ".binvox", ".npy", ".npz", ".vdb", ".nrrd", ".ply", ".glb"]
 DEMO_MODEL = Path(__file__).resolve().parents[2] / "models" / "lighthouse.glb"
 CUBE = """v 0 0 0\nv 1 0 0\nv 0 1 0\nv 1 1 0\nv 0 0 1\nv 1 0 1\nv 0 1 1\nv 1 1 1
 f 1 3 4 2\nf 5 6 8 7\nf 1 2 6 5\nf 3 7 8 4\nf 1 5 7 3\nf 2 4 8 6
@@ -56,8 +59,10 @@ def read_svo(path, channels=3):
     cells = {}
 
     def visit(node, cell, level):
-        if level == words[4]:
-            cells[cell] = tuple(node.to_bytes(4, "little")[:channels])
+        if level > 0 and node < parent(0):
+            side = 1 << words[4] - level
+            for inner in itertools.product(*(range(side * start, side * (start + 1)) for start in cell)):
+                cells[inner] = tuple(node.to_bytes(4, "little")[:channels])
             return
         first = 6 + (node & 0x7FFFFFFF)
         for child, value in enumerate(words[first:first + 8]):
@@ -80,6 +85,20 @@ class CommandTest(unittest.TestCase):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return path
+
+    def write_glazed(self):
+        """A cube of many colours, with a smaller one of glass sticking out of it."""
+        text = "mtllib glazed.mtl\n"
+        for number, (material, start, side) in enumerate([("paint", 0, 1), ("glass", 0.7, 0.6)]):
+            text += f"usemtl {material}\n"
+            for kind, *values in map(str.split, CUBE.splitlines()):
+                if kind == "v":
+                    numbers = [start + side * int(value) for value in values] + values
+                else:
+                    numbers = [int(value) + 8 * number for value in values]
+                text += " ".join(map(str, [kind, *numbers])) + "\n"
+        self.write("glazed.mtl", "newmtl paint\nnewmtl glass\nd 0.3\n")
+        return self.write("glazed.obj", text)
 
     def start(self, *arguments, program="voxelizer", env=(), **options):
         headless = {name: value for name, value in os.environ.items() if "DISPLAY" not in name}

@@ -4,10 +4,9 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from harness import BIN, CommandTest
+from harness import SANITIZED, BIN, CommandTest
 
 MODELS = Path(os.environ.get("ASSIMP_TEST_MODELS", "/usr/share/assimp"))
-SANITIZED = os.environ["VOXELIZER_SANITIZED"] == "1"
 SECONDS = 10
 
 

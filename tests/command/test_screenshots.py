@@ -27,8 +27,8 @@ class Screenshots(CommandTest):
         with Image.open(self.folder / "out.png") as picture:
             return picture.convert("RGB")
 
-    def both(self, model, *options, **expectations):
-        return [self.shoot("out.svo", model, *FLAT, "--mode", mode, *options, **expectations)
+    def both(self, model, *options, octree="out.svo", **expectations):
+        return [self.shoot(octree, model, *FLAT, "--mode", mode, *options, **expectations)
                 for mode in ("octree", "model")]
 
     def test_a_cut_out_and_a_pose_show_in_the_model_as_in_the_voxels_baked_or_not(self):
@@ -85,6 +85,26 @@ class Screenshots(CommandTest):
             with self.subTest(made):
                 self.call("wedge.obj", *made.split(), "out.svo")
                 self.assertGreater(overlap(*self.both("wedge.obj", *told.split())), 0.92)
+
+    def test_a_stored_placement_aligns_the_model_without_options(self):
+        self.write("wedge.obj", WEDGE)
+        for name in ("out.svoz", "out.vox", "out.binvox"):
+            for made in ("--voxel-size 0.07", "100 --up z", "128 --cube --bounds 9,19,29,19,27,34"):
+                with self.subTest(name, made=made):
+                    self.call("wedge.obj", *made.split(), name)
+                    self.assertGreater(overlap(*self.both("wedge.obj", octree=name)), 0.92)
+        self.write("moved.obj", WEDGE.replace("v 1", "v 2"))
+        self.assertLess(overlap(*self.both("moved.obj", octree="out.svoz", warns=True)), 0.5)
+        self.assertIn("not where that file places its voxels", self.errors)
+        self.call("wedge.obj", 128, "out.svo", "--cube")
+        self.call("convert", "out.svo", "unplaced.binvox")
+        self.assertGreater(overlap(*self.both("wedge.obj", octree="unplaced.binvox")), 0.92)
+
+    def test_a_file_larger_than_memory_is_shown_at_the_finest_level_that_fits(self):
+        self.call(self.write("wedge.obj", WEDGE), 600, "out.svoz")
+        pictures = self.both("wedge.obj", "--memory", "3M", octree="out.svoz", warns=True)
+        self.assertRegex(self.errors, "^viewer: note: out.svoz: level 10 needs .* this is level 9 of 10\n$")
+        self.assertGreater(overlap(*pictures), 0.95)
 
     def test_a_model_that_does_not_line_up_gets_a_warning_and_is_framed_whole(self):
         self.write("wedge.obj", WEDGE)

@@ -55,7 +55,8 @@ class Shapes(CommandTest):
         self.assertLess(self.voxelize("cube.obj", 100, "dag.svo", "--dag")["bytes"], 5000)
         self.call("compare", "plain.svo", "dag.svo")
         self.assertEqual(self.report("convert", "plain.svo", "out.svo", "--dag"), {
-            "size": [100] * 3, "voxels": 58808, "bytes": len(self.bytes_of("dag.svo")), "warnings": []})
+            "size": [100] * 3, "voxels": 58808, "bytes": len(self.bytes_of("dag.svo")), "warnings": [],
+            "origin": None, "voxel_size": None})
         self.assertEqual(self.bytes_of("out.svo"), self.bytes_of("dag.svo"))
         self.assertIn("58,808 voxels", self.call("convert", "out.svo", "out.svo")[0])
         self.assertEqual(self.bytes_of("out.svo"), self.bytes_of("plain.svo"))

@@ -14,7 +14,7 @@ void write_tree(const char *path, uint32_t levels, const uint32_t *nodes, size_t
 
 static vxl_octree *load_and_remove(const char *path) {
     vxl_octree *octree = NULL;
-    assert_ok(vxl_octree_load(context, path, &octree));
+    assert_ok(vxl_octree_load(context, path, NULL, &octree));
     unlink(path);
     return octree;
 }

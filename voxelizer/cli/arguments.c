@@ -1,16 +1,34 @@
 #include "arguments.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { THIN = FIRST_OWN_OPTION, SOLID, DAG, DEVICE, THREADS, MEMORY, JSON, VERSION };
+enum {
+    THIN = FIRST_OWN_OPTION,
+    SOLID,
+    DAG,
+    PALETTE,
+    BLOCKS,
+    DITHER,
+    LEVEL,
+    DEVICE,
+    THREADS,
+    MEMORY,
+    JSON,
+    VERSION
+};
+
+enum { MOST_LEVELS = 16 };
 
 static const struct option options[] = {GRID_OPTIONS,
                                         MODEL_OPTIONS,
                                         {"thin", no_argument, NULL, THIN},
                                         {"solid", optional_argument, NULL, SOLID},
                                         {"dag", no_argument, NULL, DAG},
+                                        {"palette", required_argument, NULL, PALETTE},
+                                        {"blocks", required_argument, NULL, BLOCKS},
+                                        {"dither", no_argument, NULL, DITHER},
+                                        {"level", required_argument, NULL, LEVEL},
                                         {"device", required_argument, NULL, DEVICE},
                                         {"threads", required_argument, NULL, THREADS},
                                         {"memory", required_argument, NULL, MEMORY},
@@ -26,7 +44,7 @@ static const struct {
     int files;
 } queries[COMMAND_COUNT] = {[COMMAND_INFO] = {"info", "info FILE", 1},
                             [COMMAND_COMPARE] = {"compare", "compare A B", 2},
-                            [COMMAND_CONVERT] = {"convert", "convert IN OUT [--dag]", 2},
+                            [COMMAND_CONVERT] = {"convert", "convert IN OUT [--level N]", 2},
                             [COMMAND_BAKE] = {"bake", "bake MODEL OUT.vxb[.gz]", 2},
                             [COMMAND_DEVICES] = {"devices", "devices", 0}};
 
@@ -35,6 +53,7 @@ typedef struct parser {
     operand_list operands;
     const char *job_option;   /* the last one given that only voxelizing takes */
     const char *model_option; /* and the last that needs a model */
+    const char *save_option;  /* and the last that is for a voxel file's format */
 } parser;
 
 static bool parse_count(const char *name, const char *text, long most, uint32_t *count) {
@@ -43,22 +62,6 @@ static bool parse_count(const char *name, const char *text, long most, uint32_t 
     if (*end != '\0' || value < 1 || value > most)
         return WRONG("%s must be a whole number from 1 to %ld, not '%s'", name, most, text);
     *count = (uint32_t)value;
-    return true;
-}
-
-/* Bytes, or K, M, G or T of them in powers of 1024, with or without the B or iB that people add. */
-static bool parse_memory(const char *text, uint64_t *memory) {
-    static const char units[] = "KMGT";
-    char *end = NULL;
-    double bytes = strtod(text, &end);
-    const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
-    for (const char *step = units; unit && step <= unit; step++)
-        bytes *= 1024;
-    const char *rest = unit ? end + 1 : end;
-    const bool is_size = *rest == '\0' || strcasecmp(rest, "B") == 0 || (unit && strcasecmp(rest, "iB") == 0);
-    if (!is_size || !(bytes >= VXL_MIN_MEMORY && bytes < 0x1p63))
-        return WRONG("--memory must be a size such as 512M or 2G, and at least 1M, not '%s'", text);
-    *memory = (uint64_t)bytes;
     return true;
 }
 
@@ -83,12 +86,19 @@ static bool take_option(void *user, int option, const char *word, const char *va
     parsed->version |= option == VERSION;
     parsed->shape.flags |= option == THIN ? VXL_SHAPE_THIN : 0;
     parsed->save.flags |= option == DAG ? VXL_SAVE_DAG : 0;
+    parsed->save.flags |= option == DITHER ? VXL_SAVE_DITHER : 0;
+    parsed->save.palette = option == PALETTE ? value : parsed->save.palette;
+    parsed->save.blocks = option == BLOCKS ? value : parsed->save.blocks;
+    if (option >= DAG && option <= DITHER)
+        state->save_option = word;
     if (option == DEVICE)
         parsed->device = value;
-    if (option == THIN || option == SOLID || option == DEVICE || option == MEMORY || is_grid_option(option))
+    if (option == THIN || option == SOLID || option == DEVICE || is_grid_option(option))
         state->job_option = word;
     if (option == SOLID)
         return parse_solid(value, &parsed->shape.solid);
+    if (option == LEVEL)
+        return parse_count("--level", value, MOST_LEVELS, &parsed->read.level);
     if (option == THREADS)
         return parse_count("--threads", value, VXL_MAX_THREADS, &parsed->threads);
     if (option == MEMORY)
@@ -120,8 +130,9 @@ static bool finish_query(const parser *state) {
     arguments *parsed = state->parsed;
     if (state->job_option)
         return WRONG("%s does not take %s", queries[parsed->command].name, state->job_option);
-    if (parsed->save.flags && parsed->command != COMMAND_CONVERT)
-        return WRONG("%s does not take --dag", queries[parsed->command].name);
+    if (parsed->command != COMMAND_CONVERT && (state->save_option || parsed->memory))
+        return WRONG("%s does not take %s", queries[parsed->command].name,
+                     state->save_option ? state->save_option : "--memory");
     if (state->operands.count != 1 + queries[parsed->command].files)
         return WRONG("usage: voxelizer %s [--json]", queries[parsed->command].usage);
     memcpy(parsed->inputs, state->operands.at + 1, sizeof parsed->inputs);
@@ -136,8 +147,10 @@ static bool finish_query(const parser *state) {
 }
 
 bool parse_arguments(int argc, char **argv, arguments *parsed) {
-    *parsed = (arguments){
-        .load = DEFAULT_LOAD_OPTIONS, .shape = {sizeof parsed->shape}, .save = {sizeof parsed->save}};
+    *parsed = (arguments){.load = DEFAULT_LOAD_OPTIONS,
+                          .shape = {sizeof parsed->shape},
+                          .read = {sizeof parsed->read},
+                          .save = {sizeof parsed->save}};
     parser state = {.parsed = parsed};
     if (!read_command_line(argc, argv, options, "qh", take_option, &state, &state.operands))
         return false;
@@ -148,5 +161,7 @@ bool parse_arguments(int argc, char **argv, arguments *parsed) {
     }
     if (parsed->help || parsed->version)
         return true;
+    if (parsed->read.level && parsed->command != COMMAND_CONVERT)
+        return WRONG("--level is for convert: voxelizer convert IN OUT --level N");
     return parsed->command == COMMAND_VOXELIZE ? finish_job(parsed, &state.operands) : finish_query(&state);
 }

@@ -23,6 +23,7 @@ typedef struct arguments {
     grid_arguments grid;
     vxl_load_options load;
     vxl_shape_options shape;
+    vxl_read_options read;
     vxl_save_options save;
 } arguments;
 

@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-uint64_t file_bytes(const char *path) {
+/* 0 if it is gone. */
+static uint64_t file_bytes(const char *path) {
     struct stat facts = {0};
     (void)stat(path, &facts);
     return (uint64_t)facts.st_size;

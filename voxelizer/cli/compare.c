@@ -4,20 +4,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool print_as_json(const invocation *call, const vxl_comparison *found,
-                          const vxl_octree_info infos[2]) {
+static bool print_as_json(const invocation *call, const vxl_comparison *found) {
     return print_json(json_pack(
         "{sI sI sI sI sf si so so sO}", "both", (json_int_t)found->both, "only_a", (json_int_t)found->only_a,
         "only_b", (json_int_t)found->only_b, "changed", (json_int_t)found->changed, "mean_colour_difference",
         found->mean_colour_difference, "max_colour_difference", (int)found->max_colour_difference, "size_a",
-        json_size(infos[0].size), "size_b", json_size(infos[1].size), "warnings", call->warnings));
+        json_size(found->size_a), "size_b", json_size(found->size_b), "warnings", call->warnings));
 }
 
-static void print_as_text(const vxl_comparison *found, const vxl_octree_info infos[2], bool equal) {
-    const uint32_t *a = infos[0].size;
-    const uint32_t *b = infos[1].size;
+static void print_as_text(const vxl_comparison *found, bool equal) {
+    const uint32_t *a = found->size_a;
+    const uint32_t *b = found->size_b;
     puts(equal ? "the same cells hold the same colours" : "the files differ");
-    if (memcmp(a, b, sizeof infos[0].size) != 0)
+    if (memcmp(a, b, sizeof found->size_a) != 0)
         printf("sizes      %ux%ux%u and %ux%ux%u\n", a[0], a[1], a[2], b[0], b[1], b[2]);
     printf("in both    %s\n", with_commas(found->both).text);
     if (equal)
@@ -31,23 +30,17 @@ static void print_as_text(const vxl_comparison *found, const vxl_octree_info inf
 }
 
 int run_compare(invocation *call) {
-    vxl_octree *octrees[2] = {NULL};
-    vxl_octree_info infos[2];
+    const char *const *inputs = call->arguments.inputs;
     vxl_comparison found = {.struct_size = sizeof found};
-    vxl_status status = load_octree(call, 0, &octrees[0], &infos[0]);
-    if (status == VXL_OK)
-        status = load_octree(call, 1, &octrees[1], &infos[1]);
-    if (status == VXL_OK)
-        status = vxl_octree_compare(call->context, octrees[0], octrees[1], &found);
-    vxl_octree_destroy(octrees[0]);
-    vxl_octree_destroy(octrees[1]);
+    const vxl_status status = vxl_compare_files(call->context, inputs[0], inputs[1], &found);
+    clear_progress();
     if (status != VXL_OK)
         return report_failure(call, status);
 
     const bool equal = found.only_a == 0 && found.only_b == 0 && found.changed == 0;
-    if (call->arguments.json && !print_as_json(call, &found, infos))
+    if (call->arguments.json && !print_as_json(call, &found))
         return EXIT_FAILURE;
     if (!call->arguments.json && !call->arguments.quiet)
-        print_as_text(&found, infos, equal);
+        print_as_text(&found, equal);
     return equal ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -6,8 +6,25 @@
     "  --time SECONDS              at this moment of it (default: 0)\n"                                      \
     "  --texture-dir DIR           look for textures here too\n"
 
-#define DAG_HELP                                                                                             \
-    "  --dag                       store identical subtrees once: the same voxels in a smaller file\n"
+#define FORMATS_HELP                                                                                         \
+    "formats, by OUT's extension (* can be read too):\n"                                                     \
+    "  .svo     *  the octree's nodes, for engines; up to 4 GiB\n"                                           \
+    "  .svoz    *  the same, compressed and placed, of any size\n"                                           \
+    "  .vox     *  MagicaVoxel and Teardown\n"                                                               \
+    "  .binvox  *  occupancy in a cube, for ML datasets\n"                                                   \
+    "  .schem      a Minecraft schematic for WorldEdit\n"                                                    \
+    "  .npy .npz   NumPy: dense booleans, or sparse coordinates and colours\n"                               \
+    "  .vdb        OpenVDB, for Blender and Houdini\n"                                                       \
+    "  .nrrd       occupancy for ParaView and 3D Slicer\n"                                                   \
+    "  .ply        a coloured point at each voxel's centre\n"                                                \
+    "  .glb        a mesh of the exposed faces\n"                                                            \
+    "\n"                                                                                                     \
+    "  --dag                       .svo: store identical subtrees once, for a smaller file\n"                \
+    "  --palette IMAGE             .vox: use this image's colours, up to 255\n"                              \
+    "  --blocks FILE               .schem: use these blocks, one on each line: ID or ID,R,G,B\n"             \
+    "  --dither                    .schem: mix blocks where no single one has the colour\n"
+
+#define MEMORY_HELP "  --memory SIZE               cap on working memory beyond the input, such as 512M\n"
 #define THREADS_HELP "  --threads N                 threads to use (default: one for each core)\n"
 
 static const char voxelize_help[] =
@@ -17,14 +34,14 @@ static const char voxelize_help[] =
     "       voxelizer MODEL OUT --voxel-size S [options]\n"
     "       voxelizer info FILE [--json]    describe a voxel file or a model\n"
     "       voxelizer compare A B [--json]  compare two voxel files\n"
-    "       voxelizer convert IN OUT        write a voxel file again, with or without --dag\n"
+    "       voxelizer convert IN OUT        write a voxel file in another format, or coarser\n"
     "       voxelizer bake MODEL OUT.vxb    keep a model in a form that loads at once\n"
     "       voxelizer devices [--json]      list the devices for --device\n"
     "\n"
     "  MODEL   .obj, .gltf, .glb, .fbx, .dae, .ply, .stl, .vxb, or anything else that Assimp reads\n"
     "  HEIGHT  cells along the model's height (y), from 1 to 65536\n"
-    "  OUT     its extension picks the format: .svo\n"
-    "\n"
+    "  OUT     its extension picks the format\n"
+    "\n" FORMATS_HELP "\n"
     "grid:\n"
     "  --fit height|longest        the side that HEIGHT cells span (default: height)\n"
     "  --cube                      a cube of HEIGHT cells a side, centred on the model\n"
@@ -36,14 +53,13 @@ static const char voxelize_help[] =
     "  --thin                      the thinnest surface that does not leak\n"
     "  --solid                     also fill every cell whose centre is inside\n"
     "  --solid=centres             fill only those: the truest volume, but thin parts may vanish\n"
-    "  --solid=enclosed            also fill cavities, and whatever else the outside cannot reach\n" DAG_HELP
+    "  --solid=enclosed            also fill cavities, and whatever else the outside cannot reach\n"
     "\n"
     "surface:\n" MODEL_HELP "\n"
     "running:\n"
     "  --device auto|cpu|gpu       auto, the default, takes a hardware GPU for long jobs, else the CPU;\n"
     "                              also gpu:N from devices, cpu:baseline and cpu:avx2\n" THREADS_HELP
-    "  --memory SIZE               cap on working memory beyond the model, such as 512M\n"
-    "  --json                      print the result as one JSON object\n"
+        MEMORY_HELP "  --json                      print the result as one JSON object\n"
     "  -q, --quiet                 no summary, notes or progress bar\n"
     "  -h, --help                  print this help\n"
     "  --version                   print the version\n"
@@ -51,8 +67,8 @@ static const char voxelize_help[] =
     "example: voxelizer model.obj 256 out.svo\n";
 
 static const char info_help[] =
-    "Describes a voxel file, which it validates, or a model: its objects, materials, textures and "
-    "animations.\n"
+    "Describes a voxel file (.svo, .svoz, .vox or .binvox), which it validates, or a model: its objects,\n"
+    "materials, textures and animations.\n"
     "\n"
     "usage: voxelizer info FILE [options]\n"
     "\n"
@@ -67,7 +83,8 @@ static const char bake_help[] =
     "  -q, --quiet                 no summary, notes or progress bar\n";
 
 static const char compare_help[] =
-    "Compares two voxel files cell by cell. Exits with 0 only if the same cells hold the same colours.\n"
+    "Compares two voxel files (.svo, .svoz, .vox or .binvox) cell by cell. Exits with 0 only if the same\n"
+    "cells hold the same colours.\n"
     "\n"
     "usage: voxelizer compare A B [--json]\n"
     "\n"
@@ -75,12 +92,14 @@ static const char compare_help[] =
     "  -q, --quiet  print no summary\n";
 
 static const char convert_help[] =
-    "Writes a voxel file again, without loss. Without --dag, subtrees that IN shares are written out in "
-    "full.\n"
+    "Writes a voxel file in another format, or at a coarser level.\n"
     "\n"
     "usage: voxelizer convert IN OUT [options]\n"
-    "\n" DAG_HELP "  --json                      print the result as one JSON object\n"
-    "  -q, --quiet                 no summary or progress bar\n";
+    "\n" FORMATS_HELP "\n"
+    "  --level N                   the octree's level N, at most 2^N cells a side, with averaged colours;\n"
+    "                              info gives the last, and each one less halves the size\n" THREADS_HELP
+        MEMORY_HELP "  --json                      print the result as one JSON object\n"
+    "  -q, --quiet                 no summary, notes or progress bar\n";
 
 static const char devices_help[] =
     "Lists the GPUs that have OpenGL 4.5, the preferred one first, and then the CPU.\n"

@@ -41,6 +41,12 @@ json_t *json_point(const double point[3]) {
     return json_pack("[fff]", point[0], point[1], point[2]);
 }
 
+json_t *json_with_placement(json_t *object, const double origin[3], double voxel_size) {
+    json_object_set_new(object, "origin", voxel_size > 0 ? json_point(origin) : json_null());
+    json_object_set_new(object, "voxel_size", voxel_size > 0 ? json_real(voxel_size) : json_null());
+    return object;
+}
+
 bool print_json(json_t *object) {
     if (!object) {
         report_error("out of memory");

@@ -61,8 +61,10 @@ static int run(invocation *call) {
     if (!call->arguments.quiet)
         start_progress();
     call->warnings = json_array();
+    call->blocks = json_object();
     const int exit_status = commands[call->arguments.command](call);
     json_decref(call->warnings);
+    json_decref(call->blocks);
     vxl_context_destroy(call->context);
     return exit_status;
 }

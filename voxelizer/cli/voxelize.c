@@ -1,5 +1,5 @@
-#include "commands.h"
 #include "json.h"
+#include "result.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -31,21 +31,24 @@ static void print_summary(const arguments *wanted, const vxl_report *report) {
 
 int run_voxelize(invocation *call) {
     const arguments *wanted = &call->arguments;
+    const vxl_save_options save = save_options(call);
     const vxl_job job = {.struct_size = sizeof job,
                          .model = wanted->inputs[0],
                          .grid = &wanted->grid.options,
                          .output = wanted->output,
                          .load = &wanted->load,
                          .shape = &wanted->shape,
-                         .save = &wanted->save};
+                         .save = &save};
     vxl_report report = {.struct_size = sizeof report};
     const vxl_status status = vxl_run(call->context, &job, &report);
     clear_progress();
     if (status != VXL_OK)
         return report_failure(call, status);
     if (wanted->json)
-        return print_json(report_as_json(&report, call->warnings)) ? EXIT_SUCCESS : EXIT_FAILURE;
-    if (!wanted->quiet)
+        return print_result_json(call, report_as_json(&report, call->warnings)) ? EXIT_SUCCESS : EXIT_FAILURE;
+    if (!wanted->quiet) {
         print_summary(wanted, &report);
+        print_blocks(call);
+    }
     return EXIT_SUCCESS;
 }

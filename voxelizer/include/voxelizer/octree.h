@@ -26,6 +26,9 @@ typedef struct vxl_octree_info {
     uint64_t voxels;
     uint64_t node_count;
     const uint32_t *nodes; /* valid, level after level, for as long as the octree lives */
+    /* Cell (x, y, z) starts at origin + (x, y, z) * voxel_size. Zeros if its file did not store them. */
+    double origin[3];
+    double voxel_size;
 } vxl_octree_info;
 
 typedef struct vxl_leaf {
@@ -49,27 +52,51 @@ typedef struct vxl_comparison {
     double mean_colour_difference;  /* over those three channels and those cells */
     uint64_t both, only_a, only_b;
     uint64_t changed; /* cells in both whose colour or alpha differs */
+    uint32_t size_a[3], size_b[3];
 } vxl_comparison;
 
+typedef struct vxl_read_options {
+    uint32_t struct_size;
+    uint32_t level; /* as for vxl_octree_coarsen(); by default the last */
+    /* If it is not 0: the finest level, up to that one, whose nodes take at most this and at most 4 GiB. A
+     * note says so if that is a coarser one. Only a .svoz is never in memory whole on the way. */
+    uint64_t most_bytes;
+} vxl_read_options;
+
 typedef enum vxl_save_flags {
-    /* Store identical subtrees once. Those that differ are held in memory meanwhile, whatever the context's
-     * cap is. Without this flag, subtrees that an octree shares are written out for each parent. */
-    VXL_SAVE_DAG = 1
+    /* For .svo. Store identical subtrees once. Those that differ are held in memory meanwhile, whatever the
+     * context's cap is. Without this flag, subtrees that an octree shares are written out for each parent. */
+    VXL_SAVE_DAG = 1,
+    VXL_SAVE_DITHER = 2 /* For .schem. Mix blocks where no single one has the colour. */
 } vxl_save_flags;
 
+typedef void (*vxl_block_fn)(void *user, const char *name, uint64_t count);
+
+/* A flag or a file that is for another format is VXL_ERROR_ARGUMENT. */
 typedef struct vxl_save_options {
     uint32_t struct_size;
-    uint32_t flags; /* vxl_save_flags values */
+    uint32_t flags;           /* vxl_save_flags values */
+    const char *palette;      /* for .vox: an image file with the colours to use */
+    const char *blocks;       /* for .schem: a text file with the blocks to use */
+    vxl_block_fn count_block; /* optional: gets each block of a .schem but air, the commonest first */
+    void *user;
 } vxl_save_options;
 
-/* Whether the extension of `path` is one that vxl_octree_load() reads. */
+/* Whether the extension of `path` is one that can be read: .svo, .svoz, .vox or .binvox. */
 VXL_API bool vxl_is_voxel_file(const char *path);
 
-/* The extension picks the format. Loading validates; saving writes the whole file or changes nothing.
- * `options` may be NULL. */
-VXL_API vxl_status vxl_octree_load(vxl_context *context, const char *path, vxl_octree **octree);
+/* The extension picks the format: those four, and for saving also .schem, .npy, .npz, .vdb, .nrrd, .ply and
+ * .glb. Loading validates; saving writes the whole file or changes nothing. `options` may be NULL. */
+VXL_API vxl_status vxl_octree_load(vxl_context *context, const char *path, const vxl_read_options *options,
+                                   vxl_octree **octree);
 VXL_API vxl_status vxl_octree_save(vxl_context *context, const vxl_octree *octree, const char *path,
                                    const vxl_save_options *options);
+
+/* As loading and then vxl_octree_get_info() or vxl_octree_compare(), but a .svoz is streamed, so it need not
+ * fit in memory. `info->nodes` is NULL. */
+VXL_API vxl_status vxl_describe_file(vxl_context *context, const char *path, vxl_octree_info *info);
+VXL_API vxl_status vxl_compare_files(vxl_context *context, const char *a, const char *b,
+                                     vxl_comparison *comparison);
 
 VXL_API vxl_status vxl_octree_get_info(vxl_context *context, const vxl_octree *octree, vxl_octree_info *info);
 VXL_API void vxl_octree_destroy(vxl_octree *octree);

@@ -1,6 +1,6 @@
 /* The entry points that need a device: the one-call job and the two middle stages. */
 #include "api/devices.h"
-#include "formats/formats.h"
+#include "formats/writing.h"
 #include "pipeline/voxels.h"
 #include "pipeline/walk.h"
 #include "scene/load.h"
@@ -63,7 +63,15 @@ static vxl_status check_job(vxl_context *context, const vxl_job *job, file_job *
     VXL_TRY(vxl_grid_options_read(context, job->grid, &options));
     VXL_TRY(vxl_shape_options_read(context, job->shape, &checked->subject.shape));
     VXL_TRY(vxl_destination_of(context, job->output, job->save, &checked->destination));
-    return vxl_output_check(context, job->output);
+    checked->subject.is_colourless = checked->destination.format->rules.is_colourless;
+    if (job->model && vxl_is_same_file(job->model, job->output))
+        return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "%s is the model itself; give the result another name",
+                        job->output);
+    if (vxl_is_voxel_file(job->model))
+        return VXL_FAIL(context, VXL_ERROR_ARGUMENT,
+                        "%s is a voxel file, not a model; `voxelizer convert` writes it in another format",
+                        job->model);
+    return VXL_OK;
 }
 
 static vxl_status write_surface(vxl_context *context, vxl_backend *backend, const file_job *job,
@@ -123,25 +131,30 @@ static vxl_status write_scene(vxl_context *context, const vxl_job *job, const vx
     return status;
 }
 
+static vxl_status run_job(vxl_context *context, const vxl_job *job, file_job *file) {
+    const double start = vxl_seconds();
+    VXL_TRY(check_job(context, job, file));
+    vxl_scene *loaded = NULL;
+    if (job->model)
+        VXL_TRY(
+            vxl_load(context, &(vxl_load_request){job->model, job->load, true, vxl_start_device}, &loaded));
+    file->report->load_seconds = vxl_seconds() - start;
+    const vxl_status status = write_scene(context, job, loaded ? loaded : job->scene, *file);
+    vxl_scene_destroy(loaded);
+    file->report->total_seconds = vxl_seconds() - start;
+    return status;
+}
+
 vxl_status vxl_run(vxl_context *context, const vxl_job *job, vxl_report *report) {
     VXL_REQUIRE(context, job);
-    const double start = vxl_seconds();
     vxl_job wanted;
     VXL_TRY(vxl_struct_read(context, "vxl_job", job, &wanted, sizeof wanted));
-    vxl_report facts = {0};
-    file_job file = {.report = &facts};
-    VXL_TRY(check_job(context, &wanted, &file));
     if (report)
         VXL_TRY(vxl_struct_check(context, "vxl_report", report));
-
-    vxl_scene *loaded = NULL;
-    if (wanted.model)
-        VXL_TRY(vxl_load(context, &(vxl_load_request){wanted.model, wanted.load, true, vxl_start_device},
-                         &loaded));
-    facts.load_seconds = vxl_seconds() - start;
-    const vxl_status status = write_scene(context, &wanted, loaded ? loaded : wanted.scene, file);
-    vxl_scene_destroy(loaded);
-    facts.total_seconds = vxl_seconds() - start;
+    vxl_report facts = {0};
+    file_job file = {.report = &facts};
+    const vxl_status status = run_job(context, &wanted, &file);
+    vxl_destination_free(&file.destination);
     return status == VXL_OK && report ? vxl_struct_write(context, "vxl_report", report, &facts, sizeof facts)
                                       : status;
 }

@@ -18,6 +18,17 @@ static inline uint32_t vxl_lowest_bit(uint64_t mask) {
     return (uint32_t)__builtin_ctzll(mask);
 }
 
+/* From 1 to 64 of them. */
+static inline uint64_t vxl_bit_range(uint32_t first, uint32_t count) {
+    return UINT64_MAX >> (64 - count) << first;
+}
+
+/* Of the set bits from `first` on. */
+static inline uint32_t vxl_run_length(uint64_t mask, uint32_t first) {
+    const uint64_t clear = ~(mask >> first);
+    return clear ? vxl_lowest_bit(clear) : 64;
+}
+
 /* Ten bits, to every third place: a coordinate's share of a Morton number. */
 static inline uint32_t vxl_spread_bits(uint32_t bits) {
     bits = (bits | bits << 16) & 0x030000FFU;

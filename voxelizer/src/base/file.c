@@ -43,9 +43,11 @@ vxl_status vxl_file_open(vxl_context *context, const char *path, int *descriptor
     return status;
 }
 
-vxl_status vxl_file_read(vxl_context *context, const char *path, int descriptor, void *data, size_t bytes) {
+vxl_status vxl_file_read(vxl_context *context, const char *path, int descriptor, uint64_t offset, void *data,
+                         size_t bytes) {
     for (size_t done = 0; done < bytes;) {
-        const ssize_t got = TEMP_FAILURE_RETRY(read(descriptor, (char *)data + done, bytes - done));
+        const ssize_t got =
+            TEMP_FAILURE_RETRY(pread(descriptor, (char *)data + done, bytes - done, (off_t)(offset + done)));
         if (got < 0)
             return vxl_file_error(context, "read", path);
         if (got == 0)
@@ -53,6 +55,13 @@ vxl_status vxl_file_read(vxl_context *context, const char *path, int descriptor,
         done += (size_t)got;
     }
     return VXL_OK;
+}
+
+bool vxl_is_same_file(const char *path, const char *other) {
+    struct stat one;
+    struct stat two;
+    return stat(path, &one) == 0 && stat(other, &two) == 0 && one.st_dev == two.st_dev &&
+           one.st_ino == two.st_ino;
 }
 
 size_t vxl_path_folder_length(const char *path) {
@@ -90,7 +99,7 @@ static char *temporary_name(const char *target) {
 static int open_unnamed(const char *target) {
     char *folder = sibling(target, ".");
     const bool possible = folder && access("/proc/self/fd", X_OK) == 0;
-    const int descriptor = possible ? open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666) : -1;
+    const int descriptor = possible ? open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0666) : -1;
     free(folder);
     return descriptor;
 }
@@ -133,6 +142,16 @@ vxl_status vxl_output_open(vxl_context *context, const char *path, vxl_output *o
     if (replacing)
         (void)fchmod(output->descriptor, earlier.st_mode & 0777); /* FAT and the like have no modes */
     return VXL_OK;
+}
+
+vxl_status vxl_scratch_open(vxl_context *context, const vxl_output *beside, int *descriptor) {
+    *descriptor = open_unnamed(beside->target);
+    char *name = *descriptor < 0 ? temporary_name(beside->target) : NULL;
+    if (name && (*descriptor = open(name, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0600)) >= 0)
+        unlink(name);
+    const vxl_status status = *descriptor < 0 ? vxl_file_error(context, "write", beside->path) : VXL_OK;
+    free(name);
+    return status;
 }
 
 vxl_status vxl_output_reserve(vxl_context *context, vxl_output *output, uint64_t bytes) {

@@ -8,7 +8,10 @@ vxl_status vxl_file_error(vxl_context *context, const char *action, const char *
 
 /* Refuses folders, pipes and devices, on which a reader could wait for ever. */
 vxl_status vxl_file_open(vxl_context *context, const char *path, int *descriptor, uint64_t *bytes);
-vxl_status vxl_file_read(vxl_context *context, const char *path, int descriptor, void *data, size_t bytes);
+vxl_status vxl_file_read(vxl_context *context, const char *path, int descriptor, uint64_t offset, void *data,
+                         size_t bytes);
+/* False if either is absent. */
+bool vxl_is_same_file(const char *path, const char *other);
 
 /* From the last dot of the file's name on; "" if it has none. */
 const char *vxl_path_extension(const char *path);
@@ -35,5 +38,7 @@ vxl_status vxl_output_write(vxl_context *context, vxl_output *output, uint64_t o
                             size_t bytes);
 /* Puts the file in place if `status` is VXL_OK, else discards it. Returns the final status. */
 vxl_status vxl_output_close(vxl_context *context, vxl_output *output, vxl_status status);
+/* A file without a name in the output's folder, for reading and writing. */
+vxl_status vxl_scratch_open(vxl_context *context, const vxl_output *beside, int *descriptor);
 /* Whether the file could be opened now. Changes nothing. */
 vxl_status vxl_output_check(vxl_context *context, const char *path);

@@ -1,14 +1,25 @@
 #include "formats/formats.h"
 
-#include "octree/unshare.h"
+#include "base/vector.h"
 
+#include <inttypes.h>
 #include <strings.h>
-#include <unistd.h>
 
-static const vxl_format *const formats[] = {&vxl_svo_format};
+#define MOST_DENSE_CELLS ((uint64_t)1 << 36)
+
+static const vxl_format *const formats[] = {&vxl_svo_format,   &vxl_svoz_format,   &vxl_vox_format,
+                                            &vxl_schem_format, &vxl_binvox_format, &vxl_npy_format,
+                                            &vxl_npz_format,   &vxl_vdb_format,    &vxl_nrrd_format,
+                                            &vxl_ply_format,   &vxl_glb_format};
+
+enum { FORMAT_COUNT = sizeof formats / sizeof formats[0] };
+
+static bool is_read(const vxl_format *format) {
+    return format && (format->read || format->open);
+}
 
 static const vxl_format *find_format(const char *path) {
-    for (size_t i = 0; i < sizeof formats / sizeof formats[0]; i++) {
+    for (size_t i = 0; i < FORMAT_COUNT; i++) {
         if (strcasecmp(vxl_path_extension(path), formats[i]->extension) == 0)
             return formats[i];
     }
@@ -16,74 +27,62 @@ static const vxl_format *find_format(const char *path) {
 }
 
 bool vxl_is_voxel_file(const char *path) {
-    return path && find_format(path);
+    return path && is_read(find_format(path));
 }
 
-static vxl_status format_of(vxl_context *context, const char *path, const vxl_format **format) {
+static vxl_status no_such_format(vxl_context *context, const char *path, bool to_read) {
+    vxl_set_message(context, "%s: its extension names no voxel format%s; use one of", path,
+                    to_read ? " that can be read" : "");
+    for (size_t i = 0; i < FORMAT_COUNT; i++) {
+        if (!to_read || is_read(formats[i]))
+            vxl_set_message(context, "%s %s", context->message, formats[i]->extension);
+    }
+    return VXL_ERROR_ARGUMENT;
+}
+
+vxl_status vxl_format_to_read(vxl_context *context, const char *path, const vxl_format **format) {
     *format = find_format(path);
-    if (!*format)
-        return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "%s: its extension names no voxel format; use .svo",
-                        path);
+    return is_read(*format) ? VXL_OK : no_such_format(context, path, true);
+}
+
+vxl_status vxl_format_to_write(vxl_context *context, const char *path, const vxl_format **format) {
+    *format = find_format(path);
+    return *format ? VXL_OK : no_such_format(context, path, false);
+}
+
+vxl_status vxl_check_dense_size(vxl_context *context, const uint32_t size[3]) {
+    if ((uint64_t)size[0] * size[1] * size[2] > MOST_DENSE_CELLS)
+        return VXL_FAIL(context, VXL_ERROR_LIMIT,
+                        "a dense array of %ux%ux%u would exceed the limit of 64 GiB, a cube of 4,096 cells a "
+                        "side; use fewer cells, or a sparse format such as .npz or .vdb",
+                        size[0], size[1], size[2]);
     return VXL_OK;
 }
 
-vxl_status vxl_destination_of(vxl_context *context, const char *path, const vxl_save_options *options,
-                              vxl_destination *destination) {
-    *destination = (vxl_destination){path};
-    if (options)
-        VXL_TRY(
-            vxl_struct_read(context, "vxl_save_options", options, &destination->options, sizeof *options));
-    if (destination->options.flags > VXL_SAVE_DAG)
-        return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "vxl_save_options.flags has an unknown flag");
-    return format_of(context, path, &destination->format);
+vxl_status vxl_check_stored_size(vxl_context *context, const uint32_t size[3]) {
+    for (int axis = 0; axis < 3; axis++) {
+        if (size[axis] == 0 || size[axis] > 1U << VXL_MAX_LEVELS)
+            return VXL_FAIL(context, VXL_ERROR_DATA, "a side of its size is %u, not from 1 to 65,536",
+                            size[axis]);
+    }
+    return VXL_OK;
 }
 
-vxl_status vxl_write_file(vxl_context *context, vxl_source *source, const vxl_destination *destination,
-                          vxl_written *written) {
-    const char *path = destination->path;
-    vxl_output output;
-    vxl_status status = vxl_output_open(context, path, &output);
-    if (status == VXL_OK)
-        status =
-            destination->format->write(context, source, &destination->options, &output, &written->voxels);
+bool vxl_is_usable_lattice(const vxl_lattice *lattice) {
+    return lattice->voxel_size > 0 && isnormal(lattice->voxel_size) &&
+           isfinite(vxl_sum_abs(lattice->origin) + lattice->voxel_size * (1 << VXL_MAX_LEVELS));
+}
+
+void vxl_warn_of_tail(vxl_context *context, const char *path, uint64_t bytes) {
+    if (bytes > 0)
+        vxl_log(context, VXL_WARNING, "%s: ignored %" PRIu64 " bytes beyond its end", path, bytes);
+}
+
+vxl_status vxl_name_invalid_file(vxl_context *context, const char *path, vxl_status status) {
+    if (status == VXL_ERROR_DATA)
+        vxl_set_message(context, "%s is not a valid %s file: %s", path, find_format(path)->extension,
+                        context->message);
     if (status == VXL_ERROR_LIMIT)
         vxl_set_message(context, "%s: %s", path, context->message);
-    written->bytes = output.bytes;
-    const double start = vxl_seconds();
-    status = vxl_output_close(context, &output, status);
-    written->seconds = output.seconds + vxl_seconds() - start;
-    return status;
-}
-
-vxl_status vxl_octree_save(vxl_context *context, const vxl_octree *octree, const char *path,
-                           const vxl_save_options *options) {
-    VXL_REQUIRE(context, octree && path);
-    vxl_destination destination;
-    VXL_TRY(vxl_destination_of(context, path, options, &destination));
-    if (octree->tree.voxels == 0)
-        return VXL_FAIL(context, VXL_ERROR_EMPTY, "%s: the octree has no voxel to store", path);
-    VXL_TRY(vxl_progress(context, VXL_STAGE_WRITE, 0));
-    vxl_written written = {0};
-    if (destination.options.flags & VXL_SAVE_DAG || !vxl_shares_blocks(octree)) {
-        vxl_stored_source stored = vxl_octree_as_source(octree);
-        return vxl_write_file(context, &stored.source, &destination, &written);
-    }
-    vxl_unshared_source unshared = vxl_octree_unshared(context, octree);
-    const vxl_status status = vxl_write_file(context, &unshared.source, &destination, &written);
-    vxl_unshared_free(&unshared);
-    return status;
-}
-
-vxl_status vxl_octree_load(vxl_context *context, const char *path, vxl_octree **octree) {
-    VXL_REQUIRE_TO_CREATE(context, octree, path);
-    const vxl_format *format = NULL;
-    VXL_TRY(format_of(context, path, &format));
-    int descriptor = -1;
-    uint64_t bytes = 0;
-    VXL_TRY(vxl_file_open(context, path, &descriptor, &bytes));
-    const vxl_status status = format->read(context, path, descriptor, bytes, octree);
-    close(descriptor);
-    if (status == VXL_ERROR_DATA || status == VXL_ERROR_LIMIT)
-        vxl_set_message(context, "%s is not a valid %s file: %s", path, format->extension, context->message);
     return status;
 }

@@ -1,34 +1,58 @@
 /* The voxel file formats, chosen by extension. */
 #pragma once
 
-#include "base/file.h"
+#include "base/stream.h"
 #include "octree/octree.h"
+#include "octree/store.h"
+#include "palette/palette.h"
 
+typedef struct vxl_destination vxl_destination;
+
+typedef enum vxl_format_option { VXL_TAKES_DAG = 1, VXL_TAKES_PALETTE, VXL_TAKES_BLOCKS } vxl_format_option;
+
+/* A format has at most one of `read` and `open`, and one of `write` and `export`. */
 typedef struct vxl_format {
     const char *extension;
-    /* A VXL_ERROR_DATA message says what is wrong; the caller names the file. */
-    vxl_status (*read)(vxl_context *context, const char *path, int descriptor, uint64_t bytes,
-                       vxl_octree **octree);
-    vxl_status (*write)(vxl_context *context, vxl_source *source, const vxl_save_options *options,
+    vxl_format_option takes;
+
+    /* A VXL_ERROR_DATA or VXL_ERROR_LIMIT message says what is wrong; the caller names the file. */
+    vxl_status (*read)(vxl_context *context, const char *path, vxl_octree **octree);
+    /* For a file that is read as it is pulled. The source knows its voxels and blocks, and its own messages
+     * name the file. If it is not NULL afterwards, it needs `close`. */
+    vxl_status (*open)(vxl_context *context, const char *path, vxl_stage stage, vxl_source **source);
+    void (*close)(vxl_source *source);
+
+    /* Optional: refuses a grid before anything is voxelized. */
+    vxl_status (*check_size)(vxl_context *context, const uint32_t size[3]);
+    vxl_status (*write)(vxl_context *context, vxl_source *source, const vxl_destination *destination,
                         vxl_output *output, uint64_t *voxels);
+    /* From a store that was filled by `rules`. The stream starts at the file's first byte. */
+    vxl_status (*export)(vxl_store *store, const vxl_destination *destination, vxl_stream *stream);
+    vxl_store_rules rules;
+    bool needs_placement;
 } vxl_format;
 
-extern const vxl_format vxl_svo_format;
+extern const vxl_format vxl_svo_format, vxl_svoz_format, vxl_vox_format, vxl_schem_format, vxl_binvox_format,
+    vxl_npy_format, vxl_npz_format, vxl_vdb_format, vxl_nrrd_format, vxl_ply_format, vxl_glb_format;
 
-typedef struct vxl_destination {
+vxl_status vxl_format_to_read(vxl_context *context, const char *path, const vxl_format **format);
+vxl_status vxl_format_to_write(vxl_context *context, const char *path, const vxl_format **format);
+
+/* For formats that spend a byte on every cell, or whose readers do. */
+vxl_status vxl_check_dense_size(vxl_context *context, const uint32_t size[3]);
+
+/* For readers. */
+vxl_status vxl_check_stored_size(vxl_context *context, const uint32_t size[3]);
+/* Whether every cell of the largest grid has a finite place on it. */
+bool vxl_is_usable_lattice(const vxl_lattice *lattice);
+/* Unless `bytes` is 0. */
+void vxl_warn_of_tail(vxl_context *context, const char *path, uint64_t bytes);
+/* Adds the file's name to a reader's message. Returns `status`. */
+vxl_status vxl_name_invalid_file(vxl_context *context, const char *path, vxl_status status);
+
+struct vxl_destination {
     const char *path;
     const vxl_format *format;
     vxl_save_options options;
-} vxl_destination;
-
-/* Checks the extension, and the caller's options, which may be NULL. */
-vxl_status vxl_destination_of(vxl_context *context, const char *path, const vxl_save_options *options,
-                              vxl_destination *destination);
-
-typedef struct vxl_written {
-    uint64_t voxels, bytes;
-    double seconds; /* in the file system */
-} vxl_written;
-
-vxl_status vxl_write_file(vxl_context *context, vxl_source *source, const vxl_destination *destination,
-                          vxl_written *written);
+    vxl_palette palette; /* the user's colours or blocks, or the default blocks; else empty */
+};

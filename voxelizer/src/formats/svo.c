@@ -5,9 +5,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
-
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "words are read and written as they lie in memory");
+#include <unistd.h>
 
 enum { SVO_VERSION = 1 };
 
@@ -22,11 +20,7 @@ static vxl_status check_header(vxl_context *context, const svo_header *header, u
     if (header->version != SVO_VERSION)
         return VXL_FAIL(context, VXL_ERROR_DATA, "it has version %u, and only version 1 is known",
                         header->version);
-    for (int axis = 0; axis < 3; axis++) {
-        if (header->size[axis] == 0 || header->size[axis] > 1U << VXL_MAX_LEVELS)
-            return VXL_FAIL(context, VXL_ERROR_DATA, "a side of its size is %u, not from 1 to 65,536",
-                            header->size[axis]);
-    }
+    VXL_TRY(vxl_check_stored_size(context, header->size));
     if (header->resolution != vxl_levels_for(header->size))
         return VXL_FAIL(context, VXL_ERROR_DATA, "its resolution is %u, but its size needs %u",
                         header->resolution, vxl_levels_for(header->size));
@@ -39,25 +33,32 @@ static vxl_status check_header(vxl_context *context, const svo_header *header, u
     return VXL_OK;
 }
 
-static vxl_status read_svo(vxl_context *context, const char *path, int descriptor, uint64_t bytes,
-                           vxl_octree **octree) {
+static vxl_status read_open_file(vxl_context *context, const char *path, int descriptor, uint64_t bytes,
+                                 vxl_octree **octree) {
     svo_header header;
     if (bytes < sizeof header)
         return VXL_FAIL(context, VXL_ERROR_DATA, "it is truncated, and shorter than a header");
-    VXL_TRY(vxl_file_read(context, path, descriptor, &header, sizeof header));
+    VXL_TRY(vxl_file_read(context, path, descriptor, 0, &header, sizeof header));
     VXL_TRY(check_header(context, &header, bytes - sizeof header));
-    if (bytes - sizeof header > header.bytesize)
-        vxl_log(context, VXL_WARNING, "%s: ignored %" PRIu64 " bytes beyond its bytesize", path,
-                bytes - sizeof header - header.bytesize);
+    vxl_warn_of_tail(context, path, bytes - sizeof header - header.bytesize);
     uint32_t *nodes = malloc(header.bytesize);
     if (!nodes)
         return VXL_OUT_OF_MEMORY(context);
-    const vxl_status status = vxl_file_read(context, path, descriptor, nodes, header.bytesize);
+    const vxl_status status = vxl_file_read(context, path, descriptor, sizeof header, nodes, header.bytesize);
     if (status != VXL_OK) {
         free(nodes);
         return status;
     }
     return vxl_octree_from_nodes(context, header.size, nodes, header.bytesize / VXL_BLOCK_BYTES, octree);
+}
+
+static vxl_status read_svo(vxl_context *context, const char *path, vxl_octree **octree) {
+    int descriptor = -1;
+    uint64_t bytes = 0;
+    VXL_TRY(vxl_file_open(context, path, &descriptor, &bytes));
+    const vxl_status status = read_open_file(context, path, descriptor, bytes, octree);
+    close(descriptor);
+    return status;
 }
 
 typedef struct file_sink {
@@ -83,15 +84,15 @@ static vxl_status write_nodes(vxl_node_sink *sink, uint64_t first_node, const ui
                             nodes, count * sizeof *nodes);
 }
 
-static vxl_status write_svo(vxl_context *context, vxl_source *source, const vxl_save_options *options,
+static vxl_status write_svo(vxl_context *context, vxl_source *source, const vxl_destination *destination,
                             vxl_output *output, uint64_t *voxels) {
     file_sink file = {
         {write_header, write_nodes, sizeof(svo_header) / sizeof(uint32_t)}, context, source, output};
     vxl_subtree whole;
-    VXL_TRY(
-        (options->flags & VXL_SAVE_DAG ? vxl_join_shared : vxl_join)(context, source, &file.sink, &whole));
+    VXL_TRY((destination->options.flags & VXL_SAVE_DAG ? vxl_join_shared : vxl_join)(context, source,
+                                                                                     &file.sink, &whole));
     *voxels = whole.voxels;
     return VXL_OK;
 }
 
-const vxl_format vxl_svo_format = {".svo", read_svo, write_svo};
+const vxl_format vxl_svo_format = {".svo", VXL_TAKES_DAG, .read = read_svo, .write = write_svo};

@@ -1,6 +1,7 @@
 /* Two trees walked in step. A pair of subtrees that was costly is remembered, so that shared subtrees and
  * coarse leaves are never expanded. */
 #include "octree/octree.h"
+#include "octree/tally.h"
 
 #include <stdlib.h>
 
@@ -8,15 +9,10 @@ enum { STEPS_WORTH_REMEMBERING = 64, FIRST_SLOT_BITS = 10, STEPS_FOR_EACH_BLOCK 
 /* Each block of one tree can meet each block of the other. Real trees stay far from that, and from this. */
 #define FREE_STEPS ((uint64_t)1 << 26)
 
-/* Over the cells that both trees fill. */
-typedef struct tally {
-    uint64_t cells, changed, difference_sum;
-} tally;
-
 /* A block lies on one level only, so two nodes that are not both leaves also tell their cube's size. */
 typedef struct remembered {
     uint64_t pair; /* 0 in a free slot */
-    tally found;
+    vxl_tally found;
 } remembered;
 
 typedef struct comparer {
@@ -26,7 +22,6 @@ typedef struct comparer {
     uint32_t slot_bits;
     size_t used_slots;
     uint64_t steps_left;
-    uint32_t max_difference;
 } comparer;
 
 static remembered *slot_for(const comparer *walk, uint64_t pair) {
@@ -36,7 +31,7 @@ static remembered *slot_for(const comparer *walk, uint64_t pair) {
     return &walk->slots[index];
 }
 
-static vxl_status remember(comparer *walk, uint64_t pair, const tally *found) {
+static vxl_status remember(comparer *walk, uint64_t pair, const vxl_tally *found) {
     const size_t slot_count = (size_t)1 << walk->slot_bits;
     if (2 * ++walk->used_slots > slot_count) {
         remembered *old = walk->slots;
@@ -55,31 +50,13 @@ static vxl_status remember(comparer *walk, uint64_t pair, const tally *found) {
     return VXL_OK;
 }
 
-static void add_tally(tally *sum, const tally *part) {
-    sum->cells += part->cells;
-    sum->changed += part->changed;
-    sum->difference_sum += part->difference_sum;
-}
-
-static void add_leaves(comparer *walk, uint32_t a, uint32_t b, uint64_t cells, tally *sum) {
-    sum->cells += cells;
-    if (a == b)
-        return;
-    sum->changed += cells;
-    for (int shift = 0; shift < 24; shift += 8) {
-        const uint32_t difference = (uint32_t)abs((int)(a >> shift & 0xFF) - (int)(b >> shift & 0xFF));
-        sum->difference_sum += cells * difference;
-        walk->max_difference = difference > walk->max_difference ? difference : walk->max_difference;
-    }
-}
-
 /* A leaf stands for each of its own children. */
 static uint32_t child_of(const uint32_t *nodes, uint32_t node, uint32_t child) {
     return node & VXL_NODE_PARENT ? nodes[(node & ~VXL_NODE_PARENT) + child] : node;
 }
 
 /* `cost` grows by the steps that meeting this pair again would take. */
-static vxl_status add_parents(comparer *walk, uint32_t a, uint32_t b, uint64_t cells, tally *sum,
+static vxl_status add_parents(comparer *walk, uint32_t a, uint32_t b, uint64_t cells, vxl_tally *sum,
                               uint32_t *cost) {
     if (walk->steps_left-- == 0)
         return VXL_FAIL(walk->context, VXL_ERROR_LIMIT,
@@ -89,10 +66,10 @@ static vxl_status add_parents(comparer *walk, uint32_t a, uint32_t b, uint64_t c
     const remembered *known =
         cells > 4 * 4 * 4 ? slot_for(walk, pair) : NULL; /* smaller ones are never costly */
     if (known && known->pair == pair) {
-        add_tally(sum, &known->found);
+        vxl_add_tally(sum, &known->found);
         return VXL_OK;
     }
-    tally own = {0};
+    vxl_tally own = {0};
     uint32_t own_cost = 0;
     for (uint32_t child = 0; child < VXL_BLOCK_NODES; child++) {
         const uint32_t part_a = child_of(walk->nodes_a, a, child);
@@ -102,9 +79,9 @@ static vxl_status add_parents(comparer *walk, uint32_t a, uint32_t b, uint64_t c
         if ((part_a | part_b) & VXL_NODE_PARENT)
             VXL_TRY(add_parents(walk, part_a, part_b, cells / VXL_BLOCK_NODES, &own, &own_cost));
         else
-            add_leaves(walk, part_a, part_b, cells / VXL_BLOCK_NODES, &own);
+            vxl_tally_leaves(part_a, part_b, cells / VXL_BLOCK_NODES, &own);
     }
-    add_tally(sum, &own);
+    vxl_add_tally(sum, &own);
     if (own_cost >= STEPS_WORTH_REMEMBERING)
         return remember(walk, pair, &own);
     *cost += own_cost;
@@ -132,18 +109,12 @@ vxl_status vxl_octree_compare(vxl_context *context, const vxl_octree *a, const v
     if (!walk.slots)
         return VXL_OUT_OF_MEMORY(context);
     const uint32_t height = (a->tree.cube.levels < b->tree.cube.levels ? a : b)->tree.cube.levels;
-    tally both = {0};
+    vxl_tally both = {0};
     uint32_t cost = 0;
     const vxl_status status = add_parents(&walk, corner_node(&a->tree, height), corner_node(&b->tree, height),
                                           (uint64_t)1 << 3 * height, &both, &cost);
     free(walk.slots);
     VXL_TRY(status);
-    const vxl_comparison result = {
-        .max_colour_difference = walk.max_difference,
-        .mean_colour_difference = both.cells ? (double)both.difference_sum / (3.0 * (double)both.cells) : 0,
-        .both = both.cells,
-        .only_a = a->tree.voxels - both.cells,
-        .only_b = b->tree.voxels - both.cells,
-        .changed = both.changed};
-    return vxl_struct_write(context, "vxl_comparison", comparison, &result, sizeof result);
+    return vxl_report_comparison(context, &both, (const uint32_t *[]){a->size, b->size},
+                                 (const uint64_t[]){a->tree.voxels, b->tree.voxels}, comparison);
 }

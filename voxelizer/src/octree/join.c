@@ -1,6 +1,7 @@
 #include "octree/join.h"
 
 #include "base/list.h"
+#include "octree/masks.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -91,43 +92,17 @@ static void drop(holdings *held) {
     *held = (holdings){0};
 }
 
-static size_t word_bytes(const vxl_subtree *subtree) {
-    const size_t leaves = subtree->leaf_masks ? subtree->leaf_count : subtree->voxels;
-    return subtree->nodes ? vxl_subtree_bytes(subtree) : subtree->leaves ? leaves * sizeof(uint32_t) : 0;
-}
-
-static size_t child_mask_bytes(const vxl_subtree *subtree) {
-    return subtree->nodes ? 0 : vxl_subtree_bytes(subtree) / VXL_BLOCK_BYTES;
-}
-
-static size_t leaf_mask_bytes(const vxl_subtree *subtree) {
-    return subtree->leaf_masks ? child_mask_bytes(subtree) - subtree->blocks[subtree->cube.levels - 1] : 0;
-}
-
-static size_t array_bytes(const vxl_subtree *subtree) {
-    return word_bytes(subtree) + child_mask_bytes(subtree) + leaf_mask_bytes(subtree);
-}
-
 static vxl_status copy_arrays(vxl_context *context, held_subtree *entry) {
-    vxl_subtree *subtree = &entry->subtree;
-    const size_t words = word_bytes(subtree);
-    const size_t masks = child_mask_bytes(subtree);
-    uint8_t *copy = entry->copy = malloc(array_bytes(subtree) + 1);
-    if (!copy)
+    entry->copy = malloc(vxl_packed_bytes(&entry->subtree) + 1);
+    if (!entry->copy)
         return VXL_OUT_OF_MEMORY(context);
-    if (subtree->nodes)
-        subtree->nodes = memcpy(copy, subtree->nodes, words);
-    if (subtree->leaves)
-        subtree->leaves = memcpy(copy, subtree->leaves, words);
-    if (subtree->child_masks)
-        subtree->child_masks = memcpy(copy + words, subtree->child_masks, masks);
-    if (subtree->leaf_masks)
-        subtree->leaf_masks = memcpy(copy + words + masks, subtree->leaf_masks, leaf_mask_bytes(subtree));
+    vxl_pack_arrays(&entry->subtree, entry->copy);
+    vxl_use_packed(&entry->subtree, entry->copy);
     return VXL_OK;
 }
 
 static vxl_status hold(vxl_context *context, holdings *held, const vxl_subtree *subtree, bool is_last) {
-    held->bytes += 2 * sizeof(held_subtree) + array_bytes(subtree);
+    held->bytes += 2 * sizeof(held_subtree) + vxl_packed_bytes(subtree);
     if (!is_last && held->bytes > context->budget.held) {
         drop(held);
         return VXL_OK;
@@ -178,20 +153,22 @@ static vxl_status add_pulled(joiner *join, vxl_source *source) {
 }
 
 static vxl_status add_all(vxl_level_writer *writer, vxl_source *source, const holdings *held,
-                          const vxl_subtree *whole) {
+                          vxl_subtree *whole) {
     joiner join = {.context = writer->context, .writer = writer, .levels = whole->cube.levels};
     for (uint32_t level = 0; level < join.levels; level++) {
         join.next_block[level] = level > 0 ? join.level_ends[level - 1] : 0;
         join.level_ends[level] = join.next_block[level] + whole->blocks[level];
     }
     VXL_TRY(held->complete ? add_held(&join, held) : add_pulled(&join, source));
-    if (join.voxels != whole->voxels || memcmp(join.next_block, join.level_ends, sizeof join.level_ends) != 0)
+    if ((whole->voxels > 0 && join.voxels != whole->voxels) ||
+        memcmp(join.next_block, join.level_ends, sizeof join.level_ends) != 0)
         return passes_differ(join.context);
+    whole->voxels = join.voxels;
     return close_trunk_to(&join, 0);
 }
 
 static vxl_status put_all(vxl_context *context, vxl_source *source, const holdings *held, vxl_node_sink *sink,
-                          const vxl_subtree *whole) {
+                          vxl_subtree *whole) {
     vxl_level_writer writer;
     vxl_status status = vxl_levels_open(context, sink, whole, &writer);
     if (status == VXL_OK)
@@ -201,7 +178,7 @@ static vxl_status put_all(vxl_context *context, vxl_source *source, const holdin
 }
 
 vxl_status vxl_join(vxl_context *context, vxl_source *source, vxl_node_sink *sink, vxl_subtree *whole) {
-    bool hopeless = false;
+    bool hopeless = vxl_known_bytes(source, VXL_MAX_LEVELS) > VXL_MAX_OCTREE_BYTES;
     if (source->must_exceed)
         VXL_TRY(source->must_exceed(source, VXL_MAX_OCTREE_BYTES, &hopeless));
     if (hopeless)
@@ -209,7 +186,9 @@ vxl_status vxl_join(vxl_context *context, vxl_source *source, vxl_node_sink *sin
 
     *whole = (vxl_subtree){.cube.levels = vxl_levels_for(source->size)};
     holdings held = {0};
-    vxl_status status = count_all(context, source, &held, whole);
+    for (uint32_t level = 0; level < whole->cube.levels; level++)
+        whole->blocks[level] = (uint32_t)source->blocks[level];
+    vxl_status status = source->blocks[0] > 0 ? VXL_OK : count_all(context, source, &held, whole);
     if (status == VXL_OK)
         status = put_all(context, source, &held, sink, whole);
     drop(&held);

@@ -2,6 +2,7 @@
 #include "octree/octree.h"
 
 #include "octree/join.h"
+#include "octree/masks.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,14 +13,23 @@ void vxl_octree_destroy(vxl_octree *octree) {
     free(octree);
 }
 
+vxl_status vxl_report_info(vxl_context *context, const vxl_source *source, uint64_t node_bytes,
+                           const uint32_t *nodes, vxl_octree_info *info) {
+    vxl_octree_info facts = {.levels = vxl_levels_for(source->size),
+                             .voxels = source->voxels,
+                             .node_count = node_bytes / sizeof *nodes,
+                             .nodes = nodes,
+                             .voxel_size = source->lattice.voxel_size};
+    memcpy(facts.size, source->size, sizeof facts.size);
+    memcpy(facts.origin, source->lattice.origin, sizeof facts.origin);
+    return vxl_struct_write(context, "vxl_octree_info", info, &facts, sizeof facts);
+}
+
 vxl_status vxl_octree_get_info(vxl_context *context, const vxl_octree *octree, vxl_octree_info *info) {
     VXL_REQUIRE(context, octree && info);
-    vxl_octree_info facts = {.levels = octree->tree.cube.levels,
-                             .voxels = octree->tree.voxels,
-                             .node_count = vxl_subtree_bytes(&octree->tree) / sizeof(uint32_t),
-                             .nodes = octree->tree.nodes};
-    memcpy(facts.size, octree->size, sizeof facts.size);
-    return vxl_struct_write(context, "vxl_octree_info", info, &facts, sizeof facts);
+    const vxl_stored_source stored = vxl_octree_as_source(octree);
+    return vxl_report_info(context, &stored.source, vxl_subtree_bytes(&octree->tree), octree->tree.nodes,
+                           info);
 }
 
 vxl_status vxl_sum_subtrees(vxl_context *context, const vxl_octree *octree, vxl_sum what, uint64_t **sums) {
@@ -43,6 +53,14 @@ vxl_status vxl_sum_subtrees(vxl_context *context, const vxl_octree *octree, vxl_
         }
     }
     return VXL_OK;
+}
+
+bool vxl_shares_blocks(const vxl_octree *octree) {
+    const size_t upper_nodes = vxl_upper_block_count(&octree->tree) * VXL_BLOCK_NODES;
+    size_t parents = 0;
+    for (size_t i = 0; i < upper_nodes; i++)
+        parents += octree->tree.nodes[i] / VXL_NODE_PARENT;
+    return parents >= vxl_block_count(&octree->tree);
 }
 
 typedef struct memory_sink {
@@ -74,6 +92,7 @@ vxl_status vxl_octree_from_source(vxl_context *context, vxl_source *source, vxl_
         return status;
     }
     memcpy(memory.octree->size, source->size, sizeof source->size);
+    memory.octree->lattice = source->lattice;
     memory.octree->tree.nodes = memory.octree->storage;
     *octree = memory.octree;
     return VXL_OK;
@@ -97,9 +116,28 @@ static bool stored_is_spent(const vxl_source *source) {
 }
 
 vxl_stored_source vxl_octree_as_source(const vxl_octree *octree) {
-    vxl_stored_source stored = {
-        .source = {.rewind = rewind_stored, .next = next_stored, .is_spent = stored_is_spent},
-        .octree = octree};
+    vxl_stored_source stored = {.source = {.lattice = octree->lattice,
+                                           .voxels = octree->tree.voxels,
+                                           .rewind = rewind_stored,
+                                           .next = next_stored,
+                                           .is_spent = stored_is_spent},
+                                .octree = octree};
     memcpy(stored.source.size, octree->size, sizeof octree->size);
+    return stored;
+}
+
+static vxl_status unshared_must_exceed(vxl_source *source, uint64_t bytes, bool *proven) {
+    const vxl_stored_source *stored = (vxl_stored_source *)source;
+    uint64_t *blocks_below = NULL;
+    VXL_TRY(vxl_sum_subtrees(stored->context, stored->octree, VXL_SUM_BLOCKS, &blocks_below));
+    *proven = blocks_below[0] * VXL_BLOCK_BYTES > bytes;
+    free(blocks_below);
+    return VXL_OK;
+}
+
+vxl_stored_source vxl_octree_to_dice(vxl_context *context, const vxl_octree *octree) {
+    vxl_stored_source stored = vxl_octree_as_source(octree);
+    stored.context = context;
+    stored.source.must_exceed = vxl_shares_blocks(octree) ? unshared_must_exceed : NULL;
     return stored;
 }

@@ -1,11 +1,14 @@
 /* How writers get voxels: by pulling one region's subtree at a time, from a job or from a stored octree. */
 #pragma once
 
+#include "base/bits.h"
 #include "base/context.h"
 
 #include <voxelizer/octree.h>
 
 enum { VXL_MAX_LEVELS = 16, VXL_BLOCK_NODES = 8, VXL_BLOCK_BYTES = 32 };
+
+enum { VXL_LEAF_OPAQUE = 127, VXL_LEAF_RGB = 0xFFFFFF, VXL_GREY_LEAF = 0x7FC8C8C8 };
 
 /* What fits the .svo header's 32-bit bytesize. Octrees in memory keep to it too. */
 #define VXL_MAX_OCTREE_BYTES ((uint64_t)UINT32_MAX)
@@ -32,9 +35,23 @@ typedef struct vxl_subtree {
 
 typedef enum vxl_detail { VXL_COUNTS, VXL_NODES } vxl_detail;
 
+/* Cell (x, y, z) starts at origin + (x, y, z) * voxel_size. All zeros if that is not known. */
+typedef struct vxl_lattice {
+    double origin[3], voxel_size;
+} vxl_lattice;
+
+static inline void vxl_centre_of_cell(const vxl_lattice *lattice, const uint32_t cell[3], double centre[3]) {
+    for (int axis = 0; axis < 3; axis++)
+        centre[axis] = lattice->origin[axis] + (cell[axis] + 0.5) * lattice->voxel_size;
+}
+
 typedef struct vxl_source vxl_source;
 struct vxl_source {
     uint32_t size[3];
+    vxl_lattice lattice;
+    /* Each of these two is zeros unless it is known beforehand. The blocks are by level, and none is shared.
+     */
+    uint64_t voxels, blocks[VXL_MAX_LEVELS];
     /* A rough guess at what its subtrees take in all. UINT64_MAX if it is better pulled twice than held. */
     uint64_t bytes_to_hold;
 
@@ -56,6 +73,14 @@ static inline uint32_t vxl_levels_for(const uint32_t size[3]) {
     return levels;
 }
 
+/* What the first levels take as nodes, if the source knows its blocks. */
+static inline uint64_t vxl_known_bytes(const vxl_source *source, uint32_t levels) {
+    uint64_t blocks = 0;
+    for (uint32_t level = 0; level < levels; level++)
+        blocks += source->blocks[level];
+    return blocks * VXL_BLOCK_BYTES;
+}
+
 static inline uint64_t vxl_subtree_bytes(const vxl_subtree *subtree) {
     uint64_t blocks = 0;
     for (uint32_t level = 0; level < subtree->cube.levels; level++)
@@ -63,8 +88,12 @@ static inline uint64_t vxl_subtree_bytes(const vxl_subtree *subtree) {
     return blocks * VXL_BLOCK_BYTES;
 }
 
+static inline uint64_t vxl_cells_in(uint32_t levels) {
+    return (uint64_t)1 << 3 * levels;
+}
+
 static inline vxl_subtree vxl_leaf_subtree(const vxl_cube *cube, uint32_t leaf) {
-    return (vxl_subtree){*cube, .voxels = (uint64_t)1 << 3 * cube->levels, .only_leaf = leaf};
+    return (vxl_subtree){*cube, .voxels = vxl_cells_in(cube->levels), .only_leaf = leaf};
 }
 
 static inline bool vxl_is_one_leaf(const vxl_subtree *subtree) {
@@ -84,8 +113,8 @@ static inline uint32_t vxl_shared_ancestors(uint32_t levels, uint32_t open, cons
 static inline vxl_status vxl_octree_too_large(vxl_context *context) {
     return VXL_FAIL(
         context, VXL_ERROR_LIMIT,
-        "the octree would exceed the 4 GiB limit of the .svo format; use fewer cells, or voxelize "
-        "the model in parts with --bounds");
+        "the octree would exceed the 4 GiB limit of the .svo format; write a .svoz, which has no such "
+        "limit, or use fewer cells");
 }
 
 /* Which child of its block holds `cell`, where a child is 2^shift cells a side. */
@@ -98,4 +127,33 @@ static inline vxl_cube vxl_child_cube(const vxl_cube *parent, uint32_t child) {
     for (int axis = 0; axis < 3; axis++)
         cube.corner[axis] = parent->corner[axis] + ((child >> axis & 1) << cube.levels);
     return cube;
+}
+
+static inline vxl_cube vxl_cube_around(const uint32_t cell[3], uint32_t levels) {
+    return (vxl_cube){{cell[0] >> levels << levels, cell[1] >> levels << levels, cell[2] >> levels << levels},
+                      levels};
+}
+
+static inline bool vxl_cube_holds(const vxl_cube *cube, const uint32_t cell[3]) {
+    const uint32_t *corner = cube->corner;
+    return ((corner[0] ^ cell[0]) | (corner[1] ^ cell[1]) | (corner[2] ^ cell[2])) >> cube->levels == 0;
+}
+
+static inline uint64_t vxl_morton_number(const uint32_t cell[3]) {
+    uint64_t number = 0;
+    for (int axis = 0; axis < 3; axis++)
+        number |= (vxl_spread_bits(cell[axis] & 0xFF) | (uint64_t)vxl_spread_bits(cell[axis] >> 8) << 24)
+                  << axis;
+    return number;
+}
+
+/* Other tools' leaves may have no alpha. They are opaque. */
+static inline uint32_t vxl_alpha_of_leaf(uint32_t leaf) {
+    return leaf >> 24 ? leaf >> 24 : VXL_LEAF_OPAQUE;
+}
+
+/* With alpha from 0 to 255. */
+static inline uint32_t vxl_rgba_of_leaf(uint32_t leaf) {
+    const uint32_t alpha = vxl_alpha_of_leaf(leaf);
+    return (leaf & VXL_LEAF_RGB) | (2 * alpha + alpha / 64) << 24;
 }

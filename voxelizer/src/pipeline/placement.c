@@ -1,6 +1,7 @@
 #include "pipeline/placement.h"
 
 #include "base/srgb.h"
+#include "octree/source.h"
 
 #include <string.h>
 
@@ -88,6 +89,8 @@ vxl_status vxl_place(vxl_context *context, const vxl_subject *subject, vxl_place
     const vxl_scene *scene = subject->scene;
     *placement = (vxl_placement){.scene = scene, .is_thin = subject->shape.flags & VXL_SHAPE_THIN};
     survey_surfaces(placement);
+    if (subject->is_colourless && !placement->has_alpha)
+        placement->only_leaf = VXL_GREY_LEAF;
     VXL_TRY(vxl_struct_read(context, "vxl_grid", subject->grid, &placement->grid, sizeof placement->grid));
     const vxl_grid *grid = &placement->grid;
     VXL_TRY(check_grid(context, grid));

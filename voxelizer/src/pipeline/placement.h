@@ -11,6 +11,7 @@ typedef struct vxl_subject {
     const vxl_scene *scene;
     const vxl_grid *grid;
     vxl_shape_options shape; /* checked */
+    bool is_colourless;      /* any colour will do */
 } vxl_subject;
 
 typedef struct vxl_placement {

@@ -18,6 +18,7 @@ typedef struct mark {
 
 struct vxl_voxels {
     uint32_t size[3];
+    vxl_lattice lattice;
     uint64_t count;
     VXL_LIST(vxl_packed_voxels) regions;
     VXL_LIST(mark) marks;
@@ -69,6 +70,7 @@ static vxl_status add_region(vxl_walk *walk, const vxl_subtree *counts, vxl_voxe
 
 static vxl_status add_regions(vxl_walk *walk, vxl_voxels *voxels) {
     memcpy(voxels->size, walk->source.size, sizeof voxels->size);
+    voxels->lattice = walk->source.lattice;
     for (;;) {
         vxl_subtree counts;
         VXL_TRY(vxl_walk_next(walk, VXL_NODES, &counts));
@@ -211,7 +213,8 @@ vxl_status vxl_voxels_build(vxl_context *context, vxl_backend *backend, const vx
         return vxl_octree_from_source(context, &stored.source, octree);
     }
     VXL_TRY(backend->calls->ready(context, backend));
-    list_source list = {.source = {.bytes_to_hold = voxels->regions.count > 1 ? UINT64_MAX : 0,
+    list_source list = {.source = {.lattice = voxels->lattice,
+                                   .bytes_to_hold = voxels->regions.count > 1 ? UINT64_MAX : 0,
                                    .rewind = rewind_list,
                                    .next = next_of_list,
                                    .is_spent = list_is_spent},

@@ -9,15 +9,15 @@
 
 __extension__ typedef __int128 vxl_int128;
 
-typedef struct vxl_lattice {
+typedef struct vxl_line_grid {
     int32_t first[3]; /* in fixed point */
     int shift;        /* points are 2^shift of those units apart */
     int32_t last[3];  /* a point's numbers run from 0 to these */
-} vxl_lattice;
+} vxl_line_grid;
 
 /* Of the centres of cells 2^levels apart, from `cell` on. */
-static inline vxl_lattice vxl_lattice_from(const uint32_t cell[3], uint32_t levels, int32_t last) {
-    vxl_lattice lattice = {.shift = (int)levels + VXL_FIXED_BITS, .last = {last, last, last}};
+static inline vxl_line_grid vxl_lattice_from(const uint32_t cell[3], uint32_t levels, int32_t last) {
+    vxl_line_grid lattice = {.shift = (int)levels + VXL_FIXED_BITS, .last = {last, last, last}};
     for (int axis = 0; axis < 3; axis++)
         lattice.first[axis] = (int32_t)cell[axis] * VXL_FIXED_ONE + VXL_FIXED_HALF;
     return lattice;
@@ -31,7 +31,7 @@ typedef struct vxl_lattice_face {
 } vxl_lattice_face;
 
 static inline vxl_lattice_face vxl_face_in_lattice(const vxl_shell *shell, uint32_t face,
-                                                   const vxl_lattice *lattice) {
+                                                   const vxl_line_grid *lattice) {
     const uint32_t *corners = shell->mesh.faces.at[face].corners;
     vxl_lattice_face own;
     own.weight = 1 + shell->mesh.faces.at[face].extra_weight;
@@ -132,7 +132,7 @@ static inline void vxl_find_crossing(const vxl_plane_rule *plane, int axis, int 
 /* Reports each crossing between two points of a line along `axis`. A lattice has at most 64 points a side. */
 __attribute__((always_inline)) /* so that the axis and the callback are constants */
 static inline void
-vxl_cross_lines(const vxl_lattice_face *face, const vxl_lattice *lattice, int axis, vxl_crossing_fn report,
+vxl_cross_lines(const vxl_lattice_face *face, const vxl_line_grid *lattice, int axis, vxl_crossing_fn report,
                 void *user) {
     const int u = axis == 0 ? 1 : 0;
     const int v = axis == 2 ? 1 : 2;
@@ -176,7 +176,7 @@ vxl_cross_lines(const vxl_lattice_face *face, const vxl_lattice *lattice, int ax
 
 /* Every point is reached from the first: along z, then y, then x. */
 __attribute__((always_inline)) static inline void
-vxl_cross_lattice(const vxl_lattice_face *face, vxl_lattice lattice, vxl_crossing_fn along_x,
+vxl_cross_lattice(const vxl_lattice_face *face, vxl_line_grid lattice, vxl_crossing_fn along_x,
                   vxl_crossing_fn along_others, void *user) {
     vxl_cross_lines(face, &lattice, 0, along_x, user);
     if (face->low[0] > 0)

@@ -80,7 +80,7 @@ static void add_to_child(void *counts, const int32_t point[3], int32_t change) {
 
 static vxl_status survey_children(vxl_context *context, const vxl_shell *shell, level *own) {
     const vxl_site *site = &own->site;
-    const vxl_lattice lattice = vxl_lattice_from(site->cube.corner, site->cube.levels - 1, 1);
+    const vxl_line_grid lattice = vxl_lattice_from(site->cube.corner, site->cube.levels - 1, 1);
     VXL_TRY(VXL_RESERVE(context, own->children_of_faces, site->faces.count));
     int32_t changes[VXL_BLOCK_NODES] = {0};
     for (size_t i = 0; i < site->faces.count; i++) {
@@ -159,7 +159,7 @@ static void add_to_count(void *count, const int32_t point[3], int32_t change) {
 /* A face that is no lodger. */
 static vxl_status add_to_root(vxl_context *context, const vxl_shell *shell, uint32_t number, vxl_site *root) {
     const int32_t ray_length = VXL_FIXED_ONE << RAY_LEVELS;
-    vxl_lattice ray = vxl_lattice_from(root->cube.corner, RAY_LEVELS, 0);
+    vxl_line_grid ray = vxl_lattice_from(root->cube.corner, RAY_LEVELS, 0);
     ray.first[0] -= ray_length;
     ray.last[0] = 1;
     const vxl_lattice_face face = vxl_face_in_lattice(shell, number, &ray);
@@ -174,7 +174,7 @@ static vxl_status add_to_root(vxl_context *context, const vxl_shell *shell, uint
 }
 
 static vxl_status find_root(vxl_context *context, const vxl_shell *shell, vxl_site *root) {
-    const vxl_lattice centres = vxl_lattice_from(root->cube.corner, 0, 0);
+    const vxl_line_grid centres = vxl_lattice_from(root->cube.corner, 0, 0);
     VXL_TRY(VXL_RESERVE(context, root->lodgers, 2 * shell->faces.count + 1));
     for (size_t i = 0; i < shell->faces.count; i++) {
         VXL_TRY(vxl_poll_at(context, i));

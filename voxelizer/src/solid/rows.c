@@ -71,7 +71,7 @@ fetch_ahead(const vxl_shell *shell, const vxl_lodgers *lodgers, size_t i) {
 
 static vxl_status cross_faces(const vxl_shell *shell, const vxl_site *site, const vxl_hand *hand,
                               vxl_row_bench *bench) {
-    const vxl_lattice lattice = vxl_lattice_from(site->cube.corner, 0, (1 << site->cube.levels) - 1);
+    const vxl_line_grid lattice = vxl_lattice_from(site->cube.corner, 0, (1 << site->cube.levels) - 1);
     for (size_t i = 0; i < vxl_face_count(site); i++) {
         if (i % FACES_PER_POLL == FACES_PER_POLL - 1)
             VXL_TRY(vxl_hand_may_go_on(hand));

@@ -157,6 +157,7 @@ vxl_status vxl_solid_begin(vxl_context *context, vxl_backend *backend, const vxl
         {.keeps_surface = solid->kind != VXL_SOLID_CENTRES, .only_leaf = only_leaf, .inner_leaf = only_leaf},
         {&walk->placement, &solid->shell}};
     memcpy(solid->source.size, walk->source.size, sizeof solid->source.size);
+    solid->source.lattice = walk->source.lattice;
     solid->source.bytes_to_hold =
         (uint64_t)vxl_min(walk->expected_voxels * (MASK_BYTES + (only_leaf ? 0 : LEAF_BYTES)), 1e18);
     return VXL_OK;

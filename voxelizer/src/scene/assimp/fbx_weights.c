@@ -1,7 +1,7 @@
 /* The saved weights of an FBX's morph targets, which Assimp reads and then replaces with 1. Each stands soon
  * after the words that start its channel, in the binary form as in the text one, so no parser is needed. */
+#include "base/text.h"
 #include "scene/assimp/assimp.h"
-#include "scene/readers/text.h"
 
 enum { LONGEST_NAME = 1024, FARTHEST_WEIGHT = 4096 };
 #define CHANNEL "BlendShapeChannel"

@@ -1,6 +1,6 @@
 /* The container, its JSON and its buffers. */
+#include "base/text.h"
 #include "scene/gltf/gltf.h"
-#include "scene/readers/text.h"
 
 #include <resolv.h>
 #include <stdlib.h>

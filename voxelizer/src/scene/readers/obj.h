@@ -3,8 +3,8 @@
  * thread. */
 #pragma once
 
+#include "base/text.h"
 #include "scene/readers/soup.h"
-#include "scene/readers/text.h"
 
 typedef struct vxl_obj_event {
     enum {

@@ -1,7 +1,7 @@
 /* Geomview's OFF in three dimensions, as text, with colours for vertices or faces. */
+#include "base/text.h"
 #include "scene/readers/readers.h"
 #include "scene/readers/soup.h"
-#include "scene/readers/text.h"
 
 enum { MAX_VERTEX_NUMBERS = 12 };
 

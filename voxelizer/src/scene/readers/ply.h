@@ -1,8 +1,8 @@
 /* Stanford PLY: its header, and the values that follow. */
 #pragma once
 
+#include "base/text.h"
 #include "scene/import/import.h"
-#include "scene/readers/text.h"
 
 typedef enum vxl_ply_type {
     VXL_PLY_NONE,

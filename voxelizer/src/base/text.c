@@ -1,4 +1,4 @@
-#include "scene/readers/text.h"
+#include "base/text.h"
 
 #include "base/list.h"
 

@@ -1,0 +1,93 @@
+"""The .svoz format as its page describes it, without the library: to check that page, and to forge files."""
+import struct
+import zlib
+from dataclasses import dataclass
+
+import zstandard
+
+HEADER = struct.Struct("<3I4d2Q2I16Q")  # after the magic, the version and the checksum
+
+
+def sections(data):
+    while data:
+        tag, length = struct.unpack_from("<4sI", data)
+        yield tag.decode(), data[8:8 + length]
+        data = data[8 + length:]
+
+
+def section(tag, data):
+    return struct.pack("<4sI", tag.encode(), len(data)) + data
+
+
+def colours_of(streams):
+    steps = zip(*(streams["STP" + channel] for channel in "RGBA"))
+    colour = (0, 0, 0, 0)
+    for byte in streams["DIFF"]:
+        for bit in range(8):
+            if byte >> bit & 1:
+                red, green, blue, alpha = next(steps)
+                colour = tuple((old + step) % 256
+                               for old, step in zip(colour, (red + green, green, blue + green, alpha)))
+            yield colour
+
+
+def leaves_of(streams, levels):
+    """Each leaf's corner, side and colour."""
+    ranks = (byte >> shift & 15 for byte in streams["RANK"] for shift in (0, 4))
+    misses, leaf_masks, colours = iter(streams["MISS"]), iter(streams.get("LEAF", b"")), colours_of(streams)
+    recent = {}
+    blocks = [((0, 0, 0), (0, 0))]
+    for side in (1 << height for height in reversed(range(levels))):
+        below = []
+        for corner, setting in blocks:
+            masks, rank = recent.setdefault(setting, []), next(ranks)
+            masks.insert(0, next(misses) if rank == 8 else masks.pop(rank))
+            del masks[8:]
+            leaf_mask = masks[0] if side == 1 else next(leaf_masks, 0)
+            for child in range(8):
+                own = tuple(corner[axis] + side * (child >> axis & 1) for axis in range(3))
+                if leaf_mask >> child & 1:
+                    yield own, side, next(colours)
+                elif masks[0] >> child & 1:
+                    below.append((own, (masks[0], child)))
+        blocks = below
+
+
+@dataclass
+class Svoz:
+    size: list
+    origin: list
+    voxel_size: float
+    voxels: int
+    blocks: list
+    first_cells: list
+    chunks: list  # each its streams by tag
+    more_directory: bytes = b""
+
+    @staticmethod
+    def parse(data):
+        assert struct.unpack_from("<4sII", data) == (b"SVOZ", 1, zlib.crc32(data[12:208]))
+        fields = list(HEADER.unpack_from(data, 12))
+        directory = data[fields[8]:]
+        assert [len(directory), zlib.crc32(directory)] == fields[9:11]
+        file = Svoz(fields[:3], fields[3:6], fields[6], fields[7], fields[11:], [], [])
+        for first_cell, offset, length, checksum in struct.iter_unpack("<QQII", dict(sections(directory))["INDX"]):
+            chunk = data[offset:offset + length]
+            assert zlib.crc32(chunk) == checksum
+            file.first_cells.append(first_cell)
+            file.chunks.append({tag: zstandard.decompress(frame) for tag, frame in sections(chunk)})
+        return file
+
+    def leaves(self, chunk):
+        return leaves_of(self.chunks[chunk], max(1, (max(self.size) - 1).bit_length()))
+
+    def pack(self):
+        body = index = b""
+        for first_cell, streams in zip(self.first_cells, self.chunks):
+            chunk = b"".join(section(tag, zstandard.compress(bytes(data))) for tag, data in streams.items())
+            index += struct.pack("<QQII", first_cell, 208 + len(body), len(chunk), zlib.crc32(chunk))
+            body += chunk
+        directory = section("INDX", index) + self.more_directory
+        header = HEADER.pack(*self.size, *self.origin, self.voxel_size, self.voxels, 208 + len(body),
+                             len(directory), zlib.crc32(directory), *self.blocks)
+        return struct.pack("<4sII", b"SVOZ", 1, zlib.crc32(header)) + header + body + directory

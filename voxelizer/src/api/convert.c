@@ -1,0 +1,45 @@
+/* From one voxel file to another. */
+#include "formats/reading.h"
+#include "formats/writing.h"
+
+#include <voxelizer/voxelizer.h>
+
+static vxl_status convert(vxl_context *context, const char *input, const vxl_read_options *read,
+                          const vxl_destination *destination, vxl_report *report) {
+    const double start = vxl_seconds();
+    vxl_voxel_file file;
+    vxl_written written = {0};
+    vxl_status status = vxl_voxel_file_open(context, input, read, VXL_STAGE_BUILD, &file);
+    report->load_seconds = vxl_seconds() - start;
+    if (status == VXL_OK)
+        status = vxl_progress(context, VXL_STAGE_LOAD, 1);
+    if (status == VXL_OK) {
+        memcpy(report->size, file.source->size, sizeof report->size);
+        memcpy(report->origin, file.source->lattice.origin, sizeof report->origin);
+        report->voxel_size = file.source->lattice.voxel_size;
+        status = file.octree ? vxl_write_octree(context, file.octree, destination, &written)
+                             : vxl_write_file(context, file.source, destination, &written);
+    }
+    vxl_voxel_file_close(&file);
+    report->voxels = written.voxels;
+    report->bytes = written.bytes;
+    report->write_seconds = written.seconds;
+    report->total_seconds = vxl_seconds() - start;
+    report->build_seconds = report->total_seconds - report->load_seconds - written.seconds;
+    return status;
+}
+
+vxl_status vxl_convert_file(vxl_context *context, const char *input, const vxl_read_options *read,
+                            const char *output, const vxl_save_options *save, vxl_report *report) {
+    VXL_REQUIRE(context, input && output);
+    if (report)
+        VXL_TRY(vxl_struct_check(context, "vxl_report", report));
+    vxl_report facts = {.device = ""};
+    vxl_destination destination;
+    vxl_status status = vxl_destination_of(context, output, save, &destination);
+    if (status == VXL_OK)
+        status = convert(context, input, read, &destination, &facts);
+    vxl_destination_free(&destination);
+    return status == VXL_OK && report ? vxl_struct_write(context, "vxl_report", report, &facts, sizeof facts)
+                                      : status;
+}

@@ -1,0 +1,26 @@
+/* Bytes set aside to be read again: in memory within the budget, and beyond it in a nameless file beside the
+ * output, where there is room for something of the kind. */
+#pragma once
+
+#include "base/file.h"
+#include "base/list.h"
+
+typedef struct vxl_spool {
+    vxl_context *context;
+    const vxl_output *beside;
+    vxl_output file; /* has the first bytes */
+    VXL_LIST(uint8_t) tail;
+} vxl_spool;
+
+static inline vxl_spool vxl_spool_beside(vxl_context *context, const vxl_output *output) {
+    return (vxl_spool){context, output, {.path = output->path, .descriptor = -1}};
+}
+
+static inline uint64_t vxl_spool_bytes(const vxl_spool *spool) {
+    return spool->file.bytes + spool->tail.count;
+}
+
+/* Appends that many bytes, for the caller to fill before the next call. */
+vxl_status vxl_spool_extend(vxl_spool *spool, size_t bytes, void **room);
+vxl_status vxl_spool_read(const vxl_spool *spool, uint64_t offset, void *data, size_t bytes);
+void vxl_spool_free(vxl_spool *spool);

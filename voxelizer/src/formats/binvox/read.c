@@ -1,0 +1,188 @@
+/* The runs are laid out as bits, one slab of dice at a time, and each die's full cubes become leaves. */
+#include "base/decimal.h"
+#include "base/text.h"
+#include "formats/binvox/binvox.h"
+#include "octree/planter.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+typedef struct binvox_header {
+    double dim[3], translate[3], scale; /* zeros if absent */
+    const char *data;
+} binvox_header;
+
+static vxl_status read_field(vxl_context *context, const vxl_mapping *file, const char **at,
+                             binvox_header *header) {
+    const char *start = *at;
+    const vxl_word key = vxl_take_word(at);
+    if (key.length == 0 || *key.start == '#')
+        *at = vxl_line_end(*at);
+    else if (vxl_word_is(key, "data"))
+        header->data = *at;
+    else if (!((vxl_word_is(key, "dim") && vxl_take_decimals(at, header->dim, 3)) ||
+               (vxl_word_is(key, "translate") && vxl_take_decimals(at, header->translate, 3)) ||
+               (vxl_word_is(key, "scale") && vxl_take_decimals(at, &header->scale, 1) && header->scale > 0)))
+        return vxl_fail_at(
+            context, file, start,
+            "expected dim or translate with three numbers, scale with a positive one, or data");
+    return VXL_OK;
+}
+
+static vxl_status end_line(vxl_context *context, const vxl_mapping *file, const char **at) {
+    *at = vxl_skip_blanks(*at);
+    *at += **at == '\r';
+    if (*at >= file->data + file->bytes)
+        return VXL_FAIL(context, VXL_ERROR_DATA, "it is truncated within its header");
+    return *(*at)++ == '\n' ? VXL_OK : vxl_fail_at(context, file, *at - 1, "the line should end here");
+}
+
+static vxl_status read_header(vxl_context *context, const vxl_mapping *file, binvox_header *header) {
+    const char *at = file->data;
+    if (!vxl_word_is(vxl_take_word(&at), "#binvox") || !vxl_word_is(vxl_take_word(&at), "1"))
+        return VXL_FAIL(context, VXL_ERROR_DATA,
+                        "it does not start with '#binvox 1', the only version known");
+    VXL_TRY(end_line(context, file, &at));
+    while (!header->data) {
+        VXL_TRY(read_field(context, file, &at, header));
+        VXL_TRY(end_line(context, file, &at));
+    }
+    header->data = at;
+    const double *dim = header->dim;
+    if (dim[0] != dim[1] || dim[0] != dim[2])
+        return VXL_FAIL(
+            context, VXL_ERROR_DATA,
+            "its dim is %g %g %g, not a cube, and tools disagree on which axis is which then; pad it", dim[0],
+            dim[1], dim[2]);
+    if (dim[0] < 1 || dim[0] != floor(dim[0]))
+        return VXL_FAIL(context, VXL_ERROR_DATA, "its dim is missing, or not a positive whole number");
+    if (dim[0] > VXL_MOST_BINVOX_SIDE)
+        return VXL_FAIL(context, VXL_ERROR_LIMIT, "its dim of %g exceeds the limit of 4,096", dim[0]);
+    return VXL_OK;
+}
+
+/* Before any memory is spent on them. */
+static vxl_status check_runs(vxl_context *context, const char *path, const vxl_mapping *file,
+                             const binvox_header *header) {
+    const uint64_t cells = (uint64_t)(header->dim[0] * header->dim[0] * header->dim[0]);
+    const uint8_t *end = (const uint8_t *)file->data + file->bytes;
+    const uint8_t *pair = (const uint8_t *)header->data;
+    uint64_t found = 0;
+    for (; end - pair >= 2 && (found < cells || (pair[0] <= 1 && pair[1] == 0)); pair += 2) {
+        if (pair[0] > 1)
+            return VXL_FAIL(context, VXL_ERROR_DATA, "the run at byte %td has the value %u, not 0 or 1",
+                            (const char *)pair - file->data, pair[0]);
+        found += pair[1];
+    }
+    if (found < cells)
+        return VXL_FAIL(context, VXL_ERROR_DATA, "it is truncated, with %" PRIu64 " of %" PRIu64 " cells",
+                        found, cells);
+    if (found > cells || (end - pair >= 2 && pair[0] <= 1))
+        return VXL_FAIL(context, VXL_ERROR_DATA, "its runs go on past its %" PRIu64 " cells", cells);
+    vxl_warn_of_tail(context, path, (uint64_t)(end - pair));
+    return VXL_OK;
+}
+
+typedef struct die_bits {
+    uint64_t along_y[VXL_DIE_SIDE][VXL_DIE_SIDE]; /* by x and z */
+} die_bits;
+
+enum { MOST_DICE_ALONG = VXL_MOST_BINVOX_SIDE / VXL_DIE_SIDE };
+
+typedef struct slab_reader {
+    vxl_planter planter;
+    uint32_t first_x;
+    die_bits *dice[MOST_DICE_ALONG][MOST_DICE_ALONG]; /* by z and y; NULL while empty */
+} slab_reader;
+
+static vxl_status plant_cube(slab_reader *slab, const die_bits *die, const vxl_cube *cube) {
+    const uint32_t side = 1U << cube->levels;
+    const uint64_t bits = vxl_bit_range(cube->corner[1] % VXL_DIE_SIDE, side);
+    uint64_t any = 0;
+    uint64_t all = bits;
+    for (uint32_t x = 0; x < side; x++) {
+        const uint64_t *rows =
+            die->along_y[cube->corner[0] % VXL_DIE_SIDE + x] + cube->corner[2] % VXL_DIE_SIDE;
+        for (uint32_t z = 0; z < side; z++) {
+            any |= rows[z];
+            all &= rows[z];
+        }
+    }
+    if (all == bits && cube->levels < slab->planter.levels)
+        return vxl_plant(&slab->planter, cube, VXL_GREY_LEAF);
+    for (uint32_t child = 0; any & bits && child < VXL_BLOCK_NODES; child++) {
+        const vxl_cube part = vxl_child_cube(cube, child);
+        VXL_TRY(plant_cube(slab, die, &part));
+    }
+    return VXL_OK;
+}
+
+/* Frees the dice, whatever `status` is. */
+static vxl_status plant_slab(slab_reader *slab, vxl_status status) {
+    const uint32_t side = slab->planter.size[0];
+    for (uint32_t z = 0; z < side; z += VXL_DIE_SIDE) {
+        for (uint32_t y = 0; y < side; y += VXL_DIE_SIDE) {
+            die_bits **die = &slab->dice[z / VXL_DIE_SIDE][y / VXL_DIE_SIDE];
+            if (*die && status == VXL_OK)
+                status = plant_cube(slab, *die,
+                                    &(vxl_cube){{slab->first_x, y, z}, vxl_die_levels(slab->planter.size)});
+            free(*die);
+            *die = NULL;
+        }
+    }
+    return status;
+}
+
+static vxl_status fill_run(slab_reader *slab, uint64_t first, uint32_t count) {
+    const uint32_t side = slab->planter.size[0];
+    while (count > 0) {
+        const uint32_t row = (uint32_t)(first / side);
+        const uint32_t x = row / side;
+        const uint32_t z = row % side;
+        const uint32_t y = (uint32_t)(first % side);
+        if (x - slab->first_x >= VXL_DIE_SIDE) {
+            VXL_TRY(plant_slab(slab, vxl_progress(slab->planter.context, VXL_STAGE_LOAD, (double)x / side)));
+            slab->first_x = x - x % VXL_DIE_SIDE;
+        }
+        die_bits **die = &slab->dice[z / VXL_DIE_SIDE][y / VXL_DIE_SIDE];
+        if (!*die && !(*die = calloc(1, sizeof **die)))
+            return VXL_OUT_OF_MEMORY(slab->planter.context);
+        const uint32_t part =
+            (uint32_t)vxl_min_size(vxl_min_size(count, side - y), VXL_DIE_SIDE - y % VXL_DIE_SIDE);
+        (*die)->along_y[x % VXL_DIE_SIDE][z % VXL_DIE_SIDE] |= vxl_bit_range(y % VXL_DIE_SIDE, part);
+        first += part;
+        count -= part;
+    }
+    return VXL_OK;
+}
+
+static vxl_status read_mapped(vxl_context *context, const char *path, const vxl_mapping *file,
+                              vxl_octree **octree) {
+    binvox_header header = {{0}};
+    VXL_TRY(read_header(context, file, &header));
+    VXL_TRY(check_runs(context, path, file, &header));
+    const uint32_t side = (uint32_t)header.dim[0];
+    vxl_lattice lattice = {{header.translate[0], header.translate[1], header.translate[2]},
+                           header.scale / side};
+    if (header.scale == 0)
+        lattice = (vxl_lattice){{0}};
+    else if (!vxl_is_usable_lattice(&lattice))
+        return VXL_FAIL(context, VXL_ERROR_DATA, "its translate or its scale is out of range");
+
+    slab_reader slab = {0};
+    vxl_status status = vxl_planter_begin(context, (const uint32_t[]){side, side, side}, &slab.planter);
+    const uint8_t *pair = (const uint8_t *)header.data;
+    for (uint64_t cell = 0; cell < (uint64_t)side * side * side && status == VXL_OK;
+         cell += pair[1], pair += 2)
+        status = pair[0] ? fill_run(&slab, cell, pair[1]) : VXL_OK;
+    return vxl_planter_end(&slab.planter, plant_slab(&slab, status), &lattice, octree);
+}
+
+vxl_status vxl_read_binvox(vxl_context *context, const char *path, vxl_octree **octree) {
+    vxl_mapping file;
+    VXL_TRY(vxl_map_file(context, path, &file));
+    const vxl_status status = read_mapped(context, path, &file, octree);
+    vxl_unmap(&file);
+    return status;
+}

@@ -1,0 +1,251 @@
+/* Greedy meshing (Lysenko, "Meshing in a Minecraft Game", 2012) on bit masks, within each die. Rectangles
+ * that reach a die's border wait, and are then joined to those that continue them. */
+#include "formats/glb/faces.h"
+
+#include <stdlib.h>
+
+enum { SIDE = VXL_DIE_SIDE, MOST_WAITING = 1 << 20 };
+
+typedef struct layer {
+    uint64_t along_u[SIDE]; /* by v */
+} layer;
+
+typedef struct mesher {
+    vxl_store *store;
+    bool translucent;
+    vxl_quad_fn put;
+    void *user;
+    vxl_leaves leaves;
+    VXL_LIST(vxl_quad) waiting;
+    layer layers[3][SIDE];
+    uint32_t colours[SIDE * SIDE * SIDE]; /* with x fastest; only those of filled cells are set */
+} mesher;
+
+/* Where a layer's faces and their colours are. */
+typedef struct sheet {
+    vxl_quad first;
+    const uint32_t *colours;
+    size_t steps[2]; /* between colours, along u and v; zeros if there is one for all */
+} sheet;
+
+static bool is_wanted(const mesher *mesh, uint32_t colour) {
+    return (vxl_alpha_of_leaf(colour) != VXL_LEAF_OPAQUE) == mesh->translucent;
+}
+
+static int axis_along(const vxl_quad *quad, int way) {
+    return (quad->axis + 1 + way) % 3;
+}
+
+/* Those that could be one rectangle along the way come together, in order. */
+static int by_strip(const void *a, const void *b, void *way) {
+    const int along = *(int *)way;
+    uint64_t keys[2][2];
+    for (int i = 0; i < 2; i++) {
+        const vxl_quad *quad = i == 0 ? a : b;
+        keys[i][0] = (uint64_t)(2U * quad->axis + quad->faces_up) << 48 |
+                     (uint64_t)quad->cell[quad->axis] << 32 |
+                     (uint64_t)quad->cell[axis_along(quad, !along)] << 16 | quad->more[!along];
+        keys[i][1] = quad->cell[axis_along(quad, along)];
+    }
+    const int word = keys[0][0] == keys[1][0];
+    return (keys[0][word] > keys[1][word]) - (keys[0][word] < keys[1][word]);
+}
+
+static bool continues(const vxl_quad *quad, vxl_quad next, int way) {
+    const int axis = axis_along(quad, way);
+    if (next.cell[axis] != quad->cell[axis] + quad->more[way] + 1)
+        return false;
+    next.cell[axis] = quad->cell[axis];
+    next.more[way] = quad->more[way];
+    return memcmp(quad, &next, sizeof next) == 0;
+}
+
+/* Passes them on, unless no more than `kept` are then left. */
+static vxl_status join_waiting(mesher *mesh, size_t kept) {
+    vxl_quad *quads = mesh->waiting.at;
+    for (int way = 0; way < 2 && mesh->waiting.count > 0; way++) {
+        qsort_r(quads, mesh->waiting.count, sizeof *quads, by_strip, &way);
+        vxl_quad *last = quads;
+        for (size_t i = 1; i < mesh->waiting.count; i++) {
+            if (continues(last, quads[i], way))
+                last->more[way] = (uint16_t)(last->more[way] + quads[i].more[way] + 1);
+            else
+                *++last = quads[i];
+        }
+        mesh->waiting.count = (size_t)(last - quads) + 1;
+        VXL_TRY(vxl_poll(mesh->store->context));
+    }
+    if (mesh->waiting.count <= kept)
+        return VXL_OK;
+    for (size_t i = 0; i < mesh->waiting.count; i++)
+        VXL_TRY(mesh->put(mesh->user, &quads[i]));
+    mesh->waiting.count = 0;
+    return VXL_OK;
+}
+
+static vxl_status add_quad(mesher *mesh, vxl_quad quad, const uint32_t start[2], const uint32_t count[2]) {
+    bool reaches_border = false;
+    for (int way = 0; way < 2; way++) {
+        quad.cell[axis_along(&quad, way)] += (uint16_t)start[way];
+        quad.more[way] = (uint16_t)(count[way] - 1);
+        reaches_border |= start[way] == 0 || start[way] + count[way] == SIDE;
+    }
+    if (!reaches_border)
+        return mesh->put(mesh->user, &quad);
+    VXL_TRY(VXL_RESERVE(mesh->store->context, mesh->waiting, 1));
+    mesh->waiting.at[mesh->waiting.count++] = quad;
+    return mesh->waiting.count < MOST_WAITING ? VXL_OK : join_waiting(mesh, MOST_WAITING / 2);
+}
+
+/* Of `most` faces along u from this one, how many in a row have the colour. */
+static uint32_t count_alike(const sheet *on, uint32_t u, uint32_t v, uint32_t most, uint32_t colour) {
+    const uint32_t *colours = on->colours + u * on->steps[0] + v * on->steps[1];
+    uint32_t count = on->steps[0] == 0 ? most : 0;
+    while (count < most && colours[count * on->steps[0]] == colour)
+        count++;
+    return count;
+}
+
+static vxl_status merge_faces(mesher *mesh, const sheet *on, const layer *own, const layer *beyond) {
+    uint64_t faces[SIDE + 1] = {0};
+    for (uint32_t v = 0; v < SIDE; v++)
+        faces[v] = own->along_u[v] & ~beyond->along_u[v];
+    vxl_quad quad = on->first;
+    for (uint32_t v = 0; v < SIDE; v++) {
+        while (faces[v] != 0) {
+            const uint32_t u = vxl_lowest_bit(faces[v]);
+            quad.colour = on->colours[u * on->steps[0] + v * on->steps[1]];
+            const uint32_t width = count_alike(on, u, v, vxl_run_length(faces[v], u), quad.colour);
+            const uint64_t bits = vxl_bit_range(u, width);
+            uint32_t end = v;
+            do
+                faces[end++] &= ~bits;
+            while ((faces[end] & bits) == bits && count_alike(on, u, end, width, quad.colour) == width);
+            VXL_TRY(add_quad(mesh, quad, (const uint32_t[]){u, v}, (const uint32_t[]){width, end - v}));
+        }
+    }
+    return VXL_OK;
+}
+
+static void mark_leaf(layer *in, const vxl_listed_leaf *leaf, int axis) {
+    const uint32_t side = (uint32_t)vxl_min_size(1U << leaf->levels, SIDE);
+    const uint64_t bits = vxl_bit_range(leaf->at[(axis + 1) % 3], side);
+    uint64_t *rows = in->along_u + leaf->at[(axis + 2) % 3];
+    for (uint32_t v = 0; v < side; v++)
+        rows[v] |= bits;
+}
+
+/* The cells that a sheet at a die's border looks at. */
+static vxl_status find_beyond(mesher *mesh, const vxl_quad *first, layer *beyond) {
+    uint32_t cell[3] = {first->cell[0], first->cell[1], first->cell[2]};
+    cell[first->axis] += first->faces_up ? 1 : UINT32_MAX;
+    *beyond = (layer){{0}};
+    const vxl_stored_die *neighbour = vxl_store_find(mesh->store, cell);
+    if (!neighbour)
+        return VXL_OK;
+    VXL_TRY(vxl_store_list(mesh->store, neighbour, &mesh->leaves));
+    for (const vxl_listed_leaf *leaf = mesh->leaves.at; leaf < mesh->leaves.at + mesh->leaves.count; leaf++) {
+        const uint32_t from = leaf->at[first->axis];
+        if ((first->faces_up ? from == 0 : from + (1U << leaf->levels) >= SIDE) &&
+            is_wanted(mesh, leaf->colour))
+            mark_leaf(beyond, leaf, first->axis);
+    }
+    return VXL_OK;
+}
+
+static vxl_quad first_face(const vxl_cube *cube, int direction, uint32_t depth) {
+    vxl_quad quad = {.axis = (uint8_t)(direction / 2), .faces_up = direction % 2};
+    for (int axis = 0; axis < 3; axis++)
+        quad.cell[axis] = (uint16_t)(cube->corner[axis] + (axis == quad.axis ? depth : 0));
+    return quad;
+}
+
+static vxl_status mesh_one_leaf(mesher *mesh, const vxl_stored_die *die) {
+    const uint32_t side = 1U << die->cube.levels;
+    const uint32_t patches = side / SIDE;
+    layer full;
+    memset(&full, 0xFF, sizeof full);
+    for (int direction = 0; direction < 6; direction++) {
+        for (uint32_t patch = 0; patch < patches * patches; patch++) {
+            sheet on = {first_face(&die->cube, direction, direction % 2 ? side - 1 : 0), &die->leaf};
+            on.first.cell[axis_along(&on.first, 0)] += (uint16_t)(patch % patches * SIDE);
+            on.first.cell[axis_along(&on.first, 1)] += (uint16_t)(patch / patches * SIDE);
+            layer beyond;
+            VXL_TRY(find_beyond(mesh, &on.first, &beyond));
+            VXL_TRY(merge_faces(mesh, &on, &full, &beyond));
+        }
+    }
+    return VXL_OK;
+}
+
+static void lay_out_leaf(mesher *mesh, const vxl_listed_leaf *leaf) {
+    const uint32_t side = 1U << leaf->levels;
+    for (int axis = 0; axis < 3; axis++) {
+        for (uint32_t depth = 0; depth < side; depth++)
+            mark_leaf(&mesh->layers[axis][leaf->at[axis] + depth], leaf, axis);
+    }
+    for (uint32_t z = leaf->at[2]; z < leaf->at[2] + side; z++) {
+        for (uint32_t y = leaf->at[1]; y < leaf->at[1] + side; y++) {
+            for (uint32_t x = leaf->at[0]; x < leaf->at[0] + side; x++)
+                mesh->colours[(z * SIDE + y) * SIDE + x] = leaf->colour;
+        }
+    }
+}
+
+static vxl_status mesh_die(mesher *mesh, const vxl_stored_die *die) {
+    static const size_t steps[] = {1, SIDE, (size_t)SIDE * SIDE, 1, SIDE};
+    memset(mesh->layers, 0, sizeof mesh->layers);
+    VXL_TRY(vxl_store_list(mesh->store, die, &mesh->leaves));
+    uint64_t depths[3] = {0}; /* a bit for each layer that has a cell */
+    for (const vxl_listed_leaf *leaf = mesh->leaves.at; leaf < mesh->leaves.at + mesh->leaves.count; leaf++) {
+        if (!is_wanted(mesh, leaf->colour))
+            continue;
+        lay_out_leaf(mesh, leaf);
+        for (int axis = 0; axis < 3; axis++)
+            depths[axis] |= vxl_bit_range(leaf->at[axis], 1U << leaf->levels);
+    }
+    for (int direction = 0; direction < 6; direction++) {
+        const int axis = direction / 2;
+        for (uint64_t left = depths[axis]; left != 0; left &= left - 1) {
+            const uint32_t depth = vxl_lowest_bit(left);
+            const sheet on = {first_face(&die->cube, direction, depth),
+                              mesh->colours + depth * steps[axis],
+                              {steps[axis + 1], steps[axis + 2]}};
+            const uint32_t next = on.first.faces_up ? depth + 1 : depth - 1;
+            layer beyond;
+            if (next >= SIDE)
+                VXL_TRY(find_beyond(mesh, &on.first, &beyond));
+            VXL_TRY(merge_faces(mesh, &on, &mesh->layers[axis][depth],
+                                next < SIDE ? &mesh->layers[axis][next] : &beyond));
+        }
+    }
+    return VXL_OK;
+}
+
+static vxl_status mesh_all(mesher *mesh, vxl_pass pass) {
+    const vxl_store *store = mesh->store;
+    for (size_t i = 0; i < store->dice.count; i++) {
+        const vxl_stored_die *die = &store->dice.at[i];
+        VXL_TRY(vxl_pass_progress(store->context, pass, i, store->dice.count));
+        if (die->leaf == 0)
+            VXL_TRY(mesh_die(mesh, die));
+        else if (is_wanted(mesh, die->leaf))
+            VXL_TRY(mesh_one_leaf(mesh, die));
+    }
+    return join_waiting(mesh, 0);
+}
+
+vxl_status vxl_find_faces(vxl_store *store, bool translucent, vxl_pass pass, vxl_quad_fn put, void *user) {
+    mesher *mesh = calloc(1, sizeof *mesh);
+    if (!mesh)
+        return VXL_OUT_OF_MEMORY(store->context);
+    mesh->store = store;
+    mesh->translucent = translucent;
+    mesh->put = put;
+    mesh->user = user;
+    const vxl_status status = mesh_all(mesh, pass);
+    free(mesh->leaves.at);
+    free(mesh->waiting.at);
+    free(mesh);
+    return status;
+}

@@ -1,0 +1,200 @@
+/* Binary glTF 2.0: one mesh, with a primitive for the opaque voxels and one for the translucent. Positions
+ * are in cells, which floats hold exactly, and the node places them. */
+#include "base/srgb.h"
+#include "formats/formats.h"
+#include "formats/glb/faces.h"
+
+#include <jansson.h>
+#include <stdlib.h>
+
+typedef struct vertex {
+    float position[3], normal[3];
+    uint16_t colour[4]; /* linear */
+} vertex;
+
+enum { CORNERS = 4, INDICES = 6, QUAD_BYTES = CORNERS * sizeof(vertex) + INDICES * sizeof(uint32_t) };
+enum { MOST_QUADS = 28000000, HEADERS_BYTES = 28, QUADS_AT_ONCE = 1024 };
+enum { GL_USHORT = 5123, GL_UINT = 5125, GL_FLOAT = 5126, VERTEX_TARGET = 34962, INDEX_TARGET = 34963 };
+
+typedef struct primitive {
+    uint32_t quads;
+    int32_t low[3], high[3];
+} primitive;
+
+typedef struct glb_writer {
+    vxl_store *store;
+    vxl_stream *stream;
+    vxl_spool quads;
+    primitive primitives[2]; /* the translucent one second */
+    primitive *open;
+    uint16_t linear[256];
+} glb_writer;
+
+/* Corner 0 is the lowest, and corner 2 the highest. They run counter-clockwise from outside. */
+static void find_corner(const vxl_quad *quad, int corner, int32_t position[3]) {
+    const bool is_far[2] = {corner == 2 || corner == (quad->faces_up ? 1 : 3),
+                            corner == 2 || corner == (quad->faces_up ? 3 : 1)};
+    position[quad->axis] = quad->cell[quad->axis] + quad->faces_up;
+    for (int way = 0; way < 2; way++) {
+        const int axis = (quad->axis + 1 + way) % 3;
+        position[axis] = quad->cell[axis] + (is_far[way] ? quad->more[way] + 1 : 0);
+    }
+}
+
+static vxl_status keep_quad(void *user, const vxl_quad *quad) {
+    glb_writer *glb = user;
+    if (vxl_spool_bytes(&glb->quads) == MOST_QUADS * sizeof *quad)
+        return VXL_FAIL(
+            glb->store->context, VXL_ERROR_LIMIT,
+            "the mesh would exceed the 4 GiB limit of a .glb, which is 28 million rectangles; use "
+            "fewer cells, or --solid to leave out the inner side of the surface");
+    primitive *own = glb->open;
+    int32_t low[3];
+    int32_t high[3];
+    find_corner(quad, 0, low);
+    find_corner(quad, 2, high);
+    for (int axis = 0; axis < 3; axis++) {
+        own->low[axis] = own->quads ? vxl_min_int(own->low[axis], low[axis]) : low[axis];
+        own->high[axis] = vxl_max_int(own->high[axis], high[axis]);
+    }
+    own->quads++;
+    void *room = NULL;
+    VXL_TRY(vxl_spool_extend(&glb->quads, sizeof *quad, &room));
+    memcpy(room, quad, sizeof *quad);
+    return VXL_OK;
+}
+
+/* Appends the items of `more` to the array of that name. Takes `more`. */
+static bool append(json_t *object, const char *name, json_t *more) {
+    const bool appended = json_array_extend(json_object_get(object, name), more) == 0;
+    json_decref(more);
+    return appended;
+}
+
+static bool describe_primitive(json_t *document, const primitive *own, bool translucent, json_int_t offset) {
+    const json_int_t number = (json_int_t)json_array_size(json_object_get(document, "materials"));
+    const json_int_t vertices = (json_int_t)own->quads * CORNERS;
+    const json_int_t indices = (json_int_t)own->quads * INDICES;
+    const json_int_t vertex_bytes = vertices * (json_int_t)sizeof(vertex);
+    const int32_t *low = own->low;
+    const int32_t *high = own->high;
+    json_t *mesh = json_array_get(json_object_get(document, "meshes"), 0);
+    return append(document, "bufferViews",
+                  json_pack("[{si sI sI si si} {si sI sI si}]", "buffer", 0, "byteOffset", offset,
+                            "byteLength", vertex_bytes, "byteStride", (int)sizeof(vertex), "target",
+                            VERTEX_TARGET, "buffer", 0, "byteOffset", offset + vertex_bytes, "byteLength",
+                            indices * (json_int_t)sizeof(uint32_t), "target", INDEX_TARGET)) &&
+           append(document, "accessors",
+                  json_pack("[{sI si sI ss s[iii] s[iii]}]", "bufferView", 2 * number, "componentType",
+                            GL_FLOAT, "count", vertices, "type", "VEC3", "min", low[0], low[1], low[2], "max",
+                            high[0], high[1], high[2])) &&
+           append(document, "accessors",
+                  json_pack("[{sI si si sI ss}]", "bufferView", 2 * number, "byteOffset",
+                            (int)offsetof(vertex, normal), "componentType", GL_FLOAT, "count", vertices,
+                            "type", "VEC3")) &&
+           append(document, "accessors",
+                  json_pack("[{sI si si sb sI ss}]", "bufferView", 2 * number, "byteOffset",
+                            (int)offsetof(vertex, colour), "componentType", GL_USHORT, "normalized", true,
+                            "count", vertices, "type", "VEC4")) &&
+           append(document, "accessors",
+                  json_pack("[{sI si sI ss}]", "bufferView", 2 * number + 1, "componentType", GL_UINT,
+                            "count", indices, "type", "SCALAR")) &&
+           append(document, "materials",
+                  json_pack("[{ss ss s{si}}]", "name", translucent ? "translucent" : "opaque", "alphaMode",
+                            translucent ? "BLEND" : "OPAQUE", "pbrMetallicRoughness", "metallicFactor", 0)) &&
+           append(mesh, "primitives",
+                  json_pack("[{s{sI sI sI} sI sI}]", "attributes", "POSITION", 4 * number, "NORMAL",
+                            4 * number + 1, "COLOR_0", 4 * number + 2, "indices", 4 * number + 3, "material",
+                            number));
+}
+
+/* From malloc; NULL if memory ran out. */
+static char *describe(const glb_writer *glb, json_int_t data_bytes) {
+    const double *origin = glb->store->lattice.origin;
+    const double size = glb->store->lattice.voxel_size;
+    json_t *document = json_pack(
+        "{s{ss ss} si s[{s[i]}] s[{ss si s[fff] s[fff]}] s[{s[]}] s[] s[] s[] s[{sI}]}", "asset", "version",
+        "2.0", "generator", "voxelizer", "scene", 0, "scenes", "nodes", 0, "nodes", "name", "voxels", "mesh",
+        0, "translation", origin[0], origin[1], origin[2], "scale", size, size, size, "meshes", "primitives",
+        "materials", "accessors", "bufferViews", "buffers", "byteLength", data_bytes);
+    bool is_whole = document;
+    json_int_t offset = 0;
+    for (int i = 0; i < 2 && is_whole; offset += (json_int_t)glb->primitives[i++].quads * QUAD_BYTES)
+        is_whole =
+            glb->primitives[i].quads == 0 || describe_primitive(document, &glb->primitives[i], i, offset);
+    char *text = is_whole ? json_dumps(document, JSON_COMPACT) : NULL;
+    json_decref(document);
+    return text;
+}
+
+static void put_vertices(const glb_writer *glb, const vxl_quad *quad) {
+    const uint32_t rgba = vxl_rgba_of_leaf(quad->colour);
+    vertex own = {.colour = {glb->linear[rgba & 0xFF], glb->linear[rgba >> 8 & 0xFF],
+                             glb->linear[rgba >> 16 & 0xFF], (uint16_t)((rgba >> 24) * 0x101)}};
+    own.normal[quad->axis] = quad->faces_up ? 1 : -1;
+    uint8_t *out = vxl_stream_claim(glb->stream, CORNERS * sizeof own);
+    for (int corner = 0; corner < CORNERS; corner++) {
+        int32_t position[3];
+        find_corner(quad, corner, position);
+        for (int axis = 0; axis < 3; axis++)
+            own.position[axis] = (float)position[axis];
+        out = mempcpy(out, &own, sizeof own);
+    }
+}
+
+static vxl_status put_primitive(const glb_writer *glb, size_t first, size_t count, vxl_pass pass) {
+    for (size_t done = 0; done < count; done += QUADS_AT_ONCE) {
+        vxl_quad quads[QUADS_AT_ONCE];
+        const size_t part = vxl_min_size(count - done, QUADS_AT_ONCE);
+        VXL_TRY(vxl_spool_read(&glb->quads, (first + done) * sizeof *quads, quads, part * sizeof *quads));
+        for (size_t i = 0; i < part; i++)
+            put_vertices(glb, &quads[i]);
+        VXL_TRY(glb->stream->status);
+        VXL_TRY(vxl_pass_progress(glb->store->context, pass, first + done,
+                                  vxl_spool_bytes(&glb->quads) / sizeof *quads));
+    }
+    for (uint32_t at = 0; at < count * CORNERS; at += CORNERS) {
+        const uint32_t indices[INDICES] = {at, at + 1, at + 2, at, at + 2, at + 3};
+        memcpy(vxl_stream_claim(glb->stream, sizeof indices), indices, sizeof indices);
+    }
+    return glb->stream->status;
+}
+
+static vxl_status write_all(glb_writer *glb) {
+    vxl_context *context = glb->store->context;
+    vxl_pass pass = {0, glb->store->has_alpha ? 3 : 2};
+    for (; pass.number + 1 < pass.count; pass.number++) {
+        glb->open = &glb->primitives[pass.number];
+        VXL_TRY(vxl_find_faces(glb->store, pass.number == 1, pass, keep_quad, glb));
+    }
+    const uint32_t data_bytes = (glb->primitives[0].quads + glb->primitives[1].quads) * QUAD_BYTES;
+    char *text = describe(glb, data_bytes);
+    if (!text)
+        return VXL_OUT_OF_MEMORY(context);
+    const uint32_t text_bytes = (uint32_t)(strlen(text) + 3) / 4 * 4;
+    const uint32_t file_bytes = HEADERS_BYTES + text_bytes + data_bytes;
+    vxl_put(glb->stream, "glTF", 4);
+    vxl_put(glb->stream, (const uint32_t[]){2, file_bytes, text_bytes}, 3 * sizeof(uint32_t));
+    vxl_put_text(glb->stream, "JSON%-*s", (int)text_bytes, text);
+    free(text);
+    vxl_put_number(glb->stream, data_bytes, sizeof data_bytes);
+    vxl_put(glb->stream, "BIN", 4);
+    VXL_TRY(vxl_output_reserve(context, glb->stream->output, file_bytes));
+    VXL_TRY(put_primitive(glb, 0, glb->primitives[0].quads, pass));
+    return put_primitive(glb, glb->primitives[0].quads, glb->primitives[1].quads, pass);
+}
+
+static vxl_status export_glb(vxl_store *store, const vxl_destination *destination, vxl_stream *stream) {
+    (void)destination;
+    glb_writer glb = {store, stream, vxl_spool_beside(store->context, stream->output)};
+    for (int byte = 0; byte < 256; byte++)
+        glb.linear[byte] = (uint16_t)lround(UINT16_MAX * vxl_srgb_to_linear(byte / 255.0));
+    const vxl_status status = write_all(&glb);
+    vxl_spool_free(&glb.quads);
+    return status;
+}
+
+const vxl_format vxl_glb_format = {
+    ".glb", .export = export_glb,
+    .rules = {.most_leaves = 1 << 30, .limit = "the limit of 1,073,741,824 surface voxels for a .glb"},
+    .needs_placement = true};

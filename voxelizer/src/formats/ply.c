@@ -1,0 +1,64 @@
+/* Binary PLY: a coloured point at each voxel's centre. */
+#include "formats/formats.h"
+
+#include <float.h>
+#include <inttypes.h>
+#include <math.h>
+
+/* Floats may move a centre by this much of a cell, which is what the grid takes for noise. */
+#define TOLERANCE (1.0 / 512)
+
+typedef struct ply_writer {
+    vxl_stream *stream;
+    const vxl_lattice *lattice;
+    bool in_doubles;
+    size_t colour_bytes;
+} ply_writer;
+
+static bool floats_would_lose(const vxl_store *store) {
+    const vxl_lattice *lattice = &store->lattice;
+    double farthest = 0;
+    for (int axis = 0; axis < 3; axis++)
+        farthest =
+            fmax(farthest, fmax(fabs(lattice->origin[axis]),
+                                fabs(lattice->origin[axis] + store->size[axis] * lattice->voxel_size)));
+    return farthest > FLT_MAX ||
+           fmax(farthest, FLT_MIN) * (FLT_EPSILON / 2) > TOLERANCE * lattice->voxel_size;
+}
+
+static vxl_status put_points(void *user, const vxl_leaves *cells) {
+    const ply_writer ply = *(ply_writer *)user;
+    for (size_t i = 0; i < cells->count; i++) {
+        double centre[3];
+        vxl_centre_of_cell(ply.lattice, vxl_cube_of_leaf(cells, &cells->at[i]).corner, centre);
+        uint8_t *out = vxl_stream_claim(ply.stream, sizeof centre + sizeof(uint32_t));
+        if (ply.in_doubles)
+            out = mempcpy(out, centre, sizeof centre);
+        else
+            out = mempcpy(out, (float[]){(float)centre[0], (float)centre[1], (float)centre[2]},
+                          3 * sizeof(float));
+        memcpy(out, &(uint32_t){vxl_rgba_of_leaf(cells->at[i].colour)}, sizeof(uint32_t));
+        vxl_stream_end_claim(ply.stream, out + ply.colour_bytes);
+    }
+    return ply.stream->status;
+}
+
+static vxl_status export_ply(vxl_store *store, const vxl_destination *destination, vxl_stream *stream) {
+    (void)destination;
+    ply_writer ply = {stream, &store->lattice, floats_would_lose(store), store->has_alpha ? 4 : 3};
+    vxl_put_text(stream, "ply\nformat binary_little_endian 1.0\nelement vertex %" PRIu64 "\n", store->voxels);
+    for (int axis = 0; axis < 3; axis++)
+        vxl_put_text(stream, "property %s %c\n", ply.in_doubles ? "double" : "float", "xyz"[axis]);
+    vxl_put_text(stream, "property uchar red\nproperty uchar green\nproperty uchar blue\n%send_header\n",
+                 store->has_alpha ? "property uchar alpha\n" : "");
+    const size_t point_bytes = 3 * (ply.in_doubles ? sizeof(double) : sizeof(float)) + ply.colour_bytes;
+    VXL_TRY(vxl_output_reserve(store->context, stream->output,
+                               vxl_stream_position(stream) + store->voxels * point_bytes));
+    return vxl_store_visit(store, VXL_BY_CELL, (vxl_pass){0, 1}, put_points, &ply);
+}
+
+const vxl_format vxl_ply_format = {
+    ".ply", .export = export_ply,
+    .rules = {.most_voxels = INT32_MAX,
+              .limit = "the limit of 2,147,483,647 points that PLY readers can count"},
+    .needs_placement = true};

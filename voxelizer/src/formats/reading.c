@@ -1,0 +1,134 @@
+#include "formats/reading.h"
+
+#include "base/list.h"
+#include "formats/writing.h"
+#include "octree/tally.h"
+
+static vxl_status choose_level(vxl_context *context, const char *path, const vxl_read_options *options,
+                               const vxl_source *whole, uint32_t *level) {
+    const uint32_t levels = vxl_levels_for(whole->size);
+    const uint32_t wanted = options->level ? options->level : levels;
+    if (vxl_check_level(context, whole->size, wanted) != VXL_OK)
+        return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "%s: %s", path, context->message);
+    const uint64_t most = vxl_min_size(options->most_bytes, VXL_MAX_OCTREE_BYTES);
+    for (*level = wanted; most > 0 && *level > 1 && vxl_known_bytes(whole, *level) > most;)
+        --*level;
+    if (*level < wanted)
+        vxl_log(context, VXL_NOTE, "%s: level %u needs %.0f MiB, too much memory, so this is level %u of %u",
+                path, *level + 1, (double)vxl_known_bytes(whole, *level + 1) / (1 << 20), *level, levels);
+    return VXL_OK;
+}
+
+static vxl_status read_whole(vxl_context *context, const char *path, const vxl_read_options *options,
+                             vxl_voxel_file *file) {
+    VXL_TRY(vxl_name_invalid_file(context, path, file->format->read(context, path, &file->octree)));
+    vxl_source whole = vxl_octree_as_source(file->octree).source;
+    for (uint32_t level = 0; level < VXL_MAX_LEVELS; level++)
+        whole.blocks[level] = file->octree->tree.blocks[level];
+    uint32_t level = 0;
+    VXL_TRY(choose_level(context, path, options, &whole, &level));
+    if (level < file->octree->tree.cube.levels) {
+        vxl_octree *fine = file->octree;
+        const vxl_status status = vxl_octree_coarsen(context, fine, level, &file->octree);
+        vxl_octree_destroy(fine);
+        VXL_TRY(status);
+    }
+    file->stored = vxl_octree_as_source(file->octree);
+    file->source = &file->stored.source;
+    return VXL_OK;
+}
+
+vxl_status vxl_voxel_file_open(vxl_context *context, const char *path, const vxl_read_options *options,
+                               vxl_stage stage, vxl_voxel_file *file) {
+    *file = (vxl_voxel_file){0};
+    vxl_read_options wanted = {0};
+    if (options)
+        VXL_TRY(vxl_struct_read(context, "vxl_read_options", options, &wanted, sizeof wanted));
+    VXL_TRY(vxl_format_to_read(context, path, &file->format));
+    if (file->format->read)
+        return read_whole(context, path, &wanted, file);
+    VXL_TRY(file->format->open(context, path, stage, &file->streamed));
+    uint32_t level = 0;
+    VXL_TRY(choose_level(context, path, &wanted, file->streamed, &level));
+    file->source = file->streamed;
+    if (level < vxl_levels_for(file->streamed->size)) {
+        vxl_coarse_begin(context, file->streamed, level, stage, &file->coarse);
+        file->source = &file->coarse.source;
+    }
+    return VXL_OK;
+}
+
+void vxl_voxel_file_close(vxl_voxel_file *file) {
+    vxl_coarse_free(&file->coarse);
+    if (file->streamed)
+        file->format->close(file->streamed);
+    vxl_octree_destroy(file->octree);
+}
+
+static vxl_status take_octree(vxl_context *context, const char *path, vxl_voxel_file *file,
+                              vxl_octree **octree) {
+    if (file->octree) {
+        *octree = file->octree;
+        file->octree = NULL;
+        return VXL_OK;
+    }
+    if (vxl_known_bytes(file->source, VXL_MAX_LEVELS) > VXL_MAX_OCTREE_BYTES)
+        return VXL_FAIL(context, VXL_ERROR_LIMIT,
+                        "%s: in memory its octree would exceed the limit of 4 GiB; load a coarser level",
+                        path);
+    return vxl_octree_from_source(context, file->source, octree);
+}
+
+vxl_status vxl_octree_load(vxl_context *context, const char *path, const vxl_read_options *options,
+                           vxl_octree **octree) {
+    VXL_REQUIRE_TO_CREATE(context, octree, path);
+    vxl_voxel_file file;
+    vxl_status status = vxl_voxel_file_open(context, path, options, VXL_STAGE_LOAD, &file);
+    if (status == VXL_OK)
+        status = take_octree(context, path, &file, octree);
+    vxl_voxel_file_close(&file);
+    return status;
+}
+
+static vxl_status describe(vxl_context *context, const vxl_voxel_file *file, vxl_octree_info *info) {
+    vxl_source *source = file->source;
+    VXL_TRY(source->rewind(source));
+    while (!source->is_spent(source))
+        VXL_TRY(source->next(source, VXL_COUNTS, &(vxl_subtree){0}));
+    const uint64_t bytes =
+        file->octree ? vxl_subtree_bytes(&file->octree->tree) : vxl_known_bytes(source, VXL_MAX_LEVELS);
+    return vxl_report_info(context, source, bytes, NULL, info);
+}
+
+vxl_status vxl_describe_file(vxl_context *context, const char *path, vxl_octree_info *info) {
+    VXL_REQUIRE(context, path && info);
+    vxl_voxel_file file;
+    vxl_status status = vxl_voxel_file_open(context, path, NULL, VXL_STAGE_LOAD, &file);
+    if (status == VXL_OK)
+        status = describe(context, &file, info);
+    vxl_voxel_file_close(&file);
+    return status;
+}
+
+static vxl_status compare(vxl_context *context, const char *paths[2], vxl_voxel_file files[2],
+                          vxl_comparison *comparison) {
+    for (int i = 0; i < 2; i++)
+        VXL_TRY(vxl_voxel_file_open(context, paths[i], NULL, VXL_STAGE_LOAD, &files[i]));
+    if (files[0].octree && files[1].octree)
+        return vxl_octree_compare(context, files[0].octree, files[1].octree, comparison);
+    for (int i = 0; i < 2; i++) {
+        if (files[i].octree)
+            files[i].stored = vxl_octree_to_dice(context, files[i].octree);
+        VXL_TRY(vxl_name_invalid_file(context, paths[i], vxl_check_unshared_size(context, files[i].source)));
+    }
+    return vxl_compare_sources(context, files[0].source, files[1].source, comparison);
+}
+
+vxl_status vxl_compare_files(vxl_context *context, const char *a, const char *b, vxl_comparison *comparison) {
+    VXL_REQUIRE(context, a && b && comparison);
+    vxl_voxel_file files[2] = {{0}};
+    const vxl_status status = compare(context, (const char *[]){a, b}, files, comparison);
+    vxl_voxel_file_close(&files[0]);
+    vxl_voxel_file_close(&files[1]);
+    return status;
+}

@@ -1,0 +1,20 @@
+/* A voxel file of any format that can be read, at one of its levels. */
+#pragma once
+
+#include "formats/formats.h"
+#include "octree/coarse.h"
+
+/* It must not move. */
+typedef struct vxl_voxel_file {
+    const vxl_format *format;
+    vxl_source *source; /* the level that was asked for */
+    vxl_octree *octree; /* the same, if the format is read whole */
+    vxl_stored_source stored;
+    vxl_source *streamed; /* or else the file's last level */
+    vxl_coarse_source coarse;
+} vxl_voxel_file;
+
+/* `options` may be NULL. Follow it with vxl_voxel_file_close() whatever it returns. */
+vxl_status vxl_voxel_file_open(vxl_context *context, const char *path, const vxl_read_options *options,
+                               vxl_stage stage, vxl_voxel_file *file);
+void vxl_voxel_file_close(vxl_voxel_file *file);

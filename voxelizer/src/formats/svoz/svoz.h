@@ -1,0 +1,94 @@
+/* The .svoz format, version 1: what its reader and its writer share. See docs/svoz-format.md. */
+#pragma once
+
+#include "formats/formats.h"
+
+#include <zlib.h>
+
+#define VXL_SVOZ_MAGIC "SVOZ"
+#define VXL_SVOZ_INDEX "INDX"
+
+enum { VXL_SVOZ_VERSION = 1, VXL_TAG_BYTES = 4 };
+enum { VXL_MOST_IN_CHUNK = 1 << 20 }; /* blocks, and leaves */
+
+typedef struct vxl_svoz_header {
+    char magic[VXL_TAG_BYTES];
+    uint32_t version;
+    uint32_t checksum; /* of the rest of the header */
+    uint32_t size[3];
+    vxl_lattice lattice;
+    uint64_t voxels;
+    uint64_t directory_offset;
+    uint32_t directory_bytes, directory_checksum;
+    uint64_t blocks[VXL_MAX_LEVELS];
+} vxl_svoz_header;
+
+typedef struct vxl_svoz_entry {
+    uint64_t first_cell; /* the Morton number of the corner of the chunk's first die */
+    uint64_t offset;
+    uint32_t bytes, checksum;
+} vxl_svoz_entry;
+
+/* Chunks and the directory are sections, each this and then its bytes. */
+typedef struct vxl_svoz_section {
+    char tag[VXL_TAG_BYTES];
+    uint32_t bytes;
+} vxl_svoz_section;
+
+typedef VXL_LIST(uint8_t) vxl_bytes;
+
+static inline uint32_t vxl_header_checksum(const vxl_svoz_header *header) {
+    const size_t start = offsetof(vxl_svoz_header, size);
+    return (uint32_t)crc32_z(0, (const Bytef *)header + start, sizeof *header - start);
+}
+
+/* Moves `*at` past the section's start, to its bytes. */
+vxl_status vxl_take_section(vxl_context *context, const vxl_bytes *bytes, size_t *at,
+                            vxl_svoz_section *section);
+
+/* The whole tree's totals, from its dice in order. Zeroed but for `levels`, it is ready. */
+typedef struct vxl_census {
+    uint32_t levels, open_levels, last_corner[3];
+    uint64_t voxels, blocks[VXL_MAX_LEVELS];
+} vxl_census;
+
+void vxl_count_die(vxl_census *census, const vxl_subtree *die);
+
+enum vxl_svoz_stream {
+    VXL_RANKS,
+    VXL_MISSES,
+    VXL_LEAF_MASKS,
+    VXL_CHANGES,
+    VXL_RED_STEPS, /* these four in the order of a leaf's bytes */
+    VXL_GREEN_STEPS,
+    VXL_BLUE_STEPS,
+    VXL_ALPHA_STEPS,
+    VXL_STREAM_COUNT
+};
+
+/* One chunk between its two forms. Zeroed, it is ready; it keeps its room from one chunk to the next. */
+typedef struct vxl_chunk_coder {
+    vxl_bytes packed;
+    vxl_bytes streams[VXL_STREAM_COUNT];
+    VXL_LIST(uint16_t) settings; /* of one level's blocks */
+    vxl_bytes masks;
+    VXL_LIST(uint32_t) leaves;
+    struct ZSTD_CCtx_s *compressor;
+    struct ZSTD_DCtx_s *decompressor;
+    bool met_unknown_section;
+} vxl_chunk_coder;
+
+/* Into `packed`. Any thread may call it: it leaves no message. */
+vxl_status vxl_encode_chunk(vxl_chunk_coder *coder, const vxl_subtree *tree);
+/* From `packed`. Only the tree's cube is set beforehand. */
+vxl_status vxl_decode_chunk(vxl_context *context, vxl_chunk_coder *coder, vxl_subtree *tree);
+void vxl_chunk_coder_free(vxl_chunk_coder *coder);
+
+/* The two halves of that, between the tree and the streams. */
+vxl_status vxl_encode_masks(vxl_chunk_coder *coder, const vxl_subtree *tree);
+vxl_status vxl_decode_masks(vxl_context *context, vxl_chunk_coder *coder, vxl_subtree *tree);
+vxl_status vxl_encode_colours(vxl_chunk_coder *coder, const vxl_subtree *tree);
+vxl_status vxl_decode_colours(vxl_context *context, vxl_chunk_coder *coder, vxl_subtree *tree);
+
+vxl_status vxl_svoz_open(vxl_context *context, const char *path, vxl_stage stage, vxl_source **source);
+void vxl_svoz_close(vxl_source *source);

@@ -1,0 +1,131 @@
+#include "formats/writing.h"
+
+#include "palette/blocks.h"
+
+/* Twenty times a surface that fills the largest grid. */
+#define MOST_UNSHARED_BLOCKS ((uint64_t)1 << 37)
+
+static vxl_status check_options(vxl_context *context, const vxl_destination *destination) {
+    const vxl_save_options *options = &destination->options;
+    if (options->flags & ~(uint32_t)(VXL_SAVE_DAG | VXL_SAVE_DITHER))
+        return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "vxl_save_options.flags has an unknown flag");
+    const struct {
+        bool is_given;
+        vxl_format_option needs;
+        const char *remark;
+    } uses[] = {{options->flags & VXL_SAVE_DAG, VXL_TAKES_DAG, "--dag is for .svo"},
+                {options->palette, VXL_TAKES_PALETTE, "--palette is for .vox"},
+                {options->blocks, VXL_TAKES_BLOCKS, "--blocks is for .schem"},
+                {options->flags & VXL_SAVE_DITHER, VXL_TAKES_BLOCKS, "--dither is for .schem"}};
+    for (size_t i = 0; i < sizeof uses / sizeof uses[0]; i++) {
+        if (uses[i].is_given && uses[i].needs != destination->format->takes)
+            return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "%s: %s files only", destination->path,
+                            uses[i].remark);
+    }
+    return VXL_OK;
+}
+
+vxl_status vxl_destination_of(vxl_context *context, const char *path, const vxl_save_options *options,
+                              vxl_destination *destination) {
+    *destination = (vxl_destination){path};
+    if (options)
+        VXL_TRY(
+            vxl_struct_read(context, "vxl_save_options", options, &destination->options, sizeof *options));
+    VXL_TRY(vxl_format_to_write(context, path, &destination->format));
+    VXL_TRY(check_options(context, destination));
+    if (destination->options.palette)
+        VXL_TRY(vxl_palette_of_image(context, destination->options.palette, &destination->palette));
+    if (destination->format->takes == VXL_TAKES_BLOCKS)
+        VXL_TRY(vxl_palette_of_blocks(context, destination->options.blocks, &destination->palette));
+    return vxl_output_check(context, path);
+}
+
+void vxl_destination_free(vxl_destination *destination) {
+    vxl_palette_free(&destination->palette);
+}
+
+static vxl_status export_store(vxl_store *store, const vxl_destination *destination, vxl_output *output) {
+    if (destination->format->needs_placement && !store->is_placed)
+        vxl_log(store->context, VXL_NOTE,
+                "%s: the input stores no placement, so its cells are one unit wide and start at the origin",
+                destination->path);
+    vxl_stream stream;
+    vxl_status status = vxl_stream_open(store->context, output, 0, &stream);
+    if (status == VXL_OK)
+        status = destination->format->export(store, destination, &stream);
+    return vxl_stream_close(&stream, status);
+}
+
+static vxl_status write_output(vxl_context *context, vxl_source *source, const vxl_destination *destination,
+                               vxl_output *output, uint64_t *voxels) {
+    const vxl_format *format = destination->format;
+    if (format->check_size)
+        VXL_TRY(format->check_size(context, source->size));
+    if (format->write)
+        return format->write(context, source, destination, output, voxels);
+    vxl_store store;
+    vxl_status status = vxl_store_fill(context, source, &format->rules, output, &store);
+    if (status == VXL_OK)
+        status = export_store(&store, destination, output);
+    *voxels = store.voxels;
+    vxl_store_free(&store);
+    return status == VXL_OK ? vxl_progress(context, VXL_STAGE_WRITE, 1) : status;
+}
+
+vxl_status vxl_write_file(vxl_context *context, vxl_source *source, const vxl_destination *destination,
+                          vxl_written *written) {
+    const char *path = destination->path;
+    vxl_output output;
+    vxl_status status = vxl_output_open(context, path, &output);
+    if (status == VXL_OK)
+        status = write_output(context, source, destination, &output, &written->voxels);
+    if (status == VXL_ERROR_LIMIT)
+        vxl_set_message(context, "%s: %s", path, context->message);
+    written->bytes = output.bytes;
+    const double start = vxl_seconds();
+    status = vxl_output_close(context, &output, status);
+    written->seconds = output.seconds + vxl_seconds() - start;
+    return status;
+}
+
+vxl_status vxl_check_unshared_size(vxl_context *context, vxl_source *stored) {
+    bool is_too_large = false;
+    if (stored->must_exceed)
+        VXL_TRY(stored->must_exceed(stored, MOST_UNSHARED_BLOCKS * VXL_BLOCK_BYTES, &is_too_large));
+    if (is_too_large)
+        return VXL_FAIL(context, VXL_ERROR_LIMIT,
+                        "written out in full, the shared subtrees would exceed the limit of 4 TiB of nodes");
+    return VXL_OK;
+}
+
+vxl_status vxl_write_octree(vxl_context *context, const vxl_octree *octree,
+                            const vxl_destination *destination, vxl_written *written) {
+    const char *path = destination->path;
+    if (octree->tree.voxels == 0)
+        return VXL_FAIL(context, VXL_ERROR_EMPTY, "%s: the octree has no voxel to store", path);
+    VXL_TRY(vxl_progress(context, VXL_STAGE_WRITE, 0));
+    vxl_stored_source stored = destination->options.flags & VXL_SAVE_DAG
+                                   ? vxl_octree_as_source(octree)
+                                   : vxl_octree_to_dice(context, octree);
+    if (destination->format != &vxl_svo_format) { /* which has a lower limit, and takes nodes as they are */
+        const vxl_status status = vxl_check_unshared_size(context, &stored.source);
+        return status == VXL_OK ? vxl_write_file(context, &stored.source, destination, written)
+                                : VXL_FAIL(context, status, "%s: %s", path, context->message);
+    }
+    vxl_dice unshared = vxl_dice_of(context, &stored.source, VXL_STAGE_WRITE);
+    const vxl_status status = vxl_write_file(
+        context, stored.source.must_exceed ? &unshared.source : &stored.source, destination, written);
+    vxl_dice_free(&unshared);
+    return status;
+}
+
+vxl_status vxl_octree_save(vxl_context *context, const vxl_octree *octree, const char *path,
+                           const vxl_save_options *options) {
+    VXL_REQUIRE(context, octree && path);
+    vxl_destination destination;
+    vxl_status status = vxl_destination_of(context, path, options, &destination);
+    if (status == VXL_OK)
+        status = vxl_write_octree(context, octree, &destination, &(vxl_written){0});
+    vxl_destination_free(&destination);
+    return status;
+}

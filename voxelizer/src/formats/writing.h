@@ -1,0 +1,23 @@
+/* From a source to a file of any format. */
+#pragma once
+
+#include "formats/formats.h"
+
+/* Whatever can be refused before the slow part: the extension, the options, which may be NULL, the files that
+ * they name, and a path that cannot be written. Follow it with vxl_destination_free() whatever it returns. */
+vxl_status vxl_destination_of(vxl_context *context, const char *path, const vxl_save_options *options,
+                              vxl_destination *destination);
+void vxl_destination_free(vxl_destination *destination);
+
+typedef struct vxl_written {
+    uint64_t voxels, bytes;
+    double seconds; /* in the file system */
+} vxl_written;
+
+vxl_status vxl_write_file(vxl_context *context, vxl_source *source, const vxl_destination *destination,
+                          vxl_written *written);
+vxl_status vxl_write_octree(vxl_context *context, const vxl_octree *octree,
+                            const vxl_destination *destination, vxl_written *written);
+
+/* Refuses shared subtrees that stand for more than could ever be gone through. */
+vxl_status vxl_check_unshared_size(vxl_context *context, vxl_source *stored);

@@ -1,0 +1,160 @@
+#include "octree/store.h"
+
+#include <stdlib.h>
+
+/* Their list then takes 1 GiB. A surface that fills the largest grid has about 4 million. */
+enum { MOST_DICE = 1 << 25 };
+/* At least what `must_exceed` reckons for each voxel that it proves. */
+enum { PROVEN_BYTES_PER_VOXEL = 11 };
+
+static vxl_status too_many(vxl_context *context, const char *limit) {
+    return VXL_FAIL(context, VXL_ERROR_LIMIT, "the result would exceed %s; use fewer cells, or write a .svoz",
+                    limit);
+}
+
+static vxl_status refuse_early(vxl_context *context, vxl_source *source, const vxl_store_rules *rules) {
+    bool proven = rules->most_voxels > 0 && source->voxels > rules->most_voxels;
+    const uint64_t most = rules->most_voxels ? rules->most_voxels : rules->most_leaves;
+    if (most > 0 && source->voxels == 0 && source->must_exceed)
+        VXL_TRY(source->must_exceed(source, most * PROVEN_BYTES_PER_VOXEL, &proven));
+    return proven ? too_many(context, rules->limit) : VXL_OK;
+}
+
+static bool has_alpha(const vxl_subtree *die, size_t leaf_count) {
+    if (!die->leaves)
+        return vxl_alpha_of_leaf(die->only_leaf) != VXL_LEAF_OPAQUE;
+    uint32_t found = 0;
+    for (size_t i = 0; i < leaf_count; i++)
+        found |= vxl_alpha_of_leaf(die->leaves[i]) ^ VXL_LEAF_OPAQUE;
+    return found != 0;
+}
+
+static vxl_status add_die(vxl_store *store, const vxl_store_rules *rules, vxl_subtree die) {
+    const size_t leaf_count = vxl_count_leaves(&die);
+    store->voxels += die.voxels;
+    store->leaves += leaf_count;
+    if ((rules->most_voxels && store->voxels > rules->most_voxels) ||
+        (rules->most_leaves && store->leaves > rules->most_leaves))
+        return too_many(store->context, rules->limit);
+    if (store->dice.count == MOST_DICE)
+        return too_many(store->context, "the limit of 33,554,432 cubes of 64 cells a side that have a voxel");
+    if (rules->is_colourless) {
+        die.leaves = NULL;
+        die.only_leaf = VXL_GREY_LEAF;
+    }
+    store->has_alpha = store->has_alpha || has_alpha(&die, leaf_count);
+    vxl_stored_die stored = {die.cube, die.only_leaf};
+    if (!vxl_is_one_leaf(&die)) {
+        stored = (vxl_stored_die){die.cube, 0, (uint32_t)(sizeof die + vxl_packed_bytes(&die)),
+                                  vxl_spool_bytes(&store->spool)};
+        void *room = NULL;
+        VXL_TRY(vxl_spool_extend(&store->spool, stored.bytes, &room));
+        vxl_pack_arrays(&die, mempcpy(room, &die, sizeof die));
+    }
+    VXL_TRY(VXL_RESERVE(store->context, store->dice, 1));
+    store->dice.at[store->dice.count++] = stored;
+    return VXL_OK;
+}
+
+static vxl_status add_dice(vxl_store *store, const vxl_store_rules *rules, vxl_dice *dice) {
+    VXL_TRY(dice->source.rewind(&dice->source));
+    for (;;) {
+        vxl_subtree die;
+        VXL_TRY(vxl_next_die(dice, &die));
+        if (die.voxels == 0)
+            return VXL_OK;
+        VXL_TRY(add_die(store, rules, die));
+    }
+}
+
+vxl_status vxl_store_fill(vxl_context *context, vxl_source *source, const vxl_store_rules *rules,
+                          const vxl_output *beside, vxl_store *store) {
+    const bool is_placed = source->lattice.voxel_size > 0;
+    *store = (vxl_store){context, .lattice = is_placed ? source->lattice : (vxl_lattice){.voxel_size = 1},
+                         .is_placed = is_placed, .die_levels = vxl_die_levels(source->size),
+                         .spool = vxl_spool_beside(context, beside)};
+    memcpy(store->size, source->size, sizeof store->size);
+    VXL_TRY(refuse_early(context, source, rules));
+    vxl_dice dice = vxl_dice_of(context, source, VXL_STAGE_BUILD);
+    const vxl_status status = add_dice(store, rules, &dice);
+    vxl_dice_free(&dice);
+    return status;
+}
+
+void vxl_store_free(vxl_store *store) {
+    vxl_spool_free(&store->spool);
+    free(store->dice.at);
+    free(store->packed.at);
+}
+
+static int place_against_die(const void *cell, const void *die) {
+    const vxl_cube *cube = &((const vxl_stored_die *)die)->cube;
+    if (vxl_cube_holds(cube, cell))
+        return 0;
+    return vxl_morton_number(cell) < vxl_morton_number(cube->corner) ? -1 : 1;
+}
+
+const vxl_stored_die *vxl_store_find(const vxl_store *store, const uint32_t cell[3]) {
+    if (cell[0] >= store->size[0] || cell[1] >= store->size[1] || cell[2] >= store->size[2])
+        return NULL;
+    return bsearch(cell, store->dice.at, store->dice.count, sizeof *store->dice.at, place_against_die);
+}
+
+static vxl_status read_die(vxl_store *store, const vxl_stored_die *stored, vxl_subtree *die) {
+    *die = vxl_leaf_subtree(&stored->cube, stored->leaf);
+    if (stored->leaf)
+        return VXL_OK;
+    VXL_TRY(VXL_RESERVE(store->context, store->packed, stored->bytes));
+    VXL_TRY(vxl_spool_read(&store->spool, stored->offset, store->packed.at, stored->bytes));
+    memcpy(die, store->packed.at, sizeof *die);
+    vxl_use_packed(die, store->packed.at + sizeof *die);
+    return VXL_OK;
+}
+
+vxl_status vxl_store_list(vxl_store *store, const vxl_stored_die *die, vxl_leaves *leaves) {
+    vxl_subtree tree;
+    VXL_TRY(read_die(store, die, &tree));
+    VXL_TRY(vxl_list_leaves(store->context, &tree, VXL_BY_LEAF, leaves));
+    return vxl_poll(store->context);
+}
+
+typedef struct store_visit {
+    vxl_store *store;
+    vxl_grain grain;
+    vxl_pass pass;
+    vxl_leaves_fn visit;
+    void *user;
+    vxl_leaves leaves;
+    uint64_t done;
+} store_visit;
+
+static vxl_status visit_die(store_visit *tour, const vxl_subtree *die) {
+    const vxl_store *store = tour->store;
+    if (tour->grain == VXL_BY_CELL && die->cube.levels > store->die_levels) {
+        for (uint32_t child = 0; child < VXL_BLOCK_NODES; child++) {
+            const vxl_cube cube = vxl_child_cube(&die->cube, child);
+            const vxl_subtree part = vxl_leaf_subtree(&cube, die->only_leaf);
+            VXL_TRY(visit_die(tour, &part));
+        }
+        return VXL_OK;
+    }
+    VXL_TRY(vxl_list_leaves(store->context, die, tour->grain, &tour->leaves));
+    VXL_TRY(tour->visit(tour->user, &tour->leaves));
+    tour->done += tour->leaves.count;
+    return vxl_pass_progress(store->context, tour->pass, tour->done,
+                             tour->grain == VXL_BY_CELL ? store->voxels : store->leaves);
+}
+
+vxl_status vxl_store_visit(vxl_store *store, vxl_grain grain, vxl_pass pass, vxl_leaves_fn visit,
+                           void *user) {
+    store_visit tour = {store, grain, pass, visit, user};
+    vxl_status status = VXL_OK;
+    for (size_t i = 0; i < store->dice.count && status == VXL_OK; i++) {
+        vxl_subtree die;
+        status = read_die(store, &store->dice.at[i], &die);
+        if (status == VXL_OK)
+            status = visit_die(&tour, &die);
+    }
+    free(tour.leaves.at);
+    return status;
+}

@@ -1,0 +1,52 @@
+/* A source's dice, pulled once and set aside, for writers that need the totals first or another order. */
+#pragma once
+
+#include "base/spool.h"
+#include "octree/leaves.h"
+
+typedef struct vxl_stored_die {
+    vxl_cube cube;
+    uint32_t leaf;  /* 0 unless it is one leaf */
+    uint32_t bytes; /* in the spool */
+    uint64_t offset;
+} vxl_stored_die;
+
+typedef struct vxl_store_rules {
+    uint64_t most_voxels, most_leaves; /* 0 for any number */
+    const char *limit;                 /* names them, to follow "would exceed" */
+    bool is_colourless;                /* every leaf becomes grey */
+} vxl_store_rules;
+
+typedef struct vxl_store {
+    vxl_context *context;
+    uint32_t size[3];
+    vxl_lattice lattice; /* cells of one unit from the origin, if the source has none */
+    bool is_placed, has_alpha;
+    uint32_t die_levels;
+    uint64_t voxels, leaves;
+    VXL_LIST(vxl_stored_die) dice; /* in Morton order */
+    vxl_spool spool;
+    VXL_LIST(uint8_t) packed; /* the die last read */
+} vxl_store;
+
+/* Follow it with vxl_store_free() whatever it returns. */
+vxl_status vxl_store_fill(vxl_context *context, vxl_source *source, const vxl_store_rules *rules,
+                          const vxl_output *beside, vxl_store *store);
+void vxl_store_free(vxl_store *store);
+
+/* NULL if none holds that cell. */
+const vxl_stored_die *vxl_store_find(const vxl_store *store, const uint32_t cell[3]);
+vxl_status vxl_store_list(vxl_store *store, const vxl_stored_die *die, vxl_leaves *leaves);
+
+/* Part `number` of `count` equal ones of the writing. */
+typedef struct vxl_pass {
+    uint32_t number, count;
+} vxl_pass;
+
+static inline vxl_status vxl_pass_progress(vxl_context *context, vxl_pass pass, uint64_t done, uint64_t all) {
+    return vxl_progress(context, VXL_STAGE_WRITE, (pass.number + (double)done / (double)all) / pass.count);
+}
+
+/* Gives every die's list, in Morton order. By cell, a larger leaf comes as many dice. */
+typedef vxl_status (*vxl_leaves_fn)(void *user, const vxl_leaves *leaves);
+vxl_status vxl_store_visit(vxl_store *store, vxl_grain grain, vxl_pass pass, vxl_leaves_fn visit, void *user);

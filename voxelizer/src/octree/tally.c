@@ -1,0 +1,104 @@
+/* Two sources side by side. A leaf is a range of Morton numbers, so comparing them is merging two lists. */
+#include "octree/tally.h"
+
+#include "octree/leaves.h"
+
+vxl_status vxl_report_comparison(vxl_context *context, const vxl_tally *both, const uint32_t *sizes[2],
+                                 const uint64_t voxels[2], vxl_comparison *comparison) {
+    vxl_comparison result = {.max_colour_difference = both->max_difference,
+                             .mean_colour_difference =
+                                 both->cells ? (double)both->difference_sum / (3.0 * (double)both->cells) : 0,
+                             .both = both->cells,
+                             .only_a = voxels[0] - both->cells,
+                             .only_b = voxels[1] - both->cells,
+                             .changed = both->changed};
+    memcpy(result.size_a, sizes[0], sizeof result.size_a);
+    memcpy(result.size_b, sizes[1], sizeof result.size_b);
+    return vxl_struct_write(context, "vxl_comparison", comparison, &result, sizeof result);
+}
+
+typedef struct range {
+    uint64_t start, end;
+} range;
+
+typedef struct side {
+    vxl_dice dice;
+    vxl_subtree die;
+    range cells;       /* of the die; past all others at the end */
+    vxl_leaves leaves; /* none until they are needed */
+    size_t next_leaf;
+} side;
+
+static vxl_status next_die(side *own) {
+    VXL_TRY(vxl_next_die(&own->dice, &own->die));
+    const uint64_t start = vxl_morton_number(own->die.cube.corner);
+    own->cells = own->die.voxels > 0 ? (range){start, start + vxl_cells_in(own->die.cube.levels)}
+                                     : (range){UINT64_MAX, UINT64_MAX};
+    own->leaves.count = own->next_leaf = 0;
+    return VXL_OK;
+}
+
+static range range_of(const side *own, const vxl_listed_leaf *leaf) {
+    const uint64_t start =
+        own->cells.start + (vxl_spread_bits(leaf->at[0]) | vxl_spread_bits(leaf->at[1]) << 1 |
+                            vxl_spread_bits(leaf->at[2]) << 2);
+    return (range){start, start + vxl_cells_in(leaf->levels)};
+}
+
+static uint64_t overlap_of(range a, range b) {
+    const uint64_t start = a.start > b.start ? a.start : b.start;
+    const uint64_t end = a.end < b.end ? a.end : b.end;
+    return end > start ? end - start : 0;
+}
+
+static void merge_leaves(side *a, side *b, vxl_tally *both) {
+    while (a->next_leaf < a->leaves.count && b->next_leaf < b->leaves.count) {
+        const vxl_listed_leaf *leaf_a = &a->leaves.at[a->next_leaf];
+        const vxl_listed_leaf *leaf_b = &b->leaves.at[b->next_leaf];
+        if (a->cells.start == b->cells.start && memcmp(leaf_a, leaf_b, sizeof *leaf_a) == 0) {
+            both->cells += vxl_cells_in(leaf_a->levels);
+            a->next_leaf++;
+            b->next_leaf++;
+            continue;
+        }
+        const range range_a = range_of(a, leaf_a);
+        const range range_b = range_of(b, leaf_b);
+        if (overlap_of(range_a, range_b) > 0)
+            vxl_tally_leaves(leaf_a->colour, leaf_b->colour, overlap_of(range_a, range_b), both);
+        a->next_leaf += range_a.end <= range_b.end;
+        b->next_leaf += range_b.end <= range_a.end;
+    }
+}
+
+/* Both are read to their ends, so that a fault in either is found. */
+static vxl_status merge_dice(vxl_context *context, side sides[2], vxl_tally *both) {
+    for (side *own = sides; own < sides + 2; own++) {
+        VXL_TRY(own->dice.source.rewind(&own->dice.source));
+        VXL_TRY(next_die(own));
+    }
+    while (sides[0].die.voxels > 0 || sides[1].die.voxels > 0) {
+        const bool meet = overlap_of(sides[0].cells, sides[1].cells) > 0;
+        for (side *own = sides; meet && own < sides + 2; own++) {
+            if (own->leaves.count == 0)
+                VXL_TRY(vxl_list_leaves(context, &own->die, VXL_BY_LEAF, &own->leaves));
+        }
+        if (meet)
+            merge_leaves(&sides[0], &sides[1], both);
+        VXL_TRY(next_die(&sides[sides[1].cells.end < sides[0].cells.end]));
+    }
+    return VXL_OK;
+}
+
+vxl_status vxl_compare_sources(vxl_context *context, vxl_source *a, vxl_source *b,
+                               vxl_comparison *comparison) {
+    side sides[2] = {{vxl_dice_of(context, a, VXL_STAGE_LOAD)}, {vxl_dice_of(context, b, VXL_STAGE_LOAD)}};
+    vxl_tally both = {0};
+    const vxl_status status = merge_dice(context, sides, &both);
+    for (side *own = sides; own < sides + 2; own++) {
+        vxl_dice_free(&own->dice);
+        free(own->leaves.at);
+    }
+    VXL_TRY(status);
+    return vxl_report_comparison(context, &both, (const uint32_t *[]){a->size, b->size},
+                                 (const uint64_t[]){a->voxels, b->voxels}, comparison);
+}
