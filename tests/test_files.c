@@ -81,6 +81,53 @@ TEST(a_vox_and_a_binvox_keep_the_cells_of_any_tree) {
     }
 }
 
+/* Few colours, so that faces merge. Cells meet at edges and corners, and cavities abound. */
+static vxl_octree *rubble(uint32_t levels, double filled, uint32_t second_colour) {
+    const size_t upper = ((1U << 3 * (levels - 1)) - 1) / 7;
+    const size_t blocks = 8 * upper + 1;
+    uint32_t *nodes = allocate(8 * blocks, sizeof *nodes);
+    for (size_t i = 0; i < 8 * blocks; i++) {
+        const uint32_t leaf = random_between(0, 1) > filled ? 0 : random_below(4) ? RED : second_colour;
+        nodes[i] = i < 8 || (i < 8 * upper && random_below(4) > 0) ? TO(i + 1) : leaf;
+    }
+    vxl_octree *tree = tree_of(levels, nodes, blocks);
+    free(nodes);
+    return tree;
+}
+
+static void fail_on_message(void *user, vxl_severity severity, const char *text) {
+    (void)user;
+    (void)severity;
+    assert_string_equal(text, "");
+}
+
+TEST(the_mesh_of_any_voxels_fills_to_the_same_cells) {
+    seed_random(6);
+    const vxl_context_options options = {sizeof options, .log = fail_on_message};
+    vxl_context *strict = NULL;
+    assert_ok(vxl_context_create(&options, &strict));
+    const vxl_shape_options solid = {sizeof solid, .solid = VXL_SOLID_FILLED};
+    for (uint32_t round = 0; round < 240; round++) {
+        const uint32_t levels = 2 + round % 3;
+        vxl_octree *tree = rubble(levels, random_between(0.2, 1), round % 2 ? 0x7F00FF00 : 0x2000FF00);
+        save(tree, "a.glb");
+        const double side = 1U << levels;
+        const vxl_grid_options grid = {sizeof grid, .voxel_size = 1,
+                                       .bounds = (double[]){0, 0, 0, side, side, side}};
+        const vxl_job job = {sizeof job, .model = scratch_path("a.glb"), .grid = &grid,
+                             .output = scratch_path("a.svoz"), .shape = &solid};
+        assert_int_equal(vxl_run(strict, &job, NULL), VXL_OK);
+        vxl_octree *again = loaded("a.svoz", 0, 0);
+        const vxl_comparison found = compared(tree, again);
+        assert_int_equal(found.only_a + found.only_b, 0);
+        vxl_octree_destroy(tree);
+        vxl_octree_destroy(again);
+    }
+    vxl_context_destroy(strict);
+    unlink(scratch_path("a.glb"));
+    unlink(scratch_path("a.svoz"));
+}
+
 TEST(the_stages_keep_the_placement_and_a_cap_picks_the_finest_level_that_fits) {
     vxl_scene *scene = demo_scene();
     const vxl_grid grid = fitted_grid(scene, 100);
@@ -170,6 +217,7 @@ int main(void) {
         cmocka_unit_test(a_svoz_keeps_any_tree_and_streams_each_level_as_memory_gives_it),
         cmocka_unit_test(streams_compare_as_trees_do),
         cmocka_unit_test(a_vox_and_a_binvox_keep_the_cells_of_any_tree),
+        cmocka_unit_test(the_mesh_of_any_voxels_fills_to_the_same_cells),
         cmocka_unit_test(the_stages_keep_the_placement_and_a_cap_picks_the_finest_level_that_fits),
         cmocka_unit_test(any_cut_is_refused_and_no_changed_byte_crashes_or_passes_a_checksum),
         cmocka_unit_test(every_writer_can_be_cancelled_at_any_point_and_leaves_nothing)};

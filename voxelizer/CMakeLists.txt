@@ -62,8 +62,8 @@ voxelizer_add_objects(voxelizer_objects
     src/solid/beyond.c src/solid/descent.c src/solid/filler.c src/solid/lodgers.c src/solid/pockets.c
     src/solid/rows.c src/solid/solid.c src/solid/spaces.c src/solid/surface.c src/solid/tint.c src/solid/tree.c
     src/solid/shell/caps.c src/solid/shell/clusters.c src/solid/shell/edges.c src/solid/shell/field.c
-    src/solid/shell/orient.c src/solid/shell/parts.c src/solid/shell/patches.c src/solid/shell/shell.c
-    src/solid/shell/stitch.c src/solid/shell/untangle.c src/solid/shell/weld.c)
+    src/solid/shell/orient.c src/solid/shell/parts.c src/solid/shell/patches.c src/solid/shell/seamless.c
+    src/solid/shell/shell.c src/solid/shell/stitch.c src/solid/shell/untangle.c src/solid/shell/weld.c)
 target_compile_definitions(voxelizer_objects PRIVATE VXL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(voxelizer_objects PRIVATE voxelizer_third_party ${system_libraries})
 

@@ -75,11 +75,9 @@ static vxl_status sort_by_higher_point(void *argument, size_t slice, const vxl_h
 
 static bool has_open_edges(const vxl_edges *edges, size_t point_count) {
     for (uint32_t point = 0, side = 0; point < point_count; point++) {
-        while (side < edges->ends[point]) {
-            int32_t excess = 0;
-            for (const uint32_t end = side + vxl_sides_of_edge(edges, point, side); side < end; side++)
-                excess += edges->sides[side] & 1 ? 1 : -1;
-            if (excess != 0)
+        for (uint32_t count = 0; side < edges->ends[point]; side += count) {
+            count = vxl_sides_of_edge(edges, point, side);
+            if (vxl_excess_of(edges->sides + side, count) != 0)
                 return true;
         }
     }

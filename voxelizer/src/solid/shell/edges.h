@@ -33,3 +33,11 @@ static inline uint32_t vxl_sides_of_edge(const vxl_edges *edges, size_t point, u
         end++;
     return end - first;
 }
+
+/* How many more of an edge's sides run to its higher point than from it. */
+static inline int32_t vxl_excess_of(const vxl_face_side *sides, uint32_t count) {
+    int32_t excess = 0;
+    for (uint32_t i = 0; i < count; i++)
+        excess += 2 * (int32_t)(sides[i] & 1) - 1;
+    return excess;
+}

@@ -1,10 +1,7 @@
 /* Closed bodies are set aside first, so that mending the rest cannot harm them. */
-#include "solid/shell/patches.h"
+#include "solid/shell/seamless.h"
 
 #include <stdlib.h>
-
-/* A closed patch that is flatter may be a sheet and its back. */
-#define LEAST_BODY_FULLNESS 1e-5
 
 typedef struct orienter {
     vxl_context *context;
@@ -49,7 +46,7 @@ static vxl_status set_bodies_aside(orienter *work) {
     for (size_t i = 0; i < work->patches.all.count; i++) {
         const vxl_patch *patch = &work->patches.all.at[i];
         const bool is_body =
-            patch->hem_count == 0 && fabs(vxl_fullness(&patch->moments)) > LEAST_BODY_FULLNESS;
+            patch->hem_count == 0 && fabs(vxl_fullness(&patch->moments)) > VXL_LEAST_BODY_FULLNESS;
         work->parts.at[i] = is_body ? work->body_count++ : VXL_ABSENT;
         body_faces += is_body ? patch->face_count : 0;
     }
@@ -65,6 +62,32 @@ static vxl_status set_bodies_aside(orienter *work) {
     }
     mesh->faces.count = kept;
     return VXL_OK;
+}
+
+static vxl_status move_to_bodies(orienter *work, const uint32_t *bodies_of_points) {
+    vxl_shell_mesh *mesh = work->mesh;
+    VXL_TRY(VXL_RESERVE(work->context, work->bodies, mesh->faces.count));
+    size_t kept = 0;
+    for (size_t face = 0; face < mesh->faces.count; face++) {
+        vxl_shell_face own = mesh->faces.at[face];
+        own.part = bodies_of_points[own.corners[0]];
+        if (own.part != VXL_ABSENT)
+            work->bodies.at[work->bodies.count++] = own;
+        else
+            mesh->faces.at[kept++] = mesh->faces.at[face];
+    }
+    mesh->faces.count = kept;
+    return find_patches(work, VXL_JOIN_BODIES);
+}
+
+static vxl_status set_seamless_bodies_aside(orienter *work) {
+    uint32_t *bodies = NULL;
+    vxl_status status =
+        vxl_find_seamless_bodies(work->context, work->mesh, &work->patches, &bodies, &work->body_count);
+    if (status == VXL_OK && work->body_count > 0)
+        status = move_to_bodies(work, bodies);
+    free(bodies);
+    return status;
 }
 
 static vxl_status untangle(orienter *work) {
@@ -97,6 +120,7 @@ static vxl_status find_rim(const orienter *work) {
 static vxl_status orient(orienter *work) {
     vxl_shell_mesh *mesh = work->mesh;
     VXL_TRY(find_patches(work, VXL_JOIN_BODIES));
+    VXL_TRY(set_seamless_bodies_aside(work));
     if (work->patches.is_tangled)
         VXL_TRY(untangle(work));
     VXL_TRY(vxl_balance(work->context, &work->patches));

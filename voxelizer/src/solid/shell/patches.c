@@ -9,6 +9,7 @@ void vxl_patches_free(vxl_patches *patches) {
     free(patches->all.at);
     free(patches->seams.at);
     free(patches->hems.at);
+    free(patches->unmatched.at);
     free(patches->of_faces);
     *patches = (vxl_patches){0};
 }
@@ -74,6 +75,12 @@ static vxl_status join_faces(vxl_context *context, const vxl_shell_mesh *mesh, c
         VXL_TRY(vxl_poll_at(context, point));
         for (uint32_t count = 0; first < edges->ends[point]; first += count) {
             count = vxl_sides_of_edge(edges, point, first);
+            const int32_t excess = vxl_excess_of(edges->sides + first, count);
+            if (excess != 0) {
+                VXL_TRY(VXL_RESERVE(context, patches->unmatched, 1));
+                patches->unmatched.at[patches->unmatched.count++] =
+                    (vxl_unmatched_edge){point, vxl_higher_point(edges->sides[first]), excess};
+            }
             if (!join(mesh, edges, joining, edges->sides + first, count, patches))
                 VXL_TRY(add_seam(context, mesh, point, edges->sides + first, count, patches));
         }

@@ -20,6 +20,15 @@ typedef struct vxl_hem {
     uint32_t face;
 } vxl_hem;
 
+/* An edge that more faces run along one way than the other, as the file winds them. */
+typedef struct vxl_unmatched_edge {
+    uint32_t low, high;
+    int32_t excess;
+} vxl_unmatched_edge;
+
+/* A closed surface that is flatter may be a sheet and its back. */
+#define VXL_LEAST_BODY_FULLNESS 1e-5
+
 typedef struct vxl_patch {
     uint32_t face_count, first_hem, hem_count;
     vxl_moments moments; /* left out if all faces agree, and the mesh is not tangled */
@@ -35,6 +44,7 @@ typedef struct vxl_patches {
     VXL_LIST(vxl_patch) all;
     VXL_LIST(vxl_seam) seams;
     VXL_LIST(vxl_hem) hems;
+    VXL_LIST(vxl_unmatched_edge) unmatched;
     uint32_t *of_faces; /* its patch << 1 | whether it is wound against the first face there */
     bool is_tangled;    /* faces may lie one upon another, or meet in more than pairs */
 } vxl_patches;
