@@ -30,9 +30,9 @@ class Voxelizer:
     work: Path
 
     def run_model(self, model: Path, size: int, device: str, options: tuple[str, ...] = (),
-                  cold: bool = False) -> Run:
+                  cold: bool = False, extension: str = ".svo") -> Run:
         """A cold run has an empty shader cache."""
-        command = [str(self.program), str(model), str(size), "out.svo",
+        command = [str(self.program), str(model), str(size), "out" + extension,
                    "--fit", "longest", "--device", device, "--json", *options]
         with tempfile.TemporaryDirectory(prefix="run-", dir=self.work) as folder:
             shader_cache = (Path(folder) if cold else self.work) / "shader-cache"

@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+import formats
 from frames import HEIGHT, WIDTH, Frames
 from loading import Load
 from measure import Measurement, NoResult
@@ -129,6 +130,19 @@ def print_shapes(shapes: Shapes, runs: int) -> None:
     print_table("Their files", "Megabytes, and the process's peak memory in MiB.", ["Surface", *OPTIONS],
                 {name: [f"{run.file_bytes / 1e6:.2f}, {run.process.peak_mib:.0f}" for run in own.values()]
                  for name, own in shapes.items()})
+
+
+def print_formats(written: formats.Formats, runs: int) -> None:
+    print_table(f"Formats at {formats.SIZE}", f"The bunny on the CPU, best of {runs}, taking turns. "
+                f"{OPENVDB.name}: {cost(written.peer)}.",
+                ["Whole process", "Times faster than OpenVDB", "File MB"],
+                {name: [cost(run), times_faster(run, written.peer), f"{run.file_bytes / 1e6:.2f}"]
+                 for name, run in written.by_extension.items()})
+    print_table(".svoz", f"Likewise, at {formats.SIZE} unless it says otherwise.",
+                ["Whole process", "Voxels", "File MB", "Bits a voxel"],
+                {name: [cost(run), f"{run.voxels:,}", f"{run.file_bytes / 1e6:.2f}",
+                        f"{8 * run.file_bytes / run.voxels:.3f}"]
+                 for name, run in written.compressed.items()})
 
 
 def print_loading(loads: list[Load], runs: int) -> None:

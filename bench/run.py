@@ -1,4 +1,4 @@
-"""Times voxelizer and its peers, how it scales, solids, loading and the viewer. Prints Markdown."""
+"""Times voxelizer and its peers, how it scales, solids, formats, loading and the viewer. Prints Markdown."""
 
 import argparse
 import os
@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
+import formats
 import frames
 import loading
 import scaling
@@ -16,7 +17,8 @@ from models import BUNNY
 from ours import Voxelizer
 from peers import PEERS, Peer
 from plot import plot_scaling
-from report import Result, print_frames, print_loading, print_report, print_scaling, print_shapes
+from report import (Result, print_formats, print_frames, print_loading, print_report, print_scaling,
+                    print_shapes)
 from workloads import MODEL_FILE, WORKLOADS, Workload, prepare
 
 BUILD = Path(__file__).resolve().parent.parent / "build"
@@ -24,14 +26,16 @@ Outcome = TypeVar("Outcome")
 
 
 def parse_arguments() -> argparse.Namespace:
-    names = [*(workload.name for workload in WORKLOADS), scaling.NAME, shapes.NAME, loading.NAME, frames.NAME]
+    names = [*(workload.name for workload in WORKLOADS), scaling.NAME, shapes.NAME, formats.NAME,
+             loading.NAME, frames.NAME]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--voxelizer", type=Path, default=BUILD / "bin/voxelizer", metavar="PROGRAM",
                         help="the command to time (default: build/bin/voxelizer)")
     parser.add_argument("--device", action="append",
                         help="where the workloads run; may be repeated (default: cpu and gpu)")
     parser.add_argument("--model", action="append", type=Path, default=[], metavar="FILE",
-                        help=f"one more model for {scaling.NAME} and {shapes.NAME}; may be repeated")
+                        help=f"one more model for {scaling.NAME}, {shapes.NAME} and {formats.NAME}; "
+                        "may be repeated")
     parser.add_argument("--runs", type=int, default=5, metavar="N", help="timed runs (default: 5)")
     parser.add_argument("--only", action="append", choices=names, metavar="NAME",
                         help=f"a workload to run; may be repeated: {', '.join(names)}")
@@ -95,6 +99,12 @@ def main() -> int:
         if isinstance(shaped, NoResult):
             return 1
         print_shapes(shaped, arguments.runs)
+    if not arguments.only or formats.NAME in arguments.only:
+        written = attempt("formats", lambda: formats.time_formats(voxelizer, arguments.model, bool(peers),
+                                                                  arguments.runs))
+        if isinstance(written, NoResult):
+            return 1
+        print_formats(written, arguments.runs)
     if not arguments.only or loading.NAME in arguments.only:
         loads = attempt("loading", lambda: loading.time_loading(voxelizer, arguments.runs))
         if isinstance(loads, NoResult):

@@ -23,6 +23,7 @@ class Case:
     model: Path
     size: int
     options: tuple[str, ...] = ()
+    extension: str = ".svo"
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ def time_floor(file_bytes: int, work: Path) -> float:
 
 def best_in_turns(voxelizer: Voxelizer, cases: dict[str, Case], runs: int) -> dict[str, Run]:
     """After a warm-up. The cases take turns, so that a slow spell of the machine meets them all."""
-    rounds = [{name: voxelizer.run_model(case.model, case.size, "cpu", case.options)
+    rounds = [{name: voxelizer.run_model(case.model, case.size, "cpu", case.options, extension=case.extension)
                for name, case in cases.items()} for _ in range(1 + runs)]
     return {name: min((found[name] for found in rounds[1:]), key=lambda run: run.seconds_after_load)
             for name in cases}

@@ -105,7 +105,7 @@ TEST(a_tree_may_span_bindings_and_is_shown_coarser_beyond_them) {
     show_the_demo(200);
     assert_all_sides();
     assert_int_equal(shown.shown.levels, 6);
-    assert_non_null(strstr(last_notice(), "level 6 of 8"));
+    assert_non_null(strstr(last_notice(), "so this is level 6"));
     drawer.nodes.bits = limits.bits;
     drawer.nodes.most = limits.most;
 }

@@ -1,4 +1,4 @@
-"""A model whose voxels are known without voxelizing it: boxes of whole cells, in the colours of Minecraft blocks."""
+"""A model whose voxels are known beforehand: boxes of whole cells, in the colours of Minecraft blocks."""
 import itertools
 
 from harness import CUBE

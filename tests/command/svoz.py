@@ -71,7 +71,8 @@ class Svoz:
         directory = data[fields[8]:]
         assert [len(directory), zlib.crc32(directory)] == fields[9:11]
         file = Svoz(fields[:3], fields[3:6], fields[6], fields[7], fields[11:], [], [])
-        for first_cell, offset, length, checksum in struct.iter_unpack("<QQII", dict(sections(directory))["INDX"]):
+        for first_cell, offset, length, checksum in struct.iter_unpack("<QQII",
+                                                                       dict(sections(directory))["INDX"]):
             chunk = data[offset:offset + length]
             assert zlib.crc32(chunk) == checksum
             file.first_cells.append(first_cell)

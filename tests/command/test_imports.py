@@ -22,7 +22,8 @@ def model(size, *voxels):
 
 
 def transform(number, child, layer=0, attributes=(), **frame):
-    return chunk("nTRN", words(number) + dictionary(dict(attributes)) + words(child, -1, layer, 1) + dictionary(frame))
+    return chunk("nTRN", words(number) + dictionary(dict(attributes)) + words(child, -1, layer, 1)
+                 + dictionary(frame))
 
 
 def group(number, *children):
@@ -37,7 +38,8 @@ def vox(*chunks, version=150):
     return b"VOX " + words(version) + b"MAIN" + words(0, sum(map(len, chunks))) + b"".join(chunks)
 
 
-PALETTE = chunk("RGBA", b"".join(bytes([*colour, 255]) for colour in (RED, GREEN, BLUE, WHITE)).ljust(1024, b"\0"))
+PALETTE = chunk("RGBA",
+                b"".join(bytes([*colour, 255]) for colour in (RED, GREEN, BLUE, WHITE)).ljust(1024, b"\0"))
 # White at the corner, and red, green and blue at the ends of x, y and z.
 AXES = model((2, 3, 4), (0, 0, 0, 4), (1, 0, 0, 1), (0, 2, 0, 2), (0, 0, 3, 3))
 DOT = model((1, 1, 1), (0, 0, 0, 1))
@@ -73,12 +75,14 @@ class Imports(CommandTest):
                     group(3, 4), transform(4, 5, _t="5 1 2"), shape(5), transform(8, 9), shape(9, 1), PALETTE)
         cells = self.imported("a.vox", world)
         self.assertEqual({(x, 5 - z, y): colour for (x, y, z), colour in cells.items()},
-                         {(0, 0, 0): RED, (9, 4, 0): WHITE, (9, 5, 0): RED, (7, 4, 0): GREEN, (9, 4, 3): BLUE})
+                         {(0, 0, 0): RED, (9, 4, 0): WHITE, (9, 5, 0): RED, (7, 4, 0): GREEN,
+                          (9, 4, 3): BLUE})
 
     def test_what_is_hidden_or_a_later_frame_is_left_out_with_a_note(self):
         layer = chunk("LAYR", words(3) + dictionary({"_hidden": 1}) + words(-1))
         for content, note in [
-            (vox(DOT, transform(0, 1), group(1, 2, 3, 4), transform(2, 9), transform(3, 9, layer=3, _t="4 0 0"),
+            (vox(DOT, transform(0, 1), group(1, 2, 3, 4), transform(2, 9),
+                 transform(3, 9, layer=3, _t="4 0 0"),
                  transform(4, 9, attributes={"_hidden": 1}, _t="8 0 0"), shape(9), layer, PALETTE), "hidden"),
             (vox(chunk("PACK", words(2)), DOT, AXES, PALETTE), "first frame"),
             (vox(DOT, PALETTE) + b"\n", "ignored 1 bytes"),
@@ -93,7 +97,8 @@ class Imports(CommandTest):
             (chunk("MATL", words(1) + dictionary({"_type": "_metal", "_trans": 0.75})), 127),
             (chunk("MATT", struct.pack("<iifi", 1, 2, 0.25, 0)), 95),
         ]:
-            self.assertEqual(self.imported("a.vox", vox(DOT, PALETTE, material), 4), {(0, 0, 0): (*RED, alpha)})
+            self.assertEqual(self.imported("a.vox", vox(DOT, PALETTE, material), 4),
+                             {(0, 0, 0): (*RED, alpha)})
 
     def test_a_faulty_vox_is_refused_by_name(self):
         doubling = [group(level, level + 1, level + 1) for level in range(40)]
@@ -123,7 +128,8 @@ class Imports(CommandTest):
         for content in [BINVOX + RUNS, BINVOX.replace(b"\n", b"\r\n") + RUNS,
                         BINVOX.replace(b"dim", b"# made by a script\ndim").replace(b" 6", b"\t6.0 ") + RUNS,
                         BINVOX + b"\1\0" + RUNS + b"\1\0"]:
-            self.assertEqual(self.imported("a.binvox", content), {(0, 1, 0): GREY, (0, 2, 0): GREY, (2, 0, 1): GREY})
+            self.assertEqual(self.imported("a.binvox", content),
+                             {(0, 1, 0): GREY, (0, 2, 0): GREY, (2, 0, 1): GREY})
             self.assertEqual([self.facts[key] for key in ("size", "origin", "voxel_size", "warnings")],
                              [[3, 3, 3], [1.5, -2, 1000], 2, []])
         self.assertEqual(self.imported("a.binvox", b"#binvox 1\ndim 1 1 1\ndata\n\1\1"), {(0, 0, 0): GREY})

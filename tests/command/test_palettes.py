@@ -40,7 +40,8 @@ class Palettes(CommandTest):
         self.write("wall.mtl", "newmtl paint\nmap_Kd noise.png\n")
         self.write("noise.png", png([[(x, y, chance.randrange(64)) for x in range(256)] for y in range(256)]))
         # Of the first, 255 equal cubes of sRGB would be 6.3 off.
-        for model, height, mean in [("wall.obj", 256, 9), (DEMO_MODEL, 100, 1.5), (self.write_glazed(), 40, 12)]:
+        for model, height, mean in [("wall.obj", 256, 9), (DEMO_MODEL, 100, 1.5),
+                                    (self.write_glazed(), 40, 12)]:
             self.call(model, height, "in.svo")
             found, given = self.in_vox(), read_svo(self.folder / "in.svo", 4)
             self.assertEqual([cell for cell in given if (given[cell][3] < 127) != (found[cell][3] < 127)], [])
@@ -53,11 +54,14 @@ class Palettes(CommandTest):
         for pixels, numbers in [([row], [WHITE, (0, 0, 0), RED, RED, BLUE]),
                                 ([[pixel for pixel in row for _ in range(9)]] * 9, [WHITE, RED, BLUE])]:
             found = self.in_vox("--palette", self.write("palette.png", png(pixels)))
-            self.assertEqual(list(found.values())[:4], [(*colour, 127) for colour in (RED, BLUE, BLUE, WHITE)])
-            self.assertIn(b"".join(bytes([*colour, 255]) for colour in numbers), (self.folder / "out.vox").read_bytes())
+            self.assertEqual(list(found.values())[:4],
+                             [(*colour, 127) for colour in (RED, BLUE, BLUE, WHITE)])
+            self.assertIn(b"".join(bytes([*colour, 255]) for colour in numbers),
+                          (self.folder / "out.vox").read_bytes())
 
     def test_a_palette_that_cannot_serve_is_refused(self):
-        for content, words in [(png([[(x, y, 0) for x in range(20)] for y in range(20)]), "more than 256 colours"),
+        for content, words in [(png([[(x, y, 0) for x in range(20)] for y in range(20)]),
+                                "more than 256 colours"),
                                (png([[(*GREEN, 0)]]), "transparent"), (b"GIMP Palette", "cannot be decoded")]:
             self.write("bad.png", content)
             self.assert_refused(["cube.obj", 4, "out.vox", "--palette", "bad.png"], 1, f"bad.png: .*{words}")
@@ -72,7 +76,8 @@ class Palettes(CommandTest):
         # By the distance between their bytes, the first is the nearer to this grey.
         self.write("list.txt", "greenish,100,125,100\nlighter,118,118,118\n")
         self.assertEqual(self.blocks((100, 100, 100), "--blocks", "list.txt"), {"minecraft:lighter": 32768})
-        self.assertRegex(self.call("tinted.obj", 32, "out.schem", "--solid")[0], r"\n +32,768  minecraft:\w+\n$")
+        self.assertRegex(self.call("tinted.obj", 32, "out.schem", "--solid")[0],
+                         r"\n +32,768  minecraft:\w+\n$")
         for name in self.report(DEMO_MODEL, 60, "out.schem", "--dither")["blocks"]:
             self.assertRegex(name, r"^minecraft:(?!.*glazed)\w*(concrete|wool|terracotta)$")
 
@@ -85,25 +90,34 @@ class Palettes(CommandTest):
 
     def test_a_list_of_blocks_as_people_save_it(self):
         plain = "block,r,g,b\nminecraft:stone,126,126,126\nminecraft:oak_log[axis=y,a=b],123,97,58\n"
-        expected = self.report(DEMO_MODEL, 20, "out.schem", "--blocks", self.write("list.csv", plain))["blocks"]
+        expected = self.report(DEMO_MODEL, 20, "out.schem", "--blocks",
+                               self.write("list.csv", plain))["blocks"]
         self.assertEqual(sorted(expected), ["minecraft:oak_log[axis=y,a=b]", "minecraft:stone"])
         for content in [
-            plain.replace("\n", "\r\n").encode("utf-8-sig"), plain.encode("utf-16"), plain.replace("\n", "\r"),
+            plain.replace("\n", "\r\n").encode("utf-8-sig"), plain.encode("utf-16"),
+            plain.replace("\n", "\r"),
             'sep=;\nName;Red;Green;Blue\n;;;\n"stone";126;126;126;\n"oak_log[axis=y,a=b]";123;97;58',
-            "# mine\n\nStone  # grey\n oak_log[axis=y,a=b]\nstone\n", "stone\t#7E7E7E\noak_log[axis=y,a=b] 7b613a\n",
+            "# mine\n\nStone  # grey\n oak_log[axis=y,a=b]\nstone\n",
+            "stone\t#7E7E7E\noak_log[axis=y,a=b] 7b613a\n",
         ]:
             with self.subTest(content):
                 self.write("list.csv", content)
-                self.assertEqual(self.report(DEMO_MODEL, 20, "out.schem", "--blocks", "list.csv")["blocks"], expected)
+                self.assertEqual(self.report(DEMO_MODEL, 20, "out.schem", "--blocks", "list.csv")["blocks"],
+                                 expected)
 
     def test_a_faulty_list_names_its_line(self):
         for content, words in {
-            "stone\nunobtainium\n": "line 2, at 'unobtainium': .*not known", "stone,0.5,0.5,0.5": "whole numbers",
+            "stone\nunobtainium\n": "line 2, at 'unobtainium': .*not known",
+            "stone,0.5,0.5,0.5": "whole numbers",
             "stone,1,2": "whole numbers", "stone,1,2,256": "whole numbers", "stone,1,2,3,4": "whole numbers",
-            "block,b,g,r\nstone,1,2,3": "line 1", "1,2,3,stone": "block's id", "st\u00f6ne,1,2,3": "block's id",
-            "log[axis=y,1,2,3": "block's id", "stone\nstone,1,2,3": "line 2.*listed before", "air,1,2,3": "empty cells",
-            "# nothing\n": "no block", "s\0t\0": "zero byte", "".join(f"b{i},1,2,3\n" for i in range(4097)): "4,096",
+            "block,b,g,r\nstone,1,2,3": "line 1", "1,2,3,stone": "block's id",
+            "st\u00f6ne,1,2,3": "block's id",
+            "log[axis=y,1,2,3": "block's id", "stone\nstone,1,2,3": "line 2.*listed before",
+            "air,1,2,3": "empty cells",
+            "# nothing\n": "no block", "s\0t\0": "zero byte",
+            "".join(f"b{i},1,2,3\n" for i in range(4097)): "4,096",
         }.items():
             with self.subTest(words):
                 self.write("bad.txt", content)
-                self.assert_refused(["cube.obj", 4, "out.schem", "--blocks", "bad.txt"], 1, f"bad.txt: .*{words}")
+                self.assert_refused(["cube.obj", 4, "out.schem", "--blocks", "bad.txt"], 1,
+                                    f"bad.txt: .*{words}")

@@ -32,7 +32,8 @@ def filled(array):
 
 def exposed_faces(cells):
     """By cell, axis and sign."""
-    return {(cell, axis, sign): colour for cell, colour in cells.items() for axis in range(3) for sign in (-1, 1)
+    return {(cell, axis, sign): colour for cell, colour in cells.items() for axis in range(3)
+            for sign in (-1, 1)
             if tuple(along + sign * (a == axis) for a, along in enumerate(cell)) not in cells}
 
 
@@ -70,7 +71,8 @@ class Readers(CommandTest):
     def test_svoz_by_its_page_and_zstandard(self):
         def check(model, path):
             file = Svoz.parse(path.read_bytes())
-            self.assertEqual((file.size, tuple(file.origin), file.voxel_size), (model.size, model.origin, VOXEL_SIZE))
+            self.assertEqual((file.size, tuple(file.origin), file.voxel_size),
+                             (model.size, model.origin, VOXEL_SIZE))
             self.assert_same({cell: colour[:3] for corner, side, colour in file.leaves(0)
                               for cell in cells_of_cube(corner, side)}, model.cells)
 
@@ -78,7 +80,8 @@ class Readers(CommandTest):
 
     def in_goxel(self, path):
         self.tool("xvfb-run", "--auto-servernum", "goxel", path, "--export", "out.txt")
-        lines = (line.split() for line in (self.folder / "out.txt").read_text().splitlines() if line[0] != "#")
+        lines = (line.split() for line in (self.folder / "out.txt").read_text().splitlines()
+                 if line[0] != "#")
         return {(int(x), int(y), int(z)): tuple(bytes.fromhex(colour)) for x, y, z, colour in lines}
 
     def test_vox_in_goxel(self):
@@ -134,7 +137,8 @@ class Readers(CommandTest):
         def check(model, path):
             with np.load(path) as file:
                 self.assertEqual(sorted(file), ["colors", "coords", "origin", "size", "voxel_size"])
-                self.assertEqual((list(file["size"]), tuple(file["origin"]), file["voxel_size"], len(file["coords"])),
+                self.assertEqual((list(file["size"]), tuple(file["origin"]), file["voxel_size"],
+                                  len(file["coords"])),
                                  (model.size, model.origin, VOXEL_SIZE, len(model.cells)))
                 self.assert_same(zip(map(tuple, file["coords"]), map(tuple, file["colors"])), model.cells)
             self.assertIn(b"No errors", self.tool("unzip", "-t", path))
@@ -151,9 +155,11 @@ class Readers(CommandTest):
             density, colour = (pyopenvdb.read(str(path), name) for name in ("density", "color"))
             for grid in (density, colour):
                 self.assertEqual(grid.activeVoxelCount(), len(model.cells))
-                self.assertEqual(list(grid.transform.indexToWorld((1, 2, 3))), model.point_at((1.5, 2.5, 3.5)))
+                self.assertEqual(list(grid.transform.indexToWorld((1, 2, 3))),
+                                 model.point_at((1.5, 2.5, 3.5)))
                 self.assertEqual(grid.transform.worldToIndex(model.point_at((1.5, 2.5, 3.5))), (1, 2, 3))
-                self.assertEqual(any(value.count > 1 for value in grid.citerOnValues()), "--solid" in model.options)
+                self.assertEqual(any(value.count > 1 for value in grid.citerOnValues()),
+                                 "--solid" in model.options)
             ones, light = np.zeros(model.size, np.float32), np.zeros((*model.size, 3), np.float32)
             density.copyToArray(ones)
             colour.copyToArray(light)
@@ -168,7 +174,8 @@ class Readers(CommandTest):
         blocks[1] += [0, parent(2)]
         self.write("steps.svo", svo([16384] * 3, *blocks, [0x40FF0000]))
         voxels = self.report("convert", "steps.svo", "out.vdb")["voxels"]
-        density, colour = (pyopenvdb.read(str(self.folder / "out.vdb"), name) for name in ("density", "color"))
+        density, colour = (pyopenvdb.read(str(self.folder / "out.vdb"), name)
+                           for name in ("density", "color"))
         self.assertEqual((density.activeVoxelCount(), colour.activeVoxelCount()), (voxels, voxels))
         for x, y, z in [(0, 0, 0), (8192, 0, 0), (0, 4096, 4096), (8192, 4096, 4096)]:
             self.assertAlmostEqual(density.getConstAccessor().getValue((x, y, z)), 64 / 127)
@@ -179,12 +186,14 @@ class Readers(CommandTest):
 
     def test_nrrd_in_teem(self):
         def check(model, path):
-            header, data = self.tool("teem-unu", "save", "-f", "nrrd", "-e", "raw", "-i", path).split(b"\n\n", 1)
+            header, data = self.tool("teem-unu", "save", "-f", "nrrd", "-e", "raw", "-i", path).split(b"\n\n",
+                                                                                                      1)
             fields = {key: [float(number) for number in re.findall(r"-?[\d.]+", value)] for key, value in
                       re.findall(r"^([a-z ]+): (.*)$", header.decode(), re.MULTILINE)}
             self.assertEqual((fields["sizes"], fields["space origin"], fields["space directions"]),
                              (model.size, model.point_at([0.5] * 3), list(VOXEL_SIZE * np.eye(3).ravel())))
-            self.assert_same(filled(np.frombuffer(data, np.uint8).reshape(model.size[::-1]).T == 1), set(model.cells))
+            self.assert_same(filled(np.frombuffer(data, np.uint8).reshape(model.size[::-1]).T == 1),
+                             set(model.cells))
 
         self.check_each_model("nrrd", check)
 
@@ -192,7 +201,8 @@ class Readers(CommandTest):
         cloud = meshio.read(path)
         self.assertEqual((cloud.points.dtype, len(cloud.points)), (kind, len(model.cells)))
         colours = zip(*(cloud.point_data[name].view(np.uint8) for name in ("red", "green", "blue")))
-        self.assert_same(zip(map(model.cell_at, (cloud.points - VOXEL_SIZE / 2).tolist()), colours), model.cells)
+        self.assert_same(zip(map(model.cell_at, (cloud.points - VOXEL_SIZE / 2).tolist()), colours),
+                         model.cells)
 
     def test_ply_in_meshio(self):
         self.check_each_model("ply", self.check_points)
@@ -200,14 +210,16 @@ class Readers(CommandTest):
         self.call(self.write("far.obj", surveyed.obj), "out.ply", *surveyed.options)
         self.check_points(surveyed, self.folder / "out.ply", np.float64)
         alphas = [round(colour[3] * 255 / 127) for colour in self.glazed("ply").values()]
-        self.assertEqual(list(meshio.read(self.folder / "out.ply").point_data["alpha"].view(np.uint8)), alphas)
+        self.assertEqual(list(meshio.read(self.folder / "out.ply").point_data["alpha"].view(np.uint8)),
+                         alphas)
 
     def faces_in_three(self, path):
         """As exposed_faces() gives them, and the count of rectangles."""
         found = self.in_node(path)
         self.assertEqual(found["issues"], [])
         rectangles = np.array(found["corners"]).reshape(-1, 6, 10)
-        rectangles[:, :, :3] = np.round((rectangles[:, :, :3] - self.facts["origin"]) / self.facts["voxel_size"], 6)
+        rectangles[:, :,
+                   :3] = np.round((rectangles[:, :, :3] - self.facts["origin"]) / self.facts["voxel_size"], 6)
         faces = []
         for corners in rectangles:
             points, normal, colour = corners[:, :3], corners[0, 3:6], corners[0, 6:]
@@ -226,7 +238,8 @@ class Readers(CommandTest):
     def test_glb_in_three_and_the_validator(self):
         def check(model, path):
             faces, rectangles = self.faces_in_three(path)
-            self.assert_same(faces, exposed_faces({cell: (*colour, 127) for cell, colour in model.cells.items()}))
+            self.assert_same(faces,
+                             exposed_faces({cell: (*colour, 127) for cell, colour in model.cells.items()}))
             self.assertEqual(rectangles, 6 * (4 if "--solid" in model.options else 7))
 
         self.check_each_model("glb", check)

@@ -27,7 +27,8 @@ class Container(CommandTest):
         facts = self.report("info", golden)
         file = Svoz.parse(golden.read_bytes())
         self.assertEqual((facts["size"], facts["voxels"], facts["warnings"]), ([30, 24, 30], 3319, []))
-        self.assertEqual((facts["origin"], facts["voxel_size"]), (file.origin, file.voxel_size))
+        self.assertEqual((facts["origin"], facts["voxel_size"]),
+                         ([-16, -1.2999999523162842, -16], 1.0708333154519398))
         self.assertIn("LEAF", file.chunks[0])
         self.call("convert", golden, "out.svo")
         cells = read_svo(self.folder / "out.svo", 4)

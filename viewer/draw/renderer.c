@@ -48,8 +48,8 @@ static bool load_nodes(renderer *drawer, subject *shown) {
             return false;
     }
     if (shown->shown.levels < wanted)
-        notify("note", "%s: the device cannot hold level %u, so this is level %u of %u",
-               shown->octree_file.path, shown->shown.levels + 1, shown->shown.levels, shown->info.levels);
+        notify("note", "%s: the device cannot hold level %u, so this is level %u", shown->octree_file.path,
+               shown->shown.levels + 1, shown->shown.levels);
     if (drawer->compiled_windows != drawer->nodes.count) {
         glDeleteProgram(drawer->trace);
         glDeleteProgram(drawer->light);

@@ -39,9 +39,10 @@ static size_t value_bytes(int grid) {
 static inline uint8_t *set_value(const vdb_writer *vdb, int grid, uint32_t leaf, uint8_t *out) {
     const float *linear = vdb->linear;
     if (grid == DENSITY)
-        return mempcpy(out, &(float){(float)vxl_alpha_of_leaf(leaf) / VXL_LEAF_OPAQUE}, sizeof(float));
-    return mempcpy(out, (float[]){linear[leaf & 0xFF], linear[leaf >> 8 & 0xFF], linear[leaf >> 16 & 0xFF]},
-                   3 * sizeof(float));
+        return vxl_fill_claim(out, &(float){(float)vxl_alpha_of_leaf(leaf) / VXL_LEAF_OPAQUE}, sizeof(float));
+    return vxl_fill_claim(out,
+                          (float[]){linear[leaf & 0xFF], linear[leaf >> 8 & 0xFF], linear[leaf >> 16 & 0xFF]},
+                          3 * sizeof(float));
 }
 
 /* Those of the slots in the mask, after the byte that says that the others have the background's. */
@@ -83,7 +84,6 @@ static void empty_node(vdb_node *node) {
     memset(node->tiles, 0, mask_words(node) * sizeof(uint64_t));
 }
 
-/* Add them from the last to the first, so that a child keeps its first. */
 static inline void add_to_node(vdb_node *node, const vxl_cube *cube, uint32_t colour, uint32_t number) {
     const bool is_tile = cube->levels >= node->slot_levels;
     fill_slots(node->levels, node->slot_levels, cube, is_tile ? colour : number,
@@ -101,12 +101,16 @@ static void put_node(vdb_writer *vdb, const vdb_node *node) {
 static void put_leaf(vdb_writer *vdb, const vxl_leaves *list, size_t first) {
     uint64_t active[LEAF_SLOTS / 64] = {0};
     uint32_t colours[LEAF_SLOTS];
-    const vxl_cube own = vxl_cube_around(vxl_cube_of_leaf(list, &list->at[first]).corner, LEAF_LEVELS);
-    for (size_t i = first; i < list->count; i++) {
-        const vxl_cube cube = vxl_cube_of_leaf(list, &list->at[i]);
-        if (!vxl_cube_holds(&own, cube.corner))
-            break;
-        fill_slots(LEAF_LEVELS, 0, &cube, list->at[i].colour, active, colours);
+    const vxl_listed_leaf own = list->at[first];
+    for (const vxl_listed_leaf *leaf = list->at + first, *end = list->at + list->count;
+         leaf < end && vxl_share_cube(leaf, &own, LEAF_LEVELS); leaf++) {
+        vxl_cube cube = {{leaf->at[0], leaf->at[1], leaf->at[2]}};
+        if (leaf->levels == 0) { /* nearly all, and so the compiler drops the loops */
+            fill_slots(LEAF_LEVELS, 0, &cube, leaf->colour, active, colours);
+        } else {
+            cube.levels = leaf->levels;
+            fill_slots(LEAF_LEVELS, 0, &cube, leaf->colour, active, colours);
+        }
     }
     for (int grid = 0; grid < GRIDS; grid++) {
         for (int part = 0; part < PARTS; part++)
@@ -132,11 +136,11 @@ static vxl_status put_lower_node(vdb_writer *vdb, const vxl_stored_die *first) {
     for (uint32_t die = 0; die < count; die++) {
         vxl_leaves *list = &vdb->lists[die];
         VXL_TRY(vxl_store_list(vdb->store, first + die, list));
-        for (uint32_t i = (uint32_t)list->count; i-- > 0;) {
+        for (uint32_t i = 0; i < list->count; i++) {
+            if (i > 0 && vxl_share_cube(&list->at[i], &list->at[i - 1], LEAF_LEVELS))
+                continue;
             const vxl_cube cube = vxl_cube_of_leaf(list, &list->at[i]);
-            if (i == 0 || cube.levels >= LEAF_LEVELS ||
-                !vxl_share_cube(&list->at[i], &list->at[i - 1], LEAF_LEVELS))
-                add_to_node(node, &cube, list->at[i].colour, i * VXL_BLOCK_NODES + die);
+            add_to_node(node, &cube, list->at[i].colour, i * VXL_BLOCK_NODES + die);
         }
     }
     put_node(vdb, node);
@@ -159,6 +163,7 @@ static vxl_status put_upper_node(vdb_writer *vdb, const vxl_stored_die *first) {
     for (int grid = 0; grid < GRIDS; grid++)
         vxl_put(&vdb->streams[grid][TOPOLOGY], cube.corner, sizeof cube.corner);
     empty_node(node);
+    /* From the last, so that a child keeps its first. */
     for (uint32_t i = (uint32_t)(end_of_cube(vdb->store, first, UPPER_LEVELS) - first); i-- > 0;)
         add_to_node(node, &first[i].cube, first[i].leaf, i);
     put_node(vdb, node);

@@ -1,7 +1,7 @@
 /* A coarser level of a source, made as it is pulled. The voxels are those of vxl_octree_coarsen(). */
 #pragma once
 
-#include "octree/leaves.h"
+#include "octree/dice.h"
 #include "octree/mean.h"
 
 /* It must not move once it has been pulled. */
@@ -9,13 +9,14 @@ typedef struct vxl_coarse_source {
     vxl_source source;
     vxl_dice fine;
     uint32_t dropped; /* levels */
-    float linear[256];
+    vxl_transfer transfer;
     vxl_subtree die; /* pulled and not yet used, if it has voxels */
-    vxl_leaves leaves;
-    vxl_builder builder;
-    /* By height: what the cubes around `last_cell` hold so far, if `is_open`. */
+    VXL_LIST(vxl_mean) of_blocks;
+    VXL_LIST(uint32_t) leaves;
+    /* Where a coarse cell is several dice. By height: what the cubes around the last one hold, if `is_open`.
+     */
     vxl_mean means[VXL_MAX_LEVELS];
-    uint32_t last_cell[3];
+    uint32_t last_corner[3];
     bool is_open;
 } vxl_coarse_source;
 

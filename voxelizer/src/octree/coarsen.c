@@ -24,10 +24,8 @@ static vxl_mean mean_of_block(const float linear[256], const uint32_t *block, co
 }
 
 /* Leaves the means of the first level that is cut off in `means`, to be freed whatever it returns. */
-static vxl_status average_below(vxl_context *context, const vxl_subtree *tree, uint32_t levels,
-                                level_means *means) {
-    float linear[256];
-    vxl_tabulate_linear(linear);
+static vxl_status average_below(vxl_context *context, const float linear[256], const vxl_subtree *tree,
+                                uint32_t levels, level_means *means) {
     *means = (level_means){calloc(1, sizeof(vxl_mean)), vxl_subtree_bytes(tree) / VXL_BLOCK_BYTES};
     for (uint32_t level = tree->cube.levels; level > levels && means->of_block; level--) {
         const size_t count = tree->blocks[level - 1];
@@ -42,15 +40,16 @@ static vxl_status average_below(vxl_context *context, const vxl_subtree *tree, u
 }
 
 /* The levels that stay are the start of the node array. Their last one's parents become leaves. */
-static vxl_status cut_off(vxl_context *context, const vxl_octree *fine, uint32_t levels,
-                          const level_means *means, vxl_octree **coarse) {
+static vxl_status cut_off(vxl_context *context, const vxl_transfer *transfer, const vxl_octree *fine,
+                          uint32_t levels, const level_means *means, vxl_octree **coarse) {
     const size_t count = means->first_block * VXL_BLOCK_NODES;
     uint32_t *nodes = malloc(count * sizeof *nodes);
     if (!nodes)
         return VXL_OUT_OF_MEMORY(context);
     for (size_t i = 0; i < count; i++) {
         const uint32_t node = fine->tree.nodes[i];
-        nodes[i] = node >= (VXL_NODE_PARENT | count) ? vxl_leaf_of_mean(mean_under(means, node)) : node;
+        nodes[i] =
+            node >= (VXL_NODE_PARENT | count) ? vxl_leaf_of_mean(transfer, mean_under(means, node)) : node;
     }
     const vxl_source whole = vxl_octree_as_source(fine).source;
     const vxl_source grid = vxl_coarser_grid(&whole, levels);
@@ -63,10 +62,12 @@ vxl_status vxl_octree_coarsen(vxl_context *context, const vxl_octree *octree, ui
                               vxl_octree **coarse) {
     VXL_REQUIRE_TO_CREATE(context, coarse, octree);
     VXL_TRY(vxl_check_level(context, octree->size, levels));
+    vxl_transfer transfer;
+    vxl_tabulate_transfer(&transfer);
     level_means means;
-    vxl_status status = average_below(context, &octree->tree, levels, &means);
+    vxl_status status = average_below(context, transfer.linear, &octree->tree, levels, &means);
     if (status == VXL_OK)
-        status = cut_off(context, octree, levels, &means, coarse);
+        status = cut_off(context, &transfer, octree, levels, &means, coarse);
     free(means.of_block);
     return status;
 }

@@ -30,7 +30,7 @@ static void open_waiting(vxl_dice *dice) {
     } else {
         const size_t index = dice->cursor.block[dice->depth]++;
         block.children_left = region->child_masks[index];
-        block.leaf_mask = region->leaf_masks ? region->leaf_masks[index] : 0;
+        block.leaf_mask = vxl_leaf_mask_of(region, dice->depth, index);
     }
     dice->path[dice->depth++] = block;
     dice->waiting.node = 0;

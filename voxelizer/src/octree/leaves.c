@@ -48,7 +48,7 @@ static void list_block(lister *list, uint32_t level, uint32_t place) {
     const vxl_subtree *tree = list->cursor.tree;
     const uint32_t below = tree->cube.levels - 1 - level;
     const size_t block = list->cursor.block[level]++;
-    const uint32_t leaf_mask = below == 0 ? UINT8_MAX : tree->leaf_masks ? tree->leaf_masks[block] : 0;
+    const uint32_t leaf_mask = vxl_leaf_mask_of(tree, level, block);
     for (uint32_t left = tree->child_masks[block]; left != 0; left &= left - 1) {
         const uint32_t child = vxl_lowest_bit(left);
         const uint32_t own = place | child_places[child] << below;

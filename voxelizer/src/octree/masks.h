@@ -28,6 +28,11 @@ static inline size_t vxl_upper_block_count(const vxl_subtree *tree) {
     return vxl_block_count(tree) - tree->blocks[tree->cube.levels - 1];
 }
 
+/* Which of a block's filled children are leaves; it may have the empty ones too. */
+static inline uint32_t vxl_leaf_mask_of(const vxl_subtree *tree, uint32_t level, size_t block) {
+    return level + 1 == tree->cube.levels ? UINT8_MAX : tree->leaf_masks ? tree->leaf_masks[block] : 0;
+}
+
 size_t vxl_count_leaves(const vxl_subtree *tree);
 
 /* On each level, the next block and the next leaf. */

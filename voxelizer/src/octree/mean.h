@@ -5,6 +5,23 @@
 #include "base/srgb.h"
 #include "octree/source.h"
 
+enum { VXL_GUESSES = 4096 };
+
+/* The sRGB transfer function as tables. No step of the guesses spans more than two bytes. */
+typedef struct vxl_transfer {
+    float linear[256], ends[256]; /* by byte: its light, and where the next one's begins */
+    uint8_t guesses[VXL_GUESSES + 1];
+} vxl_transfer;
+
+static inline void vxl_tabulate_transfer(vxl_transfer *transfer) {
+    vxl_tabulate_linear(transfer->linear);
+    for (uint32_t byte = 0, step = 0; byte < 256; byte++) {
+        transfer->ends[byte] = (float)vxl_srgb_to_linear((byte + 0.5) / 255);
+        for (; step <= VXL_GUESSES && (float)step < transfer->ends[byte] * VXL_GUESSES; step++)
+            transfer->guesses[step] = (uint8_t)byte;
+    }
+}
+
 /* Over a cube's whole volume, in which an empty cell counts as zero. */
 typedef struct vxl_mean {
     float light[3]; /* linear, times alpha */
@@ -27,9 +44,14 @@ static inline void vxl_add_eighth(vxl_mean *mean, vxl_mean part) {
     mean->filled += part.filled / VXL_BLOCK_NODES;
 }
 
-static inline uint32_t vxl_leaf_of_mean(const vxl_mean *mean) {
-    uint32_t leaf = (uint32_t)lroundf(mean->alpha / mean->filled) << 24;
-    for (int channel = 0; channel < 3; channel++)
-        leaf |= (uint32_t)vxl_linear_to_srgb_byte(mean->light[channel] / mean->alpha) << 8 * channel;
+static inline uint32_t vxl_leaf_of_mean(const vxl_transfer *transfer, const vxl_mean *mean) {
+    uint32_t leaf = (uint32_t)(mean->alpha / mean->filled + 0.5F)
+                    << 24; // NOLINT(bugprone-incorrect-roundings): positive
+    for (int channel = 0; channel < 3; channel++) {
+        const float light = mean->light[channel] / mean->alpha;
+        uint32_t byte = transfer->guesses[(uint32_t)(light * VXL_GUESSES)];
+        byte += light >= transfer->ends[byte];
+        leaf |= byte << 8 * channel;
+    }
     return leaf;
 }

@@ -55,12 +55,6 @@ static void merge_leaves(side *a, side *b, vxl_tally *both) {
     while (a->next_leaf < a->leaves.count && b->next_leaf < b->leaves.count) {
         const vxl_listed_leaf *leaf_a = &a->leaves.at[a->next_leaf];
         const vxl_listed_leaf *leaf_b = &b->leaves.at[b->next_leaf];
-        if (a->cells.start == b->cells.start && memcmp(leaf_a, leaf_b, sizeof *leaf_a) == 0) {
-            both->cells += vxl_cells_in(leaf_a->levels);
-            a->next_leaf++;
-            b->next_leaf++;
-            continue;
-        }
         const range range_a = range_of(a, leaf_a);
         const range range_b = range_of(b, leaf_b);
         if (overlap_of(range_a, range_b) > 0)
@@ -70,6 +64,34 @@ static void merge_leaves(side *a, side *b, vxl_tally *both) {
     }
 }
 
+static bool same_bytes(const void *a, const void *b, size_t bytes) {
+    return a && b ? memcmp(a, b, bytes) == 0 : a == b;
+}
+
+/* It may miss the same voxels in another form. */
+static bool are_the_same(const vxl_subtree *a, const vxl_subtree *b) {
+    return !vxl_is_one_leaf(a) && memcmp(a->blocks, b->blocks, sizeof a->blocks) == 0 &&
+           a->cube.levels == b->cube.levels &&
+           same_bytes(a->child_masks, b->child_masks, vxl_block_count(a)) &&
+           same_bytes(a->leaf_masks, b->leaf_masks, vxl_upper_block_count(a)) &&
+           same_bytes(a->leaves, b->leaves, vxl_count_leaves(a) * sizeof *a->leaves) &&
+           (a->leaves || a->only_leaf == b->only_leaf);
+}
+
+/* Of two dice that meet. */
+static vxl_status compare_dice(vxl_context *context, side sides[2], vxl_tally *both) {
+    if (are_the_same(&sides[0].die, &sides[1].die)) {
+        both->cells += sides[0].die.voxels;
+        return VXL_OK;
+    }
+    for (side *own = sides; own < sides + 2; own++) {
+        if (own->leaves.count == 0)
+            VXL_TRY(vxl_list_leaves(context, &own->die, VXL_BY_LEAF, &own->leaves));
+    }
+    merge_leaves(&sides[0], &sides[1], both);
+    return VXL_OK;
+}
+
 /* Both are read to their ends, so that a fault in either is found. */
 static vxl_status merge_dice(vxl_context *context, side sides[2], vxl_tally *both) {
     for (side *own = sides; own < sides + 2; own++) {
@@ -77,13 +99,8 @@ static vxl_status merge_dice(vxl_context *context, side sides[2], vxl_tally *bot
         VXL_TRY(next_die(own));
     }
     while (sides[0].die.voxels > 0 || sides[1].die.voxels > 0) {
-        const bool meet = overlap_of(sides[0].cells, sides[1].cells) > 0;
-        for (side *own = sides; meet && own < sides + 2; own++) {
-            if (own->leaves.count == 0)
-                VXL_TRY(vxl_list_leaves(context, &own->die, VXL_BY_LEAF, &own->leaves));
-        }
-        if (meet)
-            merge_leaves(&sides[0], &sides[1], both);
+        if (overlap_of(sides[0].cells, sides[1].cells) > 0)
+            VXL_TRY(compare_dice(context, sides, both));
         VXL_TRY(next_die(&sides[sides[1].cells.end < sides[0].cells.end]));
     }
     return VXL_OK;

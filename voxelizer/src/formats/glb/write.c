@@ -30,14 +30,11 @@ typedef struct glb_writer {
     uint16_t linear[256];
 } glb_writer;
 
-/* Corner 0 is the lowest, and corner 2 the highest. They run counter-clockwise from outside. */
-static void find_corner(const vxl_quad *quad, int corner, int32_t position[3]) {
-    const bool is_far[2] = {corner == 2 || corner == (quad->faces_up ? 1 : 3),
-                            corner == 2 || corner == (quad->faces_up ? 3 : 1)};
-    position[quad->axis] = quad->cell[quad->axis] + quad->faces_up;
-    for (int way = 0; way < 2; way++) {
-        const int axis = (quad->axis + 1 + way) % 3;
-        position[axis] = quad->cell[axis] + (is_far[way] ? quad->more[way] + 1 : 0);
+static inline void find_extent(const vxl_quad *quad, int32_t low[3], int32_t high[3]) {
+    for (int axis = 0; axis < 3; axis++) {
+        const bool is_flat = axis == quad->axis;
+        low[axis] = quad->cell[axis] + (is_flat && quad->faces_up);
+        high[axis] = low[axis] + (is_flat ? 0 : quad->more[axis != (quad->axis + 1) % 3] + 1);
     }
 }
 
@@ -51,8 +48,7 @@ static vxl_status keep_quad(void *user, const vxl_quad *quad) {
     primitive *own = glb->open;
     int32_t low[3];
     int32_t high[3];
-    find_corner(quad, 0, low);
-    find_corner(quad, 2, high);
+    find_extent(quad, low, high);
     for (int axis = 0; axis < 3; axis++) {
         own->low[axis] = own->quads ? vxl_min_int(own->low[axis], low[axis]) : low[axis];
         own->high[axis] = vxl_max_int(own->high[axis], high[axis]);
@@ -133,12 +129,18 @@ static void put_vertices(const glb_writer *glb, const vxl_quad *quad) {
                              glb->linear[rgba >> 16 & 0xFF], (uint16_t)((rgba >> 24) * 0x101)}};
     own.normal[quad->axis] = quad->faces_up ? 1 : -1;
     uint8_t *out = vxl_stream_claim(glb->stream, CORNERS * sizeof own);
-    for (int corner = 0; corner < CORNERS; corner++) {
-        int32_t position[3];
-        find_corner(quad, corner, position);
-        for (int axis = 0; axis < 3; axis++)
-            own.position[axis] = (float)position[axis];
-        out = mempcpy(out, &own, sizeof own);
+    int32_t low[3];
+    int32_t high[3];
+    find_extent(quad, low, high);
+    /* Counter-clockwise from outside: the second corner is far along u if it faces up, else along v. */
+    const int second_axis = (quad->axis + (quad->faces_up ? 1 : 2)) % 3;
+    for (int corner = 0; corner < CORNERS; corner++, out += sizeof own) {
+        memcpy(out, &own, sizeof own);
+        for (int axis = 0; axis < 3; axis++) {
+            const bool is_far = corner == 2 || corner == (axis == second_axis ? 1 : 3);
+            memcpy(out + axis * (int)sizeof(float), &(float){(float)(is_far ? high : low)[axis]},
+                   sizeof(float));
+        }
     }
 }
 
