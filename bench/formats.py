@@ -29,7 +29,9 @@ def time_formats(voxelizer: Voxelizer, own_models: list[Path], with_peer: bool, 
     bunny = inputs / MODEL_FILE
     by_extension = best_in_turns(voxelizer, {own: Case(bunny, SIZE, extension=own) for own in EXTENSIONS},
                                  runs)
-    peer = OPENVDB.best_run(workload, inputs, runs) if with_peer else NoResult("not run")
+    peer: Measurement | NoResult = NoResult("not run")
+    if with_peer:
+        peer = OPENVDB.best_run(workload, inputs, runs)
     textured = prepare(Workload(NAME, models.textured_bunny, SIZE), voxelizer.work) / MODEL_FILE
     cases = {"bunny": Case(bunny, SIZE, extension=".svoz"),
              "bunny --solid": Case(bunny, SIZE, ("--solid",), ".svoz"),

@@ -67,7 +67,7 @@ add_command_tests(auto assimp_models baked examples gltf imports models obj pale
 
 set(VOXELIZER_NODE_READERS "" CACHE PATH "Where tests/readers is installed, to open our files with other people's readers")
 if(VOXELIZER_NODE_READERS)
-    add_command_tests(cpu readers)
+    add_command_tests(cpu readers recipes)
     set_property(TEST command_readers@cpu APPEND PROPERTY ENVIRONMENT "VOXELIZER_NODE_READERS=${VOXELIZER_NODE_READERS}")
 endif()
 

@@ -95,6 +95,7 @@ class Palettes(CommandTest):
         self.assertEqual(sorted(expected), ["minecraft:oak_log[axis=y,a=b]", "minecraft:stone"])
         for content in [
             plain.replace("\n", "\r\n").encode("utf-8-sig"), plain.encode("utf-16"),
+            plain.replace("126", "126.0"),
             plain.replace("\n", "\r"),
             'sep=;\nName;Red;Green;Blue\n;;;\n"stone";126;126;126;\n"oak_log[axis=y,a=b]";123;97;58',
             "# mine\n\nStone  # grey\n oak_log[axis=y,a=b]\nstone\n",
@@ -109,6 +110,7 @@ class Palettes(CommandTest):
         for content, words in {
             "stone\nunobtainium\n": "line 2, at 'unobtainium': .*not known",
             "stone,0.5,0.5,0.5": "whole numbers",
+            "stone,1.0,0.0,1.0": "whole numbers",
             "stone,1,2": "whole numbers", "stone,1,2,256": "whole numbers", "stone,1,2,3,4": "whole numbers",
             "block,b,g,r\nstone,1,2,3": "line 1", "1,2,3,stone": "block's id",
             "st\u00f6ne,1,2,3": "block's id",

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "octree/source.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -94,6 +95,13 @@ static bool read_name(vxl_word field, char name[NAME_BYTES]) {
             (*state == '[' && strcmp(state + 1 + strspn(state + 1, ID_LETTERS "=,"), "]") == 0));
 }
 
+/* Copied, since a comma after it would be taken for a decimal one. */
+static bool read_whole_field(vxl_word field, double *value) {
+    char text[32] = "";
+    memcpy(text, field.start, vxl_min_size(field.length, sizeof text - 1));
+    return vxl_read_any_number(text, value) == text + vxl_min_size(field.length, sizeof text);
+}
+
 /* 0 unless the fields are #RRGGBB, or three numbers from 0 to 255. */
 static uint32_t read_colour(const vxl_word *fields, size_t count) {
     uint8_t rgb[3];
@@ -104,14 +112,17 @@ static uint32_t read_colour(const vxl_word *fields, size_t count) {
         const unsigned long packed = strtoul(digits, NULL, 16);
         return colour_of((const uint8_t[]){(uint8_t)(packed >> 16), (uint8_t)(packed >> 8), (uint8_t)packed});
     }
+    bool has_point = false;
     for (size_t i = 0; i < 3; i++) {
-        uint32_t digits = 0;
-        const uint32_t value = count == 3 ? vxl_read_digits(fields[i].start, &digits) : UINT32_MAX;
-        if (value > UINT8_MAX || digits != fields[i].length)
+        double value = -1;
+        if (count != 3 || !read_whole_field(fields[i], &value) || !(value >= 0 && value <= UINT8_MAX) ||
+            value != floor(value))
             return 0;
+        has_point |= memchr(fields[i].start, '.', fields[i].length) != NULL;
         rgb[i] = (uint8_t)value;
     }
-    return colour_of(rgb);
+    const bool may_be_shares_of_one = has_point && (rgb[0] | rgb[1] | rgb[2]) == 1;
+    return may_be_shares_of_one ? 0 : colour_of(rgb);
 }
 
 static vxl_status read_block(vxl_context *context, const vxl_mapping *file, const vxl_word *fields,

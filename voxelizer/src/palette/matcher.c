@@ -2,6 +2,9 @@
 
 #include <stdlib.h>
 
+/* Of an error in hue. Making up for all of it would speckle a cream wall with bright yellow. */
+#define HUE_MADE_UP 0.35F
+
 typedef struct vxl_candidate candidate;
 
 static int by_lightness(const void *a, const void *b) {
@@ -64,9 +67,10 @@ uint16_t vxl_nearest_swatch(const vxl_matcher *matcher, const vxl_shade *shade) 
 }
 
 /* Pattern dithering, after Knoll: each choice makes up for the error of those before, so their mean, in
- * linear light, is the colour. It depends on no neighbour, so any order of cells gives the same. */
+ * linear light, is near the colour. It depends on no neighbour, so any order of cells gives the same. */
 static void find_mix(const vxl_matcher *matcher, uint32_t colour, uint16_t mix[VXL_MIX]) {
     const candidate *chosen[VXL_MIX];
+    const vxl_shade own = vxl_shade_of_leaf(matcher->linear, colour);
     float owed[3] = {0};
     for (int i = 0; i < VXL_MIX; i++) {
         float wanted[3];
@@ -74,7 +78,9 @@ static void find_mix(const vxl_matcher *matcher, uint32_t colour, uint16_t mix[V
             owed[channel] += matcher->linear[colour >> 8 * channel & 0xFF];
             wanted[channel] = fminf(fmaxf(owed[channel], 0), 1);
         }
-        const vxl_shade shade = vxl_shade_of_light(wanted);
+        vxl_shade shade = vxl_shade_of_light(wanted);
+        for (int axis = 1; axis < 3; axis++)
+            shade.on[axis] = own.on[axis] + HUE_MADE_UP * (shade.on[axis] - own.on[axis]);
         const candidate *next = nearest(matcher, &shade);
         for (int channel = 0; channel < 3; channel++)
             owed[channel] -= matcher->linear[matcher->palette->at[next->number].colour >> 8 * channel & 0xFF];
