@@ -19,15 +19,13 @@ static uint64_t limit_in_file(const char *path) {
     return was_read ? strtoull(text, NULL, 10) : 0;
 }
 
-static uint64_t limit_of_process(int resource) {
-    struct rlimit limit;
-    return getrlimit(resource, &limit) == 0 ? limit.rlim_cur : 0;
-}
-
 uint64_t default_node_bytes(void) {
-    const uint64_t limits[] = {(uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)getpagesize(),
-                               limit_of_process(RLIMIT_AS), limit_of_process(RLIMIT_DATA),
-                               limit_in_file("/sys/fs/cgroup/memory.max"), /* a container's */
+    struct rlimit space = {0};
+    struct rlimit data = {0};
+    (void)getrlimit(RLIMIT_AS, &space);
+    (void)getrlimit(RLIMIT_DATA, &data);
+    const uint64_t limits[] = {(uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)getpagesize(), space.rlim_cur,
+                               data.rlim_cur, limit_in_file("/sys/fs/cgroup/memory.max"), /* a container's */
                                limit_in_file("/sys/fs/cgroup/memory/memory.limit_in_bytes")};
     uint64_t least = UINT64_MAX;
     for (size_t i = 0; i < sizeof limits / sizeof *limits; i++)

@@ -20,7 +20,7 @@ static inline uint32_t vxl_lowest_bit(uint64_t mask) {
 
 /* From 1 to 64 of them. */
 static inline uint64_t vxl_bit_range(uint32_t first, uint32_t count) {
-    return UINT64_MAX >> (64 - count) << first;
+    return UINT64_MAX >> (64 - count) % 64 << first;
 }
 
 /* Of the set bits from `first` on. */

@@ -43,7 +43,7 @@ static vxl_status average_below(vxl_context *context, const float linear[256], c
 static vxl_status cut_off(vxl_context *context, const vxl_transfer *transfer, const vxl_octree *fine,
                           uint32_t levels, const level_means *means, vxl_octree **coarse) {
     const size_t count = means->first_block * VXL_BLOCK_NODES;
-    uint32_t *nodes = malloc(count * sizeof *nodes);
+    uint32_t *nodes = reallocarray(NULL, count, sizeof *nodes);
     if (!nodes)
         return VXL_OUT_OF_MEMORY(context);
     for (size_t i = 0; i < count; i++) {

@@ -38,9 +38,10 @@ static void add_sum(colour_sum *sum, const colour_sum *part) {
         sum->of_channel[channel] += part->of_channel[channel];
 }
 
+/* 0 for none. */
 static uint32_t mean_of(const colour_sum *sum) {
     uint32_t colour = 0;
-    for (int channel = 0; channel < CHANNELS; channel++)
+    for (int channel = 0; channel < CHANNELS && sum->count > 0; channel++)
         colour |= (uint32_t)((sum->of_channel[channel] + sum->count / 2) / sum->count) << 8 * channel;
     return colour;
 }
