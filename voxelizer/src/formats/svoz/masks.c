@@ -108,7 +108,7 @@ static vxl_status restore_level(vxl_context *context, vxl_chunk_coder *coder, ma
     uint8_t *masks = coder->masks.at + first;
     size_t missed = state->missed;
     for (size_t i = 0; i < count; i++) {
-        const uint32_t rank = ranks[(first + i) / 2] >> (first + i) % 2 * 4 & 0xFU;
+        const uint32_t rank = (uint32_t)ranks[(first + i) / 2] >> (first + i) % 2 * 4 & 0xF;
         uint64_t *own = &state->recent[settings[i]];
         const uint32_t if_missed = 0 - rank / MISS;
         const uint8_t mask =

@@ -194,8 +194,7 @@ static vxl_status export_vox(vxl_store *store, const vxl_destination *destinatio
     if (size[0] > WORLD_WIDTH || size[1] > WORLD_HEIGHT || size[2] > WORLD_WIDTH)
         vxl_log(store->context, VXL_WARNING,
                 "%s: %ux%ux%u is larger than MagicaVoxel's world, which is 2000 cells wide and deep and 1000 "
-                "high, so "
-                "the editor may cut it off",
+                "high, so the editor may cut it off",
                 destination->path, size[0], size[1], size[2]);
     const bool chooses = destination->palette.count == 0;
     vox_writer vox = {store, stream};
