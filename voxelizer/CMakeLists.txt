@@ -33,10 +33,11 @@ voxelizer_add_objects(voxelizer_objects
     src/formats/formats.c src/formats/nrrd.c src/formats/numpy.c src/formats/ply.c src/formats/reading.c
     src/formats/schem.c src/formats/svo.c src/formats/vdb.c src/formats/writing.c src/formats/zip.c
     src/formats/binvox/read.c src/formats/binvox/write.c src/formats/glb/faces.c src/formats/glb/write.c
-    src/formats/svoz/chunk.c src/formats/svoz/colours.c src/formats/svoz/masks.c src/formats/svoz/read.c
+    src/formats/svoz/chunk.c src/formats/svoz/chunker.c src/formats/svoz/colours.c src/formats/svoz/directory.c
+    src/formats/svoz/masks.c src/formats/svoz/read.c src/formats/svoz/runs.c
     src/formats/svoz/write.c src/formats/vox/parse.c src/formats/vox/read.c src/formats/vox/write.c
     src/octree/builder.c src/octree/coarse.c src/octree/coarsen.c src/octree/compare.c src/octree/dag.c
-    src/octree/dice.c src/octree/join.c src/octree/leaves.c src/octree/levels.c src/octree/masks.c
+    src/octree/dice.c src/octree/ids.c src/octree/join.c src/octree/leaves.c src/octree/levels.c src/octree/masks.c
     src/octree/node_reader.c src/octree/octree.c src/octree/planter.c src/octree/query.c src/octree/scan.c
     src/octree/store.c src/octree/tally.c src/octree/validate.c
     src/palette/block_colours.c src/palette/blocks.c src/palette/matcher.c src/palette/palette.c

@@ -64,7 +64,7 @@ class Container(CommandTest):
         plain = self.parsed(DEMO_MODEL, 20)
         in_chunk, in_directory = copy.deepcopy(plain), copy.deepcopy(plain)
         in_chunk.chunks[0]["HEAT"] = b"12345"
-        in_directory.more_directory = section("NAME", b"stairs")
+        in_directory.more_directory = section("NOTE", b"stairs")
         for file in (in_chunk, in_directory):
             (warning,) = self.report("compare", "in.svoz", self.write("later.svoz", file.pack()))["warnings"]
             self.assertIn("later.svoz has data that this release does not know", warning)

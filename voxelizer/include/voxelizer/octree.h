@@ -21,8 +21,8 @@ typedef struct vxl_octree vxl_octree;
 typedef struct vxl_octree_info {
     uint32_t struct_size;
     uint32_t size[3];
-    uint32_t levels; /* the root cube is 2^levels cells a side */
-    uint32_t reserved;
+    uint32_t levels;  /* the root cube is 2^levels cells a side */
+    uint32_t objects; /* how many ids have a name; 0 if it stores none */
     uint64_t voxels;
     uint64_t node_count;
     const uint32_t *nodes; /* valid, level after level, for as long as the octree lives */
@@ -86,7 +86,8 @@ typedef struct vxl_save_options {
 VXL_API bool vxl_is_voxel_file(const char *path);
 
 /* The extension picks the format: those four, and for saving also .schem, .npy, .npz, .vdb, .nrrd, .ply and
- * .glb. Loading validates; saving writes the whole file or changes nothing. `options` may be NULL. */
+ * .glb. "pack.svoz#N" is tile N of a tileset's pack. Loading validates; saving writes the whole file or
+ * changes nothing. `options` may be NULL. */
 VXL_API vxl_status vxl_octree_load(vxl_context *context, const char *path, const vxl_read_options *options,
                                    vxl_octree **octree);
 VXL_API vxl_status vxl_octree_save(vxl_context *context, const vxl_octree *octree, const char *path,
@@ -104,6 +105,13 @@ VXL_API void vxl_octree_destroy(vxl_octree *octree);
 /* The cell's colour; 0 if it is empty or outside the volume. */
 VXL_API uint32_t vxl_octree_cell(const vxl_octree *octree, uint32_t x, uint32_t y, uint32_t z);
 
+/* The object that the cell belongs to: its line in the keep list of the batch job that made the file. 0 if
+ * the cell is empty or has none. Only a .svoz gives an octree ids. */
+VXL_API uint32_t vxl_octree_id(const vxl_octree *octree, uint32_t x, uint32_t y, uint32_t z);
+/* That line's text, which need not be UTF-8, for as long as the octree lives. NULL for an id that it lacks.
+ */
+VXL_API const char *vxl_octree_id_name(const vxl_octree *octree, uint32_t id);
+
 /* Visits the leaves in Morton order until `visit` returns false. Returns whether it reached the end. */
 typedef bool (*vxl_leaf_fn)(void *user, const vxl_leaf *leaf);
 VXL_API bool vxl_octree_iterate(const vxl_octree *octree, vxl_leaf_fn visit, void *user);
@@ -118,7 +126,8 @@ VXL_API vxl_status vxl_octree_compare(vxl_context *context, const vxl_octree *a,
                                       vxl_comparison *comparison);
 
 /* A copy of the first `levels` levels. Each level less halves the size, rounding up. A cell is filled if any
- * voxel lay in it, and has their mean alpha and their mean colour, weighted by alpha, in linear light. */
+ * voxel lay in it, and has their mean alpha and their mean colour, weighted by alpha, in linear light,
+ * and their lowest id. */
 VXL_API vxl_status vxl_octree_coarsen(vxl_context *context, const vxl_octree *octree, uint32_t levels,
                                       vxl_octree **coarse);
 

@@ -37,3 +37,15 @@ vxl_status vxl_list_reserve(vxl_context *context, void *pointer_to_data, size_t 
     *capacity = wanted;
     return VXL_OK;
 }
+
+vxl_status vxl_list_append(vxl_context *context, void *pointer_to_data, size_t *capacity, size_t *count,
+                           const void *elements, size_t more, size_t each) {
+    if (more == 0)
+        return VXL_OK;
+    VXL_TRY(vxl_list_reserve(context, pointer_to_data, capacity, *count, more, each));
+    char *data = NULL;
+    memcpy(&data, pointer_to_data, sizeof data);
+    memcpy(data + *count * each, elements, more * each);
+    *count += more;
+    return VXL_OK;
+}

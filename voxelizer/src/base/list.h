@@ -16,6 +16,16 @@
 vxl_status vxl_list_reserve(vxl_context *context, void *pointer_to_data, size_t *capacity, size_t count,
                             size_t more, size_t each);
 
+/* Copies that many elements to the end; yields a status. */
+#define VXL_APPEND(context, list, elements, how_many)                                                        \
+    vxl_list_append(context, &(list).at, &(list).capacity, &(list).count, elements, how_many,                \
+                    sizeof *(list).at)
+
+vxl_status vxl_list_append(vxl_context *context, void *pointer_to_data, size_t *capacity, size_t *count,
+                           const void *elements, size_t more, size_t each);
+
+typedef VXL_LIST(uint8_t) vxl_bytes;
+
 /* Asks for large pages within a large block. They spare most of its page faults and TLB misses. */
 void vxl_prefer_large_pages(void *data, size_t bytes);
 /* calloc(), with that. */

@@ -20,6 +20,15 @@ vxl_status vxl_spool_extend(vxl_spool *spool, size_t bytes, void **room) {
     return VXL_OK;
 }
 
+vxl_status vxl_spool_append(vxl_spool *spool, const void *data, size_t bytes) {
+    if (bytes == 0)
+        return VXL_OK;
+    void *room = NULL;
+    VXL_TRY(vxl_spool_extend(spool, bytes, &room));
+    memcpy(room, data, bytes);
+    return VXL_OK;
+}
+
 vxl_status vxl_spool_read(const vxl_spool *spool, uint64_t offset, void *data, size_t bytes) {
     const uint64_t filed = spool->file.bytes;
     const size_t from_file = offset < filed ? vxl_min_size(bytes, filed - offset) : 0;

@@ -22,5 +22,6 @@ static inline uint64_t vxl_spool_bytes(const vxl_spool *spool) {
 
 /* Appends that many bytes, for the caller to fill before the next call. */
 vxl_status vxl_spool_extend(vxl_spool *spool, size_t bytes, void **room);
+vxl_status vxl_spool_append(vxl_spool *spool, const void *data, size_t bytes);
 vxl_status vxl_spool_read(const vxl_spool *spool, uint64_t offset, void *data, size_t bytes);
 void vxl_spool_free(vxl_spool *spool);

@@ -26,8 +26,21 @@ static const vxl_format *find_format(const char *path) {
     return NULL;
 }
 
+const char *vxl_tile_suffix(const char *path) {
+    static const char start[] = ".svoz#";
+    const char *extension = vxl_path_extension(path);
+    const size_t length = strlen(start);
+    const bool has_number = strncasecmp(extension, start, length) == 0 && extension[length] &&
+                            !extension[length + strspn(extension + length, "0123456789")];
+    return has_number ? extension + length - 1 : path + strlen(path);
+}
+
+static const vxl_format *find_input_format(const char *path) {
+    return *vxl_tile_suffix(path) ? &vxl_svoz_format : find_format(path);
+}
+
 bool vxl_is_voxel_file(const char *path) {
-    return path && is_read(find_format(path));
+    return path && is_read(find_input_format(path));
 }
 
 static vxl_status no_such_format(vxl_context *context, const char *path, bool to_read) {
@@ -41,7 +54,11 @@ static vxl_status no_such_format(vxl_context *context, const char *path, bool to
 }
 
 vxl_status vxl_format_to_read(vxl_context *context, const char *path, const vxl_format **format) {
-    *format = find_format(path);
+    *format = find_input_format(path);
+    if (vxl_path_ends_in(path, ".json"))
+        return VXL_FAIL(context, VXL_ERROR_ARGUMENT,
+                        "%s is not one voxel file; of a tileset, give a pack, or a tile as PACK.svoz#N",
+                        path);
     return is_read(*format) ? VXL_OK : no_such_format(context, path, true);
 }
 
@@ -80,7 +97,7 @@ void vxl_warn_of_tail(vxl_context *context, const char *path, uint64_t bytes) {
 
 vxl_status vxl_name_invalid_file(vxl_context *context, const char *path, vxl_status status) {
     if (status == VXL_ERROR_DATA)
-        vxl_set_message(context, "%s is not a valid %s file: %s", path, find_format(path)->extension,
+        vxl_set_message(context, "%s is not a valid %s file: %s", path, find_input_format(path)->extension,
                         context->message);
     if (status == VXL_ERROR_LIMIT)
         vxl_set_message(context, "%s: %s", path, context->message);

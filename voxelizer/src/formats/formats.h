@@ -35,6 +35,9 @@ typedef struct vxl_format {
 extern const vxl_format vxl_svo_format, vxl_svoz_format, vxl_vox_format, vxl_schem_format, vxl_binvox_format,
     vxl_npy_format, vxl_npz_format, vxl_vdb_format, vxl_nrrd_format, vxl_ply_format, vxl_glb_format;
 
+/* The "#N" of "pack.svoz#N"; else the path's end. */
+const char *vxl_tile_suffix(const char *path);
+
 vxl_status vxl_format_to_read(vxl_context *context, const char *path, const vxl_format **format);
 vxl_status vxl_format_to_write(vxl_context *context, const char *path, const vxl_format **format);
 

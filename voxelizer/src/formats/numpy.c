@@ -49,6 +49,21 @@ static vxl_status put_alphas(void *stream, const vxl_leaves *cells) {
     return ((vxl_stream *)stream)->status;
 }
 
+typedef struct id_writer {
+    vxl_stream *stream;
+    vxl_stored_ids ids;
+} id_writer;
+
+static vxl_status put_ids(void *user, const vxl_leaves *cells) {
+    id_writer *writer = user;
+    for (size_t i = 0; i < cells->count; i++) {
+        uint32_t id = 0;
+        VXL_TRY(vxl_stored_id_of(&writer->ids, vxl_cube_of_leaf(cells, &cells->at[i]).corner, &id));
+        vxl_put_number(writer->stream, id, sizeof id);
+    }
+    return writer->stream->status;
+}
+
 static void put_small_array(vxl_zip *zip, const char *name, const char *type, const char *shape,
                             const void *data, size_t bytes) {
     vxl_zip_begin(zip, name, HEADER_BYTES + bytes);
@@ -58,24 +73,30 @@ static void put_small_array(vxl_zip *zip, const char *name, const char *type, co
 }
 
 static vxl_status put_arrays(vxl_store *store, vxl_zip *zip) {
-    static const struct {
+    id_writer ids = {&zip->member, {store}};
+    struct list {
         const char *name, *type, *columns;
         size_t row_bytes;
         vxl_leaves_fn put;
-    } lists[] = {{"coords.npy", "<i4", " 3", 3 * sizeof(int32_t), put_coordinates},
-                 {"colors.npy", "|u1", " 3", 3, put_colours},
-                 {"alpha.npy", "|u1", "", 1, put_alphas}};
+        void *user;
+    } lists[4] = {{"coords.npy", "<i4", " 3", 3 * sizeof(int32_t), put_coordinates, &zip->member},
+                  {"colors.npy", "|u1", " 3", 3, put_colours, &zip->member}};
+    vxl_pass pass = {0, 2};
+    if (store->has_alpha)
+        lists[pass.count++] = (struct list){"alpha.npy", "|u1", "", 1, put_alphas, &zip->member};
+    if (store->has_ids)
+        lists[pass.count++] = (struct list){"ids.npy", "<u4", "", sizeof(uint32_t), put_ids, &ids};
     const vxl_lattice *lattice = &store->lattice;
     put_small_array(zip, "size.npy", "<i4", "3,", store->size, sizeof store->size);
     put_small_array(zip, "origin.npy", "<f8", "3,", lattice->origin, sizeof lattice->origin);
     put_small_array(zip, "voxel_size.npy", "<f8", "", &lattice->voxel_size, sizeof lattice->voxel_size);
-    for (vxl_pass pass = {0, store->has_alpha ? 3 : 2}; pass.number < pass.count; pass.number++) {
+    for (; pass.number < pass.count; pass.number++) {
         char shape[SHAPE_LETTERS];
         snprintf(shape, sizeof shape, "%" PRIu64 ",%s", store->voxels, lists[pass.number].columns);
         vxl_zip_begin(zip, lists[pass.number].name,
                       HEADER_BYTES + store->voxels * lists[pass.number].row_bytes);
         put_header(&zip->member, lists[pass.number].type, shape);
-        VXL_TRY(vxl_store_visit(store, VXL_BY_CELL, pass, lists[pass.number].put, &zip->member));
+        VXL_TRY(vxl_store_visit(store, VXL_BY_CELL, pass, lists[pass.number].put, lists[pass.number].user));
         vxl_zip_end(zip);
     }
     return VXL_OK;
@@ -94,7 +115,8 @@ static vxl_status export_npz(vxl_store *store, const vxl_destination *destinatio
 
 const vxl_format vxl_npy_format = {".npy", .check_size = vxl_check_dense_size, .export = export_npy,
                                    .rules = {.is_colourless = true}};
-const vxl_format vxl_npz_format = {
-    ".npz", .export = export_npz,
-    .rules = {.most_voxels = UINT32_MAX, .limit = "the limit of 4,294,967,295 voxels in a .npz"},
-    .needs_placement = true};
+const vxl_format vxl_npz_format = {".npz", .export = export_npz,
+                                   .rules = {.most_voxels = UINT32_MAX,
+                                             .limit = "the limit of 4,294,967,295 voxels in a .npz",
+                                             .keeps_ids = true},
+                                   .needs_placement = true};

@@ -13,6 +13,7 @@ typedef struct ply_writer {
     const vxl_lattice *lattice;
     bool in_doubles;
     size_t colour_bytes;
+    vxl_stored_ids *ids; /* NULL if there are none */
 } ply_writer;
 
 static bool floats_would_lose(const vxl_store *store) {
@@ -30,7 +31,8 @@ static vxl_status put_points(void *user, const vxl_leaves *cells) {
     const ply_writer ply = *(ply_writer *)user;
     for (size_t i = 0; i < cells->count; i++) {
         double centre[3];
-        vxl_centre_of_cell(ply.lattice, vxl_cube_of_leaf(cells, &cells->at[i]).corner, centre);
+        const vxl_cube cell = vxl_cube_of_leaf(cells, &cells->at[i]);
+        vxl_centre_of_cell(ply.lattice, cell.corner, centre);
         uint8_t *out = vxl_stream_claim(ply.stream, sizeof centre + sizeof(uint32_t));
         if (ply.in_doubles)
             out = vxl_fill_claim(out, centre, sizeof centre);
@@ -39,19 +41,28 @@ static vxl_status put_points(void *user, const vxl_leaves *cells) {
                                  3 * sizeof(float));
         memcpy(out, &(uint32_t){vxl_rgba_of_leaf(cells->at[i].colour)}, sizeof(uint32_t));
         vxl_stream_end_claim(ply.stream, out + ply.colour_bytes);
+        if (ply.ids) {
+            uint32_t id = 0;
+            VXL_TRY(vxl_stored_id_of(ply.ids, cell.corner, &id));
+            vxl_put_number(ply.stream, id, sizeof id);
+        }
     }
     return ply.stream->status;
 }
 
 static vxl_status export_ply(vxl_store *store, const vxl_destination *destination, vxl_stream *stream) {
     (void)destination;
-    ply_writer ply = {stream, &store->lattice, floats_would_lose(store), store->has_alpha ? 4 : 3};
+    vxl_stored_ids ids = {store};
+    ply_writer ply = {stream, &store->lattice, floats_would_lose(store), store->has_alpha ? 4 : 3,
+                      store->has_ids ? &ids : NULL};
     vxl_put_text(stream, "ply\nformat binary_little_endian 1.0\nelement vertex %" PRIu64 "\n", store->voxels);
     for (int axis = 0; axis < 3; axis++)
         vxl_put_text(stream, "property %s %c\n", ply.in_doubles ? "double" : "float", "xyz"[axis]);
-    vxl_put_text(stream, "property uchar red\nproperty uchar green\nproperty uchar blue\n%send_header\n",
-                 store->has_alpha ? "property uchar alpha\n" : "");
-    const size_t point_bytes = 3 * (ply.in_doubles ? sizeof(double) : sizeof(float)) + ply.colour_bytes;
+    vxl_put_text(stream, "property uchar red\nproperty uchar green\nproperty uchar blue\n%s%send_header\n",
+                 store->has_alpha ? "property uchar alpha\n" : "",
+                 store->has_ids ? "property uint id\n" : "");
+    const size_t point_bytes = 3 * (ply.in_doubles ? sizeof(double) : sizeof(float)) + ply.colour_bytes +
+                               (store->has_ids ? sizeof(uint32_t) : 0);
     VXL_TRY(vxl_output_reserve(store->context, stream->output,
                                vxl_stream_position(stream) + store->voxels * point_bytes));
     return vxl_store_visit(store, VXL_BY_CELL, (vxl_pass){0, 1}, put_points, &ply);
@@ -60,5 +71,6 @@ static vxl_status export_ply(vxl_store *store, const vxl_destination *destinatio
 const vxl_format vxl_ply_format = {
     ".ply", .export = export_ply,
     .rules = {.most_voxels = INT32_MAX,
-              .limit = "the limit of 2,147,483,647 points that PLY readers can count"},
+              .limit = "the limit of 2,147,483,647 points that PLY readers can count",
+              .keeps_ids = true},
     .needs_placement = true};

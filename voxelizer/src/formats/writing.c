@@ -63,8 +63,8 @@ static vxl_status write_output(vxl_context *context, vxl_source *source, const v
         VXL_TRY(format->check_size(context, source->size));
     if (format->write)
         return format->write(context, source, destination, output, voxels);
-    vxl_store store;
-    vxl_status status = vxl_store_fill(context, source, &format->rules, output, &store);
+    vxl_store store = vxl_store_for(context, source, output);
+    vxl_status status = vxl_store_fill(&store, source, &format->rules);
     if (status == VXL_OK)
         status = export_store(&store, destination, output);
     *voxels = store.voxels;

@@ -25,6 +25,12 @@ void vxl_builder_free(vxl_builder *builder);
 vxl_status vxl_builder_add_leaf(vxl_builder *builder, const vxl_cube *cube, uint32_t leaf);
 /* The cursor's next block on the level of that cube, with all below it. */
 vxl_status vxl_builder_add_masks(vxl_builder *builder, const vxl_cube *cube, vxl_mask_cursor *cursor);
+/* One leaf, or a whole subtree of child masks. */
+static inline vxl_status vxl_builder_add_subtree(vxl_builder *builder, const vxl_subtree *tree) {
+    vxl_mask_cursor cursor = vxl_cursor_at_top(tree);
+    return vxl_is_one_leaf(tree) ? vxl_builder_add_leaf(builder, &tree->cube, tree->only_leaf)
+                                 : vxl_builder_add_masks(builder, &tree->cube, &cursor);
+}
 /* The block that starts at that node, with all below it. Shared blocks are copied for each parent. */
 vxl_status vxl_builder_add_nodes(vxl_builder *builder, const vxl_cube *cube, const uint32_t *nodes,
                                  uint32_t first_node);

@@ -11,7 +11,8 @@ vxl_status vxl_check_level(vxl_context *context, const uint32_t size[3], uint32_
 
 vxl_source vxl_coarser_grid(const vxl_source *fine, uint32_t levels) {
     const uint32_t dropped = vxl_levels_for(fine->size) - levels;
-    vxl_source coarse = {.lattice = fine->lattice};
+    vxl_source coarse = {
+        .lattice = fine->lattice, .ids = fine->ids, .finer_id_levels = fine->finer_id_levels + dropped};
     for (int axis = 0; axis < 3; axis++)
         coarse.size[axis] = ((fine->size[axis] - 1) >> dropped) + 1;
     coarse.lattice.voxel_size *= 1U << dropped;

@@ -21,7 +21,7 @@ typedef struct vxl_coarse_source {
 } vxl_coarse_source;
 
 vxl_status vxl_check_level(vxl_context *context, const uint32_t size[3], uint32_t level);
-/* Only the size, the lattice and the blocks. */
+/* Only the size, the lattice, the blocks and the ids. */
 vxl_source vxl_coarser_grid(const vxl_source *fine, uint32_t levels);
 
 /* `levels` must be fewer than the source has. */

@@ -55,7 +55,13 @@ static vxl_status cut_off(vxl_context *context, const vxl_transfer *transfer, co
     const vxl_source grid = vxl_coarser_grid(&whole, levels);
     VXL_TRY(vxl_octree_from_nodes(context, grid.size, nodes, (uint32_t)means->first_block, coarse));
     (*coarse)->lattice = grid.lattice;
-    return VXL_OK;
+    vxl_id_reader ids = vxl_read_ids(context, &grid);
+    const vxl_status status = vxl_take_all_ids(&ids, levels, &(*coarse)->ids);
+    if (status != VXL_OK) {
+        vxl_octree_destroy(*coarse);
+        *coarse = NULL;
+    }
+    return status;
 }
 
 vxl_status vxl_octree_coarsen(vxl_context *context, const vxl_octree *octree, uint32_t levels,

@@ -34,6 +34,11 @@ typedef struct vxl_dice {
 vxl_dice vxl_dice_of(vxl_context *context, vxl_source *whole, vxl_stage stage);
 void vxl_dice_free(vxl_dice *dice);
 
+/* Before the first die is pulled: makes them no larger than tiles of these levels. */
+static inline void vxl_dice_within(vxl_dice *dice, uint32_t tile_levels) {
+    dice->levels = (uint32_t)vxl_min_size(dice->levels, tile_levels);
+}
+
 static inline vxl_status vxl_next_die(vxl_dice *dice, vxl_subtree *die) {
     return dice->source.next(&dice->source, VXL_NODES, die);
 }

@@ -8,14 +8,19 @@
 #include <string.h>
 
 void vxl_octree_destroy(vxl_octree *octree) {
-    if (octree)
-        free(octree->storage);
+    if (!octree)
+        return;
+    if (octree->ids)
+        vxl_ids_free(octree->ids);
+    free(octree->ids);
+    free(octree->storage);
     free(octree);
 }
 
 vxl_status vxl_report_info(vxl_context *context, const vxl_source *source, uint64_t node_bytes,
                            const uint32_t *nodes, vxl_octree_info *info) {
     vxl_octree_info facts = {.levels = vxl_levels_for(source->size),
+                             .objects = source->ids ? (uint32_t)source->ids->names.all.count : 0,
                              .voxels = source->voxels,
                              .node_count = node_bytes / sizeof *nodes,
                              .nodes = nodes,
@@ -86,7 +91,10 @@ vxl_status vxl_octree_from_source(vxl_context *context, vxl_source *source, vxl_
     memory_sink memory = {{allocate_nodes, copy_nodes}, context, calloc(1, sizeof(vxl_octree))};
     if (!memory.octree)
         return VXL_OUT_OF_MEMORY(context);
-    const vxl_status status = vxl_join(context, source, &memory.sink, &memory.octree->tree);
+    vxl_id_reader ids = vxl_read_ids(context, source);
+    vxl_status status = vxl_join(context, source, &memory.sink, &memory.octree->tree);
+    if (status == VXL_OK)
+        status = vxl_take_all_ids(&ids, vxl_levels_for(source->size), &memory.octree->ids);
     if (status != VXL_OK) {
         vxl_octree_destroy(memory.octree);
         return status;
@@ -118,6 +126,7 @@ static bool stored_is_spent(const vxl_source *source) {
 vxl_stored_source vxl_octree_as_source(const vxl_octree *octree) {
     vxl_stored_source stored = {.source = {.lattice = octree->lattice,
                                            .voxels = octree->tree.voxels,
+                                           .ids = octree->ids,
                                            .rewind = rewind_stored,
                                            .next = next_stored,
                                            .is_spent = stored_is_spent},

@@ -1,7 +1,7 @@
 /* An octree in memory. */
 #pragma once
 
-#include "octree/source.h"
+#include "octree/ids.h"
 
 /* Always valid, with only blocks in use, level after level, and no empty block but perhaps the first. */
 struct vxl_octree {
@@ -9,6 +9,7 @@ struct vxl_octree {
     vxl_lattice lattice;
     vxl_subtree tree;
     uint32_t *storage; /* what tree.nodes points to */
+    vxl_ids *ids;      /* NULL if it has none */
 };
 
 vxl_status vxl_octree_from_source(vxl_context *context, vxl_source *source, vxl_octree **octree);

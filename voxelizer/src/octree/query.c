@@ -19,6 +19,17 @@ uint32_t vxl_octree_cell(const vxl_octree *octree, uint32_t x, uint32_t y, uint3
     return node;
 }
 
+uint32_t vxl_octree_id(const vxl_octree *octree, uint32_t x, uint32_t y, uint32_t z) {
+    return vxl_octree_cell(octree, x, y, z) && octree->ids
+               ? vxl_id_at(&octree->ids->runs, vxl_morton_number((uint32_t[]){x, y, z}))
+               : 0;
+}
+
+const char *vxl_octree_id_name(const vxl_octree *octree, uint32_t id) {
+    const vxl_id_name *name = octree && octree->ids ? vxl_find_id_name(&octree->ids->names, id) : NULL;
+    return name ? octree->ids->names.text.at + name->text : NULL;
+}
+
 static bool walk(const vxl_octree *octree, uint32_t node, const vxl_cube *cube, vxl_leaf_fn visit,
                  void *user) {
     if (!(node & VXL_NODE_PARENT)) {

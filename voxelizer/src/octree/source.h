@@ -54,6 +54,8 @@ struct vxl_source {
     uint64_t voxels, blocks[VXL_MAX_LEVELS];
     /* A rough guess at what its subtrees take in all. UINT64_MAX if it is better pulled twice than held. */
     uint64_t bytes_to_hold;
+    struct vxl_ids *ids;      /* NULL if it has none */
+    uint32_t finer_id_levels; /* their cells are this many levels below its own */
 
     /* Starts from the first region, again if need be. */
     vxl_status (*rewind)(vxl_source *source);
@@ -114,7 +116,7 @@ static inline vxl_status vxl_octree_too_large(vxl_context *context) {
     return VXL_FAIL(
         context, VXL_ERROR_LIMIT,
         "the octree would exceed the 4 GiB limit of the .svo format; write a .svoz, which has no such "
-        "limit, or use fewer cells");
+        "limit, or a tileset with `voxelizer batch`, or use fewer cells");
 }
 
 /* Which child of its block holds `cell`, where a child is 2^shift cells a side. */

@@ -56,7 +56,16 @@ static vxl_status add_die(vxl_store *store, const vxl_store_rules *rules, vxl_su
     return VXL_OK;
 }
 
-static vxl_status add_dice(vxl_store *store, const vxl_store_rules *rules, vxl_dice *dice) {
+static vxl_status add_ids(vxl_store *store, vxl_id_reader *ids, const vxl_cube *cube, vxl_id_runs *runs) {
+    runs->count = 0;
+    VXL_TRY(vxl_take_ids(ids, cube, runs));
+    return vxl_spool_append(&store->id_runs, runs->at, runs->count * sizeof *runs->at);
+}
+
+static vxl_status add_dice(vxl_store *store, const vxl_store_rules *rules, vxl_dice *dice,
+                           vxl_id_runs *runs) {
+    vxl_id_reader ids = rules->keeps_ids ? vxl_read_ids(store->context, dice->whole) : (vxl_id_reader){0};
+    store->has_ids = ids.ids != NULL;
     VXL_TRY(dice->source.rewind(&dice->source));
     for (;;) {
         vxl_subtree die;
@@ -64,25 +73,35 @@ static vxl_status add_dice(vxl_store *store, const vxl_store_rules *rules, vxl_d
         if (die.voxels == 0)
             return VXL_OK;
         VXL_TRY(add_die(store, rules, die));
+        VXL_TRY(add_ids(store, &ids, &die.cube, runs));
     }
 }
 
-vxl_status vxl_store_fill(vxl_context *context, vxl_source *source, const vxl_store_rules *rules,
-                          const vxl_output *beside, vxl_store *store) {
+vxl_store vxl_store_for(vxl_context *context, const vxl_source *source, const vxl_output *beside) {
     const bool is_placed = source->lattice.voxel_size > 0;
-    *store = (vxl_store){context, .lattice = is_placed ? source->lattice : (vxl_lattice){.voxel_size = 1},
-                         .is_placed = is_placed, .die_levels = vxl_die_levels(source->size),
-                         .spool = vxl_spool_beside(context, beside)};
-    memcpy(store->size, source->size, sizeof store->size);
-    VXL_TRY(refuse_early(context, source, rules));
-    vxl_dice dice = vxl_dice_of(context, source, VXL_STAGE_BUILD);
-    const vxl_status status = add_dice(store, rules, &dice);
+    vxl_store store = {context,
+                       .lattice = is_placed ? source->lattice : (vxl_lattice){.voxel_size = 1},
+                       .is_placed = is_placed,
+                       .die_levels = vxl_die_levels(source->size),
+                       .spool = vxl_spool_beside(context, beside),
+                       .id_runs = vxl_spool_beside(context, beside)};
+    memcpy(store.size, source->size, sizeof store.size);
+    return store;
+}
+
+vxl_status vxl_store_fill(vxl_store *store, vxl_source *source, const vxl_store_rules *rules) {
+    VXL_TRY(refuse_early(store->context, source, rules));
+    vxl_dice dice = vxl_dice_of(store->context, source, VXL_STAGE_BUILD);
+    vxl_id_runs runs = {0};
+    const vxl_status status = add_dice(store, rules, &dice, &runs);
+    free(runs.at);
     vxl_dice_free(&dice);
     return status;
 }
 
 void vxl_store_free(vxl_store *store) {
     vxl_spool_free(&store->spool);
+    vxl_spool_free(&store->id_runs);
     free(store->dice.at);
     free(store->packed.at);
 }
@@ -157,4 +176,25 @@ vxl_status vxl_store_visit(vxl_store *store, vxl_grain grain, vxl_pass pass, vxl
     }
     free(tour.leaves.at);
     return status;
+}
+
+vxl_status vxl_stored_id_of(vxl_stored_ids *ids, const uint32_t cell[3], uint32_t *id) {
+    const uint64_t number = vxl_morton_number(cell);
+    const vxl_spool *spool = &ids->store->id_runs;
+    for (*id = 0;; ids->next++) {
+        if (ids->next == ids->count) {
+            const size_t bytes = vxl_min_size(vxl_spool_bytes(spool) - ids->bytes_read, sizeof ids->runs);
+            if (bytes == 0)
+                return VXL_OK;
+            VXL_TRY(vxl_spool_read(spool, ids->bytes_read, ids->runs, bytes));
+            ids->bytes_read += bytes;
+            ids->count = bytes / sizeof *ids->runs;
+            ids->next = 0;
+        }
+        const vxl_id_run *run = &ids->runs[ids->next];
+        if (number <= run->last) {
+            *id = number >= run->first ? run->id : 0;
+            return VXL_OK;
+        }
+    }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/spool.h"
+#include "octree/ids.h"
 #include "octree/leaves.h"
 
 typedef struct vxl_stored_die {
@@ -15,23 +16,26 @@ typedef struct vxl_store_rules {
     uint64_t most_voxels, most_leaves; /* 0 for any number */
     const char *limit;                 /* names them, to follow "would exceed" */
     bool is_colourless;                /* every leaf becomes grey */
+    bool keeps_ids;
 } vxl_store_rules;
 
 typedef struct vxl_store {
     vxl_context *context;
     uint32_t size[3];
     vxl_lattice lattice; /* cells of one unit from the origin, if the source has none */
-    bool is_placed, has_alpha;
+    bool is_placed, has_alpha, has_ids;
     uint32_t die_levels;
     uint64_t voxels, leaves;
     VXL_LIST(vxl_stored_die) dice; /* in Morton order */
     vxl_spool spool;
+    vxl_spool id_runs;
     VXL_LIST(uint8_t) packed; /* the die last read */
 } vxl_store;
 
-/* Follow it with vxl_store_free() whatever it returns. */
-vxl_status vxl_store_fill(vxl_context *context, vxl_source *source, const vxl_store_rules *rules,
-                          const vxl_output *beside, vxl_store *store);
+/* An empty one, on the source's grid. Follow it with vxl_store_free(). */
+vxl_store vxl_store_for(vxl_context *context, const vxl_source *source, const vxl_output *beside);
+/* With more than one source, only vxl_store_list() may be used. */
+vxl_status vxl_store_fill(vxl_store *store, vxl_source *source, const vxl_store_rules *rules);
 void vxl_store_free(vxl_store *store);
 
 /* NULL if none holds that cell. */
@@ -50,3 +54,14 @@ static inline vxl_status vxl_pass_progress(vxl_context *context, vxl_pass pass, 
 /* Gives every die's list, in Morton order. By cell, a larger leaf comes as many dice. */
 typedef vxl_status (*vxl_leaves_fn)(void *user, const vxl_leaves *leaves);
 vxl_status vxl_store_visit(vxl_store *store, vxl_grain grain, vxl_pass pass, vxl_leaves_fn visit, void *user);
+
+/* The ids of the cells that a visit gives. Set the store, and zero the rest. */
+typedef struct vxl_stored_ids {
+    const vxl_store *store;
+    vxl_id_run runs[256];
+    size_t count, next;
+    uint64_t bytes_read;
+} vxl_stored_ids;
+
+/* Cells must come in their order. */
+vxl_status vxl_stored_id_of(vxl_stored_ids *ids, const uint32_t cell[3], uint32_t *id);

@@ -54,10 +54,7 @@ static vxl_status keep_quad(void *user, const vxl_quad *quad) {
         own->high[axis] = vxl_max_int(own->high[axis], high[axis]);
     }
     own->quads++;
-    void *room = NULL;
-    VXL_TRY(vxl_spool_extend(&glb->quads, sizeof *quad, &room));
-    memcpy(room, quad, sizeof *quad);
-    return VXL_OK;
+    return vxl_spool_append(&glb->quads, quad, sizeof *quad);
 }
 
 /* Appends the items of `more` to the array of that name. Takes `more`. */

@@ -4,11 +4,8 @@
 #include <stdlib.h>
 #include <zstd.h>
 
-/* What is left after ranking and stepping has few repeats, so higher levels gain nothing. */
-enum { ZSTD_LEVEL = 1 };
-
-static const char tags[VXL_STREAM_COUNT][VXL_TAG_BYTES + 1] = {"RANK", "MISS", "LEAF", "DIFF",
-                                                               "STPR", "STPG", "STPB", "STPA"};
+static const char tags[VXL_STREAM_COUNT][VXL_TAG_BYTES + 1] = {"RANK", "MISS", "LEAF", "DIFF", "STPR",
+                                                               "STPG", "STPB", "STPA", "OBJS"};
 
 void vxl_chunk_coder_free(vxl_chunk_coder *coder) {
     free(coder->packed.at);
@@ -33,7 +30,7 @@ static vxl_status pack_stream(vxl_chunk_coder *coder, int stream) {
     VXL_TRY(VXL_RESERVE(NULL, coder->packed, sizeof section + most));
     uint8_t *start = coder->packed.at + coder->packed.count;
     const size_t bytes = ZSTD_compressCCtx(coder->compressor, start + sizeof section, most, plain->at,
-                                           plain->count, ZSTD_LEVEL);
+                                           plain->count, coder->compression_level);
     if (ZSTD_isError(bytes))
         return VXL_ERROR_MEMORY;
     memcpy(section.tag, tags[stream], sizeof section.tag);
@@ -43,12 +40,13 @@ static vxl_status pack_stream(vxl_chunk_coder *coder, int stream) {
     return VXL_OK;
 }
 
-vxl_status vxl_encode_chunk(vxl_chunk_coder *coder, const vxl_subtree *tree) {
+vxl_status vxl_encode_chunk(vxl_chunk_coder *coder, const vxl_subtree *tree, const vxl_id_runs *runs) {
     if (!coder->compressor && !(coder->compressor = ZSTD_createCCtx()))
         return VXL_ERROR_MEMORY;
     empty_streams(coder);
     VXL_TRY(vxl_encode_masks(coder, tree));
     VXL_TRY(vxl_encode_colours(coder, tree));
+    VXL_TRY(vxl_encode_runs(coder, runs));
     coder->packed.count = 0;
     for (int stream = 0; stream < VXL_STREAM_COUNT; stream++) {
         if (coder->streams[stream].count > 0)
@@ -72,9 +70,11 @@ static vxl_status unpack_stream(vxl_context *context, vxl_chunk_coder *coder, in
                                 const uint8_t *frame, size_t bytes) {
     vxl_bytes *plain = &coder->streams[stream];
     const unsigned long long stated = ZSTD_getFrameContentSize(frame, bytes);
-    if (plain->count > 0 || stated == 0 || stated > VXL_MOST_IN_CHUNK)
+    const unsigned most_mib = stream == VXL_ID_RUNS ? VXL_MOST_RUN_BYTES : 1;
+    if (plain->count > 0 || stated == 0 || stated > (size_t)most_mib * VXL_MOST_IN_CHUNK)
         return VXL_FAIL(context, VXL_ERROR_DATA,
-                        "its section %s comes twice, or does not hold 1 byte to 1 MiB", tags[stream]);
+                        "its section %s comes twice, or does not hold 1 byte to %u MiB", tags[stream],
+                        most_mib);
     VXL_TRY(VXL_RESERVE(context, *plain, stated + 1));
     if (ZSTD_decompressDCtx(coder->decompressor, plain->at, stated, frame, bytes) != stated)
         return VXL_FAIL(context, VXL_ERROR_DATA, "its section %s cannot be decompressed", tags[stream]);

@@ -1,12 +1,8 @@
-/* A .svoz as a source of dice. It holds the index and one chunk, and checks each die before giving it out. */
-#include "base/vector.h"
+/* A .svoz, or one tile of it, as a source of dice. It holds the directory and one chunk, and checks each die
+ * before giving it out. */
 #include "formats/svoz/svoz.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
-#include <unistd.h>
-
-enum { MOST_CHUNK_BYTES = 64 << 20, MOST_DIRECTORY_BYTES = 256 << 20 };
 
 typedef struct svoz_reader {
     vxl_source source;
@@ -14,9 +10,10 @@ typedef struct svoz_reader {
     vxl_dice dice;
     vxl_context *context;
     const char *path;
-    int descriptor;
-    VXL_LIST(vxl_svoz_entry) index;
-    size_t next_chunk;
+    char *file_path; /* without a tile's number */
+    vxl_svoz_file file;
+    vxl_cube part; /* the tile, or the whole tree */
+    size_t first_chunk, next_chunk, end_chunk;
     bool is_in_new_chunk, has_warned;
     vxl_chunk_coder coder;
     vxl_census census;
@@ -28,44 +25,42 @@ static svoz_reader *reader_of(const vxl_source *chunks) {
     return (svoz_reader *)((const char *)chunks - offsetof(svoz_reader, chunks));
 }
 
-/* Into the coder's `packed`. */
-static vxl_status read_checked(svoz_reader *reader, uint64_t offset, uint32_t bytes, uint32_t checksum) {
-    vxl_bytes *packed = &reader->coder.packed;
-    packed->count = 0;
-    VXL_TRY(VXL_RESERVE(reader->context, *packed, bytes));
-    VXL_TRY(vxl_file_read(reader->context, reader->path, reader->descriptor, offset, packed->at, bytes));
-    packed->count = bytes;
-    if (crc32_z(0, packed->at, bytes) != checksum)
-        return VXL_FAIL(reader->context, VXL_ERROR_DATA,
-                        "it is damaged: the checksum of bytes %" PRIu64 " to %" PRIu64 " is wrong", offset,
-                        offset + bytes);
-    return VXL_OK;
-}
-
 static void warn_of_unknown_sections(svoz_reader *reader) {
-    if (reader->coder.met_unknown_section && !reader->has_warned)
+    const bool has_met = reader->coder.met_unknown_section || reader->file.has_unknown_section;
+    if (has_met && !reader->has_warned)
         vxl_log(reader->context, VXL_WARNING, "%s has data that this release does not know, and leaves out",
                 reader->path);
-    reader->has_warned = reader->coder.met_unknown_section;
+    reader->has_warned = has_met;
 }
 
 static vxl_status rewind_chunks(vxl_source *chunks) {
-    reader_of(chunks)->next_chunk = 0;
+    reader_of(chunks)->next_chunk = reader_of(chunks)->first_chunk;
     return VXL_OK;
 }
 
 static bool chunks_are_spent(const vxl_source *chunks) {
-    return reader_of(chunks)->next_chunk == reader_of(chunks)->index.count;
+    return reader_of(chunks)->next_chunk == reader_of(chunks)->end_chunk;
+}
+
+static vxl_status decode(svoz_reader *reader, const vxl_svoz_entry *entry, vxl_subtree *tree) {
+    VXL_TRY(vxl_decode_chunk(reader->context, &reader->coder, tree));
+    const uint64_t origin = vxl_morton_number(reader->part.corner);
+    uint64_t end = origin + vxl_cells_in(reader->part.levels);
+    if (reader->next_chunk < reader->end_chunk)
+        end = vxl_min_size(end, vxl_max_size(entry[1].first_cell, 1));
+    const vxl_id_run within = {vxl_max_size(entry->first_cell, origin), end - 1};
+    return vxl_decode_runs(reader->context, &reader->coder, &within, origin, &reader->file.ids);
 }
 
 static vxl_status next_chunk(vxl_source *chunks, vxl_detail detail, vxl_subtree *tree) {
     (void)detail;
     svoz_reader *reader = reader_of(chunks);
-    const vxl_svoz_entry *entry = &reader->index.at[reader->next_chunk++];
-    *tree = (vxl_subtree){.cube.levels = reader->census.levels};
+    const vxl_svoz_entry *entry = &reader->file.contents.index.at[reader->next_chunk++];
+    *tree = (vxl_subtree){.cube.levels = vxl_levels_for(chunks->size)};
     reader->is_in_new_chunk = true;
-    VXL_TRY(read_checked(reader, entry->offset, entry->bytes, entry->checksum));
-    const vxl_status status = vxl_decode_chunk(reader->context, &reader->coder, tree);
+    VXL_TRY(vxl_svoz_read_checked(&reader->file, entry->offset, entry->bytes, entry->checksum,
+                                  &reader->coder.packed));
+    const vxl_status status = decode(reader, entry, tree);
     warn_of_unknown_sections(reader);
     return status == VXL_ERROR_DATA ? VXL_FAIL(reader->context, status, "in chunk %zu, %s",
                                                reader->next_chunk - 1, reader->context->message)
@@ -113,13 +108,17 @@ static vxl_status take_die(svoz_reader *reader, vxl_subtree *die) {
     if (die->voxels == 0)
         return check_totals(reader, true);
     const uint64_t first_cell = vxl_morton_number(die->cube.corner);
-    if (first_cell < reader->next_cell ||
-        (reader->is_in_new_chunk && first_cell != reader->index.at[reader->next_chunk - 1].first_cell))
+    const vxl_svoz_entry *entry = &reader->file.contents.index.at[reader->next_chunk - 1];
+    if (first_cell < reader->next_cell || (reader->is_in_new_chunk && first_cell != entry->first_cell) ||
+        !vxl_cube_holds(&reader->part, die->cube.corner) ||
+        die->cube.levels + vxl_is_one_leaf(die) > reader->part.levels)
         return VXL_FAIL(reader->context, VXL_ERROR_DATA,
                         "chunk %zu overlaps the one before, or is not where the index says",
                         reader->next_chunk - 1);
     reader->is_in_new_chunk = false;
     reader->next_cell = first_cell + vxl_cells_in(die->cube.levels);
+    for (int axis = 0; axis < 3; axis++)
+        die->cube.corner[axis] -= reader->part.corner[axis];
     vxl_count_die(&reader->census, die);
     VXL_TRY(check_totals(reader, false));
     return check_inside(reader, die);
@@ -135,6 +134,7 @@ static vxl_status rewind_dice(vxl_source *source) {
     svoz_reader *reader = (svoz_reader *)source;
     reader->census = (vxl_census){vxl_levels_for(source->size)};
     reader->next_cell = 0;
+    reader->file.ids.runs.count = 0;
     return reader->dice.source.rewind(&reader->dice.source);
 }
 
@@ -142,91 +142,47 @@ static bool is_spent(const vxl_source *source) {
     return ((const svoz_reader *)source)->dice.has_ended;
 }
 
-static bool has_possible_totals(const vxl_svoz_header *header) {
-    const uint32_t levels = vxl_levels_for(header->size);
-    bool possible = header->voxels > 0 && header->blocks[0] == 1 &&
-                    header->voxels <= (uint64_t)header->size[0] * header->size[1] * header->size[2];
-    for (uint32_t level = 1; level < VXL_MAX_LEVELS; level++)
-        possible = possible && header->blocks[level] <= (level < levels ? 8 * header->blocks[level - 1] : 0);
-    return possible;
-}
-
-static vxl_status read_header(const svoz_reader *reader, uint64_t file_bytes, vxl_svoz_header *header) {
-    vxl_context *context = reader->context;
-    VXL_TRY(vxl_file_read(context, reader->path, reader->descriptor, 0, header,
-                          vxl_min_size(file_bytes, sizeof *header)));
-    if (memcmp(header->magic, VXL_SVOZ_MAGIC, vxl_min_size(file_bytes, sizeof header->magic)) != 0)
-        return VXL_FAIL(context, VXL_ERROR_DATA, "it does not start with " VXL_SVOZ_MAGIC);
-    if (file_bytes >= offsetof(vxl_svoz_header, checksum) && header->version != VXL_SVOZ_VERSION)
-        return VXL_FAIL(context, VXL_ERROR_DATA, "it has version %u, and only version 1 is known",
-                        header->version);
-    if (file_bytes < sizeof *header)
-        return VXL_FAIL(context, VXL_ERROR_DATA, "it is truncated, and shorter than a header");
-    if (header->checksum != vxl_header_checksum(header))
-        return VXL_FAIL(context, VXL_ERROR_DATA, "it is damaged: its header's checksum is wrong");
-    VXL_TRY(vxl_check_stored_size(context, header->size));
-    if (header->lattice.voxel_size == 0 ? vxl_sum_abs(header->lattice.origin) != 0
-                                        : !vxl_is_usable_lattice(&header->lattice))
-        return VXL_FAIL(context, VXL_ERROR_DATA, "its origin or its voxel size is out of range");
-    if (!has_possible_totals(header) || header->directory_bytes > MOST_DIRECTORY_BYTES)
-        return VXL_FAIL(context, VXL_ERROR_DATA, "its header has totals that no file of its size can have");
-    if (header->directory_offset > file_bytes ||
-        header->directory_bytes > file_bytes - header->directory_offset)
-        return VXL_FAIL(context, VXL_ERROR_DATA, "it is truncated, with %" PRIu64 " of %" PRIu64 " bytes",
-                        file_bytes, header->directory_offset + header->directory_bytes);
-    return VXL_OK;
-}
-
-static vxl_status take_index(svoz_reader *reader, const uint8_t *entries, size_t bytes) {
-    if (reader->index.count > 0 || bytes == 0 || bytes % sizeof(vxl_svoz_entry) != 0)
-        return VXL_FAIL(reader->context, VXL_ERROR_DATA, "its index comes twice, or is not whole entries");
-    VXL_TRY(VXL_RESERVE(reader->context, reader->index, bytes / sizeof(vxl_svoz_entry)));
-    memcpy(reader->index.at, entries, bytes);
-    reader->index.count = bytes / sizeof(vxl_svoz_entry);
-    return VXL_OK;
-}
-
-static vxl_status read_directory(svoz_reader *reader, const vxl_svoz_header *header) {
-    const vxl_bytes *directory = &reader->coder.packed;
-    VXL_TRY(
-        read_checked(reader, header->directory_offset, header->directory_bytes, header->directory_checksum));
-    vxl_svoz_section section;
-    for (size_t at = 0; at < directory->count; at += section.bytes) {
-        VXL_TRY(vxl_take_section(reader->context, directory, &at, &section));
-        if (memcmp(section.tag, VXL_SVOZ_INDEX, sizeof section.tag) == 0)
-            VXL_TRY(take_index(reader, directory->at + at, section.bytes));
-        else
-            reader->coder.met_unknown_section = true;
-    }
-    uint64_t end = sizeof *header;
-    bool is_seamless = reader->index.count > 0;
-    for (size_t i = 0; i < reader->index.count; end += reader->index.at[i++].bytes)
-        is_seamless &= reader->index.at[i].offset == end && reader->index.at[i].bytes <= MOST_CHUNK_BYTES;
-    if (!is_seamless || end != header->directory_offset)
-        return VXL_FAIL(reader->context, VXL_ERROR_DATA,
-                        "its index does not list chunks of up to 64 MiB from its header to its directory");
+static vxl_status narrow_to_tile(svoz_reader *reader, const char *digits) {
+    const vxl_svoz_contents *contents = &reader->file.contents;
+    const unsigned long long number = strtoull(digits, NULL, 10);
+    if (number >= contents->tiles.count)
+        return VXL_FAIL(reader->context, VXL_ERROR_FILE,
+                        "there is no %s: the file has %zu tiles, counted from 0", reader->path,
+                        contents->tiles.count);
+    const vxl_svoz_tile *tile = &contents->tiles.at[number];
+    reader->part = tile->cube;
+    reader->first_chunk = tile->first_chunk;
+    reader->end_chunk = number + 1 < contents->tiles.count ? tile[1].first_chunk : contents->index.count;
+    reader->source = vxl_volume_of_tile(&reader->file.header.lattice, tile);
     return VXL_OK;
 }
 
 static vxl_status begin_reading(svoz_reader *reader, vxl_stage stage) {
-    uint64_t file_bytes = 0;
-    vxl_svoz_header header = {0};
-    VXL_TRY(vxl_file_open(reader->context, reader->path, &reader->descriptor, &file_bytes));
-    VXL_TRY(read_header(reader, file_bytes, &header));
-    VXL_TRY(read_directory(reader, &header));
-    vxl_warn_of_tail(reader->context, reader->path,
-                     file_bytes - header.directory_offset - header.directory_bytes);
+    const char *suffix = vxl_tile_suffix(reader->path);
+    if (!(reader->file_path = strndup(reader->path, (size_t)(suffix - reader->path))))
+        return VXL_OUT_OF_MEMORY(reader->context);
+    vxl_svoz_file *file = &reader->file;
+    VXL_TRY(vxl_svoz_file_open(reader->context, reader->file_path, file));
 
     vxl_source *chunks = &reader->chunks;
-    *chunks = (vxl_source){.lattice = header.lattice,
-                           .voxels = header.voxels,
-                           .rewind = rewind_chunks,
-                           .next = next_chunk,
-                           .is_spent = chunks_are_spent};
-    memcpy(chunks->size, header.size, sizeof chunks->size);
-    memcpy(chunks->blocks, header.blocks, sizeof chunks->blocks);
+    *chunks = (vxl_source){.lattice = file->header.lattice, .voxels = file->header.voxels};
+    memcpy(chunks->size, file->header.size, sizeof chunks->size);
+    memcpy(chunks->blocks, file->header.blocks, sizeof chunks->blocks);
+    reader->source = *chunks;
+    reader->part.levels = vxl_levels_for(chunks->size);
+    reader->end_chunk = file->contents.index.count;
+    if (*suffix)
+        VXL_TRY(narrow_to_tile(reader, suffix + 1));
+    chunks->voxels = reader->source.voxels;
+    chunks->rewind = rewind_chunks;
+    chunks->next = next_chunk;
+    chunks->is_spent = chunks_are_spent;
     reader->dice = vxl_dice_of(reader->context, chunks, stage);
-    reader->source = reader->dice.source;
+    if (file->contents.tiles.count > 0)
+        vxl_dice_within(&reader->dice, file->contents.tiles.at[0].cube.levels);
+
+    reader->source.bytes_to_hold = UINT64_MAX;
+    reader->source.ids = file->has_ids ? &file->ids : NULL;
     reader->source.rewind = rewind_dice;
     reader->source.next = next_die;
     reader->source.is_spent = is_spent;
@@ -237,18 +193,17 @@ vxl_status vxl_svoz_open(vxl_context *context, const char *path, vxl_stage stage
     svoz_reader *reader = malloc(sizeof *reader);
     if (!reader)
         return VXL_OUT_OF_MEMORY(context);
-    *reader = (svoz_reader){.context = context, .path = path, .descriptor = -1};
+    *reader = (svoz_reader){.context = context, .path = path, .file.descriptor = -1};
     *source = &reader->source;
     return vxl_name_invalid_file(context, path, begin_reading(reader, stage));
 }
 
 void vxl_svoz_close(vxl_source *source) {
     svoz_reader *reader = (svoz_reader *)source;
-    if (reader->descriptor >= 0)
-        close(reader->descriptor);
+    vxl_svoz_file_close(&reader->file);
     vxl_dice_free(&reader->dice);
     vxl_chunk_coder_free(&reader->coder);
-    free(reader->index.at);
+    free(reader->file_path);
     free(reader->leaves.at);
     free(reader);
 }

@@ -7,9 +7,15 @@
 
 #define VXL_SVOZ_MAGIC "SVOZ"
 #define VXL_SVOZ_INDEX "INDX"
+#define VXL_SVOZ_TILES "TILE"
+#define VXL_SVOZ_NAMES "NAME"
 
 enum { VXL_SVOZ_VERSION = 1, VXL_TAG_BYTES = 4 };
-enum { VXL_MOST_IN_CHUNK = 1 << 20 }; /* blocks, and leaves */
+enum { VXL_MOST_IN_CHUNK = 1 << 20 }; /* blocks, leaves, and runs of ids */
+enum { VXL_MOST_RUN_BYTES = 19 };
+enum { VXL_LEAST_TILE_LEVELS = 3, VXL_MOST_TILE_LEVELS = 10 };
+/* What is left after ranking and stepping has few repeats, so zstd's higher levels gain little. */
+enum { VXL_USUAL_COMPRESSION = 1 };
 
 typedef struct vxl_svoz_header {
     char magic[VXL_TAG_BYTES];
@@ -29,13 +35,24 @@ typedef struct vxl_svoz_entry {
     uint32_t bytes, checksum;
 } vxl_svoz_entry;
 
+/* A pack's tile is a run of its chunks. */
+typedef struct vxl_svoz_tile {
+    vxl_cube cube;
+    uint32_t first_chunk;
+    uint32_t voxels;
+    uint32_t blocks[VXL_MOST_TILE_LEVELS];
+} vxl_svoz_tile;
+
 /* Chunks and the directory are sections, each this and then its bytes. */
 typedef struct vxl_svoz_section {
     char tag[VXL_TAG_BYTES];
     uint32_t bytes;
 } vxl_svoz_section;
 
-typedef VXL_LIST(uint8_t) vxl_bytes;
+typedef VXL_LIST(uint32_t) vxl_id_set;
+
+/* Also removes repeats. */
+void vxl_sort_id_set(vxl_id_set *ids);
 
 static inline uint32_t vxl_header_checksum(const vxl_svoz_header *header) {
     const size_t start = offsetof(vxl_svoz_header, size);
@@ -54,6 +71,36 @@ typedef struct vxl_census {
 
 void vxl_count_die(vxl_census *census, const vxl_subtree *die);
 
+/* What the header and the directory say. */
+typedef struct vxl_svoz_contents {
+    VXL_LIST(vxl_svoz_entry) index;
+    VXL_LIST(vxl_svoz_tile) tiles;
+    vxl_census census; /* these two for writing only */
+    vxl_id_set ids;
+} vxl_svoz_contents;
+
+/* After the last chunk. The source gives the grid and the names. */
+vxl_status vxl_svoz_finish(vxl_stream *stream, const vxl_source *source, vxl_svoz_contents *contents);
+void vxl_svoz_contents_free(vxl_svoz_contents *contents);
+
+typedef struct vxl_svoz_file {
+    vxl_context *context;
+    const char *path;
+    int descriptor;
+    vxl_svoz_header header;
+    vxl_svoz_contents contents;
+    vxl_ids ids;
+    bool has_ids, has_unknown_section;
+} vxl_svoz_file;
+
+/* Follow it with vxl_svoz_file_close() whatever it returns. */
+vxl_status vxl_svoz_file_open(vxl_context *context, const char *path, vxl_svoz_file *file);
+vxl_status vxl_svoz_read_checked(const vxl_svoz_file *file, uint64_t offset, uint32_t bytes,
+                                 uint32_t checksum, vxl_bytes *data);
+void vxl_svoz_file_close(vxl_svoz_file *file);
+/* Only the grid and the totals. */
+vxl_source vxl_volume_of_tile(const vxl_lattice *whole, const vxl_svoz_tile *tile);
+
 enum vxl_svoz_stream {
     VXL_RANKS,
     VXL_MISSES,
@@ -63,6 +110,7 @@ enum vxl_svoz_stream {
     VXL_GREEN_STEPS,
     VXL_BLUE_STEPS,
     VXL_ALPHA_STEPS,
+    VXL_ID_RUNS,
     VXL_STREAM_COUNT
 };
 
@@ -75,20 +123,25 @@ typedef struct vxl_chunk_coder {
     VXL_LIST(uint32_t) leaves;
     struct ZSTD_CCtx_s *compressor;
     struct ZSTD_DCtx_s *decompressor;
+    int compression_level;
     bool met_unknown_section;
 } vxl_chunk_coder;
 
 /* Into `packed`. Any thread may call it: it leaves no message. */
-vxl_status vxl_encode_chunk(vxl_chunk_coder *coder, const vxl_subtree *tree);
+vxl_status vxl_encode_chunk(vxl_chunk_coder *coder, const vxl_subtree *tree, const vxl_id_runs *runs);
 /* From `packed`. Only the tree's cube is set beforehand. */
 vxl_status vxl_decode_chunk(vxl_context *context, vxl_chunk_coder *coder, vxl_subtree *tree);
 void vxl_chunk_coder_free(vxl_chunk_coder *coder);
 
-/* The two halves of that, between the tree and the streams. */
+/* The parts of that, between the tree and the streams. */
 vxl_status vxl_encode_masks(vxl_chunk_coder *coder, const vxl_subtree *tree);
 vxl_status vxl_decode_masks(vxl_context *context, vxl_chunk_coder *coder, vxl_subtree *tree);
 vxl_status vxl_encode_colours(vxl_chunk_coder *coder, const vxl_subtree *tree);
 vxl_status vxl_decode_colours(vxl_context *context, vxl_chunk_coder *coder, vxl_subtree *tree);
+vxl_status vxl_encode_runs(vxl_chunk_coder *coder, const vxl_id_runs *runs);
+/* After vxl_decode_chunk(). Checks the runs, and queues them if they are wanted, counting from `origin`. */
+vxl_status vxl_decode_runs(vxl_context *context, const vxl_chunk_coder *coder, const vxl_id_run *within,
+                           uint64_t origin, vxl_ids *ids);
 
 vxl_status vxl_svoz_open(vxl_context *context, const char *path, vxl_stage stage, vxl_source **source);
 void vxl_svoz_close(vxl_source *source);

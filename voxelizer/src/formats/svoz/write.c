@@ -1,27 +1,7 @@
-/* Dice are gathered into chunks. A few chunks at a time are encoded side by side, and written in order. */
-#include "base/conveyor.h"
-#include "formats/svoz/svoz.h"
+/* A source as one .svoz, and the directory and header that end any such file. */
+#include "formats/svoz/chunker.h"
 
 #include <stdlib.h>
-
-/* A chunk ends with the die that brings it to this many leaves or blocks. Larger ones pack only 1% better. */
-enum { FULL_CHUNK = 1 << 18, BYTES_PER_SLOT = 6 << 20 };
-
-typedef struct slot {
-    vxl_builder builder;
-    vxl_chunk_coder coder;
-    vxl_svoz_entry entry;
-} slot;
-
-typedef struct svoz_writer {
-    vxl_context *context;
-    vxl_stream stream;
-    vxl_dice dice;
-    vxl_census census;
-    slot *slots;
-    size_t slot_count;
-    VXL_LIST(vxl_svoz_entry) index;
-} svoz_writer;
 
 void vxl_count_die(vxl_census *census, const vxl_subtree *die) {
     const uint32_t trunk_levels = census->levels - die->cube.levels;
@@ -34,101 +14,127 @@ void vxl_count_die(vxl_census *census, const vxl_subtree *die) {
     census->voxels += die->voxels;
 }
 
-/* Leaves it without voxels if no die is left. */
-static vxl_status gather_chunk(svoz_writer *writer, slot *chunk) {
-    vxl_builder *builder = &chunk->builder;
-    vxl_builder_begin(writer->context, &(vxl_cube){.levels = writer->census.levels}, builder);
-    while (builder->tree.leaf_count < FULL_CHUNK && vxl_block_count(&builder->tree) < FULL_CHUNK) {
+static int compare_ids(const void *a, const void *b) {
+    return (*(const uint32_t *)a > *(const uint32_t *)b) - (*(const uint32_t *)a < *(const uint32_t *)b);
+}
+
+void vxl_sort_id_set(vxl_id_set *ids) {
+    if (ids->count == 0)
+        return;
+    qsort(ids->at, ids->count, sizeof *ids->at, compare_ids);
+    size_t kept = 1;
+    for (size_t i = 1; i < ids->count; i++) {
+        if (ids->at[i] != ids->at[kept - 1])
+            ids->at[kept++] = ids->at[i];
+    }
+    ids->count = kept;
+}
+
+static vxl_status add_names(vxl_context *context, const vxl_id_names *names, vxl_id_set *ids,
+                            vxl_bytes *section) {
+    vxl_sort_id_set(ids);
+    for (size_t i = 0; i < ids->count; i++) {
+        const vxl_id_name *name = vxl_find_id_name(names, ids->at[i]);
+        if (!name)
+            continue;
+        const char *text = names->text.at + name->text;
+        VXL_TRY(VXL_APPEND(context, *section, &name->id, sizeof name->id));
+        VXL_TRY(VXL_APPEND(context, *section, text, strlen(text) + 1));
+    }
+    return VXL_OK;
+}
+
+static void put_in_directory(vxl_stream *stream, vxl_svoz_header *header, const void *data, size_t bytes) {
+    if (bytes == 0)
+        return;
+    vxl_put(stream, data, bytes);
+    header->directory_bytes += (uint32_t)bytes;
+    header->directory_checksum = (uint32_t)crc32_z(header->directory_checksum, data, bytes);
+}
+
+static void put_section(vxl_stream *stream, vxl_svoz_header *header, const char *tag, const void *data,
+                        size_t bytes) {
+    put_in_directory(stream, header, tag, VXL_TAG_BYTES);
+    put_in_directory(stream, header, &(uint32_t){(uint32_t)bytes}, sizeof(uint32_t));
+    put_in_directory(stream, header, data, bytes);
+}
+
+vxl_status vxl_svoz_finish(vxl_stream *stream, const vxl_source *source, vxl_svoz_contents *contents) {
+    vxl_svoz_header header = {VXL_SVOZ_MAGIC, VXL_SVOZ_VERSION, .lattice = source->lattice,
+                              .voxels = contents->census.voxels,
+                              .directory_offset = vxl_stream_position(stream)};
+    memcpy(header.size, source->size, sizeof header.size);
+    memcpy(header.blocks, contents->census.blocks, sizeof header.blocks);
+    put_section(stream, &header, VXL_SVOZ_INDEX, contents->index.at,
+                contents->index.count * sizeof(vxl_svoz_entry));
+    if (contents->tiles.count > 0)
+        put_section(stream, &header, VXL_SVOZ_TILES, contents->tiles.at,
+                    contents->tiles.count * sizeof(vxl_svoz_tile));
+    if (source->ids) {
+        vxl_bytes names = {0};
+        const vxl_status status = add_names(stream->context, &source->ids->names, &contents->ids, &names);
+        put_section(stream, &header, VXL_SVOZ_NAMES, names.at, names.count);
+        free(names.at);
+        VXL_TRY(status);
+    }
+    header.checksum = vxl_header_checksum(&header);
+    return vxl_output_write(stream->context, stream->output, 0, &header, sizeof header);
+}
+
+void vxl_svoz_contents_free(vxl_svoz_contents *contents) {
+    free(contents->index.at);
+    free(contents->tiles.at);
+    free(contents->ids.at);
+}
+
+typedef struct svoz_writer {
+    vxl_stream stream;
+    vxl_dice dice;
+    vxl_chunker chunker;
+    vxl_svoz_contents contents;
+} svoz_writer;
+
+static vxl_status put_chunk(void *user, const vxl_chunk *chunk) {
+    svoz_writer *writer = user;
+    vxl_svoz_entry entry = chunk->entry;
+    entry.offset = vxl_stream_position(&writer->stream);
+    VXL_TRY(VXL_APPEND(writer->stream.context, writer->contents.index, &entry, 1));
+    VXL_TRY(VXL_APPEND(writer->stream.context, writer->contents.ids, chunk->ids.at, chunk->ids.count));
+    vxl_put(&writer->stream, chunk->coder.packed.at, entry.bytes);
+    return writer->stream.status;
+}
+
+static vxl_status write_all(vxl_context *context, svoz_writer *writer) {
+    VXL_TRY(vxl_chunker_begin(&writer->chunker, writer->dice.whole, context->threads, VXL_USUAL_COMPRESSION));
+    VXL_TRY(writer->dice.source.rewind(&writer->dice.source));
+    for (;;) {
         vxl_subtree die;
         VXL_TRY(vxl_next_die(&writer->dice, &die));
         if (die.voxels == 0)
             break;
-        if (builder->tree.voxels == 0)
-            chunk->entry.first_cell = vxl_morton_number(die.cube.corner);
-        vxl_count_die(&writer->census, &die);
-        vxl_mask_cursor cursor = vxl_cursor_at_top(&die);
-        VXL_TRY(vxl_is_one_leaf(&die) ? vxl_builder_add_leaf(builder, &die.cube, die.only_leaf)
-                                      : vxl_builder_add_masks(builder, &die.cube, &cursor));
+        vxl_count_die(&writer->contents.census, &die);
+        VXL_TRY(vxl_chunker_add(&writer->chunker, &die));
     }
-    return VXL_OK;
-}
-
-static vxl_status encode_chunk(void *argument, size_t number, const vxl_hand *hand) {
-    (void)hand;
-    slot *chunk = (slot *)argument + number;
-    VXL_TRY(vxl_builder_finish(&chunk->builder));
-    VXL_TRY(vxl_encode_chunk(&chunk->coder, &chunk->builder.tree));
-    chunk->entry.bytes = (uint32_t)chunk->coder.packed.count;
-    chunk->entry.checksum = (uint32_t)crc32_z(0, chunk->coder.packed.at, chunk->coder.packed.count);
-    return VXL_OK;
-}
-
-static vxl_status write_some_chunks(svoz_writer *writer) {
-    size_t count = 0;
-    while (count < writer->slot_count && !writer->dice.has_ended) {
-        VXL_TRY(gather_chunk(writer, &writer->slots[count]));
-        count += writer->slots[count].builder.tree.voxels > 0;
-    }
-    VXL_TRY(vxl_convey_all(writer->context, encode_chunk, writer->slots, count, writer->context->threads));
-    VXL_TRY(VXL_RESERVE(writer->context, writer->index, count));
-    for (slot *chunk = writer->slots; chunk < writer->slots + count; chunk++) {
-        chunk->entry.offset = vxl_stream_position(&writer->stream);
-        writer->index.at[writer->index.count++] = chunk->entry;
-        vxl_put(&writer->stream, chunk->coder.packed.at, chunk->entry.bytes);
-    }
-    return writer->stream.status;
-}
-
-static vxl_status write_directory_and_header(svoz_writer *writer) {
-    const vxl_source *source = writer->dice.whole;
-    const vxl_svoz_section index = {VXL_SVOZ_INDEX, (uint32_t)(writer->index.count * sizeof(vxl_svoz_entry))};
-    const uLong checksum = crc32_z(crc32_z(0, (const Bytef *)&index, sizeof index),
-                                   (const Bytef *)writer->index.at, index.bytes);
-    vxl_svoz_header header = {VXL_SVOZ_MAGIC,
-                              VXL_SVOZ_VERSION,
-                              .lattice = source->lattice,
-                              .voxels = writer->census.voxels,
-                              .directory_offset = vxl_stream_position(&writer->stream),
-                              .directory_bytes = (uint32_t)sizeof index + index.bytes,
-                              .directory_checksum = (uint32_t)checksum};
-    memcpy(header.size, source->size, sizeof header.size);
-    memcpy(header.blocks, writer->census.blocks, sizeof header.blocks);
-    header.checksum = vxl_header_checksum(&header);
-    vxl_put(&writer->stream, &index, sizeof index);
-    vxl_put(&writer->stream, writer->index.at, index.bytes);
-    return vxl_output_write(writer->context, writer->stream.output, 0, &header, sizeof header);
-}
-
-static vxl_status write_all(svoz_writer *writer) {
-    if (!writer->slots)
-        return VXL_OUT_OF_MEMORY(writer->context);
-    VXL_TRY(writer->dice.source.rewind(&writer->dice.source));
-    while (!writer->dice.has_ended)
-        VXL_TRY(write_some_chunks(writer));
-    VXL_TRY(write_directory_and_header(writer));
-    return vxl_progress(writer->context, VXL_STAGE_WRITE, 1);
+    VXL_TRY(vxl_chunker_flush(&writer->chunker));
+    VXL_TRY(vxl_svoz_finish(&writer->stream, writer->dice.whole, &writer->contents));
+    return vxl_progress(context, VXL_STAGE_WRITE, 1);
 }
 
 static vxl_status write_svoz(vxl_context *context, vxl_source *source, const vxl_destination *destination,
                              vxl_output *output, uint64_t *voxels) {
     (void)destination;
-    const size_t slot_count = vxl_min_size(context->threads, context->budget.held / BYTES_PER_SLOT + 1);
-    svoz_writer writer = {context, .dice = vxl_dice_of(context, source, VXL_STAGE_WRITE),
-                          .census = {vxl_levels_for(source->size)}, .slots = calloc(slot_count, sizeof(slot)),
-                          .slot_count = slot_count};
+    svoz_writer writer = {.dice = vxl_dice_of(context, source, VXL_STAGE_WRITE),
+                          .chunker = {context, put_chunk, &writer},
+                          .contents.census = {vxl_levels_for(source->size)}};
     vxl_status status = vxl_stream_open(context, output, sizeof(vxl_svoz_header), &writer.stream);
     if (status == VXL_OK)
-        status = write_all(&writer);
-    *voxels = writer.census.voxels;
-    for (size_t i = 0; writer.slots && i < slot_count; i++) {
-        vxl_builder_free(&writer.slots[i].builder);
-        vxl_chunk_coder_free(&writer.slots[i].coder);
-    }
-    free(writer.slots);
-    free(writer.index.at);
+        status = write_all(context, &writer);
+    *voxels = writer.contents.census.voxels;
+    vxl_chunker_free(&writer.chunker);
+    vxl_svoz_contents_free(&writer.contents);
     vxl_dice_free(&writer.dice);
     return vxl_stream_close(&writer.stream, status);
 }
 
 const vxl_format vxl_svoz_format = {".svoz", .open = vxl_svoz_open, .close = vxl_svoz_close,
-                                    .write = write_svoz};
+                                    .write = write_svoz, .rules.keeps_ids = true};

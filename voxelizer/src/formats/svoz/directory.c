@@ -1,0 +1,173 @@
+/* Reading and checking a .svoz's header and directory. */
+#include "base/vector.h"
+#include "formats/svoz/svoz.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { MOST_CHUNK_BYTES = 64 << 20, MOST_DIRECTORY_BYTES = 256 << 20 };
+
+vxl_status vxl_svoz_read_checked(const vxl_svoz_file *file, uint64_t offset, uint32_t bytes,
+                                 uint32_t checksum, vxl_bytes *data) {
+    data->count = 0;
+    VXL_TRY(VXL_RESERVE(file->context, *data, bytes));
+    VXL_TRY(vxl_file_read(file->context, file->path, file->descriptor, offset, data->at, bytes));
+    data->count = bytes;
+    if (crc32_z(0, data->at, bytes) != checksum)
+        return VXL_FAIL(file->context, VXL_ERROR_DATA,
+                        "it is damaged: the checksum of bytes %" PRIu64 " to %" PRIu64 " is wrong", offset,
+                        offset + bytes);
+    return VXL_OK;
+}
+
+static bool has_possible_totals(const uint32_t size[3], uint64_t voxels, const uint64_t *blocks) {
+    const uint32_t levels = vxl_levels_for(size);
+    bool possible = voxels > 0 && blocks[0] == 1 && voxels <= (uint64_t)size[0] * size[1] * size[2];
+    for (uint32_t level = 1; level < VXL_MAX_LEVELS; level++)
+        possible = possible && blocks[level] <= (level < levels ? 8 * blocks[level - 1] : 0);
+    return possible;
+}
+
+static vxl_status read_header(const vxl_svoz_file *file, uint64_t file_bytes, vxl_svoz_header *header) {
+    vxl_context *context = file->context;
+    VXL_TRY(vxl_file_read(context, file->path, file->descriptor, 0, header,
+                          vxl_min_size(file_bytes, sizeof *header)));
+    if (memcmp(header->magic, VXL_SVOZ_MAGIC, vxl_min_size(file_bytes, sizeof header->magic)) != 0)
+        return VXL_FAIL(context, VXL_ERROR_DATA, "it does not start with " VXL_SVOZ_MAGIC);
+    if (file_bytes >= offsetof(vxl_svoz_header, checksum) && header->version != VXL_SVOZ_VERSION)
+        return VXL_FAIL(context, VXL_ERROR_DATA, "it has version %u, and only version 1 is known",
+                        header->version);
+    if (file_bytes < sizeof *header)
+        return VXL_FAIL(context, VXL_ERROR_DATA, "it is truncated, and shorter than a header");
+    if (header->checksum != vxl_header_checksum(header))
+        return VXL_FAIL(context, VXL_ERROR_DATA, "it is damaged: its header's checksum is wrong");
+    VXL_TRY(vxl_check_stored_size(context, header->size));
+    if (header->lattice.voxel_size == 0 ? vxl_sum_abs(header->lattice.origin) != 0
+                                        : !vxl_is_usable_lattice(&header->lattice))
+        return VXL_FAIL(context, VXL_ERROR_DATA, "its origin or its voxel size is out of range");
+    if (!has_possible_totals(header->size, header->voxels, header->blocks) ||
+        header->directory_bytes > MOST_DIRECTORY_BYTES)
+        return VXL_FAIL(context, VXL_ERROR_DATA, "its header has totals that no file of its size can have");
+    if (header->directory_offset > file_bytes ||
+        header->directory_bytes > file_bytes - header->directory_offset)
+        return VXL_FAIL(context, VXL_ERROR_DATA, "it is truncated, with %" PRIu64 " of %" PRIu64 " bytes",
+                        file_bytes, header->directory_offset + header->directory_bytes);
+    return VXL_OK;
+}
+
+static vxl_status take_index(vxl_svoz_file *file, const uint8_t *entries, size_t bytes) {
+    if (file->contents.index.count > 0 || bytes == 0 || bytes % sizeof(vxl_svoz_entry) != 0)
+        return VXL_FAIL(file->context, VXL_ERROR_DATA, "its index comes twice, or is not whole entries");
+    return VXL_APPEND(file->context, file->contents.index, entries, bytes / sizeof(vxl_svoz_entry));
+}
+
+static vxl_status take_tiles(vxl_svoz_file *file, const uint8_t *tiles, size_t bytes) {
+    if (file->contents.tiles.count > 0 || bytes == 0 || bytes % sizeof(vxl_svoz_tile) != 0)
+        return VXL_FAIL(file->context, VXL_ERROR_DATA,
+                        "its list of tiles comes twice, or is not whole entries");
+    return VXL_APPEND(file->context, file->contents.tiles, tiles, bytes / sizeof(vxl_svoz_tile));
+}
+
+static vxl_status take_names(vxl_svoz_file *file, const uint8_t *names, size_t bytes) {
+    bool is_valid = !file->has_ids;
+    file->has_ids = true;
+    for (size_t at = 0, last_id = 0; is_valid && at < bytes;) {
+        uint32_t id = 0;
+        is_valid = bytes - at > sizeof id && names[bytes - 1] == 0;
+        if (!is_valid)
+            break;
+        memcpy(&id, names + at, sizeof id);
+        const char *name = (const char *)names + at + sizeof id;
+        VXL_TRY(vxl_add_id_name(file->context, &file->ids.names, id, name));
+        is_valid = id > last_id;
+        last_id = id;
+        at += sizeof id + strlen(name) + 1;
+    }
+    return is_valid ? VXL_OK
+                    : VXL_FAIL(file->context, VXL_ERROR_DATA,
+                               "its names come twice, are cut short, or are not by rising id");
+}
+
+static vxl_status take_sections(vxl_svoz_file *file, const vxl_bytes *directory) {
+    vxl_svoz_section section;
+    for (size_t at = 0; at < directory->count; at += section.bytes) {
+        VXL_TRY(vxl_take_section(file->context, directory, &at, &section));
+        if (memcmp(section.tag, VXL_SVOZ_INDEX, sizeof section.tag) == 0)
+            VXL_TRY(take_index(file, directory->at + at, section.bytes));
+        else if (memcmp(section.tag, VXL_SVOZ_TILES, sizeof section.tag) == 0)
+            VXL_TRY(take_tiles(file, directory->at + at, section.bytes));
+        else if (memcmp(section.tag, VXL_SVOZ_NAMES, sizeof section.tag) == 0)
+            VXL_TRY(take_names(file, directory->at + at, section.bytes));
+        else
+            file->has_unknown_section = true;
+    }
+    return VXL_OK;
+}
+
+static vxl_status check_index(const vxl_svoz_file *file) {
+    const vxl_svoz_contents *contents = &file->contents;
+    uint64_t end = sizeof file->header;
+    bool is_seamless = contents->index.count > 0;
+    for (size_t i = 0; i < contents->index.count; end += contents->index.at[i++].bytes)
+        is_seamless &= contents->index.at[i].offset == end && contents->index.at[i].bytes <= MOST_CHUNK_BYTES;
+    if (!is_seamless || end != file->header.directory_offset)
+        return VXL_FAIL(file->context, VXL_ERROR_DATA,
+                        "its index does not list chunks of up to 64 MiB from its header to its directory");
+    return VXL_OK;
+}
+
+static bool is_possible_tile(const vxl_svoz_file *file, const vxl_svoz_tile *tile) {
+    const vxl_svoz_tile *first = file->contents.tiles.at;
+    const uint32_t levels = tile->cube.levels;
+    if (levels != first->cube.levels || levels < VXL_LEAST_TILE_LEVELS || levels > VXL_MOST_TILE_LEVELS ||
+        levels > vxl_levels_for(file->header.size) || tile->first_chunk >= file->contents.index.count ||
+        (tile == first ? tile->first_chunk != 0 : tile->first_chunk <= tile[-1].first_chunk))
+        return false;
+    const vxl_source volume = vxl_volume_of_tile(&file->header.lattice, tile);
+    bool is_possible = has_possible_totals(volume.size, volume.voxels, volume.blocks);
+    for (int axis = 0; axis < 3; axis++)
+        is_possible &= tile->cube.corner[axis] % volume.size[axis] == 0 &&
+                       tile->cube.corner[axis] < file->header.size[axis];
+    return is_possible;
+}
+
+vxl_source vxl_volume_of_tile(const vxl_lattice *whole, const vxl_svoz_tile *tile) {
+    vxl_source volume = {.lattice = *whole, .voxels = tile->voxels};
+    for (int axis = 0; axis < 3; axis++) {
+        volume.size[axis] = 1U << tile->cube.levels;
+        volume.lattice.origin[axis] += tile->cube.corner[axis] * whole->voxel_size;
+    }
+    for (int level = 0; level < VXL_MOST_TILE_LEVELS; level++)
+        volume.blocks[level] = tile->blocks[level];
+    return volume;
+}
+
+vxl_status vxl_svoz_file_open(vxl_context *context, const char *path, vxl_svoz_file *file) {
+    *file = (vxl_svoz_file){context, path, .descriptor = -1, .ids.is_streamed = true};
+    const vxl_svoz_header *header = &file->header;
+    uint64_t file_bytes = 0;
+    VXL_TRY(vxl_file_open(context, path, &file->descriptor, &file_bytes));
+    VXL_TRY(read_header(file, file_bytes, &file->header));
+    vxl_bytes directory = {0};
+    vxl_status status = vxl_svoz_read_checked(file, header->directory_offset, header->directory_bytes,
+                                              header->directory_checksum, &directory);
+    if (status == VXL_OK)
+        status = take_sections(file, &directory);
+    free(directory.at);
+    VXL_TRY(status);
+    VXL_TRY(check_index(file));
+    for (size_t i = 0; i < file->contents.tiles.count; i++) {
+        if (!is_possible_tile(file, &file->contents.tiles.at[i]))
+            return VXL_FAIL(context, VXL_ERROR_DATA, "its tile %zu has a field that is out of range", i);
+    }
+    vxl_warn_of_tail(context, path, file_bytes - header->directory_offset - header->directory_bytes);
+    return VXL_OK;
+}
+
+void vxl_svoz_file_close(vxl_svoz_file *file) {
+    if (file->descriptor >= 0)
+        close(file->descriptor);
+    vxl_svoz_contents_free(&file->contents);
+    vxl_ids_free(&file->ids);
+}
