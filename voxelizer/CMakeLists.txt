@@ -26,16 +26,25 @@ target_link_libraries(voxelizer PRIVATE ${system_libraries})
 
 voxelizer_add_objects(voxelizer_objects
     src/api/context.c src/api/convert.c src/api/devices.c src/api/job.c
-    src/base/context.c src/base/conveyor.c src/base/decimal.c src/base/file.c src/base/gzip.c src/base/list.c
+    src/base/context.c src/base/conveyor.c src/base/decimal.c src/base/file.c
+    src/base/fork_lock.c src/base/gzip.c src/base/list.c
     src/base/mapping.c src/base/parallel.c src/base/spool.c src/base/stream.c src/base/table.c src/base/text.c
     src/base/worker.c
+    src/batch/common.c src/batch/crew.c src/batch/job.c src/batch/keys.c src/batch/model.c src/batch/one_file.c
+    src/batch/patterns.c src/batch/record.c src/batch/run.c src/batch/sources.c src/batch/statistics.c
+    src/batch/worker.c
+    src/batch/tiles/content.c src/batch/tiles/hierarchy.c src/batch/tiles/layout.c src/batch/tiles/options.c
+    src/batch/tiles/plan.c src/batch/tiles/read.c src/batch/tiles/sweep.c src/batch/tiles/tile_dice.c
+    src/batch/tiles/tileset.c src/batch/tiles/tree.c src/batch/tiles/units.c src/batch/tiles/windows.c
     src/cpu/backend.c src/cpu/bins.c src/cpu/crew.c src/cpu/deal.c
     src/formats/formats.c src/formats/nrrd.c src/formats/numpy.c src/formats/ply.c src/formats/reading.c
     src/formats/schem.c src/formats/svo.c src/formats/vdb.c src/formats/writing.c src/formats/zip.c
     src/formats/binvox/read.c src/formats/binvox/write.c src/formats/glb/faces.c src/formats/glb/write.c
     src/formats/svoz/chunk.c src/formats/svoz/chunker.c src/formats/svoz/colours.c src/formats/svoz/directory.c
-    src/formats/svoz/masks.c src/formats/svoz/read.c src/formats/svoz/runs.c
+    src/formats/svoz/masks.c src/formats/svoz/pack.c src/formats/svoz/read.c src/formats/svoz/runs.c
     src/formats/svoz/write.c src/formats/vox/parse.c src/formats/vox/read.c src/formats/vox/write.c
+    src/objects/keep_list.c src/objects/label_dice.c src/objects/labels.c src/objects/outliers.c
+    src/objects/selection.c
     src/octree/builder.c src/octree/coarse.c src/octree/coarsen.c src/octree/compare.c src/octree/dag.c
     src/octree/dice.c src/octree/ids.c src/octree/join.c src/octree/leaves.c src/octree/levels.c src/octree/masks.c
     src/octree/node_reader.c src/octree/octree.c src/octree/planter.c src/octree/query.c src/octree/scan.c

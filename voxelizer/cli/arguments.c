@@ -11,6 +11,8 @@ enum {
     BLOCKS,
     DITHER,
     LEVEL,
+    SHARD,
+    FINISH,
     DEVICE,
     THREADS,
     MEMORY,
@@ -29,6 +31,8 @@ static const struct option options[] = {GRID_OPTIONS,
                                         {"blocks", required_argument, NULL, BLOCKS},
                                         {"dither", no_argument, NULL, DITHER},
                                         {"level", required_argument, NULL, LEVEL},
+                                        {"shard", required_argument, NULL, SHARD},
+                                        {"finish", no_argument, NULL, FINISH},
                                         {"device", required_argument, NULL, DEVICE},
                                         {"threads", required_argument, NULL, THREADS},
                                         {"memory", required_argument, NULL, MEMORY},
@@ -46,6 +50,7 @@ static const struct {
                             [COMMAND_COMPARE] = {"compare", "compare A B", 2},
                             [COMMAND_CONVERT] = {"convert", "convert IN OUT [--level N]", 2},
                             [COMMAND_BAKE] = {"bake", "bake MODEL OUT.vxb[.gz]", 2},
+                            [COMMAND_BATCH] = {"batch", "batch JOB.json [--shard K/N | --finish]", 1},
                             [COMMAND_DEVICES] = {"devices", "devices", 0}};
 
 typedef struct parser {
@@ -77,6 +82,20 @@ static bool parse_solid(const char *text, uint32_t *solid) {
     return true;
 }
 
+static bool parse_shard(const char *text, vxl_batch_options *batch) {
+    const char *const digits = "0123456789";
+    const char *slash = text + strspn(text, digits);
+    const bool is_fraction = slash > text && *slash == '/' && slash[1 + strspn(slash + 1, digits)] == '\0';
+    const long shard = strtol(text, NULL, 10);
+    const long count = is_fraction ? strtol(slash + 1, NULL, 10) : 0;
+    if (shard >= count || count < 1 || count > VXL_MAX_SHARDS)
+        return WRONG("--shard takes K/N, such as 0/8, with K from 0 to N - 1 and N up to %d, not '%s'",
+                     VXL_MAX_SHARDS, text);
+    batch->shard = (uint32_t)shard;
+    batch->shard_count = (uint32_t)count;
+    return true;
+}
+
 static bool take_option(void *user, int option, const char *word, const char *value) {
     parser *state = user;
     arguments *parsed = state->parsed;
@@ -87,16 +106,19 @@ static bool take_option(void *user, int option, const char *word, const char *va
     parsed->shape.flags |= option == THIN ? VXL_SHAPE_THIN : 0;
     parsed->save.flags |= option == DAG ? VXL_SAVE_DAG : 0;
     parsed->save.flags |= option == DITHER ? VXL_SAVE_DITHER : 0;
+    parsed->batch.flags |= option == FINISH ? VXL_BATCH_FINISH : 0;
     parsed->save.palette = option == PALETTE ? value : parsed->save.palette;
     parsed->save.blocks = option == BLOCKS ? value : parsed->save.blocks;
     if (option >= DAG && option <= DITHER)
         state->save_option = word;
     if (option == DEVICE)
         parsed->device = value;
-    if (option == THIN || option == SOLID || option == DEVICE || is_grid_option(option))
+    if (option == THIN || option == SOLID || is_grid_option(option))
         state->job_option = word;
     if (option == SOLID)
         return parse_solid(value, &parsed->shape.solid);
+    if (option == SHARD)
+        return parse_shard(value, &parsed->batch);
     if (option == LEVEL)
         return parse_count("--level", value, MOST_LEVELS, &parsed->read.level);
     if (option == THREADS)
@@ -126,10 +148,24 @@ static bool finish_job(arguments *parsed, const operand_list *operands) {
            (sized || parse_count("HEIGHT", operands->at[1], VXL_MAX_SIDE, &parsed->grid.options.height));
 }
 
+static bool finish_batch(const parser *state) {
+    arguments *parsed = state->parsed;
+    const char *for_job_file = state->job_option     ? state->job_option
+                               : state->model_option ? state->model_option
+                                                     : state->save_option;
+    if (for_job_file)
+        return WRONG("batch does not take %s; the job file has a key for it", for_job_file);
+    if (parsed->batch.shard_count > 0 && parsed->batch.flags & VXL_BATCH_FINISH)
+        return WRONG("--finish comes after all shards, so it does not go with --shard");
+    parsed->inputs[0] = state->operands.at[1];
+    return state->operands.count == 2 || WRONG("usage: voxelizer %s [--json]", queries[COMMAND_BATCH].usage);
+}
+
 static bool finish_query(const parser *state) {
     arguments *parsed = state->parsed;
-    if (state->job_option)
-        return WRONG("%s does not take %s", queries[parsed->command].name, state->job_option);
+    if (state->job_option || parsed->device)
+        return WRONG("%s does not take %s", queries[parsed->command].name,
+                     state->job_option ? state->job_option : "--device");
     if (parsed->command != COMMAND_CONVERT && (state->save_option || parsed->memory))
         return WRONG("%s does not take %s", queries[parsed->command].name,
                      state->save_option ? state->save_option : "--memory");
@@ -137,7 +173,8 @@ static bool finish_query(const parser *state) {
         return WRONG("usage: voxelizer %s [--json]", queries[parsed->command].usage);
     memcpy(parsed->inputs, state->operands.at + 1, sizeof parsed->inputs);
     const bool reads_model = parsed->command == COMMAND_BAKE ||
-                             (parsed->command == COMMAND_INFO && !vxl_is_voxel_file(parsed->inputs[0]));
+                             (parsed->command == COMMAND_INFO && !vxl_is_voxel_file(parsed->inputs[0]) &&
+                              !vxl_is_tileset_file(parsed->inputs[0]));
     if (state->model_option && !reads_model)
         return WRONG("%s is for a model, and %s has none here", state->model_option,
                      queries[parsed->command].name);
@@ -150,7 +187,8 @@ bool parse_arguments(int argc, char **argv, arguments *parsed) {
     *parsed = (arguments){.load = DEFAULT_LOAD_OPTIONS,
                           .shape = {sizeof parsed->shape},
                           .read = {sizeof parsed->read},
-                          .save = {sizeof parsed->save}};
+                          .save = {sizeof parsed->save},
+                          .batch = {sizeof parsed->batch, VXL_BATCH_ISOLATED}};
     parser state = {.parsed = parsed};
     if (!read_command_line(argc, argv, options, "qh", take_option, &state, &state.operands))
         return false;
@@ -163,5 +201,9 @@ bool parse_arguments(int argc, char **argv, arguments *parsed) {
         return true;
     if (parsed->read.level && parsed->command != COMMAND_CONVERT)
         return WRONG("--level is for convert: voxelizer convert IN OUT --level N");
+    if (parsed->command == COMMAND_BATCH)
+        return finish_batch(&state);
+    if (parsed->batch.shard_count > 0 || parsed->batch.flags & VXL_BATCH_FINISH)
+        return WRONG("--shard and --finish are for batch: voxelizer %s", queries[COMMAND_BATCH].usage);
     return parsed->command == COMMAND_VOXELIZE ? finish_job(parsed, &state.operands) : finish_query(&state);
 }

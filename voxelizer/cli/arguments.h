@@ -10,6 +10,7 @@ typedef enum command_name {
     COMMAND_COMPARE,
     COMMAND_CONVERT,
     COMMAND_BAKE,
+    COMMAND_BATCH,
     COMMAND_DEVICES,
     COMMAND_COUNT
 } command_name;
@@ -25,6 +26,7 @@ typedef struct arguments {
     vxl_shape_options shape;
     vxl_read_options read;
     vxl_save_options save;
+    vxl_batch_options batch;
 } arguments;
 
 /* On wrong usage, says why and returns false. */

@@ -17,6 +17,7 @@ int run_info(invocation *call);
 int run_compare(invocation *call);
 int run_convert(invocation *call);
 int run_bake(invocation *call);
+int run_batch(invocation *call);
 int run_devices(invocation *call);
 
 /* `info` on a model. */

@@ -36,6 +36,7 @@ static const char voxelize_help[] =
     "       voxelizer compare A B [--json]  compare two voxel files\n"
     "       voxelizer convert IN OUT        write a voxel file in another format, or coarser\n"
     "       voxelizer bake MODEL OUT.vxb    keep a model in a form that loads at once\n"
+    "       voxelizer batch JOB.json        a folder of models, or tilesets with levels of detail\n"
     "       voxelizer devices [--json]      list the devices for --device\n"
     "\n"
     "  MODEL   .obj, .gltf, .glb, .fbx, .dae, .ply, .stl, .vxb, or anything else that Assimp reads\n"
@@ -67,8 +68,8 @@ static const char voxelize_help[] =
     "example: voxelizer model.obj 256 out.svo\n";
 
 static const char info_help[] =
-    "Describes a voxel file (.svo, .svoz, .vox or .binvox), which it validates, or a model: its objects,\n"
-    "materials, textures and animations.\n"
+    "Describes a voxel file (.svo, .svoz, .vox or .binvox), which it validates, a tileset.json, or a model:\n"
+    "its objects, materials, textures and animations. PACK.svoz#N is one tile.\n"
     "\n"
     "usage: voxelizer info FILE [options]\n"
     "\n"
@@ -101,6 +102,30 @@ static const char convert_help[] =
         MEMORY_HELP "  --json                      print the result as one JSON object\n"
     "  -q, --quiet                 no summary, notes or progress bar\n";
 
+static const char batch_help[] =
+    "Turns each model in a folder into a file or a tileset. What is up to date is skipped, so a run that "
+    "was\n"
+    "stopped goes on where it was.\n"
+    "\n"
+    "usage: voxelizer batch JOB.json [options]\n"
+    "\n"
+    "  --shard K/N                 do only share K of N, counted from 0\n"
+    "  --finish                    after the shards: check that all is there, and write the hierarchy\n"
+    "  --device auto|cpu|gpu       these three override the job's\n" THREADS_HELP MEMORY_HELP
+    "  --json                      print the statistics as one JSON object\n"
+    "  -q, --quiet                 no summary, notes or progress bar\n"
+    "\n"
+    "keys of JOB.json, whose paths lead from its own folder:\n"
+    "  needed:   source, destination, format (an extension, or tiles), and height or voxelSize\n"
+    "  running:  pattern, forceUpdate, statistics, device, threads, memory\n"
+    "  options:  fit, cube, bounds, up, thin, solid, opaque, animation, time, textureDir, dag, palette,\n"
+    "            blocks, dither, compressionLevel\n"
+    "  parts:    skipPattern, minBounds, maxBounds, discardOutliers, outputOutliers, keepList\n"
+    "  tiles:    tileSize, levels, minCellSize, levelCulling, levelThresholds, colorizeLevels, subtreeSize,\n"
+    "            skipAsset, content (svoz or glb), batchedFileSize\n"
+    "\n"
+    "example: {\"source\": \"models\", \"destination\": \"out\", \"format\": \"binvox\", \"height\": 64}\n";
+
 static const char devices_help[] =
     "Lists the GPUs that have OpenGL 4.5, the preferred one first, and then the CPU.\n"
     "\n"
@@ -111,6 +136,7 @@ static const char devices_help[] =
 const char *help_text(command_name command) {
     static const char *const texts[COMMAND_COUNT] = {
         [COMMAND_VOXELIZE] = voxelize_help, [COMMAND_INFO] = info_help, [COMMAND_COMPARE] = compare_help,
-        [COMMAND_CONVERT] = convert_help,   [COMMAND_BAKE] = bake_help, [COMMAND_DEVICES] = devices_help};
+        [COMMAND_CONVERT] = convert_help,   [COMMAND_BAKE] = bake_help, [COMMAND_BATCH] = batch_help,
+        [COMMAND_DEVICES] = devices_help};
     return texts[command];
 }

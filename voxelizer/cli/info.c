@@ -1,7 +1,38 @@
 #include "commands.h"
 #include "json.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
+
+static void print_placement(const double origin[3], double voxel_size) {
+    if (voxel_size > 0)
+        printf("origin     %.12g, %.12g, %.12g\nvoxel size %.12g\n", origin[0], origin[1], origin[2],
+               voxel_size);
+}
+
+static int describe_tileset(invocation *call) {
+    vxl_tileset_info info = {.struct_size = sizeof info};
+    const vxl_status status = vxl_describe_tileset(call->context, call->arguments.inputs[0], &info);
+    clear_progress();
+    if (status != VXL_OK)
+        return report_failure(call, status);
+    if (call->arguments.json) {
+        json_t *facts =
+            json_pack("{s[III] sI sI si sI si sO}", "size", (json_int_t)info.size[0],
+                      (json_int_t)info.size[1], (json_int_t)info.size[2], "voxels", (json_int_t)info.voxels,
+                      "all_voxels", (json_int_t)info.all_voxels, "levels", (int)info.levels, "tiles",
+                      (json_int_t)info.tiles, "tile_size", (int)info.tile_size, "warnings", call->warnings);
+        return print_json(json_with_placement(facts, info.origin, info.voxel_size)) ? EXIT_SUCCESS
+                                                                                    : EXIT_FAILURE;
+    }
+    if (info.voxel_size > 0)
+        printf("size       %" PRIu64 "x%" PRIu64 "x%" PRIu64 "\n", info.size[0], info.size[1], info.size[2]);
+    printf("voxels     %s, and %s on all levels\n", with_commas(info.voxels).text,
+           with_commas(info.all_voxels).text);
+    print_placement(info.origin, info.voxel_size);
+    printf("levels     %u\ntiles      %s\n", info.levels, with_commas(info.tiles).text);
+    return EXIT_SUCCESS;
+}
 
 static int describe_octree(invocation *call) {
     vxl_octree_info info = {.struct_size = sizeof info};
@@ -10,17 +41,18 @@ static int describe_octree(invocation *call) {
     if (status != VXL_OK)
         return report_failure(call, status);
     if (call->arguments.json) {
-        json_t *facts = json_pack("{so sI si sI sO}", "size", json_size(info.size), "voxels",
-                                  (json_int_t)info.voxels, "levels", (int)info.levels, "nodes",
-                                  (json_int_t)info.node_count, "warnings", call->warnings);
+        json_t *facts =
+            json_pack("{so sI si sI si sO}", "size", json_size(info.size), "voxels", (json_int_t)info.voxels,
+                      "levels", (int)info.levels, "nodes", (json_int_t)info.node_count, "objects",
+                      (int)info.objects, "warnings", call->warnings);
         return print_json(json_with_placement(facts, info.origin, info.voxel_size)) ? EXIT_SUCCESS
                                                                                     : EXIT_FAILURE;
     }
     printf("size       %ux%ux%u\n", info.size[0], info.size[1], info.size[2]);
     printf("voxels     %s\n", with_commas(info.voxels).text);
-    if (info.voxel_size > 0)
-        printf("origin     %.12g, %.12g, %.12g\nvoxel size %.12g\n", info.origin[0], info.origin[1],
-               info.origin[2], info.voxel_size);
+    print_placement(info.origin, info.voxel_size);
+    if (info.objects > 0)
+        printf("objects    %s\n", with_commas(info.objects).text);
     printf("levels     %u\n", info.levels);
     printf("nodes      %s (%s)\n", with_commas(info.node_count).text,
            as_bytes(info.node_count * sizeof(uint32_t)).text);
@@ -28,5 +60,7 @@ static int describe_octree(invocation *call) {
 }
 
 int run_info(invocation *call) {
+    if (vxl_is_tileset_file(call->arguments.inputs[0]))
+        return describe_tileset(call);
     return vxl_is_voxel_file(call->arguments.inputs[0]) ? describe_octree(call) : describe_model(call);
 }

@@ -32,9 +32,12 @@ static bool on_progress(void *user, vxl_stage stage, double fraction) {
 
 static void on_log(void *user, vxl_severity severity, const char *text) {
     const invocation *call = user;
-    json_array_append_new(call->warnings, json_text(text));
+    static const char *const kinds[] = {
+        [VXL_NOTE] = "note", [VXL_WARNING] = "warning", [VXL_FAILURE] = "error"};
+    if (severity != VXL_FAILURE)
+        json_array_append_new(call->warnings, json_text(text));
     if (severity != VXL_NOTE || !call->arguments.quiet)
-        report_message(severity == VXL_NOTE ? "note" : "warning", text);
+        report_message(kinds[severity], text);
 }
 
 int report_failure(const invocation *call, vxl_status status) {
@@ -45,7 +48,8 @@ int report_failure(const invocation *call, vxl_status status) {
 static int run(invocation *call) {
     static int (*const commands[])(invocation *) = {
         [COMMAND_VOXELIZE] = run_voxelize, [COMMAND_INFO] = run_info, [COMMAND_COMPARE] = run_compare,
-        [COMMAND_CONVERT] = run_convert,   [COMMAND_BAKE] = run_bake, [COMMAND_DEVICES] = run_devices};
+        [COMMAND_CONVERT] = run_convert,   [COMMAND_BAKE] = run_bake, [COMMAND_BATCH] = run_batch,
+        [COMMAND_DEVICES] = run_devices};
     const vxl_context_options options = {.struct_size = sizeof options,
                                          .threads = call->arguments.threads,
                                          .device = call->arguments.device,

@@ -32,10 +32,12 @@ typedef enum vxl_status {
     VXL_ERROR_LIMIT = 5,    /* too large for the grid, the format or the buffer */
     VXL_ERROR_MEMORY = 6,
     VXL_ERROR_DEVICE = 7, /* no such device, or it failed */
-    VXL_CANCELLED = 8
+    VXL_CANCELLED = 8,
+    VXL_ERROR_INCOMPLETE = 9 /* a batch ran to its end, but some of its sources failed or are missing */
 } vxl_status;
 
-typedef enum vxl_severity { VXL_NOTE = 0, VXL_WARNING = 1 } vxl_severity;
+/* A failure is that of one of a batch's sources, after which the call goes on. */
+typedef enum vxl_severity { VXL_NOTE = 0, VXL_WARNING = 1, VXL_FAILURE = 2 } vxl_severity;
 
 /* More stages may be added. A job may return to an earlier one. */
 typedef enum vxl_stage {

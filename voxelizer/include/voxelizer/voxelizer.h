@@ -2,8 +2,10 @@
 #ifndef VOXELIZER_VOXELIZER_H
 #define VOXELIZER_VOXELIZER_H
 
+#include <voxelizer/batch.h>
 #include <voxelizer/deindex.h>
 #include <voxelizer/model.h>
+#include <voxelizer/tileset.h>
 #include <voxelizer/voxels.h>
 
 #ifdef __cplusplus

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { KIB = 1 << 10, MIB = 1 << 20, DEFAULT_MEMORY = 1 << 30 };
+enum { KIB = 1 << 10, MIB = 1 << 20 };
 
 /* Starting a driver and compiling the shaders for the first time takes about this long. */
 #define GPU_START_SECONDS 1.0
@@ -57,10 +57,12 @@ vxl_status vxl_context_create(const vxl_context_options *options, vxl_context **
     made->user = wanted.user;
     made->threads = vxl_min_size(wanted.threads ? wanted.threads : usable_cores(), VXL_MAX_THREADS);
     const size_t memory = wanted.memory < SIZE_MAX ? (size_t)wanted.memory : SIZE_MAX;
-    made->budget = share_out(memory ? vxl_max_size(memory, VXL_MIN_MEMORY) : DEFAULT_MEMORY);
+    made->budget = share_out(memory ? vxl_max_size(memory, VXL_MIN_MEMORY) : VXL_DEFAULT_MEMORY);
     made->budget.per_face = memory ? 0 : sizeof(vxl_span);
     made->budget.dag = memory;
     made->device_id = device_id;
+    made->has_chosen_threads = wanted.threads > 0;
+    made->has_chosen_device = wanted.device != NULL;
     made->gpu_worth_seconds = GPU_START_SECONDS;
     *context = made;
     return VXL_OK;
@@ -71,6 +73,7 @@ void vxl_context_destroy(vxl_context *context) {
         return;
     vxl_close_devices(context);
     free(context->device_id);
+    free(context->batch_statistics);
     free(context);
 }
 

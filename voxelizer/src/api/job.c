@@ -2,9 +2,8 @@
 #include "api/devices.h"
 #include "formats/writing.h"
 #include "pipeline/voxels.h"
-#include "pipeline/walk.h"
 #include "scene/load.h"
-#include "solid/solid.h"
+#include "solid/shape.h"
 
 #include <string.h>
 #include <voxelizer/voxelizer.h>
@@ -74,35 +73,17 @@ static vxl_status check_job(vxl_context *context, const vxl_job *job, file_job *
     return VXL_OK;
 }
 
-static vxl_status write_surface(vxl_context *context, vxl_backend *backend, const file_job *job,
-                                vxl_written *written) {
-    vxl_walk walk;
-    vxl_status status = vxl_walk_begin(context, backend, &job->subject, &walk);
-    if (status == VXL_OK)
-        status = vxl_write_file(context, &walk.source, &job->destination, written);
-    vxl_walk_end(&walk);
-    job->report->voxelize_seconds = walk.voxelize_seconds;
-    return status;
-}
-
-static vxl_status write_solid(vxl_context *context, vxl_backend *backend, const file_job *job,
-                              vxl_written *written) {
-    vxl_solid_source solid;
-    vxl_status status = vxl_solid_begin(context, backend, &job->subject, &solid);
-    if (status == VXL_OK)
-        status = vxl_write_file(context, &solid.source, &job->destination, written);
-    vxl_solid_end(&solid);
-    job->report->voxelize_seconds = solid.seconds;
-    return status;
-}
-
 static vxl_status write_file(vxl_context *context, vxl_backend *backend, void *argument) {
     const file_job *job = argument;
     const double start = vxl_seconds();
     vxl_written written = {0};
-    const vxl_status status = (job->subject.shape.solid == VXL_SOLID_NONE ? write_surface : write_solid)(
-        context, backend, job, &written);
+    vxl_shape shape;
+    vxl_status status = vxl_shape_begin(context, backend, &job->subject, &shape);
+    if (status == VXL_OK)
+        status = vxl_write_file(context, shape.source, &job->destination, &written);
+    vxl_shape_end(&shape);
     vxl_report *report = job->report;
+    report->voxelize_seconds = *shape.seconds;
     report->voxels = written.voxels;
     report->bytes = written.bytes;
     report->device = backend->name;

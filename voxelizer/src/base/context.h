@@ -6,6 +6,8 @@
 
 enum { VXL_MESSAGE_BYTES = 8192 }; /* room for a full path and its cause */
 
+enum { VXL_DEFAULT_MEMORY = 1 << 30 };
+
 /* How the cap on a job's working set is shared out, in bytes. Tests lower single ones. */
 typedef struct vxl_budget {
     size_t gl_buffer; /* each of the GL back end's working buffers */
@@ -23,6 +25,7 @@ struct vxl_context {
     char message[VXL_MESSAGE_BYTES];
     vxl_log_fn log;
     vxl_progress_fn progress;
+    void (*note_input)(void *user, const char *path); /* optional: a file that a model's reader looks for */
     void *user;
     struct {
         vxl_stage stage;
@@ -30,6 +33,8 @@ struct vxl_context {
     } last_progress;
     size_t threads;
     vxl_budget budget;
+    bool has_chosen_threads, has_chosen_device; /* so a batch's job does not choose them */
+    char *batch_statistics;
 
     char *device_id;
     struct vxl_backend *cpu, *gpu; /* each opened on first use */
@@ -68,6 +73,11 @@ struct vxl_context {
 void vxl_set_message(vxl_context *context, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void vxl_log(vxl_context *context, vxl_severity severity, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+
+static inline void vxl_note_input(const vxl_context *context, const char *path) {
+    if (context->note_input)
+        context->note_input(context->user, path);
+}
 
 /* VXL_CANCELLED if the caller asks to stop. */
 vxl_status vxl_progress(vxl_context *context, vxl_stage stage, double fraction);

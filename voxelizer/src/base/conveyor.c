@@ -56,7 +56,7 @@ static bool start_thread(vxl_hand *hand) {
     pthread_attr_t attributes;
     if (pthread_attr_init(&attributes) != 0)
         return false;
-    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    pthread_attr_setstacksize(&attributes, vxl_max_size(hand->conveyor->plan.stack_bytes, STACK_BYTES));
     const bool started = pthread_create(&hand->thread, &attributes, help, hand) == 0;
     pthread_attr_destroy(&attributes);
     return started;

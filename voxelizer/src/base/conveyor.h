@@ -23,7 +23,8 @@ typedef struct vxl_conveyor_plan {
     vxl_conveyor_fn run;
     void *argument;
     size_t tasks, threads;
-    size_t window; /* task n starts only once the caller has taken the one after task n - window */
+    size_t window;      /* task n starts only once the caller has taken the one after task n - window */
+    size_t stack_bytes; /* 0 for a small one */
 } vxl_conveyor_plan;
 
 /* Zeroed, it is stopped. It must not move while it runs. */

@@ -1,5 +1,7 @@
 #include "base/file.h"
 
+#include "base/fork_lock.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -15,8 +17,11 @@ enum { MAX_LINK_HOPS = 40 }; /* the kernel's own limit */
 
 vxl_status vxl_file_error(vxl_context *context, const char *action, const char *path) {
     char text[128];
-    return VXL_FAIL(context, VXL_ERROR_FILE, "cannot %s %s: %s", action, path,
-                    strerror_r(errno, text, sizeof text));
+    const int number = errno;
+    vxl_lock_forking();
+    const char *cause = strerror_r(number, text, sizeof text);
+    vxl_unlock_forking();
+    return VXL_FAIL(context, VXL_ERROR_FILE, "cannot %s %s: %s", action, path, cause);
 }
 
 static vxl_status not_regular(vxl_context *context, const char *action, const char *path, mode_t mode) {
@@ -178,9 +183,14 @@ vxl_status vxl_output_write(vxl_context *context, vxl_output *output, uint64_t o
     return VXL_OK;
 }
 
+/* Its own if that is free, so that not even a kill leaves a stray file; else a temporary one. */
 static bool give_name(vxl_output *output) {
     char open_file[40];
     snprintf(open_file, sizeof open_file, "/proc/self/fd/%d", output->descriptor);
+    if (linkat(AT_FDCWD, open_file, AT_FDCWD, output->target, AT_SYMLINK_FOLLOW) == 0) {
+        output->temporary = output->target;
+        return true;
+    }
     output->temporary = temporary_name(output->target);
     return output->temporary &&
            linkat(AT_FDCWD, open_file, AT_FDCWD, output->temporary, AT_SYMLINK_FOLLOW) == 0;
@@ -191,11 +201,13 @@ vxl_status vxl_output_close(vxl_context *context, vxl_output *output, vxl_status
         status = vxl_file_error(context, "write", output->path);
     if (output->descriptor >= 0 && close(output->descriptor) != 0 && status == VXL_OK)
         status = vxl_file_error(context, "write", output->path);
-    if (status == VXL_OK && rename(output->temporary, output->target) != 0)
+    if (status == VXL_OK && output->temporary != output->target &&
+        rename(output->temporary, output->target) != 0)
         status = vxl_file_error(context, "write", output->path);
     if (status != VXL_OK && output->temporary)
         unlink(output->temporary);
-    free(output->temporary);
+    if (output->temporary != output->target)
+        free(output->temporary);
     free(output->target);
     return status;
 }

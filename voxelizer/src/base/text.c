@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include "base/fork_lock.h"
 #include "base/list.h"
 
 #include <iconv.h>
@@ -110,12 +111,14 @@ vxl_status vxl_decode_text(vxl_context *context, vxl_mapping *file) {
     VXL_TRY(vxl_map_zeros(context, file->bytes / 2 * 3, &decoded));
     vxl_mapping unread = *file;
     vxl_mapping room = decoded;
+    vxl_lock_forking();
     iconv_t converter = iconv_open("UTF-8", "UTF-16");
     const bool opened = (intptr_t)converter != -1;
     const bool converted =
         opened && iconv(converter, &unread.data, &unread.bytes, &room.data, &room.bytes) != (size_t)-1;
     if (opened)
         iconv_close(converter);
+    vxl_unlock_forking();
     vxl_mapping fitted = {0};
     const vxl_status status =
         converted ? vxl_map_zeros(context, decoded.bytes - room.bytes, &fitted)

@@ -43,13 +43,17 @@ bool vxl_is_voxel_file(const char *path) {
     return path && is_read(find_input_format(path));
 }
 
-static vxl_status no_such_format(vxl_context *context, const char *path, bool to_read) {
-    vxl_set_message(context, "%s: its extension names no voxel format%s; use one of", path,
-                    to_read ? " that can be read" : "");
+void vxl_list_extensions(vxl_context *context, bool to_read) {
     for (size_t i = 0; i < FORMAT_COUNT; i++) {
         if (!to_read || is_read(formats[i]))
             vxl_set_message(context, "%s %s", context->message, formats[i]->extension);
     }
+}
+
+static vxl_status no_such_format(vxl_context *context, const char *path, bool to_read) {
+    vxl_set_message(context, "%s: its extension names no voxel format%s; use one of", path,
+                    to_read ? " that can be read" : "");
+    vxl_list_extensions(context, to_read);
     return VXL_ERROR_ARGUMENT;
 }
 

@@ -40,6 +40,8 @@ const char *vxl_tile_suffix(const char *path);
 
 vxl_status vxl_format_to_read(vxl_context *context, const char *path, const vxl_format **format);
 vxl_status vxl_format_to_write(vxl_context *context, const char *path, const vxl_format **format);
+/* Adds them to the message. */
+void vxl_list_extensions(vxl_context *context, bool to_read);
 
 /* For formats that spend a byte on every cell, or whose readers do. */
 vxl_status vxl_check_dense_size(vxl_context *context, const uint32_t size[3]);
@@ -57,5 +59,6 @@ struct vxl_destination {
     const char *path;
     const vxl_format *format;
     vxl_save_options options;
-    vxl_palette palette; /* the user's colours or blocks, or the default blocks; else empty */
+    int compression_level; /* of a .svoz; 0 for the usual */
+    vxl_palette palette;   /* the user's colours or blocks, or the default blocks; else empty */
 };

@@ -25,8 +25,8 @@ static vxl_status check_options(vxl_context *context, const vxl_destination *des
     return VXL_OK;
 }
 
-vxl_status vxl_destination_of(vxl_context *context, const char *path, const vxl_save_options *options,
-                              vxl_destination *destination) {
+vxl_status vxl_read_destination(vxl_context *context, const char *path, const vxl_save_options *options,
+                                vxl_destination *destination) {
     *destination = (vxl_destination){path};
     if (options)
         VXL_TRY(
@@ -37,6 +37,12 @@ vxl_status vxl_destination_of(vxl_context *context, const char *path, const vxl_
         VXL_TRY(vxl_palette_of_image(context, destination->options.palette, &destination->palette));
     if (destination->format->takes == VXL_TAKES_BLOCKS)
         VXL_TRY(vxl_palette_of_blocks(context, destination->options.blocks, &destination->palette));
+    return VXL_OK;
+}
+
+vxl_status vxl_destination_of(vxl_context *context, const char *path, const vxl_save_options *options,
+                              vxl_destination *destination) {
+    VXL_TRY(vxl_read_destination(context, path, options, destination));
     return vxl_output_check(context, path);
 }
 

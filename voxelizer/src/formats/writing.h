@@ -7,6 +7,9 @@
  * they name, and a path that cannot be written. Follow it with vxl_destination_free() whatever it returns. */
 vxl_status vxl_destination_of(vxl_context *context, const char *path, const vxl_save_options *options,
                               vxl_destination *destination);
+/* The same without a look at the path itself. */
+vxl_status vxl_read_destination(vxl_context *context, const char *path, const vxl_save_options *options,
+                                vxl_destination *destination);
 void vxl_destination_free(vxl_destination *destination);
 
 typedef struct vxl_written {

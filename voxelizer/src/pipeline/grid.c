@@ -50,7 +50,16 @@ static vxl_status too_wide(vxl_context *context, const vxl_grid_options *options
     return VXL_FAIL(context, VXL_ERROR_LIMIT,
                     "the grid would be %.12gx%.12gx%.12g, but a side is at most 65,536; %s", sides[0],
                     sides[1], sides[2],
-                    options->height ? "use a smaller height, or --fit longest" : "use a larger voxel size");
+                    options->height ? "use a smaller height, or --fit longest"
+                                    : "use a larger voxel size, or make a tileset with `voxelizer batch`");
+}
+
+double vxl_first_multiple(double low, double voxel_size) {
+    return floor(low / voxel_size + NOISE);
+}
+
+double vxl_cells_to(double high, double origin, double voxel_size) {
+    return vxl_max(1, ceil(fabs(high - origin) / voxel_size - NOISE));
 }
 
 vxl_status vxl_grid_fit(vxl_context *context, const vxl_scene *scene, const vxl_grid_options *options,
@@ -60,7 +69,7 @@ vxl_status vxl_grid_fit(vxl_context *context, const vxl_scene *scene, const vxl_
     VXL_TRY(vxl_grid_options_read(context, options, &wanted));
     VXL_TRY(vxl_require_triangles(context, scene));
     double bounds[2][3];
-    vxl_upright_bounds(scene, wanted.up, bounds);
+    vxl_upright_bounds(&scene->totals.bounds, wanted.up, bounds);
     if (wanted.bounds)
         memcpy(bounds, wanted.bounds, sizeof bounds);
     double extent[3];
@@ -72,8 +81,8 @@ vxl_status vxl_grid_fit(vxl_context *context, const vxl_scene *scene, const vxl_
     for (int axis = 0; axis < 3; axis++) {
         double origin = bounds[0][axis];
         if (!wanted.height && !wanted.bounds)
-            origin = floor(origin / fitted.voxel_size + NOISE) * fitted.voxel_size;
-        sides[axis] = vxl_max(1, ceil(fabs(bounds[1][axis] - origin) / fitted.voxel_size - NOISE));
+            origin = vxl_first_multiple(origin, fitted.voxel_size) * fitted.voxel_size;
+        sides[axis] = vxl_cells_to(bounds[1][axis], origin, fitted.voxel_size);
         if (wanted.fit == VXL_FIT_CUBE) {
             const double padding = (wanted.height - extent[axis] / fitted.voxel_size) / 2;
             origin -= padding > NOISE ? padding * fitted.voxel_size : 0;

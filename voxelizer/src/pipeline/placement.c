@@ -24,14 +24,14 @@ vxl_status vxl_require_triangles(vxl_context *context, const vxl_scene *scene) {
     return VXL_OK;
 }
 
-void vxl_upright_bounds(const vxl_scene *scene, uint32_t up, double bounds[2][3]) {
-    memcpy(bounds[0], scene->totals.bounds.low, sizeof bounds[0]);
-    memcpy(bounds[1], scene->totals.bounds.high, sizeof bounds[1]);
+void vxl_upright_bounds(const vxl_bounds *own, uint32_t up, double bounds[2][3]) {
+    memcpy(bounds[0], own->low, sizeof bounds[0]);
+    memcpy(bounds[1], own->high, sizeof bounds[1]);
     if (up == VXL_UP_Z) {
-        bounds[0][1] = scene->totals.bounds.low[2];
-        bounds[1][1] = scene->totals.bounds.high[2];
-        bounds[0][2] = -scene->totals.bounds.high[1];
-        bounds[1][2] = -scene->totals.bounds.low[1];
+        bounds[0][1] = own->low[2];
+        bounds[1][1] = own->high[2];
+        bounds[0][2] = -own->high[1];
+        bounds[1][2] = -own->low[1];
     }
 }
 
@@ -62,9 +62,10 @@ static uint32_t leaf_of(const vxl_mesh *mesh) {
 static void survey_surfaces(vxl_placement *placement) {
     const vxl_scene *scene = placement->scene;
     bool has_one_leaf = true;
-    for (size_t i = 0; i < scene->meshes.count; i++) {
-        const vxl_mesh *mesh = &scene->meshes.at[i];
-        if (mesh->face_count == 0)
+    const vxl_instance *instances = scene->instances.at;
+    for (size_t i = 0; i < scene->instances.count; i++) {
+        const vxl_mesh *mesh = &scene->meshes.at[instances[i].mesh];
+        if (mesh->face_count == 0 || (i > 0 && instances[i].mesh == instances[i - 1].mesh))
             continue;
         const uint32_t leaf = leaf_of(mesh);
         has_one_leaf &= leaf != 0 && (placement->only_leaf == 0 || placement->only_leaf == leaf);
@@ -85,9 +86,39 @@ static void warn_of_coarse_floats(vxl_context *context, const vxl_placement *pla
                 placement->scene->totals.float_step, cells);
 }
 
+/* By whole cells, so that a cell is filled alike through any window. */
+static void look_through(const vxl_window *window, vxl_placement *placement) {
+    vxl_grid *grid = &placement->grid;
+    for (int axis = 0; axis < 3; axis++) {
+        const double first = (double)window->first[axis];
+        placement->world_to_cell.rows[axis][3] -= first;
+        grid->origin[axis] += first * grid->voxel_size;
+        placement->low[axis] = (int32_t)vxl_clamp(-first, 0, grid->size[axis]);
+        placement->high[axis] = (int32_t)vxl_clamp((double)window->sides[axis] - first, 0, grid->size[axis]);
+    }
+}
+
+static void find_ends(const vxl_grid *grid, const vxl_window *window, vxl_placement *placement) {
+    /* A little more than snapping moves, since vertices take another route to cell space. */
+    const double noise = 0.501 / VXL_FIXED_ONE;
+    double bounds[2][3];
+    vxl_upright_bounds(&placement->scene->totals.bounds, grid->up, bounds);
+    for (int axis = 0; axis < 3; axis++) {
+        const double low = (double)(placement->low[axis] + window->first[axis]);
+        const double high = (double)(placement->high[axis] + window->first[axis]);
+        placement->ends_low[axis] =
+            (bounds[0][axis] - grid->origin[axis]) / grid->voxel_size >= low - noise &&
+            window->first[axis] <= 0;
+        placement->ends_high[axis] =
+            (bounds[1][axis] - grid->origin[axis]) / grid->voxel_size <= high + noise &&
+            high >= (double)window->sides[axis];
+    }
+}
+
 vxl_status vxl_place(vxl_context *context, const vxl_subject *subject, vxl_placement *placement) {
     const vxl_scene *scene = subject->scene;
-    *placement = (vxl_placement){.scene = scene, .is_thin = subject->shape.flags & VXL_SHAPE_THIN};
+    *placement = (vxl_placement){
+        .scene = scene, .is_thin = subject->shape.flags & VXL_SHAPE_THIN, .wanted = subject->wanted};
     survey_surfaces(placement);
     if (subject->is_colourless && !placement->has_alpha)
         placement->only_leaf = VXL_GREY_LEAF;
@@ -99,8 +130,6 @@ vxl_status vxl_place(vxl_context *context, const vxl_subject *subject, vxl_place
 
     const vxl_affine z_up = {{{1, 0, 0, 0}, {0, 0, 1, 0}, {0, -1, 0, 0}}};
     placement->world_to_cell = grid->up == VXL_UP_Z ? z_up : VXL_IDENTITY;
-    double bounds[2][3];
-    vxl_upright_bounds(scene, grid->up, bounds);
     for (int axis = 0; axis < 3; axis++) {
         double *row = placement->world_to_cell.rows[axis];
         row[3] = -grid->origin[axis];
@@ -108,12 +137,10 @@ vxl_status vxl_place(vxl_context *context, const vxl_subject *subject, vxl_place
             row[column] /= grid->voxel_size;
         placement->low[axis] = (int32_t)grid->margin[axis];
         placement->high[axis] = (int32_t)(grid->size[axis] - grid->margin[axis]);
-        /* A little more than snapping moves, since vertices take another route to cell space. */
-        const double noise = 0.501 / VXL_FIXED_ONE;
-        placement->ends_low[axis] =
-            (bounds[0][axis] - grid->origin[axis]) / grid->voxel_size >= placement->low[axis] - noise;
-        placement->ends_high[axis] =
-            (bounds[1][axis] - grid->origin[axis]) / grid->voxel_size <= placement->high[axis] + noise;
     }
+    const vxl_grid whole = *grid;
+    if (subject->window)
+        look_through(subject->window, placement);
+    find_ends(&whole, subject->window ? subject->window : &(vxl_window){0}, placement);
     return VXL_OK;
 }

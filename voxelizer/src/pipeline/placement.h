@@ -1,6 +1,7 @@
 /* A scene on a grid. */
 #pragma once
 
+#include "pipeline/window.h"
 #include "scene/scene.h"
 
 #include <rules.h>
@@ -12,6 +13,9 @@ typedef struct vxl_subject {
     const vxl_grid *grid;
     vxl_shape_options shape; /* checked */
     bool is_colourless;      /* any colour will do */
+    bool may_be_empty;
+    const vxl_window *window;       /* optional */
+    const vxl_wanted_cells *wanted; /* optional */
 } vxl_subject;
 
 typedef struct vxl_placement {
@@ -23,6 +27,7 @@ typedef struct vxl_placement {
     uint32_t only_leaf;             /* if the whole scene has one colour; else 0 */
     bool has_alpha, has_stencils;   /* some mesh has */
     bool is_thin;
+    const vxl_wanted_cells *wanted;
 } vxl_placement;
 
 static inline bool vxl_has_texture_alpha(const vxl_scene *scene, const vxl_surface *surface) {
@@ -57,13 +62,17 @@ static inline double vxl_scene_voxels(const vxl_placement *placement) {
     return placement->scene->totals.projected_area / placement->grid.voxel_size / placement->grid.voxel_size;
 }
 
+/* Which multiple of the voxel size a grid starts on, and how many cells it needs from its origin. */
+double vxl_first_multiple(double low, double voxel_size);
+double vxl_cells_to(double high, double origin, double voxel_size);
+
 vxl_status vxl_grid_options_read(vxl_context *context, const vxl_grid_options *theirs,
                                  vxl_grid_options *ours);
 /* `theirs` may be NULL. */
 vxl_status vxl_shape_options_read(vxl_context *context, const vxl_shape_options *theirs,
                                   vxl_shape_options *ours);
 vxl_status vxl_require_triangles(vxl_context *context, const vxl_scene *scene);
-void vxl_upright_bounds(const vxl_scene *scene, uint32_t up, double bounds[2][3]);
+void vxl_upright_bounds(const vxl_bounds *own, uint32_t up, double bounds[2][3]);
 
 /* Checks the caller's grid. */
 vxl_status vxl_place(vxl_context *context, const vxl_subject *subject, vxl_placement *placement);

@@ -59,14 +59,15 @@ static vxl_status start_region(vxl_walk *walk, vxl_detail detail) {
     vxl_backend *backend = walk->backend;
     while (!is_running(walk) && walk->waiting_count > 0) {
         vxl_region region = walk->waiting[--walk->waiting_count];
+        const vxl_want want = region.triangles > 0 ? vxl_want_of(walk->wanted, &region.cube) : VXL_WANTS_NONE;
         const bool is_large = region.expected_voxels > (double)backend->region_voxels ||
                               region.triangles > backend->region_triangles;
-        if (region.triangles > 0 && !(is_large && is_divisible(&region))) {
+        if (want == VXL_WANTS_ALL && !(is_large && is_divisible(&region))) {
             walk->running = region;
             backend->calls->start(backend, &walk->running, detail);
             break;
         }
-        const vxl_status status = push_children(walk, &region);
+        const vxl_status status = want == VXL_WANTS_NONE ? VXL_OK : push_children(walk, &region);
         vxl_region_free(&region);
         VXL_TRY(status);
     }
@@ -166,7 +167,9 @@ vxl_status vxl_walk_begin(vxl_context *context, vxl_backend *backend, const vxl_
                                   .must_exceed = must_exceed},
                        .context = context,
                        .backend = backend,
-                       .has_moved = true};
+                       .wanted = subject->wanted,
+                       .has_moved = true,
+                       .may_be_empty = subject->may_be_empty};
     VXL_TRY(vxl_place(context, subject, &walk->placement));
     VXL_TRY(vxl_progress(context, VXL_STAGE_VOXELIZE, 0));
     VXL_TRY(rewind_source(&walk->source));

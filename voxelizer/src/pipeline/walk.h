@@ -8,6 +8,7 @@ typedef struct vxl_walk {
     vxl_context *context;
     vxl_backend *backend;
     vxl_placement placement;
+    const vxl_wanted_cells *wanted;                       /* the placement's, unless all is needed for now */
     vxl_region waiting[VXL_BLOCK_NODES * VXL_MAX_LEVELS]; /* a stack: the next region is the last */
     size_t waiting_count;
     vxl_region running; /* the back end's; it has no triangles if there is none */

@@ -11,7 +11,7 @@ bool vxl_plan_sketch(const vxl_placement *placement, vxl_beyond *beyond, vxl_gri
     *grid = (vxl_grid){sizeof *grid, .voxel_size = own->voxel_size, .up = own->up};
     double bounds[2][3];
     double sides[3];
-    vxl_upright_bounds(placement->scene, own->up, bounds);
+    vxl_upright_bounds(&placement->scene->totals.bounds, own->up, bounds);
     vxl_subtract(bounds[1], bounds[0], sides);
     while (vxl_max_abs(sides) / grid->voxel_size > MOST_SKETCH_CELLS) {
         grid->voxel_size *= 2;

@@ -53,6 +53,7 @@ vxl_status vxl_filler_rewind(vxl_filler *filler, vxl_fill_pass pass) {
     if (!filler->benches)
         VXL_TRY(equip(filler));
     filler->pass = pass;
+    filler->surface->walk.wanted = pass == VXL_FIND_SPACES ? NULL : filler->descent.placement->wanted;
     filler->rules.has_leaves = pass == VXL_MAKE_NODES;
     VXL_TRY(vxl_descent_rewind(filler->context, &filler->descent));
     return vxl_surface_rewind(
@@ -106,9 +107,10 @@ static vxl_status make_tile(vxl_filler *filler, const vxl_site *site, vxl_fill_t
     return VXL_OK;
 }
 
-static bool lies_within_bounds(const vxl_placement *placement, const vxl_cube *cube) {
+static bool may_be_one_leaf(const vxl_placement *placement, const vxl_wanted_cells *wanted,
+                            const vxl_cube *cube) {
     const vxl_box box = vxl_cube_box(placement, cube, 0);
-    bool is_within = true;
+    bool is_within = !wanted || cube->levels <= wanted->grain;
     for (int axis = 0; axis < 3; axis++)
         is_within &= box.high[axis] - box.low[axis] == 1U << cube->levels;
     return is_within;
@@ -118,13 +120,17 @@ static bool lies_within_bounds(const vxl_placement *placement, const vxl_cube *c
 static vxl_status try_site(vxl_filler *filler, vxl_fill_task *task, bool *is_made) {
     vxl_descent *descent = &filler->descent;
     const vxl_site *site = vxl_descent_site(descent);
+    const vxl_wanted_cells *wanted = filler->surface->walk.wanted;
+    *is_made = false;
+    const vxl_want want = vxl_want_of(wanted, &site->cube);
+    if (want == VXL_WANTS_NONE)
+        return vxl_descent_pass(filler->context, descent);
     const bool is_survey = filler->pass == VXL_FIND_SPACES;
-    const bool is_alike = descent->depth > 1 && vxl_face_count(site) == 0 && site->field.is_settled &&
-                          !vxl_surface_reaches(filler->surface, &site->cube);
+    const bool is_alike = descent->depth > 1 && want == VXL_WANTS_ALL && vxl_face_count(site) == 0 &&
+                          site->field.is_settled && !vxl_surface_reaches(filler->surface, &site->cube);
     const bool is_full = is_alike && (site->count != site->field.turns ||
                                       (!is_survey && vxl_pockets_in(filler->pockets, &site->cube)));
-    *is_made = false;
-    if (is_alike && (!is_full || lies_within_bounds(descent->placement, &site->cube))) {
+    if (is_alike && (!is_full || may_be_one_leaf(descent->placement, wanted, &site->cube))) {
         *is_made = is_full != is_survey;
         task->is_tile = false;
         task->site.cube = site->cube;

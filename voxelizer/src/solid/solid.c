@@ -117,7 +117,7 @@ static vxl_status find_next(vxl_solid_source *solid, vxl_detail detail, vxl_subt
             *subtree = task->made.tree;
     }
     solid->found_voxels |= subtree->voxels > 0;
-    return solid->found_voxels ? VXL_OK : explain_emptiness(solid);
+    return solid->found_voxels || solid->may_be_empty ? VXL_OK : explain_emptiness(solid);
 }
 
 /* A pass keeps the detail that it began with, which is never less than is asked for later. */
@@ -144,7 +144,8 @@ vxl_status vxl_solid_begin(vxl_context *context, vxl_backend *backend, const vxl
                            vxl_solid_source *solid) {
     *solid = (vxl_solid_source){
         {.rewind = rewind_solid, .next = next_subtree, .is_spent = is_spent, .must_exceed = must_exceed},
-        (vxl_solid)subject->shape.solid};
+        (vxl_solid)subject->shape.solid,
+        .may_be_empty = subject->may_be_empty};
     vxl_walk *walk = &solid->surface.walk;
     VXL_TRY(vxl_walk_begin(context, backend, subject, walk));
     walk->may_be_empty = true;

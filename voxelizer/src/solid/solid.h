@@ -13,7 +13,7 @@ typedef struct vxl_solid_source {
     vxl_beyond beyond;
     vxl_pockets pockets;
     vxl_filler filler;
-    bool is_prepared, is_rewound, found_voxels;
+    bool is_prepared, is_rewound, found_voxels, may_be_empty;
     double seconds;
 } vxl_solid_source;
 

@@ -104,8 +104,8 @@ static vxl_status put_chunk(void *user, const vxl_chunk *chunk) {
     return writer->stream.status;
 }
 
-static vxl_status write_all(vxl_context *context, svoz_writer *writer) {
-    VXL_TRY(vxl_chunker_begin(&writer->chunker, writer->dice.whole, context->threads, VXL_USUAL_COMPRESSION));
+static vxl_status write_all(vxl_context *context, svoz_writer *writer, int compression_level) {
+    VXL_TRY(vxl_chunker_begin(&writer->chunker, writer->dice.whole, context->threads, compression_level));
     VXL_TRY(writer->dice.source.rewind(&writer->dice.source));
     for (;;) {
         vxl_subtree die;
@@ -122,13 +122,13 @@ static vxl_status write_all(vxl_context *context, svoz_writer *writer) {
 
 static vxl_status write_svoz(vxl_context *context, vxl_source *source, const vxl_destination *destination,
                              vxl_output *output, uint64_t *voxels) {
-    (void)destination;
     svoz_writer writer = {.dice = vxl_dice_of(context, source, VXL_STAGE_WRITE),
                           .chunker = {context, put_chunk, &writer},
                           .contents.census = {vxl_levels_for(source->size)}};
     vxl_status status = vxl_stream_open(context, output, sizeof(vxl_svoz_header), &writer.stream);
     if (status == VXL_OK)
-        status = write_all(context, &writer);
+        status =
+            write_all(context, &writer, vxl_max_int(destination->compression_level, VXL_USUAL_COMPRESSION));
     *voxels = writer.contents.census.voxels;
     vxl_chunker_free(&writer.chunker);
     vxl_svoz_contents_free(&writer.contents);

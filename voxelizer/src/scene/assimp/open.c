@@ -54,6 +54,7 @@ static FILE *open_stream(const assimp_run *run, const char *path, uint64_t *byte
         return *bytes > 0 ? fmemopen((void *)run->served[number].data, *bytes, "r") : NULL;
     }
     int descriptor = -1;
+    vxl_note_input(run->import->context, path);
     if (vxl_file_open(NULL, path, &descriptor, bytes) != VXL_OK)
         return NULL;
     FILE *stream = fdopen(descriptor, "r");

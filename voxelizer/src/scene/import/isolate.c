@@ -1,5 +1,6 @@
 #include "scene/import/isolate.h"
 
+#include "base/fork_lock.h"
 #include "scene/baked/baked.h"
 
 #include <errno.h>
@@ -17,12 +18,12 @@
 /* What Assimp may use. The shares are for each MiB that it reads, and allow for compressed files and for
  * IFC's solid modelling. */
 enum { BASE_SECONDS = 5, SECONDS_PER_MIB = 10, BASE_MIB = 2048, MEMORY_PER_BYTE = 512 };
-enum { PIPE_BYTES = 1 << 20, MILLISECONDS_BETWEEN_REPORTS = 50 };
+enum { PIPE_BYTES = 1 << 20, MILLISECONDS_BETWEEN_REPORTS = 50, AN_INPUT = 100 };
 
 /* The pipe carries these, each followed by its text. After a last one of VXL_OK comes the scene. */
 typedef struct report {
     uint32_t is_last;
-    uint32_t code; /* the severity, or in the last one the status */
+    uint32_t code; /* the severity or AN_INPUT, or in the last one the status */
     uint32_t text_bytes;
 } report;
 
@@ -38,6 +39,10 @@ static void send_report(int pipe, bool is_last, uint32_t code, const char *text)
 
 static void send_log(void *pipe, vxl_severity severity, const char *text) {
     send_report(*(const int *)pipe, false, severity, text);
+}
+
+static void send_input(void *pipe, const char *path) {
+    send_report(*(const int *)pipe, false, AN_INPUT, path);
 }
 
 typedef struct allowance {
@@ -95,7 +100,8 @@ static void detach_from_caller(int *pipe) {
 static _Noreturn void run_child(vxl_import *import, vxl_status (*read_model)(vxl_import *), int pipe) {
     detach_from_caller(&pipe);
     allowance start = starting_allowance();
-    vxl_context own = {.log = send_log, .user = &pipe};
+    vxl_context own = {
+        .log = send_log, .note_input = import->context->note_input ? send_input : NULL, .user = &pipe};
     import->context = &own;
     import->allow = allow;
     import->allow_user = &start;
@@ -108,8 +114,10 @@ static _Noreturn void run_child(vxl_import *import, vxl_status (*read_model)(vxl
 
 vxl_status vxl_child_start(vxl_import *import, vxl_status (*read)(vxl_import *), vxl_child *child) {
     int ends[2] = {-1, -1};
+    vxl_lock_forking(); /* also so that no other child gets this one's end of the pipe */
     const pid_t process = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
     if (process == 0) {
+        vxl_unlock_forking();
         close(ends[0]);
         run_child(import, read, ends[1]);
     }
@@ -119,6 +127,7 @@ vxl_status vxl_child_start(vxl_import *import, vxl_status (*read)(vxl_import *),
                     : VXL_FAIL(import->context, VXL_ERROR_MEMORY, "cannot start a process to read it: %s",
                                strerror_r(errno, cause, sizeof cause));
     close(ends[1]);
+    vxl_unlock_forking();
     if (status == VXL_OK)
         fcntl(ends[0], F_SETPIPE_SZ, PIPE_BYTES);
     else
@@ -150,7 +159,9 @@ static vxl_status receive_scene(vxl_import *import, vxl_child *child, vxl_mappin
         char text[VXL_MESSAGE_BYTES] = {0};
         VXL_TRY(receive(context, child, &head, sizeof head));
         VXL_TRY(receive(context, child, text, vxl_min_size(head.text_bytes, sizeof text - 1)));
-        if (!head.is_last)
+        if (!head.is_last && head.code == AN_INPUT)
+            vxl_note_input(context, text);
+        else if (!head.is_last)
             vxl_log(context, (vxl_severity)head.code, "%s", text);
         else if (head.code != VXL_OK)
             return VXL_FAIL(context, head.code, "%s", text);

@@ -1,6 +1,7 @@
 #include "scene/import/locate.h"
 
 #include "base/file.h"
+#include "base/fork_lock.h"
 
 #include <dirent.h>
 #include <limits.h>
@@ -22,8 +23,10 @@ typedef struct search {
 void vxl_finder_free(vxl_finder *finder) {
     vxl_table_free(&finder->entries);
     free(finder->names.at);
+    vxl_lock_forking();
     if (finder->letters)
         freelocale(finder->letters);
+    vxl_unlock_forking();
 }
 
 typedef struct entry_key {
@@ -33,6 +36,7 @@ typedef struct entry_key {
 
 /* With an empty name, the key marks the folder as listed. */
 static void make_key(vxl_finder *finder, const char *folder, const char *name, entry_key *key) {
+    vxl_lock_forking();
     if (!finder->letters)
         finder->letters = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
     const locale_t callers = uselocale(finder->letters);
@@ -45,6 +49,7 @@ static void make_key(vxl_finder *finder, const char *folder, const char *name, e
     for (size_t i = 0; i < count; i++)
         letters[i] = (wchar_t)towlower((wint_t)letters[i]);
     uselocale(callers);
+    vxl_unlock_forking();
     key->length = (size_t)((char *)mempcpy(stpcpy(key->bytes, folder) + 1, letters, count * sizeof *letters) -
                            key->bytes);
 }
@@ -90,16 +95,26 @@ static bool append(search *looking, const char *text) {
     return (size_t)snprintf(looking->path + length, PATH_MAX - length, "%s", text) < PATH_MAX - length;
 }
 
+/* One that is absent is an input too, since the result changes when it appears. */
+static bool finds(search *looking, const char *name, struct stat *facts) {
+    if (!append(looking, name))
+        return false;
+    const bool is_there = stat(looking->path, facts) == 0;
+    if (!is_there || !S_ISDIR(facts->st_mode))
+        vxl_note_input(looking->context, looking->path);
+    return is_there;
+}
+
 /* Goes from the folder in `path` to its entry of that name, in any letter case. */
 static vxl_status enter(search *looking, const char *name, struct stat *facts) {
     const size_t length = strlen(looking->path);
-    looking->found = append(looking, name) && stat(looking->path, facts) == 0;
+    looking->found = finds(looking, name, facts);
     if (looking->found)
         return VXL_OK;
     looking->path[length] = '\0';
     VXL_TRY(list_folder(looking));
     const char *actual = remembered(looking, name);
-    looking->found = actual && append(looking, actual) && stat(looking->path, facts) == 0;
+    looking->found = actual && finds(looking, actual, facts);
     return VXL_OK;
 }
 

@@ -1,0 +1,117 @@
+#include "batch/common.h"
+
+#include "base/file.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+vxl_status vxl_name_file(vxl_context *context, vxl_file_name *name, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = vsnprintf(name->text, sizeof name->text, format, arguments);
+    va_end(arguments);
+    return length < PATH_MAX ? VXL_OK
+                             : VXL_FAIL(context, VXL_ERROR_LIMIT,
+                                        "a path would exceed the limit of 4,095 bytes: %s", name->text);
+}
+
+vxl_status vxl_make_folders(vxl_context *context, const char *path) {
+    vxl_file_name folder;
+    VXL_TRY(vxl_name_file(context, &folder, "%.*s", (int)vxl_path_folder_length(path), path));
+    struct stat facts;
+    if (!*folder.text || stat(folder.text, &facts) == 0)
+        return VXL_OK;
+    for (char *slash = strchr(folder.text + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        if (mkdir(folder.text, 0777) != 0 && errno != EEXIST)
+            return vxl_file_error(context, "make the folder", folder.text);
+        *slash = '/';
+    }
+    return VXL_OK;
+}
+
+vxl_status vxl_write_bytes(vxl_context *context, const char *path, const void *data, size_t bytes) {
+    VXL_TRY(vxl_make_folders(context, path));
+    vxl_output output;
+    vxl_status status = vxl_output_open(context, path, &output);
+    if (status == VXL_OK)
+        status = vxl_output_write(context, &output, 0, data, bytes);
+    return vxl_output_close(context, &output, status);
+}
+
+static bool holds(const char *path, const char *text, size_t bytes) {
+    vxl_mapping file;
+    if (vxl_map_file(NULL, path, &file) != VXL_OK)
+        return false;
+    const bool is_same = file.bytes == bytes && memcmp(file.data, text, bytes) == 0;
+    vxl_unmap(&file);
+    return is_same;
+}
+
+vxl_status vxl_write_json(vxl_context *context, const char *path, json_t *document, size_t flags,
+                          uint64_t *bytes) {
+    char *text = json_dumps(document, flags);
+    json_decref(document);
+    if (!text)
+        return VXL_OUT_OF_MEMORY(context);
+    const size_t length = strlen(text) + 1;
+    text[length - 1] = '\n';
+    *bytes += length;
+    const vxl_status status =
+        holds(path, text, length) ? VXL_OK : vxl_write_bytes(context, path, text, length);
+    free(text);
+    return status;
+}
+
+static vxl_status parse(vxl_context *context, vxl_mapping *file, size_t most_mib, json_t **document) {
+    if (file->bytes > most_mib << 20)
+        return VXL_FAIL(context, VXL_ERROR_LIMIT, "it exceeds the limit of %zu MiB", most_mib);
+    VXL_TRY(vxl_decode_text(context, file));
+    const char *end = vxl_text_end(file);
+    if (file->data + strlen(file->data) < end)
+        return vxl_fail_at(context, file, file->data + strlen(file->data), "");
+    const char *start = file->data + (strncmp(file->data, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0);
+    end -= end > start && end[-1] == 0x1A; /* as DOS ended a file */
+    json_error_t error;
+    *document = json_loadb(start, (size_t)(end - start), JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &error);
+    if (!*document)
+        return VXL_FAIL(context, VXL_ERROR_DATA, "line %d: it is not valid JSON: %s%s", error.line,
+                        error.text,
+                        json_error_code(&error) == json_error_invalid_utf8 ? "; save it as UTF-8" : "");
+    return json_is_object(*document)
+               ? VXL_OK
+               : VXL_FAIL(context, VXL_ERROR_DATA, "it is not one JSON object, in braces");
+}
+
+vxl_status vxl_read_json(vxl_context *context, const char *path, size_t most_mib, json_t **document) {
+    vxl_mapping file;
+    VXL_TRY(vxl_map_file(context, path, &file));
+    const vxl_status status = parse(context, &file, most_mib, document);
+    vxl_unmap(&file);
+    return status == VXL_OK ? VXL_OK : VXL_FAIL(context, status, "%s: %s", path, context->message);
+}
+
+json_t *vxl_json_text(const char *text) {
+    json_t *string = json_string(text);
+    char *clean = string ? NULL : malloc(3 * strlen(text) + 1);
+    if (!clean)
+        return string;
+    char *end = clean;
+    for (; *text; text++)
+        end = *text & 0x80 ? stpcpy(end, "\xEF\xBF\xBD") : mempcpy(end, text, 1);
+    string = json_stringn(clean, (size_t)(end - clean));
+    free(clean);
+    return string;
+}
+
+bool vxl_json_numbers(const json_t *list, size_t count, double *numbers) {
+    bool is_valid = json_array_size(list) == count;
+    for (size_t i = 0; is_valid && i < count; i++) {
+        is_valid = json_is_number(json_array_get(list, i));
+        numbers[i] = json_number_value(json_array_get(list, i));
+    }
+    return is_valid;
+}

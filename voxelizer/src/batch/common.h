@@ -1,0 +1,53 @@
+/* Paths, hashes and JSON, as all of a batch needs them. */
+#pragma once
+
+#include "base/list.h"
+
+#include <jansson.h>
+#include <limits.h>
+#include <string.h>
+
+typedef struct vxl_file_name {
+    char text[PATH_MAX];
+} vxl_file_name;
+
+vxl_status vxl_name_file(vxl_context *context, vxl_file_name *name, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+/* Those that lead to the file. */
+vxl_status vxl_make_folders(vxl_context *context, const char *path);
+/* Whole or not at all, with its folders. */
+vxl_status vxl_write_bytes(vxl_context *context, const char *path, const void *data, size_t bytes);
+/* Likewise, but a file that says the same is left alone. Takes the document, which may be NULL for lack of
+ * memory. Adds the file's size to `bytes`. */
+vxl_status vxl_write_json(vxl_context *context, const char *path, json_t *document, size_t flags,
+                          uint64_t *bytes);
+/* As an editor may have saved it. It must be an object. */
+vxl_status vxl_read_json(vxl_context *context, const char *path, size_t most_mib, json_t **document);
+
+/* JSON must be UTF-8 and a name need not be. In such a one, all but ASCII becomes U+FFFD. */
+json_t *vxl_json_text(const char *text);
+
+static inline json_t *vxl_json_point(const double point[3]) {
+    return json_pack("[fff]", point[0], point[1], point[2]);
+}
+
+/* False unless it is a list of exactly that many numbers. */
+bool vxl_json_numbers(const json_t *list, size_t count, double *numbers);
+
+static inline uint64_t vxl_json_count(const json_t *object, const char *key) {
+    const json_int_t count = json_integer_value(json_object_get(object, key));
+    return count > 0 ? (uint64_t)count : 0;
+}
+
+/* FNV-1a. */
+#define VXL_EMPTY_HASH 0xCBF29CE484222325U
+
+static inline uint64_t vxl_hash(uint64_t hash, const void *data, size_t bytes) {
+    for (size_t i = 0; i < bytes; i++)
+        hash = (hash ^ ((const uint8_t *)data)[i]) * 0x100000001B3U;
+    return hash;
+}
+
+static inline uint64_t vxl_hash_text(uint64_t hash, const char *text) {
+    return vxl_hash(hash, text, strlen(text) + 1);
+}

@@ -1,0 +1,203 @@
+#include "batch/job.h"
+
+#include "formats/svoz/svoz.h"
+#include "pipeline/placement.h"
+
+#include <stdlib.h>
+
+#define ALL_MODELS "*.{obj,ply,off,stl,gltf,glb,vrm,fbx,dae,3ds,3mf,amf,ifc,x3d,lwo,blend,vxb,vxb.gz}"
+
+enum { MOST_JOB_MIB = 4 };
+
+static vxl_status keep_text(vxl_context *context, vxl_batch_job *job, const char *text, const char **kept) {
+    VXL_TRY(VXL_RESERVE(context, job->texts, 1));
+    *kept = job->texts.at[job->texts.count++] = strdup(text);
+    return *kept ? VXL_OK : VXL_OUT_OF_MEMORY(context);
+}
+
+/* Leaves `path` alone if the key has no text. */
+static vxl_status read_path(vxl_context *context, vxl_batch_job *job, const char *key, const char **path) {
+    const char *text = vxl_text_at(job, key);
+    if (!*text)
+        return VXL_OK;
+    size_t length = strlen(text);
+    while (length > 1 && text[length - 1] == '/')
+        length--;
+    vxl_file_name name;
+    VXL_TRY(vxl_name_file(context, &name, "%.*s%.*s",
+                          *text == '/' ? 0 : (int)vxl_path_folder_length(job->path), job->path, (int)length,
+                          text));
+    return keep_text(context, job, name.text, path);
+}
+
+static vxl_status read_patterns(vxl_context *context, const vxl_batch_job *job, const char *key,
+                                vxl_texts *patterns) {
+    const json_t *value = json_object_get(job->document, key);
+    vxl_status status =
+        json_is_string(value) ? vxl_add_patterns(context, json_string_value(value), patterns) : VXL_OK;
+    for (size_t i = 0; i < json_array_size(value) && status == VXL_OK; i++)
+        status = vxl_add_patterns(context, json_string_value(json_array_get(value, i)), patterns);
+    return status == VXL_OK ? VXL_OK : VXL_FAIL(context, status, "\"%s\": %s", key, context->message);
+}
+
+static vxl_status read_places(vxl_context *context, vxl_batch_job *job) {
+    static const char *const needed[] = {"source", "destination", "format"};
+    for (size_t i = 0; i < sizeof needed / sizeof needed[0]; i++) {
+        if (!vxl_has_key(job, needed[i]))
+            return VXL_FAIL(context, VXL_ERROR_DATA, "it needs the key \"%s\"", needed[i]);
+    }
+    VXL_TRY(read_path(context, job, "source", &job->source));
+    VXL_TRY(read_path(context, job, "destination", &job->destination));
+    VXL_TRY(read_path(context, job, "statistics", &job->statistics));
+    if (!job->statistics && vxl_has_key(job, "statistics")) {
+        vxl_file_name name;
+        VXL_TRY(vxl_name_file(context, &name, "%s/statistics.json", job->destination));
+        VXL_TRY(keep_text(context, job, name.text, &job->statistics));
+    }
+    if (job->statistics &&
+        (!vxl_path_ends_in(job->statistics, ".json") || vxl_is_same_file(job->statistics, job->path) ||
+         strcmp(job->statistics + vxl_path_folder_length(job->statistics), "tileset.json") == 0))
+        return VXL_FAIL(context, VXL_ERROR_DATA,
+                        "\"statistics\" must name a .json file that is neither the job nor a tileset");
+    return vxl_has_key(job, "pattern") ? read_patterns(context, job, "pattern", &job->patterns)
+                                       : vxl_add_patterns(context, ALL_MODELS, &job->patterns);
+}
+
+static vxl_status read_format(vxl_context *context, vxl_batch_job *job) {
+    const char *given = vxl_text_at(job, "format");
+    job->makes_tiles = strcasecmp(given, "tiles") == 0;
+    const char *of_tiles = vxl_has_key(job, "content") ? vxl_text_at(job, "content") : "svoz";
+    char extension[16];
+    snprintf(extension, sizeof extension, ".%s", job->makes_tiles ? of_tiles : given + (*given == '.'));
+    if (vxl_format_to_write(context, extension, &job->format) != VXL_OK ||
+        strcasecmp(extension, job->format->extension) != 0) {
+        vxl_set_message(context, "\"format\" is \"%.80s\", but must be \"tiles\" or one of", given);
+        vxl_list_extensions(context, false);
+        return VXL_ERROR_DATA;
+    }
+    static const struct {
+        const char *key, *format;
+    } needs[] = {{"dag", ".svo"}, {"palette", ".vox"}, {"blocks", ".schem"}, {"dither", ".schem"}};
+    for (size_t i = 0; i < sizeof needs / sizeof needs[0]; i++) {
+        if (vxl_has_key(job, needs[i].key) && strcmp(job->format->extension, needs[i].format) != 0)
+            return VXL_FAIL(context, VXL_ERROR_DATA, "\"%s\" is for the format %s only", needs[i].key,
+                            needs[i].format);
+    }
+    vxl_warn_of_idle_keys(context, job->path, job->document, job->format->extension, job->makes_tiles);
+    job->save = (vxl_save_options){sizeof job->save, (vxl_has_key(job, "dag") ? VXL_SAVE_DAG : 0U) |
+                                                         (vxl_has_key(job, "dither") ? VXL_SAVE_DITHER : 0U)};
+    job->compression_level =
+        vxl_max_int(1, (int)vxl_number_at(job, "compressionLevel", VXL_USUAL_COMPRESSION));
+    VXL_TRY(read_path(context, job, "palette", &job->save.palette));
+    return read_path(context, job, "blocks", &job->save.blocks);
+}
+
+static vxl_status read_grid(vxl_context *context, vxl_batch_job *job) {
+    const char *fit = vxl_text_at(job, "fit");
+    const bool is_sized = vxl_has_key(job, "voxelSize");
+    const bool is_cube = vxl_has_key(job, "cube");
+    if (!is_sized && (job->makes_tiles || !vxl_has_key(job, "height")))
+        return VXL_FAIL(context, VXL_ERROR_DATA, "%s",
+                        job->makes_tiles ? "tiles need \"voxelSize\", which is the finest level's"
+                                         : "it needs the key \"height\" or \"voxelSize\"");
+    if (is_sized && (vxl_has_key(job, "height") || *fit || is_cube))
+        return VXL_FAIL(context, VXL_ERROR_DATA,
+                        "\"voxelSize\" cannot be combined with \"height\", \"fit\" or \"cube\"");
+    if (is_cube && strcmp(fit, "height") == 0)
+        return VXL_FAIL(context, VXL_ERROR_DATA,
+                        "\"cube\" is always fitted to the longest side; leave out \"fit\"");
+    const vxl_grid_options grid = {
+        sizeof grid,
+        (uint32_t)vxl_number_at(job, "height", 0),
+        is_cube                       ? VXL_FIT_CUBE
+        : strcmp(fit, "longest") == 0 ? VXL_FIT_LONGEST
+                                      : VXL_FIT_HEIGHT,
+        strcasecmp(vxl_text_at(job, "up"), "z") == 0 ? VXL_UP_Z : VXL_UP_Y,
+        vxl_number_at(job, "voxelSize", 0),
+        vxl_json_numbers(json_object_get(job->document, "bounds"), 6, job->bounds) ? job->bounds : NULL};
+    return vxl_grid_options_read(context, &grid, &job->grid) == VXL_OK ? VXL_OK : VXL_ERROR_DATA;
+}
+
+static vxl_status read_model_options(vxl_context *context, vxl_batch_job *job) {
+    const char *solid = vxl_text_at(job, "solid");
+    job->shape = (vxl_shape_options){.struct_size = sizeof job->shape,
+                                     .flags = vxl_has_key(job, "thin") ? VXL_SHAPE_THIN : 0};
+    if (vxl_has_key(job, "solid"))
+        job->shape.solid = !*solid                          ? VXL_SOLID_FILLED
+                           : strcmp(solid, "enclosed") == 0 ? VXL_SOLID_ENCLOSED
+                                                            : VXL_SOLID_CENTRES;
+    job->load = (vxl_load_options){sizeof job->load, vxl_has_key(job, "opaque") ? VXL_LOAD_OPAQUE : 0,
+                                   .time = vxl_number_at(job, "time", 0)};
+    if (json_is_number(json_object_get(job->document, "animation"))) {
+        char number[16];
+        snprintf(number, sizeof number, "%d", (int)vxl_number_at(job, "animation", 0));
+        VXL_TRY(keep_text(context, job, number, &job->load.animation));
+    } else if (vxl_has_key(job, "animation") || vxl_has_key(job, "time")) {
+        job->load.animation = vxl_text_at(job, "animation");
+    }
+    return read_path(context, job, "textureDir", &job->load.texture_dir);
+}
+
+static vxl_status read_selection(vxl_context *context, vxl_batch_job *job) {
+    vxl_selection_rules *rules = &job->rules;
+    const vxl_bounds none = VXL_NO_BOUNDS;
+    const bool has_low = vxl_json_numbers(json_object_get(job->document, "minBounds"), 3, rules->low);
+    const bool has_high = vxl_json_numbers(json_object_get(job->document, "maxBounds"), 3, rules->high);
+    for (int axis = 0; axis < 3; axis++) {
+        rules->low[axis] = has_low ? rules->low[axis] : none.high[axis];
+        rules->high[axis] = has_high ? rules->high[axis] : none.low[axis];
+        if (rules->low[axis] > rules->high[axis])
+            return VXL_FAIL(context, VXL_ERROR_DATA, "\"minBounds\" is above \"maxBounds\" in %c",
+                            "xyz"[axis]);
+    }
+    rules->up = job->grid.up;
+    rules->keeps_outliers = vxl_has_key(job, "outputOutliers");
+    rules->finds_outliers = rules->keeps_outliers || vxl_has_key(job, "discardOutliers");
+    VXL_TRY(read_patterns(context, job, "skipPattern", &rules->skip_patterns));
+    const char *list = NULL;
+    VXL_TRY(read_path(context, job, "keepList", &list));
+    if (list)
+        VXL_TRY(vxl_keep_list_read(context, list, &rules->keep_list));
+    job->selects = has_low || has_high || rules->finds_outliers || rules->skip_patterns.count > 0 || list ||
+                   (job->makes_tiles && vxl_has_key(job, "levelCulling"));
+    rules->has_matched =
+        calloc(rules->skip_patterns.count + rules->keep_list.names.all.count + 1, sizeof(atomic_bool));
+    return rules->has_matched ? VXL_OK : VXL_OUT_OF_MEMORY(context);
+}
+
+static vxl_status read_values(vxl_context *context, vxl_batch_job *job) {
+    VXL_TRY(vxl_check_keys(context, job->document));
+    VXL_TRY(read_places(context, job));
+    VXL_TRY(read_format(context, job));
+    VXL_TRY(read_grid(context, job));
+    VXL_TRY(read_model_options(context, job));
+    VXL_TRY(read_selection(context, job));
+    if (job->makes_tiles)
+        VXL_TRY(vxl_read_tile_options(context, job));
+    job->forces_update = vxl_has_key(job, "forceUpdate");
+    job->resources =
+        (vxl_context_options){.threads = (uint32_t)vxl_number_at(job, "threads", 0),
+                              .device = json_string_value(json_object_get(job->document, "device")),
+                              .memory = (uint64_t)vxl_bytes_of(json_object_get(job->document, "memory"))};
+    const vxl_id_names *names = &job->rules.keep_list.names;
+    job->signature =
+        vxl_hash(vxl_hash_text(VXL_EMPTY_HASH, vxl_version()), names->text.at, names->text.count);
+    job->signature = vxl_hash(job->signature, names->all.at, names->all.count * sizeof *names->all.at);
+    return vxl_hash_keys(context, job->document, &job->signature);
+}
+
+vxl_status vxl_batch_job_read(vxl_context *context, const char *path, vxl_batch_job *job) {
+    *job = (vxl_batch_job){path};
+    VXL_TRY(vxl_read_json(context, path, MOST_JOB_MIB, &job->document));
+    const vxl_status status = read_values(context, job);
+    return status == VXL_OK ? VXL_OK : VXL_FAIL(context, status, "%s: %s", path, context->message);
+}
+
+void vxl_batch_job_free(vxl_batch_job *job) {
+    json_decref(job->document);
+    vxl_texts_free(&job->texts);
+    vxl_texts_free(&job->patterns);
+    vxl_texts_free(&job->rules.skip_patterns);
+    vxl_keep_list_free(&job->rules.keep_list);
+    free(job->rules.has_matched);
+}

@@ -1,0 +1,64 @@
+/* A job file, read and checked. See docs/batch.md. */
+#pragma once
+
+#include "batch/keys.h"
+#include "batch/patterns.h"
+#include "formats/formats.h"
+
+#include <voxelizer/voxelizer.h>
+
+/* Level 0 has the job's voxel size, and each next one twice that. */
+typedef struct vxl_tile_options {
+    uint32_t tile_levels;
+    uint32_t first_level; /* those below it are left out */
+    uint32_t levels;      /* 0 for up to a single tile */
+    double least_sizes[VXL_MOST_TILESET_LEVELS], errors[VXL_MOST_TILESET_LEVELS];
+    bool tints_levels, has_master;
+    uint32_t subtree_size;
+    uint64_t pack_bytes;
+} vxl_tile_options;
+
+/* It must not move. Its paths lead from the working folder. */
+typedef struct vxl_batch_job {
+    const char *path;
+    json_t *document;
+    vxl_texts texts; /* what its other fields point to */
+    const char *source, *destination;
+    const char *statistics; /* or NULL */
+    vxl_texts patterns;
+    bool forces_update;
+    vxl_context_options resources;
+
+    const vxl_format *format; /* of its files, or of its tiles */
+    vxl_grid_options grid;
+    double bounds[6];
+    vxl_shape_options shape;
+    vxl_load_options load;
+    vxl_save_options save;
+    int compression_level;
+    bool selects, makes_tiles;
+    vxl_selection_rules rules;
+    vxl_tile_options tiles;
+    uint64_t signature; /* of all in it that changes a voxel file */
+} vxl_batch_job;
+
+/* Follow it with vxl_batch_job_free() whatever it returns. */
+vxl_status vxl_batch_job_read(vxl_context *context, const char *path, vxl_batch_job *job);
+void vxl_batch_job_free(vxl_batch_job *job);
+
+static inline bool vxl_has_key(const vxl_batch_job *job, const char *key) {
+    return json_object_get(job->document, key) != NULL;
+}
+
+static inline double vxl_number_at(const vxl_batch_job *job, const char *key, double otherwise) {
+    return vxl_has_key(job, key) ? json_number_value(json_object_get(job->document, key)) : otherwise;
+}
+
+/* "" if it is none. */
+static inline const char *vxl_text_at(const vxl_batch_job *job, const char *key) {
+    const char *text = json_string_value(json_object_get(job->document, key));
+    return text ? text : "";
+}
+
+/* tiles/options.c */
+vxl_status vxl_read_tile_options(vxl_context *context, vxl_batch_job *job);

@@ -1,0 +1,18 @@
+/* The keys of a job file, and the values that each may have. */
+#pragma once
+
+#include "batch/common.h"
+
+enum { VXL_MOST_TILESET_LEVELS = 21 };
+
+/* Refuses an unknown key and a value of the wrong kind. Removes those that are null, and flags that are
+ * false. */
+vxl_status vxl_check_keys(vxl_context *context, json_t *job);
+/* Of those that `format` or `content` has no use for. */
+void vxl_warn_of_idle_keys(vxl_context *context, const char *path, const json_t *job, const char *extension,
+                           bool makes_tiles);
+/* Of the keys that change a voxel file. */
+vxl_status vxl_hash_keys(vxl_context *context, const json_t *job, uint64_t *hash);
+
+/* A number, or a text such as "512M". 0 if it is neither. */
+double vxl_bytes_of(const json_t *value);

@@ -1,0 +1,130 @@
+#include "batch/model.h"
+
+#include "api/devices.h"
+#include "objects/labels.h"
+#include "scene/load.h"
+#include "solid/shape.h"
+
+#include <stdlib.h>
+
+/* Each takes one thread a few tenths of a second. */
+enum { MOST_VOXELS_BESIDE_OTHERS = 1 << 24, MOST_TRIANGLES_BESIDE_OTHERS = 1 << 21 };
+enum { MOST_OUTLIERS_LOGGED = 100 };
+
+static vxl_status list_outliers(vxl_batch_worker *worker, const vxl_batch_model *model) {
+    const vxl_selection_rules *rules = &worker->job->rules;
+    const vxl_scene *scene = model->whole;
+    json_t *names = json_array();
+    for (size_t i = 0; i < model->selection.parts.count; i++) {
+        const vxl_part *part = &model->selection.parts.at[i];
+        if (!part->is_outlier)
+            continue;
+        const char *name = i < scene->nodes.count ? vxl_name_of(scene, scene->nodes.at[i].name) : "";
+        double box[2][3];
+        vxl_upright_bounds(&part->bounds, rules->up, box);
+        json_array_append_new(names, vxl_json_text(name));
+        if (json_array_size(names) <= MOST_OUTLIERS_LOGGED)
+            vxl_log(worker->context, VXL_WARNING, "the outlier '%s', at %.9g, %.9g, %.9g, is %s", name,
+                    box[0][0], box[0][1], box[0][2], rules->keeps_outliers ? "kept" : "left out");
+    }
+    if (json_array_size(names) > MOST_OUTLIERS_LOGGED)
+        vxl_log(worker->context, VXL_WARNING, "there are %zu outliers in all, which the statistics list",
+                json_array_size(names));
+    return vxl_add_facts(worker, json_pack("{so}", "outliers", names));
+}
+
+static vxl_status select_parts(vxl_batch_worker *worker, vxl_batch_model *model) {
+    const vxl_selection *selection = &model->selection;
+    VXL_TRY(vxl_select(worker->context, model->whole, &worker->job->rules, &model->selection));
+    VXL_TRY(vxl_add_facts(worker, json_pack("{sI sI}", "parts", (json_int_t)selection->part_count,
+                                            "kept_parts", (json_int_t)selection->kept_part_count)));
+    if (worker->job->rules.finds_outliers)
+        VXL_TRY(list_outliers(worker, model));
+    return vxl_batch_model_cull(worker, model, 0);
+}
+
+vxl_status vxl_batch_model_load(vxl_batch_worker *worker, vxl_batch_model *model) {
+    vxl_load_options options = worker->job->load;
+    options.flags |= worker->batch->options.flags & VXL_BATCH_ISOLATED ? VXL_LOAD_ISOLATED : 0;
+    VXL_TRY(vxl_begin_record(worker));
+    if (vxl_is_voxel_file(worker->source->path))
+        return VXL_FAIL(worker->context, VXL_ERROR_DATA, "it is a voxel file, not a model");
+    const double start = vxl_seconds();
+    VXL_TRY(
+        vxl_load(worker->context, &(vxl_load_request){worker->source->path, &options, true}, &model->whole));
+    worker->source->was_loaded = true;
+    model->scene = model->whole;
+    if (worker->job->selects)
+        VXL_TRY(select_parts(worker, model));
+    return vxl_add_facts(worker,
+                         json_pack("{sI sf}", "triangles", (json_int_t)model->scene->totals.listed_triangles,
+                                   "load_seconds", vxl_seconds() - start));
+}
+
+vxl_status vxl_batch_model_cull(const vxl_batch_worker *worker, vxl_batch_model *model, double least_size) {
+    if (!worker->job->selects || (model->scene != model->whole && least_size == model->least_size))
+        return VXL_OK;
+    model->scene = &model->view.scene;
+    model->least_size = least_size;
+    return vxl_view_from_size(worker->context, &model->selection, least_size, &model->view);
+}
+
+void vxl_batch_model_free(vxl_batch_model *model) {
+    free(model->view.instances.at);
+    vxl_selection_free(&model->selection);
+    vxl_scene_destroy(model->whole);
+}
+
+vxl_status vxl_defer_if_large(vxl_batch_worker *worker, const vxl_batch_model *model, double voxel_size) {
+    const vxl_totals *totals = &model->scene->totals;
+    worker->is_deferred =
+        worker->hand && (totals->usable_triangles > MOST_TRIANGLES_BESIDE_OTHERS ||
+                         totals->projected_area / voxel_size / voxel_size > MOST_VOXELS_BESIDE_OTHERS);
+    return worker->is_deferred ? VXL_CANCELLED : VXL_OK;
+}
+
+typedef struct pull {
+    vxl_batch_worker *worker;
+    const vxl_batch_model *model;
+    const vxl_subject *subject;
+    vxl_voxels_fn take;
+    void *user;
+} pull;
+
+static vxl_status take_with_ids(vxl_context *context, const pull *job, vxl_source *source) {
+    vxl_labelled_source labelled;
+    const double span = job->worker->span;
+    job->worker->span = 0; /* each id's progress would run to its end */
+    vxl_status status = vxl_labelled_begin(context, source, job->subject, &job->model->selection,
+                                           job->model->least_size, &job->worker->scratch, &labelled);
+    job->worker->span = span;
+    if (status == VXL_OK)
+        status = job->take(job->user, &labelled.source);
+    vxl_labelled_end(&labelled);
+    return status;
+}
+
+static vxl_status pull_on(vxl_context *context, vxl_backend *backend, void *argument) {
+    const pull *job = argument;
+    const bool has_ids = job->model->selection.names && job->worker->job->format->rules.keeps_ids;
+    vxl_shape shape;
+    vxl_status status = vxl_shape_begin(context, backend, job->subject, &shape);
+    if (status == VXL_OK)
+        status = has_ids ? take_with_ids(context, job, shape.source) : job->take(job->user, shape.source);
+    vxl_shape_end(&shape);
+    return status == VXL_OK
+               ? vxl_add_facts(job->worker, json_pack("{so}", "device", vxl_json_text(backend->name)))
+               : status;
+}
+
+vxl_status vxl_pull_voxels(vxl_batch_worker *worker, const vxl_batch_model *model, const vxl_subject *subject,
+                           vxl_voxels_fn take, void *user) {
+    const bool shares_gpu = worker->hand && worker->context->gpu;
+    if (shares_gpu)
+        pthread_mutex_lock(&worker->batch->gpu_lock);
+    const vxl_status status =
+        vxl_run_on_device(worker->context, subject, pull_on, &(pull){worker, model, subject, take, user});
+    if (shares_gpu)
+        pthread_mutex_unlock(&worker->batch->gpu_lock);
+    return status;
+}

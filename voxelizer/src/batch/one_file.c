@@ -1,0 +1,72 @@
+/* A source to a single file. */
+#include "batch/model.h"
+#include "formats/writing.h"
+
+typedef struct file_task {
+    vxl_batch_worker *worker;
+    vxl_batch_model model;
+    vxl_file_name path;
+    vxl_destination destination;
+    vxl_written written;
+} file_task;
+
+static vxl_status write_voxels(void *user, vxl_source *source) {
+    file_task *task = user;
+    return vxl_write_file(task->worker->context, source, &task->destination, &task->written);
+}
+
+static void count_block(void *facts, const char *name, uint64_t count) {
+    if (!json_object_get(facts, "blocks"))
+        json_object_set_new(facts, "blocks", json_object());
+    json_object_set_new(json_object_get(facts, "blocks"), name, json_integer((json_int_t)count));
+}
+
+static vxl_status prepare_destination(file_task *task) {
+    vxl_batch_worker *worker = task->worker;
+    vxl_save_options save = worker->job->save;
+    save.count_block = count_block;
+    save.user = worker->record.facts;
+    VXL_TRY(vxl_name_file(worker->context, &task->path, "%s/%s", worker->job->destination,
+                          worker->source->output));
+    VXL_TRY(vxl_forget_source(worker));
+    VXL_TRY(vxl_make_folders(worker->context, task->path.text));
+    VXL_TRY(vxl_read_destination(worker->context, task->path.text, &save, &task->destination));
+    task->destination.compression_level = worker->job->compression_level;
+    return VXL_OK;
+}
+
+static vxl_status make_anew(file_task *task) {
+    vxl_batch_worker *worker = task->worker;
+    const vxl_batch_job *job = worker->job;
+    const double start = vxl_seconds();
+    vxl_grid grid = {sizeof grid};
+    VXL_TRY(vxl_batch_model_load(worker, &task->model));
+    VXL_TRY(vxl_grid_fit(worker->context, task->model.scene, &job->grid, &grid));
+    VXL_TRY(vxl_defer_if_large(worker, &task->model, grid.voxel_size));
+    VXL_TRY(prepare_destination(task));
+    const vxl_subject subject = {task->model.scene, &grid, job->shape, job->format->rules.is_colourless};
+    VXL_TRY(vxl_pull_voxels(worker, &task->model, &subject, write_voxels, task));
+    VXL_TRY(
+        vxl_add_facts(worker, json_pack("{s[iii] so sf sI sI sf}", "size", grid.size[0], grid.size[1],
+                                        grid.size[2], "origin", vxl_json_point(grid.origin), "voxel_size",
+                                        grid.voxel_size, "voxels", (json_int_t)task->written.voxels, "bytes",
+                                        (json_int_t)task->written.bytes, "seconds", vxl_seconds() - start)));
+    VXL_TRY(vxl_stamp_result(worker->context, worker->source->output, task->written.bytes, &worker->record));
+    return vxl_record_write(worker->context, worker->record_path.text, &worker->record);
+}
+
+vxl_status vxl_make_file(vxl_batch_worker *worker) {
+    const bool is_finishing = vxl_is_finishing(worker->batch);
+    if (vxl_recall_source(worker)) {
+        worker->source->outcome = is_finishing ? VXL_WRITTEN : VXL_SKIPPED;
+        return VXL_OK;
+    }
+    if (is_finishing)
+        return VXL_ERROR_INCOMPLETE;
+    file_task task = {worker};
+    const vxl_status status = make_anew(&task);
+    vxl_destination_free(&task.destination);
+    vxl_batch_model_free(&task.model);
+    worker->source->outcome = status == VXL_OK ? VXL_WRITTEN : VXL_NOT_TRIED;
+    return status;
+}

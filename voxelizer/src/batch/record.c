@@ -1,0 +1,139 @@
+#include "batch/record.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+/* Then the stamps, the paths, the data and the facts. */
+typedef struct record_header {
+    uint64_t checksum; /* of all that follows it */
+    uint64_t signature;
+    uint64_t stamp_count, path_bytes, data_bytes;
+} record_header;
+
+/* Changes with the layout of any record, so that older ones are not read. */
+#define LAYOUT_SEED (VXL_EMPTY_HASH + 1)
+
+vxl_status vxl_name_record(vxl_context *context, const vxl_batch_job *job, const char *output,
+                           vxl_file_name *name) {
+    return vxl_name_file(context, name, "%s/.voxelizer/.%016" PRIx64, job->destination,
+                         vxl_hash_text(VXL_EMPTY_HASH, output));
+}
+
+static vxl_stamp stamp_of(const char *path) {
+    struct stat facts;
+    if (stat(path, &facts) != 0)
+        return (vxl_stamp){-1, 1};
+    const uint64_t changed = (uint64_t)facts.st_mtim.tv_sec * 1000000000U + (uint64_t)facts.st_mtim.tv_nsec;
+    return (vxl_stamp){facts.st_size, (int64_t)(changed | 1)};
+}
+
+static vxl_status add_stamp(vxl_context *context, const char *path, vxl_stamp stamp, vxl_record *record) {
+    VXL_TRY(VXL_APPEND(context, record->paths, path, strlen(path) + 1));
+    return VXL_APPEND(context, record->stamps, &stamp, 1);
+}
+
+vxl_status vxl_stamp_input(vxl_context *context, const vxl_batch_job *job, const char *path,
+                           vxl_record *record) {
+    const size_t folder = vxl_path_folder_length(job->path);
+    return add_stamp(context, strncmp(path, job->path, folder) == 0 ? path + folder : path, stamp_of(path),
+                     record);
+}
+
+vxl_status vxl_stamp_result(vxl_context *context, const char *path, uint64_t bytes, vxl_record *record) {
+    return add_stamp(context, path, (vxl_stamp){(int64_t)bytes, 0}, record);
+}
+
+static uint64_t checksum_of(const void *file, size_t bytes) {
+    return vxl_hash(LAYOUT_SEED, (const char *)file + sizeof(uint64_t), bytes - sizeof(uint64_t));
+}
+
+static vxl_status pack(vxl_context *context, const vxl_record *record, const char *facts, vxl_bytes *file) {
+    record_header header = {0, record->signature, record->stamps.count, record->paths.count,
+                            record->data.count};
+    VXL_TRY(VXL_APPEND(context, *file, &header, sizeof header));
+    VXL_TRY(VXL_APPEND(context, *file, record->stamps.at, record->stamps.count * sizeof(vxl_stamp)));
+    VXL_TRY(VXL_APPEND(context, *file, record->paths.at, record->paths.count));
+    VXL_TRY(VXL_APPEND(context, *file, record->data.at, record->data.count));
+    VXL_TRY(VXL_APPEND(context, *file, facts, strlen(facts)));
+    header.checksum = checksum_of(file->at, file->count);
+    memcpy(file->at, &header, sizeof header);
+    return VXL_OK;
+}
+
+vxl_status vxl_record_write(vxl_context *context, const char *path, const vxl_record *record) {
+    char *facts = json_dumps(record->facts, JSON_COMPACT);
+    vxl_bytes file = {0};
+    vxl_status status = facts ? pack(context, record, facts, &file) : VXL_OUT_OF_MEMORY(context);
+    if (status == VXL_OK)
+        status = vxl_write_bytes(context, path, file.at, file.count);
+    free(facts);
+    free(file.at);
+    return status;
+}
+
+static bool unpack(const vxl_mapping *file, vxl_record *record) {
+    record_header header;
+    memcpy(&header, file->data, sizeof header); /* zeros follow a shorter one */
+    if (file->bytes < sizeof header || header.checksum != checksum_of(file->data, file->bytes) ||
+        (header.stamp_count | header.path_bytes | header.data_bytes) >> 40 != 0 ||
+        header.stamp_count * sizeof(vxl_stamp) + header.path_bytes + header.data_bytes >
+            file->bytes - sizeof header)
+        return false;
+    const char *paths = file->data + sizeof header + header.stamp_count * sizeof(vxl_stamp);
+    const char *facts = paths + header.path_bytes + header.data_bytes;
+    size_t path_count = 0;
+    for (size_t i = 0; i < header.path_bytes; i++)
+        path_count += paths[i] == '\0';
+    record->signature = header.signature;
+    record->facts = json_loads(facts, 0, NULL);
+    return path_count == header.stamp_count && json_is_object(record->facts) &&
+           VXL_APPEND(NULL, record->stamps, file->data + sizeof header, header.stamp_count) == VXL_OK &&
+           VXL_APPEND(NULL, record->paths, paths, header.path_bytes) == VXL_OK &&
+           VXL_APPEND(NULL, record->data, paths + header.path_bytes, header.data_bytes) == VXL_OK;
+}
+
+static vxl_status check_stamp(vxl_context *context, const vxl_batch_job *job, const char *path,
+                              vxl_stamp then) {
+    const bool is_result = then.nanoseconds == 0;
+    vxl_file_name name;
+    VXL_TRY(is_result
+                ? vxl_name_file(context, &name, "%s/%s", job->destination, path)
+                : vxl_name_file(context, &name, "%.*s%s",
+                                *path == '/' ? 0 : (int)vxl_path_folder_length(job->path), job->path, path));
+    const vxl_stamp now = stamp_of(name.text);
+    if (now.bytes != then.bytes || (!is_result && now.nanoseconds != then.nanoseconds))
+        return VXL_FAIL(context, VXL_ERROR_DATA, "%s %s", name.text,
+                        now.bytes < 0 ? "is missing" : "has changed");
+    return VXL_OK;
+}
+
+vxl_record_state vxl_record_read(vxl_context *context, const vxl_batch_job *job, const char *path,
+                                 uint64_t signature, vxl_record *record) {
+    vxl_record_free(record);
+    vxl_mapping file;
+    if (vxl_map_file(NULL, path, &file) != VXL_OK)
+        return VXL_RECORD_ABSENT;
+    const bool is_whole = unpack(&file, record);
+    vxl_unmap(&file);
+    if (!is_whole || record->signature == 0)
+        return VXL_RECORD_ABSENT;
+    if (record->signature != signature) {
+        vxl_set_message(context, "it was made with other settings, or from another model");
+        return VXL_RECORD_STALE;
+    }
+    const char *stamped = record->paths.at;
+    for (size_t i = 0; i < record->stamps.count; i++, stamped += strlen(stamped) + 1) {
+        if (check_stamp(context, job, stamped, record->stamps.at[i]) != VXL_OK)
+            return VXL_RECORD_STALE;
+    }
+    return VXL_RECORD_FRESH;
+}
+
+void vxl_record_free(vxl_record *record) {
+    free(record->stamps.at);
+    free(record->paths.at);
+    free(record->data.at);
+    json_decref(record->facts);
+    *record = (vxl_record){0};
+}

@@ -1,0 +1,137 @@
+/* A batch from its job file to its report. */
+#include "batch/tiles/hierarchy.h"
+#include "formats/writing.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+enum { MOST_UNMATCHED_LOGGED = 20 };
+
+static vxl_status read_options(vxl_context *context, const vxl_batch_options *theirs,
+                               vxl_batch_options *ours) {
+    if (theirs)
+        VXL_TRY(vxl_struct_read(context, "vxl_batch_options", theirs, ours, sizeof *ours));
+    if (ours->flags & ~(uint32_t)(VXL_BATCH_FINISH | VXL_BATCH_ISOLATED))
+        return VXL_FAIL(context, VXL_ERROR_ARGUMENT,
+                        "vxl_batch_options sets a flag that needs a newer library");
+    if (ours->shard >= vxl_max_size(ours->shard_count, 1) || ours->shard_count > VXL_MAX_SHARDS ||
+        (ours->shard_count > 0 && ours->flags & VXL_BATCH_FINISH))
+        return VXL_FAIL(
+            context, VXL_ERROR_ARGUMENT,
+            "a shard must be below their count, which is at most 1,048,576; finishing takes neither");
+    return VXL_OK;
+}
+
+static vxl_context_options choose_resources(const vxl_context *context, const vxl_context_options *of_job) {
+    return (vxl_context_options){
+        .threads =
+            of_job->threads && !context->has_chosen_threads ? of_job->threads : (uint32_t)context->threads,
+        .device = of_job->device && !context->has_chosen_device ? of_job->device : context->device_id,
+        .memory = context->budget.dag ? context->budget.dag : of_job->memory};
+}
+
+/* Whatever would make every source fail. */
+static vxl_status check_files(vxl_context *context, const vxl_batch_job *job) {
+    struct stat facts;
+    if (job->load.texture_dir && (stat(job->load.texture_dir, &facts) != 0 || !S_ISDIR(facts.st_mode)))
+        return VXL_FAIL(context, VXL_ERROR_FILE, "%s: there is no texture folder %s", job->path,
+                        job->load.texture_dir);
+    if (stat(job->source, &facts) != 0)
+        return vxl_file_error(context, "open the source", job->source);
+    vxl_destination destination;
+    const vxl_status status = vxl_read_destination(context, job->format->extension, &job->save, &destination);
+    vxl_destination_free(&destination);
+    return status;
+}
+
+static vxl_status make_destination(vxl_context *context, const vxl_batch_job *job) {
+    vxl_file_name record;
+    VXL_TRY(vxl_name_record(context, job, "", &record));
+    VXL_TRY(vxl_make_folders(context, record.text));
+    VXL_TRY(vxl_output_check(context, record.text));
+    if (job->statistics)
+        VXL_TRY(vxl_make_folders(context, job->statistics));
+    return job->statistics ? vxl_output_check(context, job->statistics) : VXL_OK;
+}
+
+/* Only a run that has looked into every source can tell. */
+static void warn_of_unmatched_names(const vxl_batch *batch) {
+    const vxl_selection_rules *rules = &batch->job.rules;
+    for (size_t i = 0; i < batch->sources.all.count; i++) {
+        if (!batch->sources.all.at[i].was_loaded && batch->sources.all.at[i].outcome != VXL_FAILED)
+            return;
+    }
+    for (size_t i = 0; i < rules->skip_patterns.count; i++) {
+        if (!rules->has_matched[i])
+            vxl_log(batch->caller, VXL_WARNING, "skipPattern '%s' matches no object's whole name",
+                    rules->skip_patterns.at[i]);
+    }
+    const vxl_id_names *names = &rules->keep_list.names;
+    size_t unmatched = 0;
+    for (size_t i = 0; i < names->all.count; i++) {
+        if (!rules->has_matched[rules->skip_patterns.count + i] && ++unmatched <= MOST_UNMATCHED_LOGGED)
+            vxl_log(batch->caller, VXL_WARNING, "keepList, line %u: no object is named '%s'",
+                    names->all.at[i].id, names->text.at + names->all.at[i].text);
+    }
+    if (unmatched > MOST_UNMATCHED_LOGGED)
+        vxl_log(batch->caller, VXL_WARNING, "keepList has %zu such lines in all", unmatched);
+}
+
+static vxl_status report_on(vxl_batch *batch, vxl_batch_report *report) {
+    vxl_context *context = batch->caller;
+    json_t *statistics = vxl_batch_statistics(batch, report);
+    free(context->batch_statistics);
+    report->statistics = context->batch_statistics = json_dumps(statistics, 0);
+    vxl_status status = report->statistics ? VXL_OK : VXL_OUT_OF_MEMORY(context);
+    const bool is_shard = batch->options.shard_count > 0;
+    if (status == VXL_OK && batch->job.statistics && !is_shard)
+        status = vxl_write_json(context, batch->job.statistics, json_incref(statistics), JSON_INDENT(1),
+                                &(uint64_t){0});
+    json_decref(statistics);
+    VXL_TRY(status);
+    if (batch->job.makes_tiles && batch->job.tiles.has_master && !is_shard && report->missing == 0)
+        VXL_TRY(vxl_write_master(context, &batch->job, &batch->sources));
+    if (report->missing > 0)
+        return VXL_FAIL(context, VXL_ERROR_INCOMPLETE,
+                        "%" PRIu64
+                        " of %zu sources are not all there; run the shards again, which skip what is done",
+                        report->missing, batch->own_count);
+    if (report->failed > 0)
+        return VXL_FAIL(context, VXL_ERROR_INCOMPLETE, "%" PRIu64 " of %zu sources failed", report->failed,
+                        batch->own_count);
+    return VXL_OK;
+}
+
+static vxl_status run(vxl_batch *batch, const char *job_path, vxl_batch_report *report) {
+    vxl_context *context = batch->caller;
+    const double start = vxl_seconds();
+    VXL_TRY(vxl_progress(context, VXL_STAGE_LOAD, 0));
+    VXL_TRY(vxl_batch_job_read(context, job_path, &batch->job));
+    VXL_TRY(check_files(context, &batch->job));
+    VXL_TRY(vxl_find_sources(context, &batch->job, &batch->sources));
+    if (batch->options.shard_count > 0)
+        VXL_TRY(vxl_share_out_sources(context, &batch->job, batch->options.shard_count, &batch->sources));
+    VXL_TRY(make_destination(context, &batch->job));
+    batch->resources = choose_resources(context, &batch->job.resources);
+    VXL_TRY(vxl_work_on_all(batch));
+    warn_of_unmatched_names(batch);
+    report->seconds = vxl_seconds() - start;
+    return report_on(batch, report);
+}
+
+vxl_status vxl_run_batch(vxl_context *context, const char *job_path, const vxl_batch_options *options,
+                         vxl_batch_report *report) {
+    VXL_REQUIRE(context, job_path);
+    vxl_batch batch = {context, .gpu_lock = PTHREAD_MUTEX_INITIALIZER};
+    VXL_TRY(read_options(context, options, &batch.options));
+    if (report)
+        VXL_TRY(vxl_struct_check(context, "vxl_batch_report", report));
+    vxl_batch_report facts = {0};
+    const vxl_status status = run(&batch, job_path, &facts);
+    vxl_sources_free(&batch.sources);
+    vxl_batch_job_free(&batch.job);
+    if (report && (status == VXL_OK || status == VXL_ERROR_INCOMPLETE))
+        vxl_struct_write(context, "vxl_batch_report", report, &facts, sizeof facts);
+    return status == VXL_CANCELLED ? VXL_FAIL(context, status, "cancelled") : status;
+}

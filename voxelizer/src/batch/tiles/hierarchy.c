@@ -1,0 +1,190 @@
+#include "batch/tiles/hierarchy.h"
+
+#include "base/text.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* 3D Tiles has z up, and turns its glTF content to match. A little room covers a reader's rounding. */
+static json_t *volume_of(const vxl_bounds *box, double voxel_size) {
+    double centre[3];
+    double half[3];
+    for (int axis = 0; axis < 3; axis++) {
+        centre[axis] = box->low[axis] / 2 + box->high[axis] / 2;
+        half[axis] =
+            (box->high[axis] - box->low[axis]) / 2 + voxel_size / 1024 + 4 * DBL_EPSILON * fabs(centre[axis]);
+    }
+    return json_pack("{s[fff fii ifi iif]}", "box", centre[0], 0.0 - centre[2], centre[1], half[0], 0, 0, 0,
+                     half[2], 0, 0, 0, half[1]);
+}
+
+/* Takes the root, and the grid, which is only for a file that is opened first. */
+static json_t *document_of(json_t *root, double error, json_t *grid) {
+    json_t *document = json_pack("{s{ss ss} sf s{s{si}} so}", "asset", "version", "1.1", "generator",
+                                 "voxelizer", "geometricError", error, "extras", "voxelizer", "version",
+                                 VXL_TILESET_VERSION, "root", root);
+    json_object_set_new(json_object_get(document, "root"), "refine", json_string("REPLACE"));
+    json_object_update_new(json_object_get(json_object_get(document, "extras"), "voxelizer"), grid);
+    return document;
+}
+
+static json_t *grid_of(const vxl_batch_job *job, const vxl_level_grid *finest) {
+    return json_pack("{s[III] so sf si}", "size", (json_int_t)finest->sides[0], (json_int_t)finest->sides[1],
+                     (json_int_t)finest->sides[2], "origin", vxl_json_point(finest->lattice.origin),
+                     "voxelSize", finest->lattice.voxel_size, "tileSize", 1 << job->tiles.tile_levels);
+}
+
+typedef struct hierarchy_writer {
+    const vxl_batch_worker *worker;
+    const vxl_level_grid *finest;
+    const vxl_made_tiles *tiles;
+    vxl_tile_nodes nodes;
+    vxl_table *kept;
+    uint64_t *bytes;
+    uint32_t file_count;
+    vxl_status status;
+} hierarchy_writer;
+
+static vxl_status write_file(hierarchy_writer *writer, const vxl_tile_node *root, const char *name,
+                             json_t *grid);
+
+static json_t *content_of(const hierarchy_writer *writer, const vxl_made_tile *tile) {
+    const vxl_format *format = writer->worker->job->format;
+    char number[16] = "";
+    if (format == &vxl_svoz_format)
+        snprintf(number, sizeof number, "#%u", tile->number);
+    return json_pack(
+        "{s{so} s{si sI sI}}", "content", "uri",
+        json_sprintf(VXL_TILE_FILE "%s", tile->level, tile->unit, tile->file, format->extension, number),
+        "extras", "level", tile->level, "voxels", (json_int_t)tile->voxels, "nodes",
+        (json_int_t)tile->blocks * VXL_BLOCK_NODES);
+}
+
+static json_t *link_to(hierarchy_writer *writer, const vxl_tile_node *node) {
+    char name[32];
+    snprintf(name, sizeof name, "subtree-%u.json", writer->file_count++);
+    if (writer->status == VXL_OK)
+        writer->status = write_file(writer, node, name, NULL);
+    return json_pack("{s{ss}}", "content", "uri", name);
+}
+
+/* NULL if memory ran out. */
+static json_t *describe(hierarchy_writer *writer, const vxl_tile_node *node, bool is_root) {
+    json_t *tile =
+        json_pack("{so sf}", "boundingVolume", volume_of(&node->box, writer->finest->lattice.voxel_size),
+                  "geometricError", node->error);
+    bool is_whole = true;
+    if (node->begins_file && !is_root) {
+        is_whole = json_object_update_new(tile, link_to(writer, node)) == 0;
+    } else {
+        if (node->tile != VXL_ABSENT)
+            is_whole = json_object_update_new(tile, content_of(writer, &writer->tiles->at[node->tile])) == 0;
+        if (node->child_count > 0)
+            json_object_set_new(tile, "children", json_array());
+        for (uint32_t i = 0; i < node->child_count; i++)
+            is_whole &=
+                json_array_append_new(json_object_get(tile, "children"),
+                                      describe(writer, &writer->nodes.at[node->first_child + i], false)) == 0;
+    }
+    if (!is_whole)
+        json_decref(tile);
+    return is_whole ? tile : NULL;
+}
+
+/* After the files that it refers to. */
+static vxl_status write_file(hierarchy_writer *writer, const vxl_tile_node *root, const char *name,
+                             json_t *grid) {
+    const vxl_batch_worker *worker = writer->worker;
+    json_t *document =
+        document_of(describe(writer, root, true), vxl_error_without_content(&root->box, root->error), grid);
+    vxl_file_name path;
+    vxl_status status = writer->status;
+    if (status == VXL_OK)
+        status = vxl_name_file(worker->context, &path, "%s/%s/%s", worker->job->destination,
+                               worker->source->output, name);
+    if (status == VXL_OK)
+        status =
+            vxl_write_json(worker->context, path.text, json_incref(document), JSON_COMPACT, writer->bytes);
+    json_decref(document);
+    VXL_TRY(status);
+    const char *within = path.text + strlen(worker->job->destination) + 1;
+    VXL_TRY(vxl_table_set(worker->context, writer->kept, within, strlen(within), 0));
+    return vxl_poll(worker->context);
+}
+
+vxl_status vxl_write_hierarchy(const vxl_batch_worker *worker, const vxl_layout *layout,
+                               vxl_made_tiles *tiles, vxl_table *kept, uint64_t *bytes) {
+    hierarchy_writer writer = {worker, &layout->levels[layout->first_level], tiles, .kept = kept};
+    writer.bytes = bytes;
+    vxl_status status =
+        vxl_grow_tile_tree(worker->context, &worker->job->tiles, layout, tiles, &writer.nodes);
+    if (status == VXL_OK) {
+        const vxl_tile_node *root = &writer.nodes.at[writer.nodes.count - 1];
+        worker->source->box = root->box;
+        worker->source->error = vxl_error_without_content(&root->box, root->error);
+        status = write_file(&writer, root, "tileset.json", grid_of(worker->job, writer.finest));
+    }
+    free(writer.nodes.at);
+    return status;
+}
+
+static json_t *uri_of(const char *folder) {
+    char uri[3 * PATH_MAX];
+    char *end = uri;
+    for (; *folder; folder++) {
+        if (vxl_is_letter(*folder) || vxl_is_digit(*folder) || strchr("/-._~", *folder))
+            *end++ = *folder;
+        else
+            end += snprintf(end, sizeof "%00", "%%%02X", (unsigned char)*folder);
+    }
+    return json_sprintf("%.*s/tileset.json", (int)(end - uri), uri);
+}
+
+static void include_grid(const json_t *facts, double voxel_size, vxl_bounds *all) {
+    double origin[3] = {0};
+    double size[3] = {0};
+    vxl_json_numbers(json_object_get(facts, "origin"), 3, origin);
+    vxl_json_numbers(json_object_get(facts, "size"), 3, size);
+    vxl_bounds_extend(all, origin);
+    for (int axis = 0; axis < 3; axis++)
+        origin[axis] += size[axis] * voxel_size;
+    vxl_bounds_extend(all, origin);
+}
+
+vxl_status vxl_write_master(vxl_context *context, const vxl_batch_job *job, const vxl_sources *sources) {
+    vxl_level_grid grid = {.lattice.voxel_size = ldexp(job->grid.voxel_size, (int)job->tiles.first_level)};
+    vxl_bounds box = VXL_NO_BOUNDS;
+    vxl_bounds cells = VXL_NO_BOUNDS;
+    double error = 0;
+    json_t *children = json_array();
+    bool is_whole = true;
+    for (const vxl_batch_source *source = sources->all.at; source < sources->all.at + sources->all.count;
+         source++) {
+        if (source->outcome != VXL_WRITTEN && source->outcome != VXL_SKIPPED)
+            continue;
+        vxl_bounds_include(&box, &source->box);
+        include_grid(source->facts, grid.lattice.voxel_size, &cells);
+        error = vxl_error_without_content(&box, vxl_max(error, source->error));
+        is_whole &=
+            json_array_append_new(children, json_pack("{so sf s{so}}", "boundingVolume",
+                                                      volume_of(&source->box, grid.lattice.voxel_size),
+                                                      "geometricError", source->error, "content", "uri",
+                                                      uri_of(source->output))) == 0;
+    }
+    vxl_file_name path;
+    const vxl_status status = is_whole ? vxl_name_file(context, &path, "%s/tileset.json", job->destination)
+                                       : VXL_OUT_OF_MEMORY(context);
+    if (status != VXL_OK || json_array_size(children) == 0) {
+        json_decref(children);
+        return status;
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        grid.lattice.origin[axis] = cells.low[axis];
+        grid.sides[axis] = llround((cells.high[axis] - cells.low[axis]) / grid.lattice.voxel_size);
+    }
+    json_t *root = json_pack("{so sf so}", "boundingVolume", volume_of(&box, grid.lattice.voxel_size),
+                             "geometricError", error, "children", children);
+    return vxl_write_json(context, path.text, document_of(root, error, grid_of(job, &grid)), JSON_COMPACT,
+                          &(uint64_t){0});
+}

@@ -1,0 +1,45 @@
+/* Where a source's levels lie. Each has the very grid that a single run at its voxel size has. They share one
+ * tree of tiles, whose corner is a cell's corner on all of them, so a level's grid may start some cells in.
+ */
+#pragma once
+
+#include "batch/job.h"
+#include "pipeline/placement.h"
+
+enum { VXL_TILE_COORDINATE_BITS = 21, VXL_MOST_TILES = 1 << 24 };
+
+typedef struct vxl_level_grid {
+    vxl_lattice lattice;
+    int64_t low[3]; /* its first cell, from the tree's corner */
+    int64_t sides[3];
+} vxl_level_grid;
+
+typedef struct vxl_layout {
+    uint32_t first_level, end_level;
+    vxl_level_grid levels[VXL_MOST_TILESET_LEVELS];
+} vxl_layout;
+
+vxl_status vxl_lay_out_levels(vxl_context *context, const vxl_batch_job *job, const vxl_scene *scene,
+                              vxl_layout *layout);
+
+/* One of the cubes of VXL_MAX_SIDE cells that a level is voxelized in, counted from the tree's corner. */
+typedef struct vxl_window_place {
+    uint32_t level, at[3];
+} vxl_window_place;
+
+/* It must not move. */
+typedef struct vxl_window_subject {
+    vxl_subject subject;
+    vxl_grid grid;
+    vxl_window window;
+    vxl_wanted_cells wanted; /* all but the grain is for the caller to set */
+} vxl_window_subject;
+
+void vxl_subject_of_window(const vxl_batch_job *job, const vxl_layout *layout, const vxl_window_place *place,
+                           const vxl_scene *scene, vxl_window_subject *made);
+
+static inline vxl_status vxl_too_many_tiles(vxl_context *context) {
+    return VXL_FAIL(
+        context, VXL_ERROR_LIMIT,
+        "its tileset would exceed the limit of 16,777,216 tiles; use a larger \"voxelSize\" or \"tileSize\"");
+}

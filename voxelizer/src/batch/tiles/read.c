@@ -1,0 +1,237 @@
+/* One tileset file as a list of tiles, in which siblings lie side by side. */
+#include "batch/tiles/hierarchy.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+enum { MOST_TILESET_MIB = 1024 };
+
+struct vxl_tileset {
+    vxl_tileset_info grid;
+    VXL_LIST(vxl_tile) tiles;
+    vxl_texts paths;
+};
+
+typedef struct tileset_reader {
+    vxl_context *context;
+    const char *path;
+    vxl_tileset *tileset;
+    VXL_LIST(const json_t *) waiting; /* by tile */
+} tileset_reader;
+
+bool vxl_is_tileset_file(const char *path) {
+    return path && vxl_path_ends_in(path, ".json");
+}
+
+void vxl_tileset_destroy(vxl_tileset *tileset) {
+    if (!tileset)
+        return;
+    free(tileset->tiles.at);
+    vxl_texts_free(&tileset->paths);
+    free(tileset);
+}
+
+static vxl_status read_box(vxl_context *context, const json_t *node, vxl_tile *tile) {
+    double box[12];
+    if (!vxl_json_numbers(json_object_get(json_object_get(node, "boundingVolume"), "box"), 12, box))
+        return VXL_FAIL(context, VXL_ERROR_DATA, "a tile has no box of 12 numbers");
+    for (int axis = 0; axis < 3; axis++) {
+        const int theirs = (3 - axis) % 3;
+        const double centre = axis == 2 ? -box[theirs] : box[theirs];
+        const double half = fabs(box[3 + theirs]) + fabs(box[6 + theirs]) + fabs(box[9 + theirs]);
+        tile->low[axis] = centre - half;
+        tile->high[axis] = centre + half;
+    }
+    return isfinite(vxl_sum_abs(tile->low) + vxl_sum_abs(tile->high))
+               ? VXL_OK
+               : VXL_FAIL(context, VXL_ERROR_DATA, "a tile's box is out of range");
+}
+
+static void unescape(char *text) {
+    char *out = text;
+    for (; *text; text++) {
+        const bool is_escape =
+            *text == '%' && isxdigit((unsigned char)text[1]) && isxdigit((unsigned char)text[2]);
+        *out++ = is_escape ? (char)strtol((char[]){text[1], text[2], '\0'}, NULL, 16) : *text;
+        text += is_escape ? 2 : 0;
+    }
+    *out = '\0';
+}
+
+static vxl_status read_content(const tileset_reader *reader, const char *uri, vxl_tile *tile) {
+    const size_t folder = vxl_path_folder_length(reader->path);
+    vxl_texts *paths = &reader->tileset->paths;
+    vxl_file_name name;
+    VXL_TRY(vxl_name_file(reader->context, &name, "%.*s%s", (int)folder, reader->path, uri));
+    unescape(name.text + folder);
+    tile->content = vxl_is_tileset_file(name.text)        ? VXL_TILE_LINK
+                    : *vxl_tile_suffix(name.text)         ? VXL_TILE_VOXELS
+                    : vxl_path_ends_in(name.text, ".glb") ? VXL_TILE_MESH
+                                                          : VXL_TILE_EMPTY;
+    if (tile->content == VXL_TILE_EMPTY || (tile->content == VXL_TILE_LINK && tile->child_count > 0))
+        return VXL_FAIL(reader->context, VXL_ERROR_DATA,
+                        "the content '%s' is not PACK.svoz#N, a .glb, or a .json without children", uri);
+    VXL_TRY(VXL_RESERVE(reader->context, *paths, 1));
+    tile->path = paths->at[paths->count++] = strdup(name.text);
+    return tile->path ? VXL_OK : VXL_OUT_OF_MEMORY(reader->context);
+}
+
+static vxl_status read_tile(tileset_reader *reader, const json_t *node) {
+    const json_t *extras = json_object_get(node, "extras");
+    const json_t *children = json_object_get(node, "children");
+    const json_t *error = json_object_get(node, "geometricError");
+    const char *uri = json_string_value(json_object_get(json_object_get(node, "content"), "uri"));
+    vxl_tile tile = {.error = json_number_value(error),
+                     .voxels = vxl_json_count(extras, "voxels"),
+                     .node_count = vxl_json_count(extras, "nodes"),
+                     .level =
+                         (uint32_t)vxl_min_size(vxl_json_count(extras, "level"), VXL_MOST_TILESET_LEVELS),
+                     .first_child = (uint32_t)reader->waiting.count,
+                     .child_count = (uint32_t)json_array_size(children)};
+    VXL_TRY(read_box(reader->context, node, &tile));
+    if (!json_is_number(error) || tile.error < 0 || tile.level == VXL_MOST_TILESET_LEVELS ||
+        (tile.voxels | tile.node_count) > UINT32_MAX)
+        return VXL_FAIL(reader->context, VXL_ERROR_DATA, "a tile's error, level or counts are out of range");
+    if (json_object_get(node, "transform"))
+        return VXL_FAIL(reader->context, VXL_ERROR_DATA,
+                        "a tile has a transform, which voxels cannot follow");
+    if (uri)
+        VXL_TRY(read_content(reader, uri, &tile));
+    VXL_TRY(VXL_RESERVE(reader->context, reader->waiting, tile.child_count));
+    for (size_t i = 0; i < tile.child_count; i++)
+        reader->waiting.at[reader->waiting.count++] = json_array_get(children, i);
+    return VXL_APPEND(reader->context, reader->tileset->tiles, &tile, 1);
+}
+
+static vxl_status read_grid(vxl_context *context, const json_t *ours, vxl_tileset_info *grid) {
+    if (!json_object_get(ours, "voxelSize"))
+        return VXL_OK;
+    vxl_lattice lattice = {.voxel_size = json_number_value(json_object_get(ours, "voxelSize"))};
+    double size[3] = {0};
+    bool is_valid = vxl_json_numbers(json_object_get(ours, "origin"), 3, lattice.origin) &&
+                    vxl_json_numbers(json_object_get(ours, "size"), 3, size) &&
+                    vxl_is_usable_lattice(&lattice);
+    for (int axis = 0; axis < 3 && is_valid; axis++) {
+        is_valid = size[axis] >= 1 && size[axis] < 0x1p53;
+        grid->size[axis] = is_valid ? (uint64_t)size[axis] : 0;
+        grid->origin[axis] = lattice.origin[axis];
+    }
+    grid->voxel_size = lattice.voxel_size;
+    grid->tile_size = (uint32_t)vxl_json_count(ours, "tileSize");
+    return is_valid ? VXL_OK
+                    : VXL_FAIL(context, VXL_ERROR_DATA, "its size, origin or voxel size is out of range");
+}
+
+static vxl_status read_document(tileset_reader *reader, const json_t *document) {
+    vxl_context *context = reader->context;
+    const json_t *ours = json_object_get(json_object_get(document, "extras"), "voxelizer");
+    if (!json_object_get(document, "root"))
+        return VXL_FAIL(context, VXL_ERROR_DATA, "it has no root tile%s",
+                        json_object_get(document, "source") ? "; a job file is for `voxelizer batch`" : "");
+    if (vxl_json_count(ours, "version") != VXL_TILESET_VERSION)
+        return VXL_FAIL(context, VXL_ERROR_DATA, "it was made by %s",
+                        ours ? "a later release" : "another program");
+    VXL_TRY(read_grid(context, ours, &reader->tileset->grid));
+    VXL_TRY(VXL_RESERVE(context, reader->waiting, 1));
+    reader->waiting.at[reader->waiting.count++] = json_object_get(document, "root");
+    for (size_t i = 0; i < reader->waiting.count; i++)
+        VXL_TRY(read_tile(reader, reader->waiting.at[i]));
+    return VXL_OK;
+}
+
+vxl_status vxl_tileset_open(vxl_context *context, const char *path, vxl_tileset **tileset) {
+    VXL_REQUIRE_TO_CREATE(context, tileset, path);
+    tileset_reader reader = {context, path, calloc(1, sizeof(vxl_tileset))};
+    json_t *document = NULL;
+    vxl_status status = reader.tileset ? vxl_read_json(context, path, MOST_TILESET_MIB, &document)
+                                       : VXL_OUT_OF_MEMORY(context);
+    if (status == VXL_OK && (status = read_document(&reader, document)) != VXL_OK)
+        vxl_set_message(context, "%s is not a tileset that can be read: %s", path, context->message);
+    json_decref(document);
+    free(reader.waiting.at);
+    if (status == VXL_OK)
+        *tileset = reader.tileset;
+    else
+        vxl_tileset_destroy(reader.tileset);
+    return status;
+}
+
+vxl_status vxl_tileset_get_tile(vxl_context *context, const vxl_tileset *tileset, uint32_t number,
+                                vxl_tile *tile) {
+    VXL_REQUIRE(context, tileset && tile);
+    if (number >= tileset->tiles.count)
+        return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "there is no tile %u: the file has %zu", number,
+                        tileset->tiles.count);
+    return vxl_struct_write(context, "vxl_tile", tile, &tileset->tiles.at[number], sizeof(vxl_tile));
+}
+
+typedef struct tileset_census {
+    vxl_tileset_info info;
+    uint64_t voxels[VXL_MOST_TILESET_LEVELS];
+    uint32_t level_mask;
+    vxl_table files; /* by device and inode */
+} tileset_census;
+
+static void count_tiles(const vxl_tileset *tileset, tileset_census *census) {
+    for (const vxl_tile *tile = tileset->tiles.at; tile < tileset->tiles.at + tileset->tiles.count; tile++) {
+        if (tile->content != VXL_TILE_VOXELS && tile->content != VXL_TILE_MESH)
+            continue;
+        census->info.tiles++;
+        census->info.all_voxels += tile->voxels;
+        census->voxels[tile->level] += tile->voxels;
+        census->level_mask |= 1U << tile->level;
+    }
+    census->info.levels = vxl_count_bits(census->level_mask);
+    census->info.voxels = census->level_mask ? census->voxels[vxl_lowest_bit(census->level_mask)] : 0;
+}
+
+vxl_status vxl_tileset_get_info(vxl_context *context, const vxl_tileset *tileset, vxl_tileset_info *info) {
+    VXL_REQUIRE(context, tileset && info);
+    tileset_census census = {tileset->grid};
+    count_tiles(tileset, &census);
+    return vxl_struct_write(context, "vxl_tileset_info", info, &census.info, sizeof census.info);
+}
+
+static vxl_status count_file(vxl_context *context, const char *path, int depth, tileset_census *census);
+
+static vxl_status follow(vxl_context *context, const vxl_tile *tile, int depth, tileset_census *census) {
+    enum { MOST_LINKS_DEEP = 64 };
+    vxl_file_name file;
+    struct stat facts;
+    VXL_TRY(
+        vxl_name_file(context, &file, "%.*s", (int)(vxl_tile_suffix(tile->path) - tile->path), tile->path));
+    if (stat(file.text, &facts) != 0)
+        return vxl_file_error(context, "open", file.text);
+    if (tile->content != VXL_TILE_LINK)
+        return VXL_OK;
+    const uint64_t identity[2] = {facts.st_dev, facts.st_ino};
+    if (depth == MOST_LINKS_DEEP || vxl_table_get(&census->files, identity, sizeof identity) != VXL_ABSENT)
+        return VXL_FAIL(context, VXL_ERROR_DATA, "%s is linked to twice, or over 64 links deep", tile->path);
+    VXL_TRY(vxl_table_set(context, &census->files, identity, sizeof identity, 0));
+    return count_file(context, tile->path, depth + 1, census);
+}
+
+static vxl_status count_file(vxl_context *context, const char *path, int depth, tileset_census *census) {
+    vxl_tileset *tileset = NULL;
+    VXL_TRY(vxl_poll(context));
+    VXL_TRY(vxl_tileset_open(context, path, &tileset));
+    if (depth == 0)
+        census->info = tileset->grid;
+    count_tiles(tileset, census);
+    vxl_status status = VXL_OK;
+    for (size_t i = 0; i < tileset->tiles.count && status == VXL_OK; i++)
+        status = tileset->tiles.at[i].path ? follow(context, &tileset->tiles.at[i], depth, census) : VXL_OK;
+    vxl_tileset_destroy(tileset);
+    return status;
+}
+
+vxl_status vxl_describe_tileset(vxl_context *context, const char *path, vxl_tileset_info *info) {
+    VXL_REQUIRE(context, path && info);
+    tileset_census census = {0};
+    const vxl_status status = count_file(context, path, 0, &census);
+    vxl_table_free(&census.files);
+    VXL_TRY(status);
+    return vxl_struct_write(context, "vxl_tileset_info", info, &census.info, sizeof census.info);
+}

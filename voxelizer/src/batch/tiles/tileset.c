@@ -1,0 +1,196 @@
+/* A source to a tileset: its plan, the units that are not there yet, and then the hierarchy from their
+ * records. */
+#include "batch/tiles/hierarchy.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { MOST_MISSING_LOGGED = 20 };
+
+typedef struct level_totals {
+    json_int_t tiles, files, voxels, bytes;
+    double seconds;
+} level_totals;
+
+typedef struct tileset_task {
+    vxl_batch_worker *worker;
+    vxl_batch_model model;
+    vxl_plan plan;
+    size_t first_unit, end_unit; /* this shard's */
+    vxl_unit_numbers to_make;
+    vxl_record unit;
+    vxl_made_tiles tiles;
+    vxl_table files;
+    level_totals totals[VXL_MOST_TILESET_LEVELS];
+} tileset_task;
+
+static bool is_shard(const tileset_task *task) {
+    return task->worker->batch->options.shard_count > 0;
+}
+
+static void sign_plan(tileset_task *task) {
+    const vxl_record *record = &task->worker->record;
+    const uint64_t inputs =
+        vxl_hash(record->signature, record->stamps.at, record->stamps.count * sizeof(vxl_stamp));
+    task->plan.signature = vxl_hash(inputs, record->data.at, record->data.count) | 1;
+    vxl_share_of_units(&task->plan, vxl_rank_of_shard(task->worker->source, &task->worker->batch->options),
+                       task->worker->source->shard_count, &task->first_unit, &task->end_unit);
+}
+
+static bool recall_plan(tileset_task *task) {
+    const vxl_bytes *data = &task->worker->record.data;
+    if (!vxl_recall_source(task->worker) || data->count < sizeof(vxl_layout))
+        return false;
+    memcpy(&task->plan.layout, data->at, sizeof(vxl_layout));
+    if (VXL_APPEND(task->worker->context, task->plan.units, data->at + sizeof(vxl_layout),
+                   (data->count - sizeof(vxl_layout)) / sizeof(vxl_unit)) != VXL_OK)
+        return false;
+    sign_plan(task);
+    return true;
+}
+
+static vxl_status load(tileset_task *task) {
+    const vxl_batch_job *job = task->worker->job;
+    VXL_TRY(vxl_batch_model_load(task->worker, &task->model));
+    VXL_TRY(vxl_defer_if_large(task->worker, &task->model,
+                               ldexp(job->grid.voxel_size, (int)job->tiles.first_level)));
+    return vxl_lay_out_levels(task->worker->context, job, task->model.scene, &task->plan.layout);
+}
+
+/* The earlier hierarchy goes first, since the files that it lists are about to be replaced. */
+static vxl_status record_plan(tileset_task *task) {
+    vxl_batch_worker *worker = task->worker;
+    vxl_plan *plan = &task->plan;
+    VXL_TRY(VXL_APPEND(worker->context, worker->record.data, &plan->layout, sizeof plan->layout));
+    VXL_TRY(VXL_APPEND(worker->context, worker->record.data, plan->units.at,
+                       plan->units.count * sizeof(vxl_unit)));
+    sign_plan(task);
+    vxl_file_name root;
+    VXL_TRY(vxl_name_file(worker->context, &root, "%s/%s/tileset.json", worker->job->destination,
+                          worker->source->output));
+    if (unlink(root.text) != 0 && errno != ENOENT)
+        return vxl_file_error(worker->context, "remove", root.text);
+    return vxl_record_write(worker->context, worker->record_path.text, &worker->record);
+}
+
+static vxl_status find_work(tileset_task *task) {
+    const vxl_batch_worker *worker = task->worker;
+    task->to_make.count = 0;
+    for (size_t i = task->first_unit; i < task->end_unit; i++) {
+        if (worker->job->forces_update || !vxl_recall_unit(worker, &task->plan, i, &task->unit))
+            VXL_TRY(VXL_APPEND(worker->context, task->to_make, &i, 1));
+        VXL_TRY(vxl_poll(worker->context));
+    }
+    return VXL_OK;
+}
+
+static vxl_status make_units(tileset_task *task) {
+    const bool has_plan = recall_plan(task);
+    if (has_plan)
+        VXL_TRY(find_work(task));
+    if (has_plan && task->to_make.count == 0)
+        return VXL_OK;
+    task->worker->span = 0;
+    VXL_TRY(load(task));
+    if (!has_plan)
+        VXL_TRY(vxl_plan_units(task->worker, &task->model, &task->plan));
+    VXL_TRY(record_plan(task));
+    VXL_TRY(find_work(task));
+    return vxl_make_units(task->worker, &task->model, &task->plan, &task->to_make);
+}
+
+static vxl_status take_unit(tileset_task *task, level_totals *totals) {
+    vxl_context *context = task->worker->context;
+    const vxl_record *unit = &task->unit;
+    const size_t count = unit->data.count / sizeof(vxl_made_tile);
+    if (task->tiles.count + count > VXL_MOST_TILES)
+        return vxl_too_many_tiles(context);
+    VXL_TRY(VXL_APPEND(context, task->tiles, unit->data.at, count));
+    for (size_t i = task->tiles.count - count; i < task->tiles.count; i++)
+        totals->voxels += task->tiles.at[i].voxels;
+    const char *path = unit->paths.at;
+    for (size_t i = 0; i < unit->stamps.count; i++, path += strlen(path) + 1) {
+        totals->bytes += unit->stamps.at[i].bytes;
+        VXL_TRY(vxl_table_set(context, &task->files, path, strlen(path), 0));
+    }
+    totals->tiles += (json_int_t)count;
+    totals->files += (json_int_t)unit->stamps.count;
+    totals->seconds += json_number_value(json_object_get(unit->facts, "seconds"));
+    return vxl_poll(context);
+}
+
+static vxl_status take_units(tileset_task *task) {
+    vxl_context *context = task->worker->context;
+    size_t missing = 0;
+    for (size_t i = task->first_unit; i < task->end_unit; i++) {
+        if (vxl_recall_unit(task->worker, &task->plan, i, &task->unit))
+            VXL_TRY(take_unit(task, &task->totals[task->plan.units.at[i].window.level]));
+        else if (++missing <= MOST_MISSING_LOGGED)
+            vxl_log(context, VXL_FAILURE, "%s", context->message);
+    }
+    return missing == 0
+               ? VXL_OK
+               : VXL_FAIL(context, VXL_ERROR_INCOMPLETE, "its tileset lacks %zu of its %zu units of work",
+                          missing, task->plan.units.count);
+}
+
+static json_t *describe_grid(const vxl_level_grid *grid, const level_totals *totals) {
+    return json_pack("{s[III] so sf sI sI sI sI sf}", "size", (json_int_t)grid->sides[0],
+                     (json_int_t)grid->sides[1], (json_int_t)grid->sides[2], "origin",
+                     vxl_json_point(grid->lattice.origin), "voxel_size", grid->lattice.voxel_size, "tiles",
+                     totals->tiles, "files", totals->files, "voxels", totals->voxels, "bytes", totals->bytes,
+                     "seconds", totals->seconds);
+}
+
+static vxl_status add_facts(tileset_task *task, uint64_t hierarchy_bytes) {
+    const vxl_layout *layout = &task->plan.layout;
+    level_totals all = {.bytes = (json_int_t)hierarchy_bytes,
+                        .seconds =
+                            json_number_value(json_object_get(task->worker->record.facts, "load_seconds"))};
+    json_t *levels = json_array();
+    for (uint32_t level = layout->first_level; level < layout->end_level; level++) {
+        const level_totals *own = &task->totals[level];
+        all = (level_totals){all.tiles + own->tiles, all.files + own->files, all.voxels + own->voxels,
+                             all.bytes + own->bytes, all.seconds + own->seconds};
+        json_t *entry = json_pack("{si}", "level", level);
+        json_object_update_new(entry, describe_grid(&layout->levels[level], own));
+        json_array_append_new(levels, entry);
+    }
+    json_t *facts = describe_grid(&layout->levels[layout->first_level], &all);
+    json_object_set_new(facts, "levels", levels);
+    return vxl_add_facts(task->worker, facts);
+}
+
+static vxl_status finish(tileset_task *task) {
+    vxl_batch_worker *worker = task->worker;
+    uint64_t bytes = 0;
+    VXL_TRY(take_units(task));
+    if (is_shard(task))
+        return add_facts(task, 0);
+    if (task->tiles.count == 0)
+        return VXL_FAIL(worker->context, VXL_ERROR_EMPTY,
+                        "no level has a voxel: \"bounds\", \"levelCulling\", its alpha or \"solid\": "
+                        "\"centres\" leave none");
+    VXL_TRY(vxl_write_hierarchy(worker, &task->plan.layout, &task->tiles, &task->files, &bytes));
+    VXL_TRY(vxl_sweep_tileset(worker, &task->files, task->plan.units.count));
+    return add_facts(task, bytes);
+}
+
+vxl_status vxl_make_tileset(vxl_batch_worker *worker) {
+    tileset_task task = {worker};
+    const bool is_finishing = vxl_is_finishing(worker->batch);
+    vxl_status status = !is_finishing        ? make_units(&task)
+                        : recall_plan(&task) ? VXL_OK
+                                             : VXL_ERROR_INCOMPLETE;
+    vxl_batch_model_free(&task.model);
+    if (status == VXL_OK && (status = finish(&task)) == VXL_OK)
+        worker->source->outcome = is_finishing || task.to_make.count > 0 ? VXL_WRITTEN : VXL_SKIPPED;
+    free(task.plan.units.at);
+    free(task.to_make.at);
+    vxl_record_free(&task.unit);
+    free(task.tiles.at);
+    vxl_table_free(&task.files);
+    return status;
+}

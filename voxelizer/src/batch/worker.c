@@ -1,0 +1,170 @@
+#include "batch/worker.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* False if it was noted before. */
+static bool note(vxl_batch_worker *worker, const char *text) {
+    if (vxl_table_get(&worker->noted, text, strlen(text)) != VXL_ABSENT)
+        return false;
+    if (vxl_table_set(NULL, &worker->noted, text, strlen(text), 0) != VXL_OK)
+        worker->noting = VXL_ERROR_MEMORY;
+    return true;
+}
+
+static void note_input(void *user, const char *path) {
+    vxl_batch_worker *worker = user;
+    if (note(worker, path) && vxl_stamp_input(NULL, worker->job, path, &worker->record) != VXL_OK)
+        worker->noting = VXL_ERROR_MEMORY;
+}
+
+void vxl_relay_messages(vxl_batch *batch, vxl_batch_source *source) {
+    for (size_t at = 0; at < source->messages.count;) {
+        const char *text = (const char *)source->messages.at + at + 1;
+        vxl_log(batch->caller, (vxl_severity)source->messages.at[at], "%s", text);
+        at += strlen(text) + 2;
+    }
+    source->messages.count = 0;
+}
+
+/* Among thousands of sources, every message has to name its own. */
+static void name_the_source(const vxl_batch_source *source, const char *text, char named[VXL_MESSAGE_BYTES]) {
+    const bool has_name = strstr(text, source->path);
+    snprintf(named, VXL_MESSAGE_BYTES, "%s%s%.*s", has_name ? "" : source->path, has_name ? "" : ": ",
+             VXL_MESSAGE_BYTES - 3, text);
+}
+
+static void on_log(void *user, vxl_severity severity, const char *text) {
+    vxl_batch_worker *worker = user;
+    if (!worker->source) {
+        vxl_log(worker->batch->caller, severity, "%s", text);
+        return;
+    }
+    char message[1 + VXL_MESSAGE_BYTES] = {(char)severity};
+    name_the_source(worker->source, text, message + 1);
+    if (!note(worker, message + 1))
+        return;
+    if (severity != VXL_FAILURE)
+        json_array_append_new(worker->warnings, vxl_json_text(message + 1));
+    if (VXL_APPEND(NULL, worker->source->messages, message, strlen(message + 1) + 2) != VXL_OK)
+        worker->noting = VXL_ERROR_MEMORY;
+    if (!worker->hand)
+        vxl_relay_messages(worker->batch, worker->source);
+}
+
+static bool on_progress(void *user, vxl_stage stage, double fraction) {
+    const vxl_batch_worker *worker = user;
+    const vxl_batch *batch = worker->batch;
+    if (worker->hand)
+        return vxl_hand_may_go_on(worker->hand) == VXL_OK;
+    const double of_source = worker->done + (stage == VXL_STAGE_VOXELIZE ? fraction * worker->span : 0);
+    const double of_all = ((double)batch->done_count + of_source) / (double)batch->own_count;
+    return vxl_progress(batch->caller, VXL_STAGE_VOXELIZE,
+                        vxl_max(of_all, batch->caller->last_progress.fraction)) == VXL_OK;
+}
+
+vxl_status vxl_worker_open(vxl_batch *batch, size_t sharers, vxl_batch_worker *worker) {
+    *worker = (vxl_batch_worker){batch, &batch->job};
+    const vxl_context_options *all = &batch->resources;
+    const uint64_t memory = all->memory || sharers == 1 ? all->memory : VXL_DEFAULT_MEMORY;
+    const vxl_context_options options = {sizeof options,  (uint32_t)vxl_max_size(all->threads / sharers, 1),
+                                         all->device,     on_log,
+                                         on_progress,     worker,
+                                         memory / sharers};
+    if (vxl_context_create(&options, &worker->context) != VXL_OK)
+        return VXL_OUT_OF_MEMORY(batch->caller);
+    worker->context->note_input = note_input;
+    return VXL_OK;
+}
+
+void vxl_worker_close(vxl_batch_worker *worker) {
+    vxl_context_destroy(worker->context);
+}
+
+bool vxl_recall_source(vxl_batch_worker *worker) {
+    vxl_context *context = worker->context;
+    if (worker->job->forces_update && !vxl_is_finishing(worker->batch))
+        return false;
+    const vxl_record_state state =
+        vxl_record_read(context, worker->job, worker->record_path.text, worker->signature, &worker->record);
+    if (state != VXL_RECORD_FRESH) {
+        vxl_set_message(context, "%s/%s is %s%s", worker->job->destination, worker->source->output,
+                        state == VXL_RECORD_ABSENT ? "missing: no shard has made it" : "out of date: ",
+                        state == VXL_RECORD_ABSENT ? "" : context->message);
+        vxl_record_free(&worker->record);
+    }
+    return state == VXL_RECORD_FRESH && !json_object_get(worker->record.facts, "error");
+}
+
+/* Among the sources an empty record stays, since only that tells a result from a model. */
+vxl_status vxl_forget_source(vxl_batch_worker *worker) {
+    const char *path = worker->record_path.text;
+    if (worker->batch->sources.lie_among_results)
+        return vxl_write_bytes(worker->context, path, "", 0);
+    if (unlink(path) != 0 && errno != ENOENT)
+        return vxl_file_error(worker->context, "remove", path);
+    return VXL_OK;
+}
+
+vxl_status vxl_begin_record(vxl_batch_worker *worker) {
+    const vxl_save_options *save = &worker->job->save;
+    vxl_record_free(&worker->record);
+    worker->record.signature = worker->signature;
+    note_input(worker, worker->source->path);
+    if (save->palette || save->blocks)
+        note_input(worker, save->palette ? save->palette : save->blocks);
+    worker->record.facts = json_pack("{sO}", "warnings", worker->warnings);
+    return worker->record.facts ? VXL_OK : VXL_OUT_OF_MEMORY(worker->context);
+}
+
+vxl_status vxl_add_facts(vxl_batch_worker *worker, json_t *facts) {
+    return json_object_update_new(worker->record.facts, facts) == 0 && worker->noting == VXL_OK
+               ? VXL_OK
+               : VXL_OUT_OF_MEMORY(worker->context);
+}
+
+/* Its record lets finishing tell it from one that was never tried. */
+static void report_failure(vxl_batch_worker *worker, vxl_status status) {
+    vxl_record *record = &worker->record;
+    const char *recalled = json_string_value(json_object_get(record->facts, "error"));
+    const bool is_finishing = vxl_is_finishing(worker->batch);
+    char message[VXL_MESSAGE_BYTES];
+    name_the_source(worker->source, is_finishing && recalled ? recalled : worker->context->message, message);
+    worker->source->outcome = status == VXL_ERROR_INCOMPLETE && !recalled ? VXL_MISSING : VXL_FAILED;
+    vxl_log(worker->context, VXL_FAILURE, "%s", message);
+    record->facts = record->facts ? record->facts : json_object();
+    json_object_set_new(record->facts, "error", vxl_json_text(message));
+    if (!is_finishing)
+        vxl_record_write(worker->context, worker->record_path.text, record);
+}
+
+static vxl_status make_result(vxl_batch_worker *worker) {
+    const vxl_batch_job *job = worker->job;
+    worker->signature = vxl_hash_text(job->signature, worker->source->name);
+    worker->signature = vxl_hash_text(worker->signature, vxl_text_at(job, "source")) | 1;
+    VXL_TRY(vxl_name_record(worker->context, job, worker->source->output, &worker->record_path));
+    worker->scratch = (vxl_output){job->destination, worker->record_path.text};
+    return job->makes_tiles ? vxl_make_tileset(worker) : vxl_make_file(worker);
+}
+
+vxl_status vxl_work_on(vxl_batch_worker *worker, vxl_batch_source *source) {
+    worker->source = source;
+    worker->warnings = json_array();
+    worker->noting = VXL_OK;
+    worker->done = 0;
+    worker->span = 1;
+    worker->is_deferred = false;
+    const vxl_status status = make_result(worker);
+    if (worker->is_deferred)
+        source->messages.count = 0;
+    else if (status != VXL_OK && status != VXL_CANCELLED)
+        report_failure(worker, status);
+    json_decref(source->facts);
+    source->facts = json_incref(worker->record.facts);
+    vxl_record_free(&worker->record);
+    vxl_table_free(&worker->noted);
+    json_decref(worker->warnings);
+    worker->source = NULL;
+    return status == VXL_CANCELLED && !worker->is_deferred ? VXL_CANCELLED : VXL_OK;
+}

@@ -1,0 +1,49 @@
+/* A source with ids. Each id's parts are voxelized alone, without colour, and a voxel gets the lowest id that
+ * fills its cell. So the back ends know nothing of ids. */
+#pragma once
+
+#include "objects/selection.h"
+#include "octree/store.h"
+#include "pipeline/placement.h"
+
+/* It must not move. */
+typedef struct vxl_labelled_source {
+    vxl_source source;
+    vxl_context *context;
+    vxl_dice dice;
+    vxl_ids ids;
+
+    vxl_store store;                   /* every id's dice */
+    VXL_LIST(struct vxl_label) labels; /* of those, in Morton order and the larger first */
+    size_t next_label;
+    /* The leaves among them that hold the present cell, each within the one before and with a lower id. */
+    struct vxl_cover {
+        uint64_t last_cell;
+        uint32_t id;
+    } covers[VXL_MAX_LEVELS + 1];
+    size_t cover_count;
+    bool is_solid; /* so a voxel may belong to no id */
+
+    vxl_subtree waiting[VXL_BLOCK_NODES * VXL_MAX_LEVELS]; /* a stack: parts of a large leaf */
+    size_t waiting_count;
+    vxl_leaves own_leaves, label_leaves;
+    uint32_t *painted; /* a die's ids, by Morton number */
+} vxl_labelled_source;
+
+/* `whole` is the result of `subject`, whose scene is the parts from `least_size` up. Follow it with
+ * vxl_labelled_end() whatever it returns. */
+vxl_status vxl_labelled_begin(vxl_context *context, vxl_source *whole, const vxl_subject *subject,
+                              const vxl_selection *selection, double least_size, const vxl_output *beside,
+                              vxl_labelled_source *labelled);
+/* It may be zeroed. */
+void vxl_labelled_end(vxl_labelled_source *labelled);
+
+typedef struct vxl_label {
+    uint64_t first_cell;
+    uint32_t levels, id;
+    size_t die; /* in the store */
+} vxl_label;
+
+/* label_dice.c: fills the store and the labels. */
+vxl_status vxl_voxelize_ids(vxl_labelled_source *labelled, const vxl_subject *subject,
+                            const vxl_selection *selection, double least_size);
