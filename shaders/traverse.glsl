@@ -13,6 +13,11 @@ uint vxl_node(uint index);
 #define VXL_MAX_STEPS 16384
 #endif
 
+// Raise it for a tree of your own that is deeper, such as one joined from tiles.
+#ifndef VXL_MAX_LEVELS
+#define VXL_MAX_LEVELS 16
+#endif
+
 struct vxl_hit {
     float distance; // the ray enters the leaf at origin + distance * direction
     float exit;     // and leaves it here
@@ -31,7 +36,7 @@ struct vxl_walk {
     int shift; // the nodes of `block` are 2^shift cells a side
     int steps_left;
     uint block;
-    uint blocks_above[16]; // by shift; indexed only by constants, so that it stays in registers
+    uint blocks_above[VXL_MAX_LEVELS]; // by shift; indexed only by constants, so that it stays in registers
 };
 
 // Walks the cells from `low` up to but not including `high`, which lie within the tree, between the distances
@@ -56,7 +61,7 @@ vxl_walk vxl_walk_begin(uint levels, ivec3 low, ivec3 high, vec3 origin, vec3 di
     walk.shift = int(levels) - 1;
     walk.steps_left = VXL_MAX_STEPS;
     walk.block = 0u;
-    for (int shift = 0; shift < 16; shift++)
+    for (int shift = 0; shift < VXL_MAX_LEVELS; shift++)
         walk.blocks_above[shift] = 0u;
     return walk;
 }
@@ -76,7 +81,7 @@ bool vxl_walk_next(inout vxl_walk walk, out vxl_hit hit) {
         ivec3 child = (cell ^ walk.mirror) >> walk.shift & 1;
         node = vxl_node(walk.block + uint(child.x | child.y << 1 | child.z << 2));
         if (int(node) < 0) {
-            for (int shift = 1; shift < 16; shift++)
+            for (int shift = 1; shift < VXL_MAX_LEVELS; shift++)
                 walk.blocks_above[shift] = shift == walk.shift ? walk.block : walk.blocks_above[shift];
             walk.block = node & 0x7FFFFFFFu;
             walk.shift--;
@@ -93,7 +98,7 @@ bool vxl_walk_next(inout vxl_walk walk, out vxl_hit hit) {
         int rises_to = findMSB(moved.x | moved.y | moved.z);
         if (rises_to > walk.shift) {
             walk.shift = rises_to;
-            for (int shift = 1; shift < 16; shift++)
+            for (int shift = 1; shift < VXL_MAX_LEVELS; shift++)
                 walk.block = shift == rises_to ? walk.blocks_above[shift] : walk.block;
         }
     }

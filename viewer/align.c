@@ -59,6 +59,8 @@ static double share_in_voxels(const subject *shown, const surface_samples *sampl
         inside += is_inside;
         in_voxels += is_inside && touches_a_voxel(shown->octree, point);
     }
+    if (shown->tiles) /* whose voxels are not at hand */
+        return fmax((double)inside / samples->count, LEAST_SHARE_IN_VOXELS);
     return inside > 0 ? (double)in_voxels / inside : LEAST_SHARE_IN_VOXELS;
 }
 
@@ -137,8 +139,8 @@ static bool find_stored_alignment(const subject *shown, alignment *best) {
             is_better(tried, *best))
             *best = tried;
     }
-    return lines_up(*best) || info->voxel_size != 1 || info->origin[0] != 0 || info->origin[1] != 0 ||
-           info->origin[2] != 0;
+    return lines_up(*best) || shown->tiles || info->voxel_size != 1 || info->origin[0] != 0 ||
+           info->origin[1] != 0 || info->origin[2] != 0;
 }
 
 bool subject_model_fits(const subject *shown) {

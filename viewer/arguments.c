@@ -3,15 +3,16 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <voxelizer/tileset.h>
 
 const char help_text[] =
     "Shows a voxel octree, next to its model if you name one.\n"
     "\n"
     "usage: viewer OCTREE [MODEL] [options]\n"
     "\n"
-    "  OCTREE                   .svo, .svoz, .vox or .binvox\n"
+    "  OCTREE                   .svo, .svoz, .vox or .binvox, or a tileset.json, which is streamed\n"
     "  --memory SIZE            show the finest level whose nodes fit in this, such as 512M\n"
-    "                           (default: a quarter of the memory that there is)\n"
+    "                           (default: a quarter of the memory that there is; for tiles, up to 512M)\n"
     "\n"
     "picture:\n"
     "  --screenshot OUT.png     write a picture and exit; needs no display\n"
@@ -145,8 +146,9 @@ bool parse_arguments(int argc, char **argv, arguments *parsed) {
         return WRONG("usage: viewer OCTREE [MODEL] [options]; see viewer --help");
     parsed->octree = operands.at[0];
     parsed->model = operands.at[1];
-    if (!vxl_is_voxel_file(parsed->octree))
-        return WRONG("%s is not a voxel file that can be read (.svo, .svoz, .vox or .binvox); usage: viewer "
+    if (!vxl_is_voxel_file(parsed->octree) && !vxl_is_tileset_file(parsed->octree))
+        return WRONG("%s is not a voxel file that can be read (.svo, .svoz, .vox or .binvox) or a "
+                     "tileset.json; usage: viewer "
                      "OCTREE [MODEL]",
                      parsed->octree);
     if (parsed->model && vxl_is_voxel_file(parsed->model))

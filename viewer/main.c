@@ -9,13 +9,29 @@
 #include <signals.h>
 #include <stdlib.h>
 
+/* A window may be open for long, and has no use for all that it once showed. */
+#define USUAL_TILE_BYTES ((uint64_t)512 << 20)
+
+static bool load_tiles(renderer *drawer, const arguments *wanted, subject *shown) {
+    if (!shown->tiles)
+        return true;
+    const stream_state *tiles = stream_state_of(shown->tiles);
+    if (!renderer_settle(drawer, shown, &wanted->view, wanted->width, wanted->height) || tiles->has_failed)
+        return false;
+    if (tiles->lacks_memory)
+        notify("note", "%s: not all tiles for this view fit in %s, so %s", wanted->octree,
+               as_bytes(shown->most_tile_bytes).text,
+               tiles->tiles > 0 ? "some are coarser" : "none is shown");
+    return true;
+}
+
 static bool run_headless(arguments *wanted, subject *shown) {
     if (!open_offscreen())
         return false;
     view_keep_framed(&wanted->view, shown, wanted->width, wanted->height);
     renderer drawer;
     const bool saved =
-        renderer_open(&drawer) && renderer_load(&drawer, shown) &&
+        renderer_open(&drawer) && renderer_load(&drawer, shown) && load_tiles(&drawer, wanted, shown) &&
         save_screenshot(&drawer, shown, &wanted->view, wanted->width, wanted->height, wanted->screenshot);
     renderer_close(&drawer);
     close_offscreen();
@@ -27,6 +43,8 @@ static bool run(arguments *wanted) {
     subject shown = {.grid_options = &wanted->grid,
                      .load_options = wanted->load,
                      .most_node_bytes = wanted->memory ? wanted->memory : default_node_bytes()};
+    shown.most_tile_bytes =
+        wanted->memory || shown.most_node_bytes < USUAL_TILE_BYTES ? shown.most_node_bytes : USUAL_TILE_BYTES;
     bool done = succeeded(NULL, vxl_context_create(&options, &shown.context)) &&
                 subject_open_octree(&shown, wanted->octree) &&
                 (!wanted->model || subject_open_model(&shown, wanted->model)) && subject_align(&shown);

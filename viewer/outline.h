@@ -14,5 +14,5 @@ typedef struct outline {
     box bounds; /* of the boxes, if there are any */
 } outline;
 
-/* `cell_side` is that of the octree's cells. */
-void find_outline(outline *shape, const vxl_octree_info *octree, uint32_t cell_side);
+/* `cell_side` is that of the octree's cells, and `base` its cell at the volume's first. */
+void find_outline(outline *shape, const vxl_octree_info *octree, uint32_t cell_side, const int32_t base[3]);

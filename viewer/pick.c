@@ -42,9 +42,16 @@ picked pick(const view *how, const subject *shown, int width, int height, double
     double far = 0;
     const double skipped = pass_the_cut(how, shown, origin, direction, &far);
     vxl_hit hit = {0};
-    picked result = {
-        .found = vxl_octree_raycast(shown->coarse ? shown->coarse : shown->octree, origin, direction, &hit) &&
-                 hit.distance < far};
+    const vxl_octree *octree = shown->coarse ? shown->coarse : shown->octree;
+    const bool is_hit = shown->tiles ? stream_raycast(shown->tiles, origin, direction, &hit)
+                                     : vxl_octree_raycast(octree, origin, direction, &hit);
+    picked result = {.found = is_hit && hit.distance < far};
+    if (result.found && shown->tiles) {
+        result.id = stream_id_at(shown->tiles, hit.cell, &result.name);
+    } else if (result.found) {
+        result.id = vxl_octree_id(octree, hit.cell[0], hit.cell[1], hit.cell[2]);
+        result.name = vxl_octree_id_name(octree, result.id);
+    }
     memcpy(result.cell, hit.cell, sizeof result.cell);
     result.colour = hit.colour;
     const float depth =

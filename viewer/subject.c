@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <voxelizer/tileset.h>
 
 static source_file about_to_read(const char *path) {
     source_file file = {.path = strdup(path)};
@@ -27,11 +28,39 @@ static void show(subject *shown, vxl_octree *coarse) {
     vxl_octree_get_info(shown->context, coarse ? coarse : shown->octree, &shown->shown);
     if (!coarse)
         shown->info = shown->shown;
-    find_outline(&shown->outline, &shown->shown, subject_cell_side(shown));
+    find_outline(&shown->outline, &shown->shown, subject_cell_side(shown), (int32_t[3]){0});
     shown->nodes_changed = true;
 }
 
+void subject_follow_tiles(subject *shown) {
+    const stream_state *tiles = stream_state_of(shown->tiles);
+    shown->info = shown->shown = tiles->tree;
+    find_outline(&shown->outline, &shown->shown, 1, tiles->base);
+}
+
+static void close_voxels(subject *shown) {
+    vxl_octree_destroy(shown->coarse);
+    vxl_octree_destroy(shown->octree);
+    stream_close(shown->tiles);
+    shown->coarse = shown->octree = NULL;
+    shown->tiles = NULL;
+}
+
+static bool open_tileset(subject *shown, const char *path) {
+    const source_file file = about_to_read(path);
+    stream *tiles = file.path ? stream_open(shown->context, path, shown->most_tile_bytes) : NULL;
+    if (!keep_if(tiles, &shown->octree_file, file))
+        return false;
+    close_voxels(shown);
+    shown->tiles = tiles;
+    subject_follow_tiles(shown);
+    shown->nodes_changed = true;
+    return true;
+}
+
 bool subject_open_octree(subject *shown, const char *path) {
+    if (vxl_is_tileset_file(path))
+        return open_tileset(shown, path);
     const source_file file = about_to_read(path);
     const vxl_read_options options = {.struct_size = sizeof options, .most_bytes = shown->most_node_bytes};
     vxl_octree *octree = NULL;
@@ -39,7 +68,7 @@ bool subject_open_octree(subject *shown, const char *path) {
                      succeeded(shown->context, vxl_octree_load(shown->context, path, &options, &octree)),
                  &shown->octree_file, file))
         return false;
-    vxl_octree_destroy(shown->octree);
+    close_voxels(shown);
     shown->octree = octree;
     show(shown, NULL);
     return true;
@@ -91,7 +120,6 @@ void subject_close_model(subject *shown) {
 
 void subject_close(subject *shown) {
     subject_close_model(shown);
-    vxl_octree_destroy(shown->coarse);
-    vxl_octree_destroy(shown->octree);
+    close_voxels(shown);
     free(shown->octree_file.path);
 }

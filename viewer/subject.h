@@ -1,7 +1,8 @@
-/* What is on show: an octree at one of its levels, and perhaps its model. */
+/* What is on show: an octree at one of its levels or a tileset, and perhaps its model. */
 #pragma once
 
 #include "outline.h"
+#include "tiles/stream.h"
 
 #include <model_arguments.h>
 #include <sys/stat.h>
@@ -17,9 +18,11 @@ typedef struct subject {
     const grid_arguments *grid_options;
     vxl_load_options load_options;
     uint64_t most_node_bytes; /* a larger octree is loaded at a coarser level; 0 for any size */
+    uint64_t most_tile_bytes;
     source_file octree_file, model_file;
 
-    vxl_octree *octree;
+    vxl_octree *octree; /* one of these two */
+    stream *tiles;
     vxl_octree_info info;
     vxl_octree *coarse;    /* NULL while the last level is on show */
     vxl_octree_info shown; /* of the level on show */
@@ -37,6 +40,8 @@ typedef struct subject {
 bool subject_open_octree(subject *shown, const char *path);
 bool subject_open_model(subject *shown, const char *path);
 bool subject_show_level(subject *shown, uint32_t level);
+/* After the tree of its tiles has changed. */
+void subject_follow_tiles(subject *shown);
 
 /* Call it after opening either. Warns if the model does not fit; closes it and fails if it has no grid at
  * all. */

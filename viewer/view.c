@@ -27,8 +27,10 @@ static int pane_width(const view *how, const subject *shown, int width) {
 void view_keep_framed(view *how, const subject *shown, int width, int height) {
     if (!how->camera.follows_frame)
         return;
-    /* Seen at a slant, the volume's corners stand far out from most subjects. */
-    const bool whole_volume = how->camera.orthographic || shown->model_strays || shown->outline.count == 0;
+    /* Seen at a slant, the volume's corners stand far out from most subjects. But a tileset's outline changes
+     * as it loads. */
+    const bool whole_volume =
+        how->camera.orthographic || shown->model_strays || shown->tiles || shown->outline.count == 0;
     const box *around = whole_volume ? &shown->extent : &shown->outline.bounds;
     framing frame = framing_begin(&how->camera, glms_vec3_center(around->low, around->high),
                                   (float)pane_width(how, shown, width) / (float)height);

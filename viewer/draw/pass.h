@@ -22,6 +22,8 @@ typedef struct pass_block {
     int32_t bounds_edges;
     float jitter[2];
     uint32_t background, is_flat;
+    int32_t base[3];
+    float least_voxel_pixels;
 } pass_block;
 
-_Static_assert(sizeof(pass_block) == 15 * 16, "every vector starts a row of 16 bytes");
+_Static_assert(sizeof(pass_block) == 16 * 16, "every vector starts a row of 16 bytes");

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CLIP_PLANES = 6, BOX_EDGES = 12 };
+enum { CLIP_PLANES = 6, BOX_EDGES = 12, USUAL_LEVELS = 16 };
 
 bool renderer_open(renderer *drawer) {
     *drawer = (renderer){.nodes = no_node_windows(), .shadows = new_shadow_map(1)};
@@ -41,20 +41,23 @@ void renderer_close(renderer *drawer) {
 static bool load_nodes(renderer *drawer, subject *shown) {
     const uint32_t wanted = shown->shown.levels;
     drawer->warned_of_rays = false;
-    while (!upload_nodes(&drawer->nodes, &shown->shown)) {
-        if (shown->shown.levels == 1)
-            return FAILED("the device has no room for the octree");
+    while (!upload_nodes(&drawer->nodes, &shown->shown, shown->tiles)) {
+        if (shown->shown.levels == 1 || shown->tiles)
+            return FAILED("the device has no room for the %s",
+                          shown->tiles ? "tiles; use a smaller --memory" : "octree");
         if (!subject_show_level(shown, shown->shown.levels - 1))
             return false;
     }
     if (shown->shown.levels < wanted)
         notify("note", "%s: the device cannot hold level %u, so this is level %u", shown->octree_file.path,
                shown->shown.levels + 1, shown->shown.levels);
-    if (drawer->compiled_windows != drawer->nodes.count) {
+    const uint32_t levels = shown->shown.levels > USUAL_LEVELS ? MOST_STREAMED_LEVELS : USUAL_LEVELS;
+    if (drawer->compiled_windows != drawer->nodes.count || drawer->compiled_levels != levels) {
         glDeleteProgram(drawer->trace);
         glDeleteProgram(drawer->light);
-        drawer->trace = node_program(&drawer->nodes, trace_comp);
-        drawer->light = node_program(&drawer->nodes, light_comp);
+        drawer->trace = node_program(&drawer->nodes, levels, trace_comp);
+        drawer->light = node_program(&drawer->nodes, levels, light_comp);
+        drawer->compiled_levels = levels;
         drawer->compiled_windows = drawer->nodes.count;
     }
     return drawer->trace && drawer->light;
@@ -72,6 +75,33 @@ bool renderer_load(renderer *drawer, subject *shown) {
         return false;
     shown->nodes_changed = false;
     return true;
+}
+
+bool renderer_stream(renderer *drawer, subject *shown, const view *how, int width, int height,
+                     bool *changed) {
+    if (!shown->tiles)
+        return true;
+    pane panes[MAX_PANES];
+    const int count = view_panes(how, shown, width, height, panes);
+    stream_limit(shown->tiles, ((uint64_t)drawer->nodes.most << drawer->nodes.bits) * sizeof(uint32_t));
+    if (!stream_update(shown->tiles, &panes[count - 1].lens, height))
+        return true;
+    *changed = true;
+    subject_follow_tiles(shown);
+    shown->nodes_changed |= shown->shown.node_count != drawer->nodes.node_count;
+    if (!renderer_load(drawer, shown))
+        return false;
+    update_nodes(&drawer->nodes, stream_state_of(shown->tiles));
+    return gl_succeeded("upload the tiles");
+}
+
+bool renderer_settle(renderer *drawer, subject *shown, const view *how, int width, int height) {
+    while (renderer_stream(drawer, shown, how, width, height, &(bool){false})) {
+        if (!shown->tiles || !stream_state_of(shown->tiles)->is_loading)
+            return true;
+        stream_wait(shown->tiles);
+    }
+    return false;
 }
 
 static void rasterize(const renderer *drawer, GLuint program, bool from_sun) {
@@ -141,6 +171,11 @@ static pass_block pass_for(const subject *shown, const view *how, const pane *pa
                        .is_flat = how->flat};
     memcpy(pass.low_cell, cells.low, sizeof cells.low);
     memcpy(pass.high_cell, cells.high, sizeof cells.high);
+    if (shown->tiles) {
+        const stream_state *tiles = stream_state_of(shown->tiles);
+        memcpy(pass.base, tiles->base, sizeof pass.base);
+        pass.least_voxel_pixels = ldexpf(0.8F, tiles->coarseness);
+    }
     if (!how->flat)
         memcpy(pass.jitter, rotated_grid[sample], sizeof pass.jitter);
     return pass;

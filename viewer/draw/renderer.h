@@ -12,7 +12,7 @@ typedef struct renderer {
     GLuint trace, light, compose, model_surface, model_depth; /* programs */
     GLuint pass_buffer;
     node_windows nodes;
-    uint32_t compiled_windows; /* the count that `trace` and `light` are for */
+    uint32_t compiled_windows, compiled_levels; /* what `trace` and `light` are for */
     bool warned_of_rays;
     gpu_model model;
     targets targets;
@@ -28,6 +28,12 @@ void renderer_close(renderer *drawer);
 /* Uploads what has changed. Of an octree that the device cannot hold it shows a coarser level, and says so.
  */
 bool renderer_load(renderer *drawer, subject *shown);
+
+/* For a tileset: one step of streaming for this view, with the upload. `changed` is set if the picture has.
+ */
+bool renderer_stream(renderer *drawer, subject *shown, const view *how, int width, int height, bool *changed);
+/* The same, until all that the view needs is there. */
+bool renderer_settle(renderer *drawer, subject *shown, const view *how, int width, int height);
 
 /* A flat picture has one, through the pixels' centres. */
 static inline int samples_for(const view *how) {

@@ -84,15 +84,16 @@ void main() {
         vec3 face = unpackSnorm4x8(surface.y).xyz;
         float pixel_side = pixel_side_at(depth);
         // Faces too small to be seen would only shimmer, so they take the slope of the surface that they form.
-        float voxel_pixels = cell_side / max(pixel_side, 1e-9);
+        float voxel_side = max(cell_side, least_voxel_pixels * pixel_side);
+        float voxel_pixels = voxel_side / max(pixel_side, 1e-9);
         float smoothness = kind == VOXEL ? 1.0 - smoothstep(1.0, 2.5, voxel_pixels) : 0.0;
         vec3 slope = normal_from_depths(pixel, int(clamp(3.0 * voxel_pixels, 1.0, 5.0) + 0.5), position, face);
         vec3 normal = normalize(mix(face, slope, smoothness) - 1e-4 * camera.forward);
-        float roughness = smoothness * cell_side;
+        float roughness = smoothness * voxel_side;
 
         vec3 point = camera.eye + position;
-        float rounding = 0.002 + 1e-6 * (depth + length(point));
-        vec3 lifted = point + rounding * face + 1.5 * smoothness * max(cell_side, pixel_side) * normal;
+        float rounding = 0.002 + 1e-6 * (depth + length(point) + length(vec3(base)));
+        vec3 lifted = point + rounding * face + 1.5 * smoothness * max(voxel_side, pixel_side) * normal;
         float sunlight = sun_on(normal);
         float through = sun_through_voxels(lifted, kind == VOXEL && sunlight > 0.0 ? NO_DEPTH : 0.0);
         sunlight *= kind == VOXEL ? through : sun_past_model(point, normal);

@@ -28,6 +28,8 @@ layout(std140, binding = 0) uniform Pass {
     vec2 jitter; // in pixels
     uint background;
     bool is_flat;
+    ivec3 base; // the tree's cell at the volume's first
+    float least_voxel_pixels; // a tileset has coarser voxels wherever its finest would be smaller
 };
 
 // A texel of `surfaces` holds sRGB and one of these in its top byte, the normal, and a veil in four halves:

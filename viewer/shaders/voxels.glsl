@@ -17,7 +17,8 @@ uint vxl_node(uint index) {
 }
 
 vxl_walk walk_from(vec3 origin, vec3 direction, float far) {
-    return vxl_walk_begin(levels, low_cell, high_cell, origin / cell_side, direction / cell_side, 0.0, far);
+    return vxl_walk_begin(levels, base + low_cell, base + high_cell, vec3(base) + origin / cell_side,
+                          direction / cell_side, 0.0, far);
 }
 
 const float NEARLY_DARK = 1.0 / 1024.0;

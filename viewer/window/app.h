@@ -68,5 +68,5 @@ void take_screenshot(app *self);
 
 /* The text and the wipe over the picture, and the window's title. */
 void draw_hud(app *self);
-/* Such as "cell 3, 1, 4  #ff8000". */
+/* Such as "cell 3, 1, 4  #ff8000  object 7: Stairs". */
 void describe_cell(const picked *cell, char *text, size_t bytes);

@@ -3,6 +3,8 @@
 #include "notice.h"
 #include "window/app.h"
 
+#include <voxelizer/tileset.h>
+
 /* Looking works for links, network disks and files replaced by renaming, where inotify would not. */
 #define SECONDS_BETWEEN_LOOKS 0.2
 
@@ -13,7 +15,7 @@ static void on_drop(GLFWwindow *window, int count, const char **paths) {
     bool new_model = false;
     forget_notice();
     for (int i = 0; i < count; i++) {
-        if (vxl_is_voxel_file(paths[i]))
+        if (vxl_is_voxel_file(paths[i]) || vxl_is_tileset_file(paths[i]))
             new_octree |= subject_open_octree(shown, paths[i]);
         else
             new_model |= subject_open_model(shown, paths[i]);
@@ -94,6 +96,7 @@ void take_screenshot(app *self) {
     do
         snprintf(name, sizeof name, "screenshot-%03u.png", ++number);
     while (lstat(name, &taken) == 0);
-    if (save_screenshot(&self->renderer, self->subject, &self->view, self->width, self->height, name))
+    if (renderer_settle(&self->renderer, self->subject, &self->view, self->width, self->height) &&
+        save_screenshot(&self->renderer, self->subject, &self->view, self->width, self->height, name))
         notify("note", "saved %s", name);
 }

@@ -24,7 +24,7 @@ static const char *const controls[][2] = {
     {"drag", "orbit; look around while flying"},
     {"right drag", "pan"},
     {"wheel", "zoom towards the cursor"},
-    {"click", "print the cell under the cursor"},
+    {"click", "print the cell and the object under the cursor"},
     {"w a s d", "fly; hold Ctrl for speed"},
     {"Space, Shift", "fly up, down"},
     {"1, 2, 3", "view along x, y, z"},
@@ -36,7 +36,7 @@ static const char *const controls[][2] = {
     {"Up, Down", "move the plane; hold Ctrl for speed"},
     {"f", "flat colours, or lit"},
     {"p or F12", "save a screenshot"},
-    {"drop a file", "open an octree or a model"},
+    {"drop a file", "open an octree, a tileset or a model"},
     {"h", "this list"},
     {"Esc", "close this list, or quit"},
 };
@@ -51,10 +51,12 @@ static int scale_to_fit(const app *self, int dots_wide, int dots_high) {
 }
 
 void describe_cell(const picked *cell, char *text, size_t bytes) {
-    const int length = snprintf(text, bytes, "cell %u, %u, %u  #%06x", cell->cell[0], cell->cell[1],
-                                cell->cell[2], __builtin_bswap32(cell->colour) >> 8);
+    int length = snprintf(text, bytes, "cell %u, %u, %u  #%06x", cell->cell[0], cell->cell[1], cell->cell[2],
+                          __builtin_bswap32(cell->colour) >> 8);
     if (cell->colour >> 24 != 127)
-        snprintf(text + length, bytes - (size_t)length, "  alpha %u/127", cell->colour >> 24);
+        length += snprintf(text + length, bytes - (size_t)length, "  alpha %u/127", cell->colour >> 24);
+    if (cell->name)
+        snprintf(text + length, bytes - (size_t)length, "  object %u: %s", cell->id, cell->name);
 }
 
 static void describe_subject(const app *self, char text[LINE_BYTES]) {
@@ -64,6 +66,13 @@ static void describe_subject(const app *self, char text[LINE_BYTES]) {
     if (self->subject->coarse)
         length += snprintf(text + length, LINE_BYTES - (size_t)length, ", level %u of %u", shown->levels,
                            self->subject->info.levels);
+    const stream_state *tiles = self->subject->tiles ? stream_state_of(self->subject->tiles) : NULL;
+    if (tiles)
+        length += snprintf(text + length, LINE_BYTES - (size_t)length, " in %s tile%s%s",
+                           with_commas(tiles->tiles).text, tiles->tiles == 1 ? "" : "s",
+                           tiles->is_loading     ? ", loading"
+                           : tiles->lacks_memory ? ", memory full"
+                                                 : "");
     const cutting_plane *cut = &self->view.cut;
     if (cut->axis != NO_CUT) {
         const cell_range cells = view_cells(&self->view, self->subject);
@@ -79,6 +88,10 @@ static void set_title(app *self, const char *summary) {
              model ? " and " : "", model ? basename(model) : "", summary);
     if (strcmp(title, self->title) != 0)
         glfwSetWindowTitle(self->window, memcpy(self->title, title, sizeof title));
+}
+
+static char in_font(char letter) {
+    return (char)(letter >= ' ' && letter <= '~' ? letter : '?');
 }
 
 /* Returns its top. */
@@ -99,6 +112,11 @@ static int draw_status(app *self, const char *summary) {
     char right[LINE_BYTES] = "h: controls";
     if (cell.found)
         describe_cell(&cell, right, sizeof right);
+    for (char *letter = right; *letter; letter++)
+        *letter = in_font(*letter);
+    for (size_t end = strlen(right);
+         end > 1 && scale * (viewer_text_width(right) + SWATCH + 3 * PADDING) > self->width;)
+        right[--end] = '\0';
     const int x = self->width - scale * (PADDING + viewer_text_width(right));
     if (x - scale * (SWATCH + 2 * PADDING) < scale * viewer_text_width(status)) {
         if (!cell.found)
@@ -119,7 +137,7 @@ static const char *take_line(const char *text, int dots, char line[LINE_BYTES]) 
     memset(line, 0, LINE_BYTES);
     while (text[length] && length + 1 < LINE_BYTES &&
            (length == 0 || viewer_text_width(line) < dots - LINE)) {
-        line[length] = (char)(text[length] >= ' ' && text[length] <= '~' ? text[length] : '?');
+        line[length] = in_font(text[length]);
         length++;
     }
     char *space = text[length] ? strrchr(line, ' ') : NULL;

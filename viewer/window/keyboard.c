@@ -6,7 +6,7 @@
 #define CTRL_SPEED 4.0F
 #define TAP_SECONDS 0.03
 #define LONGEST_STEP_SECONDS 0.25
-enum { FAST_CUT_STEPS = 16 };
+enum { FAST_CUT_STEPS = 16, FINEST_DETAIL = -2 };
 
 /* 1 or 0. Each key is asked once a frame, since asking forgets a tap. */
 static int is_held(const app *self, int key) {
@@ -52,6 +52,11 @@ static void move_cut(app *self, int way, bool fast) {
 }
 
 static void step_level(subject *shown, int way) {
+    if (shown->tiles) {
+        int *coarseness = &stream_state_of(shown->tiles)->coarseness;
+        *coarseness = (int)glm_clamp((float)(*coarseness - way), FINEST_DETAIL, MOST_STREAMED_LEVELS);
+        return;
+    }
     const int level = (int)shown->shown.levels + way;
     if (level >= 1 && level <= (int)shown->info.levels)
         subject_show_level(shown, (uint32_t)level);

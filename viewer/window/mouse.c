@@ -19,9 +19,10 @@ static void print_cell(const app *self) {
     const picked cell = under_cursor(self);
     if (!cell.found)
         return;
-    char text[128];
+    char text[4096];
     describe_cell(&cell, text, sizeof text);
-    puts(text);
+    print_text(stdout, text);
+    putchar('\n');
     fflush(stdout);
 }
 

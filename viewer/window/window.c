@@ -97,6 +97,22 @@ static bool catch_up(app *self) {
     return true;
 }
 
+static bool is_loading(const app *self) {
+    return self->subject->tiles && stream_state_of(self->subject->tiles)->is_loading;
+}
+
+/* Tiles that arrive count as movement, so that a slow renderer keeps up with them. */
+static bool stream_tiles(app *self) {
+    bool changed = false;
+    if (self->subject->tiles && (self->stale >= MOVED || is_loading(self))) {
+        if (!catch_up(self) || !renderer_stream(&self->renderer, self->subject, &self->view, self->width,
+                                                self->height, &changed))
+            return false;
+        mark_stale(self, changed ? MOVED : STALE_TEXT);
+    }
+    return true;
+}
+
 static bool update_picture(app *self) {
     if (self->stale >= MOVED) {
         if (!catch_up(self) || !draw_picture(self, self->stale == MOVED ? self->picture.moving_scale : 1, 0))
@@ -129,7 +145,7 @@ static bool present(app *self) {
 static void wait_for_events(const app *self) {
     const double next =
         can_be_refined(self) ? fmin(self->next_look, self->picture.next_refinement) : self->next_look;
-    const double seconds = next - glfwGetTime();
+    const double seconds = fmin(next - glfwGetTime(), is_loading(self) ? MOVING_FRAME_SECONDS : HUGE_VAL);
     if (self->flying || self->wants_screenshot || seconds <= 0)
         glfwPollEvents();
     else
@@ -143,7 +159,7 @@ static bool run_loop(app *self) {
     while (!glfwWindowShouldClose(self->window)) {
         fly(self);
         look_at_files(self);
-        if (!update_picture(self) || (self->stale != FRESH && !present(self)))
+        if (!stream_tiles(self) || !update_picture(self) || (self->stale != FRESH && !present(self)))
             return false;
         wait_for_events(self);
     }

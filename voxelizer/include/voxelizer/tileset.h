@@ -33,11 +33,14 @@ typedef struct vxl_tile {
 
 typedef struct vxl_tileset_info {
     uint32_t struct_size;
-    uint32_t tile_size; /* in cells. It and the grid are zeros in a subtree file. */
+    uint32_t tile_size; /* in cells. From here to `first_level`, all is zero in a subtree file. */
     uint64_t size[3];   /* the finest level's grid */
     double origin[3];
     double voxel_size;
-    uint32_t levels; /* that have content */
+    double anchor[3];     /* a corner of a cell on every level */
+    uint32_t content;     /* VXL_TILE_VOXELS or VXL_TILE_MESH */
+    uint32_t first_level; /* the finest; above 0 if the job left some out */
+    uint32_t levels;      /* that have content */
     uint32_t reserved;
     uint64_t tiles;      /* that have voxels or a mesh */
     uint64_t voxels;     /* on the finest of those levels */

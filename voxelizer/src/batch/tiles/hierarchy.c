@@ -30,9 +30,12 @@ static json_t *document_of(json_t *root, double error, json_t *grid) {
 }
 
 static json_t *grid_of(const vxl_batch_job *job, const vxl_level_grid *finest) {
-    return json_pack("{s[III] so sf si}", "size", (json_int_t)finest->sides[0], (json_int_t)finest->sides[1],
-                     (json_int_t)finest->sides[2], "origin", vxl_json_point(finest->lattice.origin),
-                     "voxelSize", finest->lattice.voxel_size, "tileSize", 1 << job->tiles.tile_levels);
+    return json_pack("{s[III] so sf so si si ss}", "size", (json_int_t)finest->sides[0],
+                     (json_int_t)finest->sides[1], (json_int_t)finest->sides[2], "origin",
+                     vxl_json_point(finest->lattice.origin), "voxelSize", finest->lattice.voxel_size,
+                     "anchor", vxl_json_point(job->grid.bounds ? job->bounds : (double[3]){0}), "firstLevel",
+                     job->tiles.first_level, "tileSize", 1 << job->tiles.tile_levels, "content",
+                     job->format->extension + 1);
 }
 
 typedef struct hierarchy_writer {

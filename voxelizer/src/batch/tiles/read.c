@@ -112,13 +112,18 @@ static vxl_status read_grid(vxl_context *context, const json_t *ours, vxl_tilese
     double size[3] = {0};
     bool is_valid = vxl_json_numbers(json_object_get(ours, "origin"), 3, lattice.origin) &&
                     vxl_json_numbers(json_object_get(ours, "size"), 3, size) &&
-                    vxl_is_usable_lattice(&lattice);
+                    vxl_is_usable_lattice(&lattice) &&
+                    vxl_json_numbers(json_object_get(ours, "anchor"), 3, grid->anchor) &&
+                    vxl_json_count(ours, "firstLevel") < VXL_MOST_TILESET_LEVELS;
     for (int axis = 0; axis < 3 && is_valid; axis++) {
         is_valid = size[axis] >= 1 && size[axis] < 0x1p53;
         grid->size[axis] = is_valid ? (uint64_t)size[axis] : 0;
         grid->origin[axis] = lattice.origin[axis];
     }
     grid->voxel_size = lattice.voxel_size;
+    const char *content = json_string_value(json_object_get(ours, "content"));
+    grid->content = content && strcmp(content, "glb") == 0 ? VXL_TILE_MESH : VXL_TILE_VOXELS;
+    grid->first_level = (uint32_t)vxl_json_count(ours, "firstLevel");
     grid->tile_size = (uint32_t)vxl_json_count(ours, "tileSize");
     return is_valid ? VXL_OK
                     : VXL_FAIL(context, VXL_ERROR_DATA, "its size, origin or voxel size is out of range");

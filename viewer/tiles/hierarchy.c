@@ -1,0 +1,83 @@
+/* The tree of tiles, which grows by a file whenever a link is followed. */
+#include "notice.h"
+#include "tiles/parts.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* Moving a tile onto the tree's cubes adds some blocks. */
+#define GROWTH 1.15
+
+static _Noreturn void die_of_memory(void) {
+    notify("error", "out of memory; a smaller --memory loads fewer tiles");
+    _Exit(EXIT_FAILURE);
+}
+
+void reserve_list(void *pointer_to_data, size_t *capacity, size_t count, size_t each) {
+    if (count <= *capacity)
+        return;
+    void *data = NULL;
+    memcpy(&data, pointer_to_data, sizeof data);
+    *capacity = count + count / 2;
+    if (!(data = reallocarray(data, *capacity, each)))
+        die_of_memory();
+    memcpy(pointer_to_data, &data, sizeof data);
+}
+
+static void describe_tile(const stream *tiles, tile *own) {
+    const vxl_octree_info *grid = &tiles->state.tree;
+    const double far = 1e18;
+    for (int axis = 0; axis < 3; axis++) {
+        own->cells.low.raw[axis] =
+            (float)fmin(fmax((own->facts.low[axis] - grid->origin[axis]) / grid->voxel_size, -far), far);
+        own->cells.high.raw[axis] =
+            (float)fmin(fmax((own->facts.high[axis] - grid->origin[axis]) / grid->voxel_size, -far), far);
+    }
+    own->error = (float)fmin(own->facts.error / grid->voxel_size, far);
+    const bool has_content = own->facts.content == VXL_TILE_VOXELS || own->facts.content == VXL_TILE_MESH;
+    const uint32_t level = own->facts.level;
+    own->has_voxels =
+        has_content && level >= tiles->finest_level && level < tiles->finest_level + grid->levels;
+    own->child_count = has_content && level <= tiles->finest_level ? 0 : own->facts.child_count;
+    if (has_content && !own->has_voxels) /* one of its voxels is larger than the volume */
+        own->error = (float)far;
+    own->page_count =
+        own->has_voxels ? (uint32_t)(GROWTH * (double)own->facts.node_count / PAGE_NODES) + 1 : 0;
+}
+
+bool add_tile_file(stream *tiles, const char *path, vxl_tileset *tileset) {
+    struct stat facts = {0};
+    (void)stat(path, &facts);
+    for (size_t i = 0; i < tiles->files.count; i++) {
+        if (tiles->files.at[i].inode == facts.st_ino && tiles->files.at[i].device == facts.st_dev) {
+            vxl_tileset_destroy(tileset);
+            return FAILED("%s is linked to twice", path);
+        }
+    }
+    size_t count = 1;
+    for (vxl_tile own = {sizeof own};
+         vxl_tileset_get_tile(tiles->context, tileset, (uint32_t)count, &own) == VXL_OK;)
+        count++;
+    tile *all = calloc(count, sizeof *all);
+    if (!all)
+        die_of_memory();
+    PUSH(tiles->files, ((tile_file){tileset, all, facts.st_dev, facts.st_ino}));
+    for (uint32_t i = 0; i < count; i++) {
+        all[i].facts.struct_size = sizeof all[i].facts;
+        vxl_tileset_get_tile(tiles->context, tileset, i, &all[i].facts);
+        describe_tile(tiles, &all[i]);
+        all[i].children = all + all[i].facts.first_child;
+    }
+    return true;
+}
+
+void free_tile_files(stream *tiles) {
+    for (size_t i = 0; i < tiles->resident.count; i++)
+        free(tiles->resident.at[i].at->pages.at);
+    for (size_t i = 0; i < tiles->files.count; i++) {
+        vxl_tileset_destroy(tiles->files.at[i].tileset);
+        free(tiles->files.at[i].tiles);
+    }
+    free(tiles->files.at);
+}
