@@ -42,7 +42,8 @@ endfunction()
 add_c_tests("${devices}" alpha api boundaries colour octree overlap regions textures thin)
 add_c_tests("gpu;cpu" dag scale solid)
 add_c_tests(gpu gl traversal)
-add_c_tests(auto auto baked coarsen compare deindex devices files grid inside lighting loading mending render svo)
+add_c_tests(auto auto baked batch coarsen compare deindex devices files grid inside lighting loading mending render
+            streaming svo)
 target_link_libraries(test_baked PRIVATE PkgConfig::VOXELIZER_ZLIB)
 target_link_libraries(test_gl PRIVATE headless_gl)
 target_link_libraries(test_traversal PRIVATE headless_gl)
@@ -52,6 +53,7 @@ voxelizer_compile_settings(test_studio)
 target_link_libraries(test_studio PUBLIC test_support viewer_core)
 target_link_libraries(test_lighting PRIVATE test_studio)
 target_link_libraries(test_render PRIVATE test_studio)
+target_link_libraries(test_streaming PRIVATE test_studio)
 
 find_package(OpenGL REQUIRED COMPONENTS EGL)
 add_library(faulty_egl SHARED support/faulty_egl.c)
@@ -61,14 +63,15 @@ target_compile_definitions(faulty_egl PRIVATE SYSTEM_EGL="${OPENGL_egl_LIBRARY}"
 target_link_libraries(faulty_egl PRIVATE ${CMAKE_DL_LIBS})
 target_link_libraries(test_auto PRIVATE faulty_egl)
 
-add_command_tests("gpu;cpu" exports materials output shapes)
-add_command_tests(auto assimp_models baked examples gltf imports models obj palettes ply poses screenshots svoz usage
-                  window)
+add_command_tests("gpu;cpu" exports materials output shapes shards)
+add_command_tests(auto assimp_models baked batch examples gltf imports models obj palettes parts ply poses screenshots svoz
+                  tilesets tiles_on_screen usage window)
 
 set(VOXELIZER_NODE_READERS "" CACHE PATH "Where tests/readers is installed, to open our files with other people's readers")
 if(VOXELIZER_NODE_READERS)
-    add_command_tests(cpu readers recipes)
-    set_property(TEST command_readers@cpu APPEND PROPERTY ENVIRONMENT "VOXELIZER_NODE_READERS=${VOXELIZER_NODE_READERS}")
+    add_command_tests(cpu job_readers readers recipes)
+    set_property(TEST command_job_readers@cpu command_readers@cpu
+                 APPEND PROPERTY ENVIRONMENT "VOXELIZER_NODE_READERS=${VOXELIZER_NODE_READERS}")
 endif()
 
 if(NOT VOXELIZER_SANITIZE)

@@ -1,4 +1,8 @@
 """The .svoz format as its page describes it, without the library: to check that page, and to forge files."""
+import bisect
+import itertools
+import operator
+import re
 import struct
 import zlib
 from dataclasses import dataclass
@@ -53,6 +57,23 @@ def leaves_of(streams, levels):
         blocks = below
 
 
+def morton(cell):
+    return sum((cell[axis] >> bit & 1) << 3 * bit + axis for bit in range(16) for axis in range(3))
+
+
+def runs_of(streams):
+    """Each run's first and last Morton number, and its id."""
+    numbers, number, shift = [], 0, 0
+    for byte in streams.get("OBJS", b""):
+        number, shift = number | (byte & 127) << shift, shift + 7
+        if byte < 128:
+            numbers.append(number)
+            number = shift = 0
+    last = -1
+    for gap, more, own in zip(*[iter(numbers)] * 3):
+        yield last + 1 + gap, (last := last + 1 + gap + more), own
+
+
 @dataclass
 class Svoz:
     size: list
@@ -77,7 +98,30 @@ class Svoz:
             assert zlib.crc32(chunk) == checksum
             file.first_cells.append(first_cell)
             file.chunks.append({tag: zstandard.decompress(frame) for tag, frame in sections(chunk)})
+        file.more_directory = directory[8 + 24 * len(file.chunks):]
         return file
+
+    def names(self):
+        found = re.findall(rb"(....)([^\0]*)\0", dict(sections(self.more_directory))["NAME"], re.DOTALL)
+        return {int.from_bytes(own, "little"): name.decode() for own, name in found}
+
+    def tiles(self):
+        """Each tile's corner, side and chunks."""
+        entries = list(struct.iter_unpack("<16I", dict(sections(self.more_directory))["TILE"]))
+        ends = [entry[4] for entry in entries[1:]] + [len(self.chunks)]
+        return [(entry[:3], 1 << entry[3], range(entry[4], end)) for entry, end in zip(entries, ends)]
+
+    def cells(self, chunks=None):
+        """The colour and the id of each, by its place on the lattice."""
+        first = [round(start / self.voxel_size) for start in self.origin]
+        cells = {}
+        for chunk in chunks or range(len(self.chunks)):
+            runs = list(runs_of(self.chunks[chunk]))
+            for corner, side, colour in self.leaves(chunk):
+                for cell in itertools.product(*(range(start, start + side) for start in corner)):
+                    own = runs[bisect.bisect(runs, (morton(cell) + 1,)) - 1][2] if runs else 0
+                    cells[tuple(map(operator.add, cell, first))] = colour, own
+        return cells
 
     def leaves(self, chunk):
         return leaves_of(self.chunks[chunk], max(1, (max(self.size) - 1).bit_length()))

@@ -35,16 +35,18 @@ async function glb(bytes) {
   const { scene } = await new GLTFLoader().parseAsync(new Uint8Array(bytes).buffer, "");
   scene.updateMatrixWorld();
   const corners = [];
+  const ids = [];
   scene.traverse(({ geometry, material, matrixWorld }) => {
     for (const index of geometry?.index.array ?? []) {
-      const { position, normal, color } = geometry.attributes;
+      const { position, normal, color, _feature_id_0 } = geometry.attributes;
+      if (_feature_id_0) ids.push(_feature_id_0.getX(index));
       corners.push([...new Vector3().fromBufferAttribute(position, index).applyMatrix4(matrixWorld),
                     ...new Vector3().fromBufferAttribute(normal, index),
                     color.getX(index), color.getY(index), color.getZ(index),
                     material.transparent ? color.getW(index) : 1]);
     }
   });
-  return { issues: issues.messages, corners };
+  return { issues: issues.messages, corners, ids };
 }
 
 const path = process.argv[2];

@@ -2,6 +2,7 @@
 
 #include "base/context.h"
 
+#include <ftw.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -217,4 +218,13 @@ void *read_bytes(const char *path, size_t *bytes) {
     assert_int_equal(fread(data, 1, *bytes, file), *bytes);
     fclose(file);
     return data;
+}
+
+static int remove_entry(const char *path, __attribute__((unused)) const struct stat *facts,
+                        __attribute__((unused)) int kind, __attribute__((unused)) struct FTW *place) {
+    return remove(path);
+}
+
+void remove_folder(const char *path) {
+    assert_int_equal(nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS), 0);
 }

@@ -75,3 +75,5 @@ const char *scratch_path(const char *name);
 void write_bytes(const char *path, const void *data, size_t bytes);
 /* Free the result. */
 void *read_bytes(const char *path, size_t *bytes);
+/* With all that is in it. */
+void remove_folder(const char *path);

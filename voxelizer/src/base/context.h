@@ -74,9 +74,9 @@ void vxl_set_message(vxl_context *context, const char *format, ...) __attribute_
 void vxl_log(vxl_context *context, vxl_severity severity, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-static inline void vxl_note_input(const vxl_context *context, const char *path) {
-    if (context->note_input)
-        context->note_input(context->user, path);
+static inline void vxl_note_input(const vxl_context *reader, const char *path) {
+    if (reader->note_input)
+        reader->note_input(reader->user, path);
 }
 
 /* VXL_CANCELLED if the caller asks to stop. */

@@ -55,6 +55,12 @@ static vxl_status make_destination(vxl_context *context, const vxl_batch_job *jo
     return job->statistics ? vxl_output_check(context, job->statistics) : VXL_OK;
 }
 
+static bool is_utf8(const char *text) {
+    json_t *string = json_string(text);
+    json_decref(string);
+    return string != NULL;
+}
+
 /* Only a run that has looked into every source can tell. */
 static void warn_of_unmatched_names(const vxl_batch *batch) {
     const vxl_selection_rules *rules = &batch->job.rules;
@@ -70,9 +76,10 @@ static void warn_of_unmatched_names(const vxl_batch *batch) {
     const vxl_id_names *names = &rules->keep_list.names;
     size_t unmatched = 0;
     for (size_t i = 0; i < names->all.count; i++) {
+        const char *name = names->text.at + names->all.at[i].text;
         if (!rules->has_matched[rules->skip_patterns.count + i] && ++unmatched <= MOST_UNMATCHED_LOGGED)
-            vxl_log(batch->caller, VXL_WARNING, "keepList, line %u: no object is named '%s'",
-                    names->all.at[i].id, names->text.at + names->all.at[i].text);
+            vxl_log(batch->caller, VXL_WARNING, "keepList, line %u: no object is named '%s'%s",
+                    names->all.at[i].id, name, is_utf8(name) ? "" : "; save the list as UTF-8");
     }
     if (unmatched > MOST_UNMATCHED_LOGGED)
         vxl_log(batch->caller, VXL_WARNING, "keepList has %zu such lines in all", unmatched);

@@ -2,7 +2,8 @@
 
 #include "base/text.h"
 
-enum { MOST_BYTES = 128 << 20 }; /* so that all its names fit a .svoz's directory */
+/* So that all its names fit a .svoz's directory, and each id a float. */
+enum { MOST_BYTES = 128 << 20, MOST_LINES = 1 << 24 };
 
 static vxl_word trimmed(vxl_word word) {
     while (word.length > 0 && vxl_is_blank(word.start[word.length - 1]))
@@ -60,6 +61,8 @@ static vxl_status add_lines(vxl_context *context, vxl_mapping *file, vxl_keep_li
     end -= end > file->data && end[-1] == 0x1A; /* as DOS ended a file */
     uint32_t line = 1;
     for (char *at = file->data; at < end; line++) {
+        if (line > MOST_LINES)
+            return VXL_FAIL(context, VXL_ERROR_LIMIT, "it exceeds the limit of 16,777,216 lines");
         at += strncmp(at, byte_order_mark, strlen(byte_order_mark)) == 0 ? strlen(byte_order_mark) : 0;
         const size_t length = vxl_min_size(strcspn(at, "\r\n"), (size_t)(end - at));
         VXL_TRY(add_line(context, list, at, length, line));

@@ -110,14 +110,16 @@ static vxl_status add_units(planner *work, const vxl_window_place *place) {
     const double each = work->voxels / count;
     vxl_unit unit = {*place, .cost = 1};
     double voxels = 0;
+    double left = work->voxels;
     for (const piece *own = work->pieces.at; own != work->pieces.at + work->pieces.count; own++) {
-        if (voxels > 0 && voxels + own->voxels / 2 > each && count > 1) {
+        if (voxels + own->voxels / 2 > each && vxl_min(voxels, left) > each / 2 && count > 1) {
             unit.cells.end = own->cells.first;
             VXL_TRY(VXL_APPEND(work->worker->context, work->plan->units, &unit, 1));
             unit = (vxl_unit){*place, {own->cells.first}, 1};
             voxels = 0;
         }
         voxels += own->voxels;
+        left -= own->voxels;
         unit.cost += own->cost;
     }
     unit.cells.end = vxl_cells_in(VXL_MAX_LEVELS);

@@ -18,14 +18,17 @@ typedef struct mesher {
     vxl_leaves leaves;
     VXL_LIST(vxl_quad) waiting;
     layer layers[3][SIDE];
-    uint32_t colours[SIDE * SIDE * SIDE]; /* with x fastest; only those of filled cells are set */
+    vxl_stored_ids stored_ids;
+    /* With x fastest. Only those of filled cells are set. */
+    uint32_t colours[SIDE * SIDE * SIDE], ids[SIDE * SIDE * SIDE];
 } mesher;
 
 /* Where a layer's faces and their colours are. */
 typedef struct sheet {
     vxl_quad first;
     const uint32_t *colours;
-    size_t steps[2]; /* between colours, along u and v; zeros if there is one for all */
+    size_t steps[2];     /* between colours, along u and v; zeros if there is one for all */
+    const uint32_t *ids; /* likewise, or NULL if all have the first one's */
 } sheet;
 
 static bool is_wanted(const mesher *mesh, uint32_t colour) {
@@ -97,11 +100,12 @@ static vxl_status add_quad(mesher *mesh, vxl_quad quad, const uint32_t start[2],
     return mesh->waiting.count < MOST_WAITING ? VXL_OK : join_waiting(mesh, MOST_WAITING / 2);
 }
 
-/* Of `most` faces along u from this one, how many in a row have the colour. */
-static uint32_t count_alike(const sheet *on, uint32_t u, uint32_t v, uint32_t most, uint32_t colour) {
-    const uint32_t *colours = on->colours + u * on->steps[0] + v * on->steps[1];
+/* Of `most` faces along u from this one, how many in a row have the quad's colour and id. */
+static uint32_t count_alike(const sheet *on, uint32_t u, uint32_t v, uint32_t most, const vxl_quad *quad) {
     uint32_t count = on->steps[0] == 0 ? most : 0;
-    while (count < most && colours[count * on->steps[0]] == colour)
+    for (size_t at = u * on->steps[0] + v * on->steps[1];
+         count < most && on->colours[at] == quad->colour && (!on->ids || on->ids[at] == quad->id);
+         at += on->steps[0])
         count++;
     return count;
 }
@@ -115,12 +119,13 @@ static vxl_status merge_faces(mesher *mesh, const sheet *on, const layer *own, c
         while (faces[v] != 0) {
             const uint32_t u = vxl_lowest_bit(faces[v]);
             quad.colour = on->colours[u * on->steps[0] + v * on->steps[1]];
-            const uint32_t width = count_alike(on, u, v, vxl_run_length(faces[v], u), quad.colour);
+            quad.id = on->ids ? on->ids[u * on->steps[0] + v * on->steps[1]] : quad.id;
+            const uint32_t width = count_alike(on, u, v, vxl_run_length(faces[v], u), &quad);
             const uint64_t bits = vxl_bit_range(u, width);
             uint32_t end = v;
             do
                 faces[end++] &= ~bits;
-            while ((faces[end] & bits) == bits && count_alike(on, u, end, width, quad.colour) == width);
+            while ((faces[end] & bits) == bits && count_alike(on, u, end, width, &quad) == width);
             VXL_TRY(add_quad(mesh, quad, (const uint32_t[]){u, v}, (const uint32_t[]){width, end - v}));
         }
     }
@@ -165,9 +170,12 @@ static vxl_status mesh_one_leaf(mesher *mesh, const vxl_stored_die *die) {
     const uint32_t patches = side / SIDE;
     layer full;
     memset(&full, 0xFF, sizeof full);
+    uint32_t id = 0;
+    VXL_TRY(vxl_stored_id_of(&mesh->stored_ids, die->cube.corner, &id));
     for (int direction = 0; direction < 6; direction++) {
         for (uint32_t patch = 0; patch < patches * patches; patch++) {
             sheet on = {first_face(&die->cube, direction, direction % 2 ? side - 1 : 0), &die->leaf};
+            on.first.id = id;
             on.first.cell[axis_along(&on.first, 0)] += (uint16_t)(patch % patches * SIDE);
             on.first.cell[axis_along(&on.first, 1)] += (uint16_t)(patch / patches * SIDE);
             layer beyond;
@@ -192,10 +200,26 @@ static void lay_out_leaf(mesher *mesh, const vxl_listed_leaf *leaf) {
     }
 }
 
+static vxl_status lay_out_ids(mesher *mesh, const vxl_cube *cube) {
+    const uint32_t *cell = cube->corner;
+    if (cube->levels == 0)
+        return vxl_stored_id_of(&mesh->stored_ids, cell,
+                                &mesh->ids[(cell[2] % SIDE * SIDE + cell[1] % SIDE) * SIDE + cell[0] % SIDE]);
+    for (uint32_t child = 0; child < VXL_BLOCK_NODES; child++) {
+        const vxl_cube inner = vxl_child_cube(cube, child);
+        VXL_TRY(lay_out_ids(mesh, &inner));
+    }
+    return VXL_OK;
+}
+
 static vxl_status mesh_die(mesher *mesh, const vxl_stored_die *die) {
     static const size_t steps[] = {1, SIDE, (size_t)SIDE * SIDE, 1, SIDE};
     memset(mesh->layers, 0, sizeof mesh->layers);
     VXL_TRY(vxl_store_list(mesh->store, die, &mesh->leaves));
+    for (size_t i = 0; mesh->store->has_ids && i < mesh->leaves.count; i++) {
+        const vxl_cube cube = vxl_cube_of_leaf(&mesh->leaves, &mesh->leaves.at[i]);
+        VXL_TRY(lay_out_ids(mesh, &cube));
+    }
     uint64_t depths[3] = {0}; /* a bit for each layer that has a cell */
     for (const vxl_listed_leaf *leaf = mesh->leaves.at; leaf < mesh->leaves.at + mesh->leaves.count; leaf++) {
         if (!is_wanted(mesh, leaf->colour))
@@ -210,7 +234,8 @@ static vxl_status mesh_die(mesher *mesh, const vxl_stored_die *die) {
             const uint32_t depth = vxl_lowest_bit(left);
             const sheet on = {first_face(&die->cube, direction, depth),
                               mesh->colours + depth * steps[axis],
-                              {steps[axis + 1], steps[axis + 2]}};
+                              {steps[axis + 1], steps[axis + 2]},
+                              mesh->store->has_ids ? mesh->ids + depth * steps[axis] : NULL};
             const uint32_t next = on.first.faces_up ? depth + 1 : depth - 1;
             layer beyond;
             if (next >= SIDE)
@@ -227,7 +252,8 @@ static vxl_status mesh_all(mesher *mesh, vxl_pass pass) {
     for (size_t i = 0; i < store->dice.count; i++) {
         const vxl_stored_die *die = &store->dice.at[i];
         VXL_TRY(vxl_pass_progress(store->context, pass, i, store->dice.count));
-        if (die->leaf == 0)
+        if (die->leaf == 0 ||
+            (store->has_ids && die->cube.levels == store->die_levels)) /* no larger one has two */
             VXL_TRY(mesh_die(mesh, die));
         else if (is_wanted(mesh, die->leaf))
             VXL_TRY(mesh_one_leaf(mesh, die));
@@ -240,6 +266,7 @@ vxl_status vxl_find_faces(vxl_store *store, bool translucent, vxl_pass pass, vxl
     if (!mesh)
         return VXL_OUT_OF_MEMORY(store->context);
     mesh->store = store;
+    mesh->stored_ids.store = store;
     mesh->translucent = translucent;
     mesh->put = put;
     mesh->user = user;

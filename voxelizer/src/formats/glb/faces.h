@@ -1,4 +1,4 @@
-/* The faces that bound a store's voxels, merged into rectangles of one colour. */
+/* The faces that bound a store's voxels, merged into rectangles of one colour and one id. */
 #pragma once
 
 #include "octree/store.h"
@@ -9,7 +9,7 @@ typedef struct vxl_quad {
     uint16_t more[2]; /* cells after that, along u and v */
     uint8_t axis;
     bool faces_up;
-    uint32_t colour;
+    uint32_t colour, id;
 } vxl_quad;
 
 typedef vxl_status (*vxl_quad_fn)(void *user, const vxl_quad *quad);

@@ -1,6 +1,7 @@
 /* Binary glTF 2.0: one mesh, with a primitive for the opaque voxels and one for the translucent. Positions
  * are in cells, which floats hold exactly, and the node places them. */
 #include "base/srgb.h"
+#include "base/table.h"
 #include "formats/formats.h"
 #include "formats/glb/faces.h"
 
@@ -10,14 +11,16 @@
 typedef struct vertex {
     float position[3], normal[3];
     uint16_t colour[4]; /* linear */
+    float id;           /* left out if there are none */
 } vertex;
 
-enum { CORNERS = 4, INDICES = 6, QUAD_BYTES = CORNERS * sizeof(vertex) + INDICES * sizeof(uint32_t) };
-enum { MOST_QUADS = 28000000, HEADERS_BYTES = 28, QUADS_AT_ONCE = 1024 };
+enum { CORNERS = 4, INDICES = 6 };
+enum { MOST_QUADS = 28000000, MOST_QUADS_WITH_IDS = 25000000, HEADERS_BYTES = 28, QUADS_AT_ONCE = 1024 };
 enum { GL_USHORT = 5123, GL_UINT = 5125, GL_FLOAT = 5126, VERTEX_TARGET = 34962, INDEX_TARGET = 34963 };
 
 typedef struct primitive {
-    uint32_t quads;
+    uint32_t quads, id_count;
+    vxl_table ids;
     int32_t low[3], high[3];
 } primitive;
 
@@ -25,6 +28,7 @@ typedef struct glb_writer {
     vxl_store *store;
     vxl_stream *stream;
     vxl_spool quads;
+    uint32_t vertex_bytes, quad_bytes;
     primitive primitives[2]; /* the translucent one second */
     primitive *open;
     uint16_t linear[256];
@@ -40,11 +44,13 @@ static inline void find_extent(const vxl_quad *quad, int32_t low[3], int32_t hig
 
 static vxl_status keep_quad(void *user, const vxl_quad *quad) {
     glb_writer *glb = user;
-    if (vxl_spool_bytes(&glb->quads) == MOST_QUADS * sizeof *quad)
+    const size_t most = glb->store->has_ids ? MOST_QUADS_WITH_IDS : MOST_QUADS;
+    if (vxl_spool_bytes(&glb->quads) == most * sizeof *quad)
         return VXL_FAIL(
             glb->store->context, VXL_ERROR_LIMIT,
-            "the mesh would exceed the 4 GiB limit of a .glb, which is 28 million rectangles; use "
-            "fewer cells, or --solid to leave out the inner side of the surface");
+            "the mesh would exceed the 4 GiB limit of a .glb, which is %zu million rectangles; use "
+            "fewer cells, or --solid to leave out the inner side of the surface",
+            most / 1000000);
     primitive *own = glb->open;
     int32_t low[3];
     int32_t high[3];
@@ -54,6 +60,8 @@ static vxl_status keep_quad(void *user, const vxl_quad *quad) {
         own->high[axis] = vxl_max_int(own->high[axis], high[axis]);
     }
     own->quads++;
+    if (quad->id != 0 && vxl_table_get(&own->ids, &quad->id, sizeof quad->id) == VXL_ABSENT)
+        VXL_TRY(vxl_table_set(glb->store->context, &own->ids, &quad->id, sizeof quad->id, own->id_count++));
     return vxl_spool_append(&glb->quads, quad, sizeof *quad);
 }
 
@@ -64,17 +72,18 @@ static bool append(json_t *object, const char *name, json_t *more) {
     return appended;
 }
 
-static bool describe_primitive(json_t *document, const primitive *own, bool translucent, json_int_t offset) {
+static bool describe_primitive(json_t *document, const glb_writer *glb, bool translucent, json_int_t offset) {
+    const primitive *own = &glb->primitives[translucent];
     const json_int_t number = (json_int_t)json_array_size(json_object_get(document, "materials"));
     const json_int_t vertices = (json_int_t)own->quads * CORNERS;
     const json_int_t indices = (json_int_t)own->quads * INDICES;
-    const json_int_t vertex_bytes = vertices * (json_int_t)sizeof(vertex);
+    const json_int_t vertex_bytes = vertices * glb->vertex_bytes;
     const int32_t *low = own->low;
     const int32_t *high = own->high;
     json_t *mesh = json_array_get(json_object_get(document, "meshes"), 0);
     return append(document, "bufferViews",
                   json_pack("[{si sI sI si si} {si sI sI si}]", "buffer", 0, "byteOffset", offset,
-                            "byteLength", vertex_bytes, "byteStride", (int)sizeof(vertex), "target",
+                            "byteLength", vertex_bytes, "byteStride", (int)glb->vertex_bytes, "target",
                             VERTEX_TARGET, "buffer", 0, "byteOffset", offset + vertex_bytes, "byteLength",
                             indices * (json_int_t)sizeof(uint32_t), "target", INDEX_TARGET)) &&
            append(document, "accessors",
@@ -101,6 +110,24 @@ static bool describe_primitive(json_t *document, const primitive *own, bool tran
                             number));
 }
 
+/* As 3D Tiles 1.1 has them, after all other accessors. */
+static bool describe_ids(json_t *document, const primitive *own, size_t number) {
+    json_t *mesh = json_array_get(json_object_get(document, "meshes"), 0);
+    json_t *described = json_array_get(json_object_get(mesh, "primitives"), number);
+    const json_int_t accessor = (json_int_t)json_array_size(json_object_get(document, "accessors"));
+    return append(document, "accessors",
+                  json_pack("[{sI si si sI ss}]", "bufferView", 2 * (json_int_t)number, "byteOffset",
+                            (int)offsetof(vertex, id), "componentType", GL_FLOAT, "count",
+                            (json_int_t)own->quads * CORNERS, "type", "SCALAR")) &&
+           json_object_set_new(json_object_get(described, "attributes"), "_FEATURE_ID_0",
+                               json_integer(accessor)) == 0 &&
+           json_object_set_new(described, "extensions",
+                               json_pack("{s{s[{si si si}]}}", "EXT_mesh_features", "featureIds",
+                                         "featureCount", vxl_max_int((int)own->id_count, 1), "attribute", 0,
+                                         "nullFeatureId", 0)) == 0 &&
+           json_object_set_new(document, "extensionsUsed", json_pack("[s]", "EXT_mesh_features")) == 0;
+}
+
 /* From malloc; NULL if memory ran out. */
 static char *describe(const glb_writer *glb, json_int_t data_bytes) {
     const double *origin = glb->store->lattice.origin;
@@ -112,9 +139,10 @@ static char *describe(const glb_writer *glb, json_int_t data_bytes) {
         "materials", "accessors", "bufferViews", "buffers", "byteLength", data_bytes);
     bool is_whole = document;
     json_int_t offset = 0;
-    for (int i = 0; i < 2 && is_whole; offset += (json_int_t)glb->primitives[i++].quads * QUAD_BYTES)
-        is_whole =
-            glb->primitives[i].quads == 0 || describe_primitive(document, &glb->primitives[i], i, offset);
+    for (int i = 0; i < 2 && is_whole; offset += (json_int_t)glb->primitives[i++].quads * glb->quad_bytes)
+        is_whole = glb->primitives[i].quads == 0 || describe_primitive(document, glb, i, offset);
+    for (size_t i = 0, number = 0; i < 2 && is_whole && glb->store->has_ids; i++)
+        is_whole = glb->primitives[i].quads == 0 || describe_ids(document, &glb->primitives[i], number++);
     char *text = is_whole ? json_dumps(document, JSON_COMPACT) : NULL;
     json_decref(document);
     return text;
@@ -123,7 +151,8 @@ static char *describe(const glb_writer *glb, json_int_t data_bytes) {
 static void put_vertices(const glb_writer *glb, const vxl_quad *quad) {
     const uint32_t rgba = vxl_rgba_of_leaf(quad->colour);
     vertex own = {.colour = {glb->linear[rgba & 0xFF], glb->linear[rgba >> 8 & 0xFF],
-                             glb->linear[rgba >> 16 & 0xFF], (uint16_t)((rgba >> 24) * 0x101)}};
+                             glb->linear[rgba >> 16 & 0xFF], (uint16_t)((rgba >> 24) * 0x101)},
+                  .id = (float)quad->id};
     own.normal[quad->axis] = quad->faces_up ? 1 : -1;
     uint8_t *out = vxl_stream_claim(glb->stream, CORNERS * sizeof own);
     int32_t low[3];
@@ -131,7 +160,7 @@ static void put_vertices(const glb_writer *glb, const vxl_quad *quad) {
     find_extent(quad, low, high);
     /* Counter-clockwise from outside: the second corner is far along u if it faces up, else along v. */
     const int second_axis = (quad->axis + (quad->faces_up ? 1 : 2)) % 3;
-    for (int corner = 0; corner < CORNERS; corner++, out += sizeof own) {
+    for (int corner = 0; corner < CORNERS; corner++, out += glb->vertex_bytes) {
         memcpy(out, &own, sizeof own);
         for (int axis = 0; axis < 3; axis++) {
             const bool is_far = corner == 2 || corner == (axis == second_axis ? 1 : 3);
@@ -139,6 +168,7 @@ static void put_vertices(const glb_writer *glb, const vxl_quad *quad) {
                    sizeof(float));
         }
     }
+    vxl_stream_end_claim(glb->stream, out);
 }
 
 static vxl_status put_primitive(const glb_writer *glb, size_t first, size_t count, vxl_pass pass) {
@@ -166,7 +196,7 @@ static vxl_status write_all(glb_writer *glb) {
         glb->open = &glb->primitives[pass.number];
         VXL_TRY(vxl_find_faces(glb->store, pass.number == 1, pass, keep_quad, glb));
     }
-    const uint32_t data_bytes = (glb->primitives[0].quads + glb->primitives[1].quads) * QUAD_BYTES;
+    const uint32_t data_bytes = (glb->primitives[0].quads + glb->primitives[1].quads) * glb->quad_bytes;
     char *text = describe(glb, data_bytes);
     if (!text)
         return VXL_OUT_OF_MEMORY(context);
@@ -185,15 +215,20 @@ static vxl_status write_all(glb_writer *glb) {
 
 static vxl_status export_glb(vxl_store *store, const vxl_destination *destination, vxl_stream *stream) {
     (void)destination;
-    glb_writer glb = {store, stream, vxl_spool_beside(store->context, stream->output)};
+    glb_writer glb = {store, stream, vxl_spool_beside(store->context, stream->output),
+                      store->has_ids ? sizeof(vertex) : offsetof(vertex, id)};
+    glb.quad_bytes = CORNERS * glb.vertex_bytes + INDICES * (uint32_t)sizeof(uint32_t);
     for (int byte = 0; byte < 256; byte++)
         glb.linear[byte] = (uint16_t)lround(UINT16_MAX * vxl_srgb_to_linear(byte / 255.0));
     const vxl_status status = write_all(&glb);
     vxl_spool_free(&glb.quads);
+    vxl_table_free(&glb.primitives[0].ids);
+    vxl_table_free(&glb.primitives[1].ids);
     return status;
 }
 
-const vxl_format vxl_glb_format = {
-    ".glb", .export = export_glb,
-    .rules = {.most_leaves = 1 << 30, .limit = "the limit of 1,073,741,824 surface voxels for a .glb"},
-    .needs_placement = true};
+const vxl_format vxl_glb_format = {".glb", .export = export_glb,
+                                   .rules = {.most_leaves = 1 << 30,
+                                             .limit = "the limit of 1,073,741,824 surface voxels for a .glb",
+                                             .keeps_ids = true},
+                                   .needs_placement = true};

@@ -1,0 +1,59 @@
+"""Tilesets and objects' names in the viewer."""
+from desktop import WindowTest
+from jobs import JobTest, ball, site
+from PIL import Image
+
+OPTIONS = ["--flat", "--background", "ff00ff", "--size", "400x300"]
+TILES = {"format": "tiles", "voxelSize": 0.125, "tileSize": 16, "subtreeSize": 20}
+
+
+class TilesOnScreen(WindowTest, JobTest):
+    def shoot(self, *arguments):
+        self.errors = self.call(*arguments, *OPTIONS, "--screenshot", "out.png", program="viewer")[1]
+        with Image.open(self.folder / "out.png") as picture:
+            return list(picture.convert("RGB").getdata())
+
+    def test_a_screenshot_is_that_of_one_file_and_a_small_budget_leaves_no_hole(self):
+        self.write("in/ball.obj", ball((-3.1, 50.3, 7.7), 12))
+        self.run_job(**TILES)
+        self.call("in/ball.obj", "one.svoz", "--voxel-size", 0.125)
+        expected = self.shoot("one.svoz", "--view", "z")
+        found = self.shoot("out/tileset.json", "--view", "z")
+        self.assertLess(sum(a != b for a, b in zip(found, expected)), 20)
+        self.assertEqual(self.errors, "")
+        coarse = self.shoot("out/tileset.json", "--view", "z", "--memory", "1M")
+        self.assertIn("some are coarser", self.errors)
+        self.assertNotEqual(coarse, found)
+        self.assertFalse(any(a == (255, 0, 255) != b for a, b in zip(coarse, expected)))
+        self.shoot("out/tileset.json", "in/ball.obj")
+        self.assertEqual(self.errors, "")
+
+    def test_what_cannot_be_shown_is_refused(self):
+        self.write("in/ball.obj", ball((0, 0, 0), 4))
+        self.run_job(**TILES)
+        self.run_job(**{**TILES, "voxelSize": 1, "content": "glb", "destination": "meshes"})
+        self.write("out/loop.json", (self.folder / "out/tileset.json").read_text().replace("ball.tiles/tileset", "loop"))
+        self.write("out/ball.tiles/L0/0-0.svoz", "damaged")
+        for name, words in [("meshes/tileset.json", "glb tiles"), ("out/ball.tiles/subtree-0.json", "only a branch"),
+                            ("out/loop.json", "linked to twice"), ("out/tileset.json", "0-0.svoz#.* not a valid")]:
+            self.assert_refused([name, "--screenshot", "out.png"], 1, words, program="viewer")
+
+    def test_the_window_streams_and_names_the_object_under_the_cursor(self):
+        self.write("in/site.glb", site())
+        self.write("keep.txt", "House\n\nTür")
+        self.run_job(voxelSize=0.125, keepList="keep.txt")
+        voxels = self.run_job(**TILES, keepList="keep.txt")["sources"][0]["levels"][0]["voxels"]
+        self.open("out/tileset.json", *OPTIONS, "--view", "z")
+        self.until_titled(f"192x32x32, {voxels:,} voxels in 28 tiles - ")
+        self.xdotool(f"mousemove --window {self.window} 200 150 click 1")
+        self.until(lambda: self.printed("stdout").endswith(", 31  #c8c8c8  object 3: Tür\n"))
+        self.xdotool("key bracketleft " * 5)
+        self.until_titled(" in 1 tile - ")
+        self.drop("out/site.svoz")
+        self.until_titled("site.svoz: 192x32x32")
+        self.xdotool(f"mousemove --window {self.window} 350 150 click 1")
+        self.until(lambda: self.printed("stdout").endswith("object 1: House\n"))
+        self.drop("out/tileset.json")
+        self.until_titled("in 28 tiles - ")
+        self.quit()
+        self.assertEqual(self.printed("stderr"), "")
