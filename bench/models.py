@@ -155,3 +155,12 @@ def hall(path: Path) -> Mesh:
              for centre in random.uniform((1, 0.1, 1), (39, 5, 23), (200, 3))]
     return write_textured_obj(path, {"floor": quad(origin, z, x), "walls": join(walls),
                                      "beams": join(beams), "balls": join(balls)})
+
+
+def lumpy_ball(path: Path, seed: int) -> Mesh:
+    """Of 4,608 triangles, and another for each seed."""
+    ball = split_in_nine(unit_ball())
+    points = ball.points / np.linalg.norm(ball.points, axis=1, keepdims=True)
+    waves = np.random.default_rng(seed).normal(0, 3, (3, 6))
+    return write_plain_obj(path, Mesh(points * (1 + 0.06 * np.sin(points @ waves).sum(axis=1, keepdims=True)),
+                                      ball.triangles))

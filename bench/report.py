@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+import batches
 import formats
 from frames import HEIGHT, WIDTH, Frames
 from loading import Load
@@ -143,6 +144,22 @@ def print_formats(written: formats.Formats, runs: int) -> None:
                 {name: [cost(run), f"{run.voxels:,}", f"{run.file_bytes / 1e6:.2f}",
                         f"{8 * run.file_bytes / run.voxels:.3f}"]
                  for name, run in written.compressed.items()})
+
+
+def print_batches(batched: batches.Batches, runs: int) -> None:
+    def cells(own: batches.Large, single: batches.Large) -> list[str]:
+        each = single.process.seconds / single.all_voxels
+        return [cost(own.process), f"{own.finest_voxels:,}", f"{own.all_voxels:,}", f"{own.file_bytes / 1e6:.0f}",
+                *(f"{own.process.seconds / voxels / each:.2f}" for voxels in (own.all_voxels, own.finest_voxels))]
+
+    batch = batched.folder[batches.BATCH]
+    print_table(f"{batches.MODEL_COUNT:,} models to .binvox at {batches.HEIGHT}",
+                f"On the CPU, best of {runs}, taking turns.", ["Whole run", "Against the batch"],
+                {name: [cost(run), f"{run.seconds / batch.seconds:.1f}"] for name, run in batched.folder.items()})
+    print_table("A billion voxels", "Likewise, best of at most 2. Costs are against the single file's.",
+                ["Whole process", "Finest voxels", "All voxels", "MB", "Cost a voxel", "Cost a finest voxel"],
+                {f"{model}, {kind}": cells(own, pair[batches.ONE_FILE])
+                 for model, pair in batched.large.items() for kind, own in pair.items()})
 
 
 def print_loading(loads: list[Load], runs: int) -> None:

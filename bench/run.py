@@ -1,4 +1,4 @@
-"""Times voxelizer and its peers, how it scales, solids, formats, loading and the viewer. Prints Markdown."""
+"""Times voxelizer and its peers, how it scales, solids, formats, batches, loading and the viewer."""
 
 import argparse
 import os
@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
+import batches
 import formats
 import frames
 import loading
@@ -17,8 +18,8 @@ from models import BUNNY
 from ours import Voxelizer
 from peers import PEERS, Peer
 from plot import plot_scaling
-from report import (Result, print_formats, print_frames, print_loading, print_report, print_scaling,
-                    print_shapes)
+from report import (Result, print_batches, print_formats, print_frames, print_loading, print_report,
+                    print_scaling, print_shapes)
 from workloads import MODEL_FILE, WORKLOADS, Workload, prepare
 
 BUILD = Path(__file__).resolve().parent.parent / "build"
@@ -27,7 +28,7 @@ Outcome = TypeVar("Outcome")
 
 def parse_arguments() -> argparse.Namespace:
     names = [*(workload.name for workload in WORKLOADS), scaling.NAME, shapes.NAME, formats.NAME,
-             loading.NAME, frames.NAME]
+             batches.NAME, loading.NAME, frames.NAME]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--voxelizer", type=Path, default=BUILD / "bin/voxelizer", metavar="PROGRAM",
                         help="the command to time (default: build/bin/voxelizer)")
@@ -105,6 +106,11 @@ def main() -> int:
         if isinstance(written, NoResult):
             return 1
         print_formats(written, arguments.runs)
+    if not arguments.only or batches.NAME in arguments.only:
+        batched = attempt("batches", lambda: batches.time_batches(voxelizer, arguments.runs))
+        if isinstance(batched, NoResult):
+            return 1
+        print_batches(batched, arguments.runs)
     if not arguments.only or loading.NAME in arguments.only:
         loads = attempt("loading", lambda: loading.time_loading(voxelizer, arguments.runs))
         if isinstance(loads, NoResult):

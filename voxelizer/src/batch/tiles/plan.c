@@ -15,7 +15,7 @@ enum { PIECES_PER_SAMPLE = 16, MOST_SAMPLES = 4, VOXELS_OF_MESH_UNIT = 1 << 18, 
 /* A cube that is whole groups of tiles, and too small to be worth splitting. */
 typedef struct piece {
     vxl_cell_range cells;
-    double voxels, cost;
+    double voxels, triangles;
 } piece;
 
 typedef struct planner {
@@ -39,7 +39,7 @@ static vxl_status add_pieces(planner *work, const vxl_region *region) {
         const uint64_t first = vxl_morton_number(region->cube.corner);
         const piece own = {{first, first + vxl_cells_in(region->cube.levels)},
                            region->expected_voxels + 1,
-                           region->expected_voxels + COST_OF_TRIANGLE * (double)region->triangles};
+                           (double)region->triangles};
         work->voxels += own.voxels;
         return ++work->least_tiles > VXL_MOST_TILES ? vxl_too_many_tiles(context)
                                                     : VXL_APPEND(context, work->pieces, &own, 1);
@@ -120,7 +120,7 @@ static vxl_status add_units(planner *work, const vxl_window_place *place) {
         }
         voxels += own->voxels;
         left -= own->voxels;
-        unit.cost += own->cost;
+        unit.cost += own->voxels + COST_OF_TRIANGLE * own->triangles;
     }
     unit.cells.end = vxl_cells_in(VXL_MAX_LEVELS);
     return VXL_APPEND(work->worker->context, work->plan->units, &unit, 1);
@@ -146,10 +146,42 @@ static vxl_status plan_window(planner *work, const vxl_window_place *place, cons
     return add_units(work, place);
 }
 
+/* From the level below, in the same window, which saves passes over the triangles. */
+static void coarsen_pieces(planner *work) {
+    const uint64_t within_grain = vxl_cells_in(work->window.wanted.grain) - 1;
+    piece *pieces = work->pieces.at;
+    size_t count = 0;
+    for (size_t i = 0; i < work->pieces.count; i++) {
+        const piece own = {
+            {pieces[i].cells.first >> 3 & ~within_grain, ((pieces[i].cells.end - 1) >> 3 | within_grain) + 1},
+            pieces[i].voxels / 4,
+            pieces[i].triangles};
+        if (count > 0 && pieces[count - 1].cells.end > own.cells.first) {
+            pieces[count - 1].voxels += own.voxels;
+            pieces[count - 1].triangles += own.triangles;
+        } else {
+            pieces[count++] = own;
+        }
+    }
+    work->pieces.count = count;
+    work->voxels /= 4;
+}
+
+static bool has_only_first_window(const planner *work) {
+    return work->places.count == 1 &&
+           memcmp(work->places.at[0].at, (uint32_t[3]){0}, sizeof work->places.at[0].at) == 0;
+}
+
 static vxl_status plan_levels(planner *work, vxl_batch_model *model) {
     const vxl_batch_job *job = work->worker->job;
     const vxl_layout *layout = &work->plan->layout;
     for (uint32_t level = layout->first_level; level < layout->end_level; level++) {
+        if (has_only_first_window(work) &&
+            job->tiles.least_sizes[level] == job->tiles.least_sizes[level - 1]) {
+            coarsen_pieces(work);
+            VXL_TRY(add_units(work, &(vxl_window_place){level}));
+            continue;
+        }
         VXL_TRY(vxl_batch_model_cull(work->worker, model, job->tiles.least_sizes[level]));
         work->places.count = 0;
         if (model->scene->instances.count > 0)

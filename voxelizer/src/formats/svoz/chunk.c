@@ -4,6 +4,9 @@
 #include <stdlib.h>
 #include <zstd.h>
 
+/* For a small input zstd would look for shorter ones, which cost more time and more room than they save. */
+enum { SHORTEST_REPEAT = 7 };
+
 static const char tags[VXL_STREAM_COUNT][VXL_TAG_BYTES + 1] = {"RANK", "MISS", "LEAF", "DIFF", "STPR",
                                                                "STPG", "STPB", "STPA", "OBJS"};
 
@@ -29,8 +32,8 @@ static vxl_status pack_stream(vxl_chunk_coder *coder, int stream) {
     vxl_svoz_section section;
     VXL_TRY(VXL_RESERVE(NULL, coder->packed, sizeof section + most));
     uint8_t *start = coder->packed.at + coder->packed.count;
-    const size_t bytes = ZSTD_compressCCtx(coder->compressor, start + sizeof section, most, plain->at,
-                                           plain->count, coder->compression_level);
+    const size_t bytes =
+        ZSTD_compress2(coder->compressor, start + sizeof section, most, plain->at, plain->count);
     if (ZSTD_isError(bytes))
         return VXL_ERROR_MEMORY;
     memcpy(section.tag, tags[stream], sizeof section.tag);
@@ -43,6 +46,9 @@ static vxl_status pack_stream(vxl_chunk_coder *coder, int stream) {
 vxl_status vxl_encode_chunk(vxl_chunk_coder *coder, const vxl_subtree *tree, const vxl_id_runs *runs) {
     if (!coder->compressor && !(coder->compressor = ZSTD_createCCtx()))
         return VXL_ERROR_MEMORY;
+    ZSTD_CCtx_setParameter(coder->compressor, ZSTD_c_compressionLevel, coder->compression_level);
+    if (coder->compression_level == VXL_USUAL_COMPRESSION)
+        ZSTD_CCtx_setParameter(coder->compressor, ZSTD_c_minMatch, SHORTEST_REPEAT);
     empty_streams(coder);
     VXL_TRY(vxl_encode_masks(coder, tree));
     VXL_TRY(vxl_encode_colours(coder, tree));
