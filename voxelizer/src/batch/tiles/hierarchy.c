@@ -38,19 +38,18 @@ static json_t *grid_of(const vxl_batch_job *job, const vxl_level_grid *finest) {
                      job->format->extension + 1);
 }
 
+#define SUBTREE_FILE "subtree-%u.json"
+
 typedef struct hierarchy_writer {
     const vxl_batch_worker *worker;
     const vxl_level_grid *finest;
     const vxl_made_tiles *tiles;
     vxl_tile_nodes nodes;
-    vxl_table *kept;
-    uint64_t *bytes;
-    uint32_t file_count;
-    vxl_status status;
+    VXL_LIST(size_t) subtrees; /* their roots, by number */
+    atomic_uint_least64_t bytes;
+    atomic_flag has_failed;
+    char failure[VXL_MESSAGE_BYTES];
 } hierarchy_writer;
-
-static vxl_status write_file(hierarchy_writer *writer, const vxl_tile_node *root, const char *name,
-                             json_t *grid);
 
 static json_t *content_of(const hierarchy_writer *writer, const vxl_made_tile *tile) {
     const vxl_format *format = writer->worker->job->format;
@@ -64,22 +63,15 @@ static json_t *content_of(const hierarchy_writer *writer, const vxl_made_tile *t
         (json_int_t)tile->blocks * VXL_BLOCK_NODES);
 }
 
-static json_t *link_to(hierarchy_writer *writer, const vxl_tile_node *node) {
-    char name[32];
-    snprintf(name, sizeof name, "subtree-%u.json", writer->file_count++);
-    if (writer->status == VXL_OK)
-        writer->status = write_file(writer, node, name, NULL);
-    return json_pack("{s{ss}}", "content", "uri", name);
-}
-
 /* NULL if memory ran out. */
-static json_t *describe(hierarchy_writer *writer, const vxl_tile_node *node, bool is_root) {
+static json_t *describe(const hierarchy_writer *writer, const vxl_tile_node *node, bool is_root) {
     json_t *tile =
         json_pack("{so sf}", "boundingVolume", volume_of(&node->box, writer->finest->lattice.voxel_size),
                   "geometricError", node->error);
     bool is_whole = true;
     if (node->begins_file && !is_root) {
-        is_whole = json_object_update_new(tile, link_to(writer, node)) == 0;
+        is_whole = json_object_update_new(tile, json_pack("{s{so}}", "content", "uri",
+                                                          json_sprintf(SUBTREE_FILE, node->file))) == 0;
     } else {
         if (node->tile != VXL_ABSENT)
             is_whole = json_object_update_new(tile, content_of(writer, &writer->tiles->at[node->tile])) == 0;
@@ -95,40 +87,66 @@ static json_t *describe(hierarchy_writer *writer, const vxl_tile_node *node, boo
     return is_whole ? tile : NULL;
 }
 
-/* After the files that it refers to. */
-static vxl_status write_file(hierarchy_writer *writer, const vxl_tile_node *root, const char *name,
-                             json_t *grid) {
+static vxl_status write_file(vxl_context *context, hierarchy_writer *writer, const vxl_tile_node *root) {
     const vxl_batch_worker *worker = writer->worker;
-    json_t *document =
-        document_of(describe(writer, root, true), vxl_error_without_content(&root->box, root->error), grid);
+    char name[32] = "tileset.json";
+    if (root->begins_file)
+        snprintf(name, sizeof name, SUBTREE_FILE, root->file);
     vxl_file_name path;
-    vxl_status status = writer->status;
-    if (status == VXL_OK)
-        status = vxl_name_file(worker->context, &path, "%s/%s/%s", worker->job->destination,
-                               worker->source->output, name);
-    if (status == VXL_OK)
-        status =
-            vxl_write_json(worker->context, path.text, json_incref(document), JSON_COMPACT, writer->bytes);
-    json_decref(document);
-    VXL_TRY(status);
-    const char *within = path.text + strlen(worker->job->destination) + 1;
-    VXL_TRY(vxl_table_set(worker->context, writer->kept, within, strlen(within), 0));
-    return vxl_poll(worker->context);
+    VXL_TRY(
+        vxl_name_file(context, &path, "%s/%s/%s", worker->job->destination, worker->source->output, name));
+    json_t *document =
+        document_of(describe(writer, root, true), vxl_error_without_content(&root->box, root->error),
+                    root->begins_file ? NULL : grid_of(worker->job, writer->finest));
+    uint64_t bytes = 0;
+    VXL_TRY(vxl_write_json(context, path.text, document, JSON_COMPACT, &bytes));
+    writer->bytes += bytes;
+    return VXL_OK;
+}
+
+static vxl_status write_subtree(void *argument, size_t number, const vxl_hand *hand) {
+    hierarchy_writer *writer = argument;
+    vxl_context own = {0};
+    const vxl_status status = write_file(&own, writer, &writer->nodes.at[writer->subtrees.at[number]]);
+    if (status != VXL_OK && !atomic_flag_test_and_set(&writer->has_failed))
+        memcpy(writer->failure, own.message, sizeof own.message);
+    return status == VXL_OK ? vxl_hand_may_go_on(hand) : status;
+}
+
+/* The root goes last, so that all that it refers to is there. */
+static vxl_status write_files(hierarchy_writer *writer, vxl_table *kept) {
+    vxl_context *context = writer->worker->context;
+    vxl_batch_source *source = writer->worker->source;
+    for (size_t i = 0; i < writer->nodes.count; i++) {
+        if (!writer->nodes.at[i].begins_file)
+            continue;
+        writer->nodes.at[i].file = (uint32_t)writer->subtrees.count;
+        vxl_file_name name;
+        VXL_TRY(vxl_name_file(context, &name, "%s/" SUBTREE_FILE, source->output, writer->nodes.at[i].file));
+        VXL_TRY(vxl_table_set(context, kept, name.text, strlen(name.text), 0));
+        VXL_TRY(VXL_APPEND(context, writer->subtrees, &i, 1));
+    }
+    const vxl_status status =
+        vxl_convey_all(context, write_subtree, writer, writer->subtrees.count, context->threads);
+    if (status != VXL_OK)
+        return *writer->failure ? VXL_FAIL(context, status, "%s", writer->failure) : status;
+    const vxl_tile_node *root = &writer->nodes.at[writer->nodes.count - 1];
+    source->box = root->box;
+    source->error = vxl_error_without_content(&root->box, root->error);
+    return write_file(context, writer, root);
 }
 
 vxl_status vxl_write_hierarchy(const vxl_batch_worker *worker, const vxl_layout *layout,
                                vxl_made_tiles *tiles, vxl_table *kept, uint64_t *bytes) {
-    hierarchy_writer writer = {worker, &layout->levels[layout->first_level], tiles, .kept = kept};
-    writer.bytes = bytes;
+    hierarchy_writer writer = {worker, &layout->levels[layout->first_level], tiles,
+                               .has_failed = ATOMIC_FLAG_INIT};
     vxl_status status =
         vxl_grow_tile_tree(worker->context, &worker->job->tiles, layout, tiles, &writer.nodes);
-    if (status == VXL_OK) {
-        const vxl_tile_node *root = &writer.nodes.at[writer.nodes.count - 1];
-        worker->source->box = root->box;
-        worker->source->error = vxl_error_without_content(&root->box, root->error);
-        status = write_file(&writer, root, "tileset.json", grid_of(worker->job, writer.finest));
-    }
+    if (status == VXL_OK)
+        status = write_files(&writer, kept);
+    *bytes = writer.bytes;
     free(writer.nodes.at);
+    free(writer.subtrees.at);
     return status;
 }
 

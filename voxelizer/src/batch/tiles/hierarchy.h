@@ -15,6 +15,7 @@ typedef struct vxl_tile_node {
     uint32_t first_child, child_count;
     uint32_t nodes_in_file; /* with it and below it */
     bool begins_file;
+    uint32_t file; /* its number, if it does */
 } vxl_tile_node;
 
 /* Children lie side by side, before their parents. The root is the last. */
@@ -30,7 +31,7 @@ static inline double vxl_error_without_content(const vxl_bounds *box, double bel
 vxl_status vxl_grow_tile_tree(vxl_context *context, const vxl_tile_options *options, const vxl_layout *layout,
                               vxl_made_tiles *tiles, vxl_tile_nodes *nodes);
 
-/* Sets the source's box. Adds each file's name to `kept`, and its size to `bytes`. */
+/* Sets the source's box. Adds each subtree's file to `kept`, and gives the size of all. */
 vxl_status vxl_write_hierarchy(const vxl_batch_worker *worker, const vxl_layout *layout,
                                vxl_made_tiles *tiles, vxl_table *kept, uint64_t *bytes);
 /* Over the sources that have a tileset. */
