@@ -107,11 +107,15 @@ static vxl_status take_with_ids(vxl_context *context, const pull *job, vxl_sourc
 static vxl_status pull_on(vxl_context *context, vxl_backend *backend, void *argument) {
     const pull *job = argument;
     const bool has_ids = job->model->selection.names && job->worker->job->format->rules.keeps_ids;
+    const vxl_log_fn log = context->log;
+    context->log = job->worker->has_voxelized ? NULL : log; /* each level would say much the same */
+    job->worker->has_voxelized = true;
     vxl_shape shape;
     vxl_status status = vxl_shape_begin(context, backend, job->subject, &shape);
     if (status == VXL_OK)
         status = has_ids ? take_with_ids(context, job, shape.source) : job->take(job->user, shape.source);
     vxl_shape_end(&shape);
+    context->log = log;
     return status == VXL_OK
                ? vxl_add_facts(job->worker, json_pack("{so}", "device", vxl_json_text(backend->name)))
                : status;

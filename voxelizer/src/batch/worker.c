@@ -154,7 +154,7 @@ vxl_status vxl_work_on(vxl_batch_worker *worker, vxl_batch_source *source) {
     worker->noting = VXL_OK;
     worker->done = 0;
     worker->span = 1;
-    worker->is_deferred = false;
+    worker->is_deferred = worker->has_voxelized = false;
     const vxl_status status = make_result(worker);
     if (worker->is_deferred)
         source->messages.count = 0;

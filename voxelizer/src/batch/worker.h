@@ -31,7 +31,7 @@ typedef struct vxl_batch_worker {
     json_t *warnings;
     vxl_status noting;
     double done, span; /* of the source: what is over, and what the context's progress stands for */
-    bool is_deferred;
+    bool is_deferred, has_voxelized;
 } vxl_batch_worker;
 
 /* With that share of the run's threads and memory. Follow it with vxl_worker_close() whatever it returns. */
