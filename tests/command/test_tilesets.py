@@ -38,12 +38,13 @@ class Tilesets(JobTest):
         self.build(tileSize=8)
         self.assert_same_cells(self.level(0), self.single_run(0.25))
 
-    def test_solids_have_the_cells_of_a_single_run(self):
+    def test_solids_have_the_cells_and_the_colours_of_a_single_run(self):
         for solid, holes in [(True, 0), ("centres", 25), ("enclosed", 0)]:
             with self.subTest(solid):
                 self.write("in/model.obj", ball((-3.1, 50.3, 7.7), 4.5, holes=holes))
                 self.build(solid=solid, tileSize=8)
-                self.assert_same_cells(set(self.level(0)), set(self.single_run(0.25, "--solid" + f"={solid}" * (solid is not True))))
+                option = "--solid" if solid is True else f"--solid={solid}"
+                self.assert_same_cells(self.level(0), self.single_run(0.25, option))
 
     def test_a_large_solid_is_cut_into_whole_tiles(self):
         self.write("in/model.obj", boxes(("block", (0, 0, 0), (300, 256, 256))))

@@ -23,7 +23,7 @@ static arrival load(vxl_context *context, const tree_place *place, tile *own) {
     if (status != VXL_OK)
         length = asprintf(&result.failure, "%s", vxl_message(context));
     else if (octree && !replant(place, &info, &result))
-        length = asprintf(&result.failure, "%s does not lie on its tileset's lattice", path);
+        length = asprintf(&result.failure, "%s has a voxel size that its tileset has not", path);
     if (length < 0)
         abort();
     vxl_octree_destroy(octree);

@@ -142,7 +142,11 @@ void take_arrivals(loaders *crew, arrival_list *arrived);
 bool request_tiles(loaders *crew, const tile_list *wanted);
 void wait_for_arrival(loaders *crew);
 
-/* replant.c: false if the octree's cells are not the tree's. */
+/* replant.c */
+/* In the octree's own cells from the tree's corner. Rounding moves only the coarse tiles of several solids,
+ * by less than a pixel. */
+double corner_in_tree(const tree_place *place, const vxl_octree_info *octree, int axis);
+/* False if the tree has no level with such cells. */
 bool replant(const tree_place *place, const vxl_octree_info *octree, arrival *result);
 
 /* pool.c */

@@ -85,9 +85,10 @@ uint32_t stream_id_at(stream *tiles, const uint32_t cell[3], const char **name) 
         return 0;
     uint32_t at[3];
     for (int axis = 0; axis < 3; axis++) {
-        const double from_corner =
-            tiles->state.tree.origin[axis] - info.origin[axis] + (cell[axis] + 0.5) * tiles->place.cell_size;
-        at[axis] = (uint32_t)fmin(fmax(from_corner / info.voxel_size, 0), info.size[axis]);
+        const double in_tree =
+            (cell[axis] + 0.5 + tiles->state.base[axis]) * tiles->place.cell_size / info.voxel_size;
+        at[axis] =
+            (uint32_t)fmin(fmax(in_tree - corner_in_tree(&tiles->place, &info, axis), 0), info.size[axis]);
     }
     const uint32_t id = vxl_octree_id(tiles->probed_octree, at[0], at[1], at[2]);
     *name = vxl_octree_id_name(tiles->probed_octree, id);

@@ -63,6 +63,10 @@ static uint32_t shifted(const replanting *work, const uint32_t around[BLOCK_NODE
     return add_block(work, block);
 }
 
+double corner_in_tree(const tree_place *place, const vxl_octree_info *octree, int axis) {
+    return round((octree->origin[axis] - place->corner[axis]) / octree->voxel_size);
+}
+
 bool replant(const tree_place *place, const vxl_octree_info *octree, arrival *result) {
     const double cell_levels = round(log2(octree->voxel_size / place->cell_size));
     if (!(cell_levels >= 0 && cell_levels <= place->levels))
@@ -73,10 +77,8 @@ bool replant(const tree_place *place, const vxl_octree_info *octree, arrival *re
     uint32_t around[BLOCK_NODES] = {0};
     uint32_t own = 0;
     for (int axis = 0; axis < 3; axis++) {
-        const double corner = (octree->origin[axis] - place->corner[axis]) / octree->voxel_size;
-        if (!(fabs(corner - round(corner)) < 0.1))
-            return false;
-        if (fabs(round(corner)) >= ldexp(1, (int)levels))
+        const double corner = corner_in_tree(place, octree, axis);
+        if (!(fabs(corner) < ldexp(1, (int)levels)))
             return true;
         work.corner[axis] = llround(corner);
         own |= (uint32_t)(work.corner[axis] > 0) << axis;

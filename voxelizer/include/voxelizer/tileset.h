@@ -37,7 +37,7 @@ typedef struct vxl_tileset_info {
     uint64_t size[3];   /* the finest level's grid */
     double origin[3];
     double voxel_size;
-    double anchor[3];     /* a corner of a cell on every level */
+    double anchor[3];     /* a corner of a cell on every level; for several solids, only on the finest */
     uint32_t content;     /* VXL_TILE_VOXELS or VXL_TILE_MESH */
     uint32_t first_level; /* the finest; above 0 if the job left some out */
     uint32_t levels;      /* that have content */

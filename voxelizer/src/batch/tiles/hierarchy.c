@@ -33,8 +33,9 @@ static json_t *grid_of(const vxl_batch_job *job, const vxl_level_grid *finest) {
     return json_pack("{s[III] so sf so si si ss}", "size", (json_int_t)finest->sides[0],
                      (json_int_t)finest->sides[1], (json_int_t)finest->sides[2], "origin",
                      vxl_json_point(finest->lattice.origin), "voxelSize", finest->lattice.voxel_size,
-                     "anchor", vxl_json_point(job->grid.bounds ? job->bounds : (double[3]){0}), "firstLevel",
-                     job->tiles.first_level, "tileSize", 1 << job->tiles.tile_levels, "content",
+                     "anchor",
+                     vxl_json_point(vxl_levels_share_origin(job) ? finest->lattice.origin : (double[3]){0}),
+                     "firstLevel", job->tiles.first_level, "tileSize", 1 << job->tiles.tile_levels, "content",
                      job->format->extension + 1);
 }
 

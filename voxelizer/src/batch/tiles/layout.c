@@ -9,8 +9,9 @@ static vxl_status fit_level(vxl_context *context, const vxl_batch_job *job, doub
                             uint32_t level, vxl_level_grid *grid) {
     const double voxel_size = grid->lattice.voxel_size = ldexp(job->grid.voxel_size, (int)level);
     for (int axis = 0; axis < 3; axis++) {
-        const double first = job->grid.bounds ? 0 : vxl_first_multiple(bounds[0][axis], voxel_size);
-        const double origin = job->grid.bounds ? bounds[0][axis] : first * voxel_size;
+        const bool is_shared = vxl_levels_share_origin(job);
+        const double first = is_shared ? 0 : vxl_first_multiple(bounds[0][axis], voxel_size);
+        const double origin = is_shared ? bounds[0][axis] : first * voxel_size;
         const double side = vxl_cells_to(bounds[1][axis], origin, voxel_size);
         if (!(fabs(origin) / voxel_size + side < MOST_CELLS_FROM_ORIGIN))
             return VXL_FAIL(context, VXL_ERROR_LIMIT,
@@ -48,6 +49,9 @@ vxl_status vxl_lay_out_levels(vxl_context *context, const vxl_batch_job *job, co
     vxl_upright_bounds(&scene->totals.bounds, job->grid.up, bounds);
     if (job->grid.bounds)
         memcpy(bounds, job->grid.bounds, sizeof bounds);
+    const double finest = ldexp(job->grid.voxel_size, (int)tiles->first_level);
+    for (int axis = 0; axis < 3 && !job->grid.bounds && vxl_levels_share_origin(job); axis++)
+        bounds[0][axis] = vxl_first_multiple(bounds[0][axis], finest) * finest;
     *layout = (vxl_layout){tiles->first_level, tiles->first_level};
     int64_t corner[3];
     int64_t longest = 0;
