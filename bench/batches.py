@@ -71,5 +71,7 @@ def time_large(voxelizer: Voxelizer, model: Path, runs: int) -> dict[str, Large]
 def time_batches(voxelizer: Voxelizer, runs: int) -> Batches:
     files = {generate.__name__.replace("_", " "): prepare(Workload(NAME, generate, 0), voxelizer.work)
              for generate in (models.bunny, models.textured_bunny, models.dense_bunny)}
-    return Batches(time_folder(voxelizer, runs), {name: time_large(voxelizer, folder / MODEL_FILE, min(runs, 2))
-                                                  for name, folder in files.items()})
+    return Batches(time_folder(voxelizer, runs), {
+        name: time_large(voxelizer, folder / MODEL_FILE, min(runs, 2))
+        for name, folder in files.items()
+    })

@@ -149,13 +149,17 @@ def print_formats(written: formats.Formats, runs: int) -> None:
 def print_batches(batched: batches.Batches, runs: int) -> None:
     def cells(own: batches.Large, single: batches.Large) -> list[str]:
         each = single.process.seconds / single.all_voxels
-        return [cost(own.process), f"{own.finest_voxels:,}", f"{own.all_voxels:,}", f"{own.file_bytes / 1e6:.0f}",
-                *(f"{own.process.seconds / voxels / each:.2f}" for voxels in (own.all_voxels, own.finest_voxels))]
+        return [
+            cost(own.process), f"{own.finest_voxels:,}", f"{own.all_voxels:,}", f"{own.file_bytes / 1e6:.0f}",
+            *(f"{own.process.seconds / voxels / each:.2f}" for voxels in (own.all_voxels, own.finest_voxels))
+        ]
 
     batch = batched.folder[batches.BATCH]
     print_table(f"{batches.MODEL_COUNT:,} models to .binvox at {batches.HEIGHT}",
-                f"On the CPU, best of {runs}, taking turns.", ["Whole run", "Against the batch"],
-                {name: [cost(run), f"{run.seconds / batch.seconds:.1f}"] for name, run in batched.folder.items()})
+                f"On the CPU, best of {runs}, taking turns.", ["Whole run", "Against the batch"], {
+                    name: [cost(run), f"{run.seconds / batch.seconds:.1f}"]
+                    for name, run in batched.folder.items()
+                })
     print_table("A billion voxels", "Likewise, best of at most 2. Costs are against the single file's.",
                 ["Whole process", "Finest voxels", "All voxels", "MB", "Cost a voxel", "Cost a finest voxel"],
                 {f"{model}, {kind}": cells(own, pair[batches.ONE_FILE])

@@ -21,7 +21,8 @@ static bool load_tiles(renderer *drawer, const arguments *wanted, subject *shown
     if (tiles->lacks_memory)
         notify("note", "%s: not all tiles for this view fit in %s, so %s", wanted->octree,
                as_bytes(shown->most_tile_bytes).text,
-               tiles->tiles > 0 ? "some are coarser" : "none is shown");
+               tiles->tiles > 0 ? "some are coarser, or left out where it has no coarser level"
+                                : "none is shown");
     return true;
 }
 

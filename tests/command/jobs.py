@@ -32,7 +32,8 @@ def ball(centre, radius, rings=10, holes=0):
             up, around = math.pi * ring / rings, 2 * math.pi * step / rings
             across = math.sin(up) if 0 < ring < rings else 0
             way = (across * math.cos(around), math.cos(up), across * math.sin(around))
-            numbers = [start + radius * part for start, part in zip(centre, way)] + [abs(part) for part in way]
+            numbers = [start + radius * part
+                       for start, part in zip(centre, way)] + [abs(part) for part in way]
             text += "v " + " ".join(f"{number:.6f}" for number in numbers) + "\n"
     for face in range(holes, rings * rings):
         beside = face - face % rings + (face + 1) % rings
@@ -44,8 +45,11 @@ def site():
     """Cubes of side 4 along x. The door overlaps the house, whose child it is, and the knob is the door's."""
     made = Document()
     lines = [line.split() for line in CUBE.splitlines()]
-    made.attributes["POSITION"] = made.accessor([tuple(4 * int(value) for value in line[1:]) for line in lines[:8]])
-    made.primitive["indices"] = made.accessor([int(line[k]) - 1 for line in lines[8:] for k in (1, 2, 3, 1, 3, 4)], "H")
+    made.attributes["POSITION"] = made.accessor(
+        [tuple(4 * int(value) for value in line[1:]) for line in lines[:8]])
+    made.primitive["indices"] = made.accessor([
+        int(line[k]) - 1 for line in lines[8:] for k in (1, 2, 3, 1, 3, 4)
+    ], "H")
     made["nodes"] = [{"name": "House", "mesh": 0, "children": [1, 2]},
                      {"name": "Tür", "mesh": 0, "translation": [2, 0, 0], "children": [3]},
                      {"name": "Roof", "mesh": 0, "translation": [20, 0, 0]},
@@ -108,7 +112,9 @@ class JobTest(CommandTest):
         # Up to GCC 13, a sanitizer's allocator may hang in a process that was forked beside other threads.
         if SANITIZED and any(self.folder.glob("in/**/*.gl*")):
             job["threads"] = 1
-        return self.write("job.json", json.dumps({key: value for key, value in job.items() if value is not None}))
+        return self.write("job.json",
+                          json.dumps({key: value
+                                      for key, value in job.items() if value is not None}))
 
     def run_job(self, *options, status=0, **keys):
         """Returns the statistics, and keeps standard error."""

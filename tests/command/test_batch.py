@@ -17,7 +17,9 @@ class Batch(JobTest):
         return {source["source"]: source["status"] for source in self.run_job(**keys)["sources"]}
 
     def written(self, **keys):
-        return [name for name, outcome in self.outcomes(**{"height": 8, **keys}).items() if outcome == "written"]
+        return [
+            name for name, outcome in self.outcomes(**{"height": 8, **keys}).items() if outcome == "written"
+        ]
 
     def test_every_format_is_what_the_command_writes(self):
         self.write("in/a/b.1.obj", ball((0, 0, 0), 1))
@@ -25,7 +27,8 @@ class Batch(JobTest):
             with self.subTest(extension):
                 self.run_job(format=extension[1:], height=12, threads=2)
                 self.call("in/a/b.1.obj", 12, "single" + extension)
-                self.assertEqual(self.results()["a/b.1" + extension], (self.folder / f"single{extension}").read_bytes())
+                self.assertEqual(self.results()["a/b.1" + extension],
+                                 (self.folder / f"single{extension}").read_bytes())
 
     def test_each_option_is_the_commands(self):
         shutil.rmtree(self.folder / "in")
@@ -39,16 +42,19 @@ class Batch(JobTest):
              "9 --animation bend --time 0.5 --texture-dir maps"),
             ("in/arm.gltf", "svoz", {"animation": 0, "time": 1, "textureDir": "maps", "opaque": True},
              "9 --time 1 --opaque --texture-dir maps"),
-            ("ball.vxb.gz", "svoz", {"fit": "longest", "up": "z", "thin": True}, "9 --fit longest --up z --thin"),
+            ("ball.vxb.gz", "svoz", {"fit": "longest", "up": "z", "thin": True},
+             "9 --fit longest --up z --thin"),
             ("ball.obj", "svoz", {"cube": True, "solid": "centres"}, "9 --cube --solid=centres"),
-            ("ball.obj", "svoz", {"height": None, "voxelSize": 0.1, "bounds": [0, 0, 0, 1, 2, 1], "solid": True},
-             "--voxel-size 0.1 --bounds 0,0,0,1,2,1 --solid"),
+            ("ball.obj", "svoz", {"height": None, "voxelSize": 0.1, "bounds": [0, 0, 0, 1, 2, 1]},
+             "--voxel-size 0.1 --bounds 0,0,0,1,2,1"),
+            ("ball.obj", "npy", {"solid": True}, "9 --solid"),
             ("cube.obj", "svo", {"dag": True, "solid": False}, "9 --dag"),
             ("ball.obj", "vox", {"palette": "colours.png"}, "9 --palette colours.png"),
             ("ball.obj", "schem", {"blocks": "blocks.txt", "dither": True}, "9 --blocks blocks.txt --dither"),
         ]:
             with self.subTest(options):
-                output = self.run_job(**{"source": source, "format": extension, "height": 9, **keys})["sources"][0]["output"]
+                output = self.run_job(
+                    **{"source": source, "format": extension, "height": 9, **keys})["sources"][0]["output"]
                 self.call(source, *options.split(), f"single.{extension}")
                 self.assertEqual(self.results()[output], (self.folder / f"single.{extension}").read_bytes())
 
@@ -63,13 +69,15 @@ class Batch(JobTest):
                          ["cube.svoz", [4, 4, 4], 56, 12, (self.folder / "b/out/cube.svoz").stat().st_size])
 
     def test_patterns(self):
-        for name in ("a/b/deep.OBJ", "a/top.obj", "c/b/other.obj", ".hidden/x.obj", "._cube.obj", "notes.txt"):
+        for name in ("a/b/deep.OBJ", "a/top.obj", "c/b/other.obj", ".hidden/x.obj", "._cube.obj",
+                     "notes.txt"):
             self.write(f"in/{name}", CUBE)
         (self.folder / "in/a/loop").symlink_to("..")
         everything = ["a/b/deep.OBJ", "a/top.obj", "c/b/other.obj", "cube.obj"]
         for pattern, names in [(None, everything), ("*.obj", everything), ("**/*.obj", everything),
-                               ("a/*.obj", ["a/top.obj"]), ("./a/**", everything[:2]), ("a/**/d*", everything[:1]),
-                               ("{top,c{u,x}be}.*", everything[1::2]), (["o*", "?op.*"], everything[1:3])]:
+                               ("a/*.obj", ["a/top.obj"]), ("./a/**", everything[:2]),
+                               ("a/**/d*", everything[:1]), ("{top,c{u,x}be}.*", everything[1::2]),
+                               (["o*", "?op.*"], everything[1:3])]:
             with self.subTest(pattern):
                 self.assertEqual(list(self.outcomes(height=2, pattern=pattern)), names)
 
@@ -105,16 +113,20 @@ class Batch(JobTest):
         self.write("in/z.obj", CUBE)
         for skipped in (0, 2):
             report = self.run_job(height=4, threads=3, statistics=True, status=1)
-            self.assertEqual((report["written"], report["skipped"], report["failed"]), (2 - skipped, skipped, 4))
-            self.assertRegex(self.errors, r"(?s)error: in/a.obj: the file is empty.*b.glb.*gone.*pipe.*4 of 6")
+            self.assertEqual((report["written"], report["skipped"], report["failed"]),
+                             (2 - skipped, skipped, 4))
+            self.assertRegex(self.errors,
+                             r"(?s)error: in/a.obj: the file is empty.*b.glb.*gone.*pipe.*4 of 6")
         self.assertEqual(sorted(self.results()), ["cube.svoz", "z.svoz"])
-        self.assertIn("is empty", json.loads((self.folder / "out/statistics.json").read_text())["sources"][0]["error"])
+        self.assertIn("is empty",
+                      json.loads((self.folder / "out/statistics.json").read_text())["sources"][0]["error"])
 
     def test_results_among_the_sources_are_not_taken_for_models(self):
         for destination in ("in", "in/voxels", "."):
             with self.subTest(destination):
                 for outcome in ("written", "skipped"):
-                    self.assertEqual(self.outcomes(destination=destination, format="ply", height=4), {"cube.obj": outcome})
+                    self.assertEqual(self.outcomes(destination=destination, format="ply", height=4),
+                                     {"cube.obj": outcome})
                 shutil.rmtree(self.folder / "in")
                 self.write("in/cube.obj", CUBE)
 
@@ -122,13 +134,15 @@ class Batch(JobTest):
         names = ['a "b"\n#%.obj', os.fsdecode(b"caf\xe9.obj")]
         for name in names:
             self.write(f"in/{name}", CUBE)
-        self.assertEqual(list(self.outcomes(format="tiles", voxelSize=0.5)), [names[0], "caf\ufffd.obj", "cube.obj"])
+        self.assertEqual(list(self.outcomes(format="tiles", voxelSize=0.5)),
+                         [names[0], "caf\ufffd.obj", "cube.obj"])
         self.assertEqual([child["content"]["uri"] for child in self.tiles()[0].facts["children"]][:2],
                          ["a%20%22b%22%0A%23%25.tiles/tileset.json", "caf%E9.tiles/tileset.json"])
         self.assertEqual(self.report("info", "out/tileset.json")["voxels"], 3 * 8)
 
     def test_a_job_as_editors_save_it(self):
-        text = json.dumps(json.loads(self.write_job(height=4.0, destination="öut/").read_text()), indent=1, ensure_ascii=False)
+        text = json.dumps(json.loads(self.write_job(height=4.0, destination="öut/").read_text()), indent=1,
+                          ensure_ascii=False)
         for encoding in ("utf-8", "utf-8-sig", "utf-16"):
             self.write("job.json", text.replace("\n", "\r\n").encode(encoding))
             self.assertIn("56 voxels", self.call("batch", "job.json")[0])
@@ -143,20 +157,34 @@ class Batch(JobTest):
         tiles = {"format": "tiles", "height": None, "voxelSize": 1}
         for keys, words in [
             ({"voxelsize": 1}, 'unknown key "voxelsize"; the nearest valid one is "voxelSize"'),
-            ({"keep_list": "a"}, '"keep_list".*"keepList"'), ({"heigth": 1}, '"heigth".*"height"'),
-            ({"dest": "a"}, '"dest".*"destination"'), ({"height": "64"}, '"height" must be a whole number.*"64"'),
-            ({"height": 1.5}, '"height" must'), ({"height": None}, '"height" or "voxelSize"'),
-            ({"source": None}, 'needs the key "source"'), ({"source": "absent"}, "absent: No such"),
-            ({"format": "obj"}, '"obj", but must be "tiles" or one of .svo'), ({"format": "a.svo"}, "must be"),
-            ({"solid": "yes"}, '"solid" must'), ({"thin": 1}, '"thin" must be true or false'),
-            ({"voxelSize": 1}, "cannot be combined"), ({"dag": True}, '"dag" is for the format .svo'),
-            ({"bounds": [0, 0, 0, 1, 1]}, "six numbers"), ({"bounds": [0, 0, 0, 1, 1, 0]}, "each minimum below"),
-            ({"minBounds": [0, 2, 0], "maxBounds": [1, 1, 1]}, "above .* in y"), ({"memory": "2K"}, '"memory" must'),
-            ({"pattern": "*.fbx"}, "no file that matches"), ({"pattern": "{a,b}" * 13}, "limit of 4,096 patterns"),
-            ({"keepList": "absent.txt"}, "absent.txt"), ({"textureDir": "absent"}, "no texture folder"),
-            ({"format": "vox", "palette": "absent.png"}, "absent.png"), ({"statistics": "job.json"}, "neither the job"),
-            ({"destination": "cube.obj"}, "cube.obj"), ({**tiles, "voxelSize": None}, 'tiles need "voxelSize"'),
-            ({**tiles, "tileSize": 100}, "power of two"), ({**tiles, "content": "b3dm"}, '"svoz" or "glb"'),
+            ({"keep_list": "a"}, '"keep_list".*"keepList"'),
+            ({"heigth": 1}, '"heigth".*"height"'),
+            ({"dest": "a"}, '"dest".*"destination"'),
+            ({"height": "64"}, '"height" must be a whole number.*"64"'),
+            ({"height": 1.5}, '"height" must'),
+            ({"height": None}, '"height" or "voxelSize"'),
+            ({"source": None}, 'needs the key "source"'),
+            ({"source": "absent"}, "absent: No such"),
+            ({"format": "obj"}, '"obj", but must be "tiles" or one of .svo'),
+            ({"format": "a.svo"}, "must be"),
+            ({"solid": "yes"}, '"solid" must'),
+            ({"thin": 1}, '"thin" must be true or false'),
+            ({"voxelSize": 1}, "cannot be combined"),
+            ({"dag": True}, '"dag" is for the format .svo'),
+            ({"bounds": [0, 0, 0, 1, 1]}, "six numbers"),
+            ({"bounds": [0, 0, 0, 1, 1, 0]}, "each minimum below"),
+            ({"minBounds": [0, 2, 0], "maxBounds": [1, 1, 1]}, "above .* in y"),
+            ({"memory": "2K"}, '"memory" must'),
+            ({"pattern": "*.fbx"}, "no file that matches"),
+            ({"pattern": "{a,b}" * 13}, "limit of 4,096 patterns"),
+            ({"keepList": "absent.txt"}, "absent.txt"),
+            ({"textureDir": "absent"}, "no texture folder"),
+            ({"format": "vox", "palette": "absent.png"}, "absent.png"),
+            ({"statistics": "job.json"}, "neither the job"),
+            ({"destination": "cube.obj"}, "cube.obj"),
+            ({**tiles, "voxelSize": None}, 'tiles need "voxelSize"'),
+            ({**tiles, "tileSize": 100}, "power of two"),
+            ({**tiles, "content": "b3dm"}, '"svoz" or "glb"'),
             ({**tiles, "levelThresholds": [4, 2, 1]}, "finest level to the coarsest"),
             ({**tiles, "levels": 2, "minCellSize": 300}, "every one of the 2 levels"),
         ]:
@@ -165,8 +193,22 @@ class Batch(JobTest):
 
     def test_collisions_and_a_result_that_would_replace_its_model_are_refused(self):
         self.call("cube.obj", 2, "in/cube.ply")
-        self.assert_job_refused("in/cube.obj and in/cube.ply collide, since both would give out/cube.svoz", height=4)
-        self.assert_job_refused("cube.ply would be replaced", height=4, pattern="*.ply", destination="in", format="ply")
+        self.assert_job_refused("in/cube.obj and in/cube.ply collide, since both would give out/cube.svoz",
+                                height=4)
+        beside = {"height": 4, "destination": "in", "format": "ply"}
+        self.assert_job_refused("in/cube.ply would be replaced .* it is a source", **beside, pattern="*.ply")
+        self.assert_job_refused("in/cube.ply would be replaced .* no batch wrote it", **beside,
+                                pattern="*.obj")
+        self.write("in/in/cube.obj", CUBE)
+        (self.folder / "in/cube.obj").unlink()
+        self.assert_job_refused("result of in/in/cube.obj, but it is a source", height=4, destination=".",
+                                format="ply", forceUpdate=True)
+
+    def test_a_source_that_failed_lays_no_claim_to_its_output(self):
+        beside = {"height": 4, "destination": "in", "format": "ply"}
+        self.run_job(**beside, bounds=[5, 5, 5, 6, 6, 6], status=1)
+        self.call("cube.obj", 2, "in/cube.ply")
+        self.assert_job_refused("collide", **beside)
 
     def test_a_key_without_effect_gets_a_warning(self):
         self.assertRegex(self.run_job(height=4, tileSize=64)["warnings"][0], '"tileSize" is for tiles')
@@ -174,13 +216,15 @@ class Batch(JobTest):
     def test_the_command_line_overrides_the_jobs_device(self):
         self.write_job(height=4, device="gpu:999")
         self.assertNotIn("cube.obj", self.call("batch", "job.json", status=1)[1])
-        self.assertIn("baseline", self.report("batch", "job.json", "--device", "cpu:baseline")["sources"][0]["device"])
+        self.assertIn("baseline",
+                      self.report("batch", "job.json", "--device", "cpu:baseline")["sources"][0]["device"])
 
     def test_wrong_usage(self):
         for arguments, words in [("batch", "usage"), ("batch j.json --shard 3/3", "from 0 to N - 1"),
                                  ("batch j.json --shard -1/3", "K/N"), ("batch j.json --shard 1", "K/N"),
                                  ("batch j.json --shard 0/2 --finish", "does not go with"),
-                                 ("batch j.json --solid", "has a key for it"), ("cube.obj 4 out.svo --finish", "for batch")]:
+                                 ("batch j.json --solid", "has a key for it"),
+                                 ("cube.obj 4 out.svo --finish", "for batch")]:
             self.assert_refused(arguments.split(), 2, words)
 
     def test_the_golden_job_still_gives_its_golden_tileset(self):

@@ -12,8 +12,9 @@ READERS = os.environ["VOXELIZER_NODE_READERS"]
 
 class JobReaders(JobTest):
     def in_node(self, script, *arguments):
-        return json.loads(subprocess.run(["node", os.path.join(READERS, script), *map(str, arguments)], check=True,
-                                         capture_output=True, timeout=200).stdout)
+        return json.loads(
+            subprocess.run(["node", os.path.join(READERS, script), *map(str, arguments)], check=True,
+                           capture_output=True, timeout=200).stdout)
 
     def test_ids_in_each_format_that_has_them(self):
         self.write("in/site.glb", site())
@@ -23,21 +24,24 @@ class JobReaders(JobTest):
         expected = {cell: own for cell, (_, own) in self.svoz("out/site.svoz").cells().items()}
         self.assertEqual(set(expected.values()), {1, 3})
         with np.load(self.folder / "out/site.npz") as arrays:
-            self.assert_same_cells(dict(zip(map(tuple, arrays["coords"].tolist()), arrays["ids"].tolist())), expected)
+            self.assert_same_cells(dict(zip(map(tuple, arrays["coords"].tolist()), arrays["ids"].tolist())),
+                                   expected)
         points = meshio.read(self.folder / "out/site.ply")
         cells = map(tuple, (points.points // 0.25).astype(int).tolist())
         self.assert_same_cells(dict(zip(cells, points.point_data["id"].tolist())), expected)
         self.call("convert", "out/site.svoz", "converted.ply")
         self.assertEqual((self.folder / "converted.ply").read_bytes(), self.results()["site.ply"])
 
-        self.run_job(format="tiles", content="glb", voxelSize=0.25, tileSize=32, levels=1, keepList="keep.txt")
+        self.run_job(format="tiles", content="glb", voxelSize=0.25, tileSize=32, levels=1,
+                     keepList="keep.txt")
         for path in [self.folder / "out/site.glb", *(tile.path for tile in self.tiles() if tile.level == 0)]:
             found = self.in_node("read.mjs", path)
             self.assertEqual([issue for issue in found["issues"] if issue["severity"] < 2], [])
             triangles = np.array(found["corners"]).reshape(-1, 3, 10)
             for weights in np.eye(3) * 0.997 + 0.001:
                 inside = weights @ triangles[:, :, :3] - 0.1 * triangles[:, 0, 3:6]
-                self.assertEqual([expected[tuple(cell)] for cell in (inside // 0.25).astype(int).tolist()], found["ids"][::3])
+                self.assertEqual([expected[tuple(cell)] for cell in (inside // 0.25).astype(int).tolist()],
+                                 found["ids"][::3])
 
     def test_3d_tiles_renderer_refines_with_distance_and_every_box_encloses_its_content(self):
         self.write("in/a ball.obj", ball((100, 20, -50), 5))

@@ -2,7 +2,7 @@
 import itertools
 import random
 
-from jobs import JobTest, boxes, site
+from jobs import JobTest, ball, boxes, site
 from svoz import section
 
 STREET = [("a", (0, 0, 0), (4, 4, 4)), ("b", (6, 0, 0), (10, 4, 4)), ("c", (12, 0, 0), (16, 8, 4))]
@@ -28,7 +28,8 @@ class Parts(JobTest):
             self.write("keep.txt", names)
             self.assert_spans(self.along_x(keepList="keep.txt"), *spans)
         self.assertEqual(self.svoz("out/site.svoz").names(), {1: "Knob", 2: "Shed, old"})
-        self.assertEqual([self.report["sources"][0][key] for key in ("size", "parts", "kept_parts")], [[24, 4, 4], 5, 2])
+        self.assertEqual([self.report["sources"][0][key] for key in ("size", "parts", "kept_parts")],
+                         [[24, 4, 4], 5, 2])
 
     def test_a_keep_list_as_people_save_it(self):
         self.write("in/site.glb", site())
@@ -47,7 +48,8 @@ class Parts(JobTest):
             self.write("keep.txt", content)
             self.assert_job_refused(f"keep.txt: .*{words}", voxelSize=1, keepList="keep.txt")
         self.write("keep.txt", "house")
-        self.assertIn("names none of its parts", self.run_job(voxelSize=1, keepList="keep.txt", status=1)["sources"][0]["error"])
+        self.assertIn("names none of its parts",
+                      self.run_job(voxelSize=1, keepList="keep.txt", status=1)["sources"][0]["error"])
 
     def test_a_skipped_object_takes_its_children_along_even_listed_ones(self):
         self.write("in/site.glb", site())
@@ -77,7 +79,20 @@ class Parts(JobTest):
                                 ([STREET[0], ("twin", (900, 0, 0), (904, 4, 4))], [])]:
             self.write("in/street.obj", boxes(*[(name if name in ("far", "huge") else number, *corners)
                                                 for number, (name, *corners) in enumerate(parts)]))
-            self.assertEqual(self.run_job(voxelSize=1, discardOutliers=True)["sources"][0]["outliers"], outliers)
+            self.assertEqual(
+                self.run_job(voxelSize=1, discardOutliers=True)["sources"][0]["outliers"], outliers)
+
+    def test_strays_around_a_model_of_one_part_are_outliers_however_they_differ_from_it(self):
+        detailed = "o main\n" + ball((0, 0, 0), 1, 50)
+        for main, side in [(detailed, 1), (boxes(("main", (0, 0, 0), (10, 10, 10))), 0.1)]:
+            strays = "".join(f"o {x}\nv {x} 0 0\nv {x} {side} 0\nv {x} 0 {side}\nf -1 -2 -3\n"
+                             for x in (1000, 2000, 3000))
+            self.write("in/model.obj", main + strays)
+            for _ in range(2):
+                self.assertEqual(
+                    self.run_job(height=4, outputOutliers=True)["sources"][0]["outliers"],
+                    ["1000", "2000", "3000"])
+                self.assertIn("outlier '3000'", self.errors)
 
     def test_random_boxes_have_the_lowest_id_that_fills_each_cell_in_files_tiles_and_coarser_levels(self):
         draw = random.Random(1)
@@ -92,7 +107,9 @@ class Parts(JobTest):
                     if solid or any(cell[axis] in (low[axis], high[axis] - 1) for axis in range(3)):
                         expected[cell] = number + 1
             self.write("in/heap.obj", boxes(*parts))
-            keys = {"voxelSize": 1, "keepList": "keep.txt", "solid": solid, "bounds": [-16, -8, 40, 90, 20, 100]}
+            keys = {
+                "voxelSize": 1, "keepList": "keep.txt", "solid": solid, "bounds": [-16, -8, 40, 90, 20, 100]
+            }
             cells = self.cells_of(**keys)
             self.assert_same_cells({cell: own for cell, (_, own) in cells.items()}, expected)
             self.run_job(**keys, format="tiles", tileSize=16, batchedFileSize=500)
@@ -103,10 +120,12 @@ class Parts(JobTest):
             lowest = {}
             for cell, own in sorted(expected.items(), key=lambda item: -item[1]):
                 lowest[tuple(along // 4 for along in cell)] = own
-            self.assert_same_cells({cell: own for cell, (_, own) in self.svoz("coarse.svoz").cells().items()}, lowest)
+            self.assert_same_cells({cell: own
+                                    for cell, (_, own) in self.svoz("coarse.svoz").cells().items()}, lowest)
 
     def test_air_that_several_objects_enclose_has_no_id(self):
-        walls = [(f"{axis}{end}", [end * (a == axis) for a in range(3)], [end + 1 if a == axis else 6 for a in range(3)])
+        walls = [(f"{axis}{end}", [end * (a == axis)
+                                   for a in range(3)], [end + 1 if a == axis else 6 for a in range(3)])
                  for axis in range(3) for end in (0, 5)]
         self.write("in/room.obj", boxes(*walls))
         self.write("keep.txt", "\n".join(name for name, _, _ in walls))
@@ -118,8 +137,10 @@ class Parts(JobTest):
         self.write("keep.txt", "a\nb")
         self.cells_of(keepList="keep.txt")
         for runs, names, words in [(b"\0\1\7", None, "without a name"), (b"\0\1", None, "cut short"),
-                                   (b"\xff\xff\x7f\0\1", None, "outside the chunk"), (b"\xff" * 30, None, "cut short"),
-                                   (None, b"\2\0\0\0a\0\1\0\0\0b\0", "rising id"), (None, b"\1\0\0\0a", "cut short")]:
+                                   (b"\xff\xff\x7f\0\1", None, "outside the chunk"),
+                                   (b"\xff" * 30, None, "cut short"),
+                                   (None, b"\2\0\0\0a\0\1\0\0\0b\0", "rising id"),
+                                   (None, b"\1\0\0\0a", "cut short")]:
             file = self.svoz("out/street.svoz")
             file.chunks[0]["OBJS"] = runs or file.chunks[0]["OBJS"]
             file.more_directory = section("NAME", names) if names else file.more_directory

@@ -21,7 +21,8 @@ class Shards(JobTest):
 
     def add_small_sources(self, count):
         for number in range(count):
-            self.write(f"in/{number % 2}/{number}.obj", "o small\n" + ball((20 + number, 0, 0), 1 + number / 30, 6))
+            self.write(f"in/{number % 2}/{number}.obj", "o small\n" + ball(
+                (20 + number, 0, 0), 1 + number / 30, 6))
 
     def one_run(self, status=0, **keys):
         self.run_job(**keys, status=status, threads=1)
@@ -31,11 +32,14 @@ class Shards(JobTest):
 
     def test_three_shards_and_finishing_give_the_files_of_one_run(self):
         self.add_small_sources(4)
-        for keys in (FILES, {**TILES, "keepList": "keep.txt"}, {**TILES, "voxelSize": 0.5, "content": "glb", "batchedFileSize": None}):
+        for keys in (FILES, {**TILES, "keepList": "keep.txt"},
+                     {**TILES, "voxelSize": 0.5, "content": "glb", "batchedFileSize": None}):
             with self.subTest(keys):
                 expected = self.one_run(**keys)
                 self.write_job(**keys, statistics=True)
-                for shard in [self.start("batch", "job.json", "--shard", f"{number}/3") for number in range(3)]:
+                for shard in [
+                        self.start("batch", "job.json", "--shard", f"{number}/3") for number in range(3)
+                ]:
                     self.assertEqual((shard.communicate()[1], shard.returncode), ("", 0))
                 self.assertFalse([name for name in self.results() if name.endswith(".json")])
                 self.assertIn("5 complete, 0 missing", self.call("batch", "job.json", "--finish")[0])
@@ -45,7 +49,8 @@ class Shards(JobTest):
                 shutil.rmtree(self.folder / "out")
 
     def test_solids_in_shards(self):
-        walls = [("large", [end * (a == axis) for a in range(3)], [end + 0.1 if a == axis else 24.1 for a in range(3)])
+        walls = [("large", [end * (a == axis)
+                            for a in range(3)], [end + 0.1 if a == axis else 24.1 for a in range(3)])
                  for axis in range(3) for end in (0, 24)]
         for solid, model in [(True, ball((1, 2, 3), 9, holes=12)), ("enclosed", boxes(*walls))]:
             self.write("in/large.obj", model)
@@ -74,6 +79,13 @@ class Shards(JobTest):
         self.run_job("--finish", **{**TILES, "thin": True}, status=1)
         self.assertIn("other settings", self.errors)
 
+    def test_two_copies_of_one_shard_may_overlap(self):
+        expected = self.one_run(**TILES)
+        for shard in [self.start("batch", "job.json", "--shard", f"{number}/2") for number in (0, 0, 1)]:
+            self.assertEqual((shard.communicate()[1], shard.returncode), ("", 0))
+        self.run_job("--finish", **TILES)
+        self.assert_same_results(self.results(), expected)
+
     def test_a_bad_source_and_more_shards_than_work(self):
         self.write("in/bad.obj", "")
         keys = {**TILES, "voxelSize": 2}
@@ -95,7 +107,9 @@ class Shards(JobTest):
             for _ in range(6):
                 goal = len(self.results()) + draw.randrange(1, len(expected) // 6 + 2)
                 with self.start("batch", "job.json") as process:
-                    while process.poll() is None and sum(len(names) for folder, _, names in os.walk(self.folder / "out") if ".vox" not in folder) < goal:
+                    while process.poll() is None and sum(
+                            len(names) for folder, _, names in os.walk(self.folder / "out")
+                            if ".vox" not in folder) < goal:
                         time.sleep(0.0002)
                     process.send_signal(draw.choice([signal.SIGKILL, signal.SIGKILL, signal.SIGTERM]))
                     process.communicate()
@@ -108,7 +122,8 @@ class Shards(JobTest):
     def test_the_script_for_gnu_parallel(self):
         expected = self.one_run(**TILES)
         self.write_job(**TILES).rename(self.folder / "it's a job.json")
-        subprocess.run([DEMO_MODEL.parents[1] / "examples/cluster/parallel.sh", "it's a job.json", "3", "--jobs", "2"],
-                       cwd=self.folder, check=True, stdout=subprocess.DEVNULL,
+        subprocess.run([
+            DEMO_MODEL.parents[1] / "examples/cluster/parallel.sh", "it's a job.json", "3", "--jobs", "2"
+        ], cwd=self.folder, check=True, stdout=subprocess.DEVNULL,
                        env={**os.environ, "HOME": str(self.folder), "PATH": f"{BIN}:{os.environ['PATH']}"})
         self.assert_same_results(self.results(), expected)

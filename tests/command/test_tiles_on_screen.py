@@ -32,10 +32,13 @@ class TilesOnScreen(WindowTest, JobTest):
         self.write("in/ball.obj", ball((0, 0, 0), 4))
         self.run_job(**TILES)
         self.run_job(**{**TILES, "voxelSize": 1, "content": "glb", "destination": "meshes"})
-        self.write("out/loop.json", (self.folder / "out/tileset.json").read_text().replace("ball.tiles/tileset", "loop"))
+        self.write("out/loop.json",
+                   (self.folder / "out/tileset.json").read_text().replace("ball.tiles/tileset", "loop"))
         self.write("out/ball.tiles/L0/0-0.svoz", "damaged")
-        for name, words in [("meshes/tileset.json", "glb tiles"), ("out/ball.tiles/subtree-0.json", "only a branch"),
-                            ("out/loop.json", "linked to twice"), ("out/tileset.json", "0-0.svoz#.* not a valid")]:
+        for name, words in [("meshes/tileset.json", "glb tiles"),
+                            ("out/ball.tiles/subtree-0.json", "only a branch"),
+                            ("out/loop.json", "linked to twice"),
+                            ("out/tileset.json", "0-0.svoz#.* not a valid")]:
             self.assert_refused([name, "--screenshot", "out.png"], 1, words, program="viewer")
 
     def test_the_window_streams_and_names_the_object_under_the_cursor(self):

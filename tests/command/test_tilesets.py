@@ -23,14 +23,16 @@ class Tilesets(JobTest):
         return self.svoz("single.svoz").cells()
 
     def test_every_level_has_the_cells_and_the_colours_of_a_single_run(self):
-        for keys, options in [({"tileSize": 8, "batchedFileSize": 1}, ""), ({"tileSize": 128, "levels": 3}, ""),
+        for keys, options in [({"tileSize": 8, "batchedFileSize": 1}, ""), ({"tileSize": 128, "levels":
+                                                                             3}, ""),
                               ({"thin": True, "up": "z", "levels": 2}, "--thin --up z"),
                               ({"bounds": [-8, 48, 0, 1, 55, 9]}, "--bounds -8,48,0,1,55,9")]:
             with self.subTest(keys):
                 for facts in self.build(**keys)["levels"]:
                     cells = self.level(facts["level"])
                     self.assert_same_cells(cells, self.single_run(facts["voxel_size"], *options.split()))
-                    self.assertEqual((facts["voxels"], facts["voxel_size"]), (len(cells), 0.25 * 2 ** facts["level"]))
+                    self.assertEqual((facts["voxels"], facts["voxel_size"]),
+                                     (len(cells), 0.25 * 2**facts["level"]))
 
     def test_faces_in_the_borders_of_tiles_and_of_the_model_leave_no_seam(self):
         room = boxes(("room", (0, 0, 0), (8, 4, 12)), ("step", (4, -4, 4), (12, 0, 8)))
@@ -50,7 +52,8 @@ class Tilesets(JobTest):
         self.write("in/model.obj", boxes(("block", (0, 0, 0), (300, 256, 256))))
         for tile_size in (32, 128):
             facts = self.build(voxelSize=1, solid=True, tileSize=tile_size, levels=1)["levels"][0]
-            self.assertEqual((facts["voxels"], facts["tiles"]), (300 << 16, math.ceil(300 / tile_size) * (256 // tile_size) ** 2))
+            self.assertEqual((facts["voxels"], facts["tiles"]),
+                             (300 << 16, math.ceil(300 / tile_size) * (256 // tile_size)**2))
             self.assertEqual(self.report("info", "out/model.tiles/L0/0-0.svoz#0")["voxels"], tile_size ** 3)
 
     def test_a_tileset_may_exceed_65536_cells_a_side(self):
@@ -61,7 +64,9 @@ class Tilesets(JobTest):
             self.assertEqual((facts["size"], len(facts["levels"])), ([140003, 3, 3], 9))
             self.assertEqual(facts["levels"][0]["voxels"], 140003 * across + 2 * (9 - across))
         corners = [(0, 0, 0), (65530, 5, 131068), (-9000000, 3000000, 7)]
-        self.write("in/model.obj", boxes(*[(number, low, [start + 10 for start in low]) for number, low in enumerate(corners)]))
+        self.write(
+            "in/model.obj",
+            boxes(*[(number, low, [start + 10 for start in low]) for number, low in enumerate(corners)]))
         self.build(voxelSize=1, tileSize=128)
         cells = self.level(0)
         self.assertEqual(len(cells), 3 * (10 ** 3 - 8 ** 3))
@@ -76,7 +81,8 @@ class Tilesets(JobTest):
         self.write("in/a/second.obj", ball((30, 0, 0), 2))
         self.build(subtreeSize=12)
         tiles = self.tiles()
-        self.assertEqual([tile.uri for tile in tiles if tile.parent is tiles[0]], ["a/second.tiles/tileset.json", "model.tiles/tileset.json"])
+        self.assertEqual([tile.uri for tile in tiles if tile.parent is tiles[0]],
+                         ["a/second.tiles/tileset.json", "model.tiles/tileset.json"])
         self.assertEqual({tile.level for tile in tiles}, {None, 0, 1, 2})
         for tile in tiles:
             low, high = tile.box()
@@ -87,7 +93,8 @@ class Tilesets(JobTest):
             if tile.level is not None:
                 size = 0.25 * 2 ** tile.level
                 self.assertAlmostEqual(tile.facts["geometricError"], size * 3 ** 0.5)
-                self.assertEqual(("children" in tile.facts, tile.facts["extras"]["voxels"]), (tile.level > 0, len(tile.cells())))
+                self.assertEqual(("children" in tile.facts, tile.facts["extras"]["voxels"]),
+                                 (tile.level > 0, len(tile.cells())))
                 for start, end, along in zip(low, high, zip(*tile.cells())):
                     self.assertTrue(start <= size * min(along) and size * (max(along) + 1) <= end)
         nodes = collections.Counter(tile.file for tile in tiles)
@@ -101,7 +108,10 @@ class Tilesets(JobTest):
 
     def test_options_for_levels(self):
         def errors():
-            return {tile.level: tile.facts["geometricError"] for tile in self.tiles() if tile.level is not None}
+            return {
+                tile.level: tile.facts["geometricError"]
+                for tile in self.tiles() if tile.level is not None
+            }
 
         self.build(levelThresholds=[0, 5])
         self.assertEqual(errors(), {0: 0, 1: 5, 2: 10})
@@ -117,21 +127,33 @@ class Tilesets(JobTest):
         self.assertEqual([{colour for colour, _ in cells.values()} for cells in levels],
                          [{(227, 100, 100, 127)}, {(100, 227, 100, 127)}, {(100, 100, 227, 127)}])
 
+    def test_culling_everything_is_said(self):
+        self.build(levelCulling=[0, 99])
+        self.assertIn("leaves nothing from level 1 up", self.errors)
+        self.assertIn("drops every part", self.build(levelCulling=[99], status=1)["error"])
+
     def test_a_coarse_tile_whose_finer_ones_are_empty_is_replaced_by_nothing(self):
-        self.write("in/model.obj", boxes(("big", (0, 0, 0), (4, 4, 4)), ("sheet", (60, 0.9, 0), (64, 1.1, 4))))
+        self.write("in/model.obj", boxes(("big", (0, 0, 0), (4, 4, 4)),
+                                         ("sheet", (60, 0.9, 0), (64, 1.1, 4))))
         self.build(voxelSize=1, tileSize=8, solid="centres")
         self.assertEqual({tile.level for tile in self.tiles() if "children" not in tile.facts}, {None, 0})
         self.assertEqual((len(self.level(0)), len(self.level(1))), (64, 8 + 4))
 
     def test_packs_hold_whole_groups_in_morton_order_at_about_the_size_asked_for(self):
         self.build(voxelSize=0.05, tileSize=8, levels=1, batchedFileSize="16K")
-        packs = sorted((self.folder / "out/model.tiles/L0").iterdir(), key=lambda path: [*map(int, path.stem.split("-"))])
+        packs = sorted((self.folder / "out/model.tiles/L0").iterdir(),
+                       key=lambda path: [*map(int, path.stem.split("-"))])
         sizes = sorted(path.stat().st_size / 16384 for path in packs)
-        self.assertTrue(len(sizes) > 10 and sizes[0] > 0.25 and sizes[-1] < 1.8 and 0.7 < sizes[len(sizes) // 2] < 1.4, sizes)
-        numbers = [[morton(corner) // side ** 3 for corner, side, _ in self.svoz(path).tiles()] for path in packs]
+        self.assertTrue(
+            len(sizes) > 10 and sizes[0] > 0.25 and sizes[-1] < 1.8 and 0.7 < sizes[len(sizes) // 2] < 1.4,
+            sizes)
+        numbers = [[morton(corner) // side**3 for corner, side, _ in self.svoz(path).tiles()]
+                   for path in packs]
         self.assertEqual(sum(numbers, []), sorted(set(sum(numbers, []))))
         self.assertTrue(all(before[-1] // 8 < after[0] // 8 for before, after in zip(numbers, numbers[1:])))
-        self.assertLess(self.build(voxelSize=0.05, tileSize=128, compressionLevel=19)["bytes"], self.build(voxelSize=0.05, tileSize=128)["bytes"])
+        self.assertLess(
+            self.build(voxelSize=0.05, tileSize=128, compressionLevel=19)["bytes"],
+            self.build(voxelSize=0.05, tileSize=128)["bytes"])
 
     def test_a_pack_opens_whole_or_by_tile(self):
         self.build()
@@ -147,7 +169,8 @@ class Tilesets(JobTest):
         for word, value in [(0, 3), (0, 16), (3, 11), (4, 0), (4, 2), (4, 1 << 20), (5, 1), (7, 99)]:
             file = self.svoz(name)
             entries = bytearray(dict(sections(file.more_directory))["TILE"])
-            struct.pack_into("<I", entries, 64 + 4 * word, value + (word == 0) * struct.unpack_from("<I", entries, 64)[0])
+            struct.pack_into("<I", entries, 64 + 4 * word,
+                             value + (word == 0) * struct.unpack_from("<I", entries, 64)[0])
             file.more_directory = section("TILE", entries)
             self.write("bad.svoz", file.pack())
             self.assert_refused(["info", "bad.svoz#1"], 1, "not a valid .svoz")
@@ -158,15 +181,20 @@ class Tilesets(JobTest):
         self.assertEqual(self.build(levels=2)["status"], "written")
         self.assertEqual(self.build(levels=2, subtreeSize=20, levelThresholds=[1, 7])["status"], "skipped")
         self.build(levels=2, subtreeSize=20, levelThresholds=[1, 7], destination="fresh")
-        self.assert_same_results(self.results(), {**self.results("fresh"), "model.tiles/L0/notes.txt": b"mine"})
+        self.assert_same_results(self.results(),
+                                 {**self.results("fresh"), "model.tiles/L0/notes.txt": b"mine"})
+        self.build(skipAsset=True)
+        self.assertIn("out/tileset.json is from an earlier run", self.errors)
         self.build(destination="bare", skipAsset=True)
         self.assertEqual({name.split("/")[0] for name in self.results("bare")}, {"model.tiles"})
 
     def test_a_damaged_hierarchy_is_refused(self):
         self.build()
         master = (self.folder / "out/tileset.json").read_text()
-        for old, new, words in [("model.tiles/", "", "linked to twice"), ("model.", "absent.", "absent.tiles"),
-                                ('"version":1', '"version":2', "later release"), ('"extras"', '"x"', "another program"),
+        for old, new, words in [("model.tiles/", "", "linked to twice"),
+                                ("model.", "absent.", "absent.tiles"),
+                                ('"version":1', '"version":2', "later release"),
+                                ('"extras"', '"x"', "another program"),
                                 ('"box":[', '"box":[1,', "12 numbers"), ("tileset.json", "a.b3dm", "a.b3dm"),
                                 ('"size":[', '"size":[-', "out of range")]:
             self.write("out/tileset.json", master.replace(old, new))

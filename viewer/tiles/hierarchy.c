@@ -2,6 +2,7 @@
 #include "notice.h"
 #include "tiles/parts.h"
 
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -46,14 +47,30 @@ static void describe_tile(const stream *tiles, tile *own) {
         own->has_voxels ? (uint32_t)(GROWTH * (double)own->facts.node_count / PAGE_NODES) + 1 : 0;
 }
 
-bool add_tile_file(stream *tiles, const char *path, vxl_tileset *tileset) {
+typedef struct identity {
+    uint64_t device, inode;
+} identity;
+
+static int compare_identities(const void *a, const void *b) {
+    return memcmp(a, b, sizeof(identity));
+}
+
+static bool is_new_file(stream *tiles, const char *path) {
     struct stat facts = {0};
     (void)stat(path, &facts);
-    for (size_t i = 0; i < tiles->files.count; i++) {
-        if (tiles->files.at[i].inode == facts.st_ino && tiles->files.at[i].device == facts.st_dev) {
-            vxl_tileset_destroy(tileset);
-            return FAILED("%s is linked to twice", path);
-        }
+    const identity own = {facts.st_dev, facts.st_ino};
+    if (tfind(&own, &tiles->identities, compare_identities))
+        return false;
+    identity *kept = malloc(sizeof *kept);
+    if (!kept || !tsearch(memcpy(kept, &own, sizeof own), &tiles->identities, compare_identities))
+        die_of_memory();
+    return true; // NOLINT(clang-analyzer-unix.Malloc): the tree has it
+}
+
+bool add_tile_file(stream *tiles, const char *path, vxl_tileset *tileset) {
+    if (!is_new_file(tiles, path)) {
+        vxl_tileset_destroy(tileset);
+        return FAILED("%s is linked to twice", path);
     }
     size_t count = 1;
     for (vxl_tile own = {sizeof own};
@@ -62,7 +79,7 @@ bool add_tile_file(stream *tiles, const char *path, vxl_tileset *tileset) {
     tile *all = calloc(count, sizeof *all);
     if (!all)
         die_of_memory();
-    PUSH(tiles->files, ((tile_file){tileset, all, facts.st_dev, facts.st_ino}));
+    PUSH(tiles->files, ((tile_file){tileset, all}));
     for (uint32_t i = 0; i < count; i++) {
         all[i].facts.struct_size = sizeof all[i].facts;
         vxl_tileset_get_tile(tiles->context, tileset, i, &all[i].facts);
@@ -80,4 +97,5 @@ void free_tile_files(stream *tiles) {
         free(tiles->files.at[i].tiles);
     }
     free(tiles->files.at);
+    tdestroy(tiles->identities, free);
 }

@@ -93,7 +93,6 @@ typedef struct pool {
 typedef struct tile_file {
     vxl_tileset *tileset;
     tile *tiles;
-    uint64_t device, inode;
 } tile_file;
 
 struct stream {
@@ -104,7 +103,8 @@ struct stream {
     struct {
         tile_file *at;
         size_t count, capacity;
-    } files; /* the first has the root */
+    } files;          /* the first has the root */
+    void *identities; /* of those, for tsearch() */
     pool pool;
     loaders loaders;
 

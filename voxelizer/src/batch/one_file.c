@@ -2,6 +2,8 @@
 #include "batch/model.h"
 #include "formats/writing.h"
 
+#include <unistd.h>
+
 typedef struct file_task {
     vxl_batch_worker *worker;
     vxl_batch_model model;
@@ -65,6 +67,8 @@ vxl_status vxl_make_file(vxl_batch_worker *worker) {
         return VXL_ERROR_INCOMPLETE;
     file_task task = {worker};
     const vxl_status status = make_anew(&task);
+    if (status != VXL_OK && *task.path.text && access(task.path.text, F_OK) != 0)
+        unlink(worker->record_path.text); /* or it would claim a file that the user puts there */
     vxl_destination_free(&task.destination);
     vxl_batch_model_free(&task.model);
     worker->source->outcome = status == VXL_OK ? VXL_WRITTEN : VXL_NOT_TRIED;

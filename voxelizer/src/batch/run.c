@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { MOST_UNMATCHED_LOGGED = 20 };
 
@@ -45,7 +46,20 @@ static vxl_status check_files(vxl_context *context, const vxl_batch_job *job) {
     return status;
 }
 
-static vxl_status make_destination(vxl_context *context, const vxl_batch_job *job) {
+/* The destination comes first, or another shard might make and fill it while this one searches. */
+static vxl_status find_sources(vxl_batch *batch) {
+    const char *destination = batch->job.destination;
+    const bool was_there = access(destination, F_OK) == 0;
+    vxl_file_name folder;
+    VXL_TRY(vxl_name_file(batch->caller, &folder, "%s/", destination));
+    VXL_TRY(vxl_make_folders(batch->caller, folder.text));
+    const vxl_status status = vxl_find_sources(batch->caller, &batch->job, &batch->sources);
+    if (status != VXL_OK && !was_there)
+        rmdir(destination);
+    return status;
+}
+
+static vxl_status check_destination(vxl_context *context, const vxl_batch_job *job) {
     vxl_file_name record;
     VXL_TRY(vxl_name_record(context, job, "", &record));
     VXL_TRY(vxl_make_folders(context, record.text));
@@ -85,6 +99,18 @@ static void warn_of_unmatched_names(const vxl_batch *batch) {
         vxl_log(batch->caller, VXL_WARNING, "keepList has %zu such lines in all", unmatched);
 }
 
+/* One that is not written again may be another job's, so it stays. */
+static vxl_status write_master(const vxl_batch *batch, const vxl_batch_report *report) {
+    if (batch->job.tiles.has_master && report->written + report->skipped > 0)
+        return vxl_write_master(batch->caller, &batch->job, &batch->sources);
+    vxl_file_name path;
+    VXL_TRY(vxl_name_file(batch->caller, &path, "%s/tileset.json", batch->job.destination));
+    if (report->written + report->failed > 0 && access(path.text, F_OK) == 0)
+        vxl_log(batch->caller, VXL_WARNING, "%s is from an earlier run, and may no longer fit the tilesets",
+                path.text);
+    return VXL_OK;
+}
+
 static vxl_status report_on(vxl_batch *batch, vxl_batch_report *report) {
     vxl_context *context = batch->caller;
     json_t *statistics = vxl_batch_statistics(batch, report);
@@ -97,8 +123,8 @@ static vxl_status report_on(vxl_batch *batch, vxl_batch_report *report) {
                                 &(uint64_t){0});
     json_decref(statistics);
     VXL_TRY(status);
-    if (batch->job.makes_tiles && batch->job.tiles.has_master && !is_shard && report->missing == 0)
-        VXL_TRY(vxl_write_master(context, &batch->job, &batch->sources));
+    if (batch->job.makes_tiles && !is_shard && report->missing == 0)
+        VXL_TRY(write_master(batch, report));
     if (report->missing > 0)
         return VXL_FAIL(context, VXL_ERROR_INCOMPLETE,
                         "%" PRIu64
@@ -116,10 +142,10 @@ static vxl_status run(vxl_batch *batch, const char *job_path, vxl_batch_report *
     VXL_TRY(vxl_progress(context, VXL_STAGE_LOAD, 0));
     VXL_TRY(vxl_batch_job_read(context, job_path, &batch->job));
     VXL_TRY(check_files(context, &batch->job));
-    VXL_TRY(vxl_find_sources(context, &batch->job, &batch->sources));
+    VXL_TRY(find_sources(batch));
     if (batch->options.shard_count > 0)
         VXL_TRY(vxl_share_out_sources(context, &batch->job, batch->options.shard_count, &batch->sources));
-    VXL_TRY(make_destination(context, &batch->job));
+    VXL_TRY(check_destination(context, &batch->job));
     batch->resources = choose_resources(context, &batch->job.resources);
     VXL_TRY(vxl_work_on_all(batch));
     warn_of_unmatched_names(batch);

@@ -19,8 +19,9 @@ typedef struct search {
     const vxl_batch_job *job;
     vxl_sources *sources;
     struct stat destination;
-    vxl_file_name
-        within_destination; /* the source folder's path from there, if the sources lie among results */
+    bool is_in_destination;
+    vxl_file_name within_destination; /* the source folder's path from there, if it is */
+    vxl_table models;                 /* the sources, by device and inode */
 } search;
 
 void vxl_sources_free(vxl_sources *sources) {
@@ -34,7 +35,8 @@ void vxl_sources_free(vxl_sources *sources) {
     free(sources->all.at);
 }
 
-static vxl_status add_source(const search *looking, const char *path, size_t folder_length, uint64_t bytes) {
+static vxl_status add_source(search *looking, const char *path, size_t folder_length,
+                             const struct stat *facts) {
     const vxl_batch_job *job = looking->job;
     if (looking->sources->all.count == MOST_SOURCES)
         return VXL_FAIL(looking->context, VXL_ERROR_LIMIT, "%s exceeds the limit of 2,097,152 sources",
@@ -44,26 +46,30 @@ static vxl_status add_source(const search *looking, const char *path, size_t fol
     const size_t stem =
         strlen(name) - strlen(vxl_path_ends_in(name, ".vxb.gz") ? ".vxb.gz" : vxl_path_extension(name));
     vxl_batch_source *source = &looking->sources->all.at[looking->sources->all.count++];
-    *source = (vxl_batch_source){strdup(path), .bytes = bytes, .shard_count = 1};
+    *source = (vxl_batch_source){strdup(path), .bytes = (uint64_t)facts->st_size, .shard_count = 1};
     if (!source->path || asprintf(&source->output, "%.*s%s", (int)stem, name,
                                   job->makes_tiles ? ".tiles" : job->format->extension) < 0) {
         source->output = NULL;
         return VXL_OUT_OF_MEMORY(looking->context);
     }
     source->name = source->path + folder_length;
-    return VXL_OK;
+    return vxl_table_set(looking->context, &looking->models, (uint64_t[]){facts->st_dev, facts->st_ino},
+                         2 * sizeof(uint64_t), 0);
+}
+
+static bool has_record(const vxl_batch_job *job, const char *output) {
+    vxl_file_name record;
+    return vxl_name_record(NULL, job, output, &record) == VXL_OK && access(record.text, F_OK) == 0;
 }
 
 static bool is_own_result(const search *looking, const char *name) {
     vxl_file_name output;
-    vxl_file_name record;
-    return looking->sources->lie_among_results &&
+    return looking->is_in_destination &&
            vxl_name_file(NULL, &output, "%s%s", looking->within_destination.text, name) == VXL_OK &&
-           vxl_name_record(NULL, looking->job, output.text, &record) == VXL_OK &&
-           access(record.text, F_OK) == 0;
+           has_record(looking->job, output.text);
 }
 
-static vxl_status visit(const search *looking, FTS *tree, FTSENT *entry, size_t folder_length) {
+static vxl_status visit(search *looking, FTS *tree, FTSENT *entry, size_t folder_length) {
     const bool is_hidden = entry->fts_level > 0 && entry->fts_name[0] == '.';
     const char *name = entry->fts_level > 0 ? entry->fts_path + folder_length : "";
     const struct stat *facts = entry->fts_statp;
@@ -85,11 +91,11 @@ static vxl_status visit(const search *looking, FTS *tree, FTSENT *entry, size_t 
         if (is_hidden || !vxl_path_matches(&looking->job->patterns, name) || is_own_result(looking, name))
             return VXL_OK;
         return add_source(looking, entry->fts_path, folder_length,
-                          entry->fts_info == FTS_F ? (uint64_t)facts->st_size : 0);
+                          entry->fts_info == FTS_F ? facts : &(struct stat){0});
     }
 }
 
-static vxl_status search_folder(const search *looking) {
+static vxl_status search_folder(search *looking) {
     const char *folder = looking->job->source;
     vxl_file_name root;
     VXL_TRY(vxl_name_file(looking->context, &root, "%s", folder));
@@ -110,6 +116,17 @@ static vxl_status search_folder(const search *looking) {
     return status;
 }
 
+/* The rest of the path, which is "" or starts with a slash; NULL if it lies elsewhere. */
+static const char *path_within(const char *path, const char *folder) {
+    const size_t length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
+    return strncmp(path, folder, length) == 0 && (!path[length] || path[length] == '/') ? path + length
+                                                                                        : NULL;
+}
+
+static bool writes_models(const vxl_batch_job *job) {
+    return !job->makes_tiles && (job->format == &vxl_glb_format || job->format == &vxl_ply_format);
+}
+
 static void place_destination(search *looking) {
     vxl_file_name source;
     vxl_file_name destination;
@@ -117,11 +134,10 @@ static void place_destination(search *looking) {
         !realpath(looking->job->source, source.text) ||
         !realpath(looking->job->destination, destination.text))
         return;
-    const size_t length = strlen(destination.text);
-    const char *rest = source.text + length;
-    looking->sources->lie_among_results =
-        strncmp(source.text, destination.text, length) == 0 && (!*rest || *rest == '/');
-    if (looking->sources->lie_among_results && *rest)
+    const char *rest = path_within(source.text, destination.text);
+    looking->is_in_destination = rest;
+    looking->sources->lie_among_results = rest || path_within(destination.text, source.text);
+    if (rest && *rest)
         vxl_name_file(NULL, &looking->within_destination, "%s/", rest + 1);
 }
 
@@ -132,40 +148,63 @@ static int compare_outputs(const void *a, const void *b) {
     return order != 0 ? order : strcmp(one->path, other->path);
 }
 
-/* A result may replace another, or a file that is no source, but never a model. */
-static vxl_status check_outputs(vxl_context *context, const vxl_batch_job *job, const vxl_sources *sources) {
-    for (const vxl_batch_source *source = sources->all.at; source < sources->all.at + sources->all.count;
-         source++) {
+/* A result may replace another, but never a model. The same folder may hold models that are no sources. */
+static vxl_status check_replaced(const search *looking, const vxl_batch_source *source, const char *output) {
+    const vxl_batch_job *job = looking->job;
+    struct stat facts;
+    if (stat(output, &facts) != 0)
+        return VXL_OK;
+    const bool is_source = vxl_table_get(&looking->models, (uint64_t[]){facts.st_dev, facts.st_ino},
+                                         2 * sizeof(uint64_t)) != VXL_ABSENT;
+    const bool may_be_model = looking->sources->lie_among_results && !job->forces_update &&
+                              writes_models(job) && !has_record(job, source->output);
+    if (is_source || may_be_model)
+        return VXL_FAIL(looking->context, VXL_ERROR_DATA, "%s would be replaced by the result of %s, but %s",
+                        output, source->path,
+                        is_source
+                            ? "it is a source; choose another \"destination\""
+                            : "no batch wrote it; choose another \"destination\", or set \"forceUpdate\"");
+    return VXL_OK;
+}
+
+static vxl_status check_outputs(const search *looking) {
+    const vxl_batch_source *first = looking->sources->all.at;
+    for (const vxl_batch_source *source = first; source < first + looking->sources->all.count; source++) {
         vxl_file_name output;
-        VXL_TRY(vxl_name_file(context, &output, "%s/%s", job->destination, source->output));
-        if (source > sources->all.at && strcmp(source->output, source[-1].output) == 0)
-            return VXL_FAIL(context, VXL_ERROR_DATA,
+        VXL_TRY(vxl_name_file(looking->context, &output, "%s/%s", looking->job->destination, source->output));
+        if (source > first && strcmp(source->output, source[-1].output) == 0)
+            return VXL_FAIL(looking->context, VXL_ERROR_DATA,
                             "%s and %s collide, since both would give %s; rename one, or narrow \"pattern\"",
                             source[-1].path, source->path, output.text);
-        if (vxl_is_same_file(source->path, output.text))
-            return VXL_FAIL(context, VXL_ERROR_DATA,
-                            "%s would be replaced by its own result; choose another \"destination\"",
-                            source->path);
+        VXL_TRY(check_replaced(looking, source, output.text));
     }
     return VXL_OK;
+}
+
+static vxl_status find_all(search *looking) {
+    const vxl_batch_job *job = looking->job;
+    vxl_sources *sources = looking->sources;
+    struct stat facts;
+    if (stat(job->source, &facts) != 0)
+        return vxl_file_error(looking->context, "open the source", job->source);
+    place_destination(looking);
+    VXL_TRY(S_ISDIR(facts.st_mode)
+                ? search_folder(looking)
+                : add_source(looking, job->source, vxl_path_folder_length(job->source), &facts));
+    if (sources->all.count == 0)
+        return VXL_FAIL(looking->context, VXL_ERROR_EMPTY, "%s has no %s", job->source,
+                        vxl_has_key(job, "pattern") ? "file that matches \"pattern\""
+                                                    : "model; \"pattern\" can name other extensions");
+    qsort(sources->all.at, sources->all.count, sizeof *sources->all.at, compare_outputs);
+    return check_outputs(looking);
 }
 
 vxl_status vxl_find_sources(vxl_context *context, const vxl_batch_job *job, vxl_sources *sources) {
     *sources = (vxl_sources){0};
     search looking = {context, job, sources};
-    struct stat facts;
-    if (stat(job->source, &facts) != 0)
-        return vxl_file_error(context, "open the source", job->source);
-    place_destination(&looking);
-    VXL_TRY(S_ISDIR(facts.st_mode) ? search_folder(&looking)
-                                   : add_source(&looking, job->source, vxl_path_folder_length(job->source),
-                                                (uint64_t)facts.st_size));
-    if (sources->all.count == 0)
-        return VXL_FAIL(context, VXL_ERROR_EMPTY, "%s has no %s", job->source,
-                        vxl_has_key(job, "pattern") ? "file that matches \"pattern\""
-                                                    : "model; \"pattern\" can name other extensions");
-    qsort(sources->all.at, sources->all.count, sizeof *sources->all.at, compare_outputs);
-    return check_outputs(context, job, sources);
+    const vxl_status status = find_all(&looking);
+    vxl_table_free(&looking.models);
+    return status;
 }
 
 static int compare_sizes(const void *a, const void *b, void *all) {

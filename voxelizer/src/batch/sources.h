@@ -32,7 +32,7 @@ typedef struct vxl_sources {
     bool lie_among_results;
 } vxl_sources;
 
-/* Follow it with vxl_sources_free() whatever it returns. */
+/* The destination must be there. Follow it with vxl_sources_free() whatever it returns. */
 vxl_status vxl_find_sources(vxl_context *context, const vxl_batch_job *job, vxl_sources *sources);
 void vxl_sources_free(vxl_sources *sources);
 

@@ -94,7 +94,7 @@ bool vxl_recall_source(vxl_batch_worker *worker) {
                         state == VXL_RECORD_ABSENT ? "" : context->message);
         vxl_record_free(&worker->record);
     }
-    return state == VXL_RECORD_FRESH && !json_object_get(worker->record.facts, "error");
+    return state == VXL_RECORD_FRESH;
 }
 
 /* Among the sources an empty record stays, since only that tells a result from a model. */
@@ -124,19 +124,47 @@ vxl_status vxl_add_facts(vxl_batch_worker *worker, json_t *facts) {
                : VXL_OUT_OF_MEMORY(worker->context);
 }
 
-/* Its record lets finishing tell it from one that was never tried. */
+/* A record of its own lets finishing tell a failure from what was never tried. */
+static bool name_failure_record(const vxl_batch_worker *worker, vxl_file_name *name) {
+    return vxl_name_file(NULL, name, "%s-failed", worker->record_path.text) == VXL_OK;
+}
+
 static void report_failure(vxl_batch_worker *worker, vxl_status status) {
     vxl_record *record = &worker->record;
-    const char *recalled = json_string_value(json_object_get(record->facts, "error"));
     const bool is_finishing = vxl_is_finishing(worker->batch);
     char message[VXL_MESSAGE_BYTES];
-    name_the_source(worker->source, is_finishing && recalled ? recalled : worker->context->message, message);
-    worker->source->outcome = status == VXL_ERROR_INCOMPLETE && !recalled ? VXL_MISSING : VXL_FAILED;
+    name_the_source(worker->source, worker->context->message, message);
+    worker->source->outcome = status == VXL_ERROR_INCOMPLETE ? VXL_MISSING : VXL_FAILED;
+    vxl_file_name name;
+    const bool has_name = name_failure_record(worker, &name);
+    if (has_name && is_finishing && status == VXL_ERROR_INCOMPLETE) {
+        const bool has_failed = vxl_record_read(worker->context, worker->job, name.text, worker->signature,
+                                                record) == VXL_RECORD_FRESH;
+        const char *recalled = json_string_value(json_object_get(record->facts, "error"));
+        if (has_failed && recalled) {
+            name_the_source(worker->source, recalled, message);
+            worker->source->outcome = VXL_FAILED;
+        } else {
+            vxl_record_free(record);
+        }
+    }
     vxl_log(worker->context, VXL_FAILURE, "%s", message);
     record->facts = record->facts ? record->facts : json_object();
     json_object_set_new(record->facts, "error", vxl_json_text(message));
-    if (!is_finishing)
-        vxl_record_write(worker->context, worker->record_path.text, record);
+    if (has_name && !is_finishing && status != VXL_ERROR_INCOMPLETE)
+        vxl_record_write(worker->context, name.text, record);
+}
+
+/* Listing them is all that the job is for, so a source that is skipped does it too. */
+static void repeat_outliers(vxl_batch_worker *worker) {
+    const json_t *warnings = json_object_get(worker->record.facts, "warnings");
+    if (!worker->job->rules.keeps_outliers || worker->source->was_loaded ||
+        json_array_size(json_object_get(worker->record.facts, "outliers")) == 0)
+        return;
+    for (size_t i = 0; i < json_array_size(warnings); i++) {
+        if (json_is_string(json_array_get(warnings, i)))
+            vxl_log(worker->context, VXL_WARNING, "%s", json_string_value(json_array_get(warnings, i)));
+    }
 }
 
 static vxl_status make_result(vxl_batch_worker *worker) {
@@ -160,6 +188,11 @@ vxl_status vxl_work_on(vxl_batch_worker *worker, vxl_batch_source *source) {
         source->messages.count = 0;
     else if (status != VXL_OK && status != VXL_CANCELLED)
         report_failure(worker, status);
+    else
+        repeat_outliers(worker);
+    vxl_file_name failure;
+    if (source->outcome == VXL_WRITTEN && name_failure_record(worker, &failure))
+        unlink(failure.text);
     json_decref(source->facts);
     source->facts = json_incref(worker->record.facts);
     vxl_record_free(&worker->record);

@@ -68,7 +68,9 @@ static vxl_status add_lines(vxl_context *context, vxl_mapping *file, vxl_keep_li
         VXL_TRY(add_line(context, list, at, length, line));
         at += length;
         const size_t returns = strspn(at, "\r");
-        at += at[returns] == '\n' ? returns + 1 : 1;
+        const bool has_feed = at[returns] == '\n' || returns == 0; /* or else each return ends a line */
+        line += has_feed ? 0 : (uint32_t)returns - 1;
+        at += returns + has_feed;
     }
     return list->names.all.count > 0 ? VXL_OK : VXL_FAIL(context, VXL_ERROR_DATA, "it lists no name");
 }

@@ -31,6 +31,18 @@ static vxl_status add_view(id_voxelizer *work, uint32_t id) {
     return VXL_OK;
 }
 
+static bool comes_near_grid(const id_voxelizer *work, const vxl_bounds *bounds) {
+    const vxl_source *grid = &work->labelled->source;
+    double box[2][3];
+    vxl_upright_bounds(bounds, work->subject.grid->up, box);
+    bool is_near = true;
+    for (int axis = 0; axis < 3; axis++)
+        is_near &=
+            (box[1][axis] - grid->lattice.origin[axis]) / grid->lattice.voxel_size > -1 &&
+            (box[0][axis] - grid->lattice.origin[axis]) / grid->lattice.voxel_size < grid->size[axis] + 1;
+    return is_near;
+}
+
 static int compare_numbers(const void *a, const void *b) {
     return (*(const uint64_t *)a > *(const uint64_t *)b) - (*(const uint64_t *)a < *(const uint64_t *)b);
 }
@@ -57,10 +69,15 @@ static vxl_status add_views(id_voxelizer *work, const vxl_selection *selection, 
     qsort(order, work->order.count, sizeof *order, compare_numbers);
     for (size_t i = 0; i < work->order.count;) {
         const uint32_t id = (uint32_t)(order[i] >> 32);
+        vxl_bounds bounds = VXL_NO_BOUNDS;
         vxl_view_begin(selection, &work->view);
-        for (; i < work->order.count && order[i] >> 32 == id; i++)
-            VXL_TRY(vxl_view_add(context, selection, &selection->kept.at[(uint32_t)order[i]], &work->view));
-        VXL_TRY(add_view(work, id));
+        for (; i < work->order.count && order[i] >> 32 == id; i++) {
+            const vxl_kept_instance *kept = &selection->kept.at[(uint32_t)order[i]];
+            vxl_bounds_include(&bounds, &kept->totals.bounds);
+            VXL_TRY(vxl_view_add(context, selection, kept, &work->view));
+        }
+        if (comes_near_grid(work, &bounds))
+            VXL_TRY(add_view(work, id));
     }
     return VXL_OK;
 }

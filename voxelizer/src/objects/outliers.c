@@ -20,17 +20,16 @@ static int compare_keys(const void *a, const void *b) {
     return (one->part > other->part) - (one->part < other->part);
 }
 
-/* None of the three measures can be trusted alone: a stray part may be large, detailed, or one of many. */
+/* Summed over equal parts, this is the geometric mean of their count, their triangles and their area. None of
+ * the three can be trusted alone: a stray part may be one of many, detailed, or large. */
 static void weigh(ranked_part *ranked, size_t count) {
-    double triangles = 0;
-    double area = 0;
+    double total = 0;
     for (size_t i = 0; i < count; i++) {
-        triangles += ranked[i].part->triangles;
-        area += ranked[i].part->area;
+        ranked[i].weight = cbrt(ranked[i].part->triangles) * cbrt(ranked[i].part->area);
+        total += ranked[i].weight;
     }
     for (size_t i = 0; i < count; i++)
-        ranked[i].weight =
-            (1 / (double)count + ranked[i].part->triangles / triangles + ranked[i].part->area / area) / 3;
+        ranked[i].weight /= total;
 }
 
 static double weighted_median(ranked_part *ranked, size_t count, int axis) {

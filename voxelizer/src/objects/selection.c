@@ -19,8 +19,10 @@ static vxl_part *part_of(const vxl_selection *selection, uint32_t instance) {
 static bool is_skipped(const vxl_selection_rules *rules, const char *name) {
     bool skips = false;
     for (size_t i = 0; i < rules->skip_patterns.count; i++) {
-        if (fnmatch(rules->skip_patterns.at[i], name, 0) == 0)
-            skips = rules->has_matched[i] = true;
+        if (fnmatch(rules->skip_patterns.at[i], name, 0) != 0)
+            continue;
+        rules->has_matched[i] = true;
+        skips = true;
     }
     return skips;
 }

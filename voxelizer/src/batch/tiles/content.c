@@ -154,7 +154,10 @@ static vxl_status write_meshes(unit_writer *writer) {
 static vxl_status write_unit(unit_writer *writer, double start) {
     vxl_file_name record;
     VXL_TRY(vxl_name_unit_record(writer->run->worker, writer->number, &record));
-    if (unlink(record.text) != 0 && errno != ENOENT)
+    /* One of this plan stays true, and another copy of this shard may be about to read it. */
+    const bool is_stale = vxl_record_read(writer->context, writer->job, record.text,
+                                          writer->run->plan->signature, &writer->record) == VXL_RECORD_STALE;
+    if (is_stale && unlink(record.text) != 0 && errno != ENOENT)
         return vxl_file_error(writer->context, "remove", record.text);
     vxl_record_free(&writer->record);
     VXL_TRY(writer->job->format == &vxl_svoz_format ? write_packs(writer) : write_meshes(writer));

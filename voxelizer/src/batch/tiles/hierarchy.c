@@ -197,7 +197,7 @@ vxl_status vxl_write_master(vxl_context *context, const vxl_batch_job *job, cons
     vxl_file_name path;
     const vxl_status status = is_whole ? vxl_name_file(context, &path, "%s/tileset.json", job->destination)
                                        : VXL_OUT_OF_MEMORY(context);
-    if (status != VXL_OK || json_array_size(children) == 0) {
+    if (status != VXL_OK) {
         json_decref(children);
         return status;
     }

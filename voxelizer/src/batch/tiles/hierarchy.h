@@ -34,7 +34,7 @@ vxl_status vxl_grow_tile_tree(vxl_context *context, const vxl_tile_options *opti
 /* Sets the source's box. Adds each subtree's file to `kept`, and gives the size of all. */
 vxl_status vxl_write_hierarchy(const vxl_batch_worker *worker, const vxl_layout *layout,
                                vxl_made_tiles *tiles, vxl_table *kept, uint64_t *bytes);
-/* Over the sources that have a tileset. */
+/* Over the sources that have a tileset, of which there must be one. */
 vxl_status vxl_write_master(vxl_context *context, const vxl_batch_job *job, const vxl_sources *sources);
 
 /* sweep.c: removes the files of an earlier tileset that are not among `kept`, by their paths in the

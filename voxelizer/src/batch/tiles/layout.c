@@ -53,7 +53,7 @@ vxl_status vxl_lay_out_levels(vxl_context *context, const vxl_batch_job *job, co
     for (int axis = 0; axis < 3 && !job->grid.bounds && vxl_levels_share_origin(job); axis++)
         bounds[0][axis] = vxl_first_multiple(bounds[0][axis], finest) * finest;
     *layout = (vxl_layout){tiles->first_level, tiles->first_level};
-    int64_t corner[3];
+    int64_t corner[3] = {0};
     int64_t longest = 0;
     for (bool needs_more = true; needs_more && layout->end_level < VXL_MOST_TILESET_LEVELS;) {
         const uint32_t level = layout->end_level++;

@@ -87,10 +87,10 @@ static vxl_status sample(planner *work) {
             voxels += own->voxels;
         }
     }
-    work->window.wanted.ranges = ranges;
-    work->window.wanted.count = taken;
     vxl_backend *backend = NULL;
     VXL_TRY(vxl_cpu_open(context, NULL, &backend));
+    work->window.wanted.ranges = ranges;
+    work->window.wanted.count = taken;
     vxl_walk walk;
     uint64_t bytes = 0;
     vxl_status status = vxl_walk_begin(context, backend, &work->window.subject, &walk);

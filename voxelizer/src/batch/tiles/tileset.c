@@ -163,16 +163,34 @@ static vxl_status add_facts(tileset_task *task, uint64_t hierarchy_bytes) {
     return vxl_add_facts(task->worker, facts);
 }
 
+static vxl_status explain_empty_levels(const tileset_task *task) {
+    const vxl_batch_job *job = task->worker->job;
+    const vxl_layout *layout = &task->plan.layout;
+    if (task->tiles.count == 0)
+        return VXL_FAIL(task->worker->context, VXL_ERROR_EMPTY, "no level has a voxel, since %s",
+                        task->plan.units.count == 0 && job->tiles.least_sizes[layout->first_level] > 0
+                            ? "\"levelCulling\" drops every part"
+                        : job->grid.bounds                      ? "nothing that shows lies within \"bounds\""
+                        : job->shape.solid == VXL_SOLID_CENTRES ? "no cell's centre is inside it"
+                                                                : "its alpha cuts all of it away");
+    for (uint32_t level = layout->first_level; level < layout->end_level; level++) {
+        if (task->totals[level].tiles == 0 && job->tiles.least_sizes[level] > 0) {
+            vxl_log(task->worker->context, VXL_WARNING,
+                    "\"levelCulling\" leaves nothing from level %u up, so from afar it cannot be seen",
+                    level);
+            break;
+        }
+    }
+    return VXL_OK;
+}
+
 static vxl_status finish(tileset_task *task) {
     vxl_batch_worker *worker = task->worker;
     uint64_t bytes = 0;
     VXL_TRY(take_units(task));
     if (is_shard(task))
         return add_facts(task, 0);
-    if (task->tiles.count == 0)
-        return VXL_FAIL(worker->context, VXL_ERROR_EMPTY,
-                        "no level has a voxel: \"bounds\", \"levelCulling\", its alpha or \"solid\": "
-                        "\"centres\" leave none");
+    VXL_TRY(explain_empty_levels(task));
     VXL_TRY(vxl_write_hierarchy(worker, &task->plan.layout, &task->tiles, &task->files, &bytes));
     VXL_TRY(vxl_sweep_tileset(worker, &task->files, task->plan.units.count));
     return add_facts(task, bytes);
