@@ -29,8 +29,7 @@ void renderer_close(renderer *drawer);
  */
 bool renderer_load(renderer *drawer, subject *shown);
 
-/* For a tileset: one step of streaming for this view, with the upload. `changed` is set if the picture has.
- */
+/* For a tileset: one step of streaming, with the upload. `changed` is set if the picture has. */
 bool renderer_stream(renderer *drawer, subject *shown, const view *how, int width, int height, bool *changed);
 /* The same, until all that the view needs is there. */
 bool renderer_settle(renderer *drawer, subject *shown, const view *how, int width, int height);

@@ -108,8 +108,7 @@ VXL_API uint32_t vxl_octree_cell(const vxl_octree *octree, uint32_t x, uint32_t 
 /* The object that the cell belongs to: its line in the keep list of the batch job that made the file. 0 if
  * the cell is empty or has none. Only a .svoz gives an octree ids. */
 VXL_API uint32_t vxl_octree_id(const vxl_octree *octree, uint32_t x, uint32_t y, uint32_t z);
-/* That line's text, which need not be UTF-8, for as long as the octree lives. NULL for an id that it lacks.
- */
+/* That line's text, which need not be UTF-8, while the octree lives. NULL for an id that it lacks. */
 VXL_API const char *vxl_octree_id_name(const vxl_octree *octree, uint32_t id);
 
 /* Visits the leaves in Morton order until `visit` returns false. Returns whether it reached the end. */

@@ -168,15 +168,19 @@ static vxl_status check_replaced(const search *looking, const vxl_batch_source *
 }
 
 static vxl_status check_outputs(const search *looking) {
-    const vxl_batch_source *first = looking->sources->all.at;
-    for (const vxl_batch_source *source = first; source < first + looking->sources->all.count; source++) {
+    const vxl_batch_source *all = looking->sources->all.at;
+    const char *destination = looking->job->destination;
+    for (size_t i = 1; i < looking->sources->all.count; i++) {
+        if (strcmp(all[i].output, all[i - 1].output) == 0)
+            return VXL_FAIL(
+                looking->context, VXL_ERROR_DATA,
+                "%s and %s collide, since both would give %s/%s; rename one, or narrow \"pattern\"",
+                all[i - 1].path, all[i].path, destination, all[i].output);
+    }
+    for (size_t i = 0; i < looking->sources->all.count; i++) {
         vxl_file_name output;
-        VXL_TRY(vxl_name_file(looking->context, &output, "%s/%s", looking->job->destination, source->output));
-        if (source > first && strcmp(source->output, source[-1].output) == 0)
-            return VXL_FAIL(looking->context, VXL_ERROR_DATA,
-                            "%s and %s collide, since both would give %s; rename one, or narrow \"pattern\"",
-                            source[-1].path, source->path, output.text);
-        VXL_TRY(check_replaced(looking, source, output.text));
+        VXL_TRY(vxl_name_file(looking->context, &output, "%s/%s", destination, all[i].output));
+        VXL_TRY(check_replaced(looking, &all[i], output.text));
     }
     return VXL_OK;
 }

@@ -33,8 +33,7 @@ static void move_to(vxl_labelled_source *labelled, const vxl_cube *cube) {
     end_covers_before(labelled, first_cell);
 }
 
-/* The labels within the cube that are lower than its cover: the first ones, whose ids rise, if it is a die.
- */
+/* The labels within the cube that are lower than its cover. In a die they are the first, by rising id. */
 static size_t count_rivals(const vxl_labelled_source *labelled, uint64_t last_cell, size_t most) {
     size_t count = 0;
     for (size_t i = labelled->next_label;

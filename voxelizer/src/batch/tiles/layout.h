@@ -1,6 +1,5 @@
 /* Where a source's levels lie. Each has the very grid that a single run at its voxel size has. They share one
- * tree of tiles, whose corner is a cell's corner on all of them, so a level's grid may start some cells in.
- */
+ * tree of tiles, whose corner is a cell's corner on all of them, so a grid may start some cells in. */
 #pragma once
 
 #include "batch/job.h"
