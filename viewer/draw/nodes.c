@@ -50,15 +50,16 @@ bool upload_nodes(node_windows *windows, const vxl_octree_info *octree, bool may
 
 void update_nodes(const node_windows *windows, const stream_state *tiles) {
     const uint64_t each = (uint64_t)1 << windows->bits;
-    for (uint64_t first = 0, end = 0;
-         first<windows->node_count; first = end> first ? end : first + PAGE_NODES) {
-        for (end = first; end < windows->node_count && tiles->is_page_stale[end / PAGE_NODES] &&
-                          end / each == first / each;
+    for (uint64_t first = 0; first < windows->node_count;) {
+        uint64_t end = first;
+        for (; end < windows->node_count && tiles->is_page_stale[end / PAGE_NODES] &&
+               end / each == first / each;
              end += PAGE_NODES)
             tiles->is_page_stale[end / PAGE_NODES] = false;
         if (end > first)
             glNamedBufferSubData(windows->buffers[first / each], (GLintptr)(first % each * sizeof(uint32_t)),
                                  (GLsizeiptr)((end - first) * sizeof(uint32_t)), tiles->tree.nodes + first);
+        first = end > first ? end : first + PAGE_NODES;
     }
 }
 

@@ -153,3 +153,11 @@ vxl_status vxl_fail_at(vxl_context *context, const vxl_mapping *file, const char
     return VXL_FAIL(context, VXL_ERROR_DATA, "line %zu, at '%.*s': %s", line,
                     (int)vxl_min_size(word.length, MOST_QUOTED), word.start, cause);
 }
+
+vxl_status vxl_decode_whole_text(vxl_context *context, vxl_mapping *file, const char **end) {
+    VXL_TRY(vxl_decode_text(context, file));
+    *end = vxl_text_end(file);
+    const char *zero = memchr(file->data, 0, (size_t)(*end - file->data));
+    *end -= *end > file->data && (*end)[-1] == 0x1A;
+    return zero ? vxl_fail_at(context, file, zero, "") : VXL_OK;
+}

@@ -112,6 +112,8 @@ static inline const char *vxl_text_end(const vxl_mapping *file) {
 
 /* Turns UTF-16 with a byte order mark into UTF-8, in a new mapping. */
 vxl_status vxl_decode_text(vxl_context *context, vxl_mapping *file);
+/* The same, and refuses a zero within it. `end` comes before the mark with which DOS ended a file. */
+vxl_status vxl_decode_whole_text(vxl_context *context, vxl_mapping *file, const char **end);
 /* "line N: " and the cause, then the word at `at` if it is not NUL or a line's end. */
 vxl_status vxl_fail_at(vxl_context *context, const vxl_mapping *file, const char *at, const char *cause);
 size_t vxl_line_number(const vxl_mapping *file, const char *at);

@@ -7,6 +7,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 vxl_status vxl_name_file(vxl_context *context, vxl_file_name *name, const char *format, ...) {
     va_list arguments;
@@ -31,6 +32,10 @@ vxl_status vxl_make_folders(vxl_context *context, const char *path) {
         *slash = '/';
     }
     return VXL_OK;
+}
+
+vxl_status vxl_remove_file(vxl_context *context, const char *path) {
+    return unlink(path) == 0 || errno == ENOENT ? VXL_OK : vxl_file_error(context, "remove", path);
 }
 
 vxl_status vxl_write_bytes(vxl_context *context, const char *path, const void *data, size_t bytes) {
@@ -69,12 +74,9 @@ vxl_status vxl_write_json(vxl_context *context, const char *path, json_t *docume
 static vxl_status parse(vxl_context *context, vxl_mapping *file, size_t most_mib, json_t **document) {
     if (file->bytes > most_mib << 20)
         return VXL_FAIL(context, VXL_ERROR_LIMIT, "it exceeds the limit of %zu MiB", most_mib);
-    VXL_TRY(vxl_decode_text(context, file));
-    const char *end = vxl_text_end(file);
-    if (file->data + strlen(file->data) < end)
-        return vxl_fail_at(context, file, file->data + strlen(file->data), "");
+    const char *end = NULL;
+    VXL_TRY(vxl_decode_whole_text(context, file, &end));
     const char *start = file->data + (strncmp(file->data, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0);
-    end -= end > start && end[-1] == 0x1A; /* as DOS ended a file */
     json_error_t error;
     *document = json_loadb(start, (size_t)(end - start), JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &error);
     if (!*document)

@@ -15,6 +15,8 @@ vxl_status vxl_name_file(vxl_context *context, vxl_file_name *name, const char *
     __attribute__((format(printf, 3, 4)));
 /* Those that lead to the file. */
 vxl_status vxl_make_folders(vxl_context *context, const char *path);
+/* One that is not there is no error. */
+vxl_status vxl_remove_file(vxl_context *context, const char *path);
 /* Whole or not at all, with its folders. */
 vxl_status vxl_write_bytes(vxl_context *context, const char *path, const void *data, size_t bytes);
 /* Likewise, but a file that says the same is left alone. Takes the document, which may be NULL for lack of

@@ -9,12 +9,6 @@
 
 enum { MOST_JOB_MIB = 4 };
 
-static vxl_status keep_text(vxl_context *context, vxl_batch_job *job, const char *text, const char **kept) {
-    VXL_TRY(VXL_RESERVE(context, job->texts, 1));
-    *kept = job->texts.at[job->texts.count++] = strdup(text);
-    return *kept ? VXL_OK : VXL_OUT_OF_MEMORY(context);
-}
-
 /* Leaves `path` alone if the key has no text. */
 static vxl_status read_path(vxl_context *context, vxl_batch_job *job, const char *key, const char **path) {
     const char *text = vxl_text_at(job, key);
@@ -27,7 +21,7 @@ static vxl_status read_path(vxl_context *context, vxl_batch_job *job, const char
     VXL_TRY(vxl_name_file(context, &name, "%.*s%.*s",
                           *text == '/' ? 0 : (int)vxl_path_folder_length(job->path), job->path, (int)length,
                           text));
-    return keep_text(context, job, name.text, path);
+    return vxl_keep_text(context, &job->texts, name.text, path);
 }
 
 static vxl_status read_patterns(vxl_context *context, const vxl_batch_job *job, const char *key,
@@ -52,7 +46,7 @@ static vxl_status read_places(vxl_context *context, vxl_batch_job *job) {
     if (!job->statistics && vxl_has_key(job, "statistics")) {
         vxl_file_name name;
         VXL_TRY(vxl_name_file(context, &name, "%s/statistics.json", job->destination));
-        VXL_TRY(keep_text(context, job, name.text, &job->statistics));
+        VXL_TRY(vxl_keep_text(context, &job->texts, name.text, &job->statistics));
     }
     if (job->statistics &&
         (!vxl_path_ends_in(job->statistics, ".json") || vxl_is_same_file(job->statistics, job->path) ||
@@ -131,7 +125,7 @@ static vxl_status read_model_options(vxl_context *context, vxl_batch_job *job) {
     if (json_is_number(json_object_get(job->document, "animation"))) {
         char number[16];
         snprintf(number, sizeof number, "%d", (int)vxl_number_at(job, "animation", 0));
-        VXL_TRY(keep_text(context, job, number, &job->load.animation));
+        VXL_TRY(vxl_keep_text(context, &job->texts, number, &job->load.animation));
     } else if (vxl_has_key(job, "animation") || vxl_has_key(job, "time")) {
         job->load.animation = vxl_text_at(job, "animation");
     }

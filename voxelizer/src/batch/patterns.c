@@ -8,6 +8,12 @@
 
 enum { MOST_PATTERNS = 4096, MOST_PATTERN_BYTES = 1024 };
 
+vxl_status vxl_keep_text(vxl_context *context, vxl_texts *texts, const char *text, const char **kept) {
+    VXL_TRY(VXL_RESERVE(context, *texts, 1));
+    *kept = texts->at[texts->count++] = strdup(text);
+    return *kept ? VXL_OK : VXL_OUT_OF_MEMORY(context);
+}
+
 void vxl_texts_free(vxl_texts *texts) {
     for (size_t i = 0; i < texts->count; i++)
         free(texts->at[i]);
@@ -43,10 +49,8 @@ vxl_status vxl_add_patterns(vxl_context *context, const char *pattern, vxl_texts
         return VXL_FAIL(context, VXL_ERROR_LIMIT, "it exceeds the limit of 4,096 patterns of 1,024 bytes");
     const char *open = NULL;
     const char *close = NULL;
-    if (!find_choices(pattern, &open, &close)) {
-        VXL_TRY(VXL_RESERVE(context, *patterns, 1));
-        return (patterns->at[patterns->count++] = strdup(pattern)) ? VXL_OK : VXL_OUT_OF_MEMORY(context);
-    }
+    if (!find_choices(pattern, &open, &close))
+        return vxl_keep_text(context, patterns, pattern, &(const char *){NULL});
     for (const char *before = open; before < close; before = end_of_choice(before + 1)) {
         char chosen[MOST_PATTERN_BYTES + 1];
         snprintf(chosen, sizeof chosen, "%.*s%.*s%s", (int)(open - pattern), pattern,

@@ -5,6 +5,8 @@
 
 /* Adds one for each choice that its braces give. */
 vxl_status vxl_add_patterns(vxl_context *context, const char *pattern, vxl_texts *patterns);
+/* Appends a copy, which `kept` then points to. */
+vxl_status vxl_keep_text(vxl_context *context, vxl_texts *texts, const char *text, const char **kept);
 void vxl_texts_free(vxl_texts *texts);
 
 /* Whether any matches the end of the path, from one of its folders on, in any letter case. */

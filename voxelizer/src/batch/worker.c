@@ -1,6 +1,5 @@
 #include "batch/worker.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -102,9 +101,7 @@ vxl_status vxl_forget_source(vxl_batch_worker *worker) {
     const char *path = worker->record_path.text;
     if (worker->batch->sources.lie_among_results)
         return vxl_write_bytes(worker->context, path, "", 0);
-    if (unlink(path) != 0 && errno != ENOENT)
-        return vxl_file_error(worker->context, "remove", path);
-    return VXL_OK;
+    return vxl_remove_file(worker->context, path);
 }
 
 vxl_status vxl_begin_record(vxl_batch_worker *worker) {

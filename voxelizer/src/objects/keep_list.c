@@ -54,11 +54,8 @@ static vxl_status add_lines(vxl_context *context, vxl_mapping *file, vxl_keep_li
     static const char byte_order_mark[] = "\xEF\xBB\xBF";
     if (file->bytes > MOST_BYTES)
         return VXL_FAIL(context, VXL_ERROR_LIMIT, "it exceeds the limit of 128 MiB");
-    VXL_TRY(vxl_decode_text(context, file));
-    const char *end = vxl_text_end(file);
-    if (file->data + strlen(file->data) < end)
-        return vxl_fail_at(context, file, file->data + strlen(file->data), "");
-    end -= end > file->data && end[-1] == 0x1A; /* as DOS ended a file */
+    const char *end = NULL;
+    VXL_TRY(vxl_decode_whole_text(context, file, &end));
     uint32_t line = 1;
     for (char *at = file->data; at < end; line++) {
         if (line > MOST_LINES)

@@ -154,8 +154,6 @@ vxl_status vxl_labelled_begin(vxl_context *context, vxl_source *whole, const vxl
 }
 
 void vxl_labelled_end(vxl_labelled_source *labelled) {
-    if (!labelled->context)
-        return;
     vxl_dice_free(&labelled->dice);
     vxl_store_free(&labelled->store);
     free(labelled->ids.runs.at);

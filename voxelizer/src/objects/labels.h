@@ -35,7 +35,6 @@ typedef struct vxl_labelled_source {
 vxl_status vxl_labelled_begin(vxl_context *context, vxl_source *whole, const vxl_subject *subject,
                               const vxl_selection *selection, double least_size, const vxl_output *beside,
                               vxl_labelled_source *labelled);
-/* It may be zeroed. */
 void vxl_labelled_end(vxl_labelled_source *labelled);
 
 typedef struct vxl_label {

@@ -154,11 +154,8 @@ static vxl_status read_block(vxl_context *context, const vxl_mapping *file, cons
 static vxl_status read_list(vxl_context *context, vxl_mapping *file, vxl_palette *palette) {
     if (file->bytes > MOST_BYTES)
         return VXL_FAIL(context, VXL_ERROR_LIMIT, "it is larger than the limit of 16 MiB");
-    VXL_TRY(vxl_decode_text(context, file));
-    const char *end = vxl_text_end(file);
-    const char *zero = memchr(file->data, 0, (size_t)(end - file->data));
-    if (zero)
-        return vxl_fail_at(context, file, zero, "");
+    const char *end = NULL;
+    VXL_TRY(vxl_decode_whole_text(context, file, &end));
     for (const char *at = vxl_skip_space(file->data); at < end; at = vxl_skip_space(vxl_line_end(at))) {
         vxl_word fields[MOST_FIELDS + 1];
         const size_t count = split_line(at, fields);

@@ -4,9 +4,7 @@
 #include "formats/svoz/pack.h"
 #include "formats/writing.h"
 
-#include <errno.h>
 #include <math.h>
-#include <unistd.h>
 
 typedef struct unit_writer {
     vxl_unit_run *run;
@@ -157,8 +155,8 @@ static vxl_status write_unit(unit_writer *writer, double start) {
     /* One of this plan stays true, and another copy of this shard may be about to read it. */
     const bool is_stale = vxl_record_read(writer->context, writer->job, record.text,
                                           writer->run->plan->signature, &writer->record) == VXL_RECORD_STALE;
-    if (is_stale && unlink(record.text) != 0 && errno != ENOENT)
-        return vxl_file_error(writer->context, "remove", record.text);
+    if (is_stale)
+        VXL_TRY(vxl_remove_file(writer->context, record.text));
     vxl_record_free(&writer->record);
     VXL_TRY(writer->job->format == &vxl_svoz_format ? write_packs(writer) : write_meshes(writer));
     writer->record.signature = writer->run->plan->signature;

@@ -62,7 +62,6 @@ static void unescape(char *text) {
 
 static vxl_status read_content(const tileset_reader *reader, const char *uri, vxl_tile *tile) {
     const size_t folder = vxl_path_folder_length(reader->path);
-    vxl_texts *paths = &reader->tileset->paths;
     vxl_file_name name;
     VXL_TRY(vxl_name_file(reader->context, &name, "%.*s%s", (int)folder, reader->path, uri));
     unescape(name.text + folder);
@@ -73,9 +72,7 @@ static vxl_status read_content(const tileset_reader *reader, const char *uri, vx
     if (tile->content == VXL_TILE_EMPTY || (tile->content == VXL_TILE_LINK && tile->child_count > 0))
         return VXL_FAIL(reader->context, VXL_ERROR_DATA,
                         "the content '%s' is not PACK.svoz#N, a .glb, or a .json without children", uri);
-    VXL_TRY(VXL_RESERVE(reader->context, *paths, 1));
-    tile->path = paths->at[paths->count++] = strdup(name.text);
-    return tile->path ? VXL_OK : VXL_OUT_OF_MEMORY(reader->context);
+    return vxl_keep_text(reader->context, &reader->tileset->paths, name.text, &tile->path);
 }
 
 static vxl_status read_tile(tileset_reader *reader, const json_t *node) {

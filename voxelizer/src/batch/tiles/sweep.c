@@ -1,7 +1,6 @@
 /* Removing what an earlier plan left in a tileset's folder, and nothing that is not named as ours are. */
 #include "batch/tiles/hierarchy.h"
 
-#include <errno.h>
 #include <fnmatch.h>
 #include <fts.h>
 #include <unistd.h>
@@ -34,9 +33,8 @@ vxl_status vxl_sweep_tileset(const vxl_batch_worker *worker, const vxl_table *ke
         const char *own = entry->fts_path + strlen(name.text) + 1;
         if (entry->fts_info == FTS_DP && fnmatch("L+([0-9])", own, FNM_EXTMATCH) == 0)
             rmdir(entry->fts_path); /* if it is empty */
-        else if (vxl_table_get(kept, within, strlen(within)) == VXL_ABSENT && is_ours(own) &&
-                 unlink(entry->fts_path) != 0 && errno != ENOENT)
-            status = vxl_file_error(worker->context, "remove", entry->fts_path);
+        else if (vxl_table_get(kept, within, strlen(within)) == VXL_ABSENT && is_ours(own))
+            status = vxl_remove_file(worker->context, entry->fts_path);
     }
     fts_close(tree);
     return status;

@@ -2,10 +2,8 @@
  * records. */
 #include "batch/tiles/hierarchy.h"
 
-#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 enum { MOST_MISSING_LOGGED = 20 };
 
@@ -70,8 +68,7 @@ static vxl_status record_plan(tileset_task *task) {
     vxl_file_name root;
     VXL_TRY(vxl_name_file(worker->context, &root, "%s/%s/tileset.json", worker->job->destination,
                           worker->source->output));
-    if (unlink(root.text) != 0 && errno != ENOENT)
-        return vxl_file_error(worker->context, "remove", root.text);
+    VXL_TRY(vxl_remove_file(worker->context, root.text));
     return vxl_record_write(worker->context, worker->record_path.text, &worker->record);
 }
 

@@ -25,7 +25,8 @@ static int compare_tiles(const void *a, const void *b) {
     const vxl_made_tile *other = b;
     if (one->level != other->level)
         return one->level < other->level ? -1 : 1;
-    return (key_of(one) > key_of(other)) - (key_of(one) < key_of(other));
+    const uint64_t keys[2] = {key_of(one), key_of(other)};
+    return (keys[0] > keys[1]) - (keys[0] < keys[1]);
 }
 
 /* The part of its cube that its level's grid has. */
