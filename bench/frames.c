@@ -20,11 +20,11 @@ static bool time_orbit(bench *self, const subject *shown, bool flat, double *bes
     double seconds = 0;
     for (int frame = 0; frame <= ORBIT_FRAMES; frame++) {
         view_keep_framed(&how, shown, self->width, self->height);
-        const double start = monotonic_seconds();
+        const double start = vxl_seconds();
         if (!renderer_draw(&self->drawer, shown, &how, self->width, self->height, 0))
             return false;
         glFinish();
-        seconds += frame > 0 ? (monotonic_seconds() - start) / ORBIT_FRAMES : 0;
+        seconds += frame > 0 ? (vxl_seconds() - start) / ORBIT_FRAMES : 0;
         how.camera.yaw += 2 * GLM_PIf / ORBIT_FRAMES;
     }
     *best = *best > 0 ? fmin(*best, seconds) : seconds;

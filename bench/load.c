@@ -12,9 +12,9 @@ const char program_name[] = "bench_load";
 
 /* As far as Assimp's own arrays, which a scene would still have to be made from. */
 static bool time_assimp(const char *path) {
-    const double start = monotonic_seconds();
+    const double start = vxl_seconds();
     const struct aiScene *scene = aiImportFile(path, aiProcess_Triangulate | aiProcess_ValidateDataStructure);
-    const double seconds = monotonic_seconds() - start;
+    const double seconds = vxl_seconds() - start;
     if (!scene) {
         report_error("%s", aiGetErrorString());
         return false;
@@ -31,12 +31,12 @@ static bool time_voxelizer(const char *path) {
     vxl_context *context = NULL;
     vxl_scene *scene = NULL;
     vxl_scene_info info = {.struct_size = sizeof info};
-    const double start = monotonic_seconds();
+    const double start = vxl_seconds();
     const bool loaded = vxl_context_create(NULL, &context) == VXL_OK &&
                         vxl_scene_load(context, path, NULL, &scene) == VXL_OK &&
                         vxl_scene_get_info(context, scene, &info) == VXL_OK;
     if (loaded)
-        printf("%.6f %" PRIu64 "\n", monotonic_seconds() - start, info.triangles);
+        printf("%.6f %" PRIu64 "\n", vxl_seconds() - start, info.triangles);
     else
         report_error("%s", vxl_message(context));
     vxl_scene_destroy(scene);

@@ -18,9 +18,9 @@ static bool add_wall(vxl_context *context, vxl_scene *scene) {
     vxl_mesh_desc mesh = {.struct_size = sizeof mesh,
                           .vertex_count = 4,
                           .triangle_count = 2,
-                          .positions = {wall[0].position, VXL_FLOAT, sizeof(vertex)},
-                          .uvs = {wall[0].uv, VXL_FLOAT, sizeof(vertex)},
-                          .indices = {triangles, VXL_UINT16, 0}};
+                          .positions = {wall[0].position, VXL_TYPE_FLOAT, sizeof(vertex)},
+                          .uvs = {wall[0].uv, VXL_TYPE_FLOAT, sizeof(vertex)},
+                          .indices = {triangles, VXL_TYPE_UINT16, 0}};
     return vxl_scene_add_texture(context, scene, &image, &mesh.texture) == VXL_OK &&
            vxl_scene_add_mesh(context, scene, &mesh) == VXL_OK;
 }

@@ -58,15 +58,10 @@ bool parse_numbers(const char *text, double *values, int count) {
 }
 
 bool parse_memory(const char *text, uint64_t *memory) {
-    static const char units[] = "KMGT";
-    char *end = NULL;
-    double bytes = strtod(text, &end);
-    const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
-    for (const char *step = units; unit && step <= unit; step++)
-        bytes *= 1024;
-    const char *rest = unit ? end + 1 : end;
-    const bool is_size = *rest == '\0' || strcasecmp(rest, "B") == 0 || (unit && strcasecmp(rest, "iB") == 0);
-    if (!is_size || !(bytes >= VXL_MIN_MEMORY && bytes < 0x1p63))
+    char *unit = NULL;
+    const double number = strtod(text, &unit);
+    const double bytes = number * vxl_bytes_in_unit(unit);
+    if (!(bytes >= VXL_MIN_MEMORY && bytes < 0x1p63))
         return WRONG("--memory must be a size such as 512M or 2G, and at least 1M, not '%s'", text);
     *memory = (uint64_t)bytes;
     return true;

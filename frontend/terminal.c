@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { BAR_WIDTH = 30, BAR_LINE_WIDTH = BAR_WIDTH + 20 };
@@ -16,22 +15,16 @@ static struct {
     double next_draw;
 } bar;
 
-double monotonic_seconds(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
-
 void start_progress(void) {
     bar.enabled = isatty(STDERR_FILENO);
 }
 
 void show_progress(vxl_stage stage, double fraction) {
     static const char *const names[] = {"loading", "counting", "voxelizing", "building", "writing"};
-    if (!bar.enabled || (stage == bar.stage && monotonic_seconds() < bar.next_draw))
+    if (!bar.enabled || (stage == bar.stage && vxl_seconds() < bar.next_draw))
         return;
     bar.stage = stage;
-    bar.next_draw = monotonic_seconds() + REDRAW_SECONDS;
+    bar.next_draw = vxl_seconds() + REDRAW_SECONDS;
     bar.visible = true;
     char filled[BAR_WIDTH + 1] = {0};
     for (int i = 0; i < BAR_WIDTH; i++)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdio.h>
+#include <units.h>
 #include <voxelizer/context.h>
 
 /* Each program defines it. */
@@ -19,8 +20,6 @@ typedef struct short_text {
 
 short_text with_commas(uint64_t number);
 short_text as_bytes(uint64_t bytes);
-
-double monotonic_seconds(void);
 
 /* Draws only on a terminal. */
 void start_progress(void);

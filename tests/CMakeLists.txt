@@ -6,7 +6,7 @@ set(demo_model "${PROJECT_SOURCE_DIR}/models/lighthouse.glb")
 add_library(test_support STATIC support/bodies.c support/reference.c support/support.c support/trees.c)
 voxelizer_compile_settings(test_support)
 # The private headers are only for lowering a context's limits, and for forging baked scenes.
-target_include_directories(test_support PUBLIC "${PROJECT_SOURCE_DIR}/voxelizer/src")
+target_include_directories(test_support PUBLIC ../voxelizer/src ../common)
 target_compile_definitions(test_support PUBLIC
     DEMO_MODEL="${demo_model}" GOLDEN_DIR="${CMAKE_CURRENT_SOURCE_DIR}/golden")
 target_link_libraries(test_support PUBLIC voxelizer PkgConfig::VOXELIZER_CMOCKA Threads::Threads m)

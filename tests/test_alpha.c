@@ -24,9 +24,9 @@ static void add_pane(vxl_scene *scene, float depth, vxl_mesh_desc mesh) {
     add_quad(scene, (float[]){0, 0, depth}, (float[]){1, 0, 0}, (float[]){0, 1, 0}, mesh);
 }
 
-static uint32_t texture_of(vxl_scene *scene, uint32_t side, const void *pixels, vxl_alpha alpha) {
+static uint32_t texture_of(vxl_scene *scene, uint32_t side, const void *pixels, vxl_alpha_mode alpha) {
     const vxl_texture_desc image = {sizeof image, .width = side, .height = side, .pixels = pixels,
-                                    .alpha = alpha};
+                                    .alpha_mode = alpha};
     uint32_t texture = 0;
     assert_ok(vxl_scene_add_texture(context, scene, &image, &texture));
     return texture;
@@ -71,7 +71,7 @@ TEST(vertex_alphas_blend_or_meet_a_cutoff) {
     for (int cuts = 0; cuts < 2; cuts++) {
         vxl_scene *scene = empty_scene();
         add_pane(scene, 0.5F,
-                 (vxl_mesh_desc){.alphas = {(uint8_t[]){102, 102, 102, 102}, VXL_UINT8},
+                 (vxl_mesh_desc){.alphas = {(uint8_t[]){102, 102, 102, 102}, VXL_TYPE_UINT8},
                                  .alpha_cutoff = cuts ? 0.4F : 0});
         assert_int_equal(only_voxel(scene) >> 24, cuts ? 127 : 51);
     }

@@ -27,12 +27,12 @@ TEST(a_wrong_mesh_is_named_and_changes_nothing) {
         const char *words;
     } cases[] = {
         {{.positions = {NULL}}, VXL_ERROR_ARGUMENT, "positions"},
-        {{.positions = {corners, VXL_UINT8}}, VXL_ERROR_ARGUMENT, "VXL_FLOAT"},
+        {{.positions = {corners, VXL_TYPE_UINT8}}, VXL_ERROR_ARGUMENT, "VXL_TYPE_FLOAT"},
         {{.positions = {corners}, .indices = {(uint32_t[]){0, 1, 3}}}, VXL_ERROR_ARGUMENT, "vertex 3"},
-        {{.positions = {corners}, .indices = {(uint32_t[]){0, 1, 2}, VXL_UINT32, 4}},
+        {{.positions = {corners}, .indices = {(uint32_t[]){0, 1, 2}, VXL_TYPE_UINT32, 4}},
          VXL_ERROR_ARGUMENT,
          "stride"},
-        {{.positions = {corners, VXL_FLOAT, 3}}, VXL_ERROR_ARGUMENT, "stride"},
+        {{.positions = {corners, VXL_TYPE_FLOAT, 3}}, VXL_ERROR_ARGUMENT, "stride"},
         {{.positions = {corners}, .texture = 1}, VXL_ERROR_ARGUMENT, "texture"},
         {{.positions = {corners}, .instance_count = 2}, VXL_ERROR_ARGUMENT, "transforms"},
         {{.positions = {corners}, .transforms = (double[12]){0}, .instance_count = 1ULL << 63},

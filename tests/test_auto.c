@@ -14,8 +14,8 @@ typedef struct outcome {
     size_t bytes;
 } outcome;
 
-static void count_warning(void *user, vxl_severity severity, const char *text) {
-    assert_int_equal(severity, VXL_WARNING);
+static void count_warning(void *user, vxl_log_kind kind, const char *text) {
+    assert_int_equal(kind, VXL_LOG_WARNING);
     assert_non_null(strstr(text, "GPU was reset during the job; starting again on the CPU"));
     ((outcome *)user)->warnings++;
 }

@@ -13,10 +13,10 @@ typedef struct listener {
     double fraction;
 } listener;
 
-static void on_log(void *user, vxl_severity severity, const char *text) {
+static void on_log(void *user, vxl_log_kind kind, const char *text) {
     listener *heard = user;
     assert_true(pthread_equal(heard->thread, pthread_self()));
-    heard->failures += severity == VXL_FAILURE && strstr(text, "bad.obj");
+    heard->failures += kind == VXL_LOG_FAILURE && strstr(text, "bad.obj");
 }
 
 static bool on_progress(void *user, vxl_stage stage, double fraction) {
@@ -84,15 +84,15 @@ static bool count_leaf(void *user, const vxl_leaf *leaf) {
     return true;
 }
 
-static void count_tile(const vxl_tile *tile, tile_totals *totals) {
+static void count_tile(const vxl_tile_info *tile, tile_totals *totals) {
     vxl_octree *octree = NULL;
     assert_ok(vxl_octree_load(context, tile->path, NULL, &octree));
     const vxl_octree_info info = info_of(octree);
-    assert_true(info.voxels == tile->voxels && info.node_count == tile->node_count && info.objects > 0);
+    assert_true(info.voxels == tile->voxels && info.node_count == tile->node_count && info.ids > 0);
     assert_true(info.voxel_size == 0.5 * (1 << tile->level));
     for (int axis = 0; axis < 3; axis++)
-        assert_true(info.origin[axis] < tile->high[axis] &&
-                    info.origin[axis] + 8 * info.voxel_size > tile->low[axis]);
+        assert_true(info.origin[axis] < tile->bounds_max[axis] &&
+                    info.origin[axis] + 8 * info.voxel_size > tile->bounds_min[axis]);
     totals->tiles++;
     totals->octree = octree;
     assert_true(tile->level > 0 || vxl_octree_iterate(octree, count_leaf, totals));
@@ -102,13 +102,13 @@ static void count_tile(const vxl_tile *tile, tile_totals *totals) {
 }
 
 static void count_below(const vxl_tileset *tileset, uint32_t number, tile_totals *totals) {
-    vxl_tile tile = {sizeof tile};
+    vxl_tile_info tile = {sizeof tile};
     assert_ok(vxl_tileset_get_tile(context, tileset, number, &tile));
     if (tile.content == VXL_TILE_VOXELS)
         count_tile(&tile, totals);
     if (tile.content == VXL_TILE_LINK) {
         vxl_tileset *linked = NULL;
-        assert_ok(vxl_tileset_open(context, tile.path, &linked));
+        assert_ok(vxl_tileset_load(context, tile.path, &linked));
         count_below(linked, 0, totals);
         vxl_tileset_destroy(linked);
     }
@@ -119,13 +119,13 @@ static void count_below(const vxl_tileset *tileset, uint32_t number, tile_totals
 /* A tower of 4x12x4 cells, and a wall of 20x4x2 whose first four columns lie in it. */
 TEST(the_golden_tileset_opens_whole_with_its_ids) {
     vxl_tileset *tileset = NULL;
-    assert_ok(vxl_tileset_open(context, GOLDEN_TILESET, &tileset));
+    assert_ok(vxl_tileset_load(context, GOLDEN_TILESET, &tileset));
     tile_totals totals = {0};
     count_below(tileset, 0, &totals);
     assert_int_equal(totals.voxels_by_id[1], 4 * 12 * 4 - 2 * 10 * 2);
     assert_int_equal(totals.voxels_by_id[3], 16 * 4 * 2 + 2 * 3);
-    assert_fails(vxl_tileset_get_tile(context, tileset, 2, &(vxl_tile){sizeof(vxl_tile)}), VXL_ERROR_ARGUMENT,
-                 "no tile 2");
+    assert_fails(vxl_tileset_get_tile(context, tileset, 2, &(vxl_tile_info){sizeof(vxl_tile_info)}),
+                 VXL_ERROR_ARGUMENT, "no tile 2");
     vxl_tileset_destroy(tileset);
     vxl_tileset_info info = {sizeof info};
     assert_ok(vxl_describe_tileset(context, GOLDEN_TILESET, &info));

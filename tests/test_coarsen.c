@@ -1,7 +1,7 @@
 /* Coarser levels of an octree. */
 #include "support/trees.h"
 
-#include <base/srgb.h>
+#include <srgb.h>
 
 static vxl_octree *coarsened(const vxl_octree *octree, uint32_t levels) {
     vxl_octree *coarse = NULL;

@@ -13,12 +13,12 @@ typedef enum surface_kind {
     KIND_COUNT
 } surface_kind;
 
-static uint32_t noise_texture(vxl_scene *scene, vxl_alpha alpha) {
+static uint32_t noise_texture(vxl_scene *scene, vxl_alpha_mode alpha) {
     uint8_t pixels[TEXTURE_SIDE * TEXTURE_SIDE * 4];
     for (size_t i = 0; i < sizeof pixels; i++)
         pixels[i] = (uint8_t)random_below(256);
     const vxl_texture_desc image = {sizeof image, .width = TEXTURE_SIDE, .height = TEXTURE_SIDE - 7,
-                                    .pixels = pixels, .alpha = alpha};
+                                    .pixels = pixels, .alpha_mode = alpha};
     uint32_t texture = 0;
     assert_ok(vxl_scene_add_texture(context, scene, &image, &texture));
     return texture;
@@ -60,10 +60,10 @@ static void add_random_mesh(vxl_scene *scene, surface_kind kind, double size, ui
 static vxl_scene *random_scene(surface_kind kind) {
     seed_random(kind);
     vxl_scene *scene = empty_scene();
-    const vxl_alpha alpha = kind == CUT_OUT   ? VXL_ALPHA_CUT_OUT
-                            : kind == BLENDED ? VXL_ALPHA_BLEND
-                                              : VXL_ALPHA_IGNORED;
-    const uint32_t texture = kind == TEXTURED || alpha != VXL_ALPHA_IGNORED ? noise_texture(scene, alpha) : 0;
+    const vxl_alpha_mode alpha = kind == CUT_OUT   ? VXL_ALPHA_CUT_OUT
+                                 : kind == BLENDED ? VXL_ALPHA_BLEND
+                                                   : VXL_ALPHA_OPAQUE;
+    const uint32_t texture = kind == TEXTURED || alpha != VXL_ALPHA_OPAQUE ? noise_texture(scene, alpha) : 0;
     for (int power = -3; power <= 7; power += 2)
         add_random_mesh(scene, kind, ldexp(1, power), texture);
     return scene;

@@ -6,7 +6,7 @@
 
 static vxl_octree *loaded(const char *name, uint32_t level, uint64_t most_bytes) {
     vxl_octree *octree = NULL;
-    const vxl_read_options options = {sizeof options, level, most_bytes};
+    const vxl_level_options options = {sizeof options, level, most_bytes};
     assert_ok(vxl_octree_load(context, scratch_path(name), &options, &octree));
     return octree;
 }
@@ -95,9 +95,9 @@ static vxl_octree *rubble(uint32_t levels, double filled, uint32_t second_colour
     return tree;
 }
 
-static void fail_on_message(void *user, vxl_severity severity, const char *text) {
+static void fail_on_message(void *user, vxl_log_kind kind, const char *text) {
     (void)user;
-    (void)severity;
+    (void)kind;
     assert_string_equal(text, "");
 }
 

@@ -100,7 +100,7 @@ TEST(doubles_keep_their_digits_at_map_coordinates) {
     const vxl_mesh_desc mesh = {.struct_size = sizeof mesh,
                                 .vertex_count = 36,
                                 .triangle_count = 12,
-                                .positions = {positions, VXL_DOUBLE}};
+                                .positions = {positions, VXL_TYPE_DOUBLE}};
     vxl_scene *scene = empty_scene();
     assert_ok(vxl_scene_add_mesh(context, scene, &mesh));
     const vxl_grid grid = fitted_grid(scene, 10);

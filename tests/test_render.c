@@ -1,9 +1,9 @@
 /* The viewer's flat pictures, against the library's ray cast. */
 #include "support/studio.h"
 
-#include <base/srgb.h>
 #include <notice.h>
 #include <pick.h>
+#include <srgb.h>
 
 #define GREEN 0x7F00FF00U
 #define GREY 0x808080U

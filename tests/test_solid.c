@@ -143,7 +143,7 @@ TEST(an_interior_has_the_colour_of_its_own_part) {
 TEST(cut_outs_do_not_open_a_solid_but_an_invisible_part_adds_none) {
     static const uint8_t texels[2][4] = {{0, 255, 0, 255}, {255, 0, 0, 0}};
     vxl_scene *scene = empty_scene();
-    const vxl_texture_desc image = {sizeof image, 4, 2, 1, texels, .alpha = VXL_ALPHA_CUT_OUT};
+    const vxl_texture_desc image = {sizeof image, 4, 2, 1, texels, .alpha_mode = VXL_ALPHA_CUT_OUT};
     uint32_t texture = 0;
     assert_ok(vxl_scene_add_texture(context, scene, &image, &texture));
     triangle faces[12];

@@ -17,8 +17,8 @@ static void add_wall(vxl_scene *scene, wall shape, vxl_texture_desc image) {
     vxl_mesh_desc mesh = {.struct_size = sizeof mesh,
                           .vertex_count = 4,
                           .triangle_count = 2,
-                          .positions = {vertices, VXL_FLOAT, sizeof vertices[0]},
-                          .uvs = {&vertices[0][3], VXL_FLOAT, sizeof vertices[0]},
+                          .positions = {vertices, VXL_TYPE_FLOAT, sizeof vertices[0]},
+                          .uvs = {&vertices[0][3], VXL_TYPE_FLOAT, sizeof vertices[0]},
                           .indices = {(uint32_t[]){0, 1, 2, 0, 2, 3}},
                           .colour = shape.colour,
                           .wrap_u = shape.wrap};

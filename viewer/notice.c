@@ -19,9 +19,9 @@ bool succeeded(const vxl_context *context, vxl_status status) {
     return status == VXL_OK || FAILED("%s", vxl_message(context));
 }
 
-void notify_from_library(void *user, vxl_severity severity, const char *text) {
+void notify_from_library(void *user, vxl_log_kind kind, const char *text) {
     (void)user;
-    notify(severity == VXL_NOTE ? "note" : "warning", "%s", text);
+    notify(kind == VXL_LOG_NOTE ? "note" : "warning", "%s", text);
 }
 
 const char *last_notice(void) {

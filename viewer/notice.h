@@ -11,7 +11,7 @@ void notify(const char *kind, const char *format, ...) __attribute__((format(pri
 /* Whether `status` is VXL_OK. If not, gives the library's message. */
 bool succeeded(const vxl_context *context, vxl_status status);
 /* A vxl_log_fn. */
-void notify_from_library(void *user, vxl_severity severity, const char *text);
+void notify_from_library(void *user, vxl_log_kind kind, const char *text);
 
 /* "" if there is none. */
 const char *last_notice(void);

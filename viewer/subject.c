@@ -62,7 +62,7 @@ bool subject_open_octree(subject *shown, const char *path) {
     if (vxl_is_tileset_file(path))
         return open_tileset(shown, path);
     const source_file file = about_to_read(path);
-    const vxl_read_options options = {.struct_size = sizeof options, .most_bytes = shown->most_node_bytes};
+    const vxl_level_options options = {.struct_size = sizeof options, .max_bytes = shown->most_node_bytes};
     vxl_octree *octree = NULL;
     if (!keep_if(file.path &&
                      succeeded(shown->context, vxl_octree_load(shown->context, path, &options, &octree)),

@@ -77,7 +77,7 @@ class Models(CommandTest):
             {"name": 'glass "1"', "colour": [0, 0, 255], "alpha": 0.5, "texture": None},
             {"name": "wood", "colour": [255, 255, 255], "alpha": 1, "texture": 0}])
         self.assertEqual(facts["textures"],
-                         [{"name": "wood.png", "width": 3, "height": 1, "alpha": "opaque"}])
+                         [{"name": "wood.png", "width": 3, "height": 1, "alpha_mode": "opaque"}])
         self.assertEqual((facts["source_vertices"], facts["vertices"], facts["metres_per_unit"]),
                          (9, 7, None))
         self.assertRegex(self.call("info", "a.obj")[0],

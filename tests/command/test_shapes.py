@@ -54,7 +54,9 @@ class Shapes(CommandTest):
         self.voxelize("cube.obj", 100, "plain.svo")
         self.assertLess(self.voxelize("cube.obj", 100, "dag.svo", "--dag")["bytes"], 5000)
         self.call("compare", "plain.svo", "dag.svo")
-        self.assertEqual(self.report("convert", "plain.svo", "out.svo", "--dag"), {
+        report = self.report("convert", "plain.svo", "out.svo", "--dag")
+        self.assertGreater(report.pop("seconds")["total"], 0)
+        self.assertEqual(report, {
             "size": [100] * 3, "voxels": 58808, "bytes": len(self.bytes_of("dag.svo")), "warnings": [],
             "origin": None, "voxel_size": None})
         self.assertEqual(self.bytes_of("out.svo"), self.bytes_of("dag.svo"))

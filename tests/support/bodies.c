@@ -155,10 +155,10 @@ void add_blobs(body *own, double side, int rings, double step) {
 
 unsigned long open_edges;
 
-static void note_open_edges(void *user, vxl_severity severity, const char *text) {
+static void note_open_edges(void *user, vxl_log_kind kind, const char *text) {
     (void)user;
     const char *count = strstr(text, "not closed: it has ");
-    if (severity == VXL_WARNING && count) {
+    if (kind == VXL_LOG_WARNING && count) {
         assert_int_equal(open_edges, 0);
         open_edges = strtoul(count + strlen("not closed: it has "), NULL, 10);
     }

@@ -87,7 +87,7 @@ void add_triangles(vxl_scene *scene, const triangle *triangles, size_t count, co
                                 .vertex_count = 3 * (uint32_t)count,
                                 .triangle_count = (uint32_t)count,
                                 .positions = {triangles},
-                                .colours = {rgb, VXL_UINT8}};
+                                .colours = {rgb, VXL_TYPE_UINT8}};
     assert_ok(vxl_scene_add_mesh(context, scene, &mesh));
 }
 

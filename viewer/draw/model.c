@@ -77,8 +77,8 @@ static bool upload_textures(gpu_model *model, const subject *shown, uint32_t cou
         vxl_texture_desc image = {sizeof image, 4, 1, 1, &white, sizeof white};
         if (number > 0)
             vxl_scene_get_texture(shown->context, shown->scene, number, &image);
-        uint8_t *weighted = image.alpha == VXL_ALPHA_IGNORED ? NULL : premultiplied(image);
-        if (image.alpha != VXL_ALPHA_IGNORED && !weighted)
+        uint8_t *weighted = image.alpha_mode == VXL_ALPHA_OPAQUE ? NULL : premultiplied(image);
+        if (image.alpha_mode != VXL_ALPHA_OPAQUE && !weighted)
             return FAILED("out of memory");
         image.pixels = weighted ? weighted : image.pixels;
         model->textures[model->texture_count++] = texture_of(image);

@@ -30,12 +30,12 @@ static void describe_tile(const stream *tiles, tile *own) {
     const vxl_octree_info *grid = &tiles->state.tree;
     const double far = 1e18;
     for (int axis = 0; axis < 3; axis++) {
-        own->cells.low.raw[axis] =
-            (float)fmin(fmax((own->facts.low[axis] - grid->origin[axis]) / grid->voxel_size, -far), far);
-        own->cells.high.raw[axis] =
-            (float)fmin(fmax((own->facts.high[axis] - grid->origin[axis]) / grid->voxel_size, -far), far);
+        own->cells.low.raw[axis] = (float)fmin(
+            fmax((own->facts.bounds_min[axis] - grid->origin[axis]) / grid->voxel_size, -far), far);
+        own->cells.high.raw[axis] = (float)fmin(
+            fmax((own->facts.bounds_max[axis] - grid->origin[axis]) / grid->voxel_size, -far), far);
     }
-    own->error = (float)fmin(own->facts.error / grid->voxel_size, far);
+    own->error = (float)fmin(own->facts.geometric_error / grid->voxel_size, far);
     const bool has_content = own->facts.content == VXL_TILE_VOXELS || own->facts.content == VXL_TILE_MESH;
     const uint32_t level = own->facts.level;
     own->has_voxels =
@@ -73,7 +73,7 @@ bool add_tile_file(stream *tiles, const char *path, vxl_tileset *tileset) {
         return FAILED("%s is linked to twice", path);
     }
     size_t count = 1;
-    for (vxl_tile own = {sizeof own};
+    for (vxl_tile_info own = {sizeof own};
          vxl_tileset_get_tile(tiles->context, tileset, (uint32_t)count, &own) == VXL_OK;)
         count++;
     tile *all = calloc(count, sizeof *all);

@@ -16,7 +16,7 @@ static arrival load(vxl_context *context, const tree_place *place, tile *own) {
     vxl_octree_info info = {sizeof info};
     vxl_status status = VXL_ERROR_DATA;
     if (own->facts.content == VXL_TILE_LINK)
-        status = vxl_tileset_open(context, path, &result.file);
+        status = vxl_tileset_load(context, path, &result.file);
     else if ((status = vxl_octree_load(context, path, NULL, &octree)) == VXL_OK)
         status = vxl_octree_get_info(context, octree, &info);
     int length = 0;

@@ -23,7 +23,7 @@ typedef enum tile_state { TILE_ABSENT, TILE_READY, TILE_FAILED } tile_state;
 
 /* A link's only child is the root of its file. */
 typedef struct tile {
-    vxl_tile facts;
+    vxl_tile_info facts;
     box cells;
     float error; /* in cells */
     struct tile *children;

@@ -38,7 +38,7 @@ static void place_tree(stream *tiles, const vxl_tileset_info *info, const char *
 static bool begin(stream *tiles, const char *path, uint64_t most_bytes) {
     vxl_tileset *tileset = NULL;
     vxl_tileset_info info = {sizeof info};
-    if (!succeeded(tiles->context, vxl_tileset_open(tiles->context, path, &tileset)))
+    if (!succeeded(tiles->context, vxl_tileset_load(tiles->context, path, &tileset)))
         return false;
     vxl_tileset_get_info(tiles->context, tileset, &info);
     if (info.voxel_size == 0 || info.content != VXL_TILE_VOXELS) {

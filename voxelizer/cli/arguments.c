@@ -120,7 +120,7 @@ static bool take_option(void *user, int option, const char *word, const char *va
     if (option == SHARD)
         return parse_shard(value, &parsed->batch);
     if (option == LEVEL)
-        return parse_count("--level", value, MOST_LEVELS, &parsed->read.level);
+        return parse_count("--level", value, MOST_LEVELS, &parsed->level.level);
     if (option == THREADS)
         return parse_count("--threads", value, VXL_MAX_THREADS, &parsed->threads);
     if (option == MEMORY)
@@ -186,7 +186,7 @@ static bool finish_query(const parser *state) {
 bool parse_arguments(int argc, char **argv, arguments *parsed) {
     *parsed = (arguments){.load = DEFAULT_LOAD_OPTIONS,
                           .shape = {sizeof parsed->shape},
-                          .read = {sizeof parsed->read},
+                          .level = {sizeof parsed->level},
                           .save = {sizeof parsed->save},
                           .batch = {sizeof parsed->batch, VXL_BATCH_ISOLATED}};
     parser state = {.parsed = parsed};
@@ -199,7 +199,7 @@ bool parse_arguments(int argc, char **argv, arguments *parsed) {
     }
     if (parsed->help || parsed->version)
         return true;
-    if (parsed->read.level && parsed->command != COMMAND_CONVERT)
+    if (parsed->level.level && parsed->command != COMMAND_CONVERT)
         return WRONG("--level is for convert: voxelizer convert IN OUT --level N");
     if (parsed->command == COMMAND_BATCH)
         return finish_batch(&state);

@@ -24,7 +24,7 @@ typedef struct arguments {
     grid_arguments grid;
     vxl_load_options load;
     vxl_shape_options shape;
-    vxl_read_options read;
+    vxl_level_options level;
     vxl_save_options save;
     vxl_batch_options batch;
 } arguments;

@@ -13,11 +13,11 @@ static uint64_t file_bytes(const char *path) {
 
 int run_bake(invocation *call) {
     const char *output = call->arguments.inputs[1];
-    const double start = monotonic_seconds();
+    const double start = vxl_seconds();
     vxl_scene *scene = NULL;
     vxl_scene_info info;
     vxl_status status = load_model(call, &scene, &info);
-    const double loaded = monotonic_seconds();
+    const double loaded = vxl_seconds();
     if (status == VXL_OK)
         status = vxl_scene_save(call->context, scene, output);
     vxl_scene_destroy(scene);
@@ -25,14 +25,14 @@ int run_bake(invocation *call) {
     if (status != VXL_OK)
         return report_failure(call, status);
 
-    const double end = monotonic_seconds();
+    const double end = vxl_seconds();
     const uint64_t bytes = file_bytes(output);
     if (call->arguments.json) {
         json_t *facts =
-            json_pack("{sI sI sI sO s{sf sf sf}}", "triangles", (json_int_t)info.triangles, "vertices",
-                      (json_int_t)info.vertices, "bytes", (json_int_t)bytes, "warnings", call->warnings,
-                      "seconds", "load", loaded - start, "write", end - loaded, "total", end - start);
-        return print_json(facts) ? EXIT_SUCCESS : EXIT_FAILURE;
+            json_pack("{sI sI sI s{sf sf sf}}", "triangles", (json_int_t)info.triangles, "vertices",
+                      (json_int_t)info.vertices, "bytes", (json_int_t)bytes, "seconds", "load",
+                      loaded - start, "write", end - loaded, "total", end - start);
+        return print_json(facts, call->warnings);
     }
     if (!call->arguments.quiet) {
         print_text(stdout, output);

@@ -14,14 +14,7 @@ static void print_summary(const arguments *wanted, const vxl_batch_report *repor
         printf(": %s written, %s up to date", with_commas(report->written).text,
                with_commas(report->skipped).text);
     printf(", %s failed; %s voxels, %s, %.2f s\n", with_commas(report->failed).text,
-           with_commas(report->voxels).text, as_bytes(report->bytes).text, report->seconds);
-}
-
-/* With the warnings of the job itself, which are no source's. */
-static bool print_statistics(const invocation *call, const vxl_batch_report *report) {
-    json_t *statistics = json_loads(report->statistics, 0, NULL);
-    json_object_set(statistics, "warnings", call->warnings);
-    return print_json(statistics);
+           with_commas(report->voxels).text, as_bytes(report->bytes).text, report->total_seconds);
 }
 
 int run_batch(invocation *call) {
@@ -32,9 +25,9 @@ int run_batch(invocation *call) {
     const int exit_status = status == VXL_OK ? EXIT_SUCCESS : report_failure(call, status);
     if (status != VXL_OK && status != VXL_ERROR_INCOMPLETE)
         return exit_status;
-    if (wanted->json)
-        return print_statistics(call, &report) ? exit_status : EXIT_FAILURE;
-    if (!wanted->quiet)
+    if (wanted->json && print_json(json_loads(report.statistics, 0, NULL), call->warnings) != EXIT_SUCCESS)
+        return EXIT_FAILURE;
+    if (!wanted->json && !wanted->quiet)
         print_summary(wanted, &report);
     return exit_status;
 }

@@ -4,12 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool print_as_json(const invocation *call, const vxl_comparison *found) {
-    return print_json(json_pack(
-        "{sI sI sI sI sf si so so sO}", "both", (json_int_t)found->both, "only_a", (json_int_t)found->only_a,
-        "only_b", (json_int_t)found->only_b, "changed", (json_int_t)found->changed, "mean_colour_difference",
-        found->mean_colour_difference, "max_colour_difference", (int)found->max_colour_difference, "size_a",
-        json_size(found->size_a), "size_b", json_size(found->size_b), "warnings", call->warnings));
+static int print_as_json(const invocation *call, const vxl_comparison *found) {
+    return print_json(json_pack("{sI sI sI sI sf si so so}", "both", (json_int_t)found->both, "only_a",
+                                (json_int_t)found->only_a, "only_b", (json_int_t)found->only_b, "changed",
+                                (json_int_t)found->changed, "mean_colour_difference",
+                                found->mean_colour_difference, "max_colour_difference",
+                                (int)found->max_colour_difference, "size_a", json_size(found->size_a),
+                                "size_b", json_size(found->size_b)),
+                      call->warnings);
 }
 
 static void print_as_text(const vxl_comparison *found, bool equal) {
@@ -38,7 +40,7 @@ int run_compare(invocation *call) {
         return report_failure(call, status);
 
     const bool equal = found.only_a == 0 && found.only_b == 0 && found.changed == 0;
-    if (call->arguments.json && !print_as_json(call, &found))
+    if (call->arguments.json && print_as_json(call, &found) != EXIT_SUCCESS)
         return EXIT_FAILURE;
     if (!call->arguments.json && !call->arguments.quiet)
         print_as_text(&found, equal);

@@ -18,12 +18,11 @@ static int describe_tileset(invocation *call) {
         return report_failure(call, status);
     if (call->arguments.json) {
         json_t *facts =
-            json_pack("{s[III] sI sI si sI si sO}", "size", (json_int_t)info.size[0],
-                      (json_int_t)info.size[1], (json_int_t)info.size[2], "voxels", (json_int_t)info.voxels,
-                      "all_voxels", (json_int_t)info.all_voxels, "levels", (int)info.levels, "tiles",
-                      (json_int_t)info.tiles, "tile_size", (int)info.tile_size, "warnings", call->warnings);
-        return print_json(json_with_placement(facts, info.origin, info.voxel_size)) ? EXIT_SUCCESS
-                                                                                    : EXIT_FAILURE;
+            json_pack("{s[III] sI sI si sI si}", "size", (json_int_t)info.size[0], (json_int_t)info.size[1],
+                      (json_int_t)info.size[2], "voxels", (json_int_t)info.voxels, "all_voxels",
+                      (json_int_t)info.all_voxels, "levels", (int)info.levels, "tiles",
+                      (json_int_t)info.tiles, "tile_size", (int)info.tile_size);
+        return print_json(json_with_placement(facts, info.origin, info.voxel_size), call->warnings);
     }
     if (info.voxel_size > 0)
         printf("size       %" PRIu64 "x%" PRIu64 "x%" PRIu64 "\n", info.size[0], info.size[1], info.size[2]);
@@ -42,17 +41,15 @@ static int describe_octree(invocation *call) {
         return report_failure(call, status);
     if (call->arguments.json) {
         json_t *facts =
-            json_pack("{so sI si sI si sO}", "size", json_size(info.size), "voxels", (json_int_t)info.voxels,
-                      "levels", (int)info.levels, "nodes", (json_int_t)info.node_count, "objects",
-                      (int)info.objects, "warnings", call->warnings);
-        return print_json(json_with_placement(facts, info.origin, info.voxel_size)) ? EXIT_SUCCESS
-                                                                                    : EXIT_FAILURE;
+            json_pack("{so sI si sI si}", "size", json_size(info.size), "voxels", (json_int_t)info.voxels,
+                      "levels", (int)info.levels, "nodes", (json_int_t)info.node_count, "ids", (int)info.ids);
+        return print_json(json_with_placement(facts, info.origin, info.voxel_size), call->warnings);
     }
     printf("size       %ux%ux%u\n", info.size[0], info.size[1], info.size[2]);
     printf("voxels     %s\n", with_commas(info.voxels).text);
     print_placement(info.origin, info.voxel_size);
-    if (info.objects > 0)
-        printf("objects    %s\n", with_commas(info.objects).text);
+    if (info.ids > 0)
+        printf("ids        %s\n", with_commas(info.ids).text);
     printf("levels     %u\n", info.levels);
     printf("nodes      %s (%s)\n", with_commas(info.node_count).text,
            as_bytes(info.node_count * sizeof(uint32_t)).text);

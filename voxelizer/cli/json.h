@@ -1,16 +1,18 @@
 /* Text for programs. */
 #pragma once
 
-#include <jansson.h>
+#include <json_values.h>
 #include <stdbool.h>
 #include <stdint.h>
 
-/* JSON must be UTF-8 and a file's name need not be, so stray bytes become U+FFFD. */
-json_t *json_text(const char *text);
+/* From here on, memory that Jansson does not get is noted, so that its calls need no check each. */
+void watch_json_memory(void);
+/* A failure, with a message, if any JSON so far may lack a part. */
+int json_exit_status(void);
+
 json_t *json_size(const uint32_t size[3]);
-json_t *json_point(const double point[3]);
 /* Adds `origin` and `voxel_size`, which are null if the size is 0. Returns the object, which may be NULL. */
 json_t *json_with_placement(json_t *object, const double origin[3], double voxel_size);
 
-/* Prints and releases the object. NULL, from a constructor that ran out of memory, is an error. */
-bool print_json(json_t *object);
+/* Adds `warnings`, prints the object and releases it. Returns the exit status. */
+int print_json(json_t *object, json_t *warnings);

@@ -30,14 +30,14 @@ static bool on_progress(void *user, vxl_stage stage, double fraction) {
     return !stop_signal;
 }
 
-static void on_log(void *user, vxl_severity severity, const char *text) {
+static void on_log(void *user, vxl_log_kind kind, const char *text) {
     const invocation *call = user;
     static const char *const kinds[] = {
-        [VXL_NOTE] = "note", [VXL_WARNING] = "warning", [VXL_FAILURE] = "error"};
-    if (severity != VXL_FAILURE)
-        json_array_append_new(call->warnings, json_text(text));
-    if (severity != VXL_NOTE || !call->arguments.quiet)
-        report_message(kinds[severity], text);
+        [VXL_LOG_NOTE] = "note", [VXL_LOG_WARNING] = "warning", [VXL_LOG_FAILURE] = "error"};
+    if (kind != VXL_LOG_FAILURE)
+        json_array_append_new(call->warnings, vxl_json_text(text));
+    if (kind != VXL_LOG_NOTE || !call->arguments.quiet)
+        report_message(kinds[kind], text);
 }
 
 int report_failure(const invocation *call, vxl_status status) {
@@ -64,6 +64,7 @@ static int run(invocation *call) {
     ignore_write_signals();
     if (!call->arguments.quiet)
         start_progress();
+    watch_json_memory();
     call->warnings = json_array();
     call->blocks = json_object();
     const int exit_status = commands[call->arguments.command](call);

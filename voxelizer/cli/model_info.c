@@ -2,7 +2,7 @@
 #include "commands.h"
 #include "json.h"
 
-#include <math.h>
+#include <srgb.h>
 #include <stdlib.h>
 
 enum { MOST_PRINTED = 40 }; /* of each list */
@@ -21,7 +21,7 @@ static json_t *index_or_null(int64_t index) {
 static json_t *object_facts(vxl_context *context, const vxl_scene *scene, uint64_t index) {
     vxl_object_info object = {.struct_size = sizeof object};
     vxl_scene_get_object(context, scene, index, &object);
-    return json_pack("{so so sI}", "name", json_text(object.name), "parent", index_or_null(object.parent),
+    return json_pack("{so so sI}", "name", vxl_json_text(object.name), "parent", index_or_null(object.parent),
                      "triangles", (json_int_t)object.triangles);
 }
 
@@ -29,29 +29,26 @@ static json_t *material_facts(vxl_context *context, const vxl_scene *scene, uint
     vxl_material_info material = {.struct_size = sizeof material};
     vxl_scene_get_material(context, scene, (uint32_t)index, &material);
     int srgb[3];
-    for (int channel = 0; channel < 3; channel++) {
-        const double linear = material.colour[channel];
-        srgb[channel] =
-            (int)lround(255 * (linear <= 0.0031308 ? 12.92 * linear : 1.055 * pow(linear, 1 / 2.4) - 0.055));
-    }
-    return json_pack("{so s[iii] sf so}", "name", json_text(material.name), "colour", srgb[0], srgb[1],
+    for (int channel = 0; channel < 3; channel++)
+        srgb[channel] = vxl_linear_to_srgb_byte(material.colour[channel]);
+    return json_pack("{so s[iii] sf so}", "name", vxl_json_text(material.name), "colour", srgb[0], srgb[1],
                      srgb[2], "alpha", (double)material.colour[3], "texture",
                      index_or_null((int64_t)material.texture - 1));
 }
 
 static json_t *texture_facts(vxl_context *context, const vxl_scene *scene, uint64_t index) {
     static const char *const alphas[] = {
-        [VXL_ALPHA_IGNORED] = "opaque", [VXL_ALPHA_CUT_OUT] = "cut-out", [VXL_ALPHA_BLEND] = "blend"};
+        [VXL_ALPHA_OPAQUE] = "opaque", [VXL_ALPHA_CUT_OUT] = "cut-out", [VXL_ALPHA_BLEND] = "blend"};
     vxl_texture_desc texture = {.struct_size = sizeof texture};
     vxl_scene_get_texture(context, scene, (uint32_t)index + 1, &texture);
-    return json_pack("{so si si ss}", "name", json_text(texture.name), "width", (int)texture.width, "height",
-                     (int)texture.height, "alpha", alphas[texture.alpha]);
+    return json_pack("{so si si ss}", "name", vxl_json_text(texture.name), "width", (int)texture.width,
+                     "height", (int)texture.height, "alpha_mode", alphas[texture.alpha_mode]);
 }
 
 static json_t *animation_facts(vxl_context *context, const vxl_scene *scene, uint64_t index) {
     vxl_animation_info animation = {.struct_size = sizeof animation};
     vxl_scene_get_animation(context, scene, (uint32_t)index, &animation);
-    return json_pack("{so sf}", "name", json_text(animation.name), "seconds", animation.seconds);
+    return json_pack("{so sf}", "name", vxl_json_text(animation.name), "seconds", animation.seconds);
 }
 
 static json_t *list_of(const invocation *call, const vxl_scene *scene, uint64_t count,
@@ -67,16 +64,16 @@ static json_t *list_of(const invocation *call, const vxl_scene *scene, uint64_t 
 }
 
 static json_t *model_facts(const invocation *call, const vxl_scene *scene, const vxl_scene_info *info) {
-    return json_pack("{sI sI sI sI sI s{so so} so so so so so sO}", "triangles", (json_int_t)info->triangles,
+    return json_pack("{sI sI sI sI sI s{so so} so so so so so}", "triangles", (json_int_t)info->triangles,
                      "source_vertices", (json_int_t)info->source_vertices, "vertices",
                      (json_int_t)info->vertices, "meshes", (json_int_t)info->meshes, "instances",
-                     (json_int_t)info->instances, "bounds", "min", json_point(info->bounds_min), "max",
-                     json_point(info->bounds_max), "metres_per_unit",
+                     (json_int_t)info->instances, "bounds", "min", vxl_json_point(info->bounds_min), "max",
+                     vxl_json_point(info->bounds_max), "metres_per_unit",
                      info->metres_per_unit > 0 ? json_real(info->metres_per_unit) : json_null(), "objects",
                      list_of(call, scene, info->objects, object_facts), "materials",
                      list_of(call, scene, info->materials, material_facts), "textures",
                      list_of(call, scene, info->textures, texture_facts), "animations",
-                     list_of(call, scene, info->animations, animation_facts), "warnings", call->warnings);
+                     list_of(call, scene, info->animations, animation_facts));
 }
 
 static json_int_t integer_at(const json_t *item, const char *key) {
@@ -111,7 +108,7 @@ static void print_material(const json_t *facts, const json_t *material) {
 static void print_texture(const json_t *facts, const json_t *texture) {
     (void)facts;
     printf("%lldx%lld, %s", integer_at(texture, "width"), integer_at(texture, "height"),
-           json_string_value(json_object_get(texture, "alpha")));
+           json_string_value(json_object_get(texture, "alpha_mode")));
 }
 
 static void print_animation(const json_t *facts, const json_t *animation) {
@@ -170,7 +167,7 @@ int describe_model(invocation *call) {
     if (status != VXL_OK)
         return report_failure(call, status);
     if (call->arguments.json || !facts)
-        return print_json(facts) ? EXIT_SUCCESS : EXIT_FAILURE;
+        return print_json(facts, call->warnings);
     print_model(&info, facts);
     json_decref(facts);
     return EXIT_SUCCESS;

@@ -2,26 +2,69 @@
 
 #include "json.h"
 
+#include <math.h>
+#include <stdlib.h>
+
 static void count_block(void *blocks, const char *name, uint64_t count) {
     json_object_set_new(blocks, name, json_integer((json_int_t)count));
 }
 
 vxl_save_options save_options(invocation *call) {
     vxl_save_options options = call->arguments.save;
-    options.count_block = count_block;
+    options.visit_block = count_block;
     options.user = call->blocks;
     return options;
 }
 
-bool print_result_json(const invocation *call, json_t *facts) {
-    if (json_object_size(call->blocks) > 0)
-        json_object_set(facts, "blocks", call->blocks);
-    return print_json(facts);
+static double volume_of(const vxl_report *report) {
+    return (double)report->voxels * pow(report->voxel_size, 3);
 }
 
-void print_blocks(const invocation *call) {
+static json_t *as_json(const invocation *call, const vxl_report *report) {
+    json_t *facts =
+        json_pack("{so sI sI s{sf sf sf sf sf} sO*}", "size", json_size(report->size), "voxels",
+                  (json_int_t)report->voxels, "bytes", (json_int_t)report->bytes, "seconds", "load",
+                  report->load_seconds, "voxelize", report->voxelize_seconds, "build", report->build_seconds,
+                  "write", report->write_seconds, "total", report->total_seconds, "blocks",
+                  json_object_size(call->blocks) > 0 ? call->blocks : NULL);
+    facts = json_with_placement(facts, report->origin, report->voxel_size);
+    if (call->arguments.command == COMMAND_CONVERT)
+        return facts;
+    const double volume = volume_of(report);
+    json_object_update_new(facts,
+                           json_pack("{so sI so}", "volume",
+                                     isfinite(volume) ? json_real(volume) : json_null(), "triangles",
+                                     (json_int_t)report->triangles, "device", vxl_json_text(report->device)));
+    return facts;
+}
+
+static void print_summary(const invocation *call, const char *output, const vxl_report *report) {
+    const bool is_job = call->arguments.command != COMMAND_CONVERT;
+    print_text(stdout, output);
+    printf(": %ux%ux%u, %s voxel%s", report->size[0], report->size[1], report->size[2],
+           with_commas(report->voxels).text, report->voxels == 1 ? "" : "s");
+    if (is_job)
+        printf(" from %s triangle%s", with_commas(report->triangles).text, report->triangles == 1 ? "" : "s");
+    if (call->arguments.shape.solid != VXL_SOLID_NONE)
+        printf(", volume %.6g", volume_of(report));
+    printf(", %s", as_bytes(report->bytes).text);
+    if (is_job)
+        printf(", %.2f s on %s", report->total_seconds, report->device);
+    putchar('\n');
+
     const char *name = NULL;
     const json_t *count = NULL;
     json_object_foreach(call->blocks, name, count)
         printf("%13s  %s\n", with_commas((uint64_t)json_integer_value(count)).text, name);
+}
+
+int report_result(const invocation *call, vxl_status status, const char *output, const vxl_report *report) {
+    clear_progress();
+    if (status != VXL_OK)
+        return report_failure(call, status);
+    if (call->arguments.json)
+        return print_json(as_json(call, report), call->warnings);
+    if (!call->arguments.quiet)
+        print_summary(call, output, report);
+    return json_exit_status();
 }

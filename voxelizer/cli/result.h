@@ -5,6 +5,6 @@
 
 /* The arguments' own, and a callback that collects a schematic's blocks in the invocation. */
 vxl_save_options save_options(invocation *call);
-/* Adds `blocks` if there are any, then does as print_json(). */
-bool print_result_json(const invocation *call, json_t *facts);
-void print_blocks(const invocation *call);
+
+/* Prints the summary, the JSON or the failure, and returns the exit status. */
+int report_result(const invocation *call, vxl_status status, const char *output, const vxl_report *report);

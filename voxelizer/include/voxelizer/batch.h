@@ -11,8 +11,7 @@ extern "C" {
 #define VXL_MAX_SHARDS 1048576
 
 typedef enum vxl_batch_flags {
-    /* Voxelize nothing: check that the shards have done it all, and write the hierarchy and the statistics.
-     */
+    /* Voxelize nothing: check that the shards are done, and write the hierarchy and the statistics. */
     VXL_BATCH_FINISH = 1,
     VXL_BATCH_ISOLATED = 2 /* as VXL_LOAD_ISOLATED, so that no source can end the run */
 } vxl_batch_flags;
@@ -29,11 +28,11 @@ typedef struct vxl_batch_report {
     /* Sources, of which a shard counts only its own. `missing` ones are those that finishing did not find. */
     uint64_t written, skipped, failed, missing;
     uint64_t voxels, bytes; /* of the results, written or skipped, on all levels */
-    double seconds;
+    double total_seconds;
     const char *statistics; /* as JSON; lasts until the context's next batch */
 } vxl_batch_report;
 
-/* A source that fails is logged as VXL_FAILURE, and the others go on. The call then returns
+/* A source that fails is logged as VXL_LOG_FAILURE, and the others go on. The call then returns
  * VXL_ERROR_INCOMPLETE, and fills in the report all the same. The job's `device`, `threads` and `memory`
  * apply where the context has the default. `options` and `report` may be NULL. */
 VXL_API vxl_status vxl_run_batch(vxl_context *context, const char *job_path, const vxl_batch_options *options,

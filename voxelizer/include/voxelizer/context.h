@@ -3,7 +3,11 @@
  * - A call that can fail returns a vxl_status and leaves its cause in vxl_message(). A handle that it was
  *   to create is then NULL.
  * - A struct that starts with `struct_size` needs sizeof(the struct) there, whether the library reads or
- *   fills it. Zero in any other field means the default. Such structs only grow at their end.
+ *   fills it. Zero in any other field means the default, and `reserved` must be zero. Such structs only grow
+ *   at their end, and the others never change. Enums may gain values, so allow for ones that you do not know.
+ * - `_options` and `_desc` structs go in, and `_info` and `_report` structs come out. Functions of a handle
+ *   are vxl_NOUN_VERB, and those that work on whole files or jobs are vxl_VERB_NOUN.
+ * - Pointers that you pass are not kept after the call, but for a context's callbacks and `user`.
  * - One thread at a time uses a context; separate contexts are independent. Scenes, voxel lists and octrees
  *   outlive their context, and any number of threads may read them at once.
  * - Destroying NULL does nothing. */
@@ -36,10 +40,13 @@ typedef enum vxl_status {
     VXL_ERROR_INCOMPLETE = 9 /* a batch ran to its end, but some of its sources failed or are missing */
 } vxl_status;
 
-/* A failure is that of one of a batch's sources, after which the call goes on. */
-typedef enum vxl_severity { VXL_NOTE = 0, VXL_WARNING = 1, VXL_FAILURE = 2 } vxl_severity;
+typedef enum vxl_log_kind {
+    VXL_LOG_NOTE = 0,
+    VXL_LOG_WARNING = 1,
+    VXL_LOG_FAILURE = 2 /* of one of a batch's sources, after which the call goes on */
+} vxl_log_kind;
 
-/* More stages may be added. A job may return to an earlier one. */
+/* A job may return to an earlier stage. */
 typedef enum vxl_stage {
     VXL_STAGE_LOAD = 0,
     VXL_STAGE_COUNT = 1, /* sizing a result, so that it can be written as it is made */
@@ -49,7 +56,7 @@ typedef enum vxl_stage {
 } vxl_stage;
 
 /* Callbacks run on the calling thread, and must not use the context. */
-typedef void (*vxl_log_fn)(void *user, vxl_severity severity, const char *text);
+typedef void (*vxl_log_fn)(void *user, vxl_log_kind kind, const char *text);
 /* `fraction` runs from 0 to 1 within a stage. Return false to cancel the call. While voxelizing and
  * writing it is called several times a second at least. */
 typedef bool (*vxl_progress_fn)(void *user, vxl_stage stage, double fraction);
@@ -78,7 +85,7 @@ typedef struct vxl_context_options {
 
 typedef struct vxl_context vxl_context;
 
-/* Such as "0.1.0". */
+/* Such as "1.0.0". */
 VXL_API const char *vxl_version(void);
 
 /* `options` may be NULL. A context keeps its device open, so reuse it for many jobs. */

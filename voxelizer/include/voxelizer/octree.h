@@ -21,8 +21,8 @@ typedef struct vxl_octree vxl_octree;
 typedef struct vxl_octree_info {
     uint32_t struct_size;
     uint32_t size[3];
-    uint32_t levels;  /* the root cube is 2^levels cells a side */
-    uint32_t objects; /* how many ids have a name; 0 if it stores none */
+    uint32_t levels; /* the root cube is 2^levels cells a side */
+    uint32_t ids;    /* how many have a name: see vxl_octree_id() */
     uint64_t voxels;
     uint64_t node_count;
     const uint32_t *nodes; /* valid, level after level, for as long as the octree lives */
@@ -55,13 +55,14 @@ typedef struct vxl_comparison {
     uint32_t size_a[3], size_b[3];
 } vxl_comparison;
 
-typedef struct vxl_read_options {
+/* Which level of a voxel file to read. Level N is at most 2^N cells a side, and the last is the finest. */
+typedef struct vxl_level_options {
     uint32_t struct_size;
     uint32_t level; /* as for vxl_octree_coarsen(); by default the last */
     /* If it is not 0: the finest level, up to that one, whose nodes take at most this and at most 4 GiB. A
      * note says so if that is a coarser one. Only a .svoz is never in memory whole on the way. */
-    uint64_t most_bytes;
-} vxl_read_options;
+    uint64_t max_bytes;
+} vxl_level_options;
 
 typedef enum vxl_save_flags {
     /* For .svo. Store identical subtrees once. Those that differ are held in memory meanwhile, whatever the
@@ -78,7 +79,7 @@ typedef struct vxl_save_options {
     uint32_t flags;           /* vxl_save_flags values */
     const char *palette;      /* for .vox: an image file with the colours to use */
     const char *blocks;       /* for .schem: a text file with the blocks to use */
-    vxl_block_fn count_block; /* optional: gets each block of a .schem but air, the commonest first */
+    vxl_block_fn visit_block; /* optional: gets each block of a .schem but air, the commonest first */
     void *user;
 } vxl_save_options;
 
@@ -88,7 +89,7 @@ VXL_API bool vxl_is_voxel_file(const char *path);
 /* The extension picks the format: those four, and for saving also .schem, .npy, .npz, .vdb, .nrrd, .ply and
  * .glb. "pack.svoz#N" is tile N of a tileset's pack. Loading validates; saving writes the whole file or
  * changes nothing. `options` may be NULL. */
-VXL_API vxl_status vxl_octree_load(vxl_context *context, const char *path, const vxl_read_options *options,
+VXL_API vxl_status vxl_octree_load(vxl_context *context, const char *path, const vxl_level_options *options,
                                    vxl_octree **octree);
 VXL_API vxl_status vxl_octree_save(vxl_context *context, const vxl_octree *octree, const char *path,
                                    const vxl_save_options *options);
@@ -124,10 +125,10 @@ VXL_API bool vxl_octree_raycast(const vxl_octree *octree, const double origin[3]
 VXL_API vxl_status vxl_octree_compare(vxl_context *context, const vxl_octree *a, const vxl_octree *b,
                                       vxl_comparison *comparison);
 
-/* A copy of the first `levels` levels. Each level less halves the size, rounding up. A cell is filled if any
+/* A copy that ends at `level`, from 1. Each level less halves the size, rounding up. A cell is filled if any
  * voxel lay in it, and has their mean alpha and their mean colour, weighted by alpha, in linear light,
  * and their lowest id. */
-VXL_API vxl_status vxl_octree_coarsen(vxl_context *context, const vxl_octree *octree, uint32_t levels,
+VXL_API vxl_status vxl_octree_coarsen(vxl_context *context, const vxl_octree *octree, uint32_t level,
                                       vxl_octree **coarse);
 
 #ifdef __cplusplus

@@ -12,11 +12,11 @@ typedef struct vxl_scene vxl_scene;
 
 typedef enum vxl_type {
     VXL_TYPE_DEFAULT = 0, /* the first type that the field lists */
-    VXL_FLOAT = 1,
-    VXL_DOUBLE = 2,
-    VXL_UINT8 = 3,
-    VXL_UINT16 = 4,
-    VXL_UINT32 = 5
+    VXL_TYPE_FLOAT = 1,
+    VXL_TYPE_DOUBLE = 2,
+    VXL_TYPE_UINT8 = 3,
+    VXL_TYPE_UINT16 = 4,
+    VXL_TYPE_UINT32 = 5
 } vxl_type;
 
 /* Elements in the caller's memory, at any alignment. */
@@ -29,11 +29,11 @@ typedef struct vxl_array {
 typedef enum vxl_wrap { VXL_WRAP_REPEAT = 0, VXL_WRAP_CLAMP = 1, VXL_WRAP_MIRROR = 2 } vxl_wrap;
 
 /* What a texture's alpha means. */
-typedef enum vxl_alpha {
-    VXL_ALPHA_IGNORED = 0,
+typedef enum vxl_alpha_mode {
+    VXL_ALPHA_OPAQUE = 0,
     VXL_ALPHA_CUT_OUT = 1, /* there is no surface where it is below one half */
     VXL_ALPHA_BLEND = 2    /* it multiplies the surface's alpha */
-} vxl_alpha;
+} vxl_alpha_mode;
 
 typedef struct vxl_texture_desc {
     uint32_t struct_size;
@@ -41,14 +41,14 @@ typedef struct vxl_texture_desc {
     uint32_t width, height; /* at most 32,768 */
     const void *pixels;     /* sRGB, top row first */
     uint64_t row_stride;    /* bytes; 0 if packed */
-    uint32_t alpha;         /* a vxl_alpha */
+    uint32_t alpha_mode;    /* a vxl_alpha_mode */
     uint32_t reserved;
     const char *name; /* optional */
 } vxl_texture_desc;
 
-/* Colour, vertex colours and texture multiply, as in glTF. With none of them the mesh is light grey.
- * So do 1 - `transparency`, `alphas` and a blended texture, which gives the surface's alpha. Surface of alpha
- * 0 fills no cell. */
+/* Colour, vertex colours and texture multiply, as in glTF. With none of them the mesh is light grey. The
+ * surface's alpha is the product of 1 - `transparency`, `alphas` and a blended texture's alpha, and where it
+ * is 0 no cell is filled. */
 typedef struct vxl_mesh_desc {
     uint32_t struct_size;
     uint32_t vertex_count;

@@ -15,21 +15,21 @@ typedef enum vxl_tile_content {
     VXL_TILE_EMPTY = 0,
     VXL_TILE_VOXELS = 1, /* `path` is for vxl_octree_load(), whose result knows its place */
     VXL_TILE_MESH = 2,   /* `path` is a .glb */
-    VXL_TILE_LINK = 3    /* `path` is for vxl_tileset_open(), whose tile 0 takes this one's place */
+    VXL_TILE_LINK = 3    /* `path` is for vxl_tileset_load(), whose tile 0 takes this one's place */
 } vxl_tile_content;
 
 /* Its children together replace it. */
-typedef struct vxl_tile {
+typedef struct vxl_tile_info {
     uint32_t struct_size;
-    uint32_t content;       /* a vxl_tile_content */
-    const char *path;       /* lasts as long as the tileset; NULL if it is empty */
-    double low[3], high[3]; /* a box around it and all below it, in the voxels' space, where y is up */
-    double error;           /* of showing it in place of its children, in model units */
+    uint32_t content;                    /* a vxl_tile_content */
+    const char *path;                    /* lasts as long as the tileset; NULL if it is empty */
+    double bounds_min[3], bounds_max[3]; /* around it and all below it, in the voxels' space, with y up */
+    double geometric_error;              /* of showing it in place of its children, in model units */
     uint64_t voxels, node_count;
     uint32_t level; /* with content: 0 has the job's voxel size, and each next one twice that */
     uint32_t first_child, child_count;
     uint32_t reserved;
-} vxl_tile;
+} vxl_tile_info;
 
 typedef struct vxl_tileset_info {
     uint32_t struct_size;
@@ -51,14 +51,14 @@ typedef struct vxl_tileset_info {
 VXL_API bool vxl_is_tileset_file(const char *path);
 
 /* Reads that file alone. Tile 0 is its root. */
-VXL_API vxl_status vxl_tileset_open(vxl_context *context, const char *path, vxl_tileset **tileset);
+VXL_API vxl_status vxl_tileset_load(vxl_context *context, const char *path, vxl_tileset **tileset);
 VXL_API vxl_status vxl_tileset_get_info(vxl_context *context, const vxl_tileset *tileset,
                                         vxl_tileset_info *info);
-VXL_API vxl_status vxl_tileset_get_tile(vxl_context *context, const vxl_tileset *tileset, uint32_t number,
-                                        vxl_tile *tile);
+VXL_API vxl_status vxl_tileset_get_tile(vxl_context *context, const vxl_tileset *tileset, uint32_t tile,
+                                        vxl_tile_info *info);
 VXL_API void vxl_tileset_destroy(vxl_tileset *tileset);
 
-/* As opening it and vxl_tileset_get_info(), but with all that it links to. Checks that each tile's file is
+/* As loading it and vxl_tileset_get_info(), but with all that it links to. Checks that each tile's file is
  * there. */
 VXL_API vxl_status vxl_describe_tileset(vxl_context *context, const char *path, vxl_tileset_info *info);
 

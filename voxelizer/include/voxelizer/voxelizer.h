@@ -46,9 +46,9 @@ typedef struct vxl_report {
  * all. `report` may be NULL. */
 VXL_API vxl_status vxl_run(vxl_context *context, const vxl_job *job, vxl_report *report);
 
-/* Voxel file to voxel file, likewise. A .svoz is streamed, and the output may be the input. `read`, `save`
+/* Voxel file to voxel file, likewise. A .svoz is streamed, and the output may be the input. `level`, `save`
  * and `report` may be NULL. The report has no triangles and no device. */
-VXL_API vxl_status vxl_convert_file(vxl_context *context, const char *input, const vxl_read_options *read,
+VXL_API vxl_status vxl_convert_file(vxl_context *context, const char *input, const vxl_level_options *level,
                                     const char *output, const vxl_save_options *save, vxl_report *report);
 
 #ifdef __cplusplus

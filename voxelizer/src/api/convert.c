@@ -4,12 +4,12 @@
 
 #include <voxelizer/voxelizer.h>
 
-static vxl_status convert(vxl_context *context, const char *input, const vxl_read_options *read,
+static vxl_status convert(vxl_context *context, const char *input, const vxl_level_options *level,
                           const vxl_destination *destination, vxl_report *report) {
     const double start = vxl_seconds();
     vxl_voxel_file file;
     vxl_written written = {0};
-    vxl_status status = vxl_voxel_file_open(context, input, read, VXL_STAGE_BUILD, &file);
+    vxl_status status = vxl_voxel_file_open(context, input, level, VXL_STAGE_BUILD, &file);
     report->load_seconds = vxl_seconds() - start;
     if (status == VXL_OK)
         status = vxl_progress(context, VXL_STAGE_LOAD, 1);
@@ -29,7 +29,7 @@ static vxl_status convert(vxl_context *context, const char *input, const vxl_rea
     return status;
 }
 
-vxl_status vxl_convert_file(vxl_context *context, const char *input, const vxl_read_options *read,
+vxl_status vxl_convert_file(vxl_context *context, const char *input, const vxl_level_options *level,
                             const char *output, const vxl_save_options *save, vxl_report *report) {
     VXL_REQUIRE(context, input && output);
     if (report)
@@ -38,7 +38,7 @@ vxl_status vxl_convert_file(vxl_context *context, const char *input, const vxl_r
     vxl_destination destination;
     vxl_status status = vxl_destination_of(context, output, save, &destination);
     if (status == VXL_OK)
-        status = convert(context, input, read, &destination, &facts);
+        status = convert(context, input, level, &destination, &facts);
     vxl_destination_free(&destination);
     return status == VXL_OK && report ? vxl_struct_write(context, "vxl_report", report, &facts, sizeof facts)
                                       : status;

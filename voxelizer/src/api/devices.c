@@ -76,7 +76,7 @@ vxl_status vxl_run_on_device(vxl_context *context, const vxl_subject *subject, v
         const vxl_status status = job(context, context->gpu, argument);
         if (status != VXL_ERROR_DEVICE && status != VXL_ERROR_MEMORY)
             return status;
-        vxl_log(context, VXL_WARNING, "%s; starting again on the CPU", context->message);
+        vxl_log(context, VXL_LOG_WARNING, "%s; starting again on the CPU", context->message);
         context->avoids_gpu = true; /* it stays open, since earlier reports point to its name */
     }
     return job(context, context->cpu, argument);

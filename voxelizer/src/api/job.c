@@ -130,6 +130,7 @@ vxl_status vxl_run(vxl_context *context, const vxl_job *job, vxl_report *report)
     VXL_REQUIRE(context, job);
     vxl_job wanted;
     VXL_TRY(vxl_struct_read(context, "vxl_job", job, &wanted, sizeof wanted));
+    VXL_TRY(vxl_struct_refuse(context, "vxl_job", wanted.reserved));
     if (report)
         VXL_TRY(vxl_struct_check(context, "vxl_report", report));
     vxl_report facts = {0};

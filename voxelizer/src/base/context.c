@@ -3,7 +3,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
 
 /* Sizes outside this range are a field left unset, not another release's struct. */
 enum { MIN_STRUCT_BYTES = 8, MAX_STRUCT_BYTES = 4096 };
@@ -19,7 +18,7 @@ void vxl_set_message(vxl_context *context, const char *format, ...) {
     memcpy(context->message, text, strlen(text) + 1);
 }
 
-void vxl_log(vxl_context *context, vxl_severity severity, const char *format, ...) {
+void vxl_log(vxl_context *context, vxl_log_kind kind, const char *format, ...) {
     if (!context->log)
         return;
     char text[VXL_MESSAGE_BYTES];
@@ -27,7 +26,7 @@ void vxl_log(vxl_context *context, vxl_severity severity, const char *format, ..
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    context->log(context->user, severity, text);
+    context->log(context->user, kind, text);
 }
 
 vxl_status vxl_progress(vxl_context *context, vxl_stage stage, double fraction) {
@@ -59,14 +58,20 @@ vxl_status vxl_struct_check(vxl_context *context, const char *type, const void *
     return VXL_OK;
 }
 
+vxl_status vxl_struct_refuse(vxl_context *context, const char *type, uint32_t unknown) {
+    return unknown
+               ? VXL_FAIL(context, VXL_ERROR_ARGUMENT,
+                          "%s sets a field or a flag that needs a newer library; zero what you do not use",
+                          type)
+               : VXL_OK;
+}
+
 vxl_status vxl_struct_read(vxl_context *context, const char *type, const void *theirs, void *ours,
                            size_t size) {
     VXL_TRY(vxl_struct_check(context, type, theirs));
     const size_t their_size = declared_size(theirs);
-    for (size_t i = size; i < their_size; i++) {
-        if (((const unsigned char *)theirs)[i] != 0)
-            return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "%s sets a field that needs a newer library", type);
-    }
+    for (size_t i = size; i < their_size; i++)
+        VXL_TRY(vxl_struct_refuse(context, type, ((const unsigned char *)theirs)[i]));
     memset(ours, 0, size);
     memcpy(ours, theirs, their_size < size ? their_size : size);
     *(uint32_t *)ours = (uint32_t)size;
@@ -81,10 +86,4 @@ vxl_status vxl_struct_write(vxl_context *context, const char *type, void *theirs
     memcpy(theirs, ours, their_size < size ? their_size : size);
     *(uint32_t *)theirs = (uint32_t)their_size;
     return VXL_OK;
-}
-
-double vxl_seconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }

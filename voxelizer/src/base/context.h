@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <units.h>
 #include <voxelizer/context.h>
 
 enum { VXL_MESSAGE_BYTES = 8192 }; /* room for a full path and its cause */
@@ -71,7 +72,7 @@ struct vxl_context {
 
 /* The arguments may include the present message. Does nothing without a context. */
 void vxl_set_message(vxl_context *context, const char *format, ...) __attribute__((format(printf, 2, 3)));
-void vxl_log(vxl_context *context, vxl_severity severity, const char *format, ...)
+void vxl_log(vxl_context *context, vxl_log_kind kind, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
 static inline void vxl_note_input(const vxl_context *reader, const char *path) {
@@ -97,4 +98,6 @@ vxl_status vxl_struct_check(vxl_context *context, const char *type, const void *
 vxl_status vxl_struct_write(vxl_context *context, const char *type, void *theirs, const void *ours,
                             size_t size);
 
-double vxl_seconds(void);
+/* Refuses `unknown` unless it is 0: a struct's reserved field, or the flags that this release lacks. A later
+ * one can then give them a meaning. */
+vxl_status vxl_struct_refuse(vxl_context *context, const char *type, uint32_t unknown);

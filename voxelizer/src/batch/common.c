@@ -96,19 +96,6 @@ vxl_status vxl_read_json(vxl_context *context, const char *path, size_t most_mib
     return status == VXL_OK ? VXL_OK : VXL_FAIL(context, status, "%s: %s", path, context->message);
 }
 
-json_t *vxl_json_text(const char *text) {
-    json_t *string = json_string(text);
-    char *clean = string ? NULL : malloc(3 * strlen(text) + 1);
-    if (!clean)
-        return string;
-    char *end = clean;
-    for (; *text; text++)
-        end = *text & 0x80 ? stpcpy(end, "\xEF\xBF\xBD") : mempcpy(end, text, 1);
-    string = json_stringn(clean, (size_t)(end - clean));
-    free(clean);
-    return string;
-}
-
 bool vxl_json_numbers(const json_t *list, size_t count, double *numbers) {
     bool is_valid = json_array_size(list) == count;
     for (size_t i = 0; is_valid && i < count; i++) {

@@ -3,7 +3,7 @@
 
 #include "base/list.h"
 
-#include <jansson.h>
+#include <json_values.h>
 #include <limits.h>
 #include <string.h>
 
@@ -25,13 +25,6 @@ vxl_status vxl_write_json(vxl_context *context, const char *path, json_t *docume
                           uint64_t *bytes);
 /* As an editor may have saved it. It must be an object. */
 vxl_status vxl_read_json(vxl_context *context, const char *path, size_t most_mib, json_t **document);
-
-/* JSON must be UTF-8 and a name need not be. In such a one, all but ASCII becomes U+FFFD. */
-json_t *vxl_json_text(const char *text);
-
-static inline json_t *vxl_json_point(const double point[3]) {
-    return json_pack("[fff]", point[0], point[1], point[2]);
-}
 
 /* False unless it is a list of exactly that many numbers. */
 bool vxl_json_numbers(const json_t *list, size_t count, double *numbers);

@@ -87,18 +87,9 @@ static const key keys[] = {
 enum { KEY_COUNT = sizeof keys / sizeof keys[0], MOST_COMPARED = 64 };
 
 double vxl_bytes_of(const json_t *value) {
-    static const char *const units[] = {"|b|", "|k|kb|kib|", "|m|mb|mib|", "|g|gb|gib|", "|t|tb|tib|"};
     double number = json_number_value(value);
     const char *unit = json_is_string(value) ? vxl_read_any_number(json_string_value(value), &number) : "";
-    if (!unit || !*unit)
-        return unit ? number : 0;
-    char barred[8];
-    snprintf(barred, sizeof barred, "|%s|", vxl_skip_blanks(unit));
-    for (int power = 0; power < 5; power++) {
-        if (strcasestr(units[power], barred))
-            return ldexp(number, 10 * power);
-    }
-    return 0;
+    return unit ? number * vxl_bytes_in_unit(unit) : 0;
 }
 
 static bool is_text(const json_t *value, const char *choices) {
@@ -205,8 +196,8 @@ void vxl_warn_of_idle_keys(vxl_context *context, const char *path, const json_t 
         const bool lacks_tiles = own->uses & FOR_TILES && !makes_tiles;
         if (json_object_get(job, own->name) &&
             (lacks_tiles || (own->uses & FOR_SVOZ && strcmp(extension, ".svoz") != 0)))
-            vxl_log(context, VXL_WARNING, "%s: \"%s\" is for %s, so it has no effect here", path, own->name,
-                    lacks_tiles ? "tiles" : "svoz");
+            vxl_log(context, VXL_LOG_WARNING, "%s: \"%s\" is for %s, so it has no effect here", path,
+                    own->name, lacks_tiles ? "tiles" : "svoz");
     }
 }
 

@@ -24,11 +24,11 @@ static vxl_status list_outliers(vxl_batch_worker *worker, const vxl_batch_model 
         vxl_upright_bounds(&part->bounds, rules->up, box);
         json_array_append_new(names, vxl_json_text(name));
         if (json_array_size(names) <= MOST_OUTLIERS_LOGGED)
-            vxl_log(worker->context, VXL_WARNING, "the outlier '%s', at %.9g, %.9g, %.9g, is %s", name,
+            vxl_log(worker->context, VXL_LOG_WARNING, "the outlier '%s', at %.9g, %.9g, %.9g, is %s", name,
                     box[0][0], box[0][1], box[0][2], rules->keeps_outliers ? "kept" : "left out");
     }
     if (json_array_size(names) > MOST_OUTLIERS_LOGGED)
-        vxl_log(worker->context, VXL_WARNING, "there are %zu outliers in all, which the statistics list",
+        vxl_log(worker->context, VXL_LOG_WARNING, "there are %zu outliers in all, which the statistics list",
                 json_array_size(names));
     return vxl_add_facts(worker, json_pack("{so}", "outliers", names));
 }
@@ -56,9 +56,9 @@ vxl_status vxl_batch_model_load(vxl_batch_worker *worker, vxl_batch_model *model
     model->scene = model->whole;
     if (worker->job->selects)
         VXL_TRY(select_parts(worker, model));
-    return vxl_add_facts(worker,
-                         json_pack("{sI sf}", "triangles", (json_int_t)model->scene->totals.listed_triangles,
-                                   "load_seconds", vxl_seconds() - start));
+    return vxl_add_facts(worker, json_pack("{sI s{sf}}", "triangles",
+                                           (json_int_t)model->scene->totals.listed_triangles, "seconds",
+                                           "load", vxl_seconds() - start));
 }
 
 vxl_status vxl_batch_model_cull(const vxl_batch_worker *worker, vxl_batch_model *model, double least_size) {

@@ -26,7 +26,7 @@ static void count_block(void *facts, const char *name, uint64_t count) {
 static vxl_status prepare_destination(file_task *task) {
     vxl_batch_worker *worker = task->worker;
     vxl_save_options save = worker->job->save;
-    save.count_block = count_block;
+    save.visit_block = count_block;
     save.user = worker->record.facts;
     VXL_TRY(vxl_name_file(worker->context, &task->path, "%s/%s", worker->job->destination,
                           worker->source->output));
@@ -48,11 +48,11 @@ static vxl_status make_anew(file_task *task) {
     VXL_TRY(prepare_destination(task));
     const vxl_subject subject = {task->model.scene, &grid, job->shape, job->format->rules.is_colourless};
     VXL_TRY(vxl_pull_voxels(worker, &task->model, &subject, write_voxels, task));
-    VXL_TRY(
-        vxl_add_facts(worker, json_pack("{s[iii] so sf sI sI sf}", "size", grid.size[0], grid.size[1],
-                                        grid.size[2], "origin", vxl_json_point(grid.origin), "voxel_size",
-                                        grid.voxel_size, "voxels", (json_int_t)task->written.voxels, "bytes",
-                                        (json_int_t)task->written.bytes, "seconds", vxl_seconds() - start)));
+    VXL_TRY(vxl_add_facts(worker, json_pack("{s[iii] so sf sI sI s{sf}}", "size", grid.size[0], grid.size[1],
+                                            grid.size[2], "origin", vxl_json_point(grid.origin), "voxel_size",
+                                            grid.voxel_size, "voxels", (json_int_t)task->written.voxels,
+                                            "bytes", (json_int_t)task->written.bytes, "seconds", "total",
+                                            vxl_seconds() - start)));
     VXL_TRY(vxl_stamp_result(worker->context, worker->source->output, task->written.bytes, &worker->record));
     return vxl_record_write(worker->context, worker->record_path.text, &worker->record);
 }

@@ -13,9 +13,8 @@ static vxl_status read_options(vxl_context *context, const vxl_batch_options *th
                                vxl_batch_options *ours) {
     if (theirs)
         VXL_TRY(vxl_struct_read(context, "vxl_batch_options", theirs, ours, sizeof *ours));
-    if (ours->flags & ~(uint32_t)(VXL_BATCH_FINISH | VXL_BATCH_ISOLATED))
-        return VXL_FAIL(context, VXL_ERROR_ARGUMENT,
-                        "vxl_batch_options sets a flag that needs a newer library");
+    VXL_TRY(vxl_struct_refuse(context, "vxl_batch_options",
+                              ours->flags & ~(uint32_t)(VXL_BATCH_FINISH | VXL_BATCH_ISOLATED)));
     if (ours->shard >= vxl_max_size(ours->shard_count, 1) || ours->shard_count > VXL_MAX_SHARDS ||
         (ours->shard_count > 0 && ours->flags & VXL_BATCH_FINISH))
         return VXL_FAIL(
@@ -84,7 +83,7 @@ static void warn_of_unmatched_names(const vxl_batch *batch) {
     }
     for (size_t i = 0; i < rules->skip_patterns.count; i++) {
         if (!rules->has_matched[i])
-            vxl_log(batch->caller, VXL_WARNING, "skipPattern '%s' matches no object's whole name",
+            vxl_log(batch->caller, VXL_LOG_WARNING, "skipPattern '%s' matches no object's whole name",
                     rules->skip_patterns.at[i]);
     }
     const vxl_id_names *names = &rules->keep_list.names;
@@ -92,11 +91,11 @@ static void warn_of_unmatched_names(const vxl_batch *batch) {
     for (size_t i = 0; i < names->all.count; i++) {
         const char *name = names->text.at + names->all.at[i].text;
         if (!rules->has_matched[rules->skip_patterns.count + i] && ++unmatched <= MOST_UNMATCHED_LOGGED)
-            vxl_log(batch->caller, VXL_WARNING, "keepList, line %u: no object is named '%s'%s",
+            vxl_log(batch->caller, VXL_LOG_WARNING, "keepList, line %u: no object is named '%s'%s",
                     names->all.at[i].id, name, is_utf8(name) ? "" : "; save the list as UTF-8");
     }
     if (unmatched > MOST_UNMATCHED_LOGGED)
-        vxl_log(batch->caller, VXL_WARNING, "keepList has %zu such lines in all", unmatched);
+        vxl_log(batch->caller, VXL_LOG_WARNING, "keepList has %zu such lines in all", unmatched);
 }
 
 /* One that is not written again may be another job's, so it stays. */
@@ -106,8 +105,8 @@ static vxl_status write_master(const vxl_batch *batch, const vxl_batch_report *r
     vxl_file_name path;
     VXL_TRY(vxl_name_file(batch->caller, &path, "%s/tileset.json", batch->job.destination));
     if (report->written + report->failed > 0 && access(path.text, F_OK) == 0)
-        vxl_log(batch->caller, VXL_WARNING, "%s is from an earlier run, and may no longer fit the tilesets",
-                path.text);
+        vxl_log(batch->caller, VXL_LOG_WARNING,
+                "%s is from an earlier run, and may no longer fit the tilesets", path.text);
     return VXL_OK;
 }
 
@@ -149,7 +148,7 @@ static vxl_status run(vxl_batch *batch, const char *job_path, vxl_batch_report *
     batch->resources = choose_resources(context, &batch->job.resources);
     VXL_TRY(vxl_work_on_all(batch));
     warn_of_unmatched_names(batch);
-    report->seconds = vxl_seconds() - start;
+    report->total_seconds = vxl_seconds() - start;
     return report_on(batch, report);
 }
 

@@ -32,10 +32,11 @@ json_t *vxl_batch_statistics(const vxl_batch *batch, vxl_batch_report *report) {
     report->skipped = (uint64_t)counts[VXL_SKIPPED];
     report->failed = (uint64_t)counts[VXL_FAILED];
     report->missing = (uint64_t)counts[VXL_MISSING];
-    json_t *statistics = json_pack(
-        "{sI sI sI sI sI sI sf sO}", "written", counts[VXL_WRITTEN], "skipped", counts[VXL_SKIPPED], "failed",
-        counts[VXL_FAILED], "missing", counts[VXL_MISSING], "voxels", (json_int_t)report->voxels, "bytes",
-        (json_int_t)report->bytes, "seconds", report->seconds, "sources", is_whole ? entries : NULL);
+    json_t *statistics =
+        json_pack("{sI sI sI sI sI sI s{sf} sO}", "written", counts[VXL_WRITTEN], "skipped",
+                  counts[VXL_SKIPPED], "failed", counts[VXL_FAILED], "missing", counts[VXL_MISSING], "voxels",
+                  (json_int_t)report->voxels, "bytes", (json_int_t)report->bytes, "seconds", "total",
+                  report->total_seconds, "sources", is_whole ? entries : NULL);
     json_decref(entries);
     return statistics;
 }

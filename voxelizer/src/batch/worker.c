@@ -21,7 +21,7 @@ static void note_input(void *user, const char *path) {
 void vxl_relay_messages(vxl_batch *batch, vxl_batch_source *source) {
     for (size_t at = 0; at < source->messages.count;) {
         const char *text = (const char *)source->messages.at + at + 1;
-        vxl_log(batch->caller, (vxl_severity)source->messages.at[at], "%s", text);
+        vxl_log(batch->caller, (vxl_log_kind)source->messages.at[at], "%s", text);
         at += strlen(text) + 2;
     }
     source->messages.count = 0;
@@ -34,17 +34,17 @@ static void name_the_source(const vxl_batch_source *source, const char *text, ch
              VXL_MESSAGE_BYTES - 3, text);
 }
 
-static void on_log(void *user, vxl_severity severity, const char *text) {
+static void on_log(void *user, vxl_log_kind kind, const char *text) {
     vxl_batch_worker *worker = user;
     if (!worker->source) {
-        vxl_log(worker->batch->caller, severity, "%s", text);
+        vxl_log(worker->batch->caller, kind, "%s", text);
         return;
     }
-    char message[1 + VXL_MESSAGE_BYTES] = {(char)severity};
+    char message[1 + VXL_MESSAGE_BYTES] = {(char)kind};
     name_the_source(worker->source, text, message + 1);
     if (!note(worker, message + 1))
         return;
-    if (severity != VXL_FAILURE)
+    if (kind != VXL_LOG_FAILURE)
         json_array_append_new(worker->warnings, vxl_json_text(message + 1));
     if (VXL_APPEND(NULL, worker->source->messages, message, strlen(message + 1) + 2) != VXL_OK)
         worker->noting = VXL_ERROR_MEMORY;
@@ -116,9 +116,9 @@ vxl_status vxl_begin_record(vxl_batch_worker *worker) {
 }
 
 vxl_status vxl_add_facts(vxl_batch_worker *worker, json_t *facts) {
-    return json_object_update_new(worker->record.facts, facts) == 0 && worker->noting == VXL_OK
-               ? VXL_OK
-               : VXL_OUT_OF_MEMORY(worker->context);
+    const bool is_added = json_object_update_recursive(worker->record.facts, facts) == 0;
+    json_decref(facts);
+    return is_added && worker->noting == VXL_OK ? VXL_OK : VXL_OUT_OF_MEMORY(worker->context);
 }
 
 /* A record of its own lets finishing tell a failure from what was never tried. */
@@ -145,7 +145,7 @@ static void report_failure(vxl_batch_worker *worker, vxl_status status) {
             vxl_record_free(record);
         }
     }
-    vxl_log(worker->context, VXL_FAILURE, "%s", message);
+    vxl_log(worker->context, VXL_LOG_FAILURE, "%s", message);
     record->facts = record->facts ? record->facts : json_object();
     json_object_set_new(record->facts, "error", vxl_json_text(message));
     if (has_name && !is_finishing && status != VXL_ERROR_INCOMPLETE)
@@ -160,7 +160,7 @@ static void repeat_outliers(vxl_batch_worker *worker) {
         return;
     for (size_t i = 0; i < json_array_size(warnings); i++) {
         if (json_is_string(json_array_get(warnings, i)))
-            vxl_log(worker->context, VXL_WARNING, "%s", json_string_value(json_array_get(warnings, i)));
+            vxl_log(worker->context, VXL_LOG_WARNING, "%s", json_string_value(json_array_get(warnings, i)));
     }
 }
 

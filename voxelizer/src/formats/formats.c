@@ -96,7 +96,7 @@ bool vxl_is_usable_lattice(const vxl_lattice *lattice) {
 
 void vxl_warn_of_tail(vxl_context *context, const char *path, uint64_t bytes) {
     if (bytes > 0)
-        vxl_log(context, VXL_WARNING, "%s: ignored %" PRIu64 " bytes beyond its end", path, bytes);
+        vxl_log(context, VXL_LOG_WARNING, "%s: ignored %" PRIu64 " bytes beyond its end", path, bytes);
 }
 
 vxl_status vxl_name_invalid_file(vxl_context *context, const char *path, vxl_status status) {

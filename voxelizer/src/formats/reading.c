@@ -4,22 +4,23 @@
 #include "formats/writing.h"
 #include "octree/tally.h"
 
-static vxl_status choose_level(vxl_context *context, const char *path, const vxl_read_options *options,
+static vxl_status choose_level(vxl_context *context, const char *path, const vxl_level_options *options,
                                const vxl_source *whole, uint32_t *level) {
     const uint32_t levels = vxl_levels_for(whole->size);
     const uint32_t wanted = options->level ? options->level : levels;
     if (vxl_check_level(context, whole->size, wanted) != VXL_OK)
         return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "%s: %s", path, context->message);
-    const uint64_t most = vxl_min_size(options->most_bytes, VXL_MAX_OCTREE_BYTES);
+    const uint64_t most = vxl_min_size(options->max_bytes, VXL_MAX_OCTREE_BYTES);
     for (*level = wanted; most > 0 && *level > 1 && vxl_known_bytes(whole, *level) > most;)
         --*level;
     if (*level < wanted)
-        vxl_log(context, VXL_NOTE, "%s: level %u needs %.0f MiB, too much memory, so this is level %u of %u",
-                path, *level + 1, (double)vxl_known_bytes(whole, *level + 1) / (1 << 20), *level, levels);
+        vxl_log(context, VXL_LOG_NOTE,
+                "%s: level %u needs %.0f MiB, too much memory, so this is level %u of %u", path, *level + 1,
+                (double)vxl_known_bytes(whole, *level + 1) / (1 << 20), *level, levels);
     return VXL_OK;
 }
 
-static vxl_status read_whole(vxl_context *context, const char *path, const vxl_read_options *options,
+static vxl_status read_whole(vxl_context *context, const char *path, const vxl_level_options *options,
                              vxl_voxel_file *file) {
     VXL_TRY(vxl_name_invalid_file(context, path, file->format->read(context, path, &file->octree)));
     vxl_source whole = vxl_octree_as_source(file->octree).source;
@@ -38,12 +39,12 @@ static vxl_status read_whole(vxl_context *context, const char *path, const vxl_r
     return VXL_OK;
 }
 
-vxl_status vxl_voxel_file_open(vxl_context *context, const char *path, const vxl_read_options *options,
+vxl_status vxl_voxel_file_open(vxl_context *context, const char *path, const vxl_level_options *options,
                                vxl_stage stage, vxl_voxel_file *file) {
     *file = (vxl_voxel_file){0};
-    vxl_read_options wanted = {0};
+    vxl_level_options wanted = {0};
     if (options)
-        VXL_TRY(vxl_struct_read(context, "vxl_read_options", options, &wanted, sizeof wanted));
+        VXL_TRY(vxl_struct_read(context, "vxl_level_options", options, &wanted, sizeof wanted));
     VXL_TRY(vxl_format_to_read(context, path, &file->format));
     if (file->format->read)
         return read_whole(context, path, &wanted, file);
@@ -79,7 +80,7 @@ static vxl_status take_octree(vxl_context *context, const char *path, vxl_voxel_
     return vxl_octree_from_source(context, file->source, octree);
 }
 
-vxl_status vxl_octree_load(vxl_context *context, const char *path, const vxl_read_options *options,
+vxl_status vxl_octree_load(vxl_context *context, const char *path, const vxl_level_options *options,
                            vxl_octree **octree) {
     VXL_REQUIRE_TO_CREATE(context, octree, path);
     vxl_voxel_file file;

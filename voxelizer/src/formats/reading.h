@@ -15,6 +15,6 @@ typedef struct vxl_voxel_file {
 } vxl_voxel_file;
 
 /* `options` may be NULL. Follow it with vxl_voxel_file_close() whatever it returns. */
-vxl_status vxl_voxel_file_open(vxl_context *context, const char *path, const vxl_read_options *options,
+vxl_status vxl_voxel_file_open(vxl_context *context, const char *path, const vxl_level_options *options,
                                vxl_stage stage, vxl_voxel_file *file);
 void vxl_voxel_file_close(vxl_voxel_file *file);

@@ -165,8 +165,8 @@ static vxl_status export_schem(vxl_store *store, const vxl_destination *destinat
     if (status == VXL_OK)
         status = put_schematic(&schem, store, blocks);
     status = vxl_gzip_close(&schem.gzip, status);
-    for (size_t i = 0; i < schem.used && status == VXL_OK && options->count_block; i++)
-        options->count_block(options->user, schem.uses[i].name, schem.uses[i].count);
+    for (size_t i = 0; i < schem.used && status == VXL_OK && options->visit_block; i++)
+        options->visit_block(options->user, schem.uses[i].name, schem.uses[i].count);
     vxl_matcher_free(&schem.matcher);
     free(schem.uses);
     free(schem.ids);

@@ -2,9 +2,9 @@
  * leaves of 8^3 voxels. A slot is a child, or a tile of one value, and slots run with z fastest. Each grid
  * has its whole topology before its voxels, so a dry run sizes those four parts, and they are then written at
  * once. */
-#include "base/srgb.h"
 #include "formats/formats.h"
 
+#include <srgb.h>
 #include <stdlib.h>
 #include <zlib.h>
 

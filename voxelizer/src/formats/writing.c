@@ -7,8 +7,8 @@
 
 static vxl_status check_options(vxl_context *context, const vxl_destination *destination) {
     const vxl_save_options *options = &destination->options;
-    if (options->flags & ~(uint32_t)(VXL_SAVE_DAG | VXL_SAVE_DITHER))
-        return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "vxl_save_options.flags has an unknown flag");
+    VXL_TRY(vxl_struct_refuse(context, "vxl_save_options",
+                              options->flags & ~(uint32_t)(VXL_SAVE_DAG | VXL_SAVE_DITHER)));
     const struct {
         bool is_given;
         vxl_format_option needs;
@@ -52,7 +52,7 @@ void vxl_destination_free(vxl_destination *destination) {
 
 static vxl_status export_store(vxl_store *store, const vxl_destination *destination, vxl_output *output) {
     if (destination->format->needs_placement && !store->is_placed)
-        vxl_log(store->context, VXL_NOTE,
+        vxl_log(store->context, VXL_LOG_NOTE,
                 "%s: the input stores no placement, so its cells are one unit wide and start at the origin",
                 destination->path);
     vxl_stream stream;

@@ -64,16 +64,16 @@ static vxl_status cut_off(vxl_context *context, const vxl_transfer *transfer, co
     return status;
 }
 
-vxl_status vxl_octree_coarsen(vxl_context *context, const vxl_octree *octree, uint32_t levels,
+vxl_status vxl_octree_coarsen(vxl_context *context, const vxl_octree *octree, uint32_t level,
                               vxl_octree **coarse) {
     VXL_REQUIRE_TO_CREATE(context, coarse, octree);
-    VXL_TRY(vxl_check_level(context, octree->size, levels));
+    VXL_TRY(vxl_check_level(context, octree->size, level));
     vxl_transfer transfer;
     vxl_tabulate_transfer(&transfer);
     level_means means;
-    vxl_status status = average_below(context, transfer.linear, &octree->tree, levels, &means);
+    vxl_status status = average_below(context, transfer.linear, &octree->tree, level, &means);
     if (status == VXL_OK)
-        status = cut_off(context, &transfer, octree, levels, &means, coarse);
+        status = cut_off(context, &transfer, octree, level, &means, coarse);
     free(means.of_block);
     return status;
 }

@@ -184,7 +184,7 @@ static void warn_past_cap(merger *dag) {
     if (dag->has_warned || cap == 0 || dag->block_count * (VXL_BLOCK_BYTES + 3 * sizeof(uint32_t)) <= cap)
         return;
     dag->has_warned = true;
-    vxl_log(dag->context, VXL_WARNING,
+    vxl_log(dag->context, VXL_LOG_WARNING,
             "a DAG is built in memory, and this one needs more than --memory allows; without --dag, the job "
             "keeps to the cap");
 }

@@ -2,8 +2,9 @@
  * same whether it is in memory or streamed. */
 #pragma once
 
-#include "base/srgb.h"
 #include "octree/source.h"
+
+#include <srgb.h>
 
 enum { VXL_GUESSES = 4096 };
 

@@ -20,7 +20,7 @@ void vxl_octree_destroy(vxl_octree *octree) {
 vxl_status vxl_report_info(vxl_context *context, const vxl_source *source, uint64_t node_bytes,
                            const uint32_t *nodes, vxl_octree_info *info) {
     vxl_octree_info facts = {.levels = vxl_levels_for(source->size),
-                             .objects = source->ids ? (uint32_t)source->ids->names.all.count : 0,
+                             .ids = source->ids ? (uint32_t)source->ids->names.all.count : 0,
                              .voxels = source->voxels,
                              .node_count = node_bytes / sizeof *nodes,
                              .nodes = nodes,

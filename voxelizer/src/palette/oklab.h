@@ -2,8 +2,9 @@
  * about equally different. */
 #pragma once
 
-#include "base/srgb.h"
 #include "octree/source.h"
+
+#include <srgb.h>
 
 enum { VXL_SHADE_AXES = 4 };
 

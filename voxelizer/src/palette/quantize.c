@@ -177,7 +177,7 @@ static vxl_status choose(vxl_store *store, vxl_pass pass, const char *path, hist
     VXL_TRY(split_into_palette(counts, palette));
     if (counts->count <= VXL_VOX_COLOURS)
         return VXL_OK;
-    vxl_log(store->context, VXL_NOTE,
+    vxl_log(store->context, VXL_LOG_NOTE,
             "%s: the voxels have more colours than its palette, so 255 stand for them", path);
     for (int round = 0; round < ROUNDS; round++)
         VXL_TRY(settle(counts, palette));

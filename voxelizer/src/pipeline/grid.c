@@ -39,7 +39,7 @@ static double fitted_voxel_size(vxl_context *context, const vxl_grid_options *op
     if (options->fit != VXL_FIT_HEIGHT)
         return longest / options->height;
     if (!options->bounds && extent[1] < longest * FLAT) {
-        vxl_log(context, VXL_NOTE, "the model is flat, so its %u cells span its longest side",
+        vxl_log(context, VXL_LOG_NOTE, "the model is flat, so its %u cells span its longest side",
                 options->height);
         return longest / options->height;
     }

@@ -199,8 +199,8 @@ void vxl_stencil_piece(const vxl_piece *piece, vxl_triangle_stencil *stencil) {
     uint32_t count = 0;
     for (vxl_slot slot = VXL_SLOT_UV; slot <= VXL_SLOT_MASK_UV; slot++) {
         const vxl_sampler *sampler = slot == VXL_SLOT_UV ? &surface->paint : &surface->mask;
-        const vxl_alpha alpha = vxl_alpha_of(piece->scene, sampler);
-        if (alpha == VXL_ALPHA_IGNORED)
+        const vxl_alpha_mode alpha = vxl_alpha_of(piece->scene, sampler);
+        if (alpha == VXL_ALPHA_OPAQUE)
             continue;
         struct vxl_stencil_layer *layer = &stencil->layers[count];
         const footprint cell = map_piece(piece, sampler, slot, layer->uvs);

@@ -1,8 +1,8 @@
 #include "pipeline/placement.h"
 
-#include "base/srgb.h"
 #include "octree/source.h"
 
+#include <srgb.h>
 #include <string.h>
 
 #define COARSE_STEP (1.0 / 16) /* of a cell */
@@ -12,9 +12,10 @@ vxl_status vxl_shape_options_read(vxl_context *context, const vxl_shape_options 
     *ours = (vxl_shape_options){0};
     if (theirs)
         VXL_TRY(vxl_struct_read(context, "vxl_shape_options", theirs, ours, sizeof *ours));
-    if (ours->flags > VXL_SHAPE_THIN || ours->solid > VXL_SOLID_ENCLOSED)
-        return VXL_FAIL(context, VXL_ERROR_ARGUMENT,
-                        "vxl_shape_options needs vxl_shape_flags and a vxl_solid value");
+    VXL_TRY(vxl_struct_refuse(context, "vxl_shape_options",
+                              (ours->flags & ~(uint32_t)VXL_SHAPE_THIN) | ours->reserved));
+    if (ours->solid > VXL_SOLID_ENCLOSED)
+        return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "vxl_shape_options.solid must be a vxl_solid value");
     return VXL_OK;
 }
 
@@ -79,7 +80,7 @@ static void survey_surfaces(vxl_placement *placement) {
 static void warn_of_coarse_floats(vxl_context *context, const vxl_placement *placement) {
     const double cells = placement->scene->totals.float_step / placement->grid.voxel_size;
     if (cells > COARSE_STEP)
-        vxl_log(context, VXL_WARNING,
+        vxl_log(context, VXL_LOG_WARNING,
                 "the model's float coordinates are too coarse for this voxel size: they step by up to %.3g, "
                 "or %.2g cells, so precision is lost; move the model to the origin before exporting it, or "
                 "use OBJ",

@@ -31,8 +31,8 @@ typedef struct vxl_placement {
 } vxl_placement;
 
 static inline bool vxl_has_texture_alpha(const vxl_scene *scene, const vxl_surface *surface) {
-    return vxl_alpha_of(scene, &surface->paint) != VXL_ALPHA_IGNORED ||
-           vxl_alpha_of(scene, &surface->mask) != VXL_ALPHA_IGNORED;
+    return vxl_alpha_of(scene, &surface->paint) != VXL_ALPHA_OPAQUE ||
+           vxl_alpha_of(scene, &surface->mask) != VXL_ALPHA_OPAQUE;
 }
 
 /* Whether its alpha may cut within a triangle, or comes from a texture. */

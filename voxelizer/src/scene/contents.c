@@ -39,14 +39,15 @@ vxl_status vxl_scene_get_texture(vxl_context *context, const vxl_scene *scene, u
                                    .height = own->height,
                                    .pixels = scene->texels.at + own->first_texel[0],
                                    .row_stride = own->width * sizeof *scene->texels.at,
-                                   .alpha = own->alpha,
+                                   .alpha_mode = own->alpha,
                                    .name = vxl_name_of(scene, own->name)};
     return vxl_struct_write(context, "vxl_texture_desc", desc, &lent, sizeof lent);
 }
 
 static vxl_array lend_floats(const vxl_scene *scene, const vxl_mesh *mesh, uint32_t offset, bool present) {
     const uint32_t stride = mesh->stride * (uint32_t)sizeof(float);
-    return present ? (vxl_array){vxl_vertex_of(scene, mesh, 0) + offset, VXL_FLOAT, stride} : (vxl_array){0};
+    return present ? (vxl_array){vxl_vertex_of(scene, mesh, 0) + offset, VXL_TYPE_FLOAT, stride}
+                   : (vxl_array){0};
 }
 
 vxl_status vxl_scene_get_mesh(vxl_context *context, const vxl_scene *scene, uint64_t mesh,
@@ -69,7 +70,7 @@ vxl_status vxl_scene_get_mesh(vxl_context *context, const vxl_scene *scene, uint
         lent.triangle_count = own->face_count;
         lent.texture = surface->paint.texture + 1; /* VXL_ABSENT wraps round to 0 */
         lent.mask = surface->mask.texture + 1;
-        lent.indices = (vxl_array){scene->faces.at + own->first_face, VXL_UINT32, sizeof(vxl_face)};
+        lent.indices = (vxl_array){scene->faces.at + own->first_face, VXL_TYPE_UINT32, sizeof(vxl_face)};
         lent.positions = lend_floats(scene, own, 0, true);
         lent.uvs = lend_floats(scene, own, own->offsets[VXL_SLOT_UV], lent.texture);
         lent.mask_uvs = lend_floats(scene, own, own->offsets[VXL_SLOT_MASK_UV], lent.mask);

@@ -17,9 +17,8 @@ static vxl_status read_options(vxl_context *context, const vxl_load_options *the
     *ours = (vxl_load_options){0};
     if (theirs)
         VXL_TRY(vxl_struct_read(context, "vxl_load_options", theirs, ours, sizeof *ours));
-    if (ours->flags & ~(uint32_t)(VXL_LOAD_OPAQUE | VXL_LOAD_ISOLATED))
-        return VXL_FAIL(context, VXL_ERROR_ARGUMENT,
-                        "vxl_load_options sets a flag that needs a newer library");
+    VXL_TRY(vxl_struct_refuse(context, "vxl_load_options",
+                              ours->flags & ~(uint32_t)(VXL_LOAD_OPAQUE | VXL_LOAD_ISOLATED)));
     if (!isfinite(ours->time) || ours->time < 0 || (ours->time > 0 && !ours->animation))
         return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "the time needs an animation, and cannot be negative");
     struct stat facts;
@@ -90,7 +89,7 @@ static vxl_status animate(const vxl_import *import, const vxl_load_options *opti
     const vxl_animation *animation = NULL;
     VXL_TRY(vxl_find_animation(import->context, import->scene, options->animation, &animation));
     if (options->time > animation->seconds * (1 + 1e-6))
-        vxl_log(import->context, VXL_NOTE, "%s: animation '%s' ends at %.6g s, so this is its last frame",
+        vxl_log(import->context, VXL_LOG_NOTE, "%s: animation '%s' ends at %.6g s, so this is its last frame",
                 import->path, vxl_name_of(import->scene, animation->name), animation->seconds);
     return vxl_scene_pose(import->context, import->scene, animation, options->time);
 }
@@ -104,7 +103,7 @@ static void note_guessed_cut_outs(const vxl_import *import) {
             first_name = scene->textures.at[i].name;
     }
     if (count > 0)
-        vxl_log(import->context, VXL_NOTE,
+        vxl_log(import->context, VXL_LOG_NOTE,
                 "%s: the alpha of texture %s%s cuts surface away; if it holds other data, use --opaque",
                 import->path, vxl_name_of(scene, first_name), count > 1 ? " and others" : "");
 }

@@ -138,7 +138,7 @@ vxl_affine vxl_uncentred(const vxl_affine *to_world, const vxl_mesh *mesh) {
 
 void vxl_warn_not_finite(vxl_context *context, const char *name, uint64_t count) {
     if (count > 0)
-        vxl_log(context, VXL_WARNING,
+        vxl_log(context, VXL_LOG_WARNING,
                 "%s: skipped %" PRIu64 " triangle%s with coordinates that are not finite", name, count,
                 count == 1 ? "" : "s");
 }

@@ -1,13 +1,16 @@
 /* Meshes from the caller's strided arrays. */
-#include "base/srgb.h"
 #include "scene/instances.h"
 
 #include <inttypes.h>
+#include <srgb.h>
 #include <string.h>
 
 static size_t type_bytes(uint32_t type) {
-    static const size_t bytes[] = {
-        [VXL_FLOAT] = 4, [VXL_DOUBLE] = 8, [VXL_UINT8] = 1, [VXL_UINT16] = 2, [VXL_UINT32] = 4};
+    static const size_t bytes[] = {[VXL_TYPE_FLOAT] = 4,
+                                   [VXL_TYPE_DOUBLE] = 8,
+                                   [VXL_TYPE_UINT8] = 1,
+                                   [VXL_TYPE_UINT16] = 2,
+                                   [VXL_TYPE_UINT32] = 4};
     return bytes[type];
 }
 
@@ -28,13 +31,13 @@ static inline double component(const vxl_array *array, size_t element, size_t in
         return (double)value;                                                                                \
     }
     switch (array->type) {
-    case VXL_FLOAT:
+    case VXL_TYPE_FLOAT:
         READ_AS(float)
-    case VXL_DOUBLE:
+    case VXL_TYPE_DOUBLE:
         READ_AS(double)
-    case VXL_UINT8:
+    case VXL_TYPE_UINT8:
         READ_AS(uint8_t)
-    case VXL_UINT16:
+    case VXL_TYPE_UINT16:
         READ_AS(uint16_t)
     default:
         READ_AS(uint32_t)
@@ -43,7 +46,7 @@ static inline double component(const vxl_array *array, size_t element, size_t in
 }
 
 static vxl_status copy_faces(vxl_context *context, const vxl_mesh_desc *desc, vxl_face *faces) {
-    const vxl_array indices = with_defaults(desc->indices, VXL_UINT32, 3);
+    const vxl_array indices = with_defaults(desc->indices, VXL_TYPE_UINT32, 3);
     for (size_t face = 0; face < desc->triangle_count; face++) {
         for (size_t k = 0; k < 3; k++) {
             const uint64_t index = indices.data ? (uint32_t)component(&indices, face, k) : 3 * face + k;
@@ -71,8 +74,8 @@ static void find_centre(const vxl_array *positions, const vxl_face *faces, size_
 }
 
 static void copy_positions(vxl_scene *scene, vxl_array positions, vxl_mesh *mesh) {
-    positions = with_defaults(positions, VXL_FLOAT, 3);
-    if (positions.type == VXL_DOUBLE)
+    positions = with_defaults(positions, VXL_TYPE_FLOAT, 3);
+    if (positions.type == VXL_TYPE_DOUBLE)
         find_centre(&positions, scene->faces.at + mesh->first_face, mesh->listed_face_count, mesh->centre);
     for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
         for (size_t axis = 0; axis < 3; axis++)
@@ -82,7 +85,7 @@ static void copy_positions(vxl_scene *scene, vxl_array positions, vxl_mesh *mesh
 }
 
 static void copy_uvs(vxl_scene *scene, vxl_array uvs, const vxl_mesh *mesh, vxl_slot slot) {
-    uvs = with_defaults(uvs, VXL_FLOAT, 2);
+    uvs = with_defaults(uvs, VXL_TYPE_FLOAT, 2);
     for (size_t vertex = 0; mesh->offsets[slot] && vertex < mesh->vertex_count; vertex++) {
         for (size_t axis = 0; axis < 2; axis++) {
             const float value = (float)component(&uvs, vertex, axis);
@@ -92,16 +95,16 @@ static void copy_uvs(vxl_scene *scene, vxl_array uvs, const vxl_mesh *mesh, vxl_
 }
 
 static void copy_colours(vxl_scene *scene, const vxl_mesh_desc *desc, const vxl_mesh *mesh) {
-    const vxl_array colours = with_defaults(desc->colours, VXL_FLOAT, 3);
-    const vxl_array alphas = with_defaults(desc->alphas, VXL_FLOAT, 1);
+    const vxl_array colours = with_defaults(desc->colours, VXL_TYPE_FLOAT, 3);
+    const vxl_array alphas = with_defaults(desc->alphas, VXL_TYPE_FLOAT, 1);
     for (size_t vertex = 0; mesh->offsets[VXL_SLOT_COLOUR] && vertex < mesh->vertex_count; vertex++) {
         double rgba[4] = {1, 1, 1, 1};
         for (size_t channel = 0; colours.data && channel < 3; channel++) {
             const double value = component(&colours, vertex, channel);
-            rgba[channel] = colours.type == VXL_UINT8 ? vxl_srgb_to_linear(value / 255) : value;
+            rgba[channel] = colours.type == VXL_TYPE_UINT8 ? vxl_srgb_to_linear(value / 255) : value;
         }
         if (alphas.data)
-            rgba[3] = component(&alphas, vertex, 0) / (alphas.type == VXL_UINT8 ? 255 : 1);
+            rgba[3] = component(&alphas, vertex, 0) / (alphas.type == VXL_TYPE_UINT8 ? 255 : 1);
         for (size_t channel = 0; channel < 4; channel++)
             vxl_vertex_of(scene, mesh, vertex)[mesh->offsets[VXL_SLOT_COLOUR] + channel] =
                 (float)vxl_clamp(rgba[channel], 0, 1);
@@ -144,7 +147,7 @@ static vxl_status append_mesh(vxl_context *context, vxl_scene *scene, const vxl_
 }
 
 static bool is_real(uint32_t type) {
-    return type == VXL_TYPE_DEFAULT || type == VXL_FLOAT || type == VXL_DOUBLE;
+    return type == VXL_TYPE_DEFAULT || type == VXL_TYPE_FLOAT || type == VXL_TYPE_DOUBLE;
 }
 
 static bool overlaps_itself(vxl_array array, uint32_t default_type, uint32_t components) {
@@ -157,14 +160,15 @@ static const char *fault_of_arrays(const vxl_mesh_desc *desc) {
     if (!desc->positions.data && desc->vertex_count > 0)
         return "positions.data is NULL";
     if (!is_real(desc->positions.type) || !is_real(desc->uvs.type) || !is_real(desc->mask_uvs.type))
-        return "positions and uvs must be VXL_FLOAT or VXL_DOUBLE";
-    if (desc->colours.type > VXL_UINT8 || desc->alphas.type > VXL_UINT8)
-        return "colours and alphas must be VXL_FLOAT, VXL_DOUBLE or VXL_UINT8";
-    if (index_type != VXL_TYPE_DEFAULT && index_type != VXL_UINT16 && index_type != VXL_UINT32)
-        return "indices must be VXL_UINT32 or VXL_UINT16";
-    if (overlaps_itself(desc->positions, VXL_FLOAT, 3) || overlaps_itself(desc->indices, VXL_UINT32, 3) ||
-        overlaps_itself(desc->uvs, VXL_FLOAT, 2) || overlaps_itself(desc->mask_uvs, VXL_FLOAT, 2) ||
-        overlaps_itself(desc->colours, VXL_FLOAT, 3) || overlaps_itself(desc->alphas, VXL_FLOAT, 1))
+        return "positions and uvs must be VXL_TYPE_FLOAT or VXL_TYPE_DOUBLE";
+    if (desc->colours.type > VXL_TYPE_UINT8 || desc->alphas.type > VXL_TYPE_UINT8)
+        return "colours and alphas must be VXL_TYPE_FLOAT, VXL_TYPE_DOUBLE or VXL_TYPE_UINT8";
+    if (index_type != VXL_TYPE_DEFAULT && index_type != VXL_TYPE_UINT16 && index_type != VXL_TYPE_UINT32)
+        return "indices must be VXL_TYPE_UINT32 or VXL_TYPE_UINT16";
+    if (overlaps_itself(desc->positions, VXL_TYPE_FLOAT, 3) ||
+        overlaps_itself(desc->indices, VXL_TYPE_UINT32, 3) || overlaps_itself(desc->uvs, VXL_TYPE_FLOAT, 2) ||
+        overlaps_itself(desc->mask_uvs, VXL_TYPE_FLOAT, 2) ||
+        overlaps_itself(desc->colours, VXL_TYPE_FLOAT, 3) || overlaps_itself(desc->alphas, VXL_TYPE_FLOAT, 1))
         return "a stride is in bytes, and spans a whole vertex or all three indices of a triangle";
     return NULL;
 }
@@ -188,6 +192,7 @@ vxl_status vxl_scene_add_mesh(vxl_context *context, vxl_scene *scene, const vxl_
     VXL_REQUIRE(context, scene && desc);
     vxl_mesh_desc mesh;
     VXL_TRY(vxl_struct_read(context, "vxl_mesh_desc", desc, &mesh, sizeof mesh));
+    VXL_TRY(vxl_struct_refuse(context, "vxl_mesh_desc", mesh.reserved));
     const char *fault = fault_of(scene, &mesh);
     if (fault)
         return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "vxl_mesh_desc: %s", fault);

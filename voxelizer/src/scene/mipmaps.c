@@ -1,7 +1,6 @@
 #include "scene/mipmaps.h"
 
-#include "base/srgb.h"
-
+#include <srgb.h>
 #include <voxelizer/scene.h>
 
 enum { LINEAR_ONE = 8191 };
@@ -88,6 +87,6 @@ void vxl_make_mipmaps(const vxl_texture *texture, uint32_t *texels) {
     fill_tables(&tables);
     for (uint32_t level = 0; level + 1 < texture->level_count; level++)
         halve(&tables, texels + texture->first_texel[level], vxl_level_side(texture->width, level),
-              vxl_level_side(texture->height, level), texture->alpha == VXL_ALPHA_IGNORED,
+              vxl_level_side(texture->height, level), texture->alpha == VXL_ALPHA_OPAQUE,
               texels + texture->first_texel[level + 1]);
 }

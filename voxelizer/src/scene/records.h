@@ -93,7 +93,7 @@ typedef struct vxl_material {
 typedef struct vxl_texture {
     uint32_t name;
     uint32_t width, height, level_count;
-    uint32_t alpha;            /* a vxl_alpha. A cut-out's is the share of each texel that is left. */
+    uint32_t alpha;            /* a vxl_alpha_mode. A cut-out's is the share of each texel that is left. */
     uint32_t alpha_is_a_guess; /* the file does not say that it is a cut-out */
     uint32_t first_texel[VXL_MAX_TEXTURE_LEVELS]; /* each level halves the sides, rounding down */
 } vxl_texture;

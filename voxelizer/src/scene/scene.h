@@ -90,7 +90,7 @@ static inline void vxl_face_corners(const vxl_scene *scene, const vxl_mesh *mesh
     }
 }
 
-static inline vxl_alpha vxl_alpha_of(const vxl_scene *scene, const vxl_sampler *sampler) {
-    return sampler->texture == VXL_ABSENT ? VXL_ALPHA_IGNORED
-                                          : (vxl_alpha)scene->textures.at[sampler->texture].alpha;
+static inline vxl_alpha_mode vxl_alpha_of(const vxl_scene *scene, const vxl_sampler *sampler) {
+    return sampler->texture == VXL_ABSENT ? VXL_ALPHA_OPAQUE
+                                          : (vxl_alpha_mode)scene->textures.at[sampler->texture].alpha;
 }

@@ -38,7 +38,7 @@ void vxl_texture_finish(vxl_texture *texture, uint32_t *texels, uint32_t least_a
         }
     }
     if (in_all == VXL_TEXEL_ALPHA) {
-        texture->alpha = VXL_ALPHA_IGNORED;
+        texture->alpha = VXL_ALPHA_OPAQUE;
         texture->alpha_is_a_guess = false;
     }
     vxl_make_mipmaps(texture, texels);
@@ -47,9 +47,9 @@ void vxl_texture_finish(vxl_texture *texture, uint32_t *texels, uint32_t least_a
 static void make_texture_opaque(void *argument, size_t index) {
     vxl_scene *scene = argument;
     vxl_texture *texture = &scene->textures.at[index];
-    if (texture->alpha == VXL_ALPHA_IGNORED)
+    if (texture->alpha == VXL_ALPHA_OPAQUE)
         return;
-    texture->alpha = VXL_ALPHA_IGNORED;
+    texture->alpha = VXL_ALPHA_OPAQUE;
     vxl_texture_finish(texture, scene->texels.at, 0);
 }
 
@@ -78,7 +78,7 @@ static void copy_pixels(const vxl_texture_desc *desc, uint32_t *texels) {
 }
 
 static vxl_status append_texture(vxl_context *context, vxl_scene *scene, const vxl_texture_desc *desc) {
-    vxl_texture texture = {.width = desc->width, .height = desc->height, .alpha = desc->alpha};
+    vxl_texture texture = {.width = desc->width, .height = desc->height, .alpha = desc->alpha_mode};
     const uint64_t end = vxl_texture_lay_out(&texture, scene->texels.count);
     VXL_TRY(vxl_scene_own_arrays(context, scene));
     VXL_TRY(vxl_scene_reserve_textures(context, scene, 1, end));
@@ -96,6 +96,7 @@ vxl_status vxl_scene_add_texture(vxl_context *context, vxl_scene *scene, const v
     VXL_REQUIRE(context, scene && desc && texture);
     vxl_texture_desc image;
     VXL_TRY(vxl_struct_read(context, "vxl_texture_desc", desc, &image, sizeof image));
+    VXL_TRY(vxl_struct_refuse(context, "vxl_texture_desc", image.reserved));
     if (image.channels == 0)
         image.channels = 4;
     const uint64_t row_bytes = (uint64_t)image.width * image.channels;
@@ -106,8 +107,9 @@ vxl_status vxl_scene_add_texture(vxl_context *context, vxl_scene *scene, const v
         return VXL_FAIL(
             context, VXL_ERROR_ARGUMENT,
             "vxl_texture_desc needs pixels, a size, 1 to 4 channels and rows that do not overlap");
-    if (image.alpha > VXL_ALPHA_BLEND)
-        return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "vxl_texture_desc.alpha must be a vxl_alpha value");
+    if (image.alpha_mode > VXL_ALPHA_BLEND)
+        return VXL_FAIL(context, VXL_ERROR_ARGUMENT,
+                        "vxl_texture_desc.alpha_mode must be a vxl_alpha_mode value");
     if (image.width > VXL_MAX_TEXTURE_SIDE || image.height > VXL_MAX_TEXTURE_SIDE)
         return VXL_FAIL(context, VXL_ERROR_LIMIT, "a texture is %ux%u, but the limit is 32,768 a side",
                         image.width, image.height);

@@ -58,7 +58,7 @@ static vxl_status find_pockets(vxl_solid_source *solid) {
                                                       vxl_contacts_of(&solid->beyond, &box)));
     }
     if (vxl_pockets_finish(&solid->pockets) & VXL_MEETS_CUT && solid->beyond.scale < 1)
-        vxl_log(context, VXL_NOTE,
+        vxl_log(context, VXL_LOG_NOTE,
                 "a space that the bounds cut open was filled, since beyond them it has no opening wider than "
                 "about %.0f cells",
                 2 / solid->beyond.scale);
@@ -74,7 +74,7 @@ static vxl_status prepare(vxl_solid_source *solid) {
     VXL_TRY(vxl_shell_build(context, &solid->surface.walk.placement, encloses, &solid->shell));
     const uint64_t open_edges = solid->shell.mesh.open_edges;
     if (open_edges > 0)
-        vxl_log(context, VXL_WARNING,
+        vxl_log(context, VXL_LOG_WARNING,
                 "the mesh is not closed: it has %" PRIu64 " open edge%s, so its holes are spanned to fill it",
                 open_edges, open_edges == 1 ? "" : "s");
     return encloses ? find_pockets(solid) : VXL_OK;

@@ -1,6 +1,6 @@
 #include "solid/tint.h"
 
-#include "base/srgb.h"
+#include <srgb.h>
 
 /* A face's very edge may show what lies beside it in its texture. */
 #define TOWARDS_MIDDLE 0.1
@@ -77,7 +77,7 @@ static uint32_t texel_at(const vxl_scene *scene, const vxl_sampler *sampler, dou
         const uint32_t row = texel_along(v, vxl_level_side(texture->height, level), sampler->wrap[1]);
         const uint32_t texel = scene->texels.at[texture->first_texel[level] + (size_t)row * width +
                                                 texel_along(u, width, sampler->wrap[0])];
-        if (texture->alpha == VXL_ALPHA_IGNORED || texel >> 24 != 0 || level + 1 == texture->level_count)
+        if (texture->alpha == VXL_ALPHA_OPAQUE || texel >> 24 != 0 || level + 1 == texture->level_count)
             return texel;
     }
 }

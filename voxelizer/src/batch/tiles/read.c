@@ -10,7 +10,7 @@ enum { MOST_TILESET_MIB = 1024 };
 
 struct vxl_tileset {
     vxl_tileset_info grid;
-    VXL_LIST(vxl_tile) tiles;
+    VXL_LIST(vxl_tile_info) tiles;
     vxl_texts paths;
 };
 
@@ -33,7 +33,7 @@ void vxl_tileset_destroy(vxl_tileset *tileset) {
     free(tileset);
 }
 
-static vxl_status read_box(vxl_context *context, const json_t *node, vxl_tile *tile) {
+static vxl_status read_box(vxl_context *context, const json_t *node, vxl_tile_info *tile) {
     double box[12];
     if (!vxl_json_numbers(json_object_get(json_object_get(node, "boundingVolume"), "box"), 12, box))
         return VXL_FAIL(context, VXL_ERROR_DATA, "a tile has no box of 12 numbers");
@@ -41,10 +41,10 @@ static vxl_status read_box(vxl_context *context, const json_t *node, vxl_tile *t
         const int theirs = (3 - axis) % 3;
         const double centre = axis == 2 ? -box[theirs] : box[theirs];
         const double half = fabs(box[3 + theirs]) + fabs(box[6 + theirs]) + fabs(box[9 + theirs]);
-        tile->low[axis] = centre - half;
-        tile->high[axis] = centre + half;
+        tile->bounds_min[axis] = centre - half;
+        tile->bounds_max[axis] = centre + half;
     }
-    return isfinite(vxl_sum_abs(tile->low) + vxl_sum_abs(tile->high))
+    return isfinite(vxl_sum_abs(tile->bounds_min) + vxl_sum_abs(tile->bounds_max))
                ? VXL_OK
                : VXL_FAIL(context, VXL_ERROR_DATA, "a tile's box is out of range");
 }
@@ -60,7 +60,7 @@ static void unescape(char *text) {
     *out = '\0';
 }
 
-static vxl_status read_content(const tileset_reader *reader, const char *uri, vxl_tile *tile) {
+static vxl_status read_content(const tileset_reader *reader, const char *uri, vxl_tile_info *tile) {
     const size_t folder = vxl_path_folder_length(reader->path);
     vxl_file_name name;
     VXL_TRY(vxl_name_file(reader->context, &name, "%.*s%s", (int)folder, reader->path, uri));
@@ -80,15 +80,15 @@ static vxl_status read_tile(tileset_reader *reader, const json_t *node) {
     const json_t *children = json_object_get(node, "children");
     const json_t *error = json_object_get(node, "geometricError");
     const char *uri = json_string_value(json_object_get(json_object_get(node, "content"), "uri"));
-    vxl_tile tile = {.error = json_number_value(error),
-                     .voxels = vxl_json_count(extras, "voxels"),
-                     .node_count = vxl_json_count(extras, "nodes"),
-                     .level =
-                         (uint32_t)vxl_min_size(vxl_json_count(extras, "level"), VXL_MOST_TILESET_LEVELS),
-                     .first_child = (uint32_t)reader->waiting.count,
-                     .child_count = (uint32_t)json_array_size(children)};
+    vxl_tile_info tile = {
+        .geometric_error = json_number_value(error),
+        .voxels = vxl_json_count(extras, "voxels"),
+        .node_count = vxl_json_count(extras, "nodes"),
+        .level = (uint32_t)vxl_min_size(vxl_json_count(extras, "level"), VXL_MOST_TILESET_LEVELS),
+        .first_child = (uint32_t)reader->waiting.count,
+        .child_count = (uint32_t)json_array_size(children)};
     VXL_TRY(read_box(reader->context, node, &tile));
-    if (!json_is_number(error) || tile.error < 0 || tile.level == VXL_MOST_TILESET_LEVELS ||
+    if (!json_is_number(error) || tile.geometric_error < 0 || tile.level == VXL_MOST_TILESET_LEVELS ||
         (tile.voxels | tile.node_count) > UINT32_MAX)
         return VXL_FAIL(reader->context, VXL_ERROR_DATA, "a tile's error, level or counts are out of range");
     if (json_object_get(node, "transform"))
@@ -143,7 +143,7 @@ static vxl_status read_document(tileset_reader *reader, const json_t *document) 
     return VXL_OK;
 }
 
-vxl_status vxl_tileset_open(vxl_context *context, const char *path, vxl_tileset **tileset) {
+vxl_status vxl_tileset_load(vxl_context *context, const char *path, vxl_tileset **tileset) {
     VXL_REQUIRE_TO_CREATE(context, tileset, path);
     tileset_reader reader = {context, path, calloc(1, sizeof(vxl_tileset))};
     json_t *document = NULL;
@@ -160,13 +160,13 @@ vxl_status vxl_tileset_open(vxl_context *context, const char *path, vxl_tileset 
     return status;
 }
 
-vxl_status vxl_tileset_get_tile(vxl_context *context, const vxl_tileset *tileset, uint32_t number,
-                                vxl_tile *tile) {
-    VXL_REQUIRE(context, tileset && tile);
-    if (number >= tileset->tiles.count)
-        return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "there is no tile %u: the file has %zu", number,
+vxl_status vxl_tileset_get_tile(vxl_context *context, const vxl_tileset *tileset, uint32_t tile,
+                                vxl_tile_info *info) {
+    VXL_REQUIRE(context, tileset && info);
+    if (tile >= tileset->tiles.count)
+        return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "there is no tile %u: the file has %zu", tile,
                         tileset->tiles.count);
-    return vxl_struct_write(context, "vxl_tile", tile, &tileset->tiles.at[number], sizeof(vxl_tile));
+    return vxl_struct_write(context, "vxl_tile_info", info, &tileset->tiles.at[tile], sizeof *info);
 }
 
 typedef struct tileset_census {
@@ -177,7 +177,8 @@ typedef struct tileset_census {
 } tileset_census;
 
 static void count_tiles(const vxl_tileset *tileset, tileset_census *census) {
-    for (const vxl_tile *tile = tileset->tiles.at; tile < tileset->tiles.at + tileset->tiles.count; tile++) {
+    for (const vxl_tile_info *tile = tileset->tiles.at; tile < tileset->tiles.at + tileset->tiles.count;
+         tile++) {
         if (tile->content != VXL_TILE_VOXELS && tile->content != VXL_TILE_MESH)
             continue;
         census->info.tiles++;
@@ -198,7 +199,7 @@ vxl_status vxl_tileset_get_info(vxl_context *context, const vxl_tileset *tileset
 
 static vxl_status count_file(vxl_context *context, const char *path, int depth, tileset_census *census);
 
-static vxl_status follow(vxl_context *context, const vxl_tile *tile, int depth, tileset_census *census) {
+static vxl_status follow(vxl_context *context, const vxl_tile_info *tile, int depth, tileset_census *census) {
     enum { MOST_LINKS_DEEP = 64 };
     vxl_file_name file;
     struct stat facts;
@@ -218,7 +219,7 @@ static vxl_status follow(vxl_context *context, const vxl_tile *tile, int depth, 
 static vxl_status count_file(vxl_context *context, const char *path, int depth, tileset_census *census) {
     vxl_tileset *tileset = NULL;
     VXL_TRY(vxl_poll(context));
-    VXL_TRY(vxl_tileset_open(context, path, &tileset));
+    VXL_TRY(vxl_tileset_load(context, path, &tileset));
     if (depth == 0)
         census->info = tileset->grid;
     count_tiles(tileset, census);

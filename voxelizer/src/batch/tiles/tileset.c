@@ -125,7 +125,7 @@ static vxl_status take_units(tileset_task *task) {
         if (vxl_recall_unit(task->worker, &task->plan, i, &task->unit))
             VXL_TRY(take_unit(task, &task->totals[task->plan.units.at[i].window.level]));
         else if (++missing <= MOST_MISSING_LOGGED)
-            vxl_log(context, VXL_FAILURE, "%s", context->message);
+            vxl_log(context, VXL_LOG_FAILURE, "%s", context->message);
     }
     return missing == 0
                ? VXL_OK
@@ -134,18 +134,18 @@ static vxl_status take_units(tileset_task *task) {
 }
 
 static json_t *describe_grid(const vxl_level_grid *grid, const level_totals *totals) {
-    return json_pack("{s[III] so sf sI sI sI sI sf}", "size", (json_int_t)grid->sides[0],
+    return json_pack("{s[III] so sf sI sI sI sI s{sf}}", "size", (json_int_t)grid->sides[0],
                      (json_int_t)grid->sides[1], (json_int_t)grid->sides[2], "origin",
                      vxl_json_point(grid->lattice.origin), "voxel_size", grid->lattice.voxel_size, "tiles",
                      totals->tiles, "files", totals->files, "voxels", totals->voxels, "bytes", totals->bytes,
-                     "seconds", totals->seconds);
+                     "seconds", "total", totals->seconds);
 }
 
 static vxl_status add_facts(tileset_task *task, uint64_t hierarchy_bytes) {
     const vxl_layout *layout = &task->plan.layout;
+    const json_t *seconds = json_object_get(task->worker->record.facts, "seconds");
     level_totals all = {.bytes = (json_int_t)hierarchy_bytes,
-                        .seconds =
-                            json_number_value(json_object_get(task->worker->record.facts, "load_seconds"))};
+                        .seconds = json_number_value(json_object_get(seconds, "load"))};
     json_t *levels = json_array();
     for (uint32_t level = layout->first_level; level < layout->end_level; level++) {
         const level_totals *own = &task->totals[level];
@@ -172,7 +172,7 @@ static vxl_status explain_empty_levels(const tileset_task *task) {
                                                                 : "its alpha cuts all of it away");
     for (uint32_t level = layout->first_level; level < layout->end_level; level++) {
         if (task->totals[level].tiles == 0 && job->tiles.least_sizes[level] > 0) {
-            vxl_log(task->worker->context, VXL_WARNING,
+            vxl_log(task->worker->context, VXL_LOG_WARNING,
                     "\"levelCulling\" leaves nothing from level %u up, so from afar it cannot be seen",
                     level);
             break;

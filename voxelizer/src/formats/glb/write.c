@@ -1,11 +1,11 @@
 /* Binary glTF 2.0: one mesh, with a primitive for the opaque voxels and one for the translucent. Positions
  * are in cells, which floats hold exactly, and the node places them. */
-#include "base/srgb.h"
 #include "base/table.h"
 #include "formats/formats.h"
 #include "formats/glb/faces.h"
 
 #include <jansson.h>
+#include <srgb.h>
 #include <stdlib.h>
 
 typedef struct vertex {

@@ -28,8 +28,8 @@ static svoz_reader *reader_of(const vxl_source *chunks) {
 static void warn_of_unknown_sections(svoz_reader *reader) {
     const bool has_met = reader->coder.met_unknown_section || reader->file.has_unknown_section;
     if (has_met && !reader->has_warned)
-        vxl_log(reader->context, VXL_WARNING, "%s has data that this release does not know, and leaves out",
-                reader->path);
+        vxl_log(reader->context, VXL_LOG_WARNING,
+                "%s has data that this release does not know, and leaves out", reader->path);
     reader->has_warned = has_met;
 }
 

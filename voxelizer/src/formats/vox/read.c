@@ -158,9 +158,9 @@ static vxl_status plant_world(vxl_context *context, const char *path, vxl_vox_co
                         path);
     vxl_warn_of_tail(context, path, contents->tail_bytes);
     if (walk.met_hidden)
-        vxl_log(context, VXL_NOTE, "%s: its hidden objects and layers are left out", path);
+        vxl_log(context, VXL_LOG_NOTE, "%s: its hidden objects and layers are left out", path);
     if (contents->is_animated || (contents->nodes.count == 0 && contents->models.count > 1))
-        vxl_log(context, VXL_NOTE, "%s is an animation, and this is its first frame", path);
+        vxl_log(context, VXL_LOG_NOTE, "%s is an animation, and this is its first frame", path);
 
     const vxl_lattice lattice = restore_grid(contents->grid, &walk.box);
     uint32_t size[3];

@@ -192,7 +192,7 @@ static vxl_status put_file(vox_writer *vox, const vxl_palette *palette, vxl_pass
 static vxl_status export_vox(vxl_store *store, const vxl_destination *destination, vxl_stream *stream) {
     const uint32_t *size = store->size;
     if (size[0] > WORLD_WIDTH || size[1] > WORLD_HEIGHT || size[2] > WORLD_WIDTH)
-        vxl_log(store->context, VXL_WARNING,
+        vxl_log(store->context, VXL_LOG_WARNING,
                 "%s: %ux%ux%u is larger than MagicaVoxel's world, which is 2000 cells wide and deep and 1000 "
                 "high, so the editor may cut it off",
                 destination->path, size[0], size[1], size[2]);

@@ -112,7 +112,7 @@ static vxl_status convert_bone(converter *work, const struct aiBone *bone, const
     const size_t count = work->source.influence_count;
     const uint32_t node = vxl_assimp_find(nodes, &bone->mName);
     if (node == VXL_ABSENT) {
-        vxl_log(work->import->context, VXL_WARNING,
+        vxl_log(work->import->context, VXL_LOG_WARNING,
                 "%s: bone '%s' is not in its hierarchy, and moves nothing", work->import->path,
                 bone->mName.data);
         return VXL_OK;

@@ -170,7 +170,7 @@ vxl_status vxl_assimp_open(vxl_import *import, const vxl_served_file *served, si
         return VXL_FAIL(import->context, VXL_ERROR_DATA, "it is damaged, and would be read only in part: %s",
                         run.damage);
     if (status == VXL_OK && *run.doubt)
-        vxl_log(import->context, VXL_WARNING, "%s: Assimp skipped a fault in it: %s", import->path,
+        vxl_log(import->context, VXL_LOG_WARNING, "%s: Assimp skipped a fault in it: %s", import->path,
                 run.doubt);
     return status;
 }

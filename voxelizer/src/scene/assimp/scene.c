@@ -152,7 +152,7 @@ static vxl_status read_scene(scene_reader *reader, const vxl_mapping *file) {
     for (uint32_t node = 0; node < reader->source_nodes.count; node++)
         VXL_TRY(attach_meshes(reader, node));
     if (reader->guessed_weights)
-        vxl_log(import->context, VXL_NOTE,
+        vxl_log(import->context, VXL_LOG_NOTE,
                 "%s: Assimp loses the saved weights of some of its morph targets, so they are 0 unless an "
                 "animation "
                 "sets them; glTF keeps them",

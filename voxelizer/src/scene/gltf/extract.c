@@ -34,7 +34,7 @@ static vxl_status add_skin(vxl_gltf_extract *extract, const json_t *index, size_
     }
     for (size_t i = first_piece; i < extract->pieces.count; i++) {
         if (extract->pieces.at[i].joints > json_array_size(joints))
-            vxl_log(extract->gltf->import->context, VXL_WARNING,
+            vxl_log(extract->gltf->import->context, VXL_LOG_WARNING,
                     "%s: meshes[%zu] names joints that its skin lacks, and they move nothing",
                     extract->gltf->import->path, extract->pieces.at[i].mesh);
     }

@@ -177,7 +177,7 @@ static vxl_status describe(const vxl_gltf *gltf, const json_t *primitive, size_t
             return VXL_GLTF_FAIL(gltf, "the indices of meshes[%zu] are not whole numbers", piece->mesh);
     }
     if (mode == TRIANGLES && accessor.count % 3 != 0)
-        vxl_log(gltf->import->context, VXL_WARNING,
+        vxl_log(gltf->import->context, VXL_LOG_WARNING,
                 "%s: meshes[%zu] ends within a triangle, which is left out", gltf->import->path, piece->mesh);
     piece->triangles = accessor.count < 3 ? 0 : mode == TRIANGLES ? accessor.count / 3 : accessor.count - 2;
     if (json_object_get(attributes, "COLOR_0")) {

@@ -1,8 +1,7 @@
 /* An import's materials, images, nodes and instances. */
 #include "scene/import/import.h"
 
-#include "base/srgb.h"
-
+#include <srgb.h>
 #include <stdlib.h>
 #include <string.h>
 

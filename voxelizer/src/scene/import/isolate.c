@@ -23,7 +23,7 @@ enum { PIPE_BYTES = 1 << 20, MILLISECONDS_BETWEEN_REPORTS = 50, AN_INPUT = 100 }
 /* The pipe carries these, each followed by its text. After a last one of VXL_OK comes the scene. */
 typedef struct report {
     uint32_t is_last;
-    uint32_t code; /* the severity or AN_INPUT, or in the last one the status */
+    uint32_t code; /* the kind or AN_INPUT, or in the last one the status */
     uint32_t text_bytes;
 } report;
 
@@ -37,8 +37,8 @@ static void send_report(int pipe, bool is_last, uint32_t code, const char *text)
         _exit(EXIT_FAILURE);
 }
 
-static void send_log(void *pipe, vxl_severity severity, const char *text) {
-    send_report(*(const int *)pipe, false, severity, text);
+static void send_log(void *pipe, vxl_log_kind kind, const char *text) {
+    send_report(*(const int *)pipe, false, kind, text);
 }
 
 static void send_input(void *pipe, const char *path) {
@@ -162,7 +162,7 @@ static vxl_status receive_scene(vxl_import *import, vxl_child *child, vxl_mappin
         if (!head.is_last && head.code == AN_INPUT)
             vxl_note_input(context, text);
         else if (!head.is_last)
-            vxl_log(context, (vxl_severity)head.code, "%s", text);
+            vxl_log(context, (vxl_log_kind)head.code, "%s", text);
         else if (head.code != VXL_OK)
             return VXL_FAIL(context, head.code, "%s", text);
     }

@@ -1,9 +1,9 @@
 /* From a reader's attributes and material to a mesh of the scene: interleaved, deindexed and in linear light.
  */
-#include "base/srgb.h"
 #include "scene/deindex.h"
 #include "scene/import/import.h"
 
+#include <srgb.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -204,7 +204,7 @@ vxl_status vxl_import_mesh(vxl_import *import, const vxl_source_mesh *source) {
     VXL_TRY(write_vertices(import, source, &shape));
     if (material->paint.image != VXL_ABSENT && !source->slots[VXL_SLOT_UV].values && shape.vertex_count > 0 &&
         !import->told_of_missing_uvs) {
-        vxl_log(import->context, VXL_WARNING,
+        vxl_log(import->context, VXL_LOG_WARNING,
                 "%s: faces without UVs get no texture, such as some of material '%s'", import->path,
                 vxl_name_of(scene, material->name));
         import->told_of_missing_uvs = true;

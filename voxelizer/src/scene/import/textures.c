@@ -28,7 +28,7 @@ static vxl_status give_up_on(texture_plan *plan, vxl_image *image, vxl_status st
     image->state = VXL_IMAGE_LOST;
     if (vxl_table_get(&plan->lost_names, name, strlen(name)) != VXL_ABSENT)
         return VXL_OK;
-    vxl_log(context, VXL_WARNING, "%s: texture %s is left out: %s", plan->import->path, name,
+    vxl_log(context, VXL_LOG_WARNING, "%s: texture %s is left out: %s", plan->import->path, name,
             context->message);
     return vxl_table_set(context, &plan->lost_names, name, strlen(name), 0);
 }
@@ -107,7 +107,7 @@ static bool merge_well(const vxl_import *import, const vxl_recipe *recipe) {
 
 static void apply_gltf_alpha(const vxl_source_material *material, vxl_recipe *recipe) {
     const bool cuts = material->rules == VXL_GLTF_MASK && !material->has_vertex_alpha;
-    recipe->alpha = material->rules == VXL_GLTF_OPAQUE ? VXL_ALPHA_IGNORED
+    recipe->alpha = material->rules == VXL_GLTF_OPAQUE ? VXL_ALPHA_OPAQUE
                     : cuts                             ? VXL_ALPHA_CUT_OUT
                                                        : VXL_ALPHA_BLEND;
     const double least = 255.0 * material->cutoff / vxl_max(material->colour[3], 1e-30);

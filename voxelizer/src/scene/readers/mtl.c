@@ -37,7 +37,7 @@ static bool take_flag(const char **at, const char *flag) {
 static vxl_status read_colour(const mtl_reader *reader, vxl_source_material *material, const char *at) {
     double values[4] = {0};
     if (take_flag(&at, "spectral") || take_flag(&at, "xyz")) {
-        vxl_log(reader->import->context, VXL_WARNING,
+        vxl_log(reader->import->context, VXL_LOG_WARNING,
                 "%s: line %zu: only r g b colours are read, so this material is grey", reader->path,
                 vxl_line_number(&reader->file, at));
         return VXL_OK;

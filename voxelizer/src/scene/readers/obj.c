@@ -86,7 +86,7 @@ static vxl_status report_chunks(const obj_reader *reader) {
     if (unknown) {
         vxl_fail_at(context, reader->file, unknown,
                     "this and any other statement that is not for polygons was skipped");
-        vxl_log(context, VXL_WARNING, "%s: %s", reader->import->path, context->message);
+        vxl_log(context, VXL_LOG_WARNING, "%s: %s", reader->import->path, context->message);
     }
     return VXL_OK;
 }

@@ -36,7 +36,7 @@ static vxl_status report_lost_library(vxl_obj_materials *known, vxl_word name) {
     bool has_namesake = false;
     VXL_TRY(load_namesake(known, &has_namesake));
     known->lacks_library = true;
-    vxl_log(known->import->context, VXL_WARNING, "%s: material library %.*s was not found, so %s",
+    vxl_log(known->import->context, VXL_LOG_WARNING, "%s: material library %.*s was not found, so %s",
             known->import->path, (int)vxl_min_size(name.length, FILENAME_MAX), name.start,
             has_namesake ? "the one with the model's name is used" : "its materials are grey");
     return VXL_OK;
@@ -76,7 +76,7 @@ vxl_status vxl_obj_load_libraries(vxl_obj_materials *known, const vxl_obj_chunk 
     }
     const size_t defined = known->import->materials.count;
     if (!known->uses_materials && defined > 1)
-        vxl_log(known->import->context, VXL_WARNING,
+        vxl_log(known->import->context, VXL_LOG_WARNING,
                 "%s: it has no usemtl line, so none of its %zu materials is used", known->import->path,
                 defined);
     return known->uses_materials && !known->has_library ? load_namesake(known, &known->has_library) : VXL_OK;
@@ -103,7 +103,7 @@ vxl_status vxl_obj_material_named(vxl_obj_materials *known, vxl_word name, uint3
 void vxl_obj_report_undefined(const vxl_obj_materials *known, const vxl_mapping *file) {
     const vxl_word name = known->first_undefined;
     if (known->undefined_count > 0 && !known->lacks_library)
-        vxl_log(known->import->context, VXL_WARNING,
+        vxl_log(known->import->context, VXL_LOG_WARNING,
                 "%s: line %zu: no material library defines '%.*s'%s grey", known->import->path,
                 vxl_line_number(file, name.start), (int)vxl_min_size(name.length, FILENAME_MAX), name.start,
                 known->undefined_count > 1 ? " or some others, so they are" : ", so it is");

@@ -125,7 +125,7 @@ static vxl_status read_off(off_reader *reader) {
         VXL_TRY(read_face(reader, i));
     skip_comments(reader);
     if (*reader->at)
-        vxl_log(context, VXL_WARNING,
+        vxl_log(context, VXL_LOG_WARNING,
                 "%s: line %zu: all from here on is more than its header announces, and was skipped",
                 reader->import->path, vxl_line_number(reader->file, reader->at));
     if (reader->has_colours)

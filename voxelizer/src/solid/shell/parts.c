@@ -131,7 +131,7 @@ static vxl_status find_inside_out(vxl_context *context, const vxl_shell_mesh *me
     if (status == VXL_OK && test.any_turns)
         status = try_parts(&test, false);
     if (test.visits >= test.most_visits)
-        vxl_log(context, VXL_WARNING,
+        vxl_log(context, VXL_LOG_WARNING,
                 "too many long parts cross to tell each cavity from a part that is inside out, so some "
                 "cavities may be filled");
     vxl_clusters_free(&test.clusters);

@@ -1,0 +1,39 @@
+/* JSON values that both the library and the command write. Each is NULL if memory runs out. */
+#pragma once
+
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Of the character that `text` starts with, or 0 if Jansson does not accept it. */
+static inline size_t vxl_character_length(const char *text) {
+    for (size_t length = 1; length <= 4 && text[length - 1]; length++) {
+        json_t *valid = json_stringn(text, length);
+        json_decref(valid);
+        if (valid)
+            return length;
+    }
+    return 0;
+}
+
+/* JSON must be UTF-8 and a name need not be, so stray bytes become U+FFFD. */
+static inline json_t *vxl_json_text(const char *text) {
+    static const char replacement[] = "\xEF\xBF\xBD";
+    json_t *string = json_string(text);
+    char *clean = string ? NULL : malloc(strlen(text) * strlen(replacement) + 1);
+    if (!clean)
+        return string;
+    char *end = clean;
+    while (*text) {
+        const size_t length = vxl_character_length(text);
+        end = length ? mempcpy(end, text, length) : stpcpy(end, replacement);
+        text += length ? length : 1;
+    }
+    string = json_stringn(clean, (size_t)(end - clean));
+    free(clean);
+    return string;
+}
+
+static inline json_t *vxl_json_point(const double point[3]) {
+    return json_pack("[fff]", point[0], point[1], point[2]);
+}
