@@ -37,3 +37,25 @@ static inline json_t *vxl_json_text(const char *text) {
 static inline json_t *vxl_json_point(const double point[3]) {
     return json_pack("[fff]", point[0], point[1], point[2]);
 }
+
+/* These three take their arguments over, and fail if any is NULL. So only the last result needs a check. */
+static inline json_t *vxl_json_with(json_t *object, const char *key, json_t *value) {
+    if (json_object_set_new(object, key, value) == 0)
+        return object;
+    json_decref(object);
+    return NULL;
+}
+
+static inline json_t *vxl_json_joined(json_t *object, json_t *more) {
+    if (json_object_update_new(object, more) == 0)
+        return object;
+    json_decref(object);
+    return NULL;
+}
+
+static inline json_t *vxl_json_longer(json_t *list, json_t *item) {
+    if (json_array_append_new(list, item) == 0)
+        return list;
+    json_decref(list);
+    return NULL;
+}

@@ -64,7 +64,7 @@ target_link_libraries(faulty_egl PRIVATE ${CMAKE_DL_LIBS})
 target_link_libraries(test_auto PRIVATE faulty_egl)
 
 add_command_tests("gpu;cpu" exports materials output shapes shards)
-add_command_tests(auto assimp_models baked batch examples gltf imports models obj palettes parts ply poses screenshots svoz
+add_command_tests(auto assimp_models baked batch confinement examples gltf imports models obj palettes parts ply poses screenshots svoz
                   tilesets tiles_on_screen usage window)
 
 set(VOXELIZER_NODE_READERS "" CACHE PATH "Where tests/readers is installed, to open our files with other people's readers")

@@ -64,7 +64,7 @@ class Batch(JobTest):
         self.assertIn("1 written, 0 up to date, 0 failed", self.call("batch", "a/job.json")[0])
         (self.folder / "a").rename(self.folder / "b")
         self.assertIn("0 written, 1 up to date", self.call("batch", self.folder / "b" / "job.json")[0])
-        source, = json.loads((self.folder / "b/logs/report.json").read_text())["sources"]
+        source, = json.loads((self.folder / "b/out/logs/report.json").read_text())["sources"]
         self.assertEqual([source[key] for key in ("output", "size", "voxels", "triangles", "bytes")],
                          ["cube.svoz", [4, 4, 4], 56, 12, (self.folder / "b/out/cube.svoz").stat().st_size])
 
@@ -180,7 +180,7 @@ class Batch(JobTest):
             ({"keepList": "absent.txt"}, "absent.txt"),
             ({"textureDir": "absent"}, "no texture folder"),
             ({"format": "vox", "palette": "absent.png"}, "absent.png"),
-            ({"statistics": "job.json"}, "neither the job"),
+            ({"statistics": "job.json", "destination": "."}, "neither the job"),
             ({"destination": "cube.obj"}, "cube.obj"),
             ({**tiles, "voxelSize": None}, 'tiles need "voxelSize"'),
             ({**tiles, "tileSize": 100}, "power of two"),

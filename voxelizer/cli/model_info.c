@@ -54,12 +54,8 @@ static json_t *animation_facts(vxl_context *context, const vxl_scene *scene, uin
 static json_t *list_of(const invocation *call, const vxl_scene *scene, uint64_t count,
                        json_t *(*facts_of)(vxl_context *, const vxl_scene *, uint64_t)) {
     json_t *list = json_array();
-    for (uint64_t i = 0; list && i < count; i++) {
-        if (json_array_append_new(list, facts_of(call->context, scene, i)) != 0) {
-            json_decref(list);
-            list = NULL;
-        }
-    }
+    for (uint64_t i = 0; list && i < count; i++)
+        list = vxl_json_longer(list, facts_of(call->context, scene, i));
     return list;
 }
 

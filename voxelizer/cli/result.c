@@ -31,11 +31,10 @@ static json_t *as_json(const invocation *call, const vxl_report *report) {
     if (call->arguments.command == COMMAND_CONVERT)
         return facts;
     const double volume = volume_of(report);
-    json_object_update_new(facts,
+    return vxl_json_joined(facts,
                            json_pack("{so sI so}", "volume",
                                      isfinite(volume) ? json_real(volume) : json_null(), "triangles",
                                      (json_int_t)report->triangles, "device", vxl_json_text(report->device)));
-    return facts;
 }
 
 static void print_summary(const invocation *call, const char *output, const vxl_report *report) {

@@ -13,16 +13,6 @@ typedef struct vxl_file_name {
 
 vxl_status vxl_name_file(vxl_context *context, vxl_file_name *name, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
-/* Those that lead to the file. */
-vxl_status vxl_make_folders(vxl_context *context, const char *path);
-/* One that is not there is no error. */
-vxl_status vxl_remove_file(vxl_context *context, const char *path);
-/* Whole or not at all, with its folders. */
-vxl_status vxl_write_bytes(vxl_context *context, const char *path, const void *data, size_t bytes);
-/* Likewise, but a file that says the same is left alone. Takes the document, which may be NULL for lack of
- * memory. Adds the file's size to `bytes`. */
-vxl_status vxl_write_json(vxl_context *context, const char *path, json_t *document, size_t flags,
-                          uint64_t *bytes);
 /* As an editor may have saved it. It must be an object. */
 vxl_status vxl_read_json(vxl_context *context, const char *path, size_t most_mib, json_t **document);
 

@@ -34,6 +34,21 @@ static vxl_status read_patterns(vxl_context *context, const vxl_batch_job *job, 
     return status == VXL_OK ? VXL_OK : VXL_FAIL(context, status, "\"%s\": %s", key, context->message);
 }
 
+static vxl_status place_statistics(vxl_context *context, vxl_batch_job *job) {
+    const char *given = vxl_text_at(job, "statistics");
+    vxl_file_name name;
+    VXL_TRY(vxl_name_file(context, &name, "%s/%s", job->destination, *given ? given : "statistics.json"));
+    if (*given == '/' || strstr(name.text + strlen(job->destination), "/../"))
+        return VXL_FAIL(context, VXL_ERROR_DATA,
+                        "\"statistics\" is a name within the destination, so it cannot start with / or hold "
+                        "..; --json prints the same");
+    if (!vxl_path_ends_in(name.text, ".json") || vxl_is_same_file(name.text, job->path) ||
+        strcmp(name.text + vxl_path_folder_length(name.text), "tileset.json") == 0)
+        return VXL_FAIL(context, VXL_ERROR_DATA,
+                        "\"statistics\" must name a .json file that is neither the job nor a tileset");
+    return vxl_keep_text(context, &job->texts, name.text, &job->statistics);
+}
+
 static vxl_status read_places(vxl_context *context, vxl_batch_job *job) {
     static const char *const needed[] = {"source", "destination", "format"};
     for (size_t i = 0; i < sizeof needed / sizeof needed[0]; i++) {
@@ -42,17 +57,8 @@ static vxl_status read_places(vxl_context *context, vxl_batch_job *job) {
     }
     VXL_TRY(read_path(context, job, "source", &job->source));
     VXL_TRY(read_path(context, job, "destination", &job->destination));
-    VXL_TRY(read_path(context, job, "statistics", &job->statistics));
-    if (!job->statistics && vxl_has_key(job, "statistics")) {
-        vxl_file_name name;
-        VXL_TRY(vxl_name_file(context, &name, "%s/statistics.json", job->destination));
-        VXL_TRY(vxl_keep_text(context, &job->texts, name.text, &job->statistics));
-    }
-    if (job->statistics &&
-        (!vxl_path_ends_in(job->statistics, ".json") || vxl_is_same_file(job->statistics, job->path) ||
-         strcmp(job->statistics + vxl_path_folder_length(job->statistics), "tileset.json") == 0))
-        return VXL_FAIL(context, VXL_ERROR_DATA,
-                        "\"statistics\" must name a .json file that is neither the job nor a tileset");
+    if (vxl_has_key(job, "statistics"))
+        VXL_TRY(place_statistics(context, job));
     return vxl_has_key(job, "pattern") ? read_patterns(context, job, "pattern", &job->patterns)
                                        : vxl_add_patterns(context, ALL_MODELS, &job->patterns);
 }

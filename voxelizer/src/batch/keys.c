@@ -44,7 +44,7 @@ static const key keys[] = {
     {"pattern", TEXTS, ONLY_RUNS, "a glob such as \"*.obj\", or a list of them"},
     {"format", TEXT, 0, "an extension such as \"svoz\", or \"tiles\""},
     {"forceUpdate", FLAG, ONLY_RUNS, A_FLAG},
-    {"statistics", FLAG_OR_TEXT, ONLY_RUNS, "true, false or the path of a .json file"},
+    {"statistics", FLAG_OR_TEXT, ONLY_RUNS, "true, false or the name of a .json file in the destination"},
     {"height", WHOLE, 0, "a whole number from 1 to 65536", 1, VXL_MAX_SIDE},
     {"voxelSize", NUMBER, 0, "a positive number such as 0.05", 1e-300},
     {"fit", TEXT, 0, "\"height\" or \"longest\"", .choices = "|height|longest|"},

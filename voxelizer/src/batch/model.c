@@ -22,7 +22,7 @@ static vxl_status list_outliers(vxl_batch_worker *worker, const vxl_batch_model 
         const char *name = i < scene->nodes.count ? vxl_name_of(scene, scene->nodes.at[i].name) : "";
         double box[2][3];
         vxl_upright_bounds(&part->bounds, rules->up, box);
-        json_array_append_new(names, vxl_json_text(name));
+        names = vxl_json_longer(names, vxl_json_text(name));
         if (json_array_size(names) <= MOST_OUTLIERS_LOGGED)
             vxl_log(worker->context, VXL_LOG_WARNING, "the outlier '%s', at %.9g, %.9g, %.9g, is %s", name,
                     box[0][0], box[0][1], box[0][2], rules->keeps_outliers ? "kept" : "left out");

@@ -17,21 +17,20 @@ static vxl_status write_voxels(void *user, vxl_source *source) {
     return vxl_write_file(task->worker->context, source, &task->destination, &task->written);
 }
 
-static void count_block(void *facts, const char *name, uint64_t count) {
-    if (!json_object_get(facts, "blocks"))
-        json_object_set_new(facts, "blocks", json_object());
-    json_object_set_new(json_object_get(facts, "blocks"), name, json_integer((json_int_t)count));
+static void count_block(void *user, const char *name, uint64_t count) {
+    vxl_batch_worker *worker = user;
+    worker->noting = vxl_add_facts(worker, json_pack("{s{sI}}", "blocks", name, (json_int_t)count));
 }
 
 static vxl_status prepare_destination(file_task *task) {
     vxl_batch_worker *worker = task->worker;
     vxl_save_options save = worker->job->save;
     save.visit_block = count_block;
-    save.user = worker->record.facts;
+    save.user = worker;
     VXL_TRY(vxl_name_file(worker->context, &task->path, "%s/%s", worker->job->destination,
                           worker->source->output));
     VXL_TRY(vxl_forget_source(worker));
-    VXL_TRY(vxl_make_folders(worker->context, task->path.text));
+    VXL_TRY(vxl_make_way(worker->context, worker->job, task->path.text));
     VXL_TRY(vxl_read_destination(worker->context, task->path.text, &save, &task->destination));
     task->destination.compression_level = worker->job->compression_level;
     return VXL_OK;
@@ -54,7 +53,7 @@ static vxl_status make_anew(file_task *task) {
                                             "bytes", (json_int_t)task->written.bytes, "seconds", "total",
                                             vxl_seconds() - start)));
     VXL_TRY(vxl_stamp_result(worker->context, worker->source->output, task->written.bytes, &worker->record));
-    return vxl_record_write(worker->context, worker->record_path.text, &worker->record);
+    return vxl_record_write(worker->context, job, worker->record_path.text, &worker->record);
 }
 
 vxl_status vxl_make_file(vxl_batch_worker *worker) {

@@ -61,12 +61,13 @@ static vxl_status pack(vxl_context *context, const vxl_record *record, const cha
     return VXL_OK;
 }
 
-vxl_status vxl_record_write(vxl_context *context, const char *path, const vxl_record *record) {
+vxl_status vxl_record_write(vxl_context *context, const vxl_batch_job *job, const char *path,
+                            const vxl_record *record) {
     char *facts = json_dumps(record->facts, JSON_COMPACT);
     vxl_bytes file = {0};
     vxl_status status = facts ? pack(context, record, facts, &file) : VXL_OUT_OF_MEMORY(context);
     if (status == VXL_OK)
-        status = vxl_write_bytes(context, path, file.at, file.count);
+        status = vxl_write_bytes(context, job, path, file.at, file.count);
     free(facts);
     free(file.at);
     return status;

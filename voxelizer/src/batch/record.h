@@ -2,7 +2,7 @@
  * that is touched, so a run may be killed at any moment. Any that cannot be read only means work to do. */
 #pragma once
 
-#include "batch/job.h"
+#include "batch/destination.h"
 
 typedef struct vxl_stamp {
     int64_t bytes;       /* -1 if there is no such file */
@@ -27,7 +27,8 @@ vxl_status vxl_stamp_input(vxl_context *context, const vxl_batch_job *job, const
 /* `path` is within the destination. */
 vxl_status vxl_stamp_result(vxl_context *context, const char *path, uint64_t bytes, vxl_record *record);
 
-vxl_status vxl_record_write(vxl_context *context, const char *path, const vxl_record *record);
+vxl_status vxl_record_write(vxl_context *context, const vxl_batch_job *job, const char *path,
+                            const vxl_record *record);
 
 typedef enum vxl_record_state { VXL_RECORD_ABSENT, VXL_RECORD_STALE, VXL_RECORD_FRESH } vxl_record_state;
 

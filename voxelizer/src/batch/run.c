@@ -51,7 +51,7 @@ static vxl_status find_sources(vxl_batch *batch) {
     const bool was_there = access(destination, F_OK) == 0;
     vxl_file_name folder;
     VXL_TRY(vxl_name_file(batch->caller, &folder, "%s/", destination));
-    VXL_TRY(vxl_make_folders(batch->caller, folder.text));
+    VXL_TRY(vxl_make_way(batch->caller, &batch->job, folder.text));
     const vxl_status status = vxl_find_sources(batch->caller, &batch->job, &batch->sources);
     if (status != VXL_OK && !was_there)
         rmdir(destination);
@@ -61,10 +61,10 @@ static vxl_status find_sources(vxl_batch *batch) {
 static vxl_status check_destination(vxl_context *context, const vxl_batch_job *job) {
     vxl_file_name record;
     VXL_TRY(vxl_name_record(context, job, "", &record));
-    VXL_TRY(vxl_make_folders(context, record.text));
+    VXL_TRY(vxl_make_way(context, job, record.text));
     VXL_TRY(vxl_output_check(context, record.text));
     if (job->statistics)
-        VXL_TRY(vxl_make_folders(context, job->statistics));
+        VXL_TRY(vxl_make_way(context, job, job->statistics));
     return job->statistics ? vxl_output_check(context, job->statistics) : VXL_OK;
 }
 
@@ -118,8 +118,8 @@ static vxl_status report_on(vxl_batch *batch, vxl_batch_report *report) {
     vxl_status status = report->statistics ? VXL_OK : VXL_OUT_OF_MEMORY(context);
     const bool is_shard = batch->options.shard_count > 0;
     if (status == VXL_OK && batch->job.statistics && !is_shard)
-        status = vxl_write_json(context, batch->job.statistics, json_incref(statistics), JSON_INDENT(1),
-                                &(uint64_t){0});
+        status = vxl_write_json(context, &batch->job, batch->job.statistics, json_incref(statistics),
+                                JSON_INDENT(1), &(uint64_t){0});
     json_decref(statistics);
     VXL_TRY(status);
     if (batch->job.makes_tiles && !is_shard && report->missing == 0)

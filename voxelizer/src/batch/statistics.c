@@ -10,14 +10,12 @@ static json_t *describe(const vxl_batch *batch, const vxl_batch_source *source) 
     vxl_name_file(NULL, &output, "%s%s", source->output, batch->job.makes_tiles ? "/tileset.json" : "");
     json_t *entry = json_pack("{so so ss}", "source", vxl_json_text(source->name), "output",
                               vxl_json_text(output.text), "status", outcomes[source->outcome]);
-    json_object_update(entry, source->facts);
-    return entry;
+    return source->facts ? vxl_json_joined(entry, json_incref(source->facts)) : entry;
 }
 
 json_t *vxl_batch_statistics(const vxl_batch *batch, vxl_batch_report *report) {
     json_int_t counts[VXL_OUTCOME_COUNT] = {0};
     json_t *entries = json_array();
-    bool is_whole = true;
     for (size_t i = 0; i < batch->sources.all.count; i++) {
         const vxl_batch_source *source = &batch->sources.all.at[i];
         counts[source->outcome]++;
@@ -26,17 +24,14 @@ json_t *vxl_batch_statistics(const vxl_batch *batch, vxl_batch_report *report) {
             report->bytes += vxl_json_count(source->facts, "bytes");
         }
         if (source->outcome != VXL_NOT_TRIED)
-            is_whole &= json_array_append_new(entries, describe(batch, source)) == 0;
+            entries = vxl_json_longer(entries, describe(batch, source));
     }
     report->written = (uint64_t)counts[VXL_WRITTEN];
     report->skipped = (uint64_t)counts[VXL_SKIPPED];
     report->failed = (uint64_t)counts[VXL_FAILED];
     report->missing = (uint64_t)counts[VXL_MISSING];
-    json_t *statistics =
-        json_pack("{sI sI sI sI sI sI s{sf} sO}", "written", counts[VXL_WRITTEN], "skipped",
-                  counts[VXL_SKIPPED], "failed", counts[VXL_FAILED], "missing", counts[VXL_MISSING], "voxels",
-                  (json_int_t)report->voxels, "bytes", (json_int_t)report->bytes, "seconds", "total",
-                  report->total_seconds, "sources", is_whole ? entries : NULL);
-    json_decref(entries);
-    return statistics;
+    return json_pack("{sI sI sI sI sI sI s{sf} so}", "written", counts[VXL_WRITTEN], "skipped",
+                     counts[VXL_SKIPPED], "failed", counts[VXL_FAILED], "missing", counts[VXL_MISSING],
+                     "voxels", (json_int_t)report->voxels, "bytes", (json_int_t)report->bytes, "seconds",
+                     "total", report->total_seconds, "sources", entries);
 }

@@ -44,8 +44,8 @@ static void on_log(void *user, vxl_log_kind kind, const char *text) {
     name_the_source(worker->source, text, message + 1);
     if (!note(worker, message + 1))
         return;
-    if (kind != VXL_LOG_FAILURE)
-        json_array_append_new(worker->warnings, vxl_json_text(message + 1));
+    if (kind != VXL_LOG_FAILURE && json_array_append_new(worker->warnings, vxl_json_text(message + 1)) != 0)
+        worker->noting = VXL_ERROR_MEMORY;
     if (VXL_APPEND(NULL, worker->source->messages, message, strlen(message + 1) + 2) != VXL_OK)
         worker->noting = VXL_ERROR_MEMORY;
     if (!worker->hand)
@@ -100,7 +100,7 @@ bool vxl_recall_source(vxl_batch_worker *worker) {
 vxl_status vxl_forget_source(vxl_batch_worker *worker) {
     const char *path = worker->record_path.text;
     if (worker->batch->sources.lie_among_results)
-        return vxl_write_bytes(worker->context, path, "", 0);
+        return vxl_write_bytes(worker->context, worker->job, path, "", 0);
     return vxl_remove_file(worker->context, path);
 }
 
@@ -149,7 +149,7 @@ static void report_failure(vxl_batch_worker *worker, vxl_status status) {
     record->facts = record->facts ? record->facts : json_object();
     json_object_set_new(record->facts, "error", vxl_json_text(message));
     if (has_name && !is_finishing && status != VXL_ERROR_INCOMPLETE)
-        vxl_record_write(worker->context, name.text, record);
+        vxl_record_write(worker->context, worker->job, name.text, record);
 }
 
 /* Listing them is all that the job is for, so a source that is skipped does it too. */

@@ -34,7 +34,7 @@ static vxl_status name_next_file(unit_writer *writer) {
                           writer->job->format->extension));
     VXL_TRY(
         vxl_name_file(writer->context, &writer->path, "%s/%s", writer->job->destination, writer->name.text));
-    return vxl_make_folders(writer->context, writer->path.text);
+    return vxl_make_way(writer->context, writer->job, writer->path.text);
 }
 
 /* To the next file. */
@@ -161,7 +161,7 @@ static vxl_status write_unit(unit_writer *writer, double start) {
     VXL_TRY(writer->job->format == &vxl_svoz_format ? write_packs(writer) : write_meshes(writer));
     writer->record.signature = writer->run->plan->signature;
     writer->record.facts = json_pack("{sf}", "seconds", vxl_seconds() - start);
-    return vxl_record_write(writer->context, record.text, &writer->record);
+    return vxl_record_write(writer->context, writer->job, record.text, &writer->record);
 }
 
 static vxl_status write_all(unit_writer *writer) {

@@ -19,14 +19,12 @@ static json_t *volume_of(const vxl_bounds *box, double voxel_size) {
                      half[2], 0, 0, 0, half[1]);
 }
 
-/* Takes the root, and the grid, which is only for a file that is opened first. */
+/* Takes the root, and the grid, which is empty but for a file that is opened first. */
 static json_t *document_of(json_t *root, double error, json_t *grid) {
-    json_t *document = json_pack("{s{ss ss} sf s{s{si}} so}", "asset", "version", "1.1", "generator",
-                                 "voxelizer", "geometricError", error, "extras", "voxelizer", "version",
-                                 VXL_TILESET_VERSION, "root", root);
-    json_object_set_new(json_object_get(document, "root"), "refine", json_string("REPLACE"));
-    json_object_update_new(json_object_get(json_object_get(document, "extras"), "voxelizer"), grid);
-    return document;
+    json_t *ours = vxl_json_joined(json_pack("{si}", "version", VXL_TILESET_VERSION), grid);
+    return json_pack("{s{ss ss} sf s{so} so}", "asset", "version", "1.1", "generator", "voxelizer",
+                     "geometricError", error, "extras", "voxelizer", ours, "root",
+                     vxl_json_joined(root, json_pack("{ss}", "refine", "REPLACE")));
 }
 
 static json_t *grid_of(const vxl_batch_job *job, const vxl_level_grid *finest) {
@@ -69,23 +67,18 @@ static json_t *describe(const hierarchy_writer *writer, const vxl_tile_node *nod
     json_t *tile =
         json_pack("{so sf}", "boundingVolume", volume_of(&node->box, writer->finest->lattice.voxel_size),
                   "geometricError", node->error);
-    bool is_whole = true;
-    if (node->begins_file && !is_root) {
-        is_whole = json_object_update_new(tile, json_pack("{s{so}}", "content", "uri",
-                                                          json_sprintf(SUBTREE_FILE, node->file))) == 0;
-    } else {
-        if (node->tile != VXL_ABSENT)
-            is_whole = json_object_update_new(tile, content_of(writer, &writer->tiles->at[node->tile])) == 0;
-        if (node->child_count > 0)
-            json_object_set_new(tile, "children", json_array());
-        for (uint32_t i = 0; i < node->child_count; i++)
-            is_whole &=
-                json_array_append_new(json_object_get(tile, "children"),
-                                      describe(writer, &writer->nodes.at[node->first_child + i], false)) == 0;
-    }
-    if (!is_whole)
-        json_decref(tile);
-    return is_whole ? tile : NULL;
+    if (node->begins_file && !is_root)
+        return vxl_json_joined(
+            tile, json_pack("{s{so}}", "content", "uri", json_sprintf(SUBTREE_FILE, node->file)));
+    if (node->tile != VXL_ABSENT)
+        tile = vxl_json_joined(tile, content_of(writer, &writer->tiles->at[node->tile]));
+    if (node->child_count == 0)
+        return tile;
+    json_t *children = json_array();
+    for (uint32_t i = 0; i < node->child_count; i++)
+        children =
+            vxl_json_longer(children, describe(writer, &writer->nodes.at[node->first_child + i], false));
+    return vxl_json_with(tile, "children", children);
 }
 
 static vxl_status write_file(vxl_context *context, hierarchy_writer *writer, const vxl_tile_node *root) {
@@ -98,9 +91,9 @@ static vxl_status write_file(vxl_context *context, hierarchy_writer *writer, con
         vxl_name_file(context, &path, "%s/%s/%s", worker->job->destination, worker->source->output, name));
     json_t *document =
         document_of(describe(writer, root, true), vxl_error_without_content(&root->box, root->error),
-                    root->begins_file ? NULL : grid_of(worker->job, writer->finest));
+                    root->begins_file ? json_object() : grid_of(worker->job, writer->finest));
     uint64_t bytes = 0;
-    VXL_TRY(vxl_write_json(context, path.text, document, JSON_COMPACT, &bytes));
+    VXL_TRY(vxl_write_json(context, worker->job, path.text, document, JSON_COMPACT, &bytes));
     writer->bytes += bytes;
     return VXL_OK;
 }
@@ -180,7 +173,6 @@ vxl_status vxl_write_master(vxl_context *context, const vxl_batch_job *job, cons
     vxl_bounds cells = VXL_NO_BOUNDS;
     double error = 0;
     json_t *children = json_array();
-    bool is_whole = true;
     for (const vxl_batch_source *source = sources->all.at; source < sources->all.at + sources->all.count;
          source++) {
         if (source->outcome != VXL_WRITTEN && source->outcome != VXL_SKIPPED)
@@ -188,15 +180,13 @@ vxl_status vxl_write_master(vxl_context *context, const vxl_batch_job *job, cons
         vxl_bounds_include(&box, &source->box);
         include_grid(source->facts, grid.lattice.voxel_size, &cells);
         error = vxl_error_without_content(&box, vxl_max(error, source->error));
-        is_whole &=
-            json_array_append_new(children, json_pack("{so sf s{so}}", "boundingVolume",
-                                                      volume_of(&source->box, grid.lattice.voxel_size),
-                                                      "geometricError", source->error, "content", "uri",
-                                                      uri_of(source->output))) == 0;
+        children = vxl_json_longer(children, json_pack("{so sf s{so}}", "boundingVolume",
+                                                       volume_of(&source->box, grid.lattice.voxel_size),
+                                                       "geometricError", source->error, "content", "uri",
+                                                       uri_of(source->output)));
     }
     vxl_file_name path;
-    const vxl_status status = is_whole ? vxl_name_file(context, &path, "%s/tileset.json", job->destination)
-                                       : VXL_OUT_OF_MEMORY(context);
+    const vxl_status status = vxl_name_file(context, &path, "%s/tileset.json", job->destination);
     if (status != VXL_OK) {
         json_decref(children);
         return status;
@@ -207,6 +197,6 @@ vxl_status vxl_write_master(vxl_context *context, const vxl_batch_job *job, cons
     }
     json_t *root = json_pack("{so sf so}", "boundingVolume", volume_of(&box, grid.lattice.voxel_size),
                              "geometricError", error, "children", children);
-    return vxl_write_json(context, path.text, document_of(root, error, grid_of(job, &grid)), JSON_COMPACT,
-                          &(uint64_t){0});
+    return vxl_write_json(context, job, path.text, document_of(root, error, grid_of(job, &grid)),
+                          JSON_COMPACT, &(uint64_t){0});
 }

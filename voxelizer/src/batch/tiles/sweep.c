@@ -21,8 +21,7 @@ vxl_status vxl_sweep_tileset(const vxl_batch_worker *worker, const vxl_table *ke
         VXL_TRY(vxl_name_unit_record(worker, unit_count++, &name));
     while (unlink(name.text) == 0);
     VXL_TRY(vxl_name_file(worker->context, &name, "%s/%s", worker->job->destination, worker->source->output));
-    FTS *tree =
-        fts_open((char *[]){name.text, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR | FTS_NOSTAT, NULL);
+    FTS *tree = fts_open((char *[]){name.text, NULL}, FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT, NULL);
     if (!tree)
         return vxl_file_error(worker->context, "list", name.text);
     vxl_status status = VXL_OK;

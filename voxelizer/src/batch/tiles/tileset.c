@@ -37,13 +37,28 @@ static void sign_plan(tileset_task *task) {
                        task->worker->source->shard_count, &task->first_unit, &task->end_unit);
 }
 
+static bool has_level(const vxl_layout *layout, uint32_t level) {
+    return level >= layout->first_level && level < layout->end_level;
+}
+
+static bool is_sound(const vxl_plan *plan, const vxl_tile_options *options) {
+    const vxl_layout *layout = &plan->layout;
+    bool fits = layout->first_level == options->first_level && has_level(layout, layout->first_level) &&
+                layout->end_level <= VXL_MOST_TILESET_LEVELS;
+    for (size_t i = 0; i < plan->units.count; i++)
+        fits &= has_level(layout, plan->units.at[i].window.level);
+    return fits;
+}
+
+/* Anyone can write a record, so its plan only tells what is there. Voxels are made by a fresh one. */
 static bool recall_plan(tileset_task *task) {
     const vxl_bytes *data = &task->worker->record.data;
     if (!vxl_recall_source(task->worker) || data->count < sizeof(vxl_layout))
         return false;
     memcpy(&task->plan.layout, data->at, sizeof(vxl_layout));
     if (VXL_APPEND(task->worker->context, task->plan.units, data->at + sizeof(vxl_layout),
-                   (data->count - sizeof(vxl_layout)) / sizeof(vxl_unit)) != VXL_OK)
+                   (data->count - sizeof(vxl_layout)) / sizeof(vxl_unit)) != VXL_OK ||
+        !is_sound(&task->plan, &task->worker->job->tiles))
         return false;
     sign_plan(task);
     return true;
@@ -69,7 +84,7 @@ static vxl_status record_plan(tileset_task *task) {
     VXL_TRY(vxl_name_file(worker->context, &root, "%s/%s/tileset.json", worker->job->destination,
                           worker->source->output));
     VXL_TRY(vxl_remove_file(worker->context, root.text));
-    return vxl_record_write(worker->context, worker->record_path.text, &worker->record);
+    return vxl_record_write(worker->context, worker->job, worker->record_path.text, &worker->record);
 }
 
 static vxl_status find_work(tileset_task *task) {
@@ -84,15 +99,15 @@ static vxl_status find_work(tileset_task *task) {
 }
 
 static vxl_status make_units(tileset_task *task) {
-    const bool has_plan = recall_plan(task);
-    if (has_plan)
+    if (recall_plan(task)) {
         VXL_TRY(find_work(task));
-    if (has_plan && task->to_make.count == 0)
-        return VXL_OK;
+        if (task->to_make.count == 0)
+            return VXL_OK;
+    }
+    task->plan.units.count = 0;
     task->worker->span = 0;
     VXL_TRY(load(task));
-    if (!has_plan)
-        VXL_TRY(vxl_plan_units(task->worker, &task->model, &task->plan));
+    VXL_TRY(vxl_plan_units(task->worker, &task->model, &task->plan));
     VXL_TRY(record_plan(task));
     VXL_TRY(find_work(task));
     return vxl_make_units(task->worker, &task->model, &task->plan, &task->to_make);
@@ -151,13 +166,12 @@ static vxl_status add_facts(tileset_task *task, uint64_t hierarchy_bytes) {
         const level_totals *own = &task->totals[level];
         all = (level_totals){all.tiles + own->tiles, all.files + own->files, all.voxels + own->voxels,
                              all.bytes + own->bytes, all.seconds + own->seconds};
-        json_t *entry = json_pack("{si}", "level", level);
-        json_object_update_new(entry, describe_grid(&layout->levels[level], own));
-        json_array_append_new(levels, entry);
+        levels = vxl_json_longer(levels, vxl_json_joined(json_pack("{si}", "level", level),
+                                                         describe_grid(&layout->levels[level], own)));
     }
-    json_t *facts = describe_grid(&layout->levels[layout->first_level], &all);
-    json_object_set_new(facts, "levels", levels);
-    return vxl_add_facts(task->worker, facts);
+    return vxl_add_facts(
+        task->worker,
+        vxl_json_with(describe_grid(&layout->levels[layout->first_level], &all), "levels", levels));
 }
 
 static vxl_status explain_empty_levels(const tileset_task *task) {
@@ -194,6 +208,10 @@ static vxl_status finish(tileset_task *task) {
 }
 
 vxl_status vxl_make_tileset(vxl_batch_worker *worker) {
+    vxl_file_name folder;
+    VXL_TRY(
+        vxl_name_file(worker->context, &folder, "%s/%s", worker->job->destination, worker->source->output));
+    VXL_TRY(vxl_refuse_links(worker->context, worker->job, folder.text));
     tileset_task task = {worker};
     const bool is_finishing = vxl_is_finishing(worker->batch);
     vxl_status status = !is_finishing        ? make_units(&task)

@@ -6,12 +6,23 @@ vxl_status vxl_name_unit_record(const vxl_batch_worker *worker, size_t unit, vxl
     return vxl_name_file(worker->context, name, "%s-%zu", worker->record_path.text, unit);
 }
 
+static bool has_sound_tiles(const vxl_record *record, const vxl_unit *unit) {
+    const vxl_made_tile *tiles = (const vxl_made_tile *)record->data.at;
+    bool fits = true;
+    for (size_t i = 0; i < record->data.count / sizeof *tiles; i++)
+        fits &= tiles[i].level == unit->window.level &&
+                (tiles[i].at[0] | tiles[i].at[1] | tiles[i].at[2]) >> VXL_TILE_COORDINATE_BITS == 0;
+    return fits;
+}
+
 bool vxl_recall_unit(const vxl_batch_worker *worker, const vxl_plan *plan, size_t unit, vxl_record *record) {
     vxl_file_name name;
     if (vxl_name_unit_record(worker, unit, &name) != VXL_OK)
         return false;
-    const vxl_record_state state =
+    vxl_record_state state =
         vxl_record_read(worker->context, worker->job, name.text, plan->signature, record);
+    if (state == VXL_RECORD_FRESH && !has_sound_tiles(record, &plan->units.at[unit]))
+        state = VXL_RECORD_ABSENT;
     if (state == VXL_RECORD_ABSENT)
         vxl_set_message(worker->context, "%s/%s/L%u/%zu-*%s is missing: no shard has made it",
                         worker->job->destination, worker->source->output, plan->units.at[unit].window.level,

@@ -1,0 +1,78 @@
+#include "batch/destination.h"
+
+#include "base/mapping.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+vxl_status vxl_refuse_links(vxl_context *context, const vxl_batch_job *job, const char *path) {
+    for (const char *end = path + strlen(job->destination); end[0] && end[1];) {
+        end = strchrnul(end + 1, '/');
+        vxl_file_name part;
+        struct stat facts;
+        VXL_TRY(vxl_name_file(context, &part, "%.*s", (int)(end - path), path));
+        if (lstat(part.text, &facts) != 0)
+            break;
+        if (S_ISLNK(facts.st_mode))
+            return VXL_FAIL(context, VXL_ERROR_FILE,
+                            "%s is a link, which could lead out of the destination; remove it, or choose "
+                            "another \"destination\"",
+                            part.text);
+    }
+    return VXL_OK;
+}
+
+vxl_status vxl_make_way(vxl_context *context, const vxl_batch_job *job, const char *path) {
+    VXL_TRY(vxl_refuse_links(context, job, path));
+    vxl_file_name folder;
+    VXL_TRY(vxl_name_file(context, &folder, "%.*s", (int)vxl_path_folder_length(path), path));
+    struct stat facts;
+    if (stat(folder.text, &facts) == 0)
+        return VXL_OK;
+    for (char *slash = strchr(folder.text + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        if (mkdir(folder.text, 0777) != 0 && errno != EEXIST)
+            return vxl_file_error(context, "make the folder", folder.text);
+        *slash = '/';
+    }
+    return VXL_OK;
+}
+
+vxl_status vxl_remove_file(vxl_context *context, const char *path) {
+    return unlink(path) == 0 || errno == ENOENT ? VXL_OK : vxl_file_error(context, "remove", path);
+}
+
+vxl_status vxl_write_bytes(vxl_context *context, const vxl_batch_job *job, const char *path, const void *data,
+                           size_t bytes) {
+    VXL_TRY(vxl_make_way(context, job, path));
+    vxl_output output;
+    vxl_status status = vxl_output_open(context, path, &output);
+    if (status == VXL_OK)
+        status = vxl_output_write(context, &output, 0, data, bytes);
+    return vxl_output_close(context, &output, status);
+}
+
+static bool holds(const char *path, const char *text, size_t bytes) {
+    vxl_mapping file;
+    if (vxl_map_file(NULL, path, &file) != VXL_OK)
+        return false;
+    const bool is_same = file.bytes == bytes && memcmp(file.data, text, bytes) == 0;
+    vxl_unmap(&file);
+    return is_same;
+}
+
+vxl_status vxl_write_json(vxl_context *context, const vxl_batch_job *job, const char *path, json_t *document,
+                          size_t flags, uint64_t *bytes) {
+    char *text = json_dumps(document, flags);
+    json_decref(document);
+    if (!text)
+        return VXL_OUT_OF_MEMORY(context);
+    const size_t length = strlen(text) + 1;
+    text[length - 1] = '\n';
+    *bytes += length;
+    const vxl_status status =
+        holds(path, text, length) ? VXL_OK : vxl_write_bytes(context, job, path, text, length);
+    free(text);
+    return status;
+}

@@ -1,0 +1,19 @@
+/* Writing in a job's destination, and nowhere else. Each `path` starts with the destination and a slash. */
+#pragma once
+
+#include "batch/job.h"
+
+/* Refuses a path that passes through a link below the destination, or is one: it could lead anywhere. */
+vxl_status vxl_refuse_links(vxl_context *context, const vxl_batch_job *job, const char *path);
+/* That, and makes the folders that lead to the file. */
+vxl_status vxl_make_way(vxl_context *context, const vxl_batch_job *job, const char *path);
+
+/* One that is not there is no error. */
+vxl_status vxl_remove_file(vxl_context *context, const char *path);
+/* Whole or not at all, with its folders. */
+vxl_status vxl_write_bytes(vxl_context *context, const vxl_batch_job *job, const char *path, const void *data,
+                           size_t bytes);
+/* Likewise, but a file that says the same is left alone. Takes the document, which may be NULL for lack of
+ * memory. Adds the file's size to `bytes`. */
+vxl_status vxl_write_json(vxl_context *context, const vxl_batch_job *job, const char *path, json_t *document,
+                          size_t flags, uint64_t *bytes);
