@@ -20,8 +20,10 @@ function(voxelizer_add_kernels set)
 endfunction()
 
 add_library(voxelizer $<TARGET_OBJECTS:voxelizer_third_party>)
-set_target_properties(voxelizer PROPERTIES LINKER_LANGUAGE C)
-target_include_directories(voxelizer PUBLIC include)
+add_library(voxelizer::voxelizer ALIAS voxelizer)
+set_target_properties(voxelizer PROPERTIES
+    LINKER_LANGUAGE C VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+target_include_directories(voxelizer PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
 target_link_libraries(voxelizer PRIVATE ${system_libraries})
 
 voxelizer_add_objects(voxelizer_objects
