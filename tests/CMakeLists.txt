@@ -78,23 +78,7 @@ if(NOT VOXELIZER_SANITIZE)
     # A sanitizer has memory of its own.
     add_command_tests("gpu;cpu" memory)
     add_command_tests(cpu resources)
-
-    # These build the library again, with their own flags.
-    foreach(shared OFF ON)
-        add_test(NAME consumer_shared_${shared}
-                 COMMAND "${CMAKE_CTEST_COMMAND}" --build-and-test "${CMAKE_CURRENT_SOURCE_DIR}/consumer" consumer_${shared}
-                         --build-generator "${CMAKE_GENERATOR}" --build-noclean
-                         --build-options -DBUILD_SHARED_LIBS=${shared} "-DVOXELIZER_DIR=${PROJECT_SOURCE_DIR}"
-                         --test-command "${CMAKE_CTEST_COMMAND}" --output-on-failure --no-tests=error)
-    endforeach()
-    # Without SSE2 its baseline is the code that other processors get.
-    add_test(NAME portable_without_gl
-             COMMAND "${CMAKE_CTEST_COMMAND}" --build-and-test "${PROJECT_SOURCE_DIR}" portable_without_gl
-                     --build-generator "${CMAKE_GENERATOR}" --build-noclean
-                     --build-options -DVOXELIZER_WITH_GL=OFF -DVOXELIZER_GLAD=absent -DCMAKE_C_FLAGS=-U__SSE2__
-                                     -DVOXELIZER_WARNINGS_AS_ERRORS=${VOXELIZER_WARNINGS_AS_ERRORS}
-                     --test-command "${CMAKE_COMMAND}" -DPORTABLE=bin/voxelizer "-DNATIVE=$<TARGET_FILE:voxelizer_cli>"
-                                    "-DMODEL=${demo_model}" -P "${CMAKE_CURRENT_SOURCE_DIR}/check_portable.cmake")
+    add_subdirectory(packaging)
 endif()
 
 get_property(all_tests DIRECTORY PROPERTY TESTS)

@@ -1,28 +1,57 @@
-# A user's project, which takes the library in through add_subdirectory.
+# A user's project. It takes the library in by ROUTE: find_package, add_subdirectory or FetchContent.
 cmake_minimum_required(VERSION 3.21)
 project(consumer C CXX)
 
-add_subdirectory("${VOXELIZER_DIR}" voxelizer)
+# All that a library could change for its parent. CMAKE_HAVE_ are the results of FindThreads's probes.
+function(list_settings result)
+    get_cmake_property(names VARIABLES)
+    list(FILTER names INCLUDE REGEX "^(BUILD|CMAKE|CPACK)_")
+    list(FILTER names EXCLUDE REGEX "^CMAKE_HAVE_")
+    foreach(name IN LISTS names)
+        list(APPEND settings "${name}=${${name}}")
+    endforeach()
+    set(${result} "${settings}" PARENT_SCOPE)
+endfunction()
 
-foreach(setting CMAKE_BUILD_TYPE CMAKE_RUNTIME_OUTPUT_DIRECTORY CMAKE_EXPORT_COMPILE_COMMANDS CMAKE_C_STANDARD)
-    if(${setting} AND NOT DEFINED ENV{${setting}})
-        message(FATAL_ERROR "the library set its parent's ${setting}")
+if(ROUTE STREQUAL "find_package")
+    find_package(voxelizer ${VERSION} REQUIRED COMPONENTS gl)
+else()
+    include(FetchContent)
+    list_settings(before)
+    if(ROUTE STREQUAL "add_subdirectory")
+        add_subdirectory("${VOXELIZER_DIR}" voxelizer)
+    else()
+        FetchContent_Declare(voxelizer GIT_REPOSITORY "${GIT_URL}" GIT_TAG main)
+        FetchContent_MakeAvailable(voxelizer)
     endif()
-endforeach()
-if(TARGET voxelizer_cli OR TARGET viewer OR TARGET test_support OR TARGET example_minimal)
-    message(FATAL_ERROR "the library added programs that its parent did not ask for")
+    list_settings(changed)
+    list(REMOVE_ITEM changed ${before})
+    if(VOXELIZER_INSTALL)
+        list(FILTER changed EXCLUDE REGEX "^CMAKE_INSTALL_[A-Z]+DIR=") # GNUInstallDirs's defaults
+    endif()
+    if(changed)
+        message(FATAL_ERROR "the library set its parent's ${changed}")
+    endif()
+    if(TARGET voxelizer_cli OR TARGET viewer OR TARGET test_support OR TARGET example_minimal)
+        message(FATAL_ERROR "the library added programs that its parent did not ask for")
+    endif()
 endif()
 
 add_executable(from_c "${VOXELIZER_DIR}/examples/minimal.c")
 add_executable(from_cxx app.cpp)
 target_compile_options(from_cxx PRIVATE -Wall -Wextra -Wpedantic -Wpadded -Werror)
-target_link_libraries(from_c PRIVATE voxelizer)
-target_link_libraries(from_cxx PRIVATE voxelizer)
+target_link_libraries(from_cxx PRIVATE voxelizer::voxelizer)
+if(ROUTE STREQUAL "find_package")
+    target_link_libraries(from_c PRIVATE voxelizer::voxelizer)
+else()
+    target_link_libraries(from_c PRIVATE voxelizer)
+endif()
 
 enable_testing()
 add_test(NAME from_c COMMAND from_c "${VOXELIZER_DIR}/models/lighthouse.glb" 16 out.svo)
 set_tests_properties(from_c PROPERTIES PASS_REGULAR_EXPRESSION "^1005 voxels")
 add_test(NAME from_cxx COMMAND from_cxx)
-add_test(NAME symbols COMMAND "${CMAKE_COMMAND}" "-DNM=${CMAKE_NM}" "-DLIBRARY=$<TARGET_FILE:voxelizer>"
-                              "-DSHARED=${BUILD_SHARED_LIBS}" "-DHEADERS=${VOXELIZER_DIR}/voxelizer/include/voxelizer"
+add_test(NAME symbols COMMAND "${CMAKE_COMMAND}" "-DNM=${CMAKE_NM}" "-DLIBRARY=$<TARGET_FILE:voxelizer::voxelizer>"
+                              "-DSHARED=$<STREQUAL:$<TARGET_PROPERTY:voxelizer::voxelizer,TYPE>,SHARED_LIBRARY>"
+                              "-DHEADERS=${VOXELIZER_DIR}/voxelizer/include/voxelizer"
                               -P "${CMAKE_CURRENT_SOURCE_DIR}/check_symbols.cmake")
