@@ -11,8 +11,8 @@ import zlib
 from pathlib import Path
 
 BIN = Path(os.environ["VOXELIZER_BIN"])
-DEVICE = os.environ["VOXELIZER_TEST_DEVICE"]
-SANITIZED = os.environ["VOXELIZER_SANITIZED"] == "1"
+DEVICE = os.environ.get("VOXELIZER_TEST_DEVICE", "auto")
+SANITIZED = os.environ.get("VOXELIZER_SANITIZED") == "1"
 FORMATS = [".svo", ".svoz", ".vox", ".schem", ".binvox", ".npy", ".npz", ".vdb", ".nrrd", ".ply", ".glb"]
 DEMO_MODEL = Path(__file__).resolve().parents[2] / "models" / "lighthouse.glb"
 CUBE = """v 0 0 0\nv 1 0 0\nv 0 1 0\nv 1 1 0\nv 0 0 1\nv 1 0 1\nv 0 1 1\nv 1 1 1

@@ -126,10 +126,10 @@ class Svoz:
     def leaves(self, chunk):
         return leaves_of(self.chunks[chunk], max(1, (max(self.size) - 1).bit_length()))
 
-    def pack(self):
+    def pack(self, compress=zstandard.compress):
         body = index = b""
         for first_cell, streams in zip(self.first_cells, self.chunks):
-            chunk = b"".join(section(tag, zstandard.compress(bytes(data))) for tag, data in streams.items())
+            chunk = b"".join(section(tag, compress(bytes(data))) for tag, data in streams.items())
             index += struct.pack("<QQII", first_cell, 208 + len(body), len(chunk), zlib.crc32(chunk))
             body += chunk
         directory = section("INDX", index) + self.more_directory

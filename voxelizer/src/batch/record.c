@@ -44,7 +44,7 @@ vxl_status vxl_stamp_result(vxl_context *context, const char *path, uint64_t byt
     return add_stamp(context, path, (vxl_stamp){(int64_t)bytes, 0}, record);
 }
 
-static uint64_t checksum_of(const void *file, size_t bytes) {
+uint64_t vxl_record_checksum(const void *file, size_t bytes) {
     return vxl_hash(LAYOUT_SEED, (const char *)file + sizeof(uint64_t), bytes - sizeof(uint64_t));
 }
 
@@ -56,7 +56,7 @@ static vxl_status pack(vxl_context *context, const vxl_record *record, const cha
     VXL_TRY(VXL_APPEND(context, *file, record->paths.at, record->paths.count));
     VXL_TRY(VXL_APPEND(context, *file, record->data.at, record->data.count));
     VXL_TRY(VXL_APPEND(context, *file, facts, strlen(facts)));
-    header.checksum = checksum_of(file->at, file->count);
+    header.checksum = vxl_record_checksum(file->at, file->count);
     memcpy(file->at, &header, sizeof header);
     return VXL_OK;
 }
@@ -76,7 +76,7 @@ vxl_status vxl_record_write(vxl_context *context, const vxl_batch_job *job, cons
 static bool unpack(const vxl_mapping *file, vxl_record *record) {
     record_header header;
     memcpy(&header, file->data, sizeof header); /* zeros follow a shorter one */
-    if (file->bytes < sizeof header || header.checksum != checksum_of(file->data, file->bytes) ||
+    if (file->bytes < sizeof header || header.checksum != vxl_record_checksum(file->data, file->bytes) ||
         (header.stamp_count | header.path_bytes | header.data_bytes) >> 40 != 0 ||
         header.stamp_count * sizeof(vxl_stamp) + header.path_bytes + header.data_bytes >
             file->bytes - sizeof header)

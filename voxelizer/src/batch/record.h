@@ -27,6 +27,8 @@ vxl_status vxl_stamp_input(vxl_context *context, const vxl_batch_job *job, const
 /* `path` is within the destination. */
 vxl_status vxl_stamp_result(vxl_context *context, const char *path, uint64_t bytes, vxl_record *record);
 
+/* Of a whole file, whose first 8 bytes it is. */
+uint64_t vxl_record_checksum(const void *file, size_t bytes);
 vxl_status vxl_record_write(vxl_context *context, const vxl_batch_job *job, const char *path,
                             const vxl_record *record);
 

@@ -124,7 +124,7 @@ static const vxl_stored_die *end_of_cube(const vxl_store *store, const vxl_store
                                          uint32_t levels) {
     const vxl_cube cube = vxl_cube_around(first->cube.corner, levels);
     const vxl_stored_die *end = first + 1;
-    while (end < store->dice.at + store->dice.count && vxl_cube_holds(&cube, end->cube.corner))
+    while (end < VXL_END(store->dice) && vxl_cube_holds(&cube, end->cube.corner))
         end++;
     return end;
 }
@@ -287,7 +287,7 @@ static int by_upper_node(const void *a, const void *b) {
 
 static vxl_status write_all(vdb_writer *vdb, vxl_output *output) {
     const vxl_store *store = vdb->store;
-    for (const vxl_stored_die *die = store->dice.at; die < store->dice.at + store->dice.count;
+    for (const vxl_stored_die *die = store->dice.at; die < VXL_END(store->dice);
          die = end_of_cube(store, die, UPPER_LEVELS)) {
         VXL_TRY(VXL_RESERVE(store->context, vdb->roots, 1));
         vdb->roots.at[vdb->roots.count++] = die;

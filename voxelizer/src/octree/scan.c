@@ -62,7 +62,7 @@ static inline leaf_box box_of(const scanner *state, const vxl_listed_leaf *leaf)
 
 static void mark_leaves(const scanner *state, uint64_t *words) {
     const vxl_leaves *leaves = &state->leaves;
-    for (const vxl_listed_leaf *leaf = leaves->at; leaf < leaves->at + leaves->count; leaf++) {
+    for (const vxl_listed_leaf *leaf = leaves->at; leaf < VXL_END(*leaves); leaf++) {
         const leaf_box box = box_of(state, leaf);
         const uint64_t bits = vxl_bit_range(box.low[CELL], box.high[CELL] - box.low[CELL]);
         for (uint32_t plane = box.low[PLANE]; plane < box.high[PLANE]; plane++) {
@@ -83,7 +83,7 @@ static vxl_status paint_leaves(scanner *state, slab_die *die, const uint64_t *wo
     state->values.count += ranks[word_count];
 
     const vxl_leaves *leaves = &state->leaves;
-    for (const vxl_listed_leaf *leaf = leaves->at; leaf < leaves->at + leaves->count; leaf++) {
+    for (const vxl_listed_leaf *leaf = leaves->at; leaf < VXL_END(*leaves); leaf++) {
         const leaf_box box = box_of(state, leaf);
         for (uint32_t plane = box.low[PLANE]; plane < box.high[PLANE]; plane++) {
             for (uint32_t row = box.low[ROW]; row < box.high[ROW]; row++) {

@@ -140,7 +140,8 @@ static vxl_status read_block(vxl_context *context, const vxl_mapping *file, cons
                                ? "this block's colour is not known; add it, as in name,125,125,125"
                                : "after the id, expected nothing, #RRGGBB, or red, green and blue as whole "
                                  "numbers from 0 to 255");
-    for (const vxl_swatch *earlier = palette->at; earlier != palette->at + palette->count; earlier++) {
+    for (size_t i = 0; i < palette->count; i++) {
+        const vxl_swatch *earlier = &palette->at[i];
         if (strcmp(earlier->name, name) == 0)
             return earlier->colour == colour
                        ? VXL_OK

@@ -45,7 +45,7 @@ static uint32_t number_of(const vxl_brick *brick) {
 }
 
 static uint8_t *whole_of(const builder *build, uint32_t height) {
-    return build->bench->whole + starts[height] - starts[1];
+    return build->bench->whole + (starts[height] - starts[1]);
 }
 
 static void set_brick(const builder *build, uint32_t brick, uint64_t filled, uint64_t mergeable) {

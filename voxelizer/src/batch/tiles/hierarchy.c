@@ -173,8 +173,7 @@ vxl_status vxl_write_master(vxl_context *context, const vxl_batch_job *job, cons
     vxl_bounds cells = VXL_NO_BOUNDS;
     double error = 0;
     json_t *children = json_array();
-    for (const vxl_batch_source *source = sources->all.at; source < sources->all.at + sources->all.count;
-         source++) {
+    for (const vxl_batch_source *source = sources->all.at; source < VXL_END(sources->all); source++) {
         if (source->outcome != VXL_WRITTEN && source->outcome != VXL_SKIPPED)
             continue;
         vxl_bounds_include(&box, &source->box);

@@ -79,8 +79,7 @@ static vxl_status sample(planner *work) {
     size_t taken = 0;
     double passed = 0;
     double voxels = 0;
-    for (const piece *own = work->pieces.at; own < work->pieces.at + work->pieces.count && taken < count;
-         own++) {
+    for (const piece *own = work->pieces.at; own < VXL_END(work->pieces) && taken < count; own++) {
         passed += own->voxels;
         if (passed >= work->voxels * ((double)taken + 0.5) / (double)count) {
             ranges[taken++] = own->cells;
@@ -111,7 +110,7 @@ static vxl_status add_units(planner *work, const vxl_window_place *place) {
     vxl_unit unit = {*place, .cost = 1};
     double voxels = 0;
     double left = work->voxels;
-    for (const piece *own = work->pieces.at; own != work->pieces.at + work->pieces.count; own++) {
+    for (const piece *own = work->pieces.at; own != VXL_END(work->pieces); own++) {
         if (voxels + own->voxels / 2 > each && vxl_min(voxels, left) > each / 2 && count > 1) {
             unit.cells.end = own->cells.first;
             VXL_TRY(VXL_APPEND(work->worker->context, work->plan->units, &unit, 1));

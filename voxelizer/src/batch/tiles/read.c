@@ -177,8 +177,7 @@ typedef struct tileset_census {
 } tileset_census;
 
 static void count_tiles(const vxl_tileset *tileset, tileset_census *census) {
-    for (const vxl_tile_info *tile = tileset->tiles.at; tile < tileset->tiles.at + tileset->tiles.count;
-         tile++) {
+    for (const vxl_tile_info *tile = tileset->tiles.at; tile < VXL_END(tileset->tiles); tile++) {
         if (tile->content != VXL_TILE_VOXELS && tile->content != VXL_TILE_MESH)
             continue;
         census->info.tiles++;

@@ -149,7 +149,7 @@ static vxl_status find_beyond(mesher *mesh, const vxl_quad *first, layer *beyond
     if (!neighbour)
         return VXL_OK;
     VXL_TRY(vxl_store_list(mesh->store, neighbour, &mesh->leaves));
-    for (const vxl_listed_leaf *leaf = mesh->leaves.at; leaf < mesh->leaves.at + mesh->leaves.count; leaf++) {
+    for (const vxl_listed_leaf *leaf = mesh->leaves.at; leaf < VXL_END(mesh->leaves); leaf++) {
         const uint32_t from = leaf->at[first->axis];
         if ((first->faces_up ? from == 0 : from + (1U << leaf->levels) >= SIDE) &&
             is_wanted(mesh, leaf->colour))
@@ -221,7 +221,7 @@ static vxl_status mesh_die(mesher *mesh, const vxl_stored_die *die) {
         VXL_TRY(lay_out_ids(mesh, &cube));
     }
     uint64_t depths[3] = {0}; /* a bit for each layer that has a cell */
-    for (const vxl_listed_leaf *leaf = mesh->leaves.at; leaf < mesh->leaves.at + mesh->leaves.count; leaf++) {
+    for (const vxl_listed_leaf *leaf = mesh->leaves.at; leaf < VXL_END(mesh->leaves); leaf++) {
         if (!is_wanted(mesh, leaf->colour))
             continue;
         lay_out_leaf(mesh, leaf);

@@ -87,7 +87,7 @@ static vxl_status put_voxels(void *user, const vxl_leaves *cells) {
     const uint32_t first = cells->corner[0] % VXL_MODEL_SIDE |
                            (last_y - cells->corner[2] % VXL_MODEL_SIDE) << 8 |
                            cells->corner[1] % VXL_MODEL_SIDE << 16;
-    for (const vxl_listed_leaf *cell = cells->at; cell < cells->at + cells->count; cell++) {
+    for (const vxl_listed_leaf *cell = cells->at; cell < VXL_END(*cells); cell++) {
         const uint32_t colour = vxl_match(&vox->matcher, cell->colour, cells->corner) + 1U;
         put_word(vox, first + cell->at[0] - ((uint32_t)cell->at[2] << 8) + ((uint32_t)cell->at[1] << 16) +
                           (colour << 24));

@@ -108,8 +108,7 @@ static void apply_polypaint(vxl_soup *soup, vxl_word digits, size_t *painted) {
 static unsigned settle_colours(obj_reader *reader) {
     bool has_colours = false;
     size_t painted = 0;
-    for (const vxl_obj_chunk *chunk = reader->chunks.at; chunk < reader->chunks.at + reader->chunks.count;
-         chunk++) {
+    for (const vxl_obj_chunk *chunk = reader->chunks.at; chunk < VXL_END(reader->chunks); chunk++) {
         has_colours |= chunk->has_colours;
         for (size_t i = 0; i < chunk->events.count; i++) {
             if (chunk->events.at[i].kind == VXL_OBJ_POLYPAINT)

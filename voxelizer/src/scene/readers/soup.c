@@ -31,7 +31,7 @@ vxl_status vxl_soup_lend_room(vxl_context *context, vxl_soup *soup) {
     vxl_face *next = soup->block = vxl_large_zeros(total + 1, vxl_count_bits(soup->indexed) * sizeof *next);
     if (!next)
         return VXL_OUT_OF_MEMORY(context);
-    for (vxl_page *page = soup->pages.at; page < soup->pages.at + soup->pages.count; page++) {
+    for (vxl_page *page = soup->pages.at; page < VXL_END(soup->pages); page++) {
         page->is_borrowed = true;
         for (int pool = 0; pool < VXL_POOLS; pool++) {
             if (!(soup->indexed >> pool & 1))

@@ -139,7 +139,7 @@ static vxl_status find_inside_out(vxl_context *context, const vxl_shell_mesh *me
 }
 
 static void drop_unseen(const vxl_scene *scene, part *parts, uint32_t *fates, vxl_shell_mesh *mesh) {
-    for (const vxl_shell_face *face = mesh->faces.at; face < mesh->faces.at + mesh->faces.count; face++)
+    for (const vxl_shell_face *face = mesh->faces.at; face < VXL_END(mesh->faces); face++)
         parts[face->part].is_seen = parts[face->part].is_seen || vxl_is_seen(scene, face);
     for (uint32_t i = 0; i < mesh->part_count; i++)
         fates[i] = parts[i].is_seen ? i << 1 : VXL_ABSENT;
@@ -153,7 +153,7 @@ static void weight_bodies(const part *parts, vxl_shell_mesh *mesh) {
         if (is_inverted(own) != own->turns && !(own->is_open && own->backs_on_nothing))
             vxl_bounds_include(&cavities, &own->bounds);
     }
-    for (vxl_shell_face *face = mesh->faces.at; face < mesh->faces.at + mesh->faces.count; face++) {
+    for (vxl_shell_face *face = mesh->faces.at; face < VXL_END(mesh->faces); face++) {
         const part *own = &parts[face->part];
         bool is_apart = false;
         for (int axis = 0; axis < 3; axis++)

@@ -158,7 +158,7 @@ static bool is_flat(const part_sums *sums) {
 
 static void find_owners(const stitcher *stitch) {
     const vxl_shell_mesh *mesh = stitch->mesh;
-    for (const vxl_rim_edge *edge = mesh->rim.at; edge < mesh->rim.at + mesh->rim.count; edge++) {
+    for (const vxl_rim_edge *edge = mesh->rim.at; edge < VXL_END(mesh->rim); edge++) {
         uint32_t *owner = &stitch->owners[edge->from];
         *owner = *owner == 0 || *owner == edge->part + 1 ? edge->part + 1 : VXL_ABSENT;
     }
@@ -204,7 +204,7 @@ static vxl_status stitch_parts(stitcher *stitch) {
     vxl_shell_mesh *lines = &stitch->lines;
     lines->points = mesh->points;
     VXL_TRY(VXL_RESERVE(stitch->context, lines->faces, mesh->rim.count));
-    for (const vxl_rim_edge *edge = mesh->rim.at; edge < mesh->rim.at + mesh->rim.count; edge++)
+    for (const vxl_rim_edge *edge = mesh->rim.at; edge < VXL_END(mesh->rim); edge++)
         lines->faces.at[lines->faces.count++] = (vxl_shell_face){{edge->from, edge->to, edge->to}};
     VXL_TRY(vxl_clusters_of_lines(stitch->context, lines, &stitch->clusters));
     VXL_TRY(VXL_RESERVE(stitch->context, stitch->order, mesh->rim.count));

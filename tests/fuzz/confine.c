@@ -1,0 +1,45 @@
+/* Keeps a fuzzed job in the samples' folder, and stops the run before it writes outside its destination. */
+#include "batch/job.h"
+#include "fuzz.h"
+
+#include <sys/stat.h>
+
+#define WRAP(type, name, ...)                                                                                \
+    type real_##name(__VA_ARGS__) __asm__("__real_" #name);                                                  \
+    type wrapped_##name(__VA_ARGS__) __asm__("__wrap_" #name);                                               \
+    type wrapped_##name(__VA_ARGS__)
+
+static const char *allowed;
+
+void confine_to(const char *folder) {
+    allowed = folder;
+}
+
+static void check(const char *path) {
+    REQUIRE(!allowed ||
+            (strncmp(path, allowed, strlen(allowed)) == 0 && !strstr(path + strlen(allowed), "/../")));
+}
+
+WRAP(vxl_status, vxl_output_open, vxl_context *used, const char *path, vxl_output *output) {
+    check(path);
+    return real_vxl_output_open(used, path, output);
+}
+
+WRAP(int, mkdir, const char *path, mode_t mode) {
+    if (allowed && strncmp(path, allowed, strlen(path)) != 0) /* those that lead to it are made too */
+        check(path);
+    return real_mkdir(path, mode);
+}
+
+WRAP(int, unlink, const char *path) {
+    check(path);
+    return real_unlink(path);
+}
+
+/* A job that names other places than the samples' own is read, but not run. */
+WRAP(vxl_status, vxl_batch_job_read, vxl_context *used, const char *path, vxl_batch_job *job) {
+    VXL_TRY(real_vxl_batch_job_read(used, path, job));
+    const bool is_at_home =
+        !allowed || (strcmp(job->source, "job/../in") == 0 && strcmp(job->destination, allowed) == 0);
+    return is_at_home ? VXL_OK : VXL_FAIL(used, VXL_ERROR_FILE, "the job is for another place");
+}
