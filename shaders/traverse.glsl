@@ -51,8 +51,9 @@ vxl_walk vxl_walk_begin(uint levels, ivec3 low, ivec3 high, vec3 origin, vec3 di
     ivec3 first = mix(low, -high, mirrored);
     walk.last = mix(high, -low, mirrored) - 1;
 
-    vec3 enters = (vec3(first) - walk.origin) * walk.slowness;
-    vec3 exits = (vec3(walk.last + 1) - walk.origin) * walk.slowness;
+    // Multiplied out, these would cancel to noise along an axis that the ray does not move on.
+    precise vec3 enters = (vec3(first) - walk.origin) * walk.slowness;
+    precise vec3 exits = (vec3(walk.last + 1) - walk.origin) * walk.slowness;
     float entry = max(enters.x, max(enters.y, enters.z));
     walk.axis = entry <= near ? -1 : entry == enters.z ? 2 : entry == enters.y ? 1 : 0;
     walk.distance = max(entry, near);
@@ -88,7 +89,7 @@ bool vxl_walk_next(inout vxl_walk walk, out vxl_hit hit) {
             continue;
         }
         ivec3 last = min(cell | (1 << walk.shift) - 1, walk.last);
-        vec3 exits = (vec3(last + 1) - walk.origin) * walk.slowness;
+        precise vec3 exits = (vec3(last + 1) - walk.origin) * walk.slowness; // one must equal their least
         float exit = min(exits.x, min(exits.y, exits.z));
         ivec3 reached = clamp(ivec3(floor(walk.origin + exit * walk.direction)), cell, last);
         walk.cell = mix(reached, last + 1, equal(exits, vec3(exit)));
