@@ -1,7 +1,5 @@
 #include "gl/backend.h"
 
-#include <stdio.h>
-
 enum { BATCHES_PER_REGION = 4 };
 
 static vxl_engine *engine_of(vxl_context *context, vxl_backend *backend) {
@@ -100,9 +98,7 @@ static void destroy(vxl_backend *backend) {
 vxl_status vxl_gl_backend_open(vxl_context *context, vxl_gl_loader loader, vxl_gl_backend *gl) {
     static const vxl_backend_calls calls = {ready,   set_scene,  start,    next,   stop,
                                             restore, get_voxels, get_tree, destroy};
-    *gl = (vxl_gl_backend){.backend = {.calls = &calls, .name = gl->name}};
     vxl_device *device = &gl->engine.device;
-    VXL_TRY(vxl_device_open(context, loader, device));
-    snprintf(gl->name, sizeof gl->name, "%s", (const char *)device->gl.GetString(GL_RENDERER));
-    return VXL_OK;
+    *gl = (vxl_gl_backend){.backend = {.calls = &calls, .name = device->name}};
+    return vxl_device_open(context, loader, device);
 }

@@ -9,7 +9,6 @@ typedef struct vxl_gl_backend {
     vxl_engine engine;
     const vxl_region *region;
     vxl_detail detail;
-    char name[256];
 } vxl_gl_backend;
 
 /* Follow it with the back end's `destroy`, which leaves the struct itself alone, whatever it returns. */

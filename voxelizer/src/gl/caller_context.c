@@ -173,6 +173,12 @@ static vxl_status check_destination(vxl_device *device, const destination *to) {
         return VXL_FAIL(
             device->context, VXL_ERROR_ARGUMENT,
             "the octree needs a buffer of this GL context, and an offset that is a multiple of 4");
+    GLint64 mapped = GL_FALSE;
+    GLint64 access = 0;
+    device->gl.GetNamedBufferParameteri64v(to->buffer, GL_BUFFER_MAPPED, &mapped);
+    device->gl.GetNamedBufferParameteri64v(to->buffer, GL_BUFFER_ACCESS_FLAGS, &access);
+    if (mapped && !(access & GL_MAP_PERSISTENT_BIT))
+        return VXL_FAIL(device->context, VXL_ERROR_ARGUMENT, "the octree's buffer is mapped; unmap it first");
     GLint64 size = 0;
     device->gl.GetNamedBufferParameteri64v(to->buffer, GL_BUFFER_SIZE, &size);
     if (to->offset > (uint64_t)size || bytes > (uint64_t)size - to->offset)

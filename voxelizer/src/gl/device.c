@@ -5,9 +5,16 @@
 #include <inttypes.h>
 #include <rules.h>
 #include <shader_sources.h>
+#include <stdio.h>
+#include <string.h>
 
 /* Few enough that a dispatch stays far below any watchdog, and below 65,535 groups. */
-enum { ELEMENTS_PER_DISPATCH = 1 << 18, SMALLEST_BUFFER = 256 };
+enum { ELEMENTS_PER_DISPATCH = 1 << 18 };
+/* A software driver takes about a microsecond for an element, and far longer with alpha. */
+enum { ELEMENTS_PER_SOFTWARE_DISPATCH = 1 << 14 };
+/* A binding must hold one record even where the pass reads none. */
+enum { SMALLEST_BUFFER = 256 };
+enum { MAX_PENDING_ERRORS = 16 }; /* a lost context may report errors for ever */
 
 static const struct {
     const char *name;
@@ -30,15 +37,19 @@ static const struct {
 };
 
 vxl_status vxl_device_open(vxl_context *context, vxl_gl_loader loader, vxl_device *device) {
-    *device = (vxl_device){.context = context,
-                           .buffer_limit = context->budget.gl_buffer,
-                           .dispatch_elements = ELEMENTS_PER_DISPATCH};
+    *device = (vxl_device){.context = context, .buffer_limit = context->budget.gl_buffer};
     const GladGLContext *gl = &device->gl;
     if (!gladLoadGLContext(&device->gl, loader))
         return VXL_FAIL(context, VXL_ERROR_DEVICE, "no OpenGL context is current on this thread");
     if (!gl->VERSION_4_5)
         return VXL_FAIL(context, VXL_ERROR_DEVICE, "OpenGL 4.5 is needed, but the context has %s",
                         (const char *)gl->GetString(GL_VERSION));
+    const char *renderer = (const char *)gl->GetString(GL_RENDERER);
+    if (!renderer)
+        return VXL_FAIL(context, VXL_ERROR_DEVICE, "the OpenGL context was lost");
+    snprintf(device->name, sizeof device->name, "%s", renderer);
+    device->is_software = strcasestr(renderer, "llvmpipe") || strcasestr(renderer, "softpipe");
+    device->dispatch_elements = device->is_software ? ELEMENTS_PER_SOFTWARE_DISPATCH : ELEMENTS_PER_DISPATCH;
     GLint64 binding_limit = 0;
     gl->GetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &binding_limit);
     device->binding_limit = vxl_min_size((size_t)binding_limit, INT32_MAX);
@@ -47,20 +58,32 @@ vxl_status vxl_device_open(vxl_context *context, vxl_gl_loader loader, vxl_devic
 }
 
 void vxl_device_close(vxl_device *device) {
-    if (device->readback)
-        device->gl.DeleteBuffers(1, &device->readback);
+    vxl_buffer_free(device, &device->readback);
     for (int program = 0; program < VXL_PROGRAM_COUNT; program++) {
         if (device->programs[program])
             device->gl.DeleteProgram(device->programs[program]);
     }
 }
 
+GLenum vxl_take_gl_errors(const GladGLContext *gl) {
+    GLenum cause = GL_NO_ERROR;
+    for (int i = 0; i < MAX_PENDING_ERRORS; i++) {
+        const GLenum error = gl->GetError();
+        if (error == GL_NO_ERROR || error == GL_CONTEXT_LOST)
+            return error == GL_NO_ERROR ? cause : error;
+        if (cause == GL_NO_ERROR || error == GL_OUT_OF_MEMORY)
+            cause = error;
+    }
+    return cause;
+}
+
 vxl_status vxl_device_check(vxl_device *device) {
-    const GLenum error = device->gl.GetError();
+    const GLenum error = vxl_take_gl_errors(&device->gl);
     if (error == GL_CONTEXT_LOST || device->gl.GetGraphicsResetStatus() != GL_NO_ERROR)
         return VXL_FAIL(device->context, VXL_ERROR_DEVICE, "the GPU was reset during the job");
     if (error == GL_OUT_OF_MEMORY)
-        return VXL_FAIL(device->context, VXL_ERROR_MEMORY, "the GPU is out of memory");
+        return VXL_FAIL(device->context, VXL_ERROR_MEMORY,
+                        "the GPU is out of memory (a smaller --memory takes less of it)");
     if (error != GL_NO_ERROR)
         return VXL_FAIL(device->context, VXL_ERROR_DEVICE, "the OpenGL driver reported error 0x%04X", error);
     return VXL_OK;
@@ -82,18 +105,35 @@ static vxl_status compile(vxl_device *device, vxl_program which) {
     gl->LinkProgram(program);
     GLint linked = GL_FALSE;
     gl->GetProgramiv(program, GL_LINK_STATUS, &linked);
-    if (linked) {
-        device->programs[which] = program;
-    } else {
+    vxl_status status = vxl_device_check(device);
+    if (status == VXL_OK && !linked) {
         char logs[2][1024] = {{0}};
         gl->GetShaderInfoLog(shader, sizeof logs[0], NULL, logs[0]);
         gl->GetProgramInfoLog(program, sizeof logs[1], NULL, logs[1]);
-        gl->DeleteProgram(program);
-        vxl_set_message(device->context, "the OpenGL driver rejected the %s shader: %s %s",
-                        shaders[which].name, logs[0], logs[1]);
+        status =
+            VXL_FAIL(device->context, VXL_ERROR_DEVICE, "the OpenGL driver rejected the %s shader: %s %s",
+                     shaders[which].name, logs[0], logs[1]);
     }
     gl->DeleteShader(shader);
-    return linked ? VXL_OK : VXL_ERROR_DEVICE;
+    if (status == VXL_OK)
+        device->programs[which] = program;
+    else
+        gl->DeleteProgram(program);
+    return status;
+}
+
+/* No invocation waits for another's writes, so a device may overlap these. */
+static vxl_status dispatch(vxl_device *device, uint32_t elements) {
+    const GladGLContext *gl = &device->gl;
+    for (uint32_t first = 0; first < elements; first += device->dispatch_elements) {
+        VXL_TRY(vxl_poll(device->context));
+        const uint32_t count = (uint32_t)vxl_min_size(elements - first, device->dispatch_elements);
+        if (first > 0)
+            gl->Flush();
+        gl->Uniform2ui(0, first, first + count);
+        gl->DispatchCompute((count + VXL_GROUP_SIZE - 1) / VXL_GROUP_SIZE, 1, 1);
+    }
+    return VXL_OK;
 }
 
 vxl_status vxl_device_run(vxl_device *device, const vxl_pass *pass) {
@@ -106,16 +146,21 @@ vxl_status vxl_device_run(vxl_device *device, const vxl_pass *pass) {
                            pass->buffers[binding] ? pass->buffers[binding]->name : 0);
     for (uint32_t i = 0; i < pass->value_count; i++)
         gl->Uniform1ui((GLint)i + 1, pass->values[i]);
-    for (uint32_t first = 0; first < pass->elements; first += device->dispatch_elements) {
-        VXL_TRY(vxl_poll(device->context));
-        const uint32_t count = (uint32_t)vxl_min_size(pass->elements - first, device->dispatch_elements);
-        if (first > 0)
-            gl->Flush();
-        gl->Uniform2ui(0, first, first + count);
-        gl->DispatchCompute((count + VXL_GROUP_SIZE - 1) / VXL_GROUP_SIZE, 1, 1);
-        gl->MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT | GL_BUFFER_UPDATE_BARRIER_BIT);
-    }
-    return VXL_OK;
+    const vxl_status status = dispatch(device, pass->elements);
+    /* Also after a pass that was cancelled, since the next job reuses its buffers. */
+    gl->MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT | GL_BUFFER_UPDATE_BARRIER_BIT);
+    return status;
+}
+
+/* Leaves it zeroed if it fails. */
+static vxl_status create_buffer(vxl_device *device, vxl_buffer *buffer, size_t bytes, GLenum usage) {
+    *buffer = (vxl_buffer){.bytes = bytes};
+    device->gl.CreateBuffers(1, &buffer->name);
+    device->gl.NamedBufferData(buffer->name, (GLsizeiptr)bytes, NULL, usage);
+    const vxl_status status = vxl_device_check(device);
+    if (status != VXL_OK)
+        vxl_buffer_free(device, buffer);
+    return status;
 }
 
 vxl_status vxl_buffer_reserve(vxl_device *device, vxl_buffer *buffer, uint64_t bytes, size_t keep) {
@@ -127,18 +172,16 @@ vxl_status vxl_buffer_reserve(vxl_device *device, vxl_buffer *buffer, uint64_t b
     if (buffer->name && bytes <= buffer->bytes)
         return VXL_OK;
     const size_t roomy = vxl_max_size(buffer->bytes + buffer->bytes / 4, SMALLEST_BUFFER);
-    vxl_buffer grown = {.bytes = vxl_max_size(bytes, vxl_min_size(roomy, device->buffer_limit))};
     if (keep == 0)
         vxl_buffer_free(device, buffer);
-    gl->CreateBuffers(1, &grown.name);
-    gl->NamedBufferData(grown.name, (GLsizeiptr)grown.bytes, NULL, GL_DYNAMIC_COPY);
-    const vxl_status status = vxl_device_check(device);
-    if (status == VXL_OK && keep > 0)
+    vxl_buffer grown;
+    VXL_TRY(create_buffer(device, &grown, vxl_max_size(bytes, vxl_min_size(roomy, device->buffer_limit)),
+                          GL_DYNAMIC_COPY));
+    if (keep > 0)
         gl->CopyNamedBufferSubData(buffer->name, grown.name, 0, 0, (GLsizeiptr)keep);
-    vxl_buffer_free(device, status == VXL_OK ? buffer : &grown);
-    if (status == VXL_OK)
-        *buffer = grown;
-    return status;
+    vxl_buffer_free(device, buffer);
+    *buffer = grown;
+    return VXL_OK;
 }
 
 vxl_status vxl_buffer_fill(vxl_device *device, vxl_buffer *buffer, uint64_t bytes, uint32_t word) {
@@ -157,15 +200,13 @@ vxl_status vxl_buffer_upload(vxl_device *device, vxl_buffer *buffer, uint64_t by
 vxl_status vxl_buffer_read(vxl_device *device, const vxl_buffer *buffer, size_t offset, size_t bytes,
                            void *data) {
     const GladGLContext *gl = &device->gl;
-    if (!device->readback)
-        gl->CreateBuffers(1, &device->readback);
-    if (bytes > device->readback_bytes) {
-        gl->NamedBufferData(device->readback, (GLsizeiptr)bytes, NULL, GL_STREAM_READ);
-        VXL_TRY(vxl_device_check(device));
-        device->readback_bytes = bytes;
+    vxl_buffer *readback = &device->readback;
+    if (!readback->name || bytes > readback->bytes) {
+        vxl_buffer_free(device, readback);
+        VXL_TRY(create_buffer(device, readback, vxl_max_size(bytes, SMALLEST_BUFFER), GL_STREAM_READ));
     }
-    gl->CopyNamedBufferSubData(buffer->name, device->readback, (GLintptr)offset, 0, (GLsizeiptr)bytes);
-    gl->GetNamedBufferSubData(device->readback, 0, (GLsizeiptr)bytes, data);
+    gl->CopyNamedBufferSubData(buffer->name, readback->name, (GLintptr)offset, 0, (GLsizeiptr)bytes);
+    gl->GetNamedBufferSubData(readback->name, 0, (GLsizeiptr)bytes, data);
     return vxl_device_check(device);
 }
 

@@ -26,23 +26,24 @@ typedef enum vxl_program {
 
 enum { VXL_PASS_BUFFERS = 8, VXL_PASS_VALUES = 10 };
 
+/* Zeroed, it has no storage. */
+typedef struct vxl_buffer {
+    GLuint name;
+    size_t bytes;
+} vxl_buffer;
+
 typedef struct vxl_device {
     GladGLContext gl;
+    char name[256];
+    bool is_software;
     vxl_context *context;               /* for messages */
     size_t buffer_limit;                /* no buffer grows past it */
     size_t binding_limit;               /* the driver's */
     uint32_t dispatch_elements;         /* a job can be cancelled between dispatches */
     GLuint programs[VXL_PROGRAM_COUNT]; /* each compiled on first use */
     /* Reads go through this, since a driver may move a buffer that is read into slow host memory. */
-    GLuint readback;
-    size_t readback_bytes;
+    vxl_buffer readback;
 } vxl_device;
-
-/* Zeroed, it has no storage. */
-typedef struct vxl_buffer {
-    GLuint name;
-    size_t bytes;
-} vxl_buffer;
 
 typedef struct vxl_pass {
     vxl_program program;
@@ -51,6 +52,10 @@ typedef struct vxl_pass {
     uint32_t value_count;
     uint32_t values[VXL_PASS_VALUES]; /* uniforms, from location 1 on */
 } vxl_pass;
+
+/* GL may hold several errors, and gives them in any order. This clears them, and returns the likeliest cause.
+ */
+GLenum vxl_take_gl_errors(const GladGLContext *gl);
 
 /* The GL context is current for all of these. */
 vxl_status vxl_device_open(vxl_context *context, vxl_gl_loader loader, vxl_device *device);

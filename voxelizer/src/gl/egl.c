@@ -46,8 +46,10 @@ vxl_status vxl_egl_load(vxl_context *context, vxl_egl *egl) {
     egl->make_current = (PFNEGLMAKECURRENTPROC)find("eglMakeCurrent");
     egl->destroy_context = (PFNEGLDESTROYCONTEXTPROC)find("eglDestroyContext");
     egl->release_thread = (PFNEGLRELEASETHREADPROC)find("eglReleaseThread");
+    egl->get_error = (PFNEGLGETERRORPROC)find("eglGetError");
     if (egl->get_platform_display && egl->initialize && egl->bind_api && egl->choose_config &&
-        egl->create_context && egl->make_current && egl->destroy_context && egl->release_thread)
+        egl->create_context && egl->make_current && egl->destroy_context && egl->release_thread &&
+        egl->get_error)
         list_devices(egl);
     return egl->device_count > 0 ? VXL_OK : vxl_egl_no_device(context);
 }
@@ -71,25 +73,33 @@ static EGLContext create_context(const vxl_egl *egl, bool report_resets) {
                                attributes);
 }
 
+/* Right after a call that failed. */
+static bool ran_out_of_memory(vxl_egl *egl) {
+    const bool did = egl->get_error() == EGL_BAD_ALLOC;
+    egl->lacked_memory |= did;
+    return did;
+}
+
 bool vxl_egl_enter(vxl_egl *egl, int device) {
     egl->display = egl->get_platform_display(EGL_PLATFORM_DEVICE_EXT, egl->devices[device], NULL);
     if (!egl->display || !egl->initialize(egl->display, NULL, NULL) || !egl->bind_api(EGL_OPENGL_API))
         return false;
     egl->context = create_context(egl, true);
-    if (!egl->context)
+    if (!egl->context && !ran_out_of_memory(egl))
         egl->context = create_context(egl, false);
-    if (egl->context && !egl->make_current(egl->display, EGL_NO_SURFACE, EGL_NO_SURFACE, egl->context))
-        vxl_egl_leave(egl);
-    return egl->context != EGL_NO_CONTEXT;
+    if (egl->context && egl->make_current(egl->display, EGL_NO_SURFACE, EGL_NO_SURFACE, egl->context))
+        return true;
+    ran_out_of_memory(egl);
+    return false;
 }
 
 /* The display is never terminated: the whole process shares it, and the caller's contexts would die with it.
  */
 void vxl_egl_leave(vxl_egl *egl) {
-    if (!egl->context)
-        return;
-    egl->make_current(egl->display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
-    egl->destroy_context(egl->display, egl->context);
+    if (egl->context) {
+        egl->make_current(egl->display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
+        egl->destroy_context(egl->display, egl->context);
+    }
     egl->release_thread();
     egl->context = EGL_NO_CONTEXT;
 }

@@ -20,16 +20,18 @@ typedef struct vxl_egl {
     PFNEGLMAKECURRENTPROC make_current;
     PFNEGLDESTROYCONTEXTPROC destroy_context;
     PFNEGLRELEASETHREADPROC release_thread;
+    PFNEGLGETERRORPROC get_error;
 
     EGLDeviceEXT devices[VXL_MAX_DEVICES]; /* hardware first */
     int device_count, hardware_count;
     EGLDisplay display;
     EGLContext context;
+    bool lacked_memory; /* for a context, on some device */
 } vxl_egl;
 
 vxl_status vxl_egl_load(vxl_context *context, vxl_egl *egl);
 /* Makes a context on that device current. Use a thread that has no other. */
 bool vxl_egl_enter(vxl_egl *egl, int device);
-/* Does nothing unless a context was entered. */
+/* Also after a failure to enter. */
 void vxl_egl_leave(vxl_egl *egl);
 vxl_status vxl_egl_no_device(vxl_context *context);

@@ -10,15 +10,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* A software driver takes about a microsecond for an element, and far longer with alpha. */
-enum { ELEMENTS_PER_SOFTWARE_DISPATCH = 1 << 14 };
-
 typedef struct headless {
     vxl_backend backend;
     vxl_worker worker;
     vxl_context thread_context; /* the caller is still using its own while the device starts */
     int wanted_device;
-    bool started;
+    bool started, has_told_failure;
     vxl_egl egl;
     vxl_gl_backend gl;
     atomic_bool cancelled; /* the thread's present task */
@@ -31,15 +28,19 @@ static bool goes_on(void *user, vxl_stage stage, double fraction) {
     return !atomic_load(&((headless *)user)->cancelled);
 }
 
+/* A display adapter with no 3D of its own, as in a virtual machine, passes for hardware in EGL's list. Mesa
+ * then drives it in software. */
+static bool only_seems_hardware(const headless *self, int device) {
+    return device < self->egl.hardware_count && self->gl.engine.device.is_software;
+}
+
 static bool try_device(headless *self, int device) {
-    if (!vxl_egl_enter(&self->egl, device))
-        return false;
     self->started =
-        vxl_gl_backend_open(&self->thread_context, self->egl.get_proc_address, &self->gl) == VXL_OK;
+        vxl_egl_enter(&self->egl, device) &&
+        vxl_gl_backend_open(&self->thread_context, self->egl.get_proc_address, &self->gl) == VXL_OK &&
+        (device == self->wanted_device || !only_seems_hardware(self, device));
     if (!self->started)
         vxl_egl_leave(&self->egl);
-    if (device >= self->egl.hardware_count)
-        self->gl.engine.device.dispatch_elements = ELEMENTS_PER_SOFTWARE_DISPATCH;
     return self->started;
 }
 
@@ -56,6 +57,9 @@ static vxl_status start_on_thread(void *argument) {
         if (is_wanted(self, device) && try_device(self, device))
             return VXL_OK;
     }
+    if (self->egl.lacked_memory)
+        return VXL_FAIL(&self->thread_context, VXL_ERROR_MEMORY,
+                        "the GPU has no memory for an OpenGL context");
     if (self->wanted_device < 0)
         return vxl_egl_no_device(&self->thread_context);
     return VXL_FAIL(&self->thread_context, VXL_ERROR_DEVICE,
@@ -65,8 +69,9 @@ static vxl_status start_on_thread(void *argument) {
 
 static vxl_status stop_on_thread(void *argument) {
     headless *self = argument;
-    if (self->started)
-        self->gl.backend.calls->destroy(&self->gl.backend);
+    if (!self->started)
+        return VXL_OK;
+    self->gl.backend.calls->destroy(&self->gl.backend);
     vxl_egl_leave(&self->egl);
     return VXL_OK;
 }
@@ -92,7 +97,10 @@ static vxl_status await(vxl_context *context, headless *self) {
 
 static vxl_status ready(vxl_context *context, vxl_backend *backend) {
     headless *self = (headless *)backend;
+    if (self->has_told_failure) /* the device may have room by now */
+        vxl_worker_submit(&self->worker, start_on_thread, self);
     vxl_worker_wait(&self->worker);
+    self->has_told_failure = !self->started;
     if (!self->started)
         return await(context, self);
     backend->name = self->gl.backend.name;
@@ -207,13 +215,14 @@ vxl_status vxl_headless_list(vxl_context *context, vxl_device_fn visit, void *us
     for (int device = 0, count = 1; device < count; device++) {
         vxl_backend *backend = NULL;
         VXL_TRY(vxl_headless_start(context, device, &backend));
-        const vxl_egl *egl = &((headless *)backend)->egl;
+        const headless *self = (headless *)backend;
         if (ready(context, backend) == VXL_OK) {
             char id[16];
             snprintf(id, sizeof id, "gpu:%d", device);
-            visit(user, id, backend->name, device < egl->hardware_count);
+            visit(user, id, backend->name,
+                  device < self->egl.hardware_count && !only_seems_hardware(self, device));
         }
-        count = egl->device_count;
+        count = self->egl.device_count;
         destroy(backend);
     }
     return VXL_OK;

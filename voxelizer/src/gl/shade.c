@@ -14,6 +14,20 @@ static void upload_texels(const GladGLContext *gl, GLuint store, const uint32_t 
     }
 }
 
+static vxl_status create_store(vxl_engine *engine, size_t rows) {
+    const GladGLContext *gl = &engine->device.gl;
+    const size_t layers = (rows + STORE_HEIGHT - 1) / STORE_HEIGHT;
+    GLint most_layers = 0;
+    gl->GetIntegerv(GL_MAX_ARRAY_TEXTURE_LAYERS, &most_layers);
+    VXL_TRY(vxl_device_check(&engine->device));
+    if (layers > (size_t)most_layers)
+        return VXL_ERROR_MEMORY;
+    gl->CreateTextures(GL_TEXTURE_2D_ARRAY, 1, &engine->texel_store);
+    gl->TextureStorage3D(engine->texel_store, 1, GL_SRGB8_ALPHA8, STORE_WIDTH,
+                         (GLsizei)vxl_min_size(rows, STORE_HEIGHT), (GLsizei)layers);
+    return vxl_device_check(&engine->device);
+}
+
 vxl_status vxl_engine_set_scene(vxl_engine *engine, const vxl_placement *placement) {
     const GladGLContext *gl = &engine->device.gl;
     engine->placement = placement;
@@ -23,15 +37,11 @@ vxl_status vxl_engine_set_scene(vxl_engine *engine, const vxl_placement *placeme
     if (count == 0 || placement->only_leaf)
         return VXL_OK;
 
-    const size_t rows = (count + STORE_WIDTH - 1) / STORE_WIDTH;
-    gl->CreateTextures(GL_TEXTURE_2D_ARRAY, 1, &engine->texel_store);
-    gl->TextureStorage3D(engine->texel_store, 1, GL_SRGB8_ALPHA8, STORE_WIDTH,
-                         (GLsizei)vxl_min_size(rows, STORE_HEIGHT),
-                         (GLsizei)((rows + STORE_HEIGHT - 1) / STORE_HEIGHT));
-    const vxl_status stored = vxl_device_check(&engine->device);
+    const vxl_status stored = create_store(engine, (count + STORE_WIDTH - 1) / STORE_WIDTH);
     if (stored == VXL_ERROR_MEMORY)
         return VXL_FAIL(engine->device.context, VXL_ERROR_MEMORY,
-                        "the GPU cannot hold the scene's %zu MiB of textures; scale them down", count >> 18);
+                        "the GPU has no memory for the scene's %zu MiB of textures (smaller ones may fit)",
+                        (count >> 18) + 1);
     VXL_TRY(stored);
     gl->TextureParameteri(engine->texel_store, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
     gl->TextureParameteri(engine->texel_store, GL_TEXTURE_MAG_FILTER, GL_NEAREST);

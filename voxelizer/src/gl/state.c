@@ -1,7 +1,5 @@
 #include "gl/state.h"
 
-enum { MAX_PENDING_ERRORS = 16 }; /* a lost context reports errors for ever */
-
 static const struct {
     GLenum name;
     GLint initial;
@@ -11,8 +9,8 @@ static const struct {
                                           {GL_UNPACK_SWAP_BYTES, 0}};
 
 void vxl_gl_state_save(const GladGLContext *gl, vxl_gl_state *state) {
-    for (int i = 0; i < MAX_PENDING_ERRORS && gl->GetError() != GL_NO_ERROR; i++)
-        continue;
+    *state = (vxl_gl_state){0}; /* a lost context answers nothing */
+    vxl_take_gl_errors(gl);
     gl->GetIntegerv(GL_CURRENT_PROGRAM, &state->program);
     gl->GetIntegerv(GL_SHADER_STORAGE_BUFFER_BINDING, &state->storage_buffer);
     for (GLuint i = 0; i < VXL_PASS_BUFFERS; i++) {
