@@ -37,6 +37,7 @@ static uint8_t *premultiplied(vxl_texture_desc image) {
     return result;
 }
 
+/* 0 after saying why. */
 static GLuint texture_of(vxl_texture_desc image) {
     const uint32_t most = (uint32_t)gl_limit(GL_MAX_TEXTURE_SIZE);
     const int width = (int)(image.width < most ? image.width : most);
@@ -56,7 +57,10 @@ static GLuint texture_of(vxl_texture_desc image) {
                         shrunk ? shrunk : image.pixels);
     glGenerateTextureMipmap(texture);
     free(shrunk);
-    return texture;
+    if (gl_succeeded("load the model's textures"))
+        return texture;
+    glDeleteTextures(1, &texture);
+    return 0;
 }
 
 static bool upload_textures(gpu_model *model, const subject *shown, uint32_t count) {
@@ -172,10 +176,9 @@ static bool upload_geometry(gpu_model *model, const subject *shown, uint64_t ins
         placements[mesh->first_instance + mesh->instance_count++] =
             placement_of(shown, instance.transform, mesh->pivot);
     }
-    glUnmapNamedBuffer(model->vertices);
-    glUnmapNamedBuffer(model->indices);
-    glUnmapNamedBuffer(model->instances);
-    return true;
+    return (glUnmapNamedBuffer(model->vertices) && glUnmapNamedBuffer(model->indices) &&
+            glUnmapNamedBuffer(model->instances)) ||
+           FAILED("the device lost %s while it was loaded", shown->model_file.path);
 }
 
 static void describe_buffers(gpu_model *model) {

@@ -19,6 +19,7 @@ node_windows no_node_windows(void) {
     while (windows.bits > 3 && (GLint64)sizeof(uint32_t) << windows.bits > binding_bytes)
         windows.bits--;
     windows.most = at_most(windows.most, gl_limit(GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS));
+    windows.most = at_most(windows.most, gl_limit(GL_MAX_COMBINED_SHADER_STORAGE_BLOCKS));
     windows.most = at_most(windows.most, gl_limit(GL_MAX_SHADER_STORAGE_BUFFER_BINDINGS));
     windows.most =
         at_most(windows.most, gl_limit(GL_MAX_COMBINED_SHADER_OUTPUT_RESOURCES) - IMAGES_BESIDE_WINDOWS);
@@ -28,6 +29,7 @@ node_windows no_node_windows(void) {
 void release_nodes(node_windows *windows) {
     glDeleteBuffers((GLsizei)windows->count, windows->buffers);
     windows->count = 0;
+    windows->node_count = 0;
 }
 
 bool upload_nodes(node_windows *windows, const vxl_octree_info *octree, bool may_change) {
@@ -45,7 +47,10 @@ bool upload_nodes(node_windows *windows, const vxl_octree_info *octree, bool may
                              octree->nodes + i * each, may_change ? GL_DYNAMIC_STORAGE_BIT : 0);
         glBindBufferBase(GL_SHADER_STORAGE_BUFFER, i, windows->buffers[i]);
     }
-    return take_gl_error() == GL_NO_ERROR;
+    if (take_gl_error() == GL_NO_ERROR)
+        return true;
+    release_nodes(windows);
+    return false;
 }
 
 void update_nodes(const node_windows *windows, const stream_state *tiles) {

@@ -15,7 +15,8 @@ static bool attach(GLuint program, GLenum stage, const char *preamble, const uns
     glGetShaderInfoLog(shader, sizeof log, NULL, log);
     glAttachShader(program, shader);
     glDeleteShader(shader);
-    return compiled || FAILED("the driver cannot compile a shader: %s", log);
+    return gl_succeeded("compile a shader") &&
+           (compiled || FAILED("the driver cannot compile a shader: %s", log));
 }
 
 static GLuint linked(GLuint program, bool compiled) {
@@ -25,8 +26,7 @@ static GLuint linked(GLuint program, bool compiled) {
         glLinkProgram(program);
         glGetProgramiv(program, GL_LINK_STATUS, &done);
         glGetProgramInfoLog(program, sizeof log, NULL, log);
-        if (!done)
-            notify("error", "the driver cannot link a shader: %s", log);
+        done = gl_succeeded("link a shader") && (done || FAILED("the driver cannot link a shader: %s", log));
     }
     if (!done)
         glDeleteProgram(program);
@@ -45,10 +45,15 @@ GLuint raster_program(const unsigned char *vertex, const unsigned char *fragment
 }
 
 GLenum take_gl_error(void) {
-    const GLenum first = glGetError();
-    for (int i = 0; first != GL_NO_ERROR && i < MOST_PENDING_ERRORS; i++)
-        glGetError();
-    return first;
+    GLenum cause = GL_NO_ERROR;
+    for (int i = 0; i < MOST_PENDING_ERRORS; i++) {
+        const GLenum error = glGetError();
+        if (error == GL_NO_ERROR || error == GL_CONTEXT_LOST)
+            return error == GL_NO_ERROR ? cause : error;
+        if (cause == GL_NO_ERROR || error == GL_OUT_OF_MEMORY)
+            cause = error;
+    }
+    return cause;
 }
 
 bool gl_succeeded(const char *action) {

@@ -9,7 +9,7 @@
 GLuint compute_program(const char *preamble, const unsigned char *source);
 GLuint raster_program(const unsigned char *vertex, const unsigned char *fragment);
 
-/* The first error since the last call, with the rest dropped. */
+/* Of the errors since the last call, which come in any order, the likeliest cause of the rest. */
 GLenum take_gl_error(void);
 /* Says so if there was one. `action` is such as "draw the picture". */
 bool gl_succeeded(const char *action);

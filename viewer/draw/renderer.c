@@ -20,10 +20,12 @@ bool renderer_open(renderer *drawer) {
     glClipControl(GL_LOWER_LEFT, GL_ZERO_TO_ONE);
     glDepthFunc(GL_GREATER);
     glPixelStorei(GL_PACK_ALIGNMENT, 1);
+    if (!gl_succeeded("start drawing"))
+        return false;
     drawer->compose = compute_program("", compose_comp);
-    drawer->model_surface = raster_program(model_vert, model_frag);
-    drawer->model_depth = raster_program(model_vert, shadow_frag);
-    return drawer->compose && drawer->model_surface && drawer->model_depth && gl_succeeded("start drawing");
+    drawer->model_surface = drawer->compose ? raster_program(model_vert, model_frag) : 0;
+    drawer->model_depth = drawer->model_surface ? raster_program(model_vert, shadow_frag) : 0;
+    return drawer->model_depth != 0;
 }
 
 void renderer_close(renderer *drawer) {
@@ -42,6 +44,8 @@ static bool load_nodes(renderer *drawer, subject *shown) {
     const uint32_t wanted = shown->shown.levels;
     drawer->warned_of_rays = false;
     while (!upload_nodes(&drawer->nodes, &shown->shown, shown->tiles)) {
+        if (!gl_succeeded("load the octree")) /* a reset, which no coarser level would cure */
+            return false;
         if (shown->shown.levels == 1 || shown->tiles)
             return FAILED("the device has no room for the %s",
                           shown->tiles ? "tiles; use a smaller --memory" : "octree");
@@ -52,15 +56,16 @@ static bool load_nodes(renderer *drawer, subject *shown) {
         notify("note", "%s: the device cannot hold level %u, so this is level %u", shown->octree_file.path,
                shown->shown.levels + 1, shown->shown.levels);
     const uint32_t levels = shown->shown.levels > USUAL_LEVELS ? MOST_STREAMED_LEVELS : USUAL_LEVELS;
-    if (drawer->compiled_windows != drawer->nodes.count || drawer->compiled_levels != levels) {
+    if (!drawer->light || drawer->compiled_windows != drawer->nodes.count ||
+        drawer->compiled_levels != levels) {
         glDeleteProgram(drawer->trace);
         glDeleteProgram(drawer->light);
         drawer->trace = node_program(&drawer->nodes, levels, trace_comp);
-        drawer->light = node_program(&drawer->nodes, levels, light_comp);
+        drawer->light = drawer->trace ? node_program(&drawer->nodes, levels, light_comp) : 0;
         drawer->compiled_levels = levels;
         drawer->compiled_windows = drawer->nodes.count;
     }
-    return drawer->trace && drawer->light;
+    return drawer->light != 0;
 }
 
 bool renderer_load(renderer *drawer, subject *shown) {
@@ -117,13 +122,15 @@ static void rasterize(const renderer *drawer, GLuint program, bool from_sun) {
 }
 
 /* The sun stands still, so they last until the model or its cut changes. */
-static void update_shadows(renderer *drawer, box kept) {
+static bool update_shadows(renderer *drawer, box kept) {
     if (drawer->shadows_drawn && glms_vec3_eqv(kept.low, drawer->shadowed.low) &&
         glms_vec3_eqv(kept.high, drawer->shadowed.high))
-        return;
+        return true;
     if (!drawer->shadows_drawn) {
         release_shadow_map(&drawer->shadows);
         drawer->shadows = new_shadow_map(SHADOW_MAP_SIDE);
+        if (!gl_succeeded("draw the model's shadows"))
+            return false;
     }
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, drawer->shadows.framebuffer);
     glViewport(0, 0, SHADOW_MAP_SIDE, SHADOW_MAP_SIDE);
@@ -131,6 +138,7 @@ static void update_shadows(renderer *drawer, box kept) {
     rasterize(drawer, drawer->model_depth, true);
     drawer->shadows_drawn = true;
     drawer->shadowed = kept;
+    return true;
 }
 
 static void draw_model_surfaces(const renderer *drawer, const pane *part, int height) {
@@ -203,8 +211,8 @@ bool renderer_draw(renderer *drawer, const subject *shown, const view *how, int 
     for (const pane *part = panes; part < panes + count; part++) {
         const pass_block pass = pass_for(shown, how, part, height, sample);
         glNamedBufferSubData(drawer->pass_buffer, 0, sizeof pass, &pass);
-        if (part->has_model && !how->flat)
-            update_shadows(drawer, (box){pass.model_low, pass.model_high});
+        if (part->has_model && !how->flat && !update_shadows(drawer, (box){pass.model_low, pass.model_high}))
+            return false;
         if (part->has_model)
             draw_model_surfaces(drawer, part, height);
         coverage covered;

@@ -5,6 +5,7 @@
 
 bool canvas_open(canvas *sheet) {
     glCreateBuffers(1, &sheet->buffer);
+    glNamedBufferStorage(sheet->buffer, sizeof sheet->waiting, NULL, GL_DYNAMIC_STORAGE_BIT);
     glCreateVertexArrays(1, &sheet->vertex_array);
     const GLuint array = sheet->vertex_array;
     glVertexArrayVertexBuffer(array, 0, sheet->buffer, 0, sizeof(rectangle));
@@ -15,7 +16,7 @@ bool canvas_open(canvas *sheet) {
         glVertexArrayAttribBinding(array, attribute, 0);
         glEnableVertexArrayAttrib(array, attribute);
     }
-    sheet->program = raster_program(canvas_vert, canvas_frag);
+    sheet->program = gl_succeeded("start drawing") ? raster_program(canvas_vert, canvas_frag) : 0;
     return sheet->program != 0;
 }
 
@@ -35,7 +36,8 @@ void canvas_begin(canvas *sheet, int width, int height) {
 }
 
 static void flush(canvas *sheet) {
-    glNamedBufferData(sheet->buffer, sizeof sheet->waiting, sheet->waiting, GL_STREAM_DRAW);
+    glNamedBufferSubData(sheet->buffer, 0, (GLsizeiptr)(sheet->count * sizeof *sheet->waiting),
+                         sheet->waiting);
     glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, (GLsizei)sheet->count);
     sheet->count = 0;
 }

@@ -35,6 +35,14 @@ static void on_damage(GLFWwindow *window) {
     mark_stale(app_of(window), STALE_TEXT);
 }
 
+/* Unless resets are reported, the window would go on showing, and saving, what one has spoilt. */
+static GLFWwindow *create_window(int width, int height) {
+    glfwWindowHint(GLFW_CONTEXT_ROBUSTNESS, GLFW_LOSE_CONTEXT_ON_RESET);
+    GLFWwindow *window = glfwCreateWindow(width, height, "viewer", NULL, NULL);
+    glfwWindowHint(GLFW_CONTEXT_ROBUSTNESS, GLFW_NO_ROBUSTNESS);
+    return window ? window : glfwCreateWindow(width, height, "viewer", NULL, NULL);
+}
+
 static bool open_window(app *self) {
     glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 4);
     glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 5);
@@ -42,7 +50,7 @@ static bool open_window(app *self) {
     glfwWindowHint(GLFW_DEPTH_BITS, 0);
     glfwWindowHint(GLFW_STENCIL_BITS, 0);
     glfwWindowHint(GLFW_SCALE_TO_MONITOR, GLFW_TRUE);
-    self->window = glfwCreateWindow(self->width, self->height, "viewer", NULL, NULL);
+    self->window = create_window(self->width, self->height);
     if (!self->window)
         return FAILED("cannot open a window with OpenGL 4.5 (%s); --screenshot OUT.png needs no window",
                       glfw_cause());
