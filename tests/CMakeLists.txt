@@ -55,14 +55,6 @@ target_link_libraries(test_lighting PRIVATE test_studio)
 target_link_libraries(test_render PRIVATE test_studio)
 target_link_libraries(test_streaming PRIVATE test_studio)
 
-find_package(OpenGL REQUIRED COMPONENTS EGL)
-add_library(faulty_egl SHARED support/faulty_egl.c)
-voxelizer_compile_settings(faulty_egl)
-set_target_properties(faulty_egl PROPERTIES OUTPUT_NAME EGL SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY faulty_egl)
-target_compile_definitions(faulty_egl PRIVATE SYSTEM_EGL="${OPENGL_egl_LIBRARY}")
-target_link_libraries(faulty_egl PRIVATE ${CMAKE_DL_LIBS})
-target_link_libraries(test_auto PRIVATE faulty_egl)
-
 add_command_tests("gpu;cpu" exports materials output shapes shards)
 add_command_tests(auto assimp_models baked batch confinement examples gltf imports models obj palettes parts ply poses screenshots svoz
                   tilesets tiles_on_screen usage window)
@@ -81,7 +73,10 @@ if(NOT VOXELIZER_SANITIZE)
     add_subdirectory(packaging)
 endif()
 
+include(gl/checks.cmake) # after all tests that may use OpenGL
+
 get_property(all_tests DIRECTORY PROPERTY TESTS)
 set_tests_properties(${all_tests} PROPERTIES TIMEOUT 600 FAIL_REGULAR_EXPRESSION "SKIPPED;skipped=")
 # Up to GCC 13, LeakSanitizer now and then misreads a driver's thread-local storage and crashes at exit.
-set_property(TEST ${all_tests} APPEND PROPERTY ENVIRONMENT "ASAN_OPTIONS=intercept_tls_get_addr=0")
+# The strict layer is loaded before ASan, and replaces nothing of its.
+set_property(TEST ${all_tests} APPEND PROPERTY ENVIRONMENT "ASAN_OPTIONS=intercept_tls_get_addr=0:verify_asan_link_order=0")

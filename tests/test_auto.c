@@ -1,9 +1,9 @@
 /* Which device "auto" takes, and what becomes of a job whose GPU fails. */
-#include "support/faulty_egl.h"
 #include "support/support.h"
 
 #include "base/context.h"
 
+#include <strict_gl.h>
 #include <unistd.h>
 
 typedef struct outcome {
@@ -59,7 +59,7 @@ static bool runs_on_cpu(vxl_context *used) {
 }
 
 static int clear_faults(__attribute__((unused)) void **state) {
-    faults.is_absent = faults.claims_hardware = false;
+    faults.is_absent = faults.claims_hardware = faults.hides_in_hardware = false;
     faults.checks_to_reset = faults.lookups = 0;
     return 0;
 }
@@ -82,6 +82,17 @@ TEST(a_long_job_takes_a_gpu_only_if_it_is_hardware) {
     assert_int_equal(runs_on_cpu(eager_context("auto")), !has_hardware);
     faults.claims_hardware = true;
     assert_false(runs_on_cpu(eager_context("auto")));
+}
+
+TEST(software_behind_a_display_adapter_is_not_hardware) {
+    bool has_hardware = false;
+    bool seems_to_have = false;
+    assert_ok(vxl_list_devices(context, note_hardware_gpu, &has_hardware));
+    faults.hides_in_hardware = true;
+    assert_ok(vxl_list_devices(context, note_hardware_gpu, &seems_to_have));
+    assert_int_equal(seems_to_have, has_hardware);
+    assert_int_equal(runs_on_cpu(eager_context("auto")), !has_hardware);
+    assert_false(runs_on_cpu(eager_context("gpu:0")));
 }
 
 TEST(without_gl_a_long_job_takes_the_cpu) {
@@ -122,6 +133,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(the_cpu_and_short_jobs_never_touch_gl, clear_faults),
         cmocka_unit_test_setup(a_long_job_takes_a_gpu_only_if_it_is_hardware, clear_faults),
+        cmocka_unit_test_setup(software_behind_a_display_adapter_is_not_hardware, clear_faults),
         cmocka_unit_test_setup(without_gl_a_long_job_takes_the_cpu, clear_faults),
         cmocka_unit_test_setup(a_reset_at_any_stage_moves_the_job_to_the_cpu, clear_faults),
         cmocka_unit_test_setup(a_reset_fails_a_job_that_asked_for_the_gpu, clear_faults),

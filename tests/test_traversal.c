@@ -41,7 +41,7 @@ static void cast_on_the_gpu(const vxl_octree_info *tree, probe *probes) {
     glUseProgram(program);
     glUniform1ui(0, tree->levels);
     glDispatchCompute(RAYS / 64, 1, 1);
-    glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
+    glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT | GL_SHADER_STORAGE_BARRIER_BIT);
     glGetNamedBufferSubData(buffers[1], 0, RAYS * sizeof *probes, probes);
     assert_int_equal(glGetError(), GL_NO_ERROR);
     glDeleteBuffers(2, buffers);

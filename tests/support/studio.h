@@ -1,4 +1,4 @@
-/* The viewer's renderer, without a window and with GL's debug output on. */
+/* The viewer's renderer, without a window. */
 #pragma once
 
 #include "trees.h"

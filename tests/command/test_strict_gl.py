@@ -1,0 +1,32 @@
+"""The strict layer is under every program that the tests start. See tests/gl/strict/strict_gl.h."""
+from desktop import WindowTest
+from harness import EARLIER
+
+COMPLAINED = 86
+
+
+class StrictGl(WindowTest):
+    def setUp(self):
+        super().setUp()
+        self.call("cube.obj", 4, "cube.svo")
+
+    def test_a_gl_error_ends_each_program_and_is_logged(self):
+        for program, line in [("voxelizer", "cube.obj 4 out.svo --device gpu"),
+                              ("example_gl_buffer", "cube.obj 4"),
+                              ("viewer", "cube.svo --screenshot out.png"),
+                              ("viewer", "cube.svo")]:
+            with self.subTest(line):
+                log = self.write("log", "")
+                env = {"STRICT_GL_BLUNDER": "1", "STRICT_GL_LOG": str(log), "DISPLAY": self.display}
+                _, errors = self.call(*line.split(), program=program, status=COMPLAINED, env=env)
+                self.assertIn("strict GL: ", errors)
+                self.assertRegex(log.read_text(), f"^{program}: .")
+
+    def test_a_full_device_is_named_and_the_earlier_output_stays(self):
+        picture = self.write("out.png", EARLIER)
+        for allocations in "0", "9":
+            env = {"STRICT_GL_FULL_AFTER": allocations, "DISPLAY": self.display}
+            self.assert_refused("cube.obj 4 out.svo --device gpu".split(), 1, "cube.obj: the GPU .*memory", env=env)
+            for line in "cube.svo --screenshot out.png", "cube.svo":
+                self.assert_refused(line.split(), 1, "^[^\n]*the device .*memory[^\n]*\n$", program="viewer", env=env)
+        self.assertEqual(picture.read_bytes(), EARLIER)

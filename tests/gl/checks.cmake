@@ -1,0 +1,42 @@
+# The strict layer under every test's OpenGL (see strict/strict_gl.h), and the tests that need its faults.
+
+find_package(OpenGL REQUIRED COMPONENTS EGL)
+add_library(strict_gl SHARED
+    gl/strict/allocations.c gl/strict/barriers.c gl/strict/complaints.c gl/strict/contexts.c gl/strict/egl.c
+    gl/strict/glfw.c gl/strict/limits.c gl/strict/lookup.c gl/strict/storage.c)
+voxelizer_compile_settings(strict_gl)
+set_target_properties(strict_gl PROPERTIES OUTPUT_NAME EGL SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY strict_gl)
+target_compile_definitions(strict_gl PRIVATE SYSTEM_EGL="${OPENGL_egl_LIBRARY}")
+target_include_directories(strict_gl SYSTEM PRIVATE ${VOXELIZER_GLFW_INCLUDE_DIRS})
+target_link_libraries(strict_gl PRIVATE ${CMAKE_DL_LIBS} Threads::Threads)
+# It is also preloaded into Python and the X server, which have no sanitizer.
+target_compile_options(strict_gl PRIVATE -fno-sanitize=all)
+target_link_options(strict_gl PRIVATE -fno-sanitize=all)
+
+# As a plain option, it comes before the system's libEGL on the command line, and CMake sees no conflict.
+add_library(gl_faults INTERFACE)
+add_dependencies(gl_faults strict_gl)
+target_include_directories(gl_faults INTERFACE gl/strict)
+target_link_options(gl_faults INTERFACE LINKER:--no-as-needed "$<TARGET_SONAME_FILE:strict_gl>"
+                    "LINKER:-rpath,$<TARGET_FILE_DIR:strict_gl>")
+
+add_c_tests(gpu gl_memory strict_gl viewer_memory)
+target_link_libraries(test_auto PRIVATE gl_faults)
+target_link_libraries(test_gl_memory PRIVATE gl_faults headless_gl)
+target_link_libraries(test_strict_gl PRIVATE gl_faults headless_gl)
+target_link_libraries(test_viewer_memory PRIVATE gl_faults test_studio)
+add_command_tests(gpu strict_gl)
+
+# Tests of the CPU alone make no context, though other people's programs that they run may.
+get_property(watched_tests DIRECTORY PROPERTY TESTS)
+list(FILTER watched_tests INCLUDE REGEX "@(gpu|auto)$")
+set(log "${CMAKE_CURRENT_BINARY_DIR}/strict_gl/complaints.log")
+set_property(TEST ${watched_tests} APPEND PROPERTY ENVIRONMENT
+             "LD_PRELOAD=$<TARGET_SONAME_FILE:strict_gl>" "STRICT_GL_LOG=${log}")
+
+# For a complaint in a child process whose exit status its test does not look at.
+add_test(NAME gl_log_starts_empty COMMAND truncate --size=0 "${log}")
+add_test(NAME gl_stayed_silent COMMAND diff /dev/null "${log}")
+set_property(TEST gl_log_starts_empty PROPERTY FIXTURES_SETUP gl_log)
+set_property(TEST gl_stayed_silent PROPERTY FIXTURES_CLEANUP gl_log)
+set_property(TEST ${watched_tests} APPEND PROPERTY FIXTURES_REQUIRED gl_log)
