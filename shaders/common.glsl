@@ -17,6 +17,9 @@ struct Item {
     uvec2 mask;
 };
 
+// A word of `homes` is an item's cube in the tier last marked. sort.comp puts an item's number in its workgroup above.
+const uint HOME_BITS = 26u, HOME_MASK = (1u << HOME_BITS) - 1u;
+
 // A cube with 64 children. In the last tier it is a brick, and its children are cells.
 struct Cube {
     uint filled[2];
@@ -63,6 +66,10 @@ bool is_empty(uvec2 mask) {
     return (mask.x | mask.y) == 0u;
 }
 
+uvec2 mask_of_bit(uint bit) {
+    return uvec2(bit < 32u, bit >= 32u) << (bit & 31u);
+}
+
 bool has_bit(uvec2 mask, uint bit) {
     return ((bit < 32u ? mask.x : mask.y) >> (bit & 31u) & 1u) != 0u;
 }
@@ -77,6 +84,7 @@ uint count_bits_below(uvec2 mask, uint bit) {
 }
 
 // Clears the lowest set bit and returns its number. A loop over a mask so ends within 64 turns.
+// Hot loops test at their end: llvmpipe runs the body once more, to no effect, after a test at the start fails.
 uint take_bit(inout uvec2 mask) {
     bool low = mask.x != 0u;
     uint bit = uint(findLSB(low ? mask.x : mask.y)) + (low ? 0u : 32u);

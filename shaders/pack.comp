@@ -15,6 +15,6 @@ void main() {
     if (is_empty(item.mask))
         return;
     // Every item of a brick writes the same value.
-    uint home = homes[index];
+    uint home = homes[index] & HOME_MASK;
     listed[home] = Item(pack_address(brick_of(item.address), 0u, 0u), filled_of(bricks[home]));
 }

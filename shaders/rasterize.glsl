@@ -9,7 +9,7 @@
 #endif
 
 layout(std430, binding = 1) buffer Items { Item items[]; };
-layout(std430, binding = 2) coherent buffer Seeds { uint seed_words[]; }; // Item records
+layout(std430, binding = 2) coherent buffer Seeds { uint seed_words[]; }; // masks
 
 layout(location = 7) uniform uint last_brick; // the region's side in bricks, less one
 layout(location = 8) uniform uint seed_tier;  // 0 if the region is a single brick
@@ -17,16 +17,11 @@ layout(location = 9) uniform uint seed_side_bits;
 
 void mark_seed(uvec2 address) {
     uvec3 brick = brick_of(address) & last_brick;
-    uint seed = 4u * seed_holding(brick, seed_tier, seed_side_bits);
     uint bit = bit_in_tier(brick, seed_tier);
-    uint word = seed + 2u + (bit >> 5), flag = 1u << (bit & 31u);
-    // Many items meet in each word. Looking first spares nearly all of the atomics.
-    if ((seed_words[word] & flag) != 0u)
-        return;
-    atomicOr(seed_words[word], flag);
-    uvec2 corner = pack_address(brick >> 2u * seed_tier << 2u * seed_tier, 0u, 0u); // the same from every item
-    seed_words[seed] = corner.x;
-    seed_words[seed + 1u] = corner.y;
+    uint word = 2u * seed_holding(brick, seed_tier, seed_side_bits) + (bit >> 5), flag = 1u << (bit & 31u);
+    // Many items meet in each word. Looking first spares most of the atomics.
+    if ((seed_words[word] & flag) == 0u)
+        atomicOr(seed_words[word], flag);
 }
 
 #if STENCILLED
@@ -43,7 +38,7 @@ uvec2 cut(uvec2 address, Triangle t, uvec2 mask) {
         uint misses = 0u;
         while (misses < SAMPLES && alpha_left(stencil, sample_corners(surface, vec3(child_at(bit)), misses)) == 0.0)
             misses++;
-        kept ^= uvec2(misses == SAMPLES && bit < 32u, misses == SAMPLES && bit >= 32u) << (bit & 31u);
+        kept ^= misses == SAMPLES ? mask_of_bit(bit) : uvec2(0u);
     }
     return kept;
 }

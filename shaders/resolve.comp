@@ -22,12 +22,16 @@ void main() {
         return;
     Cube brick = bricks[index];
     uvec2 contested = contested_of(brick);
-    for (uint cell = brick.before.z; !is_empty(contested); cell++) {
+    if (is_empty(contested))
+        return;
+    uint cell = brick.before.z;
+    do {
         vec4 sum = vec4(sums[2u * cell + 1u]) * 4294967296.0 + vec4(sums[2u * cell]);
         uint slot = brick.before.x + count_bits_below(filled_of(brick), take_bit(contested));
         float alpha = 1.0;
         if (first_clear_word != 0u)
             alpha = sum.a / (sum.a + clear_area_of(cell));
         colours[slot] = leaf_of(min(uvec3(sum.rgb / sum.a + 0.5), VXL_LINEAR_ONE), alpha);
-    }
+        cell++;
+    } while (!is_empty(contested));
 }

@@ -3,16 +3,16 @@
 // sums the chunk; going down it spreads the chunk's start over it. The sums lie after the cubes, as cubes.
 #include "common.glsl"
 
-layout(std430, binding = 0) buffer Cubes { Cube cubes[]; };
+layout(std430, binding = 0) buffer Cubes { uvec4 halves[]; }; // each Cube's masks, then its `before`
 
 layout(location = 1) uniform uint first; // of the row that is scanned; 0 is the cubes themselves
 layout(location = 2) uniform uint end;   // and the start of the row of its chunks' sums
 layout(location = 3) uniform uint going_down;
 
-uvec4 counts_of(Cube cube) {
-    uvec2 filled = filled_of(cube);
-    uvec4 own = uvec4(count_bits(filled), count_bits(filled_octants(filled)), count_bits(contested_of(cube)), 0u);
-    return first == 0u ? own : cube.before;
+uvec3 counts_of(uint cube) {
+    uvec4 words = halves[2u * cube + uint(first != 0u)];
+    uvec3 own = uvec3(count_bits(words.xy), count_bits(filled_octants(words.xy)), count_bits(words.zw));
+    return first == 0u ? own : words.xyz;
 }
 
 void main() {
@@ -21,14 +21,15 @@ void main() {
         return;
     // A lone chunk starts at zero. Its sum is the grand total, which stays for the host to read.
     bool inherits = going_down != 0u && end - first > VXL_SCAN_CHUNK;
-    uvec4 sum = inherits ? cubes[end + chunk].before : uvec4(0u);
-    uint start = first + chunk * VXL_SCAN_CHUNK;
-    for (uint i = start; i < min(start + VXL_SCAN_CHUNK, end); i++) {
-        uvec4 counts = counts_of(cubes[i]);
+    uvec3 sum = inherits ? halves[2u * (end + chunk) + 1u].xyz : uvec3(0u);
+    uint cube = first + chunk * VXL_SCAN_CHUNK;
+    uint chunk_end = min(cube + VXL_SCAN_CHUNK, end);
+    do {
+        uvec3 counts = counts_of(cube);
         if (going_down != 0u)
-            cubes[i].before = sum;
+            halves[2u * cube + 1u].xyz = sum;
         sum += counts;
-    }
+    } while (++cube < chunk_end);
     if (going_down == 0u)
-        cubes[end + chunk].before = sum;
+        halves[2u * (end + chunk) + 1u].xyz = sum;
 }

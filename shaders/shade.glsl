@@ -76,10 +76,11 @@ void main() {
     uint index;
     if (!take_element(index))
         return;
+    index += (homes[index] >> HOME_BITS) - gl_LocalInvocationID.x;
     Item item = items[index];
     if (is_empty(item.mask))
         return;
-    Cube brick = bricks[homes[index]];
+    Cube brick = bricks[homes[index] & HOME_MASK];
     uint triangle = triangle_of(item.address);
     ivec4 a = shapes[3u * triangle], b = shapes[3u * triangle + 1u], c = shapes[3u * triangle + 2u];
     ivec3 corner = ivec3(brick_of(item.address)) * 4 * VXL_FIXED_ONE;
@@ -98,7 +99,7 @@ void main() {
     stencil.rule = has_stencils != 0u ? stencil.rule : 0u;
 #endif
 
-    while (!is_empty(item.mask)) {
+    do {
         uint bit = take_bit(item.mask);
         Piece piece = estimate_piece(surface, vec3(child_at(bit)));
         vec3 linear = tints * piece.corners;
@@ -129,5 +130,5 @@ void main() {
         } else {
             colours[brick.before.x + count_bits_below(filled_of(brick), bit)] = leaf_of(colour, alpha);
         }
-    }
+    } while (!is_empty(item.mask));
 }

@@ -35,12 +35,14 @@ void main() {
     int shift = 2 * int(tier);
     ivec3 corner = (first_round != 0u ? t.first_cell : 4 * ivec3(brick_of(address))) >> shift;
     uvec2 mask = overlap_mask(t, corner, shift);
+    if (is_empty(mask))
+        return;
 
     bool bricks = tier == 1u;
     uint slot = atomicAdd(counts[bricks ? 0 : 1], count_bits(mask));
     if (slot + count_bits(mask) > (bricks ? item_capacity : waiting_capacity))
         return; // the host sees the count, and makes room or cuts the region
-    while (!is_empty(mask)) {
+    do {
         uvec3 brick = uvec3(corner) + child_at(take_bit(mask)) << shift - 2;
         uvec2 child = pack_address(brick, tier - 1u, triangle);
         if (bricks)
@@ -48,5 +50,5 @@ void main() {
         else
             waiting[slot] = child;
         slot++;
-    }
+    } while (!is_empty(mask));
 }

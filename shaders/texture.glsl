@@ -53,11 +53,15 @@ vec3 tap(Sampling s, vec2 uv) {
 
 // `width` narrows the footprint from that of a whole cell.
 vec3 filtered(Sampling s, vec2 uv, float width) {
+    if (s.taps == 0u)
+        return vec3(1.0);
     s.tap_step *= width;
     s.sharpness /= width;
     vec3 sum = vec3(0.0);
     uv -= 0.5 * (float(s.taps) - 1.0) * s.tap_step;
-    for (uint i = 0u; i < s.taps; i++)
-        sum += tap(s, uv + float(i) * s.tap_step);
-    return s.taps == 0u ? vec3(1.0) : sum / float(s.taps);
+    uint taken = 0u;
+    do
+        sum += tap(s, uv + float(taken) * s.tap_step);
+    while (++taken < s.taps);
+    return sum / float(s.taps);
 }

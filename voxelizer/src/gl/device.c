@@ -25,13 +25,17 @@ static const struct {
     [VXL_PROGRAM_RASTERIZE_STENCILLED] = {"rasterize_stencilled", rasterize_stencilled_comp},
     [VXL_PROGRAM_RASTERIZE_THIN] = {"rasterize_thin", rasterize_thin_comp},
     [VXL_PROGRAM_RASTERIZE_THIN_STENCILLED] = {"rasterize_thin_stencilled", rasterize_thin_stencilled_comp},
-    [VXL_PROGRAM_MARK] = {"mark", mark_comp},
+    [VXL_PROGRAM_LIST_SEEDS] = {"list_seeds", list_seeds_comp},
+    [VXL_PROGRAM_MARK_CUBES] = {"mark_cubes", mark_cubes_comp},
+    [VXL_PROGRAM_MARK_BRICKS] = {"mark_bricks", mark_bricks_comp},
     [VXL_PROGRAM_SCAN] = {"scan", scan_comp},
+    [VXL_PROGRAM_SORT] = {"sort", sort_comp},
     [VXL_PROGRAM_SHADE_PLAIN] = {"shade_plain", shade_plain_comp},
     [VXL_PROGRAM_SHADE_TEXTURED] = {"shade_textured", shade_textured_comp},
     [VXL_PROGRAM_SHADE_ALPHA] = {"shade_alpha", shade_alpha_comp},
     [VXL_PROGRAM_RESOLVE] = {"resolve", resolve_comp},
-    [VXL_PROGRAM_BUILD] = {"build", build_comp},
+    [VXL_PROGRAM_BUILD_PLAIN] = {"build_plain", build_plain_comp},
+    [VXL_PROGRAM_BUILD_COLOURED] = {"build_coloured", build_coloured_comp},
     [VXL_PROGRAM_PACK] = {"pack", pack_comp},
     [VXL_PROGRAM_UNPACK] = {"unpack", unpack_comp},
 };
@@ -163,12 +167,17 @@ static vxl_status create_buffer(vxl_device *device, vxl_buffer *buffer, size_t b
     return status;
 }
 
-vxl_status vxl_buffer_reserve(vxl_device *device, vxl_buffer *buffer, uint64_t bytes, size_t keep) {
-    const GladGLContext *gl = &device->gl;
+vxl_status vxl_buffer_would_fit(const vxl_device *device, uint64_t bytes) {
     if (bytes > device->buffer_limit)
         return VXL_FAIL(device->context, VXL_ERROR_LIMIT,
                         "the result needs a buffer of %" PRIu64 " bytes or more, but one buffer holds %zu",
                         bytes, device->buffer_limit);
+    return VXL_OK;
+}
+
+vxl_status vxl_buffer_reserve(vxl_device *device, vxl_buffer *buffer, uint64_t bytes, size_t keep) {
+    const GladGLContext *gl = &device->gl;
+    VXL_TRY(vxl_buffer_would_fit(device, bytes));
     if (buffer->name && bytes <= buffer->bytes)
         return VXL_OK;
     const size_t roomy = vxl_max_size(buffer->bytes + buffer->bytes / 4, SMALLEST_BUFFER);

@@ -12,13 +12,17 @@ typedef enum vxl_program {
     VXL_PROGRAM_RASTERIZE_STENCILLED,
     VXL_PROGRAM_RASTERIZE_THIN,
     VXL_PROGRAM_RASTERIZE_THIN_STENCILLED,
-    VXL_PROGRAM_MARK,
+    VXL_PROGRAM_LIST_SEEDS,
+    VXL_PROGRAM_MARK_CUBES,
+    VXL_PROGRAM_MARK_BRICKS,
     VXL_PROGRAM_SCAN,
+    VXL_PROGRAM_SORT,
     VXL_PROGRAM_SHADE_PLAIN,
     VXL_PROGRAM_SHADE_TEXTURED,
     VXL_PROGRAM_SHADE_ALPHA,
     VXL_PROGRAM_RESOLVE,
-    VXL_PROGRAM_BUILD,
+    VXL_PROGRAM_BUILD_PLAIN,
+    VXL_PROGRAM_BUILD_COLOURED,
     VXL_PROGRAM_PACK,
     VXL_PROGRAM_UNPACK,
     VXL_PROGRAM_COUNT
@@ -68,7 +72,9 @@ vxl_status vxl_device_finish(vxl_device *device);
 /* Whatever follows sees the pass's writes. */
 vxl_status vxl_device_run(vxl_device *device, const vxl_pass *pass);
 
-/* Grows the buffer if need be, keeping its first `keep` bytes. VXL_ERROR_LIMIT past the buffer limit. */
+/* VXL_ERROR_LIMIT past the buffer limit. */
+vxl_status vxl_buffer_would_fit(const vxl_device *device, uint64_t bytes);
+/* Grows the buffer if need be, keeping its first `keep` bytes. It must fit. */
 vxl_status vxl_buffer_reserve(vxl_device *device, vxl_buffer *buffer, uint64_t bytes, size_t keep);
 /* These two reserve first. */
 vxl_status vxl_buffer_fill(vxl_device *device, vxl_buffer *buffer, uint64_t bytes, uint32_t word);

@@ -5,6 +5,8 @@
 vxl_status vxl_engine_reset(vxl_engine *engine) {
     engine->batches_in_use = 0;
     engine->seed_tier = 0;
+    engine->is_painted = false;
+    engine->only_leaf = 0;
     return vxl_engine_add_batch(engine);
 }
 
@@ -14,14 +16,17 @@ vxl_status vxl_engine_voxelize(vxl_engine *engine, const vxl_region *region, vxl
     engine->cube = region->cube;
     if (engine->texel_store)
         engine->device.gl.BindTextureUnit(0, engine->texel_store);
-    VXL_TRY(vxl_engine_rasterize(engine, region, detail == VXL_NODES && !engine->placement->only_leaf));
+    engine->only_leaf = detail == VXL_NODES ? engine->placement->only_leaf : 0;
+    engine->is_painted = detail == VXL_NODES && !engine->only_leaf;
+    VXL_TRY(vxl_engine_rasterize(engine, region));
     VXL_TRY(vxl_engine_rank(engine));
     *counts = vxl_engine_counts(engine);
     if (detail == VXL_COUNTS || counts->voxels == 0)
         return VXL_OK;
     /* Now is the time to find that the nodes do not fit, while the region can still be split. */
-    VXL_TRY(vxl_buffer_reserve(&engine->device, &engine->nodes, vxl_subtree_bytes(counts), 0));
-    VXL_TRY(vxl_engine_shade(engine));
+    VXL_TRY(vxl_buffer_would_fit(&engine->device, vxl_subtree_bytes(counts)));
+    if (engine->is_painted)
+        VXL_TRY(vxl_engine_shade(engine));
     return vxl_device_finish(&engine->device);
 }
 
@@ -48,8 +53,9 @@ void vxl_engine_close(vxl_engine *engine) {
     free_batch(device, &engine->seeds);
     for (int tier = 0; tier < VXL_MAX_TIERS; tier++)
         vxl_buffer_free(device, &engine->tiers[tier].cubes);
-    vxl_buffer *const shared[] = {&engine->waiting, &engine->counts, &engine->sums,      &engine->colours,
-                                  &engine->bricks,  &engine->nodes,  &engine->lent_nodes};
+    vxl_buffer *const shared[] = {&engine->seed_array, &engine->waiting,   &engine->counts,
+                                  &engine->sums,       &engine->colours,   &engine->bricks,
+                                  &engine->nodes,      &engine->lent_nodes};
     for (size_t i = 0; i < sizeof shared / sizeof shared[0]; i++)
         vxl_buffer_free(device, shared[i]);
     if (engine->texel_store)

@@ -8,7 +8,13 @@
 enum { VXL_MAX_TIERS = VXL_MAX_LEVELS / 2 };
 
 /* The sizes of the shaders' records. */
-enum { VXL_ITEM_BYTES = 16, VXL_ADDRESS_BYTES = 8, VXL_CUBE_BYTES = 32, VXL_SUMS_BYTES = 32 };
+enum {
+    VXL_ITEM_BYTES = 16,
+    VXL_ADDRESS_BYTES = 8,
+    VXL_SEED_BYTES = 8,
+    VXL_CUBE_BYTES = 32,
+    VXL_SUMS_BYTES = 32
+};
 enum { VXL_STENCIL_BINDING = 7 };
 
 /* As many of a region's triangles as one buffer holds, and their items. */
@@ -34,8 +40,11 @@ typedef struct vxl_engine {
     vxl_cube cube; /* of the voxels held */
     VXL_LIST(vxl_batch) batches;
     size_t batches_in_use;
-    vxl_batch seeds;    /* see seeds.glsl */
-    uint32_t seed_tier; /* 0 for none */
+    vxl_buffer seed_array; /* see seeds.glsl */
+    vxl_batch seeds;       /* those that are marked */
+    uint32_t seed_tier;    /* 0 for none */
+    bool is_painted;       /* the batches have paints, and the bricks know their contested cells */
+    uint32_t only_leaf;    /* unless 0, it stands for all of `colours` */
     vxl_tier tiers[VXL_MAX_TIERS];
     vxl_buffer waiting, counts, sums, colours, bricks, nodes;
     vxl_buffer lent_nodes; /* the region before's, which a writer may still be reading */
@@ -60,6 +69,10 @@ static inline uint32_t vxl_seed_side_bits(const vxl_cube *cube, uint32_t seed_ti
     return cube->levels > levels_in_seed ? cube->levels - levels_in_seed : 0;
 }
 
+static inline uint32_t vxl_seed_count(const vxl_cube *cube, uint32_t seed_tier) {
+    return 1U << 3 * vxl_seed_side_bits(cube, seed_tier);
+}
+
 /* engine.c: the passes in order. */
 vxl_status vxl_engine_voxelize(vxl_engine *engine, const vxl_region *region, vxl_detail detail,
                                vxl_subtree *counts);
@@ -71,9 +84,9 @@ void vxl_engine_close(vxl_engine *engine);
 
 /* rasterize.c: triangles to items. */
 vxl_status vxl_engine_add_batch(vxl_engine *engine);
-vxl_status vxl_engine_rasterize(vxl_engine *engine, const vxl_region *region, bool painted);
+vxl_status vxl_engine_rasterize(vxl_engine *engine, const vxl_region *region);
 
-/* tiers.c: items to tiers, and tiers to `nodes`, or to `bricks`, the packed list. */
+/* tiers.c: items to tiers, and tiers to `nodes`, or to the packed list in `bricks` and `colours`. */
 vxl_status vxl_engine_rank(vxl_engine *engine);
 vxl_subtree vxl_engine_counts(const vxl_engine *engine);
 vxl_status vxl_engine_build(vxl_engine *engine);

@@ -15,10 +15,17 @@ vxl_status vxl_engine_add_batch(vxl_engine *engine) {
     return VXL_OK;
 }
 
+/* Only shading goes back to a batch's triangles. Without it, all batches take turns in the first one's
+ * buffers. */
+static vxl_batch *holder_of_triangles(const vxl_engine *engine, vxl_batch *batch) {
+    return engine->is_painted ? batch : &engine->batches.at[0];
+}
+
 /* A pass of overlap.glsl, whose first six uniforms are the region's first and last cells. */
-static vxl_pass overlap_pass(const vxl_engine *engine, const vxl_batch *batch, vxl_program program,
+static vxl_pass overlap_pass(const vxl_engine *engine, vxl_batch *batch, vxl_program program,
                              uint32_t elements) {
-    vxl_pass pass = {program, elements, {&batch->shapes, &batch->items}, .value_count = 6};
+    vxl_pass pass = {
+        program, elements, {&holder_of_triangles(engine, batch)->shapes, &batch->items}, .value_count = 6};
     const vxl_box box = vxl_cube_box(engine->placement, &engine->cube, 0);
     for (int axis = 0; axis < 3; axis++) {
         pass.values[axis] = (uint32_t)box.low[axis];
@@ -62,16 +69,15 @@ static double likely_items(const vxl_region *region) {
     return 1.25 * triangles + region->expected_voxels / 16 + 0.9 * sqrt(triangles * region->expected_voxels);
 }
 
-/* The lowest tier whose dense array is still small beside the items. */
+/* The lowest tier whose dense array has no more seeds than there are items. A seed costs far less. */
 static vxl_status clear_seeds(vxl_engine *engine, double items) {
-    const double most = vxl_min(items / 8, (double)engine->device.buffer_limit / VXL_ITEM_BYTES);
+    const double most = vxl_min(items, (double)engine->device.buffer_limit / VXL_ITEM_BYTES);
     uint32_t tier = vxl_tier_count(&engine->cube) - 1;
     while (tier > 1 && ldexp(1, 3 * (int)vxl_seed_side_bits(&engine->cube, tier - 1)) <= most)
         tier--;
     engine->seed_tier = tier;
-    engine->seeds.item_count = 1U << 3 * vxl_seed_side_bits(&engine->cube, tier);
-    return vxl_buffer_fill(&engine->device, &engine->seeds.items,
-                           (size_t)engine->seeds.item_count * VXL_ITEM_BYTES, 0);
+    return vxl_buffer_fill(&engine->device, &engine->seed_array,
+                           (size_t)vxl_seed_count(&engine->cube, tier) * VXL_SEED_BYTES, 0);
 }
 
 /* Room that usually spares a second try. */
@@ -98,8 +104,8 @@ static vxl_status rasterize_batch(vxl_engine *engine, vxl_batch *batch, uint32_t
         {VXL_PROGRAM_RASTERIZE_THIN, VXL_PROGRAM_RASTERIZE_THIN_STENCILLED}};
     vxl_pass pass =
         overlap_pass(engine, batch, programs[engine->placement->is_thin][stencilled], counts.items);
-    pass.buffers[VXL_STENCIL_BINDING] = stencilled ? &batch->stencils : NULL;
-    pass.buffers[2] = &engine->seeds.items;
+    pass.buffers[VXL_STENCIL_BINDING] = stencilled ? &holder_of_triangles(engine, batch)->stencils : NULL;
+    pass.buffers[2] = &engine->seed_array;
     pass.values[pass.value_count++] = vxl_last_brick(&engine->cube);
     pass.values[pass.value_count++] = engine->seed_tier;
     pass.values[pass.value_count++] = vxl_seed_side_bits(&engine->cube, engine->seed_tier);
@@ -116,8 +122,9 @@ static vxl_status upload_triangles(vxl_device *device, vxl_batch *batch, vxl_tri
     return vxl_buffer_upload(device, &batch->shapes, count * sizeof *staged.shapes, staged.shapes);
 }
 
-vxl_status vxl_engine_rasterize(vxl_engine *engine, const vxl_region *region, bool painted) {
+vxl_status vxl_engine_rasterize(vxl_engine *engine, const vxl_region *region) {
     vxl_device *device = &engine->device;
+    const bool painted = engine->is_painted;
     const size_t capacity = vxl_min_size(engine->batch_triangles, region->triangles + VXL_MAX_PIECES);
     VXL_TRY(VXL_RESERVE(device->context, engine->staged_shapes, capacity));
     VXL_TRY(VXL_RESERVE(device->context, engine->staged_paints, painted ? capacity : 0));
@@ -137,7 +144,7 @@ vxl_status vxl_engine_rasterize(vxl_engine *engine, const vxl_region *region, bo
         if (engine->batches.at[engine->batches_in_use - 1].item_count > 0)
             VXL_TRY(vxl_engine_add_batch(engine));
         vxl_batch *batch = &engine->batches.at[engine->batches_in_use - 1];
-        VXL_TRY(upload_triangles(device, batch, staged, count));
+        VXL_TRY(upload_triangles(device, holder_of_triangles(engine, batch), staged, count));
         const double share = (double)count / (double)region->triangles;
         VXL_TRY(reserve_likely_room(engine, batch, share * likely_items(region)));
         VXL_TRY(rasterize_batch(engine, batch, (uint32_t)count));

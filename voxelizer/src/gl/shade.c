@@ -53,9 +53,6 @@ vxl_status vxl_engine_shade(vxl_engine *engine) {
     vxl_device *device = &engine->device;
     const vxl_tier *bricks = &engine->tiers[0];
     const uint64_t colour_bytes = (uint64_t)bricks->children * sizeof(uint32_t);
-    if (engine->placement->only_leaf)
-        return vxl_buffer_fill(device, &engine->colours, colour_bytes, engine->placement->only_leaf);
-
     const bool has_alpha = engine->placement->has_alpha;
     const bool has_stencils = engine->placement->has_stencils;
     const uint64_t sums_bytes = (uint64_t)bricks->contested * VXL_SUMS_BYTES;
@@ -66,6 +63,12 @@ vxl_status vxl_engine_shade(vxl_engine *engine) {
     const vxl_program opaque = engine->texel_store ? VXL_PROGRAM_SHADE_TEXTURED : VXL_PROGRAM_SHADE_PLAIN;
     for (size_t i = 0; i < engine->batches_in_use; i++) {
         const vxl_batch *batch = &engine->batches.at[i];
+        const vxl_pass sort = {VXL_PROGRAM_SORT,
+                               (batch->item_count + VXL_GROUP_SIZE - 1) / VXL_GROUP_SIZE,
+                               {&batch->items, &batch->homes},
+                               .value_count = 1,
+                               {batch->item_count}};
+        VXL_TRY(vxl_device_run(device, &sort));
         /* Without stencils the shader reads one record of whatever is bound, and ignores it. No buffer is too
          * small for that. */
         const vxl_pass pass = {has_alpha ? VXL_PROGRAM_SHADE_ALPHA : opaque,

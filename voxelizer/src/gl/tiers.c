@@ -50,20 +50,42 @@ static vxl_status scan(vxl_device *device, vxl_tier *tier, const scan_rows *rows
     return VXL_OK;
 }
 
+static const vxl_buffer *homes_in(const vxl_engine *engine, uint32_t tier, const vxl_batch *batch) {
+    return engine->seed_tier != 0 && tier == engine->seed_tier ? &engine->seed_array : &batch->homes;
+}
+
 static vxl_status mark(vxl_engine *engine, uint32_t index, vxl_batch *batch) {
     const vxl_cube *cube = &engine->cube;
     const uint32_t top = vxl_tier_count(cube) - 1;
     VXL_TRY(vxl_buffer_reserve(&engine->device, &batch->homes, batch->item_count * sizeof(uint32_t), 0));
-    const vxl_buffer *old_homes = index + 1 == engine->seed_tier ? &engine->seeds.homes : &batch->homes;
     const vxl_tier *tier = &engine->tiers[index];
     const vxl_tier *parent = index == top ? tier : tier + 1;
-    const vxl_pass pass = {
-        VXL_PROGRAM_MARK,
-        batch->item_count,
-        {&batch->items, &batch->homes, old_homes, &parent->cubes, &tier->cubes},
-        5,
-        {vxl_last_brick(cube), engine->seed_tier, vxl_seed_side_bits(cube, engine->seed_tier), index, top}};
+    const vxl_pass pass = {index == 0 ? VXL_PROGRAM_MARK_BRICKS : VXL_PROGRAM_MARK_CUBES,
+                           batch->item_count,
+                           {&batch->items, homes_in(engine, index, batch), homes_in(engine, index + 1, batch),
+                            &parent->cubes, &tier->cubes},
+                           5,
+                           {vxl_last_brick(cube), engine->seed_tier,
+                            vxl_seed_side_bits(cube, engine->seed_tier), top,
+                            index == 0 ? engine->is_painted : index}};
     return vxl_device_run(&engine->device, &pass);
+}
+
+static vxl_status list_seeds(vxl_engine *engine) {
+    vxl_device *device = &engine->device;
+    const uint32_t count = vxl_seed_count(&engine->cube, engine->seed_tier);
+    size_t items = 0; /* each marks one seed at most */
+    for (size_t i = 0; i < engine->batches_in_use; i++)
+        items += engine->batches.at[i].item_count;
+    VXL_TRY(vxl_buffer_reserve(device, &engine->seeds.items, vxl_min_size(count, items) * VXL_ITEM_BYTES, 0));
+    VXL_TRY(vxl_buffer_fill(device, &engine->counts, sizeof(uint32_t), 0));
+    const vxl_pass pass = {VXL_PROGRAM_LIST_SEEDS,
+                           count,
+                           {&engine->seed_array, &engine->seeds.items, &engine->counts},
+                           2,
+                           {engine->seed_tier, vxl_seed_side_bits(&engine->cube, engine->seed_tier)}};
+    VXL_TRY(vxl_device_run(device, &pass));
+    return vxl_buffer_read(device, &engine->counts, 0, sizeof(uint32_t), &engine->seeds.item_count);
 }
 
 static vxl_status rank_tier(vxl_engine *engine, uint32_t index, uint32_t cube_count) {
@@ -81,6 +103,8 @@ static vxl_status rank_tier(vxl_engine *engine, uint32_t index, uint32_t cube_co
 }
 
 vxl_status vxl_engine_rank(vxl_engine *engine) {
+    if (engine->seed_tier != 0)
+        VXL_TRY(list_seeds(engine));
     uint32_t cube_count = 1;
     for (uint32_t index = vxl_tier_count(&engine->cube); index-- > 0;) {
         VXL_TRY(rank_tier(engine, index, cube_count));
@@ -102,17 +126,19 @@ vxl_subtree vxl_engine_counts(const vxl_engine *engine) {
 vxl_status vxl_engine_build(vxl_engine *engine) {
     const vxl_subtree counts = vxl_engine_counts(engine);
     VXL_TRY(vxl_buffer_reserve(&engine->device, &engine->nodes, vxl_subtree_bytes(&counts), 0));
+    const bool is_plain = engine->only_leaf != 0;
     uint32_t upper_start = 0;
     for (uint32_t index = vxl_tier_count(&engine->cube); index-- > 0;) {
         const vxl_tier *tier = &engine->tiers[index];
         const bool has_upper_level = 2 * index + 1 < engine->cube.levels;
         const uint32_t lower_start = upper_start + (has_upper_level ? tier->cube_count : 0);
         const uint32_t next_start = lower_start + tier->octants;
-        const vxl_pass pass = {VXL_PROGRAM_BUILD,
+        const vxl_pass pass = {is_plain ? VXL_PROGRAM_BUILD_PLAIN : VXL_PROGRAM_BUILD_COLOURED,
                                tier->cube_count,
-                               {&tier->cubes, &engine->colours, &engine->nodes},
-                               4,
-                               {upper_start, lower_start, next_start, index}};
+                               {&tier->cubes, &engine->nodes, &engine->colours},
+                               5,
+                               {upper_start, lower_start, next_start, index,
+                                is_plain ? engine->only_leaf : (uint32_t)counts.voxels - 1}};
         VXL_TRY(vxl_device_run(&engine->device, &pass));
         upper_start = next_start;
     }
@@ -122,6 +148,9 @@ vxl_status vxl_engine_build(vxl_engine *engine) {
 vxl_status vxl_engine_pack(vxl_engine *engine) {
     const vxl_tier *bricks = &engine->tiers[0];
     VXL_TRY(vxl_buffer_reserve(&engine->device, &engine->bricks, bricks->cube_count * sizeof(vxl_brick), 0));
+    if (engine->only_leaf)
+        VXL_TRY(vxl_buffer_fill(&engine->device, &engine->colours, bricks->children * sizeof(uint32_t),
+                                engine->only_leaf));
     for (size_t i = 0; i < engine->batches_in_use; i++) {
         const vxl_batch *batch = &engine->batches.at[i];
         const vxl_pass pass = {.program = VXL_PROGRAM_PACK,

@@ -1,17 +1,21 @@
-#version 450 core
 // Writes a tier's two octree levels, each node once. A cube is a block of the upper level, and each of its
 // filled octants a block of the lower one, so the tier's prefix sums are the child indices.
 #include "common.glsl"
 
 layout(std430, binding = 0) readonly buffer Cubes { Cube cubes[]; };
-layout(std430, binding = 1) readonly buffer Colours { uint colours[]; };
-layout(std430, binding = 2) writeonly buffer Nodes { uvec4 half_blocks[]; };
+layout(std430, binding = 1) writeonly buffer Nodes { uvec4 half_blocks[]; };
 
 // The first block of each level. An odd number of levels leaves the top tier no upper one: both are then 0.
 layout(location = 1) uniform uint upper_start;
 layout(location = 2) uniform uint lower_start;
 layout(location = 3) uniform uint next_start;
 layout(location = 4) uniform uint tier;
+#if COLOURED
+layout(std430, binding = 2) readonly buffer Colours { uint colours[]; };
+layout(location = 5) uniform uint last_voxel;
+#else
+layout(location = 5) uniform uint only_leaf;
+#endif
 
 const uint PARENT = 0x80000000u;
 
@@ -29,12 +33,14 @@ uvec4 parents(uvec4 filled, uint level_start, uvec4 numbers) {
 uvec4 lower_nodes(uint bits, inout uint next) {
     uvec4 filled = uvec4(bits) >> uvec4(0, 1, 2, 3) & 1u;
     uvec4 numbers = number(filled, next);
-    uvec4 nodes = parents(filled, next_start, numbers);
-    for (int i = 0; i < 4; i++) {
-        if (tier == 0u && filled[i] != 0u)
-            nodes[i] = colours[numbers[i]];
-    }
-    return nodes;
+#if COLOURED
+    // An empty cell reads the next voxel's colour, which costs less than a branch.
+    uvec4 voxels = min(numbers, last_voxel);
+    uvec4 leaves = uvec4(colours[voxels.x], colours[voxels.y], colours[voxels.z], colours[voxels.w]);
+#else
+    uvec4 leaves = uvec4(only_leaf);
+#endif
+    return tier == 0u ? filled * leaves : parents(filled, next_start, numbers);
 }
 
 void main() {
@@ -53,10 +59,12 @@ void main() {
         }
     }
     uint next = cube.before.x;
-    for (uint block = lower_start + cube.before.y; !is_empty(octants); block++) {
+    uint block = lower_start + cube.before.y;
+    do { // a cube is listed only if it has a child
         uint first_bit = take_bit(octants);
         uint bits = (first_bit < 32u ? filled.x : filled.y) >> (first_bit & 31u);
         half_blocks[2u * block] = lower_nodes(bits, next);
         half_blocks[2u * block + 1u] = lower_nodes(bits >> 4, next);
-    }
+        block++;
+    } while (!is_empty(octants));
 }

@@ -1,0 +1,3 @@
+#version 450 core
+#define COLOURED 1
+#include "build.glsl"

@@ -1,0 +1,3 @@
+#version 450 core
+#define BRICKS 1
+#include "mark.glsl"

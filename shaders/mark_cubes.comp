@@ -1,0 +1,3 @@
+#version 450 core
+#define BRICKS 0
+#include "mark.glsl"
