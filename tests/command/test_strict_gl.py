@@ -26,7 +26,9 @@ class StrictGl(WindowTest):
         picture = self.write("out.png", EARLIER)
         for allocations in "0", "9":
             env = {"STRICT_GL_FULL_AFTER": allocations, "DISPLAY": self.display}
-            self.assert_refused("cube.obj 4 out.svo --device gpu".split(), 1, "cube.obj: the GPU .*memory", env=env)
+            self.assert_refused(["cube.obj", 4, "out.svo", "--device", "gpu"], 1,
+                                "cube.obj: the GPU .*memory", env=env)
             for line in "cube.svo --screenshot out.png", "cube.svo":
-                self.assert_refused(line.split(), 1, "^[^\n]*the device .*memory[^\n]*\n$", program="viewer", env=env)
+                self.assert_refused(line.split(), 1, r"\A.*the device .*memory.*\n\Z",
+                                    program="viewer", env=env)
         self.assertEqual(picture.read_bytes(), EARLIER)
