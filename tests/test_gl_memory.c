@@ -34,8 +34,7 @@ static void assert_file_holds(const char *path, const void *expected, size_t cou
     free(found.at);
 }
 
-/* A cut-out texture and vertex colours, so that it takes every kind of buffer, and a large and a small
- * triangle, so that buffers grow from one region to the next. */
+/* Its cut-out texture takes every kind of buffer. A small and a large triangle make them grow. */
 static vxl_scene *small_scene(void) {
     static const uint8_t texels[] = {255, 0, 0, 255, 0, 255, 0, 0, 0, 0, 255, 255, 9, 9, 9, 255};
     vxl_scene *scene = empty_scene();

@@ -31,8 +31,10 @@ add_command_tests(gpu strict_gl)
 get_property(watched_tests DIRECTORY PROPERTY TESTS)
 list(FILTER watched_tests INCLUDE REGEX "@(gpu|auto)$")
 set(log "${CMAKE_CURRENT_BINARY_DIR}/strict_gl/complaints.log")
+# LD_PRELOAD cannot hold a path with a space in it.
+string(JOIN ":" library_path "$<TARGET_FILE_DIR:strict_gl>" $ENV{LD_LIBRARY_PATH})
 set_property(TEST ${watched_tests} APPEND PROPERTY ENVIRONMENT
-             "LD_PRELOAD=$<TARGET_SONAME_FILE:strict_gl>" "STRICT_GL_LOG=${log}")
+             "LD_LIBRARY_PATH=${library_path}" LD_PRELOAD=libEGL.so.1 "STRICT_GL_LOG=${log}")
 
 # For a complaint in a child process whose exit status its test does not look at.
 add_test(NAME gl_log_starts_empty COMMAND truncate --size=0 "${log}")
