@@ -20,7 +20,7 @@ static bool build_into_new_buffer(vxl_context *context, vxl_gl *gl, const vxl_gl
         /* Ready for the engine's shaders. */
         glBindBufferRange(GL_SHADER_STORAGE_BUFFER, 0, buffer, HEADER_BYTES, (GLsizeiptr)info.octree_bytes);
         glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 1, info.buffer);
-        printf("%llu voxels, %llu bytes of nodes\n", (unsigned long long)info.count,
+        printf("%llu voxels, %llu bytes of nodes\n", (unsigned long long)info.voxels,
                (unsigned long long)info.octree_bytes);
     }
     glDeleteBuffers(1, &buffer);

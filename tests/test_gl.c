@@ -46,7 +46,7 @@ static void assert_buffer_holds(GLuint buffer, size_t offset, const void *expect
 
 static void assert_matches_the_host(const gpu_job *job) {
     const voxel_array voxels = voxels_of(context, job->scene, &job->grid);
-    assert_int_equal(job->info.count, voxels.count);
+    assert_int_equal(job->info.voxels, voxels.count);
     assert_buffer_holds(job->info.buffer, 0, voxels.at, voxels.count * sizeof *voxels.at);
     free(voxels.at);
 
@@ -211,7 +211,7 @@ TEST(a_thin_surface_is_offered_and_a_solid_is_not) {
     assert_ok(vxl_gl_voxelize(context, gl, scene, &grid, &shape, &voxels));
     assert_ok(vxl_gl_voxels_get_info(context, voxels, &info));
     assert_ok(vxl_voxelize(context, scene, &grid, &shape, &list));
-    assert_int_equal(info.count, vxl_voxels_count(list));
+    assert_int_equal(info.voxels, vxl_voxels_count(list));
     vxl_voxels_destroy(list);
     vxl_gl_voxels_destroy(gl, voxels);
     shape.solid = VXL_SOLID_FILLED;

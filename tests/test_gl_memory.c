@@ -38,7 +38,7 @@ static void assert_file_holds(const char *path, const void *expected, size_t cou
 static vxl_scene *small_scene(void) {
     static const uint8_t texels[] = {255, 0, 0, 255, 0, 255, 0, 0, 0, 0, 255, 255, 9, 9, 9, 255};
     vxl_scene *scene = empty_scene();
-    const vxl_texture_desc image = {sizeof image, 4, 2, 2, texels, .alpha = VXL_ALPHA_CUT_OUT};
+    const vxl_texture_desc image = {sizeof image, 4, 2, 2, texels, .alpha_mode = VXL_ALPHA_CUT_OUT};
     vxl_mesh_desc mesh = {sizeof mesh, 6, 2,
                           .positions = {(float[]){0, 0, 0, 1, 0, 0, 0, 1, 1, 9, 2, 0, 2, 9, 3, 3, 3, 9}},
                           .uvs = {(float[]){0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 1}}};
@@ -110,8 +110,8 @@ TEST(so_does_a_solid) {
                                     VXL_SOLID_FILLED);
 }
 
-static void count_warning(void *warnings, vxl_severity severity, const char *text) {
-    assert_int_equal(severity, VXL_WARNING);
+static void count_warning(void *warnings, vxl_log_kind severity, const char *text) {
+    assert_int_equal(severity, VXL_LOG_WARNING);
     assert_true(strstr(text, "memory") && strstr(text, "starting again on the CPU"));
     ++*(int *)warnings;
 }

@@ -28,10 +28,10 @@ typedef struct vxl_gl_voxels vxl_gl_voxels;
 
 typedef struct vxl_gl_voxels_info {
     uint32_t struct_size;
-    /* `count` vxl_voxel records in Morton order, ready for any use, owned by the vxl_gl_voxels. In std430:
+    /* `voxels` vxl_voxel records in Morton order, ready for any use, owned by the vxl_gl_voxels. In std430:
      *     struct Voxel { uint xy; uint z; uint colour; };    x = xy & 0xffff, y = xy >> 16 */
     uint32_t buffer;
-    uint64_t count;
+    uint64_t voxels;
     uint64_t octree_bytes; /* what vxl_gl_build_octree() will write */
     uint32_t octree_levels;
     uint32_t reserved;

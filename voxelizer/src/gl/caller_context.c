@@ -51,7 +51,7 @@ vxl_status vxl_gl_voxels_get_info(vxl_context *context, const vxl_gl_voxels *vox
                                   vxl_gl_voxels_info *info) {
     VXL_REQUIRE(context, voxels && info);
     const vxl_gl_voxels_info facts = {.buffer = voxels->list.name,
-                                      .count = voxels->counts.voxels,
+                                      .voxels = voxels->counts.voxels,
                                       .octree_bytes = vxl_subtree_bytes(&voxels->counts),
                                       .octree_levels = voxels->counts.cube.levels};
     return vxl_struct_write(context, "vxl_gl_voxels_info", info, &facts, sizeof facts);
