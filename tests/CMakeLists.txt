@@ -40,7 +40,7 @@ function(add_command_tests devices)
 endfunction()
 
 add_c_tests("${devices}" alpha api boundaries colour octree overlap regions textures thin)
-add_c_tests("gpu;cpu" dag scale solid)
+add_c_tests("gpu;cpu" dag scale solid threads)
 add_c_tests(gpu gl traversal)
 add_c_tests(auto auto baked batch coarsen compare deindex devices files grid inside lighting loading mending render
             streaming svo)
@@ -65,6 +65,9 @@ if(VOXELIZER_NODE_READERS)
     set_property(TEST command_job_readers@cpu command_readers@cpu
                  APPEND PROPERTY ENVIRONMENT "VOXELIZER_NODE_READERS=${VOXELIZER_NODE_READERS}")
 endif()
+
+include(faults/tests.cmake)
+include(surface/tests.cmake)
 
 if(NOT VOXELIZER_SANITIZE)
     # A sanitizer has memory of its own.

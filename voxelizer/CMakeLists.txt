@@ -29,7 +29,7 @@ target_link_libraries(voxelizer PRIVATE ${system_libraries})
 voxelizer_add_objects(voxelizer_objects
     src/api/context.c src/api/convert.c src/api/devices.c src/api/job.c
     src/base/context.c src/base/conveyor.c src/base/decimal.c src/base/file.c
-    src/base/fork_lock.c src/base/gzip.c src/base/list.c
+    src/base/fork_lock.c src/base/gzip.c src/base/json.c src/base/list.c
     src/base/mapping.c src/base/parallel.c src/base/spool.c src/base/stream.c src/base/table.c src/base/text.c
     src/base/worker.c
     src/batch/common.c src/batch/crew.c src/batch/destination.c src/batch/job.c src/batch/keys.c src/batch/model.c

@@ -1,6 +1,8 @@
-/* Keeps a fuzzed job in the samples' folder, and stops the run before it writes outside its destination. */
+/* Keeps an input to our own code and to the samples' folder. A job that would write outside its destination
+ * is stopped before it does. */
 #include "batch/job.h"
 #include "fuzz.h"
+#include "scene/assimp/assimp.h"
 
 #include <sys/stat.h>
 
@@ -42,4 +44,11 @@ WRAP(vxl_status, vxl_batch_job_read, vxl_context *used, const char *path, vxl_ba
     const bool is_at_home =
         !allowed || (strcmp(job->source, "job/../in") == 0 && strcmp(job->destination, allowed) == 0);
     return is_at_home ? VXL_OK : VXL_FAIL(used, VXL_ERROR_FILE, "the job is for another place");
+}
+
+/* An input that is not glTF 2 would only try Assimp's own parsers. */
+vxl_status refuse_other_formats(vxl_import *import,
+                                const vxl_mapping *file) __asm__("__wrap_vxl_read_with_assimp");
+vxl_status refuse_other_formats(vxl_import *import, __attribute__((unused)) const vxl_mapping *file) {
+    return VXL_FAIL(import->context, VXL_ERROR_DATA, "it is for Assimp");
 }

@@ -61,7 +61,6 @@ static int run(invocation *call) {
     if (status != VXL_OK)
         return report_failure(call, status);
     handle_stop_signals(on_signal);
-    ignore_write_signals();
     if (!call->arguments.quiet)
         start_progress();
     watch_json_memory();
@@ -75,6 +74,7 @@ static int run(invocation *call) {
 }
 
 int main(int argc, char **argv) {
+    ignore_write_signals();
     invocation call = {0};
     if (!parse_arguments(argc, argv, &call.arguments))
         return EXIT_USAGE;

@@ -21,7 +21,8 @@ vxl_status vxl_file_error(vxl_context *context, const char *action, const char *
     vxl_lock_forking();
     const char *cause = strerror_r(number, text, sizeof text);
     vxl_unlock_forking();
-    return VXL_FAIL(context, VXL_ERROR_FILE, "cannot %s %s: %s", action, path, cause);
+    return VXL_FAIL(context, number == ENOMEM ? VXL_ERROR_MEMORY : VXL_ERROR_FILE, "cannot %s %s: %s", action,
+                    path, cause);
 }
 
 static vxl_status not_regular(vxl_context *context, const char *action, const char *path, mode_t mode) {

@@ -48,8 +48,10 @@ static const char *read_non_finite(const char *at, double *value) {
 }
 
 static const char *read_exponent(const char *at, int64_t *exponent) {
+    if ((*at | 0x20) != 'e')
+        return at;
     const char *digit = at + 1 + (at[1] == '-' || at[1] == '+');
-    if ((*at | 0x20) != 'e' || !vxl_is_digit(*digit))
+    if (!vxl_is_digit(*digit))
         return at;
     int64_t stated = 0;
     for (; vxl_is_digit(*digit); digit++)
@@ -122,6 +124,8 @@ vxl_status vxl_decode_text(vxl_context *context, vxl_mapping *file) {
     vxl_mapping fitted = {0};
     const vxl_status status =
         converted ? vxl_map_zeros(context, decoded.bytes - room.bytes, &fitted)
+        : !opened ? VXL_FAIL(context, VXL_ERROR_MEMORY,
+                             "the system lacks the memory or the converter for UTF-16; save it as UTF-8")
                   : VXL_FAIL(context, VXL_ERROR_DATA, "it is not valid UTF-16; save it as UTF-8");
     if (status == VXL_OK) {
         memcpy(fitted.data, decoded.data, fitted.bytes);

@@ -22,11 +22,13 @@ static vxl_status parse(vxl_context *context, vxl_mapping *file, size_t most_mib
     VXL_TRY(vxl_decode_whole_text(context, file, &end));
     const char *start = file->data + (strncmp(file->data, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0);
     json_error_t error;
-    *document = json_loadb(start, (size_t)(end - start), JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &error);
-    if (!*document)
+    const vxl_status status = vxl_json_parse(context, start, (size_t)(end - start),
+                                             JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, document, &error);
+    if (status == VXL_ERROR_DATA)
         return VXL_FAIL(context, VXL_ERROR_DATA, "line %d: it is not valid JSON: %s%s", error.line,
                         error.text,
                         json_error_code(&error) == json_error_invalid_utf8 ? "; save it as UTF-8" : "");
+    VXL_TRY(status);
     return json_is_object(*document)
                ? VXL_OK
                : VXL_FAIL(context, VXL_ERROR_DATA, "it is not one JSON object, in braces");

@@ -1,9 +1,9 @@
 /* Paths, hashes and JSON, as all of a batch needs them. */
 #pragma once
 
+#include "base/json.h"
 #include "base/list.h"
 
-#include <json_values.h>
 #include <limits.h>
 #include <string.h>
 

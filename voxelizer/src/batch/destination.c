@@ -64,7 +64,7 @@ static bool holds(const char *path, const char *text, size_t bytes) {
 
 vxl_status vxl_write_json(vxl_context *context, const vxl_batch_job *job, const char *path, json_t *document,
                           size_t flags, uint64_t *bytes) {
-    char *text = json_dumps(document, flags);
+    char *text = vxl_json_print(document, flags);
     json_decref(document);
     if (!text)
         return VXL_OUT_OF_MEMORY(context);

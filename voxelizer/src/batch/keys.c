@@ -167,7 +167,7 @@ static const key *nearest_key(const char *typed) {
 }
 
 static vxl_status refuse_value(vxl_context *context, const key *own, const json_t *value) {
-    char *text = json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+    char *text = vxl_json_print(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
     vxl_set_message(context, "\"%s\" must be %s, not %.80s", own->name, own->wanted, text ? text : "that");
     free(text);
     return VXL_ERROR_DATA;
@@ -206,7 +206,7 @@ vxl_status vxl_hash_keys(vxl_context *context, const json_t *job, uint64_t *hash
         const json_t *value = json_object_get(job, own->name);
         if (!value || own->uses & ONLY_RUNS)
             continue;
-        char *text = json_dumps(value, JSON_ENCODE_ANY);
+        char *text = vxl_json_print(value, JSON_ENCODE_ANY);
         if (!text)
             return VXL_OUT_OF_MEMORY(context);
         *hash = vxl_hash_text(vxl_hash_text(*hash, own->name), text);

@@ -1,5 +1,6 @@
 #include "batch/record.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -63,7 +64,7 @@ static vxl_status pack(vxl_context *context, const vxl_record *record, const cha
 
 vxl_status vxl_record_write(vxl_context *context, const vxl_batch_job *job, const char *path,
                             const vxl_record *record) {
-    char *facts = json_dumps(record->facts, JSON_COMPACT);
+    char *facts = vxl_json_print(record->facts, JSON_COMPACT);
     vxl_bytes file = {0};
     vxl_status status = facts ? pack(context, record, facts, &file) : VXL_OUT_OF_MEMORY(context);
     if (status == VXL_OK)
@@ -113,10 +114,13 @@ vxl_record_state vxl_record_read(vxl_context *context, const vxl_batch_job *job,
                                  uint64_t signature, vxl_record *record) {
     vxl_record_free(record);
     vxl_mapping file;
-    if (vxl_map_file(NULL, path, &file) != VXL_OK)
-        return VXL_RECORD_ABSENT;
-    const bool is_whole = unpack(&file, record);
+    errno = 0;
+    const bool is_whole = vxl_map_file(NULL, path, &file) == VXL_OK && unpack(&file, record);
     vxl_unmap(&file);
+    if (!is_whole && errno == ENOMEM) {
+        vxl_set_message(context, "there is no memory to read %s", path);
+        return VXL_RECORD_STALE;
+    }
     if (!is_whole || record->signature == 0)
         return VXL_RECORD_ABSENT;
     if (record->signature != signature) {

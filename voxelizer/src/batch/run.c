@@ -114,7 +114,7 @@ static vxl_status report_on(vxl_batch *batch, vxl_batch_report *report) {
     vxl_context *context = batch->caller;
     json_t *statistics = vxl_batch_statistics(batch, report);
     free(context->batch_statistics);
-    report->statistics = context->batch_statistics = json_dumps(statistics, 0);
+    report->statistics = context->batch_statistics = vxl_json_print(statistics, 0);
     vxl_status status = report->statistics ? VXL_OK : VXL_OUT_OF_MEMORY(context);
     const bool is_shard = batch->options.shard_count > 0;
     if (status == VXL_OK && batch->job.statistics && !is_shard)

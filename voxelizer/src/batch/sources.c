@@ -112,6 +112,8 @@ static vxl_status search_folder(search *looking) {
         if (status == VXL_OK)
             status = visit(looking, tree, entry, strlen(folder) + (strcmp(folder, "/") != 0));
     }
+    if (status == VXL_OK && errno != 0) /* fts_read() clears it at the true end */
+        status = vxl_file_error(looking->context, "list", folder);
     fts_close(tree);
     return status;
 }

@@ -29,7 +29,7 @@ static vxl_cube scaled_down(const vxl_coarse_source *coarse, const uint32_t corn
 static vxl_status average_blocks(vxl_coarse_source *coarse, uint32_t top_level) {
     const vxl_subtree *die = &coarse->die;
     const float *linear = coarse->transfer.linear;
-    VXL_TRY(VXL_RESERVE(coarse->fine.context, coarse->of_blocks, vxl_block_count(die)));
+    VXL_TRY(VXL_RESERVE(coarse->fine.context, coarse->of_blocks, vxl_block_count(die) + 1)); /* never NULL */
     vxl_mask_cursor cursor = vxl_cursor_at_top(die);
     for (uint32_t level = die->cube.levels; level-- > top_level;) {
         const size_t first = cursor.block[level];

@@ -61,7 +61,9 @@ static vxl_status read_image(vxl_context *context, const vxl_mapping *file, vxl_
     if (!fault && (int64_t)size[0] * size[1] > MOST_PIXELS)
         return VXL_FAIL(context, VXL_ERROR_LIMIT, "it is larger than the limit of 16,777,216 pixels");
     if (fault || (fault = vxl_stb_decode(file->data, bytes, size, &pixels)))
-        return VXL_FAIL(context, VXL_ERROR_DATA, "it cannot be decoded (%s); save it as PNG", fault);
+        return fault == vxl_stb_no_memory
+                   ? VXL_OUT_OF_MEMORY(context)
+                   : VXL_FAIL(context, VXL_ERROR_DATA, "it cannot be decoded (%s); save it as PNG", fault);
     const vxl_status status = take_pixels(context, pixels, (size_t)size[0] * (size_t)size[1], palette);
     free(pixels);
     return status;

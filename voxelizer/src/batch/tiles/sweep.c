@@ -1,6 +1,7 @@
 /* Removing what an earlier plan left in a tileset's folder, and nothing that is not named as ours are. */
 #include "batch/tiles/hierarchy.h"
 
+#include <errno.h>
 #include <fnmatch.h>
 #include <fts.h>
 #include <unistd.h>
@@ -35,6 +36,8 @@ vxl_status vxl_sweep_tileset(const vxl_batch_worker *worker, const vxl_table *ke
         else if (vxl_table_get(kept, within, strlen(within)) == VXL_ABSENT && is_ours(own))
             status = vxl_remove_file(worker->context, entry->fts_path);
     }
+    if (status == VXL_OK && errno != 0)
+        status = vxl_file_error(worker->context, "list", name.text);
     fts_close(tree);
     return status;
 }

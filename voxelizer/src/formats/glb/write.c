@@ -1,10 +1,10 @@
 /* Binary glTF 2.0: one mesh, with a primitive for the opaque voxels and one for the translucent. Positions
  * are in cells, which floats hold exactly, and the node places them. */
+#include "base/json.h"
 #include "base/table.h"
 #include "formats/formats.h"
 #include "formats/glb/faces.h"
 
-#include <jansson.h>
 #include <srgb.h>
 #include <stdlib.h>
 
@@ -143,7 +143,7 @@ static char *describe(const glb_writer *glb, json_int_t data_bytes) {
         is_whole = glb->primitives[i].quads == 0 || describe_primitive(document, glb, i, offset);
     for (size_t i = 0, number = 0; i < 2 && is_whole && glb->store->has_ids; i++)
         is_whole = glb->primitives[i].quads == 0 || describe_ids(document, &glb->primitives[i], number++);
-    char *text = is_whole ? json_dumps(document, JSON_COMPACT) : NULL;
+    char *text = is_whole ? vxl_json_print(document, JSON_COMPACT) : NULL;
     json_decref(document);
     return text;
 }

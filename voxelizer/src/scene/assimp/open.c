@@ -6,6 +6,7 @@
 #include <assimp/cimport.h>
 #include <assimp/config.h>
 #include <assimp/postprocess.h>
+#include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,6 +20,7 @@ typedef struct assimp_run {
     size_t served_count;
     vxl_table opened;
     uint64_t bytes_opened;
+    bool lacked_memory; /* to open a file, which Assimp may then go without */
     char damage[COMPLAINT_BYTES],
         doubt[COMPLAINT_BYTES]; /* the first in its log: about faces, and about the rest */
 } assimp_run;
@@ -65,10 +67,14 @@ static FILE *open_stream(const assimp_run *run, const char *path, uint64_t *byte
 
 static struct aiFile *open_for_assimp(struct aiFileIO *system, const char *path, const char *mode) {
     assimp_run *run = (assimp_run *)system->UserData;
-    open_file *file = mode[0] == 'r' ? malloc(sizeof *file) : NULL;
+    if (mode[0] != 'r')
+        return NULL;
+    open_file *file = malloc(sizeof *file);
+    errno = 0;
     if (file)
         file->stream = open_stream(run, path, &file->bytes);
     if (!file || !file->stream) {
+        run->lacked_memory |= !file || errno == ENOMEM;
         free(file);
         return NULL;
     }
@@ -139,9 +145,11 @@ static vxl_status run_assimp(assimp_run *run, const struct aiScene **source) {
                                            aiProcess_Triangulate | aiProcess_ValidateDataStructure, &system,
                                            properties);
     aiReleasePropertyStore(properties);
+    if (run->lacked_memory)
+        return VXL_OUT_OF_MEMORY(run->import->context);
     if (*source)
         return VXL_OK;
-    if (strstr(aiGetErrorString(), "bad_alloc"))
+    if (vxl_path_ends_in(aiGetErrorString(), "std::bad_alloc"))
         return VXL_FAIL(run->import->context, VXL_ERROR_MEMORY,
                         "Assimp ran out of memory on it, so it is damaged or too large");
     return VXL_FAIL(run->import->context, VXL_ERROR_DATA, "not readable as a model: %s", aiGetErrorString());

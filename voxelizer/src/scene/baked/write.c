@@ -87,5 +87,7 @@ vxl_status vxl_scene_save(vxl_context *context, const vxl_scene *scene, const ch
     if (status == VXL_OK)
         status = vxl_baked_write(context, scene, path, output.descriptor,
                                  vxl_path_ends_in(path, ".gz") ? VXL_GZIP_FILE : VXL_PLAIN_FILE);
+    if (status == VXL_OK)
+        status = vxl_progress(context, VXL_STAGE_WRITE, 1); /* zlib has only now written its last */
     return vxl_output_close(context, &output, status);
 }

@@ -198,9 +198,12 @@ vxl_status vxl_gltf_open(vxl_gltf *gltf, const vxl_mapping *file) {
     if (is_binary(file))
         VXL_TRY(find_chunks(gltf, file, &text));
     json_error_t error;
-    gltf->root = json_loadb(text.data, text.count, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, &error);
-    if (!gltf->root)
-        return VXL_GLTF_FAIL(gltf, "line %d of its JSON: %s", error.line, error.text);
+    const vxl_status status = vxl_json_parse(gltf->import->context, text.data, text.count,
+                                             JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, &gltf->root, &error);
+    if (status != VXL_OK)
+        return status == VXL_ERROR_DATA
+                   ? VXL_GLTF_FAIL(gltf, "line %d of its JSON: %s", error.line, error.text)
+                   : status;
     if (*vxl_gltf_text(json_object_get(gltf->root, "asset"), "version") != '2') {
         json_decref(gltf->root);
         gltf->root = NULL;

@@ -113,7 +113,7 @@ static vxl_status write_text(vxl_gltf_extract *extract) {
                   json_object_get(root, "bufferViews"), "accessors", json_object_get(root, "accessors"),
                   "meshes", extract->meshes, "nodes", extract->nodes, "skins", extract->skins);
     if (document && list_roots_and_buffers(extract, roots, buffers) == VXL_OK)
-        extract->text = json_dumps(document, JSON_COMPACT);
+        extract->text = vxl_json_print(document, JSON_COMPACT);
     json_decref(document);
     return extract->text ? VXL_OK : VXL_OUT_OF_MEMORY(extract->gltf->import->context);
 }

@@ -2,9 +2,8 @@
  * animations come straight from the JSON, since Assimp drops or garbles parts of each. */
 #pragma once
 
+#include "base/json.h"
 #include "scene/import/import.h"
-
-#include <jansson.h>
 
 /* By its content. */
 bool vxl_looks_like_gltf(const vxl_mapping *file);

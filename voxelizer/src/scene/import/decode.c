@@ -10,7 +10,7 @@
 #define MAX_IMAGE_TEXELS (1U << 28)
 
 static vxl_status undecodable(vxl_context *context, const char *reason) {
-    if (strstr(reason, "memory"))
+    if (reason == vxl_stb_no_memory)
         return VXL_OUT_OF_MEMORY(context);
     if (strstr(reason, "large"))
         return VXL_FAIL(context, VXL_ERROR_LIMIT,

@@ -4,6 +4,7 @@
 #include "base/fork_lock.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -83,7 +84,7 @@ static vxl_status list_folder(search *looking) {
     vxl_status status = remember(looking, "");
     DIR *folder = opendir(*looking->path ? looking->path : ".");
     if (!folder)
-        return status;
+        return errno == ENOMEM ? VXL_OUT_OF_MEMORY(looking->context) : status;
     for (const struct dirent *entry = NULL; status == VXL_OK && (entry = readdir(folder));)
         status = remember(looking, entry->d_name);
     closedir(folder);

@@ -67,7 +67,8 @@ static vxl_status load_libraries(vxl_obj_materials *known, vxl_word names) {
 }
 
 vxl_status vxl_obj_load_libraries(vxl_obj_materials *known, const vxl_obj_chunk *chunks, size_t count) {
-    for (const vxl_obj_chunk *chunk = chunks; chunk < chunks + count; chunk++) {
+    for (size_t number = 0; number < count; number++) {
+        const vxl_obj_chunk *chunk = &chunks[number];
         for (size_t i = 0; i < chunk->events.count; i++) {
             known->uses_materials |= chunk->events.at[i].kind == VXL_OBJ_MATERIAL;
             if (chunk->events.at[i].kind == VXL_OBJ_LIBRARY)

@@ -1,0 +1,87 @@
+"""The programs themselves under tests/faults: signals in mid-write, a full disk, no memory, closed pipes."""
+import itertools
+import json
+import os
+import signal
+
+from harness import BIN, EARLIER, FORMATS, QUARTERS, WALL, CommandTest
+
+WRITERS = [*(["cube.obj", 70, f"out{extension}"] for extension in FORMATS),
+           ["convert", "in.svoz", "out.svo", "--dag"], ["bake", "cube.obj", "out.vxb.gz"]]
+
+
+class Faults(CommandTest):
+    def setUp(self):
+        super().setUp()
+        # A background shell ignores SIGINT, and the command would inherit and respect that.
+        self.addCleanup(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_DFL))
+        self.call("cube.obj", 8, "in.svoz")
+
+    def turns(self, fault, *arguments, **options):
+        """Yields the exit status, the output and the errors of each run in which the fault comes."""
+        for turn in itertools.count(1):
+            env = {"LD_LIBRARY_PATH": str(BIN), "LD_PRELOAD": "libpreloaded_faults.so",
+                   "FAULT": f"{fault}:{turn}"}
+            with self.start(*arguments, env=env, **options) as process:
+                output, errors = process.communicate()
+            if "the fault never came" in errors:
+                self.assertEqual(process.returncode, 0, errors)
+                self.assertGreater(turn, 1)
+                return
+            yield process.returncode, output, errors
+
+    def assert_whole_or_earlier(self, fault, status, arguments, words="", **options):
+        result = self.folder / next(str(word) for word in arguments if str(word).startswith("out."))
+        self.call(*arguments, **options)
+        whole, names, kept = result.read_bytes(), set(os.listdir(self.folder)), 0
+        result.write_bytes(EARLIER)
+        for found, _, errors in self.turns(fault, *arguments, **options):
+            self.assertEqual(found, status, errors)
+            self.assertIn(words, errors)
+            self.assertEqual(set(os.listdir(self.folder)), names)
+            # Only a signal that can be caught may come too late to stop the work.
+            self.assertIn(result.read_bytes(), [EARLIER, whole] if fault == "interrupt" else [EARLIER])
+            kept += result.read_bytes() == EARLIER
+            result.write_bytes(EARLIER)
+        result.unlink()
+        return kept
+
+    def test_sigkill_in_any_write_leaves_the_earlier_file_and_no_other(self):
+        for arguments in WRITERS:
+            with self.subTest(arguments):
+                self.assert_whole_or_earlier("kill", -signal.SIGKILL, arguments)
+
+    def test_sigint_in_any_write_leaves_the_earlier_file_and_no_other(self):
+        for arguments in WRITERS:
+            with self.subTest(arguments):
+                self.assertGreater(self.assert_whole_or_earlier("interrupt", -signal.SIGINT, arguments), 0)
+
+    def test_a_full_disk_is_named(self):
+        for arguments in WRITERS[0], *WRITERS[-2:]:
+            self.assert_whole_or_earlier("disk-full", 1, arguments, "No space left on device")
+
+    def test_without_memory_a_report_is_whole_or_an_error(self):
+        self.write("wall.obj", WALL)
+        self.write("wall.mtl", "newmtl paint\nmap_Kd wall.png\nnewmtl lost\nmap_Kd absent.png\n")
+        self.write("wall.png", QUARTERS)
+        for command in ("info wall.obj", "compare in.svoz in.svoz", "convert in.svoz out.schem"):
+            arguments = [*command.split(), "--threads", 1]
+            whole = {**self.report(*arguments), "seconds": None}
+            for status, output, errors in self.turns("memory", *arguments, "--json"):
+                if status == 0:
+                    self.assertEqual({**json.loads(output), "seconds": None}, whole)
+                else:
+                    self.assertEqual((status, output), (1, ""), errors)
+                    self.assertRegex(errors, "error: .*memory")
+
+    def test_a_closed_pipe_is_an_error_only_for_the_report(self):
+        self.call("cube.obj", 8, "whole.svo")
+        reading, writing = os.pipe()
+        os.close(reading)
+        self.addCleanup(os.close, writing)
+        for arguments in (["cube.obj", 8, "out.svo", "--json"], ["info", "cube.obj"], ["--help"]):
+            self.assertIn("standard output: Broken pipe", self.call(*arguments, status=1, stdout=writing)[1])
+        self.assertEqual((self.folder / "out.svo").read_bytes(), (self.folder / "whole.svo").read_bytes())
+        self.write("flat.obj", "v 0 0 0\nv 1 0 0\nv 0 0 1\nf 1 2 3\n")
+        self.assertIn("flat.svo", self.call("flat.obj", 8, "flat.svo", stderr=writing)[0])
+        self.call("absent.obj", 8, "out.svo", status=1, stderr=writing)

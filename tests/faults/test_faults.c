@@ -1,0 +1,307 @@
+/* Each allocation and each write fails in turn. The call then gives the same result or a clear error, leaks
+ * nothing, and leaves the earlier file. Under the sanitizers, LeakSanitizer watches the heap. */
+#include "../support/support.h"
+#include "faults.h"
+
+#include <dirent.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+typedef struct task task;
+struct task {
+    vxl_status (*run)(vxl_context *own, const task *what, const char *output);
+    const char *input; /* among the samples */
+    const char *output;
+    vxl_load_options load;
+    vxl_shape_options shape;
+    vxl_save_options save;
+    vxl_level_options level;
+};
+
+#define SAMPLE(name) SAMPLES_DIR "/" name
+#define SIZED(options) ((options).struct_size = sizeof(options), &(options))
+
+static const char earlier[] = "an earlier result";
+
+static vxl_status voxelize(vxl_context *own, const task *what, const char *output) {
+    task copy = *what;
+    const vxl_grid_options grid = {sizeof grid, 12, VXL_FIT_LONGEST};
+    const vxl_job job = {sizeof job,       .model = what->input, .grid = &grid,   output,
+                         SIZED(copy.load), SIZED(copy.shape),    SIZED(copy.save)};
+    return vxl_run(own, &job, NULL);
+}
+
+static vxl_status convert(vxl_context *own, const task *what, const char *output) {
+    task copy = *what;
+    return vxl_convert_file(own, what->input, SIZED(copy.level), output, SIZED(copy.save), NULL);
+}
+
+static vxl_status bake(vxl_context *own, const task *what, const char *output) {
+    vxl_scene *scene = NULL;
+    vxl_status status = vxl_scene_load(own, what->input, NULL, &scene);
+    if (status == VXL_OK)
+        status = vxl_scene_save(own, scene, output);
+    vxl_scene_destroy(scene);
+    return status;
+}
+
+static vxl_status make_scene(vxl_context *own, vxl_scene **scene) {
+    static const uint8_t pixels[] = {255, 0, 0, 255, 0, 0, 255, 90};
+    static const double places[] = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 1, 0, 1, 1, 0, 0, 1, 0, 0, 1, 1};
+    triangle box[12];
+    box_triangles((float[]){0, 0, 0}, (float[]){2, 3, 1}, box);
+    const vxl_attribute corners = {sizeof corners, 36, sizeof box[0].corners[0], .values = box};
+    float vertices[36][3];
+    uint32_t indices[36];
+    const vxl_texture_desc image = {sizeof image,   4, 2, 1, pixels, .alpha_mode = VXL_ALPHA_BLEND,
+                                    .name = "glass"};
+    vxl_mesh_desc mesh = {sizeof mesh,
+                          .triangle_count = 12,
+                          .positions = {vertices},
+                          .indices = {indices},
+                          .uvs = {vertices, .stride = sizeof vertices[0]},
+                          .transforms = places,
+                          .instance_count = 2};
+    vxl_status status = vxl_deindex(own, &corners, 1, 36, vertices, indices, &mesh.vertex_count);
+    if (status == VXL_OK && (status = vxl_scene_create(own, scene)) == VXL_OK &&
+        (status = vxl_scene_add_texture(own, *scene, &image, &mesh.texture)) == VXL_OK)
+        status = vxl_scene_add_mesh(own, *scene, &mesh);
+    return status;
+}
+
+static vxl_status go_through_stages(vxl_context *own, const task *what, const char *output) {
+    task copy = *what;
+    const vxl_grid grid = {sizeof grid, {16, 16, 16}, .voxel_size = 0.25};
+    vxl_scene *scene = NULL;
+    vxl_voxels *voxels = NULL;
+    vxl_octree *fine = NULL;
+    vxl_octree *coarse = NULL;
+    vxl_status status = make_scene(own, &scene);
+    if (status == VXL_OK &&
+        (status = vxl_voxelize(own, scene, &grid, SIZED(copy.shape), &voxels)) == VXL_OK &&
+        (status = vxl_octree_build(own, voxels, &fine)) == VXL_OK &&
+        (status = vxl_octree_coarsen(own, fine, 3, &coarse)) == VXL_OK &&
+        (status = vxl_octree_compare(own, fine, coarse, &(vxl_comparison){sizeof(vxl_comparison)})) == VXL_OK)
+        status = vxl_octree_save(own, coarse, output, NULL);
+    vxl_octree_destroy(coarse);
+    vxl_octree_destroy(fine);
+    vxl_voxels_destroy(voxels);
+    vxl_scene_destroy(scene);
+    return status;
+}
+
+static vxl_status query(vxl_context *own, const task *what, const char *output) {
+    vxl_tileset_info tiles = {sizeof tiles};
+    vxl_comparison comparison = {sizeof comparison};
+    vxl_octree *octree = NULL;
+    vxl_status status = vxl_describe_tileset(own, SAMPLE("kept/tileset.json"), &tiles);
+    if (status == VXL_OK &&
+        (status = vxl_describe_file(own, what->input, &(vxl_octree_info){sizeof(vxl_octree_info)})) ==
+            VXL_OK &&
+        (status = vxl_compare_files(own, what->input, SAMPLE("svo/shared.svo"), &comparison)) == VXL_OK &&
+        (status = vxl_octree_load(own, what->input, NULL, &octree)) == VXL_OK)
+        status = vxl_octree_save(own, octree, output, NULL);
+    vxl_octree_destroy(octree);
+    return status;
+}
+
+static size_t entries_in(const char *path) {
+    DIR *folder = opendir(path);
+    size_t count = 0;
+    while (readdir(folder))
+        count++;
+    closedir(folder);
+    return count;
+}
+
+static uLong folder_sum;
+
+static int add_file(const char *path, const struct stat *facts, int kind, struct FTW *place) {
+    (void)facts;
+    (void)place;
+    size_t bytes = 0;
+    void *data = kind == FTW_F && !strstr(path, "/.voxelizer/") ? read_bytes(path, &bytes) : NULL;
+    if (data)
+        folder_sum += crc32_z(crc32_z(0, (const Bytef *)path, strlen(path)), data, bytes);
+    free(data);
+    return 0;
+}
+
+/* Of the names and the content of all files in the scratch folder, but a batch's records. */
+static uLong checksum_of_results(void) {
+    folder_sum = 0;
+    assert_int_equal(nftw(scratch_path("."), add_file, 8, FTW_PHYS), 0);
+    return folder_sum;
+}
+
+typedef struct attempt {
+    vxl_context *own;
+    vxl_status status;
+    bool met_fault, names_cause;
+} attempt;
+
+static const char *cause;
+static bool has_logged_cause;
+
+static void listen(void *user, vxl_log_kind kind, const char *text) {
+    (void)user;
+    has_logged_cause |= kind == VXL_LOG_FAILURE && strstr(text, cause);
+}
+
+static attempt try_with(const task *what, fault_kind kind, size_t turn) {
+    /* One thread meets its allocations in a fixed order. Several must also stop together. */
+    const vxl_context_options options = {sizeof options, kind == FAULT_MEMORY ? 1 : 3, "cpu", listen};
+    const char *output = scratch_path(what->output);
+    const size_t descriptors = entries_in("/proc/self/fd");
+    const size_t mapped = mapped_bytes();
+    attempt made = {0};
+    cause = kind == FAULT_DISK_FULL ? "No space left" : "memory";
+    has_logged_cause = false;
+    arm_fault(kind, turn);
+    if ((made.status = vxl_context_create(&options, &made.own)) == VXL_OK)
+        made.status = what->run(made.own, what, output);
+    made.met_fault = disarm_fault();
+    made.names_cause = made.status == VXL_ERROR_INCOMPLETE
+                           ? has_logged_cause
+                           : strstr(vxl_message(made.own), cause) &&
+                                 made.status == (kind == FAULT_DISK_FULL ? VXL_ERROR_FILE : VXL_ERROR_MEMORY);
+    assert_int_equal(entries_in("/proc/self/fd"), descriptors);
+    assert_int_equal(mapped_bytes(), mapped);
+    return made;
+}
+
+static vxl_status run_batch(vxl_context *own, const task *what, const char *output) {
+    (void)what;
+    (void)output;
+    return vxl_run_batch(own, scratch_path("job.json"), NULL, NULL);
+}
+
+static void start_over(const task *what) {
+    if (what->run != run_batch)
+        write_bytes(scratch_path(what->output), earlier, sizeof earlier);
+    else if (access(scratch_path(what->output), F_OK) == 0)
+        remove_folder(scratch_path(what->output));
+}
+
+/* A batch keeps what it has finished, so it is judged by going on to the right result. */
+static const char *flaw_in(const task *what, const attempt *made, uLong before, uLong wanted) {
+    if (made->status == VXL_OK)
+        return checksum_of_results() == wanted ? NULL : "another result";
+    if (!made->names_cause)
+        return "another cause";
+    if (what->run != run_batch && checksum_of_results() != before)
+        return "a changed or stray file";
+    const bool recovers = !made->own || (what->run(made->own, what, scratch_path(what->output)) == VXL_OK &&
+                                         checksum_of_results() == wanted);
+    return recovers ? NULL : "no recovery";
+}
+
+/* Returns how many turns went wrong. */
+static size_t fail_in_turn(const task *what, fault_kind kind) {
+    start_over(what);
+    const uLong before = checksum_of_results();
+    attempt made = try_with(what, FAULT_NONE, 1);
+    check_status(made.own, made.status, VXL_OK, "", __FILE__, __LINE__);
+    vxl_context_destroy(made.own);
+    const uLong wanted = checksum_of_results();
+    size_t failures = 0;
+    size_t flaws = 0;
+    for (size_t turn = 1; turn == 1 || made.met_fault; turn++) {
+        start_over(what);
+        made = try_with(what, kind, turn);
+        const char *flaw = flaw_in(what, &made, before, wanted);
+        if (flaw && flaws++ < 5)
+            print_error("%s to %s, fault %d at turn %zu: %s, with status %d: %s\n", what->input, what->output,
+                        kind, turn, flaw, made.status, vxl_message(made.own));
+        failures += made.status != VXL_OK;
+        vxl_context_destroy(made.own);
+    }
+    remove_folder(scratch_path(what->output));
+    assert_true(failures > 0);
+    return flaws;
+}
+
+static void fail_all(const task *tasks, size_t count) {
+    size_t flaws = 0;
+    for (size_t i = 0; i < count; i++) {
+        for (fault_kind kind = FAULT_MEMORY; kind <= FAULT_DISK_FULL; kind++)
+            flaws += fail_in_turn(&tasks[i], kind);
+    }
+    assert_int_equal(flaws, 0);
+}
+
+TEST(reading_models) {
+    const task tasks[] = {{bake, SAMPLE("obj/house.obj"), "a.vxb"},
+                          {bake, SAMPLE("obj/cube.obj"), "a.vxb.gz"},
+                          {bake, SAMPLE("ply/mapped.ply"), "a.vxb"},
+                          {bake, SAMPLE("ply/strips.ply"), "a.vxb"},
+                          {bake, SAMPLE("off/faces.off"), "a.vxb"},
+                          {bake, SAMPLE("gltf/crowd.gltf"), "a.vxb"},
+                          {bake, SAMPLE("gltf/puppet.glb"), "a.vxb"},
+                          {bake, SAMPLE("assimp/wall.dae"), "a.vxb"},
+                          {voxelize,
+                           SAMPLE("vxb/puppet.vxb.gz"),
+                           "a.svo",
+                           {.flags = VXL_LOAD_OPAQUE, .animation = "bend", .time = 0.5}}};
+    fail_all(tasks, COUNT_OF(tasks));
+}
+
+TEST(voxelizing) {
+    const task tasks[] = {{voxelize, SAMPLE("obj/house.obj"), "a.svo", .shape.flags = VXL_SHAPE_THIN},
+                          {voxelize, SAMPLE("in/ball.obj"), "a.svoz", .shape.solid = VXL_SOLID_CENTRES},
+                          {voxelize, SAMPLE("in/castle.obj"), "a.svo", .shape.solid = VXL_SOLID_ENCLOSED,
+                           .save.flags = VXL_SAVE_DAG},
+                          {go_through_stages, "arrays", "a.svo"},
+                          {go_through_stages, "arrays", "a.npz", .shape.solid = VXL_SOLID_FILLED}};
+    fail_all(tasks, COUNT_OF(tasks));
+}
+
+TEST(reading_voxel_files) {
+    const task tasks[] = {{convert, SAMPLE("vox/graph.vox"), "a.svo"},
+                          {convert, SAMPLE("binvox/ball.binvox"), "a.svoz"},
+                          {convert, SAMPLE("svo/shared.svo"), "a.svo", .level.level = 2},
+                          {convert, SAMPLE("svoz/pack.svoz"), "a.svoz", .level.level = 2},
+                          {query, SAMPLE("svoz/pack.svoz#0"), "a.svoz"}};
+    fail_all(tasks, COUNT_OF(tasks));
+}
+
+TEST(writing_each_format) {
+    const char *input = SAMPLE("svoz/pack.svoz");
+    const task tasks[] = {
+        {convert, input, "a.vox", .save.palette = SAMPLE("art/quarters.png")},
+        {convert, GOLDEN_DIR "/lighthouse-v1.svoz", "a.vox", .level.level = 5},
+        {convert, input, "a.schem", .save = {.flags = VXL_SAVE_DITHER, .blocks = SAMPLE("blocks/list.txt")}},
+        {convert, input, "a.binvox"},
+        {convert, input, "a.npy"},
+        {convert, input, "a.npz"},
+        {convert, input, "a.vdb"},
+        {convert, input, "a.nrrd"},
+        {convert, input, "a.ply"},
+        {convert, input, "a.glb"}};
+    fail_all(tasks, COUNT_OF(tasks));
+}
+
+TEST(batches) {
+    static const char *const keys[] = {
+        "\"format\": \"schem\", \"height\": 4, \"pattern\": \"{ball,puppet}.*\"",
+        "\"format\": \"tiles\", \"voxelSize\": 0.9, \"tileSize\": 8, \"subtreeSize\": 2, \"pattern\": "
+        "\"castle.*\", \"discardOutliers\": true, \"keepList\": \"" SAMPLE("keep/names.txt") "\""};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        FILE *job = fopen(scratch_path("job.json"), "w");
+        fprintf(job, "{\"source\": \"%s\", \"destination\": \"out\", %s}", SAMPLE("in"), keys[i]);
+        fclose(job);
+        fail_all(&(task){run_batch, "job.json", "out"}, 1);
+    }
+    unlink(scratch_path("job.json"));
+}
+
+int main(int argc, char **argv) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(reading_models), cmocka_unit_test(voxelizing),
+                                       cmocka_unit_test(reading_voxel_files),
+                                       cmocka_unit_test(writing_each_format), cmocka_unit_test(batches)};
+    cmocka_set_test_filter(argc > 1 ? argv[1] : NULL);
+    return RUN_TESTS(tests);
+}

@@ -1,0 +1,170 @@
+/* Several threads use all of the library at once, each with its own context, and get what one gets alone. */
+#include "support/support.h"
+
+#include <ftw.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+enum { THREADS = 4, PATH_BYTES = 256, HEIGHT = 70 };
+
+#define CASTLE GOLDEN_DIR "/job-v1/castle.obj"
+
+typedef struct user {
+    pthread_t thread;
+    vxl_context *own;
+    char folder[PATH_BYTES / 2];
+    size_t first_step;
+    vxl_status status;
+    const vxl_scene *scene; /* these two are everyone's */
+    const vxl_octree *octree;
+} user;
+
+typedef struct path {
+    char text[PATH_BYTES];
+} path;
+
+static path in_folder(const user *who, const char *name) {
+    path made;
+    snprintf(made.text, sizeof made.text, "%s/%s", who->folder, name);
+    return made;
+}
+
+static vxl_status run(const user *who, vxl_job job, const char *name, uint32_t solid) {
+    const path output = in_folder(who, name);
+    const vxl_grid_options grid = {sizeof grid, HEIGHT};
+    const vxl_shape_options shape = {sizeof shape, .solid = solid};
+    job.struct_size = sizeof job;
+    job.grid = &grid;
+    job.shape = &shape;
+    job.output = output.text;
+    return vxl_run(who->own, &job, NULL);
+}
+
+static vxl_status read_through_assimp(const user *who) {
+    return run(who, (vxl_job){.model = DEMO_MODEL}, "lighthouse.svoz", VXL_SOLID_NONE);
+}
+
+static vxl_status fill_an_obj(const user *who) {
+    return run(who, (vxl_job){.model = CASTLE}, "castle.svo", VXL_SOLID_ENCLOSED);
+}
+
+static vxl_status pose_a_baked_scene(const user *who) {
+    const vxl_load_options load = {sizeof load, .animation = "bend", .time = 0.5};
+    return run(who, (vxl_job){.model = GOLDEN_DIR "/puppet-v1.vxb", .load = &load}, "puppet.svo",
+               VXL_SOLID_NONE);
+}
+
+static vxl_status share_a_scene(const user *who) {
+    const vxl_status status = vxl_scene_save(who->own, who->scene, in_folder(who, "shared.vxb").text);
+    return status == VXL_OK ? run(who, (vxl_job){.scene = who->scene}, "shared.svoz", VXL_SOLID_FILLED)
+                            : status;
+}
+
+static vxl_status share_an_octree(const user *who) {
+    static const char *const names[] = {"a.svo", "a.svoz", "a.vox",  "a.schem", "a.binvox", "a.npy",
+                                        "a.npz", "a.vdb",  "a.nrrd", "a.ply",   "a.glb"};
+    vxl_status status = VXL_OK;
+    for (size_t i = 0; i < COUNT_OF(names) && status == VXL_OK; i++)
+        status = vxl_octree_save(who->own, who->octree, in_folder(who, names[i]).text, NULL);
+    const vxl_level_options level = {sizeof level, 4};
+    return status == VXL_OK ? vxl_convert_file(who->own, in_folder(who, "a.vox").text, &level,
+                                               in_folder(who, "b.svoz").text, NULL, NULL)
+                            : status;
+}
+
+static vxl_status make_tilesets(const user *who) {
+    const vxl_status status = vxl_run_batch(who->own, in_folder(who, "job.json").text, NULL, NULL);
+    vxl_tileset_info info = {sizeof info};
+    return status == VXL_OK ? vxl_describe_tileset(who->own, in_folder(who, "tiles/tileset.json").text, &info)
+                            : status;
+}
+
+/* A message belongs to its context, also where it comes from Assimp's one string. */
+static vxl_status fail_in_assimp(const user *who) {
+    vxl_scene *scene = NULL;
+    const path broken = in_folder(who, "broken.what");
+    const bool is_refused = vxl_scene_load(who->own, broken.text, NULL, &scene) == VXL_ERROR_DATA;
+    const char *message = vxl_message(who->own);
+    return is_refused && strstr(message + 1, broken.text) ? VXL_OK : VXL_ERROR_DATA;
+}
+
+static void *take_steps(void *argument) {
+    static vxl_status (*const steps[])(const user *) = {read_through_assimp, fail_in_assimp, fill_an_obj,
+                                                        pose_a_baked_scene,  share_a_scene,  share_an_octree,
+                                                        make_tilesets};
+    user *who = argument;
+    for (size_t i = 0; i < COUNT_OF(steps) && who->status == VXL_OK; i++)
+        who->status = steps[(who->first_step + i) % COUNT_OF(steps)](who);
+    return NULL;
+}
+
+static user new_user(size_t number, const vxl_scene *scene, const vxl_octree *octree) {
+    static const char job[] =
+        "{\"source\": \"" GOLDEN_DIR "\", \"pattern\": [\"*.obj\", \"*.vxb\"], \"destination\": \"tiles\","
+        "\"format\": \"tiles\", \"voxelSize\": 0.2, \"tileSize\": 16, \"subtreeSize\": 9}";
+    /* Two take each step at about the same time, and the others are elsewhere meanwhile. */
+    user who = {
+        .own = context_on(NULL, 3, 0), .first_step = number / 2 * 3, .scene = scene, .octree = octree};
+    snprintf(who.folder, sizeof who.folder, "%s%zu", scratch_path("user"), number);
+    assert_int_equal(mkdir(who.folder, 0777), 0);
+    write_bytes(in_folder(&who, "job.json").text, job, strlen(job));
+    write_bytes(in_folder(&who, "broken.what").text, "", 1);
+    return who;
+}
+
+static const user *compared_users[2];
+static size_t compared_files;
+
+static int compare_file(const char *name, const struct stat *facts, int kind, struct FTW *place) {
+    (void)facts;
+    (void)place;
+    if (kind != FTW_F || strstr(name, "/.voxelizer/"))
+        return 0;
+    size_t bytes[2] = {0};
+    void *wanted = read_bytes(name, &bytes[0]);
+    void *found =
+        read_bytes(in_folder(compared_users[1], name + strlen(compared_users[0]->folder)).text, &bytes[1]);
+    if (bytes[0] != bytes[1] || memcmp(wanted, found, bytes[0]) != 0)
+        fail_msg("%s differs in %s", name, compared_users[1]->folder);
+    free(wanted);
+    free(found);
+    compared_files++;
+    return 0;
+}
+
+TEST(threads_with_their_own_contexts_get_what_one_gets_alone) {
+    vxl_scene *scene = demo_scene();
+    const vxl_grid grid = fitted_grid(scene, HEIGHT);
+    vxl_octree *octree = octree_of(context, scene, &grid);
+    user users[THREADS];
+    for (size_t i = 0; i < THREADS; i++)
+        users[i] = new_user(i, scene, octree);
+    /* They come first, so that whatever is set up on first use is contended for. */
+    for (size_t i = 0; i < THREADS; i++)
+        assert_int_equal(pthread_create(&users[i].thread, NULL, take_steps, &users[i]), 0);
+    for (size_t i = 0; i < THREADS; i++)
+        pthread_join(users[i].thread, NULL);
+    user alone = new_user(THREADS, scene, octree);
+    take_steps(&alone);
+    check_status(alone.own, alone.status, VXL_OK, "", __FILE__, __LINE__);
+    compared_users[0] = &alone;
+    for (size_t i = 0; i < THREADS; i++) {
+        check_status(users[i].own, users[i].status, VXL_OK, "", __FILE__, __LINE__);
+        compared_users[1] = &users[i];
+        assert_int_equal(nftw(alone.folder, compare_file, 8, FTW_PHYS), 0);
+        remove_folder(users[i].folder);
+        vxl_context_destroy(users[i].own);
+    }
+    assert_true(compared_files > 25 * THREADS);
+    remove_folder(alone.folder);
+    vxl_context_destroy(alone.own);
+    vxl_octree_destroy(octree);
+    vxl_scene_destroy(scene);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(threads_with_their_own_contexts_get_what_one_gets_alone)};
+    return RUN_TESTS(tests);
+}
