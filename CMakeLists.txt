@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.21)
 set(parent_version "${CMAKE_PROJECT_VERSION}")
-project(voxelizer VERSION 0.1.0 LANGUAGES C DESCRIPTION "Turns 3D models into coloured sparse voxel octrees")
+project(voxelizer VERSION 1.0.0 LANGUAGES C DESCRIPTION "Turns 3D models into coloured sparse voxel octrees")
 if(NOT PROJECT_IS_TOP_LEVEL AND parent_version STREQUAL "")
     # project() lends our version to a parent that has none, whose packages would then carry it.
     foreach(part "" _MAJOR _MINOR _PATCH _TWEAK)

@@ -53,5 +53,4 @@ set_tests_properties(from_c PROPERTIES PASS_REGULAR_EXPRESSION "^1005 voxels")
 add_test(NAME from_cxx COMMAND from_cxx)
 add_test(NAME symbols COMMAND "${CMAKE_COMMAND}" "-DNM=${CMAKE_NM}" "-DLIBRARY=$<TARGET_FILE:voxelizer::voxelizer>"
                               "-DSHARED=$<STREQUAL:$<TARGET_PROPERTY:voxelizer::voxelizer,TYPE>,SHARED_LIBRARY>"
-                              "-DHEADERS=${VOXELIZER_DIR}/voxelizer/include/voxelizer"
                               -P "${CMAKE_CURRENT_SOURCE_DIR}/check_symbols.cmake")

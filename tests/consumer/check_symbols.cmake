@@ -1,5 +1,5 @@
 # A static library may define only vxl_ names, so that nothing clashes with a caller's glad or stb.
-# A shared one exports exactly what the headers declare.
+# A shared one exports exactly what surface/symbols.txt lists.
 cmake_minimum_required(VERSION 3.21)
 
 if(SHARED)
@@ -10,14 +10,7 @@ execute_process(COMMAND "${NM}" ${table} --extern-only --defined-only "${LIBRARY
 string(REGEX MATCHALL " [A-Z] [^\n]+" symbols "${listing}")
 list(TRANSFORM symbols REPLACE "^ . " "")
 
-file(GLOB headers "${HEADERS}/*.h")
-foreach(header IN LISTS headers)
-    file(STRINGS "${header}" declarations REGEX "^VXL_API")
-    string(REGEX MATCHALL "vxl_[a-z_]+\\(" names "${declarations}")
-    list(TRANSFORM names REPLACE "\\(" "")
-    list(APPEND declared ${names})
-endforeach()
-
+file(STRINGS "${CMAKE_CURRENT_LIST_DIR}/../surface/symbols.txt" declared)
 set(missing ${declared})
 list(REMOVE_ITEM missing ${symbols})
 list(REMOVE_ITEM symbols ${declared})

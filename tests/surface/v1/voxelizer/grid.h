@@ -1,0 +1,50 @@
+/* Grids: where the cells lie in the model's space. */
+#ifndef VOXELIZER_GRID_H
+#define VOXELIZER_GRID_H
+
+#include <voxelizer/scene.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define VXL_MAX_SIDE 65536
+
+typedef enum vxl_fit {
+    VXL_FIT_HEIGHT = 0,  /* `height` cells span the y side, or the longest side of a flat model */
+    VXL_FIT_LONGEST = 1, /* `height` cells span the longest side */
+    VXL_FIT_CUBE = 2     /* a cube of `height` cells a side, centred, spanning the longest side */
+} vxl_fit;
+
+typedef enum vxl_up {
+    VXL_UP_Y = 0,
+    VXL_UP_Z = 1 /* (x, y, z) becomes (x, z, -y) first; bounds and origin are in the turned space */
+} vxl_up;
+
+/* Set either `height` or `voxel_size`. */
+typedef struct vxl_grid_options {
+    uint32_t struct_size;
+    uint32_t height;      /* 1 to VXL_MAX_SIDE */
+    uint32_t fit;         /* a vxl_fit; goes with `height` */
+    uint32_t up;          /* a vxl_up */
+    double voxel_size;    /* model units. Without `bounds`, cell corners lie on its multiples. */
+    const double *bounds; /* optional x0, y0, z0, x1, y1, z1 to use in place of the model's bounds */
+} vxl_grid_options;
+
+/* Cell (x, y, z) starts at origin + (x, y, z) * voxel_size. Fill one in yourself, or use vxl_grid_fit(). */
+typedef struct vxl_grid {
+    uint32_t struct_size;
+    uint32_t size[3];
+    double origin[3];
+    double voxel_size;
+    uint32_t up;        /* a vxl_up */
+    uint32_t margin[3]; /* cells kept empty at both ends of each axis: a cube's padding around `bounds` */
+} vxl_grid;
+
+VXL_API vxl_status vxl_grid_fit(vxl_context *context, const vxl_scene *scene, const vxl_grid_options *options,
+                                vxl_grid *grid);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

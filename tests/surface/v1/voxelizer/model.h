@@ -1,0 +1,71 @@
+/* Model files: loading one as a scene, what it names, and baking a scene for a faster load. */
+#ifndef VOXELIZER_MODEL_H
+#define VOXELIZER_MODEL_H
+
+#include <voxelizer/scene.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum vxl_load_flags {
+    VXL_LOAD_OPAQUE = 1, /* ignore all alpha: no cut-outs and no transparency */
+    /* Run Assimp in a forked child with limited time and memory, so that a file on which it crashes or hangs
+     * is only an error. Call it while no other thread is loading a library or is inside Assimp. */
+    VXL_LOAD_ISOLATED = 2
+} vxl_load_flags;
+
+typedef struct vxl_load_options {
+    uint32_t struct_size;
+    uint32_t flags;          /* vxl_load_flags values */
+    const char *texture_dir; /* one more place to look for textures */
+    const char *animation;   /* a name or a number; NULL for the saved pose, "" for the only one */
+    double time;             /* in `animation`, in seconds */
+} vxl_load_options;
+
+/* Reads OBJ, PLY, OFF and baked scenes, and through Assimp whatever else that reads. A missing texture is a
+ * warning. `options` may be NULL. The file is mapped, so nothing may shorten it in place during the call, nor
+ * change a .vxb while its scene lives. Replacing it, as vxl_scene_save() does, is safe. */
+VXL_API vxl_status vxl_scene_load(vxl_context *context, const char *path, const vxl_load_options *options,
+                                  vxl_scene **scene);
+
+/* Bakes any scene, in its present pose. `path` ends in .vxb or .vxb.gz, and appears whole or not at all. */
+VXL_API vxl_status vxl_scene_save(vxl_context *context, const vxl_scene *scene, const char *path);
+/* Whether the name ends in .vxb or .vxb.gz. */
+VXL_API bool vxl_is_baked_file(const char *path);
+
+/* A node of the hierarchy. Names, here and below, are the file's bytes: maybe empty, and maybe not UTF-8. */
+typedef struct vxl_object_info {
+    uint32_t struct_size;
+    uint32_t reserved;
+    const char *name;
+    int64_t parent;     /* an earlier object, or -1 */
+    uint64_t triangles; /* its own, without its children's */
+} vxl_object_info;
+
+typedef struct vxl_material_info {
+    uint32_t struct_size;
+    uint32_t texture; /* or 0 */
+    const char *name;
+    float colour[4]; /* linear r, g, b and alpha, as the file states them */
+} vxl_material_info;
+
+typedef struct vxl_animation_info {
+    uint32_t struct_size;
+    uint32_t reserved;
+    const char *name; /* its number, if the file gives none */
+    double seconds;
+} vxl_animation_info;
+
+/* All count from 0. The names last until the scene is changed or destroyed. */
+VXL_API vxl_status vxl_scene_get_object(vxl_context *context, const vxl_scene *scene, uint64_t object,
+                                        vxl_object_info *info);
+VXL_API vxl_status vxl_scene_get_material(vxl_context *context, const vxl_scene *scene, uint32_t material,
+                                          vxl_material_info *info);
+VXL_API vxl_status vxl_scene_get_animation(vxl_context *context, const vxl_scene *scene, uint32_t animation,
+                                           vxl_animation_info *info);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

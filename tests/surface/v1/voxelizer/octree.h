@@ -1,0 +1,137 @@
+/* Octrees: files, nodes and queries. Positions are in cells.
+ *
+ * Nodes are uint32 words in blocks of 8, the first block being level 1. Child i of a block is at
+ * x = i & 1, y = i >> 1 & 1, z = i >> 2. A node is 0 (empty), a parent (VXL_NODE_PARENT | the word index of
+ * its first child), or a leaf: a colour, which fills the node's whole cube.
+ *
+ * A colour is sRGB with red in bits 0-7, green in 8-15, blue in 16-23 and alpha (1 to 127) in 24-30. */
+#ifndef VOXELIZER_OCTREE_H
+#define VOXELIZER_OCTREE_H
+
+#include <voxelizer/context.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define VXL_NODE_PARENT 0x80000000U
+
+typedef struct vxl_octree vxl_octree;
+
+typedef struct vxl_octree_info {
+    uint32_t struct_size;
+    uint32_t size[3];
+    uint32_t levels; /* the root cube is 2^levels cells a side */
+    uint32_t ids;    /* how many have a name: see vxl_octree_id() */
+    uint64_t voxels;
+    uint64_t node_count;
+    const uint32_t *nodes; /* valid, level after level, for as long as the octree lives */
+    /* Cell (x, y, z) starts at origin + (x, y, z) * voxel_size. Zeros if its file did not store them. */
+    double origin[3];
+    double voxel_size;
+} vxl_octree_info;
+
+typedef struct vxl_leaf {
+    uint32_t cell[3]; /* its minimum corner */
+    uint32_t side;    /* 1, or a larger power of two above the last level */
+    uint32_t colour;
+} vxl_leaf;
+
+typedef struct vxl_hit {
+    double distance; /* the hit is at origin + distance * direction */
+    uint32_t cell[3];
+    int32_t normal[3]; /* of the face entered; zero if the ray starts in the voxel */
+    uint32_t colour;
+    uint32_t reserved;
+} vxl_hit;
+
+/* Cells are matched by their coordinates. The trees are equal if `only_a`, `only_b` and `changed` are 0. */
+typedef struct vxl_comparison {
+    uint32_t struct_size;
+    uint32_t max_colour_difference; /* in red, green or blue, from 0 to 255, over the cells in both */
+    double mean_colour_difference;  /* over those three channels and those cells */
+    uint64_t both, only_a, only_b;
+    uint64_t changed; /* cells in both whose colour or alpha differs */
+    uint32_t size_a[3], size_b[3];
+} vxl_comparison;
+
+/* Which level of a voxel file to read. Level N is at most 2^N cells a side, and the last is the finest. */
+typedef struct vxl_level_options {
+    uint32_t struct_size;
+    uint32_t level; /* as for vxl_octree_coarsen(); by default the last */
+    /* If it is not 0: the finest level, up to that one, whose nodes take at most this and at most 4 GiB. A
+     * note says so if that is a coarser one. Only a .svoz is never in memory whole on the way. */
+    uint64_t max_bytes;
+} vxl_level_options;
+
+typedef enum vxl_save_flags {
+    /* For .svo. Store identical subtrees once. Those that differ are held in memory meanwhile, whatever the
+     * context's cap is. Without this flag, subtrees that an octree shares are written out for each parent. */
+    VXL_SAVE_DAG = 1,
+    VXL_SAVE_DITHER = 2 /* For .schem. Mix blocks where no single one has the colour. */
+} vxl_save_flags;
+
+typedef void (*vxl_block_fn)(void *user, const char *name, uint64_t count);
+
+/* A flag or a file that is for another format is VXL_ERROR_ARGUMENT. */
+typedef struct vxl_save_options {
+    uint32_t struct_size;
+    uint32_t flags;           /* vxl_save_flags values */
+    const char *palette;      /* for .vox: an image file with the colours to use */
+    const char *blocks;       /* for .schem: a text file with the blocks to use */
+    vxl_block_fn visit_block; /* optional: gets each block of a .schem but air, the commonest first */
+    void *user;
+} vxl_save_options;
+
+/* Whether the extension of `path` is one that can be read: .svo, .svoz, .vox or .binvox. */
+VXL_API bool vxl_is_voxel_file(const char *path);
+
+/* The extension picks the format: those four, and for saving also .schem, .npy, .npz, .vdb, .nrrd, .ply and
+ * .glb. "pack.svoz#N" is tile N of a tileset's pack. Loading validates; saving writes the whole file or
+ * changes nothing. `options` may be NULL. */
+VXL_API vxl_status vxl_octree_load(vxl_context *context, const char *path, const vxl_level_options *options,
+                                   vxl_octree **octree);
+VXL_API vxl_status vxl_octree_save(vxl_context *context, const vxl_octree *octree, const char *path,
+                                   const vxl_save_options *options);
+
+/* As loading and then vxl_octree_get_info() or vxl_octree_compare(), but a .svoz is streamed, so it need not
+ * fit in memory. `info->nodes` is NULL. */
+VXL_API vxl_status vxl_describe_file(vxl_context *context, const char *path, vxl_octree_info *info);
+VXL_API vxl_status vxl_compare_files(vxl_context *context, const char *a, const char *b,
+                                     vxl_comparison *comparison);
+
+VXL_API vxl_status vxl_octree_get_info(vxl_context *context, const vxl_octree *octree, vxl_octree_info *info);
+VXL_API void vxl_octree_destroy(vxl_octree *octree);
+
+/* The cell's colour; 0 if it is empty or outside the volume. */
+VXL_API uint32_t vxl_octree_cell(const vxl_octree *octree, uint32_t x, uint32_t y, uint32_t z);
+
+/* The object that the cell belongs to: its line in the keep list of the batch job that made the file. 0 if
+ * the cell is empty or has none. Only a .svoz gives an octree ids. */
+VXL_API uint32_t vxl_octree_id(const vxl_octree *octree, uint32_t x, uint32_t y, uint32_t z);
+/* That line's text, which need not be UTF-8, while the octree lives. NULL for an id that it lacks. */
+VXL_API const char *vxl_octree_id_name(const vxl_octree *octree, uint32_t id);
+
+/* Visits the leaves in Morton order until `visit` returns false. Returns whether it reached the end. */
+typedef bool (*vxl_leaf_fn)(void *user, const vxl_leaf *leaf);
+VXL_API bool vxl_octree_iterate(const vxl_octree *octree, vxl_leaf_fn visit, void *user);
+
+/* Finds the first voxel that a ray passes through. `direction` may have any length but zero. */
+VXL_API bool vxl_octree_raycast(const vxl_octree *octree, const double origin[3], const double direction[3],
+                                vxl_hit *hit);
+
+/* Expands neither coarse leaves nor shared subtrees. VXL_ERROR_LIMIT if two trees share theirs so differently
+ * that more than 2^26 pairs of blocks meet, plus 64 for each block that they have. */
+VXL_API vxl_status vxl_octree_compare(vxl_context *context, const vxl_octree *a, const vxl_octree *b,
+                                      vxl_comparison *comparison);
+
+/* A copy that ends at `level`, from 1. Each level less halves the size, rounding up. A cell is filled if any
+ * voxel lay in it, and has their mean alpha and their mean colour, weighted by alpha, in linear light,
+ * and their lowest id. */
+VXL_API vxl_status vxl_octree_coarsen(vxl_context *context, const vxl_octree *octree, uint32_t level,
+                                      vxl_octree **coarse);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,118 @@
+/* Scenes: coloured triangles from the caller's memory, or from a file through <voxelizer/model.h>. */
+#ifndef VOXELIZER_SCENE_H
+#define VOXELIZER_SCENE_H
+
+#include <voxelizer/context.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct vxl_scene vxl_scene;
+
+typedef enum vxl_type {
+    VXL_TYPE_DEFAULT = 0, /* the first type that the field lists */
+    VXL_TYPE_FLOAT = 1,
+    VXL_TYPE_DOUBLE = 2,
+    VXL_TYPE_UINT8 = 3,
+    VXL_TYPE_UINT16 = 4,
+    VXL_TYPE_UINT32 = 5
+} vxl_type;
+
+/* Elements in the caller's memory, at any alignment. */
+typedef struct vxl_array {
+    const void *data;
+    uint32_t type;   /* a vxl_type */
+    uint32_t stride; /* bytes from one element to the next; 0 if packed */
+} vxl_array;
+
+typedef enum vxl_wrap { VXL_WRAP_REPEAT = 0, VXL_WRAP_CLAMP = 1, VXL_WRAP_MIRROR = 2 } vxl_wrap;
+
+/* What a texture's alpha means. */
+typedef enum vxl_alpha_mode {
+    VXL_ALPHA_OPAQUE = 0,
+    VXL_ALPHA_CUT_OUT = 1, /* there is no surface where it is below one half */
+    VXL_ALPHA_BLEND = 2    /* it multiplies the surface's alpha */
+} vxl_alpha_mode;
+
+typedef struct vxl_texture_desc {
+    uint32_t struct_size;
+    uint32_t channels;      /* bytes in a pixel: 4 (RGBA, the default), 3 (RGB), 2 (grey, alpha) or 1 */
+    uint32_t width, height; /* at most 32,768 */
+    const void *pixels;     /* sRGB, top row first */
+    uint64_t row_stride;    /* bytes; 0 if packed */
+    uint32_t alpha_mode;    /* a vxl_alpha_mode */
+    uint32_t reserved;
+    const char *name; /* optional */
+} vxl_texture_desc;
+
+/* Colour, vertex colours and texture multiply, as in glTF. With none of them the mesh is light grey. The
+ * surface's alpha is the product of 1 - `transparency`, `alphas` and a blended texture's alpha, and where it
+ * is 0 no cell is filled. */
+typedef struct vxl_mesh_desc {
+    uint32_t struct_size;
+    uint32_t vertex_count;
+    uint32_t triangle_count;
+    uint32_t texture;    /* from vxl_scene_add_texture(), or 0; needs `uvs` */
+    vxl_array positions; /* x, y, z: FLOAT or DOUBLE. Doubles are kept as floats around the mesh's centre. */
+    vxl_array indices;   /* three for each triangle, anticlockwise from outside: UINT32 or UINT16. Without
+                            them, each three vertices are a triangle. */
+    vxl_array uvs;       /* optional u, v, with (0, 0) at the image's top left: FLOAT or DOUBLE */
+    vxl_array colours;   /* optional r, g, b: FLOAT or DOUBLE (linear), or UINT8 (sRGB) */
+    const float *colour; /* optional linear r, g, b */
+    const double *transforms; /* 12 for each instance: the top three rows of its matrix, row by row */
+    uint64_t instance_count;  /* 0 places the mesh once, as it is */
+    uint32_t wrap_u, wrap_v;  /* vxl_wrap values */
+    float transparency;
+    float alpha_cutoff; /* if not 0, surface of less alpha is cut away and the rest is opaque */
+    vxl_array alphas;   /* optional, one for each vertex: FLOAT, DOUBLE or UINT8 */
+    vxl_array mask_uvs; /* like `uvs` */
+    uint32_t mask;      /* one more texture, of which only the alpha counts, or 0; needs `mask_uvs` */
+    uint32_t mask_wrap_u, mask_wrap_v;
+    uint32_t reserved;
+} vxl_mesh_desc;
+
+typedef struct vxl_scene_info {
+    uint32_t struct_size;
+    uint32_t textures;
+    uint64_t meshes;
+    uint64_t instances;
+    uint64_t triangles;                  /* over all instances, those that are ignored included */
+    double bounds_min[3], bounds_max[3]; /* of the triangles that are finite and have an area */
+    uint64_t objects;                    /* these three are described in <voxelizer/model.h> */
+    uint32_t materials, animations;
+    uint64_t source_vertices, vertices; /* before and after deindexing */
+    double metres_per_unit;             /* 0 if the file does not say */
+} vxl_scene_info;
+
+typedef struct vxl_instance_info {
+    uint32_t struct_size;
+    uint32_t reserved;
+    uint64_t mesh;
+    double transform[12]; /* from the positions of vxl_scene_get_mesh() to the model's space, row by row */
+} vxl_instance_info;
+
+/* An empty scene. The two calls that add to it copy their data, and leave it unchanged if they fail. */
+VXL_API vxl_status vxl_scene_create(vxl_context *context, vxl_scene **scene);
+VXL_API vxl_status vxl_scene_add_texture(vxl_context *context, vxl_scene *scene, const vxl_texture_desc *desc,
+                                         uint32_t *texture);
+VXL_API vxl_status vxl_scene_add_mesh(vxl_context *context, vxl_scene *scene, const vxl_mesh_desc *desc);
+
+VXL_API vxl_status vxl_scene_get_info(vxl_context *context, const vxl_scene *scene, vxl_scene_info *info);
+VXL_API void vxl_scene_destroy(vxl_scene *scene);
+
+/* What would be voxelized, for drawing it. The pointers last until the scene is changed or destroyed.
+ * Textures count from 1 and have 4 channels. Meshes and instances count from 0. A mesh has FLOAT vertices,
+ * UINT32 indices, strides and a colour; it lacks the triangles that are ignored, and has no transforms. A
+ * mesh that a skin or a morph target deforms has no instance: its posed copies have. */
+VXL_API vxl_status vxl_scene_get_texture(vxl_context *context, const vxl_scene *scene, uint32_t texture,
+                                         vxl_texture_desc *desc);
+VXL_API vxl_status vxl_scene_get_mesh(vxl_context *context, const vxl_scene *scene, uint64_t mesh,
+                                      vxl_mesh_desc *desc);
+VXL_API vxl_status vxl_scene_get_instance(vxl_context *context, const vxl_scene *scene, uint64_t instance,
+                                          vxl_instance_info *info);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,68 @@
+/* Reading the tilesets that a batch writes, one tileset.json or subtree file at a time. */
+#ifndef VOXELIZER_TILESET_H
+#define VOXELIZER_TILESET_H
+
+#include <voxelizer/context.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* It outlives its context, and any number of threads may read it at once. */
+typedef struct vxl_tileset vxl_tileset;
+
+typedef enum vxl_tile_content {
+    VXL_TILE_EMPTY = 0,
+    VXL_TILE_VOXELS = 1, /* `path` is for vxl_octree_load(), whose result knows its place */
+    VXL_TILE_MESH = 2,   /* `path` is a .glb */
+    VXL_TILE_LINK = 3    /* `path` is for vxl_tileset_load(), whose tile 0 takes this one's place */
+} vxl_tile_content;
+
+/* Its children together replace it. */
+typedef struct vxl_tile_info {
+    uint32_t struct_size;
+    uint32_t content;                    /* a vxl_tile_content */
+    const char *path;                    /* lasts as long as the tileset; NULL if it is empty */
+    double bounds_min[3], bounds_max[3]; /* around it and all below it, in the voxels' space, with y up */
+    double geometric_error;              /* of showing it in place of its children, in model units */
+    uint64_t voxels, node_count;
+    uint32_t level; /* with content: 0 has the job's voxel size, and each next one twice that */
+    uint32_t first_child, child_count;
+    uint32_t reserved;
+} vxl_tile_info;
+
+typedef struct vxl_tileset_info {
+    uint32_t struct_size;
+    uint32_t tile_size; /* in cells. From here to `first_level`, all is zero in a subtree file. */
+    uint64_t size[3];   /* the finest level's grid */
+    double origin[3];
+    double voxel_size;
+    double anchor[3];     /* a corner of a cell on every level; for several solids, only on the finest */
+    uint32_t content;     /* VXL_TILE_VOXELS or VXL_TILE_MESH */
+    uint32_t first_level; /* the finest; above 0 if the job left some out */
+    uint32_t levels;      /* that have content */
+    uint32_t reserved;
+    uint64_t tiles;      /* that have voxels or a mesh */
+    uint64_t voxels;     /* on the finest of those levels */
+    uint64_t all_voxels; /* on all of them */
+} vxl_tileset_info;
+
+/* Whether the name ends in .json. */
+VXL_API bool vxl_is_tileset_file(const char *path);
+
+/* Reads that file alone. Tile 0 is its root. */
+VXL_API vxl_status vxl_tileset_load(vxl_context *context, const char *path, vxl_tileset **tileset);
+VXL_API vxl_status vxl_tileset_get_info(vxl_context *context, const vxl_tileset *tileset,
+                                        vxl_tileset_info *info);
+VXL_API vxl_status vxl_tileset_get_tile(vxl_context *context, const vxl_tileset *tileset, uint32_t tile,
+                                        vxl_tile_info *info);
+VXL_API void vxl_tileset_destroy(vxl_tileset *tileset);
+
+/* As loading it and vxl_tileset_get_info(), but with all that it links to. Checks that each tile's file is
+ * there. */
+VXL_API vxl_status vxl_describe_tileset(vxl_context *context, const char *path, vxl_tileset_info *info);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

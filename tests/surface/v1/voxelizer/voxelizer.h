@@ -1,0 +1,57 @@
+/* The whole job in one call. Includes every other public header but <voxelizer/gl.h>. */
+#ifndef VOXELIZER_VOXELIZER_H
+#define VOXELIZER_VOXELIZER_H
+
+#include <voxelizer/batch.h>
+#include <voxelizer/deindex.h>
+#include <voxelizer/model.h>
+#include <voxelizer/tileset.h>
+#include <voxelizer/voxels.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Set either `model` or `scene`. */
+typedef struct vxl_job {
+    uint32_t struct_size;
+    uint32_t reserved;
+    const char *model;
+    const vxl_scene *scene;
+    const vxl_grid_options *grid;
+    const char *output;             /* its extension picks the format */
+    const vxl_load_options *load;   /* optional, and only with `model` */
+    const vxl_shape_options *shape; /* optional */
+    const vxl_save_options *save;   /* optional */
+} vxl_job;
+
+typedef struct vxl_report {
+    uint32_t struct_size;
+    uint32_t size[3];
+    double origin[3];
+    double voxel_size;
+    uint64_t voxels;
+    uint64_t triangles;
+    uint64_t bytes;     /* of the file */
+    const char *device; /* its name; lives as long as the context */
+    /* The stages overlap. These are the calling thread's shares, so they add up to about the total. */
+    double load_seconds;
+    double voxelize_seconds; /* with any wait for the device to start */
+    double build_seconds;
+    double write_seconds;
+    double total_seconds;
+} vxl_report;
+
+/* Model to file, region by region, so the result need not fit in memory. The output appears whole or not at
+ * all. `report` may be NULL. */
+VXL_API vxl_status vxl_run(vxl_context *context, const vxl_job *job, vxl_report *report);
+
+/* Voxel file to voxel file, likewise. A .svoz is streamed, and the output may be the input. `level`, `save`
+ * and `report` may be NULL. The report has no triangles and no device. */
+VXL_API vxl_status vxl_convert_file(vxl_context *context, const char *input, const vxl_level_options *level,
+                                    const char *output, const vxl_save_options *save, vxl_report *report);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
