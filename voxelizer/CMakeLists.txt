@@ -27,7 +27,7 @@ target_include_directories(voxelizer PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_S
 target_link_libraries(voxelizer PRIVATE ${system_libraries})
 
 voxelizer_add_objects(voxelizer_objects
-    src/api/context.c src/api/convert.c src/api/devices.c src/api/job.c
+    src/api/convert.c src/api/job.c
     src/base/context.c src/base/conveyor.c src/base/decimal.c src/base/file.c
     src/base/fork_lock.c src/base/gzip.c src/base/list.c
     src/base/mapping.c src/base/parallel.c src/base/spool.c src/base/stream.c src/base/table.c src/base/text.c
@@ -56,6 +56,7 @@ voxelizer_add_objects(voxelizer_objects
     src/pipeline/area_bound.c src/pipeline/cursor.c src/pipeline/grid.c src/pipeline/paint.c src/pipeline/placement.c
     src/pipeline/polygon.c src/pipeline/region.c src/pipeline/triangles.c src/pipeline/voxels.c
     src/pipeline/walk.c
+    src/resources/context.c src/resources/devices.c
     src/scene/animation.c src/scene/contents.c src/scene/deindex.c src/scene/extremes.c
     src/scene/instances.c src/scene/load.c src/scene/measure.c
     src/scene/mesh.c src/scene/mipmaps.c src/scene/pose.c src/scene/scene.c src/scene/texture.c

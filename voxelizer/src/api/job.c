@@ -1,7 +1,7 @@
 /* The entry points that need a device: the one-call job and the two middle stages. */
-#include "api/devices.h"
 #include "formats/writing.h"
 #include "pipeline/voxels.h"
+#include "resources/devices.h"
 #include "scene/load.h"
 #include "solid/shape.h"
 

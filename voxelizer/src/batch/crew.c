@@ -1,6 +1,6 @@
 /* Small sources go side by side, one to a thread. Then each large one gets all threads. */
-#include "api/devices.h"
 #include "batch/worker.h"
+#include "resources/devices.h"
 
 #include <stdlib.h>
 

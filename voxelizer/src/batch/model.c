@@ -1,7 +1,7 @@
 #include "batch/model.h"
 
-#include "api/devices.h"
 #include "objects/labels.h"
+#include "resources/devices.h"
 #include "scene/load.h"
 #include "solid/shape.h"
 

@@ -1,4 +1,4 @@
-#include "api/devices.h"
+#include "resources/devices.h"
 
 #include "cpu/backend.h"
 #include "gl/headless.h"

@@ -1,5 +1,5 @@
 /* A context's life, and the shares of its memory. */
-#include "api/devices.h"
+#include "resources/devices.h"
 
 #include <sched.h>
 #include <stdlib.h>
