@@ -19,7 +19,7 @@ typedef struct vxl_budget {
     size_t held;      /* subtrees that a writer keeps rather than pull twice */
     size_t staged;    /* one level's nodes on their way to a file; a power of two */
     size_t fill;      /* a solid's tiles */
-    size_t dag;       /* past this, a DAG's blocks get a warning; 0 if no cap was given */
+    size_t cap;       /* as the caller gave it, or 0 */
 } vxl_budget;
 
 struct vxl_context {
@@ -34,9 +34,10 @@ struct vxl_context {
     } last_progress;
     size_t threads;
     vxl_budget budget;
-    bool has_chosen_threads, has_chosen_device; /* so a batch's job does not choose them */
-    char *batch_statistics;
+    bool has_chosen_threads, has_chosen_device; /* the caller named them, so nothing overrides them */
+    char *batch_statistics;                     /* the last batch's report points to it */
 
+    /* Kept here for resources/devices.c. The layers below that are handed their back end. */
     char *device_id;
     struct vxl_backend *cpu, *gpu; /* each opened on first use */
     bool avoids_gpu;               /* for "auto": there is none, or it has failed */

@@ -28,7 +28,7 @@ static vxl_context_options choose_resources(const vxl_context *context, const vx
         .threads =
             of_job->threads && !context->has_chosen_threads ? of_job->threads : (uint32_t)context->threads,
         .device = of_job->device && !context->has_chosen_device ? of_job->device : context->device_id,
-        .memory = context->budget.dag ? context->budget.dag : of_job->memory};
+        .memory = context->budget.cap ? context->budget.cap : of_job->memory};
 }
 
 /* Whatever would make every source fail. */

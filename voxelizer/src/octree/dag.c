@@ -180,7 +180,7 @@ static vxl_status add_subtree(merger *dag, const vxl_subtree *subtree) {
 }
 
 static void warn_past_cap(merger *dag) {
-    const size_t cap = dag->context->budget.dag;
+    const size_t cap = dag->context->budget.cap;
     if (dag->has_warned || cap == 0 || dag->block_count * (VXL_BLOCK_BYTES + 3 * sizeof(uint32_t)) <= cap)
         return;
     dag->has_warned = true;

@@ -59,7 +59,7 @@ vxl_status vxl_context_create(const vxl_context_options *options, vxl_context **
     const size_t memory = wanted.memory < SIZE_MAX ? (size_t)wanted.memory : SIZE_MAX;
     made->budget = share_out(memory ? vxl_max_size(memory, VXL_MIN_MEMORY) : VXL_DEFAULT_MEMORY);
     made->budget.per_face = memory ? 0 : sizeof(vxl_span);
-    made->budget.dag = memory;
+    made->budget.cap = memory;
     made->device_id = device_id;
     made->has_chosen_threads = wanted.threads > 0;
     made->has_chosen_device = wanted.device != NULL;
