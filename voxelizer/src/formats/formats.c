@@ -6,6 +6,8 @@
 #include <strings.h>
 
 #define MOST_DENSE_CELLS ((uint64_t)1 << 36)
+/* Twenty times a surface that fills the largest grid. */
+#define MOST_UNSHARED_BLOCKS ((uint64_t)1 << 37)
 
 static const vxl_format *const formats[] = {&vxl_svo_format,   &vxl_svoz_format,   &vxl_vox_format,
                                             &vxl_schem_format, &vxl_binvox_format, &vxl_npy_format,
@@ -77,6 +79,16 @@ vxl_status vxl_check_dense_size(vxl_context *context, const uint32_t size[3]) {
                         "a dense array of %ux%ux%u would exceed the limit of 64 GiB, a cube of 4,096 cells a "
                         "side; use fewer cells, or a sparse format such as .npz or .vdb",
                         size[0], size[1], size[2]);
+    return VXL_OK;
+}
+
+vxl_status vxl_check_unshared_size(vxl_context *context, vxl_source *stored) {
+    bool is_too_large = false;
+    if (stored->must_exceed)
+        VXL_TRY(stored->must_exceed(stored, MOST_UNSHARED_BLOCKS * VXL_BLOCK_BYTES, &is_too_large));
+    if (is_too_large)
+        return VXL_FAIL(context, VXL_ERROR_LIMIT,
+                        "written out in full, the shared subtrees would exceed the limit of 4 TiB of nodes");
     return VXL_OK;
 }
 

@@ -45,6 +45,8 @@ void vxl_list_extensions(vxl_context *context, bool to_read);
 
 /* For formats that spend a byte on every cell, or whose readers do. */
 vxl_status vxl_check_dense_size(vxl_context *context, const uint32_t size[3]);
+/* Refuses shared subtrees that stand for more than could ever be gone through. */
+vxl_status vxl_check_unshared_size(vxl_context *context, vxl_source *stored);
 
 /* For readers. */
 vxl_status vxl_check_stored_size(vxl_context *context, const uint32_t size[3]);

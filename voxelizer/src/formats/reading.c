@@ -1,7 +1,6 @@
 #include "formats/reading.h"
 
 #include "base/list.h"
-#include "formats/writing.h"
 #include "octree/tally.h"
 
 static vxl_status choose_level(vxl_context *context, const char *path, const vxl_level_options *options,

@@ -2,9 +2,6 @@
 
 #include "palette/blocks.h"
 
-/* Twenty times a surface that fills the largest grid. */
-#define MOST_UNSHARED_BLOCKS ((uint64_t)1 << 37)
-
 static vxl_status check_options(vxl_context *context, const vxl_destination *destination) {
     const vxl_save_options *options = &destination->options;
     VXL_TRY(vxl_struct_refuse(context, "vxl_save_options",
@@ -92,16 +89,6 @@ vxl_status vxl_write_file(vxl_context *context, vxl_source *source, const vxl_de
     status = vxl_output_close(context, &output, status);
     written->seconds = output.seconds + vxl_seconds() - start;
     return status;
-}
-
-vxl_status vxl_check_unshared_size(vxl_context *context, vxl_source *stored) {
-    bool is_too_large = false;
-    if (stored->must_exceed)
-        VXL_TRY(stored->must_exceed(stored, MOST_UNSHARED_BLOCKS * VXL_BLOCK_BYTES, &is_too_large));
-    if (is_too_large)
-        return VXL_FAIL(context, VXL_ERROR_LIMIT,
-                        "written out in full, the shared subtrees would exceed the limit of 4 TiB of nodes");
-    return VXL_OK;
 }
 
 vxl_status vxl_write_octree(vxl_context *context, const vxl_octree *octree,

@@ -21,6 +21,3 @@ vxl_status vxl_write_file(vxl_context *context, vxl_source *source, const vxl_de
                           vxl_written *written);
 vxl_status vxl_write_octree(vxl_context *context, const vxl_octree *octree,
                             const vxl_destination *destination, vxl_written *written);
-
-/* Refuses shared subtrees that stand for more than could ever be gone through. */
-vxl_status vxl_check_unshared_size(vxl_context *context, vxl_source *stored);
