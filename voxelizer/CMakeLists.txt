@@ -27,6 +27,7 @@ target_include_directories(voxelizer PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_S
 target_link_libraries(voxelizer PRIVATE ${system_libraries})
 
 voxelizer_add_objects(voxelizer_objects
+    ../common/whole_file.c
     src/api/convert.c src/api/job.c
     src/base/context.c src/base/conveyor.c src/base/decimal.c src/base/file.c
     src/base/fork_lock.c src/base/gzip.c src/base/list.c

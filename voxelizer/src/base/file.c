@@ -4,16 +4,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
-#include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-enum { MAX_LINK_HOPS = 40 }; /* the kernel's own limit */
 
 vxl_status vxl_file_error(vxl_context *context, const char *action, const char *path) {
     char text[128];
@@ -84,49 +77,8 @@ bool vxl_path_ends_in(const char *path, const char *ending) {
     return length >= strlen(ending) && strcasecmp(path + length - strlen(ending), ending) == 0;
 }
 
-/* `name` in the folder of `path`; NULL with errno set if memory runs out. */
-static char *sibling(const char *path, const char *name) {
-    char *joined = NULL;
-    return asprintf(&joined, "%.*s%s", (int)vxl_path_folder_length(path), path, name) < 0 ? NULL : joined;
-}
-
-static char *temporary_name(const char *target) {
-    uint64_t noise = 0;
-    if (getrandom(&noise, sizeof noise, 0) < 0)
-        return NULL;
-    char name[40];
-    snprintf(name, sizeof name, ".voxelizer-%016" PRIx64, noise);
-    return sibling(target, name);
-}
-
-/* A file without a name vanishes even on SIGKILL. Naming it needs /proc, and not every file system has them.
- */
-static int open_unnamed(const char *target) {
-    char *folder = sibling(target, ".");
-    const bool possible = folder && access("/proc/self/fd", X_OK) == 0;
-    const int descriptor = possible ? open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0666) : -1;
-    free(folder);
-    return descriptor;
-}
-
-/* Unlike realpath(), this reaches a file that does not exist yet. */
-static char *follow_links(const char *path) {
-    char *current = strdup(path);
-    char link[PATH_MAX];
-    for (int hops = 0; current && hops < MAX_LINK_HOPS; hops++) {
-        const ssize_t length = readlink(current, link, sizeof link - 1);
-        if (length < 0)
-            break;
-        link[length] = '\0';
-        char *next = link[0] == '/' ? strdup(link) : sibling(current, link);
-        free(current);
-        current = next;
-    }
-    return current;
-}
-
 vxl_status vxl_output_open(vxl_context *context, const char *path, vxl_output *output) {
-    *output = (vxl_output){.path = path, .descriptor = -1};
+    *output = (vxl_output){.path = path, .file.descriptor = -1};
     struct stat earlier;
     const bool replacing = stat(path, &earlier) == 0;
     if (!replacing && errno != ENOENT)
@@ -135,33 +87,19 @@ vxl_status vxl_output_open(vxl_context *context, const char *path, vxl_output *o
         return not_regular(context, "write", path, earlier.st_mode);
     if (replacing && access(path, W_OK) != 0)
         return vxl_file_error(context, "write", path);
-    output->target = follow_links(path);
-    if (!output->target)
+    if (!vxl_whole_file_open(&output->file, path, replacing ? &earlier : NULL))
         return vxl_file_error(context, "write", path);
-
-    output->descriptor = open_unnamed(output->target);
-    if (output->descriptor < 0 && (output->temporary = temporary_name(output->target)))
-        output->descriptor = open(output->temporary, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
-    if (output->descriptor < 0)
-        return vxl_file_error(context, "write", path);
-    if (replacing)
-        (void)fchmod(output->descriptor, earlier.st_mode & 0777); /* FAT and the like have no modes */
     return VXL_OK;
 }
 
 vxl_status vxl_scratch_open(vxl_context *context, const vxl_output *beside, int *descriptor) {
-    *descriptor = open_unnamed(beside->target);
-    char *name = *descriptor < 0 ? temporary_name(beside->target) : NULL;
-    if (name && (*descriptor = open(name, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0600)) >= 0)
-        unlink(name);
-    const vxl_status status = *descriptor < 0 ? vxl_file_error(context, "write", beside->path) : VXL_OK;
-    free(name);
-    return status;
+    *descriptor = vxl_open_scratch_file(beside->file.target);
+    return *descriptor < 0 ? vxl_file_error(context, "write", beside->path) : VXL_OK;
 }
 
 vxl_status vxl_output_reserve(vxl_context *context, vxl_output *output, uint64_t bytes) {
     /* Any other failure means that this file system cannot reserve. */
-    if (fallocate(output->descriptor, 0, 0, (off_t)bytes) != 0 &&
+    if (fallocate(output->file.descriptor, 0, 0, (off_t)bytes) != 0 &&
         (errno == ENOSPC || errno == EDQUOT || errno == EFBIG))
         return vxl_file_error(context, "write", output->path);
     return VXL_OK;
@@ -170,46 +108,17 @@ vxl_status vxl_output_reserve(vxl_context *context, vxl_output *output, uint64_t
 vxl_status vxl_output_write(vxl_context *context, vxl_output *output, uint64_t offset, const void *data,
                             size_t bytes) {
     const double start = vxl_seconds();
-    for (size_t done = 0; done < bytes;) {
-        const ssize_t put = TEMP_FAILURE_RETRY(
-            pwrite(output->descriptor, (const char *)data + done, bytes - done, (off_t)(offset + done)));
-        if (put <= 0)
-            return vxl_file_error(context, "write", output->path);
-        done += (size_t)put;
-    }
+    if (!vxl_whole_file_write(&output->file, offset, data, bytes))
+        return vxl_file_error(context, "write", output->path);
     output->seconds += vxl_seconds() - start;
     if (offset + bytes > output->bytes)
         output->bytes = offset + bytes;
     return VXL_OK;
 }
 
-/* Its own if that is free, so that not even a kill leaves a stray file; else a temporary one. */
-static bool give_name(vxl_output *output) {
-    char open_file[40];
-    snprintf(open_file, sizeof open_file, "/proc/self/fd/%d", output->descriptor);
-    if (linkat(AT_FDCWD, open_file, AT_FDCWD, output->target, AT_SYMLINK_FOLLOW) == 0) {
-        output->temporary = output->target;
-        return true;
-    }
-    output->temporary = temporary_name(output->target);
-    return output->temporary &&
-           linkat(AT_FDCWD, open_file, AT_FDCWD, output->temporary, AT_SYMLINK_FOLLOW) == 0;
-}
-
 vxl_status vxl_output_close(vxl_context *context, vxl_output *output, vxl_status status) {
-    if (status == VXL_OK && !output->temporary && !give_name(output))
-        status = vxl_file_error(context, "write", output->path);
-    if (output->descriptor >= 0 && close(output->descriptor) != 0 && status == VXL_OK)
-        status = vxl_file_error(context, "write", output->path);
-    if (status == VXL_OK && output->temporary != output->target &&
-        rename(output->temporary, output->target) != 0)
-        status = vxl_file_error(context, "write", output->path);
-    if (status != VXL_OK && output->temporary)
-        unlink(output->temporary);
-    if (output->temporary != output->target)
-        free(output->temporary);
-    free(output->target);
-    return status;
+    const bool is_in_place = vxl_whole_file_close(&output->file, status == VXL_OK);
+    return status == VXL_OK && !is_in_place ? vxl_file_error(context, "write", output->path) : status;
 }
 
 vxl_status vxl_output_check(vxl_context *context, const char *path) {

@@ -3,6 +3,8 @@
 
 #include "base/context.h"
 
+#include <whole_file.h>
+
 /* A message from errno, naming the file; `action` is such as "read". */
 vxl_status vxl_file_error(vxl_context *context, const char *action, const char *path);
 
@@ -22,9 +24,7 @@ size_t vxl_path_folder_length(const char *path);
 
 typedef struct vxl_output {
     const char *path; /* as the user gave it */
-    char *target;     /* with links followed, so that a link stays one */
-    char *temporary;  /* NULL while the file has no name */
-    int descriptor;
+    vxl_whole_file file;
     uint64_t bytes;
     double seconds; /* spent writing */
 } vxl_output;

@@ -8,16 +8,16 @@
 typedef struct vxl_spool {
     vxl_context *context;
     const vxl_output *beside;
-    vxl_output file; /* has the first bytes */
+    vxl_output spilled; /* has the first bytes */
     VXL_LIST(uint8_t) tail;
 } vxl_spool;
 
 static inline vxl_spool vxl_spool_beside(vxl_context *context, const vxl_output *output) {
-    return (vxl_spool){context, output, {.path = output->path, .descriptor = -1}};
+    return (vxl_spool){context, output, {.path = output->path, .file.descriptor = -1}};
 }
 
 static inline uint64_t vxl_spool_bytes(const vxl_spool *spool) {
-    return spool->file.bytes + spool->tail.count;
+    return spool->spilled.bytes + spool->tail.count;
 }
 
 /* Appends that many bytes, for the caller to fill before the next call. */

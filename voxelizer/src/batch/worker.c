@@ -169,7 +169,7 @@ static vxl_status make_result(vxl_batch_worker *worker) {
     worker->signature = vxl_hash_text(job->signature, worker->source->name);
     worker->signature = vxl_hash_text(worker->signature, vxl_text_at(job, "source")) | 1;
     VXL_TRY(vxl_name_record(worker->context, job, worker->source->output, &worker->record_path));
-    worker->scratch = (vxl_output){job->destination, worker->record_path.text};
+    worker->scratch = (vxl_output){job->destination, {worker->record_path.text}};
     return job->makes_tiles ? vxl_make_tileset(worker) : vxl_make_file(worker);
 }
 

@@ -85,7 +85,7 @@ vxl_status vxl_scene_save(vxl_context *context, const vxl_scene *scene, const ch
     vxl_output output;
     vxl_status status = vxl_output_open(context, path, &output);
     if (status == VXL_OK)
-        status = vxl_baked_write(context, scene, path, output.descriptor,
+        status = vxl_baked_write(context, scene, path, output.file.descriptor,
                                  vxl_path_ends_in(path, ".gz") ? VXL_GZIP_FILE : VXL_PLAIN_FILE);
     return vxl_output_close(context, &output, status);
 }
