@@ -203,6 +203,12 @@ class Screenshots(CommandTest):
         self.shoot("cube.svo", *FLAT)
         self.assertTrue((self.folder / "out.png").is_symlink() and target.read_bytes().startswith(b"\x89PNG"))
 
+    def test_a_link_to_a_picture_that_is_not_there_yet_stays_a_link(self):
+        self.call("cube.obj", 4, "cube.svo")
+        (self.folder / "out.png").symlink_to("later.png")
+        self.shoot("cube.svo", *FLAT)
+        self.assertTrue((self.folder / "out.png").is_symlink() and (self.folder / "later.png").is_file())
+
     def test_usage(self):
         self.assertIn("usage: viewer OCTREE", self.call("--help", program="viewer")[0])
         self.assertRegex(self.call("--version", program="viewer")[0], r"^viewer \d+\.\d+\.\d+\n$")
