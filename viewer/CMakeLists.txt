@@ -5,7 +5,7 @@ add_subdirectory(shaders)
 
 # All that works without a window. The tests and the benchmark use it too.
 add_library(viewer_core STATIC
-    ../common/whole_file.c
+    ../common/egl_context.c ../common/whole_file.c
     align.c camera.c notice.c outline.c pick.c samples.c subject.c view.c
     draw/coverage.c draw/model.c draw/nodes.c draw/offscreen.c draw/program.c draw/renderer.c draw/screenshot.c
     draw/targets.c

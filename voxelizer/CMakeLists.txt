@@ -89,7 +89,7 @@ endif()
 
 if(VOXELIZER_WITH_GL)
     target_sources(voxelizer_objects PRIVATE
-        src/gl/backend.c src/gl/caller_context.c src/gl/device.c src/gl/egl.c src/gl/engine.c
+        ../common/egl_context.c src/gl/backend.c src/gl/caller_context.c src/gl/device.c src/gl/engine.c
         src/gl/headless.c src/gl/rasterize.c src/gl/shade.c src/gl/state.c src/gl/tiers.c)
     target_link_libraries(voxelizer_objects PRIVATE voxelizer_shaders)
 else()

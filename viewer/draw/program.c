@@ -2,7 +2,9 @@
 
 #include "notice.h"
 
-enum { LOG_BYTES = 2048, MOST_PENDING_ERRORS = 16 };
+#include <gl_driver.h>
+
+enum { LOG_BYTES = 2048 };
 
 static bool attach(GLuint program, GLenum stage, const char *preamble, const unsigned char *source) {
     const GLchar *parts[] = {"#version 450 core\n", preamble, (const GLchar *)source};
@@ -45,15 +47,7 @@ GLuint raster_program(const unsigned char *vertex, const unsigned char *fragment
 }
 
 GLenum take_gl_error(void) {
-    GLenum cause = GL_NO_ERROR;
-    for (int i = 0; i < MOST_PENDING_ERRORS; i++) {
-        const GLenum error = glGetError();
-        if (error == GL_NO_ERROR || error == GL_CONTEXT_LOST)
-            return error == GL_NO_ERROR ? cause : error;
-        if (cause == GL_NO_ERROR || error == GL_OUT_OF_MEMORY)
-            cause = error;
-    }
-    return cause;
+    return vxl_take_gl_errors(glGetError);
 }
 
 bool gl_succeeded(const char *action) {

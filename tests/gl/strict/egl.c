@@ -75,11 +75,6 @@ EGLBoolean eglBindAPI(EGLenum api) {
     return REAL(eglBindAPI)(api);
 }
 
-EGLBoolean eglChooseConfig(EGLDisplay dpy, const EGLint *attrib_list, EGLConfig *configs, EGLint config_size,
-                           EGLint *num_config) {
-    return REAL(eglChooseConfig)(dpy, attrib_list, configs, config_size, num_config);
-}
-
 EGLDisplay eglGetCurrentDisplay(void) {
     return REAL(eglGetCurrentDisplay)();
 }

@@ -2,11 +2,11 @@
 
 #include "base/list.h"
 
+#include <gl_driver.h>
 #include <inttypes.h>
 #include <rules.h>
 #include <shader_sources.h>
 #include <stdio.h>
-#include <string.h>
 
 /* Few enough that a dispatch stays far below any watchdog, and below 65,535 groups. */
 enum { ELEMENTS_PER_DISPATCH = 1 << 18 };
@@ -14,7 +14,6 @@ enum { ELEMENTS_PER_DISPATCH = 1 << 18 };
 enum { ELEMENTS_PER_SOFTWARE_DISPATCH = 1 << 14 };
 /* A binding must hold one record even where the pass reads none. */
 enum { SMALLEST_BUFFER = 256 };
-enum { MAX_PENDING_ERRORS = 16 }; /* a lost context may report errors for ever */
 
 static const struct {
     const char *name;
@@ -52,7 +51,7 @@ vxl_status vxl_device_open(vxl_context *context, vxl_gl_loader loader, vxl_devic
     if (!renderer)
         return VXL_FAIL(context, VXL_ERROR_DEVICE, "the OpenGL context was lost");
     snprintf(device->name, sizeof device->name, "%s", renderer);
-    device->is_software = strcasestr(renderer, "llvmpipe") || strcasestr(renderer, "softpipe");
+    device->is_software = vxl_is_software_renderer(renderer);
     device->dispatch_elements = device->is_software ? ELEMENTS_PER_SOFTWARE_DISPATCH : ELEMENTS_PER_DISPATCH;
     GLint64 binding_limit = 0;
     gl->GetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &binding_limit);
@@ -69,20 +68,8 @@ void vxl_device_close(vxl_device *device) {
     }
 }
 
-GLenum vxl_take_gl_errors(const GladGLContext *gl) {
-    GLenum cause = GL_NO_ERROR;
-    for (int i = 0; i < MAX_PENDING_ERRORS; i++) {
-        const GLenum error = gl->GetError();
-        if (error == GL_NO_ERROR || error == GL_CONTEXT_LOST)
-            return error == GL_NO_ERROR ? cause : error;
-        if (cause == GL_NO_ERROR || error == GL_OUT_OF_MEMORY)
-            cause = error;
-    }
-    return cause;
-}
-
 vxl_status vxl_device_check(vxl_device *device) {
-    const GLenum error = vxl_take_gl_errors(&device->gl);
+    const GLenum error = vxl_take_gl_errors(device->gl.GetError);
     if (error == GL_CONTEXT_LOST || device->gl.GetGraphicsResetStatus() != GL_NO_ERROR)
         return VXL_FAIL(device->context, VXL_ERROR_DEVICE, "the GPU was reset during the job");
     if (error == GL_OUT_OF_MEMORY)

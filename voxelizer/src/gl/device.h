@@ -57,10 +57,6 @@ typedef struct vxl_pass {
     uint32_t values[VXL_PASS_VALUES]; /* uniforms, from location 1 on */
 } vxl_pass;
 
-/* GL may hold several errors, and gives them in any order. This clears them, and returns the likeliest cause.
- */
-GLenum vxl_take_gl_errors(const GladGLContext *gl);
-
 /* The GL context is current for all of these. */
 vxl_status vxl_device_open(vxl_context *context, vxl_gl_loader loader, vxl_device *device);
 void vxl_device_close(vxl_device *device);

@@ -4,11 +4,13 @@
 
 #include "base/worker.h"
 #include "gl/backend.h"
-#include "gl/egl.h"
 
+#include <dlfcn.h>
+#include <egl_context.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct headless {
     vxl_backend backend;
@@ -50,9 +52,27 @@ static bool is_wanted(const headless *self, int device) {
     return self->wanted_device == VXL_BEST_DEVICE || self->wanted_device == device;
 }
 
+/* At run time, so that the CPU path runs where no GL is installed. It is never closed: drivers leave threads
+ * and exit handlers behind. */
+static bool load_egl(vxl_egl *egl) {
+    void *library = dlopen("libEGL.so.1", RTLD_NOW | RTLD_LOCAL);
+    void *entry = library ? dlsym(library, "eglGetProcAddress") : NULL;
+    PFNEGLGETPROCADDRESSPROC find = NULL;
+    memcpy(&find, &entry, sizeof entry);
+    return find && vxl_egl_load(egl, find);
+}
+
+static vxl_status no_device(vxl_context *context) {
+    return VXL_FAIL(
+        context, VXL_ERROR_DEVICE,
+        "found no device with OpenGL 4.5 through EGL; install your GPU's driver, or Mesa's software "
+        "one (Debian and Ubuntu: libegl1 libegl-mesa0 libgl1-mesa-dri), or use --device cpu");
+}
+
 static vxl_status start_on_thread(void *argument) {
     headless *self = argument;
-    VXL_TRY(vxl_egl_load(&self->thread_context, &self->egl));
+    if (!load_egl(&self->egl))
+        return no_device(&self->thread_context);
     for (int device = 0; device < self->egl.device_count; device++) {
         if (is_wanted(self, device) && try_device(self, device))
             return VXL_OK;
@@ -61,7 +81,7 @@ static vxl_status start_on_thread(void *argument) {
         return VXL_FAIL(&self->thread_context, VXL_ERROR_MEMORY,
                         "the GPU has no memory for an OpenGL context");
     if (self->wanted_device < 0)
-        return vxl_egl_no_device(&self->thread_context);
+        return no_device(&self->thread_context);
     return VXL_FAIL(&self->thread_context, VXL_ERROR_DEVICE,
                     "there is no device gpu:%d with OpenGL 4.5; `voxelizer devices` lists them",
                     self->wanted_device);

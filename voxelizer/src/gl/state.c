@@ -1,5 +1,7 @@
 #include "gl/state.h"
 
+#include <gl_driver.h>
+
 static const struct {
     GLenum name;
     GLint initial;
@@ -10,7 +12,7 @@ static const struct {
 
 void vxl_gl_state_save(const GladGLContext *gl, vxl_gl_state *state) {
     *state = (vxl_gl_state){0}; /* a lost context answers nothing */
-    vxl_take_gl_errors(gl);
+    vxl_take_gl_errors(gl->GetError);
     gl->GetIntegerv(GL_CURRENT_PROGRAM, &state->program);
     gl->GetIntegerv(GL_SHADER_STORAGE_BUFFER_BINDING, &state->storage_buffer);
     for (GLuint i = 0; i < VXL_PASS_BUFFERS; i++) {

@@ -1,12 +1,10 @@
-/* Headless OpenGL 4.5 contexts through EGL, which is loaded at run time. */
+/* Headless OpenGL 4.5 contexts through EGL, which need not be linked. */
 #pragma once
 
-#include "base/context.h"
-
-#define EGL_EGL_PROTOTYPES 0
 #define EGL_NO_X11
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
+#include <stdbool.h>
 
 enum { VXL_MAX_DEVICES = 64 };
 
@@ -29,9 +27,9 @@ typedef struct vxl_egl {
     bool lacked_memory; /* for a context, on some device */
 } vxl_egl;
 
-vxl_status vxl_egl_load(vxl_context *context, vxl_egl *egl);
+/* `find` is eglGetProcAddress(). False if there is no device. */
+bool vxl_egl_load(vxl_egl *egl, PFNEGLGETPROCADDRESSPROC find);
 /* Makes a context on that device current. Use a thread that has no other. */
 bool vxl_egl_enter(vxl_egl *egl, int device);
 /* Also after a failure to enter. */
 void vxl_egl_leave(vxl_egl *egl);
-vxl_status vxl_egl_no_device(vxl_context *context);

@@ -1,14 +1,6 @@
-#include "gl/egl.h"
+#include "egl_context.h"
 
-#include <dlfcn.h>
 #include <string.h>
-
-vxl_status vxl_egl_no_device(vxl_context *context) {
-    return VXL_FAIL(
-        context, VXL_ERROR_DEVICE,
-        "found no device with OpenGL 4.5 through EGL; install your GPU's driver, or Mesa's software "
-        "one (Debian and Ubuntu: libegl1 libegl-mesa0 libgl1-mesa-dri), or use --device cpu");
-}
 
 static void list_devices(vxl_egl *egl) {
     const PFNEGLQUERYDEVICESEXTPROC query_devices =
@@ -29,15 +21,8 @@ static void list_devices(vxl_egl *egl) {
     }
 }
 
-vxl_status vxl_egl_load(vxl_context *context, vxl_egl *egl) {
-    *egl = (vxl_egl){0};
-    /* Never closed: drivers leave threads and exit handlers behind. */
-    void *library = dlopen("libEGL.so.1", RTLD_NOW | RTLD_LOCAL);
-    void *entry = library ? dlsym(library, "eglGetProcAddress") : NULL;
-    if (!entry)
-        return vxl_egl_no_device(context);
-    memcpy(&egl->get_proc_address, &entry, sizeof entry);
-    const PFNEGLGETPROCADDRESSPROC find = egl->get_proc_address;
+bool vxl_egl_load(vxl_egl *egl, PFNEGLGETPROCADDRESSPROC find) {
+    *egl = (vxl_egl){find};
     egl->get_platform_display = (PFNEGLGETPLATFORMDISPLAYEXTPROC)find("eglGetPlatformDisplayEXT");
     egl->initialize = (PFNEGLINITIALIZEPROC)find("eglInitialize");
     egl->bind_api = (PFNEGLBINDAPIPROC)find("eglBindAPI");
@@ -51,9 +36,10 @@ vxl_status vxl_egl_load(vxl_context *context, vxl_egl *egl) {
         egl->create_context && egl->make_current && egl->destroy_context && egl->release_thread &&
         egl->get_error)
         list_devices(egl);
-    return egl->device_count > 0 ? VXL_OK : vxl_egl_no_device(context);
+    return egl->device_count > 0;
 }
 
+/* Unless resets are reported, a result that one has spoilt would pass for whole. */
 static EGLContext create_context(const vxl_egl *egl, bool report_resets) {
     const EGLint wanted[] = {EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE, EGL_OPENGL_BIT,
                              EGL_NONE};
