@@ -33,9 +33,9 @@ voxelizer_add_objects(voxelizer_objects
     src/base/fork_lock.c src/base/gzip.c src/base/list.c
     src/base/mapping.c src/base/parallel.c src/base/spool.c src/base/stream.c src/base/table.c src/base/text.c
     src/base/worker.c
-    src/batch/common.c src/batch/crew.c src/batch/destination.c src/batch/job.c src/batch/keys.c src/batch/model.c
-    src/batch/one_file.c src/batch/patterns.c src/batch/record.c src/batch/run.c src/batch/sources.c
-    src/batch/statistics.c src/batch/worker.c
+    src/batch/crew.c src/batch/destination.c src/batch/file_name.c src/batch/job.c src/batch/json_file.c
+    src/batch/keys.c src/batch/model.c src/batch/one_file.c src/batch/patterns.c src/batch/record.c src/batch/run.c
+    src/batch/sources.c src/batch/statistics.c src/batch/worker.c
     src/batch/tiles/content.c src/batch/tiles/hierarchy.c src/batch/tiles/layout.c src/batch/tiles/options.c
     src/batch/tiles/plan.c src/batch/tiles/read.c src/batch/tiles/sweep.c src/batch/tiles/tile_dice.c
     src/batch/tiles/tileset.c src/batch/tiles/tree.c src/batch/tiles/units.c src/batch/tiles/windows.c

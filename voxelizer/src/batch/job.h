@@ -1,6 +1,7 @@
 /* A job file, read and checked. See docs/batch.md. */
 #pragma once
 
+#include "batch/file_name.h"
 #include "batch/keys.h"
 #include "batch/patterns.h"
 #include "formats/formats.h"

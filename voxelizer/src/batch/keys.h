@@ -1,7 +1,8 @@
 /* The keys of a job file, and the values that each may have. */
 #pragma once
 
-#include "batch/common.h"
+#include "batch/hash.h"
+#include "batch/json_file.h"
 
 enum { VXL_MOST_TILESET_LEVELS = 21 };
 

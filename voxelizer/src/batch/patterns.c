@@ -1,10 +1,10 @@
 #include "batch/patterns.h"
 
-#include "batch/common.h"
-
 #include <fnmatch.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MOST_PATTERNS = 4096, MOST_PATTERN_BYTES = 1024 };
 

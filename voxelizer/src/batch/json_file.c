@@ -1,19 +1,6 @@
-#include "batch/common.h"
+#include "batch/json_file.h"
 
-#include "base/file.h"
 #include "base/text.h"
-
-#include <stdarg.h>
-
-vxl_status vxl_name_file(vxl_context *context, vxl_file_name *name, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    const int length = vsnprintf(name->text, sizeof name->text, format, arguments);
-    va_end(arguments);
-    return length < PATH_MAX ? VXL_OK
-                             : VXL_FAIL(context, VXL_ERROR_LIMIT,
-                                        "a path would exceed the limit of 4,095 bytes: %s", name->text);
-}
 
 static vxl_status parse(vxl_context *context, vxl_mapping *file, size_t most_mib, json_t **document) {
     if (file->bytes > most_mib << 20)

@@ -1,0 +1,17 @@
+/* Reading the JSON of jobs and tilesets. */
+#pragma once
+
+#include "base/list.h"
+
+#include <json_values.h>
+
+/* As an editor may have saved it. It must be an object. */
+vxl_status vxl_read_json(vxl_context *context, const char *path, size_t most_mib, json_t **document);
+
+/* False unless it is a list of exactly that many numbers. */
+bool vxl_json_numbers(const json_t *list, size_t count, double *numbers);
+
+static inline uint64_t vxl_json_count(const json_t *object, const char *key) {
+    const json_int_t count = json_integer_value(json_object_get(object, key));
+    return count > 0 ? (uint64_t)count : 0;
+}
