@@ -49,3 +49,15 @@ vxl_status vxl_list_append(vxl_context *context, void *pointer_to_data, size_t *
     *count += more;
     return VXL_OK;
 }
+
+vxl_status vxl_keep_text(vxl_context *context, vxl_texts *texts, const char *text, const char **kept) {
+    VXL_TRY(VXL_RESERVE(context, *texts, 1));
+    *kept = texts->at[texts->count++] = strdup(text);
+    return *kept ? VXL_OK : VXL_OUT_OF_MEMORY(context);
+}
+
+void vxl_texts_free(vxl_texts *texts) {
+    for (size_t i = 0; i < texts->count; i++)
+        free(texts->at[i]);
+    free(texts->at);
+}

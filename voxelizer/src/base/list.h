@@ -29,6 +29,12 @@ vxl_status vxl_list_append(vxl_context *context, void *pointer_to_data, size_t *
 
 typedef VXL_LIST(uint8_t) vxl_bytes;
 
+typedef VXL_LIST(char *) vxl_texts;
+
+/* Appends a copy, which `kept` then points to. */
+vxl_status vxl_keep_text(vxl_context *context, vxl_texts *texts, const char *text, const char **kept);
+void vxl_texts_free(vxl_texts *texts);
+
 /* Asks for large pages within a large block. They spare most of its page faults and TLB misses. */
 void vxl_prefer_large_pages(void *data, size_t bytes);
 /* calloc(), with that. */

@@ -3,22 +3,9 @@
 #include <fnmatch.h>
 #include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_PATTERNS = 4096, MOST_PATTERN_BYTES = 1024 };
-
-vxl_status vxl_keep_text(vxl_context *context, vxl_texts *texts, const char *text, const char **kept) {
-    VXL_TRY(VXL_RESERVE(context, *texts, 1));
-    *kept = texts->at[texts->count++] = strdup(text);
-    return *kept ? VXL_OK : VXL_OUT_OF_MEMORY(context);
-}
-
-void vxl_texts_free(vxl_texts *texts) {
-    for (size_t i = 0; i < texts->count; i++)
-        free(texts->at[i]);
-    free(texts->at);
-}
 
 /* The comma or the closing brace that ends it; else the text's end. */
 static const char *end_of_choice(const char *at) {

@@ -1,13 +1,9 @@
 /* Globs: the shell's *, ?, [a-z] and {a,b}, and for paths also ** for any folders. */
 #pragma once
 
-#include "objects/selection.h"
+#include "base/list.h"
 
 /* Adds one for each choice that its braces give. */
 vxl_status vxl_add_patterns(vxl_context *context, const char *pattern, vxl_texts *patterns);
-/* Appends a copy, which `kept` then points to. */
-vxl_status vxl_keep_text(vxl_context *context, vxl_texts *texts, const char *text, const char **kept);
-void vxl_texts_free(vxl_texts *texts);
-
 /* Whether any matches the end of the path, from one of its folders on, in any letter case. */
 bool vxl_path_matches(const vxl_texts *patterns, const char *path);

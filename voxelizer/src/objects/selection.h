@@ -6,8 +6,6 @@
 
 #include <stdatomic.h>
 
-typedef VXL_LIST(char *) vxl_texts;
-
 typedef struct vxl_selection_rules {
     vxl_texts skip_patterns;
     vxl_keep_list keep_list; /* without names, all is kept */
