@@ -42,13 +42,18 @@ static inline const char *vxl_skip_blanks(const char *at) {
     return at;
 }
 
+/* The bytes of UTF-8's byte order mark if one starts here, else 0. */
+static inline size_t vxl_mark_length(const char *at) {
+    return (unsigned char)*at == 0xEF && memcmp(at, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+}
+
 /* To the next thing written, past blanks, line ends and the marks that files and their joining leave. */
 static inline const char *vxl_skip_space(const char *at) {
     const char end_of_dos_file = 0x1A;
     if (*at == '\n' && vxl_is_letter(at[1]))
         return at + 1;
     for (;; at++) {
-        if ((unsigned char)*at == 0xEF && memcmp(at, "\xEF\xBB\xBF", 3) == 0)
+        if (vxl_mark_length(at) > 0)
             at += 2;
         else if (*at != '\n' && *at != '\r' && !vxl_is_blank(*at) && *at != end_of_dos_file)
             return at;

@@ -7,7 +7,7 @@ static vxl_status parse(vxl_context *context, vxl_mapping *file, size_t most_mib
         return VXL_FAIL(context, VXL_ERROR_LIMIT, "it exceeds the limit of %zu MiB", most_mib);
     const char *end = NULL;
     VXL_TRY(vxl_decode_whole_text(context, file, &end));
-    const char *start = file->data + (strncmp(file->data, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0);
+    const char *start = file->data + vxl_mark_length(file->data);
     json_error_t error;
     *document = json_loadb(start, (size_t)(end - start), JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &error);
     if (!*document)

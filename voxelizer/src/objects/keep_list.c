@@ -51,7 +51,6 @@ static vxl_status add_line(vxl_context *context, vxl_keep_list *list, char *star
 }
 
 static vxl_status add_lines(vxl_context *context, vxl_mapping *file, vxl_keep_list *list) {
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
     if (file->bytes > MOST_BYTES)
         return VXL_FAIL(context, VXL_ERROR_LIMIT, "it exceeds the limit of 128 MiB");
     const char *end = NULL;
@@ -60,7 +59,7 @@ static vxl_status add_lines(vxl_context *context, vxl_mapping *file, vxl_keep_li
     for (char *at = file->data; at < end; line++) {
         if (line > MOST_LINES)
             return VXL_FAIL(context, VXL_ERROR_LIMIT, "it exceeds the limit of 16,777,216 lines");
-        at += strncmp(at, byte_order_mark, strlen(byte_order_mark)) == 0 ? strlen(byte_order_mark) : 0;
+        at += vxl_mark_length(at);
         const size_t length = vxl_min_size(strcspn(at, "\r\n"), (size_t)(end - at));
         VXL_TRY(add_line(context, list, at, length, line));
         at += length;

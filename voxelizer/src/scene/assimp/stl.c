@@ -1,5 +1,6 @@
 /* What Assimp gets wrong in STL: it loads the part of a truncated file that is there, refuses padding, and
  * takes Materialise's colour flag the wrong way round. */
+#include "base/text.h"
 #include "scene/assimp/assimp.h"
 
 enum { TITLE_BYTES = 80, HEADER_BYTES = 84, FACET_BYTES = 50, LAST_LINES_BYTES = 4096, COLOUR_FLAG = 0x80 };
@@ -40,7 +41,7 @@ vxl_status vxl_assimp_open_stl(vxl_import *import, const vxl_mapping *file, cons
     if (!ends_its_last_solid(file))
         return VXL_FAIL(import->context, VXL_ERROR_DATA,
                         "it does not end in 'endsolid', so it is truncated or not an STL");
-    const size_t mark = memcmp(file->data, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    const size_t mark = vxl_mark_length(file->data);
     return vxl_assimp_open(import, &(vxl_served_file){file->data + mark, file->bytes - mark, "0.stl"}, 1,
                            source);
 }

@@ -193,7 +193,7 @@ static bool restore_integers(json_t *parent) {
 }
 
 vxl_status vxl_gltf_open(vxl_gltf *gltf, const vxl_mapping *file) {
-    const size_t mark = memcmp(file->data, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    const size_t mark = vxl_mark_length(file->data);
     vxl_gltf_bytes text = {file->data + mark, file->bytes - mark};
     if (is_binary(file))
         VXL_TRY(find_chunks(gltf, file, &text));
