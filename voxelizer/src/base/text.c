@@ -3,8 +3,10 @@
 #include "base/fork_lock.h"
 #include "base/list.h"
 
+#include <ctype.h>
 #include <iconv.h>
 #include <math.h>
+#include <stdlib.h>
 
 vxl_word vxl_take_word(const char **at) {
     const char *start = vxl_skip_blanks(*at);
@@ -102,6 +104,11 @@ bool vxl_take_number(const char **at, double *value) {
         return false;
     *at = end;
     return true;
+}
+
+int vxl_escaped_byte(const char *at) {
+    const bool is_escape = *at == '%' && isxdigit((unsigned char)at[1]) && isxdigit((unsigned char)at[2]);
+    return is_escape ? (int)strtol((char[]){at[1], at[2], '\0'}, NULL, 16) : -1;
 }
 
 vxl_status vxl_decode_text(vxl_context *context, vxl_mapping *file) {

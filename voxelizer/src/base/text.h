@@ -110,6 +110,9 @@ static inline const char *vxl_read_number(const char *at, double *value) {
 /* A word that is all one number. If it is not, `*at` stays. */
 bool vxl_take_number(const char **at, double *value);
 
+/* The byte that a URI's %XX here stands for, or -1 if there is none. */
+int vxl_escaped_byte(const char *at);
+
 /* Some programs write a string's terminator too. More zeros than that are damage. */
 static inline const char *vxl_text_end(const vxl_mapping *file) {
     return file->data + file->bytes - (file->bytes > 0 && !file->data[file->bytes - 1]);

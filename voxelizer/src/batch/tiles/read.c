@@ -1,7 +1,7 @@
 /* One tileset file as a list of tiles, in which siblings lie side by side. */
+#include "base/text.h"
 #include "batch/tiles/hierarchy.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -52,10 +52,9 @@ static vxl_status read_box(vxl_context *context, const json_t *node, vxl_tile_in
 static void unescape(char *text) {
     char *out = text;
     for (; *text; text++) {
-        const bool is_escape =
-            *text == '%' && isxdigit((unsigned char)text[1]) && isxdigit((unsigned char)text[2]);
-        *out++ = is_escape ? (char)strtol((char[]){text[1], text[2], '\0'}, NULL, 16) : *text;
-        text += is_escape ? 2 : 0;
+        const int byte = vxl_escaped_byte(text);
+        *out++ = (char)(byte < 0 ? *text : byte);
+        text += byte < 0 ? 0 : 2;
     }
     *out = '\0';
 }

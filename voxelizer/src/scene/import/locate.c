@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/fork_lock.h"
+#include "base/text.h"
 
 #include <dirent.h>
 #include <limits.h>
@@ -12,6 +13,7 @@
 #include <wctype.h>
 
 enum { MAX_FOLDERS_KEPT = 16 }; /* of a stale path's end */
+enum { LEAST_ESCAPED = 0x10 };  /* %00 to %0F stay as they are written */
 
 typedef struct search {
     vxl_context *context;
@@ -158,12 +160,6 @@ static vxl_status try_endings(search *looking, place start, const char *name) {
     return VXL_OK;
 }
 
-static int hex_value(char digit) {
-    const char *const digits = "0123456789abcdef0123456789ABCDEF";
-    const char *found = digit ? strchr(digits, digit) : NULL;
-    return found ? (int)(found - digits) % 16 : -1;
-}
-
 /* Without quotes, blanks around it or a file: scheme, and with forward slashes. */
 static void spell(const char *name, bool unescape, char out[PATH_MAX]) {
     const char *const wrapping = " \t\r\n\"'";
@@ -174,8 +170,8 @@ static void spell(const char *name, bool unescape, char out[PATH_MAX]) {
     size_t length = 0;
     for (; *name && length + 1 < PATH_MAX; name++) {
         char letter = *name;
-        if (unescape && letter == '%' && hex_value(name[1]) > 0 && hex_value(name[2]) >= 0) {
-            letter = (char)(16 * hex_value(name[1]) + hex_value(name[2]));
+        if (unescape && vxl_escaped_byte(name) >= LEAST_ESCAPED) {
+            letter = (char)vxl_escaped_byte(name);
             name += 2;
         }
         out[length++] = letter == '\\' ? '/' : letter;
