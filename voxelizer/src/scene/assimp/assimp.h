@@ -23,14 +23,16 @@ vxl_status vxl_assimp_open(vxl_import *import, const vxl_served_file *served, si
 vxl_status vxl_assimp_open_stl(vxl_import *import, const vxl_mapping *file, const struct aiScene **source);
 
 typedef struct vxl_assimp_use {
+    const struct aiMesh *mesh;
     uint32_t material;
     bool colours_have_alpha;
-    const vxl_table *nodes; /* by the names that bones have */
 } vxl_assimp_use;
 
-/* mesh.c. Makes it the scene's last mesh. */
-vxl_status vxl_assimp_mesh(vxl_import *import, const struct aiMesh *mesh, const vxl_assimp_use *use);
-void vxl_assimp_mark_material(vxl_import *import, const struct aiMesh *mesh, const vxl_assimp_use *use);
+typedef VXL_LIST(vxl_assimp_use) vxl_assimp_uses;
+
+/* mesh.c. Loads the textures that they need, and adds them to the scene in their order. `nodes` goes by the
+ * names that bones have. */
+vxl_status vxl_assimp_meshes(vxl_import *import, const vxl_assimp_uses *uses, const vxl_table *nodes);
 vxl_affine vxl_assimp_affine(const struct aiMatrix4x4 *matrix);
 
 typedef enum vxl_dialect { VXL_OTHER_FORMAT, VXL_FBX, VXL_COLLADA, VXL_IFC } vxl_dialect;

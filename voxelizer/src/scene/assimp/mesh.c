@@ -1,4 +1,4 @@
-/* An Assimp mesh, with its bones and morph targets, as a source mesh. */
+/* Assimp's meshes, with their bones and morph targets, as source meshes. */
 #include "scene/assimp/assimp.h"
 
 #include <stdlib.h>
@@ -19,17 +19,18 @@ vxl_affine vxl_assimp_affine(const struct aiMatrix4x4 *matrix) {
     return (vxl_affine){{{m.a1, m.a2, m.a3, m.a4}, {m.b1, m.b2, m.b3, m.b4}, {m.c1, m.c2, m.c3, m.c4}}};
 }
 
-static bool has_vertex_alpha(const struct aiMesh *mesh, const vxl_assimp_use *use) {
+static bool has_vertex_alpha(const vxl_assimp_use *use) {
+    const struct aiMesh *mesh = use->mesh;
     bool found = false;
     for (unsigned i = 0; use->colours_have_alpha && mesh->mColors[0] && i < mesh->mNumVertices; i++)
         found |= mesh->mColors[0][i].a < 1;
     return found;
 }
 
-void vxl_assimp_mark_material(vxl_import *import, const struct aiMesh *mesh, const vxl_assimp_use *use) {
+static void mark_material(vxl_import *import, const vxl_assimp_use *use) {
     vxl_source_material *material = &import->materials.at[use->material];
-    material->is_mapped |= mesh->mTextureCoords[0] != NULL;
-    material->has_vertex_alpha |= has_vertex_alpha(mesh, use);
+    material->is_mapped |= use->mesh->mTextureCoords[0] != NULL;
+    material->has_vertex_alpha |= has_vertex_alpha(use);
 }
 
 static vxl_attribute attribute_of(const converter *work, const void *values, size_t stride) {
@@ -193,7 +194,7 @@ static vxl_attribute without_negative_zeros(const converter *work, struct aiVect
     return attribute_of(work, vectors, sizeof *vectors);
 }
 
-static vxl_status convert(converter *work, const vxl_assimp_use *use) {
+static vxl_status convert(converter *work, const vxl_assimp_use *use, const vxl_table *nodes) {
     const struct aiMesh *mesh = work->mesh;
     const vxl_source_material *material = &work->import->materials.at[use->material];
     vxl_source_mesh *source = &work->source;
@@ -203,19 +204,30 @@ static vxl_status convert(converter *work, const vxl_assimp_use *use) {
     source->slots[VXL_SLOT_UV] = uvs_for(work, &material->paint);
     source->slots[VXL_SLOT_MASK_UV] = uvs_for(work, &material->mask);
     source->slots[VXL_SLOT_COLOUR] = attribute_of(work, mesh->mColors[0], sizeof *mesh->mColors[0]);
-    source->fourth_channel = has_vertex_alpha(mesh, use) ? VXL_ALPHA_IS_OPACITY : VXL_ALPHA_IS_UNUSED;
+    source->fourth_channel = has_vertex_alpha(use) ? VXL_ALPHA_IS_OPACITY : VXL_ALPHA_IS_UNUSED;
     VXL_TRY(convert_tangents(work));
-    VXL_TRY(convert_skin(work, use->nodes));
+    VXL_TRY(convert_skin(work, nodes));
     VXL_TRY(convert_morphs(work));
     work->import->scene->origin.vertices += source->triangle_count > 0 ? mesh->mNumVertices : 0;
     return vxl_import_mesh(work->import, source);
 }
 
-vxl_status vxl_assimp_mesh(vxl_import *import, const struct aiMesh *mesh, const vxl_assimp_use *use) {
-    converter work = {import, mesh, .source.material = use->material};
-    const vxl_status status = convert(&work, use);
+static vxl_status add_mesh(vxl_import *import, const vxl_assimp_use *use, const vxl_table *nodes) {
+    converter work = {import, use->mesh, .source.material = use->material};
+    const vxl_status status = convert(&work, use, nodes);
     free(work.tangents);
     free(work.influences);
     free(work.moves);
     return status;
+}
+
+vxl_status vxl_assimp_meshes(vxl_import *import, const vxl_assimp_uses *uses, const vxl_table *nodes) {
+    for (size_t i = 0; i < uses->count; i++)
+        mark_material(import, &uses->at[i]);
+    VXL_TRY(vxl_import_textures(import));
+    for (size_t i = 0; i < uses->count; i++) {
+        VXL_TRY(vxl_progress(import->context, VXL_STAGE_LOAD, 0.8 + 0.1 * (double)i / (double)uses->count));
+        VXL_TRY(add_mesh(import, &uses->at[i], nodes));
+    }
+    return VXL_OK;
 }

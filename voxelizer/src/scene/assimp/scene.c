@@ -12,6 +12,7 @@ typedef struct scene_reader {
     vxl_dialect dialect;
     vxl_table nodes;                              /* by name; of several, the first */
     VXL_LIST(const struct aiNode *) source_nodes; /* by our numbers */
+    vxl_assimp_uses meshes;
     vxl_table fbx_weights;
     bool guessed_weights;
 } scene_reader;
@@ -101,18 +102,11 @@ static vxl_status add_node(scene_reader *reader, const struct aiNode *source, ui
 }
 
 static vxl_status add_meshes(scene_reader *reader) {
-    const struct aiScene *source = reader->source;
-    for (unsigned i = 0; i < source->mNumMeshes; i++)
-        vxl_assimp_mark_material(reader->import, source->mMeshes[i],
-                                 &(vxl_assimp_use){source->mMeshes[i]->mMaterialIndex});
-    VXL_TRY(vxl_import_textures(reader->import));
-    for (unsigned i = 0; i < source->mNumMeshes; i++) {
-        VXL_TRY(vxl_progress(reader->import->context, VXL_STAGE_LOAD, 0.8 + 0.1 * i / source->mNumMeshes));
-        VXL_TRY(
-            vxl_assimp_mesh(reader->import, source->mMeshes[i],
-                            &(vxl_assimp_use){source->mMeshes[i]->mMaterialIndex, false, &reader->nodes}));
-    }
-    return VXL_OK;
+    struct aiMesh *const *meshes = reader->source->mMeshes;
+    VXL_TRY(VXL_RESERVE(reader->import->context, reader->meshes, reader->source->mNumMeshes));
+    for (unsigned i = 0; i < reader->source->mNumMeshes; i++)
+        reader->meshes.at[reader->meshes.count++] = (vxl_assimp_use){meshes[i], meshes[i]->mMaterialIndex};
+    return vxl_assimp_meshes(reader->import, &reader->meshes, &reader->nodes);
 }
 
 /* Assimp turns COLLADA's weight of 0 into 1. One that is lost is taken as 0, which most are. */
@@ -171,5 +165,6 @@ vxl_status vxl_read_with_assimp(vxl_import *import, const vxl_mapping *file) {
     vxl_table_free(&reader.nodes);
     vxl_table_free(&reader.fbx_weights);
     free(reader.source_nodes.at);
+    free(reader.meshes.at);
     return status;
 }

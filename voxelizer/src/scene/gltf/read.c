@@ -11,7 +11,7 @@ typedef struct gltf_reader {
     vxl_gltf_extract extract;
     VXL_LIST(vxl_served_file) served;
     const struct aiScene *unpacked;
-    VXL_LIST(const struct aiMesh *) meshes; /* for each piece */
+    vxl_assimp_uses meshes; /* for each piece */
     vxl_table bones;
 } gltf_reader;
 
@@ -46,7 +46,8 @@ static vxl_status find_meshes(gltf_reader *reader) {
             if (!mesh || mesh->mNumFaces != piece->triangles)
                 return VXL_GLTF_FAIL(&reader->gltf, "a face's index is out of range in meshes[%zu]",
                                      piece->mesh);
-            reader->meshes.at[reader->meshes.count++] = mesh;
+            reader->meshes.at[reader->meshes.count++] =
+                (vxl_assimp_use){mesh, piece->material, piece->colours_have_alpha};
         }
     }
     return VXL_OK;
@@ -66,36 +67,19 @@ static vxl_status name_bones(gltf_reader *reader) {
 static vxl_status give_default_material(gltf_reader *reader) {
     vxl_import *import = reader->gltf.import;
     const uint32_t last = (uint32_t)import->materials.count;
-    for (size_t i = 0; i < reader->extract.pieces.count; i++) {
-        if (reader->extract.pieces.at[i].material != VXL_ABSENT)
+    for (size_t i = 0; i < reader->meshes.count; i++) {
+        if (reader->meshes.at[i].material != VXL_ABSENT)
             continue;
         if (import->materials.count == last)
             VXL_TRY(vxl_import_material(import, "", 0));
         import->materials.at[last].rules = VXL_GLTF_OPAQUE;
-        reader->extract.pieces.at[i].material = last;
+        reader->meshes.at[i].material = last;
     }
     return VXL_OK;
 }
 
-static vxl_assimp_use use_of(const gltf_reader *reader, size_t piece) {
-    return (vxl_assimp_use){reader->extract.pieces.at[piece].material,
-                            reader->extract.pieces.at[piece].colours_have_alpha, &reader->bones};
-}
-
-/* The scene's meshes get the pieces' numbers. */
-static vxl_status add_meshes(gltf_reader *reader) {
-    vxl_import *import = reader->gltf.import;
-    const size_t count = reader->meshes.count;
-    for (size_t i = 0; i < count; i++) {
-        const vxl_assimp_use use = use_of(reader, i);
-        vxl_assimp_mark_material(import, reader->meshes.at[i], &use);
-    }
-    VXL_TRY(vxl_import_textures(import));
-    for (size_t i = 0; i < count; i++) {
-        const vxl_assimp_use use = use_of(reader, i);
-        VXL_TRY(vxl_progress(import->context, VXL_STAGE_LOAD, 0.8 + 0.1 * (double)i / (double)count));
-        VXL_TRY(vxl_assimp_mesh(import, reader->meshes.at[i], &use));
-    }
+/* The scene's meshes have the pieces' numbers. */
+static vxl_status attach_meshes(gltf_reader *reader) {
     for (size_t node = 0; node < reader->extract.carrier_of_node.count; node++) {
         const uint32_t carrier = reader->extract.carrier_of_node.at[node];
         if (carrier != VXL_ABSENT)
@@ -124,7 +108,8 @@ static vxl_status read_gltf(gltf_reader *reader, const vxl_mapping *file) {
     VXL_TRY(find_meshes(reader));
     VXL_TRY(name_bones(reader));
     VXL_TRY(give_default_material(reader));
-    return add_meshes(reader);
+    VXL_TRY(vxl_assimp_meshes(gltf->import, &reader->meshes, &reader->bones));
+    return attach_meshes(reader);
 }
 
 vxl_status vxl_read_gltf(vxl_import *import, const vxl_mapping *file) {
