@@ -78,8 +78,7 @@ static vxl_parts parts_of(const struct aiMatrix4x4 *matrix) {
 static vxl_status add_node(scene_reader *reader, const struct aiNode *source, uint32_t parent,
                            const vxl_affine *parent_to_world, int depth) {
     vxl_import *import = reader->import;
-    if (depth > VXL_MAX_NODE_DEPTH)
-        return VXL_FAIL(import->context, VXL_ERROR_LIMIT, "its nodes nest more than 1,024 deep");
+    VXL_TRY(vxl_check_node_depth(import, depth));
     const char *name = source->mName.data;
     uint32_t number = 0;
     VXL_TRY(vxl_import_node(import, name, strlen(name), parent, &number));

@@ -19,8 +19,7 @@ static vxl_status read_placement(const vxl_gltf *gltf, const json_t *stated, vxl
 
 static vxl_status add_node(vxl_gltf *gltf, size_t index, uint32_t parent, int depth) {
     const json_t *stated = json_array_get(json_object_get(gltf->root, "nodes"), index);
-    if (depth > VXL_MAX_NODE_DEPTH)
-        return VXL_FAIL(gltf->import->context, VXL_ERROR_LIMIT, "its nodes nest more than 1,024 deep");
+    VXL_TRY(vxl_check_node_depth(gltf->import, depth));
     /* An object without a name goes by its mesh's. */
     const json_t *mesh = json_is_integer(json_object_get(stated, "mesh"))
                              ? json_array_get(json_object_get(gltf->root, "meshes"),

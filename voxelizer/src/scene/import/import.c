@@ -17,11 +17,7 @@ void vxl_import_end(vxl_import *import) {
 }
 
 vxl_status vxl_import_material(vxl_import *import, const char *name, size_t length) {
-    vxl_source_material material = {.colour = {1, 1, 1, 1},
-                                    .paint = VXL_NO_MAP,
-                                    .mask = VXL_NO_MAP,
-                                    .texture = VXL_ABSENT,
-                                    .mask_texture = VXL_ABSENT};
+    vxl_source_material material = vxl_blank_material();
     VXL_TRY(vxl_scene_add_name(import->context, import->scene, name, length, &material.name));
     VXL_TRY(VXL_RESERVE(import->context, import->materials, 1));
     import->materials.at[import->materials.count++] = material;
@@ -76,6 +72,12 @@ vxl_status vxl_import_node(vxl_import *import, const char *name, size_t length, 
     VXL_TRY(VXL_RESERVE(import->context, scene->nodes, 1));
     *node = (uint32_t)scene->nodes.count;
     scene->nodes.at[scene->nodes.count++] = made;
+    return VXL_OK;
+}
+
+vxl_status vxl_check_node_depth(const vxl_import *import, int depth) {
+    if (depth > VXL_MAX_NODE_DEPTH)
+        return VXL_FAIL(import->context, VXL_ERROR_LIMIT, "its nodes nest more than 1,024 deep");
     return VXL_OK;
 }
 

@@ -54,6 +54,14 @@ typedef struct vxl_source_material {
     uint32_t texture, mask_texture;
 } vxl_source_material;
 
+static inline vxl_source_material vxl_blank_material(void) {
+    return (vxl_source_material){.colour = {1, 1, 1, 1},
+                                 .paint = VXL_NO_MAP,
+                                 .mask = VXL_NO_MAP,
+                                 .texture = VXL_ABSENT,
+                                 .mask_texture = VXL_ABSENT};
+}
+
 typedef struct vxl_import {
     vxl_context *context;
     const char *path;
@@ -84,6 +92,8 @@ vxl_status vxl_import_embedded_image(vxl_import *import, const char *name, vxl_i
 /* An unmoved node. `parent` may be VXL_ABSENT. */
 vxl_status vxl_import_node(vxl_import *import, const char *name, size_t length, uint32_t parent,
                            uint32_t *node);
+/* For a reader that recurses over a hierarchy, whose roots have depth 1. */
+vxl_status vxl_check_node_depth(const vxl_import *import, int depth);
 /* `*weights` is where the caller then writes the saved weight of each of the mesh's morph targets. */
 vxl_status vxl_import_attach(vxl_import *import, uint32_t node, uint32_t mesh, double **weights);
 

@@ -9,11 +9,6 @@
 
 enum { MAX_VERTEX_FLOATS = 1 << 20 };
 
-static const vxl_source_material no_material = {.colour = {1, 1, 1, 1},
-                                                .paint = {VXL_ABSENT, .transform = {{1, 0, 0}, {0, -1, 1}}},
-                                                .texture = VXL_ABSENT,
-                                                .mask_texture = VXL_ABSENT};
-
 static vxl_sampler sampler_of(const vxl_map *map, uint32_t texture, const vxl_attribute *uvs) {
     return (vxl_sampler){uvs->values ? texture : VXL_ABSENT, {map->wrap[0], map->wrap[1]}};
 }
@@ -191,6 +186,7 @@ static vxl_status write_vertices(vxl_import *import, const vxl_source_mesh *sour
 
 vxl_status vxl_import_mesh(vxl_import *import, const vxl_source_mesh *source) {
     vxl_scene *scene = import->scene;
+    const vxl_source_material no_material = vxl_blank_material();
     const vxl_source_material *material =
         source->material == VXL_ABSENT ? &no_material : &import->materials.at[source->material];
     vxl_mesh shape = {.listed_face_count = source->triangle_count,
