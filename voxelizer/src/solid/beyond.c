@@ -25,13 +25,9 @@ bool vxl_plan_sketch(const vxl_placement *placement, vxl_beyond *beyond, vxl_gri
     return true;
 }
 
-/* Of the cells from `low` up to and including `high`. */
 static uint8_t contacts_in(const uint32_t *nodes, uint32_t node, const vxl_cube *cube, const vxl_box *cells) {
-    for (int axis = 0; axis < 3; axis++) {
-        if (cells->high[axis] < cube->corner[axis] ||
-            cells->low[axis] >= cube->corner[axis] + (1U << cube->levels))
-            return 0;
-    }
+    if (!vxl_box_meets_cube(cells, cube))
+        return 0;
     if (!(node & VXL_NODE_PARENT))
         return node == 0 ? VXL_MEETS_OUTSIDE : node == VXL_SKETCH_INTERIOR ? VXL_MEETS_INTERIOR : 0;
     uint8_t contacts = 0;
@@ -45,8 +41,8 @@ static uint8_t contacts_in(const uint32_t *nodes, uint32_t node, const vxl_cube 
 static uint8_t contacts_at_cut(const vxl_beyond *beyond, vxl_box box) {
     for (int axis = 0; axis < 3; axis++) {
         box.low[axis] = floor(box.low[axis] * beyond->scale) + beyond->offset[axis];
-        box.high[axis] = floor((box.high[axis] - 1) * beyond->scale) + beyond->offset[axis];
-        if (!beyond->sketch || !(box.low[axis] >= 0 && box.high[axis] < beyond->sketch->size[axis]))
+        box.high[axis] = floor((box.high[axis] - 1) * beyond->scale) + beyond->offset[axis] + 1;
+        if (!beyond->sketch || !(box.low[axis] >= 0 && box.high[axis] <= beyond->sketch->size[axis]))
             return VXL_MEETS_OUTSIDE;
     }
     const vxl_subtree *tree = &beyond->sketch->tree;

@@ -25,6 +25,16 @@ typedef struct vxl_beyond {
     double scale, offset[3]; /* from a cell to the sketch's */
 } vxl_beyond;
 
+/* Whether they share a cell. */
+static inline bool vxl_box_meets_cube(const vxl_box *box, const vxl_cube *cube) {
+    for (int axis = 0; axis < 3; axis++) {
+        if (box->high[axis] <= cube->corner[axis] ||
+            box->low[axis] >= cube->corner[axis] + (1U << cube->levels))
+            return false;
+    }
+    return true;
+}
+
 /* Sets all but the sketch, and gives its grid. False if none is needed. */
 bool vxl_plan_sketch(const vxl_placement *placement, vxl_beyond *beyond, vxl_grid *grid);
 

@@ -1,7 +1,6 @@
 #include "solid/filler.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum {
     TASKS_PER_THREAD = 48,       /* so that starting the threads, and waiting for the last, costs little */
@@ -83,11 +82,7 @@ static vxl_status fill_tile(void *argument, size_t number, const vxl_hand *hand)
 
 static vxl_status copy_numbers(vxl_context *context, vxl_numbers *to, const vxl_numbers *from) {
     to->count = 0;
-    VXL_TRY(VXL_RESERVE(context, *to, from->count));
-    to->count = from->count;
-    if (from->count > 0)
-        memcpy(to->at, from->at, from->count * sizeof *from->at);
-    return VXL_OK;
+    return VXL_APPEND(context, *to, from->at, from->count);
 }
 
 static uint32_t inner_leaf_here(vxl_filler *filler) {

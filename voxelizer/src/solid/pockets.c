@@ -44,10 +44,8 @@ static void join_with(const vxl_pockets *pockets, vxl_surveyed_cube *earlier, in
 /* With the cubes below `node` that hold a cell of `layer`. */
 static void join_neighbours(vxl_pockets *pockets, uint32_t node, const vxl_cube *cube, const vxl_box *layer,
                             int axis, numbered_side own) {
-    for (int i = 0; i < 3; i++) {
-        if (layer->high[i] <= cube->corner[i] || layer->low[i] >= cube->corner[i] + (1U << cube->levels))
-            return;
-    }
+    if (!vxl_box_meets_cube(layer, cube))
+        return;
     for (uint32_t child = 0; node & VXL_NODE_PARENT && child < VXL_BLOCK_NODES; child++) {
         const vxl_cube inner = vxl_child_cube(cube, child);
         join_neighbours(pockets, pockets->nodes.at[(node & ~VXL_NODE_PARENT) + child], &inner, layer, axis,

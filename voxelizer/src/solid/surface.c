@@ -1,7 +1,6 @@
 #include "solid/surface.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 void vxl_surface_voxels_free(vxl_surface_voxels *voxels) {
     free(voxels->bricks.at);
@@ -55,14 +54,10 @@ static vxl_status take_run(vxl_surface_feed *feed, const vxl_cube *cube, vxl_sur
     size_t colours = 0;
     for (; vxl_surface_reaches(feed, cube); feed->next_brick++, bricks++)
         colours += has_colours(feed) ? vxl_count_bits(vxl_brick_mask(&first[bricks])) : 0;
-    VXL_TRY(VXL_RESERVE(feed->walk.context, voxels->bricks, bricks));
-    VXL_TRY(VXL_RESERVE(feed->walk.context, voxels->colours, colours));
-    memcpy(voxels->bricks.at + voxels->bricks.count, first, bricks * sizeof *first);
+    VXL_TRY(VXL_APPEND(feed->walk.context, voxels->bricks, first, bricks));
     if (colours > 0)
-        memcpy(voxels->colours.at + voxels->colours.count, feed->part.colours.at + feed->next_colour,
-               colours * sizeof(uint32_t));
-    voxels->bricks.count += bricks;
-    voxels->colours.count += colours;
+        VXL_TRY(VXL_APPEND(feed->walk.context, voxels->colours, feed->part.colours.at + feed->next_colour,
+                           colours));
     feed->next_colour += colours;
     return VXL_OK;
 }

@@ -2,6 +2,7 @@
  * then read off from the top down. */
 #include "solid/tree.h"
 
+#include "octree/masks.h"
 #include "solid/tint.h"
 
 #include <string.h>
@@ -162,20 +163,11 @@ static vxl_status list_blocks(const builder *build, vxl_solid_tree *made) {
     return VXL_OK;
 }
 
-static uint32_t bits_in(const uint8_t *masks, size_t count) {
-    uint32_t bits = 0;
-    for (uint32_t block = 0; block < count / 8; block++)
-        bits += vxl_count_bits(eight_masks(masks, block));
-    for (size_t i = count / 8 * 8; i < count; i++)
-        bits += vxl_count_bits(masks[i]);
-    return bits;
-}
-
 static void write_masks(const builder *build, vxl_solid_tree *made) {
     vxl_subtree *tree = &made->tree;
     const uint16_t *blocks = build->bench->blocks.at;
     uint8_t *child_masks = made->masks.at;
-    uint8_t *leaf_masks = child_masks + vxl_subtree_bytes(tree) / VXL_BLOCK_BYTES;
+    uint8_t *leaf_masks = child_masks + vxl_block_count(tree);
     for (uint32_t level = 0; level <= build->top; level++) {
         const uint32_t height = build->top - level;
         const uint32_t count = tree->blocks[level];
@@ -184,7 +176,7 @@ static void write_masks(const builder *build, vxl_solid_tree *made) {
             child_masks[i] = filled[blocks[i]];
         for (uint32_t i = 0; i < count && height > 0; i++)
             leaf_masks[i] = whole_of(build, height)[blocks[i]];
-        const uint32_t leaves = bits_in(height > 0 ? leaf_masks : child_masks, count);
+        const uint32_t leaves = (uint32_t)vxl_count_bits_in(height > 0 ? leaf_masks : child_masks, count);
         tree->leaf_count += leaves;
         tree->voxels += (uint64_t)leaves << 3 * height;
         blocks += count;
