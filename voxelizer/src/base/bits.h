@@ -37,6 +37,11 @@ static inline uint32_t vxl_spread_bits(uint32_t bits) {
     return (bits | bits << 2) & 0x09249249U;
 }
 
+/* The Morton number of coordinates below 1,024. */
+static inline uint32_t vxl_interleave_bits(uint32_t x, uint32_t y, uint32_t z) {
+    return vxl_spread_bits(x) | vxl_spread_bits(y) << 1 | vxl_spread_bits(z) << 2;
+}
+
 /* Keeps one bit, the lowest, of each byte that has any. */
 static inline uint64_t vxl_filled_octants(uint64_t mask) {
     mask |= mask >> 4;

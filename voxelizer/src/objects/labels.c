@@ -42,14 +42,9 @@ static size_t count_rivals(const vxl_labelled_source *labelled, uint64_t last_ce
     return count;
 }
 
-static uint32_t place_in_die(const vxl_listed_leaf *leaf) {
-    return vxl_spread_bits(leaf->at[0]) | vxl_spread_bits(leaf->at[1]) << 1 |
-           vxl_spread_bits(leaf->at[2]) << 2;
-}
-
 static void paint(uint32_t *painted, const vxl_leaves *leaves, uint32_t id) {
     for (size_t i = 0; i < leaves->count; i++) {
-        uint32_t *cell = painted + place_in_die(&leaves->at[i]);
+        uint32_t *cell = painted + vxl_place_in_die(&leaves->at[i]);
         for (const uint32_t *end = cell + vxl_cells_in(leaves->at[i].levels); cell < end; cell++)
             *cell = id;
     }
@@ -62,11 +57,11 @@ static uint32_t id_or_none(const vxl_labelled_source *labelled, uint32_t id, uin
 
 static vxl_status add_painted_runs(vxl_labelled_source *labelled, uint64_t first_cell, uint32_t lowest_id) {
     const vxl_leaves *leaves = &labelled->own_leaves;
-    const uint32_t first_place = place_in_die(leaves->at);
+    const uint32_t first_place = vxl_place_in_die(leaves->at);
     vxl_id_run run = {first_cell + first_place, 0,
                       id_or_none(labelled, labelled->painted[first_place], lowest_id)};
     for (size_t i = 0; i < leaves->count; i++) {
-        uint64_t place = place_in_die(&leaves->at[i]);
+        uint64_t place = vxl_place_in_die(&leaves->at[i]);
         for (const uint64_t end = place + vxl_cells_in(leaves->at[i].levels); place < end; place++) {
             const uint32_t id = id_or_none(labelled, labelled->painted[place], run.id);
             if (id != run.id) {

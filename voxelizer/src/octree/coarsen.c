@@ -26,7 +26,7 @@ static vxl_mean mean_of_block(const float linear[256], const uint32_t *block, co
 /* Leaves the means of the first level that is cut off in `means`, to be freed whatever it returns. */
 static vxl_status average_below(vxl_context *context, const float linear[256], const vxl_subtree *tree,
                                 uint32_t levels, level_means *means) {
-    *means = (level_means){calloc(1, sizeof(vxl_mean)), vxl_subtree_bytes(tree) / VXL_BLOCK_BYTES};
+    *means = (level_means){calloc(1, sizeof(vxl_mean)), vxl_block_count(tree)};
     for (uint32_t level = tree->cube.levels; level > levels && means->of_block; level--) {
         const size_t count = tree->blocks[level - 1];
         const level_means above = {calloc(count + 1, sizeof(vxl_mean)), means->first_block - count};

@@ -4,6 +4,7 @@
 #include "octree/dag.h"
 
 #include "base/list.h"
+#include "octree/masks.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -167,7 +168,7 @@ static vxl_status add_subtree(merger *dag, const vxl_subtree *subtree) {
         return VXL_OK;
     }
 
-    size_t end = vxl_subtree_bytes(subtree) / VXL_BLOCK_BYTES;
+    size_t end = vxl_block_count(subtree);
     VXL_TRY(VXL_RESERVE(dag->context, dag->parents, end));
     dag->parents.at[0] = 0;
     if (!subtree->nodes)

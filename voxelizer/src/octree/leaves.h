@@ -27,6 +27,11 @@ static inline vxl_cube vxl_cube_of_leaf(const vxl_leaves *leaves, const vxl_list
                       leaf->levels};
 }
 
+/* The Morton number of its first cell, from the list's corner. */
+static inline uint32_t vxl_place_in_die(const vxl_listed_leaf *leaf) {
+    return vxl_interleave_bits(leaf->at[0], leaf->at[1], leaf->at[2]);
+}
+
 /* Whether two leaves of one list lie in the same cube of these levels. */
 static inline bool vxl_share_cube(const vxl_listed_leaf *a, const vxl_listed_leaf *b, uint32_t levels) {
     return ((a->at[0] ^ b->at[0]) | (a->at[1] ^ b->at[1]) | (a->at[2] ^ b->at[2])) >> levels == 0;

@@ -39,7 +39,7 @@ vxl_status vxl_octree_get_info(vxl_context *context, const vxl_octree *octree, v
 
 vxl_status vxl_sum_subtrees(vxl_context *context, const vxl_octree *octree, vxl_sum what, uint64_t **sums) {
     const vxl_subtree *tree = &octree->tree;
-    size_t block = vxl_subtree_bytes(tree) / VXL_BLOCK_BYTES;
+    size_t block = vxl_block_count(tree);
     *sums = calloc(block + 1, sizeof **sums);
     if (!*sums)
         return VXL_OUT_OF_MEMORY(context);

@@ -39,9 +39,7 @@ static vxl_status next_die(side *own) {
 }
 
 static range range_of(const side *own, const vxl_listed_leaf *leaf) {
-    const uint64_t start =
-        own->cells.start + (vxl_spread_bits(leaf->at[0]) | vxl_spread_bits(leaf->at[1]) << 1 |
-                            vxl_spread_bits(leaf->at[2]) << 2);
+    const uint64_t start = own->cells.start + vxl_place_in_die(leaf);
     return (range){start, start + vxl_cells_in(leaf->levels)};
 }
 

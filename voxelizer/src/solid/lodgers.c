@@ -11,9 +11,7 @@ static uint32_t tile_levels(uint32_t levels) {
 }
 
 static uint64_t first_in_tile(const int32_t tile[3]) {
-    return (uint64_t)(vxl_spread_bits((uint32_t)tile[0]) | vxl_spread_bits((uint32_t)tile[1]) << 1 |
-                      vxl_spread_bits((uint32_t)tile[2]) << 2)
-           << 32;
+    return (uint64_t)vxl_interleave_bits((uint32_t)tile[0], (uint32_t)tile[1], (uint32_t)tile[2]) << 32;
 }
 
 bool vxl_lodge(const vxl_lattice_face *face, uint32_t number, uint32_t levels, vxl_lodgers *lodgers) {
