@@ -13,7 +13,8 @@ typedef struct vxl_shell_face {
     uint32_t corners[3];
     uint32_t instance, face; /* in the scene. A cap's instance is VXL_ABSENT. */
     uint32_t part;           /* a closed body, or faces that share edges */
-    int32_t extra_weight;    /* how many times it counts, beyond once */
+    int16_t extra_weight;    /* how many times it counts, beyond once */
+    bool is_two_sided;       /* it stands for faces of both windings */
 } vxl_shell_face;
 
 /* An edge that more faces run along in this direction than in the other: once for each. */

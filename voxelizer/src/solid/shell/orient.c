@@ -22,20 +22,21 @@ static const vxl_patch *patch_of(const orienter *work, size_t face) {
     return &work->patches.all.at[work->patches.of_faces[face] >> 1];
 }
 
-/* Wound as its patch is, and with its part. */
-static vxl_shell_face settled_face(const orienter *work, size_t face) {
+/* Wound as its patch is. `parts` is by patch, or NULL while they are not known. */
+static vxl_shell_face settled_face(const orienter *work, const uint32_t *parts, size_t face) {
     vxl_shell_face own = work->mesh->faces.at[face];
-    own.part = work->parts.at[work->patches.of_faces[face] >> 1];
+    own.part = parts ? parts[work->patches.of_faces[face] >> 1] : 0;
+    own.is_two_sided = patch_of(work, face)->is_two_sided;
     if ((patch_of(work, face)->sign < 0) != (work->patches.of_faces[face] & 1))
         vxl_turn_face(&own);
     return own;
 }
 
-static void settle_faces(const orienter *work) {
+static void settle_faces(const orienter *work, const uint32_t *parts) {
     vxl_shell_mesh *mesh = work->mesh;
     size_t kept = 0;
     for (size_t face = 0; face < mesh->faces.count; face++) {
-        mesh->faces.at[kept] = settled_face(work, face);
+        mesh->faces.at[kept] = settled_face(work, parts, face);
         kept += patch_of(work, face)->sign != 0;
     }
     mesh->faces.count = kept;
@@ -54,7 +55,7 @@ static vxl_status set_bodies_aside(orienter *work) {
     vxl_shell_mesh *mesh = work->mesh;
     size_t kept = 0;
     for (size_t face = 0; face < mesh->faces.count; face++) {
-        const vxl_shell_face own = settled_face(work, face);
+        const vxl_shell_face own = settled_face(work, work->parts.at, face);
         if (own.part != VXL_ABSENT)
             work->bodies.at[work->bodies.count++] = own;
         else
@@ -97,9 +98,7 @@ static vxl_status untangle(orienter *work) {
     VXL_TRY(vxl_merge_twins(work->context, &work->patches, &has_twins));
     if (!has_twins)
         return VXL_OK;
-    for (size_t i = 0; i < work->patches.all.count; i++)
-        work->parts.at[i] = work->patches.all.at[i].is_two_sided ? VXL_TWO_SIDED : 0;
-    settle_faces(work);
+    settle_faces(work, NULL);
     return find_patches(work, VXL_JOIN_PAIRS);
 }
 
@@ -126,7 +125,7 @@ static vxl_status orient(orienter *work) {
     VXL_TRY(vxl_balance(work->context, &work->patches));
     const uint32_t first_body = vxl_number_parts(&work->patches, work->parts.at);
     VXL_TRY(find_rim(work));
-    settle_faces(work);
+    settle_faces(work, work->parts.at);
     for (size_t i = 0; i < work->bodies.count; i++) {
         work->bodies.at[i].part += first_body;
         mesh->faces.at[mesh->faces.count++] = work->bodies.at[i];

@@ -56,7 +56,8 @@ static bool join(const vxl_shell_mesh *mesh, const vxl_edges *edges, vxl_joining
         if ((edges->is_closed_at_junctions && !((pair[0] ^ pair[1]) & 1)) || is_fold(mesh, pair))
             return false;
         /* Or an inner wall that ends at a hole would pass for the outside. */
-        if (mesh->faces.at[vxl_face_of(pair[0])].part != mesh->faces.at[vxl_face_of(pair[1])].part)
+        if (mesh->faces.at[vxl_face_of(pair[0])].is_two_sided !=
+            mesh->faces.at[vxl_face_of(pair[1])].is_two_sided)
             return false;
     }
     bool is_joined = true;
@@ -130,7 +131,7 @@ static vxl_status weigh_patches(vxl_context *context, const vxl_shell_mesh *mesh
         vxl_patch *patch = &patches->all.at[patches->of_faces[face] >> 1];
         const double sign = patches->of_faces[face] & 1 ? -1 : 1;
         patch->majority += sign * vxl_moments_add(&patch->moments, mesh, face, sign);
-        patch->is_two_sided = mesh->faces.at[face].part == VXL_TWO_SIDED;
+        patch->is_two_sided = mesh->faces.at[face].is_two_sided;
     }
     for (size_t i = 0; i < patches->all.count; i++) {
         vxl_patch *patch = &patches->all.at[i];

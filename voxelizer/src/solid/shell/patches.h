@@ -37,9 +37,6 @@ typedef struct vxl_patch {
     bool is_two_sided;
 } vxl_patch;
 
-/* In a face's `part`, until the parts are known: it stands for faces of both windings. */
-enum { VXL_TWO_SIDED = 1 };
-
 typedef struct vxl_patches {
     VXL_LIST(vxl_patch) all;
     VXL_LIST(vxl_seam) seams;

@@ -11,22 +11,23 @@ enum { MOST_SWEEPS = 4 };
 #define LEAST_FULLNESS 1e-4
 
 typedef struct ranked_patch {
-    uint64_t outline; /* a hash of its hems, whichever way they run; or when balancing, its turn */
+    uint64_t key; /* to sort by, before its area */
     int32_t direction;
     vxl_patch *patch;
 } ranked_patch;
 
-static int by_outline_and_area(const void *first, const void *second) {
+static int by_key_and_area(const void *first, const void *second) {
     const ranked_patch *a = first;
     const ranked_patch *b = second;
-    if (a->outline != b->outline)
-        return a->outline < b->outline ? -1 : 1;
+    if (a->key != b->key)
+        return a->key < b->key ? -1 : 1;
     if (a->patch->moments.area != b->patch->moments.area)
         return a->patch->moments.area < b->patch->moments.area ? -1 : 1;
     return (a->patch > b->patch) - (a->patch < b->patch);
 }
 
-static ranked_patch with_outline(const vxl_patches *patches, vxl_patch *patch) {
+/* The key is a hash of its hems, whichever way they run. */
+static ranked_patch keyed_by_outline(const vxl_patches *patches, vxl_patch *patch) {
     uint64_t sum = 0;
     for (uint32_t i = 0; i < patch->hem_count; i++) {
         const vxl_hem *hem = &patches->hems.at[patch->first_hem + i];
@@ -45,8 +46,7 @@ static bool is_polygon(const vxl_patch *patch) {
 static bool are_twins(const ranked_patch *a, const ranked_patch *b) {
     const vxl_moments *own = &a->patch->moments;
     const vxl_moments *other = &b->patch->moments;
-    if (!is_polygon(a->patch) || !is_polygon(b->patch) || a->outline != b->outline ||
-        other->area > 1.05 * own->area)
+    if (!is_polygon(a->patch) || !is_polygon(b->patch) || a->key != b->key || other->area > 1.05 * own->area)
         return false;
     double apart[3];
     for (int axis = 0; axis < 3; axis++)
@@ -133,8 +133,8 @@ static bool merge_twins(const vxl_patches *patches, ranked_patch *ranks, uint32_
     for (size_t i = 0; i < patches->seams.count; i++)
         notes[parts[patches->seams.at[i].some_patch]] |= patches->seams.at[i].excess != 0 ? IS_OPEN : 0;
     for (size_t i = 0; i < patches->all.count; i++)
-        ranks[i] = with_outline(patches, &patches->all.at[i]);
-    qsort(ranks, patches->all.count, sizeof *ranks, by_outline_and_area);
+        ranks[i] = keyed_by_outline(patches, &patches->all.at[i]);
+    qsort(ranks, patches->all.count, sizeof *ranks, by_key_and_area);
     const ranked_patch *end = ranks + patches->all.count;
     int32_t sum = 0;
     for (const ranked_patch *first = ranks, *next = ranks; first < end; first = next) {
@@ -175,13 +175,14 @@ static bool may_be_inner_wall(const vxl_patches *patches, const vxl_patch *patch
 
 static vxl_status balance(vxl_context *context, const vxl_patches *patches, ranked_patch *ranks) {
     for (size_t i = 0; i < patches->all.count; i++) {
-        ranks[i] = (ranked_patch){!patches->all.at[i].is_two_sided, .patch = &patches->all.at[i]};
+        const bool goes_later = !patches->all.at[i].is_two_sided;
+        ranks[i] = (ranked_patch){goes_later, .patch = &patches->all.at[i]};
         ranks[i].patch->sign *= !may_be_inner_wall(patches, ranks[i].patch);
     }
     count_excess(patches);
     bool has_changed = patches->is_tangled;
     if (has_changed)
-        qsort(ranks, patches->all.count, sizeof *ranks, by_outline_and_area);
+        qsort(ranks, patches->all.count, sizeof *ranks, by_key_and_area);
     for (int sweep = 0; sweep < MOST_SWEEPS && has_changed; sweep++) {
         has_changed = false;
         for (size_t i = 0; i < patches->all.count; i++) {
