@@ -37,7 +37,7 @@ static vxl_status hire(crew *team, size_t count) {
         return VXL_OUT_OF_MEMORY(team->batch->caller);
     while (team->worker_count < count) {
         vxl_batch_worker *worker = &team->workers[team->worker_count++];
-        VXL_TRY(vxl_worker_open(team->batch, count, worker));
+        VXL_TRY(vxl_batch_worker_open(team->batch, count, worker));
         /* With "auto" they take the CPU. A GPU that was asked for is lent to each in turn. */
         worker->context->avoids_gpu = true;
         worker->context->gpu = team->alone.context->cpu ? NULL : team->alone.context->gpu;
@@ -49,7 +49,7 @@ static void dismiss(crew *team) {
     for (size_t i = 0; i < team->worker_count; i++) {
         if (team->workers[i].context)
             team->workers[i].context->gpu = NULL;
-        vxl_worker_close(&team->workers[i]);
+        vxl_batch_worker_close(&team->workers[i]);
     }
     free(team->workers);
 }
@@ -118,11 +118,11 @@ static void hand_over_devices(vxl_context *from, vxl_context *to) {
 
 vxl_status vxl_work_on_all(vxl_batch *batch) {
     crew team = {batch};
-    VXL_TRY(vxl_worker_open(batch, 1, &team.alone));
+    VXL_TRY(vxl_batch_worker_open(batch, 1, &team.alone));
     hand_over_devices(batch->caller, team.alone.context);
     const vxl_status status = work(&team);
     hand_over_devices(team.alone.context, batch->caller);
-    vxl_worker_close(&team.alone);
+    vxl_batch_worker_close(&team.alone);
     free(team.small.at);
     return status;
 }

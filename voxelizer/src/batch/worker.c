@@ -63,7 +63,7 @@ static bool on_progress(void *user, vxl_stage stage, double fraction) {
                         vxl_max(of_all, batch->caller->last_progress.fraction)) == VXL_OK;
 }
 
-vxl_status vxl_worker_open(vxl_batch *batch, size_t sharers, vxl_batch_worker *worker) {
+vxl_status vxl_batch_worker_open(vxl_batch *batch, size_t sharers, vxl_batch_worker *worker) {
     *worker = (vxl_batch_worker){batch, &batch->job};
     const vxl_context_options *all = &batch->resources;
     const uint64_t memory = all->memory || sharers == 1 ? all->memory : VXL_DEFAULT_MEMORY;
@@ -77,7 +77,7 @@ vxl_status vxl_worker_open(vxl_batch *batch, size_t sharers, vxl_batch_worker *w
     return VXL_OK;
 }
 
-void vxl_worker_close(vxl_batch_worker *worker) {
+void vxl_batch_worker_close(vxl_batch_worker *worker) {
     vxl_context_destroy(worker->context);
 }
 

@@ -34,9 +34,10 @@ typedef struct vxl_batch_worker {
     bool is_deferred, has_voxelized;
 } vxl_batch_worker;
 
-/* With that share of the run's threads and memory. Follow it with vxl_worker_close() whatever it returns. */
-vxl_status vxl_worker_open(vxl_batch *batch, size_t sharers, vxl_batch_worker *worker);
-void vxl_worker_close(vxl_batch_worker *worker);
+/* With that share of the run's threads and memory. Follow it with vxl_batch_worker_close() whatever it
+ * returns. */
+vxl_status vxl_batch_worker_open(vxl_batch *batch, size_t sharers, vxl_batch_worker *worker);
+void vxl_batch_worker_close(vxl_batch_worker *worker);
 
 /* Sets the source's outcome, unless it is too large to be done beside others. Fails only if cancelled. */
 vxl_status vxl_work_on(vxl_batch_worker *worker, vxl_batch_source *source);

@@ -112,7 +112,7 @@ static vxl_status count_and_unpack(vxl_engine *engine, void *argument) {
     if (vxl_subtree_bytes(&voxels->counts) > device->binding_limit)
         return too_large(device);
     VXL_TRY(vxl_buffer_reserve(device, &voxels->list, voxels->counts.voxels * sizeof(vxl_voxel), 0));
-    const vxl_pass pass = {
+    const vxl_gl_pass pass = {
         .program = VXL_PROGRAM_UNPACK,
         .elements = voxels->brick_count,
         .buffers = {&voxels->bricks, &engine->tiers[0].cubes, &voxels->colours, &voxels->list}};

@@ -127,7 +127,7 @@ static vxl_status dispatch(vxl_device *device, uint32_t elements) {
     return VXL_OK;
 }
 
-vxl_status vxl_device_run(vxl_device *device, const vxl_pass *pass) {
+vxl_status vxl_device_run(vxl_device *device, const vxl_gl_pass *pass) {
     const GladGLContext *gl = &device->gl;
     if (!device->programs[pass->program])
         VXL_TRY(compile(device, pass->program));

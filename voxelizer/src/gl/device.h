@@ -49,13 +49,13 @@ typedef struct vxl_device {
     vxl_buffer readback;
 } vxl_device;
 
-typedef struct vxl_pass {
+typedef struct vxl_gl_pass {
     vxl_program program;
     uint32_t elements;                           /* one invocation each */
     const vxl_buffer *buffers[VXL_PASS_BUFFERS]; /* by binding */
     uint32_t value_count;
     uint32_t values[VXL_PASS_VALUES]; /* uniforms, from location 1 on */
-} vxl_pass;
+} vxl_gl_pass;
 
 /* The GL context is current for all of these. */
 vxl_status vxl_device_open(vxl_context *context, vxl_gl_loader loader, vxl_device *device);
@@ -66,7 +66,7 @@ vxl_status vxl_device_check(vxl_device *device);
 vxl_status vxl_device_finish(vxl_device *device);
 
 /* Whatever follows sees the pass's writes. */
-vxl_status vxl_device_run(vxl_device *device, const vxl_pass *pass);
+vxl_status vxl_device_run(vxl_device *device, const vxl_gl_pass *pass);
 
 /* VXL_ERROR_LIMIT past the buffer limit. */
 vxl_status vxl_buffer_would_fit(const vxl_device *device, uint64_t bytes);

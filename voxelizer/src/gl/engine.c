@@ -38,7 +38,7 @@ vxl_status vxl_engine_adopt(vxl_engine *engine, const vxl_cube *cube, uint32_t b
     return VXL_OK;
 }
 
-static void free_batch(vxl_device *device, vxl_batch *batch) {
+static void free_batch(vxl_device *device, vxl_gl_batch *batch) {
     vxl_buffer_free(device, &batch->shapes);
     vxl_buffer_free(device, &batch->paints);
     vxl_buffer_free(device, &batch->stencils);

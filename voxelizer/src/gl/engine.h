@@ -18,10 +18,10 @@ enum {
 enum { VXL_STENCIL_BINDING = 7 };
 
 /* As many of a region's triangles as one buffer holds, and their items. */
-typedef struct vxl_batch {
+typedef struct vxl_gl_batch {
     vxl_buffer shapes, paints, stencils, items, homes;
     uint32_t item_count;
-} vxl_batch;
+} vxl_gl_batch;
 
 /* The occupied cubes of one size, in Morton order. Tier 0 is the bricks. */
 typedef struct vxl_tier {
@@ -38,10 +38,10 @@ typedef struct vxl_engine {
     size_t batch_triangles;
 
     vxl_cube cube; /* of the voxels held */
-    VXL_LIST(vxl_batch) batches;
+    VXL_LIST(vxl_gl_batch) batches;
     size_t batches_in_use;
     vxl_buffer seed_array; /* see seeds.glsl */
-    vxl_batch seeds;       /* those that are marked */
+    vxl_gl_batch seeds;    /* those that are marked */
     uint32_t seed_tier;    /* 0 for none */
     bool is_painted;       /* the batches have paints, and the bricks know their contested cells */
     uint32_t only_leaf;    /* unless 0, it stands for all of `colours` */

@@ -9,7 +9,7 @@ typedef struct split_counts {
 vxl_status vxl_engine_add_batch(vxl_engine *engine) {
     if (engine->batches_in_use == engine->batches.count) {
         VXL_TRY(VXL_RESERVE(engine->device.context, engine->batches, 1));
-        engine->batches.at[engine->batches.count++] = (vxl_batch){0};
+        engine->batches.at[engine->batches.count++] = (vxl_gl_batch){0};
     }
     engine->batches.at[engine->batches_in_use++].item_count = 0;
     return VXL_OK;
@@ -17,14 +17,14 @@ vxl_status vxl_engine_add_batch(vxl_engine *engine) {
 
 /* Only shading goes back to a batch's triangles. Without it, all batches take turns in the first one's
  * buffers. */
-static vxl_batch *holder_of_triangles(const vxl_engine *engine, vxl_batch *batch) {
+static vxl_gl_batch *holder_of_triangles(const vxl_engine *engine, vxl_gl_batch *batch) {
     return engine->is_painted ? batch : &engine->batches.at[0];
 }
 
 /* A pass of overlap.glsl, whose first six uniforms are the region's first and last cells. */
-static vxl_pass overlap_pass(const vxl_engine *engine, vxl_batch *batch, vxl_program program,
-                             uint32_t elements) {
-    vxl_pass pass = {
+static vxl_gl_pass overlap_pass(const vxl_engine *engine, vxl_gl_batch *batch, vxl_program program,
+                                uint32_t elements) {
+    vxl_gl_pass pass = {
         program, elements, {&holder_of_triangles(engine, batch)->shapes, &batch->items}, .value_count = 6};
     const vxl_box box = vxl_cube_box(engine->placement, &engine->cube, 0);
     for (int axis = 0; axis < 3; axis++) {
@@ -36,14 +36,14 @@ static vxl_pass overlap_pass(const vxl_engine *engine, vxl_batch *batch, vxl_pro
 
 /* One round, over the triangles or over waiting cubes. If its output overflows, the counts still tell how
  * much there is, so a second try fits. */
-static vxl_status split_round(vxl_engine *engine, vxl_batch *batch, bool first_round, uint32_t first,
+static vxl_status split_round(vxl_engine *engine, vxl_gl_batch *batch, bool first_round, uint32_t first,
                               uint32_t elements, split_counts *counts) {
     vxl_device *device = &engine->device;
     const split_counts before = *counts;
     for (int attempt = 0; attempt < 2; attempt++) {
         const split_counts room = {(uint32_t)(batch->items.bytes / VXL_ITEM_BYTES),
                                    (uint32_t)(engine->waiting.bytes / VXL_ADDRESS_BYTES)};
-        vxl_pass pass = overlap_pass(engine, batch, VXL_PROGRAM_SPLIT, elements);
+        vxl_gl_pass pass = overlap_pass(engine, batch, VXL_PROGRAM_SPLIT, elements);
         pass.buffers[2] = &engine->waiting;
         pass.buffers[3] = &engine->counts;
         pass.values[pass.value_count++] = room.items;
@@ -81,7 +81,7 @@ static vxl_status clear_seeds(vxl_engine *engine, double items) {
 }
 
 /* Room that usually spares a second try. */
-static vxl_status reserve_likely_room(vxl_engine *engine, vxl_batch *batch, double items) {
+static vxl_status reserve_likely_room(vxl_engine *engine, vxl_gl_batch *batch, double items) {
     vxl_device *device = &engine->device;
     const double limit = (double)device->buffer_limit;
     VXL_TRY(vxl_buffer_reserve(device, &batch->items, (size_t)vxl_min(items * VXL_ITEM_BYTES, limit), 0));
@@ -89,7 +89,7 @@ static vxl_status reserve_likely_room(vxl_engine *engine, vxl_batch *batch, doub
                               0);
 }
 
-static vxl_status rasterize_batch(vxl_engine *engine, vxl_batch *batch, uint32_t triangles) {
+static vxl_status rasterize_batch(vxl_engine *engine, vxl_gl_batch *batch, uint32_t triangles) {
     split_counts counts = {0};
     VXL_TRY(split_round(engine, batch, true, 0, triangles, &counts));
     for (uint32_t done = 0; done < counts.waiting;) {
@@ -102,7 +102,7 @@ static vxl_status rasterize_batch(vxl_engine *engine, vxl_batch *batch, uint32_t
     static const vxl_program programs[2][2] = {
         {VXL_PROGRAM_RASTERIZE, VXL_PROGRAM_RASTERIZE_STENCILLED},
         {VXL_PROGRAM_RASTERIZE_THIN, VXL_PROGRAM_RASTERIZE_THIN_STENCILLED}};
-    vxl_pass pass =
+    vxl_gl_pass pass =
         overlap_pass(engine, batch, programs[engine->placement->is_thin][stencilled], counts.items);
     pass.buffers[VXL_STENCIL_BINDING] = stencilled ? &holder_of_triangles(engine, batch)->stencils : NULL;
     pass.buffers[2] = &engine->seed_array;
@@ -112,7 +112,7 @@ static vxl_status rasterize_batch(vxl_engine *engine, vxl_batch *batch, uint32_t
     return vxl_device_run(&engine->device, &pass);
 }
 
-static vxl_status upload_triangles(vxl_device *device, vxl_batch *batch, vxl_triangle_arrays staged,
+static vxl_status upload_triangles(vxl_device *device, vxl_gl_batch *batch, vxl_triangle_arrays staged,
                                    size_t count) {
     if (staged.paints)
         VXL_TRY(vxl_buffer_upload(device, &batch->paints, count * sizeof *staged.paints, staged.paints));
@@ -143,7 +143,7 @@ vxl_status vxl_engine_rasterize(vxl_engine *engine, const vxl_region *region) {
             continue;
         if (engine->batches.at[engine->batches_in_use - 1].item_count > 0)
             VXL_TRY(vxl_engine_add_batch(engine));
-        vxl_batch *batch = &engine->batches.at[engine->batches_in_use - 1];
+        vxl_gl_batch *batch = &engine->batches.at[engine->batches_in_use - 1];
         VXL_TRY(upload_triangles(device, holder_of_triangles(engine, batch), staged, count));
         const double share = (double)count / (double)region->triangles;
         VXL_TRY(reserve_likely_room(engine, batch, share * likely_items(region)));

@@ -62,28 +62,28 @@ vxl_status vxl_engine_shade(vxl_engine *engine) {
     VXL_TRY(vxl_buffer_reserve(device, &engine->colours, colour_bytes, 0));
     const vxl_program opaque = engine->texel_store ? VXL_PROGRAM_SHADE_TEXTURED : VXL_PROGRAM_SHADE_PLAIN;
     for (size_t i = 0; i < engine->batches_in_use; i++) {
-        const vxl_batch *batch = &engine->batches.at[i];
-        const vxl_pass sort = {VXL_PROGRAM_SORT,
-                               (batch->item_count + VXL_GROUP_SIZE - 1) / VXL_GROUP_SIZE,
-                               {&batch->items, &batch->homes},
-                               .value_count = 1,
-                               {batch->item_count}};
+        const vxl_gl_batch *batch = &engine->batches.at[i];
+        const vxl_gl_pass sort = {VXL_PROGRAM_SORT,
+                                  (batch->item_count + VXL_GROUP_SIZE - 1) / VXL_GROUP_SIZE,
+                                  {&batch->items, &batch->homes},
+                                  .value_count = 1,
+                                  {batch->item_count}};
         VXL_TRY(vxl_device_run(device, &sort));
         /* Without stencils the shader reads one record of whatever is bound, and ignores it. No buffer is too
          * small for that. */
-        const vxl_pass pass = {has_alpha ? VXL_PROGRAM_SHADE_ALPHA : opaque,
-                               batch->item_count,
-                               {&batch->shapes, &batch->paints, &batch->items, &batch->homes, &bricks->cubes,
-                                &engine->colours, &engine->sums,
-                                has_stencils ? &batch->stencils : &batch->paints},
-                               .value_count = has_alpha ? 2 : 0,
-                               {first_clear_word, has_stencils}};
+        const vxl_gl_pass pass = {has_alpha ? VXL_PROGRAM_SHADE_ALPHA : opaque,
+                                  batch->item_count,
+                                  {&batch->shapes, &batch->paints, &batch->items, &batch->homes,
+                                   &bricks->cubes, &engine->colours, &engine->sums,
+                                   has_stencils ? &batch->stencils : &batch->paints},
+                                  .value_count = has_alpha ? 2 : 0,
+                                  {first_clear_word, has_stencils}};
         VXL_TRY(vxl_device_run(device, &pass));
     }
-    const vxl_pass resolve = {VXL_PROGRAM_RESOLVE,
-                              bricks->cube_count,
-                              {&bricks->cubes, &engine->sums, &engine->colours},
-                              .value_count = 1,
-                              {first_clear_word}};
+    const vxl_gl_pass resolve = {VXL_PROGRAM_RESOLVE,
+                                 bricks->cube_count,
+                                 {&bricks->cubes, &engine->sums, &engine->colours},
+                                 .value_count = 1,
+                                 {first_clear_word}};
     return vxl_device_run(device, &resolve);
 }

@@ -27,11 +27,11 @@ static scan_rows rows_for(uint32_t cubes) {
 
 static vxl_status scan_row(vxl_device *device, const vxl_tier *tier, const uint32_t bounds[2],
                            bool going_down) {
-    const vxl_pass pass = {VXL_PROGRAM_SCAN,
-                           chunks_in(bounds[1] - bounds[0]),
-                           {&tier->cubes},
-                           3,
-                           {bounds[0], bounds[1], going_down}};
+    const vxl_gl_pass pass = {VXL_PROGRAM_SCAN,
+                              chunks_in(bounds[1] - bounds[0]),
+                              {&tier->cubes},
+                              3,
+                              {bounds[0], bounds[1], going_down}};
     return vxl_device_run(device, &pass);
 }
 
@@ -50,24 +50,24 @@ static vxl_status scan(vxl_device *device, vxl_tier *tier, const scan_rows *rows
     return VXL_OK;
 }
 
-static const vxl_buffer *homes_in(const vxl_engine *engine, uint32_t tier, const vxl_batch *batch) {
+static const vxl_buffer *homes_in(const vxl_engine *engine, uint32_t tier, const vxl_gl_batch *batch) {
     return engine->seed_tier != 0 && tier == engine->seed_tier ? &engine->seed_array : &batch->homes;
 }
 
-static vxl_status mark(vxl_engine *engine, uint32_t index, vxl_batch *batch) {
+static vxl_status mark(vxl_engine *engine, uint32_t index, vxl_gl_batch *batch) {
     const vxl_cube *cube = &engine->cube;
     const uint32_t top = vxl_tier_count(cube) - 1;
     VXL_TRY(vxl_buffer_reserve(&engine->device, &batch->homes, batch->item_count * sizeof(uint32_t), 0));
     const vxl_tier *tier = &engine->tiers[index];
     const vxl_tier *parent = index == top ? tier : tier + 1;
-    const vxl_pass pass = {index == 0 ? VXL_PROGRAM_MARK_BRICKS : VXL_PROGRAM_MARK_CUBES,
-                           batch->item_count,
-                           {&batch->items, homes_in(engine, index, batch), homes_in(engine, index + 1, batch),
-                            &parent->cubes, &tier->cubes},
-                           5,
-                           {vxl_last_brick(cube), engine->seed_tier,
-                            vxl_seed_side_bits(cube, engine->seed_tier), top,
-                            index == 0 ? engine->is_painted : index}};
+    const vxl_gl_pass pass = {index == 0 ? VXL_PROGRAM_MARK_BRICKS : VXL_PROGRAM_MARK_CUBES,
+                              batch->item_count,
+                              {&batch->items, homes_in(engine, index, batch),
+                               homes_in(engine, index + 1, batch), &parent->cubes, &tier->cubes},
+                              5,
+                              {vxl_last_brick(cube), engine->seed_tier,
+                               vxl_seed_side_bits(cube, engine->seed_tier), top,
+                               index == 0 ? engine->is_painted : index}};
     return vxl_device_run(&engine->device, &pass);
 }
 
@@ -79,11 +79,11 @@ static vxl_status list_seeds(vxl_engine *engine) {
         items += engine->batches.at[i].item_count;
     VXL_TRY(vxl_buffer_reserve(device, &engine->seeds.items, vxl_min_size(count, items) * VXL_ITEM_BYTES, 0));
     VXL_TRY(vxl_buffer_fill(device, &engine->counts, sizeof(uint32_t), 0));
-    const vxl_pass pass = {VXL_PROGRAM_LIST_SEEDS,
-                           count,
-                           {&engine->seed_array, &engine->seeds.items, &engine->counts},
-                           2,
-                           {engine->seed_tier, vxl_seed_side_bits(&engine->cube, engine->seed_tier)}};
+    const vxl_gl_pass pass = {VXL_PROGRAM_LIST_SEEDS,
+                              count,
+                              {&engine->seed_array, &engine->seeds.items, &engine->counts},
+                              2,
+                              {engine->seed_tier, vxl_seed_side_bits(&engine->cube, engine->seed_tier)}};
     VXL_TRY(vxl_device_run(device, &pass));
     return vxl_buffer_read(device, &engine->counts, 0, sizeof(uint32_t), &engine->seeds.item_count);
 }
@@ -133,12 +133,12 @@ vxl_status vxl_engine_build(vxl_engine *engine) {
         const bool has_upper_level = 2 * index + 1 < engine->cube.levels;
         const uint32_t lower_start = upper_start + (has_upper_level ? tier->cube_count : 0);
         const uint32_t next_start = lower_start + tier->octants;
-        const vxl_pass pass = {is_plain ? VXL_PROGRAM_BUILD_PLAIN : VXL_PROGRAM_BUILD_COLOURED,
-                               tier->cube_count,
-                               {&tier->cubes, &engine->nodes, &engine->colours},
-                               5,
-                               {upper_start, lower_start, next_start, index,
-                                is_plain ? engine->only_leaf : (uint32_t)counts.voxels - 1}};
+        const vxl_gl_pass pass = {is_plain ? VXL_PROGRAM_BUILD_PLAIN : VXL_PROGRAM_BUILD_COLOURED,
+                                  tier->cube_count,
+                                  {&tier->cubes, &engine->nodes, &engine->colours},
+                                  5,
+                                  {upper_start, lower_start, next_start, index,
+                                   is_plain ? engine->only_leaf : (uint32_t)counts.voxels - 1}};
         VXL_TRY(vxl_device_run(&engine->device, &pass));
         upper_start = next_start;
     }
@@ -152,10 +152,10 @@ vxl_status vxl_engine_pack(vxl_engine *engine) {
         VXL_TRY(vxl_buffer_fill(&engine->device, &engine->colours, bricks->children * sizeof(uint32_t),
                                 engine->only_leaf));
     for (size_t i = 0; i < engine->batches_in_use; i++) {
-        const vxl_batch *batch = &engine->batches.at[i];
-        const vxl_pass pass = {.program = VXL_PROGRAM_PACK,
-                               .elements = batch->item_count,
-                               .buffers = {&batch->items, &batch->homes, &bricks->cubes, &engine->bricks}};
+        const vxl_gl_batch *batch = &engine->batches.at[i];
+        const vxl_gl_pass pass = {.program = VXL_PROGRAM_PACK,
+                                  .elements = batch->item_count,
+                                  .buffers = {&batch->items, &batch->homes, &bricks->cubes, &engine->bricks}};
         VXL_TRY(vxl_device_run(&engine->device, &pass));
     }
     return VXL_OK;

@@ -27,7 +27,7 @@ vxl_status vxl_matcher_for(vxl_context *context, const vxl_palette *palette, boo
     for (size_t i = 0; i < palette->count; i++) {
         if (palette->at[i].colour != 0)
             matcher->candidates[matcher->count++] =
-                (candidate){vxl_shade_of_leaf(matcher->linear, palette->at[i].colour), (uint16_t)i};
+                (candidate){vxl_oklab_of_leaf(matcher->linear, palette->at[i].colour), (uint16_t)i};
     }
     qsort(matcher->candidates, matcher->count, sizeof(candidate), by_lightness);
     return VXL_OK;
@@ -40,19 +40,19 @@ void vxl_matcher_free(vxl_matcher *matcher) {
 }
 
 /* Outwards from its own lightness, until that alone is too different. The first in the palette wins a tie. */
-static const candidate *nearest(const vxl_matcher *matcher, const vxl_shade *shade) {
+static const candidate *nearest(const vxl_matcher *matcher, const vxl_oklab *shade) {
     const candidate *all = matcher->candidates;
     size_t start = 0;
     for (size_t left = matcher->count; left > 1; left -= left / 2)
         start += all[start + left / 2].shade.on[0] <= shade->on[0] ? left / 2 : 0;
     const candidate *best = &all[start];
-    float least = vxl_squared_distance(&best->shade, shade);
+    float least = vxl_squared_difference(&best->shade, shade);
     for (int step = -1; step <= 1; step += 2) {
         for (size_t i = start + (size_t)step; i < matcher->count; i += (size_t)step) {
             const float lighter = all[i].shade.on[0] - shade->on[0];
             if (lighter * lighter > least)
                 break;
-            const float distance = vxl_squared_distance(&all[i].shade, shade);
+            const float distance = vxl_squared_difference(&all[i].shade, shade);
             if (distance < least || (distance == least && all[i].number < best->number)) {
                 best = &all[i];
                 least = distance;
@@ -62,7 +62,7 @@ static const candidate *nearest(const vxl_matcher *matcher, const vxl_shade *sha
     return best;
 }
 
-uint16_t vxl_nearest_swatch(const vxl_matcher *matcher, const vxl_shade *shade) {
+uint16_t vxl_nearest_swatch(const vxl_matcher *matcher, const vxl_oklab *shade) {
     return nearest(matcher, shade)->number;
 }
 
@@ -70,7 +70,7 @@ uint16_t vxl_nearest_swatch(const vxl_matcher *matcher, const vxl_shade *shade) 
  * linear light, is near the colour. It depends on no neighbour, so any order of cells gives the same. */
 static void find_mix(const vxl_matcher *matcher, uint32_t colour, uint16_t mix[VXL_MIX]) {
     const candidate *chosen[VXL_MIX];
-    const vxl_shade own = vxl_shade_of_leaf(matcher->linear, colour);
+    const vxl_oklab own = vxl_oklab_of_leaf(matcher->linear, colour);
     float owed[3] = {0};
     for (int i = 0; i < VXL_MIX; i++) {
         float wanted[3];
@@ -78,7 +78,7 @@ static void find_mix(const vxl_matcher *matcher, uint32_t colour, uint16_t mix[V
             owed[channel] += matcher->linear[colour >> 8 * channel & 0xFF];
             wanted[channel] = fminf(fmaxf(owed[channel], 0), 1);
         }
-        vxl_shade shade = vxl_shade_of_light(wanted);
+        vxl_oklab shade = vxl_oklab_of_light(wanted);
         for (int axis = 1; axis < 3; axis++)
             shade.on[axis] = own.on[axis] + HUE_MADE_UP * (shade.on[axis] - own.on[axis]);
         const candidate *next = nearest(matcher, &shade);
@@ -99,6 +99,6 @@ void vxl_learn_colour(vxl_matcher *matcher, uint32_t colour, size_t slot) {
         find_mix(matcher, colour, &matcher->known_swatches[slot * VXL_MIX]);
         return;
     }
-    const vxl_shade shade = vxl_shade_of_leaf(matcher->linear, colour);
+    const vxl_oklab shade = vxl_oklab_of_leaf(matcher->linear, colour);
     matcher->known_swatches[slot] = vxl_nearest_swatch(matcher, &shade);
 }

@@ -11,7 +11,7 @@ typedef struct vxl_matcher {
     bool dithers;
     float linear[256];
     struct vxl_candidate {
-        vxl_shade shade;
+        vxl_oklab shade;
         uint16_t number;
     } * candidates; /* from the darkest */
     size_t count;
@@ -25,7 +25,7 @@ vxl_status vxl_matcher_for(vxl_context *context, const vxl_palette *palette, boo
                            vxl_matcher *matcher);
 void vxl_matcher_free(vxl_matcher *matcher);
 
-uint16_t vxl_nearest_swatch(const vxl_matcher *matcher, const vxl_shade *shade);
+uint16_t vxl_nearest_swatch(const vxl_matcher *matcher, const vxl_oklab *shade);
 void vxl_learn_colour(vxl_matcher *matcher, uint32_t colour, size_t slot);
 
 /* `cell` is only for dithering. */

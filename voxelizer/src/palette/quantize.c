@@ -21,7 +21,7 @@ typedef struct colour_sum {
 
 typedef struct bin {
     uint32_t key; /* 0 in a free slot */
-    vxl_shade shade;
+    vxl_oklab shade;
     colour_sum sum;
 } bin;
 
@@ -95,7 +95,7 @@ static void list_bins(histogram *counts) {
     bin *next = counts->bins;
     for (const bin *own = counts->bins; own < counts->bins + TABLE_SLOTS; own++) {
         if (own->key != 0)
-            *next++ = (bin){own->key, vxl_shade_of_leaf(linear, mean_of(&own->sum)), own->sum};
+            *next++ = (bin){own->key, vxl_oklab_of_leaf(linear, mean_of(&own->sum)), own->sum};
     }
 }
 
@@ -112,7 +112,7 @@ static group group_of(bin *first, bin *end) {
     for (const bin *own = first; own < end; own++)
         add_sum(&made.sum, &own->sum);
     double widest = -1;
-    for (int axis = 0; axis < VXL_SHADE_AXES && end - first > 1; axis++) {
+    for (int axis = 0; axis < VXL_OKLAB_AXES && end - first > 1; axis++) {
         double mean = 0;
         double spread = 0;
         for (const bin *own = first; own < end; own++)
