@@ -9,7 +9,8 @@ add_library(viewer_core STATIC
     align.c camera.c notice.c outline.c pick.c samples.c subject.c view.c
     draw/coverage.c draw/model.c draw/nodes.c draw/offscreen.c draw/program.c draw/renderer.c draw/screenshot.c
     draw/targets.c
-    tiles/choose.c tiles/hierarchy.c tiles/loaders.c tiles/pool.c tiles/probe.c tiles/replant.c tiles/stream.c)
+    tiles/choose.c tiles/hierarchy.c tiles/list.c tiles/loaders.c tiles/pool.c tiles/probe.c tiles/replant.c
+    tiles/stream.c)
 voxelizer_compile_settings(viewer_core)
 target_include_directories(viewer_core PUBLIC .)
 target_include_directories(viewer_core SYSTEM PUBLIC ${VOXELIZER_CGLM_INCLUDE_DIRS})

@@ -10,22 +10,6 @@
 /* Moving a tile onto the tree's cubes adds some blocks. */
 #define GROWTH 1.15
 
-static _Noreturn void die_of_memory(void) {
-    notify("error", "out of memory; a smaller --memory loads fewer tiles");
-    _Exit(EXIT_FAILURE);
-}
-
-void reserve_list(void *pointer_to_data, size_t *capacity, size_t count, size_t each) {
-    if (count <= *capacity)
-        return;
-    void *data = NULL;
-    memcpy(&data, pointer_to_data, sizeof data);
-    *capacity = count + count / 2;
-    if (!(data = reallocarray(data, *capacity, each)))
-        die_of_memory();
-    memcpy(pointer_to_data, &data, sizeof data);
-}
-
 static void describe_tile(const stream *tiles, tile *own) {
     const vxl_octree_info *grid = &tiles->state.tree;
     const double far = 1e18;

@@ -25,7 +25,7 @@ static arrival load(vxl_context *context, const tree_place *place, tile *own) {
     else if (octree && !replant(place, &info, &result))
         length = asprintf(&result.failure, "%s has a voxel size that its tileset has not", path);
     if (length < 0)
-        abort();
+        die_of_memory();
     vxl_octree_destroy(octree);
     return result;
 }

@@ -1,23 +1,13 @@
 /* What a stream's parts share. */
 #pragma once
 
+#include "tiles/list.h"
 #include "tiles/stream.h"
 
 #include <pthread.h>
 #include <voxelizer/tileset.h>
 
 enum { MOST_LOADERS = 4, BLOCK_NODES = 8 };
-
-typedef struct word_list {
-    uint32_t *at;
-    size_t count, capacity;
-} word_list;
-
-/* Makes room for `more` in a list with those three fields. The viewer ends if memory runs out. */
-#define RESERVE(list, more)                                                                                  \
-    reserve_list(&(list).at, &(list).capacity, (list).count + (more), sizeof *(list).at)
-#define PUSH(list, value) (RESERVE(list, 1), (list).at[(list).count++] = (value))
-void reserve_list(void *pointer_to_data, size_t *capacity, size_t count, size_t each);
 
 typedef enum tile_state { TILE_ABSENT, TILE_READY, TILE_FAILED } tile_state;
 
@@ -39,7 +29,6 @@ typedef struct tile {
     uint64_t wanted_at, refined_at, blocked_at; /* updates, by number */
 } tile;
 
-/* A struct, since clang-tidy takes the size of a bare pointer for a mistake. */
 typedef struct ranked_tile {
     tile *at;
     double rank;

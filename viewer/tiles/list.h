@@ -1,0 +1,18 @@
+/* Growable arrays for a stream of tiles. The viewer ends if memory for one runs out. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct word_list {
+    uint32_t *at;
+    size_t count, capacity;
+} word_list;
+
+/* Makes room for `more` in a list with those three fields. */
+#define RESERVE(list, more)                                                                                  \
+    reserve_list(&(list).at, &(list).capacity, (list).count + (more), sizeof *(list).at)
+#define PUSH(list, value) (RESERVE(list, 1), (list).at[(list).count++] = (value))
+void reserve_list(void *pointer_to_data, size_t *capacity, size_t count, size_t each);
+
+_Noreturn void die_of_memory(void);
