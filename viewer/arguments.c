@@ -148,8 +148,7 @@ bool parse_arguments(int argc, char **argv, arguments *parsed) {
     parsed->model = operands.at[1];
     if (!vxl_is_voxel_file(parsed->octree) && !vxl_is_tileset_file(parsed->octree))
         return WRONG("%s is not a voxel file that can be read (.svo, .svoz, .vox or .binvox) or a "
-                     "tileset.json; usage: viewer "
-                     "OCTREE [MODEL]",
+                     "tileset.json; usage: viewer OCTREE [MODEL]",
                      parsed->octree);
     if (parsed->model && vxl_is_voxel_file(parsed->model))
         return WRONG("%s is a voxel file, not a model; `voxelizer compare` compares two of those",

@@ -1,3 +1,4 @@
+/* How much memory the viewer may count on. */
 #pragma once
 
 #include <stdint.h>

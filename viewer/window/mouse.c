@@ -1,3 +1,4 @@
+/* Dragging, clicking and the wheel. */
 #include "notice.h"
 #include "window/app.h"
 

@@ -1,3 +1,4 @@
+/* `bake`: a model as a baked scene. */
 #include "commands.h"
 #include "json.h"
 

@@ -1,3 +1,4 @@
+/* `batch`: a job file, and its summary. */
 #include "commands.h"
 #include "json.h"
 

@@ -1,3 +1,4 @@
+/* `compare`: how two voxel files differ. */
 #include "commands.h"
 #include "json.h"
 

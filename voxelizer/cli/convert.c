@@ -1,3 +1,4 @@
+/* `convert`: a voxel file in another format, or coarser. */
 #include "result.h"
 
 int run_convert(invocation *call) {

@@ -1,3 +1,4 @@
+/* `devices`: what --device can name. */
 #include "commands.h"
 #include "json.h"
 

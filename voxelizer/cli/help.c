@@ -1,3 +1,4 @@
+/* Each command's help. The manual and the shells' completions are made from it too. */
 #include "arguments.h"
 
 #define MODEL_HELP                                                                                           \
@@ -103,8 +104,8 @@ static const char convert_help[] =
     "  -q, --quiet                 no summary, notes or progress bar\n";
 
 static const char batch_help[] =
-    "Turns each model in a folder into a file or a tileset. What is up to date is skipped, so a run that "
-    "was\n"
+    "Turns each model in a folder into a file or a tileset. What is up to date is skipped, so a run "
+    "that was\n"
     "stopped goes on where it was.\n"
     "\n"
     "usage: voxelizer batch JOB.json [options]\n"

@@ -1,3 +1,4 @@
+/* `info` on a voxel file or a tileset. A model goes on to model_info.c. */
 #include "commands.h"
 #include "json.h"
 

@@ -1,3 +1,4 @@
+/* The command without a name: a model as a voxel file. */
 #include "result.h"
 
 int run_voxelize(invocation *call) {

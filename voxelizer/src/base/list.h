@@ -12,7 +12,8 @@
 /* Past the last element. An empty list's pointer may be NULL, to which not even 0 may be added. */
 #define VXL_END(list) ((list).count > 0 ? (list).at + (list).count : (list).at)
 
-/* Makes room for `more` elements after the last; yields a status. */
+/* Makes room for `more` elements after the last; yields a status. It is a call even if there is room, so the
+ * hottest loops look at the capacity first. */
 #define VXL_RESERVE(context, list, more)                                                                     \
     vxl_list_reserve(context, &(list).at, &(list).capacity, (list).count, more, sizeof *(list).at)
 

@@ -1,3 +1,4 @@
+/* Choosing a palette for a store's colours. */
 #pragma once
 
 #include "octree/store.h"

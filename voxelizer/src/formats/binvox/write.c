@@ -1,3 +1,4 @@
+/* A store's occupancy as a .binvox, padded to a cube. */
 #include "base/decimal.h"
 #include "formats/binvox/binvox.h"
 #include "octree/scan.h"

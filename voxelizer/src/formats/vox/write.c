@@ -1,3 +1,4 @@
+/* A store as a .vox: a model for each cube of 256 cells that has a voxel, then the nodes and the palette. */
 #include "base/decimal.h"
 #include "formats/vox/vox.h"
 #include "palette/matcher.h"

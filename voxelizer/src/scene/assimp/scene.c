@@ -147,8 +147,7 @@ static vxl_status read_scene(scene_reader *reader, const vxl_mapping *file) {
     if (reader->guessed_weights)
         vxl_log(import->context, VXL_LOG_NOTE,
                 "%s: Assimp loses the saved weights of some of its morph targets, so they are 0 unless an "
-                "animation "
-                "sets them; glTF keeps them",
+                "animation sets them; glTF keeps them",
                 import->path);
     return vxl_assimp_animations(import, source, &reader->nodes);
 }

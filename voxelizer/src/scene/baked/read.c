@@ -1,3 +1,4 @@
+/* A baked scene from its mapping or from gzip, used in place once it is checked. */
 #define ZLIB_CONST
 #include "base/parallel.h"
 #include "scene/baked/baked.h"

@@ -1,3 +1,4 @@
+/* A scene as a baked file, or down a pipe. */
 #include "base/file.h"
 #include "scene/baked/baked.h"
 

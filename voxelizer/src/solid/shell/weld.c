@@ -1,3 +1,4 @@
+/* All of a scene's instances as one mesh in cell space, in which points that coincide are one. */
 #include "solid/shell/mesh.h"
 
 #include <stdlib.h>
