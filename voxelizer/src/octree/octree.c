@@ -60,7 +60,7 @@ vxl_status vxl_sum_subtrees(vxl_context *context, const vxl_octree *octree, vxl_
     return VXL_OK;
 }
 
-bool vxl_shares_blocks(const vxl_octree *octree) {
+static bool shares_blocks(const vxl_octree *octree) {
     const size_t upper_nodes = vxl_upper_block_count(&octree->tree) * VXL_BLOCK_NODES;
     size_t parents = 0;
     for (size_t i = 0; i < upper_nodes; i++)
@@ -147,6 +147,6 @@ static vxl_status unshared_must_exceed(vxl_source *source, uint64_t bytes, bool 
 vxl_stored_source vxl_octree_to_dice(vxl_context *context, const vxl_octree *octree) {
     vxl_stored_source stored = vxl_octree_as_source(octree);
     stored.context = context;
-    stored.source.must_exceed = vxl_shares_blocks(octree) ? unshared_must_exceed : NULL;
+    stored.source.must_exceed = shares_blocks(octree) ? unshared_must_exceed : NULL;
     return stored;
 }

@@ -27,8 +27,6 @@ typedef enum vxl_sum { VXL_SUM_BLOCKS, VXL_SUM_VOXELS } vxl_sum;
 /* For each block, what its subtree holds, a shared one counting each time. Free the result. */
 vxl_status vxl_sum_subtrees(vxl_context *context, const vxl_octree *octree, vxl_sum what, uint64_t **sums);
 
-bool vxl_shares_blocks(const vxl_octree *octree);
-
 /* The tree as it is, as one subtree. */
 typedef struct vxl_stored_source {
     vxl_source source;
