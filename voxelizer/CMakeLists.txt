@@ -27,14 +27,15 @@ target_include_directories(voxelizer PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_S
 target_link_libraries(voxelizer PRIVATE ${system_libraries})
 
 voxelizer_add_objects(voxelizer_objects
-    src/api/context.c src/api/convert.c src/api/devices.c src/api/job.c
+    ../common/whole_file.c
+    src/api/convert.c src/api/job.c
     src/base/context.c src/base/conveyor.c src/base/decimal.c src/base/file.c
     src/base/fork_lock.c src/base/gzip.c src/base/json.c src/base/list.c
     src/base/mapping.c src/base/parallel.c src/base/spool.c src/base/stream.c src/base/table.c src/base/text.c
     src/base/worker.c
-    src/batch/common.c src/batch/crew.c src/batch/destination.c src/batch/job.c src/batch/keys.c src/batch/model.c
-    src/batch/one_file.c src/batch/patterns.c src/batch/record.c src/batch/run.c src/batch/sources.c
-    src/batch/statistics.c src/batch/worker.c
+    src/batch/crew.c src/batch/destination.c src/batch/file_name.c src/batch/job.c src/batch/json_file.c
+    src/batch/keys.c src/batch/model.c src/batch/one_file.c src/batch/patterns.c src/batch/record.c src/batch/run.c
+    src/batch/sources.c src/batch/statistics.c src/batch/worker.c
     src/batch/tiles/content.c src/batch/tiles/hierarchy.c src/batch/tiles/layout.c src/batch/tiles/options.c
     src/batch/tiles/plan.c src/batch/tiles/read.c src/batch/tiles/sweep.c src/batch/tiles/tile_dice.c
     src/batch/tiles/tileset.c src/batch/tiles/tree.c src/batch/tiles/units.c src/batch/tiles/windows.c
@@ -56,6 +57,7 @@ voxelizer_add_objects(voxelizer_objects
     src/pipeline/area_bound.c src/pipeline/cursor.c src/pipeline/grid.c src/pipeline/paint.c src/pipeline/placement.c
     src/pipeline/polygon.c src/pipeline/region.c src/pipeline/triangles.c src/pipeline/voxels.c
     src/pipeline/walk.c
+    src/resources/context.c src/resources/devices.c
     src/scene/animation.c src/scene/contents.c src/scene/deindex.c src/scene/extremes.c
     src/scene/instances.c src/scene/load.c src/scene/measure.c
     src/scene/mesh.c src/scene/mipmaps.c src/scene/pose.c src/scene/scene.c src/scene/texture.c
@@ -87,7 +89,7 @@ endif()
 
 if(VOXELIZER_WITH_GL)
     target_sources(voxelizer_objects PRIVATE
-        src/gl/backend.c src/gl/caller_context.c src/gl/device.c src/gl/egl.c src/gl/engine.c
+        ../common/egl_context.c src/gl/backend.c src/gl/caller_context.c src/gl/device.c src/gl/engine.c
         src/gl/headless.c src/gl/rasterize.c src/gl/shade.c src/gl/state.c src/gl/tiers.c)
     target_link_libraries(voxelizer_objects PRIVATE voxelizer_shaders)
 else()

@@ -47,7 +47,7 @@ static bool count_leaf(void *cells, const vxl_leaf *leaf) {
 }
 
 static void count_block(void *total, const char *name, uint64_t count) {
-    *(uint64_t *)total += strstr(name, "red") ? count : 0;
+    *(uint64_t *)total += strstr(name, "minecraft:") ? count : 0;
 }
 
 /* A red cube of side 2. */

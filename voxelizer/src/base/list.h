@@ -12,7 +12,8 @@
 /* Past the last element. An empty list's pointer may be NULL, to which not even 0 may be added. */
 #define VXL_END(list) ((list).count > 0 ? (list).at + (list).count : (list).at)
 
-/* Makes room for `more` elements after the last; yields a status. */
+/* Makes room for `more` elements after the last; yields a status. It is a call even if there is room, so the
+ * hottest loops look at the capacity first. */
 #define VXL_RESERVE(context, list, more)                                                                     \
     vxl_list_reserve(context, &(list).at, &(list).capacity, (list).count, more, sizeof *(list).at)
 
@@ -28,6 +29,12 @@ vxl_status vxl_list_append(vxl_context *context, void *pointer_to_data, size_t *
                            const void *elements, size_t more, size_t each);
 
 typedef VXL_LIST(uint8_t) vxl_bytes;
+
+typedef VXL_LIST(char *) vxl_texts;
+
+/* Appends a copy, which `kept` then points to. */
+vxl_status vxl_keep_text(vxl_context *context, vxl_texts *texts, const char *text, const char **kept);
+void vxl_texts_free(vxl_texts *texts);
 
 /* Asks for large pages within a large block. They spare most of its page faults and TLB misses. */
 void vxl_prefer_large_pages(void *data, size_t bytes);

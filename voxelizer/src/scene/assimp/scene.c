@@ -12,6 +12,7 @@ typedef struct scene_reader {
     vxl_dialect dialect;
     vxl_table nodes;                              /* by name; of several, the first */
     VXL_LIST(const struct aiNode *) source_nodes; /* by our numbers */
+    vxl_assimp_uses meshes;
     vxl_table fbx_weights;
     bool guessed_weights;
 } scene_reader;
@@ -77,8 +78,7 @@ static vxl_parts parts_of(const struct aiMatrix4x4 *matrix) {
 static vxl_status add_node(scene_reader *reader, const struct aiNode *source, uint32_t parent,
                            const vxl_affine *parent_to_world, int depth) {
     vxl_import *import = reader->import;
-    if (depth > VXL_MAX_NODE_DEPTH)
-        return VXL_FAIL(import->context, VXL_ERROR_LIMIT, "its nodes nest more than 1,024 deep");
+    VXL_TRY(vxl_check_node_depth(import, depth));
     const char *name = source->mName.data;
     uint32_t number = 0;
     VXL_TRY(vxl_import_node(import, name, strlen(name), parent, &number));
@@ -101,18 +101,11 @@ static vxl_status add_node(scene_reader *reader, const struct aiNode *source, ui
 }
 
 static vxl_status add_meshes(scene_reader *reader) {
-    const struct aiScene *source = reader->source;
-    for (unsigned i = 0; i < source->mNumMeshes; i++)
-        vxl_assimp_mark_material(reader->import, source->mMeshes[i],
-                                 &(vxl_assimp_use){source->mMeshes[i]->mMaterialIndex});
-    VXL_TRY(vxl_import_textures(reader->import));
-    for (unsigned i = 0; i < source->mNumMeshes; i++) {
-        VXL_TRY(vxl_progress(reader->import->context, VXL_STAGE_LOAD, 0.8 + 0.1 * i / source->mNumMeshes));
-        VXL_TRY(
-            vxl_assimp_mesh(reader->import, source->mMeshes[i],
-                            &(vxl_assimp_use){source->mMeshes[i]->mMaterialIndex, false, &reader->nodes}));
-    }
-    return VXL_OK;
+    struct aiMesh *const *meshes = reader->source->mMeshes;
+    VXL_TRY(VXL_RESERVE(reader->import->context, reader->meshes, reader->source->mNumMeshes));
+    for (unsigned i = 0; i < reader->source->mNumMeshes; i++)
+        reader->meshes.at[reader->meshes.count++] = (vxl_assimp_use){meshes[i], meshes[i]->mMaterialIndex};
+    return vxl_assimp_meshes(reader->import, &reader->meshes, &reader->nodes);
 }
 
 /* Assimp turns COLLADA's weight of 0 into 1. One that is lost is taken as 0, which most are. */
@@ -154,8 +147,7 @@ static vxl_status read_scene(scene_reader *reader, const vxl_mapping *file) {
     if (reader->guessed_weights)
         vxl_log(import->context, VXL_LOG_NOTE,
                 "%s: Assimp loses the saved weights of some of its morph targets, so they are 0 unless an "
-                "animation "
-                "sets them; glTF keeps them",
+                "animation sets them; glTF keeps them",
                 import->path);
     return vxl_assimp_animations(import, source, &reader->nodes);
 }
@@ -171,5 +163,6 @@ vxl_status vxl_read_with_assimp(vxl_import *import, const vxl_mapping *file) {
     vxl_table_free(&reader.nodes);
     vxl_table_free(&reader.fbx_weights);
     free(reader.source_nodes.at);
+    free(reader.meshes.at);
     return status;
 }

@@ -1,26 +1,13 @@
-#include "batch/common.h"
+#include "batch/json_file.h"
 
-#include "base/file.h"
 #include "base/text.h"
-
-#include <stdarg.h>
-
-vxl_status vxl_name_file(vxl_context *context, vxl_file_name *name, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    const int length = vsnprintf(name->text, sizeof name->text, format, arguments);
-    va_end(arguments);
-    return length < PATH_MAX ? VXL_OK
-                             : VXL_FAIL(context, VXL_ERROR_LIMIT,
-                                        "a path would exceed the limit of 4,095 bytes: %s", name->text);
-}
 
 static vxl_status parse(vxl_context *context, vxl_mapping *file, size_t most_mib, json_t **document) {
     if (file->bytes > most_mib << 20)
         return VXL_FAIL(context, VXL_ERROR_LIMIT, "it exceeds the limit of %zu MiB", most_mib);
     const char *end = NULL;
     VXL_TRY(vxl_decode_whole_text(context, file, &end));
-    const char *start = file->data + (strncmp(file->data, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0);
+    const char *start = file->data + vxl_mark_length(file->data);
     json_error_t error;
     const vxl_status status = vxl_json_parse(context, start, (size_t)(end - start),
                                              JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, document, &error);
