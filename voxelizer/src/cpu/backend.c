@@ -36,8 +36,8 @@ typedef struct cpu_backend {
     vxl_crew crew;
     vxl_conveyor conveyor;
 
-    const vxl_tile_info *held;
-    vxl_tile_info restored;
+    const vxl_tile *held;
+    vxl_tile restored;
 } cpu_backend;
 
 static const instruction_set *best_instruction_set(void) {
@@ -172,7 +172,7 @@ static vxl_status restore(vxl_context *context, vxl_backend *backend, const vxl_
 
 static vxl_status get_voxels(vxl_context *context, vxl_backend *backend, const vxl_packed_voxels *voxels) {
     (void)context;
-    const vxl_tile_info *tile = ((cpu_backend *)backend)->held;
+    const vxl_tile *tile = ((cpu_backend *)backend)->held;
     memcpy(voxels->bricks, tile->bricks.at, voxels->brick_count * sizeof(vxl_brick));
     for (uint32_t i = 0; voxels->colours && i < voxels->voxel_count; i++)
         voxels->colours[i] = tile->tree.leaves ? tile->tree.leaves[i] : tile->tree.only_leaf;

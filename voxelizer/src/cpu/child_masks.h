@@ -65,7 +65,7 @@ static inline void vxl_fill_child_masks(const vxl_brick *bricks, size_t count, c
 
 /* Completes `tile->tree`, whose cube is set, but for its leaves. */
 static inline vxl_status vxl_tree_of_bricks(vxl_context *context, const vxl_brick *bricks, size_t count,
-                                            vxl_detail detail, vxl_tile_info *tile) {
+                                            vxl_detail detail, vxl_tile *tile) {
     if (count == 0)
         return VXL_OK;
     vxl_count_blocks(bricks, count, &tile->tree);

@@ -61,14 +61,14 @@ typedef struct vxl_workbench {
 } vxl_workbench;
 
 /* A finished tile. Its lists keep their room from one tile to the next. */
-typedef struct vxl_tile_info {
+typedef struct vxl_tile {
     vxl_subtree tree;
     VXL_LIST(vxl_brick) bricks;
     VXL_LIST(uint32_t) leaves;
     VXL_LIST(uint8_t) child_masks;
-} vxl_tile_info;
+} vxl_tile;
 
-static inline void vxl_tile_free(vxl_tile_info *tile) {
+static inline void vxl_tile_free(vxl_tile *tile) {
     free(tile->bricks.at);
     free(tile->leaves.at);
     free(tile->child_masks.at);
@@ -82,7 +82,7 @@ typedef struct vxl_tile_task {
     vxl_detail detail;
     const vxl_hand *hand;
     vxl_workbench *bench;
-    vxl_tile_info *tile;
+    vxl_tile *tile;
 } vxl_tile_task;
 
 /* kernels/tile.c, once for each instruction set. They leave no message. */

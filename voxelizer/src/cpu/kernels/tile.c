@@ -64,7 +64,7 @@ static size_t number_bricks(const vxl_tile_task *task) {
 
 static vxl_status list_bricks(const vxl_tile_task *task, size_t count) {
     const vxl_workbench bench = *task->bench;
-    vxl_tile_info *tile = task->tile;
+    vxl_tile *tile = task->tile;
     tile->bricks.count = 0;
     VXL_TRY(VXL_RESERVE(NULL, tile->bricks, count));
     const uint32_t *places = task->tiling->tables->places;
