@@ -59,20 +59,20 @@ voxelizer_add_objects(voxelizer_objects
     src/pipeline/walk.c
     src/resources/context.c src/resources/devices.c
     src/scene/animation.c src/scene/contents.c src/scene/deindex.c src/scene/extremes.c
-    src/scene/instances.c src/scene/load.c src/scene/measure.c
+    src/scene/instances.c src/scene/load/load.c src/scene/measure.c
     src/scene/mesh.c src/scene/mipmaps.c src/scene/pose.c src/scene/scene.c src/scene/texture.c
     src/scene/assimp/animations.c src/scene/assimp/fbx_weights.c src/scene/assimp/materials.c
     src/scene/assimp/mesh.c src/scene/assimp/open.c src/scene/assimp/scene.c src/scene/assimp/stl.c
     src/scene/baked/check.c src/scene/baked/read.c src/scene/baked/write.c
     src/scene/gltf/accessor.c src/scene/gltf/animations.c src/scene/gltf/document.c
     src/scene/gltf/extract.c src/scene/gltf/materials.c src/scene/gltf/nodes.c src/scene/gltf/primitives.c
-    src/scene/gltf/read.c
+    src/scene/gltf/plain.c src/scene/gltf/read.c
     src/scene/import/decode.c src/scene/import/import.c src/scene/import/isolate.c
     src/scene/import/locate.c src/scene/import/mesh.c src/scene/import/textures.c
     src/scene/readers/mtl.c src/scene/readers/obj.c src/scene/readers/obj_chunk.c
     src/scene/readers/obj_count.c src/scene/readers/obj_materials.c src/scene/readers/off.c
     src/scene/readers/ply.c src/scene/readers/ply_syntax.c src/scene/readers/soup.c
-    src/scene/readers/soup_import.c src/scene/readers/triangulate.c
+    src/scene/readers/soup_import.c src/scene/readers/stl.c src/scene/readers/triangulate.c
     src/solid/beyond.c src/solid/descent.c src/solid/filler.c src/solid/lodgers.c src/solid/pockets.c
     src/solid/rows.c src/solid/solid.c src/solid/spaces.c src/solid/surface.c src/solid/tint.c src/solid/tree.c
     src/solid/shell/caps.c src/solid/shell/clusters.c src/solid/shell/edges.c src/solid/shell/field.c

@@ -18,6 +18,7 @@ from svoz import Svoz
 from test_baked import puppet
 from test_imports import (AXES, BINVOX, DOT, PALETTE, RUNS, chunk, dictionary, group, shape, transform, vox,
                           words)
+from test_models import stl
 from test_ply import CORNERS, FORMATS, RGB, SQUARE, XYZ, square
 
 HOUSE = """# A little of everything.
@@ -84,9 +85,11 @@ def models():
         "painted.obj": HOUSE.replace("../paints.mtl", "mtl/input.mtl"),
         "obj/house.obj": HOUSE, "obj/cube.obj": CUBE.encode("utf-16"),
         "obj/wall.obj": WALL.replace("wall.mtl", "../paints.mtl"),
+        "ply/plain.ply": square(little, faces=("face", CORNERS, [([0, 1, 2],), ([0, 2, 3],)] * 2)),
         "ply/text.ply": square(text, coloured), "ply/strips.ply": square(big, faces=strips),
         "ply/mapped.ply": square(little, faces=mapped, comments=["comment TextureFile ../holes.png"]),
         "off/faces.off": OFF, "assimp/wall.dae": COLLADA,
+        "stl/plain.stl": stl(b"solid", 0, 0), "stl/coloured.stl": stl(b"COLOR=\1\2\3\4", 31, 0x8000),
         "gltf/puppet.glb": puppet().binary(), "gltf/crowd.gltf": crowd.text(), "gltf/site.glb": site()}
 
 

@@ -4,8 +4,8 @@ import resource
 import struct
 import zlib
 
-from gltf import CORNERS, arm
-from harness import BLUE, DEMO_MODEL, GOLDEN, GREEN, RED, WALL, CommandTest, png
+from gltf import CORNERS, Document, arm, wall
+from harness import BLUE, DEMO_MODEL, GOLDEN, GREEN, QUARTERS, RED, WALL, CommandTest, png
 
 OPTIONS = [[], ["--opaque"], ["--animation", "bend", "--time", 0.4], ["--animation", "puff", "--time", 0.5]]
 
@@ -44,6 +44,22 @@ class Baked(CommandTest):
                                  {**self.report("info", source), "warnings": []})
             self.assertEqual(gzip.decompress((self.folder / "a.VXB.gz").read_bytes()),
                              (self.folder / "a.vxb").read_bytes())
+
+    def test_a_plain_gltf_gives_the_same_bytes_with_assimp_which_bakes_it_and_without(self):
+        packed = {"code": "B", "normalized": True}
+        shades = [(255, 0, 0, 255), (0, 255, 0, 90), (0, 0, 255, 255), (9, 9, 9, 200)]
+        second_set = wall().paint(QUARTERS, reference={"texCoord": 1})
+        second_set.attributes["TEXCOORD_1"] = second_set.accessor([(70 * y, 200 * x) for x, y in CORNERS],
+                                                                  **packed)
+        second_set.primitive["indices"] = second_set.accessor([0, 1, 2, 0, 2, 3], "B")
+        unindexed = Document()
+        unindexed.attributes["POSITION"] = unindexed.accessor([(0, 0, 0), (1, 0, 0), (0.3, 1, 0.7)])
+        for made in [wall(shades, **packed).paint(QUARTERS, alphaMode="MASK"), second_set, unindexed,
+                     wall(shades, **packed).paint(factor=[1, 1, 1, 0.9], alphaMode="BLEND"),
+                     wall([shade[:3] for shade in shades], **packed),
+                     wall().paint(QUARTERS, reference={"texCoord": 3})]:
+            self.call("bake", self.write("a.glb", made.binary()), "a.vxb")
+            self.assertEqual(self.result("a.glb"), self.result("a.vxb"))
 
     def test_a_pose_that_is_baked_is_the_one_it_opens_in_and_others_remain(self):
         self.write("puppet.glb", puppet().binary())

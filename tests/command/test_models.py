@@ -29,6 +29,13 @@ COLLADA = """<COLLADA version="1.4.1"><asset/>
 <scene><instance_visual_scene url="#s"/></scene></COLLADA>"""
 
 
+def stl(title, *colours):
+    """Binary, with a triangle in every other cell along x."""
+    return title.ljust(80) + struct.pack("<I", len(colours)) + b"".join(
+        struct.pack("<12fH", 0, 0, 1, 2 * x, 0, 0, 2 * x + 1, 0, 0, 2 * x, 1, 0, colour)
+        for x, colour in enumerate(colours))
+
+
 class Models(CommandTest):
     def test_no_colour_is_the_same_grey_in_every_format(self):
         files = {"a.obj": CUBE, "a.ply": PLY, "a.stl": STL, "a.gltf": wall().text(),
@@ -49,6 +56,13 @@ class Models(CommandTest):
             facet = struct.pack("<12fH", 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1, 0, flag | 31)
             content = b"COLOR=\0\xff\0\xff".ljust(80) + struct.pack("<I", 1) + facet + b"\r\n"
             self.assertEqual(self.colours("a.stl", content), {RED})
+
+    def test_a_binary_stl_takes_its_channels_order_and_its_other_facets_colour_from_its_title(self):
+        for content, colours in [(stl(b"", 0x8000 | 31, 0, 31), [BLUE, GREY, GREY]),
+                                 (stl(b"COLOR=\0\xff\0\xff", 31, 0x8000, 0), [RED, GREEN, (0, 0, 0)]),
+                                 (stl(b"COLOR=\0\xff\0\xff", 0, 0, 0), [GREEN] * 3)]:
+            cells = self.cells(self.write("a.stl", content), 1)
+            self.assertEqual([cells[x, 0, 0] for x in (0, 2, 4)], colours)
 
     def test_collada_follows_its_opacity_mode_and_names_a_lost_part(self):
         self.write("mask.png", png([[(255, 255, 255, 255), (0, 0, 0, 255), (0, 0, 0, 0), (0, 0, 0, 0)]]))

@@ -67,9 +67,10 @@ TEST(voxel_files) {
     cut_everywhere(SAMPLES_DIR "/*/*.*vox", read_voxels, 0);
 }
 
-TEST(baked_scenes_and_gltf) {
+TEST(baked_scenes_gltf_and_stl) {
     cut_everywhere(SAMPLES_DIR "/vxb/*", read_model, 0);
     cut_everywhere(SAMPLES_DIR "/gltf/*", read_model, 0);
+    cut_everywhere(SAMPLES_DIR "/stl/*", read_model, 0);
 }
 
 TEST(jobs_and_tilesets_may_lose_only_their_line_end) {
@@ -92,7 +93,7 @@ TEST(obj_and_mtl_may_end_after_any_statement) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(voxel_files), cmocka_unit_test(baked_scenes_and_gltf),
+        cmocka_unit_test(voxel_files), cmocka_unit_test(baked_scenes_gltf_and_stl),
         cmocka_unit_test(jobs_and_tilesets_may_lose_only_their_line_end),
         cmocka_unit_test(ply_and_off_may_lose_only_their_line_end_or_a_faces_colour),
         cmocka_unit_test(obj_and_mtl_may_end_after_any_statement)};

@@ -41,6 +41,12 @@ void try_model(const char *path, uint32_t choice) {
                                       : choice % 2 ? "0"
                                                    : "1",
                                       is_posed ? 0.4 : 0};
+    if (choice % 7 < 2) { /* a whole job loads only what a voxel needs, by routes of its own */
+        const vxl_grid_options grid = {sizeof grid, 6, VXL_FIT_LONGEST};
+        succeeded(vxl_run(
+            context, &(vxl_job){sizeof(vxl_job), .model = path, .grid = &grid, "copy.svo", &options}, NULL));
+        return;
+    }
     vxl_scene *scene = NULL;
     const vxl_status status = vxl_scene_load(context, path, &options, &scene);
     if (!succeeded(status)) {

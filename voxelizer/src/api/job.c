@@ -2,7 +2,7 @@
 #include "formats/writing.h"
 #include "pipeline/voxels.h"
 #include "resources/devices.h"
-#include "scene/load.h"
+#include "scene/load/load.h"
 #include "solid/shape.h"
 
 #include <string.h>

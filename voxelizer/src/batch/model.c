@@ -2,7 +2,7 @@
 
 #include "objects/labels.h"
 #include "resources/devices.h"
-#include "scene/load.h"
+#include "scene/load/load.h"
 #include "solid/shape.h"
 
 #include <stdlib.h>

@@ -19,7 +19,7 @@ typedef struct vxl_served_file {
 vxl_status vxl_assimp_open(vxl_import *import, const vxl_served_file *served, size_t count,
                            const struct aiScene **source);
 
-/* stl.c. The same for an STL, which it checks first, and may change in its mapping. */
+/* stl.c. The same for an STL in text, which it checks first. */
 vxl_status vxl_assimp_open_stl(vxl_import *import, const vxl_mapping *file, const struct aiScene **source);
 
 typedef struct vxl_assimp_use {

@@ -103,10 +103,35 @@ vxl_status vxl_gltf_read_floats(vxl_gltf *gltf, const vxl_gltf_accessor *accesso
     VXL_TRY(VXL_RESERVE(gltf->import->context, *floats, total + 1));
     float *out = floats->at + floats->count;
     floats->count += total;
-    for (size_t i = 0; i < accessor->count; i++) {
+    const bool is_packed = accessor->data && accessor->type == VXL_GLTF_FLOAT &&
+                           accessor->stride == accessor->width * sizeof(float);
+    if (is_packed)
+        memcpy(out, accessor->data, total * sizeof(float));
+    for (size_t i = 0; i < accessor->count && !is_packed; i++) {
         for (size_t k = 0; k < accessor->width; k++)
             out[i * accessor->width + k] = accessor->data ? (float)value_at(accessor, i, k) : 0;
     }
     const json_t *sparse = json_object_get(accessor->json, "sparse");
     return sparse ? apply_sparse(gltf, accessor, sparse, out) : VXL_OK;
+}
+
+static inline uint32_t read_indices(const vxl_gltf_accessor *accessor, size_t bytes, size_t count,
+                                    uint32_t *indices) {
+    uint32_t highest = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t index = bytes > 0 ? 0 : (uint32_t)i;
+        if (bytes > 0)
+            memcpy(&index, accessor->data + i * accessor->stride, bytes);
+        indices[i] = index;
+        highest = index > highest ? index : highest;
+    }
+    return highest;
+}
+
+uint32_t vxl_gltf_read_indices(const vxl_gltf_accessor *accessor, size_t count, uint32_t *indices) {
+    const size_t bytes = accessor->data ? bytes_of(accessor->type) : 0;
+    /* The usual widths get loops of their own. */
+    return bytes == 4   ? read_indices(accessor, 4, count, indices)
+           : bytes == 2 ? read_indices(accessor, 2, count, indices)
+                        : read_indices(accessor, bytes, count, indices);
 }

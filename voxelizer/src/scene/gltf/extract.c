@@ -103,7 +103,7 @@ static vxl_status list_roots_and_buffers(const vxl_gltf_extract *extract, json_t
     return VXL_OK;
 }
 
-static vxl_status write_text(vxl_gltf_extract *extract) {
+vxl_status vxl_gltf_write_extract(vxl_gltf_extract *extract) {
     const json_t *root = extract->gltf->root;
     json_t *roots = json_array();
     json_t *buffers = json_array();
@@ -136,7 +136,7 @@ vxl_status vxl_gltf_make_extract(vxl_gltf_extract *extract) {
             VXL_TRY(carrier_for(extract, json_array_get(nodes, i), &carrier));
         extract->carrier_of_node.at[extract->carrier_of_node.count++] = carrier;
     }
-    return write_text(extract);
+    return VXL_OK;
 }
 
 void vxl_gltf_free_extract(vxl_gltf_extract *extract) {

@@ -10,6 +10,8 @@ typedef struct vxl_gltf_piece {
     size_t triangles; /* that it must come back with */
     size_t joints;    /* that its vertices' numbers reach to */
     size_t mesh;      /* of the document */
+    const json_t *primitive;
+    bool is_plain; /* a list of triangles, with no skin, morph target or compression */
 } vxl_gltf_piece;
 
 /* A mesh under one skin or none. Each hangs from a root node of its own, and those are listed first. Then
@@ -32,6 +34,8 @@ typedef struct vxl_gltf_extract {
 
 /* Appends to the document's accessors and views. Free the extract whatever this returns. */
 vxl_status vxl_gltf_make_extract(vxl_gltf_extract *extract);
+/* Sets its text. */
+vxl_status vxl_gltf_write_extract(vxl_gltf_extract *extract);
 void vxl_gltf_free_extract(vxl_gltf_extract *extract);
 
 /* primitives.c. Adds the primitive to `list` and its piece to the extract, if it has triangles. */
@@ -40,6 +44,11 @@ vxl_status vxl_gltf_extract_primitive(vxl_gltf_extract *extract, const json_t *p
 /* An accessor for the floats from `first` on. Returns its number, or NULL if memory runs out. */
 json_t *vxl_gltf_add_accessor(vxl_gltf_extract *extract, size_t first, size_t count, const char *shape,
                               int type);
+
+/* plain.c. Makes the pieces' meshes without Assimp, several times faster, if all are plain and only voxels
+ * are wanted. Each piece must have a material. */
+bool vxl_gltf_is_plain(const vxl_gltf_extract *extract);
+vxl_status vxl_gltf_plain_meshes(vxl_gltf_extract *extract);
 
 #define VXL_GLTF_DRACO "KHR_draco_mesh_compression"
 

@@ -1,5 +1,5 @@
-/* glTF 2. Assimp unpacks the meshes, from a document that we check and write for it. Materials, nodes and
- * animations come straight from the JSON, since Assimp drops or garbles parts of each. */
+/* glTF 2. Assimp unpacks all but plain meshes, from a document that we check and write for it. Materials,
+ * nodes and animations come straight from the JSON, since Assimp drops or garbles parts of each. */
 #pragma once
 
 #include "base/json.h"
@@ -66,6 +66,9 @@ typedef VXL_LIST(float) vxl_float_list;
 /* accessor.c. The first checks that it lies within its buffer; the second appends its values. */
 vxl_status vxl_gltf_accessor_at(const vxl_gltf *gltf, const json_t *index, vxl_gltf_accessor *accessor);
 vxl_status vxl_gltf_read_floats(vxl_gltf *gltf, const vxl_gltf_accessor *accessor, vxl_float_list *floats);
+/* The first `count` of an accessor of indices that is not sparse, or without data 0, 1, 2 and so on. Returns
+ * the highest. */
+uint32_t vxl_gltf_read_indices(const vxl_gltf_accessor *accessor, size_t count, uint32_t *indices);
 
 /* materials.c. The import's materials get the document's numbers. */
 vxl_status vxl_gltf_materials(vxl_gltf *gltf);

@@ -173,6 +173,7 @@ static vxl_status describe(const vxl_gltf *gltf, const json_t *primitive, size_t
     *vertices = accessor.count;
     if (json_object_get(primitive, "indices")) {
         VXL_TRY(vxl_gltf_accessor_at(gltf, json_object_get(primitive, "indices"), &accessor));
+        piece->is_plain &= accessor.data && !json_object_get(accessor.json, "sparse");
         if (accessor.width != 1 || accessor.type == VXL_GLTF_FLOAT)
             return VXL_GLTF_FAIL(gltf, "the indices of meshes[%zu] are not whole numbers", piece->mesh);
     }
@@ -198,7 +199,10 @@ vxl_status vxl_gltf_extract_primitive(vxl_gltf_extract *extract, const json_t *p
     VXL_TRY(vxl_gltf_count(extract->gltf, primitive, "mode", &mode));
     if (mode > TRIANGLE_FAN)
         return VXL_GLTF_FAIL(extract->gltf, "meshes[%zu] has a mode that glTF lacks", mesh);
-    vxl_gltf_piece piece = {.mesh = mesh};
+    vxl_gltf_piece piece = {.mesh = mesh,
+                            .primitive = primitive,
+                            .is_plain =
+                                mode == TRIANGLES && !draco && !json_object_get(primitive, "targets")};
     primitive_facts facts = {.is_compressed = draco != NULL, .piece = &piece};
     if (mode >= TRIANGLES && json_object_get(attributes, "POSITION"))
         VXL_TRY(describe(extract->gltf, primitive, mode, &piece, &facts.vertices));

@@ -67,15 +67,23 @@ static vxl_status name_bones(gltf_reader *reader) {
 static vxl_status give_default_material(gltf_reader *reader) {
     vxl_import *import = reader->gltf.import;
     const uint32_t last = (uint32_t)import->materials.count;
-    for (size_t i = 0; i < reader->meshes.count; i++) {
-        if (reader->meshes.at[i].material != VXL_ABSENT)
+    for (size_t i = 0; i < reader->extract.pieces.count; i++) {
+        if (reader->extract.pieces.at[i].material != VXL_ABSENT)
             continue;
         if (import->materials.count == last)
             VXL_TRY(vxl_import_material(import, "", 0));
         import->materials.at[last].rules = VXL_GLTF_OPAQUE;
-        reader->meshes.at[i].material = last;
+        reader->extract.pieces.at[i].material = last;
     }
     return VXL_OK;
+}
+
+static vxl_status take_meshes_from_assimp(gltf_reader *reader) {
+    VXL_TRY(vxl_gltf_write_extract(&reader->extract));
+    VXL_TRY(unpack(reader));
+    VXL_TRY(find_meshes(reader));
+    VXL_TRY(name_bones(reader));
+    return vxl_assimp_meshes(reader->gltf.import, &reader->meshes, &reader->bones);
 }
 
 /* The scene's meshes have the pieces' numbers. */
@@ -104,11 +112,9 @@ static vxl_status read_gltf(gltf_reader *reader, const vxl_mapping *file) {
         return VXL_FAIL(gltf->import->context, VXL_ERROR_EMPTY, "its default scene shows none of its meshes");
     if (reader->extract.pieces.count == 0)
         return VXL_OK;
-    VXL_TRY(unpack(reader));
-    VXL_TRY(find_meshes(reader));
-    VXL_TRY(name_bones(reader));
     VXL_TRY(give_default_material(reader));
-    VXL_TRY(vxl_assimp_meshes(gltf->import, &reader->meshes, &reader->bones));
+    VXL_TRY(vxl_gltf_is_plain(&reader->extract) ? vxl_gltf_plain_meshes(&reader->extract)
+                                                : take_meshes_from_assimp(reader));
     return attach_meshes(reader);
 }
 

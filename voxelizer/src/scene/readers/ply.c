@@ -10,6 +10,7 @@ typedef struct ply_reader {
     vxl_ply ply;
     vxl_soup soup;
     const vxl_ply_element *vertices, *faces;
+    bool has_strips;
     unsigned pools;
     uint32_t node;
     double row[VXL_PLY_UNUSED + 1];
@@ -122,22 +123,25 @@ static vxl_status add_strips(ply_reader *reader, size_t row) {
     return VXL_OK;
 }
 
+static vxl_run_of_faces next_run(const ply_reader *reader, double texture) {
+    const bool has_material = texture >= 0 && texture < (double)reader->ply.import->materials.count;
+    return (vxl_run_of_faces){.node = reader->node,
+                              .material = has_material ? (uint32_t)texture : VXL_ABSENT,
+                              .pools = reader->pools,
+                              .first_face = (uint32_t)reader->soup.pages.at->faces[0].count};
+}
+
 static vxl_status keep_face(ply_reader *reader, size_t row) {
     vxl_import *import = reader->ply.import;
     vxl_soup *soup = &reader->soup;
-    const double texture = reader->faces->types[VXL_PLY_TEXTURE] ? reader->row[VXL_PLY_TEXTURE] : 0;
-    vxl_run_of_faces run = {.node = reader->node,
-                            .material = texture >= 0 && texture < (double)import->materials.count
-                                            ? (uint32_t)texture
-                                            : VXL_ABSENT,
-                            .pools = reader->pools,
-                            .first_face = (uint32_t)soup->pages.at->faces[0].count};
-    const bool is_strip = vxl_word_is(reader->faces->name, "tristrips");
-    VXL_TRY(is_strip ? add_strips(reader, row) : add_polygon(reader, row, NULL, reader->lists[0].count));
+    vxl_run_of_faces run =
+        next_run(reader, reader->faces->types[VXL_PLY_TEXTURE] ? reader->row[VXL_PLY_TEXTURE] : 0);
+    VXL_TRY(reader->has_strips ? add_strips(reader, row)
+                               : add_polygon(reader, row, NULL, reader->lists[0].count));
     if (soup->indexed >> VXL_COLOURS & 1)
         keep_values(reader, VXL_COLOURS, row);
     if (soup->indexed >> VXL_UVS & 1) {
-        if (!is_strip && reader->lists[1].count == 2 * reader->lists[0].count)
+        if (!reader->has_strips && reader->lists[1].count == 2 * reader->lists[0].count)
             VXL_TRY(keep_corner_uvs(reader));
         else
             run.pools &= ~(1U << VXL_UVS);
@@ -151,6 +155,7 @@ static vxl_status make_pools(ply_reader *reader) {
     vxl_soup *soup = &reader->soup;
     reader->vertices = element_named(&reader->ply, "vertex");
     reader->faces = element_named(&reader->ply, "face");
+    reader->has_strips = !reader->faces;
     reader->faces = reader->faces ? reader->faces : element_named(&reader->ply, "tristrips");
     if (!has_pool(reader->vertices, VXL_POSITIONS) ||
         (reader->faces && !reader->faces->types[VXL_PLY_CORNERS]))
@@ -173,16 +178,51 @@ static vxl_status make_pools(ply_reader *reader) {
     return vxl_soup_make_pages(context, soup, 1);
 }
 
+static bool has_only_plain_corners(const ply_reader *reader) {
+    const vxl_ply *ply = &reader->ply;
+    const vxl_ply_property *list = &ply->properties.at[reader->faces->first_property];
+    return ply->format == VXL_PLY_LITTLE_ENDIAN && reader->faces->property_count == 1 &&
+           !reader->has_strips && list->length_type == VXL_PLY_UINT8 &&
+           (list->type == VXL_PLY_INT32 || list->type == VXL_PLY_UINT32);
+}
+
+/* Nearly every face of a large file is like that, and a triangle. Takes such rows from `*row` on, up to
+ * `end`. */
+static vxl_status take_plain_triangles(ply_reader *reader, size_t *row, size_t end) {
+    enum { ROW_BYTES = 1 + sizeof(vxl_face) };
+    vxl_ply *ply = &reader->ply;
+    vxl_page *page = reader->soup.pages.at;
+    const size_t most =
+        vxl_min_size(end - *row, (size_t)(ply->file->data + ply->file->bytes - ply->at) / ROW_BYTES);
+    const uint32_t vertices = (uint32_t)vxl_min_size(reader->soup.counts[VXL_POSITIONS], INT32_MAX);
+    VXL_TRY(vxl_page_failure(ply->import->context, vxl_page_reserve(page, reader->soup.indexed, most)));
+    vxl_run_of_faces run = next_run(reader, 0);
+    for (; run.face_count < most && *ply->at == 3; run.face_count++, ply->at += ROW_BYTES) {
+        const uint32_t *corners =
+            memcpy(&page->faces[0].at[run.first_face + run.face_count], ply->at + 1, sizeof(vxl_face));
+        if (corners[0] >= vertices || corners[1] >= vertices || corners[2] >= vertices)
+            break;
+    }
+    *row += run.face_count;
+    page->faces[0].count += run.face_count;
+    page->corners += 3 * (uint64_t)run.face_count;
+    return vxl_soup_add_run(ply->import->context, &reader->soup, run);
+}
+
 static vxl_status read_rows(ply_reader *reader, const vxl_ply_element *element) {
     enum { ROWS_BETWEEN_REPORTS = 1 << 18 };
     vxl_ply *ply = &reader->ply;
+    const bool is_plain = element == reader->faces && has_only_plain_corners(reader);
     for (size_t row = 0; row < element->rows && element->property_count > 0; row++) {
+        if (is_plain) /* up to the next report's row, or the last */
+            VXL_TRY(take_plain_triangles(reader, &row,
+                                         vxl_min_size(row | (ROWS_BETWEEN_REPORTS - 1), element->rows - 1)));
         VXL_TRY(read_row(reader, element));
         if (element == reader->vertices)
             keep_vertex(reader, row);
         else if (element == reader->faces)
             VXL_TRY(keep_face(reader, row));
-        if (row % ROWS_BETWEEN_REPORTS == 0)
+        if ((row + 1) % ROWS_BETWEEN_REPORTS == 0)
             VXL_TRY(vxl_progress(ply->import->context, VXL_STAGE_LOAD,
                                  0.45 * (double)(ply->at - ply->file->data) / (double)ply->file->bytes));
     }

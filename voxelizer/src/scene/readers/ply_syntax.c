@@ -1,3 +1,4 @@
+/* A PLY's header, and its values one by one. */
 #include "scene/readers/ply.h"
 
 static const struct {

@@ -1,4 +1,4 @@
-#include "scene/load.h"
+#include "scene/load/load.h"
 
 #include "base/file.h"
 #include "scene/animation.h"
@@ -27,17 +27,23 @@ static vxl_status read_options(vxl_context *context, const vxl_load_options *the
     return VXL_OK;
 }
 
-typedef enum model_kind { BAKED, BAKED_GZIP, OBJ, PLY, OFF, THROUGH_ASSIMP } model_kind;
+/* It may replace or release the mapping. */
+typedef vxl_status (*own_reader)(vxl_import *import, vxl_mapping *file);
 
-static model_kind kind_of(const char *path, const vxl_mapping *file) {
-    if (vxl_looks_baked(file) || vxl_is_baked_file(path))
-        return memcmp(file->data, "\x1F\x8B", 2) == 0 ? BAKED_GZIP : BAKED;
+/* NULL if it is for Assimp. */
+static own_reader reader_for(const char *path, const vxl_mapping *file) {
     if (vxl_path_ends_in(path, ".obj"))
-        return OBJ;
+        return vxl_read_obj;
     if (vxl_path_ends_in(path, ".ply") || strncasecmp(file->data, "ply\n", 4) == 0 ||
         strncasecmp(file->data, "ply\r", 4) == 0)
-        return PLY;
-    return vxl_path_ends_in(path, ".off") || strncmp(file->data, "OFF", 3) == 0 ? OFF : THROUGH_ASSIMP;
+        return vxl_read_ply;
+    if (vxl_path_ends_in(path, ".stl") && vxl_is_binary_stl(file))
+        return vxl_read_binary_stl;
+    return vxl_path_ends_in(path, ".off") || strncmp(file->data, "OFF", 3) == 0 ? vxl_read_off : NULL;
+}
+
+static bool is_baked(const char *path, const vxl_mapping *file) {
+    return vxl_looks_baked(file) || vxl_is_baked_file(path);
 }
 
 static vxl_status read_through_assimp(vxl_import *import) {
@@ -49,18 +55,16 @@ static vxl_status read_through_assimp(vxl_import *import) {
     return status == VXL_OK ? vxl_scene_pose(import->context, import->scene, NULL, 0) : status;
 }
 
-static vxl_status read_here(vxl_import *import, model_kind kind, vxl_mapping *file) {
-    switch (kind) {
-    case BAKED:
-        return vxl_baked_read(import->context, file, VXL_PLAIN_FILE, import->scene);
-    case BAKED_GZIP:
-        return vxl_baked_read_gzip(import->context, file, import->scene);
-    case THROUGH_ASSIMP:
+static vxl_status read_here(vxl_import *import, vxl_mapping *file) {
+    if (is_baked(import->path, file))
+        return memcmp(file->data, "\x1F\x8B", 2) == 0
+                   ? vxl_baked_read_gzip(import->context, file, import->scene)
+                   : vxl_baked_read(import->context, file, VXL_PLAIN_FILE, import->scene);
+    const own_reader read = reader_for(import->path, file);
+    if (!read)
         return read_through_assimp(import);
-    default:
-        VXL_TRY((kind == OBJ ? vxl_read_obj : kind == PLY ? vxl_read_ply : vxl_read_off)(import, file));
-        return vxl_scene_pose(import->context, import->scene, NULL, 0);
-    }
+    VXL_TRY(read(import, file));
+    return vxl_scene_pose(import->context, import->scene, NULL, 0);
 }
 
 static vxl_status name_the_model(const vxl_import *import, vxl_status status) {
@@ -73,16 +77,14 @@ static vxl_status read_model(vxl_import *import, const vxl_load_request *request
                              vxl_mapping *file) {
     if (file->bytes == 0)
         return VXL_FAIL(import->context, VXL_ERROR_DATA, "%s: the file is empty", import->path);
-    const model_kind kind = kind_of(import->path, file);
-    const bool forks = isolated && kind == THROUGH_ASSIMP;
+    const bool forks = isolated && !is_baked(import->path, file) && !reader_for(import->path, file);
     vxl_child child;
     if (forks)
         VXL_TRY(name_the_model(import, vxl_child_start(import, read_through_assimp, &child)));
     const vxl_status started = request->meanwhile ? request->meanwhile(import->context) : VXL_OK;
     if (started != VXL_OK)
         return forks ? vxl_child_end(import, &child, started) : started;
-    return name_the_model(import,
-                          forks ? vxl_child_end(import, &child, VXL_OK) : read_here(import, kind, file));
+    return name_the_model(import, forks ? vxl_child_end(import, &child, VXL_OK) : read_here(import, file));
 }
 
 static vxl_status animate(const vxl_import *import, const vxl_load_options *options) {
