@@ -91,9 +91,18 @@ TEST(both_back_ends_agree) {
     vxl_context_destroy(gpu);
 }
 
+/* "cpu" and the baseline leave AVX2 out where there is AVX-512. */
+static const char *second_best_set(void) {
+#if defined(__x86_64__)
+    if (__builtin_cpu_supports("avx512f"))
+        return "cpu:avx2";
+#endif
+    return "cpu";
+}
+
 TEST(instruction_sets_threads_and_memory_change_no_byte) {
     vxl_context *ways[] = {context_on("cpu", 1, 0), context_on("cpu:baseline", 2, 0),
-                           context_on("cpu", 3, MIB), context_on("cpu:baseline", 5, 9 * MIB),
+                           context_on(second_best_set(), 3, MIB), context_on("cpu:baseline", 5, 9 * MIB),
                            context_on("cpu", 64, 0)};
     const vxl_grid grid = unit_grid(SIDE, SIDE - 21, SIDE - 3);
     for (surface_kind kind = 0; kind < KIND_COUNT; kind++) {

@@ -83,8 +83,10 @@ target_link_libraries(voxelizer_objects PRIVATE voxelizer_third_party ${system_l
 
 voxelizer_add_kernels(baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
-    voxelizer_add_kernels(avx2 -mavx2 -mbmi -mbmi2 -mpopcnt)
-    target_compile_definitions(voxelizer_objects PRIVATE VXL_HAS_AVX2)
+    set(avx2 -mavx2 -mbmi -mbmi2 -mpopcnt)
+    voxelizer_add_kernels(avx2 ${avx2})
+    voxelizer_add_kernels(avx512 ${avx2} -mavx512bw -mavx512dq -mavx512vl -mavx512vbmi -mavx512vbmi2)
+    target_compile_definitions(voxelizer_objects PRIVATE VXL_HAS_X86_SETS)
 endif()
 
 if(VOXELIZER_WITH_GL)

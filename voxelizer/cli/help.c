@@ -60,8 +60,9 @@ static const char voxelize_help[] =
     "surface:\n" MODEL_HELP "\n"
     "running:\n"
     "  --device auto|cpu|gpu       auto, the default, takes a hardware GPU for long jobs, else the CPU;\n"
-    "                              also gpu:N from devices, cpu:baseline and cpu:avx2\n" THREADS_HELP
-        MEMORY_HELP "  --json                      print the result as one JSON object\n"
+    "                              also gpu:N from devices, cpu:baseline, cpu:avx2 and "
+    "cpu:avx512\n" THREADS_HELP MEMORY_HELP
+    "  --json                      print the result as one JSON object\n"
     "  -q, --quiet                 no summary, notes or progress bar\n"
     "  -h, --help                  print this help\n"
     "  --version                   print the version\n"

@@ -68,10 +68,10 @@ typedef bool (*vxl_progress_fn)(void *user, vxl_stage stage, double fraction);
 typedef struct vxl_context_options {
     uint32_t struct_size;
     uint32_t threads; /* that work at once, the calling one included; by default one for each core */
-    /* "auto" (also NULL), "cpu", "gpu", an id from vxl_list_devices(), or "cpu:baseline" or "cpu:avx2" for
-     * one instruction set. The device is opened, and a wrong name reported, by the first call that needs it.
-     * "auto" takes a hardware GPU for a job that repays its start-up, and else the CPU. If that GPU fails,
-     * the job starts again on the CPU, with a warning. */
+    /* "auto" (also NULL), "cpu", "gpu", an id from vxl_list_devices(), or "cpu:baseline", "cpu:avx2" or
+     * "cpu:avx512" for one instruction set. The device is opened, and a wrong name reported, by the first
+     * call that needs it. "auto" takes a hardware GPU for a job that repays its start-up, and else the CPU.
+     * If that GPU fails, the job starts again on the CPU, with a warning. */
     const char *device;
     vxl_log_fn log;
     vxl_progress_fn progress;

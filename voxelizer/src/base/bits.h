@@ -51,5 +51,11 @@ static inline uint64_t vxl_filled_octants(uint64_t mask) {
 
 /* The same bits, side by side. */
 static inline uint8_t vxl_bytes_with_any(uint64_t mask) {
+#if defined(__SSE2__)
+    typedef char bytes __attribute__((vector_size(16)));
+    typedef uint64_t halves __attribute__((vector_size(16)));
+    return (uint8_t)~__builtin_ia32_pmovmskb128((bytes)((bytes)(halves){mask} == 0));
+#else
     return (uint8_t)(vxl_filled_octants(mask) * 0x0102040810204080U >> 56);
+#endif
 }

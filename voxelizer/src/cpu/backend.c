@@ -12,19 +12,20 @@ enum { REGION_VOXELS = 1 << 26, REGION_VOXELS_PER_TRIANGLE = 256 };
 
 typedef struct instruction_set {
     const char *id, *name;
-    vxl_tile_fn voxelize_tile;
+    const vxl_kernels *kernels;
 } instruction_set;
 
 /* A processor that has one has those before it. */
-static const instruction_set instruction_sets[] = {{"baseline", "CPU (baseline)", vxl_voxelize_tile_baseline},
-#if defined(VXL_HAS_AVX2)
-                                                   {"avx2", "CPU (AVX2)", vxl_voxelize_tile_avx2}
+static const instruction_set instruction_sets[] = {{"baseline", "CPU (baseline)", &vxl_kernels_baseline},
+#if defined(VXL_HAS_X86_SETS)
+                                                   {"avx2", "CPU (AVX2)", &vxl_kernels_avx2},
+                                                   {"avx512", "CPU (AVX-512)", &vxl_kernels_avx512}
 #endif
 };
 
 typedef struct cpu_backend {
     vxl_backend backend;
-    vxl_tile_fn voxelize_tile;
+    const vxl_kernels *kernels;
     vxl_cpu_tables tables;
     const vxl_placement *placement;
 
@@ -41,10 +42,14 @@ typedef struct cpu_backend {
 } cpu_backend;
 
 static const instruction_set *best_instruction_set(void) {
-#if defined(VXL_HAS_AVX2)
+#if defined(VXL_HAS_X86_SETS)
+    /* VBMI2 also leaves out the first processors with AVX-512, which slow their clock for it. */
+    const bool has_avx512 = __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
+                            __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512vbmi") &&
+                            __builtin_cpu_supports("avx512vbmi2");
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2") &&
         __builtin_cpu_supports("popcnt"))
-        return &instruction_sets[1];
+        return &instruction_sets[1 + has_avx512];
 #endif
     return &instruction_sets[0];
 }
@@ -60,6 +65,7 @@ double vxl_cpu_seconds_per_voxel(const vxl_placement *placement) {
 static void make_tables(vxl_cpu_tables *tables) {
     for (uint32_t bit = 0; bit < VXL_BRICK_CELLS; bit++) {
         uint8_t *cell = tables->cells[bit];
+        tables->counting[bit] = (uint8_t)bit;
         for (uint32_t axis = 0; axis < 3; axis++) {
             cell[axis] = (uint8_t)vxl_cell_of_bit((int)bit, (int)axis);
             tables->places[bit] |= (uint32_t)cell[axis] << axis * VXL_PLACE_BITS;
@@ -76,6 +82,11 @@ static void make_tables(vxl_cpu_tables *tables) {
             for (uint32_t bit = 0; brick >> bit != 0; bit++)
                 tables->addresses[axis][brick] |= (brick >> bit & 1) << (3 * bit + axis);
         }
+    }
+    for (uint32_t byte = 0; byte <= UINT8_MAX; byte++) {
+        for (uint32_t bit = 8; bit-- > 0;)
+            tables->packings[byte] =
+                byte >> bit & 1 ? tables->packings[byte] << 8 | bit : tables->packings[byte];
     }
     for (uint32_t byte = 0, linear = 0; byte <= UINT8_MAX; byte++) {
         const double end = VXL_LINEAR_ONE * vxl_srgb_to_linear((byte + 0.5) / UINT8_MAX);
@@ -125,14 +136,16 @@ static vxl_status voxelize_tile(void *argument, size_t number, const vxl_hand *h
                                 .bench = &crew->benches[hand->number],
                                 .tile = &crew->tiles[number % crew->window]};
     VXL_TRY(vxl_crew_equip(crew, hand->number));
-    return cpu->voxelize_tile(&task);
+    return cpu->kernels->voxelize_tile(&task);
 }
 
 static vxl_status start_tiles(vxl_context *context, cpu_backend *cpu) {
     if (memcmp(&cpu->binned, &cpu->region->cube, sizeof cpu->binned) != 0) {
         forget_region(cpu);
-        VXL_TRY(vxl_crew_hire(context, &cpu->tables, cpu->placement, cpu->region, &cpu->crew));
-        VXL_TRY(vxl_bins_fill(context, cpu->placement, cpu->region, cpu->crew.tiling.levels, &cpu->bins));
+        VXL_TRY(vxl_crew_hire(context, (vxl_tiling){cpu->kernels, &cpu->tables, cpu->placement}, cpu->region,
+                              &cpu->crew));
+        VXL_TRY(vxl_bins_fill(context, &(vxl_dealer){cpu->placement, cpu->kernels->snap}, cpu->region,
+                              cpu->crew.tiling.levels, &cpu->bins));
         cpu->binned = cpu->region->cube;
     }
     const vxl_conveyor_plan plan = {voxelize_tile, cpu, cpu->bins.tile_starts.count - 1, cpu->crew.threads,
@@ -164,7 +177,8 @@ static vxl_status restore(vxl_context *context, vxl_backend *backend, const vxl_
                           vxl_subtree *counts) {
     cpu_backend *cpu = (cpu_backend *)backend;
     cpu->restored.tree = (vxl_subtree){.cube = voxels->cube, .leaves = voxels->colours};
-    VXL_TRY(vxl_tree_of_bricks(context, voxels->bricks, voxels->brick_count, VXL_NODES, &cpu->restored));
+    VXL_TRY(vxl_tree_of_bricks(context, &cpu->tables, voxels->bricks, voxels->brick_count, VXL_NODES,
+                               &cpu->restored));
     cpu->held = &cpu->restored;
     *counts = cpu->held->tree;
     return VXL_OK;
@@ -210,7 +224,7 @@ vxl_status vxl_cpu_open(vxl_context *context, const char *set_id, vxl_backend **
     if (!cpu)
         return VXL_OUT_OF_MEMORY(context);
     cpu->backend = (vxl_backend){&calls, set->name, .gives_masks = true, .region_triangles = UINT64_MAX};
-    cpu->voxelize_tile = set->voxelize_tile;
+    cpu->kernels = set->kernels;
     make_tables(&cpu->tables);
     *backend = &cpu->backend;
     return VXL_OK;

@@ -35,12 +35,12 @@ static vxl_status append_spans(vxl_context *context, vxl_spans *to, const vxl_sp
     return VXL_OK;
 }
 
-static vxl_status add_bins(vxl_context *context, const vxl_placement *placement, const vxl_region *region,
+static vxl_status add_bins(vxl_context *context, const vxl_dealer *dealer, const vxl_region *region,
                            uint32_t tile_levels, vxl_bins *bins);
 
 /* Leaves these bins without triangles if it adds smaller tiles for them. */
-static vxl_status cut_up_if_crowded(vxl_context *context, const vxl_placement *placement, size_t first,
-                                    size_t end, vxl_bins *bins) {
+static vxl_status cut_up_if_crowded(vxl_context *context, const vxl_dealer *dealer, size_t first, size_t end,
+                                    vxl_bins *bins) {
     vxl_region tile = {bins->all.at[first].cube};
     for (size_t i = first; i < end; i++)
         tile.triangles += bins->all.at[i].triangles;
@@ -54,20 +54,20 @@ static vxl_status cut_up_if_crowded(vxl_context *context, const vxl_placement *p
     }
     const size_t levels = vxl_max_size(tile.cube.levels, VXL_BRICK_LEVELS + FINER_LEVELS) - FINER_LEVELS;
     if (status == VXL_OK)
-        status = add_bins(context, placement, &tile, (uint32_t)levels, bins);
+        status = add_bins(context, dealer, &tile, (uint32_t)levels, bins);
     vxl_region_free(&tile);
     return status;
 }
 
-static vxl_status add_bins(vxl_context *context, const vxl_placement *placement, const vxl_region *region,
+static vxl_status add_bins(vxl_context *context, const vxl_dealer *dealer, const vxl_region *region,
                            uint32_t tile_levels, vxl_bins *bins) {
     const size_t start = bins->all.count;
-    VXL_TRY(vxl_deal_to_tiles(context, placement, region, tile_levels, bins));
+    VXL_TRY(vxl_deal_to_tiles(context, dealer, region, tile_levels, bins));
     const size_t end = bins->all.count;
     qsort(bins->all.at + start, end - start, sizeof(vxl_bin), in_morton_order);
     for (size_t first = start, next = 0; first < end; first = next) {
         next = end_of_tile(bins, first, end);
-        VXL_TRY(cut_up_if_crowded(context, placement, first, next, bins));
+        VXL_TRY(cut_up_if_crowded(context, dealer, first, next, bins));
     }
     return VXL_OK;
 }
@@ -88,7 +88,7 @@ static vxl_status list_tiles(vxl_context *context, vxl_bins *bins) {
     return VXL_OK;
 }
 
-vxl_status vxl_bins_fill(vxl_context *context, const vxl_placement *placement, const vxl_region *region,
+vxl_status vxl_bins_fill(vxl_context *context, const vxl_dealer *dealer, const vxl_region *region,
                          uint32_t tile_levels, vxl_bins *bins) {
     *bins = (vxl_bins){0};
     VXL_TRY(VXL_RESERVE(context, bins->all, 1));
@@ -96,7 +96,7 @@ vxl_status vxl_bins_fill(vxl_context *context, const vxl_placement *placement, c
         bins->all.at[bins->all.count++] = (vxl_bin){region->cube, (uint32_t)region->triangles};
         VXL_TRY(append_spans(context, &bins->all.at[0].spans, &region->spans));
     } else {
-        VXL_TRY(add_bins(context, placement, region, tile_levels, bins));
+        VXL_TRY(add_bins(context, dealer, region, tile_levels, bins));
     }
     return list_tiles(context, bins);
 }

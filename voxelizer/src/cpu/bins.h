@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pipeline/region.h"
+#include "pipeline/snap.h"
 
 /* What one thread found for one tile. */
 typedef struct vxl_bin {
@@ -17,8 +18,13 @@ typedef struct vxl_bins {
     size_t bytes;
 } vxl_bins;
 
+typedef struct vxl_dealer {
+    const vxl_placement *placement;
+    vxl_snap_fn snap;
+} vxl_dealer;
+
 /* Tiles have these levels, or fewer where triangles crowd. VXL_ERROR_LIMIT if they exceed the context's
  * budget, which one tile's never do. Follow it with vxl_bins_free() whatever it returns. */
-vxl_status vxl_bins_fill(vxl_context *context, const vxl_placement *placement, const vxl_region *region,
+vxl_status vxl_bins_fill(vxl_context *context, const vxl_dealer *dealer, const vxl_region *region,
                          uint32_t tile_levels, vxl_bins *bins);
 void vxl_bins_free(vxl_bins *bins);

@@ -44,14 +44,14 @@ static bool is_too_coarse(const vxl_context *context, const vxl_crew *crew, cons
            triangles / tiles > (double)crew->tiling.batch_triangles / 4;
 }
 
-vxl_status vxl_crew_hire(vxl_context *context, const vxl_cpu_tables *tables, const vxl_placement *placement,
-                         const vxl_region *region, vxl_crew *crew) {
+vxl_status vxl_crew_hire(vxl_context *context, vxl_tiling tiling, const vxl_region *region, vxl_crew *crew) {
+    const vxl_placement *placement = tiling.placement;
     const size_t least_share = most_bytes(placement, SMALL_TILE_LEVELS) + LEAST_BATCH * BYTES_PER_TRIANGLE;
     const size_t threads = vxl_min_size(context->threads, context->budget.tiles / least_share / 2 + 1);
     const size_t share = context->budget.tiles / threads;
     const size_t batch = vxl_max_size(vxl_min_size(share / 4 / BYTES_PER_TRIANGLE, MOST_BATCH), LEAST_BATCH);
-    *crew = (vxl_crew){
-        {tables, placement, .batch_triangles = batch}, threads, threads * TILES_WAITING_PER_THREAD};
+    tiling.batch_triangles = batch;
+    *crew = (vxl_crew){tiling, threads, threads * TILES_WAITING_PER_THREAD};
 
     uint32_t levels = (uint32_t)vxl_min_size(
         region->cube.levels, placement->only_leaf ? VXL_MAX_TILE_LEVELS : COLOURED_TILE_LEVELS);

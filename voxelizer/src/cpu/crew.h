@@ -13,8 +13,7 @@ typedef struct vxl_crew {
 
 /* Chooses so that even tiles whose every cell is contested stay within the context's budget. Follow it with
  * vxl_crew_free() whatever it returns. */
-vxl_status vxl_crew_hire(vxl_context *context, const vxl_cpu_tables *tables, const vxl_placement *placement,
-                         const vxl_region *region, vxl_crew *crew);
+vxl_status vxl_crew_hire(vxl_context *context, vxl_tiling tiling, const vxl_region *region, vxl_crew *crew);
 /* Gives a thread its memory, unless it has it. Leaves no message. */
 vxl_status vxl_crew_equip(const vxl_crew *crew, size_t thread);
 void vxl_crew_free(vxl_crew *crew);

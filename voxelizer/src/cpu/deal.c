@@ -30,6 +30,7 @@ typedef struct slice_start {
 
 typedef struct dealing {
     const vxl_placement *placement;
+    vxl_snap_fn snap;
     const vxl_region *region;
     uint32_t tile_levels;
     vxl_box box;                           /* the cells that may be filled */
@@ -100,19 +101,20 @@ static vxl_status make_room(dealing *deal, vxl_bin *bin) {
     return atomic_fetch_add(&deal->bytes, more) + more > deal->budget ? VXL_ERROR_LIMIT : VXL_OK;
 }
 
-static inline vxl_status add(dealing *deal, bin_table *table, const uint32_t tile[3], vxl_span triangle) {
+static inline vxl_status add(dealing *deal, bin_table *table, const uint32_t tile[3], vxl_span triangles) {
     if (2 * table->count >= table_size(table))
         VXL_TRY(grow(table));
     vxl_bin *bin = place_for(table, tile);
-    if (bin->triangles++ == 0) {
+    bin->triangles += triangles.face_count;
+    if (bin->spans.count == 0) {
         memcpy(bin->cube.corner, tile, sizeof bin->cube.corner);
         table->count++;
-    } else if (vxl_span_absorb(&bin->spans.at[bin->spans.count - 1], triangle, 0)) {
+    } else if (vxl_span_absorb(&bin->spans.at[bin->spans.count - 1], triangles, 0)) {
         return VXL_OK;
     }
     if (bin->spans.count == bin->spans.capacity)
         VXL_TRY(make_room(deal, bin));
-    bin->spans.at[bin->spans.count++] = triangle;
+    bin->spans.at[bin->spans.count++] = triangles;
     return VXL_OK;
 }
 
@@ -206,43 +208,58 @@ static vxl_status deal_any(dealing *deal, const vxl_hand *hand, vxl_cursor *curs
     return vxl_hand_may_go_on(hand);
 }
 
-/* For corners that lie in these tiles. False unless they are neighbours within the region. */
-static inline bool find_neighbours(const dealing *deal, const vxl_fixed_point at[3], tile_range *range) {
+/* A face that has been taken, and whose corners lie in these tiles, which differ. */
+static vxl_status deal_straddling(dealing *deal, const vxl_hand *hand, const vxl_cursor *cursor,
+                                  const vxl_fixed_point at[3], uint32_t face) {
+    tile_range range;
     for (int axis = 0; axis < 3; axis++) {
-        int32_t low = at[0][axis];
-        int32_t high = low;
-        for (int k = 1; k < 3; k++) {
-            low = at[k][axis] < low ? at[k][axis] : low;
-            high = at[k][axis] > high ? at[k][axis] : high;
+        const int32_t low = vxl_min_int(at[0][axis], vxl_min_int(at[1][axis], at[2][axis]));
+        const int32_t high = vxl_max_int(at[0][axis], vxl_max_int(at[1][axis], at[2][axis]));
+        if (high - low > 1 || low < deal->first_tile[axis] || high > deal->last_tile[axis]) {
+            vxl_cursor back = *cursor;
+            back.face = face;
+            return deal_any(deal, hand, &back);
         }
-        if (high - low > 1 || low < deal->first_tile[axis] || high > deal->last_tile[axis])
-            return false;
-        range->low[axis] = (uint32_t)low;
-        range->high[axis] = (uint32_t)high;
+        range.low[axis] = (uint32_t)low;
+        range.high[axis] = (uint32_t)high;
     }
-    return true;
+    return add_to_all(deal, &deal->tables[hand->number], &range, (vxl_span){cursor->instance, face, 1});
+}
+
+/* The bits in which any corner differs from the point. */
+static inline vxl_fixed_point spread_of(const vxl_fixed_point fixed[3], vxl_fixed_point point) {
+    return (fixed[0] ^ point) | (fixed[1] ^ point) | (fixed[2] ^ point);
+}
+
+/* The faces that the cursor has just passed. Those in a row that lie in one tile are looked up once. */
+static vxl_status deal_snapped(dealing *deal, const vxl_hand *hand, const vxl_cursor *cursor,
+                               vxl_fixed_point fixed[][3], uint32_t count) {
+    const int shift = (int)deal->tile_levels + VXL_FIXED_BITS;
+    for (uint32_t first = 0, end = 0; first < count; first = end) {
+        const vxl_fixed_point *own = fixed[first];
+        while (end < count && !vxl_on_any_axis(spread_of(fixed[end], own[0]) >> shift != 0))
+            end++;
+        const vxl_span faces = {cursor->instance, cursor->face - count + first, end - first};
+        const vxl_fixed_point tile = own[0] >> shift;
+        if (end == first) {
+            VXL_TRY(deal_straddling(deal, hand, cursor,
+                                    (vxl_fixed_point[]){tile, own[1] >> shift, own[2] >> shift},
+                                    faces.first_face));
+            end++;
+        } else if (!vxl_on_any_axis((tile < deal->first_tile) | (tile > deal->last_tile))) {
+            VXL_TRY(add(deal, &deal->tables[hand->number],
+                        (uint32_t[]){(uint32_t)tile[0], (uint32_t)tile[1], (uint32_t)tile[2]}, faces));
+        }
+    }
+    return VXL_OK;
 }
 
 static vxl_status deal_faces(dealing *deal, const vxl_hand *hand, vxl_cursor *cursor) {
-    bin_table *table = &deal->tables[hand->number];
-    const int shift = (int)deal->tile_levels + VXL_FIXED_BITS;
+    enum { FACES_AT_ONCE = 256 };
+    vxl_fixed_point fixed[FACES_AT_ONCE][3];
     while (vxl_cursor_has_face(cursor)) {
-        const vxl_span own = {cursor->instance, cursor->face, 1};
-        vxl_fixed_point fixed[3];
-        const bool is_ordinary = vxl_snap_ordinary(cursor, fixed);
-        const vxl_fixed_point at[3] = {fixed[0] >> shift, fixed[1] >> shift, fixed[2] >> shift};
-        tile_range range;
-        if (is_ordinary && !vxl_on_any_axis((at[0] ^ at[1]) | (at[0] ^ at[2]))) {
-            if (!vxl_on_any_axis((at[0] < deal->first_tile) | (at[0] > deal->last_tile)))
-                VXL_TRY(add(deal, table,
-                            (uint32_t[]){(uint32_t)at[0][0], (uint32_t)at[0][1], (uint32_t)at[0][2]}, own));
-            cursor->face++;
-        } else if (is_ordinary && find_neighbours(deal, at, &range)) {
-            VXL_TRY(add_to_all(deal, table, &range, own));
-            cursor->face++;
-        } else {
-            VXL_TRY(deal_any(deal, hand, cursor));
-        }
+        const uint32_t count = (uint32_t)deal->snap(cursor, FACES_AT_ONCE, fixed);
+        VXL_TRY(count > 0 ? deal_snapped(deal, hand, cursor, fixed, count) : deal_any(deal, hand, cursor));
     }
     return VXL_OK;
 }
@@ -298,9 +315,11 @@ static vxl_status empty_tables(vxl_context *context, dealing *deal, vxl_bins *bi
     return VXL_OK;
 }
 
-vxl_status vxl_deal_to_tiles(vxl_context *context, const vxl_placement *placement, const vxl_region *region,
+vxl_status vxl_deal_to_tiles(vxl_context *context, const vxl_dealer *dealer, const vxl_region *region,
                              uint32_t tile_levels, vxl_bins *bins) {
+    const vxl_placement *placement = dealer->placement;
     dealing deal = {placement,
+                    dealer->snap,
                     region,
                     tile_levels,
                     vxl_cube_box(placement, &region->cube, 0),

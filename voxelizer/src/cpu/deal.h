@@ -11,5 +11,5 @@ bool vxl_tiles_may_be_too_many(const vxl_context *context, const vxl_placement *
 
 /* Appends the bins in no order, and counts their bytes. VXL_ERROR_LIMIT once those exceed the context's
  * budget. */
-vxl_status vxl_deal_to_tiles(vxl_context *context, const vxl_placement *placement, const vxl_region *region,
+vxl_status vxl_deal_to_tiles(vxl_context *context, const vxl_dealer *dealer, const vxl_region *region,
                              uint32_t tile_levels, vxl_bins *bins);

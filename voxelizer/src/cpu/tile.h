@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 enum { VXL_MAX_TILE_LEVELS = 7, VXL_MAX_TILE_BRICKS = 32 }; /* along a side */
-enum { VXL_BRICK_CELLS = 64, VXL_MOST_LANES = 8 };
+enum { VXL_BRICK_CELLS = 64, VXL_MOST_LANES = 16 };
 
 /* Empty bricks are passed over this many at a time. */
 enum { VXL_OCCUPIED_GROUP = 1024 };
@@ -32,13 +32,16 @@ typedef struct vxl_cpu_tables {
     /* For the projection along each axis: the cells of a brick that 4x2 of its squares stand for. */
     uint64_t columns[3][256];
     uint8_t cells[VXL_BRICK_CELLS][4];          /* by mask bit: x, y and z */
+    uint8_t counting[VXL_BRICK_CELLS];          /* 0, 1, 2 and so on */
     uint32_t places[VXL_BRICK_CELLS];           /* the same as a place */
     uint64_t addresses[3][VXL_MAX_TILE_BRICKS]; /* by axis and brick: its share of an item's address */
+    uint64_t packings[256];                     /* the numbers of a byte's set bits, in a byte each */
     uint8_t srgb[VXL_LINEAR_ONE + 1];
 } vxl_cpu_tables;
 
 /* What all of a region's tiles have in common. */
 typedef struct vxl_tiling {
+    const struct vxl_kernels *kernels;
     const vxl_cpu_tables *tables;
     const vxl_placement *placement;
     uint32_t levels; /* of the largest */
@@ -86,9 +89,12 @@ typedef struct vxl_tile_task {
 } vxl_tile_task;
 
 /* kernels/tile.c, once for each instruction set. They leave no message. */
-typedef vxl_status (*vxl_tile_fn)(const vxl_tile_task *task);
-vxl_status vxl_voxelize_tile_baseline(const vxl_tile_task *task);
-vxl_status vxl_voxelize_tile_avx2(const vxl_tile_task *task);
+typedef struct vxl_kernels {
+    vxl_snap_fn snap;
+    vxl_status (*voxelize_tile)(const vxl_tile_task *task);
+} vxl_kernels;
+
+extern const vxl_kernels vxl_kernels_baseline, vxl_kernels_avx2, vxl_kernels_avx512;
 
 static inline size_t vxl_bricks_in(uint32_t levels) {
     return levels > VXL_BRICK_LEVELS ? (size_t)1 << 3 * (levels - VXL_BRICK_LEVELS) : 1;

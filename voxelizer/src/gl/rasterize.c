@@ -138,7 +138,7 @@ vxl_status vxl_engine_rasterize(vxl_engine *engine, const vxl_region *region) {
     uint64_t item_bytes = 0;
     while (vxl_cursor_has_face(&cursor)) {
         VXL_TRY(vxl_poll(device->context));
-        const size_t count = vxl_prepare_triangles(&cursor, capacity, staged);
+        const size_t count = vxl_prepare_triangles(&cursor, vxl_snap_ordinary, capacity, staged);
         if (count == 0)
             continue;
         if (engine->batches.at[engine->batches_in_use - 1].item_count > 0)

@@ -1,8 +1,13 @@
 #include "octree/node_reader.h"
 
 #include "base/bits.h"
+#include "base/list.h"
 
 #include <stdlib.h>
+
+#if defined(__x86_64__)
+#include <immintrin.h>
+#endif
 
 enum { MASK_VALUES = 256 };
 
@@ -57,11 +62,39 @@ static void expand_only_leaf(const vxl_node_reader *from, size_t blocks, half_bl
     }
 }
 
-static void expand_leaves(vxl_node_reader *from, size_t blocks, half_block *out) {
+#if defined(__x86_64__)
+/* It reads 8 leaves for each block, so it leaves out the last few. Returns how many blocks it took. */
+__attribute__((target("avx2"))) static size_t expand_leaves_at_once(vxl_node_reader *from, size_t blocks,
+                                                                    void *out) {
+    // NOLINTBEGIN(portability-simd-intrinsics)
     const uint8_t *masks = from->subtree->child_masks + from->block;
     const vxl_block_pattern *patterns = from->patterns;
     const uint32_t *leaves = from->next_leaf;
+    blocks -= vxl_min_size(blocks, VXL_BLOCK_NODES - 1);
     for (size_t block = 0; block < blocks; block++) {
+        const vxl_block_pattern *pattern = &patterns[masks[block]];
+        const __m256i spread = _mm256_permutevar8x32_epi32(_mm256_loadu_si256((const void *)leaves),
+                                                           _mm256_loadu_si256((const void *)pattern->rank));
+        _mm256_storeu_si256((__m256i *)out + block,
+                            spread & _mm256_loadu_si256((const void *)pattern->filled));
+        leaves += pattern->count;
+    }
+    // NOLINTEND(portability-simd-intrinsics)
+    from->next_leaf = leaves;
+    return blocks;
+}
+#endif
+
+static void expand_leaves(vxl_node_reader *from, size_t blocks, half_block *out) {
+    size_t first = 0;
+#if defined(__x86_64__)
+    first = __builtin_cpu_supports("avx2") ? expand_leaves_at_once(from, blocks, out) : 0;
+    out += 2 * first;
+#endif
+    const uint8_t *masks = from->subtree->child_masks + from->block;
+    const vxl_block_pattern *patterns = from->patterns;
+    const uint32_t *leaves = from->next_leaf;
+    for (size_t block = first; block < blocks; block++) {
         const vxl_block_pattern *pattern = &patterns[masks[block]];
         const uint32_t *rank = pattern->rank;
         const half_block *filled = (const half_block *)pattern->filled;

@@ -36,12 +36,13 @@ void vxl_triangle_normal(const vxl_cell_triangle *triangle, double normal[3]) {
 }
 
 bool vxl_cursor_take(vxl_cursor *cursor, vxl_cell_triangle *triangle) {
-    vxl_wide_point corners[3];
-    vxl_cursor_corners(cursor, corners);
     vxl_pair sum = {0};
     for (int k = 0; k < 3; k++) {
-        memcpy(triangle->corners[k], &corners[k], sizeof triangle->corners[k]);
-        sum += corners[k].xy + corners[k].z;
+        const size_t vertex = cursor->faces[cursor->face].corners[k];
+        const vxl_wide_point corner =
+            vxl_placed_vertex(cursor->columns, cursor->vertices + vertex * cursor->mesh->stride);
+        memcpy(triangle->corners[k], &corner, sizeof triangle->corners[k]);
+        sum += corner.xy + corner.z;
     }
     triangle->cursor = cursor;
     triangle->mesh = cursor->mesh;

@@ -92,22 +92,15 @@ static inline bool vxl_cursor_has_face(vxl_cursor *cursor) {
     return true;
 }
 
-/* Of that face. */
-static inline void vxl_cursor_corners(const vxl_cursor *cursor, vxl_wide_point corners[3]) {
-    const vxl_wide_point *columns = cursor->columns;
-    for (int k = 0; k < 3; k++) {
-        const float *own =
-            cursor->vertices + (size_t)cursor->faces[cursor->face].corners[k] * cursor->mesh->stride;
-        const double x = own[0];
-        const double y = own[1];
-        const double z = own[2];
-        corners[k] =
-            (vxl_wide_point){columns[0].xy * x + columns[1].xy * y + columns[2].xy * z + columns[3].xy,
-                             columns[0].z * x + columns[1].z * y + columns[2].z * z + columns[3].z};
-    }
+static inline vxl_wide_point vxl_placed_vertex(const vxl_wide_point columns[4], const float *vertex) {
+    const double x = vertex[0];
+    const double y = vertex[1];
+    const double z = vertex[2];
+    return (vxl_wide_point){columns[0].xy * x + columns[1].xy * y + columns[2].xy * z + columns[3].xy,
+                            columns[0].z * x + columns[1].z * y + columns[2].z * z + columns[3].z};
 }
 
-/* Takes and passes that face. False if it is not finite or has no area. */
+/* Takes and passes the next face. False if it is not finite or has no area. */
 bool vxl_cursor_take(vxl_cursor *cursor, vxl_cell_triangle *triangle);
 
 /* Skips such faces. False at the end. */

@@ -1,8 +1,6 @@
 /* From placed triangles to shapes, with the rules for those that lie in cell boundaries. */
 #include "pipeline/triangles.h"
 
-#include "pipeline/snap.h"
-
 #include <math.h>
 #include <string.h>
 
@@ -128,18 +126,15 @@ static size_t add_pieces(vxl_cursor *cursor, vxl_triangle_arrays out, size_t cou
     return count;
 }
 
-size_t vxl_prepare_triangles(vxl_cursor *cursor, size_t capacity, vxl_triangle_arrays out) {
+size_t vxl_prepare_triangles(vxl_cursor *cursor, vxl_snap_fn snap, size_t capacity, vxl_triangle_arrays out) {
     const bool needs_only_corners = !out.paints && !cursor->placement->has_alpha;
     size_t count = 0;
     for (size_t taken = 0;
-         taken < capacity && count + VXL_MAX_PIECES <= capacity && vxl_cursor_has_face(cursor); taken++) {
-        vxl_fixed_point fixed[3];
-        if (needs_only_corners && vxl_snap_ordinary(cursor, fixed)) {
-            memcpy(&out.shapes[count++], fixed, sizeof fixed); /* the spares are zeros */
-            cursor->face++;
-        } else {
-            count = add_pieces(cursor, out, count);
-        }
+         taken < capacity && count + VXL_MAX_PIECES <= capacity && vxl_cursor_has_face(cursor);) {
+        const size_t snapped =
+            needs_only_corners ? snap(cursor, capacity - vxl_max_size(taken, count), out.shapes + count) : 0;
+        count = snapped > 0 ? count + snapped : add_pieces(cursor, out, count);
+        taken += vxl_max_size(snapped, 1);
     }
     return count;
 }

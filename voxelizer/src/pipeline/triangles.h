@@ -3,6 +3,7 @@
 #pragma once
 
 #include "pipeline/polygon.h"
+#include "pipeline/snap.h"
 
 /* With a paint or a stencil, the edge from a to b is the longest. No side of its bounds exceeds 2^25. Both
  * layouts are also GLSL's. */
@@ -52,7 +53,7 @@ void vxl_guarded_polygon(const vxl_cell_triangle *triangle, vxl_polygon *polygon
 
 /* Takes at most `capacity` faces from the cursor while there is room, and returns how many triangles it made.
  * A face needs room for VXL_MAX_PIECES. Those that their alpha cuts away whole are left out. */
-size_t vxl_prepare_triangles(vxl_cursor *cursor, size_t capacity, vxl_triangle_arrays out);
+size_t vxl_prepare_triangles(vxl_cursor *cursor, vxl_snap_fn snap, size_t capacity, vxl_triangle_arrays out);
 
 /* The part of a triangle between these corners. */
 typedef struct vxl_piece {

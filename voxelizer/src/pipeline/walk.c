@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-/* From here on, voxelizing again costs less than the writing that it then overlaps. */
-enum { VOXELS_PER_TRIANGLE_TO_STREAM = 16 };
+/* From here on, voxelizing again costs little more than the writing that it then overlaps. */
+enum { VOXELS_PER_TRIANGLE_TO_STREAM = 96 };
 
 static bool is_running(const vxl_walk *walk) {
     return walk->running.triangles > 0;

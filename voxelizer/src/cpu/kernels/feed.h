@@ -41,7 +41,8 @@ static inline void prepare_more(feed *from) {
     do {
         const vxl_triangle_arrays rest = {all.shapes + done, all.paints ? all.paints + done : NULL,
                                           all.stencils ? all.stencils + done : NULL};
-        done += vxl_prepare_triangles(&from->cursor, capacity - done, rest);
+        done +=
+            vxl_prepare_triangles(&from->cursor, from->task->tiling->kernels->snap, capacity - done, rest);
     } while (!vxl_cursor_has_face(&from->cursor) && has_face(from));
     memset(all.shapes + done, 0, LANES * sizeof *all.shapes); /* for the last group */
     from->end = 0;

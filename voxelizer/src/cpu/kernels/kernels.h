@@ -12,7 +12,6 @@
 #define vxl_flat_leaf FOR_THIS_SET(vxl_flat_leaf)
 #define vxl_shade FOR_THIS_SET(vxl_shade)
 #define vxl_resolve FOR_THIS_SET(vxl_resolve)
-#define vxl_voxelize_tile FOR_THIS_SET(vxl_voxelize_tile)
 
 /* A tile, as these steps see it. */
 typedef struct vxl_canvas {

@@ -16,7 +16,11 @@
 /* A call would spill every vector. */
 #define KERNEL static inline __attribute__((always_inline))
 
-#if defined(__AVX2__)
+#if defined(__AVX512F__)
+#include <immintrin.h>
+#define X86(operation) _mm512_##operation
+enum { LANE_BITS = 4 };
+#elif defined(__AVX2__)
 #include <immintrin.h>
 #define X86(operation) _mm256_##operation
 enum { LANE_BITS = 3 };
@@ -56,7 +60,7 @@ KERNEL ints truncated(floats values) {
 #endif
 
 KERNEL ints lane_numbers(void) {
-    static const int32_t counting[8] = {0, 1, 2, 3, 4, 5, 6, 7};
+    static const int32_t counting[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     ints numbers;
     memcpy(&numbers, counting, sizeof numbers);
     return numbers;
@@ -81,7 +85,7 @@ KERNEL floats fraction(floats values) {
 
 KERNEL ints lesser_ints(ints a, ints b) {
 #if defined(__AVX2__)
-    return (ints)_mm256_min_epi32((__m256i)a, (__m256i)b); // NOLINT(portability-simd-intrinsics)
+    return (ints)X86(min_epi32)((x86_ints)a, (x86_ints)b); // NOLINT(portability-simd-intrinsics)
 #else
     return b ^ ((a ^ b) & (a < b));
 #endif
@@ -89,7 +93,7 @@ KERNEL ints lesser_ints(ints a, ints b) {
 
 KERNEL ints greater_ints(ints a, ints b) {
 #if defined(__AVX2__)
-    return (ints)_mm256_max_epi32((__m256i)a, (__m256i)b); // NOLINT(portability-simd-intrinsics)
+    return (ints)X86(max_epi32)((x86_ints)a, (x86_ints)b); // NOLINT(portability-simd-intrinsics)
 #else
     return b ^ ((a ^ b) & (a > b));
 #endif

@@ -36,8 +36,12 @@ KERNEL uint32_t signs(ints values) {
     return (uint32_t)(bits[0] + bits[1] + bits[2] + bits[3]);
 }
 
-KERNEL uint32_t signs_of_four(const ints values[4]) {
-    return signs(values[0]) | signs(values[1]) << 4 | signs(values[2]) << 8 | signs(values[3]) << 12;
+/* One bit for each lane of four vectors: whether it is below the limit once this is added, modulo 2^32. */
+KERNEL uint64_t four_below(const words values[4], uint32_t added, uint32_t limit) {
+    uint32_t bits = 0;
+    for (int i = 0; i < 4; i++)
+        bits |= signs(values[i] + added < limit) << 4 * i;
+    return bits;
 }
 
 KERNEL uint32_t long_signs(longs values) {

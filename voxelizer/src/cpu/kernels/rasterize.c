@@ -71,6 +71,11 @@ static void set_wide_starts(projection *p, ints from_u, ints from_v, bool is_thi
         p->start[lane] = saturated(p->wide_start[lane % 4 % 3]);
 }
 
+/* By the two lowest bits of `times`, which is a constant. */
+KERNEL ints times_up_to_three(ints values, ints times) {
+    return (values & -(times & 1)) + ((values + values) & -(times >> 1 & 1));
+}
+
 /* `u` and `v` are the corners' coordinates. */
 KERNEL void set_up_projection(ints u, ints v, bool clockwise, bool is_short, bool is_thin, projection *p) {
     const int32_t turn = -(int32_t)clockwise;
@@ -86,8 +91,8 @@ KERNEL void set_up_projection(ints u, ints v, bool clockwise, bool is_short, boo
         set_wide_starts(p, u, v, is_thin);
     for (int edge = 0; edge < 3; edge++) {
         const ints step_down = edge_in_all_lanes(down, edge);
-        p->offsets[edge][0] =
-            edge_in_all_lanes(across, edge) * (lane_numbers() & 3) + (step_down & (lane_numbers() > 3));
+        p->offsets[edge][0] = times_up_to_three(edge_in_all_lanes(across, edge), lane_numbers()) +
+                              times_up_to_three(step_down, lane_numbers() >> 2);
         for (int k = 1; k < SQUARES / LANES; k++)
             p->offsets[edge][k] = p->offsets[edge][k - 1] + step_down * (LANES / 4);
     }
@@ -98,7 +103,7 @@ KERNEL void spread_narrow_steps(plane *p) {
     words *out = p->offsets.narrow;
     out[0] = (words){0};
     for (int bit = 0; bit < LANE_BITS; bit++)
-        out[0] += (words)((lane_numbers() >> bit & 1) != 0) & (uint32_t)p->normal[bit];
+        out[0] += (words)((lane_numbers() >> bit & 1) != 0) & (uint32_t)p->normal[bit % 3] << bit / 3;
     for (int bit = LANE_BITS; bit < BOX_BITS; bit++) {
         for (int k = 0; k < 1 << (bit - LANE_BITS); k++)
             out[k + (1 << (bit - LANE_BITS))] = out[k] + ((uint32_t)p->normal[bit % 3] << bit / 3);
@@ -209,14 +214,14 @@ KERNEL uint64_t outside_edges(const overlap_test *test, int axis, ints starts) {
     const projection *p = &test->projections[axis];
     const ints each[3] = {edge_in_all_lanes(starts, 0), edge_in_all_lanes(starts, 1),
                           edge_in_all_lanes(starts, 2)};
-    uint32_t halves[2] = {0};
+    uint32_t squares = 0;
     for (int k = 0; k < SQUARES / LANES; k++) {
         const ints any_sign =
             (p->offsets[0][k] + each[0]) | (p->offsets[1][k] + each[1]) | (p->offsets[2][k] + each[2]);
-        halves[k * LANES / 8] |= signs(any_sign) << k * LANES % 8;
+        squares |= signs(any_sign) << k * LANES;
     }
     const uint64_t *columns = test->tables->columns[axis];
-    return columns[halves[0]] | columns[halves[1]] << (8 << (axis + 2) % 3);
+    return columns[squares & 0xFF] | columns[squares >> 8] << (8 << (axis + 2) % 3);
 }
 
 KERNEL uint64_t outside_at_cells(const overlap_test *test, const int32_t at[3], bool is_narrow) {
@@ -263,15 +268,8 @@ KERNEL uint64_t on_plane(const plane *p, uint64_t start, uint64_t span, bool is_
                 << k * LONG_LANES;
         return ~bits;
     }
-    /* With the sign bit turned over, a signed comparison is an unsigned one. */
-    const words biased_start = (words){0} + ((uint32_t)start ^ 1U << 31);
-    const ints biased_span = (ints){0} + ((int32_t)span + INT32_MIN);
-    for (int k = 0; k < VXL_BRICK_CELLS / LANES; k += 4) {
-        ints inside[4];
-        for (int i = 0; i < 4; i++)
-            inside[i] = biased_span > (ints)(p->offsets.narrow[k + i] + biased_start);
-        bits |= (uint64_t)signs_of_four(inside) << k * LANES;
-    }
+    for (int k = 0; k < VXL_BRICK_CELLS / LANES; k += 4)
+        bits |= four_below(&p->offsets.narrow[k], (uint32_t)start, (uint32_t)span) << k * LANES;
     return bits;
 }
 

@@ -207,28 +207,11 @@ static void shade_queued(painter *p) {
     p->queue.count = p->first_shared = 0;
 }
 
-/* A cell's slot is its rank among `ranked`. Cells go in runs of a fixed length, whose excess is overwritten,
- * since a loop that ends with the cells would be mispredicted for every item. */
-KERNEL void enqueue(painter *p, const vxl_item *item, uint64_t mask, uint64_t ranked, uint32_t first_slot) {
-    enum { RUN = 4 };
-    const uint32_t *places = p->canvas->tables->places;
-    const uint32_t corner = place_of(item);
-    size_t next = p->queue.count;
-    p->queue.count += vxl_count_bits(mask);
-    while (mask != 0) {
-#pragma GCC unroll 4
-        for (int i = 0; i < RUN; i++, next++, mask &= mask - 1) {
-            p->queue.places.at[next] = corner + places[vxl_lowest_bit(mask | (uint64_t)1 << 63)];
-            p->queue.slots.at[next] = first_slot + rank_of_lowest(ranked, mask);
-        }
-    }
-}
-
 static void enqueue_own_cells(painter *p, vxl_items items) {
     const vxl_workbench *bench = p->canvas->bench;
     for (const vxl_item *item = items.first; item < items.end; item++) {
-        enqueue(p, item, item->mask & ~bench->contested[brick_of(item)], bench->filled[brick_of(item)],
-                bench->ranks[brick_of(item)].filled);
+        enqueue(&p->queue, p->canvas->tables, item, item->mask & ~bench->contested[brick_of(item)],
+                bench->filled[brick_of(item)], bench->ranks[brick_of(item)].filled);
         p->first_shared = p->queue.count;
         if (p->queue.count >= QUEUE_LENGTH)
             shade_queued(p);
@@ -249,7 +232,8 @@ static void enqueue_shared_cells(painter *p, vxl_items items) {
     const vxl_workbench *bench = p->canvas->bench;
     for (const vxl_item *item = items.first; item < items.end; item++) {
         const uint64_t contested = bench->contested[brick_of(item)];
-        enqueue(p, item, item->mask & contested, contested, bench->ranks[brick_of(item)].contested);
+        enqueue(&p->queue, p->canvas->tables, item, item->mask & contested, contested,
+                bench->ranks[brick_of(item)].contested);
         if (p->queue.count >= QUEUE_LENGTH)
             shade_queued(p);
     }

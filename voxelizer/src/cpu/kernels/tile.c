@@ -136,7 +136,7 @@ static vxl_status mark_cells(feed *triangles, bool painted, size_t *batches) {
     return VXL_OK;
 }
 
-vxl_status vxl_voxelize_tile(const vxl_tile_task *task) {
+static vxl_status voxelize_tile(const vxl_tile_task *task) {
     const vxl_placement *placement = task->tiling->placement;
     vxl_workbench *bench = task->bench;
     vxl_canvas canvas = {task->tiling->tables, placement->scene->texels.at, .is_thin = placement->is_thin,
@@ -156,7 +156,8 @@ vxl_status vxl_voxelize_tile(const vxl_tile_task *task) {
     if (status == VXL_OK)
         status = list_bricks(task, bricks);
     if (status == VXL_OK)
-        status = vxl_tree_of_bricks(NULL, task->tile->bricks.at, bricks, task->detail, task->tile);
+        status =
+            vxl_tree_of_bricks(NULL, canvas.tables, task->tile->bricks.at, bricks, task->detail, task->tile);
     if (status == VXL_OK && painted && bricks > 0)
         status = colour_cells(task, &canvas, &triangles, batches);
 
@@ -166,3 +167,5 @@ vxl_status vxl_voxelize_tile(const vxl_tile_task *task) {
         bench->contested[bench->numbers[i]] = 0;
     return status;
 }
+
+const vxl_kernels FOR_THIS_SET(vxl_kernels) = {vxl_snap_ordinary, voxelize_tile};
