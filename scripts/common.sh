@@ -29,8 +29,12 @@ need_packages() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
-# build FOLDER [CMAKE_OPTION]...
+# build_from SOURCE FOLDER [CMAKE_OPTION]...
+build_from() {
+    cmake -S "$1" -B "${@:2}" --log-level=WARNING
+    cmake --build "$2" --parallel "$(nproc)"
+}
+
 build() {
-    cmake -S . -B "$@" --log-level=WARNING
-    cmake --build "$1" --parallel "$(nproc)"
+    build_from . "$@"
 }

@@ -61,7 +61,7 @@ add_command_tests(auto assimp_models baked batch confinement examples gltf impor
 
 set(VOXELIZER_NODE_READERS "" CACHE PATH "Where tests/readers is installed, to open our files with other people's readers")
 if(VOXELIZER_NODE_READERS)
-    add_command_tests(cpu job_readers readers recipes)
+    add_command_tests(cpu job_readers readers)
     set_property(TEST command_job_readers@cpu command_readers@cpu
                  APPEND PROPERTY ENVIRONMENT "VOXELIZER_NODE_READERS=${VOXELIZER_NODE_READERS}")
 endif()
@@ -73,6 +73,11 @@ if(NOT VOXELIZER_SANITIZE)
     # A sanitizer has memory of its own.
     add_command_tests("gpu;cpu" memory)
     add_command_tests(cpu resources)
+    if(VOXELIZER_NODE_READERS) # it needs the readers' tools too
+        add_command_tests(auto manual)
+        set_property(TEST command_manual@auto APPEND PROPERTY ENVIRONMENT
+                     "CC=${CMAKE_C_COMPILER}" "VOXELIZER_LIBRARY=$<TARGET_FILE:voxelizer>")
+    endif()
     add_subdirectory(packaging)
 endif()
 

@@ -116,6 +116,22 @@ class DeliveryChecks:
                 run("./from_c", DEMO_MODEL, 16, f"{prefix.name}.svo", cwd=self.folder)
                 self.assertEqual((self.folder / f"{prefix.name}.svo").read_bytes(), expected)
 
+    def test_the_manuals_lines_for_cmake_and_pkg_config_build_a_client(self):
+        def block(page, start):
+            return re.search(rf"```\w+\n({start}.*?)```", (SOURCE / "docs" / page).read_text(), re.DOTALL)[1]
+
+        (self.folder / "app.c").write_text((SOURCE / "examples/minimal.c").read_text())
+        (self.folder / "CMakeLists.txt").write_text(
+            "cmake_minimum_required(VERSION 3.21)\nproject(app C)\nadd_executable(app app.c)\n" +
+            block("library.md", "find_package"))
+        run(CMAKE, "-B", "made", f"-DCMAKE_PREFIX_PATH={self.installed}", cwd=self.folder)
+        run(CMAKE, "--build", "made", cwd=self.folder)
+        libraries = self.installed / self.libdir
+        run("sh", "-ec", block("install.md", "export").replace("PREFIX/lib", str(libraries)), cwd=self.folder)
+        for program in ("./app", "made/app"):
+            self.assertEqual(run(program, DEMO_MODEL, 16, "out.svo", cwd=self.folder,
+                                 env={"LD_LIBRARY_PATH": libraries}), "1005 voxels\n")
+
     def test_the_deb_depends_on_every_library_that_it_links(self):
         owners = set()
         for binary in [*self.from_deb.glob("bin/*"), *self.from_deb.rglob("*.so")]:
