@@ -60,6 +60,8 @@ class Models(CommandTest):
     def test_a_binary_stl_takes_its_channels_order_and_its_other_facets_colour_from_its_title(self):
         for content, colours in [(stl(b"", 0x8000 | 31, 0, 31), [BLUE, GREY, GREY]),
                                  (stl(b"COLOR=\0\xff\0\xff", 31, 0x8000, 0), [RED, GREEN, (0, 0, 0)]),
+                                 (stl(b"COLOR=\0\xff\0\xff", 0x8000, 0x8000, 0x8000), [GREEN] * 3),
+                                 (stl(b"COLOR=\0\xff\0\xff", 0x8000, 0, 0x8000), [GREEN, (0, 0, 0), GREEN]),
                                  (stl(b"COLOR=\0\xff\0\xff", 0, 0, 0), [GREEN] * 3)]:
             cells = self.cells(self.write("a.stl", content), 1)
             self.assertEqual([cells[x, 0, 0] for x in (0, 2, 4)], colours)

@@ -113,8 +113,8 @@ static const char batch_help[] =
     "\n"
     "  --shard K/N                 do only share K of N, counted from 0\n"
     "  --finish                    after the shards: check that all is there, and write the hierarchy\n"
-    "  --device auto|cpu|gpu       these three override the job's\n" THREADS_HELP MEMORY_HELP
-    "  --json                      print the statistics as one JSON object\n"
+    "  --device auto|cpu|gpu       where to run; this and the next two override the job's keys\n" THREADS_HELP
+        MEMORY_HELP "  --json                      print the statistics as one JSON object\n"
     "  -q, --quiet                 no summary, notes or progress bar\n"
     "\n"
     "keys of JOB.json, whose paths lead from its own folder:\n"

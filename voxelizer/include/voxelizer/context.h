@@ -6,7 +6,8 @@
  *   fills it. Zero in any other field means the default, and `reserved` must be zero. Such structs only grow
  *   at their end, and the others never change. Enums may gain values, so allow for ones that you do not know.
  * - `_options` and `_desc` structs go in, and `_info` and `_report` structs come out. Functions of a handle
- *   are vxl_NOUN_VERB, and those that work on whole files or jobs are vxl_VERB_NOUN.
+ *   are vxl_NOUN_VERB, and those that work on whole files or jobs are vxl_VERB_NOUN. One that cannot fail
+ *   may be named for what it returns.
  * - Pointers that you pass are not kept after the call, but for a context's callbacks and `user`.
  * - One thread at a time uses a context; separate contexts are independent. Scenes, voxel lists and octrees
  *   outlive their context, and any number of threads may read them at once.

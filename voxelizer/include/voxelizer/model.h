@@ -23,9 +23,9 @@ typedef struct vxl_load_options {
     double time;             /* in `animation`, in seconds */
 } vxl_load_options;
 
-/* Reads OBJ, PLY, OFF and baked scenes, and through Assimp whatever else that reads. A missing texture is a
- * warning. `options` may be NULL. The file is mapped, so nothing may shorten it in place during the call, nor
- * change a .vxb while its scene lives. Replacing it, as vxl_scene_save() does, is safe. */
+/* Reads OBJ, PLY, OFF, binary STL and baked scenes, and through Assimp whatever else that reads. A missing
+ * texture is a warning. `options` may be NULL. The file is mapped, so nothing may shorten it in place during
+ * the call, nor change a .vxb while its scene lives. Replacing it, as vxl_scene_save() does, is safe. */
 VXL_API vxl_status vxl_scene_load(vxl_context *context, const char *path, const vxl_load_options *options,
                                   vxl_scene **scene);
 

@@ -26,7 +26,9 @@ typedef struct vxl_tile_info {
     double bounds_min[3], bounds_max[3]; /* around it and all below it, in the voxels' space, with y up */
     double geometric_error;              /* of showing it in place of its children, in model units */
     uint64_t voxels, node_count;
-    uint32_t level; /* with content: 0 has the job's voxel size, and each next one twice that */
+    /* With content: 0 has the job's voxel size, and each next one twice that. An octree's levels, as in
+     * vxl_level_options, count the other way. */
+    uint32_t level;
     uint32_t first_child, child_count;
     uint32_t reserved;
 } vxl_tile_info;

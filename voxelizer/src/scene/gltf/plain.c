@@ -91,13 +91,14 @@ static vxl_status read_vertices(plain_reader *reader, const vxl_gltf_piece *piec
     return piece->colours_have_alpha ? VXL_OK : add_fourth_channel(import->context, &values[VXL_SLOT_COLOUR]);
 }
 
-static vxl_status read_faces(const plain_reader *reader, const vxl_gltf_piece *piece, vxl_face *faces) {
+static vxl_status read_faces(const plain_reader *reader, const vxl_gltf_piece *piece, size_t vertices,
+                             vxl_face *faces) {
     const json_t *index = json_object_get(piece->primitive, "indices");
     vxl_gltf_accessor accessor = {0};
     if (index)
         VXL_TRY(vxl_gltf_accessor_at(reader->gltf, index, &accessor));
     const uint32_t highest = vxl_gltf_read_indices(&accessor, 3 * piece->triangles, (uint32_t *)faces);
-    return highest < reader->values[VXL_SLOT_POSITION].count / 3
+    return highest < vertices
                ? VXL_OK
                : VXL_GLTF_FAIL(reader->gltf, "a face's index is out of range in meshes[%zu]", piece->mesh);
 }
@@ -107,14 +108,14 @@ static vxl_status add_mesh(plain_reader *reader, const vxl_gltf_piece *piece) {
     vxl_face *faces = NULL;
     VXL_TRY(read_vertices(reader, piece));
     VXL_TRY(vxl_import_faces(import, piece->triangles, &faces));
-    VXL_TRY(read_faces(reader, piece, faces));
+    const size_t count = reader->values[VXL_SLOT_POSITION].count / 3;
+    VXL_TRY(read_faces(reader, piece, count, faces));
     vxl_source_mesh source = {(uint32_t)piece->triangles, piece->material,
                               .fourth_channel = has_vertex_alpha(reader, piece) ? VXL_ALPHA_IS_OPACITY
                                                                                 : VXL_ALPHA_IS_UNUSED};
-    const size_t count = reader->values[VXL_SLOT_POSITION].count / 3;
     for (int slot = 0; slot < VXL_SLOT_COUNT; slot++) {
         const vxl_float_list *values = &reader->values[slot];
-        if (values->count > 0)
+        if (count > 0 && values->count > 0)
             source.slots[slot] =
                 vxl_floats(values->at, (uint32_t)count, values->count / count * sizeof(float), faces);
     }

@@ -45,15 +45,18 @@ static uint16_t packed_colour(const stl_reader *reader, size_t facet) {
 
 /* In Materialise's files a clear flag marks a facet's own colour. Others use the same title and set it. */
 static bool find_colours(stl_reader *reader) {
-    bool has_set = false;
-    bool has_clear = false;
+    bool has_flag = false;
+    bool has_flagged_colour = false;
+    bool has_unflagged_colour = false;
     for (size_t facet = 0; facet < reader->facets; facet++) {
         const uint16_t packed = packed_colour(reader, facet);
-        has_set |= packed >= COLOUR_FLAG;
-        has_clear |= packed > 0 && packed < COLOUR_FLAG;
+        has_flag |= packed >= COLOUR_FLAG;
+        has_flagged_colour |= packed > COLOUR_FLAG;
+        has_unflagged_colour |= packed > 0 && packed < COLOUR_FLAG;
     }
-    reader->own_colour_flag = reader->title_colour && has_clear ? 0 : COLOUR_FLAG;
-    return has_set || reader->own_colour_flag == 0;
+    const bool flag_means_title = reader->title_colour && (has_unflagged_colour || !has_flagged_colour);
+    reader->own_colour_flag = flag_means_title ? 0 : COLOUR_FLAG;
+    return has_flag || (flag_means_title && has_unflagged_colour);
 }
 
 static void read_colour(const stl_reader *reader, size_t facet, float rgba[4]) {
