@@ -126,7 +126,8 @@ class DeliveryChecks:
             block("library.md", "find_package"))
         run(CMAKE, "-B", "made", f"-DCMAKE_PREFIX_PATH={self.installed}", cwd=self.folder)
         run(CMAKE, "--build", "made", cwd=self.folder)
-        libraries = self.installed / self.libdir
+        (self.folder / "prefix").symlink_to(self.installed)  # a shell's $(...) cannot keep a path's spaces
+        libraries = self.folder / "prefix" / self.libdir
         run("sh", "-ec", block("install.md", "export").replace("PREFIX/lib", str(libraries)), cwd=self.folder)
         for program in ("./app", "made/app"):
             self.assertEqual(run(program, DEMO_MODEL, 16, "out.svo", cwd=self.folder,
