@@ -57,7 +57,7 @@ class Library(CommandTest):
     def test_functions_and_callbacks_keep_their_types(self):
         callbacks = re.findall(r"^typedef [^;{]*\(\*[^;]*;", code_of(FROZEN), re.M)
         self.assertLessEqual(functions_of(FROZEN).keys(), functions_of(PRESENT).keys())
-        self.compile(PRESENT, "\n".join([*functions_of(FROZEN).values(), *callbacks]), "-fsyntax-only")
+        self.compile(PRESENT, "\n".join([*functions_of(FROZEN).values(), *callbacks, ""]), "-fsyntax-only")
 
     def test_fields_keep_their_places_and_constants_their_values(self):
         code = code_of(FROZEN)
