@@ -32,6 +32,7 @@ static _Atomic fault_kind armed;
 static atomic_long turns_left;
 static atomic_size_t mapped;
 static bool is_preloaded;
+static _Thread_local bool is_exempt __attribute__((tls_model("initial-exec")));
 
 void arm_fault(fault_kind kind, size_t turn) {
     turns_left = (long)turn;
@@ -77,7 +78,7 @@ static bool is_spared(void *caller, size_t bytes) {
 
 static bool lacks_memory(void *caller, size_t bytes) {
     const fault_kind kind = armed;
-    if ((kind != FAULT_MEMORY && kind != FAULT_MEMORY_GONE) || is_spared(caller, bytes))
+    if ((kind != FAULT_MEMORY && kind != FAULT_MEMORY_GONE) || is_exempt || is_spared(caller, bytes))
         return false;
     const long left = --turns_left;
     if (left > 0 || (left < 0 && kind == FAULT_MEMORY))
@@ -131,12 +132,33 @@ REPLACE(int, munmap, void *place, size_t bytes) {
 /* glibc 2.36 does not check this function's allocations. */
 REPLACE(void *, fts64_open, char *const *paths, int options, void *order) {
     void *(*real)(char *const *, int, void *) = NULL;
-    const fault_kind kind = atomic_exchange(&armed, FAULT_NONE);
+    is_exempt = true;
     *(void **)&real = dlsym(RTLD_NEXT, "fts64_open");
     void *tree = real(paths, options, order);
-    if (kind != FAULT_NONE)
-        armed = kind;
+    is_exempt = false;
     return tree;
+}
+
+/* glibc 2.36 leaks a name if this fails halfway, so it fails as a whole. */
+REPLACE(void *, newlocale, int categories, const char *name, void *base) {
+    void *(*real)(int, const char *, void *) = NULL;
+    if (lacks_memory(__builtin_return_address(0), 1))
+        return NULL;
+    is_exempt = true;
+    *(void **)&real = dlsym(RTLD_NEXT, "newlocale");
+    void *locale = real(categories, name, base);
+    is_exempt = false;
+    return locale;
+}
+
+/* A sanitizer calls this as a thread starts, and stops if it fails. */
+REPLACE(int, pthread_getattr_np, pthread_t thread, pthread_attr_t *attributes) {
+    int (*real)(pthread_t, pthread_attr_t *) = NULL;
+    is_exempt = true;
+    *(void **)&real = dlsym(RTLD_NEXT, "pthread_getattr_np");
+    const int error = real(thread, attributes);
+    is_exempt = false;
+    return error;
 }
 
 static bool lacks_room(void) {

@@ -18,6 +18,7 @@ foreach(name faults truncation)
     add_test_on(cpu ${name} test_${name})
     set_property(TEST ${name}@cpu PROPERTY FIXTURES_REQUIRED samples)
 endforeach()
+set_property(TEST faults@cpu PROPERTY COST 50) # it is long, so it starts early
 target_link_libraries(test_faults PRIVATE faults PkgConfig::VOXELIZER_ZLIB)
 
 # A sanitizer's own allocator and signal handling would come before a preloaded library's, and it needs terabytes of
