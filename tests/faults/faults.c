@@ -139,10 +139,10 @@ REPLACE(void *, fts64_open, char *const *paths, int options, void *order) {
     return tree;
 }
 
-/* glibc 2.36 leaks a name if this fails halfway, so it fails as a whole. */
+/* glibc 2.36 leaks a name if this fails halfway, so it fails as a whole. "C" needs no memory. */
 REPLACE(void *, newlocale, int categories, const char *name, void *base) {
     void *(*real)(int, const char *, void *) = NULL;
-    if (lacks_memory(__builtin_return_address(0), 1))
+    if (strcmp(name, "C") != 0 && lacks_memory(__builtin_return_address(0), 1))
         return NULL;
     is_exempt = true;
     *(void **)&real = dlsym(RTLD_NEXT, "newlocale");
