@@ -11,7 +11,7 @@ target_compile_definitions(test_support PUBLIC
     DEMO_MODEL="${demo_model}" GOLDEN_DIR="${CMAKE_CURRENT_SOURCE_DIR}/golden")
 target_link_libraries(test_support PUBLIC voxelizer PkgConfig::VOXELIZER_CMOCKA Threads::Threads m)
 
-# "cpu" takes the best instruction set, so these cover all that the machine has.
+# "cpu" takes the best instruction set, and test_devices compares AVX2 where that is not the best.
 set(devices gpu cpu cpu:baseline)
 
 # add_test_on(DEVICES NAME COMMAND...) runs a test once on each of the devices.

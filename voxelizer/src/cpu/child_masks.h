@@ -5,6 +5,7 @@
 
 #include "base/bits.h"
 #include "cpu/tile.h"
+#include "octree/masks.h"
 
 #include <string.h>
 
@@ -88,7 +89,7 @@ static inline vxl_status vxl_tree_of_bricks(vxl_context *context, const vxl_cpu_
     vxl_count_blocks(bricks, count, &tile->tree);
     if (detail == VXL_COUNTS)
         return VXL_OK;
-    const size_t bytes = vxl_subtree_bytes(&tile->tree) / VXL_BLOCK_BYTES + sizeof(uint64_t);
+    const size_t bytes = vxl_block_count(&tile->tree) + sizeof(uint64_t);
     VXL_TRY(VXL_RESERVE(context, tile->child_masks, bytes));
     tile->tree.child_masks = memset(tile->child_masks.at, 0, bytes);
     vxl_fill_child_masks(tables, bricks, count, &tile->tree, tile->child_masks.at);

@@ -1,5 +1,6 @@
 /* Two trees walked in step. A pair of subtrees that was costly is remembered, so that shared subtrees and
  * coarse leaves are never expanded. */
+#include "octree/masks.h"
 #include "octree/octree.h"
 #include "octree/tally.h"
 
@@ -99,7 +100,7 @@ static uint32_t corner_node(const vxl_subtree *tree, uint32_t height) {
 vxl_status vxl_octree_compare(vxl_context *context, const vxl_octree *a, const vxl_octree *b,
                               vxl_comparison *comparison) {
     VXL_REQUIRE(context, a && b && comparison);
-    const uint64_t blocks = (vxl_subtree_bytes(&a->tree) + vxl_subtree_bytes(&b->tree)) / VXL_BLOCK_BYTES;
+    const uint64_t blocks = vxl_block_count(&a->tree) + vxl_block_count(&b->tree);
     comparer walk = {.context = context,
                      .nodes_a = a->tree.nodes,
                      .nodes_b = b->tree.nodes,

@@ -80,7 +80,7 @@ static vertex_parts parts_of(const vxl_source_mesh *source, const vxl_mesh *mesh
 }
 
 static void interleave(const vertex_parts *parts, float *vertices) {
-    for (const vxl_attribute *part = parts->at; part < VXL_END(*parts); part++) {
+    for (const vxl_attribute *part = parts->at; part < parts->at + parts->count; part++) {
         const size_t width = part->value_bytes / sizeof(float);
         for (size_t vertex = 0; vertex < parts->at[0].value_count; vertex++) {
             const float *value = (const float *)((const char *)part->values + vertex * part->stride);
