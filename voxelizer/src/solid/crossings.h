@@ -5,6 +5,7 @@
  * neighbour's. */
 #pragma once
 
+#include "base/bits.h"
 #include "solid/shell/shell.h"
 
 __extension__ typedef __int128 vxl_int128;
@@ -45,8 +46,49 @@ static inline vxl_lattice_face vxl_face_in_lattice(const vxl_shell *shell, uint3
     return own;
 }
 
+/* For a face that will soon be asked for. */
+VXL_PREFETCHER void vxl_fetch_corners(const vxl_shell *shell, uint32_t face) {
+    for (int k = 0; k < 3; k++)
+        __builtin_prefetch(&shell->fixed.at[shell->mesh.faces.at[face].corners[k]]);
+}
+
 /* The winding number at `point` is `change` more than at the point before it on the line. */
 typedef void (*vxl_crossing_fn)(void *user, const int32_t point[3], int32_t change);
+
+/* The line (i, j) passes on an edge's inner side where start + across * i + down * j >= 0. */
+typedef struct vxl_seen_edge {
+    int64_t start, across, down;
+} vxl_seen_edge;
+
+static inline vxl_seen_edge vxl_see_edge(const int32_t *from, const int32_t *to, int u, int v, int64_t turn,
+                                         int shift) {
+    const int64_t across = turn * (from[v] - to[v]);
+    const int64_t down = turn * (to[u] - from[u]);
+    const bool takes_ties = (across > 0) | ((across == 0) & (down > 0));
+    return (vxl_seen_edge){(-across * from[u] - down * from[v] - !takes_ties) >> shift, across, down};
+}
+
+/* In fixed point. A narrower face meets at most 4x4 lines, at which its edges' values fit 16 bits. */
+enum { VXL_SMALL_FACE = 4 * VXL_FIXED_ONE };
+
+/* Which of the `columns` x `rows` lines from (i, j) on pass through a small face: bit 16 * column + row. A
+ * word holds one row's four values, each raised so that its top bit is set where it is not negative. */
+static inline uint64_t vxl_lines_within(const vxl_seen_edge edges[3], int32_t i, int32_t j, int32_t columns,
+                                        int32_t rows) {
+    const uint64_t ones = 0x0001000100010001U;
+    uint64_t within[4] = {UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX};
+    for (const vxl_seen_edge *edge = edges; edge < edges + 3; edge++) {
+        const uint64_t first_row =
+            (uint64_t)(edge->start + edge->across * i + edge->down * j + 0x8000) * ones +
+            (uint64_t)edge->across * 0x0003000200010000U;
+        for (uint64_t row = 0; row < 4; row++)
+            within[row] &= first_row + row * (uint64_t)edge->down * ones;
+    }
+    uint64_t lines = 0;
+    for (int row = 0; row < 4; row++)
+        lines |= (within[row] >> 15 & ones) << row;
+    return lines & vxl_bit_range(0, 16 * (uint32_t)columns) & vxl_bit_range(0, (uint32_t)rows) * ones;
+}
 
 /* In row j it bounds i at (start + down * j) / across steps from 0: backwards if it is a row's first edge,
  * and forwards if its last. One of the last two fields is 0, and the other infinite. */
@@ -55,16 +97,12 @@ typedef struct vxl_edge_rule {
     double unless_first, unless_last;
 } vxl_edge_rule;
 
-static inline vxl_edge_rule vxl_rule_of_edge(const int32_t *from, const int32_t *to, int u, int v,
-                                             int64_t turn, int shift) {
-    const int64_t across = turn * (from[v] - to[v]);
-    const int64_t down = turn * (to[u] - from[u]);
-    const bool takes_ties = (across != 0 ? across : down) > 0;
-    const int64_t start = (-across * from[u] - down * from[v] - !takes_ties) >> shift;
+static inline vxl_edge_rule vxl_rule_of_edge(vxl_seen_edge edge) {
     static const double unless[2] = {HUGE_VAL, 0};
     /* An edge along the rows keeps a row whole, or none of it. */
-    return (vxl_edge_rule){(double)start + (across == 0) * 0.5, (double)down,
-                           vxl_max(fabs((double)across), 0x1p-10), unless[across > 0], unless[across <= 0]};
+    return (vxl_edge_rule){(double)edge.start + (edge.across == 0) * 0.5, (double)edge.down,
+                           vxl_max(fabs((double)edge.across), 0x1p-10), unless[edge.across > 0],
+                           unless[edge.across <= 0]};
 }
 
 /* The first and the last i of row j that are within all three edges, of 64 at most. A quotient's floor is
@@ -117,16 +155,18 @@ static inline bool vxl_is_past(const vxl_plane_rule *plane, const int32_t point[
     return is_in_front == (normal[axis] > 0);
 }
 
-/* Sets the point's number along the axis: 0 if it lies before the lattice, and `end` if beyond. */
-static inline void vxl_find_crossing(const vxl_plane_rule *plane, int axis, int shift, int32_t end,
+/* Sets the point's number along the axis. False unless both it and the one before are in the lattice. */
+static inline bool vxl_find_crossing(const vxl_plane_rule *plane, const vxl_line_grid *lattice, int axis,
                                      int32_t point[3]) {
+    const int32_t end = lattice->last[axis] + 1;
     const int u = (axis + 1) % 3;
     const int v = (axis + 2) % 3;
     const double at = plane->start + plane->steps[u] * point[u] + plane->steps[v] * point[v] + 1;
     const int32_t latest = (int32_t)vxl_clamp(at + plane->doubt, 0, end);
     point[axis] = (int32_t)vxl_clamp(at - plane->doubt, 0, end);
-    while (point[axis] < latest && !vxl_is_past(plane, point, axis, shift))
+    while (point[axis] < latest && !vxl_is_past(plane, point, axis, lattice->shift))
         point[axis]++;
+    return point[axis] > 0 && point[axis] < end;
 }
 
 /* Reports each crossing between two points of a line along `axis`. A lattice has at most 64 points a side. */
@@ -154,21 +194,33 @@ vxl_cross_lines(const vxl_lattice_face *face, const vxl_line_grid *lattice, int 
     }
     if (plane.normal[axis] == 0)
         return;
-    vxl_estimate_plane(corners[0], axis, lattice->shift, &plane);
     const int32_t change = plane.normal[axis] > 0 ? -1 : 1;
-    vxl_edge_rule edges[3];
+    vxl_seen_edge edges[3];
     for (int k = 0; k < 3; k++)
-        edges[k] = vxl_rule_of_edge(corners[k], corners[(k + 1) % 3], u, v, axis == 1 ? change : -change,
-                                    lattice->shift);
+        edges[k] = vxl_see_edge(corners[k], corners[(k + 1) % 3], u, v, axis == 1 ? change : -change,
+                                lattice->shift);
+    vxl_estimate_plane(corners[0], axis, lattice->shift, &plane);
 
     int32_t point[3];
+    if (((face->high[u] - face->low[u]) | (face->high[v] - face->low[v])) < VXL_SMALL_FACE) {
+        uint64_t lines =
+            vxl_lines_within(edges, first[u], first[v], last[u] - first[u] + 1, last[v] - first[v] + 1);
+        for (; lines != 0; lines &= lines - 1) {
+            point[u] = first[u] + (int32_t)vxl_lowest_bit(lines) / 16;
+            point[v] = first[v] + (int32_t)vxl_lowest_bit(lines) % 16;
+            if (vxl_find_crossing(&plane, lattice, axis, point))
+                report(user, point, change * face->weight);
+        }
+        return;
+    }
+    const vxl_edge_rule rules[3] = {vxl_rule_of_edge(edges[0]), vxl_rule_of_edge(edges[1]),
+                                    vxl_rule_of_edge(edges[2])};
     for (point[v] = first[v]; point[v] <= last[v]; point[v]++) {
         int32_t row_last = last[u];
         point[u] = first[u];
-        vxl_clip_row(edges, point[v], &point[u], &row_last);
+        vxl_clip_row(rules, point[v], &point[u], &row_last);
         for (; point[u] <= row_last; point[u]++) {
-            vxl_find_crossing(&plane, axis, lattice->shift, lattice->last[axis] + 1, point);
-            if (point[axis] > 0 && point[axis] <= lattice->last[axis])
+            if (vxl_find_crossing(&plane, lattice, axis, point))
                 report(user, point, change * face->weight);
         }
     }

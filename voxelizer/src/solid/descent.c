@@ -174,10 +174,13 @@ static vxl_status add_to_root(vxl_context *context, const vxl_shell *shell, uint
 }
 
 static vxl_status find_root(vxl_context *context, const vxl_shell *shell, vxl_site *root) {
+    enum { FACES_AHEAD = 16 };
     const vxl_line_grid centres = vxl_lattice_from(root->cube.corner, 0, 0);
     VXL_TRY(VXL_RESERVE(context, root->lodgers, 2 * shell->faces.count + 1));
     for (size_t i = 0; i < shell->faces.count; i++) {
         VXL_TRY(vxl_poll_at(context, i));
+        if (i + FACES_AHEAD < shell->faces.count)
+            vxl_fetch_corners(shell, shell->faces.at[i + FACES_AHEAD]);
         const vxl_lattice_face face = vxl_face_in_lattice(shell, shell->faces.at[i], &centres);
         if (!vxl_lodge(&face, shell->faces.at[i], root->cube.levels, &root->lodgers))
             VXL_TRY(add_to_root(context, shell, shell->faces.at[i], root));

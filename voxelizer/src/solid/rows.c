@@ -57,16 +57,12 @@ static inline void add_to_first_count(void *user, const int32_t point[3], int32_
 }
 
 /* Each face would wait for memory twice: for itself, then its corners. */
-__attribute__((always_inline)) /* or GCC drops the call, as one without effect */
-static inline void
-fetch_ahead(const vxl_shell *shell, const vxl_lodgers *lodgers, size_t i) {
+VXL_PREFETCHER void fetch_ahead(const vxl_shell *shell, const vxl_lodgers *lodgers, size_t i) {
     enum { FACES_AHEAD = 4 };
     if (i + 2 * FACES_AHEAD >= lodgers->count)
         return;
     __builtin_prefetch(&shell->mesh.faces.at[(uint32_t)lodgers->at[i + 2 * FACES_AHEAD]]);
-    for (int k = 0; k < 3; k++)
-        __builtin_prefetch(
-            &shell->fixed.at[shell->mesh.faces.at[(uint32_t)lodgers->at[i + FACES_AHEAD]].corners[k]]);
+    vxl_fetch_corners(shell, (uint32_t)lodgers->at[i + FACES_AHEAD]);
 }
 
 static vxl_status cross_faces(const vxl_shell *shell, const vxl_site *site, const vxl_hand *hand,

@@ -5,6 +5,9 @@
 
 #include <string.h>
 
+/* For a function that only prefetches, whose calls GCC would drop as having no effect. */
+#define VXL_PREFETCHER __attribute__((always_inline)) static inline
+
 typedef struct vxl_point {
     double at[3];
 } vxl_point;

@@ -68,6 +68,14 @@ static bool join(const vxl_shell_mesh *mesh, const vxl_edges *edges, vxl_joining
     return is_joined;
 }
 
+/* Neighbours' numbers lie far apart, so each would wait for memory. */
+VXL_PREFETCHER void fetch_links_ahead(const vxl_shell_mesh *mesh, const vxl_edges *edges, size_t side,
+                                      const uint32_t *links) {
+    enum { SIDES_AHEAD = 48 };
+    for (size_t i = side + SIDES_AHEAD; i < vxl_min_size(side + SIDES_AHEAD + 2, 3 * mesh->faces.count); i++)
+        __builtin_prefetch(&links[vxl_face_of(edges->sides[i])]);
+}
+
 static vxl_status join_faces(vxl_context *context, const vxl_shell_mesh *mesh, const vxl_edges *edges,
                              vxl_joining joining, vxl_patches *patches) {
     patches->is_tangled = edges->has_junctions || joining == VXL_JOIN_PAIRS;
@@ -75,6 +83,7 @@ static vxl_status join_faces(vxl_context *context, const vxl_shell_mesh *mesh, c
     for (uint32_t point = 0, first = 0; point < mesh->points.count; point++) {
         VXL_TRY(vxl_poll_at(context, point));
         for (uint32_t count = 0; first < edges->ends[point]; first += count) {
+            fetch_links_ahead(mesh, edges, first, patches->of_faces);
             count = vxl_sides_of_edge(edges, point, first);
             const int32_t excess = vxl_excess_of(edges->sides + first, count);
             if (excess != 0) {
