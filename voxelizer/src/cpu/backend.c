@@ -72,6 +72,7 @@ static void make_tables(vxl_cpu_tables *tables) {
         }
         for (uint32_t axis = 0; axis < 3; axis++) {
             const uint32_t square = cell[(axis + 1) % 3] + 4U * cell[(axis + 2) % 3];
+            tables->sign_bytes[axis][bit] = (uint8_t)(sizeof(int32_t) * (square + 1) - 1);
             for (uint32_t squares = 0; squares < 256; squares++)
                 tables->columns[axis][squares] |= (uint64_t)(squares >> square & 1) << bit;
         }

@@ -31,6 +31,7 @@ typedef struct vxl_sums {
 typedef struct vxl_cpu_tables {
     /* For the projection along each axis: the cells of a brick that 4x2 of its squares stand for. */
     uint64_t columns[3][256];
+    uint8_t sign_bytes[3][VXL_BRICK_CELLS];     /* by axis and cell: its square's top byte, of 16 words */
     uint8_t cells[VXL_BRICK_CELLS][4];          /* by mask bit: x, y and z */
     uint8_t counting[VXL_BRICK_CELLS];          /* 0, 1, 2 and so on */
     uint32_t places[VXL_BRICK_CELLS];           /* the same as a place */

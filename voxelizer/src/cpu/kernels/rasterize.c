@@ -26,6 +26,7 @@ typedef struct projection {
 typedef struct plane {
     union {
         words narrow[VXL_BRICK_CELLS / LANES];
+        uint32_t each[VXL_BRICK_CELLS]; /* the same */
         longs wide[VXL_BRICK_CELLS / LONG_LANES];
     } offsets;
     uint64_t normal[3], gain, start, span;
@@ -210,18 +211,37 @@ KERNEL ints edge_starts(const projection *p, int axis, const int32_t at[3], ints
     return starts;
 }
 
-KERNEL uint64_t outside_edges(const overlap_test *test, int axis, ints starts) {
-    const projection *p = &test->projections[axis];
-    const ints each[3] = {edge_in_all_lanes(starts, 0), edge_in_all_lanes(starts, 1),
-                          edge_in_all_lanes(starts, 2)};
+/* The cells of a brick that lie, along the axis, behind the squares whose values are negative. */
+KERNEL uint64_t under_negative_squares(const vxl_cpu_tables *tables, int axis,
+                                       const ints values[SQUARES / LANES]) {
+#if defined(__AVX512VBMI__)
+    // NOLINTBEGIN(portability-simd-intrinsics)
+    return _mm512_movepi8_mask(
+        _mm512_permutexvar_epi8(_mm512_loadu_si512(tables->sign_bytes[axis]), (__m512i)values[0]));
+    // NOLINTEND(portability-simd-intrinsics)
+#else
     uint32_t squares = 0;
-    for (int k = 0; k < SQUARES / LANES; k++) {
-        const ints any_sign =
-            (p->offsets[0][k] + each[0]) | (p->offsets[1][k] + each[1]) | (p->offsets[2][k] + each[2]);
-        squares |= signs(any_sign) << k * LANES;
-    }
-    const uint64_t *columns = test->tables->columns[axis];
+    for (int k = 0; k < SQUARES / LANES; k++)
+        squares |= signs(values[k]) << k * LANES;
+    const uint64_t *columns = tables->columns[axis];
     return columns[squares & 0xFF] | columns[squares >> 8] << (8 << (axis + 2) % 3);
+#endif
+}
+
+/* `each` has one edge's start in all lanes. */
+KERNEL uint64_t outside_any(const overlap_test *test, int axis, const ints each[3]) {
+    const projection *p = &test->projections[axis];
+    ints any_sign[SQUARES / LANES];
+    for (int k = 0; k < SQUARES / LANES; k++)
+        any_sign[k] =
+            (p->offsets[0][k] + each[0]) | (p->offsets[1][k] + each[1]) | (p->offsets[2][k] + each[2]);
+    return under_negative_squares(test->tables, axis, any_sign);
+}
+
+KERNEL uint64_t outside_edges(const overlap_test *test, int axis, ints starts) {
+    return outside_any(
+        test, axis,
+        (ints[]){edge_in_all_lanes(starts, 0), edge_in_all_lanes(starts, 1), edge_in_all_lanes(starts, 2)});
 }
 
 KERNEL uint64_t outside_at_cells(const overlap_test *test, const int32_t at[3], bool is_narrow) {
@@ -304,11 +324,60 @@ typedef struct brick_window {
     const int32_t *at;
     uint64_t in_bounds[3][5]; /* by axis and brick, and one to spare */
     const uint64_t *addresses[3];
+    /* Only for a narrow test: */
+    union {
+        ints all[SQUARES / LANES];
+        int32_t at[SQUARES];
+    } edge_starts[3][3]; /* by axis, edge and column of bricks */
+    uint32_t plane_start;
 } brick_window;
 
-KERNEL vxl_item *add_bricks(const overlap_test *test, const brick_window *window, uint64_t bricks,
-                            bool tests_edges, bool is_narrow, vxl_item *restrict out) {
+/* A window's bricks lie as a brick's cells do, four times as far apart. */
+KERNEL void find_narrow_starts(const overlap_test *test, brick_window *window) {
+    for (int axis = 0; axis < 3; axis++) {
+        const projection *p = &test->projections[axis];
+        const ints starts = edge_starts(p, axis, window->at, (ints){0}, 0, true);
+        for (int edge = 0; edge < 3; edge++) {
+            for (int k = 0; k < SQUARES / LANES; k++)
+                window->edge_starts[axis][edge].all[k] =
+                    edge_in_all_lanes(starts, edge) + 4 * p->offsets[edge][k];
+        }
+    }
+    window->plane_start = (uint32_t)plane_start(&test->plane, window->at, 0);
+}
+
+KERNEL uint64_t outside_in_column(const overlap_test *test, const brick_window *window, int axis,
+                                  const uint8_t brick[3]) {
+    const size_t column = brick[(axis + 1) % 3] + 4U * brick[(axis + 2) % 3];
+    ints each[3];
+    for (int edge = 0; edge < 3; edge++)
+        each[edge] = (ints){0} + window->edge_starts[axis][edge].at[column];
+    return outside_any(test, axis, each);
+}
+
+KERNEL uint64_t narrow_cells_entered(const overlap_test *test, const brick_window *window, uint32_t number) {
     const plane *p = &test->plane;
+    const uint8_t *brick = test->tables->cells[number];
+    const uint64_t near = p->matters
+                              ? on_plane(p, window->plane_start + 4 * p->offsets.each[number], p->span, true)
+                              : UINT64_MAX;
+    return near & ~(outside_in_column(test, window, 0, brick) | outside_in_column(test, window, 1, brick) |
+                    outside_in_column(test, window, 2, brick));
+}
+
+/* Interior bricks need only the plane. A narrow test has no ties to keep, and starts from the window's
+ * tables. */
+typedef enum brick_test { PLANE_ONLY, NARROW_TEST, ANY_TEST } brick_test;
+
+KERNEL uint64_t cells_entered(const overlap_test *test, const int32_t at[3], brick_test kind) {
+    const plane *p = &test->plane;
+    const uint64_t near =
+        on_plane(p, plane_start(p, at, 0), p->span, p->is_narrow) | (p->keeps_ties ? ties_kept(p, at) : 0);
+    return kind == PLANE_ONLY ? near : near & ~outside_at_cells(test, at, test->extent < NARROW);
+}
+
+KERNEL vxl_item *add_bricks(const overlap_test *test, const brick_window *window, uint64_t bricks,
+                            brick_test kind, vxl_item *restrict out) {
     for (; bricks != 0; bricks &= bricks - 1) {
         const uint8_t *brick = test->tables->cells[vxl_lowest_bit(bricks)];
         int32_t at[3];
@@ -318,10 +387,8 @@ KERNEL vxl_item *add_bricks(const overlap_test *test, const brick_window *window
             item.mask &= window->in_bounds[axis][brick[axis]];
             item.address |= window->addresses[axis][brick[axis]];
         }
-        item.mask &= on_plane(p, plane_start(p, at, 0), p->span, is_narrow || p->is_narrow) |
-                     (p->keeps_ties ? ties_kept(p, at) : 0);
-        if (tests_edges)
-            item.mask &= ~outside_at_cells(test, at, is_narrow || test->extent < NARROW);
+        item.mask &= kind == NARROW_TEST ? narrow_cells_entered(test, window, vxl_lowest_bit(bricks))
+                                         : cells_entered(test, at, kind);
         *out = item;
         out += item.mask != 0;
     }
@@ -342,12 +409,13 @@ static vxl_item *add_brick_window(const overlap_test *test, const int32_t at[3],
     }
     if (test->plane.faced_axis >= 0) {
         const uint64_t interior = bricks & interior_bricks(test, at);
-        out = add_bricks(test, &window, interior, false, false, out);
+        out = add_bricks(test, &window, interior, PLANE_ONLY, out);
         bricks ^= interior;
     }
-    if (test->plane.is_narrow && test->extent < NARROW)
-        return add_bricks(test, &window, bricks, true, true, out);
-    return add_bricks(test, &window, bricks, true, false, out);
+    if (!test->plane.is_narrow || test->plane.keeps_ties || test->extent >= NARROW)
+        return add_bricks(test, &window, bricks, ANY_TEST, out);
+    find_narrow_starts(test, &window);
+    return add_bricks(test, &window, bricks, NARROW_TEST, out);
 }
 
 static vxl_item *add_window(const overlap_test *test, const int32_t at[3], int shift, vxl_item *out) {
