@@ -40,6 +40,25 @@ TEST(closed_meshes_are_exact_even_through_centres) {
     }
 }
 
+/* From under a cell to just over four, around the corner where eight tiles meet. */
+TEST(small_faces_are_exact_at_every_cell) {
+    seed_random(4);
+    for (int round = 0; round < 12; round++) {
+        body own = {0};
+        add_blob(&own, (double[]){64, 63.5, 64.25}, 3 + round / 2.0, 6, round % 3 ? 0.5 : 1.0 / 256);
+        const vxl_grid grid = unit_grid(80, 80, 80);
+        vxl_octree *octree = shaped_body(&own, &grid, 0, VXL_SOLID_CENTRES);
+        const uint32_t first = 52;
+        const uint32_t around[3] = {24, 24, 24};
+        FOR_EACH_CELL(around) {
+            assert_int_equal(vxl_octree_cell(octree, first + x, first + y, first + z) != 0,
+                             fabs(reference_winding(&own, first + x, first + y, first + z)) > 0.5);
+        }
+        vxl_octree_destroy(octree);
+        free(own.at);
+    }
+}
+
 TEST(open_meshes_follow_their_winding_number) {
     seed_random(2);
     for (uint32_t round = 0; round < 12; round++) {
@@ -141,6 +160,7 @@ TEST(bounds_may_lie_inside_a_solid_of_any_size) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(closed_meshes_are_exact_even_through_centres),
+        cmocka_unit_test(small_faces_are_exact_at_every_cell),
         cmocka_unit_test(open_meshes_follow_their_winding_number),
         cmocka_unit_test(triangles_that_share_no_corner_still_hold_a_solid),
         cmocka_unit_test(a_missing_side_is_closed_flat_at_any_size),
