@@ -321,15 +321,15 @@ KERNEL uint64_t boxes_entered(const overlap_test *test, const int32_t at[3], int
 
 /* A window of bricks. */
 typedef struct brick_window {
-    const int32_t *at;
-    uint64_t in_bounds[3][5]; /* by axis and brick, and one to spare */
-    const uint64_t *addresses[3];
-    /* Only for a narrow test: */
+    /* The starts are only for a narrow test. */
     union {
         ints all[SQUARES / LANES];
         int32_t at[SQUARES];
     } edge_starts[3][3]; /* by axis, edge and column of bricks */
     uint32_t plane_start;
+    const int32_t *at;
+    uint64_t in_bounds[3][5]; /* by axis and brick, and one to spare */
+    const uint64_t *addresses[3];
 } brick_window;
 
 /* A window's bricks lie as a brick's cells do, four times as far apart. */
