@@ -88,7 +88,27 @@ static bool give_name(vxl_whole_file *file) {
     return file->temporary && linkat(AT_FDCWD, open_file, AT_FDCWD, file->temporary, AT_SYMLINK_FOLLOW) == 0;
 }
 
+/* A file system that cannot sync has nothing to wait for. */
+static bool sync_descriptor(int descriptor) {
+    return TEMP_FAILURE_RETRY(fsync(descriptor)) == 0 || errno == EINVAL || errno == ENOTSUP;
+}
+
+bool vxl_sync_folder_of(const char *path) {
+    char *folder = sibling(path, ".");
+    const int descriptor = folder ? open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    /* A folder that may be written but not listed cannot be opened. */
+    const bool is_synced = descriptor >= 0 ? sync_descriptor(descriptor) : errno == EACCES;
+    const int cause = errno;
+    if (descriptor >= 0)
+        close(descriptor);
+    free(folder);
+    errno = cause;
+    return is_synced;
+}
+
 static bool put_in_place(vxl_whole_file *file) {
+    if (file->is_durable && !sync_descriptor(file->descriptor))
+        return false;
     if (!file->temporary && !give_name(file))
         return false;
     const int descriptor = file->descriptor;
@@ -99,6 +119,7 @@ static bool put_in_place(vxl_whole_file *file) {
 
 bool vxl_whole_file_close(vxl_whole_file *file, bool is_complete) {
     const bool is_in_place = is_complete && put_in_place(file);
+    const bool is_done = is_in_place && (!file->is_durable || vxl_sync_folder_of(file->target));
     const int cause = errno;
     if (file->descriptor >= 0)
         close(file->descriptor);
@@ -108,7 +129,7 @@ bool vxl_whole_file_close(vxl_whole_file *file, bool is_complete) {
         free(file->temporary);
     free(file->target);
     errno = cause;
-    return is_in_place;
+    return is_done;
 }
 
 int vxl_open_scratch_file(const char *path) {

@@ -21,6 +21,13 @@ typedef enum vxl_up {
     VXL_UP_Z = 1 /* (x, y, z) becomes (x, z, -y) first; bounds and origin are in the turned space */
 } vxl_up;
 
+/* Lengths that are in metres, and not in the model's units. The scene must then know its unit. */
+typedef enum vxl_metres_flags {
+    VXL_METRES_VOXEL_SIZE = 1,
+    VXL_METRES_FIRST_BOUND = 2, /* bounds[0]; shift it left by i for bounds[i] */
+    VXL_METRES_BOUNDS = 126     /* all six */
+} vxl_metres_flags;
+
 /* Set either `height` or `voxel_size`. */
 typedef struct vxl_grid_options {
     uint32_t struct_size;
@@ -29,6 +36,8 @@ typedef struct vxl_grid_options {
     uint32_t up;          /* a vxl_up */
     double voxel_size;    /* model units. Without `bounds`, cell corners lie on its multiples. */
     const double *bounds; /* optional x0, y0, z0, x1, y1, z1 to use in place of the model's bounds */
+    uint32_t in_metres;   /* vxl_metres_flags values */
+    uint32_t reserved;
 } vxl_grid_options;
 
 /* Cell (x, y, z) starts at origin + (x, y, z) * voxel_size. Fill one in yourself, or use vxl_grid_fit(). */

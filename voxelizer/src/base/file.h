@@ -29,7 +29,7 @@ typedef struct vxl_output {
     double seconds; /* spent writing */
 } vxl_output;
 
-/* Follow it with vxl_output_close() whatever it returns. */
+/* Follow it with vxl_output_close() whatever it returns. Between the two, `file.is_durable` may be set. */
 vxl_status vxl_output_open(vxl_context *context, const char *path, vxl_output *output);
 /* Claims room for a file that will be exactly this long. Writing is then faster, and a full disk shows now.
  */

@@ -102,8 +102,9 @@ vxl_status vxl_check_stored_size(vxl_context *context, const uint32_t size[3]) {
 }
 
 bool vxl_is_usable_lattice(const vxl_lattice *lattice) {
-    return lattice->voxel_size > 0 && isnormal(lattice->voxel_size) &&
-           isfinite(vxl_sum_abs(lattice->origin) + lattice->voxel_size * (1 << VXL_MAX_LEVELS));
+    const double reach = vxl_sum_abs(lattice->origin) + lattice->voxel_size * (1 << VXL_MAX_LEVELS);
+    return lattice->voxel_size > 0 && isnormal(lattice->voxel_size) && lattice->metres_per_unit >= 0 &&
+           isfinite(reach * vxl_max(lattice->metres_per_unit, 1));
 }
 
 void vxl_warn_of_tail(vxl_context *context, const char *path, uint64_t bytes) {

@@ -63,4 +63,5 @@ struct vxl_destination {
     vxl_save_options options;
     int compression_level; /* of a .svoz; 0 for the usual */
     vxl_palette palette;   /* the user's colours or blocks, or the default blocks; else empty */
+    bool is_durable;       /* as in vxl_whole_file */
 };

@@ -239,7 +239,7 @@ static void put_file_header(vdb_writer *vdb) {
     vxl_put(stream, (const uint32_t[]){MAGIC, 0, FILE_VERSION, LIBRARY_VERSION, 0}, 5 * sizeof(uint32_t));
     vxl_put_number(stream, true, 1); /* the grids have offsets */
     vxl_put_text(stream, "%08lx-0000-8000-8000-%012lx",
-                 crc32_z(0, (const Bytef *)&store->lattice, sizeof store->lattice),
+                 crc32_z(0, (const Bytef *)&store->lattice, offsetof(vxl_lattice, metres_per_unit)),
                  (unsigned long)(store->voxels * 0x9E3779B97F4A7C15U + vdb->starts[GRIDS * PARTS]) >> 16);
     vxl_put(stream, (const uint32_t[]){0, GRIDS}, 2 * sizeof(uint32_t)); /* no metadata */
 }

@@ -80,6 +80,7 @@ vxl_status vxl_write_file(vxl_context *context, vxl_source *source, const vxl_de
     const char *path = destination->path;
     vxl_output output;
     vxl_status status = vxl_output_open(context, path, &output);
+    output.file.is_durable = destination->is_durable;
     if (status == VXL_OK)
         status = write_output(context, source, destination, &output, &written->voxels);
     if (status == VXL_ERROR_LIMIT)

@@ -38,6 +38,7 @@ typedef enum vxl_detail { VXL_COUNTS, VXL_NODES } vxl_detail;
 /* Cell (x, y, z) starts at origin + (x, y, z) * voxel_size. All zeros if that is not known. */
 typedef struct vxl_lattice {
     double origin[3], voxel_size;
+    double metres_per_unit; /* of those two; 0 if the unit is not known */
 } vxl_lattice;
 
 static inline void vxl_centre_of_cell(const vxl_lattice *lattice, const uint32_t cell[3], double centre[3]) {

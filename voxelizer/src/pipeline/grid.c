@@ -1,7 +1,9 @@
 /* Fitting a grid to a scene. */
 #include "pipeline/placement.h"
 
+#include <lengths.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 /* Snapping moves a vertex by up to this much, so less than it cannot reach into another cell. */
@@ -20,17 +22,52 @@ static const char *fault_of(const vxl_grid_options *options) {
         return "a voxel size cannot be combined with a height, a fit or a cube";
     for (int axis = 0; options->bounds && axis < 3; axis++) {
         const double extent = options->bounds[3 + axis] - options->bounds[axis];
-        if (!isnormal(extent) || extent < 0)
+        const uint32_t ends = options->in_metres / VXL_METRES_FIRST_BOUND >> axis;
+        const bool has_one_unit = (ends & 1) == (ends >> 3 & 1);
+        if (has_one_unit ? !isnormal(extent) || extent < 0 : !isfinite(extent))
             return "the bounds must be finite, with each minimum below its maximum";
     }
     return NULL;
 }
 
+static vxl_status check_options(vxl_context *context, const vxl_grid_options *options) {
+    const char *fault = fault_of(options);
+    return fault ? VXL_FAIL(context, VXL_ERROR_ARGUMENT, "%s", fault) : VXL_OK;
+}
+
 vxl_status vxl_grid_options_read(vxl_context *context, const vxl_grid_options *theirs,
                                  vxl_grid_options *ours) {
     VXL_TRY(vxl_struct_read(context, "vxl_grid_options", theirs, ours, sizeof *ours));
-    const char *fault = fault_of(ours);
-    return fault ? VXL_FAIL(context, VXL_ERROR_ARGUMENT, "%s", fault) : VXL_OK;
+    VXL_TRY(vxl_struct_refuse(
+        context, "vxl_grid_options",
+        ours->reserved | (ours->in_metres & ~(uint32_t)(VXL_METRES_VOXEL_SIZE | VXL_METRES_BOUNDS))));
+    ours->in_metres &=
+        (ours->voxel_size != 0 ? VXL_METRES_VOXEL_SIZE : 0) | (ours->bounds ? VXL_METRES_BOUNDS : 0);
+    return check_options(context, ours);
+}
+
+/* Rounded to the digits that survive the division, so that 7 cm is exactly 7 in a model in centimetres. */
+static double in_units(double metres, double metres_per_unit) {
+    char text[32];
+    snprintf(text, sizeof text, "%.15g", metres / metres_per_unit);
+    return strtod(text, NULL);
+}
+
+vxl_status vxl_grid_options_in_units(vxl_context *context, double metres_per_unit, vxl_grid_options *options,
+                                     double bounds[6]) {
+    if (options->in_metres && !(metres_per_unit > 0))
+        return VXL_FAIL(context, VXL_ERROR_ARGUMENT,
+                        "a length has a unit, but the model does not state its own; name that with --units "
+                        "(" VXL_UNIT_NAMES "), or give a bare number in the model's units");
+    if (options->in_metres & VXL_METRES_VOXEL_SIZE)
+        options->voxel_size = in_units(options->voxel_size, metres_per_unit);
+    for (int i = 0; options->bounds && i < 6; i++) {
+        const bool is_in_metres = options->in_metres & (uint32_t)VXL_METRES_FIRST_BOUND << i;
+        bounds[i] = is_in_metres ? in_units(options->bounds[i], metres_per_unit) : options->bounds[i];
+    }
+    options->bounds = options->bounds ? bounds : NULL;
+    options->in_metres = 0;
+    return check_options(context, options);
 }
 
 static double fitted_voxel_size(vxl_context *context, const vxl_grid_options *options,
@@ -68,6 +105,8 @@ vxl_status vxl_grid_fit(vxl_context *context, const vxl_scene *scene, const vxl_
     vxl_grid_options wanted;
     VXL_TRY(vxl_grid_options_read(context, options, &wanted));
     VXL_TRY(vxl_require_triangles(context, scene));
+    double given_bounds[6];
+    VXL_TRY(vxl_grid_options_in_units(context, scene->origin.metres_per_unit, &wanted, given_bounds));
     double bounds[2][3];
     vxl_upright_bounds(&scene->totals.bounds, wanted.up, bounds);
     if (wanted.bounds)

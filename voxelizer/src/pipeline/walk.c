@@ -176,6 +176,7 @@ vxl_status vxl_walk_begin(vxl_context *context, vxl_backend *backend, const vxl_
     memcpy(walk->source.size, walk->placement.grid.size, sizeof walk->source.size);
     memcpy(walk->source.lattice.origin, walk->placement.grid.origin, sizeof walk->source.lattice.origin);
     walk->source.lattice.voxel_size = walk->placement.grid.voxel_size;
+    walk->source.lattice.metres_per_unit = subject->scene->origin.metres_per_unit;
     walk->expected_voxels = walk->waiting[0].expected_voxels;
     walk->source.bytes_to_hold = bytes_to_hold(walk, &walk->waiting[0]);
     return VXL_OK;

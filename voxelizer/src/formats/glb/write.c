@@ -1,5 +1,5 @@
 /* Binary glTF 2.0: one mesh, with a primitive for the opaque voxels and one for the translucent. Positions
- * are in cells, which floats hold exactly, and the node places them. */
+ * are in cells, which floats hold exactly, and the node places them, in metres if the unit is known. */
 #include "base/json.h"
 #include "base/table.h"
 #include "formats/formats.h"
@@ -130,8 +130,11 @@ static bool describe_ids(json_t *document, const primitive *own, size_t number) 
 
 /* From malloc; NULL if memory ran out. */
 static char *describe(const glb_writer *glb, json_int_t data_bytes) {
-    const double *origin = glb->store->lattice.origin;
-    const double size = glb->store->lattice.voxel_size;
+    const vxl_lattice *lattice = &glb->store->lattice;
+    const double metres = lattice->metres_per_unit > 0 ? lattice->metres_per_unit : 1;
+    const double origin[3] = {lattice->origin[0] * metres, lattice->origin[1] * metres,
+                              lattice->origin[2] * metres};
+    const double size = lattice->voxel_size * metres;
     json_t *document = json_pack(
         "{s{ss ss} si s[{s[i]}] s[{ss si s[fff] s[fff]}] s[{s[]}] s[] s[] s[] s[{sI}]}", "asset", "version",
         "2.0", "generator", "voxelizer", "scene", 0, "scenes", "nodes", 0, "nodes", "name", "voxels", "mesh",

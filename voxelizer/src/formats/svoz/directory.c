@@ -29,7 +29,8 @@ static bool has_possible_totals(const uint32_t size[3], uint64_t voxels, const u
     return possible;
 }
 
-static vxl_status read_header(const vxl_svoz_file *file, uint64_t file_bytes, vxl_svoz_header *header) {
+static vxl_status read_header(vxl_svoz_file *file, uint64_t file_bytes) {
+    vxl_svoz_header *header = &file->header;
     vxl_context *context = file->context;
     VXL_TRY(vxl_file_read(context, file->path, file->descriptor, 0, header,
                           vxl_min_size(file_bytes, sizeof *header)));
@@ -43,8 +44,9 @@ static vxl_status read_header(const vxl_svoz_file *file, uint64_t file_bytes, vx
     if (header->checksum != vxl_header_checksum(header))
         return VXL_FAIL(context, VXL_ERROR_DATA, "it is damaged: its header's checksum is wrong");
     VXL_TRY(vxl_check_stored_size(context, header->size));
-    if (header->lattice.voxel_size == 0 ? vxl_sum_abs(header->lattice.origin) != 0
-                                        : !vxl_is_usable_lattice(&header->lattice))
+    file->lattice.voxel_size = header->voxel_size;
+    memcpy(file->lattice.origin, header->origin, sizeof header->origin);
+    if (header->voxel_size == 0 ? vxl_sum_abs(header->origin) != 0 : !vxl_is_usable_lattice(&file->lattice))
         return VXL_FAIL(context, VXL_ERROR_DATA, "its origin or its voxel size is out of range");
     if (!has_possible_totals(header->size, header->voxels, header->blocks) ||
         header->directory_bytes > MOST_DIRECTORY_BYTES)
@@ -89,6 +91,16 @@ static vxl_status take_names(vxl_svoz_file *file, const uint8_t *names, size_t b
                                "its names come twice, are cut short, or are not by rising id");
 }
 
+static vxl_status take_unit(vxl_svoz_file *file, const uint8_t *unit, size_t bytes) {
+    vxl_lattice *lattice = &file->lattice;
+    const bool is_expected = lattice->metres_per_unit == 0 && bytes == sizeof lattice->metres_per_unit;
+    if (is_expected)
+        memcpy(&lattice->metres_per_unit, unit, bytes);
+    if (!is_expected || lattice->metres_per_unit == 0 || !vxl_is_usable_lattice(lattice))
+        return VXL_FAIL(file->context, VXL_ERROR_DATA, "its unit comes twice, or is out of range");
+    return VXL_OK;
+}
+
 static vxl_status take_sections(vxl_svoz_file *file, const vxl_bytes *directory) {
     vxl_svoz_section section;
     for (size_t at = 0; at < directory->count; at += section.bytes) {
@@ -99,6 +111,8 @@ static vxl_status take_sections(vxl_svoz_file *file, const vxl_bytes *directory)
             VXL_TRY(take_tiles(file, directory->at + at, section.bytes));
         else if (memcmp(section.tag, VXL_SVOZ_NAMES, sizeof section.tag) == 0)
             VXL_TRY(take_names(file, directory->at + at, section.bytes));
+        else if (memcmp(section.tag, VXL_SVOZ_UNIT, sizeof section.tag) == 0)
+            VXL_TRY(take_unit(file, directory->at + at, section.bytes));
         else
             file->has_unknown_section = true;
     }
@@ -124,7 +138,7 @@ static bool is_possible_tile(const vxl_svoz_file *file, const vxl_svoz_tile *til
         levels > vxl_levels_for(file->header.size) || tile->first_chunk >= file->contents.index.count ||
         (tile == first ? tile->first_chunk != 0 : tile->first_chunk <= tile[-1].first_chunk))
         return false;
-    const vxl_source volume = vxl_volume_of_tile(&file->header.lattice, tile);
+    const vxl_source volume = vxl_volume_of_tile(&file->lattice, tile);
     bool is_possible = has_possible_totals(volume.size, volume.voxels, volume.blocks);
     for (int axis = 0; axis < 3; axis++)
         is_possible &= tile->cube.corner[axis] % volume.size[axis] == 0 &&
@@ -148,7 +162,7 @@ vxl_status vxl_svoz_file_open(vxl_context *context, const char *path, vxl_svoz_f
     const vxl_svoz_header *header = &file->header;
     uint64_t file_bytes = 0;
     VXL_TRY(vxl_file_open(context, path, &file->descriptor, &file_bytes));
-    VXL_TRY(read_header(file, file_bytes, &file->header));
+    VXL_TRY(read_header(file, file_bytes));
     vxl_bytes directory = {0};
     vxl_status status = vxl_svoz_read_checked(file, header->directory_offset, header->directory_bytes,
                                               header->directory_checksum, &directory);

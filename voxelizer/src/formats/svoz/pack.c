@@ -98,6 +98,7 @@ vxl_status vxl_packer_write(vxl_packer *packer, size_t first_tile, size_t end_ti
                             uint64_t *bytes) {
     vxl_output output;
     vxl_status status = vxl_output_open(packer->spool.context, path, &output);
+    output.file.is_durable = packer->is_durable;
     if (status == VXL_OK)
         status = write_pack(packer, first_tile, end_tile, &output);
     *bytes = output.bytes;

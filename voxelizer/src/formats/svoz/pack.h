@@ -19,6 +19,7 @@ typedef struct vxl_packer {
     VXL_LIST(vxl_packed_chunk) chunks;
     vxl_id_set ids;    /* of each chunk in turn */
     vxl_census census; /* of the last tile */
+    bool is_durable;   /* as in vxl_whole_file; set it after vxl_packer_begin() */
 } vxl_packer;
 
 static inline vxl_subtree vxl_counts_of_tile(const vxl_svoz_tile *tile) {

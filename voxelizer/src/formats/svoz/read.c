@@ -153,7 +153,7 @@ static vxl_status narrow_to_tile(svoz_reader *reader, const char *digits) {
     reader->part = tile->cube;
     reader->first_chunk = tile->first_chunk;
     reader->end_chunk = number + 1 < contents->tiles.count ? tile[1].first_chunk : contents->index.count;
-    reader->source = vxl_volume_of_tile(&reader->file.header.lattice, tile);
+    reader->source = vxl_volume_of_tile(&reader->file.lattice, tile);
     return VXL_OK;
 }
 
@@ -165,7 +165,7 @@ static vxl_status begin_reading(svoz_reader *reader, vxl_stage stage) {
     VXL_TRY(vxl_svoz_file_open(reader->context, reader->file_path, file));
 
     vxl_source *chunks = &reader->chunks;
-    *chunks = (vxl_source){.lattice = file->header.lattice, .voxels = file->header.voxels};
+    *chunks = (vxl_source){.lattice = file->lattice, .voxels = file->header.voxels};
     memcpy(chunks->size, file->header.size, sizeof chunks->size);
     memcpy(chunks->blocks, file->header.blocks, sizeof chunks->blocks);
     reader->source = *chunks;

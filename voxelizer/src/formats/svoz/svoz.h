@@ -9,6 +9,7 @@
 #define VXL_SVOZ_INDEX "INDX"
 #define VXL_SVOZ_TILES "TILE"
 #define VXL_SVOZ_NAMES "NAME"
+#define VXL_SVOZ_UNIT "UNIT"
 
 enum { VXL_SVOZ_VERSION = 1, VXL_TAG_BYTES = 4 };
 enum { VXL_MOST_IN_CHUNK = 1 << 20 }; /* blocks, leaves, and runs of ids */
@@ -22,7 +23,7 @@ typedef struct vxl_svoz_header {
     uint32_t version;
     uint32_t checksum; /* of the rest of the header */
     uint32_t size[3];
-    vxl_lattice lattice;
+    double origin[3], voxel_size;
     uint64_t voxels;
     uint64_t directory_offset;
     uint32_t directory_bytes, directory_checksum;
@@ -88,6 +89,7 @@ typedef struct vxl_svoz_file {
     const char *path;
     int descriptor;
     vxl_svoz_header header;
+    vxl_lattice lattice;
     vxl_svoz_contents contents;
     vxl_ids ids;
     bool has_ids, has_unknown_section;

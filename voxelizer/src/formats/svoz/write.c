@@ -60,16 +60,19 @@ static void put_section(vxl_stream *stream, vxl_svoz_header *header, const char 
 }
 
 vxl_status vxl_svoz_finish(vxl_stream *stream, const vxl_source *source, vxl_svoz_contents *contents) {
-    vxl_svoz_header header = {VXL_SVOZ_MAGIC, VXL_SVOZ_VERSION, .lattice = source->lattice,
+    vxl_svoz_header header = {VXL_SVOZ_MAGIC, VXL_SVOZ_VERSION, .voxel_size = source->lattice.voxel_size,
                               .voxels = contents->census.voxels,
                               .directory_offset = vxl_stream_position(stream)};
     memcpy(header.size, source->size, sizeof header.size);
+    memcpy(header.origin, source->lattice.origin, sizeof header.origin);
     memcpy(header.blocks, contents->census.blocks, sizeof header.blocks);
     put_section(stream, &header, VXL_SVOZ_INDEX, contents->index.at,
                 contents->index.count * sizeof(vxl_svoz_entry));
     if (contents->tiles.count > 0)
         put_section(stream, &header, VXL_SVOZ_TILES, contents->tiles.at,
                     contents->tiles.count * sizeof(vxl_svoz_tile));
+    if (source->lattice.metres_per_unit > 0)
+        put_section(stream, &header, VXL_SVOZ_UNIT, &source->lattice.metres_per_unit, sizeof(double));
     if (source->ids) {
         vxl_bytes names = {0};
         const vxl_status status = add_names(stream->context, &source->ids->names, &contents->ids, &names);

@@ -1,0 +1,67 @@
+/* Units of length, and lengths as people write them: "0.05" in the model's units, or "5cm". */
+#pragma once
+
+#include <locale.h>
+#include <math.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define VXL_UNIT_NAMES "mm, cm, m, in or ft" /* for messages */
+
+typedef struct vxl_length_unit {
+    const char *name;
+    double metres;
+} vxl_length_unit;
+
+/* The last has no name. */
+static inline const vxl_length_unit *vxl_length_units(void) {
+    static const vxl_length_unit units[] = {{"mm", 0.001},  {"cm", 0.01},   {"m", 1},
+                                            {"in", 0.0254}, {"ft", 0.3048}, {NULL, 0}};
+    return units;
+}
+
+/* Metres in the unit that the first `length` letters of `name` spell; 0 if they spell none. */
+static inline double vxl_metres_in_unit(const char *name, size_t length) {
+    const vxl_length_unit *unit = vxl_length_units();
+    while (unit->name && (strlen(unit->name) != length || strncasecmp(name, unit->name, length) != 0))
+        unit++;
+    return unit->metres;
+}
+
+/* The name of the unit of that many metres, to a float's precision; NULL if it has none. */
+static inline const char *vxl_unit_name(double metres) {
+    const vxl_length_unit *unit = vxl_length_units();
+    while (unit->name && !(fabs(metres / unit->metres - 1) < 1e-6))
+        unit++;
+    return unit->name;
+}
+
+typedef struct vxl_length {
+    double value;      /* finite */
+    bool is_in_metres; /* it had a unit; otherwise the value is in the model's units */
+} vxl_length;
+
+/* Reads the length at the start of `text`, in any locale. Returns what follows it, or NULL if there is no
+ * finite number or its unit is not known. */
+static inline const char *vxl_scan_length(const char *text, vxl_length *length) {
+    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
+    if (!plain)
+        return NULL;
+    char *end = NULL;
+    const double number = strtod_l(text, &end, plain);
+    freelocale(plain);
+    const char *unit = end + strspn(end, " ");
+    const size_t letters = strcspn(unit, ",");
+    const double metres = vxl_metres_in_unit(unit, letters);
+    if (end == text || !isfinite(number) || (letters > 0 && metres == 0))
+        return NULL;
+    *length = (vxl_length){letters > 0 ? number * metres : number, letters > 0};
+    return unit + letters;
+}
+
+/* The same for a text that is one length and nothing else. */
+static inline bool vxl_parse_length(const char *text, vxl_length *length) {
+    const char *rest = vxl_scan_length(text, length);
+    return rest && !*rest;
+}
