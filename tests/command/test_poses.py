@@ -147,7 +147,7 @@ class Poses(CommandTest):
 
     def test_fbx_is_turned_upright_and_keeps_its_units_and_saved_weights(self):
         boxes = {(1, 1): [0, 0, 0, 1, 2, 3], (2, 1): [0, 0, -2, 1, 3, 0], (2, -1): [0, -3, 0, 1, 0, 2],
-                 (0, 1): [-2, 0, 0, 0, 1, 3], (1, -1): [0, -2, -3, 1, 0, 0]}
+                 (0, 1): [-2, 0, 0, 0, 1, 3], (1, -1): [-1, -2, 0, 0, 0, 3]}
         for (axis, sign), box in boxes.items():
             self.assertEqual(self.bounds(self.write("a.fbx", FBX.format(axis=axis, sign=sign, percent=0))),
                              box)

@@ -12,7 +12,9 @@ typedef enum vxl_load_flags {
     VXL_LOAD_OPAQUE = 1, /* ignore all alpha: no cut-outs and no transparency */
     /* Run Assimp in a forked child with limited time and memory, so that a file on which it crashes or hangs
      * is only an error. Call it while no other thread is loading a library or is inside Assimp. */
-    VXL_LOAD_ISOLATED = 2
+    VXL_LOAD_ISOLATED = 2,
+    /* Keep the file's own axes, whichever it says is up. Set it when the grid's `up` is the user's choice. */
+    VXL_LOAD_OWN_AXES = 4
 } vxl_load_flags;
 
 typedef struct vxl_load_options {
@@ -21,6 +23,11 @@ typedef struct vxl_load_options {
     const char *texture_dir; /* one more place to look for textures */
     const char *animation;   /* a name or a number; NULL for the saved pose, "" for the only one */
     double time;             /* in `animation`, in seconds */
+    /* More folders in and below which the model may name files. It ends in NULL, and may be NULL. */
+    const char *const *allow_dirs;
+    /* The size of a unit of the file's own coordinates, which the scene then has. 0 for what the file says.
+     */
+    double metres_per_unit;
 } vxl_load_options;
 
 /* Reads OBJ, PLY, OFF, binary STL and baked scenes, and through Assimp whatever else that reads. A missing

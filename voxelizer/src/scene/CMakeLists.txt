@@ -1,7 +1,8 @@
 target_sources(voxelizer_objects PRIVATE
-    animation.c contents.c deindex.c extremes.c instances.c measure.c mesh.c mipmaps.c pose.c scene.c texture.c
+    animation.c axes.c contents.c deindex.c extremes.c instances.c measure.c mesh.c mipmaps.c pose.c scene.c
+    texture.c
     assimp/animations.c assimp/fbx_weights.c assimp/materials.c assimp/mesh.c assimp/open.c assimp/scene.c
-    assimp/stl.c
+    assimp/stl.c assimp/units.c
     baked/check.c baked/read.c baked/write.c
     gltf/accessor.c gltf/animations.c gltf/document.c gltf/extract.c gltf/materials.c gltf/nodes.c gltf/plain.c
     gltf/primitives.c gltf/read.c

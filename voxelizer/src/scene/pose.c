@@ -18,6 +18,7 @@ typedef struct poser {
     vxl_scene *scene;
     const vxl_channel *channels;
     double seconds;
+    const vxl_affine *transform; /* if there is one, it moves the instances, and the nodes do not */
     node_pose *nodes;
     vxl_mesh_memo *memos;
     uint32_t *earlier_weight_channels; /* for each channel, the one before it on the same node */
@@ -149,19 +150,24 @@ static vxl_status deform(poser *pose, const vxl_instance *instance, vxl_affine *
     return VXL_OK;
 }
 
-static vxl_status place_instance(poser *pose, vxl_instance *instance) {
-    vxl_scene *scene = pose->scene;
-    vxl_mesh_memo *memo = &pose->memos[instance->mesh];
-    if (instance->node == VXL_ABSENT) {
-        vxl_instance_measure(scene, instance, memo);
-        return VXL_OK;
-    }
+static vxl_status follow_node(poser *pose, vxl_instance *instance) {
     vxl_affine to_world = pose->nodes[instance->node].to_world;
     if (instance->rest_mesh != VXL_ABSENT)
         VXL_TRY(deform(pose, instance, &to_world));
-    instance->to_world = vxl_uncentred(&to_world, &scene->meshes.at[instance->mesh]);
-    const vxl_bounds bounds = vxl_instance_measure(scene, instance, memo);
-    vxl_bounds_include(&scene->nodes.at[instance->node].bounds, &bounds);
+    instance->to_world = vxl_uncentred(&to_world, &pose->scene->meshes.at[instance->mesh]);
+    return VXL_OK;
+}
+
+static vxl_status place_instance(poser *pose, vxl_instance *instance) {
+    vxl_scene *scene = pose->scene;
+    const bool has_node = instance->node != VXL_ABSENT;
+    if (pose->transform)
+        instance->to_world = vxl_compose(pose->transform, &instance->to_world);
+    else if (has_node)
+        VXL_TRY(follow_node(pose, instance));
+    const vxl_bounds bounds = vxl_instance_measure(scene, instance, &pose->memos[instance->mesh]);
+    if (has_node)
+        vxl_bounds_include(&scene->nodes.at[instance->node].bounds, &bounds);
     return VXL_OK;
 }
 
@@ -187,6 +193,17 @@ static vxl_status place_instances(poser *pose) {
     return VXL_OK;
 }
 
+static void free_poser(poser *pose) {
+    for (size_t i = 0; pose->memos && i < pose->scene->meshes.count; i++)
+        vxl_extremes_free(&pose->memos[i].extremes);
+    free(pose->memos);
+    free(pose->nodes);
+    free(pose->earlier_weight_channels);
+    free(pose->weights.at);
+    free(pose->joints.at);
+    free(pose->positions.at);
+}
+
 vxl_status vxl_scene_pose(vxl_context *context, vxl_scene *scene, const vxl_animation *animation,
                           double seconds) {
     const uint32_t channel_count = animation ? animation->channel_count : 0;
@@ -203,13 +220,20 @@ vxl_status vxl_scene_pose(vxl_context *context, vxl_scene *scene, const vxl_anim
         pose_nodes(&pose, channel_count);
         status = place_instances(&pose);
     }
-    for (size_t i = 0; pose.memos && i < scene->meshes.count; i++)
-        vxl_extremes_free(&pose.memos[i].extremes);
-    free(pose.memos);
-    free(pose.nodes);
-    free(pose.earlier_weight_channels);
-    free(pose.weights.at);
-    free(pose.joints.at);
-    free(pose.positions.at);
+    free_poser(&pose);
+    return status;
+}
+
+vxl_status vxl_scene_transform(vxl_context *context, vxl_scene *scene, const vxl_affine *transform) {
+    for (vxl_node *node = scene->nodes.at; node != VXL_END(scene->nodes); node++) {
+        if (node->parent == VXL_ABSENT)
+            node->to_parent = vxl_compose(transform, &node->to_parent);
+    }
+    poser pose = {.context = context,
+                  .scene = scene,
+                  .transform = transform,
+                  .memos = calloc(scene->meshes.count + 1, sizeof *pose.memos)};
+    const vxl_status status = pose.memos ? place_instances(&pose) : VXL_OUT_OF_MEMORY(context);
+    free_poser(&pose);
     return status;
 }

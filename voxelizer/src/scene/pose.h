@@ -7,3 +7,5 @@
  * array grows, so a mapped scene can be posed. */
 vxl_status vxl_scene_pose(vxl_context *context, vxl_scene *scene, const vxl_animation *animation,
                           double seconds);
+/* Moves the whole scene, in the pose that it has and in any later one, and measures it again. */
+vxl_status vxl_scene_transform(vxl_context *context, vxl_scene *scene, const vxl_affine *transform);

@@ -30,6 +30,13 @@ typedef struct vxl_origin {
     double step; /* the coarsest rounding of a place in the file, where the meshes do not show it */
 } vxl_origin;
 
+/* What loading did to the file's own coordinates. Zeroed, it did nothing. */
+typedef struct vxl_conversion {
+    int8_t axes[3]; /* for x, y and z: which of the file's it is, counted from 1, and negated if reversed */
+    uint8_t reserved[5];
+    double scale;
+} vxl_conversion;
+
 typedef struct vxl_face {
     uint32_t corners[3]; /* count from the mesh's first vertex */
 } vxl_face;

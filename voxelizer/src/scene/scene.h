@@ -35,6 +35,7 @@ struct vxl_scene {
 #undef VXL_DECLARE_ARRAY
     vxl_totals totals;
     vxl_origin origin;
+    vxl_conversion conversion;
     vxl_mapping baked; /* if it maps anything, the arrays lie in it: they can be changed but cannot grow */
 };
 
@@ -54,6 +55,10 @@ vxl_status vxl_scene_reserve_instances(vxl_context *context, vxl_scene *scene, u
 void vxl_mesh_lay_out(vxl_mesh *mesh, unsigned slots);
 /* Takes up a mesh whose faces and vertices have been written. */
 vxl_mesh *vxl_scene_commit_mesh(vxl_scene *scene, vxl_mesh mesh);
+
+/* axes.c */
+/* Whether loading turned it upright because its file is z-up. Never so after VXL_LOAD_OWN_AXES. */
+bool vxl_scene_was_z_up(const vxl_scene *scene);
 
 /* measure.c */
 /* The point around which coordinates within these bounds are best kept as floats. */

@@ -7,6 +7,9 @@
 
 /* scene.c: any format, as Assimp presents it. */
 vxl_status vxl_read_with_assimp(vxl_import *import, const vxl_mapping *file);
+/* From the scene's metadata: a number, and the name of the reader that Assimp chose, or "". */
+double vxl_assimp_number(const struct aiScene *source, const char *key, double otherwise);
+const char *vxl_assimp_reader(const struct aiScene *source);
 
 typedef struct vxl_served_file {
     const void *data;
@@ -36,6 +39,9 @@ vxl_status vxl_assimp_meshes(vxl_import *import, const vxl_assimp_uses *uses, co
 vxl_affine vxl_assimp_affine(const struct aiMatrix4x4 *matrix);
 
 typedef enum vxl_dialect { VXL_OTHER_FORMAT, VXL_FBX, VXL_COLLADA, VXL_IFC } vxl_dialect;
+
+/* units.c. Sets the scene's unit, and turns its root upright where Assimp has not. */
+void vxl_assimp_units(vxl_import *import, const struct aiScene *source, vxl_dialect dialect);
 
 /* materials.c. The import's materials get the numbers that Assimp's have. */
 vxl_status vxl_assimp_materials(vxl_import *import, const struct aiScene *source, vxl_dialect dialect);

@@ -1,4 +1,4 @@
-/* A whole Assimp scene: its hierarchy, its units and its up axis. */
+/* A whole Assimp scene: its hierarchy, and the meshes that hang in it. */
 #include "base/file.h"
 #include "scene/assimp/assimp.h"
 
@@ -25,7 +25,7 @@ static const struct aiMetadataEntry *metadata(const struct aiScene *source, cons
     return NULL;
 }
 
-static double metadata_number(const struct aiScene *source, const char *key, double otherwise) {
+double vxl_assimp_number(const struct aiScene *source, const char *key, double otherwise) {
     const struct aiMetadataEntry *entry = metadata(source, key);
     if (entry && entry->mType == AI_INT32)
         return *(const int32_t *)entry->mData;
@@ -34,36 +34,16 @@ static double metadata_number(const struct aiScene *source, const char *key, dou
     return entry && entry->mType == AI_DOUBLE ? *(const double *)entry->mData : otherwise;
 }
 
-static vxl_dialect dialect_of(const struct aiScene *source) {
+const char *vxl_assimp_reader(const struct aiScene *source) {
     const struct aiMetadataEntry *entry = metadata(source, AI_METADATA_SOURCE_FORMAT);
-    const char *reader =
-        entry && entry->mType == AI_AISTRING ? ((const struct aiString *)entry->mData)->data : "";
+    return entry && entry->mType == AI_AISTRING ? ((const struct aiString *)entry->mData)->data : "";
+}
+
+static vxl_dialect dialect_of(const struct aiScene *source) {
+    const char *reader = vxl_assimp_reader(source);
     if (strstr(reader, "FBX"))
         return VXL_FBX;
     return strstr(reader, "Collada") ? VXL_COLLADA : strstr(reader, "IFC") ? VXL_IFC : VXL_OTHER_FORMAT;
-}
-
-/* A quarter or half turn that takes FBX's stated up axis to y. */
-static vxl_affine upright_turn(const struct aiScene *source) {
-    const double axis = metadata_number(source, "UpAxis", 1);
-    const double sign = metadata_number(source, "UpAxisSign", 1) < 0 ? -1 : 1;
-    if (axis == 0)
-        return (vxl_affine){{{0, -sign, 0, 0}, {sign, 0, 0, 0}, {0, 0, 1, 0}}};
-    if (axis == 2)
-        return (vxl_affine){{{1, 0, 0, 0}, {0, 0, sign, 0}, {0, -sign, 0, 0}}};
-    return (vxl_affine){{{1, 0, 0, 0}, {0, sign, 0, 0}, {0, 0, sign, 0}}};
-}
-
-static void set_units(const scene_reader *reader) {
-    vxl_scene *scene = reader->import->scene;
-    if (reader->dialect == VXL_COLLADA || reader->dialect == VXL_IFC)
-        scene->origin.metres_per_unit = 1; /* Assimp has scaled them, and turned them upright */
-    if (reader->dialect == VXL_FBX) {
-        const double centimetres = metadata_number(reader->source, "UnitScaleFactor", 0);
-        const vxl_affine turn = upright_turn(reader->source);
-        scene->origin.metres_per_unit = isfinite(centimetres) ? centimetres / 100 : 0;
-        scene->nodes.at[0].to_parent = vxl_compose(&turn, &scene->nodes.at[0].to_parent);
-    }
 }
 
 static vxl_parts parts_of(const struct aiMatrix4x4 *matrix) {
@@ -137,7 +117,7 @@ static vxl_status read_scene(scene_reader *reader, const vxl_mapping *file) {
         return VXL_OK;
     reader->dialect = dialect_of(source);
     VXL_TRY(add_node(reader, source->mRootNode, VXL_ABSENT, &VXL_IDENTITY, 1));
-    set_units(reader);
+    vxl_assimp_units(import, source, reader->dialect);
     VXL_TRY(vxl_assimp_materials(import, source, reader->dialect));
     VXL_TRY(add_meshes(reader));
     if (reader->dialect == VXL_FBX && import->scene->morphs.count > 0)

@@ -23,12 +23,13 @@ typedef struct vxl_baked_header {
     vxl_totals totals;
     vxl_origin origin;
     vxl_section sections[VXL_SECTION_COUNT];
+    vxl_conversion conversion; /* zeros in files from 1.0, to which it is padding */
 } vxl_baked_header;
 
 enum { VXL_CHECKSUM_START = offsetof(vxl_baked_header, bytes) };
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "records are mapped as they are stored");
-_Static_assert(sizeof(vxl_baked_header) == 368 && sizeof(vxl_mesh) == 240 && sizeof(vxl_instance) == 112 &&
+_Static_assert(sizeof(vxl_baked_header) == 384 && sizeof(vxl_mesh) == 240 && sizeof(vxl_instance) == 112 &&
                    sizeof(vxl_material) == 24 && sizeof(vxl_texture) == 88 && sizeof(vxl_node) == 264 &&
                    sizeof(vxl_joint) == 104 && sizeof(vxl_morph) == 16 && sizeof(vxl_animation) == 24 &&
                    sizeof(vxl_channel) == 24,

@@ -49,6 +49,7 @@ static bool find_arrays(vxl_scene *scene) {
     VXL_SCENE_ARRAYS(FIND_ARRAY)
     scene->totals = header->totals;
     scene->origin = header->origin;
+    scene->conversion = header->conversion;
     return end == scene->baked.bytes;
 }
 

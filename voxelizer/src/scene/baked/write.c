@@ -54,7 +54,8 @@ vxl_status vxl_baked_write(vxl_context *context, const vxl_scene *scene, const c
                                .version = VXL_BAKED_VERSION,
                                .bytes = sizeof header,
                                .totals = scene->totals,
-                               .origin = scene->origin};
+                               .origin = scene->origin,
+                               .conversion = scene->conversion};
     piece pieces[PIECE_COUNT] = {{&header, sizeof header}};
 #define ADD_SECTION(type, name)                                                                              \
     add_section(&header, pieces, VXL_SECTION_##name, scene->name.at, scene->name.count, sizeof(type));

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "scene/animation.h"
 #include "scene/assimp/assimp.h"
+#include "scene/axes.h"
 #include "scene/baked/baked.h"
 #include "scene/gltf/gltf.h"
 #include "scene/import/isolate.h"
@@ -13,17 +14,29 @@
 #include <string.h>
 #include <sys/stat.h>
 
+static bool is_folder(const char *path) {
+    struct stat facts;
+    return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
+}
+
 static vxl_status read_options(vxl_context *context, const vxl_load_options *theirs, vxl_load_options *ours) {
     *ours = (vxl_load_options){0};
     if (theirs)
         VXL_TRY(vxl_struct_read(context, "vxl_load_options", theirs, ours, sizeof *ours));
     VXL_TRY(vxl_struct_refuse(context, "vxl_load_options",
-                              ours->flags & ~(uint32_t)(VXL_LOAD_OPAQUE | VXL_LOAD_ISOLATED)));
+                              ours->flags &
+                                  ~(uint32_t)(VXL_LOAD_OPAQUE | VXL_LOAD_ISOLATED | VXL_LOAD_OWN_AXES)));
     if (!isfinite(ours->time) || ours->time < 0 || (ours->time > 0 && !ours->animation))
         return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "the time needs an animation, and cannot be negative");
-    struct stat facts;
-    if (ours->texture_dir && (stat(ours->texture_dir, &facts) != 0 || !S_ISDIR(facts.st_mode)))
+    if (!isfinite(ours->metres_per_unit) || ours->metres_per_unit < 0)
+        return VXL_FAIL(context, VXL_ERROR_ARGUMENT,
+                        "metres_per_unit must be finite, and cannot be negative");
+    if (ours->texture_dir && !is_folder(ours->texture_dir))
         return VXL_FAIL(context, VXL_ERROR_FILE, "there is no texture folder %s", ours->texture_dir);
+    for (const char *const *folder = ours->allow_dirs; folder && *folder; folder++) {
+        if (!is_folder(*folder))
+            return VXL_FAIL(context, VXL_ERROR_FILE, "there is no folder %s to allow", *folder);
+    }
     return VXL_OK;
 }
 
@@ -113,6 +126,10 @@ static void note_guessed_cut_outs(const vxl_import *import) {
 /* Always on the finished scene, so that a baked one gives what its source does. */
 static vxl_status apply_options(const vxl_import *import, const vxl_load_options *options) {
     vxl_context *context = import->context;
+    const bool has_unit = options->metres_per_unit > 0;
+    VXL_TRY(vxl_scene_undo_conversion(context, import->scene, options->flags & VXL_LOAD_OWN_AXES, has_unit));
+    if (has_unit)
+        import->scene->origin.metres_per_unit = options->metres_per_unit;
     if (options->animation)
         VXL_TRY(animate(import, options));
     if (options->flags & VXL_LOAD_OPAQUE)

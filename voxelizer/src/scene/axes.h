@@ -1,0 +1,15 @@
+/* The turn and the scale between a file's own coordinates and its scene's. */
+#pragma once
+
+#include "scene/scene.h"
+
+/* The turn that takes these axes of the file to y and z. They count from 1, and may be negated. */
+vxl_conversion vxl_turn_upright(int up, int front);
+#define VXL_FROM_Z_UP vxl_turn_upright(3, -2)
+
+/* Whether its turn is a rotation, and its scale a positive number. Zeros stand for neither. */
+bool vxl_is_conversion(const vxl_conversion *conversion);
+vxl_affine vxl_conversion_affine(const vxl_conversion *conversion);
+
+/* Puts the scene back into its file's own axes, or units, or both, in whatever pose it has. */
+vxl_status vxl_scene_undo_conversion(vxl_context *context, vxl_scene *scene, bool axes, bool units);
