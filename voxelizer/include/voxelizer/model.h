@@ -36,6 +36,10 @@ typedef struct vxl_load_options {
 VXL_API vxl_status vxl_scene_load(vxl_context *context, const char *path, const vxl_load_options *options,
                                   vxl_scene **scene);
 
+/* The path of a file that the scene was read from, or NULL past the last. File 0 is the model; the others are
+ * its material libraries, buffers, textures and parts. The path lasts as long as the scene. */
+VXL_API const char *vxl_scene_file(const vxl_scene *scene, uint64_t file);
+
 /* Bakes any scene, in its present pose. `path` ends in .vxb or .vxb.gz, and appears whole or not at all. */
 VXL_API vxl_status vxl_scene_save(vxl_context *context, const vxl_scene *scene, const char *path);
 /* Whether the name ends in .vxb or .vxb.gz. */

@@ -6,7 +6,7 @@ target_sources(voxelizer_objects PRIVATE
     baked/check.c baked/read.c baked/write.c
     gltf/accessor.c gltf/animations.c gltf/document.c gltf/extract.c gltf/materials.c gltf/nodes.c gltf/plain.c
     gltf/primitives.c gltf/read.c
-    import/decode.c import/import.c import/isolate.c import/locate.c import/mesh.c import/textures.c
+    import/allowed.c import/decode.c import/import.c import/isolate.c import/locate.c import/mesh.c import/textures.c
     load/load.c
     readers/mtl.c readers/obj.c readers/obj_chunk.c readers/obj_count.c readers/obj_materials.c readers/off.c
     readers/ply.c readers/ply_syntax.c readers/soup.c readers/soup_import.c readers/stl.c readers/triangulate.c)

@@ -91,6 +91,10 @@ vxl_status vxl_scene_get_instance(vxl_context *context, const vxl_scene *scene, 
     return vxl_struct_write(context, "vxl_instance_info", info, &facts, sizeof facts);
 }
 
+const char *vxl_scene_file(const vxl_scene *scene, uint64_t file) {
+    return scene && file < scene->files.count ? scene->files.at[file] : NULL;
+}
+
 vxl_status vxl_scene_get_object(vxl_context *context, const vxl_scene *scene, uint64_t object,
                                 vxl_object_info *info) {
     VXL_REQUIRE(context, scene && info);

@@ -23,8 +23,10 @@ static void release_arrays(vxl_scene *scene) {
 }
 
 void vxl_scene_destroy(vxl_scene *scene) {
-    if (scene)
-        release_arrays(scene);
+    if (!scene)
+        return;
+    release_arrays(scene);
+    vxl_texts_free(&scene->files);
     free(scene);
 }
 

@@ -36,6 +36,7 @@ struct vxl_scene {
     vxl_totals totals;
     vxl_origin origin;
     vxl_conversion conversion;
+    vxl_texts files;   /* that it was read from */
     vxl_mapping baked; /* if it maps anything, the arrays lie in it: they can be changed but cannot grow */
 };
 

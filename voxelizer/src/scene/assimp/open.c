@@ -59,6 +59,7 @@ static FILE *open_stream(const assimp_run *run, const char *path, uint64_t *byte
     vxl_note_input(run->import->context, path);
     if (vxl_file_open(NULL, path, &descriptor, bytes) != VXL_OK)
         return NULL;
+    vxl_import_list_file(run->import, path);
     FILE *stream = fdopen(descriptor, "r");
     if (!stream)
         close(descriptor);

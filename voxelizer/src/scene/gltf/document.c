@@ -109,14 +109,14 @@ vxl_status vxl_gltf_data_uri(vxl_gltf *gltf, const char *uri, vxl_gltf_bytes *by
 static vxl_status map_buffer_file(vxl_gltf *gltf, const char *uri, vxl_gltf_bytes *bytes) {
     vxl_import *import = gltf->import;
     vxl_mapping *file = NULL;
-    char *path = NULL;
+    vxl_location found;
     VXL_TRY(add_mapping(gltf, &file));
-    VXL_TRY(vxl_locate(import->context, &import->finder,
-                       &(vxl_reference){uri, true, import->path, import->path}, &path));
-    const vxl_status status = path ? vxl_map_file(import->context, path, file)
-                                   : VXL_FAIL(import->context, VXL_ERROR_FILE,
-                                              "its buffer %s was not found; put it beside the model", uri);
-    free(path);
+    VXL_TRY(vxl_import_locate(import, &(vxl_reference){uri, true, import->path}, &found));
+    const vxl_status status =
+        found.path ? vxl_map_file(import->context, found.path, file)
+                   : VXL_FAIL(import->context, VXL_ERROR_FILE, "its buffer %s %s", uri,
+                              found.is_outside ? VXL_IS_OUTSIDE : "was not found; put it beside the model");
+    free(found.path);
     *bytes = (vxl_gltf_bytes){file->data, file->bytes};
     return status;
 }

@@ -1,4 +1,4 @@
-/* An import's materials, images, nodes and instances. */
+/* An import's files, materials, images, nodes and instances. */
 #include "scene/import/import.h"
 
 #include <srgb.h>
@@ -13,7 +13,34 @@ void vxl_import_end(vxl_import *import) {
     free(import->images.at);
     free(import->materials.at);
     vxl_table_free(&import->image_files);
+    vxl_table_free(&import->files);
+    vxl_allowed_free(&import->allowed);
     vxl_finder_free(&import->finder);
+}
+
+vxl_status vxl_import_list_file(vxl_import *import, const char *path) {
+    if (vxl_table_get(&import->files, path, strlen(path)) != VXL_ABSENT)
+        return VXL_OK;
+    VXL_TRY(vxl_keep_text(import->context, &import->scene->files, path, &path));
+    return vxl_table_set(import->context, &import->files, path, strlen(path), 0);
+}
+
+vxl_status vxl_import_locate(vxl_import *import, const vxl_reference *reference, vxl_location *found) {
+    VXL_TRY(vxl_locate(import->context, &import->finder, &import->allowed, reference, found));
+    if (!found->path)
+        return VXL_OK;
+    if (found->is_outside && !import->told_of_stand_in)
+        vxl_log(
+            import->context, VXL_LOG_NOTE,
+            "%s: %s is outside the model's folders, so %s is used in its place; --allow-dir allows others",
+            import->path, reference->name, found->path);
+    import->told_of_stand_in |= found->is_outside;
+    const vxl_status status = vxl_import_list_file(import, found->path);
+    if (status != VXL_OK) {
+        free(found->path);
+        found->path = NULL;
+    }
+    return status;
 }
 
 vxl_status vxl_import_material(vxl_import *import, const char *name, size_t length) {

@@ -65,7 +65,6 @@ static inline vxl_source_material vxl_blank_material(void) {
 typedef struct vxl_import {
     vxl_context *context;
     const char *path;
-    const char *texture_dir; /* or NULL */
     bool for_voxels_only; /* leave out what cannot change a voxel: normals, tangents, and most deindexing */
     bool is_still;        /* no animation will be asked for */
     /* In a process of its own: told the bytes that Assimp has opened so far, and UINT64_MAX once it is done.
@@ -77,12 +76,21 @@ typedef struct vxl_import {
     VXL_LIST(vxl_source_material) materials;
     VXL_LIST(vxl_image) images;
     vxl_table image_files;
+    vxl_allowed allowed;
     vxl_finder finder;
-    bool told_of_missing_uvs;
+    vxl_table files; /* those in the scene's list */
+    bool told_of_missing_uvs, told_of_stand_in;
 } vxl_import;
 
 /* import.c */
 void vxl_import_end(vxl_import *import);
+/* Adds it to the scene's list of the files that it was read from. */
+vxl_status vxl_import_list_file(vxl_import *import, const char *path);
+/* Finds a file that the model names, and lists it. Every reader's names go through this. */
+vxl_status vxl_import_locate(vxl_import *import, const vxl_reference *reference, vxl_location *found);
+/* Why such a file is lost, after its name or "it". */
+#define VXL_IS_OUTSIDE                                                                                       \
+    "is outside the model's folders; put it beside the model, or allow its folder with --allow-dir"
 /* One without colour or maps, at the end of the list. */
 vxl_status vxl_import_material(vxl_import *import, const char *name, size_t length);
 vxl_status vxl_import_image_file(vxl_import *import, const char *named_by, const char *name, size_t length,

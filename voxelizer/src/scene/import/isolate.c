@@ -18,12 +18,12 @@
 /* What Assimp may use. The shares are for each MiB that it reads, and allow for compressed files and for
  * IFC's solid modelling. */
 enum { BASE_SECONDS = 5, SECONDS_PER_MIB = 10, BASE_MIB = 2048, MEMORY_PER_BYTE = 512 };
-enum { PIPE_BYTES = 1 << 20, MILLISECONDS_BETWEEN_REPORTS = 50, AN_INPUT = 100 };
+enum { PIPE_BYTES = 1 << 20, MILLISECONDS_BETWEEN_REPORTS = 50, AN_INPUT = 100, A_FILE_READ };
 
 /* The pipe carries these, each followed by its text. After a last one of VXL_OK comes the scene. */
 typedef struct report {
     uint32_t is_last;
-    uint32_t code; /* the kind or AN_INPUT, or in the last one the status */
+    uint32_t code; /* the kind, AN_INPUT or A_FILE_READ, or in the last one the status */
     uint32_t text_bytes;
 } report;
 
@@ -106,6 +106,8 @@ static _Noreturn void run_child(vxl_import *import, vxl_status (*read_model)(vxl
     import->allow = allow;
     import->allow_user = &start;
     const vxl_status status = read_model(import);
+    for (size_t i = 0; status == VXL_OK && i < import->scene->files.count; i++)
+        send_report(pipe, false, A_FILE_READ, import->scene->files.at[i]);
     send_report(pipe, true, status, own.message);
     if (status == VXL_OK)
         vxl_baked_write(&own, import->scene, "", pipe, VXL_HANDED_OVER);
@@ -161,6 +163,8 @@ static vxl_status receive_scene(vxl_import *import, vxl_child *child, vxl_mappin
         VXL_TRY(receive(context, child, text, vxl_min_size(head.text_bytes, sizeof text - 1)));
         if (!head.is_last && head.code == AN_INPUT)
             vxl_note_input(context, text);
+        else if (!head.is_last && head.code == A_FILE_READ)
+            VXL_TRY(vxl_import_list_file(import, text));
         else if (!head.is_last)
             vxl_log(context, (vxl_log_kind)head.code, "%s", text);
         else if (head.code != VXL_OK)

@@ -6,7 +6,6 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,6 +18,7 @@ enum { LEAST_ESCAPED = 0x10 };  /* %00 to %0F stay as they are written */
 typedef struct search {
     vxl_context *context;
     vxl_finder *finder;
+    bool takes_folders; /* as well as files; and then it notes no inputs */
     char path[PATH_MAX];
     bool found;
 } search;
@@ -103,7 +103,7 @@ static bool finds(search *looking, const char *name, struct stat *facts) {
     if (!append(looking, name))
         return false;
     const bool is_there = stat(looking->path, facts) == 0;
-    if (!is_there || !S_ISDIR(facts->st_mode))
+    if (!looking->takes_folders && (!is_there || !S_ISDIR(facts->st_mode)))
         vxl_note_input(looking->context, looking->path);
     return is_there;
 }
@@ -144,7 +144,7 @@ static vxl_status try_path(search *looking, place start, const char *name) {
         if (!looking->found)
             return VXL_OK;
     }
-    looking->found = !S_ISDIR(facts.st_mode) && !*rest;
+    looking->found = (looking->takes_folders || !S_ISDIR(facts.st_mode)) && !*rest;
     return VXL_OK;
 }
 
@@ -161,7 +161,7 @@ static vxl_status try_endings(search *looking, place start, const char *name) {
     return VXL_OK;
 }
 
-/* Without quotes, blanks around it or a file: scheme, and with forward slashes. */
+/* Without quotes, blanks around it or a file: scheme, with forward slashes, and tidy. */
 static void spell(const char *name, bool unescape, char out[PATH_MAX]) {
     const char *const wrapping = " \t\r\n\"'";
     name += strspn(name, " \t");
@@ -180,34 +180,57 @@ static void spell(const char *name, bool unescape, char out[PATH_MAX]) {
     while (length > 0 && strchr(wrapping, out[length - 1]))
         length--;
     out[length] = '\0';
+    vxl_tidy_path(out);
 }
 
-static vxl_status try_everywhere(search *looking, const vxl_reference *reference) {
+static vxl_status try_everywhere(search *looking, vxl_allowed *allowed, const vxl_reference *reference,
+                                 bool *is_outside) {
     char spellings[2][PATH_MAX];
     spell(reference->name, reference->is_uri, spellings[0]);
     spell(reference->name, !reference->is_uri, spellings[1]);
     const int spelling_count = strcmp(spellings[0], spellings[1]) == 0 ? 1 : 2;
-    const char *extra = reference->extra_folder;
-    const size_t model_length = vxl_path_folder_length(reference->model);
-    const place own = {reference->named_by, vxl_path_folder_length(reference->named_by), ""};
+    for (int i = 0; i < spelling_count && !looking->found; i++) {
+        vxl_allowed_path named;
+        VXL_TRY(vxl_confine(looking->context, allowed, reference->named_by, spellings[i], &named));
+        if (named.folder)
+            VXL_TRY(try_path(looking, (place){named.folder, named.folder_length, ""}, named.below));
+        *is_outside = !looking->found && (*is_outside || !named.folder);
+    }
+    const char *extra = allowed->texture_dir;
+    const size_t model_length = vxl_path_folder_length(allowed->model);
     const place guesses[] = {{extra, extra ? strlen(extra) : 0, ""},
-                             own,
-                             {reference->model, model_length, ""},
-                             {reference->model, model_length, "textures/"},
-                             {reference->model, model_length, "../textures/"}};
-    for (int i = 0; i < spelling_count; i++)
-        VXL_TRY(try_path(looking, spellings[i][0] == '/' ? (place){"/", 1, ""} : own, spellings[i]));
+                             {reference->named_by, vxl_path_folder_length(reference->named_by), ""},
+                             {allowed->model, model_length, ""},
+                             {allowed->model, model_length, "textures/"},
+                             {allowed->model, model_length, "../textures/"}};
     for (size_t guess = extra ? 0 : 1; guess < sizeof guesses / sizeof guesses[0]; guess++) {
         for (int i = 0; i < spelling_count; i++)
-            VXL_TRY(try_endings(looking, guesses[guess], spellings[i]));
+            VXL_TRY(try_endings(looking, guesses[guess], vxl_downward_part(spellings[i])));
     }
     return VXL_OK;
 }
 
-vxl_status vxl_locate(vxl_context *context, vxl_finder *finder, const vxl_reference *reference, char **path) {
+vxl_status vxl_locate(vxl_context *context, vxl_finder *finder, vxl_allowed *allowed,
+                      const vxl_reference *reference, vxl_location *found) {
     search looking = {context, finder};
-    *path = NULL;
-    VXL_TRY(try_everywhere(&looking, reference));
-    *path = looking.found ? strdup(looking.path) : NULL;
-    return looking.found && !*path ? VXL_OUT_OF_MEMORY(context) : VXL_OK;
+    *found = (vxl_location){0};
+    VXL_TRY(try_everywhere(&looking, allowed, reference, &found->is_outside));
+    found->path = looking.found ? strdup(looking.path) : NULL;
+    return looking.found && !found->path ? VXL_OUT_OF_MEMORY(context) : VXL_OK;
+}
+
+vxl_status vxl_find_other_case(vxl_context *context, vxl_finder *finder, const char *path,
+                               char other[PATH_MAX]) {
+    size_t length = 0; /* of the last of its folders that exists */
+    snprintf(other, PATH_MAX, "%s", path);
+    struct stat facts;
+    while ((length = vxl_path_folder_length(other)) > 1) {
+        other[length - 1] = '\0';
+        if (stat(other, &facts) == 0)
+            break;
+    }
+    search looking = {context, finder, .takes_folders = true};
+    const vxl_status status = try_path(&looking, (place){path, length, ""}, path + length);
+    snprintf(other, PATH_MAX, "%s", status == VXL_OK && looking.found ? looking.path + length : "");
+    return status;
 }

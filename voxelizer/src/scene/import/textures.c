@@ -35,13 +35,16 @@ static vxl_status give_up_on(texture_plan *plan, vxl_image *image, vxl_status st
 
 static vxl_status find_file(texture_plan *plan, vxl_image *image) {
     vxl_import *import = plan->import;
-    const vxl_reference reference = {vxl_name_of(import->scene, image->name), image->is_uri, image->named_by,
-                                     import->path, import->texture_dir};
-    VXL_TRY(vxl_locate(import->context, &import->finder, &reference, &image->path));
+    const vxl_reference reference = {vxl_name_of(import->scene, image->name), image->is_uri, image->named_by};
+    vxl_location found;
+    VXL_TRY(vxl_import_locate(import, &reference, &found));
+    image->path = found.path;
+    if (!image->path && found.is_outside)
+        return VXL_FAIL(import->context, VXL_ERROR_FILE, "it " VXL_IS_OUTSIDE);
     if (!image->path)
         return VXL_FAIL(import->context, VXL_ERROR_FILE, "it was not found; put it beside the model, or %s",
-                        import->texture_dir ? "directly in the texture folder"
-                                            : "name its folder with --texture-dir");
+                        import->allowed.texture_dir ? "directly in the texture folder"
+                                                    : "name its folder with --texture-dir");
     const uint32_t earlier = vxl_table_get(&plan->paths, image->path, strlen(image->path));
     if (earlier != VXL_ABSENT)
         image->same_as = earlier;

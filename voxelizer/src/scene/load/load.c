@@ -148,9 +148,12 @@ vxl_status vxl_load(vxl_context *context, const vxl_load_request *request, vxl_s
     VXL_TRY(read_options(context, request->options, &options));
     VXL_TRY(vxl_progress(context, VXL_STAGE_LOAD, 0));
     VXL_TRY(vxl_map_file(context, request->path, &file));
-    vxl_import import = {context, request->path, options.texture_dir, request->for_voxels_only,
-                         request->for_voxels_only && !options.animation};
+    vxl_import import = {context, request->path, request->for_voxels_only,
+                         request->for_voxels_only && !options.animation,
+                         .allowed = {request->path, options.texture_dir, options.allow_dirs}};
     vxl_status status = vxl_scene_create(context, &import.scene);
+    if (status == VXL_OK)
+        status = vxl_import_list_file(&import, request->path);
     if (status == VXL_OK)
         status = read_model(&import, request, options.flags & VXL_LOAD_ISOLATED, &file);
     vxl_unmap(&file);

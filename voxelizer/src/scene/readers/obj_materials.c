@@ -5,14 +5,17 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static vxl_status load_library(vxl_obj_materials *known, vxl_word name, bool *found) {
+typedef enum library_state { LOADED, NOT_FOUND, OUTSIDE } library_state;
+
+static vxl_status load_library(vxl_obj_materials *known, vxl_word name, library_state *state) {
     vxl_import *import = known->import;
     char *own_name = strndup(name.start, name.length);
-    char *path = NULL;
-    const vxl_reference reference = {own_name, false, import->path, import->path, import->texture_dir};
-    vxl_status status = own_name ? vxl_locate(import->context, &import->finder, &reference, &path)
-                                 : VXL_OUT_OF_MEMORY(import->context);
-    *found = path != NULL;
+    vxl_location found = {0};
+    vxl_status status =
+        own_name ? vxl_import_locate(import, &(vxl_reference){own_name, false, import->path}, &found)
+                 : VXL_OUT_OF_MEMORY(import->context);
+    char *path = found.path;
+    *state = path ? LOADED : found.is_outside ? OUTSIDE : NOT_FOUND;
     if (path && vxl_table_get(&known->libraries, path, strlen(path) + 1) == VXL_ABSENT) {
         status = vxl_table_set(import->context, &known->libraries, path, strlen(path) + 1, 0);
         if (status == VXL_OK)
@@ -29,16 +32,21 @@ static vxl_status load_namesake(vxl_obj_materials *known, bool *found) {
     const char *name = path + vxl_path_folder_length(path);
     char namesake[FILENAME_MAX];
     snprintf(namesake, sizeof namesake, "%.*s.mtl", (int)(vxl_path_extension(name) - name), name);
-    return load_library(known, (vxl_word){namesake, strlen(namesake)}, found);
+    library_state state = NOT_FOUND;
+    const vxl_status status = load_library(known, (vxl_word){namesake, strlen(namesake)}, &state);
+    *found = state == LOADED;
+    return status;
 }
 
-static vxl_status report_lost_library(vxl_obj_materials *known, vxl_word name) {
+static vxl_status report_lost_library(vxl_obj_materials *known, vxl_word name, bool is_outside) {
     bool has_namesake = false;
     VXL_TRY(load_namesake(known, &has_namesake));
     known->lacks_library = true;
-    vxl_log(known->import->context, VXL_LOG_WARNING, "%s: material library %.*s was not found, so %s",
+    vxl_log(known->import->context, VXL_LOG_WARNING, "%s: material library %.*s %s, so %s%s",
             known->import->path, (int)vxl_min_size(name.length, FILENAME_MAX), name.start,
-            has_namesake ? "the one with the model's name is used" : "its materials are grey");
+            is_outside ? "is outside the model's folders" : "was not found",
+            has_namesake ? "the one with the model's name is used" : "its materials are grey",
+            is_outside ? "; allow its folder with --allow-dir" : "");
     return VXL_OK;
 }
 
@@ -48,19 +56,19 @@ static vxl_status load_libraries(vxl_obj_materials *known, vxl_word names) {
         return VXL_OK;
     VXL_TRY(vxl_table_set(known->import->context, &known->libraries, names.start, names.length, 0));
     known->has_library = true;
-    bool found = false;
-    VXL_TRY(load_library(known, names, &found));
+    library_state whole = NOT_FOUND;
+    VXL_TRY(load_library(known, names, &whole));
     const char *end = names.start + names.length;
-    for (const char *at = names.start, *start = at; !found && at < end;) {
+    for (const char *at = names.start, *start = at; whole != LOADED && at < end;) {
         const vxl_word word = vxl_take_word(&at);
         const char *ending = at - (at[-1] == '"') - 4;
         if (at < end && (ending < word.start || !vxl_word_is((vxl_word){ending, 4}, ".mtl")))
             continue;
         const vxl_word name = {start, (size_t)(at - start)};
-        bool has_one = false;
-        VXL_TRY(load_library(known, name, &has_one));
-        if (!has_one)
-            VXL_TRY(report_lost_library(known, name));
+        library_state state = NOT_FOUND;
+        VXL_TRY(load_library(known, name, &state));
+        if (state != LOADED)
+            VXL_TRY(report_lost_library(known, name, state == OUTSIDE));
         start = vxl_skip_blanks(at);
     }
     return VXL_OK;
