@@ -59,7 +59,7 @@ bool vxl_whole_file_open(vxl_whole_file *file, const char *path, const struct st
         return false;
     file->descriptor = open_unnamed(file->target);
     if (file->descriptor < 0 && (file->temporary = temporary_name(file->target)))
-        file->descriptor = open(file->temporary, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
+        file->descriptor = open(file->temporary, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0666);
     if (file->descriptor >= 0 && earlier)
         (void)fchmod(file->descriptor, earlier->st_mode & 0777); /* FAT and the like have no modes */
     return file->descriptor >= 0;

@@ -72,7 +72,10 @@ class Tile:
 
     @property
     def uri(self):
-        return self.facts.get("content", {}).get("uri", "")
+        """With #N after a pack's, as the command takes it."""
+        content = self.facts.get("content", {})
+        extension = content.get("extensions", {}).get("VOXELIZER_content_svoz")
+        return content.get("uri", "") + (f"#{extension['tile']}" if extension else "")
 
     @property
     def level(self):

@@ -97,8 +97,7 @@ class Batch(JobTest):
             os.utime(self.folder / "in" / name, (1, 1))
             self.assertEqual(self.written(), [source])
         (self.folder / "out/cube.svoz").unlink()
-        self.write("out/wall.svoz", "damaged")
-        self.assertEqual(self.written(), everything[1:])
+        self.assertEqual(self.written(), ["cube.obj"])
         for record in (self.folder / "out/.voxelizer").iterdir():
             record.write_bytes(record.read_bytes()[:-3])
         self.assertEqual(self.written(), everything)
@@ -178,6 +177,13 @@ class Batch(JobTest):
             ({"pattern": "*.fbx"}, "no file that matches"),
             ({"pattern": "{a,b}" * 13}, "limit of 4,096 patterns"),
             ({"keepList": "absent.txt"}, "absent.txt"),
+            *(({"keepList": "cube.obj", "format": name[1:]}, f"{name} cannot hold; .*svoz, npz, ply")
+              for name in FORMATS if name not in (".svoz", ".npz", ".ply", ".glb")),
+            ({"allowDir": [".", "absent"]}, "no folder absent"),
+            ({"units": "km"}, '"units" must be one of mm'),
+            ({"height": None, "voxelSize": "5 parsecs"}, '"voxelSize" must .*"5cm"'),
+            ({"height": None, "voxelSize": "-5cm"}, '"voxelSize" must'),
+            ({"bounds": [0, 0, "2m", "1m", "1m", "100cm"]}, "each minimum below"),
             ({"textureDir": "absent"}, "no texture folder"),
             ({"format": "vox", "palette": "absent.png"}, "absent.png"),
             ({"statistics": "job.json", "destination": "."}, "neither the job"),
@@ -191,24 +197,46 @@ class Batch(JobTest):
             with self.subTest(keys):
                 self.assert_job_refused(words, **{"height": 4, **keys})
 
-    def test_collisions_and_a_result_that_would_replace_its_model_are_refused(self):
-        self.call("cube.obj", 2, "in/cube.ply")
-        self.assert_job_refused("in/cube.obj and in/cube.ply collide, since both would give out/cube.svoz",
-                                height=4)
-        beside = {"height": 4, "destination": "in", "format": "ply"}
-        self.assert_job_refused("in/cube.ply would be replaced .* it is a source", **beside, pattern="*.ply")
-        self.assert_job_refused("in/cube.ply would be replaced .* no batch wrote it", **beside,
-                                pattern="*.obj")
-        self.write("in/in/cube.obj", CUBE)
-        (self.folder / "in/cube.obj").unlink()
-        self.assert_job_refused("result of in/in/cube.obj, but it is a source", height=4, destination=".",
-                                format="ply", forceUpdate=True)
+    def outputs(self, *options, **keys):
+        return {source["source"]: source["output"]
+                for source in self.run_job(*options, **{"height": 4, **keys})["sources"]}
+
+    def test_sources_that_would_share_an_output_keep_their_extensions(self):
+        for name in ("a.obj", "a.OBJ", "a.obj.obj", "b/a.obj", "c.obj"):
+            self.write(f"in/{name}", CUBE)
+        self.call("bake", self.write("ball.obj", ball((0, 0, 0), 1)), "in/c.vxb.gz")
+        expected = {"a.obj": "a.obj.svoz", "a.OBJ": "a.OBJ.svoz", "a.obj.obj": "a.obj.obj.svoz",
+                    "b/a.obj": "b/a.svoz", "c.obj": "c.obj.svoz", "c.vxb.gz": "c.vxb.gz.svoz",
+                    "cube.obj": "cube.svoz"}
+        self.assertEqual({**self.outputs("--shard", "0/2"), **self.outputs("--shard", "1/2")}, expected)
+        self.assertEqual(self.outputs(), expected)
+        self.assertEqual(sorted(self.results()), sorted(expected.values()))
+        self.assertNotEqual(self.results()["c.obj.svoz"], self.results()["c.vxb.gz.svoz"])
+        self.assertEqual(self.written(height=4), [])
+
+    def test_exclude_leaves_out_files_and_folders(self):
+        for name in ("a.obj", "a.OBJ.obj", "old/b.obj", "new/Old/c.obj", "new/older.obj"):
+            self.write(f"in/{name}", CUBE)
+        self.assertEqual(list(self.outputs(exclude=["old", "{a,x}.*"])), ["cube.obj", "new/older.obj"])
+        self.assertEqual(self.written(height=4, exclude="{new/**,a.*.obj}"), ["a.obj", "old/b.obj"])
+        self.assert_job_refused('no model, apart from what "exclude" leaves out', height=4, exclude="*")
+
+    def test_each_result_that_would_replace_a_source_fails_even_when_forced(self):
+        for name in ("a", "b"):
+            self.write(f"in/{name}.glb", wall().binary())
+        report = self.run_job(height=4, destination="in", format="glb", forceUpdate=True, status=1)
+        self.assertEqual((report["written"], report["failed"]), (1, 2))
+        self.assertRegex(self.errors, "(?s)in/a.glb would be replaced .* is a source.*in/b.glb would")
+        self.assertEqual(self.results("in")["a.glb"], wall().binary())
+        self.write("in/in/a.obj", CUBE)
+        self.run_job(height=4, destination=".", format="glb", forceUpdate=True, status=1)
+        self.assertIn("result of in/in/a.obj, but it is a source", self.errors)
 
     def test_a_source_that_failed_lays_no_claim_to_its_output(self):
-        beside = {"height": 4, "destination": "in", "format": "ply"}
-        self.run_job(**beside, bounds=[5, 5, 5, 6, 6, 6], status=1)
-        self.call("cube.obj", 2, "in/cube.ply")
-        self.assert_job_refused("collide", **beside)
+        beside = {"destination": "in", "format": "glb"}
+        self.run_job(**beside, height=4, bounds=[5, 5, 5, 6, 6, 6], status=1)
+        self.write("in/cube.glb", wall().binary())
+        self.assertEqual(self.outputs(**beside), {"cube.glb": "cube.glb.glb", "cube.obj": "cube.obj.glb"})
 
     def test_a_key_without_effect_gets_a_warning(self):
         self.assertRegex(self.run_job(height=4, tileSize=64)["warnings"][0], '"tileSize" is for tiles')
@@ -226,6 +254,12 @@ class Batch(JobTest):
                                  ("batch j.json --solid", "has a key for it"),
                                  ("cube.obj 4 out.svo --finish", "for batch")]:
             self.assert_refused(arguments.split(), 2, words)
+
+    def test_the_golden_tileset_of_version_2_is_in_metres(self):
+        path = GOLDEN / "job-v2/tiles/tileset.json"
+        facts = self.report("info", path)
+        self.assertEqual((facts["voxels"], facts["voxel_size"], facts["origin"]), (286, 0.005, [-0.04, 0, 0]))
+        self.assert_same_cells(self.level(0, path), self.level(0, GOLDEN / "job-v1/tiles/tileset.json"))
 
     def test_the_golden_job_still_gives_its_golden_tileset(self):
         shutil.copytree(GOLDEN / "job-v1", self.folder / "job")

@@ -193,10 +193,35 @@ class Tilesets(JobTest):
         master = (self.folder / "out/tileset.json").read_text()
         for old, new, words in [("model.tiles/", "", "linked to twice"),
                                 ("model.", "absent.", "absent.tiles"),
-                                ('"version":1', '"version":2', "later release"),
+                                ('"version":2', '"version":3', "later release"),
                                 ('"extras"', '"x"', "another program"),
                                 ('"box":[', '"box":[1,', "12 numbers"), ("tileset.json", "a.b3dm", "a.b3dm"),
                                 ('"size":[', '"size":[-', "out of range")]:
             self.write("out/tileset.json", master.replace(old, new))
             self.assert_refused(["info", "out/tileset.json"], 1, words)
         self.assert_refused(["info", "job.json"], 1, "voxelizer batch")
+
+    def test_info_names_a_tile_file_that_is_missing_empty_or_cut(self):
+        for content in ("svoz", "glb"):
+            self.build(content=content, destination=content, voxelSize=0.5)
+            path = max((self.folder / content / "model.tiles/L0").iterdir())
+            whole = path.read_bytes()
+            for damaged in (b"", whole[:-1], whole[:len(whole) // 2], bytes(len(whole)), None):
+                with self.subTest(content=content, bytes=damaged and len(damaged)):
+                    path.unlink() if damaged is None else path.write_bytes(damaged)
+                    self.assert_refused(["info", f"{content}/tileset.json"], 1, f"L0/{path.name}")
+        self.build(tileSize=64, levels=1)
+        root = self.folder / "out/model.tiles/tileset.json"
+        root.write_text(root.read_text().replace('"tile":0', '"tile":99'))
+        self.assert_refused(["info", root], 1, "there is no .*svoz#99")
+
+    def test_packs_are_declared_by_an_extension_and_the_summary_says_what_cesium_needs(self):
+        for content, declared in (("svoz", ["VOXELIZER_content_svoz"]), ("glb", None)):
+            self.write_job(**TILES, content=content, subtreeSize=9)
+            self.assertEqual('CesiumJS needs "content": "glb"' in self.call("batch", "job.json")[0],
+                             content == "svoz")
+            for tile in self.tiles():
+                document = json.loads(tile.file.read_text())
+                self.assertEqual([document.get(f"extensions{key}") for key in ("Used", "Required")],
+                                 [declared] * 2)
+                self.assertTrue(not tile.uri or (tile.file.parent / tile.facts["content"]["uri"]).is_file())

@@ -45,7 +45,7 @@ static bool begin(stream *tiles, const char *path, uint64_t most_bytes) {
         vxl_tileset_destroy(tileset);
         return FAILED("%s %s", path,
                       info.voxel_size == 0
-                          ? "is only a branch; open the tileset.json beside it"
+                          ? "is only a branch, or joins unlike tilesets; open the tileset.json of one source"
                           : "has glb tiles, which are for CesiumJS and three.js; the viewer needs "
                             "\"content\": \"svoz\"");
     }

@@ -16,6 +16,8 @@ static void print_summary(const arguments *wanted, const vxl_batch_report *repor
                with_commas(report->skipped).text);
     printf(", %s failed; %s voxels, %s, %.2f s\n", with_commas(report->failed).text,
            with_commas(report->voxels).text, as_bytes(report->bytes).text, report->total_seconds);
+    if (report->tile_content == VXL_TILE_VOXELS && wanted->batch.shard_count == 0)
+        puts("The tiles are .svoz packs, for our viewer and library. CesiumJS needs \"content\": \"glb\".");
 }
 
 int run_batch(invocation *call) {

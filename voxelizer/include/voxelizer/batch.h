@@ -24,7 +24,7 @@ typedef struct vxl_batch_options {
 
 typedef struct vxl_batch_report {
     uint32_t struct_size;
-    uint32_t reserved;
+    uint32_t tile_content; /* a vxl_tile_content: what a tileset's tiles are, or 0 if the job makes none */
     /* Sources, of which a shard counts only its own. `missing` ones are those that finishing did not find. */
     uint64_t written, skipped, failed, missing;
     uint64_t voxels, bytes; /* of the results, written or skipped, on all levels */
@@ -33,8 +33,9 @@ typedef struct vxl_batch_report {
 } vxl_batch_report;
 
 /* A source that fails is logged as VXL_LOG_FAILURE, and the others go on. The call then returns
- * VXL_ERROR_INCOMPLETE, and fills in the report all the same. The job's `device`, `threads` and `memory`
- * apply where the context has the default. `options` and `report` may be NULL. */
+ * VXL_ERROR_INCOMPLETE, and fills in the report all the same. So it does if the master or the statistics
+ * cannot be written. The job's `device`, `threads` and `memory` apply where the context has the default.
+ * `options` and `report` may be NULL. */
 VXL_API vxl_status vxl_run_batch(vxl_context *context, const char *job_path, const vxl_batch_options *options,
                                  vxl_batch_report *report);
 

@@ -1,4 +1,5 @@
-/* Reading the tilesets that a batch writes, one tileset.json or subtree file at a time. */
+/* Reading the tilesets that a batch writes, one tileset.json or subtree file at a time. Lengths are in
+ * metres, or in the model's units if it stated none. */
 #ifndef VOXELIZER_TILESET_H
 #define VOXELIZER_TILESET_H
 
@@ -24,7 +25,7 @@ typedef struct vxl_tile_info {
     uint32_t content;                    /* a vxl_tile_content */
     const char *path;                    /* lasts as long as the tileset; NULL if it is empty */
     double bounds_min[3], bounds_max[3]; /* around it and all below it, in the voxels' space, with y up */
-    double geometric_error;              /* of showing it in place of its children, in model units */
+    double geometric_error;              /* of showing it in place of its children */
     uint64_t voxels, node_count;
     /* With content: 0 has the job's voxel size, and each next one twice that. An octree's levels, as in
      * vxl_level_options, count the other way. */
@@ -35,7 +36,8 @@ typedef struct vxl_tile_info {
 
 typedef struct vxl_tileset_info {
     uint32_t struct_size;
-    uint32_t tile_size; /* in cells. From here to `first_level`, all is zero in a subtree file. */
+    uint32_t tile_size; /* in cells. From here to `first_level`, all is zero in a subtree file, and in a
+                           master over unlike grids. */
     uint64_t size[3];   /* the finest level's grid */
     double origin[3];
     double voxel_size;
@@ -61,7 +63,7 @@ VXL_API vxl_status vxl_tileset_get_tile(vxl_context *context, const vxl_tileset 
 VXL_API void vxl_tileset_destroy(vxl_tileset *tileset);
 
 /* As loading it and vxl_tileset_get_info(), but with all that it links to. Checks that each tile's file is
- * there. */
+ * there and not cut short, but decodes no voxel. */
 VXL_API vxl_status vxl_describe_tileset(vxl_context *context, const char *path, vxl_tileset_info *info);
 
 #ifdef __cplusplus

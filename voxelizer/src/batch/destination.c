@@ -1,7 +1,5 @@
 #include "batch/destination.h"
 
-#include "base/mapping.h"
-
 #include <errno.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -53,26 +51,10 @@ vxl_status vxl_write_bytes(vxl_context *context, const vxl_batch_job *job, const
     return vxl_output_close(context, &output, status);
 }
 
-static bool holds(const char *path, const char *text, size_t bytes) {
-    vxl_mapping file;
-    if (vxl_map_file(NULL, path, &file) != VXL_OK)
-        return false;
-    const bool is_same = file.bytes == bytes && memcmp(file.data, text, bytes) == 0;
-    vxl_unmap(&file);
-    return is_same;
-}
-
-vxl_status vxl_write_json(vxl_context *context, const vxl_batch_job *job, const char *path, json_t *document,
-                          size_t flags, uint64_t *bytes) {
-    char *text = vxl_json_print(document, flags);
-    json_decref(document);
-    if (!text)
-        return VXL_OUT_OF_MEMORY(context);
-    const size_t length = strlen(text) + 1;
-    text[length - 1] = '\n';
-    *bytes += length;
-    const vxl_status status =
-        holds(path, text, length) ? VXL_OK : vxl_write_bytes(context, job, path, text, length);
-    free(text);
-    return status;
+bool vxl_is_no_newer(const char *path, const char *other) {
+    struct stat one;
+    struct stat two;
+    return stat(path, &one) == 0 && stat(other, &two) == 0 &&
+           (one.st_mtim.tv_sec != two.st_mtim.tv_sec ? one.st_mtim.tv_sec < two.st_mtim.tv_sec
+                                                     : one.st_mtim.tv_nsec <= two.st_mtim.tv_nsec);
 }

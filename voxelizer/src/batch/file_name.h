@@ -1,7 +1,7 @@
-/* Paths that are put together, and refused if they grow too long. */
+/* Paths that are put together, and refused if they grow too long; and their URIs. */
 #pragma once
 
-#include "base/context.h"
+#include "base/json.h"
 
 #include <limits.h>
 
@@ -11,3 +11,10 @@ typedef struct vxl_file_name {
 
 vxl_status vxl_name_file(vxl_context *context, vxl_file_name *name, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+
+/* The two parts as one URI, in which any name survives JSON. NULL if memory ran out. */
+json_t *vxl_uri_of(const char *start, const char *end);
+/* The path that `uri` spells from the folder of the file `beside`. */
+vxl_status vxl_path_of_uri(vxl_context *context, const char *beside, const char *uri, vxl_file_name *path);
+
+bool vxl_is_folder(const char *path);

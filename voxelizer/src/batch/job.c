@@ -1,7 +1,6 @@
 #include "batch/job.h"
 
 #include "formats/svoz/svoz.h"
-#include "pipeline/placement.h"
 
 #include <stdlib.h>
 
@@ -9,11 +8,7 @@
 
 enum { MOST_JOB_MIB = 4 };
 
-/* Leaves `path` alone if the key has no text. */
-static vxl_status read_path(vxl_context *context, vxl_batch_job *job, const char *key, const char **path) {
-    const char *text = vxl_text_at(job, key);
-    if (!*text)
-        return VXL_OK;
+static vxl_status keep_path(vxl_context *context, vxl_batch_job *job, const char *text, const char **path) {
     size_t length = strlen(text);
     while (length > 1 && text[length - 1] == '/')
         length--;
@@ -22,6 +17,12 @@ static vxl_status read_path(vxl_context *context, vxl_batch_job *job, const char
                           *text == '/' ? 0 : (int)vxl_path_folder_length(job->path), job->path, (int)length,
                           text));
     return vxl_keep_text(context, &job->texts, name.text, path);
+}
+
+/* Leaves `path` alone if the key has no text. */
+static vxl_status read_path(vxl_context *context, vxl_batch_job *job, const char *key, const char **path) {
+    const char *text = vxl_text_at(job, key);
+    return *text ? keep_path(context, job, text, path) : VXL_OK;
 }
 
 static vxl_status read_patterns(vxl_context *context, const vxl_batch_job *job, const char *key,
@@ -59,6 +60,7 @@ static vxl_status read_places(vxl_context *context, vxl_batch_job *job) {
     VXL_TRY(read_path(context, job, "destination", &job->destination));
     if (vxl_has_key(job, "statistics"))
         VXL_TRY(place_statistics(context, job));
+    VXL_TRY(read_patterns(context, job, "exclude", &job->excluded));
     return vxl_has_key(job, "pattern") ? read_patterns(context, job, "pattern", &job->patterns)
                                        : vxl_add_patterns(context, ALL_MODELS, &job->patterns);
 }
@@ -106,16 +108,29 @@ static vxl_status read_grid(vxl_context *context, vxl_batch_job *job) {
     if (is_cube && strcmp(fit, "height") == 0)
         return VXL_FAIL(context, VXL_ERROR_DATA,
                         "\"cube\" is always fitted to the longest side; leave out \"fit\"");
-    const vxl_grid_options grid = {
-        sizeof grid,
-        (uint32_t)vxl_number_at(job, "height", 0),
-        is_cube                       ? VXL_FIT_CUBE
-        : strcmp(fit, "longest") == 0 ? VXL_FIT_LONGEST
-                                      : VXL_FIT_HEIGHT,
-        strcasecmp(vxl_text_at(job, "up"), "z") == 0 ? VXL_UP_Z : VXL_UP_Y,
-        vxl_number_at(job, "voxelSize", 0),
-        vxl_json_numbers(json_object_get(job->document, "bounds"), 6, job->bounds) ? job->bounds : NULL};
-    return vxl_grid_options_read(context, &grid, &job->grid) == VXL_OK ? VXL_OK : VXL_ERROR_DATA;
+    job->grid = (vxl_grid_options){sizeof job->grid, (uint32_t)vxl_number_at(job, "height", 0),
+                                   is_cube                       ? VXL_FIT_CUBE
+                                   : strcmp(fit, "longest") == 0 ? VXL_FIT_LONGEST
+                                                                 : VXL_FIT_HEIGHT,
+                                   strcasecmp(vxl_text_at(job, "up"), "z") == 0 ? VXL_UP_Z : VXL_UP_Y};
+    return VXL_OK;
+}
+
+static vxl_status read_allowed_folders(vxl_context *context, vxl_batch_job *job) {
+    const json_t *value = json_object_get(job->document, "allowDir");
+    const size_t count = json_is_string(value) ? 1 : json_array_size(value);
+    for (size_t i = 0; i < count; i++) {
+        const char *folder = NULL;
+        VXL_TRY(keep_path(context, job,
+                          json_string_value(json_is_string(value) ? value : json_array_get(value, i)),
+                          &folder));
+        VXL_TRY(VXL_APPEND(context, job->allowed_folders, &folder, 1));
+    }
+    if (vxl_is_folder(job->source))
+        VXL_TRY(VXL_APPEND(context, job->allowed_folders, &job->source, 1));
+    VXL_TRY(VXL_APPEND(context, job->allowed_folders, &(const char *){NULL}, 1));
+    job->load.allow_dirs = job->allowed_folders.at;
+    return VXL_OK;
 }
 
 static vxl_status read_model_options(vxl_context *context, vxl_batch_job *job) {
@@ -126,8 +141,13 @@ static vxl_status read_model_options(vxl_context *context, vxl_batch_job *job) {
         job->shape.solid = !*solid                          ? VXL_SOLID_FILLED
                            : strcmp(solid, "enclosed") == 0 ? VXL_SOLID_ENCLOSED
                                                             : VXL_SOLID_CENTRES;
-    job->load = (vxl_load_options){sizeof job->load, vxl_has_key(job, "opaque") ? VXL_LOAD_OPAQUE : 0,
-                                   .time = vxl_number_at(job, "time", 0)};
+    const char *units = vxl_text_at(job, "units");
+    job->load = (vxl_load_options){sizeof job->load,
+                                   (vxl_has_key(job, "opaque") ? VXL_LOAD_OPAQUE : 0U) |
+                                       (vxl_has_key(job, "up") ? VXL_LOAD_OWN_AXES : 0U),
+                                   .time = vxl_number_at(job, "time", 0),
+                                   .metres_per_unit = vxl_metres_in_unit(units, strlen(units))};
+    VXL_TRY(read_allowed_folders(context, job));
     if (json_is_number(json_object_get(job->document, "animation"))) {
         char number[16];
         snprintf(number, sizeof number, "%d", (int)vxl_number_at(job, "animation", 0));
@@ -140,29 +160,36 @@ static vxl_status read_model_options(vxl_context *context, vxl_batch_job *job) {
 
 static vxl_status read_selection(vxl_context *context, vxl_batch_job *job) {
     vxl_selection_rules *rules = &job->rules;
-    const vxl_bounds none = VXL_NO_BOUNDS;
-    const bool has_low = vxl_json_numbers(json_object_get(job->document, "minBounds"), 3, rules->low);
-    const bool has_high = vxl_json_numbers(json_object_get(job->document, "maxBounds"), 3, rules->high);
-    for (int axis = 0; axis < 3; axis++) {
-        rules->low[axis] = has_low ? rules->low[axis] : none.high[axis];
-        rules->high[axis] = has_high ? rules->high[axis] : none.low[axis];
-        if (rules->low[axis] > rules->high[axis])
-            return VXL_FAIL(context, VXL_ERROR_DATA, "\"minBounds\" is above \"maxBounds\" in %c",
-                            "xyz"[axis]);
-    }
     rules->up = job->grid.up;
     rules->keeps_outliers = vxl_has_key(job, "outputOutliers");
     rules->finds_outliers = rules->keeps_outliers || vxl_has_key(job, "discardOutliers");
     VXL_TRY(read_patterns(context, job, "skipPattern", &rules->skip_patterns));
     const char *list = NULL;
     VXL_TRY(read_path(context, job, "keepList", &list));
+    if (list && !job->format->rules.keeps_ids)
+        return VXL_FAIL(
+            context, VXL_ERROR_DATA,
+            "\"keepList\" gives each voxel an id, which %s cannot hold; use the format svoz, npz, "
+            "ply, glb or tiles, or select parts with \"skipPattern\"",
+            job->format->extension);
     if (list)
         VXL_TRY(vxl_keep_list_read(context, list, &rules->keep_list));
-    job->selects = has_low || has_high || rules->finds_outliers || rules->skip_patterns.count > 0 || list ||
+    job->selects = vxl_has_key(job, "minBounds") || vxl_has_key(job, "maxBounds") || rules->finds_outliers ||
+                   rules->skip_patterns.count > 0 || list ||
                    (job->makes_tiles && vxl_has_key(job, "levelCulling"));
     rules->has_matched =
         calloc(rules->skip_patterns.count + rules->keep_list.names.all.count + 1, sizeof(atomic_bool));
     return rules->has_matched ? VXL_OK : VXL_OUT_OF_MEMORY(context);
+}
+
+/* Lengths with units are read again for each model. What is wrong with them in one unit is wrong in all,
+ * unless there are bare ones too. */
+static vxl_status check_lengths(vxl_context *context, vxl_batch_job *job) {
+    const double given = job->load.metres_per_unit;
+    job->lengths = vxl_find_lengths(job->document, job->makes_tiles);
+    if (given == 0 && job->lengths.key_with_unit && job->lengths.has_bare)
+        return VXL_OK;
+    return vxl_read_lengths(context, job, given > 0 ? given : 1);
 }
 
 static vxl_status read_values(vxl_context *context, vxl_batch_job *job) {
@@ -173,7 +200,8 @@ static vxl_status read_values(vxl_context *context, vxl_batch_job *job) {
     VXL_TRY(read_model_options(context, job));
     VXL_TRY(read_selection(context, job));
     if (job->makes_tiles)
-        VXL_TRY(vxl_read_tile_options(context, job));
+        vxl_read_tile_options(job);
+    VXL_TRY(check_lengths(context, job));
     job->forces_update = vxl_has_key(job, "forceUpdate");
     job->resources =
         (vxl_context_options){.threads = (uint32_t)vxl_number_at(job, "threads", 0),
@@ -196,8 +224,21 @@ vxl_status vxl_batch_job_read(vxl_context *context, const char *path, vxl_batch_
 void vxl_batch_job_free(vxl_batch_job *job) {
     json_decref(job->document);
     vxl_texts_free(&job->texts);
+    free(job->allowed_folders.at);
     vxl_texts_free(&job->patterns);
+    vxl_texts_free(&job->excluded);
     vxl_texts_free(&job->rules.skip_patterns);
     vxl_keep_list_free(&job->rules.keep_list);
     free(job->rules.has_matched);
+}
+
+bool vxl_is_excluded(const vxl_batch_job *job, const char *name) {
+    for (const char *end = name; job->excluded.count > 0 && *end;) {
+        end = strchrnul(end + 1, '/');
+        vxl_file_name part;
+        if (vxl_name_file(NULL, &part, "%.*s", (int)(end - name), name) == VXL_OK &&
+            vxl_path_matches(&job->excluded, part.text))
+            return true;
+    }
+    return false;
 }

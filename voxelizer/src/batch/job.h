@@ -20,22 +20,26 @@ typedef struct vxl_tile_options {
     uint64_t pack_bytes;
 } vxl_tile_options;
 
-/* It must not move. Its paths lead from the working folder. */
+/* Its paths lead from the working folder. It must not move, but a copy that borrows all that it points to may
+ * be given to vxl_read_lengths(). */
 typedef struct vxl_batch_job {
     const char *path;
     json_t *document;
     vxl_texts texts; /* what its other fields point to */
     const char *source, *destination;
     const char *statistics; /* or NULL */
-    vxl_texts patterns;
+    vxl_texts patterns, excluded;
     bool forces_update;
     vxl_context_options resources;
 
     const vxl_format *format; /* of its files, or of its tiles */
+    vxl_length_use lengths;
+    double metres_per_unit; /* that its lengths with units were converted by */
     vxl_grid_options grid;
     double bounds[6];
     vxl_shape_options shape;
     vxl_load_options load;
+    VXL_LIST(const char *) allowed_folders; /* ends in NULL */
     vxl_save_options save;
     int compression_level;
     bool selects, makes_tiles;
@@ -62,5 +66,14 @@ static inline const char *vxl_text_at(const vxl_batch_job *job, const char *key)
     return text ? text : "";
 }
 
-/* tiles/options.c */
-vxl_status vxl_read_tile_options(vxl_context *context, vxl_batch_job *job);
+/* Whether "exclude" matches that path within the source, or one of its folders. */
+bool vxl_is_excluded(const vxl_batch_job *job, const char *name);
+
+/* lengths.c: sets all of the job's lengths, for a model of that unit; 0 is an unknown one. */
+vxl_status vxl_read_lengths(vxl_context *context, vxl_batch_job *job, double metres_per_unit);
+/* Those of one key, in that unit. Returns how many it has. */
+size_t vxl_lengths_at(const vxl_batch_job *job, const char *key, double *lengths);
+
+/* tiles/options.c: the keys that are not lengths, and then those that are. */
+void vxl_read_tile_options(vxl_batch_job *job);
+vxl_status vxl_read_tile_lengths(vxl_context *context, vxl_batch_job *job);

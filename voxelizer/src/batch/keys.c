@@ -11,7 +11,8 @@ typedef enum key_kind {
     FLAG,
     WHOLE,   /* from `least` to `most` */
     NUMBER,  /* from `least` */
-    NUMBERS, /* from `least` to `most` of them */
+    LENGTH,  /* from `least`: a number, or a text with a unit */
+    LENGTHS, /* from `least` to `most` of them */
     BYTES,   /* from `least` to `most` */
     TEXT,    /* one of `choices`, if there are any */
     TEXTS,
@@ -35,22 +36,26 @@ typedef struct key {
 } key;
 
 #define A_FLAG "true or false"
-#define A_POINT "three numbers, [x, y, z]"
-#define BY_LEVEL "a list of up to 21 numbers, the finest level's first"
+#define WITH_UNITS ", or texts such as \"5cm\" in " VXL_UNIT_NAMES
+#define WITH_UNIT ", or a text such as \"5cm\" in " VXL_UNIT_NAMES
+#define A_POINT "three numbers, [x, y, z]" WITH_UNITS
+#define BY_LEVEL "a list of up to 21 numbers, the finest level's first" WITH_UNITS
 
 static const key keys[] = {
     {"source", TEXT, ONLY_RUNS, "the path of a folder or a model"},
     {"destination", TEXT, ONLY_RUNS, "the path of a folder"},
     {"pattern", TEXTS, ONLY_RUNS, "a glob such as \"*.obj\", or a list of them"},
+    {"exclude", TEXTS, ONLY_RUNS, "a glob such as \"*.stl\" or \"old\", or a list of them"},
     {"format", TEXT, 0, "an extension such as \"svoz\", or \"tiles\""},
     {"forceUpdate", FLAG, ONLY_RUNS, A_FLAG},
     {"statistics", FLAG_OR_TEXT, ONLY_RUNS, "true, false or the name of a .json file in the destination"},
     {"height", WHOLE, 0, "a whole number from 1 to 65536", 1, VXL_MAX_SIDE},
-    {"voxelSize", NUMBER, 0, "a positive number such as 0.05", 1e-300},
+    {"voxelSize", LENGTH, 0, "a positive number such as 0.05" WITH_UNIT, 1e-300},
     {"fit", TEXT, 0, "\"height\" or \"longest\"", .choices = "|height|longest|"},
     {"cube", FLAG, 0, A_FLAG},
-    {"bounds", NUMBERS, 0, "six numbers, [x0, y0, z0, x1, y1, z1]", 6, 6},
+    {"bounds", LENGTHS, 0, "six numbers, [x0, y0, z0, x1, y1, z1]" WITH_UNITS, 6, 6},
     {"up", TEXT, 0, "\"y\" or \"z\"", .choices = "|y|z|Y|Z|"},
+    {"units", TEXT, 0, "one of " VXL_UNIT_NAMES, .choices = "|mm|cm|m|in|ft|"},
     {"thin", FLAG, 0, A_FLAG},
     {"solid", FLAG_OR_TEXT, 0, "true, false, \"centres\" or \"enclosed\"",
      .choices = "|centres|centers|enclosed|"},
@@ -58,6 +63,7 @@ static const key keys[] = {
     {"animation", WHOLE_OR_TEXT, 0, "an animation's name or number", 0, INT32_MAX},
     {"time", NUMBER, 0, "a number of seconds, from 0"},
     {"textureDir", TEXT, 0, "the path of a folder"},
+    {"allowDir", TEXTS, 0, "the path of a folder, or a list of them"},
     {"dag", FLAG, 0, A_FLAG},
     {"palette", TEXT, 0, "the path of an image"},
     {"blocks", TEXT, 0, "the path of a text file"},
@@ -66,16 +72,16 @@ static const key keys[] = {
     {"threads", WHOLE, ONLY_RUNS, "a whole number from 1 to 1024", 1, VXL_MAX_THREADS},
     {"memory", BYTES, ONLY_RUNS, "a size such as \"512M\", of at least 1M", VXL_MIN_MEMORY, 0x1p62},
     {"skipPattern", TEXTS, 0, "a glob such as \"Bolt*\", or a list of them"},
-    {"minBounds", NUMBERS, 0, A_POINT, 3, 3},
-    {"maxBounds", NUMBERS, 0, A_POINT, 3, 3},
+    {"minBounds", LENGTHS, 0, A_POINT, 3, 3},
+    {"maxBounds", LENGTHS, 0, A_POINT, 3, 3},
     {"discardOutliers", FLAG, 0, A_FLAG},
     {"outputOutliers", FLAG, 0, A_FLAG},
     {"keepList", TEXT, ONLY_RUNS, "the path of a text file"}, /* what counts is its content */
     {"tileSize", WHOLE, FOR_TILES, "a power of two from 8 to 1024", 8, 1024},
     {"levels", WHOLE, FOR_TILES, "a whole number from 1 to 21", 1, VXL_MOST_TILESET_LEVELS},
-    {"minCellSize", NUMBER, FOR_TILES, "a length in model units, from 0"},
-    {"levelCulling", NUMBERS, FOR_TILES, BY_LEVEL, 0, VXL_MOST_TILESET_LEVELS},
-    {"levelThresholds", NUMBERS, FOR_TILES | ONLY_RUNS, BY_LEVEL, 0, VXL_MOST_TILESET_LEVELS},
+    {"minCellSize", LENGTH, FOR_TILES, "a number from 0" WITH_UNIT},
+    {"levelCulling", LENGTHS, FOR_TILES, BY_LEVEL, 0, VXL_MOST_TILESET_LEVELS},
+    {"levelThresholds", LENGTHS, FOR_TILES | ONLY_RUNS, BY_LEVEL, 0, VXL_MOST_TILESET_LEVELS},
     {"colorizeLevels", FLAG, FOR_TILES, A_FLAG},
     {"subtreeSize", WHOLE, FOR_TILES | ONLY_RUNS, "a whole number from 1 to 100000", 1, 100000},
     {"skipAsset", FLAG, FOR_TILES | ONLY_RUNS, A_FLAG},
@@ -92,6 +98,27 @@ double vxl_bytes_of(const json_t *value) {
     return unit ? number * vxl_bytes_in_unit(unit) : 0;
 }
 
+bool vxl_json_length(const json_t *value, vxl_length *length) {
+    *length = (vxl_length){json_number_value(value)};
+    return json_is_number(value) ||
+           (json_is_string(value) && vxl_parse_length(json_string_value(value), length));
+}
+
+vxl_length_use vxl_find_lengths(const json_t *job, bool makes_tiles) {
+    vxl_length_use use = {0};
+    for (const key *own = keys; own < keys + KEY_COUNT; own++) {
+        const json_t *value = json_object_get(job, own->name);
+        const size_t count = own->kind == LENGTHS ? json_array_size(value) : own->kind == LENGTH && value;
+        for (size_t i = 0; i < count && (makes_tiles || !(own->uses & FOR_TILES)); i++) {
+            vxl_length length = {0};
+            vxl_json_length(own->kind == LENGTHS ? json_array_get(value, i) : value, &length);
+            use.key_with_unit = length.is_in_metres && !use.key_with_unit ? own->name : use.key_with_unit;
+            use.has_bare |= !length.is_in_metres && length.value != 0;
+        }
+    }
+    return use;
+}
+
 static bool is_text(const json_t *value, const char *choices) {
     char barred[MOST_COMPARED];
     snprintf(barred, sizeof barred, "|%s|", json_is_string(value) ? json_string_value(value) : "");
@@ -102,8 +129,8 @@ static bool is_text(const json_t *value, const char *choices) {
 static bool is_list_of(const json_t *value, key_kind kind) {
     bool fits = json_is_array(value);
     for (size_t i = 0; i < json_array_size(value); i++)
-        fits &=
-            kind == TEXT ? is_text(json_array_get(value, i), NULL) : json_is_number(json_array_get(value, i));
+        fits &= kind == TEXT ? is_text(json_array_get(value, i), NULL)
+                             : vxl_json_length(json_array_get(value, i), &(vxl_length){0});
     return fits;
 }
 
@@ -114,6 +141,7 @@ static bool is_in_range(const key *own, double number) {
 static bool is_valid(const key *own, const json_t *value) {
     const double number = json_number_value(value);
     const bool is_whole = json_is_number(value) && number == floor(number) && is_in_range(own, number);
+    vxl_length length = {0};
     switch (own->kind) {
     case FLAG:
         return json_is_boolean(value);
@@ -121,8 +149,10 @@ static bool is_valid(const key *own, const json_t *value) {
         return is_whole && (strcmp(own->name, "tileSize") != 0 || vxl_count_bits((uint64_t)number) == 1);
     case NUMBER:
         return json_is_number(value) && number >= own->least;
-    case NUMBERS:
-        return is_list_of(value, NUMBER) && is_in_range(own, (double)json_array_size(value));
+    case LENGTH:
+        return vxl_json_length(value, &length) && length.value >= own->least;
+    case LENGTHS:
+        return is_list_of(value, LENGTH) && is_in_range(own, (double)json_array_size(value));
     case BYTES:
         return is_in_range(own, vxl_bytes_of(value));
     case TEXTS:

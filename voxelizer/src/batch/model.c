@@ -54,11 +54,14 @@ vxl_status vxl_batch_model_load(vxl_batch_worker *worker, vxl_batch_model *model
         vxl_load(worker->context, &(vxl_load_request){worker->source->path, &options, true}, &model->whole));
     worker->source->was_loaded = true;
     model->scene = model->whole;
+    const double unit = model->whole->origin.metres_per_unit;
+    VXL_TRY(vxl_adopt_unit(worker, unit));
     if (worker->job->selects)
         VXL_TRY(select_parts(worker, model));
-    return vxl_add_facts(worker, json_pack("{sI s{sf}}", "triangles",
-                                           (json_int_t)model->scene->totals.listed_triangles, "seconds",
-                                           "load", vxl_seconds() - start));
+    return vxl_add_facts(worker, json_pack("{sI so s{sf}}", "triangles",
+                                           (json_int_t)model->scene->totals.listed_triangles,
+                                           "metres_per_unit", unit > 0 ? json_real(unit) : json_null(),
+                                           "seconds", "load", vxl_seconds() - start));
 }
 
 vxl_status vxl_batch_model_cull(const vxl_batch_worker *worker, vxl_batch_model *model, double least_size) {

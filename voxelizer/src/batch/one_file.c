@@ -1,20 +1,23 @@
 /* A source to a single file. */
 #include "batch/model.h"
+#include "batch/old_records.h"
 #include "formats/writing.h"
-
-#include <unistd.h>
 
 typedef struct file_task {
     vxl_batch_worker *worker;
     vxl_batch_model model;
     vxl_file_name path;
     vxl_destination destination;
-    vxl_written written;
+    vxl_output output;
+    uint64_t voxels;
 } file_task;
 
 static vxl_status write_voxels(void *user, vxl_source *source) {
     file_task *task = user;
-    return vxl_write_file(task->worker->context, source, &task->destination, &task->written);
+    vxl_context *context = task->worker->context;
+    vxl_output_close(context, &task->output, VXL_CANCELLED); /* what a device that failed has left */
+    VXL_TRY(vxl_result_open(context, task->worker->job, task->path.text, &task->output));
+    return vxl_write_output(context, source, &task->destination, &task->output, &task->voxels);
 }
 
 static void count_block(void *user, const char *name, uint64_t count) {
@@ -29,8 +32,6 @@ static vxl_status prepare_destination(file_task *task) {
     save.user = worker;
     VXL_TRY(vxl_name_file(worker->context, &task->path, "%s/%s", worker->job->destination,
                           worker->source->output));
-    VXL_TRY(vxl_forget_source(worker));
-    VXL_TRY(vxl_make_way(worker->context, worker->job, task->path.text));
     VXL_TRY(vxl_read_destination(worker->context, task->path.text, &save, &task->destination));
     task->destination.compression_level = worker->job->compression_level;
     return VXL_OK;
@@ -38,22 +39,20 @@ static vxl_status prepare_destination(file_task *task) {
 
 static vxl_status make_anew(file_task *task) {
     vxl_batch_worker *worker = task->worker;
-    const vxl_batch_job *job = worker->job;
     const double start = vxl_seconds();
     vxl_grid grid = {sizeof grid};
     VXL_TRY(vxl_batch_model_load(worker, &task->model));
+    const vxl_batch_job *job = worker->job;
     VXL_TRY(vxl_grid_fit(worker->context, task->model.scene, &job->grid, &grid));
     VXL_TRY(vxl_defer_if_large(worker, &task->model, grid.voxel_size));
     VXL_TRY(prepare_destination(task));
     const vxl_subject subject = {task->model.scene, &grid, job->shape, job->format->rules.is_colourless};
     VXL_TRY(vxl_pull_voxels(worker, &task->model, &subject, write_voxels, task));
-    VXL_TRY(vxl_add_facts(worker, json_pack("{s[iii] so sf sI sI s{sf}}", "size", grid.size[0], grid.size[1],
-                                            grid.size[2], "origin", vxl_json_point(grid.origin), "voxel_size",
-                                            grid.voxel_size, "voxels", (json_int_t)task->written.voxels,
-                                            "bytes", (json_int_t)task->written.bytes, "seconds", "total",
-                                            vxl_seconds() - start)));
-    VXL_TRY(vxl_stamp_result(worker->context, worker->source->output, task->written.bytes, &worker->record));
-    return vxl_record_write(worker->context, job, worker->record_path.text, &worker->record);
+    return vxl_add_facts(worker, json_pack("{s[iii] so sf sI sI s{sf}}", "size", grid.size[0], grid.size[1],
+                                           grid.size[2], "origin", vxl_json_point(grid.origin), "voxel_size",
+                                           grid.voxel_size, "voxels", (json_int_t)task->voxels, "bytes",
+                                           (json_int_t)task->output.bytes, "seconds", "total",
+                                           vxl_seconds() - start));
 }
 
 vxl_status vxl_make_file(vxl_batch_worker *worker) {
@@ -64,10 +63,11 @@ vxl_status vxl_make_file(vxl_batch_worker *worker) {
     }
     if (is_finishing)
         return VXL_ERROR_INCOMPLETE;
-    file_task task = {worker};
-    const vxl_status status = make_anew(&task);
-    if (status != VXL_OK && *task.path.text && access(task.path.text, F_OK) != 0)
-        unlink(worker->record_path.text); /* or it would claim a file that the user puts there */
+    file_task task = {worker, .output.file.descriptor = -1};
+    vxl_status status = make_anew(&task);
+    status = vxl_result_close(worker->context, worker->job, &task.output, &worker->record, status);
+    if (status == VXL_OK)
+        vxl_remove_old_records(worker->job, worker->source->output);
     vxl_destination_free(&task.destination);
     vxl_batch_model_free(&task.model);
     worker->source->outcome = status == VXL_OK ? VXL_WRITTEN : VXL_NOT_TRIED;

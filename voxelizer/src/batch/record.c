@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 /* Then the stamps, the paths, the data and the facts. */
 typedef struct record_header {
@@ -12,24 +11,16 @@ typedef struct record_header {
     uint64_t stamp_count, path_bytes, data_bytes;
 } record_header;
 
-/* Changes with the layout of any record, so that older ones are not read. */
-#define LAYOUT_SEED (VXL_EMPTY_HASH + 1)
+#define CHECKSUM_SEED (VXL_EMPTY_HASH + 1)
 
+/* The 2 is the records' version. Those of other versions have other names, so none replaces another. */
 vxl_status vxl_name_record(vxl_context *context, const vxl_batch_job *job, const char *output,
                            vxl_file_name *name) {
-    return vxl_name_file(context, name, "%s/.voxelizer/.%016" PRIx64, job->destination,
+    return vxl_name_file(context, name, "%s/.voxelizer/.2-%016" PRIx64, job->destination,
                          vxl_hash_text(VXL_EMPTY_HASH, output));
 }
 
-static vxl_stamp stamp_of(const char *path) {
-    struct stat facts;
-    if (stat(path, &facts) != 0)
-        return (vxl_stamp){-1, 1};
-    const uint64_t changed = (uint64_t)facts.st_mtim.tv_sec * 1000000000U + (uint64_t)facts.st_mtim.tv_nsec;
-    return (vxl_stamp){facts.st_size, (int64_t)(changed | 1)};
-}
-
-static vxl_status add_stamp(vxl_context *context, const char *path, vxl_stamp stamp, vxl_record *record) {
+vxl_status vxl_add_stamp(vxl_context *context, const char *path, vxl_stamp stamp, vxl_record *record) {
     VXL_TRY(VXL_APPEND(context, record->paths, path, strlen(path) + 1));
     return VXL_APPEND(context, record->stamps, &stamp, 1);
 }
@@ -37,16 +28,12 @@ static vxl_status add_stamp(vxl_context *context, const char *path, vxl_stamp st
 vxl_status vxl_stamp_input(vxl_context *context, const vxl_batch_job *job, const char *path,
                            vxl_record *record) {
     const size_t folder = vxl_path_folder_length(job->path);
-    return add_stamp(context, strncmp(path, job->path, folder) == 0 ? path + folder : path, stamp_of(path),
-                     record);
-}
-
-vxl_status vxl_stamp_result(vxl_context *context, const char *path, uint64_t bytes, vxl_record *record) {
-    return add_stamp(context, path, (vxl_stamp){(int64_t)bytes, 0}, record);
+    return vxl_add_stamp(context, strncmp(path, job->path, folder) == 0 ? path + folder : path,
+                         vxl_stamp_of_input(path), record);
 }
 
 uint64_t vxl_record_checksum(const void *file, size_t bytes) {
-    return vxl_hash(LAYOUT_SEED, (const char *)file + sizeof(uint64_t), bytes - sizeof(uint64_t));
+    return vxl_hash(CHECKSUM_SEED, (const char *)file + sizeof(uint64_t), bytes - sizeof(uint64_t));
 }
 
 static vxl_status pack(vxl_context *context, const vxl_record *record, const char *facts, vxl_bytes *file) {
@@ -64,7 +51,7 @@ static vxl_status pack(vxl_context *context, const vxl_record *record, const cha
 
 vxl_status vxl_record_write(vxl_context *context, const vxl_batch_job *job, const char *path,
                             const vxl_record *record) {
-    char *facts = vxl_json_print(record->facts, JSON_COMPACT);
+    char *facts = record->facts ? vxl_json_print(record->facts, JSON_COMPACT) : strdup("{}");
     vxl_bytes file = {0};
     vxl_status status = facts ? pack(context, record, facts, &file) : VXL_OUT_OF_MEMORY(context);
     if (status == VXL_OK)
@@ -95,38 +82,54 @@ static bool unpack(const vxl_mapping *file, vxl_record *record) {
            VXL_APPEND(NULL, record->data, paths + header.path_bytes, header.data_bytes) == VXL_OK;
 }
 
+vxl_status vxl_record_load(vxl_context *context, const char *path, vxl_record *record) {
+    vxl_record_free(record);
+    vxl_mapping file;
+    errno = 0;
+    const bool is_whole = vxl_map_file(NULL, path, &file) == VXL_OK && unpack(&file, record);
+    const bool lacks_memory = !is_whole && errno == ENOMEM;
+    vxl_unmap(&file);
+    if (!is_whole)
+        vxl_record_free(record);
+    return lacks_memory ? VXL_FAIL(context, VXL_ERROR_MEMORY, "there is no memory to read %s", path) : VXL_OK;
+}
+
+vxl_record_state vxl_record_read(vxl_context *context, const char *path, uint64_t signature,
+                                 vxl_record *record) {
+    if (vxl_record_load(context, path, record) != VXL_OK)
+        return VXL_RECORD_STALE;
+    if (record->signature == 0)
+        return VXL_RECORD_ABSENT;
+    if (record->signature == signature)
+        return VXL_RECORD_FRESH;
+    vxl_set_message(context, "it was made with other settings, or from another model");
+    return VXL_RECORD_STALE;
+}
+
 static vxl_status check_stamp(vxl_context *context, const vxl_batch_job *job, const char *path,
                               vxl_stamp then) {
-    const bool is_result = then.nanoseconds == 0;
+    if (then.kind == VXL_STAMP_REPLACED)
+        return VXL_OK;
+    const bool is_result = then.kind == VXL_STAMP_RESULT;
     vxl_file_name name;
     VXL_TRY(is_result
                 ? vxl_name_file(context, &name, "%s/%s", job->destination, path)
                 : vxl_name_file(context, &name, "%.*s%s",
                                 *path == '/' ? 0 : (int)vxl_path_folder_length(job->path), job->path, path));
-    const vxl_stamp now = stamp_of(name.text);
-    if (now.bytes != then.bytes || (!is_result && now.nanoseconds != then.nanoseconds))
+    vxl_stamp now = vxl_stamp_of_input(name.text);
+    if (is_result && now.bytes == then.bytes)
+        VXL_TRY(vxl_stamp_of_file(context, name.text, &now));
+    if (!vxl_stamps_agree(now, then))
         return VXL_FAIL(context, VXL_ERROR_DATA, "%s %s", name.text,
                         now.bytes < 0 ? "is missing" : "has changed");
     return VXL_OK;
 }
 
-vxl_record_state vxl_record_read(vxl_context *context, const vxl_batch_job *job, const char *path,
-                                 uint64_t signature, vxl_record *record) {
-    vxl_record_free(record);
-    vxl_mapping file;
-    errno = 0;
-    const bool is_whole = vxl_map_file(NULL, path, &file) == VXL_OK && unpack(&file, record);
-    vxl_unmap(&file);
-    if (!is_whole && errno == ENOMEM) {
-        vxl_set_message(context, "there is no memory to read %s", path);
-        return VXL_RECORD_STALE;
-    }
-    if (!is_whole || record->signature == 0)
-        return VXL_RECORD_ABSENT;
-    if (record->signature != signature) {
-        vxl_set_message(context, "it was made with other settings, or from another model");
-        return VXL_RECORD_STALE;
-    }
+vxl_record_state vxl_record_verify(vxl_context *context, const vxl_batch_job *job, const char *path,
+                                   uint64_t signature, vxl_record *record) {
+    const vxl_record_state state = vxl_record_read(context, path, signature, record);
+    if (state != VXL_RECORD_FRESH)
+        return state;
     const char *stamped = record->paths.at;
     for (size_t i = 0; i < record->stamps.count; i++, stamped += strlen(stamped) + 1) {
         if (check_stamp(context, job, stamped, record->stamps.at[i]) != VXL_OK)

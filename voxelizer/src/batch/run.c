@@ -34,9 +34,14 @@ static vxl_context_options choose_resources(const vxl_context *context, const vx
 /* Whatever would make every source fail. */
 static vxl_status check_files(vxl_context *context, const vxl_batch_job *job) {
     struct stat facts;
-    if (job->load.texture_dir && (stat(job->load.texture_dir, &facts) != 0 || !S_ISDIR(facts.st_mode)))
+    if (job->load.texture_dir && !vxl_is_folder(job->load.texture_dir))
         return VXL_FAIL(context, VXL_ERROR_FILE, "%s: there is no texture folder %s", job->path,
                         job->load.texture_dir);
+    for (const char *const *folder = job->load.allow_dirs; *folder; folder++) {
+        if (!vxl_is_folder(*folder))
+            return VXL_FAIL(context, VXL_ERROR_FILE, "%s: \"allowDir\": there is no folder %s", job->path,
+                            *folder);
+    }
     if (stat(job->source, &facts) != 0)
         return vxl_file_error(context, "open the source", job->source);
     vxl_destination destination;
@@ -101,7 +106,7 @@ static void warn_of_unmatched_names(const vxl_batch *batch) {
 /* One that is not written again may be another job's, so it stays. */
 static vxl_status write_master(const vxl_batch *batch, const vxl_batch_report *report) {
     if (batch->job.tiles.has_master && report->written + report->skipped > 0)
-        return vxl_write_master(batch->caller, &batch->job, &batch->sources);
+        return vxl_write_master(batch);
     vxl_file_name path;
     VXL_TRY(vxl_name_file(batch->caller, &path, "%s/tileset.json", batch->job.destination));
     if (report->written + report->failed > 0 && access(path.text, F_OK) == 0)
@@ -110,20 +115,32 @@ static vxl_status write_master(const vxl_batch *batch, const vxl_batch_report *r
     return VXL_OK;
 }
 
+/* A file that is in the way keeps neither the other from being written nor the caller from the report. */
+static vxl_status count_unwritten(vxl_context *context, vxl_status status, int *count) {
+    if (status != VXL_ERROR_FILE)
+        return status;
+    vxl_log(context, VXL_LOG_FAILURE, "%s", context->message);
+    ++*count;
+    return VXL_OK;
+}
+
 static vxl_status report_on(vxl_batch *batch, vxl_batch_report *report) {
     vxl_context *context = batch->caller;
     json_t *statistics = vxl_batch_statistics(batch, report);
     free(context->batch_statistics);
     report->statistics = context->batch_statistics = vxl_json_print(statistics, 0);
+    if (batch->job.makes_tiles)
+        report->tile_content = batch->job.format == &vxl_svoz_format ? VXL_TILE_VOXELS : VXL_TILE_MESH;
     vxl_status status = report->statistics ? VXL_OK : VXL_OUT_OF_MEMORY(context);
     const bool is_shard = batch->options.shard_count > 0;
     if (status == VXL_OK && batch->job.statistics && !is_shard)
         status = vxl_write_json(context, &batch->job, batch->job.statistics, json_incref(statistics),
-                                JSON_INDENT(1), &(uint64_t){0});
+                                JSON_INDENT(1), NULL, &(uint64_t){0});
     json_decref(statistics);
-    VXL_TRY(status);
+    int unwritten = 0;
+    VXL_TRY(count_unwritten(context, status, &unwritten));
     if (batch->job.makes_tiles && !is_shard && report->missing == 0)
-        VXL_TRY(write_master(batch, report));
+        VXL_TRY(count_unwritten(context, write_master(batch, report), &unwritten));
     if (report->missing > 0)
         return VXL_FAIL(context, VXL_ERROR_INCOMPLETE,
                         "%" PRIu64
@@ -132,6 +149,9 @@ static vxl_status report_on(vxl_batch *batch, vxl_batch_report *report) {
     if (report->failed > 0)
         return VXL_FAIL(context, VXL_ERROR_INCOMPLETE, "%" PRIu64 " of %zu sources failed", report->failed,
                         batch->own_count);
+    if (unwritten > 0)
+        return VXL_FAIL(context, VXL_ERROR_INCOMPLETE, "every source is done, but %s not be written",
+                        unwritten == 1 ? "one file could" : "two files could");
     return VXL_OK;
 }
 
@@ -142,6 +162,7 @@ static vxl_status run(vxl_batch *batch, const char *job_path, vxl_batch_report *
     VXL_TRY(vxl_batch_job_read(context, job_path, &batch->job));
     VXL_TRY(check_files(context, &batch->job));
     VXL_TRY(find_sources(batch));
+    VXL_TRY(vxl_find_job_places(context, &batch->job, &batch->places));
     if (batch->options.shard_count > 0)
         VXL_TRY(vxl_share_out_sources(context, &batch->job, batch->options.shard_count, &batch->sources));
     VXL_TRY(check_destination(context, &batch->job));

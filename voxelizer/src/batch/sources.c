@@ -1,6 +1,6 @@
 #include "batch/sources.h"
 
-#include "batch/record.h"
+#include "batch/results.h"
 
 #include <errno.h>
 #include <fts.h>
@@ -24,6 +24,10 @@ typedef struct search {
     vxl_table models;                 /* the sources, by device and inode */
 } search;
 
+size_t vxl_stem_length(const char *name) {
+    return strlen(name) - strlen(vxl_path_ends_in(name, ".vxb.gz") ? ".vxb.gz" : vxl_path_extension(name));
+}
+
 void vxl_sources_free(vxl_sources *sources) {
     for (size_t i = 0; i < sources->all.count; i++) {
         vxl_batch_source *source = &sources->all.at[i];
@@ -35,6 +39,20 @@ void vxl_sources_free(vxl_sources *sources) {
     free(sources->all.at);
 }
 
+/* In place of the source's extension, or after it. */
+static vxl_status name_output(const search *looking, vxl_batch_source *source, bool keeps_extension) {
+    const vxl_batch_job *job = looking->job;
+    const size_t stem = keeps_extension ? strlen(source->name) : vxl_stem_length(source->name);
+    char *output = NULL;
+    if (asprintf(&output, "%.*s%s", (int)stem, source->name,
+                 job->makes_tiles ? ".tiles" : job->format->extension) < 0)
+        return VXL_OUT_OF_MEMORY(looking->context);
+    free(source->output);
+    source->output = output;
+    source->keeps_extension = keeps_extension;
+    return VXL_OK;
+}
+
 static vxl_status add_source(search *looking, const char *path, size_t folder_length,
                              const struct stat *facts) {
     const vxl_batch_job *job = looking->job;
@@ -42,40 +60,31 @@ static vxl_status add_source(search *looking, const char *path, size_t folder_le
         return VXL_FAIL(looking->context, VXL_ERROR_LIMIT, "%s exceeds the limit of 2,097,152 sources",
                         job->source);
     VXL_TRY(VXL_RESERVE(looking->context, looking->sources->all, 1));
-    const char *name = path + folder_length;
-    const size_t stem =
-        strlen(name) - strlen(vxl_path_ends_in(name, ".vxb.gz") ? ".vxb.gz" : vxl_path_extension(name));
     vxl_batch_source *source = &looking->sources->all.at[looking->sources->all.count++];
     *source = (vxl_batch_source){strdup(path), .bytes = (uint64_t)facts->st_size, .shard_count = 1};
-    if (!source->path || asprintf(&source->output, "%.*s%s", (int)stem, name,
-                                  job->makes_tiles ? ".tiles" : job->format->extension) < 0) {
-        source->output = NULL;
+    if (!source->path)
         return VXL_OUT_OF_MEMORY(looking->context);
-    }
     source->name = source->path + folder_length;
+    VXL_TRY(name_output(looking, source, false));
     return vxl_table_set(looking->context, &looking->models, (uint64_t[]){facts->st_dev, facts->st_ino},
                          2 * sizeof(uint64_t), 0);
-}
-
-static bool has_record(const vxl_batch_job *job, const char *output) {
-    vxl_file_name record;
-    return vxl_name_record(NULL, job, output, &record) == VXL_OK && access(record.text, F_OK) == 0;
 }
 
 static bool is_own_result(const search *looking, const char *name) {
     vxl_file_name output;
     return looking->is_in_destination &&
            vxl_name_file(NULL, &output, "%s%s", looking->within_destination.text, name) == VXL_OK &&
-           has_record(looking->job, output.text);
+           vxl_has_record(looking->job, output.text);
 }
 
 static vxl_status visit(search *looking, FTS *tree, FTSENT *entry, size_t folder_length) {
     const bool is_hidden = entry->fts_level > 0 && entry->fts_name[0] == '.';
     const char *name = entry->fts_level > 0 ? entry->fts_path + folder_length : "";
+    const bool is_excluded = *name && vxl_path_matches(&looking->job->excluded, name);
     const struct stat *facts = entry->fts_statp;
     switch (entry->fts_info) {
     case FTS_D:
-        if (is_hidden || (*name && is_own_result(looking, name)) ||
+        if (is_hidden || (*name && (is_excluded || is_own_result(looking, name))) ||
             (*name && facts->st_dev == looking->destination.st_dev &&
              facts->st_ino == looking->destination.st_ino))
             fts_set(tree, entry, FTS_SKIP);
@@ -85,10 +94,13 @@ static vxl_status visit(search *looking, FTS *tree, FTSENT *entry, size_t folder
         return VXL_OK;
     case FTS_DNR:
     case FTS_ERR:
+        if (is_excluded)
+            return VXL_OK;
         errno = entry->fts_errno;
         return vxl_file_error(looking->context, "list", entry->fts_path);
     default:
-        if (is_hidden || !vxl_path_matches(&looking->job->patterns, name) || is_own_result(looking, name))
+        if (is_hidden || is_excluded || !vxl_path_matches(&looking->job->patterns, name) ||
+            is_own_result(looking, name))
             return VXL_OK;
         return add_source(looking, entry->fts_path, folder_length,
                           entry->fts_info == FTS_F ? facts : &(struct stat){0});
@@ -125,10 +137,6 @@ static const char *path_within(const char *path, const char *folder) {
                                                                                         : NULL;
 }
 
-static bool writes_models(const vxl_batch_job *job) {
-    return !job->makes_tiles && (job->format == &vxl_glb_format || job->format == &vxl_ply_format);
-}
-
 static void place_destination(search *looking) {
     vxl_file_name source;
     vxl_file_name destination;
@@ -138,7 +146,6 @@ static void place_destination(search *looking) {
         return;
     const char *rest = path_within(source.text, destination.text);
     looking->is_in_destination = rest;
-    looking->sources->lie_among_results = rest || path_within(destination.text, source.text);
     if (rest && *rest)
         vxl_name_file(NULL, &looking->within_destination, "%s/", rest + 1);
 }
@@ -150,39 +157,36 @@ static int compare_outputs(const void *a, const void *b) {
     return order != 0 ? order : strcmp(one->path, other->path);
 }
 
-/* A result may replace another, but never a model. The same folder may hold models that are no sources. */
-static vxl_status check_replaced(const search *looking, const vxl_batch_source *source, const char *output) {
-    const vxl_batch_job *job = looking->job;
-    struct stat facts;
-    if (stat(output, &facts) != 0)
-        return VXL_OK;
-    const bool is_source = vxl_table_get(&looking->models, (uint64_t[]){facts.st_dev, facts.st_ino},
-                                         2 * sizeof(uint64_t)) != VXL_ABSENT;
-    const bool may_be_model = looking->sources->lie_among_results && !job->forces_update &&
-                              writes_models(job) && !has_record(job, source->output);
-    if (is_source || may_be_model)
-        return VXL_FAIL(looking->context, VXL_ERROR_DATA, "%s would be replaced by the result of %s, but %s",
-                        output, source->path,
-                        is_source
-                            ? "it is a source; choose another \"destination\""
-                            : "no batch wrote it; choose another \"destination\", or set \"forceUpdate\"");
+/* Sources that would share an output keep their extensions in it. That can clash with a third source, as
+ * a.dae does with a.dae.obj, but whole names are distinct, so it comes to an end. Leaves them sorted. */
+static vxl_status resolve_clashes(const search *looking) {
+    vxl_batch_source *all = looking->sources->all.at;
+    const size_t count = looking->sources->all.count;
+    for (bool has_clash = true; has_clash;) {
+        qsort(all, count, sizeof *all, compare_outputs);
+        has_clash = false;
+        for (size_t first = 0, end = 1; first < count; first = end++) {
+            while (end < count && strcmp(all[end].output, all[first].output) == 0)
+                end++;
+            for (size_t i = first; i < end && end - first > 1; i++) {
+                VXL_TRY(name_output(looking, &all[i], true));
+                has_clash = true;
+            }
+        }
+    }
     return VXL_OK;
 }
 
-static vxl_status check_outputs(const search *looking) {
-    const vxl_batch_source *all = looking->sources->all.at;
-    const char *destination = looking->job->destination;
-    for (size_t i = 1; i < looking->sources->all.count; i++) {
-        if (strcmp(all[i].output, all[i - 1].output) == 0)
-            return VXL_FAIL(
-                looking->context, VXL_ERROR_DATA,
-                "%s and %s collide, since both would give %s/%s; rename one, or narrow \"pattern\"",
-                all[i - 1].path, all[i].path, destination, all[i].output);
-    }
+static vxl_status mark_replaced_sources(const search *looking) {
     for (size_t i = 0; i < looking->sources->all.count; i++) {
+        vxl_batch_source *source = &looking->sources->all.at[i];
         vxl_file_name output;
-        VXL_TRY(vxl_name_file(looking->context, &output, "%s/%s", destination, all[i].output));
-        VXL_TRY(check_replaced(looking, &all[i], output.text));
+        struct stat facts;
+        VXL_TRY(vxl_name_file(looking->context, &output, "%s/%s", looking->job->destination, source->output));
+        source->would_replace_source =
+            stat(output.text, &facts) == 0 &&
+            vxl_table_get(&looking->models, (uint64_t[]){facts.st_dev, facts.st_ino}, 2 * sizeof(uint64_t)) !=
+                VXL_ABSENT;
     }
     return VXL_OK;
 }
@@ -198,11 +202,13 @@ static vxl_status find_all(search *looking) {
                 ? search_folder(looking)
                 : add_source(looking, job->source, vxl_path_folder_length(job->source), &facts));
     if (sources->all.count == 0)
-        return VXL_FAIL(looking->context, VXL_ERROR_EMPTY, "%s has no %s", job->source,
-                        vxl_has_key(job, "pattern") ? "file that matches \"pattern\""
-                                                    : "model; \"pattern\" can name other extensions");
-    qsort(sources->all.at, sources->all.count, sizeof *sources->all.at, compare_outputs);
-    return check_outputs(looking);
+        return VXL_FAIL(looking->context, VXL_ERROR_EMPTY, "%s has no %s%s", job->source,
+                        vxl_has_key(job, "pattern") ? "file that matches \"pattern\"" : "model",
+                        job->excluded.count > 0       ? ", apart from what \"exclude\" leaves out"
+                        : vxl_has_key(job, "pattern") ? ""
+                                                      : "; \"pattern\" can name other extensions");
+    VXL_TRY(resolve_clashes(looking));
+    return mark_replaced_sources(looking);
 }
 
 vxl_status vxl_find_sources(vxl_context *context, const vxl_batch_job *job, vxl_sources *sources) {

@@ -14,27 +14,29 @@ typedef enum vxl_outcome {
 
 typedef struct vxl_batch_source {
     char *path;
-    const char *name; /* the end of that, within the job's `source` */
-    char *output;     /* within the destination; of a tileset, its folder */
+    const char *name;     /* the end of that, within the job's `source` */
+    char *output;         /* within the destination; of a tileset, its folder */
+    bool keeps_extension; /* in its output, which another source would have too */
+    bool would_replace_source;
     uint64_t bytes;
     uint32_t first_shard, shard_count; /* those that work on it, which wrap around */
 
     vxl_outcome outcome;
     bool was_loaded;
     json_t *facts;
-    vxl_bounds box; /* these two of a tileset's root */
-    double error;
     vxl_bytes messages; /* that wait for the calling thread: each a severity and a text */
 } vxl_batch_source;
 
 typedef struct vxl_sources {
     VXL_LIST(vxl_batch_source) all; /* by output */
-    bool lie_among_results;
 } vxl_sources;
 
 /* The destination must be there. Follow it with vxl_sources_free() whatever it returns. */
 vxl_status vxl_find_sources(vxl_context *context, const vxl_batch_job *job, vxl_sources *sources);
 void vxl_sources_free(vxl_sources *sources);
+
+/* Bytes of a source's name without its extension. */
+size_t vxl_stem_length(const char *name);
 
 /* From their names and sizes alone, so that every shard finds the same. */
 vxl_status vxl_share_out_sources(vxl_context *context, const vxl_batch_job *job, uint32_t shard_count,

@@ -86,7 +86,7 @@ bool vxl_recall_source(vxl_batch_worker *worker) {
     if (worker->job->forces_update && !vxl_is_finishing(worker->batch))
         return false;
     const vxl_record_state state =
-        vxl_record_read(context, worker->job, worker->record_path.text, worker->signature, &worker->record);
+        vxl_record_verify(context, worker->job, worker->record_path.text, worker->signature, &worker->record);
     if (state != VXL_RECORD_FRESH) {
         vxl_set_message(context, "%s/%s is %s%s", worker->job->destination, worker->source->output,
                         state == VXL_RECORD_ABSENT ? "missing: no shard has made it" : "out of date: ",
@@ -96,12 +96,31 @@ bool vxl_recall_source(vxl_batch_worker *worker) {
     return state == VXL_RECORD_FRESH;
 }
 
-/* Among the sources an empty record stays, since only that tells a result from a model. */
-vxl_status vxl_forget_source(vxl_batch_worker *worker) {
-    const char *path = worker->record_path.text;
-    if (worker->batch->sources.lie_among_results)
-        return vxl_write_bytes(worker->context, worker->job, path, "", 0);
-    return vxl_remove_file(worker->context, path);
+vxl_status vxl_adopt_unit(vxl_batch_worker *worker, double metres_per_unit) {
+    if (!worker->job->lengths.key_with_unit)
+        return VXL_OK;
+    worker->converted = worker->batch->job;
+    worker->job = &worker->converted;
+    return vxl_read_lengths(worker->context, &worker->converted, metres_per_unit);
+}
+
+/* Two jobs whose models have the same name would otherwise take turns to replace each other's result. */
+static vxl_status check_maker(const vxl_batch_worker *worker) {
+    const vxl_batch_source *source = worker->source;
+    const vxl_batch_job *job = worker->job;
+    vxl_maker maker;
+    VXL_TRY(vxl_recall_maker(worker->context, job, &worker->batch->places, source->output, &maker));
+    if (!maker.is_known || maker.is_this_job || !maker.model_exists || job->forces_update)
+        return VXL_OK;
+    vxl_file_name model;
+    VXL_TRY(vxl_name_file(worker->context, &model, "%s/%s", job->destination, maker.model.text));
+    return vxl_is_same_file(model.text, source->path)
+               ? VXL_OK
+               : VXL_FAIL(
+                     worker->context, VXL_ERROR_FILE,
+                     "%s/%s would be replaced, but another job made it from %s; rename one of the models, "
+                     "choose another \"destination\", or set \"forceUpdate\"",
+                     job->destination, source->output, model.text);
 }
 
 vxl_status vxl_begin_record(vxl_batch_worker *worker) {
@@ -111,8 +130,9 @@ vxl_status vxl_begin_record(vxl_batch_worker *worker) {
     note_input(worker, worker->source->path);
     if (save->palette || save->blocks)
         note_input(worker, save->palette ? save->palette : save->blocks);
-    worker->record.facts = json_pack("{sO}", "warnings", worker->warnings);
-    return worker->record.facts ? VXL_OK : VXL_OUT_OF_MEMORY(worker->context);
+    worker->record.facts = json_pack("{sO so}", "warnings", worker->warnings, VXL_MAKER_KEY,
+                                     vxl_describe_maker(&worker->batch->places, worker->source));
+    return worker->record.facts ? check_maker(worker) : VXL_OUT_OF_MEMORY(worker->context);
 }
 
 vxl_status vxl_add_facts(vxl_batch_worker *worker, json_t *facts) {
@@ -135,8 +155,8 @@ static void report_failure(vxl_batch_worker *worker, vxl_status status) {
     vxl_file_name name;
     const bool has_name = name_failure_record(worker, &name);
     if (has_name && is_finishing && status == VXL_ERROR_INCOMPLETE) {
-        const bool has_failed = vxl_record_read(worker->context, worker->job, name.text, worker->signature,
-                                                record) == VXL_RECORD_FRESH;
+        const bool has_failed = vxl_record_verify(worker->context, worker->job, name.text, worker->signature,
+                                                  record) == VXL_RECORD_FRESH;
         const char *recalled = json_string_value(json_object_get(record->facts, "error"));
         if (has_failed && recalled) {
             name_the_source(worker->source, recalled, message);
@@ -170,11 +190,17 @@ static vxl_status make_result(vxl_batch_worker *worker) {
     worker->signature = vxl_hash_text(worker->signature, vxl_text_at(job, "source")) | 1;
     VXL_TRY(vxl_name_record(worker->context, job, worker->source->output, &worker->record_path));
     worker->scratch = (vxl_output){job->destination, {worker->record_path.text}};
+    if (worker->source->would_replace_source)
+        return VXL_FAIL(worker->context, VXL_ERROR_FILE,
+                        "%s/%s would be replaced by the result of %s, but it is a source; choose another "
+                        "\"destination\", or leave one out with \"exclude\"",
+                        job->destination, worker->source->output, worker->source->path);
     return job->makes_tiles ? vxl_make_tileset(worker) : vxl_make_file(worker);
 }
 
 vxl_status vxl_work_on(vxl_batch_worker *worker, vxl_batch_source *source) {
     worker->source = source;
+    worker->job = &worker->batch->job;
     worker->warnings = json_array();
     worker->noting = VXL_OK;
     worker->done = 0;
@@ -190,6 +216,7 @@ vxl_status vxl_work_on(vxl_batch_worker *worker, vxl_batch_source *source) {
     vxl_file_name failure;
     if (source->outcome == VXL_WRITTEN && name_failure_record(worker, &failure))
         unlink(failure.text);
+    json_object_del(worker->record.facts, VXL_MAKER_KEY);
     json_decref(source->facts);
     source->facts = json_incref(worker->record.facts);
     vxl_record_free(&worker->record);

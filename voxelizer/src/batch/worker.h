@@ -2,7 +2,8 @@
 #pragma once
 
 #include "base/conveyor.h"
-#include "batch/record.h"
+#include "batch/maker.h"
+#include "batch/results.h"
 #include "batch/sources.h"
 
 typedef struct vxl_batch {
@@ -10,6 +11,7 @@ typedef struct vxl_batch {
     vxl_batch_options options;
     vxl_batch_job job;
     vxl_sources sources;
+    vxl_job_places places;
     vxl_context_options resources; /* the caller's, or else the job's */
     size_t own_count, done_count;  /* of this shard's sources; for the calling thread */
     pthread_mutex_t gpu_lock;
@@ -18,7 +20,8 @@ typedef struct vxl_batch {
 /* It must not move. */
 typedef struct vxl_batch_worker {
     vxl_batch *batch;
-    const vxl_batch_job *job;
+    const vxl_batch_job *job; /* the batch's, or `converted` once the source's unit is known */
+    vxl_batch_job converted;
     vxl_context *context;
     const vxl_hand *hand; /* NULL unless it works beside others */
 
@@ -53,8 +56,8 @@ static inline bool vxl_is_finishing(const vxl_batch *batch) {
 
 /* Whether the last record is of a result that needs no work. */
 bool vxl_recall_source(vxl_batch_worker *worker);
-/* Before a result is touched. */
-vxl_status vxl_forget_source(vxl_batch_worker *worker);
+/* Gives the job's lengths in the unit of the source in hand; 0 is an unknown one. `job` may change. */
+vxl_status vxl_adopt_unit(vxl_batch_worker *worker, double metres_per_unit);
 /* Replaces the record with one that has only the inputs that the job names. Loading adds the others. */
 vxl_status vxl_begin_record(vxl_batch_worker *worker);
 /* Sets these facts, which may be NULL for lack of memory, and releases them. */

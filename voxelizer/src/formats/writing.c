@@ -59,7 +59,7 @@ static vxl_status export_store(vxl_store *store, const vxl_destination *destinat
     return vxl_stream_close(&stream, status);
 }
 
-static vxl_status write_output(vxl_context *context, vxl_source *source, const vxl_destination *destination,
+static vxl_status write_format(vxl_context *context, vxl_source *source, const vxl_destination *destination,
                                vxl_output *output, uint64_t *voxels) {
     const vxl_format *format = destination->format;
     if (format->check_size)
@@ -75,6 +75,14 @@ static vxl_status write_output(vxl_context *context, vxl_source *source, const v
     return status == VXL_OK ? vxl_progress(context, VXL_STAGE_WRITE, 1) : status;
 }
 
+vxl_status vxl_write_output(vxl_context *context, vxl_source *source, const vxl_destination *destination,
+                            vxl_output *output, uint64_t *voxels) {
+    const vxl_status status = write_format(context, source, destination, output, voxels);
+    if (status == VXL_ERROR_LIMIT)
+        vxl_set_message(context, "%s: %s", destination->path, context->message);
+    return status;
+}
+
 vxl_status vxl_write_file(vxl_context *context, vxl_source *source, const vxl_destination *destination,
                           vxl_written *written) {
     const char *path = destination->path;
@@ -82,9 +90,7 @@ vxl_status vxl_write_file(vxl_context *context, vxl_source *source, const vxl_de
     vxl_status status = vxl_output_open(context, path, &output);
     output.file.is_durable = destination->is_durable;
     if (status == VXL_OK)
-        status = write_output(context, source, destination, &output, &written->voxels);
-    if (status == VXL_ERROR_LIMIT)
-        vxl_set_message(context, "%s: %s", path, context->message);
+        status = vxl_write_output(context, source, destination, &output, &written->voxels);
     written->bytes = output.bytes;
     const double start = vxl_seconds();
     status = vxl_output_close(context, &output, status);

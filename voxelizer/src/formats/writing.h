@@ -17,6 +17,9 @@ typedef struct vxl_written {
     double seconds; /* in the file system */
 } vxl_written;
 
+/* To an output that the caller opens and closes. */
+vxl_status vxl_write_output(vxl_context *context, vxl_source *source, const vxl_destination *destination,
+                            vxl_output *output, uint64_t *voxels);
 vxl_status vxl_write_file(vxl_context *context, vxl_source *source, const vxl_destination *destination,
                           vxl_written *written);
 vxl_status vxl_write_octree(vxl_context *context, const vxl_octree *octree,

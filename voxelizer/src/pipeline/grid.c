@@ -47,7 +47,7 @@ vxl_status vxl_grid_options_read(vxl_context *context, const vxl_grid_options *t
 }
 
 /* Rounded to the digits that survive the division, so that 7 cm is exactly 7 in a model in centimetres. */
-static double in_units(double metres, double metres_per_unit) {
+double vxl_metres_in_units(double metres, double metres_per_unit) {
     char text[32];
     snprintf(text, sizeof text, "%.15g", metres / metres_per_unit);
     return strtod(text, NULL);
@@ -60,10 +60,11 @@ vxl_status vxl_grid_options_in_units(vxl_context *context, double metres_per_uni
                         "a length has a unit, but the model does not state its own; name that with --units "
                         "(" VXL_UNIT_NAMES "), or give a bare number in the model's units");
     if (options->in_metres & VXL_METRES_VOXEL_SIZE)
-        options->voxel_size = in_units(options->voxel_size, metres_per_unit);
+        options->voxel_size = vxl_metres_in_units(options->voxel_size, metres_per_unit);
     for (int i = 0; options->bounds && i < 6; i++) {
         const bool is_in_metres = options->in_metres & (uint32_t)VXL_METRES_FIRST_BOUND << i;
-        bounds[i] = is_in_metres ? in_units(options->bounds[i], metres_per_unit) : options->bounds[i];
+        bounds[i] =
+            is_in_metres ? vxl_metres_in_units(options->bounds[i], metres_per_unit) : options->bounds[i];
     }
     options->bounds = options->bounds ? bounds : NULL;
     options->in_metres = 0;

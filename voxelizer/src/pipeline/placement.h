@@ -68,6 +68,7 @@ double vxl_cells_to(double high, double origin, double voxel_size);
 
 vxl_status vxl_grid_options_read(vxl_context *context, const vxl_grid_options *theirs,
                                  vxl_grid_options *ours);
+double vxl_metres_in_units(double metres, double metres_per_unit);
 /* Converts the lengths that are in metres to the units of a model, of which 0 is an unknown one. The options'
  * bounds then point to `bounds`. */
 vxl_status vxl_grid_options_in_units(vxl_context *context, double metres_per_unit, vxl_grid_options *options,

@@ -10,7 +10,7 @@ typedef struct unit_writer {
     vxl_unit_run *run;
     vxl_context *context;
     const vxl_batch_job *job;
-    vxl_source *source;
+    vxl_source volume; /* the source's size and ids, with the tileset's lattice; not for pulling */
     vxl_tile_dice dice;
     vxl_subtree die; /* the next */
     vxl_packer packer;
@@ -20,21 +20,32 @@ typedef struct unit_writer {
     size_t number;
     const vxl_unit *unit;
     vxl_record record;
-    vxl_file_name name, path; /* of its next file: within the destination, and whole */
+    vxl_file_name path; /* of its next file */
 } unit_writer;
 
 static bool is_in_unit(const unit_writer *writer) {
     return writer->die.voxels > 0 && vxl_morton_number(writer->die.cube.corner) < writer->unit->cells.end;
 }
 
-static vxl_status name_next_file(unit_writer *writer) {
-    VXL_TRY(vxl_name_file(writer->context, &writer->name, "%s/" VXL_TILE_FILE,
+/* Follow it with close_file() whatever it returns. */
+static vxl_status open_next_file(unit_writer *writer, vxl_output *output) {
+    *output = (vxl_output){.file.descriptor = -1};
+    VXL_TRY(vxl_name_file(writer->context, &writer->path, "%s/%s/" VXL_TILE_FILE, writer->job->destination,
                           writer->run->worker->source->output, writer->unit->window.level,
                           (uint32_t)writer->number, (uint32_t)writer->record.stamps.count,
                           writer->job->format->extension));
-    VXL_TRY(
-        vxl_name_file(writer->context, &writer->path, "%s/%s", writer->job->destination, writer->name.text));
-    return vxl_make_way(writer->context, writer->job, writer->path.text);
+    return vxl_result_open(writer->context, writer->job, writer->path.text, output);
+}
+
+/* The file gets a record of its own, which outlasts a change of plan, and a stamp in its unit's. */
+static vxl_status close_file(unit_writer *writer, vxl_output *output, vxl_status status) {
+    vxl_record own = {0};
+    status = vxl_result_close(writer->context, writer->job, output, &own, status);
+    if (status == VXL_OK)
+        status = vxl_add_stamp(writer->context, own.paths.at, own.stamps.at[own.stamps.count - 1],
+                               &writer->record);
+    vxl_record_free(&own);
+    return status == VXL_OK ? vxl_poll(writer->context) : status;
 }
 
 /* To the next file. */
@@ -83,11 +94,11 @@ static vxl_status write_pack(unit_writer *writer, size_t first, size_t end) {
         const vxl_subtree counts = vxl_counts_of_tile(&writer->packer.tiles.at[i]);
         VXL_TRY(list_tile(writer, &counts, i - first));
     }
-    uint64_t bytes = 0;
-    VXL_TRY(name_next_file(writer));
-    VXL_TRY(vxl_packer_write(&writer->packer, first, end, writer->path.text, &bytes));
-    VXL_TRY(vxl_stamp_result(writer->context, writer->name.text, bytes, &writer->record));
-    return vxl_poll(writer->context);
+    vxl_output output;
+    vxl_status status = open_next_file(writer, &output);
+    if (status == VXL_OK)
+        status = vxl_packer_write(&writer->packer, first, end, &output);
+    return close_file(writer, &output, status);
 }
 
 static vxl_status write_packs(unit_writer *writer) {
@@ -109,9 +120,9 @@ static vxl_status write_packs(unit_writer *writer) {
 }
 
 static vxl_status write_mesh(unit_writer *writer, const vxl_cube *cube) {
-    vxl_octree tile = {.lattice = writer->source->lattice,
+    vxl_octree tile = {.lattice = writer->volume.lattice,
                        .tree = writer->mesh_tile.tree,
-                       .ids = writer->source->ids ? &writer->mesh_ids : NULL};
+                       .ids = writer->volume.ids ? &writer->mesh_ids : NULL};
     VXL_TRY(list_tile(writer, &tile.tree, 0));
     for (int axis = 0; axis < 3; axis++) {
         tile.size[axis] = 1U << cube->levels;
@@ -123,11 +134,13 @@ static vxl_status write_mesh(unit_writer *writer, const vxl_cube *cube) {
         writer->mesh_ids.runs.at[i].last %= vxl_cells_in(cube->levels);
     }
     vxl_stored_source stored = vxl_octree_as_source(&tile);
-    vxl_written written = {0};
-    VXL_TRY(name_next_file(writer));
-    VXL_TRY(vxl_write_file(writer->context, &stored.source,
-                           &(vxl_destination){writer->path.text, writer->job->format}, &written));
-    return vxl_stamp_result(writer->context, writer->name.text, written.bytes, &writer->record);
+    vxl_output output;
+    vxl_status status = open_next_file(writer, &output);
+    if (status == VXL_OK)
+        status = vxl_write_output(writer->context, &stored.source,
+                                  &(vxl_destination){writer->path.text, writer->job->format}, &output,
+                                  &(uint64_t){0});
+    return close_file(writer, &output, status);
 }
 
 static vxl_status write_meshes(unit_writer *writer) {
@@ -152,22 +165,18 @@ static vxl_status write_meshes(unit_writer *writer) {
 static vxl_status write_unit(unit_writer *writer, double start) {
     vxl_file_name record;
     VXL_TRY(vxl_name_unit_record(writer->run->worker, writer->number, &record));
-    /* One of this plan stays true, and another copy of this shard may be about to read it. */
-    const bool is_stale = vxl_record_read(writer->context, writer->job, record.text,
-                                          writer->run->plan->signature, &writer->record) == VXL_RECORD_STALE;
-    if (is_stale)
-        VXL_TRY(vxl_remove_file(writer->context, record.text));
     vxl_record_free(&writer->record);
     VXL_TRY(writer->job->format == &vxl_svoz_format ? write_packs(writer) : write_meshes(writer));
     writer->record.signature = writer->run->plan->signature;
     writer->record.facts = json_pack("{sf}", "seconds", vxl_seconds() - start);
-    return vxl_record_write(writer->context, writer->job, record.text, &writer->record);
+    return writer->record.facts ? vxl_record_write(writer->context, writer->job, record.text, &writer->record)
+                                : VXL_OUT_OF_MEMORY(writer->context);
 }
 
 static vxl_status write_all(unit_writer *writer) {
     const vxl_unit_run *run = writer->run;
     double start = vxl_seconds();
-    VXL_TRY(vxl_packer_begin(writer->context, writer->source, writer->job->tiles.tile_levels,
+    VXL_TRY(vxl_packer_begin(writer->context, &writer->volume, writer->job->tiles.tile_levels,
                              writer->job->compression_level, &run->worker->scratch, &writer->packer));
     VXL_TRY(vxl_next_tile_die(&writer->dice, &writer->die));
     for (size_t i = 0; i < run->count; i++) {
@@ -186,8 +195,9 @@ vxl_status vxl_write_units(void *run, vxl_source *source) {
     const vxl_batch_job *job = own->worker->job;
     const uint32_t level = own->plan->units.at[own->numbers[0]].window.level;
     const uint32_t tint = job->tiles.tints_levels ? tints[level % (sizeof tints / sizeof tints[0])] : 0;
-    unit_writer writer = {own, own->worker->context, job, source,
+    unit_writer writer = {own, own->worker->context, job, *source,
                           vxl_tile_dice_of(own->worker->context, source, job->tiles.tile_levels, tint)};
+    writer.volume.lattice = vxl_tileset_lattice(&own->plan->layout, &source->lattice);
     const vxl_status status = write_all(&writer);
     vxl_tile_dice_free(&writer.dice);
     vxl_packer_free(&writer.packer);

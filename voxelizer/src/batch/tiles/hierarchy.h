@@ -3,7 +3,10 @@
 
 #include "batch/tiles/units.h"
 
-enum { VXL_TILESET_VERSION = 1 };
+/* Version 1 named a pack's tile in its URI. Meshes are the same in both, so they keep the first. */
+enum { VXL_FIRST_TILESET_VERSION = 1, VXL_TILESET_VERSION = 2 };
+
+#define VXL_PACK_EXTENSION "VOXELIZER_content_svoz"
 
 typedef VXL_LIST(vxl_made_tile) vxl_made_tiles;
 
@@ -31,11 +34,16 @@ static inline double vxl_error_without_content(const vxl_bounds *box, double bel
 vxl_status vxl_grow_tile_tree(vxl_context *context, const vxl_tile_options *options, const vxl_layout *layout,
                               vxl_made_tiles *tiles, vxl_tile_nodes *nodes);
 
-/* Sets the source's box. Adds each subtree's file to `kept`, and gives the size of all. */
+/* These two give NULL if memory ran out. The box gets a little room, in proportion to `voxel_size`. */
+json_t *vxl_describe_box(const vxl_bounds *box, double voxel_size);
+/* Takes the root. `grid` is NULL for a file that is not opened first. */
+json_t *vxl_describe_tileset_file(json_t *root, double error, bool has_packs, const vxl_tileset_info *grid);
+
+/* Adds each subtree's file to `kept`, and gives the size of all. */
 vxl_status vxl_write_hierarchy(const vxl_batch_worker *worker, const vxl_layout *layout,
                                vxl_made_tiles *tiles, vxl_table *kept, uint64_t *bytes);
-/* Over the sources that have a tileset, of which there must be one. */
-vxl_status vxl_write_master(vxl_context *context, const vxl_batch_job *job, const vxl_sources *sources);
+/* master.c: at least one of the batch's sources must have a tileset. */
+vxl_status vxl_write_master(const vxl_batch *batch);
 
 /* sweep.c: removes the files of an earlier tileset that are not among `kept`, by their paths in the
  * destination. */

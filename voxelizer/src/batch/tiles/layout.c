@@ -52,7 +52,7 @@ vxl_status vxl_lay_out_levels(vxl_context *context, const vxl_batch_job *job, co
     const double finest = ldexp(job->grid.voxel_size, (int)tiles->first_level);
     for (int axis = 0; axis < 3 && !job->grid.bounds && vxl_levels_share_origin(job); axis++)
         bounds[0][axis] = vxl_first_multiple(bounds[0][axis], finest) * finest;
-    *layout = (vxl_layout){tiles->first_level, tiles->first_level};
+    *layout = (vxl_layout){tiles->first_level, tiles->first_level, scene->origin.metres_per_unit};
     int64_t corner[3] = {0};
     int64_t longest = 0;
     for (bool needs_more = true; needs_more && layout->end_level < VXL_MOST_TILESET_LEVELS;) {
@@ -72,6 +72,13 @@ vxl_status vxl_lay_out_levels(vxl_context *context, const vxl_batch_job *job, co
             layout->levels[level].low[axis] -= corner[axis] / (1 << level);
     }
     return VXL_OK;
+}
+
+vxl_lattice vxl_tileset_lattice(const vxl_layout *layout, const vxl_lattice *lattice) {
+    const double scale = vxl_tileset_scale(layout);
+    return (vxl_lattice){{lattice->origin[0] * scale, lattice->origin[1] * scale, lattice->origin[2] * scale},
+                         lattice->voxel_size * scale,
+                         layout->metres_per_unit > 0 ? 1 : 0};
 }
 
 void vxl_subject_of_window(const vxl_batch_job *job, const vxl_layout *layout, const vxl_window_place *place,

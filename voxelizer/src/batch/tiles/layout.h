@@ -21,8 +21,17 @@ typedef struct vxl_level_grid {
 
 typedef struct vxl_layout {
     uint32_t first_level, end_level;
+    double metres_per_unit; /* of the model, and of the levels' lattices; 0 if it is not known */
     vxl_level_grid levels[VXL_MOST_TILESET_LEVELS];
 } vxl_layout;
+
+/* 3D Tiles is in metres, and so is all in a tileset whose model's unit is known. */
+static inline double vxl_tileset_scale(const vxl_layout *layout) {
+    return layout->metres_per_unit > 0 ? layout->metres_per_unit : 1;
+}
+
+/* A lattice in the model's units, as the tileset has it. */
+vxl_lattice vxl_tileset_lattice(const vxl_layout *layout, const vxl_lattice *lattice);
 
 vxl_status vxl_lay_out_levels(vxl_context *context, const vxl_batch_job *job, const vxl_scene *scene,
                               vxl_layout *layout);

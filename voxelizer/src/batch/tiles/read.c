@@ -1,5 +1,5 @@
 /* One tileset file as a list of tiles, in which siblings lie side by side. */
-#include "base/text.h"
+#include "batch/tiles/check.h"
 #include "batch/tiles/hierarchy.h"
 
 #include <math.h>
@@ -49,28 +49,26 @@ static vxl_status read_box(vxl_context *context, const json_t *node, vxl_tile_in
                : VXL_FAIL(context, VXL_ERROR_DATA, "a tile's box is out of range");
 }
 
-static void unescape(char *text) {
-    char *out = text;
-    for (; *text; text++) {
-        const int byte = vxl_escaped_byte(text);
-        *out++ = (char)(byte < 0 ? *text : byte);
-        text += byte < 0 ? 0 : 2;
-    }
-    *out = '\0';
-}
-
-static vxl_status read_content(const tileset_reader *reader, const char *uri, vxl_tile_info *tile) {
-    const size_t folder = vxl_path_folder_length(reader->path);
+static vxl_status read_content(const tileset_reader *reader, const json_t *content, vxl_tile_info *tile) {
+    const char *uri = json_string_value(json_object_get(content, "uri"));
+    const json_t *number =
+        json_object_get(json_object_get(json_object_get(content, "extensions"), VXL_PACK_EXTENSION), "tile");
+    if (!uri)
+        return VXL_OK;
     vxl_file_name name;
-    VXL_TRY(vxl_name_file(reader->context, &name, "%.*s%s", (int)folder, reader->path, uri));
-    unescape(name.text + folder);
+    VXL_TRY(vxl_path_of_uri(reader->context, reader->path, uri, &name));
+    if (json_is_integer(number)) {
+        const vxl_file_name pack = name;
+        VXL_TRY(vxl_name_file(reader->context, &name, "%s#%" JSON_INTEGER_FORMAT, pack.text,
+                              json_integer_value(number)));
+    }
     tile->content = vxl_is_tileset_file(name.text)        ? VXL_TILE_LINK
                     : *vxl_tile_suffix(name.text)         ? VXL_TILE_VOXELS
                     : vxl_path_ends_in(name.text, ".glb") ? VXL_TILE_MESH
                                                           : VXL_TILE_EMPTY;
     if (tile->content == VXL_TILE_EMPTY || (tile->content == VXL_TILE_LINK && tile->child_count > 0))
         return VXL_FAIL(reader->context, VXL_ERROR_DATA,
-                        "the content '%s' is not PACK.svoz#N, a .glb, or a .json without children", uri);
+                        "the content '%s' is not a tile of a pack, a .glb, or a .json without children", uri);
     return vxl_keep_text(reader->context, &reader->tileset->paths, name.text, &tile->path);
 }
 
@@ -78,7 +76,6 @@ static vxl_status read_tile(tileset_reader *reader, const json_t *node) {
     const json_t *extras = json_object_get(node, "extras");
     const json_t *children = json_object_get(node, "children");
     const json_t *error = json_object_get(node, "geometricError");
-    const char *uri = json_string_value(json_object_get(json_object_get(node, "content"), "uri"));
     vxl_tile_info tile = {
         .geometric_error = json_number_value(error),
         .voxels = vxl_json_count(extras, "voxels"),
@@ -93,8 +90,7 @@ static vxl_status read_tile(tileset_reader *reader, const json_t *node) {
     if (json_object_get(node, "transform"))
         return VXL_FAIL(reader->context, VXL_ERROR_DATA,
                         "a tile has a transform, which voxels cannot follow");
-    if (uri)
-        VXL_TRY(read_content(reader, uri, &tile));
+    VXL_TRY(read_content(reader, json_object_get(node, "content"), &tile));
     VXL_TRY(VXL_RESERVE(reader->context, reader->waiting, tile.child_count));
     for (size_t i = 0; i < tile.child_count; i++)
         reader->waiting.at[reader->waiting.count++] = json_array_get(children, i);
@@ -131,7 +127,8 @@ static vxl_status read_document(tileset_reader *reader, const json_t *document) 
     if (!json_object_get(document, "root"))
         return VXL_FAIL(context, VXL_ERROR_DATA, "it has no root tile%s",
                         json_object_get(document, "source") ? "; a job file is for `voxelizer batch`" : "");
-    if (vxl_json_count(ours, "version") != VXL_TILESET_VERSION)
+    const uint64_t version = vxl_json_count(ours, "version");
+    if (version < VXL_FIRST_TILESET_VERSION || version > VXL_TILESET_VERSION)
         return VXL_FAIL(context, VXL_ERROR_DATA, "it was made by %s",
                         ours ? "a later release" : "another program");
     VXL_TRY(read_grid(context, ours, &reader->tileset->grid));
@@ -173,6 +170,7 @@ typedef struct tileset_census {
     uint64_t voxels[VXL_MOST_TILESET_LEVELS];
     uint32_t level_mask;
     vxl_table files; /* by device and inode */
+    vxl_table packs;
 } tileset_census;
 
 static void count_tiles(const vxl_tileset *tileset, tileset_census *census) {
@@ -199,14 +197,11 @@ static vxl_status count_file(vxl_context *context, const char *path, int depth, 
 
 static vxl_status follow(vxl_context *context, const vxl_tile_info *tile, int depth, tileset_census *census) {
     enum { MOST_LINKS_DEEP = 64 };
-    vxl_file_name file;
-    struct stat facts;
-    VXL_TRY(
-        vxl_name_file(context, &file, "%.*s", (int)(vxl_tile_suffix(tile->path) - tile->path), tile->path));
-    if (stat(file.text, &facts) != 0)
-        return vxl_file_error(context, "open", file.text);
     if (tile->content != VXL_TILE_LINK)
-        return VXL_OK;
+        return vxl_check_tile(context, tile, &census->packs);
+    struct stat facts;
+    if (stat(tile->path, &facts) != 0)
+        return vxl_file_error(context, "open", tile->path);
     const uint64_t identity[2] = {facts.st_dev, facts.st_ino};
     if (depth == MOST_LINKS_DEEP || vxl_table_get(&census->files, identity, sizeof identity) != VXL_ABSENT)
         return VXL_FAIL(context, VXL_ERROR_DATA, "%s is linked to twice, or over 64 links deep", tile->path);
@@ -233,6 +228,7 @@ vxl_status vxl_describe_tileset(vxl_context *context, const char *path, vxl_tile
     tileset_census census = {0};
     const vxl_status status = count_file(context, path, 0, &census);
     vxl_table_free(&census.files);
+    vxl_table_free(&census.packs);
     VXL_TRY(status);
     return vxl_struct_write(context, "vxl_tileset_info", info, &census.info, sizeof census.info);
 }

@@ -1,4 +1,4 @@
-/* Removing what an earlier plan left in a tileset's folder, and nothing that is not named as ours are. */
+/* Removing what an earlier plan left in a tileset's folder, and nothing else. */
 #include "batch/tiles/hierarchy.h"
 
 #include <errno.h>
@@ -6,14 +6,17 @@
 #include <fts.h>
 #include <unistd.h>
 
-static bool is_ours(const char *name) {
-    static const char *const patterns[] = {"L+([0-9])/+([0-9])-+([0-9]).@(svoz|glb)", "subtree-+([0-9]).json",
-                                           ".voxelizer-+([0-9a-f])", "L+([0-9])/.voxelizer-+([0-9a-f])"};
-    for (size_t i = 0; i < sizeof patterns / sizeof patterns[0]; i++) {
-        if (fnmatch(patterns[i], name, FNM_EXTMATCH | FNM_PATHNAME) == 0)
-            return true;
-    }
-    return false;
+static bool matches(const char *pattern, const char *name) {
+    return fnmatch(pattern, name, FNM_EXTMATCH | FNM_PATHNAME) == 0;
+}
+
+/* `own` is the end of `path`, within the tileset's folder. */
+static vxl_status sweep_file(const vxl_batch_worker *worker, const char *path, const char *own) {
+    if (matches("L+([0-9])/+([0-9])-+([0-9]).@(svoz|glb)", own) || matches("subtree-+([0-9]).json", own))
+        return vxl_remove_result(worker->context, worker->job, path);
+    const bool is_temporary =
+        matches(".voxelizer-+([0-9a-f])", own) || matches("L+([0-9])/.voxelizer-+([0-9a-f])", own);
+    return is_temporary ? vxl_remove_file(worker->context, path) : VXL_OK;
 }
 
 vxl_status vxl_sweep_tileset(const vxl_batch_worker *worker, const vxl_table *kept, size_t unit_count) {
@@ -31,10 +34,10 @@ vxl_status vxl_sweep_tileset(const vxl_batch_worker *worker, const vxl_table *ke
             continue;
         const char *within = entry->fts_path + strlen(worker->job->destination) + 1;
         const char *own = entry->fts_path + strlen(name.text) + 1;
-        if (entry->fts_info == FTS_DP && fnmatch("L+([0-9])", own, FNM_EXTMATCH) == 0)
+        if (entry->fts_info == FTS_DP && matches("L+([0-9])", own))
             rmdir(entry->fts_path); /* if it is empty */
-        else if (vxl_table_get(kept, within, strlen(within)) == VXL_ABSENT && is_ours(own))
-            status = vxl_remove_file(worker->context, entry->fts_path);
+        else if (vxl_table_get(kept, within, strlen(within)) == VXL_ABSENT && entry->fts_info != FTS_DP)
+            status = sweep_file(worker, entry->fts_path, own);
     }
     if (status == VXL_OK && errno != 0)
         status = vxl_file_error(worker->context, "list", name.text);

@@ -1,5 +1,6 @@
 /* A source to a tileset: its plan, the units that are not there yet, and then the hierarchy from their
  * records. */
+#include "batch/old_records.h"
 #include "batch/tiles/hierarchy.h"
 
 #include <math.h>
@@ -58,6 +59,7 @@ static bool recall_plan(tileset_task *task) {
     memcpy(&task->plan.layout, data->at, sizeof(vxl_layout));
     if (VXL_APPEND(task->worker->context, task->plan.units, data->at + sizeof(vxl_layout),
                    (data->count - sizeof(vxl_layout)) / sizeof(vxl_unit)) != VXL_OK ||
+        vxl_adopt_unit(task->worker, task->plan.layout.metres_per_unit) != VXL_OK ||
         !is_sound(&task->plan, &task->worker->job->tiles))
         return false;
     sign_plan(task);
@@ -65,25 +67,27 @@ static bool recall_plan(tileset_task *task) {
 }
 
 static vxl_status load(tileset_task *task) {
-    const vxl_batch_job *job = task->worker->job;
     VXL_TRY(vxl_batch_model_load(task->worker, &task->model));
+    const vxl_batch_job *job = task->worker->job;
     VXL_TRY(vxl_defer_if_large(task->worker, &task->model,
                                ldexp(job->grid.voxel_size, (int)job->tiles.first_level)));
     return vxl_lay_out_levels(task->worker->context, job, task->model.scene, &task->plan.layout);
 }
 
-/* The earlier hierarchy goes first, since the files that it lists are about to be replaced. */
-static vxl_status record_plan(tileset_task *task) {
+/* Another plan's hierarchy goes first, since the files that it lists are about to be replaced. */
+static vxl_status record_plan(tileset_task *task, uint64_t recalled) {
     vxl_batch_worker *worker = task->worker;
     vxl_plan *plan = &task->plan;
     VXL_TRY(VXL_APPEND(worker->context, worker->record.data, &plan->layout, sizeof plan->layout));
     VXL_TRY(VXL_APPEND(worker->context, worker->record.data, plan->units.at,
                        plan->units.count * sizeof(vxl_unit)));
     sign_plan(task);
+    if (plan->signature == recalled)
+        return VXL_OK;
     vxl_file_name root;
     VXL_TRY(vxl_name_file(worker->context, &root, "%s/%s/tileset.json", worker->job->destination,
                           worker->source->output));
-    VXL_TRY(vxl_remove_file(worker->context, root.text));
+    VXL_TRY(vxl_remove_result(worker->context, worker->job, root.text));
     return vxl_record_write(worker->context, worker->job, worker->record_path.text, &worker->record);
 }
 
@@ -91,7 +95,7 @@ static vxl_status find_work(tileset_task *task) {
     const vxl_batch_worker *worker = task->worker;
     task->to_make.count = 0;
     for (size_t i = task->first_unit; i < task->end_unit; i++) {
-        if (worker->job->forces_update || !vxl_recall_unit(worker, &task->plan, i, &task->unit))
+        if (worker->job->forces_update || !vxl_recall_unit(worker, &task->plan, i, true, &task->unit))
             VXL_TRY(VXL_APPEND(worker->context, task->to_make, &i, 1));
         VXL_TRY(vxl_poll(worker->context));
     }
@@ -104,12 +108,14 @@ static vxl_status make_units(tileset_task *task) {
         if (task->to_make.count == 0)
             return VXL_OK;
     }
+    const uint64_t recalled = task->plan.signature;
     task->plan.units.count = 0;
     task->worker->span = 0;
     VXL_TRY(load(task));
     VXL_TRY(vxl_plan_units(task->worker, &task->model, &task->plan));
-    VXL_TRY(record_plan(task));
-    VXL_TRY(find_work(task));
+    VXL_TRY(record_plan(task, recalled));
+    if (task->plan.signature != recalled)
+        VXL_TRY(find_work(task));
     return vxl_make_units(task->worker, &task->model, &task->plan, &task->to_make);
 }
 
@@ -135,9 +141,10 @@ static vxl_status take_unit(tileset_task *task, level_totals *totals) {
 
 static vxl_status take_units(tileset_task *task) {
     vxl_context *context = task->worker->context;
+    const bool is_unchecked = vxl_is_finishing(task->worker->batch); /* any other run has just seen to them */
     size_t missing = 0;
     for (size_t i = task->first_unit; i < task->end_unit; i++) {
-        if (vxl_recall_unit(task->worker, &task->plan, i, &task->unit))
+        if (vxl_recall_unit(task->worker, &task->plan, i, is_unchecked, &task->unit))
             VXL_TRY(take_unit(task, &task->totals[task->plan.units.at[i].window.level]));
         else if (++missing <= MOST_MISSING_LOGGED)
             vxl_log(context, VXL_LOG_FAILURE, "%s", context->message);
@@ -204,6 +211,7 @@ static vxl_status finish(tileset_task *task) {
     VXL_TRY(explain_empty_levels(task));
     VXL_TRY(vxl_write_hierarchy(worker, &task->plan.layout, &task->tiles, &task->files, &bytes));
     VXL_TRY(vxl_sweep_tileset(worker, &task->files, task->plan.units.count));
+    vxl_remove_old_records(worker->job, worker->source->output);
     return add_facts(task, bytes);
 }
 

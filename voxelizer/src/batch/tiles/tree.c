@@ -32,13 +32,14 @@ static int compare_tiles(const void *a, const void *b) {
 /* The part of its cube that its level's grid has. */
 static vxl_bounds box_of(const grower *work, const vxl_made_tile *tile) {
     const vxl_level_grid *grid = &work->layout->levels[tile->level];
+    const vxl_lattice lattice = vxl_tileset_lattice(work->layout, &grid->lattice);
     vxl_bounds box = {0};
     for (int axis = 0; axis < 3; axis++) {
         const double side = 1U << work->options->tile_levels;
         const double first = tile->at[axis] * side - (double)grid->low[axis];
-        box.low[axis] = grid->lattice.origin[axis] + vxl_max(first, 0) * grid->lattice.voxel_size;
-        box.high[axis] = grid->lattice.origin[axis] +
-                         vxl_min(first + side, (double)grid->sides[axis]) * grid->lattice.voxel_size;
+        box.low[axis] = lattice.origin[axis] + vxl_max(first, 0) * lattice.voxel_size;
+        box.high[axis] =
+            lattice.origin[axis] + vxl_min(first + side, (double)grid->sides[axis]) * lattice.voxel_size;
     }
     return box;
 }
@@ -62,7 +63,8 @@ static void fit_in_file(const grower *work, vxl_tile_node *node) {
 static vxl_status add_node(grower *work, uint32_t level, uint64_t key, bool has_tile) {
     const bool is_above_levels = level >= work->layout->end_level;
     vxl_tile_node node = {VXL_NO_BOUNDS,
-                          is_above_levels ? 0 : work->options->errors[level],
+                          is_above_levels ? 0
+                                          : work->options->errors[level] * vxl_tileset_scale(work->layout),
                           key,
                           VXL_ABSENT,
                           (uint32_t)work->next_child,

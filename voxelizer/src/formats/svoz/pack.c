@@ -83,8 +83,8 @@ static vxl_status put_tiles(const vxl_packer *packer, size_t first, size_t end, 
     return vxl_svoz_finish(stream, packer->source, contents);
 }
 
-static vxl_status write_pack(const vxl_packer *packer, size_t first_tile, size_t end_tile,
-                             vxl_output *output) {
+vxl_status vxl_packer_write(const vxl_packer *packer, size_t first_tile, size_t end_tile,
+                            vxl_output *output) {
     vxl_svoz_contents contents = {.census = {packer->chunker.levels}};
     vxl_stream stream;
     vxl_status status = vxl_stream_open(packer->spool.context, output, sizeof(vxl_svoz_header), &stream);
@@ -92,17 +92,6 @@ static vxl_status write_pack(const vxl_packer *packer, size_t first_tile, size_t
         status = put_tiles(packer, first_tile, end_tile, &stream, &contents);
     vxl_svoz_contents_free(&contents);
     return vxl_stream_close(&stream, status);
-}
-
-vxl_status vxl_packer_write(vxl_packer *packer, size_t first_tile, size_t end_tile, const char *path,
-                            uint64_t *bytes) {
-    vxl_output output;
-    vxl_status status = vxl_output_open(packer->spool.context, path, &output);
-    output.file.is_durable = packer->is_durable;
-    if (status == VXL_OK)
-        status = write_pack(packer, first_tile, end_tile, &output);
-    *bytes = output.bytes;
-    return vxl_output_close(packer->spool.context, &output, status);
 }
 
 void vxl_packer_empty(vxl_packer *packer) {

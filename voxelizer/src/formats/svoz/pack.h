@@ -19,7 +19,6 @@ typedef struct vxl_packer {
     VXL_LIST(vxl_packed_chunk) chunks;
     vxl_id_set ids;    /* of each chunk in turn */
     vxl_census census; /* of the last tile */
-    bool is_durable;   /* as in vxl_whole_file; set it after vxl_packer_begin() */
 } vxl_packer;
 
 static inline vxl_subtree vxl_counts_of_tile(const vxl_svoz_tile *tile) {
@@ -37,7 +36,6 @@ vxl_status vxl_packer_add(vxl_packer *packer, const vxl_subtree *die);
 vxl_status vxl_packer_flush(vxl_packer *packer);
 /* What the tiles before that one would take in a file. */
 uint64_t vxl_packed_bytes_before(const vxl_packer *packer, size_t tile);
-vxl_status vxl_packer_write(vxl_packer *packer, size_t first_tile, size_t end_tile, const char *path,
-                            uint64_t *bytes);
+vxl_status vxl_packer_write(const vxl_packer *packer, size_t first_tile, size_t end_tile, vxl_output *output);
 void vxl_packer_empty(vxl_packer *packer);
 void vxl_packer_free(vxl_packer *packer);

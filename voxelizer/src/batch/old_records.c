@@ -1,0 +1,105 @@
+#include "batch/old_records.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* `suffix` is "" for the source's own record, or "-failed", or a dash and a unit's number. */
+static bool name_record(const vxl_batch_job *job, const char *output, const char *suffix,
+                        vxl_file_name *name) {
+    return vxl_name_file(NULL, name, "%s/.voxelizer/.%016" PRIx64 "%s", job->destination,
+                         vxl_hash_text(VXL_EMPTY_HASH, output), suffix) == VXL_OK;
+}
+
+bool vxl_has_old_record(const vxl_batch_job *job, const char *output) {
+    vxl_file_name name;
+    return name_record(job, output, "", &name) && access(name.text, F_OK) == 0;
+}
+
+static bool remove_record(const vxl_batch_job *job, const char *output, const char *suffix) {
+    vxl_file_name name;
+    return name_record(job, output, suffix, &name) && unlink(name.text) == 0;
+}
+
+void vxl_remove_old_records(const vxl_batch_job *job, const char *output) {
+    if (!remove_record(job, output, ""))
+        return;
+    char suffix[32] = "-failed";
+    remove_record(job, output, suffix);
+    size_t unit = 0;
+    do
+        snprintf(suffix, sizeof suffix, "-%zu", unit++);
+    while (remove_record(job, output, suffix));
+}
+
+/* A tileset's file, a.tiles/L0/U-N.svoz, is in the record of unit U of a.tiles. */
+static bool name_record_of_file(const vxl_batch_job *job, const char *within, vxl_file_name *name) {
+    if (fnmatch("*.tiles/L+([0-9])/+([0-9])-+([0-9]).@(svoz|glb)", within, FNM_EXTMATCH) != 0)
+        return name_record(job, within, "", name);
+    const char *file = within + vxl_path_folder_length(within);
+    const char *level = memrchr(within, '/', (size_t)(file - 1 - within));
+    char suffix[32];
+    snprintf(suffix, sizeof suffix, "-%.*s", (int)strcspn(file, "-"), file);
+    vxl_file_name folder;
+    return vxl_name_file(NULL, &folder, "%.*s", (int)(level - within), within) == VXL_OK &&
+           name_record(job, folder.text, suffix, name);
+}
+
+/* A record was written after its results, so one that is newer has been changed. */
+static vxl_status check_record(vxl_context *context, const vxl_batch_job *job, const char *path,
+                               int64_t bytes, bool *is_result) {
+    const char *within = path + strlen(job->destination) + 1;
+    vxl_file_name name;
+    if (!name_record_of_file(job, within, &name) || !vxl_is_no_newer(path, name.text))
+        return VXL_OK;
+    vxl_record record = {0};
+    const vxl_status status = vxl_record_load(context, name.text, &record);
+    const char *listed = record.paths.at;
+    for (size_t i = 0; i < record.stamps.count; i++, listed += strlen(listed) + 1)
+        *is_result |= record.stamps.at[i].kind == VXL_STAMP_OLD_RESULT &&
+                      record.stamps.at[i].bytes == bytes && strcmp(listed, within) == 0;
+    vxl_record_free(&record);
+    return status;
+}
+
+static bool is_tileset(json_t *document) {
+    return json_unpack(document, "{s{ss ss!} sF s{so!} so}", "asset", "version", &(const char *){0},
+                       "generator", &(const char *){0}, "geometricError", &(double){0}, "extras", "voxelizer",
+                       &(json_t *){0}, "root", &(json_t *){0}) == 0 &&
+           json_object_size(document) == (json_object_get(document, "extensionsUsed") ? 6 : 4) &&
+           !json_object_get(json_object_get(document, "root"), "transform");
+}
+
+static bool is_statistics(json_t *document) {
+    static const char *const keys[] = {"written", "skipped", "failed",  "missing",
+                                       "voxels",  "bytes",   "seconds", "sources"};
+    bool has_all = json_object_size(document) == sizeof keys / sizeof keys[0];
+    for (size_t i = 0; i < sizeof keys / sizeof keys[0]; i++)
+        has_all &= json_object_get(document, keys[i]) != NULL;
+    return has_all;
+}
+
+/* Ours has our keys and no others, and is exactly as long as we would print it, which few editors keep. */
+static vxl_status check_json(vxl_context *context, const char *path, int64_t bytes, bool *is_result) {
+    enum { MOST_MIB = 1024 };
+    json_t *document = NULL;
+    vxl_status status = vxl_read_json(context, path, MOST_MIB, &document);
+    errno = 0;
+    if (status == VXL_OK && (is_statistics(document) || is_tileset(document))) {
+        char *text = vxl_json_print(document, is_statistics(document) ? JSON_INDENT(1) : JSON_COMPACT);
+        *is_result = text && (int64_t)strlen(text) + 1 == bytes;
+        free(text);
+    }
+    const bool lacks_memory = status == VXL_ERROR_MEMORY || errno == ENOMEM;
+    json_decref(document);
+    return lacks_memory ? VXL_OUT_OF_MEMORY(context) : VXL_OK;
+}
+
+vxl_status vxl_is_old_result(vxl_context *context, const vxl_batch_job *job, const char *path, int64_t bytes,
+                             bool *is_result) {
+    *is_result = false;
+    return vxl_path_ends_in(path, ".json") ? check_json(context, path, bytes, is_result)
+                                           : check_record(context, job, path, bytes, is_result);
+}

@@ -1,0 +1,152 @@
+#include "batch/results.h"
+
+#include "batch/old_records.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* A path in the destination, and what is there now. */
+typedef struct place {
+    const char *path, *within;
+    vxl_file_name record_path;
+    vxl_record record;
+    vxl_stamp found; /* of -1 bytes if there is no file, or none that can be read */
+    bool is_taken;   /* by a file that is not an unchanged result */
+} place;
+
+static bool lists_result(const vxl_record *record, vxl_stamp found) {
+    for (const vxl_stamp *stamp = record->stamps.at; stamp < VXL_END(record->stamps); stamp++) {
+        if ((stamp->kind == VXL_STAMP_RESULT || stamp->kind == VXL_STAMP_REPLACED) &&
+            vxl_stamps_agree(*stamp, found))
+            return true;
+    }
+    return false;
+}
+
+/* The record is read before the file, which another copy of this shard replaces after the record. */
+static vxl_status inspect(vxl_context *context, const vxl_batch_job *job, const char *path, place *there) {
+    there->path = path;
+    there->within = path + strlen(job->destination) + 1;
+    there->record = (vxl_record){0};
+    there->found = (vxl_stamp){-1};
+    there->is_taken = false;
+    VXL_TRY(vxl_name_record(context, job, there->within, &there->record_path));
+    if (access(path, F_OK) != 0)
+        return VXL_OK;
+    VXL_TRY(vxl_record_load(context, there->record_path.text, &there->record));
+    if (vxl_stamp_of_file(context, path, &there->found) != VXL_OK) {
+        there->is_taken = access(path, F_OK) == 0;
+        return VXL_OK;
+    }
+    /* A power cut leaves a file empty or full of zeros if its name reached the disk but its data did not. */
+    bool is_ours = lists_result(&there->record, there->found) ||
+                   (vxl_is_stamp_of_zeros(there->found) && vxl_is_no_newer(path, there->record_path.text));
+    if (!is_ours && !there->record.facts)
+        VXL_TRY(vxl_is_old_result(context, job, path, there->found.bytes, &is_ours));
+    there->is_taken = !is_ours;
+    return VXL_OK;
+}
+
+/* The record comes before the file and lists the earlier result too, so that whenever the run ends, the next
+ * one knows the file that it finds. */
+static vxl_status claim(vxl_context *context, const vxl_batch_job *job, const place *there, vxl_stamp made,
+                        vxl_record *record) {
+    const bool is_same = vxl_stamps_agree(there->found, made);
+    if (there->is_taken && !is_same && !job->forces_update)
+        return VXL_FAIL(context, VXL_ERROR_FILE,
+                        "%s would be replaced by a result, but %s; move it away, choose another "
+                        "\"destination\", or set \"forceUpdate\"",
+                        there->path,
+                        vxl_has_record(job, there->within) ? "it has changed since a batch wrote it"
+                                                           : "no batch wrote it, as far as the records say");
+    if (there->found.bytes >= 0 && !there->is_taken && !is_same)
+        VXL_TRY(vxl_add_stamp(context, there->within,
+                              (vxl_stamp){there->found.bytes, VXL_STAMP_REPLACED, there->found.checksum},
+                              record));
+    VXL_TRY(vxl_add_stamp(context, there->within, made, record));
+    return vxl_record_write(context, job, there->record_path.text, record);
+}
+
+static vxl_status put_in_place(vxl_context *context, const place *there, vxl_output *output,
+                               vxl_status status) {
+    status = vxl_output_close(context, output, status);
+    if (status != VXL_OK && access(there->path, F_OK) != 0)
+        unlink(there->record_path.text); /* or a model that the user puts there would pass for a result */
+    return status;
+}
+
+vxl_status vxl_result_open(vxl_context *context, const vxl_batch_job *job, const char *path,
+                           vxl_output *output) {
+    *output = (vxl_output){.path = path, .file.descriptor = -1};
+    VXL_TRY(vxl_make_way(context, job, path));
+    return vxl_output_open(context, path, output);
+}
+
+vxl_status vxl_result_close(vxl_context *context, const vxl_batch_job *job, vxl_output *output,
+                            vxl_record *record, vxl_status status) {
+    vxl_stamp made = {0};
+    if (status == VXL_OK)
+        status = vxl_stamp_of_output(context, output, &made);
+    if (status != VXL_OK)
+        return vxl_output_close(context, output, status);
+    place there;
+    status = inspect(context, job, output->path, &there);
+    if (status == VXL_OK)
+        status = claim(context, job, &there, made, record);
+    vxl_record_free(&there.record);
+    return put_in_place(context, &there, output, status);
+}
+
+static vxl_status write_text(vxl_context *context, const vxl_batch_job *job, const place *there,
+                             const char *text, size_t bytes, vxl_record *record) {
+    const vxl_stamp made = vxl_stamp_of_bytes(text, bytes);
+    if (vxl_stamps_agree(there->found, made)) {
+        const bool is_recorded = lists_result(&there->record, made) &&
+                                 (!record->facts || json_equal(record->facts, there->record.facts));
+        return is_recorded ? VXL_OK : claim(context, job, there, made, record);
+    }
+    vxl_output output;
+    vxl_status status = vxl_result_open(context, job, there->path, &output);
+    if (status == VXL_OK)
+        status = vxl_output_write(context, &output, 0, text, bytes);
+    if (status == VXL_OK)
+        status = claim(context, job, there, made, record);
+    return put_in_place(context, there, &output, status);
+}
+
+vxl_status vxl_write_json(vxl_context *context, const vxl_batch_job *job, const char *path, json_t *document,
+                          size_t flags, json_t *facts, uint64_t *bytes) {
+    char *text = vxl_json_print(document, flags);
+    json_decref(document);
+    if (!text)
+        return VXL_OUT_OF_MEMORY(context);
+    const size_t length = strlen(text) + 1;
+    text[length - 1] = '\n';
+    *bytes += length;
+    place there;
+    vxl_record record = {.facts = json_incref(facts)};
+    vxl_status status = inspect(context, job, path, &there);
+    if (status == VXL_OK)
+        status = write_text(context, job, &there, text, length, &record);
+    vxl_record_free(&record);
+    vxl_record_free(&there.record);
+    free(text);
+    return status;
+}
+
+vxl_status vxl_remove_result(vxl_context *context, const vxl_batch_job *job, const char *path) {
+    place there;
+    const vxl_status status = inspect(context, job, path, &there);
+    vxl_record_free(&there.record);
+    if (status != VXL_OK || (there.is_taken ? !job->forces_update : there.found.bytes < 0))
+        return status;
+    VXL_TRY(vxl_remove_file(context, path));
+    return vxl_remove_file(context, there.record_path.text);
+}
+
+bool vxl_has_record(const vxl_batch_job *job, const char *output) {
+    vxl_file_name record;
+    return (vxl_name_record(NULL, job, output, &record) == VXL_OK && access(record.text, F_OK) == 0) ||
+           vxl_has_old_record(job, output);
+}

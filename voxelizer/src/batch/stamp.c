@@ -1,0 +1,82 @@
+#include "batch/stamp.h"
+
+#include "base/list.h"
+#include "base/parallel.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+enum { MOST_SPANS = 16, LEAST_SPAN_BYTES = 4 << 20, BLOCK_BYTES = 32 << 10 };
+
+vxl_stamp vxl_stamp_of_input(const char *path) {
+    struct stat facts;
+    if (stat(path, &facts) != 0)
+        return (vxl_stamp){-1, VXL_STAMP_INPUT};
+    const int64_t changed[2] = {facts.st_mtim.tv_sec, facts.st_mtim.tv_nsec};
+    return (vxl_stamp){facts.st_size, VXL_STAMP_INPUT, vxl_stamp_of_bytes(changed, sizeof changed).checksum};
+}
+
+vxl_stamp vxl_stamp_of_bytes(const void *data, size_t bytes) {
+    return (vxl_stamp){(int64_t)bytes, VXL_STAMP_RESULT, (uint32_t)crc32_z(0, data, bytes)};
+}
+
+/* One thread's part of a file. */
+typedef struct span {
+    int descriptor, error;
+    uint64_t first, end;
+    uLong checksum;
+} span;
+
+static void sum_span(void *spans, size_t number) {
+    span *own = (span *)spans + number;
+    uint8_t block[BLOCK_BYTES];
+    for (uint64_t at = own->first; at < own->end;) {
+        const ssize_t got = TEMP_FAILURE_RETRY(
+            pread(own->descriptor, block, vxl_min_size(own->end - at, sizeof block), (off_t)at));
+        if (got <= 0) {
+            own->error = got < 0 ? errno : ENODATA;
+            return;
+        }
+        own->checksum = crc32_z(own->checksum, block, (size_t)got);
+        at += (uint64_t)got;
+    }
+}
+
+static vxl_status sum_file(vxl_context *context, const char *path, int descriptor, vxl_stamp *stamp) {
+    struct stat facts;
+    if (fstat(descriptor, &facts) != 0)
+        return vxl_file_error(context, "read", path);
+    const uint64_t bytes = (uint64_t)facts.st_size;
+    const size_t count = vxl_min_size(bytes / LEAST_SPAN_BYTES + 1, MOST_SPANS);
+    span spans[MOST_SPANS];
+    for (size_t i = 0; i < count; i++)
+        spans[i] = (span){descriptor, 0, bytes / count * i, i + 1 < count ? bytes / count * (i + 1) : bytes};
+    VXL_TRY(vxl_parallel(context, (vxl_progress_range){0}, count, sum_span, spans));
+    uLong checksum = 0;
+    for (const span *own = spans; own < spans + count; own++) {
+        if ((errno = own->error) != 0)
+            return vxl_file_error(context, "read", path);
+        checksum = crc32_combine(checksum, own->checksum, (z_off_t)(own->end - own->first));
+    }
+    *stamp = (vxl_stamp){facts.st_size, VXL_STAMP_RESULT, (uint32_t)checksum};
+    return VXL_OK;
+}
+
+vxl_status vxl_stamp_of_output(vxl_context *context, const vxl_output *output, vxl_stamp *stamp) {
+    return sum_file(context, output->path, output->file.descriptor, stamp);
+}
+
+vxl_status vxl_stamp_of_file(vxl_context *context, const char *path, vxl_stamp *stamp) {
+    int descriptor = -1;
+    VXL_TRY(vxl_file_open(context, path, &descriptor, &(uint64_t){0}));
+    const vxl_status status = sum_file(context, path, descriptor, stamp);
+    close(descriptor);
+    return status;
+}
+
+/* A CRC-32 starts and ends by inverting its bits, and in between zeros only shift it, as combining does. */
+bool vxl_is_stamp_of_zeros(vxl_stamp stamp) {
+    return stamp.checksum == crc32_combine(UINT32_MAX, UINT32_MAX, (z_off_t)stamp.bytes);
+}

@@ -1,0 +1,33 @@
+/* What a record keeps of a file, to tell later whether it has changed. */
+#pragma once
+
+#include "base/file.h"
+
+typedef enum vxl_stamp_kind {
+    VXL_STAMP_OLD_RESULT, /* in release 1.0's records, without a checksum */
+    VXL_STAMP_INPUT,      /* the checksum is of the time of its last change */
+    VXL_STAMP_RESULT,     /* the checksum is of its content, so it may be copied */
+    VXL_STAMP_REPLACED    /* the same, of the earlier result, which stays if the run ends before the next is
+                             there */
+} vxl_stamp_kind;
+
+typedef struct vxl_stamp {
+    int64_t bytes; /* -1 if there is no such file */
+    uint32_t kind;
+    uint32_t checksum; /* CRC-32 */
+} vxl_stamp;
+
+static inline bool vxl_stamps_agree(vxl_stamp one, vxl_stamp other) {
+    return one.bytes == other.bytes && one.checksum == other.checksum;
+}
+
+vxl_stamp vxl_stamp_of_input(const char *path);
+
+/* The rest give a VXL_STAMP_RESULT. */
+vxl_stamp vxl_stamp_of_bytes(const void *data, size_t bytes);
+/* Reads back all that has been written to it. */
+vxl_status vxl_stamp_of_output(vxl_context *context, const vxl_output *output, vxl_stamp *stamp);
+vxl_status vxl_stamp_of_file(vxl_context *context, const char *path, vxl_stamp *stamp);
+
+/* Whether the file is empty or all zeros. */
+bool vxl_is_stamp_of_zeros(vxl_stamp stamp);
