@@ -104,6 +104,22 @@ class Batch(JobTest):
         self.assertEqual(self.written(forceUpdate=True), everything)
         self.assertEqual(self.written(height=9), everything)
 
+    def test_a_lost_file_is_seen_under_any_name_that_the_search_finds(self):
+        for keys in ({}, {"format": "tiles", "height": None, "voxelSize": 0.5}):
+            for name in ("a/art/t.png", "a/T.PNG", "a/Textures/t.png", "a/ART/T.png", "TEXTURES/Art/t.PNG",
+                         "../maps/T.png"):
+                with self.subTest(keys=keys, name=name):
+                    shutil.rmtree(self.folder / "in")
+                    self.write("in/a/wall.obj", WALL)
+                    self.write("in/a/WALL.mtl", "newmtl paint\nmap_Kd art/t.png\n")
+                    self.write("maps/other.png", QUARTERS)
+                    for expected, supplied in [(["a/wall.obj"], "a/u.png"), ([], name), (["a/wall.obj"], "b.png"),
+                                               ([], "c.png")]:
+                        self.assertEqual(self.written(**keys, textureDir="maps"), expected)
+                        self.write(f"in/{supplied}", QUARTERS)
+                    (self.folder / "in" / name).unlink()
+                    self.assertEqual(self.written(**keys, textureDir="maps"), ["a/wall.obj"])
+
     def test_bad_sources_are_reported_in_order_and_the_rest_go_on(self):
         self.write("in/a.obj", "")
         self.write("in/b.glb", wall().binary()[:90])

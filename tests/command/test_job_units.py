@@ -1,8 +1,9 @@
 """A job's units, axes and allowed folders."""
 import json
+import re
 import struct
 
-from harness import QUARTERS, UPRIGHT, WALL
+from harness import QUARTERS, WALL
 from jobs import JobTest, boxes
 
 TILES = {"format": "tiles", "tileSize": 8}
@@ -92,3 +93,18 @@ class JobUnits(JobTest):
         for up, size in ((None, [20, 10, 1]), ("z", [20, 10, 1]), ("y", [20, 1, 10])):
             facts = self.build(voxelSize="5cm", up=up)
             self.assertEqual((facts["status"], facts["size"]), ("written", size))
+
+    def test_a_model_may_name_files_under_the_source_and_the_allowed_folders(self):
+        self.write("in/walls/wall.obj", WALL)
+        self.write("in/shared/paint.png", QUARTERS)
+        self.write("private/paint.png", QUARTERS)
+        for name, allowed, colours in [("../shared", None, 4), ("../../private", None, 1),
+                                       ("../../private", "private", 4), ("../../private", ["in"], 1),
+                                       (self.folder / "private", ["in", "private/"], 4)]:
+            with self.subTest(name=name, allowed=allowed):
+                text = f"newmtl paint\nmap_Kd {name}/paint.png\n"
+                if self.results("in").get("walls/wall.mtl") != text.encode():
+                    self.write("in/walls/wall.mtl", text)
+                self.assertEqual(self.build(height=2, allowDir=allowed)["status"], "written")
+                self.assertEqual(len(set(self.svoz("out/walls/wall.svoz").cells().values())), colours)
+                self.assertEqual(bool(re.search('outside.*"allowDir"', self.errors)), colours == 1)

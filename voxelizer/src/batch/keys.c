@@ -196,6 +196,25 @@ static const key *nearest_key(const char *typed) {
     return nearest;
 }
 
+/* Whether the text starts with the option for that key, without its dashes: "allow-dir" for "allowDir". */
+static bool spells_option(const char *text, const char *name) {
+    for (; *name; name++) {
+        if ((isupper(*name) && *text++ != '-') || *text++ != tolower(*name))
+            return false;
+    }
+    return !vxl_is_letter(*text) && *text != '-';
+}
+
+const char *vxl_key_for_option_in(const char *message) {
+    for (const char *at = strstr(message, " --"); at; at = strstr(at + 1, " --")) {
+        for (const key *own = keys; own < keys + KEY_COUNT; own++) {
+            if (spells_option(at + strlen(" --"), own->name))
+                return own->name;
+        }
+    }
+    return NULL;
+}
+
 static vxl_status refuse_value(vxl_context *context, const key *own, const json_t *value) {
     char *text = vxl_json_print(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
     vxl_set_message(context, "\"%s\" must be %s, not %.80s", own->name, own->wanted, text ? text : "that");

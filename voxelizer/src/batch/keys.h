@@ -14,6 +14,8 @@ vxl_status vxl_check_keys(vxl_context *context, json_t *job);
 /* Of those that `format` or `content` has no use for. */
 void vxl_warn_of_idle_keys(vxl_context *context, const char *path, const json_t *job, const char *extension,
                            bool makes_tiles);
+/* The key for the first of the command's options in a message that has one; else NULL. */
+const char *vxl_key_for_option_in(const char *message);
 /* Of the keys that change a voxel file. */
 vxl_status vxl_hash_keys(vxl_context *context, const json_t *job, uint64_t *hash);
 

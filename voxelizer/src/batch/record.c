@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 /* Then the stamps, the paths, the data and the facts. */
 typedef struct record_header {
@@ -25,11 +26,13 @@ vxl_status vxl_add_stamp(vxl_context *context, const char *path, vxl_stamp stamp
     return VXL_APPEND(context, record->stamps, &stamp, 1);
 }
 
-vxl_status vxl_stamp_input(vxl_context *context, const vxl_batch_job *job, const char *path,
-                           vxl_record *record) {
+vxl_status vxl_stamp_input(vxl_context *context, const vxl_batch_job *job, vxl_finder *finder,
+                           const char *path, vxl_record *record) {
     const size_t folder = vxl_path_folder_length(job->path);
-    return vxl_add_stamp(context, strncmp(path, job->path, folder) == 0 ? path + folder : path,
-                         vxl_stamp_of_input(path), record);
+    vxl_stamp stamp;
+    VXL_TRY(vxl_stamp_of_input(context, finder, path, &stamp));
+    return vxl_add_stamp(context, strncmp(path, job->path, folder) == 0 ? path + folder : path, stamp,
+                         record);
 }
 
 uint64_t vxl_record_checksum(const void *file, size_t bytes) {
@@ -106,8 +109,8 @@ vxl_record_state vxl_record_read(vxl_context *context, const char *path, uint64_
     return VXL_RECORD_STALE;
 }
 
-static vxl_status check_stamp(vxl_context *context, const vxl_batch_job *job, const char *path,
-                              vxl_stamp then) {
+static vxl_status check_stamp(vxl_context *context, const vxl_batch_job *job, vxl_finder *finder,
+                              const char *path, vxl_stamp then) {
     if (then.kind == VXL_STAMP_REPLACED)
         return VXL_OK;
     const bool is_result = then.kind == VXL_STAMP_RESULT;
@@ -116,23 +119,27 @@ static vxl_status check_stamp(vxl_context *context, const vxl_batch_job *job, co
                 ? vxl_name_file(context, &name, "%s/%s", job->destination, path)
                 : vxl_name_file(context, &name, "%.*s%s",
                                 *path == '/' ? 0 : (int)vxl_path_folder_length(job->path), job->path, path));
-    vxl_stamp now = vxl_stamp_of_input(name.text);
-    if (is_result && now.bytes == then.bytes)
+    vxl_stamp now = {-1};
+    if (!is_result)
+        VXL_TRY(vxl_stamp_of_input(context, finder, name.text, &now));
+    else if (access(name.text, F_OK) == 0)
         VXL_TRY(vxl_stamp_of_file(context, name.text, &now));
     if (!vxl_stamps_agree(now, then))
         return VXL_FAIL(context, VXL_ERROR_DATA, "%s %s", name.text,
-                        now.bytes < 0 ? "is missing" : "has changed");
+                        then.bytes < 0  ? "was missing, and may now be found"
+                        : now.bytes < 0 ? "is missing"
+                                        : "has changed");
     return VXL_OK;
 }
 
-vxl_record_state vxl_record_verify(vxl_context *context, const vxl_batch_job *job, const char *path,
-                                   uint64_t signature, vxl_record *record) {
+vxl_record_state vxl_record_verify(vxl_context *context, const vxl_batch_job *job, vxl_finder *finder,
+                                   const char *path, uint64_t signature, vxl_record *record) {
     const vxl_record_state state = vxl_record_read(context, path, signature, record);
     if (state != VXL_RECORD_FRESH)
         return state;
     const char *stamped = record->paths.at;
     for (size_t i = 0; i < record->stamps.count; i++, stamped += strlen(stamped) + 1) {
-        if (check_stamp(context, job, stamped, record->stamps.at[i]) != VXL_OK)
+        if (check_stamp(context, job, finder, stamped, record->stamps.at[i]) != VXL_OK)
             return VXL_RECORD_STALE;
     }
     return VXL_RECORD_FRESH;

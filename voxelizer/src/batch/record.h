@@ -22,8 +22,8 @@ vxl_status vxl_name_record(vxl_context *context, const vxl_batch_job *job, const
                            vxl_file_name *name);
 
 vxl_status vxl_add_stamp(vxl_context *context, const char *path, vxl_stamp stamp, vxl_record *record);
-vxl_status vxl_stamp_input(vxl_context *context, const vxl_batch_job *job, const char *path,
-                           vxl_record *record);
+vxl_status vxl_stamp_input(vxl_context *context, const vxl_batch_job *job, vxl_finder *finder,
+                           const char *path, vxl_record *record);
 
 /* Of a whole file, whose first 8 bytes it is. */
 uint64_t vxl_record_checksum(const void *file, size_t bytes);
@@ -40,7 +40,7 @@ typedef enum vxl_record_state { VXL_RECORD_ABSENT, VXL_RECORD_STALE, VXL_RECORD_
 vxl_record_state vxl_record_read(vxl_context *context, const char *path, uint64_t signature,
                                  vxl_record *record);
 /* The same, and also compares every file that it lists, for which it reads the results whole. */
-vxl_record_state vxl_record_verify(vxl_context *context, const vxl_batch_job *job, const char *path,
-                                   uint64_t signature, vxl_record *record);
+vxl_record_state vxl_record_verify(vxl_context *context, const vxl_batch_job *job, vxl_finder *finder,
+                                   const char *path, uint64_t signature, vxl_record *record);
 /* Leaves it empty. */
 void vxl_record_free(vxl_record *record);

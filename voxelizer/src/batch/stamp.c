@@ -4,18 +4,25 @@
 #include "base/parallel.h"
 
 #include <errno.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
 enum { MOST_SPANS = 16, LEAST_SPAN_BYTES = 4 << 20, BLOCK_BYTES = 32 << 10 };
 
-vxl_stamp vxl_stamp_of_input(const char *path) {
+vxl_status vxl_stamp_of_input(vxl_context *context, vxl_finder *finder, const char *path, vxl_stamp *stamp) {
     struct stat facts;
-    if (stat(path, &facts) != 0)
-        return (vxl_stamp){-1, VXL_STAMP_INPUT};
-    const int64_t changed[2] = {facts.st_mtim.tv_sec, facts.st_mtim.tv_nsec};
-    return (vxl_stamp){facts.st_size, VXL_STAMP_INPUT, vxl_stamp_of_bytes(changed, sizeof changed).checksum};
+    if (stat(path, &facts) == 0) {
+        const int64_t changed[2] = {facts.st_mtim.tv_sec, facts.st_mtim.tv_nsec};
+        *stamp =
+            (vxl_stamp){facts.st_size, VXL_STAMP_INPUT, vxl_stamp_of_bytes(changed, sizeof changed).checksum};
+        return VXL_OK;
+    }
+    char other[PATH_MAX];
+    VXL_TRY(vxl_find_other_case(context, finder, path, other));
+    *stamp = (vxl_stamp){-1, VXL_STAMP_INPUT, vxl_stamp_of_bytes(other, strlen(other)).checksum};
+    return VXL_OK;
 }
 
 vxl_stamp vxl_stamp_of_bytes(const void *data, size_t bytes) {

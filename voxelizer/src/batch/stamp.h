@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/file.h"
+#include "scene/import/locate.h"
 
 typedef enum vxl_stamp_kind {
     VXL_STAMP_OLD_RESULT, /* in release 1.0's records, without a checksum */
@@ -21,7 +22,9 @@ static inline bool vxl_stamps_agree(vxl_stamp one, vxl_stamp other) {
     return one.bytes == other.bytes && one.checksum == other.checksum;
 }
 
-vxl_stamp vxl_stamp_of_input(const char *path);
+/* Of a file that is not there, the checksum is of the name in another letter case that a model's reader would
+ * take for it, if there is one. */
+vxl_status vxl_stamp_of_input(vxl_context *context, vxl_finder *finder, const char *path, vxl_stamp *stamp);
 
 /* The rest give a VXL_STAMP_RESULT. */
 vxl_stamp vxl_stamp_of_bytes(const void *data, size_t bytes);

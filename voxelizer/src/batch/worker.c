@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#define IN_A_JOB " (in a job, "
+
 /* False if it was noted before. */
 static bool note(vxl_batch_worker *worker, const char *text) {
     if (vxl_table_get(&worker->noted, text, strlen(text)) != VXL_ABSENT)
@@ -14,7 +16,8 @@ static bool note(vxl_batch_worker *worker, const char *text) {
 
 static void note_input(void *user, const char *path) {
     vxl_batch_worker *worker = user;
-    if (note(worker, path) && vxl_stamp_input(NULL, worker->job, path, &worker->record) != VXL_OK)
+    if (note(worker, path) &&
+        vxl_stamp_input(NULL, worker->job, &worker->finder, path, &worker->record) != VXL_OK)
         worker->noting = VXL_ERROR_MEMORY;
 }
 
@@ -27,11 +30,16 @@ void vxl_relay_messages(vxl_batch *batch, vxl_batch_source *source) {
     source->messages.count = 0;
 }
 
-/* Among thousands of sources, every message has to name its own. */
+/* Among thousands of sources, every message has to name its own. One that advises an option of the command
+ * gets the job's key for it too. */
 static void name_the_source(const vxl_batch_source *source, const char *text, char named[VXL_MESSAGE_BYTES]) {
     const bool has_name = strstr(text, source->path);
     snprintf(named, VXL_MESSAGE_BYTES, "%s%s%.*s", has_name ? "" : source->path, has_name ? "" : ": ",
              VXL_MESSAGE_BYTES - 3, text);
+    const char *key = vxl_key_for_option_in(text);
+    const size_t length = strlen(named);
+    if (key && !strstr(text, IN_A_JOB))
+        snprintf(named + length, VXL_MESSAGE_BYTES - length, IN_A_JOB "\"%s\")", key);
 }
 
 static void on_log(void *user, vxl_log_kind kind, const char *text) {
@@ -79,14 +87,15 @@ vxl_status vxl_batch_worker_open(vxl_batch *batch, size_t sharers, vxl_batch_wor
 
 void vxl_batch_worker_close(vxl_batch_worker *worker) {
     vxl_context_destroy(worker->context);
+    vxl_finder_free(&worker->finder);
 }
 
 bool vxl_recall_source(vxl_batch_worker *worker) {
     vxl_context *context = worker->context;
     if (worker->job->forces_update && !vxl_is_finishing(worker->batch))
         return false;
-    const vxl_record_state state =
-        vxl_record_verify(context, worker->job, worker->record_path.text, worker->signature, &worker->record);
+    const vxl_record_state state = vxl_record_verify(
+        context, worker->job, &worker->finder, worker->record_path.text, worker->signature, &worker->record);
     if (state != VXL_RECORD_FRESH) {
         vxl_set_message(context, "%s/%s is %s%s", worker->job->destination, worker->source->output,
                         state == VXL_RECORD_ABSENT ? "missing: no shard has made it" : "out of date: ",
@@ -155,8 +164,8 @@ static void report_failure(vxl_batch_worker *worker, vxl_status status) {
     vxl_file_name name;
     const bool has_name = name_failure_record(worker, &name);
     if (has_name && is_finishing && status == VXL_ERROR_INCOMPLETE) {
-        const bool has_failed = vxl_record_verify(worker->context, worker->job, name.text, worker->signature,
-                                                  record) == VXL_RECORD_FRESH;
+        const bool has_failed = vxl_record_verify(worker->context, worker->job, &worker->finder, name.text,
+                                                  worker->signature, record) == VXL_RECORD_FRESH;
         const char *recalled = json_string_value(json_object_get(record->facts, "error"));
         if (has_failed && recalled) {
             name_the_source(worker->source, recalled, message);

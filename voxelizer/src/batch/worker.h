@@ -24,6 +24,7 @@ typedef struct vxl_batch_worker {
     vxl_batch_job converted;
     vxl_context *context;
     const vxl_hand *hand; /* NULL unless it works beside others */
+    vxl_finder finder;    /* for the inputs that were missing */
 
     vxl_batch_source *source;
     uint64_t signature;

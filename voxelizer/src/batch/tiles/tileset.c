@@ -92,7 +92,7 @@ static vxl_status record_plan(tileset_task *task, uint64_t recalled) {
 }
 
 static vxl_status find_work(tileset_task *task) {
-    const vxl_batch_worker *worker = task->worker;
+    vxl_batch_worker *worker = task->worker;
     task->to_make.count = 0;
     for (size_t i = task->first_unit; i < task->end_unit; i++) {
         if (worker->job->forces_update || !vxl_recall_unit(worker, &task->plan, i, true, &task->unit))

@@ -15,7 +15,7 @@ typedef struct vxl_made_tile {
 
 vxl_status vxl_name_unit_record(const vxl_batch_worker *worker, size_t unit, vxl_file_name *name);
 /* If it is not fresh, the context's message says why. Without `verifies`, its files are taken on trust. */
-bool vxl_recall_unit(const vxl_batch_worker *worker, const vxl_plan *plan, size_t unit, bool verifies,
+bool vxl_recall_unit(vxl_batch_worker *worker, const vxl_plan *plan, size_t unit, bool verifies,
                      vxl_record *record);
 
 typedef VXL_LIST(size_t) vxl_unit_numbers;
