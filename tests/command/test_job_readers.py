@@ -53,3 +53,11 @@ class JobReaders(JobTest):
         far, middle, near = found["views"]
         self.assertEqual(sorted(far), [0, 3])
         self.assertEqual((max(middle), set(near)), (1, {0}))
+
+    def test_3d_tiles_validator_finds_no_error(self):
+        self.write("in/a ball.obj", ball((100, 20, -50), 5))
+        self.write("in/b/small.obj", ball((108, 24, -46), 1))
+        for content, remarks in (("svoz", ["WARNING EXTENSION_NOT_SUPPORTED"]), ("glb", [])):
+            self.run_job(format="tiles", content=content, voxelSize=0.5, tileSize=8, subtreeSize=9,
+                         units="cm")
+            self.assertEqual(list(self.in_node("validate.mjs", self.folder / "out/tileset.json")), remarks)
