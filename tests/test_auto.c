@@ -16,7 +16,8 @@ typedef struct outcome {
 
 static void count_warning(void *user, vxl_log_kind kind, const char *text) {
     assert_int_equal(kind, VXL_LOG_WARNING);
-    assert_non_null(strstr(text, "GPU was reset during the job; starting again on the CPU"));
+    assert_non_null(strstr(text, faults.runs_nothing ? "does not run them" : "GPU was reset during the job"));
+    assert_non_null(strstr(text, "; starting again on the CPU"));
     ((outcome *)user)->warnings++;
 }
 
@@ -59,7 +60,7 @@ static bool runs_on_cpu(vxl_context *used) {
 }
 
 static int clear_faults(__attribute__((unused)) void **state) {
-    faults.is_absent = faults.claims_hardware = faults.hides_in_hardware = false;
+    faults.is_absent = faults.claims_hardware = faults.hides_in_hardware = faults.runs_nothing = false;
     faults.checks_to_reset = faults.lookups = 0;
     return 0;
 }
@@ -129,6 +130,38 @@ TEST(a_reset_fails_a_job_that_asked_for_the_gpu) {
     vxl_context_destroy(used);
 }
 
+TEST(a_driver_that_runs_nothing_is_named_and_auto_takes_the_cpu) {
+    faults.claims_hardware = faults.runs_nothing = true;
+    vxl_context *used = eager_context("auto");
+    const outcome found = run_demo(used);
+    assert_true(found.on_cpu);
+    assert_int_equal(found.warnings, 1);
+    free(found.file);
+    assert_true(runs_on_cpu(used));
+
+    used = eager_context("gpu");
+    check_status(used, run_demo(used).status, VXL_ERROR_DEVICE, "does not run them", __FILE__, __LINE__);
+    vxl_context_destroy(used);
+}
+
+/* The demo takes one core about 0.1 ms, so these thresholds lie on both sides of it, a factor of 8 apart. */
+TEST(threads_and_memory_do_not_move_a_job_to_another_device) {
+    faults.claims_hardware = true;
+    int on_cpu = 0;
+    for (int step = 0; step < 4; step++) {
+        bool found[3];
+        for (int i = 0; i < 3; i++) {
+            vxl_context *used = context_on("auto", i == 1 ? 64 : 1, i == 2 ? VXL_MIN_MEMORY : 0);
+            used->gpu_worth_seconds = 1e-5 * (1 << 3 * step);
+            found[i] = runs_on_cpu(used);
+        }
+        assert_int_equal(found[1], found[0]);
+        assert_int_equal(found[2], found[0]);
+        on_cpu += found[0];
+    }
+    assert_in_range(on_cpu, 1, 3);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(the_cpu_and_short_jobs_never_touch_gl, clear_faults),
@@ -137,6 +170,8 @@ int main(void) {
         cmocka_unit_test_setup(without_gl_a_long_job_takes_the_cpu, clear_faults),
         cmocka_unit_test_setup(a_reset_at_any_stage_moves_the_job_to_the_cpu, clear_faults),
         cmocka_unit_test_setup(a_reset_fails_a_job_that_asked_for_the_gpu, clear_faults),
+        cmocka_unit_test_setup(a_driver_that_runs_nothing_is_named_and_auto_takes_the_cpu, clear_faults),
+        cmocka_unit_test_setup(threads_and_memory_do_not_move_a_job_to_another_device, clear_faults),
     };
     return RUN_TESTS(tests);
 }

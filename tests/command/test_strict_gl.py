@@ -32,3 +32,9 @@ class StrictGl(WindowTest):
                 self.assert_refused(line.split(), 1, r"\A.*the device .*memory.*\n\Z",
                                     program="viewer", env=env)
         self.assertEqual(picture.read_bytes(), EARLIER)
+
+    def test_a_driver_that_runs_nothing_is_named(self):
+        env = {"STRICT_GL_RUNS_NOTHING": "1"}
+        self.assert_refused(["cube.obj", 4, "out.svo", "--device", "gpu"], 1, "does not run them", env=env)
+        self.assert_refused(["cube.svo", "--screenshot", "out.png"], 1, "does not run them", program="viewer",
+                            env=env)

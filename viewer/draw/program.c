@@ -46,6 +46,35 @@ GLuint raster_program(const unsigned char *vertex, const unsigned char *fragment
                                attach(program, GL_FRAGMENT_SHADER, "", fragment));
 }
 
+bool runs_shaders(void) {
+    static const unsigned char source[] = "layout(local_size_x = 1) in;\n"
+                                          "layout(std430, binding = 0) buffer Word { uint word; };\n"
+                                          "void main() { word = 3u * word + 1u; }\n";
+    const GLuint program = compute_program("", source);
+    if (!program)
+        return false;
+    GLuint word = 411;
+    GLuint buffer = 0;
+    glCreateBuffers(1, &buffer);
+    glNamedBufferStorage(buffer, sizeof word, &word, 0);
+    bool has_tried = gl_succeeded("try a shader");
+    if (has_tried) {
+        glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, buffer);
+        glUseProgram(program);
+        glDispatchCompute(1, 1, 1);
+        glMemoryBarrier(GL_ALL_BARRIER_BITS);
+        glGetNamedBufferSubData(buffer, 0, sizeof word, &word);
+        glUseProgram(0);
+        has_tried = gl_succeeded("try a shader");
+    }
+    glDeleteBuffers(1, &buffer);
+    glDeleteProgram(program);
+    return has_tried &&
+           (word == 1234 || FAILED("the OpenGL driver of %s accepts shaders but does not run them; "
+                                   "check the driver's installation",
+                                   (const char *)glGetString(GL_RENDERER)));
+}
+
 GLenum take_gl_error(void) {
     return vxl_take_gl_errors(glGetError);
 }

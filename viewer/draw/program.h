@@ -8,6 +8,8 @@
 /* Both return 0 after saying why. `preamble` goes between the version line and the source. */
 GLuint compute_program(const char *preamble, const unsigned char *source);
 GLuint raster_program(const unsigned char *vertex, const unsigned char *fragment);
+/* Says so if the driver accepts every call and runs nothing, which would look like an empty picture. */
+bool runs_shaders(void);
 
 /* Of the errors since the last call, which come in any order, the likeliest cause of the rest. */
 GLenum take_gl_error(void);

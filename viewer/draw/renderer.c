@@ -20,7 +20,7 @@ bool renderer_open(renderer *drawer) {
     glClipControl(GL_LOWER_LEFT, GL_ZERO_TO_ONE);
     glDepthFunc(GL_GREATER);
     glPixelStorei(GL_PACK_ALIGNMENT, 1);
-    if (!gl_succeeded("start drawing"))
+    if (!gl_succeeded("start drawing") || !runs_shaders())
         return false;
     drawer->compose = compute_program("", compose_comp);
     drawer->model_surface = drawer->compose ? raster_program(model_vert, model_frag) : 0;

@@ -3,6 +3,8 @@
  * Dispatches with no glUseProgram() between them are one pass, and need none. */
 #include "layer.h"
 
+#include <stdlib.h>
+
 static void need(GLbitfield barriers, const char *command) {
     if (current()->unordered & barriers)
         complain("%s follows a dispatch without barrier 0x%X", command, current()->unordered & barriers);
@@ -35,7 +37,8 @@ void glDispatchCompute(GLuint num_groups_x, GLuint num_groups_y, GLuint num_grou
     if (context->starts_pass)
         need(GL_SHADER_STORAGE_BARRIER_BIT | GL_SHADER_IMAGE_ACCESS_BARRIER_BIT, __func__);
     check_dispatch((GLuint[]){num_groups_x, num_groups_y, num_groups_z});
-    REAL(glDispatchCompute)(num_groups_x, num_groups_y, num_groups_z);
+    if (!faults.runs_nothing && !getenv("STRICT_GL_RUNS_NOTHING"))
+        REAL(glDispatchCompute)(num_groups_x, num_groups_y, num_groups_z);
     context->starts_pass = false;
     context->unordered = GL_SHADER_STORAGE_BARRIER_BIT | GL_BUFFER_UPDATE_BARRIER_BIT;
     if (context->has_images)

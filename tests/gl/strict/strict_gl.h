@@ -5,9 +5,9 @@
  * debug message, a missing barrier, a broken limit or a leaked object is a complaint. That ends the process
  * with status 86, and goes to standard error and to the file that STRICT_GL_LOG names.
  *
- * A test that links it can also ask for the faults below. A child process takes two from its environment:
- * STRICT_GL_FULL_AFTER=N lets only N allocations succeed, and STRICT_GL_BLUNDER makes a wrong call in each
- * context. */
+ * A test that links it can also ask for the faults below. A child process takes three from its environment:
+ * STRICT_GL_FULL_AFTER=N lets only N allocations succeed, STRICT_GL_RUNS_NOTHING drops dispatches, and
+ * STRICT_GL_BLUNDER makes a wrong call in each context. */
 #pragma once
 
 #include <stdatomic.h>
@@ -16,6 +16,7 @@ typedef struct gl_faults {
     atomic_bool is_absent;         /* as where no GL is installed */
     atomic_bool claims_hardware;   /* software drivers pass for GPUs */
     atomic_bool hides_in_hardware; /* they do so to EGL alone, as on a virtual machine's display adapter */
+    atomic_bool runs_nothing;      /* dispatches are accepted and dropped */
     atomic_bool is_lenient;        /* new contexts keep the driver's own limits and storage */
     atomic_int checks_to_reset;    /* counts down with each glGetGraphicsResetStatus(), which fails at 0 */
     atomic_int allocations_to_failure; /* counts down likewise with each object, storage, mapping and link */

@@ -41,7 +41,7 @@ struct vxl_context {
     char *device_id;
     struct vxl_backend *cpu, *gpu; /* each opened on first use */
     bool avoids_gpu;               /* for "auto": there is none, or it has failed */
-    double gpu_worth_seconds;      /* for "auto": a job that takes the CPU longer repays a GPU's start-up */
+    double gpu_worth_seconds;      /* for "auto": a job that takes one core longer repays a GPU's start-up */
 };
 
 /* Returns early on failure. Only for functions that hold nothing to release. */

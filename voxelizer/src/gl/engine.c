@@ -7,6 +7,7 @@ vxl_status vxl_engine_reset(vxl_engine *engine) {
     engine->seed_tier = 0;
     engine->is_painted = false;
     engine->only_leaf = 0;
+    VXL_TRY(vxl_engine_prove(engine));
     return vxl_engine_add_batch(engine);
 }
 

@@ -36,6 +36,7 @@ typedef struct vxl_engine {
     const vxl_placement *placement;
     GLuint texel_store;
     size_t batch_triangles;
+    bool is_proven; /* see vxl_engine_prove() */
 
     vxl_cube cube; /* of the voxels held */
     VXL_LIST(vxl_gl_batch) batches;
@@ -87,6 +88,9 @@ vxl_status vxl_engine_add_batch(vxl_engine *engine);
 vxl_status vxl_engine_rasterize(vxl_engine *engine, const vxl_region *region);
 
 /* tiers.c: items to tiers, and tiers to `nodes`, or to the packed list in `bricks` and `colours`. */
+/* Fails if the driver gets a sum with a known answer wrong. Some accept every call and run nothing, which
+ * would look like an empty result. Only the first success costs anything. */
+vxl_status vxl_engine_prove(vxl_engine *engine);
 vxl_status vxl_engine_rank(vxl_engine *engine);
 vxl_subtree vxl_engine_counts(const vxl_engine *engine);
 vxl_status vxl_engine_build(vxl_engine *engine);

@@ -50,6 +50,28 @@ static vxl_status scan(vxl_device *device, vxl_tier *tier, const scan_rows *rows
     return VXL_OK;
 }
 
+/* The scan, which every job needs anyway, counts the bits of one cube. */
+vxl_status vxl_engine_prove(vxl_engine *engine) {
+    if (engine->is_proven)
+        return VXL_OK;
+    const uint32_t cube_and_total[2][VXL_CUBE_BYTES / sizeof(uint32_t)] = {{0xFF, 0x0301, 0x1F}};
+    const scan_rows rows = rows_for(1);
+    vxl_tier trial = {0};
+    vxl_status status =
+        vxl_buffer_upload(&engine->device, &trial.cubes, sizeof cube_and_total, cube_and_total);
+    if (status == VXL_OK)
+        status = scan(&engine->device, &trial, &rows);
+    vxl_buffer_free(&engine->device, &trial.cubes);
+    VXL_TRY(status);
+    engine->is_proven = trial.children == 11 && trial.octants == 3 && trial.contested == 5;
+    if (!engine->is_proven)
+        return VXL_FAIL(engine->device.context, VXL_ERROR_DEVICE,
+                        "the OpenGL driver of %s accepts compute shaders but does not run them (check the "
+                        "driver's installation, or use --device cpu)",
+                        engine->device.name);
+    return VXL_OK;
+}
+
 static const vxl_buffer *homes_in(const vxl_engine *engine, uint32_t tier, const vxl_gl_batch *batch) {
     return engine->seed_tier != 0 && tier == engine->seed_tier ? &engine->seed_array : &batch->homes;
 }

@@ -8,8 +8,10 @@
 
 enum { KIB = 1 << 10, MIB = 1 << 20 };
 
-/* Starting a driver and compiling the shaders for the first time takes about this long. */
-#define GPU_START_SECONDS 1.0
+/* Starting a driver and compiling the shaders for the first time takes about a second, in which a usual CPU
+ * of eight cores does this much work. The real number of threads must not count: devices round colours
+ * differently, so it would change the bytes. */
+#define GPU_WORTH_SECONDS 8.0
 
 const char *vxl_version(void) {
     return VXL_VERSION;
@@ -63,7 +65,7 @@ vxl_status vxl_context_create(const vxl_context_options *options, vxl_context **
     made->device_id = device_id;
     made->has_chosen_threads = wanted.threads > 0;
     made->has_chosen_device = wanted.device != NULL;
-    made->gpu_worth_seconds = GPU_START_SECONDS;
+    made->gpu_worth_seconds = GPU_WORTH_SECONDS;
     *context = made;
     return VXL_OK;
 }

@@ -39,14 +39,14 @@ vxl_status vxl_start_device(vxl_context *context) {
     return vxl_headless_start(context, (int)strtol(number, NULL, 10), &context->gpu);
 }
 
+/* By the job alone, and never by the threads or the memory that it may use. */
 static vxl_status judge_job(vxl_context *context, const vxl_subject *subject, bool *repays_gpu) {
     vxl_placement placement;
     vxl_context quiet = {0}; /* the job itself reports what is wrong with the grid */
     *repays_gpu = false;
     if (!subject || context->avoids_gpu || vxl_place(&quiet, subject, &placement) != VXL_OK)
         return VXL_OK;
-    const double least_voxels =
-        context->gpu_worth_seconds * (double)context->threads / vxl_cpu_seconds_per_voxel(&placement);
+    const double least_voxels = context->gpu_worth_seconds / vxl_cpu_seconds_per_voxel(&placement);
     if (vxl_scene_voxels(&placement) < least_voxels)
         return VXL_OK;
     vxl_region whole; /* bounds may leave far fewer */
