@@ -6,6 +6,7 @@
 const char program_name[] = "viewer";
 
 static char notice[16384]; /* room for two full paths and a cause */
+static bool is_library_muted;
 
 void notify(const char *kind, const char *format, ...) {
     va_list arguments;
@@ -21,7 +22,12 @@ bool succeeded(const vxl_context *context, vxl_status status) {
 
 void notify_from_library(void *user, vxl_log_kind kind, const char *text) {
     (void)user;
-    notify(kind == VXL_LOG_NOTE ? "note" : "warning", "%s", text);
+    if (!is_library_muted)
+        notify(kind == VXL_LOG_NOTE ? "note" : "warning", "%s", text);
+}
+
+void mute_library(bool is_muted) {
+    is_library_muted = is_muted;
 }
 
 const char *last_notice(void) {

@@ -12,6 +12,8 @@ void notify(const char *kind, const char *format, ...) __attribute__((format(pri
 bool succeeded(const vxl_context *context, vxl_status status);
 /* A vxl_log_fn. */
 void notify_from_library(void *user, vxl_log_kind kind, const char *text);
+/* While it is muted, that says nothing. */
+void mute_library(bool is_muted);
 
 /* "" if there is none. */
 const char *last_notice(void);

@@ -1,5 +1,6 @@
 /* Fitting a grid to a scene. */
 #include "pipeline/placement.h"
+#include "pipeline/strays.h"
 
 #include <lengths.h>
 #include <math.h>
@@ -117,6 +118,8 @@ vxl_status vxl_grid_fit(vxl_context *context, const vxl_scene *scene, const vxl_
 
     vxl_grid fitted = {.up = wanted.up};
     fitted.voxel_size = wanted.height ? fitted_voxel_size(context, &wanted, extent) : wanted.voxel_size;
+    if (!wanted.bounds)
+        VXL_TRY(vxl_warn_of_strays(context, scene, wanted.up, fitted.voxel_size));
     double sides[3];
     for (int axis = 0; axis < 3; axis++) {
         double origin = bounds[0][axis];

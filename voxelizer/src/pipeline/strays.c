@@ -1,0 +1,251 @@
+/* A box starts around the half of a sample of triangles that is nearest to their median, and grows over every
+ * triangle near it. What is then left is stray if it is little, in number and in area. Unlike
+ * objects/outliers.c this looks at triangles, since a stray one is usually in the same mesh as the rest. */
+#include "pipeline/strays.h"
+
+#include "base/decimal.h"
+#include "pipeline/placement.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#define FAR 5.0 /* from the box, in times its longest side */
+/* Of the square of the model's longest side. A floor or a room around a small object has more projected area.
+ */
+#define MOST_AREA 0.1
+#define MOST_STRAYS 0.1 /* of the triangles, but one is always few */
+
+enum { SAMPLES = 127, MOST_PASSES = 8 };
+/* The far corners of the triangles that also reach the box. A spike has one or two, and a pole has more. */
+enum { MOST_TIPS = 2 };
+
+typedef struct triangle {
+    double corners[3][3];
+} triangle;
+
+typedef struct search {
+    const vxl_scene *scene;
+    vxl_bounds rest;
+    double reach;     /* a point within this of `rest` is near */
+    double most_side; /* with a longer side, `rest` would leave nothing far */
+    bool has_grown;
+    uint64_t strays;
+    double tips[MOST_TIPS][3];
+    int tip_count; /* MOST_TIPS + 1 stands for any excess */
+} search;
+
+static double longest_side(const vxl_bounds *box) {
+    double sides[3];
+    vxl_subtract(box->high, box->low, sides);
+    return vxl_max_abs(sides);
+}
+
+static triangle triangle_of(const vxl_scene *scene, const vxl_instance *instance, uint32_t face) {
+    double own[3][3];
+    vxl_face_corners(scene, &scene->meshes.at[instance->mesh], face, own);
+    triangle placed;
+    for (int k = 0; k < 3; k++)
+        vxl_transform(&instance->to_world, own[k], placed.corners[k]);
+    return placed;
+}
+
+/* Evenly spaced over all instances. Returns how many. */
+static size_t take_samples(const vxl_scene *scene, triangle samples[SAMPLES]) {
+    const uint64_t total = scene->totals.usable_triangles;
+    const size_t wanted = vxl_min_size(total, SAMPLES);
+    size_t count = 0;
+    uint64_t first = 0;
+    for (size_t i = 0; i < scene->instances.count && count < wanted; i++) {
+        const vxl_instance *instance = &scene->instances.at[i];
+        const uint64_t end = first + scene->meshes.at[instance->mesh].face_count;
+        for (; count < wanted && count * total / wanted < end; count++)
+            samples[count] = triangle_of(scene, instance, (uint32_t)(count * total / wanted - first));
+        first = end;
+    }
+    return count;
+}
+
+static int compare_numbers(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/* Sorts them. */
+static double median_of(double *numbers, size_t count) {
+    qsort(numbers, count, sizeof *numbers, compare_numbers);
+    return numbers[count / 2];
+}
+
+/* Of its farthest corner, along any axis. */
+static double distance_from(const double point[3], const triangle *own) {
+    double distance = 0;
+    for (int k = 0; k < 3; k++) {
+        double apart[3];
+        vxl_subtract(own->corners[k], point, apart);
+        distance = vxl_max(distance, vxl_max_abs(apart));
+    }
+    return distance;
+}
+
+static vxl_bounds middle_box(const triangle *samples, size_t count) {
+    double numbers[SAMPLES];
+    double middle[3];
+    for (int axis = 0; axis < 3; axis++) {
+        for (size_t i = 0; i < count; i++)
+            numbers[i] = samples[i].corners[0][axis];
+        middle[axis] = median_of(numbers, count);
+    }
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = distance_from(middle, &samples[i]);
+    const double radius = median_of(numbers, count);
+    vxl_bounds box = VXL_NO_BOUNDS;
+    for (size_t i = 0; i < count; i++) {
+        for (int k = 0; k < 3 && distance_from(middle, &samples[i]) <= radius; k++)
+            vxl_bounds_extend(&box, samples[i].corners[k]);
+    }
+    return box;
+}
+
+static double gap_to(const vxl_bounds *box, const double point[3]) {
+    double gap = 0;
+    for (int axis = 0; axis < 3; axis++)
+        gap = vxl_max(gap, vxl_max(box->low[axis] - point[axis], point[axis] - box->high[axis]));
+    return gap;
+}
+
+static bool is_near(const search *state, const double point[3]) {
+    return gap_to(&state->rest, point) <= state->reach;
+}
+
+static bool is_hopeless(const search *state) {
+    return !(state->reach <= FAR * state->most_side);
+}
+
+/* Takes the points into the box if all are near it. */
+static bool take_in(search *state, const double *points, size_t count) {
+    double gap = 0;
+    for (size_t i = 0; i < count; i++)
+        gap = vxl_max(gap, gap_to(&state->rest, points + 3 * i));
+    if (gap == 0 || gap > state->reach)
+        return gap == 0;
+    for (size_t i = 0; i < count; i++)
+        vxl_bounds_extend(&state->rest, points + 3 * i);
+    state->reach = FAR * longest_side(&state->rest);
+    state->has_grown = true;
+    return true;
+}
+
+static void count_tip(search *state, const double tip[3]) {
+    int known = 0;
+    while (known < state->tip_count && known < MOST_TIPS && vxl_squared_distance(state->tips[known], tip) > 0)
+        known++;
+    if (known == state->tip_count && known < MOST_TIPS)
+        memcpy(state->tips[known], tip, sizeof state->tips[known]);
+    state->tip_count += known == state->tip_count;
+}
+
+static void count_stray(search *state, const triangle *stray) {
+    double normal[3];
+    vxl_area_normal(stray->corners[0], stray->corners[1], stray->corners[2], normal);
+    if (!isnormal(vxl_sum_abs(normal))) /* its instance flattens it, so it is not in the bounds either */
+        return;
+    state->strays++;
+    bool is_attached = false;
+    for (int k = 0; k < 3; k++)
+        is_attached |= is_near(state, stray->corners[k]);
+    for (int k = 0; k < 3 && is_attached; k++) {
+        if (!is_near(state, stray->corners[k]))
+            count_tip(state, stray->corners[k]);
+    }
+}
+
+/* By its mesh's box where that is near, so that the many instances of a mesh cost none of its triangles. */
+static vxl_status sort_instance(vxl_context *context, search *state, const vxl_instance *instance) {
+    const vxl_mesh *mesh = &state->scene->meshes.at[instance->mesh];
+    double corners[8][3];
+    for (int k = 0; k < 8; k++) {
+        double own[3];
+        for (int axis = 0; axis < 3; axis++)
+            own[axis] = k >> axis & 1 ? mesh->bounds.high[axis] : mesh->bounds.low[axis];
+        vxl_transform(&instance->to_world, own, corners[k]);
+    }
+    if (mesh->face_count == 0 || take_in(state, (const double *)corners, 8))
+        return VXL_OK;
+    for (uint32_t face = 0; face < mesh->face_count && !is_hopeless(state); face++) {
+        const triangle own = triangle_of(state->scene, instance, face);
+        if (!take_in(state, (const double *)own.corners, 3))
+            count_stray(state, &own);
+        VXL_TRY(vxl_poll_at(context, face));
+    }
+    return VXL_OK;
+}
+
+static bool are_few(double strays, double triangles) {
+    return strays <= vxl_max(1, MOST_STRAYS * triangles) && 2 * strays < triangles;
+}
+
+/* The same search among the samples alone. It spares a thin model a pass over its triangles. */
+static bool may_have_strays(search *state) {
+    triangle samples[SAMPLES];
+    const size_t count = take_samples(state->scene, samples);
+    state->rest = middle_box(samples, count);
+    state->reach = FAR * longest_side(&state->rest);
+    size_t far = 0;
+    do {
+        state->has_grown = false;
+        far = 0;
+        for (size_t i = 0; i < count; i++)
+            far += !take_in(state, (const double *)samples[i].corners, 3);
+    } while (state->has_grown);
+    return state->reach > 0 && !is_hopeless(state) && are_few((double)far, (double)count);
+}
+
+/* Leaves no strays unless the box settles, and they are few and no pole. */
+static vxl_status find_strays(vxl_context *context, search *state) {
+    const vxl_scene *scene = state->scene;
+    for (int pass = 0; pass < MOST_PASSES && !is_hopeless(state) && (pass == 0 || state->has_grown); pass++) {
+        state->has_grown = false;
+        state->strays = 0;
+        state->tip_count = 0;
+        for (size_t i = 0; i < scene->instances.count && !is_hopeless(state); i++)
+            VXL_TRY(sort_instance(context, state, &scene->instances.at[i]));
+    }
+    if (state->has_grown || state->tip_count > MOST_TIPS ||
+        !are_few((double)state->strays, (double)scene->totals.usable_triangles))
+        state->strays = 0;
+    return VXL_OK;
+}
+
+/* As --bounds takes them: rounded outwards to four digits of the box's size, and never flat. */
+static vxl_decimals bounds_text(const vxl_bounds *box, uint32_t up) {
+    double upright[2][3];
+    vxl_upright_bounds(box, up, upright);
+    const double digits = 3 - floor(log10(longest_side(box)));
+    const double times = pow(10, vxl_max(digits, 0));
+    const double per = pow(10, vxl_max(-digits, 0));
+    const double noise = 1e-3; /* of the last digit, so that a float's 0.1 does not become 0.1001 */
+    double bounds[6];
+    for (int axis = 0; axis < 3; axis++) {
+        const double low = floor(upright[0][axis] * times / per + noise);
+        const double high = vxl_max(ceil(upright[1][axis] * times / per - noise), low + 1);
+        bounds[axis] = low * per / times + 0.0; /* not -0 */
+        bounds[3 + axis] = high * per / times + 0.0;
+    }
+    return vxl_decimals_of(bounds, 6, ',');
+}
+
+vxl_status vxl_warn_of_strays(vxl_context *context, const vxl_scene *scene, uint32_t up, double voxel_size) {
+    const double side = longest_side(&scene->totals.bounds);
+    search state = {scene, .most_side = side / (1 + FAR)};
+    if (!context->log || scene->totals.projected_area > MOST_AREA * side * side || !may_have_strays(&state))
+        return VXL_OK;
+    VXL_TRY(find_strays(context, &state));
+    if (state.strays > 0)
+        vxl_log(context, VXL_LOG_WARNING,
+                "%" PRIu64
+                " stray %s far from the rest of the model, which spans only %.0f of the grid's %.0f "
+                "cells; to fit the grid to the rest, use --bounds %s",
+                state.strays, state.strays == 1 ? "triangle lies" : "triangles lie",
+                vxl_cells_to(longest_side(&state.rest), 0, voxel_size), vxl_cells_to(side, 0, voxel_size),
+                bounds_text(&state.rest, up).text);
+    return VXL_OK;
+}
