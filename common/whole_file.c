@@ -37,8 +37,7 @@ static int open_unnamed(const char *target) {
     return descriptor;
 }
 
-/* Unlike realpath(), this reaches a file that does not exist yet. */
-static char *follow_links(const char *path) {
+char *vxl_follow_links(const char *path) {
     char *current = strdup(path);
     char link[PATH_MAX];
     for (int hops = 0; current && hops < MAX_LINK_HOPS; hops++) {
@@ -53,8 +52,15 @@ static char *follow_links(const char *path) {
     return current;
 }
 
+bool vxl_is_same_file(const char *path, const char *other) {
+    struct stat one;
+    struct stat two;
+    return stat(path, &one) == 0 && stat(other, &two) == 0 && one.st_dev == two.st_dev &&
+           one.st_ino == two.st_ino;
+}
+
 bool vxl_whole_file_open(vxl_whole_file *file, const char *path, const struct stat *earlier) {
-    *file = (vxl_whole_file){follow_links(path), .descriptor = -1};
+    *file = (vxl_whole_file){vxl_follow_links(path), .descriptor = -1};
     if (!file->target)
         return false;
     file->descriptor = open_unnamed(file->target);

@@ -24,6 +24,12 @@ bool vxl_whole_file_write(const vxl_whole_file *file, uint64_t offset, const voi
  * discarded, and errno stays. */
 bool vxl_whole_file_close(vxl_whole_file *file, bool is_complete);
 
+/* False if either is absent. */
+bool vxl_is_same_file(const char *path, const char *other);
+/* The file that writing to `path` would replace, from malloc; or NULL. Unlike realpath(), this reaches one
+ * that does not exist yet. */
+char *vxl_follow_links(const char *path);
+
 /* Waits until the names in the folder that holds `path` have reached the disk. */
 bool vxl_sync_folder_of(const char *path);
 

@@ -46,15 +46,10 @@ bool read_command_line(int argc, char **argv, const struct option *options, cons
     return true;
 }
 
-bool parse_numbers(const char *text, double *values, int count) {
-    for (int i = 0; i < count; i++) {
-        char *end = NULL;
-        values[i] = strtod(text, &end);
-        if (end == text || !isfinite(values[i]) || *end != (i + 1 < count ? ',' : '\0'))
-            return false;
-        text = end + 1;
-    }
-    return true;
+bool parse_number(const char *text, double *value) {
+    char *end = NULL;
+    *value = strtod(text, &end);
+    return end != text && isfinite(*value) && *end == '\0';
 }
 
 bool parse_memory(const char *text, uint64_t *memory) {

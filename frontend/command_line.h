@@ -22,8 +22,8 @@ typedef bool (*option_fn)(void *user, int option, const char *word, const char *
 bool read_command_line(int argc, char **argv, const struct option *options, const char *letters,
                        option_fn take, void *user, operand_list *operands);
 
-/* Finite ones, with commas between them. */
-bool parse_numbers(const char *text, double *values, int count);
+/* A finite one. */
+bool parse_number(const char *text, double *value);
 
 /* For --memory: bytes, or K, M, G or T of them in powers of 1024, with or without the B or iB that people
  * add. */

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <lengths.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -83,5 +84,25 @@ short_text as_bytes(uint64_t bytes) {
         amount /= 1000;
     short_text result;
     snprintf(result.text, sizeof result.text, "%.*f %s", unit > 0, amount, units[unit]);
+    return result;
+}
+
+short_text as_unit(double metres_per_unit) {
+    const char *name = metres_per_unit > 0 ? vxl_unit_name(metres_per_unit) : "not stated";
+    short_text result = as_measure(1, 1, metres_per_unit);
+    if (name)
+        snprintf(result.text, sizeof result.text, "%s", name);
+    return result;
+}
+
+short_text as_measure(double value, int power, double metres_per_unit) {
+    const char *name = vxl_unit_name(metres_per_unit);
+    short_text result;
+    if (metres_per_unit > 0)
+        snprintf(result.text, sizeof result.text, "%.6g %s%s",
+                 name ? value : value * pow(metres_per_unit, power), name ? name : "m",
+                 power == 3 ? "3" : "");
+    else
+        snprintf(result.text, sizeof result.text, "%.6g", value);
     return result;
 }

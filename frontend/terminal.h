@@ -20,6 +20,11 @@ typedef struct short_text {
 
 short_text with_commas(uint64_t number);
 short_text as_bytes(uint64_t bytes);
+/* Its name, such as "cm", or its size, such as "0.5 m"; "not stated" for 0. */
+short_text as_unit(double metres_per_unit);
+/* A length or a volume, by `power`, in a model's units: "5 cm", "125 cm3", or a bare number if they are not
+ * known. A unit without a name is converted to metres. */
+short_text as_measure(double value, int power, double metres_per_unit);
 
 /* Draws only on a terminal. */
 void start_progress(void);

@@ -3,6 +3,7 @@
  * size, the one that puts most of the model's surface in voxels wins. */
 #include "notice.h"
 #include "samples.h"
+#include "tiles/unit.h"
 
 #include <string.h>
 
@@ -74,7 +75,10 @@ static bool fit_grid(const subject *shown, const grid_arguments *given, uint32_t
             fit == VXL_FIT_HEIGHT ? shown->info.size[1] : (uint32_t)glms_vec3_max(subject_volume(shown));
     }
     *grid = (vxl_grid){.struct_size = sizeof *grid};
-    return vxl_grid_fit(shown->context, shown->scene, &options, grid) == VXL_OK;
+    mute_library(true); /* its advice is for voxelizing, and would come once for each grid tried */
+    const vxl_status status = vxl_grid_fit(shown->context, shown->scene, &options, grid);
+    mute_library(false);
+    return status == VXL_OK;
 }
 
 /* Other tools' voxels match no grid exactly, and chance must not turn such a model on its side. */
@@ -120,15 +124,26 @@ static bool reaches_volume(const subject *shown, const vxl_grid *grid) {
            glms_vec3_max(glms_vec3_sub(glms_vec3_minv(a, b), subject_volume(shown))) <= NUDGE;
 }
 
+/* How many of the model's units make one of the file's. A tileset is in metres if its model's unit was known,
+ * and any other file is in the model's units. */
+static double scale_to_model(const subject *shown) {
+    const double own = subject_scene_info(shown).metres_per_unit;
+    const double stored =
+        shown->tiles && own > 0 && own != 1 ? tileset_unit(shown->context, shown->octree_file.path) : 0;
+    return stored > 0 ? stored / own : 1;
+}
+
 /* False if the file has no placement. Unit cells from the origin that miss the model were made up for a
  * format that needs one. */
 static bool find_stored_alignment(const subject *shown, alignment *best) {
     const vxl_octree_info *info = &shown->info;
     if (info->voxel_size == 0)
         return false;
-    vxl_grid grid = {.struct_size = sizeof grid, .voxel_size = info->voxel_size};
+    const double scale = scale_to_model(shown);
+    vxl_grid grid = {.struct_size = sizeof grid, .voxel_size = scale * info->voxel_size};
     memcpy(grid.size, info->size, sizeof grid.size);
-    memcpy(grid.origin, info->origin, sizeof grid.origin);
+    for (int axis = 0; axis < 3; axis++)
+        grid.origin[axis] = scale * info->origin[axis];
     surface_samples samples;
     sample_surface(shown, &samples);
     *best = (alignment){.share_in_voxels = -1};

@@ -16,6 +16,7 @@ const char help_text[] =
     "\n"
     "picture:\n"
     "  --screenshot OUT.png     write a picture and exit; needs no display\n"
+    "  --force                  let it replace even a file that the viewer reads, such as a texture\n"
     "  --size WxH               of the picture or the window, up to 8192 a side (default: 1280x720)\n"
     "  --view iso|x|y|z         x, y and z are orthographic, from that axis's positive side (default: iso)\n"
     "  --mode split|overlay|octree|model\n"
@@ -27,19 +28,21 @@ const char help_text[] =
     "these if it was voxelized with them:\n"
     "  --voxel-size S   --bounds X0,Y0,Z0,X1,Y1,Z1   --up y|z   --cube   --fit height|longest\n"
     "and in any case these:\n"
-    "  --opaque   --animation NAME   --time SECONDS   --texture-dir DIR\n"
+    "  --opaque   --animation NAME   --time SECONDS   --texture-dir DIR   --allow-dir DIR\n"
+    "  --units mm|cm|m|in|ft\n"
     "\n"
     "  -h, --help               print this help; in the window, h lists the controls\n"
     "  --version                print the version\n"
     "\n"
     "example: viewer out.svo model.obj\n";
 
-enum { SCREENSHOT = FIRST_OWN_OPTION, SIZE, VIEW, MODE, FLAT, BACKGROUND, MEMORY, VERSION };
+enum { SCREENSHOT = FIRST_OWN_OPTION, FORCE, SIZE, VIEW, MODE, FLAT, BACKGROUND, MEMORY, VERSION };
 enum { MODE_SPLIT, MODE_OVERLAY, MODE_OCTREE, MODE_MODEL, CHOICES, MAX_PICTURE_SIDE = 8192 };
 
 static const struct option options[] = {GRID_OPTIONS,
                                         MODEL_OPTIONS,
                                         {"screenshot", required_argument, NULL, SCREENSHOT},
+                                        {"force", no_argument, NULL, FORCE},
                                         {"size", required_argument, NULL, SIZE},
                                         {"view", required_argument, NULL, VIEW},
                                         {"mode", required_argument, NULL, MODE},
@@ -113,6 +116,7 @@ static bool take_option(void *user, int option, const char *word, const char *va
     arguments *parsed = state->parsed;
     parsed->help |= option == 'h';
     parsed->version |= option == VERSION;
+    parsed->force |= option == FORCE;
     parsed->view.flat |= option == FLAT;
     switch (option) {
     case SCREENSHOT:
@@ -135,7 +139,7 @@ static bool take_option(void *user, int option, const char *word, const char *va
 }
 
 bool parse_arguments(int argc, char **argv, arguments *parsed) {
-    *parsed = (arguments){.width = 1280, .height = 720, .view = default_view(), .load = DEFAULT_LOAD_OPTIONS};
+    *parsed = (arguments){.width = 1280, .height = 720, .view = default_view()};
     parser state = {.parsed = parsed};
     operand_list operands = {{0}};
     if (!read_command_line(argc, argv, options, "h", take_option, &state, &operands))
@@ -155,5 +159,8 @@ bool parse_arguments(int argc, char **argv, arguments *parsed) {
                      parsed->model);
     if (state.mode_with_model && !parsed->model)
         return WRONG("--mode %s needs a MODEL: viewer OCTREE MODEL", state.mode_with_model);
+    if (parsed->force && !parsed->screenshot)
+        return WRONG("--force is for --screenshot");
+    finish_model_arguments(&parsed->load, &parsed->grid);
     return finish_grid_arguments(&parsed->grid);
 }

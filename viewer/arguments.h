@@ -4,13 +4,13 @@
 #include "view.h"
 
 typedef struct arguments {
-    bool help, version;
+    bool help, version, force;
     const char *octree, *model, *screenshot;
     int width, height;
     uint64_t memory;
     view view;
     grid_arguments grid;
-    vxl_load_options load;
+    model_arguments load;
 } arguments;
 
 /* On wrong usage, says why and returns false. */

@@ -39,22 +39,45 @@ static bool run_headless(arguments *wanted, subject *shown) {
     return saved;
 }
 
-static bool run(arguments *wanted) {
+/* The options that can be judged only once the files are open. */
+static bool suit_the_files(const arguments *wanted, const subject *shown) {
+    const char *input =
+        wanted->screenshot && !wanted->force ? subject_file_at(shown, wanted->screenshot) : NULL;
+    if (input)
+        return WRONG("cannot write %s: it would replace %s, which the viewer reads; give the picture another "
+                     "name, or use --force",
+                     wanted->screenshot, input);
+    const bool fits_a_grid = shown->scene && shown->info.voxel_size == 0;
+    if (fits_a_grid && wanted->grid.options.in_metres && subject_scene_info(shown).metres_per_unit == 0)
+        return WRONG("%s: a length has a unit, but the model does not state its own; name that with --units",
+                     wanted->model);
+    return true;
+}
+
+static int show(arguments *wanted, subject *shown) {
+    if (!subject_open_octree(shown, wanted->octree) ||
+        (wanted->model && !subject_open_model(shown, wanted->model)))
+        return EXIT_FAILURE;
+    if (!suit_the_files(wanted, shown))
+        return EXIT_USAGE;
+    const bool done = subject_align(shown) &&
+                      (wanted->screenshot ? run_headless(wanted, shown)
+                                          : run_window(shown, &wanted->view, wanted->width, wanted->height));
+    return done ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+static int run(arguments *wanted) {
     const vxl_context_options options = {.struct_size = sizeof options, .log = notify_from_library};
     subject shown = {.grid_options = &wanted->grid,
-                     .load_options = wanted->load,
+                     .load_options = wanted->load.options,
                      .most_node_bytes = wanted->memory ? wanted->memory : default_node_bytes()};
     shown.most_tile_bytes =
         wanted->memory || shown.most_node_bytes < USUAL_TILE_BYTES ? shown.most_node_bytes : USUAL_TILE_BYTES;
-    bool done = succeeded(NULL, vxl_context_create(&options, &shown.context)) &&
-                subject_open_octree(&shown, wanted->octree) &&
-                (!wanted->model || subject_open_model(&shown, wanted->model)) && subject_align(&shown);
-    if (done)
-        done = wanted->screenshot ? run_headless(wanted, &shown)
-                                  : run_window(&shown, &wanted->view, wanted->width, wanted->height);
+    const int status =
+        succeeded(NULL, vxl_context_create(&options, &shown.context)) ? show(wanted, &shown) : EXIT_FAILURE;
     subject_close(&shown);
     vxl_context_destroy(shown.context);
-    return done;
+    return status;
 }
 
 int main(int argc, char **argv) {
@@ -62,11 +85,12 @@ int main(int argc, char **argv) {
     arguments wanted;
     if (!parse_arguments(argc, argv, &wanted))
         return EXIT_USAGE;
+    int status = EXIT_SUCCESS;
     if (wanted.help)
         fputs(help_text, stdout);
     else if (wanted.version)
         printf("viewer %s\n", vxl_version());
-    else if (!run(&wanted))
-        return EXIT_FAILURE;
-    return exit_status_after_flush(EXIT_SUCCESS);
+    else
+        status = run(&wanted);
+    return exit_status_after_flush(status);
 }

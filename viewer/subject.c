@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <voxelizer/tileset.h>
+#include <whole_file.h>
 
 static source_file about_to_read(const char *path) {
     source_file file = {.path = strdup(path)};
@@ -93,6 +94,16 @@ bool subject_show_level(subject *shown, uint32_t level) {
         return false;
     show(shown, coarse);
     return true;
+}
+
+const char *subject_file_at(const subject *shown, const char *path) {
+    if (vxl_is_same_file(path, shown->octree_file.path))
+        return shown->octree_file.path;
+    for (uint64_t file = 0; shown->scene && vxl_scene_file(shown->scene, file); file++) {
+        if (vxl_is_same_file(path, vxl_scene_file(shown->scene, file)))
+            return vxl_scene_file(shown->scene, file);
+    }
+    return NULL;
 }
 
 vxl_scene_info subject_scene_info(const subject *shown) {

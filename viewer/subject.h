@@ -50,6 +50,9 @@ bool subject_model_fits(const subject *shown);
 void subject_close_model(subject *shown);
 void subject_close(subject *shown);
 
+/* The file on show, or one that the model was read from, which is the same as `path`; or NULL. */
+const char *subject_file_at(const subject *shown, const char *path);
+
 /* Of the model, which must be there. */
 vxl_scene_info subject_scene_info(const subject *shown);
 vxl_instance_info subject_instance(const subject *shown, uint64_t index);

@@ -4,6 +4,8 @@ import shlex
 
 from help_text import Command, Option, Program
 
+REPEATABLE = {"allow-dir"}
+
 
 def takes_folder(option: Option) -> bool:
     return option.value == "DIR"
@@ -52,7 +54,8 @@ def zsh_specifications(option: Option) -> list[str]:
         return [f"--{option.name}{meaning}", *([f"-{option.letter}{meaning}"] if option.letter else [])]
     action = f"({' '.join(option.choices)})" if option.choices else " "
     action = "_files -/" if takes_folder(option) else "_files" if takes_file(option) else action
-    return [f"--{option.name}={meaning}:{option.value}:{action}"]
+    repeats = "*" if option.name in REPEATABLE else ""
+    return [f"{repeats}--{option.name}={meaning}:{option.value}:{action}"]
 
 
 def zsh_case(command: Command, operands: list[str]) -> str:

@@ -18,6 +18,11 @@ DEMO_MODEL = Path(__file__).resolve().parents[2] / "models" / "lighthouse.glb"
 CUBE = """v 0 0 0\nv 1 0 0\nv 0 1 0\nv 1 1 0\nv 0 0 1\nv 1 0 1\nv 0 1 1\nv 1 1 1
 f 1 3 4 2\nf 5 6 8 7\nf 1 2 6 5\nf 3 7 8 4\nf 1 5 7 3\nf 2 4 8 6
 """
+CUBE_PLY = """ply\nformat ascii 1.0\nelement vertex 8\nproperty float x\nproperty float y\nproperty float z
+element face 6\nproperty list uchar int vertex_indices\nend_header
+0 0 0\n1 0 0\n0 1 0\n1 1 0\n0 0 1\n1 0 1\n0 1 1\n1 1 1
+4 0 2 3 1\n4 4 5 7 6\n4 0 1 5 4\n4 2 6 7 3\n4 0 4 6 2\n4 1 3 7 5
+"""
 EARLIER = b"an earlier result"
 GOLDEN = Path(__file__).resolve().parents[1] / "golden"
 RED, GREEN, BLUE, WHITE, GREY = (255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 255), (200, 200, 200)

@@ -64,7 +64,7 @@ class Baked(CommandTest):
     def test_a_pose_that_is_baked_is_the_one_it_opens_in_and_others_remain(self):
         self.write("puppet.glb", puppet().binary())
         self.call("bake", "puppet.glb", "a.vxb", *OPTIONS[2])
-        self.call("bake", "a.vxb", "a.vxb")
+        self.call("bake", "a.vxb", "a.vxb", "--force")
         self.assertEqual(self.result("a.vxb"), self.result("puppet.glb", *OPTIONS[2]))
         self.assertEqual(self.result("a.vxb", *OPTIONS[3]), self.result("puppet.glb", *OPTIONS[3]))
 

@@ -113,7 +113,7 @@ class Exports(CommandTest):
             "convert a.svo out.vox --blocks a": "for .schem",
             "cube.obj 8 out.svo --level 2": "for convert", "convert a.svo out.svo --level 0": "from 1 to 16",
             "info cube.obj --dither": "does not take", "a.vox 8 out.svo": "convert",
-            "model.glb 8 ./model.glb": "the model itself",
+            "model.glb 8 ./model.glb": "which this job reads",
         }.items():
             with self.subTest(line):
                 self.assert_refused(line.split(), 2, words)

@@ -2,9 +2,10 @@
 import itertools
 import json
 import os
+import re
 import signal
 
-from harness import BIN, EARLIER, FORMATS, QUARTERS, WALL, CommandTest
+from harness import BIN, CUBE_PLY, EARLIER, FORMATS, QUARTERS, WALL, CommandTest
 
 WRITERS = [*(["cube.obj", 70, f"out{extension}"] for extension in FORMATS),
            ["convert", "in.svoz", "out.svo", "--dag"], ["bake", "cube.obj", "out.vxb.gz"]]
@@ -35,6 +36,7 @@ class Faults(CommandTest):
         self.call(*arguments, **options)
         whole, names, kept = result.read_bytes(), set(os.listdir(self.folder)), 0
         result.write_bytes(EARLIER)
+        arguments = [*arguments, "--force"] if result.suffix in (".ply", ".glb") else arguments
         for found, _, errors in self.turns(fault, *arguments, **options):
             self.assertEqual(found, status, errors)
             self.assertIn(words, errors)
@@ -59,6 +61,30 @@ class Faults(CommandTest):
     def test_a_full_disk_is_named(self):
         for arguments in WRITERS[0], *WRITERS[-2:]:
             self.assert_whole_or_earlier("disk-full", 1, arguments, "No space left on device")
+
+    def disk_steps(self, line, **options):
+        env = {"LD_LIBRARY_PATH": str(BIN), "LD_PRELOAD": "libpreloaded_faults.so", "TRACE_DISK": "1"}
+        return re.findall("disk: (.*)", self.call(*line.split(), env=env, **options)[1])
+
+    def test_only_a_write_over_an_input_is_synced(self):
+        durable = ["sync file", "rename", "sync folder"]
+        self.write("wall.obj", WALL)
+        self.write("wall.mtl", "newmtl paint\nmap_Kd wall.png\n")
+        self.write("wall.png", QUARTERS)
+        self.write("cube.ply", CUBE_PLY)
+        (self.folder / "link.svoz").symlink_to("in.svoz")
+        for line in "cube.obj 8 out.svo", "convert in.svoz out.vox --force", "bake cube.obj out.vxb":
+            self.assertEqual([self.disk_steps(line), self.disk_steps(line)], [[], ["rename"]], line)
+        for line in ("convert in.svoz in.svoz", "convert in.svoz link.svoz", "cube.ply 8 cube.ply --force",
+                     "bake out.vxb out.vxb --force"):
+            self.assertEqual(self.disk_steps(line), durable, line)
+        self.assertEqual(self.disk_steps("out.svo wall.obj --size 8x8 --screenshot wall.png --force",
+                                         program="viewer")[-3:], durable)
+
+    def test_a_failed_sync_keeps_the_input(self):
+        before = (self.folder / "in.svoz").read_bytes()
+        for status, _, errors in self.turns("disk-full", "convert", "in.svoz", "in.svoz", "--level", 2):
+            self.assertEqual((status, (self.folder / "in.svoz").read_bytes()), (1, before), errors)
 
     def test_without_memory_a_report_is_whole_or_an_error(self):
         self.write("wall.obj", WALL)

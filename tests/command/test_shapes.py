@@ -14,12 +14,15 @@ class Shapes(CommandTest):
     def bytes_of(self, name):
         return (self.folder / name).read_bytes()
 
-    def test_a_solid_gives_its_volume_in_model_units(self):
+    def test_only_the_centres_are_called_the_models_volume(self):
         job = ["cube.obj", "out.svo", "--voxel-size", 0.3]
         for option, voxels in {"--solid": 64, "--solid=centres": 27, "--solid=enclosed": 64}.items():
             report = self.voxelize(*job, option)
             self.assertEqual((report["voxels"], report["warnings"]), (voxels, []))
-            self.assertAlmostEqual(report["volume"], voxels * 0.027)
+            self.assertAlmostEqual(report["filled_volume"], voxels * 0.027)
+            self.assertEqual(report["volume"], report["filled_volume"])
+            self.assertEqual(report["model_volume"], report["volume"] if "centres" in option else None)
+        self.assertIn("12 triangles, filling 1.728 (--solid=centres measures", self.call(*job, "--solid")[0])
         self.assertIn("27 voxels from 12 triangles, volume 0.729, ", self.call(*job, "--solid=centres")[0])
 
     def test_an_open_mesh_gets_one_warning_even_in_two_passes(self):
@@ -58,7 +61,8 @@ class Shapes(CommandTest):
         self.assertGreater(report.pop("seconds")["total"], 0)
         self.assertEqual(report, {
             "size": [100] * 3, "voxels": 58808, "bytes": len(self.bytes_of("dag.svo")), "warnings": [],
-            "origin": None, "voxel_size": None})
+            "origin": None, "voxel_size": None,
+            "unit": None, "metres_per_unit": None})
         self.assertEqual(self.bytes_of("out.svo"), self.bytes_of("dag.svo"))
         self.assertIn("58,808 voxels", self.call("convert", "out.svo", "out.svo")[0])
         self.assertEqual(self.bytes_of("out.svo"), self.bytes_of("plain.svo"))

@@ -194,11 +194,24 @@ REPLACE(int, fallocate64, int descriptor, int mode, off_t offset, off_t bytes) {
     return lacks_room() ? -1 : (int)syscall(SYS_fallocate, descriptor, mode, offset, bytes);
 }
 
+static void trace(const char *step) {
+    if (getenv("TRACE_DISK"))
+        dprintf(STDERR_FILENO, "disk: %s\n", step);
+}
+
+REPLACE(int, fsync, int descriptor) {
+    struct stat facts;
+    const bool is_folder = fstat(descriptor, &facts) == 0 && S_ISDIR(facts.st_mode);
+    trace(is_folder ? "sync folder" : "sync file");
+    return !is_folder && lacks_room() ? -1 : (int)syscall(SYS_fsync, descriptor);
+}
+
 REPLACE(int, linkat, int folder, const char *path, int new_folder, const char *new_path, int flags) {
     return lacks_room() ? -1 : (int)syscall(SYS_linkat, folder, path, new_folder, new_path, flags);
 }
 
 REPLACE(int, rename, const char *path, const char *new_path) {
+    trace("rename");
     return lacks_room() ? -1 : renameat(AT_FDCWD, path, AT_FDCWD, new_path);
 }
 

@@ -1,4 +1,5 @@
-/* Makes the C library fail on cue. A test links it, or preloads it into a program with FAULT=KIND:TURN. */
+/* Makes the C library fail on cue. A test links it, or preloads it into a program with FAULT=KIND:TURN.
+ * With TRACE_DISK set, each sync and each rename is a line on standard error. */
 #pragma once
 
 #include <stdbool.h>

@@ -17,7 +17,7 @@ static void hold_signal(int number) {
     held_signal = number;
 }
 
-static bool replace_file(const char *path, const void *data, size_t bytes) {
+static bool replace_file(const char *path, const void *data, size_t bytes, bool is_durable) {
     struct stat earlier;
     const bool replacing = stat(path, &earlier) == 0;
     if (replacing && (!S_ISREG(earlier.st_mode) || access(path, W_OK) != 0))
@@ -27,6 +27,7 @@ static bool replace_file(const char *path, const void *data, size_t bytes) {
     vxl_whole_file file;
     const bool is_complete = vxl_whole_file_open(&file, path, replacing ? &earlier : NULL) &&
                              vxl_whole_file_write(&file, 0, data, bytes);
+    file.is_durable = is_durable;
     const bool done =
         vxl_whole_file_close(&file, is_complete) || FAILED("cannot write %s: %s", path, strerror(errno));
     handle_stop_signals(SIG_DFL);
@@ -42,7 +43,8 @@ bool save_screenshot(renderer *drawer, const subject *shown, const view *how, in
         return false;
     int bytes = 0;
     void *png = viewer_encode_png(pixels, width, height, &bytes);
-    const bool saved = png ? replace_file(path, png, (size_t)bytes) : FAILED("out of memory");
+    const bool replaces_input = subject_file_at(shown, path) != NULL;
+    const bool saved = png ? replace_file(path, png, (size_t)bytes, replaces_input) : FAILED("out of memory");
     free(png);
     free(pixels);
     return saved;

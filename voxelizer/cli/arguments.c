@@ -10,6 +10,7 @@ enum {
     PALETTE,
     BLOCKS,
     DITHER,
+    FORCE,
     LEVEL,
     SHARD,
     FINISH,
@@ -30,6 +31,7 @@ static const struct option options[] = {GRID_OPTIONS,
                                         {"palette", required_argument, NULL, PALETTE},
                                         {"blocks", required_argument, NULL, BLOCKS},
                                         {"dither", no_argument, NULL, DITHER},
+                                        {"force", no_argument, NULL, FORCE},
                                         {"level", required_argument, NULL, LEVEL},
                                         {"shard", required_argument, NULL, SHARD},
                                         {"finish", no_argument, NULL, FINISH},
@@ -106,6 +108,7 @@ static bool take_option(void *user, int option, const char *word, const char *va
     parsed->shape.flags |= option == THIN ? VXL_SHAPE_THIN : 0;
     parsed->save.flags |= option == DAG ? VXL_SAVE_DAG : 0;
     parsed->save.flags |= option == DITHER ? VXL_SAVE_DITHER : 0;
+    parsed->save.flags |= option == FORCE ? VXL_SAVE_FORCE : 0;
     parsed->batch.flags |= option == FINISH ? VXL_BATCH_FINISH : 0;
     parsed->save.palette = option == PALETTE ? value : parsed->save.palette;
     parsed->save.blocks = option == BLOCKS ? value : parsed->save.blocks;
@@ -155,6 +158,8 @@ static bool finish_batch(const parser *state) {
                                                      : state->save_option;
     if (for_job_file)
         return WRONG("batch does not take %s; the job file has a key for it", for_job_file);
+    if (parsed->save.flags & VXL_SAVE_FORCE)
+        return WRONG("batch does not take --force; the job file has the key forceUpdate for it");
     if (parsed->batch.shard_count > 0 && parsed->batch.flags & VXL_BATCH_FINISH)
         return WRONG("--finish comes after all shards, so it does not go with --shard");
     parsed->inputs[0] = state->operands.at[1];
@@ -169,6 +174,9 @@ static bool finish_query(const parser *state) {
     if (parsed->command != COMMAND_CONVERT && (state->save_option || parsed->memory))
         return WRONG("%s does not take %s", queries[parsed->command].name,
                      state->save_option ? state->save_option : "--memory");
+    if (parsed->save.flags & VXL_SAVE_FORCE && parsed->command != COMMAND_CONVERT &&
+        parsed->command != COMMAND_BAKE)
+        return WRONG("%s does not take --force", queries[parsed->command].name);
     if (state->operands.count != 1 + queries[parsed->command].files)
         return WRONG("usage: voxelizer %s [--json]", queries[parsed->command].usage);
     memcpy(parsed->inputs, state->operands.at + 1, sizeof parsed->inputs);
@@ -184,8 +192,7 @@ static bool finish_query(const parser *state) {
 }
 
 bool parse_arguments(int argc, char **argv, arguments *parsed) {
-    *parsed = (arguments){.load = DEFAULT_LOAD_OPTIONS,
-                          .shape = {sizeof parsed->shape},
+    *parsed = (arguments){.shape = {sizeof parsed->shape},
                           .level = {sizeof parsed->level},
                           .save = {sizeof parsed->save},
                           .batch = {sizeof parsed->batch, VXL_BATCH_ISOLATED}};
@@ -199,6 +206,7 @@ bool parse_arguments(int argc, char **argv, arguments *parsed) {
     }
     if (parsed->help || parsed->version)
         return true;
+    finish_model_arguments(&parsed->load, &parsed->grid);
     if (parsed->level.level && parsed->command != COMMAND_CONVERT)
         return WRONG("--level is for convert: voxelizer convert IN OUT --level N");
     if (parsed->command == COMMAND_BATCH)

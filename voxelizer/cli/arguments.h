@@ -22,7 +22,7 @@ typedef struct arguments {
     uint32_t threads;
     uint64_t memory;
     grid_arguments grid;
-    vxl_load_options load;
+    model_arguments load;
     vxl_shape_options shape;
     vxl_level_options level;
     vxl_save_options save;

@@ -3,43 +3,28 @@
 #include "json.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
-
-/* 0 if it is gone. */
-static uint64_t file_bytes(const char *path) {
-    struct stat facts = {0};
-    (void)stat(path, &facts);
-    return (uint64_t)facts.st_size;
-}
 
 int run_bake(invocation *call) {
-    const char *output = call->arguments.inputs[1];
-    const double start = vxl_seconds();
-    vxl_scene *scene = NULL;
-    vxl_scene_info info;
-    vxl_status status = load_model(call, &scene, &info);
-    const double loaded = vxl_seconds();
-    if (status == VXL_OK)
-        status = vxl_scene_save(call->context, scene, output);
-    vxl_scene_destroy(scene);
+    const arguments *wanted = &call->arguments;
+    const char *output = wanted->inputs[1];
+    vxl_report report = {.struct_size = sizeof report};
+    const vxl_status status = vxl_bake_file(call->context, wanted->inputs[0], &wanted->load.options, output,
+                                            wanted->save.flags, &report);
     clear_progress();
     if (status != VXL_OK)
         return report_failure(call, status);
-
-    const double end = vxl_seconds();
-    const uint64_t bytes = file_bytes(output);
-    if (call->arguments.json) {
+    if (wanted->json) {
         json_t *facts =
-            json_pack("{sI sI sI s{sf sf sf}}", "triangles", (json_int_t)info.triangles, "vertices",
-                      (json_int_t)info.vertices, "bytes", (json_int_t)bytes, "seconds", "load",
-                      loaded - start, "write", end - loaded, "total", end - start);
-        return print_json(facts, call->warnings);
+            json_pack("{sI sI sI s{sf sf sf}}", "triangles", (json_int_t)report.triangles, "vertices",
+                      (json_int_t)report.vertices, "bytes", (json_int_t)report.bytes, "seconds", "load",
+                      report.load_seconds, "write", report.write_seconds, "total", report.total_seconds);
+        return print_json(json_with_unit(facts, report.metres_per_unit), call->warnings);
     }
-    if (!call->arguments.quiet) {
+    if (!wanted->quiet) {
         print_text(stdout, output);
-        printf(": %s triangle%s, %s vertices, %s, %.2f s\n", with_commas(info.triangles).text,
-               info.triangles == 1 ? "" : "s", with_commas(info.vertices).text, as_bytes(bytes).text,
-               end - start);
+        printf(": %s triangle%s, %s vertices, %s, %.2f s\n", with_commas(report.triangles).text,
+               report.triangles == 1 ? "" : "s", with_commas(report.vertices).text,
+               as_bytes(report.bytes).text, report.total_seconds);
     }
     return EXIT_SUCCESS;
 }

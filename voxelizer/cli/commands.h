@@ -23,6 +23,5 @@ int run_devices(invocation *call);
 /* `info` on a model. */
 int describe_model(invocation *call);
 
-vxl_status load_model(const invocation *call, vxl_scene **scene, vxl_scene_info *info);
 /* Prints the library's message. */
 int report_failure(const invocation *call, vxl_status status);

@@ -5,7 +5,12 @@
     "  --opaque                    ignore all alpha: no cut-outs and no transparency\n"                      \
     "  --animation NAME            pose the model by this animation; info lists them\n"                      \
     "  --time SECONDS              at this moment of it (default: 0)\n"                                      \
-    "  --texture-dir DIR           look for textures here too\n"
+    "  --texture-dir DIR           look for textures here too\n"                                             \
+    "  --allow-dir DIR             let the model name files in this folder too; may be repeated\n"           \
+    "  --units mm|cm|m|in|ft       the model's unit, in place of what its file says\n"
+
+#define FORCE_HELP                                                                                           \
+    "  --force                     replace even a file that the job reads, or a .ply or .glb of yours\n"
 
 #define FORMATS_HELP                                                                                         \
     "formats, by OUT's extension (* can be read too):\n"                                                     \
@@ -47,9 +52,10 @@ static const char voxelize_help[] =
     "grid:\n"
     "  --fit height|longest        the side that HEIGHT cells span (default: height)\n"
     "  --cube                      a cube of HEIGHT cells a side, centred on the model\n"
-    "  --voxel-size S              cells of S model units, with corners on multiples of S\n"
+    "  --voxel-size S              cells of S model units, with corners on multiples of S; this and\n"
+    "                              each bound may end in mm, cm, m, in or ft, as in 5cm\n"
     "  --bounds X0,Y0,Z0,X1,Y1,Z1  use this box as the model's bounds, and cut off the rest\n"
-    "  --up y|z                    the model's up axis (default: y)\n"
+    "  --up y|z                    the up axis of the file's coordinates (default: what it says, or y)\n"
     "\n"
     "shape:\n"
     "  --thin                      the thinnest surface that does not leak\n"
@@ -57,11 +63,11 @@ static const char voxelize_help[] =
     "  --solid=centres             fill only those: the truest volume, but thin parts may vanish\n"
     "  --solid=enclosed            also fill cavities, and whatever else the outside cannot reach\n"
     "\n"
-    "surface:\n" MODEL_HELP "\n"
+    "model:\n" MODEL_HELP "\n"
     "running:\n"
     "  --device auto|cpu|gpu       auto, the default, takes a hardware GPU for long jobs, else the CPU;\n"
     "                              also gpu:N from devices, cpu:baseline, cpu:avx2 and "
-    "cpu:avx512\n" THREADS_HELP MEMORY_HELP
+    "cpu:avx512\n" THREADS_HELP MEMORY_HELP FORCE_HELP
     "  --json                      print the result as one JSON object\n"
     "  -q, --quiet                 no summary, notes or progress bar\n"
     "  -h, --help                  print this help\n"
@@ -82,7 +88,8 @@ static const char bake_help[] =
     "textures, the skins and the animations. A pose that is chosen here becomes the one that it opens in.\n"
     "\n"
     "usage: voxelizer bake MODEL OUT.vxb[.gz] [options]\n"
-    "\n" MODEL_HELP THREADS_HELP "  --json                      print the result as one JSON object\n"
+    "\n" MODEL_HELP THREADS_HELP FORCE_HELP
+    "  --json                      print the result as one JSON object\n"
     "  -q, --quiet                 no summary, notes or progress bar\n";
 
 static const char compare_help[] =
@@ -101,7 +108,7 @@ static const char convert_help[] =
     "\n" FORMATS_HELP "\n"
     "  --level N                   the octree's level N, at most 2^N cells a side, with averaged colours;\n"
     "                              info gives the last, and each one less halves the size\n" THREADS_HELP
-        MEMORY_HELP "  --json                      print the result as one JSON object\n"
+        MEMORY_HELP FORCE_HELP "  --json                      print the result as one JSON object\n"
     "  -q, --quiet                 no summary, notes or progress bar\n";
 
 static const char batch_help[] =
@@ -119,9 +126,9 @@ static const char batch_help[] =
     "\n"
     "keys of JOB.json, whose paths lead from its own folder:\n"
     "  needed:   source, destination, format (an extension, or tiles), and height or voxelSize\n"
-    "  running:  pattern, forceUpdate, statistics, device, threads, memory\n"
-    "  options:  fit, cube, bounds, up, thin, solid, opaque, animation, time, textureDir, dag, palette,\n"
-    "            blocks, dither, compressionLevel\n"
+    "  running:  pattern, exclude, forceUpdate, statistics, device, threads, memory\n"
+    "  options:  fit, cube, bounds, up, units, thin, solid, opaque, animation, time, textureDir, allowDir,\n"
+    "            dag, palette, blocks, dither, compressionLevel\n"
     "  parts:    skipPattern, minBounds, maxBounds, discardOutliers, outputOutliers, keepList\n"
     "  tiles:    tileSize, levels, minCellSize, levelCulling, levelThresholds, colorizeLevels, subtreeSize,\n"
     "            skipAsset, content (svoz or glb), batchedFileSize\n"

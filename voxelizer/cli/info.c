@@ -44,11 +44,14 @@ static int describe_octree(invocation *call) {
         json_t *facts =
             json_pack("{so sI si sI si}", "size", json_size(info.size), "voxels", (json_int_t)info.voxels,
                       "levels", (int)info.levels, "nodes", (json_int_t)info.node_count, "ids", (int)info.ids);
+        facts = json_with_unit(facts, info.metres_per_unit);
         return print_json(json_with_placement(facts, info.origin, info.voxel_size), call->warnings);
     }
     printf("size       %ux%ux%u\n", info.size[0], info.size[1], info.size[2]);
     printf("voxels     %s\n", with_commas(info.voxels).text);
     print_placement(info.origin, info.voxel_size);
+    if (info.voxel_size > 0)
+        printf("units      %s\n", as_unit(info.metres_per_unit).text);
     if (info.ids > 0)
         printf("ids        %s\n", with_commas(info.ids).text);
     printf("levels     %u\n", info.levels);

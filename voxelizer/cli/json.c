@@ -1,5 +1,6 @@
 #include "json.h"
 
+#include <lengths.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <terminal.h>
@@ -25,6 +26,14 @@ int json_exit_status(void) {
 
 json_t *json_size(const uint32_t size[3]) {
     return json_pack("[iii]", (int)size[0], (int)size[1], (int)size[2]);
+}
+
+json_t *json_with_unit(json_t *object, double metres_per_unit) {
+    const char *name = vxl_unit_name(metres_per_unit);
+    json_object_set_new(object, "unit", name ? json_string(name) : json_null());
+    json_object_set_new(object, "metres_per_unit",
+                        metres_per_unit > 0 ? json_real(metres_per_unit) : json_null());
+    return object;
 }
 
 json_t *json_with_placement(json_t *object, const double origin[3], double voxel_size) {

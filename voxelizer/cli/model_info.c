@@ -7,10 +7,10 @@
 
 enum { MOST_PRINTED = 40 }; /* of each list */
 
-vxl_status load_model(const invocation *call, vxl_scene **scene, vxl_scene_info *info) {
+static vxl_status load_model(const invocation *call, vxl_scene **scene, vxl_scene_info *info) {
     *info = (vxl_scene_info){.struct_size = sizeof *info};
     const vxl_status status =
-        vxl_scene_load(call->context, call->arguments.inputs[0], &call->arguments.load, scene);
+        vxl_scene_load(call->context, call->arguments.inputs[0], &call->arguments.load.options, scene);
     return status == VXL_OK ? vxl_scene_get_info(call->context, *scene, info) : status;
 }
 
@@ -60,16 +60,16 @@ static json_t *list_of(const invocation *call, const vxl_scene *scene, uint64_t 
 }
 
 static json_t *model_facts(const invocation *call, const vxl_scene *scene, const vxl_scene_info *info) {
-    return json_pack("{sI sI sI sI sI s{so so} so so so so so}", "triangles", (json_int_t)info->triangles,
-                     "source_vertices", (json_int_t)info->source_vertices, "vertices",
-                     (json_int_t)info->vertices, "meshes", (json_int_t)info->meshes, "instances",
-                     (json_int_t)info->instances, "bounds", "min", vxl_json_point(info->bounds_min), "max",
-                     vxl_json_point(info->bounds_max), "metres_per_unit",
-                     info->metres_per_unit > 0 ? json_real(info->metres_per_unit) : json_null(), "objects",
-                     list_of(call, scene, info->objects, object_facts), "materials",
-                     list_of(call, scene, info->materials, material_facts), "textures",
-                     list_of(call, scene, info->textures, texture_facts), "animations",
-                     list_of(call, scene, info->animations, animation_facts));
+    json_t *facts = json_pack(
+        "{sI sI sI sI sI s{so so} so so so so}", "triangles", (json_int_t)info->triangles, "source_vertices",
+        (json_int_t)info->source_vertices, "vertices", (json_int_t)info->vertices, "meshes",
+        (json_int_t)info->meshes, "instances", (json_int_t)info->instances, "bounds", "min",
+        vxl_json_point(info->bounds_min), "max", vxl_json_point(info->bounds_max), "objects",
+        list_of(call, scene, info->objects, object_facts), "materials",
+        list_of(call, scene, info->materials, material_facts), "textures",
+        list_of(call, scene, info->textures, texture_facts), "animations",
+        list_of(call, scene, info->animations, animation_facts));
+    return json_with_unit(facts, info->metres_per_unit);
 }
 
 static json_int_t integer_at(const json_t *item, const char *key) {
@@ -143,10 +143,7 @@ static void print_model(const vxl_scene_info *info, const json_t *facts) {
     printf("instances  %s\n", with_commas(info->instances).text);
     printf("bounds     %.10g,%.10g,%.10g,%.10g,%.10g,%.10g\n", low[0], low[1], low[2], high[0], high[1],
            high[2]);
-    if (info->metres_per_unit > 0)
-        printf("units      %.6g m\n", info->metres_per_unit);
-    else
-        puts("units      not stated");
+    printf("units      %s\n", as_unit(info->metres_per_unit).text);
     print_list(facts, "objects", print_object);
     print_list(facts, "materials", print_material);
     print_list(facts, "textures", print_texture);

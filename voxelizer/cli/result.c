@@ -16,6 +16,8 @@ vxl_save_options save_options(invocation *call) {
     return options;
 }
 
+/* Only with --solid=centres is it the model's own. The other shapes fill every cell that the surface touches,
+ * which can double it. */
 static double volume_of(const vxl_report *report) {
     return (double)report->voxels * pow(report->voxel_size, 3);
 }
@@ -28,13 +30,26 @@ static json_t *as_json(const invocation *call, const vxl_report *report) {
                   "write", report->write_seconds, "total", report->total_seconds, "blocks",
                   json_object_size(call->blocks) > 0 ? call->blocks : NULL);
     facts = json_with_placement(facts, report->origin, report->voxel_size);
+    facts = json_with_unit(facts, report->metres_per_unit);
     if (call->arguments.command == COMMAND_CONVERT)
         return facts;
     const double volume = volume_of(report);
-    return vxl_json_joined(facts,
-                           json_pack("{so sI so}", "volume",
-                                     isfinite(volume) ? json_real(volume) : json_null(), "triangles",
-                                     (json_int_t)report->triangles, "device", vxl_json_text(report->device)));
+    json_t *filled = isfinite(volume) ? json_real(volume) : json_null();
+    const bool is_models = call->arguments.shape.solid == VXL_SOLID_CENTRES;
+    facts = vxl_json_joined(facts, json_pack("{sO sO sO sI so}", "model_volume",
+                                             is_models ? filled : json_null(), "filled_volume", filled,
+                                             "volume", filled, "triangles", (json_int_t)report->triangles,
+                                             "device", vxl_json_text(report->device)));
+    json_decref(filled);
+    return facts;
+}
+
+static void print_volume(const invocation *call, const vxl_report *report) {
+    const short_text volume = as_measure(volume_of(report), 3, report->metres_per_unit);
+    if (call->arguments.shape.solid == VXL_SOLID_CENTRES)
+        printf(", volume %s", volume.text);
+    else if (call->arguments.shape.solid != VXL_SOLID_NONE)
+        printf(", filling %s (--solid=centres measures the model itself)", volume.text);
 }
 
 static void print_summary(const invocation *call, const char *output, const vxl_report *report) {
@@ -44,8 +59,9 @@ static void print_summary(const invocation *call, const char *output, const vxl_
            with_commas(report->voxels).text, report->voxels == 1 ? "" : "s");
     if (is_job)
         printf(" from %s triangle%s", with_commas(report->triangles).text, report->triangles == 1 ? "" : "s");
-    if (call->arguments.shape.solid != VXL_SOLID_NONE)
-        printf(", volume %.6g", volume_of(report));
+    if (report->metres_per_unit > 0)
+        printf(", voxel size %s", as_measure(report->voxel_size, 1, report->metres_per_unit).text);
+    print_volume(call, report);
     printf(", %s", as_bytes(report->bytes).text);
     if (is_job)
         printf(", %.2f s on %s", report->total_seconds, report->device);

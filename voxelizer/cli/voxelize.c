@@ -8,7 +8,7 @@ int run_voxelize(invocation *call) {
                          .model = wanted->inputs[0],
                          .grid = &wanted->grid.options,
                          .output = wanted->output,
-                         .load = &wanted->load,
+                         .load = &wanted->load.options,
                          .shape = &wanted->shape,
                          .save = &save};
     vxl_report report = {.struct_size = sizeof report};

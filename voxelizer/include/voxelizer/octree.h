@@ -29,6 +29,7 @@ typedef struct vxl_octree_info {
     /* Cell (x, y, z) starts at origin + (x, y, z) * voxel_size. Zeros if its file did not store them. */
     double origin[3];
     double voxel_size;
+    double metres_per_unit; /* of those two; 0 if the unit is not known */
 } vxl_octree_info;
 
 typedef struct vxl_leaf {
@@ -68,7 +69,10 @@ typedef enum vxl_save_flags {
     /* For .svo. Store identical subtrees once. Those that differ are held in memory meanwhile, whatever the
      * context's cap is. Without this flag, subtrees that an octree shares are written out for each parent. */
     VXL_SAVE_DAG = 1,
-    VXL_SAVE_DITHER = 2 /* For .schem. Mix blocks where no single one has the colour. */
+    VXL_SAVE_DITHER = 2, /* For .schem. Mix blocks where no single one has the colour. */
+    /* For the jobs of <voxelizer/voxelizer.h>. Replace even a file that the job reads, or a .ply or .glb that
+     * this library did not write. vxl_octree_save() writes where it is told, with or without it. */
+    VXL_SAVE_FORCE = 4
 } vxl_save_flags;
 
 typedef void (*vxl_block_fn)(void *user, const char *name, uint64_t count);

@@ -1,4 +1,9 @@
-/* The whole job in one call. Includes every other public header but <voxelizer/gl.h>. */
+/* Whole jobs in one call. Includes every other public header but <voxelizer/gl.h>.
+ *
+ * A job's output appears whole or not at all, and replaces an earlier result. Without VXL_SAVE_FORCE, a job
+ * fails with VXL_ERROR_ARGUMENT rather than replace a file that it reads, or a .ply or .glb that this library
+ * did not write. An output that replaces an input is on the disk when the call returns; no other is synced.
+ */
 #ifndef VOXELIZER_VOXELIZER_H
 #define VOXELIZER_VOXELIZER_H
 
@@ -40,16 +45,22 @@ typedef struct vxl_report {
     double build_seconds;
     double write_seconds;
     double total_seconds;
+    double metres_per_unit; /* of the origin and the voxel size; 0 if the unit is not known */
+    uint64_t vertices;      /* of a baked scene */
 } vxl_report;
 
-/* Model to file, region by region, so the result need not fit in memory. The output appears whole or not at
- * all. `report` may be NULL. */
+/* Model to file, region by region, so the result need not fit in memory. `report` may be NULL. */
 VXL_API vxl_status vxl_run(vxl_context *context, const vxl_job *job, vxl_report *report);
 
-/* Voxel file to voxel file, likewise. A .svoz is streamed, and the output may be the input. `level`, `save`
- * and `report` may be NULL. The report has no triangles and no device. */
+/* Voxel file to voxel file, likewise. A .svoz is streamed, and the output may be the input without
+ * VXL_SAVE_FORCE. `level`, `save` and `report` may be NULL. The report has no triangles and no device. */
 VXL_API vxl_status vxl_convert_file(vxl_context *context, const char *input, const vxl_level_options *level,
                                     const char *output, const vxl_save_options *save, vxl_report *report);
+
+/* Model to baked scene, as vxl_scene_load() and then vxl_scene_save(). `flags` is 0 or VXL_SAVE_FORCE. `load`
+ * and `report` may be NULL. The report has no grid, no voxels and no device. */
+VXL_API vxl_status vxl_bake_file(vxl_context *context, const char *model, const vxl_load_options *load,
+                                 const char *output, uint32_t flags, vxl_report *report);
 
 #ifdef __cplusplus
 }

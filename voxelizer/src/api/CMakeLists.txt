@@ -1,2 +1,2 @@
 target_sources(voxelizer_objects PRIVATE
-    convert.c job.c)
+    bake.c convert.c job.c)

@@ -1,8 +1,25 @@
 /* From one voxel file to another. */
 #include "formats/reading.h"
+#include "formats/replacing.h"
 #include "formats/writing.h"
 
+#include <stdlib.h>
 #include <voxelizer/voxelizer.h>
+
+/* The output may be the input, but not the pack of which the input is one tile. */
+static vxl_status check_output(vxl_context *context, const char *input, vxl_destination *destination) {
+    const char *tile = vxl_tile_suffix(input);
+    if (*tile) {
+        char *pack = strndup(input, (size_t)(tile - input));
+        const vxl_status status =
+            pack ? vxl_spare_input(context, pack, destination) : VXL_OUT_OF_MEMORY(context);
+        free(pack);
+        VXL_TRY(status);
+    } else {
+        destination->is_durable = vxl_is_same_file(destination->path, input);
+    }
+    return vxl_spare_others(context, destination);
+}
 
 static vxl_status convert(vxl_context *context, const char *input, const vxl_level_options *level,
                           const vxl_destination *destination, vxl_report *report) {
@@ -17,6 +34,7 @@ static vxl_status convert(vxl_context *context, const char *input, const vxl_lev
         memcpy(report->size, file.source->size, sizeof report->size);
         memcpy(report->origin, file.source->lattice.origin, sizeof report->origin);
         report->voxel_size = file.source->lattice.voxel_size;
+        report->metres_per_unit = file.source->lattice.metres_per_unit;
         status = file.octree ? vxl_write_octree(context, file.octree, destination, &written)
                              : vxl_write_file(context, file.source, destination, &written);
     }
@@ -37,6 +55,8 @@ vxl_status vxl_convert_file(vxl_context *context, const char *input, const vxl_l
     vxl_report facts = {.device = ""};
     vxl_destination destination;
     vxl_status status = vxl_destination_of(context, output, save, &destination);
+    if (status == VXL_OK)
+        status = check_output(context, input, &destination);
     if (status == VXL_OK)
         status = convert(context, input, level, &destination, &facts);
     vxl_destination_free(&destination);

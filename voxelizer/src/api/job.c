@@ -1,4 +1,5 @@
 /* The entry points that need a device: the one-call job and the two middle stages. */
+#include "formats/replacing.h"
 #include "formats/writing.h"
 #include "pipeline/voxels.h"
 #include "resources/devices.h"
@@ -63,14 +64,12 @@ static vxl_status check_job(vxl_context *context, const vxl_job *job, file_job *
     VXL_TRY(vxl_shape_options_read(context, job->shape, &checked->subject.shape));
     VXL_TRY(vxl_destination_of(context, job->output, job->save, &checked->destination));
     checked->subject.is_colourless = checked->destination.format->rules.is_colourless;
-    if (job->model && vxl_is_same_file(job->model, job->output))
-        return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "%s is the model itself; give the result another name",
-                        job->output);
     if (vxl_is_voxel_file(job->model))
         return VXL_FAIL(context, VXL_ERROR_ARGUMENT,
                         "%s is a voxel file, not a model; `voxelizer convert` writes it in another format",
                         job->model);
-    return VXL_OK;
+    VXL_TRY(vxl_spare_input(context, job->model, &checked->destination));
+    return vxl_spare_others(context, &checked->destination);
 }
 
 static vxl_status write_file(vxl_context *context, vxl_backend *backend, void *argument) {
@@ -95,6 +94,7 @@ static vxl_status write_file(vxl_context *context, vxl_backend *backend, void *a
 static vxl_status write_scene(vxl_context *context, const vxl_job *job, const vxl_scene *scene,
                               file_job file) {
     vxl_report *report = file.report;
+    VXL_TRY(vxl_spare_scene(context, scene, &file.destination));
     vxl_grid grid = {.struct_size = sizeof grid};
     vxl_status status = vxl_grid_fit(context, scene, job->grid, &grid);
     if (status != VXL_OK)
@@ -102,6 +102,7 @@ static vxl_status write_scene(vxl_context *context, const vxl_job *job, const vx
     memcpy(report->size, grid.size, sizeof grid.size);
     memcpy(report->origin, grid.origin, sizeof grid.origin);
     report->voxel_size = grid.voxel_size;
+    report->metres_per_unit = scene->origin.metres_per_unit;
     report->triangles = scene->totals.listed_triangles;
 
     file.subject.scene = scene;

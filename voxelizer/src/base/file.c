@@ -56,13 +56,6 @@ vxl_status vxl_file_read(vxl_context *context, const char *path, int descriptor,
     return VXL_OK;
 }
 
-bool vxl_is_same_file(const char *path, const char *other) {
-    struct stat one;
-    struct stat two;
-    return stat(path, &one) == 0 && stat(other, &two) == 0 && one.st_dev == two.st_dev &&
-           one.st_ino == two.st_ino;
-}
-
 size_t vxl_path_folder_length(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? (size_t)(slash - path) + 1 : 0;

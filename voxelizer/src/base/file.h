@@ -12,8 +12,6 @@ vxl_status vxl_file_error(vxl_context *context, const char *action, const char *
 vxl_status vxl_file_open(vxl_context *context, const char *path, int *descriptor, uint64_t *bytes);
 vxl_status vxl_file_read(vxl_context *context, const char *path, int descriptor, uint64_t offset, void *data,
                          size_t bytes);
-/* False if either is absent. */
-bool vxl_is_same_file(const char *path, const char *other);
 
 /* From the last dot of the file's name on; "" if it has none. */
 const char *vxl_path_extension(const char *path);

@@ -3,6 +3,7 @@
 #include "base/vector.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <strings.h>
 
 #define MOST_DENSE_CELLS ((uint64_t)1 << 36)
@@ -20,7 +21,7 @@ static bool is_read(const vxl_format *format) {
     return format && (format->read || format->open);
 }
 
-static const vxl_format *find_format(const char *path) {
+const vxl_format *vxl_find_format(const char *path) {
     for (size_t i = 0; i < FORMAT_COUNT; i++) {
         if (strcasecmp(vxl_path_extension(path), formats[i]->extension) == 0)
             return formats[i];
@@ -38,7 +39,7 @@ const char *vxl_tile_suffix(const char *path) {
 }
 
 static const vxl_format *find_input_format(const char *path) {
-    return *vxl_tile_suffix(path) ? &vxl_svoz_format : find_format(path);
+    return *vxl_tile_suffix(path) ? &vxl_svoz_format : vxl_find_format(path);
 }
 
 bool vxl_is_voxel_file(const char *path) {
@@ -50,6 +51,18 @@ void vxl_list_extensions(vxl_context *context, bool to_read) {
         if (!to_read || is_read(formats[i]))
             vxl_set_message(context, "%s %s", context->message, formats[i]->extension);
     }
+}
+
+void vxl_warn_of_lost_ids(vxl_context *context, const char *path) {
+    char keepers[64] = "";
+    for (size_t i = 0, length = 0; i < FORMAT_COUNT && length < sizeof keepers; i++) {
+        if (formats[i]->rules.keeps_ids)
+            length +=
+                (size_t)snprintf(keepers + length, sizeof keepers - length, " %s", formats[i]->extension);
+    }
+    vxl_log(context, VXL_LOG_WARNING,
+            "%s: this format holds no object ids, so they are left out; to keep them, use one of%s", path,
+            keepers);
 }
 
 static vxl_status no_such_format(vxl_context *context, const char *path, bool to_read) {
@@ -69,7 +82,7 @@ vxl_status vxl_format_to_read(vxl_context *context, const char *path, const vxl_
 }
 
 vxl_status vxl_format_to_write(vxl_context *context, const char *path, const vxl_format **format) {
-    *format = find_format(path);
+    *format = vxl_find_format(path);
     return *format ? VXL_OK : no_such_format(context, path, false);
 }
 

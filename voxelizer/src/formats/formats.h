@@ -10,6 +10,13 @@ typedef struct vxl_destination vxl_destination;
 
 typedef enum vxl_format_option { VXL_TAKES_DAG = 1, VXL_TAKES_PALETTE, VXL_TAKES_BLOCKS } vxl_format_option;
 
+/* The first bytes of an existing file. */
+typedef struct vxl_file_start {
+    uint64_t file_bytes;
+    size_t bytes;
+    char data[4096]; /* with a zero after them */
+} vxl_file_start;
+
 /* A format has at most one of `read` and `open`, and one of `write` and `export`. */
 typedef struct vxl_format {
     const char *extension;
@@ -30,6 +37,8 @@ typedef struct vxl_format {
     vxl_status (*export)(vxl_store *store, const vxl_destination *destination, vxl_stream *stream);
     vxl_store_rules rules;
     bool needs_placement;
+    /* For a format that models have too: whether we wrote this file, so that a job may replace it. */
+    bool (*is_ours)(const vxl_file_start *start);
 } vxl_format;
 
 extern const vxl_format vxl_svo_format, vxl_svoz_format, vxl_vox_format, vxl_schem_format, vxl_binvox_format,
@@ -38,10 +47,14 @@ extern const vxl_format vxl_svo_format, vxl_svoz_format, vxl_vox_format, vxl_sch
 /* The "#N" of "pack.svoz#N"; else the path's end. */
 const char *vxl_tile_suffix(const char *path);
 
+/* By the extension; NULL if it names none. */
+const vxl_format *vxl_find_format(const char *path);
 vxl_status vxl_format_to_read(vxl_context *context, const char *path, const vxl_format **format);
 vxl_status vxl_format_to_write(vxl_context *context, const char *path, const vxl_format **format);
 /* Adds them to the message. */
 void vxl_list_extensions(vxl_context *context, bool to_read);
+/* Names the formats that would keep them. */
+void vxl_warn_of_lost_ids(vxl_context *context, const char *path);
 
 /* For formats that spend a byte on every cell, or whose readers do. */
 vxl_status vxl_check_dense_size(vxl_context *context, const uint32_t size[3]);

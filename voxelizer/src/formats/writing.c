@@ -5,7 +5,7 @@
 static vxl_status check_options(vxl_context *context, const vxl_destination *destination) {
     const vxl_save_options *options = &destination->options;
     VXL_TRY(vxl_struct_refuse(context, "vxl_save_options",
-                              options->flags & ~(uint32_t)(VXL_SAVE_DAG | VXL_SAVE_DITHER)));
+                              options->flags & ~(uint32_t)(VXL_SAVE_DAG | VXL_SAVE_DITHER | VXL_SAVE_FORCE)));
     const struct {
         bool is_given;
         vxl_format_option needs;
@@ -64,6 +64,8 @@ static vxl_status write_format(vxl_context *context, vxl_source *source, const v
     const vxl_format *format = destination->format;
     if (format->check_size)
         VXL_TRY(format->check_size(context, source->size));
+    if (source->ids && !format->rules.keeps_ids)
+        vxl_warn_of_lost_ids(context, destination->path);
     if (format->write)
         return format->write(context, source, destination, output, voxels);
     vxl_store store = vxl_store_for(context, source, output);

@@ -24,7 +24,8 @@ vxl_status vxl_report_info(vxl_context *context, const vxl_source *source, uint6
                              .voxels = source->voxels,
                              .node_count = node_bytes / sizeof *nodes,
                              .nodes = nodes,
-                             .voxel_size = source->lattice.voxel_size};
+                             .voxel_size = source->lattice.voxel_size,
+                             .metres_per_unit = source->lattice.metres_per_unit};
     memcpy(facts.size, source->size, sizeof facts.size);
     memcpy(facts.origin, source->lattice.origin, sizeof facts.origin);
     return vxl_struct_write(context, "vxl_octree_info", info, &facts, sizeof facts);

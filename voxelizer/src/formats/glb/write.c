@@ -14,7 +14,7 @@ typedef struct vertex {
     float id;           /* left out if there are none */
 } vertex;
 
-enum { CORNERS = 4, INDICES = 6 };
+enum { CORNERS = 4, INDICES = 6, JSON_TAG_OFFSET = 16 };
 enum { MOST_QUADS = 28000000, MOST_QUADS_WITH_IDS = 25000000, HEADERS_BYTES = 28, QUADS_AT_ONCE = 1024 };
 enum { GL_USHORT = 5123, GL_UINT = 5125, GL_FLOAT = 5126, VERTEX_TARGET = 34962, INDEX_TARGET = 34963 };
 
@@ -230,8 +230,15 @@ static vxl_status export_glb(vxl_store *store, const vxl_destination *destinatio
     return status;
 }
 
+/* A program that edits the file names itself as its generator. */
+static bool is_ours(const vxl_file_start *start) {
+    static const char mark[] = "JSON{\"asset\":{\"version\":\"2.0\",\"generator\":\"voxelizer\"}";
+    return start->bytes > JSON_TAG_OFFSET && memcmp(start->data, "glTF", 4) == 0 &&
+           strncmp(start->data + JSON_TAG_OFFSET, mark, strlen(mark)) == 0;
+}
+
 const vxl_format vxl_glb_format = {".glb", .export = export_glb,
                                    .rules = {.most_leaves = 1 << 30,
                                              .limit = "the limit of 1,073,741,824 surface voxels for a .glb",
                                              .keeps_ids = true},
-                                   .needs_placement = true};
+                                   .needs_placement = true, .is_ours = is_ours};

@@ -159,6 +159,9 @@ static vxl_vox_node begin_node(parser *state, span *chunk) {
     double *grid = state->contents->grid;
     if (node.id == 0 && !read_numbers(attributes, VXL_GRID_KEY, grid, 7))
         memset(grid, 0, sizeof state->contents->grid);
+    double *unit = &state->contents->metres_per_unit;
+    if (node.id == 0 && !(read_numbers(attributes, VXL_UNIT_KEY, unit, 1) && *unit > 0))
+        *unit = 0;
     return node;
 }
 

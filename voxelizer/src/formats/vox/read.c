@@ -130,7 +130,8 @@ static vxl_status sort_ids(vxl_context *context, vxl_vox_contents *contents) {
 }
 
 /* Widens the box to the grid that we wrote, unless an editor has since moved models out of it. */
-static vxl_lattice restore_grid(const double grid[7], vxl_vox_box *box) {
+static vxl_lattice restore_grid(const vxl_vox_contents *contents, vxl_vox_box *box) {
+    const double *grid = contents->grid;
     const vxl_lattice none = {{0}};
     uint32_t size[3];
     for (int axis = 0; axis < 3; axis++) {
@@ -144,7 +145,7 @@ static vxl_lattice restore_grid(const double grid[7], vxl_vox_box *box) {
             return none;
     }
     *box = whole;
-    const vxl_lattice lattice = {{grid[3], grid[4], grid[5]}, grid[6]};
+    const vxl_lattice lattice = {{grid[3], grid[4], grid[5]}, grid[6], contents->metres_per_unit};
     return vxl_is_usable_lattice(&lattice) ? lattice : none;
 }
 
@@ -162,7 +163,7 @@ static vxl_status plant_world(vxl_context *context, const char *path, vxl_vox_co
     if (contents->is_animated || (contents->nodes.count == 0 && contents->models.count > 1))
         vxl_log(context, VXL_LOG_NOTE, "%s is an animation, and this is its first frame", path);
 
-    const vxl_lattice lattice = restore_grid(contents->grid, &walk.box);
+    const vxl_lattice lattice = restore_grid(contents, &walk.box);
     uint32_t size[3];
     for (int axis = 0; axis < 3; axis++)
         size[(3 - axis) % 3] = (uint32_t)(walk.box.high[axis] - walk.box.low[axis]);

@@ -8,6 +8,7 @@
 /* On the root node of our own files: the grid's size, origin and voxel size, which the format has no place
  * for. */
 #define VXL_GRID_KEY "voxelizer_grid"
+#define VXL_UNIT_KEY "voxelizer_metres_per_unit" /* beside it, if the unit is known */
 
 enum { VXL_MODEL_LEVELS = 8, VXL_MODEL_SIDE = 1 << VXL_MODEL_LEVELS, VXL_VOX_PALETTE = 256 };
 enum { VXL_CHUNK_HEADER_BYTES = 12, VXL_MOST_VOX_VOXELS = INT32_MAX / 4 };
@@ -55,6 +56,7 @@ typedef struct vxl_vox_contents {
     VXL_LIST(int32_t) hidden_layers;
     uint32_t leaves[VXL_VOX_PALETTE]; /* by a voxel's colour number */
     double grid[7];                   /* zeros unless the root has VXL_GRID_KEY */
+    double metres_per_unit;           /* likewise for VXL_UNIT_KEY */
     bool is_animated;
     uint64_t tail_bytes;
 } vxl_vox_contents;

@@ -130,7 +130,10 @@ static void put_nodes(vox_writer *vox) {
                            origin[2],
                            store->is_placed ? store->lattice.voxel_size : 0};
     const vxl_decimals grid_text = vxl_decimals_of(grid, sizeof grid / sizeof *grid, ' ');
-    put_transform(vox, ROOT_NODE, (const char *[]){VXL_GRID_KEY, grid_text.text, NULL}, none);
+    const vxl_decimals unit_text = vxl_decimals_of(&store->lattice.metres_per_unit, 1, ' ');
+    const char *unit_key = store->lattice.metres_per_unit > 0 ? VXL_UNIT_KEY : NULL;
+    put_transform(vox, ROOT_NODE,
+                  (const char *[]){VXL_GRID_KEY, grid_text.text, unit_key, unit_text.text, NULL}, none);
     begin_node(vox, "nGRP", GROUP_NODE, none);
     put_word(vox, (int64_t)vox->models.count);
     for (size_t model = 0; model < vox->models.count; model++)

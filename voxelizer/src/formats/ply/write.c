@@ -1,9 +1,10 @@
 /* Binary PLY: a coloured point at each voxel's centre. */
-#include "formats/formats.h"
+#include "formats/ply/ply.h"
 
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 
 /* Floats may move a centre by this much of a cell, which is what the grid takes for noise. */
 #define TOLERANCE (1.0 / 512)
@@ -50,21 +51,26 @@ static vxl_status put_points(void *user, const vxl_leaves *cells) {
     return ply.stream->status;
 }
 
+vxl_ply_elements vxl_ply_elements_of(vxl_ply_layout layout, uint64_t points) {
+    const char *type = layout.in_doubles ? "double" : "float";
+    vxl_ply_elements elements;
+    snprintf(elements.text, sizeof elements.text,
+             "element vertex %" PRIu64 "\nproperty %s x\nproperty %s y\nproperty %s z\n"
+             "property uchar red\nproperty uchar green\nproperty uchar blue\n%s%send_header\n",
+             points, type, type, type, layout.has_alpha ? "property uchar alpha\n" : "",
+             layout.has_ids ? "property uint id\n" : "");
+    return elements;
+}
+
 static vxl_status export_ply(vxl_store *store, const vxl_destination *destination, vxl_stream *stream) {
     (void)destination;
+    const vxl_ply_layout layout = {floats_would_lose(store), store->has_alpha, store->has_ids};
     vxl_stored_ids ids = {store};
-    ply_writer ply = {stream, &store->lattice, floats_would_lose(store), store->has_alpha ? 4 : 3,
-                      store->has_ids ? &ids : NULL};
-    vxl_put_text(stream, "ply\nformat binary_little_endian 1.0\nelement vertex %" PRIu64 "\n", store->voxels);
-    for (int axis = 0; axis < 3; axis++)
-        vxl_put_text(stream, "property %s %c\n", ply.in_doubles ? "double" : "float", "xyz"[axis]);
-    vxl_put_text(stream, "property uchar red\nproperty uchar green\nproperty uchar blue\n%s%send_header\n",
-                 store->has_alpha ? "property uchar alpha\n" : "",
-                 store->has_ids ? "property uint id\n" : "");
-    const size_t point_bytes = 3 * (ply.in_doubles ? sizeof(double) : sizeof(float)) + ply.colour_bytes +
-                               (store->has_ids ? sizeof(uint32_t) : 0);
+    ply_writer ply = {stream, &store->lattice, layout.in_doubles, layout.has_alpha ? 4 : 3,
+                      layout.has_ids ? &ids : NULL};
+    vxl_put_text(stream, VXL_PLY_START VXL_PLY_MARK "%s", vxl_ply_elements_of(layout, store->voxels).text);
     VXL_TRY(vxl_output_reserve(store->context, stream->output,
-                               vxl_stream_position(stream) + store->voxels * point_bytes));
+                               vxl_stream_position(stream) + store->voxels * vxl_ply_point_bytes(layout)));
     return vxl_store_visit(store, VXL_BY_CELL, (vxl_pass){0, 1}, put_points, &ply);
 }
 
@@ -73,4 +79,4 @@ const vxl_format vxl_ply_format = {
     .rules = {.most_voxels = INT32_MAX,
               .limit = "the limit of 2,147,483,647 points that PLY readers can count",
               .keeps_ids = true},
-    .needs_placement = true};
+    .needs_placement = true, .is_ours = vxl_is_our_ply};
