@@ -2,6 +2,7 @@
 #include "support/support.h"
 
 #include <pthread.h>
+#include <unistd.h>
 
 static const float corners[] = {0, 0, 0, 1, 0, 0, 0, 1, 0};
 
@@ -173,6 +174,30 @@ TEST(what_a_scene_lends_is_all_that_it_holds) {
     vxl_scene_destroy(scene);
 }
 
+TEST(jobs_spare_a_model_in_their_way_and_the_stages_write_where_told) {
+    static const char model[] = "ply\nformat ascii 1.0\n";
+    const vxl_grid_options grid = {.struct_size = sizeof grid, .height = 4};
+    vxl_save_options save = {.struct_size = sizeof save};
+    char *path = strdup(scratch_path("model.ply"));
+    const vxl_job job = {sizeof job, .model = DEMO_MODEL, .grid = &grid, .output = path, .save = &save};
+    write_bytes(path, model, sizeof model);
+    assert_fails(vxl_run(context, &job, NULL), VXL_ERROR_ARGUMENT, "may be a model");
+    save.flags = VXL_SAVE_FORCE;
+    assert_ok(vxl_run(context, &job, NULL));
+
+    vxl_octree *octree = NULL;
+    write_bytes(path, model, sizeof model);
+    assert_ok(vxl_octree_load(context, GOLDEN_DIR "/glazed-v1.svoz", NULL, &octree));
+    assert_ok(vxl_octree_save(context, octree, path, NULL));
+    vxl_octree_destroy(octree);
+
+    assert_fails(vxl_bake_file(context, DEMO_MODEL, NULL, path, 0, NULL), VXL_ERROR_ARGUMENT, ".vxb");
+    assert_fails(vxl_bake_file(context, DEMO_MODEL, NULL, "a.vxb", VXL_SAVE_DAG, NULL), VXL_ERROR_ARGUMENT,
+                 "flag");
+    unlink(path);
+    free(path);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(missing_arguments_are_errors),
@@ -181,6 +206,7 @@ int main(void) {
         cmocka_unit_test(older_and_newer_structs_work),
         cmocka_unit_test(threads_with_their_own_contexts_share_a_scene),
         cmocka_unit_test(what_a_scene_lends_is_all_that_it_holds),
+        cmocka_unit_test(jobs_spare_a_model_in_their_way_and_the_stages_write_where_told),
     };
     return RUN_TESTS(tests);
 }

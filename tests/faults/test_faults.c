@@ -39,6 +39,10 @@ static vxl_status convert(vxl_context *own, const task *what, const char *output
     return vxl_convert_file(own, what->input, SIZED(copy.level), output, SIZED(copy.save), NULL);
 }
 
+static vxl_status bake_file(vxl_context *own, const task *what, const char *output) {
+    return vxl_bake_file(own, what->input, NULL, output, 0, NULL);
+}
+
 static vxl_status bake(vxl_context *own, const task *what, const char *output) {
     vxl_scene *scene = NULL;
     vxl_status status = vxl_scene_load(own, what->input, NULL, &scene);
@@ -235,7 +239,7 @@ static void fail_all(const task *tasks, size_t count) {
 
 TEST(reading_models) {
     const task tasks[] = {{bake, SAMPLE("obj/house.obj"), "a.vxb"},
-                          {bake, SAMPLE("obj/cube.obj"), "a.vxb.gz"},
+                          {bake_file, SAMPLE("obj/cube.obj"), "a.vxb.gz"},
                           {bake, SAMPLE("ply/mapped.ply"), "a.vxb"},
                           {bake, SAMPLE("ply/strips.ply"), "a.vxb"},
                           {bake, SAMPLE("off/faces.off"), "a.vxb"},
@@ -281,8 +285,8 @@ TEST(writing_each_format) {
         {convert, input, "a.npz"},
         {convert, input, "a.vdb"},
         {convert, input, "a.nrrd"},
-        {convert, input, "a.ply"},
-        {convert, input, "a.glb"}};
+        {convert, input, "a.ply", .save.flags = VXL_SAVE_FORCE},
+        {convert, input, "a.glb", .save.flags = VXL_SAVE_FORCE}};
     fail_all(tasks, COUNT_OF(tasks));
 }
 

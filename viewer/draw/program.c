@@ -53,26 +53,26 @@ bool runs_shaders(void) {
     const GLuint program = compute_program("", source);
     if (!program)
         return false;
-    GLuint word = 411;
+    GLuint words[4] = {411}; /* a driver may round a block up to this */
     GLuint buffer = 0;
     glCreateBuffers(1, &buffer);
-    glNamedBufferStorage(buffer, sizeof word, &word, 0);
+    glNamedBufferStorage(buffer, sizeof words, words, 0);
     bool has_tried = gl_succeeded("try a shader");
     if (has_tried) {
         glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, buffer);
         glUseProgram(program);
         glDispatchCompute(1, 1, 1);
         glMemoryBarrier(GL_ALL_BARRIER_BITS);
-        glGetNamedBufferSubData(buffer, 0, sizeof word, &word);
+        glGetNamedBufferSubData(buffer, 0, sizeof words, words);
         glUseProgram(0);
         has_tried = gl_succeeded("try a shader");
     }
     glDeleteBuffers(1, &buffer);
     glDeleteProgram(program);
     return has_tried &&
-           (word == 1234 || FAILED("the OpenGL driver of %s accepts shaders but does not run them; "
-                                   "check the driver's installation",
-                                   (const char *)glGetString(GL_RENDERER)));
+           (words[0] == 1234 || FAILED("the OpenGL driver of %s accepts shaders but does not run them; "
+                                       "check the driver's installation",
+                                       (const char *)glGetString(GL_RENDERER)));
 }
 
 GLenum take_gl_error(void) {
