@@ -110,6 +110,7 @@ def jobs():
     posed = {**JOB, "format": ".vox", "height": 5, "cube": True, "thin": True, "palette": "../holes.png",
              "pattern": "*.vxb", "animation": "bend", "time": 0.5}
     kept = {"source": "in/castle.obj", "destination": "kept", "format": "tiles", "voxelSize": 0.5,
+            "forceUpdate": True,
             "tileSize": 8, "subtreeSize": 4, "keepList": "keep/names.txt"}
     return {
         "in/castle.obj": (GOLDEN / "job-v1/castle.obj").read_text(), "in/ball.obj": ball((1, 1, 1), 1, 5, 1),

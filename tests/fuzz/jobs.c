@@ -58,7 +58,8 @@ static size_t read_file(const char *path, uint8_t *data, size_t room) {
     return bytes;
 }
 
-/* Finishing changes no record, so putting the one back leaves all as it was. */
+/* Finishing changes only the hierarchy, which this job may always replace, so putting the one record back is
+ * enough. */
 void try_record(const char *path, __attribute__((unused)) uint32_t choice) {
     static uint8_t input[1 << 16];
     static uint8_t original[1 << 16];

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_BYTES_BESIDE_OTHERS = 8 << 20, LEAST_MEMORY_EACH = 8 << 20 };
+enum { LEAST_MEMORY_EACH = 8 << 20 };
 enum { STACK_BYTES = 8 << 20 }; /* as a process has: Assimp recurses as deeply as a file nests */
 
 typedef struct crew {
@@ -38,8 +38,7 @@ static vxl_status hire(crew *team, size_t count) {
     while (team->worker_count < count) {
         vxl_batch_worker *worker = &team->workers[team->worker_count++];
         VXL_TRY(vxl_batch_worker_open(team->batch, count, worker));
-        /* With "auto" they take the CPU. A GPU that was asked for is lent to each in turn. */
-        worker->context->avoids_gpu = true;
+        /* A GPU that was asked for is lent to each in turn. */
         worker->context->gpu = team->alone.context->cpu ? NULL : team->alone.context->gpu;
     }
     return VXL_OK;
@@ -91,7 +90,7 @@ static vxl_status work(crew *team) {
     for (size_t i = 0; i < batch->sources.all.count; i++) {
         const vxl_batch_source *source = &batch->sources.all.at[i];
         batch->own_count += is_own(batch, source);
-        if (is_own(batch, source) && source->bytes <= MOST_BYTES_BESIDE_OTHERS)
+        if (is_own(batch, source) && source->bytes <= VXL_MOST_BYTES_BESIDE_OTHERS)
             VXL_TRY(VXL_APPEND(batch->caller, team->small, &i, 1));
     }
     VXL_TRY(open_device(team));

@@ -80,9 +80,10 @@ void vxl_batch_model_free(vxl_batch_model *model) {
 
 vxl_status vxl_defer_if_large(vxl_batch_worker *worker, const vxl_batch_model *model, double voxel_size) {
     const vxl_totals *totals = &model->scene->totals;
-    worker->is_deferred =
-        worker->hand && (totals->usable_triangles > MOST_TRIANGLES_BESIDE_OTHERS ||
-                         totals->projected_area / voxel_size / voxel_size > MOST_VOXELS_BESIDE_OTHERS);
+    worker->is_small = worker->source->bytes <= VXL_MOST_BYTES_BESIDE_OTHERS &&
+                       totals->usable_triangles <= MOST_TRIANGLES_BESIDE_OTHERS &&
+                       !(totals->projected_area / voxel_size / voxel_size > MOST_VOXELS_BESIDE_OTHERS);
+    worker->is_deferred = worker->hand && !worker->is_small;
     return worker->is_deferred ? VXL_CANCELLED : VXL_OK;
 }
 
@@ -129,8 +130,14 @@ vxl_status vxl_pull_voxels(vxl_batch_worker *worker, const vxl_batch_model *mode
     const bool shares_gpu = worker->hand && worker->context->gpu;
     if (shares_gpu)
         pthread_mutex_lock(&worker->batch->gpu_lock);
+    /* With "auto" a small source takes the CPU even when it runs alone, or the threads would change its
+     * bytes. */
+    const bool avoided_gpu = worker->context->avoids_gpu;
+    worker->context->avoids_gpu |= worker->is_small;
     const vxl_status status =
         vxl_run_on_device(worker->context, subject, pull_on, &(pull){worker, model, subject, take, user});
+    if (worker->is_small)
+        worker->context->avoids_gpu = avoided_gpu;
     if (shares_gpu)
         pthread_mutex_unlock(&worker->batch->gpu_lock);
     return status;

@@ -6,6 +6,8 @@
 #include "batch/results.h"
 #include "batch/sources.h"
 
+enum { VXL_MOST_BYTES_BESIDE_OTHERS = 8 << 20 }; /* of a source's file */
+
 typedef struct vxl_batch {
     vxl_context *caller;
     vxl_batch_options options;
@@ -35,6 +37,7 @@ typedef struct vxl_batch_worker {
     json_t *warnings;
     vxl_status noting;
     double done, span; /* of the source: what is over, and what the context's progress stands for */
+    bool is_small;     /* enough to run beside others */
     bool is_deferred, has_voxelized;
 } vxl_batch_worker;
 
