@@ -113,8 +113,8 @@ class Batch(JobTest):
                     self.write("in/a/wall.obj", WALL)
                     self.write("in/a/WALL.mtl", "newmtl paint\nmap_Kd art/t.png\n")
                     self.write("maps/other.png", QUARTERS)
-                    for expected, supplied in [(["a/wall.obj"], "a/u.png"), ([], name), (["a/wall.obj"], "b.png"),
-                                               ([], "c.png")]:
+                    for expected, supplied in [(["a/wall.obj"], "a/u.png"), ([], name),
+                                               (["a/wall.obj"], "b.png"), ([], "c.png")]:
                         self.assertEqual(self.written(**keys, textureDir="maps"), expected)
                         self.write(f"in/{supplied}", QUARTERS)
                     (self.folder / "in" / name).unlink()

@@ -162,7 +162,7 @@ class FirstRelease(JobTest):
             for keys in self.KEYS:
                 self.assertEqual(self.run_job(**keys, destination=destination)["written"], 1)
         self.assert_same_results(self.results(), self.results("fresh"))
-        self.assertEqual(*(sorted(os.listdir(self.folder / name / ".voxelizer")) for name in ("out", "fresh")))
+        self.assertEqual(*(set(os.listdir(self.folder / name / ".voxelizer")) for name in ("out", "fresh")))
 
     def test_its_results_are_not_up_to_date(self):
         self.assertEqual(self.run_job(format="vox", height=4)["written"], 1)

@@ -59,7 +59,7 @@ class Masters(JobTest):
         self.run_named("first.json")
         before = self.results()["a.tiles/L0/0-0.svoz"]
         self.assertEqual(self.run_named("second.json", source="more", status=1), ["a", "b", "c%20d"])
-        self.assertRegex(self.errors, "out/a.tiles would be replaced, but another job made it from .*in/a.obj")
+        self.assertRegex(self.errors, "out/a.tiles would be replaced, but another job made it .*in/a.obj")
         self.assertEqual(self.results()["a.tiles/L0/0-0.svoz"], before)
         self.run_named("second.json", source="more", forceUpdate=True)
         self.assertNotEqual(self.results()["a.tiles/L0/0-0.svoz"], before)

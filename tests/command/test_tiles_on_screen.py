@@ -1,6 +1,7 @@
 """Tilesets and objects' names in the viewer."""
 from desktop import WindowTest
-from jobs import JobTest, ball, site
+from harness import GOLDEN
+from jobs import JobTest, ball, boxes, site
 from PIL import Image
 
 OPTIONS = ["--flat", "--background", "ff00ff", "--size", "400x300"]
@@ -27,6 +28,32 @@ class TilesOnScreen(WindowTest, JobTest):
         self.assertFalse(any(a == (255, 0, 255) != b for a, b in zip(coarse, expected)))
         self.shoot("out/tileset.json", "in/ball.obj")
         self.assertEqual(self.errors, "")
+
+    def test_a_tileset_in_metres_looks_the_same_and_lines_up_with_its_model(self):
+        self.write("in/ball.obj", ball((-3.1, 50.3, 7.7), 6))
+        self.run_job(**TILES, destination="bare")
+        self.run_job(**TILES, units="cm")
+        for model in ([], ["in/ball.obj"]):
+            expected = self.shoot("bare/tileset.json", *model)
+            found = self.shoot("out/tileset.json", *model, *["--units", "cm"] * len(model))
+            self.assertLess(sum(a != b for a, b in zip(found, expected)), 20)
+            self.assertEqual(self.errors, "")
+
+    def test_both_golden_versions_look_the_same(self):
+        first, second = (self.shoot(GOLDEN / f"job-v{version}/tiles/tileset.json") for version in (1, 2))
+        self.assertGreater(len(set(first)), 1)
+        self.assertLess(sum(a != b for a, b in zip(first, second)), 20)
+
+    def test_a_master_over_two_jobs_shows_both(self):
+        for name, x in (("a", 0), ("b", 9)):
+            self.write(f"in/{name}.obj", boxes((name, (x, 0, 0), (x + 4, 4, 4))))
+        self.run_job(**TILES, destination="one")
+        self.run_job(**TILES, pattern="a.*")
+        self.run_job(**{**TILES, "voxelSize": 0.25}, pattern="b.*")
+        found, expected = (self.shoot(f"{name}/tileset.json") for name in ("out", "one"))
+        self.assertLess(sum(a != b for a, b in zip(found, expected)), 20)
+        self.run_job(**{**TILES, "voxelSize": 0.3}, pattern="b.*")
+        self.assert_refused(["out/tileset.json", "--screenshot", "out.png"], 1, "unlike", program="viewer")
 
     def test_what_cannot_be_shown_is_refused(self):
         self.write("in/ball.obj", ball((0, 0, 0), 4))

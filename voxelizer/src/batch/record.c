@@ -150,5 +150,5 @@ void vxl_record_free(vxl_record *record) {
     free(record->paths.at);
     free(record->data.at);
     json_decref(record->facts);
-    *record = (vxl_record){0};
+    memset(record, 0, sizeof *record);
 }
