@@ -44,6 +44,7 @@ add_c_tests("gpu;cpu" dag scale solid threads)
 add_c_tests(gpu gl traversal)
 add_c_tests(auto auto baked batch coarsen compare deindex devices files grid inside lighting loading mending render
             streaming svo)
+add_c_tests(auto inputs)
 target_link_libraries(test_baked PRIVATE PkgConfig::VOXELIZER_ZLIB)
 target_link_libraries(test_gl PRIVATE headless_gl)
 target_link_libraries(test_traversal PRIVATE headless_gl)
@@ -55,6 +56,7 @@ target_link_libraries(test_lighting PRIVATE test_studio)
 target_link_libraries(test_render PRIVATE test_studio)
 target_link_libraries(test_streaming PRIVATE test_studio)
 
+add_command_tests(auto images named_files stated_axes)
 add_command_tests("gpu;cpu" exports materials output shapes shards)
 add_command_tests(auto assimp_models baked batch batch_files job_units masters confinement examples gltf imports models obj palettes parts ply poses screenshots svoz
                   tilesets tiles_on_screen usage window layers)

@@ -47,8 +47,7 @@ WRAP(vxl_status, vxl_batch_job_read, vxl_context *used, const char *path, vxl_ba
 }
 
 /* An input that is not glTF 2 would only try Assimp's own parsers. */
-vxl_status refuse_other_formats(vxl_import *import,
-                                const vxl_mapping *file) __asm__("__wrap_vxl_read_with_assimp");
-vxl_status refuse_other_formats(vxl_import *import, __attribute__((unused)) const vxl_mapping *file) {
+vxl_status refuse_other_formats(vxl_import *import) __asm__("__wrap_vxl_read_with_assimp");
+vxl_status refuse_other_formats(vxl_import *import) {
     return VXL_FAIL(import->context, VXL_ERROR_DATA, "it is for Assimp");
 }

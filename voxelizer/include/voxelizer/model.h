@@ -10,11 +10,16 @@ extern "C" {
 
 typedef enum vxl_load_flags {
     VXL_LOAD_OPAQUE = 1, /* ignore all alpha: no cut-outs and no transparency */
-    /* Run Assimp in a forked child with limited time and memory, so that a file on which it crashes or hangs
-     * is only an error. Call it while no other thread is loading a library or is inside Assimp. */
+    /* Assimp runs in a forked child with limited time and memory, so that a file on which it crashes or
+     * hangs, or of which it only logs the damage, is an error. No other thread may be in a call of its own to
+     * Assimp meanwhile. By default glTF 2 without Draco, which the library checks itself, needs no child, and
+     * Assimp runs in the calling process if none can be started. This flag makes neither exception. */
     VXL_LOAD_ISOLATED = 2,
     /* Keep the file's own axes, whichever it says is up. Set it when the grid's `up` is the user's choice. */
-    VXL_LOAD_OWN_AXES = 4
+    VXL_LOAD_OWN_AXES = 4,
+    /* Never fork, unless VXL_LOAD_ISOLATED is set too. Only for files that are known to be sound: a damaged
+     * one may load in part, or crash the process. */
+    VXL_LOAD_IN_PROCESS = 8
 } vxl_load_flags;
 
 typedef struct vxl_load_options {
@@ -31,8 +36,8 @@ typedef struct vxl_load_options {
 } vxl_load_options;
 
 /* Reads OBJ, PLY, OFF, binary STL and baked scenes, and through Assimp whatever else that reads. A missing
- * texture is a warning. `options` may be NULL. The file is mapped, so nothing may shorten it in place during
- * the call, nor change a .vxb while its scene lives. Replacing it, as vxl_scene_save() does, is safe. */
+ * texture is a warning, and so is one outside the folders that a model may use. `options` may be NULL. A file
+ * that changes while it is being read is VXL_ERROR_FILE. The scene depends on no file afterwards. */
 VXL_API vxl_status vxl_scene_load(vxl_context *context, const char *path, const vxl_load_options *options,
                                   vxl_scene **scene);
 

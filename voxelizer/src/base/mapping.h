@@ -1,20 +1,23 @@
-/* Files and large blocks in mapped memory. */
+/* Large blocks of mapped memory, and copies of files in them. */
 #pragma once
 
-#include "base/context.h"
+#include "base/input.h"
 
-/* Writable, without changing the file. At least VXL_MAPPING_SLACK zeros follow the data, so that a scanner
- * needs no check for the end. Zeroed, it maps nothing. */
+/* At least VXL_MAPPING_SLACK zeros follow the data, so that a scanner needs no check for the end. Zeroed, it
+ * maps nothing. */
 typedef struct vxl_mapping {
     char *data;
     size_t bytes;
-    bool is_file;
+    bool is_file; /* it has a file's own bytes, at their own offsets */
 } vxl_mapping;
 
 enum { VXL_MAPPING_SLACK = 64 };
 
 vxl_status vxl_map_zeros(vxl_context *context, size_t bytes, vxl_mapping *mapping);
+/* These copy a whole file, and fail if it changes meanwhile. The copy takes as much memory as the file is
+ * long. */
+vxl_status vxl_map_input(vxl_context *context, const vxl_input *input, vxl_mapping *mapping);
 vxl_status vxl_map_file(vxl_context *context, const char *path, vxl_mapping *mapping);
-/* Stops counting an unchanged part of a file as the process's memory, until it is read again. */
+/* Gives back the memory of a part of a file, which may then read as zeros. */
 void vxl_mapping_let_go(const vxl_mapping *mapping, const char *begin, const char *end);
 void vxl_unmap(vxl_mapping *mapping);

@@ -18,8 +18,7 @@ typedef struct poser {
     vxl_scene *scene;
     const vxl_channel *channels;
     double seconds;
-    const vxl_affine *transform; /* if there is one, it moves the instances, and the nodes do not */
-    node_pose *nodes;
+    node_pose *nodes; /* NULL if the instances are only measured, where they are */
     vxl_mesh_memo *memos;
     uint32_t *earlier_weight_channels; /* for each channel, the one before it on the same node */
     VXL_LIST(double) weights;
@@ -161,9 +160,7 @@ static vxl_status follow_node(poser *pose, vxl_instance *instance) {
 static vxl_status place_instance(poser *pose, vxl_instance *instance) {
     vxl_scene *scene = pose->scene;
     const bool has_node = instance->node != VXL_ABSENT;
-    if (pose->transform)
-        instance->to_world = vxl_compose(pose->transform, &instance->to_world);
-    else if (has_node)
+    if (pose->nodes && has_node)
         VXL_TRY(follow_node(pose, instance));
     const vxl_bounds bounds = vxl_instance_measure(scene, instance, &pose->memos[instance->mesh]);
     if (has_node)
@@ -229,10 +226,10 @@ vxl_status vxl_scene_transform(vxl_context *context, vxl_scene *scene, const vxl
         if (node->parent == VXL_ABSENT)
             node->to_parent = vxl_compose(transform, &node->to_parent);
     }
-    poser pose = {.context = context,
-                  .scene = scene,
-                  .transform = transform,
-                  .memos = calloc(scene->meshes.count + 1, sizeof *pose.memos)};
+    for (vxl_instance *instance = scene->instances.at; instance != VXL_END(scene->instances); instance++)
+        instance->to_world = vxl_compose(transform, &instance->to_world);
+    poser pose = {
+        .context = context, .scene = scene, .memos = calloc(scene->meshes.count + 1, sizeof *pose.memos)};
     const vxl_status status = pose.memos ? place_instances(&pose) : VXL_OUT_OF_MEMORY(context);
     free_poser(&pose);
     return status;

@@ -53,7 +53,7 @@ static uint32_t bits_of(float weight) {
     return bits;
 }
 
-vxl_status vxl_find_fbx_weights(vxl_context *context, const vxl_mapping *file, vxl_table *weights) {
+static vxl_status find_weights(vxl_context *context, const vxl_mapping *file, vxl_table *weights) {
     const char *end = file->data + file->bytes;
     const char *past_header = file->data + vxl_min_size(file->bytes, 32);
     for (const char *next = memmem(past_header, (size_t)(end - past_header), CHANNEL, strlen(CHANNEL));
@@ -70,6 +70,14 @@ vxl_status vxl_find_fbx_weights(vxl_context *context, const vxl_mapping *file, v
                               earlier == VXL_ABSENT || earlier == weight ? weight : bits_of(NAN)));
     }
     return VXL_OK;
+}
+
+vxl_status vxl_find_fbx_weights(const vxl_import *import, vxl_table *weights) {
+    vxl_mapping file;
+    VXL_TRY(vxl_map_input(import->context, &import->file, &file));
+    const vxl_status status = find_weights(import->context, &file, weights);
+    vxl_unmap(&file);
+    return status;
 }
 
 float vxl_fbx_weight(const vxl_table *weights, const struct aiString *name) {

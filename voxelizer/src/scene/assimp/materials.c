@@ -1,4 +1,5 @@
 /* Assimp's materials, and the images that they name. */
+#include "base/file.h"
 #include "scene/assimp/assimp.h"
 
 #include <assimp/material.h>
@@ -37,15 +38,19 @@ static vxl_status add_embedded_images(material_reader *reader) {
     return VXL_OK;
 }
 
+static vxl_status add_file(vxl_import *import, const char *name, uint32_t *image) {
+    if (vxl_path_ends_in(import->path, ".blend") && strncmp(name, "//", 2) == 0)
+        name += 2; /* Blender's mark for the model's folder */
+    return vxl_import_image_file(import, import->path, name, strlen(name), image);
+}
+
 static vxl_status image_named(const material_reader *reader, const char *name, uint32_t *image) {
     const unsigned long number = name[0] == '*' ? strtoul(name + 1, NULL, 10) : VXL_ABSENT;
     *image = number < reader->source->mNumTextures ? (uint32_t)number
                                                    : vxl_table_get(&reader->embedded, name, strlen(name));
     if (*image == VXL_ABSENT)
         *image = vxl_table_get(&reader->embedded, last_component(name), strlen(last_component(name)));
-    return *image != VXL_ABSENT
-               ? VXL_OK
-               : vxl_import_image_file(reader->import, reader->import->path, name, strlen(name), image);
+    return *image != VXL_ABSENT ? VXL_OK : add_file(reader->import, name, image);
 }
 
 static uint32_t wrap_of(enum aiTextureMapMode mode) {

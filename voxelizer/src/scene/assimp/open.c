@@ -1,98 +1,20 @@
-/* Running Assimp, with its files opened by us: it would wait for ever on a pipe that a model names. */
+/* Running Assimp, and judging what it reports. */
 #include "base/file.h"
-#include "scene/assimp/assimp.h"
+#include "scene/assimp/files.h"
+#include "scene/import/isolate.h"
 
-#include <assimp/cfileio.h>
 #include <assimp/cimport.h>
 #include <assimp/config.h>
 #include <assimp/postprocess.h>
-#include <errno.h>
-#include <pthread.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 enum { COMPLAINT_BYTES = 256 };
 
 typedef struct assimp_run {
-    vxl_import *import;
-    const vxl_served_file *served;
-    size_t served_count;
-    vxl_table opened;
-    uint64_t bytes_opened;
-    bool lacked_memory; /* to open a file, which Assimp may then go without */
+    vxl_assimp_files files;
     char damage[COMPLAINT_BYTES],
         doubt[COMPLAINT_BYTES]; /* the first in its log: about faces, and about the rest */
 } assimp_run;
-
-typedef struct open_file {
-    struct aiFile calls;
-    FILE *stream;
-    uint64_t bytes;
-} open_file;
-
-static size_t read_file(struct aiFile *file, char *data, size_t each, size_t count) {
-    return fread(data, each, count, ((open_file *)file)->stream);
-}
-
-static size_t tell_file(struct aiFile *file) {
-    return (size_t)ftello(((open_file *)file)->stream);
-}
-
-static size_t size_of_file(struct aiFile *file) {
-    return ((open_file *)file)->bytes;
-}
-
-static aiReturn seek_file(struct aiFile *file, size_t offset, enum aiOrigin origin) {
-    const int from = origin == aiOrigin_SET ? SEEK_SET : origin == aiOrigin_CUR ? SEEK_CUR : SEEK_END;
-    return fseeko(((open_file *)file)->stream, (off_t)offset, from) == 0 ? aiReturn_SUCCESS
-                                                                         : aiReturn_FAILURE;
-}
-
-static FILE *open_stream(const assimp_run *run, const char *path, uint64_t *bytes) {
-    if (run->served_count > 0) {
-        const size_t number = strtoul(path + vxl_path_folder_length(path), NULL, 10);
-        *bytes = number < run->served_count ? run->served[number].bytes : 0;
-        return *bytes > 0 ? fmemopen((void *)run->served[number].data, *bytes, "r") : NULL;
-    }
-    int descriptor = -1;
-    vxl_note_input(run->import->context, path);
-    if (vxl_file_open(NULL, path, &descriptor, bytes) != VXL_OK)
-        return NULL;
-    vxl_import_list_file(run->import, path);
-    FILE *stream = fdopen(descriptor, "r");
-    if (!stream)
-        close(descriptor);
-    return stream;
-}
-
-static struct aiFile *open_for_assimp(struct aiFileIO *system, const char *path, const char *mode) {
-    assimp_run *run = (assimp_run *)system->UserData;
-    if (mode[0] != 'r')
-        return NULL;
-    open_file *file = malloc(sizeof *file);
-    errno = 0;
-    if (file)
-        file->stream = open_stream(run, path, &file->bytes);
-    if (!file || !file->stream) {
-        run->lacked_memory |= !file || errno == ENOMEM;
-        free(file);
-        return NULL;
-    }
-    file->calls = (struct aiFile){
-        .ReadProc = read_file, .TellProc = tell_file, .FileSizeProc = size_of_file, .SeekProc = seek_file};
-    if (run->import->allow && vxl_table_get(&run->opened, path, strlen(path)) == VXL_ABSENT &&
-        vxl_table_set(NULL, &run->opened, path, strlen(path), 0) == VXL_OK)
-        run->import->allow(run->import->allow_user, run->bytes_opened += file->bytes);
-    return &file->calls;
-}
-
-static void close_for_assimp(struct aiFileIO *system, struct aiFile *file) {
-    (void)system;
-    if (file)
-        fclose(((open_file *)file)->stream);
-    free(file);
-}
 
 static bool mentions(const char *text, const char *const *signs) {
     while (*signs && !strcasestr(text, *signs))
@@ -134,47 +56,52 @@ static void watch_log(const char *line, char *user) {
         snprintf(kept, COMPLAINT_BYTES, "%.*s", (int)strcspn(text + 2, "\r\n"), text + 2);
 }
 
-static vxl_status run_assimp(assimp_run *run, const struct aiScene **source) {
-    struct aiFileIO system = {open_for_assimp, close_for_assimp, (char *)run};
+static vxl_status run_assimp(vxl_assimp_files *files, const struct aiScene **source) {
+    vxl_context *context = files->import->context;
+    struct aiFileIO system = vxl_assimp_file_system(files);
     struct aiPropertyStore *properties = aiCreatePropertyStore();
     aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
 #ifdef AI_CONFIG_IMPORT_FBX_IGNORE_UP_DIRECTION /* later versions would turn the model as well */
     aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_FBX_IGNORE_UP_DIRECTION, 1);
 #endif
     /* Assimp's other steps are slow, or merge vertices and delete UVs that matter. */
-    *source = aiImportFileExWithProperties(run->served_count > 0 ? run->served[0].name : run->import->path,
-                                           aiProcess_Triangulate | aiProcess_ValidateDataStructure, &system,
-                                           properties);
+    *source = aiImportFileExWithProperties(
+        files->served_count > 0 ? files->served[0].name : files->import->path,
+        aiProcess_Triangulate | aiProcess_ValidateDataStructure, &system, properties);
     aiReleasePropertyStore(properties);
-    if (run->lacked_memory)
-        return VXL_OUT_OF_MEMORY(run->import->context);
+    if (files->lacked_memory)
+        return VXL_OUT_OF_MEMORY(context);
+    if (*files->outside && (!*source || (*source)->mNumMeshes == 0))
+        return VXL_FAIL(context, VXL_ERROR_FILE, "it needs %s, which " VXL_IS_OUTSIDE, files->outside);
+    if (*files->outside)
+        vxl_log(context, VXL_LOG_WARNING, "%s: %s is left out: it " VXL_IS_OUTSIDE, files->import->path,
+                files->outside);
     if (*source)
         return VXL_OK;
     if (vxl_path_ends_in(aiGetErrorString(), "std::bad_alloc"))
-        return VXL_FAIL(run->import->context, VXL_ERROR_MEMORY,
+        return VXL_FAIL(context, VXL_ERROR_MEMORY,
                         "Assimp ran out of memory on it, so it is damaged or too large");
-    return VXL_FAIL(run->import->context, VXL_ERROR_DATA, "not readable as a model: %s", aiGetErrorString());
+    return VXL_FAIL(context, VXL_ERROR_DATA, "not readable as a model: %s", aiGetErrorString());
 }
 
 /* Assimp's log and its error string each belong to the whole process. In a process of our own we can listen
  * to the first; in the caller's, imports must take turns for the second. */
 vxl_status vxl_assimp_open(vxl_import *import, const vxl_served_file *served, size_t count,
                            const struct aiScene **source) {
-    static pthread_mutex_t error_string_lock = PTHREAD_MUTEX_INITIALIZER;
-    assimp_run run = {import, served, count};
+    assimp_run run = {{import, served, count}};
     vxl_status status = VXL_OK;
     if (import->allow) {
         const struct aiLogStream listener = {watch_log, (char *)&run};
         aiAttachLogStream(&listener);
-        status = run_assimp(&run, source);
+        status = run_assimp(&run.files, source);
         aiDetachLogStream(&listener);
         import->allow(import->allow_user, UINT64_MAX);
     } else {
-        pthread_mutex_lock(&error_string_lock);
-        status = run_assimp(&run, source);
-        pthread_mutex_unlock(&error_string_lock);
+        vxl_lock_assimp();
+        status = run_assimp(&run.files, source);
+        vxl_unlock_assimp();
     }
-    vxl_table_free(&run.opened);
+    vxl_table_free(&run.files.opened);
     if (status == VXL_OK && *run.damage)
         return VXL_FAIL(import->context, VXL_ERROR_DATA, "it is damaged, and would be read only in part: %s",
                         run.damage);

@@ -43,6 +43,8 @@ static vxl_dialect dialect_of(const struct aiScene *source) {
     const char *reader = vxl_assimp_reader(source);
     if (strstr(reader, "FBX"))
         return VXL_FBX;
+    if (strstr(reader, "3mf"))
+        return VXL_3MF;
     return strstr(reader, "Collada") ? VXL_COLLADA : strstr(reader, "IFC") ? VXL_IFC : VXL_OTHER_FORMAT;
 }
 
@@ -110,18 +112,18 @@ static vxl_status attach_meshes(scene_reader *reader, uint32_t node) {
     return VXL_OK;
 }
 
-static vxl_status read_scene(scene_reader *reader, const vxl_mapping *file) {
+static vxl_status read_scene(scene_reader *reader) {
     vxl_import *import = reader->import;
     const struct aiScene *source = reader->source;
     if (!source->mRootNode || source->mNumMeshes == 0 || source->mNumMaterials == 0)
         return VXL_OK;
     reader->dialect = dialect_of(source);
     VXL_TRY(add_node(reader, source->mRootNode, VXL_ABSENT, &VXL_IDENTITY, 1));
-    vxl_assimp_units(import, source, reader->dialect);
+    VXL_TRY(vxl_assimp_units(import, source, reader->dialect));
     VXL_TRY(vxl_assimp_materials(import, source, reader->dialect));
     VXL_TRY(add_meshes(reader));
     if (reader->dialect == VXL_FBX && import->scene->morphs.count > 0)
-        VXL_TRY(vxl_find_fbx_weights(import->context, file, &reader->fbx_weights));
+        VXL_TRY(vxl_find_fbx_weights(import, &reader->fbx_weights));
     for (uint32_t node = 0; node < reader->source_nodes.count; node++)
         VXL_TRY(attach_meshes(reader, node));
     if (reader->guessed_weights)
@@ -132,13 +134,13 @@ static vxl_status read_scene(scene_reader *reader, const vxl_mapping *file) {
     return vxl_assimp_animations(import, source, &reader->nodes);
 }
 
-vxl_status vxl_read_with_assimp(vxl_import *import, const vxl_mapping *file) {
+vxl_status vxl_read_with_assimp(vxl_import *import) {
     scene_reader reader = {import};
     vxl_status status = vxl_path_ends_in(import->path, ".stl")
-                            ? vxl_assimp_open_stl(import, file, &reader.source)
+                            ? vxl_assimp_open_stl(import, &reader.source)
                             : vxl_assimp_open(import, NULL, 0, &reader.source);
     if (status == VXL_OK)
-        status = read_scene(&reader, file);
+        status = read_scene(&reader);
     aiReleaseImport(reader.source);
     vxl_table_free(&reader.nodes);
     vxl_table_free(&reader.fbx_weights);

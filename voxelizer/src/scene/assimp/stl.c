@@ -11,11 +11,19 @@ static bool ends_its_last_solid(const vxl_mapping *file) {
     return strcasestr(ending, "endsolid");
 }
 
-vxl_status vxl_assimp_open_stl(vxl_import *import, const vxl_mapping *file, const struct aiScene **source) {
+static vxl_status open_text(vxl_import *import, const vxl_mapping *file, const struct aiScene **source) {
     if (!ends_its_last_solid(file))
         return VXL_FAIL(import->context, VXL_ERROR_DATA,
                         "it does not end in 'endsolid', so it is truncated or not an STL");
     const size_t mark = vxl_mark_length(file->data);
     return vxl_assimp_open(import, &(vxl_served_file){file->data + mark, file->bytes - mark, "0.stl"}, 1,
                            source);
+}
+
+vxl_status vxl_assimp_open_stl(vxl_import *import, const struct aiScene **source) {
+    vxl_mapping file;
+    VXL_TRY(vxl_map_input(import->context, &import->file, &file));
+    const vxl_status status = open_text(import, &file, source);
+    vxl_unmap(&file);
+    return status;
 }

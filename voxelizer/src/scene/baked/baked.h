@@ -28,7 +28,7 @@ typedef struct vxl_baked_header {
 
 enum { VXL_CHECKSUM_START = offsetof(vxl_baked_header, bytes) };
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "records are mapped as they are stored");
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "records are used as they are stored");
 _Static_assert(sizeof(vxl_baked_header) == 384 && sizeof(vxl_mesh) == 240 && sizeof(vxl_instance) == 112 &&
                    sizeof(vxl_material) == 24 && sizeof(vxl_texture) == 88 && sizeof(vxl_node) == 264 &&
                    sizeof(vxl_joint) == 104 && sizeof(vxl_morph) == 16 && sizeof(vxl_animation) == 24 &&
@@ -38,12 +38,15 @@ _Static_assert(sizeof(vxl_baked_header) == 384 && sizeof(vxl_mesh) == 240 && siz
 /* A scene that is only handed to another process, in memory, goes without a checksum. */
 typedef enum vxl_packing { VXL_HANDED_OVER, VXL_PLAIN_FILE, VXL_GZIP_FILE } vxl_packing;
 
+/* checksum.c. The CRC-32 of gzip. */
+uint32_t vxl_baked_checksum(const void *data, size_t bytes);
+
 /* write.c. `path` is for messages. */
 vxl_status vxl_baked_write(vxl_context *context, const vxl_scene *scene, const char *path, int descriptor,
                            vxl_packing packing);
 
 /* read.c. `scene` is empty, and takes the mapping over whatever these return. */
-bool vxl_looks_baked(const vxl_mapping *file);
+bool vxl_looks_baked(const char *head);
 vxl_status vxl_baked_read(vxl_context *context, vxl_mapping *file, vxl_packing packing, vxl_scene *scene);
 vxl_status vxl_baked_read_gzip(vxl_context *context, const vxl_mapping *file, vxl_scene *scene);
 

@@ -11,8 +11,8 @@
 
 enum { SLICE_BYTES = 1 << 20, MOST_DEFLATE_SHRINKS = 1032, GZIP_WINDOW_BITS = 16 + MAX_WBITS };
 
-bool vxl_looks_baked(const vxl_mapping *file) {
-    return memcmp(file->data, VXL_BAKED_MAGIC, strlen(VXL_BAKED_MAGIC)) == 0;
+bool vxl_looks_baked(const char *head) {
+    return memcmp(head, VXL_BAKED_MAGIC, strlen(VXL_BAKED_MAGIC)) == 0;
 }
 
 static vxl_status damaged(vxl_context *context, const char *fault) {
@@ -77,7 +77,7 @@ static void check_slice(void *argument, size_t index) {
     struct slice_result *result = &checks->results[index];
     result->bytes = vxl_min_size(scene->baked.bytes - offset, SLICE_BYTES);
     if (checks->sum)
-        result->checksum = crc32_z(0, (const Bytef *)start, result->bytes);
+        result->checksum = vxl_baked_checksum(start, result->bytes);
     result->has_bad_face =
         checks->check_faces &&
         !vxl_faces_are_valid(scene, faces_before(scene, start), faces_before(scene, start + result->bytes));

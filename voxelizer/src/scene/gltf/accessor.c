@@ -115,13 +115,14 @@ vxl_status vxl_gltf_read_floats(vxl_gltf *gltf, const vxl_gltf_accessor *accesso
     return sparse ? apply_sparse(gltf, accessor, sparse, out) : VXL_OK;
 }
 
-static inline uint32_t read_indices(const vxl_gltf_accessor *accessor, size_t bytes, size_t count,
-                                    uint32_t *indices) {
+static inline uint32_t read_indices(const vxl_gltf_accessor *accessor, size_t bytes, size_t stride,
+                                    size_t count, uint32_t *indices) {
+    const char *data = accessor->data;
     uint32_t highest = 0;
     for (size_t i = 0; i < count; i++) {
         uint32_t index = bytes > 0 ? 0 : (uint32_t)i;
         if (bytes > 0)
-            memcpy(&index, accessor->data + i * accessor->stride, bytes);
+            memcpy(&index, data + i * stride, bytes);
         indices[i] = index;
         highest = index > highest ? index : highest;
     }
@@ -130,8 +131,9 @@ static inline uint32_t read_indices(const vxl_gltf_accessor *accessor, size_t by
 
 uint32_t vxl_gltf_read_indices(const vxl_gltf_accessor *accessor, size_t count, uint32_t *indices) {
     const size_t bytes = accessor->data ? bytes_of(accessor->type) : 0;
-    /* The usual widths get loops of their own. */
-    return bytes == 4   ? read_indices(accessor, 4, count, indices)
-           : bytes == 2 ? read_indices(accessor, 2, count, indices)
-                        : read_indices(accessor, bytes, count, indices);
+    const size_t packed_bytes = accessor->stride == bytes ? bytes : 0;
+    /* The usual layouts get loops of their own, which compilers vectorize. */
+    return packed_bytes == 4   ? read_indices(accessor, 4, 4, count, indices)
+           : packed_bytes == 2 ? read_indices(accessor, 2, 2, count, indices)
+                               : read_indices(accessor, bytes, accessor->stride, count, indices);
 }

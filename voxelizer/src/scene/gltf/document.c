@@ -14,12 +14,8 @@ static uint32_t word_at(const char *bytes) {
     return word;
 }
 
-static bool is_binary(const vxl_mapping *file) {
-    return memcmp(file->data, "glTF", 4) == 0 && word_at(file->data + 4) == 2;
-}
-
-bool vxl_looks_like_gltf(const vxl_mapping *file) {
-    return is_binary(file) || *vxl_skip_space(file->data) == '{';
+static bool is_binary(const char *head) {
+    return memcmp(head, "glTF", 4) == 0 && word_at(head + 4) == 2;
 }
 
 static vxl_status find_chunks(vxl_gltf *gltf, const vxl_mapping *file, vxl_gltf_bytes *text) {
@@ -140,7 +136,7 @@ static vxl_status load_buffer(vxl_gltf *gltf, const json_t *buffer) {
 
 /* Lights, and the materials' other layers, cannot change a base colour. */
 static bool is_supported(const char *extension) {
-    static const char *const prefixes[] = {"KHR_draco_mesh_compression",
+    static const char *const prefixes[] = {VXL_GLTF_DRACO,
                                            "KHR_mesh_quantization",
                                            "KHR_texture_transform",
                                            "EXT_mesh_gpu_instancing",
@@ -192,10 +188,15 @@ static bool restore_integers(json_t *parent) {
     return done;
 }
 
-vxl_status vxl_gltf_open(vxl_gltf *gltf, const vxl_mapping *file) {
+vxl_status vxl_gltf_open(vxl_import *import, vxl_gltf *gltf) {
+    *gltf = (vxl_gltf){import};
+    if (!is_binary(import->head) && *vxl_skip_space(import->head) != '{')
+        return VXL_OK;
+    VXL_TRY(vxl_map_input(import->context, &import->file, &gltf->file));
+    const vxl_mapping *file = &gltf->file;
     const size_t mark = vxl_mark_length(file->data);
     vxl_gltf_bytes text = {file->data + mark, file->bytes - mark};
-    if (is_binary(file))
+    if (is_binary(file->data))
         VXL_TRY(find_chunks(gltf, file, &text));
     json_error_t error;
     const vxl_status status = vxl_json_parse(gltf->import->context, text.data, text.count,
@@ -219,7 +220,20 @@ vxl_status vxl_gltf_open(vxl_gltf *gltf, const vxl_mapping *file) {
     return VXL_OK;
 }
 
+bool vxl_gltf_is_compressed(const vxl_gltf *gltf) {
+    const json_t *meshes = json_object_get(gltf->root, "meshes");
+    for (size_t i = 0; i < json_array_size(meshes); i++) {
+        const json_t *primitives = json_object_get(json_array_get(meshes, i), "primitives");
+        for (size_t k = 0; k < json_array_size(primitives); k++) {
+            if (vxl_gltf_extension(json_array_get(primitives, k), VXL_GLTF_DRACO))
+                return true;
+        }
+    }
+    return false;
+}
+
 void vxl_gltf_close(vxl_gltf *gltf) {
+    vxl_unmap(&gltf->file);
     json_decref(gltf->root);
     for (size_t i = 0; i < gltf->mappings.count; i++)
         vxl_unmap(&gltf->mappings.at[i]);

@@ -50,8 +50,6 @@ json_t *vxl_gltf_add_accessor(vxl_gltf_extract *extract, size_t first, size_t co
 bool vxl_gltf_is_plain(const vxl_gltf_extract *extract);
 vxl_status vxl_gltf_plain_meshes(vxl_gltf_extract *extract);
 
-#define VXL_GLTF_DRACO "KHR_draco_mesh_compression"
-
 /* For Jansson's calls that return 0 or -1. They fail too if a value that they were to take could not be made.
  */
 #define VXL_JSON_TRY(extract, call)                                                                          \

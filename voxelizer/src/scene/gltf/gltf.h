@@ -5,11 +5,6 @@
 #include "base/json.h"
 #include "scene/import/import.h"
 
-/* By its content. */
-bool vxl_looks_like_gltf(const vxl_mapping *file);
-/* Passes glTF 1 and other JSON on to Assimp. */
-vxl_status vxl_read_gltf(vxl_import *import, const vxl_mapping *file);
-
 typedef struct vxl_gltf_bytes {
     const char *data;
     size_t count;
@@ -18,6 +13,7 @@ typedef struct vxl_gltf_bytes {
 typedef struct vxl_gltf {
     vxl_import *import;
     json_t *root; /* NULL if it is not glTF 2 */
+    vxl_mapping file;
     vxl_gltf_bytes binary_chunk;
     VXL_LIST(vxl_gltf_bytes) buffers;
     VXL_LIST(vxl_mapping) mappings; /* that hold buffers and images */
@@ -26,10 +22,17 @@ typedef struct vxl_gltf {
     bool *shown;                    /* whether each is in the scene that the document shows */
 } vxl_gltf;
 
+#define VXL_GLTF_DRACO "KHR_draco_mesh_compression"
 #define VXL_GLTF_FAIL(gltf, ...) VXL_FAIL((gltf)->import->context, VXL_ERROR_DATA, __VA_ARGS__)
 
+/* read.c. Of an open document that has a root. */
+vxl_status vxl_read_gltf(vxl_gltf *gltf);
+
 /* document.c */
-vxl_status vxl_gltf_open(vxl_gltf *gltf, const vxl_mapping *file);
+/* Of the import's file, which may be of any format. Close it whatever this returns. */
+vxl_status vxl_gltf_open(vxl_import *import, vxl_gltf *gltf);
+/* Whether it has meshes whose data only Assimp can check. */
+bool vxl_gltf_is_compressed(const vxl_gltf *gltf);
 void vxl_gltf_close(vxl_gltf *gltf);
 /* The object that `index` refers to in a top-level array. */
 vxl_status vxl_gltf_item(const vxl_gltf *gltf, const char *array, const json_t *index, json_t **item);

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 typedef struct gltf_reader {
-    vxl_gltf gltf;
+    vxl_gltf *gltf;
     vxl_gltf_extract extract;
     VXL_LIST(vxl_served_file) served;
     const struct aiScene *unpacked;
@@ -16,7 +16,7 @@ typedef struct gltf_reader {
 } gltf_reader;
 
 static vxl_status unpack(gltf_reader *reader) {
-    const vxl_gltf *gltf = &reader->gltf;
+    const vxl_gltf *gltf = reader->gltf;
     const vxl_gltf_extract *extract = &reader->extract;
     VXL_TRY(VXL_RESERVE(gltf->import->context, reader->served, gltf->buffers.count + 2));
     vxl_served_file *file = reader->served.at;
@@ -36,7 +36,7 @@ static vxl_status unpack(gltf_reader *reader) {
 static vxl_status find_meshes(gltf_reader *reader) {
     const vxl_gltf_extract *extract = &reader->extract;
     const struct aiNode *root = reader->unpacked->mRootNode;
-    VXL_TRY(VXL_RESERVE(reader->gltf.import->context, reader->meshes, extract->pieces.count));
+    VXL_TRY(VXL_RESERVE(reader->gltf->import->context, reader->meshes, extract->pieces.count));
     for (size_t i = 0; i < extract->carriers.count; i++) {
         for (uint32_t k = 0; k < extract->carriers.at[i].piece_count; k++) {
             const vxl_gltf_piece *piece = &extract->pieces.at[reader->meshes.count];
@@ -44,7 +44,7 @@ static vxl_status find_meshes(gltf_reader *reader) {
             const struct aiMesh *mesh =
                 node && k < node->mNumMeshes ? reader->unpacked->mMeshes[node->mMeshes[k]] : NULL;
             if (!mesh || mesh->mNumFaces != piece->triangles)
-                return VXL_GLTF_FAIL(&reader->gltf, "a face's index is out of range in meshes[%zu]",
+                return VXL_GLTF_FAIL(reader->gltf, "a face's index is out of range in meshes[%zu]",
                                      piece->mesh);
             reader->meshes.at[reader->meshes.count++] =
                 (vxl_assimp_use){mesh, piece->material, piece->colours_have_alpha};
@@ -57,15 +57,15 @@ static vxl_status name_bones(gltf_reader *reader) {
     for (size_t i = 0;
          json_array_size(reader->extract.skins) > 0 && i < reader->extract.carrier_of_node.count; i++) {
         char name[24];
-        VXL_TRY(vxl_table_set(reader->gltf.import->context, &reader->bones, name,
-                              (size_t)snprintf(name, sizeof name, "%zu", i), reader->gltf.nodes[i]));
+        VXL_TRY(vxl_table_set(reader->gltf->import->context, &reader->bones, name,
+                              (size_t)snprintf(name, sizeof name, "%zu", i), reader->gltf->nodes[i]));
     }
     return VXL_OK;
 }
 
 /* A primitive without a material still has linear vertex colours. */
 static vxl_status give_default_material(gltf_reader *reader) {
-    vxl_import *import = reader->gltf.import;
+    vxl_import *import = reader->gltf->import;
     const uint32_t last = (uint32_t)import->materials.count;
     for (size_t i = 0; i < reader->extract.pieces.count; i++) {
         if (reader->extract.pieces.at[i].material != VXL_ABSENT)
@@ -83,7 +83,7 @@ static vxl_status take_meshes_from_assimp(gltf_reader *reader) {
     VXL_TRY(unpack(reader));
     VXL_TRY(find_meshes(reader));
     VXL_TRY(name_bones(reader));
-    return vxl_assimp_meshes(reader->gltf.import, &reader->meshes, &reader->bones);
+    return vxl_assimp_meshes(reader->gltf->import, &reader->meshes, &reader->bones);
 }
 
 /* The scene's meshes have the pieces' numbers. */
@@ -91,17 +91,14 @@ static vxl_status attach_meshes(gltf_reader *reader) {
     for (size_t node = 0; node < reader->extract.carrier_of_node.count; node++) {
         const uint32_t carrier = reader->extract.carrier_of_node.at[node];
         if (carrier != VXL_ABSENT)
-            VXL_TRY(vxl_gltf_attach(&reader->gltf, node, reader->extract.carriers.at[carrier].first_piece,
+            VXL_TRY(vxl_gltf_attach(reader->gltf, node, reader->extract.carriers.at[carrier].first_piece,
                                     reader->extract.carriers.at[carrier].piece_count));
     }
     return VXL_OK;
 }
 
-static vxl_status read_gltf(gltf_reader *reader, const vxl_mapping *file) {
-    vxl_gltf *gltf = &reader->gltf;
-    VXL_TRY(vxl_gltf_open(gltf, file));
-    if (!gltf->root)
-        return vxl_read_with_assimp(gltf->import, file);
+static vxl_status read_gltf(gltf_reader *reader) {
+    vxl_gltf *gltf = reader->gltf;
     gltf->import->scene->origin.metres_per_unit = 1;
     VXL_TRY(vxl_gltf_nodes(gltf));
     VXL_TRY(vxl_gltf_materials(gltf));
@@ -118,14 +115,13 @@ static vxl_status read_gltf(gltf_reader *reader, const vxl_mapping *file) {
     return attach_meshes(reader);
 }
 
-vxl_status vxl_read_gltf(vxl_import *import, const vxl_mapping *file) {
-    gltf_reader reader = {.gltf.import = import, .extract.gltf = &reader.gltf};
-    const vxl_status status = read_gltf(&reader, file);
+vxl_status vxl_read_gltf(vxl_gltf *gltf) {
+    gltf_reader reader = {.gltf = gltf, .extract.gltf = gltf};
+    const vxl_status status = read_gltf(&reader);
     aiReleaseImport(reader.unpacked);
     vxl_table_free(&reader.bones);
     free(reader.meshes.at);
     free(reader.served.at);
     vxl_gltf_free_extract(&reader.extract);
-    vxl_gltf_close(&reader.gltf);
     return status;
 }

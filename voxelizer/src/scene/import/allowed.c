@@ -34,12 +34,6 @@ void vxl_tidy_path(char *path) {
     *end = '\0';
 }
 
-const char *vxl_downward_part(const char *path) {
-    while (starts_upward(path))
-        path += path[2] ? 3 : 2;
-    return path + (*path == '/');
-}
-
 /* One of the texts of `folder`, with `name` after it. Empty if it cannot be had. */
 static void absolute_text(const char *folder, int which, const char *name, char text[PATH_MAX]) {
     char start[PATH_MAX] = "";
@@ -114,21 +108,21 @@ static bool place_in_any_folder(const vxl_allowed *allowed, const char *text, vx
     return false;
 }
 
-vxl_status vxl_confine(vxl_context *context, vxl_allowed *allowed, const char *named_by, const char *name,
-                       vxl_allowed_path *path) {
-    const size_t length = vxl_path_folder_length(named_by);
+vxl_status vxl_confine(vxl_context *context, vxl_allowed *allowed, const char *folder, size_t length,
+                       const char *name, vxl_allowed_path *path) {
     path->folder = NULL;
-    if (vxl_downward_part(name) == name) {
-        place(named_by, length, name, path);
+    if (*name != '/' && !starts_upward(name)) {
+        place(folder, length, name, path);
         return VXL_OK;
     }
     if (allowed->folders.count == 0)
         VXL_TRY(list_folders(context, allowed));
-    char folder[PATH_MAX];
-    snprintf(folder, sizeof folder, "%.*s", (int)length, named_by);
+    char start[PATH_MAX] = "/";
+    if (*name != '/')
+        snprintf(start, sizeof start, "%.*s", (int)length, folder);
     for (int which = 0; which < VXL_FOLDER_TEXTS; which++) {
         char text[PATH_MAX];
-        absolute_text(*name == '/' ? "/" : folder, which, name, text);
+        absolute_text(start, which, name, text);
         if (place_in_any_folder(allowed, text, path))
             break;
     }

@@ -30,12 +30,10 @@ typedef struct vxl_allowed_path {
     char below[PATH_MAX];
 } vxl_allowed_path;
 
-/* Where `name`, which is tidy, points from the file `named_by`, which is allowed. */
-vxl_status vxl_confine(vxl_context *context, vxl_allowed *allowed, const char *named_by, const char *name,
-                       vxl_allowed_path *path);
+/* Where `name`, which is tidy, points from an allowed folder: the first `length` bytes of `folder`. */
+vxl_status vxl_confine(vxl_context *context, vxl_allowed *allowed, const char *folder, size_t length,
+                       const char *name, vxl_allowed_path *path);
 void vxl_allowed_free(vxl_allowed *allowed);
 
 /* Takes out ".", doubled slashes, a last slash, and each ".." but those that a relative path starts with. */
 void vxl_tidy_path(char *path);
-/* A tidy path after its first slash, or after all of its "../". */
-const char *vxl_downward_part(const char *path);

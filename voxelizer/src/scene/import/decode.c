@@ -31,10 +31,23 @@ static vxl_status read_image(vxl_context *context, const vxl_image *image, int s
     return reason ? undecodable(context, reason) : VXL_OK;
 }
 
+/* Nearly every image has its size near its start, so most need not be read twice. */
+static bool measure_head(const char *path, int size[2]) {
+    char head[1 << 15];
+    vxl_input file;
+    if (vxl_input_open(NULL, path, &file) != VXL_OK)
+        return false;
+    const size_t bytes = vxl_min_size(file.bytes, sizeof head);
+    const vxl_status status = vxl_input_read(NULL, &file, 0, head, bytes);
+    vxl_input_close(&file);
+    return status == VXL_OK && vxl_stb_measure_head(head, (int)bytes, size);
+}
+
 vxl_status vxl_image_measure(vxl_context *context, vxl_image *image) {
     if (!image->is_bgra) {
         int size[2] = {0};
-        VXL_TRY(read_image(context, image, size, NULL));
+        if (!image->path || !measure_head(image->path, size))
+            VXL_TRY(read_image(context, image, size, NULL));
         image->width = (uint32_t)size[0];
         image->height = (uint32_t)size[1];
     }

@@ -62,6 +62,8 @@ static inline vxl_source_material vxl_blank_material(void) {
                                  .mask_texture = VXL_ABSENT};
 }
 
+enum { VXL_HEAD_BYTES = 4096 };
+
 typedef struct vxl_import {
     vxl_context *context;
     const char *path;
@@ -72,13 +74,17 @@ typedef struct vxl_import {
     void (*allow)(void *user, uint64_t bytes);
     void *allow_user;
 
+    vxl_input file;
+    char head[VXL_HEAD_BYTES + VXL_MAPPING_SLACK]; /* the file's first bytes, then zeros */
+
     vxl_scene *scene;
     VXL_LIST(vxl_source_material) materials;
     VXL_LIST(vxl_image) images;
     vxl_table image_files;
     vxl_allowed allowed;
     vxl_finder finder;
-    vxl_table files; /* those in the scene's list */
+    vxl_table files;                     /* those in the scene's list */
+    VXL_LIST(vxl_file_version) versions; /* of each, from before it was read */
     bool told_of_missing_uvs, told_of_stand_in;
 } vxl_import;
 
@@ -88,6 +94,9 @@ void vxl_import_end(vxl_import *import);
 vxl_status vxl_import_list_file(vxl_import *import, const char *path);
 /* Finds a file that the model names, and lists it. Every reader's names go through this. */
 vxl_status vxl_import_locate(vxl_import *import, const vxl_reference *reference, vxl_location *found);
+/* Yields `status`, unless a file that the model names has changed since it was listed. That is then the
+ * failure, whatever else it caused. */
+vxl_status vxl_import_check_files(const vxl_import *import, vxl_status status);
 /* Why such a file is lost, after its name or "it". */
 #define VXL_IS_OUTSIDE                                                                                       \
     "is outside the model's folders; put it beside the model, or allow its folder with --allow-dir"

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,6 +20,25 @@
  * IFC's solid modelling. */
 enum { BASE_SECONDS = 5, SECONDS_PER_MIB = 10, BASE_MIB = 2048, MEMORY_PER_BYTE = 512 };
 enum { PIPE_BYTES = 1 << 20, MILLISECONDS_BETWEEN_REPORTS = 50, AN_INPUT = 100, A_FILE_READ };
+
+/* ThreadSanitizer ends a forked child that starts a thread. */
+#if defined(__SANITIZE_THREAD__)
+#define CHILD_HAS_ONE_THREAD
+#elif defined(__has_feature)
+#if __has_feature(thread_sanitizer)
+#define CHILD_HAS_ONE_THREAD
+#endif
+#endif
+
+static pthread_mutex_t assimp_lock = PTHREAD_MUTEX_INITIALIZER;
+
+void vxl_lock_assimp(void) {
+    pthread_mutex_lock(&assimp_lock);
+}
+
+void vxl_unlock_assimp(void) {
+    pthread_mutex_unlock(&assimp_lock);
+}
 
 /* The pipe carries these, each followed by its text. After a last one of VXL_OK comes the scene. */
 typedef struct report {
@@ -102,6 +122,9 @@ static _Noreturn void run_child(vxl_import *import, vxl_status (*read_model)(vxl
     allowance start = starting_allowance();
     vxl_context own = {
         .log = send_log, .note_input = import->context->note_input ? send_input : NULL, .user = &pipe};
+#ifndef CHILD_HAS_ONE_THREAD
+    own.threads = import->context->threads;
+#endif
     import->context = &own;
     import->allow = allow;
     import->allow_user = &start;
@@ -116,8 +139,10 @@ static _Noreturn void run_child(vxl_import *import, vxl_status (*read_model)(vxl
 
 vxl_status vxl_child_start(vxl_import *import, vxl_status (*read)(vxl_import *), vxl_child *child) {
     int ends[2] = {-1, -1};
+    vxl_lock_assimp();
     vxl_lock_forking(); /* also so that no other child gets this one's end of the pipe */
     const pid_t process = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
+    vxl_unlock_assimp();
     if (process == 0) {
         vxl_unlock_forking();
         close(ends[0]);

@@ -10,6 +10,11 @@ typedef struct vxl_child {
     int pipe;
 } vxl_child;
 
+/* Held while Assimp runs in the caller's process: its last error belongs to the whole process, and a child
+ * that was forked meanwhile could inherit one of its locks. */
+void vxl_lock_assimp(void);
+void vxl_unlock_assimp(void);
+
 /* The child runs `read` on its copy of `import`. If this succeeds, vxl_child_end() must follow. */
 vxl_status vxl_child_start(vxl_import *import, vxl_status (*read)(vxl_import *), vxl_child *child);
 /* With VXL_OK, passes the child's messages on and takes its scene into the empty one of `import`. Otherwise

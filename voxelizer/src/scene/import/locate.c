@@ -18,6 +18,7 @@ enum { LEAST_ESCAPED = 0x10 };  /* %00 to %0F stay as they are written */
 typedef struct search {
     vxl_context *context;
     vxl_finder *finder;
+    vxl_allowed *allowed;
     bool takes_folders; /* as well as files; and then it notes no inputs */
     char path[PATH_MAX];
     bool found;
@@ -148,20 +149,35 @@ static vxl_status try_path(search *looking, place start, const char *name) {
     return VXL_OK;
 }
 
+/* For a name that may lead anywhere. Sets `*is_outside` if it leads out of the allowed folders. */
+static vxl_status try_if_allowed(search *looking, place start, const char *name, bool *is_outside) {
+    char steps[PATH_MAX];
+    if (looking->found || (size_t)snprintf(steps, sizeof steps, "%s%s", start.below, name) >= sizeof steps)
+        return VXL_OK;
+    vxl_tidy_path(steps);
+    vxl_allowed_path path;
+    VXL_TRY(vxl_confine(looking->context, looking->allowed, start.folder, start.length, steps, &path));
+    *is_outside |= !path.folder;
+    return path.folder ? try_path(looking, (place){path.folder, path.folder_length, ""}, path.below) : VXL_OK;
+}
+
 /* The name's last folders and its file, with ever fewer of the folders. */
 static vxl_status try_endings(search *looking, place start, const char *name) {
     const char *ending = name + strlen(name);
     for (int folders = 0; ending > name && folders <= MAX_FOLDERS_KEPT;)
         folders += *--ending == '/';
     for (; ending; ending = strchr(ending + 1, '/')) {
-        VXL_TRY(try_path(looking, start, ending));
+        const char *steps = ending + strspn(ending, "/");
+        bool is_outside = false;
+        VXL_TRY(strstr(steps, "..") ? try_if_allowed(looking, start, steps, &is_outside)
+                                    : try_path(looking, start, steps));
         if (!*ending)
             break;
     }
     return VXL_OK;
 }
 
-/* Without quotes, blanks around it or a file: scheme, with forward slashes, and tidy. */
+/* Without quotes, blanks around it or a file: scheme, and with forward slashes. */
 static void spell(const char *name, bool unescape, char out[PATH_MAX]) {
     const char *const wrapping = " \t\r\n\"'";
     name += strspn(name, " \t");
@@ -180,41 +196,38 @@ static void spell(const char *name, bool unescape, char out[PATH_MAX]) {
     while (length > 0 && strchr(wrapping, out[length - 1]))
         length--;
     out[length] = '\0';
-    vxl_tidy_path(out);
 }
 
-static vxl_status try_everywhere(search *looking, vxl_allowed *allowed, const vxl_reference *reference,
-                                 bool *is_outside) {
+static vxl_status try_everywhere(search *looking, const vxl_reference *reference, vxl_location *found) {
+    const vxl_allowed *allowed = looking->allowed;
     char spellings[2][PATH_MAX];
     spell(reference->name, reference->is_uri, spellings[0]);
     spell(reference->name, !reference->is_uri, spellings[1]);
     const int spelling_count = strcmp(spellings[0], spellings[1]) == 0 ? 1 : 2;
-    for (int i = 0; i < spelling_count && !looking->found; i++) {
-        vxl_allowed_path named;
-        VXL_TRY(vxl_confine(looking->context, allowed, reference->named_by, spellings[i], &named));
-        if (named.folder)
-            VXL_TRY(try_path(looking, (place){named.folder, named.folder_length, ""}, named.below));
-        *is_outside = !looking->found && (*is_outside || !named.folder);
-    }
+    const place own = {reference->named_by, vxl_path_folder_length(reference->named_by), ""};
+    for (int i = 0; i < spelling_count; i++)
+        VXL_TRY(try_if_allowed(looking, own, spellings[i], &found->is_outside));
+    found->is_outside &= !looking->found;
+    found->is_absolute = *spellings[0] == '/';
     const char *extra = allowed->texture_dir;
     const size_t model_length = vxl_path_folder_length(allowed->model);
     const place guesses[] = {{extra, extra ? strlen(extra) : 0, ""},
-                             {reference->named_by, vxl_path_folder_length(reference->named_by), ""},
+                             own,
                              {allowed->model, model_length, ""},
                              {allowed->model, model_length, "textures/"},
                              {allowed->model, model_length, "../textures/"}};
     for (size_t guess = extra ? 0 : 1; guess < sizeof guesses / sizeof guesses[0]; guess++) {
         for (int i = 0; i < spelling_count; i++)
-            VXL_TRY(try_endings(looking, guesses[guess], vxl_downward_part(spellings[i])));
+            VXL_TRY(try_endings(looking, guesses[guess], spellings[i]));
     }
     return VXL_OK;
 }
 
 vxl_status vxl_locate(vxl_context *context, vxl_finder *finder, vxl_allowed *allowed,
                       const vxl_reference *reference, vxl_location *found) {
-    search looking = {context, finder};
+    search looking = {context, finder, allowed};
     *found = (vxl_location){0};
-    VXL_TRY(try_everywhere(&looking, allowed, reference, &found->is_outside));
+    VXL_TRY(try_everywhere(&looking, reference, found));
     found->path = looking.found ? strdup(looking.path) : NULL;
     return looking.found && !found->path ? VXL_OUT_OF_MEMORY(context) : VXL_OK;
 }

@@ -22,6 +22,7 @@ typedef struct vxl_reference {
 typedef struct vxl_location {
     char *path;      /* NULL if it is nowhere; else free it */
     bool is_outside; /* the name points outside the allowed folders, so any `path` was found by searching */
+    bool is_absolute;
 } vxl_location;
 
 /* Looks only in the allowed folders. The context's `note_input` is told each path that it tries, whether or

@@ -1,4 +1,4 @@
-/* From a path to a posed scene: the choice of a reader, and the options. */
+/* From a path to a posed scene: reading it, and applying the options. */
 #pragma once
 
 #include "scene/scene.h"

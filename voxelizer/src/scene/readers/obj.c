@@ -40,6 +40,31 @@ static void count_chunk(void *argument, size_t index) {
     vxl_obj_count(&((obj_reader *)argument)->chunks.at[index]);
 }
 
+/* All of it but its events' names, and the margins that a scanner may look into. */
+static void let_go_of_chunk(const obj_reader *reader, const vxl_obj_chunk *chunk) {
+    const char *unneeded = chunk->begin + VXL_MAPPING_SLACK;
+    for (size_t i = 0; i < chunk->events.count; i++) {
+        const vxl_word name = chunk->events.at[i].name;
+        if (!name.start)
+            continue;
+        vxl_mapping_let_go(reader->file, unneeded, name.start);
+        unneeded = name.start + name.length + VXL_MAPPING_SLACK;
+    }
+    vxl_mapping_let_go(reader->file, unneeded, chunk->end);
+}
+
+/* For a message, which quotes the line at `at` and counts the lines before it. */
+static vxl_status read_again(const obj_reader *reader, const char *at) {
+    enum { LINE_BYTES = 256 };
+    const vxl_mapping *file = reader->file;
+    const vxl_import *import = reader->import;
+    if (!file->is_file)
+        return VXL_OK;
+    VXL_TRY(vxl_input_read(import->context, &import->file, 0, file->data,
+                           vxl_min_size((size_t)(at - file->data) + LINE_BYTES, file->bytes)));
+    return vxl_input_check(import->context, &import->file);
+}
+
 static void parse_chunk(void *argument, size_t index) {
     obj_reader *reader = argument;
     /* Neighbours in the arrays would share cache lines. */
@@ -48,7 +73,7 @@ static void parse_chunk(void *argument, size_t index) {
     page.status = vxl_obj_parse(&chunk, &reader->soup, &page);
     reader->chunks.at[index] = chunk;
     reader->soup.pages.at[index] = page;
-    vxl_mapping_let_go(reader->file, chunk.begin, chunk.end);
+    let_go_of_chunk(reader, &chunk);
 }
 
 static vxl_status make_pools(obj_reader *reader) {
@@ -77,13 +102,16 @@ static vxl_status report_chunks(const obj_reader *reader) {
     const char *unknown = NULL;
     for (size_t i = 0; i < reader->chunks.count; i++) {
         const vxl_obj_chunk *chunk = &reader->chunks.at[i];
-        if (chunk->fault)
+        if (chunk->fault) {
+            VXL_TRY(read_again(reader, chunk->fault_at));
             return vxl_fail_at(context, reader->file, chunk->fault_at, chunk->fault);
+        }
         VXL_TRY(vxl_page_failure(context, reader->soup.pages.at[i].status));
         reader->import->scene->origin.vertices += reader->soup.pages.at[i].corners;
         unknown = unknown ? unknown : chunk->first_unknown;
     }
     if (unknown) {
+        VXL_TRY(read_again(reader, unknown));
         vxl_fail_at(context, reader->file, unknown,
                     "this and any other statement that is not for polygons was skipped");
         vxl_log(context, VXL_LOG_WARNING, "%s: %s", reader->import->path, context->message);
@@ -180,7 +208,10 @@ static vxl_status find_runs(obj_reader *reader) {
                 apply_event(&state, &chunk->events.at[i]);
         }
     }
-    vxl_obj_report_undefined(&reader->materials, reader->file);
+    if (reader->materials.undefined_count > 0 && !reader->materials.lacks_library) {
+        VXL_TRY(read_again(reader, reader->materials.first_undefined.start));
+        vxl_obj_report_undefined(&reader->materials, reader->file);
+    }
     return VXL_OK;
 }
 

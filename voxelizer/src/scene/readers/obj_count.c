@@ -11,8 +11,9 @@ static size_t triangles_on_line(const char *at) {
 /* Counts the lines that follow a '\n' and start in the plainest way, in a loop that compilers vectorize.
  * False if there are others. The chunk's last byte is left out, since the line after it is the next chunk's.
  */
-static bool count_plain_lines(const vxl_obj_chunk *chunk, size_t counts[VXL_OBJ_OTHER + 1]) {
-    enum { BLOCK_BYTES = 240 }; /* so that a byte holds its counts */
+__attribute__((always_inline)) static inline bool count_in_blocks(const vxl_obj_chunk *chunk,
+                                                                  size_t counts[VXL_OBJ_OTHER + 1]) {
+    enum { BLOCK_BYTES = 224 }; /* so that a byte holds its counts */
     bool all_plain = true;
     for (const char *block = chunk->begin; all_plain && block < chunk->end - 1; block += BLOCK_BYTES) {
         const size_t length = vxl_min_size((size_t)(chunk->end - 1 - block), BLOCK_BYTES);
@@ -33,6 +34,21 @@ static bool count_plain_lines(const vxl_obj_chunk *chunk, size_t counts[VXL_OBJ_
         all_plain = found[VXL_OBJ_OTHER] == 0;
     }
     return all_plain;
+}
+
+#if defined(__x86_64__)
+__attribute__((target("avx2"))) static bool count_with_avx2(const vxl_obj_chunk *chunk,
+                                                            size_t counts[VXL_OBJ_OTHER + 1]) {
+    return count_in_blocks(chunk, counts);
+}
+#endif
+
+static bool count_plain_lines(const vxl_obj_chunk *chunk, size_t counts[VXL_OBJ_OTHER + 1]) {
+#if defined(__x86_64__)
+    if (__builtin_cpu_supports("avx2"))
+        return count_with_avx2(chunk, counts);
+#endif
+    return count_in_blocks(chunk, counts);
 }
 
 static void count_any_lines(const vxl_obj_chunk *chunk, size_t counts[VXL_OBJ_OTHER + 1]) {

@@ -111,9 +111,8 @@ vxl_status vxl_obj_material_named(vxl_obj_materials *known, vxl_word name, uint3
 
 void vxl_obj_report_undefined(const vxl_obj_materials *known, const vxl_mapping *file) {
     const vxl_word name = known->first_undefined;
-    if (known->undefined_count > 0 && !known->lacks_library)
-        vxl_log(known->import->context, VXL_LOG_WARNING,
-                "%s: line %zu: no material library defines '%.*s'%s grey", known->import->path,
-                vxl_line_number(file, name.start), (int)vxl_min_size(name.length, FILENAME_MAX), name.start,
-                known->undefined_count > 1 ? " or some others, so they are" : ", so it is");
+    vxl_log(known->import->context, VXL_LOG_WARNING,
+            "%s: line %zu: no material library defines '%.*s'%s grey", known->import->path,
+            vxl_line_number(file, name.start), (int)vxl_min_size(name.length, FILENAME_MAX), name.start,
+            known->undefined_count > 1 ? " or some others, so they are" : ", so it is");
 }

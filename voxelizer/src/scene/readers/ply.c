@@ -213,11 +213,17 @@ static vxl_status read_rows(ply_reader *reader, const vxl_ply_element *element) 
     enum { ROWS_BETWEEN_REPORTS = 1 << 18 };
     vxl_ply *ply = &reader->ply;
     const bool is_plain = element == reader->faces && has_only_plain_corners(reader);
+    const size_t row_bytes = vxl_ply_row_bytes(ply, element);
+    if (row_bytes > 0 && element->rows > (size_t)(ply->file->data + ply->file->bytes - ply->at) / row_bytes)
+        return vxl_ply_truncated(ply);
     for (size_t row = 0; row < element->rows && element->property_count > 0; row++) {
         if (is_plain) /* up to the next report's row, or the last */
             VXL_TRY(take_plain_triangles(reader, &row,
                                          vxl_min_size(row | (ROWS_BETWEEN_REPORTS - 1), element->rows - 1)));
-        VXL_TRY(read_row(reader, element));
+        if (row_bytes > 0)
+            vxl_ply_read_fixed_row(ply, element, reader->row);
+        else
+            VXL_TRY(read_row(reader, element));
         if (element == reader->vertices)
             keep_vertex(reader, row);
         else if (element == reader->faces)
@@ -247,6 +253,7 @@ static vxl_status read_ply(ply_reader *reader) {
     if (ply->format != VXL_PLY_TEXT && reader->vertices->types[VXL_PLY_X] == VXL_PLY_FLOAT &&
         reader->farthest > 0)
         import->scene->origin.step = vxl_float_step(reader->farthest);
+    vxl_unmap(ply->file);
     return vxl_soup_import(import, &reader->soup);
 }
 

@@ -43,7 +43,7 @@ typedef struct vxl_ply_element {
 
 typedef struct vxl_ply {
     vxl_import *import;
-    const vxl_mapping *file;
+    vxl_mapping *file;
     enum { VXL_PLY_TEXT, VXL_PLY_LITTLE_ENDIAN, VXL_PLY_BIG_ENDIAN } format;
     VXL_LIST(vxl_ply_element) elements;
     VXL_LIST(vxl_ply_property) properties;
@@ -53,6 +53,10 @@ typedef struct vxl_ply {
 /* Adds a material for each texture that a comment names. No element has more rows than the file has bytes. */
 vxl_status vxl_ply_read_header(vxl_ply *ply);
 vxl_status vxl_ply_read_value(vxl_ply *ply, vxl_ply_type type, double *value);
+/* The bytes in each of its rows, or 0 if they are text or have a list. */
+size_t vxl_ply_row_bytes(const vxl_ply *ply, const vxl_ply_element *element);
+/* Reads such a row, which the file has room for, into `row` by its properties' meanings. */
+void vxl_ply_read_fixed_row(vxl_ply *ply, const vxl_ply_element *element, double *row);
 vxl_status vxl_ply_truncated(const vxl_ply *ply);
 /* Names the line, or in a binary file the byte. */
 vxl_status vxl_ply_fail(const vxl_ply *ply, const char *cause);

@@ -145,7 +145,7 @@ vxl_status vxl_ply_read_header(vxl_ply *ply) {
     return VXL_OK;
 }
 
-static double binary_value(const unsigned char *bytes, vxl_ply_type type, bool big_endian) {
+static inline double binary_value(const unsigned char *bytes, vxl_ply_type type, bool big_endian) {
     uint64_t bits = 0;
     memcpy(&bits, bytes, sizeof bits); /* a mapping has room for it */
     if (big_endian)
@@ -155,6 +155,8 @@ static double binary_value(const unsigned char *bytes, vxl_ply_type type, bool b
         float single;
         double twice;
     } real = {bits};
+    if (type == VXL_PLY_FLOAT)
+        return real.single;
     switch (type) {
     case VXL_PLY_INT8:
         return (int8_t)bits;
@@ -169,8 +171,29 @@ static double binary_value(const unsigned char *bytes, vxl_ply_type type, bool b
     case VXL_PLY_UINT32:
         return (uint32_t)bits;
     default:
-        return type == VXL_PLY_FLOAT ? real.single : real.twice;
+        return real.twice;
     }
+}
+
+size_t vxl_ply_row_bytes(const vxl_ply *ply, const vxl_ply_element *element) {
+    size_t bytes = 0;
+    for (size_t i = 0; i < element->property_count; i++) {
+        const vxl_ply_property *property = &ply->properties.at[element->first_property + i];
+        if (ply->format == VXL_PLY_TEXT || property->length_type != VXL_PLY_NONE)
+            return 0;
+        bytes += types[property->type].bytes;
+    }
+    return bytes;
+}
+
+void vxl_ply_read_fixed_row(vxl_ply *ply, const vxl_ply_element *element, double *row) {
+    const vxl_ply_property *property = &ply->properties.at[element->first_property];
+    const unsigned char *at = (const unsigned char *)ply->at;
+    for (size_t i = 0; i < element->property_count; i++, property++) {
+        row[property->meaning] = binary_value(at, property->type, ply->format == VXL_PLY_BIG_ENDIAN);
+        at += types[property->type].bytes;
+    }
+    ply->at = (const char *)at;
 }
 
 vxl_status vxl_ply_read_value(vxl_ply *ply, vxl_ply_type type, double *value) {

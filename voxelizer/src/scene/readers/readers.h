@@ -7,5 +7,6 @@
 vxl_status vxl_read_obj(vxl_import *import, vxl_mapping *file);
 vxl_status vxl_read_ply(vxl_import *import, vxl_mapping *file);
 vxl_status vxl_read_off(vxl_import *import, vxl_mapping *file);
-bool vxl_is_binary_stl(const vxl_mapping *file);
-vxl_status vxl_read_binary_stl(vxl_import *import, vxl_mapping *file);
+bool vxl_is_binary_stl(const vxl_import *import);
+/* It reads the file a piece at a time. */
+vxl_status vxl_read_binary_stl(vxl_import *import);

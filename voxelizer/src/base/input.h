@@ -1,0 +1,32 @@
+/* Reading a file that another program may save over at any moment. Its bytes are copied, never mapped: a
+ * mapping would change after it was checked, and raise SIGBUS once the file was cut short. */
+#pragma once
+
+#include "base/context.h"
+
+/* Tells a file from what it becomes when it is written to or replaced. All zeros if there is none. */
+typedef struct vxl_file_version {
+    uint64_t device, inode, bytes;
+    int64_t seconds, nanoseconds;
+} vxl_file_version;
+
+vxl_file_version vxl_version_of(const char *path);
+/* Fails if the file at `path` is no longer that one. */
+vxl_status vxl_check_version(vxl_context *context, const char *path, const vxl_file_version *version);
+
+typedef struct vxl_input {
+    const char *path;
+    int descriptor;
+    size_t bytes;
+    vxl_file_version version;
+} vxl_input;
+
+/* These take a NULL context too. If opening succeeds, close it. */
+vxl_status vxl_input_open(vxl_context *context, const char *path, vxl_input *input);
+/* Of a range within its length. A large one is read on the context's threads, and can be cancelled. */
+vxl_status vxl_input_read(vxl_context *context, const vxl_input *input, size_t offset, void *data,
+                          size_t bytes);
+/* Fails if it has been written to since it was opened, so that what was read may be a mixture. Another file
+ * taking its name does no harm. */
+vxl_status vxl_input_check(vxl_context *context, const vxl_input *input);
+void vxl_input_close(const vxl_input *input);
