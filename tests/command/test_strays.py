@@ -52,6 +52,8 @@ class Strays(CommandTest):
                  "on both sides": (ball() + STRAY + triangle((-90, 0, 0), (-90, 1, 0), (-90, 0, 1)), 2),
                  "large": (ball() + triangle((0, 500, 0), (100, 500, 0), (0, 500, 100)), 1),
                  "a spike": (ball() + triangle((0, 0, 0), (1, 0, 0), (0, 900, 0)), 1),
+                 "beside a vertex that is not finite": (ball() + STRAY + triangle(
+                     (0, 0, 0), (1, 0, 0), (0, "nan", 0)), 1),
                  "a small part": (ball() + box((40, 0, 0), (41, 1, 1)), 12),
                  "beside a square": (triangle((0, 0, 0), (1, 0, 0), (0, 1, 0)) +
                                      triangle((1, 1, 0), (0, 1, 0), (1, 0, 0)) + STRAY, 1),

@@ -1,5 +1,5 @@
 /* A box starts around the half of a sample of triangles that is nearest to their median, and grows over every
- * triangle near it. What is then left is stray if it is little, in number and in area. Unlike
+ * vertex near it. What is then left is stray if it is little, in number and in area. Unlike
  * objects/outliers.c this looks at triangles, since a stray one is usually in the same mesh as the rest. */
 #include "pipeline/strays.h"
 
@@ -29,6 +29,8 @@ typedef struct search {
     double reach;     /* a point within this of `rest` is near */
     double most_side; /* with a longer side, `rest` would leave nothing far */
     bool has_grown;
+    vxl_bytes is_far; /* by vertex, of one instance */
+    double least_gap; /* of the far vertices, when each was met */
     uint64_t strays;
     double tips[MOST_TIPS][3];
     int tip_count; /* MOST_TIPS + 1 stands for any excess */
@@ -112,20 +114,16 @@ static double gap_to(const vxl_bounds *box, const double point[3]) {
     return gap;
 }
 
-static bool is_near(const search *state, const double point[3]) {
-    return gap_to(&state->rest, point) <= state->reach;
-}
-
 static bool is_hopeless(const search *state) {
     return !(state->reach <= FAR * state->most_side);
 }
 
 /* Takes the points into the box if all are near it. */
-static bool take_in(search *state, const double *points, size_t count) {
+static inline bool take_in(search *state, const double *points, size_t count) {
     double gap = 0;
     for (size_t i = 0; i < count; i++)
         gap = vxl_max(gap, gap_to(&state->rest, points + 3 * i));
-    if (gap == 0 || gap > state->reach)
+    if (gap == 0 || !(gap <= state->reach))
         return gap == 0;
     for (size_t i = 0; i < count; i++)
         vxl_bounds_extend(&state->rest, points + 3 * i);
@@ -143,38 +141,54 @@ static void count_tip(search *state, const double tip[3]) {
     state->tip_count += known == state->tip_count;
 }
 
-static void count_stray(search *state, const triangle *stray) {
+static void count_stray(search *state, const triangle *stray, const uint32_t vertices[3]) {
     double normal[3];
     vxl_area_normal(stray->corners[0], stray->corners[1], stray->corners[2], normal);
     if (!isnormal(vxl_sum_abs(normal))) /* its instance flattens it, so it is not in the bounds either */
         return;
     state->strays++;
-    bool is_attached = false;
-    for (int k = 0; k < 3; k++)
-        is_attached |= is_near(state, stray->corners[k]);
+    const uint8_t *is_far = state->is_far.at;
+    const bool is_attached = !is_far[vertices[0]] || !is_far[vertices[1]] || !is_far[vertices[2]];
     for (int k = 0; k < 3 && is_attached; k++) {
-        if (!is_near(state, stray->corners[k]))
+        if (is_far[vertices[k]])
             count_tip(state, stray->corners[k]);
     }
 }
 
-/* By its mesh's box where that is near, so that the many instances of a mesh cost none of its triangles. */
-static vxl_status sort_instance(vxl_context *context, search *state, const vxl_instance *instance) {
-    const vxl_mesh *mesh = &state->scene->meshes.at[instance->mesh];
+static bool take_in_box(search *state, const vxl_affine *to_world, const vxl_bounds *box) {
     double corners[8][3];
     for (int k = 0; k < 8; k++) {
         double own[3];
         for (int axis = 0; axis < 3; axis++)
-            own[axis] = k >> axis & 1 ? mesh->bounds.high[axis] : mesh->bounds.low[axis];
-        vxl_transform(&instance->to_world, own, corners[k]);
+            own[axis] = k >> axis & 1 ? box->high[axis] : box->low[axis];
+        vxl_transform(to_world, own, corners[k]);
     }
-    if (mesh->face_count == 0 || take_in(state, (const double *)corners, 8))
+    return take_in(state, (const double *)corners, 8);
+}
+
+/* By its mesh's box where that is near, so that the many instances of a mesh cost none of its vertices. */
+static vxl_status sort_instance(vxl_context *context, search *state, const vxl_instance *instance) {
+    const vxl_scene *scene = state->scene;
+    const vxl_mesh *mesh = &scene->meshes.at[instance->mesh];
+    if (mesh->face_count == 0 || take_in_box(state, &instance->to_world, &mesh->bounds))
         return VXL_OK;
-    for (uint32_t face = 0; face < mesh->face_count && !is_hopeless(state); face++) {
-        const triangle own = triangle_of(state->scene, instance, face);
-        if (!take_in(state, (const double *)own.corners, 3))
-            count_stray(state, &own);
-        VXL_TRY(vxl_poll_at(context, face));
+    VXL_TRY(vxl_poll(context));
+    VXL_TRY(VXL_RESERVE(context, state->is_far, mesh->vertex_count));
+    uint8_t *is_far = state->is_far.at;
+    for (uint32_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
+        const float *own = vxl_vertex_of(scene, mesh, vertex);
+        double point[3];
+        vxl_transform(&instance->to_world, (const double[3]){own[0], own[1], own[2]}, point);
+        is_far[vertex] = !take_in(state, point, 1);
+        if (is_far[vertex])
+            state->least_gap = vxl_min(gap_to(&state->rest, point), state->least_gap);
+    }
+    for (uint32_t face = 0; face < mesh->face_count; face++) {
+        const uint32_t *vertices = scene->faces.at[mesh->first_face + face].corners;
+        if (is_far[vertices[0]] | is_far[vertices[1]] | is_far[vertices[2]]) {
+            const triangle stray = triangle_of(scene, instance, face);
+            count_stray(state, &stray, vertices);
+        }
     }
     return VXL_OK;
 }
@@ -202,14 +216,18 @@ static bool may_have_strays(search *state) {
 /* Leaves no strays unless the box settles, and they are few and no pole. */
 static vxl_status find_strays(vxl_context *context, search *state) {
     const vxl_scene *scene = state->scene;
-    for (int pass = 0; pass < MOST_PASSES && !is_hopeless(state) && (pass == 0 || state->has_grown); pass++) {
+    bool has_settled = false;
+    for (int pass = 0; pass < MOST_PASSES && !has_settled && !is_hopeless(state); pass++) {
         state->has_grown = false;
+        state->least_gap = HUGE_VAL;
         state->strays = 0;
         state->tip_count = 0;
         for (size_t i = 0; i < scene->instances.count && !is_hopeless(state); i++)
             VXL_TRY(sort_instance(context, state, &scene->instances.at[i]));
+        /* The box has come closer to a far vertex by less than its own side. */
+        has_settled = !state->has_grown || state->least_gap > state->reach + longest_side(&state->rest);
     }
-    if (state->has_grown || state->tip_count > MOST_TIPS ||
+    if (!has_settled || is_hopeless(state) || state->tip_count > MOST_TIPS ||
         !are_few((double)state->strays, (double)scene->totals.usable_triangles))
         state->strays = 0;
     return VXL_OK;
@@ -238,8 +256,9 @@ vxl_status vxl_warn_of_strays(vxl_context *context, const vxl_scene *scene, uint
     search state = {scene, .most_side = side / (1 + FAR)};
     if (!context->log || scene->totals.projected_area > MOST_AREA * side * side || !may_have_strays(&state))
         return VXL_OK;
-    VXL_TRY(find_strays(context, &state));
-    if (state.strays > 0)
+    const vxl_status status = find_strays(context, &state);
+    free(state.is_far.at);
+    if (status == VXL_OK && state.strays > 0)
         vxl_log(context, VXL_LOG_WARNING,
                 "%" PRIu64
                 " stray %s far from the rest of the model, which spans only %.0f of the grid's %.0f "
@@ -247,5 +266,5 @@ vxl_status vxl_warn_of_strays(vxl_context *context, const vxl_scene *scene, uint
                 state.strays, state.strays == 1 ? "triangle lies" : "triangles lie",
                 vxl_cells_to(longest_side(&state.rest), 0, voxel_size), vxl_cells_to(side, 0, voxel_size),
                 bounds_text(&state.rest, up).text);
-    return VXL_OK;
+    return status;
 }
