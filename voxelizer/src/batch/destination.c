@@ -41,16 +41,6 @@ vxl_status vxl_remove_file(vxl_context *context, const char *path) {
     return unlink(path) == 0 || errno == ENOENT ? VXL_OK : vxl_file_error(context, "remove", path);
 }
 
-vxl_status vxl_write_bytes(vxl_context *context, const vxl_batch_job *job, const char *path, const void *data,
-                           size_t bytes) {
-    VXL_TRY(vxl_make_way(context, job, path));
-    vxl_output output;
-    vxl_status status = vxl_output_open(context, path, &output);
-    if (status == VXL_OK)
-        status = vxl_output_write(context, &output, 0, data, bytes);
-    return vxl_output_close(context, &output, status);
-}
-
 bool vxl_is_no_newer(const char *path, const char *other) {
     struct stat one;
     struct stat two;

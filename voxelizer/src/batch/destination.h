@@ -10,9 +10,6 @@ vxl_status vxl_make_way(vxl_context *context, const vxl_batch_job *job, const ch
 
 /* One that is not there is no error. */
 vxl_status vxl_remove_file(vxl_context *context, const char *path);
-/* Whole or not at all, with its folders. It replaces whatever is there, so it is for records only. */
-vxl_status vxl_write_bytes(vxl_context *context, const vxl_batch_job *job, const char *path, const void *data,
-                           size_t bytes);
 
 /* Whether `path` last changed no later than `other`. False if either is absent. */
 bool vxl_is_no_newer(const char *path, const char *other);

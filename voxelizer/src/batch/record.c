@@ -1,6 +1,7 @@
 #include "batch/record.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -52,13 +53,38 @@ static vxl_status pack(vxl_context *context, const vxl_record *record, const cha
     return VXL_OK;
 }
 
+static vxl_status replace_file(vxl_context *context, const vxl_batch_job *job, const char *path,
+                               const vxl_bytes *file) {
+    VXL_TRY(vxl_make_way(context, job, path));
+    vxl_output output;
+    vxl_status status = vxl_output_open(context, path, &output);
+    if (status == VXL_OK)
+        status = vxl_output_write(context, &output, 0, file->at, file->count);
+    return vxl_output_close(context, &output, status);
+}
+
+/* A record that is cut short counts as none, so a new one is written in place, which is much quicker than
+ * making it appear whole. The run has checked that the records' folder is no link. */
+static vxl_status write_file(vxl_context *context, const vxl_batch_job *job, const char *path,
+                             const vxl_bytes *file) {
+    const vxl_whole_file made = {.descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)};
+    if (made.descriptor < 0)
+        return replace_file(context, job, path, file);
+    vxl_status status = vxl_whole_file_write(&made, 0, file->at, file->count)
+                            ? VXL_OK
+                            : vxl_file_error(context, "write", path);
+    if (close(made.descriptor) != 0 && status == VXL_OK)
+        status = vxl_file_error(context, "write", path);
+    return status;
+}
+
 vxl_status vxl_record_write(vxl_context *context, const vxl_batch_job *job, const char *path,
                             const vxl_record *record) {
     char *facts = record->facts ? vxl_json_print(record->facts, JSON_COMPACT) : strdup("{}");
     vxl_bytes file = {0};
     vxl_status status = facts ? pack(context, record, facts, &file) : VXL_OUT_OF_MEMORY(context);
     if (status == VXL_OK)
-        status = vxl_write_bytes(context, job, path, file.at, file.count);
+        status = write_file(context, job, path, &file);
     free(facts);
     free(file.at);
     return status;
