@@ -26,6 +26,13 @@ vxl_status vxl_input_open(vxl_context *context, const char *path, vxl_input *inp
 /* Of a range within its length. A large one is read on the context's threads, and can be cancelled. */
 vxl_status vxl_input_read(vxl_context *context, const vxl_input *input, size_t offset, void *data,
                           size_t bytes);
+/* Where in a buffer to read from `offset`. Some processors copy several times as fast between addresses that
+ * are equally far into their pages. The buffer needs VXL_READ_ALIGNMENT bytes to spare. */
+enum { VXL_READ_ALIGNMENT = 4096 };
+static inline char *vxl_place_to_read(char *buffer, size_t offset) {
+    return buffer + (offset - (uintptr_t)buffer) % VXL_READ_ALIGNMENT;
+}
+
 /* Fails if it has been written to since it was opened, so that what was read may be a mixture. Another file
  * taking its name does no harm. */
 vxl_status vxl_input_check(vxl_context *context, const vxl_input *input);

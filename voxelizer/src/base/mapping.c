@@ -3,7 +3,6 @@
 #include "base/list.h"
 
 #include <sys/mman.h>
-#include <unistd.h>
 
 vxl_status vxl_map_zeros(vxl_context *context, size_t bytes, vxl_mapping *mapping) {
     *mapping = (vxl_mapping){0};
@@ -20,7 +19,6 @@ vxl_status vxl_map_zeros(vxl_context *context, size_t bytes, vxl_mapping *mappin
 
 vxl_status vxl_map_input(vxl_context *context, const vxl_input *input, vxl_mapping *mapping) {
     VXL_TRY(vxl_map_zeros(context, input->bytes, mapping));
-    mapping->is_file = true;
     vxl_status status = vxl_input_read(context, input, 0, mapping->data, input->bytes);
     if (status == VXL_OK)
         status = vxl_input_check(context, input);
@@ -36,14 +34,6 @@ vxl_status vxl_map_file(vxl_context *context, const char *path, vxl_mapping *map
     const vxl_status status = vxl_map_input(context, &input, mapping);
     vxl_input_close(&input);
     return status;
-}
-
-void vxl_mapping_let_go(const vxl_mapping *mapping, const char *begin, const char *end) {
-    const size_t page = (size_t)getpagesize();
-    const size_t skipped = -(uintptr_t)begin % page;
-    if (mapping->is_file && end > begin && (size_t)(end - begin) >= skipped + page)
-        (void)madvise((char *)begin + skipped, ((size_t)(end - begin) - skipped) / page * page,
-                      MADV_DONTNEED);
 }
 
 void vxl_unmap(vxl_mapping *mapping) {

@@ -8,7 +8,6 @@
 typedef struct vxl_mapping {
     char *data;
     size_t bytes;
-    bool is_file; /* it has a file's own bytes, at their own offsets */
 } vxl_mapping;
 
 enum { VXL_MAPPING_SLACK = 64 };
@@ -18,6 +17,4 @@ vxl_status vxl_map_zeros(vxl_context *context, size_t bytes, vxl_mapping *mappin
  * long. */
 vxl_status vxl_map_input(vxl_context *context, const vxl_input *input, vxl_mapping *mapping);
 vxl_status vxl_map_file(vxl_context *context, const char *path, vxl_mapping *mapping);
-/* Gives back the memory of a part of a file, which may then read as zeros. */
-void vxl_mapping_let_go(const vxl_mapping *mapping, const char *begin, const char *end);
 void vxl_unmap(vxl_mapping *mapping);

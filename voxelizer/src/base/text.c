@@ -114,7 +114,7 @@ int vxl_escaped_byte(const char *at) {
 }
 
 vxl_status vxl_decode_text(vxl_context *context, vxl_mapping *file) {
-    if (memcmp(file->data, "\xFF\xFE", 2) != 0 && memcmp(file->data, "\xFE\xFF", 2) != 0)
+    if (!vxl_is_utf16(file->data))
         return VXL_OK;
     vxl_mapping decoded;
     VXL_TRY(vxl_map_zeros(context, file->bytes / 2 * 3, &decoded));

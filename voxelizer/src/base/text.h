@@ -118,6 +118,10 @@ static inline const char *vxl_text_end(const vxl_mapping *file) {
     return file->data + file->bytes - (file->bytes > 0 && !file->data[file->bytes - 1]);
 }
 
+static inline bool vxl_is_utf16(const char *head) {
+    return memcmp(head, "\xFF\xFE", 2) == 0 || memcmp(head, "\xFE\xFF", 2) == 0;
+}
+
 /* Turns UTF-16 with a byte order mark into UTF-8, in a new mapping. */
 vxl_status vxl_decode_text(vxl_context *context, vxl_mapping *file);
 /* The same, and refuses a zero within it. `end` comes before the mark with which DOS ended a file. */

@@ -8,5 +8,6 @@ target_sources(voxelizer_objects PRIVATE
     gltf/primitives.c gltf/read.c
     import/allowed.c import/decode.c import/import.c import/isolate.c import/locate.c import/mesh.c import/textures.c
     load/load.c load/read.c
-    readers/mtl.c readers/obj.c readers/obj_chunk.c readers/obj_count.c readers/obj_materials.c readers/off.c
-    readers/ply.c readers/ply_syntax.c readers/soup.c readers/soup_import.c readers/stl.c readers/triangulate.c)
+    readers/mtl.c readers/obj.c readers/obj_chunk.c readers/obj_count.c readers/obj_materials.c
+    readers/obj_text.c readers/off.c readers/ply.c readers/ply_syntax.c readers/soup.c readers/soup_import.c
+    readers/stl.c readers/triangulate.c)

@@ -37,14 +37,12 @@ static vxl_status read_copy(vxl_import *import, model_format format, vxl_mapping
         return memcmp(file->data, "\x1F\x8B", 2) == 0
                    ? vxl_baked_read_gzip(import->context, file, import->scene)
                    : vxl_baked_read(import->context, file, VXL_PLAIN_FILE, import->scene);
-    return finish(import, (format == OBJ   ? vxl_read_obj
-                           : format == PLY ? vxl_read_ply
-                                           : vxl_read_off)(import, file));
+    return finish(import, format == PLY ? vxl_read_ply(import, file) : vxl_read_off(import, file));
 }
 
 static vxl_status read_own_format(vxl_import *import, model_format format) {
-    if (format == BINARY_STL)
-        return finish(import, vxl_read_binary_stl(import));
+    if (format == OBJ || format == BINARY_STL)
+        return finish(import, format == OBJ ? vxl_read_obj(import) : vxl_read_binary_stl(import));
     vxl_mapping file;
     VXL_TRY(vxl_map_input(import->context, &import->file, &file));
     const vxl_status status = read_copy(import, format, &file);

@@ -1,15 +1,17 @@
 #include "scene/readers/obj.h"
 
 #include "base/parallel.h"
+#include "scene/readers/obj_text.h"
 #include "scene/readers/readers.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { CHUNK_BYTES = 1 << 19 };
 
 typedef struct obj_reader {
     vxl_import *import;
-    vxl_mapping *file;
+    vxl_obj_text text;
     VXL_LIST(vxl_obj_chunk) chunks;
     vxl_soup soup;
 
@@ -18,51 +20,27 @@ typedef struct obj_reader {
     VXL_LIST(char) key;
 } obj_reader;
 
-/* A line that starts with a letter is no continuation. */
-static const char *next_statement(const char *at, const char *end) {
-    while (at < end && !vxl_is_letter(*(at = vxl_skip_space(vxl_line_end(at)))))
-        at += *at == '\0';
-    return at < end ? at : end;
-}
-
 static vxl_status cut_into_chunks(obj_reader *reader) {
-    const char *end = vxl_text_end(reader->file);
-    for (const char *at = reader->file->data; at < end;) {
-        const char *next = end - at > CHUNK_BYTES ? next_statement(at + CHUNK_BYTES, end) : end;
+    const size_t end = reader->text.bytes;
+    for (size_t at = 0, next = 0; at < end; at = next) {
+        next = end;
+        if (end - at > CHUNK_BYTES)
+            VXL_TRY(vxl_obj_next_statement(&reader->text, at + CHUNK_BYTES, &next));
         VXL_TRY(VXL_RESERVE(reader->import->context, reader->chunks, 1));
-        reader->chunks.at[reader->chunks.count++] = (vxl_obj_chunk){at, next};
-        at = next;
+        reader->chunks.at[reader->chunks.count++] = (vxl_obj_chunk){at, next - at};
     }
     return vxl_soup_make_pages(reader->import->context, &reader->soup, reader->chunks.count);
 }
 
 static void count_chunk(void *argument, size_t index) {
-    vxl_obj_count(&((obj_reader *)argument)->chunks.at[index]);
-}
-
-/* All of it but its events' names, and the margins that a scanner may look into. */
-static void let_go_of_chunk(const obj_reader *reader, const vxl_obj_chunk *chunk) {
-    const char *unneeded = chunk->begin + VXL_MAPPING_SLACK;
-    for (size_t i = 0; i < chunk->events.count; i++) {
-        const vxl_word name = chunk->events.at[i].name;
-        if (!name.start)
-            continue;
-        vxl_mapping_let_go(reader->file, unneeded, name.start);
-        unneeded = name.start + name.length + VXL_MAPPING_SLACK;
-    }
-    vxl_mapping_let_go(reader->file, unneeded, chunk->end);
-}
-
-/* For a message, which quotes the line at `at` and counts the lines before it. */
-static vxl_status read_again(const obj_reader *reader, const char *at) {
-    enum { LINE_BYTES = 256 };
-    const vxl_mapping *file = reader->file;
-    const vxl_import *import = reader->import;
-    if (!file->is_file)
-        return VXL_OK;
-    VXL_TRY(vxl_input_read(import->context, &import->file, 0, file->data,
-                           vxl_min_size((size_t)(at - file->data) + LINE_BYTES, file->bytes)));
-    return vxl_input_check(import->context, &import->file);
+    obj_reader *reader = argument;
+    vxl_obj_chunk *chunk = &reader->chunks.at[index];
+    vxl_obj_part part;
+    chunk->reading = vxl_obj_borrow(&reader->text, chunk->offset, chunk->bytes, &part);
+    if (chunk->reading != VXL_OK)
+        return;
+    vxl_obj_count(chunk, part.begin, part.end);
+    vxl_obj_give_back(&part);
 }
 
 static void parse_chunk(void *argument, size_t index) {
@@ -70,10 +48,22 @@ static void parse_chunk(void *argument, size_t index) {
     /* Neighbours in the arrays would share cache lines. */
     vxl_obj_chunk chunk = reader->chunks.at[index];
     vxl_page page = reader->soup.pages.at[index];
-    page.status = vxl_obj_parse(&chunk, &reader->soup, &page);
+    vxl_obj_part part;
+    chunk.reading = vxl_obj_borrow(&reader->text, chunk.offset, chunk.bytes, &part);
+    if (chunk.reading == VXL_OK) {
+        page.status = vxl_obj_parse(&chunk, part.begin, &reader->soup, &page);
+        vxl_obj_give_back(&part);
+    }
     reader->chunks.at[index] = chunk;
     reader->soup.pages.at[index] = page;
-    let_go_of_chunk(reader, &chunk);
+}
+
+static vxl_status run_on_chunks(obj_reader *reader, vxl_indexed_fn task, double from, double to) {
+    VXL_TRY(vxl_parallel(reader->import->context, (vxl_progress_range){VXL_STAGE_LOAD, from, to},
+                         reader->chunks.count, task, reader));
+    for (size_t i = 0; i < reader->chunks.count; i++)
+        VXL_TRY(vxl_obj_text_failure(&reader->text, reader->chunks.at[i].reading));
+    return VXL_OK;
 }
 
 static vxl_status make_pools(obj_reader *reader) {
@@ -97,25 +87,49 @@ static vxl_status make_pools(obj_reader *reader) {
     return vxl_soup_make_pool(context, soup, VXL_COLOURS, soup->counts[VXL_POSITIONS]);
 }
 
+/* Leaves a message that names the line, and quotes the word there. Fails only if it cannot. */
+static vxl_status describe(const obj_reader *reader, size_t offset, const char *cause) {
+    vxl_mapping text;
+    VXL_TRY(vxl_obj_copy_up_to(&reader->text, offset, &text));
+    vxl_fail_at(reader->import->context, &text, text.data + offset, cause);
+    vxl_unmap(&text);
+    return VXL_OK;
+}
+
 static vxl_status report_chunks(const obj_reader *reader) {
     vxl_context *context = reader->import->context;
-    const char *unknown = NULL;
+    const vxl_obj_chunk *with_unknown = NULL;
     for (size_t i = 0; i < reader->chunks.count; i++) {
         const vxl_obj_chunk *chunk = &reader->chunks.at[i];
         if (chunk->fault) {
-            VXL_TRY(read_again(reader, chunk->fault_at));
-            return vxl_fail_at(context, reader->file, chunk->fault_at, chunk->fault);
+            VXL_TRY(describe(reader, chunk->fault_offset, chunk->fault));
+            return VXL_ERROR_DATA;
         }
         VXL_TRY(vxl_page_failure(context, reader->soup.pages.at[i].status));
         reader->import->scene->origin.vertices += reader->soup.pages.at[i].corners;
-        unknown = unknown ? unknown : chunk->first_unknown;
+        with_unknown = !with_unknown && chunk->has_unknown ? chunk : with_unknown;
     }
-    if (unknown) {
-        VXL_TRY(read_again(reader, unknown));
-        vxl_fail_at(context, reader->file, unknown,
-                    "this and any other statement that is not for polygons was skipped");
+    if (with_unknown) {
+        VXL_TRY(describe(reader, with_unknown->unknown_offset,
+                         "this and any other statement that is not for polygons was skipped"));
         vxl_log(context, VXL_LOG_WARNING, "%s: %s", reader->import->path, context->message);
     }
+    return VXL_OK;
+}
+
+static vxl_status report_undefined_materials(const obj_reader *reader) {
+    const vxl_obj_materials *known = &reader->materials;
+    if (known->undefined_count == 0 || known->lacks_library)
+        return VXL_OK;
+    const vxl_obj_name name = known->first_undefined;
+    vxl_mapping text;
+    VXL_TRY(vxl_obj_copy_up_to(&reader->text, name.offset, &text));
+    vxl_log(reader->import->context, VXL_LOG_WARNING,
+            "%s: line %zu: no material library defines '%.*s'%s grey", reader->import->path,
+            vxl_line_number(&text, text.data + name.offset),
+            (int)vxl_min_size(name.word.length, FILENAME_MAX), name.word.start,
+            known->undefined_count > 1 ? " or some others, so they are" : ", so it is");
+    vxl_unmap(&text);
     return VXL_OK;
 }
 
@@ -140,7 +154,7 @@ static unsigned settle_colours(obj_reader *reader) {
         has_colours |= chunk->has_colours;
         for (size_t i = 0; i < chunk->events.count; i++) {
             if (chunk->events.at[i].kind == VXL_OBJ_POLYPAINT)
-                apply_polypaint(&reader->soup, chunk->events.at[i].name, &painted);
+                apply_polypaint(&reader->soup, chunk->events.at[i].name.word, &painted);
         }
     }
     if (has_colours)
@@ -162,14 +176,14 @@ static vxl_status node_named(obj_reader *reader, uint32_t parent, vxl_word name,
 
 /* What the statements so far say of the next faces. */
 typedef struct obj_state {
-    vxl_word names[VXL_OBJ_LIBRARY];
+    vxl_obj_name names[VXL_OBJ_LIBRARY];
     uint32_t pools;
 } obj_state;
 
 /* A group within an object is its child. */
 static vxl_status add_run(obj_reader *reader, const obj_state *state, vxl_run_of_faces run) {
-    const vxl_word object = state->names[VXL_OBJ_OBJECT];
-    const vxl_word group = state->names[VXL_OBJ_GROUP];
+    const vxl_word object = state->names[VXL_OBJ_OBJECT].word;
+    const vxl_word group = state->names[VXL_OBJ_GROUP].word;
     if (run.face_count == 0)
         return VXL_OK;
     run.pools |= state->pools;
@@ -186,12 +200,12 @@ static void apply_event(obj_state *state, const vxl_obj_event *event) {
     else if (event->kind < VXL_OBJ_LIBRARY)
         state->names[event->kind] = event->name;
     if (event->kind == VXL_OBJ_OBJECT)
-        state->names[VXL_OBJ_GROUP].length = 0;
+        state->names[VXL_OBJ_GROUP].word.length = 0;
 }
 
 static vxl_status find_runs(obj_reader *reader) {
     const unsigned colours = settle_colours(reader);
-    obj_state state = {.names = {{""}, {""}, {""}}};
+    obj_state state = {.names = {{{""}}, {{""}}, {{""}}}};
     for (uint32_t page = 0; page < reader->chunks.count; page++) {
         const vxl_obj_chunk *chunk = &reader->chunks.at[page];
         uint32_t first = 0;
@@ -208,34 +222,30 @@ static vxl_status find_runs(obj_reader *reader) {
                 apply_event(&state, &chunk->events.at[i]);
         }
     }
-    if (reader->materials.undefined_count > 0 && !reader->materials.lacks_library) {
-        VXL_TRY(read_again(reader, reader->materials.first_undefined.start));
-        vxl_obj_report_undefined(&reader->materials, reader->file);
-    }
-    return VXL_OK;
+    return report_undefined_materials(reader);
 }
 
 static vxl_status read_obj(obj_reader *reader) {
-    vxl_context *context = reader->import->context;
-    VXL_TRY(vxl_decode_text(context, reader->file));
+    VXL_TRY(vxl_obj_text_open(reader->import, &reader->text));
     VXL_TRY(cut_into_chunks(reader));
-    VXL_TRY(vxl_parallel(context, (vxl_progress_range){VXL_STAGE_LOAD, 0, 0.1}, reader->chunks.count,
-                         count_chunk, reader));
+    VXL_TRY(run_on_chunks(reader, count_chunk, 0, 0.1));
     VXL_TRY(make_pools(reader));
-    VXL_TRY(vxl_parallel(context, (vxl_progress_range){VXL_STAGE_LOAD, 0.1, 0.45}, reader->chunks.count,
-                         parse_chunk, reader));
+    VXL_TRY(run_on_chunks(reader, parse_chunk, 0.1, 0.45));
     VXL_TRY(report_chunks(reader));
     VXL_TRY(vxl_obj_load_libraries(&reader->materials, reader->chunks.at, reader->chunks.count));
     VXL_TRY(find_runs(reader));
-    vxl_unmap(reader->file);
+    vxl_obj_text_close(&reader->text);
     return vxl_soup_import(reader->import, &reader->soup);
 }
 
-vxl_status vxl_read_obj(vxl_import *import, vxl_mapping *file) {
-    obj_reader reader = {import, file, .materials.import = import};
+vxl_status vxl_read_obj(vxl_import *import) {
+    obj_reader reader = {import, .materials.import = import};
     const vxl_status status = read_obj(&reader);
-    for (size_t i = 0; i < reader.chunks.count; i++)
+    vxl_obj_text_close(&reader.text);
+    for (size_t i = 0; i < reader.chunks.count; i++) {
         free(reader.chunks.at[i].events.at);
+        free(reader.chunks.at[i].names);
+    }
     free(reader.chunks.at);
     free(reader.key.at);
     vxl_soup_free(&reader.soup);

@@ -6,6 +6,11 @@
 #include "base/text.h"
 #include "scene/readers/soup.h"
 
+typedef struct vxl_obj_name {
+    vxl_word word; /* once its chunk is parsed, a copy that a zero follows */
+    size_t offset; /* in the text */
+} vxl_obj_name;
+
 typedef struct vxl_obj_event {
     enum {
         VXL_OBJ_OBJECT,
@@ -17,17 +22,20 @@ typedef struct vxl_obj_event {
     } kind;
     uint32_t faces_before; /* on its page */
     uint32_t pools;        /* that the faces from here on use */
-    vxl_word name;
+    vxl_obj_name name;
 } vxl_obj_event;
 
 typedef struct vxl_obj_chunk {
-    const char *begin, *end;
+    size_t offset, bytes; /* in the text */
+    vxl_status reading;
     uint64_t counts[VXL_COLOURS], firsts[VXL_COLOURS]; /* of its v, vn and vt lines */
     size_t likely_faces;
     VXL_LIST(vxl_obj_event) events;
-    bool has_colours;
-    const char *first_unknown; /* statement, or NULL */
-    const char *fault, *fault_at;
+    char *names; /* that the events point into */
+    bool has_colours, has_unknown;
+    size_t unknown_offset; /* of the first statement that it does not know */
+    const char *fault;
+    size_t fault_offset;
 } vxl_obj_chunk;
 
 enum { VXL_OBJ_FACE = VXL_POOLS, VXL_OBJ_OTHER };
@@ -46,23 +54,22 @@ static inline int vxl_obj_statement_at(const char *at) {
 }
 
 /* obj_count.c */
-void vxl_obj_count(vxl_obj_chunk *chunk);
+void vxl_obj_count(vxl_obj_chunk *chunk, const char *begin, const char *end);
 /* obj_chunk.c. A fault in the text is VXL_ERROR_DATA, and is left in the chunk. */
-vxl_status vxl_obj_parse(vxl_obj_chunk *chunk, const vxl_soup *soup, vxl_page *page);
+vxl_status vxl_obj_parse(vxl_obj_chunk *chunk, const char *text, const vxl_soup *soup, vxl_page *page);
 
 typedef struct vxl_obj_materials {
     vxl_import *import;
     vxl_table libraries; /* the lines and the paths that were seen; a path's key has its NUL */
     vxl_table numbers;   /* of the materials, by name */
     bool uses_materials, has_library, lacks_library;
-    vxl_word first_undefined;
+    vxl_obj_name first_undefined;
     size_t undefined_count;
 } vxl_obj_materials;
 
 /* obj_materials.c. A name that no library defines gets a material without colour. */
 vxl_status vxl_obj_load_libraries(vxl_obj_materials *known, const vxl_obj_chunk *chunks, size_t count);
-vxl_status vxl_obj_material_named(vxl_obj_materials *known, vxl_word name, uint32_t *material);
-void vxl_obj_report_undefined(const vxl_obj_materials *known, const vxl_mapping *file);
+vxl_status vxl_obj_material_named(vxl_obj_materials *known, vxl_obj_name named, uint32_t *material);
 
 /* mtl.c. Adds its materials to the import, and their names to the table. */
 vxl_status vxl_read_mtl(vxl_import *import, const char *path, vxl_table *materials);

@@ -1,19 +1,26 @@
 /* The statements of one chunk of an OBJ file. */
 #include "scene/readers/obj.h"
 
+#include <stdlib.h>
+
 enum { MAX_VERTEX_NUMBERS = 7 };
 
 typedef struct parser {
     vxl_obj_chunk *chunk;
+    const char *text;
     const vxl_soup *soup;
     vxl_page *page;
     uint64_t next[VXL_COLOURS]; /* the values so far, in the whole file */
     uint32_t pools;             /* that the last face named */
 } parser;
 
+static size_t offset_of(const parser *state, const char *at) {
+    return state->chunk->offset + (size_t)(at - state->text);
+}
+
 static vxl_status fault(const parser *state, const char *at, const char *cause) {
     state->chunk->fault = cause;
-    state->chunk->fault_at = at;
+    state->chunk->fault_offset = offset_of(state, at);
     return VXL_ERROR_DATA;
 }
 
@@ -222,23 +229,46 @@ static vxl_status read_other(parser *state, const char **cursor) {
     const vxl_word keyword = vxl_take_word(cursor);
     for (unsigned kind = 0; kind < sizeof naming / sizeof naming[0]; kind++) {
         if (vxl_word_is(keyword, naming[kind]))
-            return add_event(state, (vxl_obj_event){kind, (uint32_t)state->page->faces[0].count, 0,
-                                                    vxl_take_rest(cursor)});
+            return add_event(
+                state,
+                (vxl_obj_event){kind, (uint32_t)state->page->faces[0].count, 0, {vxl_take_rest(cursor)}});
     }
     if (!is_among(keyword, without_surface)) {
         if (!could_be_keyword(keyword))
             return fault(state, keyword.start, "this is not an OBJ statement");
-        if (!state->chunk->first_unknown)
-            state->chunk->first_unknown = keyword.start;
+        if (!state->chunk->has_unknown)
+            state->chunk->unknown_offset = offset_of(state, keyword.start);
+        state->chunk->has_unknown = true;
     }
     skip_statement(cursor);
     return VXL_OK;
 }
 
-vxl_status vxl_obj_parse(vxl_obj_chunk *chunk, const vxl_soup *soup, vxl_page *page) {
-    parser state = {chunk, soup, page};
+/* The text is only lent. */
+static vxl_status keep_names(const parser *state) {
+    vxl_obj_chunk *chunk = state->chunk;
+    size_t bytes = 1;
+    for (size_t i = 0; i < chunk->events.count; i++)
+        bytes += chunk->events.at[i].name.word.length + 1;
+    char *copy = chunk->names = calloc(bytes, 1);
+    if (!copy)
+        return VXL_ERROR_MEMORY;
+    for (size_t i = 0; i < chunk->events.count; i++) {
+        vxl_obj_name *name = &chunk->events.at[i].name;
+        if (!name->word.start)
+            continue;
+        name->offset = offset_of(state, name->word.start);
+        name->word.start = memcpy(copy, name->word.start, name->word.length);
+        copy += name->word.length + 1;
+    }
+    return VXL_OK;
+}
+
+vxl_status vxl_obj_parse(vxl_obj_chunk *chunk, const char *text, const vxl_soup *soup, vxl_page *page) {
+    parser state = {chunk, text, soup, page};
+    const char *end = text + chunk->bytes;
     memcpy(state.next, chunk->firsts, sizeof state.next);
-    for (const char *at = chunk->begin; (at = vxl_skip_space(at)) < chunk->end;) {
+    for (const char *at = text; (at = vxl_skip_space(at)) < end;) {
         const int statement = vxl_obj_statement_at(at);
         if (statement == VXL_OBJ_FACE)
             VXL_TRY(take_plain_triangle(&state, &at) ? VXL_OK : read_face(&state, &at));
@@ -247,10 +277,11 @@ vxl_status vxl_obj_parse(vxl_obj_chunk *chunk, const vxl_soup *soup, vxl_page *p
         else if (*at != '#')
             VXL_TRY(read_other(&state, &at));
         else if (vxl_word_is(vxl_take_word(&at), "#mrgb"))
-            VXL_TRY(add_event(&state, (vxl_obj_event){VXL_OBJ_POLYPAINT, (uint32_t)page->faces[0].count, 0,
-                                                      vxl_take_word(&at)}));
+            VXL_TRY(add_event(
+                &state,
+                (vxl_obj_event){VXL_OBJ_POLYPAINT, (uint32_t)page->faces[0].count, 0, {vxl_take_word(&at)}}));
         if (*at != '\n')
             at = vxl_line_end(at);
     }
-    return VXL_OK;
+    return keep_names(&state);
 }

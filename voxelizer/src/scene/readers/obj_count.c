@@ -8,66 +8,76 @@ static size_t triangles_on_line(const char *at) {
     return vxl_take_word(&at).length > 0 ? 2 : 1;
 }
 
+enum { LANES = 32, KINDS = VXL_OBJ_OTHER + 1 };
+
+/* Every line counts as VXL_OBJ_OTHER here, and as its own kind too if it starts in the plainest way. */
+static inline void count_letter(const char *at, uint8_t found[KINDS][LANES], size_t lane) {
+    const bool starts = at[0] == '\n';
+    const bool starts_v = starts & (at[1] == 'v');
+    found[VXL_POSITIONS][lane] += (uint8_t)(starts_v & (at[2] == ' '));
+    found[VXL_NORMALS][lane] += (uint8_t)(starts_v & (at[2] == 'n') & (at[3] == ' '));
+    found[VXL_UVS][lane] += (uint8_t)(starts_v & (at[2] == 't') & (at[3] == ' '));
+    found[VXL_OBJ_FACE][lane] += (uint8_t)(starts & (at[1] == 'f') & (at[2] == ' '));
+    found[VXL_OBJ_OTHER][lane] += (uint8_t)(starts | ((at[0] == '\r') & (at[1] != '\n')));
+}
+
 /* Counts the lines that follow a '\n' and start in the plainest way, in a loop that compilers vectorize.
  * False if there are others. The chunk's last byte is left out, since the line after it is the next chunk's.
  */
-__attribute__((always_inline)) static inline bool count_in_blocks(const vxl_obj_chunk *chunk,
-                                                                  size_t counts[VXL_OBJ_OTHER + 1]) {
-    enum { BLOCK_BYTES = 224 }; /* so that a byte holds its counts */
-    bool all_plain = true;
-    for (const char *block = chunk->begin; all_plain && block < chunk->end - 1; block += BLOCK_BYTES) {
-        const size_t length = vxl_min_size((size_t)(chunk->end - 1 - block), BLOCK_BYTES);
-        uint8_t found[VXL_OBJ_OTHER + 1] = {0};
-        for (size_t i = 0; i < length; i++) {
-            const bool starts = block[i] == '\n';
-            const bool starts_v = starts & (block[i + 1] == 'v');
-            found[VXL_POSITIONS] += (uint8_t)(starts_v & (block[i + 2] == ' '));
-            found[VXL_NORMALS] += (uint8_t)(starts_v & (block[i + 2] == 'n') & (block[i + 3] == ' '));
-            found[VXL_UVS] += (uint8_t)(starts_v & (block[i + 2] == 't') & (block[i + 3] == ' '));
-            found[VXL_OBJ_FACE] += (uint8_t)(starts & (block[i + 1] == 'f') & (block[i + 2] == ' '));
-            found[VXL_OBJ_OTHER] += (uint8_t)(starts | ((block[i] == '\r') & (block[i + 1] != '\n')));
+__attribute__((always_inline)) static inline bool count_in_blocks(const char *begin, const char *end,
+                                                                  size_t counts[KINDS]) {
+    enum { BLOCK_BYTES = 128 * LANES }; /* so that a byte holds a lane's count */
+    size_t others = 0;
+    for (const char *at = begin; others == 0 && at < end - 1;) {
+        const char *block_end = at + vxl_min_size((size_t)(end - 1 - at), BLOCK_BYTES);
+        uint8_t found[KINDS][LANES] = {{0}};
+        for (; block_end - at >= LANES; at += LANES) {
+            for (size_t lane = 0; lane < LANES; lane++)
+                count_letter(at + lane, found, lane);
         }
-        for (int kind = 0; kind < VXL_OBJ_OTHER; kind++) {
-            counts[kind] += found[kind];
-            found[VXL_OBJ_OTHER] -= found[kind];
+        for (; at < block_end; at++)
+            count_letter(at, found, 0);
+        for (int kind = 0; kind < KINDS; kind++) {
+            unsigned sum = 0;
+            for (size_t lane = 0; lane < LANES; lane++)
+                sum += found[kind][lane];
+            counts[kind] += sum;
+            others = kind == VXL_OBJ_OTHER ? others + sum : others - sum;
         }
-        all_plain = found[VXL_OBJ_OTHER] == 0;
     }
-    return all_plain;
+    return others == 0;
 }
 
 #if defined(__x86_64__)
-__attribute__((target("avx2"))) static bool count_with_avx2(const vxl_obj_chunk *chunk,
-                                                            size_t counts[VXL_OBJ_OTHER + 1]) {
-    return count_in_blocks(chunk, counts);
+__attribute__((target("avx2"))) static bool count_with_avx2(const char *begin, const char *end,
+                                                            size_t counts[KINDS]) {
+    return count_in_blocks(begin, end, counts);
 }
 #endif
 
-static bool count_plain_lines(const vxl_obj_chunk *chunk, size_t counts[VXL_OBJ_OTHER + 1]) {
+static bool count_plain_lines(const char *begin, const char *end, size_t counts[KINDS]) {
 #if defined(__x86_64__)
     if (__builtin_cpu_supports("avx2"))
-        return count_with_avx2(chunk, counts);
+        return count_with_avx2(begin, end, counts);
 #endif
-    return count_in_blocks(chunk, counts);
+    return count_in_blocks(begin, end, counts);
 }
 
-static void count_any_lines(const vxl_obj_chunk *chunk, size_t counts[VXL_OBJ_OTHER + 1]) {
-    for (const char *at = chunk->begin; (at = vxl_skip_space(at)) < chunk->end && *at; at = vxl_line_end(at))
+static void count_any_lines(const char *begin, const char *end, size_t counts[KINDS]) {
+    for (const char *at = begin; (at = vxl_skip_space(at)) < end && *at; at = vxl_line_end(at))
         counts[vxl_obj_statement_at(at)]++;
 }
 
-void vxl_obj_count(vxl_obj_chunk *chunk) {
-    const char *first = vxl_skip_space(chunk->begin);
-    size_t counts[VXL_OBJ_OTHER + 1] = {0};
+void vxl_obj_count(vxl_obj_chunk *chunk, const char *begin, const char *end) {
+    const char *first = vxl_skip_space(begin);
+    size_t counts[KINDS] = {0};
     counts[vxl_obj_statement_at(first)]++;
-    if (first != chunk->begin || !count_plain_lines(chunk, counts)) {
+    if (first != begin || !count_plain_lines(begin, end, counts)) {
         memset(counts, 0, sizeof counts);
-        count_any_lines(chunk, counts);
+        count_any_lines(begin, end, counts);
     }
     for (int pool = 0; pool < VXL_COLOURS; pool++)
         chunk->counts[pool] = counts[pool];
-    const char *face = counts[VXL_OBJ_FACE] > 0
-                           ? memmem(chunk->begin, (size_t)(chunk->end - chunk->begin), "\nf ", 3)
-                           : NULL;
+    const char *face = counts[VXL_OBJ_FACE] > 0 ? memmem(begin, (size_t)(end - begin), "\nf ", 3) : NULL;
     chunk->likely_faces = counts[VXL_OBJ_FACE] * (face ? triangles_on_line(face + 1) : 1);
 }

@@ -61,8 +61,8 @@ static vxl_status load_libraries(vxl_obj_materials *known, vxl_word names) {
     const char *end = names.start + names.length;
     for (const char *at = names.start, *start = at; whole != LOADED && at < end;) {
         const vxl_word word = vxl_take_word(&at);
-        const char *ending = at - (at[-1] == '"') - 4;
-        if (at < end && (ending < word.start || !vxl_word_is((vxl_word){ending, 4}, ".mtl")))
+        const size_t length = word.length - (at[-1] == '"');
+        if (at < end && (length < 4 || !vxl_word_is((vxl_word){word.start + length - 4, 4}, ".mtl")))
             continue;
         const vxl_word name = {start, (size_t)(at - start)};
         library_state state = NOT_FOUND;
@@ -80,7 +80,7 @@ vxl_status vxl_obj_load_libraries(vxl_obj_materials *known, const vxl_obj_chunk 
         for (size_t i = 0; i < chunk->events.count; i++) {
             known->uses_materials |= chunk->events.at[i].kind == VXL_OBJ_MATERIAL;
             if (chunk->events.at[i].kind == VXL_OBJ_LIBRARY)
-                VXL_TRY(load_libraries(known, chunk->events.at[i].name));
+                VXL_TRY(load_libraries(known, chunk->events.at[i].name.word));
         }
     }
     const size_t defined = known->import->materials.count;
@@ -91,7 +91,8 @@ vxl_status vxl_obj_load_libraries(vxl_obj_materials *known, const vxl_obj_chunk 
     return known->uses_materials && !known->has_library ? load_namesake(known, &known->has_library) : VXL_OK;
 }
 
-vxl_status vxl_obj_material_named(vxl_obj_materials *known, vxl_word name, uint32_t *material) {
+vxl_status vxl_obj_material_named(vxl_obj_materials *known, vxl_obj_name named, uint32_t *material) {
+    const vxl_word name = named.word;
     vxl_import *import = known->import;
     const char *comment = memmem(name.start, name.length, " #", 2);
     *material = vxl_table_get(&known->numbers, name.start, name.length);
@@ -103,16 +104,8 @@ vxl_status vxl_obj_material_named(vxl_obj_materials *known, vxl_word name, uint3
         vxl_word_is(name, "none"))
         return VXL_OK;
     if (known->undefined_count++ == 0)
-        known->first_undefined = name;
+        known->first_undefined = named;
     *material = (uint32_t)import->materials.count;
     VXL_TRY(vxl_import_material(import, name.start, name.length));
     return vxl_table_set(import->context, &known->numbers, name.start, name.length, *material);
-}
-
-void vxl_obj_report_undefined(const vxl_obj_materials *known, const vxl_mapping *file) {
-    const vxl_word name = known->first_undefined;
-    vxl_log(known->import->context, VXL_LOG_WARNING,
-            "%s: line %zu: no material library defines '%.*s'%s grey", known->import->path,
-            vxl_line_number(file, name.start), (int)vxl_min_size(name.length, FILENAME_MAX), name.start,
-            known->undefined_count > 1 ? " or some others, so they are" : ", so it is");
 }

@@ -81,16 +81,17 @@ static void take_facet(const stl_reader *reader, const char *bytes, size_t facet
 
 static vxl_status read_facets(stl_reader *reader, vxl_face *faces) {
     vxl_context *context = reader->import->context;
-    reader->piece = malloc((size_t)FACETS_IN_PIECE * FACET_BYTES);
+    reader->piece = malloc((size_t)FACETS_IN_PIECE * FACET_BYTES + VXL_READ_ALIGNMENT);
     reader->packed_colours = vxl_large_zeros(reader->facets, sizeof *reader->packed_colours);
     if (!reader->piece || !reader->packed_colours)
         return VXL_OUT_OF_MEMORY(context);
     for (size_t first = 0; first < reader->facets; first += FACETS_IN_PIECE) {
         const size_t count = vxl_min_size(reader->facets - first, FACETS_IN_PIECE);
-        VXL_TRY(vxl_input_read(context, &reader->import->file, HEADER_BYTES + first * FACET_BYTES,
-                               reader->piece, count * FACET_BYTES));
+        const size_t offset = HEADER_BYTES + first * FACET_BYTES;
+        char *piece = vxl_place_to_read(reader->piece, offset);
+        VXL_TRY(vxl_input_read(context, &reader->import->file, offset, piece, count * FACET_BYTES));
         for (size_t i = 0; i < count; i++)
-            take_facet(reader, reader->piece + i * FACET_BYTES, first + i, faces);
+            take_facet(reader, piece + i * FACET_BYTES, first + i, faces);
         if (first / FACETS_IN_PIECE % PIECES_BETWEEN_REPORTS == 0)
             VXL_TRY(vxl_progress(context, VXL_STAGE_LOAD, 0.5 * (double)first / reader->facets));
     }
