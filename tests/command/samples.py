@@ -22,7 +22,7 @@ from test_models import stl
 from test_ply import CORNERS, FORMATS, RGB, SQUARE, XYZ, square
 
 HOUSE = """# A little of everything.
-mtllib ../paints.mtl
+mtllib ../materials/paints.mtl
 o house
 v 0 0 0 1 0 0
 v 2.5 0 0 1
@@ -46,8 +46,8 @@ l 1 2
 """
 PAINTS = """newmtl paint
 Kd 0.8 0.2 0.1
-map_Kd -s 2 2 1 -o 0.5 0 -clamp on -mm 0 1 "../art\\Quarters.png"
-map_d -imfchan m ../holes.png
+map_Kd -s 2 2 1 -o 0.5 0 -clamp on -mm 0 1 "../materials/art\\Quarters.png"
+map_d -imfchan m ../materials/holes.png
 
 newmtl glass # a comment
 Kd 0.5
@@ -80,14 +80,14 @@ def models():
         "count": 1, "indices": {"bufferView": crowd.view(b"\2"), "componentType": 5121},
         "values": {"bufferView": crowd.view(struct.pack("<3f", 1, 2, 1))}}
     return {
-        "art/quarters.png": QUARTERS, "holes.png": png([[(*RED, 255), (*RED, 0)]]),
-        "paints.mtl": PAINTS.replace("../", ""), "mtl/paints.mtl": PAINTS,
-        "painted.obj": HOUSE.replace("../paints.mtl", "mtl/input.mtl"),
+        "materials/art/quarters.png": QUARTERS, "materials/holes.png": png([[(*RED, 255), (*RED, 0)]]),
+        "materials/paints.mtl": PAINTS, "mtl/paints.mtl": PAINTS,
+        "painted.obj": HOUSE.replace("../materials/paints.mtl", "mtl/input.mtl"),
         "obj/house.obj": HOUSE, "obj/cube.obj": CUBE.encode("utf-16"),
-        "obj/wall.obj": WALL.replace("wall.mtl", "../paints.mtl"),
+        "obj/wall.obj": WALL.replace("wall.mtl", "../materials/paints.mtl"),
         "ply/plain.ply": square(little, faces=("face", CORNERS, [([0, 1, 2],), ([0, 2, 3],)] * 2)),
         "ply/text.ply": square(text, coloured), "ply/strips.ply": square(big, faces=strips),
-        "ply/mapped.ply": square(little, faces=mapped, comments=["comment TextureFile ../holes.png"]),
+        "ply/mapped.ply": square(little, faces=mapped, comments=["comment TextureFile ../materials/holes.png"]),
         "off/faces.off": OFF, "assimp/wall.dae": COLLADA,
         "stl/plain.stl": stl(b"solid", 0, 0), "stl/coloured.stl": stl(b"COLOR=\1\2\3\4", 31, 0x8000),
         "gltf/puppet.glb": puppet().binary(), "gltf/crowd.gltf": crowd.text(), "gltf/site.glb": site()}
@@ -107,8 +107,8 @@ def jobs():
     files = {**JOB, "pattern": ["{a,castle}.*", "**/b?ll.[m-p]bj"], "format": "schem", "height": 6,
              "fit": "longest", "solid": "enclosed", "up": "z", "blocks": "../blocks/list.txt", "dither": True,
              "statistics": "logs/a.json", "bounds": [-1, -1, -1, 3, 3, 3]}
-    posed = {**JOB, "format": ".vox", "height": 5, "cube": True, "thin": True, "palette": "../holes.png",
-             "pattern": "*.vxb", "animation": "bend", "time": 0.5}
+    posed = {**JOB, "format": ".vox", "height": 5, "cube": True, "thin": True,
+             "palette": "../materials/holes.png", "pattern": "*.vxb", "animation": "bend", "time": 0.5}
     kept = {"source": "in/castle.obj", "destination": "kept", "format": "tiles", "voxelSize": 0.5,
             "forceUpdate": True,
             "tileSize": 8, "subtreeSize": 4, "keepList": "keep/names.txt"}

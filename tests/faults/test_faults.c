@@ -277,7 +277,7 @@ TEST(reading_voxel_files) {
 TEST(writing_each_format) {
     const char *input = SAMPLE("svoz/pack.svoz");
     const task tasks[] = {
-        {convert, input, "a.vox", .save.palette = SAMPLE("art/quarters.png")},
+        {convert, input, "a.vox", .save.palette = SAMPLE("materials/art/quarters.png")},
         {convert, GOLDEN_DIR "/lighthouse-v1.svoz", "a.vox", .level.level = 5},
         {convert, input, "a.schem", .save = {.flags = VXL_SAVE_DITHER, .blocks = SAMPLE("blocks/list.txt")}},
         {convert, input, "a.binvox"},

@@ -7,59 +7,69 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+enum { BUFFER_BYTES = 4096 };
+
 typedef struct open_file {
     struct aiFile calls;
-    FILE *stream; /* for its buffer: some readers take a few bytes at a time */
     vxl_input input;
-    size_t offset;
     char *own_path; /* NULL unless the input is ours to close */
+    size_t offset;
+    const char *held; /* the part of the file that is in memory: all of a served one, or else the buffer */
+    size_t held_offset, held_bytes;
+    char buffer[BUFFER_BYTES]; /* some readers take a few bytes at a time */
 } open_file;
 
-static size_t read_file(struct aiFile *file, char *data, size_t each, size_t count) {
-    return fread(data, each, count, ((open_file *)file)->stream);
+static bool read_bytes(open_file *file, char *data, size_t bytes) {
+    if (file->offset < file->held_offset || file->offset + bytes > file->held_offset + file->held_bytes) {
+        if (bytes >= BUFFER_BYTES)
+            return vxl_input_read(NULL, &file->input, file->offset, data, bytes) == VXL_OK;
+        file->held = file->buffer;
+        file->held_offset = file->offset;
+        file->held_bytes = vxl_min_size(file->input.bytes - file->offset, BUFFER_BYTES);
+        if (vxl_input_read(NULL, &file->input, file->offset, file->buffer, file->held_bytes) != VXL_OK) {
+            file->held_bytes = 0;
+            return false;
+        }
+    }
+    memcpy(data, file->held + (file->offset - file->held_offset), bytes);
+    return true;
 }
 
-static size_t tell_file(struct aiFile *file) {
-    return (size_t)ftello(((open_file *)file)->stream);
-}
-
-static size_t size_of_file(struct aiFile *file) {
-    return ((open_file *)file)->input.bytes;
-}
-
-static aiReturn seek_file(struct aiFile *file, size_t offset, enum aiOrigin origin) {
-    const int from = origin == aiOrigin_SET ? SEEK_SET : origin == aiOrigin_CUR ? SEEK_CUR : SEEK_END;
-    return fseeko(((open_file *)file)->stream, (off_t)offset, from) == 0 ? aiReturn_SUCCESS
-                                                                         : aiReturn_FAILURE;
-}
-
-static ssize_t read_input(void *cookie, char *data, size_t bytes) {
-    open_file *file = cookie;
-    bytes = vxl_min_size(bytes, file->input.bytes - vxl_min_size(file->offset, file->input.bytes));
-    if (vxl_input_read(NULL, &file->input, file->offset, data, bytes) != VXL_OK)
-        return -1;
+/* As fread(), which also copies a last element that is not whole. */
+static size_t read_file(struct aiFile *calls, char *data, size_t each, size_t count) {
+    open_file *file = (open_file *)calls;
+    const size_t left = file->input.bytes - vxl_min_size(file->offset, file->input.bytes);
+    const size_t bytes = vxl_min_size(each * count, left);
+    if (bytes == 0 || !read_bytes(file, data, bytes))
+        return 0;
     file->offset += bytes;
-    return (ssize_t)bytes;
+    return bytes / each;
 }
 
-static int seek_input(void *cookie, off64_t *offset, int from) {
-    open_file *file = cookie;
-    const size_t place = (size_t)*offset + (from == SEEK_SET   ? 0
-                                            : from == SEEK_CUR ? file->offset
-                                                               : file->input.bytes);
-    if (place > INT64_MAX)
-        return -1;
-    *offset = (off64_t)(file->offset = place);
-    return 0;
+static size_t tell_file(struct aiFile *calls) {
+    return ((open_file *)calls)->offset;
+}
+
+static size_t size_of_file(struct aiFile *calls) {
+    return ((open_file *)calls)->input.bytes;
+}
+
+static aiReturn seek_file(struct aiFile *calls, size_t offset, enum aiOrigin origin) {
+    open_file *file = (open_file *)calls;
+    offset += origin == aiOrigin_SET ? 0 : origin == aiOrigin_CUR ? file->offset : file->input.bytes;
+    if (offset > INT64_MAX)
+        return aiReturn_FAILURE;
+    file->offset = offset;
+    return aiReturn_SUCCESS;
 }
 
 static vxl_status open_served(const vxl_assimp_files *files, const char *path, open_file *file) {
     const size_t number = strtoul(path + vxl_path_folder_length(path), NULL, 10);
-    file->input.bytes = number < files->served_count ? files->served[number].bytes : 0;
-    if (file->input.bytes == 0)
+    if (number >= files->served_count || files->served[number].bytes == 0)
         return VXL_ERROR_FILE;
-    file->stream = fmemopen((void *)files->served[number].data, file->input.bytes, "r");
-    return file->stream ? VXL_OK : VXL_ERROR_MEMORY;
+    file->held = files->served[number].data;
+    file->held_bytes = file->input.bytes = files->served[number].bytes;
+    return VXL_OK;
 }
 
 /* Assimp tries several spellings of a name, so it is lost only if none of them opens. */
@@ -90,15 +100,13 @@ static vxl_status open_named(vxl_assimp_files *files, const char *path, open_fil
     return status;
 }
 
-static vxl_status open_stream(vxl_assimp_files *files, const char *path, open_file *file) {
+static vxl_status open_any(vxl_assimp_files *files, const char *path, open_file *file) {
     if (files->served_count > 0)
         return open_served(files, path, file);
-    if (strcmp(path, files->import->path) == 0)
-        file->input = files->import->file;
-    else
-        VXL_TRY(open_named(files, path, file));
-    file->stream = fopencookie(file, "r", (cookie_io_functions_t){.read = read_input, .seek = seek_input});
-    return file->stream ? VXL_OK : VXL_ERROR_MEMORY;
+    if (strcmp(path, files->import->path) != 0)
+        return open_named(files, path, file);
+    file->input = files->import->file;
+    return VXL_OK;
 }
 
 static void close_for_assimp(struct aiFileIO *system, struct aiFile *calls) {
@@ -106,8 +114,6 @@ static void close_for_assimp(struct aiFileIO *system, struct aiFile *calls) {
     open_file *file = (open_file *)calls;
     if (!file)
         return;
-    if (file->stream)
-        fclose(file->stream);
     if (file->own_path)
         vxl_input_close(&file->input);
     free(file->own_path);
@@ -119,7 +125,7 @@ static struct aiFile *open_for_assimp(struct aiFileIO *system, const char *path,
     if (mode[0] != 'r')
         return NULL;
     open_file *file = calloc(1, sizeof *file);
-    const vxl_status status = file ? open_stream(files, path, file) : VXL_ERROR_MEMORY;
+    const vxl_status status = file ? open_any(files, path, file) : VXL_ERROR_MEMORY;
     if (status != VXL_OK) {
         files->lacked_memory |= status == VXL_ERROR_MEMORY;
         close_for_assimp(system, (struct aiFile *)file);
