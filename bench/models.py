@@ -127,6 +127,40 @@ def bunny_without_base(path: Path) -> Mesh:
     return write_plain_obj(path, Mesh(mesh.points, mesh.triangles[is_kept]))
 
 
+def lattice_mesh(points: Floats) -> Mesh:
+    """From rows and columns of points."""
+    numbers = np.arange(points.size // 3).reshape(points.shape[:2])
+    quads = np.stack([numbers[:-1, :-1], numbers[:-1, 1:], numbers[1:, 1:], numbers[1:, :-1]], axis=-1)
+    return Mesh(points.reshape(-1, 3), quads[..., [0, 1, 2, 0, 2, 3]].reshape(-1, 3))
+
+
+def terrain(path: Path) -> Mesh:
+    """One open sheet of 180,000 triangles, stood on its edge so that its height sets a useful grid."""
+    x, y = np.mgrid[0:1:301j, 0:1:301j]
+    waves = np.random.default_rng(1).normal(0, 9, (2, 12))
+    z = 0.02 * np.sin(np.stack([x, y], axis=-1) @ waves + np.arange(12)).sum(axis=-1)
+    return write_plain_obj(path, lattice_mesh(np.stack([x, y, z], axis=-1)))
+
+
+def bent_leaves(path: Path) -> Mesh:
+    """2,000 open sheets of 16 triangles, which cross one another."""
+    random = np.random.default_rng(1)
+    along, across = np.mgrid[-1:1:5j, -1:1:3j]
+    leaf = np.stack([along, across / 2, (along ** 2 + abs(across) / 2) / 3], axis=-1) / 20
+    turns = [np.linalg.qr(random.normal(size=(3, 3)))[0] for _ in range(2000)]
+    return write_plain_obj(path, join([lattice_mesh(leaf @ turn + random.random(3)) for turn in turns]))
+
+
+def cracked_torus(path: Path) -> Mesh:
+    """Each of its 80,000 triangles is shrunk by 2%, so no two share a point."""
+    ring, tube = np.mgrid[0:1:401j, 0:1:101j] * 2 * np.pi
+    radius = 1 + 0.4 * np.cos(tube)
+    mesh = lattice_mesh(np.stack([radius * np.cos(ring), radius * np.sin(ring), 0.4 * np.sin(tube)], axis=-1))
+    corners = mesh.points[mesh.triangles]
+    points = (0.98 * corners + 0.02 * corners.mean(axis=1, keepdims=True)).reshape(-1, 3)
+    return write_plain_obj(path, Mesh(points, np.arange(len(points)).reshape(-1, 3)))
+
+
 def dense_bunny(path: Path) -> Mesh:
     return write_plain_obj(path, split_in_four(split_in_four(read_bunny())))
 

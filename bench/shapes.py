@@ -19,7 +19,8 @@ def time_shapes(voxelizer: Voxelizer, own_models: list[Path], runs: int) -> Shap
     files = {generate.__name__.replace("_", " "):
              prepare(Workload(NAME, generate, SIZE), voxelizer.work) / MODEL_FILE
              for generate in (models.bunny, models.bunny_with_holes, models.bunny_without_base,
-                              models.textured_bunny, models.dense_bunny)}
+                              models.textured_bunny, models.dense_bunny, models.terrain,
+                              models.bent_leaves, models.cracked_torus)}
     files |= {model.name: model.resolve() for model in own_models}
     return {name: best_in_turns(voxelizer, {PLAIN: Case(model, SIZE)}
                                 | {option: Case(model, SIZE, (option,)) for option in OPTIONS}, runs)

@@ -43,7 +43,7 @@ add_c_tests("${devices}" alpha api boundaries colour octree overlap regions text
 add_c_tests("gpu;cpu" dag scale solid threads)
 add_c_tests(gpu gl traversal)
 add_c_tests(auto auto baked batch coarsen compare deindex devices files grid inside lighting loading mending render
-            streaming svo)
+            sheets streaming svo touching)
 add_c_tests(auto inputs)
 target_link_libraries(test_baked PRIVATE PkgConfig::VOXELIZER_ZLIB)
 target_link_libraries(test_gl PRIVATE headless_gl)

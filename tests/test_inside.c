@@ -59,18 +59,20 @@ TEST(small_faces_are_exact_at_every_cell) {
     }
 }
 
-TEST(open_meshes_follow_their_winding_number) {
+TEST(holes_hardly_change_the_volume) {
     seed_random(2);
     for (uint32_t round = 0; round < 12; round++) {
         const uint32_t side = round % 2 ? 200 : 50;
+        body whole = {0};
+        add_blobs(&whole, side, 8, round % 3 ? 1.0 / 256 : 0.5);
         body own = {0};
-        add_blobs(&own, side, 8, round % 3 ? 1.0 / 256 : 0.5);
+        for (size_t i = 0; i < whole.count; i++)
+            add_triangle(&own, whole.at[i]);
         for (uint32_t hole = 0; hole < 4 * round + 1; hole++)
-            drop_triangles(&own, random_below((uint32_t)own.count - 40),
-                           1 + random_below(hole == 0 ? 40 : 4));
-        const vxl_grid grid = unit_grid(side, side, side);
-        assert_true(assert_follows_winding(&own, &grid, 0.15) > 100);
-        free(own.at);
+            drop_triangles(&own, random_below((uint32_t)own.count - 20),
+                           1 + random_below(hole == 0 ? 20 : 4));
+        const uint64_t volume = volume_of(&whole, side);
+        assert_in_range(volume_of(&own, side), volume - volume / 25, volume + volume / 25);
     }
 }
 
@@ -157,15 +159,31 @@ TEST(bounds_may_lie_inside_a_solid_of_any_size) {
     }
 }
 
+/* Along each axis and each diagonal, on either side. */
+TEST(a_far_triangle_changes_nothing_within_the_bounds) {
+    for (int i = 0; i < 2 * 27; i++) {
+        const int place[3] = {i % 3 - 1, i / 3 % 3 - 1, i / 9 % 3 - 1};
+        body own = {0};
+        add_cube(&own, 1, 7);
+        drop_triangles(&own, 4, i < 27 ? 0 : 2);
+        triangle far;
+        for (int k = 0; k < 9; k++)
+            far.corners[k / 3][k % 3] = 1e9F * (float)place[k % 3] + (k / 3 == k % 3 ? 640.0F : 0);
+        add_triangle(&own, far);
+        assert_int_equal(volume_of(&own, 8), 216);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(closed_meshes_are_exact_even_through_centres),
         cmocka_unit_test(small_faces_are_exact_at_every_cell),
-        cmocka_unit_test(open_meshes_follow_their_winding_number),
+        cmocka_unit_test(holes_hardly_change_the_volume),
         cmocka_unit_test(triangles_that_share_no_corner_still_hold_a_solid),
         cmocka_unit_test(a_missing_side_is_closed_flat_at_any_size),
         cmocka_unit_test(a_sheet_has_no_inside),
         cmocka_unit_test(the_ground_neither_fills_the_air_nor_drains_what_stands_on_it),
-        cmocka_unit_test(bounds_may_lie_inside_a_solid_of_any_size)};
+        cmocka_unit_test(bounds_may_lie_inside_a_solid_of_any_size),
+        cmocka_unit_test(a_far_triangle_changes_nothing_within_the_bounds)};
     return RUN_TESTS(tests);
 }

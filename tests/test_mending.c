@@ -108,86 +108,6 @@ TEST(a_corner_on_a_neighbours_edge_is_no_hole) {
     }
 }
 
-/* Returns the volume of their union. They share many faces and edges. */
-static uint64_t add_lattice_boxes(body *own) {
-    bool is_filled[3][3][3] = {0};
-    for (uint32_t boxes = 2 + random_below(5); boxes > 0; boxes--) {
-        uint32_t low[3];
-        uint32_t size[3];
-        float corners[2][3];
-        for (int axis = 0; axis < 3; axis++) {
-            low[axis] = random_below(3);
-            size[axis] = 1 + random_below(3 - low[axis]);
-            corners[0][axis] = (float)low[axis];
-            corners[1][axis] = (float)(low[axis] + size[axis]);
-        }
-        add_box(own, corners[0], corners[1]);
-        FOR_EACH_CELL(size) {
-            is_filled[low[0] + x][low[1] + y][low[2] + z] = true;
-        }
-    }
-    uint64_t volume = 0;
-    for (int i = 0; i < 27; i++)
-        volume += is_filled[i % 3][i / 3 % 3][i / 9];
-    return volume;
-}
-
-static void shuffle(body *own) {
-    for (size_t i = own->count; i > 1; i--) {
-        const size_t other = random_below((uint32_t)i);
-        const triangle last = own->at[i - 1];
-        own->at[i - 1] = own->at[other];
-        own->at[other] = last;
-    }
-}
-
-/* All after the fronts, or each after its own. */
-static void add_backs(body *own, bool alternate) {
-    body both = {0};
-    for (size_t i = 0; i < 2 * own->count; i++) {
-        add_triangle(&both, own->at[alternate ? i / 2 : i % own->count]);
-        turn_triangles(&both, i, i + (alternate ? i % 2 : i / own->count));
-    }
-    free(own->at);
-    *own = both;
-}
-
-TEST(boxes_that_touch_and_overlap_are_their_union_however_they_are_listed) {
-    seed_random(6);
-    for (int round = 0; round < 500; round++) {
-        body own = {0};
-        const uint64_t volume = add_lattice_boxes(&own);
-        if (round % 5 == 1)
-            shuffle(&own);
-        for (size_t i = random_below(7); round % 5 == 2 && i < own.count; i += 5 + random_below(9))
-            turn_triangles(&own, i, i + 1);
-        if (round % 5 > 2)
-            add_backs(&own, round % 5 == 4);
-        assert_volume(&own, 3, volume, 0);
-    }
-}
-
-/* Eight of them, 4 cells a side. */
-static void add_blocks(body *own) {
-    for (int i = 0; i < 8; i++) {
-        const float low[3] = {(float)(i % 2 * 4), (float)(i & 2) * 2, (float)(i & 4)};
-        add_box(own, low, (float[]){low[0] + 4, low[1] + 4, low[2] + 4});
-    }
-}
-
-TEST(no_block_is_lost_to_a_hole_or_to_being_inside_out) {
-    for (size_t i = 0; i < 96; i++) {
-        body own = {0};
-        add_blocks(&own);
-        drop_triangles(&own, i, 1);
-        assert_int_equal(volume_of(&own, 8), 512);
-        add_blocks(&own);
-        turn_triangles(&own, i / 12 * 12, i / 12 * 12 + 12);
-        turn_triangles(&own, i % 8 * 12, i % 8 * 12 + 12);
-        assert_volume(&own, 8, 512, 0);
-    }
-}
-
 TEST(a_thin_slab_is_no_double_of_its_own_base) {
     body own = {0};
     add_box(&own, (float[]){0, 0, 0}, (float[]){300, 2, 300});
@@ -214,6 +134,58 @@ TEST(winding_spreads_across_fine_cracks) {
     }
 }
 
+/* Each triangle is shrunk towards its middle, so that no two touch. */
+TEST(wide_cracks_are_closed) {
+    seed_random(8);
+    for (int percent = 1; percent <= 10; percent += 3) {
+        body own = {0};
+        add_blob(&own, (double[]){50, 50, 50}, 48, 12, 1.0 / 256);
+        body cracked = {0};
+        for (size_t i = 0; i < own.count; i++) {
+            add_triangle(&cracked, own.at[i]);
+            float(*corners)[3] = own.at[i].corners;
+            for (int k = 0; k < 9; k++) {
+                const float middle = (corners[0][k % 3] + corners[1][k % 3] + corners[2][k % 3]) / 3;
+                cracked.at[i].corners[k / 3][k % 3] +=
+                    (middle - corners[k / 3][k % 3]) * (float)percent / 100;
+            }
+        }
+        const uint64_t volume = volume_of(&own, 100);
+        assert_in_range(volume_of(&cracked, 100), volume - volume / 500, volume + volume / 500);
+    }
+}
+
+/* The sticks are in each other's bounds, and every other one is inside out. */
+TEST(a_crowd_of_parts_costs_no_cavity_elsewhere) {
+    seed_random(9);
+    body own = {0};
+    for (int stick = 0; stick < 6000; stick++) {
+        const float start = 100 + (float)stick / 10;
+        const float side = (float)random_between(0.5, 1);
+        add_box(&own, (float[]){start, 0, 0}, (float[]){2000 - start, side, side});
+        for (size_t i = own.count - 12; i < own.count; i++) {
+            for (int k = 0; k < 3; k++) {
+                own.at[i].corners[k][1] += own.at[i].corners[k][0] + (float)(stick % 7);
+                own.at[i].corners[k][2] += own.at[i].corners[k][0] + (float)(stick % 11);
+            }
+        }
+        turn_triangles(&own, own.count - (stick % 2 ? 12 : 0), own.count);
+    }
+    add_cube(&own, 0, 20);
+    add_cube(&own, 5, 15);
+    turn_triangles(&own, own.count - 12, own.count);
+    assert_int_equal(volume_of(&own, 20), 7000);
+}
+
+TEST(a_part_within_two_others_together_is_no_cavity) {
+    body own = {0};
+    add_box(&own, (float[]){0, 0, 0}, (float[]){6, 10, 10});
+    add_box(&own, (float[]){5, 0, 0}, (float[]){10, 10, 10});
+    add_cube(&own, 2, 8);
+    turn_triangles(&own, 24, 36);
+    assert_volume(&own, 10, 1000, 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(careless_winding_changes_nothing),
@@ -224,9 +196,10 @@ int main(void) {
         cmocka_unit_test(cubes_that_share_their_faces_are_one_closed_solid),
         cmocka_unit_test(an_inner_wall_is_no_hole),
         cmocka_unit_test(a_corner_on_a_neighbours_edge_is_no_hole),
-        cmocka_unit_test(boxes_that_touch_and_overlap_are_their_union_however_they_are_listed),
-        cmocka_unit_test(no_block_is_lost_to_a_hole_or_to_being_inside_out),
         cmocka_unit_test(a_thin_slab_is_no_double_of_its_own_base),
-        cmocka_unit_test(winding_spreads_across_fine_cracks)};
+        cmocka_unit_test(winding_spreads_across_fine_cracks),
+        cmocka_unit_test(wide_cracks_are_closed),
+        cmocka_unit_test(a_crowd_of_parts_costs_no_cavity_elsewhere),
+        cmocka_unit_test(a_part_within_two_others_together_is_no_cavity)};
     return RUN_TESTS(tests);
 }

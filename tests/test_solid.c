@@ -99,10 +99,13 @@ static vxl_scene *room_of_slabs(float side, int walls) {
 }
 
 TEST(a_room_stays_enclosed_where_bounds_cut_it_open) {
-    for (int i = 0; i < 4; i++) {
-        const float side = i < 2 ? 100 : 1000;
+    for (int i = 0; i < 8; i++) {
+        const float side = i % 4 < 2 ? 100 : 1000;
         const bool is_closed = i % 2;
         vxl_scene *scene = room_of_slabs(side, is_closed ? 6 : 5);
+        const triangle stray = {{{0, 1e9F, -1e9F}, {640, 1e9F, -1e9F}, {0, 2e9F, -1e9F}}};
+        if (i >= 4)
+            add_triangles(scene, &stray, 1, NULL);
         vxl_grid grid = unit_grid(side < 500 ? 30 : 130, 20, 25);
         grid.origin[0] = -10;
         grid.origin[1] = grid.origin[2] = side / 2;

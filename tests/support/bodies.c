@@ -71,6 +71,25 @@ void drop_triangles(body *own, size_t first, size_t count) {
     memmove(own->at + first, own->at + first + count, (own->count - first) * sizeof *own->at);
 }
 
+void shuffle_triangles(body *own) {
+    for (size_t i = own->count; i > 1; i--) {
+        const size_t other = random_below((uint32_t)i);
+        const triangle last = own->at[i - 1];
+        own->at[i - 1] = own->at[other];
+        own->at[other] = last;
+    }
+}
+
+void add_backs(body *own, bool alternate) {
+    body both = {0};
+    for (size_t i = 0; i < 2 * own->count; i++) {
+        add_triangle(&both, own->at[alternate ? i / 2 : i % own->count]);
+        turn_triangles(&both, i, i + (alternate ? i % 2 : i / own->count));
+    }
+    free(own->at);
+    *own = both;
+}
+
 double reference_winding(const body *own, uint32_t x, uint32_t y, uint32_t z) {
     const double point[3] = {x + 0.5 + 1e-6, y + 0.5 + 1e-8, z + 0.5 + 1e-10};
     double angles = 0;

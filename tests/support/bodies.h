@@ -20,6 +20,9 @@ void add_blobs(body *own, double side, int rings, double step);
 /* From `first` up to but not including `end`. */
 void turn_triangles(body *own, size_t first, size_t end);
 void drop_triangles(body *own, size_t first, size_t count);
+void shuffle_triangles(body *own);
+/* All after the fronts, or each after its own. */
+void add_backs(body *own, bool alternate);
 
 /* By the solid angle of every triangle, a hair from the cell's centre. */
 double reference_winding(const body *own, uint32_t x, uint32_t y, uint32_t z);

@@ -1,4 +1,4 @@
 target_sources(voxelizer_objects PRIVATE
     beyond.c descent.c filler.c lodgers.c pockets.c rows.c solid.c spaces.c surface.c tint.c tree.c
-    shell/caps.c shell/clusters.c shell/edges.c shell/field.c shell/orient.c shell/parts.c shell/patches.c
-    shell/seamless.c shell/shell.c shell/stitch.c shell/untangle.c shell/weld.c)
+    shell/backs.c shell/bodies.c shell/box_tree.c shell/caps.c shell/cavities.c shell/cracks.c shell/edges.c
+    shell/exposure.c shell/neighbours.c shell/parts.c shell/runs.c shell/shell.c shell/weld.c)

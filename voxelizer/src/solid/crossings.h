@@ -35,7 +35,7 @@ static inline vxl_lattice_face vxl_face_in_lattice(const vxl_shell *shell, uint3
                                                    const vxl_line_grid *lattice) {
     const uint32_t *corners = shell->mesh.faces.at[face].corners;
     vxl_lattice_face own;
-    own.weight = 1 + shell->mesh.faces.at[face].extra_weight;
+    own.weight = shell->mesh.faces.at[face].weight;
     for (int axis = 0; axis < 3; axis++) {
         const int32_t a = own.corners[0][axis] = shell->fixed.at[corners[0]].at[axis] - lattice->first[axis];
         const int32_t b = own.corners[1][axis] = shell->fixed.at[corners[1]].at[axis] - lattice->first[axis];

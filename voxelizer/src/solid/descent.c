@@ -16,7 +16,6 @@ void vxl_descent_free(vxl_descent *descent) {
     free(descent->path[0].site.lodgers.at);
     for (level *own = descent->path; own < descent->path + VXL_MAX_LEVELS; own++) {
         free(own->site.faces.at);
-        free(own->site.near_caps.at);
         free(own->children_of_faces.at);
     }
 }
@@ -96,13 +95,6 @@ static vxl_status survey_children(vxl_context *context, const vxl_shell *shell, 
     return VXL_OK;
 }
 
-static vxl_status narrow_field(vxl_context *context, const vxl_shell *shell, const vxl_numbers *near_parent,
-                               vxl_site *site) {
-    if (vxl_field_narrow(&shell->caps, near_parent, &site->cube, &site->field, &site->near_caps) != VXL_OK)
-        return VXL_OUT_OF_MEMORY(context);
-    return VXL_OK;
-}
-
 static vxl_status enter_child(vxl_context *context, vxl_descent *descent, uint32_t child) {
     const level *parent = &descent->path[descent->depth - 1];
     level *own = &descent->path[descent->depth++];
@@ -123,8 +115,7 @@ static vxl_status enter_child(vxl_context *context, vxl_descent *descent, uint32
         taken += children[i] >> child & 1;
     }
     site->faces.count = count;
-    site->field = vxl_field_of_child(&parent->site.field, &parent->site.cube, child);
-    return narrow_field(context, descent->shell, &parent->site.near_caps, site);
+    return VXL_OK;
 }
 
 /* The next one of the present cube's, or of its nearest ancestor's that has one. */
@@ -185,9 +176,7 @@ static vxl_status find_root(vxl_context *context, const vxl_shell *shell, vxl_si
         if (!vxl_lodge(&face, shell->faces.at[i], root->cube.levels, &root->lodgers))
             VXL_TRY(add_to_root(context, shell, shell->faces.at[i], root));
     }
-    VXL_TRY(vxl_sort_lodgers(context, root->cube.levels, &root->lodgers));
-    uint32_t all_caps = 0;
-    return narrow_field(context, shell, &(vxl_numbers){&all_caps, shell->caps.all.count > 0}, root);
+    return vxl_sort_lodgers(context, root->cube.levels, &root->lodgers);
 }
 
 vxl_status vxl_descent_rewind(vxl_context *context, vxl_descent *descent) {

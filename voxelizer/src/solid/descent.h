@@ -1,5 +1,5 @@
 /* A walk down the grid's octree in Morton order. Each cube gets the faces that come between the centres of
- * its cells, the count at the first of those, and the caps' field. So a cube without faces needs no more
+ * its cells, and the count at the first of those. So a cube without faces needs no more
  * work. */
 #pragma once
 
@@ -8,11 +8,9 @@
 /* All that is needed to tell which of a cube's cells are inside. */
 typedef struct vxl_site {
     vxl_cube cube;
-    int32_t count; /* the closed mesh's winding number at its first cell */
-    vxl_field field;
+    int32_t count;       /* the closed mesh's winding number at its first cell */
     vxl_lodgers lodgers; /* a part of the descent's */
     vxl_numbers faces;   /* the others */
-    vxl_numbers near_caps;
 } vxl_site;
 
 /* Of both kinds. */

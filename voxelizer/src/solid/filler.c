@@ -25,7 +25,6 @@ void vxl_filler_free(vxl_filler *filler) {
     for (size_t i = 0; filler->tasks && i < filler->most_tasks; i++) {
         vxl_fill_task *task = &filler->tasks[i];
         free(task->site.faces.at);
-        free(task->site.near_caps.at);
         vxl_surface_voxels_free(&task->surface);
         vxl_spaces_free(&task->spaces);
         free(task->made.masks.at);
@@ -80,11 +79,6 @@ static vxl_status fill_tile(void *argument, size_t number, const vxl_hand *hand)
     return vxl_build_solid_tree(&rules, cube, &bench->inside, &task->surface, &bench->tree, &task->made);
 }
 
-static vxl_status copy_numbers(vxl_context *context, vxl_numbers *to, const vxl_numbers *from) {
-    to->count = 0;
-    return VXL_APPEND(context, *to, from->at, from->count);
-}
-
 static uint32_t inner_leaf_here(vxl_filler *filler) {
     const vxl_tree_rules *rules = &filler->rules;
     return rules->inner_leaf || !rules->has_leaves ? rules->inner_leaf : vxl_descent_leaf(&filler->descent);
@@ -92,10 +86,9 @@ static uint32_t inner_leaf_here(vxl_filler *filler) {
 
 static vxl_status make_tile(vxl_filler *filler, const vxl_site *site, vxl_fill_task *task) {
     task->is_tile = true;
-    task->site = (vxl_site){site->cube,    site->count,      site->field,
-                            site->lodgers, task->site.faces, task->site.near_caps};
-    VXL_TRY(copy_numbers(filler->context, &task->site.faces, &site->faces));
-    VXL_TRY(copy_numbers(filler->context, &task->site.near_caps, &site->near_caps));
+    task->site = (vxl_site){site->cube, site->count, site->lodgers, task->site.faces};
+    task->site.faces.count = 0;
+    VXL_TRY(VXL_APPEND(filler->context, task->site.faces, site->faces.at, site->faces.count));
     VXL_TRY(vxl_surface_take(filler->surface, &site->cube, &task->surface));
     task->inner_leaf = task->surface.colours.count == 0 ? inner_leaf_here(filler) : 0;
     task->pockets = filler->pass == VXL_FIND_SPACES ? NULL : vxl_pockets_in(filler->pockets, &site->cube);
@@ -122,8 +115,8 @@ static vxl_status try_site(vxl_filler *filler, vxl_fill_task *task, bool *is_mad
         return vxl_descent_pass(filler->context, descent);
     const bool is_survey = filler->pass == VXL_FIND_SPACES;
     const bool is_alike = descent->depth > 1 && want == VXL_WANTS_ALL && vxl_face_count(site) == 0 &&
-                          site->field.is_settled && !vxl_surface_reaches(filler->surface, &site->cube);
-    const bool is_full = is_alike && (site->count != site->field.turns ||
+                          !vxl_surface_reaches(filler->surface, &site->cube);
+    const bool is_full = is_alike && (vxl_is_inside(site->count) ||
                                       (!is_survey && vxl_pockets_in(filler->pockets, &site->cube)));
     if (is_alike && (!is_full || may_be_one_leaf(descent->placement, wanted, &site->cube))) {
         *is_made = is_full != is_survey;
@@ -140,7 +133,7 @@ static vxl_status try_site(vxl_filler *filler, vxl_fill_task *task, bool *is_mad
 }
 
 static size_t bytes_given(const vxl_fill_task *task) {
-    const size_t words = task->site.faces.count + task->site.near_caps.count + task->surface.colours.count;
+    const size_t words = task->site.faces.count + task->surface.colours.count;
     return task->is_tile ? words * sizeof(uint32_t) + task->surface.bricks.count * sizeof(vxl_brick) : 0;
 }
 

@@ -2,6 +2,7 @@
  * tile once, so that the descent need not hand them down from cube to cube. */
 #pragma once
 
+#include "octree/source.h"
 #include "solid/crossings.h"
 
 /* A solid's tile is a cube of up to 64 cells a side. Its size is fixed, so that neither threads nor memory

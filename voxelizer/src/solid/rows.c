@@ -1,5 +1,4 @@
-/* A row's count changes at a few steps: where a face crosses it, and where the caps' whole turns change. A
- * cell is inside where the count is not 0. */
+/* A row's count changes at a few steps, where faces cross it. */
 #include "solid/rows.h"
 
 #include <stdlib.h>
@@ -9,8 +8,6 @@ enum { FACES_PER_POLL = 1024 };
 
 void vxl_row_bench_free(vxl_row_bench *bench) {
     free(bench->steps.at);
-    for (int level = 0; level < VXL_FILL_LEVELS; level++)
-        free(bench->near_caps[level].at);
 }
 
 vxl_tile_range vxl_range_of_tile(const vxl_placement *placement, const vxl_cube *cube) {
@@ -24,11 +21,11 @@ vxl_tile_range vxl_range_of_tile(const vxl_placement *placement, const vxl_cube 
     return range;
 }
 
-/* For two more in each row. */
+/* For one more in each row. */
 static vxl_status make_room(vxl_row_bench *bench) {
-    return bench->steps.capacity - bench->steps.count >= 2 * VXL_FILL_ROWS
+    return bench->steps.capacity - bench->steps.count >= VXL_FILL_ROWS
                ? VXL_OK
-               : VXL_RESERVE(NULL, bench->steps, 2 * VXL_FILL_ROWS);
+               : VXL_RESERVE(NULL, bench->steps, VXL_FILL_ROWS);
 }
 
 static inline void add_step(void *user, const int32_t point[3], int32_t change) {
@@ -79,45 +76,10 @@ static vxl_status cross_faces(const vxl_shell *shell, const vxl_site *site, cons
     return VXL_OK;
 }
 
-static vxl_status take_off_turns(const vxl_cube *cube, int32_t turns, vxl_row_bench *bench) {
-    if (turns == 0)
-        return VXL_OK;
-    VXL_TRY(make_room(bench));
-    const int32_t side = 1 << cube->levels;
-    const int32_t x = (int32_t)(cube->corner[0] % VXL_FILL_SIDE);
-    for (int32_t row = 0; row < side * side; row++) {
-        const int32_t y = (int32_t)(cube->corner[1] % VXL_FILL_SIDE) + (row & (side - 1));
-        const int32_t z = (int32_t)(cube->corner[2] % VXL_FILL_SIDE) + (row >> cube->levels);
-        add_step(bench, (int32_t[]){x, y, z}, -turns);
-        if (x + side < VXL_FILL_SIDE)
-            add_step(bench, (int32_t[]){x + side, y, z}, turns);
-    }
-    return VXL_OK;
-}
-
-static vxl_status take_off_caps(const vxl_clusters *caps, const vxl_cube *cube, const vxl_field *field,
-                                const vxl_numbers *near, const vxl_hand *hand, vxl_row_bench *bench) {
-    if (field->is_settled)
-        return take_off_turns(cube, field->turns, bench);
-    if (cube->levels > VXL_BRICK_LEVELS)
-        VXL_TRY(vxl_hand_may_go_on(hand));
-    for (uint32_t child = 0; child < VXL_BLOCK_NODES; child++) {
-        const vxl_cube inner = vxl_child_cube(cube, child);
-        if (cube->levels <= 1) {
-            VXL_TRY(take_off_turns(&inner, vxl_whole_turns(field->far[child]), bench));
-            continue;
-        }
-        vxl_field own = vxl_field_of_child(field, cube, child);
-        VXL_TRY(vxl_field_narrow(caps, near, &inner, &own, &bench->near_caps[inner.levels]));
-        VXL_TRY(take_off_caps(caps, &inner, &own, &bench->near_caps[inner.levels], hand, bench));
-    }
-    return VXL_OK;
-}
-
 static uint64_t row_of(const vxl_row_step *steps, uint32_t step, int32_t count) {
-    uint64_t row = 0 - (uint64_t)(count != 0);
+    uint64_t row = 0 - (uint64_t)vxl_is_inside(count);
     for (; step != 0; step = steps[step].next) {
-        const uint64_t flips = (count != 0) != (count + steps[step].change != 0);
+        const uint64_t flips = vxl_is_inside(count) != vxl_is_inside(count + steps[step].change);
         count += steps[step].change;
         row ^= (0 - flips) << steps[step].x;
     }
@@ -132,7 +94,6 @@ vxl_status vxl_find_inside(const vxl_descent *descent, const vxl_site *site, con
     VXL_TRY(make_room(bench));
     bench->steps.count = 1;
     VXL_TRY(cross_faces(descent->shell, site, hand, bench));
-    VXL_TRY(take_off_caps(&descent->shell->caps, &site->cube, &site->field, &site->near_caps, hand, bench));
 
     const vxl_tile_range range = vxl_range_of_tile(descent->placement, &site->cube);
     *inside = (vxl_rows){0};

@@ -22,7 +22,6 @@ typedef struct vxl_row_bench {
     uint32_t first_steps[VXL_FILL_ROWS];
     VXL_LIST(vxl_row_step) steps; /* each row's are linked in order of x. Number 0 ends them. */
     uint32_t first_spare;         /* of those whose change came to 0 */
-    vxl_numbers near_caps[VXL_FILL_LEVELS];
 } vxl_row_bench;
 
 /* The cells that may be filled and whose centres are inside. Leaves no message. */

@@ -75,7 +75,8 @@ static vxl_status prepare(vxl_solid_source *solid) {
     const uint64_t open_edges = solid->shell.mesh.open_edges;
     if (open_edges > 0)
         vxl_log(context, VXL_LOG_WARNING,
-                "the mesh is not closed: it has %" PRIu64 " open edge%s, so its holes are spanned to fill it",
+                "the mesh is not closed: it has %" PRIu64
+                " open edge%s; holes in bodies are spanned, and sheets are not filled",
                 open_edges, open_edges == 1 ? "" : "s");
     return encloses ? find_pockets(solid) : VXL_OK;
 }

@@ -53,7 +53,7 @@ static vxl_status sort_by_lower_point(vxl_context *context, const vxl_shell_mesh
 typedef struct sorting {
     const vxl_edges *edges;
     size_t point_count;
-    atomic_bool has_junctions;
+    atomic_bool has_junctions, has_odd_edges;
 } sorting;
 
 static vxl_status sort_by_higher_point(void *argument, size_t slice, const vxl_hand *hand) {
@@ -61,27 +61,37 @@ static vxl_status sort_by_higher_point(void *argument, size_t slice, const vxl_h
     sorting *sort = argument;
     const vxl_edges *edges = sort->edges;
     bool has_junctions = false;
+    bool has_odd_edges = false;
     for (size_t point = slice * POINTS_PER_SLICE;
          point < vxl_min_size((slice + 1) * POINTS_PER_SLICE, sort->point_count); point++) {
         const size_t first = point > 0 ? edges->ends[point - 1] : 0;
         sort_keys(edges->sides + first, edges->ends[point] - first);
         for (size_t i = first + 2; i < edges->ends[point]; i++)
             has_junctions |= vxl_higher_point(edges->sides[i]) == vxl_higher_point(edges->sides[i - 2]);
+        has_odd_edges |= (edges->ends[point] - first) % 2 != 0;
+        for (size_t i = first + 1; i < edges->ends[point]; i += 2)
+            has_odd_edges |= vxl_higher_point(edges->sides[i]) != vxl_higher_point(edges->sides[i - 1]);
     }
     if (has_junctions)
         atomic_store(&sort->has_junctions, true);
+    if (has_odd_edges)
+        atomic_store(&sort->has_odd_edges, true);
     return VXL_OK;
 }
 
-static bool has_open_edges(const vxl_edges *edges, size_t point_count) {
-    for (uint32_t point = 0, side = 0; point < point_count; point++) {
-        for (uint32_t count = 0; side < edges->ends[point]; side += count) {
-            count = vxl_sides_of_edge(edges, point, side);
-            if (vxl_excess_of(edges->sides + side, count) != 0)
-                return true;
+static vxl_status mark_odd_edges(vxl_context *context, const vxl_shell_mesh *mesh, vxl_edges *edges) {
+    edges->is_on_odd_edge = calloc(mesh->points.count, sizeof(bool));
+    if (!edges->is_on_odd_edge)
+        return VXL_OUT_OF_MEMORY(context);
+    for (uint32_t point = 0, first = 0; point < mesh->points.count; point++) {
+        for (uint32_t count = 0; first < edges->ends[point]; first += count) {
+            count = vxl_sides_of_edge(edges, point, first);
+            if (count % 2 != 0)
+                edges->is_on_odd_edge[point] = edges->is_on_odd_edge[vxl_higher_point(edges->sides[first])] =
+                    true;
         }
     }
-    return false;
+    return VXL_OK;
 }
 
 vxl_status vxl_find_edges(vxl_context *context, const vxl_shell_mesh *mesh, vxl_edges *edges) {
@@ -94,11 +104,26 @@ vxl_status vxl_find_edges(vxl_context *context, const vxl_shell_mesh *mesh, vxl_
     VXL_TRY(vxl_convey_all(context, sort_by_higher_point, &sort, mesh->points.count / POINTS_PER_SLICE + 1,
                            context->threads));
     edges->has_junctions = atomic_load(&sort.has_junctions);
-    edges->is_closed_at_junctions = edges->has_junctions && !has_open_edges(edges, mesh->points.count);
-    return VXL_OK;
+    return atomic_load(&sort.has_odd_edges) ? mark_odd_edges(context, mesh, edges) : VXL_OK;
+}
+
+bool vxl_has_edge(const vxl_edges *edges, uint32_t a, uint32_t b) {
+    const uint32_t low = a < b ? a : b;
+    const uint32_t high = a < b ? b : a;
+    uint32_t first = low > 0 ? edges->ends[low - 1] : 0;
+    for (uint32_t end = edges->ends[low]; first < end;) {
+        const uint32_t middle = first + (end - first) / 2;
+        if (vxl_higher_point(edges->sides[middle]) < high)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    return first < edges->ends[low] && vxl_higher_point(edges->sides[first]) == high;
 }
 
 void vxl_edges_free(vxl_edges *edges) {
     free(edges->sides);
     free(edges->ends);
+    free(edges->is_on_odd_edge);
+    *edges = (vxl_edges){0};
 }

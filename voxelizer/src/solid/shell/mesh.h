@@ -2,11 +2,17 @@
 #pragma once
 
 #include "pipeline/triangles.h"
+#include "solid/shell/box_tree.h"
 
 #include <string.h>
 
 /* For a function that only prefetches, whose calls GCC would drop as having no effect. */
 #define VXL_PREFETCHER __attribute__((always_inline)) static inline
+
+/* A face of a closed part counts this many times, and one of a part with caps counts once. */
+enum { VXL_CLOSED_WEIGHT = 256 };
+
+typedef VXL_LIST(uint32_t) vxl_numbers;
 
 typedef struct vxl_point {
     double at[3];
@@ -14,47 +20,93 @@ typedef struct vxl_point {
 
 typedef struct vxl_shell_face {
     uint32_t corners[3];
-    uint32_t instance, face; /* in the scene. A cap's instance is VXL_ABSENT. */
-    uint32_t part;           /* a closed body, or faces that share edges */
-    int16_t extra_weight;    /* how many times it counts, beyond once */
-    bool is_two_sided;       /* it stands for faces of both windings */
+    uint32_t instance,
+        face; /* in the scene. A face that closes a crack or a hole has the instance VXL_ABSENT. */
+    uint32_t part;
+    int16_t weight;
+    bool is_turned; /* against the file's winding */
 } vxl_shell_face;
 
-/* An edge that more faces run along in this direction than in the other: once for each. */
+/* A side of a face that has no neighbour in its part. It runs as the face is wound. */
 typedef struct vxl_rim_edge {
     uint32_t from, to, part;
-    uint32_t apex; /* the third point of its face, or VXL_ABSENT if it has several */
-    bool is_repeat;
+    uint32_t apex;   /* the face's third point */
+    uint32_t body;   /* the closed run that its face must stay in, or VXL_ABSENT */
+    bool is_counted; /* among the mesh's open edges, unless another edge runs along it */
 } vxl_rim_edge;
+
+/* Two faces that lie upon each other, and look opposite ways as the file winds them. */
+typedef struct vxl_shell_contact {
+    uint32_t faces[2];
+} vxl_shell_contact;
+
+/* A loop of a part's rim, which a cap closes. */
+typedef struct vxl_hole {
+    uint32_t part;
+    uint32_t point;   /* any of the loop's */
+    double normal[3]; /* the cap's area normal */
+    double area;
+    double warp; /* how far the loop extends along that normal */
+} vxl_hole;
 
 typedef struct vxl_shell_mesh {
     VXL_LIST(vxl_point) points;
     VXL_LIST(vxl_shell_face) faces;
     VXL_LIST(vxl_rim_edge) rim;
+    VXL_LIST(vxl_shell_contact) contacts;
+    uint32_t *patches; /* by face, if there are contacts: one of the faces that it joins at plain edges */
+    VXL_LIST(vxl_hole) holes; /* those that have an area, in order of their parts */
     size_t part_count;
     uint64_t open_edges;
-    double weld_step; /* in cells */
+    double tolerance; /* in cells: points that are closer differ only by rounding */
 } vxl_shell_mesh;
+
+/* What is measured of a part, once it has its caps. */
+typedef struct vxl_shell_part {
+    vxl_bounds bounds;
+    double volume;   /* negative if its faces look inward */
+    double area;     /* of the scene's faces alone */
+    double majority; /* how much more of that area is wound as in the file than against it */
+    uint32_t face_count;
+    int16_t weight; /* for its faces: negative if they count the other way, and 0 if it is dropped */
+} vxl_shell_part;
 
 /* The steps, in their order. */
 vxl_status vxl_weld(vxl_context *context, const vxl_placement *placement, vxl_shell_mesh *mesh);
-/* Winds neighbours alike, drops doubled faces and inner walls, and finds the parts and the rim. */
-vxl_status vxl_orient(vxl_context *context, vxl_shell_mesh *mesh);
-/* Joins parts across cracks, and drops flat sheets. */
-vxl_status vxl_stitch(vxl_context *context, vxl_shell_mesh *mesh);
-/* Drops parts of which no face is seen, turns those that are inside out, and weights the closed ones. */
-vxl_status vxl_settle_parts(vxl_context *context, const vxl_placement *placement, bool fills_cavities,
-                            vxl_shell_mesh *mesh);
-/* Appends faces that close every hole. Counts the edges around those that have an area. */
+/* Joins faces that share edges into parts, winds each part one way, and lists the rim. */
+vxl_status vxl_find_parts(vxl_context *context, const vxl_scene *scene, vxl_shell_mesh *mesh);
+/* Joins parts whose rims run side by side, appends faces across the gaps, and counts the open edges. */
+vxl_status vxl_close_cracks(vxl_context *context, vxl_shell_mesh *mesh);
+/* Of each part that cancels itself, keeps only the faces that look out. If there is one, the faces that close
+ * cracks go too, and the two steps before must be taken again. */
+vxl_status vxl_keep_exposed_sides(vxl_context *context, vxl_shell_mesh *mesh, bool *has_changed);
+/* Appends faces that close every loop of the rim, and lists the holes. */
 vxl_status vxl_add_caps(vxl_context *context, vxl_shell_mesh *mesh);
+/* Fills in `parts`, which start zeroed. Bodies get a weight that makes them count as solid, and sheets none.
+ */
+vxl_status vxl_find_bodies(vxl_context *context, const vxl_shell_mesh *mesh, vxl_shell_part *parts);
+/* Gives each body that is wound against the bodies around it a weight that cancels theirs. */
+vxl_status vxl_find_cavities(vxl_context *context, const vxl_shell_mesh *mesh, bool fills_closed_ones,
+                             vxl_shell_part *parts);
+
+static inline const double *vxl_point_at(const vxl_shell_mesh *mesh, uint32_t point) {
+    return mesh->points.at[point].at;
+}
 
 static inline const double *vxl_corner_of(const vxl_shell_mesh *mesh, size_t face, int corner) {
-    return mesh->points.at[mesh->faces.at[face].corners[corner]].at;
+    return vxl_point_at(mesh, mesh->faces.at[face].corners[corner]);
 }
 
 static inline void vxl_copy_corners(const vxl_shell_mesh *mesh, size_t face, vxl_cell_triangle *triangle) {
     for (int k = 0; k < 3; k++)
         memcpy(triangle->corners[k], vxl_corner_of(mesh, face, k), sizeof triangle->corners[k]);
+}
+
+static inline vxl_float_box vxl_box_of_face(const vxl_shell_mesh *mesh, size_t face) {
+    vxl_cell_triangle triangle;
+    vxl_copy_corners(mesh, face, &triangle);
+    const vxl_box box = vxl_triangle_bounds(&triangle);
+    return vxl_widened_box(box.low, box.high, 0);
 }
 
 /* Returns the area. */
@@ -64,10 +116,11 @@ static inline double vxl_face_normal(const vxl_shell_mesh *mesh, size_t face, do
     return sqrt(vxl_dot(normal, normal));
 }
 
-static inline double vxl_face_middle(const vxl_shell_mesh *mesh, size_t face, int axis) {
-    return (vxl_corner_of(mesh, face, 0)[axis] + vxl_corner_of(mesh, face, 1)[axis] +
-            vxl_corner_of(mesh, face, 2)[axis]) *
-           (1.0 / 3);
+/* Appends a face that is not the scene's, unless two of its corners are one. There must be room for it. */
+static inline void vxl_add_closing_face(vxl_shell_mesh *mesh, uint32_t a, uint32_t b, uint32_t c,
+                                        uint32_t part) {
+    if (a != b && b != c && c != a)
+        mesh->faces.at[mesh->faces.count++] = (vxl_shell_face){{a, b, c}, VXL_ABSENT, .part = part};
 }
 
 /* Whether it is the scene's, and its material and vertices leave it any alpha. */
@@ -78,65 +131,22 @@ static inline bool vxl_is_seen(const vxl_scene *scene, const vxl_shell_face *fac
                                        .face = face->face});
 }
 
-static inline void vxl_turn_face(vxl_shell_face *face) {
-    const uint32_t second = face->corners[1];
-    face->corners[1] = face->corners[2];
-    face->corners[2] = second;
+/* `place` is the new part's number << 1 | whether the face or edge is turned, as signed sets give it. */
+static inline void vxl_move_face(vxl_shell_face *face, uint32_t place) {
+    face->part = place >> 1;
+    if (place & 1) {
+        const uint32_t second = face->corners[1];
+        face->corners[1] = face->corners[2];
+        face->corners[2] = second;
+        face->is_turned = !face->is_turned;
+    }
 }
 
-/* A part's fate is its new number << 1 | whether it is turned, or VXL_ABSENT if it is dropped. */
-static inline void vxl_apply_fates(vxl_shell_mesh *mesh, const uint32_t *fates) {
-    size_t kept = 0;
-    for (size_t i = 0; i < mesh->faces.count; i++) {
-        vxl_shell_face face = mesh->faces.at[i];
-        const uint32_t fate = fates[face.part];
-        face.part = fate >> 1;
-        if (fate & 1)
-            vxl_turn_face(&face);
-        mesh->faces.at[kept] = face;
-        kept += fate != VXL_ABSENT;
+static inline void vxl_move_rim_edge(vxl_rim_edge *edge, uint32_t place) {
+    edge->part = place >> 1;
+    if (place & 1) {
+        const uint32_t from = edge->from;
+        edge->from = edge->to;
+        edge->to = from;
     }
-    mesh->faces.count = kept;
-    kept = 0;
-    for (size_t i = 0; i < mesh->rim.count; i++) {
-        const vxl_rim_edge edge = mesh->rim.at[i];
-        const uint32_t fate = fates[edge.part];
-        mesh->rim.at[kept] = (vxl_rim_edge){fate & 1 ? edge.to : edge.from, fate & 1 ? edge.from : edge.to,
-                                            fate >> 1, edge.apex, edge.is_repeat};
-        kept += fate != VXL_ABSENT;
-    }
-    mesh->rim.count = kept;
-}
-
-/* Sums over some faces. Zeroed, there are none. */
-typedef struct vxl_moments {
-    double area, normal[3];
-    double origin[3]; /* a corner of the first, from which the next two are measured */
-    double middles[3], flux;
-} vxl_moments;
-
-/* `sign` is -1 for a face that counts as turned. Returns its area. */
-static inline double vxl_moments_add(vxl_moments *sums, const vxl_shell_mesh *mesh, size_t face,
-                                     double sign) {
-    if (sums->area == 0)
-        *sums = (vxl_moments){.origin = {vxl_corner_of(mesh, face, 0)[0], vxl_corner_of(mesh, face, 0)[1],
-                                         vxl_corner_of(mesh, face, 0)[2]}};
-    double normal[3];
-    const double area = vxl_face_normal(mesh, face, normal);
-    for (int axis = 0; axis < 3; axis++) {
-        const double middle = vxl_face_middle(mesh, face, axis) - sums->origin[axis];
-        sums->normal[axis] += sign * normal[axis];
-        sums->middles[axis] += area * middle;
-        sums->flux += sign * normal[axis] * middle;
-    }
-    sums->area += area;
-    return area;
-}
-
-/* The signed volume about their own centre, against their area: 0.094 for a ball, and 0 for what is flat. */
-static inline double vxl_fullness(const vxl_moments *sums) {
-    if (sums->area == 0)
-        return 0;
-    return (sums->flux - vxl_dot(sums->normal, sums->middles) / sums->area) / 3 / sums->area /
-           sqrt(sums->area);
 }

@@ -1,199 +1,125 @@
-/* Where all parts face out, no winding number is negative. So a part with a negative one in front of it is
- * inside out, and would cancel its neighbours where they overlap. A cavity has 0 in front of it, and more
- * behind. */
-#include "solid/shell/field.h"
+/* A part is a set of faces that join at their edges. Plain edges are joined first, so that what they connect
+ * can decide the forks. */
+#include "base/sets.h"
+#include "solid/shell/backs.h"
+#include "solid/shell/neighbours.h"
+#include "solid/shell/runs.h"
 
 #include <stdlib.h>
 
-/* A part is tried at its outermost faces, and at about this many others. */
-enum { SPREAD_SAMPLES = 8 };
-/* Long faces that crowd make every sample visit most of the mesh. Past this, the search stops. */
-enum { FREE_VISITS = 30000000, VISITS_PER_SAMPLE = 4000 };
-/* A closed body counts this many times more, so that no open surface around it can cancel it. */
-enum { BODY_WEIGHT = 15 };
+/* A closed part of so few faces may be a polygon and its back. */
+enum { FEW_FACES = 8 };
 
-/* Far above what rounding gives a flat part. */
-#define LEAST_FULLNESS 1e-5
-
-typedef struct part {
-    vxl_moments moments;
-    vxl_bounds bounds;
-    uint32_t face_count, faces_passed;
-    uint32_t outermost[3][2];
-    bool is_seen, is_open;
-    bool faces_negative, faces_other, divides_space, backs_on_nothing; /* at some sample */
-    bool turns;
-} part;
-
-typedef struct trial {
-    vxl_context *context;
-    vxl_clusters clusters;
-    part *parts;
-    uint64_t visits, most_visits;
-    bool any_turns;
-} trial;
-
-static void measure(const vxl_shell_mesh *mesh, uint32_t face, part *own) {
-    vxl_moments_add(&own->moments, mesh, face, 1);
-    if (own->face_count == 0)
-        own->bounds = VXL_NO_BOUNDS;
-    for (int k = 0; k < 3; k++)
-        vxl_bounds_extend(&own->bounds, vxl_corner_of(mesh, face, k));
-    for (int axis = 0; axis < 3; axis++) {
-        uint32_t *ends = own->outermost[axis];
-        const double middle = vxl_face_middle(mesh, face, axis);
-        if (own->face_count == 0 || middle < vxl_face_middle(mesh, ends[0], axis))
-            ends[0] = face;
-        if (own->face_count == 0 || middle > vxl_face_middle(mesh, ends[1], axis))
-            ends[1] = face;
-    }
-    own->face_count++;
+/* Neighbours' numbers lie far apart, so each would wait for memory. */
+VXL_PREFETCHER void fetch_links_ahead(const vxl_joiner *join, size_t side) {
+    enum { SIDES_AHEAD = 48 };
+    const size_t end = vxl_min_size(side + SIDES_AHEAD + 2, 3 * join->mesh->faces.count);
+    for (size_t i = side + SIDES_AHEAD; i < end; i++)
+        __builtin_prefetch(&join->links[vxl_face_of(join->edges.sides[i])]);
 }
 
-static bool is_inverted(const part *own) {
-    return vxl_fullness(&own->moments) < -LEAST_FULLNESS;
-}
-
-static bool is_sample(part *own, uint32_t face) {
-    bool is_outermost = false;
-    for (int i = 0; i < 6; i++)
-        is_outermost |= own->outermost[i / 2][i % 2] == face;
-    return own->faces_passed++ % (own->face_count / SPREAD_SAMPLES + 1) == 0 || is_outermost;
-}
-
-/* Just in front of the face, or with a `side` of -1 behind it. Its very middle often lies on another face. */
-static double winding_beside(trial *test, uint32_t face, double side) {
-    const vxl_shell_mesh *mesh = test->clusters.mesh;
-    static const double weights[2] = {0.3183099, 0.3678794};
-    double normal[3];
-    double point[3];
-    const double area = vxl_face_normal(mesh, face, normal);
-    for (int axis = 0; axis < 3; axis++) {
-        point[axis] = side * normal[axis] / area * vxl_min(1e-3 * sqrt(area), 1.0 / 64) +
-                      vxl_corner_of(mesh, face, 0)[axis];
-        for (int k = 1; k < 3; k++)
-            point[axis] +=
-                weights[k - 1] * (vxl_corner_of(mesh, face, k)[axis] - vxl_corner_of(mesh, face, 0)[axis]);
-    }
-    test->most_visits += VISITS_PER_SAMPLE;
-    return vxl_winding_at(&test->clusters, point, &test->visits);
-}
-
-static void try_sample(trial *test, uint32_t face, part *own) {
-    const double in_front = winding_beside(test, face, 1);
-    own->faces_negative |= in_front < -0.75;
-    own->faces_other |= in_front > -0.25;
-    const bool is_cavity_so_far = own->divides_space && !own->is_open;
-    if (!is_inverted(own) || own->faces_negative || is_cavity_so_far)
-        return;
-    const double behind = winding_beside(test, face, -1);
-    own->divides_space |= fabs(behind - in_front) > 0.5;
-    own->backs_on_nothing |= behind < 0.75;
-}
-
-/* Either those that look inverted, or the others. Two parts that overlap, one inside out, both face some
- * negative space, so one that does not look inverted must face nothing else. One with the same number on
- * both sides is the back of another. */
-static vxl_status try_parts(trial *test, bool inverted) {
-    const vxl_shell_mesh *mesh = test->clusters.mesh;
-    for (uint32_t face = 0; face < mesh->faces.count && test->visits < test->most_visits; face++) {
-        part *own = &test->parts[mesh->faces.at[face].part];
-        double normal[3];
-        if (is_inverted(own) != inverted || (inverted ? own->faces_negative : own->faces_other) ||
-            !is_sample(own, face) || vxl_face_normal(mesh, face, normal) == 0)
-            continue;
-        try_sample(test, face, own);
-        VXL_TRY(vxl_poll(test->context));
-    }
-    for (part *own = test->parts; own < test->parts + mesh->part_count; own++) {
-        if (is_inverted(own) == inverted)
-            own->turns = inverted ? own->faces_negative || !own->divides_space
-                                  : own->faces_negative && !own->faces_other;
-        test->any_turns |= own->turns;
+/* At the forks, or at the other edges. Unless the mesh `may_fold`, two faces that are wound
+ * alike are joined without a look at their positions. */
+static vxl_status join_at_edges(vxl_joiner *join, bool takes_forks, bool may_fold) {
+    const vxl_edges *edges = &join->edges;
+    for (uint32_t point = 0, first = 0; point < join->mesh->points.count; point++) {
+        VXL_TRY(vxl_poll_at(join->context, point));
+        for (uint32_t count = 0; first < edges->ends[point]; first += count) {
+            fetch_links_ahead(join, first);
+            const vxl_face_side *sides = edges->sides + first;
+            count = vxl_sides_of_edge(edges, point, first);
+            const bool is_plain = !may_fold && count == 2 && (sides[0] ^ sides[1]) & 1;
+            if (is_plain && vxl_unite_opposed(join->links, (uint32_t)sides[0], (uint32_t)sides[1]))
+                continue;
+            if (count > 2 || !takes_forks)
+                VXL_TRY(vxl_join_neighbours(join, point, sides, count, takes_forks));
+        }
     }
     return VXL_OK;
 }
 
-static vxl_status find_inside_out(vxl_context *context, const vxl_shell_mesh *mesh, part *parts) {
-    size_t kept = 0;
-    size_t inverted = 0;
-    for (size_t i = 0; i < mesh->part_count; i++) {
-        parts[i].turns = is_inverted(&parts[i]);
-        kept += parts[i].face_count > 0;
-        inverted += parts[i].turns;
-    }
-    if (inverted == 0 || inverted == kept)
-        return VXL_OK;
-    trial test = {context, .parts = parts, .most_visits = FREE_VISITS};
-    vxl_status status = vxl_clusters_build(context, mesh, 0, &test.clusters);
-    if (status == VXL_OK)
-        status = try_parts(&test, true);
-    if (status == VXL_OK && test.any_turns)
-        status = try_parts(&test, false);
-    if (test.visits >= test.most_visits)
-        vxl_log(context, VXL_LOG_WARNING,
-                "too many long parts cross to tell each cavity from a part that is inside out, so some "
-                "cavities may be filled");
-    vxl_clusters_free(&test.clusters);
-    return status;
+static vxl_status note_patches(const vxl_joiner *join) {
+    vxl_shell_mesh *mesh = join->mesh;
+    free(mesh->patches);
+    mesh->patches = vxl_large_zeros(mesh->faces.count, sizeof *mesh->patches);
+    if (!mesh->patches)
+        return VXL_OUT_OF_MEMORY(join->context);
+    for (uint32_t face = 0; face < mesh->faces.count; face++)
+        mesh->patches[face] = vxl_signed_root_of(join->links, face << 1) >> 1;
+    return VXL_OK;
 }
 
-static void drop_unseen(const vxl_scene *scene, part *parts, uint32_t *fates, vxl_shell_mesh *mesh) {
-    for (const vxl_shell_face *face = mesh->faces.at; face < VXL_END(mesh->faces); face++)
-        parts[face->part].is_seen = parts[face->part].is_seen || vxl_is_seen(scene, face);
-    for (uint32_t i = 0; i < mesh->part_count; i++)
-        fates[i] = parts[i].is_seen ? i << 1 : VXL_ABSENT;
-    vxl_apply_fates(mesh, fates);
+/* Leaves each face's part, and whether it is to be turned, in the links. */
+static vxl_status join_faces(vxl_joiner *join, bool may_fold) {
+    vxl_shell_mesh *mesh = join->mesh;
+    mesh->rim.count = mesh->contacts.count = 0;
+    vxl_separate_signed(join->links, mesh->faces.count);
+    VXL_TRY(join_at_edges(join, false, may_fold));
+    if (mesh->contacts.count > 0)
+        VXL_TRY(note_patches(join));
+    if (join->has_forks)
+        VXL_TRY(join_at_edges(join, true, true));
+    mesh->part_count = vxl_number_signed_sets(join->links, mesh->faces.count);
+    return VXL_OK;
 }
 
-/* One that may hold a cavity must count as little as that does. */
-static void weight_bodies(const part *parts, vxl_shell_mesh *mesh) {
-    vxl_bounds cavities = VXL_NO_BOUNDS;
-    for (const part *own = parts; own < parts + mesh->part_count; own++) {
-        if (is_inverted(own) != own->turns && !(own->is_open && own->backs_on_nothing))
-            vxl_bounds_include(&cavities, &own->bounds);
-    }
-    for (vxl_shell_face *face = mesh->faces.at; face < VXL_END(mesh->faces); face++) {
-        const part *own = &parts[face->part];
-        bool is_apart = false;
-        for (int axis = 0; axis < 3; axis++)
-            is_apart |=
-                own->bounds.low[axis] > cavities.high[axis] || own->bounds.high[axis] < cavities.low[axis];
-        face->extra_weight = is_apart && !own->is_open ? BODY_WEIGHT : 0;
-    }
-}
-
-static vxl_status settle(vxl_context *context, const vxl_placement *placement, bool fills_cavities,
-                         part *parts, uint32_t *fates, vxl_shell_mesh *mesh) {
-    if (placement->has_alpha)
-        drop_unseen(placement->scene, parts, fates, mesh);
-    for (uint32_t face = 0; face < mesh->faces.count; face++) {
-        VXL_TRY(vxl_poll_at(context, face));
-        measure(mesh, face, &parts[mesh->faces.at[face].part]);
-    }
+static vxl_status look_for_small_closed_part(const vxl_joiner *join, bool *found) {
+    const vxl_shell_mesh *mesh = join->mesh;
+    uint32_t *sizes = calloc(mesh->part_count + 1, sizeof *sizes);
+    if (!sizes)
+        return VXL_OUT_OF_MEMORY(join->context);
+    for (size_t face = 0; face < mesh->faces.count; face++)
+        sizes[join->links[face] >> 1]++;
     for (size_t i = 0; i < mesh->rim.count; i++)
-        parts[mesh->rim.at[i].part].is_open = true;
-    VXL_TRY(find_inside_out(context, mesh, parts));
-    for (uint32_t i = 0; i < mesh->part_count; i++) {
-        if (fills_cavities && !parts[i].is_open)
-            parts[i].turns = is_inverted(&parts[i]);
-        fates[i] = i << 1 | parts[i].turns;
-    }
-    vxl_apply_fates(mesh, fates);
-    if (mesh->rim.count > 0)
-        weight_bodies(parts, mesh);
+        sizes[join->links[mesh->rim.at[i].part] >> 1] = FEW_FACES + 1;
+    for (size_t part = 0; part < mesh->part_count; part++)
+        *found |= sizes[part] <= FEW_FACES;
+    free(sizes);
     return VXL_OK;
 }
 
-vxl_status vxl_settle_parts(vxl_context *context, const vxl_placement *placement, bool fills_cavities,
-                            vxl_shell_mesh *mesh) {
-    if (mesh->faces.count == 0 || (mesh->part_count == 1 && !placement->has_alpha))
+static vxl_status survey_edges(vxl_joiner *join) {
+    vxl_edges_free(&join->edges);
+    VXL_TRY(vxl_find_edges(join->context, join->mesh, &join->edges));
+    if (!join->edges.has_junctions)
         return VXL_OK;
-    part *parts = vxl_large_zeros(mesh->part_count + 1, sizeof *parts);
-    uint32_t *fates = calloc(mesh->part_count + 1, sizeof *fates);
-    const vxl_status status = parts && fates ? settle(context, placement, fills_cavities, parts, fates, mesh)
-                                             : VXL_OUT_OF_MEMORY(context);
-    free(parts);
-    free(fates);
+    free(join->runs);
+    join->runs = vxl_large_zeros(join->mesh->faces.count, sizeof *join->runs);
+    return join->runs ? vxl_find_closed_runs(join->context, join->mesh, join->runs)
+                      : VXL_OUT_OF_MEMORY(join->context);
+}
+
+static vxl_status find_parts(vxl_joiner *join) {
+    vxl_shell_mesh *mesh = join->mesh;
+    const size_t fronts = mesh->faces.count;
+    VXL_TRY(survey_edges(join));
+    if (join->edges.has_junctions && join->edges.is_on_odd_edge)
+        VXL_TRY(vxl_add_backs(join->context, &join->edges, join->runs, mesh));
+    if (mesh->faces.count > fronts)
+        VXL_TRY(survey_edges(join));
+    join->links = vxl_large_zeros(mesh->faces.count + 1, sizeof *join->links);
+    if (!join->links)
+        return VXL_OUT_OF_MEMORY(join->context);
+    bool may_fold = join->edges.has_junctions;
+    if (!may_fold) {
+        VXL_TRY(join_faces(join, false));
+        if (mesh->part_count > 1 || mesh->faces.count <= FEW_FACES)
+            VXL_TRY(look_for_small_closed_part(join, &may_fold));
+    }
+    if (may_fold)
+        VXL_TRY(join_faces(join, true));
+    for (size_t face = 0; face < mesh->faces.count; face++)
+        vxl_move_face(&mesh->faces.at[face], join->links[face]);
+    for (vxl_rim_edge *edge = mesh->rim.at; edge < VXL_END(mesh->rim); edge++)
+        vxl_move_rim_edge(edge, join->links[edge->part]);
+    return VXL_OK;
+}
+
+vxl_status vxl_find_parts(vxl_context *context, const vxl_scene *scene, vxl_shell_mesh *mesh) {
+    vxl_joiner join = {context, scene, mesh};
+    const vxl_status status = find_parts(&join);
+    vxl_edges_free(&join.edges);
+    free(join.links);
+    free(join.runs);
     return status;
 }

@@ -12,7 +12,9 @@ void vxl_shell_free(vxl_shell *shell) {
     free(shell->mesh.rim.at);
     free(shell->fixed.at);
     free(shell->faces.at);
-    vxl_clusters_free(&shell->caps);
+    free(shell->mesh.contacts.at);
+    free(shell->mesh.patches);
+    free(shell->mesh.holes.at);
     *shell = (vxl_shell){0};
 }
 
@@ -26,15 +28,12 @@ static vxl_fixed_corner fixed_of(const double point[3]) {
     return (vxl_fixed_corner){{fixed[0], fixed[1], fixed[2]}};
 }
 
-/* The points move too, so that the caps' estimate jumps just where their count does. */
 static vxl_status snap_points(vxl_context *context, vxl_shell *shell) {
     VXL_TRY(VXL_RESERVE(context, shell->fixed, shell->mesh.points.count));
     for (; shell->fixed.count < shell->mesh.points.count; shell->fixed.count++) {
-        double *point = shell->mesh.points.at[shell->fixed.count].at;
-        const vxl_fixed_corner fixed = is_guarded(point) ? fixed_of(point) : (vxl_fixed_corner){{BEYOND}};
-        for (int axis = 0; axis < 3 && fixed.at[0] != BEYOND; axis++)
-            point[axis] = (double)fixed.at[axis] / VXL_FIXED_ONE;
-        shell->fixed.at[shell->fixed.count] = fixed;
+        const double *point = shell->mesh.points.at[shell->fixed.count].at;
+        shell->fixed.at[shell->fixed.count] =
+            is_guarded(point) ? fixed_of(point) : (vxl_fixed_corner){{BEYOND}};
     }
     return VXL_OK;
 }
@@ -99,17 +98,65 @@ static vxl_status list_faces(vxl_context *context, vxl_shell *shell) {
     return VXL_OK;
 }
 
+static vxl_status drop_unseen_parts(vxl_context *context, const vxl_scene *scene, const vxl_shell_mesh *mesh,
+                                    vxl_shell_part *parts) {
+    bool *is_seen = calloc(mesh->part_count + 1, sizeof *is_seen);
+    if (!is_seen)
+        return VXL_OUT_OF_MEMORY(context);
+    for (const vxl_shell_face *face = mesh->faces.at; face < VXL_END(mesh->faces); face++)
+        is_seen[face->part] = is_seen[face->part] || vxl_is_seen(scene, face);
+    for (size_t part = 0; part < mesh->part_count; part++)
+        parts[part].weight = (int16_t)(is_seen[part] ? parts[part].weight : 0);
+    free(is_seen);
+    return VXL_OK;
+}
+
+static vxl_status weight_faces(vxl_context *context, const vxl_placement *placement, bool fills_cavities,
+                               vxl_shell_mesh *mesh, vxl_shell_part *parts) {
+    VXL_TRY(vxl_find_bodies(context, mesh, parts));
+    if (placement->has_alpha)
+        VXL_TRY(drop_unseen_parts(context, placement->scene, mesh, parts));
+    VXL_TRY(vxl_find_cavities(context, mesh, fills_cavities, parts));
+    size_t kept = 0;
+    for (size_t i = 0; i < mesh->faces.count; i++) {
+        vxl_shell_face face = mesh->faces.at[i];
+        face.weight = parts[face.part].weight;
+        mesh->faces.at[kept] = face;
+        kept += face.weight != 0;
+    }
+    mesh->faces.count = kept;
+    return VXL_OK;
+}
+
+static vxl_status classify_parts(vxl_context *context, const vxl_placement *placement, bool fills_cavities,
+                                 vxl_shell_mesh *mesh) {
+    /* One closed part is filled whichever way it is wound. */
+    if (mesh->part_count == 1 && mesh->rim.count == 0 && !placement->has_alpha)
+        return VXL_OK;
+    vxl_shell_part *parts = vxl_large_zeros(mesh->part_count + 1, sizeof *parts);
+    const vxl_status status =
+        parts ? weight_faces(context, placement, fills_cavities, mesh, parts) : VXL_OUT_OF_MEMORY(context);
+    free(parts);
+    return status;
+}
+
 vxl_status vxl_shell_build(vxl_context *context, const vxl_placement *placement, bool fills_cavities,
                            vxl_shell *shell) {
     *shell = (vxl_shell){0};
     vxl_shell_mesh *mesh = &shell->mesh;
     VXL_TRY(vxl_weld(context, placement, mesh));
-    VXL_TRY(vxl_orient(context, mesh));
-    VXL_TRY(vxl_stitch(context, mesh));
-    VXL_TRY(vxl_settle_parts(context, placement, fills_cavities, mesh));
-    const size_t first_cap = mesh->faces.count;
+    VXL_TRY(vxl_find_parts(context, placement->scene, mesh));
+    VXL_TRY(vxl_close_cracks(context, mesh));
+    const uint64_t open_edges = mesh->open_edges;
+    bool has_changed = false;
+    VXL_TRY(vxl_keep_exposed_sides(context, mesh, &has_changed));
+    if (has_changed) {
+        VXL_TRY(vxl_find_parts(context, placement->scene, mesh));
+        VXL_TRY(vxl_close_cracks(context, mesh));
+        mesh->open_edges = open_edges;
+    }
     VXL_TRY(vxl_add_caps(context, mesh));
+    VXL_TRY(classify_parts(context, placement, fills_cavities, mesh));
     VXL_TRY(snap_points(context, shell));
-    VXL_TRY(vxl_clusters_build(context, mesh, first_cap, &shell->caps));
     return list_faces(context, shell);
 }

@@ -103,7 +103,8 @@ static vxl_status add_instance(vxl_context *context, welder *weld, const vxl_pla
         const uint32_t b = weld->numbers.at[corners[1 + is_mirrored]];
         const uint32_t c = weld->numbers.at[corners[2 - is_mirrored]];
         if (a != b && b != c && c != a && a != VXL_ABSENT && b != VXL_ABSENT && c != VXL_ABSENT)
-            weld->mesh->faces.at[weld->mesh->faces.count++] = (vxl_shell_face){{a, b, c}, instance, face};
+            weld->mesh->faces.at[weld->mesh->faces.count++] =
+                (vxl_shell_face){{a, b, c}, instance, face, .weight = VXL_CLOSED_WEIGHT};
     }
     return VXL_OK;
 }
@@ -127,9 +128,10 @@ vxl_status vxl_weld(vxl_context *context, const vxl_placement *placement, vxl_sh
 
     double sides[3];
     vxl_subtract(scene->totals.bounds.high, scene->totals.bounds.low, sides);
-    mesh->weld_step = vxl_clamp(vxl_max_abs(sides) / placement->grid.voxel_size * STEP_OF_MODEL, 1 / FARTHEST,
-                                STEP_OF_CELL);
-    welder weld = {mesh, 1 / mesh->weld_step, .bits = 4};
+    const double step = vxl_clamp(vxl_max_abs(sides) / placement->grid.voxel_size * STEP_OF_MODEL,
+                                  1 / FARTHEST, STEP_OF_CELL);
+    mesh->tolerance = 4 * step;
+    welder weld = {mesh, 1 / step, .bits = 4};
     while ((size_t)1 << weld.bits < vertices + vertices / 2)
         weld.bits++;
     weld.places = vxl_large_zeros((size_t)1 << weld.bits, sizeof *weld.places);

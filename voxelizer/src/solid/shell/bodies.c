@@ -1,0 +1,113 @@
+/* Tells bodies, which are filled, from sheets, which are not. Each part is judged alone, with its caps. It is
+ * a body if its own faces, more than the choice of its caps, make its volume. */
+#include "solid/shell/mesh.h"
+
+#include <stdlib.h>
+
+/* A part whose holes have less than this share of its area is closed. */
+#define CLOSED_OPENNESS 1e-4
+/* One with a larger share is shallow, and may be terrain. */
+#define SHALLOW_OPENNESS (2.0 / 3)
+/* The share of its bounding prism that a dish fills: a cone has a third, and a hill much less. */
+#define DISH_FULLNESS 0.3
+/* Of the angle between the normals of a wall and of the hole that it stands over. */
+#define WALL_COSINE 0.25
+
+typedef struct opening {
+    const double *origin; /* any point of the part, from which volumes and heights are measured */
+    double area;          /* of its holes */
+    double doubt;         /* the volume that other caps could add or take away */
+    double up[3];         /* the unit normal of its largest hole */
+    double lowest, highest;
+    double slope_excess, wall_excess; /* how much more area faces have than their shadows on that hole */
+} opening;
+
+/* A hole within the largest and in its plane, as under a ring without a base, makes that one smaller. */
+static bool lies_in(const vxl_shell_mesh *mesh, const vxl_hole *hole, const vxl_hole *largest,
+                    const double up[3]) {
+    double offset[3];
+    vxl_subtract(vxl_point_at(mesh, hole->point), vxl_point_at(mesh, largest->point), offset);
+    return vxl_dot(hole->normal, up) < 0 && fabs(vxl_dot(offset, up)) <= largest->warp + 4 * mesh->tolerance;
+}
+
+/* Returns the first hole of the next part. */
+static const vxl_hole *sum_holes(const vxl_shell_mesh *mesh, const vxl_hole *first, opening *own) {
+    const vxl_hole *end = first;
+    const vxl_hole *largest = first;
+    for (; end < VXL_END(mesh->holes) && end->part == first->part; end++)
+        largest = end->area > largest->area ? end : largest;
+    const double length = sqrt(vxl_dot(largest->normal, largest->normal));
+    for (int axis = 0; axis < 3; axis++)
+        own->up[axis] = length > 0 ? largest->normal[axis] / length : 0;
+    double within = 0;
+    for (const vxl_hole *hole = first; hole < end; hole++) {
+        *(lies_in(mesh, hole, largest, own->up) ? &within : &own->area) += hole->area;
+        own->doubt += hole->warp * sqrt(vxl_dot(hole->normal, hole->normal));
+    }
+    own->area -= vxl_min(within, 0.999 * largest->area);
+    return end;
+}
+
+static void add_face(const vxl_shell_mesh *mesh, size_t number, vxl_shell_part *part, opening *own) {
+    const vxl_shell_face *face = &mesh->faces.at[number];
+    if (part->face_count++ == 0) {
+        part->bounds = VXL_NO_BOUNDS;
+        own->origin = vxl_corner_of(mesh, number, 0);
+    }
+    double normal[3];
+    double offset[3];
+    const double area = vxl_face_normal(mesh, number, normal);
+    vxl_subtract(vxl_corner_of(mesh, number, 0), own->origin, offset);
+    part->volume += vxl_dot(normal, offset) / 3;
+    if (face->instance == VXL_ABSENT)
+        return;
+    part->area += area;
+    part->majority += face->is_turned ? -area : area;
+    for (int k = 0; k < 3; k++)
+        vxl_bounds_extend(&part->bounds, vxl_corner_of(mesh, number, k));
+    if (own->area == 0)
+        return;
+    for (int k = 0; k < 3; k++) {
+        vxl_subtract(vxl_corner_of(mesh, number, k), own->origin, offset);
+        own->lowest = vxl_min(own->lowest, vxl_dot(offset, own->up));
+        own->highest = vxl_max(own->highest, vxl_dot(offset, own->up));
+    }
+    const double shadow = -vxl_dot(normal, own->up);
+    *(shadow < WALL_COSINE * area ? &own->wall_excess : &own->slope_excess) += area - shadow;
+}
+
+static bool is_body(const vxl_shell_mesh *mesh, const vxl_shell_part *part, const opening *own) {
+    const double openness = own->area / part->area;
+    const double volume = fabs(part->volume);
+    /* A flat sheet needs a cap as large as itself, and a fence around a field a larger one. The sheet in a
+     * room's corner, or in a bent leaf, holds no more than its cap could take away. */
+    if (!(openness < 1) || volume <= own->doubt * openness / SHALLOW_OPENNESS + own->area * mesh->tolerance)
+        return false;
+    return openness < SHALLOW_OPENNESS || own->wall_excess > own->slope_excess ||
+           volume > DISH_FULLNESS * own->area * (own->highest - own->lowest);
+}
+
+static vxl_status find_bodies(vxl_context *context, const vxl_shell_mesh *mesh, vxl_shell_part *parts,
+                              opening *openings) {
+    for (const vxl_hole *hole = mesh->holes.at; hole < VXL_END(mesh->holes);)
+        hole = sum_holes(mesh, hole, &openings[hole->part]);
+    for (size_t face = 0; face < mesh->faces.count; face++) {
+        VXL_TRY(vxl_poll_at(context, face));
+        const uint32_t part = mesh->faces.at[face].part;
+        add_face(mesh, face, &parts[part], &openings[part]);
+    }
+    for (size_t i = 0; i < mesh->part_count; i++) {
+        const bool is_closed = openings[i].area <= CLOSED_OPENNESS * parts[i].area;
+        const int weight = is_closed ? VXL_CLOSED_WEIGHT : is_body(mesh, &parts[i], &openings[i]);
+        parts[i].weight = (int16_t)(parts[i].volume < 0 ? -weight : weight);
+    }
+    return VXL_OK;
+}
+
+vxl_status vxl_find_bodies(vxl_context *context, const vxl_shell_mesh *mesh, vxl_shell_part *parts) {
+    opening *openings = vxl_large_zeros(mesh->part_count + 1, sizeof *openings);
+    const vxl_status status =
+        openings ? find_bodies(context, mesh, parts, openings) : VXL_OUT_OF_MEMORY(context);
+    free(openings);
+    return status;
+}
