@@ -87,7 +87,8 @@ def models():
         "obj/wall.obj": WALL.replace("wall.mtl", "../materials/paints.mtl"),
         "ply/plain.ply": square(little, faces=("face", CORNERS, [([0, 1, 2],), ([0, 2, 3],)] * 2)),
         "ply/text.ply": square(text, coloured), "ply/strips.ply": square(big, faces=strips),
-        "ply/mapped.ply": square(little, faces=mapped, comments=["comment TextureFile ../materials/holes.png"]),
+        "ply/mapped.ply": square(little, faces=mapped,
+                                 comments=["comment TextureFile ../materials/holes.png"]),
         "off/faces.off": OFF, "assimp/wall.dae": COLLADA,
         "stl/plain.stl": stl(b"solid", 0, 0), "stl/coloured.stl": stl(b"COLOR=\1\2\3\4", 31, 0x8000),
         "gltf/puppet.glb": puppet().binary(), "gltf/crowd.gltf": crowd.text(), "gltf/site.glb": site()}
@@ -130,7 +131,7 @@ def stored_frame(data):
 
 def write(files):
     for name, content in files.items():
-        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
 
 
