@@ -4,6 +4,7 @@
 #include "base/context.h"
 
 #include <strict_gl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 typedef struct outcome {
@@ -162,6 +163,41 @@ TEST(threads_and_memory_do_not_move_a_job_to_another_device) {
     assert_in_range(on_cpu, 1, 3);
 }
 
+static int count_in(const char *text, const char *words) {
+    int count = 0;
+    for (const char *at = text; (at = strstr(at, words)); at++)
+        count++;
+    return count;
+}
+
+/* With one thread the small sources run alone, where the GPU would be free for them. */
+TEST(threads_do_not_move_the_sources_of_a_batch_to_another_device) {
+    static const char model[] = "v 0 0 0\nv 1 0 0\nv 0 1 1\nf 1 2 3\n";
+    static const char job[] = "{\"source\": \".\", \"destination\": \"out\", \"format\": \"svo\", "
+                              "\"height\": 9, \"forceUpdate\": true}";
+    enum { LARGE_BYTES = 9 << 20 };
+    assert_int_equal(mkdir(scratch_path("job"), 0777), 0);
+    char *large = memset(malloc(LARGE_BYTES), '\n', LARGE_BYTES);
+    memcpy(large, model, sizeof model - 1);
+    write_bytes(scratch_path("job/large.obj"), large, LARGE_BYTES);
+    free(large);
+    write_bytes(scratch_path("job/a.obj"), model, sizeof model - 1);
+    write_bytes(scratch_path("job/b.obj"), model, sizeof model - 1);
+    write_bytes(scratch_path("job/job.json"), job, sizeof job - 1);
+    faults.claims_hardware = true;
+    for (uint32_t threads = 1; threads <= 2; threads++) {
+        vxl_context *used = context_on("auto", threads, 0);
+        used->gpu_worth_seconds = 0;
+        vxl_batch_report report = {.struct_size = sizeof report};
+        check_status(used, vxl_run_batch(used, scratch_path("job/job.json"), NULL, &report), VXL_OK, "",
+                     __FILE__, __LINE__);
+        assert_int_equal(report.written, 3);
+        assert_int_equal(count_in(report.statistics, "\"device\": \"CPU"), 2);
+        vxl_context_destroy(used);
+    }
+    remove_folder(scratch_path("job"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(the_cpu_and_short_jobs_never_touch_gl, clear_faults),
@@ -172,6 +208,7 @@ int main(void) {
         cmocka_unit_test_setup(a_reset_fails_a_job_that_asked_for_the_gpu, clear_faults),
         cmocka_unit_test_setup(a_driver_that_runs_nothing_is_named_and_auto_takes_the_cpu, clear_faults),
         cmocka_unit_test_setup(threads_and_memory_do_not_move_a_job_to_another_device, clear_faults),
+        cmocka_unit_test_setup(threads_do_not_move_the_sources_of_a_batch_to_another_device, clear_faults),
     };
     return RUN_TESTS(tests);
 }

@@ -10,7 +10,7 @@ add_library(viewer_core STATIC
     draw/coverage.c draw/model.c draw/nodes.c draw/offscreen.c draw/program.c draw/renderer.c draw/screenshot.c
     draw/targets.c
     tiles/choose.c tiles/hierarchy.c tiles/list.c tiles/loaders.c tiles/pool.c tiles/probe.c tiles/replant.c
-    tiles/stream.c tiles/unit.c)
+    tiles/stream.c)
 voxelizer_compile_settings(viewer_core)
 target_include_directories(viewer_core PUBLIC .)
 target_include_directories(viewer_core SYSTEM PUBLIC ${VOXELIZER_CGLM_INCLUDE_DIRS})

@@ -3,7 +3,6 @@
  * size, the one that puts most of the model's surface in voxels wins. */
 #include "notice.h"
 #include "samples.h"
-#include "tiles/unit.h"
 
 #include <string.h>
 
@@ -128,9 +127,8 @@ static bool reaches_volume(const subject *shown, const vxl_grid *grid) {
  * and any other file is in the model's units. */
 static double scale_to_model(const subject *shown) {
     const double own = subject_scene_info(shown).metres_per_unit;
-    const double stored =
-        shown->tiles && own > 0 && own != 1 ? tileset_unit(shown->context, shown->octree_file.path) : 0;
-    return stored > 0 ? stored / own : 1;
+    const double stored = shown->info.metres_per_unit;
+    return shown->tiles && stored > 0 && own > 0 ? stored / own : 1;
 }
 
 /* False if the file has no placement. Unit cells from the origin that miss the model were made up for a

@@ -3,7 +3,10 @@ import json
 import os
 import shutil
 import signal
+import struct
 import time
+import zlib
+from pathlib import Path
 
 from harness import CUBE, GOLDEN
 from jobs import JobTest, ball
@@ -79,6 +82,45 @@ class BatchFiles(JobTest):
                 self.assertEqual(self.run_job("--finish", **keys, status=1)["missing"], 1)
                 os.pwrite(file.fileno(), byte, place)
                 self.assertEqual(self.run_job(**keys)["skipped"], 1)
+
+    def bytes_read_by(self, **keys):
+        """A process counts what its children read, once they have ended."""
+        def so_far():
+            return int(Path("/proc/self/io").read_text().split()[1])
+
+        before = so_far()
+        self.assertEqual(self.run_job(**keys)["skipped"], 1)
+        return so_far() - before
+
+    def test_a_large_result_is_read_again_only_once_it_has_been_written_to(self):
+        keys = {"format": "npy", "height": 300, "pattern": "b.obj", "device": "cpu"}
+        size = len(self.one_run(keys)["b.npy"])
+        time.sleep(0.05)  # past the tick of the file system's clock in which it was written
+        self.assertGreater(self.bytes_read_by(**keys), size)
+        self.assertLess(self.bytes_read_by(**keys), size / 2)
+        facts = (self.out / "b.npy").stat()
+        with open(self.out / "b.npy", "r+b") as file:
+            os.pwrite(file.fileno(), b"x", size // 2)
+        os.utime(self.out / "b.npy", ns=(facts.st_atime_ns, facts.st_mtime_ns))
+        self.assertEqual(self.run_job(**keys, status=1)["failed"], 1)
+
+    def test_the_checksum_of_what_is_written_is_the_files_in_every_format(self):
+        for name in ("svo", "svoz", "vox", "binvox", "npy", "npz", "ply", "glb", "vdb", "schem"):
+            with self.subTest(name):
+                keys = {"format": name, "height": 150, "pattern": "a.obj"}
+                data = self.one_run(keys)[f"a.{name}"]
+                records = b"".join(path.read_bytes() for path in (self.out / ".voxelizer").iterdir())
+                self.assertTrue(struct.pack("<qII", len(data), 2, zlib.crc32(data)) in records)
+
+    def test_a_model_that_takes_the_name_of_a_result_is_a_source(self):
+        self.run_job(format="ply", height=4, destination="in")
+        (self.folder / "in/b.obj").unlink()
+        keys = {**FILES, "destination": "in"}
+        self.assertEqual([source["output"] for source in self.run_job(**keys)["sources"]], ["a.vox"])
+        self.write("in/b.ply", "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\n"
+                   "property float z\nelement face 1\nproperty list uchar int vertex_indices\nend_header\n"
+                   "0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n")
+        self.assertEqual([source["output"] for source in self.run_job(**keys)["sources"]], ["a.vox", "b.vox"])
 
     def test_the_users_file_beside_its_model_is_kept_by_shards_too(self):
         keys = {**FILES, "destination": "in"}
@@ -165,6 +207,8 @@ class FirstRelease(JobTest):
         self.assertEqual(*(set(os.listdir(self.folder / name / ".voxelizer")) for name in ("out", "fresh")))
 
     def test_its_results_are_not_up_to_date(self):
+        self.run_job("--finish", format="vox", height=4, status=1)
+        self.assertIn("castle.vox is out of date: an earlier release made it", self.errors)
         self.assertEqual(self.run_job(format="vox", height=4)["written"], 1)
 
     def test_those_that_were_edited_since_are_kept(self):

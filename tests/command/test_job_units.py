@@ -79,7 +79,14 @@ class JobUnits(JobTest):
                 self.assertEqual((node["translation"], node["scale"]), ([1, 0, 0], [0.125] * 3))
         for path in ("out/tileset.json", tile.path):
             facts = self.report("info", path)
-            self.assertEqual((facts["origin"], facts["voxel_size"]), ([1, 0, 0], 0.125))
+            self.assertEqual((facts["origin"], facts["voxel_size"], facts["unit"]), ([1, 0, 0], 0.125, "m"))
+
+    def test_a_master_states_its_unit_only_if_all_its_tilesets_do(self):
+        self.write("in/sail.dae", COLLADA)
+        self.run_job(**TILES, voxelSize="25cm", content="glb")
+        self.assertRegex(self.call("info", "out/tileset.json")[0], "units +m\n")
+        self.run_job(**TILES, voxelSize=0.5, content="glb", source="cube.obj")
+        self.assertRegex(self.call("info", "out/tileset.json")[0], "units +not stated\n")
 
     def test_jobs_in_different_units_share_a_lattice(self):
         self.write("in/box.obj", BOX)

@@ -82,5 +82,6 @@ class Strays(CommandTest):
 
     def test_a_batch_warns_too(self):
         self.write("models/model.obj", CUBE + STRAY)
-        job = {"source": "models", "destination": "results", "format": "svo", "height": 64}
-        self.assertRegex(self.call("batch", self.write("job.json", json.dumps(job)))[1], "model.obj.*stray")
+        for keys in ({"format": "svo", "height": 64}, {"format": "tiles", "voxelSize": 1}):
+            job = self.write("job.json", json.dumps({"source": "models", "destination": "results", **keys}))
+            self.assertRegex(self.call("batch", job)[1], "model.obj.*stray")

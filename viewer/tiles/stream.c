@@ -20,6 +20,7 @@ static void place_tree(stream *tiles, const vxl_tileset_info *info, const char *
         notify("note", "%s is over 2,097,152 cells a side, so voxels under %.0f cells wide are not shown",
                path, scale);
     tiles->place.cell_size = tree->voxel_size = info->voxel_size * scale;
+    tree->metres_per_unit = info->metres_per_unit;
     tiles->place.levels = tree->levels = (uint32_t)ceil(log2(longest / scale + 1)) + 1;
     const double half_side = ldexp(1, (int)tree->levels - 1);
     for (int axis = 0; axis < 3; axis++) {

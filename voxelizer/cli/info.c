@@ -5,10 +5,10 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-static void print_placement(const double origin[3], double voxel_size) {
+static void print_placement(const double origin[3], double voxel_size, double metres_per_unit) {
     if (voxel_size > 0)
-        printf("origin     %.12g, %.12g, %.12g\nvoxel size %.12g\n", origin[0], origin[1], origin[2],
-               voxel_size);
+        printf("origin     %.12g, %.12g, %.12g\nvoxel size %.12g\nunits      %s\n", origin[0], origin[1],
+               origin[2], voxel_size, as_unit(metres_per_unit).text);
 }
 
 static int describe_tileset(invocation *call) {
@@ -23,13 +23,14 @@ static int describe_tileset(invocation *call) {
                       (json_int_t)info.size[2], "voxels", (json_int_t)info.voxels, "all_voxels",
                       (json_int_t)info.all_voxels, "levels", (int)info.levels, "tiles",
                       (json_int_t)info.tiles, "tile_size", (int)info.tile_size);
+        facts = json_with_unit(facts, info.metres_per_unit);
         return print_json(json_with_placement(facts, info.origin, info.voxel_size), call->warnings);
     }
     if (info.voxel_size > 0)
         printf("size       %" PRIu64 "x%" PRIu64 "x%" PRIu64 "\n", info.size[0], info.size[1], info.size[2]);
     printf("voxels     %s, and %s on all levels\n", with_commas(info.voxels).text,
            with_commas(info.all_voxels).text);
-    print_placement(info.origin, info.voxel_size);
+    print_placement(info.origin, info.voxel_size, info.metres_per_unit);
     printf("levels     %u\ntiles      %s\n", info.levels, with_commas(info.tiles).text);
     return EXIT_SUCCESS;
 }
@@ -49,9 +50,7 @@ static int describe_octree(invocation *call) {
     }
     printf("size       %ux%ux%u\n", info.size[0], info.size[1], info.size[2]);
     printf("voxels     %s\n", with_commas(info.voxels).text);
-    print_placement(info.origin, info.voxel_size);
-    if (info.voxel_size > 0)
-        printf("units      %s\n", as_unit(info.metres_per_unit).text);
+    print_placement(info.origin, info.voxel_size, info.metres_per_unit);
     if (info.ids > 0)
         printf("ids        %s\n", with_commas(info.ids).text);
     printf("levels     %u\n", info.levels);

@@ -46,9 +46,10 @@ typedef struct vxl_tileset_info {
     uint32_t first_level; /* the finest; above 0 if the job left some out */
     uint32_t levels;      /* that have content */
     uint32_t reserved;
-    uint64_t tiles;      /* that have voxels or a mesh */
-    uint64_t voxels;     /* on the finest of those levels */
-    uint64_t all_voxels; /* on all of them */
+    uint64_t tiles;         /* that have voxels or a mesh */
+    uint64_t voxels;        /* on the finest of those levels */
+    uint64_t all_voxels;    /* on all of them */
+    double metres_per_unit; /* 1 if all its lengths are known to be metres, else 0; 0 without a grid */
 } vxl_tileset_info;
 
 /* Whether the name ends in .json. */

@@ -104,6 +104,8 @@ vxl_status vxl_output_write(vxl_context *context, vxl_output *output, uint64_t o
     const double start = vxl_seconds();
     if (!vxl_whole_file_write(&output->file, offset, data, bytes))
         return vxl_file_error(context, "write", output->path);
+    if (output->observe)
+        output->observe(output, offset, data, bytes);
     output->seconds += vxl_seconds() - start;
     if (offset + bytes > output->bytes)
         output->bytes = offset + bytes;

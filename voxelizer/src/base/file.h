@@ -25,6 +25,10 @@ typedef struct vxl_output {
     vxl_whole_file file;
     uint64_t bytes;
     double seconds; /* spent writing */
+    /* May be set while the file is open. It sees each write before `bytes` counts that. */
+    void (*observe)(struct vxl_output *output, uint64_t offset, const void *data, size_t bytes);
+    uint64_t observed_bytes; /* these two are the observer's */
+    uint32_t checksum;
 } vxl_output;
 
 /* Follow it with vxl_output_close() whatever it returns. Between the two, `file.is_durable` may be set. */

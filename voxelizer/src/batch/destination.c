@@ -4,7 +4,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-vxl_status vxl_refuse_links(vxl_context *context, const vxl_batch_job *job, const char *path) {
+/* `existing` gets the length of the longest part of the path that is there. */
+static vxl_status walk(vxl_context *context, const vxl_batch_job *job, const char *path, size_t *existing) {
+    *existing = 0;
     for (const char *end = path + strlen(job->destination); end[0] && end[1];) {
         end = strchrnul(end + 1, '/');
         vxl_file_name part;
@@ -17,18 +19,23 @@ vxl_status vxl_refuse_links(vxl_context *context, const vxl_batch_job *job, cons
                             "%s is a link, which could lead out of the destination; remove it, or choose "
                             "another \"destination\"",
                             part.text);
+        *existing = (size_t)(end - path);
     }
     return VXL_OK;
 }
 
+vxl_status vxl_refuse_links(vxl_context *context, const vxl_batch_job *job, const char *path) {
+    return walk(context, job, path, &(size_t){0});
+}
+
 vxl_status vxl_make_way(vxl_context *context, const vxl_batch_job *job, const char *path) {
-    VXL_TRY(vxl_refuse_links(context, job, path));
+    size_t existing = 0;
+    VXL_TRY(walk(context, job, path, &existing));
     vxl_file_name folder;
     VXL_TRY(vxl_name_file(context, &folder, "%.*s", (int)vxl_path_folder_length(path), path));
-    struct stat facts;
-    if (stat(folder.text, &facts) == 0)
+    if (existing + 1 >= strlen(folder.text) || (existing == 0 && access(folder.text, F_OK) == 0))
         return VXL_OK;
-    for (char *slash = strchr(folder.text + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+    for (char *slash = strchr(folder.text + existing + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
         if (mkdir(folder.text, 0777) != 0 && errno != EEXIST)
             return vxl_file_error(context, "make the folder", folder.text);
@@ -44,7 +51,5 @@ vxl_status vxl_remove_file(vxl_context *context, const char *path) {
 bool vxl_is_no_newer(const char *path, const char *other) {
     struct stat one;
     struct stat two;
-    return stat(path, &one) == 0 && stat(other, &two) == 0 &&
-           (one.st_mtim.tv_sec != two.st_mtim.tv_sec ? one.st_mtim.tv_sec < two.st_mtim.tv_sec
-                                                     : one.st_mtim.tv_nsec <= two.st_mtim.tv_nsec);
+    return stat(path, &one) == 0 && stat(other, &two) == 0 && !vxl_is_later(one.st_mtim, two.st_mtim);
 }

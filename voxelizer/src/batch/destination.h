@@ -11,5 +11,9 @@ vxl_status vxl_make_way(vxl_context *context, const vxl_batch_job *job, const ch
 /* One that is not there is no error. */
 vxl_status vxl_remove_file(vxl_context *context, const char *path);
 
+static inline bool vxl_is_later(struct timespec one, struct timespec other) {
+    return one.tv_sec != other.tv_sec ? one.tv_sec > other.tv_sec : one.tv_nsec > other.tv_nsec;
+}
+
 /* Whether `path` last changed no later than `other`. False if either is absent. */
 bool vxl_is_no_newer(const char *path, const char *other);

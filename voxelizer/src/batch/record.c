@@ -1,5 +1,7 @@
 #include "batch/record.h"
 
+#include "batch/readings.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -90,9 +92,26 @@ vxl_status vxl_record_write(vxl_context *context, const vxl_batch_job *job, cons
     return status;
 }
 
-static bool unpack(const vxl_mapping *file, vxl_record *record) {
+typedef struct record_file {
+    char *data; /* followed by a header's length of zeros */
+    size_t bytes;
+} record_file;
+
+/* Not by vxl_map_file(), whose pages cost more than all else that is done with so small a file. */
+static bool read_file(const char *path, record_file *file) {
+    int descriptor = -1;
+    uint64_t bytes = 0;
+    if (vxl_file_open(NULL, path, &descriptor, &bytes) != VXL_OK)
+        return false;
+    *file = (record_file){calloc(bytes + sizeof(record_header), 1), bytes};
+    const bool is_read = file->data && vxl_file_read(NULL, path, descriptor, 0, file->data, bytes) == VXL_OK;
+    close(descriptor);
+    return is_read;
+}
+
+static bool unpack(const record_file *file, vxl_record *record) {
     record_header header;
-    memcpy(&header, file->data, sizeof header); /* zeros follow a shorter one */
+    memcpy(&header, file->data, sizeof header);
     if (file->bytes < sizeof header || header.checksum != vxl_record_checksum(file->data, file->bytes) ||
         (header.stamp_count | header.path_bytes | header.data_bytes) >> 40 != 0 ||
         header.stamp_count * sizeof(vxl_stamp) + header.path_bytes + header.data_bytes >
@@ -113,11 +132,11 @@ static bool unpack(const vxl_mapping *file, vxl_record *record) {
 
 vxl_status vxl_record_load(vxl_context *context, const char *path, vxl_record *record) {
     vxl_record_free(record);
-    vxl_mapping file;
+    record_file file = {0};
     errno = 0;
-    const bool is_whole = vxl_map_file(NULL, path, &file) == VXL_OK && unpack(&file, record);
+    const bool is_whole = read_file(path, &file) && unpack(&file, record);
     const bool lacks_memory = !is_whole && errno == ENOMEM;
-    vxl_unmap(&file);
+    free(file.data);
     if (!is_whole)
         vxl_record_free(record);
     return lacks_memory ? VXL_FAIL(context, VXL_ERROR_MEMORY, "there is no memory to read %s", path) : VXL_OK;
@@ -146,10 +165,8 @@ static vxl_status check_stamp(vxl_context *context, const vxl_batch_job *job, vx
                 : vxl_name_file(context, &name, "%.*s%s",
                                 *path == '/' ? 0 : (int)vxl_path_folder_length(job->path), job->path, path));
     vxl_stamp now = {-1};
-    if (!is_result)
-        VXL_TRY(vxl_stamp_of_input(context, finder, name.text, &now));
-    else if (access(name.text, F_OK) == 0)
-        VXL_TRY(vxl_stamp_of_file(context, name.text, &now));
+    VXL_TRY(is_result ? vxl_stamp_of_result(context, job, name.text, &now)
+                      : vxl_stamp_of_input(context, finder, name.text, &now));
     if (!vxl_stamps_agree(now, then))
         return VXL_FAIL(context, VXL_ERROR_DATA, "%s %s", name.text,
                         then.bytes < 0  ? "was missing, and may now be found"

@@ -39,7 +39,7 @@ typedef enum vxl_record_state { VXL_RECORD_ABSENT, VXL_RECORD_STALE, VXL_RECORD_
 /* Loads it and compares its signature. If it is stale, the context's message says why. */
 vxl_record_state vxl_record_read(vxl_context *context, const char *path, uint64_t signature,
                                  vxl_record *record);
-/* The same, and also compares every file that it lists, for which it reads the results whole. */
+/* The same, and also compares every file that it lists. */
 vxl_record_state vxl_record_verify(vxl_context *context, const vxl_batch_job *job, vxl_finder *finder,
                                    const char *path, uint64_t signature, vxl_record *record);
 /* Leaves it empty. */

@@ -1,6 +1,7 @@
 #include "batch/results.h"
 
 #include "batch/old_records.h"
+#include "batch/readings.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -35,9 +36,10 @@ static vxl_status inspect(vxl_context *context, const vxl_batch_job *job, const 
     if (access(path, F_OK) != 0)
         return VXL_OK;
     VXL_TRY(vxl_record_load(context, there->record_path.text, &there->record));
-    if (vxl_stamp_of_file(context, path, &there->found) != VXL_OK) {
-        there->is_taken = access(path, F_OK) == 0;
-        return VXL_OK;
+    const vxl_status status = vxl_stamp_of_result(context, job, path, &there->found);
+    if (there->found.bytes < 0) {
+        there->is_taken = status != VXL_OK;
+        return status == VXL_ERROR_FILE || status == VXL_ERROR_DATA ? VXL_OK : status;
     }
     /* A power cut leaves a file empty or full of zeros if its name reached the disk but its data did not. */
     bool is_ours = lists_result(&there->record, there->found) ||
@@ -76,11 +78,18 @@ static vxl_status put_in_place(vxl_context *context, const place *there, vxl_out
     return status;
 }
 
-vxl_status vxl_result_open(vxl_context *context, const vxl_batch_job *job, const char *path,
-                           vxl_output *output) {
+static vxl_status open_output(vxl_context *context, const vxl_batch_job *job, const char *path,
+                              vxl_output *output) {
     *output = (vxl_output){.path = path, .file.descriptor = -1};
     VXL_TRY(vxl_make_way(context, job, path));
     return vxl_output_open(context, path, output);
+}
+
+vxl_status vxl_result_open(vxl_context *context, const vxl_batch_job *job, const char *path,
+                           vxl_output *output) {
+    VXL_TRY(open_output(context, job, path, output));
+    output->observe = vxl_sum_write;
+    return VXL_OK;
 }
 
 vxl_status vxl_result_close(vxl_context *context, const vxl_batch_job *job, vxl_output *output,
@@ -107,7 +116,7 @@ static vxl_status write_text(vxl_context *context, const vxl_batch_job *job, con
         return is_recorded ? VXL_OK : claim(context, job, there, made, record);
     }
     vxl_output output;
-    vxl_status status = vxl_result_open(context, job, there->path, &output);
+    vxl_status status = open_output(context, job, there->path, &output);
     if (status == VXL_OK)
         status = vxl_output_write(context, &output, 0, text, bytes);
     if (status == VXL_OK)
@@ -142,7 +151,17 @@ vxl_status vxl_remove_result(vxl_context *context, const vxl_batch_job *job, con
     if (status != VXL_OK || (there.is_taken ? !job->forces_update : there.found.bytes < 0))
         return status;
     VXL_TRY(vxl_remove_file(context, path));
+    vxl_forget_reading(job, path);
     return vxl_remove_file(context, there.record_path.text);
+}
+
+vxl_status vxl_is_unchanged_result(vxl_context *context, const vxl_batch_job *job, const char *path,
+                                   bool *is_result) {
+    place there;
+    const vxl_status status = inspect(context, job, path, &there);
+    vxl_record_free(&there.record);
+    *is_result = there.found.bytes >= 0 && !there.is_taken;
+    return status;
 }
 
 bool vxl_has_record(const vxl_batch_job *job, const char *output) {

@@ -21,5 +21,7 @@ vxl_status vxl_write_json(vxl_context *context, const vxl_batch_job *job, const 
 /* With its record. A file that is missing or may not be removed is no error. */
 vxl_status vxl_remove_result(vxl_context *context, const vxl_batch_job *job, const char *path);
 
+vxl_status vxl_is_unchanged_result(vxl_context *context, const vxl_batch_job *job, const char *path,
+                                   bool *is_result);
 /* Whether a batch has written, or begun to write, that path within the destination. */
 bool vxl_has_record(const vxl_batch_job *job, const char *output);

@@ -57,7 +57,9 @@ static vxl_status find_sources(vxl_batch *batch) {
     vxl_file_name folder;
     VXL_TRY(vxl_name_file(batch->caller, &folder, "%s/", destination));
     VXL_TRY(vxl_make_way(batch->caller, &batch->job, folder.text));
-    const vxl_status status = vxl_find_sources(batch->caller, &batch->job, &batch->sources);
+    vxl_status status = vxl_find_job_places(batch->caller, &batch->job, &batch->places);
+    if (status == VXL_OK)
+        status = vxl_find_sources(batch->caller, &batch->job, &batch->places, &batch->sources);
     if (status != VXL_OK && !was_there)
         rmdir(destination);
     return status;
@@ -162,7 +164,6 @@ static vxl_status run(vxl_batch *batch, const char *job_path, vxl_batch_report *
     VXL_TRY(vxl_batch_job_read(context, job_path, &batch->job));
     VXL_TRY(check_files(context, &batch->job));
     VXL_TRY(find_sources(batch));
-    VXL_TRY(vxl_find_job_places(context, &batch->job, &batch->places));
     if (batch->options.shard_count > 0)
         VXL_TRY(vxl_share_out_sources(context, &batch->job, batch->options.shard_count, &batch->sources));
     VXL_TRY(check_destination(context, &batch->job));

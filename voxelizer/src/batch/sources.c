@@ -1,5 +1,6 @@
 #include "batch/sources.h"
 
+#include "batch/maker.h"
 #include "batch/results.h"
 
 #include <errno.h>
@@ -17,6 +18,7 @@ enum { SPREAD = 8 };
 typedef struct search {
     vxl_context *context;
     const vxl_batch_job *job;
+    const vxl_job_places *places;
     vxl_sources *sources;
     struct stat destination;
     bool is_in_destination;
@@ -70,11 +72,26 @@ static vxl_status add_source(search *looking, const char *path, size_t folder_le
                          2 * sizeof(uint64_t), 0);
 }
 
-static bool is_own_result(const search *looking, const char *name) {
-    vxl_file_name output;
+/* `output` gets its path within the destination. */
+static bool has_record(const search *looking, const char *name, vxl_file_name *output) {
     return looking->is_in_destination &&
-           vxl_name_file(NULL, &output, "%s%s", looking->within_destination.text, name) == VXL_OK &&
-           vxl_has_record(looking->job, output.text);
+           vxl_name_file(NULL, output, "%s%s", looking->within_destination.text, name) == VXL_OK &&
+           vxl_has_record(looking->job, output->text);
+}
+
+/* A file that has changed, and whose model has gone, is a model of the user's that took a result's name. */
+static vxl_status check_for_result(const search *looking, const char *name, bool *is_result) {
+    const vxl_batch_job *job = looking->job;
+    vxl_file_name output;
+    vxl_maker maker = {0};
+    *is_result = has_record(looking, name, &output);
+    if (*is_result)
+        VXL_TRY(vxl_recall_maker(looking->context, job, looking->places, output.text, &maker));
+    if (!maker.is_known || maker.model_exists)
+        return VXL_OK;
+    vxl_file_name path;
+    VXL_TRY(vxl_name_file(looking->context, &path, "%s/%s", job->destination, output.text));
+    return vxl_is_unchanged_result(looking->context, job, path.text, is_result);
 }
 
 static vxl_status visit(search *looking, FTS *tree, FTSENT *entry, size_t folder_length) {
@@ -82,9 +99,11 @@ static vxl_status visit(search *looking, FTS *tree, FTSENT *entry, size_t folder
     const char *name = entry->fts_level > 0 ? entry->fts_path + folder_length : "";
     const bool is_excluded = *name && vxl_path_matches(&looking->job->excluded, name);
     const struct stat *facts = entry->fts_statp;
+    vxl_file_name output;
+    bool is_result = false;
     switch (entry->fts_info) {
     case FTS_D:
-        if (is_hidden || (*name && (is_excluded || is_own_result(looking, name))) ||
+        if (is_hidden || (*name && (is_excluded || has_record(looking, name, &output))) ||
             (*name && facts->st_dev == looking->destination.st_dev &&
              facts->st_ino == looking->destination.st_ino))
             fts_set(tree, entry, FTS_SKIP);
@@ -99,8 +118,10 @@ static vxl_status visit(search *looking, FTS *tree, FTSENT *entry, size_t folder
         errno = entry->fts_errno;
         return vxl_file_error(looking->context, "list", entry->fts_path);
     default:
-        if (is_hidden || is_excluded || !vxl_path_matches(&looking->job->patterns, name) ||
-            is_own_result(looking, name))
+        if (is_hidden || is_excluded || !vxl_path_matches(&looking->job->patterns, name))
+            return VXL_OK;
+        VXL_TRY(check_for_result(looking, name, &is_result));
+        if (is_result)
             return VXL_OK;
         return add_source(looking, entry->fts_path, folder_length,
                           entry->fts_info == FTS_F ? facts : &(struct stat){0});
@@ -211,9 +232,10 @@ static vxl_status find_all(search *looking) {
     return mark_replaced_sources(looking);
 }
 
-vxl_status vxl_find_sources(vxl_context *context, const vxl_batch_job *job, vxl_sources *sources) {
+vxl_status vxl_find_sources(vxl_context *context, const vxl_batch_job *job, const vxl_job_places *places,
+                            vxl_sources *sources) {
     *sources = (vxl_sources){0};
-    search looking = {context, job, sources};
+    search looking = {context, job, places, sources};
     const vxl_status status = find_all(&looking);
     vxl_table_free(&looking.models);
     return status;

@@ -3,6 +3,8 @@
 
 #include "batch/job.h"
 
+typedef struct vxl_job_places vxl_job_places;
+
 typedef enum vxl_outcome {
     VXL_NOT_TRIED, /* yet, or by this shard */
     VXL_WRITTEN,
@@ -32,7 +34,8 @@ typedef struct vxl_sources {
 } vxl_sources;
 
 /* The destination must be there. Follow it with vxl_sources_free() whatever it returns. */
-vxl_status vxl_find_sources(vxl_context *context, const vxl_batch_job *job, vxl_sources *sources);
+vxl_status vxl_find_sources(vxl_context *context, const vxl_batch_job *job, const vxl_job_places *places,
+                            vxl_sources *sources);
 void vxl_sources_free(vxl_sources *sources);
 
 /* Bytes of a source's name without its extension. */

@@ -2,14 +2,16 @@
 
 #include "base/list.h"
 #include "base/parallel.h"
+#include "scene/baked/baked.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
-enum { MOST_SPANS = 16, LEAST_SPAN_BYTES = 4 << 20, BLOCK_BYTES = 32 << 10 };
+enum { MOST_SPANS = 16, LEAST_SPAN_BYTES = 4 << 20, BLOCK_BYTES = 256 << 10 };
 
 vxl_status vxl_stamp_of_input(vxl_context *context, vxl_finder *finder, const char *path, vxl_stamp *stamp) {
     struct stat facts;
@@ -25,8 +27,30 @@ vxl_status vxl_stamp_of_input(vxl_context *context, vxl_finder *finder, const ch
     return VXL_OK;
 }
 
+/* The faster way to a CRC-32 takes as long to set up as zlib's takes over a few kilobytes. */
+static uint32_t checksum_of(const void *data, size_t bytes) {
+    return bytes < 4096 ? (uint32_t)crc32_z(0, data, bytes) : vxl_baked_checksum(data, bytes);
+}
+
+/* A CRC-32 starts and ends by inverting its bits, and in between zeros only shift it, as combining does. */
+static uint32_t checksum_of_zeros(uint64_t bytes) {
+    return (uint32_t)crc32_combine(UINT32_MAX, UINT32_MAX, (z_off_t)bytes);
+}
+
 vxl_stamp vxl_stamp_of_bytes(const void *data, size_t bytes) {
-    return (vxl_stamp){(int64_t)bytes, VXL_STAMP_RESULT, (uint32_t)crc32_z(0, data, bytes)};
+    return (vxl_stamp){(int64_t)bytes, VXL_STAMP_RESULT, checksum_of(data, bytes)};
+}
+
+/* A CRC is linear. A file's is that of as many zeros, XORed with what each write changes in that, shifted by
+ * the bytes that follow the write. So the writes may come in any order, if none overlaps another. */
+void vxl_sum_write(vxl_output *output, uint64_t offset, const void *data, size_t bytes) {
+    const uLong change = checksum_of(data, bytes) ^ checksum_of_zeros(bytes);
+    const uint64_t end = offset + bytes;
+    output->checksum =
+        (uint32_t)(end > output->bytes
+                       ? crc32_combine(output->checksum, change, (z_off_t)(end - output->bytes))
+                       : crc32_combine(change, output->checksum, (z_off_t)(output->bytes - end)));
+    output->observed_bytes += bytes;
 }
 
 /* One thread's part of a file. */
@@ -38,24 +62,24 @@ typedef struct span {
 
 static void sum_span(void *spans, size_t number) {
     span *own = (span *)spans + number;
-    uint8_t block[BLOCK_BYTES];
-    for (uint64_t at = own->first; at < own->end;) {
-        const ssize_t got = TEMP_FAILURE_RETRY(
-            pread(own->descriptor, block, vxl_min_size(own->end - at, sizeof block), (off_t)at));
+    const size_t most = vxl_min_size(own->end - own->first + 1, BLOCK_BYTES);
+    uint8_t *block = malloc(most);
+    own->error = block ? 0 : ENOMEM;
+    for (uint64_t at = own->first; at < own->end && own->error == 0;) {
+        const ssize_t got =
+            TEMP_FAILURE_RETRY(pread(own->descriptor, block, vxl_min_size(own->end - at, most), (off_t)at));
         if (got <= 0) {
             own->error = got < 0 ? errno : ENODATA;
-            return;
+        } else {
+            own->checksum = crc32_combine(own->checksum, checksum_of(block, (size_t)got), got);
+            at += (uint64_t)got;
         }
-        own->checksum = crc32_z(own->checksum, block, (size_t)got);
-        at += (uint64_t)got;
     }
+    free(block);
 }
 
-static vxl_status sum_file(vxl_context *context, const char *path, int descriptor, vxl_stamp *stamp) {
-    struct stat facts;
-    if (fstat(descriptor, &facts) != 0)
-        return vxl_file_error(context, "read", path);
-    const uint64_t bytes = (uint64_t)facts.st_size;
+vxl_status vxl_stamp_of_file(vxl_context *context, const char *path, int descriptor, uint64_t bytes,
+                             vxl_stamp *stamp) {
     const size_t count = vxl_min_size(bytes / LEAST_SPAN_BYTES + 1, MOST_SPANS);
     span spans[MOST_SPANS];
     for (size_t i = 0; i < count; i++)
@@ -67,23 +91,18 @@ static vxl_status sum_file(vxl_context *context, const char *path, int descripto
             return vxl_file_error(context, "read", path);
         checksum = crc32_combine(checksum, own->checksum, (z_off_t)(own->end - own->first));
     }
-    *stamp = (vxl_stamp){facts.st_size, VXL_STAMP_RESULT, (uint32_t)checksum};
+    *stamp = (vxl_stamp){(int64_t)bytes, VXL_STAMP_RESULT, (uint32_t)checksum};
     return VXL_OK;
 }
 
 vxl_status vxl_stamp_of_output(vxl_context *context, const vxl_output *output, vxl_stamp *stamp) {
-    return sum_file(context, output->path, output->file.descriptor, stamp);
+    if (output->observed_bytes != output->bytes)
+        return vxl_stamp_of_file(context, output->path, output->file.descriptor, output->bytes, stamp);
+    *stamp = (vxl_stamp){(int64_t)output->bytes, VXL_STAMP_RESULT,
+                         output->checksum ^ checksum_of_zeros(output->bytes)};
+    return VXL_OK;
 }
 
-vxl_status vxl_stamp_of_file(vxl_context *context, const char *path, vxl_stamp *stamp) {
-    int descriptor = -1;
-    VXL_TRY(vxl_file_open(context, path, &descriptor, &(uint64_t){0}));
-    const vxl_status status = sum_file(context, path, descriptor, stamp);
-    close(descriptor);
-    return status;
-}
-
-/* A CRC-32 starts and ends by inverting its bits, and in between zeros only shift it, as combining does. */
 bool vxl_is_stamp_of_zeros(vxl_stamp stamp) {
-    return stamp.checksum == crc32_combine(UINT32_MAX, UINT32_MAX, (z_off_t)stamp.bytes);
+    return stamp.checksum == checksum_of_zeros((uint64_t)stamp.bytes);
 }

@@ -28,9 +28,12 @@ vxl_status vxl_stamp_of_input(vxl_context *context, vxl_finder *finder, const ch
 
 /* The rest give a VXL_STAMP_RESULT. */
 vxl_stamp vxl_stamp_of_bytes(const void *data, size_t bytes);
-/* Reads back all that has been written to it. */
+/* The observer of an output, from its first write. */
+void vxl_sum_write(vxl_output *output, uint64_t offset, const void *data, size_t bytes);
+/* Reads the file back only if some of its bytes were written twice, or never. */
 vxl_status vxl_stamp_of_output(vxl_context *context, const vxl_output *output, vxl_stamp *stamp);
-vxl_status vxl_stamp_of_file(vxl_context *context, const char *path, vxl_stamp *stamp);
+vxl_status vxl_stamp_of_file(vxl_context *context, const char *path, int descriptor, uint64_t bytes,
+                             vxl_stamp *stamp);
 
 /* Whether the file is empty or all zeros. */
 bool vxl_is_stamp_of_zeros(vxl_stamp stamp);

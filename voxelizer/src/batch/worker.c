@@ -1,5 +1,7 @@
 #include "batch/worker.h"
 
+#include "batch/old_records.h"
+
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -82,6 +84,7 @@ vxl_status vxl_batch_worker_open(vxl_batch *batch, size_t sharers, vxl_batch_wor
     if (vxl_context_create(&options, &worker->context) != VXL_OK)
         return VXL_OUT_OF_MEMORY(batch->caller);
     worker->context->note_input = note_input;
+    worker->context->gpu_worth_seconds = batch->caller->gpu_worth_seconds;
     return VXL_OK;
 }
 
@@ -97,9 +100,14 @@ bool vxl_recall_source(vxl_batch_worker *worker) {
     const vxl_record_state state = vxl_record_verify(
         context, worker->job, &worker->finder, worker->record_path.text, worker->signature, &worker->record);
     if (state != VXL_RECORD_FRESH) {
+        const bool is_old = state == VXL_RECORD_ABSENT && vxl_is_finishing(worker->batch) &&
+                            vxl_has_old_record(worker->job, worker->source->output);
+        if (is_old)
+            vxl_set_message(context, "an earlier release made it");
+        const bool is_stale = is_old || state == VXL_RECORD_STALE;
         vxl_set_message(context, "%s/%s is %s%s", worker->job->destination, worker->source->output,
-                        state == VXL_RECORD_ABSENT ? "missing: no shard has made it" : "out of date: ",
-                        state == VXL_RECORD_ABSENT ? "" : context->message);
+                        is_stale ? "out of date: " : "missing: no shard has made it",
+                        is_stale ? context->message : "");
         vxl_record_free(&worker->record);
     }
     return state == VXL_RECORD_FRESH;

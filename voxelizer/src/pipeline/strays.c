@@ -175,15 +175,19 @@ static vxl_status sort_instance(vxl_context *context, search *state, const vxl_i
     VXL_TRY(vxl_poll(context));
     VXL_TRY(VXL_RESERVE(context, state->is_far, mesh->vertex_count));
     uint8_t *is_far = state->is_far.at;
+    bool has_far = false;
     for (uint32_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
+        if (is_hopeless(state))
+            return VXL_OK;
         const float *own = vxl_vertex_of(scene, mesh, vertex);
         double point[3];
         vxl_transform(&instance->to_world, (const double[3]){own[0], own[1], own[2]}, point);
         is_far[vertex] = !take_in(state, point, 1);
+        has_far |= is_far[vertex];
         if (is_far[vertex])
             state->least_gap = vxl_min(gap_to(&state->rest, point), state->least_gap);
     }
-    for (uint32_t face = 0; face < mesh->face_count; face++) {
+    for (uint32_t face = 0; has_far && face < mesh->face_count; face++) {
         const uint32_t *vertices = scene->faces.at[mesh->first_face + face].corners;
         if (is_far[vertices[0]] | is_far[vertices[1]] | is_far[vertices[2]]) {
             const triangle stray = triangle_of(scene, instance, face);

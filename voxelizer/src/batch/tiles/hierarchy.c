@@ -18,11 +18,12 @@ json_t *vxl_describe_box(const vxl_bounds *box, double voxel_size) {
 }
 
 static json_t *describe_grid(const vxl_tileset_info *grid) {
-    return json_pack("{s[III] so sf so si si ss}", "size", (json_int_t)grid->size[0],
+    return json_pack("{s[III] so sf so si si ss ss*}", "size", (json_int_t)grid->size[0],
                      (json_int_t)grid->size[1], (json_int_t)grid->size[2], "origin",
                      vxl_json_point(grid->origin), "voxelSize", grid->voxel_size, "anchor",
                      vxl_json_point(grid->anchor), "firstLevel", grid->first_level, "tileSize",
-                     grid->tile_size, "content", grid->content == VXL_TILE_MESH ? "glb" : "svoz");
+                     grid->tile_size, "content", grid->content == VXL_TILE_MESH ? "glb" : "svoz", "unit",
+                     grid->metres_per_unit > 0 ? "m" : NULL);
 }
 
 json_t *vxl_describe_tileset_file(json_t *root, double error, bool has_packs, const vxl_tileset_info *grid) {
@@ -43,7 +44,8 @@ static vxl_tileset_info grid_of(const vxl_batch_job *job, const vxl_layout *layo
     vxl_tileset_info grid = {.tile_size = 1U << job->tiles.tile_levels,
                              .voxel_size = lattice.voxel_size,
                              .content = job->format == &vxl_svoz_format ? VXL_TILE_VOXELS : VXL_TILE_MESH,
-                             .first_level = layout->first_level};
+                             .first_level = layout->first_level,
+                             .metres_per_unit = lattice.metres_per_unit};
     for (int axis = 0; axis < 3; axis++) {
         grid.size[axis] = (uint64_t)finest->sides[axis];
         grid.origin[axis] = lattice.origin[axis];

@@ -23,7 +23,7 @@ typedef struct master {
     vxl_bounds box, cells;
     double error;
     vxl_tileset_info grid; /* of the finest of them */
-    bool has_packs, has_own_anchor, has_unlike_grids;
+    bool has_packs, has_own_anchor, has_unknown_unit, has_unlike_grids;
 } master;
 
 static bool holds(const vxl_table *table, const char *text) {
@@ -112,12 +112,14 @@ static void include_grid(master *all, const vxl_tileset_info *grid) {
     all->has_unlike_grids |= !(fabs(doublings - round(doublings)) < 1e-9) || grid->voxel_size == 0 ||
                              (!is_first && grid->content != all->grid.content);
     all->has_packs |= grid->content == VXL_TILE_VOXELS;
+    all->has_unknown_unit |= grid->metres_per_unit == 0;
     all->has_own_anchor |= vxl_sum_abs(grid->anchor) != 0;
     const uint32_t first_level =
         is_first ? grid->first_level : (uint32_t)vxl_min_size(grid->first_level, all->grid.first_level);
     if (is_first || round(doublings) < 0)
         all->grid = *grid;
     all->grid.first_level = first_level;
+    all->grid.metres_per_unit = all->has_unknown_unit ? 0 : 1;
     double end[3];
     for (int axis = 0; axis < 3; axis++)
         end[axis] = grid->origin[axis] + (double)grid->size[axis] * grid->voxel_size;

@@ -115,6 +115,8 @@ static vxl_status read_grid(vxl_context *context, const json_t *ours, vxl_tilese
     grid->voxel_size = lattice.voxel_size;
     const char *content = json_string_value(json_object_get(ours, "content"));
     grid->content = content && strcmp(content, "glb") == 0 ? VXL_TILE_MESH : VXL_TILE_VOXELS;
+    const char *unit = json_string_value(json_object_get(ours, "unit"));
+    grid->metres_per_unit = unit && strcmp(unit, "m") == 0 ? 1 : 0;
     grid->first_level = (uint32_t)vxl_json_count(ours, "firstLevel");
     grid->tile_size = (uint32_t)vxl_json_count(ours, "tileSize");
     return is_valid ? VXL_OK

@@ -2,6 +2,7 @@
  * records. */
 #include "batch/old_records.h"
 #include "batch/tiles/hierarchy.h"
+#include "pipeline/strays.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -69,8 +70,10 @@ static bool recall_plan(tileset_task *task) {
 static vxl_status load(tileset_task *task) {
     VXL_TRY(vxl_batch_model_load(task->worker, &task->model));
     const vxl_batch_job *job = task->worker->job;
-    VXL_TRY(vxl_defer_if_large(task->worker, &task->model,
-                               ldexp(job->grid.voxel_size, (int)job->tiles.first_level)));
+    const double finest = ldexp(job->grid.voxel_size, (int)job->tiles.first_level);
+    VXL_TRY(vxl_defer_if_large(task->worker, &task->model, finest));
+    if (!job->grid.bounds)
+        VXL_TRY(vxl_warn_of_strays(task->worker->context, task->model.scene, job->grid.up, finest));
     return vxl_lay_out_levels(task->worker->context, job, task->model.scene, &task->plan.layout);
 }
 
