@@ -168,6 +168,23 @@ class BatchFiles(JobTest):
                     self.assertEqual(self.run_job(**keys)["written"], 2)
                     self.assert_same_results(self.results(), expected)
 
+    def test_after_a_power_cut_results_that_reached_the_disk_in_part_are_made_again(self):
+        large = {**TILES, "voxelSize": 0.04, "subtreeSize": 200}
+        for keys, name in (({"format": "svo", "height": 64}, "a.svo"), (large, "a.tiles/L0/0-0.svoz"),
+                           (large, "a.tiles/subtree-0.json")):
+            expected = self.one_run(keys)
+            path, whole = self.out / name, expected[name]
+            self.assertGreater(len(whole), 4096)
+            for part in (whole[:4096], bytes(4096) + whole[4096:]):
+                with self.subTest(name=name, length=len(part)):
+                    facts = path.stat()
+                    path.write_bytes(part)
+                    os.utime(path, (time.time() + 5,) * 2)  # as if it had been edited
+                    self.run_job(**keys, status=1)
+                    os.utime(path, ns=(facts.st_atime_ns, facts.st_mtime_ns))
+                    self.run_job(**keys)
+                    self.assert_same_results(self.results(), expected)
+
     def test_a_record_that_is_ahead_of_its_result_still_knows_the_earlier_one(self):
         earlier = self.one_run(FILES)["a.vox"]
         self.run_job(**changed(FILES))

@@ -70,6 +70,32 @@ static vxl_status claim(vxl_context *context, const vxl_batch_job *job, const pl
     return vxl_record_write(context, job, there->record_path.text, record);
 }
 
+/* Whether each block of the file is either all zeros or the same as the output's. */
+static bool is_part_of(const vxl_output *output, int descriptor, uint64_t bytes) {
+    static const char zeros[4096];
+    char found[sizeof zeros];
+    char made[sizeof zeros];
+    bool is_part = bytes <= output->bytes;
+    for (uint64_t at = 0; at < bytes && is_part; at += sizeof zeros) {
+        const size_t count = vxl_min_size(bytes - at, sizeof zeros);
+        is_part = vxl_file_read(NULL, output->path, descriptor, at, found, count) == VXL_OK &&
+                  vxl_file_read(NULL, output->path, output->file.descriptor, at, made, count) == VXL_OK &&
+                  (memcmp(found, zeros, count) == 0 || memcmp(found, made, count) == 0);
+    }
+    return is_part;
+}
+
+/* A power cut may also leave only some of a file's blocks. Replacing those with the whole loses nothing. */
+static void excuse_partial_file(const vxl_output *output, place *there) {
+    int descriptor = -1;
+    uint64_t bytes = 0;
+    if (!there->is_taken || !vxl_is_no_newer(there->path, there->record_path.text) ||
+        vxl_file_open(NULL, there->path, &descriptor, &bytes) != VXL_OK)
+        return;
+    there->is_taken = !is_part_of(output, descriptor, bytes);
+    close(descriptor);
+}
+
 static vxl_status put_in_place(vxl_context *context, const place *there, vxl_output *output,
                                vxl_status status) {
     status = vxl_output_close(context, output, status);
@@ -101,14 +127,16 @@ vxl_status vxl_result_close(vxl_context *context, const vxl_batch_job *job, vxl_
         return vxl_output_close(context, output, status);
     place there;
     status = inspect(context, job, output->path, &there);
-    if (status == VXL_OK)
+    if (status == VXL_OK) {
+        excuse_partial_file(output, &there);
         status = claim(context, job, &there, made, record);
+    }
     vxl_record_free(&there.record);
     return put_in_place(context, &there, output, status);
 }
 
-static vxl_status write_text(vxl_context *context, const vxl_batch_job *job, const place *there,
-                             const char *text, size_t bytes, vxl_record *record) {
+static vxl_status write_text(vxl_context *context, const vxl_batch_job *job, place *there, const char *text,
+                             size_t bytes, vxl_record *record) {
     const vxl_stamp made = vxl_stamp_of_bytes(text, bytes);
     if (vxl_stamps_agree(there->found, made)) {
         const bool is_recorded = lists_result(&there->record, made) &&
@@ -119,8 +147,10 @@ static vxl_status write_text(vxl_context *context, const vxl_batch_job *job, con
     vxl_status status = open_output(context, job, there->path, &output);
     if (status == VXL_OK)
         status = vxl_output_write(context, &output, 0, text, bytes);
-    if (status == VXL_OK)
+    if (status == VXL_OK) {
+        excuse_partial_file(&output, there);
         status = claim(context, job, there, made, record);
+    }
     return put_in_place(context, there, &output, status);
 }
 
