@@ -30,7 +30,8 @@ if(NOT PROJECT_IS_TOP_LEVEL) # where that may be the parent's own folder
 endif()
 install(FILES "${root}/LICENSE" DESTINATION "${documents}" COMPONENT voxelizer_runtime)
 install(FILES "${root}/third_party/block-colours.txt" DESTINATION "${documents}/third_party" COMPONENT voxelizer_runtime)
-install(FILES "${root}/README.md" DESTINATION "${documents}" COMPONENT voxelizer_documentation)
+install(FILES "${root}/README.md" "${root}/CHANGELOG.md" DESTINATION "${documents}"
+        COMPONENT voxelizer_documentation)
 install(FILES "${root}/shaders/traverse.glsl" DESTINATION "${documents}/shaders" COMPONENT voxelizer_documentation)
 install(DIRECTORY "${root}/docs" "${root}/examples" DESTINATION "${documents}" COMPONENT voxelizer_documentation
         PATTERN CMakeLists.txt EXCLUDE

@@ -1,5 +1,8 @@
 set(system_libraries PkgConfig::VOXELIZER_ASSIMP PkgConfig::VOXELIZER_JANSSON PkgConfig::VOXELIZER_ZLIB
     PkgConfig::VOXELIZER_ZSTD Threads::Threads ${CMAKE_DL_LIBS} m resolv) # resolv has the C library's base64
+if(VOXELIZER_WITH_LIBDEFLATE)
+    list(APPEND system_libraries PkgConfig::VOXELIZER_DEFLATE)
+endif()
 
 function(voxelizer_add_objects target)
     add_library(${target} OBJECT ${ARGN})
@@ -30,7 +33,8 @@ voxelizer_add_objects(voxelizer_objects ../common/whole_file.c)
 foreach(folder api base batch cpu formats objects octree palette pipeline resources scene solid)
     add_subdirectory(src/${folder})
 endforeach()
-target_compile_definitions(voxelizer_objects PRIVATE VXL_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(voxelizer_objects PRIVATE VXL_VERSION="${PROJECT_VERSION}"
+    $<$<BOOL:${VOXELIZER_WITH_LIBDEFLATE}>:VXL_HAS_LIBDEFLATE>)
 target_link_libraries(voxelizer_objects PRIVATE voxelizer_third_party ${system_libraries})
 
 voxelizer_add_kernels(baseline)

@@ -10,7 +10,7 @@ from harness import BIN, CUBE, DEMO_MODEL, CommandTest, read_svo
 from jobs import boxes
 
 ROOT = DEMO_MODEL.parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 # What builds or installs the project is scripts/test itself, or tests/packaging does it.
 BUILDS = re.compile(r"^(scripts/|cmake |sudo |cc |find_package)", re.MULTILINE)

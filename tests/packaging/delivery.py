@@ -58,7 +58,8 @@ class DeliveryChecks:
     def test_the_licences_and_the_manual_are_installed(self):
         documents = self.installed / "share/doc/voxelizer"
         pages = [f"docs/{name}" for name in files_under(SOURCE / "docs")]
-        for name in ["LICENSE", "third_party/block-colours.txt", "README.md", "examples/minimal.c", *pages]:
+        for name in ["LICENSE", "third_party/block-colours.txt", "README.md", "CHANGELOG.md",
+                     "examples/minimal.c", *pages]:
             self.assertEqual((documents / name).read_bytes(), (SOURCE / name).read_bytes(), name)
 
     def test_nothing_leads_back_to_the_checkout(self):

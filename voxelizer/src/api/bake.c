@@ -4,24 +4,6 @@
 
 #include <voxelizer/voxelizer.h>
 
-static vxl_status write_baked(vxl_context *context, const vxl_scene *scene,
-                              const vxl_destination *destination, vxl_report *report) {
-    const char *path = destination->path;
-    VXL_TRY(vxl_progress(context, VXL_STAGE_WRITE, 0));
-    vxl_output output;
-    vxl_status status = vxl_output_open(context, path, &output);
-    output.file.is_durable = destination->is_durable;
-    if (status == VXL_OK)
-        status = vxl_baked_write(context, scene, path, output.file.descriptor,
-                                 vxl_path_ends_in(path, ".gz") ? VXL_GZIP_FILE : VXL_PLAIN_FILE);
-    struct stat facts;
-    if (status == VXL_OK && fstat(output.file.descriptor, &facts) == 0)
-        report->bytes = (uint64_t)facts.st_size;
-    if (status == VXL_OK)
-        status = vxl_progress(context, VXL_STAGE_WRITE, 1);
-    return vxl_output_close(context, &output, status);
-}
-
 static vxl_status bake(vxl_context *context, const char *model, const vxl_load_options *load,
                        vxl_destination *destination, vxl_report *report) {
     const double start = vxl_seconds();
@@ -33,7 +15,7 @@ static vxl_status bake(vxl_context *context, const char *model, const vxl_load_o
     if (status == VXL_OK)
         status = vxl_spare_scene(context, scene, destination);
     if (status == VXL_OK)
-        status = write_baked(context, scene, destination, report);
+        status = vxl_baked_save(context, scene, destination->path, destination->is_durable, &report->bytes);
     vxl_scene_destroy(scene);
     report->triangles = info.triangles;
     report->vertices = info.vertices;

@@ -1,6 +1,7 @@
 /* RFC 1952. Blocks are deflated alone and end on a byte, so they can simply be joined. */
 #include "base/gzip.h"
 
+#include "base/checksum.h"
 #include "base/conveyor.h"
 #include "base/list.h"
 
@@ -25,7 +26,7 @@ static vxl_status deflate_block(void *argument, size_t number, const vxl_hand *h
                       .avail_in = (uInt)block->bytes,
                       .next_out = block->packed,
                       .avail_out = MOST_PACKED};
-    block->checksum = (uint32_t)crc32_z(0, state.next_in, block->bytes);
+    block->checksum = vxl_crc32(0, state.next_in, block->bytes);
     if (deflateInit2(&state, Z_BEST_SPEED, Z_DEFLATED, RAW_WINDOW_BITS, MEMORY_LEVEL, Z_RLE) != Z_OK)
         return VXL_ERROR_MEMORY;
     (void)deflate(&state, Z_SYNC_FLUSH); /* it has room for the worst case */

@@ -1,8 +1,8 @@
 #include "batch/stamp.h"
 
+#include "base/checksum.h"
 #include "base/list.h"
 #include "base/parallel.h"
-#include "scene/baked/baked.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -27,24 +27,19 @@ vxl_status vxl_stamp_of_input(vxl_context *context, vxl_finder *finder, const ch
     return VXL_OK;
 }
 
-/* The faster way to a CRC-32 takes as long to set up as zlib's takes over a few kilobytes. */
-static uint32_t checksum_of(const void *data, size_t bytes) {
-    return bytes < 4096 ? (uint32_t)crc32_z(0, data, bytes) : vxl_baked_checksum(data, bytes);
-}
-
 /* A CRC-32 starts and ends by inverting its bits, and in between zeros only shift it, as combining does. */
 static uint32_t checksum_of_zeros(uint64_t bytes) {
     return (uint32_t)crc32_combine(UINT32_MAX, UINT32_MAX, (z_off_t)bytes);
 }
 
 vxl_stamp vxl_stamp_of_bytes(const void *data, size_t bytes) {
-    return (vxl_stamp){(int64_t)bytes, VXL_STAMP_RESULT, checksum_of(data, bytes)};
+    return (vxl_stamp){(int64_t)bytes, VXL_STAMP_RESULT, vxl_crc32(0, data, bytes)};
 }
 
 /* A CRC is linear. A file's is that of as many zeros, XORed with what each write changes in that, shifted by
  * the bytes that follow the write. So the writes may come in any order, if none overlaps another. */
 void vxl_sum_write(vxl_output *output, uint64_t offset, const void *data, size_t bytes) {
-    const uLong change = checksum_of(data, bytes) ^ checksum_of_zeros(bytes);
+    const uLong change = vxl_crc32(0, data, bytes) ^ checksum_of_zeros(bytes);
     const uint64_t end = offset + bytes;
     output->checksum =
         (uint32_t)(end > output->bytes
@@ -71,7 +66,7 @@ static void sum_span(void *spans, size_t number) {
         if (got <= 0) {
             own->error = got < 0 ? errno : ENODATA;
         } else {
-            own->checksum = crc32_combine(own->checksum, checksum_of(block, (size_t)got), got);
+            own->checksum = crc32_combine(own->checksum, vxl_crc32(0, block, (size_t)got), got);
             at += (uint64_t)got;
         }
     }

@@ -2,11 +2,11 @@
  * leaves of 8^3 voxels. A slot is a child, or a tile of one value, and slots run with z fastest. Each grid
  * has its whole topology before its voxels, so a dry run sizes those four parts, and they are then written at
  * once. */
+#include "base/checksum.h"
 #include "formats/formats.h"
 
 #include <srgb.h>
 #include <stdlib.h>
-#include <zlib.h>
 
 enum { LEAF_LEVELS = 3, LOWER_LEVELS = 7, UPPER_LEVELS = 12, LEAF_SLOTS = 512, MOST_SLOTS = 32768 };
 enum { DENSITY, COLOUR, GRIDS };
@@ -238,8 +238,8 @@ static void put_file_header(vdb_writer *vdb) {
     vxl_stream *stream = &vdb->streams[DENSITY][TOPOLOGY];
     vxl_put(stream, (const uint32_t[]){MAGIC, 0, FILE_VERSION, LIBRARY_VERSION, 0}, 5 * sizeof(uint32_t));
     vxl_put_number(stream, true, 1); /* the grids have offsets */
-    vxl_put_text(stream, "%08lx-0000-8000-8000-%012lx",
-                 crc32_z(0, (const Bytef *)&store->lattice, offsetof(vxl_lattice, metres_per_unit)),
+    vxl_put_text(stream, "%08x-0000-8000-8000-%012lx",
+                 vxl_crc32(0, &store->lattice, offsetof(vxl_lattice, metres_per_unit)),
                  (unsigned long)(store->voxels * 0x9E3779B97F4A7C15U + vdb->starts[GRIDS * PARTS]) >> 16);
     vxl_put(stream, (const uint32_t[]){0, GRIDS}, 2 * sizeof(uint32_t)); /* no metadata */
 }

@@ -2,7 +2,7 @@
  */
 #include "formats/zip.h"
 
-#include <zlib.h>
+#include "base/checksum.h"
 
 enum { ZIP64_VERSION = 45, ZIP64_FIELD = 1, FIRST_DATE = 0x21, CHECKSUM_OFFSET = 14, END64_BYTES = 44 };
 
@@ -11,7 +11,7 @@ typedef struct vxl_zip_entry entry;
 static vxl_status drain(vxl_stream *member) {
     vxl_zip *zip = (vxl_zip *)member;
     entry *open = &zip->entries[zip->count];
-    open->checksum = (uint32_t)crc32_z(open->checksum, member->buffer, member->used);
+    open->checksum = vxl_crc32(open->checksum, member->buffer, member->used);
     return vxl_output_write(member->context, member->output, member->offset, member->buffer, member->used);
 }
 

@@ -3,7 +3,7 @@ target_sources(voxelizer_objects PRIVATE
     texture.c
     assimp/animations.c assimp/fbx_weights.c assimp/files.c assimp/materials.c assimp/mesh.c assimp/open.c
     assimp/scene.c assimp/stated_units.c assimp/stl.c assimp/units.c
-    baked/check.c baked/checksum.c baked/read.c baked/write.c
+    baked/check.c baked/read.c baked/write.c
     gltf/accessor.c gltf/animations.c gltf/document.c gltf/extract.c gltf/materials.c gltf/nodes.c gltf/plain.c
     gltf/primitives.c gltf/read.c
     import/allowed.c import/decode.c import/import.c import/isolate.c import/locate.c import/mesh.c import/textures.c

@@ -1,5 +1,6 @@
 #include "formats/svoz/chunker.h"
 
+#include "base/checksum.h"
 #include "base/conveyor.h"
 
 #include <stdlib.h>
@@ -54,7 +55,7 @@ static vxl_status encode_chunk(void *argument, size_t number, const vxl_hand *ha
     VXL_TRY(list_ids(chunk));
     VXL_TRY(vxl_encode_chunk(&chunk->coder, &chunk->builder.tree, &chunk->runs));
     chunk->entry.bytes = (uint32_t)chunk->coder.packed.count;
-    chunk->entry.checksum = (uint32_t)crc32_z(0, chunk->coder.packed.at, chunk->coder.packed.count);
+    chunk->entry.checksum = vxl_crc32(0, chunk->coder.packed.at, chunk->coder.packed.count);
     return VXL_OK;
 }
 

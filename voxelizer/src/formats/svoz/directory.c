@@ -1,4 +1,5 @@
 /* Reading and checking a .svoz's header and directory. */
+#include "base/checksum.h"
 #include "base/vector.h"
 #include "formats/svoz/svoz.h"
 
@@ -14,7 +15,7 @@ vxl_status vxl_svoz_read_checked(const vxl_svoz_file *file, uint64_t offset, uin
     VXL_TRY(VXL_RESERVE(file->context, *data, bytes));
     VXL_TRY(vxl_file_read(file->context, file->path, file->descriptor, offset, data->at, bytes));
     data->count = bytes;
-    if (crc32_z(0, data->at, bytes) != checksum)
+    if (vxl_crc32(0, data->at, bytes) != checksum)
         return VXL_FAIL(file->context, VXL_ERROR_DATA,
                         "it is damaged: the checksum of bytes %" PRIu64 " to %" PRIu64 " is wrong", offset,
                         offset + bytes);

@@ -1,6 +1,7 @@
 /* The .svoz format, version 1: what its reader and its writer share. See docs/svoz-format.md. */
 #pragma once
 
+#include "base/checksum.h"
 #include "formats/formats.h"
 
 #include <zlib.h>
@@ -57,7 +58,7 @@ void vxl_sort_id_set(vxl_id_set *ids);
 
 static inline uint32_t vxl_header_checksum(const vxl_svoz_header *header) {
     const size_t start = offsetof(vxl_svoz_header, size);
-    return (uint32_t)crc32_z(0, (const Bytef *)header + start, sizeof *header - start);
+    return vxl_crc32(0, (const uint8_t *)header + start, sizeof *header - start);
 }
 
 /* Moves `*at` past the section's start, to its bytes. */

@@ -1,4 +1,5 @@
 /* A source as one .svoz, and the directory and header that end any such file. */
+#include "base/checksum.h"
 #include "formats/svoz/chunker.h"
 
 #include <stdlib.h>
@@ -49,7 +50,7 @@ static void put_in_directory(vxl_stream *stream, vxl_svoz_header *header, const 
         return;
     vxl_put(stream, data, bytes);
     header->directory_bytes += (uint32_t)bytes;
-    header->directory_checksum = (uint32_t)crc32_z(header->directory_checksum, data, bytes);
+    header->directory_checksum = vxl_crc32(header->directory_checksum, data, bytes);
 }
 
 static void put_section(vxl_stream *stream, vxl_svoz_header *header, const char *tag, const void *data,

@@ -38,12 +38,13 @@ _Static_assert(sizeof(vxl_baked_header) == 384 && sizeof(vxl_mesh) == 240 && siz
 /* A scene that is only handed to another process, in memory, goes without a checksum. */
 typedef enum vxl_packing { VXL_HANDED_OVER, VXL_PLAIN_FILE, VXL_GZIP_FILE } vxl_packing;
 
-/* checksum.c. The CRC-32 of gzip. */
-uint32_t vxl_baked_checksum(const void *data, size_t bytes);
-
 /* write.c. `path` is for messages. */
 vxl_status vxl_baked_write(vxl_context *context, const vxl_scene *scene, const char *path, int descriptor,
                            vxl_packing packing);
+/* vxl_scene_save(), for a path with a baked scene's ending. A durable file is synced. `bytes` gets its
+ * length. */
+vxl_status vxl_baked_save(vxl_context *context, const vxl_scene *scene, const char *path, bool is_durable,
+                          uint64_t *bytes);
 
 /* read.c. `scene` is empty, and takes the mapping over whatever these return. */
 bool vxl_looks_baked(const char *head);

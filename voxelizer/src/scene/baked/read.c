@@ -1,5 +1,6 @@
 /* A baked scene from its mapping or from gzip, used in place once it is checked. */
 #define ZLIB_CONST
+#include "base/checksum.h"
 #include "base/parallel.h"
 #include "scene/baked/baked.h"
 
@@ -77,7 +78,7 @@ static void check_slice(void *argument, size_t index) {
     struct slice_result *result = &checks->results[index];
     result->bytes = vxl_min_size(scene->baked.bytes - offset, SLICE_BYTES);
     if (checks->sum)
-        result->checksum = vxl_baked_checksum(start, result->bytes);
+        result->checksum = vxl_crc32(0, start, result->bytes);
     result->has_bad_face =
         checks->check_faces &&
         !vxl_faces_are_valid(scene, faces_before(scene, start), faces_before(scene, start + result->bytes));

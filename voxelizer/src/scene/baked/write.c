@@ -1,9 +1,11 @@
 /* A scene as a baked file, or down a pipe. */
+#include "base/checksum.h"
 #include "base/file.h"
 #include "scene/baked/baked.h"
 
 #include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -26,10 +28,10 @@ static void add_section(vxl_baked_header *header, piece *pieces, int section, co
 }
 
 static uint32_t checksum_of(const piece *pieces) {
-    uLong checksum = 0;
+    uint32_t checksum = 0;
     for (size_t i = 0, skipped = VXL_CHECKSUM_START; i < PIECE_COUNT; i++, skipped = 0)
-        checksum = crc32_z(checksum, (const Bytef *)pieces[i].data + skipped, pieces[i].bytes - skipped);
-    return (uint32_t)checksum;
+        checksum = vxl_crc32(checksum, (const uint8_t *)pieces[i].data + skipped, pieces[i].bytes - skipped);
+    return checksum;
 }
 
 static vxl_status write_pieces(vxl_context *context, const char *path, gzFile file, const piece *pieces,
@@ -78,18 +80,27 @@ bool vxl_is_baked_file(const char *path) {
     return path && (vxl_path_ends_in(path, ".vxb") || vxl_path_ends_in(path, ".vxb.gz"));
 }
 
+vxl_status vxl_baked_save(vxl_context *context, const vxl_scene *scene, const char *path, bool is_durable,
+                          uint64_t *bytes) {
+    VXL_TRY(vxl_progress(context, VXL_STAGE_WRITE, 0));
+    vxl_output output;
+    vxl_status status = vxl_output_open(context, path, &output);
+    output.file.is_durable = is_durable;
+    if (status == VXL_OK)
+        status = vxl_baked_write(context, scene, path, output.file.descriptor,
+                                 vxl_path_ends_in(path, ".gz") ? VXL_GZIP_FILE : VXL_PLAIN_FILE);
+    struct stat facts;
+    if (status == VXL_OK && fstat(output.file.descriptor, &facts) == 0)
+        *bytes = (uint64_t)facts.st_size;
+    if (status == VXL_OK)
+        status = vxl_progress(context, VXL_STAGE_WRITE, 1); /* zlib has only now written its last */
+    return vxl_output_close(context, &output, status);
+}
+
 vxl_status vxl_scene_save(vxl_context *context, const vxl_scene *scene, const char *path) {
     VXL_REQUIRE(context, scene && path);
     if (!vxl_is_baked_file(path))
         return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "%s: a baked scene's name ends in .vxb or .vxb.gz",
                         path);
-    VXL_TRY(vxl_progress(context, VXL_STAGE_WRITE, 0));
-    vxl_output output;
-    vxl_status status = vxl_output_open(context, path, &output);
-    if (status == VXL_OK)
-        status = vxl_baked_write(context, scene, path, output.file.descriptor,
-                                 vxl_path_ends_in(path, ".gz") ? VXL_GZIP_FILE : VXL_PLAIN_FILE);
-    if (status == VXL_OK)
-        status = vxl_progress(context, VXL_STAGE_WRITE, 1); /* zlib has only now written its last */
-    return vxl_output_close(context, &output, status);
+    return vxl_baked_save(context, scene, path, false, &(uint64_t){0});
 }
