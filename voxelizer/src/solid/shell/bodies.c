@@ -62,6 +62,7 @@ static void add_face(const vxl_shell_mesh *mesh, size_t number, vxl_shell_part *
     if (face->instance == VXL_ABSENT)
         return;
     part->area += area;
+    part->has_single_sided_face |= !face->has_back;
     part->majority += face->is_turned ? -area : area;
     for (int k = 0; k < 3; k++)
         vxl_bounds_extend(&part->bounds, vxl_corner_of(mesh, number, k));

@@ -1,9 +1,12 @@
 /* A body is a cavity if it lies within others, and is wound against most of them. So a model that is wholly
  * inside out keeps its cavities, a body in a cavity is solid again, and the two sides of a double-sided body
- * cancel as containers. A body that only overlaps others, or is itself double-sided, is never a cavity. */
+ * cancel as containers. A body that only overlaps others is never a cavity. */
 #include "solid/shell/mesh.h"
 
 #include <stdlib.h>
+
+/* The share by which the volumes of the front and the back of one surface may differ. */
+#define TWIN_TOLERANCE 1e-6
 
 /* A body is tried at its outermost faces, and at about this many others. */
 enum { SPREAD_SAMPLES = 8, OUTERMOST_SAMPLES = 6 };
@@ -12,10 +15,9 @@ enum { MOST_VISITS = 4096, VISITS_PER_CONTAINER = 8 };
 
 typedef struct body {
     uint32_t first_face, face_count; /* in the list of faces by part */
-    uint32_t contacts;
-    int winding;           /* as the file has it: 1 outward, or -1 */
-    int16_t cavity_weight; /* its container's, if it is a cavity; else 0 */
-    vxl_box_tree faces;    /* built when it is first tried as a container */
+    int winding;                     /* as the file has it: 1 outward, or -1 */
+    int16_t cavity_weight;           /* its container's, if it is a cavity; else 0 */
+    vxl_box_tree faces;              /* built when it is first tried as a container */
 } body;
 
 typedef struct cavity_finder {
@@ -116,6 +118,7 @@ static bool holds(const vxl_shell_mesh *mesh, const body *container, const doubl
 typedef struct container_count {
     int count;
     int16_t weight; /* the largest of theirs */
+    bool has_twin;  /* another has the same bounds and volume */
 } container_count;
 
 /* Of those with this winding. `taken` is filled when it is first needed. */
@@ -129,8 +132,9 @@ static vxl_status count_containers(cavity_finder *finder, uint32_t part, int win
         const vxl_shell_part *other = &finder->parts[item->number];
         body *container = &finder->bodies[item->number];
         search.visits_left -= VISITS_PER_CONTAINER;
-        /* The margin keeps the front and the back of one surface from holding each other. */
-        if (fabs(other->volume) <= (1 + 1e-6) * fabs(own->volume))
+        const double excess = fabs(other->volume / own->volume) - 1;
+        found->has_twin |= fabs(excess) <= TWIN_TOLERANCE;
+        if (!(excess > TWIN_TOLERANCE))
             continue;
         if (taken->count == 0)
             take_samples(finder, &finder->bodies[part], taken);
@@ -139,9 +143,10 @@ static vxl_status count_containers(cavity_finder *finder, uint32_t part, int win
         size_t held = 0;
         while (held < taken->count && holds(finder->mesh, container, taken->points[held]))
             held++;
-        if (held > 0 && held == taken->count)
-            *found =
-                (container_count){found->count + 1, (int16_t)vxl_max_int(found->weight, abs(other->weight))};
+        if (held > 0 && held == taken->count) {
+            found->count++;
+            found->weight = (int16_t)vxl_max_int(found->weight, abs(other->weight));
+        }
     }
     finder->undecided += search.visits_left < 0;
     return VXL_OK;
@@ -156,7 +161,10 @@ static vxl_status judge(cavity_finder *finder, uint32_t part) {
     VXL_TRY(count_containers(finder, part, -own->winding, &taken, &against));
     if (against.count > 0)
         VXL_TRY(count_containers(finder, part, own->winding, &taken, &alike));
-    own->cavity_weight = (int16_t)(against.count > alike.count ? against.weight : 0);
+    /* A room with double-sided walls is no cavity. One side of a double-sided body may be, since its twin
+     * fills it again. */
+    const bool is_room = !finder->parts[part].has_single_sided_face && !against.has_twin;
+    own->cavity_weight = (int16_t)(against.count > alike.count && !is_room ? against.weight : 0);
     return VXL_OK;
 }
 
@@ -180,8 +188,6 @@ static vxl_status index_bodies(cavity_finder *finder) {
         body *own = &finder->bodies[mesh->faces.at[face].part];
         finder->faces[own->first_face + own->face_count++] = face;
     }
-    for (size_t i = 0; i < 2 * mesh->contacts.count; i++)
-        finder->bodies[mesh->faces.at[mesh->contacts.at[i / 2].faces[i % 2]].part].contacts++;
     VXL_TRY(vxl_box_tree_build(finder->context, &finder->containers[0]));
     return vxl_box_tree_build(finder->context, &finder->containers[1]);
 }
@@ -191,8 +197,7 @@ static vxl_status find_cavities(cavity_finder *finder, bool fills_closed_ones) {
     VXL_TRY(index_bodies(finder));
     for (uint32_t part = 0; part < count; part++) {
         const int weight = abs(finder->parts[part].weight);
-        const bool is_double_sided = finder->bodies[part].contacts >= finder->bodies[part].face_count;
-        if (weight == 0 || is_double_sided || (fills_closed_ones && weight == VXL_CLOSED_WEIGHT))
+        if (weight == 0 || (fills_closed_ones && weight == VXL_CLOSED_WEIGHT))
             continue;
         VXL_TRY(vxl_poll_at(finder->context, 1024 * (size_t)part));
         VXL_TRY(judge(finder, part));

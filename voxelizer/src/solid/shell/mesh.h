@@ -25,6 +25,7 @@ typedef struct vxl_shell_face {
     uint32_t part;
     int16_t weight;
     bool is_turned; /* against the file's winding */
+    bool has_back;  /* the same triangle or quad is there again, wound the other way */
 } vxl_shell_face;
 
 /* A side of a face that has no neighbour in its part. It runs as the face is wound. */
@@ -68,6 +69,7 @@ typedef struct vxl_shell_part {
     double area;     /* of the scene's faces alone */
     double majority; /* how much more of that area is wound as in the file than against it */
     uint32_t face_count;
+    bool has_single_sided_face;
     int16_t weight; /* for its faces: negative if they count the other way, and 0 if it is dropped */
 } vxl_shell_part;
 

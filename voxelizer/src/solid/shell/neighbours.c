@@ -148,11 +148,16 @@ static bool join_best_pair(const vxl_joiner *join, fan *own) {
 }
 
 static vxl_status list_contacts(const vxl_joiner *join, const fan *own) {
+    vxl_shell_face *faces = join->mesh->faces.at;
     for (uint32_t i = 1; i < own->count; i++) {
         for (uint32_t j = 0; j < i && own->folds[i] != 0; j++) {
             const vxl_shell_contact contact = {{vxl_face_of(own->sides[i]), vxl_face_of(own->sides[j])}};
-            if (own->folds[i] >> j & (own->sides[i] ^ own->sides[j]) & 1)
-                VXL_TRY(VXL_APPEND(join->context, join->mesh->contacts, &contact, 1));
+            if (!(own->folds[i] >> j & (own->sides[i] ^ own->sides[j]) & 1))
+                continue;
+            VXL_TRY(VXL_APPEND(join->context, join->mesh->contacts, &contact, 1));
+            if (own->apexes[i] == own->apexes[j] ||
+                vxl_has_edge(&join->edges, own->apexes[i], own->apexes[j]))
+                faces[contact.faces[0]].has_back = faces[contact.faces[1]].has_back = true;
         }
     }
     return VXL_OK;
