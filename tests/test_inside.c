@@ -174,6 +174,39 @@ TEST(a_far_triangle_changes_nothing_within_the_bounds) {
     }
 }
 
+TEST(one_corner_that_has_gone_astray_does_not_hollow_its_body) {
+    seed_random(5);
+    for (int power = 3; power <= 9; power += 3) {
+        body whole = {0};
+        add_blob(&whole, (double[]){20, 20, 20}, 19, 8, 1.0 / 256);
+        body own = {0};
+        for (size_t i = 0; i < whole.count; i++) {
+            triangle copy = whole.at[i];
+            copy.corners[0][1] += i == 100 ? powf(10, (float)power) : 0;
+            add_triangle(&own, copy);
+        }
+        assert_int_equal(volume_of(&own, 40), volume_of(&whole, 40));
+    }
+}
+
+/* Its faces meet at half a degree. Two cubes that share an edge make the mesh's folds be looked for. */
+TEST(a_thin_tetrahedron_is_exact) {
+    const float points[4][3] = {{0, 5, 0}, {600, 5, 600}, {600, 6.625F, 0}, {0, 6.625F, 600}};
+    const int faces[4][3] = {{0, 2, 1}, {0, 1, 3}, {0, 3, 2}, {1, 2, 3}};
+    body own = {0};
+    for (int i = 0; i < 4; i++) {
+        triangle made;
+        for (int k = 0; k < 3; k++)
+            memcpy(made.corners[k], points[faces[i][k]], sizeof made.corners[k]);
+        add_triangle(&own, made);
+    }
+    add_box(&own, (float[]){0, 10, 0}, (float[]){1, 11, 1});
+    add_box(&own, (float[]){1, 11, 0}, (float[]){2, 12, 1});
+    const vxl_grid grid = unit_grid(600, 12, 600);
+    assert_true(assert_follows_winding(&own, &grid, 0) > 100);
+    free(own.at);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(closed_meshes_are_exact_even_through_centres),
@@ -182,6 +215,8 @@ int main(void) {
         cmocka_unit_test(triangles_that_share_no_corner_still_hold_a_solid),
         cmocka_unit_test(a_missing_side_is_closed_flat_at_any_size),
         cmocka_unit_test(a_sheet_has_no_inside),
+        cmocka_unit_test(one_corner_that_has_gone_astray_does_not_hollow_its_body),
+        cmocka_unit_test(a_thin_tetrahedron_is_exact),
         cmocka_unit_test(the_ground_neither_fills_the_air_nor_drains_what_stands_on_it),
         cmocka_unit_test(bounds_may_lie_inside_a_solid_of_any_size),
         cmocka_unit_test(a_far_triangle_changes_nothing_within_the_bounds)};

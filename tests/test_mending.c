@@ -196,6 +196,14 @@ TEST(a_cavity_keeps_the_cavity_of_its_lining) {
     assert_volume(&own, 10, 1000 - 64, 0);
 }
 
+TEST(a_cavity_may_be_flush_with_its_container) {
+    body own = {0};
+    add_cube(&own, 0, 10);
+    add_box(&own, (float[]){2, 2, 2}, (float[]){8, 10, 8});
+    turn_triangles(&own, 12, 24);
+    assert_volume(&own, 10, 1000 - 6 * 8 * 6, 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(careless_winding_changes_nothing),
@@ -209,6 +217,7 @@ int main(void) {
         cmocka_unit_test(a_thin_slab_is_no_double_of_its_own_base),
         cmocka_unit_test(winding_spreads_across_fine_cracks),
         cmocka_unit_test(wide_cracks_are_closed),
+        cmocka_unit_test(a_cavity_may_be_flush_with_its_container),
         cmocka_unit_test(a_cavity_keeps_the_cavity_of_its_lining),
         cmocka_unit_test(a_crowd_of_parts_costs_no_cavity_elsewhere),
         cmocka_unit_test(a_part_within_two_others_together_is_no_cavity)};

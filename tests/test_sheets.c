@@ -58,6 +58,10 @@ static void hill_on_a_plain(double u, double v, double point[3]) {
     at_height(u, v, 0.6 * exp(-30 * (pow(u - 0.5, 2) + pow(v - 0.5, 2))), point);
 }
 
+static void low_hill(double u, double v, double point[3]) {
+    at_height(u, v, 0.4 * sin(M_PI * u) * sin(M_PI * v), point);
+}
+
 static void valley(double u, double v, double point[3]) {
     at_height(u, v, 2 * (pow(u - 0.5, 2) + pow(v - 0.5, 2)) - 0.5, point);
 }
@@ -81,6 +85,10 @@ TEST(terrain_leaves_and_fences_add_no_volume) {
                                  valley,          bent_leaf,         fence};
     for (size_t i = 0; i < COUNT_OF(sheets); i++)
         assert_holds(sheets[i], 0);
+    /* Any other way up, it is a dish. */
+    body own = {0};
+    add_surface(&own, low_hill, 0);
+    assert_int_equal(volume_of(&own, SIDE), 0);
 }
 
 static void bowl(double u, double v, double point[3]) {
@@ -112,12 +120,18 @@ static void post_on_flat_ground(double u, double v, double point[3]) {
                 fmin(fmax(1.5 - 2 * v, 0), 1), point);
 }
 
+/* A twentieth of its tube is missing, all the way round. */
+static void slit_ring(double u, double v, double point[3]) {
+    around_axis(u, 1.2 + 0.5 * sin(1.9 * M_PI * v), 0.5 * cos(1.9 * M_PI * v), point);
+}
+
 TEST(bowls_tubes_and_bodies_without_a_base_are_filled) {
     assert_holds(bowl, 2 * M_PI / 3);
     assert_holds(bowl_with_wavy_rim, 2 * M_PI / 3);
     assert_holds(dish, M_PI * 1.5 * 1.5 * 0.4 / 2);
     assert_holds(tube, 2 * M_PI);
     assert_holds(ring_without_base, M_PI * M_PI * 1.2 * 0.4 * 0.4);
+    assert_holds(slit_ring, 2 * M_PI * M_PI * 1.2 * 0.5 * 0.5);
     assert_holds(post_on_flat_ground, M_PI / 4);
 }
 
@@ -151,14 +165,18 @@ TEST(a_sheet_neither_drains_a_body_nor_adds_to_it) {
     }
 }
 
+/* The short one's sides would be sheets alone. */
 TEST(a_pipe_without_end_faces_keeps_its_bore) {
-    body own = {0};
-    add_box(&own, (float[]){0, 0, 0}, (float[]){10, 30, 10});
-    drop_triangles(&own, 4, 4);
-    add_box(&own, (float[]){3, 0, 3}, (float[]){7, 30, 7});
-    drop_triangles(&own, 8 + 4, 4);
-    turn_triangles(&own, 8, 16);
-    assert_volume(&own, 30, (100 - 16) * 30, 16);
+    for (int i = 0; i < 4; i++) {
+        const float length = i < 2 ? 30 : 4;
+        body own = {0};
+        add_box(&own, (float[]){0, 0, 0}, (float[]){10, length, 10});
+        drop_triangles(&own, 4, 4);
+        add_box(&own, (float[]){2, 0, 2}, (float[]){8, length, 8});
+        drop_triangles(&own, 8 + 4, 4);
+        turn_triangles(&own, i % 2 ? 0 : 8, i % 2 ? 8 : 16);
+        assert_volume(&own, 30, (100 - 36) * (uint64_t)length, 16);
+    }
 }
 
 int main(void) {

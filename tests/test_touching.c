@@ -157,9 +157,25 @@ TEST(a_double_sided_hall_with_a_door_and_a_porch_is_filled) {
     assert_int_equal(volume_of(&own, 24), 8000);
 }
 
+TEST(a_room_between_blocks_stays_empty_however_they_are_listed) {
+    seed_random(9);
+    for (int round = 0; round < 10; round++) {
+        body own = {0};
+        const uint32_t size[3] = {3, 3, 3};
+        FOR_EACH_CELL(size) {
+            const float low[3] = {(float)x, (float)y, (float)z};
+            if (x * y * z != 1)
+                add_box(&own, low, (float[]){low[0] + 1, low[1] + 1, low[2] + 1});
+        }
+        shuffle_triangles(&own);
+        assert_volume(&own, 3, 26, 0);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(boxes_that_touch_and_overlap_are_their_union_however_they_are_listed),
+        cmocka_unit_test(a_room_between_blocks_stays_empty_however_they_are_listed),
         cmocka_unit_test(no_block_is_lost_to_a_hole_or_to_being_inside_out),
         cmocka_unit_test(flawed_boxes_among_plain_ones_are_still_their_union),
         cmocka_unit_test(rooms_that_share_walls_of_no_thickness_are_all_filled),

@@ -4,21 +4,30 @@
 
 #include <stdlib.h>
 
-/* A part whose holes have less than this share of its area is closed. */
+/* A part's openness is the area of its holes over its own. Up to the first, it is closed. */
 #define CLOSED_OPENNESS 1e-4
-/* One with a larger share is shallow, and may be terrain. */
+#define NEARLY_CLOSED_OPENNESS 0.1
+/* From this on it is shallow, and may be terrain. From the next, it is a hill if its hole is underneath. */
 #define SHALLOW_OPENNESS (2.0 / 3)
-/* The share of its bounding prism that a dish fills: a cone has a third, and a hill much less. */
-#define DISH_FULLNESS 0.3
+#define HILL_OPENNESS 0.8
+/* Of the angle by which the hole under a hill may tilt. */
+#define LEVEL_COSINE 0.9
+/* The square of a dish's mean depth over its mean squared depth: a cone has 2/3, and a peak on a plain
+ * little. */
+#define DISH_EVENNESS 0.35
+/* The share of a shallow body's volume that must lie on one side of its hole. */
+#define LEAST_ONE_SIDED 0.8
 /* Of the angle between the normals of a wall and of the hole that it stands over. */
 #define WALL_COSINE 0.25
 
 typedef struct opening {
-    const double *origin; /* any point of the part, from which volumes and heights are measured */
-    double area;          /* of its holes */
-    double doubt;         /* the volume that other caps could add or take away */
-    double up[3];         /* the unit normal of its largest hole */
-    double lowest, highest;
+    const double
+        *origin; /* a point of its largest hole, or else any, from which volumes and depths are measured */
+    double area; /* of its holes */
+    bool has_one_hole;
+    double doubt;                     /* the volume that other caps could add or take away */
+    double up[3];                     /* the unit normal of its largest hole */
+    double depths, squared_depths;    /* from that hole, summed over the faces' shadows on it */
     double slope_excess, wall_excess; /* how much more area faces have than their shadows on that hole */
 } opening;
 
@@ -39,6 +48,8 @@ static const vxl_hole *sum_holes(const vxl_shell_mesh *mesh, const vxl_hole *fir
     const double length = sqrt(vxl_dot(largest->normal, largest->normal));
     for (int axis = 0; axis < 3; axis++)
         own->up[axis] = length > 0 ? largest->normal[axis] / length : 0;
+    own->origin = vxl_point_at(mesh, largest->point);
+    own->has_one_hole = end == first + 1;
     double within = 0;
     for (const vxl_hole *hole = first; hole < end; hole++) {
         *(lies_in(mesh, hole, largest, own->up) ? &within : &own->area) += hole->area;
@@ -52,7 +63,7 @@ static void add_face(const vxl_shell_mesh *mesh, size_t number, vxl_shell_part *
     const vxl_shell_face *face = &mesh->faces.at[number];
     if (part->face_count++ == 0) {
         part->bounds = VXL_NO_BOUNDS;
-        own->origin = vxl_corner_of(mesh, number, 0);
+        own->origin = own->origin ? own->origin : vxl_corner_of(mesh, number, 0);
     }
     double normal[3];
     double offset[3];
@@ -68,12 +79,15 @@ static void add_face(const vxl_shell_mesh *mesh, size_t number, vxl_shell_part *
         vxl_bounds_extend(&part->bounds, vxl_corner_of(mesh, number, k));
     if (own->area == 0)
         return;
+    const double shadow = -vxl_dot(normal, own->up);
+    double depths[3];
     for (int k = 0; k < 3; k++) {
         vxl_subtract(vxl_corner_of(mesh, number, k), own->origin, offset);
-        own->lowest = vxl_min(own->lowest, vxl_dot(offset, own->up));
-        own->highest = vxl_max(own->highest, vxl_dot(offset, own->up));
+        depths[k] = vxl_dot(offset, own->up);
     }
-    const double shadow = -vxl_dot(normal, own->up);
+    const double sum = depths[0] + depths[1] + depths[2];
+    own->depths += shadow * fabs(sum) / 3;
+    own->squared_depths += shadow * (sum * sum + vxl_dot(depths, depths)) / 12;
     *(shadow < WALL_COSINE * area ? &own->wall_excess : &own->slope_excess) += area - shadow;
 }
 
@@ -84,8 +98,13 @@ static bool is_body(const vxl_shell_mesh *mesh, const vxl_shell_part *part, cons
      * room's corner, or in a bent leaf, holds no more than its cap could take away. */
     if (!(openness < 1) || volume <= own->doubt * openness / SHALLOW_OPENNESS + own->area * mesh->tolerance)
         return false;
-    return openness < SHALLOW_OPENNESS || own->wall_excess > own->slope_excess ||
-           volume > DISH_FULLNESS * own->area * (own->highest - own->lowest);
+    if (openness < SHALLOW_OPENNESS)
+        return true;
+    if (own->wall_excess > own->slope_excess)
+        return volume > LEAST_ONE_SIDED * own->depths;
+    const bool is_hill = own->has_one_hole && openness > HILL_OPENNESS &&
+                         own->up[1] * copysign(1, part->volume) < -LEVEL_COSINE;
+    return !is_hill && volume * volume > DISH_EVENNESS * own->area * own->squared_depths;
 }
 
 static vxl_status find_bodies(vxl_context *context, const vxl_shell_mesh *mesh, vxl_shell_part *parts,
@@ -99,6 +118,7 @@ static vxl_status find_bodies(vxl_context *context, const vxl_shell_mesh *mesh, 
     }
     for (size_t i = 0; i < mesh->part_count; i++) {
         const bool is_closed = openings[i].area <= CLOSED_OPENNESS * parts[i].area;
+        parts[i].is_nearly_closed = openings[i].area <= NEARLY_CLOSED_OPENNESS * parts[i].area;
         const int weight = is_closed ? VXL_CLOSED_WEIGHT : is_body(mesh, &parts[i], &openings[i]);
         parts[i].weight = (int16_t)(parts[i].volume < 0 ? -weight : weight);
     }

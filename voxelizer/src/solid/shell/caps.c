@@ -1,27 +1,23 @@
-/* Each part's rim is walked into loops, and each loop is closed by cutting off its corners, those with the
- * shortest chords first. That zips a crack shut and spans a hole with little area. */
+/* A loop is closed by cutting off its corners, those with the shortest chords first. That zips a crack shut
+ * and spans a hole with little area. */
 #include "solid/shell/mesh.h"
 
 #include <stdlib.h>
 
 /* In cells. Any cap will do for a smaller loop. */
 #define SMALL_PERIMETER 2
-
-enum { MOST_WAYS_TRIED = 8 };
+/* A corner is a spike if its edges are this many times as long as its chord. */
+#define SPIKE_RATIO 32
 
 typedef struct loop_corner {
     uint32_t point, before, after;
 } loop_corner;
 
-/* Lists of edges are linked by their numbers plus 1. */
 typedef struct capper {
-    vxl_context *context;
     vxl_shell_mesh *mesh;
     uint32_t part;
-    uint32_t *first_of_part, *next_of_part;   /* by part, and by edge */
-    uint32_t *first_of_point, *next_of_point; /* of the part's edges that leave it and are not yet walked */
-    uint32_t *place_on_path;                  /* by point: plus 1 */
-    loop_corner *path;
+    VXL_LIST(loop_corner) loop; /* its count is of the corners that are left */
+    uint32_t at;                /* one of those */
 } capper;
 
 /* The squared length of the chord that cutting off this corner leaves, or 0 if the corner is straight or
@@ -49,58 +45,70 @@ static double cost_of_cut(const vxl_shell_mesh *mesh, const loop_corner *loop, c
     return *corners == 2 ? both : chord;
 }
 
-/* Returns the corner after it. */
-static uint32_t cut_corner(const capper *caps, loop_corner *loop, uint32_t at) {
-    vxl_shell_mesh *mesh = caps->mesh;
-    const loop_corner *corner = &loop[at];
-    vxl_add_closing_face(mesh, loop[corner->after].point, corner->point, loop[corner->before].point,
+/* Cuts off the present corner, and goes to the next. */
+static void cut_corner(capper *caps) {
+    loop_corner *loop = caps->loop.at;
+    const loop_corner *corner = &loop[caps->at];
+    vxl_add_closing_face(caps->mesh, loop[corner->after].point, corner->point, loop[corner->before].point,
                          caps->part);
     loop[corner->before].after = corner->after;
     loop[corner->after].before = corner->before;
-    return corner->after;
+    caps->at = corner->after;
+    caps->loop.count--;
 }
 
-static void cut_corners(const capper *caps, loop_corner *loop, uint32_t count) {
-    double most_cost = 0;
-    for (uint32_t at = 0; count > 3;) {
+/* There is only one way to close a spike, so it is no part of the hole. One vertex that has gone astray would
+ * otherwise make the hole larger than its body. */
+static void cut_spikes(capper *caps) {
+    const loop_corner *loop = caps->loop.at;
+    for (size_t left = caps->loop.count; left > 0 && caps->loop.count > 3; left--) {
+        const loop_corner *corner = &loop[caps->at];
+        const double *before = vxl_point_at(caps->mesh, loop[corner->before].point);
+        const double chord =
+            vxl_squared_distance(before, vxl_point_at(caps->mesh, loop[corner->after].point));
+        if (SPIKE_RATIO * SPIKE_RATIO * chord <
+            vxl_squared_distance(before, vxl_point_at(caps->mesh, corner->point)))
+            cut_corner(caps);
+        else
+            caps->at = corner->after;
+    }
+}
+
+/* Leaves three. */
+static void cut_cheapest_corners(capper *caps) {
+    const loop_corner *loop = caps->loop.at;
+    for (double most_cost = 0; caps->loop.count > 3;) {
         double least_cost = HUGE_VAL;
-        for (uint32_t left = count; left > 0 && count > 3;) {
+        for (size_t left = caps->loop.count; left > 0 && caps->loop.count > 3;) {
             uint32_t corners = 0;
-            const double cost = cost_of_cut(caps->mesh, loop, &loop[at], &corners);
+            const double cost = cost_of_cut(caps->mesh, loop, &loop[caps->at], &corners);
             if (cost > most_cost) {
                 least_cost = vxl_min(least_cost, cost);
-                at = loop[at].after;
+                caps->at = loop[caps->at].after;
                 left--;
                 continue;
             }
-            for (; corners > 0 && count > 3; corners--, count--)
-                at = cut_corner(caps, loop, at);
-            at = loop[loop[at].before].before;
+            for (; corners > 0 && caps->loop.count > 3; corners--)
+                cut_corner(caps);
+            caps->at = loop[loop[caps->at].before].before;
             left++;
         }
         most_cost = vxl_max(2 * most_cost, least_cost);
-        if (count == 3)
-            (void)cut_corner(caps, loop, at);
     }
 }
 
-static vxl_status close_loop(const capper *caps, loop_corner *loop, uint32_t count) {
-    vxl_shell_mesh *mesh = caps->mesh;
-    vxl_hole hole = {caps->part, loop->point};
-    const size_t first_face = mesh->faces.count;
+static double perimeter_of(const capper *caps) {
+    const loop_corner *loop = caps->loop.at;
     double perimeter = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        loop[i].before = (i > 0 ? i : count) - 1;
-        loop[i].after = i + 1 < count ? i + 1 : 0;
-        perimeter += sqrt(vxl_squared_distance(vxl_point_at(mesh, loop[i].point),
-                                               vxl_point_at(mesh, loop[loop[i].after].point)));
-    }
-    if (count <= 3 || perimeter < SMALL_PERIMETER) {
-        for (uint32_t i = 2; i < count; i++)
-            vxl_add_closing_face(mesh, loop[i].point, loop[i - 1].point, loop->point, caps->part);
-    } else {
-        cut_corners(caps, loop, count);
-    }
+    for (uint32_t i = 0, at = caps->at; i < caps->loop.count; i++, at = loop[at].after)
+        perimeter += sqrt(vxl_squared_distance(vxl_point_at(caps->mesh, loop[at].point),
+                                               vxl_point_at(caps->mesh, loop[loop[at].after].point)));
+    return perimeter;
+}
+
+/* Its cap is the faces from `first_face` on. */
+static vxl_status list_hole(vxl_context *context, vxl_shell_mesh *mesh, size_t first_face, double perimeter) {
+    vxl_hole hole = {mesh->faces.at[first_face].part, mesh->faces.at[first_face].corners[0]};
     for (size_t face = first_face; face < mesh->faces.count; face++) {
         double normal[3];
         hole.area += vxl_face_normal(mesh, face, normal);
@@ -110,9 +118,9 @@ static vxl_status close_loop(const capper *caps, loop_corner *loop, uint32_t cou
     if (hole.area <= perimeter * mesh->tolerance)
         return VXL_OK;
     double heights[2] = {0};
-    for (uint32_t i = 0; i < count; i++) {
+    for (size_t i = 3 * first_face; i < 3 * mesh->faces.count; i++) {
         double offset[3];
-        vxl_subtract(vxl_point_at(mesh, loop[i].point), vxl_point_at(mesh, loop->point), offset);
+        vxl_subtract(vxl_corner_of(mesh, i / 3, (int)(i % 3)), vxl_point_at(mesh, hole.point), offset);
         heights[0] = vxl_min(heights[0], vxl_dot(offset, hole.normal));
         heights[1] = vxl_max(heights[1], vxl_dot(offset, hole.normal));
     }
@@ -120,94 +128,36 @@ static vxl_status close_loop(const capper *caps, loop_corner *loop, uint32_t cou
     hole.warp = flat_area > 0 ? (heights[1] - heights[0]) / flat_area : perimeter / 2;
     /* The faces of a cap overlap where its loop is concave, and cancel there. */
     hole.area = vxl_min(hole.area, flat_area + hole.warp * perimeter);
-    return VXL_APPEND(caps->context, mesh->holes, &hole, 1);
+    return VXL_APPEND(context, mesh->holes, &hole, 1);
 }
 
-/* Of several, the one that turns back most sharply, so that a crack is a loop of its own. */
-static const vxl_rim_edge *take_edge(const capper *caps, uint32_t before, uint32_t point) {
-    const vxl_shell_mesh *mesh = caps->mesh;
-    uint32_t *best = &caps->first_of_point[point];
-    double sharpest = -HUGE_VAL;
-    uint32_t *link = best;
-    const bool has_choice = caps->next_of_point[*link - 1] != 0;
-    for (int way = 0; has_choice && way < MOST_WAYS_TRIED && *link != 0; way++) {
-        double back[3];
-        double on[3];
-        vxl_subtract(vxl_point_at(mesh, before), vxl_point_at(mesh, point), back);
-        vxl_subtract(vxl_point_at(mesh, mesh->rim.at[*link - 1].to), vxl_point_at(mesh, point), on);
-        const double sharpness = vxl_dot(back, on) / sqrt(vxl_dot(on, on));
-        best = sharpness > sharpest ? link : best;
-        sharpest = vxl_max(sharpness, sharpest);
-        link = &caps->next_of_point[*link - 1];
-    }
-    const uint32_t edge = *best - 1;
-    *best = caps->next_of_point[edge];
-    return &mesh->rim.at[edge];
-}
-
-/* As many edges leave each point as reach it, so the walk can only end where it began. */
-static vxl_status walk_from(const capper *caps, uint32_t point) {
-    uint32_t length = 0;
-    uint32_t before = point;
-    do {
-        const vxl_rim_edge *edge = take_edge(caps, before, point);
-        VXL_TRY(vxl_poll_at(caps->context, (size_t)(edge - caps->mesh->rim.at)));
-        caps->path[length++].point = point;
-        caps->place_on_path[point] = length;
-        before = point;
-        point = edge->to;
-        if (caps->place_on_path[point] == 0)
-            continue;
-        const uint32_t first = caps->place_on_path[point] - 1;
-        VXL_TRY(close_loop(caps, caps->path + first, length - first));
-        while (length > first)
-            caps->place_on_path[caps->path[--length].point] = 0;
-    } while (length > 0);
-    return VXL_OK;
-}
-
-static void push(uint32_t *first, uint32_t *next, uint32_t edge) {
-    next[edge] = *first;
-    *first = edge + 1;
-}
-
-static vxl_status close_loops(capper *caps) {
-    vxl_shell_mesh *mesh = caps->mesh;
-    const vxl_rim_edge *rim = mesh->rim.at;
-    VXL_TRY(VXL_RESERVE(caps->context, mesh->faces, mesh->rim.count));
-    for (uint32_t edge = (uint32_t)mesh->rim.count; edge-- > 0;) {
-        if (rim[edge].from != rim[edge].to)
-            push(&caps->first_of_part[rim[edge].part], caps->next_of_part, edge);
-    }
-    for (caps->part = 0; caps->part < mesh->part_count; caps->part++) {
-        const uint32_t first = caps->first_of_part[caps->part];
-        for (uint32_t link = first; link != 0; link = caps->next_of_part[link - 1])
-            push(&caps->first_of_point[rim[link - 1].from], caps->next_of_point, link - 1);
-        for (uint32_t link = first; link != 0; link = caps->next_of_part[link - 1]) {
-            while (caps->first_of_point[rim[link - 1].from] != 0)
-                VXL_TRY(walk_from(caps, rim[link - 1].from));
-        }
-    }
-    return VXL_OK;
+static vxl_status close_loop(vxl_context *context, capper *caps, const vxl_rim_edge *edges, uint32_t count) {
+    caps->loop.count = caps->at = 0;
+    if (caps->loop.capacity < count)
+        VXL_TRY(VXL_RESERVE(context, caps->loop, count));
+    for (uint32_t i = 0; i < count; i++)
+        caps->loop.at[i] = (loop_corner){edges[i].from, (i > 0 ? i : count) - 1, i + 1 < count ? i + 1 : 0};
+    caps->loop.count = count;
+    caps->part = edges->part;
+    cut_spikes(caps);
+    const size_t first_face = caps->mesh->faces.count;
+    const double perimeter = perimeter_of(caps);
+    if (perimeter >= SMALL_PERIMETER)
+        cut_cheapest_corners(caps);
+    while (caps->loop.count > 2)
+        cut_corner(caps);
+    return list_hole(context, caps->mesh, first_face, perimeter);
 }
 
 vxl_status vxl_add_caps(vxl_context *context, vxl_shell_mesh *mesh) {
-    const size_t edges = mesh->rim.count;
-    const size_t points = mesh->points.count;
-    if (edges == 0)
-        return VXL_OK;
-    uint32_t *numbers = vxl_large_zeros(mesh->part_count + 2 * edges + 2 * points, sizeof *numbers);
-    capper caps = {context, mesh, .path = calloc(edges, sizeof(loop_corner))};
-    vxl_status status = numbers && caps.path ? VXL_OK : VXL_OUT_OF_MEMORY(context);
-    if (status == VXL_OK) {
-        caps.first_of_part = numbers;
-        caps.next_of_part = caps.first_of_part + mesh->part_count;
-        caps.next_of_point = caps.next_of_part + edges;
-        caps.first_of_point = caps.next_of_point + edges;
-        caps.place_on_path = caps.first_of_point + points;
-        status = close_loops(&caps);
+    capper caps = {mesh};
+    vxl_status status = VXL_RESERVE(context, mesh->faces, mesh->rim.count);
+    for (size_t loop = 0; loop < mesh->loop_ends.count && status == VXL_OK; loop++) {
+        const uint32_t first = vxl_loop_start(mesh, loop);
+        status = vxl_poll_at(context, 16 * loop);
+        if (status == VXL_OK)
+            status = close_loop(context, &caps, mesh->rim.at + first, mesh->loop_ends.at[loop] - first);
     }
-    free(numbers);
-    free(caps.path);
+    free(caps.loop.at);
     return status;
 }

@@ -1,6 +1,6 @@
 /* A body is a cavity if it lies within others, and is wound against most of them. So a model that is wholly
- * inside out keeps its cavities, a body in a cavity is solid again, and the two sides of a double-sided body
- * cancel as containers. A body that only overlaps others is never a cavity. */
+ * inside out keeps its cavities, and a body in a cavity is solid again. A double-sided body has no winding,
+ * and does not count among those others. A body that only overlaps others is never a cavity. */
 #include "solid/shell/mesh.h"
 
 #include <stdlib.h>
@@ -40,7 +40,7 @@ static double middle_of(const vxl_shell_mesh *mesh, uint32_t face, int axis) {
            vxl_corner_of(mesh, face, 2)[axis];
 }
 
-/* Just outside the body, and off the face's very middle, which often lies on another face. */
+/* Just inside the body, and off the face's very middle, which often lies on another face. */
 static void add_sample(const cavity_finder *finder, uint32_t face, samples *taken) {
     static const double weights[3] = {0.3138107, 0.3183099, 0.3678794};
     const vxl_shell_mesh *mesh = finder->mesh;
@@ -53,7 +53,7 @@ static void add_sample(const cavity_finder *finder, uint32_t face, samples *take
     double *point = taken->points[taken->count++];
     for (int axis = 0; axis < 3; axis++) {
         const double first = vxl_corner_of(mesh, face, 0)[axis];
-        point[axis] = first + offset * normal[axis] / area;
+        point[axis] = first - offset * normal[axis] / area;
         for (int k = 1; k < 3; k++)
             point[axis] += weights[k] * (vxl_corner_of(mesh, face, k)[axis] - first);
     }
@@ -121,7 +121,7 @@ typedef struct container_count {
     bool has_twin;  /* another has the same bounds and volume */
 } container_count;
 
-/* Of those with this winding. `taken` is filled when it is first needed. */
+/* Counts the part's containers that have this winding. `taken` is filled when it is first needed. */
 static vxl_status count_containers(cavity_finder *finder, uint32_t part, int winding, samples *taken,
                                    container_count *found) {
     const vxl_shell_part *own = &finder->parts[part];
@@ -134,7 +134,7 @@ static vxl_status count_containers(cavity_finder *finder, uint32_t part, int win
         search.visits_left -= VISITS_PER_CONTAINER;
         const double excess = fabs(other->volume / own->volume) - 1;
         found->has_twin |= fabs(excess) <= TWIN_TOLERANCE;
-        if (!(excess > TWIN_TOLERANCE))
+        if (!(excess > TWIN_TOLERANCE) || !other->has_single_sided_face)
             continue;
         if (taken->count == 0)
             take_samples(finder, &finder->bodies[part], taken);
@@ -173,7 +173,7 @@ static int winding_of(const vxl_shell_part *part) {
     return is_tie || (part->volume < 0) == (part->majority < 0) ? 1 : -1;
 }
 
-/* An open part that looks inward is a room or a bowl, and what stands in it is no cavity. */
+/* A wide-open part that looks inward is a room or a bowl, and what stands in it is no cavity. */
 static vxl_status index_bodies(cavity_finder *finder) {
     const vxl_shell_mesh *mesh = finder->mesh;
     for (uint32_t part = 0, first = 0; part < mesh->part_count; first += finder->parts[part++].face_count) {
@@ -181,7 +181,7 @@ static vxl_status index_bodies(cavity_finder *finder) {
         const int winding = winding_of(own);
         finder->bodies[part] = (body){first, .winding = winding};
         const vxl_boxed_item item = {vxl_widened_box(own->bounds.low, own->bounds.high, 0), part};
-        if (own->weight != 0 && (winding > 0 || abs(own->weight) == VXL_CLOSED_WEIGHT))
+        if (own->weight != 0 && (winding > 0 || own->is_nearly_closed))
             VXL_TRY(VXL_APPEND(finder->context, finder->containers[winding > 0].items, &item, 1));
     }
     for (uint32_t face = 0; face < mesh->faces.count; face++) {

@@ -1,4 +1,5 @@
-/* By their lower point, by counting, and then by their higher. */
+/* A counting sort puts the sides in order of their lower point. Each point's are then sorted by the higher.
+ */
 #include "solid/shell/edges.h"
 
 #include "base/conveyor.h"
@@ -107,7 +108,7 @@ vxl_status vxl_find_edges(vxl_context *context, const vxl_shell_mesh *mesh, vxl_
     return atomic_load(&sort.has_odd_edges) ? mark_odd_edges(context, mesh, edges) : VXL_OK;
 }
 
-bool vxl_has_edge(const vxl_edges *edges, uint32_t a, uint32_t b) {
+uint32_t vxl_faces_between(const vxl_edges *edges, uint32_t a, uint32_t b) {
     const uint32_t low = a < b ? a : b;
     const uint32_t high = a < b ? b : a;
     uint32_t first = low > 0 ? edges->ends[low - 1] : 0;
@@ -118,7 +119,11 @@ bool vxl_has_edge(const vxl_edges *edges, uint32_t a, uint32_t b) {
         else
             end = middle;
     }
-    return first < edges->ends[low] && vxl_higher_point(edges->sides[first]) == high;
+    uint32_t count = 0;
+    while (count < 3 && first + count < edges->ends[low] &&
+           vxl_higher_point(edges->sides[first + count]) == high)
+        count++;
+    return count;
 }
 
 void vxl_edges_free(vxl_edges *edges) {

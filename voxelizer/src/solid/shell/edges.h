@@ -17,7 +17,8 @@ typedef struct vxl_edges {
 vxl_status vxl_find_edges(vxl_context *context, const vxl_shell_mesh *mesh, vxl_edges *edges);
 void vxl_edges_free(vxl_edges *edges);
 
-bool vxl_has_edge(const vxl_edges *edges, uint32_t a, uint32_t b);
+/* How many faces have an edge between these points, counting up to 3. */
+uint32_t vxl_faces_between(const vxl_edges *edges, uint32_t a, uint32_t b);
 
 static inline uint32_t vxl_higher_point(vxl_face_side side) {
     return (uint32_t)(side >> 32);

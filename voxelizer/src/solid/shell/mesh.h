@@ -32,8 +32,9 @@ typedef struct vxl_shell_face {
 typedef struct vxl_rim_edge {
     uint32_t from, to, part;
     uint32_t apex;   /* the face's third point */
-    uint32_t body;   /* the closed run that its face must stay in, or VXL_ABSENT */
+    uint32_t run;    /* the closed run that its face must stay in, or VXL_ABSENT */
     bool is_counted; /* among the mesh's open edges, unless another edge runs along it */
+    bool is_doubled; /* another face lies upon its own there */
 } vxl_rim_edge;
 
 /* Two faces that lie upon each other, and look opposite ways as the file winds them. */
@@ -54,6 +55,7 @@ typedef struct vxl_shell_mesh {
     VXL_LIST(vxl_point) points;
     VXL_LIST(vxl_shell_face) faces;
     VXL_LIST(vxl_rim_edge) rim;
+    vxl_numbers loop_ends; /* in the rim, once that is in the order of its loops */
     VXL_LIST(vxl_shell_contact) contacts;
     uint32_t *patches; /* by face, if there are contacts: one of the faces that it joins at plain edges */
     VXL_LIST(vxl_hole) holes; /* those that have an area, in order of their parts */
@@ -70,6 +72,7 @@ typedef struct vxl_shell_part {
     double majority; /* how much more of that area is wound as in the file than against it */
     uint32_t face_count;
     bool has_single_sided_face;
+    bool is_nearly_closed;
     int16_t weight; /* for its faces: negative if they count the other way, and 0 if it is dropped */
 } vxl_shell_part;
 
@@ -79,8 +82,12 @@ vxl_status vxl_weld(vxl_context *context, const vxl_placement *placement, vxl_sh
 vxl_status vxl_find_parts(vxl_context *context, const vxl_scene *scene, vxl_shell_mesh *mesh);
 /* Joins parts whose rims run side by side, appends faces across the gaps, and counts the open edges. */
 vxl_status vxl_close_cracks(vxl_context *context, vxl_shell_mesh *mesh);
+/* Puts the rim in the order of its parts and their loops. Edges that cancel each other go. */
+vxl_status vxl_find_loops(vxl_context *context, vxl_shell_mesh *mesh);
+/* Joins loops across wider gaps, and finds the loops again. */
+vxl_status vxl_close_gaps(vxl_context *context, vxl_shell_mesh *mesh);
 /* Of each part that cancels itself, keeps only the faces that look out. If there is one, the faces that close
- * cracks go too, and the two steps before must be taken again. */
+ * cracks go too, and the four steps before must be taken again. */
 vxl_status vxl_keep_exposed_sides(vxl_context *context, vxl_shell_mesh *mesh, bool *has_changed);
 /* Appends faces that close every loop of the rim, and lists the holes. */
 vxl_status vxl_add_caps(vxl_context *context, vxl_shell_mesh *mesh);
@@ -97,6 +104,15 @@ static inline const double *vxl_point_at(const vxl_shell_mesh *mesh, uint32_t po
 
 static inline const double *vxl_corner_of(const vxl_shell_mesh *mesh, size_t face, int corner) {
     return vxl_point_at(mesh, mesh->faces.at[face].corners[corner]);
+}
+
+static inline double vxl_rim_length(const vxl_shell_mesh *mesh, uint32_t edge) {
+    return sqrt(vxl_squared_distance(vxl_point_at(mesh, mesh->rim.at[edge].from),
+                                     vxl_point_at(mesh, mesh->rim.at[edge].to)));
+}
+
+static inline uint32_t vxl_loop_start(const vxl_shell_mesh *mesh, size_t loop) {
+    return loop > 0 ? mesh->loop_ends.at[loop - 1] : 0;
 }
 
 static inline void vxl_copy_corners(const vxl_shell_mesh *mesh, size_t face, vxl_cell_triangle *triangle) {
@@ -122,7 +138,8 @@ static inline double vxl_face_normal(const vxl_shell_mesh *mesh, size_t face, do
 static inline void vxl_add_closing_face(vxl_shell_mesh *mesh, uint32_t a, uint32_t b, uint32_t c,
                                         uint32_t part) {
     if (a != b && b != c && c != a)
-        mesh->faces.at[mesh->faces.count++] = (vxl_shell_face){{a, b, c}, VXL_ABSENT, .part = part};
+        mesh->faces.at[mesh->faces.count++] =
+            (vxl_shell_face){{a, b, c}, VXL_ABSENT, .part = part, .weight = VXL_CLOSED_WEIGHT};
 }
 
 /* Whether it is the scene's, and its material and vertices leave it any alpha. */

@@ -5,17 +5,17 @@
 #include "base/bits.h"
 #include "base/sets.h"
 
-/* The cosine of the angle within which one face lies upon another, and the same for the front and the back
- * of a bent quad, which are often split along different diagonals. */
-#define FOLD_COSINE 0.9999
+/* Of the largest angle between the front and the back of a bent quad. */
 #define BENT_QUAD_COSINE 0.8
 
 /* The sides of one edge are paired among this many at a time. */
 enum { MOST_SIDES = 16 };
 
-/* What speaks for a pair, from the weakest to the strongest. Weaker than all is being close in the list. */
+/* What speaks for a pair, from the weakest to the strongest. A tie goes to faces that are close in the list.
+ */
 enum {
-    PER_QUARTER_TURN = 64, /* of the angle between their backs, so that an outer wall passes an inner one */
+    PER_QUARTER_TURN = 64, /* of the angle between their backs, of which less is better: a body closes around
+                              its own inside */
     WOUND_ALIKE = 1 << 9,
     IN_ONE_PART = 1 << 10,
     SHARE_VERTICES = 1 << 11,
@@ -30,16 +30,34 @@ typedef struct fan {
     uint32_t apexes[MOST_SIDES];
     double normals[MOST_SIDES][3], areas[MOST_SIDES]; /* as if each ran from low to high */
     uint32_t folds[MOST_SIDES];                       /* bit j of number i: face j lies upon face i */
-    uint32_t bodies[MOST_SIDES];                      /* as a rim edge has it */
+    uint32_t runs[MOST_SIDES];                        /* as a rim edge has it */
     uint32_t unpaired;                                /* a bit for each */
 } fan;
 
+/* The back of a quad is often split along the other diagonal, so the two make a tetrahedron. Unlike a real
+ * one, it has two faces on each diagonal and its neighbours' as well on some side. */
+static bool is_quad_and_back(const vxl_edges *edges, const fan *own, uint32_t a, uint32_t b) {
+    const uint32_t opposite = edges->has_junctions ? vxl_faces_between(edges, a, b) : 0;
+    if (opposite == 0)
+        return false;
+    const uint32_t others[2] = {
+        vxl_faces_between(edges, own->low, a) + vxl_faces_between(edges, own->high, b),
+        vxl_faces_between(edges, own->low, b) + vxl_faces_between(edges, own->high, a)};
+    return (others[0] == 4 || others[1] == 4) && own->count + opposite + others[0] + others[1] > 12;
+}
+
+/* Whether the two faces lie upon each other. */
 static bool is_fold(const vxl_joiner *join, const fan *own, uint32_t i, uint32_t j) {
-    const double product = vxl_dot(own->normals[i], own->normals[j]);
-    const double areas = own->areas[i] * own->areas[j];
-    return own->apexes[i] == own->apexes[j] || product > FOLD_COSINE * areas ||
-           (product > BENT_QUAD_COSINE * areas && join->edges.has_junctions &&
-            vxl_has_edge(&join->edges, own->apexes[i], own->apexes[j]));
+    const vxl_shell_mesh *mesh = join->mesh;
+    if (own->apexes[i] == own->apexes[j])
+        return true;
+    if (vxl_dot(own->normals[i], own->normals[j]) <= BENT_QUAD_COSINE * own->areas[i] * own->areas[j])
+        return false;
+    double offset[3];
+    vxl_subtract(vxl_point_at(mesh, own->apexes[j]), vxl_point_at(mesh, own->low), offset);
+    const double height = fabs(vxl_dot(offset, own->normals[i])) / vxl_max(own->areas[i], own->areas[j]);
+    return height <= 4 * mesh->tolerance ||
+           is_quad_and_back(&join->edges, own, own->apexes[i], own->apexes[j]);
 }
 
 /* Returns in how many directions the faces leave the edge. */
@@ -62,13 +80,13 @@ static uint32_t find_folds(const vxl_joiner *join, fan *own) {
     return directions;
 }
 
-/* A face and its back close each other too, but are no body. */
-static void find_bodies(const vxl_joiner *join, fan *own) {
+/* A face must stay in its closed run, unless it is only its own back that closes it. */
+static void find_binding_runs(const vxl_joiner *join, fan *own) {
     for (uint32_t i = 0; i < own->count; i++) {
-        own->bodies[i] = join->runs ? join->runs[vxl_face_of(own->sides[i])] : VXL_ABSENT;
+        own->runs[i] = join->runs ? join->runs[vxl_face_of(own->sides[i])] : VXL_ABSENT;
         for (uint32_t left = own->folds[i]; join->runs && left != 0; left &= left - 1) {
-            if (join->runs[vxl_face_of(own->sides[vxl_lowest_bit(left)])] == own->bodies[i])
-                own->bodies[i] = VXL_ABSENT;
+            if (join->runs[vxl_face_of(own->sides[vxl_lowest_bit(left)])] == own->runs[i])
+                own->runs[i] = VXL_ABSENT;
         }
     }
 }
@@ -114,13 +132,13 @@ static uint64_t evidence_for(const vxl_joiner *join, const fan *own, uint32_t i,
     const bool are_wound_alike = (own->sides[i] ^ own->sides[j]) & 1;
     const bool are_in_one_run =
         join->runs && join->runs[faces[0]] == join->runs[faces[1]] && join->runs[faces[0]] != VXL_ABSENT;
-    const bool leaves_body = !are_in_one_run && (own->bodies[i] & own->bodies[j]) != VXL_ABSENT;
+    const bool leaves_run = !are_in_one_run && (own->runs[i] != VXL_ABSENT || own->runs[j] != VXL_ABSENT);
     /* Beside a T-junction, whether to turn a face is decided with the cracks. */
     const bool waits = !are_wound_alike && may_be_passed(&join->edges, own);
-    if (roots[0] == roots[1] || leaves_body || waits)
+    if (roots[0] == roots[1] || leaves_run || waits)
         return 0;
     const uint64_t evidence =
-        (uint64_t)(PER_QUARTER_TURN * quarter_turns(join->mesh, own, i, j) + 0.5) +
+        (uint64_t)(PER_QUARTER_TURN * (4 - quarter_turns(join->mesh, own, i, j)) + 0.5) +
         (are_wound_alike ? WOUND_ALIKE : 0) + (roots[0] >> 1 == roots[1] >> 1 ? IN_ONE_PART : 0) +
         (share_vertices(join, faces[0], faces[1]) ? SHARE_VERTICES : 0) + (are_in_one_run ? IN_ONE_RUN : 0);
     return evidence << 32 | (UINT32_MAX - (faces[1] - faces[0]));
@@ -156,7 +174,7 @@ static vxl_status list_contacts(const vxl_joiner *join, const fan *own) {
                 continue;
             VXL_TRY(VXL_APPEND(join->context, join->mesh->contacts, &contact, 1));
             if (own->apexes[i] == own->apexes[j] ||
-                vxl_has_edge(&join->edges, own->apexes[i], own->apexes[j]))
+                vxl_faces_between(&join->edges, own->apexes[i], own->apexes[j]) > 0)
                 faces[contact.faces[0]].has_back = faces[contact.faces[1]].has_back = true;
         }
     }
@@ -174,7 +192,7 @@ static vxl_status join_fan(vxl_joiner *join, fan *own, bool takes_forks) {
     join->has_forks |= is_fork;
     if (is_fork != takes_forks)
         return VXL_OK;
-    find_bodies(join, own);
+    find_binding_runs(join, own);
     own->unpaired = (1U << own->count) - 1;
     while (join_best_pair(join, own))
         continue;
@@ -187,8 +205,9 @@ static vxl_status join_fan(vxl_joiner *join, fan *own, bool takes_forks) {
                                                          rises ? own->high : own->low,
                                                          vxl_face_of(own->sides[i]),
                                                          own->apexes[i],
-                                                         own->bodies[i],
-                                                         directions == 1 && i == 0};
+                                                         own->runs[i],
+                                                         directions == 1 && i == 0,
+                                                         own->folds[i] != 0};
     }
     return VXL_OK;
 }

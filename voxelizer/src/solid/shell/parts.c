@@ -18,8 +18,8 @@ VXL_PREFETCHER void fetch_links_ahead(const vxl_joiner *join, size_t side) {
         __builtin_prefetch(&join->links[vxl_face_of(join->edges.sides[i])]);
 }
 
-/* At the forks, or at the other edges. Unless the mesh `may_fold`, two faces that are wound
- * alike are joined without a look at their positions. */
+/* Joins either at the forks or at the plain edges, as neighbours.h defines them. Unless the mesh `may_fold`,
+ * two faces that are wound alike are joined without a look at their positions. */
 static vxl_status join_at_edges(vxl_joiner *join, bool takes_forks, bool may_fold) {
     const vxl_edges *edges = &join->edges;
     for (uint32_t point = 0, first = 0; point < join->mesh->points.count; point++) {

@@ -12,6 +12,7 @@ void vxl_shell_free(vxl_shell *shell) {
     free(shell->mesh.rim.at);
     free(shell->fixed.at);
     free(shell->faces.at);
+    free(shell->mesh.loop_ends.at);
     free(shell->mesh.contacts.at);
     free(shell->mesh.patches);
     free(shell->mesh.holes.at);
@@ -131,7 +132,7 @@ static vxl_status weight_faces(vxl_context *context, const vxl_placement *placem
 static vxl_status classify_parts(vxl_context *context, const vxl_placement *placement, bool fills_cavities,
                                  vxl_shell_mesh *mesh) {
     /* One closed part is filled whichever way it is wound. */
-    if (mesh->part_count == 1 && mesh->rim.count == 0 && !placement->has_alpha)
+    if (mesh->part_count == 1 && mesh->holes.count == 0 && !placement->has_alpha)
         return VXL_OK;
     vxl_shell_part *parts = vxl_large_zeros(mesh->part_count + 1, sizeof *parts);
     const vxl_status status =
@@ -140,19 +141,24 @@ static vxl_status classify_parts(vxl_context *context, const vxl_placement *plac
     return status;
 }
 
+static vxl_status split_into_parts(vxl_context *context, const vxl_scene *scene, vxl_shell_mesh *mesh) {
+    VXL_TRY(vxl_find_parts(context, scene, mesh));
+    VXL_TRY(vxl_close_cracks(context, mesh));
+    VXL_TRY(vxl_find_loops(context, mesh));
+    return vxl_close_gaps(context, mesh);
+}
+
 vxl_status vxl_shell_build(vxl_context *context, const vxl_placement *placement, bool fills_cavities,
                            vxl_shell *shell) {
     *shell = (vxl_shell){0};
     vxl_shell_mesh *mesh = &shell->mesh;
     VXL_TRY(vxl_weld(context, placement, mesh));
-    VXL_TRY(vxl_find_parts(context, placement->scene, mesh));
-    VXL_TRY(vxl_close_cracks(context, mesh));
+    VXL_TRY(split_into_parts(context, placement->scene, mesh));
     const uint64_t open_edges = mesh->open_edges;
     bool has_changed = false;
     VXL_TRY(vxl_keep_exposed_sides(context, mesh, &has_changed));
     if (has_changed) {
-        VXL_TRY(vxl_find_parts(context, placement->scene, mesh));
-        VXL_TRY(vxl_close_cracks(context, mesh));
+        VXL_TRY(split_into_parts(context, placement->scene, mesh));
         mesh->open_edges = open_edges;
     }
     VXL_TRY(vxl_add_caps(context, mesh));
