@@ -103,9 +103,9 @@ class JobUnits(JobTest):
 
     def test_a_model_may_name_files_under_the_source_and_the_allowed_folders(self):
         self.write("in/walls/wall.obj", WALL)
-        self.write("in/shared/paint.png", QUARTERS)
+        self.write("in/common/paint.png", QUARTERS)
         self.write("private/paint.png", QUARTERS)
-        for name, allowed, colours in [("../shared", None, 4), ("../../private", None, 1),
+        for name, allowed, colours in [("../common", None, 4), ("../../private", None, 1),
                                        ("../../private", "private", 4), ("../../private", ["in"], 1),
                                        (self.folder / "private", ["in", "private/"], 4)]:
             with self.subTest(name=name, allowed=allowed):
