@@ -59,7 +59,8 @@ class Manual(CommandTest):
         self.execute("glslangValidator", "--stdin", "-S", "comp", input=shader.encode())
 
     def compile(self, *sources):
-        needed = subprocess.check_output("pkg-config --libs assimp jansson zlib libzstd".split(), text=True)
+        libraries = ["assimp", "jansson", "zlib", "libzstd", "libdeflate"]
+        needed = subprocess.check_output(["pkg-config", "--libs", *libraries], text=True)
         folders = [f"-I{ROOT / name}" for name in ("voxelizer/include", "voxelizer/src", "common", "shaders")]
         self.execute(os.environ["CC"], "-Wall", "-Werror", "-D_GNU_SOURCE", *folders, *sources, "-o", "app",
                      os.environ["VOXELIZER_LIBRARY"], *needed.split(), "-lm", "-lresolv")
