@@ -136,7 +136,7 @@ def lattice_mesh(points: Floats) -> Mesh:
 
 def terrain(path: Path) -> Mesh:
     """One open sheet of 180,000 triangles, stood on its edge so that its height sets a useful grid."""
-    x, y = np.mgrid[0:1:301j, 0:1:301j]
+    x, y = np.indices((301, 301)) / 300
     waves = np.random.default_rng(1).normal(0, 9, (2, 12))
     z = 0.02 * np.sin(np.stack([x, y], axis=-1) @ waves + np.arange(12)).sum(axis=-1)
     return write_plain_obj(path, lattice_mesh(np.stack([x, y, z], axis=-1)))
@@ -145,7 +145,7 @@ def terrain(path: Path) -> Mesh:
 def bent_leaves(path: Path) -> Mesh:
     """2,000 open sheets of 16 triangles, which cross one another."""
     random = np.random.default_rng(1)
-    along, across = np.mgrid[-1:1:5j, -1:1:3j]
+    along, across = np.meshgrid(np.linspace(-1, 1, 5), np.linspace(-1, 1, 3), indexing="ij")
     leaf = np.stack([along, across / 2, (along ** 2 + abs(across) / 2) / 3], axis=-1) / 20
     turns = [np.linalg.qr(random.normal(size=(3, 3)))[0] for _ in range(2000)]
     return write_plain_obj(path, join([lattice_mesh(leaf @ turn + random.random(3)) for turn in turns]))
@@ -153,7 +153,7 @@ def bent_leaves(path: Path) -> Mesh:
 
 def cracked_torus(path: Path) -> Mesh:
     """Each of its 80,000 triangles is shrunk by 2%, so no two share a point."""
-    ring, tube = np.mgrid[0:1:401j, 0:1:101j] * 2 * np.pi
+    ring, tube = np.meshgrid(np.linspace(0, 2 * np.pi, 401), np.linspace(0, 2 * np.pi, 101), indexing="ij")
     radius = 1 + 0.4 * np.cos(tube)
     mesh = lattice_mesh(np.stack([radius * np.cos(ring), radius * np.sin(ring), 0.4 * np.sin(tube)], axis=-1))
     corners = mesh.points[mesh.triangles]
