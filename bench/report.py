@@ -126,10 +126,12 @@ def print_shapes(shapes: Shapes, runs: int) -> None:
     print_table(f"Shapes at {SIZE}", f"On the CPU, best of {runs}, taking turns. The whole process's time "
                 "against the plain surface's, and in brackets the same with loading aside.",
                 ["Surface, s", *OPTIONS],
-                {name: [f"{own[PLAIN].process.seconds:.3f}", *(against(own[o], own[PLAIN]) for o in OPTIONS)]
+                {name: [f"{own[PLAIN].process.seconds:.3f}",
+                        *(against(own[o], own[PLAIN]) if o in own else "empty" for o in OPTIONS)]
                  for name, own in shapes.items()})
     print_table("Their files", "Megabytes, and the process's peak memory in MiB.", ["Surface", *OPTIONS],
-                {name: [f"{run.file_bytes / 1e6:.2f}, {run.process.peak_mib:.0f}" for run in own.values()]
+                {name: [f"{own[o].file_bytes / 1e6:.2f}, {own[o].process.peak_mib:.0f}"
+                        if o in own else "empty" for o in [PLAIN, *OPTIONS]]
                  for name, own in shapes.items()})
 
 
