@@ -32,9 +32,7 @@ vxl_status vxl_bake_file(vxl_context *context, const char *model, const vxl_load
         VXL_TRY(vxl_struct_check(context, "vxl_report", report));
     if (flags & ~(uint32_t)VXL_SAVE_FORCE)
         return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "%s: baking takes no flag but VXL_SAVE_FORCE", output);
-    if (!vxl_is_baked_file(output))
-        return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "%s: a baked scene's name ends in .vxb or .vxb.gz",
-                        output);
+    VXL_TRY(vxl_check_baked_name(context, output));
     vxl_destination destination = {output, .options.flags = flags};
     VXL_TRY(vxl_output_check(context, output));
     VXL_TRY(vxl_spare_input(context, model, &destination));

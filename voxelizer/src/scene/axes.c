@@ -34,10 +34,6 @@ bool vxl_is_conversion(const vxl_conversion *conversion) {
            (conversion->scale == 0 || (conversion->scale > 0 && isnormal(conversion->scale)));
 }
 
-bool vxl_scene_was_z_up(const vxl_scene *scene) {
-    return scene->conversion.axes[1] == 3;
-}
-
 vxl_status vxl_scene_undo_conversion(vxl_context *context, vxl_scene *scene, bool axes, bool units) {
     vxl_conversion *done = &scene->conversion;
     vxl_conversion back = {0};

@@ -57,10 +57,6 @@ void vxl_mesh_lay_out(vxl_mesh *mesh, unsigned slots);
 /* Takes up a mesh whose faces and vertices have been written. */
 vxl_mesh *vxl_scene_commit_mesh(vxl_scene *scene, vxl_mesh mesh);
 
-/* axes.c */
-/* Whether loading turned it upright because its file is z-up. Never so after VXL_LOAD_OWN_AXES. */
-bool vxl_scene_was_z_up(const vxl_scene *scene);
-
 /* measure.c */
 /* The point around which coordinates within these bounds are best kept as floats. */
 void vxl_choose_centre(const vxl_bounds *bounds, double centre[3]);

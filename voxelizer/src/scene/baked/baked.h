@@ -41,6 +41,8 @@ typedef enum vxl_packing { VXL_HANDED_OVER, VXL_PLAIN_FILE, VXL_GZIP_FILE } vxl_
 /* write.c. `path` is for messages. */
 vxl_status vxl_baked_write(vxl_context *context, const vxl_scene *scene, const char *path, int descriptor,
                            vxl_packing packing);
+/* Refuses a path that lacks a baked scene's ending. */
+vxl_status vxl_check_baked_name(vxl_context *context, const char *path);
 /* vxl_scene_save(), for a path with a baked scene's ending. A durable file is synced. `bytes` gets its
  * length. */
 vxl_status vxl_baked_save(vxl_context *context, const vxl_scene *scene, const char *path, bool is_durable,

@@ -80,6 +80,13 @@ bool vxl_is_baked_file(const char *path) {
     return path && (vxl_path_ends_in(path, ".vxb") || vxl_path_ends_in(path, ".vxb.gz"));
 }
 
+vxl_status vxl_check_baked_name(vxl_context *context, const char *path) {
+    if (!vxl_is_baked_file(path))
+        return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "%s: a baked scene's name ends in .vxb or .vxb.gz",
+                        path);
+    return VXL_OK;
+}
+
 vxl_status vxl_baked_save(vxl_context *context, const vxl_scene *scene, const char *path, bool is_durable,
                           uint64_t *bytes) {
     VXL_TRY(vxl_progress(context, VXL_STAGE_WRITE, 0));
@@ -99,8 +106,6 @@ vxl_status vxl_baked_save(vxl_context *context, const vxl_scene *scene, const ch
 
 vxl_status vxl_scene_save(vxl_context *context, const vxl_scene *scene, const char *path) {
     VXL_REQUIRE(context, scene && path);
-    if (!vxl_is_baked_file(path))
-        return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "%s: a baked scene's name ends in .vxb or .vxb.gz",
-                        path);
+    VXL_TRY(vxl_check_baked_name(context, path));
     return vxl_baked_save(context, scene, path, false, &(uint64_t){0});
 }

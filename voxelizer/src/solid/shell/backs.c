@@ -25,8 +25,10 @@ static void take_edge(const vxl_shell_mesh *mesh, uint32_t low_point, const vxl_
             vxl_unite(sets, vxl_face_of(*last), vxl_face_of(*side));
         last = side;
     }
-    if (different % 2 != 0)
-        (*(different == 1 ? &counts[vxl_face_of(*last)].open_edges : &counts[vxl_face_of(*last)].branches))++;
+    if (different == 1)
+        counts[vxl_face_of(*last)].open_edges++;
+    else if (different % 2 != 0)
+        counts[vxl_face_of(*last)].branches++;
 }
 
 static vxl_status add_backs(vxl_context *context, const vxl_edges *edges, const uint32_t *runs,

@@ -4,25 +4,27 @@
 
 #include <stdlib.h>
 
-/* A part's openness is the area of its holes over its own. Up to the first, it is closed. */
+/* A part's openness is the area of its holes over its own. These are the most for a closed part
+ * and for a nearly closed one. */
 #define CLOSED_OPENNESS 1e-4
 #define NEARLY_CLOSED_OPENNESS 0.1
-/* From this on it is shallow, and may be terrain. From the next, it is a hill if its hole is underneath. */
+/* A part that is more open than the first is shallow, and may be terrain. One that is more open than the
+ * second is a hill if its hole is underneath. */
 #define SHALLOW_OPENNESS (2.0 / 3)
 #define HILL_OPENNESS 0.8
-/* Of the angle by which the hole under a hill may tilt. */
+/* The cosine of the angle by which the hole under a hill may tilt. */
 #define LEVEL_COSINE 0.9
 /* The square of a dish's mean depth over its mean squared depth: a cone has 2/3, and a peak on a plain
  * little. */
 #define DISH_EVENNESS 0.35
 /* The share of a shallow body's volume that must lie on one side of its hole. */
 #define LEAST_ONE_SIDED 0.8
-/* Of the angle between the normals of a wall and of the hole that it stands over. */
+/* A face is a wall if the cosine of its slope against the part's largest hole is less than this. */
 #define WALL_COSINE 0.25
 
 typedef struct opening {
-    const double
-        *origin; /* a point of its largest hole, or else any, from which volumes and depths are measured */
+    /* Volumes and depths are measured from a point of its largest hole, or from any if it has none. */
+    const double *origin;
     double area; /* of its holes */
     bool has_one_hole;
     double doubt;                     /* the volume that other caps could add or take away */
@@ -52,7 +54,10 @@ static const vxl_hole *sum_holes(const vxl_shell_mesh *mesh, const vxl_hole *fir
     own->has_one_hole = end == first + 1;
     double within = 0;
     for (const vxl_hole *hole = first; hole < end; hole++) {
-        *(lies_in(mesh, hole, largest, own->up) ? &within : &own->area) += hole->area;
+        if (lies_in(mesh, hole, largest, own->up))
+            within += hole->area;
+        else
+            own->area += hole->area;
         own->doubt += hole->warp * sqrt(vxl_dot(hole->normal, hole->normal));
     }
     own->area -= vxl_min(within, 0.999 * largest->area);
@@ -88,7 +93,10 @@ static void add_face(const vxl_shell_mesh *mesh, size_t number, vxl_shell_part *
     const double sum = depths[0] + depths[1] + depths[2];
     own->depths += shadow * fabs(sum) / 3;
     own->squared_depths += shadow * (sum * sum + vxl_dot(depths, depths)) / 12;
-    *(shadow < WALL_COSINE * area ? &own->wall_excess : &own->slope_excess) += area - shadow;
+    if (shadow < WALL_COSINE * area)
+        own->wall_excess += area - shadow;
+    else
+        own->slope_excess += area - shadow;
 }
 
 static bool is_body(const vxl_shell_mesh *mesh, const vxl_shell_part *part, const opening *own) {

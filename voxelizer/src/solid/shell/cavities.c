@@ -42,7 +42,7 @@ static double middle_of(const vxl_shell_mesh *mesh, uint32_t face, int axis) {
 
 /* Just inside the body, and off the face's very middle, which often lies on another face. */
 static void add_sample(const cavity_finder *finder, uint32_t face, samples *taken) {
-    static const double weights[3] = {0.3138107, 0.3183099, 0.3678794};
+    static const double weights[2] = {0.3183099, 0.3678794}; /* of the second and third corners */
     const vxl_shell_mesh *mesh = finder->mesh;
     double normal[3];
     const double area = vxl_face_normal(mesh, face, normal);
@@ -55,7 +55,7 @@ static void add_sample(const cavity_finder *finder, uint32_t face, samples *take
         const double first = vxl_corner_of(mesh, face, 0)[axis];
         point[axis] = first - offset * normal[axis] / area;
         for (int k = 1; k < 3; k++)
-            point[axis] += weights[k] * (vxl_corner_of(mesh, face, k)[axis] - first);
+            point[axis] += weights[k - 1] * (vxl_corner_of(mesh, face, k)[axis] - first);
     }
 }
 

@@ -7,7 +7,7 @@
 
 /* The widest crack, as a share of an edge's length. */
 #define GAP_PER_LENGTH 0.125
-/* Of the angle within which two faces lie upon each other, rather than side by side. */
+/* The cosine of the angle within which two faces lie upon each other, rather than side by side. */
 #define OVERLAY_COSINE 0.99
 /* A part needs its neighbours if it has mates along this share of its rim, or along the larger share if it
  * wraps around a space. Parts that touch are joined if either does, and parts with a gap if both do. */

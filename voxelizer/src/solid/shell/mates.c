@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-/* Of the largest angle between two mates. */
+/* The cosine of the largest angle between two mates. */
 #define PARALLEL_COSINE 0.9
 /* How far along an edge the nearest point of its mate may be from its middle, as a share of its length. */
 #define MOST_AHEAD 0.125

@@ -5,7 +5,7 @@
 #include "base/bits.h"
 #include "base/sets.h"
 
-/* Of the largest angle between the front and the back of a bent quad. */
+/* The cosine of the largest angle between the front and the back of a bent quad. */
 #define BENT_QUAD_COSINE 0.8
 
 /* The sides of one edge are paired among this many at a time. */
