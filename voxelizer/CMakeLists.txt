@@ -30,7 +30,7 @@ target_include_directories(voxelizer PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_S
 target_link_libraries(voxelizer PRIVATE ${system_libraries})
 
 voxelizer_add_objects(voxelizer_objects ../common/whole_file.c)
-foreach(folder api base batch cpu formats objects octree palette pipeline resources scene solid)
+foreach(folder api base batch cpu formats import objects octree palette pipeline resources scene solid)
     add_subdirectory(src/${folder})
 endforeach()
 target_compile_definitions(voxelizer_objects PRIVATE VXL_VERSION="${PROJECT_VERSION}"

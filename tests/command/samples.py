@@ -1,8 +1,10 @@
 """Makes a small file of each kind that we parse, to be cut short, fuzzed, or read while memory runs out.
 
 usage: samples.py FOLDER. Each subfolder has one parser's files, and what they refer to lies in FOLDER.
+Each samples_*.py adds those that its samples() gives.
 """
 import gzip
+import importlib
 import json
 import os
 import shutil
@@ -83,6 +85,8 @@ def models():
         "materials/art/quarters.png": QUARTERS, "materials/holes.png": png([[(*RED, 255), (*RED, 0)]]),
         "materials/paints.mtl": PAINTS, "mtl/paints.mtl": PAINTS,
         "painted.obj": HOUSE.replace("../materials/paints.mtl", "mtl/input.mtl"),
+        "pictured.obj": WALL.replace("wall.mtl", "pictured.mtl"),
+        "pictured.mtl": "newmtl paint\nmap_Kd image/input.png\n",
         "obj/house.obj": HOUSE, "obj/cube.obj": CUBE.encode("utf-16"),
         "obj/wall.obj": WALL.replace("wall.mtl", "../materials/paints.mtl"),
         "ply/plain.ply": square(little, faces=("face", CORNERS, [([0, 1, 2],), ([0, 2, 3],)] * 2)),
@@ -164,6 +168,8 @@ def make_samples(folder):
     os.makedirs(folder)
     os.chdir(folder)
     write({**models(), **foreign_voxel_files(), **jobs()})
+    for module in sorted(Path(__file__).parent.glob("samples_*.py")):
+        write(importlib.import_module(module.stem).samples())
     make_own_files()
 
 

@@ -2,7 +2,7 @@
  * is stopped before it does. */
 #include "batch/job.h"
 #include "fuzz.h"
-#include "scene/assimp/assimp.h"
+#include "import/assimp/assimp.h"
 
 #include <sys/stat.h>
 

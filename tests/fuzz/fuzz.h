@@ -18,6 +18,7 @@ void write_file(const char *path, const void *data, size_t bytes);
 
 /* Each reads the input, which lies at `path`, and uses all that it holds. `choice` picks among options. */
 void try_model(const char *path, uint32_t choice);
+void try_image(const char *path, uint32_t choice);
 void try_materials(const char *path, uint32_t choice);
 void try_voxel_file(const char *path, uint32_t choice);
 void try_blocks(const char *path, uint32_t choice);

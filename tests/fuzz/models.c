@@ -62,3 +62,7 @@ void try_model(const char *path, uint32_t choice) {
 void try_materials(__attribute__((unused)) const char *path, uint32_t choice) {
     try_model("painted.obj", choice);
 }
+
+void try_image(__attribute__((unused)) const char *path, uint32_t choice) {
+    try_model("pictured.obj", choice);
+}

@@ -1,9 +1,9 @@
 /* The entry points that need a device: the one-call job and the two middle stages. */
 #include "formats/replacing.h"
 #include "formats/writing.h"
+#include "import/load.h"
 #include "pipeline/voxels.h"
 #include "resources/devices.h"
-#include "scene/load/load.h"
 #include "solid/shape.h"
 
 #include <string.h>

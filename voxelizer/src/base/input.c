@@ -38,6 +38,8 @@ vxl_status vxl_check_version(vxl_context *context, const char *path, const vxl_f
 }
 
 vxl_status vxl_input_check(vxl_context *context, const vxl_input *input) {
+    if (input->data)
+        return VXL_OK;
     const vxl_file_version now = present_version(input);
     return memcmp(&now, &input->version, sizeof now) == 0 ? VXL_OK : has_changed(context, input->path);
 }
@@ -52,7 +54,8 @@ vxl_status vxl_input_open(vxl_context *context, const char *path, vxl_input *inp
 }
 
 void vxl_input_close(const vxl_input *input) {
-    close(input->descriptor);
+    if (!input->data)
+        close(input->descriptor);
 }
 
 typedef struct file_range {
@@ -92,6 +95,10 @@ static vxl_status read_range(vxl_context *context, const vxl_input *input, file_
 
 vxl_status vxl_input_read(vxl_context *context, const vxl_input *input, size_t offset, void *data,
                           size_t bytes) {
+    if (input->data) {
+        memcpy(data, input->data + offset, bytes);
+        return VXL_OK;
+    }
     for (size_t done = 0; done < bytes; done += BYTES_BETWEEN_POLLS) {
         if (context && done > 0)
             VXL_TRY(vxl_poll(context));

@@ -19,7 +19,12 @@ typedef struct vxl_input {
     int descriptor;
     size_t bytes;
     vxl_file_version version;
+    const char *data; /* not NULL if the file is in memory, which then outlives this */
 } vxl_input;
+
+static inline vxl_input vxl_input_from_memory(const char *path, const void *data, size_t bytes) {
+    return (vxl_input){path, -1, bytes, .data = bytes > 0 ? data : ""};
+}
 
 /* These take a NULL context too. If opening succeeds, close it. */
 vxl_status vxl_input_open(vxl_context *context, const char *path, vxl_input *input);

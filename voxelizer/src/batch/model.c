@@ -1,8 +1,8 @@
 #include "batch/model.h"
 
+#include "import/load.h"
 #include "objects/labels.h"
 #include "resources/devices.h"
-#include "scene/load/load.h"
 #include "solid/shape.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/file.h"
-#include "scene/import/locate.h"
+#include "import/files/locate.h"
 
 typedef enum vxl_stamp_kind {
     VXL_STAMP_OLD_RESULT, /* in release 1.0's records, without a checksum */

@@ -1,0 +1,37 @@
+/* The shared libraries of file formats are loaded when a file first needs one. Linked, each would add up to
+ * several milliseconds to the start of every job.
+ *
+ *     #define FUNCTIONS(X) X(WebPGetInfo) X(WebPDecodeRGBA)
+ *     VXL_LIBRARY(webp, VXL_WEBP_FILE, FUNCTIONS);
+ *     VXL_TRY(vxl_library_load(context, &webp_library));
+ *     webp.WebPGetInfo(...);
+ *
+ * voxelizer_use_library() in cmake/libraries.cmake defines the file's name. */
+#pragma once
+
+#include "base/context.h"
+
+#include <stdatomic.h>
+
+typedef struct vxl_library {
+    const char *file;
+    const char *names; /* of its functions, each ending in a zero; an empty one ends the list */
+    void *functions;   /* a pointer for each of those */
+    atomic_bool is_loaded;
+} vxl_library;
+
+#define VXL_FUNCTION_POINTER(function) __typeof__(function) *function; // NOLINT(bugprone-macro-parentheses)
+#define VXL_FUNCTION_NAME(function) #function "\0"
+#define VXL_LIBRARY(name, file, FUNCTIONS)                                                                   \
+    static struct { FUNCTIONS(VXL_FUNCTION_POINTER) } name;                                                  \
+    static vxl_library name##_library = {file, FUNCTIONS(VXL_FUNCTION_NAME), &(name)}
+
+/* Any thread may call it, any number of times. The library then stays loaded. VXL_ERROR_FILE if it is not
+ * installed, with a message that starts with "it". */
+vxl_status vxl_library_load(vxl_context *context, vxl_library *library);
+
+/* For a build without `library`. `format` is what needs it, such as "WebP". */
+#define VXL_FAIL_WITHOUT(context, format, library)                                                           \
+    VXL_FAIL(context, VXL_ERROR_DATA,                                                                        \
+             "it is " format ", and this voxelizer was built without " library "; build it with that, "      \
+             "or convert the file")

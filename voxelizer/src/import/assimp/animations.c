@@ -1,0 +1,111 @@
+/* Assimp's animations. It has sampled any curves, so all keys are joined by straight lines. */
+#include "import/assimp/assimp.h"
+#include "scene/animation.h"
+
+#include <stdlib.h>
+
+enum { USUAL_TICKS_PER_SECOND = 25, MAX_MORPH_TARGETS = 1 << 20 };
+
+typedef struct animation_reader {
+    vxl_import *import;
+    const vxl_table *nodes;
+    double ticks_per_second;
+} animation_reader;
+
+static vxl_status add_vectors(const animation_reader *reader, vxl_channel channel,
+                              const struct aiVectorKey *keys) {
+    double *out = NULL;
+    VXL_TRY(vxl_add_channel(reader->import->context, reader->import->scene, channel, &out));
+    for (size_t i = 0; i < channel.key_count; i++) {
+        const struct aiVector3D value = keys[i].mValue;
+        out = mempcpy(out, (double[]){keys[i].mTime / reader->ticks_per_second, value.x, value.y, value.z},
+                      sizeof(double[4]));
+    }
+    return VXL_OK;
+}
+
+static vxl_status add_motion(const animation_reader *reader, const struct aiNodeAnim *motion) {
+    const uint32_t node = vxl_assimp_find(reader->nodes, &motion->mNodeName);
+    if (node == VXL_ABSENT)
+        return VXL_OK;
+    VXL_TRY(add_vectors(reader,
+                        (vxl_channel){node, VXL_PATH_TRANSLATION, .key_count = motion->mNumPositionKeys},
+                        motion->mPositionKeys));
+    VXL_TRY(add_vectors(reader, (vxl_channel){node, VXL_PATH_SCALE, .key_count = motion->mNumScalingKeys},
+                        motion->mScalingKeys));
+    double *out = NULL;
+    VXL_TRY(vxl_add_channel(reader->import->context, reader->import->scene,
+                            (vxl_channel){node, VXL_PATH_ROTATION, .key_count = motion->mNumRotationKeys},
+                            &out));
+    for (size_t i = 0; i < motion->mNumRotationKeys; i++) {
+        const struct aiQuatKey *key = &motion->mRotationKeys[i];
+        const struct aiQuaternion q = key->mValue;
+        out = mempcpy(out, (double[]){key->mTime / reader->ticks_per_second, q.x, q.y, q.z, q.w},
+                      sizeof(double[5]));
+    }
+    return VXL_OK;
+}
+
+/* FBX's channels are called "node*0". */
+static uint32_t morphed_node(const vxl_table *nodes, const struct aiString *name) {
+    const uint32_t node = vxl_assimp_find(nodes, name);
+    const char *star = strrchr(name->data, '*');
+    return node == VXL_ABSENT && star ? vxl_table_get(nodes, name->data, (size_t)(star - name->data)) : node;
+}
+
+/* Assimp's keys each hold some of the targets. Ours are by target: `places` counts them, then tracks each. */
+static vxl_status add_weights(const animation_reader *reader, const struct aiMeshMorphAnim *morphing,
+                              uint32_t node, size_t *places, uint32_t targets) {
+    vxl_scene *scene = reader->import->scene;
+    const struct aiMeshMorphKey *end = morphing->mKeys + morphing->mNumKeys;
+    for (const struct aiMeshMorphKey *key = morphing->mKeys; key < end; key++) {
+        for (unsigned i = 0; i < key->mNumValuesAndWeights; i++)
+            places[key->mValues[i]]++;
+    }
+    for (uint32_t target = 0; target < targets; target++) {
+        double *out = NULL;
+        VXL_TRY(vxl_add_channel(
+            reader->import->context, scene,
+            (vxl_channel){node, VXL_PATH_WEIGHT, target, .key_count = (uint32_t)places[target]}, &out));
+        places[target] = (size_t)(out - scene->numbers.at);
+    }
+    for (const struct aiMeshMorphKey *key = morphing->mKeys; key < end; key++) {
+        for (unsigned i = 0; i < key->mNumValuesAndWeights; i++) {
+            scene->numbers.at[places[key->mValues[i]]++] = key->mTime / reader->ticks_per_second;
+            scene->numbers.at[places[key->mValues[i]]++] = key->mWeights[i];
+        }
+    }
+    return VXL_OK;
+}
+
+static vxl_status add_morphing(const animation_reader *reader, const struct aiMeshMorphAnim *morphing) {
+    const uint32_t node = morphed_node(reader->nodes, &morphing->mName);
+    size_t targets = 0;
+    for (unsigned k = 0; k < morphing->mNumKeys; k++) {
+        for (unsigned i = 0; i < morphing->mKeys[k].mNumValuesAndWeights; i++)
+            targets = vxl_max_size(targets, (size_t)morphing->mKeys[k].mValues[i] + 1);
+    }
+    if (node == VXL_ABSENT || targets == 0 || targets > MAX_MORPH_TARGETS)
+        return VXL_OK;
+    size_t *places = calloc(targets, sizeof *places);
+    const vxl_status status = places ? add_weights(reader, morphing, node, places, (uint32_t)targets)
+                                     : VXL_OUT_OF_MEMORY(reader->import->context);
+    free(places);
+    return status;
+}
+
+vxl_status vxl_assimp_animations(vxl_import *import, const struct aiScene *source, const vxl_table *nodes) {
+    for (unsigned i = 0; i < source->mNumAnimations; i++) {
+        const struct aiAnimation *animation = source->mAnimations[i];
+        const animation_reader reader = {import, nodes,
+                                         animation->mTicksPerSecond > 0 ? animation->mTicksPerSecond
+                                                                        : USUAL_TICKS_PER_SECOND};
+        VXL_TRY(vxl_add_animation(import->context, import->scene, animation->mName.data));
+        for (unsigned k = 0; k < animation->mNumChannels; k++)
+            VXL_TRY(add_motion(&reader, animation->mChannels[k]));
+        for (unsigned k = 0; k < animation->mNumMorphMeshChannels; k++)
+            VXL_TRY(add_morphing(&reader, animation->mMorphMeshChannels[k]));
+        vxl_end_animation(import->scene);
+    }
+    return VXL_OK;
+}

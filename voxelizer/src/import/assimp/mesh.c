@@ -1,0 +1,233 @@
+/* Assimp's meshes, with their bones and morph targets, as source meshes. */
+#include "import/assimp/assimp.h"
+
+#include <stdlib.h>
+
+enum { MAX_INFLUENCES = 32 }; /* on one vertex; the strongest stay */
+
+/* The arrays that cannot be used as Assimp lays them out. */
+typedef struct converter {
+    vxl_import *import;
+    const struct aiMesh *mesh;
+    vxl_source_mesh source;
+    vxl_face *faces;
+    float *tangents, *influences, *moves;
+} converter;
+
+vxl_affine vxl_assimp_affine(const struct aiMatrix4x4 *matrix) {
+    const struct aiMatrix4x4 m = *matrix;
+    return (vxl_affine){{{m.a1, m.a2, m.a3, m.a4}, {m.b1, m.b2, m.b3, m.b4}, {m.c1, m.c2, m.c3, m.c4}}};
+}
+
+static bool has_vertex_alpha(const vxl_assimp_use *use) {
+    const struct aiMesh *mesh = use->mesh;
+    bool found = false;
+    for (unsigned i = 0; use->colours_have_alpha && mesh->mColors[0] && i < mesh->mNumVertices; i++)
+        found |= mesh->mColors[0][i].a < 1;
+    return found;
+}
+
+static void mark_material(vxl_import *import, const vxl_assimp_use *use) {
+    vxl_source_material *material = &import->materials.at[use->material];
+    material->is_mapped |= use->mesh->mTextureCoords[0] != NULL;
+    material->has_vertex_alpha |= has_vertex_alpha(use);
+}
+
+static vxl_attribute attribute_of(const converter *work, const void *values, size_t stride) {
+    return vxl_floats(values, work->mesh->mNumVertices, stride, work->faces);
+}
+
+/* Points and lines survive triangulation. */
+static vxl_status convert_faces(converter *work) {
+    const struct aiMesh *mesh = work->mesh;
+    VXL_TRY(vxl_import_faces(work->import, mesh->mNumFaces, &work->faces));
+    for (unsigned i = 0; i < mesh->mNumFaces; i++) {
+        const unsigned *corners = mesh->mFaces[i].mIndices;
+        if (mesh->mFaces[i].mNumIndices != 3)
+            continue;
+        if (corners[0] >= mesh->mNumVertices || corners[1] >= mesh->mNumVertices ||
+            corners[2] >= mesh->mNumVertices)
+            return VXL_FAIL(work->import->context, VXL_ERROR_DATA,
+                            "a face's index is out of range in mesh '%s'", mesh->mName.data);
+        work->faces[work->source.triangle_count++] = (vxl_face){{corners[0], corners[1], corners[2]}};
+    }
+    return VXL_OK;
+}
+
+static vxl_status make_floats(const converter *work, size_t each_vertex, float **floats) {
+    *floats = calloc((size_t)work->mesh->mNumVertices + 1, each_vertex * sizeof(float));
+    return *floats ? VXL_OK : VXL_OUT_OF_MEMORY(work->import->context);
+}
+
+static vxl_status convert_tangents(converter *work) {
+    const struct aiMesh *mesh = work->mesh;
+    if (!mesh->mTangents || !mesh->mBitangents || !mesh->mNormals || work->import->for_voxels_only)
+        return VXL_OK;
+    VXL_TRY(make_floats(work, 4, &work->tangents));
+    for (size_t i = 0; i < mesh->mNumVertices; i++) {
+        const struct aiVector3D n = mesh->mNormals[i];
+        const struct aiVector3D t = mesh->mTangents[i];
+        const struct aiVector3D b = mesh->mBitangents[i];
+        double expected[3];
+        vxl_cross((double[]){n.x, n.y, n.z}, (double[]){t.x, t.y, t.z}, expected);
+        memcpy(work->tangents + 4 * i,
+               (float[]){t.x, t.y, t.z, vxl_dot(expected, (double[]){b.x, b.y, b.z}) < 0 ? -1 : 1},
+               sizeof(float[4]));
+    }
+    work->source.slots[VXL_SLOT_TANGENT] = attribute_of(work, work->tangents, sizeof(float[4]));
+    return VXL_OK;
+}
+
+static bool holds(const struct aiMesh *mesh, const struct aiVertexWeight *weight) {
+    return weight->mWeight > 0 && weight->mVertexId < mesh->mNumVertices;
+}
+
+static vxl_status count_influences(converter *work) {
+    const struct aiMesh *mesh = work->mesh;
+    uint8_t *counts = calloc((size_t)mesh->mNumVertices + 1, 1);
+    if (!counts)
+        return VXL_OUT_OF_MEMORY(work->import->context);
+    for (unsigned i = 0; i < mesh->mNumBones; i++) {
+        for (unsigned k = 0; k < mesh->mBones[i]->mNumWeights; k++) {
+            const struct aiVertexWeight *weight = &mesh->mBones[i]->mWeights[k];
+            if (holds(mesh, weight) && counts[weight->mVertexId] < MAX_INFLUENCES)
+                work->source.influence_count =
+                    (uint32_t)vxl_max_size(work->source.influence_count, ++counts[weight->mVertexId]);
+        }
+    }
+    free(counts);
+    return VXL_OK;
+}
+
+static void replace_weakest(float *influences, size_t count, uint32_t joint, float weight) {
+    float *weakest = influences;
+    for (size_t i = 1; i < count; i++)
+        weakest = influences[2 * i + 1] < weakest[1] ? influences + 2 * i : weakest;
+    if (weight > weakest[1])
+        memcpy(weakest, (float[]){(float)joint, weight}, sizeof(float[2]));
+}
+
+/* A bone that holds no vertex is left out, and so is one that the hierarchy lacks. */
+static vxl_status convert_bone(converter *work, const struct aiBone *bone, const vxl_table *nodes) {
+    vxl_scene *scene = work->import->scene;
+    const size_t count = work->source.influence_count;
+    const uint32_t node = vxl_assimp_find(nodes, &bone->mName);
+    if (node == VXL_ABSENT) {
+        vxl_log(work->import->context, VXL_LOG_WARNING,
+                "%s: bone '%s' is not in its hierarchy, and moves nothing", work->import->path,
+                bone->mName.data);
+        return VXL_OK;
+    }
+    bool is_used = false;
+    for (const struct aiVertexWeight *weight = bone->mWeights; weight < bone->mWeights + bone->mNumWeights;
+         weight++) {
+        if (holds(work->mesh, weight)) {
+            replace_weakest(work->influences + 2 * count * weight->mVertexId, count, work->source.joint_count,
+                            weight->mWeight);
+            is_used = true;
+        }
+    }
+    if (!is_used)
+        return VXL_OK;
+    VXL_TRY(VXL_RESERVE(work->import->context, scene->joints, 1));
+    scene->joints.at[scene->joints.count++] = (vxl_joint){vxl_assimp_affine(&bone->mOffsetMatrix), node};
+    work->source.joint_count++;
+    return VXL_OK;
+}
+
+static vxl_status convert_skin(converter *work, const vxl_table *nodes) {
+    if (work->mesh->mNumBones > 0)
+        VXL_TRY(count_influences(work));
+    const size_t width = 2 * (size_t)work->source.influence_count;
+    if (width == 0)
+        return VXL_OK;
+    VXL_TRY(make_floats(work, width, &work->influences));
+    work->source.first_joint = (uint32_t)work->import->scene->joints.count;
+    for (unsigned i = 0; i < work->mesh->mNumBones; i++)
+        VXL_TRY(convert_bone(work, work->mesh->mBones[i], nodes));
+    work->source.slots[VXL_SLOT_INFLUENCES] = attribute_of(work, work->influences, width * sizeof(float));
+    return VXL_OK;
+}
+
+static vxl_status convert_morphs(converter *work) {
+    const struct aiMesh *mesh = work->mesh;
+    vxl_scene *scene = work->import->scene;
+    const size_t count = work->source.morph_count = mesh->mNumAnimMeshes;
+    if (count == 0)
+        return VXL_OK;
+    VXL_TRY(make_floats(work, 3 * count, &work->moves));
+    VXL_TRY(VXL_RESERVE(work->import->context, scene->morphs, count));
+    for (size_t i = 0; i < count; i++) {
+        const struct aiAnimMesh *target = mesh->mAnimMeshes[i];
+        if (target->mNumVertices != mesh->mNumVertices)
+            return VXL_FAIL(work->import->context, VXL_ERROR_DATA, "morph target '%s' does not fit its mesh",
+                            target->mName.data);
+        vxl_morph morph = {0};
+        VXL_TRY(vxl_scene_add_name(work->import->context, scene, target->mName.data,
+                                   strlen(target->mName.data), &morph.name));
+        scene->morphs.at[scene->morphs.count++] = morph;
+        for (size_t vertex = 0; target->mVertices && vertex < mesh->mNumVertices; vertex++) {
+            const struct aiVector3D to = target->mVertices[vertex];
+            const struct aiVector3D from = mesh->mMethod == aiMorphingMethod_MORPH_RELATIVE
+                                               ? (struct aiVector3D){0}
+                                               : mesh->mVertices[vertex];
+            memcpy(work->moves + 3 * (vertex * count + i),
+                   (float[]){to.x - from.x, to.y - from.y, to.z - from.z}, sizeof(float[3]));
+        }
+    }
+    work->source.moves = attribute_of(work, work->moves, count * sizeof(float[3]));
+    return VXL_OK;
+}
+
+/* A set that the mesh lacks gives way to the first. */
+static vxl_attribute uvs_for(const converter *work, const vxl_map *map) {
+    struct aiVector3D *const *sets = work->mesh->mTextureCoords;
+    return attribute_of(
+        work, sets[map->uv_set < AI_MAX_NUMBER_OF_TEXTURECOORDS && sets[map->uv_set] ? map->uv_set : 0],
+        sizeof **sets);
+}
+
+/* Adding 0 makes -0 the same vertex. */
+static vxl_attribute without_negative_zeros(const converter *work, struct aiVector3D *vectors) {
+    for (size_t i = 0; vectors && i < work->mesh->mNumVertices; i++)
+        vectors[i] = (struct aiVector3D){vectors[i].x + 0.0F, vectors[i].y + 0.0F, vectors[i].z + 0.0F};
+    return attribute_of(work, vectors, sizeof *vectors);
+}
+
+static vxl_status convert(converter *work, const vxl_assimp_use *use, const vxl_table *nodes) {
+    const struct aiMesh *mesh = work->mesh;
+    const vxl_source_material *material = &work->import->materials.at[use->material];
+    vxl_source_mesh *source = &work->source;
+    VXL_TRY(convert_faces(work));
+    source->slots[VXL_SLOT_POSITION] = without_negative_zeros(work, mesh->mVertices);
+    source->slots[VXL_SLOT_NORMAL] = without_negative_zeros(work, mesh->mNormals);
+    source->slots[VXL_SLOT_UV] = uvs_for(work, &material->paint);
+    source->slots[VXL_SLOT_MASK_UV] = uvs_for(work, &material->mask);
+    source->slots[VXL_SLOT_COLOUR] = attribute_of(work, mesh->mColors[0], sizeof *mesh->mColors[0]);
+    source->fourth_channel = has_vertex_alpha(use) ? VXL_ALPHA_IS_OPACITY : VXL_ALPHA_IS_UNUSED;
+    VXL_TRY(convert_tangents(work));
+    VXL_TRY(convert_skin(work, nodes));
+    VXL_TRY(convert_morphs(work));
+    work->import->scene->origin.vertices += source->triangle_count > 0 ? mesh->mNumVertices : 0;
+    return vxl_import_mesh(work->import, source);
+}
+
+static vxl_status add_mesh(vxl_import *import, const vxl_assimp_use *use, const vxl_table *nodes) {
+    converter work = {import, use->mesh, .source.material = use->material};
+    const vxl_status status = convert(&work, use, nodes);
+    free(work.tangents);
+    free(work.influences);
+    free(work.moves);
+    return status;
+}
+
+vxl_status vxl_assimp_meshes(vxl_import *import, const vxl_assimp_uses *uses, const vxl_table *nodes) {
+    for (size_t i = 0; i < uses->count; i++)
+        mark_material(import, &uses->at[i]);
+    VXL_TRY(vxl_import_textures(import));
+    for (size_t i = 0; i < uses->count; i++) {
+        VXL_TRY(vxl_progress(import->context, VXL_STAGE_LOAD, 0.8 + 0.1 * (double)i / (double)uses->count));
+        VXL_TRY(add_mesh(import, &uses->at[i], nodes));
+    }
+    return VXL_OK;
+}

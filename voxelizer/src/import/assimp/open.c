@@ -1,0 +1,112 @@
+/* Running Assimp, and judging what it reports. */
+#include "base/file.h"
+#include "import/assimp/files.h"
+#include "import/isolate.h"
+
+#include <assimp/cimport.h>
+#include <assimp/config.h>
+#include <assimp/postprocess.h>
+#include <stdio.h>
+
+enum { COMPLAINT_BYTES = 256 };
+
+typedef struct assimp_run {
+    vxl_assimp_files files;
+    char damage[COMPLAINT_BYTES],
+        doubt[COMPLAINT_BYTES]; /* the first in its log: about faces, and about the rest */
+} assimp_run;
+
+static bool mentions(const char *text, const char *const *signs) {
+    while (*signs && !strcasestr(text, *signs))
+        signs++;
+    return *signs;
+}
+
+/* The file's own names must not be taken for Assimp's words. */
+static void copy_without_quotations(const char *text, char words[COMPLAINT_BYTES]) {
+    size_t length = 0;
+    for (bool quoted = false; *text && length + 1 < COMPLAINT_BYTES; text++) {
+        quoted ^= *text == '"' || *text == '\'';
+        if (!quoted)
+            words[length++] = *text;
+    }
+    words[length] = '\0';
+}
+
+/* Several readers clamp a bad index, stop at a file's early end or skip a part, and say so only here. */
+static void watch_log(const char *line, char *user) {
+    static const char *const bad_index[] = {"out of range",  "index overflow", "chunk overflow",
+                                            "invalid index", "invalid vertex", NULL};
+    static const char *const early_end[] = {"unexpected eof", "eof reached", "unexpected end of file", NULL};
+    static const char *const lost_part[] = {"unable to find geometry",
+                                            "unable to resolve reference to instanced node", NULL};
+    static const char *const not_the_faces[] = {"material", "color", "texture", "uv", "normal",
+                                                "vma",      "ptag",  "bone",    NULL};
+    assimp_run *run = (assimp_run *)user;
+    const char *text = strstr(line, ": ");
+    if (!text || (strncmp(line, "Warn", 4) != 0 && strncmp(line, "Error", 5) != 0) ||
+        strstr(text, "one-based"))
+        return; /* DXF's index 0 is how it marks a triangle */
+    char words[COMPLAINT_BYTES];
+    copy_without_quotations(text, words);
+    const bool is_damage =
+        mentions(words, early_end) || (mentions(words, bad_index) && !mentions(words, not_the_faces));
+    char *kept = is_damage ? run->damage : run->doubt;
+    if (!*kept && (is_damage || mentions(words, bad_index) || mentions(words, lost_part)))
+        snprintf(kept, COMPLAINT_BYTES, "%.*s", (int)strcspn(text + 2, "\r\n"), text + 2);
+}
+
+static vxl_status run_assimp(vxl_assimp_files *files, const struct aiScene **source) {
+    vxl_context *context = files->import->context;
+    struct aiFileIO system = vxl_assimp_file_system(files);
+    struct aiPropertyStore *properties = aiCreatePropertyStore();
+    aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
+#ifdef AI_CONFIG_IMPORT_FBX_IGNORE_UP_DIRECTION /* later versions would turn the model as well */
+    aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_FBX_IGNORE_UP_DIRECTION, 1);
+#endif
+    /* Assimp's other steps are slow, or merge vertices and delete UVs that matter. */
+    *source = aiImportFileExWithProperties(
+        files->served_count > 0 ? files->served[0].name : files->import->path,
+        aiProcess_Triangulate | aiProcess_ValidateDataStructure, &system, properties);
+    aiReleasePropertyStore(properties);
+    if (files->lacked_memory)
+        return VXL_OUT_OF_MEMORY(context);
+    if (*files->outside && (!*source || (*source)->mNumMeshes == 0))
+        return VXL_FAIL(context, VXL_ERROR_FILE, "it needs %s, which " VXL_IS_OUTSIDE, files->outside);
+    if (*files->outside)
+        vxl_log(context, VXL_LOG_WARNING, "%s: %s is left out: it " VXL_IS_OUTSIDE, files->import->path,
+                files->outside);
+    if (*source)
+        return VXL_OK;
+    if (vxl_path_ends_in(aiGetErrorString(), "std::bad_alloc"))
+        return VXL_FAIL(context, VXL_ERROR_MEMORY,
+                        "Assimp ran out of memory on it, so it is damaged or too large");
+    return VXL_FAIL(context, VXL_ERROR_DATA, "not readable as a model: %s", aiGetErrorString());
+}
+
+/* Assimp's log and its error string each belong to the whole process. In a process of our own we can listen
+ * to the first; in the caller's, imports must take turns for the second. */
+vxl_status vxl_assimp_open(vxl_import *import, const vxl_served_file *served, size_t count,
+                           const struct aiScene **source) {
+    assimp_run run = {{import, served, count}};
+    vxl_status status = VXL_OK;
+    if (import->allow) {
+        const struct aiLogStream listener = {watch_log, (char *)&run};
+        aiAttachLogStream(&listener);
+        status = run_assimp(&run.files, source);
+        aiDetachLogStream(&listener);
+        import->allow(import->allow_user, UINT64_MAX);
+    } else {
+        vxl_lock_assimp();
+        status = run_assimp(&run.files, source);
+        vxl_unlock_assimp();
+    }
+    vxl_table_free(&run.files.opened);
+    if (status == VXL_OK && *run.damage)
+        return VXL_FAIL(import->context, VXL_ERROR_DATA, "it is damaged, and would be read only in part: %s",
+                        run.damage);
+    if (status == VXL_OK && *run.doubt)
+        vxl_log(import->context, VXL_LOG_WARNING, "%s: Assimp skipped a fault in it: %s", import->path,
+                run.doubt);
+    return status;
+}

@@ -1,0 +1,2 @@
+target_sources(voxelizer_objects PRIVATE
+    allowed.c locate.c open.c)

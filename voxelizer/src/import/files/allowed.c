@@ -1,0 +1,135 @@
+#include "import/files/allowed.h"
+
+#include "base/file.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool starts_upward(const char *path) {
+    return strncmp(path, "..", 2) == 0 && (path[2] == '/' || path[2] == '\0');
+}
+
+void vxl_tidy_path(char *path) {
+    const bool is_absolute = *path == '/';
+    char *const start = path + is_absolute;
+    char *end = start;
+    size_t depth = 0;
+    for (const char *step = start; *(step += strspn(step, "/"));) {
+        const size_t length = strcspn(step, "/");
+        const bool is_upward = starts_upward(step);
+        if (is_upward && depth > 0) {
+            while (end > start && *--end != '/')
+                continue;
+            depth--;
+        } else if (is_upward ? !is_absolute : length > 1 || *step != '.') {
+            if (end > start)
+                *end++ = '/';
+            end = (char *)memmove(end, step, length) + length;
+            depth += !is_upward;
+        }
+        step += length;
+    }
+    *end = '\0';
+}
+
+/* One of the texts of `folder`, with `name` after it. Empty if it cannot be had. */
+static void absolute_text(const char *folder, int which, const char *name, char text[PATH_MAX]) {
+    char start[PATH_MAX] = "";
+    const bool follows_links = which == 0;
+    const bool has_start = follows_links ? realpath(*folder ? folder : ".", start) != NULL
+                                         : *folder == '/' || getcwd(start, sizeof start);
+    if (!has_start ||
+        (size_t)snprintf(text, PATH_MAX, "%s/%s/%s", start, follows_links ? "" : folder, name) >= PATH_MAX)
+        *text = '\0';
+    vxl_tidy_path(text);
+}
+
+static vxl_status keep_with_slash(vxl_context *context, vxl_allowed *allowed, const char *folder,
+                                  const char **kept) {
+    char text[PATH_MAX + 1];
+    snprintf(text, sizeof text, "%s%s", folder, !*folder || vxl_path_ends_in(folder, "/") ? "" : "/");
+    return vxl_keep_text(context, &allowed->texts, text, kept);
+}
+
+static vxl_status add_folder(vxl_context *context, vxl_allowed *allowed, const char *path, bool is_parent) {
+    vxl_allowed_folder folder = {.is_parent = is_parent};
+    VXL_TRY(keep_with_slash(context, allowed, path, &folder.path));
+    for (int which = 0; which < VXL_FOLDER_TEXTS; which++) {
+        char text[PATH_MAX];
+        absolute_text(path, which, "", text);
+        VXL_TRY(keep_with_slash(context, allowed, text, &folder.texts[which]));
+    }
+    return VXL_APPEND(context, allowed->folders, &folder, 1);
+}
+
+static vxl_status list_folders(vxl_context *context, vxl_allowed *allowed) {
+    const int length = (int)vxl_path_folder_length(allowed->model);
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%.*s", length, allowed->model);
+    VXL_TRY(add_folder(context, allowed, folder, false));
+    if (allowed->texture_dir)
+        VXL_TRY(add_folder(context, allowed, allowed->texture_dir, false));
+    for (const char *const *more = allowed->allow_dirs; more && *more; more++)
+        VXL_TRY(add_folder(context, allowed, *more, false));
+    return (size_t)snprintf(folder, sizeof folder, "%.*s..", length, allowed->model) < sizeof folder
+               ? add_folder(context, allowed, folder, true)
+               : VXL_OK;
+}
+
+static bool starts_in_usual_folder(const char *path) {
+    static const char *const usual[] = {"textures/", "materials/", "images/",
+                                        "maps/",     "tex/",       "sourceimages/"};
+    for (size_t i = 0; i < sizeof usual / sizeof *usual; i++) {
+        if (strncasecmp(path, usual[i], strlen(usual[i])) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool place(const char *folder, size_t length, const char *below, vxl_allowed_path *path) {
+    path->folder = folder;
+    path->folder_length = length;
+    snprintf(path->below, sizeof path->below, "%s", below);
+    return true;
+}
+
+static bool place_in_any_folder(const vxl_allowed *allowed, const char *text, vxl_allowed_path *path) {
+    for (const vxl_allowed_folder *folder = allowed->folders.at; folder < VXL_END(allowed->folders);
+         folder++) {
+        for (int which = 0; which < VXL_FOLDER_TEXTS; which++) {
+            const size_t length = strlen(folder->texts[which]);
+            if (length > 0 && strncmp(text, folder->texts[which], length) == 0 &&
+                (!folder->is_parent || starts_in_usual_folder(text + length)))
+                return place(folder->path, strlen(folder->path), text + length, path);
+        }
+    }
+    return false;
+}
+
+vxl_status vxl_confine(vxl_context *context, vxl_allowed *allowed, const char *folder, size_t length,
+                       const char *name, vxl_allowed_path *path) {
+    path->folder = NULL;
+    if (*name != '/' && !starts_upward(name)) {
+        place(folder, length, name, path);
+        return VXL_OK;
+    }
+    if (allowed->folders.count == 0)
+        VXL_TRY(list_folders(context, allowed));
+    char start[PATH_MAX] = "/";
+    if (*name != '/')
+        snprintf(start, sizeof start, "%.*s", (int)length, folder);
+    for (int which = 0; which < VXL_FOLDER_TEXTS; which++) {
+        char text[PATH_MAX];
+        absolute_text(start, which, name, text);
+        if (place_in_any_folder(allowed, text, path))
+            break;
+    }
+    return VXL_OK;
+}
+
+void vxl_allowed_free(vxl_allowed *allowed) {
+    free(allowed->folders.at);
+    vxl_texts_free(&allowed->texts);
+}

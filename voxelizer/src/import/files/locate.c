@@ -1,0 +1,249 @@
+#include "import/files/locate.h"
+
+#include "base/file.h"
+#include "base/fork_lock.h"
+#include "base/text.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <wctype.h>
+
+enum { MAX_FOLDERS_KEPT = 16 }; /* of a stale path's end */
+enum { LEAST_ESCAPED = 0x10 };  /* %00 to %0F stay as they are written */
+
+typedef struct search {
+    vxl_context *context;
+    vxl_finder *finder;
+    vxl_allowed *allowed;
+    bool takes_folders; /* as well as files; and then it notes no inputs */
+    char path[PATH_MAX];
+    bool found;
+} search;
+
+void vxl_finder_free(vxl_finder *finder) {
+    vxl_table_free(&finder->entries);
+    free(finder->names.at);
+    vxl_lock_forking();
+    if (finder->letters)
+        freelocale(finder->letters);
+    vxl_unlock_forking();
+}
+
+typedef struct entry_key {
+    char bytes[PATH_MAX + (NAME_MAX + 1) * sizeof(wchar_t)];
+    size_t length;
+} entry_key;
+
+/* With an empty name, the key marks the folder as listed. */
+static void make_key(vxl_finder *finder, const char *folder, const char *name, entry_key *key) {
+    vxl_lock_forking();
+    if (!finder->letters)
+        finder->letters = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+    const locale_t callers = uselocale(finder->letters);
+    wchar_t letters[NAME_MAX + 1];
+    size_t count = mbstowcs(letters, name, NAME_MAX);
+    if (count == (size_t)-1) {
+        for (count = 0; count < NAME_MAX && name[count]; count++)
+            letters[count] = (unsigned char)name[count];
+    }
+    for (size_t i = 0; i < count; i++)
+        letters[i] = (wchar_t)towlower((wint_t)letters[i]);
+    uselocale(callers);
+    vxl_unlock_forking();
+    key->length = (size_t)((char *)mempcpy(stpcpy(key->bytes, folder) + 1, letters, count * sizeof *letters) -
+                           key->bytes);
+}
+
+/* Of names that differ only in case, the first in byte order stays, whatever order the folder has. */
+static vxl_status remember(search *looking, const char *name) {
+    vxl_finder *finder = looking->finder;
+    entry_key key;
+    make_key(finder, looking->path, name, &key);
+    const uint32_t rival = vxl_table_get(&finder->entries, key.bytes, key.length);
+    if (rival != VXL_ABSENT && strcmp(finder->names.at + rival, name) < 0)
+        return VXL_OK;
+    VXL_TRY(VXL_RESERVE(looking->context, finder->names, strlen(name) + 1));
+    VXL_TRY(vxl_table_set(looking->context, &finder->entries, key.bytes, key.length,
+                          (uint32_t)finder->names.count));
+    finder->names.count =
+        (size_t)(stpcpy(finder->names.at + finder->names.count, name) + 1 - finder->names.at);
+    return VXL_OK;
+}
+
+static const char *remembered(search *looking, const char *name) {
+    entry_key key;
+    make_key(looking->finder, looking->path, name, &key);
+    const uint32_t place = vxl_table_get(&looking->finder->entries, key.bytes, key.length);
+    return place == VXL_ABSENT ? NULL : looking->finder->names.at + place;
+}
+
+static vxl_status list_folder(search *looking) {
+    if (remembered(looking, ""))
+        return VXL_OK;
+    vxl_status status = remember(looking, "");
+    DIR *folder = opendir(*looking->path ? looking->path : ".");
+    if (!folder)
+        return errno == ENOMEM ? VXL_OUT_OF_MEMORY(looking->context) : status;
+    for (const struct dirent *entry = NULL; status == VXL_OK && (entry = readdir(folder));)
+        status = remember(looking, entry->d_name);
+    closedir(folder);
+    return status;
+}
+
+static bool append(search *looking, const char *text) {
+    const size_t length = strlen(looking->path);
+    return (size_t)snprintf(looking->path + length, PATH_MAX - length, "%s", text) < PATH_MAX - length;
+}
+
+/* One that is absent is an input too, since the result changes when it appears. */
+static bool finds(search *looking, const char *name, struct stat *facts) {
+    if (!append(looking, name))
+        return false;
+    const bool is_there = stat(looking->path, facts) == 0;
+    if (!looking->takes_folders && (!is_there || !S_ISDIR(facts->st_mode)))
+        vxl_note_input(looking->context, looking->path);
+    return is_there;
+}
+
+/* Goes from the folder in `path` to its entry of that name, in any letter case. */
+static vxl_status enter(search *looking, const char *name, struct stat *facts) {
+    const size_t length = strlen(looking->path);
+    looking->found = finds(looking, name, facts);
+    if (looking->found)
+        return VXL_OK;
+    looking->path[length] = '\0';
+    VXL_TRY(list_folder(looking));
+    const char *actual = remembered(looking, name);
+    looking->found = actual && finds(looking, actual, facts);
+    return VXL_OK;
+}
+
+/* A folder, and a way on from it whose letter case is open too. */
+typedef struct place {
+    const char *folder;
+    size_t length;
+    const char *below;
+} place;
+
+static vxl_status try_path(search *looking, place start, const char *name) {
+    char steps[PATH_MAX];
+    if (looking->found || (size_t)snprintf(steps, sizeof steps, "%s%s", start.below, name) >= sizeof steps ||
+        (size_t)snprintf(looking->path, PATH_MAX, "%.*s", (int)start.length, start.folder) >= PATH_MAX)
+        return VXL_OK;
+    struct stat facts = {.st_mode = S_IFDIR};
+    char *rest = NULL;
+    for (const char *step = strtok_r(steps, "/", &rest); step && S_ISDIR(facts.st_mode);
+         step = strtok_r(NULL, "/", &rest)) {
+        const size_t length = strlen(looking->path);
+        if (length > 0 && looking->path[length - 1] != '/')
+            append(looking, "/");
+        VXL_TRY(enter(looking, step, &facts));
+        if (!looking->found)
+            return VXL_OK;
+    }
+    looking->found = (looking->takes_folders || !S_ISDIR(facts.st_mode)) && !*rest;
+    return VXL_OK;
+}
+
+/* For a name that may lead anywhere. Sets `*is_outside` if it leads out of the allowed folders. */
+static vxl_status try_if_allowed(search *looking, place start, const char *name, bool *is_outside) {
+    char steps[PATH_MAX];
+    if (looking->found || (size_t)snprintf(steps, sizeof steps, "%s%s", start.below, name) >= sizeof steps)
+        return VXL_OK;
+    vxl_tidy_path(steps);
+    vxl_allowed_path path;
+    VXL_TRY(vxl_confine(looking->context, looking->allowed, start.folder, start.length, steps, &path));
+    *is_outside |= !path.folder;
+    return path.folder ? try_path(looking, (place){path.folder, path.folder_length, ""}, path.below) : VXL_OK;
+}
+
+/* The name's last folders and its file, with ever fewer of the folders. */
+static vxl_status try_endings(search *looking, place start, const char *name) {
+    const char *ending = name + strlen(name);
+    for (int folders = 0; ending > name && folders <= MAX_FOLDERS_KEPT;)
+        folders += *--ending == '/';
+    for (; ending; ending = strchr(ending + 1, '/')) {
+        const char *steps = ending + strspn(ending, "/");
+        bool is_outside = false;
+        VXL_TRY(strstr(steps, "..") ? try_if_allowed(looking, start, steps, &is_outside)
+                                    : try_path(looking, start, steps));
+        if (!*ending)
+            break;
+    }
+    return VXL_OK;
+}
+
+/* Without quotes, blanks around it or a file: scheme, and with forward slashes. */
+static void spell(const char *name, bool unescape, char out[PATH_MAX]) {
+    const char *const wrapping = " \t\r\n\"'";
+    name += strspn(name, " \t");
+    const bool quoted = *name == '"' || (*name == '\'' && strchr(name + 1, '\''));
+    name += quoted;
+    name += strncasecmp(name, "file://", 7) == 0 ? 7 : 0;
+    size_t length = 0;
+    for (; *name && length + 1 < PATH_MAX; name++) {
+        char letter = *name;
+        if (unescape && vxl_escaped_byte(name) >= LEAST_ESCAPED) {
+            letter = (char)vxl_escaped_byte(name);
+            name += 2;
+        }
+        out[length++] = letter == '\\' ? '/' : letter;
+    }
+    while (length > 0 && strchr(wrapping, out[length - 1]))
+        length--;
+    out[length] = '\0';
+}
+
+static vxl_status try_everywhere(search *looking, const vxl_reference *reference, vxl_location *found) {
+    const vxl_allowed *allowed = looking->allowed;
+    char spellings[2][PATH_MAX];
+    spell(reference->name, reference->is_uri, spellings[0]);
+    spell(reference->name, !reference->is_uri, spellings[1]);
+    const int spelling_count = strcmp(spellings[0], spellings[1]) == 0 ? 1 : 2;
+    const place own = {reference->named_by, vxl_path_folder_length(reference->named_by), ""};
+    for (int i = 0; i < spelling_count; i++)
+        VXL_TRY(try_if_allowed(looking, own, spellings[i], &found->is_outside));
+    found->is_outside &= !looking->found;
+    found->is_absolute = *spellings[0] == '/';
+    const char *extra = allowed->texture_dir;
+    const size_t model_length = vxl_path_folder_length(allowed->model);
+    const place guesses[] = {{extra, extra ? strlen(extra) : 0, ""},
+                             own,
+                             {allowed->model, model_length, ""},
+                             {allowed->model, model_length, "textures/"},
+                             {allowed->model, model_length, "../textures/"}};
+    for (size_t guess = extra ? 0 : 1; guess < sizeof guesses / sizeof guesses[0]; guess++) {
+        for (int i = 0; i < spelling_count; i++)
+            VXL_TRY(try_endings(looking, guesses[guess], spellings[i]));
+    }
+    return VXL_OK;
+}
+
+vxl_status vxl_locate(vxl_context *context, vxl_finder *finder, vxl_allowed *allowed,
+                      const vxl_reference *reference, vxl_location *found) {
+    search looking = {context, finder, allowed};
+    *found = (vxl_location){0};
+    VXL_TRY(try_everywhere(&looking, reference, found));
+    found->path = looking.found ? strdup(looking.path) : NULL;
+    return looking.found && !found->path ? VXL_OUT_OF_MEMORY(context) : VXL_OK;
+}
+
+vxl_status vxl_find_other_case(vxl_context *context, vxl_finder *finder, const char *path,
+                               char other[PATH_MAX]) {
+    size_t length = 0; /* of the last of its folders that exists */
+    snprintf(other, PATH_MAX, "%s", path);
+    struct stat facts;
+    while ((length = vxl_path_folder_length(other)) > 1) {
+        other[length - 1] = '\0';
+        if (stat(other, &facts) == 0)
+            break;
+    }
+    search looking = {context, finder, .takes_folders = true};
+    const vxl_status status = try_path(&looking, (place){path, length, ""}, path + length);
+    snprintf(other, PATH_MAX, "%s", status == VXL_OK && looking.found ? looking.path + length : "");
+    return status;
+}

@@ -1,0 +1,18 @@
+/* Image files, behind a table of decoders. Any thread may call these, with a context of its own.
+ * VXL_ERROR_FILE and VXL_ERROR_DATA mean that the image is of no use; their message starts with "it". */
+#pragma once
+
+#include "base/input.h"
+
+/* Takes the next `count` rows, from the top down. They are packed 8-bit sRGB with straight alpha, red in the
+ * low byte, and it may overwrite them. */
+typedef struct vxl_row_sink {
+    vxl_status (*take)(void *user, uint32_t *rows, uint32_t count);
+    void *user;
+} vxl_row_sink;
+
+/* Width and height, from the header. A size past the limits is VXL_ERROR_LIMIT. */
+vxl_status vxl_measure_image(vxl_context *context, const vxl_input *file, uint32_t size[2]);
+/* Of an image that was measured as `size`. Where the format allows, only a few rows are in memory at once. */
+vxl_status vxl_decode_image(vxl_context *context, const vxl_input *file, const uint32_t size[2],
+                            vxl_row_sink sink);

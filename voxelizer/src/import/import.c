@@ -1,0 +1,174 @@
+/* An import's files, materials, images, nodes and instances. */
+#include "import/import.h"
+
+#include <srgb.h>
+#include <stdlib.h>
+#include <string.h>
+
+void vxl_import_end(vxl_import *import) {
+    for (size_t i = 0; i < import->images.count; i++) {
+        free(import->images.at[i].named_by);
+        free(import->images.at[i].path);
+    }
+    free(import->images.at);
+    free(import->materials.at);
+    vxl_table_free(&import->image_files);
+    vxl_table_free(&import->files);
+    free(import->versions.at);
+    vxl_allowed_free(&import->allowed);
+    vxl_finder_free(&import->finder);
+}
+
+vxl_status vxl_import_start_other_work(vxl_import *import) {
+    vxl_status (*start)(vxl_context *) = import->other_work;
+    import->other_work = NULL;
+    return start ? start(import->context) : VXL_OK;
+}
+
+vxl_status vxl_import_list_file(vxl_import *import, const char *path) {
+    if (vxl_table_get(&import->files, path, strlen(path)) != VXL_ABSENT)
+        return VXL_OK;
+    const vxl_file_version version = vxl_version_of(path);
+    VXL_TRY(VXL_APPEND(import->context, import->versions, &version, 1));
+    VXL_TRY(vxl_keep_text(import->context, &import->scene->files, path, &path));
+    return vxl_table_set(import->context, &import->files, path, strlen(path), 0);
+}
+
+vxl_status vxl_import_locate(vxl_import *import, const vxl_reference *reference, vxl_location *found) {
+    VXL_TRY(vxl_locate(import->context, &import->finder, &import->allowed, reference, found));
+    if (!found->path)
+        return VXL_OK;
+    /* An absolute path is nearly always from another machine, where it named this same file. */
+    const bool is_stand_in = found->is_outside && !found->is_absolute;
+    if (is_stand_in && !import->told_of_stand_in)
+        vxl_log(
+            import->context, VXL_LOG_NOTE,
+            "%s: %s is outside the model's folders, so %s is used in its place; --allow-dir allows others",
+            import->path, reference->name, found->path);
+    import->told_of_stand_in |= is_stand_in;
+    const vxl_status status = vxl_import_list_file(import, found->path);
+    if (status != VXL_OK) {
+        free(found->path);
+        found->path = NULL;
+    }
+    return status;
+}
+
+vxl_status vxl_import_check_files(const vxl_import *import, vxl_status status) {
+    const vxl_texts *files = &import->scene->files;
+    for (size_t i = 1; i < files->count && status != VXL_CANCELLED && status != VXL_ERROR_MEMORY; i++)
+        VXL_TRY(vxl_check_version(import->context, files->at[i], &import->versions.at[i]));
+    return status;
+}
+
+vxl_status vxl_import_material(vxl_import *import, const char *name, size_t length) {
+    vxl_source_material material = vxl_blank_material();
+    VXL_TRY(vxl_scene_add_name(import->context, import->scene, name, length, &material.name));
+    VXL_TRY(VXL_RESERVE(import->context, import->materials, 1));
+    import->materials.at[import->materials.count++] = material;
+    return VXL_OK;
+}
+
+void vxl_set_plain_colour(vxl_source_material *material, const double rgb[3]) {
+    const double full = vxl_max_abs(rgb) > VXL_BRIGHTEST_SHARE ? 255 : 1;
+    for (int channel = 0; channel < 3; channel++)
+        material->colour[channel] = (float)vxl_srgb_to_linear(vxl_clamp(rgb[channel] / full, 0, 1));
+    material->has_colour = true;
+}
+
+void vxl_set_plain_opacity(vxl_source_material *material, double opacity) {
+    /* Exporters write 0 for models that are plainly meant to be seen. */
+    material->colour[3] = opacity > 0 ? (float)vxl_min(opacity, 1) : 1;
+}
+
+static vxl_status add_image(vxl_import *import, const char *name, size_t length, vxl_image described,
+                            uint32_t *image) {
+    VXL_TRY(vxl_scene_add_name(import->context, import->scene, name, length, &described.name));
+    VXL_TRY(VXL_RESERVE(import->context, import->images, 1));
+    *image = described.same_as = (uint32_t)import->images.count;
+    import->images.at[import->images.count++] = described;
+    return VXL_OK;
+}
+
+vxl_status vxl_import_embedded_image(vxl_import *import, const char *name, vxl_image described,
+                                     uint32_t *image) {
+    return add_image(import, name, strlen(name), described, image);
+}
+
+vxl_status vxl_import_image_file(vxl_import *import, const char *named_by, const char *name, size_t length,
+                                 uint32_t *image) {
+    *image = vxl_table_get(&import->image_files, name, length);
+    if (*image != VXL_ABSENT && strcmp(import->images.at[*image].named_by, named_by) == 0)
+        return VXL_OK;
+    VXL_TRY(add_image(import, name, length, (vxl_image){0}, image));
+    import->images.at[*image].named_by = strdup(named_by);
+    if (!import->images.at[*image].named_by)
+        return VXL_OUT_OF_MEMORY(import->context);
+    return vxl_table_set(import->context, &import->image_files, name, length, *image);
+}
+
+vxl_status vxl_import_node(vxl_import *import, const char *name, size_t length, uint32_t parent,
+                           uint32_t *node) {
+    vxl_scene *scene = import->scene;
+    vxl_node made = {.parent = parent, .to_parent = VXL_IDENTITY, .parts = VXL_UNMOVED};
+    if (scene->nodes.count == VXL_MAX_TRIANGLES)
+        return VXL_FAIL(import->context, VXL_ERROR_LIMIT, "it has more than 1,000,000,000 nodes");
+    VXL_TRY(vxl_scene_add_name(import->context, scene, name, length, &made.name));
+    VXL_TRY(VXL_RESERVE(import->context, scene->nodes, 1));
+    *node = (uint32_t)scene->nodes.count;
+    scene->nodes.at[scene->nodes.count++] = made;
+    return VXL_OK;
+}
+
+vxl_status vxl_check_node_depth(const vxl_import *import, int depth) {
+    if (depth > VXL_MAX_NODE_DEPTH)
+        return VXL_FAIL(import->context, VXL_ERROR_LIMIT, "its nodes nest more than 1,024 deep");
+    return VXL_OK;
+}
+
+/* With the vertices' colours and UVs. Posing writes its positions and faces. */
+static vxl_status add_posed_copy(vxl_context *context, vxl_scene *scene, uint32_t rest_mesh) {
+    static const vxl_slot copied[] = {VXL_SLOT_UV, VXL_SLOT_MASK_UV, VXL_SLOT_COLOUR};
+    const vxl_mesh rest = scene->meshes.at[rest_mesh];
+    vxl_mesh shape = {.vertex_count = rest.vertex_count,
+                      .listed_face_count = rest.listed_face_count,
+                      .material = rest.material,
+                      .is_posed = true,
+                      .surface = rest.surface};
+    unsigned slots = 0;
+    for (int i = 0; i < 3; i++)
+        slots |= rest.offsets[copied[i]] ? 1U << copied[i] : 0;
+    vxl_mesh_lay_out(&shape, slots);
+    VXL_TRY(vxl_scene_reserve_mesh(context, scene, rest.listed_face_count,
+                                   (uint64_t)rest.vertex_count * shape.stride));
+    const vxl_mesh *posed = vxl_scene_commit_mesh(scene, shape);
+    for (int i = 0; i < 3; i++) {
+        const vxl_slot slot = copied[i];
+        for (size_t vertex = 0; rest.offsets[slot] && vertex < rest.vertex_count; vertex++)
+            memcpy(vxl_vertex_of(scene, posed, vertex) + posed->offsets[slot],
+                   vxl_vertex_of(scene, &rest, vertex) + rest.offsets[slot],
+                   vxl_slot_width(&rest, (int)slot) * sizeof(float));
+    }
+    return VXL_OK;
+}
+
+vxl_status vxl_import_attach(vxl_import *import, uint32_t node, uint32_t mesh, double **weights) {
+    vxl_context *context = import->context;
+    vxl_scene *scene = import->scene;
+    const vxl_mesh source = scene->meshes.at[mesh];
+    vxl_instance instance = {.mesh = mesh, .node = node, .rest_mesh = VXL_ABSENT};
+    VXL_TRY(vxl_scene_reserve_instances(context, scene, 1, source.listed_face_count));
+    if (source.joint_count > 0 || source.morph_count > 0) {
+        VXL_TRY(vxl_scene_reserve_numbers(context, scene, source.morph_count));
+        VXL_TRY(add_posed_copy(context, scene, mesh));
+        instance.rest_mesh = mesh;
+        instance.mesh = (uint32_t)scene->meshes.count - 1;
+        instance.first_weight = (uint32_t)scene->numbers.count;
+        *weights = scene->numbers.at + scene->numbers.count;
+        scene->numbers.count += source.morph_count;
+    }
+    scene->instances.at[scene->instances.count++] = instance;
+    scene->nodes.at[node].triangles += source.listed_face_count;
+    scene->totals.listed_triangles += source.listed_face_count;
+    return VXL_OK;
+}

@@ -1,0 +1,172 @@
+/* What every reader of a model file builds its scene with. A reader describes its materials, loads their
+ * textures, adds meshes, and attaches them to nodes. Its messages leave out the model's name. */
+#pragma once
+
+#include "import/files/locate.h"
+#include "scene/scene.h"
+
+#include <voxelizer/deindex.h>
+
+/* A file, or bytes that the reader keeps until the textures are loaded. */
+typedef struct vxl_image {
+    uint32_t name;
+    char *named_by; /* the file that refers to it, or NULL if it is embedded */
+    bool is_uri;
+    const void *data;
+    size_t bytes;
+    bool is_bgra; /* `data` is not encoded, and the size is set */
+    uint32_t width, height;
+
+    enum { VXL_IMAGE_UNSEEN, VXL_IMAGE_READY, VXL_IMAGE_LOST } state;
+    char *path;
+    uint32_t same_as; /* the first image of that path */
+} vxl_image;
+
+/* An image as a material uses it. */
+typedef struct vxl_map {
+    uint32_t image; /* or VXL_ABSENT */
+    uint32_t uv_set, wrap[2];
+    double transform[2][3]; /* from the reader's UVs, in which v points up, to the scene's */
+    float base, gain;       /* a value becomes base + gain * value */
+    char channel; /* if it gives one number: r, g, b, m (alpha), l (luminance), or 0 for alpha if that cuts */
+} vxl_map;
+
+#define VXL_NO_MAP ((vxl_map){.image = VXL_ABSENT, .transform = {{1, 0, 0}, {0, -1, 1}}, .gain = 1})
+
+/* See "Colour" in docs/result.md. */
+typedef enum vxl_colour_rules {
+    VXL_PLAIN_RULES,
+    VXL_GLTF_OPAQUE,
+    VXL_GLTF_MASK,
+    VXL_GLTF_BLEND
+} vxl_colour_rules;
+
+typedef struct vxl_source_material {
+    uint32_t name;
+    vxl_colour_rules rules;
+    bool has_colour;
+    float colour[4]; /* linear */
+    float cutoff;
+    vxl_map paint, mask;
+
+    /* As in glTF, or the nearest that the format has. Each multiplies its map, which no one decodes unless it
+     * is asked for. */
+    float metallic, roughness;
+    float emission[3]; /* linear, and it may exceed 1 */
+    vxl_map metallic_map, roughness_map, emission_map;
+
+    bool is_mapped;        /* a mesh with UVs uses it */
+    bool has_vertex_alpha; /* a mesh that uses it has alphas below 1 */
+    uint32_t texture, mask_texture;
+} vxl_source_material;
+
+static inline vxl_source_material vxl_blank_material(void) {
+    return (vxl_source_material){.colour = {1, 1, 1, 1},
+                                 .paint = VXL_NO_MAP,
+                                 .mask = VXL_NO_MAP,
+                                 .roughness = 1,
+                                 .metallic_map = VXL_NO_MAP,
+                                 .roughness_map = VXL_NO_MAP,
+                                 .emission_map = VXL_NO_MAP,
+                                 .texture = VXL_ABSENT,
+                                 .mask_texture = VXL_ABSENT};
+}
+
+enum { VXL_HEAD_BYTES = 4096 };
+
+typedef struct vxl_import {
+    vxl_context *context;
+    const char *path;
+    uint32_t flags;                                 /* vxl_load_flags values */
+    vxl_status (*other_work)(vxl_context *context); /* see vxl_load_request; NULL once it has started */
+    bool for_voxels_only; /* leave out what cannot change a voxel: normals, tangents, and most deindexing */
+    bool is_still;        /* no animation will be asked for */
+    /* In a process of its own: told the bytes that Assimp has opened so far, and UINT64_MAX once it is done.
+     */
+    void (*allow)(void *user, uint64_t bytes);
+    void *allow_user;
+
+    vxl_input file;
+    char head[VXL_HEAD_BYTES + VXL_MAPPING_SLACK]; /* the file's first bytes, then zeros */
+
+    vxl_scene *scene;
+    bool is_posed; /* the scene's instances are placed, and its totals made */
+    VXL_LIST(vxl_source_material) materials;
+    VXL_LIST(vxl_image) images;
+    vxl_table image_files;
+    vxl_allowed allowed;
+    vxl_finder finder;
+    vxl_table files;                     /* those in the scene's list */
+    VXL_LIST(vxl_file_version) versions; /* of each, from before it was read */
+    bool told_of_missing_uvs, told_of_stand_in;
+} vxl_import;
+
+/* import.c */
+void vxl_import_end(vxl_import *import);
+vxl_status vxl_import_start_other_work(vxl_import *import);
+/* Adds it to the scene's list of the files that it was read from. */
+vxl_status vxl_import_list_file(vxl_import *import, const char *path);
+/* Finds a file that the model names, and lists it. Every reader's names go through this. */
+vxl_status vxl_import_locate(vxl_import *import, const vxl_reference *reference, vxl_location *found);
+/* Yields `status`, unless a file that the model names has changed since it was listed. That is then the
+ * failure, whatever else it caused. */
+vxl_status vxl_import_check_files(const vxl_import *import, vxl_status status);
+/* Why such a file is lost, after its name or "it". */
+#define VXL_IS_OUTSIDE                                                                                       \
+    "is outside the model's folders; put it beside the model, or allow its folder with --allow-dir"
+/* One without colour or maps, at the end of the list. */
+vxl_status vxl_import_material(vxl_import *import, const char *name, size_t length);
+vxl_status vxl_import_image_file(vxl_import *import, const char *named_by, const char *name, size_t length,
+                                 uint32_t *image);
+vxl_status vxl_import_embedded_image(vxl_import *import, const char *name, vxl_image described,
+                                     uint32_t *image);
+/* An unmoved node. `parent` may be VXL_ABSENT. */
+vxl_status vxl_import_node(vxl_import *import, const char *name, size_t length, uint32_t parent,
+                           uint32_t *node);
+/* For a reader that recurses over a hierarchy, whose roots have depth 1. */
+vxl_status vxl_check_node_depth(const vxl_import *import, int depth);
+/* `*weights` is where the caller then writes the saved weight of each of the mesh's morph targets. */
+vxl_status vxl_import_attach(vxl_import *import, uint32_t node, uint32_t mesh, double **weights);
+
+/* files/open.c. These take a path from vxl_import_locate(), which need not be on a disk. Any thread may call
+ * the first, with a context of its own or NULL. */
+vxl_status vxl_import_open(const vxl_import *import, vxl_context *context, const char *path,
+                           vxl_input *input);
+vxl_status vxl_import_copy(const vxl_import *import, const char *path, vxl_mapping *copy);
+
+/* textures/textures.c. Call it once, when the materials are described and marked. */
+vxl_status vxl_import_textures(vxl_import *import);
+
+/* The reader offers whatever the file has, as floats. Values of the colour slot are in the file's own space.
+ */
+typedef struct vxl_source_mesh {
+    uint32_t triangle_count;
+    uint32_t material; /* or VXL_ABSENT */
+    vxl_attribute slots[VXL_SLOT_COUNT];
+    enum { VXL_ALPHA_IS_UNUSED, VXL_ALPHA_IS_OPACITY, VXL_ALPHA_MARKS_COLOURED } fourth_channel;
+    bool is_unpainted; /* all its object's vertex colours are white, so a material's colour holds */
+    double centre[3];  /* was subtracted from the positions */
+    uint32_t first_joint, joint_count, influence_count;
+    uint32_t morph_count; /* whose records, with their names, are the scene's last */
+    vxl_attribute moves;  /* x, y, z for each morph target */
+} vxl_source_mesh;
+
+/* mesh.c. The first gives room for the next mesh's indices, which its attributes may then use. The second
+ * makes it the scene's last mesh. */
+vxl_status vxl_import_faces(vxl_import *import, uint64_t triangles, vxl_face **faces);
+vxl_status vxl_import_mesh(vxl_import *import, const vxl_source_mesh *source);
+
+static inline vxl_attribute vxl_floats(const void *values, uint32_t count, size_t stride,
+                                       const void *indices) {
+    return (vxl_attribute){sizeof(vxl_attribute), count, 0, (uint32_t)stride, values, indices};
+}
+
+/* For positions in doubles: writes them as floats around a centre near the faces, and gives that centre. */
+void vxl_recentre(const double *points, size_t point_count, const vxl_face *faces, size_t face_count,
+                  float *positions, double centre[3]);
+
+/* From sRGB, or from 0 to 255 where the values can be nothing else. */
+void vxl_set_plain_colour(vxl_source_material *material, const double rgb[3]);
+void vxl_set_plain_opacity(vxl_source_material *material, double opacity);
+/* Colours above this are bytes, not too bright. */
+#define VXL_BRIGHTEST_SHARE 4.0

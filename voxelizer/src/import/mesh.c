@@ -1,0 +1,219 @@
+/* From a reader's attributes and material to a mesh of the scene: interleaved, deindexed and in linear light.
+ */
+#include "import/import.h"
+#include "scene/deindex.h"
+
+#include <srgb.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_VERTEX_FLOATS = 1 << 20 };
+
+static vxl_sampler sampler_of(const vxl_map *map, uint32_t texture, const vxl_attribute *uvs) {
+    return (vxl_sampler){uvs->values ? texture : VXL_ABSENT, {map->wrap[0], map->wrap[1]}};
+}
+
+static void apply_gltf_alpha(const vxl_source_material *material, const vxl_source_mesh *source,
+                             vxl_surface *surface) {
+    /* Without vertex alphas, the texture was cut where its product with the factor falls short. */
+    const bool texture_decides = material->rules == VXL_GLTF_MASK && !material->has_vertex_alpha &&
+                                 surface->paint.texture != VXL_ABSENT;
+    if (material->rules == VXL_GLTF_OPAQUE || texture_decides) {
+        surface->colour[3] = 1;
+        return;
+    }
+    surface->cutoff = material->rules == VXL_GLTF_MASK ? material->cutoff : 0;
+    surface->has_vertex_alpha = source->fourth_channel == VXL_ALPHA_IS_OPACITY;
+}
+
+/* Sets the surface and the layout. */
+static void apply_material(const vxl_import *import, const vxl_source_material *material,
+                           const vxl_source_mesh *source, vxl_mesh *mesh) {
+    vxl_surface *surface = &mesh->surface;
+    surface->paint = sampler_of(&material->paint, material->texture, &source->slots[VXL_SLOT_UV]);
+    surface->mask = sampler_of(&material->mask, material->mask_texture, &source->slots[VXL_SLOT_MASK_UV]);
+    const bool multiplies = material->rules != VXL_PLAIN_RULES;
+    const bool textured = surface->paint.texture != VXL_ABSENT;
+    const bool hides_paint = textured || (source->is_unpainted && material->has_colour);
+    const bool painted = source->slots[VXL_SLOT_COLOUR].values && (multiplies || !hides_paint);
+    memcpy(surface->colour, material->colour, sizeof surface->colour);
+    for (int channel = 0; channel < 3; channel++) {
+        if (!material->has_colour || (!multiplies && (textured || painted)))
+            surface->colour[channel] = textured || painted ? 1 : VXL_LIGHT_GREY;
+    }
+    if (multiplies)
+        apply_gltf_alpha(material, source, surface);
+
+    const bool wanted[VXL_SLOT_COUNT] = {[VXL_SLOT_NORMAL] = !import->for_voxels_only,
+                                         [VXL_SLOT_TANGENT] = !import->for_voxels_only,
+                                         [VXL_SLOT_UV] = !import->for_voxels_only || textured,
+                                         [VXL_SLOT_MASK_UV] = surface->mask.texture != VXL_ABSENT,
+                                         [VXL_SLOT_COLOUR] = painted,
+                                         [VXL_SLOT_INFLUENCES] = true};
+    unsigned slots = 0;
+    for (int slot = 0; slot < VXL_SLOT_COUNT; slot++)
+        slots |= wanted[slot] && source->slots[slot].values ? 1U << slot : 0;
+    vxl_mesh_lay_out(mesh, slots);
+}
+
+typedef struct vertex_parts {
+    vxl_attribute at[VXL_SLOT_COUNT + 1];
+    uint32_t count;
+    size_t floats;
+    bool share_indices;
+} vertex_parts;
+
+/* The morph targets come last, so that vertices that move differently stay apart. */
+static vertex_parts parts_of(const vxl_source_mesh *source, const vxl_mesh *mesh) {
+    vertex_parts parts = {.share_indices = true};
+    for (int slot = 0; slot <= VXL_SLOT_COUNT; slot++) {
+        const bool is_moves = slot == VXL_SLOT_COUNT;
+        if (is_moves ? mesh->morph_count == 0 : slot != VXL_SLOT_POSITION && !mesh->offsets[slot])
+            continue;
+        const size_t width = is_moves ? 3 * (size_t)mesh->morph_count : vxl_slot_width(mesh, slot);
+        vxl_attribute *part = &parts.at[parts.count++];
+        *part = is_moves ? source->moves : source->slots[slot];
+        part->value_bytes = (uint32_t)(width * sizeof(float));
+        parts.floats += width;
+        parts.share_indices &= part->indices == parts.at[0].indices;
+    }
+    return parts;
+}
+
+static void interleave(const vertex_parts *parts, float *vertices) {
+    for (const vxl_attribute *part = parts->at; part < parts->at + parts->count; part++) {
+        const size_t width = part->value_bytes / sizeof(float);
+        for (size_t vertex = 0; vertex < parts->at[0].value_count; vertex++) {
+            const float *value = (const float *)((const char *)part->values + vertex * part->stride);
+            for (size_t i = 0; i < width; i++)
+                vertices[vertex * parts->floats + i] = value[i];
+        }
+        vertices += width;
+    }
+}
+
+/* From the end of each vertex to one array for each target, after the vertices. */
+static vxl_status separate_moves(vxl_import *import, vxl_mesh *mesh) {
+    vxl_scene *scene = import->scene;
+    const size_t count = mesh->vertex_count;
+    const size_t row = mesh->stride + 3 * (size_t)mesh->morph_count;
+    float *moves = calloc(count * mesh->morph_count + 1, sizeof(float[3]));
+    if (!moves)
+        return VXL_OUT_OF_MEMORY(import->context);
+    float *vertices = vxl_vertex_of(scene, mesh, 0);
+    for (size_t vertex = 0; vertex < count; vertex++) {
+        for (size_t morph = 0; morph < mesh->morph_count; morph++)
+            memcpy(moves + 3 * (morph * count + vertex), vertices + vertex * row + mesh->stride + 3 * morph,
+                   sizeof(float[3]));
+        memmove(vertices + vertex * mesh->stride, vertices + vertex * row, mesh->stride * sizeof(float));
+    }
+    memcpy(scene->floats.at + scene->floats.count, moves, count * mesh->morph_count * sizeof(float[3]));
+    free(moves);
+    mesh->first_morph = (uint32_t)scene->morphs.count - mesh->morph_count;
+    for (size_t morph = 0; morph < mesh->morph_count; morph++) {
+        scene->morphs.at[mesh->first_morph + morph].first_float = scene->floats.count;
+        scene->floats.count += 3 * count;
+    }
+    return VXL_OK;
+}
+
+static void transform_uvs(vxl_scene *scene, const vxl_mesh *mesh, vxl_slot slot, const vxl_map *map) {
+    for (size_t vertex = 0; mesh->offsets[slot] && vertex < mesh->vertex_count; vertex++) {
+        float *uv = vxl_vertex_of(scene, mesh, vertex) + mesh->offsets[slot];
+        const double source[3] = {isfinite(uv[0]) ? uv[0] : 0, isfinite(uv[1]) ? uv[1] : 0, 1};
+        for (int axis = 0; axis < 2; axis++)
+            uv[axis] = (float)vxl_clamp(vxl_dot(map->transform[axis], source), -1e9, 1e9);
+    }
+}
+
+/* Vertex colours are mostly bytes, so nearly every value has been seen before. */
+typedef struct known_colours {
+    float srgb[256], linear[256];
+} known_colours;
+
+static float to_linear(known_colours *known, float srgb) {
+    const int nearest = (int)(srgb * 255 + 0.5F);
+    if (known->srgb[nearest] != srgb) {
+        known->srgb[nearest] = srgb;
+        known->linear[nearest] = (float)vxl_srgb_to_linear(srgb);
+    }
+    return known->linear[nearest];
+}
+
+static void convert_colours(vxl_scene *scene, const vxl_mesh *mesh, const vxl_source_mesh *source,
+                            const vxl_source_material *material) {
+    known_colours known = {{0}};
+    for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
+        float *rgba = vxl_vertex_of(scene, mesh, vertex) + mesh->offsets[VXL_SLOT_COLOUR];
+        const bool uncoloured = source->fourth_channel == VXL_ALPHA_MARKS_COLOURED && rgba[3] == 0;
+        for (int channel = 0; channel < 3; channel++) {
+            const float value = (float)vxl_clamp(rgba[channel], 0, 1);
+            if (uncoloured)
+                rgba[channel] = material->has_colour ? material->colour[channel] : VXL_LIGHT_GREY;
+            else
+                rgba[channel] = material->rules == VXL_PLAIN_RULES ? to_linear(&known, value) : value;
+        }
+        rgba[3] = source->fourth_channel == VXL_ALPHA_IS_OPACITY ? (float)vxl_clamp(rgba[3], 0, 1) : 1;
+    }
+}
+
+vxl_status vxl_import_faces(vxl_import *import, uint64_t triangles, vxl_face **faces) {
+    VXL_TRY(vxl_scene_reserve_mesh(import->context, import->scene, triangles, 0));
+    *faces = import->scene->faces.at + import->scene->faces.count;
+    return VXL_OK;
+}
+
+static vxl_status write_vertices(vxl_import *import, const vxl_source_mesh *source, vxl_mesh *mesh) {
+    vxl_scene *scene = import->scene;
+    const vertex_parts parts = parts_of(source, mesh);
+    const uint32_t corners = 3 * source->triangle_count;
+    const bool is_compact = parts.share_indices && parts.at[0].value_count <= corners;
+    if (parts.floats > MAX_VERTEX_FLOATS)
+        return VXL_FAIL(import->context, VXL_ERROR_LIMIT, "a mesh has too many joints or morph targets");
+    const uint64_t room =
+        vxl_min_size(corners, is_compact ? (size_t)parts.at[0].value_count + VXL_DEINDEX_BATCH : corners);
+    VXL_TRY(vxl_scene_reserve_mesh(import->context, scene, source->triangle_count, room * parts.floats));
+    float *vertices = scene->floats.at + scene->floats.count;
+    if (corners == 0)
+        return VXL_OK;
+    if (is_compact && import->for_voxels_only) {
+        interleave(&parts, vertices);
+        mesh->vertex_count = parts.at[0].value_count;
+        return VXL_OK;
+    }
+    return vxl_deindex(import->context, parts.at, parts.count, corners, vertices,
+                       (uint32_t *)(scene->faces.at + scene->faces.count), &mesh->vertex_count);
+}
+
+vxl_status vxl_import_mesh(vxl_import *import, const vxl_source_mesh *source) {
+    vxl_scene *scene = import->scene;
+    const vxl_source_material no_material = vxl_blank_material();
+    const vxl_source_material *material =
+        source->material == VXL_ABSENT ? &no_material : &import->materials.at[source->material];
+    vxl_mesh shape = {.listed_face_count = source->triangle_count,
+                      .first_joint = source->first_joint,
+                      .joint_count = source->joint_count,
+                      .influence_count = source->influence_count,
+                      .morph_count = source->morph_count,
+                      .material = source->material,
+                      .centre = {source->centre[0], source->centre[1], source->centre[2]}};
+    apply_material(import, material, source, &shape);
+    VXL_TRY(write_vertices(import, source, &shape));
+    if (material->paint.image != VXL_ABSENT && !source->slots[VXL_SLOT_UV].values && shape.vertex_count > 0 &&
+        !import->told_of_missing_uvs) {
+        vxl_log(import->context, VXL_LOG_WARNING,
+                "%s: faces without UVs get no texture, such as some of material '%s'", import->path,
+                vxl_name_of(scene, material->name));
+        import->told_of_missing_uvs = true;
+    }
+
+    vxl_mesh *mesh = vxl_scene_commit_mesh(scene, shape);
+    if (mesh->morph_count > 0)
+        VXL_TRY(separate_moves(import, mesh));
+    transform_uvs(scene, mesh, VXL_SLOT_UV, &material->paint);
+    transform_uvs(scene, mesh, VXL_SLOT_MASK_UV, &material->mask);
+    if (mesh->offsets[VXL_SLOT_COLOUR])
+        convert_colours(scene, mesh, source, material);
+    vxl_mesh_measure(import->context, scene, mesh);
+    return VXL_OK;
+}

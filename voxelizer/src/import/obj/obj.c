@@ -1,0 +1,258 @@
+#include "import/obj/obj.h"
+
+#include "base/parallel.h"
+#include "import/obj/obj_text.h"
+#include "import/readers.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { CHUNK_BYTES = 1 << 19 };
+
+typedef struct obj_reader {
+    vxl_import *import;
+    vxl_obj_text text;
+    VXL_LIST(vxl_obj_chunk) chunks;
+    vxl_soup soup;
+
+    vxl_obj_materials materials;
+    vxl_table nodes;
+    VXL_LIST(char) key;
+} obj_reader;
+
+static vxl_status cut_into_chunks(obj_reader *reader) {
+    const size_t end = reader->text.bytes;
+    for (size_t at = 0, next = 0; at < end; at = next) {
+        next = end;
+        if (end - at > CHUNK_BYTES)
+            VXL_TRY(vxl_obj_next_statement(&reader->text, at + CHUNK_BYTES, &next));
+        VXL_TRY(VXL_RESERVE(reader->import->context, reader->chunks, 1));
+        reader->chunks.at[reader->chunks.count++] = (vxl_obj_chunk){at, next - at};
+    }
+    return vxl_soup_make_pages(reader->import->context, &reader->soup, reader->chunks.count);
+}
+
+static void count_chunk(void *argument, size_t index) {
+    obj_reader *reader = argument;
+    vxl_obj_chunk *chunk = &reader->chunks.at[index];
+    vxl_obj_part part;
+    chunk->reading = vxl_obj_borrow(&reader->text, chunk->offset, chunk->bytes, &part);
+    if (chunk->reading != VXL_OK)
+        return;
+    vxl_obj_count(chunk, part.begin, part.end);
+    vxl_obj_give_back(&part);
+}
+
+static void parse_chunk(void *argument, size_t index) {
+    obj_reader *reader = argument;
+    /* Neighbours in the arrays would share cache lines. */
+    vxl_obj_chunk chunk = reader->chunks.at[index];
+    vxl_page page = reader->soup.pages.at[index];
+    vxl_obj_part part;
+    chunk.reading = vxl_obj_borrow(&reader->text, chunk.offset, chunk.bytes, &part);
+    if (chunk.reading == VXL_OK) {
+        page.status = vxl_obj_parse(&chunk, part.begin, &reader->soup, &page);
+        vxl_obj_give_back(&part);
+    }
+    reader->chunks.at[index] = chunk;
+    reader->soup.pages.at[index] = page;
+}
+
+static vxl_status run_on_chunks(obj_reader *reader, vxl_indexed_fn task, double from, double to) {
+    VXL_TRY(vxl_parallel(reader->import->context, (vxl_progress_range){VXL_STAGE_LOAD, from, to},
+                         reader->chunks.count, task, reader));
+    for (size_t i = 0; i < reader->chunks.count; i++)
+        VXL_TRY(vxl_obj_text_failure(&reader->text, reader->chunks.at[i].reading));
+    return VXL_OK;
+}
+
+static vxl_status make_pools(obj_reader *reader) {
+    vxl_context *context = reader->import->context;
+    vxl_soup *soup = &reader->soup;
+    for (int pool = 0; pool < VXL_COLOURS; pool++) {
+        uint64_t total = 0;
+        for (size_t i = 0; i < reader->chunks.count; i++) {
+            reader->chunks.at[i].firsts[pool] = total;
+            total += reader->chunks.at[i].counts[pool];
+        }
+        soup->counts[pool] = (uint32_t)vxl_min_size(total, UINT32_MAX);
+        if (pool != VXL_POSITIONS && (total == 0 || (pool == VXL_NORMALS && reader->import->for_voxels_only)))
+            continue;
+        VXL_TRY(vxl_soup_make_pool(context, soup, pool, total));
+        soup->indexed |= 1U << pool;
+    }
+    for (size_t i = 0; i < reader->chunks.count; i++)
+        soup->pages.at[i].faces[0].capacity = reader->chunks.at[i].likely_faces;
+    VXL_TRY(vxl_soup_lend_room(context, soup));
+    return vxl_soup_make_pool(context, soup, VXL_COLOURS, soup->counts[VXL_POSITIONS]);
+}
+
+/* Leaves a message that names the line, and quotes the word there. Fails only if it cannot. */
+static vxl_status describe(const obj_reader *reader, size_t offset, const char *cause) {
+    vxl_mapping text;
+    VXL_TRY(vxl_obj_copy_up_to(&reader->text, offset, &text));
+    vxl_fail_at(reader->import->context, &text, text.data + offset, cause);
+    vxl_unmap(&text);
+    return VXL_OK;
+}
+
+static vxl_status report_chunks(const obj_reader *reader) {
+    vxl_context *context = reader->import->context;
+    const vxl_obj_chunk *with_unknown = NULL;
+    for (size_t i = 0; i < reader->chunks.count; i++) {
+        const vxl_obj_chunk *chunk = &reader->chunks.at[i];
+        if (chunk->fault) {
+            VXL_TRY(describe(reader, chunk->fault_offset, chunk->fault));
+            return VXL_ERROR_DATA;
+        }
+        VXL_TRY(vxl_page_failure(context, reader->soup.pages.at[i].status));
+        reader->import->scene->origin.vertices += reader->soup.pages.at[i].corners;
+        with_unknown = !with_unknown && chunk->has_unknown ? chunk : with_unknown;
+    }
+    if (with_unknown) {
+        VXL_TRY(describe(reader, with_unknown->unknown_offset,
+                         "this and any other statement that is not for polygons was skipped"));
+        vxl_log(context, VXL_LOG_WARNING, "%s: %s", reader->import->path, context->message);
+    }
+    return VXL_OK;
+}
+
+static vxl_status report_undefined_materials(const obj_reader *reader) {
+    const vxl_obj_materials *known = &reader->materials;
+    if (known->undefined_count == 0 || known->lacks_library)
+        return VXL_OK;
+    const vxl_obj_name name = known->first_undefined;
+    vxl_mapping text;
+    VXL_TRY(vxl_obj_copy_up_to(&reader->text, name.offset, &text));
+    vxl_log(reader->import->context, VXL_LOG_WARNING,
+            "%s: line %zu: no material library defines '%.*s'%s grey", reader->import->path,
+            vxl_line_number(&text, text.data + name.offset),
+            (int)vxl_min_size(name.word.length, FILENAME_MAX), name.word.start,
+            known->undefined_count > 1 ? " or some others, so they are" : ", so it is");
+    vxl_unmap(&text);
+    return VXL_OK;
+}
+
+/* ZBrush's comments hold two hexadecimal digits of mask and six of colour for each vertex in turn. */
+static void apply_polypaint(vxl_soup *soup, vxl_word digits, size_t *painted) {
+    if (strspn(digits.start, "0123456789abcdefABCDEF") != digits.length)
+        return;
+    for (size_t i = 0; i + 8 <= digits.length && *painted < soup->counts[VXL_COLOURS]; i += 8) {
+        char colour[7] = {0};
+        const unsigned long rgb = strtoul(memcpy(colour, digits.start + i + 2, 6), NULL, 16);
+        const float values[4] = {(float)(rgb >> 16) / 255, (float)(rgb >> 8 & 0xFF) / 255,
+                                 (float)(rgb & 0xFF) / 255, 1};
+        memcpy(soup->values[VXL_COLOURS] + 4 * (*painted)++, values, sizeof values);
+    }
+}
+
+/* The pool's bit if any vertex has a colour. */
+static unsigned settle_colours(obj_reader *reader) {
+    bool has_colours = false;
+    size_t painted = 0;
+    for (const vxl_obj_chunk *chunk = reader->chunks.at; chunk < VXL_END(reader->chunks); chunk++) {
+        has_colours |= chunk->has_colours;
+        for (size_t i = 0; i < chunk->events.count; i++) {
+            if (chunk->events.at[i].kind == VXL_OBJ_POLYPAINT)
+                apply_polypaint(&reader->soup, chunk->events.at[i].name.word, &painted);
+        }
+    }
+    if (has_colours)
+        vxl_soup_scale_colours(&reader->soup, false);
+    return has_colours || painted > 0 ? 1U << VXL_COLOURS : 0;
+}
+
+static vxl_status node_named(obj_reader *reader, uint32_t parent, vxl_word name, uint32_t *node) {
+    vxl_context *context = reader->import->context;
+    const size_t bytes = sizeof parent + name.length;
+    VXL_TRY(VXL_RESERVE(context, reader->key, bytes));
+    memcpy(mempcpy(reader->key.at, &parent, sizeof parent), name.start, name.length);
+    *node = vxl_table_get(&reader->nodes, reader->key.at, bytes);
+    if (*node != VXL_ABSENT)
+        return VXL_OK;
+    VXL_TRY(vxl_import_node(reader->import, name.start, name.length, parent, node));
+    return vxl_table_set(context, &reader->nodes, reader->key.at, bytes, *node);
+}
+
+/* What the statements so far say of the next faces. */
+typedef struct obj_state {
+    vxl_obj_name names[VXL_OBJ_LIBRARY];
+    uint32_t pools;
+} obj_state;
+
+/* A group within an object is its child. */
+static vxl_status add_run(obj_reader *reader, const obj_state *state, vxl_run_of_faces run) {
+    const vxl_word object = state->names[VXL_OBJ_OBJECT].word;
+    const vxl_word group = state->names[VXL_OBJ_GROUP].word;
+    if (run.face_count == 0)
+        return VXL_OK;
+    run.pools |= state->pools;
+    VXL_TRY(node_named(reader, VXL_ABSENT, object.length > 0 ? object : group, &run.node));
+    if (object.length > 0 && group.length > 0)
+        VXL_TRY(node_named(reader, run.node, group, &run.node));
+    VXL_TRY(vxl_obj_material_named(&reader->materials, state->names[VXL_OBJ_MATERIAL], &run.material));
+    return vxl_soup_add_run(reader->import->context, &reader->soup, run);
+}
+
+static void apply_event(obj_state *state, const vxl_obj_event *event) {
+    if (event->kind == VXL_OBJ_POOLS)
+        state->pools = event->pools;
+    else if (event->kind < VXL_OBJ_LIBRARY)
+        state->names[event->kind] = event->name;
+    if (event->kind == VXL_OBJ_OBJECT)
+        state->names[VXL_OBJ_GROUP].word.length = 0;
+}
+
+static vxl_status find_runs(obj_reader *reader) {
+    const unsigned colours = settle_colours(reader);
+    obj_state state = {.names = {{{""}}, {{""}}, {{""}}}};
+    for (uint32_t page = 0; page < reader->chunks.count; page++) {
+        const vxl_obj_chunk *chunk = &reader->chunks.at[page];
+        uint32_t first = 0;
+        for (size_t i = 0; i <= chunk->events.count; i++) {
+            const bool is_last = i == chunk->events.count;
+            const uint32_t end = is_last ? (uint32_t)reader->soup.pages.at[page].faces[0].count
+                                         : chunk->events.at[i].faces_before;
+            VXL_TRY(
+                add_run(reader, &state,
+                        (vxl_run_of_faces){
+                            .pools = colours, .page = page, .first_face = first, .face_count = end - first}));
+            first = end;
+            if (!is_last)
+                apply_event(&state, &chunk->events.at[i]);
+        }
+    }
+    return report_undefined_materials(reader);
+}
+
+static vxl_status read_obj(obj_reader *reader) {
+    VXL_TRY(vxl_obj_text_open(reader->import, &reader->text));
+    VXL_TRY(cut_into_chunks(reader));
+    VXL_TRY(run_on_chunks(reader, count_chunk, 0, 0.1));
+    VXL_TRY(make_pools(reader));
+    VXL_TRY(run_on_chunks(reader, parse_chunk, 0.1, 0.45));
+    VXL_TRY(report_chunks(reader));
+    VXL_TRY(vxl_obj_load_libraries(&reader->materials, reader->chunks.at, reader->chunks.count));
+    VXL_TRY(find_runs(reader));
+    vxl_obj_text_close(&reader->text);
+    return vxl_soup_import(reader->import, &reader->soup);
+}
+
+static vxl_status read_file(vxl_import *import) {
+    obj_reader reader = {import, .materials.import = import};
+    const vxl_status status = read_obj(&reader);
+    vxl_obj_text_close(&reader.text);
+    for (size_t i = 0; i < reader.chunks.count; i++) {
+        free(reader.chunks.at[i].events.at);
+        free(reader.chunks.at[i].names);
+    }
+    free(reader.chunks.at);
+    free(reader.key.at);
+    vxl_soup_free(&reader.soup);
+    vxl_table_free(&reader.materials.libraries);
+    vxl_table_free(&reader.materials.numbers);
+    vxl_table_free(&reader.nodes);
+    return status;
+}
+
+const vxl_reader vxl_obj_reader = {VXL_EXTENSIONS(".obj"), NULL, read_file};

@@ -1,0 +1,75 @@
+/* Wavefront OBJ. The file is cut into chunks at line starts. All are first counted, which tells each where
+ * its vertices go, and then parsed, both side by side. What depends on order is left as events, for one
+ * thread. */
+#pragma once
+
+#include "base/text.h"
+#include "import/polygons/soup.h"
+
+typedef struct vxl_obj_name {
+    vxl_word word; /* once its chunk is parsed, a copy that a zero follows */
+    size_t offset; /* in the text */
+} vxl_obj_name;
+
+typedef struct vxl_obj_event {
+    enum {
+        VXL_OBJ_OBJECT,
+        VXL_OBJ_GROUP,
+        VXL_OBJ_MATERIAL,
+        VXL_OBJ_LIBRARY,
+        VXL_OBJ_POLYPAINT,
+        VXL_OBJ_POOLS
+    } kind;
+    uint32_t faces_before; /* on its page */
+    uint32_t pools;        /* that the faces from here on use */
+    vxl_obj_name name;
+} vxl_obj_event;
+
+typedef struct vxl_obj_chunk {
+    size_t offset, bytes; /* in the text */
+    vxl_status reading;
+    uint64_t counts[VXL_COLOURS], firsts[VXL_COLOURS]; /* of its v, vn and vt lines */
+    size_t likely_faces;
+    VXL_LIST(vxl_obj_event) events;
+    char *names; /* that the events point into */
+    bool has_colours, has_unknown;
+    size_t unknown_offset; /* of the first statement that it does not know */
+    const char *fault;
+    size_t fault_offset;
+} vxl_obj_chunk;
+
+enum { VXL_OBJ_FACE = VXL_POOLS, VXL_OBJ_OTHER };
+
+/* A pool for v, vn and vt, else VXL_OBJ_FACE or VXL_OBJ_OTHER. */
+static inline int vxl_obj_statement_at(const char *at) {
+    const int first = at[0] | 0x20;
+    if (first == 'f' || first == 'v') {
+        if (vxl_ends_word(at[1]))
+            return first == 'f' ? VXL_OBJ_FACE : VXL_POSITIONS;
+        const int second = at[1] | 0x20;
+        if (first == 'v' && vxl_ends_word(at[2]) && (second == 'n' || second == 't'))
+            return second == 'n' ? VXL_NORMALS : VXL_UVS;
+    }
+    return VXL_OBJ_OTHER;
+}
+
+/* obj_count.c */
+void vxl_obj_count(vxl_obj_chunk *chunk, const char *begin, const char *end);
+/* obj_chunk.c. A fault in the text is VXL_ERROR_DATA, and is left in the chunk. */
+vxl_status vxl_obj_parse(vxl_obj_chunk *chunk, const char *text, const vxl_soup *soup, vxl_page *page);
+
+typedef struct vxl_obj_materials {
+    vxl_import *import;
+    vxl_table libraries; /* the lines and the paths that were seen; a path's key has its NUL */
+    vxl_table numbers;   /* of the materials, by name */
+    bool uses_materials, has_library, lacks_library;
+    vxl_obj_name first_undefined;
+    size_t undefined_count;
+} vxl_obj_materials;
+
+/* obj_materials.c. A name that no library defines gets a material without colour. */
+vxl_status vxl_obj_load_libraries(vxl_obj_materials *known, const vxl_obj_chunk *chunks, size_t count);
+vxl_status vxl_obj_material_named(vxl_obj_materials *known, vxl_obj_name named, uint32_t *material);
+
+/* mtl.c. Adds its materials to the import, and their names to the table. */
+vxl_status vxl_read_mtl(vxl_import *import, const char *path, vxl_table *materials);

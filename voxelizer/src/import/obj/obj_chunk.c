@@ -1,0 +1,287 @@
+/* The statements of one chunk of an OBJ file. */
+#include "import/obj/obj.h"
+
+#include <stdlib.h>
+
+enum { MAX_VERTEX_NUMBERS = 7 };
+
+typedef struct parser {
+    vxl_obj_chunk *chunk;
+    const char *text;
+    const vxl_soup *soup;
+    vxl_page *page;
+    uint64_t next[VXL_COLOURS]; /* the values so far, in the whole file */
+    uint32_t pools;             /* that the last face named */
+} parser;
+
+static size_t offset_of(const parser *state, const char *at) {
+    return state->chunk->offset + (size_t)(at - state->text);
+}
+
+static vxl_status fault(const parser *state, const char *at, const char *cause) {
+    state->chunk->fault = cause;
+    state->chunk->fault_offset = offset_of(state, at);
+    return VXL_ERROR_DATA;
+}
+
+/* Where a backslash continues the statement, or NULL. It never swallows a line that starts another. */
+static const char *continuation(const char *backslash) {
+    const char *end = vxl_skip_blanks(backslash + 1);
+    if (*end != '\r' && *end != '\n')
+        return NULL;
+    const char *next = vxl_skip_blanks(end + 1 + (end[0] == '\r' && end[1] == '\n'));
+    return vxl_is_letter(*next) ? end : next;
+}
+
+static inline const char *skip_gaps(const char *at) {
+    for (at = vxl_skip_blanks(at); *at == '\\' && continuation(at);)
+        at = continuation(at);
+    return at;
+}
+
+static inline bool ends_value(char letter) {
+    return vxl_is_blank(letter) || vxl_ends_statement(letter) || letter == '\\';
+}
+
+static inline void skip_statement(const char **cursor) {
+    while (!vxl_ends_statement(**cursor)) {
+        const char *at = *cursor + strcspn(*cursor, "\\#\r\n");
+        *cursor = *at != '\\' ? at : continuation(at) ? continuation(at) : at + 1;
+    }
+}
+
+static void keep_colour(parser *state, uint64_t vertex, const double rgb[3]) {
+    vxl_soup_set_colour(state->soup, vertex, rgb);
+    state->chunk->has_colours = true;
+}
+
+static inline vxl_status read_values(parser *state, int pool, const char **cursor) {
+    const char *line = *cursor;
+    const uint64_t index = state->next[pool]++;
+    if (index >= state->chunk->firsts[pool] + state->chunk->counts[pool])
+        return fault(state, line, "the file changed while it was read");
+    if (pool == VXL_NORMALS && !state->soup->values[pool]) {
+        skip_statement(cursor);
+        return VXL_OK;
+    }
+    double numbers[MAX_VERTEX_NUMBERS];
+    int count = 0;
+    const char *at = skip_gaps(line + (pool == VXL_POSITIONS ? 1 : 2));
+    for (; !vxl_ends_statement(*at) && count < MAX_VERTEX_NUMBERS; count++) {
+        const char *end = vxl_read_number(at, &numbers[count]);
+        if (!end || !ends_value(*end))
+            break;
+        at = skip_gaps(end);
+    }
+    /* Voxels need no normals, so one that is not a number is only cut short. */
+    if (!vxl_ends_statement(*at) && pool != VXL_NORMALS && count < MAX_VERTEX_NUMBERS)
+        return fault(state, at, "this is not a number");
+    *cursor = at;
+    skip_statement(cursor);
+    if (pool == VXL_POSITIONS) {
+        if (count < 3 || count == 5 || !vxl_ends_statement(*at))
+            return fault(state, line, "a vertex takes x y z, and then may take r g b");
+        memcpy(state->soup->points + 3 * index, numbers, sizeof(double[3]));
+        if (count >= 6)
+            keep_colour(state, index, numbers + 3);
+        return VXL_OK;
+    }
+    if (pool == VXL_UVS && count == 0)
+        return fault(state, line, "a texture coordinate takes u and v");
+    const size_t width = vxl_pool_width(pool);
+    for (size_t i = 0; i < width && i < (size_t)count; i++)
+        state->soup->values[pool][width * index + i] = (float)numbers[i] + 0.0F;
+    return VXL_OK;
+}
+
+/* 0 if there is none. One that is too long for any file comes out as merely out of range. */
+static inline int64_t take_index(const char **cursor) {
+    const char *at = *cursor;
+    const bool negative = *at == '-';
+    int64_t index = 0;
+    for (at += negative || *at == '+'; vxl_is_digit(*at); at++)
+        index = index <= UINT32_MAX ? 10 * index + (*at - '0') : index;
+    *cursor = at;
+    return negative ? -index : index;
+}
+
+static inline bool resolve(const parser *state, int pool, int64_t index, uint32_t *resolved) {
+    const uint64_t place = index > 0 ? (uint64_t)index - 1 : state->next[pool] + (uint64_t)index;
+    *resolved = (uint32_t)place;
+    return index != 0 && place < state->soup->counts[pool];
+}
+
+/* Clears the bit of each pool that the corner does not use. Exporters write 0 for that, or an index where the
+ * file has no such values at all. */
+static inline vxl_status read_corner(parser *state, const char **cursor, uint32_t corner[VXL_POOLS],
+                                     uint32_t *pools) {
+    static const int order[] = {VXL_UVS, VXL_NORMALS};
+    const char *start = *cursor;
+    const bool in_range = resolve(state, VXL_POSITIONS, take_index(cursor), &corner[VXL_POSITIONS]);
+    uint32_t used = 1U << VXL_POSITIONS;
+    for (int i = 0; i < 2 && **cursor == '/'; i++) {
+        ++*cursor;
+        const int64_t index = take_index(cursor);
+        if (index == 0 || state->soup->counts[order[i]] == 0)
+            continue;
+        if (!resolve(state, order[i], index, &corner[order[i]]))
+            return fault(state, start,
+                         i == 0 ? "the texture coordinate's index is out of range"
+                                : "the normal's index is out of range");
+        used |= 1U << order[i];
+    }
+    *pools &= used;
+    if (*cursor == start || !ends_value(**cursor))
+        return fault(state, start, "a face's corner is v, v/vt, v//vn or v/vt/vn, in whole numbers");
+    return in_range ? VXL_OK : fault(state, start, "the vertex's index is out of range");
+}
+
+static vxl_status add_event(parser *state, vxl_obj_event event) {
+    VXL_TRY(VXL_RESERVE(NULL, state->chunk->events, 1));
+    state->chunk->events.at[state->chunk->events.count++] = event;
+    return VXL_OK;
+}
+
+/* Of a plain, positive index. 0 fails. */
+static inline bool take_plain_index(const char **at, uint32_t count, uint32_t *index) {
+    uint32_t digits = 0;
+    *index = vxl_read_digits(*at, &digits) - 1;
+    *at += digits;
+    return *index < count;
+}
+
+/* Nearly every face of a large file is a triangle in the plainest form, with the pools of the face before. If
+ * this one is not, nothing is changed. */
+static inline bool take_plain_triangle(const parser *state, const char **cursor) {
+    const uint32_t *counts = state->soup->counts;
+    vxl_face faces[VXL_COLOURS] = {{{0}}};
+    const char *at = *cursor + 1;
+    for (int k = 0; k < 3; k++) {
+        bool is_plain =
+            *at++ == ' ' && take_plain_index(&at, counts[VXL_POSITIONS], &faces[VXL_POSITIONS].corners[k]);
+        if (state->pools >> VXL_NORMALS)
+            is_plain = is_plain && *at++ == '/';
+        if (state->pools >> VXL_UVS & 1)
+            is_plain = is_plain && take_plain_index(&at, counts[VXL_UVS], &faces[VXL_UVS].corners[k]);
+        if (state->pools >> VXL_NORMALS & 1)
+            is_plain = is_plain && *at++ == '/' &&
+                       take_plain_index(&at, counts[VXL_NORMALS], &faces[VXL_NORMALS].corners[k]);
+        if (!is_plain)
+            return false;
+    }
+    vxl_page *page = state->page;
+    at += *at == ' ';
+    if ((*at != '\n' && *at != '\r') || !state->pools || page->faces[0].count == page->faces[0].capacity)
+        return false;
+    for (int pool = 0; pool < VXL_COLOURS; pool++) {
+        if (state->soup->indexed >> pool & 1)
+            page->faces[pool].at[page->faces[pool].count++] = faces[pool];
+    }
+    page->corners += 3;
+    *cursor = at;
+    return true;
+}
+
+/* Fewer than three corners are a point or a line. */
+static vxl_status read_face(parser *state, const char **cursor) {
+    const unsigned indexed = state->soup->indexed;
+    const uint32_t faces_before = (uint32_t)state->page->faces[0].count;
+    vxl_open_polygon polygon = {.corner_count = 0};
+    uint32_t pools = UINT32_MAX;
+    const char *at = skip_gaps(*cursor + 1);
+    for (; !vxl_ends_statement(*at); at = skip_gaps(at)) {
+        uint32_t corner[VXL_POOLS] = {0};
+        VXL_TRY(read_corner(state, &at, corner, &pools));
+        VXL_TRY(vxl_page_add_corner(state->page, indexed, &polygon, corner));
+    }
+    if (*at == '\0' && polygon.corner_count < 3)
+        return fault(state, at, "the file ends within a face, so it is truncated");
+    *cursor = at;
+    if (pools != state->pools && polygon.corner_count >= 3)
+        VXL_TRY(
+            add_event(state, (vxl_obj_event){VXL_OBJ_POOLS, faces_before, (state->pools = pools) & indexed}));
+    return vxl_page_close_polygon(state->page, &polygon);
+}
+
+static bool is_among(vxl_word word, const char *const *names) {
+    while (*names && !vxl_word_is(word, *names))
+        names++;
+    return *names;
+}
+
+/* Anything else may be a damaged vertex, and skipping that would shift every later index. */
+static bool could_be_keyword(vxl_word word) {
+    bool could = word.length >= 2;
+    for (size_t i = 0; i < word.length; i++)
+        could &=
+            vxl_is_letter(word.start[i]) || word.start[i] == '_' || (i >= 3 && vxl_is_digit(word.start[i]));
+    return could;
+}
+
+static vxl_status read_other(parser *state, const char **cursor) {
+    static const char *const naming[] = {[VXL_OBJ_OBJECT] = "o",
+                                         [VXL_OBJ_GROUP] = "g",
+                                         [VXL_OBJ_MATERIAL] = "usemtl",
+                                         [VXL_OBJ_LIBRARY] = "mtllib"};
+    static const char *const without_surface[] = {
+        "s",        "l",      "p",      "vp",         "mg",        "lod",   "bevel", "c_interp",
+        "d_interp", "usemap", "maplib", "shadow_obj", "trace_obj", "ctech", "stech", NULL};
+    const vxl_word keyword = vxl_take_word(cursor);
+    for (unsigned kind = 0; kind < sizeof naming / sizeof naming[0]; kind++) {
+        if (vxl_word_is(keyword, naming[kind]))
+            return add_event(
+                state,
+                (vxl_obj_event){kind, (uint32_t)state->page->faces[0].count, 0, {vxl_take_rest(cursor)}});
+    }
+    if (!is_among(keyword, without_surface)) {
+        if (!could_be_keyword(keyword))
+            return fault(state, keyword.start, "this is not an OBJ statement");
+        if (!state->chunk->has_unknown)
+            state->chunk->unknown_offset = offset_of(state, keyword.start);
+        state->chunk->has_unknown = true;
+    }
+    skip_statement(cursor);
+    return VXL_OK;
+}
+
+/* The text is only lent. */
+static vxl_status keep_names(const parser *state) {
+    vxl_obj_chunk *chunk = state->chunk;
+    size_t bytes = 1;
+    for (size_t i = 0; i < chunk->events.count; i++)
+        bytes += chunk->events.at[i].name.word.length + 1;
+    char *copy = chunk->names = calloc(bytes, 1);
+    if (!copy)
+        return VXL_ERROR_MEMORY;
+    for (size_t i = 0; i < chunk->events.count; i++) {
+        vxl_obj_name *name = &chunk->events.at[i].name;
+        if (!name->word.start)
+            continue;
+        name->offset = offset_of(state, name->word.start);
+        name->word.start = memcpy(copy, name->word.start, name->word.length);
+        copy += name->word.length + 1;
+    }
+    return VXL_OK;
+}
+
+vxl_status vxl_obj_parse(vxl_obj_chunk *chunk, const char *text, const vxl_soup *soup, vxl_page *page) {
+    parser state = {chunk, text, soup, page};
+    const char *end = text + chunk->bytes;
+    memcpy(state.next, chunk->firsts, sizeof state.next);
+    for (const char *at = text; (at = vxl_skip_space(at)) < end;) {
+        const int statement = vxl_obj_statement_at(at);
+        if (statement == VXL_OBJ_FACE)
+            VXL_TRY(take_plain_triangle(&state, &at) ? VXL_OK : read_face(&state, &at));
+        else if (statement != VXL_OBJ_OTHER)
+            VXL_TRY(read_values(&state, statement, &at));
+        else if (*at != '#')
+            VXL_TRY(read_other(&state, &at));
+        else if (vxl_word_is(vxl_take_word(&at), "#mrgb"))
+            VXL_TRY(add_event(
+                &state,
+                (vxl_obj_event){VXL_OBJ_POLYPAINT, (uint32_t)page->faces[0].count, 0, {vxl_take_word(&at)}}));
+        if (*at != '\n')
+            at = vxl_line_end(at);
+    }
+    return keep_names(&state);
+}

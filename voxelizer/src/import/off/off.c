@@ -1,0 +1,161 @@
+/* Geomview's OFF in three dimensions, as text, with colours for vertices or faces. */
+#include "base/text.h"
+#include "import/polygons/soup.h"
+#include "import/readers.h"
+
+enum { MAX_VERTEX_NUMBERS = 12 };
+
+typedef struct off_reader {
+    vxl_import *import;
+    const vxl_mapping *file;
+    const char *at;
+    vxl_soup soup;
+    bool has_normals, has_vertex_colours, has_colours;
+} off_reader;
+
+static void skip_comments(off_reader *reader) {
+    while (*(reader->at = vxl_skip_space(reader->at)) == '#')
+        reader->at = vxl_line_end(reader->at);
+}
+
+static vxl_status fail(const off_reader *reader, const char *cause) {
+    if (vxl_skip_space(reader->at) == reader->file->data + reader->file->bytes)
+        return VXL_FAIL(reader->import->context, VXL_ERROR_DATA,
+                        "it is truncated: it ends before all that its header announces");
+    return vxl_fail_at(reader->import->context, reader->file, reader->at, cause);
+}
+
+static vxl_status take_below(off_reader *reader, double end, const char *cause, uint32_t *number) {
+    skip_comments(reader);
+    const char *after = reader->at;
+    double value = 0;
+    if (!vxl_take_number(&after, &value) || !(value >= 0 && value < vxl_min(end, UINT32_MAX)) ||
+        value != floor(value))
+        return fail(reader, cause);
+    reader->at = after;
+    *number = (uint32_t)value;
+    return VXL_OK;
+}
+
+static vxl_status take_rest_of_line(off_reader *reader, double numbers[MAX_VERTEX_NUMBERS], int *count) {
+    for (*count = 0; *count < MAX_VERTEX_NUMBERS && vxl_take_number(&reader->at, &numbers[*count]);)
+        ++*count;
+    reader->at = vxl_skip_blanks(reader->at);
+    return vxl_ends_line(*reader->at) || *reader->at == '#'
+               ? VXL_OK
+               : fail(reader, "this is not a number, or is one too many");
+}
+
+static void keep_colour(off_reader *reader, size_t index, const double rgb[3]) {
+    vxl_soup_set_colour(&reader->soup, index, rgb);
+    reader->has_colours = true;
+}
+
+/* Some data sets have no gap between the keyword and the counts. */
+static vxl_status read_header(off_reader *reader, uint32_t *vertices, uint32_t *faces) {
+    skip_comments(reader);
+    const char *keyword = reader->at + strspn(reader->at, "STCN");
+    if (strncmp(keyword, "OFF", 3) == 0) {
+        reader->has_normals = memchr(reader->at, 'N', (size_t)(keyword - reader->at));
+        reader->has_vertex_colours = memchr(reader->at, 'C', (size_t)(keyword - reader->at));
+        reader->at = keyword + 3;
+    }
+    const char *const cause =
+        "the header needs OFF in three dimensions, as text, and counts that fit the file";
+    VXL_TRY(take_below(reader, (double)reader->file->bytes, cause, vertices));
+    VXL_TRY(take_below(reader, (double)reader->file->bytes, cause, faces));
+    reader->at = vxl_line_end(reader->at);
+    return VXL_OK;
+}
+
+static vxl_status read_vertex(off_reader *reader, size_t index) {
+    double numbers[MAX_VERTEX_NUMBERS];
+    int count = 0;
+    skip_comments(reader);
+    VXL_TRY(take_rest_of_line(reader, numbers, &count));
+    if (count < 3)
+        return fail(reader, "a vertex takes x, y and z");
+    memcpy(reader->soup.points + 3 * index, numbers, sizeof(double[3]));
+    for (size_t axis = 0; reader->has_normals && count >= 6 && axis < 3; axis++)
+        reader->soup.values[VXL_NORMALS][3 * index + axis] = (float)numbers[3 + axis];
+    const int first_channel = reader->has_normals ? 6 : 3;
+    if (reader->has_vertex_colours && count >= first_channel + 3)
+        keep_colour(reader, index, numbers + first_channel);
+    return VXL_OK;
+}
+
+static vxl_status read_face(off_reader *reader, uint32_t index) {
+    vxl_context *context = reader->import->context;
+    vxl_soup *soup = &reader->soup;
+    uint32_t corners = 0;
+    VXL_TRY(take_below(reader, (double)reader->file->bytes, "a face starts with the count of its corners",
+                       &corners));
+    vxl_open_polygon polygon = {.corner_count = 0};
+    while (polygon.corner_count < corners) {
+        uint32_t corner[VXL_POOLS] = {[VXL_COLOURS] = index};
+        VXL_TRY(take_below(reader, soup->counts[VXL_POSITIONS], "the vertex's index is out of range",
+                           &corner[VXL_POSITIONS]));
+        VXL_TRY(
+            vxl_page_failure(context, vxl_page_add_corner(soup->pages.at, soup->indexed, &polygon, corner)));
+    }
+    double numbers[MAX_VERTEX_NUMBERS];
+    int count = 0;
+    VXL_TRY(take_rest_of_line(reader, numbers, &count));
+    if (count >= 3 && !reader->has_vertex_colours)
+        keep_colour(reader, index, numbers);
+    return vxl_page_failure(context, vxl_page_close_polygon(soup->pages.at, &polygon));
+}
+
+static vxl_status read_off(off_reader *reader) {
+    vxl_context *context = reader->import->context;
+    vxl_soup *soup = &reader->soup;
+    uint32_t vertices = 0;
+    uint32_t faces = 0;
+    VXL_TRY(read_header(reader, &vertices, &faces));
+    VXL_TRY(vxl_soup_make_pool(context, soup, VXL_POSITIONS, vertices));
+    VXL_TRY(vxl_soup_make_pool(context, soup, VXL_NORMALS, reader->has_normals ? vertices : 0));
+    VXL_TRY(vxl_soup_make_pool(context, soup, VXL_COLOURS, vxl_max_size(vertices, faces)));
+    VXL_TRY(vxl_soup_make_pages(context, soup, 1));
+    for (size_t i = 0; i < vertices; i++)
+        VXL_TRY(read_vertex(reader, i));
+    reader->has_vertex_colours = reader->has_colours;
+    soup->counts[VXL_COLOURS] = reader->has_vertex_colours ? vertices : faces;
+    soup->indexed = 1U << VXL_POSITIONS | (reader->has_vertex_colours ? 0 : 1U << VXL_COLOURS);
+    for (uint32_t i = 0; i < faces; i++)
+        VXL_TRY(read_face(reader, i));
+    skip_comments(reader);
+    if (*reader->at)
+        vxl_log(context, VXL_LOG_WARNING,
+                "%s: line %zu: all from here on is more than its header announces, and was skipped",
+                reader->import->path, vxl_line_number(reader->file, reader->at));
+    if (reader->has_colours)
+        vxl_soup_scale_colours(soup, false);
+
+    vxl_run_of_faces run = {.material = VXL_ABSENT,
+                            .pools = 1U << VXL_POSITIONS | (unsigned)reader->has_normals << VXL_NORMALS |
+                                     (unsigned)reader->has_colours << VXL_COLOURS,
+                            .face_count = (uint32_t)soup->pages.at->faces[0].count};
+    reader->import->scene->origin.vertices =
+        reader->has_colours && !reader->has_vertex_colours ? soup->pages.at->corners : vertices;
+    VXL_TRY(vxl_import_node(reader->import, "", 0, VXL_ABSENT, &run.node));
+    VXL_TRY(vxl_soup_add_run(context, soup, run));
+    return vxl_soup_import(reader->import, soup);
+}
+
+static vxl_status read_copy(vxl_import *import, vxl_mapping *file) {
+    VXL_TRY(vxl_decode_text(import->context, file));
+    off_reader reader = {import, file, file->data};
+    const vxl_status status = read_off(&reader);
+    vxl_soup_free(&reader.soup);
+    return status;
+}
+
+static vxl_status read_file(vxl_import *import) {
+    return vxl_read_copy(import, read_copy);
+}
+
+static bool has_signature(const vxl_import *import) {
+    return strncmp(import->head, "OFF", 3) == 0;
+}
+
+const vxl_reader vxl_off_reader = {VXL_EXTENSIONS(".off"), has_signature, read_file};

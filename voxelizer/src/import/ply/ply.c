@@ -1,0 +1,281 @@
+/* From a PLY's rows to a soup. */
+#include "import/ply/ply.h"
+
+#include "import/polygons/soup.h"
+#include "import/readers.h"
+
+#include <stdlib.h>
+
+typedef struct ply_reader {
+    vxl_ply ply;
+    vxl_soup soup;
+    const vxl_ply_element *vertices, *faces;
+    bool has_strips;
+    unsigned pools;
+    uint32_t node;
+    double row[VXL_PLY_UNUSED + 1];
+    VXL_LIST(double) lists[2]; /* the row's corners, and their UVs */
+    size_t corner_uv_room;
+    double farthest; /* coordinate */
+} ply_reader;
+
+static const int first_meanings[VXL_POOLS] = {VXL_PLY_X, VXL_PLY_NORMAL_X, VXL_PLY_U, VXL_PLY_RED};
+
+static bool has_pool(const vxl_ply_element *element, int pool) {
+    bool has = element != NULL;
+    for (int i = 0; has && i < (pool == VXL_UVS ? 2 : 3); i++)
+        has = element->types[first_meanings[pool] + i] != VXL_PLY_NONE;
+    return has;
+}
+
+static const vxl_ply_element *element_named(const vxl_ply *ply, const char *name) {
+    for (size_t i = 0; i < ply->elements.count; i++) {
+        if (vxl_word_is(ply->elements.at[i].name, name) && ply->elements.at[i].rows > 0)
+            return &ply->elements.at[i];
+    }
+    return NULL;
+}
+
+static vxl_status read_list(ply_reader *reader, const vxl_ply_property *property) {
+    vxl_ply *ply = &reader->ply;
+    double length = 0;
+    VXL_TRY(vxl_ply_read_value(ply, property->length_type, &length));
+    if (!(length >= 0) || length != floor(length))
+        return vxl_ply_fail(ply, "a list's length is not a count");
+    if (length > (double)ply->file->bytes)
+        return vxl_ply_truncated(ply);
+    const bool is_kept = property->meaning != VXL_PLY_UNUSED;
+    const int which = property->meaning == VXL_PLY_CORNER_UVS;
+    if (is_kept) {
+        reader->lists[which].count = 0;
+        VXL_TRY(VXL_RESERVE(ply->import->context, reader->lists[which], (size_t)length));
+        reader->lists[which].count = (size_t)length;
+    }
+    for (size_t i = 0; i < (size_t)length; i++)
+        VXL_TRY(vxl_ply_read_value(ply, property->type,
+                                   is_kept ? &reader->lists[which].at[i] : &reader->row[VXL_PLY_UNUSED]));
+    return VXL_OK;
+}
+
+static vxl_status read_row(ply_reader *reader, const vxl_ply_element *element) {
+    for (size_t i = 0; i < element->property_count; i++) {
+        const vxl_ply_property *property = &reader->ply.properties.at[element->first_property + i];
+        VXL_TRY(property->length_type != VXL_PLY_NONE
+                    ? read_list(reader, property)
+                    : vxl_ply_read_value(&reader->ply, property->type, &reader->row[property->meaning]));
+    }
+    return VXL_OK;
+}
+
+static void keep_values(ply_reader *reader, int pool, size_t index) {
+    float *values = reader->soup.values[pool] + vxl_pool_width(pool) * index;
+    for (size_t i = 0; i < vxl_pool_width(pool); i++)
+        values[i] = i == 3 ? 1 : (float)reader->row[(size_t)first_meanings[pool] + i];
+}
+
+static void keep_vertex(ply_reader *reader, size_t index) {
+    memcpy(reader->soup.points + 3 * index, reader->row + VXL_PLY_X, sizeof(double[3]));
+    if (isfinite(vxl_sum_abs(reader->row + VXL_PLY_X)))
+        reader->farthest = vxl_max(reader->farthest, vxl_max_abs(reader->row + VXL_PLY_X));
+    for (int pool = VXL_NORMALS; pool < VXL_POOLS; pool++) {
+        if ((reader->pools & ~reader->soup.indexed) >> pool & 1)
+            keep_values(reader, pool, index);
+    }
+}
+
+static vxl_status keep_corner_uvs(ply_reader *reader) {
+    vxl_soup *soup = &reader->soup;
+    const size_t count = reader->lists[0].count;
+    VXL_TRY(vxl_list_reserve(reader->ply.import->context, &soup->values[VXL_UVS], &reader->corner_uv_room,
+                             soup->counts[VXL_UVS], count, sizeof(float[2])));
+    for (size_t i = 0; i < 2 * count; i++)
+        soup->values[VXL_UVS][2 * (size_t)soup->counts[VXL_UVS] + i] = (float)reader->lists[1].at[i];
+    soup->counts[VXL_UVS] += (uint32_t)count;
+    return VXL_OK;
+}
+
+/* `places` are in the row's list. Without them, the polygon is the whole list. */
+static vxl_status add_polygon(ply_reader *reader, size_t row, const size_t *places, size_t count) {
+    vxl_soup *soup = &reader->soup;
+    vxl_open_polygon polygon = {.corner_count = 0};
+    vxl_status status = VXL_OK;
+    for (size_t k = 0; k < count && status == VXL_OK; k++) {
+        const double index = reader->lists[0].at[places ? places[k] : k];
+        if (!(index >= 0 && index < soup->counts[VXL_POSITIONS]) || index != (uint32_t)index)
+            return vxl_ply_fail(&reader->ply, "a face's vertex index is out of range");
+        const uint32_t corner[VXL_POOLS] = {(uint32_t)index, 0, soup->counts[VXL_UVS] + (uint32_t)k,
+                                            (uint32_t)row};
+        status = vxl_page_add_corner(soup->pages.at, soup->indexed, &polygon, corner);
+    }
+    return vxl_page_failure(reader->ply.import->context,
+                            status == VXL_OK ? vxl_page_close_polygon(soup->pages.at, &polygon) : status);
+}
+
+/* -1 starts a new strip. */
+static vxl_status add_strips(ply_reader *reader, size_t row) {
+    for (size_t k = 0, start = 0; k < reader->lists[0].count; k++) {
+        const size_t flipped = (k - start) % 2;
+        if (reader->lists[0].at[k] == -1)
+            start = k + 1;
+        else if (k >= start + 2)
+            VXL_TRY(add_polygon(reader, row, (size_t[]){k - 2 + flipped, k - 1 - flipped, k}, 3));
+    }
+    return VXL_OK;
+}
+
+static vxl_run_of_faces next_run(const ply_reader *reader, double texture) {
+    const bool has_material = texture >= 0 && texture < (double)reader->ply.import->materials.count;
+    return (vxl_run_of_faces){.node = reader->node,
+                              .material = has_material ? (uint32_t)texture : VXL_ABSENT,
+                              .pools = reader->pools,
+                              .first_face = (uint32_t)reader->soup.pages.at->faces[0].count};
+}
+
+static vxl_status keep_face(ply_reader *reader, size_t row) {
+    vxl_import *import = reader->ply.import;
+    vxl_soup *soup = &reader->soup;
+    vxl_run_of_faces run =
+        next_run(reader, reader->faces->types[VXL_PLY_TEXTURE] ? reader->row[VXL_PLY_TEXTURE] : 0);
+    VXL_TRY(reader->has_strips ? add_strips(reader, row)
+                               : add_polygon(reader, row, NULL, reader->lists[0].count));
+    if (soup->indexed >> VXL_COLOURS & 1)
+        keep_values(reader, VXL_COLOURS, row);
+    if (soup->indexed >> VXL_UVS & 1) {
+        if (!reader->has_strips && reader->lists[1].count == 2 * reader->lists[0].count)
+            VXL_TRY(keep_corner_uvs(reader));
+        else
+            run.pools &= ~(1U << VXL_UVS);
+    }
+    run.face_count = (uint32_t)soup->pages.at->faces[0].count - run.first_face;
+    return vxl_soup_add_run(import->context, soup, run);
+}
+
+static vxl_status make_pools(ply_reader *reader) {
+    vxl_context *context = reader->ply.import->context;
+    vxl_soup *soup = &reader->soup;
+    reader->vertices = element_named(&reader->ply, "vertex");
+    reader->faces = element_named(&reader->ply, "face");
+    reader->has_strips = !reader->faces;
+    reader->faces = reader->faces ? reader->faces : element_named(&reader->ply, "tristrips");
+    if (!has_pool(reader->vertices, VXL_POSITIONS) ||
+        (reader->faces && !reader->faces->types[VXL_PLY_CORNERS]))
+        return VXL_FAIL(context, VXL_ERROR_DATA,
+                        "its header lacks vertices with x, y and z, or faces with vertex_indices");
+    soup->indexed = 1U << VXL_POSITIONS;
+    if (reader->faces && reader->faces->types[VXL_PLY_CORNER_UVS])
+        soup->indexed |= 1U << VXL_UVS;
+    if (has_pool(reader->faces, VXL_COLOURS) && !has_pool(reader->vertices, VXL_COLOURS)) {
+        soup->indexed |= 1U << VXL_COLOURS;
+        VXL_TRY(vxl_soup_make_pool(context, soup, VXL_COLOURS, reader->faces->rows));
+    }
+    reader->pools = soup->indexed;
+    for (int pool = 0; pool < VXL_POOLS; pool++) {
+        if (has_pool(reader->vertices, pool) && (pool == VXL_POSITIONS || !(soup->indexed >> pool & 1))) {
+            VXL_TRY(vxl_soup_make_pool(context, soup, pool, reader->vertices->rows));
+            reader->pools |= 1U << pool;
+        }
+    }
+    return vxl_soup_make_pages(context, soup, 1);
+}
+
+static bool has_only_plain_corners(const ply_reader *reader) {
+    const vxl_ply *ply = &reader->ply;
+    const vxl_ply_property *list = &ply->properties.at[reader->faces->first_property];
+    return ply->format == VXL_PLY_LITTLE_ENDIAN && reader->faces->property_count == 1 &&
+           !reader->has_strips && list->length_type == VXL_PLY_UINT8 &&
+           (list->type == VXL_PLY_INT32 || list->type == VXL_PLY_UINT32);
+}
+
+/* Nearly every face of a large file is like that, and a triangle. Takes such rows from `*row` on, up to
+ * `end`. */
+static vxl_status take_plain_triangles(ply_reader *reader, size_t *row, size_t end) {
+    enum { ROW_BYTES = 1 + sizeof(vxl_face) };
+    vxl_ply *ply = &reader->ply;
+    vxl_page *page = reader->soup.pages.at;
+    const size_t most =
+        vxl_min_size(end - *row, (size_t)(ply->file->data + ply->file->bytes - ply->at) / ROW_BYTES);
+    const uint32_t vertices = (uint32_t)vxl_min_size(reader->soup.counts[VXL_POSITIONS], INT32_MAX);
+    VXL_TRY(vxl_page_failure(ply->import->context, vxl_page_reserve(page, reader->soup.indexed, most)));
+    vxl_run_of_faces run = next_run(reader, 0);
+    for (; run.face_count < most && *ply->at == 3; run.face_count++, ply->at += ROW_BYTES) {
+        const uint32_t *corners =
+            memcpy(&page->faces[0].at[run.first_face + run.face_count], ply->at + 1, sizeof(vxl_face));
+        if (corners[0] >= vertices || corners[1] >= vertices || corners[2] >= vertices)
+            break;
+    }
+    *row += run.face_count;
+    page->faces[0].count += run.face_count;
+    page->corners += 3 * (uint64_t)run.face_count;
+    return vxl_soup_add_run(ply->import->context, &reader->soup, run);
+}
+
+static vxl_status read_rows(ply_reader *reader, const vxl_ply_element *element) {
+    enum { ROWS_BETWEEN_REPORTS = 1 << 18 };
+    vxl_ply *ply = &reader->ply;
+    const bool is_plain = element == reader->faces && has_only_plain_corners(reader);
+    const size_t row_bytes = vxl_ply_row_bytes(ply, element);
+    if (row_bytes > 0 && element->rows > (size_t)(ply->file->data + ply->file->bytes - ply->at) / row_bytes)
+        return vxl_ply_truncated(ply);
+    for (size_t row = 0; row < element->rows && element->property_count > 0; row++) {
+        if (is_plain) /* up to the next report's row, or the last */
+            VXL_TRY(take_plain_triangles(reader, &row,
+                                         vxl_min_size(row | (ROWS_BETWEEN_REPORTS - 1), element->rows - 1)));
+        if (row_bytes > 0)
+            vxl_ply_read_fixed_row(ply, element, reader->row);
+        else
+            VXL_TRY(read_row(reader, element));
+        if (element == reader->vertices)
+            keep_vertex(reader, row);
+        else if (element == reader->faces)
+            VXL_TRY(keep_face(reader, row));
+        if ((row + 1) % ROWS_BETWEEN_REPORTS == 0)
+            VXL_TRY(vxl_progress(ply->import->context, VXL_STAGE_LOAD,
+                                 0.45 * (double)(ply->at - ply->file->data) / (double)ply->file->bytes));
+    }
+    return VXL_OK;
+}
+
+static vxl_status read_ply(ply_reader *reader) {
+    vxl_ply *ply = &reader->ply;
+    vxl_import *import = ply->import;
+    VXL_TRY(vxl_ply_read_header(ply));
+    VXL_TRY(make_pools(reader));
+    VXL_TRY(vxl_import_node(import, "", 0, VXL_ABSENT, &reader->node));
+    for (size_t i = 0; i < ply->elements.count; i++)
+        VXL_TRY(read_rows(reader, &ply->elements.at[i]));
+    if ((ply->at = vxl_skip_space(ply->at)) < ply->file->data + ply->file->bytes && *ply->at)
+        return vxl_ply_fail(ply, "there is more than its header announces, so one of the two is wrong");
+    const vxl_ply_element *coloured =
+        reader->soup.indexed >> VXL_COLOURS & 1 ? reader->faces : reader->vertices;
+    vxl_soup_scale_colours(&reader->soup, coloured->types[VXL_PLY_RED] < VXL_PLY_FLOAT);
+    import->scene->origin.vertices =
+        reader->soup.indexed == 1U << VXL_POSITIONS ? reader->vertices->rows : reader->soup.pages.at->corners;
+    if (ply->format != VXL_PLY_TEXT && reader->vertices->types[VXL_PLY_X] == VXL_PLY_FLOAT &&
+        reader->farthest > 0)
+        import->scene->origin.step = vxl_float_step(reader->farthest);
+    vxl_unmap(ply->file);
+    return vxl_soup_import(import, &reader->soup);
+}
+
+static vxl_status read_copy(vxl_import *import, vxl_mapping *file) {
+    ply_reader reader = {.ply = {import, file}};
+    vxl_status status = vxl_decode_text(import->context, file);
+    if (status == VXL_OK)
+        status = read_ply(&reader);
+    free(reader.ply.elements.at);
+    free(reader.ply.properties.at);
+    free(reader.lists[0].at);
+    free(reader.lists[1].at);
+    vxl_soup_free(&reader.soup);
+    return status;
+}
+
+static vxl_status read_file(vxl_import *import) {
+    return vxl_read_copy(import, read_copy);
+}
+
+static bool has_signature(const vxl_import *import) {
+    return strncasecmp(import->head, "ply\n", 4) == 0 || strncasecmp(import->head, "ply\r", 4) == 0;
+}
+
+const vxl_reader vxl_ply_reader = {VXL_EXTENSIONS(".ply"), has_signature, read_file};

@@ -1,0 +1,62 @@
+/* Stanford PLY: its header, and the values that follow. */
+#pragma once
+
+#include "base/text.h"
+#include "import/import.h"
+
+typedef enum vxl_ply_type {
+    VXL_PLY_NONE,
+    VXL_PLY_INT8,
+    VXL_PLY_UINT8,
+    VXL_PLY_INT16,
+    VXL_PLY_UINT16,
+    VXL_PLY_INT32,
+    VXL_PLY_UINT32,
+    VXL_PLY_FLOAT,
+    VXL_PLY_DOUBLE
+} vxl_ply_type;
+
+/* What a property means. The single values come first. */
+enum {
+    VXL_PLY_X,
+    VXL_PLY_NORMAL_X = VXL_PLY_X + 3,
+    VXL_PLY_U = VXL_PLY_NORMAL_X + 3,
+    VXL_PLY_RED = VXL_PLY_U + 2,
+    VXL_PLY_TEXTURE = VXL_PLY_RED + 3,
+    VXL_PLY_UNUSED,
+    VXL_PLY_CORNERS,
+    VXL_PLY_CORNER_UVS,
+    VXL_PLY_MEANINGS
+};
+
+typedef struct vxl_ply_property {
+    vxl_ply_type type, length_type; /* the second only for a list */
+    int meaning;
+} vxl_ply_property;
+
+typedef struct vxl_ply_element {
+    vxl_word name;
+    uint64_t rows;
+    size_t first_property, property_count;
+    vxl_ply_type types[VXL_PLY_MEANINGS]; /* of those that it has */
+} vxl_ply_element;
+
+typedef struct vxl_ply {
+    vxl_import *import;
+    vxl_mapping *file;
+    enum { VXL_PLY_TEXT, VXL_PLY_LITTLE_ENDIAN, VXL_PLY_BIG_ENDIAN } format;
+    VXL_LIST(vxl_ply_element) elements;
+    VXL_LIST(vxl_ply_property) properties;
+    const char *at; /* the next value */
+} vxl_ply;
+
+/* Adds a material for each texture that a comment names. No element has more rows than the file has bytes. */
+vxl_status vxl_ply_read_header(vxl_ply *ply);
+vxl_status vxl_ply_read_value(vxl_ply *ply, vxl_ply_type type, double *value);
+/* The bytes in each of its rows, or 0 if they are text or have a list. */
+size_t vxl_ply_row_bytes(const vxl_ply *ply, const vxl_ply_element *element);
+/* Reads such a row, which the file has room for, into `row` by its properties' meanings. */
+void vxl_ply_read_fixed_row(vxl_ply *ply, const vxl_ply_element *element, double *row);
+vxl_status vxl_ply_truncated(const vxl_ply *ply);
+/* Names the line, or in a binary file the byte. */
+vxl_status vxl_ply_fail(const vxl_ply *ply, const char *cause);

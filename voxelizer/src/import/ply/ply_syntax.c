@@ -1,0 +1,213 @@
+/* A PLY's header, and its values one by one. */
+#include "import/ply/ply.h"
+
+static const struct {
+    const char *names[2];
+    size_t bytes;
+} types[] = {[VXL_PLY_INT8] = {{"char", "int8"}, 1},      [VXL_PLY_UINT8] = {{"uchar", "uint8"}, 1},
+             [VXL_PLY_INT16] = {{"short", "int16"}, 2},   [VXL_PLY_UINT16] = {{"ushort", "uint16"}, 2},
+             [VXL_PLY_INT32] = {{"int", "int32"}, 4},     [VXL_PLY_UINT32] = {{"uint", "uint32"}, 4},
+             [VXL_PLY_FLOAT] = {{"float", "float32"}, 4}, [VXL_PLY_DOUBLE] = {{"double", "float64"}, 8}};
+
+static const char *const meanings[VXL_PLY_MEANINGS][3] = {
+    {"x"},
+    {"y"},
+    {"z"},
+    {"nx"},
+    {"ny"},
+    {"nz"},
+    {"u", "s", "texture_u"},
+    {"v", "t", "texture_v"},
+    {"red", "r", "diffuse_red"},
+    {"green", "g", "diffuse_green"},
+    {"blue", "b", "diffuse_blue"},
+    {"texnumber"},
+    [VXL_PLY_CORNERS] = {"vertex_indices", "vertex_index"},
+    [VXL_PLY_CORNER_UVS] = {"texcoord"}};
+
+static size_t bytes_left(const vxl_ply *ply) {
+    return ply->file->bytes - (size_t)(ply->at - ply->file->data);
+}
+
+vxl_status vxl_ply_truncated(const vxl_ply *ply) {
+    return VXL_FAIL(ply->import->context, VXL_ERROR_DATA,
+                    "it is truncated: it ends before all that its header announces");
+}
+
+static vxl_status fail_at(const vxl_ply *ply, const char *at, const char *cause) {
+    if (vxl_line_end(at) == ply->file->data + ply->file->bytes)
+        return VXL_FAIL(ply->import->context, VXL_ERROR_DATA, "it is truncated: it ends within its header");
+    return vxl_fail_at(ply->import->context, ply->file, at, cause);
+}
+
+vxl_status vxl_ply_fail(const vxl_ply *ply, const char *cause) {
+    const bool is_text = ply->format == VXL_PLY_TEXT;
+    return VXL_FAIL(ply->import->context, VXL_ERROR_DATA, "%s %zu: %s", is_text ? "line" : "byte",
+                    is_text ? vxl_line_number(ply->file, ply->at) : ply->file->bytes - bytes_left(ply),
+                    cause);
+}
+
+static vxl_status take_type(vxl_ply *ply, vxl_ply_type *type) {
+    const vxl_word word = vxl_take_word(&ply->at);
+    for (*type = VXL_PLY_INT8; *type <= VXL_PLY_DOUBLE; ++*type) {
+        if (vxl_word_is(word, types[*type].names[0]) || vxl_word_is(word, types[*type].names[1]))
+            return VXL_OK;
+    }
+    return fail_at(ply, word.start, "this is not a type of PLY");
+}
+
+static int meaning_of(vxl_word name, bool is_list) {
+    for (int i = 0; i < 3 * VXL_PLY_MEANINGS; i++) {
+        if (meanings[i / 3][i % 3] && is_list == (i / 3 > VXL_PLY_UNUSED) &&
+            vxl_word_is(name, meanings[i / 3][i % 3]))
+            return i / 3;
+    }
+    return VXL_PLY_UNUSED;
+}
+
+static vxl_status read_property(vxl_ply *ply) {
+    if (ply->elements.count == 0)
+        return fail_at(ply, ply->at, "a property needs an element before it");
+    vxl_ply_property property = {0};
+    const char *after_list = ply->at;
+    if (vxl_word_is(vxl_take_word(&after_list), "list")) {
+        ply->at = after_list;
+        VXL_TRY(take_type(ply, &property.length_type));
+    }
+    VXL_TRY(take_type(ply, &property.type));
+    property.meaning = meaning_of(vxl_take_word(&ply->at), property.length_type != VXL_PLY_NONE);
+    VXL_TRY(VXL_RESERVE(ply->import->context, ply->properties, 1));
+    ply->properties.at[ply->properties.count++] = property;
+    vxl_ply_element *element = &ply->elements.at[ply->elements.count - 1];
+    element->property_count++;
+    element->types[property.meaning] = property.type;
+    return VXL_OK;
+}
+
+static vxl_status read_element(vxl_ply *ply) {
+    const vxl_word name = vxl_take_word(&ply->at);
+    double rows = 0;
+    if (!vxl_take_number(&ply->at, &rows) || !(rows >= 0) || rows != floor(rows))
+        return fail_at(ply, ply->at, "an element takes a name and a count");
+    if (rows > (double)ply->file->bytes)
+        return vxl_ply_truncated(ply);
+    VXL_TRY(VXL_RESERVE(ply->import->context, ply->elements, 1));
+    ply->elements.at[ply->elements.count++] = (vxl_ply_element){name, (uint64_t)rows, ply->properties.count};
+    return VXL_OK;
+}
+
+static vxl_status read_format(vxl_ply *ply) {
+    static const char *const formats[] = {"ascii", "binary_little_endian", "binary_big_endian"};
+    const vxl_word name = vxl_take_word(&ply->at);
+    for (ply->format = VXL_PLY_TEXT; ply->format <= VXL_PLY_BIG_ENDIAN; ply->format++) {
+        if (vxl_word_is(name, formats[ply->format]))
+            return VXL_OK;
+    }
+    return fail_at(ply, name.start, "this is not a format of PLY");
+}
+
+static vxl_status read_comment(vxl_ply *ply) {
+    vxl_import *import = ply->import;
+    if (!vxl_word_is(vxl_take_word(&ply->at), "texturefile"))
+        return VXL_OK;
+    const vxl_word name = vxl_take_rest(&ply->at);
+    VXL_TRY(vxl_import_material(import, name.start, name.length));
+    return vxl_import_image_file(import, import->path, name.start, name.length,
+                                 &import->materials.at[import->materials.count - 1].paint.image);
+}
+
+vxl_status vxl_ply_read_header(vxl_ply *ply) {
+    ply->at = vxl_skip_space(ply->file->data);
+    if (!vxl_word_is(vxl_take_word(&ply->at), "ply"))
+        return VXL_FAIL(ply->import->context, VXL_ERROR_DATA, "it does not start with 'ply'");
+    /* Binary data may start with a byte like a line's end, so only as many go as end the first line. */
+    const bool ends_in_two = memcmp(vxl_line_end(ply->at), "\r\n", 2) == 0;
+    for (;;) {
+        ply->at = vxl_skip_space(vxl_line_end(ply->at));
+        const vxl_word keyword = vxl_take_word(&ply->at);
+        if (vxl_word_is(keyword, "end_header"))
+            break;
+        if (vxl_word_is(keyword, "format"))
+            VXL_TRY(read_format(ply));
+        else if (vxl_word_is(keyword, "element"))
+            VXL_TRY(read_element(ply));
+        else if (vxl_word_is(keyword, "property"))
+            VXL_TRY(read_property(ply));
+        else if (vxl_word_is(keyword, "comment"))
+            VXL_TRY(read_comment(ply));
+        else if (!vxl_is_letter(*keyword.start) && *keyword.start != '#')
+            return fail_at(ply, keyword.start, "the header has no end_header");
+    }
+    ply->at = vxl_line_end(ply->at);
+    const bool is_pair =
+        memcmp(ply->at, "\r\n", 2) == 0 && (ends_in_two || *vxl_line_end(ply->file->data) == '\n');
+    ply->at += vxl_min_size(bytes_left(ply), is_pair ? 2 : 1);
+    return VXL_OK;
+}
+
+static inline double binary_value(const unsigned char *bytes, vxl_ply_type type, bool big_endian) {
+    uint64_t bits = 0;
+    memcpy(&bits, bytes, sizeof bits); /* a mapping has room for it */
+    if (big_endian)
+        bits = __builtin_bswap64(bits) >> (64 - 8 * types[type].bytes);
+    const union {
+        uint64_t bits;
+        float single;
+        double twice;
+    } real = {bits};
+    if (type == VXL_PLY_FLOAT)
+        return real.single;
+    switch (type) {
+    case VXL_PLY_INT8:
+        return (int8_t)bits;
+    case VXL_PLY_UINT8:
+        return (uint8_t)bits;
+    case VXL_PLY_INT16:
+        return (int16_t)bits;
+    case VXL_PLY_UINT16:
+        return (uint16_t)bits;
+    case VXL_PLY_INT32:
+        return (int32_t)bits;
+    case VXL_PLY_UINT32:
+        return (uint32_t)bits;
+    default:
+        return real.twice;
+    }
+}
+
+size_t vxl_ply_row_bytes(const vxl_ply *ply, const vxl_ply_element *element) {
+    size_t bytes = 0;
+    for (size_t i = 0; i < element->property_count; i++) {
+        const vxl_ply_property *property = &ply->properties.at[element->first_property + i];
+        if (ply->format == VXL_PLY_TEXT || property->length_type != VXL_PLY_NONE)
+            return 0;
+        bytes += types[property->type].bytes;
+    }
+    return bytes;
+}
+
+void vxl_ply_read_fixed_row(vxl_ply *ply, const vxl_ply_element *element, double *row) {
+    const vxl_ply_property *property = &ply->properties.at[element->first_property];
+    const unsigned char *at = (const unsigned char *)ply->at;
+    for (size_t i = 0; i < element->property_count; i++, property++) {
+        row[property->meaning] = binary_value(at, property->type, ply->format == VXL_PLY_BIG_ENDIAN);
+        at += types[property->type].bytes;
+    }
+    ply->at = (const char *)at;
+}
+
+vxl_status vxl_ply_read_value(vxl_ply *ply, vxl_ply_type type, double *value) {
+    if (ply->format == VXL_PLY_TEXT) {
+        ply->at = vxl_skip_space(ply->at);
+        if (vxl_take_number(&ply->at, value))
+            return VXL_OK;
+        return bytes_left(ply) == 0
+                   ? vxl_ply_truncated(ply)
+                   : vxl_fail_at(ply->import->context, ply->file, ply->at, "this is not a number");
+    }
+    if (bytes_left(ply) < types[type].bytes)
+        return vxl_ply_truncated(ply);
+    *value = binary_value((const unsigned char *)ply->at, type, ply->format == VXL_PLY_BIG_ENDIAN);
+    ply->at += types[type].bytes;
+    return VXL_OK;
+}

@@ -1,0 +1,2 @@
+target_sources(voxelizer_objects PRIVATE
+    centre.c soup.c soup_import.c triangulate.c)

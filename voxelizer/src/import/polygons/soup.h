@@ -1,0 +1,100 @@
+/* Polygons whose corners index pools of values, as OBJ, PLY and OFF list them, and their way into a scene. */
+#pragma once
+
+#include "import/import.h"
+
+enum { VXL_POSITIONS, VXL_NORMALS, VXL_UVS, VXL_COLOURS, VXL_POOLS };
+
+/* A polygon of more than three corners, which stands as a fan until its points are all known. */
+typedef struct vxl_fan {
+    uint32_t first_face, corner_count;
+} vxl_fan;
+
+/* Faces that one thread read. */
+typedef struct vxl_page {
+    VXL_LIST(vxl_face) faces[VXL_POOLS]; /* only for the pools that have indices of their own */
+    VXL_LIST(vxl_fan) fans;
+    bool is_borrowed; /* its faces are still in the soup's block */
+    uint64_t corners;
+    vxl_status status;
+} vxl_page;
+
+/* Consecutive faces of one page that belong together. */
+typedef struct vxl_run_of_faces {
+    uint32_t node, material; /* the second may be VXL_ABSENT */
+    uint32_t pools;          /* a bit for each that its corners use */
+    uint32_t page, first_face, face_count;
+} vxl_run_of_faces;
+
+typedef struct vxl_soup {
+    double *points;           /* x, y, z, until they are recentred into the first pool */
+    float *values[VXL_POOLS]; /* 3, 3, 2 and 4 each; a colour's fourth is 0 if the file gives it none */
+    uint32_t counts[VXL_POOLS];
+    unsigned indexed; /* a bit for each pool with indices of its own; the others use the positions' */
+    VXL_LIST(vxl_page) pages;
+    vxl_face *block;
+    VXL_LIST(vxl_run_of_faces) runs;
+} vxl_soup;
+
+static inline size_t vxl_pool_width(int pool) {
+    return pool == VXL_UVS ? 2 : pool == VXL_COLOURS ? 4 : 3;
+}
+
+/* Zeroed room for this many values. Pages that are never written cost no memory. */
+vxl_status vxl_soup_make_pool(vxl_context *context, vxl_soup *soup, int pool, uint64_t count);
+vxl_status vxl_soup_make_pages(vxl_context *context, vxl_soup *soup, size_t count);
+/* Gives each page, from one large block, the room that the capacity of its first list asks for. */
+vxl_status vxl_soup_lend_room(vxl_context *context, vxl_soup *soup);
+/* Adds the run, or lengthens the last one. */
+vxl_status vxl_soup_add_run(vxl_context *context, vxl_soup *soup, vxl_run_of_faces run);
+/* Brings colours that are on a scale to 255 or 65,535 down to 1. */
+void vxl_soup_scale_colours(vxl_soup *soup, bool are_whole_numbers);
+/* Loads the textures, and attaches a mesh for each node and material. Adds nothing to the source's vertex
+ * count. */
+vxl_status vxl_soup_import(vxl_import *import, vxl_soup *soup);
+void vxl_soup_free(vxl_soup *soup);
+
+/* Room for more faces. Any thread may fill a page of its own. */
+vxl_status vxl_page_reserve(vxl_page *page, unsigned indexed, size_t faces);
+
+/* A polygon while its corners are added. Start it zeroed. */
+typedef struct vxl_open_polygon {
+    uint32_t first[VXL_POOLS], last[VXL_POOLS];
+    uint32_t corner_count;
+} vxl_open_polygon;
+
+/* These fail without a message: see vxl_page_failure(). */
+static inline vxl_status vxl_page_add_corner(vxl_page *page, unsigned indexed, vxl_open_polygon *polygon,
+                                             const uint32_t corner[VXL_POOLS]) {
+    if (polygon->corner_count >= 2 && page->faces[0].count == page->faces[0].capacity)
+        VXL_TRY(vxl_page_reserve(page, indexed, 1));
+    for (int pool = 0; indexed >> pool; pool++) {
+        if (polygon->corner_count == 0)
+            polygon->first[pool] = corner[pool];
+        else if (polygon->corner_count >= 2 && (indexed >> pool & 1))
+            page->faces[pool].at[page->faces[pool].count++] =
+                (vxl_face){{polygon->first[pool], polygon->last[pool], corner[pool]}};
+        polygon->last[pool] = corner[pool];
+    }
+    polygon->corner_count++;
+    return VXL_OK;
+}
+
+static inline vxl_status vxl_page_close_polygon(vxl_page *page, const vxl_open_polygon *polygon) {
+    page->corners += polygon->corner_count;
+    if (polygon->corner_count <= 3)
+        return VXL_OK;
+    VXL_TRY(VXL_RESERVE(NULL, page->fans, 1));
+    page->fans.at[page->fans.count++] =
+        (vxl_fan){(uint32_t)page->faces[0].count + 2 - polygon->corner_count, polygon->corner_count};
+    return VXL_OK;
+}
+
+/* Gives a page's status its message. */
+vxl_status vxl_page_failure(vxl_context *context, vxl_status status);
+
+/* An opaque one. */
+static inline void vxl_soup_set_colour(const vxl_soup *soup, size_t index, const double rgb[3]) {
+    for (size_t channel = 0; channel < 4; channel++)
+        soup->values[VXL_COLOURS][4 * index + channel] = channel < 3 ? (float)rgb[channel] : 1;
+}

@@ -1,0 +1,180 @@
+/* From a soup to meshes: concave polygons mended, points recentred, and faces gathered by node and material.
+ */
+#include "base/parallel.h"
+#include "import/polygons/centre.h"
+#include "import/polygons/soup.h"
+#include "import/polygons/triangulate.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct fan_scratch {
+    VXL_LIST(uint32_t) corners;
+    VXL_LIST(vxl_face) triangles;
+} fan_scratch;
+
+static void corners_of_fan(const vxl_face *faces, uint32_t count, uint32_t *corners) {
+    corners[0] = faces[0].corners[0];
+    corners[1] = faces[0].corners[1];
+    for (uint32_t k = 2; k < count; k++)
+        corners[k] = faces[k - 2].corners[2];
+}
+
+static vxl_status mend_fan(const vxl_soup *soup, vxl_page *page, vxl_fan fan, fan_scratch *scratch) {
+    VXL_TRY(VXL_RESERVE(NULL, scratch->corners, fan.corner_count));
+    uint32_t *corners = scratch->corners.at;
+    corners_of_fan(page->faces[0].at + fan.first_face, fan.corner_count, corners);
+    if (vxl_fan_covers_polygon(soup->points, corners, fan.corner_count))
+        return VXL_OK;
+    if (fan.corner_count > VXL_MAX_CONCAVE_CORNERS)
+        return VXL_ERROR_LIMIT;
+    VXL_TRY(VXL_RESERVE(NULL, scratch->triangles, fan.corner_count));
+    if (!vxl_triangulate(soup->points, corners, fan.corner_count, &scratch->triangles.at->corners))
+        return VXL_ERROR_MEMORY;
+    for (int pool = 0; pool < VXL_POOLS; pool++) {
+        if (!(soup->indexed >> pool & 1))
+            continue;
+        vxl_face *faces = page->faces[pool].at + fan.first_face;
+        corners_of_fan(faces, fan.corner_count, corners);
+        for (uint32_t i = 0; i < 3 * (fan.corner_count - 2); i++)
+            faces[i / 3].corners[i % 3] = corners[scratch->triangles.at[i / 3].corners[i % 3]];
+    }
+    return VXL_OK;
+}
+
+static void find_centre(const vxl_soup *soup, double centre[3]) {
+    size_t faces = 0;
+    for (size_t i = 0; i < soup->pages.count; i++)
+        faces += soup->pages.at[i].faces[0].count;
+    vxl_bounds bounds = VXL_NO_BOUNDS;
+    for (size_t i = 0, face = 0; i < soup->pages.count; face -= soup->pages.at[i++].faces[0].count) {
+        const vxl_page *page = &soup->pages.at[i];
+        for (; face < page->faces[0].count; face += vxl_centre_sample_step(faces))
+            vxl_bounds_include_face(&bounds, soup->points, &page->faces[0].at[face]);
+    }
+    vxl_choose_centre(&bounds, centre);
+}
+
+typedef struct settling {
+    vxl_soup *soup;
+    double centre[3];
+} settling;
+
+/* One page's polygons, and as large a share of the points. */
+static void settle_page(void *argument, size_t index) {
+    const settling *work = argument;
+    vxl_soup *soup = work->soup;
+    vxl_page *page = &soup->pages.at[index];
+    fan_scratch scratch = {0};
+    for (size_t i = 0; i < page->fans.count && page->status == VXL_OK; i++)
+        page->status = mend_fan(soup, page, page->fans.at[i], &scratch);
+    free(scratch.corners.at);
+    free(scratch.triangles.at);
+
+    const size_t count = soup->counts[VXL_POSITIONS];
+    const size_t end = count * (index + 1) / soup->pages.count;
+    const size_t first = count * index / soup->pages.count;
+    vxl_subtract_centre(soup->points + 3 * first, end - first, work->centre,
+                        soup->values[VXL_POSITIONS] + 3 * first);
+}
+
+static int compare_numbers(uint32_t a, uint32_t b) {
+    return (a > b) - (a < b);
+}
+
+/* 0 for runs of the same mesh. */
+static int compare_meshes(const vxl_run_of_faces *a, const vxl_run_of_faces *b) {
+    if (a->node != b->node)
+        return compare_numbers(a->node, b->node);
+    if (a->material != b->material)
+        return compare_numbers(a->material, b->material);
+    return compare_numbers(a->pools >> VXL_UVS, b->pools >> VXL_UVS);
+}
+
+static int compare_runs(const void *first, const void *second) {
+    const vxl_run_of_faces *a = first;
+    const vxl_run_of_faces *b = second;
+    if (compare_meshes(a, b) != 0)
+        return compare_meshes(a, b);
+    return a->page != b->page ? compare_numbers(a->page, b->page)
+                              : compare_numbers(a->first_face, b->first_face);
+}
+
+typedef struct gathering {
+    vxl_import *import;
+    const vxl_soup *soup;
+    const double *centre;
+    VXL_LIST(vxl_face) indices[VXL_POOLS];
+} gathering;
+
+static vxl_status import_runs(gathering *work, const vxl_run_of_faces *runs, size_t count) {
+    static const vxl_slot slots[VXL_POOLS] = {VXL_SLOT_POSITION, VXL_SLOT_NORMAL, VXL_SLOT_UV,
+                                              VXL_SLOT_COLOUR};
+    vxl_import *import = work->import;
+    const vxl_soup *soup = work->soup;
+    uint64_t triangles = 0;
+    unsigned pools = runs[0].pools;
+    for (size_t i = 0; i < count; i++) {
+        triangles += runs[i].face_count;
+        pools &= runs[i].pools;
+    }
+    vxl_face *faces = NULL;
+    VXL_TRY(vxl_import_faces(import, triangles, &faces));
+    vxl_source_mesh source = {(uint32_t)triangles, runs[0].material,
+                              .fourth_channel = VXL_ALPHA_MARKS_COLOURED};
+    memcpy(source.centre, work->centre, sizeof source.centre);
+    for (int pool = 0; pool < VXL_POOLS; pool++) {
+        if (!(pools >> pool & 1))
+            continue;
+        const bool is_indexed = soup->indexed >> pool & 1;
+        const bool is_apart = is_indexed && pool != VXL_POSITIONS;
+        VXL_TRY(VXL_RESERVE(import->context, work->indices[pool], is_apart ? triangles : 0));
+        vxl_face *indices = is_apart ? work->indices[pool].at : faces;
+        source.slots[slots[pool]] =
+            vxl_floats(soup->values[pool], soup->counts[pool], vxl_pool_width(pool) * sizeof(float), indices);
+        for (const vxl_run_of_faces *run = runs; is_indexed && run < runs + count; run++)
+            indices = mempcpy(indices, soup->pages.at[run->page].faces[pool].at + run->first_face,
+                              run->face_count * sizeof *indices);
+    }
+    source.slots[VXL_SLOT_MASK_UV] = source.slots[VXL_SLOT_UV];
+    VXL_TRY(vxl_import_mesh(import, &source));
+    return vxl_import_attach(import, runs[0].node, (uint32_t)import->scene->meshes.count - 1, NULL);
+}
+
+static vxl_status import_meshes(vxl_import *import, vxl_soup *soup, const double centre[3]) {
+    const vxl_run_of_faces *runs = soup->runs.at;
+    const size_t count = soup->runs.count;
+    if (count > 0)
+        qsort(soup->runs.at, count, sizeof *runs, compare_runs);
+    gathering work = {import, soup, centre};
+    vxl_status status = VXL_OK;
+    for (size_t first = 0, end = 0; first < count && status == VXL_OK; first = end) {
+        while (end < count && compare_meshes(&runs[first], &runs[end]) == 0)
+            end++;
+        status = import_runs(&work, runs + first, end - first);
+        if (status == VXL_OK)
+            status = vxl_progress(import->context, VXL_STAGE_LOAD, 0.8 + 0.1 * (double)end / (double)count);
+    }
+    for (int pool = 0; pool < VXL_POOLS; pool++)
+        free(work.indices[pool].at);
+    return status;
+}
+
+vxl_status vxl_soup_import(vxl_import *import, vxl_soup *soup) {
+    settling work = {soup};
+    find_centre(soup, work.centre);
+    VXL_TRY(vxl_parallel(import->context, (vxl_progress_range){VXL_STAGE_LOAD, 0.45, 0.5}, soup->pages.count,
+                         settle_page, &work));
+    for (size_t i = 0; i < soup->pages.count; i++)
+        VXL_TRY(vxl_page_failure(import->context, soup->pages.at[i].status));
+    free(soup->points);
+    soup->points = NULL;
+
+    for (size_t i = 0; i < soup->runs.count; i++) {
+        const vxl_run_of_faces *run = &soup->runs.at[i];
+        if (run->material != VXL_ABSENT && (run->pools >> VXL_UVS & 1))
+            import->materials.at[run->material].is_mapped = true;
+    }
+    VXL_TRY(vxl_import_textures(import));
+    return import_meshes(import, soup, work.centre);
+}

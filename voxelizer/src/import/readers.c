@@ -1,0 +1,61 @@
+#include "import/readers.h"
+
+#include "base/file.h"
+#include "scene/pose.h"
+
+#include <string.h>
+
+static const vxl_reader *const readers[] = {
+    &vxl_baked_reader, &vxl_obj_reader, &vxl_ply_reader, &vxl_stl_reader, &vxl_off_reader,
+    &vxl_gltf_reader,  &vxl_fbx_reader, &vxl_3mf_reader, &vxl_ifc_reader, &vxl_assimp_reader};
+
+enum { READER_COUNT = sizeof readers / sizeof readers[0] };
+
+static bool has_extension(const vxl_reader *reader, const char *path) {
+    const char *const *extension = reader->extensions;
+    while (extension && *extension && !vxl_path_ends_in(path, *extension))
+        extension++;
+    return extension && *extension;
+}
+
+/* The name decides, unless the file lacks that format's signature and has another's. */
+static const vxl_reader *choose_reader(const vxl_import *import) {
+    const vxl_reader *named = NULL;
+    for (size_t i = 0; i < READER_COUNT && !named; i++)
+        named = has_extension(readers[i], import->path) ? readers[i] : NULL;
+    if (named && (!named->has_signature || named->has_signature(import)))
+        return named;
+    for (size_t i = 0; i < READER_COUNT; i++) {
+        if (readers[i]->has_signature && readers[i]->has_signature(import))
+            return readers[i];
+    }
+    return named ? named : readers[READER_COUNT - 1];
+}
+
+vxl_status vxl_finish_reading(vxl_import *import, vxl_status status) {
+    VXL_TRY(vxl_import_check_files(import, status));
+    if (import->is_posed)
+        return VXL_OK;
+    import->is_posed = true;
+    return vxl_scene_pose(import->context, import->scene, NULL, 0);
+}
+
+vxl_status vxl_read_model(vxl_import *import) {
+    if (import->file.bytes == 0)
+        return VXL_FAIL(import->context, VXL_ERROR_DATA, "the file is empty");
+    memset(import->head, 0, sizeof import->head);
+    VXL_TRY(vxl_input_read(import->context, &import->file, 0, import->head,
+                           vxl_min_size(import->file.bytes, VXL_HEAD_BYTES)));
+    const vxl_reader *reader = choose_reader(import);
+    if (!reader->may_fork)
+        VXL_TRY(vxl_import_start_other_work(import));
+    return vxl_finish_reading(import, reader->read(import));
+}
+
+vxl_status vxl_read_copy(vxl_import *import, vxl_status (*read)(vxl_import *import, vxl_mapping *file)) {
+    vxl_mapping file;
+    VXL_TRY(vxl_map_input(import->context, &import->file, &file));
+    const vxl_status status = read(import, &file);
+    vxl_unmap(&file);
+    return status;
+}

@@ -1,0 +1,2 @@
+target_sources(voxelizer_objects PRIVATE
+    decode.c textures.c)
