@@ -1,0 +1,40 @@
+/* Reading zip archives, with libzip. Messages leave out the archive's name, and call it "it". */
+#pragma once
+
+#include "base/mapping.h"
+#include "base/table.h"
+
+/* An archive past one of these is refused when it is opened, before anything is unpacked. */
+enum {
+    VXL_ARCHIVE_MAX_MEMBERS = 1000000,
+    VXL_ARCHIVE_MAX_GIB = 64, /* all members, unpacked */
+    VXL_ARCHIVE_FREE_MIB = 512,
+    VXL_ARCHIVE_MAX_RATIO =
+        200 /* of what they unpack to beyond VXL_ARCHIVE_FREE_MIB, to the archive's size */
+};
+
+typedef struct vxl_archive vxl_archive;
+
+/* Whether a file with these first four bytes starts as an archive does. */
+bool vxl_is_zip(const char *head);
+
+/* `input` must stay open until the archive is closed. On failure `*zip` is NULL, which may be closed too. */
+vxl_status vxl_archive_open(vxl_context *context, const vxl_input *input, vxl_archive **zip);
+void vxl_archive_close(vxl_archive *zip);
+
+/* Any thread may call the rest, with a context of its own or NULL. Members count from 0. */
+uint32_t vxl_archive_count(const vxl_archive *zip);
+/* In UTF-8, with slashes for backslashes and none at the start. A folder's name ends in one. */
+const char *vxl_archive_name(const vxl_archive *zip, uint32_t member);
+/* Unpacked. A member that turns out to have another size fails when it is read. */
+uint64_t vxl_archive_bytes(const vxl_archive *zip, uint32_t member);
+/* The first member of exactly that name, else the first that differs only in the case of ASCII letters, else
+ * VXL_ABSENT. */
+uint32_t vxl_archive_find(const vxl_archive *zip, const char *name);
+
+typedef vxl_status (*vxl_archive_piece_fn)(void *user, const char *data, size_t bytes);
+/* Unpacks a member a piece at a time, until `take` fails. It can be cancelled. The checksum is known to be
+ * right only once this has succeeded. */
+vxl_status vxl_archive_stream(vxl_context *context, vxl_archive *zip, uint32_t member,
+                              vxl_archive_piece_fn take, void *user);
+vxl_status vxl_archive_copy(vxl_context *context, vxl_archive *zip, uint32_t member, vxl_mapping *copy);
