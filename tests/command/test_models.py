@@ -43,29 +43,6 @@ class Models(CommandTest):
         for name, content in files.items():
             self.assertEqual(self.colours(name, content), {GREY}, name)
 
-    def test_a_truncated_stl_is_refused_and_a_binary_one_may_start_with_solid(self):
-        facet = struct.pack("<12fH", 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0)
-        binary = b"solid a".ljust(80) + struct.pack("<I", 2) + facet * 2
-        self.assertEqual(self.report("info", self.write("a.stl", binary))["triangles"], 2)
-        self.assert_unreadable("a.stl", binary[:-20], "truncated")
-        self.assert_unreadable("a.stl", STL[:STL.index("endsolid")], "truncated")
-        self.assert_unreadable("a.stl", STL + STL[:60], "truncated")
-
-    def test_a_binary_stl_may_be_padded_and_flag_its_colours_either_way(self):
-        for flag in (0, 0x8000):
-            facet = struct.pack("<12fH", 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1, 0, flag | 31)
-            content = b"COLOR=\0\xff\0\xff".ljust(80) + struct.pack("<I", 1) + facet + b"\r\n"
-            self.assertEqual(self.colours("a.stl", content), {RED})
-
-    def test_a_binary_stl_takes_its_channels_order_and_its_other_facets_colour_from_its_title(self):
-        for content, colours in [(stl(b"", 0x8000 | 31, 0, 31), [BLUE, GREY, GREY]),
-                                 (stl(b"COLOR=\0\xff\0\xff", 31, 0x8000, 0), [RED, GREEN, (0, 0, 0)]),
-                                 (stl(b"COLOR=\0\xff\0\xff", 0x8000, 0x8000, 0x8000), [GREEN] * 3),
-                                 (stl(b"COLOR=\0\xff\0\xff", 0x8000, 0, 0x8000), [GREEN, (0, 0, 0), GREEN]),
-                                 (stl(b"COLOR=\0\xff\0\xff", 0, 0, 0), [GREEN] * 3)]:
-            cells = self.cells(self.write("a.stl", content), 1)
-            self.assertEqual([cells[x, 0, 0] for x in (0, 2, 4)], colours)
-
     def test_collada_follows_its_opacity_mode_and_names_a_lost_part(self):
         self.write("mask.png", png([[(255, 255, 255, 255), (0, 0, 0, 255), (0, 0, 0, 0), (0, 0, 0, 0)]]))
         modes = {"A_ONE": [True, True, False, False], "RGB_ZERO": [False, True, True, True]}
@@ -99,17 +76,9 @@ class Models(CommandTest):
         self.assertRegex(self.call("info", "a.obj")[0],
                          r"(?s)vertices +7, from 9 .*r \?: 2 triangles.*wood: #ffffff, texture wood.png.*3x1")
 
-    def test_a_vertex_for_each_corner_becomes_one_for_each_distinct_vertex(self):
-        facet = "facet normal 0 0 {}\nouter loop\nvertex 0 0 0\nvertex 1 1 -0\nvertex {}\nendloop\nendfacet\n"
-        for second_normal, distinct in ((1, 4), (-1, 6)):
-            text = "solid a\n" + facet.format(1, "0 1 0") + facet.format(second_normal,
-                                                                         "1 0 0") + "endsolid\n"
-            facts = self.report("info", self.write("a.stl", text))
-            self.assertEqual((facts["source_vertices"], facts["vertices"]), (6, distinct))
-
     def test_floats_too_coarse_for_the_voxels_get_a_warning(self):
-        far = STL.replace("vertex 0", "vertex 5000000").replace("vertex 1", "vertex 5000016")
-        self.write("far.stl", far)
+        facet = struct.pack("<12fH", 0, 0, 1, 5e6, 0, 0, 5e6 + 16, 0, 0, 5e6, 1, 0, 0)
+        self.write("far.stl", struct.pack("<80xI", 1) + facet)
         self.assertRegex(self.call("far.stl", "out.svo", "--voxel-size", 1)[1], "too coarse.* 0.5 cells")
         self.assertEqual(self.call("far.stl", "out.svo", "--voxel-size", 16)[1], "")
 

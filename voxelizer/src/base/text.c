@@ -50,7 +50,7 @@ static const char *read_non_finite(const char *at, double *value) {
 }
 
 static const char *read_exponent(const char *at, int64_t *exponent) {
-    if ((*at | 0x20) != 'e')
+    if ((*at | 0x20) != 'e' && (*at | 0x20) != 'd')
         return at;
     const char *digit = at + 1 + (at[1] == '-' || at[1] == '+');
     if (!vxl_is_digit(*digit))
@@ -113,6 +113,19 @@ int vxl_escaped_byte(const char *at) {
     return is_escape ? (int)strtol((char[]){at[1], at[2], '\0'}, NULL, 16) : -1;
 }
 
+size_t vxl_padding_length(const char *text, size_t bytes) {
+    size_t start = bytes;
+    size_t zeros = 0;
+    for (size_t i = bytes; i > 0 && (vxl_ends_word(text[i - 1]) || text[i - 1] == 0x1A); i--) {
+        zeros += text[i - 1] == '\0';
+        start = text[i - 1] == '\0' || text[i - 1] == 0x1A ? i - 1 : start;
+        if (bytes - i == VXL_MAX_PADDING)
+            return 0;
+    }
+    const bool cuts_line = zeros > 1 && start > 0 && text[start] == '\0' && !vxl_ends_line(text[start - 1]);
+    return cuts_line ? 0 : bytes - start;
+}
+
 vxl_status vxl_decode_text(vxl_context *context, vxl_mapping *file) {
     if (!vxl_is_utf16(file->data))
         return VXL_OK;
@@ -151,10 +164,16 @@ size_t vxl_line_number(const vxl_mapping *file, const char *at) {
 }
 
 vxl_status vxl_fail_at(vxl_context *context, const vxl_mapping *file, const char *at, const char *cause) {
-    enum { MOST_QUOTED = 40 };
+    enum { MOST_QUOTED = 40, RUN_OF_ZEROS = 4 };
     const size_t line = vxl_line_number(file, at);
     const vxl_word word = vxl_take_word(&at);
-    if (*at == '\0' && at < file->data + file->bytes)
+    const size_t bytes_left = (size_t)(file->data + file->bytes - at);
+    if (bytes_left >= RUN_OF_ZEROS && memcmp(at, (char[RUN_OF_ZEROS]){0}, RUN_OF_ZEROS) == 0)
+        return VXL_FAIL(context, VXL_ERROR_DATA,
+                        "line %zu: zero bytes take the place of its text, as an interrupted download or copy "
+                        "leaves them; get the file again",
+                        line);
+    if (*at == '\0' && bytes_left > 0)
         return VXL_FAIL(context, VXL_ERROR_DATA,
                         "line %zu: there is a zero byte, so the file is damaged, not text, or UTF-16 without "
                         "a byte order mark",
@@ -169,6 +188,5 @@ vxl_status vxl_decode_whole_text(vxl_context *context, vxl_mapping *file, const 
     VXL_TRY(vxl_decode_text(context, file));
     *end = vxl_text_end(file);
     const char *zero = memchr(file->data, 0, (size_t)(*end - file->data));
-    *end -= *end > file->data && (*end)[-1] == 0x1A;
     return zero ? vxl_fail_at(context, file, zero, "") : VXL_OK;
 }

@@ -87,8 +87,8 @@ bool vxl_word_is(vxl_word word, const char *lower_case);
 /* A name: the rest of the line without its blanks or a comment. "Material #1" is a name, "# 1" a comment. */
 vxl_word vxl_take_rest(const char **at);
 
-/* The end of the number that starts here, or NULL. A decimal comma is read as a point. Only the last of a
- * double's bits may be off. */
+/* The end of the number that starts here, or NULL. A decimal comma is read as a point, and Fortran's D as an
+ * E. Only the last of a double's bits may be off. */
 const char *vxl_read_any_number(const char *at, double *value);
 
 /* The same, and quick for the usual: up to eight digits, a point, and up to eight more. */
@@ -113,9 +113,14 @@ bool vxl_take_number(const char **at, double *value);
 /* The byte that a URI's %XX here stands for, or -1 if there is none. */
 int vxl_escaped_byte(const char *at);
 
-/* Some programs write a string's terminator too. More zeros than that are damage. */
+/* Programs end a text with a string's terminator or with DOS's 0x1A, and some fill a last block with those.
+ * This gives the length of such padding, with any space in it. Zeros that go on for longer, or that cut a
+ * line short, are what an interrupted download leaves, and are no padding. */
+enum { VXL_MAX_PADDING = 4096 };
+size_t vxl_padding_length(const char *text, size_t bytes);
+
 static inline const char *vxl_text_end(const vxl_mapping *file) {
-    return file->data + file->bytes - (file->bytes > 0 && !file->data[file->bytes - 1]);
+    return file->data + file->bytes - vxl_padding_length(file->data, file->bytes);
 }
 
 static inline bool vxl_is_utf16(const char *head) {
@@ -124,7 +129,7 @@ static inline bool vxl_is_utf16(const char *head) {
 
 /* Turns UTF-16 with a byte order mark into UTF-8, in a new mapping. */
 vxl_status vxl_decode_text(vxl_context *context, vxl_mapping *file);
-/* The same, and refuses a zero within it. `end` comes before the mark with which DOS ended a file. */
+/* The same, and refuses a zero within it. `end` comes before any padding. */
 vxl_status vxl_decode_whole_text(vxl_context *context, vxl_mapping *file, const char **end);
 /* "line N: " and the cause, then the word at `at` if it is not NUL or a line's end. */
 vxl_status vxl_fail_at(vxl_context *context, const vxl_mapping *file, const char *at, const char *cause);

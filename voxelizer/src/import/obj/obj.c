@@ -1,17 +1,15 @@
 #include "import/obj/obj.h"
 
 #include "base/parallel.h"
-#include "import/obj/obj_text.h"
+#include "import/polygons/text_parts.h"
 #include "import/readers.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { CHUNK_BYTES = 1 << 19 };
-
 typedef struct obj_reader {
     vxl_import *import;
-    vxl_obj_text text;
+    vxl_parted_text text;
     VXL_LIST(vxl_obj_chunk) chunks;
     vxl_soup soup;
 
@@ -20,12 +18,14 @@ typedef struct obj_reader {
     VXL_LIST(char) key;
 } obj_reader;
 
+/* A line that starts with a letter is no continuation. */
+static bool starts_statement(const char *at) {
+    return vxl_is_letter(*at);
+}
+
 static vxl_status cut_into_chunks(obj_reader *reader) {
-    const size_t end = reader->text.bytes;
-    for (size_t at = 0, next = 0; at < end; at = next) {
-        next = end;
-        if (end - at > CHUNK_BYTES)
-            VXL_TRY(vxl_obj_next_statement(&reader->text, at + CHUNK_BYTES, &next));
+    for (size_t at = 0, next = 0; at < reader->text.bytes; at = next) {
+        VXL_TRY(vxl_find_chunk_end(&reader->text, at, starts_statement, &next));
         VXL_TRY(VXL_RESERVE(reader->import->context, reader->chunks, 1));
         reader->chunks.at[reader->chunks.count++] = (vxl_obj_chunk){at, next - at};
     }
@@ -35,12 +35,12 @@ static vxl_status cut_into_chunks(obj_reader *reader) {
 static void count_chunk(void *argument, size_t index) {
     obj_reader *reader = argument;
     vxl_obj_chunk *chunk = &reader->chunks.at[index];
-    vxl_obj_part part;
-    chunk->reading = vxl_obj_borrow(&reader->text, chunk->offset, chunk->bytes, &part);
+    vxl_text_part part;
+    chunk->reading = vxl_borrow_text(&reader->text, chunk->offset, chunk->bytes, &part);
     if (chunk->reading != VXL_OK)
         return;
     vxl_obj_count(chunk, part.begin, part.end);
-    vxl_obj_give_back(&part);
+    vxl_give_back_text(&part);
 }
 
 static void parse_chunk(void *argument, size_t index) {
@@ -48,11 +48,11 @@ static void parse_chunk(void *argument, size_t index) {
     /* Neighbours in the arrays would share cache lines. */
     vxl_obj_chunk chunk = reader->chunks.at[index];
     vxl_page page = reader->soup.pages.at[index];
-    vxl_obj_part part;
-    chunk.reading = vxl_obj_borrow(&reader->text, chunk.offset, chunk.bytes, &part);
+    vxl_text_part part;
+    chunk.reading = vxl_borrow_text(&reader->text, chunk.offset, chunk.bytes, &part);
     if (chunk.reading == VXL_OK) {
         page.status = vxl_obj_parse(&chunk, part.begin, &reader->soup, &page);
-        vxl_obj_give_back(&part);
+        vxl_give_back_text(&part);
     }
     reader->chunks.at[index] = chunk;
     reader->soup.pages.at[index] = page;
@@ -62,7 +62,7 @@ static vxl_status run_on_chunks(obj_reader *reader, vxl_indexed_fn task, double 
     VXL_TRY(vxl_parallel(reader->import->context, (vxl_progress_range){VXL_STAGE_LOAD, from, to},
                          reader->chunks.count, task, reader));
     for (size_t i = 0; i < reader->chunks.count; i++)
-        VXL_TRY(vxl_obj_text_failure(&reader->text, reader->chunks.at[i].reading));
+        VXL_TRY(vxl_borrow_failure(&reader->text, reader->chunks.at[i].reading));
     return VXL_OK;
 }
 
@@ -87,22 +87,13 @@ static vxl_status make_pools(obj_reader *reader) {
     return vxl_soup_make_pool(context, soup, VXL_COLOURS, soup->counts[VXL_POSITIONS]);
 }
 
-/* Leaves a message that names the line, and quotes the word there. Fails only if it cannot. */
-static vxl_status describe(const obj_reader *reader, size_t offset, const char *cause) {
-    vxl_mapping text;
-    VXL_TRY(vxl_obj_copy_up_to(&reader->text, offset, &text));
-    vxl_fail_at(reader->import->context, &text, text.data + offset, cause);
-    vxl_unmap(&text);
-    return VXL_OK;
-}
-
 static vxl_status report_chunks(const obj_reader *reader) {
     vxl_context *context = reader->import->context;
     const vxl_obj_chunk *with_unknown = NULL;
     for (size_t i = 0; i < reader->chunks.count; i++) {
         const vxl_obj_chunk *chunk = &reader->chunks.at[i];
         if (chunk->fault) {
-            VXL_TRY(describe(reader, chunk->fault_offset, chunk->fault));
+            VXL_TRY(vxl_describe_place(&reader->text, chunk->fault_offset, chunk->fault));
             return VXL_ERROR_DATA;
         }
         VXL_TRY(vxl_page_failure(context, reader->soup.pages.at[i].status));
@@ -110,8 +101,8 @@ static vxl_status report_chunks(const obj_reader *reader) {
         with_unknown = !with_unknown && chunk->has_unknown ? chunk : with_unknown;
     }
     if (with_unknown) {
-        VXL_TRY(describe(reader, with_unknown->unknown_offset,
-                         "this and any other statement that is not for polygons was skipped"));
+        VXL_TRY(vxl_describe_place(&reader->text, with_unknown->unknown_offset,
+                                   "this and any other statement that is not for polygons was skipped"));
         vxl_log(context, VXL_LOG_WARNING, "%s: %s", reader->import->path, context->message);
     }
     return VXL_OK;
@@ -123,7 +114,7 @@ static vxl_status report_undefined_materials(const obj_reader *reader) {
         return VXL_OK;
     const vxl_obj_name name = known->first_undefined;
     vxl_mapping text;
-    VXL_TRY(vxl_obj_copy_up_to(&reader->text, name.offset, &text));
+    VXL_TRY(vxl_copy_text_up_to(&reader->text, name.offset, &text));
     vxl_log(reader->import->context, VXL_LOG_WARNING,
             "%s: line %zu: no material library defines '%.*s'%s grey", reader->import->path,
             vxl_line_number(&text, text.data + name.offset),
@@ -226,7 +217,7 @@ static vxl_status find_runs(obj_reader *reader) {
 }
 
 static vxl_status read_obj(obj_reader *reader) {
-    VXL_TRY(vxl_obj_text_open(reader->import, &reader->text));
+    VXL_TRY(vxl_parted_text_open(reader->import, &reader->text));
     VXL_TRY(cut_into_chunks(reader));
     VXL_TRY(run_on_chunks(reader, count_chunk, 0, 0.1));
     VXL_TRY(make_pools(reader));
@@ -234,14 +225,14 @@ static vxl_status read_obj(obj_reader *reader) {
     VXL_TRY(report_chunks(reader));
     VXL_TRY(vxl_obj_load_libraries(&reader->materials, reader->chunks.at, reader->chunks.count));
     VXL_TRY(find_runs(reader));
-    vxl_obj_text_close(&reader->text);
+    vxl_parted_text_close(&reader->text);
     return vxl_soup_import(reader->import, &reader->soup);
 }
 
 static vxl_status read_file(vxl_import *import) {
     obj_reader reader = {import, .materials.import = import};
     const vxl_status status = read_obj(&reader);
-    vxl_obj_text_close(&reader.text);
+    vxl_parted_text_close(&reader.text);
     for (size_t i = 0; i < reader.chunks.count; i++) {
         free(reader.chunks.at[i].events.at);
         free(reader.chunks.at[i].names);

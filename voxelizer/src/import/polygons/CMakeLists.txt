@@ -1,2 +1,2 @@
 target_sources(voxelizer_objects PRIVATE
-    centre.c soup.c soup_import.c triangulate.c)
+    centre.c soup.c soup_import.c text_parts.c triangulate.c)

@@ -1,8 +1,8 @@
-#include "import/obj/obj_text.h"
+#include "import/polygons/text_parts.h"
 
 #include <stdlib.h>
 
-vxl_status vxl_obj_text_open(const vxl_import *import, vxl_obj_text *text) {
+vxl_status vxl_parted_text_open(const vxl_import *import, vxl_parted_text *text) {
     text->import = import;
     if (vxl_is_utf16(import->head)) {
         VXL_TRY(vxl_map_input(import->context, &import->file, &text->decoded));
@@ -10,20 +10,21 @@ vxl_status vxl_obj_text_open(const vxl_import *import, vxl_obj_text *text) {
         text->bytes = (size_t)(vxl_text_end(&text->decoded) - text->decoded.data);
         return VXL_OK;
     }
-    char last = 0;
-    VXL_TRY(vxl_input_read(import->context, &import->file, import->file.bytes - 1, &last, 1));
-    text->bytes = import->file.bytes - (last == '\0'); /* as vxl_text_end() has it */
+    char tail[VXL_MAX_PADDING + 1];
+    const size_t bytes = vxl_min_size(import->file.bytes, sizeof tail);
+    VXL_TRY(vxl_input_read(import->context, &import->file, import->file.bytes - bytes, tail, bytes));
+    text->bytes = import->file.bytes - vxl_padding_length(tail, bytes);
     return VXL_OK;
 }
 
-void vxl_obj_text_close(vxl_obj_text *text) {
+void vxl_parted_text_close(vxl_parted_text *text) {
     vxl_unmap(&text->decoded);
     for (size_t i = 0; i < sizeof text->buffers / sizeof *text->buffers; i++)
         free(text->buffers[i].letters.at);
-    *text = (vxl_obj_text){0};
+    *text = (vxl_parted_text){0};
 }
 
-static vxl_status copy_text(vxl_context *context, const vxl_obj_text *text, size_t offset, size_t bytes,
+static vxl_status copy_text(vxl_context *context, const vxl_parted_text *text, size_t offset, size_t bytes,
                             char *copy) {
     if (!text->decoded.data)
         return vxl_input_read(context, &text->import->file, offset, copy, bytes);
@@ -31,18 +32,18 @@ static vxl_status copy_text(vxl_context *context, const vxl_obj_text *text, size
     return VXL_OK;
 }
 
-vxl_status vxl_obj_borrow(vxl_obj_text *text, size_t offset, size_t bytes, vxl_obj_part *part) {
+vxl_status vxl_borrow_text(vxl_parted_text *text, size_t offset, size_t bytes, vxl_text_part *part) {
     size_t number = 0;
     while (atomic_exchange(&text->buffers[number].is_lent, true))
         number = (number + 1) % (sizeof text->buffers / sizeof *text->buffers);
-    vxl_obj_buffer *buffer = part->buffer = &text->buffers[number];
+    vxl_text_buffer *buffer = part->buffer = &text->buffers[number];
     const size_t copied = vxl_min_size(bytes + VXL_MAPPING_SLACK, text->bytes - offset);
     vxl_status status = VXL_RESERVE(NULL, buffer->letters, copied + VXL_MAPPING_SLACK + VXL_READ_ALIGNMENT);
     char *copy = status == VXL_OK ? vxl_place_to_read(buffer->letters.at, offset) : NULL;
     if (status == VXL_OK)
         status = copy_text(NULL, text, offset, copied, copy);
     if (status != VXL_OK) {
-        vxl_obj_give_back(part);
+        vxl_give_back_text(part);
         return status;
     }
     memset(copy + copied, 0, VXL_MAPPING_SLACK);
@@ -51,11 +52,11 @@ vxl_status vxl_obj_borrow(vxl_obj_text *text, size_t offset, size_t bytes, vxl_o
     return VXL_OK;
 }
 
-void vxl_obj_give_back(const vxl_obj_part *part) {
+void vxl_give_back_text(const vxl_text_part *part) {
     part->buffer->is_lent = false;
 }
 
-vxl_status vxl_obj_text_failure(const vxl_obj_text *text, vxl_status status) {
+vxl_status vxl_borrow_failure(const vxl_parted_text *text, vxl_status status) {
     vxl_context *context = text->import->context;
     if (status == VXL_OK)
         return VXL_OK;
@@ -63,23 +64,28 @@ vxl_status vxl_obj_text_failure(const vxl_obj_text *text, vxl_status status) {
                                       : VXL_FAIL(context, status, "the system failed to read a part of it");
 }
 
-vxl_status vxl_obj_next_statement(vxl_obj_text *text, size_t offset, size_t *next) {
-    enum { USUAL_REACH = 1024 };
+vxl_status vxl_find_chunk_end(vxl_parted_text *text, size_t offset, bool (*starts_chunk)(const char *at),
+                              size_t *end) {
+    enum { CHUNK_BYTES = 1 << 19, USUAL_REACH = 1024 };
+    *end = text->bytes;
+    if (text->bytes - offset <= CHUNK_BYTES)
+        return VXL_OK;
+    offset += CHUNK_BYTES;
     for (size_t reach = USUAL_REACH;; reach *= 2) {
-        vxl_obj_part part;
+        vxl_text_part part;
         const size_t bytes = vxl_min_size(reach, text->bytes - offset);
-        VXL_TRY(vxl_obj_text_failure(text, vxl_obj_borrow(text, offset, bytes, &part)));
+        VXL_TRY(vxl_borrow_failure(text, vxl_borrow_text(text, offset, bytes, &part)));
         const char *at = part.begin;
-        while (at < part.end && !vxl_is_letter(*(at = vxl_skip_space(vxl_line_end(at)))))
+        while (at < part.end && !starts_chunk(at = vxl_skip_space(vxl_line_end(at))))
             at += *at == '\0';
-        *next = offset + vxl_min_size((size_t)(at - part.begin), bytes);
-        vxl_obj_give_back(&part);
-        if (*next < offset + bytes || *next == text->bytes)
+        *end = offset + vxl_min_size((size_t)(at - part.begin), bytes);
+        vxl_give_back_text(&part);
+        if (*end < offset + bytes || *end == text->bytes)
             return VXL_OK;
     }
 }
 
-vxl_status vxl_obj_copy_up_to(const vxl_obj_text *text, size_t offset, vxl_mapping *copy) {
+vxl_status vxl_copy_text_up_to(const vxl_parted_text *text, size_t offset, vxl_mapping *copy) {
     enum { WORD_BYTES = 256 };
     vxl_context *context = text->import->context;
     VXL_TRY(vxl_map_zeros(context, vxl_min_size(offset + WORD_BYTES, text->bytes), copy));
@@ -87,4 +93,12 @@ vxl_status vxl_obj_copy_up_to(const vxl_obj_text *text, size_t offset, vxl_mappi
     if (status != VXL_OK)
         vxl_unmap(copy);
     return status;
+}
+
+vxl_status vxl_describe_place(const vxl_parted_text *text, size_t offset, const char *cause) {
+    vxl_mapping copy;
+    VXL_TRY(vxl_copy_text_up_to(text, offset, &copy));
+    vxl_fail_at(text->import->context, &copy, copy.data + offset, cause);
+    vxl_unmap(&copy);
+    return VXL_OK;
 }

@@ -1,0 +1,41 @@
+/* STL, in binary and in text. Text is cut into chunks between facets, which are parsed side by side. What
+ * depends on order is left as events, for one thread. */
+#pragma once
+
+#include "base/text.h"
+#include "import/import.h"
+
+enum { VXL_STL_HEADER_BYTES = 84, VXL_STL_FACET_BYTES = 50 };
+
+/* stl_binary.c. The bytes after the facets that a binary header announces; huge if the file is too short. */
+uint64_t vxl_stl_spare_bytes(const vxl_import *import);
+vxl_status vxl_read_binary_stl(vxl_import *import);
+
+/* stl_text.c */
+vxl_status vxl_read_text_stl(vxl_import *import);
+
+typedef struct vxl_stl_event {
+    enum { VXL_STL_SOLID, VXL_STL_END_OF_SOLID, VXL_STL_COLOUR } kind;
+    size_t triangles_before;  /* in its chunk */
+    size_t name, name_length; /* of a solid, in its chunk's `names` */
+    float colour[3];          /* sRGB, from 0 to 1 */
+} vxl_stl_event;
+
+typedef struct vxl_stl_chunk {
+    size_t offset, bytes; /* in the text */
+    bool is_last, keeps_normals;
+
+    vxl_status reading, status;
+    const char *fault;
+    size_t fault_offset;
+    VXL_LIST(double) points; /* nine numbers for each triangle */
+    VXL_LIST(float) normals; /* three for each, which are zeros if the file gives none */
+    VXL_LIST(vxl_stl_event) events;
+    VXL_LIST(char) names;
+    size_t corners;        /* as the file lists them */
+    size_t first_triangle; /* in the whole file */
+} vxl_stl_chunk;
+
+/* stl_chunk.c. A fault in the text is VXL_ERROR_DATA, and is left in the chunk. */
+vxl_status vxl_stl_parse(vxl_stl_chunk *chunk, const char *text);
+bool vxl_stl_starts_facet(const char *at);

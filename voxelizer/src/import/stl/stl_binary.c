@@ -1,0 +1,154 @@
+/* Binary STL: a title, a count, and 50 bytes for each facet. */
+#include "import/stl/stl.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { TITLE_BYTES = 80, HEADER_BYTES = VXL_STL_HEADER_BYTES, FACET_BYTES = VXL_STL_FACET_BYTES };
+
+enum { POINT_BYTES = 12, COLOUR_FLAG = 0x8000 };
+
+enum { FACETS_IN_PIECE = 1 << 11, PIECES_BETWEEN_REPORTS = 1 << 5 }; /* a piece stays in the cache */
+
+typedef struct stl_reader {
+    vxl_import *import;
+    uint32_t facets;
+    const uint8_t *title_colour; /* only in Materialise's files, which also have red in the lowest bits */
+    uint16_t own_colour_flag;    /* what marks a facet that has a colour */
+    char *piece;
+    uint16_t *packed_colours;
+    float *values[VXL_SLOT_COUNT];
+} stl_reader;
+
+static uint32_t facet_count(const vxl_import *import) {
+    uint32_t facets = 0;
+    if (import->file.bytes >= HEADER_BYTES)
+        memcpy(&facets, import->head + TITLE_BYTES, sizeof facets);
+    return facets;
+}
+
+uint64_t vxl_stl_spare_bytes(const vxl_import *import) {
+    return import->file.bytes - (HEADER_BYTES + (uint64_t)facet_count(import) * FACET_BYTES);
+}
+
+/* In Materialise's files a clear flag marks a facet's own colour. Others use the same title and set it. */
+static bool find_colours(stl_reader *reader) {
+    bool has_flag = false;
+    bool has_flagged_colour = false;
+    bool has_unflagged_colour = false;
+    for (size_t facet = 0; facet < reader->facets; facet++) {
+        const uint16_t packed = reader->packed_colours[facet];
+        has_flag |= packed >= COLOUR_FLAG;
+        has_flagged_colour |= packed > COLOUR_FLAG;
+        has_unflagged_colour |= packed > 0 && packed < COLOUR_FLAG;
+    }
+    const bool flag_means_title = reader->title_colour && (has_unflagged_colour || !has_flagged_colour);
+    reader->own_colour_flag = flag_means_title ? 0 : COLOUR_FLAG;
+    return has_flag || (flag_means_title && has_unflagged_colour);
+}
+
+static void read_colour(const stl_reader *reader, size_t facet, float rgba[4]) {
+    const uint16_t packed = reader->packed_colours[facet];
+    for (int channel = 0; channel < 3; channel++)
+        rgba[channel] = (float)(packed >> 5 * (reader->title_colour ? channel : 2 - channel) & 31) / 31;
+    rgba[3] = (packed & COLOUR_FLAG) == reader->own_colour_flag;
+}
+
+/* Adding 0 makes -0 the same vertex. */
+static inline void read_floats(const char *at, size_t count, float *out) {
+    for (size_t i = 0; i < count; i++) {
+        float value = 0;
+        memcpy(&value, at + i * sizeof value, sizeof value);
+        out[i] = value + 0.0F;
+    }
+}
+
+static void take_facet(const stl_reader *reader, const char *bytes, size_t facet, vxl_face *faces) {
+    float *const *values = reader->values;
+    read_floats(bytes + POINT_BYTES, 9, values[VXL_SLOT_POSITION] + 9 * facet);
+    memcpy(&reader->packed_colours[facet], bytes + FACET_BYTES - sizeof(uint16_t), sizeof(uint16_t));
+    for (size_t k = 0; k < 3; k++) {
+        faces[facet].corners[k] = (uint32_t)(3 * facet + k);
+        if (values[VXL_SLOT_NORMAL])
+            read_floats(bytes, 3, values[VXL_SLOT_NORMAL] + 3 * (3 * facet + k));
+    }
+}
+
+static vxl_status read_facets(stl_reader *reader, vxl_face *faces) {
+    vxl_context *context = reader->import->context;
+    reader->piece = malloc((size_t)FACETS_IN_PIECE * FACET_BYTES + VXL_READ_ALIGNMENT);
+    reader->packed_colours = vxl_large_zeros(reader->facets, sizeof *reader->packed_colours);
+    if (!reader->piece || !reader->packed_colours)
+        return VXL_OUT_OF_MEMORY(context);
+    for (size_t first = 0; first < reader->facets; first += FACETS_IN_PIECE) {
+        const size_t count = vxl_min_size(reader->facets - first, FACETS_IN_PIECE);
+        const size_t offset = HEADER_BYTES + first * FACET_BYTES;
+        char *piece = vxl_place_to_read(reader->piece, offset);
+        VXL_TRY(vxl_input_read(context, &reader->import->file, offset, piece, count * FACET_BYTES));
+        for (size_t i = 0; i < count; i++)
+            take_facet(reader, piece + i * FACET_BYTES, first + i, faces);
+        if (first / FACETS_IN_PIECE % PIECES_BETWEEN_REPORTS == 0)
+            VXL_TRY(vxl_progress(context, VXL_STAGE_LOAD, 0.5 * (double)first / reader->facets));
+    }
+    return VXL_OK;
+}
+
+static vxl_status offer(stl_reader *reader, vxl_slot slot, const vxl_face *faces, vxl_source_mesh *source) {
+    const size_t stride = (slot == VXL_SLOT_COLOUR ? 4 : 3) * sizeof(float);
+    if (!(reader->values[slot] = vxl_large_zeros(3 * (size_t)reader->facets, stride)))
+        return VXL_OUT_OF_MEMORY(reader->import->context);
+    source->slots[slot] = vxl_floats(reader->values[slot], 3 * reader->facets, stride, faces);
+    return VXL_OK;
+}
+
+static vxl_status read_title(stl_reader *reader, vxl_source_mesh *source) {
+    static const char key[] = "COLOR=";
+    const uint8_t *found = memmem(reader->import->head, TITLE_BYTES - 4, key, strlen(key));
+    if (!found)
+        return VXL_OK;
+    const uint8_t *rgb = reader->title_colour = found + strlen(key);
+    source->material = 0;
+    VXL_TRY(vxl_import_material(reader->import, "", 0));
+    vxl_set_plain_colour(reader->import->materials.at,
+                         (double[]){rgb[0] / 255.0, rgb[1] / 255.0, rgb[2] / 255.0});
+    return vxl_import_textures(reader->import);
+}
+
+static vxl_status read_stl(stl_reader *reader) {
+    vxl_import *import = reader->import;
+    vxl_source_mesh source = {reader->facets, VXL_ABSENT, .fourth_channel = VXL_ALPHA_MARKS_COLOURED};
+    vxl_face *faces = NULL;
+    uint32_t node = 0;
+    VXL_TRY(read_title(reader, &source));
+    VXL_TRY(vxl_import_faces(import, reader->facets, &faces));
+    VXL_TRY(offer(reader, VXL_SLOT_POSITION, faces, &source));
+    if (!import->for_voxels_only)
+        VXL_TRY(offer(reader, VXL_SLOT_NORMAL, faces, &source));
+    VXL_TRY(read_facets(reader, faces));
+    if (find_colours(reader)) {
+        VXL_TRY(offer(reader, VXL_SLOT_COLOUR, faces, &source));
+        for (size_t corner = 0; corner < 3 * (size_t)reader->facets; corner++)
+            read_colour(reader, corner / 3, reader->values[VXL_SLOT_COLOUR] + 4 * corner);
+    }
+    free(reader->packed_colours);
+    reader->packed_colours = NULL;
+    import->scene->origin.vertices = 3 * (uint64_t)reader->facets;
+    VXL_TRY(vxl_import_mesh(import, &source));
+    VXL_TRY(vxl_import_node(import, "", 0, VXL_ABSENT, &node));
+    return vxl_import_attach(import, node, 0, NULL);
+}
+
+vxl_status vxl_read_binary_stl(vxl_import *import) {
+    stl_reader reader = {import, facet_count(import)};
+    if (vxl_stl_spare_bytes(import) >= FACET_BYTES)
+        return VXL_FAIL(
+            import->context, VXL_ERROR_DATA,
+            "its length does not fit the %u triangles that it announces, so it is truncated or damaged",
+            reader.facets);
+    const vxl_status status = reader.facets > 0 ? read_stl(&reader) : VXL_OK;
+    for (int slot = 0; slot < VXL_SLOT_COUNT; slot++)
+        free(reader.values[slot]);
+    free(reader.piece);
+    free(reader.packed_colours);
+    return status;
+}

@@ -1,0 +1,226 @@
+/* The statements of one chunk of an STL in text. */
+#include "import/polygons/triangulate.h"
+#include "import/stl/stl.h"
+
+#include <stdlib.h>
+
+enum { USUAL_FACET_BYTES = 160 }; /* at the least */
+
+#define IS_TRUNCATED "it does not end in 'endsolid', so it is truncated or not an STL"
+
+typedef struct parser {
+    vxl_stl_chunk *chunk;
+    const char *text, *end, *at;
+    size_t loop_start; /* in the chunk's points, of the loop that is open */
+    float normal[3];
+    bool has_ended_solid; /* with the last statement */
+    VXL_LIST(double) polygon;
+    VXL_LIST(uint32_t) corners;
+    VXL_LIST(vxl_face) triangles;
+} parser;
+
+static vxl_status fault(const parser *state, const char *at, const char *cause) {
+    const bool is_cut =
+        state->chunk->is_last && vxl_line_end(at) >= state->end && !strcasestr(at, "endsolid");
+    state->chunk->fault = is_cut ? IS_TRUNCATED : cause;
+    state->chunk->fault_offset =
+        state->chunk->offset + (size_t)((at < state->end ? at : state->end) - state->text);
+    return VXL_ERROR_DATA;
+}
+
+/* Moves past these letters, in either case, if they stand here. There are at most eight. */
+static inline bool take_letters(const char **at, const char *lower_case) {
+    const size_t length = strlen(lower_case);
+    uint64_t found = 0;
+    uint64_t wanted = 0;
+    memcpy(&found, *at, sizeof found);
+    memcpy(&wanted, lower_case, length);
+    if (((found | 0x2020202020202020U) ^ wanted) << 8 * (8 - length))
+        return false;
+    *at += length;
+    return true;
+}
+
+/* The same for two words, which programs write with and without blanks between them. */
+static inline bool take_pair(const char **cursor, const char *first, const char *second) {
+    const char *at = *cursor;
+    if (!take_letters(&at, first))
+        return false;
+    at = vxl_skip_blanks(at);
+    if (!take_letters(&at, second))
+        return false;
+    *cursor = at;
+    return true;
+}
+
+bool vxl_stl_starts_facet(const char *at) {
+    return take_letters(&at, "facet");
+}
+
+/* Commas may stand between numbers, and Fortran's columns leave no room before a minus. */
+static inline bool take_three_numbers(const char **at, double values[3]) {
+    for (int i = 0; i < 3; i++) {
+        *at = vxl_skip_blanks(*at);
+        const char *end = vxl_read_number(*at, &values[i]);
+        if (!end || !(vxl_ends_word(*end) || (i < 2 && (*end == ',' || *end == '-'))))
+            return false;
+        *at = end + (*end == ',');
+    }
+    return true;
+}
+
+static inline vxl_status read_vertex(parser *state) {
+    vxl_stl_chunk *chunk = state->chunk;
+    if (chunk->points.capacity - chunk->points.count < 3)
+        VXL_TRY(VXL_RESERVE(NULL, chunk->points, 3));
+    if (!take_three_numbers(&state->at, chunk->points.at + chunk->points.count))
+        return fault(state, state->at, "a vertex takes three numbers");
+    chunk->points.count += 3;
+    return VXL_OK;
+}
+
+/* Voxels need no normal, so anything may stand for one. It ends with its line, or at "outer" or "vertex". */
+static void read_normal(parser *state) {
+    state->at = vxl_skip_blanks(state->at);
+    take_letters(&state->at, "normal");
+    if (state->chunk->keeps_normals) {
+        double normal[3];
+        const char *at = state->at;
+        const bool is_usable = take_three_numbers(&at, normal) && isfinite((float)vxl_sum_abs(normal));
+        for (int axis = 0; axis < 3; axis++)
+            state->normal[axis] = is_usable ? (float)normal[axis] + 0.0F : 0;
+    }
+    state->at += strcspn(state->at, "\r\noOvV");
+}
+
+/* Replaces the open loop's points with those of its triangles. */
+static vxl_status triangulate_loop(parser *state, size_t count) {
+    vxl_stl_chunk *chunk = state->chunk;
+    state->polygon.count = 0;
+    VXL_TRY(VXL_APPEND(NULL, state->polygon, chunk->points.at + state->loop_start, 3 * count));
+    VXL_TRY(VXL_RESERVE(NULL, state->corners, count));
+    VXL_TRY(VXL_RESERVE(NULL, state->triangles, count));
+    for (uint32_t k = 0; k < count; k++) {
+        state->corners.at[k] = k;
+        state->triangles.at[k] = (vxl_face){{0, k + 1, k + 2}};
+    }
+    if (!vxl_fan_covers_polygon(state->polygon.at, state->corners.at, count)) {
+        if (count > VXL_MAX_CONCAVE_CORNERS)
+            return VXL_ERROR_LIMIT;
+        if (!vxl_triangulate(state->polygon.at, state->corners.at, (uint32_t)count,
+                             &state->triangles.at->corners))
+            return VXL_ERROR_MEMORY;
+    }
+    chunk->points.count = state->loop_start;
+    for (size_t i = 0; i < 3 * (count - 2); i++)
+        VXL_TRY(VXL_APPEND(NULL, chunk->points,
+                           state->polygon.at + 3 * (size_t)state->triangles.at[i / 3].corners[i % 3], 3));
+    return VXL_OK;
+}
+
+static vxl_status close_loop(parser *state, const char *statement) {
+    vxl_stl_chunk *chunk = state->chunk;
+    const size_t count = (chunk->points.count - state->loop_start) / 3;
+    if (count == 1 || count == 2)
+        return fault(state, statement, "a facet takes at least three vertices");
+    if (count > 3)
+        VXL_TRY(count <= VXL_MAX_TRIANGLES ? triangulate_loop(state, count) : VXL_ERROR_LIMIT);
+    for (size_t i = 2; chunk->keeps_normals && i < count; i++)
+        VXL_TRY(VXL_APPEND(NULL, chunk->normals, state->normal, 3));
+    chunk->corners += count;
+    state->loop_start = chunk->points.count;
+    return VXL_OK;
+}
+
+static vxl_status add_event(const parser *state, vxl_stl_event event) {
+    event.triangles_before = state->loop_start / 9;
+    return VXL_APPEND(NULL, state->chunk->events, &event, 1);
+}
+
+/* The rest of the line, or up to the first facet in a file without line ends. Programs that keep a name in a
+ * field of fixed length write the zero that ends it, and whatever follows that. */
+static vxl_word take_name(parser *state) {
+    enum { MAX_FIELD_BYTES = 256 };
+    vxl_word name = {vxl_skip_blanks(state->at), 0};
+    for (const char *word; !vxl_ends_line(*(word = state->at = vxl_skip_blanks(state->at)));) {
+        if (take_pair(&word, "facet", "normal"))
+            return name;
+        vxl_take_word(&state->at);
+        name.length = (size_t)(state->at - name.start);
+    }
+    while (*state->at == '\0' && state->at < state->end && state->at - name.start < MAX_FIELD_BYTES)
+        state->at = vxl_line_end(state->at + 1);
+    return name;
+}
+
+static vxl_status read_solid(parser *state) {
+    const vxl_word name = take_name(state);
+    VXL_TRY(add_event(state, (vxl_stl_event){VXL_STL_SOLID, .name = state->chunk->names.count,
+                                             .name_length = name.length}));
+    return name.length > 0 ? VXL_APPEND(NULL, state->chunk->names, name.start, name.length) : VXL_OK;
+}
+
+static vxl_status read_colour(parser *state) {
+    double rgb[3];
+    if (!take_three_numbers(&state->at, rgb))
+        return fault(state, state->at, "a colour takes three numbers");
+    vxl_take_number(&state->at, &(double){0}); /* an alpha */
+    vxl_stl_event event = {VXL_STL_COLOUR};
+    for (int channel = 0; channel < 3; channel++)
+        event.colour[channel] = (float)(rgb[channel] / (vxl_max_abs(rgb) > VXL_BRIGHTEST_SHARE ? 255 : 1));
+    return add_event(state, event);
+}
+
+static vxl_status read_statement(parser *state) {
+    const char **at = &state->at;
+    const char *start = *at;
+    state->has_ended_solid = false;
+    if (take_letters(at, "vertex"))
+        return read_vertex(state);
+    if (take_pair(at, "outer", "loop"))
+        return VXL_OK;
+    if (take_pair(at, "end", "loop") || take_pair(at, "end", "facet"))
+        return close_loop(state, start);
+    if (take_letters(at, "color") || take_letters(at, "colour"))
+        return read_colour(state);
+    if (state->chunk->points.count > state->loop_start)
+        return fault(state, start, "a facet goes on with 'vertex' or 'endloop'");
+    if (take_letters(at, "facet")) {
+        read_normal(state);
+        return VXL_OK;
+    }
+    if (take_letters(at, "solid"))
+        return read_solid(state);
+    if (!take_pair(at, "end", "solid"))
+        return fault(state, start, "this is not an STL statement");
+    take_name(state);
+    state->has_ended_solid = true;
+    return add_event(state, (vxl_stl_event){VXL_STL_END_OF_SOLID});
+}
+
+static bool starts_comment(const char *at) {
+    return *at == '#' || *at == ';' || *at == '!' || (*at == '/' && at[1] == '/');
+}
+
+static vxl_status read_statements(parser *state) {
+    vxl_stl_chunk *chunk = state->chunk;
+    VXL_TRY(VXL_RESERVE(NULL, chunk->points, 9 * (chunk->bytes / USUAL_FACET_BYTES + 1)));
+    while ((state->at = vxl_skip_space(state->at)) < state->end) {
+        if (starts_comment(state->at))
+            state->at = vxl_line_end(state->at);
+        else
+            VXL_TRY(read_statement(state));
+    }
+    if (chunk->is_last ? !state->has_ended_solid : chunk->points.count > state->loop_start)
+        return fault(state, state->end, "a facet goes on with 'vertex' or 'endloop'");
+    return VXL_OK;
+}
+
+vxl_status vxl_stl_parse(vxl_stl_chunk *chunk, const char *text) {
+    parser state = {chunk, text, text + chunk->bytes, text};
+    const vxl_status status = read_statements(&state);
+    free(state.polygon.at);
+    free(state.corners.at);
+    free(state.triangles.at);
+    return status;
+}

@@ -1,0 +1,181 @@
+/* An STL in text: from its chunks to a mesh and a node for each solid. */
+#include "base/parallel.h"
+#include "import/polygons/centre.h"
+#include "import/polygons/soup.h"
+#include "import/polygons/text_parts.h"
+#include "import/stl/stl.h"
+
+#include <stdlib.h>
+
+typedef struct stl_reader {
+    vxl_import *import;
+    vxl_parted_text text;
+    VXL_LIST(vxl_stl_chunk) chunks;
+    size_t triangles;
+    double centre[3];
+    float *positions, *normals; /* of each corner in the file */
+
+    /* The solid that the events have reached. */
+    uint32_t node; /* VXL_ABSENT between solids */
+    size_t first_triangle;
+    VXL_LIST(float) colours; /* of its corners so far, once it has a colour */
+    float colour[4];         /* of the next ones; the fourth is 0 for none */
+} stl_reader;
+
+static vxl_status cut_into_chunks(stl_reader *reader) {
+    for (size_t at = 0, next = 0; at < reader->text.bytes; at = next) {
+        VXL_TRY(vxl_find_chunk_end(&reader->text, at, vxl_stl_starts_facet, &next));
+        const vxl_stl_chunk chunk = {at, next - at, next == reader->text.bytes,
+                                     !reader->import->for_voxels_only};
+        VXL_TRY(VXL_APPEND(reader->import->context, reader->chunks, &chunk, 1));
+    }
+    return VXL_OK;
+}
+
+static void parse_chunk(void *argument, size_t index) {
+    stl_reader *reader = argument;
+    vxl_stl_chunk chunk = reader->chunks.at[index]; /* neighbours in the array would share cache lines */
+    vxl_text_part part;
+    chunk.reading = vxl_borrow_text(&reader->text, chunk.offset, chunk.bytes, &part);
+    if (chunk.reading == VXL_OK) {
+        chunk.status = vxl_stl_parse(&chunk, part.begin);
+        vxl_give_back_text(&part);
+    }
+    reader->chunks.at[index] = chunk;
+}
+
+/* Reports the first fault, and numbers the triangles. */
+static vxl_status check_chunks(stl_reader *reader) {
+    for (vxl_stl_chunk *chunk = reader->chunks.at; chunk < VXL_END(reader->chunks); chunk++) {
+        VXL_TRY(vxl_borrow_failure(&reader->text, chunk->reading));
+        if (chunk->fault) {
+            VXL_TRY(vxl_describe_place(&reader->text, chunk->fault_offset, chunk->fault));
+            return VXL_ERROR_DATA;
+        }
+        chunk->first_triangle = reader->triangles;
+        reader->triangles += chunk->points.count / 9;
+        reader->import->scene->origin.vertices += chunk->corners;
+        VXL_TRY(vxl_page_failure(reader->import->context,
+                                 reader->triangles > VXL_MAX_TRIANGLES ? VXL_ERROR_LIMIT : chunk->status));
+    }
+    return VXL_OK;
+}
+
+static void find_centre(stl_reader *reader) {
+    vxl_bounds bounds = VXL_NO_BOUNDS;
+    const vxl_stl_chunk *chunk = reader->chunks.at;
+    for (size_t i = 0; i < reader->triangles; i += vxl_centre_sample_step(reader->triangles)) {
+        while (i >= chunk->first_triangle + chunk->points.count / 9)
+            chunk++;
+        vxl_bounds_include_face(&bounds, chunk->points.at + 9 * (i - chunk->first_triangle),
+                                &(vxl_face){{0, 1, 2}});
+    }
+    vxl_choose_centre(&bounds, reader->centre);
+}
+
+static void recentre_chunk(void *argument, size_t index) {
+    const stl_reader *reader = argument;
+    vxl_stl_chunk *chunk = &reader->chunks.at[index];
+    const size_t first = 9 * chunk->first_triangle;
+    vxl_subtract_centre(chunk->points.at, chunk->points.count / 3, reader->centre, reader->positions + first);
+    for (size_t corner = 0; corner < chunk->normals.count; corner++)
+        memcpy(reader->normals + first + 3 * corner, chunk->normals.at + corner / 3 * 3, sizeof(float[3]));
+    free(chunk->points.at);
+    chunk->points.at = NULL;
+}
+
+static vxl_status recentre(stl_reader *reader) {
+    vxl_import *import = reader->import;
+    find_centre(reader);
+    reader->positions = vxl_large_zeros(reader->triangles + 1, sizeof(float[9]));
+    if (!import->for_voxels_only)
+        reader->normals = vxl_large_zeros(reader->triangles + 1, sizeof(float[9]));
+    if (!reader->positions || (!import->for_voxels_only && !reader->normals))
+        return VXL_OUT_OF_MEMORY(import->context);
+    return vxl_parallel(import->context, (vxl_progress_range){VXL_STAGE_LOAD, 0.6, 0.7}, reader->chunks.count,
+                        recentre_chunk, reader);
+}
+
+static vxl_status colour_up_to(stl_reader *reader, size_t triangle) {
+    while (reader->colours.count < 12 * (triangle - reader->first_triangle))
+        VXL_TRY(VXL_APPEND(reader->import->context, reader->colours, reader->colour, 4));
+    return VXL_OK;
+}
+
+static vxl_status import_solid(stl_reader *reader, size_t end) {
+    vxl_import *import = reader->import;
+    const size_t first = 9 * reader->first_triangle;
+    const uint32_t count = (uint32_t)(end - reader->first_triangle);
+    vxl_source_mesh source = {count, VXL_ABSENT, .fourth_channel = VXL_ALPHA_MARKS_COLOURED};
+    memcpy(source.centre, reader->centre, sizeof source.centre);
+    vxl_face *faces = NULL;
+    VXL_TRY(vxl_import_faces(import, count, &faces));
+    for (uint32_t i = 0; i < count; i++)
+        faces[i] = (vxl_face){{3 * i, 3 * i + 1, 3 * i + 2}};
+    source.slots[VXL_SLOT_POSITION] =
+        vxl_floats(reader->positions + first, 3 * count, sizeof(float[3]), faces);
+    if (reader->normals)
+        source.slots[VXL_SLOT_NORMAL] =
+            vxl_floats(reader->normals + first, 3 * count, sizeof(float[3]), faces);
+    if (reader->colour[3] > 0) {
+        VXL_TRY(colour_up_to(reader, end));
+        source.slots[VXL_SLOT_COLOUR] = vxl_floats(reader->colours.at, 3 * count, sizeof(float[4]), faces);
+    }
+    VXL_TRY(vxl_import_mesh(import, &source));
+    if (reader->node == VXL_ABSENT)
+        VXL_TRY(vxl_import_node(import, "", 0, VXL_ABSENT, &reader->node));
+    VXL_TRY(vxl_import_attach(import, reader->node, (uint32_t)import->scene->meshes.count - 1, NULL));
+    return vxl_progress(import->context, VXL_STAGE_LOAD, 0.7 + 0.2 * (double)end / (double)reader->triangles);
+}
+
+static vxl_status apply_event(stl_reader *reader, const vxl_stl_chunk *chunk, const vxl_stl_event *event) {
+    const size_t triangle = chunk->first_triangle + event->triangles_before;
+    if (event->kind == VXL_STL_COLOUR) {
+        VXL_TRY(colour_up_to(reader, triangle));
+        memcpy(reader->colour, event->colour, sizeof event->colour);
+        reader->colour[3] = 1;
+        return VXL_OK;
+    }
+    if (triangle > reader->first_triangle)
+        VXL_TRY(import_solid(reader, triangle));
+    reader->node = VXL_ABSENT;
+    reader->first_triangle = triangle;
+    reader->colours.count = 0;
+    reader->colour[3] = 0;
+    if (event->kind == VXL_STL_END_OF_SOLID)
+        return VXL_OK;
+    return vxl_import_node(reader->import, event->name_length > 0 ? chunk->names.at + event->name : "",
+                           event->name_length, VXL_ABSENT, &reader->node);
+}
+
+static vxl_status read_text(stl_reader *reader) {
+    VXL_TRY(vxl_parted_text_open(reader->import, &reader->text));
+    VXL_TRY(cut_into_chunks(reader));
+    VXL_TRY(vxl_parallel(reader->import->context, (vxl_progress_range){VXL_STAGE_LOAD, 0, 0.6},
+                         reader->chunks.count, parse_chunk, reader));
+    VXL_TRY(check_chunks(reader));
+    vxl_parted_text_close(&reader->text);
+    VXL_TRY(recentre(reader));
+    for (const vxl_stl_chunk *chunk = reader->chunks.at; chunk < VXL_END(reader->chunks); chunk++) {
+        for (size_t i = 0; i < chunk->events.count; i++)
+            VXL_TRY(apply_event(reader, chunk, &chunk->events.at[i]));
+    }
+    return VXL_OK;
+}
+
+vxl_status vxl_read_text_stl(vxl_import *import) {
+    stl_reader reader = {import, .node = VXL_ABSENT};
+    const vxl_status status = read_text(&reader);
+    vxl_parted_text_close(&reader.text);
+    for (vxl_stl_chunk *chunk = reader.chunks.at; chunk < VXL_END(reader.chunks); chunk++) {
+        free(chunk->points.at);
+        free(chunk->normals.at);
+        free(chunk->events.at);
+        free(chunk->names.at);
+    }
+    free(reader.chunks.at);
+    free(reader.positions);
+    free(reader.normals);
+    free(reader.colours.at);
+    return status;
+}
