@@ -60,7 +60,7 @@ add_command_tests(auto images named_files stated_axes)
 add_command_tests("gpu;cpu" exports materials output shapes shards)
 add_command_tests(auto assimp_models baked batch batch_files job_units masters confinement examples gltf imports models obj palettes parts ply poses screenshots svoz
                   tilesets tiles_on_screen usage window layers)
-add_command_tests(auto replacing strays units)
+add_command_tests(auto archives replacing strays texture_search units)
 
 set(VOXELIZER_NODE_READERS "" CACHE PATH "Where tests/readers is installed, to open our files with other people's readers")
 if(VOXELIZER_NODE_READERS)

@@ -38,6 +38,73 @@ TEST(a_scene_lists_the_files_that_it_was_read_from) {
     remove_folder(scratch_path("in"));
 }
 
+static vxl_scene *load_from_memory(const char *path, const char *name, const vxl_load_options *options) {
+    size_t bytes = 0;
+    void *data = read_bytes(path, &bytes);
+    vxl_scene *scene = NULL;
+    assert_ok(vxl_scene_load_memory(context, data, bytes, name, options, &scene));
+    free(data);
+    return scene;
+}
+
+static void assert_bake_alike(vxl_scene *const scenes[2]) {
+    void *baked[2];
+    size_t bytes[2];
+    for (int i = 0; i < 2; i++) {
+        assert_ok(vxl_scene_save(context, scenes[i], scratch_path("a.vxb")));
+        baked[i] = read_bytes(scratch_path("a.vxb"), &bytes[i]);
+        vxl_scene_destroy(scenes[i]);
+    }
+    assert_int_equal(bytes[0], bytes[1]);
+    assert_memory_equal(baked[0], baked[1], bytes[0]);
+    free(baked[0]);
+    free(baked[1]);
+    unlink(scratch_path("a.vxb"));
+}
+
+#define ASSIMP_MODELS "/usr/share/assimp/models/"
+
+TEST(a_model_in_memory_gives_the_scene_that_its_file_does) {
+    static const char *const paths[] = {DEMO_MODEL,
+                                        GOLDEN_DIR "/puppet-v1.vxb.gz",
+                                        GOLDEN_DIR "/job-v1/castle.obj",
+                                        ASSIMP_MODELS "PLY/cube_binary.ply",
+                                        ASSIMP_MODELS "OFF/Cube.off",
+                                        ASSIMP_MODELS "STL/Spider_ascii.stl",
+                                        ASSIMP_MODELS "STL/Spider_binary.stl",
+                                        ASSIMP_MODELS "FBX/box.fbx",
+                                        ASSIMP_MODELS "3MF/box.3mf",
+                                        ASSIMP_MODELS "Collada/duck.zae",
+                                        ASSIMP_MODELS "Collada/sphere.dae"};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        vxl_scene *scenes[2] = {load_from_memory(paths[i], strrchr(paths[i], '/') + 1, NULL)};
+        assert_ok(vxl_scene_load(context, paths[i], NULL, &scenes[1]));
+        assert_bake_alike(scenes);
+    }
+    vxl_scene *scene = NULL;
+    assert_int_equal(vxl_scene_load_memory(context, NULL, 0, "a.glb", NULL, &scene), VXL_ERROR_DATA);
+    assert_string_equal(vxl_message(context), "a.glb: the file is empty");
+    assert_int_equal(vxl_scene_load_memory(context, NULL, 1, "a.glb", NULL, &scene), VXL_ERROR_ARGUMENT);
+}
+
+TEST(a_model_in_memory_names_files_only_where_it_is_allowed_to) {
+    mkdir(scratch_path("in"), 0777);
+    write_text("in/a.obj", "mtllib a.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n");
+    write_text("in/a.mtl", "newmtl a\nmap_Kd a.ppm\n");
+    write_text("in/a.ppm", "P3 1 1 1 1 0 0\n");
+    char *path = strdup(scratch_path("in/a.obj"));
+    char *folder = strdup(scratch_path("in"));
+    vxl_scene *scene = load_from_memory(path, path, NULL);
+    assert_null(vxl_scene_file(scene, 1));
+    vxl_scene_destroy(scene);
+    scene = load_from_memory(path, "b.obj", &(vxl_load_options){sizeof(vxl_load_options), 0, folder});
+    assert_string_equal(vxl_scene_file(scene, 2), scratch_path("in/a.ppm"));
+    vxl_scene_destroy(scene);
+    remove_folder(folder);
+    free(folder);
+    free(path);
+}
+
 enum { STRIP_TRIANGLES = 70000 }; /* several of each reader's pieces */
 
 static void write_strip(const char *path) {
@@ -194,6 +261,8 @@ TEST(the_default_refuses_what_the_command_refuses) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_scene_lists_the_files_that_it_was_read_from),
+        cmocka_unit_test(a_model_in_memory_gives_the_scene_that_its_file_does),
+        cmocka_unit_test(a_model_in_memory_names_files_only_where_it_is_allowed_to),
         cmocka_unit_test(a_model_that_is_saved_over_loads_as_it_was_or_is_refused_for_that),
         cmocka_unit_test(so_does_one_whose_library_or_texture_is_saved_over),
         cmocka_unit_test(a_baked_scene_does_not_depend_on_its_file),

@@ -5,7 +5,7 @@
     "  --opaque                    ignore all alpha: no cut-outs and no transparency\n"                      \
     "  --animation NAME            pose the model by this animation; info lists them\n"                      \
     "  --time SECONDS              at this moment of it (default: 0)\n"                                      \
-    "  --texture-dir DIR           look for textures here too\n"                                             \
+    "  --texture-dir DIR           look for textures in and below this folder too\n"                         \
     "  --allow-dir DIR             let the model name files in this folder too; may be repeated\n"           \
     "  --units mm|cm|m|in|ft       the model's unit, in place of what its file says\n"
 
@@ -45,7 +45,8 @@ static const char voxelize_help[] =
     "       voxelizer batch JOB.json        a folder of models, or tilesets with levels of detail\n"
     "       voxelizer devices [--json]      list the devices for --device\n"
     "\n"
-    "  MODEL   .obj, .gltf, .glb, .fbx, .dae, .ply, .stl, .vxb, or anything else that Assimp reads\n"
+    "  MODEL   .obj, .gltf, .glb, .fbx, .3mf, .ply, .stl, .dae, .ifc, .vxb, anything else that Assimp\n"
+    "          reads, or a .zip that holds one model\n"
     "  HEIGHT  cells along the model's height (y), from 1 to 65536\n"
     "  OUT     its extension picks the format\n"
     "\n" FORMATS_HELP "\n"

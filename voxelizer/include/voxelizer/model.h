@@ -25,7 +25,7 @@ typedef enum vxl_load_flags {
 typedef struct vxl_load_options {
     uint32_t struct_size;
     uint32_t flags;          /* vxl_load_flags values */
-    const char *texture_dir; /* one more place to look for textures */
+    const char *texture_dir; /* one more folder to look for textures in and below */
     const char *animation;   /* a name or a number; NULL for the saved pose, "" for the only one */
     double time;             /* in `animation`, in seconds */
     /* More folders in and below which the model may name files. It ends in NULL, and may be NULL. */
@@ -35,14 +35,23 @@ typedef struct vxl_load_options {
     double metres_per_unit;
 } vxl_load_options;
 
-/* Reads OBJ, PLY, OFF, binary STL and baked scenes, and through Assimp whatever else that reads. A missing
- * texture is a warning, and so is one outside the folders that a model may use. `options` may be NULL. A file
- * that changes while it is being read is VXL_ERROR_FILE. The scene depends on no file afterwards. */
+/* Reads OBJ, PLY, OFF, STL, glTF, FBX, 3MF, baked scenes and a .zip that holds one model, and through Assimp
+ * whatever else that reads. A missing texture is a warning, and so is one outside the folders that a model
+ * may use. `options` may be NULL. A file that changes while it is being read is VXL_ERROR_FILE. The scene
+ * depends on no file afterwards. */
 VXL_API vxl_status vxl_scene_load(vxl_context *context, const char *path, const vxl_load_options *options,
                                   vxl_scene **scene);
 
+/* The same from the bytes of a file, which are not kept. `name`, such as "chair.glb", gives the format by its
+ * extension, and stands in messages. The model has no folder, so files that it names are found only in
+ * `texture_dir`, by absolute paths within `allow_dirs`, or in a .zip that holds them with it. */
+VXL_API vxl_status vxl_scene_load_memory(vxl_context *context, const void *data, uint64_t bytes,
+                                         const char *name, const vxl_load_options *options,
+                                         vxl_scene **scene);
+
 /* The path of a file that the scene was read from, or NULL past the last. File 0 is the model; the others are
- * its material libraries, buffers, textures and parts. The path lasts as long as the scene. */
+ * its material libraries, buffers, textures and parts, but for those within a .zip. The path lasts as long as
+ * the scene. */
 VXL_API const char *vxl_scene_file(const vxl_scene *scene, uint64_t file);
 
 /* Bakes any scene, in its present pose. `path` ends in .vxb or .vxb.gz, and appears whole or not at all. */

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/list.h"
+#include "base/mapping.h"
 #include "base/parallel.h"
 
 #include <errno.h>
@@ -54,6 +55,8 @@ vxl_status vxl_input_open(vxl_context *context, const char *path, vxl_input *inp
 }
 
 void vxl_input_close(const vxl_input *input) {
+    if (input->owns_data)
+        vxl_unmap(&(vxl_mapping){(char *)input->data, input->bytes});
     if (!input->data)
         close(input->descriptor);
 }

@@ -19,7 +19,8 @@ typedef struct vxl_input {
     int descriptor;
     size_t bytes;
     vxl_file_version version;
-    const char *data; /* not NULL if the file is in memory, which then outlives this */
+    const char *data; /* not NULL if the file is in memory */
+    bool owns_data;   /* that is a vxl_mapping's, which closing releases; otherwise it outlives this */
 } vxl_input;
 
 static inline vxl_input vxl_input_from_memory(const char *path, const void *data, size_t bytes) {

@@ -17,6 +17,7 @@ void vxl_import_end(vxl_import *import) {
     free(import->versions.at);
     vxl_allowed_free(&import->allowed);
     vxl_finder_free(&import->finder);
+    vxl_archives_close(import->archives);
 }
 
 vxl_status vxl_import_start_other_work(vxl_import *import) {
@@ -32,26 +33,6 @@ vxl_status vxl_import_list_file(vxl_import *import, const char *path) {
     VXL_TRY(VXL_APPEND(import->context, import->versions, &version, 1));
     VXL_TRY(vxl_keep_text(import->context, &import->scene->files, path, &path));
     return vxl_table_set(import->context, &import->files, path, strlen(path), 0);
-}
-
-vxl_status vxl_import_locate(vxl_import *import, const vxl_reference *reference, vxl_location *found) {
-    VXL_TRY(vxl_locate(import->context, &import->finder, &import->allowed, reference, found));
-    if (!found->path)
-        return VXL_OK;
-    /* An absolute path is nearly always from another machine, where it named this same file. */
-    const bool is_stand_in = found->is_outside && !found->is_absolute;
-    if (is_stand_in && !import->told_of_stand_in)
-        vxl_log(
-            import->context, VXL_LOG_NOTE,
-            "%s: %s is outside the model's folders, so %s is used in its place; --allow-dir allows others",
-            import->path, reference->name, found->path);
-    import->told_of_stand_in |= is_stand_in;
-    const vxl_status status = vxl_import_list_file(import, found->path);
-    if (status != VXL_OK) {
-        free(found->path);
-        found->path = NULL;
-    }
-    return status;
 }
 
 vxl_status vxl_import_check_files(const vxl_import *import, vxl_status status) {

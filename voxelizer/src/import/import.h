@@ -2,7 +2,7 @@
  * textures, adds meshes, and attaches them to nodes. Its messages leave out the model's name. */
 #pragma once
 
-#include "import/files/locate.h"
+#include "import/files/archives.h"
 #include "scene/scene.h"
 
 #include <voxelizer/deindex.h>
@@ -96,6 +96,7 @@ typedef struct vxl_import {
     vxl_table image_files;
     vxl_allowed allowed;
     vxl_finder finder;
+    vxl_open_archive *archives;          /* the innermost that the model lies in, or NULL */
     vxl_table files;                     /* those in the scene's list */
     VXL_LIST(vxl_file_version) versions; /* of each, from before it was read */
     bool told_of_missing_uvs, told_of_stand_in;
@@ -106,8 +107,6 @@ void vxl_import_end(vxl_import *import);
 vxl_status vxl_import_start_other_work(vxl_import *import);
 /* Adds it to the scene's list of the files that it was read from. */
 vxl_status vxl_import_list_file(vxl_import *import, const char *path);
-/* Finds a file that the model names, and lists it. Every reader's names go through this. */
-vxl_status vxl_import_locate(vxl_import *import, const vxl_reference *reference, vxl_location *found);
 /* Yields `status`, unless a file that the model names has changed since it was listed. That is then the
  * failure, whatever else it caused. */
 vxl_status vxl_import_check_files(const vxl_import *import, vxl_status status);
@@ -128,7 +127,9 @@ vxl_status vxl_check_node_depth(const vxl_import *import, int depth);
 /* `*weights` is where the caller then writes the saved weight of each of the mesh's morph targets. */
 vxl_status vxl_import_attach(vxl_import *import, uint32_t node, uint32_t mesh, double **weights);
 
-/* files/open.c. These take a path from vxl_import_locate(), which need not be on a disk. Any thread may call
+/* files/open.c. Finds a file that the model names, and lists it. Every reader's names go through this. */
+vxl_status vxl_import_locate(vxl_import *import, const vxl_reference *reference, vxl_location *found);
+/* These take a path from vxl_import_locate(), which need not be on a disk. Any thread may call
  * the first, with a context of its own or NULL. */
 vxl_status vxl_import_open(const vxl_import *import, vxl_context *context, const char *path,
                            vxl_input *input);

@@ -96,14 +96,18 @@ vxl_status vxl_load(vxl_context *context, const vxl_load_request *request, vxl_s
     vxl_load_options options;
     VXL_TRY(read_options(context, request->options, &options));
     VXL_TRY(vxl_progress(context, VXL_STAGE_LOAD, 0));
-    vxl_import import = {context,
-                         request->path,
-                         options.flags,
-                         request->meanwhile,
-                         request->for_voxels_only,
-                         request->for_voxels_only && !options.animation,
-                         .allowed = {request->path, options.texture_dir, options.allow_dirs}};
-    VXL_TRY(vxl_input_open(context, request->path, &import.file));
+    vxl_import import = {
+        context,
+        request->path,
+        options.flags,
+        request->meanwhile,
+        request->for_voxels_only,
+        request->for_voxels_only && !options.animation,
+        .allowed = {request->memory ? NULL : request->path, options.texture_dir, options.allow_dirs}};
+    if (request->memory)
+        import.file = *request->memory;
+    else
+        VXL_TRY(vxl_input_open(context, request->path, &import.file));
     const vxl_status status = load(&import, &options);
     vxl_input_close(&import.file);
     vxl_import_end(&import);
@@ -117,4 +121,11 @@ vxl_status vxl_scene_load(vxl_context *context, const char *path, const vxl_load
                           vxl_scene **scene) {
     VXL_REQUIRE_TO_CREATE(context, scene, path);
     return vxl_load(context, &(vxl_load_request){path, options}, scene);
+}
+
+vxl_status vxl_scene_load_memory(vxl_context *context, const void *data, uint64_t bytes, const char *name,
+                                 const vxl_load_options *options, vxl_scene **scene) {
+    VXL_REQUIRE_TO_CREATE(context, scene, name && (data || bytes == 0));
+    const vxl_input memory = vxl_input_from_memory(name, data, bytes);
+    return vxl_load(context, &(vxl_load_request){name, options, .memory = &memory}, scene);
 }

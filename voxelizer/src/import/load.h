@@ -10,6 +10,7 @@ typedef struct vxl_load_request {
     /* Optional. Starts work to go on beside the reading. It is called after any fork, since a child gets only
      * one of its parent's threads, and would wait for ever on a lock that another held. */
     vxl_status (*meanwhile)(vxl_context *context);
+    const vxl_input *memory; /* optional: the model's bytes, which `path` then only names */
 } vxl_load_request;
 
 vxl_status vxl_load(vxl_context *context, const vxl_load_request *request, vxl_scene **scene);

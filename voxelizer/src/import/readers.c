@@ -6,8 +6,9 @@
 #include <string.h>
 
 static const vxl_reader *const readers[] = {
-    &vxl_baked_reader, &vxl_obj_reader, &vxl_ply_reader, &vxl_stl_reader, &vxl_off_reader,
-    &vxl_gltf_reader,  &vxl_fbx_reader, &vxl_3mf_reader, &vxl_ifc_reader, &vxl_assimp_reader};
+    &vxl_baked_reader, &vxl_obj_reader,  &vxl_ply_reader,           &vxl_stl_reader,   &vxl_off_reader,
+    &vxl_gltf_reader,  &vxl_fbx_reader,  &vxl_3mf_reader,           &vxl_ifc_reader,   &vxl_zip_reader,
+    &vxl_usd_reader,   &vxl_step_reader, &vxl_other_archive_reader, &vxl_assimp_reader};
 
 enum { READER_COUNT = sizeof readers / sizeof readers[0] };
 

@@ -16,7 +16,9 @@ typedef struct vxl_reader {
 #define VXL_EXTENSIONS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 extern const vxl_reader vxl_3mf_reader, vxl_assimp_reader, vxl_baked_reader, vxl_fbx_reader, vxl_gltf_reader,
-    vxl_ifc_reader, vxl_obj_reader, vxl_off_reader, vxl_ply_reader, vxl_stl_reader;
+    vxl_ifc_reader, vxl_obj_reader, vxl_off_reader, vxl_ply_reader, vxl_stl_reader, vxl_zip_reader;
+/* These only refuse their files. */
+extern const vxl_reader vxl_other_archive_reader, vxl_step_reader, vxl_usd_reader;
 
 /* Reads the import's `file` with the reader that its name and its first bytes call for, and poses the scene
  * as it was saved. */

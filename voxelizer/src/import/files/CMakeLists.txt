@@ -1,2 +1,1 @@
-target_sources(voxelizer_objects PRIVATE
-    allowed.c locate.c open.c)
+target_sources(voxelizer_objects PRIVATE allowed.c archives.c locate.c names.c open.c walk.c)

@@ -64,18 +64,22 @@ static vxl_status add_folder(vxl_context *context, vxl_allowed *allowed, const c
     return VXL_APPEND(context, allowed->folders, &folder, 1);
 }
 
-static vxl_status list_folders(vxl_context *context, vxl_allowed *allowed) {
-    const int length = (int)vxl_path_folder_length(allowed->model);
+static vxl_status add_models_folder(vxl_context *context, vxl_allowed *allowed, bool parent) {
     char folder[PATH_MAX];
-    snprintf(folder, sizeof folder, "%.*s", length, allowed->model);
-    VXL_TRY(add_folder(context, allowed, folder, false));
+    if (!allowed->model ||
+        (size_t)snprintf(folder, sizeof folder, "%.*s%s", (int)vxl_path_folder_length(allowed->model),
+                         allowed->model, parent ? ".." : "") >= sizeof folder)
+        return VXL_OK;
+    return add_folder(context, allowed, folder, parent);
+}
+
+static vxl_status list_folders(vxl_context *context, vxl_allowed *allowed) {
+    VXL_TRY(add_models_folder(context, allowed, false));
     if (allowed->texture_dir)
         VXL_TRY(add_folder(context, allowed, allowed->texture_dir, false));
     for (const char *const *more = allowed->allow_dirs; more && *more; more++)
         VXL_TRY(add_folder(context, allowed, *more, false));
-    return (size_t)snprintf(folder, sizeof folder, "%.*s..", length, allowed->model) < sizeof folder
-               ? add_folder(context, allowed, folder, true)
-               : VXL_OK;
+    return add_models_folder(context, allowed, true);
 }
 
 static bool starts_in_usual_folder(const char *path) {

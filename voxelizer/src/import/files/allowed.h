@@ -17,7 +17,7 @@ typedef struct vxl_allowed_folder {
 
 /* Set the first three, and zero the rest. */
 typedef struct vxl_allowed {
-    const char *model;
+    const char *model;             /* NULL if it is not in a folder */
     const char *texture_dir;       /* or NULL */
     const char *const *allow_dirs; /* as in vxl_load_options */
     VXL_LIST(vxl_allowed_folder) folders;

@@ -1,8 +1,7 @@
 #include "import/files/locate.h"
 
 #include "base/file.h"
-#include "base/fork_lock.h"
-#include "base/text.h"
+#include "import/files/walk.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -10,10 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <wctype.h>
 
-enum { MAX_FOLDERS_KEPT = 16 }; /* of a stale path's end */
-enum { LEAST_ESCAPED = 0x10 };  /* %00 to %0F stay as they are written */
+enum { MAX_PACKAGE_DEPTH = 4 }; /* folders from a model up to the one that holds its package */
 
 typedef struct search {
     vxl_context *context;
@@ -27,10 +24,8 @@ typedef struct search {
 void vxl_finder_free(vxl_finder *finder) {
     vxl_table_free(&finder->entries);
     free(finder->names.at);
-    vxl_lock_forking();
-    if (finder->letters)
-        freelocale(finder->letters);
-    vxl_unlock_forking();
+    vxl_free_letters(finder->letters);
+    vxl_path_index_free(&finder->below_texture_dir);
 }
 
 typedef struct entry_key {
@@ -40,20 +35,8 @@ typedef struct entry_key {
 
 /* With an empty name, the key marks the folder as listed. */
 static void make_key(vxl_finder *finder, const char *folder, const char *name, entry_key *key) {
-    vxl_lock_forking();
-    if (!finder->letters)
-        finder->letters = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
-    const locale_t callers = uselocale(finder->letters);
-    wchar_t letters[NAME_MAX + 1];
-    size_t count = mbstowcs(letters, name, NAME_MAX);
-    if (count == (size_t)-1) {
-        for (count = 0; count < NAME_MAX && name[count]; count++)
-            letters[count] = (unsigned char)name[count];
-    }
-    for (size_t i = 0; i < count; i++)
-        letters[i] = (wchar_t)towlower((wint_t)letters[i]);
-    uselocale(callers);
-    vxl_unlock_forking();
+    wchar_t letters[PATH_MAX];
+    const size_t count = vxl_min_size(vxl_fold_case(&finder->letters, name, letters), NAME_MAX);
     key->length = (size_t)((char *)mempcpy(stpcpy(key->bytes, folder) + 1, letters, count * sizeof *letters) -
                            key->bytes);
 }
@@ -164,7 +147,7 @@ static vxl_status try_if_allowed(search *looking, place start, const char *name,
 /* The name's last folders and its file, with ever fewer of the folders. */
 static vxl_status try_endings(search *looking, place start, const char *name) {
     const char *ending = name + strlen(name);
-    for (int folders = 0; ending > name && folders <= MAX_FOLDERS_KEPT;)
+    for (int folders = 0; ending > name && folders <= VXL_MAX_FOLDERS_KEPT;)
         folders += *--ending == '/';
     for (; ending; ending = strchr(ending + 1, '/')) {
         const char *steps = ending + strspn(ending, "/");
@@ -177,49 +160,70 @@ static vxl_status try_endings(search *looking, place start, const char *name) {
     return VXL_OK;
 }
 
-/* Without quotes, blanks around it or a file: scheme, and with forward slashes. */
-static void spell(const char *name, bool unescape, char out[PATH_MAX]) {
-    const char *const wrapping = " \t\r\n\"'";
-    name += strspn(name, " \t");
-    const bool quoted = *name == '"' || (*name == '\'' && strchr(name + 1, '\''));
-    name += quoted;
-    name += strncasecmp(name, "file://", 7) == 0 ? 7 : 0;
-    size_t length = 0;
-    for (; *name && length + 1 < PATH_MAX; name++) {
-        char letter = *name;
-        if (unescape && vxl_escaped_byte(name) >= LEAST_ESCAPED) {
-            letter = (char)vxl_escaped_byte(name);
-            name += 2;
-        }
-        out[length++] = letter == '\\' ? '/' : letter;
+/* Gazebo's model://NAME/path and ROS's package://NAME/path start in the folder called NAME. That lies beside
+ * a folder that holds the naming file, or in or beside an allowed one. */
+static vxl_status try_packages(search *looking, place own, const char *name, bool *is_outside) {
+    if (strncasecmp(name, "model://", 8) != 0 && strncasecmp(name, "package://", 10) != 0)
+        return VXL_OK;
+    name = strstr(name, "//") + 2;
+    char upward[3 * MAX_PACKAGE_DEPTH + 1] = "";
+    own.below = upward;
+    for (char *end = upward; own.folder && end < upward + sizeof upward - 1;) {
+        end = stpcpy(end, "../");
+        VXL_TRY(try_if_allowed(looking, own, name, is_outside));
     }
-    while (length > 0 && strchr(wrapping, out[length - 1]))
-        length--;
-    out[length] = '\0';
+    for (const char *const *folder = looking->allowed->allow_dirs; folder && *folder; folder++) {
+        VXL_TRY(try_if_allowed(looking, (place){*folder, strlen(*folder), ""}, name, is_outside));
+        VXL_TRY(try_if_allowed(looking, (place){*folder, strlen(*folder), "../"}, name, is_outside));
+    }
+    return VXL_OK;
 }
 
-static vxl_status try_everywhere(search *looking, const vxl_reference *reference, vxl_location *found) {
-    const vxl_allowed *allowed = looking->allowed;
-    char spellings[2][PATH_MAX];
-    spell(reference->name, reference->is_uri, spellings[0]);
-    spell(reference->name, !reference->is_uri, spellings[1]);
-    const int spelling_count = strcmp(spellings[0], spellings[1]) == 0 ? 1 : 2;
-    const place own = {reference->named_by, vxl_path_folder_length(reference->named_by), ""};
-    for (int i = 0; i < spelling_count; i++)
-        VXL_TRY(try_if_allowed(looking, own, spellings[i], &found->is_outside));
-    found->is_outside &= !looking->found;
-    found->is_absolute = *spellings[0] == '/';
-    const char *extra = allowed->texture_dir;
-    const size_t model_length = vxl_path_folder_length(allowed->model);
-    const place guesses[] = {{extra, extra ? strlen(extra) : 0, ""},
-                             own,
-                             {allowed->model, model_length, ""},
-                             {allowed->model, model_length, "textures/"},
-                             {allowed->model, model_length, "../textures/"}};
-    for (size_t guess = extra ? 0 : 1; guess < sizeof guesses / sizeof guesses[0]; guess++) {
-        for (int i = 0; i < spelling_count; i++)
-            VXL_TRY(try_endings(looking, guesses[guess], spellings[i]));
+static vxl_status try_as_named(search *looking, place own, const vxl_spellings *name, vxl_location *found) {
+    for (int i = 0; i < name->count; i++) {
+        if (own.folder || *name->at[i] == '/')
+            VXL_TRY(try_if_allowed(looking, own.folder ? own : (place){"", 0, ""}, name->at[i],
+                                   &found->is_outside));
+        VXL_TRY(try_packages(looking, own, name->at[i], &found->is_outside));
     }
+    found->is_outside &= !looking->found;
+    found->is_absolute = *name->at[0] == '/';
+    return VXL_OK;
+}
+
+static vxl_status guess(search *looking, place start, const vxl_spellings *name) {
+    for (int i = 0; start.folder && i < name->count; i++)
+        VXL_TRY(try_endings(looking, start, name->at[i]));
+    return VXL_OK;
+}
+
+static vxl_status try_usual_places(search *looking, place own, const vxl_spellings *name) {
+    static const char *const from_model[] = {
+        "", "textures/", "../textures/", "materials/textures/", "../materials/textures/", "../sourceimages/"};
+    const char *extra = looking->allowed->texture_dir;
+    const char *model = looking->allowed->model;
+    VXL_TRY(guess(looking, (place){extra, extra ? strlen(extra) : 0, ""}, name));
+    VXL_TRY(guess(looking, own, name));
+    for (size_t i = 0; model && i < sizeof from_model / sizeof *from_model; i++)
+        VXL_TRY(guess(looking, (place){model, vxl_path_folder_length(model), from_model[i]}, name));
+    return VXL_OK;
+}
+
+static vxl_status search_below_texture_dir(search *looking, const vxl_spellings *name, vxl_location *found) {
+    vxl_finder *finder = looking->finder;
+    if (looking->found || !looking->allowed->texture_dir)
+        return VXL_OK;
+    if (!finder->has_walked)
+        VXL_TRY(
+            vxl_index_folder(looking->context, looking->allowed->texture_dir, &finder->below_texture_dir));
+    finder->has_walked = true;
+    const vxl_path_match match = vxl_path_index_find(&finder->below_texture_dir, name);
+    if (!match.path)
+        return VXL_OK;
+    vxl_note_input(looking->context, match.path);
+    looking->found = true;
+    found->rival = match.rival;
+    snprintf(looking->path, PATH_MAX, "%s", match.path);
     return VXL_OK;
 }
 
@@ -227,7 +231,13 @@ vxl_status vxl_locate(vxl_context *context, vxl_finder *finder, vxl_allowed *all
                       const vxl_reference *reference, vxl_location *found) {
     search looking = {context, finder, allowed};
     *found = (vxl_location){0};
-    VXL_TRY(try_everywhere(&looking, reference, found));
+    vxl_spellings name;
+    vxl_spell_name(reference->name, reference->is_uri, &name);
+    const char *named_by = reference->named_by;
+    const place own = {named_by, named_by ? vxl_path_folder_length(named_by) : 0, ""};
+    VXL_TRY(try_as_named(&looking, own, &name, found));
+    VXL_TRY(try_usual_places(&looking, own, &name));
+    VXL_TRY(search_below_texture_dir(&looking, &name, found));
     found->path = looking.found ? strdup(looking.path) : NULL;
     return looking.found && !found->path ? VXL_OUT_OF_MEMORY(context) : VXL_OK;
 }

@@ -1,28 +1,29 @@
 /* Finding a file that a model names, where a person would look for it. */
 #pragma once
 
-#include "base/table.h"
 #include "import/files/allowed.h"
-
-#include <locale.h>
+#include "import/files/names.h"
 
 /* Remembers the folders that it has listed. Zeroed, it knows none. One thread may use it at a time. */
 typedef struct vxl_finder {
     vxl_table entries; /* a folder and a name in lower case, to the name's place in `names` */
     VXL_LIST(char) names;
     locale_t letters;
+    vxl_path_index below_texture_dir;
+    bool has_walked; /* that has been filled */
 } vxl_finder;
 
 typedef struct vxl_reference {
     const char *name;
     bool is_uri;          /* its percent escapes are more likely meant than not */
-    const char *named_by; /* a file, in whose folder the name starts */
+    const char *named_by; /* a file, in whose folder the name starts; for vxl_locate(), NULL if it has none */
 } vxl_reference;
 
 typedef struct vxl_location {
     char *path;      /* NULL if it is nowhere; else free it */
     bool is_outside; /* the name points outside the allowed folders, so any `path` was found by searching */
     bool is_absolute;
+    const char *rival; /* another file that fits the name as well, or NULL */
 } vxl_location;
 
 /* Looks only in the allowed folders. The context's `note_input` is told each path that it tries, whether or

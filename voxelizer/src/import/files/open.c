@@ -1,16 +1,61 @@
-/* Opening the files that a model names. */
+/* Finding and opening the files that a model names, in its archives or on a disk. */
 #include "import/import.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A model in memory or in an archive has no folder for its names to start in. */
+static vxl_status locate_on_disk(vxl_import *import, vxl_reference reference, vxl_location *found) {
+    if (!import->allowed.model && (strcmp(reference.named_by, import->path) == 0 ||
+                                   vxl_archive_holding(import->archives, reference.named_by)))
+        reference.named_by = NULL;
+    VXL_TRY(vxl_locate(import->context, &import->finder, &import->allowed, &reference, found));
+    const vxl_status status = found->path ? vxl_import_list_file(import, found->path) : VXL_OK;
+    if (status != VXL_OK) {
+        free(found->path);
+        found->path = NULL;
+    }
+    return status;
+}
+
+static void tell_of_guesses(vxl_import *import, const char *name, const vxl_location *found) {
+    /* An absolute path is nearly always from another machine, where it named this same file. */
+    const bool is_stand_in = found->is_outside && !found->is_absolute;
+    if (is_stand_in && !import->told_of_stand_in)
+        vxl_log(
+            import->context, VXL_LOG_NOTE,
+            "%s: %s is outside the model's folders, so %s is used in its place; --allow-dir allows others",
+            import->path, name, found->path);
+    import->told_of_stand_in |= is_stand_in;
+    if (found->rival)
+        vxl_log(import->context, VXL_LOG_WARNING,
+                "%s: %s could be %s, which is used, or %s; to choose, put the right one beside the model",
+                import->path, name, found->path, found->rival);
+}
+
+vxl_status vxl_import_locate(vxl_import *import, const vxl_reference *reference, vxl_location *found) {
+    VXL_TRY(vxl_archives_locate(import->context, import->archives, reference, found));
+    if (!found->path)
+        VXL_TRY(locate_on_disk(import, *reference, found));
+    if (found->path)
+        tell_of_guesses(import, reference->name, found);
+    return VXL_OK;
+}
 
 vxl_status vxl_import_open(const vxl_import *import, vxl_context *context, const char *path,
                            vxl_input *input) {
-    (void)import;
-    return vxl_input_open(context, path, input);
+    const vxl_open_archive *archive = vxl_archive_holding(import->archives, path);
+    return archive ? vxl_archive_unpack(context, archive, path, input) : vxl_input_open(context, path, input);
 }
 
 vxl_status vxl_import_copy(const vxl_import *import, const char *path, vxl_mapping *copy) {
     *copy = (vxl_mapping){0};
     vxl_input input;
     VXL_TRY(vxl_import_open(import, import->context, path, &input));
+    if (input.owns_data) {
+        *copy = (vxl_mapping){(char *)input.data, input.bytes};
+        return VXL_OK;
+    }
     const vxl_status status = vxl_map_input(import->context, &input, copy);
     vxl_input_close(&input);
     return status;

@@ -1,0 +1,111 @@
+#include "import/files/archives.h"
+
+#include "base/file.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* macOS adds a file of attributes for each real one, under __MACOSX or with a name that starts with a dot. */
+static bool is_users_file(const char *name) {
+    const char first = name[vxl_path_folder_length(name)];
+    return first != '\0' && first != '.' && !strstr(name, "__MACOSX/");
+}
+
+static vxl_status index_members(vxl_context *context, vxl_open_archive *archive) {
+    for (uint32_t member = 0; member < vxl_archive_count(archive->zip); member++) {
+        const char *name = vxl_archive_name(archive->zip, member);
+        char path[PATH_MAX];
+        VXL_TRY(vxl_poll(context));
+        if (is_users_file(name) &&
+            (size_t)snprintf(path, sizeof path, "%s%s", archive->root, name) < sizeof path)
+            VXL_TRY(vxl_path_index_add(context, &archive->members, path, strlen(archive->root)));
+    }
+    return VXL_OK;
+}
+
+vxl_status vxl_archives_open(vxl_context *context, const vxl_input *file, vxl_open_archive **innermost) {
+    vxl_open_archive *archive = malloc(sizeof *archive);
+    if (!archive)
+        return VXL_OUT_OF_MEMORY(context);
+    *archive = (vxl_open_archive){*innermost, *file, .model = vxl_input_from_memory("", NULL, 0)};
+    *innermost = archive;
+    char *root = NULL;
+    if (asprintf(&root, "%s/", file->path) < 0)
+        return VXL_OUT_OF_MEMORY(context);
+    archive->root = root;
+    VXL_TRY(vxl_archive_open(context, &archive->file, &archive->zip));
+    return index_members(context, archive);
+}
+
+void vxl_archives_close(vxl_open_archive *innermost) {
+    while (innermost) {
+        vxl_open_archive *archive = innermost;
+        innermost = archive->outer;
+        vxl_input_close(&archive->model);
+        vxl_archive_close(archive->zip);
+        vxl_path_index_free(&archive->members);
+        free(archive->root);
+        free(archive);
+    }
+}
+
+static uint32_t member_at(const vxl_open_archive *archive, const char *path) {
+    const size_t length = strlen(archive->root);
+    return strncmp(path, archive->root, length) == 0 ? vxl_archive_find(archive->zip, path + length)
+                                                     : VXL_ABSENT;
+}
+
+const vxl_open_archive *vxl_archive_holding(const vxl_open_archive *innermost, const char *path) {
+    while (innermost && member_at(innermost, path) == VXL_ABSENT)
+        innermost = innermost->outer;
+    return innermost;
+}
+
+vxl_status vxl_archive_unpack(vxl_context *context, const vxl_open_archive *archive, const char *path,
+                              vxl_input *input) {
+    vxl_mapping copy;
+    VXL_TRY(vxl_archive_copy(context, archive->zip, member_at(archive, path), &copy));
+    *input = (vxl_input){path, -1, copy.bytes, .data = copy.data, .owns_data = true};
+    return VXL_OK;
+}
+
+/* Whether a member lies at `below` and `name` from the folder of the file `named_by`. */
+static bool has_member(const vxl_open_archive *archive, const char *named_by, const char *below,
+                       const char *name, char path[PATH_MAX]) {
+    if (strncmp(named_by, archive->root, strlen(archive->root)) != 0 ||
+        (size_t)snprintf(path, PATH_MAX, "%.*s%s%s", (int)vxl_path_folder_length(named_by), named_by, below,
+                         name) >= PATH_MAX)
+        return false;
+    vxl_tidy_path(path + strlen(archive->root));
+    return member_at(archive, path) != VXL_ABSENT;
+}
+
+/* Where the name points; else the member whose path ends most like it; and of several such, one that lies by
+ * the naming file. `path` may be used for the result. */
+static vxl_path_match find_member(vxl_open_archive *archive, const char *named_by, const vxl_spellings *name,
+                                  char path[PATH_MAX]) {
+    static const char *const near[] = {"", "textures/", "../textures/"};
+    for (int i = 0; i < name->count; i++) {
+        if (has_member(archive, named_by, "", name->at[i], path))
+            return (vxl_path_match){path};
+    }
+    const vxl_path_match match = vxl_path_index_find(&archive->members, name);
+    for (size_t i = 0; match.rival && i < sizeof near / sizeof *near; i++) {
+        if (has_member(archive, named_by, near[i], match.path + vxl_path_folder_length(match.path), path))
+            return (vxl_path_match){path};
+    }
+    return match;
+}
+
+vxl_status vxl_archives_locate(vxl_context *context, vxl_open_archive *innermost,
+                               const vxl_reference *reference, vxl_location *found) {
+    vxl_path_match match = {0};
+    vxl_spellings name;
+    char path[PATH_MAX];
+    vxl_spell_name(reference->name, reference->is_uri, &name);
+    for (vxl_open_archive *archive = innermost; archive && !match.path; archive = archive->outer)
+        match = find_member(archive, reference->named_by, &name, path);
+    *found = (vxl_location){match.path ? strdup(match.path) : NULL, .rival = match.rival};
+    return match.path && !found->path ? VXL_OUT_OF_MEMORY(context) : VXL_OK;
+}

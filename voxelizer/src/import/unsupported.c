@@ -1,0 +1,36 @@
+/* Formats that people bring and that no reader here takes, each refused by name with the way out. */
+#include "import/readers.h"
+
+#include <string.h>
+
+#define REFUSE(import, format, way_out)                                                                      \
+    VXL_FAIL((import)->context, VXL_ERROR_DATA, "it is " format ", which is not read; " way_out)
+
+static bool is_usd(const vxl_import *import) {
+    return strncmp(import->head, "PXR-USDC", 8) == 0 || strncmp(import->head, "#usda ", 6) == 0;
+}
+
+static vxl_status refuse_usd(vxl_import *import) {
+    return REFUSE(import, "USD", "open it in a program such as Blender, and export it as glTF (.glb)");
+}
+
+/* IFC has the same form, and names itself as the schema. */
+static bool is_step(const vxl_import *import) {
+    const char *schema = strstr(import->head, "FILE_SCHEMA");
+    const char *name = schema ? strchr(schema, '\'') : NULL;
+    return strstr(import->head, "ISO-10303-21;") && name && strncasecmp(name, "'IFC", 4) != 0;
+}
+
+static vxl_status refuse_step(vxl_import *import) {
+    return REFUSE(import, "STEP",
+                  "open it in a CAD program such as FreeCAD, and export it as glTF, 3MF or STL");
+}
+
+static vxl_status refuse_archive(vxl_import *import) {
+    return REFUSE(import, "an archive other than a .zip", "unpack it, and name the model that it holds");
+}
+
+const vxl_reader vxl_usd_reader = {VXL_EXTENSIONS(".usd", ".usda", ".usdc", ".usdz"), is_usd, refuse_usd};
+const vxl_reader vxl_step_reader = {VXL_EXTENSIONS(".step", ".stp", ".p21"), is_step, refuse_step};
+const vxl_reader vxl_other_archive_reader = {VXL_EXTENSIONS(".7z", ".rar", ".tar", ".tar.gz", ".tgz"), NULL,
+                                             refuse_archive};

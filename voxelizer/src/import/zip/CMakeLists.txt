@@ -1,0 +1,1 @@
+target_sources(voxelizer_objects PRIVATE read.c)
