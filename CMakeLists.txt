@@ -35,6 +35,7 @@ if(VOXELIZER_SANITIZE)
 endif()
 
 include(cmake/compile_settings.cmake)
+include(cmake/draco.cmake)
 include(cmake/libraries.cmake)
 include(cmake/shaders.cmake)
 find_package(PkgConfig REQUIRED)

@@ -118,7 +118,6 @@ class Gltf(CommandTest):
         vast = {"type": "VEC3", "componentType": 5126, "count": 10 ** 8}
         faults = [
             (lambda d: d.update(extensionsRequired=["ACME_geometry"]), "ACME_geometry"),
-            (lambda d: d.update(extensionsRequired=["EXT_meshopt_compression"]), "EXT_meshopt_compression"),
             (lambda d: d.primitive.update(indices=d.accessor([0, 1, 2, 0, 2, 4], "H")), "out of range"),
             (lambda d: d.primitive.update(indices=d.accessor([0, 1, 4], "H")), "out of range"),
             (lambda d: d.primitive.update(material=3), r"materials\[3\]"),

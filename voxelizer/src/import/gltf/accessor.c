@@ -1,33 +1,25 @@
-/* Accessors of any component type, sparse ones too, as floats. */
-#include "import/gltf/gltf.h"
-
-#include <string.h>
-
-enum { INT8 = 5120, UINT8, INT16, UINT16, UINT32 = 5125 };
+#include "import/gltf/accessor.h"
 
 static size_t bytes_of(size_t type) {
     static const size_t bytes[] = {1, 1, 2, 2, 0, 4, 4};
-    return type >= INT8 && type <= VXL_GLTF_FLOAT ? bytes[type - INT8] : 0;
+    return type >= VXL_GLTF_INT8 && type <= VXL_GLTF_FLOAT ? bytes[type - VXL_GLTF_INT8] : 0;
 }
 
 static size_t width_of(const char *shape) {
-    static const char *const shapes[] = {[1] = "SCALAR", "VEC2", "VEC3", "VEC4", [16] = "MAT4"};
-    size_t width = sizeof shapes / sizeof shapes[0] - 1;
-    while (width > 0 && !(shapes[width] && strcmp(shapes[width], shape) == 0))
-        width--;
-    return width;
+    if (strncmp(shape, "VEC", 3) == 0)
+        return shape[3] >= '2' && shape[3] <= '4' && !shape[4] ? (size_t)(shape[3] - '0') : 0;
+    return strcmp(shape, "SCALAR") == 0 ? 1 : strcmp(shape, "MAT4") == 0 ? 16 : 0;
 }
 
 /* From the "bufferView" and "byteOffset" of `owner`, for an accessor whose other fields are set. */
-static vxl_status find_data(const vxl_gltf *gltf, const json_t *owner, vxl_gltf_accessor *accessor) {
-    const json_t *index = json_object_get(owner, "bufferView");
+static vxl_status find_data(vxl_gltf *gltf, const vxl_json *owner, vxl_gltf_accessor *accessor) {
     const size_t element_bytes = accessor->width * bytes_of(accessor->type);
-    json_t *view = NULL;
+    const vxl_json *view = NULL;
     vxl_gltf_bytes bytes;
     size_t offset = 0;
     accessor->stride = 0;
-    VXL_TRY(vxl_gltf_view(gltf, index, &bytes));
-    VXL_TRY(vxl_gltf_item(gltf, "bufferViews", index, &view));
+    VXL_TRY(vxl_gltf_item(gltf, VXL_GLTF_VIEWS, vxl_json_member(owner, "bufferView"), &view));
+    VXL_TRY(vxl_gltf_view(gltf, view, &bytes));
     VXL_TRY(vxl_gltf_count(gltf, view, "byteStride", &accessor->stride));
     VXL_TRY(vxl_gltf_count(gltf, owner, "byteOffset", &offset));
     accessor->stride = accessor->stride ? accessor->stride : element_bytes;
@@ -35,92 +27,148 @@ static vxl_status find_data(const vxl_gltf *gltf, const json_t *owner, vxl_gltf_
         (accessor->count > 0 &&
          (offset + element_bytes > bytes.count ||
           accessor->count - 1 > (bytes.count - offset - element_bytes) / accessor->stride)))
-        return VXL_GLTF_FAIL(gltf, "an accessor does not fit bufferViews[%lld]", json_integer_value(index));
+        return VXL_GLTF_FAIL(gltf, "an accessor does not fit bufferViews[%zu]",
+                             vxl_gltf_number_of(gltf, VXL_GLTF_VIEWS, view));
     accessor->data = bytes.data + vxl_min_size(offset, bytes.count);
-    accessor->suits_assimp = accessor->type == VXL_GLTF_FLOAT &&
-                             accessor->count * accessor->stride <= bytes.count &&
-                             !json_object_get(owner, "sparse");
     return VXL_OK;
 }
 
-vxl_status vxl_gltf_accessor_at(const vxl_gltf *gltf, const json_t *index, vxl_gltf_accessor *accessor) {
-    json_t *json = NULL;
-    VXL_TRY(vxl_gltf_item(gltf, "accessors", index, &json));
-    *accessor = (vxl_gltf_accessor){.json = json,
-                                    .width = width_of(vxl_gltf_text(json, "type")),
-                                    .normalized = json_is_true(json_object_get(json, "normalized"))};
+vxl_status vxl_gltf_accessor_at(vxl_gltf *gltf, const vxl_json *index, vxl_gltf_accessor *accessor) {
+    const vxl_json *json = NULL;
+    VXL_TRY(vxl_gltf_item(gltf, VXL_GLTF_ACCESSORS, index, &json));
+    *accessor =
+        (vxl_gltf_accessor){.sparse = vxl_json_member(json, "sparse"),
+                            .width = width_of(vxl_gltf_text(json, "type")),
+                            .normalized = vxl_json_is(vxl_json_member(json, "normalized"), VXL_JSON_TRUE)};
     VXL_TRY(vxl_gltf_count(gltf, json, "count", &accessor->count));
     VXL_TRY(vxl_gltf_count(gltf, json, "componentType", &accessor->type));
     if (accessor->width == 0 || bytes_of(accessor->type) == 0 || accessor->count > UINT32_MAX)
-        return VXL_GLTF_FAIL(gltf, "accessors[%lld] has no valid type or count", json_integer_value(index));
-    return json_object_get(json, "bufferView") ? find_data(gltf, json, accessor) : VXL_OK;
+        return VXL_GLTF_FAIL(gltf, "accessors[%zu] has no valid type or count",
+                             vxl_gltf_number_of(gltf, VXL_GLTF_ACCESSORS, json));
+    return vxl_json_member(json, "bufferView") ? find_data(gltf, json, accessor) : VXL_OK;
 }
 
-static double value_at(const vxl_gltf_accessor *accessor, size_t element, size_t component) {
+vxl_status vxl_gltf_check_zeros(const vxl_gltf *gltf, const vxl_gltf_accessor *accessor) {
+    if (!accessor->data && accessor->count * accessor->width > gltf->zeros_allowed)
+        return VXL_GLTF_FAIL(gltf,
+                             "an accessor without data announces far more values than the file could need");
+    return VXL_OK;
+}
+
+/* `type` is a parameter so that each gets a loop of its own. */
+static inline double value_at(const char *element, size_t component, size_t type, bool normalized) {
     union {
         int8_t int8;
         int16_t int16;
         uint32_t natural;
         float real;
     } value = {.natural = 0};
-    const size_t bytes = bytes_of(accessor->type);
-    memcpy(&value, accessor->data + element * accessor->stride + component * bytes, bytes);
-    if (accessor->type == VXL_GLTF_FLOAT)
+    const size_t bytes = bytes_of(type);
+    memcpy(&value, element + component * bytes, bytes);
+    if (type == VXL_GLTF_FLOAT)
         return value.real;
-    const bool is_signed = accessor->type == INT8 || accessor->type == INT16;
-    const double whole = accessor->type == INT8    ? value.int8
-                         : accessor->type == INT16 ? value.int16
-                                                   : (double)value.natural;
-    return accessor->normalized ? vxl_max(whole / (double)((1ULL << (8 * bytes - is_signed)) - 1), -1)
-                                : whole;
+    const bool is_signed = type == VXL_GLTF_INT8 || type == VXL_GLTF_INT16;
+    const double whole = type == VXL_GLTF_INT8    ? value.int8
+                         : type == VXL_GLTF_INT16 ? value.int16
+                                                  : (double)value.natural;
+    return normalized ? vxl_max(whole / (double)((1ULL << (8 * bytes - is_signed)) - 1), -1) : whole;
 }
 
-static vxl_status apply_sparse(const vxl_gltf *gltf, const vxl_gltf_accessor *accessor, const json_t *sparse,
-                               float *floats) {
-    vxl_gltf_accessor values = *accessor;
-    vxl_gltf_accessor places = {.width = 1};
-    VXL_TRY(vxl_gltf_count(gltf, sparse, "count", &places.count));
-    values.count = places.count;
-    VXL_TRY(vxl_gltf_count(gltf, json_object_get(sparse, "indices"), "componentType", &places.type));
-    VXL_TRY(find_data(gltf, json_object_get(sparse, "indices"), &places));
-    VXL_TRY(find_data(gltf, json_object_get(sparse, "values"), &values));
-    for (size_t i = 0; i < places.count; i++) {
-        const double place = value_at(&places, i, 0);
-        if (!(place >= 0 && place < (double)accessor->count))
+static inline double component_of(const vxl_gltf_accessor *accessor, size_t element, size_t component) {
+    return value_at(accessor->data + element * accessor->stride, component, accessor->type,
+                    accessor->normalized);
+}
+
+/* The elements that a sparse accessor replaces, and their values. */
+typedef struct replacements {
+    vxl_gltf_accessor elements, values;
+} replacements;
+
+/* Their count is 0 if the accessor is not sparse. */
+static vxl_status find_replacements(vxl_gltf *gltf, const vxl_gltf_accessor *accessor, replacements *found) {
+    *found = (replacements){{.width = 1}, *accessor};
+    if (!accessor->sparse)
+        return VXL_OK;
+    const vxl_json *indices = vxl_json_member(accessor->sparse, "indices");
+    VXL_TRY(vxl_gltf_count(gltf, accessor->sparse, "count", &found->elements.count));
+    found->values.count = found->elements.count;
+    VXL_TRY(vxl_gltf_count(gltf, indices, "componentType", &found->elements.type));
+    VXL_TRY(find_data(gltf, indices, &found->elements));
+    VXL_TRY(find_data(gltf, vxl_json_member(accessor->sparse, "values"), &found->values));
+    for (size_t i = 0; i < found->elements.count; i++) {
+        const double element = component_of(&found->elements, i, 0);
+        if (!(element >= 0 && element < (double)accessor->count))
             return VXL_GLTF_FAIL(gltf, "a sparse accessor's index is out of range");
-        for (size_t k = 0; k < accessor->width; k++)
-            floats[(size_t)place * accessor->width + k] = (float)value_at(&values, i, k);
+    }
+    return VXL_OK;
+}
+
+/* Adding 0 makes -0 the same vertex as 0. */
+static inline void convert(const vxl_gltf_accessor *accessor, size_t type, size_t width,
+                           const vxl_gltf_subset *subset, float *out, size_t step) {
+    const vxl_gltf_accessor from = *accessor;
+    for (size_t i = 0; i < subset->count; i++, out += step) {
+        const char *element = from.data + (subset->elements ? subset->elements[i] : i) * from.stride;
+        for (size_t k = 0; k < width; k++)
+            out[k] = (float)value_at(element, k, type, from.normalized) + 0.0F;
+    }
+}
+
+static void convert_any(const vxl_gltf_accessor *accessor, const vxl_gltf_subset *subset, float *out,
+                        size_t step) {
+    const size_t width = accessor->width;
+    if (accessor->type == VXL_GLTF_FLOAT && width == 3)
+        convert(accessor, VXL_GLTF_FLOAT, 3, subset, out, step);
+    else if (accessor->type == VXL_GLTF_FLOAT)
+        convert(accessor, VXL_GLTF_FLOAT, width, subset, out, step);
+    else if (accessor->type == VXL_GLTF_INT16)
+        convert(accessor, VXL_GLTF_INT16, width, subset, out, step);
+    else if (accessor->type == VXL_GLTF_UINT16)
+        convert(accessor, VXL_GLTF_UINT16, width, subset, out, step);
+    else if (accessor->type == VXL_GLTF_UINT8)
+        convert(accessor, VXL_GLTF_UINT8, width, subset, out, step);
+    else
+        convert(accessor, accessor->type, width, subset, out, step);
+}
+
+static vxl_status spend_zeros(vxl_gltf *gltf, const vxl_gltf_accessor *accessor, size_t elements) {
+    VXL_TRY(vxl_gltf_check_zeros(gltf, accessor));
+    gltf->zeros_allowed -= accessor->data ? 0 : elements * accessor->width;
+    return VXL_OK;
+}
+
+vxl_status vxl_gltf_read_subset(vxl_gltf *gltf, const vxl_gltf_accessor *accessor,
+                                const vxl_gltf_subset *subset, float *out, size_t step) {
+    replacements sparse;
+    VXL_TRY(find_replacements(gltf, accessor, &sparse));
+    VXL_TRY(spend_zeros(gltf, accessor, subset->count));
+    if (accessor->data)
+        convert_any(accessor, subset, out, step);
+    for (size_t i = 0; !accessor->data && i < subset->count; i++)
+        memset(out + i * step, 0, accessor->width * sizeof *out);
+    for (size_t i = 0; i < sparse.elements.count; i++) {
+        const size_t element = (size_t)component_of(&sparse.elements, i, 0);
+        const size_t place = subset->elements ? (size_t)subset->places[element] - 1 : element;
+        for (size_t k = 0; place < subset->count && k < accessor->width; k++)
+            out[place * step + k] = (float)component_of(&sparse.values, i, k) + 0.0F;
     }
     return VXL_OK;
 }
 
 vxl_status vxl_gltf_read_floats(vxl_gltf *gltf, const vxl_gltf_accessor *accessor, vxl_float_list *floats) {
-    const size_t total = accessor->count * accessor->width;
-    if (!accessor->data && total > gltf->zeros_allowed)
-        return VXL_GLTF_FAIL(gltf,
-                             "its accessors without data announce far more values than the file could need");
-    gltf->zeros_allowed -= accessor->data ? 0 : total;
-    VXL_TRY(VXL_RESERVE(gltf->import->context, *floats, total + 1));
-    float *out = floats->at + floats->count;
-    floats->count += total;
-    const bool is_packed = accessor->data && accessor->type == VXL_GLTF_FLOAT &&
-                           accessor->stride == accessor->width * sizeof(float);
-    if (is_packed)
-        memcpy(out, accessor->data, total * sizeof(float));
-    for (size_t i = 0; i < accessor->count && !is_packed; i++) {
-        for (size_t k = 0; k < accessor->width; k++)
-            out[i * accessor->width + k] = accessor->data ? (float)value_at(accessor, i, k) : 0;
-    }
-    const json_t *sparse = json_object_get(accessor->json, "sparse");
-    return sparse ? apply_sparse(gltf, accessor, sparse, out) : VXL_OK;
+    floats->count = 0;
+    VXL_TRY(vxl_gltf_check_zeros(gltf, accessor));
+    VXL_TRY(VXL_RESERVE(gltf->import->context, *floats, accessor->count * accessor->width + 1));
+    floats->count = accessor->count * accessor->width;
+    return vxl_gltf_read_subset(gltf, accessor, &(vxl_gltf_subset){.count = accessor->count}, floats->at,
+                                accessor->width);
 }
 
-static inline uint32_t read_indices(const vxl_gltf_accessor *accessor, size_t bytes, size_t stride,
-                                    size_t count, uint32_t *indices) {
-    const char *data = accessor->data;
+static inline uint32_t copy_indices(const char *data, size_t bytes, size_t stride, size_t count,
+                                    uint32_t *indices) {
     uint32_t highest = 0;
     for (size_t i = 0; i < count; i++) {
-        uint32_t index = bytes > 0 ? 0 : (uint32_t)i;
+        uint32_t index = 0;
         if (bytes > 0)
             memcpy(&index, data + i * stride, bytes);
         indices[i] = index;
@@ -129,11 +177,29 @@ static inline uint32_t read_indices(const vxl_gltf_accessor *accessor, size_t by
     return highest;
 }
 
-uint32_t vxl_gltf_read_indices(const vxl_gltf_accessor *accessor, size_t count, uint32_t *indices) {
+/* The usual layouts get loops of their own, which compilers vectorize. */
+static uint32_t copy_any_indices(const vxl_gltf_accessor *accessor, size_t count, uint32_t *indices) {
     const size_t bytes = accessor->data ? bytes_of(accessor->type) : 0;
     const size_t packed_bytes = accessor->stride == bytes ? bytes : 0;
-    /* The usual layouts get loops of their own, which compilers vectorize. */
-    return packed_bytes == 4   ? read_indices(accessor, 4, 4, count, indices)
-           : packed_bytes == 2 ? read_indices(accessor, 2, 2, count, indices)
-                               : read_indices(accessor, bytes, accessor->stride, count, indices);
+    return packed_bytes == 4   ? copy_indices(accessor->data, 4, 4, count, indices)
+           : packed_bytes == 2 ? copy_indices(accessor->data, 2, 2, count, indices)
+                               : copy_indices(accessor->data, bytes, accessor->stride, count, indices);
+}
+
+vxl_status vxl_gltf_read_indices(vxl_gltf *gltf, const vxl_gltf_accessor *accessor, size_t count,
+                                 uint32_t *indices, uint32_t *highest) {
+    replacements sparse;
+    VXL_TRY(find_replacements(gltf, accessor, &sparse));
+    VXL_TRY(spend_zeros(gltf, accessor, count));
+    *highest = copy_any_indices(accessor, count, indices);
+    if (sparse.elements.count == 0)
+        return VXL_OK;
+    for (size_t i = 0; i < sparse.elements.count; i++) {
+        const size_t element = (size_t)component_of(&sparse.elements, i, 0);
+        if (element < count)
+            copy_indices(sparse.values.data + i * sparse.values.stride, bytes_of(accessor->type), 0, 1,
+                         &indices[element]);
+    }
+    *highest = copy_indices((const char *)indices, sizeof *indices, sizeof *indices, count, indices);
+    return VXL_OK;
 }

@@ -1,19 +1,18 @@
 /* Animations, with their step and cubic keys. */
-#include "import/gltf/gltf.h"
+#include "import/gltf/accessor.h"
 #include "scene/animation.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 typedef struct animation_reader {
     vxl_gltf *gltf;
     vxl_float_list times, values;
 } animation_reader;
 
-static vxl_status read_keys(vxl_gltf *gltf, const json_t *sampler, const char *key, vxl_float_list *floats) {
+static vxl_status read_keys(vxl_gltf *gltf, const vxl_json *sampler, const char *key,
+                            vxl_float_list *floats) {
     vxl_gltf_accessor accessor;
-    floats->count = 0;
-    VXL_TRY(vxl_gltf_accessor_at(gltf, json_object_get(sampler, key), &accessor));
+    VXL_TRY(vxl_gltf_accessor_at(gltf, vxl_json_member(sampler, key), &accessor));
     return vxl_gltf_read_floats(gltf, &accessor, floats);
 }
 
@@ -39,24 +38,25 @@ static vxl_status add_channels(animation_reader *reader, vxl_channel channel) {
 }
 
 /* Targets that an extension defines are left out. */
-static vxl_status read_channel(animation_reader *reader, const json_t *stated, const json_t *samplers) {
+static vxl_status read_channel(animation_reader *reader, const vxl_json *stated, const vxl_json *samplers) {
     static const char *const paths[] = {"translation", "rotation", "scale", "weights"};
     vxl_gltf *gltf = reader->gltf;
-    const json_t *target = json_object_get(stated, "target");
+    const vxl_json *target = vxl_json_member(stated, "target");
     vxl_channel channel = {0};
     while (channel.path <= VXL_PATH_WEIGHT && strcmp(vxl_gltf_text(target, "path"), paths[channel.path]) != 0)
         channel.path++;
-    if (channel.path > VXL_PATH_WEIGHT || !json_object_get(target, "node"))
+    if (channel.path > VXL_PATH_WEIGHT || !vxl_json_member(target, "node"))
         return VXL_OK;
-    json_t *node = NULL;
+    const vxl_json *node = NULL;
     size_t sampler_index = SIZE_MAX;
-    VXL_TRY(vxl_gltf_item(gltf, "nodes", json_object_get(target, "node"), &node));
+    VXL_TRY(vxl_gltf_find(gltf, VXL_GLTF_NODES, vxl_json_member(target, "node"), &node));
     VXL_TRY(vxl_gltf_count(gltf, stated, "sampler", &sampler_index));
-    const json_t *sampler = json_array_get(samplers, sampler_index);
+    const vxl_json *sampler = vxl_json_element(samplers, sampler_index);
+    VXL_TRY(vxl_gltf_check_extensions(gltf, sampler));
     VXL_TRY(read_keys(gltf, sampler, "input", &reader->times));
     VXL_TRY(read_keys(gltf, sampler, "output", &reader->values));
     const char *interpolation = vxl_gltf_text(sampler, "interpolation");
-    channel.node = gltf->nodes[json_integer_value(json_object_get(target, "node"))];
+    channel.node = gltf->nodes[vxl_gltf_number_of(gltf, VXL_GLTF_NODES, node)];
     channel.interpolation = strcmp(interpolation, "STEP") == 0          ? VXL_STEP
                             : strcmp(interpolation, "CUBICSPLINE") == 0 ? VXL_CUBIC
                                                                         : VXL_LINEAR;
@@ -64,22 +64,22 @@ static vxl_status read_channel(animation_reader *reader, const json_t *stated, c
     return add_channels(reader, channel);
 }
 
-static vxl_status read_animation(animation_reader *reader, const json_t *stated) {
+static vxl_status read_animation(animation_reader *reader, const vxl_json *stated) {
     const vxl_import *import = reader->gltf->import;
-    const json_t *channels = json_object_get(stated, "channels");
+    const vxl_json *channels = vxl_json_member(stated, "channels");
     VXL_TRY(vxl_add_animation(import->context, import->scene, vxl_gltf_text(stated, "name")));
-    for (size_t i = 0; i < json_array_size(channels); i++)
-        VXL_TRY(read_channel(reader, json_array_get(channels, i), json_object_get(stated, "samplers")));
+    for (size_t i = 0; i < vxl_json_length(channels); i++)
+        VXL_TRY(read_channel(reader, vxl_json_element(channels, i), vxl_json_member(stated, "samplers")));
     vxl_end_animation(import->scene);
     return VXL_OK;
 }
 
 vxl_status vxl_gltf_animations(vxl_gltf *gltf) {
-    const json_t *animations = json_object_get(gltf->root, "animations");
+    const vxl_json *animations = gltf->arrays[VXL_GLTF_ANIMATIONS];
     animation_reader reader = {gltf};
     vxl_status status = VXL_OK;
-    for (size_t i = 0; i < json_array_size(animations) && status == VXL_OK; i++)
-        status = read_animation(&reader, json_array_get(animations, i));
+    for (size_t i = 0; i < vxl_json_length(animations) && status == VXL_OK; i++)
+        status = read_animation(&reader, vxl_json_element(animations, i));
     free(reader.times.at);
     free(reader.values.at);
     return status;

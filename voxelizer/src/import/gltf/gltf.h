@@ -1,8 +1,7 @@
-/* glTF 2. Assimp unpacks all but plain meshes, from a document that we check and write for it. Materials,
- * nodes and animations come straight from the JSON, since Assimp drops or garbles parts of each. */
+/* glTF 2. Only what the shown scene uses is loaded and checked. */
 #pragma once
 
-#include "base/json.h"
+#include "import/gltf/json.h"
 #include "import/import.h"
 
 typedef struct vxl_gltf_bytes {
@@ -10,73 +9,134 @@ typedef struct vxl_gltf_bytes {
     size_t count;
 } vxl_gltf_bytes;
 
+/* The content of a buffer, a compressed view or an image, once it is needed. */
+typedef struct vxl_gltf_content {
+    vxl_gltf_bytes bytes;
+    vxl_mapping file;
+    char *decoded;
+    bool is_broken; /* its data URI is not base64 */
+} vxl_gltf_content;
+
+/* The document's top-level arrays. */
+typedef enum vxl_gltf_array {
+    VXL_GLTF_ACCESSORS,
+    VXL_GLTF_ANIMATIONS,
+    VXL_GLTF_BUFFERS,
+    VXL_GLTF_IMAGES,
+    VXL_GLTF_MATERIALS,
+    VXL_GLTF_MESHES,
+    VXL_GLTF_NODES,
+    VXL_GLTF_SAMPLERS,
+    VXL_GLTF_SCENES,
+    VXL_GLTF_SKINS,
+    VXL_GLTF_TEXTURES,
+    VXL_GLTF_VIEWS,
+    VXL_GLTF_ARRAY_COUNT
+} vxl_gltf_array;
+
 typedef struct vxl_gltf {
     vxl_import *import;
-    json_t *root; /* NULL if it is not glTF 2 */
     vxl_mapping file;
     vxl_gltf_bytes binary_chunk;
-    VXL_LIST(vxl_gltf_bytes) buffers;
-    VXL_LIST(vxl_mapping) mappings; /* that hold buffers and images */
-    size_t zeros_allowed;           /* accessors without data must not make a small file cost much */
-    uint32_t *nodes;                /* the scene's node for each of the document's */
-    bool *shown;                    /* whether each is in the scene that the document shows */
+    vxl_json_tree json;
+    const vxl_json *root; /* NULL if it is not glTF 2 */
+    const vxl_json *arrays[VXL_GLTF_ARRAY_COUNT];
+    vxl_table unknown_extensions;                     /* of those that it requires */
+    vxl_gltf_content *contents[VXL_GLTF_ARRAY_COUNT]; /* for each item, or NULL if none has any yet */
+    VXL_LIST(uint32_t *) made_images;                 /* the pixels of images that are not in the document */
+    size_t zeros_allowed; /* accessors without data must not make a small file cost much */
+    uint32_t *nodes;      /* the scene's node for each of the document's */
+    bool *shown;          /* whether each is in the scene that the document shows, and visible */
 } vxl_gltf;
 
-#define VXL_GLTF_DRACO "KHR_draco_mesh_compression"
 #define VXL_GLTF_FAIL(gltf, ...) VXL_FAIL((gltf)->import->context, VXL_ERROR_DATA, __VA_ARGS__)
 
-/* read.c. Of an open document that has a root. */
-vxl_status vxl_read_gltf(vxl_gltf *gltf);
-
 /* document.c */
-/* Of the import's file, which may be of any format. Close it whatever this returns. */
+bool vxl_gltf_has_signature(const vxl_import *import);
+/* Of the import's file, which has the signature. Close it whatever this returns. */
 vxl_status vxl_gltf_open(vxl_import *import, vxl_gltf *gltf);
-/* Whether it has meshes whose data only Assimp can check. */
-bool vxl_gltf_is_compressed(const vxl_gltf *gltf);
 void vxl_gltf_close(vxl_gltf *gltf);
-/* The object that `index` refers to in a top-level array. */
-vxl_status vxl_gltf_item(const vxl_gltf *gltf, const char *array, const json_t *index, json_t **item);
-vxl_status vxl_gltf_view(const vxl_gltf *gltf, const json_t *index, vxl_gltf_bytes *bytes);
-vxl_status vxl_gltf_data_uri(vxl_gltf *gltf, const char *uri, vxl_gltf_bytes *bytes);
-/* These leave the values as they are if there is no such key. */
-vxl_status vxl_gltf_numbers(const vxl_gltf *gltf, const json_t *object, const char *key, size_t count,
+/* The object that `index` refers to. The second is for one that shapes the result, and checks its extensions.
+ */
+vxl_status vxl_gltf_find(const vxl_gltf *gltf, vxl_gltf_array array, const vxl_json *index,
+                         const vxl_json **item);
+vxl_status vxl_gltf_item(const vxl_gltf *gltf, vxl_gltf_array array, const vxl_json *index,
+                         const vxl_json **item);
+/* Leaves the values as they are if there is no such key. */
+vxl_status vxl_gltf_numbers(const vxl_gltf *gltf, const vxl_json *object, const char *key, size_t count,
                             double *values);
-vxl_status vxl_gltf_count(const vxl_gltf *gltf, const json_t *object, const char *key, size_t *value);
 
-static inline json_t *vxl_gltf_extension(const json_t *object, const char *name) {
-    return json_object_get(json_object_get(object, "extensions"), name);
+/* Likewise. */
+static inline vxl_status vxl_gltf_count(const vxl_gltf *gltf, const vxl_json *object, const char *key,
+                                        size_t *value) {
+    const vxl_json *stated = vxl_json_member(object, key);
+    const uint64_t count = stated ? (uint64_t)vxl_json_natural(stated) : *value;
+    if (stated && count >> 40)
+        return VXL_GLTF_FAIL(gltf, "a \"%s\" is not a count", key);
+    *value = count;
+    return VXL_OK;
+}
+
+static inline size_t vxl_gltf_length(const vxl_gltf *gltf, vxl_gltf_array array) {
+    return vxl_json_length(gltf->arrays[array]);
+}
+
+static inline size_t vxl_gltf_number_of(const vxl_gltf *gltf, vxl_gltf_array array, const vxl_json *item) {
+    return (size_t)(item - gltf->arrays[array]->children);
+}
+
+static inline const vxl_json *vxl_gltf_extension(const vxl_json *object, const char *name) {
+    return vxl_json_member(vxl_json_member(object, "extensions"), name);
 }
 
 /* "" if there is none. */
-static inline const char *vxl_gltf_text(const json_t *object, const char *key) {
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
+static inline const char *vxl_gltf_text(const vxl_json *object, const char *key) {
+    return vxl_json_string(vxl_json_member(object, key));
 }
 
-enum { VXL_GLTF_UINT16 = 5123, VXL_GLTF_FLOAT = 5126 };
+/* extensions.c */
+#define VXL_GLTF_DRACO "KHR_draco_mesh_compression"
+enum { VXL_GLTF_MAX_EXTENSIONS = 256 }; /* on one object, which is checked each time that it is used */
+/* Lists the required extensions that we do not know, and refuses those that concern the whole file. */
+vxl_status vxl_gltf_read_requirements(vxl_gltf *gltf);
+/* Refuses an object that has one of those. It may be NULL. */
+vxl_status vxl_gltf_check_extensions(const vxl_gltf *gltf, const vxl_json *object);
+bool vxl_gltf_is_unknown(const vxl_gltf *gltf, const char *extension);
 
-typedef struct vxl_gltf_accessor {
-    const json_t *json;
-    const char *data; /* NULL for zeros */
-    size_t count, width, stride;
-    size_t type;
-    bool normalized;
-    bool suits_assimp; /* plain floats, in a view with room for a whole last stride */
-} vxl_gltf_accessor;
+/* buffers.c. The bytes last until the document is closed. */
+/* For an item of that array, which starts empty. */
+vxl_status vxl_gltf_content_of(vxl_gltf *gltf, vxl_gltf_array array, const vxl_json *item,
+                               vxl_gltf_content **content);
+vxl_status vxl_gltf_view(vxl_gltf *gltf, const vxl_json *view, vxl_gltf_bytes *bytes);
+/* What the "buffer", "byteOffset" and "byteLength" of `range` name. That is the view, or its extension. */
+vxl_status vxl_gltf_range(vxl_gltf *gltf, const vxl_json *view, const vxl_json *range, vxl_gltf_bytes *bytes);
+/* Of a buffer or an image whose "uri" starts with "data:". */
+vxl_status vxl_gltf_data_uri(vxl_gltf *gltf, vxl_gltf_array array, const vxl_json *item,
+                             vxl_gltf_bytes *bytes);
+/* Whether the view needs no file to be read and nothing to be decoded. */
+bool vxl_gltf_is_in_memory(const vxl_gltf *gltf, const vxl_json *view);
+/* Whether the buffer of a compressed view is more than a placeholder. */
+bool vxl_gltf_has_fallback(const vxl_gltf *gltf, const vxl_json *view);
 
-typedef VXL_LIST(float) vxl_float_list;
+static inline bool vxl_gltf_is_data_uri(const char *uri) {
+    return strncmp(uri, "data:", strlen("data:")) == 0;
+}
 
-/* accessor.c. The first checks that it lies within its buffer; the second appends its values. */
-vxl_status vxl_gltf_accessor_at(const vxl_gltf *gltf, const json_t *index, vxl_gltf_accessor *accessor);
-vxl_status vxl_gltf_read_floats(vxl_gltf *gltf, const vxl_gltf_accessor *accessor, vxl_float_list *floats);
-/* The first `count` of an accessor of indices that is not sparse, or without data 0, 1, 2 and so on. Returns
- * the highest. */
-uint32_t vxl_gltf_read_indices(const vxl_gltf_accessor *accessor, size_t count, uint32_t *indices);
+/* meshopt.c. Of a view with that extension. */
+vxl_status vxl_gltf_meshopt_view(vxl_gltf *gltf, const vxl_json *view, const vxl_json *extension,
+                                 vxl_gltf_bytes *bytes);
 
-/* materials.c. The import's materials get the document's numbers. */
+/* materials.c. The import's materials and images get the document's numbers. The second loads the images of
+ * the materials that are marked as mapped, and makes the scene's textures. */
 vxl_status vxl_gltf_materials(vxl_gltf *gltf);
+vxl_status vxl_gltf_textures(vxl_gltf *gltf);
+/* Checks the extensions of a material that a shown mesh has. */
+vxl_status vxl_gltf_use_material(const vxl_gltf *gltf, const vxl_json *index, uint32_t *number);
+
 /* nodes.c. The second attaches `count` of the scene's meshes to the document's node. */
 vxl_status vxl_gltf_nodes(vxl_gltf *gltf);
 vxl_status vxl_gltf_attach(vxl_gltf *gltf, size_t node, uint32_t first_mesh, uint32_t count);
+/* meshes.c. Those of the shown nodes, with their textures. */
+vxl_status vxl_gltf_meshes(vxl_gltf *gltf);
 /* animations.c */
 vxl_status vxl_gltf_animations(vxl_gltf *gltf);

@@ -1,101 +1,26 @@
-/* Base colours, their textures and their alpha modes. */
-#include "import/gltf/gltf.h"
+/* Materials: their base colour and alpha mode, and their metallic, roughness and emission. */
+#include "import/gltf/materials.h"
 
-#include <stdio.h>
-#include <string.h>
+/* The object that has its base colour, and the keys there. */
+typedef struct colour_layer {
+    const vxl_json *json;
+    bool is_glossy;
+    const char *factor, *texture;
+} colour_layer;
 
-enum { CLAMP_TO_EDGE = 33071, MIRRORED_REPEAT = 33648 };
-
-/* The import's images get the document's numbers. One with damaged data is found undecodable if it is used.
- */
-static vxl_status add_image(vxl_gltf *gltf, const json_t *image, size_t number) {
-    vxl_import *import = gltf->import;
-    const char *uri = vxl_gltf_text(image, "uri");
-    const bool is_file = *uri && strncmp(uri, "data:", 5) != 0;
-    vxl_gltf_bytes bytes = {0};
-    if (!is_file) {
-        const vxl_status status = *uri ? vxl_gltf_data_uri(gltf, uri, &bytes)
-                                       : vxl_gltf_view(gltf, json_object_get(image, "bufferView"), &bytes);
-        if (status != VXL_OK && status != VXL_ERROR_DATA)
-            return status;
-    }
-    char unnamed[32];
-    snprintf(unnamed, sizeof unnamed, "images[%zu]", number);
-    const char *name = is_file ? uri : *vxl_gltf_text(image, "name") ? vxl_gltf_text(image, "name") : unnamed;
-    uint32_t added = 0;
-    VXL_TRY(vxl_import_embedded_image(import, name,
-                                      (vxl_image){.is_uri = true,
-                                                  .data = bytes.data ? bytes.data : "",
-                                                  .bytes = bytes.data ? bytes.count : 0},
-                                      &added));
-    if (is_file && !(import->images.at[added].named_by = strdup(import->path)))
-        return VXL_OUT_OF_MEMORY(import->context);
-    return VXL_OK;
+static colour_layer layer_of(const vxl_json *material) {
+    const vxl_json *glossy = vxl_gltf_extension(material, VXL_GLTF_GLOSSY);
+    return glossy ? (colour_layer){glossy, true, "diffuseFactor", "diffuseTexture"}
+                  : (colour_layer){vxl_json_member(material, "pbrMetallicRoughness"), false,
+                                   "baseColorFactor", "baseColorTexture"};
 }
 
-/* A texture that only an extension gives an image, such as WebP, is then named as undecodable. */
-static const json_t *source_of(const json_t *texture) {
-    const json_t *source = json_object_get(texture, "source");
-    json_t *extensions = json_object_get(texture, "extensions");
-    for (void *entry = json_object_iter(extensions); entry && !source;
-         entry = json_object_iter_next(extensions, entry))
-        source = json_object_get(json_object_iter_value(entry), "source");
-    return source;
-}
-
-static vxl_status read_transform(const vxl_gltf *gltf, const json_t *stated, vxl_map *map) {
-    double offset[2] = {0, 0};
-    double scale[2] = {1, 1};
-    double angle = 0;
-    VXL_TRY(vxl_gltf_numbers(gltf, stated, "offset", 2, offset));
-    VXL_TRY(vxl_gltf_numbers(gltf, stated, "scale", 2, scale));
-    VXL_TRY(vxl_gltf_numbers(gltf, stated, "rotation", 1, &angle));
-    const double turn[2][2] = {{cos(angle), sin(angle)}, {-sin(angle), cos(angle)}};
-    for (int axis = 0; axis < 2; axis++) { /* Assimp hands over 1 - v */
-        map->transform[axis][0] = turn[axis][0] * scale[0];
-        map->transform[axis][1] = -turn[axis][1] * scale[1];
-        map->transform[axis][2] = turn[axis][1] * scale[1] + offset[axis];
-    }
-    return VXL_OK;
-}
-
-static vxl_status read_map(const vxl_gltf *gltf, const json_t *reference, vxl_map *map) {
-    json_t *texture = NULL;
-    json_t *image = NULL;
-    json_t *sampler = NULL;
-    VXL_TRY(vxl_gltf_item(gltf, "textures", json_object_get(reference, "index"), &texture));
-    if (!source_of(texture))
-        return VXL_OK;
-    VXL_TRY(vxl_gltf_item(gltf, "images", source_of(texture), &image));
-    map->image = (uint32_t)json_integer_value(source_of(texture));
-    if (json_object_get(texture, "sampler"))
-        VXL_TRY(vxl_gltf_item(gltf, "samplers", json_object_get(texture, "sampler"), &sampler));
-    for (int axis = 0; axis < 2; axis++) {
-        const json_int_t mode = json_integer_value(json_object_get(sampler, axis == 0 ? "wrapS" : "wrapT"));
-        map->wrap[axis] = mode == CLAMP_TO_EDGE     ? VXL_WRAP_CLAMP
-                          : mode == MIRRORED_REPEAT ? VXL_WRAP_MIRROR
-                                                    : VXL_WRAP_REPEAT;
-    }
-    const json_t *transform = vxl_gltf_extension(reference, "KHR_texture_transform");
-    size_t set = 0;
-    VXL_TRY(vxl_gltf_count(gltf, reference, "texCoord", &set));
-    VXL_TRY(vxl_gltf_count(gltf, transform, "texCoord", &set));
-    map->uv_set = (uint32_t)set;
-    return read_transform(gltf, transform, map);
-}
-
-static vxl_status add_material(const vxl_gltf *gltf, const json_t *stated) {
-    vxl_import *import = gltf->import;
-    const json_t *glossy = vxl_gltf_extension(stated, "KHR_materials_pbrSpecularGlossiness");
-    const json_t *layer = glossy ? glossy : json_object_get(stated, "pbrMetallicRoughness");
+static vxl_status read_colour(const vxl_gltf *gltf, const vxl_json *stated, vxl_source_material *material) {
+    const colour_layer layer = layer_of(stated);
     double colour[4] = {1, 1, 1, 1};
     double cutoff = 0.5;
-    VXL_TRY(vxl_gltf_numbers(gltf, layer, glossy ? "diffuseFactor" : "baseColorFactor", 4, colour));
+    VXL_TRY(vxl_gltf_numbers(gltf, layer.json, layer.factor, 4, colour));
     VXL_TRY(vxl_gltf_numbers(gltf, stated, "alphaCutoff", 1, &cutoff));
-    VXL_TRY(
-        vxl_import_material(import, vxl_gltf_text(stated, "name"), strlen(vxl_gltf_text(stated, "name"))));
-
-    vxl_source_material *material = &import->materials.at[import->materials.count - 1];
     const char *mode = vxl_gltf_text(stated, "alphaMode");
     material->has_colour = true;
     material->cutoff = (float)vxl_clamp(cutoff, 0, 2);
@@ -104,16 +29,96 @@ static vxl_status add_material(const vxl_gltf *gltf, const json_t *stated) {
         material->rules = VXL_GLTF_MASK;
     for (int channel = 0; channel < 4; channel++)
         material->colour[channel] = (float)vxl_clamp(colour[channel], 0, 1);
-    const json_t *texture = json_object_get(layer, glossy ? "diffuseTexture" : "baseColorTexture");
-    return texture ? read_map(gltf, texture, &material->paint) : VXL_OK;
+    return vxl_gltf_read_map(gltf, vxl_json_member(layer.json, layer.texture), &material->paint);
+}
+
+/* A fault in what cannot change a voxel's colour stops nothing: the default stands in. */
+static double number_or(const vxl_json *value, double otherwise, double most) {
+    const double number = vxl_json_number(value);
+    return isnan(number) ? otherwise : vxl_clamp(number, 0, most);
+}
+
+static vxl_map map_or_none(const vxl_gltf *gltf, const vxl_json *reference, char channel) {
+    vxl_map map = VXL_NO_MAP;
+    map.channel = channel;
+    return vxl_gltf_read_map(gltf, reference, &map) == VXL_OK && map.image != VXL_ABSENT ? map : VXL_NO_MAP;
+}
+
+static void read_metallic_roughness(const vxl_gltf *gltf, const vxl_json *layer,
+                                    vxl_source_material *material) {
+    const vxl_json *texture = vxl_json_member(layer, "metallicRoughnessTexture");
+    material->metallic = (float)number_or(vxl_json_member(layer, "metallicFactor"), 1, 1);
+    material->roughness = (float)number_or(vxl_json_member(layer, "roughnessFactor"), 1, 1);
+    material->metallic_map = map_or_none(gltf, texture, 'b');
+    material->roughness_map = map_or_none(gltf, texture, 'g');
+}
+
+/* Roughness is 1 less the glossiness, which is a factor times the specular texture's alpha. */
+static vxl_status read_specular_glossiness(const vxl_gltf *gltf, const vxl_json *layer,
+                                           vxl_source_material *material) {
+    const float glossiness = (float)number_or(vxl_json_member(layer, "glossinessFactor"), 1, 1);
+    material->roughness_map = map_or_none(gltf, vxl_json_member(layer, "specularGlossinessTexture"), 'm');
+    if (material->roughness_map.image == VXL_ABSENT) {
+        material->roughness = 1 - glossiness;
+    } else {
+        material->roughness_map.base = 1;
+        material->roughness_map.gain = -glossiness;
+    }
+    double specular[3] = {1, 1, 1};
+    VXL_TRY(vxl_gltf_numbers(gltf, layer, "specularFactor", 3, specular));
+    if (material->paint.image == VXL_ABSENT && material->roughness_map.image == VXL_ABSENT)
+        vxl_gltf_mix_specular(specular, material);
+    return VXL_OK;
+}
+
+static void read_emission(const vxl_gltf *gltf, const vxl_json *stated, vxl_source_material *material) {
+    const double most_strength = 1e30;
+    const vxl_json *extension = vxl_gltf_extension(stated, "KHR_materials_emissive_strength");
+    const double strength = number_or(vxl_json_member(extension, "emissiveStrength"), 1, most_strength);
+    const vxl_json *factor = vxl_json_member(stated, "emissiveFactor");
+    for (size_t channel = 0; channel < 3; channel++)
+        material->emission[channel] = (float)(strength * number_or(vxl_json_element(factor, channel), 0, 1));
+    material->emission_map = map_or_none(gltf, vxl_json_member(stated, "emissiveTexture"), 0);
+}
+
+static vxl_status add_material(const vxl_gltf *gltf, const vxl_json *stated) {
+    vxl_import *import = gltf->import;
+    const char *name = vxl_gltf_text(stated, "name");
+    VXL_TRY(vxl_import_material(import, name, strlen(name)));
+    vxl_source_material *material = &import->materials.at[import->materials.count - 1];
+    VXL_TRY(read_colour(gltf, stated, material));
+    read_emission(gltf, stated, material);
+    const colour_layer layer = layer_of(stated);
+    if (layer.is_glossy)
+        return read_specular_glossiness(gltf, layer.json, material);
+    read_metallic_roughness(gltf, layer.json, material);
+    return VXL_OK;
 }
 
 vxl_status vxl_gltf_materials(vxl_gltf *gltf) {
-    const json_t *images = json_object_get(gltf->root, "images");
-    const json_t *materials = json_object_get(gltf->root, "materials");
-    for (size_t i = 0; i < json_array_size(images); i++)
-        VXL_TRY(add_image(gltf, json_array_get(images, i), i));
-    for (size_t i = 0; i < json_array_size(materials); i++)
-        VXL_TRY(add_material(gltf, json_array_get(materials, i)));
+    VXL_TRY(vxl_gltf_list_images(gltf));
+    for (size_t i = 0; i < vxl_gltf_length(gltf, VXL_GLTF_MATERIALS); i++)
+        VXL_TRY(add_material(gltf, &gltf->arrays[VXL_GLTF_MATERIALS]->children[i]));
     return VXL_OK;
+}
+
+vxl_status vxl_gltf_use_material(const vxl_gltf *gltf, const vxl_json *index, uint32_t *number) {
+    const vxl_json *stated = NULL;
+    VXL_TRY(vxl_gltf_item(gltf, VXL_GLTF_MATERIALS, index, &stated));
+    *number = (uint32_t)vxl_gltf_number_of(gltf, VXL_GLTF_MATERIALS, stated);
+    return vxl_gltf_check_extensions(gltf, layer_of(stated).json);
+}
+
+vxl_status vxl_gltf_textures(vxl_gltf *gltf) {
+    for (size_t i = 0; i < vxl_gltf_length(gltf, VXL_GLTF_MATERIALS); i++) {
+        const vxl_source_material *material = &gltf->import->materials.at[i];
+        if (!material->is_mapped)
+            continue;
+        const colour_layer layer = layer_of(&gltf->arrays[VXL_GLTF_MATERIALS]->children[i]);
+        VXL_TRY(vxl_gltf_load_map(gltf, vxl_json_member(layer.json, layer.texture), &material->paint));
+        vxl_gltf_offer_map(gltf, &material->roughness_map); /* the metallic map has the same image */
+        vxl_gltf_offer_map(gltf, &material->emission_map);
+    }
+    VXL_TRY(vxl_gltf_mix_specular_maps(gltf));
+    return vxl_import_textures(gltf->import);
 }

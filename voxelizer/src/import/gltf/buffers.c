@@ -1,0 +1,128 @@
+/* Buffers and their views. Each buffer is loaded when it is first needed. */
+#include "import/gltf/gltf.h"
+
+#include <stdlib.h>
+
+enum { ZEROS_PER_BYTE = 256 }; /* room for hundreds of sparse morph targets */
+enum { NO_DIGIT = 1 << 24 };
+
+vxl_status vxl_gltf_content_of(vxl_gltf *gltf, vxl_gltf_array array, const vxl_json *item,
+                               vxl_gltf_content **content) {
+    if (!gltf->contents[array])
+        gltf->contents[array] = calloc(vxl_gltf_length(gltf, array), sizeof **content);
+    if (!gltf->contents[array])
+        return VXL_OUT_OF_MEMORY(gltf->import->context);
+    *content = &gltf->contents[array][vxl_gltf_number_of(gltf, array, item)];
+    return VXL_OK;
+}
+
+/* In place. Blanks, line ends and missing padding are allowed. `data` is NULL if anything else is found. */
+static vxl_gltf_bytes decode_base64(char *text) {
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    uint32_t values[256];
+    for (int letter = 0; letter < 256; letter++)
+        values[letter] = NO_DIGIT;
+    for (uint32_t i = 0; digits[i]; i++)
+        values[(unsigned char)digits[i]] = i;
+    char *out = text;
+    const char *at = text;
+    uint32_t bits = 0;
+    uint32_t count = 0;
+    for (; *at && *at != '='; at++) {
+        const uint32_t value = values[(unsigned char)*at];
+        if (value == NO_DIGIT && !strchr(" \t\r\n", *at))
+            return (vxl_gltf_bytes){0};
+        if (value == NO_DIGIT)
+            continue;
+        bits = bits << 6 | value;
+        if (count++ % 4 > 0)
+            *out++ = (char)(bits >> 2 * (-count % 4));
+    }
+    const bool is_whole = count % 4 != 1 && !at[strspn(at, "= \t\r\n")];
+    return (vxl_gltf_bytes){is_whole ? text : NULL, (size_t)(out - text)};
+}
+
+vxl_status vxl_gltf_data_uri(vxl_gltf *gltf, vxl_gltf_array array, const vxl_json *item,
+                             vxl_gltf_bytes *bytes) {
+    const char *const marker = ";base64,";
+    vxl_gltf_content *content = NULL;
+    VXL_TRY(vxl_gltf_content_of(gltf, array, item, &content));
+    if (!content->bytes.data && !content->is_broken) {
+        char *found = strstr(vxl_json_member(item, "uri")->text, marker);
+        content->bytes = found ? decode_base64(found + strlen(marker)) : (vxl_gltf_bytes){0};
+        content->is_broken = !content->bytes.data;
+    }
+    *bytes = content->bytes;
+    return content->is_broken ? VXL_GLTF_FAIL(gltf, "a data URI is not valid base64") : VXL_OK;
+}
+
+static vxl_status copy_buffer_file(vxl_import *import, const char *uri, vxl_gltf_content *content) {
+    vxl_location found;
+    VXL_TRY(vxl_import_locate(import, &(vxl_reference){uri, true, import->path}, &found));
+    const vxl_status status =
+        found.path ? vxl_import_copy(import, found.path, &content->file)
+                   : VXL_FAIL(import->context, VXL_ERROR_FILE, "its buffer %s %s", uri,
+                              found.is_outside ? VXL_IS_OUTSIDE : "was not found; put it beside the model");
+    free(found.path);
+    content->bytes = (vxl_gltf_bytes){content->file.data, content->file.bytes};
+    return status;
+}
+
+static vxl_status load_buffer(vxl_gltf *gltf, const vxl_json *buffer, vxl_gltf_content *content) {
+    const char *uri = vxl_gltf_text(buffer, "uri");
+    const size_t number = vxl_gltf_number_of(gltf, VXL_GLTF_BUFFERS, buffer);
+    const bool is_file = *uri && !vxl_gltf_is_data_uri(uri);
+    if (*uri)
+        VXL_TRY(is_file ? copy_buffer_file(gltf->import, uri, content)
+                        : vxl_gltf_data_uri(gltf, VXL_GLTF_BUFFERS, buffer, &content->bytes));
+    else if (number == 0)
+        content->bytes = gltf->binary_chunk;
+    if (!content->bytes.data)
+        return VXL_GLTF_FAIL(gltf, "buffers[%zu] has no data", number);
+    size_t stated = 0;
+    VXL_TRY(vxl_gltf_count(gltf, buffer, "byteLength", &stated));
+    if (stated > content->bytes.count)
+        return VXL_GLTF_FAIL(gltf, "its buffer %s is truncated: it has %zu of %zu bytes",
+                             is_file ? uri : "within", content->bytes.count, stated);
+    gltf->zeros_allowed += ZEROS_PER_BYTE * content->bytes.count;
+    return VXL_OK;
+}
+
+vxl_status vxl_gltf_range(vxl_gltf *gltf, const vxl_json *view, const vxl_json *range,
+                          vxl_gltf_bytes *bytes) {
+    const vxl_json *buffer = NULL;
+    vxl_gltf_content *content = NULL;
+    size_t offset = 0;
+    size_t count = 0;
+    VXL_TRY(vxl_gltf_item(gltf, VXL_GLTF_BUFFERS, vxl_json_member(range, "buffer"), &buffer));
+    VXL_TRY(vxl_gltf_count(gltf, range, "byteOffset", &offset));
+    VXL_TRY(vxl_gltf_count(gltf, range, "byteLength", &count));
+    VXL_TRY(vxl_gltf_content_of(gltf, VXL_GLTF_BUFFERS, buffer, &content));
+    if (!content->bytes.data)
+        VXL_TRY(load_buffer(gltf, buffer, content));
+    if (offset + count > content->bytes.count)
+        return VXL_GLTF_FAIL(gltf, "bufferViews[%zu] reaches past its buffer",
+                             vxl_gltf_number_of(gltf, VXL_GLTF_VIEWS, view));
+    *bytes = (vxl_gltf_bytes){content->bytes.data + offset, count};
+    return VXL_OK;
+}
+
+bool vxl_gltf_is_in_memory(const vxl_gltf *gltf, const vxl_json *view) {
+    const size_t number = (size_t)vxl_json_natural(vxl_json_member(view, "buffer"));
+    const vxl_gltf_content *buffers = gltf->contents[VXL_GLTF_BUFFERS];
+    return buffers && number < vxl_gltf_length(gltf, VXL_GLTF_BUFFERS) && buffers[number].bytes.data &&
+           !vxl_json_member(view, "extensions");
+}
+
+bool vxl_gltf_has_fallback(const vxl_gltf *gltf, const vxl_json *view) {
+    const size_t number = (size_t)vxl_json_natural(vxl_json_member(view, "buffer"));
+    return *vxl_gltf_text(vxl_json_element(gltf->arrays[VXL_GLTF_BUFFERS], number), "uri");
+}
+
+vxl_status vxl_gltf_view(vxl_gltf *gltf, const vxl_json *view, vxl_gltf_bytes *bytes) {
+    const vxl_json *extensions = vxl_json_member(view, "extensions");
+    const vxl_json *meshopt = vxl_json_member(extensions, "KHR_meshopt_compression");
+    meshopt = meshopt ? meshopt : vxl_json_member(extensions, "EXT_meshopt_compression");
+    return meshopt ? vxl_gltf_meshopt_view(gltf, view, meshopt, bytes)
+                   : vxl_gltf_range(gltf, view, view, bytes);
+}

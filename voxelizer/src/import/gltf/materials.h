@@ -1,0 +1,21 @@
+/* What the files that read materials share. */
+#pragma once
+
+#include "import/gltf/gltf.h"
+
+#define VXL_GLTF_GLOSSY "KHR_materials_pbrSpecularGlossiness"
+
+/* maps.c */
+/* The import's images get the document's numbers, and no data yet. */
+vxl_status vxl_gltf_list_images(vxl_gltf *gltf);
+/* From a material's reference to a texture. The map stays as it is if that is NULL, or has no image. */
+vxl_status vxl_gltf_read_map(const vxl_gltf *gltf, const vxl_json *reference, vxl_map *map);
+/* For a map that is about to be decoded: checks its extensions, and gives its image its data. */
+vxl_status vxl_gltf_load_map(vxl_gltf *gltf, const vxl_json *reference, const vxl_map *map);
+/* For one that is not: gives its image its data only where that costs nothing, as in a GLB. */
+void vxl_gltf_offer_map(vxl_gltf *gltf, const vxl_map *map);
+
+/* glossy.c. Gives metals of the specular-glossiness model their specular colour. The first does it with the
+ * factors of a material without textures, and the second for the mapped materials with them. */
+void vxl_gltf_mix_specular(const double specular[3], vxl_source_material *material);
+vxl_status vxl_gltf_mix_specular_maps(vxl_gltf *gltf);
