@@ -1,7 +1,58 @@
+/* 3MF: the core specification, the materials and production extensions, and what slicers add. */
+#include "import/3mf/layers.h"
 #include "import/readers.h"
 
-static vxl_status read_3mf(vxl_import *import) {
-    return vxl_assimp_reader.read(import);
+#include <stdlib.h>
+
+static void free_builder(vxl_3mf_builder *builder) {
+    for (vxl_3mf_shape *shape = builder->shapes.at; shape < VXL_END(builder->shapes); shape++) {
+        free(shape->pieces.at);
+        free(shape->looks);
+    }
+    for (vxl_3mf_picture *picture = builder->pictures.at; picture < VXL_END(builder->pictures); picture++) {
+        vxl_unmap(&picture->file);
+        free(picture->texels);
+    }
+    for (vxl_mapping *pixels = builder->baked.at; pixels < VXL_END(builder->baked); pixels++)
+        vxl_unmap(pixels);
+    void *const lists[] = {builder->shapes.at,   builder->placements.at, builder->material_slots.at,
+                           builder->pictures.at, builder->baked.at,      builder->tiles.at};
+    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
+        free(lists[i]);
+    vxl_table *const tables[] = {&builder->shape_numbers,    &builder->filament_materials,
+                                 &builder->colour_materials, &builder->blend_materials,
+                                 &builder->baked_materials,  &builder->picture_numbers};
+    for (size_t i = 0; i < sizeof tables / sizeof *tables; i++)
+        vxl_table_free(tables[i]);
 }
 
-const vxl_reader vxl_3mf_reader = {VXL_EXTENSIONS(".3mf"), NULL, read_3mf, .may_fork = true};
+static vxl_status parse(vxl_3mf *document) {
+    VXL_TRY(vxl_3mf_read_part(document, document->root));
+    VXL_TRY(vxl_3mf_read_settings(document));
+    VXL_TRY(vxl_3mf_read_filaments(document));
+    return vxl_3mf_resolve(document);
+}
+
+static vxl_status build(vxl_3mf_builder *builder) {
+    VXL_TRY(vxl_3mf_add_nodes(builder));
+    for (vxl_3mf_shape *shape = builder->shapes.at; shape < VXL_END(builder->shapes); shape++)
+        VXL_TRY(vxl_3mf_find_looks(builder, shape));
+    VXL_TRY(vxl_3mf_bake_tiles(builder));
+    VXL_TRY(vxl_import_textures(builder->import));
+    return vxl_3mf_add_meshes(builder);
+}
+
+static vxl_status read_3mf(vxl_import *import) {
+    vxl_3mf document;
+    vxl_3mf_builder builder = {&document, import, import->context, .last_id = {VXL_ABSENT}};
+    vxl_status status = vxl_3mf_open(import, &document);
+    if (status == VXL_OK)
+        status = parse(&document);
+    if (status == VXL_OK)
+        status = build(&builder);
+    free_builder(&builder);
+    vxl_3mf_close(&document);
+    return status;
+}
+
+const vxl_reader vxl_3mf_reader = {VXL_EXTENSIONS(".3mf"), NULL, read_3mf};

@@ -1,0 +1,121 @@
+/* From a parsed document to the scene. The hierarchy comes first, then each triangle's material, then the
+ * textures of those, and last the meshes. */
+#pragma once
+
+#include "import/3mf/document.h"
+
+/* A triangle's material, or VXL_ABSENT. If the material takes colours or UVs, `values` has the corners'
+ * places in the document's list of those. */
+typedef struct vxl_3mf_look {
+    uint32_t material, values[3];
+} vxl_3mf_look;
+
+/* Triangles of one object, and the filament of those that have no colour of their own. */
+typedef struct vxl_3mf_range {
+    uint32_t object, first_face, face_count, filament;
+} vxl_3mf_range;
+
+/* Some of a painted triangle, or all of another one. */
+typedef struct vxl_3mf_piece {
+    vxl_face face;
+    uint32_t source;   /* the object's triangle */
+    uint32_t filament; /* or 0 if it is not painted */
+} vxl_3mf_piece;
+
+/* A range as it is placed in the scene, any number of times. It makes one mesh for each of its materials. */
+typedef struct vxl_3mf_shape {
+    vxl_3mf_range range;
+    VXL_LIST(vxl_3mf_piece) pieces; /* in place of the range's triangles, if its object is painted */
+    size_t face_count;
+    vxl_3mf_look *looks; /* for each face, or NULL if all have `look` */
+    vxl_3mf_look look;
+    uint32_t first_mesh, mesh_count;
+} vxl_3mf_shape;
+
+typedef struct vxl_3mf_placement {
+    uint32_t node, shape;
+} vxl_3mf_placement;
+
+/* An image in the archive. */
+typedef struct vxl_3mf_picture {
+    vxl_mapping file;
+    uint32_t image; /* the import's, once it is made; else VXL_ABSENT */
+    bool is_decoded;
+    uint32_t size[2];
+    uint32_t *texels; /* NULL until it is decoded, and if that fails */
+} vxl_3mf_picture;
+
+/* What a material has besides its colour. It is a table's key, so it has no padding. */
+typedef struct vxl_3mf_finish {
+    uint32_t name;
+    uint32_t display; /* or VXL_ABSENT */
+    uint32_t is_translucent;
+} vxl_3mf_finish;
+
+/* A triangle that waits for a square of its own in an atlas. */
+typedef struct vxl_3mf_tile {
+    vxl_3mf_finish finish;
+    uint32_t side;
+    uint32_t order;
+    uint32_t group, entries[3];
+    vxl_3mf_look *look;
+} vxl_3mf_tile;
+
+typedef struct vxl_3mf_builder {
+    vxl_3mf *document;
+    vxl_import *import;
+    vxl_context *context;
+
+    vxl_table shape_numbers; /* by range */
+    VXL_LIST(vxl_3mf_shape) shapes;
+    VXL_LIST(vxl_3mf_placement) placements;
+
+    VXL_LIST(uint8_t) material_slots; /* for each material: VXL_SLOT_COLOUR, VXL_SLOT_UV or 0 */
+    vxl_table filament_materials, colour_materials, blend_materials, baked_materials;
+    vxl_3mf_id last_id; /* of the group that was last looked up */
+    uint32_t last_group;
+
+    vxl_table picture_numbers; /* by member */
+    VXL_LIST(vxl_3mf_picture) pictures;
+    uint64_t decoded_texels, baked_texels;
+    VXL_LIST(vxl_mapping) baked;
+    VXL_LIST(vxl_3mf_tile) tiles;
+} vxl_3mf_builder;
+
+/* references.c. Reads the parts that the build leads to, and checks that its objects are whole, form no
+ * cycle, and are not too many once each use is counted. */
+vxl_status vxl_3mf_resolve(vxl_3mf *document);
+/* NULL if a slicer has left none. */
+const vxl_3mf_settings *vxl_3mf_settings_of(const vxl_3mf *document, const vxl_3mf_object *object);
+
+/* nodes.c. Makes the scene's nodes, and lists the shapes and their placements. */
+vxl_status vxl_3mf_add_nodes(vxl_3mf_builder *builder);
+
+/* paint.c. Makes the shape's pieces. Their new corners are added to its object's points. */
+vxl_status vxl_3mf_split_paint(vxl_3mf *document, vxl_3mf_shape *shape);
+
+static inline const vxl_3mf_properties *vxl_3mf_properties_of(const vxl_3mf_object *object, size_t face) {
+    return face < object->properties.count ? &object->properties.at[face] : &object->defaults;
+}
+
+/* looks.c */
+vxl_status vxl_3mf_find_looks(vxl_3mf_builder *builder, vxl_3mf_shape *shape);
+
+/* materials.c. One at the end of the import's list. `colour` may be NULL, and `slot` 0. */
+vxl_status vxl_3mf_add_material(vxl_3mf_builder *builder, vxl_3mf_finish finish, const float colour[4],
+                                vxl_slot slot, uint32_t *material);
+/* The display properties of a group's entry, or VXL_ABSENT. */
+uint32_t vxl_3mf_display_of(const vxl_3mf *document, const vxl_3mf_group *group, uint32_t entry);
+/* Of a base material, with the opacity that its display properties give it. */
+vxl_3mf_colour vxl_3mf_base_colour(const vxl_3mf *document, const vxl_3mf_group *group, uint32_t entry);
+vxl_status vxl_3mf_add_texture_material(vxl_3mf_builder *builder, const vxl_3mf_group *group,
+                                        uint32_t *material);
+
+/* pictures.c. Each warns of a texture that is lost. The map then has no image, and the picture is NULL. The
+ * picture lasts until the next call; its texels stay. */
+vxl_status vxl_3mf_map_texture(vxl_3mf_builder *builder, vxl_3mf_id id, vxl_map *map);
+vxl_status vxl_3mf_decode_texture(vxl_3mf_builder *builder, vxl_3mf_id id, const vxl_3mf_texture **texture,
+                                  const vxl_3mf_picture **picture);
+
+/* meshes.c. Makes each shape's meshes, and attaches them to the nodes. */
+vxl_status vxl_3mf_add_meshes(vxl_3mf_builder *builder);

@@ -1,0 +1,206 @@
+/* A triangle's layers, and the choice of how they are blended. */
+#include "import/3mf/layers.h"
+
+#include "import/3mf/values.h"
+
+#include <string.h>
+
+/* Of baked textures. A group's second one, for another colour beneath, is made only within the smaller. */
+#define MAX_BAKED_TEXELS ((uint64_t)1 << 28)
+#define MAX_BAKED_TEXELS_FOR_VARIANTS ((uint64_t)1 << 25)
+
+/* NULL if there is none. */
+static const vxl_3mf_group *group_of_layer(const vxl_3mf *document, const vxl_3mf_group *multi,
+                                           uint32_t number) {
+    vxl_3mf_layer *layer = &document->layers.at[multi->first_layer + number];
+    if (layer->group == VXL_ABSENT)
+        layer->group = vxl_3mf_look_up(&document->group_ids, multi->id.part, layer->group_id);
+    return layer->group == VXL_ABSENT ? NULL : &document->groups.at[layer->group];
+}
+
+static void entries_of_layer(const vxl_3mf *document, const vxl_3mf_group *multi, const uint32_t entries[3],
+                             uint32_t layer, uint32_t own[3]) {
+    for (int k = 0; k < 3; k++)
+        own[k] = document->multis.at[multi->first + (size_t)entries[k] * multi->layer_count + layer];
+}
+
+bool vxl_3mf_has_entries(const vxl_3mf *document, const vxl_3mf_group *group, const uint32_t entries[3]) {
+    if (group->kind == VXL_3MF_DISPLAYS || entries[0] >= group->count)
+        return false;
+    if (group->kind != VXL_3MF_BASES && (entries[1] >= group->count || entries[2] >= group->count))
+        return false;
+    for (uint32_t i = 0; i < group->layer_count; i++) {
+        const vxl_3mf_group *layer = group_of_layer(document, group, i);
+        uint32_t own[3];
+        entries_of_layer(document, group, entries, i, own);
+        if (!layer || layer->kind == VXL_3MF_MULTIS || !vxl_3mf_has_entries(document, layer, own))
+            return false;
+    }
+    return true;
+}
+
+static vxl_status add_coat(vxl_3mf_builder *builder, const vxl_3mf_group *group, const uint32_t entries[3],
+                           bool multiplies, vxl_3mf_stack *stack) {
+    const vxl_3mf *document = builder->document;
+    vxl_3mf_coat coat = {multiplies};
+    if (group->kind == VXL_3MF_UVS) {
+        const vxl_3mf_picture *picture = NULL;
+        VXL_TRY(vxl_3mf_decode_texture(builder, (vxl_3mf_id){group->id.part, group->texture_id},
+                                       &coat.texture, &picture));
+        if (!picture)
+            return VXL_OK;
+        coat.texels = picture->texels;
+        memcpy(coat.size, picture->size, sizeof coat.size);
+    }
+    for (int k = 0; k < 3; k++) {
+        if (group->kind == VXL_3MF_UVS)
+            memcpy(coat.corners[k], &document->uvs.at[group->first + entries[k]], sizeof(vxl_3mf_uv));
+        else if (group->kind == VXL_3MF_COLOURS)
+            memcpy(coat.corners[k], &document->colours.at[group->first + entries[k]], sizeof(vxl_3mf_colour));
+        else
+            memcpy(coat.corners[k], document->bases.at[group->first + entries[0]].colour,
+                   sizeof(vxl_3mf_colour));
+    }
+    stack->coats[stack->count++] = coat;
+    return VXL_OK;
+}
+
+/* The first layer gives the name and the display properties. */
+vxl_status vxl_3mf_stack_of(vxl_3mf_builder *builder, const vxl_3mf_group *group, const uint32_t entries[3],
+                            vxl_3mf_stack *stack) {
+    const vxl_3mf *document = builder->document;
+    stack->count = 0;
+    for (uint32_t i = 0; i < group->layer_count; i++) {
+        const vxl_3mf_group *layer = group_of_layer(document, group, i);
+        uint32_t own[3];
+        entries_of_layer(document, group, entries, i, own);
+        if (i == 0) {
+            stack->has_base = layer->kind == VXL_3MF_BASES;
+            stack->base = stack->has_base
+                              ? vxl_3mf_base_colour(document, layer, own[0])
+                              : (vxl_3mf_colour){{VXL_LIGHT_GREY, VXL_LIGHT_GREY, VXL_LIGHT_GREY, 1}};
+            stack->finish = (vxl_3mf_finish){
+                stack->has_base ? document->bases.at[layer->first + own[0]].name : group->name,
+                vxl_3mf_display_of(document, layer, own[0]), stack->base.rgba[3] < 1};
+        }
+        if (i > 0 || !stack->has_base)
+            VXL_TRY(
+                add_coat(builder, layer, own, document->layers.at[group->first_layer + i].multiplies, stack));
+        stack->has_base |= stack->count == 0; /* grey stands in for a lost first layer */
+    }
+    return VXL_OK;
+}
+
+static vxl_status look_of_colours(vxl_3mf_builder *builder, const vxl_3mf_stack *stack, vxl_3mf_look *look) {
+    vxl_3mf *document = builder->document;
+    for (int k = 0; k < 3; k++) {
+        const vxl_3mf_colour colour =
+            vxl_3mf_blend(document, stack, (const double[3]){k == 0, k == 1, k == 2});
+        look->values[k] = (uint32_t)document->colours.count;
+        VXL_TRY(VXL_APPEND(builder->context, document->colours, &colour, 1));
+    }
+    look->material = vxl_table_get(&builder->blend_materials, &stack->finish, sizeof stack->finish);
+    if (look->material != VXL_ABSENT)
+        return VXL_OK;
+    VXL_TRY(vxl_3mf_add_material(builder, stack->finish, NULL, VXL_SLOT_COLOUR, &look->material));
+    return vxl_table_set(builder->context, &builder->blend_materials, &stack->finish, sizeof stack->finish,
+                         look->material);
+}
+
+/* Whether the coat's colour follows from the UVs of `lead`, in a way that repeats as that one does. */
+static bool follows(const vxl_3mf_coat *coat, const vxl_3mf_coat *lead) {
+    bool is_alike = true;
+    for (int k = 0; k < 3; k++) {
+        for (int channel = 0; !coat->texture && channel < 4; channel++)
+            is_alike &= coat->corners[k][channel] == coat->corners[0][channel];
+        for (int axis = 0; coat->texture && axis < 2; axis++) {
+            const float value = coat->corners[k][axis];
+            const bool tiles_alike =
+                coat->texture->wrap[axis] == lead->texture->wrap[axis] && !coat->texture->has_border[axis];
+            is_alike &= value == lead->corners[k][axis] && (tiles_alike || (value >= 0 && value <= 1));
+        }
+    }
+    return is_alike;
+}
+
+/* Bakes the whole square of UVs, unless too much is baked already. */
+static vxl_status bake_square(vxl_3mf_builder *builder, vxl_3mf_group *group, const vxl_3mf_stack *triangle,
+                              const vxl_3mf_coat *lead, uint32_t *material) {
+    static const float square[3][4] = {{0, 0}, {1, 0}, {0, 1}};
+    vxl_3mf_stack stack = *triangle;
+    vxl_3mf_patch patch = {.size = {1, 1}, .origin = {0, 1}, .samples = 1};
+    for (vxl_3mf_coat *coat = stack.coats; coat < stack.coats + stack.count; coat++) {
+        if (coat->texture)
+            memcpy(coat->corners, square, sizeof square);
+        for (int axis = 0; axis < 2; axis++)
+            patch.size[axis] = (uint32_t)vxl_max_size(patch.size[axis], coat->size[axis]);
+    }
+    const uint64_t total = builder->baked_texels + (uint64_t)patch.size[0] * patch.size[1];
+    if (total > (group->material == VXL_ABSENT ? MAX_BAKED_TEXELS : MAX_BAKED_TEXELS_FOR_VARIANTS))
+        return VXL_OK;
+    builder->baked_texels = total;
+    VXL_TRY(vxl_3mf_add_baked_material(builder, stack.finish, patch.size, &patch.texels, material));
+    group->material = *material;
+    memcpy(builder->import->materials.at[*material].paint.wrap, lead->texture->wrap,
+           sizeof lead->texture->wrap);
+    patch.stride = patch.size[0];
+    patch.step[0] = 1.0 / patch.size[0];
+    patch.step[1] = -1.0 / patch.size[1];
+    return vxl_3mf_bake(builder->document, &stack, &patch);
+}
+
+/* The material stays VXL_ABSENT if there is no room for its texture. */
+static vxl_status look_of_square(vxl_3mf_builder *builder, vxl_3mf_group *group, const vxl_3mf_stack *stack,
+                                 const vxl_3mf_coat *lead, vxl_3mf_look *look) {
+    vxl_3mf *document = builder->document;
+    struct {
+        vxl_3mf_id group;
+        vxl_3mf_finish finish;
+        float colours[VXL_3MF_MAX_LAYERS][4];
+    } key;
+    key.group = group->id;
+    key.finish = stack->finish;
+    size_t colours = 0;
+    for (const vxl_3mf_coat *coat = stack->coats; coat < stack->coats + stack->count; coat++) {
+        if (!coat->texture)
+            memcpy(key.colours[colours++], coat->corners[0], sizeof *key.colours);
+    }
+    const size_t bytes = sizeof key - (VXL_3MF_MAX_LAYERS - colours) * sizeof *key.colours;
+    look->material = vxl_table_get(&builder->baked_materials, &key, bytes);
+    if (look->material == VXL_ABSENT) {
+        VXL_TRY(bake_square(builder, group, stack, lead, &look->material));
+        if (look->material == VXL_ABSENT)
+            return VXL_OK;
+        VXL_TRY(vxl_table_set(builder->context, &builder->baked_materials, &key, bytes, look->material));
+    }
+    for (int k = 0; k < 3; k++) {
+        look->values[k] = (uint32_t)document->uvs.count;
+        VXL_TRY(VXL_APPEND(builder->context, document->uvs, lead->corners[k], 1));
+    }
+    return VXL_OK;
+}
+
+vxl_status vxl_3mf_look_of_layers(vxl_3mf_builder *builder, vxl_3mf_group *group, const uint32_t entries[3],
+                                  vxl_3mf_look *look) {
+    if (group->name == 0)
+        VXL_TRY(vxl_3mf_add_name(builder->document, NULL, "Layers", group->id.id, &group->name));
+    vxl_3mf_stack stack;
+    VXL_TRY(vxl_3mf_stack_of(builder, group, entries, &stack));
+    const vxl_3mf_coat *lead = NULL;
+    for (uint32_t i = 0; i < stack.count && !lead; i++)
+        lead = stack.coats[i].texture ? &stack.coats[i] : NULL;
+    if (!lead)
+        return look_of_colours(builder, &stack, look);
+    bool lie_alike = true;
+    for (uint32_t i = 0; i < stack.count; i++)
+        lie_alike &= follows(&stack.coats[i], lead);
+    look->material = VXL_ABSENT;
+    if (lie_alike)
+        VXL_TRY(look_of_square(builder, group, &stack, lead, look));
+    if (look->material != VXL_ABSENT)
+        return VXL_OK;
+    const vxl_3mf_tile tile = {.group = (uint32_t)(group - builder->document->groups.at),
+                               .entries = {entries[0], entries[1], entries[2]},
+                               .look = look};
+    return vxl_3mf_add_tile(builder, &stack, tile);
+}
