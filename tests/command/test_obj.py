@@ -21,6 +21,10 @@ RESAVED = {
     "continued": lambda text: re.sub(r"(?m)^((?:v|f|Kd) \S+) ", "\\1 \\\\\r\n", text),
     "no last newline": str.rstrip,
     "terminator": lambda text: text + "\0",
+    "ZBrush's end": lambda text: text + "\n\0\n",
+    "ZBrush's end on Windows": lambda text: (text + "\0\n").replace("\n", "\r\n"),
+    "filled with zeros": lambda text: text + "\0" * 4096,
+    "filled as CP/M does": lambda text: text.rstrip() + "\x1a" * 100,
     "tight comments": lambda text: text.replace("usemtl paint", "usemtl paint #blue"),
     "DOS end": lambda text: text + "\x1a",
     "capitals": lambda text: re.sub(r"(?m)^\w+", lambda word: word[0].upper(), text),
@@ -58,6 +62,27 @@ class Obj(CommandTest):
                 faces = re.sub(r"(?m)^f .*", lambda line: re.sub(r"\d", lambda i: form.format(i[0]), line[0]),
                                CLEAN)
                 self.assertEqual(self.result(extras + faces), clean)
+
+    def test_zeros_within_a_file_or_in_place_of_its_end_are_refused(self):
+        for text, words in ((CUBE + "\0\nf 1 2 3\n", "line 15.*zero byte"),
+                            (CUBE + "\0" * 4097, "line 15.*interrupted download"),
+                            (CUBE[:-3] + "\0" * 100, "line 14.*interrupted download")):
+            self.assert_unreadable("a.obj", text, words)
+        self.write("wall.mtl", LIBRARY + "\0" * 4097)
+        self.assert_unreadable("a.obj", WALL, "wall.mtl: line 4.*interrupted download")
+
+    def test_a_bad_normal_costs_only_itself(self):
+        normals = "vn 0 0 1\nvn 1 0 0\nvn nan 1 0\nvn 0 1\nvn up\n"
+        square = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\n" + normals + "f 1//1 2//1 3//1\nf 1//2 3//1 4//{}\n"
+        clean = self.result(square.format(1))
+        for index, warnings in {"9": 1, "-9": 1, "4294967297": 1, "nan": 1, "1.5": 1, "0": 0, "": 0, "3": 0,
+                                "4": 0, "5": 0}.items():
+            with self.subTest(index):
+                self.assertEqual(self.result(square.format(index)), clean)
+                facts = self.report("info", "a.OBJ")
+                self.assertEqual(facts["vertices"], 5)  # the first still has two normals
+                self.assertEqual(["line 11, at '4//" in text for text in facts["warnings"]], [True] * warnings)
+        self.assert_unreadable("a.obj", square.format("12//1"), "line 11.*whole numbers")
 
     def test_chunks_agree_on_relative_indices_materials_and_line_numbers(self):
         self.write("wall.mtl", "newmtl 0\nKd 1 0 0\nnewmtl 1\nKd 0 0 1\n")
@@ -112,6 +137,32 @@ class Obj(CommandTest):
                                "0.4": (102, 102, 102), "128 64 32": (128, 64, 32)}.items():
             self.write("wall.mtl", f"newmtl paint\nKd {values}\n")
             self.assertEqual(self.colours("wall.obj", WALL), {colour})
+
+    def test_blenders_material_colours_are_linear_and_its_vertex_colours_are_not(self):
+        for header, green in {"# Blender 4.2.0 MTL File: 'None'\n# www.blender.org": 128,
+                              "# Blender 3.3.0 Alpha MTL File: 'a.blend'": 128,
+                              "\ufeff# Blender MTL File: 'None'": 128, "#Blender3D MTL File: <memory>": 128,
+                              "# Blender cannot open this": 55, "# for Blender 4": 55}.items():
+            self.write("wall.mtl", f"{header}\nnewmtl paint\nKd 1 0.215861 0\n")
+            self.assertEqual(self.colours("a.obj", WALL), {(255, green, 0)}, header)
+        self.write("wall.mtl", "# Blender MTL File: 'None'\nnewmtl paint\nKd 1 0 0\n")
+        self.assertEqual(self.colours("a.obj", re.sub(r"(?m)^v .*", r"\g<0> 1 0.4 0", WALL)), {(255, 102, 0)})
+
+    def test_an_object_whose_vertices_are_all_white_has_its_materials_colour(self):
+        def triangle(x, colour):
+            return "".join(f"v {x + dx} {y} 0 {colour}\n" for dx, y in ((0, 0), (1, 0), (0, 1))) + "f -3 -2 -1\n"
+
+        self.write("wall.mtl", "newmtl red\nKd 1 0 0\nnewmtl green\nKd 0 1 0\nnewmtl plain\n")
+        for white, blue in (("1 1 1", "0 0 1"), ("255 255 255", "0 0 255")):
+            self.write("a.obj", "mtllib wall.mtl\no unpainted\nusemtl red\n" + triangle(0, white)
+                       + "usemtl plain\n" + triangle(2, white) + "o painted\nusemtl red\n" + triangle(4, white)
+                       + "usemtl green\n" + triangle(6, blue))
+            self.assertEqual(self.cells("a.obj", 1),
+                             {(0, 0, 0): RED, (2, 0, 0): WHITE, (4, 0, 0): WHITE, (6, 0, 0): BLUE})
+
+    def test_lost_or_malformed_metallic_roughness_and_emission_cost_nothing(self):
+        others = "Pm shiny\nPr\nNs nan\nKe spectral a.rfl\nmap_Pm m.png\nmap_Pr r.png\nmap_Ke ../../e.png\n"
+        self.assertEqual(self.result(WALL, LIBRARY + others), self.result(WALL))
 
     def test_a_face_without_uvs_takes_the_diffuse_colour(self):
         self.write("wall.mtl", "newmtl paint\nKd 0 0 1\nmap_Kd red.png\n")

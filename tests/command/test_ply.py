@@ -1,9 +1,10 @@
 """PLY and OFF files."""
+import itertools
 import struct
 
-from harness import BLUE, QUARTERS, RED, UPRIGHT, CommandTest, png
+from harness import BLUE, GREEN, GREY, QUARTERS, RED, UPRIGHT, WHITE, CommandTest, png
 
-CODES = {"uchar": "B", "ushort": "H", "int": "i", "float": "f", "double": "d"}
+CODES = {"uchar": "B", "ushort": "H", "int": "i", "float": "f", "double": "d", "int64": "q"}
 FORMATS = {"ascii": "", "binary_little_endian": "<", "binary_big_endian": ">"}
 SQUARE = [(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)]
 XYZ = ["float x", "float y", "float z"]
@@ -30,6 +31,113 @@ def ply(form, *elements, comments=()):
 
 def square(form, vertices=("vertex", XYZ, SQUARE), faces=("face", CORNERS, [([0, 1, 2, 3],)]), **options):
     return ply(form, vertices, faces, **options)
+
+
+def triangles(form, *others, on_vertices=((), ()), on_faces=((), ()), materials_first=False, **options):
+    """Three, in every other cell along x. The first two options are properties, and each triangle's values."""
+    def values(extra, number):
+        return extra[1][number] if extra[0] else ()
+
+    vertices = [(2 * number + x, y, 0, *values(on_vertices, number))
+                for number in range(3) for x, y in ((0, 0), (1, 0), (0, 1))]
+    faces = [(range(3 * number, 3 * number + 3), *values(on_faces, number)) for number in range(3)]
+    own = [("vertex", [*XYZ, *on_vertices[0]], vertices), ("face", [*CORNERS, *on_faces[0]], faces)]
+    return ply(form, *([*others, *own[::-1]] if materials_first else [*own, *others]), **options)
+
+
+def channels(kind, prefix):
+    return [f"{kind} {prefix}{channel}" for channel in ("red", "green", "blue")]
+
+
+def off(after_vertices=("",) * 3, after_faces=("",) * 3, keyword="OFF"):
+    """The same three triangles."""
+    return (f"{keyword}\n9 3 0\n"
+            + "".join(f"{2 * number + x} {y} 0 {after_vertices[number]}\n"
+                      for number in range(3) for x, y in ((0, 0), (1, 0), (0, 1)))
+            + "".join(f"3 {3 * n} {3 * n + 1} {3 * n + 2} {after_faces[n]}\n" for n in range(3)))
+
+
+MATERIALS = ("material", channels("uchar", "ambient_") + channels("uchar", "diffuse_") + ["float diffuse_coeff"],
+             [(*GREEN, *RED, 0.5), (*GREEN, *BLUE, 0.5)])
+INDICES = (["int material_index"], [(1,), (0,), (-1,)])
+
+
+class ThreeTriangles(CommandTest):
+    def three_colours(self, name, content, channels=3):
+        cells = self.cells(self.write(name, content), 1, channels=channels)
+        return [cells[x, 0, 0] for x in (0, 2, 4)]
+
+
+class Materials(ThreeTriangles):
+    def test_faces_or_vertices_name_them_wherever_the_element_stands(self):
+        for form, where, first in itertools.product(FORMATS, ("on_faces", "on_vertices"), (False, True)):
+            content = triangles(form, MATERIALS, materials_first=first, **{where: INDICES})
+            self.assertEqual(self.three_colours("a.ply", content), [BLUE, RED, GREY], (form, where, first))
+        facts = self.report("info", "a.ply")
+        self.assertEqual(([found["name"] for found in facts["materials"]], facts["warnings"]),
+                         (["material 0", "material 1"], []))
+
+    def test_an_only_material_needs_no_index_and_may_be_spelled_in_many_ways(self):
+        for properties, row in ((channels("float", "diffuse_"), (1, 0.4, 0)), (RGB, (255, 102, 0)),
+                                (channels("uchar", "ambient_"), (255, 102, 0)),
+                                (channels("ushort", ""), (65535, 26214, 0)),
+                                (channels("int64", ""), (255, 102, 0))):
+            content = triangles("binary_little_endian", ("material", properties, [row]))
+            self.assertEqual(self.three_colours("a.ply", content), [(255, 102, 0)] * 3, properties)
+        content = triangles("ascii", ("material", [*RGB, "float opacity"], [(*RED, 0.5)]))
+        self.assertEqual(self.three_colours("a.ply", content.replace(b"uchar red", b"red uchar"), 4),
+                         [(*RED, 64)] * 3)
+
+    def test_vertex_colours_replace_them_unless_all_are_white(self):
+        for painted, colours in (([WHITE] * 3, [BLUE, RED, WHITE]), ([WHITE, GREEN, WHITE],) * 2):
+            content = triangles("ascii", MATERIALS, on_faces=INDICES, on_vertices=(RGB, painted))
+            self.assertEqual(self.three_colours("a.ply", content), colours)
+
+    def test_a_texture_replaces_them_where_there_are_uvs(self):
+        self.write("green.png", png([[GREEN]]))
+        faces = (["int material_index", "list uchar float texcoord"], [(1, []), (0, [0.5] * 6), (0, [])])
+        content = triangles("ascii", MATERIALS, on_faces=faces, comments=["comment TextureFile green.png"])
+        self.assertEqual(self.three_colours("a.ply", content), [BLUE, GREEN, RED])
+
+    def test_those_that_cannot_be_used_get_a_warning(self):
+        for indices, colours, words in ((((), ()), [GREY] * 3, "no material_index"),
+                                        ((INDICES[0], [(0,), (1,), (2,)]), [RED, BLUE, GREY], "above 1")):
+            self.assertEqual(self.three_colours("a.ply", triangles("ascii", MATERIALS, on_faces=indices)),
+                             colours)
+            self.assertRegex(self.call("info", "a.ply")[1], f"warning: .*{words}")
+
+
+class Off(ThreeTriangles):
+    def test_numbers_after_vertices_are_colours_even_without_a_c(self):
+        for keyword, form in (("OFF", "{}"), ("off", "{} 1"), ("NOFF", "0 0 -1 {}"), ("STOFF", "{} 0 1")):
+            for colours in (("1 0 0", "0 1.0 0", "1 0.4 0"), ("255 0 0", "0 255 0", "255 102 0")):
+                text = off([form.format(colour) for colour in colours], keyword=keyword)
+                self.assertEqual(self.three_colours("a.off", text), [RED, GREEN, (255, 102, 0)], text)
+
+    def test_normals_and_other_values_are_not_taken_for_colours(self):
+        for keyword, values in (("OFF", ("0 0 1", "0 0 -1", "0 0 1")), ("OFF", ("7",) * 3),
+                                ("NOFF", ("0 0 1",) * 3), ("STOFF", ("0 1 1",) * 3),
+                                ("OFF", ("0 0 1 1 0 0",) * 3)):
+            self.assertEqual(self.three_colours("a.off", off(values, keyword=keyword)), [GREY] * 3)
+        self.assertRegex(self.call("info", "a.off")[1], "note: .*CNOFF")
+
+    def test_faces_colours_win_over_those_that_the_header_does_not_announce(self):
+        for keyword, colour in (("OFF", RED), ("COFF", BLUE)):
+            self.assertEqual(self.three_colours("a.off", off(("0 0 1",) * 3, ("255 0 0",) * 3, keyword)),
+                             [colour] * 3)
+
+    def test_each_face_has_its_own_scale(self):
+        for written, colours in ((("255 0 0 255", "0.0 1.0 0.0 0.75", "2 3 4"), [RED, GREEN, (2, 3, 4)]),
+                                 (("1 0 0", "0 1 0 1", "0 0 1 # 0.5"), [RED, GREEN, BLUE]),
+                                 (("1 1 1", "0 255.0 0", ""), [(1, 1, 1), GREEN, GREY]),
+                                 (("1 1 1", "0 .4 0", "7"), [WHITE, (0, 102, 0), GREY])):
+            self.assertEqual(self.three_colours("a.off", off(after_faces=written)), colours)
+        self.assertRegex(self.call("info", "a.off")[1], "note: .*colour map")
+
+    def test_padding_may_follow_the_last_number(self):
+        for name, content in (("a.off", off().encode()), ("a.ply", triangles("ascii"))):
+            for padded in (content.rstrip() + b"\x1a", content + b"\0\n"):
+                self.assertEqual(self.three_colours(name, padded), [GREY] * 3)
 
 
 class Ply(CommandTest):

@@ -27,6 +27,13 @@ bool vxl_word_is(vxl_word word, const char *lower_case) {
     return word.length == strlen(lower_case) && starts_with(word.start, lower_case);
 }
 
+bool vxl_take_keyword(const char **at, const char *lower_case) {
+    const char *after = *at;
+    const bool is_there = vxl_word_is(vxl_take_word(&after), lower_case);
+    *at = is_there ? after : *at;
+    return is_there;
+}
+
 vxl_word vxl_take_rest(const char **at) {
     vxl_word rest = {vxl_skip_blanks(*at), 0};
     for (vxl_word word; (word = vxl_take_word(at)).length > 0 && !vxl_word_is(word, "#");)
@@ -116,14 +123,20 @@ int vxl_escaped_byte(const char *at) {
 size_t vxl_padding_length(const char *text, size_t bytes) {
     size_t start = bytes;
     size_t zeros = 0;
-    for (size_t i = bytes; i > 0 && (vxl_ends_word(text[i - 1]) || text[i - 1] == 0x1A); i--) {
+    for (size_t i = bytes; i > 0 && bytes - i <= VXL_MAX_PADDING; i--) {
+        if (text[i - 1] == '\0' || text[i - 1] == 0x1A)
+            start = i - 1;
+        else if (!vxl_ends_word(text[i - 1]))
+            break;
         zeros += text[i - 1] == '\0';
-        start = text[i - 1] == '\0' || text[i - 1] == 0x1A ? i - 1 : start;
-        if (bytes - i == VXL_MAX_PADDING)
-            return 0;
     }
     const bool cuts_line = zeros > 1 && start > 0 && text[start] == '\0' && !vxl_ends_line(text[start - 1]);
-    return cuts_line ? 0 : bytes - start;
+    return cuts_line || bytes - start > VXL_MAX_PADDING ? 0 : bytes - start;
+}
+
+const char *vxl_clear_padding(vxl_mapping *file) {
+    const size_t padding = vxl_padding_length(file->data, file->bytes);
+    return memset(file->data + file->bytes - padding, 0, padding);
 }
 
 vxl_status vxl_decode_text(vxl_context *context, vxl_mapping *file) {
@@ -186,7 +199,7 @@ vxl_status vxl_fail_at(vxl_context *context, const vxl_mapping *file, const char
 
 vxl_status vxl_decode_whole_text(vxl_context *context, vxl_mapping *file, const char **end) {
     VXL_TRY(vxl_decode_text(context, file));
-    *end = vxl_text_end(file);
+    *end = vxl_clear_padding(file);
     const char *zero = memchr(file->data, 0, (size_t)(*end - file->data));
     return zero ? vxl_fail_at(context, file, zero, "") : VXL_OK;
 }

@@ -84,6 +84,8 @@ static inline uint32_t vxl_read_digits(const char *at, uint32_t *count) {
 vxl_word vxl_take_word(const char **at);
 /* In any letter case. */
 bool vxl_word_is(vxl_word word, const char *lower_case);
+/* Moves `*at` past the next word if it is this one. */
+bool vxl_take_keyword(const char **at, const char *lower_case);
 /* A name: the rest of the line without its blanks or a comment. "Material #1" is a name, "# 1" a comment. */
 vxl_word vxl_take_rest(const char **at);
 
@@ -118,10 +120,8 @@ int vxl_escaped_byte(const char *at);
  * line short, are what an interrupted download leaves, and are no padding. */
 enum { VXL_MAX_PADDING = 4096 };
 size_t vxl_padding_length(const char *text, size_t bytes);
-
-static inline const char *vxl_text_end(const vxl_mapping *file) {
-    return file->data + file->bytes - vxl_padding_length(file->data, file->bytes);
-}
+/* Turns that padding into zeros, and gives the end of the text before it. */
+const char *vxl_clear_padding(vxl_mapping *file);
 
 static inline bool vxl_is_utf16(const char *head) {
     return memcmp(head, "\xFF\xFE", 2) == 0 || memcmp(head, "\xFE\xFF", 2) == 0;

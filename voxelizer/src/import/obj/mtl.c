@@ -1,5 +1,7 @@
-/* Material libraries: the statements that decide a base colour or an alpha. */
+/* Material libraries: base colour, alpha, metallic, roughness and emission. */
 #include "import/obj/obj.h"
+
+#include <srgb.h>
 
 enum { NO_BREAK_SPACE = 0xA0 }; /* in Latin-1, and its last byte in UTF-8 */
 
@@ -9,7 +11,8 @@ typedef struct mtl_reader {
     vxl_mapping file;
     vxl_table *materials;
     uint32_t current; /* or VXL_ABSENT */
-    bool has_dissolve;
+    bool has_dissolve, has_roughness;
+    bool is_from_blender; /* whose colours are linear */
 } mtl_reader;
 
 static vxl_status fail(const mtl_reader *reader, const char *at, const char *cause) {
@@ -27,16 +30,9 @@ static int take_numbers(const char **at, int most, double *values) {
     return count;
 }
 
-static bool take_flag(const char **at, const char *flag) {
-    const char *after = *at;
-    const bool is_there = vxl_word_is(vxl_take_word(&after), flag);
-    *at = is_there ? after : *at;
-    return is_there;
-}
-
 static vxl_status read_colour(const mtl_reader *reader, vxl_source_material *material, const char *at) {
     double values[4] = {0};
-    if (take_flag(&at, "spectral") || take_flag(&at, "xyz")) {
+    if (vxl_take_keyword(&at, "spectral") || vxl_take_keyword(&at, "xyz")) {
         vxl_log(reader->import->context, VXL_LOG_WARNING,
                 "%s: line %zu: only r g b colours are read, so this material is grey", reader->path,
                 vxl_line_number(&reader->file, at));
@@ -48,6 +44,8 @@ static vxl_status read_colour(const mtl_reader *reader, vxl_source_material *mat
     if (count == 1)
         values[1] = values[2] = values[0];
     vxl_set_plain_colour(material, values);
+    for (int channel = 0; reader->is_from_blender && channel < 3; channel++)
+        material->colour[channel] = (float)vxl_clamp(values[channel], 0, 1);
     return VXL_OK;
 }
 
@@ -55,7 +53,7 @@ static vxl_status read_colour(const mtl_reader *reader, vxl_source_material *mat
 static vxl_status read_opacity(mtl_reader *reader, vxl_source_material *material, const char *at,
                                bool is_dissolve) {
     double values[3] = {0};
-    take_flag(&at, "-halo");
+    vxl_take_keyword(&at, "-halo");
     if (take_numbers(&at, 3, values) == 0 || !ends_statement(at))
         return fail(reader, at, "d and Tr take a number from 0 to 1");
     if (is_dissolve || !reader->has_dissolve)
@@ -64,77 +62,82 @@ static vxl_status read_opacity(mtl_reader *reader, vxl_source_material *material
     return VXL_OK;
 }
 
-/* A last word is the file's name even if it is a number. */
-static int take_arguments(const char **at, int most, double *values) {
-    int count = 0;
-    double value = 0;
-    for (const char *after = *at; count < most && vxl_take_number(&after, &value) && !ends_statement(after);
-         *at = after)
-        values[count++] = value;
-    return count;
-}
-
-/* False, with `*at` unmoved, if the next word is no option. */
-static bool take_map_option(const char **at, vxl_map *map, double scale[3], double offset[3]) {
-    static const char *const without_effect[] = {"-blendu", "-blendv", "-cc",   "-bm",
-                                                 "-boost",  "-texres", "-type", "-colorspace"};
-    double numbers[3] = {0, 1};
-    if (take_flag(at, "-s"))
-        return take_arguments(at, 3, scale) >= 0;
-    if (take_flag(at, "-o"))
-        return take_arguments(at, 3, offset) >= 0;
-    if (take_flag(at, "-t"))
-        return take_arguments(at, 3, numbers) >= 0;
-    if (take_flag(at, "-mm")) {
-        take_arguments(at, 2, numbers);
-        map->base = (float)numbers[0];
-        map->gain = (float)numbers[1];
-        return true;
-    }
-    if (take_flag(at, "-clamp")) {
-        map->wrap[0] = map->wrap[1] = take_flag(at, "off") ? VXL_WRAP_REPEAT : VXL_WRAP_CLAMP;
-        take_flag(at, "on");
-        return true;
-    }
-    if (take_flag(at, "-imfchan")) {
-        const int channel = *vxl_take_word(at).start | 0x20;
-        map->channel = (char)(channel == 'a' ? 'm' : channel);
-        return true;
-    }
-    for (size_t i = 0; i < sizeof without_effect / sizeof without_effect[0]; i++) {
-        if (take_flag(at, without_effect[i]))
-            return vxl_take_word(at).length > 0;
-    }
-    return false;
-}
-
 static vxl_status read_map(const mtl_reader *reader, vxl_map *map, const char *at) {
-    double scale[3] = {1, 1, 1};
-    double offset[3] = {0};
-    *map = VXL_NO_MAP;
-    while (take_map_option(&at, map, scale, offset))
-        continue;
-    /* Some exporters put options after the name. */
-    vxl_word name = {vxl_skip_blanks(at), 0};
-    for (vxl_word word;
-         !take_map_option(&at, map, scale, offset) && (word = vxl_take_word(&at)).length > 0;) {
-        if (*word.start == '#' &&
-            (word.length == 1 || (memchr(name.start, '.', name.length) && !vxl_is_digit(word.start[1]))))
-            break;
-        name.length = (size_t)(at - name.start);
-    }
-    while (take_map_option(&at, map, scale, offset))
-        continue;
-    memcpy(map->transform, (double[2][3]){{scale[0], 0, offset[0]}, {0, -scale[1], 1 - offset[1]}},
-           sizeof map->transform);
+    const vxl_word name = vxl_read_mtl_map(at, map);
     return name.length > 0
                ? vxl_import_image_file(reader->import, reader->path, name.start, name.length, &map->image)
                : VXL_OK;
 }
 
+static void read_emission(const mtl_reader *reader, vxl_source_material *material, const char *at) {
+    double rgb[3] = {0};
+    if (take_numbers(&at, 3, rgb) == 1)
+        rgb[1] = rgb[2] = rgb[0];
+    const double brightest = vxl_max(vxl_max_abs(rgb), 1);
+    const double full = brightest > VXL_BRIGHTEST_SHARE ? 255 : 1;
+    const double strength = vxl_max(brightest / full, 1); /* sRGB ends at 1 */
+    for (int channel = 0; channel < 3 && isfinite((float)vxl_sum_abs(rgb)); channel++) {
+        const double value = vxl_max(rgb[channel], 0);
+        material->emission[channel] =
+            (float)(reader->is_from_blender ? value : strength * vxl_srgb_to_linear(value / full / strength));
+    }
+}
+
+/* Blender writes 1000 (1 - roughness)^2. Elsewhere it is the exponent of a Blinn-Phong highlight, and this is
+ * the roughness of one as wide. */
+static double roughness_of(const mtl_reader *reader, double exponent) {
+    return reader->is_from_blender ? 1 - sqrt(vxl_min(exponent / 1000, 1)) : sqrt(sqrt(2 / (exponent + 2)));
+}
+
+/* These statements change no base colour, so one that is malformed is only skipped. */
+static vxl_status read_pbr_statement(mtl_reader *reader, vxl_source_material *material, vxl_word keyword,
+                                     const char *at) {
+    if (vxl_word_is(keyword, "map_pm"))
+        return read_map(reader, &material->metallic_map, at);
+    if (vxl_word_is(keyword, "map_pr"))
+        return read_map(reader, &material->roughness_map, at);
+    if (vxl_word_is(keyword, "map_ke"))
+        return read_map(reader, &material->emission_map, at);
+    if (vxl_word_is(keyword, "ke"))
+        read_emission(reader, material, at);
+    double value = 0;
+    if (!vxl_take_number(&at, &value) || !(value >= 0))
+        return VXL_OK;
+    if (vxl_word_is(keyword, "pm")) {
+        material->metallic = (float)vxl_min(value, 1);
+    } else if (vxl_word_is(keyword, "pr")) {
+        material->roughness = (float)vxl_min(value, 1);
+        reader->has_roughness = true;
+    } else if (vxl_word_is(keyword, "ns") && !reader->has_roughness) {
+        material->roughness = (float)roughness_of(reader, value);
+    }
+    return VXL_OK;
+}
+
+/* A value multiplies its map. Exporters leave it out, or write 0, where the map is meant to hold as it is. */
+static void settle_map_of_one_value(vxl_map *map, float *value, bool is_stated) {
+    if (map->image == VXL_ABSENT)
+        return;
+    *value = is_stated && *value > 0 ? *value : 1;
+    if (!map->channel)
+        map->channel = 'l';
+}
+
+static void finish_material(const mtl_reader *reader) {
+    if (reader->current == VXL_ABSENT)
+        return;
+    vxl_source_material *material = &reader->import->materials.at[reader->current];
+    settle_map_of_one_value(&material->metallic_map, &material->metallic, true);
+    settle_map_of_one_value(&material->roughness_map, &material->roughness, reader->has_roughness);
+    float *emission = material->emission;
+    if (material->emission_map.image != VXL_ABSENT && emission[0] + emission[1] + emission[2] == 0)
+        emission[0] = emission[1] = emission[2] = 1;
+}
+
 /* The first library and the first definition of a name win. */
 static vxl_status start_material(mtl_reader *reader, vxl_word name) {
-    reader->has_dissolve = false;
+    finish_material(reader);
+    reader->has_dissolve = reader->has_roughness = false;
     reader->current = VXL_ABSENT;
     if (vxl_table_get(reader->materials, name.start, name.length) != VXL_ABSENT)
         return VXL_OK;
@@ -144,7 +147,16 @@ static vxl_status start_material(mtl_reader *reader, vxl_word name) {
                          reader->current);
 }
 
+/* Its versions start with "# Blender3D MTL File", "# Blender MTL File" or "# Blender 4.2.0 MTL File". */
+static bool is_blenders_header(const char *at) {
+    if (*at++ != '#' || !(vxl_take_keyword(&at, "blender") || vxl_take_keyword(&at, "blender3d")))
+        return false;
+    const vxl_word next = vxl_take_word(&at);
+    return vxl_word_is(next, "mtl") || vxl_is_digit(next.start[(*next.start | 0x20) == 'v']);
+}
+
 static vxl_status read_statement(mtl_reader *reader, const char *at) {
+    reader->is_from_blender |= is_blenders_header(at);
     const vxl_word keyword = vxl_take_word(&at);
     if (vxl_word_is(keyword, "newmtl"))
         return start_material(reader, vxl_take_rest(&at));
@@ -159,7 +171,9 @@ static vxl_status read_statement(mtl_reader *reader, const char *at) {
         return read_opacity(reader, material, at, keyword.length == 1);
     if (vxl_word_is(keyword, "map_kd"))
         return read_map(reader, &material->paint, at);
-    return vxl_word_is(keyword, "map_d") ? read_map(reader, &material->mask, at) : VXL_OK;
+    if (vxl_word_is(keyword, "map_d"))
+        return read_map(reader, &material->mask, at);
+    return read_pbr_statement(reader, material, keyword, at);
 }
 
 /* Libraries are small, so this is simpler done in place than at every word. */
@@ -174,14 +188,12 @@ static void join_continued_lines(vxl_mapping *file) {
 }
 
 static vxl_status read_statements(mtl_reader *reader) {
-    VXL_TRY(vxl_decode_text(reader->import->context, &reader->file));
-    const char *zero =
-        memchr(reader->file.data, '\0', (size_t)(vxl_text_end(&reader->file) - reader->file.data));
-    if (zero)
-        return fail(reader, zero, "");
+    const char *end = NULL;
+    VXL_TRY(vxl_decode_whole_text(reader->import->context, &reader->file, &end));
     join_continued_lines(&reader->file);
-    for (const char *at = reader->file.data; *(at = vxl_skip_space(at)); at = vxl_line_end(at))
+    for (const char *at = reader->file.data; (at = vxl_skip_space(at)) < end; at = vxl_line_end(at))
         VXL_TRY(read_statement(reader, at));
+    finish_material(reader);
     return VXL_OK;
 }
 

@@ -87,9 +87,17 @@ static vxl_status make_pools(obj_reader *reader) {
     return vxl_soup_make_pool(context, soup, VXL_COLOURS, soup->counts[VXL_POSITIONS]);
 }
 
+static vxl_status warn_at(const obj_reader *reader, size_t offset, const char *cause) {
+    vxl_context *context = reader->import->context;
+    VXL_TRY(vxl_describe_place(&reader->text, offset, cause));
+    vxl_log(context, VXL_LOG_WARNING, "%s: %s", reader->import->path, context->message);
+    return VXL_OK;
+}
+
 static vxl_status report_chunks(const obj_reader *reader) {
     vxl_context *context = reader->import->context;
     const vxl_obj_chunk *with_unknown = NULL;
+    const vxl_obj_chunk *with_bad_normal = NULL;
     for (size_t i = 0; i < reader->chunks.count; i++) {
         const vxl_obj_chunk *chunk = &reader->chunks.at[i];
         if (chunk->fault) {
@@ -99,12 +107,15 @@ static vxl_status report_chunks(const obj_reader *reader) {
         VXL_TRY(vxl_page_failure(context, reader->soup.pages.at[i].status));
         reader->import->scene->origin.vertices += reader->soup.pages.at[i].corners;
         with_unknown = !with_unknown && chunk->has_unknown ? chunk : with_unknown;
+        with_bad_normal = !with_bad_normal && chunk->has_bad_normal ? chunk : with_bad_normal;
     }
-    if (with_unknown) {
-        VXL_TRY(vxl_describe_place(&reader->text, with_unknown->unknown_offset,
-                                   "this and any other statement that is not for polygons was skipped"));
-        vxl_log(context, VXL_LOG_WARNING, "%s: %s", reader->import->path, context->message);
-    }
+    if (with_unknown)
+        VXL_TRY(warn_at(reader, with_unknown->unknown_offset,
+                        "this and any other statement that is not for polygons was skipped"));
+    if (with_bad_normal && !reader->import->for_voxels_only)
+        VXL_TRY(
+            warn_at(reader, with_bad_normal->bad_normal_offset,
+                    "no normal has this index, so this corner and any like it have none; no voxel changes"));
     return VXL_OK;
 }
 
@@ -223,6 +234,8 @@ static vxl_status read_obj(obj_reader *reader) {
     VXL_TRY(make_pools(reader));
     VXL_TRY(run_on_chunks(reader, parse_chunk, 0.1, 0.45));
     VXL_TRY(report_chunks(reader));
+    reader->soup.counts[VXL_NORMALS] +=
+        VXL_OBJ_FIRST_NORMAL; /* until here it was the limit of the file's indices */
     VXL_TRY(vxl_obj_load_libraries(&reader->materials, reader->chunks.at, reader->chunks.count));
     VXL_TRY(find_runs(reader));
     vxl_parted_text_close(&reader->text);

@@ -32,11 +32,15 @@ typedef struct vxl_obj_chunk {
     size_t likely_faces;
     VXL_LIST(vxl_obj_event) events;
     char *names; /* that the events point into */
-    bool has_colours, has_unknown;
-    size_t unknown_offset; /* of the first statement that it does not know */
+    bool has_colours, has_unknown, has_bad_normal;
+    size_t unknown_offset;    /* of the first statement that it does not know */
+    size_t bad_normal_offset; /* of the first corner with a bad index for its normal */
     const char *fault;
     size_t fault_offset;
 } vxl_obj_chunk;
+
+/* The soup's first normal is zeros, for corners that have none. The file's follow. */
+enum { VXL_OBJ_FIRST_NORMAL = 1 };
 
 enum { VXL_OBJ_FACE = VXL_POOLS, VXL_OBJ_OTHER };
 
@@ -73,3 +77,5 @@ vxl_status vxl_obj_material_named(vxl_obj_materials *known, vxl_obj_name named, 
 
 /* mtl.c. Adds its materials to the import, and their names to the table. */
 vxl_status vxl_read_mtl(vxl_import *import, const char *path, vxl_table *materials);
+/* mtl_map.c. Reads the options after a map's keyword into `map`, and gives the image's name. */
+vxl_word vxl_read_mtl_map(const char *at, vxl_map *map);

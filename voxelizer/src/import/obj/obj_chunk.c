@@ -55,6 +55,13 @@ static void keep_colour(parser *state, uint64_t vertex, const double rgb[3]) {
     state->chunk->has_colours = true;
 }
 
+/* One that is not three finite numbers stays zeros. */
+static void keep_normal(const parser *state, uint64_t index, const double *numbers, int count) {
+    float *normal = state->soup->values[VXL_NORMALS] + 3 * (VXL_OBJ_FIRST_NORMAL + index);
+    for (int axis = 0; count >= 3 && isfinite((float)vxl_sum_abs(numbers)) && axis < 3; axis++)
+        normal[axis] = (float)numbers[axis] + 0.0F;
+}
+
 static inline vxl_status read_values(parser *state, int pool, const char **cursor) {
     const char *line = *cursor;
     const uint64_t index = state->next[pool]++;
@@ -73,7 +80,7 @@ static inline vxl_status read_values(parser *state, int pool, const char **curso
             break;
         at = skip_gaps(end);
     }
-    /* Voxels need no normals, so one that is not a number is only cut short. */
+    /* Voxels need no normals, so a bad one is no fault. */
     if (!vxl_ends_statement(*at) && pool != VXL_NORMALS && count < MAX_VERTEX_NUMBERS)
         return fault(state, at, "this is not a number");
     *cursor = at;
@@ -86,11 +93,14 @@ static inline vxl_status read_values(parser *state, int pool, const char **curso
             keep_colour(state, index, numbers + 3);
         return VXL_OK;
     }
-    if (pool == VXL_UVS && count == 0)
+    if (pool == VXL_NORMALS) {
+        keep_normal(state, index, numbers, count);
+        return VXL_OK;
+    }
+    if (count == 0)
         return fault(state, line, "a texture coordinate takes u and v");
-    const size_t width = vxl_pool_width(pool);
-    for (size_t i = 0; i < width && i < (size_t)count; i++)
-        state->soup->values[pool][width * index + i] = (float)numbers[i] + 0.0F;
+    for (size_t i = 0; i < 2 && i < (size_t)count; i++)
+        state->soup->values[VXL_UVS][2 * index + i] = (float)numbers[i] + 0.0F;
     return VXL_OK;
 }
 
@@ -111,26 +121,44 @@ static inline bool resolve(const parser *state, int pool, int64_t index, uint32_
     return index != 0 && place < state->soup->counts[pool];
 }
 
-/* Clears the bit of each pool that the corner does not use. Exporters write 0 for that, or an index where the
- * file has no such values at all. */
+/* False if the corner names no normal. A bad index costs only that normal, but a further slash is left for
+ * the caller to refuse, since it may be what remains of another corner. */
+static inline bool take_normal(const parser *state, const char *corner, const char **cursor,
+                               uint32_t *normal) {
+    const int64_t index = take_index(cursor);
+    const bool is_whole = ends_value(**cursor);
+    while (!ends_value(**cursor) && **cursor != '/')
+        ++*cursor;
+    if (state->soup->counts[VXL_NORMALS] == 0 || (is_whole && index == 0))
+        return false;
+    const bool is_good = is_whole && resolve(state, VXL_NORMALS, index, normal);
+    *normal = is_good ? VXL_OBJ_FIRST_NORMAL + *normal : 0;
+    if (!is_good && !state->chunk->has_bad_normal) {
+        state->chunk->has_bad_normal = true;
+        state->chunk->bad_normal_offset = offset_of(state, corner);
+    }
+    return true;
+}
+
+/* Clears the UVs' bit if the corner has none, and sets the normals' if it has one. Exporters write 0 for
+ * none, or an index where the file has no such values at all. */
 static inline vxl_status read_corner(parser *state, const char **cursor, uint32_t corner[VXL_POOLS],
                                      uint32_t *pools) {
-    static const int order[] = {VXL_UVS, VXL_NORMALS};
     const char *start = *cursor;
     const bool in_range = resolve(state, VXL_POSITIONS, take_index(cursor), &corner[VXL_POSITIONS]);
-    uint32_t used = 1U << VXL_POSITIONS;
-    for (int i = 0; i < 2 && **cursor == '/'; i++) {
+    int64_t uv = 0;
+    if (**cursor == '/') {
         ++*cursor;
-        const int64_t index = take_index(cursor);
-        if (index == 0 || state->soup->counts[order[i]] == 0)
-            continue;
-        if (!resolve(state, order[i], index, &corner[order[i]]))
-            return fault(state, start,
-                         i == 0 ? "the texture coordinate's index is out of range"
-                                : "the normal's index is out of range");
-        used |= 1U << order[i];
+        uv = take_index(cursor);
     }
-    *pools &= used;
+    if (uv == 0 || state->soup->counts[VXL_UVS] == 0)
+        *pools &= ~(1U << VXL_UVS);
+    else if (!resolve(state, VXL_UVS, uv, &corner[VXL_UVS]))
+        return fault(state, start, "the texture coordinate's index is out of range");
+    if (**cursor == '/') {
+        ++*cursor;
+        *pools |= (uint32_t)take_normal(state, start, cursor, &corner[VXL_NORMALS]) << VXL_NORMALS;
+    }
     if (*cursor == start || !ends_value(**cursor))
         return fault(state, start, "a face's corner is v, v/vt, v//vn or v/vt/vn, in whole numbers");
     return in_range ? VXL_OK : fault(state, start, "the vertex's index is out of range");
@@ -163,9 +191,11 @@ static inline bool take_plain_triangle(const parser *state, const char **cursor)
             is_plain = is_plain && *at++ == '/';
         if (state->pools >> VXL_UVS & 1)
             is_plain = is_plain && take_plain_index(&at, counts[VXL_UVS], &faces[VXL_UVS].corners[k]);
-        if (state->pools >> VXL_NORMALS & 1)
+        if (state->pools >> VXL_NORMALS & 1) {
             is_plain = is_plain && *at++ == '/' &&
                        take_plain_index(&at, counts[VXL_NORMALS], &faces[VXL_NORMALS].corners[k]);
+            faces[VXL_NORMALS].corners[k] += VXL_OBJ_FIRST_NORMAL;
+        }
         if (!is_plain)
             return false;
     }
@@ -187,7 +217,7 @@ static vxl_status read_face(parser *state, const char **cursor) {
     const unsigned indexed = state->soup->indexed;
     const uint32_t faces_before = (uint32_t)state->page->faces[0].count;
     vxl_open_polygon polygon = {.corner_count = 0};
-    uint32_t pools = UINT32_MAX;
+    uint32_t pools = 1U << VXL_POSITIONS | 1U << VXL_UVS;
     const char *at = skip_gaps(*cursor + 1);
     for (; !vxl_ends_statement(*at); at = skip_gaps(at)) {
         uint32_t corner[VXL_POOLS] = {0};

@@ -1,2 +1,2 @@
 target_sources(voxelizer_objects PRIVATE
-    off.c)
+    off.c off_colours.c)

@@ -1,16 +1,19 @@
 /* Geomview's OFF in three dimensions, as text, with colours for vertices or faces. */
 #include "base/text.h"
-#include "import/polygons/soup.h"
+#include "import/off/off_colours.h"
 #include "import/readers.h"
 
-enum { MAX_VERTEX_NUMBERS = 12 };
+#include <stdlib.h>
+
+enum { MAX_VERTEX_NUMBERS = 12, ROWS_BETWEEN_REPORTS = 1 << 18 };
 
 typedef struct off_reader {
     vxl_import *import;
     const vxl_mapping *file;
     const char *at;
     vxl_soup soup;
-    bool has_normals, has_vertex_colours, has_colours;
+    bool has_normals, has_uvs;
+    vxl_off_colours colours;
 } off_reader;
 
 static void skip_comments(off_reader *reader) {
@@ -46,19 +49,22 @@ static vxl_status take_rest_of_line(off_reader *reader, double numbers[MAX_VERTE
                : fail(reader, "this is not a number, or is one too many");
 }
 
-static void keep_colour(off_reader *reader, size_t index, const double rgb[3]) {
-    vxl_soup_set_colour(&reader->soup, index, rgb);
-    reader->has_colours = true;
+static vxl_status report_progress(const off_reader *reader, size_t row) {
+    if ((row + 1) % ROWS_BETWEEN_REPORTS != 0)
+        return VXL_OK;
+    return vxl_progress(reader->import->context, VXL_STAGE_LOAD,
+                        0.45 * (double)(reader->at - reader->file->data) / (double)reader->file->bytes);
 }
 
 /* Some data sets have no gap between the keyword and the counts. */
 static vxl_status read_header(off_reader *reader, uint32_t *vertices, uint32_t *faces) {
     skip_comments(reader);
-    const char *keyword = reader->at + strspn(reader->at, "STCN");
-    if (strncmp(keyword, "OFF", 3) == 0) {
-        reader->has_normals = memchr(reader->at, 'N', (size_t)(keyword - reader->at));
-        reader->has_vertex_colours = memchr(reader->at, 'C', (size_t)(keyword - reader->at));
-        reader->at = keyword + 3;
+    const size_t prefix = strspn(reader->at, "STCNstcn");
+    if (strncasecmp(reader->at + prefix, "OFF", 3) == 0) {
+        reader->has_normals = strcspn(reader->at, "Nn") < prefix;
+        reader->has_uvs = strcspn(reader->at, "Tt") < prefix;
+        reader->colours.are_announced = strcspn(reader->at, "Cc") < prefix;
+        reader->at += prefix + 3;
     }
     const char *const cause =
         "the header needs OFF in three dimensions, as text, and counts that fit the file";
@@ -79,9 +85,11 @@ static vxl_status read_vertex(off_reader *reader, size_t index) {
     for (size_t axis = 0; reader->has_normals && count >= 6 && axis < 3; axis++)
         reader->soup.values[VXL_NORMALS][3 * index + axis] = (float)numbers[3 + axis];
     const int first_channel = reader->has_normals ? 6 : 3;
-    if (reader->has_vertex_colours && count >= first_channel + 3)
-        keep_colour(reader, index, numbers + first_channel);
-    return VXL_OK;
+    const int last_channel = reader->has_uvs && !reader->colours.are_announced ? count - 2 : count;
+    if (last_channel > first_channel)
+        vxl_off_keep_vertex_colour(&reader->colours, index, numbers + first_channel,
+                                   last_channel - first_channel);
+    return report_progress(reader, index);
 }
 
 static vxl_status read_face(off_reader *reader, uint32_t index) {
@@ -92,7 +100,7 @@ static vxl_status read_face(off_reader *reader, uint32_t index) {
                        &corners));
     vxl_open_polygon polygon = {.corner_count = 0};
     while (polygon.corner_count < corners) {
-        uint32_t corner[VXL_POOLS] = {[VXL_COLOURS] = index};
+        uint32_t corner[VXL_POOLS] = {[VXL_COLOURS] = soup->counts[VXL_POSITIONS] + index};
         VXL_TRY(take_below(reader, soup->counts[VXL_POSITIONS], "the vertex's index is out of range",
                            &corner[VXL_POSITIONS]));
         VXL_TRY(
@@ -100,10 +108,14 @@ static vxl_status read_face(off_reader *reader, uint32_t index) {
     }
     double numbers[MAX_VERTEX_NUMBERS];
     int count = 0;
+    const char *start = reader->at;
     VXL_TRY(take_rest_of_line(reader, numbers, &count));
-    if (count >= 3 && !reader->has_vertex_colours)
-        keep_colour(reader, index, numbers);
-    return vxl_page_failure(context, vxl_page_close_polygon(soup->pages.at, &polygon));
+    if (count > 0) {
+        const bool are_integers = start + strcspn(start, ".,eE\r\n") >= reader->at;
+        VXL_TRY(vxl_off_keep_face_colour(&reader->colours, index, numbers, count, are_integers));
+    }
+    VXL_TRY(vxl_page_failure(context, vxl_page_close_polygon(soup->pages.at, &polygon)));
+    return report_progress(reader, index);
 }
 
 static vxl_status read_off(off_reader *reader) {
@@ -114,13 +126,12 @@ static vxl_status read_off(off_reader *reader) {
     VXL_TRY(read_header(reader, &vertices, &faces));
     VXL_TRY(vxl_soup_make_pool(context, soup, VXL_POSITIONS, vertices));
     VXL_TRY(vxl_soup_make_pool(context, soup, VXL_NORMALS, reader->has_normals ? vertices : 0));
-    VXL_TRY(vxl_soup_make_pool(context, soup, VXL_COLOURS, vxl_max_size(vertices, faces)));
+    VXL_TRY(vxl_soup_make_pool(context, soup, VXL_COLOURS, (uint64_t)vertices + faces));
     VXL_TRY(vxl_soup_make_pages(context, soup, 1));
     for (size_t i = 0; i < vertices; i++)
         VXL_TRY(read_vertex(reader, i));
-    reader->has_vertex_colours = reader->has_colours;
-    soup->counts[VXL_COLOURS] = reader->has_vertex_colours ? vertices : faces;
-    soup->indexed = 1U << VXL_POSITIONS | (reader->has_vertex_colours ? 0 : 1U << VXL_COLOURS);
+    const bool has_vertex_colours = reader->colours.are_announced && reader->colours.on_vertices;
+    soup->indexed = 1U << VXL_POSITIONS | (has_vertex_colours ? 0 : 1U << VXL_COLOURS);
     for (uint32_t i = 0; i < faces; i++)
         VXL_TRY(read_face(reader, i));
     skip_comments(reader);
@@ -128,15 +139,14 @@ static vxl_status read_off(off_reader *reader) {
         vxl_log(context, VXL_LOG_WARNING,
                 "%s: line %zu: all from here on is more than its header announces, and was skipped",
                 reader->import->path, vxl_line_number(reader->file, reader->at));
-    if (reader->has_colours)
-        vxl_soup_scale_colours(soup, false);
+    const bool has_colours = vxl_off_settle_colours(&reader->colours);
 
     vxl_run_of_faces run = {.material = VXL_ABSENT,
                             .pools = 1U << VXL_POSITIONS | (unsigned)reader->has_normals << VXL_NORMALS |
-                                     (unsigned)reader->has_colours << VXL_COLOURS,
+                                     (unsigned)has_colours << VXL_COLOURS,
                             .face_count = (uint32_t)soup->pages.at->faces[0].count};
     reader->import->scene->origin.vertices =
-        reader->has_colours && !reader->has_vertex_colours ? soup->pages.at->corners : vertices;
+        has_colours && soup->indexed >> VXL_COLOURS ? soup->pages.at->corners : vertices;
     VXL_TRY(vxl_import_node(reader->import, "", 0, VXL_ABSENT, &run.node));
     VXL_TRY(vxl_soup_add_run(context, soup, run));
     return vxl_soup_import(reader->import, soup);
@@ -144,8 +154,10 @@ static vxl_status read_off(off_reader *reader) {
 
 static vxl_status read_copy(vxl_import *import, vxl_mapping *file) {
     VXL_TRY(vxl_decode_text(import->context, file));
-    off_reader reader = {import, file, file->data};
+    vxl_clear_padding(file);
+    off_reader reader = {import, file, file->data, .colours = {import, &reader.soup}};
     const vxl_status status = read_off(&reader);
+    free(reader.colours.in_doubt.at);
     vxl_soup_free(&reader.soup);
     return status;
 }

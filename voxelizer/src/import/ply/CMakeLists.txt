@@ -1,2 +1,2 @@
 target_sources(voxelizer_objects PRIVATE
-    ply.c ply_syntax.c)
+    ply.c ply_materials.c ply_syntax.c)

@@ -1,7 +1,6 @@
 /* From a PLY's rows to a soup. */
 #include "import/ply/ply.h"
 
-#include "import/polygons/soup.h"
 #include "import/readers.h"
 
 #include <stdlib.h>
@@ -10,6 +9,7 @@ typedef struct ply_reader {
     vxl_ply ply;
     vxl_soup soup;
     const vxl_ply_element *vertices, *faces;
+    vxl_ply_materials materials;
     bool has_strips;
     unsigned pools;
     uint32_t node;
@@ -26,14 +26,6 @@ static bool has_pool(const vxl_ply_element *element, int pool) {
     for (int i = 0; has && i < (pool == VXL_UVS ? 2 : 3); i++)
         has = element->types[first_meanings[pool] + i] != VXL_PLY_NONE;
     return has;
-}
-
-static const vxl_ply_element *element_named(const vxl_ply *ply, const char *name) {
-    for (size_t i = 0; i < ply->elements.count; i++) {
-        if (vxl_word_is(ply->elements.at[i].name, name) && ply->elements.at[i].rows > 0)
-            return &ply->elements.at[i];
-    }
-    return NULL;
 }
 
 static vxl_status read_list(ply_reader *reader, const vxl_ply_property *property) {
@@ -124,7 +116,7 @@ static vxl_status add_strips(ply_reader *reader, size_t row) {
 }
 
 static vxl_run_of_faces next_run(const ply_reader *reader, double texture) {
-    const bool has_material = texture >= 0 && texture < (double)reader->ply.import->materials.count;
+    const bool has_material = texture >= 0 && texture < reader->materials.first;
     return (vxl_run_of_faces){.node = reader->node,
                               .material = has_material ? (uint32_t)texture : VXL_ABSENT,
                               .pools = reader->pools,
@@ -150,13 +142,26 @@ static vxl_status keep_face(ply_reader *reader, size_t row) {
     return vxl_soup_add_run(import->context, soup, run);
 }
 
+static inline vxl_status keep_row(ply_reader *reader, const vxl_ply_element *element, size_t row) {
+    if (element == reader->vertices)
+        keep_vertex(reader, row);
+    else if (element == reader->faces)
+        VXL_TRY(keep_face(reader, row));
+    else if (element == reader->materials.element)
+        VXL_TRY(vxl_ply_keep_material(&reader->ply, &reader->materials, reader->row));
+    if (element != reader->materials.user)
+        return VXL_OK;
+    const size_t count = element == reader->faces ? reader->soup.pages.at->faces[0].count : row + 1;
+    return vxl_ply_keep_material_index(&reader->ply, &reader->materials, reader->row, count);
+}
+
 static vxl_status make_pools(ply_reader *reader) {
     vxl_context *context = reader->ply.import->context;
     vxl_soup *soup = &reader->soup;
-    reader->vertices = element_named(&reader->ply, "vertex");
-    reader->faces = element_named(&reader->ply, "face");
+    reader->vertices = vxl_ply_element_named(&reader->ply, "vertex");
+    reader->faces = vxl_ply_element_named(&reader->ply, "face");
     reader->has_strips = !reader->faces;
-    reader->faces = reader->faces ? reader->faces : element_named(&reader->ply, "tristrips");
+    reader->faces = reader->faces ? reader->faces : vxl_ply_element_named(&reader->ply, "tristrips");
     if (!has_pool(reader->vertices, VXL_POSITIONS) ||
         (reader->faces && !reader->faces->types[VXL_PLY_CORNERS]))
         return VXL_FAIL(context, VXL_ERROR_DATA,
@@ -224,10 +229,7 @@ static vxl_status read_rows(ply_reader *reader, const vxl_ply_element *element) 
             vxl_ply_read_fixed_row(ply, element, reader->row);
         else
             VXL_TRY(read_row(reader, element));
-        if (element == reader->vertices)
-            keep_vertex(reader, row);
-        else if (element == reader->faces)
-            VXL_TRY(keep_face(reader, row));
+        VXL_TRY(keep_row(reader, element, row));
         if ((row + 1) % ROWS_BETWEEN_REPORTS == 0)
             VXL_TRY(vxl_progress(ply->import->context, VXL_STAGE_LOAD,
                                  0.45 * (double)(ply->at - ply->file->data) / (double)ply->file->bytes));
@@ -239,7 +241,10 @@ static vxl_status read_ply(ply_reader *reader) {
     vxl_ply *ply = &reader->ply;
     vxl_import *import = ply->import;
     VXL_TRY(vxl_ply_read_header(ply));
+    if (ply->format == VXL_PLY_TEXT)
+        vxl_clear_padding(ply->file);
     VXL_TRY(make_pools(reader));
+    VXL_TRY(vxl_ply_find_materials(ply, reader->vertices, reader->faces, &reader->materials));
     VXL_TRY(vxl_import_node(import, "", 0, VXL_ABSENT, &reader->node));
     for (size_t i = 0; i < ply->elements.count; i++)
         VXL_TRY(read_rows(reader, &ply->elements.at[i]));
@@ -253,6 +258,7 @@ static vxl_status read_ply(ply_reader *reader) {
     if (ply->format != VXL_PLY_TEXT && reader->vertices->types[VXL_PLY_X] == VXL_PLY_FLOAT &&
         reader->farthest > 0)
         import->scene->origin.step = vxl_float_step(reader->farthest);
+    VXL_TRY(vxl_ply_apply_materials(ply, &reader->materials, &reader->soup));
     vxl_unmap(ply->file);
     return vxl_soup_import(import, &reader->soup);
 }
@@ -264,6 +270,7 @@ static vxl_status read_copy(vxl_import *import, vxl_mapping *file) {
         status = read_ply(&reader);
     free(reader.ply.elements.at);
     free(reader.ply.properties.at);
+    free(reader.materials.indices.at);
     free(reader.lists[0].at);
     free(reader.lists[1].at);
     vxl_soup_free(&reader.soup);

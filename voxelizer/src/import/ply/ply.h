@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/text.h"
-#include "import/import.h"
+#include "import/polygons/soup.h"
 
 typedef enum vxl_ply_type {
     VXL_PLY_NONE,
@@ -12,6 +12,8 @@ typedef enum vxl_ply_type {
     VXL_PLY_UINT16,
     VXL_PLY_INT32,
     VXL_PLY_UINT32,
+    VXL_PLY_INT64,
+    VXL_PLY_UINT64,
     VXL_PLY_FLOAT,
     VXL_PLY_DOUBLE
 } vxl_ply_type;
@@ -22,7 +24,10 @@ enum {
     VXL_PLY_NORMAL_X = VXL_PLY_X + 3,
     VXL_PLY_U = VXL_PLY_NORMAL_X + 3,
     VXL_PLY_RED = VXL_PLY_U + 2,
-    VXL_PLY_TEXTURE = VXL_PLY_RED + 3,
+    VXL_PLY_AMBIENT_RED = VXL_PLY_RED + 3,
+    VXL_PLY_OPACITY = VXL_PLY_AMBIENT_RED + 3,
+    VXL_PLY_MATERIAL,
+    VXL_PLY_TEXTURE,
     VXL_PLY_UNUSED,
     VXL_PLY_CORNERS,
     VXL_PLY_CORNER_UVS,
@@ -50,8 +55,11 @@ typedef struct vxl_ply {
     const char *at; /* the next value */
 } vxl_ply;
 
-/* Adds a material for each texture that a comment names. No element has more rows than the file has bytes. */
+/* ply_syntax.c. Adds a material for each texture that a comment names. No element has more rows than the file
+ * has bytes. */
 vxl_status vxl_ply_read_header(vxl_ply *ply);
+/* NULL if it has none of that name with any rows. */
+const vxl_ply_element *vxl_ply_element_named(const vxl_ply *ply, const char *name);
 vxl_status vxl_ply_read_value(vxl_ply *ply, vxl_ply_type type, double *value);
 /* The bytes in each of its rows, or 0 if they are text or have a list. */
 size_t vxl_ply_row_bytes(const vxl_ply *ply, const vxl_ply_element *element);
@@ -60,3 +68,22 @@ void vxl_ply_read_fixed_row(vxl_ply *ply, const vxl_ply_element *element, double
 vxl_status vxl_ply_truncated(const vxl_ply *ply);
 /* Names the line, or in a binary file the byte. */
 vxl_status vxl_ply_fail(const vxl_ply *ply, const char *cause);
+
+/* The rows of a `material` element, and which of them each face uses. */
+typedef struct vxl_ply_materials {
+    const vxl_ply_element *element; /* NULL if there is none with colours or opacities */
+    const vxl_ply_element *user;    /* the faces or the vertices, if either has indices for them */
+    uint32_t first;                 /* among the import's */
+    VXL_LIST(uint32_t) indices;     /* of each triangle or vertex; VXL_ABSENT for none */
+    bool has_stray_index;
+} vxl_ply_materials;
+
+/* ply_materials.c. `faces` may be NULL. */
+vxl_status vxl_ply_find_materials(const vxl_ply *ply, const vxl_ply_element *vertices,
+                                  const vxl_ply_element *faces, vxl_ply_materials *materials);
+vxl_status vxl_ply_keep_material(const vxl_ply *ply, const vxl_ply_materials *materials, const double *row);
+/* Gives the index in this row of the `user` to the triangles or vertices that lack one, up to `count`. */
+vxl_status vxl_ply_keep_material_index(const vxl_ply *ply, vxl_ply_materials *materials, const double *row,
+                                       size_t count);
+/* Once all rows are read, gives each face that has no texture its material. */
+vxl_status vxl_ply_apply_materials(const vxl_ply *ply, const vxl_ply_materials *materials, vxl_soup *soup);

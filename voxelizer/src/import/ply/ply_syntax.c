@@ -7,6 +7,7 @@ static const struct {
 } types[] = {[VXL_PLY_INT8] = {{"char", "int8"}, 1},      [VXL_PLY_UINT8] = {{"uchar", "uint8"}, 1},
              [VXL_PLY_INT16] = {{"short", "int16"}, 2},   [VXL_PLY_UINT16] = {{"ushort", "uint16"}, 2},
              [VXL_PLY_INT32] = {{"int", "int32"}, 4},     [VXL_PLY_UINT32] = {{"uint", "uint32"}, 4},
+             [VXL_PLY_INT64] = {{"int64", "int64"}, 8},   [VXL_PLY_UINT64] = {{"uint64", "uint64"}, 8},
              [VXL_PLY_FLOAT] = {{"float", "float32"}, 4}, [VXL_PLY_DOUBLE] = {{"double", "float64"}, 8}};
 
 static const char *const meanings[VXL_PLY_MEANINGS][3] = {
@@ -21,6 +22,11 @@ static const char *const meanings[VXL_PLY_MEANINGS][3] = {
     {"red", "r", "diffuse_red"},
     {"green", "g", "diffuse_green"},
     {"blue", "b", "diffuse_blue"},
+    {"ambient_red"},
+    {"ambient_green"},
+    {"ambient_blue"},
+    {"opacity", "alpha"},
+    {"material_index", "material_id", "material"},
     {"texnumber"},
     [VXL_PLY_CORNERS] = {"vertex_indices", "vertex_index"},
     [VXL_PLY_CORNER_UVS] = {"texcoord"}};
@@ -47,13 +53,17 @@ vxl_status vxl_ply_fail(const vxl_ply *ply, const char *cause) {
                     cause);
 }
 
-static vxl_status take_type(vxl_ply *ply, vxl_ply_type *type) {
-    const vxl_word word = vxl_take_word(&ply->at);
-    for (*type = VXL_PLY_INT8; *type <= VXL_PLY_DOUBLE; ++*type) {
-        if (vxl_word_is(word, types[*type].names[0]) || vxl_word_is(word, types[*type].names[1]))
-            return VXL_OK;
+static vxl_ply_type type_named(vxl_word word) {
+    for (vxl_ply_type type = VXL_PLY_INT8; type <= VXL_PLY_DOUBLE; type++) {
+        if (vxl_word_is(word, types[type].names[0]) || vxl_word_is(word, types[type].names[1]))
+            return type;
     }
-    return fail_at(ply, word.start, "this is not a type of PLY");
+    return VXL_PLY_NONE;
+}
+
+static vxl_status check_type(const vxl_ply *ply, vxl_word word, vxl_ply_type *type) {
+    *type = type_named(word);
+    return *type != VXL_PLY_NONE ? VXL_OK : fail_at(ply, word.start, "this is not a type of PLY");
 }
 
 static int meaning_of(vxl_word name, bool is_list) {
@@ -69,13 +79,14 @@ static vxl_status read_property(vxl_ply *ply) {
     if (ply->elements.count == 0)
         return fail_at(ply, ply->at, "a property needs an element before it");
     vxl_ply_property property = {0};
-    const char *after_list = ply->at;
-    if (vxl_word_is(vxl_take_word(&after_list), "list")) {
-        ply->at = after_list;
-        VXL_TRY(take_type(ply, &property.length_type));
-    }
-    VXL_TRY(take_type(ply, &property.type));
-    property.meaning = meaning_of(vxl_take_word(&ply->at), property.length_type != VXL_PLY_NONE);
+    if (vxl_take_keyword(&ply->at, "list"))
+        VXL_TRY(check_type(ply, vxl_take_word(&ply->at), &property.length_type));
+    const vxl_word first = vxl_take_word(&ply->at);
+    const vxl_word second = vxl_take_word(&ply->at);
+    /* The format's own description puts the names of a material's properties before their types. */
+    const bool is_reversed = type_named(first) == VXL_PLY_NONE && type_named(second) != VXL_PLY_NONE;
+    VXL_TRY(check_type(ply, is_reversed ? second : first, &property.type));
+    property.meaning = meaning_of(is_reversed ? first : second, property.length_type != VXL_PLY_NONE);
     VXL_TRY(VXL_RESERVE(ply->import->context, ply->properties, 1));
     ply->properties.at[ply->properties.count++] = property;
     vxl_ply_element *element = &ply->elements.at[ply->elements.count - 1];
@@ -108,12 +119,25 @@ static vxl_status read_format(vxl_ply *ply) {
 
 static vxl_status read_comment(vxl_ply *ply) {
     vxl_import *import = ply->import;
-    if (!vxl_word_is(vxl_take_word(&ply->at), "texturefile"))
+    if (!vxl_take_keyword(&ply->at, "texturefile"))
         return VXL_OK;
     const vxl_word name = vxl_take_rest(&ply->at);
     VXL_TRY(vxl_import_material(import, name.start, name.length));
     return vxl_import_image_file(import, import->path, name.start, name.length,
                                  &import->materials.at[import->materials.count - 1].paint.image);
+}
+
+/* An ambient colour stands in where an element has no other. */
+static void use_ambient_colour(vxl_ply *ply, vxl_ply_element *element) {
+    if (element->types[VXL_PLY_RED] != VXL_PLY_NONE)
+        return;
+    for (size_t i = 0; i < element->property_count; i++) {
+        vxl_ply_property *property = &ply->properties.at[element->first_property + i];
+        if (property->meaning >= VXL_PLY_AMBIENT_RED && property->meaning < VXL_PLY_AMBIENT_RED + 3) {
+            property->meaning += VXL_PLY_RED - VXL_PLY_AMBIENT_RED;
+            element->types[property->meaning] = property->type;
+        }
+    }
 }
 
 vxl_status vxl_ply_read_header(vxl_ply *ply) {
@@ -138,11 +162,21 @@ vxl_status vxl_ply_read_header(vxl_ply *ply) {
         else if (!vxl_is_letter(*keyword.start) && *keyword.start != '#')
             return fail_at(ply, keyword.start, "the header has no end_header");
     }
+    for (size_t i = 0; i < ply->elements.count; i++)
+        use_ambient_colour(ply, &ply->elements.at[i]);
     ply->at = vxl_line_end(ply->at);
     const bool is_pair =
         memcmp(ply->at, "\r\n", 2) == 0 && (ends_in_two || *vxl_line_end(ply->file->data) == '\n');
     ply->at += vxl_min_size(bytes_left(ply), is_pair ? 2 : 1);
     return VXL_OK;
+}
+
+const vxl_ply_element *vxl_ply_element_named(const vxl_ply *ply, const char *name) {
+    for (size_t i = 0; i < ply->elements.count; i++) {
+        if (vxl_word_is(ply->elements.at[i].name, name) && ply->elements.at[i].rows > 0)
+            return &ply->elements.at[i];
+    }
+    return NULL;
 }
 
 static inline double binary_value(const unsigned char *bytes, vxl_ply_type type, bool big_endian) {
@@ -170,6 +204,10 @@ static inline double binary_value(const unsigned char *bytes, vxl_ply_type type,
         return (int32_t)bits;
     case VXL_PLY_UINT32:
         return (uint32_t)bits;
+    case VXL_PLY_INT64:
+        return (double)(int64_t)bits;
+    case VXL_PLY_UINT64:
+        return (double)bits;
     default:
         return real.twice;
     }

@@ -28,7 +28,7 @@ typedef struct vxl_run_of_faces {
 
 typedef struct vxl_soup {
     double *points;           /* x, y, z, until they are recentred into the first pool */
-    float *values[VXL_POOLS]; /* 3, 3, 2 and 4 each; a colour's fourth is 0 if the file gives it none */
+    float *values[VXL_POOLS]; /* 3, 3, 2 and 4 each; zeros where the file gives no normal or colour */
     uint32_t counts[VXL_POOLS];
     unsigned indexed; /* a bit for each pool with indices of its own; the others use the positions' */
     VXL_LIST(vxl_page) pages;
@@ -40,7 +40,7 @@ static inline size_t vxl_pool_width(int pool) {
     return pool == VXL_UVS ? 2 : pool == VXL_COLOURS ? 4 : 3;
 }
 
-/* Zeroed room for this many values. Pages that are never written cost no memory. */
+/* Zeroed room for this many values, and one more. Pages that are never written cost no memory. */
 vxl_status vxl_soup_make_pool(vxl_context *context, vxl_soup *soup, int pool, uint64_t count);
 vxl_status vxl_soup_make_pages(vxl_context *context, vxl_soup *soup, size_t count);
 /* Gives each page, from one large block, the room that the capacity of its first list asks for. */

@@ -105,7 +105,35 @@ typedef struct gathering {
     const vxl_soup *soup;
     const double *centre;
     VXL_LIST(vxl_face) indices[VXL_POOLS];
+    bool is_unpainted; /* the node whose meshes are being added */
 } gathering;
+
+static bool has_only_white(const vxl_soup *soup, const vxl_run_of_faces *run) {
+    const float white = 254.5F / 255;
+    const int pool = soup->indexed >> VXL_COLOURS & 1 ? VXL_COLOURS : VXL_POSITIONS;
+    const vxl_face *faces = soup->pages.at[run->page].faces[pool].at + run->first_face;
+    for (size_t i = 0; i < 3 * (size_t)run->face_count; i++) {
+        const float *rgba = soup->values[VXL_COLOURS] + 4 * (size_t)faces[i / 3].corners[i % 3];
+        if (rgba[3] != 0 && !(rgba[0] >= white && rgba[1] >= white && rgba[2] >= white))
+            return false;
+    }
+    return true;
+}
+
+/* For the node whose runs start at `first`. Its colours are looked at only if they could hide a material's.
+ */
+static bool is_unpainted(const gathering *work, const vxl_run_of_faces *first) {
+    const vxl_run_of_faces *end = first;
+    bool has_both = false;
+    for (; end < VXL_END(work->soup->runs) && end->node == first->node; end++)
+        has_both |= (end->pools >> VXL_COLOURS & 1) && end->material != VXL_ABSENT &&
+                    work->import->materials.at[end->material].has_colour;
+    for (const vxl_run_of_faces *run = first; has_both && run < end; run++) {
+        if ((run->pools >> VXL_COLOURS & 1) && !has_only_white(work->soup, run))
+            return false;
+    }
+    return has_both;
+}
 
 static vxl_status import_runs(gathering *work, const vxl_run_of_faces *runs, size_t count) {
     static const vxl_slot slots[VXL_POOLS] = {VXL_SLOT_POSITION, VXL_SLOT_NORMAL, VXL_SLOT_UV,
@@ -113,15 +141,15 @@ static vxl_status import_runs(gathering *work, const vxl_run_of_faces *runs, siz
     vxl_import *import = work->import;
     const vxl_soup *soup = work->soup;
     uint64_t triangles = 0;
-    unsigned pools = runs[0].pools;
+    unsigned pools = 0; /* the runs differ only in whether they have normals */
     for (size_t i = 0; i < count; i++) {
         triangles += runs[i].face_count;
-        pools &= runs[i].pools;
+        pools |= runs[i].pools;
     }
     vxl_face *faces = NULL;
     VXL_TRY(vxl_import_faces(import, triangles, &faces));
     vxl_source_mesh source = {(uint32_t)triangles, runs[0].material,
-                              .fourth_channel = VXL_ALPHA_MARKS_COLOURED};
+                              .fourth_channel = VXL_ALPHA_MARKS_COLOURED, .is_unpainted = work->is_unpainted};
     memcpy(source.centre, work->centre, sizeof source.centre);
     for (int pool = 0; pool < VXL_POOLS; pool++) {
         if (!(pools >> pool & 1))
@@ -151,6 +179,8 @@ static vxl_status import_meshes(vxl_import *import, vxl_soup *soup, const double
     for (size_t first = 0, end = 0; first < count && status == VXL_OK; first = end) {
         while (end < count && compare_meshes(&runs[first], &runs[end]) == 0)
             end++;
+        if (first == 0 || runs[first].node != runs[first - 1].node)
+            work.is_unpainted = is_unpainted(&work, runs + first);
         status = import_runs(&work, runs + first, end - first);
         if (status == VXL_OK)
             status = vxl_progress(import->context, VXL_STAGE_LOAD, 0.8 + 0.1 * (double)end / (double)count);

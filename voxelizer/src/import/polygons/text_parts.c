@@ -7,7 +7,7 @@ vxl_status vxl_parted_text_open(const vxl_import *import, vxl_parted_text *text)
     if (vxl_is_utf16(import->head)) {
         VXL_TRY(vxl_map_input(import->context, &import->file, &text->decoded));
         VXL_TRY(vxl_decode_text(import->context, &text->decoded));
-        text->bytes = (size_t)(vxl_text_end(&text->decoded) - text->decoded.data);
+        text->bytes = (size_t)(vxl_clear_padding(&text->decoded) - text->decoded.data);
         return VXL_OK;
     }
     char tail[VXL_MAX_PADDING + 1];
