@@ -43,13 +43,15 @@ static double dot_quaternions(const double a[4], const double b[4]) {
     return vxl_dot(a, b) + a[3] * b[3];
 }
 
-/* The two ends' shares, for a steady turn the short way round. */
-static void spherical_shares(const double from[4], const double to[4], double shares[2]) {
+void vxl_blend_rotations(const double from[4], const double to[4], double share, double blend[4]) {
+    double shares[2] = {1 - share, share};
     const double cosine = dot_quaternions(from, to);
     const double angle = acos(vxl_min(fabs(cosine), 1));
     for (int end = 0; end < 2 && angle > 1e-6; end++)
         shares[end] = sin(shares[end] * angle) / sin(angle);
     shares[1] = cosine < 0 ? -shares[1] : shares[1];
+    for (int i = 0; i < 4; i++)
+        blend[i] = shares[0] * from[i] + shares[1] * to[i];
 }
 
 static void interpolate(const vxl_channel *channel, const double *before, const double *after, double seconds,
@@ -66,11 +68,12 @@ static void interpolate(const vxl_channel *channel, const double *before, const 
                        t * t * ((1 + 2 * u) * to[width + i] - span * u * to[i]);
         return;
     }
-    double shares[2] = {u, t};
-    if (channel->path == VXL_PATH_ROTATION)
-        spherical_shares(from, to, shares);
+    if (channel->path == VXL_PATH_ROTATION) {
+        vxl_blend_rotations(from, to, t, value);
+        return;
+    }
     for (uint32_t i = 0; i < width; i++)
-        value[i] = shares[0] * from[i] + shares[1] * to[i];
+        value[i] = u * from[i] + t * to[i];
 }
 
 void vxl_channel_value(const vxl_scene *scene, const vxl_channel *channel, double seconds, double *value) {
@@ -106,6 +109,13 @@ vxl_affine vxl_affine_of(const vxl_parts *parts) {
         result.rows[i][3] = parts->of[VXL_PATH_TRANSLATION][i];
     }
     return result;
+}
+
+void vxl_undo_scale(vxl_affine *to_parent, const double scale[3]) {
+    for (int row = 0; row < 3; row++) {
+        for (int column = 0; column < 3 && scale[row] != 0; column++)
+            to_parent->rows[row][column] /= scale[row];
+    }
 }
 
 vxl_status vxl_add_animation(vxl_context *context, vxl_scene *scene, const char *name) {

@@ -13,6 +13,16 @@ void vxl_channel_value(const vxl_scene *scene, const vxl_channel *channel, doubl
 /* Scales, then turns, then moves. */
 vxl_affine vxl_affine_of(const vxl_parts *parts);
 
+/* A steady turn the short way round, `share` of the way. These are quaternions. */
+void vxl_blend_rotations(const double from[4], const double to[4], double share, double blend[4]);
+
+/* The `morph` of a scale channel that does not give the node's own scale, but one of its parent's to take out
+ * again between the node's rotation and its translation. Such a channel comes before the node's own, so that
+ * a reader that does not know of it replaces its value. */
+enum { VXL_UNDOES_SCALE = 1 };
+/* Does that to a node's transform. */
+void vxl_undo_scale(vxl_affine *to_parent, const double scale[3]);
+
 /* For importers: an animation, and channels of the last one. `*keys` is where the caller then writes. */
 vxl_status vxl_add_animation(vxl_context *context, vxl_scene *scene, const char *name);
 vxl_status vxl_add_channel(vxl_context *context, vxl_scene *scene, vxl_channel channel, double **keys);

@@ -1,6 +1,7 @@
 #include "scene/pose.h"
 
 #include "scene/animation.h"
+#include "scene/dual_quaternions.h"
 #include "scene/instances.h"
 
 #include <stdlib.h>
@@ -8,6 +9,7 @@
 
 typedef struct node_pose {
     vxl_parts parts;
+    double undone_scale[3]; /* zeros for none */
     vxl_affine to_world;
     bool is_animated;
     uint32_t last_weight_channel; /* within the animation, or VXL_ABSENT */
@@ -23,6 +25,7 @@ typedef struct poser {
     uint32_t *earlier_weight_channels; /* for each channel, the one before it on the same node */
     VXL_LIST(double) weights;
     VXL_LIST(vxl_affine) joints;
+    VXL_LIST(vxl_dual_joint) dual_joints; /* the same, once a vertex needs them */
     VXL_LIST(double) positions;
 } poser;
 
@@ -36,6 +39,8 @@ static void pose_nodes(poser *pose, uint32_t channel_count) {
         if (channel->path == VXL_PATH_WEIGHT) {
             pose->earlier_weight_channels[i] = node->last_weight_channel;
             node->last_weight_channel = i;
+        } else if (channel->path == VXL_PATH_SCALE && channel->morph == VXL_UNDOES_SCALE) {
+            vxl_channel_value(scene, channel, pose->seconds, node->undone_scale);
         } else {
             vxl_channel_value(scene, channel, pose->seconds, node->parts.of[channel->path]);
             node->is_animated = true;
@@ -44,7 +49,8 @@ static void pose_nodes(poser *pose, uint32_t channel_count) {
     for (size_t i = 0; i < scene->nodes.count; i++) {
         const vxl_node *saved = &scene->nodes.at[i];
         node_pose *node = &pose->nodes[i];
-        const vxl_affine local = node->is_animated ? vxl_affine_of(&node->parts) : saved->to_parent;
+        vxl_affine local = node->is_animated ? vxl_affine_of(&node->parts) : saved->to_parent;
+        vxl_undo_scale(&local, node->undone_scale);
         node->to_world =
             saved->parent == VXL_ABSENT ? local : vxl_compose(&pose->nodes[saved->parent].to_world, &local);
     }
@@ -76,15 +82,34 @@ static void morph_positions(poser *pose, const vxl_mesh *rest) {
     }
 }
 
+static bool holds(const vxl_mesh *rest, const float influence[2]) {
+    return influence[1] > 0 && influence[0] >= 0 && influence[0] < (double)rest->joint_count;
+}
+
+static void blend_dual_quaternions(poser *pose, const vxl_mesh *rest, const float *influences,
+                                   double position[3]) {
+    for (; pose->dual_joints.count < rest->joint_count; pose->dual_joints.count++)
+        pose->dual_joints.at[pose->dual_joints.count] =
+            vxl_dual_joint_of(&pose->joints.at[pose->dual_joints.count]);
+    vxl_dual_joint sum = {0};
+    for (const float *pair = influences; pair < influences + 2 * (size_t)rest->influence_count; pair += 2) {
+        if (holds(rest, pair))
+            vxl_add_dual_joint(&sum, &pose->dual_joints.at[(uint32_t)pair[0]], pair[1]);
+    }
+    vxl_apply_dual_joint(&sum, position, position);
+}
+
 /* A vertex that no joint holds follows the mesh's own node. */
-static void skin_vertex(const poser *pose, const vxl_mesh *rest, const float *influences,
-                        const vxl_affine *unheld, double position[3]) {
+static void skin_vertex(poser *pose, const vxl_mesh *rest, const float *influences, const vxl_affine *unheld,
+                        double position[3]) {
     double sum[3] = {0};
     double total = 0;
+    double dual_share = 0;
     for (size_t i = 0; i < rest->influence_count; i++) {
         const double joint = influences[2 * i];
         const double weight = influences[2 * i + 1];
-        if (!(weight > 0 && joint >= 0 && joint < rest->joint_count))
+        dual_share = joint == VXL_DUAL_QUATERNION_SHARE ? weight : dual_share;
+        if (!holds(rest, influences + 2 * i))
             continue;
         double moved[3];
         vxl_transform(&pose->joints.at[(uint32_t)joint], position, moved);
@@ -94,8 +119,13 @@ static void skin_vertex(const poser *pose, const vxl_mesh *rest, const float *in
     }
     if (total == 0)
         vxl_transform(unheld, position, sum);
-    for (int axis = 0; axis < 3; axis++)
-        position[axis] = total == 0 ? sum[axis] : sum[axis] / total;
+    const bool is_dual = total > 0 && dual_share > 0;
+    if (is_dual)
+        blend_dual_quaternions(pose, rest, influences, position);
+    for (int axis = 0; axis < 3; axis++) {
+        const double linear = total == 0 ? sum[axis] : sum[axis] / total;
+        position[axis] = is_dual ? linear + dual_share * (position[axis] - linear) : linear;
+    }
 }
 
 static void skin_positions(poser *pose, const vxl_mesh *rest, const vxl_affine *node_to_world) {
@@ -137,6 +167,8 @@ static vxl_status deform(poser *pose, const vxl_instance *instance, vxl_affine *
     const vxl_mesh *rest = &pose->scene->meshes.at[instance->rest_mesh];
     VXL_TRY(VXL_RESERVE(pose->context, pose->weights, rest->morph_count));
     VXL_TRY(VXL_RESERVE(pose->context, pose->joints, rest->joint_count));
+    pose->dual_joints.count = 0;
+    VXL_TRY(VXL_RESERVE(pose->context, pose->dual_joints, rest->joint_count));
     VXL_TRY(VXL_RESERVE(pose->context, pose->positions, 3 * (size_t)rest->vertex_count));
     find_weights(pose, instance, rest->morph_count);
     morph_positions(pose, rest);
@@ -198,6 +230,7 @@ static void free_poser(poser *pose) {
     free(pose->earlier_weight_channels);
     free(pose->weights.at);
     free(pose->joints.at);
+    free(pose->dual_joints.at);
     free(pose->positions.at);
 }
 

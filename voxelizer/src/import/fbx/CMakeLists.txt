@@ -1,2 +1,3 @@
 target_sources(voxelizer_objects PRIVATE
-    read.c)
+    animations.c arrays.c binary.c blending.c curves.c geometry.c index.c instances.c keys.c materials.c meshes.c nodes.c objects.c
+    polygons.c read.c sampling.c settings.c shaders.c shapes.c skins.c text.c textures.c tracks.c transform.c)

@@ -1,0 +1,169 @@
+/* The syntax of FBX, in its binary and its text form: a tree of named records, each with a list of values.
+ * Values stay in the file's bytes until they are asked for. */
+#pragma once
+
+#include "base/list.h"
+#include "base/text.h"
+
+enum { VXL_FBX_MAX_RECORD_DEPTH = 64 };
+
+/* A record's descendants follow it in the document's list. */
+typedef struct vxl_fbx_record {
+    const char *name, *values, *values_end;
+    uint32_t name_length, descendants;
+} vxl_fbx_record;
+
+typedef struct vxl_fbx_document {
+    vxl_context *context;
+    vxl_mapping *file;
+    bool is_binary, is_big_endian;
+    uint32_t version;                 /* such as 7400; 0 if a text file does not say */
+    VXL_LIST(vxl_fbx_record) records; /* the first stands for the whole file */
+} vxl_fbx_document;
+
+typedef struct vxl_fbx_value {
+    enum { VXL_FBX_NO_VALUE, VXL_FBX_NUMBER, VXL_FBX_LETTER, VXL_FBX_STRING, VXL_FBX_ARRAY } kind;
+    double number;    /* or a letter's code */
+    uint64_t integer; /* all the bits of a whole number, for identifiers */
+    vxl_word text;
+} vxl_fbx_value;
+
+/* The values of a record that have not been taken yet. */
+typedef struct vxl_fbx_values {
+    const vxl_fbx_document *document;
+    const char *at, *end;
+} vxl_fbx_values;
+
+#define VXL_FBX_DAMAGED(context, ...) VXL_FAIL(context, VXL_ERROR_DATA, "it is damaged: " __VA_ARGS__)
+#define VXL_FBX_CUT_SHORT(context)                                                                           \
+    VXL_FAIL(context, VXL_ERROR_DATA, "it is cut short; copy or export it again")
+/* The arguments for "%.*s". */
+#define VXL_FBX_SHOWN(word) (int)vxl_min_size((word).length, 200), (word).start
+
+/* binary.c and text.c. The version can be read before the records, whose syntax was different in old files.
+ */
+bool vxl_fbx_is_binary(const char *head);
+vxl_status vxl_fbx_read_binary_header(vxl_fbx_document *document);
+vxl_status vxl_fbx_parse_binary(vxl_fbx_document *document);
+vxl_fbx_value vxl_fbx_take_binary(vxl_fbx_values *values);
+bool vxl_fbx_is_text(const char *head);
+vxl_status vxl_fbx_read_text_header(vxl_fbx_document *document);
+vxl_status vxl_fbx_parse_text(vxl_fbx_document *document);
+vxl_fbx_value vxl_fbx_take_text(vxl_fbx_values *values);
+/* The numbers of a text record, whether written as a list or as an array. `*stated` is the array's length, or
+ * SIZE_MAX for a list. */
+vxl_fbx_values vxl_fbx_text_elements(const vxl_fbx_document *document, const vxl_fbx_record *record,
+                                     size_t *stated);
+
+/* Of a binary number, by its type's letter in either case; 0 for any other type. */
+size_t vxl_fbx_number_bytes(char type);
+/* A binary number of that type. */
+vxl_fbx_value vxl_fbx_binary_number(const vxl_fbx_document *document, char type, const char *at);
+
+/* An unsigned binary number of up to 8 bytes. The file's slack lets it read 8 anywhere. */
+static inline uint64_t vxl_fbx_bits(const vxl_fbx_document *document, const char *at, size_t bytes) {
+    uint64_t bits = 0;
+    memcpy(&bits, at, sizeof bits);
+    const size_t spare = 64 - 8 * bytes;
+    return (document->is_big_endian ? __builtin_bswap64(bits) : bits << spare) >> spare;
+}
+
+/* For the two parsers: a record is opened, its children are added, and it is closed. */
+static inline vxl_status vxl_fbx_open_record(vxl_fbx_document *document, vxl_fbx_record record, int depth) {
+    if (depth > VXL_FBX_MAX_RECORD_DEPTH)
+        return VXL_FAIL(document->context, VXL_ERROR_LIMIT, "its records nest more than 64 deep");
+    if (document->records.count == INT32_MAX)
+        return VXL_FAIL(document->context, VXL_ERROR_LIMIT, "it has more than 2,147,483,647 records");
+    if (document->records.count == document->records.capacity)
+        VXL_TRY(VXL_RESERVE(document->context, document->records, document->records.count + 1));
+    document->records.at[document->records.count++] = record;
+    return vxl_poll_at(document->context, document->records.count);
+}
+
+static inline void vxl_fbx_close_record(vxl_fbx_document *document, size_t number) {
+    document->records.at[number].descendants = (uint32_t)(document->records.count - number - 1);
+}
+
+/* Everything below takes a NULL record as one without values or children. */
+
+static inline vxl_word vxl_fbx_word(const char *text) {
+    return (vxl_word){text, strlen(text)};
+}
+
+static inline bool vxl_fbx_same(vxl_word a, vxl_word b) {
+    return a.length == b.length && (a.length == 0 || memcmp(a.start, b.start, a.length) == 0);
+}
+
+static inline bool vxl_fbx_is(vxl_word word, const char *text) {
+    return vxl_fbx_same(word, vxl_fbx_word(text));
+}
+
+static inline vxl_word vxl_fbx_name(const vxl_fbx_record *record) {
+    return (vxl_word){record->name, record->name_length};
+}
+
+/* The child after `child`, the first if that is NULL, or NULL after the last. */
+static inline const vxl_fbx_record *vxl_fbx_next(const vxl_fbx_record *parent, const vxl_fbx_record *child) {
+    if (!parent)
+        return NULL;
+    const vxl_fbx_record *next = child ? child + 1 + child->descendants : parent + 1;
+    return next <= parent + parent->descendants ? next : NULL;
+}
+
+/* The same among the children of that name. */
+static inline const vxl_fbx_record *vxl_fbx_next_named(const vxl_fbx_record *parent,
+                                                       const vxl_fbx_record *child, const char *name) {
+    const vxl_word wanted = vxl_fbx_word(name);
+    do
+        child = vxl_fbx_next(parent, child);
+    while (child && !vxl_fbx_same(vxl_fbx_name(child), wanted));
+    return child;
+}
+
+static inline const vxl_fbx_record *vxl_fbx_child(const vxl_fbx_record *parent, const char *name) {
+    return vxl_fbx_next_named(parent, NULL, name);
+}
+
+static inline vxl_fbx_values vxl_fbx_values_of(const vxl_fbx_document *document,
+                                               const vxl_fbx_record *record) {
+    return (vxl_fbx_values){document, record ? record->values : NULL, record ? record->values_end : NULL};
+}
+
+static inline vxl_fbx_value vxl_fbx_take(vxl_fbx_values *values) {
+    if (values->at == values->end)
+        return (vxl_fbx_value){.text = {"", 0}};
+    return values->document->is_binary ? vxl_fbx_take_binary(values) : vxl_fbx_take_text(values);
+}
+
+static inline vxl_fbx_value vxl_fbx_first(const vxl_fbx_document *document, const vxl_fbx_record *record) {
+    vxl_fbx_values values = vxl_fbx_values_of(document, record);
+    return vxl_fbx_take(&values);
+}
+
+/* The first value of the first child of that name. */
+static inline vxl_fbx_value vxl_fbx_field(const vxl_fbx_document *document, const vxl_fbx_record *parent,
+                                          const char *name) {
+    return vxl_fbx_first(document, vxl_fbx_child(parent, name));
+}
+
+/* arrays.c. A record's numbers, converted to one type. VXL_FBX_SPARE zeros follow them. */
+enum { VXL_FBX_SPARE = 4 };
+typedef enum vxl_fbx_element { VXL_FBX_DOUBLES, VXL_FBX_FLOATS, VXL_FBX_INTEGERS } vxl_fbx_element;
+
+typedef struct vxl_fbx_array {
+    const vxl_fbx_record *record;
+    vxl_fbx_element element;
+    vxl_status status;
+    uint32_t count;
+    union { /* NULL until it is decoded; the caller frees it */
+        void *data;
+        double *doubles;
+        float *floats;
+        int32_t *integers;
+    };
+} vxl_fbx_array;
+
+/* Any thread may call it. It does nothing the second time, or without a record. */
+void vxl_fbx_decode(const vxl_fbx_document *document, vxl_fbx_array *array);
+/* Decodes it if need be, and leaves a message if that failed. */
+vxl_status vxl_fbx_read_array(const vxl_fbx_document *document, vxl_fbx_array *array);

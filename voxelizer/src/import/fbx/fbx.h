@@ -1,0 +1,126 @@
+/* What the parts of the FBX reader share. docs/fbx.md has the rules that they follow. */
+#pragma once
+
+#include "import/fbx/geometry.h"
+#include "import/fbx/objects.h"
+#include "import/fbx/transform.h"
+#include "import/import.h"
+
+/* Under the same number as the scene's node. */
+typedef struct vxl_fbx_node {
+    const vxl_fbx_object *model;
+    vxl_fbx_transform saved;
+    /* A node with an unusual inherit type takes its parent's scale out, between its rotation and its
+     * translation. It multiplies its own by that of `scale_source`, unless that is VXL_ABSENT. */
+    bool undoes_parent_scale, has_undone_scale;
+    uint32_t scale_source;
+    double scale[3]; /* with that factor */
+} vxl_fbx_node;
+
+/* A geometry on a node that is shown. */
+typedef struct vxl_fbx_use {
+    uint32_t node, geometry;
+    size_t first_material; /* in the reader's `group_materials`: one for each of the geometry's groups */
+} vxl_fbx_use;
+
+/* A blend shape. Its channel's percentage blends between the channel's shapes, and no shape at 0. */
+typedef struct vxl_fbx_shape {
+    const vxl_fbx_record *record;
+    const vxl_fbx_record *vertex_percents; /* Blender's weight for each vertex that it moves, or NULL */
+    vxl_word name;
+    uint32_t channel;
+    double percent;       /* at which it counts in full */
+    double neighbours[2]; /* the percentages of the shapes below and above it, or NAN */
+    bool neighbour_is_last[2];
+} vxl_fbx_shape;
+
+typedef struct vxl_fbx {
+    vxl_import *import;
+    vxl_context *context;
+    vxl_fbx_document document;
+    vxl_fbx_objects objects;
+    bool is_from_blender, is_from_maya;
+    double ticks_per_second;
+
+    VXL_LIST(vxl_fbx_node) nodes;
+    VXL_LIST(vxl_fbx_use) uses;
+    VXL_LIST(vxl_fbx_geometry) geometries;
+    VXL_LIST(vxl_fbx_layer) layers;
+
+    VXL_LIST(uint32_t) group_materials;
+    vxl_fbx_index materials; /* the import's, by the object and any textures of version 6 */
+    vxl_fbx_index uv_sets;   /* a number from 1 for each name that a texture has for its set */
+    vxl_fbx_index videos;    /* the objects that hold an image, by its file's name */
+    VXL_LIST(void *) images; /* embedded ones that had to be decoded from text, or joined */
+
+    VXL_LIST(vxl_fbx_shape) shapes;
+    VXL_LIST(double) saved_percents; /* of each blend shape channel */
+    vxl_fbx_index channels;          /* their numbers, by the object and the property that animate them */
+
+    unsigned told; /* a bit for each vxl_fbx_topic */
+} vxl_fbx;
+
+/* What gets one message, however often the file has it. */
+typedef enum vxl_fbx_topic {
+    VXL_FBX_BAD_LAYER,
+    VXL_FBX_BAD_CLUSTER,
+    VXL_FBX_CACHE,
+    VXL_FBX_TEXTURE_LAYERS,
+    VXL_FBX_PROCEDURAL_TEXTURE,
+    VXL_FBX_BLINKING,
+    VXL_FBX_COARSE_SAMPLES
+} vxl_fbx_topic;
+
+static inline bool vxl_fbx_first_mention(vxl_fbx *fbx, vxl_fbx_topic topic) {
+    const bool is_first = !(fbx->told >> topic & 1);
+    fbx->told |= 1U << topic;
+    return is_first;
+}
+
+static inline uint32_t vxl_fbx_place_of(const vxl_fbx *fbx, const vxl_fbx_object *object) {
+    return object ? (uint32_t)(object - fbx->objects.all.at) : VXL_ABSENT;
+}
+
+/* The steps of reading, in their order. */
+vxl_status vxl_fbx_read_nodes(vxl_fbx *fbx);
+vxl_status vxl_fbx_find_textures(vxl_fbx *fbx);
+vxl_status vxl_fbx_read_geometries(vxl_fbx *fbx);
+vxl_status vxl_fbx_read_materials(vxl_fbx *fbx);
+vxl_status vxl_fbx_read_meshes(vxl_fbx *fbx);
+vxl_status vxl_fbx_read_animations(vxl_fbx *fbx);
+
+/* settings.c. The second sets the scene's unit, and turns its root upright. */
+void vxl_fbx_read_header(vxl_fbx *fbx);
+void vxl_fbx_apply_axes(const vxl_fbx *fbx);
+
+/* nodes.c. A name as the user wrote it: the text form has &quot; for a quotation mark. `name` is in the
+ * scene's text. */
+void vxl_fbx_unescape_name(const vxl_fbx *fbx, uint32_t name);
+/* Multiplies a node's own scale by the one that it inherits, which may be NULL. */
+void vxl_fbx_inherit_scale(const vxl_fbx_node *node, const double *inherited, double scale[3]);
+
+/* shaders.c */
+vxl_status vxl_fbx_describe_material(vxl_fbx *fbx, const vxl_fbx_object *object,
+                                     vxl_source_material *material);
+
+/* textures.c. Leaves the map alone if `texture` is NULL or has no image. */
+vxl_status vxl_fbx_read_map(vxl_fbx *fbx, vxl_fbx_object *texture, vxl_map *map);
+
+static inline bool vxl_fbx_is_texture(const vxl_fbx_object *object) {
+    return object->class == VXL_FBX_TEXTURE || object->class == VXL_FBX_LAYERED_TEXTURE;
+}
+
+/* meshes.c. One for each of the geometry's groups, at the end of the scene's. */
+vxl_status vxl_fbx_add_meshes(vxl_fbx *fbx, const vxl_fbx_use *use, const vxl_affine *offset);
+
+/* skins.c. Adds the joints to the scene, and sets the source's counts. `*influences` is then the caller's to
+ * free, and stays NULL if there is no skin. */
+vxl_status vxl_fbx_read_skin(vxl_fbx *fbx, const vxl_fbx_geometry *geometry, vxl_source_mesh *source,
+                             float **influences);
+
+/* shapes.c */
+vxl_status vxl_fbx_find_shapes(vxl_fbx *fbx, vxl_fbx_geometry *geometry);
+double vxl_fbx_shape_weight(const vxl_fbx_shape *shape, double percent);
+/* Writes x, y, z for each shape of each vertex into zeroed `moves`, after the linear part of `offset`. */
+vxl_status vxl_fbx_read_moves(const vxl_fbx *fbx, const vxl_fbx_geometry *geometry, const vxl_affine *offset,
+                              float *moves);

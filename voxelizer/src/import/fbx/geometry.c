@@ -1,0 +1,234 @@
+/* The geometries of the shown nodes: which of their arrays are needed, and decoding those side by side. */
+#include "base/parallel.h"
+#include "import/fbx/fbx.h"
+
+#include <stdlib.h>
+
+enum { LARGE_ARRAY_BYTES = 64 << 10 }; /* as stored; worth a task of its own */
+enum { GEOMETRIES_IN_TASK = 16, LEAST_TASKS = 64 };
+
+static const struct layer_names {
+    const char *layer, *values, *references;
+    uint32_t width;
+} layer_names[VXL_FBX_LAYER_KINDS] = {{"LayerElementNormal", "Normals", "NormalsIndex", 3},
+                                      {"LayerElementTangent", "Tangents", "TangentsIndex", 3},
+                                      {"LayerElementBinormal", "Binormals", "BinormalsIndex", 3},
+                                      {"LayerElementColor", "Colors", "ColorIndex", 4},
+                                      {"LayerElementUV", "UV", "UVIndex", 2},
+                                      {"LayerElementMaterial", "Materials", NULL, 1},
+                                      {"LayerElementTexture", "TextureId", NULL, 1},
+                                      {"LayerElementTransparentTextures", "TextureId", NULL, 1}};
+
+static vxl_fbx_mapping mapping_named(vxl_word name) {
+    if (vxl_fbx_is(name, "ByPolygonVertex"))
+        return VXL_FBX_BY_CORNER;
+    if (vxl_fbx_is(name, "ByVertice") || vxl_fbx_is(name, "ByVertex") || vxl_fbx_is(name, "ByControlPoint"))
+        return VXL_FBX_BY_VERTEX;
+    if (vxl_fbx_is(name, "ByPolygon"))
+        return VXL_FBX_BY_POLYGON;
+    return vxl_fbx_is(name, "AllSame") ? VXL_FBX_ALL_SAME : VXL_FBX_UNMAPPED;
+}
+
+/* It has no values if it is of no use. */
+static vxl_fbx_layer describe_layer(const vxl_fbx *fbx, const vxl_fbx_record *record,
+                                    vxl_fbx_layer_kind kind) {
+    const vxl_fbx_document *document = &fbx->document;
+    const struct layer_names *names = &layer_names[kind];
+    vxl_fbx_layer layer = {kind,
+                           mapping_named(vxl_fbx_field(document, record, "MappingInformationType").text),
+                           names->width, VXL_ABSENT, .references.element = VXL_FBX_INTEGERS};
+    if (layer.mapping == VXL_FBX_UNMAPPED)
+        return layer;
+    layer.values = (vxl_fbx_array){vxl_fbx_child(record, names->values),
+                                   names->references ? VXL_FBX_FLOATS : VXL_FBX_INTEGERS};
+    if (names->references &&
+        !vxl_fbx_is(vxl_fbx_field(document, record, "ReferenceInformationType").text, "Direct"))
+        layer.references.record = vxl_fbx_child(record, names->references);
+    if (kind == VXL_FBX_UVS)
+        layer.uv_set = vxl_fbx_index_get(&fbx->uv_sets, 0, vxl_fbx_field(document, record, "Name").text);
+    return layer;
+}
+
+static vxl_status add_layer(vxl_fbx *fbx, vxl_fbx_geometry *geometry, vxl_fbx_layer layer) {
+    enum { MAX_LAYERS = 64 };
+    if (!layer.values.record)
+        return VXL_OK;
+    if (geometry->layer_count == MAX_LAYERS)
+        return VXL_FAIL(fbx->context, VXL_ERROR_LIMIT, "mesh '%.*s' has more than 64 layers in use",
+                        VXL_FBX_SHOWN(geometry->object->name));
+    VXL_TRY(VXL_APPEND(fbx->context, fbx->layers, &layer, 1));
+    geometry->layer_count++;
+    return VXL_OK;
+}
+
+static bool is_needed(const vxl_fbx *fbx, const vxl_fbx_geometry *geometry, vxl_fbx_layer_kind kind) {
+    if (kind <= VXL_FBX_BINORMALS)
+        return !fbx->import->for_voxels_only;
+    if (kind == VXL_FBX_UVS)
+        return geometry->is_textured || !fbx->import->for_voxels_only;
+    return kind <= VXL_FBX_MATERIAL_CHOICE || geometry->is_textured;
+}
+
+/* Of each kind the layer with the lowest number, and then the other UV sets that some texture names. */
+static vxl_status find_layers(vxl_fbx *fbx, vxl_fbx_geometry *geometry) {
+    const vxl_fbx_record *mesh = geometry->object->record;
+    const vxl_fbx_record *first[VXL_FBX_LAYER_KINDS] = {NULL};
+    for (const vxl_fbx_record *record = NULL; (record = vxl_fbx_next(mesh, record));) {
+        int kind = 0;
+        while (kind < VXL_FBX_LAYER_KINDS && !vxl_fbx_is(vxl_fbx_name(record), layer_names[kind].layer))
+            kind++;
+        if (kind < VXL_FBX_LAYER_KINDS &&
+            (!first[kind] || vxl_fbx_first(&fbx->document, record).number <
+                                 vxl_fbx_first(&fbx->document, first[kind]).number))
+            first[kind] = record;
+    }
+    for (vxl_fbx_layer_kind kind = 0; kind < VXL_FBX_LAYER_KINDS; kind++) {
+        if (first[kind] && is_needed(fbx, geometry, kind))
+            VXL_TRY(add_layer(fbx, geometry, describe_layer(fbx, first[kind], kind)));
+    }
+    for (const vxl_fbx_record *record = NULL;
+         geometry->is_textured &&
+         (record = vxl_fbx_next_named(mesh, record, layer_names[VXL_FBX_UVS].layer));) {
+        const vxl_fbx_layer layer = describe_layer(fbx, record, VXL_FBX_UVS);
+        if (record != first[VXL_FBX_UVS] && layer.uv_set != VXL_ABSENT)
+            VXL_TRY(add_layer(fbx, geometry, layer));
+    }
+    return VXL_OK;
+}
+
+static vxl_status plan_geometries(vxl_fbx *fbx) {
+    for (vxl_fbx_geometry *geometry = fbx->geometries.at; geometry != VXL_END(fbx->geometries); geometry++) {
+        const vxl_fbx_record *mesh = geometry->object->record;
+        geometry->points = (vxl_fbx_array){vxl_fbx_child(mesh, "Vertices"), VXL_FBX_DOUBLES};
+        geometry->polygons = (vxl_fbx_array){vxl_fbx_child(mesh, "PolygonVertexIndex"), VXL_FBX_INTEGERS};
+        VXL_TRY(find_layers(fbx, geometry));
+    }
+    /* Only now does the list of layers stay where it is. */
+    for (size_t i = 0, first = 0; i < fbx->geometries.count && fbx->layers.count > 0; i++) {
+        fbx->geometries.at[i].layers = fbx->layers.at + first;
+        first += fbx->geometries.at[i].layer_count;
+    }
+    return VXL_OK;
+}
+
+/* NULL past the last. */
+static vxl_fbx_array *array_of(vxl_fbx_geometry *geometry, uint32_t number) {
+    if (number < 2)
+        return number == 0 ? &geometry->points : &geometry->polygons;
+    if (!geometry->layers || number / 2 > geometry->layer_count)
+        return NULL;
+    vxl_fbx_layer *layer = &geometry->layers[number / 2 - 1];
+    return number % 2 == 0 ? &layer->values : &layer->references;
+}
+
+typedef struct decoding {
+    const vxl_fbx *fbx;
+    VXL_LIST(vxl_fbx_array *) large;
+    size_t geometries_in_task;
+} decoding;
+
+static size_t stored_bytes(const vxl_fbx_array *array) {
+    return array->record ? (size_t)(array->record->values_end - array->record->values) : 0;
+}
+
+static int larger_first(const void *first, const void *second) {
+    const size_t a = stored_bytes(*(vxl_fbx_array *const *)first);
+    const size_t b = stored_bytes(*(vxl_fbx_array *const *)second);
+    return (a < b) - (a > b);
+}
+
+static void decode_large_array(void *argument, size_t index) {
+    const decoding *work = argument;
+    vxl_fbx_decode(&work->fbx->document, work->large.at[index]);
+}
+
+static vxl_status decode_large_arrays(decoding *work) {
+    const vxl_fbx *fbx = work->fbx;
+    for (size_t i = 0; i < fbx->geometries.count; i++) {
+        vxl_fbx_array *array = NULL;
+        for (uint32_t number = 0; (array = array_of(&fbx->geometries.at[i], number)); number++) {
+            if (stored_bytes(array) >= LARGE_ARRAY_BYTES)
+                VXL_TRY(VXL_APPEND(fbx->context, work->large, &array, 1));
+        }
+    }
+    if (work->large.count > 0)
+        qsort(work->large.at, work->large.count, sizeof *work->large.at, larger_first);
+    return vxl_parallel(fbx->context, (vxl_progress_range){VXL_STAGE_LOAD, 0.15, 0.35}, work->large.count,
+                        decode_large_array, work);
+}
+
+static void finish_geometries(void *argument, size_t task) {
+    const decoding *work = argument;
+    const vxl_fbx *fbx = work->fbx;
+    const size_t end = vxl_min_size((task + 1) * work->geometries_in_task, fbx->geometries.count);
+    for (size_t i = task * work->geometries_in_task; i < end; i++) {
+        vxl_fbx_geometry *geometry = &fbx->geometries.at[i];
+        vxl_fbx_array *array = NULL;
+        for (uint32_t number = 0; geometry->status == VXL_OK && (array = array_of(geometry, number));
+             number++) {
+            vxl_fbx_decode(&fbx->document, array);
+            geometry->status = array->status;
+        }
+        if (geometry->status == VXL_OK)
+            geometry->status = vxl_fbx_make_triangles(geometry);
+    }
+}
+
+static vxl_status explain_failure(const vxl_fbx *fbx, vxl_fbx_geometry *geometry, vxl_word name) {
+    vxl_fbx_array *array = NULL;
+    for (uint32_t number = 0; (array = array_of(geometry, number)); number++)
+        VXL_TRY(vxl_fbx_read_array(&fbx->document, array));
+    if (geometry->status == VXL_ERROR_MEMORY)
+        return VXL_OUT_OF_MEMORY(fbx->context);
+    if (geometry->status == VXL_ERROR_LIMIT)
+        return VXL_FAIL(
+            fbx->context, VXL_ERROR_LIMIT,
+            "object '%.*s' has a concave polygon of more than 65,536 corners; triangulate it first",
+            VXL_FBX_SHOWN(name));
+    return VXL_FBX_DAMAGED(fbx->context, "a polygon's index is out of range in object '%.*s'",
+                           VXL_FBX_SHOWN(name));
+}
+
+static vxl_status review_geometries(vxl_fbx *fbx) {
+    for (const vxl_fbx_use *use = fbx->uses.at; use != VXL_END(fbx->uses); use++) {
+        vxl_fbx_geometry *geometry = &fbx->geometries.at[use->geometry];
+        const vxl_word name = fbx->nodes.at[use->node].model->name;
+        if (geometry->status != VXL_OK)
+            return explain_failure(fbx, geometry, name);
+        if (geometry->has_bad_layer && vxl_fbx_first_mention(fbx, VXL_FBX_BAD_LAYER))
+            vxl_log(fbx->context, VXL_LOG_WARNING,
+                    "%s: some corners of object '%.*s' go without their UVs or colours, whose index is out "
+                    "of range",
+                    fbx->import->path, VXL_FBX_SHOWN(name));
+    }
+    return VXL_OK;
+}
+
+vxl_status vxl_fbx_read_geometries(vxl_fbx *fbx) {
+    VXL_TRY(plan_geometries(fbx));
+    const size_t count = fbx->geometries.count;
+    decoding work = {fbx, .geometries_in_task = vxl_min_size(count / LEAST_TASKS + 1, GEOMETRIES_IN_TASK)};
+    const vxl_status status = decode_large_arrays(&work);
+    free(work.large.at);
+    VXL_TRY(status);
+    VXL_TRY(vxl_parallel(fbx->context, (vxl_progress_range){VXL_STAGE_LOAD, 0.35, 0.5},
+                         (count + work.geometries_in_task - 1) / work.geometries_in_task, finish_geometries,
+                         &work));
+    return review_geometries(fbx);
+}
+
+void vxl_fbx_geometry_free(vxl_fbx_geometry *geometry) {
+    vxl_fbx_array *array = NULL;
+    for (uint32_t number = 0; (array = array_of(geometry, number)); number++)
+        free(array->data);
+    for (uint32_t i = 0; geometry->layers && i < geometry->layer_count; i++) {
+        vxl_face *indices = geometry->layers[i].indices;
+        if (indices != geometry->faces && indices != geometry->corners)
+            free(indices);
+    }
+    free(geometry->faces);
+    free(geometry->corners);
+    free(geometry->groups.at);
+    *geometry =
+        (vxl_fbx_geometry){.first_shape = geometry->first_shape, .shape_count = geometry->shape_count};
+}

@@ -1,0 +1,175 @@
+/* The keys of a curve, as the two versions store them. */
+#include "import/fbx/take.h"
+
+#include <stdlib.h>
+
+#define THIRD (1.0F / 3)
+
+enum { TIMES, VALUES, FLAGS, ATTRIBUTES, REPEATS, CURVE_ARRAYS };
+
+/* From version 7.2 on, text has the bits of these floats as integers. */
+static vxl_fbx_element attribute_element(const vxl_fbx_document *document) {
+    return document->is_binary || (document->version > 0 && document->version < 7200) ? VXL_FBX_FLOATS
+                                                                                      : VXL_FBX_INTEGERS;
+}
+
+/* Four floats: the two slopes, then the two weights in 16 bits each. A TCB key has its tension, continuity
+ * and bias there instead, which vxl_fbx_complete_slopes() takes from the slopes and the first weight. */
+static void set_attributes(vxl_fbx_key *key, const char *attributes) {
+    const float whole_weight = 9999;
+    uint16_t weights[2];
+    memcpy(key->slopes, attributes, sizeof key->slopes);
+    memcpy(weights, attributes + sizeof key->slopes, sizeof weights);
+    for (int end = 0; end < 2; end++)
+        key->weights[end] =
+            key->flags & (uint32_t)VXL_FBX_WEIGHTED << end ? (float)weights[end] / whole_weight : THIRD;
+    if (key->flags & VXL_FBX_TCB)
+        memcpy(key->weights, weights, sizeof weights);
+}
+
+/* A run of keys shares its flags and attributes. A curve that has none is linear. */
+static vxl_status add_keys(vxl_fbx_animator *take, vxl_fbx_array *arrays) {
+    const vxl_fbx *fbx = take->fbx;
+    for (int i = 0; i < CURVE_ARRAYS; i++)
+        VXL_TRY(vxl_fbx_read_array(&fbx->document, &arrays[i]));
+    const uint32_t count = arrays[TIMES].count;
+    const uint32_t runs = arrays[FLAGS].count;
+    if (arrays[VALUES].count != count)
+        return VXL_FBX_DAMAGED(fbx->context, "an animation curve has %u values for %u times",
+                               arrays[VALUES].count, count);
+    VXL_TRY(VXL_RESERVE(fbx->context, take->keys, count));
+    for (uint32_t i = 0, run = 0, in_run = 0; i < count; i++, in_run++) {
+        for (; run + 1 < runs && run < arrays[REPEATS].count &&
+               in_run >= (uint32_t)arrays[REPEATS].integers[run];
+             run++)
+            in_run = 0;
+        vxl_fbx_key key = {arrays[TIMES].doubles[i], arrays[VALUES].doubles[i], .weights = {THIRD, THIRD},
+                           runs > 0 ? (uint32_t)arrays[FLAGS].integers[run] : VXL_FBX_LINEAR};
+        if (run < arrays[ATTRIBUTES].count / 4)
+            set_attributes(&key, (const char *)arrays[ATTRIBUTES].data + run * sizeof(float[4]));
+        take->keys.at[take->keys.count++] = key;
+    }
+    return VXL_OK;
+}
+
+static vxl_status read_keys(vxl_fbx_animator *take, const vxl_fbx_record *curve) {
+    vxl_fbx_array arrays[CURVE_ARRAYS] = {
+        {vxl_fbx_child(curve, "KeyTime"), VXL_FBX_DOUBLES},
+        {vxl_fbx_child(curve, "KeyValueFloat"), VXL_FBX_DOUBLES},
+        {vxl_fbx_child(curve, "KeyAttrFlags"), VXL_FBX_INTEGERS},
+        {vxl_fbx_child(curve, "KeyAttrDataFloat"), attribute_element(&take->fbx->document)},
+        {vxl_fbx_child(curve, "KeyAttrRefCount"), VXL_FBX_INTEGERS}};
+    const vxl_status status = add_keys(take, arrays);
+    for (int i = 0; i < CURVE_ARRAYS; i++)
+        free(arrays[i].data);
+    return status;
+}
+
+/* 0 if the next value is no letter, which then stays. */
+static int take_letter(vxl_fbx_values *values) {
+    vxl_fbx_values rest = *values;
+    const vxl_fbx_value value = vxl_fbx_take(&rest);
+    if (value.kind != VXL_FBX_LETTER)
+        return 0;
+    *values = rest;
+    return (int)value.number;
+}
+
+static bool take_float(vxl_fbx_values *values, float *number) {
+    const vxl_fbx_value value = vxl_fbx_take(values);
+    *number = (float)value.number;
+    return value.kind == VXL_FBX_NUMBER;
+}
+
+/* A letter says how the slopes are found: s and b have the two, t has tension, continuity and bias, and a has
+ * nothing. Then one says which weights follow: n for none, r the first, l the second, and a both. */
+static bool take_tangents(vxl_fbx_values *values, vxl_fbx_key *key) {
+    const int slopes = take_letter(values);
+    key->flags = VXL_FBX_CUBIC | (slopes == 't' ? VXL_FBX_TCB : slopes == 'a' ? 0 : VXL_FBX_OWN_SLOPES);
+    if (slopes == 0 ||
+        (slopes != 'a' && !(take_float(values, &key->slopes[0]) && take_float(values, &key->slopes[1]))))
+        return false;
+    if (slopes == 't')
+        return take_float(values, &key->weights[0]);
+    const int weights = take_letter(values);
+    return ((weights != 'a' && weights != 'r') || take_float(values, &key->weights[0])) &&
+           ((weights != 'a' && weights != 'l') || take_float(values, &key->weights[1]));
+}
+
+/* Its time, its value, and a letter: C for constant, L for linear, or U for cubic. */
+static bool take_old_key(vxl_fbx_values *values, vxl_fbx_key *key) {
+    const vxl_fbx_value time = vxl_fbx_take(values);
+    const vxl_fbx_value value = vxl_fbx_take(values);
+    const int interpolation = take_letter(values);
+    *key = (vxl_fbx_key){time.number, value.number, .weights = {THIRD, THIRD}, VXL_FBX_LINEAR};
+    if (interpolation == 'C')
+        key->flags = VXL_FBX_CONSTANT | (take_letter(values) == 'n' ? VXL_FBX_TAKES_NEXT : 0);
+    return time.kind == VXL_FBX_NUMBER && value.kind == VXL_FBX_NUMBER &&
+           (interpolation == 'C' || interpolation == 'L' ||
+            (interpolation == 'U' && take_tangents(values, key)));
+}
+
+static vxl_status read_old_keys(vxl_fbx_animator *take, const vxl_fbx_record *list) {
+    vxl_context *context = take->fbx->context;
+    for (vxl_fbx_values values = vxl_fbx_values_of(&take->fbx->document, list); values.at != values.end;) {
+        vxl_fbx_key key;
+        if (!take_old_key(&values, &key))
+            return VXL_FAIL(
+                context, VXL_ERROR_DATA,
+                "an animation has a kind of key that is not read; export it again as FBX 2011 to 2020");
+        VXL_TRY(VXL_APPEND(context, take->keys, &key, 1));
+    }
+    return VXL_OK;
+}
+
+static void read_extrapolation(const vxl_fbx_document *document, const vxl_fbx_record *record,
+                               vxl_fbx_curve *curve) {
+    for (int end = 0; end < 2; end++) {
+        const vxl_fbx_record *outside =
+            vxl_fbx_child(record, end == 0 ? "Pre-Extrapolation" : "Post-Extrapolation");
+        const vxl_fbx_value type = vxl_fbx_field(document, outside, "Type");
+        const vxl_fbx_value count = vxl_fbx_field(document, outside, "Repetition");
+        const int letter = type.kind == VXL_FBX_LETTER ? (int)type.number : 0;
+        curve->outside[end].type = (char)(letter && strchr("RAMK", letter) ? letter : 0);
+        curve->outside[end].repetitions =
+            count.kind == VXL_FBX_NUMBER && count.number >= 0 ? count.number : HUGE_VAL;
+    }
+}
+
+/* From ticks to seconds that never go back. */
+static void convert_times(const vxl_fbx_animator *take, vxl_fbx_key *keys, size_t count) {
+    const double longest = 1e9;
+    for (size_t i = 0; i < count; i++)
+        keys[i].time = vxl_clamp(keys[i].time / take->fbx->ticks_per_second,
+                                 i > 0 ? keys[i - 1].time : -longest, longest);
+}
+
+static bool varies(const vxl_fbx_key *keys, size_t count) {
+    bool found = false;
+    for (size_t i = 0; i + 1 < count; i++)
+        found |= keys[i].value != keys[i + 1].value ||
+                 ((keys[i].flags & VXL_FBX_CUBIC) && (keys[i].slopes[0] != 0 || keys[i].slopes[1] != 0));
+    return found;
+}
+
+vxl_status vxl_fbx_read_curve(vxl_fbx_animator *take, const vxl_fbx_record *record, vxl_fbx_curve *curve) {
+    const vxl_fbx_record *old_keys = vxl_fbx_child(record, "Key");
+    const size_t first = take->keys.count;
+    VXL_TRY(old_keys ? read_old_keys(take, old_keys) : read_keys(take, record));
+    const size_t count = take->keys.count - first;
+    take->work += count + 1;
+    if (count == 0)
+        return vxl_fbx_check_work(take);
+    vxl_fbx_key *keys = take->keys.at + first;
+    convert_times(take, keys, count);
+    vxl_fbx_complete_slopes(keys, count);
+    *curve = (vxl_fbx_curve){first, varies(keys, count) ? (uint32_t)count : 0, keys[0].value};
+    read_extrapolation(&take->fbx->document, record, curve);
+
+    take->first = vxl_min(take->first, keys[0].time);
+    take->last = vxl_max(take->last, keys[count - 1].time);
+    take->has_keys = true;
+    take->goes_on |= curve->key_count > 0 && (curve->outside[0].type || curve->outside[1].type);
+    take->keys.count = first + curve->key_count;
+    return vxl_fbx_check_work(take);
+}

@@ -1,0 +1,180 @@
+/* Skins. Each of a skin's clusters is a bone, with the vertices that it holds and their weights. */
+#include "import/fbx/fbx.h"
+#include "scene/pose.h"
+
+#include <stdlib.h>
+
+enum { MAX_INFLUENCES = 32 }; /* on one vertex; the strongest stay */
+
+typedef struct weight_list {
+    vxl_fbx_array vertices, weights;
+} weight_list;
+
+typedef struct skin_reader {
+    vxl_fbx *fbx;
+    const vxl_fbx_geometry *geometry;
+    VXL_LIST(weight_list) lists; /* one for each joint, then any of the shares of dual quaternion blending */
+    uint32_t joint_count;
+    uint8_t *counts; /* of each vertex's joints */
+} skin_reader;
+
+static bool is_deformer(const vxl_fbx_object *object, const char *type) {
+    return object->class == VXL_FBX_DEFORMER && vxl_fbx_is(object->type, type);
+}
+
+static const vxl_fbx_object *skin_of(vxl_fbx *fbx, const vxl_fbx_object *geometry) {
+    const vxl_fbx_object *skin = NULL;
+    for (size_t i = 0; i < geometry->sources.count; i++) {
+        const vxl_fbx_object *source = geometry->sources.at[i].other;
+        if (!skin && is_deformer(source, "Skin") && source->sources.count > 0)
+            skin = source;
+        if (is_deformer(source, "VertexCacheDeformer") && !fbx->import->is_still &&
+            vxl_fbx_first_mention(fbx, VXL_FBX_CACHE))
+            vxl_log(fbx->context, VXL_LOG_WARNING,
+                    "%s: geometry caches are not read, so what one moves stays as saved; export the frame "
+                    "that you want",
+                    fbx->import->path);
+    }
+    return skin;
+}
+
+static vxl_status add_list(skin_reader *reader, const vxl_fbx_record *record, const char *weights) {
+    const vxl_fbx *fbx = reader->fbx;
+    const weight_list unread = {{vxl_fbx_child(record, "Indexes"), VXL_FBX_INTEGERS},
+                                {vxl_fbx_child(record, weights), VXL_FBX_FLOATS}};
+    VXL_TRY(VXL_APPEND(fbx->context, reader->lists, &unread, 1));
+    weight_list *list = &reader->lists.at[reader->lists.count - 1];
+    VXL_TRY(vxl_fbx_read_array(&fbx->document, &list->vertices));
+    VXL_TRY(vxl_fbx_read_array(&fbx->document, &list->weights));
+    if (list->vertices.count != list->weights.count)
+        return VXL_FBX_DAMAGED(fbx->context, "a skin has %u weights for %u vertices", list->weights.count,
+                               list->vertices.count);
+    return vxl_poll(fbx->context);
+}
+
+/* Exporters leave weights behind for vertices that have been deleted. */
+static bool holds(const skin_reader *reader, const weight_list *list, uint32_t i) {
+    return list->weights.floats[i] > 0 &&
+           (uint32_t)list->vertices.integers[i] < reader->geometry->vertex_count;
+}
+
+/* As stored, `Transform` takes the mesh's node to the bone in the pose that they were bound in. */
+static vxl_status read_binding(const vxl_fbx *fbx, const vxl_fbx_object *cluster, vxl_joint *joint,
+                               bool *is_bound) {
+    const vxl_fbx_object *bone = vxl_fbx_first_linked(cluster->sources, VXL_FBX_MODEL);
+    vxl_fbx_array matrix = {vxl_fbx_child(cluster->record, "Transform"), VXL_FBX_DOUBLES};
+    const vxl_status status = vxl_fbx_read_array(&fbx->document, &matrix);
+    *is_bound = status == VXL_OK && bone && matrix.count == 16;
+    for (int i = 0; *is_bound && i < 12; i++)
+        joint->from_mesh.rows[i % 3][i / 3] = matrix.doubles[i / 3 * 4 + i % 3];
+    joint->node = bone ? bone->number : 0;
+    free(matrix.data);
+    return status;
+}
+
+static vxl_status add_joint(skin_reader *reader, const vxl_fbx_object *cluster) {
+    vxl_fbx *fbx = reader->fbx;
+    vxl_joint joint = {0};
+    bool is_bound = false;
+    if (!vxl_fbx_child(cluster->record, "Weights"))
+        return VXL_OK;
+    VXL_TRY(read_binding(fbx, cluster, &joint, &is_bound));
+    if (!is_bound) {
+        if (vxl_fbx_first_mention(fbx, VXL_FBX_BAD_CLUSTER))
+            vxl_log(fbx->context, VXL_LOG_WARNING,
+                    "%s: a skin has weights without a bone or a bind pose, which move nothing",
+                    fbx->import->path);
+        return VXL_OK;
+    }
+    VXL_TRY(add_list(reader, cluster->record, "Weights"));
+    reader->joint_count++;
+    return VXL_APPEND(fbx->context, fbx->import->scene->joints, &joint, 1);
+}
+
+static uint32_t most_influences(const skin_reader *reader) {
+    uint32_t most = 0;
+    for (const weight_list *list = reader->lists.at; list < reader->lists.at + reader->joint_count; list++) {
+        for (uint32_t i = 0; i < list->weights.count; i++) {
+            uint8_t *count = holds(reader, list, i) ? &reader->counts[list->vertices.integers[i]] : NULL;
+            if (count && *count < MAX_INFLUENCES)
+                most = (uint32_t)vxl_max_size(most, ++*count);
+        }
+    }
+    return most;
+}
+
+/* A vertex has `width` floats, whose first `count` pairs are for joints. */
+static void write_influences(const skin_reader *reader, size_t count, size_t width, float *influences) {
+    for (uint32_t joint = 0; joint < reader->joint_count; joint++) {
+        const weight_list *list = &reader->lists.at[joint];
+        for (uint32_t i = 0; i < list->weights.count; i++) {
+            if (!holds(reader, list, i))
+                continue;
+            float *pairs = influences + width * (size_t)list->vertices.integers[i];
+            size_t weakest = 0;
+            for (size_t k = 1; k < count; k++)
+                weakest = pairs[2 * k + 1] < pairs[2 * weakest + 1] ? k : weakest;
+            if (list->weights.floats[i] > pairs[2 * weakest + 1])
+                memcpy(pairs + 2 * weakest, (float[]){(float)joint, list->weights.floats[i]},
+                       sizeof(float[2]));
+        }
+    }
+}
+
+/* Into each vertex's last pair. Without a list the share is 1. */
+static void write_dual_quaternion_shares(const skin_reader *reader, size_t width, float *influences) {
+    const weight_list *list =
+        reader->lists.count > reader->joint_count ? &reader->lists.at[reader->joint_count] : NULL;
+    for (size_t vertex = 0; vertex < reader->geometry->vertex_count; vertex++)
+        memcpy(influences + width * (vertex + 1) - 2, (float[]){VXL_DUAL_QUATERNION_SHARE, list ? 0 : 1},
+               sizeof(float[2]));
+    for (uint32_t i = 0; list && i < list->weights.count; i++) {
+        if (holds(reader, list, i))
+            influences[width * ((size_t)list->vertices.integers[i] + 1) - 1] = list->weights.floats[i];
+    }
+}
+
+static vxl_status read_skin(skin_reader *reader, const vxl_fbx_object *skin, vxl_source_mesh *source,
+                            float **influences) {
+    vxl_fbx *fbx = reader->fbx;
+    source->first_joint = (uint32_t)fbx->import->scene->joints.count;
+    for (size_t i = 0; i < skin->sources.count; i++) {
+        if (is_deformer(skin->sources.at[i].other, "Cluster"))
+            VXL_TRY(add_joint(reader, skin->sources.at[i].other));
+    }
+    const vxl_word method = vxl_fbx_field(&fbx->document, skin->record, "SkinningType").text;
+    const bool has_shares = vxl_fbx_is(method, "DualQuaternion") || vxl_fbx_is(method, "Blend");
+    if (vxl_fbx_is(method, "Blend") && vxl_fbx_child(skin->record, "BlendWeights"))
+        VXL_TRY(add_list(reader, skin->record, "BlendWeights"));
+    reader->counts = calloc(reader->geometry->vertex_count, 1);
+    if (!reader->counts)
+        return VXL_OUT_OF_MEMORY(fbx->context);
+    const uint32_t count = reader->joint_count > 0 ? most_influences(reader) : 0;
+    if (count == 0)
+        return VXL_OK;
+
+    source->joint_count = reader->joint_count;
+    source->influence_count = count + has_shares;
+    const size_t width = 2 * (size_t)source->influence_count;
+    *influences = calloc(reader->geometry->vertex_count, width * sizeof(float));
+    if (!*influences)
+        return VXL_OUT_OF_MEMORY(fbx->context);
+    write_influences(reader, count, width, *influences);
+    if (has_shares && (vxl_fbx_is(method, "DualQuaternion") || reader->lists.count > reader->joint_count))
+        write_dual_quaternion_shares(reader, width, *influences);
+    return VXL_OK;
+}
+
+vxl_status vxl_fbx_read_skin(vxl_fbx *fbx, const vxl_fbx_geometry *geometry, vxl_source_mesh *source,
+                             float **influences) {
+    const vxl_fbx_object *skin = skin_of(fbx, geometry->object);
+    skin_reader reader = {fbx, geometry};
+    const vxl_status status = skin ? read_skin(&reader, skin, source, influences) : VXL_OK;
+    for (size_t i = 0; i < reader.lists.count; i++) {
+        free(reader.lists.at[i].vertices.data);
+        free(reader.lists.at[i].weights.data);
+    }
+    free(reader.lists.at);
+    free(reader.counts);
+    return status;
+}
