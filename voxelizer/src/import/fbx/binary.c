@@ -8,12 +8,14 @@ enum { ENDIANNESS_AT = 22, VERSION_AT = 23, HEADER_BYTES = 27, FIRST_WIDE_VERSIO
 enum { STRING_HEADER_BYTES = 5, ARRAY_HEADER_BYTES = 13 };
 
 bool vxl_fbx_is_binary(const char *head) {
-    return memcmp(head, signature, sizeof signature) == 0;
+    return memcmp(head, signature, strlen(signature)) == 0;
 }
 
 vxl_status vxl_fbx_read_binary_header(vxl_fbx_document *document) {
     if (document->file->bytes < HEADER_BYTES)
         return VXL_FBX_CUT_SHORT(document->context);
+    if (document->file->data[strlen(signature)] != '\0')
+        return VXL_FBX_DAMAGED(document->context, "its zeros have been replaced, as by a text editor; copy or export it again");
     document->is_binary = true;
     document->is_big_endian = document->file->data[ENDIANNESS_AT] == 1;
     document->version = (uint32_t)vxl_fbx_bits(document, document->file->data + VERSION_AT, 4);
@@ -99,12 +101,14 @@ static vxl_status parse_records(vxl_fbx_document *document, size_t at, size_t en
     while (at < end || depth == 1) {
         if (end - at < header_bytes)
             return depth == 1 ? VXL_FBX_CUT_SHORT(document->context) : bad_record(document, at);
-        const uint64_t next = vxl_fbx_bits(document, data + at, width);
+        uint64_t next = vxl_fbx_bits(document, data + at, width);
         const uint64_t bytes = vxl_fbx_bits(document, data + at + 2 * width, width);
         const uint8_t name_length = (uint8_t)data[at + 3 * width];
         const size_t values = at + header_bytes + name_length;
         if (next == 0 && name_length == 0)
             return depth == 1 || at + header_bytes == end ? VXL_OK : bad_record(document, at);
+        if (next == 0) /* Maya has left out the end of a record without children */
+            next = values + vxl_min_size((size_t)bytes, end);
         if (next > end && depth == 1)
             return VXL_FBX_CUT_SHORT(document->context);
         if (next > end || next < values || bytes > next - values ||
