@@ -6,3 +6,6 @@
 /* Corners are taken this many at a time. So `vertices` needs room for no more than this many beyond the
  * distinct ones. */
 enum { VXL_DEINDEX_BATCH = 256 };
+
+/* The attributes may already lie interleaved in `vertices`, if they all have `indices` as theirs and each
+ * index is in range. Repeated and unused vertices are then removed, and the rest keep their order. */

@@ -13,7 +13,8 @@ enum {
 };
 
 typedef struct vxl_gltf_accessor {
-    const char *data; /* NULL for zeros */
+    const char *data;               /* NULL for zeros */
+    const vxl_lazy_copy *unfetched; /* as in vxl_gltf_bytes */
     const vxl_json *sparse;
     size_t count, width, stride;
     size_t type;
@@ -29,15 +30,47 @@ typedef struct vxl_gltf_subset {
 
 typedef VXL_LIST(float) vxl_float_list;
 
+/* The elements that a sparse accessor replaces, which are in range, and their values. Both are fetched. */
+typedef struct vxl_gltf_replacements {
+    vxl_gltf_accessor elements, values;
+} vxl_gltf_replacements;
+
+/* 0 for a type that glTF lacks. */
+static inline size_t vxl_gltf_component_bytes(size_t type) {
+    static const size_t bytes[] = {1, 1, 2, 2, 0, 4, 4};
+    return type >= VXL_GLTF_INT8 && type <= VXL_GLTF_FLOAT ? bytes[type - VXL_GLTF_INT8] : 0;
+}
+
+/* From the start of the first of `count` elements to the end of the last. */
+static inline size_t vxl_gltf_span(const vxl_gltf_accessor *accessor, size_t count) {
+    return count > 0
+               ? (count - 1) * accessor->stride + accessor->width * vxl_gltf_component_bytes(accessor->type)
+               : 0;
+}
+
+/* Of a fetched accessor of single whole numbers. */
+static inline uint32_t vxl_gltf_index_at(const vxl_gltf_accessor *accessor, size_t element) {
+    uint32_t index = 0;
+    memcpy(&index, accessor->data + element * accessor->stride, vxl_gltf_component_bytes(accessor->type));
+    return index;
+}
+
+/* accessor.c */
 /* Checks that it lies within its buffer. */
 vxl_status vxl_gltf_accessor_at(vxl_gltf *gltf, const vxl_json *index, vxl_gltf_accessor *accessor);
 /* Refuses one without data that is larger than the file could need. */
 vxl_status vxl_gltf_check_zeros(const vxl_gltf *gltf, const vxl_gltf_accessor *accessor);
+vxl_status vxl_gltf_fetch_accessor(const vxl_gltf *gltf, const vxl_gltf_accessor *accessor);
+/* Of one that is sparse. */
+vxl_status vxl_gltf_find_replacements(vxl_gltf *gltf, const vxl_gltf_accessor *accessor,
+                                      vxl_gltf_replacements *found);
+
+/* values.c */
 /* Writes the elements `step` floats apart. */
 vxl_status vxl_gltf_read_subset(vxl_gltf *gltf, const vxl_gltf_accessor *accessor,
                                 const vxl_gltf_subset *subset, float *out, size_t step);
 /* Replaces the list's content with all of the accessor's values. */
 vxl_status vxl_gltf_read_floats(vxl_gltf *gltf, const vxl_gltf_accessor *accessor, vxl_float_list *floats);
-/* The first `count` of an accessor of single whole numbers, and the highest of them. */
+/* The first `count` of an accessor of single whole numbers. */
 vxl_status vxl_gltf_read_indices(vxl_gltf *gltf, const vxl_gltf_accessor *accessor, size_t count,
-                                 uint32_t *indices, uint32_t *highest);
+                                 uint32_t *indices);

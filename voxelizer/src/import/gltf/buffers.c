@@ -4,7 +4,14 @@
 #include <stdlib.h>
 
 enum { ZEROS_PER_BYTE = 256 }; /* room for hundreds of sparse morph targets */
-enum { NO_DIGIT = 1 << 24 };
+enum { MAX_OPEN_FILES = 8 };   /* further buffers are read whole, and closed */
+enum { NO_DIGIT = 64 };
+
+struct vxl_gltf_buffer_file {
+    vxl_input input;
+    bool is_open;
+    vxl_lazy_copy copy;
+};
 
 vxl_status vxl_gltf_content_of(vxl_gltf *gltf, vxl_gltf_array array, const vxl_json *item,
                                vxl_gltf_content **content) {
@@ -14,6 +21,23 @@ vxl_status vxl_gltf_content_of(vxl_gltf *gltf, vxl_gltf_array array, const vxl_j
         return VXL_OUT_OF_MEMORY(gltf->import->context);
     *content = &gltf->contents[array][vxl_gltf_number_of(gltf, array, item)];
     return VXL_OK;
+}
+
+static void free_content(vxl_gltf_content *content) {
+    if (content->file && content->file->is_open)
+        vxl_input_close(&content->file->input);
+    if (content->file)
+        vxl_lazy_close(&content->file->copy);
+    free(content->file);
+    free(content->decoded);
+}
+
+void vxl_gltf_free_contents(vxl_gltf *gltf) {
+    for (vxl_gltf_array array = 0; array < VXL_GLTF_ARRAY_COUNT; array++) {
+        for (size_t i = 0; gltf->contents[array] && i < vxl_gltf_length(gltf, array); i++)
+            free_content(&gltf->contents[array][i]);
+        free(gltf->contents[array]);
+    }
 }
 
 /* In place. Blanks, line ends and missing padding are allowed. `data` is NULL if anything else is found. */
@@ -56,15 +80,35 @@ vxl_status vxl_gltf_data_uri(vxl_gltf *gltf, vxl_gltf_array array, const vxl_jso
     return content->is_broken ? VXL_GLTF_FAIL(gltf, "a data URI is not valid base64") : VXL_OK;
 }
 
-static vxl_status copy_buffer_file(vxl_import *import, const char *uri, vxl_gltf_content *content) {
+static vxl_status open_buffer_file(vxl_gltf *gltf, const char *path, vxl_gltf_content *content) {
+    vxl_context *context = gltf->import->context;
+    free_content(content); /* from a try that failed */
+    struct vxl_gltf_buffer_file *file = content->file = calloc(1, sizeof *file);
+    if (!file)
+        return VXL_OUT_OF_MEMORY(context);
+    VXL_TRY(vxl_import_open(gltf->import, context, path, &file->input));
+    file->is_open = true;
+    VXL_TRY(vxl_lazy_open(context, &file->input, &file->copy));
+    vxl_gltf_bytes bytes = {file->copy.bytes.data, file->copy.bytes.bytes, &file->copy};
+    if (gltf->open_file_count++ >= MAX_OPEN_FILES) {
+        VXL_TRY(vxl_gltf_fetch(gltf, &bytes));
+        vxl_input_close(&file->input);
+        file->is_open = false;
+        bytes.unfetched = NULL;
+    }
+    content->bytes = bytes;
+    return VXL_OK;
+}
+
+static vxl_status find_buffer_file(vxl_gltf *gltf, const char *uri, vxl_gltf_content *content) {
+    vxl_import *import = gltf->import;
     vxl_location found;
     VXL_TRY(vxl_import_locate(import, &(vxl_reference){uri, true, import->path}, &found));
     const vxl_status status =
-        found.path ? vxl_import_copy(import, found.path, &content->file)
+        found.path ? open_buffer_file(gltf, found.path, content)
                    : VXL_FAIL(import->context, VXL_ERROR_FILE, "its buffer %s %s", uri,
                               found.is_outside ? VXL_IS_OUTSIDE : "was not found; put it beside the model");
     free(found.path);
-    content->bytes = (vxl_gltf_bytes){content->file.data, content->file.bytes};
     return status;
 }
 
@@ -73,7 +117,7 @@ static vxl_status load_buffer(vxl_gltf *gltf, const vxl_json *buffer, vxl_gltf_c
     const size_t number = vxl_gltf_number_of(gltf, VXL_GLTF_BUFFERS, buffer);
     const bool is_file = *uri && !vxl_gltf_is_data_uri(uri);
     if (*uri)
-        VXL_TRY(is_file ? copy_buffer_file(gltf->import, uri, content)
+        VXL_TRY(is_file ? find_buffer_file(gltf, uri, content)
                         : vxl_gltf_data_uri(gltf, VXL_GLTF_BUFFERS, buffer, &content->bytes));
     else if (number == 0)
         content->bytes = gltf->binary_chunk;
@@ -103,26 +147,25 @@ vxl_status vxl_gltf_range(vxl_gltf *gltf, const vxl_json *view, const vxl_json *
     if (offset + count > content->bytes.count)
         return VXL_GLTF_FAIL(gltf, "bufferViews[%zu] reaches past its buffer",
                              vxl_gltf_number_of(gltf, VXL_GLTF_VIEWS, view));
-    *bytes = (vxl_gltf_bytes){content->bytes.data + offset, count};
+    *bytes = (vxl_gltf_bytes){content->bytes.data + offset, count, content->bytes.unfetched};
     return VXL_OK;
 }
 
-bool vxl_gltf_is_in_memory(const vxl_gltf *gltf, const vxl_json *view) {
+bool vxl_gltf_has_buffer(const vxl_gltf *gltf, const vxl_json *view) {
     const size_t number = (size_t)vxl_json_natural(vxl_json_member(view, "buffer"));
     const vxl_gltf_content *buffers = gltf->contents[VXL_GLTF_BUFFERS];
-    return buffers && number < vxl_gltf_length(gltf, VXL_GLTF_BUFFERS) && buffers[number].bytes.data &&
-           !vxl_json_member(view, "extensions");
+    return buffers && number < vxl_gltf_length(gltf, VXL_GLTF_BUFFERS) && buffers[number].bytes.data;
 }
 
-bool vxl_gltf_has_fallback(const vxl_gltf *gltf, const vxl_json *view) {
-    const size_t number = (size_t)vxl_json_natural(vxl_json_member(view, "buffer"));
-    return *vxl_gltf_text(vxl_json_element(gltf->arrays[VXL_GLTF_BUFFERS], number), "uri");
-}
-
-vxl_status vxl_gltf_view(vxl_gltf *gltf, const vxl_json *view, vxl_gltf_bytes *bytes) {
+vxl_status vxl_gltf_locate_view(vxl_gltf *gltf, const vxl_json *view, vxl_gltf_bytes *bytes) {
     const vxl_json *extensions = vxl_json_member(view, "extensions");
     const vxl_json *meshopt = vxl_json_member(extensions, "KHR_meshopt_compression");
     meshopt = meshopt ? meshopt : vxl_json_member(extensions, "EXT_meshopt_compression");
     return meshopt ? vxl_gltf_meshopt_view(gltf, view, meshopt, bytes)
                    : vxl_gltf_range(gltf, view, view, bytes);
+}
+
+vxl_status vxl_gltf_view(vxl_gltf *gltf, const vxl_json *view, vxl_gltf_bytes *bytes) {
+    VXL_TRY(vxl_gltf_locate_view(gltf, view, bytes));
+    return vxl_gltf_fetch(gltf, bytes);
 }

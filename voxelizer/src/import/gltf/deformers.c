@@ -41,7 +41,7 @@ static void replace_weakest(influence *influences, size_t count, influence added
 /* With `width` influences for each vertex, and the joints as the skin numbers them. */
 static vxl_status gather_influences(vxl_gltf_builder *builder, uint32_t set_count, size_t width,
                                     size_t joint_count) {
-    vxl_float_list *list = &builder->values[VXL_SLOT_INFLUENCES];
+    vxl_float_list *list = &builder->influences;
     VXL_TRY(vxl_gltf_make_room(builder, list, 2 * width, &builder->source.slots[VXL_SLOT_INFLUENCES]));
     memset(list->at, 0, list->count * sizeof *list->at);
     bool lacks_joints = false;
@@ -107,7 +107,7 @@ static void sort_influences(influence *influences, size_t count) {
 
 /* A joint that holds no vertex is left out. */
 static vxl_status keep_used_joints(vxl_gltf_builder *builder, const vxl_json *joints, size_t width) {
-    influence *influences = (influence *)builder->values[VXL_SLOT_INFLUENCES].at;
+    influence *influences = (influence *)builder->influences.at;
     const size_t count = builder->vertices.count * width;
     VXL_TRY(VXL_RESERVE(builder->gltf->import->context, builder->joint_numbers, joints->count));
     uint32_t *numbers = memset(builder->joint_numbers.at, 0, joints->count * sizeof *numbers);

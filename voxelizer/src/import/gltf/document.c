@@ -32,15 +32,16 @@ bool vxl_gltf_has_signature(const vxl_import *import) {
 }
 
 static vxl_status find_chunks(vxl_gltf *gltf, text_range *text) {
-    const vxl_mapping *file = &gltf->file;
-    const size_t length = word_at(file->data + 8);
+    const vxl_mapping *file = &gltf->file.bytes;
+    const size_t length = word_at(gltf->import->head + 8);
     for (size_t offset = HEADER_BYTES; offset == HEADER_BYTES || offset + CHUNK_HEADER_BYTES <= length;) {
         const size_t start = offset + CHUNK_HEADER_BYTES;
+        VXL_TRY(vxl_lazy_fetch(gltf->import->context, &gltf->file, file->data + offset, CHUNK_HEADER_BYTES));
         if (start > file->bytes || word_at(file->data + offset) > file->bytes - start)
             return VXL_GLTF_FAIL(gltf, "it is truncated: it ends before all that its header announces");
-        const vxl_gltf_bytes chunk = {file->data + start, word_at(file->data + offset)};
+        const vxl_gltf_bytes chunk = {file->data + start, word_at(file->data + offset), &gltf->file};
         if (offset == HEADER_BYTES)
-            *text = (text_range){start, strnlen(chunk.data, chunk.count)};
+            *text = (text_range){start, chunk.count};
         else if (memcmp(chunk.data - 4, "BIN", 4) == 0)
             gltf->binary_chunk = chunk;
         offset = start + chunk.count;
@@ -51,7 +52,7 @@ static vxl_status find_chunks(vxl_gltf *gltf, text_range *text) {
 /* Jansson names the fault. It needs the text as it was before the scan. */
 static vxl_status explain_syntax(vxl_gltf *gltf, text_range text) {
     vxl_context *context = gltf->import->context;
-    char *start = gltf->file.data + text.start;
+    char *start = gltf->file.bytes.data + text.start;
     VXL_TRY(vxl_input_read(context, &gltf->import->file, text.start, start, text.bytes));
     json_t *parsed = NULL;
     json_error_t error;
@@ -60,18 +61,21 @@ static vxl_status explain_syntax(vxl_gltf *gltf, text_range text) {
     json_decref(parsed);
     if (status == VXL_ERROR_DATA)
         return VXL_GLTF_FAIL(gltf, "line %d of its JSON: %s", error.line, error.text);
-    return status == VXL_OK ? VXL_GLTF_FAIL(gltf, "its JSON has a zero byte within it") : status;
+    return status == VXL_OK ? VXL_GLTF_FAIL(gltf, "its JSON is not valid") : status;
 }
 
 static vxl_status read_json(vxl_gltf *gltf) {
-    VXL_TRY(vxl_map_input(gltf->import->context, &gltf->import->file, &gltf->file));
-    char *data = gltf->file.data;
-    text_range text = {vxl_mark_length(data), gltf->file.bytes - vxl_mark_length(data)};
-    if (is_binary(data))
+    const vxl_import *import = gltf->import;
+    VXL_TRY(vxl_lazy_open(import->context, &import->file, &gltf->file));
+    text_range text = {vxl_mark_length(import->head), import->file.bytes - vxl_mark_length(import->head)};
+    if (is_binary(import->head))
         VXL_TRY(find_chunks(gltf, &text));
-    data[text.start + text.bytes] = '\0';
-    const vxl_status status =
-        vxl_json_scan(gltf->import->context, data + text.start, text.bytes, &gltf->json);
+    char *start = gltf->file.bytes.data + text.start;
+    VXL_TRY(vxl_lazy_fetch(import->context, &gltf->file, start, text.bytes + 1));
+    while (text.bytes > 0 && !start[text.bytes - 1]) /* some programs pad with zeros */
+        text.bytes--;
+    start[text.bytes] = '\0';
+    const vxl_status status = vxl_json_scan(import->context, start, text.bytes, &gltf->json);
     return status == VXL_ERROR_DATA ? explain_syntax(gltf, text) : status;
 }
 
@@ -92,13 +96,7 @@ vxl_status vxl_gltf_open(vxl_import *import, vxl_gltf *gltf) {
 }
 
 void vxl_gltf_close(vxl_gltf *gltf) {
-    for (vxl_gltf_array array = 0; array < VXL_GLTF_ARRAY_COUNT; array++) {
-        for (size_t i = 0; gltf->contents[array] && i < vxl_gltf_length(gltf, array); i++) {
-            vxl_unmap(&gltf->contents[array][i].file);
-            free(gltf->contents[array][i].decoded);
-        }
-        free(gltf->contents[array]);
-    }
+    vxl_gltf_free_contents(gltf);
     for (size_t i = 0; i < gltf->made_images.count; i++)
         free(gltf->made_images.at[i]);
     free(gltf->made_images.at);
@@ -106,7 +104,7 @@ void vxl_gltf_close(vxl_gltf *gltf) {
     free(gltf->shown);
     vxl_table_free(&gltf->unknown_extensions);
     vxl_json_free(&gltf->json);
-    vxl_unmap(&gltf->file);
+    vxl_lazy_close(&gltf->file);
 }
 
 vxl_status vxl_gltf_find(const vxl_gltf *gltf, vxl_gltf_array array, const vxl_json *index,

@@ -21,8 +21,9 @@ vxl_status vxl_gltf_draco_attribute(const vxl_gltf *gltf, const vxl_gltf_primiti
     for (size_t i = 0; i < mesh->attribute_count; i++) {
         const vxl_draco_attribute *found = &mesh->attributes[i];
         if (found->id == vxl_json_natural(id) && found->type != 0) {
-            *accessor = (vxl_gltf_accessor){found->values, NULL,        mesh->vertex_count,  found->width,
-                                            found->stride, found->type, accessor->normalized};
+            *accessor = (vxl_gltf_accessor){found->values,         .count = mesh->vertex_count,
+                                            .width = found->width, .stride = found->stride,
+                                            .type = found->type,   .normalized = accessor->normalized};
             return VXL_OK;
         }
     }

@@ -2,17 +2,19 @@
 #pragma once
 
 #include "import/gltf/json.h"
+#include "import/gltf/lazy_copy.h"
 #include "import/import.h"
 
 typedef struct vxl_gltf_bytes {
     const char *data;
     size_t count;
+    const vxl_lazy_copy *unfetched; /* NULL, or the copy in which they must be fetched before use */
 } vxl_gltf_bytes;
 
 /* The content of a buffer, a compressed view or an image, once it is needed. */
 typedef struct vxl_gltf_content {
     vxl_gltf_bytes bytes;
-    vxl_mapping file;
+    struct vxl_gltf_buffer_file *file;
     char *decoded;
     bool is_broken; /* its data URI is not base64 */
 } vxl_gltf_content;
@@ -36,8 +38,9 @@ typedef enum vxl_gltf_array {
 
 typedef struct vxl_gltf {
     vxl_import *import;
-    vxl_mapping file;
+    vxl_lazy_copy file;
     vxl_gltf_bytes binary_chunk;
+    size_t open_file_count; /* of buffers */
     vxl_json_tree json;
     const vxl_json *root; /* NULL if it is not glTF 2 */
     const vxl_json *arrays[VXL_GLTF_ARRAY_COUNT];
@@ -103,20 +106,26 @@ vxl_status vxl_gltf_read_requirements(vxl_gltf *gltf);
 vxl_status vxl_gltf_check_extensions(const vxl_gltf *gltf, const vxl_json *object);
 bool vxl_gltf_is_unknown(const vxl_gltf *gltf, const char *extension);
 
-/* buffers.c. The bytes last until the document is closed. */
-/* For an item of that array, which starts empty. */
+/* buffers.c. The bytes last until the contents are freed. */
+/* For an item of that array. It starts empty. */
 vxl_status vxl_gltf_content_of(vxl_gltf *gltf, vxl_gltf_array array, const vxl_json *item,
                                vxl_gltf_content **content);
+void vxl_gltf_free_contents(vxl_gltf *gltf);
+/* The first may leave the bytes unfetched. */
+vxl_status vxl_gltf_locate_view(vxl_gltf *gltf, const vxl_json *view, vxl_gltf_bytes *bytes);
 vxl_status vxl_gltf_view(vxl_gltf *gltf, const vxl_json *view, vxl_gltf_bytes *bytes);
-/* What the "buffer", "byteOffset" and "byteLength" of `range` name. That is the view, or its extension. */
+/* What the "buffer", "byteOffset" and "byteLength" of `range` name. That is the view, or its extension. The
+ * bytes may be unfetched. */
 vxl_status vxl_gltf_range(vxl_gltf *gltf, const vxl_json *view, const vxl_json *range, vxl_gltf_bytes *bytes);
 /* Of a buffer or an image whose "uri" starts with "data:". */
 vxl_status vxl_gltf_data_uri(vxl_gltf *gltf, vxl_gltf_array array, const vxl_json *item,
                              vxl_gltf_bytes *bytes);
-/* Whether the view needs no file to be read and nothing to be decoded. */
-bool vxl_gltf_is_in_memory(const vxl_gltf *gltf, const vxl_json *view);
-/* Whether the buffer of a compressed view is more than a placeholder. */
-bool vxl_gltf_has_fallback(const vxl_gltf *gltf, const vxl_json *view);
+/* Whether the view's buffer has been loaded. */
+bool vxl_gltf_has_buffer(const vxl_gltf *gltf, const vxl_json *view);
+
+static inline vxl_status vxl_gltf_fetch(const vxl_gltf *gltf, const vxl_gltf_bytes *bytes) {
+    return vxl_lazy_fetch(gltf->import->context, bytes->unfetched, bytes->data, bytes->count);
+}
 
 static inline bool vxl_gltf_is_data_uri(const char *uri) {
     return strncmp(uri, "data:", strlen("data:")) == 0;

@@ -142,10 +142,12 @@ vxl_status vxl_gltf_load_map(vxl_gltf *gltf, const vxl_json *reference, const vx
     return load_image(gltf, map->image);
 }
 
-void vxl_gltf_offer_map(vxl_gltf *gltf, const vxl_map *map) {
+vxl_status vxl_gltf_offer_map(vxl_gltf *gltf, const vxl_map *map) {
     const vxl_json *image = vxl_json_element(gltf->arrays[VXL_GLTF_IMAGES], map->image);
     const vxl_json *view = vxl_json_element(gltf->arrays[VXL_GLTF_VIEWS],
                                             (size_t)vxl_json_natural(vxl_json_member(image, "bufferView")));
-    if (view && !vxl_json_member(image, "uri") && vxl_gltf_is_in_memory(gltf, view))
-        (void)load_image(gltf, map->image);
+    if (gltf->import->for_voxels_only || vxl_json_member(image, "uri") || !vxl_gltf_has_buffer(gltf, view))
+        return VXL_OK;
+    const vxl_status status = load_image(gltf, map->image);
+    return status == VXL_ERROR_DATA ? VXL_OK : status;
 }

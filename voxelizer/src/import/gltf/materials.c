@@ -116,8 +116,8 @@ vxl_status vxl_gltf_textures(vxl_gltf *gltf) {
             continue;
         const colour_layer layer = layer_of(&gltf->arrays[VXL_GLTF_MATERIALS]->children[i]);
         VXL_TRY(vxl_gltf_load_map(gltf, vxl_json_member(layer.json, layer.texture), &material->paint));
-        vxl_gltf_offer_map(gltf, &material->roughness_map); /* the metallic map has the same image */
-        vxl_gltf_offer_map(gltf, &material->emission_map);
+        VXL_TRY(vxl_gltf_offer_map(gltf, &material->roughness_map)); /* the metallic map has the same image */
+        VXL_TRY(vxl_gltf_offer_map(gltf, &material->emission_map));
     }
     VXL_TRY(vxl_gltf_mix_specular_maps(gltf));
     return vxl_import_textures(gltf->import);

@@ -12,8 +12,10 @@ vxl_status vxl_gltf_list_images(vxl_gltf *gltf);
 vxl_status vxl_gltf_read_map(const vxl_gltf *gltf, const vxl_json *reference, vxl_map *map);
 /* For a map that is about to be decoded: checks its extensions, and gives its image its data. */
 vxl_status vxl_gltf_load_map(vxl_gltf *gltf, const vxl_json *reference, const vxl_map *map);
-/* For one that is not: gives its image its data only where that costs nothing, as in a GLB. */
-void vxl_gltf_offer_map(vxl_gltf *gltf, const vxl_map *map);
+/* For one that is not. Unless only voxels are wanted, gives its image its data if that lies in a loaded
+ * buffer.
+ */
+vxl_status vxl_gltf_offer_map(vxl_gltf *gltf, const vxl_map *map);
 
 /* glossy.c. Gives metals of the specular-glossiness model their specular colour. The first does it with the
  * factors of a material without textures, and the second for the mapped materials with them. */

@@ -105,7 +105,7 @@ static vxl_status find_vertex_alpha(mesh_reader *reader, const vxl_gltf_primitiv
     if (!member || vxl_table_get(&reader->opaque_colours, &key, sizeof key) != VXL_ABSENT)
         return VXL_OK;
     vxl_gltf_accessor accessor;
-    vxl_float_list *colours = &reader->builder.values[VXL_SLOT_COLOUR];
+    vxl_float_list *colours = &reader->builder.values;
     VXL_TRY(vxl_gltf_attribute(reader->gltf, primitive, member, 3, 4, &accessor));
     if (accessor.width == 3)
         return VXL_OK;

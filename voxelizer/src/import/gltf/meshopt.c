@@ -63,6 +63,7 @@ static vxl_status describe(vxl_gltf *gltf, const vxl_json *view, const vxl_json 
     VXL_TRY(vxl_gltf_count(gltf, extension, "count", &packed->count));
     VXL_TRY(vxl_gltf_count(gltf, extension, "byteStride", &packed->stride));
     VXL_TRY(vxl_gltf_range(gltf, view, extension, &packed->bytes));
+    VXL_TRY(vxl_gltf_fetch(gltf, &packed->bytes));
     if (!is_allowed(packed))
         return VXL_GLTF_FAIL(gltf, "bufferViews[%zu] has a mode, filter or byteStride that %s does not allow",
                              vxl_gltf_number_of(gltf, VXL_GLTF_VIEWS, view), extension->key);
@@ -138,12 +139,18 @@ static vxl_status decode(vxl_gltf *gltf, __attribute__((unused)) const vxl_json 
 
 #endif
 
+/* Whether the view's own buffer is more than a placeholder. */
+static bool has_fallback(const vxl_gltf *gltf, const vxl_json *view) {
+    const size_t number = (size_t)vxl_json_natural(vxl_json_member(view, "buffer"));
+    return *vxl_gltf_text(vxl_json_element(gltf->arrays[VXL_GLTF_BUFFERS], number), "uri");
+}
+
 vxl_status vxl_gltf_meshopt_view(vxl_gltf *gltf, const vxl_json *view, const vxl_json *extension,
                                  vxl_gltf_bytes *bytes) {
     vxl_gltf_content *content = NULL;
     VXL_TRY(vxl_gltf_content_of(gltf, VXL_GLTF_VIEWS, view, &content));
     vxl_status status = content->bytes.data ? VXL_OK : decode(gltf, view, extension, content);
-    if (status == VXL_ERROR_FILE && vxl_gltf_has_fallback(gltf, view))
+    if (status == VXL_ERROR_FILE && has_fallback(gltf, view))
         status = vxl_gltf_range(gltf, view, view, &content->bytes);
     *bytes = content->bytes;
     return status;

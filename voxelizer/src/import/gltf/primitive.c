@@ -1,6 +1,8 @@
 /* From a primitive's accessors to one of the scene's meshes. */
 #include "import/gltf/primitive.h"
 
+#include "scene/deindex.h"
+
 #include <stdlib.h>
 
 /* From the corners at the list's start. Going backwards, no face overwrites a corner that is still needed. */
@@ -14,6 +16,13 @@ static void unfold(uint32_t mode, vxl_face *faces, size_t count) {
     }
 }
 
+static bool are_below(const uint32_t *indices, size_t count, uint32_t limit) {
+    uint32_t is_any_past = 0;
+    for (size_t i = 0; i < count; i++)
+        is_any_past |= indices[i] >= limit;
+    return !is_any_past;
+}
+
 static vxl_status read_faces(vxl_gltf_builder *builder) {
     const vxl_gltf_primitive *primitive = builder->primitive;
     const size_t triangles = vxl_gltf_triangle_count(primitive);
@@ -21,12 +30,12 @@ static vxl_status read_faces(vxl_gltf_builder *builder) {
     VXL_TRY(vxl_import_faces(builder->gltf->import, triangles, &builder->faces));
     builder->source.triangle_count = (uint32_t)triangles;
     uint32_t *corners = (uint32_t *)builder->faces;
-    uint32_t highest = 0;
+
     if (primitive->indices.width > 0)
-        VXL_TRY(vxl_gltf_read_indices(builder->gltf, &primitive->indices, count, corners, &highest));
+        VXL_TRY(vxl_gltf_read_indices(builder->gltf, &primitive->indices, count, corners));
     for (size_t i = 0; primitive->indices.width == 0 && i < count; i++)
         corners[i] = (uint32_t)i;
-    if (highest >= primitive->positions.count)
+    if (!are_below(corners, count, (uint32_t)primitive->positions.count))
         return VXL_GLTF_FAIL(builder->gltf, "a face's index is out of range in meshes[%zu]",
                              vxl_gltf_mesh_number(builder->gltf, primitive));
     if (primitive->mode != VXL_GLTF_TRIANGLES)
@@ -68,86 +77,128 @@ static vxl_status choose_vertices(vxl_gltf_builder *builder) {
     return VXL_OK;
 }
 
-static vxl_status read_slot(vxl_gltf_builder *builder, vxl_slot slot, size_t width,
-                            const vxl_gltf_accessor *accessor) {
-    VXL_TRY(vxl_gltf_make_room(builder, &builder->values[slot], width, &builder->source.slots[slot]));
-    return vxl_gltf_read_subset(builder->gltf, accessor, &builder->vertices, builder->values[slot].at, width);
-}
-
 /* Voxels need no directions, so faulty ones are left out and not refused. */
-static vxl_status read_directions(vxl_gltf_builder *builder, vxl_slot slot, const char *name, size_t width) {
+static vxl_status find_directions(const vxl_gltf_builder *builder, const char *name, size_t width,
+                                  vxl_gltf_accessor *accessor) {
     const vxl_json *member = vxl_json_member(builder->primitive->attributes, name);
     if (!member || builder->gltf->import->for_voxels_only)
         return VXL_OK;
-    vxl_gltf_accessor accessor;
-    vxl_status status =
-        vxl_gltf_attribute(builder->gltf, builder->primitive, member, width, width, &accessor);
-    if (status == VXL_OK)
-        status = read_slot(builder, slot, width, &accessor);
+    vxl_status status = vxl_gltf_attribute(builder->gltf, builder->primitive, member, width, width, accessor);
+    if (status == VXL_OK && accessor->sparse)
+        status = vxl_gltf_find_replacements(builder->gltf, accessor, &(vxl_gltf_replacements){0});
     if (status != VXL_ERROR_DATA && status != VXL_ERROR_FILE)
         return status;
-    builder->source.slots[slot] = (vxl_attribute){0};
+    accessor->width = 0;
     return VXL_OK;
 }
 
 /* A set that the primitive lacks gives way to the first. */
-static vxl_status read_uvs(vxl_gltf_builder *builder) {
+static vxl_status find_uvs(const vxl_gltf_builder *builder, vxl_gltf_accessor *accessor) {
     const vxl_import *import = builder->gltf->import;
-    const vxl_map *paint = &import->materials.at[builder->source.material].paint;
-    const vxl_json *member = vxl_gltf_attribute_set(builder->primitive, "TEXCOORD_", paint->uv_set);
+    const vxl_source_material *material = &import->materials.at[builder->source.material];
+    const vxl_json *member = vxl_gltf_attribute_set(builder->primitive, "TEXCOORD_", material->paint.uv_set);
     member = member ? member : vxl_json_member(builder->primitive->attributes, "TEXCOORD_0");
-    if (!member)
-        return VXL_OK;
-    vxl_gltf_accessor accessor;
-    VXL_TRY(vxl_gltf_attribute(builder->gltf, builder->primitive, member, 2, 2, &accessor));
-    if (import->for_voxels_only && paint->image == VXL_ABSENT)
-        return VXL_OK;
-    VXL_TRY(read_slot(builder, VXL_SLOT_UV, 2, &accessor));
-    const vxl_float_list *uvs = &builder->values[VXL_SLOT_UV];
-    for (size_t i = 1; i < uvs->count; i += 2)
-        uvs->at[i] = 1 - uvs->at[i]; /* a reader's v points up */
+    return member ? vxl_gltf_attribute(builder->gltf, builder->primitive, member, 2, 2, accessor) : VXL_OK;
+}
+
+/* By slot. Those that the primitive lacks keep a width of 0. */
+static vxl_status find_attributes(const vxl_gltf_builder *builder, vxl_gltf_accessor *accessors) {
+    const vxl_json *colours = vxl_json_member(builder->primitive->attributes, "COLOR_0");
+    accessors[VXL_SLOT_POSITION] = builder->primitive->positions;
+    VXL_TRY(find_directions(builder, "NORMAL", 3, &accessors[VXL_SLOT_NORMAL]));
+    if (accessors[VXL_SLOT_NORMAL].width > 0)
+        VXL_TRY(find_directions(builder, "TANGENT", 4, &accessors[VXL_SLOT_TANGENT]));
+    VXL_TRY(find_uvs(builder, &accessors[VXL_SLOT_UV]));
+    if (colours)
+        VXL_TRY(vxl_gltf_attribute(builder->gltf, builder->primitive, colours, 3, 4,
+                                   &accessors[VXL_SLOT_COLOUR]));
+    accessors[VXL_SLOT_COLOUR].normalized = true;
     return VXL_OK;
 }
 
-static vxl_status read_colours(vxl_gltf_builder *builder) {
-    const vxl_json *member = vxl_json_member(builder->primitive->attributes, "COLOR_0");
-    if (!member)
+/* Without a skin or morph targets the vertices are written where the scene keeps them, and as it lays them
+ * out, which saves a copy. */
+static vxl_status place_vertices(vxl_gltf_builder *builder, size_t stride, float **vertices) {
+    const vxl_import *import = builder->gltf->import;
+    if (builder->source.influence_count > 0 || builder->source.morph_count > 0) {
+        VXL_TRY(vxl_gltf_make_room(builder, &builder->values, stride, &(vxl_attribute){0}));
+        *vertices = builder->values.at;
         return VXL_OK;
-    vxl_gltf_accessor accessor;
-    VXL_TRY(vxl_gltf_attribute(builder->gltf, builder->primitive, member, 3, 4, &accessor));
-    accessor.normalized = true;
-    VXL_TRY(read_slot(builder, VXL_SLOT_COLOUR, 4, &accessor));
-    const vxl_float_list *colours = &builder->values[VXL_SLOT_COLOUR];
-    for (size_t i = 3; i < colours->count; i += 4) {
-        if (accessor.width == 3)
-            colours->at[i] = 1;
-        else if (colours->at[i] < 1)
-            builder->source.fourth_channel = VXL_ALPHA_IS_OPACITY;
     }
+    VXL_TRY(vxl_scene_reserve_mesh(import->context, import->scene, builder->source.triangle_count,
+                                   (builder->vertices.count + VXL_DEINDEX_BATCH) * stride));
+    *vertices = import->scene->floats.at + import->scene->floats.count;
+    return VXL_OK;
+}
+
+/* As bits. vxl_import_mesh() leaves these out, and only looks whether they are offered. */
+static unsigned unused_slots(const vxl_import *import, uint32_t material) {
+    return import->for_voxels_only && import->materials.at[material].texture == VXL_ABSENT ? 1U << VXL_SLOT_UV
+                                                                                           : 0;
+}
+
+static void flip_uvs(float *uvs, size_t count, size_t stride) {
+    for (size_t i = 0; i < count; i++)
+        uvs[i * stride + 1] = 1 - uvs[i * stride + 1]; /* a reader's v points up */
+}
+
+/* Returns whether any alpha is below 1. */
+static bool complete_colours(float *colours, size_t count, size_t stride, bool has_alpha) {
+    bool is_translucent = false;
+    for (size_t i = 0; i < count; i++) {
+        if (!has_alpha)
+            colours[i * stride + 3] = 1;
+        is_translucent |= colours[i * stride + 3] < 1;
+    }
+    return is_translucent;
+}
+
+static vxl_status read_vertices(vxl_gltf_builder *builder, const vxl_gltf_accessor *accessors) {
+    const vxl_import *import = builder->gltf->import;
+    const size_t count = builder->vertices.count;
+    unsigned slots = 0;
+    for (int slot = 0; slot < VXL_SLOT_COUNT; slot++)
+        slots |= accessors[slot].width > 0 ? 1U << slot : 0;
+    vxl_mesh layout = {0};
+    vxl_mesh_lay_out(&layout, slots & ~unused_slots(import, builder->source.material));
+    float *vertices = NULL;
+    VXL_TRY(place_vertices(builder, layout.stride, &vertices));
+    for (int slot = 0; slot < VXL_SLOT_COUNT; slot++) {
+        float *first = vertices + layout.offsets[slot];
+        if (slots >> slot & 1)
+            builder->source.slots[slot] =
+                vxl_floats(first, (uint32_t)count, layout.stride * sizeof(float), builder->faces);
+        if (slot == VXL_SLOT_POSITION || first > vertices)
+            VXL_TRY(vxl_gltf_read_subset(builder->gltf, &accessors[slot], &builder->vertices, first,
+                                         layout.stride));
+    }
+    if (layout.offsets[VXL_SLOT_UV])
+        flip_uvs(vertices + layout.offsets[VXL_SLOT_UV], count, layout.stride);
+    if (layout.offsets[VXL_SLOT_COLOUR] &&
+        complete_colours(vertices + layout.offsets[VXL_SLOT_COLOUR], count, layout.stride,
+                         accessors[VXL_SLOT_COLOUR].width == 4))
+        builder->source.fourth_channel = VXL_ALPHA_IS_OPACITY;
     return VXL_OK;
 }
 
 vxl_status vxl_gltf_add_primitive(vxl_gltf_builder *builder, const vxl_gltf_primitive *primitive) {
     vxl_import *import = builder->gltf->import;
+    vxl_gltf_accessor accessors[VXL_SLOT_COUNT] = {{0}};
     builder->primitive = primitive;
     builder->source = (vxl_source_mesh){.material = primitive->material};
     VXL_TRY(read_faces(builder));
     VXL_TRY(choose_vertices(builder));
-    VXL_TRY(read_slot(builder, VXL_SLOT_POSITION, 3, &primitive->positions));
-    VXL_TRY(read_directions(builder, VXL_SLOT_NORMAL, "NORMAL", 3));
-    if (builder->source.slots[VXL_SLOT_NORMAL].values)
-        VXL_TRY(read_directions(builder, VXL_SLOT_TANGENT, "TANGENT", 4));
-    VXL_TRY(read_uvs(builder));
-    VXL_TRY(read_colours(builder));
     VXL_TRY(vxl_gltf_read_skin(builder));
     VXL_TRY(vxl_gltf_read_morph_targets(builder));
+    VXL_TRY(find_attributes(builder, accessors));
+    VXL_TRY(read_vertices(builder, accessors));
     import->scene->origin.vertices += primitive->positions.count;
     return vxl_import_mesh(import, &builder->source);
 }
 
 void vxl_gltf_free_builder(vxl_gltf_builder *builder) {
-    for (int slot = 0; slot < VXL_SLOT_COUNT; slot++)
-        free(builder->values[slot].at);
+    free(builder->values.at);
+    free(builder->influences.at);
     free(builder->used.at);
     free(builder->places.at);
     free(builder->moves.at);

@@ -24,7 +24,7 @@ typedef struct vxl_gltf_builder {
     vxl_face *faces;
     vxl_gltf_subset vertices;
     VXL_LIST(uint32_t) used, places; /* hold that subset; `places` is all zeros between primitives */
-    vxl_float_list values[VXL_SLOT_COUNT], moves, joints, weights;
+    vxl_float_list values, influences, moves, joints, weights;
     VXL_LIST(uint32_t) joint_numbers;
 } vxl_gltf_builder;
 

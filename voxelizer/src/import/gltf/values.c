@@ -1,0 +1,187 @@
+/* An accessor's values, as floats or as indices. */
+#include "base/parallel.h"
+#include "import/gltf/accessor.h"
+
+#include <stdatomic.h>
+
+/* A large accessor goes from its file to its destination through a small buffer, on several threads. */
+enum { LEAST_STREAMED_BYTES = 1 << 20, ELEMENTS_IN_TASK = 1 << 17, BUFFER_BYTES = 1 << 15 };
+
+/* Where the elements go: to `floats`, `step` apart, or else to `indices`. */
+typedef struct destination {
+    float *floats;
+    size_t step;
+    uint32_t *indices;
+} destination;
+
+/* `type` is a parameter so that each gets a loop of its own. */
+static inline double value_at(const char *element, size_t component, size_t type, bool normalized) {
+    union {
+        int8_t int8;
+        int16_t int16;
+        uint32_t natural;
+        float real;
+    } value = {.natural = 0};
+    const size_t bytes = vxl_gltf_component_bytes(type);
+    memcpy(&value, element + component * bytes, bytes);
+    if (type == VXL_GLTF_FLOAT)
+        return value.real;
+    const bool is_signed = type == VXL_GLTF_INT8 || type == VXL_GLTF_INT16;
+    const double whole = type == VXL_GLTF_INT8    ? value.int8
+                         : type == VXL_GLTF_INT16 ? value.int16
+                                                  : (double)value.natural;
+    return normalized ? vxl_max(whole / (double)((1ULL << (8 * bytes - is_signed)) - 1), -1) : whole;
+}
+
+/* Adding 0 makes -0 the same vertex as 0. */
+static inline void convert(const vxl_gltf_accessor *accessor, size_t type, size_t width,
+                           const vxl_gltf_subset *subset, float *out, size_t step) {
+    const vxl_gltf_accessor from = *accessor;
+    for (size_t i = 0; i < subset->count; i++, out += step) {
+        const char *element = from.data + (subset->elements ? subset->elements[i] : i) * from.stride;
+        for (size_t k = 0; k < width; k++)
+            out[k] = (float)value_at(element, k, type, from.normalized) + 0.0F;
+    }
+}
+
+static void copy_floats(const vxl_gltf_accessor *accessor, const vxl_gltf_subset *subset, float *out,
+                        size_t step) {
+    const size_t width = accessor->width;
+    if (accessor->type == VXL_GLTF_FLOAT && width == 3)
+        convert(accessor, VXL_GLTF_FLOAT, 3, subset, out, step);
+    else if (accessor->type == VXL_GLTF_FLOAT && width == 2)
+        convert(accessor, VXL_GLTF_FLOAT, 2, subset, out, step);
+    else if (accessor->type == VXL_GLTF_FLOAT)
+        convert(accessor, VXL_GLTF_FLOAT, width, subset, out, step);
+    else if (accessor->type == VXL_GLTF_INT16)
+        convert(accessor, VXL_GLTF_INT16, width, subset, out, step);
+    else if (accessor->type == VXL_GLTF_UINT16)
+        convert(accessor, VXL_GLTF_UINT16, width, subset, out, step);
+    else if (accessor->type == VXL_GLTF_UINT8)
+        convert(accessor, VXL_GLTF_UINT8, width, subset, out, step);
+    else
+        convert(accessor, accessor->type, width, subset, out, step);
+}
+
+static inline void widen(const char *data, size_t bytes, size_t stride, size_t count, uint32_t *indices) {
+    for (size_t i = 0; i < count; i++) {
+        uint32_t index = 0;
+        memcpy(&index, data + i * stride, bytes);
+        indices[i] = index;
+    }
+}
+
+static void copy_indices(const vxl_gltf_accessor *accessor, size_t count, uint32_t *indices) {
+    const size_t bytes = vxl_gltf_component_bytes(accessor->type);
+    if (bytes == 4 && accessor->stride == 4)
+        memcpy(indices, accessor->data, count * sizeof *indices);
+    else if (bytes == 2 && accessor->stride == 2)
+        widen(accessor->data, 2, 2, count, indices);
+    else
+        widen(accessor->data, bytes, accessor->stride, count, indices);
+}
+
+/* Of an accessor that is fetched, to the places from `first` on. */
+static void copy_values(const vxl_gltf_accessor *accessor, const vxl_gltf_subset *subset,
+                        const destination *out, size_t first) {
+    if (out->floats)
+        copy_floats(accessor, subset, out->floats + first * out->step, out->step);
+    else
+        copy_indices(accessor, subset->count, out->indices + first);
+}
+
+static void write_zeros(const vxl_gltf_accessor *accessor, size_t count, const destination *out) {
+    if (!out->floats)
+        memset(out->indices, 0, count * sizeof *out->indices);
+    for (size_t i = 0; out->floats && i < count; i++)
+        memset(out->floats + i * out->step, 0, accessor->width * sizeof(float));
+}
+
+typedef struct stream {
+    const vxl_gltf_accessor *accessor;
+    size_t count;
+    const destination *out;
+    atomic_bool has_failed;
+} stream;
+
+static void stream_task(void *argument, size_t task) {
+    stream *work = argument;
+    const vxl_gltf_accessor *whole = work->accessor;
+    const size_t end = vxl_min_size((task + 1) * ELEMENTS_IN_TASK, work->count);
+    char buffer[BUFFER_BYTES];
+    vxl_gltf_accessor part = *whole;
+    part.data = buffer;
+    for (size_t first = task * ELEMENTS_IN_TASK; first < end; first += part.count) {
+        part.count = vxl_min_size(sizeof buffer / whole->stride, end - first);
+        if (vxl_lazy_peek(whole->unfetched, whole->data + first * whole->stride,
+                          vxl_gltf_span(whole, part.count), buffer) != VXL_OK) {
+            work->has_failed = true;
+            return;
+        }
+        copy_values(&part, &(vxl_gltf_subset){.count = part.count}, work->out, first);
+    }
+}
+
+static vxl_status read_stored(const vxl_gltf *gltf, const vxl_gltf_accessor *accessor,
+                              const vxl_gltf_subset *subset, const destination *out) {
+    if (accessor->unfetched && !subset->elements && accessor->stride <= BUFFER_BYTES &&
+        subset->count * accessor->stride >= LEAST_STREAMED_BYTES) {
+        stream work = {accessor, subset->count, out};
+        vxl_parallel(gltf->import->context, (vxl_progress_range){0},
+                     (subset->count + ELEMENTS_IN_TASK - 1) / ELEMENTS_IN_TASK, stream_task, &work);
+        if (!work.has_failed) /* otherwise fetching says why */
+            return vxl_poll(gltf->import->context);
+    }
+    VXL_TRY(vxl_gltf_fetch_accessor(gltf, accessor));
+    copy_values(accessor, subset, out, 0);
+    return VXL_OK;
+}
+
+static void replace(const vxl_gltf_replacements *sparse, const vxl_gltf_subset *subset,
+                    const destination *out) {
+    vxl_gltf_accessor value = sparse->values;
+    for (size_t i = 0; i < sparse->elements.count; i++) {
+        const size_t element = vxl_gltf_index_at(&sparse->elements, i);
+        const size_t place = subset->elements ? (size_t)subset->places[element] - 1 : element;
+        value.data = sparse->values.data + i * value.stride;
+        if (place < subset->count)
+            copy_values(&value, &(vxl_gltf_subset){.count = 1}, out, place);
+    }
+}
+
+static vxl_status read_values(vxl_gltf *gltf, const vxl_gltf_accessor *accessor,
+                              const vxl_gltf_subset *subset, const destination *out) {
+    if (accessor->data) {
+        VXL_TRY(read_stored(gltf, accessor, subset, out));
+    } else {
+        VXL_TRY(vxl_gltf_check_zeros(gltf, accessor));
+        gltf->zeros_allowed -= subset->count * accessor->width;
+        write_zeros(accessor, subset->count, out);
+    }
+    if (!accessor->sparse)
+        return VXL_OK;
+    vxl_gltf_replacements sparse;
+    VXL_TRY(vxl_gltf_find_replacements(gltf, accessor, &sparse));
+    replace(&sparse, subset, out);
+    return VXL_OK;
+}
+
+vxl_status vxl_gltf_read_subset(vxl_gltf *gltf, const vxl_gltf_accessor *accessor,
+                                const vxl_gltf_subset *subset, float *out, size_t step) {
+    return read_values(gltf, accessor, subset, &(destination){out, step});
+}
+
+vxl_status vxl_gltf_read_floats(vxl_gltf *gltf, const vxl_gltf_accessor *accessor, vxl_float_list *floats) {
+    floats->count = 0;
+    VXL_TRY(vxl_gltf_check_zeros(gltf, accessor));
+    VXL_TRY(VXL_RESERVE(gltf->import->context, *floats, accessor->count * accessor->width + 1));
+    floats->count = accessor->count * accessor->width;
+    return vxl_gltf_read_subset(gltf, accessor, &(vxl_gltf_subset){.count = accessor->count}, floats->at,
+                                accessor->width);
+}
+
+vxl_status vxl_gltf_read_indices(vxl_gltf *gltf, const vxl_gltf_accessor *accessor, size_t count,
+                                 uint32_t *indices) {
+    return read_values(gltf, accessor, &(vxl_gltf_subset){.count = count},
+                       &(destination){.indices = indices});
+}
