@@ -1,3 +1,3 @@
 target_sources(voxelizer_objects PRIVATE
-    animation.c axes.c contents.c deindex.c dual_quaternions.c extremes.c instances.c measure.c mesh.c mipmaps.c pose.c scene.c
+    animation.c axes.c contents.c deindex.c dual_quaternions.c extremes.c instances.c measure.c merge.c mesh.c mipmaps.c pose.c scene.c
     texture.c baked/check.c baked/read.c baked/write.c)

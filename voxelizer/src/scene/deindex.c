@@ -3,23 +3,12 @@
 #include "scene/deindex.h"
 
 #include "base/list.h"
-#include "base/parallel.h"
+#include "scene/vertex_set.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_ATTRIBUTES = 16, VERTICES_IN_TASK = 1 << 15 };
-
-/* With open addressing, at most three quarters full. */
-typedef struct vertex_set {
-    struct vertex_slot {
-        uint32_t hash, number; /* counts from 1, so that zeroed slots are free */
-    } * slots;
-    size_t capacity;
-    char *vertices;
-    size_t vertex_bytes;
-    uint32_t count;
-} vertex_set;
+enum { MAX_ATTRIBUTES = 16 };
 
 /* Most corners repeat the indices of a recent one, and so need no hashing. An entry, chosen by the first
  * index, is a vertex's number from 1 and then the indices that gave it. */
@@ -28,32 +17,8 @@ typedef struct recent_corners {
     size_t mask;
 } recent_corners;
 
-static size_t power_of_two_from(size_t least) {
-    size_t power = 16;
-    while (power < least)
-        power *= 2;
-    return power;
-}
-
-static inline uint32_t hash_of(const char *bytes, size_t count) {
-    const uint64_t golden = 0x9E3779B97F4A7C15U;
-    uint64_t hash = 0;
-    size_t done = 0;
-    for (uint64_t pair = 0; done + sizeof pair <= count; done += sizeof pair) {
-        memcpy(&pair, bytes + done, sizeof pair);
-        hash = (hash ^ hash >> 29 ^ pair) * golden;
-    }
-    for (uint32_t word = 0; done + sizeof word <= count; done += sizeof word) {
-        memcpy(&word, bytes + done, sizeof word);
-        hash = (hash ^ hash >> 29 ^ word) * golden;
-    }
-    for (; done < count; done++)
-        hash = (hash ^ hash >> 29 ^ (unsigned char)bytes[done]) * golden;
-    return (uint32_t)((hash ^ hash >> 29) * golden >> 32);
-}
-
-static bool resize(vertex_set *set, size_t capacity) {
-    struct vertex_slot *slots = vxl_large_zeros(capacity, sizeof *slots);
+static bool resize(vxl_vertex_set *set, size_t capacity) {
+    struct vxl_vertex_slot *slots = vxl_large_zeros(capacity, sizeof *slots);
     if (!slots)
         return false;
     for (size_t i = 0; i < set->capacity; i++) {
@@ -80,15 +45,11 @@ typedef struct deindexer {
     vxl_context *context;
     vxl_attribute attributes[MAX_ATTRIBUTES];
     uint32_t attribute_count;
-    vertex_set set;
+    vxl_vertex_set set;
     recent_corners recent;
     candidate candidates[VXL_DEINDEX_BATCH];
     uint32_t candidate_count;
 } deindexer;
-
-static inline char *vertex_at(const vertex_set *set, uint32_t index) {
-    return set->vertices + index * set->vertex_bytes;
-}
 
 static inline const char *value_at(const vxl_attribute *attribute, uint32_t index) {
     return (const char *)attribute->values + (size_t)index * attribute->stride;
@@ -135,38 +96,25 @@ static inline vxl_status propose_batch(deindexer *work, uint32_t count, size_t f
     return VXL_OK;
 }
 
-/* Makes the vertex at `index` the last one, and returns its number from 1. */
-static inline uint32_t append(vertex_set *set, uint32_t index) {
-    if (index != set->count)
-        memcpy(vertex_at(set, set->count), vertex_at(set, index), set->vertex_bytes);
-    return ++set->count;
-}
-
 /* The number, from 1, of the vertex with the bytes of the one at `index`, which is added if there is none. */
-static inline uint32_t look_up(vertex_set *set, uint32_t index, uint32_t hash) {
-    for (size_t place = hash;; place++) {
-        struct vertex_slot *slot = &set->slots[place & (set->capacity - 1)];
-        if (!slot->number) {
-            *slot = (struct vertex_slot){hash, append(set, index)};
-            return set->count;
-        }
-        if (slot->hash == hash &&
-            memcmp(vertex_at(set, slot->number - 1), vertex_at(set, index), set->vertex_bytes) == 0)
-            return slot->number;
-    }
+static inline uint32_t look_up(vxl_vertex_set *set, uint32_t index, uint32_t hash) {
+    struct vxl_vertex_slot *slot = vxl_find_slot(set, index, hash);
+    if (!slot->number)
+        *slot = (struct vxl_vertex_slot){hash, vxl_vertex_append(set, index)};
+    return slot->number;
 }
 
 static void settle_batch(deindexer *work, size_t first, size_t end, uint32_t *numbers) {
-    vertex_set *set = &work->set;
+    vxl_vertex_set *set = &work->set;
     const uint32_t known = set->count;
     for (uint32_t i = 0; i < work->candidate_count; i++) {
-        char *out = vertex_at(set, known + i);
+        char *out = vxl_vertex_at(set, known + i);
         for (uint32_t k = 0; k < work->attribute_count; k++)
             out = mempcpy(out, value_at(&work->attributes[k], work->candidates[i].indices[k]),
                           work->attributes[k].value_bytes);
     }
     for (uint32_t i = 0; i < work->candidate_count; i++) {
-        work->candidates[i].hash = hash_of(vertex_at(set, known + i), set->vertex_bytes);
+        work->candidates[i].hash = vxl_hash_vertex(vxl_vertex_at(set, known + i), set->vertex_bytes);
         __builtin_prefetch(&set->slots[work->candidates[i].hash & (set->capacity - 1)]);
     }
     uint32_t settled[VXL_DEINDEX_BATCH] = {0};
@@ -194,111 +142,30 @@ static vxl_status number_corners(deindexer *work, uint32_t corner_count, uint32_
     return VXL_OK;
 }
 
-/* Whether the attributes share their indices, and lie interleaved where the vertices are to go. */
-static bool is_in_place(const deindexer *work) {
-    const char *next = work->set.vertices;
-    bool found = work->attributes[0].indices != NULL;
-    for (const vxl_attribute *part = work->attributes; part < work->attributes + work->attribute_count;
-         part++) {
-        found &= part->values == next && part->stride == work->set.vertex_bytes &&
-                 part->indices == work->attributes[0].indices &&
-                 part->value_count == work->attributes[0].value_count;
-        next += part->value_bytes;
-    }
-    return found;
-}
-
-/* Vertices that have one index each are nearly all distinct already. A filter of two bits for each range of
- * hashes, which fits the cache, finds the few that may not be, and only those are looked up. */
-typedef struct merger {
-    vertex_set *set;
-    uint32_t count, corner_count;
-    uint32_t *corners;
-    uint32_t *numbers; /* each vertex's hash, and later its new number */
-    uint32_t *filter;  /* a word's low half has a bit for each range with a vertex, its high half for two */
-    size_t filter_words;
-    bool *is_used;
-} merger;
-
-/* Task 0 marks the vertices in use, and the others hash them. */
-static void survey_vertices(void *argument, size_t task) {
-    const merger merge = *(const merger *)argument;
-    const vertex_set set = *merge.set;
-    if (task == 0) {
-        for (size_t corner = 0; corner < merge.corner_count; corner++)
-            merge.is_used[merge.corners[corner]] = true;
-        return;
-    }
-    const size_t end = vxl_min_size(task * VERTICES_IN_TASK, merge.count);
-    for (size_t i = (task - 1) * VERTICES_IN_TASK; i < end; i++)
-        merge.numbers[i] = hash_of(vertex_at(&set, (uint32_t)i), set.vertex_bytes);
-}
-
-static inline uint32_t *filter_word(const merger *merge, uint32_t hash) {
-    return &merge->filter[hash * merge->filter_words >> 32];
-}
-
-/* Returns at least the number of vertices that share their range. */
-static size_t fill_filter(merger merge) {
-    size_t later_ones = 0;
-    for (size_t i = 0; i < merge.count; i++) {
-        uint32_t *word = filter_word(&merge, merge.numbers[i]);
-        const uint32_t bit = 1U << merge.numbers[i] % 16;
-        later_ones += (*word & bit) != 0;
-        *word |= bit | (*word & bit) << 16;
-    }
-    return vxl_min_size(2 * later_ones, merge.count);
-}
-
-static void merge_used(merger merge) {
-    vertex_set set = *merge.set;
-    for (uint32_t i = 0; i < merge.count; i++) {
-        const uint32_t hash = merge.numbers[i];
-        if (!merge.is_used[i])
-            continue;
-        const bool may_repeat = *filter_word(&merge, hash) >> (16 + hash % 16) & 1;
-        merge.numbers[i] = (may_repeat ? look_up(&set, i, hash) : append(&set, i)) - 1;
-    }
-    merge.set->count = set.count;
-}
-
-/* Vertices keep their order. */
-static vxl_status merge_in_place(deindexer *work, uint32_t corner_count, uint32_t *corners) {
-    const uint32_t count = work->attributes[0].value_count;
-    merger merge = {&work->set, count, corner_count, corners, .filter_words = count / 2 + 1};
-    merge.numbers =
-        vxl_large_zeros(count + merge.filter_words + count / sizeof(uint32_t) + 1, sizeof(uint32_t));
-    if (!merge.numbers)
-        return VXL_OUT_OF_MEMORY(work->context);
-    merge.filter = merge.numbers + count;
-    merge.is_used = (bool *)(merge.filter + merge.filter_words);
-    if (count > VERTICES_IN_TASK) {
-        vxl_parallel(work->context, (vxl_progress_range){0}, 2 + count / VERTICES_IN_TASK, survey_vertices,
-                     &merge);
-    } else {
-        survey_vertices(&merge, 0);
-        survey_vertices(&merge, 1);
-    }
-    const bool has_room = resize(&work->set, power_of_two_from(2 * fill_filter(merge)));
-    if (has_room)
-        merge_used(merge);
-    for (size_t corner = 0; has_room && work->set.count < count && corner < corner_count; corner++)
-        corners[corner] = merge.numbers[corners[corner]];
-    free(merge.numbers);
-    return has_room ? VXL_OK : VXL_OUT_OF_MEMORY(work->context);
-}
-
 static vxl_status gather(deindexer *work, uint32_t corner_count, uint32_t *indices) {
     const vxl_attribute *first = &work->attributes[0];
     const size_t entries =
-        power_of_two_from(first->indices ? vxl_min_size(first->value_count, corner_count) : 1);
+        vxl_power_of_two_from(first->indices ? vxl_min_size(first->value_count, corner_count) : 1);
     work->recent = (recent_corners){vxl_large_zeros(entries, (work->attribute_count + 1) * sizeof(uint32_t)),
                                     entries - 1};
     /* A closed mesh has about a vertex for each six corners. */
     const size_t slots =
-        power_of_two_from(corner_count / 4 + 2 * vxl_min_size(corner_count, VXL_DEINDEX_BATCH));
+        vxl_power_of_two_from(corner_count / 4 + 2 * vxl_min_size(corner_count, VXL_DEINDEX_BATCH));
     return work->recent.entries && resize(&work->set, slots) ? number_corners(work, corner_count, indices)
                                                              : VXL_OUT_OF_MEMORY(work->context);
+}
+
+/* Whether the attributes already lie interleaved where the vertices are to go, and have those indices. */
+static bool is_in_place(const deindexer *work, const uint32_t *indices) {
+    size_t offset = 0;
+    bool found = true;
+    for (const vxl_attribute *part = work->attributes;
+         found && part < work->attributes + work->attribute_count; part++) {
+        found = part->values == work->set.vertices + offset && part->stride == work->set.vertex_bytes &&
+                part->indices == indices && part->value_count == work->attributes[0].value_count;
+        offset += part->value_bytes;
+    }
+    return found;
 }
 
 /* The caller's elements are as far apart as the first says that it is long. */
@@ -327,9 +194,10 @@ vxl_status vxl_deindex(vxl_context *context, const vxl_attribute *attributes, ui
     for (uint32_t i = 0; i < attribute_count; i++)
         work.set.vertex_bytes += work.attributes[i].value_bytes;
 
-    const vxl_status status = is_in_place(&work) && indices == work.attributes[0].indices
-                                  ? merge_in_place(&work, corner_count, indices)
-                                  : gather(&work, corner_count, indices);
+    const vxl_status status =
+        is_in_place(&work, indices)
+            ? vxl_merge_vertices(context, &work.set, work.attributes[0].value_count, indices, corner_count)
+            : gather(&work, corner_count, indices);
     free(work.recent.entries);
     free(work.set.slots);
     *vertex_count = status == VXL_OK ? work.set.count : 0;

@@ -1,0 +1,118 @@
+/* Vertices that come with one index each are nearly all distinct already. So a filter that fits the cache
+ * finds the few that share a small range of hashes with another, and only those are looked up. */
+#include "base/list.h"
+#include "base/parallel.h"
+#include "scene/vertex_set.h"
+
+#include <stdlib.h>
+
+enum { VERTICES_IN_TASK = 1 << 15, RANGES_IN_WORD = 16, LOOKAHEAD = 16 };
+enum { UNUSED, USED, REPEATED };
+
+typedef struct merger {
+    vxl_vertex_set *set;
+    uint32_t count, corner_count;
+    const uint32_t *corners;
+    uint32_t
+        *numbers; /* each vertex's hash; then a repeated one's first occurrence; then each one's new number */
+    uint32_t *suspects; /* the vertices that may be repeated, or be repeats */
+    uint32_t
+        *filter; /* a word's low half has a bit for each range with a vertex, and its high half for two */
+    size_t filter_words;
+    uint8_t *states;
+} merger;
+
+/* Task 0 marks the vertices in use, and the others hash them. */
+static void survey(void *argument, size_t task) {
+    const merger merge = *(const merger *)argument;
+    const vxl_vertex_set set = *merge.set;
+    if (task == 0) {
+        for (size_t corner = 0; corner < merge.corner_count; corner++)
+            merge.states[merge.corners[corner]] = USED;
+        return;
+    }
+    const size_t end = vxl_min_size(task * VERTICES_IN_TASK, merge.count);
+    for (size_t i = (task - 1) * VERTICES_IN_TASK; i < end; i++)
+        merge.numbers[i] = vxl_hash_vertex(vxl_vertex_at(&set, i), set.vertex_bytes);
+}
+
+static inline uint32_t *filter_word(const merger *merge, uint32_t hash) {
+    return &merge->filter[hash * merge->filter_words >> 32];
+}
+
+/* Returns their count. The loops have no branches, so that their cache misses overlap. */
+static size_t list_suspects(merger merge) {
+    for (size_t i = 0; i < merge.count; i++) {
+        uint32_t *word = filter_word(&merge, merge.numbers[i]);
+        const uint32_t bit = (uint32_t)merge.states[i] << merge.numbers[i] % RANGES_IN_WORD;
+        *word |= bit | (*word & bit) << RANGES_IN_WORD;
+    }
+    size_t count = 0;
+    for (uint32_t i = 0; i < merge.count; i++) {
+        const uint32_t hash = merge.numbers[i];
+        merge.suspects[count] = i;
+        count += *filter_word(&merge, hash) >> (RANGES_IN_WORD + hash % RANGES_IN_WORD) & merge.states[i];
+    }
+    return count;
+}
+
+static void find_repeats(const merger *merge, size_t suspect_count) {
+    const vxl_vertex_set *set = merge->set;
+    for (size_t i = 0; i < suspect_count; i++) {
+        if (i + LOOKAHEAD < suspect_count)
+            __builtin_prefetch(
+                &set->slots[merge->numbers[merge->suspects[i + LOOKAHEAD]] & (set->capacity - 1)]);
+        const uint32_t vertex = merge->suspects[i];
+        struct vxl_vertex_slot *slot = vxl_find_slot(set, vertex, merge->numbers[vertex]);
+        if (slot->number) {
+            merge->states[vertex] = REPEATED;
+            merge->numbers[vertex] = slot->number - 1;
+        } else {
+            *slot = (struct vxl_vertex_slot){merge->numbers[vertex], vertex + 1};
+        }
+    }
+}
+
+static void compact(merger merge, uint32_t *corners) {
+    vxl_vertex_set set = *merge.set;
+    for (uint32_t i = 0; i < merge.count; i++) {
+        if (merge.states[i] == USED)
+            merge.numbers[i] = vxl_vertex_append(&set, i) - 1;
+        else if (merge.states[i] == REPEATED)
+            merge.numbers[i] = merge.numbers[merge.numbers[i]];
+    }
+    for (size_t corner = 0; set.count < merge.count && corner < merge.corner_count; corner++)
+        corners[corner] = merge.numbers[corners[corner]];
+    merge.set->count = set.count;
+}
+
+static void run_survey(vxl_context *context, merger *merge) {
+    if (merge->count > VERTICES_IN_TASK) {
+        vxl_parallel(context, (vxl_progress_range){0}, 2 + merge->count / VERTICES_IN_TASK, survey, merge);
+    } else {
+        survey(merge, 0);
+        survey(merge, 1);
+    }
+}
+
+vxl_status vxl_merge_vertices(vxl_context *context, vxl_vertex_set *set, uint32_t count, uint32_t *corners,
+                              uint32_t corner_count) {
+    merger merge = {set, count, corner_count, corners, .filter_words = count / 2 + 1};
+    const size_t state_words = count / sizeof(uint32_t) + 1;
+    merge.numbers = vxl_large_zeros(2 * (size_t)count + merge.filter_words + state_words, sizeof(uint32_t));
+    if (!merge.numbers)
+        return VXL_OUT_OF_MEMORY(context);
+    merge.filter = merge.numbers + count;
+    merge.states = (uint8_t *)(merge.filter + merge.filter_words);
+    merge.suspects = merge.filter + merge.filter_words + state_words;
+    run_survey(context, &merge);
+    const size_t suspect_count = list_suspects(merge);
+    set->capacity = vxl_power_of_two_from(suspect_count + suspect_count / 2);
+    set->slots = vxl_large_zeros(set->capacity, sizeof *set->slots);
+    if (set->slots) {
+        find_repeats(&merge, suspect_count);
+        compact(merge, corners);
+    }
+    free(merge.numbers);
+    return set->slots ? VXL_OK : VXL_OUT_OF_MEMORY(context);
+}
