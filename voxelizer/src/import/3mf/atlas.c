@@ -6,8 +6,9 @@
 #include <string.h>
 
 enum { LEAST_SIDE = 4, AMPLE_SIDE = 256, GREATEST_SIDE = 2048, PAGE_SIDE = 4096 };
-#define MAX_TEXELS ((uint64_t)1 << 25) /* beyond this, all tiles shrink alike */
-#define MARGIN 0.125                   /* of a tile's side, around its triangle */
+#define MAX_COST ((uint64_t)1 << 26) /* by vxl_3mf_baking_cost(); beyond it, all tiles shrink alike */
+#define AMPLE_TEXELS (1U << 21)      /* for all tiles */
+#define MARGIN 0.125                 /* of a tile's side, around its triangle */
 
 /* The triangle's longest edge, in the texels of its finest layer. */
 static double texels_across(const vxl_3mf_stack *stack) {
@@ -37,7 +38,7 @@ vxl_status vxl_3mf_add_tile(vxl_3mf_builder *builder, const vxl_3mf_stack *stack
  */
 static void enlarge_if_few(vxl_3mf_builder *builder) {
     uint32_t least = AMPLE_SIDE;
-    while ((uint64_t)least * least * builder->tiles.count > MAX_TEXELS / 16)
+    while ((uint64_t)least * least * builder->tiles.count > AMPLE_TEXELS)
         least /= 2;
     for (vxl_3mf_tile *tile = builder->tiles.at; tile < VXL_END(builder->tiles); tile++)
         tile->side = tile->side > least ? tile->side : least;
@@ -45,12 +46,11 @@ static void enlarge_if_few(vxl_3mf_builder *builder) {
 
 /* Returns whether any tile shrank. */
 static bool shrink_if_too_large(vxl_3mf_builder *builder) {
-    uint64_t texels = 0;
+    uint64_t cost = 0;
     for (const vxl_3mf_tile *tile = builder->tiles.at; tile < VXL_END(builder->tiles); tile++)
-        texels += (uint64_t)tile->side * tile->side;
+        cost += vxl_3mf_baking_cost(&builder->document->groups.at[tile->group], tile->side, tile->side);
     bool has_shrunk = false;
-    for (vxl_3mf_tile *tile = builder->tiles.at; texels > MAX_TEXELS && tile < VXL_END(builder->tiles);
-         tile++) {
+    for (vxl_3mf_tile *tile = builder->tiles.at; cost > MAX_COST && tile < VXL_END(builder->tiles); tile++) {
         has_shrunk |= tile->side > LEAST_SIDE;
         tile->side = tile->side > LEAST_SIDE ? tile->side / 2 : LEAST_SIDE;
     }

@@ -77,7 +77,7 @@ typedef struct vxl_3mf_builder {
 
     vxl_table picture_numbers; /* by member */
     VXL_LIST(vxl_3mf_picture) pictures;
-    uint64_t decoded_texels, baked_texels;
+    uint64_t decoded_texels, baking_cost;
     VXL_LIST(vxl_mapping) baked;
     VXL_LIST(vxl_3mf_tile) tiles;
 } vxl_3mf_builder;

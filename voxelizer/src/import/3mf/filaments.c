@@ -58,11 +58,31 @@ static vxl_status read_lines(vxl_3mf *document, const vxl_mapping *file) {
     return read_line(document, file->data, "; extruder_colour =");
 }
 
+/* Of the commands that a slicer inserts between layers, type 0 changes the colour and type 2 the tool. */
+static vxl_status read_command(void *user, const vxl_xml *xml, const char *name, const char **attributes) {
+    (void)xml, (void)name;
+    const uint32_t type = vxl_3mf_optional_index(attributes, "type");
+    if (type != 0 && type != 2)
+        return VXL_OK;
+    return vxl_3mf_tell(user, VXL_LOG_WARNING, "its changes of filament at given heights change no colour");
+}
+
+/* They are read only to be told of, so damage to them does no harm. */
+static vxl_status tell_of_changes(vxl_3mf *document, const char *name) {
+    const uint32_t part = vxl_archive_find(document->archive, name);
+    if (part == VXL_ABSENT)
+        return VXL_OK;
+    const vxl_status status = vxl_3mf_parse_xml(document, part, &(vxl_xml_handlers){read_command}, document);
+    return status == VXL_ERROR_DATA ? VXL_OK : status;
+}
+
 vxl_status vxl_3mf_read_filaments(vxl_3mf *document) {
+    VXL_TRY(tell_of_changes(document, "Metadata/custom_gcode_per_layer.xml"));
+    VXL_TRY(tell_of_changes(document, "Metadata/Prusa_Slicer_custom_gcode_per_print_z.xml"));
     const uint32_t json = vxl_archive_find(document->archive, "Metadata/project_settings.config");
     const uint32_t part =
         json != VXL_ABSENT ? json : vxl_archive_find(document->archive, "Metadata/Slic3r_PE.config");
-    if (part == VXL_ABSENT)
+    if (part == VXL_ABSENT || vxl_archive_bytes(document->archive, part) == 0)
         return VXL_OK;
     if (vxl_archive_bytes(document->archive, part) > (uint64_t)MAX_SETTINGS_MIB << 20)
         return vxl_3mf_tell(

@@ -5,9 +5,10 @@
 
 #include <string.h>
 
-/* Of baked textures. A group's second one, for another colour beneath, is made only within the smaller. */
-#define MAX_BAKED_TEXELS ((uint64_t)1 << 28)
-#define MAX_BAKED_TEXELS_FOR_VARIANTS ((uint64_t)1 << 25)
+/* For all baked squares, by vxl_3mf_baking_cost(). A group's second one, for another colour beneath, is made
+ * only within the smaller limit. */
+#define MAX_COST ((uint64_t)1 << 29)
+#define MAX_COST_WITH_VARIANTS ((uint64_t)1 << 26)
 
 /* NULL if there is none. */
 static const vxl_3mf_group *group_of_layer(const vxl_3mf *document, const vxl_3mf_group *multi,
@@ -135,10 +136,10 @@ static vxl_status bake_square(vxl_3mf_builder *builder, vxl_3mf_group *group, co
         for (int axis = 0; axis < 2; axis++)
             patch.size[axis] = (uint32_t)vxl_max_size(patch.size[axis], coat->size[axis]);
     }
-    const uint64_t total = builder->baked_texels + (uint64_t)patch.size[0] * patch.size[1];
-    if (total > (group->material == VXL_ABSENT ? MAX_BAKED_TEXELS : MAX_BAKED_TEXELS_FOR_VARIANTS))
+    const uint64_t total = builder->baking_cost + vxl_3mf_baking_cost(group, patch.size[0], patch.size[1]);
+    if (total > (group->material == VXL_ABSENT ? MAX_COST : MAX_COST_WITH_VARIANTS))
         return VXL_OK;
-    builder->baked_texels = total;
+    builder->baking_cost = total;
     VXL_TRY(vxl_3mf_add_baked_material(builder, stack.finish, patch.size, &patch.texels, material));
     group->material = *material;
     memcpy(builder->import->materials.at[*material].paint.wrap, lead->texture->wrap,

@@ -34,6 +34,11 @@ typedef struct vxl_3mf_patch {
     uint32_t samples; /* along each side of a texel */
 } vxl_3mf_patch;
 
+/* Texels times layers, which bounds both the time and the memory that baking takes. */
+static inline uint64_t vxl_3mf_baking_cost(const vxl_3mf_group *group, uint32_t width, uint32_t height) {
+    return (uint64_t)width * height * vxl_max_size(group->layer_count, 2);
+}
+
 /* layers.c */
 /* Whether a triangle may use these entries of the group, and of its layers if it has any. */
 bool vxl_3mf_has_entries(const vxl_3mf *document, const vxl_3mf_group *group, const uint32_t entries[3]);

@@ -18,8 +18,13 @@ static vxl_status add_node(vxl_3mf_builder *builder, uint32_t name, const place 
 }
 
 static vxl_status add_placement(vxl_3mf_builder *builder, uint32_t node, vxl_3mf_range range) {
-    /* Slicers print with the first filament where the project lacks the one that is named. */
-    range.filament = range.filament <= builder->document->filaments.count ? range.filament : 1;
+    const size_t filaments = builder->document->filaments.count;
+    if (filaments > 0 && range.filament > filaments)
+        VXL_TRY(vxl_3mf_tell(
+            builder->document, VXL_LOG_WARNING,
+            "objects whose filament is not in its list, such as number %u, have the first one's colour",
+            range.filament));
+    range.filament = range.filament <= filaments ? range.filament : 1;
     vxl_3mf_placement placement = {node, vxl_table_get(&builder->shape_numbers, &range, sizeof range)};
     if (placement.shape == VXL_ABSENT) {
         placement.shape = (uint32_t)builder->shapes.count;

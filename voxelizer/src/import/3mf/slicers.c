@@ -89,6 +89,11 @@ vxl_status vxl_3mf_read_settings(vxl_3mf *document) {
     uint32_t part = vxl_archive_find(document->archive, "Metadata/model_settings.config");
     if (part == VXL_ABSENT)
         part = vxl_archive_find(document->archive, "Metadata/Slic3r_PE_model.config");
+    if (part == VXL_ABSENT &&
+        vxl_archive_find(document->archive, "Metadata/PrusaSlicer3_project.json") != VXL_ABSENT)
+        return vxl_3mf_tell(document, VXL_LOG_WARNING,
+                            "PrusaSlicer 3's settings are not read, so filaments and paint give no colours, "
+                            "and any modifiers count as part of the model");
     if (part == VXL_ABSENT)
         return VXL_OK;
     static const vxl_xml_handlers handlers = {start_element, end_element};

@@ -4,19 +4,12 @@
 
 #include <stdio.h>
 
-enum { MAX_NUMBER_BYTES = 400 }; /* the greatest double, written out in full */
-
+/* vxl_read_number() would read past the text's end, where Expat leaves no room. */
 bool vxl_3mf_take_number(const char **at, double *value) {
-    /* The scanner reads past a number's end, and Expat leaves no room there. */
-    char padded[MAX_NUMBER_BYTES + 32];
-    const char *start = vxl_skip_blanks(*at);
-    size_t length = 0;
-    for (; (unsigned char)start[length] > ' ' && length < MAX_NUMBER_BYTES; length++)
-        padded[length] = start[length];
-    memset(padded + length, 0, 32);
-    if (length == MAX_NUMBER_BYTES || vxl_read_number(padded, value) != padded + length)
+    const char *end = vxl_read_any_number(vxl_skip_blanks(*at), value);
+    if (!end || !vxl_ends_word(*end))
         return false;
-    *at = vxl_skip_blanks(start + length);
+    *at = vxl_skip_blanks(end);
     return true;
 }
 
