@@ -319,7 +319,7 @@ class Slicers(ThreeMfTest):
 
     def test_paint_divides_a_triangle(self):
         """Two places are near the first corner, on either side of its median. Two are near the others."""
-        places = [(3, 1), (1, 3), (10, 1), (1, 12)]
+        places = [(3, 1), (1, 3), (10, 1), (1, 10)]
         for code, expected in [("481", [RED, GREEN, RED, GREEN]), ("485", [GREEN, GREEN, GREEN, RED]),
                                ("489", [RED, RED, GREEN, RED]), ("480C2", [RED, RED, GREEN, BLUE]),
                                ("0C8483", [BLUE, BLUE, GREEN, RED]), ("4818883", [RED, GREEN, GREEN, GREEN])]:

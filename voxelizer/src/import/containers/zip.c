@@ -3,6 +3,7 @@
 #include "base/library.h"
 #include "base/list.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -138,6 +139,11 @@ static zip_int64_t serve_source(void *user, void *data, zip_uint64_t bytes, zip_
     }
 }
 
+/* libzip reports some failed allocations as damage, so errno is cleared before each call that may fail. */
+static int code_of(const zip_error_t *error) {
+    return errno == ENOMEM ? ZIP_ER_MEMORY : libzip.zip_error_code_zip(error);
+}
+
 /* VXL_OK if libzip's error is due to the archive's content. */
 static vxl_status system_failure(vxl_context *context, const vxl_archive *zip, int error) {
     if (error == ZIP_ER_MEMORY)
@@ -187,11 +193,12 @@ static vxl_status open_archive(vxl_context *context, vxl_archive *zip) {
     zip_source_t *source = libzip.zip_source_function_create(serve_source, zip, &error);
     if (!source)
         return VXL_OUT_OF_MEMORY(context);
+    errno = 0;
     zip->archive = libzip.zip_open_from_source(source, ZIP_RDONLY, &error);
     if (zip->archive)
         return VXL_OK;
     libzip.zip_source_free(source);
-    return fail_to_open(context, zip, libzip.zip_error_code_zip(&error));
+    return fail_to_open(context, zip, code_of(&error));
 }
 
 static vxl_status set_if_new(vxl_context *context, vxl_table *table, const char *key, size_t length,
@@ -244,8 +251,9 @@ static vxl_status list_members(vxl_context *context, vxl_archive *zip) {
     double unpacked = 0;
     for (uint64_t i = 0; i < count; i++) {
         zip_stat_t facts;
+        errno = 0;
         if (libzip.zip_stat_index(zip->archive, i, ZIP_FL_ENC_GUESS, &facts) != 0)
-            return fail_to_open(context, zip, libzip.zip_error_code_zip(libzip.zip_get_error(zip->archive)));
+            return fail_to_open(context, zip, code_of(libzip.zip_get_error(zip->archive)));
         VXL_TRY(add_member(context, zip, &facts));
         VXL_TRY(context ? vxl_poll_at(context, i + 1) : VXL_OK);
         packed += (double)facts.comp_size;
@@ -290,11 +298,11 @@ static vxl_status unpack(vxl_context *context, vxl_archive *zip, const zip_membe
                          char *piece, vxl_archive_piece_fn take, void *user) {
     for (uint64_t left = member->bytes;;) {
         pthread_mutex_lock(&zip->lock);
+        errno = 0;
         const zip_int64_t got = libzip.zip_fread(file, piece, PIECE_BYTES);
         pthread_mutex_unlock(&zip->lock);
         if (got < 0)
-            return fail_to_unpack(context, zip, member,
-                                  libzip.zip_error_code_zip(libzip.zip_file_get_error(file)));
+            return fail_to_unpack(context, zip, member, code_of(libzip.zip_file_get_error(file)));
         if ((uint64_t)got > left || (got == 0 && left > 0))
             return fail_to_unpack(context, zip, member, ZIP_ER_INCONS);
         if (got == 0)
@@ -308,8 +316,9 @@ static vxl_status unpack(vxl_context *context, vxl_archive *zip, const zip_membe
 vxl_status vxl_archive_stream(vxl_context *context, vxl_archive *zip, uint32_t member,
                               vxl_archive_piece_fn take, void *user) {
     pthread_mutex_lock(&zip->lock);
+    errno = 0;
     zip_file_t *file = libzip.zip_fopen_index(zip->archive, member, 0);
-    const int error = libzip.zip_error_code_zip(libzip.zip_get_error(zip->archive));
+    const int error = code_of(libzip.zip_get_error(zip->archive));
     pthread_mutex_unlock(&zip->lock);
     if (!file)
         return fail_to_unpack(context, zip, &zip->members.at[member], error);
