@@ -1,12 +1,10 @@
 #include "palette/palette.h"
 
-#include "base/mapping.h"
+#include "import/images/images.h"
 #include "octree/source.h"
 
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <vxl_stb.h>
 
 /* MagicaVoxel's palettes have one more, which no voxel can have. */
 enum { IMAGE_COLOURS = VXL_VOX_COLOURS + 1, MOST_PIXELS = 1 << 24 };
@@ -53,27 +51,39 @@ static vxl_status take_pixels(vxl_context *context, const uint32_t *pixels, size
     return VXL_FAIL(context, VXL_ERROR_DATA, "all of its pixels are transparent");
 }
 
-static vxl_status read_image(vxl_context *context, const vxl_mapping *file, vxl_palette *palette) {
-    const int bytes = (int)vxl_min_size(file->bytes, INT_MAX);
-    int size[2] = {0};
-    uint32_t *pixels = NULL;
-    const char *fault = vxl_stb_measure(file->data, bytes, size);
-    if (!fault && (int64_t)size[0] * size[1] > MOST_PIXELS)
+typedef struct pixel_copier {
+    uint32_t *next;
+    size_t width;
+} pixel_copier;
+
+static vxl_status copy_rows(void *user, uint32_t *rows, uint32_t count) {
+    pixel_copier *copier = user;
+    copier->next = mempcpy(copier->next, rows, count * copier->width * sizeof *rows);
+    return VXL_OK;
+}
+
+static vxl_status read_image(vxl_context *context, const vxl_input *file, vxl_palette *palette) {
+    uint32_t size[2] = {0};
+    VXL_TRY(vxl_measure_image(context, file, size));
+    const size_t count = (size_t)size[0] * size[1];
+    if (count > MOST_PIXELS)
         return VXL_FAIL(context, VXL_ERROR_LIMIT, "it is larger than the limit of 16,777,216 pixels");
-    if (fault || (fault = vxl_stb_decode(file->data, bytes, size, &pixels)))
-        return fault == vxl_stb_no_memory
-                   ? VXL_OUT_OF_MEMORY(context)
-                   : VXL_FAIL(context, VXL_ERROR_DATA, "it cannot be decoded (%s); save it as PNG", fault);
-    const vxl_status status = take_pixels(context, pixels, (size_t)size[0] * (size_t)size[1], palette);
+    uint32_t *pixels = malloc(count * sizeof *pixels);
+    if (!pixels)
+        return VXL_OUT_OF_MEMORY(context);
+    vxl_status status =
+        vxl_decode_image(context, file, size, (vxl_row_sink){copy_rows, &(pixel_copier){pixels, size[0]}});
+    if (status == VXL_OK)
+        status = take_pixels(context, pixels, count, palette);
     free(pixels);
     return status;
 }
 
 vxl_status vxl_palette_of_image(vxl_context *context, const char *path, vxl_palette *palette) {
-    vxl_mapping file;
-    VXL_TRY(vxl_map_file(context, path, &file));
+    vxl_input file;
+    VXL_TRY(vxl_input_open(context, path, &file));
     const vxl_status status = read_image(context, &file, palette);
-    vxl_unmap(&file);
+    vxl_input_close(&file);
     return status == VXL_OK ? VXL_OK
                             : VXL_FAIL(context, status, "the palette %s: %s", path, context->message);
 }

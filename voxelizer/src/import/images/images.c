@@ -1,67 +1,90 @@
 #include "import/images/images.h"
 
-#include "scene/scene.h"
+#include "import/images/decoding.h"
 
-#include <limits.h>
-#include <stdlib.h>
 #include <string.h>
-#include <vxl_stb.h>
 
-#define MAX_IMAGE_TEXELS (1U << 28)
+typedef struct image_format {
+    const char *signature; /* how the file starts; `?` stands for any byte */
+    size_t bytes;
+    vxl_status (*decode)(vxl_decoding *image);
+    const char *name, *converter; /* for one without a decoder: a command that makes a PNG of it */
+} image_format;
 
-static vxl_status undecodable(vxl_context *context, const char *reason) {
-    if (reason == vxl_stb_no_memory)
-        return VXL_OUT_OF_MEMORY(context);
-    if (strstr(reason, "large"))
-        return VXL_FAIL(context, VXL_ERROR_LIMIT,
-                        "it is larger than the limit of 32,768 a side and 268,435,456 texels; scale it down");
-    return VXL_FAIL(context, VXL_ERROR_DATA, "it cannot be decoded (%s); save it as PNG or JPEG", reason);
+#define SIGNATURE(text) text, sizeof(text) - 1
+
+static const image_format formats[] = {
+    {SIGNATURE("\x89PNG\r\n\x1A\n"), vxl_decode_png},
+    {SIGNATURE("\xFF\xD8"), vxl_decode_jpeg},
+    {SIGNATURE("RIFF????WEBP"), vxl_decode_webp},
+    {SIGNATURE("II*\0"), vxl_decode_tiff},
+    {SIGNATURE("MM\0*"), vxl_decode_tiff},
+    {SIGNATURE("II+\0"), vxl_decode_tiff},
+    {SIGNATURE("MM\0+"), vxl_decode_tiff},
+    {SIGNATURE("v/1\1"), vxl_decode_exr},
+    {SIGNATURE("DDS "), vxl_decode_dds},
+    {SIGNATURE("BM"), vxl_decode_bmp},
+    {SIGNATURE("#?"), vxl_decode_hdr},
+    {SIGNATURE("P2"), vxl_decode_pnm},
+    {SIGNATURE("P3"), vxl_decode_pnm},
+    {SIGNATURE("P5"), vxl_decode_pnm},
+    {SIGNATURE("P6"), vxl_decode_pnm},
+    {SIGNATURE("GIF8"), vxl_decode_with_stb},
+    {SIGNATURE("8BPS"), vxl_decode_with_stb},
+    {SIGNATURE("\xABKTX 20\xBB"), NULL, "KTX2", "ktx extract IN.ktx2 OUT.png"},
+    {SIGNATURE("\xABKTX 11\xBB"), NULL, "KTX", "PVRTexToolCLI -i IN.ktx -noout -d OUT.png"},
+    {SIGNATURE("????ftypavi"), NULL, "AVIF", "avifdec IN.avif OUT.png"},
+    {SIGNATURE("????ftyphe"), NULL, "HEIC", "heif-convert IN.heic OUT.png"},
+    {SIGNATURE("????ftypm?f1"), NULL, "HEIC or AVIF", "heif-convert IN.heic OUT.png"},
+    {SIGNATURE("\xFF\x0A"), NULL, "JPEG XL", "djxl IN.jxl OUT.png"},
+    {SIGNATURE("\0\0\0\x0CJXL "), NULL, "JPEG XL", "djxl IN.jxl OUT.png"},
+    {SIGNATURE("\0\0\0\x0CjP  "), NULL, "JPEG 2000", "opj_decompress -i IN.jp2 -o OUT.png"},
+};
+
+static bool has_signature(const uint8_t *head, const image_format *format) {
+    size_t i = 0;
+    while (i < format->bytes && (format->signature[i] == '?' || (uint8_t)format->signature[i] == head[i]))
+        i++;
+    return i == format->bytes;
 }
 
-/* With `pixels`, decodes to RGBA too. */
-static vxl_status read_image(vxl_context *context, const vxl_input *input, int size[2], uint32_t **pixels) {
-    vxl_mapping file = {0};
-    if (!input->data)
-        VXL_TRY(vxl_map_input(context, input, &file));
-    const void *data = input->data ? input->data : file.data;
-    const int bytes = (int)vxl_min_size(input->bytes, INT_MAX);
-    const char *reason =
-        pixels ? vxl_stb_decode(data, bytes, size, pixels) : vxl_stb_measure(data, bytes, size);
-    vxl_unmap(&file);
-    return reason ? undecodable(context, reason) : VXL_OK;
+static vxl_status run_decoder(vxl_decoding *image) {
+    const size_t bytes = vxl_min_size(image->file->bytes, sizeof image->head);
+    const uint8_t *head = NULL;
+    VXL_TRY(vxl_image_bytes(image, 0, bytes, &head));
+    memcpy(image->head, head, bytes);
+    if (vxl_is_tga(image->head)) /* no signature above has the bytes that a TGA needs */
+        return vxl_decode_tga(image);
+    for (const image_format *format = formats; format < formats + sizeof formats / sizeof *formats;
+         format++) {
+        if (has_signature(image->head, format))
+            return format->decode
+                       ? format->decode(image)
+                       : VXL_FAIL(image->context, VXL_ERROR_DATA,
+                                  "it is %s, which is not supported; convert it to PNG, as with `%s`",
+                                  format->name, format->converter);
+    }
+    return VXL_UNDECODABLE(image, bytes > 0 ? "it is not an image of any known format" : "it is empty");
 }
 
-/* Nearly every image has its size near its start, so most need not be read twice. */
-static bool measure_head(const vxl_input *file, int size[2]) {
-    char head[1 << 15];
-    const size_t bytes = vxl_min_size(file->bytes, sizeof head);
-    return vxl_input_read(NULL, file, 0, head, bytes) == VXL_OK &&
-           vxl_stb_measure_head(head, (int)bytes, size);
+/* A file that was saved over meanwhile is named as that, rather than as damaged. */
+static vxl_status read_image(vxl_decoding *image) {
+    const vxl_status status = run_decoder(image);
+    vxl_decoding_free(image);
+    if (status == VXL_OK || status == VXL_ERROR_DATA)
+        VXL_TRY(vxl_input_check(image->context, image->file));
+    return status;
 }
 
 vxl_status vxl_measure_image(vxl_context *context, const vxl_input *file, uint32_t size[2]) {
-    int stated[2] = {0};
-    if (file->data || !measure_head(file, stated))
-        VXL_TRY(read_image(context, file, stated, NULL));
-    size[0] = (uint32_t)stated[0];
-    size[1] = (uint32_t)stated[1];
-    if (size[0] == 0 || size[1] == 0)
-        return undecodable(context, "no pixels");
-    if (size[0] > VXL_MAX_TEXTURE_SIDE || size[1] > VXL_MAX_TEXTURE_SIDE ||
-        size[0] * size[1] > MAX_IMAGE_TEXELS)
-        return undecodable(context, "too large");
-    return VXL_OK;
+    vxl_decoding image = {context, file};
+    const vxl_status status = read_image(&image);
+    size[0] = image.width;
+    size[1] = image.height;
+    return status;
 }
 
 vxl_status vxl_decode_image(vxl_context *context, const vxl_input *file, const uint32_t size[2],
                             vxl_row_sink sink) {
-    int found[2] = {0};
-    uint32_t *pixels = NULL;
-    vxl_status status = read_image(context, file, found, &pixels);
-    if (status == VXL_OK)
-        status = (uint32_t)found[0] == size[0] && (uint32_t)found[1] == size[1]
-                     ? sink.take(sink.user, pixels, size[1])
-                     : undecodable(context, "its size is not the one that it states");
-    free(pixels);
-    return status;
+    return read_image(&(vxl_decoding){context, file, &sink, .width = size[0], .height = size[1]});
 }

@@ -1,0 +1,204 @@
+/* TIFF and BigTIFF through libtiff, which unpacks the strips and tiles. Only the first image is read. */
+#include "import/images/tiff.h"
+#include "base/library.h"
+
+#ifdef VXL_TIFF_FILE
+#include <errno.h>
+#include <stdio.h>
+#include <tiffio.h>
+
+#define FUNCTIONS(X)                                                                                         \
+    X(TIFFOpenOptionsAlloc)                                                                                  \
+    X(TIFFOpenOptionsSetErrorHandlerExtR) X(TIFFOpenOptionsSetWarningHandlerExtR)                            \
+        X(TIFFOpenOptionsSetMaxSingleMemAlloc) X(TIFFClientOpenExt) X(TIFFOpenOptionsFree) X(TIFFReadTile)   \
+            X(TIFFReadEncodedStrip) X(TIFFComputeStrip) X(TIFFReadScanline) X(TIFFClose)
+VXL_LIBRARY(libtiff, VXL_TIFF_FILE, FUNCTIONS);
+
+typedef struct tiff_reader {
+    vxl_decoding *image;
+    TIFF *tiff;
+    uint64_t offset;
+    vxl_status status;   /* of reading the file */
+    char complaint[128]; /* the library's last */
+
+    vxl_tiff_layout layout;
+    uint8_t *blocks[VXL_TIFF_MOST_CHANNELS];
+} tiff_reader;
+
+static tmsize_t on_read(thandle_t handle, void *data, tmsize_t count) {
+    tiff_reader *reader = handle;
+    const vxl_input *file = reader->image->file;
+    if (reader->status == VXL_OK)
+        reader->status =
+            reader->offset > file->bytes || (size_t)count > file->bytes - reader->offset
+                ? VXL_TRUNCATED(reader->image)
+                : vxl_input_read(reader->image->context, file, reader->offset, data, (size_t)count);
+    reader->offset += (size_t)count;
+    return reader->status == VXL_OK ? count : 0;
+}
+
+static toff_t on_size(thandle_t handle) {
+    return ((const tiff_reader *)handle)->image->file->bytes;
+}
+
+static toff_t on_seek(thandle_t handle, toff_t offset, int from) {
+    tiff_reader *reader = handle;
+    reader->offset = offset + (from == SEEK_CUR ? reader->offset : from == SEEK_END ? on_size(handle) : 0);
+    return reader->offset;
+}
+
+static int on_close(thandle_t handle) {
+    (void)handle;
+    return 0;
+}
+
+/* Returning 1 keeps a message from the process's own handlers, which print it. */
+__attribute__((format(printf, 4, 0))) static int on_message(TIFF *tiff, void *handle, const char *module,
+                                                            const char *format, va_list values) {
+    (void)tiff;
+    (void)module;
+    tiff_reader *reader = handle;
+    if (reader)
+        vsnprintf(reader->complaint, sizeof reader->complaint, format, values);
+    for (char *letter = reader ? reader->complaint : NULL; letter && *letter; letter++)
+        *letter = (char)(*letter < ' ' || *letter > '~' ? ' ' : *letter);
+    return 1;
+}
+
+/* Of a call to the library, before which errno was 0. It goes on without a tag that it cannot read or hold.
+ */
+static vxl_status outcome(tiff_reader *reader, bool has_succeeded) {
+    VXL_TRY(reader->status);
+    if (errno == ENOMEM)
+        return VXL_OUT_OF_MEMORY(reader->image->context);
+    return has_succeeded
+               ? VXL_OK
+               : VXL_UNDECODABLE(reader->image, *reader->complaint ? reader->complaint : "it is damaged");
+}
+
+static vxl_status open_tiff(tiff_reader *reader) {
+    enum { LEAST_ALLOCATION_LIMIT = 256 << 20 };
+    TIFFOpenOptions *options = libtiff.TIFFOpenOptionsAlloc();
+    if (!options)
+        return VXL_OUT_OF_MEMORY(reader->image->context);
+    libtiff.TIFFOpenOptionsSetErrorHandlerExtR(options, on_message, reader);
+    libtiff.TIFFOpenOptionsSetWarningHandlerExtR(options, on_message, NULL);
+    libtiff.TIFFOpenOptionsSetMaxSingleMemAlloc(options,
+                                                (tmsize_t)(LEAST_ALLOCATION_LIMIT + 2 * on_size(reader)));
+    errno = 0;
+    reader->tiff = libtiff.TIFFClientOpenExt("TIFF", "rm", reader, on_read, on_read, on_seek, on_close,
+                                             on_size, NULL, NULL, options);
+    libtiff.TIFFOpenOptionsFree(options);
+    return outcome(reader, reader->tiff);
+}
+
+static size_t planes_of(const vxl_tiff_layout *layout) {
+    return layout->has_planes ? layout->pixels.channels : 1;
+}
+
+static vxl_status make_blocks(tiff_reader *reader) {
+    const vxl_tiff_layout *layout = &reader->layout;
+    VXL_TRY(vxl_check_image_block(reader->image, (double)layout->block_stride * layout->block_height *
+                                                     (double)planes_of(layout)));
+    for (size_t i = 0; i < planes_of(layout); i++)
+        VXL_TRY(vxl_image_scratch(reader->image, layout->block_stride * layout->block_height,
+                                  &reader->blocks[i]));
+    return VXL_OK;
+}
+
+static vxl_status unpack_block(tiff_reader *reader, uint32_t x, uint32_t y, size_t plane) {
+    const vxl_tiff_layout *layout = &reader->layout;
+    TIFF *tiff = reader->tiff;
+    uint8_t *block = reader->blocks[plane];
+    const uint16_t sample = layout->samples[plane];
+    const tmsize_t bytes = (tmsize_t)(layout->block_stride * layout->block_height);
+    errno = 0;
+    const tmsize_t result =
+        layout->has_tiles ? libtiff.TIFFReadTile(tiff, block, x, y, 0, sample)
+        : layout->has_planes
+            ? libtiff.TIFFReadEncodedStrip(tiff, libtiff.TIFFComputeStrip(tiff, y, sample), block, bytes)
+            : libtiff.TIFFReadScanline(tiff, block, y, 0);
+    return outcome(reader, result > 0);
+}
+
+/* The blocks side by side that start at row `top`. */
+static vxl_status read_band(tiff_reader *reader, uint32_t top, size_t height, uint32_t *band) {
+    const vxl_tiff_layout *layout = &reader->layout;
+    for (size_t left = 0; left < layout->width; left += layout->block_width) {
+        for (size_t plane = 0; plane < planes_of(layout); plane++)
+            VXL_TRY(unpack_block(reader, (uint32_t)left, top, plane));
+        for (size_t y = 0; y < height; y++) {
+            const uint8_t *rows[VXL_TIFF_MOST_CHANNELS];
+            for (size_t i = 0; i < layout->pixels.channels; i++)
+                rows[i] = reader->blocks[layout->has_planes ? i : 0] + y * layout->block_stride;
+            vxl_convert_tiff_row(&layout->pixels, rows,
+                                 vxl_min_size(layout->block_width, layout->width - left),
+                                 band + y * layout->width + left);
+        }
+    }
+    return vxl_poll(reader->image->context);
+}
+
+static bool is_transposed(const vxl_tiff_layout *layout) {
+    return layout->orientation >= ORIENTATION_LEFTTOP;
+}
+
+static vxl_status emit_upright(const tiff_reader *reader, const uint32_t *stored) {
+    const vxl_tiff_layout *layout = &reader->layout;
+    vxl_decoding *image = reader->image;
+    const uint32_t corner =
+        (layout->orientation - 1) % 4; /* where the first pixel belongs, clockwise from the top left */
+    for (size_t y = 0; y < image->height; y++) {
+        const size_t line = corner >= 2 ? image->height - 1 - y : y;
+        for (size_t x = 0; x < image->width; x++)
+            image->row[x] =
+                is_transposed(layout) ? stored[x * layout->width + line] : stored[line * layout->width + x];
+        if (corner == 1 || corner == 2)
+            vxl_mirror_row(image->row, image->width);
+        VXL_TRY(vxl_emit_rows(image, image->row, 1));
+    }
+    return VXL_OK;
+}
+
+/* An image that is stored turned or mirrored is held whole. */
+static vxl_status read_rows(tiff_reader *reader) {
+    const vxl_tiff_layout *layout = &reader->layout;
+    const bool is_upright = layout->orientation == ORIENTATION_TOPLEFT;
+    const size_t held_rows = is_upright ? vxl_min_size(layout->block_height, layout->height) : layout->height;
+    uint32_t *held = NULL;
+    VXL_TRY(vxl_image_scratch(reader->image, held_rows * layout->width * sizeof *held, &held));
+    for (size_t y = 0; y < layout->height; y += layout->block_height) {
+        const size_t count = vxl_min_size(layout->block_height, layout->height - y);
+        VXL_TRY(read_band(reader, (uint32_t)y, count, is_upright ? held : held + y * layout->width));
+        if (is_upright)
+            VXL_TRY(vxl_emit_rows(reader->image, held, (uint32_t)count));
+    }
+    return is_upright ? VXL_OK : emit_upright(reader, held);
+}
+
+static vxl_status read_tiff(tiff_reader *reader) {
+    const vxl_tiff_layout *layout = &reader->layout;
+    vxl_decoding *image = reader->image;
+    VXL_TRY(open_tiff(reader));
+    VXL_TRY(vxl_read_tiff_layout(image, reader->tiff, &reader->layout));
+    VXL_TRY(is_transposed(layout) ? vxl_set_image_size(image, layout->height, layout->width, 0)
+                                  : vxl_set_image_size(image, layout->width, layout->height, 0));
+    if (!image->sink)
+        return VXL_OK;
+    VXL_TRY(make_blocks(reader));
+    return read_rows(reader);
+}
+
+vxl_status vxl_decode_tiff(vxl_decoding *image) {
+    VXL_TRY(vxl_library_load(image->context, &libtiff_library));
+    tiff_reader reader = {image};
+    const vxl_status status = read_tiff(&reader);
+    if (reader.tiff)
+        libtiff.TIFFClose(reader.tiff);
+    return status;
+}
+#else
+vxl_status vxl_decode_tiff(vxl_decoding *image) {
+    return VXL_FAIL_WITHOUT(image->context, "TIFF", "libtiff");
+}
+#endif
