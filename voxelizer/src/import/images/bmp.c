@@ -30,7 +30,9 @@ static vxl_status read_header(vxl_decoding *image, bmp_layout *bmp) {
     if ((!is_core && bmp->header_bytes < INFO_HEADER_BYTES) ||
         bmp->start < FILE_HEADER_BYTES + bmp->header_bytes)
         return VXL_BAD_HEADER(image);
-    if (bmp->compression != PLAIN && bmp->compression != BIT_FIELDS && bmp->compression != ALPHA_BIT_FIELDS)
+    const bool has_masks =
+        bmp->bits > 8 && (bmp->compression == BIT_FIELDS || bmp->compression == ALPHA_BIT_FIELDS);
+    if (bmp->compression != PLAIN && !has_masks)
         return VXL_UNSUPPORTED(image, "a compressed BMP");
     if (bmp->bits == 0 || bmp->bits > 32 || (bmp->bits % 8 != 0 && 8 % bmp->bits != 0))
         return VXL_BAD_HEADER(image);

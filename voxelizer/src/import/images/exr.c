@@ -15,10 +15,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define FUNCTIONS(X)                                                                                         \
-    X(ImfOpenInputFile)                                                                                      \
-    X(ImfCloseInputFile)                                                                                     \
-    X(ImfInputHeader) X(ImfHeaderDataWindow) X(ImfInputSetFrameBuffer) X(ImfInputReadPixels)
+/* clang-format off */
+#define FUNCTIONS(X) \
+    X(ImfOpenInputFile) X(ImfCloseInputFile) X(ImfInputHeader) X(ImfHeaderDataWindow) \
+    X(ImfInputSetFrameBuffer) X(ImfInputReadPixels)
+/* clang-format on */
 VXL_LIBRARY(openexr, VXL_OPENEXR_FILE, FUNCTIONS);
 
 /* The library's own message is not used, since all threads share it. */

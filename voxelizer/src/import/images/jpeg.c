@@ -11,12 +11,11 @@
 
 #include <jerror.h>
 
-#define FUNCTIONS(X)                                                                                         \
-    X(jpeg_std_error)                                                                                        \
-    X(jpeg_CreateDecompress)                                                                                 \
-    X(jpeg_destroy_decompress)                                                                               \
-    X(jpeg_resync_to_restart) X(jpeg_read_header) X(jpeg_start_decompress) X(jpeg_read_scanlines)            \
-        X(jpeg_finish_decompress)
+/* clang-format off */
+#define FUNCTIONS(X) \
+    X(jpeg_std_error) X(jpeg_CreateDecompress) X(jpeg_destroy_decompress) X(jpeg_resync_to_restart) \
+    X(jpeg_read_header) X(jpeg_start_decompress) X(jpeg_read_scanlines) X(jpeg_finish_decompress)
+/* clang-format on */
 VXL_LIBRARY(libjpeg, VXL_JPEG_FILE, FUNCTIONS);
 
 enum { PIECE_BYTES = 64 << 10, MOST_SCANS = 100 };

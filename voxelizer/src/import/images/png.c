@@ -11,13 +11,13 @@ enum { SIGNATURE_BYTES = 8, CHUNK_HEAD_BYTES = 8, CHUNK_FRAME_BYTES = 12, MOST_D
 #include <errno.h>
 #include <png.h>
 
-#define FUNCTIONS(X)                                                                                         \
-    X(png_create_read_struct)                                                                                \
-    X(png_create_info_struct)                                                                                \
-    X(png_destroy_read_struct)                                                                               \
-    X(png_get_error_ptr) X(png_set_error_fn) X(png_set_read_fn) X(png_set_crc_action) X(png_set_option)      \
-        X(png_read_info) X(png_set_expand) X(png_set_strip_16) X(png_set_gray_to_rgb) X(png_set_filler)      \
-            X(png_set_interlace_handling) X(png_read_update_info) X(png_get_rowbytes) X(png_read_row)
+/* clang-format off */
+#define FUNCTIONS(X) \
+    X(png_create_read_struct) X(png_create_info_struct) X(png_destroy_read_struct) X(png_get_error_ptr) \
+    X(png_set_error_fn) X(png_set_read_fn) X(png_set_crc_action) X(png_set_option) X(png_read_info) \
+    X(png_set_expand) X(png_set_strip_16) X(png_set_gray_to_rgb) X(png_set_filler) \
+    X(png_set_interlace_handling) X(png_read_update_info) X(png_get_rowbytes) X(png_read_row)
+/* clang-format on */
 VXL_LIBRARY(libpng, VXL_PNG_FILE, FUNCTIONS);
 
 typedef struct png_reader {
@@ -103,6 +103,7 @@ static void read_row(png_reader *reader, uint32_t *row, bool may_be_last) {
     enum { MOST_BYTES_A_PIXEL = 9, SLACK = 128 << 10 };
     reader->row_end =
         may_be_last ? reader->offset + MOST_BYTES_A_PIXEL * reader->image->width + SLACK : SIZE_MAX;
+    errno = 0;
     libpng.png_read_row(reader->png, (png_bytep)row, NULL);
 }
 

@@ -7,11 +7,12 @@
 #include <stdio.h>
 #include <tiffio.h>
 
-#define FUNCTIONS(X)                                                                                         \
-    X(TIFFOpenOptionsAlloc)                                                                                  \
-    X(TIFFOpenOptionsSetErrorHandlerExtR) X(TIFFOpenOptionsSetWarningHandlerExtR)                            \
-        X(TIFFOpenOptionsSetMaxSingleMemAlloc) X(TIFFClientOpenExt) X(TIFFOpenOptionsFree) X(TIFFReadTile)   \
-            X(TIFFReadEncodedStrip) X(TIFFComputeStrip) X(TIFFReadScanline) X(TIFFClose)
+/* clang-format off */
+#define FUNCTIONS(X) \
+    X(TIFFOpenOptionsAlloc) X(TIFFOpenOptionsSetErrorHandlerExtR) X(TIFFOpenOptionsSetWarningHandlerExtR) \
+    X(TIFFOpenOptionsSetMaxSingleMemAlloc) X(TIFFClientOpenExt) X(TIFFOpenOptionsFree) X(TIFFReadTile) \
+    X(TIFFReadEncodedStrip) X(TIFFComputeStrip) X(TIFFReadScanline) X(TIFFClose)
+/* clang-format on */
 VXL_LIBRARY(libtiff, VXL_TIFF_FILE, FUNCTIONS);
 
 typedef struct tiff_reader {

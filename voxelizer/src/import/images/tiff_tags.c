@@ -4,9 +4,11 @@
 #ifdef VXL_TIFF_FILE
 #include <tiffio.h>
 
-#define FUNCTIONS(X)                                                                                         \
-    X(TIFFGetField)                                                                                          \
-    X(TIFFIsCODECConfigured) X(TIFFSetField) X(TIFFIsTiled) X(TIFFTileRowSize64) X(TIFFScanlineSize64)
+/* clang-format off */
+#define FUNCTIONS(X) \
+    X(TIFFGetField) X(TIFFIsCODECConfigured) X(TIFFSetField) X(TIFFIsTiled) X(TIFFTileRowSize64) \
+    X(TIFFScanlineSize64)
+/* clang-format on */
 VXL_LIBRARY(libtiff, VXL_TIFF_FILE, FUNCTIONS);
 
 static uint16_t short_field(TIFF *tiff, uint32_t tag, uint16_t if_absent) {
