@@ -30,6 +30,8 @@
 #define VXL_SAMPLING_WRAP_BITS 2U
 #define VXL_SAMPLING_REPEAT 0U
 #define VXL_SAMPLING_MIRROR 2U
+/* For v only: it repeats, and the rows in the level's upper half lie after its last. See scene/patches.h. */
+#define VXL_SAMPLING_FOLDED 3U
 #define VXL_MAX_TAPS 8U
 
 /* vxl_triangle_stencil.rule: 0 for no stencil, or else each layer's wraps as above, and these. A texture that

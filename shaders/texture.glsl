@@ -7,13 +7,14 @@ struct Sampling {
     uint first_texel;
     ivec2 size;
     uvec2 wrap;
+    int folded_rows;
     uint taps;
     vec2 tap_step;
     vec2 sharpness; // 1 over the width of a tap, in texels; 1 is bilinear
 };
 
 vec4 texel(Sampling s, int x, int y) {
-    uint index = s.first_texel + uint(y * s.size.x + x);
+    uint index = s.first_texel + uint((y < s.folded_rows ? y + s.size.y : y) * s.size.x + x);
     uint row = index >> VXL_STORE_WIDTH_BITS;
     ivec3 place = ivec3(index & (1u << VXL_STORE_WIDTH_BITS) - 1u, row & (1u << VXL_STORE_HEIGHT_BITS) - 1u,
                         row >> VXL_STORE_HEIGHT_BITS);
@@ -22,8 +23,11 @@ vec4 texel(Sampling s, int x, int y) {
 
 // `wraps` has the two modes in its lowest bits.
 Sampling sampling_of(uint first_texel, uint size, uint wraps) {
-    return Sampling(first_texel, ivec2(size & 0xFFFFu, size >> 16), uvec2(wraps, wraps >> VXL_SAMPLING_WRAP_BITS) & 3u,
-                    0u, vec2(0.0), vec2(0.0));
+    uvec2 wrap = uvec2(wraps, wraps >> VXL_SAMPLING_WRAP_BITS) & 3u;
+    bool is_folded = wrap.y == VXL_SAMPLING_FOLDED;
+    wrap.y = is_folded ? VXL_SAMPLING_REPEAT : wrap.y;
+    return Sampling(first_texel, ivec2(size & 0xFFFFu, size >> 16), wrap, is_folded ? int(size >> 17) : 0, 0u,
+                    vec2(0.0), vec2(0.0));
 }
 
 // From 0 to 1.

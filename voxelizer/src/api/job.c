@@ -5,6 +5,7 @@
 #include "pipeline/voxels.h"
 #include "resources/devices.h"
 #include "solid/shape.h"
+#include "solid/survey.h"
 
 #include <string.h>
 #include <voxelizer/voxelizer.h>
@@ -48,8 +49,10 @@ vxl_status vxl_octree_build(vxl_context *context, const vxl_voxels *voxels, vxl_
 
 typedef struct file_job {
     vxl_subject subject;
+    vxl_grid grid;
     vxl_destination destination;
     vxl_report *report;
+    vxl_loading *unfinished; /* if the model's textures wait for the grid */
 } file_job;
 
 /* Whatever can be refused before the slow part. */
@@ -91,23 +94,36 @@ static vxl_status write_file(vxl_context *context, vxl_backend *backend, void *a
     return status;
 }
 
+static vxl_status finish_loading(file_job *file) {
+    if (!file->unfinished)
+        return VXL_OK;
+    const double start = vxl_seconds();
+    VXL_TRY(vxl_finish_loading(file->unfinished, vxl_survey_of(&file->subject)));
+    vxl_loading_free(file->unfinished);
+    file->unfinished = NULL;
+    file->report->load_seconds += vxl_seconds() - start;
+    return VXL_OK;
+}
+
 static vxl_status write_scene(vxl_context *context, const vxl_job *job, const vxl_scene *scene,
-                              file_job file) {
-    vxl_report *report = file.report;
-    VXL_TRY(vxl_spare_scene(context, scene, &file.destination));
-    vxl_grid grid = {.struct_size = sizeof grid};
-    vxl_status status = vxl_grid_fit(context, scene, job->grid, &grid);
+                              file_job *file) {
+    vxl_report *report = file->report;
+    VXL_TRY(vxl_spare_scene(context, scene, &file->destination));
+    vxl_grid *grid = &file->grid;
+    grid->struct_size = sizeof *grid;
+    vxl_status status = vxl_grid_fit(context, scene, job->grid, grid);
     if (status != VXL_OK)
         return job->model ? VXL_FAIL(context, status, "%s: %s", job->model, context->message) : status;
-    memcpy(report->size, grid.size, sizeof grid.size);
-    memcpy(report->origin, grid.origin, sizeof grid.origin);
-    report->voxel_size = grid.voxel_size;
+    memcpy(report->size, grid->size, sizeof grid->size);
+    memcpy(report->origin, grid->origin, sizeof grid->origin);
+    report->voxel_size = grid->voxel_size;
     report->metres_per_unit = scene->origin.metres_per_unit;
     report->triangles = scene->totals.listed_triangles;
 
-    file.subject.scene = scene;
-    file.subject.grid = &grid;
-    status = vxl_run_on_device(context, &file.subject, write_file, &file);
+    file->subject.scene = scene;
+    file->subject.grid = grid;
+    VXL_TRY(finish_loading(file));
+    status = vxl_run_on_device(context, &file->subject, write_file, file);
     if ((status == VXL_ERROR_EMPTY || status == VXL_ERROR_MEMORY) && job->model)
         vxl_set_message(context, "%s: %s", job->model, context->message);
     return status;
@@ -117,11 +133,13 @@ static vxl_status run_job(vxl_context *context, const vxl_job *job, file_job *fi
     const double start = vxl_seconds();
     VXL_TRY(check_job(context, job, file));
     vxl_scene *loaded = NULL;
+    const vxl_load_request request = {job->model, job->load, true, vxl_start_device,
+                                      .unfinished = &file->unfinished};
     if (job->model)
-        VXL_TRY(
-            vxl_load(context, &(vxl_load_request){job->model, job->load, true, vxl_start_device}, &loaded));
+        VXL_TRY(vxl_load(context, &request, &loaded));
     file->report->load_seconds = vxl_seconds() - start;
-    const vxl_status status = write_scene(context, job, loaded ? loaded : job->scene, *file);
+    const vxl_status status = write_scene(context, job, loaded ? loaded : job->scene, file);
+    vxl_loading_free(file->unfinished);
     vxl_scene_destroy(loaded);
     file->report->total_seconds = vxl_seconds() - start;
     return status;

@@ -1,6 +1,5 @@
 #include "batch/model.h"
 
-#include "import/load.h"
 #include "objects/labels.h"
 #include "resources/devices.h"
 #include "solid/shape.h"
@@ -50,18 +49,50 @@ vxl_status vxl_batch_model_load(vxl_batch_worker *worker, vxl_batch_model *model
     if (vxl_is_voxel_file(worker->source->path))
         return VXL_FAIL(worker->context, VXL_ERROR_DATA, "it is a voxel file, not a model");
     const double start = vxl_seconds();
-    VXL_TRY(
-        vxl_load(worker->context, &(vxl_load_request){worker->source->path, &options, true}, &model->whole));
+    const vxl_load_request request = {worker->source->path, &options, true, .unfinished = &model->unfinished};
+    VXL_TRY(vxl_load(worker->context, &request, &model->whole));
     worker->source->was_loaded = true;
     model->scene = model->whole;
     const double unit = model->whole->origin.metres_per_unit;
     VXL_TRY(vxl_adopt_unit(worker, unit));
     if (worker->job->selects)
         VXL_TRY(select_parts(worker, model));
+    model->load_seconds = vxl_seconds() - start;
     return vxl_add_facts(worker, json_pack("{sI so s{sf}}", "triangles",
                                            (json_int_t)model->scene->totals.listed_triangles,
                                            "metres_per_unit", unit > 0 ? json_real(unit) : json_null(),
-                                           "seconds", "load", vxl_seconds() - start));
+                                           "seconds", "load", model->load_seconds));
+}
+
+/* A view has copies of the scene's lists, which change as its textures are decoded. */
+static vxl_status refresh_view(vxl_context *context, vxl_batch_model *model) {
+    return model->scene == model->whole
+               ? VXL_OK
+               : vxl_view_from_size(context, &model->selection, model->least_size, &model->view);
+}
+
+typedef struct view_survey {
+    vxl_batch_model *model;
+    vxl_texel_survey survey;
+} view_survey;
+
+static vxl_status survey_view(vxl_context *context, void *user, vxl_texel_needs *needs) {
+    const view_survey *own = user;
+    VXL_TRY(refresh_view(context, own->model));
+    return own->survey.run(context, own->survey.user, needs);
+}
+
+vxl_status vxl_batch_model_finish(vxl_batch_worker *worker, vxl_batch_model *model, vxl_texel_survey survey) {
+    if (!model->unfinished)
+        return VXL_OK;
+    const double start = vxl_seconds();
+    VXL_TRY(vxl_finish_loading(model->unfinished,
+                               (vxl_texel_survey){survey_view, &(view_survey){model, survey}}));
+    vxl_loading_free(model->unfinished);
+    model->unfinished = NULL;
+    VXL_TRY(refresh_view(worker->context, model));
+    model->load_seconds += vxl_seconds() - start;
+    return vxl_add_facts(worker, json_pack("{s{sf}}", "seconds", "load", model->load_seconds));
 }
 
 vxl_status vxl_batch_model_cull(const vxl_batch_worker *worker, vxl_batch_model *model, double least_size) {
@@ -73,6 +104,7 @@ vxl_status vxl_batch_model_cull(const vxl_batch_worker *worker, vxl_batch_model 
 }
 
 void vxl_batch_model_free(vxl_batch_model *model) {
+    vxl_loading_free(model->unfinished);
     free(model->view.instances.at);
     vxl_selection_free(&model->selection);
     vxl_scene_destroy(model->whole);

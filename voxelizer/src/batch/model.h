@@ -2,6 +2,7 @@
 #pragma once
 
 #include "batch/worker.h"
+#include "import/load.h"
 #include "pipeline/placement.h"
 
 /* Zeroed, there is none. It must not move. */
@@ -10,11 +11,15 @@ typedef struct vxl_batch_model {
     vxl_selection selection; /* if the job selects */
     vxl_view view;
     double least_size;
-    const vxl_scene *scene; /* the whole, or the view */
+    const vxl_scene *scene;  /* the whole, or the view */
+    vxl_loading *unfinished; /* if its textures wait for the grid */
+    double load_seconds;
 } vxl_batch_model;
 
 /* Begins the worker's record. Follow it with vxl_batch_model_free() whatever it returns. */
 vxl_status vxl_batch_model_load(vxl_batch_worker *worker, vxl_batch_model *model);
+/* Decodes any textures that wait, for the subjects that the survey covers. No voxel can be made before. */
+vxl_status vxl_batch_model_finish(vxl_batch_worker *worker, vxl_batch_model *model, vxl_texel_survey survey);
 /* Makes `scene` the selected parts of at least that size. There may be none. */
 vxl_status vxl_batch_model_cull(const vxl_batch_worker *worker, vxl_batch_model *model, double least_size);
 void vxl_batch_model_free(vxl_batch_model *model);

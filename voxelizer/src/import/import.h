@@ -72,6 +72,11 @@ static inline vxl_source_material vxl_blank_material(void) {
                                  .mask_texture = VXL_ABSENT};
 }
 
+/* Vertex colours are mostly bytes, so nearly every value has been seen before. */
+typedef struct vxl_known_colours {
+    float srgb[256], linear[256];
+} vxl_known_colours;
+
 enum { VXL_HEAD_BYTES = 4096 };
 
 typedef struct vxl_import {
@@ -100,6 +105,9 @@ typedef struct vxl_import {
     vxl_table files;                     /* those in the scene's list */
     VXL_LIST(vxl_file_version) versions; /* of each, from before it was read */
     bool told_of_missing_uvs, told_of_stand_in;
+    bool defers_textures;           /* large ones may be left pending; see textures/pending.h */
+    const vxl_table *broken_images; /* optional: those that an earlier reading could not decode */
+    vxl_known_colours known_colours;
 } vxl_import;
 
 /* import.c */
@@ -135,7 +143,8 @@ vxl_status vxl_import_open(const vxl_import *import, vxl_context *context, const
                            vxl_input *input);
 vxl_status vxl_import_copy(const vxl_import *import, const char *path, vxl_mapping *copy);
 
-/* textures/textures.c. Call it once, when the materials are described and marked. */
+/* textures/textures.c. Call it once, when the materials are described and marked. The textures then have
+ * their numbers and sizes, but perhaps no texels until the reader has finished. */
 vxl_status vxl_import_textures(vxl_import *import);
 
 /* The reader offers whatever the file has, as floats. Values of the colour slot are in the file's own space.

@@ -1,12 +1,30 @@
 #include "import/load.h"
 
 #include "import/readers.h"
+#include "import/textures/decode_all.h"
+#include "import/textures/udim.h"
 #include "scene/animation.h"
 #include "scene/axes.h"
 #include "scene/pose.h"
 #include "scene/texture.h"
 
+#include <stdlib.h>
 #include <sys/stat.h>
+
+/* One reading of the model. It must not move. */
+typedef struct reading {
+    vxl_import import;
+    vxl_pending_textures pending;
+} reading;
+
+struct vxl_loading {
+    vxl_context *context;
+    vxl_load_request request;
+    vxl_load_options options;
+    vxl_input file;
+    reading *latest;
+    vxl_table broken_images;
+};
 
 static bool is_folder(const char *path) {
     struct stat facts;
@@ -72,8 +90,7 @@ static vxl_status apply_options(const vxl_import *import, const vxl_load_options
     if (import->scene->totals.usable_triangles == 0)
         return VXL_FAIL(context, VXL_ERROR_EMPTY,
                         "it has no triangle with an area; points and lines are not voxelized");
-    note_guessed_cut_outs(import);
-    return vxl_progress(context, VXL_STAGE_LOAD, 1);
+    return VXL_OK;
 }
 
 static vxl_status name_the_model(const vxl_import *import, vxl_status status) {
@@ -82,38 +99,140 @@ static vxl_status name_the_model(const vxl_import *import, vxl_status status) {
                : VXL_FAIL(import->context, status, "%s: %s", import->path, import->context->message);
 }
 
-static vxl_status load(vxl_import *import, const vxl_load_options *options) {
+static vxl_status read_scene(reading *own, const vxl_load_options *options) {
+    vxl_import *import = &own->import;
     VXL_TRY(vxl_scene_create(import->context, &import->scene));
     VXL_TRY(vxl_import_list_file(import, import->path));
     const vxl_status status = name_the_model(import, vxl_read_model(import));
     if (status != VXL_CANCELLED) /* whatever else went wrong may come of that */
         VXL_TRY(vxl_input_check(import->context, &import->file));
     VXL_TRY(status);
+    if (vxl_has_pending_textures(import->scene)) {
+        VXL_TRY(name_the_model(import, vxl_take_pending_textures(import, &own->pending)));
+        VXL_TRY(name_the_model(import, vxl_resolve_tiles(&own->pending)));
+    }
     return name_the_model(import, apply_options(import, options));
 }
 
-vxl_status vxl_load(vxl_context *context, const vxl_load_request *request, vxl_scene **scene) {
-    vxl_load_options options;
-    VXL_TRY(read_options(context, request->options, &options));
+/* Whatever it returns, the caller ends the reading and destroys its scene. */
+static vxl_status start_reading(const vxl_loading *loading, reading **own) {
+    const vxl_load_request *request = &loading->request;
+    const vxl_load_options *options = &loading->options;
+    *own = malloc(sizeof **own);
+    if (!*own)
+        return VXL_OUT_OF_MEMORY(loading->context);
+    **own = (reading){
+        {loading->context, request->path, options->flags, request->meanwhile, request->for_voxels_only,
+         request->for_voxels_only && !options->animation, .file = loading->file,
+         .allowed = {request->memory ? NULL : request->path, options->texture_dir, options->allow_dirs},
+         .defers_textures = request->unfinished != NULL, .broken_images = &loading->broken_images}};
+    return read_scene(*own, options);
+}
+
+static void end_reading(reading *own) {
+    if (!own)
+        return;
+    vxl_pending_textures_free(&own->pending);
+    vxl_import_end(&own->import);
+    free(own);
+}
+
+/* All that a first reading had to say is said. It has also shown that the file needs no child process, which
+ * could not safely start beside the caller's other work. */
+static vxl_status start_reading_quietly(vxl_loading *loading, reading **own) {
+    vxl_context *context = loading->context;
+    const vxl_log_fn log = context->log;
+    void (*note_input)(void *, const char *) = context->note_input;
+    context->log = NULL;
+    context->note_input = NULL;
+    loading->request.meanwhile = NULL;
+    loading->options.flags = (loading->options.flags & ~(uint32_t)VXL_LOAD_ISOLATED) | VXL_LOAD_IN_PROCESS;
+    const vxl_status status = start_reading(loading, own);
+    context->log = log;
+    context->note_input = note_input;
+    return status;
+}
+
+/* A broken image changes what meshes are made of, such as whether they keep their vertex colours. The new
+ * scene takes the old one's place in memory. */
+static vxl_status read_without_broken_images(vxl_loading *loading) {
+    const vxl_import *first = &loading->latest->import;
+    for (uint32_t i = 0; i < first->images.count; i++) {
+        if (first->images.at[i].state == VXL_IMAGE_LOST)
+            VXL_TRY(vxl_remember_broken_image(first, i, &loading->broken_images));
+    }
+    reading *again = NULL;
+    const vxl_status status = vxl_import_check_files(first, start_reading_quietly(loading, &again));
+    vxl_scene *unwanted = again ? again->import.scene : NULL;
+    if (status == VXL_OK) {
+        const vxl_scene old = *first->scene;
+        *first->scene = *unwanted;
+        *unwanted = old;
+        again->import.scene = first->scene;
+    }
+    vxl_scene_destroy(unwanted);
+    end_reading(status == VXL_OK ? loading->latest : again);
+    loading->latest = status == VXL_OK ? again : loading->latest;
+    return status;
+}
+
+vxl_status vxl_finish_loading(vxl_loading *loading, vxl_texel_survey survey) {
+    vxl_context *context = loading->context;
+    while (vxl_has_pending_textures(loading->latest->import.scene)) {
+        const vxl_import *import = &loading->latest->import;
+        bool has_broken_image = false;
+        const vxl_status status =
+            vxl_decode_textures(&loading->latest->pending.plan, survey, 1, &has_broken_image);
+        VXL_TRY(name_the_model(import, vxl_import_check_files(import, status)));
+        if (has_broken_image)
+            VXL_TRY(read_without_broken_images(loading));
+    }
+    note_guessed_cut_outs(&loading->latest->import);
+    return vxl_progress(context, VXL_STAGE_LOAD, 1);
+}
+
+void vxl_loading_free(vxl_loading *loading) {
+    if (!loading)
+        return;
+    end_reading(loading->latest);
+    vxl_input_close(&loading->file);
+    vxl_table_free(&loading->broken_images);
+    free(loading);
+}
+
+static vxl_status start_loading(vxl_context *context, const vxl_load_request *request,
+                                vxl_loading **loading) {
+    vxl_loading made = {context, *request};
+    VXL_TRY(read_options(context, request->options, &made.options));
     VXL_TRY(vxl_progress(context, VXL_STAGE_LOAD, 0));
-    vxl_import import = {
-        context,
-        request->path,
-        options.flags,
-        request->meanwhile,
-        request->for_voxels_only,
-        request->for_voxels_only && !options.animation,
-        .allowed = {request->memory ? NULL : request->path, options.texture_dir, options.allow_dirs}};
     if (request->memory)
-        import.file = *request->memory;
+        made.file = *request->memory;
     else
-        VXL_TRY(vxl_input_open(context, request->path, &import.file));
-    const vxl_status status = load(&import, &options);
-    vxl_input_close(&import.file);
-    vxl_import_end(&import);
-    if (status != VXL_OK)
-        vxl_scene_destroy(import.scene);
-    *scene = status == VXL_OK ? import.scene : NULL;
+        VXL_TRY(vxl_input_open(context, request->path, &made.file));
+    *loading = malloc(sizeof made);
+    if (!*loading) {
+        vxl_input_close(&made.file);
+        return VXL_OUT_OF_MEMORY(context);
+    }
+    **loading = made;
+    return start_reading(*loading, &(*loading)->latest);
+}
+
+vxl_status vxl_load(vxl_context *context, const vxl_load_request *request, vxl_scene **scene) {
+    vxl_loading *loading = NULL;
+    vxl_status status = start_loading(context, request, &loading);
+    *scene = loading && loading->latest ? loading->latest->import.scene : NULL;
+    if (status == VXL_OK && request->unfinished && vxl_has_pending_textures(*scene)) {
+        *request->unfinished = loading;
+        return VXL_OK;
+    }
+    if (status == VXL_OK)
+        status = vxl_finish_loading(loading, (vxl_texel_survey){0});
+    vxl_loading_free(loading);
+    if (status != VXL_OK) {
+        vxl_scene_destroy(*scene);
+        *scene = NULL;
+    }
     return status;
 }
 

@@ -1,7 +1,10 @@
 /* From a path to a posed scene: reading it, and applying the options. */
 #pragma once
 
-#include "scene/scene.h"
+#include "scene/texel_needs.h"
+
+/* A load whose textures are still pending. */
+typedef struct vxl_loading vxl_loading;
 
 typedef struct vxl_load_request {
     const char *path;
@@ -11,6 +14,16 @@ typedef struct vxl_load_request {
      * one of its parent's threads, and would wait for ever on a lock that another held. */
     vxl_status (*meanwhile)(vxl_context *context);
     const vxl_input *memory; /* optional: the model's bytes, which `path` then only names */
+    /* Optional. Lets large textures wait until the caller knows its grid. If they do, this is set, and what
+     * the request points to must last until it is freed. */
+    vxl_loading **unfinished;
 } vxl_load_request;
 
 vxl_status vxl_load(vxl_context *context, const vxl_load_request *request, vxl_scene **scene);
+
+/* Decodes what the survey finds of the textures. The scene is then only of use for the subjects that were
+ * surveyed. If an image turns out broken, the scene's arrays are replaced with those of the same instances
+ * without it, and the survey runs again. */
+vxl_status vxl_finish_loading(vxl_loading *loading, vxl_texel_survey survey);
+/* The scene stays. It takes NULL too. */
+void vxl_loading_free(vxl_loading *loading);

@@ -80,6 +80,28 @@ static vertex_parts parts_of(const vxl_source_mesh *source, const vxl_mesh *mesh
     return parts;
 }
 
+/* Where one file's meshes share its vertices, each mostly uses a short run of them. If this one does, the
+ * parts and its indices are made to count from that run's start. */
+static void narrow_to_used_run(vertex_parts *parts, uint32_t *indices, size_t corners) {
+    uint32_t first = UINT32_MAX;
+    uint32_t last = 0;
+    for (size_t i = 0; i < corners; i++) {
+        first = indices[i] < first ? indices[i] : first;
+        last = indices[i] > last ? indices[i] : last;
+    }
+    bool is_short_run = last - first < corners;
+    for (uint32_t i = 0; i < parts->count; i++)
+        is_short_run &= last < parts->at[i].value_count;
+    if (!is_short_run)
+        return;
+    for (size_t i = 0; i < corners; i++)
+        indices[i] -= first;
+    for (vxl_attribute *part = parts->at; part < parts->at + parts->count; part++) {
+        part->values = (const char *)part->values + (size_t)first * part->stride;
+        part->value_count = last - first + 1;
+    }
+}
+
 static void interleave(const vertex_parts *parts, float *vertices) {
     for (const vxl_attribute *part = parts->at; part < parts->at + parts->count; part++) {
         const size_t width = part->value_bytes / sizeof(float);
@@ -126,12 +148,7 @@ static void transform_uvs(vxl_scene *scene, const vxl_mesh *mesh, vxl_slot slot,
     }
 }
 
-/* Vertex colours are mostly bytes, so nearly every value has been seen before. */
-typedef struct known_colours {
-    float srgb[256], linear[256];
-} known_colours;
-
-static float to_linear(known_colours *known, float srgb) {
+static float to_linear(vxl_known_colours *known, float srgb) {
     const int nearest = (int)(srgb * 255 + 0.5F);
     if (known->srgb[nearest] != srgb) {
         known->srgb[nearest] = srgb;
@@ -140,9 +157,9 @@ static float to_linear(known_colours *known, float srgb) {
     return known->linear[nearest];
 }
 
-static void convert_colours(vxl_scene *scene, const vxl_mesh *mesh, const vxl_source_mesh *source,
+static void convert_colours(vxl_import *import, const vxl_mesh *mesh, const vxl_source_mesh *source,
                             const vxl_source_material *material) {
-    known_colours known = {{0}};
+    const vxl_scene *scene = import->scene;
     for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
         float *rgba = vxl_vertex_of(scene, mesh, vertex) + mesh->offsets[VXL_SLOT_COLOUR];
         const bool uncoloured = source->fourth_channel == VXL_ALPHA_MARKS_COLOURED && rgba[3] == 0;
@@ -151,7 +168,8 @@ static void convert_colours(vxl_scene *scene, const vxl_mesh *mesh, const vxl_so
             if (uncoloured)
                 rgba[channel] = material->has_colour ? material->colour[channel] : VXL_LIGHT_GREY;
             else
-                rgba[channel] = material->rules == VXL_PLAIN_RULES ? to_linear(&known, value) : value;
+                rgba[channel] =
+                    material->rules == VXL_PLAIN_RULES ? to_linear(&import->known_colours, value) : value;
         }
         rgba[3] = source->fourth_channel == VXL_ALPHA_IS_OPACITY ? (float)vxl_clamp(rgba[3], 0, 1) : 1;
     }
@@ -165,8 +183,11 @@ vxl_status vxl_import_faces(vxl_import *import, uint64_t triangles, vxl_face **f
 
 static vxl_status write_vertices(vxl_import *import, const vxl_source_mesh *source, vxl_mesh *mesh) {
     vxl_scene *scene = import->scene;
-    const vertex_parts parts = parts_of(source, mesh);
+    vertex_parts parts = parts_of(source, mesh);
     const uint32_t corners = 3 * source->triangle_count;
+    uint32_t *indices = corners > 0 ? (uint32_t *)(scene->faces.at + scene->faces.count) : NULL;
+    if (indices && parts.share_indices && parts.at[0].indices == indices && parts.at[0].value_count > corners)
+        narrow_to_used_run(&parts, indices, corners);
     const bool is_compact = parts.share_indices && parts.at[0].value_count <= corners;
     if (parts.floats > MAX_VERTEX_FLOATS)
         return VXL_FAIL(import->context, VXL_ERROR_LIMIT, "a mesh has too many joints or morph targets");
@@ -213,7 +234,7 @@ vxl_status vxl_import_mesh(vxl_import *import, const vxl_source_mesh *source) {
     transform_uvs(scene, mesh, VXL_SLOT_UV, &material->paint);
     transform_uvs(scene, mesh, VXL_SLOT_MASK_UV, &material->mask);
     if (mesh->offsets[VXL_SLOT_COLOUR])
-        convert_colours(scene, mesh, source, material);
+        convert_colours(import, mesh, source, material);
     vxl_mesh_measure(import->context, scene, mesh);
     return VXL_OK;
 }

@@ -80,6 +80,14 @@ static void put_longest_edge_first(const vxl_polygon_corner *corners[3]) {
         corners[k] = twice[first + k];
 }
 
+vxl_piece vxl_piece_of(const vxl_scene *scene, const vxl_cell_triangle *triangle, const vxl_polygon *polygon,
+                       int last) {
+    vxl_piece piece = {
+        scene, triangle, {&polygon->corners[0], &polygon->corners[last - 1], &polygon->corners[last]}};
+    put_longest_edge_first(piece.corners); /* even without colour: the order rounds the centroid */
+    return piece;
+}
+
 static vxl_triangle_shape shape_of(const vxl_placement *placement, const vxl_piece *piece) {
     int32_t fixed[3][3];
     for (int k = 0; k < 3; k++) {
@@ -114,9 +122,7 @@ static size_t add_pieces(vxl_cursor *cursor, vxl_triangle_arrays out, size_t cou
     vxl_polygon polygon;
     vxl_guarded_polygon(&triangle, &polygon);
     for (int k = 2; k < polygon.count; k++, count++) {
-        vxl_piece piece = {
-            placement->scene, &triangle, {&polygon.corners[0], &polygon.corners[k - 1], &polygon.corners[k]}};
-        put_longest_edge_first(piece.corners); /* even without colour: the order rounds the centroid */
+        const vxl_piece piece = vxl_piece_of(placement->scene, &triangle, &polygon, k);
         out.shapes[count] = shape_of(placement, &piece);
         if (out.paints)
             vxl_paint_piece(&piece, &out.shapes[count], &out.paints[count]);

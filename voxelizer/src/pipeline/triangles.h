@@ -62,6 +62,10 @@ typedef struct vxl_piece {
     const vxl_polygon_corner *corners[3];
 } vxl_piece;
 
+/* The triangle of the polygon's fan that ends at corner `last`, from 2 on, with its longest edge first. */
+vxl_piece vxl_piece_of(const vxl_scene *scene, const vxl_cell_triangle *triangle, const vxl_polygon *polygon,
+                       int last);
+
 /* paint.c */
 /* The float at this offset in each corner's vertex. */
 void vxl_read_corners(const vxl_scene *scene, const vxl_cell_triangle *triangle, uint32_t offset,

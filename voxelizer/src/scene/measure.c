@@ -109,10 +109,13 @@ void vxl_mesh_measure(vxl_context *context, vxl_scene *scene, vxl_mesh *mesh) {
     survey.scene = scene;
     survey.mesh = mesh;
     survey.slice_count = vxl_min_size(mesh->listed_face_count / LEAST_FACES_IN_SLICE + 1, MAX_SLICES);
-    vxl_parallel(context, (vxl_progress_range){0}, survey.slice_count, survey_faces, &survey);
+    if (survey.slice_count == 1)
+        survey_faces(&survey, 0);
+    else
+        vxl_parallel(context, (vxl_progress_range){0}, survey.slice_count, survey_faces, &survey);
 
-    struct slice_findings sum = {VXL_NO_BOUNDS};
-    for (const struct slice_findings *slice = survey.slices; slice < survey.slices + survey.slice_count;
+    struct slice_findings sum = survey.slices[0];
+    for (const struct slice_findings *slice = survey.slices + 1; slice < survey.slices + survey.slice_count;
          slice++) {
         vxl_bounds_include(&sum.bounds, &slice->bounds);
         sum.usable += slice->usable;

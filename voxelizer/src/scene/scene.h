@@ -3,7 +3,7 @@
 
 #include "base/list.h"
 #include "base/mapping.h"
-#include "scene/records.h"
+#include "scene/patches.h"
 
 #include <voxelizer/model.h>
 
@@ -36,8 +36,9 @@ struct vxl_scene {
     vxl_totals totals;
     vxl_origin origin;
     vxl_conversion conversion;
-    vxl_texts files;   /* that it was read from */
-    vxl_mapping baked; /* if it maps anything, the arrays lie in it: they can be changed but cannot grow */
+    vxl_patches patches; /* sorted; only a scene that was loaded for one job has any */
+    vxl_texts files;     /* that it was read from */
+    vxl_mapping baked;   /* if it maps anything, the arrays lie in it: they can be changed but cannot grow */
 };
 
 /* scene.c */

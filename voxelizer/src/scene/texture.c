@@ -5,43 +5,49 @@
 
 #include <string.h>
 
-uint64_t vxl_texture_lay_out(vxl_texture *texture, uint64_t first_texel) {
+uint64_t vxl_texture_lay_out(vxl_texture *texture, uint32_t first_whole_level, uint64_t first_texel) {
     texture->level_count = 0;
-    for (uint32_t level = 0; (texture->width | texture->height) >> level; level++) {
-        texture->first_texel[texture->level_count++] = (uint32_t)first_texel;
-        first_texel +=
-            (uint64_t)vxl_level_side(texture->width, level) * vxl_level_side(texture->height, level);
+    for (uint32_t level = 0; vxl_has_level(texture, level); level++) {
+        texture->first_texel[texture->level_count++] =
+            level < first_whole_level ? VXL_ABSENT : (uint32_t)first_texel;
+        first_texel += level < first_whole_level ? 0 : vxl_level_texels(texture, level);
     }
     return first_texel;
 }
 
-vxl_status vxl_scene_reserve_textures(vxl_context *context, vxl_scene *scene, size_t count, uint64_t end) {
-    if (end > VXL_MAX_TEXELS)
-        return VXL_FAIL(context, VXL_ERROR_LIMIT, "the scene's textures take more than 8 GiB when decoded");
-    VXL_TRY(VXL_RESERVE(context, scene->textures, count));
-    return VXL_RESERVE(context, scene->texels, end - scene->texels.count);
+uint64_t vxl_count_all_texels(const vxl_scene *scene) {
+    uint64_t count = 0;
+    for (size_t i = 0; i < scene->textures.count; i++) {
+        vxl_texture texture = scene->textures.at[i];
+        count = vxl_texture_lay_out(&texture, 0, count);
+    }
+    return count;
 }
 
-void vxl_texture_finish(vxl_texture *texture, uint32_t *texels, uint32_t least_alpha) {
-    uint32_t *first_level = texels + texture->first_texel[0];
-    const size_t count = (size_t)texture->width * texture->height;
-    uint32_t in_all = VXL_TEXEL_ALPHA;
-    if (texture->alpha == VXL_ALPHA_BLEND) {
-        for (size_t i = 0; i < count; i++)
-            in_all &= first_level[i];
-    } else {
-        const uint32_t least = texture->alpha == VXL_ALPHA_CUT_OUT ? least_alpha : 0;
-        for (size_t i = 0; i < count; i++) {
-            first_level[i] =
-                (first_level[i] & ~VXL_TEXEL_ALPHA) | (first_level[i] >> 24 >= least ? VXL_TEXEL_ALPHA : 0);
-            in_all &= first_level[i];
-        }
+uint64_t vxl_count_kept_texels(const vxl_scene *scene) {
+    uint64_t count = 0;
+    for (const vxl_texture *texture = scene->textures.at; texture != VXL_END(scene->textures); texture++) {
+        for (uint32_t level = 0; level < texture->level_count; level++)
+            count += vxl_level_is_whole(texture, level) ? vxl_level_texels(texture, level) : 0;
     }
-    if (in_all == VXL_TEXEL_ALPHA) {
-        texture->alpha = VXL_ALPHA_OPAQUE;
-        texture->alpha_is_a_guess = false;
-    }
-    vxl_make_mipmaps(texture, texels);
+    for (size_t i = 0; i < scene->patches.count; i++)
+        count += (uint64_t)scene->patches.at[i].size[0] * scene->patches.at[i].size[1];
+    return count;
+}
+
+vxl_status vxl_check_texel_count(vxl_context *context, uint64_t count) {
+    if (count > VXL_MAX_TEXELS)
+        return VXL_FAIL(context, VXL_ERROR_LIMIT, "the scene's textures take more than 8 GiB when decoded");
+    return VXL_OK;
+}
+
+/* From a first level that is filled, with all levels whole. */
+static void make_mipmaps(vxl_scene *scene, size_t texture) {
+    vxl_mipmapper mipmapper;
+    (void)vxl_mipmapper_begin(scene, (uint32_t)texture, VXL_HALF_ALPHA, &mipmapper);
+    for (uint32_t y = 0; y < scene->textures.at[texture].height; y++)
+        vxl_mipmapper_add_row(&mipmapper);
+    vxl_mipmapper_end(&mipmapper);
 }
 
 static void make_texture_opaque(void *argument, size_t index) {
@@ -50,7 +56,8 @@ static void make_texture_opaque(void *argument, size_t index) {
     if (texture->alpha == VXL_ALPHA_OPAQUE)
         return;
     texture->alpha = VXL_ALPHA_OPAQUE;
-    vxl_texture_finish(texture, scene->texels.at, 0);
+    if (!vxl_has_pending_textures(scene))
+        make_mipmaps(scene, index);
 }
 
 vxl_status vxl_scene_make_opaque(vxl_context *context, vxl_scene *scene) {
@@ -79,15 +86,17 @@ static void copy_pixels(const vxl_texture_desc *desc, uint32_t *texels) {
 
 static vxl_status append_texture(vxl_context *context, vxl_scene *scene, const vxl_texture_desc *desc) {
     vxl_texture texture = {.width = desc->width, .height = desc->height, .alpha = desc->alpha_mode};
-    const uint64_t end = vxl_texture_lay_out(&texture, scene->texels.count);
+    const uint64_t end = vxl_texture_lay_out(&texture, 0, scene->texels.count);
     VXL_TRY(vxl_scene_own_arrays(context, scene));
-    VXL_TRY(vxl_scene_reserve_textures(context, scene, 1, end));
+    VXL_TRY(vxl_check_texel_count(context, end));
+    VXL_TRY(VXL_RESERVE(context, scene->textures, 1));
+    VXL_TRY(VXL_RESERVE(context, scene->texels, end - scene->texels.count));
     VXL_TRY(
         vxl_scene_add_name(context, scene, desc->name, desc->name ? strlen(desc->name) : 0, &texture.name));
     copy_pixels(desc, scene->texels.at + texture.first_texel[0]);
-    vxl_texture_finish(&texture, scene->texels.at, VXL_HALF_ALPHA);
     scene->texels.count = end;
     scene->textures.at[scene->textures.count++] = texture;
+    make_mipmaps(scene, scene->textures.count - 1);
     return VXL_OK;
 }
 

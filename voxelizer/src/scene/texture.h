@@ -3,17 +3,38 @@
 
 #include "scene/scene.h"
 
-/* Sets the levels of a texture of known size, starting at `first_texel`, and returns where they end. */
-uint64_t vxl_texture_lay_out(vxl_texture *texture, uint64_t first_texel);
-/* Room for more textures, and for texels up to `end`. */
-vxl_status vxl_scene_reserve_textures(vxl_context *context, vxl_scene *scene, size_t count, uint64_t end);
+enum { VXL_HALF_ALPHA = 128 };
+#define VXL_TEXEL_ALPHA 0xFF000000U
 
-/* Takes a filled first level, applies the meaning of its alpha, and makes the other levels. A cut-out keeps
- * the texels whose alpha is at least `least_alpha`, of 255. If all are opaque, the alpha becomes ignored. */
-void vxl_texture_finish(vxl_texture *texture, uint32_t *texels, uint32_t least_alpha);
+/* Pending textures have a size but no levels yet, and an alpha that may still turn out to be ignored. A
+ * scene's are all pending or none is. */
+static inline bool vxl_has_pending_textures(const vxl_scene *scene) {
+    return scene->textures.count > 0 && scene->textures.at[0].level_count == 0;
+}
+
+/* A scene that was loaded for one job may have only patches of a level. The last level is always whole. */
+static inline bool vxl_level_is_whole(const vxl_texture *texture, uint32_t level) {
+    return texture->first_texel[level] != VXL_ABSENT;
+}
+
+static inline uint64_t vxl_level_texels(const vxl_texture *texture, uint32_t level) {
+    return (uint64_t)vxl_level_side(texture->width, level) * vxl_level_side(texture->height, level);
+}
+
+/* Whether it has a level of that number, going by its size. */
+static inline bool vxl_has_level(const vxl_texture *texture, uint32_t level) {
+    return (texture->width | texture->height) >> level != 0;
+}
+
+/* Sets the levels of a texture of known size. Those from `first_whole_level` on get room, starting at
+ * `first_texel`. Returns where they end. */
+uint64_t vxl_texture_lay_out(vxl_texture *texture, uint32_t first_whole_level, uint64_t first_texel);
+/* As if all levels of all textures were whole. */
+uint64_t vxl_count_all_texels(const vxl_scene *scene);
+/* In its whole levels and its patches. */
+uint64_t vxl_count_kept_texels(const vxl_scene *scene);
+/* Refuses more than a scene can hold. */
+vxl_status vxl_check_texel_count(vxl_context *context, uint64_t count);
 
 /* Makes every surface and texture ignore its alpha. */
 vxl_status vxl_scene_make_opaque(vxl_context *context, vxl_scene *scene);
-
-enum { VXL_HALF_ALPHA = 128 };
-#define VXL_TEXEL_ALPHA 0xFF000000U

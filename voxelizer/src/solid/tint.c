@@ -6,6 +6,8 @@
 #define TOWARDS_MIDDLE 0.1
 
 enum { MOST_FACES_TRIED = 24 };
+/* A larger texture is read at the level that the surface shows, so that a solid needs no finer one. */
+enum { MOST_TEXELS_UNFILTERED = 1024 * 1024 };
 
 static uint64_t brightness_of(uint32_t leaf) {
     return (uint64_t)((leaf & 0xFF) + (leaf >> 8 & 0xFF) + (leaf >> 16 & 0xFF)) << 32 | leaf;
@@ -69,15 +71,31 @@ static uint32_t texel_along(double coordinate, uint32_t size, uint32_t wrap) {
     return (uint32_t)vxl_clamp(coordinate * size, 0, size - 1);
 }
 
-/* From the finest level at which it is not cut away. */
-static uint32_t texel_at(const vxl_scene *scene, const vxl_sampler *sampler, double u, double v) {
+vxl_filter vxl_tint_filter(const vxl_scene *scene, const vxl_cell_triangle *triangle, float uvs[3][2]) {
+    const vxl_sampler *sampler = &triangle->mesh->surface.paint;
     const vxl_texture *texture = &scene->textures.at[sampler->texture];
-    for (uint32_t level = 0;; level++) {
-        const uint32_t width = vxl_level_side(texture->width, level);
-        const uint32_t row = texel_along(v, vxl_level_side(texture->height, level), sampler->wrap[1]);
-        const uint32_t texel = scene->texels.at[texture->first_texel[level] + (size_t)row * width +
-                                                texel_along(u, width, sampler->wrap[0])];
-        if (texture->alpha == VXL_ALPHA_OPAQUE || texel >> 24 != 0 || level + 1 == texture->level_count)
+    vxl_polygon whole;
+    vxl_polygon_from(triangle, &whole);
+    const vxl_piece piece = {scene, triangle, {&whole.corners[0], &whole.corners[1], &whole.corners[2]}};
+    const vxl_footprint cell = vxl_map_piece(&piece, sampler, VXL_SLOT_UV, uvs);
+    return (vxl_filter){
+        vxl_level_texels(texture, 0) > MOST_TEXELS_UNFILTERED ? vxl_colour_filter(texture, &cell).level : 0};
+}
+
+/* From the first level at which it is not cut away. */
+static uint32_t texel_at(const vxl_scene *scene, const vxl_cell_triangle *triangle, double u, double v) {
+    const vxl_sampler *sampler = &triangle->mesh->surface.paint;
+    const vxl_texture *texture = &scene->textures.at[sampler->texture];
+    float uvs[3][2];
+    for (vxl_filter filter = vxl_tint_filter(scene, triangle, uvs);; filter.level++) {
+        const vxl_level_view view = vxl_view_level(scene, sampler, &filter, uvs);
+        uint32_t row = texel_along(v, view.size[1], sampler->wrap[1]);
+        row += view.is_folded && row < view.size[1] / 2U ? view.size[1] : 0;
+        const uint32_t texel =
+            scene->texels
+                .at[view.first_texel + row * view.size[0] + texel_along(u, view.size[0], sampler->wrap[0])];
+        if (texture->alpha == VXL_ALPHA_OPAQUE || texel >> 24 != 0 ||
+            filter.level + 1 == texture->level_count)
             return texel;
     }
 }
@@ -98,7 +116,7 @@ static uint32_t leaf_at(const surface_point *point) {
     const vxl_surface *surface = &point->triangle.mesh->surface;
     uint32_t texel = UINT32_MAX;
     if (surface->paint.texture != VXL_ABSENT)
-        texel = texel_at(point->scene, &surface->paint, attribute_at(point, VXL_SLOT_UV, 0),
+        texel = texel_at(point->scene, &point->triangle, attribute_at(point, VXL_SLOT_UV, 0),
                          attribute_at(point, VXL_SLOT_UV, 1));
     uint32_t leaf = 0;
     double values[3];

@@ -3,6 +3,7 @@
 #include "batch/old_records.h"
 #include "batch/tiles/hierarchy.h"
 #include "pipeline/strays.h"
+#include "solid/survey.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -67,6 +68,36 @@ static bool recall_plan(tileset_task *task) {
     return true;
 }
 
+static vxl_status survey_level(tileset_task *task, uint32_t level, vxl_texel_needs *needs) {
+    vxl_context *context = task->worker->context;
+    const vxl_batch_job *job = task->worker->job;
+    VXL_TRY(vxl_batch_model_cull(task->worker, &task->model, job->tiles.least_sizes[level]));
+    const vxl_scene *scene = task->model.scene;
+    vxl_window_places places = {0};
+    vxl_status status = scene->instances.count > 0
+                            ? vxl_find_windows(context, job, &task->plan.layout, level, scene, &places)
+                            : VXL_OK;
+    for (size_t i = 0; i < places.count && status == VXL_OK; i++) {
+        vxl_window_subject window;
+        vxl_subject_of_window(job, &task->plan.layout, &places.at[i], scene, &window);
+        status = vxl_survey_texels(context, &window.subject, needs);
+    }
+    free(places.at);
+    return status;
+}
+
+static vxl_status survey_levels(vxl_context *context, void *user, vxl_texel_needs *needs) {
+    tileset_task *task = user;
+    const vxl_log_fn log = context->log;
+    context->log = NULL; /* the work itself will say the same */
+    vxl_status status = VXL_OK;
+    for (uint32_t level = task->plan.layout.first_level;
+         has_level(&task->plan.layout, level) && status == VXL_OK; level++)
+        status = survey_level(task, level, needs);
+    context->log = log;
+    return status;
+}
+
 static vxl_status load(tileset_task *task) {
     VXL_TRY(vxl_batch_model_load(task->worker, &task->model));
     const vxl_batch_job *job = task->worker->job;
@@ -74,7 +105,8 @@ static vxl_status load(tileset_task *task) {
     VXL_TRY(vxl_defer_if_large(task->worker, &task->model, finest));
     if (!job->grid.bounds)
         VXL_TRY(vxl_warn_of_strays(task->worker->context, task->model.scene, job->grid.up, finest));
-    return vxl_lay_out_levels(task->worker->context, job, task->model.scene, &task->plan.layout);
+    VXL_TRY(vxl_lay_out_levels(task->worker->context, job, task->model.scene, &task->plan.layout));
+    return vxl_batch_model_finish(task->worker, &task->model, (vxl_texel_survey){survey_levels, task});
 }
 
 /* Another plan's hierarchy goes first, since the files that it lists are about to be replaced. */

@@ -6,7 +6,9 @@
 /* One mipmap level, and a triangle's place on it. */
 typedef struct sampling {
     const uint32_t *texels; /* NULL if there is no texture */
+    int32_t first_texel;
     int32_t size[2];
+    bool is_folded;
     uint32_t wrap[2];
     float uvs[2][3]; /* by axis and corner */
 } sampling;
@@ -19,9 +21,12 @@ typedef struct colours {
 KERNEL sampling sampling_of(const vxl_canvas *canvas, uint32_t first_texel, const uint16_t size[2],
                             uint32_t wraps, const float uvs[3][2]) {
     const uint32_t mask = (1U << VXL_SAMPLING_WRAP_BITS) - 1;
-    return (sampling){size[0] > 0 ? canvas->texels + first_texel : NULL,
+    const uint32_t wrap_v = wraps >> VXL_SAMPLING_WRAP_BITS & mask;
+    return (sampling){size[0] > 0 ? canvas->texels : NULL,
+                      (int32_t)first_texel,
                       {size[0], size[1]},
-                      {wraps & mask, wraps >> VXL_SAMPLING_WRAP_BITS & mask},
+                      wrap_v == VXL_SAMPLING_FOLDED,
+                      {wraps & mask, wrap_v == VXL_SAMPLING_FOLDED ? VXL_SAMPLING_REPEAT : wrap_v},
                       {{uvs[0][0], uvs[1][0], uvs[2][0]}, {uvs[0][1], uvs[1][1], uvs[2][1]}}};
 }
 
@@ -40,6 +45,12 @@ KERNEL floats in_texels(const sampling *s, int axis, floats coordinate) {
     return coordinate * (float)s->size[axis];
 }
 
+KERNEL ints row_starts(const sampling *s, ints rows) {
+    if (s->is_folded)
+        rows += (rows < s->size[1] / 2) & s->size[1];
+    return rows * s->size[0] + s->first_texel;
+}
+
 /* Opaque white where there is no texture. */
 KERNEL words nearest_texels(const sampling *s, weights at) {
     if (!s->texels)
@@ -48,7 +59,7 @@ KERNEL words nearest_texels(const sampling *s, weights at) {
     for (int axis = 0; axis < 2; axis++)
         place[axis] = truncated(
             lesser(in_texels(s, axis, coordinate_at(s, axis, at)), every((float)(s->size[axis] - 1))));
-    return gather(s->texels, place[1] * s->size[0] + place[0]);
+    return gather(s->texels, row_starts(s, place[1]) + place[0]);
 }
 
 KERNEL floats alpha_of(words texels) {
@@ -120,7 +131,7 @@ typedef struct tap {
 } tap;
 
 KERNEL void fetch_texels(const sampling *s, tap *t) {
-    const ints rows[2] = {t->y.low * s->size[0], t->y.high * s->size[0]};
+    const ints rows[2] = {row_starts(s, t->y.low), row_starts(s, t->y.high)};
     if (in_all_lanes(t->x.high - t->x.low == 1)) {
         gather_pairs(s->texels, rows[0] + t->x.low, &t->texels[0]);
         gather_pairs(s->texels, rows[1] + t->x.low, &t->texels[2]);

@@ -1,97 +1,12 @@
-/* The textures that an import's materials need: found, planned, then decoded side by side. */
-#include "base/parallel.h"
-#include "import/textures/decode.h"
-#include "scene/texture.h"
+/* The textures that an import's materials need: planned, then decoded or left pending. */
+#include "import/textures/decode_all.h"
+#include "import/textures/pending.h"
+#include "import/textures/udim.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-typedef struct texture_job {
-    vxl_recipe recipe;
-    vxl_status statuses[2];
-    char messages[2][256];
-} texture_job;
-
-typedef struct texture_plan {
-    vxl_import *import;
-    VXL_LIST(texture_job) jobs; /* one for each of the scene's textures */
-    vxl_table recipes, paths, lost_names;
-    bool is_stale; /* an image that it counts on has turned out broken */
-} texture_plan;
-
-/* An image of no use is a warning; any other failure stands. The context's message has the cause. */
-static vxl_status give_up_on(texture_plan *plan, vxl_image *image, vxl_status status) {
-    vxl_context *context = plan->import->context;
-    const char *name = vxl_name_of(plan->import->scene, image->name);
-    if (status != VXL_ERROR_FILE && status != VXL_ERROR_DATA)
-        return VXL_FAIL(context, status, "texture %s: %s", name, context->message);
-    image->state = VXL_IMAGE_LOST;
-    if (vxl_table_get(&plan->lost_names, name, strlen(name)) != VXL_ABSENT)
-        return VXL_OK;
-    vxl_log(context, VXL_LOG_WARNING, "%s: texture %s is left out: %s", plan->import->path, name,
-            context->message);
-    return vxl_table_set(context, &plan->lost_names, name, strlen(name), 0);
-}
-
-static vxl_status find_file(texture_plan *plan, vxl_image *image) {
-    vxl_import *import = plan->import;
-    const vxl_reference reference = {vxl_name_of(import->scene, image->name), image->is_uri, image->named_by};
-    vxl_location found;
-    VXL_TRY(vxl_import_locate(import, &reference, &found));
-    image->path = found.path;
-    if (!image->path && found.is_outside)
-        return VXL_FAIL(import->context, VXL_ERROR_FILE, "it " VXL_IS_OUTSIDE);
-    if (!image->path)
-        return VXL_FAIL(import->context, VXL_ERROR_FILE, "it was not found; put it beside the model, or %s",
-                        import->allowed.texture_dir ? "directly in the texture folder"
-                                                    : "name its folder with --texture-dir");
-    const uint32_t earlier = vxl_table_get(&plan->paths, image->path, strlen(image->path));
-    if (earlier != VXL_ABSENT)
-        image->same_as = earlier;
-    return vxl_table_set(import->context, &plan->paths, image->path, strlen(image->path), image->same_as);
-}
-
-/* The image that stands for the map's, or VXL_ABSENT if there is none to use. */
-static vxl_status usable_image(texture_plan *plan, const vxl_map *map, uint32_t *usable) {
-    *usable = VXL_ABSENT;
-    if (map->image == VXL_ABSENT)
-        return VXL_OK;
-    vxl_image *image = &plan->import->images.at[map->image];
-    if (image->state == VXL_IMAGE_UNSEEN) {
-        image->state = VXL_IMAGE_READY;
-        vxl_status status = image->named_by ? find_file(plan, image) : VXL_OK;
-        if (status == VXL_OK && image->same_as == map->image)
-            status = vxl_image_measure(plan->import, image);
-        if (status != VXL_OK)
-            VXL_TRY(give_up_on(plan, image, status));
-    }
-    if (plan->import->images.at[image->same_as].state == VXL_IMAGE_READY)
-        *usable = image->same_as;
-    return VXL_OK;
-}
-
-static vxl_status request(texture_plan *plan, const vxl_recipe *recipe, uint32_t *number) {
-    vxl_context *context = plan->import->context;
-    vxl_scene *scene = plan->import->scene;
-    *number = vxl_table_get(&plan->recipes, recipe, sizeof *recipe);
-    if (*number != VXL_ABSENT || (recipe->images[0] == VXL_ABSENT && recipe->images[1] == VXL_ABSENT))
-        return VXL_OK;
-    vxl_texture texture = {.alpha = recipe->alpha, .alpha_is_a_guess = recipe->alpha_is_a_guess};
-    for (int which = 1; which >= 0; which--) {
-        if (recipe->images[which] == VXL_ABSENT)
-            continue;
-        const vxl_image *image = &plan->import->images.at[recipe->images[which]];
-        texture.name = image->name;
-        texture.width = (uint32_t)vxl_max_size(texture.width, image->width);
-        texture.height = (uint32_t)vxl_max_size(texture.height, image->height);
-    }
-    VXL_TRY(VXL_RESERVE(context, scene->textures, 1));
-    VXL_TRY(VXL_RESERVE(context, plan->jobs, 1));
-    *number = (uint32_t)scene->textures.count;
-    scene->textures.at[scene->textures.count++] = texture;
-    plan->jobs.at[plan->jobs.count++] = (texture_job){*recipe};
-    return vxl_table_set(context, &plan->recipes, recipe, sizeof *recipe, *number);
-}
+/* Up to this, with their mipmaps, textures are decoded at once. It is one of 2,048 a side, and some more. */
+enum { MOST_TEXELS_AT_ONCE = 1 << 23 };
 
 static bool lie_alike(const vxl_map *a, const vxl_map *b) {
     bool alike = a->uv_set == b->uv_set && a->wrap[0] == b->wrap[0] && a->wrap[1] == b->wrap[1];
@@ -120,14 +35,14 @@ static void apply_gltf_alpha(const vxl_source_material *material, vxl_recipe *re
 
 /* A mask that lies like the colour texture becomes its alpha, so that its mipmaps leave out what is cut away.
  */
-static vxl_status plan_material(texture_plan *plan, vxl_source_material *material) {
+static vxl_status plan_material(vxl_texture_plan *plan, vxl_source_material *material) {
     vxl_recipe colour = {.base = {material->paint.base, material->mask.base},
                          .gain = {material->paint.gain, material->mask.gain},
                          .mask_channel = (uint32_t)material->mask.channel,
                          .alpha = VXL_ALPHA_CUT_OUT,
                          .least_alpha = VXL_HALF_ALPHA};
-    VXL_TRY(usable_image(plan, &material->paint, &colour.images[0]));
-    VXL_TRY(usable_image(plan, &material->mask, &colour.images[1]));
+    VXL_TRY(vxl_usable_image(plan, material->paint.image, &colour.images[0]));
+    VXL_TRY(vxl_usable_image(plan, material->mask.image, &colour.images[1]));
     colour.alpha_is_a_guess = colour.images[1] == VXL_ABSENT;
     /* Exporters name the colour image again for its alpha, even where it has none. */
     if (colour.images[0] == colour.images[1] && !colour.mask_channel)
@@ -142,63 +57,40 @@ static vxl_status plan_material(texture_plan *plan, vxl_source_material *materia
         vxl_recipe mask = colour;
         mask.images[0] = colour.images[1] = VXL_ABSENT;
         colour.alpha_is_a_guess = true;
-        VXL_TRY(request(plan, &mask, &material->mask_texture));
+        VXL_TRY(vxl_request_texture(plan, &mask, &material->mask_texture));
     }
-    return request(plan, &colour, &material->texture);
+    return vxl_request_texture(plan, &colour, &material->texture);
 }
 
-static void make_texture(void *argument, size_t index) {
-    const texture_plan *plan = argument;
-    vxl_scene *scene = plan->import->scene;
-    texture_job *job = &plan->jobs.at[index];
-    vxl_texture *texture = &scene->textures.at[index];
-    uint32_t *texels = scene->texels.at + texture->first_texel[0];
-    if (job->recipe.images[0] == VXL_ABSENT)
-        memset(texels, 0xFF, (size_t)texture->width * texture->height * sizeof *texels);
-    for (int which = 0; which < 2; which++) {
-        if (job->recipe.images[which] == VXL_ABSENT)
-            continue;
-        vxl_context own = {0};
-        job->statuses[which] =
-            vxl_image_paint(plan->import, &own, &plan->import->images.at[job->recipe.images[which]],
-                            &job->recipe, which, texture, texels);
-        memcpy(job->messages[which], own.message, sizeof job->messages[which] - 1);
-        if (job->statuses[which] != VXL_OK)
-            return;
-    }
-    vxl_texture_finish(texture, scene->texels.at, job->recipe.least_alpha);
-}
-
-static vxl_status review_jobs(texture_plan *plan) {
-    for (size_t i = 0; i < 2 * plan->jobs.count; i++) {
-        const texture_job *job = &plan->jobs.at[i / 2];
-        if (job->statuses[i % 2] == VXL_OK)
-            continue;
-        plan->is_stale = true;
-        vxl_set_message(plan->import->context, "%s", job->messages[i % 2]);
-        VXL_TRY(give_up_on(plan, &plan->import->images.at[job->recipe.images[i % 2]], job->statuses[i % 2]));
-    }
-    return VXL_OK;
-}
-
-static vxl_status plan_and_decode(texture_plan *plan) {
+static vxl_status plan_materials(vxl_texture_plan *plan) {
     vxl_import *import = plan->import;
-    vxl_scene *scene = import->scene;
-    plan->is_stale = false;
-    plan->jobs.count = scene->textures.count = scene->texels.count = 0;
-    vxl_table_free(&plan->recipes);
+    plan->recipes.count = import->scene->textures.count = import->scene->texels.count = 0;
+    vxl_table_free(&plan->numbers);
     for (size_t i = 0; i < import->materials.count; i++) {
         if (import->materials.at[i].is_mapped)
             VXL_TRY(plan_material(plan, &import->materials.at[i]));
     }
-    uint64_t end = 0;
-    for (size_t i = 0; i < scene->textures.count; i++)
-        end = vxl_texture_lay_out(&scene->textures.at[i], end);
-    VXL_TRY(vxl_scene_reserve_textures(import->context, scene, 0, end));
-    scene->texels.count = end;
-    VXL_TRY(vxl_parallel(import->context, (vxl_progress_range){VXL_STAGE_LOAD, 0.5, 0.8}, plan->jobs.count,
-                         make_texture, plan));
-    return review_jobs(plan);
+    return VXL_OK;
+}
+
+static bool must_wait(const vxl_texture_plan *plan) {
+    const vxl_import *import = plan->import;
+    const uint64_t texels = vxl_count_all_texels(import->scene);
+    const bool is_large = texels > MOST_TEXELS_AT_ONCE || !vxl_texels_fit_easily(import->context, texels);
+    return (import->defers_textures && is_large) || vxl_may_have_tiles(plan);
+}
+
+/* A broken image changes what its materials are made of, so they are planned again. */
+static vxl_status plan_and_decode(vxl_texture_plan *plan) {
+    for (bool has_broken_image = true; has_broken_image;) {
+        VXL_TRY(plan_materials(plan));
+        if (plan->recipes.count == 0)
+            break;
+        if (must_wait(plan))
+            return vxl_leave_textures_pending(plan);
+        VXL_TRY(vxl_decode_textures(plan, (vxl_texel_survey){0}, 0.8, &has_broken_image));
+    }
+    return VXL_OK;
 }
 
 static vxl_status list_materials(vxl_import *import) {
@@ -217,13 +109,8 @@ static vxl_status list_materials(vxl_import *import) {
 }
 
 vxl_status vxl_import_textures(vxl_import *import) {
-    texture_plan plan = {.import = import, .is_stale = true};
-    vxl_status status = VXL_OK;
-    while (status == VXL_OK && plan.is_stale)
-        status = plan_and_decode(&plan);
-    free(plan.jobs.at);
-    vxl_table_free(&plan.recipes);
-    vxl_table_free(&plan.paths);
-    vxl_table_free(&plan.lost_names);
+    vxl_texture_plan plan = {import};
+    const vxl_status status = plan_and_decode(&plan);
+    vxl_texture_plan_free(&plan);
     return status == VXL_OK ? list_materials(import) : status;
 }

@@ -35,7 +35,8 @@ _Static_assert(sizeof(vxl_baked_header) == 384 && sizeof(vxl_mesh) == 240 && siz
                    sizeof(vxl_channel) == 24,
                "other records need another version of the format");
 
-/* A scene that is only handed to another process, in memory, goes without a checksum. */
+/* A scene that is only handed to another process, in memory, goes without a checksum, and may have pending
+ * textures. */
 typedef enum vxl_packing { VXL_HANDED_OVER, VXL_PLAIN_FILE, VXL_GZIP_FILE } vxl_packing;
 
 /* write.c. `path` is for messages. */
@@ -55,6 +56,6 @@ vxl_status vxl_baked_read_gzip(vxl_context *context, const vxl_mapping *file, vx
 
 /* check.c. What would lead a reader out of the arrays or past the limits, or NULL. The faces' indices are
  * left to vxl_faces_are_valid(). */
-const char *vxl_fault_in_records(const vxl_scene *scene);
+const char *vxl_fault_in_records(const vxl_scene *scene, vxl_packing packing);
 /* Of faces `first` to `end` - 1. */
 bool vxl_faces_are_valid(const vxl_scene *scene, size_t first, size_t end);

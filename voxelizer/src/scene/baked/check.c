@@ -102,7 +102,8 @@ static bool are_totals(const vxl_scene *scene) {
     return valid;
 }
 
-static bool are_textures(const vxl_scene *scene) {
+static bool are_textures(const vxl_scene *scene, vxl_packing packing) {
+    const bool are_pending = packing == VXL_HANDED_OVER && vxl_has_pending_textures(scene);
     uint64_t end = 0;
     for (size_t i = 0; i < scene->textures.count; i++) {
         const vxl_texture *texture = &scene->textures.at[i];
@@ -110,11 +111,11 @@ static bool are_textures(const vxl_scene *scene) {
             texture->alpha > VXL_ALPHA_BLEND || !is_name(scene, texture->name))
             return false;
         vxl_texture expected = *texture;
-        end = vxl_texture_lay_out(&expected, end);
-        if (memcmp(&expected, texture, sizeof expected) != 0)
+        end = vxl_texture_lay_out(&expected, 0, end);
+        if (are_pending ? texture->level_count != 0 : memcmp(&expected, texture, sizeof expected) != 0)
             return false;
     }
-    return end == scene->texels.count && end <= VXL_MAX_TEXELS;
+    return are_pending || (end == scene->texels.count && end <= VXL_MAX_TEXELS);
 }
 
 static bool are_materials(const vxl_scene *scene) {
@@ -155,11 +156,11 @@ static bool are_animations(const vxl_scene *scene) {
     return valid;
 }
 
-const char *vxl_fault_in_records(const vxl_scene *scene) {
+const char *vxl_fault_in_records(const vxl_scene *scene, vxl_packing packing) {
     if (scene->text.count > UINT32_MAX ||
         (scene->text.count > 0 && scene->text.at[scene->text.count - 1] != '\0'))
         return "its names are not valid";
-    if (!are_textures(scene) || !are_materials(scene))
+    if (!are_textures(scene, packing) || !are_materials(scene))
         return "a texture or a material is not valid";
     if (!are_meshes(scene))
         return "a mesh is not valid";

@@ -86,7 +86,7 @@ static void check_slice(void *argument, size_t index) {
 
 static vxl_status check_content(vxl_context *context, vxl_scene *scene, vxl_packing packing) {
     const char *fault =
-        find_arrays(scene) ? vxl_fault_in_records(scene) : "its sections do not fit its length";
+        find_arrays(scene) ? vxl_fault_in_records(scene, packing) : "its sections do not fit its length";
     const size_t slices = (scene->baked.bytes - VXL_CHECKSUM_START + SLICE_BYTES - 1) / SLICE_BYTES;
     slice_checks checks = {scene, packing != VXL_HANDED_OVER, !fault, calloc(slices, sizeof *checks.results)};
     if (!checks.results)

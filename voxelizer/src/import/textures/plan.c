@@ -1,0 +1,128 @@
+#include "import/textures/plan.h"
+
+#include "import/textures/decode.h"
+#include "import/textures/tile_names.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void vxl_texture_plan_free(vxl_texture_plan *plan) {
+    free(plan->recipes.at);
+    vxl_table_free(&plan->numbers);
+    vxl_table_free(&plan->paths);
+    vxl_table_free(&plan->lost_names);
+}
+
+vxl_status vxl_give_up_on_image(vxl_texture_plan *plan, uint32_t image, vxl_status status) {
+    vxl_context *context = plan->import->context;
+    const char *name = vxl_name_of(plan->import->scene, plan->import->images.at[image].name);
+    if (status != VXL_ERROR_FILE && status != VXL_ERROR_DATA)
+        return VXL_FAIL(context, status, "texture %s: %s", name, context->message);
+    plan->import->images.at[image].state = VXL_IMAGE_LOST;
+    if (vxl_table_get(&plan->lost_names, name, strlen(name)) != VXL_ABSENT)
+        return VXL_OK;
+    vxl_log(context, VXL_LOG_WARNING, "%s: texture %s is left out: %s", plan->import->path, name,
+            context->message);
+    return vxl_table_set(context, &plan->lost_names, name, strlen(name), 0);
+}
+
+/* A file goes by its path. An embedded image goes by its number, which is the same in every reading, and has
+ * a zero byte that no path has. */
+typedef struct image_key {
+    const void *bytes;
+    size_t length;
+} image_key;
+
+static image_key key_of(const vxl_image *image, const uint64_t *number) {
+    return image->path ? (image_key){image->path, strlen(image->path)} : (image_key){number, sizeof *number};
+}
+
+vxl_status vxl_remember_broken_image(const vxl_import *import, uint32_t image, vxl_table *broken) {
+    const uint64_t number = image;
+    const image_key key = key_of(&import->images.at[image], &number);
+    return vxl_table_set(import->context, broken, key.bytes, key.length, 0);
+}
+
+static bool is_known_broken(const vxl_import *import, uint64_t image) {
+    const image_key key = key_of(&import->images.at[image], &image);
+    return import->broken_images && vxl_table_get(import->broken_images, key.bytes, key.length) != VXL_ABSENT;
+}
+
+static vxl_status find_file(vxl_texture_plan *plan, vxl_image *image) {
+    vxl_import *import = plan->import;
+    const vxl_reference reference = {vxl_name_of(import->scene, image->name), image->is_uri, image->named_by};
+    vxl_location found;
+    VXL_TRY(vxl_import_locate(import, &reference, &found));
+    image->path = found.path;
+    if (!image->path && found.is_outside)
+        return VXL_FAIL(import->context, VXL_ERROR_FILE, "it " VXL_IS_OUTSIDE);
+    if (!image->path)
+        return VXL_FAIL(import->context, VXL_ERROR_FILE, "it was not found; put it beside the model, or %s",
+                        import->allowed.texture_dir ? "directly in the texture folder"
+                                                    : "name its folder with --texture-dir");
+    const uint32_t earlier = vxl_table_get(&plan->paths, image->path, strlen(image->path));
+    if (earlier != VXL_ABSENT)
+        image->same_as = earlier;
+    return vxl_table_set(import->context, &plan->paths, image->path, strlen(image->path), image->same_as);
+}
+
+static vxl_status look_at(vxl_texture_plan *plan, uint32_t number, bool may_be_missing) {
+    vxl_import *import = plan->import;
+    vxl_image *image = &import->images.at[number];
+    image->state = VXL_IMAGE_READY;
+    if (!may_be_missing && vxl_tile_naming_of(import, number) == VXL_TILE_PATTERN) {
+        image->width = image->height = 1;
+        return VXL_OK;
+    }
+    vxl_status status = image->named_by ? find_file(plan, image) : VXL_OK;
+    if (status == VXL_OK ? is_known_broken(import, number) : status == VXL_ERROR_FILE && may_be_missing) {
+        image->state = VXL_IMAGE_LOST;
+        return VXL_OK;
+    }
+    if (status == VXL_OK && image->same_as == number)
+        status = vxl_image_measure(import, image);
+    return status == VXL_OK ? VXL_OK : vxl_give_up_on_image(plan, number, status);
+}
+
+static vxl_status find_usable(vxl_texture_plan *plan, uint32_t image, bool may_be_missing, uint32_t *usable) {
+    const vxl_image *images = plan->import->images.at;
+    *usable = VXL_ABSENT;
+    if (image == VXL_ABSENT)
+        return VXL_OK;
+    if (images[image].state == VXL_IMAGE_UNSEEN)
+        VXL_TRY(look_at(plan, image, may_be_missing));
+    if (images[images[image].same_as].state == VXL_IMAGE_READY)
+        *usable = images[image].same_as;
+    return VXL_OK;
+}
+
+vxl_status vxl_usable_image(vxl_texture_plan *plan, uint32_t image, uint32_t *usable) {
+    return find_usable(plan, image, false, usable);
+}
+
+vxl_status vxl_usable_tile(vxl_texture_plan *plan, uint32_t image, uint32_t *usable) {
+    return find_usable(plan, image, true, usable);
+}
+
+vxl_status vxl_request_texture(vxl_texture_plan *plan, const vxl_recipe *recipe, uint32_t *texture) {
+    vxl_context *context = plan->import->context;
+    vxl_scene *scene = plan->import->scene;
+    *texture = vxl_table_get(&plan->numbers, recipe, sizeof *recipe);
+    if (*texture != VXL_ABSENT || (recipe->images[0] == VXL_ABSENT && recipe->images[1] == VXL_ABSENT))
+        return VXL_OK;
+    vxl_texture made = {.alpha = recipe->alpha, .alpha_is_a_guess = recipe->alpha_is_a_guess};
+    for (int which = 1; which >= 0; which--) {
+        if (recipe->images[which] == VXL_ABSENT)
+            continue;
+        const vxl_image *image = &plan->import->images.at[recipe->images[which]];
+        made.name = image->name;
+        made.width = (uint32_t)vxl_max_size(made.width, image->width);
+        made.height = (uint32_t)vxl_max_size(made.height, image->height);
+    }
+    VXL_TRY(VXL_RESERVE(context, scene->textures, 1));
+    VXL_TRY(VXL_RESERVE(context, plan->recipes, 1));
+    *texture = (uint32_t)scene->textures.count;
+    scene->textures.at[scene->textures.count++] = made;
+    plan->recipes.at[plan->recipes.count++] = *recipe;
+    return vxl_table_set(context, &plan->numbers, recipe, sizeof *recipe, *texture);
+}

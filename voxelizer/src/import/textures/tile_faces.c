@@ -1,0 +1,201 @@
+#include "import/textures/tile_faces.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define BORDER_TOLERANCE (1.0 / 1024) /* of a tile */
+
+/* A triangle within a tile has at most seven corners. The rest is room for rounding. */
+enum { MOST_CORNERS = 16, MOST_ADDED_FACES = 1 << 24 };
+
+/* In tiles. The scene's v points down from the top of tile 1001. */
+static double place_of(const float uv[2], int axis) {
+    return axis == 0 ? uv[0] : 1.0 - uv[1];
+}
+
+static void find_range(const double *places, size_t count, int axis, vxl_tile_range *range) {
+    double low = HUGE_VAL;
+    double high = -HUGE_VAL;
+    for (size_t k = 0; k < count; k++) {
+        low = vxl_min(low, places[k]);
+        high = vxl_max(high, places[k]);
+    }
+    double first = floor(low + BORDER_TOLERANCE);
+    double last = ceil(high - BORDER_TOLERANCE) - 1;
+    if (last < first) /* it lies along a border */
+        first = last = (low + high) / 2 > first || first == 0 ? first : last;
+    const double end = axis == 0 ? VXL_TILE_COLUMNS : VXL_TILE_ROWS;
+    range->first[axis] = (int)vxl_clamp(first, -1, end);
+    range->last[axis] = (int)vxl_clamp(last, -1, end);
+}
+
+vxl_tile_range vxl_tiles_of_face(const vxl_scene *scene, const vxl_mesh *mesh, vxl_slot slot, uint32_t face) {
+    const uint32_t *corners = scene->faces.at[mesh->first_face + face].corners;
+    vxl_tile_range range;
+    for (int axis = 0; axis < 2; axis++) {
+        double places[3];
+        for (int k = 0; k < 3; k++)
+            places[k] = place_of(vxl_vertex_of(scene, mesh, corners[k]) + mesh->offsets[slot], axis);
+        find_range(places, 3, axis, &range);
+    }
+    return range;
+}
+
+typedef struct cutter {
+    vxl_context *context;
+    const vxl_mesh *mesh;
+    uint32_t uv_offset;
+    vxl_tiled_faces *sorted;
+} cutter;
+
+typedef struct polygon {
+    uint32_t corners[MOST_CORNERS];
+    size_t count;
+} polygon;
+
+static float *vertex_at(const cutter *cut, size_t vertex) {
+    return cut->sorted->vertices.at + vertex * cut->sorted->vertex_floats;
+}
+
+static double place_of_vertex(const cutter *cut, uint32_t vertex, int axis) {
+    return place_of(vertex_at(cut, vertex) + cut->uv_offset, axis);
+}
+
+/* Pairs of a joint and its weight. Where there are more joints than room, the weakest go. */
+static void mix_influences(const float *a, const float *b, double share, size_t count, float *mixed) {
+    for (size_t i = 0; i < count; i++) {
+        mixed[2 * i] = a[2 * i];
+        mixed[2 * i + 1] = (float)(a[2 * i + 1] * (1 - share));
+    }
+    for (size_t i = 0; i < count; i++) {
+        const float weight = (float)(b[2 * i + 1] * share);
+        size_t place = 0;
+        for (size_t other = 1; other < count && mixed[2 * place] != b[2 * i]; other++)
+            place =
+                mixed[2 * other] == b[2 * i] || mixed[2 * other + 1] < mixed[2 * place + 1] ? other : place;
+        if (mixed[2 * place] == b[2 * i])
+            mixed[2 * place + 1] += weight;
+        else if (weight > mixed[2 * place + 1])
+            memcpy(&mixed[2 * place], (float[]){b[2 * i], weight}, sizeof(float[2]));
+    }
+}
+
+/* Always from the lower end, so that two faces that share the edge get the same point. */
+static vxl_status add_crossing(const cutter *cut, uint32_t lower, uint32_t higher, int axis, int border,
+                               uint32_t *vertex) {
+    vxl_tiled_faces *sorted = cut->sorted;
+    VXL_TRY(VXL_RESERVE(cut->context, sorted->vertices, sorted->vertex_floats));
+    *vertex = (uint32_t)(sorted->vertices.count / sorted->vertex_floats);
+    sorted->vertices.count += sorted->vertex_floats;
+    const double from = place_of_vertex(cut, lower, axis);
+    const double share = (border - from) / (place_of_vertex(cut, higher, axis) - from);
+    const float *a = vertex_at(cut, lower);
+    const float *b = vertex_at(cut, higher);
+    float *mixed = vertex_at(cut, *vertex);
+    for (size_t i = 0; i < sorted->vertex_floats; i++)
+        mixed[i] = (float)(a[i] + share * ((double)b[i] - a[i]));
+    mixed[cut->uv_offset + (uint32_t)axis] = (float)(axis == 0 ? border : 1 - border);
+    const uint32_t influences = cut->mesh->offsets[VXL_SLOT_INFLUENCES];
+    if (influences)
+        mix_influences(a + influences, b + influences, share, cut->mesh->influence_count, mixed + influences);
+    return VXL_OK;
+}
+
+static void add_corner(polygon *shape, uint32_t vertex) {
+    if (shape->count < MOST_CORNERS)
+        shape->corners[shape->count++] = vertex;
+}
+
+/* Leaves in `rest` what lies past the border. */
+static vxl_status cut_off(const cutter *cut, int axis, int border, polygon *rest, polygon *before) {
+    const polygon whole = *rest;
+    rest->count = before->count = 0;
+    for (size_t k = 0; k < whole.count; k++) {
+        const uint32_t ends[2] = {whole.corners[k], whole.corners[(k + 1) % whole.count]};
+        const double from = place_of_vertex(cut, ends[0], axis) - border;
+        const double to = place_of_vertex(cut, ends[1], axis) - border;
+        if (from <= 0)
+            add_corner(before, ends[0]);
+        if (from >= 0)
+            add_corner(rest, ends[0]);
+        if (from * to >= 0)
+            continue;
+        uint32_t crossing = 0;
+        VXL_TRY(add_crossing(cut, ends[from > 0], ends[from < 0], axis, border, &crossing));
+        add_corner(before, crossing);
+        add_corner(rest, crossing);
+    }
+    return VXL_OK;
+}
+
+static vxl_status add_fan(const cutter *cut, const polygon *shape, uint32_t tile) {
+    vxl_tiled_faces *sorted = cut->sorted;
+    for (size_t k = 2; k < shape->count; k++) {
+        const vxl_tiled_face face = {{{shape->corners[0], shape->corners[k - 1], shape->corners[k]}},
+                                     tile,
+                                     (uint32_t)sorted->faces.count};
+        VXL_TRY(VXL_APPEND(cut->context, sorted->faces, &face, 1));
+    }
+    return VXL_OK;
+}
+
+/* Into columns for axis 0, and then each of those into rows. */
+static vxl_status cut_along(const cutter *cut, polygon rest, int axis, int column) {
+    double places[MOST_CORNERS];
+    for (size_t k = 0; k < rest.count; k++)
+        places[k] = place_of_vertex(cut, rest.corners[k], axis);
+    vxl_tile_range range;
+    find_range(places, rest.count, axis, &range);
+    for (int step = range.first[axis]; step <= range.last[axis]; step++) {
+        polygon part = rest;
+        if (step < range.last[axis])
+            VXL_TRY(cut_off(cut, axis, step + 1, &rest, &part));
+        VXL_TRY(axis == 0 ? cut_along(cut, part, 1, step) : add_fan(cut, &part, vxl_tile_at(column, step)));
+    }
+    return VXL_OK;
+}
+
+static vxl_status copy_vertices(const cutter *cut, const vxl_scene *scene) {
+    const vxl_mesh *mesh = cut->mesh;
+    vxl_tiled_faces *sorted = cut->sorted;
+    sorted->vertex_floats = mesh->stride + 3 * (size_t)mesh->morph_count;
+    sorted->vertices.count = 0;
+    VXL_TRY(VXL_RESERVE(cut->context, sorted->vertices, mesh->vertex_count * sorted->vertex_floats));
+    sorted->vertices.count = mesh->vertex_count * sorted->vertex_floats;
+    for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
+        float *next =
+            mempcpy(vertex_at(cut, vertex), vxl_vertex_of(scene, mesh, vertex), mesh->stride * sizeof(float));
+        for (uint32_t morph = 0; morph < mesh->morph_count; morph++)
+            next = mempcpy(
+                next, scene->floats.at + scene->morphs.at[mesh->first_morph + morph].first_float + 3 * vertex,
+                sizeof(float[3]));
+    }
+    return VXL_OK;
+}
+
+static int compare_faces(const void *first, const void *second) {
+    const vxl_tiled_face *a = first;
+    const vxl_tiled_face *b = second;
+    return a->tile != b->tile ? (int)a->tile - (int)b->tile : (a->order > b->order) - (a->order < b->order);
+}
+
+vxl_status vxl_sort_faces_by_tile(vxl_context *context, const vxl_scene *scene, const vxl_mesh *mesh,
+                                  vxl_slot slot, vxl_tiled_faces *sorted) {
+    const cutter cut = {context, mesh, mesh->offsets[slot], sorted};
+    sorted->faces.count = 0;
+    VXL_TRY(copy_vertices(&cut, scene));
+    for (uint32_t face = 0; face < mesh->listed_face_count; face++) {
+        const uint32_t *corners = scene->faces.at[mesh->first_face + face].corners;
+        const size_t before = sorted->faces.count;
+        VXL_TRY(cut_along(&cut, (polygon){{corners[0], corners[1], corners[2]}, 3}, 0, 0));
+        sorted->added_faces += vxl_max_size(sorted->faces.count - before, 1) - 1;
+        if (sorted->added_faces > MOST_ADDED_FACES)
+            return VXL_FAIL(context, VXL_ERROR_LIMIT,
+                            "cutting its faces along UDIM tiles' borders would add more than 16,777,216 "
+                            "triangles; keep each face within one tile");
+        VXL_TRY(vxl_poll_at(context, face + 1));
+    }
+    if (sorted->faces.count > 0)
+        qsort(sorted->faces.at, sorted->faces.count, sizeof *sorted->faces.at, compare_faces);
+    return VXL_OK;
+}

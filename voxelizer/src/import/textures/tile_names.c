@@ -1,0 +1,98 @@
+#include "import/textures/tile_names.h"
+
+#include "base/text.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef enum numbering { UDIM, FROM_ZERO, FROM_ONE } numbering;
+
+typedef struct token {
+    const char *text;
+    numbering numbers;
+    const char *prefix;
+    bool has_case;
+} token;
+
+static const token tokens[] = {{"<UDIM>", UDIM, ""},
+                               {"%(UDIM)d", UDIM, ""},
+                               {"${UDIM}", UDIM, ""},
+                               {"{UDIM}", UDIM, ""},
+                               {"$UDIM", UDIM, ""},
+                               {"_MAPID_", UDIM, "", true},
+                               {"<UVTILE>", FROM_ONE, ""},
+                               {"%(UVTILE)d", FROM_ONE, ""},
+                               {"<TILE>", FROM_ONE, "_"},
+                               {"u<U>_v<V>", FROM_ONE, "", true},
+                               {"u<u>_v<v>", FROM_ZERO, "", true}};
+static const token first_tile = {"1001", UDIM, ""};
+
+typedef struct match {
+    const token *token; /* NULL if there is none */
+    size_t start, end;
+} match;
+
+/* Past the token, or NULL if the name does not start with it. A URI has its brackets as percent escapes. */
+static const char *after_token(const char *name, const token *wanted) {
+    for (const char *letter = wanted->text; *letter; letter++) {
+        if (vxl_escaped_byte(name) == *letter)
+            name += 3;
+        else if (wanted->has_case ? *name == *letter : strncasecmp(name, letter, 1) == 0)
+            name++;
+        else
+            return NULL;
+    }
+    return name;
+}
+
+/* A number counts only in the file's own name, and not as part of a longer one. The last is the tile's. */
+static match find_token(const char *name) {
+    match number = {0};
+    for (size_t i = 0; name[i]; i++) {
+        for (const token *wanted = tokens; wanted < tokens + sizeof tokens / sizeof *tokens; wanted++) {
+            const char *end = after_token(name + i, wanted);
+            if (end)
+                return (match){wanted, i, (size_t)(end - name)};
+        }
+        const size_t length = strlen(first_tile.text);
+        if (name[i] == '/' || name[i] == '\\')
+            number = (match){0};
+        else if (strncmp(name + i, first_tile.text, length) == 0 &&
+                 !isdigit((unsigned char)name[i + length]) &&
+                 (i == 0 || !isdigit((unsigned char)name[i - 1]) ||
+                  (i >= 3 && vxl_escaped_byte(name + i - 3) >= 0)))
+            number = (match){&first_tile, i, i + length};
+    }
+    return number;
+}
+
+vxl_tile_naming vxl_tile_naming_of(const vxl_import *import, uint32_t image) {
+    if (image == VXL_ABSENT || !import->images.at[image].named_by)
+        return VXL_NOT_TILED;
+    const token *found = find_token(vxl_name_of(import->scene, import->images.at[image].name)).token;
+    return !found ? VXL_NOT_TILED : found == &first_tile ? VXL_FIRST_TILE : VXL_TILE_PATTERN;
+}
+
+vxl_status vxl_add_tile_image(vxl_import *import, uint32_t image, uint32_t tile, uint32_t *added) {
+    const vxl_image set = import->images.at[image];
+    const char *name = vxl_name_of(import->scene, set.name);
+    const match found = find_token(name);
+    const uint32_t first = found.token->numbers == FROM_ONE;
+    char number[32];
+    if (found.token->numbers == UDIM)
+        snprintf(number, sizeof number, "%u", VXL_FIRST_UDIM + tile);
+    else
+        snprintf(number, sizeof number, "%su%u_v%u", found.token->prefix, first + tile % VXL_TILE_COLUMNS,
+                 first + tile / VXL_TILE_COLUMNS);
+    char *own = malloc(strlen(name) + sizeof number);
+    if (!own)
+        return VXL_OUT_OF_MEMORY(import->context);
+    const char *end = stpcpy(stpcpy(mempcpy(own, name, found.start), number), name + found.end);
+    const vxl_status status = vxl_import_image_file(import, set.named_by, own, (size_t)(end - own), added);
+    if (status == VXL_OK)
+        import->images.at[*added].is_uri = set.is_uri;
+    free(own);
+    return status;
+}

@@ -1,0 +1,259 @@
+#include "import/textures/udim.h"
+
+#include "import/textures/tile_faces.h"
+#include "import/textures/tile_meshes.h"
+#include "scene/pose.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define UNTRIED (VXL_ABSENT - 1)
+
+/* What is known of an image that may stand for tiles. */
+typedef struct tile_set {
+    vxl_tile_naming naming;
+    uint32_t *images; /* for each tile: UNTRIED, VXL_ABSENT or its image */
+
+    /* The evidence for a name numbered 1001. */
+    uint64_t faces_on_tiles, faces_off_tiles;
+    bool reaches_sibling, sibling_is_named;
+
+    uint8_t is_missing[VXL_TILE_COUNT + 1]; /* a face lies there; the last is VXL_NO_TILE */
+} tile_set;
+
+typedef struct tiler {
+    vxl_pending_textures *pending;
+    vxl_import *import;
+    tile_set **sets;                   /* for each image that the model names; NULL for an ordinary one */
+    size_t image_count, texture_count; /* before any tile's was added */
+    vxl_slot slot;
+    uint32_t *new_textures; /* for each of those: its first tile's, and in the end its new number */
+} tiler;
+
+bool vxl_may_have_tiles(const vxl_texture_plan *plan) {
+    for (size_t i = 0; i < 2 * plan->recipes.count; i++) {
+        if (vxl_tile_naming_of(plan->import, plan->recipes.at[i / 2].images[i % 2]) != VXL_NOT_TILED)
+            return true;
+    }
+    return false;
+}
+
+static vxl_status image_of_tile(tiler *work, uint32_t named, uint32_t tile, uint32_t *image) {
+    tile_set *set = work->sets[named];
+    if (tile != VXL_NO_TILE && set->images[tile] == UNTRIED) {
+        uint32_t added = 0;
+        VXL_TRY(vxl_add_tile_image(work->import, named, tile, &added));
+        VXL_TRY(vxl_usable_tile(&work->pending->plan, added, &set->images[tile]));
+    }
+    *image = tile == VXL_NO_TILE ? VXL_ABSENT : set->images[tile];
+    return VXL_OK;
+}
+
+static vxl_status weigh_face(tiler *work, uint32_t named, vxl_tile_range range) {
+    tile_set *set = work->sets[named];
+    bool reaches_sibling = false;
+    for (int row = range.first[1]; row <= range.last[1]; row++) {
+        for (int column = range.first[0]; column <= range.last[0]; column++) {
+            uint32_t image = 0;
+            VXL_TRY(image_of_tile(work, named, vxl_tile_at(column, row), &image));
+            if (image == VXL_ABSENT) {
+                set->faces_off_tiles++;
+                return VXL_OK;
+            }
+            reaches_sibling |= image != named;
+            set->sibling_is_named |= image != named && image < work->image_count;
+        }
+    }
+    set->faces_on_tiles++;
+    set->reaches_sibling |= reaches_sibling;
+    return VXL_OK;
+}
+
+static uint32_t texture_in(const vxl_mesh *mesh, vxl_slot slot) {
+    return slot == VXL_SLOT_UV ? mesh->surface.paint.texture : mesh->surface.mask.texture;
+}
+
+static tile_set *set_of(const tiler *work, uint32_t texture, int which) {
+    const uint32_t image =
+        texture < work->texture_count ? work->pending->plan.recipes.at[texture].images[which] : VXL_ABSENT;
+    return image == VXL_ABSENT ? NULL : work->sets[image];
+}
+
+static vxl_status weigh_mesh(tiler *work, const vxl_mesh *mesh, vxl_slot slot, int which) {
+    const uint32_t texture = texture_in(mesh, slot);
+    const tile_set *set = set_of(work, texture, which);
+    for (uint32_t face = 0; set && set->naming == VXL_FIRST_TILE && face < mesh->listed_face_count; face++) {
+        VXL_TRY(weigh_face(work, work->pending->plan.recipes.at[texture].images[which],
+                           vxl_tiles_of_face(work->import->scene, mesh, slot, face)));
+        VXL_TRY(vxl_poll_at(work->import->context, face + 1));
+    }
+    return VXL_OK;
+}
+
+static void free_set(tile_set **set) {
+    if (*set)
+        free((*set)->images);
+    free(*set);
+    *set = NULL;
+}
+
+/* A repeating texture's faces mostly reach tiles that have no file, and its namesakes have their own uses. */
+static vxl_status drop_repeating_textures(tiler *work) {
+    const vxl_scene *scene = work->import->scene;
+    for (const vxl_mesh *mesh = scene->meshes.at; mesh != VXL_END(scene->meshes); mesh++) {
+        for (int i = 0; i < 4 && !mesh->is_posed; i++)
+            VXL_TRY(weigh_mesh(work, mesh, i < 2 ? VXL_SLOT_UV : VXL_SLOT_MASK_UV, i % 2));
+    }
+    for (size_t i = 0; i < work->image_count; i++) {
+        const tile_set *set = work->sets[i];
+        if (set && set->naming == VXL_FIRST_TILE &&
+            (!set->reaches_sibling || set->sibling_is_named || set->faces_off_tiles > set->faces_on_tiles))
+            free_set(&work->sets[i]);
+    }
+    return VXL_OK;
+}
+
+static vxl_status find_sets(tiler *work) {
+    for (uint32_t i = 0; i < work->image_count; i++) {
+        const vxl_tile_naming naming = vxl_tile_naming_of(work->import, i);
+        if (naming == VXL_NOT_TILED || work->import->images.at[i].state != VXL_IMAGE_READY)
+            continue;
+        tile_set *set = work->sets[i] = calloc(1, sizeof *set);
+        if (set)
+            *set = (tile_set){naming, malloc(VXL_TILE_COUNT * sizeof *set->images)};
+        if (!set || !set->images)
+            return VXL_OUT_OF_MEMORY(work->import->context);
+        for (size_t tile = 0; tile < VXL_TILE_COUNT; tile++)
+            set->images[tile] = tile == 0 && naming == VXL_FIRST_TILE ? i : UNTRIED;
+    }
+    return drop_repeating_textures(work);
+}
+
+static bool has_tiles(const tiler *work, uint32_t texture) {
+    return set_of(work, texture, 0) || set_of(work, texture, 1);
+}
+
+static bool is_tiled(void *user, const vxl_mesh *mesh) {
+    const tiler *work = user;
+    return mesh->listed_face_count > 0 && has_tiles(work, texture_in(mesh, work->slot));
+}
+
+/* Clamping keeps each tile's colours out of the others. */
+static vxl_status dress(void *user, uint32_t tile, vxl_mesh *part) {
+    tiler *work = user;
+    vxl_sampler *sampler = work->slot == VXL_SLOT_UV ? &part->surface.paint : &part->surface.mask;
+    const uint32_t whole = sampler->texture;
+    vxl_recipe recipe = work->pending->plan.recipes.at[whole];
+    for (int which = 0; which < 2; which++) {
+        tile_set *set = set_of(work, whole, which);
+        if (set) {
+            VXL_TRY(image_of_tile(work, recipe.images[which], tile, &recipe.images[which]));
+            set->is_missing[tile] = recipe.images[which] == VXL_ABSENT;
+        }
+    }
+    if (work->slot == VXL_SLOT_UV && recipe.images[0] == VXL_ABSENT)
+        memcpy(part->surface.colour, work->pending->plain_colours + 3 * (size_t)part->material,
+               sizeof(float[3]));
+    if (tile != VXL_NO_TILE)
+        sampler->wrap[0] = sampler->wrap[1] = VXL_WRAP_CLAMP;
+    VXL_TRY(vxl_request_texture(&work->pending->plan, &recipe, &sampler->texture));
+    if (work->new_textures[whole] == VXL_ABSENT)
+        work->new_textures[whole] = sampler->texture;
+    return VXL_OK;
+}
+
+static vxl_status divide_meshes(tiler *work, vxl_slot slot, bool *has_divided) {
+    const vxl_scene *scene = work->import->scene;
+    work->slot = slot;
+    for (size_t i = 0; i < scene->meshes.count; i++) {
+        if (is_tiled(work, &scene->meshes.at[i])) {
+            *has_divided = true;
+            return vxl_divide_meshes_by_tile(work->import, &(vxl_tiling){slot, is_tiled, dress, work});
+        }
+    }
+    return VXL_OK;
+}
+
+static void renumber(const tiler *work, uint32_t dropped, uint32_t *texture) {
+    if (*texture < work->texture_count && has_tiles(work, *texture))
+        *texture = work->new_textures[*texture];
+    if (*texture != VXL_ABSENT)
+        *texture = *texture < work->texture_count ? work->new_textures[*texture] : *texture - dropped;
+}
+
+/* Those that stood for tiles go, and their materials name their first tile. */
+static void drop_whole_textures(tiler *work) {
+    vxl_scene *scene = work->import->scene;
+    vxl_texture_plan *plan = &work->pending->plan;
+    uint32_t dropped = 0;
+    for (uint32_t i = 0; i < work->texture_count; i++) {
+        if (has_tiles(work, i))
+            dropped++;
+        else
+            work->new_textures[i] = i - dropped;
+    }
+    for (size_t i = 0; i < scene->meshes.count; i++) {
+        renumber(work, dropped, &scene->meshes.at[i].surface.paint.texture);
+        renumber(work, dropped, &scene->meshes.at[i].surface.mask.texture);
+    }
+    for (size_t i = 0; i < scene->materials.count; i++)
+        renumber(work, dropped, &scene->materials.at[i].texture);
+    size_t kept = 0;
+    for (uint32_t i = 0; i < scene->textures.count; i++) {
+        if (has_tiles(work, i))
+            continue;
+        scene->textures.at[kept] = scene->textures.at[i];
+        plan->recipes.at[kept++] = plan->recipes.at[i];
+    }
+    scene->textures.count = plan->recipes.count = kept;
+}
+
+static void warn_of_missing_tiles(const tiler *work, size_t image) {
+    const vxl_import *import = work->import;
+    const uint8_t *is_missing = work->sets[image]->is_missing;
+    const char *name = vxl_name_of(import->scene, import->images.at[image].name);
+    const uint8_t *first = memchr(is_missing, true, VXL_TILE_COUNT);
+    if (first)
+        vxl_log(
+            import->context, VXL_LOG_WARNING,
+            "%s: texture %s is left out in tile %d%s: no usable image was found; put the tiles beside the "
+            "model, or name their folder with --texture-dir",
+            import->path, name, VXL_FIRST_UDIM + (int)(first - is_missing),
+            memchr(first + 1, true, (size_t)(is_missing + VXL_TILE_COUNT - first)) ? " and others" : "");
+    else if (is_missing[VXL_NO_TILE])
+        vxl_log(import->context, VXL_LOG_WARNING,
+                "%s: texture %s is left out where the UVs lie beyond tiles 1001 to 2000", import->path, name);
+}
+
+static vxl_status resolve(tiler *work) {
+    bool has_divided = false;
+    memset(work->new_textures, 0xFF, work->texture_count * sizeof *work->new_textures);
+    VXL_TRY(find_sets(work));
+    VXL_TRY(divide_meshes(work, VXL_SLOT_UV, &has_divided));
+    VXL_TRY(divide_meshes(work, VXL_SLOT_MASK_UV, &has_divided));
+    drop_whole_textures(work);
+    for (size_t i = 0; i < work->image_count; i++) {
+        if (work->sets[i])
+            warn_of_missing_tiles(work, i);
+    }
+    return has_divided ? vxl_scene_pose(work->import->context, work->import->scene, NULL, 0) : VXL_OK;
+}
+
+vxl_status vxl_resolve_tiles(vxl_pending_textures *pending) {
+    vxl_import *import = pending->plan.import;
+    if (!vxl_may_have_tiles(&pending->plan))
+        return VXL_OK;
+    tiler work = {pending,
+                  import,
+                  (tile_set **)calloc(import->images.count, sizeof(tile_set *)),
+                  import->images.count,
+                  pending->plan.recipes.count,
+                  .new_textures = calloc(pending->plan.recipes.count, sizeof(uint32_t))};
+    const vxl_status status =
+        work.sets && work.new_textures ? resolve(&work) : VXL_OUT_OF_MEMORY(import->context);
+    for (size_t i = 0; work.sets && i < work.image_count; i++)
+        free_set(&work.sets[i]);
+    free((void *)work.sets);
+    free(work.new_textures);
+    return status;
+}
