@@ -3,6 +3,7 @@ import io
 import zipfile
 
 from harness import CommandTest, read_svo
+from samples_assimp import ifc
 
 # Each model reaches from the origin to 1, 2, 4 in its file's own coordinates.
 CORNERS = [(0, 0, 0), (1, 2, 0), (0, 2, 4)]
@@ -50,25 +51,6 @@ def amf(unit):
                      for x, y, z in CORNERS)
     return f"""<?xml version="1.0"?><amf unit="{unit}"><object id="0"><mesh><vertices>{points}</vertices>
 <volume><triangle><v1>0</v1><v2>1</v2><v3>2</v3></triangle></volume></mesh></object></amf>"""
-
-
-def ifc(unit):
-    """The foot is defined whichever unit is assigned."""
-    numbers = {"m": 9, "ft": 12, "mm": 120}
-    return f"""ISO-10303-21;\nHEADER;\nFILE_SCHEMA(('IFC2X3'));\nENDSEC;\nDATA;
-#5=IFCOWNERHISTORY(#3,#4,$,.NOCHANGE.,$,$,$,0);\n#6=IFCCARTESIANPOINT((0.,0.,0.));
-#7=IFCAXIS2PLACEMENT3D(#6,$,$);\n#8=IFCGEOMETRICREPRESENTATIONCONTEXT($,'Model',3,1.E-05,#7,$);
-#9=IFCSIUNIT(*,.LENGTHUNIT.,$,.METRE.);\n#120=IFCSIUNIT(*,.LENGTHUNIT.,.MILLI.,.METRE.);
-#10=IFCDIMENSIONALEXPONENTS(1,0,0,0,0,0,0);\n#11=IFCMEASUREWITHUNIT(IFCRATIOMEASURE(0.3048),#9);
-#12= IFCCONVERSIONBASEDUNIT(#10,.LENGTHUNIT.,'FOOT',#11);\n#13=IFCUNITASSIGNMENT((#{numbers[unit]}));
-#14=IFCPROJECT('a',#5,'p',$,$,$,$,(#8),#13);\n#17=IFCLOCALPLACEMENT($,#7);
-#18=IFCSITE('b',#5,'s',$,$,#17,$,$,.ELEMENT.,$,$,$,$,$);\n#19=IFCRELAGGREGATES('c',#5,$,$,#14,(#18));
-#20=IFCCARTESIANPOINT((0.,0.));\n#21=IFCCARTESIANPOINT((1.,0.));\n#22=IFCCARTESIANPOINT((1.,2.));
-#24=IFCPOLYLINE((#20,#21,#22,#20));\n#25=IFCARBITRARYCLOSEDPROFILEDEF(.AREA.,$,#24);
-#28=IFCDIRECTION((0.,0.,1.));\n#29=IFCEXTRUDEDAREASOLID(#25,#7,#28,4.);
-#30=IFCSHAPEREPRESENTATION(#8,'Body','SweptSolid',(#29));\n#31=IFCPRODUCTDEFINITIONSHAPE($,$,(#30));
-#35=IFCWALL('d',#5,'e',$,$,#17,#31,$);\n#36=IFCRELCONTAINEDINSPATIALSTRUCTURE('e',#5,$,$,(#35),#18);
-ENDSEC;\nEND-ISO-10303-21;\n"""
 
 
 def dxf():

@@ -34,6 +34,7 @@ enum { PIPE_BYTES = 1 << 20, MILLISECONDS_BETWEEN_REPORTS = 50, AN_INPUT = 100, 
 typedef struct child_process {
     pid_t process;
     int pipe;
+    const char *name;
 } child_process;
 
 static pthread_mutex_t assimp_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -105,9 +106,7 @@ static allowance starting_allowance(void) {
     return start;
 }
 
-/* None of the caller's handlers runs, nothing is printed or dumped, and the child does not outlive its
- * parent. */
-static void detach_from_caller(int *pipe) {
+void vxl_detach_child(void) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     for (int number = 1; number < NSIG; number++) {
         if (signal(number, SIG_DFL) == SIG_IGN && number != SIGXCPU)
@@ -117,14 +116,18 @@ static void detach_from_caller(int *pipe) {
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+}
+
+static void silence(int *pipe) {
     *pipe = fcntl(*pipe, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     const int nowhere = open("/dev/null", O_WRONLY);
     dup2(nowhere, STDOUT_FILENO);
     dup2(nowhere, STDERR_FILENO);
 }
 
-static _Noreturn void run_child(vxl_import *import, vxl_status (*read_model)(vxl_import *), int pipe) {
-    detach_from_caller(&pipe);
+static _Noreturn void run_child(vxl_import *import, const vxl_isolated_reader *reader, int pipe) {
+    vxl_detach_child();
+    silence(&pipe);
     allowance start = starting_allowance();
     vxl_context own = {
         .log = send_log, .note_input = import->context->note_input ? send_input : NULL, .user = &pipe};
@@ -135,7 +138,7 @@ static _Noreturn void run_child(vxl_import *import, vxl_status (*read_model)(vxl
     import->other_work = NULL;
     import->allow = allow;
     import->allow_user = &start;
-    const vxl_status status = vxl_finish_reading(import, read_model(import));
+    const vxl_status status = vxl_finish_reading(import, reader->read(import, reader->argument));
     for (size_t i = 0; status == VXL_OK && i < import->scene->files.count; i++)
         send_report(pipe, false, A_FILE_READ, import->scene->files.at[i]);
     send_report(pipe, true, status, own.message);
@@ -145,7 +148,7 @@ static _Noreturn void run_child(vxl_import *import, vxl_status (*read_model)(vxl
 }
 
 /* If this succeeds, end_child() must follow. */
-static vxl_status start_child(vxl_import *import, vxl_status (*read)(vxl_import *), child_process *child) {
+static vxl_status start_child(vxl_import *import, const vxl_isolated_reader *reader, child_process *child) {
     int ends[2] = {-1, -1};
     vxl_lock_assimp();
     vxl_lock_forking(); /* also so that no other child gets this one's end of the pipe */
@@ -154,7 +157,7 @@ static vxl_status start_child(vxl_import *import, vxl_status (*read)(vxl_import 
     if (process == 0) {
         vxl_unlock_forking();
         close(ends[0]);
-        run_child(import, read, ends[1]);
+        run_child(import, reader, ends[1]);
     }
     char cause[128];
     const vxl_status status =
@@ -167,7 +170,7 @@ static vxl_status start_child(vxl_import *import, vxl_status (*read)(vxl_import 
         fcntl(ends[0], F_SETPIPE_SZ, PIPE_BYTES);
     else
         close(ends[0]);
-    *child = (child_process){process, ends[0]};
+    *child = (child_process){process, ends[0], reader->name};
     return status;
 }
 
@@ -212,17 +215,18 @@ static vxl_status receive_scene(vxl_import *import, child_process *child, vxl_ma
     return vxl_baked_read(context, baked, VXL_HANDED_OVER, import->scene);
 }
 
-static vxl_status explain_death(vxl_context *context, int outcome) {
+static vxl_status explain_death(vxl_context *context, const char *name, int outcome) {
     const int number = WIFSIGNALED(outcome) ? WTERMSIG(outcome) : 0;
     if (number == SIGXCPU)
         return VXL_FAIL(context, VXL_ERROR_LIMIT,
-                        "Assimp did not finish reading it in the time allowed, so it is probably damaged; "
-                        "export it again");
+                        "%s did not finish reading it in the time allowed, so it is probably damaged; "
+                        "export it again",
+                        name);
     if (number == SIGKILL)
         return VXL_FAIL(context, VXL_ERROR_MEMORY,
                         "the process that was reading it was killed, probably for lack of memory");
     return VXL_FAIL(context, VXL_ERROR_DATA,
-                    "Assimp crashed on it (%s), so it is probably damaged; export it again",
+                    "%s crashed on it (%s), so it is probably damaged; export it again", name,
                     number ? strsignal(number) : "no result");
 }
 
@@ -240,14 +244,14 @@ static vxl_status end_child(vxl_import *import, child_process *child, vxl_status
     }
     int outcome = 0;
     TEMP_FAILURE_RETRY(waitpid(child->process, &outcome, 0));
-    return died ? explain_death(import->context, outcome) : status;
+    return died ? explain_death(import->context, child->name, outcome) : status;
 }
 
-vxl_status vxl_read_isolated(vxl_import *import, vxl_status (*read)(vxl_import *import)) {
+vxl_status vxl_run_isolated(vxl_import *import, const vxl_isolated_reader *reader) {
     const bool needs_child = import->flags & VXL_LOAD_ISOLATED;
     if (needs_child || !(import->flags & VXL_LOAD_IN_PROCESS)) {
         child_process child;
-        const vxl_status forked = start_child(import, read, &child);
+        const vxl_status forked = start_child(import, reader, &child);
         if (forked == VXL_OK)
             return end_child(import, &child, vxl_import_start_other_work(import));
         if (needs_child)
@@ -256,5 +260,13 @@ vxl_status vxl_read_isolated(vxl_import *import, vxl_status (*read)(vxl_import *
                 import->path, import->context->message);
     }
     VXL_TRY(vxl_import_start_other_work(import));
-    return read(import);
+    return reader->read(import, reader->argument);
+}
+
+static vxl_status call_own_reader(vxl_import *import, const void *read) {
+    return (*(vxl_status(*const *)(vxl_import *))read)(import);
+}
+
+vxl_status vxl_read_isolated(vxl_import *import, vxl_status (*read)(vxl_import *import)) {
+    return vxl_run_isolated(import, &(vxl_isolated_reader){"its decoder", call_own_reader, &read});
 }

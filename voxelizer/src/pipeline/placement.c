@@ -1,11 +1,10 @@
 #include "pipeline/placement.h"
 
 #include "octree/source.h"
+#include "pipeline/precision.h"
 
 #include <srgb.h>
 #include <string.h>
-
-#define COARSE_STEP (1.0 / 16) /* of a cell */
 
 vxl_status vxl_shape_options_read(vxl_context *context, const vxl_shape_options *theirs,
                                   vxl_shape_options *ours) {
@@ -77,16 +76,6 @@ static void survey_surfaces(vxl_placement *placement) {
     placement->only_leaf = has_one_leaf ? placement->only_leaf : 0;
 }
 
-static void warn_of_coarse_floats(vxl_context *context, const vxl_placement *placement) {
-    const double cells = placement->scene->totals.float_step / placement->grid.voxel_size;
-    if (cells > COARSE_STEP)
-        vxl_log(context, VXL_LOG_WARNING,
-                "the model's float coordinates are too coarse for this voxel size: they step by up to %.3g, "
-                "or %.2g cells, so precision is lost; move the model to the origin before exporting it, or "
-                "use OBJ",
-                placement->scene->totals.float_step, cells);
-}
-
 /* By whole cells, so that a cell is filled alike through any window. */
 static void look_through(const vxl_window *window, vxl_placement *placement) {
     vxl_grid *grid = &placement->grid;
@@ -127,7 +116,6 @@ vxl_status vxl_place(vxl_context *context, const vxl_subject *subject, vxl_place
     const vxl_grid *grid = &placement->grid;
     VXL_TRY(check_grid(context, grid));
     VXL_TRY(vxl_require_triangles(context, scene));
-    warn_of_coarse_floats(context, placement);
 
     const vxl_affine z_up = {{{1, 0, 0, 0}, {0, 0, 1, 0}, {0, -1, 0, 0}}};
     placement->world_to_cell = grid->up == VXL_UP_Z ? z_up : VXL_IDENTITY;
@@ -143,5 +131,5 @@ vxl_status vxl_place(vxl_context *context, const vxl_subject *subject, vxl_place
     if (subject->window)
         look_through(subject->window, placement);
     find_ends(&whole, subject->window ? subject->window : &(vxl_window){0}, placement);
-    return VXL_OK;
+    return vxl_check_precision(context, placement);
 }

@@ -1,3 +1,7 @@
-target_sources(voxelizer_objects PRIVATE
-    animations.c fbx_weights.c files.c materials.c mesh.c open.c read.c
-    scene.c stated_units.c stl.c units.c)
+target_sources(voxelizer_objects PRIVATE read.c)
+voxelizer_use_library(ASSIMP HEADER assimp/cimport.h LIBRARY assimp FOR "COLLADA, IFC2X3 and the less common formats")
+if(VOXELIZER_WITH_ASSIMP)
+    target_sources(voxelizer_objects PRIVATE
+        animations.c collada.c collada_bindings.c collada_survey.c files.c library.c materials.c
+        mesh.c open.c scene.c units.c)
+endif()

@@ -46,13 +46,6 @@ static vxl_status add_motion(const animation_reader *reader, const struct aiNode
     return VXL_OK;
 }
 
-/* FBX's channels are called "node*0". */
-static uint32_t morphed_node(const vxl_table *nodes, const struct aiString *name) {
-    const uint32_t node = vxl_assimp_find(nodes, name);
-    const char *star = strrchr(name->data, '*');
-    return node == VXL_ABSENT && star ? vxl_table_get(nodes, name->data, (size_t)(star - name->data)) : node;
-}
-
 /* Assimp's keys each hold some of the targets. Ours are by target: `places` counts them, then tracks each. */
 static vxl_status add_weights(const animation_reader *reader, const struct aiMeshMorphAnim *morphing,
                               uint32_t node, size_t *places, uint32_t targets) {
@@ -79,7 +72,7 @@ static vxl_status add_weights(const animation_reader *reader, const struct aiMes
 }
 
 static vxl_status add_morphing(const animation_reader *reader, const struct aiMeshMorphAnim *morphing) {
-    const uint32_t node = morphed_node(reader->nodes, &morphing->mName);
+    const uint32_t node = vxl_assimp_find(reader->nodes, &morphing->mName);
     size_t targets = 0;
     for (unsigned k = 0; k < morphing->mNumKeys; k++) {
         for (unsigned i = 0; i < morphing->mKeys[k].mNumValuesAndWeights; i++)

@@ -14,16 +14,14 @@ typedef struct open_file {
     vxl_input input;
     char *own_path; /* NULL unless the input is ours to close */
     size_t offset;
-    const char *held; /* the part of the file that is in memory: all of a served one, or else the buffer */
-    size_t held_offset, held_bytes;
-    char buffer[BUFFER_BYTES]; /* some readers take a few bytes at a time */
+    size_t held_offset, held_bytes; /* the part of the file that is in the buffer */
+    char buffer[BUFFER_BYTES];      /* some readers take a few bytes at a time */
 } open_file;
 
 static bool read_bytes(open_file *file, char *data, size_t bytes) {
     if (file->offset < file->held_offset || file->offset + bytes > file->held_offset + file->held_bytes) {
         if (bytes >= BUFFER_BYTES)
             return vxl_input_read(NULL, &file->input, file->offset, data, bytes) == VXL_OK;
-        file->held = file->buffer;
         file->held_offset = file->offset;
         file->held_bytes = vxl_min_size(file->input.bytes - file->offset, BUFFER_BYTES);
         if (vxl_input_read(NULL, &file->input, file->offset, file->buffer, file->held_bytes) != VXL_OK) {
@@ -31,7 +29,7 @@ static bool read_bytes(open_file *file, char *data, size_t bytes) {
             return false;
         }
     }
-    memcpy(data, file->held + (file->offset - file->held_offset), bytes);
+    memcpy(data, file->buffer + (file->offset - file->held_offset), bytes);
     return true;
 }
 
@@ -61,15 +59,6 @@ static aiReturn seek_file(struct aiFile *calls, size_t offset, enum aiOrigin ori
         return aiReturn_FAILURE;
     file->offset = offset;
     return aiReturn_SUCCESS;
-}
-
-static vxl_status open_served(const vxl_assimp_files *files, const char *path, open_file *file) {
-    const size_t number = strtoul(path + vxl_path_folder_length(path), NULL, 10);
-    if (number >= files->served_count || files->served[number].bytes == 0)
-        return VXL_ERROR_FILE;
-    file->held = files->served[number].data;
-    file->held_bytes = file->input.bytes = files->served[number].bytes;
-    return VXL_OK;
 }
 
 /* Assimp tries several spellings of a name, so it is lost only if none of them opens. */
@@ -102,11 +91,9 @@ static vxl_status open_named(vxl_assimp_files *files, const char *path, open_fil
 }
 
 static vxl_status open_any(vxl_assimp_files *files, const char *path, open_file *file) {
-    if (files->served_count > 0)
-        return open_served(files, path, file);
-    if (strcmp(path, files->import->path) != 0)
+    if (strcmp(path, files->model_name) != 0)
         return open_named(files, path, file);
-    file->input = files->import->file;
+    file->input = files->model;
     return VXL_OK;
 }
 

@@ -5,11 +5,11 @@
 
 #include <assimp/cfileio.h>
 
-/* Set the first three, as vxl_assimp_open() takes them, and zero the rest. Free `opened` afterwards. */
+/* Set the first three, and zero the rest. Free `opened` afterwards. */
 typedef struct vxl_assimp_files {
     vxl_import *import;
-    const vxl_served_file *served;
-    size_t served_count;
+    const char *model_name; /* by which Assimp asks for `model` */
+    vxl_input model;
     vxl_table opened;
     uint64_t bytes_opened;
     bool lacked_memory;     /* to open a file, which Assimp may then go without */

@@ -2,14 +2,16 @@
 #include "base/file.h"
 #include "import/assimp/assimp.h"
 
-#include <assimp/material.h>
+#include <srgb.h>
 #include <stdlib.h>
 
 typedef struct material_reader {
     vxl_import *import;
     const struct aiScene *source;
-    vxl_dialect dialect;
+    const vxl_assimp_job *job;
+    bool is_collada;
     vxl_table embedded; /* by name, and by the file's name without its folders. Their numbers are Assimp's. */
+    vxl_table listed;   /* from the numbers of the job's images to the import's */
 } material_reader;
 
 static const char *last_component(const char *name) {
@@ -44,7 +46,48 @@ static vxl_status add_file(vxl_import *import, const char *name, uint32_t *image
     return vxl_import_image_file(import, import->path, name, strlen(name), image);
 }
 
-static vxl_status image_named(const material_reader *reader, const char *name, uint32_t *image) {
+static vxl_status add_collada_image(vxl_import *import, const vxl_collada_image *source, uint32_t *image) {
+    const vxl_image embedded = {.data = source->data.at, .bytes = source->data.count};
+    if (embedded.bytes > 0)
+        return vxl_import_embedded_image(import, source->id.at, embedded, image);
+    if (!*source->uri.at)
+        return VXL_OK;
+    VXL_TRY(add_file(import, source->uri.at, image));
+    import->images.at[*image].is_uri = true;
+    return VXL_OK;
+}
+
+static const vxl_collada_image *collada_image_named(const vxl_assimp_job *job, const char *name) {
+    char *end = NULL;
+    const size_t number = *name == VXL_COLLADA_IMAGE_MARK ? strtoul(name + 1, &end, 10) : SIZE_MAX;
+    return number < job->image_count && !*end ? &job->images[number] : NULL;
+}
+
+/* `image` stays VXL_ABSENT if it has no file. That is told once, and only if a voxel would have shown it. */
+static vxl_status use_collada_image(material_reader *reader, const vxl_collada_image *source, bool is_shown,
+                                    uint32_t *image) {
+    const uint32_t told = VXL_ABSENT - 1;
+    vxl_import *import = reader->import;
+    const size_t number = (size_t)(source - reader->job->images);
+    const uint32_t known = vxl_table_get(&reader->listed, &number, sizeof number);
+    *image = known == told ? VXL_ABSENT : known;
+    if (known != VXL_ABSENT)
+        return VXL_OK;
+    VXL_TRY(add_collada_image(import, source, image));
+    if (*image == VXL_ABSENT && !is_shown)
+        return VXL_OK;
+    if (*image == VXL_ABSENT)
+        vxl_log(import->context, VXL_LOG_WARNING,
+                "%s: texture %s is left out: its <image> names no file; export it again with its textures",
+                import->path, source->id.at);
+    return vxl_table_set(import->context, &reader->listed, &number, sizeof number,
+                         *image == VXL_ABSENT ? told : *image);
+}
+
+static vxl_status image_named(material_reader *reader, const char *name, bool is_shown, uint32_t *image) {
+    const vxl_collada_image *listed = collada_image_named(reader->job, name);
+    if (listed)
+        return use_collada_image(reader, listed, is_shown, image);
     const unsigned long number = name[0] == '*' ? strtoul(name + 1, NULL, 10) : VXL_ABSENT;
     *image = number < reader->source->mNumTextures ? (uint32_t)number
                                                    : vxl_table_get(&reader->embedded, name, strlen(name));
@@ -60,11 +103,10 @@ static uint32_t wrap_of(enum aiTextureMapMode mode) {
                                                                             : VXL_WRAP_REPEAT;
 }
 
-/* Assimp moves, then turns and scales about the image's middle. FBX and COLLADA reach it as their files have
- * them: turned about the middle, scaled from the corner, then moved; and FBX's angle is in degrees. */
-static void set_transform(vxl_map *map, const struct aiUVTransform *stated, vxl_dialect dialect) {
-    const bool from_corner = dialect == VXL_FBX || dialect == VXL_COLLADA;
-    const double angle = stated->mRotation * (dialect == VXL_FBX ? M_PI / 180 : 1);
+/* Assimp moves, then turns and scales about the image's middle. COLLADA reaches it as its file has it:
+ * turned about the middle, scaled from the corner, then moved. */
+static void set_transform(vxl_map *map, const struct aiUVTransform *stated, bool from_corner) {
+    const double angle = stated->mRotation;
     const double turn[2][2] = {{cos(angle), -sin(angle)}, {sin(angle), cos(angle)}};
     const double scale[2] = {stated->mScaling.x, stated->mScaling.y};
     const double move[2] = {stated->mTranslation.x, stated->mTranslation.y};
@@ -79,21 +121,22 @@ static void set_transform(vxl_map *map, const struct aiUVTransform *stated, vxl_
         map->transform[1][column] = (column == 2) - map->transform[1][column];
 }
 
-static vxl_status read_map(const material_reader *reader, const struct aiMaterial *source,
-                           enum aiTextureType type, vxl_map *map) {
+static vxl_status read_map(material_reader *reader, const struct aiMaterial *source, enum aiTextureType type,
+                           bool is_shown, vxl_map *map) {
     struct aiString name;
     enum aiTextureMapMode modes[3] = {aiTextureMapMode_Wrap, aiTextureMapMode_Wrap, aiTextureMapMode_Wrap};
-    if (aiGetMaterialTexture(source, type, 0, &name, NULL, &map->uv_set, NULL, NULL, modes, NULL) !=
-            AI_SUCCESS ||
+    if (vxl_assimp.aiGetMaterialTexture(source, type, 0, &name, NULL, &map->uv_set, NULL, NULL, modes,
+                                        NULL) != AI_SUCCESS ||
         !name.data[strspn(name.data, " \t")])
         return VXL_OK;
     map->wrap[0] = wrap_of(modes[0]);
     map->wrap[1] = wrap_of(modes[1]);
     const struct aiMaterialProperty *transform = NULL;
-    if (aiGetMaterialProperty(source, _AI_MATKEY_UVTRANSFORM_BASE, type, 0, &transform) == AI_SUCCESS &&
+    if (vxl_assimp.aiGetMaterialProperty(source, _AI_MATKEY_UVTRANSFORM_BASE, type, 0, &transform) ==
+            AI_SUCCESS &&
         transform->mDataLength == sizeof(struct aiUVTransform))
-        set_transform(map, (const struct aiUVTransform *)transform->mData, reader->dialect);
-    return image_named(reader, name.data, &map->image);
+        set_transform(map, (const struct aiUVTransform *)transform->mData, reader->is_collada);
+    return image_named(reader, name.data, is_shown, &map->image);
 }
 
 /* Where a file has no material Assimp makes one up: 0.6 grey, or white and called "DefaultMaterial". */
@@ -109,43 +152,107 @@ static void apply_collada_opacity_mode(const struct aiMaterial *source, vxl_sour
     struct aiColor4D unused;
     material->mask.channel = 'm';
     if (material->mask.image == material->paint.image ||
-        aiGetMaterialColor(source, AI_MATKEY_COLOR_TRANSPARENT, &unused) != AI_SUCCESS)
+        vxl_assimp.aiGetMaterialColor(source, AI_MATKEY_COLOR_TRANSPARENT, &unused) != AI_SUCCESS)
         return;
     material->mask.channel = 'l';
     material->mask.base = 1;
     material->mask.gain = -1;
 }
 
-static vxl_status read_material(const material_reader *reader, const struct aiMaterial *source) {
-    vxl_import *import = reader->import;
-    struct aiString name = {0};
-    aiGetMaterialString(source, AI_MATKEY_NAME, &name);
-    VXL_TRY(vxl_import_material(import, name.data, strlen(name.data)));
-    vxl_source_material *material = &import->materials.at[import->materials.count - 1];
+static double number_of(const struct aiMaterial *source, const char *key, unsigned type, unsigned index,
+                        double otherwise) {
+    ai_real value = 0;
+    return vxl_assimp.aiGetMaterialFloatArray(source, key, type, index, &value, NULL) == AI_SUCCESS
+               ? value
+               : otherwise;
+}
+
+/* That of a highlight as wide as a Blinn-Phong one of its exponent. A matte material has one too, unused. */
+static double roughness_of_highlight(const struct aiMaterial *source) {
+    int shading = aiShadingMode_Phong;
+    vxl_assimp.aiGetMaterialIntegerArray(source, AI_MATKEY_SHADING_MODEL, &shading, NULL);
+    if (shading != aiShadingMode_Phong && shading != aiShadingMode_Blinn)
+        return 1;
+    return pow(2 / (vxl_max(number_of(source, AI_MATKEY_SHININESS, 0), 0) + 2), 0.25);
+}
+
+/* Where a format gives a map and no factor, the map holds as it is. */
+static vxl_status read_physical(material_reader *reader, const struct aiMaterial *source,
+                                vxl_source_material *material) {
+    VXL_TRY(read_map(reader, source, aiTextureType_METALNESS, false, &material->metallic_map));
+    VXL_TRY(read_map(reader, source, aiTextureType_DIFFUSE_ROUGHNESS, false, &material->roughness_map));
+    VXL_TRY(read_map(reader, source, aiTextureType_EMISSIVE, false, &material->emission_map));
+    material->metallic_map.channel = material->roughness_map.channel = 'l';
+    const double metallic = material->metallic_map.image != VXL_ABSENT;
+    const double roughness = material->roughness_map.image != VXL_ABSENT ? 1 : roughness_of_highlight(source);
+    material->metallic = (float)vxl_clamp(number_of(source, AI_MATKEY_METALLIC_FACTOR, metallic), 0, 1);
+    material->roughness = (float)vxl_clamp(number_of(source, AI_MATKEY_ROUGHNESS_FACTOR, roughness), 0, 1);
 
     struct aiColor4D colour = {0};
-    if ((aiGetMaterialColor(source, AI_MATKEY_BASE_COLOR, &colour) == AI_SUCCESS ||
-         aiGetMaterialColor(source, AI_MATKEY_COLOR_DIFFUSE, &colour) == AI_SUCCESS) &&
-        !is_made_up(name.data, &colour))
-        vxl_set_plain_colour(material, (double[]){colour.r, colour.g, colour.b});
-    ai_real opacity = 1;
-    aiGetMaterialFloatArray(source, AI_MATKEY_OPACITY, &opacity, NULL);
-    vxl_set_plain_opacity(material, opacity);
-
-    const bool is_physical = aiGetMaterialTextureCount(source, aiTextureType_BASE_COLOR) > 0;
-    VXL_TRY(read_map(reader, source, is_physical ? aiTextureType_BASE_COLOR : aiTextureType_DIFFUSE,
-                     &material->paint));
-    VXL_TRY(read_map(reader, source, aiTextureType_OPACITY, &material->mask));
-    if (reader->dialect == VXL_COLLADA)
-        apply_collada_opacity_mode(source, material);
+    vxl_assimp.aiGetMaterialColor(source, AI_MATKEY_COLOR_EMISSIVE, &colour);
+    const double rgb[3] = {colour.r, colour.g, colour.b};
+    const bool is_map_alone = material->emission_map.image != VXL_ABSENT && vxl_max_abs(rgb) == 0;
+    const double strength = vxl_clamp(number_of(source, AI_MATKEY_EMISSIVE_INTENSITY, 1), 0, FLT_MAX);
+    for (int channel = 0; channel < 3; channel++)
+        material->emission[channel] =
+            (float)(strength * (is_map_alone ? 1 : vxl_srgb_to_linear(vxl_clamp(rgb[channel], 0, 1))));
     return VXL_OK;
 }
 
-vxl_status vxl_assimp_materials(vxl_import *import, const struct aiScene *source, vxl_dialect dialect) {
-    material_reader reader = {import, source, dialect};
-    vxl_status status = add_embedded_images(&reader);
-    for (unsigned i = 0; i < source->mNumMaterials && status == VXL_OK; i++)
-        status = read_material(&reader, source->mMaterials[i]);
+static vxl_status read_material(material_reader *reader, const struct aiMaterial *source,
+                                vxl_source_material *material) {
+    struct aiColor4D colour = {0};
+    if ((vxl_assimp.aiGetMaterialColor(source, AI_MATKEY_BASE_COLOR, &colour) == AI_SUCCESS ||
+         vxl_assimp.aiGetMaterialColor(source, AI_MATKEY_COLOR_DIFFUSE, &colour) == AI_SUCCESS) &&
+        !is_made_up(vxl_name_of(reader->import->scene, material->name), &colour))
+        vxl_set_plain_colour(material, (double[]){colour.r, colour.g, colour.b});
+    vxl_set_plain_opacity(material, number_of(source, AI_MATKEY_OPACITY, 1));
+
+    const bool is_physical = vxl_assimp.aiGetMaterialTextureCount(source, aiTextureType_BASE_COLOR) > 0;
+    VXL_TRY(read_map(reader, source, is_physical ? aiTextureType_BASE_COLOR : aiTextureType_DIFFUSE,
+                     material->is_mapped, &material->paint));
+    VXL_TRY(read_map(reader, source, aiTextureType_OPACITY, material->is_mapped, &material->mask));
+    if (reader->is_collada)
+        apply_collada_opacity_mode(source, material);
+    return read_physical(reader, source, material);
+}
+
+/* Assimp gives a COLLADA material an opacity only if it has <transparent>. Without that, the alpha of its
+ * image is other data. Its texture is then made by glTF's rule for that, and all else by the plain rules. */
+static vxl_status load_textures(const material_reader *reader) {
+    vxl_source_material *materials = reader->import->materials.at;
+    for (unsigned i = 0; reader->is_collada && i < reader->source->mNumMaterials; i++) {
+        if (isnan(number_of(reader->source->mMaterials[i], AI_MATKEY_OPACITY, NAN)) &&
+            materials[i].mask.image == VXL_ABSENT)
+            materials[i].rules = VXL_GLTF_OPAQUE;
+    }
+    VXL_TRY(vxl_import_textures(reader->import));
+    for (unsigned i = 0; i < reader->source->mNumMaterials; i++)
+        materials[i].rules = VXL_PLAIN_RULES;
+    return VXL_OK;
+}
+
+static vxl_status read_materials(material_reader *reader) {
+    vxl_import *import = reader->import;
+    const struct aiScene *source = reader->source;
+    VXL_TRY(add_embedded_images(reader));
+    for (unsigned i = 0; i < source->mNumMaterials; i++) {
+        struct aiString name = {0};
+        vxl_assimp.aiGetMaterialString(source->mMaterials[i], AI_MATKEY_NAME, &name);
+        VXL_TRY(vxl_import_material(import, name.data, strlen(name.data)));
+    }
+    for (unsigned i = 0; i < source->mNumMeshes; i++)
+        import->materials.at[source->mMeshes[i]->mMaterialIndex].is_mapped |=
+            vxl_assimp_uvs(source->mMeshes[i]) != NULL;
+    for (unsigned i = 0; i < source->mNumMaterials; i++)
+        VXL_TRY(read_material(reader, source->mMaterials[i], &import->materials.at[i]));
+    return load_textures(reader);
+}
+
+vxl_status vxl_assimp_materials(vxl_import *import, const vxl_assimp_result *result) {
+    material_reader reader = {import, result->scene, result->job, result->is_collada};
+    const vxl_status status = read_materials(&reader);
     vxl_table_free(&reader.embedded);
+    vxl_table_free(&reader.listed);
     return status;
 }

@@ -19,18 +19,18 @@ vxl_affine vxl_assimp_affine(const struct aiMatrix4x4 *matrix) {
     return (vxl_affine){{{m.a1, m.a2, m.a3, m.a4}, {m.b1, m.b2, m.b3, m.b4}, {m.c1, m.c2, m.c3, m.c4}}};
 }
 
-static bool has_vertex_alpha(const vxl_assimp_use *use) {
-    const struct aiMesh *mesh = use->mesh;
-    bool found = false;
-    for (unsigned i = 0; use->colours_have_alpha && mesh->mColors[0] && i < mesh->mNumVertices; i++)
-        found |= mesh->mColors[0][i].a < 1;
-    return found;
+const struct aiVector3D *vxl_assimp_uvs(const struct aiMesh *mesh) {
+    int set = 0;
+    while (set + 1 < AI_MAX_NUMBER_OF_TEXTURECOORDS && !mesh->mTextureCoords[set])
+        set++;
+    return mesh->mTextureCoords[set];
 }
 
-static void mark_material(vxl_import *import, const vxl_assimp_use *use) {
-    vxl_source_material *material = &import->materials.at[use->material];
-    material->is_mapped |= use->mesh->mTextureCoords[0] != NULL;
-    material->has_vertex_alpha |= has_vertex_alpha(use);
+const struct aiColor4D *vxl_assimp_colours(const struct aiMesh *mesh) {
+    int set = 0;
+    while (set + 1 < AI_MAX_NUMBER_OF_COLOR_SETS && !mesh->mColors[set])
+        set++;
+    return mesh->mColors[set];
 }
 
 static vxl_attribute attribute_of(const converter *work, const void *values, size_t stride) {
@@ -182,9 +182,8 @@ static vxl_status convert_morphs(converter *work) {
 /* A set that the mesh lacks gives way to the first. */
 static vxl_attribute uvs_for(const converter *work, const vxl_map *map) {
     struct aiVector3D *const *sets = work->mesh->mTextureCoords;
-    return attribute_of(
-        work, sets[map->uv_set < AI_MAX_NUMBER_OF_TEXTURECOORDS && sets[map->uv_set] ? map->uv_set : 0],
-        sizeof **sets);
+    const bool has_set = map->uv_set < AI_MAX_NUMBER_OF_TEXTURECOORDS && sets[map->uv_set];
+    return attribute_of(work, has_set ? sets[map->uv_set] : vxl_assimp_uvs(work->mesh), sizeof **sets);
 }
 
 /* Adding 0 makes -0 the same vertex. */
@@ -194,17 +193,16 @@ static vxl_attribute without_negative_zeros(const converter *work, struct aiVect
     return attribute_of(work, vectors, sizeof *vectors);
 }
 
-static vxl_status convert(converter *work, const vxl_assimp_use *use, const vxl_table *nodes) {
+static vxl_status convert(converter *work, const vxl_table *nodes) {
     const struct aiMesh *mesh = work->mesh;
-    const vxl_source_material *material = &work->import->materials.at[use->material];
+    const vxl_source_material *material = &work->import->materials.at[mesh->mMaterialIndex];
     vxl_source_mesh *source = &work->source;
     VXL_TRY(convert_faces(work));
     source->slots[VXL_SLOT_POSITION] = without_negative_zeros(work, mesh->mVertices);
     source->slots[VXL_SLOT_NORMAL] = without_negative_zeros(work, mesh->mNormals);
     source->slots[VXL_SLOT_UV] = uvs_for(work, &material->paint);
     source->slots[VXL_SLOT_MASK_UV] = uvs_for(work, &material->mask);
-    source->slots[VXL_SLOT_COLOUR] = attribute_of(work, mesh->mColors[0], sizeof *mesh->mColors[0]);
-    source->fourth_channel = has_vertex_alpha(use) ? VXL_ALPHA_IS_OPACITY : VXL_ALPHA_IS_UNUSED;
+    source->slots[VXL_SLOT_COLOUR] = attribute_of(work, vxl_assimp_colours(mesh), sizeof(struct aiColor4D));
     VXL_TRY(convert_tangents(work));
     VXL_TRY(convert_skin(work, nodes));
     VXL_TRY(convert_morphs(work));
@@ -212,22 +210,12 @@ static vxl_status convert(converter *work, const vxl_assimp_use *use, const vxl_
     return vxl_import_mesh(work->import, source);
 }
 
-static vxl_status add_mesh(vxl_import *import, const vxl_assimp_use *use, const vxl_table *nodes) {
-    converter work = {import, use->mesh, .source.material = use->material};
-    const vxl_status status = convert(&work, use, nodes);
+vxl_status vxl_assimp_mesh(vxl_import *import, const struct aiMesh *mesh, bool is_unpainted,
+                           const vxl_table *nodes) {
+    converter work = {import, mesh, {.material = mesh->mMaterialIndex, .is_unpainted = is_unpainted}};
+    const vxl_status status = convert(&work, nodes);
     free(work.tangents);
     free(work.influences);
     free(work.moves);
     return status;
-}
-
-vxl_status vxl_assimp_meshes(vxl_import *import, const vxl_assimp_uses *uses, const vxl_table *nodes) {
-    for (size_t i = 0; i < uses->count; i++)
-        mark_material(import, &uses->at[i]);
-    VXL_TRY(vxl_import_textures(import));
-    for (size_t i = 0; i < uses->count; i++) {
-        VXL_TRY(vxl_progress(import->context, VXL_STAGE_LOAD, 0.8 + 0.1 * (double)i / (double)uses->count));
-        VXL_TRY(add_mesh(import, &uses->at[i], nodes));
-    }
-    return VXL_OK;
 }

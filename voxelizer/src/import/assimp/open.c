@@ -3,7 +3,7 @@
 #include "import/assimp/files.h"
 #include "import/isolate.h"
 
-#include <assimp/cimport.h>
+#include <assimp/commonMetaData.h>
 #include <assimp/config.h>
 #include <assimp/postprocess.h>
 #include <stdio.h>
@@ -59,16 +59,12 @@ static void watch_log(const char *line, char *user) {
 static vxl_status run_assimp(vxl_assimp_files *files, const struct aiScene **source) {
     vxl_context *context = files->import->context;
     struct aiFileIO system = vxl_assimp_file_system(files);
-    struct aiPropertyStore *properties = aiCreatePropertyStore();
-    aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
-#ifdef AI_CONFIG_IMPORT_FBX_IGNORE_UP_DIRECTION /* later versions would turn the model as well */
-    aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_FBX_IGNORE_UP_DIRECTION, 1);
-#endif
+    struct aiPropertyStore *properties = vxl_assimp.aiCreatePropertyStore();
+    vxl_assimp.aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
     /* Assimp's other steps are slow, or merge vertices and delete UVs that matter. */
-    *source = aiImportFileExWithProperties(
-        files->served_count > 0 ? files->served[0].name : files->import->path,
-        aiProcess_Triangulate | aiProcess_ValidateDataStructure, &system, properties);
-    aiReleasePropertyStore(properties);
+    *source = vxl_assimp.aiImportFileExWithProperties(
+        files->model_name, aiProcess_Triangulate | aiProcess_ValidateDataStructure, &system, properties);
+    vxl_assimp.aiReleasePropertyStore(properties);
     if (files->lacked_memory)
         return VXL_OUT_OF_MEMORY(context);
     if (*files->outside && (!*source || (*source)->mNumMeshes == 0))
@@ -78,35 +74,78 @@ static vxl_status run_assimp(vxl_assimp_files *files, const struct aiScene **sou
                 files->outside);
     if (*source)
         return VXL_OK;
-    if (vxl_path_ends_in(aiGetErrorString(), "std::bad_alloc"))
+    if (vxl_path_ends_in(vxl_assimp.aiGetErrorString(), "std::bad_alloc"))
         return VXL_FAIL(context, VXL_ERROR_MEMORY,
                         "Assimp ran out of memory on it, so it is damaged or too large");
-    return VXL_FAIL(context, VXL_ERROR_DATA, "not readable as a model: %s", aiGetErrorString());
+    return VXL_FAIL(context, VXL_ERROR_DATA, "not readable as a model: %s", vxl_assimp.aiGetErrorString());
+}
+
+static const char *importer_of(const struct aiScene *source) {
+    const struct aiMetadata *facts = source->mMetaData;
+    for (unsigned i = 0; facts && i < facts->mNumProperties; i++) {
+        if (strcmp(facts->mKeys[i].data, AI_METADATA_SOURCE_FORMAT) == 0 &&
+            facts->mValues[i].mType == AI_AISTRING)
+            return ((const struct aiString *)facts->mValues[i].mData)->data;
+    }
+    return "";
+}
+
+/* Assimp looks deeper into a file than our signatures do. Its result for these formats would not be ours. */
+static vxl_status refuse_our_formats(vxl_context *context, const vxl_assimp_result *result) {
+    static const struct {
+        const char *importer, *format, *extension;
+    } ours[] = {{"FBX", "FBX", ".fbx"},
+                {"3mf", "3MF", ".3mf"},
+                {"glTF2", "glTF 2", ".gltf or .glb"},
+                {"(STL)", "STL", ".stl"},
+                {"(IFC)", "IFC", ".ifc"}};
+    for (size_t i = 0; i < sizeof ours / sizeof *ours && !result->job->text; i++) {
+        if (strstr(result->importer, ours[i].importer))
+            return VXL_FAIL(context, VXL_ERROR_DATA, "it seems to be %s; give it a name that ends in %s",
+                            ours[i].format, ours[i].extension);
+    }
+    return VXL_OK;
 }
 
 /* Assimp's log and its error string each belong to the whole process. In a process of our own we can listen
  * to the first; in the caller's, imports must take turns for the second. */
-vxl_status vxl_assimp_open(vxl_import *import, const vxl_served_file *served, size_t count,
-                           const struct aiScene **source) {
-    assimp_run run = {{import, served, count}};
+static vxl_status run_and_listen(assimp_run *run, const struct aiScene **source) {
+    vxl_import *import = run->files.import;
     vxl_status status = VXL_OK;
     if (import->allow) {
-        const struct aiLogStream listener = {watch_log, (char *)&run};
-        aiAttachLogStream(&listener);
-        status = run_assimp(&run.files, source);
-        aiDetachLogStream(&listener);
+        const struct aiLogStream listener = {watch_log, (char *)run};
+        vxl_assimp.aiAttachLogStream(&listener);
+        status = run_assimp(&run->files, source);
+        vxl_assimp.aiDetachLogStream(&listener);
         import->allow(import->allow_user, UINT64_MAX);
     } else {
         vxl_lock_assimp();
-        status = run_assimp(&run.files, source);
+        status = run_assimp(&run->files, source);
         vxl_unlock_assimp();
     }
-    vxl_table_free(&run.files.opened);
-    if (status == VXL_OK && *run.damage)
+    vxl_table_free(&run->files.opened);
+    return status;
+}
+
+vxl_status vxl_assimp_open(vxl_import *import, vxl_assimp_result *result) {
+    const vxl_assimp_job *job = result->job;
+    assimp_run run = {{import, import->path, import->file}};
+    char name[PATH_MAX];
+    if (job->text) {
+        snprintf(name, sizeof name, "%.*s%s", PATH_MAX - 16, import->path, job->extension);
+        run.files =
+            (vxl_assimp_files){import, name, vxl_input_from_memory(import->path, job->text, job->bytes)};
+    }
+    VXL_TRY(run_and_listen(&run, &result->scene));
+    result->importer = importer_of(result->scene);
+    result->is_collada = strstr(result->importer, "Collada");
+    result->is_ifc = strstr(result->importer, "(IFC)");
+    VXL_TRY(refuse_our_formats(import->context, result));
+    if (*run.damage)
         return VXL_FAIL(import->context, VXL_ERROR_DATA, "it is damaged, and would be read only in part: %s",
                         run.damage);
-    if (status == VXL_OK && *run.doubt)
+    if (*run.doubt)
         vxl_log(import->context, VXL_LOG_WARNING, "%s: Assimp skipped a fault in it: %s", import->path,
                 run.doubt);
-    return status;
+    return VXL_OK;
 }

@@ -1,58 +1,22 @@
 /* A whole Assimp scene: its hierarchy, and the meshes that hang in it. */
-#include "base/file.h"
 #include "import/assimp/assimp.h"
 
-#include <assimp/cimport.h>
-#include <assimp/commonMetaData.h>
 #include <stdlib.h>
 
 typedef struct scene_reader {
     vxl_import *import;
-    const struct aiScene *source;
-    vxl_dialect dialect;
-    vxl_table nodes;                              /* by name; of several, the first */
-    VXL_LIST(const struct aiNode *) source_nodes; /* by our numbers */
-    vxl_assimp_uses meshes;
-    vxl_table fbx_weights;
+    vxl_assimp_result result;
+    vxl_table nodes;                                                 /* by name; of several, the first */
+    VXL_LIST(const struct aiNode *) source_nodes;                    /* by our numbers */
+    enum { OF_WHITE_OBJECTS, OF_A_PAINTED_OBJECT, PAINTED } * paint; /* for each mesh */
     bool guessed_weights;
 } scene_reader;
-
-static const struct aiMetadataEntry *metadata(const struct aiScene *source, const char *key) {
-    for (unsigned i = 0; source->mMetaData && i < source->mMetaData->mNumProperties; i++) {
-        if (strcmp(source->mMetaData->mKeys[i].data, key) == 0)
-            return &source->mMetaData->mValues[i];
-    }
-    return NULL;
-}
-
-double vxl_assimp_number(const struct aiScene *source, const char *key, double otherwise) {
-    const struct aiMetadataEntry *entry = metadata(source, key);
-    if (entry && entry->mType == AI_INT32)
-        return *(const int32_t *)entry->mData;
-    if (entry && entry->mType == AI_FLOAT)
-        return *(const float *)entry->mData;
-    return entry && entry->mType == AI_DOUBLE ? *(const double *)entry->mData : otherwise;
-}
-
-const char *vxl_assimp_importer_name(const struct aiScene *source) {
-    const struct aiMetadataEntry *entry = metadata(source, AI_METADATA_SOURCE_FORMAT);
-    return entry && entry->mType == AI_AISTRING ? ((const struct aiString *)entry->mData)->data : "";
-}
-
-static vxl_dialect dialect_of(const struct aiScene *source) {
-    const char *reader = vxl_assimp_importer_name(source);
-    if (strstr(reader, "FBX"))
-        return VXL_FBX;
-    if (strstr(reader, "3mf"))
-        return VXL_3MF;
-    return strstr(reader, "Collada") ? VXL_COLLADA : strstr(reader, "IFC") ? VXL_IFC : VXL_OTHER_FORMAT;
-}
 
 static vxl_parts parts_of(const struct aiMatrix4x4 *matrix) {
     struct aiVector3D scale;
     struct aiQuaternion turn;
     struct aiVector3D move;
-    aiDecomposeMatrix(matrix, &scale, &turn, &move);
+    vxl_assimp.aiDecomposeMatrix(matrix, &scale, &turn, &move);
     return (vxl_parts){
         {{move.x, move.y, move.z}, {turn.x, turn.y, turn.z, turn.w}, {scale.x, scale.y, scale.z}}};
 }
@@ -82,28 +46,55 @@ static vxl_status add_node(scene_reader *reader, const struct aiNode *source, ui
     return VXL_OK;
 }
 
+static bool is_painted(const struct aiMesh *mesh) {
+    const struct aiColor4D *colours = vxl_assimp_colours(mesh);
+    for (unsigned i = 0; colours && i < mesh->mNumVertices; i++) {
+        if (colours[i].r < 1 || colours[i].g < 1 || colours[i].b < 1)
+            return true;
+    }
+    return false;
+}
+
+/* An object has a mesh for each material. White counts as paint if any of them has another colour. */
+static void spread_paint(scene_reader *reader, const struct aiNode *node) {
+    bool has_paint = false;
+    for (unsigned i = 0; i < node->mNumMeshes; i++)
+        has_paint |= reader->paint[node->mMeshes[i]] == PAINTED;
+    for (unsigned i = 0; has_paint && i < node->mNumMeshes; i++) {
+        if (reader->paint[node->mMeshes[i]] != PAINTED)
+            reader->paint[node->mMeshes[i]] = OF_A_PAINTED_OBJECT;
+    }
+}
+
 static vxl_status add_meshes(scene_reader *reader) {
-    struct aiMesh *const *meshes = reader->source->mMeshes;
-    VXL_TRY(VXL_RESERVE(reader->import->context, reader->meshes, reader->source->mNumMeshes));
-    for (unsigned i = 0; i < reader->source->mNumMeshes; i++)
-        reader->meshes.at[reader->meshes.count++] = (vxl_assimp_use){meshes[i], meshes[i]->mMaterialIndex};
-    return vxl_assimp_meshes(reader->import, &reader->meshes, &reader->nodes);
+    vxl_import *import = reader->import;
+    const struct aiScene *source = reader->result.scene;
+    reader->paint = calloc(source->mNumMeshes, sizeof *reader->paint);
+    if (!reader->paint)
+        return VXL_OUT_OF_MEMORY(import->context);
+    for (unsigned i = 0; i < source->mNumMeshes; i++)
+        reader->paint[i] = is_painted(source->mMeshes[i]) ? PAINTED : OF_WHITE_OBJECTS;
+    for (size_t i = 0; i < reader->source_nodes.count; i++)
+        spread_paint(reader, reader->source_nodes.at[i]);
+    for (unsigned i = 0; i < source->mNumMeshes; i++) {
+        VXL_TRY(vxl_progress(import->context, VXL_STAGE_LOAD, 0.8 + 0.1 * i / source->mNumMeshes));
+        VXL_TRY(vxl_assimp_mesh(import, source->mMeshes[i], reader->paint[i] == OF_WHITE_OBJECTS,
+                                &reader->nodes));
+    }
+    return VXL_OK;
 }
 
 /* Assimp turns COLLADA's weight of 0 into 1. One that is lost is taken as 0, which most are. */
 static double saved_weight(scene_reader *reader, const struct aiAnimMesh *target) {
-    double weight = target->mWeight;
-    if (reader->dialect == VXL_FBX)
-        weight = vxl_fbx_weight(&reader->fbx_weights, &target->mName);
-    const bool is_lost = isnan(weight) || (reader->dialect == VXL_COLLADA && weight == 1);
+    const bool is_lost = isnan(target->mWeight) || (reader->result.is_collada && target->mWeight == 1);
     reader->guessed_weights |= is_lost;
-    return is_lost ? 0 : weight;
+    return is_lost ? 0 : target->mWeight;
 }
 
 static vxl_status attach_meshes(scene_reader *reader, uint32_t node) {
     const struct aiNode *source = reader->source_nodes.at[node];
     for (unsigned i = 0; i < source->mNumMeshes; i++) {
-        const struct aiMesh *mesh = reader->source->mMeshes[source->mMeshes[i]];
+        const struct aiMesh *mesh = reader->result.scene->mMeshes[source->mMeshes[i]];
         double *weights = NULL;
         VXL_TRY(vxl_import_attach(reader->import, node, source->mMeshes[i], &weights));
         for (unsigned k = 0; k < mesh->mNumAnimMeshes; k++)
@@ -114,16 +105,13 @@ static vxl_status attach_meshes(scene_reader *reader, uint32_t node) {
 
 static vxl_status read_scene(scene_reader *reader) {
     vxl_import *import = reader->import;
-    const struct aiScene *source = reader->source;
+    const struct aiScene *source = reader->result.scene;
     if (!source->mRootNode || source->mNumMeshes == 0 || source->mNumMaterials == 0)
         return VXL_OK;
-    reader->dialect = dialect_of(source);
     VXL_TRY(add_node(reader, source->mRootNode, VXL_ABSENT, &VXL_IDENTITY, 1));
-    VXL_TRY(vxl_assimp_units(import, source, reader->dialect));
-    VXL_TRY(vxl_assimp_materials(import, source, reader->dialect));
+    vxl_assimp_units(import, &reader->result);
+    VXL_TRY(vxl_assimp_materials(import, &reader->result));
     VXL_TRY(add_meshes(reader));
-    if (reader->dialect == VXL_FBX && import->scene->morphs.count > 0)
-        VXL_TRY(vxl_find_fbx_weights(import, &reader->fbx_weights));
     for (uint32_t node = 0; node < reader->source_nodes.count; node++)
         VXL_TRY(attach_meshes(reader, node));
     if (reader->guessed_weights)
@@ -134,17 +122,14 @@ static vxl_status read_scene(scene_reader *reader) {
     return vxl_assimp_animations(import, source, &reader->nodes);
 }
 
-vxl_status vxl_read_with_assimp(vxl_import *import) {
-    scene_reader reader = {import};
-    vxl_status status = vxl_path_ends_in(import->path, ".stl")
-                            ? vxl_assimp_open_stl(import, &reader.source)
-                            : vxl_assimp_open(import, NULL, 0, &reader.source);
+vxl_status vxl_read_with_assimp(vxl_import *import, const void *job) {
+    scene_reader reader = {import, {job}};
+    vxl_status status = vxl_assimp_open(import, &reader.result);
     if (status == VXL_OK)
         status = read_scene(&reader);
-    aiReleaseImport(reader.source);
+    vxl_assimp.aiReleaseImport(reader.result.scene);
     vxl_table_free(&reader.nodes);
-    vxl_table_free(&reader.fbx_weights);
     free(reader.source_nodes.at);
-    free(reader.meshes.at);
+    free(reader.paint);
     return status;
 }

@@ -1,2 +1,2 @@
 target_sources(voxelizer_objects PRIVATE
-    read.c)
+    classes.c converted.c converter.c measures.c products.c program.c read.c step.c strings.c)

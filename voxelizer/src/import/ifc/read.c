@@ -1,7 +1,126 @@
+/* IFC's row in the table of readers: unpacking the file, and choosing who makes its triangles. */
+#include "import/assimp/read.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "import/containers/zip.h"
+#include "import/ifc/ifc.h"
+#include "import/ifc/program.h"
 #include "import/readers.h"
+#include "scene/axes.h"
+#include "scene/rounding.h"
 
-static vxl_status read_ifc(vxl_import *import) {
-    return vxl_assimp_reader.read(import);
+/* From here on floats step by a millimetre. */
+#define FAR_METRES 8192.0
+
+static vxl_status read_with_converter(vxl_import *import, const char *program, const vxl_step *step,
+                                      double metres) {
+    VXL_TRY(vxl_convert_ifc(import, program, step));
+    vxl_scene *scene = import->scene;
+    scene->origin.metres_per_unit = metres > 0;
+    scene->conversion = VXL_FROM_Z_UP;
+    scene->conversion.scale = metres != 1 ? metres : 0;
+    for (vxl_node *node = scene->nodes.at; node != VXL_END(scene->nodes); node++) {
+        if (node->parent == VXL_ABSENT)
+            node->to_parent = vxl_conversion_affine(&scene->conversion);
+    }
+    return vxl_ifc_warn_of_lost(import, step, "IfcConvert");
 }
 
-const vxl_reader vxl_ifc_reader = {VXL_EXTENSIONS(".ifc"), NULL, read_ifc, .may_fork = true};
+static vxl_status read_with_assimp(vxl_import *import, const vxl_step *step, double metres) {
+    VXL_TRY(
+        vxl_run_assimp(import, &(vxl_assimp_job){step->text.data, step->bytes, ".ifc", .metres = metres}));
+    return vxl_ifc_warn_of_lost(import, step, "Assimp");
+}
+
+static const char *way_to_converter(const vxl_import *import) {
+    return import->flags & VXL_LOAD_IN_PROCESS
+               ? "load it without VXL_LOAD_IN_PROCESS, so that IfcConvert can run"
+               : VXL_INSTALL_IFC_CONVERT;
+}
+
+static vxl_status read_step(vxl_import *import, const vxl_step *step) {
+    vxl_context *context = import->context;
+    const double metres = vxl_ifc_metres(step);
+    char program[PATH_MAX];
+    const bool has_converter =
+        !(import->flags & VXL_LOAD_IN_PROCESS) && vxl_find_program("IfcConvert", program);
+    const bool suits_assimp = VXL_HAS_ASSIMP && strncmp(step->schema, "IFC2", 4) == 0;
+    if (has_converter && (!suits_assimp || vxl_ifc_reach(step) * (metres > 0 ? metres : 1) >= FAR_METRES))
+        return read_with_converter(import, program, step, metres);
+    if (!suits_assimp)
+        return VXL_FAIL(context, VXL_ERROR_DATA, "it is %s, which %s; %s", step->schema,
+                        VXL_HAS_ASSIMP ? "Assimp cannot read (IFC4 and later)"
+                                       : "this voxelizer, built without Assimp, cannot read alone",
+                        way_to_converter(import));
+    const vxl_status status = read_with_assimp(import, step, metres);
+    if (!vxl_assimp_gave_up(import, status))
+        return status;
+    if (!has_converter)
+        return VXL_FAIL(context, status, "%s; or %s", context->message, way_to_converter(import));
+    vxl_log(context, VXL_LOG_NOTE, "%s: Assimp cannot read it, so IfcConvert does", import->path);
+    return read_with_converter(import, program, step, metres);
+}
+
+static vxl_status refuse_xml(vxl_context *context) {
+    return VXL_FAIL(context, VXL_ERROR_DATA, "it is ifcXML, which is not read; export it as a plain .ifc");
+}
+
+static vxl_status unpack_only_model(vxl_context *context, vxl_archive *zip, vxl_mapping *file) {
+    uint32_t model = 0;
+    uint32_t count = 0;
+    bool has_xml = false;
+    for (uint32_t i = 0; i < vxl_archive_count(zip); i++) {
+        const char *name = vxl_archive_name(zip, i);
+        has_xml |= vxl_path_ends_in(name, ".ifcxml");
+        /* macOS adds a hidden file of the same ending for each. */
+        if (vxl_path_ends_in(name, ".ifc") && name[vxl_path_folder_length(name)] != '.' && count++ == 0)
+            model = i;
+    }
+    if (count == 0 && has_xml)
+        return refuse_xml(context);
+    if (count != 1)
+        return VXL_FAIL(context, VXL_ERROR_DATA,
+                        "it holds %u .ifc files instead of one; unpack it, and name the model", count);
+    return vxl_archive_copy(context, zip, model, file);
+}
+
+static vxl_status copy_text(vxl_import *import, vxl_mapping *file) {
+    vxl_context *context = import->context;
+    if (!vxl_is_zip(import->head))
+        return vxl_map_input(context, &import->file, file);
+    vxl_archive *zip = NULL;
+    VXL_TRY(vxl_archive_open(context, &import->file, &zip));
+    const vxl_status status = unpack_only_model(context, zip, file);
+    vxl_archive_close(zip);
+    return status;
+}
+
+static vxl_status index_text(vxl_context *context, vxl_mapping *file, vxl_step *step) {
+    VXL_TRY(vxl_decode_text(context, file));
+    return *vxl_skip_space(file->data) == '<' ? refuse_xml(context) : vxl_step_read(context, file, step);
+}
+
+static vxl_status read_ifc(vxl_import *import) {
+    vxl_mapping file = {0};
+    vxl_step step = {0};
+    vxl_status status = copy_text(import, &file);
+    if (status == VXL_OK)
+        status = index_text(import->context, &file, &step);
+    vxl_unmap(&file);
+    if (status == VXL_OK)
+        status = read_step(import, &step);
+    vxl_step_free(&step);
+    return status;
+}
+
+/* STEP starts in the same way, and a long header may put the schema beyond the head. */
+static bool has_signature(const vxl_import *import) {
+    if (strncmp(vxl_skip_space(import->head), "ISO-10303-21", strlen("ISO-10303-21")) != 0)
+        return false;
+    const char *schema = strstr(import->head, "FILE_SCHEMA");
+    const char *quote = schema ? strchr(schema, '\'') : NULL;
+    return quote ? strncasecmp(quote + 1, "IFC", 3) == 0 : vxl_path_ends_in(import->path, ".ifc");
+}
+
+const vxl_reader vxl_ifc_reader = {VXL_EXTENSIONS(".ifc", ".ifczip", ".ifcxml"), has_signature, read_ifc,
+                                   .may_fork = true};

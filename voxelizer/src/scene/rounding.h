@@ -1,0 +1,23 @@
+/* Whether a scene's floats are those of its file, or have lost digits that the file had. */
+#pragma once
+
+#include "scene/scene.h"
+
+typedef enum vxl_rounding {
+    VXL_NOT_ROUNDED,   /* the file has floats itself, or its numbers were recentred first */
+    VXL_PARTS_ROUNDED, /* each vertex and each node's move became a float */
+    VXL_MAP_ROUNDED    /* so did places in the world, as in an IFC that Assimp read */
+} vxl_rounding;
+
+/* The way out of the last. */
+#define VXL_INSTALL_IFC_CONVERT                                                                              \
+    "install IfcOpenShell (conda-forge's package ifcopenshell) so that its IfcConvert is on PATH"
+
+/* It is kept in a spare byte of the conversion, so that a baked scene has it too. */
+static inline vxl_rounding vxl_rounding_of(const vxl_scene *scene) {
+    return (vxl_rounding)scene->conversion.reserved[0];
+}
+
+static inline void vxl_set_rounding(vxl_scene *scene, vxl_rounding rounding) {
+    scene->conversion.reserved[0] = (uint8_t)rounding;
+}
