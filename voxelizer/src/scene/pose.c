@@ -134,6 +134,9 @@ static void skin_positions(poser *pose, const vxl_mesh *rest, const vxl_affine *
         const vxl_joint *joint = &scene->joints.at[rest->first_joint + i];
         pose->joints.at[i] = vxl_compose(&pose->nodes[joint->node].to_world, &joint->from_mesh);
     }
+    const uint32_t last = rest->joint_count - 1;
+    for (uint32_t i = 0; scene->joints.at[rest->first_joint + last].moves_skin && i < last; i++)
+        pose->joints.at[i] = vxl_compose(&pose->joints.at[last], &pose->joints.at[i]);
     for (size_t vertex = 0; vertex < rest->vertex_count; vertex++)
         skin_vertex(pose, rest, vxl_vertex_of(scene, rest, vertex) + rest->offsets[VXL_SLOT_INFLUENCES],
                     node_to_world, pose->positions.at + 3 * vertex);

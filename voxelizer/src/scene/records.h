@@ -125,7 +125,8 @@ typedef struct vxl_node {
 
 typedef struct vxl_joint {
     vxl_affine from_mesh;
-    uint32_t node, reserved;
+    uint32_t node;
+    uint32_t moves_skin; /* 1 in a mesh's last joint if that holds no vertex, and is applied after the others */
 } vxl_joint;
 
 typedef struct vxl_morph {
@@ -143,7 +144,7 @@ typedef enum vxl_interpolation { VXL_LINEAR, VXL_STEP, VXL_CUBIC } vxl_interpola
 /* A key is its time in seconds and its value. A cubic one is time, slope before, value and slope after. */
 typedef struct vxl_channel {
     uint32_t node, path;
-    uint32_t morph; /* for VXL_PATH_WEIGHT: which target of the node's meshes */
+    uint32_t morph; /* for a weight, which target of the node's meshes; for a scale, see VXL_UNDOES_SCALE */
     uint32_t interpolation;
     uint32_t first_number, key_count;
 } vxl_channel;

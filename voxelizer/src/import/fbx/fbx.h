@@ -113,9 +113,13 @@ static inline bool vxl_fbx_is_texture(const vxl_fbx_object *object) {
 /* meshes.c. One for each of the geometry's groups, at the end of the scene's. */
 vxl_status vxl_fbx_add_meshes(vxl_fbx *fbx, const vxl_fbx_use *use, const vxl_affine *offset);
 
-/* skins.c. Adds the joints to the scene, and sets the source's counts. `*influences` is then the caller's to
+/* skins.c */
+vxl_status vxl_fbx_find_skins(vxl_fbx *fbx);
+/* Whether the node moves its skinned mesh on top of what the bones do. */
+bool vxl_fbx_moves_skin(const vxl_fbx *fbx, const vxl_fbx_use *use);
+/* Adds the joints to the scene, and sets the source's counts. `*influences` is then the caller's to
  * free, and stays NULL if there is no skin. */
-vxl_status vxl_fbx_read_skin(vxl_fbx *fbx, const vxl_fbx_geometry *geometry, vxl_source_mesh *source,
+vxl_status vxl_fbx_read_skin(vxl_fbx *fbx, const vxl_fbx_use *use, vxl_source_mesh *source,
                              float **influences);
 
 /* shapes.c */

@@ -45,7 +45,7 @@ typedef struct vxl_fbx_group {
 } vxl_fbx_group;
 
 typedef struct vxl_fbx_geometry {
-    const vxl_fbx_object *object;
+    const vxl_fbx_object *object, *skin; /* the second may be NULL */
     uint32_t users;
     bool is_textured; /* on any of them */
     vxl_fbx_array points, polygons;

@@ -25,7 +25,7 @@ static vxl_status find_meshes(instancer *work, const vxl_fbx_use *use, uint32_t 
     const vxl_fbx_geometry *geometry = &fbx->geometries.at[use->geometry];
     const vxl_affine offset = geometric_transform(fbx, fbx->nodes.at[use->node].model);
     *first = (uint32_t)fbx->import->scene->meshes.count;
-    if (geometry->users == 1)
+    if (geometry->users == 1 || vxl_fbx_moves_skin(fbx, use))
         return vxl_fbx_add_meshes(fbx, use, &offset);
     work->key.count = 0;
     VXL_TRY(VXL_APPEND(fbx->context, work->key, &use->geometry, sizeof use->geometry));
@@ -63,6 +63,7 @@ static vxl_status attach(instancer *work, const vxl_fbx_use *use) {
 
 static vxl_status attach_all(instancer *work) {
     vxl_fbx *fbx = work->fbx;
+    VXL_TRY(vxl_fbx_find_skins(fbx));
     for (size_t i = 0; i < fbx->geometries.count; i++)
         VXL_TRY(vxl_fbx_find_shapes(fbx, &fbx->geometries.at[i]));
     for (size_t i = 0; i < fbx->uses.count; i++) {

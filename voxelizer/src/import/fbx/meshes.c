@@ -60,10 +60,9 @@ static vxl_status make_normals(mesh_maker *maker) {
     const vxl_fbx_layer *layer = usable_layer(maker, VXL_FBX_NORMALS);
     if (!layer || !maker->is_offset)
         return VXL_OK;
-    vxl_affine cofactors = {0};
-    for (int row = 0; row < 3; row++)
-        vxl_cross(maker->offset.rows[(row + 1 + maker->is_mirrored) % 3],
-                  maker->offset.rows[(row + 2 - maker->is_mirrored) % 3], cofactors.rows[row]);
+    vxl_affine cofactors = vxl_fbx_cofactors(&maker->offset);
+    for (int i = 0; maker->is_mirrored && i < 9; i++)
+        cofactors.rows[i / 3][i % 3] *= -1;
     VXL_TRY(make_floats(maker, layer->values.count / 3 + 1, 3, &maker->normals));
     for (size_t i = 0; i < layer->values.count / 3; i++)
         turn_direction(&cofactors, layer->values.floats + 3 * i, maker->normals + 3 * i);
@@ -94,10 +93,10 @@ static vxl_status make_tangents(mesh_maker *maker) {
     return VXL_OK;
 }
 
-static vxl_status make_deformers(mesh_maker *maker) {
+static vxl_status make_deformers(mesh_maker *maker, const vxl_fbx_use *use) {
     const vxl_fbx_geometry *geometry = maker->geometry;
     const uint64_t most_moves = 1 << 29; /* 6 GiB */
-    VXL_TRY(vxl_fbx_read_skin(maker->fbx, geometry, &maker->source, &maker->influences));
+    VXL_TRY(vxl_fbx_read_skin(maker->fbx, use, &maker->source, &maker->influences));
     maker->source.morph_count = geometry->shape_count;
     if (geometry->shape_count == 0)
         return VXL_OK;
@@ -187,7 +186,7 @@ static vxl_status make_meshes(mesh_maker *maker, const vxl_fbx_use *use) {
     VXL_TRY(make_positions(maker));
     VXL_TRY(make_normals(maker));
     VXL_TRY(make_tangents(maker));
-    VXL_TRY(make_deformers(maker));
+    VXL_TRY(make_deformers(maker, use));
     if (maker->is_mirrored &&
         !(maker->reversed = calloc(geometry->triangle_count, sizeof(vxl_face[VXL_SLOT_COUNT]))))
         return VXL_OUT_OF_MEMORY(fbx->context);

@@ -15,6 +15,7 @@ typedef struct skin_reader {
     const vxl_fbx_geometry *geometry;
     VXL_LIST(weight_list) lists; /* one for each joint, then any of the shares of dual quaternion blending */
     uint32_t joint_count;
+    vxl_affine bound_at; /* the mesh's node, in the world; zeros if that is not known */
     uint8_t *counts; /* of each vertex's joints */
 } skin_reader;
 
@@ -38,6 +39,31 @@ static const vxl_fbx_object *skin_of(vxl_fbx *fbx, const vxl_fbx_object *geometr
     return skin;
 }
 
+/* In version 6 each instance has its own copy of the polygons, under one name, and only one has the skin. */
+vxl_status vxl_fbx_find_skins(vxl_fbx *fbx) {
+    vxl_fbx_index skinned = {0};
+    vxl_status status = VXL_OK;
+    for (size_t i = 0; i < 2 * fbx->geometries.count && status == VXL_OK; i++) {
+        vxl_fbx_geometry *geometry = &fbx->geometries.at[i % fbx->geometries.count];
+        const vxl_word name = vxl_fbx_field(&fbx->document, geometry->object->record, "NodeAttributeName").text;
+        const uint32_t other = vxl_fbx_index_get(&skinned, geometry->vertex_count, name);
+        if (i < fbx->geometries.count)
+            geometry->skin = skin_of(fbx, geometry->object);
+        else if (!geometry->skin && other != VXL_ABSENT)
+            geometry->skin = fbx->geometries.at[other].skin;
+        if (geometry->skin && name.length > strlen("Geometry::") && other == VXL_ABSENT)
+            status = vxl_fbx_index_set(fbx->context, &skinned, geometry->vertex_count, name, (uint32_t)i);
+    }
+    free(skinned.entries);
+    return status;
+}
+
+/* Elsewhere the bones alone place a skinned mesh. Maya adds how its node has moved since it was bound, unless that
+ * is switched off for what it inherits. The file does not say, so this is kept to nodes without a parent. */
+bool vxl_fbx_moves_skin(const vxl_fbx *fbx, const vxl_fbx_use *use) {
+    return fbx->is_from_maya && fbx->geometries.at[use->geometry].skin && fbx->import->scene->nodes.at[use->node].parent == 0;
+}
+
 static vxl_status add_list(skin_reader *reader, const vxl_fbx_record *record, const char *weights) {
     const vxl_fbx *fbx = reader->fbx;
     const weight_list unread = {{vxl_fbx_child(record, "Indexes"), VXL_FBX_INTEGERS},
@@ -58,28 +84,27 @@ static bool holds(const skin_reader *reader, const weight_list *list, uint32_t i
            (uint32_t)list->vertices.integers[i] < reader->geometry->vertex_count;
 }
 
-/* As stored, `Transform` takes the mesh's node to the bone in the pose that they were bound in. */
-static vxl_status read_binding(const vxl_fbx *fbx, const vxl_fbx_object *cluster, vxl_joint *joint,
-                               bool *is_bound) {
-    const vxl_fbx_object *bone = vxl_fbx_first_linked(cluster->sources, VXL_FBX_MODEL);
-    vxl_fbx_array matrix = {vxl_fbx_child(cluster->record, "Transform"), VXL_FBX_DOUBLES};
+/* Column by column. It stays zeros if there is none. */
+static vxl_status read_matrix(const vxl_fbx *fbx, const vxl_fbx_record *record, vxl_affine *affine) {
+    vxl_fbx_array matrix = {record, VXL_FBX_DOUBLES};
     const vxl_status status = vxl_fbx_read_array(&fbx->document, &matrix);
-    *is_bound = status == VXL_OK && bone && matrix.count == 16;
-    for (int i = 0; *is_bound && i < 12; i++)
-        joint->from_mesh.rows[i % 3][i / 3] = matrix.doubles[i / 3 * 4 + i % 3];
-    joint->node = bone ? bone->number : 0;
+    for (int i = 0; status == VXL_OK && matrix.count == 16 && i < 12; i++)
+        affine->rows[i % 3][i / 3] = matrix.doubles[i / 3 * 4 + i % 3];
     free(matrix.data);
     return status;
 }
 
+/* In the pose that they were bound in, `Transform` takes the mesh's node to the bone, and `TransformLink` the bone
+ * to the world. */
 static vxl_status add_joint(skin_reader *reader, const vxl_fbx_object *cluster) {
     vxl_fbx *fbx = reader->fbx;
-    vxl_joint joint = {0};
-    bool is_bound = false;
+    const vxl_fbx_object *bone = vxl_fbx_first_linked(cluster->sources, VXL_FBX_MODEL);
+    vxl_joint joint = {.node = bone ? bone->number : 0};
+    vxl_affine bone_to_world = {0};
     if (!vxl_fbx_child(cluster->record, "Weights"))
         return VXL_OK;
-    VXL_TRY(read_binding(fbx, cluster, &joint, &is_bound));
-    if (!is_bound) {
+    VXL_TRY(read_matrix(fbx, vxl_fbx_child(cluster->record, "Transform"), &joint.from_mesh));
+    if (!bone || vxl_determinant(&joint.from_mesh) == 0) {
         if (vxl_fbx_first_mention(fbx, VXL_FBX_BAD_CLUSTER))
             vxl_log(fbx->context, VXL_LOG_WARNING,
                     "%s: a skin has weights without a bone or a bind pose, which move nothing",
@@ -87,7 +112,10 @@ static vxl_status add_joint(skin_reader *reader, const vxl_fbx_object *cluster) 
         return VXL_OK;
     }
     VXL_TRY(add_list(reader, cluster->record, "Weights"));
-    reader->joint_count++;
+    if (reader->joint_count++ == 0) {
+        VXL_TRY(read_matrix(fbx, vxl_fbx_child(cluster->record, "TransformLink"), &bone_to_world));
+        reader->bound_at = vxl_compose(&bone_to_world, &joint.from_mesh);
+    }
     return VXL_APPEND(fbx->context, fbx->import->scene->joints, &joint, 1);
 }
 
@@ -134,18 +162,30 @@ static void write_dual_quaternion_shares(const skin_reader *reader, size_t width
     }
 }
 
-static vxl_status read_skin(skin_reader *reader, const vxl_fbx_object *skin, vxl_source_mesh *source,
+/* The bones' transforms end in the root's turn upright, which is not in the bind pose. */
+static vxl_status add_moving_joint(const skin_reader *reader, const vxl_fbx_use *use, vxl_source_mesh *source) {
+    vxl_scene *scene = reader->fbx->import->scene;
+    const vxl_affine upright = vxl_compose(&scene->nodes.at[0].to_parent, &reader->bound_at);
+    if (!vxl_fbx_moves_skin(reader->fbx, use) || !vxl_keeps_volume(&upright))
+        return VXL_OK;
+    const vxl_joint joint = {vxl_fbx_inverse(&upright), use->node, .moves_skin = true};
+    source->joint_count++;
+    return VXL_APPEND(reader->fbx->context, scene->joints, &joint, 1);
+}
+
+static vxl_status read_skin(skin_reader *reader, const vxl_fbx_use *use, vxl_source_mesh *source,
                             float **influences) {
     vxl_fbx *fbx = reader->fbx;
+    const vxl_fbx_object *skin = reader->geometry->skin;
     source->first_joint = (uint32_t)fbx->import->scene->joints.count;
     for (size_t i = 0; i < skin->sources.count; i++) {
         if (is_deformer(skin->sources.at[i].other, "Cluster"))
             VXL_TRY(add_joint(reader, skin->sources.at[i].other));
     }
     const vxl_word method = vxl_fbx_field(&fbx->document, skin->record, "SkinningType").text;
-    const bool has_shares = vxl_fbx_is(method, "DualQuaternion") || vxl_fbx_is(method, "Blend");
     if (vxl_fbx_is(method, "Blend") && vxl_fbx_child(skin->record, "BlendWeights"))
         VXL_TRY(add_list(reader, skin->record, "BlendWeights"));
+    const bool has_shares = vxl_fbx_is(method, "DualQuaternion") || reader->lists.count > reader->joint_count;
     reader->counts = calloc(reader->geometry->vertex_count, 1);
     if (!reader->counts)
         return VXL_OUT_OF_MEMORY(fbx->context);
@@ -160,16 +200,15 @@ static vxl_status read_skin(skin_reader *reader, const vxl_fbx_object *skin, vxl
     if (!*influences)
         return VXL_OUT_OF_MEMORY(fbx->context);
     write_influences(reader, count, width, *influences);
-    if (has_shares && (vxl_fbx_is(method, "DualQuaternion") || reader->lists.count > reader->joint_count))
+    if (has_shares)
         write_dual_quaternion_shares(reader, width, *influences);
-    return VXL_OK;
+    return add_moving_joint(reader, use, source);
 }
 
-vxl_status vxl_fbx_read_skin(vxl_fbx *fbx, const vxl_fbx_geometry *geometry, vxl_source_mesh *source,
+vxl_status vxl_fbx_read_skin(vxl_fbx *fbx, const vxl_fbx_use *use, vxl_source_mesh *source,
                              float **influences) {
-    const vxl_fbx_object *skin = skin_of(fbx, geometry->object);
-    skin_reader reader = {fbx, geometry};
-    const vxl_status status = skin ? read_skin(&reader, skin, source, influences) : VXL_OK;
+    skin_reader reader = {fbx, &fbx->geometries.at[use->geometry]};
+    const vxl_status status = reader.geometry->skin ? read_skin(&reader, use, source, influences) : VXL_OK;
     for (size_t i = 0; i < reader.lists.count; i++) {
         free(reader.lists.at[i].vertices.data);
         free(reader.lists.at[i].weights.data);
