@@ -126,7 +126,8 @@ typedef struct vxl_node {
 typedef struct vxl_joint {
     vxl_affine from_mesh;
     uint32_t node;
-    uint32_t moves_skin; /* 1 in a mesh's last joint if that holds no vertex, and is applied after the others */
+    uint32_t
+        moves_skin; /* 1 in a mesh's last joint if that holds no vertex, and is applied after the others */
 } vxl_joint;
 
 typedef struct vxl_morph {

@@ -15,7 +15,8 @@ vxl_status vxl_fbx_read_binary_header(vxl_fbx_document *document) {
     if (document->file->bytes < HEADER_BYTES)
         return VXL_FBX_CUT_SHORT(document->context);
     if (document->file->data[strlen(signature)] != '\0')
-        return VXL_FBX_DAMAGED(document->context, "its zeros have been replaced, as by a text editor; copy or export it again");
+        return VXL_FBX_DAMAGED(document->context,
+                               "its zeros have been replaced, as by a text editor; copy or export it again");
     document->is_binary = true;
     document->is_big_endian = document->file->data[ENDIANNESS_AT] == 1;
     document->version = (uint32_t)vxl_fbx_bits(document, document->file->data + VERSION_AT, 4);
@@ -129,5 +130,8 @@ static vxl_status parse_records(vxl_fbx_document *document, size_t at, size_t en
 }
 
 vxl_status vxl_fbx_parse_binary(vxl_fbx_document *document) {
+    enum { USUAL_RECORD_BYTES = 64, MOST_EXPECTED = 1 << 20 };
+    VXL_TRY(VXL_RESERVE(document->context, document->records,
+                        vxl_min_size(document->file->bytes / USUAL_RECORD_BYTES, MOST_EXPECTED)));
     return parse_records(document, HEADER_BYTES, document->file->bytes, 1);
 }

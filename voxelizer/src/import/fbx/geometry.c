@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { LARGE_ARRAY_BYTES = 64 << 10 }; /* as stored; worth a task of its own */
+enum { LARGE_BYTES = 64 << 10 }; /* as stored; worth a task of its own */
 enum { GEOMETRIES_IN_TASK = 16, LEAST_TASKS = 64 };
 
 static const struct layer_names {
@@ -36,7 +36,10 @@ static vxl_fbx_layer describe_layer(const vxl_fbx *fbx, const vxl_fbx_record *re
     const struct layer_names *names = &layer_names[kind];
     vxl_fbx_layer layer = {kind,
                            mapping_named(vxl_fbx_field(document, record, "MappingInformationType").text),
-                           names->width, VXL_ABSENT, .references.element = VXL_FBX_INTEGERS};
+                           names->width,
+                           VXL_ABSENT,
+                           .references.element = VXL_FBX_INTEGERS,
+                           .offset = VXL_ABSENT};
     if (layer.mapping == VXL_FBX_UNMAPPED)
         return layer;
     layer.values = (vxl_fbx_array){vxl_fbx_child(record, names->values),
@@ -50,10 +53,9 @@ static vxl_fbx_layer describe_layer(const vxl_fbx *fbx, const vxl_fbx_record *re
 }
 
 static vxl_status add_layer(vxl_fbx *fbx, vxl_fbx_geometry *geometry, vxl_fbx_layer layer) {
-    enum { MAX_LAYERS = 64 };
     if (!layer.values.record)
         return VXL_OK;
-    if (geometry->layer_count == MAX_LAYERS)
+    if (geometry->layer_count == VXL_FBX_MAX_LAYERS)
         return VXL_FAIL(fbx->context, VXL_ERROR_LIMIT, "mesh '%.*s' has more than 64 layers in use",
                         VXL_FBX_SHOWN(geometry->object->name));
     VXL_TRY(VXL_APPEND(fbx->context, fbx->layers, &layer, 1));
@@ -100,7 +102,7 @@ static vxl_status plan_geometries(vxl_fbx *fbx) {
     for (vxl_fbx_geometry *geometry = fbx->geometries.at; geometry != VXL_END(fbx->geometries); geometry++) {
         const vxl_fbx_record *mesh = geometry->object->record;
         geometry->points = (vxl_fbx_array){vxl_fbx_child(mesh, "Vertices"), VXL_FBX_DOUBLES};
-        geometry->polygons = (vxl_fbx_array){vxl_fbx_child(mesh, "PolygonVertexIndex"), VXL_FBX_INTEGERS};
+        geometry->corners = (vxl_fbx_array){vxl_fbx_child(mesh, "PolygonVertexIndex"), VXL_FBX_INTEGERS};
         VXL_TRY(find_layers(fbx, geometry));
     }
     /* Only now does the list of layers stay where it is. */
@@ -114,16 +116,28 @@ static vxl_status plan_geometries(vxl_fbx *fbx) {
 /* NULL past the last. */
 static vxl_fbx_array *array_of(vxl_fbx_geometry *geometry, uint32_t number) {
     if (number < 2)
-        return number == 0 ? &geometry->points : &geometry->polygons;
+        return number == 0 ? &geometry->points : &geometry->corners;
     if (!geometry->layers || number / 2 > geometry->layer_count)
         return NULL;
     vxl_fbx_layer *layer = &geometry->layers[number / 2 - 1];
     return number % 2 == 0 ? &layer->values : &layer->references;
 }
 
+/* Whether the triangles can be made without it. */
+static bool is_shading(const vxl_fbx_geometry *geometry, uint32_t number) {
+    return number >= 2 && geometry->layers[number / 2 - 1].kind < VXL_FBX_MATERIAL_CHOICE;
+}
+
+/* A large array to decode, or a large geometry to make triangles of meanwhile. */
+typedef struct large_task {
+    size_t bytes;
+    vxl_fbx_array *array;
+    vxl_fbx_geometry *geometry;
+} large_task;
+
 typedef struct decoding {
     const vxl_fbx *fbx;
-    VXL_LIST(vxl_fbx_array *) large;
+    VXL_LIST(large_task) large;
     size_t geometries_in_task;
 } decoding;
 
@@ -131,30 +145,69 @@ static size_t stored_bytes(const vxl_fbx_array *array) {
     return array->record ? (size_t)(array->record->values_end - array->record->values) : 0;
 }
 
+static void decode_arrays(const vxl_fbx *fbx, vxl_fbx_geometry *geometry, bool shading) {
+    vxl_fbx_array *array = NULL;
+    for (uint32_t number = 0; geometry->status == VXL_OK && (array = array_of(geometry, number)); number++) {
+        if (is_shading(geometry, number) != shading)
+            continue;
+        vxl_fbx_decode(&fbx->document, array);
+        geometry->status = array->status;
+    }
+}
+
+static void triangulate(const vxl_fbx *fbx, vxl_fbx_geometry *geometry) {
+    decode_arrays(fbx, geometry, false);
+    if (geometry->status == VXL_OK)
+        geometry->status = vxl_fbx_make_triangles(geometry);
+}
+
+static size_t shape_bytes(const vxl_fbx_geometry *geometry) {
+    return stored_bytes(&geometry->points) + stored_bytes(&geometry->corners);
+}
+
 static int larger_first(const void *first, const void *second) {
-    const size_t a = stored_bytes(*(vxl_fbx_array *const *)first);
-    const size_t b = stored_bytes(*(vxl_fbx_array *const *)second);
-    return (a < b) - (a > b);
+    const large_task *a = first;
+    const large_task *b = second;
+    return (a->bytes < b->bytes) - (a->bytes > b->bytes);
 }
 
-static void decode_large_array(void *argument, size_t index) {
+static void run_large_task(void *argument, size_t index) {
     const decoding *work = argument;
-    vxl_fbx_decode(&work->fbx->document, work->large.at[index]);
+    const large_task *task = &work->large.at[index];
+    if (task->array)
+        vxl_fbx_decode(&work->fbx->document, task->array);
+    else
+        triangulate(work->fbx, task->geometry);
 }
 
-static vxl_status decode_large_arrays(decoding *work) {
+static vxl_status add_if_large(decoding *work, large_task task) {
+    return task.bytes >= LARGE_BYTES ? VXL_APPEND(work->fbx->context, work->large, &task, 1) : VXL_OK;
+}
+
+static vxl_status run_large_tasks(decoding *work) {
     const vxl_fbx *fbx = work->fbx;
-    for (size_t i = 0; i < fbx->geometries.count; i++) {
+    for (vxl_fbx_geometry *geometry = fbx->geometries.at; geometry != VXL_END(fbx->geometries); geometry++) {
         vxl_fbx_array *array = NULL;
-        for (uint32_t number = 0; (array = array_of(&fbx->geometries.at[i], number)); number++) {
-            if (stored_bytes(array) >= LARGE_ARRAY_BYTES)
-                VXL_TRY(VXL_APPEND(fbx->context, work->large, &array, 1));
-        }
+        for (uint32_t number = 0; (array = array_of(geometry, number)); number++)
+            VXL_TRY(add_if_large(
+                work, (large_task){is_shading(geometry, number) ? stored_bytes(array) : 0, array}));
+        VXL_TRY(add_if_large(work, (large_task){shape_bytes(geometry), NULL, geometry}));
     }
     if (work->large.count > 0)
         qsort(work->large.at, work->large.count, sizeof *work->large.at, larger_first);
     return vxl_parallel(fbx->context, (vxl_progress_range){VXL_STAGE_LOAD, 0.15, 0.35}, work->large.count,
-                        decode_large_array, work);
+                        run_large_task, work);
+}
+
+/* All but the points, so that the next geometry can have their memory. */
+static void free_arrays(vxl_fbx_geometry *geometry) {
+    vxl_fbx_array *array = NULL;
+    for (uint32_t number = 1; (array = array_of(geometry, number)); number++) {
+        free(array->data);
+        array->data = NULL;
+    }
+    free(geometry->polygons.at);
+    geometry->polygons.at = NULL;
 }
 
 static void finish_geometries(void *argument, size_t task) {
@@ -163,14 +216,13 @@ static void finish_geometries(void *argument, size_t task) {
     const size_t end = vxl_min_size((task + 1) * work->geometries_in_task, fbx->geometries.count);
     for (size_t i = task * work->geometries_in_task; i < end; i++) {
         vxl_fbx_geometry *geometry = &fbx->geometries.at[i];
-        vxl_fbx_array *array = NULL;
-        for (uint32_t number = 0; geometry->status == VXL_OK && (array = array_of(geometry, number));
-             number++) {
-            vxl_fbx_decode(&fbx->document, array);
-            geometry->status = array->status;
-        }
+        if (shape_bytes(geometry) < LARGE_BYTES)
+            triangulate(fbx, geometry);
+        decode_arrays(fbx, geometry, true);
         if (geometry->status == VXL_OK)
-            geometry->status = vxl_fbx_make_triangles(geometry);
+            geometry->status = vxl_fbx_apply_layers(geometry);
+        if (geometry->status == VXL_OK)
+            free_arrays(geometry);
     }
 }
 
@@ -208,7 +260,7 @@ vxl_status vxl_fbx_read_geometries(vxl_fbx *fbx) {
     VXL_TRY(plan_geometries(fbx));
     const size_t count = fbx->geometries.count;
     decoding work = {fbx, .geometries_in_task = vxl_min_size(count / LEAST_TASKS + 1, GEOMETRIES_IN_TASK)};
-    const vxl_status status = decode_large_arrays(&work);
+    const vxl_status status = run_large_tasks(&work);
     free(work.large.at);
     VXL_TRY(status);
     VXL_TRY(vxl_parallel(fbx->context, (vxl_progress_range){VXL_STAGE_LOAD, 0.35, 0.5},
@@ -218,16 +270,11 @@ vxl_status vxl_fbx_read_geometries(vxl_fbx *fbx) {
 }
 
 void vxl_fbx_geometry_free(vxl_fbx_geometry *geometry) {
-    vxl_fbx_array *array = NULL;
-    for (uint32_t number = 0; (array = array_of(geometry, number)); number++)
-        free(array->data);
-    for (uint32_t i = 0; geometry->layers && i < geometry->layer_count; i++) {
-        vxl_face *indices = geometry->layers[i].indices;
-        if (indices != geometry->faces && indices != geometry->corners)
-            free(indices);
-    }
+    free_arrays(geometry);
+    free(geometry->points.data);
     free(geometry->faces);
-    free(geometry->corners);
+    free(geometry->origins.at);
+    free(geometry->rows.at);
     free(geometry->groups.at);
     *geometry =
         (vxl_fbx_geometry){.first_shape = geometry->first_shape, .shape_count = geometry->shape_count};

@@ -17,7 +17,7 @@ typedef enum vxl_fbx_layer_kind {
     VXL_FBX_LAYER_KINDS
 } vxl_fbx_layer_kind;
 
-enum { VXL_FBX_CHOICES = VXL_FBX_LAYER_KINDS - VXL_FBX_MATERIAL_CHOICE };
+enum { VXL_FBX_MAX_LAYERS = 64, VXL_FBX_CHOICES = VXL_FBX_LAYER_KINDS - VXL_FBX_MATERIAL_CHOICE };
 
 typedef enum vxl_fbx_mapping {
     VXL_FBX_BY_CORNER,
@@ -33,9 +33,7 @@ typedef struct vxl_fbx_layer {
     uint32_t width;  /* numbers in a value */
     uint32_t uv_set; /* its name's number among those that textures use, or VXL_ABSENT */
     vxl_fbx_array values, references;
-    /* The value of each triangle's corners. One past the last value, which is zeros, stands for none. If the
-     * layer needs no list of its own, this is the geometry's `faces` or `corners`. */
-    vxl_face *indices;
+    uint32_t offset; /* of its values in each of the geometry's rows; VXL_ABSENT if it has none there */
 } vxl_fbx_layer;
 
 /* The triangles whose polygons made the same choices, in the file's order. A choice may be VXL_ABSENT. */
@@ -44,27 +42,56 @@ typedef struct vxl_fbx_group {
     uint32_t choices[VXL_FBX_CHOICES];
 } vxl_fbx_group;
 
+/* One of three corners or more. */
+typedef struct vxl_fbx_polygon {
+    uint32_t number;       /* among all */
+    uint32_t first, count; /* of its corners */
+} vxl_fbx_polygon;
+
+/* Where a corner's value or reference is in a layer. */
+static inline uint32_t vxl_fbx_place_in(const vxl_fbx_layer *layer, const vxl_fbx_polygon *polygon,
+                                        uint32_t corner, uint32_t point) {
+    if (layer->mapping == VXL_FBX_BY_CORNER)
+        return corner;
+    return layer->mapping == VXL_FBX_BY_VERTEX    ? point
+           : layer->mapping == VXL_FBX_BY_POLYGON ? polygon->number
+                                                  : 0;
+}
+
 typedef struct vxl_fbx_geometry {
     const vxl_fbx_object *object, *skin; /* the second may be NULL */
     uint32_t users;
-    bool is_textured; /* on any of them */
-    vxl_fbx_array points, polygons;
-    vxl_fbx_layer *layers; /* by kind; of the UV sets, the file's first comes first */
+    bool is_textured;              /* on any of them */
+    vxl_fbx_array points, corners; /* the second has each corner's point */
+    vxl_fbx_layer *layers;         /* of the UV sets, the file's first comes first */
     uint32_t layer_count;
     uint32_t first_shape, shape_count;
-
     vxl_status status;
-    uint32_t vertex_count, triangle_count;
-    vxl_face *faces;   /* each triangle's vertices */
-    vxl_face *corners; /* its places in `polygons`, if a layer needs them */
+
+    /* From vxl_fbx_make_triangles(). */
+    uint32_t point_count, triangle_count;
+    VXL_LIST(vxl_fbx_polygon) polygons;
+    vxl_face *faces; /* as places in `corners`, until the layers are applied, and then as vertices */
     VXL_LIST(vxl_fbx_group) groups;
+
+    /* From vxl_fbx_apply_layers(). The vertices are the points, and then the parts that were split off them.
+     */
+    uint32_t vertex_count, row_width;
+    VXL_LIST(uint32_t) origins; /* each part's point */
+    VXL_LIST(float) rows;       /* the layers' values for each vertex */
     bool is_unpainted, has_bad_layer;
 } vxl_fbx_geometry;
 
-/* polygons.c. From the decoded arrays to everything after `status`. Any thread may call it, and it leaves no
- * message: VXL_ERROR_DATA is a vertex that does not exist, and VXL_ERROR_LIMIT too large a concave polygon.
- */
+/* Any thread may call these two, and they leave no message. */
+
+/* polygons.c. It needs the points, the corners and the choices decoded. VXL_ERROR_DATA is a point that does
+ * not exist, and VXL_ERROR_LIMIT too large a concave polygon. */
 vxl_status vxl_fbx_make_triangles(vxl_fbx_geometry *geometry);
+/* layers.c. It needs the triangles, and all layers decoded. */
+vxl_status vxl_fbx_apply_layers(vxl_fbx_geometry *geometry);
+
+/* Completes an array for each vertex, of which those for the points are written. `values` may be NULL. */
+void vxl_fbx_copy_to_parts(const vxl_fbx_geometry *geometry, float *values, size_t width);
 
 /* geometry.c. It may be called again. */
 void vxl_fbx_geometry_free(vxl_fbx_geometry *geometry);

@@ -2,6 +2,7 @@
  * the vertices. Nodes share meshes if they have the same geometry, geometric transform and materials. */
 #include "import/fbx/fbx.h"
 #include "scene/animation.h"
+#include "scene/deindex.h"
 
 #include <stdlib.h>
 
@@ -61,8 +62,23 @@ static vxl_status attach(instancer *work, const vxl_fbx_use *use) {
     return VXL_OK;
 }
 
+/* About what they will take, so that the scene's arrays are not copied as they grow. */
+static vxl_status reserve_meshes(const vxl_fbx *fbx) {
+    uint64_t triangles = 0;
+    uint64_t floats = 0;
+    for (const vxl_fbx_geometry *geometry = fbx->geometries.at; geometry != VXL_END(fbx->geometries);
+         geometry++) {
+        triangles += geometry->triangle_count;
+        floats += (geometry->vertex_count + (uint64_t)VXL_DEINDEX_BATCH * (geometry == fbx->geometries.at)) *
+                  (3 + geometry->row_width);
+    }
+    VXL_TRY(VXL_RESERVE(fbx->context, fbx->import->scene->meshes, fbx->geometries.count));
+    return vxl_scene_reserve_mesh(fbx->context, fbx->import->scene, triangles, floats);
+}
+
 static vxl_status attach_all(instancer *work) {
     vxl_fbx *fbx = work->fbx;
+    VXL_TRY(reserve_meshes(fbx));
     VXL_TRY(vxl_fbx_find_skins(fbx));
     for (size_t i = 0; i < fbx->geometries.count; i++)
         VXL_TRY(vxl_fbx_find_shapes(fbx, &fbx->geometries.at[i]));

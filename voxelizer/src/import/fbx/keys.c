@@ -85,7 +85,9 @@ static bool take_float(vxl_fbx_values *values, float *number) {
  * nothing. Then one says which weights follow: n for none, r the first, l the second, and a both. */
 static bool take_tangents(vxl_fbx_values *values, vxl_fbx_key *key) {
     const int slopes = take_letter(values);
-    key->flags = VXL_FBX_CUBIC | (slopes == 't' ? VXL_FBX_TCB : slopes == 'a' ? VXL_FBX_NO_OVERSHOOT : VXL_FBX_OWN_SLOPES);
+    key->flags = VXL_FBX_CUBIC | (slopes == 't'   ? VXL_FBX_TCB
+                                  : slopes == 'a' ? VXL_FBX_NO_OVERSHOOT
+                                                  : VXL_FBX_OWN_SLOPES);
     if (slopes == 0 ||
         (slopes != 'a' && !(take_float(values, &key->slopes[0]) && take_float(values, &key->slopes[1]))))
         return false;

@@ -80,7 +80,7 @@ static vxl_status assign_materials(material_reader *reader, vxl_fbx_use *use) {
         VXL_TRY(material_of(reader, &geometry->groups.at[i], &material));
         VXL_TRY(VXL_APPEND(fbx->context, fbx->group_materials, &material, 1));
         VXL_TRY(vxl_poll_at(fbx->context, fbx->group_materials.count));
-        if (material != VXL_ABSENT && uvs && uvs->indices)
+        if (material != VXL_ABSENT && uvs && uvs->offset != VXL_ABSENT)
             fbx->import->materials.at[material].is_mapped = true;
     }
     return VXL_OK;

@@ -1,5 +1,7 @@
 /* From a geometry to the scene's meshes, with a node's geometric transform applied to its vertices. */
 #include "import/fbx/fbx.h"
+#include "import/polygons/centre.h"
+#include "scene/deindex.h"
 
 #include <stdlib.h>
 
@@ -12,7 +14,6 @@ typedef struct mesh_maker {
     vxl_source_mesh source; /* what the groups have in common */
     double *points;
     float *positions, *normals, *tangents, *influences, *moves;
-    vxl_face *reversed; /* if it is mirrored: room for a group's indices, for each slot */
 } mesh_maker;
 
 static bool is_identity(const vxl_affine *affine) {
@@ -22,28 +23,45 @@ static bool is_identity(const vxl_affine *affine) {
     return is_same;
 }
 
-static vxl_status make_floats(const mesh_maker *maker, size_t count, size_t each, float **floats) {
-    *floats = vxl_large_zeros(count, each * sizeof(float));
+static vxl_status make_floats(const mesh_maker *maker, size_t each_vertex, float **floats) {
+    *floats = vxl_large_zeros(maker->geometry->vertex_count, each_vertex * sizeof(float));
     return *floats ? VXL_OK : VXL_OUT_OF_MEMORY(maker->fbx->context);
+}
+
+/* A few faces stand for the whole. */
+static void find_centre(mesh_maker *maker, const double *points) {
+    const vxl_fbx_geometry *geometry = maker->geometry;
+    vxl_bounds bounds = VXL_NO_BOUNDS;
+    for (size_t i = 0; i < geometry->triangle_count; i += vxl_centre_sample_step(geometry->triangle_count)) {
+        vxl_face face = geometry->faces[i];
+        for (uint32_t *corner = face.corners; corner < face.corners + 3; corner++)
+            *corner = *corner < geometry->point_count ? *corner
+                                                      : geometry->origins.at[*corner - geometry->point_count];
+        vxl_bounds_include_face(&bounds, points, &face);
+    }
+    vxl_choose_centre(&bounds, maker->source.centre);
 }
 
 static vxl_status make_positions(mesh_maker *maker) {
     const vxl_fbx_geometry *geometry = maker->geometry;
-    const double *points = geometry->points.doubles;
-    VXL_TRY(make_floats(maker, geometry->vertex_count, 3, &maker->positions));
-    if (maker->is_offset && !(maker->points = calloc(geometry->vertex_count, sizeof(double[3]))))
+    VXL_TRY(make_floats(maker, 3, &maker->positions));
+    if (maker->is_offset && !(maker->points = calloc(geometry->point_count, sizeof(double[3]))))
         return VXL_OUT_OF_MEMORY(maker->fbx->context);
-    for (size_t i = 0; maker->is_offset && i < geometry->vertex_count; i++)
-        vxl_transform(&maker->offset, points + 3 * i, maker->points + 3 * i);
-    vxl_recentre(maker->is_offset ? maker->points : points, geometry->vertex_count, geometry->faces,
-                 geometry->triangle_count, maker->positions, maker->source.centre);
+    for (size_t i = 0; maker->is_offset && i < geometry->point_count; i++)
+        vxl_transform(&maker->offset, geometry->points.doubles + 3 * i, maker->points + 3 * i);
+    const double *points = maker->is_offset ? maker->points : geometry->points.doubles;
+    find_centre(maker, points);
+    vxl_subtract_centre(points, geometry->point_count, maker->source.centre, maker->positions);
     return VXL_OK;
 }
 
-/* NULL if there is none with values. */
-static const vxl_fbx_layer *usable_layer(const mesh_maker *maker, vxl_fbx_layer_kind kind) {
-    const vxl_fbx_layer *layer = vxl_fbx_layer_of(maker->geometry, kind);
-    return layer && layer->indices ? layer : NULL;
+/* Its values in the first row, or NULL if it has none. */
+static const float *values_of(const mesh_maker *maker, const vxl_fbx_layer *layer) {
+    return layer && layer->offset != VXL_ABSENT ? maker->geometry->rows.at + layer->offset : NULL;
+}
+
+static const float *values_of_kind(const mesh_maker *maker, vxl_fbx_layer_kind kind) {
+    return values_of(maker, vxl_fbx_layer_of(maker->geometry, kind));
 }
 
 static void turn_direction(const vxl_affine *turn, const float from[3], float to[3]) {
@@ -57,38 +75,32 @@ static void turn_direction(const vxl_affine *turn, const float from[3], float to
 
 /* Normals turn by the inverse transpose, which but for a factor is the matrix of cofactors. */
 static vxl_status make_normals(mesh_maker *maker) {
-    const vxl_fbx_layer *layer = usable_layer(maker, VXL_FBX_NORMALS);
-    if (!layer || !maker->is_offset)
+    const float *normals = values_of_kind(maker, VXL_FBX_NORMALS);
+    if (!normals || !maker->is_offset)
         return VXL_OK;
     vxl_affine cofactors = vxl_fbx_cofactors(&maker->offset);
     for (int i = 0; maker->is_mirrored && i < 9; i++)
         cofactors.rows[i / 3][i % 3] *= -1;
-    VXL_TRY(make_floats(maker, layer->values.count / 3 + 1, 3, &maker->normals));
-    for (size_t i = 0; i < layer->values.count / 3; i++)
-        turn_direction(&cofactors, layer->values.floats + 3 * i, maker->normals + 3 * i);
+    VXL_TRY(make_floats(maker, 3, &maker->normals));
+    for (size_t i = 0; i < maker->geometry->vertex_count; i++)
+        turn_direction(&cofactors, normals + i * maker->geometry->row_width, maker->normals + 3 * i);
     return VXL_OK;
-}
-
-static const float *value_at(const vxl_fbx_layer *layer, size_t corner) {
-    return layer->values.floats + (size_t)layer->width * layer->indices[corner / 3].corners[corner % 3];
 }
 
 /* With the bitangent's sign, as the fourth number. */
 static vxl_status make_tangents(mesh_maker *maker) {
-    const vxl_fbx_layer *normals = usable_layer(maker, VXL_FBX_NORMALS);
-    const vxl_fbx_layer *tangents = usable_layer(maker, VXL_FBX_TANGENTS);
-    const vxl_fbx_layer *binormals = usable_layer(maker, VXL_FBX_BINORMALS);
-    if (!normals || !tangents || !binormals)
+    const float *axes[3] = {values_of_kind(maker, VXL_FBX_TANGENTS), values_of_kind(maker, VXL_FBX_BINORMALS),
+                            values_of_kind(maker, VXL_FBX_NORMALS)};
+    if (!axes[0] || !axes[1] || !axes[2])
         return VXL_OK;
-    VXL_TRY(make_floats(maker, tangents->values.count / 3 + 1, 4, &maker->tangents));
-    for (size_t corner = 0; corner < 3 * (size_t)maker->geometry->triangle_count; corner++) {
-        const float *t = value_at(tangents, corner);
-        const float *b = value_at(binormals, corner);
-        const float *n = value_at(normals, corner);
-        const vxl_affine frame = {{{t[0], t[1], t[2]}, {b[0], b[1], b[2]}, {n[0], n[1], n[2]}}};
-        float *tangent = maker->tangents + 4 * (size_t)tangents->indices[corner / 3].corners[corner % 3];
-        turn_direction(&maker->offset, t, tangent);
-        tangent[3] = (vxl_determinant(&frame) < 0) != maker->is_mirrored ? -1 : 1;
+    VXL_TRY(make_floats(maker, 4, &maker->tangents));
+    for (size_t vertex = 0; vertex < maker->geometry->vertex_count; vertex++) {
+        const size_t row = vertex * maker->geometry->row_width;
+        vxl_affine frame = {0};
+        for (size_t i = 0; i < 9; i++)
+            frame.rows[i / 3][i % 3] = axes[i / 3][row + i % 3];
+        turn_direction(&maker->offset, axes[0] + row, maker->tangents + 4 * vertex);
+        maker->tangents[4 * vertex + 3] = (vxl_determinant(&frame) < 0) != maker->is_mirrored ? -1 : 1;
     }
     return VXL_OK;
 }
@@ -103,7 +115,7 @@ static vxl_status make_deformers(mesh_maker *maker, const vxl_fbx_use *use) {
     if ((uint64_t)geometry->vertex_count * geometry->shape_count > most_moves)
         return VXL_FAIL(maker->fbx->context, VXL_ERROR_LIMIT,
                         "a mesh's vertices times its blend shapes exceed 536,870,912; export fewer shapes");
-    VXL_TRY(make_floats(maker, geometry->vertex_count, 3 * (size_t)geometry->shape_count, &maker->moves));
+    VXL_TRY(make_floats(maker, 3 * (size_t)geometry->shape_count, &maker->moves));
     return vxl_fbx_read_moves(maker->fbx, geometry, &maker->offset, maker->moves);
 }
 
@@ -114,32 +126,14 @@ static void copy_faces(const mesh_maker *maker, const vxl_face *from, uint32_t c
         to[i] = (vxl_face){{from[i].corners[0], from[i].corners[2], from[i].corners[1]}};
 }
 
-/* Offers a layer's values, or `replaced` ones of `width` floats in their place. */
-static void offer_layer(const mesh_maker *maker, const vxl_fbx_group *group, const vxl_fbx_layer *layer,
-                        const float *replaced, vxl_slot slot, vxl_source_mesh *source) {
-    if (!layer)
-        return;
-    const void *indices = layer->indices + group->first;
-    if (layer->indices == maker->geometry->faces) {
-        indices = source->slots[VXL_SLOT_POSITION].indices;
-    } else if (maker->is_mirrored) {
-        vxl_face *reversed = maker->reversed + (size_t)slot * group->count;
-        copy_faces(maker, indices, group->count, reversed);
-        indices = reversed;
-    }
-    source->slots[slot] =
-        vxl_floats(replaced ? replaced : layer->values.floats, layer->values.count / layer->width + 1,
-                   (layer->width + (slot == VXL_SLOT_TANGENT)) * sizeof(float), indices);
-}
-
 /* A set that the mesh lacks gives way to the first. */
-static const vxl_fbx_layer *uvs_for(const mesh_maker *maker, const vxl_map *map) {
+static const float *uvs_for(const mesh_maker *maker, const vxl_map *map) {
     for (uint32_t i = 0; map && i < maker->geometry->layer_count; i++) {
         const vxl_fbx_layer *layer = &maker->geometry->layers[i];
-        if (layer->uv_set == map->uv_set && layer->indices)
-            return layer;
+        if (layer->uv_set == map->uv_set && layer->offset != VXL_ABSENT)
+            return values_of(maker, layer);
     }
-    return usable_layer(maker, VXL_FBX_UVS);
+    return values_of_kind(maker, VXL_FBX_UVS);
 }
 
 static vxl_status add_morphs(const mesh_maker *maker) {
@@ -149,6 +143,35 @@ static vxl_status add_morphs(const mesh_maker *maker) {
         vxl_morph morph = {0};
         VXL_TRY(vxl_scene_add_name(fbx->context, fbx->import->scene, name.start, name.length, &morph.name));
         VXL_TRY(VXL_APPEND(fbx->context, fbx->import->scene->morphs, &morph, 1));
+    }
+    return VXL_OK;
+}
+
+/* Vertices that lie where the scene will keep them are deindexed in place, which is much quicker. That takes
+ * knowing that every slot is kept, which a colour may not be. */
+static vxl_status move_into_scene(vxl_import *import, vxl_source_mesh *source) {
+    const vxl_mesh shape = {.influence_count = source->influence_count};
+    const size_t count = source->slots[VXL_SLOT_POSITION].value_count;
+    if (import->for_voxels_only || source->morph_count > 0 || source->slots[VXL_SLOT_COLOUR].values ||
+        count > 3 * (size_t)source->triangle_count)
+        return VXL_OK;
+    size_t stride = 0;
+    for (int slot = 0; slot < VXL_SLOT_COUNT; slot++)
+        stride += source->slots[slot].values ? vxl_slot_width(&shape, slot) : 0;
+    VXL_TRY(vxl_scene_reserve_mesh(import->context, import->scene, source->triangle_count,
+                                   (count + VXL_DEINDEX_BATCH) * stride));
+    float *to = import->scene->floats.at + import->scene->floats.count;
+    for (int slot = 0; slot < VXL_SLOT_COUNT; slot++) {
+        vxl_attribute *attribute = &source->slots[slot];
+        const size_t width = attribute->values ? vxl_slot_width(&shape, slot) : 0;
+        const float *from = attribute->values;
+        for (size_t vertex = 0; from && vertex < count; vertex++, from += attribute->stride / sizeof *from) {
+            memcpy(to + vertex * stride, from, sizeof(float[2]));
+            for (size_t i = 2; i < width; i++)
+                to[vertex * stride + i] = from[i];
+        }
+        *attribute = vxl_floats(from ? to : NULL, (uint32_t)count, stride * sizeof *to, attribute->indices);
+        to += width;
     }
     return VXL_OK;
 }
@@ -163,19 +186,27 @@ static vxl_status add_group(const mesh_maker *maker, const vxl_fbx_group *group,
     vxl_face *faces = NULL;
     VXL_TRY(vxl_import_faces(import, group->count, &faces));
     copy_faces(maker, maker->geometry->faces + group->first, group->count, faces);
-    source.slots[VXL_SLOT_POSITION] = vxl_floats(maker->positions, vertices, sizeof(float[3]), faces);
-    source.slots[VXL_SLOT_INFLUENCES] =
-        vxl_floats(maker->influences, vertices, source.influence_count * sizeof(float[2]), faces);
+    const size_t row = maker->geometry->row_width;
+    const struct {
+        const float *values;
+        size_t stride;
+    } slots[VXL_SLOT_COUNT] = {
+        [VXL_SLOT_POSITION] = {maker->positions, 3},
+        [VXL_SLOT_NORMAL] = {maker->normals ? maker->normals : values_of_kind(maker, VXL_FBX_NORMALS),
+                             maker->normals ? 3 : row},
+        [VXL_SLOT_TANGENT] = {maker->tangents, 4},
+        [VXL_SLOT_UV] = {uvs_for(maker, described ? &described->paint : NULL), row},
+        [VXL_SLOT_MASK_UV] = {described && described->mask_texture != VXL_ABSENT
+                                  ? uvs_for(maker, &described->mask)
+                                  : NULL,
+                              row},
+        [VXL_SLOT_COLOUR] = {values_of_kind(maker, VXL_FBX_COLOURS), row},
+        [VXL_SLOT_INFLUENCES] = {maker->influences, 2 * (size_t)source.influence_count}};
+    for (int slot = 0; slot < VXL_SLOT_COUNT; slot++)
+        source.slots[slot] =
+            vxl_floats(slots[slot].values, vertices, slots[slot].stride * sizeof(float), faces);
     source.moves = vxl_floats(maker->moves, vertices, source.morph_count * sizeof(float[3]), faces);
-    offer_layer(maker, group, usable_layer(maker, VXL_FBX_NORMALS), maker->normals, VXL_SLOT_NORMAL, &source);
-    if (maker->tangents)
-        offer_layer(maker, group, usable_layer(maker, VXL_FBX_TANGENTS), maker->tangents, VXL_SLOT_TANGENT,
-                    &source);
-    offer_layer(maker, group, uvs_for(maker, described ? &described->paint : NULL), NULL, VXL_SLOT_UV,
-                &source);
-    offer_layer(maker, group, uvs_for(maker, described ? &described->mask : NULL), NULL, VXL_SLOT_MASK_UV,
-                &source);
-    offer_layer(maker, group, usable_layer(maker, VXL_FBX_COLOURS), NULL, VXL_SLOT_COLOUR, &source);
+    VXL_TRY(move_into_scene(import, &source));
     VXL_TRY(add_morphs(maker));
     return vxl_import_mesh(import, &source);
 }
@@ -187,12 +218,12 @@ static vxl_status make_meshes(mesh_maker *maker, const vxl_fbx_use *use) {
     VXL_TRY(make_normals(maker));
     VXL_TRY(make_tangents(maker));
     VXL_TRY(make_deformers(maker, use));
-    if (maker->is_mirrored &&
-        !(maker->reversed = calloc(geometry->triangle_count, sizeof(vxl_face[VXL_SLOT_COUNT]))))
-        return VXL_OUT_OF_MEMORY(fbx->context);
+    vxl_fbx_copy_to_parts(geometry, maker->positions, 3);
+    vxl_fbx_copy_to_parts(geometry, maker->influences, 2 * (size_t)maker->source.influence_count);
+    vxl_fbx_copy_to_parts(geometry, maker->moves, 3 * (size_t)geometry->shape_count);
     for (size_t i = 0; i < geometry->groups.count; i++)
         VXL_TRY(add_group(maker, &geometry->groups.at[i], fbx->group_materials.at[use->first_material + i]));
-    fbx->import->scene->origin.vertices += geometry->polygons.count;
+    fbx->import->scene->origin.vertices += geometry->corners.count;
     return VXL_OK;
 }
 
@@ -211,6 +242,5 @@ vxl_status vxl_fbx_add_meshes(vxl_fbx *fbx, const vxl_fbx_use *use, const vxl_af
     free(maker.tangents);
     free(maker.influences);
     free(maker.moves);
-    free(maker.reversed);
     return status;
 }

@@ -37,13 +37,19 @@ vxl_fbx_values vxl_fbx_split_property(const vxl_fbx_document *document, const vx
     return values;
 }
 
-static vxl_status index_properties(vxl_fbx_objects *objects, const vxl_fbx_record *owner, uint64_t scope) {
+static uint64_t length_bit(vxl_word name) {
+    return (uint64_t)1 << name.length % 64;
+}
+
+static vxl_status index_properties(vxl_fbx_objects *objects, vxl_fbx_object *owner, uint64_t scope) {
     const vxl_fbx_document *document = objects->document;
-    const vxl_fbx_record *list = vxl_fbx_property_list(owner);
-    for (const vxl_fbx_record *record = NULL; (record = vxl_fbx_next(list, record));)
-        VXL_TRY(vxl_fbx_index_set(document->context, &objects->properties, scope,
-                                  vxl_fbx_first(document, record).text,
+    const vxl_fbx_record *list = vxl_fbx_property_list(owner->record);
+    for (const vxl_fbx_record *record = NULL; (record = vxl_fbx_next(list, record));) {
+        const vxl_word name = vxl_fbx_first(document, record).text;
+        owner->name_lengths |= length_bit(name);
+        VXL_TRY(vxl_fbx_index_set(document->context, &objects->properties, scope, name,
                                   (uint32_t)(record - document->records.at)));
+    }
     return VXL_OK;
 }
 
@@ -54,15 +60,21 @@ static vxl_fbx_values look_up(const vxl_fbx_objects *objects, uint64_t scope, vx
                                 : vxl_fbx_split_property(document, &document->records.at[record], &name);
 }
 
+static vxl_fbx_values look_up_own(const vxl_fbx_objects *objects, const vxl_fbx_object *object,
+                                  vxl_word name) {
+    return object->name_lengths & length_bit(name) ? look_up(objects, scope_of(objects, object), name)
+                                                   : vxl_fbx_values_of(objects->document, NULL);
+}
+
 vxl_fbx_values vxl_fbx_own_property(const vxl_fbx_objects *objects, const vxl_fbx_object *object,
                                     const char *name) {
-    return object && name ? look_up(objects, scope_of(objects, object), vxl_fbx_word(name))
+    return object && name ? look_up_own(objects, object, vxl_fbx_word(name))
                           : vxl_fbx_values_of(objects->document, NULL);
 }
 
 vxl_fbx_values vxl_fbx_property_named(const vxl_fbx_objects *objects, const vxl_fbx_object *object,
                                       vxl_word name) {
-    const vxl_fbx_values own = look_up(objects, scope_of(objects, object), name);
+    const vxl_fbx_values own = look_up_own(objects, object, name);
     return own.at != own.end ? own : look_up(objects, object->class, name);
 }
 
@@ -111,7 +123,7 @@ static vxl_status add_object(vxl_fbx_objects *objects, vxl_fbx_object object, vx
     const uint32_t number = (uint32_t)objects->all.count;
     object.number = object.geometry = VXL_ABSENT;
     VXL_TRY(VXL_APPEND(context, objects->all, &object, 1));
-    VXL_TRY(index_properties(objects, object.record, scope_of(objects, &objects->all.at[number])));
+    VXL_TRY(index_properties(objects, &objects->all.at[number], scope_of(objects, &objects->all.at[number])));
     if (identifier.kind == VXL_FBX_NO_VALUE || vxl_fbx_find_object(objects, identifier))
         return VXL_OK;
     return vxl_fbx_index_set(context, &objects->identifiers, identifier.integer, identifier.text, number);
@@ -148,7 +160,8 @@ static vxl_status add_templates(vxl_fbx_objects *objects, const vxl_fbx_record *
     for (const vxl_fbx_record *type = NULL; (type = vxl_fbx_next_named(definitions, type, "ObjectType"));) {
         const vxl_fbx_class class = class_named(vxl_fbx_first(objects->document, type).text);
         if (class != VXL_FBX_CLASS_COUNT)
-            VXL_TRY(index_properties(objects, vxl_fbx_child(type, "PropertyTemplate"), class));
+            VXL_TRY(
+                index_properties(objects, &(vxl_fbx_object){vxl_fbx_child(type, "PropertyTemplate")}, class));
     }
     return VXL_OK;
 }
@@ -213,6 +226,10 @@ vxl_status vxl_fbx_read_objects(vxl_fbx_objects *objects) {
         return VXL_FAIL(objects->document->context, VXL_ERROR_DATA,
                         "it has no %s, so it is cut short or is no FBX scene",
                         listed ? "Connections" : "Objects");
+    size_t count = 0;
+    for (const vxl_fbx_record *record = NULL; (record = vxl_fbx_next(listed, record));)
+        count++;
+    VXL_TRY(vxl_fbx_index_reserve(objects->document->context, &objects->identifiers, count));
     VXL_TRY(add_root(objects));
     VXL_TRY(add_templates(objects, vxl_fbx_child(file, "Definitions")));
     /* Version 7 has the settings and the scene's description outside the list of objects. */

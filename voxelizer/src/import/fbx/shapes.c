@@ -136,7 +136,7 @@ static vxl_status write_moves(const vxl_fbx *fbx, const vxl_fbx_geometry *geomet
     for (size_t i = 0; i < count; i++) {
         const size_t vertex = (uint32_t)arrays[VERTICES].integers[i];
         const double share = arrays[PERCENTS].count == count ? arrays[PERCENTS].doubles[i] / 100 : 1;
-        for (size_t axis = 0; vertex < geometry->vertex_count && axis < 3; axis++)
+        for (size_t axis = 0; vertex < geometry->point_count && axis < 3; axis++)
             moves[3 * vertex * geometry->shape_count + axis] =
                 (float)(share * vxl_dot(offset->rows[axis], arrays[OFFSETS].doubles + 3 * i)) + 0.0F;
     }

@@ -16,7 +16,7 @@ typedef struct skin_reader {
     VXL_LIST(weight_list) lists; /* one for each joint, then any of the shares of dual quaternion blending */
     uint32_t joint_count;
     vxl_affine bound_at; /* the mesh's node, in the world; zeros if that is not known */
-    uint8_t *counts; /* of each vertex's joints */
+    uint8_t *counts;     /* of each vertex's joints */
 } skin_reader;
 
 static bool is_deformer(const vxl_fbx_object *object, const char *type) {
@@ -45,23 +45,26 @@ vxl_status vxl_fbx_find_skins(vxl_fbx *fbx) {
     vxl_status status = VXL_OK;
     for (size_t i = 0; i < 2 * fbx->geometries.count && status == VXL_OK; i++) {
         vxl_fbx_geometry *geometry = &fbx->geometries.at[i % fbx->geometries.count];
-        const vxl_word name = vxl_fbx_field(&fbx->document, geometry->object->record, "NodeAttributeName").text;
-        const uint32_t other = vxl_fbx_index_get(&skinned, geometry->vertex_count, name);
+        const vxl_word name =
+            vxl_fbx_field(&fbx->document, geometry->object->record, "NodeAttributeName").text;
+        const uint32_t other = vxl_fbx_index_get(&skinned, geometry->point_count, name);
         if (i < fbx->geometries.count)
             geometry->skin = skin_of(fbx, geometry->object);
         else if (!geometry->skin && other != VXL_ABSENT)
             geometry->skin = fbx->geometries.at[other].skin;
         if (geometry->skin && name.length > strlen("Geometry::") && other == VXL_ABSENT)
-            status = vxl_fbx_index_set(fbx->context, &skinned, geometry->vertex_count, name, (uint32_t)i);
+            status = vxl_fbx_index_set(fbx->context, &skinned, geometry->point_count, name, (uint32_t)i);
     }
     free(skinned.entries);
     return status;
 }
 
-/* Elsewhere the bones alone place a skinned mesh. Maya adds how its node has moved since it was bound, unless that
- * is switched off for what it inherits. The file does not say, so this is kept to nodes without a parent. */
+/* Elsewhere the bones alone place a skinned mesh. Maya adds how its node has moved since it was bound, unless
+ * that is switched off for what it inherits. The file does not say, so this is kept to nodes without a
+ * parent. */
 bool vxl_fbx_moves_skin(const vxl_fbx *fbx, const vxl_fbx_use *use) {
-    return fbx->is_from_maya && fbx->geometries.at[use->geometry].skin && fbx->import->scene->nodes.at[use->node].parent == 0;
+    return fbx->is_from_maya && fbx->geometries.at[use->geometry].skin &&
+           fbx->import->scene->nodes.at[use->node].parent == 0;
 }
 
 static vxl_status add_list(skin_reader *reader, const vxl_fbx_record *record, const char *weights) {
@@ -81,7 +84,7 @@ static vxl_status add_list(skin_reader *reader, const vxl_fbx_record *record, co
 /* Exporters leave weights behind for vertices that have been deleted. */
 static bool holds(const skin_reader *reader, const weight_list *list, uint32_t i) {
     return list->weights.floats[i] > 0 &&
-           (uint32_t)list->vertices.integers[i] < reader->geometry->vertex_count;
+           (uint32_t)list->vertices.integers[i] < reader->geometry->point_count;
 }
 
 /* Column by column. It stays zeros if there is none. */
@@ -94,8 +97,8 @@ static vxl_status read_matrix(const vxl_fbx *fbx, const vxl_fbx_record *record, 
     return status;
 }
 
-/* In the pose that they were bound in, `Transform` takes the mesh's node to the bone, and `TransformLink` the bone
- * to the world. */
+/* In the pose that they were bound in, `Transform` takes the mesh's node to the bone, and `TransformLink` the
+ * bone to the world. */
 static vxl_status add_joint(skin_reader *reader, const vxl_fbx_object *cluster) {
     vxl_fbx *fbx = reader->fbx;
     const vxl_fbx_object *bone = vxl_fbx_first_linked(cluster->sources, VXL_FBX_MODEL);
@@ -153,7 +156,7 @@ static void write_influences(const skin_reader *reader, size_t count, size_t wid
 static void write_dual_quaternion_shares(const skin_reader *reader, size_t width, float *influences) {
     const weight_list *list =
         reader->lists.count > reader->joint_count ? &reader->lists.at[reader->joint_count] : NULL;
-    for (size_t vertex = 0; vertex < reader->geometry->vertex_count; vertex++)
+    for (size_t vertex = 0; vertex < reader->geometry->point_count; vertex++)
         memcpy(influences + width * (vertex + 1) - 2, (float[]){VXL_DUAL_QUATERNION_SHARE, list ? 0 : 1},
                sizeof(float[2]));
     for (uint32_t i = 0; list && i < list->weights.count; i++) {
@@ -163,7 +166,8 @@ static void write_dual_quaternion_shares(const skin_reader *reader, size_t width
 }
 
 /* The bones' transforms end in the root's turn upright, which is not in the bind pose. */
-static vxl_status add_moving_joint(const skin_reader *reader, const vxl_fbx_use *use, vxl_source_mesh *source) {
+static vxl_status add_moving_joint(const skin_reader *reader, const vxl_fbx_use *use,
+                                   vxl_source_mesh *source) {
     vxl_scene *scene = reader->fbx->import->scene;
     const vxl_affine upright = vxl_compose(&scene->nodes.at[0].to_parent, &reader->bound_at);
     if (!vxl_fbx_moves_skin(reader->fbx, use) || !vxl_keeps_volume(&upright))
@@ -186,7 +190,7 @@ static vxl_status read_skin(skin_reader *reader, const vxl_fbx_use *use, vxl_sou
     if (vxl_fbx_is(method, "Blend") && vxl_fbx_child(skin->record, "BlendWeights"))
         VXL_TRY(add_list(reader, skin->record, "BlendWeights"));
     const bool has_shares = vxl_fbx_is(method, "DualQuaternion") || reader->lists.count > reader->joint_count;
-    reader->counts = calloc(reader->geometry->vertex_count, 1);
+    reader->counts = calloc(reader->geometry->point_count, 1);
     if (!reader->counts)
         return VXL_OUT_OF_MEMORY(fbx->context);
     const uint32_t count = reader->joint_count > 0 ? most_influences(reader) : 0;
