@@ -246,6 +246,17 @@ class Materials(ThreeMfTest):
         cells = self.cells(self.wall(groups, 4, a=QUARTERS, b=decal), 6)
         self.assertEqual([cells[x, y, 0] for y in (4, 1) for x in (1, 4)], [RED, GREEN, BLUE, BLACK])
 
+    def test_triangles_with_different_uvs_take_no_colour_from_one_another(self):
+        """Squares, with gaps between them, that are red and green in turn."""
+        points = [(x + 3 * i, y, z) for i in range(9) for x, y, z in mf.WALL_POINTS]
+        faces = [[corner + 4 * i for corner in face] for i in range(9) for face in mf.WALL_FACES]
+        extras = [f'pid="4" p1="{i // 2 % 2}"' for i in range(len(faces))]
+        groups = mf.texture(2, "/a.png", [(0.25, 0), (0.75, 0)]) + mf.texture(3, "/b.png", [(0, 1)])
+        text = mf.model(groups + mf.layers(4, "2 3", "{0} 0") + mf.thing(mf.mesh(points, faces, extras)))
+        model = self.save(text, {"a.png": STRIPES, "b.png": png([[CLEAR]])})
+        for height in (1, 2, 3, 5):
+            self.assertEqual(set(self.cells(model, height).values()), {RED, GREEN})
+
     def test_display_properties_give_a_metals_colour_and_translucency(self):
         for display, colour, expected in [(20, "#FF0000", (*RED, 127)),
                                           (21, "#000000", (0xC0, 0x80, 0x40, 127)),

@@ -8,7 +8,7 @@
 enum { LEAST_SIDE = 4, AMPLE_SIDE = 256, GREATEST_SIDE = 2048, PAGE_SIDE = 4096 };
 #define MAX_COST ((uint64_t)1 << 26) /* by vxl_3mf_baking_cost(); beyond it, all tiles shrink alike */
 #define AMPLE_TEXELS (1U << 21)      /* for all tiles */
-#define MARGIN 0.125                 /* of a tile's side, around its triangle */
+#define MARGIN 0.25                  /* of a tile's side; with less, filtering reaches the next tile */
 
 /* The triangle's longest edge, in the texels of its finest layer. */
 static double texels_across(const vxl_3mf_stack *stack) {
@@ -26,7 +26,7 @@ static double texels_across(const vxl_3mf_stack *stack) {
 
 /* A tile asks for more texels than its layers have, since the two do not line up. */
 vxl_status vxl_3mf_add_tile(vxl_3mf_builder *builder, const vxl_3mf_stack *stack, vxl_3mf_tile tile) {
-    const double wanted = 2 * texels_across(stack);
+    const double wanted = 3 * texels_across(stack);
     tile.finish = stack->finish;
     tile.order = (uint32_t)builder->tiles.count;
     for (tile.side = LEAST_SIDE; tile.side < wanted && tile.side < GREATEST_SIDE;)

@@ -67,26 +67,31 @@ static vxl_status add_coat(vxl_3mf_builder *builder, const vxl_3mf_group *group,
 }
 
 /* The first layer gives the name and the display properties. */
+static void start_stack(const vxl_3mf *document, const vxl_3mf_group *group, const uint32_t entries[3],
+                        vxl_3mf_stack *stack) {
+    const vxl_3mf_group *layer = group_of_layer(document, group, 0);
+    uint32_t own[3];
+    entries_of_layer(document, group, entries, 0, own);
+    stack->count = 0;
+    stack->has_base = layer->kind == VXL_3MF_BASES;
+    stack->base = (vxl_3mf_colour){{VXL_LIGHT_GREY, VXL_LIGHT_GREY, VXL_LIGHT_GREY, 1}};
+    stack->finish = (vxl_3mf_finish){group->name, vxl_3mf_display_of(document, layer, own[0])};
+    if (!stack->has_base)
+        return;
+    stack->base = vxl_3mf_base_colour(document, layer, own[0]);
+    stack->finish.name = document->bases.at[layer->first + own[0]].name;
+    stack->finish.is_translucent = stack->base.rgba[3] < 1;
+}
+
 vxl_status vxl_3mf_stack_of(vxl_3mf_builder *builder, const vxl_3mf_group *group, const uint32_t entries[3],
                             vxl_3mf_stack *stack) {
     const vxl_3mf *document = builder->document;
-    stack->count = 0;
-    for (uint32_t i = 0; i < group->layer_count; i++) {
-        const vxl_3mf_group *layer = group_of_layer(document, group, i);
+    start_stack(document, group, entries, stack);
+    for (uint32_t i = stack->has_base ? 1 : 0; i < group->layer_count; i++) {
         uint32_t own[3];
         entries_of_layer(document, group, entries, i, own);
-        if (i == 0) {
-            stack->has_base = layer->kind == VXL_3MF_BASES;
-            stack->base = stack->has_base
-                              ? vxl_3mf_base_colour(document, layer, own[0])
-                              : (vxl_3mf_colour){{VXL_LIGHT_GREY, VXL_LIGHT_GREY, VXL_LIGHT_GREY, 1}};
-            stack->finish = (vxl_3mf_finish){
-                stack->has_base ? document->bases.at[layer->first + own[0]].name : group->name,
-                vxl_3mf_display_of(document, layer, own[0]), stack->base.rgba[3] < 1};
-        }
-        if (i > 0 || !stack->has_base)
-            VXL_TRY(
-                add_coat(builder, layer, own, document->layers.at[group->first_layer + i].multiplies, stack));
+        VXL_TRY(add_coat(builder, group_of_layer(document, group, i), own,
+                         document->layers.at[group->first_layer + i].multiplies, stack));
         stack->has_base |= stack->count == 0; /* grey stands in for a lost first layer */
     }
     return VXL_OK;

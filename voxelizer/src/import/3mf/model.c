@@ -25,50 +25,49 @@ typedef enum element_kind {
 } element_kind;
 
 typedef struct element {
-    element_kind parent;
     const char *name;
     vxl_3mf_element_fn *read; /* may be NULL */
-    element_kind kind;
+    element_kind parent, kind;
 } element;
 
 static vxl_3mf_element_fn read_model;
 
 /* The commonest come first. */
 static const element elements[] = {
-    {TRIANGLES, "triangle", vxl_3mf_read_triangle},
-    {VERTICES, "vertex", vxl_3mf_read_vertex},
-    {UVS, "tex2coord", vxl_3mf_read_uv},
-    {COLOURS, "color", vxl_3mf_read_colour},
-    {MULTIS, "multi", vxl_3mf_read_multi},
-    {DOCUMENT, "model", read_model, MODEL},
-    {MODEL, "resources", NULL, RESOURCES},
-    {MODEL, "build", NULL, BUILD},
-    {BUILD, "item", vxl_3mf_read_item},
-    {RESOURCES, "object", vxl_3mf_read_object, OBJECT},
-    {OBJECT, "mesh", NULL, MESH},
-    {MESH, "vertices", NULL, VERTICES},
-    {MESH, "triangles", NULL, TRIANGLES},
-    {OBJECT, "components", NULL, COMPONENTS},
-    {COMPONENTS, "component", vxl_3mf_read_component},
-    {OBJECT, "metadata"},
-    {OBJECT, "metadatagroup", NULL, OBJECT_METADATA},
-    {OBJECT_METADATA, "metadata", vxl_3mf_read_object_metadata},
-    {RESOURCES, "basematerials", vxl_3mf_read_bases, BASES},
-    {BASES, "base", vxl_3mf_read_base},
-    {RESOURCES, "compositematerials", vxl_3mf_read_composites, COMPOSITES},
-    {COMPOSITES, "composite", vxl_3mf_read_composite},
-    {RESOURCES, "colorgroup", vxl_3mf_read_colours, COLOURS},
-    {RESOURCES, "texture2d", vxl_3mf_read_texture},
-    {RESOURCES, "texture2dgroup", vxl_3mf_read_uvs, UVS},
-    {RESOURCES, "multiproperties", vxl_3mf_read_multis, MULTIS},
-    {RESOURCES, "pbmetallicdisplayproperties", vxl_3mf_read_displays, DISPLAYS},
-    {RESOURCES, "pbspeculardisplayproperties", vxl_3mf_read_displays, DISPLAYS},
-    {RESOURCES, "translucentdisplayproperties", vxl_3mf_read_displays, DISPLAYS},
-    {DISPLAYS, "pbmetallic", vxl_3mf_read_metallic},
-    {DISPLAYS, "pbspecular", vxl_3mf_read_specular},
-    {DISPLAYS, "translucent", vxl_3mf_read_translucent},
-    {RESOURCES, "pbmetallictexturedisplayproperties", vxl_3mf_read_metallic_texture},
-    {RESOURCES, "pbspeculartexturedisplayproperties", vxl_3mf_read_specular_texture}};
+    {"triangle", vxl_3mf_read_triangle, TRIANGLES},
+    {"vertex", vxl_3mf_read_vertex, VERTICES},
+    {"tex2coord", vxl_3mf_read_uv, UVS},
+    {"color", vxl_3mf_read_colour, COLOURS},
+    {"multi", vxl_3mf_read_multi, MULTIS},
+    {"model", read_model, DOCUMENT, MODEL},
+    {"resources", NULL, MODEL, RESOURCES},
+    {"build", NULL, MODEL, BUILD},
+    {"item", vxl_3mf_read_item, BUILD},
+    {"object", vxl_3mf_read_object, RESOURCES, OBJECT},
+    {"mesh", NULL, OBJECT, MESH},
+    {"vertices", NULL, MESH, VERTICES},
+    {"triangles", NULL, MESH, TRIANGLES},
+    {"components", NULL, OBJECT, COMPONENTS},
+    {"component", vxl_3mf_read_component, COMPONENTS},
+    {"metadata", NULL, OBJECT},
+    {"metadatagroup", NULL, OBJECT, OBJECT_METADATA},
+    {"metadata", vxl_3mf_read_object_metadata, OBJECT_METADATA},
+    {"basematerials", vxl_3mf_read_bases, RESOURCES, BASES},
+    {"base", vxl_3mf_read_base, BASES},
+    {"compositematerials", vxl_3mf_read_composites, RESOURCES, COMPOSITES},
+    {"composite", vxl_3mf_read_composite, COMPOSITES},
+    {"colorgroup", vxl_3mf_read_colours, RESOURCES, COLOURS},
+    {"texture2d", vxl_3mf_read_texture, RESOURCES},
+    {"texture2dgroup", vxl_3mf_read_uvs, RESOURCES, UVS},
+    {"multiproperties", vxl_3mf_read_multis, RESOURCES, MULTIS},
+    {"pbmetallicdisplayproperties", vxl_3mf_read_displays, RESOURCES, DISPLAYS},
+    {"pbspeculardisplayproperties", vxl_3mf_read_displays, RESOURCES, DISPLAYS},
+    {"translucentdisplayproperties", vxl_3mf_read_displays, RESOURCES, DISPLAYS},
+    {"pbmetallic", vxl_3mf_read_metallic, DISPLAYS},
+    {"pbspecular", vxl_3mf_read_specular, DISPLAYS},
+    {"translucent", vxl_3mf_read_translucent, DISPLAYS},
+    {"pbmetallictexturedisplayproperties", vxl_3mf_read_metallic_texture, RESOURCES},
+    {"pbspeculartexturedisplayproperties", vxl_3mf_read_specular_texture, RESOURCES}};
 
 /* 0 if there is no such unit. */
 static double metres_in(const char *unit) {
