@@ -101,7 +101,7 @@ static vxl_status decode_all(vxl_gltf *gltf, vxl_gltf_primitive *primitives, siz
     }
     limit_process(gltf->import, bytes);
     const vxl_status status =
-        vxl_parallel(gltf->import->context, (vxl_progress_range){VXL_STAGE_LOAD, 0.1, 0.5}, jobs->count,
+        vxl_parallel(gltf->import->context, (vxl_progress_range){VXL_STAGE_LOAD, 0.1, 0.4}, jobs->count,
                      run_job, jobs->at);
     limit_process(gltf->import, UINT64_MAX);
     VXL_TRY(status);

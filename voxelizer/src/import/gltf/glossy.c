@@ -1,17 +1,244 @@
+/* Specular-glossiness materials with textures. Where a specular colour can count, the material gets a new
+ * image with the base colour that it shows. */
+#include "base/parallel.h"
 #include "import/gltf/materials.h"
+#include "import/gltf/specular.h"
+#include "import/images/images.h"
 
-void vxl_gltf_mix_specular(const double specular[3], vxl_source_material *material) {
-    const double dielectric = 0.04;
-    const float *diffuse = material->colour;
-    const double excess = vxl_min(vxl_max(vxl_max(specular[0], specular[1]), specular[2]), 1) - dielectric;
-    const double brightest = vxl_max(vxl_max(diffuse[0], diffuse[1]), diffuse[2]);
-    const double share = vxl_clamp((excess - 2 * brightest) / vxl_max(excess, dielectric), 0, 1);
-    for (int k = 0; k < 3; k++)
-        material->colour[k] += (float)(share * (vxl_clamp(specular[k], 0, 1) - diffuse[k]));
-    material->metallic = (float)share;
+#include <stdlib.h>
+
+enum { DIFFUSE, SPECULAR };
+enum { MAX_MIXED_SIDE = 4096 };
+
+/* It is a table's key, so it has no padding. */
+typedef struct ingredients {
+    uint32_t images[2]; /* either may be VXL_ABSENT */
+    float factors[2][3];
+} ingredients;
+
+typedef struct mix_job {
+    ingredients of;
+    char *paths[2]; /* of those that are files */
+    vxl_specular_mix mix;
+    vxl_status status;
+    char message[256];
+    uint32_t image; /* that it made, or VXL_ABSENT */
+} mix_job;
+
+typedef struct mixed_material {
+    uint32_t material, job;
+} mixed_material;
+
+typedef struct mix_plan {
+    vxl_gltf *gltf;
+    VXL_LIST(mix_job) jobs;
+    vxl_table known;
+
+    VXL_LIST(mixed_material) materials;
+} mix_plan;
+
+/* A grey factor on its own over a diffuse texture is the strength of a highlight. */
+static bool can_count(const ingredients *of) {
+    const float *specular = of->factors[SPECULAR];
+    if (of->images[SPECULAR] == VXL_ABSENT &&
+        (of->images[DIFFUSE] == VXL_ABSENT || (specular[0] == specular[1] && specular[1] == specular[2])))
+        return false;
+    float darkest[3] = {0};
+    if (of->images[DIFFUSE] == VXL_ABSENT)
+        memcpy(darkest, of->factors[DIFFUSE], sizeof darkest);
+    return vxl_mix_specular(specular, darkest) > 0;
+}
+
+static bool lie_apart(const vxl_map *a, const vxl_map *b) {
+    bool differ = a->uv_set != b->uv_set;
+    for (int i = 0; i < 6; i++)
+        differ |= a->transform[i / 3][i % 3] != b->transform[i / 3][i % 3];
+    return differ && a->image != VXL_ABSENT && b->image != VXL_ABSENT;
+}
+
+/* A file that is lost keeps a NULL path. */
+static vxl_status add_job(mix_plan *plan, const ingredients *of) {
+    vxl_import *import = plan->gltf->import;
+    VXL_TRY(VXL_RESERVE(import->context, plan->jobs, 1));
+    mix_job *job = &plan->jobs.at[plan->jobs.count++];
+    *job = (mix_job){*of, .image = VXL_ABSENT};
+    for (int which = 0; which < 2; which++) {
+        const vxl_image *image =
+            of->images[which] == VXL_ABSENT ? NULL : &import->images.at[of->images[which]];
+        vxl_location found = {0};
+        if (image && image->named_by)
+            VXL_TRY(vxl_import_locate(
+                import, &(vxl_reference){vxl_name_of(import->scene, image->name), true, image->named_by},
+                &found));
+        job->paths[which] = found.path;
+    }
+    return vxl_table_set(import->context, &plan->known, of, sizeof *of, (uint32_t)plan->jobs.count - 1);
+}
+
+static void leave_out_specular(const vxl_import *import, uint32_t image, const char *cause) {
+    vxl_log(import->context, VXL_LOG_WARNING,
+            "%s: specular texture %s is left out, so metals may be black: %s", import->path,
+            vxl_name_of(import->scene, import->images.at[image].name), cause);
+}
+
+/* The material's roughness map is its specular texture. */
+static vxl_status plan_material(mix_plan *plan, uint32_t number, const vxl_json *layer) {
+    vxl_gltf *gltf = plan->gltf;
+    const vxl_source_material *material = &gltf->import->materials.at[number];
+    ingredients of = {{material->paint.image, material->roughness_map.image}};
+    memcpy(of.factors[DIFFUSE], material->colour, sizeof of.factors[DIFFUSE]);
+    VXL_TRY(vxl_gltf_specular_factor(gltf, layer, of.factors[SPECULAR]));
+    if (!can_count(&of))
+        return VXL_OK;
+    if (lie_apart(&material->paint, &material->roughness_map)) {
+        leave_out_specular(gltf->import, of.images[SPECULAR], "it has other UVs than the diffuse texture");
+        return VXL_OK;
+    }
+    if (of.images[SPECULAR] != VXL_ABSENT)
+        VXL_TRY(vxl_gltf_load_map(gltf, vxl_json_member(layer, "specularGlossinessTexture"),
+                                  &material->roughness_map));
+    if (vxl_table_get(&plan->known, &of, sizeof of) == VXL_ABSENT)
+        VXL_TRY(add_job(plan, &of));
+    const mixed_material mixed = {number, vxl_table_get(&plan->known, &of, sizeof of)};
+    return VXL_APPEND(gltf->import->context, plan->materials, &mixed, 1);
+}
+
+static vxl_status open_source(const vxl_import *import, vxl_context *context, const mix_job *job, int which,
+                              vxl_input *file, vxl_colour_source *source) {
+    memcpy(source->factor, job->of.factors[which], sizeof source->factor);
+    if (job->of.images[which] == VXL_ABSENT)
+        return VXL_OK;
+    const vxl_image *image = &import->images.at[job->of.images[which]];
+    if (image->named_by && !job->paths[which])
+        return VXL_FAIL(context, VXL_ERROR_FILE,
+                        "it was not found in the model's folders; put it beside the model");
+    *file = vxl_input_from_memory("", image->data, image->bytes);
+    if (image->named_by)
+        VXL_TRY(vxl_import_open(import, context, job->paths[which], file));
+    source->file = file;
+    return vxl_measure_image(context, file, source->size);
+}
+
+static void choose_size(vxl_specular_mix *mix) {
+    for (int axis = 0; axis < 2; axis++)
+        mix->size[axis] = (uint32_t)vxl_min_size(
+            vxl_max_size(mix->diffuse.size[axis], mix->specular.size[axis]), MAX_MIXED_SIDE);
+}
+
+/* Opens and measures its images, and if `decodes` mixes them. A diffuse image of no use is no failure here:
+ * it gets its warning when the textures are made. */
+static vxl_status mix_images(const vxl_import *import, vxl_context *context, mix_job *job, bool decodes,
+                             vxl_input files[2]) {
+    VXL_TRY(open_source(import, context, job, SPECULAR, &files[SPECULAR], &job->mix.specular));
+    vxl_status status = open_source(import, context, job, DIFFUSE, &files[DIFFUSE], &job->mix.diffuse);
+    if (status != VXL_OK)
+        return status == VXL_ERROR_MEMORY ? status : VXL_OK;
+    choose_size(&job->mix);
+    status = decodes ? vxl_mix_specular_images(context, &job->mix) : VXL_OK;
+    return job->mix.has_read_specular && status != VXL_ERROR_MEMORY ? VXL_OK : status;
+}
+
+static void run_job(const vxl_import *import, mix_job *job, bool decodes) {
+    vxl_context own = {0};
+    vxl_input files[2];
+    job->status = mix_images(import, &own, job, decodes, files);
+    memcpy(job->message, own.message, sizeof job->message - 1);
+    if (job->mix.diffuse.file)
+        vxl_input_close(&files[DIFFUSE]);
+    if (job->mix.specular.file)
+        vxl_input_close(&files[SPECULAR]);
+    job->mix.diffuse.file = job->mix.specular.file = NULL;
+}
+
+static void decode_job(void *argument, size_t index) {
+    const mix_plan *plan = argument;
+    if (plan->jobs.at[index].status == VXL_OK)
+        run_job(plan->gltf->import, &plan->jobs.at[index], true);
+}
+
+/* Too much is refused before any is decoded. */
+static vxl_status run_jobs(mix_plan *plan) {
+    const vxl_import *import = plan->gltf->import;
+    uint64_t texels = 0;
+    for (size_t i = 0; i < plan->jobs.count; i++) {
+        mix_job *job = &plan->jobs.at[i];
+        run_job(import, job, false);
+        texels += (uint64_t)job->mix.size[0] * job->mix.size[1];
+        if (texels > VXL_MAX_TEXELS)
+            return VXL_FAIL(import->context, VXL_ERROR_LIMIT,
+                            "its textures would take more than 8 GiB; scale them down");
+    }
+    return vxl_parallel(import->context, (vxl_progress_range){VXL_STAGE_LOAD, 0.4, 0.5}, plan->jobs.count,
+                        decode_job, plan);
+}
+
+/* It has the name of the image that it replaces. Without metal, a larger diffuse image is the better one. */
+static vxl_status take_image(vxl_gltf *gltf, mix_job *job) {
+    vxl_import *import = gltf->import;
+    vxl_specular_mix *mix = &job->mix;
+    if (job->status == VXL_ERROR_MEMORY)
+        return VXL_OUT_OF_MEMORY(import->context);
+    if (job->status != VXL_OK)
+        leave_out_specular(import, job->of.images[SPECULAR], job->message);
+    if (!mix->texels || (mix->metallic == 0 &&
+                         (mix->diffuse.size[0] != mix->size[0] || mix->diffuse.size[1] != mix->size[1])))
+        return VXL_OK;
+    VXL_TRY(VXL_APPEND(import->context, gltf->made_images, &mix->texels, 1));
+    const vxl_image made = {.data = mix->texels,
+                            .bytes = (size_t)mix->size[0] * mix->size[1] * sizeof *mix->texels,
+                            .is_bgra = true,
+                            .width = mix->size[0],
+                            .height = mix->size[1]};
+    mix->texels = NULL;
+    VXL_TRY(vxl_import_embedded_image(import, "", made, &job->image));
+    const uint32_t replaced = job->of.images[job->of.images[DIFFUSE] == VXL_ABSENT ? SPECULAR : DIFFUSE];
+    import->images.at[job->image].name = import->images.at[replaced].name;
+    return VXL_OK;
+}
+
+static void repaint(const mix_job *job, vxl_source_material *material) {
+    if (job->image == VXL_ABSENT)
+        return;
+    if (material->paint.image == VXL_ABSENT) {
+        material->paint = material->roughness_map;
+        material->paint.base = 0;
+        material->paint.gain = 1;
+        material->paint.channel = 0;
+    }
+    material->paint.image = job->image;
+    material->metallic = (float)job->mix.metallic;
+    for (int channel = 0; channel < 3; channel++)
+        material->colour[channel] = 1;
+}
+
+static vxl_status mix_all(mix_plan *plan) {
+    vxl_gltf *gltf = plan->gltf;
+    vxl_import *import = gltf->import;
+    for (uint32_t i = 0; i < vxl_gltf_length(gltf, VXL_GLTF_MATERIALS); i++) {
+        const vxl_json *layer =
+            vxl_gltf_extension(&gltf->arrays[VXL_GLTF_MATERIALS]->children[i], VXL_GLTF_GLOSSY);
+        if (layer && import->materials.at[i].is_mapped)
+            VXL_TRY(plan_material(plan, i, layer));
+    }
+    VXL_TRY(run_jobs(plan));
+    for (size_t i = 0; i < plan->jobs.count; i++)
+        VXL_TRY(take_image(gltf, &plan->jobs.at[i]));
+    for (size_t i = 0; i < plan->materials.count; i++)
+        repaint(&plan->jobs.at[plan->materials.at[i].job],
+                &import->materials.at[plan->materials.at[i].material]);
+    return VXL_OK;
 }
 
 vxl_status vxl_gltf_mix_specular_maps(vxl_gltf *gltf) {
-    (void)gltf;
-    return VXL_OK;
+    mix_plan plan = {gltf};
+    const vxl_status status = mix_all(&plan);
+    for (size_t i = 0; i < plan.jobs.count; i++) {
+        free(plan.jobs.at[i].paths[DIFFUSE]);
+        free(plan.jobs.at[i].paths[SPECULAR]);
+        free(plan.jobs.at[i].mix.texels);
+    }
+    free(plan.jobs.at);
+    free(plan.materials.at);
+    vxl_table_free(&plan.known);
+    return status;
 }

@@ -1,6 +1,8 @@
 /* Materials: their base colour and alpha mode, and their metallic, roughness and emission. */
 #include "import/gltf/materials.h"
 
+#include "import/gltf/specular.h"
+
 /* The object that has its base colour, and the keys there. */
 typedef struct colour_layer {
     const vxl_json *json;
@@ -53,6 +55,14 @@ static void read_metallic_roughness(const vxl_gltf *gltf, const vxl_json *layer,
     material->roughness_map = map_or_none(gltf, texture, 'g');
 }
 
+vxl_status vxl_gltf_specular_factor(const vxl_gltf *gltf, const vxl_json *layer, float factor[3]) {
+    double stated[3] = {1, 1, 1};
+    VXL_TRY(vxl_gltf_numbers(gltf, layer, "specularFactor", 3, stated));
+    for (int channel = 0; channel < 3; channel++)
+        factor[channel] = (float)vxl_clamp(stated[channel], 0, 1);
+    return VXL_OK;
+}
+
 /* Roughness is 1 less the glossiness, which is a factor times the specular texture's alpha. */
 static vxl_status read_specular_glossiness(const vxl_gltf *gltf, const vxl_json *layer,
                                            vxl_source_material *material) {
@@ -64,10 +74,10 @@ static vxl_status read_specular_glossiness(const vxl_gltf *gltf, const vxl_json 
         material->roughness_map.base = 1;
         material->roughness_map.gain = -glossiness;
     }
-    double specular[3] = {1, 1, 1};
-    VXL_TRY(vxl_gltf_numbers(gltf, layer, "specularFactor", 3, specular));
+    float specular[3];
+    VXL_TRY(vxl_gltf_specular_factor(gltf, layer, specular));
     if (material->paint.image == VXL_ABSENT && material->roughness_map.image == VXL_ABSENT)
-        vxl_gltf_mix_specular(specular, material);
+        material->metallic = vxl_mix_specular(specular, material->colour);
     return VXL_OK;
 }
 

@@ -17,7 +17,8 @@ vxl_status vxl_gltf_load_map(vxl_gltf *gltf, const vxl_json *reference, const vx
  */
 vxl_status vxl_gltf_offer_map(vxl_gltf *gltf, const vxl_map *map);
 
-/* glossy.c. Gives metals of the specular-glossiness model their specular colour. The first does it with the
- * factors of a material without textures, and the second for the mapped materials with them. */
-void vxl_gltf_mix_specular(const double specular[3], vxl_source_material *material);
+/* materials.c. Of the object of that extension. */
+vxl_status vxl_gltf_specular_factor(const vxl_gltf *gltf, const vxl_json *layer, float factor[3]);
+
+/* glossy.c. For the mapped materials, whose diffuse maps must be loaded. */
 vxl_status vxl_gltf_mix_specular_maps(vxl_gltf *gltf);
