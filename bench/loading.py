@@ -1,15 +1,21 @@
-"""Times loading the dense bunny through Assimp, our reader and a baked scene, with load.c."""
+"""Times loading a model through Assimp and by our own routes, with load.c."""
 
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+import gltf
 import models
 from measure import NoResult, measure_process
 from ours import Voxelizer
 from workloads import MODEL_FILE, Workload, prepare
 
 NAME = "loading"
+# For each format: its extension, and what writes one large mesh and 10,000 small ones.
+FORMATS: dict[str, tuple[str, Callable[[Path], object], Callable[[Path], object]]] = {
+    "GLB": (".glb", gltf.one_large_mesh, gltf.many_small_meshes),
+}
 
 
 @dataclass(frozen=True)
@@ -19,23 +25,37 @@ class Load:
     peak_mib: float
 
 
-def time_loading(voxelizer: Voxelizer, runs: int) -> list[Load]:
-    """Assimp's comes first. The routes take turns, so that a slow spell of the machine meets them all."""
-    model = str(prepare(Workload(NAME, models.dense_bunny, 0), voxelizer.work) / MODEL_FILE)
-    routes = {"OBJ through Assimp": ["assimp", model], "OBJ": ["voxelizer", model],
-              ".vxb": ["voxelizer", "model.vxb"], ".vxb.gz": ["voxelizer", "model.vxb.gz"]}
+def time_routes(voxelizer: Voxelizer, routes: dict[str, list[str]], folder: Path, runs: int) -> list[Load]:
+    """The routes take turns, so that a slow spell of the machine meets them all."""
     loads, triangle_counts = [], set()
-    with tempfile.TemporaryDirectory(dir=voxelizer.work) as folder:
-        for baked in ("model.vxb", "model.vxb.gz"):
-            measure_process([str(voxelizer.program), "bake", model, baked], Path(folder), {})
-        for route in list(routes) * (1 + runs):
-            command = [str(voxelizer.program.with_name("bench_load")), *routes[route]]
-            process = measure_process(command, Path(folder), {})
-            seconds, triangles = process.stdout.split()
-            loads.append(Load(route, float(seconds), process.peak_mib))
-            triangle_counts.add(triangles)
+    for route in list(routes) * (1 + runs):
+        process = measure_process([str(voxelizer.program.with_name("bench_load")), *routes[route]], folder, {})
+        seconds, triangles = process.stdout.split()
+        loads.append(Load(route, float(seconds), process.peak_mib))
+        triangle_counts.add(triangles)
     if len(triangle_counts) != 1:
         raise NoResult("failed (the routes disagree on the triangles)")
     timed = loads[len(routes):]
     return [min((load for load in timed if load.route == route), key=lambda load: load.seconds)
             for route in routes]
+
+
+def both_routes(label: str, model: str) -> dict[str, list[str]]:
+    return {f"{label} through Assimp": ["assimp", model], label: ["voxelizer", model]}
+
+
+def time_loading(voxelizer: Voxelizer, runs: int) -> list[list[Load]]:
+    """A list for each model, in which Assimp's comes first."""
+    bunny = str(prepare(Workload(NAME, models.dense_bunny, 0), voxelizer.work) / MODEL_FILE)
+    baked = {extension: ["voxelizer", f"model{extension}"] for extension in (".vxb", ".vxb.gz")}
+    with tempfile.TemporaryDirectory(dir=voxelizer.work) as name:
+        folder = Path(name)
+        for _, file in baked.values():
+            measure_process([str(voxelizer.program), "bake", bunny, file], folder, {})
+        loads = [time_routes(voxelizer, {**both_routes("OBJ", bunny), **baked}, folder, runs)]
+        for label, (extension, *writers) in FORMATS.items():
+            for content, write in zip(("one large mesh", "10,000 small meshes"), writers):
+                model = folder / f"model{extension}"
+                write(model)
+                loads.append(time_routes(voxelizer, both_routes(f"{label} of {content}", str(model)), folder, runs))
+    return loads

@@ -168,11 +168,12 @@ def print_batches(batched: batches.Batches, runs: int) -> None:
                  for model, pair in batched.large.items() for kind, own in pair.items()})
 
 
-def print_loading(loads: list[Load], runs: int) -> None:
-    assimp = loads[0]
-    rows = {load.route: [f"{load.seconds:.4f}", f"{assimp.seconds / load.seconds:.1f}",
-                         f"{load.peak_mib:.0f}", f"{load.peak_mib / assimp.peak_mib:.2f}"] for load in loads}
-    print_table("Loading", f"The dense bunny: the call alone, best of {runs}, and its process's peak memory.",
+def print_loading(loads: list[list[Load]], runs: int) -> None:
+    rows = {load.route: [f"{load.seconds:.4f}", f"{own[0].seconds / load.seconds:.1f}",
+                         f"{load.peak_mib:.0f}", f"{load.peak_mib / own[0].peak_mib:.2f}"]
+            for own in loads for load in own}
+    print_table("Loading", f"The call alone, best of {runs}, and its process's peak memory. The OBJ and the "
+                "baked scenes are the dense bunny.",
                 ["Seconds", "Times faster than Assimp", "Peak MiB", "Share of Assimp's"], rows)
 
 

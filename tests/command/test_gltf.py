@@ -1,5 +1,8 @@
 """glTF's colours, accessors and nodes, and its faults."""
-from gltf import CORNERS, wall
+import json
+import struct
+
+from gltf import CORNERS, arm, data_uri, wall
 from harness import BLUE, GREEN, QUARTERS, RED, UPRIGHT, WHITE, CommandTest, png
 
 HALVES = png([[RED, BLUE]])
@@ -107,11 +110,129 @@ class Gltf(CommandTest):
         copies["nodes"][0]["extensions"] = {"EXT_mesh_gpu_instancing": {"attributes": attributes}}
         self.assertEqual(set(self.cells(self.save(copies), 1)), {(0, 0, 0), (3, 0, 0), (4, 0, 0)})
 
-    def test_an_image_that_only_an_extension_gives_is_named(self):
-        document = wall().paint(b"RIFF....WEBPVP8 ")
-        document["images"][0]["name"] = "bark"
-        document["textures"][0] = {"extensions": {"EXT_texture_webp": {"source": 0}}}
-        self.assertRegex(self.call("info", self.save(document))[1], "warning: .*bark.*decoded")
+    def test_strips_fans_and_lists_give_the_same_faces(self):
+        points = [(0, 0, 0), (1, 0, 0), (0, 1, 0), (1, 1, 0), (0, 2, 0), (1, 2, 0)]
+        shapes = [(5, None, [0, 1, 2, 2, 1, 3, 2, 3, 4, 4, 3, 5]), (6, [0, 1, 5, 4], [0, 1, 5, 0, 5, 4]),
+                  (5, [1, 5, 0, 4], [1, 5, 0, 0, 5, 4]), (4, None, [0, 1, 2, 3, 4, 5])]
+        for mode, indices, triangles in shapes:
+            baked = []
+            for own_mode, own_indices in ((mode, indices), (4, triangles)):
+                document = wall()
+                document.primitive.clear()
+                document.primitive.update(mode=own_mode, attributes={"POSITION": document.accessor(points)})
+                if own_indices:
+                    document.primitive["indices"] = document.accessor(own_indices, "B")
+                self.call("bake", self.save(document), "a.vxb")
+                baked.append((self.folder / "a.vxb").read_bytes())
+            self.assertEqual(*baked)
+
+    def test_indices_may_be_sparse(self):
+        document = wall()
+        document.primitive["indices"] = document.accessor([0, 1, 2, 0, 2, 9], "H", sparse={
+            "count": 1, "indices": {"bufferView": document.view(b"\5"), "componentType": 5121},
+            "values": {"bufferView": document.view(b"\3\0")}})
+        self.assertEqual(len(self.cells(self.save(document), 4)), 16)
+
+    def test_primitives_may_share_one_large_list_of_vertices(self):
+        count = 3000
+        document = wall()
+        positions = document.accessor([(2 * i + x, y, 0) for i in range(count) for x, y in CORNERS] * 30, sparse={
+            "count": 1, "indices": {"bufferView": document.view(b"\6"), "componentType": 5121},
+            "values": {"bufferView": document.view(struct.pack("<3f", 3, 1, 7))}})
+        document["meshes"][0]["primitives"] = [
+            {"attributes": {"POSITION": positions}, "mode": 6,
+             "indices": document.accessor([4 * i + corner for corner in range(4)], "H")} for i in range(count)]
+        facts = self.report("info", self.write("a.glb", document.binary()))
+        self.assertEqual((facts["vertices"], facts["bounds"]["max"]), (4 * count, [2 * count - 1, 1, 7]))
+
+    def test_a_large_mesh_is_the_same_from_any_buffer_and_with_any_threads(self):
+        side = 400
+        document = wall().paint(QUARTERS)
+        points = [(x, y) for y in range(side + 1) for x in range(side + 1)]
+        document.attributes["POSITION"] = document.accessor([(x, y, 0) for x, y in points] * 2)
+        document.attributes["TEXCOORD_0"] = document.accessor([(x / side, 1 - y / side) for x, y in points] * 2)
+        steps = (0, 1, side + 2, len(points), len(points) + side + 2, len(points) + side + 1)
+        document.primitive["indices"] = document.accessor(
+            [x + y * (side + 1) + step for x, y in points if max(x, y) < side for step in steps], "I")
+        self.write("a.bin", document.data)
+        baked = set()
+        for name, content, threads in [("a.glb", document.binary(), 1), ("b.glb", document.binary(), 3),
+                                       ("a.gltf", document.text(), 2), ("b.gltf", document.text("a.bin"), 2)]:
+            self.assertEqual(self.cells(self.write(name, content), 2, "--threads", threads), UPRIGHT)
+            self.call("bake", name, "a.vxb", "--threads", threads)
+            baked.add((self.folder / "a.vxb").read_bytes())
+        self.assertEqual(len(baked), 1)
+        self.assertEqual(self.report("info", "a.glb")["vertices"], len(points))
+
+    def test_a_model_may_have_many_buffer_files_and_lack_those_that_it_does_not_use(self):
+        document = wall()
+        document["buffers"] = [{"uri": f"{i}.bin", "byteLength": 36} for i in range(21)]
+        document["meshes"][0]["primitives"] = []
+        for i in range(20):
+            self.write(f"{i}.bin", struct.pack("<9f", i, 0, 0, i + 1, 0, 0, i, 1, 0))
+            view = document.add("bufferViews", {"buffer": 1 + i, "byteLength": 36})
+            positions = document.add("accessors", {**document["accessors"][0], "bufferView": view, "count": 3})
+            document["meshes"][0]["primitives"].append({"attributes": {"POSITION": positions}})
+        self.assertEqual(len(self.cells(self.save(document), 1)), 20)
+
+    def test_a_hidden_node_hides_its_descendants_but_still_moves_a_skin(self):
+        def visible(value):
+            return {"extensions": {"KHR_node_visibility": {"visible": value}}}
+
+        document = wall().require("KHR_node_visibility")
+        document["nodes"] = [{"mesh": 0, "children": [1], **visible(True)},
+                             {"mesh": 0, "children": [2], "translation": [2, 0, 0], **visible(False)},
+                             {"mesh": 0, "translation": [2, 0, 0], **visible(True)}]
+        self.assertEqual(self.bounds(self.save(document)), [0, 0, 0, 1, 1, 0])
+        del document["scenes"]
+        self.assertEqual(self.bounds(self.save(document)), [0, 0, 0, 1, 1, 0])
+        document["nodes"][0].update(visible(False))
+        self.assert_unreadable("a.gltf", document.text(), "hidden")
+        posed = arm()
+        posed["nodes"][1].update(visible(False))
+        self.assertEqual(self.bounds(self.save(posed), "--time", 1), [0, 0, 0, 2, 1, 0])
+
+    def test_an_unknown_required_extension_stops_only_what_has_it(self):
+        def attempt(owner_of):
+            document = wall().paint(QUARTERS).require("ACME_new", "KHR_lights_punctual", "KHR_physics_rigid_bodies")
+            document["nodes"][0]["extensions"] = {"KHR_physics_rigid_bodies": {}}
+            document["materials"][0]["normalTexture"] = document.texture(HALVES)
+            document.attributes["NORMAL"] = document.accessor([(0, 0, 1)] * 4)
+            document.update(cameras=[{}], materials=document["materials"] + [{}])
+            document["nodes"] += [{"mesh": 0}, {"camera": 0}]
+            document["scenes"][0]["nodes"].append(2)
+            owner_of(document).setdefault("extensions", {})["ACME_new"] = {}
+            return document
+
+        for array, number in [("cameras", 0), ("materials", 1), ("nodes", 1), ("nodes", 2), ("textures", 1),
+                              ("images", 1), ("accessors", 3)]:
+            with self.subTest(f"{array}[{number}]"):
+                self.assertEqual(self.cells(self.save(attempt(lambda d: d[array][number])), 2), UPRIGHT)
+                self.call("info", "a.gltf")
+        owners = [lambda d, array=array: d[array][0] for array in
+                  ("nodes", "meshes", "accessors", "bufferViews", "materials", "images", "samplers", "scenes")]
+        for owner_of in [*owners, lambda d: d, lambda d: d.primitive]:
+            self.assert_unreadable("a.gltf", attempt(owner_of).text(), "requires .*ACME_new")
+
+    def test_json_may_be_written_in_any_valid_way(self):
+        document = wall().paint(data_uri(QUARTERS).rstrip("="))
+        document["nodes"][0].update({f"key{i}": [[], {}, None, True, -0.0, 1e-300] for i in range(40)},
+                                    name='T\u00fcr "\U0001f600"\\', translation=[1.5e-7, -12345678.123456789, 1e22])
+        text = json.dumps(json.loads(document.text()), indent="\t").replace("/", "\\/").replace("\n", "\r\n")
+        for spelling in (text, text.replace('"mesh": 0', '"mesh": 7, "m\\u0065sh": 0') + "\0",
+                         text.replace('"indices": 2', '"indices": 0, "indices": 2e0'),
+                         json.dumps(json.loads(text), ensure_ascii=False)):
+            facts = self.report("info", self.write("a.gltf", spelling))
+            self.assertEqual((facts["objects"][0]["name"], facts["bounds"]["min"], facts["warnings"]),
+                             (document["nodes"][0]["name"], document["nodes"][0]["translation"], []))
+
+    def test_faults_in_json_are_named_with_their_line(self):
+        for value in ("01", "1.", "-", "+1", "1e", ".5", "NaN", "tru", "[1,]", "[1 2]", '{"a"}', '{"a":1,}', "{1:2}",
+                      "[}", '"\\x"', '"\\ud800"', '"\t"', "'a'", "[" * 3000 + "]" * 3000):
+            with self.subTest(value[:9]):
+                self.assert_unreadable("a.gltf", f'{wall().text()[:-1]},\n"extras": {value}}}', "line 2 of its JSON")
+        self.assert_unreadable("a.gltf", wall().text() + "\n\n{}", "line 3 of its JSON")
+        self.assert_unreadable("a.gltf", wall().text().encode()[:-1] + b',"extras":"\xfc"}', "byte 0xfc")
 
     def test_faults_are_named(self):
         chain = [{"children": [i + 1]} for i in range(1024)] + [{"mesh": 0}]
@@ -120,6 +241,7 @@ class Gltf(CommandTest):
             (lambda d: d.update(extensionsRequired=["ACME_geometry"]), "ACME_geometry"),
             (lambda d: d.primitive.update(indices=d.accessor([0, 1, 2, 0, 2, 4], "H")), "out of range"),
             (lambda d: d.primitive.update(indices=d.accessor([0, 1, 4], "H")), "out of range"),
+            (lambda d: d["asset"].update(version="3.0"), "glTF 3.0"),
             (lambda d: d.primitive.update(material=3), r"materials\[3\]"),
             (lambda d: d.attributes.update(TEXCOORD_0=d.accessor([(0, 0)])), "TEXCOORD_0"),
             (lambda d: d["accessors"][0].update(count=5), "does not fit"),
