@@ -192,6 +192,14 @@ class Gltf(CommandTest):
         posed["nodes"][1].update(visible(False))
         self.assertEqual(self.bounds(self.save(posed), "--time", 1), [0, 0, 0, 2, 1, 0])
 
+    def test_a_pointer_may_name_what_an_animation_moves(self):
+        document = wall().animate("", 0, "pointer", [0, 1], [(0, 0, 0), (4, 0, 0)]).require("KHR_animation_pointer")
+        for pointer, left, has_note in (("/nodes/0/translation", 2, False), ("/materials/0/emissiveFactor", 0, True)):
+            document["animations"][0]["channels"][0]["target"] = {
+                "path": "pointer", "extensions": {"KHR_animation_pointer": {"pointer": pointer}}}
+            self.assertEqual(self.bounds(self.save(document), "--time", 0.5)[0], left)
+            self.assertEqual("stay as saved" in self.call("info", "a.gltf")[1], has_note)
+
     def test_an_unknown_required_extension_stops_only_what_has_it(self):
         def attempt(owner_of):
             document = wall().paint(QUARTERS).require("ACME_new", "KHR_lights_punctual", "KHR_physics_rigid_bodies")
@@ -251,6 +259,9 @@ class Gltf(CommandTest):
             (lambda d: d.update(scenes=[{}]), "shows none"),
             (lambda d: d.attributes.update(WEIGHTS_0=d.accessor([(1, 0, 0, 0)] * 4)), "pair up"),
             (lambda d: d.attributes.update(POSITION=d.add("accessors", vast)), "without data"),
+            (lambda d: d.primitive.update(targets=[{"POSITION": 0}] * 10 ** 5), "morph targets"),
+            (lambda d: d.attributes.update({f"{name}_{i}": 0 for name in ("JOINTS", "WEIGHTS") for i in range(65)}),
+             "more than 256 joints"),
             (lambda d: d.update(nodes=chain), "1,024 deep")]
         for change, words in faults:
             with self.subTest(words):

@@ -19,7 +19,7 @@ typedef struct merger {
     uint32_t
         *filter; /* a word's low half has a bit for each range with a vertex, and its high half for two */
     size_t filter_words;
-    uint8_t *states;
+    uint8_t *states; /* with one more, for all indices that are out of range */
 } merger;
 
 /* Task 0 marks the vertices in use, and the others hash them. */
@@ -28,7 +28,7 @@ static void survey(void *argument, size_t task) {
     const vxl_vertex_set set = *merge.set;
     if (task == 0) {
         for (size_t corner = 0; corner < merge.corner_count; corner++)
-            merge.states[merge.corners[corner]] = USED;
+            merge.states[vxl_min_size(merge.corners[corner], merge.count)] = USED;
         return;
     }
     const size_t end = vxl_min_size(task * VERTICES_IN_TASK, merge.count);
@@ -95,6 +95,22 @@ static void run_survey(vxl_context *context, merger *merge) {
     }
 }
 
+static vxl_status run_merger(vxl_context *context, merger *merge, uint32_t *corners) {
+    vxl_vertex_set *set = merge->set;
+    run_survey(context, merge);
+    if (merge->states[merge->count] == USED)
+        return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "a corner uses a value past the %u that there are",
+                        merge->count);
+    const size_t suspect_count = list_suspects(*merge);
+    set->capacity = vxl_power_of_two_from(suspect_count + suspect_count / 2);
+    set->slots = vxl_large_zeros(set->capacity, sizeof *set->slots);
+    if (!set->slots)
+        return VXL_OUT_OF_MEMORY(context);
+    find_repeats(merge, suspect_count);
+    compact(*merge, corners);
+    return VXL_OK;
+}
+
 vxl_status vxl_merge_vertices(vxl_context *context, vxl_vertex_set *set, uint32_t count, uint32_t *corners,
                               uint32_t corner_count) {
     merger merge = {set, count, corner_count, corners, .filter_words = count / 2 + 1};
@@ -105,14 +121,7 @@ vxl_status vxl_merge_vertices(vxl_context *context, vxl_vertex_set *set, uint32_
     merge.filter = merge.numbers + count;
     merge.states = (uint8_t *)(merge.filter + merge.filter_words);
     merge.suspects = merge.filter + merge.filter_words + state_words;
-    run_survey(context, &merge);
-    const size_t suspect_count = list_suspects(merge);
-    set->capacity = vxl_power_of_two_from(suspect_count + suspect_count / 2);
-    set->slots = vxl_large_zeros(set->capacity, sizeof *set->slots);
-    if (set->slots) {
-        find_repeats(&merge, suspect_count);
-        compact(merge, corners);
-    }
+    const vxl_status status = run_merger(context, &merge, corners);
     free(merge.numbers);
-    return set->slots ? VXL_OK : VXL_OUT_OF_MEMORY(context);
+    return status;
 }

@@ -7,6 +7,7 @@
 typedef struct animation_reader {
     vxl_gltf *gltf;
     vxl_float_list times, values;
+    bool has_other_targets;
 } animation_reader;
 
 static vxl_status read_keys(vxl_gltf *gltf, const vxl_json *sampler, const char *key,
@@ -37,19 +38,43 @@ static vxl_status add_channels(animation_reader *reader, vxl_channel channel) {
     return VXL_OK;
 }
 
-/* Targets that an extension defines are left out. */
-static vxl_status read_channel(animation_reader *reader, const vxl_json *stated, const vxl_json *samplers) {
+/* Above VXL_PATH_WEIGHT if it is none of them. */
+static uint32_t path_named(const char *name) {
     static const char *const paths[] = {"translation", "rotation", "scale", "weights"};
+    uint32_t path = 0;
+    while (path <= VXL_PATH_WEIGHT && strcmp(name, paths[path]) != 0)
+        path++;
+    return path;
+}
+
+/* Leaves `node` NULL if the target is no node's placement or weights. KHR_animation_pointer names those as
+ * "/nodes/7/scale". */
+static vxl_status find_target(const vxl_gltf *gltf, const vxl_json *target, const vxl_json **node,
+                              uint32_t *path) {
+    const char *const prefix = "/nodes/";
+    const char *pointer = vxl_gltf_text(vxl_gltf_extension(target, "KHR_animation_pointer"), "pointer");
+    const vxl_json *index = vxl_json_member(target, "node");
+    vxl_json pointed = {.kind = VXL_JSON_INTEGER};
+    *path = path_named(vxl_gltf_text(target, "path"));
+    if (strncmp(pointer, prefix, strlen(prefix)) == 0) {
+        char *end = NULL;
+        pointed.integer = strtoll(pointer + strlen(prefix), &end, 10);
+        index = *end == '/' ? &pointed : NULL;
+        *path = path_named(end + (*end == '/'));
+    }
+    return index && *path <= VXL_PATH_WEIGHT ? vxl_gltf_find(gltf, VXL_GLTF_NODES, index, node) : VXL_OK;
+}
+
+static vxl_status read_channel(animation_reader *reader, const vxl_json *stated, const vxl_json *samplers) {
     vxl_gltf *gltf = reader->gltf;
     const vxl_json *target = vxl_json_member(stated, "target");
-    vxl_channel channel = {0};
-    while (channel.path <= VXL_PATH_WEIGHT && strcmp(vxl_gltf_text(target, "path"), paths[channel.path]) != 0)
-        channel.path++;
-    if (channel.path > VXL_PATH_WEIGHT || !vxl_json_member(target, "node"))
-        return VXL_OK;
     const vxl_json *node = NULL;
+    vxl_channel channel = {0};
+    VXL_TRY(find_target(gltf, target, &node, &channel.path));
+    reader->has_other_targets |= !node && vxl_json_member(target, "extensions");
+    if (!node)
+        return VXL_OK;
     size_t sampler_index = SIZE_MAX;
-    VXL_TRY(vxl_gltf_find(gltf, VXL_GLTF_NODES, vxl_json_member(target, "node"), &node));
     VXL_TRY(vxl_gltf_count(gltf, stated, "sampler", &sampler_index));
     const vxl_json *sampler = vxl_json_element(samplers, sampler_index);
     VXL_TRY(vxl_gltf_check_extensions(gltf, sampler));
@@ -61,7 +86,8 @@ static vxl_status read_channel(animation_reader *reader, const vxl_json *stated,
                             : strcmp(interpolation, "CUBICSPLINE") == 0 ? VXL_CUBIC
                                                                         : VXL_LINEAR;
     channel.key_count = (uint32_t)reader->times.count;
-    return add_channels(reader, channel);
+    VXL_TRY(add_channels(reader, channel));
+    return vxl_poll(gltf->import->context);
 }
 
 static vxl_status read_animation(animation_reader *reader, const vxl_json *stated) {
@@ -80,6 +106,10 @@ vxl_status vxl_gltf_animations(vxl_gltf *gltf) {
     vxl_status status = VXL_OK;
     for (size_t i = 0; i < vxl_json_length(animations) && status == VXL_OK; i++)
         status = read_animation(&reader, vxl_json_element(animations, i));
+    if (status == VXL_OK && reader.has_other_targets)
+        vxl_log(gltf->import->context, VXL_LOG_NOTE,
+                "%s: its animations also change materials, visibility or the like, which stay as saved",
+                gltf->import->path);
     free(reader.times.at);
     free(reader.values.at);
     return status;

@@ -1,6 +1,7 @@
 /* A primitive's skin and morph targets. */
 #include "import/gltf/primitive.h"
 
+enum { MAX_SETS = 64 };       /* of four joints and their weights */
 enum { MAX_INFLUENCES = 32 }; /* on one vertex; the strongest stay */
 
 /* A vertex's influences are pairs of a joint and its weight. Those in use come first. */
@@ -17,6 +18,10 @@ static vxl_status count_sets(const vxl_gltf_builder *builder, uint32_t *count) {
                                  vxl_gltf_mesh_number(builder->gltf, builder->primitive));
         if (!has_joints)
             return VXL_OK;
+        if (*count == MAX_SETS)
+            return VXL_FAIL(builder->gltf->import->context, VXL_ERROR_LIMIT,
+                            "meshes[%zu] has more than 256 joints for each vertex; export it with fewer",
+                            vxl_gltf_mesh_number(builder->gltf, builder->primitive));
     }
 }
 
@@ -147,6 +152,18 @@ static vxl_status find_moves(vxl_gltf_builder *builder, const vxl_json *target, 
     return member ? vxl_gltf_attribute(builder->gltf, builder->primitive, member, 3, 3, moves) : VXL_OK;
 }
 
+/* Each target takes as much room as the positions, however little it has in the file. */
+static vxl_status check_targets(vxl_gltf_builder *builder, const vxl_json *targets) {
+    for (size_t i = 0; i < targets->count; i++)
+        VXL_TRY(find_moves(builder, &targets->children[i], &(vxl_gltf_accessor){0}));
+    if (targets->count <= builder->gltf->zeros_allowed / (3 * builder->vertices.count))
+        return VXL_OK;
+    return VXL_FAIL(builder->gltf->import->context, VXL_ERROR_LIMIT,
+                    "the morph targets of meshes[%zu] would take over 1,024 times the size of its buffers; "
+                    "export it with fewer",
+                    vxl_gltf_mesh_number(builder->gltf, builder->primitive));
+}
+
 static vxl_status add_morph(vxl_import *import, const char *name) {
     vxl_morph morph = {0};
     VXL_TRY(vxl_scene_add_name(import->context, import->scene, name, strlen(name), &morph.name));
@@ -160,6 +177,7 @@ vxl_status vxl_gltf_read_morph_targets(vxl_gltf_builder *builder) {
         return VXL_OK;
     const vxl_json *names =
         vxl_json_member(vxl_json_member(builder->primitive->mesh, "extras"), "targetNames");
+    VXL_TRY(check_targets(builder, targets));
     VXL_TRY(vxl_gltf_make_room(builder, &builder->moves, 3 * count, &builder->source.moves));
     builder->source.morph_count = (uint32_t)count;
     for (size_t i = 0; i < count; i++) {

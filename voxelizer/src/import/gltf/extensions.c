@@ -6,13 +6,13 @@ static const char *const known[] = {
     /* Those that we read. */
     VXL_GLTF_DRACO, "EXT_meshopt_compression", "KHR_meshopt_compression", "KHR_mesh_quantization",
     "EXT_mesh_gpu_instancing", "KHR_node_visibility", "KHR_texture_transform", "EXT_texture_webp",
-    "MSFT_texture_dds",
+    "MSFT_texture_dds", "KHR_animation_pointer",
     /* Those that leave shapes and base colours alone, wherever they are. */
     "KHR_materials_", "KHR_lights_", "EXT_lights_", "KHR_audio", "KHR_audio_", "MSFT_audio_emitter",
     "KHR_physics_", "KHR_implicit_shapes", "KHR_collision_shapes", "OMI_", "KHR_interactivity",
-    "KHR_node_hoverability", "KHR_node_selectability", "KHR_animation_pointer", "KHR_xmp", "KHR_xmp_",
-    "EXT_mesh_features", "EXT_instance_features", "EXT_structural_metadata", "EXT_mesh_manifold",
-    "CESIUM_primitive_outline", "MSFT_lod", "MSFT_packing_"};
+    "KHR_node_hoverability", "KHR_node_selectability", "KHR_xmp", "KHR_xmp_", "EXT_mesh_features",
+    "EXT_instance_features", "EXT_structural_metadata", "EXT_mesh_manifold", "CESIUM_primitive_outline",
+    "MSFT_lod", "MSFT_packing_"};
 
 static bool is_known(const char *extension) {
     bool found = false;

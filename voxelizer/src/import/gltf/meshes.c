@@ -149,6 +149,7 @@ static vxl_status add_range(mesh_reader *reader, primitive_range *range) {
         const size_t earlier = import->scene->faces.count;
         if (vxl_gltf_triangle_count(&reader->primitives.at[i]) > 0)
             VXL_TRY(vxl_gltf_add_primitive(&reader->builder, &reader->primitives.at[i]));
+        VXL_TRY(vxl_poll(import->context));
         if (earlier / TRIANGLES_BETWEEN_REPORTS != import->scene->faces.count / TRIANGLES_BETWEEN_REPORTS)
             VXL_TRY(vxl_progress(import->context, VXL_STAGE_LOAD,
                                  0.8 + 0.1 * (double)i / (double)reader->primitives.count));
