@@ -36,7 +36,8 @@ def write_glb(path: Path, meshes: list[Mesh], places: Floats) -> None:
 
     def primitive(mesh: Mesh) -> dict[str, Any]:
         points = mesh.points.astype(np.float32)
-        attributes = {"POSITION": add(points, min=points.min(axis=0).tolist(), max=points.max(axis=0).tolist()),
+        attributes = {"POSITION": add(points, min=points.min(axis=0).tolist(),
+                                      max=points.max(axis=0).tolist()),
                       "NORMAL": add(normals_of(mesh).astype(np.float32)),
                       "TEXCOORD_0": add(mesh.uvs.astype(np.float32))}
         indices = mesh.triangles.ravel().astype(np.uint16 if len(points) < 1 << 16 else np.uint32)
@@ -45,8 +46,10 @@ def write_glb(path: Path, meshes: list[Mesh], places: Floats) -> None:
     listed = [{"name": f"Mesh.{i}", "primitives": [primitive(mesh)]} for i, mesh in enumerate(meshes)]
     nodes = [{"name": f"Object.{i}", "mesh": i, "translation": place}
              for i, place in enumerate(places.astype(np.float32).tolist())]
-    text = json.dumps({"asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": list(range(len(nodes)))}],
-                       "nodes": nodes, "materials": [{"name": "Paint"}], "meshes": listed, "accessors": accessors,
+    text = json.dumps({"asset": {"version": "2.0"}, "scene": 0,
+                       "scenes": [{"nodes": list(range(len(nodes)))}],
+                       "nodes": nodes, "materials": [{"name": "Paint"}], "meshes": listed,
+                       "accessors": accessors,
                        "bufferViews": views, "buffers": [{"byteLength": len(data)}]},
                       separators=(",", ":")).encode()
     text += b" " * (-len(text) % 4)

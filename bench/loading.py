@@ -29,7 +29,8 @@ def time_routes(voxelizer: Voxelizer, routes: dict[str, list[str]], folder: Path
     """The routes take turns, so that a slow spell of the machine meets them all."""
     loads, triangle_counts = [], set()
     for route in list(routes) * (1 + runs):
-        process = measure_process([str(voxelizer.program.with_name("bench_load")), *routes[route]], folder, {})
+        command = [str(voxelizer.program.with_name("bench_load")), *routes[route]]
+        process = measure_process(command, folder, {})
         seconds, triangles = process.stdout.split()
         loads.append(Load(route, float(seconds), process.peak_mib))
         triangle_counts.add(triangles)
@@ -57,5 +58,6 @@ def time_loading(voxelizer: Voxelizer, runs: int) -> list[list[Load]]:
             for content, write in zip(("one large mesh", "10,000 small meshes"), writers):
                 model = folder / f"model{extension}"
                 write(model)
-                loads.append(time_routes(voxelizer, both_routes(f"{label} of {content}", str(model)), folder, runs))
+                routes = both_routes(f"{label} of {content}", str(model))
+                loads.append(time_routes(voxelizer, routes, folder, runs))
     return loads

@@ -48,7 +48,8 @@ class Document(dict):
         """Of a file's name, or of bytes to embed."""
         source = self.add("images", {"uri": image} if isinstance(image, str) else
                           {"bufferView": self.view(image), "mimeType": "image/png"})
-        return {"index": self.add("textures", {"source": source, "sampler": self.add("samplers", sampler or {})})}
+        texture = {"source": source, "sampler": self.add("samplers", sampler or {})}
+        return {"index": self.add("textures", texture)}
 
     def require(self, *extensions):
         self["extensionsUsed"] = self["extensionsRequired"] = list(extensions)

@@ -21,12 +21,14 @@ def shiny():
 
 def varied():
     made = wall().paint(QUARTERS).require("ACME_new", "KHR_node_visibility")
-    made["textures"][0]["extensions"] = {"EXT_texture_webp": {"source": 0}, "KHR_texture_basisu": {"source": 0}}
+    made["textures"][0]["extensions"] = {"EXT_texture_webp": {"source": 0},
+                                         "KHR_texture_basisu": {"source": 0}}
     shared = {"POSITION": made.accessor([(x, y, z) for z in (0, 1) for x, y in CORNERS], "b")}
     made["meshes"][0]["primitives"] += [
         {"attributes": shared, "mode": 5, "targets": [shared, {}]},
         {"attributes": shared, "mode": 6, "indices": made.accessor([7, 5, 2, 1], "B")}]
-    made["nodes"] = [{"mesh": 0, "children": [1], "name": "T\u00fcr\n", "scale": [1e-2, -2.5, 0.30000000000000004]},
+    made["nodes"] = [{"mesh": 0, "children": [1], "name": "T\u00fcr\n",
+                      "scale": [1e-2, -2.5, 0.30000000000000004]},
                      {"mesh": 0, "extensions": {"KHR_node_visibility": {"visible": False}, "ACME_new": {}}}]
     made["nodes"][0].update({f"k{i}": None for i in range(30)})
     return made

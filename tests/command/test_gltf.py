@@ -136,12 +136,14 @@ class Gltf(CommandTest):
     def test_primitives_may_share_one_large_list_of_vertices(self):
         count = 3000
         document = wall()
-        positions = document.accessor([(2 * i + x, y, 0) for i in range(count) for x, y in CORNERS] * 30, sparse={
+        points = [(2 * i + x, y, 0) for i in range(count) for x, y in CORNERS]
+        positions = document.accessor(points * 30, sparse={
             "count": 1, "indices": {"bufferView": document.view(b"\6"), "componentType": 5121},
             "values": {"bufferView": document.view(struct.pack("<3f", 3, 1, 7))}})
         document["meshes"][0]["primitives"] = [
             {"attributes": {"POSITION": positions}, "mode": 6,
-             "indices": document.accessor([4 * i + corner for corner in range(4)], "H")} for i in range(count)]
+             "indices": document.accessor([4 * i + corner for corner in range(4)], "H")}
+            for i in range(count)]
         facts = self.report("info", self.write("a.glb", document.binary()))
         self.assertEqual((facts["vertices"], facts["bounds"]["max"]), (4 * count, [2 * count - 1, 1, 7]))
 
@@ -150,7 +152,8 @@ class Gltf(CommandTest):
         document = wall().paint(QUARTERS)
         points = [(x, y) for y in range(side + 1) for x in range(side + 1)]
         document.attributes["POSITION"] = document.accessor([(x, y, 0) for x, y in points] * 2)
-        document.attributes["TEXCOORD_0"] = document.accessor([(x / side, 1 - y / side) for x, y in points] * 2)
+        uvs = [(x / side, 1 - y / side) for x, y in points]
+        document.attributes["TEXCOORD_0"] = document.accessor(uvs * 2)
         steps = (0, 1, side + 2, len(points), len(points) + side + 2, len(points) + side + 1)
         document.primitive["indices"] = document.accessor(
             [x + y * (side + 1) + step for x, y in points if max(x, y) < side for step in steps], "I")
@@ -171,7 +174,8 @@ class Gltf(CommandTest):
         for i in range(20):
             self.write(f"{i}.bin", struct.pack("<9f", i, 0, 0, i + 1, 0, 0, i, 1, 0))
             view = document.add("bufferViews", {"buffer": 1 + i, "byteLength": 36})
-            positions = document.add("accessors", {**document["accessors"][0], "bufferView": view, "count": 3})
+            positions = document.add("accessors",
+                                     {**document["accessors"][0], "bufferView": view, "count": 3})
             document["meshes"][0]["primitives"].append({"attributes": {"POSITION": positions}})
         self.assertEqual(len(self.cells(self.save(document), 1)), 20)
 
@@ -193,8 +197,10 @@ class Gltf(CommandTest):
         self.assertEqual(self.bounds(self.save(posed), "--time", 1), [0, 0, 0, 2, 1, 0])
 
     def test_a_pointer_may_name_what_an_animation_moves(self):
-        document = wall().animate("", 0, "pointer", [0, 1], [(0, 0, 0), (4, 0, 0)]).require("KHR_animation_pointer")
-        for pointer, left, has_note in (("/nodes/0/translation", 2, False), ("/materials/0/emissiveFactor", 0, True)):
+        document = wall().animate("", 0, "pointer", [0, 1], [(0, 0, 0), (4, 0, 0)])
+        document.require("KHR_animation_pointer")
+        for pointer, left, has_note in (("/nodes/0/translation", 2, False),
+                                        ("/materials/0/emissiveFactor", 0, True)):
             document["animations"][0]["channels"][0]["target"] = {
                 "path": "pointer", "extensions": {"KHR_animation_pointer": {"pointer": pointer}}}
             self.assertEqual(self.bounds(self.save(document), "--time", 0.5)[0], left)
@@ -202,7 +208,8 @@ class Gltf(CommandTest):
 
     def test_an_unknown_required_extension_stops_only_what_has_it(self):
         def attempt(owner_of):
-            document = wall().paint(QUARTERS).require("ACME_new", "KHR_lights_punctual", "KHR_physics_rigid_bodies")
+            document = wall().paint(QUARTERS).require("ACME_new", "KHR_lights_punctual",
+                                                      "KHR_physics_rigid_bodies")
             document["nodes"][0]["extensions"] = {"KHR_physics_rigid_bodies": {}}
             document["materials"][0]["normalTexture"] = document.texture(HALVES)
             document.attributes["NORMAL"] = document.accessor([(0, 0, 1)] * 4)
@@ -218,14 +225,16 @@ class Gltf(CommandTest):
                 self.assertEqual(self.cells(self.save(attempt(lambda d: d[array][number])), 2), UPRIGHT)
                 self.call("info", "a.gltf")
         owners = [lambda d, array=array: d[array][0] for array in
-                  ("nodes", "meshes", "accessors", "bufferViews", "materials", "images", "samplers", "scenes")]
+                  ("nodes", "meshes", "accessors", "bufferViews", "materials", "images", "samplers",
+                   "scenes")]
         for owner_of in [*owners, lambda d: d, lambda d: d.primitive]:
             self.assert_unreadable("a.gltf", attempt(owner_of).text(), "requires .*ACME_new")
 
     def test_json_may_be_written_in_any_valid_way(self):
         document = wall().paint(data_uri(QUARTERS).rstrip("="))
         document["nodes"][0].update({f"key{i}": [[], {}, None, True, -0.0, 1e-300] for i in range(40)},
-                                    name='T\u00fcr "\U0001f600"\\', translation=[1.5e-7, -12345678.123456789, 1e22])
+                                    name='T\u00fcr "\U0001f600"\\',
+                                    translation=[1.5e-7, -12345678.123456789, 1e22])
         text = json.dumps(json.loads(document.text()), indent="\t").replace("/", "\\/").replace("\n", "\r\n")
         for spelling in (text, text.replace('"mesh": 0', '"mesh": 7, "m\\u0065sh": 0') + "\0",
                          text.replace('"indices": 2', '"indices": 0, "indices": 2e0'),
@@ -235,10 +244,11 @@ class Gltf(CommandTest):
                              (document["nodes"][0]["name"], document["nodes"][0]["translation"], []))
 
     def test_faults_in_json_are_named_with_their_line(self):
-        for value in ("01", "1.", "-", "+1", "1e", ".5", "NaN", "tru", "[1,]", "[1 2]", '{"a"}', '{"a":1,}', "{1:2}",
-                      "[}", '"\\x"', '"\\ud800"', '"\t"', "'a'", "[" * 3000 + "]" * 3000):
+        for value in ("01", "1.", "-", "+1", "1e", ".5", "NaN", "tru", "[1,]", "[1 2]", '{"a"}', '{"a":1,}',
+                      "{1:2}", "[}", '"\\x"', '"\\ud800"', '"\t"', "'a'", "[" * 3000 + "]" * 3000):
             with self.subTest(value[:9]):
-                self.assert_unreadable("a.gltf", f'{wall().text()[:-1]},\n"extras": {value}}}', "line 2 of its JSON")
+                self.assert_unreadable("a.gltf", f'{wall().text()[:-1]},\n"extras": {value}}}',
+                                       "line 2 of its JSON")
         self.assert_unreadable("a.gltf", wall().text() + "\n\n{}", "line 3 of its JSON")
         self.assert_unreadable("a.gltf", wall().text().encode()[:-1] + b',"extras":"\xfc"}', "byte 0xfc")
 
@@ -260,7 +270,8 @@ class Gltf(CommandTest):
             (lambda d: d.attributes.update(WEIGHTS_0=d.accessor([(1, 0, 0, 0)] * 4)), "pair up"),
             (lambda d: d.attributes.update(POSITION=d.add("accessors", vast)), "without data"),
             (lambda d: d.primitive.update(targets=[{"POSITION": 0}] * 10 ** 5), "morph targets"),
-            (lambda d: d.attributes.update({f"{name}_{i}": 0 for name in ("JOINTS", "WEIGHTS") for i in range(65)}),
+            (lambda d: d.attributes.update({f"{name}_{i}": 0 for name in ("JOINTS", "WEIGHTS")
+                                            for i in range(65)}),
              "more than 256 joints"),
             (lambda d: d.update(nodes=chain), "1,024 deep")]
         for change, words in faults:

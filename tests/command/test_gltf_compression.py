@@ -7,8 +7,8 @@ from harness import BLUE, GREEN, QUARTERS, RED, UPRIGHT, WALL, WHITE, CommandTes
 
 FLIPPED_WALL = WALL.replace("vt 0 0\nvt 1 0\nvt 1 1\nvt 0 1", "vt 0 1\nvt 1 1\nvt 1 0\nvt 0 0")
 # Its colours are bytes, which also serve as quantized positions.
-COLOURED_WALL = """ply\nformat ascii 1.0\nelement vertex 4\nproperty float x\nproperty float y\nproperty float z
-property uchar red\nproperty uchar green\nproperty uchar blue\nelement face 2
+COLOURED_WALL = """ply\nformat ascii 1.0\nelement vertex 4\nproperty float x\nproperty float y
+property float z\nproperty uchar red\nproperty uchar green\nproperty uchar blue\nelement face 2
 property list uchar int vertex_indices\nend_header
 0 0 0 0 0 9\n1 0 0 255 0 9\n1 1 0 255 255 9\n0 1 0 0 255 9\n3 0 1 2\n3 0 2 3
 """
@@ -24,7 +24,8 @@ class Meshopt(Compressed):
         for extension in ("EXT_meshopt_compression", "KHR_meshopt_compression"):
             for mode, code in (("TRIANGLES", "H"), ("TRIANGLES", "I"), ("INDICES", "H")):
                 document = wall().paint(QUARTERS)
-                document.attributes["POSITION"] = document.accessor([(9 * x, 9 * y, 0) for x, y in CORNERS], "h")
+                points = [(9 * x, 9 * y, 0) for x, y in CORNERS]
+                document.attributes["POSITION"] = document.accessor(points, "h")
                 document.primitive["indices"] = document.accessor([0, 1, 2, 0, 2, 3], code)
                 for accessor in document.attributes.values():
                     meshopt(document, accessor, extension=extension)
@@ -116,7 +117,8 @@ class Draco(Compressed):
         self.assert_unreadable("a.glb", draco(wall(), stream, POSITION=7).binary(), "Draco .*no POSITION")
         self.assert_unreadable("a.glb", draco(wall(), stream, POSITION=1).binary(), "wrong type")
         self.assert_unreadable("a.glb", self.textured(b"DRACO\x09" + stream[6:]).binary(), "version")
-        vast = stream[:11] + b"\x02\xff\xff\xff\xff\x07\x01" + struct.pack("<6I", 0, 1, 2, 0, 2, 3) + stream[20:]
+        vast = stream[:11] + b"\x02\xff\xff\xff\xff\x07\x01"  # two faces, and 2^31 vertices
+        vast += struct.pack("<6I", 0, 1, 2, 0, 2, 3) + stream[20:]
         self.assert_unreadable("a.glb", self.textured(vast).binary(), "damaged")
         for length in range(0, len(stream), 7):
             self.assert_unreadable("a.glb", self.textured(stream[:length]).binary(), "damaged")

@@ -12,7 +12,8 @@ def offered(extension, image, fallback=None):
     """The wall, whose texture has its image from that extension."""
     made = wall().paint(fallback or image).require(extension)
     source = made["textures"][made.texture(image)["index"]]["source"]
-    made["textures"] = [{"extensions": {extension: {"source": source}}, **({"source": 0} if fallback else {})}]
+    made["textures"] = [{"extensions": {extension: {"source": source}},
+                         **({"source": 0} if fallback else {})}]
     return made
 
 
@@ -50,7 +51,8 @@ class GltfTextures(CommandTest):
         self.assertEqual(self.report("info", "a.gltf")["warnings"], [])
 
     def test_a_glossy_metal_has_its_specular_colour_and_nothing_else_does(self):
-        for diffuse, specular, colour in [([0, 0, 0], [1, 0.5, 0], (255, 188, 0)), ([0, 0, 0], [0.04] * 3, BLACK),
+        for diffuse, specular, colour in [([0, 0, 0], [1, 0.5, 0], (255, 188, 0)),
+                                          ([0, 0, 0], [0.04] * 3, BLACK),
                                           ([0.5, 0, 0], [0.04] * 3, (188, 0, 0)),
                                           ([0.5, 0, 0], [1, 1, 1], (188, 0, 0))]:
             document = glossy(diffuseFactor=[*diffuse, 1], specularFactor=specular)
@@ -61,11 +63,13 @@ class GltfTextures(CommandTest):
         specular = png([[GOLD, PLASTIC]] * 3)
         self.write("diffuse.png", diffuse)
         self.write("specular.png", specular)
-        for images in ((diffuse, specular), ("diffuse.png", "specular.png"), map(data_uri, (diffuse, specular))):
+        for images in ((diffuse, specular), ("diffuse.png", "specular.png"),
+                       map(data_uri, (diffuse, specular))):
             self.assertEqual(self.colours_of(glossy(*images), 4), [GOLD, GOLD, BLACK, (10, 90, 200)])
         self.assertEqual(self.colours_of(glossy(None, specular, diffuseFactor=[0, 0, 0, 1])), [GOLD, BLACK])
         halves = png([[BLACK, WHITE]])
-        self.assertEqual(self.colours_of(glossy(halves, specularFactor=[0, 1, 0], diffuseFactor=[1, 0, 0, 1])),
+        self.assertEqual(self.colours_of(glossy(halves, specularFactor=[0, 1, 0],
+                                                diffuseFactor=[1, 0, 0, 1])),
                          [GREEN, RED])
         self.assertEqual(self.colours_of(glossy(halves)), [BLACK, WHITE])
 

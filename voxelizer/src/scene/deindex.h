@@ -7,5 +7,5 @@
  * distinct ones. */
 enum { VXL_DEINDEX_BATCH = 256 };
 
-/* The attributes may already lie interleaved in `vertices`, if they all have `indices` as theirs. Repeated and
- * unused vertices are then removed, and the rest keep their order. */
+/* The attributes may already lie interleaved in `vertices`, if they all have `indices` as theirs. Repeated
+ * and unused vertices are then removed, and the rest keep their order. */
