@@ -57,14 +57,14 @@ def write_glb(path: Path, meshes: list[Mesh], places: Floats) -> None:
     path.write_bytes(struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks)
 
 
-def one_large_mesh(path: Path) -> None:
+def write_large_mesh(path: Path) -> None:
     """The dense bunny."""
     mesh = split_in_four(split_in_four(read_bunny()))
     mesh.uvs = mesh.points[:, :2] / 2 + 0.5
     write_glb(path, [mesh], np.zeros((1, 3)))
 
 
-def many_small_meshes(path: Path) -> None:
+def write_small_meshes(path: Path) -> None:
     """Boxes of 12 triangles, each of another size."""
     random = np.random.default_rng(1)
     x, y, z = np.eye(3)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+import fbx
 import gltf
 import models
 from measure import NoResult, measure_process
@@ -14,7 +15,8 @@ from workloads import MODEL_FILE, Workload, prepare
 NAME = "loading"
 # For each format: its extension, and what writes one large mesh and 10,000 small ones.
 FORMATS: dict[str, tuple[str, Callable[[Path], object], Callable[[Path], object]]] = {
-    "GLB": (".glb", gltf.one_large_mesh, gltf.many_small_meshes),
+    "FBX": (".fbx", fbx.write_large_mesh, fbx.write_small_meshes),
+    "GLB": (".glb", gltf.write_large_mesh, gltf.write_small_meshes),
 }
 
 
@@ -47,6 +49,8 @@ def both_routes(label: str, model: str) -> dict[str, list[str]]:
 
 def time_loading(voxelizer: Voxelizer, runs: int) -> list[list[Load]]:
     """A list for each model, in which Assimp's comes first."""
+    if not voxelizer.program.with_name("bench_load").exists():
+        raise NoResult("failed (bench_load is built only with VOXELIZER_WITH_ASSIMP)")
     bunny = str(prepare(Workload(NAME, models.dense_bunny, 0), voxelizer.work) / MODEL_FILE)
     baked = {extension: ["voxelizer", f"model{extension}"] for extension in (".vxb", ".vxb.gz")}
     with tempfile.TemporaryDirectory(dir=voxelizer.work) as name:

@@ -16,7 +16,7 @@ struct vxl_gltf_buffer_file {
 vxl_status vxl_gltf_content_of(vxl_gltf *gltf, vxl_gltf_array array, const vxl_json *item,
                                vxl_gltf_content **content) {
     if (!gltf->contents[array])
-        gltf->contents[array] = calloc(vxl_gltf_length(gltf, array), sizeof **content);
+        gltf->contents[array] = calloc(vxl_gltf_length(gltf, array) + 1, sizeof **content);
     if (!gltf->contents[array])
         return VXL_OUT_OF_MEMORY(gltf->import->context);
     *content = &gltf->contents[array][vxl_gltf_number_of(gltf, array, item)];

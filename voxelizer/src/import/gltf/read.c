@@ -12,16 +12,17 @@ static vxl_status read_document(vxl_gltf *gltf) {
     return gltf->import->is_still ? VXL_OK : vxl_gltf_animations(gltf);
 }
 
-static vxl_status open_and_read(vxl_import *import) {
-    vxl_gltf gltf;
-    vxl_status status = vxl_gltf_open(import, &gltf);
-    if (status == VXL_OK && gltf.root)
-        status = read_document(&gltf);
-    vxl_gltf_close(&gltf);
-    return status;
+static vxl_status read_with_draco(__attribute__((unused)) vxl_import *import, const void *gltf) {
+    return read_document(*(vxl_gltf *const *)gltf);
 }
 
 /* Draco allocates whatever a damaged stream announces, so it gets a process with limits. */
+static vxl_status read_version_2(vxl_gltf *gltf) {
+    return vxl_gltf_needs_draco(gltf)
+               ? vxl_run_isolated(gltf->import, &(vxl_isolated_reader){"Draco", read_with_draco, &gltf})
+               : read_document(gltf);
+}
+
 static vxl_status read_gltf(vxl_import *import) {
     if (!vxl_gltf_has_signature(import))
         return VXL_FAIL(import->context, VXL_ERROR_DATA,
@@ -29,13 +30,10 @@ static vxl_status read_gltf(vxl_import *import) {
     vxl_gltf gltf;
     vxl_status status = vxl_gltf_open(import, &gltf);
     const bool is_version_1 = status == VXL_OK && !gltf.root;
-    const bool needs_draco = status == VXL_OK && vxl_gltf_needs_draco(&gltf);
-    if (status == VXL_OK && !is_version_1 && !needs_draco)
-        status = read_document(&gltf);
+    if (status == VXL_OK && !is_version_1)
+        status = read_version_2(&gltf);
     vxl_gltf_close(&gltf);
-    if (is_version_1)
-        return vxl_assimp_reader.read(import);
-    return needs_draco ? vxl_read_isolated(import, open_and_read) : status;
+    return is_version_1 ? vxl_assimp_reader.read(import) : status;
 }
 
 const vxl_reader vxl_gltf_reader = {VXL_EXTENSIONS(".gltf", ".glb"), vxl_gltf_has_signature, read_gltf,

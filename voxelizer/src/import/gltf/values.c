@@ -7,7 +7,7 @@
 /* A large accessor goes from its file to its destination through a small buffer, on several threads. */
 enum { LEAST_STREAMED_BYTES = 1 << 20, ELEMENTS_IN_TASK = 1 << 17, BUFFER_BYTES = 1 << 15 };
 
-/* Where the elements go: to `floats`, `step` apart, or else to `indices`. */
+/* Where the elements go: to `floats`, `step` apart, or to `indices`. */
 typedef struct destination {
     float *floats;
     size_t step;
@@ -84,14 +84,14 @@ static void copy_indices(const vxl_gltf_accessor *accessor, size_t count, uint32
 /* Of an accessor that is fetched, to the places from `first` on. */
 static void copy_values(const vxl_gltf_accessor *accessor, const vxl_gltf_subset *subset,
                         const destination *out, size_t first) {
+    if (out->indices)
+        copy_indices(accessor, subset->count, out->indices + first);
     if (out->floats)
         copy_floats(accessor, subset, out->floats + first * out->step, out->step);
-    else
-        copy_indices(accessor, subset->count, out->indices + first);
 }
 
 static void write_zeros(const vxl_gltf_accessor *accessor, size_t count, const destination *out) {
-    if (!out->floats)
+    if (out->indices)
         memset(out->indices, 0, count * sizeof *out->indices);
     for (size_t i = 0; out->floats && i < count; i++)
         memset(out->floats + i * out->step, 0, accessor->width * sizeof(float));
