@@ -173,6 +173,10 @@ class Ply(CommandTest):
                            2)
         self.assertEqual((cells[1, 0, 0], cells[0, 1, 0]), (BLUE, RED))
 
+    def test_a_no_break_space_in_the_header_is_named(self):
+        self.assert_unreadable("a.ply", square("ascii").replace(b"element face", "element\xa0face".encode()),
+                               "line 7.*no-break space")
+
     def test_strips_restart(self):
         strips = ("tristrips", ["list int int vertex_indices"], [([0, 1, 3, 2, -1, 0, 1, 2],)])
         self.assertEqual(

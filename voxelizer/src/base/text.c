@@ -77,6 +77,12 @@ static inline double times_power_of_ten(double value, int64_t exponent) {
     return value == 0 ? 0 : value * pow(10, (double)exponent);
 }
 
+const char *vxl_finish_number(const char *at, int64_t digits, int64_t power, double *value) {
+    at = read_exponent(at, &power);
+    *value = times_power_of_ten((double)digits, power);
+    return at;
+}
+
 const char *vxl_read_any_number(const char *at, double *value) {
     const int64_t room_for_a_digit = INT64_MAX / 10;
     const bool negative = *at == '-';
@@ -102,9 +108,7 @@ const char *vxl_read_any_number(const char *at, double *value) {
         return read_non_finite(start, value);
     if (*at == '#' && read_non_finite(start, value))
         return read_non_finite(start, value);
-    at = read_exponent(at, &exponent);
-    *value = times_power_of_ten((double)(negative ? -digits : digits), exponent);
-    return at;
+    return vxl_finish_number(at, negative ? -digits : digits, exponent, value);
 }
 
 bool vxl_take_number(const char **at, double *value) {

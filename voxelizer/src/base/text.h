@@ -92,8 +92,10 @@ vxl_word vxl_take_rest(const char **at);
 /* The end of the number that starts here, or NULL. A decimal comma is read as a point, and Fortran's D as an
  * E. Only the last of a double's bits may be off. */
 const char *vxl_read_any_number(const char *at, double *value);
+/* Its last step, from where an exponent may start. The number so far is `digits` times 10 to the `power`. */
+const char *vxl_finish_number(const char *at, int64_t digits, int64_t power, double *value);
 
-/* The same, and quick for the usual: up to eight digits, a point, and up to eight more. */
+/* As vxl_read_any_number(), and quick for the usual: up to eight digits, a point, and up to eight more. */
 static inline const char *vxl_read_number(const char *at, double *value) {
     static const uint32_t powers[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
     const bool negative = *at == '-';
@@ -103,9 +105,13 @@ static inline const char *vxl_read_number(const char *at, double *value) {
     const char *point = at + negative + whole_count;
     const int64_t part = vxl_read_digits(point + 1, &part_count);
     const char *end = point + 1 + part_count;
-    if (*point != '.' || whole_count == 0 || (unsigned char)*end > ' ')
+    const int64_t digits = (whole * powers[part_count] + part) * (1 - 2 * negative);
+    if (*point != '.' || whole_count == 0)
         return vxl_read_any_number(at, value);
-    *value = (double)((whole * powers[part_count] + part) * (1 - 2 * negative)) / powers[part_count];
+    if ((unsigned char)*end > ' ')
+        return (*end | 0x20) == 'e' ? vxl_finish_number(end, digits, -(int64_t)part_count, value)
+                                    : vxl_read_any_number(at, value);
+    *value = (double)digits / powers[part_count];
     return end;
 }
 

@@ -127,6 +127,14 @@ static vxl_status read_comment(vxl_ply *ply) {
                                  &import->materials.at[import->materials.count - 1].paint.image);
 }
 
+/* Text pasted from a web page has them, and they would hide an element or a property. */
+static bool has_no_break_space(vxl_word keyword) {
+    const bool declares =
+        strncasecmp(keyword.start, "element", 7) == 0 || strncasecmp(keyword.start, "property", 8) == 0;
+    const size_t length = (size_t)(vxl_line_end(keyword.start) - keyword.start);
+    return declares && memmem(keyword.start, length, "\xC2\xA0", 2);
+}
+
 /* An ambient colour stands in where an element has no other. */
 static void use_ambient_colour(vxl_ply *ply, vxl_ply_element *element) {
     if (element->types[VXL_PLY_RED] != VXL_PLY_NONE)
@@ -151,6 +159,8 @@ vxl_status vxl_ply_read_header(vxl_ply *ply) {
         const vxl_word keyword = vxl_take_word(&ply->at);
         if (vxl_word_is(keyword, "end_header"))
             break;
+        if (has_no_break_space(keyword))
+            return fail_at(ply, keyword.start, "this line has a no-break space; use a plain one");
         if (vxl_word_is(keyword, "format"))
             VXL_TRY(read_format(ply));
         else if (vxl_word_is(keyword, "element"))

@@ -28,15 +28,14 @@ static vxl_status fault(const parser *state, const char *at, const char *cause) 
     return VXL_ERROR_DATA;
 }
 
-/* Moves past these letters, in either case, if they stand here. There are at most eight. */
+/* Moves past these letters, in either case, if they stand here. */
 static inline bool take_letters(const char **at, const char *lower_case) {
     const size_t length = strlen(lower_case);
-    uint64_t found = 0;
-    uint64_t wanted = 0;
-    memcpy(&found, *at, sizeof found);
-    memcpy(&wanted, lower_case, length);
-    if (((found | 0x2020202020202020U) ^ wanted) << 8 * (8 - length))
-        return false;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < length; i++) {
+        if (((*at)[i] | 0x20) != lower_case[i])
+            return false;
+    }
     *at += length;
     return true;
 }
@@ -202,10 +201,19 @@ static bool starts_comment(const char *at) {
     return *at == '#' || *at == ';' || *at == '!' || (*at == '/' && at[1] == '/');
 }
 
+/* As vxl_skip_space(), and quick for the usual: a line end and an indent. */
+static inline const char *next_statement(const char *at) {
+    at += *at == '\r';
+    at += *at == '\n';
+    while (*at == ' ')
+        at++;
+    return vxl_is_letter(*at) ? at : vxl_skip_space(at);
+}
+
 static vxl_status read_statements(parser *state) {
     vxl_stl_chunk *chunk = state->chunk;
     VXL_TRY(VXL_RESERVE(NULL, chunk->points, 9 * (chunk->bytes / USUAL_FACET_BYTES + 1)));
-    while ((state->at = vxl_skip_space(state->at)) < state->end) {
+    while ((state->at = next_statement(state->at)) < state->end) {
         if (starts_comment(state->at))
             state->at = vxl_line_end(state->at);
         else
