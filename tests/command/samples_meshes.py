@@ -3,12 +3,13 @@ from harness import RED, WALL
 from test_ply import FORMATS, INDICES, MATERIALS, RGB, off, triangles
 from test_stl import PLAIN, facet, solid, triangle_at
 
-CONCAVE = facet("4 0 0", "4,0 1 0", "1.0, 1.0, 0", "1 4D0 0", "0 4.0E+00-0.0E+00", "0 0 0", normal="normal nan")
+CONCAVE = facet("4 0 0", "4,0 1 0", "1.0, 1.0, 0", "1 4D0 0", "0 4.0E+00-0.0E+00", "0 0 0",
+                normal="normal nan")
 SOLIDS = ("\ufeff# a comment\n" + solid("empty\0\0") + "solid first part\r\ncolor 1 0.4 0\n" + CONCAVE
           + "SOLID\n" + triangle_at(5).upper() + "end solid")
 LIBRARY = """# Blender 4.2.0 MTL File: 'None'\nnewmtl paint\nKd 1 0.2 0\nNs 250\nKe 2 1 0\nPm 1\nPr 0.5
 map_Pm -imfchan b metal.png\nmap_Pr rough.png\nmap_Ke -s 2 2 glow.png\n\x1a"""
-WHITE_WALL = (WALL.replace("wall.mtl", "../mtl/paints.mtl").replace(" 0\nv", " 0 1 1 1\nv", 4)
+WHITE_WALL = (WALL.replace("wall.mtl", "../materials/paints.mtl").replace(" 0\nv", " 0 1 1 1\nv", 4)
               + "vn 0 0 1\nvn nan\nf 1//1 2//9 3//x\n\0\n")
 
 

@@ -81,7 +81,8 @@ class Obj(CommandTest):
                 self.assertEqual(self.result(square.format(index)), clean)
                 facts = self.report("info", "a.OBJ")
                 self.assertEqual(facts["vertices"], 5)  # the first still has two normals
-                self.assertEqual(["line 11, at '4//" in text for text in facts["warnings"]], [True] * warnings)
+                self.assertEqual(["line 11, at '4//" in text for text in facts["warnings"]],
+                                 [True] * warnings)
         self.assert_unreadable("a.obj", square.format("12//1"), "line 11.*whole numbers")
 
     def test_chunks_agree_on_relative_indices_materials_and_line_numbers(self):
@@ -150,13 +151,13 @@ class Obj(CommandTest):
 
     def test_an_object_whose_vertices_are_all_white_has_its_materials_colour(self):
         def triangle(x, colour):
-            return "".join(f"v {x + dx} {y} 0 {colour}\n" for dx, y in ((0, 0), (1, 0), (0, 1))) + "f -3 -2 -1\n"
+            return f"v {x} 0 0 {colour}\nv {x + 1} 0 0 {colour}\nv {x} 1 0 {colour}\nf -3 -2 -1\n"
 
         self.write("wall.mtl", "newmtl red\nKd 1 0 0\nnewmtl green\nKd 0 1 0\nnewmtl plain\n")
         for white, blue in (("1 1 1", "0 0 1"), ("255 255 255", "0 0 255")):
             self.write("a.obj", "mtllib wall.mtl\no unpainted\nusemtl red\n" + triangle(0, white)
-                       + "usemtl plain\n" + triangle(2, white) + "o painted\nusemtl red\n" + triangle(4, white)
-                       + "usemtl green\n" + triangle(6, blue))
+                       + "usemtl plain\n" + triangle(2, white) + "o painted\nusemtl red\n"
+                       + triangle(4, white) + "usemtl green\n" + triangle(6, blue))
             self.assertEqual(self.cells("a.obj", 1),
                              {(0, 0, 0): RED, (2, 0, 0): WHITE, (4, 0, 0): WHITE, (6, 0, 0): BLUE})
 

@@ -34,7 +34,7 @@ def square(form, vertices=("vertex", XYZ, SQUARE), faces=("face", CORNERS, [([0,
 
 
 def triangles(form, *others, on_vertices=((), ()), on_faces=((), ()), materials_first=False, **options):
-    """Three, in every other cell along x. The first two options are properties, and each triangle's values."""
+    """Three, in every other cell along x. Each `on_` is more properties, and each triangle's values."""
     def values(extra, number):
         return extra[1][number] if extra[0] else ()
 
@@ -57,7 +57,7 @@ def off(after_vertices=("",) * 3, after_faces=("",) * 3, keyword="OFF"):
             + "".join(f"3 {3 * n} {3 * n + 1} {3 * n + 2} {after_faces[n]}\n" for n in range(3)))
 
 
-MATERIALS = ("material", channels("uchar", "ambient_") + channels("uchar", "diffuse_") + ["float diffuse_coeff"],
+MATERIALS = ("material", channels("uchar", "ambient_") + channels("uchar", "diffuse_") + ["float shine"],
              [(*GREEN, *RED, 0.5), (*GREEN, *BLUE, 0.5)])
 INDICES = (["int material_index"], [(1,), (0,), (-1,)])
 
