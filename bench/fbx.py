@@ -76,7 +76,7 @@ def layer(kind: str, mapping: str, reference: str, arrays: Sequence[Record]) -> 
 
 
 def torus(number: int, rings: int, sides: int) -> Record:
-    """Of rings x sides quads, and a little different for each number. Exporters hold floats, and widen them."""
+    """Of rings x sides quads, and different for each number. Exporters hold floats, and widen them."""
     u, v = np.meshgrid(np.arange(rings) / rings, np.arange(sides) / sides, indexing="ij")
     around, across = 2 * np.pi * u + number, 2 * np.pi * v + number / 7
     normals = np.stack([np.cos(around) * np.cos(across), np.sin(across), np.sin(around) * np.cos(across)], -1)
@@ -95,11 +95,13 @@ def torus(number: int, rings: int, sides: int) -> Record:
                     [floats("UV", np.stack([u, v], -1)), Record("UVIndex", [array(quads)])]),
               layer("LayerElementMaterial", "AllSame", "IndexToDirect",
                     [Record("Materials", [array(np.zeros(1, np.int32))])])]
-    listed = [Record("LayerElement", [], [Record("Type", [text(each.name)]), Record("TypedIndex", [integer(0)])])
+    listed = [Record("LayerElement", [],
+                     [Record("Type", [text(each.name)]), Record("TypedIndex", [integer(0)])])
               for each in layers]
     return scene_object("Geometry", number, "Mesh",
                         [floats("Vertices", points), Record("PolygonVertexIndex", [array(polygons)]),
-                         Record("GeometryVersion", [integer(124)]), *layers, Record("Layer", [integer(0)], listed)])
+                         Record("GeometryVersion", [integer(124)]), *layers,
+                         Record("Layer", [integer(0)], listed)])
 
 
 def model(number: int, place: int) -> Record:
@@ -127,7 +129,8 @@ def write_tori(path: Path, count: int, rings: int, sides: int) -> None:
                         for source, target in ((node, 0), (node + 1, node), (1 + place % MATERIALS, node))]
     header = [Record("FBXHeaderVersion", [integer(1003)]), Record("FBXVersion", [integer(7400)]),
               Record("Creator", [text("voxelizer's benchmark")])]
-    settings = Record("Properties70", [], [whole("UpAxis", "int", 1), vector("UnitScaleFactor", "double", [1])])
+    settings = Record("Properties70", [],
+                      [whole("UpAxis", "int", 1), vector("UnitScaleFactor", "double", [1])])
     out = bytearray(HEADER)
     append_records(out, [Record("FBXHeaderExtension", [], header), Record("GlobalSettings", [], [settings]),
                          Record("Objects", [], objects), Record("Connections", [], connections)])

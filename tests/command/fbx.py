@@ -59,7 +59,8 @@ def binary_value(value, version, order):
     if isinstance(value, Array):
         letter = value.kind.replace("q", "l")
         if version < 7000:
-            return b"".join(struct.pack(f"{order}c{value.kind}", letter.upper().encode(), each) for each in value)
+            return b"".join(struct.pack(f"{order}c{value.kind}", letter.upper().encode(), each)
+                            for each in value)
         data = struct.pack(f"{order}{len(value)}{value.kind}", *value)
         stored = zlib.compress(data) if len(data) > 64 else data
         return struct.pack(f"{order}c3I", letter.encode(), len(value), stored != data, len(stored)) + stored
@@ -69,7 +70,8 @@ def binary_value(value, version, order):
         text = f"{value[1]}\0\1{value[0]}" if isinstance(value, Name) else value
         kind, data = (b"R", value) if isinstance(value, bytes) else (b"S", text.encode())
         return struct.pack(f"{order}cI", kind, len(data)) + data
-    kind, letter = ("d", b"D") if isinstance(value, float) else ("i", b"I") if abs(value) < 1000 else ("q", b"L")
+    kind, letter = ("d", b"D") if isinstance(value, float) else ("i", b"I") if abs(value) < 1000 else ("q",
+                                                                                                       b"L")
     return struct.pack(f"{order}c{kind}", letter, value)
 
 
@@ -164,7 +166,8 @@ class Scene:
     def texture(self, target, to, file, values=None, content=None):
         texture = self.add("Texture", file, "", values, [record("RelativeFilename", file)], target, to)
         if content:
-            self.add("Video", file, "Clip", None, [record("RelativeFilename", file), record("Content", content)],
+            self.add("Video", file, "Clip", None,
+                     [record("RelativeFilename", file), record("Content", content)],
                      texture)
         return texture
 
@@ -198,7 +201,8 @@ class Scene:
         self.connect(node, target, to)
         for component, keys in curves.items():
             arrays = [record("KeyTime", Array("q", [round(time * TICKS) for time in keys])),
-                      record("KeyValueFloat", Array("f", keys.values())), record("KeyAttrFlags", Array("i", [flags])),
+                      record("KeyValueFloat", Array("f", keys.values())),
+                      record("KeyAttrFlags", Array("i", [flags])),
                       record("KeyAttrDataFloat", Array("f", [*slopes, 0, 0])),
                       record("KeyAttrRefCount", Array("i", [len(keys)]))]
             self.add("AnimationCurve", "", "", None, [*arrays, *fields], node, "d|" + component)

@@ -16,7 +16,8 @@ def still(version):
     scene = Scene(version, UpAxis=2, FrontAxis=1, FrontAxisSign=-1, UnitScaleFactor=2.54)
     scene.template("Model", {"InheritType": 0})
     levels = scene.model("levels", {"Lcl Scaling": (1, 2, 1), "PreRotation": (0, 30, 0)}, subtype="LodGroup")
-    model, geometry = scene.box("near", {"GeometricScaling": (-1, 1, 1), "RotationOrder": 4}, levels, layers=shading())
+    model, geometry = scene.box("near", {"GeometricScaling": (-1, 1, 1), "RotationOrder": 4}, levels,
+                                layers=shading())
     scene.connect(geometry, scene.model("far", parent=levels))
     scene.mesh("floor", L_SHAPE, [range(6)], {"Visibility": 1.0})
     plain = scene.material(model, "plain", {"DiffuseColor": (1, 0, 0), "Opacity": 0.5})
@@ -46,11 +47,13 @@ def moving(version):
 
 def old():
     scene = Scene(6100)
-    extras = [*shading(), layer("Texture", "AllSame", [0]), record("Shape", "bulge", children=shape_fields({7: (1, 0, 0)}))]
+    extras = [*shading(), layer("Texture", "AllSame", [0]),
+              record("Shape", "bulge", children=shape_fields({7: (1, 0, 0)}))]
     model, _ = scene.box("box", {"bulge": 50.0}, layers=extras)
     scene.material(model, "plain", {"Diffuse": (1, 0, 0)})
     scene.texture(model, None, "a.png", content=QUARTERS)
-    scene.old_take("slide", model, ["Transform", "T", "X"], 0, 0.0, Letter("U"), Letter("s"), 1.0, 0.0, Letter("r"), 0.5,
+    scene.old_take("slide", model, ["Transform", "T", "X"], 0, 0.0, Letter("U"), Letter("s"), 1.0, 0.0,
+                   Letter("r"), 0.5,
                    TICKS, 2.0, Letter("C"), Letter("n"), 2 * TICKS, 3.0, Letter("L"))
     return scene
 

@@ -18,7 +18,8 @@ class FbxTest(CommandTest):
         return self.bounds(self.saved(scene))
 
     def shown(self, scene):
-        return [each["name"] for each in self.report("info", self.saved(scene))["objects"] if each["triangles"]]
+        return [each["name"]
+                for each in self.report("info", self.saved(scene))["objects"] if each["triangles"]]
 
 
 class Syntax(FbxTest):
@@ -92,7 +93,8 @@ class Nodes(FbxTest):
         for order, box in enumerate([x_then_y, x_then_y, y_then_x, y_then_x, x_then_y, y_then_x]):
             self.assertEqual(self.box_bounds({"Lcl Rotation": (90, 90, 0), "RotationOrder": order}), box)
         self.assertEqual(self.box_bounds({"PreRotation": (0, 90, 0), "PostRotation": (-90, 0, 0)}), x_then_y)
-        inactive = {"Lcl Rotation": (90, 90, 0), "RotationOrder": 5, "PreRotation": (9, 9, 9), "RotationActive": 0}
+        inactive = {"Lcl Rotation": (90, 90, 0), "RotationOrder": 5, "PreRotation": (9, 9, 9),
+                    "RotationActive": 0}
         self.assertEqual(self.box_bounds(inactive), x_then_y)
 
     def test_inherit_types(self):
@@ -134,7 +136,8 @@ class Nodes(FbxTest):
             scene.box("child", parent=hidden)
             scene.box("own", {"Visibility Inheritance": 0}, hidden)
             scene.box("held", parent=scene.box("bone", {"Show": 0})[0])
-            scene.connect(scene.box("layered")[0], scene.add("CollectionExclusive", "off", "DisplayLayer", {"Show": 0}))
+            scene.connect(scene.box("layered")[0],
+                          scene.add("CollectionExclusive", "off", "DisplayLayer", {"Show": 0}))
             self.assertEqual(self.shown(scene), [*children, "held"])
         self.assertRegex(self.call("info", "a.fbx")[1], "note: .*hidden object 'hidden' and others")
         scene = Scene()
@@ -153,7 +156,8 @@ class Nodes(FbxTest):
         scene.add("Geometry", "", "NurbsSurface", target=scene.model("hull"))
         self.assert_unreadable("a.fbx", scene.text(), "only NURBS.*convert them")
         scene.box("box")
-        self.assertRegex(self.report("info", self.saved(scene))["warnings"][0], "NURBS surface 'hull' is left out")
+        self.assertRegex(self.report("info", self.saved(scene))["warnings"][0],
+                         "NURBS surface 'hull' is left out")
 
 
 class Surfaces(FbxTest):
@@ -187,7 +191,8 @@ class Surfaces(FbxTest):
         self.assertEqual(self.report("info", "a.fbx")["vertices"], 8)
 
     def test_white_or_missing_vertex_colours_leave_the_materials(self):
-        for colours in (layer("Color", "AllSame", [(1, 1, 1, 1)]), layer("Color", "AllSame", [(0, 0, 1, 1)], [-1]),
+        for colours in (layer("Color", "AllSame", [(1, 1, 1, 1)]),
+                        layer("Color", "AllSame", [(0, 0, 1, 1)], [-1]),
                         layer("Color", "AllSame", [(0, 0, 1, 1)], [7])):
             self.assertEqual(self.wall_colours({"DiffuseColor": (1, 0, 0)}, layers=[colours]), {(*RED, 127)})
         self.assertRegex(self.report("info", "a.fbx")["warnings"][0], "'wall'.*out of range")
@@ -234,10 +239,14 @@ class Surfaces(FbxTest):
 
     def test_transparency(self):
         for values, creator, alpha in (({"Opacity": 0.25, "TransparencyFactor": 1.0}, "Maya", 32),
-                                       ({"TransparentColor": (0.75,) * 3, "TransparencyFactor": 1.0}, "Maya", 32),
-                                       ({"TransparentColor": (0, 0, 0), "TransparencyFactor": 1.0}, "Maya", 127),
-                                       ({"TransparentColor": (0, 0, 0), "TransparencyFactor": 0.75}, "Blender", 32),
-                                       ({"Maya|baseColor": (1, 1, 1), "Maya|transmission": 0.75}, "Maya", 32)):
+                                       ({"TransparentColor": (0.75,) * 3, "TransparencyFactor": 1.0}, "Maya",
+                                        32),
+                                       ({"TransparentColor": (0, 0, 0), "TransparencyFactor": 1.0}, "Maya",
+                                        127),
+                                       ({"TransparentColor": (0, 0, 0), "TransparencyFactor": 0.75},
+                                        "Blender", 32),
+                                       ({"Maya|baseColor": (1, 1, 1), "Maya|transmission": 0.75}, "Maya",
+                                        32)):
             self.assertEqual({colour[3] for colour in self.wall_colours(values, creator)}, {alpha})
 
 
@@ -252,9 +261,11 @@ class Textures(FbxTest):
         stingray = {"Maya|base_color": (1, 0, 0), "Maya|use_color_map": 1}
         for to, material in (("DiffuseColor", {}), ("Maya|baseColor", {"Maya|baseColor": (0, 0, 0)}),
                              ("Maya|TEX_color_map", stingray),
-                             ("3dsMax|Parameters|base_color_map", {"3dsMax|Parameters|base_color": (0, 0, 0)})):
+                             ("3dsMax|Parameters|base_color_map",
+                              {"3dsMax|Parameters|base_color": (0, 0, 0)})):
             self.assertEqual(self.textured(None, to, material), UPRIGHT)
-        self.assertEqual(set(self.textured(None, "Maya|TEX_color_map", {**stingray, "Maya|use_color_map": 0}).values()), {RED})
+        self.assertEqual(set(self.textured(None, "Maya|TEX_color_map",
+                                           {**stingray, "Maya|use_color_map": 0}).values()), {RED})
 
     def test_transforms_wrapping_and_uv_sets(self):
         def bottom(*arguments, **options):

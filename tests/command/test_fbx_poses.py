@@ -27,7 +27,8 @@ class FbxPoses(CommandTest):
 
     def slider(self, keys, *how, start=0, stop=0, **options):
         scene = Scene()
-        scene.animate(scene.stack("slide", start, stop)[1], scene.box("box")[0], "Lcl Translation", *how, X=keys, **options)
+        scene.animate(scene.stack("slide", start, stop)[1], scene.box("box")[0], "Lcl Translation", *how,
+                      X=keys, **options)
         return scene
 
     def test_a_skin_keeps_a_geometric_offset_and_follows_a_hidden_bone(self):
@@ -40,7 +41,8 @@ class FbxPoses(CommandTest):
     def test_only_in_maya_does_a_skinned_meshs_node_move_it_too(self):
         for creator, z in (("Maya", 7), ("Blender", 0)):
             scene = Scene(creator=creator)
-            scene.skin(scene.box("box", {"Lcl Translation": (0, 0, 7)})[1], [(scene.model("bone"), (0, 0, 0), ALL)])
+            scene.skin(scene.box("box", {"Lcl Translation": (0, 0, 7)})[1],
+                       [(scene.model("bone"), (0, 0, 0), ALL)])
             self.assert_box(scene, None, [0, 0, z, 1, 1, z + 1])
 
     def test_dual_quaternions_keep_a_twisted_limbs_width(self):
@@ -75,8 +77,10 @@ class FbxPoses(CommandTest):
 
     def test_curves_go_on_outside_their_keys(self):
         for kind, places in {"C": (4, 4), "R": (1, 4), "M": (3, 4), "A": (5, 12), "K": (5, 14)}.items():
-            after = record("Post-Extrapolation", children=[record("Type", Letter(kind)), record("Repetition", 2)])
-            self.assert_slides(self.slider({0: 0, 1: 4}, stop=4, fields=[after]), dict(zip((1.25, 3.5), places)))
+            after = record("Post-Extrapolation",
+                           children=[record("Type", Letter(kind)), record("Repetition", 2)])
+            self.assert_slides(self.slider({0: 0, 1: 4}, stop=4, fields=[after]),
+                               dict(zip((1.25, 3.5), places)))
 
     def test_time_starts_with_the_take_and_empty_takes_are_not_listed(self):
         scene = self.slider({0: 0, 10: 10}, start=2, stop=5)
@@ -90,14 +94,16 @@ class FbxPoses(CommandTest):
         scene.animate(scene.stack("spin")[1], box, "Lcl Rotation", Z={0: 0, 1: 720})
         for time in (0.1, 0.25, 0.37, 0.5, 0.93):
             cosine, sine = math.cos(4 * math.pi * time), math.sin(4 * math.pi * time)
-            xs, ys = zip(*((2 + x * cosine - y * sine, x * sine + y * cosine) for x in (-2, -1) for y in (0, 1)))
+            xs, ys = zip(*((2 + x * cosine - y * sine, x * sine + y * cosine) for x in (-2, -1)
+                           for y in (0, 1)))
             self.assert_box(scene, time, [min(xs), min(ys), 0, max(xs), max(ys), 1])
 
     def test_inherit_types_hold_while_the_parents_scale_changes(self):
         for kind, box in enumerate([[1, 0, 0, 2, 2, 1], [0, 0, 0, 2, 1, 1], [1, 0, 0, 2, 1, 1]]):
             scene = Scene()
             parent = scene.model("parent")
-            scene.box("box", {"InheritType": kind, "Lcl Rotation": (0, 0, 90), "Lcl Translation": (1, 0, 0)}, parent)
+            scene.box("box", {"InheritType": kind, "Lcl Rotation": (0, 0, 90), "Lcl Translation": (1, 0, 0)},
+                      parent)
             scene.animate(scene.stack("stretch")[1], parent, "Lcl Scaling", X={0: 1, 1: 3})
             self.assert_box(scene, 0.5, box)
             self.assertEqual(len(self.report("info", "a.vxb")["objects"]), 3)
@@ -114,9 +120,11 @@ class FbxPoses(CommandTest):
 
     def test_takes_and_shapes_of_version_6(self):
         scene = Scene(6100)
-        box, _ = scene.box("box", {"tall": 50.0}, layers=[record("Shape", "tall", children=shape_fields(raised(2)))])
+        box, _ = scene.box("box", {"tall": 50.0},
+                           layers=[record("Shape", "tall", children=shape_fields(raised(2)))])
         self.assert_box(scene, None, [0, 0, 0, 1, 2, 1])
-        scene.old_take("slide", box, ["Transform", "T", "X"], 0, 0.0, Letter("U"), Letter("s"), 0.0, 0.0, Letter("n"),
+        scene.old_take("slide", box, ["Transform", "T", "X"], 0, 0.0, Letter("U"), Letter("s"), 0.0, 0.0,
+                       Letter("n"),
                        TICKS, 8.0, Letter("C"), Letter("s"), 2 * TICKS, 9.0, Letter("L"))
         for time, x in ((0.25, 1.25), (1.5, 8), (2, 9)):
             self.assert_box(scene, time, [x, 0, 0, x + 1, 2, 1])
