@@ -101,10 +101,9 @@ static vxl_status read_masks(dds_reader *dds, uint32_t flags, const uint8_t *fie
     for (int i = 0; i < 3; i++)
         masks[i] = vxl_little32(fields + 4 + (flags & IS_GREY ? 0 : 4 * i));
     masks[3] = flags & (HAS_ALPHA | ONLY_ALPHA) ? vxl_little32(fields + 16) : 0;
-    if (flags & IS_GREY && bits < 32 && (masks[0] | masks[3]) >> bits) { /* Pillow writes masks for 32 bits */
-        masks[0] = masks[1] = masks[2] = 0xFF;
-        masks[3] = bits == 16 ? 0xFF00 : 0;
-    }
+    /* Pillow states the masks of a colour image for a grey one, and at times its bits too. */
+    if (flags & IS_GREY && (masks[0] > UINT16_MAX || (bits <= 16 && masks[3] > UINT16_MAX)))
+        dds->format.fields = (vxl_bit_fields){masks[3] ? 2 : 1, {0xFF, 0xFF, 0xFF, masks[3] ? 0xFF00 : 0}};
     return masks[0] | masks[1] | masks[2] | masks[3] ? VXL_OK : VXL_BAD_HEADER(dds->image);
 }
 
