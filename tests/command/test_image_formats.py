@@ -283,6 +283,18 @@ class Exr(ImageTest):
                                                   b"lineOrder\0\x09\0\0\0" + hidden),
                              "header is not valid")
 
+    def test_the_first_of_several_parts_is_read_and_all_their_headers_are_checked(self):
+        self.write("a.exr", exr(each(PICTURE, linear)))
+        self.write("b.exr", exr(each(PICTURE, linear), "Y"))
+        subprocess.run("exrmultipart -combine -i a.exr b.exr -o both.exr".split(), cwd=self.folder,
+                       check=True,
+                       stdout=subprocess.DEVNULL)
+        both = (self.folder / "both.exr").read_bytes()
+        self.assert_shows(both, PICTURE)
+        end = both.rindex(b"scanlineimage\0") + len(b"scanlineimage\0")
+        self.assert_left_out(both[:end] + b"a\0b\0\0\0\0\0\0" + b"a\0b\0\xff\xff\xff\x7f" + both[end:],
+                             "it is truncated")
+
     def test_layers_are_named(self):
         self.assert_left_out(exr(each(PICTURE, linear), ["a.R", "a.G", "a.B"]), "only layers")
 

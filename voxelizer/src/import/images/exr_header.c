@@ -118,7 +118,7 @@ static vxl_status read_attribute(exr_reader *reader, const char *name, exr_part 
     return VXL_OK;
 }
 
-/* After the last part comes one without attributes, and so without channels. */
+/* After the last part comes one without attributes. */
 static vxl_status read_part(exr_reader *reader, exr_part *part) {
     *part = (exr_part){.window = {0, 0, -1, -1}};
     while (reader->attributes++ < MOST_ATTRIBUTES) {
@@ -155,8 +155,9 @@ static vxl_status check_chunks(vxl_decoding *image, const exr_part *part) {
 static vxl_status check_other_parts(exr_reader *reader) {
     for (int count = 1; count <= MOST_PARTS; count++) {
         exr_part part;
+        const size_t start = reader->offset;
         VXL_TRY(read_part(reader, &part));
-        if (part.channel_count == 0)
+        if (reader->offset == start + 1)
             return VXL_OK;
         VXL_TRY(check_chunks(reader->image, &part));
     }

@@ -19,10 +19,19 @@ void vxl_mirror_row(uint32_t *texels, size_t count) {
     }
 }
 
+/* All pixels but the last are loaded as whole words. */
 static inline void unpack_bgr(const uint8_t *pixels, size_t bytes, bool has_alpha, size_t count,
                               uint32_t *texels) {
-    for (size_t i = 0; i < count; i++, pixels += bytes)
-        texels[i] = vxl_texel(pixels[2], pixels[1], pixels[0], has_alpha ? pixels[3] : UINT8_MAX);
+    const uint32_t added = has_alpha ? 0 : VXL_OPAQUE_TEXEL;
+    for (size_t i = 0; i < count; i++, pixels += bytes) {
+        uint32_t bgra = 0;
+        if (i + 1 < count)
+            memcpy(&bgra, pixels, sizeof bgra);
+        else
+            memcpy(&bgra, pixels, bytes);
+        const uint32_t argb = __builtin_bswap32(bgra);
+        texels[i] = argb >> 8 | argb << 24 | added;
+    }
 }
 
 /* Adds one channel to the texels. A field of whole bytes needs no arithmetic. */
@@ -68,16 +77,6 @@ uint32_t vxl_packed_sample(const uint8_t *row, size_t index, uint32_t bits) {
     for (size_t byte = index * bits / 8; byte < (end + 7) / 8; byte++)
         covering = covering << 8 | row[byte];
     return covering >> (0 - end) % 8 & ((1U << bits) - 1);
-}
-
-float vxl_half_to_float(uint32_t half) {
-    const uint32_t exponent = half >> 10 & 31;
-    const uint32_t mantissa = half & 0x3FF;
-    const uint32_t bits = (exponent == 31 ? 255 : exponent + 127 - 15) << 23 | mantissa << 13;
-    float size = (float)mantissa * 0x1p-24F;
-    if (exponent != 0)
-        memcpy(&size, &bits, sizeof size);
-    return half & 0x8000 ? -size : size;
 }
 
 /* A float's exponent and the first 10 bits of its mantissa are the index. Below 2^-13 all is black. */

@@ -3,6 +3,8 @@
 
 #include "import/images/decoding.h"
 
+#include <string.h>
+
 #define VXL_OPAQUE_TEXEL 0xFF000000U
 
 static inline uint32_t vxl_texel(uint32_t red, uint32_t green, uint32_t blue, uint32_t alpha) {
@@ -24,7 +26,15 @@ void vxl_unpack_bit_fields(const vxl_bit_fields *fields, const uint8_t *pixels, 
 /* Sample `index` of a row whose samples have up to 16 bits each, the highest first. */
 uint32_t vxl_packed_sample(const uint8_t *row, size_t index, uint32_t bits);
 
-float vxl_half_to_float(uint32_t half);
+static inline float vxl_half_to_float(uint32_t half) {
+    const uint32_t exponent = half >> 10 & 31;
+    const uint32_t mantissa = half & 0x3FF;
+    const uint32_t bits = (exponent == 31 ? 255 : exponent + 127 - 15) << 23 | mantissa << 13;
+    float size = (float)mantissa * 0x1p-24F;
+    if (exponent != 0)
+        memcpy(&size, &bits, sizeof size);
+    return half & 0x8000 ? -size : size;
+}
 
 /* The sRGB bytes of all that a half can hold from 0 to 1. It lasts until the decoder returns. */
 typedef struct vxl_srgb_table vxl_srgb_table;
