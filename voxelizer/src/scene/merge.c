@@ -18,22 +18,21 @@ typedef struct merger {
     uint32_t *suspects; /* the vertices that may be repeated, or be repeats */
     uint32_t
         *filter; /* a word's low half has a bit for each range with a vertex, and its high half for two */
-    size_t filter_words;
+    size_t filter_words, suspect_count;
     uint8_t *states; /* with one more, for all indices that are out of range */
 } merger;
 
-/* Task 0 marks the vertices in use, and the others hash them. */
-static void survey(void *argument, size_t task) {
+static void hash_vertices(void *argument, size_t task) {
     const merger merge = *(const merger *)argument;
     const vxl_vertex_set set = *merge.set;
-    if (task == 0) {
-        for (size_t corner = 0; corner < merge.corner_count; corner++)
-            merge.states[vxl_min_size(merge.corners[corner], merge.count)] = USED;
-        return;
-    }
-    const size_t end = vxl_min_size(task * VERTICES_IN_TASK, merge.count);
-    for (size_t i = (task - 1) * VERTICES_IN_TASK; i < end; i++)
+    const size_t end = vxl_min_size((task + 1) * VERTICES_IN_TASK, merge.count);
+    for (size_t i = task * VERTICES_IN_TASK; i < end; i++)
         merge.numbers[i] = vxl_hash_vertex(vxl_vertex_at(&set, i), set.vertex_bytes);
+}
+
+static void mark_used(const uint32_t *corners, size_t corner_count, uint8_t *states, size_t count) {
+    for (size_t corner = 0; corner < corner_count; corner++)
+        states[vxl_min_size(corners[corner], count)] = USED;
 }
 
 static inline uint32_t *filter_word(const merger *merge, uint32_t hash) {
@@ -44,25 +43,36 @@ static inline uint32_t *filter_word(const merger *merge, uint32_t hash) {
 static size_t list_suspects(merger merge) {
     for (size_t i = 0; i < merge.count; i++) {
         uint32_t *word = filter_word(&merge, merge.numbers[i]);
-        const uint32_t bit = (uint32_t)merge.states[i] << merge.numbers[i] % RANGES_IN_WORD;
+        const uint32_t bit = 1U << merge.numbers[i] % RANGES_IN_WORD;
         *word |= bit | (*word & bit) << RANGES_IN_WORD;
     }
     size_t count = 0;
     for (uint32_t i = 0; i < merge.count; i++) {
         const uint32_t hash = merge.numbers[i];
         merge.suspects[count] = i;
-        count += *filter_word(&merge, hash) >> (RANGES_IN_WORD + hash % RANGES_IN_WORD) & merge.states[i];
+        count += *filter_word(&merge, hash) >> (RANGES_IN_WORD + hash % RANGES_IN_WORD) & 1;
     }
     return count;
 }
 
-static void find_repeats(const merger *merge, size_t suspect_count) {
+static void mark_or_list(void *argument, size_t task) {
+    merger *merge = argument;
+    if (task == 0)
+        mark_used(merge->corners, merge->corner_count, merge->states, merge->count);
+    else
+        merge->suspect_count = list_suspects(*merge);
+}
+
+static void find_repeats(const merger *merge) {
+    const size_t suspect_count = merge->suspect_count;
     const vxl_vertex_set *set = merge->set;
     for (size_t i = 0; i < suspect_count; i++) {
         if (i + LOOKAHEAD < suspect_count)
             __builtin_prefetch(
                 &set->slots[merge->numbers[merge->suspects[i + LOOKAHEAD]] & (set->capacity - 1)]);
         const uint32_t vertex = merge->suspects[i];
+        if (merge->states[vertex] == UNUSED)
+            continue;
         struct vxl_vertex_slot *slot = vxl_find_slot(set, vertex, merge->numbers[vertex]);
         if (slot->number) {
             merge->states[vertex] = REPEATED;
@@ -86,27 +96,27 @@ static void compact(merger merge, uint32_t *corners) {
     merge.set->count = set.count;
 }
 
-static void run_survey(vxl_context *context, merger *merge) {
-    if (merge->count > VERTICES_IN_TASK) {
-        vxl_parallel(context, (vxl_progress_range){0}, 2 + merge->count / VERTICES_IN_TASK, survey, merge);
-    } else {
-        survey(merge, 0);
-        survey(merge, 1);
-    }
+/* Few vertices do not repay starting a thread. */
+static void run_tasks(vxl_context *context, merger *merge, size_t count, vxl_indexed_fn task) {
+    if (merge->count > VERTICES_IN_TASK)
+        vxl_parallel(context, (vxl_progress_range){0}, count, task, merge);
+    for (size_t i = 0; merge->count <= VERTICES_IN_TASK && i < count; i++)
+        task(merge, i);
 }
 
 static vxl_status run_merger(vxl_context *context, merger *merge, uint32_t *corners) {
     vxl_vertex_set *set = merge->set;
-    run_survey(context, merge);
+    run_tasks(context, merge, merge->count / VERTICES_IN_TASK + 1, hash_vertices);
+    run_tasks(context, merge, 2, mark_or_list);
     if (merge->states[merge->count] == USED)
         return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "a corner uses a value past the %u that there are",
                         merge->count);
-    const size_t suspect_count = list_suspects(*merge);
-    set->capacity = vxl_power_of_two_from(suspect_count + suspect_count / 2);
+
+    set->capacity = vxl_power_of_two_from(merge->suspect_count + merge->suspect_count / 2);
     set->slots = vxl_large_zeros(set->capacity, sizeof *set->slots);
     if (!set->slots)
         return VXL_OUT_OF_MEMORY(context);
-    find_repeats(merge, suspect_count);
+    find_repeats(merge);
     compact(*merge, corners);
     return VXL_OK;
 }

@@ -19,6 +19,7 @@ typedef struct vxl_gltf_accessor {
     size_t count, width, stride;
     size_t type;
     bool normalized;
+    bool flips_v; /* as floats, an element's second value is taken from 1 */
 } vxl_gltf_accessor;
 
 /* Some of an accessor's elements. */

@@ -112,6 +112,7 @@ static vxl_status find_attributes(const vxl_gltf_builder *builder, vxl_gltf_acce
     if (colours)
         VXL_TRY(vxl_gltf_attribute(builder->gltf, builder->primitive, colours, 3, 4,
                                    &accessors[VXL_SLOT_COLOUR]));
+    accessors[VXL_SLOT_UV].flips_v = true; /* a reader's v points up */
     accessors[VXL_SLOT_COLOUR].normalized = true;
     return VXL_OK;
 }
@@ -135,11 +136,6 @@ static vxl_status place_vertices(vxl_gltf_builder *builder, size_t stride, float
 static unsigned unused_slots(const vxl_import *import, uint32_t material) {
     return import->for_voxels_only && import->materials.at[material].texture == VXL_ABSENT ? 1U << VXL_SLOT_UV
                                                                                            : 0;
-}
-
-static void flip_uvs(float *uvs, size_t count, size_t stride) {
-    for (size_t i = 0; i < count; i++)
-        uvs[i * stride + 1] = 1 - uvs[i * stride + 1]; /* a reader's v points up */
 }
 
 /* Returns whether any alpha is below 1. */
@@ -172,8 +168,7 @@ static vxl_status read_vertices(vxl_gltf_builder *builder, const vxl_gltf_access
             VXL_TRY(vxl_gltf_read_subset(builder->gltf, &accessors[slot], &builder->vertices, first,
                                          layout.stride));
     }
-    if (layout.offsets[VXL_SLOT_UV])
-        flip_uvs(vertices + layout.offsets[VXL_SLOT_UV], count, layout.stride);
+
     if (layout.offsets[VXL_SLOT_COLOUR] &&
         complete_colours(vertices + layout.offsets[VXL_SLOT_COLOUR], count, layout.stride,
                          accessors[VXL_SLOT_COLOUR].width == 4))

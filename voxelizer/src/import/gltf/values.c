@@ -61,6 +61,8 @@ static void copy_floats(const vxl_gltf_accessor *accessor, const vxl_gltf_subset
         convert(accessor, VXL_GLTF_UINT8, width, subset, out, step);
     else
         convert(accessor, accessor->type, width, subset, out, step);
+    for (size_t i = 0; accessor->flips_v && i < subset->count; i++)
+        out[i * step + 1] = 1 - out[i * step + 1];
 }
 
 static inline void widen(const char *data, size_t bytes, size_t stride, size_t count, uint32_t *indices) {
@@ -93,8 +95,9 @@ static void copy_values(const vxl_gltf_accessor *accessor, const vxl_gltf_subset
 static void write_zeros(const vxl_gltf_accessor *accessor, size_t count, const destination *out) {
     if (out->indices)
         memset(out->indices, 0, count * sizeof *out->indices);
+    const float zeros[16] = {0, accessor->flips_v};
     for (size_t i = 0; out->floats && i < count; i++)
-        memset(out->floats + i * out->step, 0, accessor->width * sizeof(float));
+        memcpy(out->floats + i * out->step, zeros, accessor->width * sizeof(float));
 }
 
 typedef struct stream {
