@@ -59,7 +59,7 @@ class Manual(CommandTest):
         self.execute("glslangValidator", "--stdin", "-S", "comp", input=shader.encode())
 
     def compile(self, *sources):
-        libraries = ["assimp", "jansson", "zlib", "libzstd", "libdeflate"]
+        libraries = ["jansson", "zlib", "libzstd", "libdeflate"]
         needed = subprocess.check_output(["pkg-config", "--libs", *libraries], text=True)
         folders = [f"-I{ROOT / name}" for name in ("voxelizer/include", "voxelizer/src", "common", "shaders")]
         self.execute(os.environ["CC"], "-Wall", "-Werror", "-D_GNU_SOURCE", *folders, *sources, "-o", "app",

@@ -134,13 +134,15 @@ class DeliveryChecks:
             self.assertEqual(run(program, DEMO_MODEL, 16, "out.svo", cwd=self.folder,
                                  env={"LD_LIBRARY_PATH": libraries}), "1005 voxels\n")
 
-    def test_the_deb_depends_on_every_library_that_it_links(self):
+    def test_the_deb_depends_on_every_library_that_it_links_or_loads(self):
         owners = set()
         for binary in [*self.from_deb.glob("bin/*"), *self.from_deb.rglob("*.so")]:
             places = dict(re.findall(r"(\S+) => (/\S+)", run("ldd", binary)))
             owners |= {owner(places[name]) for name in dynamic_entries(binary, "NEEDED")
                        if not name.startswith(("libvoxelizer", "ld-linux"))}
-        self.assertTrue(any(name.startswith("libassimp") for name in owners), owners)
+        self.assertTrue(any(name.startswith("libjansson") for name in owners), owners)
+        for loaded in ("assimp", "expat", "zip", "png", "jpeg", "webp", "tiff", "openexr", "meshoptimizer"):
+            self.assertRegex(" ".join(self.deb_names("Depends")), rf"\blib{loaded}-?\d")
         self.assertLessEqual(owners, self.deb_names("Depends"))
 
     def test_the_deb_depends_on_what_its_clients_need(self):

@@ -31,7 +31,7 @@ class SameBytesChecks:
         self.assert_same_bytes(SPIDER, 100, "out.svo")
         self.assert_same_bytes(SPIDER, "--voxel-size=0.7", "out.svoz", "--up", "z")
 
-    def test_same_bytes_for_models_that_assimp_reads(self):
+    def test_same_bytes_for_other_formats(self):
         for name in ("Collada/duck.dae", "STL/Spider_binary.stl", "FBX/spider.fbx"):
             self.assert_same_bytes(ASSIMP_MODELS / name, 64, "out.svo")
 

@@ -18,7 +18,7 @@ class Static(DeliveryChecks, ScratchTest):
                           f"-DCMAKE_PREFIX_PATH={self.installed}",
                           env={"PKG_CONFIG_LIBDIR": self.folder, "PKG_CONFIG_PATH": ""})
         self.assertNotEqual(refusal.returncode, 0)
-        self.assertIn("no suitable ASSIMP", refusal.stderr)
+        self.assertIn("no suitable JANSSON", refusal.stderr)
 
     def test_the_components_divide_the_install(self):
         parts = {}
