@@ -226,7 +226,7 @@ class Gltf(CommandTest):
                 self.call("info", "a.gltf")
         owners = [lambda d, array=array: d[array][0] for array in
                   ("nodes", "meshes", "accessors", "bufferViews", "materials", "images", "samplers",
-                   "scenes")]
+                   "textures", "scenes")]
         for owner_of in [*owners, lambda d: d, lambda d: d.primitive]:
             self.assert_unreadable("a.gltf", attempt(owner_of).text(), "requires .*ACME_new")
 

@@ -13,11 +13,11 @@ typedef struct merger {
     vxl_vertex_set *set;
     uint32_t count, corner_count;
     const uint32_t *corners;
-    uint32_t
-        *numbers; /* each vertex's hash; then a repeated one's first occurrence; then each one's new number */
-    uint32_t *suspects; /* the vertices that may be repeated, or be repeats */
-    uint32_t
-        *filter; /* a word's low half has a bit for each range with a vertex, and its high half for two */
+    /* Each vertex's hash. Then a repeated one's first occurrence, and at last each one's new number. */
+    uint32_t *numbers;
+    uint32_t *suspects; /* the vertices that share their range */
+    /* A word's low half has a bit for each range with a vertex, and its high half for each with two. */
+    uint32_t *filter;
     size_t filter_words, suspect_count;
     uint8_t *states; /* with one more, for all indices that are out of range */
 } merger;
@@ -111,7 +111,6 @@ static vxl_status run_merger(vxl_context *context, merger *merge, uint32_t *corn
     if (merge->states[merge->count] == USED)
         return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "a corner uses a value past the %u that there are",
                         merge->count);
-
     set->capacity = vxl_power_of_two_from(merge->suspect_count + merge->suspect_count / 2);
     set->slots = vxl_large_zeros(set->capacity, sizeof *set->slots);
     if (!set->slots)

@@ -91,14 +91,23 @@ vxl_status vxl_gltf_read_map(const vxl_gltf *gltf, const vxl_json *reference, vx
     return VXL_OK;
 }
 
-/* An extension that only offers the image in another format does no harm beside one that we decode. */
+/* Whether it has no required extension that we lack, other than for the image in another format. */
+static bool has_only_other_formats(const vxl_gltf *gltf, const vxl_json *texture) {
+    const vxl_json *extensions = vxl_json_member(texture, "extensions");
+    bool holds = vxl_json_member_count(extensions) <= VXL_GLTF_MAX_EXTENSIONS;
+    for (size_t i = 0; holds && i < vxl_json_member_count(extensions); i++)
+        holds = vxl_json_member(&extensions->children[i], "source") ||
+                !vxl_gltf_is_unknown(gltf, extensions->children[i].key);
+    return holds;
+}
+
 static vxl_status check_texture(const vxl_gltf *gltf, const vxl_json *texture) {
     const char *const ktx2 = "KHR_texture_basisu";
     const vxl_json *sampler = NULL;
     if (vxl_json_member(texture, "sampler"))
         VXL_TRY(vxl_gltf_item(gltf, VXL_GLTF_SAMPLERS, vxl_json_member(texture, "sampler"), &sampler));
     if (decodable_source(texture))
-        return VXL_OK;
+        return has_only_other_formats(gltf, texture) ? VXL_OK : vxl_gltf_check_extensions(gltf, texture);
     if (vxl_gltf_extension(texture, ktx2) && vxl_gltf_is_unknown(gltf, ktx2))
         return VXL_GLTF_FAIL(
             gltf,

@@ -30,7 +30,6 @@ static vxl_status read_faces(vxl_gltf_builder *builder) {
     VXL_TRY(vxl_import_faces(builder->gltf->import, triangles, &builder->faces));
     builder->source.triangle_count = (uint32_t)triangles;
     uint32_t *corners = (uint32_t *)builder->faces;
-
     if (primitive->indices.width > 0)
         VXL_TRY(vxl_gltf_read_indices(builder->gltf, &primitive->indices, count, corners));
     for (size_t i = 0; primitive->indices.width == 0 && i < count; i++)
@@ -168,7 +167,6 @@ static vxl_status read_vertices(vxl_gltf_builder *builder, const vxl_gltf_access
             VXL_TRY(vxl_gltf_read_subset(builder->gltf, &accessors[slot], &builder->vertices, first,
                                          layout.stride));
     }
-
     if (layout.offsets[VXL_SLOT_COLOUR] &&
         complete_colours(vertices + layout.offsets[VXL_SLOT_COLOUR], count, layout.stride,
                          accessors[VXL_SLOT_COLOUR].width == 4))
