@@ -165,6 +165,13 @@ class LargeTextures(JobTest):
                 self.result(model, 4, *TIGHT)
                 self.assertEqual(self.errors.count("is left out"), 1, self.errors)
 
+    def test_a_broken_mask_does_not_hide_a_broken_colour(self):
+        self.write("mask.png", noise(1501, 1100)[:-100000])
+        self.write("paint.png", noise(64, 64)[:-1000])
+        self.write("wall.mtl", "newmtl paint\nKd 1 0 0\nmap_Kd paint.png\nmap_d mask.png\n")
+        self.result(self.write("wall.obj", WALL), 4, *TIGHT)
+        self.assertEqual(self.errors.count("is left out"), 2, self.errors)
+
     def test_a_small_job_takes_little_memory_in_any_format(self):
         self.write("big.png", halves(8192))
         self.write("wall.mtl", "newmtl paint\nmap_Kd big.png\n")

@@ -37,7 +37,10 @@ uint64_t vxl_count_kept_texels(const vxl_scene *scene) {
 
 vxl_status vxl_check_texel_count(vxl_context *context, uint64_t count) {
     if (count > VXL_MAX_TEXELS)
-        return VXL_FAIL(context, VXL_ERROR_LIMIT, "the scene's textures take more than 8 GiB when decoded");
+        return VXL_FAIL(context, VXL_ERROR_LIMIT,
+                        "the scene's textures take more than 8 GiB when decoded; scale them down, or "
+                        "voxelize the model's "
+                        "own file with voxels large enough to need less of them");
     return VXL_OK;
 }
 

@@ -77,7 +77,9 @@ static bool must_wait(const vxl_texture_plan *plan) {
     const vxl_import *import = plan->import;
     const uint64_t texels = vxl_count_all_texels(import->scene);
     const bool is_large = texels > MOST_TEXELS_AT_ONCE || !vxl_texels_fit_easily(import->context, texels);
-    return (import->defers_textures && is_large) || vxl_may_have_tiles(plan);
+    /* A later reading is silent, so what else is broken must show after it. */
+    const bool is_later_reading = import->broken_images && import->broken_images->entries;
+    return (import->defers_textures && is_large) || is_later_reading || vxl_may_have_tiles(plan);
 }
 
 /* A broken image changes what its materials are made of, so they are planned again. */
