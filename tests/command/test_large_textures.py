@@ -196,6 +196,14 @@ class LargeTextures(JobTest):
         idle = self.peak_and_hash(4)[0]
         self.assertLess(self.peak_and_hash(4, model="wall.obj")[0] - idle, 96 if SANITIZED else 24)
 
+    def test_a_source_whose_textures_exceed_its_share_runs_alone(self):
+        self.write("in/big.png", halves(4096))
+        for name in "ab":
+            self.write(f"in/{name}.gltf", wall().paint("big.png").text())
+        self.run_job("--memory", "128M", "--threads", 2, format="svoz", height=1800, device="cpu")
+        self.assertNotIn("--memory", self.errors)
+        self.assertEqual(sorted(self.results()), ["a.svoz", "b.svoz"])
+
     def test_needing_more_than_the_cap_is_a_warning(self):
         self.write("wall.glb", wall().paint(noise(2000, 1200)).binary())
         self.result("wall.glb", 8, *TIGHT)

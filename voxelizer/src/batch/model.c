@@ -72,6 +72,7 @@ static vxl_status refresh_view(vxl_context *context, vxl_batch_model *model) {
 }
 
 typedef struct view_survey {
+    vxl_batch_worker *worker;
     vxl_batch_model *model;
     vxl_texel_survey survey;
 } view_survey;
@@ -79,7 +80,9 @@ typedef struct view_survey {
 static vxl_status survey_view(vxl_context *context, void *user, vxl_texel_needs *needs) {
     const view_survey *own = user;
     VXL_TRY(refresh_view(context, own->model));
-    return own->survey.run(context, own->survey.user, needs);
+    VXL_TRY(own->survey.run(context, own->survey.user, needs));
+    own->worker->is_deferred = own->worker->hand && vxl_needed_bytes(needs) > context->budget.cap;
+    return own->worker->is_deferred ? VXL_CANCELLED : VXL_OK;
 }
 
 vxl_status vxl_batch_model_finish(vxl_batch_worker *worker, vxl_batch_model *model, vxl_texel_survey survey) {
@@ -87,7 +90,7 @@ vxl_status vxl_batch_model_finish(vxl_batch_worker *worker, vxl_batch_model *mod
         return VXL_OK;
     const double start = vxl_seconds();
     VXL_TRY(vxl_finish_loading(model->unfinished,
-                               (vxl_texel_survey){survey_view, &(view_survey){model, survey}}));
+                               (vxl_texel_survey){survey_view, &(view_survey){worker, model, survey}}));
     vxl_loading_free(model->unfinished);
     model->unfinished = NULL;
     VXL_TRY(refresh_view(worker->context, model));

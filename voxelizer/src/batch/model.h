@@ -18,7 +18,8 @@ typedef struct vxl_batch_model {
 
 /* Begins the worker's record. Follow it with vxl_batch_model_free() whatever it returns. */
 vxl_status vxl_batch_model_load(vxl_batch_worker *worker, vxl_batch_model *model);
-/* Decodes any textures that wait, for the subjects that the survey covers. No voxel can be made before. */
+/* Decodes any textures that wait, for the subjects that the survey covers. No voxel can be made before.
+ * VXL_CANCELLED if the worker is one of several, and they exceed its share of the memory. */
 vxl_status vxl_batch_model_finish(vxl_batch_worker *worker, vxl_batch_model *model, vxl_texel_survey survey);
 /* Makes `scene` the selected parts of at least that size. There may be none. */
 vxl_status vxl_batch_model_cull(const vxl_batch_worker *worker, vxl_batch_model *model, double least_size);

@@ -164,7 +164,7 @@ static vxl_status read_without_broken_images(vxl_loading *loading) {
     reading *again = NULL;
     const vxl_status status = vxl_import_check_files(first, start_reading_quietly(loading, &again));
     vxl_scene *unwanted = again ? again->import.scene : NULL;
-    if (status == VXL_OK) {
+    if (status == VXL_OK && unwanted) {
         const vxl_scene old = *first->scene;
         *first->scene = *unwanted;
         *unwanted = old;

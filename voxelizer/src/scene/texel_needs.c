@@ -32,8 +32,9 @@ void vxl_need_all_texels(vxl_texel_needs *needs) {
 /* Drops repeated patches. A level whose patches add up to half of it becomes whole instead. */
 static void merge_patches(vxl_texel_needs *needs) {
     vxl_patch *patches = needs->patches.at;
-    if (needs->patches.count > 0)
-        qsort(patches, needs->patches.count, sizeof *patches, vxl_compare_patches);
+    if (needs->patches.count == needs->distinct_patches)
+        return;
+    qsort(patches, needs->patches.count, sizeof *patches, vxl_compare_patches);
     size_t kept = 0;
     size_t first_of_level = 0;
     uint64_t area = 0;
@@ -64,6 +65,18 @@ bool vxl_need_patch(vxl_texel_needs *needs, const vxl_patch *patch) {
     const vxl_status status = VXL_APPEND(NULL, needs->patches, patch, 1);
     pthread_mutex_unlock(&needs->lock);
     return status == VXL_OK;
+}
+
+uint64_t vxl_needed_bytes(vxl_texel_needs *needs) {
+    merge_patches(needs);
+    uint64_t texels = 0;
+    for (size_t i = 0; i < needs->scene->textures.count; i++) {
+        vxl_texture texture = needs->scene->textures.at[i];
+        texels = vxl_texture_lay_out(&texture, needs->first_whole_levels[i], texels);
+    }
+    for (size_t i = 0; i < needs->patches.count; i++)
+        texels += (uint64_t)needs->patches.at[i].size[0] * needs->patches.at[i].size[1];
+    return texels * sizeof(uint32_t);
 }
 
 vxl_status vxl_lay_out_needs(vxl_context *context, vxl_texel_needs *needs, vxl_scene *scene) {

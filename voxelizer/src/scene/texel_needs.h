@@ -33,5 +33,8 @@ static inline bool vxl_needs_whole_level(const vxl_texel_needs *needs, uint32_t 
 }
 bool vxl_need_patch(vxl_texel_needs *needs, const vxl_patch *patch);
 
+/* Of the whole levels and the patches. */
+uint64_t vxl_needed_bytes(vxl_texel_needs *needs);
+
 /* Gives the textures of that scene their levels, its patches, and zeroed room for them. */
 vxl_status vxl_lay_out_needs(vxl_context *context, vxl_texel_needs *needs, vxl_scene *scene);

@@ -24,17 +24,6 @@ uint64_t vxl_count_all_texels(const vxl_scene *scene) {
     return count;
 }
 
-uint64_t vxl_count_kept_texels(const vxl_scene *scene) {
-    uint64_t count = 0;
-    for (const vxl_texture *texture = scene->textures.at; texture != VXL_END(scene->textures); texture++) {
-        for (uint32_t level = 0; level < texture->level_count; level++)
-            count += vxl_level_is_whole(texture, level) ? vxl_level_texels(texture, level) : 0;
-    }
-    for (size_t i = 0; i < scene->patches.count; i++)
-        count += (uint64_t)scene->patches.at[i].size[0] * scene->patches.at[i].size[1];
-    return count;
-}
-
 vxl_status vxl_check_texel_count(vxl_context *context, uint64_t count) {
     if (count > VXL_MAX_TEXELS)
         return VXL_FAIL(context, VXL_ERROR_LIMIT,

@@ -31,8 +31,6 @@ static inline bool vxl_has_level(const vxl_texture *texture, uint32_t level) {
 uint64_t vxl_texture_lay_out(vxl_texture *texture, uint32_t first_whole_level, uint64_t first_texel);
 /* As if all levels of all textures were whole. */
 uint64_t vxl_count_all_texels(const vxl_scene *scene);
-/* In its whole levels and its patches. */
-uint64_t vxl_count_kept_texels(const vxl_scene *scene);
 /* Refuses more than a scene can hold. */
 vxl_status vxl_check_texel_count(vxl_context *context, uint64_t count);
 

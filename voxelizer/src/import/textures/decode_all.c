@@ -22,7 +22,7 @@ static uint64_t room_to_decode(const vxl_context *context, uint64_t taken) {
     return cap ? cap - vxl_min_size(taken, cap) : VXL_MAX_TEXELS * sizeof(uint32_t);
 }
 
-static vxl_status lay_out(vxl_context *context, vxl_scene *scene, vxl_texel_survey survey) {
+static vxl_status lay_out(vxl_context *context, vxl_scene *scene, vxl_texel_survey survey, uint64_t *bytes) {
     const uint64_t all = vxl_count_all_texels(scene);
     const bool keeps_all = !survey.run || (all <= TEXELS_PER_TRIANGLE * scene->totals.usable_triangles &&
                                            vxl_texels_fit_easily(context, all));
@@ -31,6 +31,7 @@ static vxl_status lay_out(vxl_context *context, vxl_scene *scene, vxl_texel_surv
     if (keeps_all)
         vxl_need_all_texels(&needs);
     vxl_status status = keeps_all ? VXL_OK : survey.run(context, survey.user, &needs);
+    *bytes = vxl_needed_bytes(&needs);
     if (status == VXL_OK)
         status = vxl_lay_out_needs(context, &needs, scene);
     vxl_texel_needs_end(&needs);
@@ -60,7 +61,7 @@ typedef struct decoders {
 
 static vxl_status advance(void *user, uint64_t texels) {
     decoders *all = user;
-    const uint64_t done = all->done += texels;
+    const uint64_t done = atomic_fetch_add(&all->done, texels) + texels;
     if (pthread_equal(pthread_self(), all->caller) && !all->is_cancelled &&
         (texels == 0 || done - all->reported >= TEXELS_BETWEEN_REPORTS)) {
         all->reported = done;
@@ -126,8 +127,8 @@ vxl_status vxl_decode_textures(vxl_texture_plan *plan, vxl_texel_survey survey, 
     vxl_context *context = plan->import->context;
     vxl_scene *scene = plan->import->scene;
     *has_broken_image = false;
-    VXL_TRY(lay_out(context, scene, survey));
-    const uint64_t kept = vxl_count_kept_texels(scene) * sizeof(uint32_t);
+    uint64_t kept = 0;
+    VXL_TRY(lay_out(context, scene, survey, &kept));
     decoders all = {plan,
                     calloc(plan->recipes.count + 1, sizeof *all.outcomes),
                     room_to_decode(context, survey.run ? kept : 0),
