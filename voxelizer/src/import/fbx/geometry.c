@@ -113,12 +113,14 @@ static vxl_status plan_geometries(vxl_fbx *fbx) {
     return VXL_OK;
 }
 
-/* NULL past the last. */
+/* The points, the corners, and each layer's values and references. */
+static uint32_t array_count(const vxl_fbx_geometry *geometry) {
+    return 2 + (geometry->layers ? 2 * geometry->layer_count : 0);
+}
+
 static vxl_fbx_array *array_of(vxl_fbx_geometry *geometry, uint32_t number) {
     if (number < 2)
         return number == 0 ? &geometry->points : &geometry->corners;
-    if (!geometry->layers || number / 2 > geometry->layer_count)
-        return NULL;
     vxl_fbx_layer *layer = &geometry->layers[number / 2 - 1];
     return number % 2 == 0 ? &layer->values : &layer->references;
 }
@@ -146,10 +148,10 @@ static size_t stored_bytes(const vxl_fbx_array *array) {
 }
 
 static void decode_arrays(const vxl_fbx *fbx, vxl_fbx_geometry *geometry, bool shading) {
-    vxl_fbx_array *array = NULL;
-    for (uint32_t number = 0; geometry->status == VXL_OK && (array = array_of(geometry, number)); number++) {
+    for (uint32_t number = 0; geometry->status == VXL_OK && number < array_count(geometry); number++) {
         if (is_shading(geometry, number) != shading)
             continue;
+        vxl_fbx_array *array = array_of(geometry, number);
         vxl_fbx_decode(&fbx->document, array);
         geometry->status = array->status;
     }
@@ -187,10 +189,11 @@ static vxl_status add_if_large(decoding *work, large_task task) {
 static vxl_status run_large_tasks(decoding *work) {
     const vxl_fbx *fbx = work->fbx;
     for (vxl_fbx_geometry *geometry = fbx->geometries.at; geometry != VXL_END(fbx->geometries); geometry++) {
-        vxl_fbx_array *array = NULL;
-        for (uint32_t number = 0; (array = array_of(geometry, number)); number++)
-            VXL_TRY(add_if_large(
-                work, (large_task){is_shading(geometry, number) ? stored_bytes(array) : 0, array}));
+        for (uint32_t number = 0; number < array_count(geometry); number++) {
+            vxl_fbx_array *array = array_of(geometry, number);
+            if (is_shading(geometry, number))
+                VXL_TRY(add_if_large(work, (large_task){stored_bytes(array), array}));
+        }
         VXL_TRY(add_if_large(work, (large_task){shape_bytes(geometry), NULL, geometry}));
     }
     if (work->large.count > 0)
@@ -201,10 +204,9 @@ static vxl_status run_large_tasks(decoding *work) {
 
 /* All but the points, so that the next geometry can have their memory. */
 static void free_arrays(vxl_fbx_geometry *geometry) {
-    vxl_fbx_array *array = NULL;
-    for (uint32_t number = 1; (array = array_of(geometry, number)); number++) {
-        free(array->data);
-        array->data = NULL;
+    for (uint32_t number = 1; number < array_count(geometry); number++) {
+        free(array_of(geometry, number)->data);
+        array_of(geometry, number)->data = NULL;
     }
     free(geometry->polygons.at);
     geometry->polygons.at = NULL;
@@ -227,9 +229,8 @@ static void finish_geometries(void *argument, size_t task) {
 }
 
 static vxl_status explain_failure(const vxl_fbx *fbx, vxl_fbx_geometry *geometry, vxl_word name) {
-    vxl_fbx_array *array = NULL;
-    for (uint32_t number = 0; (array = array_of(geometry, number)); number++)
-        VXL_TRY(vxl_fbx_read_array(&fbx->document, array));
+    for (uint32_t number = 0; number < array_count(geometry); number++)
+        VXL_TRY(vxl_fbx_read_array(&fbx->document, array_of(geometry, number)));
     if (geometry->status == VXL_ERROR_MEMORY)
         return VXL_OUT_OF_MEMORY(fbx->context);
     if (geometry->status == VXL_ERROR_LIMIT)

@@ -146,11 +146,12 @@ static void convert_times(const vxl_fbx_animator *take, vxl_fbx_key *keys, size_
                                  i > 0 ? keys[i - 1].time : -longest, longest);
 }
 
-static bool varies(const vxl_fbx_key *keys, size_t count) {
+bool vxl_fbx_keys_vary(const vxl_fbx_key *keys, size_t count, double tolerance) {
     bool found = false;
-    for (size_t i = 0; i + 1 < count; i++)
-        found |= keys[i].value != keys[i + 1].value ||
-                 ((keys[i].flags & VXL_FBX_CUBIC) && (keys[i].slopes[0] != 0 || keys[i].slopes[1] != 0));
+    for (const vxl_fbx_key *key = keys; key + 1 < keys + count; key++) {
+        const double slope = key->flags & VXL_FBX_CUBIC ? fabsf(key->slopes[0]) + fabsf(key->slopes[1]) : 0;
+        found |= !(fabs(key[1].value - keys[0].value) + slope * (key[1].time - key->time) <= tolerance);
+    }
     return found;
 }
 
@@ -165,7 +166,7 @@ vxl_status vxl_fbx_read_curve(vxl_fbx_animator *take, const vxl_fbx_record *reco
     vxl_fbx_key *keys = take->keys.at + first;
     convert_times(take, keys, count);
     vxl_fbx_complete_slopes(keys, count);
-    *curve = (vxl_fbx_curve){first, varies(keys, count) ? (uint32_t)count : 0, keys[0].value};
+    *curve = (vxl_fbx_curve){first, vxl_fbx_keys_vary(keys, count, 0) ? (uint32_t)count : 0, keys[0].value};
     read_extrapolation(&take->fbx->document, record, curve);
 
     take->first = vxl_min(take->first, keys[0].time);

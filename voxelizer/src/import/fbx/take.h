@@ -75,6 +75,8 @@ enum { VXL_FBX_WORK_FOR_A_KEY = 1024 };
 
 /* keys.c. From an AnimationCurve, or in version 6 a Channel. Without keys, the curve's value stays. */
 vxl_status vxl_fbx_read_curve(vxl_fbx_animator *take, const vxl_fbx_record *record, vxl_fbx_curve *curve);
+/* Whether they may stray further than that from the first one's value. */
+bool vxl_fbx_keys_vary(const vxl_fbx_key *keys, size_t count, double tolerance);
 
 /* curves.c. The first works out the slopes that the file leaves open. */
 void vxl_fbx_complete_slopes(vxl_fbx_key *keys, size_t count);

@@ -30,7 +30,18 @@ static uint32_t find_target(const vxl_fbx_animator *take, const vxl_fbx_object *
     return object->number;
 }
 
-static vxl_status add_track(vxl_fbx_animator *take, uint32_t number, const vxl_fbx_track *track) {
+/* A baked scale often differs from key to key only by rounding, which every descendant would have to follow.
+ */
+static void drop_rounding(const vxl_fbx_animator *take, vxl_fbx_curve *curve) {
+    const double tolerance = VXL_FBX_TOLERANCE / 20 * fabs(curve->value);
+    if (curve->key_count > 0 &&
+        !vxl_fbx_keys_vary(take->keys.at + curve->first_key, curve->key_count, tolerance))
+        curve->key_count = 0;
+}
+
+static vxl_status add_track(vxl_fbx_animator *take, uint32_t number, vxl_fbx_track *track) {
+    for (int axis = 0; track->vector == VXL_FBX_SCALING && axis < 3; axis++)
+        drop_rounding(take, &track->curves[axis]);
     vxl_fbx_target *target = &take->targets[number];
     const uint32_t added = (uint32_t)take->tracks.count;
     VXL_TRY(VXL_APPEND(take->fbx->context, take->tracks, track, 1));
