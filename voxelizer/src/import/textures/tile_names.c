@@ -11,40 +11,41 @@ typedef enum numbering { UDIM, FROM_ZERO, FROM_ONE } numbering;
 
 typedef struct token {
     const char *text;
-    numbering numbers;
     const char *prefix;
+    numbering numbers;
     bool has_case;
 } token;
 
-static const token tokens[] = {{"<UDIM>", UDIM, ""},
-                               {"%(UDIM)d", UDIM, ""},
-                               {"${UDIM}", UDIM, ""},
-                               {"{UDIM}", UDIM, ""},
-                               {"$UDIM", UDIM, ""},
-                               {"_MAPID_", UDIM, "", true},
-                               {"<UVTILE>", FROM_ONE, ""},
-                               {"%(UVTILE)d", FROM_ONE, ""},
-                               {"<TILE>", FROM_ONE, "_"},
-                               {"u<U>_v<V>", FROM_ONE, "", true},
-                               {"u<u>_v<v>", FROM_ZERO, "", true}};
-static const token first_tile = {"1001", UDIM, ""};
+static const token tokens[] = {{"<UDIM>", "", UDIM},
+                               {"%(UDIM)d", "", UDIM},
+                               {"${UDIM}", "", UDIM},
+                               {"{UDIM}", "", UDIM},
+                               {"$UDIM", "", UDIM},
+                               {"_MAPID_", "", UDIM, true},
+                               {"<UVTILE>", "", FROM_ONE},
+                               {"%(UVTILE)d", "", FROM_ONE},
+                               {"<TILE>", "_", FROM_ONE},
+                               {"u<U>_v<V>", "", FROM_ONE, true},
+                               {"u<u>_v<v>", "", FROM_ZERO, true}};
+static const token first_tile = {"1001", "", UDIM};
 
 typedef struct match {
     const token *token; /* NULL if there is none */
     size_t start, end;
 } match;
 
-/* Past the token, or NULL if the name does not start with it. A URI has its brackets as percent escapes. */
-static const char *after_token(const char *name, const token *wanted) {
+/* Its length at the name's start, or 0 if it is not there. A URI has its brackets as percent escapes. */
+static size_t length_of_token(const char *name, const token *wanted) {
+    size_t length = 0;
     for (const char *letter = wanted->text; *letter; letter++) {
-        if (vxl_escaped_byte(name) == *letter)
-            name += 3;
-        else if (wanted->has_case ? *name == *letter : strncasecmp(name, letter, 1) == 0)
-            name++;
+        if (vxl_escaped_byte(name + length) == *letter)
+            length += 3;
+        else if (wanted->has_case ? name[length] == *letter : strncasecmp(name + length, letter, 1) == 0)
+            length++;
         else
-            return NULL;
+            return 0;
     }
-    return name;
+    return length;
 }
 
 /* A number counts only in the file's own name, and not as part of a longer one. The last is the tile's. */
@@ -52,9 +53,9 @@ static match find_token(const char *name) {
     match number = {0};
     for (size_t i = 0; name[i]; i++) {
         for (const token *wanted = tokens; wanted < tokens + sizeof tokens / sizeof *tokens; wanted++) {
-            const char *end = after_token(name + i, wanted);
-            if (end)
-                return (match){wanted, i, (size_t)(end - name)};
+            const size_t end = i + length_of_token(name + i, wanted);
+            if (end > i)
+                return (match){wanted, i, end};
         }
         const size_t length = strlen(first_tile.text);
         if (name[i] == '/' || name[i] == '\\')
@@ -79,12 +80,13 @@ vxl_status vxl_add_tile_image(vxl_import *import, uint32_t image, uint32_t tile,
     const vxl_image set = import->images.at[image];
     const char *name = vxl_name_of(import->scene, set.name);
     const match found = find_token(name);
-    const uint32_t first = found.token->numbers == FROM_ONE;
+    const token *form = found.token ? found.token : &first_tile;
+    const uint32_t first = form->numbers == FROM_ONE;
     char number[32];
-    if (found.token->numbers == UDIM)
+    if (form->numbers == UDIM)
         snprintf(number, sizeof number, "%u", VXL_FIRST_UDIM + tile);
     else
-        snprintf(number, sizeof number, "%su%u_v%u", found.token->prefix, first + tile % VXL_TILE_COLUMNS,
+        snprintf(number, sizeof number, "%su%u_v%u", form->prefix, first + tile % VXL_TILE_COLUMNS,
                  first + tile / VXL_TILE_COLUMNS);
     char *own = malloc(strlen(name) + sizeof number);
     if (!own)
