@@ -57,6 +57,8 @@ class Syntax(FbxTest):
             for length in (30, len(content) // 2, len(content) - 1):
                 with self.subTest(name=name, length=length):
                     self.assert_unreadable("a.fbx", content[:length], "cut short")
+        opening = "".join(still(6100).text().partition("Connections:")[:2])
+        self.assert_unreadable("a.fbx", opening, "cut short")
 
     def test_damage_is_named(self):
         scene = Scene()

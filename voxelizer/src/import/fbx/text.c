@@ -158,6 +158,8 @@ static vxl_status parse_records(vxl_fbx_document *document, const char **at, int
             return unexpected(document, record.name);
         ++*at;
         VXL_TRY(skip_values(document, at, &record));
+        if (record.values == record.values_end && !**at)
+            return VXL_FBX_CUT_SHORT(document->context);
         const size_t number = document->records.count;
         VXL_TRY(vxl_fbx_open_record(document, record, depth));
         if (**at != '{')
