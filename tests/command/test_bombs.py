@@ -80,7 +80,8 @@ class Bombs(CommandTest):
         self.write("wall.mtl", "newmtl paint\nmap_Kd a.png\n")
         job = ["a.obj", 8, "out.svo"]
         self.assert_defused("a.png", blank_png(32768, 1025), "limit of 32,768 a side", *job)
-        self.assert_defused("a.png", blank_png(16384, 257), "memory", *job)
+        self.assert_defused("a.png", blank_png(16384, 257), "memory", "bake", "a.obj", "out.vxb")
+        self.call(*job, preexec_fn=cap)  # a job keeps only the texels that it needs
         self.write("a.png", blank_png(4, 2000))
         self.assertRegex(self.call(*job, preexec_fn=cap)[1], "left out.*far more data than its pixels need")
         self.assert_defused("a.png", blank_png(16384, 257), "limit of 16,777,216 pixels",

@@ -5,6 +5,7 @@
 
 #include <dirent.h>
 #include <ftw.h>
+#include <glob.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -247,12 +248,47 @@ TEST(reading_models) {
                           {bake, SAMPLE("ply/plain.ply"), "a.vxb"},
                           {voxelize, SAMPLE("gltf/crowd.gltf"), "a.svo"},
                           {bake, SAMPLE("gltf/puppet.glb"), "a.vxb"},
-                          {bake, SAMPLE("assimp/wall.dae"), "a.vxb"},
+                          {bake, SAMPLE("gltf/packed.glb"), "a.vxb"},
+                          {bake, SAMPLE("gltf/shiny.glb"), "a.vxb"},
+                          {bake, SAMPLE("stl/solids.stl"), "a.vxb"},
+                          {bake, SAMPLE("ply/materials.ply"), "a.vxb"},
+                          {bake, SAMPLE("ifc/inches.ifc"), "a.vxb"},
+                          {bake, SAMPLE("dae/wall.dae"), "a.vxb"},
                           {voxelize,
                            SAMPLE("vxb/puppet.vxb.gz"),
                            "a.svo",
                            {.flags = VXL_LOAD_OPAQUE, .animation = "bend", .time = 0.5}}};
     fail_all(tasks, COUNT_OF(tasks));
+}
+
+TEST(reading_fbx_3mf_and_archives) {
+    const task tasks[] = {
+        {bake, SAMPLE("fbx/moving.fbx"), "a.vxb"},    {voxelize, SAMPLE("fbx/still-text.fbx"), "a.svo"},
+        {bake, SAMPLE("fbx/old-text.fbx"), "a.vxb"},  {bake, SAMPLE("3mf/materials.3mf"), "a.vxb"},
+        {voxelize, SAMPLE("3mf/bambu.3mf"), "a.svo"}, {bake, SAMPLE("3mf/prusa.3mf"), "a.vxb"},
+        {bake, SAMPLE("zip/wall.zip"), "a.vxb"},      {bake, SAMPLE("zip/nested.zip"), "a.vxb"}};
+    fail_all(tasks, COUNT_OF(tasks));
+}
+
+TEST(reading_images) {
+    glob_t images;
+    assert_int_equal(glob(SAMPLE("image/*"), 0, NULL, &images), 0);
+    for (size_t i = 0; i < images.gl_pathc; i++) {
+        FILE *model = fopen(scratch_path("a.ply"), "w");
+        fprintf(model,
+                "ply\nformat ascii 1.0\ncomment TextureFile %s\nelement vertex 3\nproperty float x\nproperty "
+                "float y\n"
+                "property float z\nproperty float u\nproperty float v\nelement face 1\nproperty list uchar "
+                "int vertex_index\n"
+                "end_header\n0 0 0 0 0\n1 0 0 1 0\n0 1 0 0 1\n3 0 1 2\n",
+                images.gl_pathv[i]);
+        fclose(model);
+        char *path = strdup(scratch_path("a.ply"));
+        fail_all(&(task){voxelize, path, "a.svo", .load.texture_dir = SAMPLE("image")}, 1);
+        unlink(path);
+        free(path);
+    }
+    globfree(&images);
 }
 
 TEST(voxelizing) {
@@ -305,9 +341,13 @@ TEST(batches) {
 }
 
 int main(int argc, char **argv) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(reading_models), cmocka_unit_test(voxelizing),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(reading_models),
+                                       cmocka_unit_test(reading_fbx_3mf_and_archives),
+                                       cmocka_unit_test(reading_images),
+                                       cmocka_unit_test(voxelizing),
                                        cmocka_unit_test(reading_voxel_files),
-                                       cmocka_unit_test(writing_each_format), cmocka_unit_test(batches)};
+                                       cmocka_unit_test(writing_each_format),
+                                       cmocka_unit_test(batches)};
     cmocka_set_test_filter(argc > 1 ? argv[1] : NULL);
     return RUN_TESTS(tests);
 }

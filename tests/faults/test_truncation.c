@@ -73,6 +73,17 @@ TEST(baked_scenes_gltf_and_stl) {
     cut_everywhere(SAMPLES_DIR "/stl/*", read_model, 0);
 }
 
+TEST(fbx_3mf_and_archives) {
+    cut_everywhere(SAMPLES_DIR "/fbx/*", read_model, 0);
+    cut_everywhere(SAMPLES_DIR "/3mf/*", read_model, 0);
+    cut_everywhere(SAMPLES_DIR "/zip/*", read_model, 0);
+}
+
+TEST(collada_and_ifc_may_lose_only_their_line_end) {
+    cut_everywhere(SAMPLES_DIR "/dae/*", read_model, 1);
+    cut_everywhere(SAMPLES_DIR "/ifc/*", read_model, 1);
+}
+
 TEST(jobs_and_tilesets_may_lose_only_their_line_end) {
     cut_everywhere(SAMPLES_DIR "/job/*", read_job, 0);
     cut_everywhere(SAMPLES_DIR "/tileset/*.json", read_tileset, 1);
@@ -93,7 +104,10 @@ TEST(obj_and_mtl_may_end_after_any_statement) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(voxel_files), cmocka_unit_test(baked_scenes_gltf_and_stl),
+        cmocka_unit_test(voxel_files),
+        cmocka_unit_test(fbx_3mf_and_archives),
+        cmocka_unit_test(collada_and_ifc_may_lose_only_their_line_end),
+        cmocka_unit_test(baked_scenes_gltf_and_stl),
         cmocka_unit_test(jobs_and_tilesets_may_lose_only_their_line_end),
         cmocka_unit_test(ply_and_off_may_lose_only_their_line_end_or_a_faces_colour),
         cmocka_unit_test(obj_and_mtl_may_end_after_any_statement)};
