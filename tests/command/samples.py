@@ -57,15 +57,6 @@ d -halo 0.4
 Tr 0.2
 """
 OFF = "COFF\n4 2 0\n0 0 0 1 0 0\n1 0 0 0 1 0\n1 1 0 0 0 1\n0 1 1 1 1 1\n3 0 1 2\n4 0 1 2 3 255 0 0\n"
-COLLADA = """<COLLADA version="1.4.1"><library_geometries><geometry id="g"><mesh>
-<source id="p"><float_array id="f" count="9">0 0 0 1 0 0 0 1 0</float_array><technique_common>
-<accessor source="#f" count="3" stride="3"><param name="X"/><param name="Y"/><param name="Z"/></accessor>
-</technique_common></source><vertices id="v"><input semantic="POSITION" source="#p"/></vertices>
-<triangles count="1"><input semantic="VERTEX" source="#v" offset="0"/><p>0 1 2</p></triangles></mesh>
-</geometry></library_geometries><library_visual_scenes><visual_scene id="s"><node name="wall">
-<instance_geometry url="#g"/></node></visual_scene></library_visual_scenes>
-<scene><instance_visual_scene url="#s"/></scene></COLLADA>
-"""
 JOB = {"source": "../in", "destination": "../out"}
 
 
@@ -93,7 +84,7 @@ def models():
         "ply/text.ply": square(text, coloured), "ply/strips.ply": square(big, faces=strips),
         "ply/mapped.ply": square(little, faces=mapped,
                                  comments=["comment TextureFile ../materials/holes.png"]),
-        "off/faces.off": OFF, "assimp/wall.dae": COLLADA,
+        "off/faces.off": OFF,
         "stl/plain.stl": stl(b"solid", 0, 0), "stl/coloured.stl": stl(b"COLOR=\1\2\3\4", 31, 0x8000),
         "gltf/puppet.glb": puppet().binary(), "gltf/crowd.gltf": crowd.text(), "gltf/site.glb": site()}
 

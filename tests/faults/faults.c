@@ -65,16 +65,16 @@ __attribute__((destructor)) static void report_unused_fault(void) {
         fputs("the fault never came\n", stderr);
 }
 
-/* Assimp may crash without memory, which is why it can be run in a child process. So may libtiff 4.5, and
- * the dynamic loader aborts. Jansson 2.14 drops a letter
- * when the buffer for a word cannot double. */
+/* Assimp may crash without memory, which is why it can be run in a child process. So may libtiff 4.5 and
+ * libwebp 1.2, and the dynamic loader aborts. Jansson 2.14 drops a letter when the buffer for a word cannot
+ * double. */
 static bool is_spared(void *caller, size_t bytes) {
     struct dl_find_object found;
     if (_dl_find_object(caller, &found) != 0)
         return false;
     const char *library = found.dlfo_link_map->l_name;
     return strstr(library, "libassimp") || strstr(library, "libstdc++") || strstr(library, "libtiff") ||
-           strstr(library, "ld-linux") ||
+           strstr(library, "libwebp") || strstr(library, "ld-linux") ||
            (strstr(library, "libjansson") && bytes >= 32 && (bytes & (bytes - 1)) == 0);
 }
 

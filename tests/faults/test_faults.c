@@ -284,7 +284,9 @@ TEST(reading_images) {
                 images.gl_pathv[i]);
         fclose(model);
         char *path = strdup(scratch_path("a.ply"));
-        fail_all(&(task){voxelize, path, "a.svo", .load.texture_dir = SAMPLE("image")}, 1);
+        fail_all(&(task){voxelize, path, "a.svo",
+                         .load = {.flags = VXL_LOAD_OPAQUE, .texture_dir = SAMPLE("image")}},
+                 1);
         unlink(path);
         free(path);
     }

@@ -81,7 +81,7 @@ TEST(fbx_3mf_and_archives) {
 
 TEST(collada_and_ifc_may_lose_only_their_line_end) {
     cut_everywhere(SAMPLES_DIR "/dae/*", read_model, 1);
-    cut_everywhere(SAMPLES_DIR "/ifc/*", read_model, 1);
+    cut_everywhere(SAMPLES_DIR "/ifc/*", read_model, strlen(";\n"));
 }
 
 TEST(jobs_and_tilesets_may_lose_only_their_line_end) {

@@ -31,6 +31,7 @@ void try_record(const char *path, uint32_t choice);
 void seal_baked(uint8_t *data, size_t bytes);
 void seal_svoz(uint8_t *data, size_t bytes);
 void seal_record(uint8_t *data, size_t bytes);
+void seal_zip(uint8_t *data, size_t bytes);
 
 /* Until it is called with NULL, to write or remove anything outside this folder is a finding. */
 void confine_to(const char *folder);

@@ -35,7 +35,8 @@ static void voxelize(const vxl_scene *scene, uint32_t choice) {
 }
 
 void try_model(const char *path, uint32_t choice) {
-    const bool is_posed = choice % 3 == 0 && (strstr(path, "vxb") || strstr(path, "gltf"));
+    const bool is_posed =
+        choice % 3 == 0 && (strstr(path, "vxb") || strstr(path, "gltf") || strstr(path, "fbx"));
     const vxl_load_options options = {sizeof options,
                                       VXL_LOAD_IN_PROCESS | (choice % 5 == 0 ? VXL_LOAD_OPAQUE : 0), NULL,
                                       !is_posed    ? NULL

@@ -45,3 +45,19 @@ void seal_record(uint8_t *data, size_t bytes) {
     checksum = vxl_record_checksum(data + 1, bytes - 1);
     memcpy(data + 1, &checksum, sizeof checksum);
 }
+
+/* Of each stored member, in its entry of the central directory and in its local header. */
+void seal_zip(uint8_t *data, size_t bytes) {
+    enum { ENTRY_BYTES = 46, LOCAL_BYTES = 30 };
+    for (size_t entry = 0; entry + ENTRY_BYTES <= bytes; entry++) {
+        const uint64_t local = number_at(data + entry + 42, 4);
+        if (memcmp(data + entry, "PK\1\2", 4) != 0 || number_at(data + entry + 10, 2) != 0 ||
+            local + LOCAL_BYTES > bytes)
+            continue;
+        const uint64_t start =
+            local + LOCAL_BYTES + number_at(data + local + 26, 2) + number_at(data + local + 28, 2);
+        const uint64_t length = number_at(data + entry + 20, 4);
+        put_checksum(data, bytes, start, length, entry + 16);
+        put_checksum(data, bytes, start, length, local + 14);
+    }
+}

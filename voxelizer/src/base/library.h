@@ -20,11 +20,13 @@ typedef struct vxl_library {
     atomic_bool is_loaded;
 } vxl_library;
 
-#define VXL_FUNCTION_POINTER(function) __typeof__(function) *function; // NOLINT(bugprone-macro-parentheses)
+// NOLINTBEGIN(bugprone-macro-parentheses): these arguments are names that are declared
+#define VXL_FUNCTION_POINTER(function) __typeof__(function) *function;
 #define VXL_FUNCTION_NAME(function) #function "\0"
 #define VXL_LIBRARY(name, file, FUNCTIONS)                                                                   \
     static struct { FUNCTIONS(VXL_FUNCTION_POINTER) } name;                                                  \
     static vxl_library name##_library = {file, FUNCTIONS(VXL_FUNCTION_NAME), &(name)}
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* Any thread may call it, any number of times. The library then stays loaded. VXL_ERROR_FILE if it is not
  * installed, with a message that starts with "it". */

@@ -50,6 +50,12 @@ static void on_warning(png_structp png, const char *message) {
         on_error(png, message);
 }
 
+/* For the time in which libpng makes its structs, when a failure shows as NULL. */
+static void stay_silent(png_structp png, const char *message) {
+    (void)png;
+    (void)message;
+}
+
 /* Passes over the chunks that do not change a pixel, so that no fault in them can stop libpng. */
 static vxl_status enter_next_chunk(png_reader *reader) {
     const uint8_t *head = NULL;
@@ -137,7 +143,7 @@ static vxl_status decode_large(vxl_decoding *image) {
     VXL_TRY(vxl_library_load(image->context, &libpng_library));
     png_reader reader = {image, .chunk_end = SIGNATURE_BYTES, .row_end = SIZE_MAX};
     errno = 0;
-    reader.png = libpng.png_create_read_struct(PNG_LIBPNG_VER_STRING, NULL, NULL, NULL);
+    reader.png = libpng.png_create_read_struct(PNG_LIBPNG_VER_STRING, NULL, NULL, stay_silent);
     reader.info = libpng.png_create_info_struct(reader.png);
     libpng.png_set_error_fn(reader.png, &reader, on_error, on_warning);
     const vxl_status status = reader.info ? read_or_catch(&reader) : VXL_OUT_OF_MEMORY(image->context);
