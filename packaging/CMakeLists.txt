@@ -29,7 +29,8 @@ if(NOT PROJECT_IS_TOP_LEVEL) # where that may be the parent's own folder
     set(documents "${CMAKE_INSTALL_DATAROOTDIR}/doc/voxelizer")
 endif()
 install(FILES "${root}/LICENSE" DESTINATION "${documents}" COMPONENT voxelizer_runtime)
-install(FILES "${root}/third_party/block-colours.txt" DESTINATION "${documents}/third_party" COMPONENT voxelizer_runtime)
+install(FILES "${root}/third_party/block-colours.txt" "${root}/third_party/draco.txt"
+        DESTINATION "${documents}/third_party" COMPONENT voxelizer_runtime)
 install(FILES "${root}/README.md" "${root}/CHANGELOG.md" DESTINATION "${documents}"
         COMPONENT voxelizer_documentation)
 install(FILES "${root}/shaders/traverse.glsl" DESTINATION "${documents}/shaders" COMPONENT voxelizer_documentation)

@@ -165,7 +165,7 @@ class DeliveryChecks:
         self.assertEqual(files_under(self.from_deb / "share/zsh"),
                          {f"vendor-completions/_{name}" for name in PROGRAMS})
         notice = (self.from_deb / "share/doc/voxelizer/copyright").read_text()
-        for name in ("LICENSE", "third_party/block-colours.txt"):
+        for name in ("LICENSE", "third_party/block-colours.txt", "third_party/draco.txt"):
             self.assertIn((SOURCE / name).read_text(), notice)
         run("lintian", "--no-cfg", "--fail-on", "error,warning", "--suppress-tags",
             ",".join(EXCUSED_LINTIAN_TAGS + self.excused_lintian_tags), self.deb)
