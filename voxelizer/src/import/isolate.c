@@ -262,11 +262,3 @@ vxl_status vxl_run_isolated(vxl_import *import, const vxl_isolated_reader *reade
     VXL_TRY(vxl_import_start_other_work(import));
     return reader->read(import, reader->argument);
 }
-
-static vxl_status call_own_reader(vxl_import *import, const void *read) {
-    return (*(vxl_status(*const *)(vxl_import *))read)(import);
-}
-
-vxl_status vxl_read_isolated(vxl_import *import, vxl_status (*read)(vxl_import *import)) {
-    return vxl_run_isolated(import, &(vxl_isolated_reader){"its decoder", call_own_reader, &read});
-}

@@ -16,8 +16,6 @@ typedef struct vxl_isolated_reader {
 
 /* Runs it in a child, or in this process where the import's flags say so. Starts the import's other work. */
 vxl_status vxl_run_isolated(vxl_import *import, const vxl_isolated_reader *reader);
-/* The same for one of our own readers that calls a decoder. */
-vxl_status vxl_read_isolated(vxl_import *import, vxl_status (*read)(vxl_import *import));
 
 /* For a process just forked: none of the caller's handlers runs, no core is dumped, and it does not outlive
  * the thread that forked it. */
