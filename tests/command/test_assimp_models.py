@@ -38,7 +38,8 @@ class AssimpModels(CommandTest):
 
     def test_a_crash_a_hang_or_a_grab_for_memory_is_only_an_error(self):
         self.assert_unreadable("loop.dae", LOOP, "Assimp crashed")
-        self.assert_unreadable("cut.smd", 'version 1\nnodes\n0 "T', "(time allowed|Unexpected EOF)")  # 5.2 hangs
+        self.assert_unreadable("cut.smd", 'version 1\nnodes\n0 "T',
+                               "(time allowed|Unexpected EOF)")  # only 5.2 hangs
         self.assert_unreadable("vast.x", "xof 0303txt 0032\nMesh {\n2000000000;\n",
                                "Assimp crashed" if SANITIZED else "Assimp ran out of memory")
 

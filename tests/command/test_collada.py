@@ -126,6 +126,10 @@ class Precision(CommandTest):
             self.assert_refused([model, 8, "out.svo"], 1, "precision.* 1 cells; move it to the origin")
             self.assertRegex(self.call(model, 4, "out.svo")[1], "warning: .* 0.5 cells")
 
+    def test_a_model_smaller_than_the_step_is_refused_by_that_cause(self):
+        points = [(FAR + x / 10, FAR + y / 10, z) for x, y, z in SQUARE]
+        self.assert_unreadable("a.dae", collada(points=points), "precision")
+
     def test_far_triangles_outside_the_grid_do_not_matter(self):
         stray = [(1e9, 0, 0), (1e9, 1e3, 0), (1e9, 0, 1e3)]
         self.write("a.dae", collada(points=SQUARE + stray, indices="0 1 2 0 2 3 4 5 6 0 1 5", triangles=4,

@@ -9,7 +9,10 @@ typedef enum vxl_rounding {
     VXL_MAP_ROUNDED    /* so did places in the world, as in an IFC that Assimp read */
 } vxl_rounding;
 
-/* The way out of the last. */
+/* From here on floats step by a thousandth: a millimetre, if the unit is a metre. */
+#define VXL_FAR_FROM_ORIGIN 8192.0
+
+/* The way out of VXL_MAP_ROUNDED. */
 #define VXL_INSTALL_IFC_CONVERT                                                                              \
     "install IfcOpenShell (conda-forge's package ifcopenshell) so that its IfcConvert is on PATH"
 

@@ -1,5 +1,6 @@
 /* A whole Assimp scene: its hierarchy, and the meshes that hang in it. */
 #include "import/assimp/assimp.h"
+#include "scene/rounding.h"
 
 #include <stdlib.h>
 
@@ -103,6 +104,24 @@ static vxl_status attach_meshes(scene_reader *reader, uint32_t node) {
     return VXL_OK;
 }
 
+/* A model that is smaller than the floats' step there would seem to have only points and lines. */
+static vxl_status refuse_if_collapsed(const vxl_import *import) {
+    const vxl_scene *scene = import->scene;
+    double reach = 0;
+    for (const vxl_mesh *mesh = scene->meshes.at; mesh != VXL_END(scene->meshes); mesh++) {
+        if (mesh->face_count > 0)
+            return VXL_OK;
+        for (int axis = 0; axis < 3 && mesh->listed_face_count > 0 && mesh->not_finite_face_count == 0;
+             axis++)
+            reach = vxl_max(fabsf(vxl_vertex_of(scene, mesh, 0)[axis]), reach);
+    }
+    if (vxl_rounding_of(scene) != VXL_PARTS_ROUNDED || reach < VXL_FAR_FROM_ORIGIN)
+        return VXL_OK;
+    return VXL_FAIL(import->context, VXL_ERROR_LIMIT,
+                    "it lies so far from its origin that Assimp's floats lack the precision for any of its "
+                    "triangles; move it to the origin before exporting it, or export it as OBJ");
+}
+
 static vxl_status read_scene(scene_reader *reader) {
     vxl_import *import = reader->import;
     const struct aiScene *source = reader->result.scene;
@@ -112,6 +131,7 @@ static vxl_status read_scene(scene_reader *reader) {
     vxl_assimp_units(import, &reader->result);
     VXL_TRY(vxl_assimp_materials(import, &reader->result));
     VXL_TRY(add_meshes(reader));
+    VXL_TRY(refuse_if_collapsed(import));
     for (uint32_t node = 0; node < reader->source_nodes.count; node++)
         VXL_TRY(attach_meshes(reader, node));
     if (reader->guessed_weights)

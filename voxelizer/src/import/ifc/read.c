@@ -9,9 +9,6 @@
 #include "scene/axes.h"
 #include "scene/rounding.h"
 
-/* From here on floats step by a millimetre. */
-#define FAR_METRES 8192.0
-
 static vxl_status read_with_converter(vxl_import *import, const char *program, const vxl_step *step,
                                       double metres) {
     VXL_TRY(vxl_convert_ifc(import, program, step));
@@ -45,7 +42,8 @@ static vxl_status read_step(vxl_import *import, const vxl_step *step) {
     const bool has_converter =
         !(import->flags & VXL_LOAD_IN_PROCESS) && vxl_find_program("IfcConvert", program);
     const bool suits_assimp = VXL_HAS_ASSIMP && strncmp(step->schema, "IFC2", 4) == 0;
-    if (has_converter && (!suits_assimp || vxl_ifc_reach(step) * (metres > 0 ? metres : 1) >= FAR_METRES))
+    if (has_converter &&
+        (!suits_assimp || vxl_ifc_reach(step) * (metres > 0 ? metres : 1) >= VXL_FAR_FROM_ORIGIN))
         return read_with_converter(import, program, step, metres);
     if (!suits_assimp)
         return VXL_FAIL(context, VXL_ERROR_DATA, "it is %s, which %s; %s", step->schema,
