@@ -54,8 +54,8 @@ static vxl_status add_with_owners(vxl_import *import, vxl_entity *product) {
 }
 
 vxl_status vxl_ifc_add_node(vxl_import *import, vxl_entity *product) {
-    int depth = 0;
-    for (const vxl_entity *above = product; above; above = above->owner)
+    int depth = 1;
+    for (const vxl_entity *above = product->owner; above; above = above->owner)
         VXL_TRY(vxl_check_node_depth(import, ++depth));
     return add_with_owners(import, product);
 }

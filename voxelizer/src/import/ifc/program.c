@@ -140,12 +140,15 @@ vxl_status vxl_workspace_read(vxl_context *context, const vxl_workspace *workspa
     return vxl_map_file(context, path_in(workspace, name, path), copy);
 }
 
-static void limit(int resource, double most) {
-    struct rlimit inherited;
-    getrlimit(resource, &inherited);
-    if (most < (double)inherited.rlim_cur)
-        inherited.rlim_cur = (rlim_t)most;
-    setrlimit(resource, &inherited);
+static void lower_limits(vxl_program_limits limits) {
+    struct rlimit seconds;
+    struct rlimit memory;
+    getrlimit(RLIMIT_CPU, &seconds);
+    getrlimit(RLIMIT_DATA, &memory);
+    seconds.rlim_cur = limits.seconds < (double)seconds.rlim_cur ? (rlim_t)limits.seconds : seconds.rlim_cur;
+    memory.rlim_cur = limits.bytes < (double)memory.rlim_cur ? (rlim_t)limits.bytes : memory.rlim_cur;
+    setrlimit(RLIMIT_CPU, &seconds);
+    setrlimit(RLIMIT_DATA, &memory);
 }
 
 static _Noreturn void become_program(pid_t parent, const vxl_workspace *workspace,
@@ -159,8 +162,7 @@ static _Noreturn void become_program(pid_t parent, const vxl_workspace *workspac
     const int log = open(VXL_PROGRAM_LOG, O_WRONLY | O_CREAT | O_TRUNC, S_IRUSR | S_IWUSR);
     dup2(log, STDOUT_FILENO);
     dup2(log, STDERR_FILENO);
-    limit(RLIMIT_CPU, limits.seconds);
-    limit(RLIMIT_DATA, limits.bytes);
+    lower_limits(limits);
     execv(arguments[0], (char *const *)(uintptr_t)arguments); // NOLINT(performance-no-int-to-ptr)
     _exit(CANNOT_RUN);
 }
