@@ -127,7 +127,7 @@ class Precision(CommandTest):
             self.assertRegex(self.call(model, 4, "out.svo")[1], "warning: .* 0.5 cells")
 
     def test_a_model_smaller_than_the_step_is_refused_by_that_cause(self):
-        points = [(FAR + x / 10, FAR + y / 10, z) for x, y, z in SQUARE]
+        points = [(5e6 + x / 10, 5e6 + y / 10, z) for x, y, z in SQUARE]
         self.assert_unreadable("a.dae", collada(points=points), "precision")
 
     def test_far_triangles_outside_the_grid_do_not_matter(self):

@@ -138,7 +138,7 @@ open("model.obj", "w").write("g id-40\\nv 0 0 0\\nv 1 0 0\\nv 0 2 4\\nusemtl Sty
             except OSError:
                 return True
 
-        for number in signal.SIGINT, signal.SIGKILL:
+        for number in signal.SIGTERM, signal.SIGKILL:
             with self.start("./-a.ifc", 4, "out.svo") as process:
                 self.wait_until((self.folder / "pid").is_symlink)
                 process.send_signal(number)

@@ -123,9 +123,13 @@ static vxl_status convert(conversion *work) {
         status = vxl_workspace_read(import->context, &work->workspace, "model.mtl", &work->mtl);
     VXL_TRY(status == VXL_ERROR_FILE ? explain_failure(work) : status);
     const vxl_word said = first_error(work);
-    if (said.length > 0)
-        vxl_log(import->context, VXL_LOG_WARNING, "%s: IfcConvert skipped a fault in it: %.*s", import->path,
-                (int)said.length, said.start);
+    if (said.length == 0)
+        return VXL_OK;
+    /* After a colon, the next line has the entity. */
+    const vxl_word entity = line_at(said.start[said.length - 1] == ':' ? said.start + said.length : "");
+    vxl_log(import->context, VXL_LOG_WARNING, "%s: IfcConvert skipped a fault in it: %.*s%s%.*s",
+            import->path, (int)said.length, said.start, entity.length > 0 ? " " : "", (int)entity.length,
+            entity.start);
     return VXL_OK;
 }
 
