@@ -110,6 +110,16 @@ class Gltf(CommandTest):
         copies["nodes"][0]["extensions"] = {"EXT_mesh_gpu_instancing": {"attributes": attributes}}
         self.assertEqual(set(self.cells(self.save(copies), 1)), {(0, 0, 0), (3, 0, 0), (4, 0, 0)})
 
+    def test_copies_need_no_placement_and_follow_their_nodes_animated_weights(self):
+        copies = wall().animate("", 0, "weights", [0, 1], [0, 0, 0, 1])
+        copies.primitive["targets"] = [{"POSITION": copies.accessor([(0, 0, z)] * 4)} for z in (9, 2)]
+        for attributes, right in [({"_ID": copies.accessor([7, 8])}, 1),
+                                  ({"TRANSLATION": copies.accessor([(0, 0, 0), (3, 0, 0)])}, 4)]:
+            copies["nodes"][0]["extensions"] = {"EXT_mesh_gpu_instancing": {"attributes": attributes}}
+            self.call("bake", self.save(copies), "a.vxb")
+            for model in ("a.gltf", "a.vxb"):
+                self.assertEqual(self.bounds(model, "--time", 0.5), [0, 0, 1, right, 1, 1])
+
     def test_strips_fans_and_lists_give_the_same_faces(self):
         points = [(0, 0, 0), (1, 0, 0), (0, 1, 0), (1, 1, 0), (0, 2, 0), (1, 2, 0)]
         shapes = [(5, None, [0, 1, 2, 2, 1, 3, 2, 3, 4, 4, 3, 5]), (6, [0, 1, 5, 4], [0, 1, 5, 0, 5, 4]),
@@ -230,6 +240,42 @@ class Gltf(CommandTest):
         for owner_of in [*owners, lambda d: d, lambda d: d.primitive]:
             self.assert_unreadable("a.gltf", attempt(owner_of).text(), "requires .*ACME_new")
 
+    def test_a_required_extension_that_no_part_has_stops_only_if_it_could_change_them_all(self):
+        def requiring(name, **stated):
+            document = wall().paint(QUARTERS).require(name)
+            document["extensions"] = {name: stated} if stated else {}
+            return document
+
+        for document in (requiring("ACME_lamps", lamps=[{}], shades=[]), requiring("KHR_texture_basisu"),
+                         requiring("EXT_texture_avif"), requiring("ADOBE_materials_thin_transparency")):
+            self.assertEqual(self.cells(self.save(document), 2), UPRIGHT)
+        for document in (requiring("ACME_shift", centre=[1, 2, 3]), requiring("ACME_shift", by=2, lamps=[{}])):
+            self.assert_unreadable("a.gltf", document.text(), "requires .*ACME_shift")
+
+    def test_null_stands_for_absent_and_the_version_may_be_left_out(self):
+        document = wall().paint(QUARTERS)
+        document["nodes"][0].update(skin=None, matrix=None, extensions={"a": None})
+        document["accessors"][0].update(sparse=None, byteOffset=None)
+        document.primitive.update(mode=None)
+        for asset in (document["asset"], {"version": 2}, None):
+            document["asset"] = asset
+            self.assertEqual(self.cells(self.save(document), 2), UPRIGHT)
+
+    def test_half_of_a_surrogate_pair_costs_only_its_letter(self):
+        document = wall()
+        document["nodes"][0]["name"] = "\ude00\ud83d\U0001f600\\ud83d\ud83d"
+        self.assertEqual(self.report("info", self.save(document))["objects"][0]["name"],
+                         "\ufffd\ufffd\U0001f600\\ud83d\ufffd")
+
+    def test_blanks_a_byte_order_mark_and_later_chunks_are_passed_over(self):
+        document = wall().paint(QUARTERS)
+        self.assertEqual(self.cells(self.write("a.gltf", " \n" * 3000 + document.text()), 2), UPRIGHT)
+        plain = document.binary()
+        text_bytes, = struct.unpack_from("<I", plain, 12)
+        self.write("a.glb", plain[:8] + struct.pack("<II", len(plain) + 16, text_bytes + 4) +
+                   b"JSON\xef\xbb\xbf " + plain[20:] + struct.pack("<I4sI", 4, b"BIN", 0))
+        self.assertEqual(self.cells("a.glb", 2), UPRIGHT)
+
     def test_json_may_be_written_in_any_valid_way(self):
         document = wall().paint(data_uri(QUARTERS).rstrip("="))
         document["nodes"][0].update({f"key{i}": [[], {}, None, True, -0.0, 1e-300] for i in range(40)},
@@ -245,7 +291,7 @@ class Gltf(CommandTest):
 
     def test_faults_in_json_are_named_with_their_line(self):
         for value in ("01", "1.", "-", "+1", "1e", ".5", "NaN", "tru", "[1,]", "[1 2]", '{"a"}', '{"a":1,}',
-                      "{1:2}", "[}", '"\\x"', '"\\ud800"', '"\t"', "'a'", "[" * 3000 + "]" * 3000):
+                      "{1:2}", "[}", '"\\x"', '"\\ud80"', '"\t"', "'a'", "[" * 3000 + "]" * 3000):
             with self.subTest(value[:9]):
                 self.assert_unreadable("a.gltf", f'{wall().text()[:-1]},\n"extras": {value}}}',
                                        "line 2 of its JSON")

@@ -41,6 +41,11 @@ class GltfTextures(CommandTest):
         optional = offered("KHR_texture_basisu", KTX2).require()
         self.assertRegex(self.call("info", self.save(optional))[1], r"warning: .*images\[1\] is left out")
 
+    def test_an_image_without_data_is_left_out(self):
+        document = wall().paint(QUARTERS)
+        document["images"][0].clear()
+        self.assertRegex(self.call("info", self.save(document))[1], r"warning: .*images\[0\] is left out")
+
     def test_maps_that_give_no_base_colour_stop_nothing(self):
         document = offered("KHR_texture_basisu", KTX2)
         document["materials"][0] = {
@@ -54,7 +59,10 @@ class GltfTextures(CommandTest):
         for diffuse, specular, colour in [([0, 0, 0], [1, 0.5, 0], (255, 188, 0)),
                                           ([0, 0, 0], [0.04] * 3, BLACK),
                                           ([0.5, 0, 0], [0.04] * 3, (188, 0, 0)),
-                                          ([0.5, 0, 0], [1, 1, 1], (188, 0, 0))]:
+                                          ([0.5, 0, 0], [1, 1, 1], (188, 0, 0)),
+                                          ([0.2, 0, 0], [1, 1, 1], (124, 0, 0)),
+                                          ([0.1, 0.05, 0], [0.5] * 3, (89, 63, 0)),
+                                          ([0, 0, 0], [0.5] * 3, (188, 188, 188))]:
             document = glossy(diffuseFactor=[*diffuse, 1], specularFactor=specular)
             self.assertEqual(self.colours_of(document, 1), [colour])
 
@@ -82,8 +90,10 @@ class GltfTextures(CommandTest):
         apart = glossy(QUARTERS, QUARTERS)
         layer = apart["materials"][0]["extensions"]["KHR_materials_pbrSpecularGlossiness"]
         layer["specularGlossinessTexture"]["texCoord"] = 1
+        packed = glossy(QUARTERS, KTX2).require("KHR_texture_basisu")
+        packed["textures"][1] = {"extensions": {"KHR_texture_basisu": {"source": 1}}}
         for document, cause in [(glossy(QUARTERS, "gone.png"), "not found"), (apart, "other UVs"),
-                                (glossy(QUARTERS, QUARTERS[:45]), "decoded")]:
+                                (glossy(QUARTERS, QUARTERS[:45]), "decoded"), (packed, "ktxdecompress")]:
             self.assertEqual(self.cells(self.save(document), 2), UPRIGHT)
             self.assertRegex(self.call("info", "a.gltf")[1], f"warning: .*specular texture .*{cause}")
         dull = glossy(QUARTERS, "gone.png", specularFactor=[0, 0, 0])

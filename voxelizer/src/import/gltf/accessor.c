@@ -59,7 +59,6 @@ vxl_status vxl_gltf_fetch_accessor(const vxl_gltf *gltf, const vxl_gltf_accessor
 vxl_status vxl_gltf_find_replacements(vxl_gltf *gltf, const vxl_gltf_accessor *accessor,
                                       vxl_gltf_replacements *found) {
     *found = (vxl_gltf_replacements){{.width = 1}, *accessor};
-
     const vxl_json *indices = vxl_json_member(accessor->sparse, "indices");
     VXL_TRY(vxl_gltf_count(gltf, accessor->sparse, "count", &found->elements.count));
     found->values.count = found->elements.count;

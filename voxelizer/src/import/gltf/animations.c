@@ -4,9 +4,12 @@
 
 #include <stdlib.h>
 
+enum { MAX_COPIED_CHANNELS = 1 << 24 };
+
 typedef struct animation_reader {
     vxl_gltf *gltf;
     vxl_float_list times, values;
+    size_t copied_channels;
     bool has_other_targets;
 } animation_reader;
 
@@ -34,6 +37,27 @@ static vxl_status add_channels(animation_reader *reader, vxl_channel channel) {
             for (size_t i = key * per_key; i < (key + 1) * per_key; i++)
                 *out++ = reader->values.at[(i / width * count + channel.morph) * width + i % width];
         }
+    }
+    return VXL_OK;
+}
+
+/* A node's weights are those of its copies too. So each gets the channels from `first` on, and shares their
+ * keys. */
+static vxl_status copy_channels(animation_reader *reader, size_t first, vxl_gltf_copies copies) {
+    const vxl_import *import = reader->gltf->import;
+    vxl_scene *scene = import->scene;
+    const size_t count = scene->channels.count - first;
+    reader->copied_channels += count * copies.count;
+    if (reader->copied_channels > MAX_COPIED_CHANNELS)
+        return VXL_FAIL(
+            import->context, VXL_ERROR_LIMIT,
+            "it animates more than 16,777,216 morph weights of instances; export fewer animations");
+    VXL_TRY(VXL_RESERVE(import->context, scene->channels, count * copies.count));
+    for (size_t i = 0; i < count * copies.count; i++) {
+        vxl_channel copied = scene->channels.at[first + i % count];
+        copied.node = copies.first_node + (uint32_t)(i / count);
+        scene->channels.at[scene->channels.count++] = copied;
+        scene->animations.at[scene->animations.count - 1].channel_count++;
     }
     return VXL_OK;
 }
@@ -81,12 +105,16 @@ static vxl_status read_channel(animation_reader *reader, const vxl_json *stated,
     VXL_TRY(read_keys(gltf, sampler, "input", &reader->times));
     VXL_TRY(read_keys(gltf, sampler, "output", &reader->values));
     const char *interpolation = vxl_gltf_text(sampler, "interpolation");
-    channel.node = gltf->nodes[vxl_gltf_number_of(gltf, VXL_GLTF_NODES, node)];
+    const size_t number = vxl_gltf_number_of(gltf, VXL_GLTF_NODES, node);
+    const size_t first_channel = gltf->import->scene->channels.count;
+    channel.node = gltf->nodes[number];
     channel.interpolation = strcmp(interpolation, "STEP") == 0          ? VXL_STEP
                             : strcmp(interpolation, "CUBICSPLINE") == 0 ? VXL_CUBIC
                                                                         : VXL_LINEAR;
     channel.key_count = (uint32_t)reader->times.count;
     VXL_TRY(add_channels(reader, channel));
+    if (channel.path == VXL_PATH_WEIGHT)
+        VXL_TRY(copy_channels(reader, first_channel, gltf->copies[number]));
     return vxl_poll(gltf->import->context);
 }
 

@@ -126,8 +126,9 @@ static vxl_status load_buffer(vxl_gltf *gltf, const vxl_json *buffer, vxl_gltf_c
     size_t stated = 0;
     VXL_TRY(vxl_gltf_count(gltf, buffer, "byteLength", &stated));
     if (stated > content->bytes.count)
-        return VXL_GLTF_FAIL(gltf, "its buffer %s is truncated: it has %zu of %zu bytes",
-                             is_file ? uri : "within", content->bytes.count, stated);
+        return VXL_GLTF_FAIL(gltf, "its %s%s is truncated: it has %zu of %zu bytes",
+                             is_file ? "buffer " : "embedded buffer", is_file ? uri : "",
+                             content->bytes.count, stated);
     gltf->zeros_allowed += ZEROS_PER_BYTE * content->bytes.count;
     return VXL_OK;
 }

@@ -42,7 +42,7 @@ static vxl_status find_chunks(vxl_gltf *gltf, text_range *text) {
         const vxl_gltf_bytes chunk = {file->data + start, word_at(file->data + offset), &gltf->file};
         if (offset == HEADER_BYTES)
             *text = (text_range){start, chunk.count};
-        else if (memcmp(chunk.data - 4, "BIN", 4) == 0)
+        else if (!gltf->binary_chunk.data && memcmp(chunk.data - 4, "BIN", 4) == 0)
             gltf->binary_chunk = chunk;
         offset = start + chunk.count;
     }
@@ -67,9 +67,11 @@ static vxl_status explain_syntax(vxl_gltf *gltf, text_range text) {
 static vxl_status read_json(vxl_gltf *gltf) {
     const vxl_import *import = gltf->import;
     VXL_TRY(vxl_lazy_open(import->context, &import->file, &gltf->file));
-    text_range text = {vxl_mark_length(import->head), import->file.bytes - vxl_mark_length(import->head)};
+    text_range text = {0, import->file.bytes};
     if (is_binary(import->head))
         VXL_TRY(find_chunks(gltf, &text));
+    const size_t mark_bytes = vxl_min_size(vxl_mark_length(import->head + text.start), text.bytes);
+    text = (text_range){text.start + mark_bytes, text.bytes - mark_bytes};
     char *start = gltf->file.bytes.data + text.start;
     VXL_TRY(vxl_lazy_fetch(import->context, &gltf->file, start, text.bytes + 1));
     text.bytes = strnlen(start, text.bytes); /* some programs pad with zeros */
@@ -86,7 +88,9 @@ vxl_status vxl_gltf_open(vxl_import *import, vxl_gltf *gltf) {
     const char *version = vxl_gltf_text(vxl_json_member(&gltf->json.root, "asset"), "version");
     if (*version > '2')
         return VXL_GLTF_FAIL(gltf, "it is glTF %s, which is not supported; export it as glTF 2", version);
-    if (*version != '2')
+    /* glTF 1 has its meshes in an object. */
+    if (*version != '2' &&
+        (*version || !vxl_json_is(vxl_json_member(&gltf->json.root, "meshes"), VXL_JSON_ARRAY)))
         return VXL_OK;
     gltf->root = &gltf->json.root;
     for (int array = 0; array < VXL_GLTF_ARRAY_COUNT; array++)
@@ -101,6 +105,7 @@ void vxl_gltf_close(vxl_gltf *gltf) {
     free(gltf->made_images.at);
     free(gltf->nodes);
     free(gltf->shown);
+    free(gltf->copies);
     vxl_table_free(&gltf->unknown_extensions);
     vxl_json_free(&gltf->json);
     vxl_lazy_close(&gltf->file);

@@ -8,11 +8,11 @@ static const char *const known[] = {
     "EXT_mesh_gpu_instancing", "KHR_node_visibility", "KHR_texture_transform", "EXT_texture_webp",
     "MSFT_texture_dds", "KHR_animation_pointer",
     /* Those that leave shapes and base colours alone, wherever they are. */
-    "KHR_materials_", "KHR_lights_", "EXT_lights_", "KHR_audio", "KHR_audio_", "MSFT_audio_emitter",
-    "KHR_physics_", "KHR_implicit_shapes", "KHR_collision_shapes", "OMI_", "KHR_interactivity",
-    "KHR_node_hoverability", "KHR_node_selectability", "KHR_xmp", "KHR_xmp_", "EXT_mesh_features",
-    "EXT_instance_features", "EXT_structural_metadata", "EXT_mesh_manifold", "CESIUM_primitive_outline",
-    "MSFT_lod", "MSFT_packing_"};
+    "KHR_materials_", "ADOBE_materials_", "EXT_materials_", "KHR_lights_", "EXT_lights_", "KHR_audio",
+    "KHR_audio_", "MSFT_audio_emitter", "KHR_physics_", "KHR_implicit_shapes", "KHR_collision_shapes", "OMI_",
+    "KHR_interactivity", "KHR_node_hoverability", "KHR_node_selectability", "KHR_xmp", "KHR_xmp_",
+    "EXT_mesh_features", "EXT_instance_features", "EXT_structural_metadata", "EXT_mesh_manifold",
+    "CESIUM_primitive_outline", "AGI_", "MSFT_lod", "MSFT_packing_"};
 
 static bool is_known(const char *extension) {
     bool found = false;
@@ -63,7 +63,25 @@ static vxl_status find_uses(vxl_gltf *gltf, const vxl_json *parent) {
     return VXL_OK;
 }
 
-/* One that no part has changes the rules for all of them, as KHR_mesh_quantization does. */
+/* Whether it holds only lists of objects, as of lights or variants. Those act only on parts that refer to
+ * them. */
+static bool holds_only_definitions(const vxl_json *extension) {
+    bool holds = vxl_json_member_count(extension) > 0;
+    for (size_t i = 0; holds && i < extension->count; i++) {
+        const vxl_json *list = &extension->children[i];
+        holds = vxl_json_is(list, VXL_JSON_ARRAY) &&
+                (list->count == 0 || vxl_json_is(list->children, VXL_JSON_OBJECT));
+    }
+    return holds;
+}
+
+/* Of an extension that no part has. It may change the rules for all of them, as KHR_mesh_quantization does.
+ */
+static bool may_concern_all(const vxl_gltf *gltf, const char *extension) {
+    return strcmp(extension, VXL_GLTF_KTX2) != 0 && strcmp(extension, "EXT_texture_avif") != 0 &&
+           !holds_only_definitions(vxl_gltf_extension(gltf->root, extension));
+}
+
 vxl_status vxl_gltf_read_requirements(vxl_gltf *gltf) {
     const vxl_json *required = vxl_json_member(gltf->root, "extensionsRequired");
     for (size_t i = 0; i < vxl_json_length(required); i++) {
@@ -75,8 +93,11 @@ vxl_status vxl_gltf_read_requirements(vxl_gltf *gltf) {
         VXL_TRY(find_uses(gltf, gltf->root));
     for (size_t i = 0; i < vxl_json_length(required); i++) {
         const char *name = vxl_json_string(&required->children[i]);
-        if (vxl_table_get(&gltf->unknown_extensions, name, strlen(name)) == 0)
+        if (vxl_table_get(&gltf->unknown_extensions, name, strlen(name)) != 0)
+            continue;
+        if (may_concern_all(gltf, name))
             return refuse(gltf, name);
+        VXL_TRY(vxl_table_set(gltf->import->context, &gltf->unknown_extensions, name, strlen(name), 1));
     }
     return VXL_OK;
 }

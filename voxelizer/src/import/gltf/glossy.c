@@ -33,15 +33,12 @@ typedef struct mix_plan {
     vxl_gltf *gltf;
     VXL_LIST(mix_job) jobs;
     vxl_table known;
-
     VXL_LIST(mixed_material) materials;
 } mix_plan;
 
-/* A grey factor on its own over a diffuse texture is the strength of a highlight. */
 static bool can_count(const ingredients *of) {
     const float *specular = of->factors[SPECULAR];
-    if (of->images[SPECULAR] == VXL_ABSENT &&
-        (of->images[DIFFUSE] == VXL_ABSENT || (specular[0] == specular[1] && specular[1] == specular[2])))
+    if (of->images[SPECULAR] == VXL_ABSENT && (of->images[DIFFUSE] == VXL_ABSENT || vxl_is_grey(specular)))
         return false;
     float darkest[3] = {0};
     if (of->images[DIFFUSE] == VXL_ABSENT)
@@ -94,9 +91,14 @@ static vxl_status plan_material(mix_plan *plan, uint32_t number, const vxl_json 
         leave_out_specular(gltf->import, of.images[SPECULAR], "it has other UVs than the diffuse texture");
         return VXL_OK;
     }
-    if (of.images[SPECULAR] != VXL_ABSENT)
-        VXL_TRY(vxl_gltf_load_map(gltf, vxl_json_member(layer, "specularGlossinessTexture"),
-                                  &material->roughness_map));
+    const vxl_json *reference =
+        of.images[SPECULAR] == VXL_ABSENT ? NULL : vxl_json_member(layer, "specularGlossinessTexture");
+    const vxl_status status = vxl_gltf_load_map(gltf, reference, &material->roughness_map);
+    if (status == VXL_ERROR_DATA || status == VXL_ERROR_FILE) {
+        leave_out_specular(gltf->import, of.images[SPECULAR], gltf->import->context->message);
+        return VXL_OK;
+    }
+    VXL_TRY(status);
     if (vxl_table_get(&plan->known, &of, sizeof of) == VXL_ABSENT)
         VXL_TRY(add_job(plan, &of));
     const mixed_material mixed = {number, vxl_table_get(&plan->known, &of, sizeof of)};

@@ -36,6 +36,11 @@ typedef enum vxl_gltf_array {
     VXL_GLTF_ARRAY_COUNT
 } vxl_gltf_array;
 
+/* The scene's nodes for the copies that EXT_mesh_gpu_instancing makes of a node's mesh. */
+typedef struct vxl_gltf_copies {
+    uint32_t first_node, count;
+} vxl_gltf_copies;
+
 typedef struct vxl_gltf {
     vxl_import *import;
     vxl_lazy_copy file;
@@ -47,16 +52,17 @@ typedef struct vxl_gltf {
     vxl_table unknown_extensions;                     /* of those that it requires */
     vxl_gltf_content *contents[VXL_GLTF_ARRAY_COUNT]; /* for each item, or NULL if none has any yet */
     VXL_LIST(uint32_t *) made_images;                 /* the pixels of images that are not in the document */
-    size_t zeros_allowed; /* accessors without data must not make a small file cost much */
-    uint32_t *nodes;      /* the scene's node for each of the document's */
-    bool *shown;          /* whether each is in the scene that the document shows, and visible */
+    size_t zeros_allowed;    /* accessors without data must not make a small file cost much */
+    uint32_t *nodes;         /* the scene's node for each of the document's */
+    bool *shown;             /* whether each is in the scene that the document shows, and visible */
+    vxl_gltf_copies *copies; /* of each */
 } vxl_gltf;
 
 #define VXL_GLTF_FAIL(gltf, ...) VXL_FAIL((gltf)->import->context, VXL_ERROR_DATA, __VA_ARGS__)
 
 /* document.c */
 bool vxl_gltf_has_signature(const vxl_import *import);
-/* Of the import's file, which has the signature. Close it whatever this returns. */
+/* Of the import's file. Close it whatever this returns. */
 vxl_status vxl_gltf_open(vxl_import *import, vxl_gltf *gltf);
 void vxl_gltf_close(vxl_gltf *gltf);
 /* The object that `index` refers to. The second is for one that shapes the result, and checks its extensions.
@@ -99,6 +105,7 @@ static inline const char *vxl_gltf_text(const vxl_json *object, const char *key)
 
 /* extensions.c */
 #define VXL_GLTF_DRACO "KHR_draco_mesh_compression"
+#define VXL_GLTF_KTX2 "KHR_texture_basisu"
 enum { VXL_GLTF_MAX_EXTENSIONS = 256 }; /* on one object, which is checked each time that it is used */
 /* Lists the required extensions that we do not know, and refuses those that concern the whole file. */
 vxl_status vxl_gltf_read_requirements(vxl_gltf *gltf);

@@ -39,6 +39,7 @@ typedef struct vxl_json_tree {
 } vxl_json_tree;
 
 /* json_scan.c. A zero and 7 more bytes must follow the text, which is changed and must outlive the tree.
+ * Members that are null are left out, since some exporters write that for what is absent.
  * VXL_ERROR_DATA, with no message, if it is not JSON. Free the tree whatever this returns. */
 vxl_status vxl_json_scan(vxl_context *context, char *text, size_t bytes, vxl_json_tree *tree);
 void vxl_json_free(vxl_json_tree *tree);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "import/gltf/json.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 enum { MAX_INTEGER_DIGITS = 15, LEAST_BLOCK_VALUES = 1 << 8, MOST_BLOCK_VALUES = 1 << 19 };
@@ -42,11 +43,28 @@ static inline char *skip_plain_letters(char *at) {
     }
 }
 
+/* Whether that is the escape of a surrogate whose second hex digit is among those. */
+static bool is_surrogate(const char *at, const char *digits) {
+    return at[0] == '\\' && at[1] == 'u' && (at[2] | 0x20) == 'd' && at[3] && strchr(digits, at[3]) &&
+           isxdigit((unsigned char)at[4]) && isxdigit((unsigned char)at[5]);
+}
+
+/* Returns how many bytes follow the backslash at `at` that cannot start another escape. JavaScript writes
+ * half of a surrogate pair where a name was cut within one. Jansson refuses that, so it becomes U+FFFD. */
+static size_t repair_escape(char *at) {
+    static const char replacement[] = {'\\', 'u', 'F', 'F', 'F', 'D'};
+    if (is_surrogate(at, "89abAB") && is_surrogate(at + sizeof replacement, "cdefCDEF"))
+        return 2 * sizeof replacement - 1;
+    if (is_surrogate(at, "89abcdefABCDEF"))
+        memcpy(at, replacement, sizeof replacement);
+    return 1;
+}
+
 /* What a string stands for is never longer than how it is written. */
 static char *decode_string(scanner *scan, char *start, size_t *length) {
     char *end = start;
     for (; *end != '"'; end++) {
-        end += *end == '\\';
+        end += *end == '\\' ? repair_escape(end) : 0;
         if (!*end)
             return stop(scan, VXL_ERROR_DATA);
     }
@@ -186,7 +204,7 @@ static inline char *scan_value(scanner *scan, char *at, bool has_key, int depth)
     return scan_string(scan, at + 1, &(size_t){0});
 }
 
-/* Its own value waits at `place`. */
+/* Its own value waits at `place`. Members that are null are left out. */
 static char *scan_container(scanner *scan, char *at, int depth, size_t place) {
     const bool is_object = *at == '{';
     const char closer = is_object ? '}' : ']';
@@ -199,6 +217,7 @@ static char *scan_container(scanner *scan, char *at, int depth, size_t place) {
         at = scan_value(scan, skip_space(at + 1), is_object, depth);
         if (!at)
             return NULL;
+        scan->waiting.count -= is_object && scan->waiting.at[scan->waiting.count - 1].kind == VXL_JSON_NULL;
         at = skip_space(at);
     } while (*at == ',');
     const vxl_status status =

@@ -102,19 +102,18 @@ static bool has_only_other_formats(const vxl_gltf *gltf, const vxl_json *texture
 }
 
 static vxl_status check_texture(const vxl_gltf *gltf, const vxl_json *texture) {
-    const char *const ktx2 = "KHR_texture_basisu";
     const vxl_json *sampler = NULL;
     if (vxl_json_member(texture, "sampler"))
         VXL_TRY(vxl_gltf_item(gltf, VXL_GLTF_SAMPLERS, vxl_json_member(texture, "sampler"), &sampler));
     if (decodable_source(texture))
         return has_only_other_formats(gltf, texture) ? VXL_OK : vxl_gltf_check_extensions(gltf, texture);
-    if (vxl_gltf_extension(texture, ktx2) && vxl_gltf_is_unknown(gltf, ktx2))
+    if (vxl_gltf_extension(texture, VXL_GLTF_KTX2) && vxl_gltf_is_unknown(gltf, VXL_GLTF_KTX2))
         return VXL_GLTF_FAIL(
             gltf,
             "its colours are in KTX2 textures (%s) with no PNG or JPEG beside them, which is "
             "not supported; convert it with `gltf-transform ktxdecompress IN OUT`, which "
             "needs npm's @gltf-transform/cli and Khronos's KTX-Software",
-            ktx2);
+            VXL_GLTF_KTX2);
     return vxl_gltf_check_extensions(gltf, texture);
 }
 
@@ -124,12 +123,12 @@ static vxl_status load_image(vxl_gltf *gltf, uint32_t number) {
     if (image->named_by)
         return VXL_OK;
     const vxl_json *view = NULL;
-    vxl_gltf_bytes bytes;
+    vxl_gltf_bytes bytes = {""}; /* without data, it gets a warning as undecodable */
     if (*vxl_gltf_text(stated, "uri")) {
         const vxl_status status = vxl_gltf_data_uri(gltf, VXL_GLTF_IMAGES, stated, &bytes);
-        if (status != VXL_OK) /* without data, it gets a warning as undecodable */
+        if (status != VXL_OK)
             return status == VXL_ERROR_DATA ? VXL_OK : status;
-    } else {
+    } else if (vxl_json_member(stated, "bufferView")) {
         VXL_TRY(vxl_gltf_find(gltf, VXL_GLTF_VIEWS, vxl_json_member(stated, "bufferView"), &view));
         VXL_TRY(vxl_gltf_view(gltf, view, &bytes));
     }

@@ -76,7 +76,9 @@ static vxl_status read_specular_glossiness(const vxl_gltf *gltf, const vxl_json 
     }
     float specular[3];
     VXL_TRY(vxl_gltf_specular_factor(gltf, layer, specular));
-    if (material->paint.image == VXL_ABSENT && material->roughness_map.image == VXL_ABSENT)
+    const bool has_texture =
+        material->paint.image != VXL_ABSENT || material->roughness_map.image != VXL_ABSENT;
+    if (!has_texture && (!vxl_is_grey(specular) || vxl_is_nearly_black(material->colour)))
         material->metallic = vxl_mix_specular(specular, material->colour);
     return VXL_OK;
 }

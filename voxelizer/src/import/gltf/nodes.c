@@ -86,7 +86,8 @@ vxl_status vxl_gltf_nodes(vxl_gltf *gltf) {
     const size_t count = vxl_json_length(nodes);
     gltf->nodes = calloc(count + 1, sizeof *gltf->nodes);
     gltf->shown = calloc(count + 1, sizeof *gltf->shown);
-    if (!gltf->nodes || !gltf->shown)
+    gltf->copies = calloc(count + 1, sizeof *gltf->copies);
+    if (!gltf->nodes || !gltf->shown || !gltf->copies)
         return VXL_OUT_OF_MEMORY(gltf->import->context);
     VXL_TRY(VXL_RESERVE(gltf->import->context, gltf->import->scene->nodes, count));
     VXL_TRY(mark_children(gltf, nodes));
@@ -117,7 +118,7 @@ static vxl_status attach_to(const vxl_gltf *gltf, uint32_t node, const attachmen
 }
 
 /* EXT_mesh_gpu_instancing: each copy becomes a child. */
-static vxl_status attach_copies(vxl_gltf *gltf, uint32_t parent, const attachment *meshes,
+static vxl_status attach_copies(vxl_gltf *gltf, size_t parent, const attachment *meshes,
                                 const vxl_json *attributes, vxl_float_list values[VXL_PATH_WEIGHT]) {
     static const char *const keys[] = {"TRANSLATION", "ROTATION", "SCALE"};
     size_t copies = 0;
@@ -131,9 +132,12 @@ static vxl_status attach_copies(vxl_gltf *gltf, uint32_t parent, const attachmen
         copies = accessor.count;
         VXL_TRY(vxl_gltf_read_floats(gltf, &accessor, &values[path]));
     }
+    if (copies == 0) /* it gives them only other values, such as IDs, so they lie on one another */
+        return attach_to(gltf, gltf->nodes[parent], meshes);
+    gltf->copies[parent] = (vxl_gltf_copies){(uint32_t)gltf->import->scene->nodes.count, (uint32_t)copies};
     for (size_t copy = 0; copy < copies; copy++) {
         uint32_t number = 0;
-        VXL_TRY(vxl_import_node(gltf->import, "", 0, parent, &number));
+        VXL_TRY(vxl_import_node(gltf->import, "", 0, gltf->nodes[parent], &number));
         vxl_node *node = &gltf->import->scene->nodes.at[number];
         for (uint32_t path = 0; path < VXL_PATH_WEIGHT; path++) {
             for (size_t i = 0; values[path].count > 0 && i < vxl_path_width(path); i++)
@@ -156,7 +160,7 @@ vxl_status vxl_gltf_attach(vxl_gltf *gltf, size_t node, uint32_t first_mesh, uin
     if (!copies)
         return attach_to(gltf, gltf->nodes[node], &meshes);
     vxl_float_list values[VXL_PATH_WEIGHT] = {{0}};
-    const vxl_status status = attach_copies(gltf, gltf->nodes[node], &meshes, copies, values);
+    const vxl_status status = attach_copies(gltf, node, &meshes, copies, values);
     for (int path = 0; path < VXL_PATH_WEIGHT; path++)
         free(values[path].at);
     return status;

@@ -1,4 +1,5 @@
 /* glTF's row in the table of readers. */
+#include "base/text.h"
 #include "import/gltf/primitive.h"
 #include "import/isolate.h"
 #include "import/readers.h"
@@ -24,7 +25,8 @@ static vxl_status read_version_2(vxl_gltf *gltf) {
 }
 
 static vxl_status read_gltf(vxl_import *import) {
-    if (!vxl_gltf_has_signature(import))
+    const bool starts_blank = vxl_skip_space(import->head) == import->head + VXL_HEAD_BYTES;
+    if (!vxl_gltf_has_signature(import) && !starts_blank)
         return VXL_FAIL(import->context, VXL_ERROR_DATA,
                         "not readable as glTF: it starts with neither JSON nor a GLB's header");
     vxl_gltf gltf;

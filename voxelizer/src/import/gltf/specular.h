@@ -19,6 +19,16 @@ static inline float vxl_mix_specular(const float specular[3], float colour[3]) {
     return share;
 }
 
+/* Exporters write such a specular factor, without a texture, for the strength of a highlight. So it counts
+ * only where there is no diffuse texture, and the diffuse factor is nearly black. */
+static inline bool vxl_is_grey(const float specular[3]) {
+    return specular[0] == specular[1] && specular[1] == specular[2];
+}
+
+static inline bool vxl_is_nearly_black(const float diffuse[3]) {
+    return vxl_max(vxl_max(diffuse[0], diffuse[1]), diffuse[2]) < 0.03;
+}
+
 /* A factor, times an image if `file` is not NULL. */
 typedef struct vxl_colour_source {
     float factor[3];
