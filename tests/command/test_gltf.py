@@ -249,7 +249,7 @@ class Gltf(CommandTest):
         for document in (requiring("ACME_lamps", lamps=[{}], shades=[]), requiring("KHR_texture_basisu"),
                          requiring("EXT_texture_avif"), requiring("ADOBE_materials_thin_transparency")):
             self.assertEqual(self.cells(self.save(document), 2), UPRIGHT)
-        for document in (requiring("ACME_shift", centre=[1, 2, 3]), requiring("ACME_shift", by=2, lamps=[{}])):
+        for document in (requiring("ACME_shift", by=[1, 2, 3]), requiring("ACME_shift", by=2, lamps=[{}])):
             self.assert_unreadable("a.gltf", document.text(), "requires .*ACME_shift")
 
     def test_null_stands_for_absent_and_the_version_may_be_left_out(self):

@@ -6,13 +6,13 @@
 
 #include <stdlib.h>
 
-enum { VERTICES_IN_TASK = 1 << 15, RANGES_IN_WORD = 16, LOOKAHEAD = 16 };
+enum { VERTICES_IN_TASK = 1 << 15, CORNERS_IN_TASK = 1 << 18, RANGES_IN_WORD = 16, LOOKAHEAD = 16 };
 enum { UNUSED, USED, REPEATED };
 
 typedef struct merger {
     vxl_vertex_set *set;
     uint32_t count, corner_count;
-    const uint32_t *corners;
+    uint32_t *corners;
     /* Each vertex's hash. Then a repeated one's first occurrence, and at last each one's new number. */
     uint32_t *numbers;
     uint32_t *suspects; /* the vertices that share their range */
@@ -22,15 +22,28 @@ typedef struct merger {
     uint8_t *states; /* with one more, for all indices that are out of range */
 } merger;
 
+/* `bytes` is a parameter so that the usual sizes get loops of their own. */
+static inline void hash_each(const char *vertices, size_t bytes, size_t count, uint32_t *hashes) {
+    for (size_t i = 0; i < count; i++)
+        hashes[i] = vxl_hash_vertex(vertices + i * bytes, bytes);
+}
+
 static void hash_vertices(void *argument, size_t task) {
-    const merger merge = *(const merger *)argument;
-    const vxl_vertex_set set = *merge.set;
-    const size_t end = vxl_min_size((task + 1) * VERTICES_IN_TASK, merge.count);
-    for (size_t i = task * VERTICES_IN_TASK; i < end; i++)
-        merge.numbers[i] = vxl_hash_vertex(vxl_vertex_at(&set, i), set.vertex_bytes);
+    const merger *merge = argument;
+    const size_t first = task * VERTICES_IN_TASK;
+    const size_t count = vxl_min_size(VERTICES_IN_TASK, merge->count - first);
+    const size_t bytes = merge->set->vertex_bytes;
+    const char *vertices = vxl_vertex_at(merge->set, first);
+    if (bytes == sizeof(float[6]))
+        hash_each(vertices, sizeof(float[6]), count, merge->numbers + first);
+    else if (bytes == sizeof(float[8]))
+        hash_each(vertices, sizeof(float[8]), count, merge->numbers + first);
+    else
+        hash_each(vertices, bytes, count, merge->numbers + first);
 }
 
 static void mark_used(const uint32_t *corners, size_t corner_count, uint8_t *states, size_t count) {
+#pragma GCC unroll 8
     for (size_t corner = 0; corner < corner_count; corner++)
         states[vxl_min_size(corners[corner], count)] = USED;
 }
@@ -83,7 +96,7 @@ static void find_repeats(const merger *merge) {
     }
 }
 
-static void compact(merger merge, uint32_t *corners) {
+static void compact(merger merge) {
     vxl_vertex_set set = *merge.set;
     for (uint32_t i = 0; i < merge.count; i++) {
         if (merge.states[i] == USED)
@@ -91,9 +104,15 @@ static void compact(merger merge, uint32_t *corners) {
         else if (merge.states[i] == REPEATED)
             merge.numbers[i] = merge.numbers[merge.numbers[i]];
     }
-    for (size_t corner = 0; set.count < merge.count && corner < merge.corner_count; corner++)
-        corners[corner] = merge.numbers[corners[corner]];
     merge.set->count = set.count;
+}
+
+static void renumber_corners(void *argument, size_t task) {
+    const merger merge = *(const merger *)argument;
+    const size_t end = vxl_min_size((task + 1) * CORNERS_IN_TASK, merge.corner_count);
+#pragma GCC unroll 8
+    for (size_t corner = task * CORNERS_IN_TASK; corner < end; corner++)
+        merge.corners[corner] = merge.numbers[merge.corners[corner]];
 }
 
 /* Few vertices do not repay starting a thread. */
@@ -104,7 +123,7 @@ static void run_tasks(vxl_context *context, merger *merge, size_t count, vxl_ind
         task(merge, i);
 }
 
-static vxl_status run_merger(vxl_context *context, merger *merge, uint32_t *corners) {
+static vxl_status run_merger(vxl_context *context, merger *merge) {
     vxl_vertex_set *set = merge->set;
     run_tasks(context, merge, merge->count / VERTICES_IN_TASK + 1, hash_vertices);
     run_tasks(context, merge, 2, mark_or_list);
@@ -116,7 +135,9 @@ static vxl_status run_merger(vxl_context *context, merger *merge, uint32_t *corn
     if (!set->slots)
         return VXL_OUT_OF_MEMORY(context);
     find_repeats(merge);
-    compact(*merge, corners);
+    compact(*merge);
+    if (set->count < merge->count)
+        run_tasks(context, merge, merge->corner_count / CORNERS_IN_TASK + 1, renumber_corners);
     return VXL_OK;
 }
 
@@ -130,7 +151,7 @@ vxl_status vxl_merge_vertices(vxl_context *context, vxl_vertex_set *set, uint32_
     merge.filter = merge.numbers + count;
     merge.states = (uint8_t *)(merge.filter + merge.filter_words);
     merge.suspects = merge.filter + merge.filter_words + state_words;
-    const vxl_status status = run_merger(context, &merge, corners);
+    const vxl_status status = run_merger(context, &merge);
     free(merge.numbers);
     return status;
 }
