@@ -67,6 +67,9 @@ vxl_status vxl_gltf_find_replacements(vxl_gltf *gltf, const vxl_gltf_accessor *a
                                       vxl_gltf_replacements *found);
 
 /* values.c */
+/* Writes those of the accessors whose slots the layout has. */
+vxl_status vxl_gltf_read_vertices(vxl_gltf *gltf, const vxl_gltf_accessor accessors[VXL_SLOT_COUNT],
+                                  const vxl_gltf_subset *subset, const vxl_mesh *layout, float *vertices);
 /* Writes the elements `step` floats apart. */
 vxl_status vxl_gltf_read_subset(vxl_gltf *gltf, const vxl_gltf_accessor *accessor,
                                 const vxl_gltf_subset *subset, float *out, size_t step);

@@ -159,14 +159,11 @@ static vxl_status read_vertices(vxl_gltf_builder *builder, const vxl_gltf_access
     float *vertices = NULL;
     VXL_TRY(place_vertices(builder, layout.stride, &vertices));
     for (int slot = 0; slot < VXL_SLOT_COUNT; slot++) {
-        float *first = vertices + layout.offsets[slot];
         if (slots >> slot & 1)
-            builder->source.slots[slot] =
-                vxl_floats(first, (uint32_t)count, layout.stride * sizeof(float), builder->faces);
-        if (slot == VXL_SLOT_POSITION || first > vertices)
-            VXL_TRY(vxl_gltf_read_subset(builder->gltf, &accessors[slot], &builder->vertices, first,
-                                         layout.stride));
+            builder->source.slots[slot] = vxl_floats(vertices + layout.offsets[slot], (uint32_t)count,
+                                                     layout.stride * sizeof(float), builder->faces);
     }
+    VXL_TRY(vxl_gltf_read_vertices(builder->gltf, accessors, &builder->vertices, &layout, vertices));
     if (layout.offsets[VXL_SLOT_COLOUR] &&
         complete_colours(vertices + layout.offsets[VXL_SLOT_COLOUR], count, layout.stride,
                          accessors[VXL_SLOT_COLOUR].width == 4))

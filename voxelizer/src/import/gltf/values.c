@@ -5,7 +5,12 @@
 #include <stdatomic.h>
 
 /* A large accessor goes from its file to its destination through a small buffer, on several threads. */
-enum { LEAST_STREAMED_BYTES = 1 << 20, ELEMENTS_IN_TASK = 1 << 17, BUFFER_BYTES = 1 << 15 };
+enum {
+    LEAST_STREAMED_BYTES = 1 << 20,
+    ELEMENTS_IN_TASK = 1 << 17,
+    ELEMENTS_IN_CACHE = 1 << 12,
+    BUFFER_BYTES = 1 << 15
+};
 
 /* Where the elements go: to `floats`, `step` apart, or to `indices`. */
 typedef struct destination {
@@ -100,44 +105,66 @@ static void write_zeros(const vxl_gltf_accessor *accessor, size_t count, const d
         memcpy(out->floats + i * out->step, zeros, accessor->width * sizeof(float));
 }
 
-typedef struct stream {
+/* An accessor, and where its elements go. */
+typedef struct transfer {
     const vxl_gltf_accessor *accessor;
-    size_t count;
-    const destination *out;
+    destination out;
+    bool is_streamed;
+} transfer;
+
+typedef struct stream {
+    const transfer *transfers;
+    size_t transfer_count, element_count;
     atomic_bool has_failed;
 } stream;
 
-static void stream_task(void *argument, size_t task) {
-    stream *work = argument;
-    const vxl_gltf_accessor *whole = work->accessor;
-    const size_t end = vxl_min_size((task + 1) * ELEMENTS_IN_TASK, work->count);
+static vxl_status stream_elements(const transfer *each, size_t first, size_t end) {
+    const vxl_gltf_accessor *whole = each->accessor;
     char buffer[BUFFER_BYTES];
     vxl_gltf_accessor part = *whole;
     part.data = buffer;
-    for (size_t first = task * ELEMENTS_IN_TASK; first < end; first += part.count) {
+    for (; first < end; first += part.count) {
         part.count = vxl_min_size(sizeof buffer / whole->stride, end - first);
-        if (vxl_lazy_peek(whole->unfetched, whole->data + first * whole->stride,
-                          vxl_gltf_span(whole, part.count), buffer) != VXL_OK) {
-            work->has_failed = true;
-            return;
+        VXL_TRY(vxl_lazy_peek(whole->unfetched, whole->data + first * whole->stride,
+                              vxl_gltf_span(whole, part.count), buffer));
+        copy_values(&part, &(vxl_gltf_subset){.count = part.count}, &each->out, first);
+    }
+    return VXL_OK;
+}
+
+/* A few vertices at a time get all their attributes, while they are in the cache. */
+static void stream_task(void *argument, size_t task) {
+    stream *work = argument;
+    const size_t end = vxl_min_size((task + 1) * ELEMENTS_IN_TASK, work->element_count);
+    for (size_t first = task * ELEMENTS_IN_TASK; first < end; first += ELEMENTS_IN_CACHE) {
+        for (size_t i = 0; i < work->transfer_count; i++) {
+            if (work->transfers[i].is_streamed &&
+                stream_elements(&work->transfers[i], first, vxl_min_size(first + ELEMENTS_IN_CACHE, end)) !=
+                    VXL_OK)
+                work->has_failed = true;
         }
-        copy_values(&part, &(vxl_gltf_subset){.count = part.count}, work->out, first);
     }
 }
 
-static vxl_status read_stored(const vxl_gltf *gltf, const vxl_gltf_accessor *accessor,
-                              const vxl_gltf_subset *subset, const destination *out) {
-    if (accessor->unfetched && !subset->elements && accessor->stride <= BUFFER_BYTES &&
-        subset->count * accessor->stride >= LEAST_STREAMED_BYTES) {
-        stream work = {accessor, subset->count, out};
-        vxl_parallel(gltf->import->context, (vxl_progress_range){0},
-                     (subset->count + ELEMENTS_IN_TASK - 1) / ELEMENTS_IN_TASK, stream_task, &work);
-        if (!work.has_failed) /* otherwise fetching says why */
-            return vxl_poll(gltf->import->context);
+/* Marks those that it has read. After a failure none is marked, and fetching them says why. */
+static vxl_status stream_large_ones(const vxl_gltf *gltf, transfer *transfers, size_t count,
+                                    const vxl_gltf_subset *subset) {
+    bool has_any = false;
+    for (size_t i = 0; i < count; i++) {
+        const vxl_gltf_accessor *accessor = transfers[i].accessor;
+        transfers[i].is_streamed = accessor->unfetched && !subset->elements &&
+                                   accessor->stride <= BUFFER_BYTES &&
+                                   subset->count * accessor->stride >= LEAST_STREAMED_BYTES;
+        has_any |= transfers[i].is_streamed;
     }
-    VXL_TRY(vxl_gltf_fetch_accessor(gltf, accessor));
-    copy_values(accessor, subset, out, 0);
-    return VXL_OK;
+    if (!has_any)
+        return VXL_OK;
+    stream work = {transfers, count, subset->count};
+    vxl_parallel(gltf->import->context, (vxl_progress_range){0},
+                 (subset->count + ELEMENTS_IN_TASK - 1) / ELEMENTS_IN_TASK, stream_task, &work);
+    for (size_t i = 0; i < count; i++)
+        transfers[i].is_streamed &= !work.has_failed;
+    return vxl_poll(gltf->import->context);
 }
 
 static void replace(const vxl_gltf_replacements *sparse, const vxl_gltf_subset *subset,
@@ -152,11 +179,13 @@ static void replace(const vxl_gltf_replacements *sparse, const vxl_gltf_subset *
     }
 }
 
-static vxl_status read_values(vxl_gltf *gltf, const vxl_gltf_accessor *accessor,
-                              const vxl_gltf_subset *subset, const destination *out) {
-    if (accessor->data) {
-        VXL_TRY(read_stored(gltf, accessor, subset, out));
-    } else {
+static vxl_status finish_transfer(vxl_gltf *gltf, const transfer *each, const vxl_gltf_subset *subset) {
+    const vxl_gltf_accessor *accessor = each->accessor;
+    const destination *out = &each->out;
+    if (accessor->data && !each->is_streamed) {
+        VXL_TRY(vxl_gltf_fetch_accessor(gltf, accessor));
+        copy_values(accessor, subset, out, 0);
+    } else if (!accessor->data) {
         VXL_TRY(vxl_gltf_check_zeros(gltf, accessor));
         gltf->zeros_allowed -= subset->count * accessor->width;
         write_zeros(accessor, subset->count, out);
@@ -169,9 +198,29 @@ static vxl_status read_values(vxl_gltf *gltf, const vxl_gltf_accessor *accessor,
     return VXL_OK;
 }
 
+static vxl_status read_values(vxl_gltf *gltf, transfer *transfers, size_t count,
+                              const vxl_gltf_subset *subset) {
+    VXL_TRY(stream_large_ones(gltf, transfers, count, subset));
+    for (size_t i = 0; i < count; i++)
+        VXL_TRY(finish_transfer(gltf, &transfers[i], subset));
+    return VXL_OK;
+}
+
+vxl_status vxl_gltf_read_vertices(vxl_gltf *gltf, const vxl_gltf_accessor accessors[VXL_SLOT_COUNT],
+                                  const vxl_gltf_subset *subset, const vxl_mesh *layout, float *vertices) {
+    transfer transfers[VXL_SLOT_COUNT];
+    size_t count = 0;
+    for (int slot = 0; slot < VXL_SLOT_COUNT; slot++) {
+        if (slot == VXL_SLOT_POSITION || layout->offsets[slot])
+            transfers[count++] =
+                (transfer){&accessors[slot], {vertices + layout->offsets[slot], layout->stride}};
+    }
+    return read_values(gltf, transfers, count, subset);
+}
+
 vxl_status vxl_gltf_read_subset(vxl_gltf *gltf, const vxl_gltf_accessor *accessor,
                                 const vxl_gltf_subset *subset, float *out, size_t step) {
-    return read_values(gltf, accessor, subset, &(destination){out, step});
+    return read_values(gltf, &(transfer){accessor, {out, step}}, 1, subset);
 }
 
 vxl_status vxl_gltf_read_floats(vxl_gltf *gltf, const vxl_gltf_accessor *accessor, vxl_float_list *floats) {
@@ -185,6 +234,6 @@ vxl_status vxl_gltf_read_floats(vxl_gltf *gltf, const vxl_gltf_accessor *accesso
 
 vxl_status vxl_gltf_read_indices(vxl_gltf *gltf, const vxl_gltf_accessor *accessor, size_t count,
                                  uint32_t *indices) {
-    return read_values(gltf, accessor, &(vxl_gltf_subset){.count = count},
-                       &(destination){.indices = indices});
+    return read_values(gltf, &(transfer){accessor, {.indices = indices}}, 1,
+                       &(vxl_gltf_subset){.count = count});
 }
