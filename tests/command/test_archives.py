@@ -2,6 +2,7 @@
 import json
 import zipfile
 
+import threemf
 from archives import zipped
 from gltf import wall
 from harness import BLUE, CUBE, CUBE_PLY, DEVICE, GREEN, RED, WALL, CommandTest, png, read_svo
@@ -88,6 +89,16 @@ class Archives(CommandTest):
                              ({f"{n}.obj": CUBE for n in range(9)}, "9 models: 0.obj, .*3.obj and others"),
                              ({"a.txt": ""}, "no model.*unpack it")]:
             self.assert_unreadable("a.zip", zipped(files), words)
+
+    def test_an_archive_is_known_by_its_content(self):
+        archives = zipped({"cube.obj": CUBE}), threemf.package(threemf.model(threemf.cube()))
+        for name in ("download", "a.bin", "a.glb", "a.stl", "a.fbx"):
+            for content in archives:
+                self.assertEqual(len(self.cells(self.write(name, content), 4)), 56, name)
+
+    def test_a_3mf_named_zip_is_not_taken_for_its_attachment(self):
+        project = threemf.package(threemf.model(threemf.cube()), {"Auxiliaries/Others/wall.obj": WALL})
+        self.assertEqual(len(self.cells(self.write("a.zip", project), 4)), 56)
 
     def test_a_fault_in_the_model_names_the_member(self):
         self.write("a.zip", zipped({"in/a.obj": CUBE + "f 1 2 99\n"}))

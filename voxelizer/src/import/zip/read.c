@@ -78,20 +78,27 @@ static vxl_status read_member(vxl_import *import, const char *path) {
     return status;
 }
 
+/* Browsers save a 3MF as a .zip. A slicer's project may have other models as attachments. */
+static bool is_3mf(const vxl_open_archive *archive) {
+    return vxl_archive_find(archive->zip, "3D/3dmodel.model") != VXL_ABSENT ||
+           (vxl_archive_find(archive->zip, "_rels/.rels") != VXL_ABSENT &&
+            find_candidates(&archive->members.paths, VXL_EXTENSIONS(".model")).count > 0);
+}
+
 static vxl_status read_zip(vxl_import *import) {
     vxl_context *context = import->context;
     if (import->archives && import->archives->outer)
         return VXL_FAIL(context, VXL_ERROR_LIMIT, "it lies more than two archives deep; unpack it");
     VXL_TRY(vxl_archives_open(context, &import->file, &import->archives));
     const vxl_open_archive *archive = import->archives;
+    if (is_3mf(archive)) {
+        VXL_TRY(vxl_import_start_other_work(import));
+        return vxl_3mf_reader.read(import);
+    }
     const size_t root_length = strlen(archive->root);
     candidates found = find_candidates(&archive->members.paths, model_extensions);
     if (found.count == 0)
         found = find_candidates(&archive->members.paths, source_extensions);
-    if (found.count == 0 && find_candidates(&archive->members.paths, VXL_EXTENSIONS(".model")).count > 0) {
-        VXL_TRY(vxl_import_start_other_work(import));
-        return vxl_3mf_reader.read(import); /* some browsers save a 3MF under this extension */
-    }
     if (found.count == 0)
         return VXL_FAIL(context, VXL_ERROR_DATA,
                         "it holds no model in a common format; unpack it, and name the model");
@@ -103,5 +110,13 @@ static vxl_status read_zip(vxl_import *import) {
     return read_member(import, found.best);
 }
 
-/* Several formats are archives, so the signature of one tells nothing. */
-const vxl_reader vxl_zip_reader = {VXL_EXTENSIONS(".zip", ".kmz"), NULL, read_zip, .may_fork = true};
+static bool has_signature(const vxl_import *import) {
+    static const char *const zipped_formats[] = {".amf", ".ifczip", ".pk3", ".usdz", ".zae"};
+    for (size_t i = 0; i < sizeof zipped_formats / sizeof *zipped_formats; i++) {
+        if (vxl_path_ends_in(import->path, zipped_formats[i]))
+            return false; /* the file is left to that format's reader */
+    }
+    return vxl_is_zip(import->head);
+}
+
+const vxl_reader vxl_zip_reader = {VXL_EXTENSIONS(".zip", ".kmz"), has_signature, read_zip, .may_fork = true};
