@@ -49,6 +49,21 @@ class Archives(CommandTest):
                 files = {wrong: png([[BLUE]]), **painted_wall(name, "obj/"), right: png([[RED]])}
                 self.assertEqual(self.outcome(files), ({RED}, ""))
 
+    def test_names_may_start_with_a_dot_folder(self):
+        files = {**painted_wall("b/p.png", "./"), "./b/p.png": png([[RED]]), "./a/b/p.png": png([[BLUE]])}
+        self.assertEqual(self.outcome(files), ({RED}, ""))
+
+    def test_names_may_be_in_a_windows_code_page(self):
+        for name, in_model, in_archive in [("木纹.png", "gbk", "gbk"), ("贴图/p.png", "gbk", "gbk"),
+                                           ("表面.png", "sjis", "sjis"), ("Tür.png", "cp1252", "cp437")]:
+            with self.subTest(name):
+                stored = name.encode(in_archive)
+                stand_in = "#" * len(stored)  # zipfile would write UTF-8
+                files = {"wall.obj": WALL, "wall.mtl": b"newmtl paint\nmap_Kd " + name.encode(in_model),
+                         "a/p.png": png([[BLUE]]), stand_in: png([[RED]])}
+                model = self.write("a.zip", zipped(files).replace(stand_in.encode(), stored))
+                self.assertEqual(set(self.cells(model, 2).values()), {RED})
+
     def test_two_textures_that_fit_as_well_are_both_named(self):
         files = {**painted_wall("p.png"), "b/p.png": png([[BLUE]]), "a/p.png": png([[RED]])}
         colours, warnings = self.outcome(files)

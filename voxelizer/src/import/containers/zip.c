@@ -208,10 +208,17 @@ static vxl_status set_if_new(vxl_context *context, vxl_table *table, const char 
                : VXL_OK;
 }
 
+/* tar, which also writes zip archives, starts each name with "./". */
+static const char *skip_root(const char *name) {
+    while (*name == '/' || *name == '\\' || (*name == '.' && (name[1] == '/' || name[1] == '\\')))
+        name++;
+    return name;
+}
+
 static vxl_status add_member(vxl_context *context, vxl_archive *zip, const zip_stat_t *facts) {
     const uint32_t member = vxl_archive_count(zip);
     VXL_TRY(VXL_RESERVE(context, zip->members, 1));
-    char *name = strdup(facts->name + strspn(facts->name, "/\\"));
+    char *name = strdup(skip_root(facts->name));
     if (!name)
         return VXL_OUT_OF_MEMORY(context);
     zip->members.at[zip->members.count++] =

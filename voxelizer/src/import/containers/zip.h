@@ -24,7 +24,8 @@ void vxl_archive_close(vxl_archive *zip);
 
 /* Any thread may call the rest, with a context of its own or NULL. Members count from 0. */
 uint32_t vxl_archive_count(const vxl_archive *zip);
-/* In UTF-8, with slashes for backslashes and none at the start. A folder's name ends in one. */
+/* In UTF-8; a name stored in any other encoding is taken as CP437. It has slashes for backslashes,
+ * and no "/" or "./" at the start. A folder's name ends in a slash. */
 const char *vxl_archive_name(const vxl_archive *zip, uint32_t member);
 /* Unpacked. A member that turns out to have another size fails when it is read. */
 uint64_t vxl_archive_bytes(const vxl_archive *zip, uint32_t member);

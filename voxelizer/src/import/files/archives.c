@@ -1,7 +1,10 @@
 #include "import/files/archives.h"
 
 #include "base/file.h"
+#include "base/fork_lock.h"
 
+#include <errno.h>
+#include <iconv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -98,14 +101,59 @@ static vxl_path_match find_member(vxl_open_archive *archive, const char *named_b
     return match;
 }
 
-vxl_status vxl_archives_locate(vxl_context *context, vxl_open_archive *innermost,
-                               const vxl_reference *reference, vxl_location *found) {
+static vxl_path_match find_in_any(vxl_open_archive *innermost, const vxl_reference *reference,
+                                  char path[PATH_MAX]) {
     vxl_path_match match = {0};
     vxl_spellings name;
-    char path[PATH_MAX];
     vxl_spell_name(reference->name, reference->is_uri, &name);
     for (vxl_open_archive *archive = innermost; archive && !match.path; archive = archive->outer)
         match = find_member(archive, reference->named_by, &name, path);
+    return match;
+}
+
+static bool is_ascii(const char *text) {
+    while (*text && (unsigned char)*text < 0x80)
+        text++;
+    return !*text;
+}
+
+/* Leaves `converted` empty if the system has no such converter, or the result is too long. */
+static vxl_status convert_from_cp437(vxl_context *context, const char *name, char converted[PATH_MAX]) {
+    char *unread = (char *)name;
+    char *end = converted;
+    vxl_lock_forking();
+    iconv_t converter = iconv_open("UTF-8", "CP437");
+    const bool opened = (intptr_t)converter != -1;
+    const bool lacks_memory = !opened && errno == ENOMEM;
+    if (!opened ||
+        iconv(converter, &unread, &(size_t){strlen(name) + 1}, &end, &(size_t){PATH_MAX}) == (size_t)-1)
+        *converted = '\0';
+    if (opened)
+        iconv_close(converter);
+    vxl_unlock_forking();
+    return lacks_memory ? VXL_OUT_OF_MEMORY(context) : VXL_OK;
+}
+
+/* Windows stores members' names in the local code page, such as GBK, as its programs do the names in a model.
+ * libzip takes those as CP437, so the two match once the model's name is converted likewise. */
+static vxl_status find_by_stored_bytes(vxl_context *context, vxl_open_archive *innermost,
+                                       vxl_reference reference, char path[PATH_MAX], vxl_path_match *match) {
+    char converted[PATH_MAX];
+    VXL_TRY(convert_from_cp437(context, reference.name, converted));
+    reference.name = converted;
+    const vxl_path_match other = *converted ? find_in_any(innermost, &reference, path) : (vxl_path_match){0};
+    if (other.path && (!match->path || !other.rival))
+        *match = other;
+    return VXL_OK;
+}
+
+vxl_status vxl_archives_locate(vxl_context *context, vxl_open_archive *innermost,
+                               const vxl_reference *reference, vxl_location *found) {
+    *found = (vxl_location){0};
+    char path[PATH_MAX];
+    vxl_path_match match = find_in_any(innermost, reference, path);
+    if (innermost && (!match.path || match.rival) && !is_ascii(reference->name))
+        VXL_TRY(find_by_stored_bytes(context, innermost, *reference, path, &match));
     *found = (vxl_location){match.path ? strdup(match.path) : NULL, .rival = match.rival};
     return match.path && !found->path ? VXL_OUT_OF_MEMORY(context) : VXL_OK;
 }
