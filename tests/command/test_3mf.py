@@ -33,11 +33,16 @@ class ThreeMfTest(CommandTest):
 class Packages(ThreeMfTest):
     def test_the_root_is_found_however_it_is_named(self):
         for target, name in [("/art/B%C3%BCchse%201.model", "art/Büchse 1.model"),
-                             ("/a%20b.model", "a%20b.model"),
+                             ("/a%20b.model", "a%20b.model"), ("/Büchse 1.model", "B%C3%BCchse%201.model"),
+                             ("/3D/../a.model", "a.model"), ("./a.model", "./a.model"),
                              ("3d/THING.model", "3D/thing.MODEL"), ("/3D/a.model", "3D\\a.model")]:
             content = mf.archive({"_rels/.rels": mf.relationships(target), mf.ROOT: "unused", name: CUBE})
             self.assertEqual(self.bounds(self.write("a.3mf", content)), [0, 0, -1, 1, 1, 0], target)
         self.assertEqual(self.bounds(self.write("a.3mf", mf.archive({mf.ROOT: CUBE}))), [0, 0, -1, 1, 1, 0])
+
+    def test_a_path_may_lead_up_from_its_part(self):
+        model = self.save(mf.model(mf.texture(2, "../art/a.png") + mf.wall(2)), {"art/a.png": png([[RED]])})
+        self.assertEqual(set(self.cells(model, 2).values()), {RED})
 
     def test_a_thumbnail_changes_nothing(self):
         images = {"a.png": "broken", "Metadata/thumbnail.png": QUARTERS}

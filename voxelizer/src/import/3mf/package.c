@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "import/3mf/document.h"
+#include "import/files/allowed.h"
 
 #include <srgb.h>
 #include <stdarg.h>
@@ -22,26 +23,46 @@ vxl_status vxl_3mf_tell(vxl_3mf *document, vxl_log_kind kind, const char *format
     return vxl_table_set(document->context, &document->told, &format, sizeof format, 0);
 }
 
-/* Programs differ in whether a member's name keeps the percent escapes of the path that names it. */
-static uint32_t find_in_folder(const vxl_archive *archive, vxl_word folder, const char *path) {
-    char name[MAX_PATH_BYTES];
-    if (snprintf(name, sizeof name, "%.*s%s", (int)folder.length, folder.start, path) >= MAX_PATH_BYTES)
-        return VXL_ABSENT;
-    const uint32_t as_written = vxl_archive_find(archive, name);
-    char *end = name + folder.length;
+static void unescape(const char *path, char name[MAX_PATH_BYTES]) {
     for (const char *at = path; *at; at++) {
         const int escaped = vxl_escaped_byte(at);
-        *end++ = (char)(escaped > 0 ? escaped : *at == '\\' ? '/' : *at);
+        *name++ = (char)(escaped > 0 ? escaped : *at);
         at += escaped > 0 ? 2 : 0;
     }
-    *end = '\0';
-    return as_written != VXL_ABSENT ? as_written : vxl_archive_find(archive, name);
+    *name = '\0';
+}
+
+static void escape(const char *path, char name[3 * MAX_PATH_BYTES]) {
+    for (const unsigned char *at = (const unsigned char *)path; *at; at++)
+        name += snprintf(name, sizeof "%FF", *at == ' ' || *at >= 0x80 ? "%%%02X" : "%c", *at);
+    *name = '\0';
+}
+
+/* Programs differ in whether they write percent escapes in a member's name, and in the path that names it. */
+static uint32_t find_in_folder(const vxl_archive *archive, vxl_word folder, const char *path) {
+    char written[MAX_PATH_BYTES];
+    if (snprintf(written, sizeof written, "%.*s%s", (int)folder.length, folder.start, path) >= MAX_PATH_BYTES)
+        return VXL_ABSENT;
+    for (char *at = written; (at = strchr(at, '\\'));)
+        *at = '/';
+    vxl_tidy_path(written);
+    uint32_t part = vxl_archive_find(archive, written);
+    char other[3 * MAX_PATH_BYTES];
+    if (part == VXL_ABSENT) {
+        unescape(written, other);
+        part = vxl_archive_find(archive, other);
+    }
+    if (part == VXL_ABSENT) {
+        escape(written, other);
+        part = vxl_archive_find(archive, other);
+    }
+    return part;
 }
 
 uint32_t vxl_3mf_find_part(const vxl_3mf *document, uint32_t from, const char *path) {
     const char *name = from == VXL_ABSENT ? "" : vxl_archive_name(document->archive, from);
     const char *slash = strrchr(name, '/');
-    const char *relative = strncmp(path, "./", 2) == 0 ? path + 2 : path + strspn(path, "/\\");
+    const char *relative = path + strspn(path, "/\\");
     uint32_t part = VXL_ABSENT;
     if (slash && *path != '/')
         part = find_in_folder(document->archive, (vxl_word){name, (size_t)(slash + 1 - name)}, relative);
