@@ -269,6 +269,12 @@ class Materials(ThreeMfTest):
             groups = mf.bases(2, colour, attributes=f'displaypropertiesid="{display}"') + samples_3mf.DISPLAYS
             self.assertEqual(self.cube_colours(groups, 'pid="2" pindex="0"', channels=4), {expected})
 
+    def test_a_malformed_property_gets_a_warning(self):
+        for attributes, extras in [('pid="2.0"', []), ('pid="2" pindex="1.0"', []),
+                                   ('pid="2"', ['pid="2.0" p1="0"'])]:
+            model = self.save(mf.model(mf.bases(2, "#ff0000", "#00ff00") + mf.cube(1, attributes, extras)))
+            self.assertRegex(self.messages(model), r"not a whole number, such as '\d.0'")
+
     def test_what_is_lost_costs_only_its_colour(self):
         layered = mf.bases(3, "#FFFFFF") + mf.texture(4, "/a.png") + mf.layers(2, "3 4", "0 {0}")
         for groups, images, colour, words in [

@@ -6,13 +6,25 @@ static vxl_3mf_object *open_object(const vxl_3mf_parser *parser) {
     return &parser->document->objects.at[parser->document->objects.count - 1];
 }
 
+/* Leaves `*index` as it is if there is no such number. */
+static vxl_status read_property_index(vxl_3mf *document, const char *text, uint32_t *index) {
+    if (!text || vxl_3mf_is_index(text, index) || !*text)
+        return VXL_OK;
+    return vxl_3mf_tell(document, VXL_LOG_WARNING,
+                        "a pid or pindex that is not a whole number, such as '%.200s', is ignored, so some "
+                        "colours may be wrong",
+                        text);
+}
+
 vxl_status vxl_3mf_read_object(vxl_3mf_parser *parser, const char **attributes) {
     vxl_3mf *document = parser->document;
     const char *type = vxl_xml_attribute(attributes, "type");
     uint32_t entry = 0;
-    vxl_3mf_is_index(vxl_xml_attribute(attributes, "pindex"), &entry);
+    uint32_t group_id = VXL_ABSENT;
+    VXL_TRY(read_property_index(document, vxl_xml_attribute(attributes, "pindex"), &entry));
+    VXL_TRY(read_property_index(document, vxl_xml_attribute(attributes, "pid"), &group_id));
     vxl_3mf_object object = {.role = type && strcmp(type, "other") == 0 ? VXL_3MF_OTHER : VXL_3MF_PRINTED,
-                             .defaults = {vxl_3mf_optional_index(attributes, "pid"), {entry, entry, entry}},
+                             .defaults = {group_id, {entry, entry, entry}},
                              .first_component = document->components.count};
     VXL_TRY(
         vxl_3mf_define_id(parser, attributes, &document->object_ids, document->objects.count, &object.id));
@@ -79,7 +91,7 @@ static vxl_status add_properties(vxl_3mf *document, vxl_3mf_object *object, cons
     if (!texts->entries[0] && (!texts->group_id || object->defaults.group_id != VXL_ABSENT))
         return VXL_OK;
     vxl_3mf_properties own = {object->defaults.group_id, {texts->entries[0] ? VXL_ABSENT : 0}};
-    vxl_3mf_is_index(texts->group_id, &own.group_id);
+    VXL_TRY(read_property_index(document, texts->group_id, &own.group_id));
     vxl_3mf_is_index(texts->entries[0], &own.entries[0]);
     if (!vxl_3mf_is_index(texts->entries[1], &own.entries[1]) ||
         !vxl_3mf_is_index(texts->entries[2], &own.entries[2]))
