@@ -33,7 +33,8 @@ class Minimal(ScratchTest):
             archive.writestr("a.obj", WALL)
         for model, words in [(ASSIMP_MODELS / "Collada/duck.dae", "COLLADA.*without Assimp"),
                              (ASSIMP_MODELS / "3DS/test1.3ds", "without Assimp"),
-                             (ASSIMP_MODELS / "3MF/box.3mf", "without libzip"), ("a.zip", "without libzip"),
+                             (ASSIMP_MODELS / "3MF/box.3mf", "it is 3MF.*without libzip"),
+                             ("a.zip", "without libzip"),
                              (ASSIMP_MODELS / "glTF2/draco/2CylinderEngine.gltf", "without Draco")]:
             with self.subTest(str(model)):
                 refusal = self.attempt_on(model)

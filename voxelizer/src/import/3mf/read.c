@@ -1,4 +1,5 @@
 /* 3MF: the core specification, the materials and production extensions, and what slicers add. */
+#include "base/library.h"
 #include "import/3mf/layers.h"
 #include "import/readers.h"
 
@@ -42,7 +43,19 @@ static vxl_status build(vxl_3mf_builder *builder) {
     return vxl_3mf_add_meshes(builder);
 }
 
+static vxl_status check_libraries(vxl_context *context) {
+#ifndef VXL_ZIP_FILE
+    return VXL_FAIL_WITHOUT(context, "3MF", "libzip");
+#elif !defined(VXL_EXPAT_FILE)
+    return VXL_FAIL_WITHOUT(context, "3MF", "Expat");
+#else
+    (void)context;
+    return VXL_OK;
+#endif
+}
+
 static vxl_status read_3mf(vxl_import *import) {
+    VXL_TRY(check_libraries(import->context));
     vxl_3mf document;
     vxl_3mf_builder builder = {&document, import, import->context, .last_id = {VXL_ABSENT}};
     vxl_status status = vxl_3mf_open(import, &document);
