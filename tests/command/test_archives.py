@@ -1,5 +1,6 @@
 """A .zip that holds one model is read without unpacking, and other containers are refused by name."""
 import json
+import struct
 import zipfile
 
 import threemf
@@ -122,6 +123,13 @@ class Archives(CommandTest):
     def test_a_changed_byte_is_noticed(self):
         whole = zipped({"a.obj": CUBE}, zipfile.ZIP_STORED)
         self.assert_unreadable("a.zip", whole.replace(b"v 1 1 1", b"v 1 1 2"), "damaged")
+
+    def test_too_many_members_are_refused_before_their_list_is_read(self):
+        count, listed = 1_000_001, 50_000_000
+        end = (struct.pack("<4sQHHIIQQQQ", b"PK\6\6", 44, 45, 45, 0, 0, count, count, listed, 0) +
+               struct.pack("<4sIQI", b"PK\6\7", 0, listed, 1) +
+               struct.pack("<4sHHHHIIH", b"PK\5\6", 0, 0, 0xFFFF, 0xFFFF, listed, 0, 0))
+        self.assert_unreadable("a.zip", bytes(listed) + end, "more than 1,000,000 members")
 
     def test_a_batch_takes_archives_when_asked_to(self):
         self.write("in/a.zip", zipped({"cube.obj": CUBE}))

@@ -188,7 +188,32 @@ static vxl_status fail_to_unpack(vxl_context *context, const vxl_archive *zip, c
                                              : "it cannot be unpacked");
 }
 
+static vxl_status check_count(vxl_context *context, uint64_t members) {
+    return members <= VXL_ARCHIVE_MAX_MEMBERS
+               ? VXL_OK
+               : VXL_FAIL(context, VXL_ERROR_LIMIT,
+                          "it has more than 1,000,000 members, which is the limit for a zip archive");
+}
+
+/* libzip reads the whole list of members before it gives their count, which takes seconds past the limit.
+ * Zip64's end record states the count, and only a short comment usually follows it. */
+static vxl_status check_stated_count(vxl_context *context, const vxl_input *input) {
+    enum { LEAST_ENTRY_BYTES = 46, RECORD_BYTES = 56, COUNT_OFFSET = 32 };
+    static const char signature_and_size[12] = {'P', 'K', 6, 6, RECORD_BYTES - 12};
+    char tail[4096];
+    if (input->bytes / LEAST_ENTRY_BYTES < VXL_ARCHIVE_MAX_MEMBERS)
+        return VXL_OK;
+    VXL_TRY(vxl_input_read(context, input, input->bytes - sizeof tail, tail, sizeof tail));
+    const char *record =
+        memmem(tail, sizeof tail - RECORD_BYTES, signature_and_size, sizeof signature_and_size);
+    uint64_t count = 0;
+    if (record)
+        memcpy(&count, record + COUNT_OFFSET, sizeof count);
+    return check_count(context, count);
+}
+
 static vxl_status open_archive(vxl_context *context, vxl_archive *zip) {
+    VXL_TRY(check_stated_count(context, &zip->input));
     zip_error_t error = {0};
     zip_source_t *source = libzip.zip_source_function_create(serve_source, zip, &error);
     if (!source)
@@ -251,9 +276,7 @@ static vxl_status check_sizes(vxl_context *context, const vxl_archive *zip, doub
 
 static vxl_status list_members(vxl_context *context, vxl_archive *zip) {
     const uint64_t count = (uint64_t)libzip.zip_get_num_entries(zip->archive, 0);
-    if (count > VXL_ARCHIVE_MAX_MEMBERS)
-        return VXL_FAIL(context, VXL_ERROR_LIMIT,
-                        "it has more than 1,000,000 members, which is the limit for a zip archive");
+    VXL_TRY(check_count(context, count));
     double packed = 0;
     double unpacked = 0;
     for (uint64_t i = 0; i < count; i++) {
