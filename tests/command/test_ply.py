@@ -121,6 +121,17 @@ class Off(ThreeTriangles):
             self.assertEqual(self.three_colours("a.off", off(values, keyword=keyword)), [GREY] * 3)
         self.assertRegex(self.call("info", "a.off")[1], "note: .*CNOFF")
 
+    def test_an_index_may_be_written_in_any_way(self):
+        points = "OFF\n3 1 0\n0 0 0\n1 0 0\n0 2 0\n"
+        for face in ("3 0 1 2", "3\t0  +1 2.0", "3 0\r\n1 000000002", "3 0 1 2# a comment", "3 0 1 20e-1"):
+            self.assertEqual(self.bounds(self.write("a.off", points + face + "\n")), [0, 0, 0, 1, 2, 0], face)
+        for face in ("3 0 1 3", "3 0 1 1.5", "3 0 1 100000002"):
+            self.assert_unreadable("a.off", points + face + "\n", "line 6.*out of range")
+
+    def test_a_header_with_a_count_of_dimensions_is_refused_by_name(self):
+        text = "nOFF\n3\n3 1 0\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n"
+        self.assert_unreadable("a.off", text, "nOFF.*three dimensions")
+
     def test_faces_colours_win_over_those_that_the_header_does_not_announce(self):
         for keyword, colour in (("OFF", RED), ("COFF", BLUE)):
             self.assertEqual(self.three_colours("a.off", off(("0 0 1",) * 3, ("255 0 0",) * 3, keyword)),

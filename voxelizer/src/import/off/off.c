@@ -28,7 +28,7 @@ static vxl_status fail(const off_reader *reader, const char *cause) {
     return vxl_fail_at(reader->import->context, reader->file, reader->at, cause);
 }
 
-static vxl_status take_below(off_reader *reader, double end, const char *cause, uint32_t *number) {
+static vxl_status take_any_number_below(off_reader *reader, double end, const char *cause, uint32_t *number) {
     skip_comments(reader);
     const char *after = reader->at;
     double value = 0;
@@ -40,8 +40,21 @@ static vxl_status take_below(off_reader *reader, double end, const char *cause, 
     return VXL_OK;
 }
 
+/* The same, and quick for the usual: a blank or a line feed, and up to eight digits. */
+static inline vxl_status take_below(off_reader *reader, double end, const char *cause, uint32_t *number) {
+    const char *start = reader->at + (*reader->at == ' ' || *reader->at == '\n');
+    uint32_t digits = 0;
+    *number = vxl_read_digits(start, &digits);
+    if (digits == 0 || !vxl_ends_word(start[digits]) || *number >= end)
+        return take_any_number_below(reader, end, cause, number);
+    reader->at = start + digits;
+    return VXL_OK;
+}
+
 static vxl_status take_rest_of_line(off_reader *reader, double numbers[MAX_VERTEX_NUMBERS], int *count) {
-    for (*count = 0; *count < MAX_VERTEX_NUMBERS && vxl_take_number(&reader->at, &numbers[*count]);)
+    *count = 0;
+    while (*count < MAX_VERTEX_NUMBERS && !vxl_ends_line(*reader->at) &&
+           vxl_take_number(&reader->at, &numbers[*count]))
         ++*count;
     reader->at = vxl_skip_blanks(reader->at);
     return vxl_ends_line(*reader->at) || *reader->at == '#'
@@ -60,7 +73,8 @@ static vxl_status report_progress(const off_reader *reader, size_t row) {
 static vxl_status read_header(off_reader *reader, uint32_t *vertices, uint32_t *faces) {
     skip_comments(reader);
     const size_t prefix = strspn(reader->at, "STCNstcn");
-    if (strncasecmp(reader->at + prefix, "OFF", 3) == 0) {
+    const bool states_dimensions = prefix > 0 && strncmp(reader->at + prefix - 1, "nOFF", 4) == 0;
+    if (!states_dimensions && strncasecmp(reader->at + prefix, "OFF", 3) == 0) {
         reader->has_normals = strcspn(reader->at, "Nn") < prefix;
         reader->has_uvs = strcspn(reader->at, "Tt") < prefix;
         reader->colours.are_announced = strcspn(reader->at, "Cc") < prefix;
