@@ -96,7 +96,7 @@ class Baked(CommandTest):
         packed = gzip.compress(data)
         for content, words in [(data[:100], "truncated"), (data[:-1], "truncated"), (data + b"\0", "damaged"),
                                (data[:400] + b"\1" + data[401:], "checksum"), (b"v 0 0 0\n", "not a baked"),
-                               (data[:8] + b"\2" + data[9:], "version 2"), (packed[:-5], "truncated"),
+                               (data[:8] + b"\3" + data[9:], "version 3"), (packed[:-5], "truncated"),
                                (gzip.compress(data[:-1]), "damaged"),
                                (gzip.compress(data + b"\0"), "damaged"),
                                (gzip.compress(data[:16] + b"\xff" * 8 + data[24:]), "truncated")]:

@@ -126,6 +126,14 @@ class Nodes(FbxTest):
         self.assertEqual(max(self.cells("a.fbx", 2, "--up", "y")), (0, 1, 3))
         self.assertEqual(self.box_bounds({}, **axes, CoordAxisSign=-1), [-1, 0, -2, 0, 4, 0])
 
+    def test_up_y_undoes_the_mirroring_of_a_left_handed_file(self):
+        for axes in ({}, {"UpAxis": 2, "FrontAxis": 1, "FrontAxisSign": -1}):
+            self.assertEqual(self.box_bounds({}, **axes, CoordAxis=0, CoordAxisSign=-1)[::3], [-1, 0])
+            self.call("bake", "a.fbx", "a.vxb")
+            for model in ("a.fbx", "a.vxb"):
+                facts = self.report(model, 2, "out.svo", "--up", "y")
+                self.assertEqual((facts["origin"], facts["voxel_size"]), ([0, 0, 0], 1))
+
     def test_map_coordinates_keep_their_digits(self):
         scene = Scene()
         scene.box("box", start=(5000000.125, 0, 0), size=(0.25, 1, 1))

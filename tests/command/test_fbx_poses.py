@@ -45,6 +45,14 @@ class FbxPoses(CommandTest):
                        [(scene.model("bone"), (0, 0, 0), ALL)])
             self.assert_box(scene, None, [0, 0, z, 1, 1, z + 1])
 
+    def test_a_moved_skin_is_posed_in_the_files_own_axes(self):
+        scene = Scene(creator="Maya", UpAxis=2, FrontAxis=1, FrontAxisSign=-1)
+        bone = scene.model("bone")
+        scene.skin(scene.box("box", {"Lcl Translation": (0, 0, 7)})[1], [(bone, (0, 0, 0), ALL)])
+        scene.animate(scene.stack("rise")[1], bone, "Lcl Translation", Y={0: 0, 1: 4})
+        facts = self.report(self.write("a.fbx", scene.text()), 2, "out.svo", "--up", "y", "--time", 0.5)
+        self.assertEqual(facts["origin"], [0, 2, 7])
+
     def test_dual_quaternions_keep_a_twisted_limbs_width(self):
         for method, reach in (("Linear", 1), ("DualQuaternion", math.sqrt(2))):
             scene = Scene()
@@ -118,6 +126,17 @@ class FbxPoses(CommandTest):
             scene.animate(over, box, "Lcl Translation", X={0: 10})
             self.assert_slides(scene, {0.5: x})
 
+    def test_maya_overrides_rotations_in_the_order_xyz(self):
+        """Half way to (90, 0, 90) in that order is (45, asin 1/3, 45), which the node takes in its own."""
+        scene, still = Scene(creator="Maya"), Scene()
+        box, _ = scene.box("box", {"RotationOrder": 5})
+        stack, base = scene.stack("mix")
+        scene.animate(base, box, "Lcl Rotation", X={0: 0, 1: 0})
+        over = scene.add("AnimationLayer", "over", values={"Weight": 50.0, "BlendMode": 1}, target=stack)
+        scene.animate(over, box, "Lcl Rotation", X={0: 90}, Z={0: 90})
+        still.box("box", {"RotationOrder": 5, "Lcl Rotation": (45.0, math.degrees(math.asin(1 / 3)), 45.0)})
+        self.assert_box(scene, 0.5, self.bounds(self.write("still.fbx", still.text())))
+
     def test_takes_and_shapes_of_version_6(self):
         scene = Scene(6100)
         box, _ = scene.box("box", {"tall": 50.0},
@@ -128,6 +147,20 @@ class FbxPoses(CommandTest):
                        TICKS, 8.0, Letter("C"), Letter("s"), 2 * TICKS, 9.0, Letter("L"))
         for time, x in ((0.25, 1.25), (1.5, 8), (2, 9)):
             self.assert_box(scene, time, [x, 0, 0, x + 1, 2, 1])
+
+    def test_only_a_scene_that_needs_it_is_baked_as_version_2(self):
+        def rig(creator="Blender", method="Linear", inherit=1):
+            scene = Scene(creator=creator)
+            parent = scene.model("parent")
+            bone = scene.model("bone", {"InheritType": inherit}, parent)
+            scene.skin(scene.box("box")[1], [(bone, (0, 0, 0), ALL)], [record("SkinningType", method)])
+            scene.animate(scene.stack("grow")[1], parent, "Lcl Scaling", X={0: 1, 1: 3})
+            return scene
+
+        for scene, version in ((rig(), 1), (rig("Maya"), 2), (rig(method="DualQuaternion"), 2),
+                               (rig(inherit=2), 2)):
+            self.call("bake", self.write("a.fbx", scene.text()), "a.vxb")
+            self.assertEqual((self.folder / "a.vxb").read_bytes()[8], version)
 
     def test_what_an_animation_cannot_do_is_said(self):
         scene = Scene()

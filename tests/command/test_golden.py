@@ -1,5 +1,6 @@
-"""Stored files of release 1.0 that the formats' own tests do not already open."""
+"""Stored files that the formats' own tests do not already open."""
 import itertools
+import math
 
 from harness import GOLDEN, GREY, CommandTest, read_svo
 
@@ -27,3 +28,19 @@ class Golden(CommandTest):
     def test_a_packed_baked_scene_is_the_plain_one(self):
         self.assertEqual(self.report("info", GOLDEN / "puppet-v1.vxb.gz"),
                          self.report("info", GOLDEN / "puppet-v1.vxb"))
+
+    def assert_bounds(self, model, wanted):
+        for found, number in zip(self.bounds(model, "--time", 1), wanted):
+            self.assertAlmostEqual(found, number, places=3)
+
+    def test_a_baked_scene_of_version_2(self):
+        """A 2 x 1 x 2 box is held equally by a still bone and one that turns by 90 degrees, as dual
+        quaternions. The bones ignore that their parent grows to 3 times its height, and the box's own node
+        moves it by 7 along z."""
+        reach = math.sqrt(2)
+        self.assert_bounds(GOLDEN / "twist-v2.vxb", [-reach, 0, 7 - reach, reach, 1, 7 + reach])
+
+    def test_in_version_1_the_fields_of_version_2_mean_nothing(self):
+        data = (GOLDEN / "twist-v2.vxb").read_bytes()
+        self.assertEqual(data[8], 2)
+        self.assert_bounds(self.write("a.vxb", data[:8] + b"\1" + data[9:]), [-1, 0, -1, 1, 3, 1])

@@ -16,11 +16,7 @@ vxl_affine vxl_affine_of(const vxl_parts *parts);
 /* A steady turn the short way round, `share` of the way. These are quaternions. */
 void vxl_blend_rotations(const double from[4], const double to[4], double share, double blend[4]);
 
-/* The `morph` of a scale channel that does not give the node's own scale, but one of its parent's to take out
- * again between the node's rotation and its translation. Such a channel comes before the node's own, so that
- * a reader that does not know of it replaces its value. */
-enum { VXL_UNDOES_SCALE = 1 };
-/* Does that to a node's transform. */
+/* Divides a node's transform by that scale, between its rotation and its translation. Zeros do nothing. */
 void vxl_undo_scale(vxl_affine *to_parent, const double scale[3]);
 
 /* For importers: an animation, and channels of the last one. `*keys` is where the caller then writes. */

@@ -24,14 +24,22 @@ vxl_affine vxl_conversion_affine(const vxl_conversion *conversion) {
     return affine;
 }
 
-bool vxl_is_conversion(const vxl_conversion *conversion) {
-    vxl_conversion turn = *conversion;
+/* 1 if its axes make a rotation, -1 if they mirror too, and 0 if they are not three different ones. */
+static double handedness(vxl_conversion turn) {
     turn.scale = 0;
     if (abs(turn.axes[0]) > 3 || abs(turn.axes[1]) > 3 || abs(turn.axes[2]) > 3)
-        return false;
+        return 0;
     const vxl_affine affine = vxl_conversion_affine(&turn);
-    return vxl_determinant(&affine) == 1 &&
+    return vxl_determinant(&affine);
+}
+
+bool vxl_can_undo(const vxl_conversion *conversion) {
+    return handedness(*conversion) != 0 &&
            (conversion->scale == 0 || (conversion->scale > 0 && isnormal(conversion->scale)));
+}
+
+bool vxl_is_conversion(const vxl_conversion *conversion) {
+    return vxl_can_undo(conversion) && handedness(*conversion) > 0;
 }
 
 vxl_status vxl_scene_undo_conversion(vxl_context *context, vxl_scene *scene, bool axes, bool units) {

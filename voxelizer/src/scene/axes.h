@@ -7,7 +7,9 @@
 vxl_conversion vxl_turn_upright(int up, int front);
 #define VXL_FROM_Z_UP vxl_turn_upright(3, -2)
 
-/* Whether its turn is a rotation, and its scale a positive number. Zeros stand for neither. */
+/* Whether it has three different axes, and a positive scale. Zeros stand for neither. */
+bool vxl_can_undo(const vxl_conversion *conversion);
+/* The same, if it also does not mirror. */
 bool vxl_is_conversion(const vxl_conversion *conversion);
 vxl_affine vxl_conversion_affine(const vxl_conversion *conversion);
 

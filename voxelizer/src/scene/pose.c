@@ -1,8 +1,9 @@
 #include "scene/pose.h"
 
 #include "scene/animation.h"
-#include "scene/dual_quaternions.h"
 #include "scene/instances.h"
+#include "scene/inverse.h"
+#include "scene/skinning.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -25,7 +26,7 @@ typedef struct poser {
     uint32_t *earlier_weight_channels; /* for each channel, the one before it on the same node */
     VXL_LIST(double) weights;
     VXL_LIST(vxl_affine) joints;
-    VXL_LIST(vxl_dual_joint) dual_joints; /* the same, once a vertex needs them */
+    VXL_LIST(vxl_dual_joint) dual_joints;
     VXL_LIST(double) positions;
 } poser;
 
@@ -39,7 +40,7 @@ static void pose_nodes(poser *pose, uint32_t channel_count) {
         if (channel->path == VXL_PATH_WEIGHT) {
             pose->earlier_weight_channels[i] = node->last_weight_channel;
             node->last_weight_channel = i;
-        } else if (channel->path == VXL_PATH_SCALE && channel->morph == VXL_UNDOES_SCALE) {
+        } else if (vxl_undoes_scale(channel)) {
             vxl_channel_value(scene, channel, pose->seconds, node->undone_scale);
         } else {
             vxl_channel_value(scene, channel, pose->seconds, node->parts.of[channel->path]);
@@ -82,64 +83,14 @@ static void morph_positions(poser *pose, const vxl_mesh *rest) {
     }
 }
 
-static bool holds(const vxl_mesh *rest, const float influence[2]) {
-    return influence[1] > 0 && influence[0] >= 0 && influence[0] < (double)rest->joint_count;
-}
-
-static void blend_dual_quaternions(poser *pose, const vxl_mesh *rest, const float *influences,
-                                   double position[3]) {
-    for (; pose->dual_joints.count < rest->joint_count; pose->dual_joints.count++)
-        pose->dual_joints.at[pose->dual_joints.count] =
-            vxl_dual_joint_of(&pose->joints.at[pose->dual_joints.count]);
-    vxl_dual_joint sum = {0};
-    for (const float *pair = influences; pair < influences + 2 * (size_t)rest->influence_count; pair += 2) {
-        if (holds(rest, pair))
-            vxl_add_dual_joint(&sum, &pose->dual_joints.at[(uint32_t)pair[0]], pair[1]);
-    }
-    vxl_apply_dual_joint(&sum, position, position);
-}
-
-/* A vertex that no joint holds follows the mesh's own node. */
-static void skin_vertex(poser *pose, const vxl_mesh *rest, const float *influences, const vxl_affine *unheld,
-                        double position[3]) {
-    double sum[3] = {0};
-    double total = 0;
-    double dual_share = 0;
-    for (size_t i = 0; i < rest->influence_count; i++) {
-        const double joint = influences[2 * i];
-        const double weight = influences[2 * i + 1];
-        dual_share = joint == VXL_DUAL_QUATERNION_SHARE ? weight : dual_share;
-        if (!holds(rest, influences + 2 * i))
-            continue;
-        double moved[3];
-        vxl_transform(&pose->joints.at[(uint32_t)joint], position, moved);
-        for (int axis = 0; axis < 3; axis++)
-            sum[axis] += weight * moved[axis];
-        total += weight;
-    }
-    if (total == 0)
-        vxl_transform(unheld, position, sum);
-    const bool is_dual = total > 0 && dual_share > 0;
-    if (is_dual)
-        blend_dual_quaternions(pose, rest, influences, position);
-    for (int axis = 0; axis < 3; axis++) {
-        const double linear = total == 0 ? sum[axis] : sum[axis] / total;
-        position[axis] = is_dual ? linear + dual_share * (position[axis] - linear) : linear;
-    }
-}
-
 static void skin_positions(poser *pose, const vxl_mesh *rest, const vxl_affine *node_to_world) {
     const vxl_scene *scene = pose->scene;
     for (uint32_t i = 0; i < rest->joint_count; i++) {
         const vxl_joint *joint = &scene->joints.at[rest->first_joint + i];
         pose->joints.at[i] = vxl_compose(&pose->nodes[joint->node].to_world, &joint->from_mesh);
     }
-    const uint32_t last = rest->joint_count - 1;
-    for (uint32_t i = 0; scene->joints.at[rest->first_joint + last].moves_skin && i < last; i++)
-        pose->joints.at[i] = vxl_compose(&pose->joints.at[last], &pose->joints.at[i]);
-    for (size_t vertex = 0; vertex < rest->vertex_count; vertex++)
-        skin_vertex(pose, rest, vxl_vertex_of(scene, rest, vertex) + rest->offsets[VXL_SLOT_INFLUENCES],
-                    node_to_world, pose->positions.at + 3 * vertex);
+    vxl_skin(scene, rest, (vxl_skeleton){pose->joints.at, pose->dual_joints.at, node_to_world},
+             pose->positions.at);
 }
 
 static void store_positions(const poser *pose, const vxl_mesh *rest, vxl_mesh *posed, bool mirrored) {
@@ -170,7 +121,6 @@ static vxl_status deform(poser *pose, const vxl_instance *instance, vxl_affine *
     const vxl_mesh *rest = &pose->scene->meshes.at[instance->rest_mesh];
     VXL_TRY(VXL_RESERVE(pose->context, pose->weights, rest->morph_count));
     VXL_TRY(VXL_RESERVE(pose->context, pose->joints, rest->joint_count));
-    pose->dual_joints.count = 0;
     VXL_TRY(VXL_RESERVE(pose->context, pose->dual_joints, rest->joint_count));
     VXL_TRY(VXL_RESERVE(pose->context, pose->positions, 3 * (size_t)rest->vertex_count));
     find_weights(pose, instance, rest->morph_count);
@@ -264,6 +214,12 @@ vxl_status vxl_scene_transform(vxl_context *context, vxl_scene *scene, const vxl
     }
     for (vxl_instance *instance = scene->instances.at; instance != VXL_END(scene->instances); instance++)
         instance->to_world = vxl_compose(transform, &instance->to_world);
+    /* The joints before one that moves the skin already end in the transform, which must not count twice. */
+    const vxl_affine back = vxl_inverse(transform);
+    for (vxl_joint *joint = scene->joints.at; joint != VXL_END(scene->joints); joint++) {
+        if (joint->flags & VXL_MOVES_SKIN)
+            joint->from_mesh = vxl_compose(&joint->from_mesh, &back);
+    }
     poser pose = {
         .context = context, .scene = scene, .memos = calloc(scene->meshes.count + 1, sizeof *pose.memos)};
     const vxl_status status = pose.memos ? place_instances(&pose) : VXL_OUT_OF_MEMORY(context);

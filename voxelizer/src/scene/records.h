@@ -123,11 +123,16 @@ typedef struct vxl_node {
     vxl_bounds bounds; /* in the world, with its descendants */
 } vxl_node;
 
+/* The flags of a mesh's last joint. */
+enum {
+    VXL_MOVES_SKIN = 1, /* it holds no vertex, and is applied after each of the others */
+    /* The weight of each vertex's last influence is the share by which it is blended as dual quaternions. */
+    VXL_HAS_DUAL_SHARES = 2
+};
+
 typedef struct vxl_joint {
     vxl_affine from_mesh;
-    uint32_t node;
-    uint32_t
-        moves_skin; /* 1 in a mesh's last joint if that holds no vertex, and is applied after the others */
+    uint32_t node, flags;
 } vxl_joint;
 
 typedef struct vxl_morph {
@@ -142,6 +147,10 @@ typedef struct vxl_animation {
 
 typedef enum vxl_interpolation { VXL_LINEAR, VXL_STEP, VXL_CUBIC } vxl_interpolation;
 
+/* The `morph` of a scale channel that does not give the node's own scale, but one of its parent's to take out
+ * again between the node's rotation and its translation. */
+enum { VXL_UNDOES_SCALE = 1 };
+
 /* A key is its time in seconds and its value. A cubic one is time, slope before, value and slope after. */
 typedef struct vxl_channel {
     uint32_t node, path;
@@ -149,6 +158,10 @@ typedef struct vxl_channel {
     uint32_t interpolation;
     uint32_t first_number, key_count;
 } vxl_channel;
+
+static inline bool vxl_undoes_scale(const vxl_channel *channel) {
+    return channel->path == VXL_PATH_SCALE && channel->morph == VXL_UNDOES_SCALE;
+}
 
 static inline uint32_t vxl_path_width(uint32_t path) {
     return path == VXL_PATH_WEIGHT ? 1 : path == VXL_PATH_ROTATION ? 4 : 3;

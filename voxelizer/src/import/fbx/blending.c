@@ -28,7 +28,9 @@ static void apply_track(vxl_fbx_animator *take, const vxl_fbx_track *track, doub
     if (kept == 0) {
         memcpy(values, own, sizeof own);
     } else if (track->vector == VXL_FBX_ROTATION && layer->composes_rotations) {
-        blend_rotation(layer, weight, transform->order, own, values);
+        /* Maya blends an overriding layer's angles as if their order were xyz, whatever the node's is. */
+        const bool is_xyz = take->fbx->is_from_maya && !layer->is_additive;
+        blend_rotation(layer, weight, is_xyz ? VXL_FBX_XYZ : transform->order, own, values);
     } else {
         const bool multiplies = track->vector == VXL_FBX_SCALING && layer->multiplies_scales;
         for (int axis = 0; axis < 3; axis++)

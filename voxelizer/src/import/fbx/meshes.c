@@ -2,6 +2,7 @@
 #include "import/fbx/fbx.h"
 #include "import/polygons/centre.h"
 #include "scene/deindex.h"
+#include "scene/inverse.h"
 
 #include <stdlib.h>
 
@@ -78,7 +79,7 @@ static vxl_status make_normals(mesh_maker *maker) {
     const float *normals = values_of_kind(maker, VXL_FBX_NORMALS);
     if (!normals || !maker->is_offset)
         return VXL_OK;
-    vxl_affine cofactors = vxl_fbx_cofactors(&maker->offset);
+    vxl_affine cofactors = vxl_cofactors(&maker->offset);
     for (int i = 0; maker->is_mirrored && i < 9; i++)
         cofactors.rows[i / 3][i % 3] *= -1;
     VXL_TRY(make_floats(maker, 3, &maker->normals));

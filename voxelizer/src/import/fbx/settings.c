@@ -60,11 +60,11 @@ void vxl_fbx_apply_axes(const vxl_fbx *fbx) {
     const int front = stated_axis(fbx, settings, "FrontAxis", "FrontAxisSign", 3);
     const int usual_front = up == 3 ? -2 : up == -3 ? 2 : 3;
     scene->conversion = vxl_turn_upright(up, abs(front) != abs(up) ? front : usual_front);
-    vxl_affine upright = vxl_conversion_affine(&scene->conversion);
 
-    /* If the file's axis to the right has come to point left, the file is left-handed. */
+    /* If the file's axis to the right has come to point left, the file is left-handed, and is mirrored. */
     const int right = stated_axis(fbx, settings, "CoordAxis", "CoordAxisSign", 0);
-    if (right != 0 && abs(front) != abs(up) && upright.rows[0][abs(right) - 1] * right < 0)
-        upright.rows[0][abs(right) - 1] *= -1;
-    scene->nodes.at[0].to_parent = upright;
+    const vxl_affine turn = vxl_conversion_affine(&scene->conversion);
+    if (right != 0 && abs(front) != abs(up) && turn.rows[0][abs(right) - 1] * right < 0)
+        scene->conversion = (vxl_conversion){.axes = {(int8_t)right, (int8_t)up, (int8_t)front}};
+    scene->nodes.at[0].to_parent = vxl_conversion_affine(&scene->conversion);
 }

@@ -1,6 +1,6 @@
 /* Skins. Each of a skin's clusters is a bone, with the vertices that it holds and their weights. */
 #include "import/fbx/fbx.h"
-#include "scene/pose.h"
+#include "scene/inverse.h"
 
 #include <stdlib.h>
 
@@ -156,9 +156,8 @@ static void write_influences(const skin_reader *reader, size_t count, size_t wid
 static void write_dual_quaternion_shares(const skin_reader *reader, size_t width, float *influences) {
     const weight_list *list =
         reader->lists.count > reader->joint_count ? &reader->lists.at[reader->joint_count] : NULL;
-    for (size_t vertex = 0; vertex < reader->geometry->point_count; vertex++)
-        memcpy(influences + width * (vertex + 1) - 2, (float[]){VXL_DUAL_QUATERNION_SHARE, list ? 0 : 1},
-               sizeof(float[2]));
+    for (size_t vertex = 0; !list && vertex < reader->geometry->point_count; vertex++)
+        influences[width * (vertex + 1) - 1] = 1;
     for (uint32_t i = 0; list && i < list->weights.count; i++) {
         if (holds(reader, list, i))
             influences[width * ((size_t)list->vertices.integers[i] + 1) - 1] = list->weights.floats[i];
@@ -172,7 +171,7 @@ static vxl_status add_moving_joint(const skin_reader *reader, const vxl_fbx_use 
     const vxl_affine upright = vxl_compose(&scene->nodes.at[0].to_parent, &reader->bound_at);
     if (!vxl_fbx_moves_skin(reader->fbx, use) || !vxl_keeps_volume(&upright))
         return VXL_OK;
-    const vxl_joint joint = {vxl_fbx_inverse(&upright), use->node, .moves_skin = true};
+    const vxl_joint joint = {vxl_inverse(&upright), use->node, VXL_MOVES_SKIN};
     source->joint_count++;
     return VXL_APPEND(reader->fbx->context, scene->joints, &joint, 1);
 }
@@ -204,9 +203,12 @@ static vxl_status read_skin(skin_reader *reader, const vxl_fbx_use *use, vxl_sou
     if (!*influences)
         return VXL_OUT_OF_MEMORY(fbx->context);
     write_influences(reader, count, width, *influences);
-    if (has_shares)
+    VXL_TRY(add_moving_joint(reader, use, source));
+    if (has_shares) {
         write_dual_quaternion_shares(reader, width, *influences);
-    return add_moving_joint(reader, use, source);
+        VXL_END(fbx->import->scene->joints)[-1].flags |= VXL_HAS_DUAL_SHARES;
+    }
+    return VXL_OK;
 }
 
 vxl_status vxl_fbx_read_skin(vxl_fbx *fbx, const vxl_fbx_use *use, vxl_source_mesh *source,

@@ -56,26 +56,6 @@ void vxl_fbx_to_euler(vxl_fbx_quaternion turn, int order, double degrees[3]) {
         degrees[axis] *= 180 / M_PI;
 }
 
-vxl_affine vxl_fbx_cofactors(const vxl_affine *affine) {
-    vxl_affine cofactors = {0};
-    for (int row = 0; row < 3; row++)
-        vxl_cross(affine->rows[(row + 1) % 3], affine->rows[(row + 2) % 3], cofactors.rows[row]);
-    return cofactors;
-}
-
-vxl_affine vxl_fbx_inverse(const vxl_affine *affine) {
-    const vxl_affine cofactors = vxl_fbx_cofactors(affine);
-    const double determinant = vxl_determinant(affine);
-    vxl_affine inverse = {0};
-    for (int row = 0; row < 3; row++) {
-        for (int column = 0; column < 3; column++) {
-            inverse.rows[row][column] = cofactors.rows[column][row] / determinant;
-            inverse.rows[row][3] -= inverse.rows[row][column] * affine->rows[column][3];
-        }
-    }
-    return inverse;
-}
-
 /* A point is scaled about the scaling pivot and moved by the scaling offset. It is then turned about the
  * rotation pivot, by the inverse of the post-rotation, the rotation and the pre-rotation. Last it is moved by
  * the rotation offset and the translation. */

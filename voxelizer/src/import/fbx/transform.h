@@ -36,9 +36,5 @@ void vxl_fbx_to_euler(vxl_fbx_quaternion turn, int order, double degrees[3]);
 /* Turns by `inner`, then by `outer`. */
 vxl_fbx_quaternion vxl_fbx_multiply(vxl_fbx_quaternion outer, vxl_fbx_quaternion inner);
 
-/* The rows of the inverse transpose of its linear part, times its determinant. */
-vxl_affine vxl_fbx_cofactors(const vxl_affine *affine);
-vxl_affine vxl_fbx_inverse(const vxl_affine *affine);
-
 /* With the pivots and the offsets folded into the translation. */
 vxl_parts vxl_fbx_parts(const vxl_fbx_transform *transform);

@@ -9,7 +9,8 @@
 enum { VXL_SCENE_ARRAYS(VXL_NAME_SECTION) VXL_SECTION_COUNT };
 #undef VXL_NAME_SECTION
 
-enum { VXL_BAKED_VERSION = 1, VXL_SECTION_ALIGNMENT = 64 };
+/* Version 2 adds the joints' flags and the scales that are taken out. It is written only for those. */
+enum { VXL_FIRST_BAKED_VERSION = 1, VXL_LATEST_BAKED_VERSION = 2, VXL_SECTION_ALIGNMENT = 64 };
 
 typedef struct vxl_section {
     uint64_t offset, count;

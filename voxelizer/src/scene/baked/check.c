@@ -95,7 +95,7 @@ static bool are_instances(const vxl_scene *scene) {
 static bool are_totals(const vxl_scene *scene) {
     const vxl_totals *totals = &scene->totals;
     bool valid = totals->usable_triangles <= totals->listed_triangles && totals->projected_area >= 0 &&
-                 isfinite(scene->origin.metres_per_unit) && vxl_is_conversion(&scene->conversion);
+                 isfinite(scene->origin.metres_per_unit) && vxl_can_undo(&scene->conversion);
     for (int axis = 0; axis < 3 && totals->usable_triangles > 0; axis++)
         valid &= isfinite(totals->bounds.low[axis]) && isfinite(totals->bounds.high[axis]) &&
                  totals->bounds.low[axis] <= totals->bounds.high[axis];

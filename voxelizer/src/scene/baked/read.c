@@ -23,9 +23,11 @@ static vxl_status damaged(vxl_context *context, const char *fault) {
 static vxl_status check_header(vxl_context *context, const vxl_baked_header *header, uint64_t bytes) {
     if (memcmp(header->magic, VXL_BAKED_MAGIC, sizeof header->magic) != 0)
         return VXL_FAIL(context, VXL_ERROR_DATA, "it is not a baked scene");
-    if (bytes >= VXL_CHECKSUM_START && header->version != VXL_BAKED_VERSION)
+    if (bytes >= VXL_CHECKSUM_START &&
+        (header->version < VXL_FIRST_BAKED_VERSION || header->version > VXL_LATEST_BAKED_VERSION))
         return VXL_FAIL(context, VXL_ERROR_DATA,
-                        "it is a baked scene of version %" PRIu32 ", and this voxelizer reads version 1",
+                        "it is a baked scene of version %" PRIu32
+                        ", and this voxelizer reads versions 1 and 2",
                         header->version);
     if (bytes < sizeof *header || bytes < header->bytes)
         return damaged(context, "it is truncated");
@@ -105,13 +107,26 @@ static vxl_status check_content(vxl_context *context, vxl_scene *scene, vxl_pack
     return fault ? damaged(context, fault) : VXL_OK;
 }
 
+/* In version 1 these fields mean nothing, whatever they hold. */
+static void clear_later_fields(vxl_scene *scene) {
+    for (size_t i = 0; i < scene->joints.count; i++)
+        scene->joints.at[i].flags = 0;
+    for (size_t i = 0; i < scene->channels.count; i++) {
+        if (vxl_undoes_scale(&scene->channels.at[i]))
+            scene->channels.at[i].morph = 0;
+    }
+}
+
 vxl_status vxl_baked_read(vxl_context *context, vxl_mapping *file, vxl_packing packing, vxl_scene *scene) {
     scene->baked = *file;
     *file = (vxl_mapping){0};
     vxl_baked_header header = {0};
     memcpy(&header, scene->baked.data, vxl_min_size(sizeof header, scene->baked.bytes));
     VXL_TRY(check_header(context, &header, scene->baked.bytes));
-    return check_content(context, scene, packing);
+    VXL_TRY(check_content(context, scene, packing));
+    if (header.version == VXL_FIRST_BAKED_VERSION)
+        clear_later_fields(scene);
+    return VXL_OK;
 }
 
 /* Returns zlib's code once `out` is full or the stream is over. */

@@ -1,0 +1,15 @@
+/* Moving a mesh's vertices with its joints. */
+#pragma once
+
+#include "scene/dual_quaternions.h"
+#include "scene/scene.h"
+
+/* The first two have an element for each of the mesh's joints, and are overwritten. */
+typedef struct vxl_skeleton {
+    vxl_affine *joints;          /* from the mesh to the world */
+    vxl_dual_joint *dual_joints; /* scratch space */
+    const vxl_affine *unheld;    /* for the vertices that no joint holds */
+} vxl_skeleton;
+
+/* Takes `positions`, which has x, y and z for each vertex of a mesh with joints, to the world. */
+void vxl_skin(const vxl_scene *scene, const vxl_mesh *mesh, vxl_skeleton skeleton, double *positions);
