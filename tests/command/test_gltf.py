@@ -1,5 +1,6 @@
 """glTF's colours, accessors and nodes, and its faults."""
 import json
+import os
 import struct
 
 from gltf import CORNERS, arm, data_uri, wall
@@ -157,6 +158,30 @@ class Gltf(CommandTest):
         facts = self.report("info", self.write("a.glb", document.binary()))
         self.assertEqual((facts["vertices"], facts["bounds"]["max"]), (4 * count, [2 * count - 1, 1, 7]))
 
+    def test_primitives_may_share_one_sparse_list_in_any_order(self):
+        def raised(count, order):
+            """A row of squares, of which the sparse values raise every other one."""
+            document = wall()
+            points = [(2 * i + x, y, 0) for i in range(count) for x, y in CORNERS]
+            moved = order(i for i in range(4 * count) if i // 4 % 2)
+            indices, values = (document["accessors"][document.accessor(*rows)]
+                               for rows in ((moved, "I"), ([(*points[i][:2], 3) for i in moved],)))
+            positions = document.accessor(points, sparse={"count": len(moved), "indices": indices,
+                                                          "values": values})
+            document["meshes"][0]["primitives"] = [
+                {"attributes": {"POSITION": positions}, "mode": 6,
+                 "indices": document.accessor([4 * i + corner for corner in range(4)], "I")}
+                for i in range(count)]
+            return self.write("a.glb", document.binary())
+
+        for order in (sorted, lambda elements: sorted(elements, reverse=True)):
+            self.assertEqual({(x, z > 0) for x, _, z in self.cells(raised(5, order), 1)},
+                             {(2 * i, i % 2 == 1) for i in range(5)})
+        model = raised(20000, sorted)
+        before = os.times().children_user
+        self.assertEqual(self.bounds(model), [0, 0, 0, 39999, 1, 3])
+        self.assertLess(os.times().children_user - before, 3)
+
     def test_a_large_mesh_is_the_same_from_any_buffer_and_with_any_threads(self):
         side = 400
         document = wall().paint(QUARTERS)
@@ -233,7 +258,8 @@ class Gltf(CommandTest):
                               ("images", 1), ("accessors", 3)]:
             with self.subTest(f"{array}[{number}]"):
                 self.assertEqual(self.cells(self.save(attempt(lambda d: d[array][number])), 2), UPRIGHT)
-                self.call("info", "a.gltf")
+                self.assertEqual("ACME_new" in self.call("info", "a.gltf")[1],
+                                 (array, number) == ("nodes", 2))
         owners = [lambda d, array=array: d[array][0] for array in
                   ("nodes", "meshes", "accessors", "bufferViews", "materials", "images", "samplers",
                    "textures", "scenes")]

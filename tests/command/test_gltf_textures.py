@@ -81,6 +81,14 @@ class GltfTextures(CommandTest):
                          [GREEN, RED])
         self.assertEqual(self.colours_of(glossy(halves)), [BLACK, WHITE])
 
+    def test_materials_without_metal_still_share_their_diffuse_texture(self):
+        document = glossy(png([[WHITE, RED]]), png([[(100, 100, 100)] * 2]))
+        layer = document["materials"][0]["extensions"]["KHR_materials_pbrSpecularGlossiness"]
+        tinted = {"KHR_materials_pbrSpecularGlossiness": {**layer, "diffuseFactor": [1, 0, 1, 1]}}
+        document["meshes"][0]["primitives"].append(
+            {**document.primitive, "material": document.add("materials", {"extensions": tinted})})
+        self.assertEqual(len(self.report("info", self.save(document))["textures"]), 1)
+
     def test_the_diffuse_alpha_still_cuts(self):
         document = glossy(png([[(*BLACK, 255), (*BLACK, 0)]]), png([[(*BLUE, 0)]]))
         document["materials"][0]["alphaMode"] = "MASK"

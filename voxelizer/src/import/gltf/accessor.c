@@ -33,7 +33,8 @@ vxl_status vxl_gltf_accessor_at(vxl_gltf *gltf, const vxl_json *index, vxl_gltf_
     const vxl_json *json = NULL;
     VXL_TRY(vxl_gltf_item(gltf, VXL_GLTF_ACCESSORS, index, &json));
     *accessor =
-        (vxl_gltf_accessor){.sparse = vxl_json_member(json, "sparse"),
+        (vxl_gltf_accessor){.json = json,
+                            .sparse = vxl_json_member(json, "sparse"),
                             .width = width_of(vxl_gltf_text(json, "type")),
                             .normalized = vxl_json_is(vxl_json_member(json, "normalized"), VXL_JSON_TRUE)};
     VXL_TRY(vxl_gltf_count(gltf, json, "count", &accessor->count));
@@ -56,6 +57,25 @@ vxl_status vxl_gltf_fetch_accessor(const vxl_gltf *gltf, const vxl_gltf_accessor
                           vxl_gltf_span(accessor, accessor->count));
 }
 
+/* Only once, since many primitives may share the accessor. */
+static vxl_status check_elements(vxl_gltf *gltf, const vxl_gltf_accessor *accessor,
+                                 vxl_gltf_replacements *found) {
+    vxl_gltf_content *known = NULL;
+    VXL_TRY(vxl_gltf_content_of(gltf, VXL_GLTF_ACCESSORS, accessor->json, &known));
+    if (known->sparse_indices == VXL_GLTF_UNCHECKED) {
+        bool is_rising = true;
+        for (size_t i = 0; i < found->elements.count; i++) {
+            const uint32_t element = vxl_gltf_index_at(&found->elements, i);
+            if (element >= accessor->count)
+                return VXL_GLTF_FAIL(gltf, "a sparse accessor's index is out of range");
+            is_rising &= i == 0 || vxl_gltf_index_at(&found->elements, i - 1) < element;
+        }
+        known->sparse_indices = is_rising ? VXL_GLTF_RISING : VXL_GLTF_UNORDERED;
+    }
+    found->is_rising = known->sparse_indices == VXL_GLTF_RISING;
+    return VXL_OK;
+}
+
 vxl_status vxl_gltf_find_replacements(vxl_gltf *gltf, const vxl_gltf_accessor *accessor,
                                       vxl_gltf_replacements *found) {
     *found = (vxl_gltf_replacements){{.width = 1}, *accessor};
@@ -67,9 +87,5 @@ vxl_status vxl_gltf_find_replacements(vxl_gltf *gltf, const vxl_gltf_accessor *a
     VXL_TRY(find_data(gltf, vxl_json_member(accessor->sparse, "values"), &found->values));
     VXL_TRY(vxl_gltf_fetch_accessor(gltf, &found->elements));
     VXL_TRY(vxl_gltf_fetch_accessor(gltf, &found->values));
-    for (size_t i = 0; i < found->elements.count; i++) {
-        if (vxl_gltf_index_at(&found->elements, i) >= accessor->count)
-            return VXL_GLTF_FAIL(gltf, "a sparse accessor's index is out of range");
-    }
-    return VXL_OK;
+    return check_elements(gltf, accessor, found);
 }

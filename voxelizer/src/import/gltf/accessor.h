@@ -15,7 +15,7 @@ enum {
 typedef struct vxl_gltf_accessor {
     const char *data;               /* NULL for zeros */
     const vxl_lazy_copy *unfetched; /* as in vxl_gltf_bytes */
-    const vxl_json *sparse;
+    const vxl_json *json, *sparse;
     size_t count, width, stride;
     size_t type;
     bool normalized;
@@ -34,6 +34,7 @@ typedef VXL_LIST(float) vxl_float_list;
 /* The elements that a sparse accessor replaces, which are in range, and their values. Both are fetched. */
 typedef struct vxl_gltf_replacements {
     vxl_gltf_accessor elements, values;
+    bool is_rising; /* as glTF demands of the elements, though not all exporters comply */
 } vxl_gltf_replacements;
 
 /* 0 for a type that glTF lacks. */

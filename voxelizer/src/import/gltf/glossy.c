@@ -174,7 +174,7 @@ static vxl_status run_jobs(mix_plan *plan) {
                         decode_job, plan);
 }
 
-/* It has the name of the image that it replaces. Without metal, a larger diffuse image is the better one. */
+/* It has the name of the image that it replaces. */
 static vxl_status take_image(vxl_gltf *gltf, mix_job *job) {
     vxl_import *import = gltf->import;
     vxl_specular_mix *mix = &job->mix;
@@ -182,8 +182,7 @@ static vxl_status take_image(vxl_gltf *gltf, mix_job *job) {
         return VXL_OUT_OF_MEMORY(import->context);
     if (job->status != VXL_OK)
         leave_out_specular(import, job->of.images[SPECULAR], job->message);
-    if (!mix->texels || (mix->metallic == 0 &&
-                         (mix->diffuse.size[0] != mix->size[0] || mix->diffuse.size[1] != mix->size[1])))
+    if (!mix->texels)
         return VXL_OK;
     VXL_TRY(VXL_APPEND(import->context, gltf->made_images, &mix->texels, 1));
     const vxl_image made = {.data = mix->texels,

@@ -11,12 +11,13 @@ typedef struct vxl_gltf_bytes {
     const vxl_lazy_copy *unfetched; /* NULL, or the copy in which they must be fetched before use */
 } vxl_gltf_bytes;
 
-/* The content of a buffer, a compressed view or an image, once it is needed. */
+/* What is known of a buffer, a compressed view, an image or a sparse accessor, once it is needed. */
 typedef struct vxl_gltf_content {
     vxl_gltf_bytes bytes;
     struct vxl_gltf_buffer_file *file;
     char *decoded;
     bool is_broken; /* its data URI is not base64 */
+    enum { VXL_GLTF_UNCHECKED, VXL_GLTF_RISING, VXL_GLTF_UNORDERED } sparse_indices; /* of an accessor */
 } vxl_gltf_content;
 
 /* The document's top-level arrays. */
@@ -56,6 +57,7 @@ typedef struct vxl_gltf {
     uint32_t *nodes;         /* the scene's node for each of the document's */
     bool *shown;             /* whether each is in the scene that the document shows, and visible */
     vxl_gltf_copies *copies; /* of each */
+    bool told_of_unknown_node;
 } vxl_gltf;
 
 #define VXL_GLTF_FAIL(gltf, ...) VXL_FAIL((gltf)->import->context, VXL_ERROR_DATA, __VA_ARGS__)

@@ -3,6 +3,7 @@
 
 #include "scene/deindex.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 /* From the corners at the list's start. Going backwards, no face overwrites a corner that is still needed. */
@@ -116,11 +117,15 @@ static vxl_status find_attributes(const vxl_gltf_builder *builder, vxl_gltf_acce
     return VXL_OK;
 }
 
-/* Without a skin or morph targets the vertices are written where the scene keeps them, and as it lays them
- * out, which saves a copy. */
+/* Without a skin or morph targets the vertices are written where the scene keeps them, which saves a copy.
+ * The layout must then be the one that vxl_import_mesh() chooses. */
+static bool is_written_in_place(const vxl_gltf_builder *builder) {
+    return builder->source.influence_count == 0 && builder->source.morph_count == 0;
+}
+
 static vxl_status place_vertices(vxl_gltf_builder *builder, size_t stride, float **vertices) {
     const vxl_import *import = builder->gltf->import;
-    if (builder->source.influence_count > 0 || builder->source.morph_count > 0) {
+    if (!is_written_in_place(builder)) {
         VXL_TRY(vxl_gltf_make_room(builder, &builder->values, stride, &(vxl_attribute){0}));
         *vertices = builder->values.at;
         return VXL_OK;
@@ -183,7 +188,10 @@ vxl_status vxl_gltf_add_primitive(vxl_gltf_builder *builder, const vxl_gltf_prim
     VXL_TRY(find_attributes(builder, accessors));
     VXL_TRY(read_vertices(builder, accessors));
     import->scene->origin.vertices += primitive->positions.count;
-    return vxl_import_mesh(import, &builder->source);
+    VXL_TRY(vxl_import_mesh(import, &builder->source));
+    assert(!is_written_in_place(builder) || VXL_END(import->scene->meshes)[-1].stride * sizeof(float) ==
+                                                builder->source.slots[VXL_SLOT_POSITION].stride);
+    return VXL_OK;
 }
 
 void vxl_gltf_free_builder(vxl_gltf_builder *builder) {

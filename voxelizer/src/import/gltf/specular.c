@@ -99,7 +99,7 @@ vxl_status vxl_mix_specular_images(vxl_context *context, vxl_specular_mix *mix) 
     mix->has_read_specular = status == VXL_OK;
     if (status == VXL_OK && work.has_bright_specular)
         status = read_source(context, &work, &mix->diffuse, mix_in_diffuse);
-    if (status != VXL_OK || !work.has_bright_specular) {
+    if (status != VXL_OK || mix->metallic == 0) {
         free(mix->texels);
         mix->texels = NULL;
     }

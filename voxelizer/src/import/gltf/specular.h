@@ -45,6 +45,6 @@ typedef struct vxl_specular_mix {
     bool has_read_specular; /* so a failure is the diffuse image's */
 } vxl_specular_mix;
 
-/* Leaves `texels` NULL, and the diffuse image undecoded, if no specular colour is bright enough to count. Any
- * thread may call it, with a context of its own. */
+/* Leaves `texels` NULL if no specular colour is bright enough to count, since the diffuse image then serves.
+ * Any thread may call it, with a context of its own. */
 vxl_status vxl_mix_specular_images(vxl_context *context, vxl_specular_mix *mix);

@@ -167,15 +167,37 @@ static vxl_status stream_large_ones(const vxl_gltf *gltf, transfer *transfers, s
     return vxl_poll(gltf->import->context);
 }
 
-static void replace(const vxl_gltf_replacements *sparse, const vxl_gltf_subset *subset,
-                    const destination *out) {
+static void replace_one(const vxl_gltf_replacements *sparse, size_t which, const destination *out,
+                        size_t place) {
     vxl_gltf_accessor value = sparse->values;
+    value.data += which * value.stride;
+    copy_values(&value, &(vxl_gltf_subset){.count = 1}, out, place);
+}
+
+static void replace_all(const vxl_gltf_replacements *sparse, const vxl_gltf_subset *subset,
+                        const destination *out) {
     for (size_t i = 0; i < sparse->elements.count; i++) {
         const size_t element = vxl_gltf_index_at(&sparse->elements, i);
         const size_t place = subset->elements ? (size_t)subset->places[element] - 1 : element;
-        value.data = sparse->values.data + i * value.stride;
         if (place < subset->count)
-            copy_values(&value, &(vxl_gltf_subset){.count = 1}, out, place);
+            replace_one(sparse, i, out, place);
+    }
+}
+
+/* For a subset of fewer elements than there are replacements, which must be rising. */
+static void replace_by_search(const vxl_gltf_replacements *sparse, const vxl_gltf_subset *subset,
+                              const destination *out) {
+    for (size_t place = 0; place < subset->count; place++) {
+        size_t low = 0;
+        for (size_t high = sparse->elements.count; high - low > 1;) {
+            const size_t middle = (low + high) / 2;
+            if (vxl_gltf_index_at(&sparse->elements, middle) <= subset->elements[place])
+                low = middle;
+            else
+                high = middle;
+        }
+        if (vxl_gltf_index_at(&sparse->elements, low) == subset->elements[place])
+            replace_one(sparse, low, out, place);
     }
 }
 
@@ -194,7 +216,10 @@ static vxl_status finish_transfer(vxl_gltf *gltf, const transfer *each, const vx
         return VXL_OK;
     vxl_gltf_replacements sparse;
     VXL_TRY(vxl_gltf_find_replacements(gltf, accessor, &sparse));
-    replace(&sparse, subset, out);
+    if (subset->elements && sparse.is_rising && subset->count < sparse.elements.count)
+        replace_by_search(&sparse, subset, out);
+    else
+        replace_all(&sparse, subset, out);
     return VXL_OK;
 }
 
