@@ -68,7 +68,7 @@ KERNEL sampling paint_sampling(const painter *p) {
 }
 
 /* `steps` is the tap's place among the others, from their middle. */
-static void aim_taps(const painter *p, const sampling *s, float steps, tap *restrict taps) {
+KERNEL void aim_taps(const painter *p, const sampling *s, float steps, tap *restrict taps) {
     const sampling own = *s;
     const float sharpness[2] = {p->shape->sharpness_u, p->shape->sharpness_v};
     const float offset[2] = {steps * p->paint->tap_step[0], steps * p->paint->tap_step[1]};
@@ -82,12 +82,27 @@ static void aim_taps(const painter *p, const sampling *s, float steps, tap *rest
     }
 }
 
+/* Out of line, since few jobs have such patches. */
+__attribute__((noinline)) static void aim_folded_taps(const painter *p, float steps, tap *taps) {
+    const sampling folded = paint_sampling(p);
+    const sampling s = as_repeating(&folded);
+    aim_taps(p, &s, steps, taps);
+    for (size_t k = 0; k < p->vectors; k++) {
+        taps[k].y.low = folded_rows(&s, taps[k].y.low);
+        taps[k].y.high = folded_rows(&s, taps[k].y.high);
+    }
+}
+
 static void apply_texture(painter *p) {
     const sampling s = paint_sampling(p);
     const size_t end = p->vectors;
     tap taps[QUEUE_VECTORS];
     for (uint32_t done = 0; done < p->taps; done++) {
-        aim_taps(p, &s, (float)done - 0.5F * (float)(p->taps - 1), taps);
+        const float steps = (float)done - 0.5F * (float)(p->taps - 1);
+        if (s.wrap[1] == VXL_SAMPLING_FOLDED)
+            aim_folded_taps(p, steps, taps);
+        else
+            aim_taps(p, &s, steps, taps);
         for (size_t k = 0; k < end; k++)
             fetch_texels(&s, &taps[k]);
         const float share = 1 / (float)(done + 1);

@@ -6,9 +6,7 @@
 /* One mipmap level, and a triangle's place on it. */
 typedef struct sampling {
     const uint32_t *texels; /* NULL if there is no texture */
-    int32_t first_texel;
     int32_t size[2];
-    bool is_folded;
     uint32_t wrap[2];
     float uvs[2][3]; /* by axis and corner */
 } sampling;
@@ -21,12 +19,11 @@ typedef struct colours {
 KERNEL sampling sampling_of(const vxl_canvas *canvas, uint32_t first_texel, const uint16_t size[2],
                             uint32_t wraps, const float uvs[3][2]) {
     const uint32_t mask = (1U << VXL_SAMPLING_WRAP_BITS) - 1;
-    const uint32_t wrap_v = wraps >> VXL_SAMPLING_WRAP_BITS & mask;
-    return (sampling){size[0] > 0 ? canvas->texels : NULL,
-                      (int32_t)first_texel,
+    /* A patch's level may start before the array, where pointer arithmetic may not go. */
+    const uintptr_t start = (uintptr_t)canvas->texels + (uintptr_t)(int32_t)first_texel * sizeof(uint32_t);
+    return (sampling){size[0] > 0 ? (const uint32_t *)start : NULL, // NOLINT(performance-no-int-to-ptr)
                       {size[0], size[1]},
-                      wrap_v == VXL_SAMPLING_FOLDED,
-                      {wraps & mask, wrap_v == VXL_SAMPLING_FOLDED ? VXL_SAMPLING_REPEAT : wrap_v},
+                      {wraps & mask, wraps >> VXL_SAMPLING_WRAP_BITS & mask},
                       {{uvs[0][0], uvs[1][0], uvs[2][0]}, {uvs[0][1], uvs[1][1], uvs[2][1]}}};
 }
 
@@ -45,21 +42,37 @@ KERNEL floats in_texels(const sampling *s, int axis, floats coordinate) {
     return coordinate * (float)s->size[axis];
 }
 
-KERNEL ints row_starts(const sampling *s, ints rows) {
-    if (s->is_folded)
-        rows += (rows < s->size[1] / 2) & s->size[1];
-    return rows * s->size[0] + s->first_texel;
+/* A folded patch repeats, and keeps the rows of the level's upper half after its last. */
+KERNEL sampling as_repeating(const sampling *s) {
+    sampling repeating = *s;
+    repeating.wrap[1] = VXL_SAMPLING_REPEAT;
+    return repeating;
+}
+
+KERNEL ints folded_rows(const sampling *s, ints rows) {
+    return rows + ((rows < s->size[1] / 2) & s->size[1]);
+}
+
+KERNEL ints nearest_along(const sampling *s, int axis, weights at) {
+    return truncated(
+        lesser(in_texels(s, axis, coordinate_at(s, axis, at)), every((float)(s->size[axis] - 1))));
+}
+
+/* The usual mode is tested first, so that it pays nothing for patches. */
+KERNEL ints nearest_rows(const sampling *s, weights at) {
+    const sampling repeating = as_repeating(s);
+    if (__builtin_expect(s->wrap[1] == VXL_SAMPLING_REPEAT, true))
+        return nearest_along(&repeating, 1, at);
+    return s->wrap[1] == VXL_SAMPLING_FOLDED ? folded_rows(s, nearest_along(&repeating, 1, at))
+                                             : nearest_along(s, 1, at);
 }
 
 /* Opaque white where there is no texture. */
 KERNEL words nearest_texels(const sampling *s, weights at) {
     if (!s->texels)
         return ~(words){0};
-    ints place[2];
-    for (int axis = 0; axis < 2; axis++)
-        place[axis] = truncated(
-            lesser(in_texels(s, axis, coordinate_at(s, axis, at)), every((float)(s->size[axis] - 1))));
-    return gather(s->texels, row_starts(s, place[1]) + place[0]);
+    const ints columns = nearest_along(s, 0, at);
+    return gather(s->texels, nearest_rows(s, at) * s->size[0] + columns);
 }
 
 KERNEL floats alpha_of(words texels) {
@@ -131,7 +144,7 @@ typedef struct tap {
 } tap;
 
 KERNEL void fetch_texels(const sampling *s, tap *t) {
-    const ints rows[2] = {row_starts(s, t->y.low), row_starts(s, t->y.high)};
+    const ints rows[2] = {t->y.low * s->size[0], t->y.high * s->size[0]};
     if (in_all_lanes(t->x.high - t->x.low == 1)) {
         gather_pairs(s->texels, rows[0] + t->x.low, &t->texels[0]);
         gather_pairs(s->texels, rows[1] + t->x.low, &t->texels[2]);
