@@ -107,6 +107,15 @@ class Udim(JobTest):
                    "f -3/1 -2/2 -1/3\n")
         self.assertEqual(self.seen("wall.obj", 1), {(0, 0, 0): RED, (1, 0, 0): RED, (2, 0, 0): BLUE})
 
+    def test_a_note_says_how_a_doubtful_1001_was_taken(self):
+        self.painted("map_Kd a.1001.png", whole(1001, 1002))
+        self.assertRegex(self.errors, "note: .*a.1001.png is taken for the first of several UDIM tiles")
+        self.painted("map_Kd a.1001.png", whole(*range(1001, 1008)))
+        self.assertRegex(self.errors, "note: .*a.1001.png repeats.*<UDIM>")
+        for name, tiles in [("a.1001", [1001]), ("a.<UDIM>", [1001, 1002])]:
+            self.painted(f"map_Kd {name}.png", whole(*tiles))
+            self.assertNotIn("UDIM", self.errors)
+
     def test_masks_have_tiles_too(self):
         self.write("m.1001.png", png([[WHITE, BLACK]]))
         self.write("m.1002.png", png([[BLACK, WHITE]]))

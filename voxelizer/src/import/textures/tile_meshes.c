@@ -85,7 +85,7 @@ static vxl_status add_part(divider *work, vxl_mesh shape, vxl_tiled_face *faces,
     renumber_corners(work, faces, count);
     shape.listed_face_count = (uint32_t)count;
     shape.vertex_count = (uint32_t)work->used.count;
-    VXL_TRY(work->tiling->dress(work->tiling->user, faces->tile, &shape));
+    VXL_TRY(work->tiling->set_tile_texture(work->tiling->user, faces->tile, &shape));
     vxl_mesh *part = NULL;
     VXL_TRY(add_like(work, &shape, &part));
     for (size_t i = 0; i < count; i++)

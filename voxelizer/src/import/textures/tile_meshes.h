@@ -7,7 +7,7 @@ typedef struct vxl_tiling {
     vxl_slot slot; /* of the UVs that decide */
     bool (*is_tiled)(void *user, const vxl_mesh *mesh);
     /* Gives a part its tile's surface. The tile may be VXL_NO_TILE. */
-    vxl_status (*dress)(void *user, uint32_t tile, vxl_mesh *part);
+    vxl_status (*set_tile_texture)(void *user, uint32_t tile, vxl_mesh *part);
     void *user;
 } vxl_tiling;
 

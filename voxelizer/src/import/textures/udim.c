@@ -97,6 +97,22 @@ static void free_set(tile_set **set) {
     *set = NULL;
 }
 
+/* Where other tiles' files exist, either judgement may be wrong, so the user is told of it. */
+static bool stands_for_tiles(const tiler *work, size_t image) {
+    const tile_set *set = work->sets[image];
+    if (!set->reaches_sibling || set->sibling_is_named)
+        return false;
+    const vxl_import *import = work->import;
+    const bool is_mostly_on_tiles = set->faces_on_tiles >= set->faces_off_tiles;
+    vxl_log(import->context, VXL_LOG_NOTE, "%s: texture %s %s", import->path,
+            vxl_name_of(import->scene, import->images.at[image].name),
+            is_mostly_on_tiles
+                ? "is taken for the first of several UDIM tiles; if it should repeat, rename it"
+                : "repeats, since most faces lie beyond the files numbered like it; if those are UDIM "
+                  "tiles, write <UDIM> for 1001 in the model");
+    return is_mostly_on_tiles;
+}
+
 /* A repeating texture's faces mostly reach tiles that have no file, and its namesakes have their own uses. */
 static vxl_status drop_repeating_textures(tiler *work) {
     const vxl_scene *scene = work->import->scene;
@@ -106,8 +122,7 @@ static vxl_status drop_repeating_textures(tiler *work) {
     }
     for (size_t i = 0; i < work->image_count; i++) {
         const tile_set *set = work->sets[i];
-        if (set && set->naming == VXL_FIRST_TILE &&
-            (!set->reaches_sibling || set->sibling_is_named || set->faces_off_tiles > set->faces_on_tiles))
+        if (set && set->naming == VXL_FIRST_TILE && !stands_for_tiles(work, i))
             free_set(&work->sets[i]);
     }
     return VXL_OK;
@@ -139,7 +154,7 @@ static bool is_tiled(void *user, const vxl_mesh *mesh) {
 }
 
 /* Clamping keeps each tile's colours out of the others. */
-static vxl_status dress(void *user, uint32_t tile, vxl_mesh *part) {
+static vxl_status set_tile_texture(void *user, uint32_t tile, vxl_mesh *part) {
     tiler *work = user;
     vxl_sampler *sampler = work->slot == VXL_SLOT_UV ? &part->surface.paint : &part->surface.mask;
     const uint32_t whole = sampler->texture;
@@ -168,7 +183,8 @@ static vxl_status divide_meshes(tiler *work, vxl_slot slot, bool *has_divided) {
     for (size_t i = 0; i < scene->meshes.count; i++) {
         if (is_tiled(work, &scene->meshes.at[i])) {
             *has_divided = true;
-            return vxl_divide_meshes_by_tile(work->import, &(vxl_tiling){slot, is_tiled, dress, work});
+            return vxl_divide_meshes_by_tile(work->import,
+                                             &(vxl_tiling){slot, is_tiled, set_tile_texture, work});
         }
     }
     return VXL_OK;
