@@ -8,7 +8,7 @@ import zlib
 from PIL import Image
 
 from gltf import wall
-from harness import RED, CommandTest
+from harness import RED, SANITIZED, CommandTest
 from samples_images import (LARGE, PICTURE, bmp, dds, each, exr, flat, linear, pillow, png_data, png_header,
                             png_of_chunks, samples, tga, tiff)
 
@@ -77,7 +77,8 @@ class Table(ImageTest):
         for head, words in [(b"\xabKTX 20\xbb\r\n\x1a\n", "KTX2.*ktx extract"),
                             (b"\0\0\0\x1cftypavif", "AVIF.*avifdec"),
                             (b"\0\0\0\x18ftypheic", "HEIC.*heif-convert"), (b"\xff\x0a", "JPEG XL.*djxl"),
-                            (b"\0\0\0\x0cJXL \r\n\x87\n", "JPEG XL"), (b"<html>", "any known format")]:
+                            (b"\0\0\0\x0cJXL \r\n\x87\n", "JPEG XL"), (b"<html>", "any known format"),
+                            (b"\xff\x4f\xff\x51", "JPEG 2000.*opj_decompress")]:
             with self.subTest(words):
                 self.assert_left_out(head + bytes(40), words)
 
@@ -103,6 +104,8 @@ class Table(ImageTest):
         side = 16383
         jpeg, webp = pillow(PICTURE, "JPEG", progressive=True), pillow(PICTURE, "WEBP", lossless=True)
         sizes = jpeg.index(b"\xff\xc2") + 5
+        self.peak_and_hash(4)  # a driver compiles its shaders
+        idle = self.peak_and_hash(4)[0]
         for name, image in {
                 "PNG": png_of_chunks(png_header(side, side), b"IDAT" + zlib.compress(bytes(side)), b"IEND"),
                 "JPEG": jpeg[:sizes] + struct.pack(">HH", side, side) + jpeg[sizes + 4:],
@@ -115,7 +118,18 @@ class Table(ImageTest):
                 "GIF": b"GIF89a" + struct.pack("<HH", side, side) + pillow(PICTURE, "GIF")[10:],
                 "HDR": b"#?RADIANCE\n\n-Y 16383 +X 16383\n\2\2\x3f\xff"}.items():
             with self.subTest(name):
-                self.assert_left_out(image, "(truncated|the limit)")
+                self.assert_left_out(image, "(cannot be decoded|the limit)")
+                self.assertLess(self.peak_and_hash(4, model="wall.glb")[0] - idle, 400 if SANITIZED else 32)
+
+    def test_a_large_image_of_one_colour_is_read_however_short_its_file(self):
+        for name, options in [("a.webp", {"lossless": True, "method": 0}), ("a.gif", {}),
+                              ("a.tiff", {"compression": "zstd", "strip_size": 1 << 30})]:
+            with self.subTest(name):
+                image = Image.new("P", (4200, 4200))
+                image.putpalette(RED)
+                (image.convert("RGB") if options else image).save(self.folder / name, **options)
+                self.write("wall.glb", wall().paint(name).binary())
+                self.assertEqual(set(self.cells("wall.glb", 2).values()), {RED})
 
     def test_a_palette_may_be_in_any_format(self):
         self.write("palette", tiff([[(1, 2, 3)]]))
@@ -140,6 +154,10 @@ class PngAndJpeg(ImageTest):
             self.assert_all_show({name: (image, picture) for name, image in {
                 "CRCs": png_of_chunks(header, b"IDAT" + data, b"IEND", checksum=len),
                 "Adler-32": png_of_chunks(header, b"IDAT" + data[:-4] + bytes(4), b"IEND"),
+                "no Adler-32": png_of_chunks(header, b"IDAT" + data[:-4], b"IEND"),
+                "interlaced, with no Adler-32": png_of_chunks(
+                    png_header(len(picture[0]), len(picture), is_interlaced=True),
+                    b"IDAT" + png_data(picture, True)[:-4], b"IEND"),
                 "junk at the end": png_of_chunks(header, b"IDAT" + data, b"IEND") + b"junk",
                 "junk in the data": png_of_chunks(header, b"IDAT" + data + b"junk", b"IEND"),
                 "a row too many": png_of_chunks(header, b"IDAT" + png_data(picture + picture[:1]), b"IEND"),

@@ -1,5 +1,7 @@
 #include "fuzz.h"
 
+#include "import/images/images.h"
+
 static void look_through(const vxl_scene *scene) {
     vxl_scene_info info = {sizeof info};
     REQUIRE(vxl_scene_get_info(context, scene, &info) == VXL_OK);
@@ -64,6 +66,18 @@ void try_materials(__attribute__((unused)) const char *path, uint32_t choice) {
     try_model("painted.obj", choice);
 }
 
-void try_image(__attribute__((unused)) const char *path, uint32_t choice) {
-    try_model("pictured.obj", choice);
+/* A few bytes can be a valid image that needs more memory than the fuzzer allows. */
+static bool is_huge_image(const char *path) {
+    vxl_input file;
+    uint32_t size[2] = {0};
+    if (vxl_input_open(context, path, &file) != VXL_OK)
+        return false;
+    const vxl_status status = vxl_measure_image(context, &file, size);
+    vxl_input_close(&file);
+    return status == VXL_OK && size[0] * size[1] > 4096 * 4096;
+}
+
+void try_image(const char *path, uint32_t choice) {
+    if (!is_huge_image(path))
+        try_model("pictured.obj", choice);
 }

@@ -8,9 +8,7 @@
 enum {
     MOST_TEXELS = 1 << 28,
     SMALL_TEXELS = 256 * 256,
-    /* Up to this much memory, a file may be as short as it likes. Beyond, it must be in proportion. */
-    UNQUESTIONED_BYTES = 64 << 20,
-    MOST_TEXELS_A_BYTE = 1 << 16,
+    BYTES_ALWAYS_ALLOWED = 64 << 20,
     MOST_BLOCK_RATIO = 1 << 12,
     FIRST_WINDOW_BYTES = 4 << 10,
     WINDOW_BYTES = 64 << 10
@@ -24,10 +22,6 @@ vxl_status vxl_set_image_size(vxl_decoding *image, uint64_t width, uint64_t heig
                         "it is larger than the limit of 32,768 a side and 268,435,456 texels; scale it down");
     if (image->file->bytes < least_bytes)
         return VXL_TRUNCATED(image);
-    if (4 * width * height > UNQUESTIONED_BYTES && width * height / MOST_TEXELS_A_BYTE > image->file->bytes)
-        return VXL_FAIL(
-            image->context, VXL_ERROR_DATA,
-            "it states over 65,536 texels for each of its bytes, which is the limit; scale it down");
     if (image->sink && (width != image->width || height != image->height))
         return VXL_UNDECODABLE(image, "its size is not the one that it states");
     image->width = (uint32_t)width;
@@ -37,7 +31,7 @@ vxl_status vxl_set_image_size(vxl_decoding *image, uint64_t width, uint64_t heig
 }
 
 vxl_status vxl_check_image_block(vxl_decoding *image, double bytes) {
-    if (bytes <= UNQUESTIONED_BYTES || bytes <= MOST_BLOCK_RATIO * (double)image->file->bytes)
+    if (bytes <= BYTES_ALWAYS_ALLOWED || bytes <= MOST_BLOCK_RATIO * (double)image->file->bytes)
         return VXL_OK;
     return VXL_FAIL(image->context, VXL_ERROR_DATA,
                     "it has a strip or tile of over 4,096 times its own length, which is the limit; "

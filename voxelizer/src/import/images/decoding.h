@@ -37,7 +37,8 @@ vxl_status vxl_decode_with_stb(vxl_decoding *image);
 bool vxl_is_tga(const uint8_t *head);
 
 /* Checks the limits. A file of under `least_bytes` cannot hold that many pixels, and is refused before any
- * memory goes to them. */
+ * memory goes to them. A format that can hold any size in a few bytes passes 0, and its decoder must then
+ * write to memory only as pixels arrive, so that a false size costs little. */
 vxl_status vxl_set_image_size(vxl_decoding *image, uint64_t width, uint64_t height, uint64_t least_bytes);
 /* Refuses a strip or a tile that would unpack to far more than the file can hold. */
 vxl_status vxl_check_image_block(vxl_decoding *image, double bytes);

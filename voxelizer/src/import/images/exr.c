@@ -82,9 +82,12 @@ static vxl_status read_memory(vxl_decoding *image, const vxl_exr_header *header)
     const vxl_input *file = image->file;
     const int copy = memfd_create("exr", MFD_CLOEXEC);
     size_t done = 0;
-    for (ssize_t written = 0;
-         copy >= 0 && written >= 0 && done<file->bytes; done += written> 0 ? (size_t)written : 0)
-        written = TEMP_FAILURE_RETRY(write(copy, file->data + done, file->bytes - done));
+    while (copy >= 0 && done < file->bytes) {
+        const ssize_t written = TEMP_FAILURE_RETRY(write(copy, file->data + done, file->bytes - done));
+        if (written <= 0)
+            break;
+        done += (size_t)written;
+    }
     const vxl_status status = done == file->bytes ? read_descriptor(image, header, copy)
                               : errno == ENOMEM || errno == ENOSPC
                                   ? VXL_OUT_OF_MEMORY(image->context)

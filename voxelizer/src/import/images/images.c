@@ -39,6 +39,7 @@ static const image_format formats[] = {
     {SIGNATURE("\xFF\x0A"), NULL, "JPEG XL", "djxl IN.jxl OUT.png"},
     {SIGNATURE("\0\0\0\x0CJXL "), NULL, "JPEG XL", "djxl IN.jxl OUT.png"},
     {SIGNATURE("\0\0\0\x0CjP  "), NULL, "JPEG 2000", "opj_decompress -i IN.jp2 -o OUT.png"},
+    {SIGNATURE("\xFF\x4F\xFF\x51"), NULL, "JPEG 2000", "opj_decompress -i IN.j2k -o OUT.png"},
 };
 
 static bool has_signature(const uint8_t *head, const image_format *format) {

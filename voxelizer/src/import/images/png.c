@@ -16,7 +16,8 @@ enum { SIGNATURE_BYTES = 8, CHUNK_HEAD_BYTES = 8, CHUNK_FRAME_BYTES = 12, MOST_D
     X(png_create_read_struct) X(png_create_info_struct) X(png_destroy_read_struct) X(png_get_error_ptr) \
     X(png_set_error_fn) X(png_set_read_fn) X(png_set_crc_action) X(png_set_option) X(png_read_info) \
     X(png_set_expand) X(png_set_strip_16) X(png_set_gray_to_rgb) X(png_set_filler) \
-    X(png_set_interlace_handling) X(png_read_update_info) X(png_get_rowbytes) X(png_read_row)
+    X(png_set_interlace_handling) X(png_read_update_info) X(png_get_rowbytes) X(png_read_row) \
+    X(png_get_current_row_number) X(png_get_current_pass_number)
 /* clang-format on */
 VXL_LIBRARY(libpng, VXL_PNG_FILE, FUNCTIONS);
 
@@ -29,6 +30,7 @@ typedef struct png_reader {
     size_t offset, chunk_end;
     size_t row_end; /* no row can need bytes beyond this */
     bool is_in_last_chunk;
+    uint32_t *last_row;
 } png_reader;
 
 static void stop_unless_ok(png_reader *reader, vxl_status status) {
@@ -64,6 +66,8 @@ static vxl_status enter_next_chunk(png_reader *reader) {
         VXL_TRY(vxl_image_bytes(reader->image, reader->offset, CHUNK_HEAD_BYTES, &head));
         reader->chunk_end = reader->offset + CHUNK_FRAME_BYTES + vxl_big32(head);
     } while (head[4] >= 'a' && memcmp(head + 4, "tRNS", 4) != 0);
+    if (reader->offset + CHUNK_FRAME_BYTES > reader->image->file->bytes)
+        return VXL_TRUNCATED(reader->image);
     reader->is_in_last_chunk = memcmp(head + 4, "IEND", 4) == 0;
     return VXL_OK;
 }
@@ -113,6 +117,7 @@ static void read_row(png_reader *reader, uint32_t *row, bool may_be_last) {
     libpng.png_read_row(reader->png, (png_bytep)row, NULL);
 }
 
+/* Emits all but the last. */
 static vxl_status read_rows(png_reader *reader) {
     vxl_decoding *image = reader->image;
     const int passes = start_reading(reader);
@@ -122,20 +127,30 @@ static vxl_status read_rows(png_reader *reader) {
     uint32_t *rows = image->row;
     if (passes > 1)
         VXL_TRY(vxl_image_scratch(image, stride * image->height * sizeof *rows, &rows));
+    reader->last_row = rows + (image->height - 1) * stride;
     for (int pass = 1; pass <= passes; pass++) {
         for (size_t y = 0; y < image->height; y++) {
-            read_row(reader, rows + y * stride, y + 1 == image->height);
-            VXL_TRY(pass == passes ? vxl_emit_rows(image, rows + y * stride, 1) : vxl_poll(image->context));
+            const bool is_last = y + 1 == image->height;
+            read_row(reader, rows + y * stride, is_last);
+            VXL_TRY(pass == passes && !is_last ? vxl_emit_rows(image, rows + y * stride, 1)
+                                               : vxl_poll(image->context));
         }
     }
     while (!reader->is_in_last_chunk)
         VXL_TRY(enter_next_chunk(reader));
-    return reader->offset + CHUNK_FRAME_BYTES <= image->file->bytes ? VXL_OK : VXL_TRUNCATED(image);
+    return VXL_OK;
+}
+
+/* Some encoders leave out the checksum that ends the data. libpng fails on that with every pixel read. */
+static bool lacks_only_checksum(const png_reader *reader) {
+    return reader->is_in_last_chunk &&
+           (libpng.png_get_current_row_number(reader->png) == reader->image->height ||
+            libpng.png_get_current_pass_number(reader->png) == PNG_INTERLACE_ADAM7_PASSES);
 }
 
 static vxl_status read_or_catch(png_reader *reader) {
     if (setjmp(reader->on_failure))
-        return reader->status;
+        return reader->status == VXL_ERROR_DATA && lacks_only_checksum(reader) ? VXL_OK : reader->status;
     return read_rows(reader);
 }
 
@@ -148,7 +163,7 @@ static vxl_status decode_large(vxl_decoding *image) {
     libpng.png_set_error_fn(reader.png, &reader, on_error, on_warning);
     const vxl_status status = reader.info ? read_or_catch(&reader) : VXL_OUT_OF_MEMORY(image->context);
     libpng.png_destroy_read_struct(&reader.png, &reader.info, NULL);
-    return status;
+    return status == VXL_OK ? vxl_emit_rows(image, reader.last_row, 1) : status;
 }
 #else
 static vxl_status decode_large(vxl_decoding *image) {

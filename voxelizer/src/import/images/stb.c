@@ -4,11 +4,19 @@
 #include <stdlib.h>
 #include <vxl_stb.h>
 
+/* stb clears the whole canvas before it reads a pixel. A frame that fills the canvas is within the limit,
+ * since a code of 12 bits stands for at most 4,096 pixels. */
 static vxl_status read_gif_size(vxl_decoding *image) {
-    enum { HEADER_BYTES = 13 };
+    enum { HEADER_BYTES = 13, PIXELS_ALWAYS_ALLOWED = 4096 * 4096, MOST_PIXELS_A_BYTE = 4096 };
     if (image->file->bytes < HEADER_BYTES)
         return VXL_TRUNCATED(image);
-    return vxl_set_image_size(image, vxl_little16(image->head + 6), vxl_little16(image->head + 8), 0);
+    VXL_TRY(vxl_set_image_size(image, vxl_little16(image->head + 6), vxl_little16(image->head + 8), 0));
+    const size_t pixels = (size_t)image->width * image->height;
+    if (pixels > PIXELS_ALWAYS_ALLOWED && pixels / MOST_PIXELS_A_BYTE > image->file->bytes)
+        return VXL_FAIL(image->context, VXL_ERROR_DATA,
+                        "it is a GIF of over 4,096 texels for each of its bytes, which is the limit; "
+                        "save it as PNG");
+    return VXL_OK;
 }
 
 static vxl_status read_psd_size(vxl_decoding *image) {
