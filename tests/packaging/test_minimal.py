@@ -6,8 +6,8 @@ from PIL import Image
 from same_bytes import ASSIMP_MODELS
 from tools import BUILD, DEMO_MODEL, ScratchTest, attempt, build_again, run
 
-OPTIONS = ["ASSIMP", "DRACO", "EXPAT", "GL", "JPEG", "LIBDEFLATE", "MESHOPT", "OPENEXR", "PNG", "TIFF", "WEBP",
-           "ZIP"]
+OPTIONS = ["ASSIMP", "DRACO", "EXPAT", "GL", "JPEG", "LIBDEFLATE", "MESHOPT", "OPENEXR", "PNG", "TIFF",
+           "WEBP", "ZIP"]
 WALL = "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl a\nf 1/1 2/1 3/1\n"
 
 
