@@ -200,6 +200,21 @@ class Surfaces(FbxTest):
         self.assertEqual(self.cells(self.saved(scene), 1), {(0, 0, 0): RED, (1, 0, 0): BLUE})
         self.assertEqual(self.report("info", "a.fbx")["vertices"], 8)
 
+    def test_a_large_mesh_is_the_same_on_any_number_of_threads(self):
+        """Every seventh corner has a normal of its own."""
+        side = 270
+        points = [(x, y, x * y % 5) for y in range(side) for x in range(side)]
+        quads = [(i, i + 1, i + side + 1, i + side) for i in range(side * (side - 1)) if (i + 1) % side]
+        normals = [(0, i % 7 == 0, 1) for i in range(4 * len(quads))]
+        scene = Scene()
+        scene.mesh("hills", points, quads, layers=[layer("Normal", "ByPolygonVertex", normals)])
+        self.write("a.fbx", scene.binary())
+        for threads in (1, 2, 3):
+            self.call("bake", "a.fbx", f"{threads}.vxb", "--threads", threads)
+        baked, = {(self.folder / f"{threads}.vxb").read_bytes() for threads in (1, 2, 3)}
+        vertices = {(quads[i // 4][i % 4], normal) for i, normal in enumerate(normals)}
+        self.assertEqual(int.from_bytes(baked[152:160], "little"), 6 * len(vertices))
+
     def test_white_or_missing_vertex_colours_leave_the_materials(self):
         for colours in (layer("Color", "AllSame", [(1, 1, 1, 1)]),
                         layer("Color", "AllSame", [(0, 0, 1, 1)], [-1]),

@@ -2,6 +2,8 @@
 #include "import/fbx/document.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #ifdef VXL_HAS_LIBDEFLATE
 #include <libdeflate.h>
@@ -36,6 +38,8 @@ static size_t element_bytes(const vxl_fbx_array *array) {
 static vxl_status allocate(vxl_fbx_array *array, size_t count, size_t each) {
     if (count > INT32_MAX)
         return VXL_ERROR_LIMIT;
+    if (array->data)
+        return VXL_OK;
     array->data = reallocarray(NULL, count + VXL_FBX_SPARE, each);
     vxl_prefer_large_pages(array->data, count * each);
     return array->data ? VXL_OK : VXL_ERROR_MEMORY;
@@ -65,12 +69,6 @@ static void convert(const vxl_fbx_document *document, char type, const char *fro
     if (!document->is_big_endian && type == own_types[array->element]) {
         if (from != data)
             memcpy(data, from, count * each);
-    } else if (!document->is_big_endian && type == 'd' && array->element == VXL_FBX_FLOATS) {
-        for (size_t i = 0; i < count; i++) {
-            double number = 0;
-            memcpy(&number, from + i * sizeof number, sizeof number);
-            store(VXL_FBX_FLOATS, data, i, number);
-        }
     } else {
         for (size_t done = 0; done < count; done++) {
             const size_t i = each < element_bytes(array) ? count - 1 - done : done;
@@ -79,21 +77,64 @@ static void convert(const vxl_fbx_document *document, char type, const char *fro
     }
 }
 
-/* Its type's letter, then its count, 1 if it is deflated, and the bytes that follow. */
-static vxl_status decode_typed(const vxl_fbx_document *document, const char *at, vxl_fbx_array *array) {
+typedef struct typed_array {
+    char type;
+    size_t count, each;
+    bool is_deflated;
+    vxl_word stored;
+} typed_array;
+
+static bool is_typed(const vxl_fbx_document *document, const vxl_fbx_array *array) {
+    return document->is_binary && vxl_fbx_first(document, array->record).kind == VXL_FBX_ARRAY;
+}
+
+/* Reads its type's letter, its count, 1 if it is deflated, and the bytes that follow. */
+static vxl_status allocate_typed(const vxl_fbx_document *document, vxl_fbx_array *array, typed_array *typed) {
+    const char *at = array->record->values;
     const uint64_t count = vxl_fbx_bits(document, at + 1, 4);
     const uint64_t encoding = vxl_fbx_bits(document, at + 5, 4);
-    const vxl_word stored = {at + 13, (size_t)vxl_fbx_bits(document, at + 9, 4)};
-    const size_t each = vxl_fbx_number_bytes(*at);
-    const bool is_deflated = encoding == 1 && count > 0;
-    if (encoding > 1 || count * each > (uint64_t)stored.length * (is_deflated ? MOST_INFLATION : 1))
+    *typed = (typed_array){*at,
+                           (size_t)count,
+                           vxl_fbx_number_bytes(*at),
+                           encoding == 1 && count > 0,
+                           {at + 13, (size_t)vxl_fbx_bits(document, at + 9, 4)}};
+    if (encoding > 1 ||
+        count * typed->each > (uint64_t)typed->stored.length * (typed->is_deflated ? MOST_INFLATION : 1))
         return VXL_ERROR_DATA;
-    VXL_TRY(allocate(array, (size_t)count, vxl_max_size(is_deflated ? each : 0, element_bytes(array))));
-    if (is_deflated)
-        VXL_TRY(inflate_exactly(stored, array->data, (size_t)count * each));
-    array->count = (uint32_t)count;
-    convert(document, *at, is_deflated ? array->data : stored.start, array);
+    return allocate(array, typed->count,
+                    vxl_max_size(typed->is_deflated ? typed->each : 0, element_bytes(array)));
+}
+
+static vxl_status decode_typed(const vxl_fbx_document *document, vxl_fbx_array *array) {
+    typed_array typed;
+    VXL_TRY(allocate_typed(document, array, &typed));
+    if (typed.is_deflated)
+        VXL_TRY(inflate_exactly(typed.stored, array->data, typed.count * typed.each));
+    array->count = (uint32_t)typed.count;
+    convert(document, typed.type, typed.is_deflated ? array->data : typed.stored.start, array);
     return VXL_OK;
+}
+
+vxl_fbx_room vxl_fbx_allocate_early(const vxl_fbx_document *document, vxl_fbx_array *array) {
+    typed_array typed;
+    if (!is_typed(document, array))
+        return (vxl_fbx_room){0};
+    array->status = allocate_typed(document, array, &typed);
+    array->is_decoded = array->status != VXL_OK;
+    return (vxl_fbx_room){array->data, array->is_decoded ? 0 : typed.count * typed.each};
+}
+
+/* In steps, since the process's other page faults and mappings may have to wait for each. The first step is
+ * left to the writer, which is there already. */
+void vxl_fbx_fault_in(vxl_fbx_room room) {
+#ifdef MADV_POPULATE_WRITE
+    const size_t step = 4 << 20;
+    const size_t into_page = (uintptr_t)room.start % (size_t)getpagesize();
+    for (size_t done = step; done + step <= room.bytes; done += step)
+        (void)madvise(room.start + done - into_page, step, MADV_POPULATE_WRITE);
+#else
+    (void)room;
+#endif
 }
 
 static vxl_status decode_listed(const vxl_fbx_document *document, vxl_fbx_array *array) {
@@ -113,11 +154,11 @@ static vxl_status decode_listed(const vxl_fbx_document *document, vxl_fbx_array 
 }
 
 void vxl_fbx_decode(const vxl_fbx_document *document, vxl_fbx_array *array) {
-    if (!array->record || array->data || array->status != VXL_OK)
+    if (!array->record || array->is_decoded)
         return;
-    const bool is_typed = document->is_binary && vxl_fbx_first(document, array->record).kind == VXL_FBX_ARRAY;
+    array->is_decoded = true;
     array->status =
-        is_typed ? decode_typed(document, array->record->values, array) : decode_listed(document, array);
+        is_typed(document, array) ? decode_typed(document, array) : decode_listed(document, array);
     if (array->status == VXL_OK)
         memset((char *)array->data + array->count * element_bytes(array), 0,
                VXL_FBX_SPARE * element_bytes(array));

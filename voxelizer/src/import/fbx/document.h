@@ -154,8 +154,9 @@ typedef struct vxl_fbx_array {
     const vxl_fbx_record *record;
     vxl_fbx_element element;
     vxl_status status;
+    bool is_decoded; /* or has failed to be */
     uint32_t count;
-    union { /* NULL until it is decoded; the caller frees it */
+    union { /* the caller frees it */
         void *data;
         double *doubles;
         float *floats;
@@ -167,3 +168,13 @@ typedef struct vxl_fbx_array {
 void vxl_fbx_decode(const vxl_fbx_document *document, vxl_fbx_array *array);
 /* Decodes it if need be, and leaves a message if that failed. */
 vxl_status vxl_fbx_read_array(const vxl_fbx_document *document, vxl_fbx_array *array);
+
+typedef struct vxl_fbx_room {
+    char *start;
+    size_t bytes;
+} vxl_fbx_room;
+
+/* Allocates a typed array's memory before it is decoded. Any other array, or a failure, gives no bytes. */
+vxl_fbx_room vxl_fbx_allocate_early(const vxl_fbx_document *document, vxl_fbx_array *array);
+/* Has the system supply the pages, where it can. Another thread may be writing to them. */
+void vxl_fbx_fault_in(vxl_fbx_room room);

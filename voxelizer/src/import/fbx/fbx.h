@@ -113,6 +113,10 @@ static inline bool vxl_fbx_is_texture(const vxl_fbx_object *object) {
 /* meshes.c. One for each of the geometry's groups, at the end of the scene's. */
 vxl_status vxl_fbx_add_meshes(vxl_fbx *fbx, const vxl_fbx_use *use, const vxl_affine *offset);
 
+/* copy.c. Fills the room from vxl_import_faces(), and may move the source's vertices into the scene too. */
+vxl_status vxl_fbx_copy_to_scene(vxl_import *import, const vxl_face *faces, bool is_mirrored,
+                                 vxl_source_mesh *source);
+
 /* skins.c */
 vxl_status vxl_fbx_find_skins(vxl_fbx *fbx);
 /* Whether the node moves its skinned mesh on top of what the bones do. */

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 enum { LARGE_BYTES = 64 << 10 }; /* as stored; worth a task of its own */
-enum { GEOMETRIES_IN_TASK = 16, LEAST_TASKS = 64 };
+enum { GEOMETRIES_IN_TASK = 16, LEAST_TASKS = 64, LEAST_TRIANGLES_FOR_THREADS = 1 << 15 };
 
 static const struct layer_names {
     const char *layer, *values, *references;
@@ -43,7 +43,7 @@ static vxl_fbx_layer describe_layer(const vxl_fbx *fbx, const vxl_fbx_record *re
     if (layer.mapping == VXL_FBX_UNMAPPED)
         return layer;
     layer.values = (vxl_fbx_array){vxl_fbx_child(record, names->values),
-                                   names->references ? VXL_FBX_FLOATS : VXL_FBX_INTEGERS};
+                                   names->references ? VXL_FBX_DOUBLES : VXL_FBX_INTEGERS};
     if (names->references &&
         !vxl_fbx_is(vxl_fbx_field(document, record, "ReferenceInformationType").text, "Direct"))
         layer.references.record = vxl_fbx_child(record, names->references);
@@ -130,17 +130,19 @@ static bool is_shading(const vxl_fbx_geometry *geometry, uint32_t number) {
     return number >= 2 && geometry->layers[number / 2 - 1].kind < VXL_FBX_MATERIAL_CHOICE;
 }
 
-/* A large array to decode, or a large geometry to make triangles of meanwhile. */
+/* A large array to decode, a large geometry to make triangles of meanwhile, or memory to fault in. */
 typedef struct large_task {
     size_t bytes;
     vxl_fbx_array *array;
     vxl_fbx_geometry *geometry;
+    vxl_fbx_room room;
 } large_task;
 
 typedef struct decoding {
     const vxl_fbx *fbx;
     VXL_LIST(large_task) large;
     size_t geometries_in_task;
+    vxl_fbx_geometry *dominant; /* or NULL */
 } decoding;
 
 static size_t stored_bytes(const vxl_fbx_array *array) {
@@ -178,8 +180,23 @@ static void run_large_task(void *argument, size_t index) {
     const large_task *task = &work->large.at[index];
     if (task->array)
         vxl_fbx_decode(&work->fbx->document, task->array);
-    else
+    else if (task->geometry)
         triangulate(work->fbx, task->geometry);
+    else
+        vxl_fbx_fault_in(task->room);
+}
+
+/* One thread must inflate an array from start to end, so the largest one sets the time. A second thread
+ * spares it its page faults. */
+static vxl_status help_largest_task(decoding *work) {
+    vxl_fbx_array *array = work->large.at[0].array;
+    if (!array || work->fbx->context->threads < 2)
+        return VXL_OK;
+    VXL_TRY(VXL_RESERVE(work->fbx->context, work->large, 1));
+    large_task *second = work->large.at + 1;
+    memmove(second + 1, second, (work->large.count++ - 1) * sizeof *second);
+    *second = (large_task){.room = vxl_fbx_allocate_early(&work->fbx->document, array)};
+    return VXL_OK;
 }
 
 static vxl_status add_if_large(decoding *work, large_task task) {
@@ -196,8 +213,10 @@ static vxl_status run_large_tasks(decoding *work) {
         }
         VXL_TRY(add_if_large(work, (large_task){shape_bytes(geometry), NULL, geometry}));
     }
-    if (work->large.count > 0)
-        qsort(work->large.at, work->large.count, sizeof *work->large.at, larger_first);
+    if (work->large.count == 0)
+        return VXL_OK;
+    qsort(work->large.at, work->large.count, sizeof *work->large.at, larger_first);
+    VXL_TRY(help_largest_task(work));
     return vxl_parallel(fbx->context, (vxl_progress_range){VXL_STAGE_LOAD, 0.15, 0.35}, work->large.count,
                         run_large_task, work);
 }
@@ -212,20 +231,39 @@ static void free_arrays(vxl_fbx_geometry *geometry) {
     geometry->polygons.at = NULL;
 }
 
+/* With a context, on all its threads. */
+static void finish_geometry(const vxl_fbx *fbx, vxl_context *context, vxl_fbx_geometry *geometry) {
+    if (shape_bytes(geometry) < LARGE_BYTES)
+        triangulate(fbx, geometry);
+    decode_arrays(fbx, geometry, true);
+    if (geometry->status == VXL_OK)
+        geometry->status = vxl_fbx_apply_layers(context, geometry);
+    if (geometry->status != VXL_OK)
+        return;
+    vxl_fbx_find_centre(geometry, geometry->points.doubles, geometry->centre);
+    free_arrays(geometry);
+}
+
 static void finish_geometries(void *argument, size_t task) {
     const decoding *work = argument;
     const vxl_fbx *fbx = work->fbx;
     const size_t end = vxl_min_size((task + 1) * work->geometries_in_task, fbx->geometries.count);
     for (size_t i = task * work->geometries_in_task; i < end; i++) {
-        vxl_fbx_geometry *geometry = &fbx->geometries.at[i];
-        if (shape_bytes(geometry) < LARGE_BYTES)
-            triangulate(fbx, geometry);
-        decode_arrays(fbx, geometry, true);
-        if (geometry->status == VXL_OK)
-            geometry->status = vxl_fbx_apply_layers(geometry);
-        if (geometry->status == VXL_OK)
-            free_arrays(geometry);
+        if (&fbx->geometries.at[i] != work->dominant)
+            finish_geometry(fbx, NULL, &fbx->geometries.at[i]);
     }
+}
+
+/* The large one with more triangles than all others together, which would leave the other threads idle. */
+static vxl_fbx_geometry *dominant_geometry(const vxl_fbx *fbx) {
+    uint64_t triangles = 0;
+    for (size_t i = 0; i < fbx->geometries.count; i++)
+        triangles += fbx->geometries.at[i].triangle_count;
+    for (size_t i = 0; i < fbx->geometries.count; i++) {
+        if (fbx->geometries.at[i].triangle_count > vxl_max_size(triangles / 2, LEAST_TRIANGLES_FOR_THREADS))
+            return &fbx->geometries.at[i];
+    }
+    return NULL;
 }
 
 static vxl_status explain_failure(const vxl_fbx *fbx, vxl_fbx_geometry *geometry, vxl_word name) {
@@ -264,6 +302,9 @@ vxl_status vxl_fbx_read_geometries(vxl_fbx *fbx) {
     const vxl_status status = run_large_tasks(&work);
     free(work.large.at);
     VXL_TRY(status);
+    work.dominant = dominant_geometry(fbx);
+    if (work.dominant)
+        finish_geometry(fbx, fbx->context, work.dominant);
     VXL_TRY(vxl_parallel(fbx->context, (vxl_progress_range){VXL_STAGE_LOAD, 0.35, 0.5},
                          (count + work.geometries_in_task - 1) / work.geometries_in_task, finish_geometries,
                          &work));

@@ -80,6 +80,7 @@ typedef struct vxl_fbx_geometry {
     VXL_LIST(uint32_t) origins; /* each part's point */
     VXL_LIST(float) rows;       /* the layers' values for each vertex */
     bool is_unpainted, has_bad_layer;
+    double centre[3]; /* of the points, from vxl_fbx_find_centre() */
 } vxl_fbx_geometry;
 
 /* Any thread may call these two, and they leave no message. */
@@ -87,8 +88,12 @@ typedef struct vxl_fbx_geometry {
 /* polygons.c. It needs the points, the corners and the choices decoded. VXL_ERROR_DATA is a point that does
  * not exist, and VXL_ERROR_LIMIT too large a concave polygon. */
 vxl_status vxl_fbx_make_triangles(vxl_fbx_geometry *geometry);
-/* layers.c. It needs the triangles, and all layers decoded. */
-vxl_status vxl_fbx_apply_layers(vxl_fbx_geometry *geometry);
+/* layers.c. It needs the triangles, and all layers decoded. With a context, it uses that one's threads. */
+vxl_status vxl_fbx_apply_layers(vxl_context *context, vxl_fbx_geometry *geometry);
+
+/* polygons.c. Chooses the centre that is subtracted from these points, which are the geometry's or those
+ * moved. It needs the layers applied. */
+void vxl_fbx_find_centre(const vxl_fbx_geometry *geometry, const double *points, double centre[3]);
 
 /* Completes an array for each vertex, of which those for the points are written. `values` may be NULL. */
 void vxl_fbx_copy_to_parts(const vxl_fbx_geometry *geometry, float *values, size_t width);

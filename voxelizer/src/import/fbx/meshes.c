@@ -1,7 +1,6 @@
 /* From a geometry to the scene's meshes, with a node's geometric transform applied to its vertices. */
 #include "import/fbx/fbx.h"
 #include "import/polygons/centre.h"
-#include "scene/deindex.h"
 #include "scene/inverse.h"
 
 #include <stdlib.h>
@@ -29,20 +28,6 @@ static vxl_status make_floats(const mesh_maker *maker, size_t each_vertex, float
     return *floats ? VXL_OK : VXL_OUT_OF_MEMORY(maker->fbx->context);
 }
 
-/* A few faces stand for the whole. */
-static void find_centre(mesh_maker *maker, const double *points) {
-    const vxl_fbx_geometry *geometry = maker->geometry;
-    vxl_bounds bounds = VXL_NO_BOUNDS;
-    for (size_t i = 0; i < geometry->triangle_count; i += vxl_centre_sample_step(geometry->triangle_count)) {
-        vxl_face face = geometry->faces[i];
-        for (uint32_t *corner = face.corners; corner < face.corners + 3; corner++)
-            *corner = *corner < geometry->point_count ? *corner
-                                                      : geometry->origins.at[*corner - geometry->point_count];
-        vxl_bounds_include_face(&bounds, points, &face);
-    }
-    vxl_choose_centre(&bounds, maker->source.centre);
-}
-
 static vxl_status make_positions(mesh_maker *maker) {
     const vxl_fbx_geometry *geometry = maker->geometry;
     VXL_TRY(make_floats(maker, 3, &maker->positions));
@@ -51,7 +36,9 @@ static vxl_status make_positions(mesh_maker *maker) {
     for (size_t i = 0; maker->is_offset && i < geometry->point_count; i++)
         vxl_transform(&maker->offset, geometry->points.doubles + 3 * i, maker->points + 3 * i);
     const double *points = maker->is_offset ? maker->points : geometry->points.doubles;
-    find_centre(maker, points);
+    memcpy(maker->source.centre, geometry->centre, sizeof geometry->centre);
+    if (maker->is_offset)
+        vxl_fbx_find_centre(geometry, points, maker->source.centre);
     vxl_subtract_centre(points, geometry->point_count, maker->source.centre, maker->positions);
     return VXL_OK;
 }
@@ -120,13 +107,6 @@ static vxl_status make_deformers(mesh_maker *maker, const vxl_fbx_use *use) {
     return vxl_fbx_read_moves(maker->fbx, geometry, &maker->offset, maker->moves);
 }
 
-static void copy_faces(const mesh_maker *maker, const vxl_face *from, uint32_t count, vxl_face *to) {
-    if (!maker->is_mirrored)
-        memcpy(to, from, count * sizeof *to);
-    for (uint32_t i = 0; maker->is_mirrored && i < count; i++)
-        to[i] = (vxl_face){{from[i].corners[0], from[i].corners[2], from[i].corners[1]}};
-}
-
 /* A set that the mesh lacks gives way to the first. */
 static const float *uvs_for(const mesh_maker *maker, const vxl_map *map) {
     for (uint32_t i = 0; map && i < maker->geometry->layer_count; i++) {
@@ -148,35 +128,6 @@ static vxl_status add_morphs(const mesh_maker *maker) {
     return VXL_OK;
 }
 
-/* Vertices that lie where the scene will keep them are deindexed in place, which is much quicker. That takes
- * knowing that every slot is kept, which a colour may not be. */
-static vxl_status move_into_scene(vxl_import *import, vxl_source_mesh *source) {
-    const vxl_mesh shape = {.influence_count = source->influence_count};
-    const size_t count = source->slots[VXL_SLOT_POSITION].value_count;
-    if (import->for_voxels_only || source->morph_count > 0 || source->slots[VXL_SLOT_COLOUR].values ||
-        count > 3 * (size_t)source->triangle_count)
-        return VXL_OK;
-    size_t stride = 0;
-    for (int slot = 0; slot < VXL_SLOT_COUNT; slot++)
-        stride += source->slots[slot].values ? vxl_slot_width(&shape, slot) : 0;
-    VXL_TRY(vxl_scene_reserve_mesh(import->context, import->scene, source->triangle_count,
-                                   (count + VXL_DEINDEX_BATCH) * stride));
-    float *to = import->scene->floats.at + import->scene->floats.count;
-    for (int slot = 0; slot < VXL_SLOT_COUNT; slot++) {
-        vxl_attribute *attribute = &source->slots[slot];
-        const size_t width = attribute->values ? vxl_slot_width(&shape, slot) : 0;
-        const float *from = attribute->values;
-        for (size_t vertex = 0; from && vertex < count; vertex++, from += attribute->stride / sizeof *from) {
-            memcpy(to + vertex * stride, from, sizeof(float[2]));
-            for (size_t i = 2; i < width; i++)
-                to[vertex * stride + i] = from[i];
-        }
-        *attribute = vxl_floats(from ? to : NULL, (uint32_t)count, stride * sizeof *to, attribute->indices);
-        to += width;
-    }
-    return VXL_OK;
-}
-
 static vxl_status add_group(const mesh_maker *maker, const vxl_fbx_group *group, uint32_t material) {
     vxl_import *import = maker->fbx->import;
     const uint32_t vertices = maker->geometry->vertex_count;
@@ -186,7 +137,6 @@ static vxl_status add_group(const mesh_maker *maker, const vxl_fbx_group *group,
     source.material = material;
     vxl_face *faces = NULL;
     VXL_TRY(vxl_import_faces(import, group->count, &faces));
-    copy_faces(maker, maker->geometry->faces + group->first, group->count, faces);
     const size_t row = maker->geometry->row_width;
     const struct {
         const float *values;
@@ -207,7 +157,8 @@ static vxl_status add_group(const mesh_maker *maker, const vxl_fbx_group *group,
         source.slots[slot] =
             vxl_floats(slots[slot].values, vertices, slots[slot].stride * sizeof(float), faces);
     source.moves = vxl_floats(maker->moves, vertices, source.morph_count * sizeof(float[3]), faces);
-    VXL_TRY(move_into_scene(import, &source));
+    VXL_TRY(
+        vxl_fbx_copy_to_scene(import, maker->geometry->faces + group->first, maker->is_mirrored, &source));
     VXL_TRY(add_morphs(maker));
     return vxl_import_mesh(import, &source);
 }

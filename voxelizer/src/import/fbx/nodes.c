@@ -222,8 +222,19 @@ static vxl_status tell_what_is_left_out(const node_reader *reader) {
     return VXL_OK;
 }
 
+/* So that the lists are not copied as they grow. */
+static vxl_status reserve_nodes(vxl_fbx *fbx) {
+    size_t counts[VXL_FBX_CLASS_COUNT] = {0};
+    for (size_t i = 0; i < fbx->objects.all.count; i++)
+        counts[fbx->objects.all.at[i].class]++;
+    VXL_TRY(VXL_RESERVE(fbx->context, fbx->nodes, counts[VXL_FBX_MODEL]));
+    VXL_TRY(VXL_RESERVE(fbx->context, fbx->import->scene->nodes, counts[VXL_FBX_MODEL]));
+    return VXL_RESERVE(fbx->context, fbx->geometries, counts[VXL_FBX_GEOMETRY]);
+}
+
 vxl_status vxl_fbx_read_nodes(vxl_fbx *fbx) {
     node_reader reader = {fbx};
+    VXL_TRY(reserve_nodes(fbx));
     VXL_TRY(add_nodes(&reader));
     for (uint32_t node = 0; node < fbx->nodes.count; node++)
         place_node(fbx, node);

@@ -75,7 +75,8 @@ vxl_fbx_values vxl_fbx_own_property(const vxl_fbx_objects *objects, const vxl_fb
 vxl_fbx_values vxl_fbx_property_named(const vxl_fbx_objects *objects, const vxl_fbx_object *object,
                                       vxl_word name) {
     const vxl_fbx_values own = look_up_own(objects, object, name);
-    return own.at != own.end ? own : look_up(objects, object->class, name);
+    const bool may_be_in_template = objects->template_name_lengths[object->class] & length_bit(name);
+    return own.at == own.end && may_be_in_template ? look_up(objects, object->class, name) : own;
 }
 
 vxl_fbx_values vxl_fbx_property(const vxl_fbx_objects *objects, const vxl_fbx_object *object,
@@ -159,9 +160,11 @@ static vxl_status add_root(vxl_fbx_objects *objects) {
 static vxl_status add_templates(vxl_fbx_objects *objects, const vxl_fbx_record *definitions) {
     for (const vxl_fbx_record *type = NULL; (type = vxl_fbx_next_named(definitions, type, "ObjectType"));) {
         const vxl_fbx_class class = class_named(vxl_fbx_first(objects->document, type).text);
-        if (class != VXL_FBX_CLASS_COUNT)
-            VXL_TRY(
-                index_properties(objects, &(vxl_fbx_object){vxl_fbx_child(type, "PropertyTemplate")}, class));
+        if (class == VXL_FBX_CLASS_COUNT)
+            continue;
+        vxl_fbx_object template = {vxl_fbx_child(type, "PropertyTemplate")};
+        VXL_TRY(index_properties(objects, &template, class));
+        objects->template_name_lengths[class] |= template.name_lengths;
     }
     return VXL_OK;
 }
@@ -219,6 +222,7 @@ static vxl_status add_connections(vxl_fbx_objects *objects, const vxl_fbx_record
 }
 
 vxl_status vxl_fbx_read_objects(vxl_fbx_objects *objects) {
+    enum { USUAL_UNLISTED = 3 }; /* the root, the settings and the scene's description */
     const vxl_fbx_record *file = objects->document->records.at;
     const vxl_fbx_record *listed = vxl_fbx_child(file, "Objects");
     const vxl_fbx_record *connections = vxl_fbx_child(file, "Connections");
@@ -230,6 +234,7 @@ vxl_status vxl_fbx_read_objects(vxl_fbx_objects *objects) {
     for (const vxl_fbx_record *record = NULL; (record = vxl_fbx_next(listed, record));)
         count++;
     VXL_TRY(vxl_fbx_index_reserve(objects->document->context, &objects->identifiers, count));
+    VXL_TRY(VXL_RESERVE(objects->document->context, objects->all, count + USUAL_UNLISTED));
     VXL_TRY(add_root(objects));
     VXL_TRY(add_templates(objects, vxl_fbx_child(file, "Definitions")));
     /* Version 7 has the settings and the scene's description outside the list of objects. */

@@ -50,6 +50,7 @@ typedef struct vxl_fbx_objects {
     const vxl_fbx_document *document;
     VXL_LIST(vxl_fbx_object) all; /* the first is the root model */
     vxl_fbx_index identifiers, properties;
+    uint64_t template_name_lengths[VXL_FBX_CLASS_COUNT];
     vxl_fbx_link *links;
 } vxl_fbx_objects;
 

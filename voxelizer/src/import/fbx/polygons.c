@@ -1,6 +1,7 @@
 /* From a geometry's polygons to triangles, grouped by material. A polygon's last point is stored as its
  * complement, and so is negative. */
 #include "import/fbx/geometry.h"
+#include "import/polygons/centre.h"
 #include "import/polygons/triangulate.h"
 
 #include <stdlib.h>
@@ -148,4 +149,17 @@ vxl_status vxl_fbx_make_triangles(vxl_fbx_geometry *geometry) {
     free(work.groups.entries);
     free(work.polygon_groups);
     return status;
+}
+
+/* A few faces stand for the whole. */
+void vxl_fbx_find_centre(const vxl_fbx_geometry *geometry, const double *points, double centre[3]) {
+    vxl_bounds bounds = VXL_NO_BOUNDS;
+    for (size_t i = 0; i < geometry->triangle_count; i += vxl_centre_sample_step(geometry->triangle_count)) {
+        vxl_face face = geometry->faces[i];
+        for (uint32_t *corner = face.corners; corner < face.corners + 3; corner++)
+            *corner = *corner < geometry->point_count ? *corner
+                                                      : geometry->origins.at[*corner - geometry->point_count];
+        vxl_bounds_include_face(&bounds, points, &face);
+    }
+    vxl_choose_centre(&bounds, centre);
 }

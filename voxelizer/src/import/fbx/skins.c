@@ -43,14 +43,16 @@ static const vxl_fbx_object *skin_of(vxl_fbx *fbx, const vxl_fbx_object *geometr
 vxl_status vxl_fbx_find_skins(vxl_fbx *fbx) {
     vxl_fbx_index skinned = {0};
     vxl_status status = VXL_OK;
+    for (size_t i = 0; i < fbx->geometries.count; i++)
+        fbx->geometries.at[i].skin = skin_of(fbx, fbx->geometries.at[i].object);
     for (size_t i = 0; i < 2 * fbx->geometries.count && status == VXL_OK; i++) {
         vxl_fbx_geometry *geometry = &fbx->geometries.at[i % fbx->geometries.count];
+        if (geometry->object->class != VXL_FBX_MODEL)
+            continue;
         const vxl_word name =
             vxl_fbx_field(&fbx->document, geometry->object->record, "NodeAttributeName").text;
         const uint32_t other = vxl_fbx_index_get(&skinned, geometry->point_count, name);
-        if (i < fbx->geometries.count)
-            geometry->skin = skin_of(fbx, geometry->object);
-        else if (!geometry->skin && other != VXL_ABSENT)
+        if (!geometry->skin && other != VXL_ABSENT)
             geometry->skin = fbx->geometries.at[other].skin;
         if (geometry->skin && name.length > strlen("Geometry::") && other == VXL_ABSENT)
             status = vxl_fbx_index_set(fbx->context, &skinned, geometry->point_count, name, (uint32_t)i);
