@@ -71,6 +71,13 @@ class Archives(CommandTest):
         self.assertEqual(colours, {RED})
         self.assertRegex(warnings, "a.zip/a/p.png, which is used, or a.zip/b/p.png")
 
+    def test_a_texture_that_is_missing_from_its_folder_is_not_taken_from_another(self):
+        files = {**painted_wall("wood/p.png"), "wood/other.png": png([[RED]]), "metal/p.png": png([[BLUE]])}
+        colours, warnings = self.outcome(files)
+        self.assertEqual(colours, {GREEN})
+        self.assertIn("wood/p.png is left out", warnings)
+        self.assertEqual(self.outcome({**files, "p.png": png([[RED]])}), ({RED}, ""))
+
     def test_every_reader_finds_its_files_in_it(self):
         for name, model in [("a.gltf", wall().paint("p.png").text()), ("a.ac", AC)]:
             with self.subTest(name):

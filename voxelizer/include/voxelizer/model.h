@@ -10,15 +10,15 @@ extern "C" {
 
 typedef enum vxl_load_flags {
     VXL_LOAD_OPAQUE = 1, /* ignore all alpha: no cut-outs and no transparency */
-    /* Assimp runs in a forked child with limited time and memory, so that a file on which it crashes or
-     * hangs, or of which it only logs the damage, is an error. No other thread may be in a call of its own to
-     * Assimp meanwhile. By default glTF 2 without Draco, which the library checks itself, needs no child, and
-     * Assimp runs in the calling process if none can be started. This flag makes neither exception. */
+    /* Assimp and Draco run in a forked child with limited time and memory, so that a file on which they crash
+     * or hang, or of which Assimp only logs the damage, is an error. No other thread may be in a call of its
+     * own to Assimp meanwhile. By default they run in the calling process if no child can be started. With
+     * this flag that is an error. */
     VXL_LOAD_ISOLATED = 2,
     /* Keep the file's own axes, whichever it says is up. Set it when the grid's `up` is the user's choice. */
     VXL_LOAD_OWN_AXES = 4,
     /* Never fork, unless VXL_LOAD_ISOLATED is set too. Only for files that are known to be sound: a damaged
-     * one may load in part, or crash the process. */
+     * one may load in part, or crash the process. IFC4 is refused, since another program reads it. */
     VXL_LOAD_IN_PROCESS = 8
 } vxl_load_flags;
 

@@ -20,9 +20,11 @@ static vxl_status index_members(vxl_context *context, vxl_open_archive *archive)
         const char *name = vxl_archive_name(archive->zip, member);
         char path[PATH_MAX];
         VXL_TRY(vxl_poll(context));
-        if (is_users_file(name) &&
-            (size_t)snprintf(path, sizeof path, "%s%s", archive->root, name) < sizeof path)
-            VXL_TRY(vxl_path_index_add(context, &archive->members, path, strlen(archive->root)));
+        if (!is_users_file(name) ||
+            (size_t)snprintf(path, sizeof path, "%s%s", archive->root, name) >= sizeof path)
+            continue;
+        VXL_TRY(vxl_path_index_add(context, &archive->members, path, strlen(archive->root)));
+        VXL_TRY(vxl_table_set(context, &archive->folders, path, vxl_path_folder_length(path), 0));
     }
     return VXL_OK;
 }
@@ -48,6 +50,7 @@ void vxl_archives_close(vxl_open_archive *innermost) {
         vxl_input_close(&archive->model);
         vxl_archive_close(archive->zip);
         vxl_path_index_free(&archive->members);
+        vxl_table_free(&archive->folders);
         free(archive->root);
         free(archive);
     }
@@ -85,20 +88,31 @@ static bool has_member(const vxl_open_archive *archive, const char *named_by, co
 }
 
 /* Where the name points; else the member whose path ends most like it; and of several such, one that lies by
- * the naming file. `path` may be used for the result. */
+ * the naming file. A file that is missing from a folder which is there is not taken from some other folder,
+ * since wood/colour.png is not metal/colour.png. `path` may be used for the result. */
 static vxl_path_match find_member(vxl_open_archive *archive, const char *named_by, const vxl_spellings *name,
                                   char path[PATH_MAX]) {
     static const char *const near[] = {"", "textures/", "../textures/"};
+    char folder[PATH_MAX] = ""; /* that it points into, if that is there and is not the naming file's */
     for (int i = 0; i < name->count; i++) {
+        *path = '\0';
         if (has_member(archive, named_by, "", name->at[i], path))
             return (vxl_path_match){path};
+        const size_t length = vxl_path_folder_length(path);
+        if (vxl_table_get(&archive->folders, path, length) != VXL_ABSENT &&
+            (length != vxl_path_folder_length(named_by) || strncmp(path, named_by, length) != 0))
+            snprintf(folder, sizeof folder, "%.*s", (int)length, path);
     }
     const vxl_path_match match = vxl_path_index_find(&archive->members, name);
-    for (size_t i = 0; match.rival && i < sizeof near / sizeof *near; i++) {
-        if (has_member(archive, named_by, near[i], match.path + vxl_path_folder_length(match.path), path))
+    if (!match.path)
+        return match;
+    const bool is_elsewhere = strncmp(match.path, folder, strlen(folder)) != 0;
+    const char *file = match.path + vxl_path_folder_length(match.path);
+    for (size_t i = 0; (match.rival || is_elsewhere) && i < sizeof near / sizeof *near; i++) {
+        if (has_member(archive, named_by, near[i], file, path))
             return (vxl_path_match){path};
     }
-    return match;
+    return is_elsewhere ? (vxl_path_match){0} : match;
 }
 
 static vxl_path_match find_in_any(vxl_open_archive *innermost, const vxl_reference *reference,

@@ -10,7 +10,8 @@ typedef struct vxl_open_archive {
     vxl_archive *zip;
     char *root; /* what its members' paths start with */
     vxl_path_index members;
-    vxl_input model; /* the member that is being read, which lasts as long as the archive */
+    vxl_table folders; /* the paths of those that hold a member, each with its last slash */
+    vxl_input model;   /* the member that is being read, which lasts as long as the archive */
 } vxl_open_archive;
 
 /* Opens `file`, which must outlive the list, as the innermost archive. Close the list even if this fails. */

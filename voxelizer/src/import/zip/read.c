@@ -9,8 +9,8 @@ enum { MOST_NAMES_SHOWN = 4 };
 
 /* Of a model that comes in several formats, the earliest here is read. */
 static const char *const model_extensions[] = {
-    ".vxb",  ".vxb.gz", ".glb", ".gltf",    ".vrm", ".fbx", ".obj", ".dae", ".3mf", ".ply",
-    ".ifc",  ".amf",    ".x3d", ".3ds",     ".lwo", ".off", ".stl", ".ase", ".ac",  ".b3d",
+    ".vxb",  ".vxb.gz", ".glb", ".gltf",    ".vrm", ".fbx", ".obj", ".dae", ".zae", ".3mf", ".ply",
+    ".ifc",  ".ifczip", ".amf", ".x3d",     ".3ds", ".lwo", ".off", ".stl", ".ase", ".ac",  ".b3d",
     ".ms3d", ".md2",    ".md3", ".md5mesh", ".iqm", ".pmx", ".smd", ".x",   ".dxf", NULL};
 
 /* These count only where there is none of those. They often come beside an export, and under another name. */
