@@ -2,7 +2,7 @@
 import math
 import struct
 
-from fbx import SQUARE, Array, Scene, layer, record
+from fbx import SQUARE, Array, Scene, layer, moved_by, record
 from harness import BLUE, GREEN, GREY, QUARTERS, RED, UPRIGHT, WHITE, CommandTest, png
 from samples_fbx import L_SHAPE, samples, still
 
@@ -80,6 +80,31 @@ class Syntax(FbxTest):
             parent = scene.model("link", parent=parent)
         self.assert_unreadable("a.fbx", scene.binary(), "1,024 deep")
         self.assert_unreadable("a.fbx", "; FBX 7.4.0\n" + "A: {" * 65, "64 deep")
+
+    def test_a_deformer_that_is_used_over_and_over_is_refused(self):
+        skinned, shaped = Scene(), Scene()
+        skin = skinned.add("Deformer", "skin", "Skin", target=skinned.box("box")[1])
+        arrays = [record("Indexes", Array("i", [0] * 100000)), record("Weights", Array("d", [1] * 100000)),
+                  record("Transform", moved_by(0, 0, 0))]
+        cluster = skinned.add("Deformer", "cluster", "Cluster", None, arrays)
+        skinned.connect(skinned.model("bone"), cluster)
+        deformer = shaped.add("Deformer", "shapes", "BlendShape", target=shaped.box("box")[1])
+        channel = shaped.add("Deformer", "channel", "BlendShapeChannel")
+        shape = shaped.add("Geometry", "shape", "Shape")
+        for _ in range(500):
+            skinned.connect(cluster, skin)
+            shaped.connect(channel, deformer)
+            shaped.connect(shape, channel)
+        for scene in (skinned, shaped):
+            self.assert_unreadable("a.fbx", scene.binary(), "over and over")
+
+    def test_a_models_last_connection_gives_its_parent(self):
+        scene = Scene()
+        box, _ = scene.box("box")
+        for x in (3, 5):
+            scene.connect(box, scene.model("parent", {"Lcl Translation": (x, 0, 0)}))
+        scene.connect(box, box)
+        self.assertEqual(self.bounds(self.saved(scene)), [5, 0, 0, 6, 1, 1])
 
 
 class Nodes(FbxTest):
@@ -291,6 +316,12 @@ class Textures(FbxTest):
             self.assertEqual(self.textured(None, to, material), UPRIGHT)
         self.assertEqual(set(self.textured(None, "Maya|TEX_color_map",
                                            {**stingray, "Maya|use_color_map": 0}).values()), {RED})
+
+    def test_arnold_in_3ds_max_can_disconnect_a_texture(self):
+        colour = "3dsMax|ai_standard_surface Parameters/Connections|base_color"
+        on, off = (self.textured(None, colour + ".shader", {colour: (1, 0, 0), colour + ".connected": each})
+                   for each in (1, 0))
+        self.assertEqual((on, set(off.values())), (UPRIGHT, {RED}))
 
     def test_transforms_wrapping_and_uv_sets(self):
         def bottom(*arguments, **options):

@@ -57,6 +57,9 @@ typedef struct vxl_fbx {
     VXL_LIST(double) saved_percents; /* of each blend shape channel */
     vxl_fbx_index channels;          /* their numbers, by the object and the property that animate them */
 
+    uint64_t deformer_numbers,
+        numbers_for_vertices; /* read, and allowed beyond the file's own; see reuse.c */
+
     unsigned told; /* a bit for each vxl_fbx_topic */
 } vxl_fbx;
 
@@ -84,6 +87,7 @@ static inline uint32_t vxl_fbx_place_of(const vxl_fbx *fbx, const vxl_fbx_object
 /* The steps of reading, in their order. */
 vxl_status vxl_fbx_read_nodes(vxl_fbx *fbx);
 vxl_status vxl_fbx_find_textures(vxl_fbx *fbx);
+vxl_status vxl_fbx_find_needed_arrays(vxl_fbx *fbx);
 vxl_status vxl_fbx_read_geometries(vxl_fbx *fbx);
 vxl_status vxl_fbx_read_materials(vxl_fbx *fbx);
 vxl_status vxl_fbx_read_meshes(vxl_fbx *fbx);
@@ -117,6 +121,13 @@ vxl_status vxl_fbx_add_meshes(vxl_fbx *fbx, const vxl_fbx_use *use, const vxl_af
 vxl_status vxl_fbx_copy_to_scene(vxl_import *import, const vxl_face *faces, bool is_mirrored,
                                  vxl_source_mesh *source);
 
+/* reuse.c. The first two fail once far more has been read than the file holds. Following a connection counts
+ * as VXL_FBX_NUMBERS_FOR_A_LINK. Call the third each time that meshes are made of a geometry. */
+enum { VXL_FBX_NUMBERS_FOR_A_LINK = 256 };
+vxl_status vxl_fbx_count_deformer_numbers(vxl_fbx *fbx, uint64_t count);
+vxl_status vxl_fbx_read_deformer_array(vxl_fbx *fbx, vxl_fbx_array *array);
+void vxl_fbx_allow_deformer_numbers(vxl_fbx *fbx, const vxl_fbx_geometry *geometry);
+
 /* skins.c */
 vxl_status vxl_fbx_find_skins(vxl_fbx *fbx);
 /* Whether the node moves its skinned mesh on top of what the bones do. */
@@ -130,5 +141,5 @@ vxl_status vxl_fbx_read_skin(vxl_fbx *fbx, const vxl_fbx_use *use, vxl_source_me
 vxl_status vxl_fbx_find_shapes(vxl_fbx *fbx, vxl_fbx_geometry *geometry);
 double vxl_fbx_shape_weight(const vxl_fbx_shape *shape, double percent);
 /* Writes x, y, z for each shape of each vertex into zeroed `moves`, after the linear part of `offset`. */
-vxl_status vxl_fbx_read_moves(const vxl_fbx *fbx, const vxl_fbx_geometry *geometry, const vxl_affine *offset,
+vxl_status vxl_fbx_read_moves(vxl_fbx *fbx, const vxl_fbx_geometry *geometry, const vxl_affine *offset,
                               float *moves);

@@ -96,6 +96,7 @@ static vxl_status make_tangents(mesh_maker *maker) {
 static vxl_status make_deformers(mesh_maker *maker, const vxl_fbx_use *use) {
     const vxl_fbx_geometry *geometry = maker->geometry;
     const uint64_t most_moves = 1 << 29; /* 6 GiB */
+    vxl_fbx_allow_deformer_numbers(maker->fbx, geometry);
     VXL_TRY(vxl_fbx_read_skin(maker->fbx, use, &maker->source, &maker->influences));
     maker->source.morph_count = geometry->shape_count;
     if (geometry->shape_count == 0)

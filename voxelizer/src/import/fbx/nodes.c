@@ -141,16 +141,6 @@ static vxl_status use_geometries(node_reader *reader, vxl_fbx_object *model, vis
     return VXL_OK;
 }
 
-/* A later connection moves a model to another parent. NULL if it has none. */
-static const vxl_fbx_object *parent_of(const vxl_fbx_object *model) {
-    for (size_t i = model->targets.count; i-- > 0;) {
-        const vxl_fbx_link *link = &model->targets.at[i];
-        if (link->other->class == VXL_FBX_MODEL && link->property.length == 0 && link->other != model)
-            return link->other;
-    }
-    return NULL;
-}
-
 static bool is_lod_group(const vxl_fbx_object *model) {
     const vxl_fbx_object *attribute = vxl_fbx_first_linked(model->sources, VXL_FBX_NODE_ATTRIBUTE);
     return vxl_fbx_is(model->type, "LodGroup") || (attribute && vxl_fbx_is(attribute->type, "LodGroup"));
@@ -177,7 +167,7 @@ static vxl_status add_node(node_reader *reader, vxl_fbx_object *model, uint32_t 
     const bool has_levels = is_lod_group(model);
     for (size_t i = 0; i < model->sources.count; i++) {
         vxl_fbx_object *child = model->sources.at[i].other;
-        if (child->class != VXL_FBX_MODEL || child->number != VXL_ABSENT || parent_of(child) != model)
+        if (child->class != VXL_FBX_MODEL || child->number != VXL_ABSENT || child->parent != model)
             continue;
         VXL_TRY(add_node(reader, child, model->number, seen, depth + 1));
         seen = has_levels ? LOWER_DETAIL : seen;
@@ -191,7 +181,7 @@ static vxl_status add_nodes(node_reader *reader) {
     const vxl_fbx_objects *objects = &reader->fbx->objects;
     VXL_TRY(add_node(reader, objects->all.at, VXL_ABSENT, SHOWN, 1));
     for (vxl_fbx_object *object = objects->all.at; object != VXL_END(objects->all); object++) {
-        if (object->class == VXL_FBX_MODEL && object->number == VXL_ABSENT && !parent_of(object))
+        if (object->class == VXL_FBX_MODEL && object->number == VXL_ABSENT && !object->parent)
             VXL_TRY(add_node(reader, object, 0, SHOWN, 2));
     }
     for (const vxl_fbx_object *object = objects->all.at; object != VXL_END(objects->all); object++) {

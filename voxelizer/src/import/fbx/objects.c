@@ -198,6 +198,8 @@ static void link_objects(vxl_fbx_objects *objects, const vxl_fbx_record *list, c
             continue;
         end->source->targets.count++;
         end->target->sources.count++;
+        if (end->target->class == VXL_FBX_MODEL && end->property.length == 0 && end->target != end->source)
+            end->source->parent = end->target;
         end++;
     }
     vxl_fbx_link *room = objects->links;

@@ -39,6 +39,7 @@ typedef struct vxl_fbx_object {
     const vxl_fbx_record *record;
     vxl_word name, type;            /* the type is what the class leaves open, such as "Mesh" or "Cluster" */
     vxl_fbx_links sources, targets; /* a child is a source of its parent, and a texture of its material */
+    const struct vxl_fbx_object *parent; /* of a model: the last that it is connected to, or NULL */
     uint64_t name_lengths; /* a bit for each property's, which spares looking up most that it lacks */
     vxl_fbx_class class;
     uint32_t number;   /* of what has been made of it, which depends on its class; VXL_ABSENT until then */

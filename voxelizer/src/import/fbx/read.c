@@ -38,6 +38,7 @@ static vxl_status read_scene(vxl_fbx *fbx) {
     VXL_TRY(vxl_fbx_read_nodes(fbx));
     vxl_fbx_apply_axes(fbx);
     VXL_TRY(vxl_fbx_find_textures(fbx));
+    VXL_TRY(vxl_fbx_find_needed_arrays(fbx));
     VXL_TRY(vxl_fbx_read_geometries(fbx));
     VXL_TRY(vxl_fbx_read_materials(fbx));
     VXL_TRY(vxl_import_textures(fbx->import));

@@ -109,11 +109,11 @@ static const shader shaders[] = {
     /* Arnold's Standard Surface in 3ds Max */
     {"3dsMax|ai_standard_surface Parameters/Connections|",
      "base_color",
-     {"base_color", "base", "base_color.shader"},
-     {"metalness", NULL, "metalness.shader"},
-     {"specular_roughness", NULL, "specular_roughness.shader"},
-     {"emission_color", "emission", "emission_color.shader"},
-     {"opacity", NULL, "opacity.shader"},
+     {"base_color", "base", "base_color.shader", "base_color.connected"},
+     {"metalness", NULL, "metalness.shader", "metalness.connected"},
+     {"specular_roughness", NULL, "specular_roughness.shader", "specular_roughness.connected"},
+     {"emission_color", "emission", "emission_color.shader", "emission_color.connected"},
+     {"opacity", NULL, "opacity.shader", "opacity.connected"},
      "transmission"}};
 
 static const shader phong = {

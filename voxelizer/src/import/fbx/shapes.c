@@ -80,10 +80,12 @@ static vxl_status add_shapes(vxl_fbx *fbx, const vxl_fbx_object *channel, const 
 static vxl_status add_channels(vxl_fbx *fbx, const vxl_fbx_object *deformer) {
     for (size_t i = 0; i < deformer->sources.count; i++) {
         const vxl_fbx_object *channel = deformer->sources.at[i].other;
+        VXL_TRY(vxl_fbx_count_deformer_numbers(fbx, VXL_FBX_NUMBERS_FOR_A_LINK *
+                                                        (1 + (uint64_t)channel->sources.count)));
         if (channel->class != VXL_FBX_DEFORMER || !vxl_fbx_is(channel->type, "BlendShapeChannel"))
             continue;
         vxl_fbx_array percents = {vxl_fbx_child(channel->record, "FullWeights"), VXL_FBX_DOUBLES};
-        vxl_status status = fbx->is_from_blender ? VXL_OK : vxl_fbx_read_array(&fbx->document, &percents);
+        vxl_status status = fbx->is_from_blender ? VXL_OK : vxl_fbx_read_deformer_array(fbx, &percents);
         if (status == VXL_OK)
             status = add_shapes(fbx, channel, &percents);
         free(percents.data);
@@ -125,10 +127,10 @@ vxl_status vxl_fbx_find_shapes(vxl_fbx *fbx, vxl_fbx_geometry *geometry) {
 enum { VERTICES, OFFSETS, PERCENTS, SHAPE_ARRAYS };
 
 /* `moves` is the shape's first. Exporters leave offsets behind for vertices that have been deleted. */
-static vxl_status write_moves(const vxl_fbx *fbx, const vxl_fbx_geometry *geometry, vxl_fbx_array *arrays,
+static vxl_status write_moves(vxl_fbx *fbx, const vxl_fbx_geometry *geometry, vxl_fbx_array *arrays,
                               const vxl_affine *offset, float *moves) {
     for (int i = 0; i < SHAPE_ARRAYS; i++)
-        VXL_TRY(vxl_fbx_read_array(&fbx->document, &arrays[i]));
+        VXL_TRY(vxl_fbx_read_deformer_array(fbx, &arrays[i]));
     const size_t count = arrays[VERTICES].count;
     if (arrays[OFFSETS].count != 3 * count)
         return VXL_FBX_DAMAGED(fbx->context, "a blend shape has %u coordinates for %zu vertices",
@@ -143,7 +145,7 @@ static vxl_status write_moves(const vxl_fbx *fbx, const vxl_fbx_geometry *geomet
     return vxl_poll(fbx->context);
 }
 
-vxl_status vxl_fbx_read_moves(const vxl_fbx *fbx, const vxl_fbx_geometry *geometry, const vxl_affine *offset,
+vxl_status vxl_fbx_read_moves(vxl_fbx *fbx, const vxl_fbx_geometry *geometry, const vxl_affine *offset,
                               float *moves) {
     for (size_t i = 0; i < geometry->shape_count; i++) {
         const vxl_fbx_shape *shape = &fbx->shapes.at[geometry->first_shape + i];

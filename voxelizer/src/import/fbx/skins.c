@@ -70,13 +70,13 @@ bool vxl_fbx_moves_skin(const vxl_fbx *fbx, const vxl_fbx_use *use) {
 }
 
 static vxl_status add_list(skin_reader *reader, const vxl_fbx_record *record, const char *weights) {
-    const vxl_fbx *fbx = reader->fbx;
+    vxl_fbx *fbx = reader->fbx;
     const weight_list unread = {{vxl_fbx_child(record, "Indexes"), VXL_FBX_INTEGERS},
                                 {vxl_fbx_child(record, weights), VXL_FBX_FLOATS}};
     VXL_TRY(VXL_APPEND(fbx->context, reader->lists, &unread, 1));
     weight_list *list = &reader->lists.at[reader->lists.count - 1];
-    VXL_TRY(vxl_fbx_read_array(&fbx->document, &list->vertices));
-    VXL_TRY(vxl_fbx_read_array(&fbx->document, &list->weights));
+    VXL_TRY(vxl_fbx_read_deformer_array(fbx, &list->vertices));
+    VXL_TRY(vxl_fbx_read_deformer_array(fbx, &list->weights));
     if (list->vertices.count != list->weights.count)
         return VXL_FBX_DAMAGED(fbx->context, "a skin has %u weights for %u vertices", list->weights.count,
                                list->vertices.count);
@@ -90,9 +90,9 @@ static bool holds(const skin_reader *reader, const weight_list *list, uint32_t i
 }
 
 /* Column by column. It stays zeros if there is none. */
-static vxl_status read_matrix(const vxl_fbx *fbx, const vxl_fbx_record *record, vxl_affine *affine) {
+static vxl_status read_matrix(vxl_fbx *fbx, const vxl_fbx_record *record, vxl_affine *affine) {
     vxl_fbx_array matrix = {record, VXL_FBX_DOUBLES};
-    const vxl_status status = vxl_fbx_read_array(&fbx->document, &matrix);
+    const vxl_status status = vxl_fbx_read_deformer_array(fbx, &matrix);
     for (int i = 0; status == VXL_OK && matrix.count == 16 && i < 12; i++)
         affine->rows[i % 3][i / 3] = matrix.doubles[i / 3 * 4 + i % 3];
     free(matrix.data);
@@ -183,6 +183,7 @@ static vxl_status read_skin(skin_reader *reader, const vxl_fbx_use *use, vxl_sou
     vxl_fbx *fbx = reader->fbx;
     const vxl_fbx_object *skin = reader->geometry->skin;
     source->first_joint = (uint32_t)fbx->import->scene->joints.count;
+    VXL_TRY(vxl_fbx_count_deformer_numbers(fbx, VXL_FBX_NUMBERS_FOR_A_LINK * (uint64_t)skin->sources.count));
     for (size_t i = 0; i < skin->sources.count; i++) {
         if (is_deformer(skin->sources.at[i].other, "Cluster"))
             VXL_TRY(add_joint(reader, skin->sources.at[i].other));
