@@ -62,8 +62,6 @@ static void assert_bake_alike(vxl_scene *const scenes[2]) {
     unlink(scratch_path("a.vxb"));
 }
 
-#define ASSIMP_MODELS "/usr/share/assimp/models/"
-
 TEST(a_model_in_memory_gives_the_scene_that_its_file_does) {
     static const char *const paths[] = {DEMO_MODEL,
                                         GOLDEN_DIR "/puppet-v1.vxb.gz",

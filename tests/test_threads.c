@@ -41,8 +41,16 @@ static vxl_status run(const user *who, vxl_job job, const char *name, uint32_t s
     return vxl_run(who->own, &job, NULL);
 }
 
-static vxl_status read_through_assimp(const user *who) {
-    return run(who, (vxl_job){.model = DEMO_MODEL}, "lighthouse.svoz", VXL_SOLID_NONE);
+/* All but the first need libraries that are loaded on first use. */
+static vxl_status read_models(const user *who) {
+    static const char *const models[][2] = {{DEMO_MODEL, "lighthouse.svoz"},
+                                            {ASSIMP_MODELS "Collada/duck.dae", "duck.svoz"},
+                                            {ASSIMP_MODELS "3MF/box.3mf", "box.svoz"},
+                                            {ASSIMP_MODELS "OBJ/spider.obj", "spider.svoz"}};
+    vxl_status status = VXL_OK;
+    for (size_t i = 0; i < COUNT_OF(models) && status == VXL_OK; i++)
+        status = run(who, (vxl_job){.model = models[i][0]}, models[i][1], VXL_SOLID_NONE);
+    return status;
 }
 
 static vxl_status fill_an_obj(const user *who) {
@@ -90,8 +98,8 @@ static vxl_status fail_in_assimp(const user *who) {
 }
 
 static void *take_steps(void *argument) {
-    static vxl_status (*const steps[])(const user *) = {read_through_assimp, fail_in_assimp, fill_an_obj,
-                                                        pose_a_baked_scene,  share_a_scene,  share_an_octree,
+    static vxl_status (*const steps[])(const user *) = {read_models,        fail_in_assimp, fill_an_obj,
+                                                        pose_a_baked_scene, share_a_scene,  share_an_octree,
                                                         make_tilesets};
     user *who = argument;
     for (size_t i = 0; i < COUNT_OF(steps) && who->status == VXL_OK; i++)

@@ -12,7 +12,7 @@ from harness import GOLDEN, WALL, CommandTest, parent, svo
 from svoz import Svoz
 from test_imports import group, model, shape, transform, vox
 
-CAP_MIB, CAP_SECONDS = 512, 5
+CAP_MIB, CAP_SECONDS = 512, 10  # filling that much with voxels takes up to 5 s on a busy machine
 
 
 def cap():

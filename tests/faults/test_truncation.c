@@ -79,9 +79,9 @@ TEST(fbx_3mf_and_archives) {
     cut_everywhere(SAMPLES_DIR "/zip/*", read_model, 0);
 }
 
-TEST(collada_and_ifc_may_lose_only_their_line_end) {
+TEST(collada_and_ifc_may_lose_only_what_follows_their_data) {
     cut_everywhere(SAMPLES_DIR "/dae/*", read_model, 1);
-    cut_everywhere(SAMPLES_DIR "/ifc/*", read_model, strlen(";\n"));
+    cut_everywhere(SAMPLES_DIR "/ifc/*", read_model, strlen("\nEND-ISO-10303-21;\n"));
 }
 
 TEST(jobs_and_tilesets_may_lose_only_their_line_end) {
@@ -106,7 +106,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(voxel_files),
         cmocka_unit_test(fbx_3mf_and_archives),
-        cmocka_unit_test(collada_and_ifc_may_lose_only_their_line_end),
+        cmocka_unit_test(collada_and_ifc_may_lose_only_what_follows_their_data),
         cmocka_unit_test(baked_scenes_gltf_and_stl),
         cmocka_unit_test(jobs_and_tilesets_may_lose_only_their_line_end),
         cmocka_unit_test(ply_and_off_may_lose_only_their_line_end_or_a_faces_colour),

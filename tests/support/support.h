@@ -12,6 +12,7 @@
 #include <string.h>
 #include <voxelizer/voxelizer.h>
 
+#define ASSIMP_MODELS "/usr/share/assimp/models/" /* Debian's assimp-testmodels */
 #define COUNT_OF(array) (sizeof(array) / sizeof(array)[0])
 #define RUN_TESTS(tests) cmocka_run_group_tests(tests, open_shared_context, close_shared_context)
 #define TEST(name) static void name(__attribute__((unused)) void **state)
