@@ -30,8 +30,10 @@ def varied():
     made["nodes"] = [{"mesh": 0, "children": [1], "name": "T\u00fcr\n",
                       "scale": [1e-2, -2.5, 0.30000000000000004]},
                      {"mesh": 0, "extensions": {"KHR_node_visibility": {"visible": False}, "ACME_new": {}}}]
-    made["nodes"][0].update({f"k{i}": None for i in range(30)})
-    return made
+    made["nodes"][0].update({f"k{i}": [None] for i in range(30)}, skin=None, extras="\U0001f600\ud83d")
+    copies = {"TRANSLATION": made.accessor([(0, 0, 0), (3, 0, 0)])}
+    made["nodes"][0]["extensions"] = {"EXT_mesh_gpu_instancing": {"attributes": copies}}
+    return made.animate("", 0, "weights", [0, 1], [0, 0, 1, 1])
 
 
 def samples():
