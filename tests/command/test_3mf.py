@@ -4,6 +4,7 @@ import zipfile
 
 import samples_3mf
 import threemf as mf
+from archives import zipped
 from harness import BLUE, GREEN, GREY, QUARTERS, RED, UPRIGHT, WHITE, CommandTest, png
 
 CUBE = mf.model(mf.cube())
@@ -36,9 +37,9 @@ class Packages(ThreeMfTest):
                              ("/a%20b.model", "a%20b.model"), ("/Büchse 1.model", "B%C3%BCchse%201.model"),
                              ("/3D/../a.model", "a.model"), ("./a.model", "./a.model"),
                              ("3d/THING.model", "3D/thing.MODEL"), ("/3D/a.model", "3D\\a.model")]:
-            content = mf.archive({"_rels/.rels": mf.relationships(target), mf.ROOT: "unused", name: CUBE})
+            content = zipped({"_rels/.rels": mf.relationships(target), mf.ROOT: "unused", name: CUBE})
             self.assertEqual(self.bounds(self.write("a.3mf", content)), [0, 0, -1, 1, 1, 0], target)
-        self.assertEqual(self.bounds(self.write("a.3mf", mf.archive({mf.ROOT: CUBE}))), [0, 0, -1, 1, 1, 0])
+        self.assertEqual(self.bounds(self.write("a.3mf", zipped({mf.ROOT: CUBE}))), [0, 0, -1, 1, 1, 0])
 
     def test_a_path_may_lead_up_from_its_part(self):
         model = self.save(mf.model(mf.texture(2, "../art/a.png") + mf.wall(2)), {"art/a.png": png([[RED]])})
@@ -81,8 +82,8 @@ class Packages(ThreeMfTest):
         for content, words in [
                 (b"solid cube", "not a zip archive"), (stored[:-30], "cut short"),
                 (stored.replace(b'x="1"', b'x="2"', 1), "3dmodel.model is damaged: its checksum"),
-                (mf.archive({"a.stl": ""}), "no 3MF model"),
-                (mf.archive({"_rels/.rels": mf.relationships("/a.model")}), "/a.model, which the"),
+                (zipped({"a.stl": ""}), "no 3MF model"),
+                (zipped({"_rels/.rels": mf.relationships("/a.model")}), "/a.model, which the"),
                 (mf.package(CUBE[:-20]), "3dmodel.model, line 4: its XML is cut short"),
                 (mf.package("<html/>"), "starts with <html>"),
                 (mf.package(CUBE.replace('x="1"', 'x="1mm"')), 'line 3: x="1mm" is not a number'),
@@ -101,7 +102,7 @@ class Packages(ThreeMfTest):
     def test_the_archives_own_faults_are_named(self):
         def changed(offset, layout, value):
             """A field of the member's entry in the central directory."""
-            data = bytearray(mf.archive({mf.ROOT: CUBE}))
+            data = bytearray(zipped({mf.ROOT: CUBE}))
             struct.pack_into(layout, data, data.rindex(b"PK\1\2") + offset, value)
             return bytes(data)
 

@@ -1,6 +1,7 @@
 """Writing small 3MF files."""
-import io
 import zipfile
+
+from archives import zipped
 
 SCHEMAS = "http://schemas.microsoft.com/3dmanufacturing"
 NAMESPACES = " ".join(f'xmlns{prefix}="{SCHEMAS}/{path}"' for prefix, path in [
@@ -16,14 +17,6 @@ WALL_FACES = [(0, 1, 2), (0, 2, 3)]
 SQUARE = [(0, 0), (1, 0), (1, 1), (0, 1)]
 
 
-def archive(members, method=zipfile.ZIP_DEFLATED):
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w") as out:
-        for name, content in members.items():
-            out.writestr(zipfile.ZipInfo(name), content, method)
-    return data.getvalue()
-
-
 def relationships(target):
     return (f'<Relationships><Relationship Id="r" Target="{target}" '
             f'Type="{SCHEMAS}/2013/01/3dmodel"/></Relationships>')
@@ -36,7 +29,7 @@ def model(resources, build='<item objectid="1"/>', attributes=""):
 
 def package(text, members=None, method=zipfile.ZIP_DEFLATED):
     """`text` is the root part."""
-    return archive({"_rels/.rels": relationships("/" + ROOT), ROOT: text, **(members or {})}, method)
+    return zipped({"_rels/.rels": relationships("/" + ROOT), ROOT: text, **(members or {})}, method)
 
 
 def mesh(points, faces, extras=(), inside=""):
