@@ -165,6 +165,9 @@ typedef struct vxl_source_mesh {
  * makes it the scene's last mesh. */
 vxl_status vxl_import_faces(vxl_import *import, uint64_t triangles, vxl_face **faces);
 vxl_status vxl_import_mesh(vxl_import *import, const vxl_source_mesh *source);
+/* The stride and the offsets that such a mesh will have, given a bit for each slot. A reader that writes its
+ * vertices so, after the scene's last floats, spares vxl_import_mesh() a copy. */
+vxl_mesh vxl_import_layout(const vxl_import *import, uint32_t material, unsigned offered_slots);
 
 static inline vxl_attribute vxl_floats(const void *values, uint32_t count, size_t stride,
                                        const void *indices) {

@@ -56,6 +56,15 @@ static void apply_material(const vxl_import *import, const vxl_source_material *
     vxl_mesh_lay_out(mesh, slots);
 }
 
+vxl_mesh vxl_import_layout(const vxl_import *import, uint32_t material, unsigned offered_slots) {
+    vxl_source_mesh source = {.material = material};
+    for (int slot = 0; slot < VXL_SLOT_COUNT; slot++)
+        source.slots[slot].values = offered_slots >> slot & 1 ? &source : NULL;
+    vxl_mesh layout = {0};
+    apply_material(import, &import->materials.at[material], &source, &layout);
+    return layout;
+}
+
 typedef struct vertex_parts {
     vxl_attribute at[VXL_SLOT_COUNT + 1];
     uint32_t count;

@@ -74,11 +74,16 @@ static void survey_faces(void *argument, size_t slice) {
     survey->slices[slice] = found;
 }
 
-/* Vertices outside the box belong to no usable face. */
-static double radius_within(const vxl_scene *scene, const vxl_mesh *mesh, vxl_bounds box) {
+/* Sets the slice's radius about the middle of the mesh's box. Vertices outside that belong to no usable face.
+ */
+static void survey_vertices(void *argument, size_t slice) {
+    mesh_survey *survey = argument;
+    const vxl_mesh *mesh = survey->mesh;
+    const vxl_bounds box = mesh->bounds;
+    const size_t end = mesh->vertex_count * (slice + 1) / survey->slice_count;
     double farthest = 0;
-    for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
-        const float *position = vxl_vertex_of(scene, mesh, vertex);
+    for (size_t vertex = mesh->vertex_count * slice / survey->slice_count; vertex < end; vertex++) {
+        const float *position = vxl_vertex_of(survey->scene, mesh, vertex);
         double offset[3];
         for (int axis = 0; axis < 3; axis++)
             offset[axis] = position[axis] - (box.low[axis] + box.high[axis]) / 2;
@@ -88,7 +93,14 @@ static double radius_within(const vxl_scene *scene, const vxl_mesh *mesh, vxl_bo
         if (counts)
             farthest = vxl_dot(offset, offset);
     }
-    return sqrt(farthest);
+    survey->slices[slice].bounds.radius = sqrt(farthest);
+}
+
+static void survey_slices(vxl_context *context, mesh_survey *survey, vxl_indexed_fn survey_slice) {
+    if (survey->slice_count == 1)
+        survey_slice(survey, 0);
+    else
+        vxl_parallel(context, (vxl_progress_range){0}, survey->slice_count, survey_slice, survey);
 }
 
 static void put_usable_faces_first(vxl_scene *scene, const vxl_mesh *mesh) {
@@ -109,10 +121,7 @@ void vxl_mesh_measure(vxl_context *context, vxl_scene *scene, vxl_mesh *mesh) {
     survey.scene = scene;
     survey.mesh = mesh;
     survey.slice_count = vxl_min_size(mesh->listed_face_count / LEAST_FACES_IN_SLICE + 1, MAX_SLICES);
-    if (survey.slice_count == 1)
-        survey_faces(&survey, 0);
-    else
-        vxl_parallel(context, (vxl_progress_range){0}, survey.slice_count, survey_faces, &survey);
+    survey_slices(context, &survey, survey_faces);
 
     struct slice_findings sum = survey.slices[0];
     for (const struct slice_findings *slice = survey.slices + 1; slice < survey.slices + survey.slice_count;
@@ -123,8 +132,11 @@ void vxl_mesh_measure(vxl_context *context, vxl_scene *scene, vxl_mesh *mesh) {
         for (int axis = 0; axis < 3; axis++)
             sum.shadows[axis] += slice->shadows[axis];
     }
-    sum.bounds.radius = radius_within(scene, mesh, sum.bounds);
     mesh->bounds = sum.bounds;
+    survey_slices(context, &survey, survey_vertices);
+    mesh->bounds.radius = 0;
+    for (size_t slice = 0; slice < survey.slice_count; slice++)
+        mesh->bounds.radius = vxl_max(mesh->bounds.radius, survey.slices[slice].bounds.radius);
     mesh->face_count = sum.usable;
     mesh->not_finite_face_count = sum.not_finite;
     memcpy(mesh->shadows, sum.shadows, sizeof mesh->shadows);

@@ -3,7 +3,6 @@
 
 #include "scene/deindex.h"
 
-#include <assert.h>
 #include <stdlib.h>
 
 /* From the corners at the list's start. Going backwards, no face overwrites a corner that is still needed. */
@@ -117,8 +116,7 @@ static vxl_status find_attributes(const vxl_gltf_builder *builder, vxl_gltf_acce
     return VXL_OK;
 }
 
-/* Without a skin or morph targets the vertices are written where the scene keeps them, which saves a copy.
- * The layout must then be the one that vxl_import_mesh() chooses. */
+/* Without a skin or morph targets the vertices are written where the scene keeps them, which saves a copy. */
 static bool is_written_in_place(const vxl_gltf_builder *builder) {
     return builder->source.influence_count == 0 && builder->source.morph_count == 0;
 }
@@ -134,12 +132,6 @@ static vxl_status place_vertices(vxl_gltf_builder *builder, size_t stride, float
                                    (builder->vertices.count + VXL_DEINDEX_BATCH) * stride));
     *vertices = import->scene->floats.at + import->scene->floats.count;
     return VXL_OK;
-}
-
-/* As bits. vxl_import_mesh() leaves these out, and only looks whether they are offered. */
-static unsigned unused_slots(const vxl_import *import, uint32_t material) {
-    return import->for_voxels_only && import->materials.at[material].texture == VXL_ABSENT ? 1U << VXL_SLOT_UV
-                                                                                           : 0;
 }
 
 /* Returns whether any alpha is below 1. */
@@ -159,8 +151,7 @@ static vxl_status read_vertices(vxl_gltf_builder *builder, const vxl_gltf_access
     unsigned slots = 0;
     for (int slot = 0; slot < VXL_SLOT_COUNT; slot++)
         slots |= accessors[slot].width > 0 ? 1U << slot : 0;
-    vxl_mesh layout = {0};
-    vxl_mesh_lay_out(&layout, slots & ~unused_slots(import, builder->source.material));
+    const vxl_mesh layout = vxl_import_layout(import, builder->source.material, slots);
     float *vertices = NULL;
     VXL_TRY(place_vertices(builder, layout.stride, &vertices));
     for (int slot = 0; slot < VXL_SLOT_COUNT; slot++) {
@@ -188,10 +179,7 @@ vxl_status vxl_gltf_add_primitive(vxl_gltf_builder *builder, const vxl_gltf_prim
     VXL_TRY(find_attributes(builder, accessors));
     VXL_TRY(read_vertices(builder, accessors));
     import->scene->origin.vertices += primitive->positions.count;
-    VXL_TRY(vxl_import_mesh(import, &builder->source));
-    assert(!is_written_in_place(builder) || VXL_END(import->scene->meshes)[-1].stride * sizeof(float) ==
-                                                builder->source.slots[VXL_SLOT_POSITION].stride);
-    return VXL_OK;
+    return vxl_import_mesh(import, &builder->source);
 }
 
 void vxl_gltf_free_builder(vxl_gltf_builder *builder) {
