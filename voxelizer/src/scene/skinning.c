@@ -43,7 +43,7 @@ static void blend_dual_quaternions(const vxl_skeleton *skeleton, const influence
 
 static void skin_vertex(const vxl_skeleton *skeleton, const influence_list *list, double dual_share,
                         double position[3]) {
-    double moved[3];
+    double moved[3] = {0};
     if (!blend_linearly(skeleton, list, position, moved)) {
         vxl_transform(skeleton->unheld, position, moved);
     } else if (dual_share > 0) {
