@@ -100,9 +100,8 @@ TEST(each_shader_gives_the_values_of_gltf) {
     }
 }
 
-#define PHYSICAL                                                                                             \
-    MAX("base_color", "1,1,1,1") MAX("metalness", "0.5") MAX("roughness", "0.5") MAX("emit_color", "0,0,0,"  \
-                                                                                                   "1")
+#define WHITE_WITHOUT_GLOW MAX("base_color", "1,1,1,1") MAX("emit_color", "0,0,0,1")
+#define PHYSICAL WHITE_WITHOUT_GLOW MAX("metalness", "0.5") MAX("roughness", "0.5")
 
 TEST(a_texture_replaces_its_value_and_is_not_decoded) {
     vxl_import import = read_material("", PHYSICAL, "3dsMax|Parameters|metalness_map");

@@ -143,6 +143,7 @@ def make_own_files():
         "obj/cube.obj 130 svoz/dice.svoz --solid --bounds 0,0,0,0.01,1,0.5", "obj/house.obj 4 vox/house.vox",
         "in/ball.obj 5 binvox/ball.binvox", "bake obj/house.obj vxb/house.vxb", "batch kept.json")
     baked = (GOLDEN / "puppet-v1.vxb").read_bytes()
+    shutil.copy(GOLDEN / "twist-v2.vxb", "vxb")
     write({"vxb/puppet.vxb": baked, "vxb/puppet.vxb.gz": gzip.compress(baked, mtime=0),
            "svoz/pack.svoz": Path("kept/castle.tiles/L1/1-0.svoz").read_bytes()})
     write({f"svoz/stored-{path.name}": Svoz.parse(path.read_bytes()).pack(stored_frame)

@@ -25,6 +25,12 @@ struct task {
 #define SAMPLE(name) SAMPLES_DIR "/" name
 #define SIZED(options) ((options).struct_size = sizeof(options), &(options))
 
+/* libzip 1.7 leaks a source of its own when it cannot allocate the next one. */
+const char *known_leaks(void) __asm__("__lsan_default_suppressions");
+const char *known_leaks(void) {
+    return "leak:libzip.so";
+}
+
 static const char earlier[] = "an earlier result";
 
 static vxl_status voxelize(vxl_context *own, const task *what, const char *output) {

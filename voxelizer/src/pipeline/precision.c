@@ -83,7 +83,7 @@ static double distorting_step(const vxl_placement *placement, const node_roundin
     const vxl_scene *scene = placement->scene;
     const node_rounding unmoved = {.node = VXL_ABSENT};
     /* Assimp works out each element's place in the world, so even one move for all distorts an IFC. */
-    const node_rounding *first = vxl_rounding_of(scene) == VXL_MAP_ROUNDED ? &unmoved : NULL;
+    const node_rounding *first = scene->conversion.rounding == VXL_MAP_ROUNDED ? &unmoved : NULL;
     double coarsest = 0;
     for (const vxl_instance *instance = scene->instances.at; instance != VXL_END(scene->instances);
          instance++) {
@@ -109,7 +109,7 @@ static vxl_status refuse_distortion(vxl_context *context, const vxl_placement *p
     free(nodes);
     if (step <= DISTORTING_STEP * cell)
         return VXL_OK;
-    const bool is_ifc = vxl_rounding_of(scene) == VXL_MAP_ROUNDED;
+    const bool is_ifc = scene->conversion.rounding == VXL_MAP_ROUNDED;
     return VXL_FAIL(
         context, VXL_ERROR_LIMIT,
         "the model %s, and Assimp reads it into floats, which lack the precision for this voxel size: "
@@ -122,14 +122,14 @@ static vxl_status refuse_distortion(vxl_context *context, const vxl_placement *p
 vxl_status vxl_check_precision(vxl_context *context, const vxl_placement *placement) {
     const vxl_scene *scene = placement->scene;
     const double cells = scene->totals.float_step / placement->grid.voxel_size;
-    if (cells > DISTORTING_STEP && vxl_rounding_of(scene) != VXL_NOT_ROUNDED)
+    if (cells > DISTORTING_STEP && scene->conversion.rounding != VXL_NOT_ROUNDED)
         VXL_TRY(refuse_distortion(context, placement));
     if (cells > COARSE_STEP)
         vxl_log(context, VXL_LOG_WARNING,
                 "the model's float coordinates are too coarse for this voxel size: they step by up to %.3g, "
                 "or %.2g cells, so precision is lost; %s",
                 scene->totals.float_step, cells,
-                vxl_rounding_of(scene) == VXL_MAP_ROUNDED
+                scene->conversion.rounding == VXL_MAP_ROUNDED
                     ? VXL_INSTALL_IFC_CONVERT
                     : "move the model to the origin before exporting it, or use OBJ");
     return VXL_OK;

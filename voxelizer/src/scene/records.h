@@ -32,8 +32,9 @@ typedef struct vxl_origin {
 
 /* What loading did to the file's own coordinates. Zeroed, it did nothing. */
 typedef struct vxl_conversion {
-    int8_t axes[3]; /* for x, y and z: which of the file's it is, counted from 1, and negated if reversed */
-    uint8_t reserved[5];
+    int8_t axes[3];   /* for x, y and z: which of the file's it is, counted from 1, and negated if reversed */
+    uint8_t rounding; /* a vxl_rounding */
+    uint8_t reserved[4];
     double scale;
 } vxl_conversion;
 

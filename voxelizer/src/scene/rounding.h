@@ -15,12 +15,3 @@ typedef enum vxl_rounding {
 /* The way out of VXL_MAP_ROUNDED. */
 #define VXL_INSTALL_IFC_CONVERT                                                                              \
     "install IfcOpenShell (conda-forge's package ifcopenshell) so that its IfcConvert is on PATH"
-
-/* It is kept in a spare byte of the conversion, so that a baked scene has it too. */
-static inline vxl_rounding vxl_rounding_of(const vxl_scene *scene) {
-    return (vxl_rounding)scene->conversion.reserved[0];
-}
-
-static inline void vxl_set_rounding(vxl_scene *scene, vxl_rounding rounding) {
-    scene->conversion.reserved[0] = (uint8_t)rounding;
-}

@@ -115,7 +115,7 @@ static vxl_status refuse_if_collapsed(const vxl_import *import) {
              axis++)
             reach = vxl_max(fabsf(vxl_vertex_of(scene, mesh, 0)[axis]), reach);
     }
-    if (vxl_rounding_of(scene) != VXL_PARTS_ROUNDED || reach < VXL_FAR_FROM_ORIGIN)
+    if (scene->conversion.rounding != VXL_PARTS_ROUNDED || reach < VXL_FAR_FROM_ORIGIN)
         return VXL_OK;
     return VXL_FAIL(import->context, VXL_ERROR_LIMIT,
                     "it lies so far from its origin that Assimp's floats lack the precision for any of its "
