@@ -1,22 +1,33 @@
 #include "scene/instances.h"
 
+#include "base/parallel.h"
+
 /* Building a mesh's tree costs about this many walks over its faces. A small mesh is as fast without one. */
 enum { WALKS_FOR_TREE = 8, LEAST_FACES_FOR_TREE = 128 };
+enum { INSTANCES_IN_TASK = 32, LEAST_FACES_FOR_THREADS = 1 << 14 };
 
-/* If the transform only scales, swaps and moves axes, the mesh's own figures give the instance's. */
+/* Whether it only scales, swaps and moves axes, provided that it keeps some volume. */
+static bool is_aligned(const vxl_affine *to_world) {
+    int entries = 0;
+    for (int i = 0; i < 9; i++)
+        entries += to_world->rows[i / 3][i % 3] != 0;
+    return entries == 3;
+}
+
+/* The mesh's own figures then give the instance's. */
 static bool measure_if_aligned(const vxl_mesh *mesh, const vxl_affine *to_world, vxl_totals *found) {
+    if (!is_aligned(to_world))
+        return false;
     double corners[2][3];
     vxl_transform(to_world, mesh->bounds.low, corners[0]);
     vxl_transform(to_world, mesh->bounds.high, corners[1]);
     const double volume = fabs(vxl_determinant(to_world));
     double area = 0;
-    int entries = 0;
     for (int i = 0; i < 9; i++) {
         const double scale = fabs(to_world->rows[i / 3][i % 3]);
-        entries += scale != 0;
         area += scale != 0 ? mesh->shadows[i % 3] * volume / scale : 0;
     }
-    if (entries != 3 || !isnormal(area) || !isfinite(vxl_sum_abs(corners[0]) + vxl_sum_abs(corners[1])))
+    if (!isnormal(area) || !isfinite(vxl_sum_abs(corners[0]) + vxl_sum_abs(corners[1])))
         return false;
     vxl_bounds_extend(&found->bounds, corners[0]);
     vxl_bounds_extend(&found->bounds, corners[1]);
@@ -81,23 +92,79 @@ static double float_step(const vxl_mesh *mesh, const vxl_affine *to_world) {
     return coarsest;
 }
 
-vxl_bounds vxl_instance_measure(vxl_scene *scene, const vxl_instance *instance, vxl_mesh_memo *memo) {
+/* Only a mesh that is large enough for a tree uses its memo, so the others can be measured side by side. */
+static bool uses_memo(const vxl_mesh *mesh) {
+    return mesh->face_count >= LEAST_FACES_FOR_TREE;
+}
+
+static vxl_totals measure(const vxl_scene *scene, const vxl_instance *instance, vxl_mesh_memo *memo) {
     const vxl_mesh *mesh = &scene->meshes.at[instance->mesh];
     vxl_totals found = {.bounds = VXL_NO_BOUNDS};
     if (!measure_if_aligned(mesh, &instance->to_world, &found) &&
         !measure_by_extremes(mesh, &instance->to_world, &memo->extremes, &found)) {
         measure_faces(scene, mesh, &instance->to_world, &found);
-        if (++memo->walks == WALKS_FOR_TREE && mesh->face_count >= LEAST_FACES_FOR_TREE)
+        if (uses_memo(mesh) && ++memo->walks == WALKS_FOR_TREE)
             vxl_extremes_build(scene, mesh, &memo->extremes);
     }
+    return found;
+}
 
+static void add_to_totals(vxl_scene *scene, const vxl_instance *instance, const vxl_totals *found) {
+    const vxl_mesh *mesh = &scene->meshes.at[instance->mesh];
     vxl_totals *totals = &scene->totals;
     totals->listed_triangles += mesh->listed_face_count;
-    totals->usable_triangles += found.usable_triangles;
-    totals->not_finite_triangles += found.not_finite_triangles + mesh->not_finite_face_count;
-    totals->projected_area += found.projected_area;
-    vxl_bounds_include(&totals->bounds, &found.bounds);
-    if (found.usable_triangles > 0)
+    totals->usable_triangles += found->usable_triangles;
+    totals->not_finite_triangles += found->not_finite_triangles + mesh->not_finite_face_count;
+    totals->projected_area += found->projected_area;
+    vxl_bounds_include(&totals->bounds, &found->bounds);
+    if (found->usable_triangles > 0)
         totals->float_step = vxl_max(totals->float_step, float_step(mesh, &instance->to_world));
+}
+
+vxl_bounds vxl_instance_measure(vxl_scene *scene, const vxl_instance *instance, vxl_mesh_memo *memo) {
+    const vxl_totals found = measure(scene, instance, memo);
+    add_to_totals(scene, instance, &found);
     return found.bounds;
+}
+
+typedef struct instance_run {
+    const vxl_scene *scene;
+    const vxl_instance *instances;
+    size_t count;
+    vxl_mesh_memo *memos;
+    vxl_totals *found;
+} instance_run;
+
+static void measure_small_ones(void *argument, size_t task) {
+    const instance_run *run = argument;
+    const size_t end = vxl_min_size((task + 1) * INSTANCES_IN_TASK, run->count);
+    for (size_t i = task * INSTANCES_IN_TASK; i < end; i++) {
+        const vxl_instance *instance = &run->instances[i];
+        if (!uses_memo(&run->scene->meshes.at[instance->mesh]))
+            run->found[i] = measure(run->scene, instance, &run->memos[instance->mesh]);
+    }
+}
+
+static bool repays_threads(const instance_run *run) {
+    size_t faces = 0;
+    for (size_t i = 0; i < run->count && faces < LEAST_FACES_FOR_THREADS; i++) {
+        const vxl_mesh *mesh = &run->scene->meshes.at[run->instances[i].mesh];
+        faces += uses_memo(mesh) || is_aligned(&run->instances[i].to_world) ? 0 : mesh->face_count;
+    }
+    return faces >= LEAST_FACES_FOR_THREADS;
+}
+
+void vxl_instances_measure(vxl_context *context, vxl_scene *scene, size_t first, size_t count,
+                           vxl_mesh_memo *memos, vxl_totals *found) {
+    instance_run run = {scene, scene->instances.at + first, count, memos, found};
+    const bool on_threads = repays_threads(&run);
+    if (on_threads)
+        vxl_parallel(context, (vxl_progress_range){0}, count / INSTANCES_IN_TASK + 1, measure_small_ones,
+                     &run);
+    for (size_t i = 0; i < count; i++) {
+        const vxl_instance *instance = &run.instances[i];
+        if (!on_threads || uses_memo(&scene->meshes.at[instance->mesh]))
+            found[i] = measure(scene, instance, &memos[instance->mesh]);
+        add_to_totals(scene, instance, &found[i]);
+    }
 }

@@ -23,6 +23,7 @@ typedef struct poser {
     double seconds;
     node_pose *nodes; /* NULL if the instances are only measured, where they are */
     vxl_mesh_memo *memos;
+    VXL_LIST(vxl_totals) measures;     /* of the instances that are being placed */
     uint32_t *earlier_weight_channels; /* for each channel, the one before it on the same node */
     VXL_LIST(double) weights;
     VXL_LIST(vxl_affine) joints;
@@ -142,30 +143,38 @@ static vxl_status follow_node(poser *pose, vxl_instance *instance) {
     return VXL_OK;
 }
 
-static vxl_status place_instance(poser *pose, vxl_instance *instance) {
+/* Places the instances from `*next` on, until it is time to report progress. */
+static vxl_status place_some_instances(poser *pose, size_t *next) {
+    enum { MOST_INSTANCES = 2048, TRIANGLES_BETWEEN_REPORTS = 1 << 22 };
     vxl_scene *scene = pose->scene;
-    const bool has_node = instance->node != VXL_ABSENT;
-    if (pose->nodes && has_node)
-        VXL_TRY(follow_node(pose, instance));
-    const vxl_bounds bounds = vxl_instance_measure(scene, instance, &pose->memos[instance->mesh]);
-    if (has_node)
-        vxl_bounds_include(&scene->nodes.at[instance->node].bounds, &bounds);
+    const size_t first = *next;
+    const size_t end = vxl_min_size(first + MOST_INSTANCES, scene->instances.count);
+    for (size_t triangles = 0; *next < end && triangles < TRIANGLES_BETWEEN_REPORTS; ++*next) {
+        vxl_instance *instance = &scene->instances.at[*next];
+        if (pose->nodes && instance->node != VXL_ABSENT)
+            VXL_TRY(follow_node(pose, instance));
+        triangles += scene->meshes.at[instance->mesh].listed_face_count;
+    }
+    VXL_TRY(VXL_RESERVE(pose->context, pose->measures, *next - first));
+    vxl_instances_measure(pose->context, scene, first, *next - first, pose->memos, pose->measures.at);
+    for (size_t i = first; i < *next; i++) {
+        const uint32_t node = scene->instances.at[i].node;
+        if (node != VXL_ABSENT)
+            vxl_bounds_include(&scene->nodes.at[node].bounds, &pose->measures.at[i - first].bounds);
+    }
     return VXL_OK;
 }
 
 static vxl_status place_instances(poser *pose) {
-    enum { TRIANGLES_BETWEEN_REPORTS = 1 << 22 };
     vxl_scene *scene = pose->scene;
     scene->totals = (vxl_totals){.bounds = VXL_NO_BOUNDS, .float_step = scene->origin.step};
     for (size_t i = 0; i < scene->nodes.count; i++)
         scene->nodes.at[i].bounds = VXL_NO_BOUNDS;
-    for (size_t i = 0, reported = 0; i < scene->instances.count; i++) {
-        VXL_TRY(place_instance(pose, &scene->instances.at[i]));
-        if (scene->totals.listed_triangles - reported > TRIANGLES_BETWEEN_REPORTS) {
-            reported = scene->totals.listed_triangles;
+    for (size_t next = 0; next < scene->instances.count;) {
+        if (next > 0)
             VXL_TRY(vxl_progress(pose->context, VXL_STAGE_LOAD,
-                                 0.9 + 0.05 * (double)i / (double)scene->instances.count));
-        }
+                                 0.9 + 0.05 * (double)next / (double)scene->instances.count));
+        VXL_TRY(place_some_instances(pose, &next));
     }
     for (size_t i = scene->nodes.count; i-- > 0;) {
         const vxl_node *node = &scene->nodes.at[i];
@@ -179,6 +188,7 @@ static void free_poser(poser *pose) {
     for (size_t i = 0; pose->memos && i < pose->scene->meshes.count; i++)
         vxl_extremes_free(&pose->memos[i].extremes);
     free(pose->memos);
+    free(pose->measures.at);
     free(pose->nodes);
     free(pose->earlier_weight_channels);
     free(pose->weights.at);

@@ -1,10 +1,13 @@
 /* Meshes on nodes. A node's geometric transform moves its own polygons and not its children, so it goes into
  * the vertices. Nodes share meshes if they have the same geometry, geometric transform and materials. */
+#include "base/parallel.h"
 #include "import/fbx/fbx.h"
 #include "scene/animation.h"
 #include "scene/deindex.h"
 
 #include <stdlib.h>
+
+enum { LEAST_TRIANGLES_FOR_THREADS = 1 << 18 };
 
 typedef struct instancer {
     vxl_fbx *fbx;
@@ -62,7 +65,12 @@ static vxl_status attach(instancer *work, const vxl_fbx_use *use) {
     return VXL_OK;
 }
 
-/* About what they will take, so that the scene's arrays are not copied as they grow. */
+static void fault_in_room(void *rooms, size_t number) {
+    vxl_fbx_fault_in(((const vxl_fbx_room *)rooms)[number]);
+}
+
+/* About what they will take, so that the scene's arrays are not copied as they grow. One thread fills them,
+ * so the threads first share the page faults. */
 static vxl_status reserve_meshes(const vxl_fbx *fbx) {
     uint64_t triangles = 0;
     uint64_t floats = 0;
@@ -73,7 +81,13 @@ static vxl_status reserve_meshes(const vxl_fbx *fbx) {
                   (3 + geometry->row_width);
     }
     VXL_TRY(VXL_RESERVE(fbx->context, fbx->import->scene->meshes, fbx->geometries.count));
-    return vxl_scene_reserve_mesh(fbx->context, fbx->import->scene, triangles, floats);
+    vxl_scene *scene = fbx->import->scene;
+    VXL_TRY(vxl_scene_reserve_mesh(fbx->context, scene, triangles, floats));
+    if (triangles < LEAST_TRIANGLES_FOR_THREADS)
+        return VXL_OK;
+    vxl_fbx_room rooms[] = {{(char *)scene->floats.at, floats * sizeof(float)},
+                            {(char *)scene->faces.at, triangles * sizeof(vxl_face)}};
+    return vxl_parallel(fbx->context, (vxl_progress_range){0}, 2, fault_in_room, rooms);
 }
 
 static vxl_status attach_all(instancer *work) {
