@@ -72,6 +72,9 @@ if(VOXELIZER_NODE_READERS)
 endif()
 
 include(faults/tests.cmake)
+add_c_tests(auto pbr)
+target_compile_definitions(test_pbr PRIVATE SAMPLES_DIR="${samples}")
+set_property(TEST pbr@auto PROPERTY FIXTURES_REQUIRED samples)
 include(surface/tests.cmake)
 
 if(NOT VOXELIZER_SANITIZE)

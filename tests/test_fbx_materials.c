@@ -1,6 +1,5 @@
 /* What an FBX gives the readers' callers, but no voxel shows: metallic, roughness and emission. */
-#include "import/readers.h"
-#include "support/support.h"
+#include "support/imports.h"
 
 #include <stdio.h>
 
@@ -21,15 +20,7 @@ static vxl_import read_material(const char *creator, const char *properties, con
              "}\n"
              "Connections: { C: \"OO\",1,0 C: \"OO\",2,1 C: \"OO\",3,1 C: \"OP\",4,3,\"%s\" }\n",
              creator, properties, textured);
-    vxl_import import = {context, "a.fbx", .scene = empty_scene(),
-                         .file = vxl_input_from_memory("a.fbx", text, strlen(text))};
-    assert_ok(vxl_read_model(&import));
-    return import;
-}
-
-static void end_import(vxl_import *import) {
-    vxl_scene_destroy(import->scene);
-    vxl_import_end(import);
+    return import_from_memory("a.fbx", text, strlen(text), false);
 }
 
 TEST(each_shader_gives_the_values_of_gltf) {

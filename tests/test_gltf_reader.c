@@ -1,6 +1,5 @@
 /* What the glTF reader offers beyond a base colour, and the merging of vertices that it writes in place. */
-#include "import/readers.h"
-#include "support/support.h"
+#include "support/imports.h"
 
 /* A triangle with each of two materials. */
 static const char document[] =
@@ -23,15 +22,7 @@ static vxl_import read_document(bool for_voxels_only) {
     char text[sizeof document];
     for (size_t i = 0; i < sizeof text; i++)
         text[i] = (char)(document[i] == '\'' ? '"' : document[i]);
-    vxl_import import = {context, "a.gltf", .for_voxels_only = for_voxels_only, .scene = empty_scene(),
-                         .file = vxl_input_from_memory("a.gltf", text, strlen(text))};
-    assert_ok(vxl_read_model(&import));
-    return import;
-}
-
-static void end_import(vxl_import *import) {
-    vxl_scene_destroy(import->scene);
-    vxl_import_end(import);
+    return import_from_memory("a.gltf", text, strlen(text), for_voxels_only);
 }
 
 TEST(materials_have_their_metallic_roughness_and_emission) {

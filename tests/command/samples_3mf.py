@@ -49,8 +49,16 @@ def prusa():
     return root, mf.prusa(mf.settings("object", 'id="1"', "".join(volumes)))
 
 
+def metal():
+    display = ('<m:pbmetallicdisplayproperties id="2"><m:pbmetallic name="a" metallicness="0.75" '
+               'roughness="0.25"/></m:pbmetallicdisplayproperties>')
+    base = mf.bases(3, "#FF0000", attributes='displaypropertiesid="2"')
+    return mf.model(display + base + mf.cube(1, 'pid="3" pindex="0"'))
+
+
 def samples():
     return {"3mf/cube.3mf": mf.package(mf.model(mf.cube())),
             "3mf/materials.3mf": mf.package(materials(), {"3D/a.png": QUARTERS}, ZIP_STORED),
+            "3mf/metal.3mf": mf.package(metal()),
             "3mf/bambu.3mf": mf.package(*bambu(), ZIP_STORED),
             "3mf/prusa.3mf": mf.package(*prusa(), ZIP_STORED)}
