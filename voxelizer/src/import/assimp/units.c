@@ -97,5 +97,5 @@ void vxl_assimp_units(vxl_import *import, const vxl_assimp_result *result) {
         scene->origin.metres_per_unit = unit_of_amf(import->head);
     }
     done->scale = isnormal(done->scale) && done->scale != 1 ? done->scale : 0;
-    scene->conversion.rounding = rounding_of(import, result);
+    scene->conversion.rounding = (uint8_t)rounding_of(import, result);
 }
