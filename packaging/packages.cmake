@@ -31,6 +31,7 @@ set(CPACK_PRE_BUILD_SCRIPTS "${CMAKE_CURRENT_LIST_DIR}/debian_layout.cmake")
 set(depends "")
 get_property(loaded_libraries GLOBAL PROPERTY VOXELIZER_LOADED_LIBRARIES)
 if(DEB IN_LIST CPACK_GENERATOR AND loaded_libraries)
+    list(TRANSFORM loaded_libraries REPLACE "^/usr/" "*/") # dpkg knows some of them under /lib
     execute_process(COMMAND dpkg-query --search ${loaded_libraries} OUTPUT_VARIABLE owners ERROR_QUIET)
     string(REGEX REPLACE ":[^\n]*\n" ";" owners "${owners}")
     list(APPEND depends ${owners})
