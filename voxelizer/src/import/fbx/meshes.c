@@ -12,7 +12,6 @@ typedef struct mesh_maker {
     vxl_affine offset;
     bool is_offset, is_mirrored;
     vxl_source_mesh source; /* what the groups have in common */
-    double *points;
     float *positions, *normals, *tangents, *influences, *moves;
 } mesh_maker;
 
@@ -31,15 +30,20 @@ static vxl_status make_floats(const mesh_maker *maker, size_t each_vertex, float
 static vxl_status make_positions(mesh_maker *maker) {
     const vxl_fbx_geometry *geometry = maker->geometry;
     VXL_TRY(make_floats(maker, 3, &maker->positions));
-    if (maker->is_offset && !(maker->points = calloc(geometry->point_count, sizeof(double[3]))))
+    double *centre = maker->source.centre;
+    if (!maker->is_offset) {
+        memcpy(centre, geometry->centre, sizeof geometry->centre);
+        vxl_subtract_centre(geometry->points.doubles, geometry->point_count, centre, maker->positions);
+        return VXL_OK;
+    }
+    double *moved = calloc(geometry->point_count, sizeof(double[3]));
+    if (!moved)
         return VXL_OUT_OF_MEMORY(maker->fbx->context);
-    for (size_t i = 0; maker->is_offset && i < geometry->point_count; i++)
-        vxl_transform(&maker->offset, geometry->points.doubles + 3 * i, maker->points + 3 * i);
-    const double *points = maker->is_offset ? maker->points : geometry->points.doubles;
-    memcpy(maker->source.centre, geometry->centre, sizeof geometry->centre);
-    if (maker->is_offset)
-        vxl_fbx_find_centre(geometry, points, maker->source.centre);
-    vxl_subtract_centre(points, geometry->point_count, maker->source.centre, maker->positions);
+    for (size_t i = 0; i < geometry->point_count; i++)
+        vxl_transform(&maker->offset, geometry->points.doubles + 3 * i, moved + 3 * i);
+    vxl_fbx_find_centre(geometry, moved, centre);
+    vxl_subtract_centre(moved, geometry->point_count, centre, maker->positions);
+    free(moved);
     return VXL_OK;
 }
 
@@ -189,7 +193,6 @@ vxl_status vxl_fbx_add_meshes(vxl_fbx *fbx, const vxl_fbx_use *use, const vxl_af
                         vxl_determinant(offset) < 0,
                         {.fourth_channel = VXL_ALPHA_MARKS_COLOURED, .is_unpainted = geometry->is_unpainted}};
     const vxl_status status = make_meshes(&maker, use);
-    free(maker.points);
     free(maker.positions);
     free(maker.normals);
     free(maker.tangents);

@@ -112,7 +112,7 @@ static vxl_status read_content(vxl_fbx *fbx, const vxl_fbx_object *video, vxl_im
     *image = (vxl_image){.data = first.start, .bytes = first.length};
     if (fbx->document.is_binary && rest.at == rest.end)
         return VXL_OK;
-    const size_t room = (size_t)(values.end - values.at);
+    const size_t room = (size_t)(values.end - values.at) + 1; /* malloc() may fail for 0 bytes */
     VXL_TRY(VXL_RESERVE(fbx->context, fbx->images, 1));
     char *data = fbx->images.at[fbx->images.count++] = malloc(room);
     char *digits = data ? malloc(room) : NULL;
