@@ -2,6 +2,7 @@
 #include "import/obj/obj.h"
 #include "support/support.h"
 
+#include <stdio.h>
 #include <unistd.h>
 
 typedef struct library {
@@ -52,6 +53,25 @@ TEST(blenders_values_are_those_that_it_had) {
     free_library(&read);
 }
 
+TEST(blenders_header_is_known_with_any_spaces) {
+    static const struct {
+        const char *comment;
+        float emission;
+    } headers[] = {{"# Blender3D MTL File", 0.5F},
+                   {"#blender v2.5", 0.5F},
+                   {"#\u00A0Blender\u00A04.2.0\u00A0MTL", 0.5F},
+                   {"# Blender\xA0MTL File", 0.5F},
+                   {"# Blender can open this", 0.214041F},
+                   {"# Blender 3D model", 0.214041F}};
+    for (size_t i = 0; i < sizeof headers / sizeof *headers; i++) {
+        char text[100];
+        snprintf(text, sizeof text, "%s\nnewmtl a\nKe 0.5 0 0\n", headers[i].comment);
+        library read;
+        assert_values(read_library(&read, text), (float[]){0, 1, headers[i].emission, 0, 0});
+        free_library(&read);
+    }
+}
+
 TEST(a_value_multiplies_its_map_unless_it_is_absent_or_zero) {
     library read;
     const vxl_source_material *materials =
@@ -72,6 +92,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(values_become_those_of_gltf),
         cmocka_unit_test(blenders_values_are_those_that_it_had),
+        cmocka_unit_test(blenders_header_is_known_with_any_spaces),
         cmocka_unit_test(a_value_multiplies_its_map_unless_it_is_absent_or_zero)};
     return RUN_TESTS(tests);
 }

@@ -2,6 +2,7 @@
 #include "import/obj/obj.h"
 
 #include <srgb.h>
+#include <strings.h>
 
 enum { NO_BREAK_SPACE = 0xA0 }; /* in Latin-1, and its last byte in UTF-8 */
 
@@ -147,12 +148,23 @@ static vxl_status start_material(mtl_reader *reader, vxl_word name) {
                          reader->current);
 }
 
+/* Moves `*at` past `prefix`, in any letter case, and past plain or no-break spaces before it. */
+static bool take_prefix(const char **at, const char *prefix) {
+    *at += strspn(*at, " \t\xC2\xA0");
+    const bool is_there = strncasecmp(*at, prefix, strlen(prefix)) == 0;
+    *at += is_there ? strlen(prefix) : 0;
+    return is_there;
+}
+
 /* Its versions start with "# Blender3D MTL File", "# Blender MTL File" or "# Blender 4.2.0 MTL File". */
 static bool is_blenders_header(const char *at) {
-    if (*at++ != '#' || !(vxl_take_keyword(&at, "blender") || vxl_take_keyword(&at, "blender3d")))
+    if (!take_prefix(&at, "#") || !take_prefix(&at, "blender"))
         return false;
-    const vxl_word next = vxl_take_word(&at);
-    return vxl_word_is(next, "mtl") || vxl_is_digit(next.start[(*next.start | 0x20) == 'v']);
+    take_prefix(&at, "3d");
+    if (take_prefix(&at, "mtl"))
+        return true;
+    take_prefix(&at, "v");
+    return vxl_is_digit(*at);
 }
 
 static vxl_status read_statement(mtl_reader *reader, const char *at) {
