@@ -51,17 +51,6 @@ static vxl_status take_pixels(vxl_context *context, const uint32_t *pixels, size
     return VXL_FAIL(context, VXL_ERROR_DATA, "all of its pixels are transparent");
 }
 
-typedef struct pixel_copier {
-    uint32_t *next;
-    size_t width;
-} pixel_copier;
-
-static vxl_status copy_rows(void *user, uint32_t *rows, uint32_t count) {
-    pixel_copier *copier = user;
-    copier->next = mempcpy(copier->next, rows, count * copier->width * sizeof *rows);
-    return VXL_OK;
-}
-
 static vxl_status read_image(vxl_context *context, const vxl_input *file, vxl_palette *palette) {
     uint32_t size[2] = {0};
     VXL_TRY(vxl_measure_image(context, file, size));
@@ -71,8 +60,7 @@ static vxl_status read_image(vxl_context *context, const vxl_input *file, vxl_pa
     uint32_t *pixels = malloc(count * sizeof *pixels);
     if (!pixels)
         return VXL_OUT_OF_MEMORY(context);
-    vxl_status status =
-        vxl_decode_image(context, file, size, (vxl_row_sink){copy_rows, &(pixel_copier){pixels, size[0]}});
+    vxl_status status = vxl_decode_whole_image(context, file, size, pixels);
     if (status == VXL_OK)
         status = take_pixels(context, pixels, count, palette);
     free(pixels);

@@ -65,17 +65,6 @@ vxl_status vxl_3mf_map_texture(vxl_3mf_builder *builder, vxl_3mf_id id, vxl_map 
     return VXL_OK;
 }
 
-typedef struct row_copier {
-    uint32_t *next;
-    size_t width;
-} row_copier;
-
-static vxl_status copy_rows(void *user, uint32_t *rows, uint32_t count) {
-    row_copier *copier = user;
-    copier->next = mempcpy(copier->next, rows, count * copier->width * sizeof *rows);
-    return VXL_OK;
-}
-
 static vxl_status decode(vxl_3mf_builder *builder, const char *name, vxl_3mf_picture *picture) {
     vxl_context *context = builder->context;
     const vxl_input file = vxl_input_from_memory(name, picture->file.data, picture->file.bytes);
@@ -88,9 +77,7 @@ static vxl_status decode(vxl_3mf_builder *builder, const char *name, vxl_3mf_pic
     uint32_t *texels = malloc(count * sizeof *texels);
     if (!texels)
         return VXL_OUT_OF_MEMORY(context);
-    row_copier copier = {texels, picture->size[0]};
-    const vxl_status status =
-        vxl_decode_image(context, &file, picture->size, (vxl_row_sink){copy_rows, &copier});
+    const vxl_status status = vxl_decode_whole_image(context, &file, picture->size, texels);
     if (status == VXL_OK)
         picture->texels = texels;
     else

@@ -89,3 +89,19 @@ vxl_status vxl_decode_image(vxl_context *context, const vxl_input *file, const u
                             vxl_row_sink sink) {
     return read_image(&(vxl_decoding){context, file, &sink, .width = size[0], .height = size[1]});
 }
+
+typedef struct row_copier {
+    uint32_t *next;
+    size_t width;
+} row_copier;
+
+static vxl_status copy_rows(void *user, uint32_t *rows, uint32_t count) {
+    row_copier *copier = user;
+    copier->next = mempcpy(copier->next, rows, count * copier->width * sizeof *rows);
+    return VXL_OK;
+}
+
+vxl_status vxl_decode_whole_image(vxl_context *context, const vxl_input *file, const uint32_t size[2],
+                                  uint32_t *pixels) {
+    return vxl_decode_image(context, file, size, (vxl_row_sink){copy_rows, &(row_copier){pixels, size[0]}});
+}

@@ -16,3 +16,6 @@ vxl_status vxl_measure_image(vxl_context *context, const vxl_input *file, uint32
 /* Of an image that was measured as `size`. Where the format allows, only a few rows are in memory at once. */
 vxl_status vxl_decode_image(vxl_context *context, const vxl_input *file, const uint32_t size[2],
                             vxl_row_sink sink);
+/* The same, into room for all of its pixels. */
+vxl_status vxl_decode_whole_image(vxl_context *context, const vxl_input *file, const uint32_t size[2],
+                                  uint32_t *pixels);
