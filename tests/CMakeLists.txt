@@ -44,7 +44,7 @@ add_c_tests("gpu;cpu" dag scale solid threads)
 add_c_tests(gpu gl traversal)
 add_c_tests(auto auto baked batch coarsen compare deindex devices files grid inside lighting loading mending render
             sheets streaming svo touching)
-add_c_tests(auto fbx_materials gltf_reader inputs mtl)
+add_c_tests(auto fbx_materials gltf_reader inputs isolation mtl)
 target_link_libraries(test_baked PRIVATE PkgConfig::VOXELIZER_ZLIB)
 target_link_libraries(test_gl PRIVATE headless_gl)
 target_link_libraries(test_traversal PRIVATE headless_gl)

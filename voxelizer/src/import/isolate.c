@@ -15,12 +15,17 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 /* What Assimp may use. The shares are for each MiB that it reads, and allow for compressed files and for
  * IFC's solid modelling. */
 enum { BASE_SECONDS = 5, SECONDS_PER_MIB = 10, BASE_MIB = 2048, MEMORY_PER_BYTE = 512 };
 enum { PIPE_BYTES = 1 << 20, MILLISECONDS_BETWEEN_REPORTS = 50, AN_INPUT = 100, A_FILE_READ };
+/* A child inherits the locks that the caller's other threads held at the fork, such as their allocator's, and
+ * may then sleep for ever. So one that uses no processor time for a while is replaced. The wait doubles each
+ * time, in case the cause is slow storage. */
+enum { FIRST_STALL_SECONDS = 1, LAST_STALL_SECONDS = 32 };
 
 /* ThreadSanitizer ends a forked child that starts a thread. */
 #if defined(__SANITIZE_THREAD__)
@@ -35,6 +40,9 @@ typedef struct child_process {
     pid_t process;
     int pipe;
     const char *name;
+    int stall_seconds, idle_milliseconds;
+    int64_t nanoseconds_used;
+    size_t messages_to_skip, messages; /* the first are those that an earlier child has passed on */
 } child_process;
 
 static pthread_mutex_t assimp_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -170,15 +178,41 @@ static vxl_status start_child(vxl_import *import, const vxl_isolated_reader *rea
         fcntl(ends[0], F_SETPIPE_SZ, PIPE_BYTES);
     else
         close(ends[0]);
-    *child = (child_process){process, ends[0], reader->name};
+    child->process = process;
+    child->pipe = ends[0];
     return status;
+}
+
+/* Call it after each wait in which the child sent nothing. */
+static void count_idle_time(child_process *child) {
+    clockid_t clock = 0;
+    struct timespec used = {0};
+    if (clock_getcpuclockid(child->process, &clock) != 0 || clock_gettime(clock, &used) != 0)
+        return;
+    const int64_t nanoseconds = used.tv_sec * INT64_C(1000000000) + used.tv_nsec;
+    child->idle_milliseconds =
+        nanoseconds == child->nanoseconds_used ? child->idle_milliseconds + MILLISECONDS_BETWEEN_REPORTS : 0;
+    child->nanoseconds_used = nanoseconds;
+}
+
+static bool has_stalled(const child_process *child) {
+    return child->idle_milliseconds >= 1000 * child->stall_seconds;
 }
 
 /* Sets the pipe to -1 if the child has gone. */
 static vxl_status receive(vxl_context *context, child_process *child, void *data, size_t bytes) {
     for (size_t done = 0; done < bytes;) {
         VXL_TRY(vxl_progress(context, VXL_STAGE_LOAD, 0.5));
-        if (poll(&(struct pollfd){child->pipe, POLLIN, 0}, 1, MILLISECONDS_BETWEEN_REPORTS) <= 0)
+        const int ready = poll(&(struct pollfd){child->pipe, POLLIN, 0}, 1, MILLISECONDS_BETWEEN_REPORTS);
+        if (ready == 0)
+            count_idle_time(child);
+        if (has_stalled(child))
+            return VXL_FAIL(
+                context, VXL_ERROR_LIMIT,
+                "%s did nothing for %d s, waiting for storage or for a lock of this program; copy "
+                "the model to a local disk, or use VXL_LOAD_IN_PROCESS",
+                child->name, child->stall_seconds);
+        if (ready <= 0)
             continue;
         const ssize_t got = TEMP_FAILURE_RETRY(read(child->pipe, (char *)data + done, bytes - done));
         if (got <= 0) {
@@ -201,9 +235,9 @@ static vxl_status receive_scene(vxl_import *import, child_process *child, vxl_ma
             vxl_note_input(context, text);
         else if (!head.is_last && head.code == A_FILE_READ)
             VXL_TRY(vxl_import_list_file(import, text));
-        else if (!head.is_last)
+        else if (!head.is_last && ++child->messages > child->messages_to_skip)
             vxl_log(context, (vxl_log_kind)head.code, "%s", text);
-        else if (head.code != VXL_OK)
+        else if (head.is_last && head.code != VXL_OK)
             return VXL_FAIL(context, head.code, "%s", text);
     }
     vxl_baked_header header;
@@ -247,15 +281,28 @@ static vxl_status end_child(vxl_import *import, child_process *child, vxl_status
     return died ? explain_death(import->context, child->name, outcome) : status;
 }
 
+static vxl_status read_in_child(vxl_import *import, const vxl_isolated_reader *reader, bool *could_fork) {
+    child_process child = {.name = reader->name, .stall_seconds = FIRST_STALL_SECONDS};
+    for (;;) {
+        vxl_status status = start_child(import, reader, &child);
+        *could_fork = status == VXL_OK;
+        if (*could_fork)
+            status = end_child(import, &child, vxl_import_start_other_work(import));
+        if (!has_stalled(&child) || child.stall_seconds == LAST_STALL_SECONDS)
+            return status;
+        child = (child_process){.name = reader->name,
+                                .stall_seconds = 2 * child.stall_seconds,
+                                .messages_to_skip = vxl_max_size(child.messages_to_skip, child.messages)};
+    }
+}
+
 vxl_status vxl_run_isolated(vxl_import *import, const vxl_isolated_reader *reader) {
     const bool needs_child = import->flags & VXL_LOAD_ISOLATED;
     if (needs_child || !(import->flags & VXL_LOAD_IN_PROCESS)) {
-        child_process child;
-        const vxl_status forked = start_child(import, reader, &child);
-        if (forked == VXL_OK)
-            return end_child(import, &child, vxl_import_start_other_work(import));
-        if (needs_child)
-            return forked;
+        bool could_fork = true;
+        const vxl_status status = read_in_child(import, reader, &could_fork);
+        if (could_fork || needs_child)
+            return status;
         vxl_log(import->context, VXL_LOG_NOTE, "%s: %s; so some kinds of damage would go unnoticed",
                 import->path, import->context->message);
     }
