@@ -14,6 +14,7 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -22,9 +23,10 @@
  * IFC's solid modelling. */
 enum { BASE_SECONDS = 5, SECONDS_PER_MIB = 10, BASE_MIB = 2048, MEMORY_PER_BYTE = 512 };
 enum { PIPE_BYTES = 1 << 20, MILLISECONDS_BETWEEN_REPORTS = 50, AN_INPUT = 100, A_FILE_READ };
-/* A child inherits the locks that the caller's other threads held at the fork, such as their allocator's, and
- * may then sleep for ever. So one that uses no processor time for a while is replaced. The wait doubles each
- * time, in case the cause is slow storage. */
+/* A child inherits the locks that the caller's other threads held at the fork, such as their allocator's. It
+ * may then sleep for ever, or spin until its time is up. So where there are such threads, a child that runs
+ * out of time is replaced once, and one that stalls is replaced with twice as long to wait, in case the cause
+ * is slow storage. */
 enum { FIRST_STALL_SECONDS = 1, LAST_STALL_SECONDS = 32 };
 
 /* ThreadSanitizer ends a forked child that starts a thread. */
@@ -40,6 +42,7 @@ typedef struct child_process {
     pid_t process;
     int pipe;
     const char *name;
+    bool may_inherit_locks, ran_out_of_time;
     int stall_seconds, idle_milliseconds;
     int64_t nanoseconds_used;
     size_t messages_to_skip, messages; /* the first are those that an earlier child has passed on */
@@ -155,9 +158,16 @@ static _Noreturn void run_child(vxl_import *import, const vxl_isolated_reader *r
     _exit(EXIT_SUCCESS);
 }
 
+/* The folder has two links, and one more for each thread. */
+static bool has_other_threads(void) {
+    struct stat facts;
+    return stat("/proc/self/task", &facts) == 0 && facts.st_nlink > 3;
+}
+
 /* If this succeeds, end_child() must follow. */
 static vxl_status start_child(vxl_import *import, const vxl_isolated_reader *reader, child_process *child) {
     int ends[2] = {-1, -1};
+    child->may_inherit_locks = has_other_threads();
     vxl_lock_assimp();
     vxl_lock_forking(); /* also so that no other child gets this one's end of the pipe */
     const pid_t process = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
@@ -204,7 +214,7 @@ static vxl_status receive(vxl_context *context, child_process *child, void *data
     for (size_t done = 0; done < bytes;) {
         VXL_TRY(vxl_progress(context, VXL_STAGE_LOAD, 0.5));
         const int ready = poll(&(struct pollfd){child->pipe, POLLIN, 0}, 1, MILLISECONDS_BETWEEN_REPORTS);
-        if (ready == 0)
+        if (ready == 0 && child->may_inherit_locks)
             count_idle_time(child);
         if (has_stalled(child))
             return VXL_FAIL(
@@ -278,17 +288,20 @@ static vxl_status end_child(vxl_import *import, child_process *child, vxl_status
     }
     int outcome = 0;
     TEMP_FAILURE_RETRY(waitpid(child->process, &outcome, 0));
+    child->ran_out_of_time = died && WIFSIGNALED(outcome) && WTERMSIG(outcome) == SIGXCPU;
     return died ? explain_death(import->context, child->name, outcome) : status;
 }
 
 static vxl_status read_in_child(vxl_import *import, const vxl_isolated_reader *reader, bool *could_fork) {
     child_process child = {.name = reader->name, .stall_seconds = FIRST_STALL_SECONDS};
-    for (;;) {
+    for (int overruns = 0;;) {
         vxl_status status = start_child(import, reader, &child);
         *could_fork = status == VXL_OK;
         if (*could_fork)
             status = end_child(import, &child, vxl_import_start_other_work(import));
-        if (!has_stalled(&child) || child.stall_seconds == LAST_STALL_SECONDS)
+        const bool tries_again = has_stalled(&child) ? child.stall_seconds < LAST_STALL_SECONDS
+                                                     : child.ran_out_of_time && overruns++ == 0;
+        if (!child.may_inherit_locks || !tries_again)
             return status;
         child = (child_process){.name = reader->name,
                                 .stall_seconds = 2 * child.stall_seconds,
