@@ -1,8 +1,10 @@
 /* Several threads use all of the library at once, each with its own context, and get what one gets alone. */
+#include "base/thread.h"
 #include "support/support.h"
 
 #include <ftw.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
@@ -171,8 +173,31 @@ TEST(threads_with_their_own_contexts_get_what_one_gets_alone) {
     vxl_scene_destroy(scene);
 }
 
+static void *wait_for_lock(void *lock) {
+    pthread_mutex_lock(lock);
+    pthread_mutex_unlock(lock);
+    return NULL;
+}
+
+TEST(a_helper_thread_may_use_the_cores_of_its_creator) {
+    cpu_set_t before;
+    assert_int_equal(sched_getaffinity(0, sizeof before, &before), 0);
+    pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    pthread_t threads[2] = {pthread_self()};
+    assert_true(vxl_start_thread(&threads[1], NULL, wait_for_lock, &lock));
+    for (size_t i = 0; i < COUNT_OF(threads); i++) {
+        cpu_set_t after;
+        assert_int_equal(pthread_getaffinity_np(threads[i], sizeof after, &after), 0);
+        assert_true(CPU_EQUAL(&before, &after));
+    }
+    pthread_mutex_unlock(&lock);
+    pthread_join(threads[1], NULL);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(threads_with_their_own_contexts_get_what_one_gets_alone)};
+        cmocka_unit_test(threads_with_their_own_contexts_get_what_one_gets_alone),
+        cmocka_unit_test(a_helper_thread_may_use_the_cores_of_its_creator)};
     return RUN_TESTS(tests);
 }

@@ -1,6 +1,7 @@
 #include "base/conveyor.h"
 
 #include "base/list.h"
+#include "base/thread.h"
 #include "base/worker.h"
 
 #include <stdlib.h>
@@ -57,7 +58,7 @@ static bool start_thread(vxl_hand *hand) {
     if (pthread_attr_init(&attributes) != 0)
         return false;
     pthread_attr_setstacksize(&attributes, vxl_max_size(hand->conveyor->plan.stack_bytes, STACK_BYTES));
-    const bool started = pthread_create(&hand->thread, &attributes, help, hand) == 0;
+    const bool started = vxl_start_thread(&hand->thread, &attributes, help, hand);
     pthread_attr_destroy(&attributes);
     return started;
 }

@@ -1,8 +1,8 @@
 #include "base/parallel.h"
 
 #include "base/list.h"
+#include "base/thread.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 
 /* Memory is the bottleneck well before this, and each thread reserves address space. */
@@ -34,7 +34,7 @@ vxl_status vxl_parallel(vxl_context *context, vxl_progress_range range, size_t c
     const size_t threads = vxl_min_size(vxl_min_size(count, context->threads), MAX_THREADS);
     pthread_t helpers[MAX_THREADS];
     size_t started = 0;
-    while (started + 1 < threads && pthread_create(&helpers[started], NULL, run_all, &queue) == 0)
+    while (started + 1 < threads && vxl_start_thread(&helpers[started], NULL, run_all, &queue))
         started++;
 
     vxl_status status = VXL_OK;
