@@ -1,5 +1,6 @@
 /* From a reader's attributes and material to a mesh of the scene: interleaved, deindexed and in linear light.
  */
+#include "base/parallel.h"
 #include "import/import.h"
 #include "scene/deindex.h"
 
@@ -7,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_VERTEX_FLOATS = 1 << 20 };
+enum { MAX_VERTEX_FLOATS = 1 << 20, VERTICES_IN_TASK = 1 << 16 };
 
 static vxl_sampler sampler_of(const vxl_map *map, uint32_t texture, const vxl_attribute *uvs) {
     return (vxl_sampler){uvs->values ? texture : VXL_ABSENT, {map->wrap[0], map->wrap[1]}};
@@ -148,13 +149,30 @@ static vxl_status separate_moves(vxl_import *import, vxl_mesh *mesh) {
     return VXL_OK;
 }
 
-static void transform_uvs(vxl_scene *scene, const vxl_mesh *mesh, vxl_slot slot, const vxl_map *map) {
-    for (size_t vertex = 0; mesh->offsets[slot] && vertex < mesh->vertex_count; vertex++) {
-        float *uv = vxl_vertex_of(scene, mesh, vertex) + mesh->offsets[slot];
+typedef struct uv_transformer {
+    float *uvs;
+    size_t count, stride;
+    const vxl_map *map;
+} uv_transformer;
+
+static void transform_some_uvs(void *argument, size_t task) {
+    const uv_transformer *work = argument;
+    const size_t end = vxl_min_size((task + 1) * VERTICES_IN_TASK, work->count);
+    for (size_t vertex = task * VERTICES_IN_TASK; vertex < end; vertex++) {
+        float *uv = work->uvs + vertex * work->stride;
         const double source[3] = {isfinite(uv[0]) ? uv[0] : 0, isfinite(uv[1]) ? uv[1] : 0, 1};
         for (int axis = 0; axis < 2; axis++)
-            uv[axis] = (float)vxl_clamp(vxl_dot(map->transform[axis], source), -1e9, 1e9);
+            uv[axis] = (float)vxl_clamp(vxl_dot(work->map->transform[axis], source), -1e9, 1e9);
     }
+}
+
+static void transform_uvs(const vxl_import *import, const vxl_mesh *mesh, vxl_slot slot, const vxl_map *map) {
+    if (!mesh->offsets[slot] || mesh->vertex_count == 0)
+        return;
+    uv_transformer work = {vxl_vertex_of(import->scene, mesh, 0) + mesh->offsets[slot], mesh->vertex_count,
+                           mesh->stride, map};
+    vxl_parallel(import->context, (vxl_progress_range){0}, work.count / VERTICES_IN_TASK + 1,
+                 transform_some_uvs, &work);
 }
 
 static float to_linear(vxl_known_colours *known, float srgb) {
@@ -240,8 +258,8 @@ vxl_status vxl_import_mesh(vxl_import *import, const vxl_source_mesh *source) {
     vxl_mesh *mesh = vxl_scene_commit_mesh(scene, shape);
     if (mesh->morph_count > 0)
         VXL_TRY(separate_moves(import, mesh));
-    transform_uvs(scene, mesh, VXL_SLOT_UV, &material->paint);
-    transform_uvs(scene, mesh, VXL_SLOT_MASK_UV, &material->mask);
+    transform_uvs(import, mesh, VXL_SLOT_UV, &material->paint);
+    transform_uvs(import, mesh, VXL_SLOT_MASK_UV, &material->mask);
     if (mesh->offsets[VXL_SLOT_COLOUR])
         convert_colours(import, mesh, source, material);
     vxl_mesh_measure(import->context, scene, mesh);
