@@ -18,4 +18,6 @@ target_link_libraries(test_threads PRIVATE voxelizer PkgConfig::CMOCKA m)
 
 enable_testing()
 add_test(NAME threads COMMAND test_threads)
-set_property(TEST threads PROPERTY ENVIRONMENT VOXELIZER_TEST_DEVICE=cpu TSAN_OPTIONS=halt_on_error=1)
+# Without TZ, glibc reallocates the time zone's name at each of libzip's calls to mktime(). It holds a lock meanwhile, but
+# one that ThreadSanitizer cannot see.
+set_property(TEST threads PROPERTY ENVIRONMENT VOXELIZER_TEST_DEVICE=cpu TSAN_OPTIONS=halt_on_error=1 TZ=UTC0)
