@@ -45,7 +45,8 @@ typedef struct child_process {
     bool may_inherit_locks, ran_out_of_time;
     int stall_seconds, idle_milliseconds;
     int64_t nanoseconds_used;
-    size_t messages_to_skip, messages; /* the first are those that an earlier child has passed on */
+    size_t messages_to_skip; /* how many the children that it replaces have already logged */
+    size_t messages;
 } child_process;
 
 static pthread_mutex_t assimp_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -158,7 +159,7 @@ static _Noreturn void run_child(vxl_import *import, const vxl_isolated_reader *r
     _exit(EXIT_SUCCESS);
 }
 
-/* The folder has two links, and one more for each thread. */
+/* The link count of /proc/self/task is two more than the process's threads. */
 static bool has_other_threads(void) {
     struct stat facts;
     return stat("/proc/self/task", &facts) == 0 && facts.st_nlink > 3;

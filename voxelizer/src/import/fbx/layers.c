@@ -190,7 +190,8 @@ static vxl_status split_vertices(vertex_splitter *work, vxl_context *context) {
     geometry->rows.at = vxl_large_zeros(geometry->rows.count, sizeof *geometry->rows.at);
     if (!work->links.at || !geometry->rows.at)
         return VXL_ERROR_MEMORY;
-    /* A page that is read before it is written faults twice, and the second time stops every thread. */
+    /* The links are zero already. Writing them first saves time: a fresh page that is read and then written
+     * faults twice, and the second fault interrupts every thread. */
     memset(work->links.at, 0, work->links.count * sizeof *work->links.at);
     return context && context->threads > 1 ? split_on_threads(work, context) : split_corners(work);
 }
