@@ -15,9 +15,8 @@ endfunction()
 
 # The CPU's kernels, for one instruction set. The library picks among them at run time.
 function(voxelizer_add_kernels set)
-    voxelizer_add_objects(voxelizer_${set}
-        src/cpu/kernels/cut.c src/cpu/kernels/rasterize.c src/cpu/kernels/shade.c src/cpu/kernels/small.c
-        src/cpu/kernels/tile.c)
+    file(GLOB kernels CONFIGURE_DEPENDS src/voxelize/cpu/kernels/*.c)
+    voxelizer_add_objects(voxelizer_${set} ${kernels})
     target_compile_definitions(voxelizer_${set} PRIVATE VXL_INSTRUCTION_SET=${set})
     target_compile_options(voxelizer_${set} PRIVATE ${ARGN})
 endfunction()
@@ -30,9 +29,14 @@ target_include_directories(voxelizer PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_S
 target_link_libraries(voxelizer PRIVATE ${system_libraries})
 
 voxelizer_add_objects(voxelizer_objects ../common/whole_file.c)
-foreach(folder api base batch cpu formats import objects octree palette pipeline resources scene solid)
-    add_subdirectory(src/${folder})
+# Every C file in these folders is part of the library, so a new file needs no line here.
+foreach(folder api base batch formats octree scene tileset volume voxelize/solid)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${folder}/*.c)
+    target_sources(voxelizer_objects PRIVATE ${sources})
 endforeach()
+file(GLOB sources CONFIGURE_DEPENDS src/voxelize/*.c src/voxelize/cpu/*.c)
+target_sources(voxelizer_objects PRIVATE ${sources})
+add_subdirectory(src/import) # whose readers can be switched off
 target_compile_definitions(voxelizer_objects PRIVATE VXL_VERSION="${PROJECT_VERSION}"
     $<$<BOOL:${VOXELIZER_WITH_LIBDEFLATE}>:VXL_HAS_LIBDEFLATE>)
 target_link_libraries(voxelizer_objects PRIVATE voxelizer_third_party ${system_libraries})
@@ -46,10 +50,10 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
 endif()
 
 if(VOXELIZER_WITH_GL)
-    target_sources(voxelizer_objects PRIVATE
-        ../common/egl_context.c src/gl/backend.c src/gl/caller_context.c src/gl/device.c src/gl/engine.c
-        src/gl/headless.c src/gl/rasterize.c src/gl/shade.c src/gl/state.c src/gl/tiers.c)
+    file(GLOB sources CONFIGURE_DEPENDS src/voxelize/gl/*.c)
+    list(FILTER sources EXCLUDE REGEX "/absent\\.c$")
+    target_sources(voxelizer_objects PRIVATE ../common/egl_context.c ${sources})
     target_link_libraries(voxelizer_objects PRIVATE voxelizer_shaders)
 else()
-    target_sources(voxelizer_objects PRIVATE src/gl/absent.c)
+    target_sources(voxelizer_objects PRIVATE src/voxelize/gl/absent.c)
 endif()

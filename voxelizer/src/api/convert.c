@@ -31,12 +31,12 @@ static vxl_status convert(vxl_context *context, const char *input, const vxl_lev
     if (status == VXL_OK)
         status = vxl_progress(context, VXL_STAGE_LOAD, 1);
     if (status == VXL_OK) {
-        memcpy(report->size, file.source->size, sizeof report->size);
-        memcpy(report->origin, file.source->lattice.origin, sizeof report->origin);
-        report->voxel_size = file.source->lattice.voxel_size;
-        report->metres_per_unit = file.source->lattice.metres_per_unit;
+        memcpy(report->size, file.volume->size, sizeof report->size);
+        memcpy(report->origin, file.volume->lattice.origin, sizeof report->origin);
+        report->voxel_size = file.volume->lattice.voxel_size;
+        report->metres_per_unit = file.volume->lattice.metres_per_unit;
         status = file.octree ? vxl_write_octree(context, file.octree, destination, &written)
-                             : vxl_write_file(context, file.source, destination, &written);
+                             : vxl_write_file(context, file.volume, destination, &written);
     }
     vxl_voxel_file_close(&file);
     report->voxels = written.voxels;

@@ -2,10 +2,10 @@
 #include "formats/replacing.h"
 #include "formats/writing.h"
 #include "import/load.h"
-#include "pipeline/voxels.h"
-#include "resources/devices.h"
-#include "solid/shape.h"
-#include "solid/survey.h"
+#include "voxelize/voxels.h"
+#include "voxelize/devices.h"
+#include "voxelize/solid/shape.h"
+#include "voxelize/solid/survey.h"
 
 #include <string.h>
 #include <voxelizer/voxelizer.h>
@@ -82,7 +82,7 @@ static vxl_status write_file(vxl_context *context, vxl_backend *backend, void *a
     vxl_shape shape;
     vxl_status status = vxl_shape_begin(context, backend, &job->subject, &shape);
     if (status == VXL_OK)
-        status = vxl_write_file(context, shape.source, &job->destination, &written);
+        status = vxl_write_file(context, shape.volume, &job->destination, &written);
     vxl_shape_end(&shape);
     vxl_report *report = job->report;
     report->voxelize_seconds = *shape.seconds;

@@ -2,7 +2,7 @@
 #include "base/gzip.h"
 
 #include "base/checksum.h"
-#include "base/conveyor.h"
+#include "base/task_queue.h"
 #include "base/list.h"
 
 #include <stdlib.h>
@@ -17,7 +17,7 @@ typedef struct vxl_gzip_block {
     uint8_t packed[MOST_PACKED];
 } vxl_gzip_block;
 
-static vxl_status deflate_block(void *argument, size_t number, const vxl_hand *hand) {
+static vxl_status deflate_block(void *argument, size_t number, const vxl_pool_thread *hand) {
     (void)hand;
     const vxl_gzip *gzip = argument;
     vxl_gzip_block *block = &gzip->blocks[number];
@@ -38,7 +38,7 @@ static vxl_status deflate_block(void *argument, size_t number, const vxl_hand *h
 static vxl_status drain(vxl_stream *plain) {
     vxl_gzip *gzip = (vxl_gzip *)plain;
     const size_t count = (plain->used + BLOCK_BYTES - 1) / BLOCK_BYTES;
-    VXL_TRY(vxl_convey_all(plain->context, deflate_block, gzip, count, plain->context->threads));
+    VXL_TRY(vxl_run_tasks(plain->context, deflate_block, gzip, count, plain->context->threads));
     for (const vxl_gzip_block *block = gzip->blocks; block < gzip->blocks + count; block++) {
         vxl_put(gzip->packed, block->packed, block->packed_bytes);
         gzip->checksum = (uint32_t)crc32_combine(gzip->checksum, block->checksum, (z_off_t)block->bytes);

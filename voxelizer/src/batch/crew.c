@@ -1,6 +1,6 @@
 /* Small sources go side by side, one to a thread. Then each large one gets all threads. */
 #include "batch/worker.h"
-#include "resources/devices.h"
+#include "voxelize/devices.h"
 
 #include <stdlib.h>
 
@@ -26,7 +26,7 @@ static vxl_status count_as_done(vxl_batch *batch, vxl_batch_source *source) {
                         (double)batch->done_count / (double)batch->own_count);
 }
 
-static vxl_status work_beside_others(void *argument, size_t task, const vxl_hand *hand) {
+static vxl_status work_beside_others(void *argument, size_t task, const vxl_pool_thread *hand) {
     crew *team = argument;
     team->workers[hand->number].hand = hand;
     return vxl_work_on(&team->workers[hand->number], &team->batch->sources.all.at[team->small.at[task]]);
@@ -60,18 +60,18 @@ static vxl_status work_on_small(crew *team) {
         vxl_min_size(vxl_min_size(batch->resources.threads, team->small.count), memory / LEAST_MEMORY_EACH);
     if (count < 2)
         return VXL_OK;
-    vxl_conveyor conveyor = {0};
+    vxl_task_queue queue = {0};
     vxl_status status = hire(team, count);
-    const vxl_conveyor_plan plan = {work_beside_others,    team,       team->small.count, count,
+    const vxl_task_plan plan = {work_beside_others,    team,       team->small.count, count,
                                     team->small.count + 1, STACK_BYTES};
     if (status == VXL_OK)
-        status = vxl_conveyor_start(batch->caller, plan, &conveyor);
+        status = vxl_task_queue_start(batch->caller, plan, &queue);
     for (size_t i = 0; i < team->small.count && status == VXL_OK; i++) {
-        status = vxl_conveyor_take(&conveyor);
+        status = vxl_task_queue_take(&queue);
         if (status == VXL_OK)
             status = count_as_done(batch, &batch->sources.all.at[team->small.at[i]]);
     }
-    vxl_conveyor_stop(&conveyor);
+    vxl_task_queue_stop(&queue);
     dismiss(team);
     return status;
 }

@@ -5,7 +5,7 @@
 #include "batch/keys.h"
 #include "batch/patterns.h"
 #include "formats/formats.h"
-#include "objects/selection.h"
+#include "scene/selection/selection.h"
 
 #include <voxelizer/voxelizer.h>
 

@@ -1,6 +1,6 @@
 /* A job's lengths, in the units of one model. */
 #include "batch/job.h"
-#include "pipeline/placement.h"
+#include "voxelize/placement.h"
 
 #include <lengths.h>
 

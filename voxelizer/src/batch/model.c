@@ -1,8 +1,8 @@
 #include "batch/model.h"
 
-#include "objects/labels.h"
-#include "resources/devices.h"
-#include "solid/shape.h"
+#include "voxelize/solid/ids.h"
+#include "voxelize/devices.h"
+#include "voxelize/solid/shape.h"
 
 #include <stdlib.h>
 
@@ -130,7 +130,7 @@ typedef struct pull {
     void *user;
 } pull;
 
-static vxl_status take_with_ids(vxl_context *context, const pull *job, vxl_source *source) {
+static vxl_status take_with_ids(vxl_context *context, const pull *job, vxl_volume *source) {
     vxl_labelled_source labelled;
     const double span = job->worker->span;
     job->worker->span = 0; /* each id's progress would run to its end */
@@ -138,7 +138,7 @@ static vxl_status take_with_ids(vxl_context *context, const pull *job, vxl_sourc
                                            job->model->least_size, &job->worker->scratch, &labelled);
     job->worker->span = span;
     if (status == VXL_OK)
-        status = job->take(job->user, &labelled.source);
+        status = job->take(job->user, &labelled.volume);
     vxl_labelled_end(&labelled);
     return status;
 }
@@ -152,7 +152,7 @@ static vxl_status pull_on(vxl_context *context, vxl_backend *backend, void *argu
     vxl_shape shape;
     vxl_status status = vxl_shape_begin(context, backend, job->subject, &shape);
     if (status == VXL_OK)
-        status = has_ids ? take_with_ids(context, job, shape.source) : job->take(job->user, shape.source);
+        status = has_ids ? take_with_ids(context, job, shape.volume) : job->take(job->user, shape.volume);
     vxl_shape_end(&shape);
     context->log = log;
     return status == VXL_OK

@@ -3,7 +3,7 @@
 
 #include "batch/worker.h"
 #include "import/load.h"
-#include "pipeline/placement.h"
+#include "voxelize/placement.h"
 
 /* Zeroed, there is none. It must not move. */
 typedef struct vxl_batch_model {
@@ -29,7 +29,7 @@ void vxl_batch_model_free(vxl_batch_model *model);
 vxl_status vxl_defer_if_large(vxl_batch_worker *worker, const vxl_batch_model *model, double voxel_size);
 
 /* It may be called again, on another device. */
-typedef vxl_status (*vxl_voxels_fn)(void *user, vxl_source *source);
+typedef vxl_status (*vxl_voxels_fn)(void *user, vxl_volume *source);
 
 /* The subject is of the model's `scene`. The source has ids if the job's format keeps any. */
 vxl_status vxl_pull_voxels(vxl_batch_worker *worker, const vxl_batch_model *model, const vxl_subject *subject,

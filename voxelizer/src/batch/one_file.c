@@ -2,7 +2,7 @@
 #include "batch/model.h"
 #include "batch/old_records.h"
 #include "formats/writing.h"
-#include "solid/survey.h"
+#include "voxelize/solid/survey.h"
 
 typedef struct file_task {
     vxl_batch_worker *worker;
@@ -13,7 +13,7 @@ typedef struct file_task {
     uint64_t voxels;
 } file_task;
 
-static vxl_status write_voxels(void *user, vxl_source *source) {
+static vxl_status write_voxels(void *user, vxl_volume *source) {
     file_task *task = user;
     vxl_context *context = task->worker->context;
     vxl_output_close(context, &task->output, VXL_CANCELLED); /* what a device that failed has left */

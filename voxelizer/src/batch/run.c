@@ -1,5 +1,5 @@
 /* A batch from its job file to its report. */
-#include "batch/tiles/hierarchy.h"
+#include "tileset/hierarchy.h"
 #include "formats/writing.h"
 
 #include <inttypes.h>

@@ -66,7 +66,7 @@ static bool on_progress(void *user, vxl_stage stage, double fraction) {
     const vxl_batch_worker *worker = user;
     const vxl_batch *batch = worker->batch;
     if (worker->hand)
-        return vxl_hand_may_go_on(worker->hand) == VXL_OK;
+        return vxl_check_cancelled(worker->hand) == VXL_OK;
     const double of_source = worker->done + (stage == VXL_STAGE_VOXELIZE ? fraction * worker->span : 0);
     const double of_all = ((double)batch->done_count + of_source) / (double)batch->own_count;
     return vxl_progress(batch->caller, VXL_STAGE_VOXELIZE,

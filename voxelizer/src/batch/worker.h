@@ -1,7 +1,7 @@
 /* A run, and a worker: one thread's context and the source that it has in hand. */
 #pragma once
 
-#include "base/conveyor.h"
+#include "base/task_queue.h"
 #include "batch/maker.h"
 #include "batch/results.h"
 #include "batch/sources.h"
@@ -25,7 +25,7 @@ typedef struct vxl_batch_worker {
     const vxl_batch_job *job; /* the batch's, or `converted` once the source's unit is known */
     vxl_batch_job converted;
     vxl_context *context;
-    const vxl_hand *hand; /* NULL unless it works beside others */
+    const vxl_pool_thread *hand; /* NULL unless it works beside others */
     vxl_finder finder;    /* for the inputs that were missing */
 
     vxl_batch_source *source;

@@ -95,13 +95,13 @@ vxl_status vxl_check_dense_size(vxl_context *context, const uint32_t size[3]) {
     return VXL_OK;
 }
 
-vxl_status vxl_check_unshared_size(vxl_context *context, vxl_source *stored) {
+vxl_status vxl_check_unshared_size(vxl_context *context, vxl_volume *stored) {
     bool is_too_large = false;
     if (stored->must_exceed)
         VXL_TRY(stored->must_exceed(stored, MOST_UNSHARED_BLOCKS * VXL_BLOCK_BYTES, &is_too_large));
     if (is_too_large)
         return VXL_FAIL(context, VXL_ERROR_LIMIT,
-                        "written out in full, the shared subtrees would exceed the limit of 4 TiB of nodes");
+                        "written out in full, the shared chunks would exceed the limit of 4 TiB of nodes");
     return VXL_OK;
 }
 

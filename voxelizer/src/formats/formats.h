@@ -3,8 +3,8 @@
 
 #include "base/stream.h"
 #include "octree/octree.h"
-#include "octree/store.h"
-#include "palette/palette.h"
+#include "volume/store.h"
+#include "formats/palette/palette.h"
 
 typedef struct vxl_destination vxl_destination;
 
@@ -24,14 +24,14 @@ typedef struct vxl_format {
 
     /* A VXL_ERROR_DATA or VXL_ERROR_LIMIT message says what is wrong; the caller names the file. */
     vxl_status (*read)(vxl_context *context, const char *path, vxl_octree **octree);
-    /* For a file that is read as it is pulled. The source knows its voxels and blocks, and its own messages
+    /* For a file that is read as it is pulled. The volume knows its voxels and blocks, and its own messages
      * name the file. If it is not NULL afterwards, it needs `close`. */
-    vxl_status (*open)(vxl_context *context, const char *path, vxl_stage stage, vxl_source **source);
-    void (*close)(vxl_source *source);
+    vxl_status (*open)(vxl_context *context, const char *path, vxl_stage stage, vxl_volume **volume);
+    void (*close)(vxl_volume *volume);
 
     /* Optional: refuses a grid before anything is voxelized. */
     vxl_status (*check_size)(vxl_context *context, const uint32_t size[3]);
-    vxl_status (*write)(vxl_context *context, vxl_source *source, const vxl_destination *destination,
+    vxl_status (*write)(vxl_context *context, vxl_volume *volume, const vxl_destination *destination,
                         vxl_output *output, uint64_t *voxels);
     /* From a store that was filled by `rules`. The stream starts at the file's first byte. */
     vxl_status (*export)(vxl_store *store, const vxl_destination *destination, vxl_stream *stream);
@@ -58,8 +58,8 @@ void vxl_warn_of_lost_ids(vxl_context *context, const char *path);
 
 /* For formats that spend a byte on every cell, or whose readers do. */
 vxl_status vxl_check_dense_size(vxl_context *context, const uint32_t size[3]);
-/* Refuses shared subtrees that stand for more than could ever be gone through. */
-vxl_status vxl_check_unshared_size(vxl_context *context, vxl_source *stored);
+/* Refuses shared chunks that stand for more than could ever be gone through. */
+vxl_status vxl_check_unshared_size(vxl_context *context, vxl_volume *stored);
 
 /* For readers. */
 vxl_status vxl_check_stored_size(vxl_context *context, const uint32_t size[3]);

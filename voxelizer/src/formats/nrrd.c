@@ -2,7 +2,7 @@
 #include "base/decimal.h"
 #include "base/gzip.h"
 #include "formats/formats.h"
-#include "octree/scan.h"
+#include "volume/scan.h"
 
 static vxl_status export_nrrd(vxl_store *store, const vxl_destination *destination, vxl_stream *stream) {
     (void)destination;

@@ -1,7 +1,7 @@
 /* NumPy's .npy, as a dense array of booleans, and .npz, a ZIP archive of the voxels as lists. */
 #include "formats/formats.h"
 #include "formats/zip.h"
-#include "octree/scan.h"
+#include "volume/scan.h"
 
 #include <inttypes.h>
 #include <stdio.h>

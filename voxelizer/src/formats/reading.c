@@ -1,10 +1,10 @@
 #include "formats/reading.h"
 
 #include "base/list.h"
-#include "octree/tally.h"
+#include "volume/compare.h"
 
 static vxl_status choose_level(vxl_context *context, const char *path, const vxl_level_options *options,
-                               const vxl_source *whole, uint32_t *level) {
+                               const vxl_volume *whole, uint32_t *level) {
     const uint32_t levels = vxl_levels_for(whole->size);
     const uint32_t wanted = options->level ? options->level : levels;
     if (vxl_check_level(context, whole->size, wanted) != VXL_OK)
@@ -22,7 +22,7 @@ static vxl_status choose_level(vxl_context *context, const char *path, const vxl
 static vxl_status read_whole(vxl_context *context, const char *path, const vxl_level_options *options,
                              vxl_voxel_file *file) {
     VXL_TRY(vxl_name_invalid_file(context, path, file->format->read(context, path, &file->octree)));
-    vxl_source whole = vxl_octree_as_source(file->octree).source;
+    vxl_volume whole = vxl_octree_as_volume(file->octree).volume;
     for (uint32_t level = 0; level < VXL_MAX_LEVELS; level++)
         whole.blocks[level] = file->octree->tree.blocks[level];
     uint32_t level = 0;
@@ -33,8 +33,8 @@ static vxl_status read_whole(vxl_context *context, const char *path, const vxl_l
         vxl_octree_destroy(fine);
         VXL_TRY(status);
     }
-    file->stored = vxl_octree_as_source(file->octree);
-    file->source = &file->stored.source;
+    file->stored = vxl_octree_as_volume(file->octree);
+    file->volume = &file->stored.volume;
     return VXL_OK;
 }
 
@@ -50,10 +50,10 @@ vxl_status vxl_voxel_file_open(vxl_context *context, const char *path, const vxl
     VXL_TRY(file->format->open(context, path, stage, &file->streamed));
     uint32_t level = 0;
     VXL_TRY(choose_level(context, path, &wanted, file->streamed, &level));
-    file->source = file->streamed;
+    file->volume = file->streamed;
     if (level < vxl_levels_for(file->streamed->size)) {
         vxl_coarse_begin(context, file->streamed, level, stage, &file->coarse);
-        file->source = &file->coarse.source;
+        file->volume = &file->coarse.volume;
     }
     return VXL_OK;
 }
@@ -72,11 +72,11 @@ static vxl_status take_octree(vxl_context *context, const char *path, vxl_voxel_
         file->octree = NULL;
         return VXL_OK;
     }
-    if (vxl_known_bytes(file->source, VXL_MAX_LEVELS) > VXL_MAX_OCTREE_BYTES)
+    if (vxl_known_bytes(file->volume, VXL_MAX_LEVELS) > VXL_MAX_OCTREE_BYTES)
         return VXL_FAIL(context, VXL_ERROR_LIMIT,
                         "%s: in memory its octree would exceed the limit of 4 GiB; load a coarser level",
                         path);
-    return vxl_octree_from_source(context, file->source, octree);
+    return vxl_octree_from_volume(context, file->volume, octree);
 }
 
 vxl_status vxl_octree_load(vxl_context *context, const char *path, const vxl_level_options *options,
@@ -91,13 +91,13 @@ vxl_status vxl_octree_load(vxl_context *context, const char *path, const vxl_lev
 }
 
 static vxl_status describe(vxl_context *context, const vxl_voxel_file *file, vxl_octree_info *info) {
-    vxl_source *source = file->source;
-    VXL_TRY(source->rewind(source));
-    while (!source->is_spent(source))
-        VXL_TRY(source->next(source, VXL_COUNTS, &(vxl_subtree){0}));
+    vxl_volume *volume = file->volume;
+    VXL_TRY(volume->rewind(volume));
+    while (!volume->is_spent(volume))
+        VXL_TRY(volume->next(volume, VXL_COUNTS, &(vxl_chunk){0}));
     const uint64_t bytes =
-        file->octree ? vxl_subtree_bytes(&file->octree->tree) : vxl_known_bytes(source, VXL_MAX_LEVELS);
-    return vxl_report_info(context, source, bytes, NULL, info);
+        file->octree ? vxl_node_bytes(&file->octree->tree) : vxl_known_bytes(volume, VXL_MAX_LEVELS);
+    return vxl_report_info(context, volume, bytes, NULL, info);
 }
 
 vxl_status vxl_describe_file(vxl_context *context, const char *path, vxl_octree_info *info) {
@@ -118,10 +118,10 @@ static vxl_status compare(vxl_context *context, const char *paths[2], vxl_voxel_
         return vxl_octree_compare(context, files[0].octree, files[1].octree, comparison);
     for (int i = 0; i < 2; i++) {
         if (files[i].octree)
-            files[i].stored = vxl_octree_to_dice(context, files[i].octree);
-        VXL_TRY(vxl_name_invalid_file(context, paths[i], vxl_check_unshared_size(context, files[i].source)));
+            files[i].stored = vxl_octree_to_chunks(context, files[i].octree);
+        VXL_TRY(vxl_name_invalid_file(context, paths[i], vxl_check_unshared_size(context, files[i].volume)));
     }
-    return vxl_compare_sources(context, files[0].source, files[1].source, comparison);
+    return vxl_compare_volumes(context, files[0].volume, files[1].volume, comparison);
 }
 
 vxl_status vxl_compare_files(vxl_context *context, const char *a, const char *b, vxl_comparison *comparison) {

@@ -2,16 +2,16 @@
 #pragma once
 
 #include "formats/formats.h"
-#include "octree/coarse.h"
+#include "volume/coarsen.h"
 
 /* It must not move. */
 typedef struct vxl_voxel_file {
     const vxl_format *format;
-    vxl_source *source; /* the level that was asked for */
+    vxl_volume *volume; /* the level that was asked for */
     vxl_octree *octree; /* the same, if the format is read whole */
-    vxl_stored_source stored;
-    vxl_source *streamed; /* or else the file's last level */
-    vxl_coarse_source coarse;
+    vxl_stored_volume stored;
+    vxl_volume *streamed; /* or else the file's last level */
+    vxl_coarse_volume coarse;
 } vxl_voxel_file;
 
 /* `options` may be NULL. Follow it with vxl_voxel_file_close() whatever it returns. */

@@ -2,8 +2,8 @@
  * slowest. */
 #include "base/gzip.h"
 #include "formats/formats.h"
-#include "octree/scan.h"
-#include "palette/matcher.h"
+#include "volume/scan.h"
+#include "formats/palette/matcher.h"
 
 #include <stdlib.h>
 
@@ -61,7 +61,7 @@ static void count_blocks(void *user, const vxl_run_of_cells *run) {
 
 static void put_blocks(void *user, const vxl_run_of_cells *run) {
     schem_writer *schem = user;
-    uint8_t varints[2 * VXL_DIE_SIDE];
+    uint8_t varints[2 * VXL_CHUNK_SIDE];
     size_t bytes = 0;
     for (uint32_t i = 0; i < run->length; i++) {
         const uint16_t id = schem->ids[run->values[i]];

@@ -64,16 +64,16 @@ static vxl_status read_svo(vxl_context *context, const char *path, vxl_octree **
 typedef struct file_sink {
     vxl_node_sink sink;
     vxl_context *context;
-    const vxl_source *source;
+    const vxl_volume *volume;
     vxl_output *output;
 } file_sink;
 
-static vxl_status write_header(vxl_node_sink *sink, const vxl_subtree *whole) {
+static vxl_status write_header(vxl_node_sink *sink, const vxl_chunk *whole) {
     const file_sink *file = (file_sink *)sink;
     svo_header header = {.version = SVO_VERSION,
                          .resolution = whole->cube.levels,
-                         .bytesize = (uint32_t)vxl_subtree_bytes(whole)};
-    memcpy(header.size, file->source->size, sizeof header.size);
+                         .bytesize = (uint32_t)vxl_node_bytes(whole)};
+    memcpy(header.size, file->volume->size, sizeof header.size);
     VXL_TRY(vxl_output_reserve(file->context, file->output, sizeof header + (uint64_t)header.bytesize));
     return vxl_output_write(file->context, file->output, 0, &header, sizeof header);
 }
@@ -84,12 +84,12 @@ static vxl_status write_nodes(vxl_node_sink *sink, uint64_t first_node, const ui
                             nodes, count * sizeof *nodes);
 }
 
-static vxl_status write_svo(vxl_context *context, vxl_source *source, const vxl_destination *destination,
+static vxl_status write_svo(vxl_context *context, vxl_volume *volume, const vxl_destination *destination,
                             vxl_output *output, uint64_t *voxels) {
     file_sink file = {
-        {write_header, write_nodes, sizeof(svo_header) / sizeof(uint32_t)}, context, source, output};
-    vxl_subtree whole;
-    VXL_TRY((destination->options.flags & VXL_SAVE_DAG ? vxl_join_shared : vxl_join)(context, source,
+        {write_header, write_nodes, sizeof(svo_header) / sizeof(uint32_t)}, context, volume, output};
+    vxl_chunk whole;
+    VXL_TRY((destination->options.flags & VXL_SAVE_DAG ? vxl_join_shared : vxl_join)(context, volume,
                                                                                      &file.sink, &whole));
     *voxels = whole.voxels;
     return VXL_OK;

@@ -16,7 +16,7 @@ enum { MAGIC = 0x56444220, FILE_VERSION = 224, LIBRARY_VERSION = 10, ACTIVE_VALU
 typedef struct vdb_node {
     uint32_t levels, slot_levels;
     uint64_t children[MOST_SLOTS / 64], tiles[MOST_SLOTS / 64];
-    /* A tile's colour. For a child, its first die in the store, or its first leaf in that die's list. */
+    /* A tile's colour. For a child, its first chunk in the store, or its first leaf in that chunk's list. */
     uint32_t slots[MOST_SLOTS];
 } vdb_node;
 
@@ -25,11 +25,11 @@ typedef struct vdb_writer {
     vxl_stream streams[GRIDS][PARTS];
     uint64_t starts[GRIDS * PARTS + 1]; /* of those, after the dry run */
     bool is_dry;
-    size_t dice_done;
+    size_t chunks_done;
     float linear[256];
-    VXL_LIST(const vxl_stored_die *) roots; /* the first die of each of the root's children and tiles */
+    VXL_LIST(const vxl_stored_chunk *) roots; /* the first chunk of each of the root's children and tiles */
     vdb_node upper, lower;
-    vxl_leaves lists[VXL_BLOCK_NODES]; /* of the lower node's dice */
+    vxl_leaves lists[VXL_BLOCK_NODES]; /* of the lower node's chunks */
 } vdb_writer;
 
 static size_t value_bytes(int grid) {
@@ -119,28 +119,28 @@ static void put_leaf(vdb_writer *vdb, const vxl_leaves *list, size_t first) {
     }
 }
 
-/* Past the last die that shares a cube of these levels with `first`. */
-static const vxl_stored_die *end_of_cube(const vxl_store *store, const vxl_stored_die *first,
+/* Past the last chunk that shares a cube of these levels with `first`. */
+static const vxl_stored_chunk *end_of_cube(const vxl_store *store, const vxl_stored_chunk *first,
                                          uint32_t levels) {
     const vxl_cube cube = vxl_cube_around(first->cube.corner, levels);
-    const vxl_stored_die *end = first + 1;
-    while (end < VXL_END(store->dice) && vxl_cube_holds(&cube, end->cube.corner))
+    const vxl_stored_chunk *end = first + 1;
+    while (end < VXL_END(store->chunks) && vxl_cube_holds(&cube, end->cube.corner))
         end++;
     return end;
 }
 
-static vxl_status put_lower_node(vdb_writer *vdb, const vxl_stored_die *first) {
+static vxl_status put_lower_node(vdb_writer *vdb, const vxl_stored_chunk *first) {
     vdb_node *node = &vdb->lower;
     const uint32_t count = (uint32_t)(end_of_cube(vdb->store, first, LOWER_LEVELS) - first);
     empty_node(node);
-    for (uint32_t die = 0; die < count; die++) {
-        vxl_leaves *list = &vdb->lists[die];
-        VXL_TRY(vxl_store_list(vdb->store, first + die, list));
+    for (uint32_t chunk = 0; chunk < count; chunk++) {
+        vxl_leaves *list = &vdb->lists[chunk];
+        VXL_TRY(vxl_store_list(vdb->store, first + chunk, list));
         for (uint32_t i = 0; i < list->count; i++) {
             if (i > 0 && vxl_share_cube(&list->at[i], &list->at[i - 1], LEAF_LEVELS))
                 continue;
             const vxl_cube cube = vxl_cube_of_leaf(list, &list->at[i]);
-            add_to_node(node, &cube, list->at[i].colour, i * VXL_BLOCK_NODES + die);
+            add_to_node(node, &cube, list->at[i].colour, i * VXL_BLOCK_NODES + chunk);
         }
     }
     put_node(vdb, node);
@@ -152,12 +152,12 @@ static vxl_status put_lower_node(vdb_writer *vdb, const vxl_stored_die *first) {
     }
     for (int i = 0; i < GRIDS * PARTS; i++)
         VXL_TRY(vdb->streams[i / PARTS][i % PARTS].status);
-    vdb->dice_done += count;
-    return vxl_pass_progress(vdb->store->context, (vxl_pass){!vdb->is_dry, 2}, vdb->dice_done,
-                             vdb->store->dice.count);
+    vdb->chunks_done += count;
+    return vxl_pass_progress(vdb->store->context, (vxl_pass){!vdb->is_dry, 2}, vdb->chunks_done,
+                             vdb->store->chunks.count);
 }
 
-static vxl_status put_upper_node(vdb_writer *vdb, const vxl_stored_die *first) {
+static vxl_status put_upper_node(vdb_writer *vdb, const vxl_stored_chunk *first) {
     vdb_node *node = &vdb->upper;
     const vxl_cube cube = vxl_cube_around(first->cube.corner, UPPER_LEVELS);
     for (int grid = 0; grid < GRIDS; grid++)
@@ -250,7 +250,7 @@ static vxl_status put_grids(vdb_writer *vdb) {
         put_grid_header(vdb, grid);
         put_root(vdb, grid);
     }
-    vdb->dice_done = 0;
+    vdb->chunks_done = 0;
     for (size_t i = 0; i < vdb->roots.count; i++) {
         if (vdb->roots.at[i]->cube.levels < UPPER_LEVELS)
             VXL_TRY(put_upper_node(vdb, vdb->roots.at[i]));
@@ -277,8 +277,8 @@ static vxl_status run(vdb_writer *vdb, vxl_output *output) {
 }
 
 static int by_upper_node(const void *a, const void *b) {
-    const uint32_t *one = (*(const vxl_stored_die *const *)a)->cube.corner;
-    const uint32_t *other = (*(const vxl_stored_die *const *)b)->cube.corner;
+    const uint32_t *one = (*(const vxl_stored_chunk *const *)a)->cube.corner;
+    const uint32_t *other = (*(const vxl_stored_chunk *const *)b)->cube.corner;
     int order = 0;
     for (int axis = 0; axis < 3 && order == 0; axis++)
         order = (int)(one[axis] >> UPPER_LEVELS) - (int)(other[axis] >> UPPER_LEVELS);
@@ -287,10 +287,10 @@ static int by_upper_node(const void *a, const void *b) {
 
 static vxl_status write_all(vdb_writer *vdb, vxl_output *output) {
     const vxl_store *store = vdb->store;
-    for (const vxl_stored_die *die = store->dice.at; die < VXL_END(store->dice);
-         die = end_of_cube(store, die, UPPER_LEVELS)) {
+    for (const vxl_stored_chunk *chunk = store->chunks.at; chunk < VXL_END(store->chunks);
+         chunk = end_of_cube(store, chunk, UPPER_LEVELS)) {
         VXL_TRY(VXL_RESERVE(store->context, vdb->roots, 1));
-        vdb->roots.at[vdb->roots.count++] = die;
+        vdb->roots.at[vdb->roots.count++] = chunk;
     }
     if (vdb->roots.count > 1)
         qsort(vdb->roots.at, vdb->roots.count, sizeof *vdb->roots.at, by_upper_node);

@@ -1,6 +1,6 @@
 #include "formats/writing.h"
 
-#include "palette/blocks.h"
+#include "formats/palette/blocks.h"
 
 static vxl_status check_options(vxl_context *context, const vxl_destination *destination) {
     const vxl_save_options *options = &destination->options;
@@ -59,17 +59,17 @@ static vxl_status export_store(vxl_store *store, const vxl_destination *destinat
     return vxl_stream_close(&stream, status);
 }
 
-static vxl_status write_format(vxl_context *context, vxl_source *source, const vxl_destination *destination,
+static vxl_status write_format(vxl_context *context, vxl_volume *volume, const vxl_destination *destination,
                                vxl_output *output, uint64_t *voxels) {
     const vxl_format *format = destination->format;
     if (format->check_size)
-        VXL_TRY(format->check_size(context, source->size));
-    if (source->ids && !format->rules.keeps_ids)
+        VXL_TRY(format->check_size(context, volume->size));
+    if (volume->ids && !format->rules.keeps_ids)
         vxl_warn_of_lost_ids(context, destination->path);
     if (format->write)
-        return format->write(context, source, destination, output, voxels);
-    vxl_store store = vxl_store_for(context, source, output);
-    vxl_status status = vxl_store_fill(&store, source, &format->rules);
+        return format->write(context, volume, destination, output, voxels);
+    vxl_store store = vxl_store_for(context, volume, output);
+    vxl_status status = vxl_store_fill(&store, volume, &format->rules);
     if (status == VXL_OK)
         status = export_store(&store, destination, output);
     *voxels = store.voxels;
@@ -77,22 +77,22 @@ static vxl_status write_format(vxl_context *context, vxl_source *source, const v
     return status == VXL_OK ? vxl_progress(context, VXL_STAGE_WRITE, 1) : status;
 }
 
-vxl_status vxl_write_output(vxl_context *context, vxl_source *source, const vxl_destination *destination,
+vxl_status vxl_write_output(vxl_context *context, vxl_volume *volume, const vxl_destination *destination,
                             vxl_output *output, uint64_t *voxels) {
-    const vxl_status status = write_format(context, source, destination, output, voxels);
+    const vxl_status status = write_format(context, volume, destination, output, voxels);
     if (status == VXL_ERROR_LIMIT)
         vxl_set_message(context, "%s: %s", destination->path, context->message);
     return status;
 }
 
-vxl_status vxl_write_file(vxl_context *context, vxl_source *source, const vxl_destination *destination,
+vxl_status vxl_write_file(vxl_context *context, vxl_volume *volume, const vxl_destination *destination,
                           vxl_written *written) {
     const char *path = destination->path;
     vxl_output output;
     vxl_status status = vxl_output_open(context, path, &output);
     output.file.is_durable = destination->is_durable;
     if (status == VXL_OK)
-        status = vxl_write_output(context, source, destination, &output, &written->voxels);
+        status = vxl_write_output(context, volume, destination, &output, &written->voxels);
     written->bytes = output.bytes;
     const double start = vxl_seconds();
     status = vxl_output_close(context, &output, status);
@@ -106,18 +106,18 @@ vxl_status vxl_write_octree(vxl_context *context, const vxl_octree *octree,
     if (octree->tree.voxels == 0)
         return VXL_FAIL(context, VXL_ERROR_EMPTY, "%s: the octree has no voxel to store", path);
     VXL_TRY(vxl_progress(context, VXL_STAGE_WRITE, 0));
-    vxl_stored_source stored = destination->options.flags & VXL_SAVE_DAG
-                                   ? vxl_octree_as_source(octree)
-                                   : vxl_octree_to_dice(context, octree);
+    vxl_stored_volume stored = destination->options.flags & VXL_SAVE_DAG
+                                   ? vxl_octree_as_volume(octree)
+                                   : vxl_octree_to_chunks(context, octree);
     if (destination->format != &vxl_svo_format) { /* which has a lower limit, and takes nodes as they are */
-        const vxl_status status = vxl_check_unshared_size(context, &stored.source);
-        return status == VXL_OK ? vxl_write_file(context, &stored.source, destination, written)
+        const vxl_status status = vxl_check_unshared_size(context, &stored.volume);
+        return status == VXL_OK ? vxl_write_file(context, &stored.volume, destination, written)
                                 : VXL_FAIL(context, status, "%s: %s", path, context->message);
     }
-    vxl_dice unshared = vxl_dice_of(context, &stored.source, VXL_STAGE_WRITE);
+    vxl_rechunker unshared = vxl_rechunk(context, &stored.volume, VXL_STAGE_WRITE);
     const vxl_status status = vxl_write_file(
-        context, stored.source.must_exceed ? &unshared.source : &stored.source, destination, written);
-    vxl_dice_free(&unshared);
+        context, stored.volume.must_exceed ? &unshared.volume : &stored.volume, destination, written);
+    vxl_rechunker_free(&unshared);
     return status;
 }
 

@@ -1,4 +1,4 @@
-/* From a source to a file of any format. */
+/* From a volume to a file of any format. */
 #pragma once
 
 #include "formats/formats.h"
@@ -18,9 +18,9 @@ typedef struct vxl_written {
 } vxl_written;
 
 /* To an output that the caller opens and closes. */
-vxl_status vxl_write_output(vxl_context *context, vxl_source *source, const vxl_destination *destination,
+vxl_status vxl_write_output(vxl_context *context, vxl_volume *volume, const vxl_destination *destination,
                             vxl_output *output, uint64_t *voxels);
-vxl_status vxl_write_file(vxl_context *context, vxl_source *source, const vxl_destination *destination,
+vxl_status vxl_write_file(vxl_context *context, vxl_volume *volume, const vxl_destination *destination,
                           vxl_written *written);
 vxl_status vxl_write_octree(vxl_context *context, const vxl_octree *octree,
                             const vxl_destination *destination, vxl_written *written);

@@ -1,5 +1,5 @@
 /* Coarser levels. Means are taken from the last level up, once for each block however many share it. */
-#include "octree/coarse.h"
+#include "volume/coarsen.h"
 #include "octree/octree.h"
 
 #include <stdlib.h>
@@ -24,7 +24,7 @@ static vxl_mean mean_of_block(const float linear[256], const uint32_t *block, co
 }
 
 /* Leaves the means of the first level that is cut off in `means`, to be freed whatever it returns. */
-static vxl_status average_below(vxl_context *context, const float linear[256], const vxl_subtree *tree,
+static vxl_status average_below(vxl_context *context, const float linear[256], const vxl_chunk *tree,
                                 uint32_t levels, level_means *means) {
     *means = (level_means){calloc(1, sizeof(vxl_mean)), vxl_block_count(tree)};
     for (uint32_t level = tree->cube.levels; level > levels && means->of_block; level--) {
@@ -51,8 +51,8 @@ static vxl_status cut_off(vxl_context *context, const vxl_transfer *transfer, co
         nodes[i] =
             node >= (VXL_NODE_PARENT | count) ? vxl_leaf_of_mean(transfer, mean_under(means, node)) : node;
     }
-    const vxl_source whole = vxl_octree_as_source(fine).source;
-    const vxl_source grid = vxl_coarser_grid(&whole, levels);
+    const vxl_volume whole = vxl_octree_as_volume(fine).volume;
+    const vxl_volume grid = vxl_coarser_grid(&whole, levels);
     VXL_TRY(vxl_octree_from_nodes(context, grid.size, nodes, (uint32_t)means->first_block, coarse));
     (*coarse)->lattice = grid.lattice;
     vxl_id_reader ids = vxl_read_ids(context, &grid);

@@ -1,8 +1,8 @@
 /* Two trees walked in step. A pair of subtrees that was costly is remembered, so that shared subtrees and
  * coarse leaves are never expanded. */
-#include "octree/masks.h"
+#include "volume/masks.h"
 #include "octree/octree.h"
-#include "octree/tally.h"
+#include "volume/compare.h"
 
 #include <stdlib.h>
 
@@ -90,7 +90,7 @@ static vxl_status add_parents(comparer *walk, uint32_t a, uint32_t b, uint64_t c
 }
 
 /* The node that covers the first 2^height cells of each axis. */
-static uint32_t corner_node(const vxl_subtree *tree, uint32_t height) {
+static uint32_t corner_node(const vxl_chunk *tree, uint32_t height) {
     uint32_t node = VXL_NODE_PARENT;
     for (uint32_t level = tree->cube.levels; level > height; level--)
         node = child_of(tree->nodes, node, 0);

@@ -1,10 +1,10 @@
 /* Kämpe, Sintorn and Assarsson, "High Resolution Sparse Voxel DAGs" (2013): from the last level up, a block
  * whose children have been given their numbers is the same as another exactly if its words are. Each level
- * numbers its blocks as they first come, so the result does not depend on how the source is cut up. */
+ * numbers its blocks as they first come, so the result does not depend on how the volume is cut up. */
 #include "octree/dag.h"
 
 #include "base/list.h"
-#include "octree/masks.h"
+#include "volume/masks.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,18 +21,18 @@ typedef struct block_set {
 
 typedef struct merger {
     vxl_context *context;
-    vxl_subtree *whole;
+    vxl_chunk *whole;
     block_set sets[VXL_MAX_LEVELS];
     uint64_t block_count;
     bool has_warned;
 
-    uint32_t trunk[VXL_MAX_LEVELS][VXL_BLOCK_NODES]; /* the open blocks above the last subtree */
+    uint32_t trunk[VXL_MAX_LEVELS][VXL_BLOCK_NODES]; /* the open blocks above the last chunk */
     uint32_t open_levels;
     uint32_t last_corner[3];
 
     vxl_block_pattern *patterns;
-    VXL_LIST(uint32_t) expanded; /* a subtree that came as masks */
-    VXL_LIST(uint32_t) parents;  /* by a subtree's block: the node that now points to it */
+    VXL_LIST(uint32_t) expanded; /* a chunk that came as masks */
+    VXL_LIST(uint32_t) parents;  /* by a chunk's block: the node that now points to it */
 } merger;
 
 static uint64_t hash_of(const uint32_t *block) {
@@ -127,12 +127,12 @@ static vxl_status close_trunk_to(merger *dag, uint32_t levels) {
     return VXL_OK;
 }
 
-static vxl_status expand(merger *dag, const vxl_subtree *subtree) {
-    VXL_TRY(VXL_RESERVE(dag->context, dag->expanded, vxl_subtree_bytes(subtree) / sizeof(uint32_t)));
-    vxl_node_reader from = vxl_node_reader_for(subtree, dag->patterns);
-    for (uint32_t level = 0; level < subtree->cube.levels; level++) {
-        vxl_begin_level(&from, level, (uint32_t)from.block + subtree->blocks[level]);
-        vxl_read_blocks(&from, subtree->blocks[level], dag->expanded.at + from.block * VXL_BLOCK_NODES);
+static vxl_status expand(merger *dag, const vxl_chunk *chunk) {
+    VXL_TRY(VXL_RESERVE(dag->context, dag->expanded, vxl_node_bytes(chunk) / sizeof(uint32_t)));
+    vxl_node_reader from = vxl_node_reader_for(chunk, dag->patterns);
+    for (uint32_t level = 0; level < chunk->cube.levels; level++) {
+        vxl_begin_level(&from, level, (uint32_t)from.block + chunk->blocks[level]);
+        vxl_read_blocks(&from, chunk->blocks[level], dag->expanded.at + from.block * VXL_BLOCK_NODES);
     }
     return VXL_OK;
 }
@@ -155,27 +155,27 @@ static vxl_status add_level(merger *dag, uint32_t level, const uint32_t *nodes, 
     return VXL_OK;
 }
 
-static vxl_status add_subtree(merger *dag, const vxl_subtree *subtree) {
+static vxl_status add_chunk(merger *dag, const vxl_chunk *chunk) {
     const uint32_t levels = dag->whole->cube.levels;
-    const uint32_t top_level = levels - subtree->cube.levels;
+    const uint32_t top_level = levels - chunk->cube.levels;
     VXL_TRY(close_trunk_to(
-        dag, vxl_shared_ancestors(levels, dag->open_levels, dag->last_corner, subtree->cube.corner)));
-    memcpy(dag->last_corner, subtree->cube.corner, sizeof dag->last_corner);
+        dag, vxl_shared_ancestors(levels, dag->open_levels, dag->last_corner, chunk->cube.corner)));
+    memcpy(dag->last_corner, chunk->cube.corner, sizeof dag->last_corner);
     dag->open_levels = top_level;
-    dag->whole->voxels += subtree->voxels;
-    if (vxl_is_one_leaf(subtree)) {
-        attach(dag, top_level, subtree->only_leaf);
+    dag->whole->voxels += chunk->voxels;
+    if (vxl_is_one_leaf(chunk)) {
+        attach(dag, top_level, chunk->only_leaf);
         return VXL_OK;
     }
 
-    size_t end = vxl_block_count(subtree);
+    size_t end = vxl_block_count(chunk);
     VXL_TRY(VXL_RESERVE(dag->context, dag->parents, end));
     dag->parents.at[0] = 0;
-    if (!subtree->nodes)
-        VXL_TRY(expand(dag, subtree));
-    for (uint32_t level = subtree->cube.levels; level-- > 0; end -= subtree->blocks[level])
-        VXL_TRY(add_level(dag, top_level + level, subtree->nodes ? subtree->nodes : dag->expanded.at,
-                          end - subtree->blocks[level], end));
+    if (!chunk->nodes)
+        VXL_TRY(expand(dag, chunk));
+    for (uint32_t level = chunk->cube.levels; level-- > 0; end -= chunk->blocks[level])
+        VXL_TRY(add_level(dag, top_level + level, chunk->nodes ? chunk->nodes : dag->expanded.at,
+                          end - chunk->blocks[level], end));
     attach(dag, top_level, dag->parents.at[0]);
     return VXL_OK;
 }
@@ -190,13 +190,13 @@ static void warn_past_cap(merger *dag) {
             "keeps to the cap");
 }
 
-static vxl_status add_all(merger *dag, vxl_source *source) {
-    VXL_TRY(source->rewind(source));
-    while (!source->is_spent(source)) {
-        vxl_subtree subtree;
-        VXL_TRY(source->next(source, VXL_NODES, &subtree));
-        if (subtree.voxels > 0)
-            VXL_TRY(add_subtree(dag, &subtree));
+static vxl_status add_all(merger *dag, vxl_volume *volume) {
+    VXL_TRY(volume->rewind(volume));
+    while (!volume->is_spent(volume)) {
+        vxl_chunk chunk;
+        VXL_TRY(volume->next(volume, VXL_VOXELS, &chunk));
+        if (chunk.voxels > 0)
+            VXL_TRY(add_chunk(dag, &chunk));
         warn_past_cap(dag);
     }
     if (dag->whole->voxels == 0)
@@ -206,7 +206,7 @@ static vxl_status add_all(merger *dag, vxl_source *source) {
 
 static vxl_status put_levels(const merger *dag, vxl_node_sink *sink) {
     enum { NODES_AT_ONCE = 1 << 20 };
-    vxl_subtree *whole = dag->whole;
+    vxl_chunk *whole = dag->whole;
     for (uint32_t level = 0; level < whole->cube.levels; level++)
         whole->blocks[level] = (uint32_t)(dag->sets[level].nodes.count / VXL_BLOCK_NODES);
     VXL_TRY(sink->begin(sink, whole));
@@ -227,11 +227,11 @@ static vxl_status put_levels(const merger *dag, vxl_node_sink *sink) {
     return vxl_progress(dag->context, VXL_STAGE_WRITE, 1);
 }
 
-vxl_status vxl_join_shared(vxl_context *context, vxl_source *source, vxl_node_sink *sink,
-                           vxl_subtree *whole) {
-    *whole = (vxl_subtree){.cube.levels = vxl_levels_for(source->size)};
+vxl_status vxl_join_shared(vxl_context *context, vxl_volume *volume, vxl_node_sink *sink,
+                           vxl_chunk *whole) {
+    *whole = (vxl_chunk){.cube.levels = vxl_levels_for(volume->size)};
     merger dag = {context, whole, .patterns = vxl_make_block_patterns()};
-    vxl_status status = dag.patterns ? add_all(&dag, source) : VXL_OUT_OF_MEMORY(context);
+    vxl_status status = dag.patterns ? add_all(&dag, volume) : VXL_OUT_OF_MEMORY(context);
     if (status == VXL_OK)
         status = put_levels(&dag, sink);
     for (uint32_t level = 0; level < VXL_MAX_LEVELS; level++) {

@@ -9,7 +9,7 @@
 
 enum { PAGE_BYTES = 4096 };
 
-vxl_status vxl_levels_open(vxl_context *context, vxl_node_sink *sink, const vxl_subtree *whole,
+vxl_status vxl_levels_open(vxl_context *context, vxl_node_sink *sink, const vxl_chunk *whole,
                            vxl_level_writer *writer) {
     const size_t stride = context->budget.staged + PAGE_BYTES; /* a block may reach past a run's end */
     *writer = (vxl_level_writer){.context = context,
@@ -57,12 +57,12 @@ vxl_status vxl_levels_add_block(vxl_level_writer *writer, uint32_t level, const 
     return commit(writer, staged, 1);
 }
 
-vxl_status vxl_levels_add_subtree(vxl_level_writer *writer, uint32_t top_level, const vxl_subtree *subtree,
+vxl_status vxl_levels_add_chunk(vxl_level_writer *writer, uint32_t top_level, const vxl_chunk *chunk,
                                   const uint32_t *first_blocks) {
-    vxl_node_reader from = vxl_node_reader_for(subtree, writer->patterns);
-    for (uint32_t level = 0; level < subtree->cube.levels; level++) {
+    vxl_node_reader from = vxl_node_reader_for(chunk, writer->patterns);
+    for (uint32_t level = 0; level < chunk->cube.levels; level++) {
         struct vxl_staged_level *staged = &writer->levels[top_level + level];
-        vxl_begin_level(&from, level, level + 1 < subtree->cube.levels ? first_blocks[level + 1] : 0);
+        vxl_begin_level(&from, level, level + 1 < chunk->cube.levels ? first_blocks[level + 1] : 0);
         while (from.block < from.level_end) {
             const size_t blocks = vxl_min_size(from.level_end - from.block, room_in_blocks(writer, staged));
             vxl_read_blocks(&from, blocks, staged->run + staged->end);

@@ -6,7 +6,7 @@
 typedef struct vxl_node_sink vxl_node_sink;
 struct vxl_node_sink {
     /* Called once, before any put, with the whole tree's counts. */
-    vxl_status (*begin)(vxl_node_sink *sink, const vxl_subtree *whole);
+    vxl_status (*begin)(vxl_node_sink *sink, const vxl_chunk *whole);
     /* Each node is put exactly once, in no particular order. */
     vxl_status (*put)(vxl_node_sink *sink, uint64_t first_node, const uint32_t *nodes, size_t count);
     uint32_t header_words; /* before the first node. Runs are aligned counting these. */
@@ -26,12 +26,12 @@ typedef struct vxl_level_writer {
 } vxl_level_writer;
 
 /* Follow it with vxl_levels_close() whatever it returns. */
-vxl_status vxl_levels_open(vxl_context *context, vxl_node_sink *sink, const vxl_subtree *whole,
+vxl_status vxl_levels_open(vxl_context *context, vxl_node_sink *sink, const vxl_chunk *whole,
                            vxl_level_writer *writer);
 vxl_status vxl_levels_add_block(vxl_level_writer *writer, uint32_t level, const uint32_t *nodes);
-/* The subtree's top goes to `top_level`. `first_blocks` tells, for each of its own levels, where that lands.
+/* The chunk's top goes to `top_level`. `first_blocks` tells, for each of its own levels, where that lands.
  */
-vxl_status vxl_levels_add_subtree(vxl_level_writer *writer, uint32_t top_level, const vxl_subtree *subtree,
+vxl_status vxl_levels_add_chunk(vxl_level_writer *writer, uint32_t top_level, const vxl_chunk *chunk,
                                   const uint32_t *first_blocks);
 /* Passes on what still waits if `status` is VXL_OK. Returns the final status. */
 vxl_status vxl_levels_close(vxl_level_writer *writer, vxl_status status);

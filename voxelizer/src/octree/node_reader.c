@@ -27,7 +27,7 @@ vxl_block_pattern *vxl_make_block_patterns(void) {
 }
 
 static void shift_nodes(const vxl_node_reader *from, size_t blocks, uint32_t *restrict out) {
-    const uint32_t *nodes = from->subtree->nodes + from->block * VXL_BLOCK_NODES;
+    const uint32_t *nodes = from->chunk->nodes + from->block * VXL_BLOCK_NODES;
     const uint32_t shift = from->shift;
     for (size_t i = 0; i < blocks * VXL_BLOCK_NODES; i++)
         out[i] = nodes[i] + (nodes[i] & VXL_NODE_PARENT ? shift : 0);
@@ -38,7 +38,7 @@ typedef uint32_t half_block
     __attribute__((vector_size(VXL_BLOCK_BYTES / 2), aligned(sizeof(uint32_t)), may_alias));
 
 static void expand_parents(vxl_node_reader *from, size_t blocks, half_block *out) {
-    const uint8_t *masks = from->subtree->child_masks + from->block;
+    const uint8_t *masks = from->chunk->child_masks + from->block;
     const vxl_block_pattern *patterns = from->patterns;
     uint32_t parent = from->next_parent;
     for (size_t block = 0; block < blocks; block++) {
@@ -52,9 +52,9 @@ static void expand_parents(vxl_node_reader *from, size_t blocks, half_block *out
 }
 
 static void expand_only_leaf(const vxl_node_reader *from, size_t blocks, half_block *out) {
-    const uint8_t *masks = from->subtree->child_masks + from->block;
+    const uint8_t *masks = from->chunk->child_masks + from->block;
     const vxl_block_pattern *patterns = from->patterns;
-    const uint32_t leaf = from->subtree->only_leaf;
+    const uint32_t leaf = from->chunk->only_leaf;
     for (size_t block = 0; block < blocks; block++) {
         const half_block *filled = (const half_block *)patterns[masks[block]].filled;
         for (int half = 0; half < 2; half++)
@@ -67,7 +67,7 @@ static void expand_only_leaf(const vxl_node_reader *from, size_t blocks, half_bl
 __attribute__((target("avx2"))) static size_t expand_leaves_at_once(vxl_node_reader *from, size_t blocks,
                                                                     void *out) {
     // NOLINTBEGIN(portability-simd-intrinsics)
-    const uint8_t *masks = from->subtree->child_masks + from->block;
+    const uint8_t *masks = from->chunk->child_masks + from->block;
     const vxl_block_pattern *patterns = from->patterns;
     const uint32_t *leaves = from->next_leaf;
     blocks -= vxl_min_size(blocks, VXL_BLOCK_NODES - 1);
@@ -91,7 +91,7 @@ static void expand_leaves(vxl_node_reader *from, size_t blocks, half_block *out)
     first = __builtin_cpu_supports("avx2") ? expand_leaves_at_once(from, blocks, out) : 0;
     out += 2 * first;
 #endif
-    const uint8_t *masks = from->subtree->child_masks + from->block;
+    const uint8_t *masks = from->chunk->child_masks + from->block;
     const vxl_block_pattern *patterns = from->patterns;
     const uint32_t *leaves = from->next_leaf;
     for (size_t block = first; block < blocks; block++) {
@@ -107,33 +107,33 @@ static void expand_leaves(vxl_node_reader *from, size_t blocks, half_block *out)
 
 /* A level of parents and leaves. */
 static void expand_mixed(vxl_node_reader *from, size_t blocks, uint32_t *out) {
-    const vxl_subtree *subtree = from->subtree;
+    const vxl_chunk *chunk = from->chunk;
     for (size_t block = from->block; block < from->block + blocks; block++, out += VXL_BLOCK_NODES) {
-        const vxl_block_pattern *leaves = &from->patterns[subtree->leaf_masks[block]];
+        const vxl_block_pattern *leaves = &from->patterns[chunk->leaf_masks[block]];
         const vxl_block_pattern *parents =
-            &from->patterns[subtree->child_masks[block] ^ subtree->leaf_masks[block]];
+            &from->patterns[chunk->child_masks[block] ^ chunk->leaf_masks[block]];
         half_block *halves = (half_block *)out;
         for (int half = 0; half < 2; half++)
             halves[half] = ((from->next_parent + ((const half_block *)parents->child_offset)[half]) &
                             ((const half_block *)parents->filled)[half]) |
-                           (subtree->only_leaf & ((const half_block *)leaves->filled)[half]);
+                           (chunk->only_leaf & ((const half_block *)leaves->filled)[half]);
         from->next_parent += parents->count * VXL_BLOCK_NODES;
-        for (uint32_t mask = from->next_leaf ? subtree->leaf_masks[block] : 0; mask != 0; mask &= mask - 1)
+        for (uint32_t mask = from->next_leaf ? chunk->leaf_masks[block] : 0; mask != 0; mask &= mask - 1)
             out[vxl_lowest_bit(mask)] = *from->next_leaf++;
     }
 }
 
 void vxl_begin_level(vxl_node_reader *from, uint32_t level, uint32_t first_child_block) {
-    from->level_end = from->block + from->subtree->blocks[level];
-    from->on_last_level = level + 1 == from->subtree->cube.levels;
+    from->level_end = from->block + from->chunk->blocks[level];
+    from->on_last_level = level + 1 == from->chunk->cube.levels;
     from->shift = (first_child_block - (uint32_t)from->level_end) * VXL_BLOCK_NODES;
     from->next_parent = VXL_NODE_PARENT | first_child_block * VXL_BLOCK_NODES;
 }
 
 void vxl_read_blocks(vxl_node_reader *from, size_t blocks, uint32_t *out) {
-    if (from->subtree->nodes)
+    if (from->chunk->nodes)
         shift_nodes(from, blocks, out);
-    else if (!from->on_last_level && from->subtree->leaf_masks)
+    else if (!from->on_last_level && from->chunk->leaf_masks)
         expand_mixed(from, blocks, out);
     else if (!from->on_last_level)
         expand_parents(from, blocks, (half_block *)out);

@@ -1,8 +1,8 @@
-/* A subtree's nodes, from either of its forms, level after level and with child indices of the caller's
+/* A chunk's nodes, from either of its forms, level after level and with child indices of the caller's
  * choice. */
 #pragma once
 
-#include "octree/source.h"
+#include "volume/volume.h"
 
 /* For one child mask: all ones for each filled node, and how many filled ones precede it, in blocks and in
  * nodes. */
@@ -14,7 +14,7 @@ typedef struct vxl_block_pattern {
 vxl_block_pattern *vxl_make_block_patterns(void);
 
 typedef struct vxl_node_reader {
-    const vxl_subtree *subtree;
+    const vxl_chunk *chunk;
     const vxl_block_pattern *patterns;
     size_t block, level_end;
     bool on_last_level;
@@ -23,9 +23,9 @@ typedef struct vxl_node_reader {
     const uint32_t *next_leaf;
 } vxl_node_reader;
 
-static inline vxl_node_reader vxl_node_reader_for(const vxl_subtree *subtree,
+static inline vxl_node_reader vxl_node_reader_for(const vxl_chunk *chunk,
                                                   const vxl_block_pattern *patterns) {
-    return (vxl_node_reader){subtree, patterns, .next_leaf = subtree->leaves};
+    return (vxl_node_reader){chunk, patterns, .next_leaf = chunk->leaves};
 }
 
 /* Once the level above is read. The level below is to start at block `first_child_block`. */

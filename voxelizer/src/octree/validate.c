@@ -104,7 +104,7 @@ static vxl_status check_tree(vxl_context *context, vxl_octree *octree, uint32_t 
 
 /* Counts each level's blocks, as long as every parent points to the next new block of the level below or to
  * an earlier one there. */
-static bool is_in_order(const uint32_t *nodes, vxl_subtree *tree) {
+static bool is_in_order(const uint32_t *nodes, vxl_chunk *tree) {
     uint32_t start = 0;
     uint32_t end = 1;
     for (uint32_t level = 0; level < tree->cube.levels; level++) {
@@ -137,7 +137,7 @@ static vxl_status append_block(vxl_context *context, node_list *ordered, const u
 
 /* Breadth first. A block stays shared within a level, and is copied for each level that uses it. */
 static vxl_status copy_in_order(vxl_context *context, const uint32_t *nodes, uint32_t *moved_to,
-                                node_list *ordered, vxl_subtree *tree) {
+                                node_list *ordered, vxl_chunk *tree) {
     VXL_TRY(append_block(context, ordered, nodes));
     size_t start = 0;
     for (uint32_t level = 0; level < tree->cube.levels; level++) {

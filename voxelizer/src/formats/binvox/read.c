@@ -1,8 +1,8 @@
-/* The runs are laid out as bits, one slab of dice at a time, and each die's full cubes become leaves. */
+/* The runs are laid out as bits, one slab of chunks at a time, and each chunk's full cubes become leaves. */
 #include "base/decimal.h"
 #include "base/text.h"
 #include "formats/binvox/binvox.h"
-#include "octree/planter.h"
+#include "octree/inserter.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -84,73 +84,73 @@ static vxl_status check_runs(vxl_context *context, const char *path, const vxl_m
     return VXL_OK;
 }
 
-typedef struct die_bits {
-    uint64_t along_y[VXL_DIE_SIDE][VXL_DIE_SIDE]; /* by x and z */
-} die_bits;
+typedef struct chunk_bits {
+    uint64_t along_y[VXL_CHUNK_SIDE][VXL_CHUNK_SIDE]; /* by x and z */
+} chunk_bits;
 
-enum { MOST_DICE_ALONG = VXL_MOST_BINVOX_SIDE / VXL_DIE_SIDE };
+enum { MOST_CHUNKS_ALONG = VXL_MOST_BINVOX_SIDE / VXL_CHUNK_SIDE };
 
 typedef struct slab_reader {
-    vxl_planter planter;
+    vxl_inserter inserter;
     uint32_t first_x;
-    die_bits *dice[MOST_DICE_ALONG][MOST_DICE_ALONG]; /* by z and y; NULL while empty */
+    chunk_bits *chunks[MOST_CHUNKS_ALONG][MOST_CHUNKS_ALONG]; /* by z and y; NULL while empty */
 } slab_reader;
 
-static vxl_status plant_cube(slab_reader *slab, const die_bits *die, const vxl_cube *cube) {
+static vxl_status insert_cube(slab_reader *slab, const chunk_bits *chunk, const vxl_cube *cube) {
     const uint32_t side = 1U << cube->levels;
-    const uint64_t bits = vxl_bit_range(cube->corner[1] % VXL_DIE_SIDE, side);
+    const uint64_t bits = vxl_bit_range(cube->corner[1] % VXL_CHUNK_SIDE, side);
     uint64_t any = 0;
     uint64_t all = bits;
     for (uint32_t x = 0; x < side; x++) {
         const uint64_t *rows =
-            die->along_y[cube->corner[0] % VXL_DIE_SIDE + x] + cube->corner[2] % VXL_DIE_SIDE;
+            chunk->along_y[cube->corner[0] % VXL_CHUNK_SIDE + x] + cube->corner[2] % VXL_CHUNK_SIDE;
         for (uint32_t z = 0; z < side; z++) {
             any |= rows[z];
             all &= rows[z];
         }
     }
-    if (all == bits && cube->levels < slab->planter.levels)
-        return vxl_plant(&slab->planter, cube, VXL_GREY_LEAF);
+    if (all == bits && cube->levels < slab->inserter.levels)
+        return vxl_insert_leaf(&slab->inserter, cube, VXL_GREY_LEAF);
     for (uint32_t child = 0; any & bits && child < VXL_BLOCK_NODES; child++) {
         const vxl_cube part = vxl_child_cube(cube, child);
-        VXL_TRY(plant_cube(slab, die, &part));
+        VXL_TRY(insert_cube(slab, chunk, &part));
     }
     return VXL_OK;
 }
 
-/* Frees the dice, whatever `status` is. */
-static vxl_status plant_slab(slab_reader *slab, vxl_status status) {
-    const uint32_t side = slab->planter.size[0];
-    for (uint32_t z = 0; z < side; z += VXL_DIE_SIDE) {
-        for (uint32_t y = 0; y < side; y += VXL_DIE_SIDE) {
-            die_bits **die = &slab->dice[z / VXL_DIE_SIDE][y / VXL_DIE_SIDE];
-            if (*die && status == VXL_OK)
-                status = plant_cube(slab, *die,
-                                    &(vxl_cube){{slab->first_x, y, z}, vxl_die_levels(slab->planter.size)});
-            free(*die);
-            *die = NULL;
+/* Frees the chunks, whatever `status` is. */
+static vxl_status insert_slab(slab_reader *slab, vxl_status status) {
+    const uint32_t side = slab->inserter.size[0];
+    for (uint32_t z = 0; z < side; z += VXL_CHUNK_SIDE) {
+        for (uint32_t y = 0; y < side; y += VXL_CHUNK_SIDE) {
+            chunk_bits **chunk = &slab->chunks[z / VXL_CHUNK_SIDE][y / VXL_CHUNK_SIDE];
+            if (*chunk && status == VXL_OK)
+                status = insert_cube(slab, *chunk,
+                                    &(vxl_cube){{slab->first_x, y, z}, vxl_chunk_levels(slab->inserter.size)});
+            free(*chunk);
+            *chunk = NULL;
         }
     }
     return status;
 }
 
 static vxl_status fill_run(slab_reader *slab, uint64_t first, uint32_t count) {
-    const uint32_t side = slab->planter.size[0];
+    const uint32_t side = slab->inserter.size[0];
     while (count > 0) {
         const uint32_t row = (uint32_t)(first / side);
         const uint32_t x = row / side;
         const uint32_t z = row % side;
         const uint32_t y = (uint32_t)(first % side);
-        if (x - slab->first_x >= VXL_DIE_SIDE) {
-            VXL_TRY(plant_slab(slab, vxl_progress(slab->planter.context, VXL_STAGE_LOAD, (double)x / side)));
-            slab->first_x = x - x % VXL_DIE_SIDE;
+        if (x - slab->first_x >= VXL_CHUNK_SIDE) {
+            VXL_TRY(insert_slab(slab, vxl_progress(slab->inserter.context, VXL_STAGE_LOAD, (double)x / side)));
+            slab->first_x = x - x % VXL_CHUNK_SIDE;
         }
-        die_bits **die = &slab->dice[z / VXL_DIE_SIDE][y / VXL_DIE_SIDE];
-        if (!*die && !(*die = calloc(1, sizeof **die)))
-            return VXL_OUT_OF_MEMORY(slab->planter.context);
+        chunk_bits **chunk = &slab->chunks[z / VXL_CHUNK_SIDE][y / VXL_CHUNK_SIDE];
+        if (!*chunk && !(*chunk = calloc(1, sizeof **chunk)))
+            return VXL_OUT_OF_MEMORY(slab->inserter.context);
         const uint32_t part =
-            (uint32_t)vxl_min_size(vxl_min_size(count, side - y), VXL_DIE_SIDE - y % VXL_DIE_SIDE);
-        (*die)->along_y[x % VXL_DIE_SIDE][z % VXL_DIE_SIDE] |= vxl_bit_range(y % VXL_DIE_SIDE, part);
+            (uint32_t)vxl_min_size(vxl_min_size(count, side - y), VXL_CHUNK_SIDE - y % VXL_CHUNK_SIDE);
+        (*chunk)->along_y[x % VXL_CHUNK_SIDE][z % VXL_CHUNK_SIDE] |= vxl_bit_range(y % VXL_CHUNK_SIDE, part);
         first += part;
         count -= part;
     }
@@ -171,12 +171,12 @@ static vxl_status read_mapped(vxl_context *context, const char *path, const vxl_
         return VXL_FAIL(context, VXL_ERROR_DATA, "its translate or its scale is out of range");
 
     slab_reader slab = {0};
-    vxl_status status = vxl_planter_begin(context, (const uint32_t[]){side, side, side}, &slab.planter);
+    vxl_status status = vxl_inserter_begin(context, (const uint32_t[]){side, side, side}, &slab.inserter);
     const uint8_t *pair = (const uint8_t *)header.data;
     for (uint64_t cell = 0; cell < (uint64_t)side * side * side && status == VXL_OK;
          cell += pair[1], pair += 2)
         status = pair[0] ? fill_run(&slab, cell, pair[1]) : VXL_OK;
-    return vxl_planter_end(&slab.planter, plant_slab(&slab, status), &lattice, octree);
+    return vxl_inserter_end(&slab.inserter, insert_slab(&slab, status), &lattice, octree);
 }
 
 vxl_status vxl_read_binvox(vxl_context *context, const char *path, vxl_octree **octree) {

@@ -1,7 +1,7 @@
 /* A store's occupancy as a .binvox, padded to a cube. */
 #include "base/decimal.h"
 #include "formats/binvox/binvox.h"
-#include "octree/scan.h"
+#include "volume/scan.h"
 
 enum { LONGEST_RUN = 255 };
 

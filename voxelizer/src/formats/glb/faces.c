@@ -1,10 +1,10 @@
-/* Greedy meshing (Lysenko, "Meshing in a Minecraft Game", 2012) on bit masks, within each die. Rectangles
- * that reach a die's border wait, and are then joined to those that continue them. */
+/* Greedy meshing (Lysenko, "Meshing in a Minecraft Game", 2012) on bit masks, within each chunk. Rectangles
+ * that reach a chunk's border wait, and are then joined to those that continue them. */
 #include "formats/glb/faces.h"
 
 #include <stdlib.h>
 
-enum { SIDE = VXL_DIE_SIDE, MOST_WAITING = 1 << 20 };
+enum { SIDE = VXL_CHUNK_SIDE, MOST_WAITING = 1 << 20 };
 
 typedef struct layer {
     uint64_t along_u[SIDE]; /* by v */
@@ -140,12 +140,12 @@ static void mark_leaf(layer *in, const vxl_listed_leaf *leaf, int axis) {
         rows[v] |= bits;
 }
 
-/* The cells that a sheet at a die's border looks at. */
+/* The cells that a sheet at a chunk's border looks at. */
 static vxl_status find_beyond(mesher *mesh, const vxl_quad *first, layer *beyond) {
     uint32_t cell[3] = {first->cell[0], first->cell[1], first->cell[2]};
     cell[first->axis] += first->faces_up ? 1 : UINT32_MAX;
     *beyond = (layer){{0}};
-    const vxl_stored_die *neighbour = vxl_store_find(mesh->store, cell);
+    const vxl_stored_chunk *neighbour = vxl_store_find(mesh->store, cell);
     if (!neighbour)
         return VXL_OK;
     VXL_TRY(vxl_store_list(mesh->store, neighbour, &mesh->leaves));
@@ -165,16 +165,16 @@ static vxl_quad first_face(const vxl_cube *cube, int direction, uint32_t depth) 
     return quad;
 }
 
-static vxl_status mesh_one_leaf(mesher *mesh, const vxl_stored_die *die) {
-    const uint32_t side = 1U << die->cube.levels;
+static vxl_status mesh_one_leaf(mesher *mesh, const vxl_stored_chunk *chunk) {
+    const uint32_t side = 1U << chunk->cube.levels;
     const uint32_t patches = side / SIDE;
     layer full;
     memset(&full, 0xFF, sizeof full);
     uint32_t id = 0;
-    VXL_TRY(vxl_stored_id_of(&mesh->stored_ids, die->cube.corner, &id));
+    VXL_TRY(vxl_stored_id_of(&mesh->stored_ids, chunk->cube.corner, &id));
     for (int direction = 0; direction < 6; direction++) {
         for (uint32_t patch = 0; patch < patches * patches; patch++) {
-            sheet on = {first_face(&die->cube, direction, direction % 2 ? side - 1 : 0), &die->leaf};
+            sheet on = {first_face(&chunk->cube, direction, direction % 2 ? side - 1 : 0), &chunk->leaf};
             on.first.id = id;
             on.first.cell[axis_along(&on.first, 0)] += (uint16_t)(patch % patches * SIDE);
             on.first.cell[axis_along(&on.first, 1)] += (uint16_t)(patch / patches * SIDE);
@@ -212,10 +212,10 @@ static vxl_status lay_out_ids(mesher *mesh, const vxl_cube *cube) {
     return VXL_OK;
 }
 
-static vxl_status mesh_die(mesher *mesh, const vxl_stored_die *die) {
+static vxl_status mesh_chunk(mesher *mesh, const vxl_stored_chunk *chunk) {
     static const size_t steps[] = {1, SIDE, (size_t)SIDE * SIDE, 1, SIDE};
     memset(mesh->layers, 0, sizeof mesh->layers);
-    VXL_TRY(vxl_store_list(mesh->store, die, &mesh->leaves));
+    VXL_TRY(vxl_store_list(mesh->store, chunk, &mesh->leaves));
     for (size_t i = 0; mesh->store->has_ids && i < mesh->leaves.count; i++) {
         const vxl_cube cube = vxl_cube_of_leaf(&mesh->leaves, &mesh->leaves.at[i]);
         VXL_TRY(lay_out_ids(mesh, &cube));
@@ -232,7 +232,7 @@ static vxl_status mesh_die(mesher *mesh, const vxl_stored_die *die) {
         const int axis = direction / 2;
         for (uint64_t left = depths[axis]; left != 0; left &= left - 1) {
             const uint32_t depth = vxl_lowest_bit(left);
-            const sheet on = {first_face(&die->cube, direction, depth),
+            const sheet on = {first_face(&chunk->cube, direction, depth),
                               mesh->colours + depth * steps[axis],
                               {steps[axis + 1], steps[axis + 2]},
                               mesh->store->has_ids ? mesh->ids + depth * steps[axis] : NULL};
@@ -249,14 +249,14 @@ static vxl_status mesh_die(mesher *mesh, const vxl_stored_die *die) {
 
 static vxl_status mesh_all(mesher *mesh, vxl_pass pass) {
     const vxl_store *store = mesh->store;
-    for (size_t i = 0; i < store->dice.count; i++) {
-        const vxl_stored_die *die = &store->dice.at[i];
-        VXL_TRY(vxl_pass_progress(store->context, pass, i, store->dice.count));
-        if (die->leaf == 0 ||
-            (store->has_ids && die->cube.levels == store->die_levels)) /* no larger one has two */
-            VXL_TRY(mesh_die(mesh, die));
-        else if (is_wanted(mesh, die->leaf))
-            VXL_TRY(mesh_one_leaf(mesh, die));
+    for (size_t i = 0; i < store->chunks.count; i++) {
+        const vxl_stored_chunk *chunk = &store->chunks.at[i];
+        VXL_TRY(vxl_pass_progress(store->context, pass, i, store->chunks.count));
+        if (chunk->leaf == 0 ||
+            (store->has_ids && chunk->cube.levels == store->chunk_levels)) /* no larger one has two */
+            VXL_TRY(mesh_chunk(mesh, chunk));
+        else if (is_wanted(mesh, chunk->leaf))
+            VXL_TRY(mesh_one_leaf(mesh, chunk));
     }
     return join_waiting(mesh, 0);
 }

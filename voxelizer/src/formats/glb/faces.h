@@ -1,7 +1,7 @@
 /* The faces that bound a store's voxels, merged into rectangles of one colour and one id. */
 #pragma once
 
-#include "octree/store.h"
+#include "volume/store.h"
 
 /* Its own axes u and v are the two that follow the one it faces along, so u x v points up that one. */
 typedef struct vxl_quad {

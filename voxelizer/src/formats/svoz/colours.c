@@ -36,7 +36,7 @@ static size_t find_changes(const uint32_t *leaves, size_t count, uint8_t *change
     return found;
 }
 
-vxl_status vxl_encode_colours(vxl_chunk_coder *coder, const vxl_subtree *tree) {
+vxl_status vxl_encode_colours(vxl_segment_coder *coder, const vxl_chunk *tree) {
     vxl_bytes *changes = &coder->streams[VXL_CHANGES];
     vxl_bytes steps[CHANNELS];
     const size_t bytes = (tree->leaf_count + 7) / 8;
@@ -69,7 +69,7 @@ static bool streams_agree(const vxl_bytes *changes, const vxl_bytes *steps, size
            steps[ALPHA].count == count;
 }
 
-vxl_status vxl_decode_colours(vxl_context *context, vxl_chunk_coder *coder, vxl_subtree *tree) {
+vxl_status vxl_decode_colours(vxl_context *context, vxl_segment_coder *coder, vxl_chunk *tree) {
     const vxl_bytes *changes = &coder->streams[VXL_CHANGES];
     const vxl_bytes *steps = &coder->streams[VXL_RED_STEPS];
     if (!streams_agree(changes, steps, tree->leaf_count))

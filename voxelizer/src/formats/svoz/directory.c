@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { MOST_CHUNK_BYTES = 64 << 20, MOST_DIRECTORY_BYTES = 256 << 20 };
+enum { MOST_SEGMENT_BYTES = 64 << 20, MOST_DIRECTORY_BYTES = 256 << 20 };
 
 vxl_status vxl_svoz_read_checked(const vxl_svoz_file *file, uint64_t offset, uint32_t bytes,
                                  uint32_t checksum, vxl_bytes *data) {
@@ -125,10 +125,10 @@ static vxl_status check_index(const vxl_svoz_file *file) {
     uint64_t end = sizeof file->header;
     bool is_seamless = contents->index.count > 0;
     for (size_t i = 0; i < contents->index.count; end += contents->index.at[i++].bytes)
-        is_seamless &= contents->index.at[i].offset == end && contents->index.at[i].bytes <= MOST_CHUNK_BYTES;
+        is_seamless &= contents->index.at[i].offset == end && contents->index.at[i].bytes <= MOST_SEGMENT_BYTES;
     if (!is_seamless || end != file->header.directory_offset)
         return VXL_FAIL(file->context, VXL_ERROR_DATA,
-                        "its index does not list chunks of up to 64 MiB from its header to its directory");
+                        "its index does not list segments of up to 64 MiB from its header to its directory");
     return VXL_OK;
 }
 
@@ -136,10 +136,10 @@ static bool is_possible_tile(const vxl_svoz_file *file, const vxl_svoz_tile *til
     const vxl_svoz_tile *first = file->contents.tiles.at;
     const uint32_t levels = tile->cube.levels;
     if (levels != first->cube.levels || levels < VXL_LEAST_TILE_LEVELS || levels > VXL_MOST_TILE_LEVELS ||
-        levels > vxl_levels_for(file->header.size) || tile->first_chunk >= file->contents.index.count ||
-        (tile == first ? tile->first_chunk != 0 : tile->first_chunk <= tile[-1].first_chunk))
+        levels > vxl_levels_for(file->header.size) || tile->first_segment >= file->contents.index.count ||
+        (tile == first ? tile->first_segment != 0 : tile->first_segment <= tile[-1].first_segment))
         return false;
-    const vxl_source volume = vxl_volume_of_tile(&file->lattice, tile);
+    const vxl_volume volume = vxl_volume_of_tile(&file->lattice, tile);
     bool is_possible = has_possible_totals(volume.size, volume.voxels, volume.blocks);
     for (int axis = 0; axis < 3; axis++)
         is_possible &= tile->cube.corner[axis] % volume.size[axis] == 0 &&
@@ -147,8 +147,8 @@ static bool is_possible_tile(const vxl_svoz_file *file, const vxl_svoz_tile *til
     return is_possible;
 }
 
-vxl_source vxl_volume_of_tile(const vxl_lattice *whole, const vxl_svoz_tile *tile) {
-    vxl_source volume = {.lattice = *whole, .voxels = tile->voxels};
+vxl_volume vxl_volume_of_tile(const vxl_lattice *whole, const vxl_svoz_tile *tile) {
+    vxl_volume volume = {.lattice = *whole, .voxels = tile->voxels};
     for (int axis = 0; axis < 3; axis++) {
         volume.size[axis] = 1U << tile->cube.levels;
         volume.lattice.origin[axis] += tile->cube.corner[axis] * whole->voxel_size;

@@ -20,7 +20,7 @@ static inline uint64_t moved_to_front(uint64_t recent, uint32_t rank, uint8_t ma
 }
 
 /* Lists the settings of the level below these blocks. `leaf_masks` may be NULL. */
-static vxl_status find_settings(vxl_context *context, vxl_chunk_coder *coder, const uint8_t *masks,
+static vxl_status find_settings(vxl_context *context, vxl_segment_coder *coder, const uint8_t *masks,
                                 const uint8_t *leaf_masks, size_t count) {
     coder->settings.count = 0;
     VXL_TRY(VXL_RESERVE(context, coder->settings, vxl_count_bits_in(masks, count) + 1));
@@ -38,7 +38,7 @@ static vxl_status find_settings(vxl_context *context, vxl_chunk_coder *coder, co
     return VXL_OK;
 }
 
-static vxl_status begin_with_root(vxl_context *context, vxl_chunk_coder *coder) {
+static vxl_status begin_with_root(vxl_context *context, vxl_segment_coder *coder) {
     coder->settings.count = 0;
     VXL_TRY(VXL_RESERVE(context, coder->settings, 1));
     coder->settings.at[coder->settings.count++] = 0;
@@ -46,7 +46,7 @@ static vxl_status begin_with_root(vxl_context *context, vxl_chunk_coder *coder) 
 }
 
 /* A rank in each byte, so far. */
-static void rank_level(vxl_chunk_coder *coder, uint64_t *recent, const uint8_t *masks, uint8_t *ranks) {
+static void rank_level(vxl_segment_coder *coder, uint64_t *recent, const uint8_t *masks, uint8_t *ranks) {
     vxl_bytes *misses = &coder->streams[VXL_MISSES];
     const uint16_t *settings = coder->settings.at;
     uint8_t *missed = misses->at + misses->count;
@@ -62,7 +62,7 @@ static void rank_level(vxl_chunk_coder *coder, uint64_t *recent, const uint8_t *
     misses->count = (size_t)(missed - misses->at);
 }
 
-vxl_status vxl_encode_masks(vxl_chunk_coder *coder, const vxl_subtree *tree) {
+vxl_status vxl_encode_masks(vxl_segment_coder *coder, const vxl_chunk *tree) {
     vxl_bytes *streams = coder->streams;
     const size_t blocks = vxl_block_count(tree);
     for (int stream = VXL_RANKS; stream <= VXL_LEAF_MASKS; stream++)
@@ -97,10 +97,10 @@ typedef struct mask_decoder {
 } mask_decoder;
 
 /* The misses have a byte to spare. */
-static vxl_status restore_level(vxl_context *context, vxl_chunk_coder *coder, mask_decoder *state) {
+static vxl_status restore_level(vxl_context *context, vxl_segment_coder *coder, mask_decoder *state) {
     const size_t count = coder->settings.count;
     const size_t first = state->blocks;
-    if (first + count > vxl_min_size(2 * coder->streams[VXL_RANKS].count, VXL_MOST_IN_CHUNK))
+    if (first + count > vxl_min_size(2 * coder->streams[VXL_RANKS].count, VXL_MOST_IN_SEGMENT))
         return bad_masks(context, "call for more blocks than it has");
     const uint8_t *ranks = coder->streams[VXL_RANKS].at;
     const vxl_bytes misses = coder->streams[VXL_MISSES];
@@ -125,7 +125,7 @@ static vxl_status restore_level(vxl_context *context, vxl_chunk_coder *coder, ma
 }
 
 static vxl_status count_coarse_leaves(vxl_context *context, const vxl_bytes *leaf_masks, size_t first,
-                                      uint32_t level, vxl_subtree *tree) {
+                                      uint32_t level, vxl_chunk *tree) {
     const size_t count = tree->blocks[level];
     if (first + count > leaf_masks->count)
         return bad_masks(context, "outnumber its leaf masks");
@@ -139,7 +139,7 @@ static vxl_status count_coarse_leaves(vxl_context *context, const vxl_bytes *lea
     return VXL_OK;
 }
 
-vxl_status vxl_decode_masks(vxl_context *context, vxl_chunk_coder *coder, vxl_subtree *tree) {
+vxl_status vxl_decode_masks(vxl_context *context, vxl_segment_coder *coder, vxl_chunk *tree) {
     const vxl_bytes *leaf_masks = &coder->streams[VXL_LEAF_MASKS];
     VXL_TRY(VXL_RESERVE(context, coder->masks, 2 * coder->streams[VXL_RANKS].count + 1));
     tree->child_masks = coder->masks.at;
@@ -164,6 +164,6 @@ vxl_status vxl_decode_masks(vxl_context *context, vxl_chunk_coder *coder, vxl_su
     if ((state.blocks + 1) / 2 != coder->streams[VXL_RANKS].count ||
         state.missed != coder->streams[VXL_MISSES].count || (tree->leaf_masks && leaf_masks->count != first))
         return bad_masks(context, "are followed by more that belong to no block");
-    return tree->leaf_count > VXL_MOST_IN_CHUNK ? bad_masks(context, "call for more than 1,048,576 leaves")
+    return tree->leaf_count > VXL_MOST_IN_SEGMENT ? bad_masks(context, "call for more than 1,048,576 leaves")
                                                 : VXL_OK;
 }

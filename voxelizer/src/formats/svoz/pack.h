@@ -2,36 +2,36 @@
  * dealt to files by their sizes. */
 #pragma once
 
-#include "formats/svoz/chunker.h"
+#include "formats/svoz/segmenter.h"
 
-typedef struct vxl_packed_chunk {
+typedef struct vxl_packed_segment {
     vxl_svoz_entry entry; /* with its offset in the spool */
     size_t first_id, id_count;
-} vxl_packed_chunk;
+} vxl_packed_segment;
 
 /* It must not move. */
 typedef struct vxl_packer {
-    const vxl_source *source;
+    const vxl_volume *volume;
     uint32_t tile_levels;
-    vxl_chunker chunker;
+    vxl_segmenter segmenter;
     vxl_spool spool;
     VXL_LIST(vxl_svoz_tile) tiles;
-    VXL_LIST(vxl_packed_chunk) chunks;
-    vxl_id_set ids;    /* of each chunk in turn */
-    vxl_census census; /* of the last tile */
+    VXL_LIST(vxl_packed_segment) segments;
+    vxl_id_set ids;    /* of each segment in turn */
+    vxl_tree_counts counts; /* of the last tile */
 } vxl_packer;
 
-static inline vxl_subtree vxl_counts_of_tile(const vxl_svoz_tile *tile) {
-    vxl_subtree counts = {tile->cube, .voxels = tile->voxels};
+static inline vxl_chunk vxl_counts_of_tile(const vxl_svoz_tile *tile) {
+    vxl_chunk counts = {tile->cube, .voxels = tile->voxels};
     memcpy(counts.blocks, tile->blocks, sizeof tile->blocks);
     return counts;
 }
 
 /* Follow it with vxl_packer_free() whatever it returns. */
-vxl_status vxl_packer_begin(vxl_context *context, const vxl_source *source, uint32_t tile_levels,
+vxl_status vxl_packer_begin(vxl_context *context, const vxl_volume *volume, uint32_t tile_levels,
                             int compression_level, const vxl_output *beside, vxl_packer *packer);
-/* A die that lies in one tile, or a leaf that is smaller than one. */
-vxl_status vxl_packer_add(vxl_packer *packer, const vxl_subtree *die);
+/* A chunk that lies in one tile, or a leaf that is smaller than one. */
+vxl_status vxl_packer_add(vxl_packer *packer, const vxl_chunk *chunk);
 /* Needed before the next two. The last tile gets no more. */
 vxl_status vxl_packer_flush(vxl_packer *packer);
 /* What the tiles before that one would take in a file. */

@@ -1,28 +1,28 @@
-/* A .svoz, or one tile of it, as a source of dice. It holds the directory and one chunk, and checks each die
+/* A .svoz, or one tile of it, as a volume of chunks. It holds the directory and one segment, and checks each chunk
  * before giving it out. */
 #include "formats/svoz/svoz.h"
 
 #include <stdlib.h>
 
 typedef struct svoz_reader {
-    vxl_source source;
-    vxl_source chunks; /* each a tree from the root, with a run of the dice */
-    vxl_dice dice;
+    vxl_volume volume;
+    vxl_volume segments; /* each a tree from the root, with a run of the chunks */
+    vxl_rechunker chunks;
     vxl_context *context;
     const char *path;
     char *file_path; /* without a tile's number */
     vxl_svoz_file file;
     vxl_cube part; /* the tile, or the whole tree */
-    size_t first_chunk, next_chunk, end_chunk;
-    bool is_in_new_chunk, has_warned;
-    vxl_chunk_coder coder;
-    vxl_census census;
-    uint64_t next_cell; /* the Morton number past the last die */
+    size_t first_segment, next_segment, end_segment;
+    bool is_in_new_segment, has_warned;
+    vxl_segment_coder coder;
+    vxl_tree_counts counts;
+    uint64_t next_cell; /* the Morton number past the last chunk */
     vxl_leaves leaves;
 } svoz_reader;
 
-static svoz_reader *reader_of(const vxl_source *chunks) {
-    return (svoz_reader *)((const char *)chunks - offsetof(svoz_reader, chunks));
+static svoz_reader *reader_of(const vxl_volume *segments) {
+    return (svoz_reader *)((const char *)segments - offsetof(svoz_reader, segments));
 }
 
 static void warn_of_unknown_sections(svoz_reader *reader) {
@@ -33,37 +33,37 @@ static void warn_of_unknown_sections(svoz_reader *reader) {
     reader->has_warned = has_met;
 }
 
-static vxl_status rewind_chunks(vxl_source *chunks) {
-    reader_of(chunks)->next_chunk = reader_of(chunks)->first_chunk;
+static vxl_status rewind_segments(vxl_volume *segments) {
+    reader_of(segments)->next_segment = reader_of(segments)->first_segment;
     return VXL_OK;
 }
 
-static bool chunks_are_spent(const vxl_source *chunks) {
-    return reader_of(chunks)->next_chunk == reader_of(chunks)->end_chunk;
+static bool segments_are_spent(const vxl_volume *segments) {
+    return reader_of(segments)->next_segment == reader_of(segments)->end_segment;
 }
 
-static vxl_status decode(svoz_reader *reader, const vxl_svoz_entry *entry, vxl_subtree *tree) {
-    VXL_TRY(vxl_decode_chunk(reader->context, &reader->coder, tree));
+static vxl_status decode(svoz_reader *reader, const vxl_svoz_entry *entry, vxl_chunk *tree) {
+    VXL_TRY(vxl_decode_segment(reader->context, &reader->coder, tree));
     const uint64_t origin = vxl_morton_number(reader->part.corner);
     uint64_t end = origin + vxl_cells_in(reader->part.levels);
-    if (reader->next_chunk < reader->end_chunk)
+    if (reader->next_segment < reader->end_segment)
         end = vxl_min_size(end, vxl_max_size(entry[1].first_cell, 1));
     const vxl_id_run within = {vxl_max_size(entry->first_cell, origin), end - 1};
     return vxl_decode_runs(reader->context, &reader->coder, &within, origin, &reader->file.ids);
 }
 
-static vxl_status next_chunk(vxl_source *chunks, vxl_detail detail, vxl_subtree *tree) {
+static vxl_status next_segment(vxl_volume *segments, vxl_detail detail, vxl_chunk *tree) {
     (void)detail;
-    svoz_reader *reader = reader_of(chunks);
-    const vxl_svoz_entry *entry = &reader->file.contents.index.at[reader->next_chunk++];
-    *tree = (vxl_subtree){.cube.levels = vxl_levels_for(chunks->size)};
-    reader->is_in_new_chunk = true;
+    svoz_reader *reader = reader_of(segments);
+    const vxl_svoz_entry *entry = &reader->file.contents.index.at[reader->next_segment++];
+    *tree = (vxl_chunk){.cube.levels = vxl_levels_for(segments->size)};
+    reader->is_in_new_segment = true;
     VXL_TRY(vxl_svoz_read_checked(&reader->file, entry->offset, entry->bytes, entry->checksum,
                                   &reader->coder.packed));
     const vxl_status status = decode(reader, entry, tree);
     warn_of_unknown_sections(reader);
-    return status == VXL_ERROR_DATA ? VXL_FAIL(reader->context, status, "in chunk %zu, %s",
-                                               reader->next_chunk - 1, reader->context->message)
+    return status == VXL_ERROR_DATA ? VXL_FAIL(reader->context, status, "in segment %zu, %s",
+                                               reader->next_segment - 1, reader->context->message)
                                     : status;
 }
 
@@ -74,11 +74,11 @@ static int axis_outside(const uint32_t size[3], const vxl_cube *cube) {
     return axis;
 }
 
-static vxl_status check_inside(svoz_reader *reader, const vxl_subtree *die) {
-    const uint32_t *size = reader->source.size;
-    if (axis_outside(size, &die->cube) == 3)
+static vxl_status check_inside(svoz_reader *reader, const vxl_chunk *chunk) {
+    const uint32_t *size = reader->volume.size;
+    if (axis_outside(size, &chunk->cube) == 3)
         return VXL_OK;
-    VXL_TRY(vxl_list_leaves(reader->context, die, VXL_BY_LEAF, &reader->leaves));
+    VXL_TRY(vxl_list_leaves(reader->context, chunk, VXL_BY_LEAF, &reader->leaves));
     for (size_t i = 0; i < reader->leaves.count; i++) {
         const vxl_cube cube = vxl_cube_of_leaf(&reader->leaves, &reader->leaves.at[i]);
         const int axis = axis_outside(size, &cube);
@@ -92,54 +92,54 @@ static vxl_status check_inside(svoz_reader *reader, const vxl_subtree *die) {
 
 /* Writers rely on the header's totals, so none may be passed on the way either. */
 static vxl_status check_totals(const svoz_reader *reader, bool has_ended) {
-    const vxl_source *stated = &reader->source;
-    const vxl_census *found = &reader->census;
+    const vxl_volume *stated = &reader->volume;
+    const vxl_tree_counts *found = &reader->counts;
     bool agree = has_ended ? found->voxels == stated->voxels : found->voxels <= stated->voxels;
     for (uint32_t level = 0; level < VXL_MAX_LEVELS; level++)
         agree &= has_ended ? found->blocks[level] == stated->blocks[level]
                            : found->blocks[level] <= stated->blocks[level];
     return agree
                ? VXL_OK
-               : VXL_FAIL(reader->context, VXL_ERROR_DATA, "its chunks do not add up to its header's totals");
+               : VXL_FAIL(reader->context, VXL_ERROR_DATA, "its segments do not add up to its header's totals");
 }
 
-static vxl_status take_die(svoz_reader *reader, vxl_subtree *die) {
-    VXL_TRY(vxl_next_die(&reader->dice, die));
-    if (die->voxels == 0)
+static vxl_status take_chunk(svoz_reader *reader, vxl_chunk *chunk) {
+    VXL_TRY(vxl_next_chunk(&reader->chunks, chunk));
+    if (chunk->voxels == 0)
         return check_totals(reader, true);
-    const uint64_t first_cell = vxl_morton_number(die->cube.corner);
-    const vxl_svoz_entry *entry = &reader->file.contents.index.at[reader->next_chunk - 1];
-    if (first_cell < reader->next_cell || (reader->is_in_new_chunk && first_cell != entry->first_cell) ||
-        !vxl_cube_holds(&reader->part, die->cube.corner) ||
-        die->cube.levels + vxl_is_one_leaf(die) > reader->part.levels)
+    const uint64_t first_cell = vxl_morton_number(chunk->cube.corner);
+    const vxl_svoz_entry *entry = &reader->file.contents.index.at[reader->next_segment - 1];
+    if (first_cell < reader->next_cell || (reader->is_in_new_segment && first_cell != entry->first_cell) ||
+        !vxl_cube_holds(&reader->part, chunk->cube.corner) ||
+        chunk->cube.levels + vxl_is_one_leaf(chunk) > reader->part.levels)
         return VXL_FAIL(reader->context, VXL_ERROR_DATA,
-                        "chunk %zu overlaps the one before, or is not where the index says",
-                        reader->next_chunk - 1);
-    reader->is_in_new_chunk = false;
-    reader->next_cell = first_cell + vxl_cells_in(die->cube.levels);
+                        "segment %zu overlaps the one before, or is not where the index says",
+                        reader->next_segment - 1);
+    reader->is_in_new_segment = false;
+    reader->next_cell = first_cell + vxl_cells_in(chunk->cube.levels);
     for (int axis = 0; axis < 3; axis++)
-        die->cube.corner[axis] -= reader->part.corner[axis];
-    vxl_count_die(&reader->census, die);
+        chunk->cube.corner[axis] -= reader->part.corner[axis];
+    vxl_count_chunk(&reader->counts, chunk);
     VXL_TRY(check_totals(reader, false));
-    return check_inside(reader, die);
+    return check_inside(reader, chunk);
 }
 
-static vxl_status next_die(vxl_source *source, vxl_detail detail, vxl_subtree *die) {
+static vxl_status next_chunk(vxl_volume *volume, vxl_detail detail, vxl_chunk *chunk) {
     (void)detail;
-    svoz_reader *reader = (svoz_reader *)source;
-    return vxl_name_invalid_file(reader->context, reader->path, take_die(reader, die));
+    svoz_reader *reader = (svoz_reader *)volume;
+    return vxl_name_invalid_file(reader->context, reader->path, take_chunk(reader, chunk));
 }
 
-static vxl_status rewind_dice(vxl_source *source) {
-    svoz_reader *reader = (svoz_reader *)source;
-    reader->census = (vxl_census){vxl_levels_for(source->size)};
+static vxl_status rewind_chunks(vxl_volume *volume) {
+    svoz_reader *reader = (svoz_reader *)volume;
+    reader->counts = (vxl_tree_counts){vxl_levels_for(volume->size)};
     reader->next_cell = 0;
     reader->file.ids.runs.count = 0;
-    return reader->dice.source.rewind(&reader->dice.source);
+    return reader->chunks.volume.rewind(&reader->chunks.volume);
 }
 
-static bool is_spent(const vxl_source *source) {
-    return ((const svoz_reader *)source)->dice.has_ended;
+static bool is_spent(const vxl_volume *volume) {
+    return ((const svoz_reader *)volume)->chunks.has_ended;
 }
 
 static vxl_status narrow_to_tile(svoz_reader *reader, const char *digits) {
@@ -151,9 +151,9 @@ static vxl_status narrow_to_tile(svoz_reader *reader, const char *digits) {
                         contents->tiles.count);
     const vxl_svoz_tile *tile = &contents->tiles.at[number];
     reader->part = tile->cube;
-    reader->first_chunk = tile->first_chunk;
-    reader->end_chunk = number + 1 < contents->tiles.count ? tile[1].first_chunk : contents->index.count;
-    reader->source = vxl_volume_of_tile(&reader->file.lattice, tile);
+    reader->first_segment = tile->first_segment;
+    reader->end_segment = number + 1 < contents->tiles.count ? tile[1].first_segment : contents->index.count;
+    reader->volume = vxl_volume_of_tile(&reader->file.lattice, tile);
     return VXL_OK;
 }
 
@@ -164,45 +164,45 @@ static vxl_status begin_reading(svoz_reader *reader, vxl_stage stage) {
     vxl_svoz_file *file = &reader->file;
     VXL_TRY(vxl_svoz_file_open(reader->context, reader->file_path, file));
 
-    vxl_source *chunks = &reader->chunks;
-    *chunks = (vxl_source){.lattice = file->lattice, .voxels = file->header.voxels};
-    memcpy(chunks->size, file->header.size, sizeof chunks->size);
-    memcpy(chunks->blocks, file->header.blocks, sizeof chunks->blocks);
-    reader->source = *chunks;
-    reader->part.levels = vxl_levels_for(chunks->size);
-    reader->end_chunk = file->contents.index.count;
+    vxl_volume *segments = &reader->segments;
+    *segments = (vxl_volume){.lattice = file->lattice, .voxels = file->header.voxels};
+    memcpy(segments->size, file->header.size, sizeof segments->size);
+    memcpy(segments->blocks, file->header.blocks, sizeof segments->blocks);
+    reader->volume = *segments;
+    reader->part.levels = vxl_levels_for(segments->size);
+    reader->end_segment = file->contents.index.count;
     if (*suffix)
         VXL_TRY(narrow_to_tile(reader, suffix + 1));
-    chunks->voxels = reader->source.voxels;
-    chunks->rewind = rewind_chunks;
-    chunks->next = next_chunk;
-    chunks->is_spent = chunks_are_spent;
-    reader->dice = vxl_dice_of(reader->context, chunks, stage);
+    segments->voxels = reader->volume.voxels;
+    segments->rewind = rewind_segments;
+    segments->next = next_segment;
+    segments->is_spent = segments_are_spent;
+    reader->chunks = vxl_rechunk(reader->context, segments, stage);
     if (file->contents.tiles.count > 0)
-        vxl_dice_within(&reader->dice, file->contents.tiles.at[0].cube.levels);
+        vxl_rechunker_within(&reader->chunks, file->contents.tiles.at[0].cube.levels);
 
-    reader->source.bytes_to_hold = UINT64_MAX;
-    reader->source.ids = file->has_ids ? &file->ids : NULL;
-    reader->source.rewind = rewind_dice;
-    reader->source.next = next_die;
-    reader->source.is_spent = is_spent;
+    reader->volume.bytes_to_hold = UINT64_MAX;
+    reader->volume.ids = file->has_ids ? &file->ids : NULL;
+    reader->volume.rewind = rewind_chunks;
+    reader->volume.next = next_chunk;
+    reader->volume.is_spent = is_spent;
     return VXL_OK;
 }
 
-vxl_status vxl_svoz_open(vxl_context *context, const char *path, vxl_stage stage, vxl_source **source) {
+vxl_status vxl_svoz_open(vxl_context *context, const char *path, vxl_stage stage, vxl_volume **volume) {
     svoz_reader *reader = malloc(sizeof *reader);
     if (!reader)
         return VXL_OUT_OF_MEMORY(context);
     *reader = (svoz_reader){.context = context, .path = path, .file.descriptor = -1};
-    *source = &reader->source;
+    *volume = &reader->volume;
     return vxl_name_invalid_file(context, path, begin_reading(reader, stage));
 }
 
-void vxl_svoz_close(vxl_source *source) {
-    svoz_reader *reader = (svoz_reader *)source;
+void vxl_svoz_close(vxl_volume *volume) {
+    svoz_reader *reader = (svoz_reader *)volume;
     vxl_svoz_file_close(&reader->file);
-    vxl_dice_free(&reader->dice);
-    vxl_chunk_coder_free(&reader->coder);
+    vxl_rechunker_free(&reader->chunks);
+    vxl_segment_coder_free(&reader->coder);
     free(reader->file_path);
     free(reader->leaves.at);
     free(reader);

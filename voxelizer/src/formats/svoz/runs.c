@@ -1,4 +1,4 @@
-/* A chunk's runs of ids, as numbers of varying length. */
+/* A segment's runs of ids, as numbers of varying length. */
 #include "formats/svoz/svoz.h"
 
 enum { MORE = 0x80, BITS_PER_BYTE = 7 };
@@ -10,7 +10,7 @@ static uint8_t *put_number(uint8_t *out, uint64_t number) {
     return out + 1;
 }
 
-vxl_status vxl_encode_runs(vxl_chunk_coder *coder, const vxl_id_runs *runs) {
+vxl_status vxl_encode_runs(vxl_segment_coder *coder, const vxl_id_runs *runs) {
     vxl_bytes *stream = &coder->streams[VXL_ID_RUNS];
     VXL_TRY(VXL_RESERVE(NULL, *stream, runs->count * VXL_MOST_RUN_BYTES));
     uint64_t next_cell = 0;
@@ -36,7 +36,7 @@ static bool take_number(const vxl_bytes *stream, size_t *at, uint64_t *number) {
     return false;
 }
 
-vxl_status vxl_decode_runs(vxl_context *context, const vxl_chunk_coder *coder, const vxl_id_run *within,
+vxl_status vxl_decode_runs(vxl_context *context, const vxl_segment_coder *coder, const vxl_id_run *within,
                            uint64_t origin, vxl_ids *ids) {
     const vxl_bytes *stream = &coder->streams[VXL_ID_RUNS];
     uint64_t next_cell = 0;
@@ -50,7 +50,7 @@ vxl_status vxl_decode_runs(vxl_context *context, const vxl_chunk_coder *coder, c
         if (!is_whole || first < within->first || first + more > within->last || id > UINT32_MAX ||
             (id != 0 && !vxl_find_id_name(&ids->names, (uint32_t)id)))
             return VXL_FAIL(context, VXL_ERROR_DATA,
-                            "a run of ids is cut short, lies outside the chunk, or has an id without a name");
+                            "a run of ids is cut short, lies outside the segment, or has an id without a name");
         next_cell = first + more + 1;
         if (ids->is_wanted)
             VXL_TRY(vxl_add_id_run(context, &ids->runs,

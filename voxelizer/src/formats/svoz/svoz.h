@@ -13,7 +13,7 @@
 #define VXL_SVOZ_UNIT "UNIT"
 
 enum { VXL_SVOZ_VERSION = 1, VXL_TAG_BYTES = 4 };
-enum { VXL_MOST_IN_CHUNK = 1 << 20 }; /* blocks, leaves, and runs of ids */
+enum { VXL_MOST_IN_SEGMENT = 1 << 20 }; /* blocks, leaves, and runs of ids */
 enum { VXL_MOST_RUN_BYTES = 19 };
 enum { VXL_LEAST_TILE_LEVELS = 3, VXL_MOST_TILE_LEVELS = 10 };
 /* What is left after ranking and stepping has few repeats, so zstd's higher levels gain little. */
@@ -32,20 +32,20 @@ typedef struct vxl_svoz_header {
 } vxl_svoz_header;
 
 typedef struct vxl_svoz_entry {
-    uint64_t first_cell; /* the Morton number of the corner of the chunk's first die */
+    uint64_t first_cell; /* the Morton number of the corner of the segment's first chunk */
     uint64_t offset;
     uint32_t bytes, checksum;
 } vxl_svoz_entry;
 
-/* A pack's tile is a run of its chunks. */
+/* A pack's tile is a run of its segments. */
 typedef struct vxl_svoz_tile {
     vxl_cube cube;
-    uint32_t first_chunk;
+    uint32_t first_segment;
     uint32_t voxels;
     uint32_t blocks[VXL_MOST_TILE_LEVELS];
 } vxl_svoz_tile;
 
-/* Chunks and the directory are sections, each this and then its bytes. */
+/* Segments and the directory are sections, each this and then its bytes. */
 typedef struct vxl_svoz_section {
     char tag[VXL_TAG_BYTES];
     uint32_t bytes;
@@ -65,24 +65,24 @@ static inline uint32_t vxl_header_checksum(const vxl_svoz_header *header) {
 vxl_status vxl_take_section(vxl_context *context, const vxl_bytes *bytes, size_t *at,
                             vxl_svoz_section *section);
 
-/* The whole tree's totals, from its dice in order. Zeroed but for `levels`, it is ready. */
-typedef struct vxl_census {
+/* The whole tree's totals, from its chunks in order. Zeroed but for `levels`, it is ready. */
+typedef struct vxl_tree_counts {
     uint32_t levels, open_levels, last_corner[3];
     uint64_t voxels, blocks[VXL_MAX_LEVELS];
-} vxl_census;
+} vxl_tree_counts;
 
-void vxl_count_die(vxl_census *census, const vxl_subtree *die);
+void vxl_count_chunk(vxl_tree_counts *counts, const vxl_chunk *chunk);
 
 /* What the header and the directory say. */
 typedef struct vxl_svoz_contents {
     VXL_LIST(vxl_svoz_entry) index;
     VXL_LIST(vxl_svoz_tile) tiles;
-    vxl_census census; /* these two for writing only */
+    vxl_tree_counts counts; /* these two for writing only */
     vxl_id_set ids;
 } vxl_svoz_contents;
 
-/* After the last chunk. The source gives the grid and the names. */
-vxl_status vxl_svoz_finish(vxl_stream *stream, const vxl_source *source, vxl_svoz_contents *contents);
+/* After the last segment. The volume gives the grid and the names. */
+vxl_status vxl_svoz_finish(vxl_stream *stream, const vxl_volume *volume, vxl_svoz_contents *contents);
 void vxl_svoz_contents_free(vxl_svoz_contents *contents);
 
 typedef struct vxl_svoz_file {
@@ -102,7 +102,7 @@ vxl_status vxl_svoz_read_checked(const vxl_svoz_file *file, uint64_t offset, uin
                                  uint32_t checksum, vxl_bytes *data);
 void vxl_svoz_file_close(vxl_svoz_file *file);
 /* Only the grid and the totals. */
-vxl_source vxl_volume_of_tile(const vxl_lattice *whole, const vxl_svoz_tile *tile);
+vxl_volume vxl_volume_of_tile(const vxl_lattice *whole, const vxl_svoz_tile *tile);
 
 enum vxl_svoz_stream {
     VXL_RANKS,
@@ -117,8 +117,8 @@ enum vxl_svoz_stream {
     VXL_STREAM_COUNT
 };
 
-/* One chunk between its two forms. Zeroed, it is ready; it keeps its room from one chunk to the next. */
-typedef struct vxl_chunk_coder {
+/* One segment between its two forms. Zeroed, it is ready; it keeps its room from one segment to the next. */
+typedef struct vxl_segment_coder {
     vxl_bytes packed;
     vxl_bytes streams[VXL_STREAM_COUNT];
     VXL_LIST(uint16_t) settings; /* of one level's blocks */
@@ -128,23 +128,23 @@ typedef struct vxl_chunk_coder {
     struct ZSTD_DCtx_s *decompressor;
     int compression_level;
     bool met_unknown_section;
-} vxl_chunk_coder;
+} vxl_segment_coder;
 
 /* Into `packed`. Any thread may call it: it leaves no message. */
-vxl_status vxl_encode_chunk(vxl_chunk_coder *coder, const vxl_subtree *tree, const vxl_id_runs *runs);
+vxl_status vxl_encode_segment(vxl_segment_coder *coder, const vxl_chunk *tree, const vxl_id_runs *runs);
 /* From `packed`. Only the tree's cube is set beforehand. */
-vxl_status vxl_decode_chunk(vxl_context *context, vxl_chunk_coder *coder, vxl_subtree *tree);
-void vxl_chunk_coder_free(vxl_chunk_coder *coder);
+vxl_status vxl_decode_segment(vxl_context *context, vxl_segment_coder *coder, vxl_chunk *tree);
+void vxl_segment_coder_free(vxl_segment_coder *coder);
 
 /* The parts of that, between the tree and the streams. */
-vxl_status vxl_encode_masks(vxl_chunk_coder *coder, const vxl_subtree *tree);
-vxl_status vxl_decode_masks(vxl_context *context, vxl_chunk_coder *coder, vxl_subtree *tree);
-vxl_status vxl_encode_colours(vxl_chunk_coder *coder, const vxl_subtree *tree);
-vxl_status vxl_decode_colours(vxl_context *context, vxl_chunk_coder *coder, vxl_subtree *tree);
-vxl_status vxl_encode_runs(vxl_chunk_coder *coder, const vxl_id_runs *runs);
-/* After vxl_decode_chunk(). Checks the runs, and queues them if they are wanted, counting from `origin`. */
-vxl_status vxl_decode_runs(vxl_context *context, const vxl_chunk_coder *coder, const vxl_id_run *within,
+vxl_status vxl_encode_masks(vxl_segment_coder *coder, const vxl_chunk *tree);
+vxl_status vxl_decode_masks(vxl_context *context, vxl_segment_coder *coder, vxl_chunk *tree);
+vxl_status vxl_encode_colours(vxl_segment_coder *coder, const vxl_chunk *tree);
+vxl_status vxl_decode_colours(vxl_context *context, vxl_segment_coder *coder, vxl_chunk *tree);
+vxl_status vxl_encode_runs(vxl_segment_coder *coder, const vxl_id_runs *runs);
+/* After vxl_decode_segment(). Checks the runs, and queues them if they are wanted, counting from `origin`. */
+vxl_status vxl_decode_runs(vxl_context *context, const vxl_segment_coder *coder, const vxl_id_run *within,
                            uint64_t origin, vxl_ids *ids);
 
-vxl_status vxl_svoz_open(vxl_context *context, const char *path, vxl_stage stage, vxl_source **source);
-void vxl_svoz_close(vxl_source *source);
+vxl_status vxl_svoz_open(vxl_context *context, const char *path, vxl_stage stage, vxl_volume **volume);
+void vxl_svoz_close(vxl_volume *volume);

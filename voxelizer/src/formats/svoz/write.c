@@ -1,18 +1,18 @@
-/* A source as one .svoz, and the directory and header that end any such file. */
+/* A volume as one .svoz, and the directory and header that end any such file. */
 #include "base/checksum.h"
-#include "formats/svoz/chunker.h"
+#include "formats/svoz/segmenter.h"
 
 #include <stdlib.h>
 
-void vxl_count_die(vxl_census *census, const vxl_subtree *die) {
-    const uint32_t trunk_levels = census->levels - die->cube.levels;
+void vxl_count_chunk(vxl_tree_counts *counts, const vxl_chunk *chunk) {
+    const uint32_t trunk_levels = counts->levels - chunk->cube.levels;
     for (uint32_t level =
-             vxl_shared_ancestors(census->levels, census->open_levels, census->last_corner, die->cube.corner);
-         level < census->levels; level++)
-        census->blocks[level] += level < trunk_levels ? 1 : die->blocks[level - trunk_levels];
-    census->open_levels = trunk_levels;
-    memcpy(census->last_corner, die->cube.corner, sizeof census->last_corner);
-    census->voxels += die->voxels;
+             vxl_shared_ancestors(counts->levels, counts->open_levels, counts->last_corner, chunk->cube.corner);
+         level < counts->levels; level++)
+        counts->blocks[level] += level < trunk_levels ? 1 : chunk->blocks[level - trunk_levels];
+    counts->open_levels = trunk_levels;
+    memcpy(counts->last_corner, chunk->cube.corner, sizeof counts->last_corner);
+    counts->voxels += chunk->voxels;
 }
 
 static int compare_ids(const void *a, const void *b) {
@@ -60,23 +60,23 @@ static void put_section(vxl_stream *stream, vxl_svoz_header *header, const char 
     put_in_directory(stream, header, data, bytes);
 }
 
-vxl_status vxl_svoz_finish(vxl_stream *stream, const vxl_source *source, vxl_svoz_contents *contents) {
-    vxl_svoz_header header = {VXL_SVOZ_MAGIC, VXL_SVOZ_VERSION, .voxel_size = source->lattice.voxel_size,
-                              .voxels = contents->census.voxels,
+vxl_status vxl_svoz_finish(vxl_stream *stream, const vxl_volume *volume, vxl_svoz_contents *contents) {
+    vxl_svoz_header header = {VXL_SVOZ_MAGIC, VXL_SVOZ_VERSION, .voxel_size = volume->lattice.voxel_size,
+                              .voxels = contents->counts.voxels,
                               .directory_offset = vxl_stream_position(stream)};
-    memcpy(header.size, source->size, sizeof header.size);
-    memcpy(header.origin, source->lattice.origin, sizeof header.origin);
-    memcpy(header.blocks, contents->census.blocks, sizeof header.blocks);
+    memcpy(header.size, volume->size, sizeof header.size);
+    memcpy(header.origin, volume->lattice.origin, sizeof header.origin);
+    memcpy(header.blocks, contents->counts.blocks, sizeof header.blocks);
     put_section(stream, &header, VXL_SVOZ_INDEX, contents->index.at,
                 contents->index.count * sizeof(vxl_svoz_entry));
     if (contents->tiles.count > 0)
         put_section(stream, &header, VXL_SVOZ_TILES, contents->tiles.at,
                     contents->tiles.count * sizeof(vxl_svoz_tile));
-    if (source->lattice.metres_per_unit > 0)
-        put_section(stream, &header, VXL_SVOZ_UNIT, &source->lattice.metres_per_unit, sizeof(double));
-    if (source->ids) {
+    if (volume->lattice.metres_per_unit > 0)
+        put_section(stream, &header, VXL_SVOZ_UNIT, &volume->lattice.metres_per_unit, sizeof(double));
+    if (volume->ids) {
         vxl_bytes names = {0};
-        const vxl_status status = add_names(stream->context, &source->ids->names, &contents->ids, &names);
+        const vxl_status status = add_names(stream->context, &volume->ids->names, &contents->ids, &names);
         put_section(stream, &header, VXL_SVOZ_NAMES, names.at, names.count);
         free(names.at);
         VXL_TRY(status);
@@ -93,50 +93,50 @@ void vxl_svoz_contents_free(vxl_svoz_contents *contents) {
 
 typedef struct svoz_writer {
     vxl_stream stream;
-    vxl_dice dice;
-    vxl_chunker chunker;
+    vxl_rechunker chunks;
+    vxl_segmenter segmenter;
     vxl_svoz_contents contents;
 } svoz_writer;
 
-static vxl_status put_chunk(void *user, const vxl_chunk *chunk) {
+static vxl_status put_segment(void *user, const vxl_segment *segment) {
     svoz_writer *writer = user;
-    vxl_svoz_entry entry = chunk->entry;
+    vxl_svoz_entry entry = segment->entry;
     entry.offset = vxl_stream_position(&writer->stream);
     VXL_TRY(VXL_APPEND(writer->stream.context, writer->contents.index, &entry, 1));
-    VXL_TRY(VXL_APPEND(writer->stream.context, writer->contents.ids, chunk->ids.at, chunk->ids.count));
-    vxl_put(&writer->stream, chunk->coder.packed.at, entry.bytes);
+    VXL_TRY(VXL_APPEND(writer->stream.context, writer->contents.ids, segment->ids.at, segment->ids.count));
+    vxl_put(&writer->stream, segment->coder.packed.at, entry.bytes);
     return writer->stream.status;
 }
 
 static vxl_status write_all(vxl_context *context, svoz_writer *writer, int compression_level) {
-    VXL_TRY(vxl_chunker_begin(&writer->chunker, writer->dice.whole, context->threads, compression_level));
-    VXL_TRY(writer->dice.source.rewind(&writer->dice.source));
+    VXL_TRY(vxl_segmenter_begin(&writer->segmenter, writer->chunks.whole, context->threads, compression_level));
+    VXL_TRY(writer->chunks.volume.rewind(&writer->chunks.volume));
     for (;;) {
-        vxl_subtree die;
-        VXL_TRY(vxl_next_die(&writer->dice, &die));
-        if (die.voxels == 0)
+        vxl_chunk chunk;
+        VXL_TRY(vxl_next_chunk(&writer->chunks, &chunk));
+        if (chunk.voxels == 0)
             break;
-        vxl_count_die(&writer->contents.census, &die);
-        VXL_TRY(vxl_chunker_add(&writer->chunker, &die));
+        vxl_count_chunk(&writer->contents.counts, &chunk);
+        VXL_TRY(vxl_segmenter_add(&writer->segmenter, &chunk));
     }
-    VXL_TRY(vxl_chunker_flush(&writer->chunker));
-    VXL_TRY(vxl_svoz_finish(&writer->stream, writer->dice.whole, &writer->contents));
+    VXL_TRY(vxl_segmenter_flush(&writer->segmenter));
+    VXL_TRY(vxl_svoz_finish(&writer->stream, writer->chunks.whole, &writer->contents));
     return vxl_progress(context, VXL_STAGE_WRITE, 1);
 }
 
-static vxl_status write_svoz(vxl_context *context, vxl_source *source, const vxl_destination *destination,
+static vxl_status write_svoz(vxl_context *context, vxl_volume *volume, const vxl_destination *destination,
                              vxl_output *output, uint64_t *voxels) {
-    svoz_writer writer = {.dice = vxl_dice_of(context, source, VXL_STAGE_WRITE),
-                          .chunker = {context, put_chunk, &writer},
-                          .contents.census = {vxl_levels_for(source->size)}};
+    svoz_writer writer = {.chunks = vxl_rechunk(context, volume, VXL_STAGE_WRITE),
+                          .segmenter = {context, put_segment, &writer},
+                          .contents.counts = {vxl_levels_for(volume->size)}};
     vxl_status status = vxl_stream_open(context, output, sizeof(vxl_svoz_header), &writer.stream);
     if (status == VXL_OK)
         status =
             write_all(context, &writer, vxl_max_int(destination->compression_level, VXL_USUAL_COMPRESSION));
-    *voxels = writer.contents.census.voxels;
-    vxl_chunker_free(&writer.chunker);
+    *voxels = writer.contents.counts.voxels;
+    vxl_segmenter_free(&writer.segmenter);
     vxl_svoz_contents_free(&writer.contents);
-    vxl_dice_free(&writer.dice);
+    vxl_rechunker_free(&writer.chunks);
     return vxl_stream_close(&writer.stream, status);
 }
 

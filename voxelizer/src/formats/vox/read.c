@@ -1,7 +1,7 @@
-/* A .vox file's world as an octree. The graph is walked twice: for the box around the models, and to plant
+/* A .vox file's world as an octree. The graph is walked twice: for the box around the models, and to insert
  * them. */
 #include "formats/vox/vox.h"
-#include "octree/planter.h"
+#include "octree/inserter.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -12,7 +12,7 @@ enum { MOST_DEPTH = 512, MOST_VISITS = 1 << 24, MOST_SIDE = 1 << VXL_MAX_LEVELS 
 typedef struct world_walk {
     vxl_context *context;
     const vxl_vox_contents *contents;
-    vxl_planter *planter; /* NULL on the first walk */
+    vxl_inserter *inserter; /* NULL on the first walk */
     vxl_vox_box box;
     uint64_t visits, models, voxels;
     bool met_hidden;
@@ -61,7 +61,7 @@ static vxl_status measure_model(world_walk *walk, const vxl_vox_transform *trans
     return VXL_OK;
 }
 
-static vxl_status plant_model(const world_walk *walk, const vxl_vox_transform *transform,
+static vxl_status insert_model(const world_walk *walk, const vxl_vox_transform *transform,
                               const vxl_vox_model *model) {
     const vxl_vox_box *box = &walk->box;
     for (const uint8_t *voxel = model->voxels; voxel < model->voxels + 4 * (size_t)model->count; voxel += 4) {
@@ -70,7 +70,7 @@ static vxl_status plant_model(const world_walk *walk, const vxl_vox_transform *t
             at[axis] = in_world(transform, model, axis, voxel[transform->axes[axis]]);
         const vxl_cube cell = {{(uint32_t)(at[0] - box->low[0]), (uint32_t)(at[2] - box->low[2]),
                                 (uint32_t)(box->high[1] - 1 - at[1])}};
-        VXL_TRY(vxl_plant(walk->planter, &cell, walk->contents->leaves[voxel[3]]));
+        VXL_TRY(vxl_insert_leaf(walk->inserter, &cell, walk->contents->leaves[voxel[3]]));
     }
     return vxl_poll(walk->context);
 }
@@ -79,7 +79,7 @@ static vxl_status visit_model(world_walk *walk, int32_t number, const vxl_vox_tr
     if (number < 0 || (size_t)number >= walk->contents->models.count)
         return VXL_FAIL(walk->context, VXL_ERROR_DATA, "a shape has model %d, which is missing", number);
     const vxl_vox_model *model = &walk->contents->models.at[number];
-    return walk->planter ? plant_model(walk, transform, model) : measure_model(walk, transform, model);
+    return walk->inserter ? insert_model(walk, transform, model) : measure_model(walk, transform, model);
 }
 
 static vxl_status visit_node(world_walk *walk, int32_t id, const vxl_vox_transform *outer, uint32_t depth) {
@@ -149,7 +149,7 @@ static vxl_lattice restore_grid(const vxl_vox_contents *contents, vxl_vox_box *b
     return vxl_is_usable_lattice(&lattice) ? lattice : none;
 }
 
-static vxl_status plant_world(vxl_context *context, const char *path, vxl_vox_contents *contents,
+static vxl_status insert_world(vxl_context *context, const char *path, vxl_vox_contents *contents,
                               vxl_octree **octree) {
     VXL_TRY(sort_ids(context, contents));
     world_walk walk = {context, contents};
@@ -167,12 +167,12 @@ static vxl_status plant_world(vxl_context *context, const char *path, vxl_vox_co
     uint32_t size[3];
     for (int axis = 0; axis < 3; axis++)
         size[(3 - axis) % 3] = (uint32_t)(walk.box.high[axis] - walk.box.low[axis]);
-    vxl_planter planter;
-    walk.planter = &planter;
-    vxl_status status = vxl_planter_begin(context, size, &planter);
+    vxl_inserter inserter;
+    walk.inserter = &inserter;
+    vxl_status status = vxl_inserter_begin(context, size, &inserter);
     if (status == VXL_OK)
         status = visit_world(&walk);
-    return vxl_planter_end(&planter, status, &lattice, octree);
+    return vxl_inserter_end(&inserter, status, &lattice, octree);
 }
 
 vxl_status vxl_read_vox(vxl_context *context, const char *path, vxl_octree **octree) {
@@ -181,7 +181,7 @@ vxl_status vxl_read_vox(vxl_context *context, const char *path, vxl_octree **oct
     vxl_vox_contents contents = {0};
     vxl_status status = vxl_parse_vox(context, &file, &contents);
     if (status == VXL_OK)
-        status = plant_world(context, path, &contents, octree);
+        status = insert_world(context, path, &contents, octree);
     free(contents.models.at);
     free(contents.nodes.at);
     free(contents.hidden_layers.at);

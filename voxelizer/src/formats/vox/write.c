@@ -1,8 +1,8 @@
 /* A store as a .vox: a model for each cube of 256 cells that has a voxel, then the nodes and the palette. */
 #include "base/decimal.h"
 #include "formats/vox/vox.h"
-#include "palette/matcher.h"
-#include "palette/quantize.h"
+#include "formats/palette/matcher.h"
+#include "formats/palette/quantize.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,2 +1,0 @@
-target_sources(voxelizer_objects PRIVATE
-    backend.c bins.c crew.c deal.c)

@@ -1,0 +1,175 @@
+#include "scene/selection/selection.h"
+
+#include "voxelize/placement.h"
+#include "scene/instances.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+
+void vxl_selection_free(vxl_selection *selection) {
+    free(selection->parts.at);
+    free(selection->kept.at);
+}
+
+static vxl_part *part_of(const vxl_selection *selection, uint32_t instance) {
+    const uint32_t node = selection->scene->instances.at[instance].node;
+    return &selection->parts.at[node == VXL_ABSENT ? selection->parts.count - 1 : node];
+}
+
+static bool is_skipped(const vxl_selection_rules *rules, const char *name) {
+    bool skips = false;
+    for (size_t i = 0; i < rules->skip_patterns.count; i++) {
+        if (fnmatch(rules->skip_patterns.at[i], name, 0) != 0)
+            continue;
+        rules->has_matched[i] = true;
+        skips = true;
+    }
+    return skips;
+}
+
+static uint32_t listed_id(const vxl_selection_rules *rules, const char *name) {
+    const vxl_id_names *names = &rules->keep_list.names;
+    const vxl_id_name *listed = vxl_find_id_name(names, vxl_listed_id(&rules->keep_list, name));
+    if (listed)
+        rules->has_matched[rules->skip_patterns.count + (size_t)(listed - names->all.at)] = true;
+    return listed ? listed->id : 0;
+}
+
+static vxl_status choose_by_name(vxl_context *context, const vxl_selection_rules *rules,
+                                 vxl_selection *selection) {
+    const vxl_scene *scene = selection->scene;
+    const vxl_part root = {VXL_NO_BOUNDS, .is_kept = true};
+    VXL_TRY(VXL_RESERVE(context, selection->parts, scene->nodes.count + 1));
+    vxl_part *parts = selection->parts.at;
+    for (size_t i = 0; i < scene->nodes.count; i++) {
+        const vxl_node *node = &scene->nodes.at[i];
+        const char *name = vxl_name_of(scene, node->name);
+        const uint32_t id = listed_id(rules, name);
+        parts[i] = node->parent == VXL_ABSENT ? root : parts[node->parent];
+        parts[i].is_kept &= !is_skipped(rules, name);
+        parts[i].id = id ? id : parts[i].id;
+        VXL_TRY(vxl_poll_at(context, i));
+    }
+    parts[scene->nodes.count] = root;
+    selection->parts.count = scene->nodes.count + 1;
+    for (size_t i = 0; selection->names && i < selection->parts.count; i++)
+        parts[i].is_kept &= parts[i].id != 0;
+    return VXL_OK;
+}
+
+static vxl_status measure_with(vxl_context *context, vxl_selection *selection, vxl_mesh_memo *memos) {
+    vxl_scene tally = *selection->scene;
+    for (uint32_t i = 0; i < tally.instances.count; i++) {
+        const vxl_instance *instance = &tally.instances.at[i];
+        vxl_part *part = part_of(selection, i);
+        selection->part_count += part->triangles == 0 && tally.meshes.at[instance->mesh].face_count > 0;
+        part->triangles += tally.meshes.at[instance->mesh].face_count;
+        if (!part->is_kept)
+            continue;
+        tally.totals = (vxl_totals){.bounds = VXL_NO_BOUNDS};
+        vxl_instance_measure(&tally, instance, &memos[instance->mesh]);
+        const vxl_kept_instance kept = {tally.totals, .instance = i, .id = part->id};
+        vxl_bounds_include(&part->bounds, &kept.totals.bounds);
+        part->area += kept.totals.projected_area;
+        VXL_TRY(VXL_APPEND(context, selection->kept, &kept, kept.totals.usable_triangles > 0));
+        VXL_TRY(vxl_poll(context));
+    }
+    return VXL_OK;
+}
+
+static vxl_status measure(vxl_context *context, vxl_selection *selection) {
+    const size_t mesh_count = selection->scene->meshes.count;
+    vxl_mesh_memo *memos = calloc(mesh_count + 1, sizeof *memos);
+    if (!memos)
+        return VXL_OUT_OF_MEMORY(context);
+    const vxl_status status = measure_with(context, selection, memos);
+    for (size_t i = 0; i < mesh_count; i++)
+        vxl_extremes_free(&memos[i].extremes);
+    free(memos);
+    return status;
+}
+
+/* A corner that was written as the limit may be a float's rounding beyond it. */
+static bool lies_within(const vxl_selection_rules *rules, const vxl_scene *scene, const vxl_bounds *bounds) {
+    double upright[2][3];
+    vxl_upright_bounds(bounds, rules->up, upright);
+    const double slack =
+        scene->totals.float_step + 1e-12 * (vxl_max_abs(upright[0]) + vxl_max_abs(upright[1]));
+    bool is_within = true;
+    for (int axis = 0; axis < 3; axis++)
+        is_within &=
+            upright[0][axis] >= rules->low[axis] - slack && upright[1][axis] <= rules->high[axis] + slack;
+    return is_within;
+}
+
+static void drop_instances(const vxl_selection_rules *rules, vxl_selection *selection) {
+    for (size_t i = 0; i < selection->parts.count; i++) {
+        vxl_part *part = &selection->parts.at[i];
+        part->is_kept &= !part->is_outlier || rules->keeps_outliers;
+        selection->kept_part_count += part->is_kept;
+    }
+    size_t count = 0;
+    for (size_t i = 0; i < selection->kept.count; i++) {
+        vxl_kept_instance kept = selection->kept.at[i];
+        const vxl_part *part = part_of(selection, kept.instance);
+        if (!part->is_kept)
+            continue;
+        kept.part_size = vxl_longest_side(&part->bounds);
+        vxl_bounds_include(&selection->bounds, &kept.totals.bounds);
+        selection->kept.at[count++] = kept;
+    }
+    selection->kept.count = count;
+}
+
+vxl_status vxl_select(vxl_context *context, const vxl_scene *scene, const vxl_selection_rules *rules,
+                      vxl_selection *selection) {
+    const vxl_id_names *names = &rules->keep_list.names;
+    *selection = (vxl_selection){scene, names->all.count > 0 ? names : NULL, .bounds = VXL_NO_BOUNDS};
+    VXL_TRY(choose_by_name(context, rules, selection));
+    VXL_TRY(measure(context, selection));
+    if (selection->kept.count == 0)
+        return VXL_FAIL(context, VXL_ERROR_EMPTY, "%s; `voxelizer info` lists its objects",
+                        !selection->names                ? "skipPattern leaves none of its parts"
+                        : rules->skip_patterns.count > 0 ? "keepList and skipPattern leave none of its parts"
+                                                         : "keepList names none of its parts");
+    for (size_t i = 0; i < selection->parts.count; i++) {
+        vxl_part *part = &selection->parts.at[i];
+        part->is_kept = part->is_kept && part->area > 0 && lies_within(rules, scene, &part->bounds);
+    }
+    if (rules->finds_outliers)
+        VXL_TRY(vxl_find_outliers(context, selection->parts.at, selection->parts.count));
+    drop_instances(rules, selection);
+    return selection->kept.count > 0 ? VXL_OK
+                                     : VXL_FAIL(context, VXL_ERROR_EMPTY,
+                                                "each of its parts reaches beyond minBounds or maxBounds; "
+                                                "\"bounds\" cuts parts instead");
+}
+
+void vxl_view_begin(const vxl_selection *selection, vxl_view *view) {
+    view->scene = *selection->scene;
+    view->scene.instances.count = view->instances.count = 0;
+    view->scene.totals = (vxl_totals){.bounds = selection->bounds, .float_step = view->scene.origin.step};
+}
+
+vxl_status vxl_view_add(vxl_context *context, const vxl_selection *selection, const vxl_kept_instance *kept,
+                        vxl_view *view) {
+    VXL_TRY(VXL_APPEND(context, view->instances, &selection->scene->instances.at[kept->instance], 1));
+    view->scene.instances.at = view->instances.at;
+    view->scene.instances.count = view->instances.count;
+    vxl_totals *totals = &view->scene.totals;
+    totals->listed_triangles += kept->totals.listed_triangles;
+    totals->usable_triangles += kept->totals.usable_triangles;
+    totals->projected_area += kept->totals.projected_area;
+    totals->float_step = vxl_max(totals->float_step, kept->totals.float_step);
+    return VXL_OK;
+}
+
+vxl_status vxl_view_from_size(vxl_context *context, const vxl_selection *selection, double least_size,
+                              vxl_view *view) {
+    vxl_view_begin(selection, view);
+    for (size_t i = 0; i < selection->kept.count; i++) {
+        if (vxl_is_at_least(&selection->kept.at[i], least_size))
+            VXL_TRY(vxl_view_add(context, selection, &selection->kept.at[i], view));
+    }
+    return VXL_OK;
+}

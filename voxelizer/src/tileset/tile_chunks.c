@@ -1,0 +1,58 @@
+#include "tileset/tile_chunks.h"
+
+#include <stdlib.h>
+
+vxl_tile_chunks vxl_tile_chunks_of(vxl_context *context, vxl_volume *source, uint32_t tile_levels,
+                               uint32_t tint) {
+    vxl_tile_chunks tiles = {vxl_rechunk(context, source, VXL_STAGE_VOXELIZE), tile_levels, tint};
+    vxl_rechunker_within(&tiles.chunks, tile_levels);
+    return tiles;
+}
+
+void vxl_tile_chunks_free(vxl_tile_chunks *tiles) {
+    vxl_rechunker_free(&tiles->chunks);
+    free(tiles->tinted.at);
+}
+
+/* Half of each, by channel. */
+static uint32_t mixed(uint32_t leaf, uint32_t tint) {
+    return (leaf & ~(uint32_t)VXL_LEAF_RGB) | ((leaf >> 1 & 0x7F7F7FU) + (tint >> 1 & 0x7F7F7FU));
+}
+
+static vxl_status apply_tint(vxl_tile_chunks *tiles, vxl_chunk *chunk) {
+    chunk->only_leaf = mixed(chunk->only_leaf, tiles->tint);
+    if (!chunk->leaves)
+        return VXL_OK;
+    const size_t count = vxl_count_leaves(chunk);
+    VXL_TRY(VXL_RESERVE(tiles->chunks.context, tiles->tinted, count));
+    for (size_t i = 0; i < count; i++)
+        tiles->tinted.at[i] = mixed(chunk->leaves[i], tiles->tint);
+    chunk->leaves = tiles->tinted.at;
+    return VXL_OK;
+}
+
+static vxl_chunk next_part(vxl_tile_chunks *tiles) {
+    const uint64_t number = tiles->parts_given++;
+    vxl_cube cube = tiles->large_leaf.cube;
+    while (cube.levels >= tiles->tile_levels)
+        cube = vxl_child_cube(&cube, number >> 3 * (cube.levels - tiles->tile_levels) & 7);
+    return vxl_leaf_chunk(&cube, tiles->large_leaf.only_leaf);
+}
+
+vxl_status vxl_next_tile_chunk(vxl_tile_chunks *tiles, vxl_chunk *chunk) {
+    if (!tiles->has_begun)
+        VXL_TRY(tiles->chunks.volume.rewind(&tiles->chunks.volume));
+    tiles->has_begun = true;
+    if (tiles->parts_given == tiles->part_count) {
+        VXL_TRY(vxl_next_chunk(&tiles->chunks, chunk));
+        if (chunk->voxels > 0 && tiles->tint)
+            VXL_TRY(apply_tint(tiles, chunk));
+        if (chunk->voxels == 0 || !vxl_is_one_leaf(chunk) || chunk->cube.levels < tiles->tile_levels)
+            return VXL_OK;
+        tiles->large_leaf = *chunk;
+        tiles->parts_given = 0;
+        tiles->part_count = vxl_cells_in(chunk->cube.levels - tiles->tile_levels + 1);
+    }
+    *chunk = next_part(tiles);
+    return vxl_poll(tiles->chunks.context);
+}

@@ -1,0 +1,272 @@
+/* A source to a tileset: its plan, the units that are not there yet, and then the hierarchy from their
+ * records. */
+#include "batch/old_records.h"
+#include "tileset/hierarchy.h"
+#include "voxelize/strays.h"
+#include "voxelize/solid/survey.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { MOST_MISSING_LOGGED = 20 };
+
+typedef struct level_totals {
+    json_int_t tiles, files, voxels, bytes;
+    double seconds;
+} level_totals;
+
+typedef struct tileset_task {
+    vxl_batch_worker *worker;
+    vxl_batch_model model;
+    vxl_plan plan;
+    size_t first_unit, end_unit; /* this shard's */
+    vxl_unit_numbers to_make;
+    vxl_record unit;
+    vxl_made_tiles tiles;
+    vxl_table files;
+    level_totals totals[VXL_MOST_TILESET_LEVELS];
+} tileset_task;
+
+static bool is_shard(const tileset_task *task) {
+    return task->worker->batch->options.shard_count > 0;
+}
+
+static void sign_plan(tileset_task *task) {
+    const vxl_record *record = &task->worker->record;
+    const uint64_t inputs =
+        vxl_hash(record->signature, record->stamps.at, record->stamps.count * sizeof(vxl_stamp));
+    task->plan.signature = vxl_hash(inputs, record->data.at, record->data.count) | 1;
+    vxl_share_of_units(&task->plan, vxl_rank_of_shard(task->worker->source, &task->worker->batch->options),
+                       task->worker->source->shard_count, &task->first_unit, &task->end_unit);
+}
+
+static bool has_level(const vxl_layout *layout, uint32_t level) {
+    return level >= layout->first_level && level < layout->end_level;
+}
+
+static bool is_sound(const vxl_plan *plan, const vxl_tile_options *options) {
+    const vxl_layout *layout = &plan->layout;
+    bool fits = layout->first_level == options->first_level && has_level(layout, layout->first_level) &&
+                layout->end_level <= VXL_MOST_TILESET_LEVELS;
+    for (size_t i = 0; i < plan->units.count; i++)
+        fits &= has_level(layout, plan->units.at[i].window.level);
+    return fits;
+}
+
+/* Anyone can write a record, so its plan only tells what is there. Voxels are made by a fresh one. */
+static bool recall_plan(tileset_task *task) {
+    const vxl_bytes *data = &task->worker->record.data;
+    if (!vxl_recall_source(task->worker) || data->count < sizeof(vxl_layout))
+        return false;
+    memcpy(&task->plan.layout, data->at, sizeof(vxl_layout));
+    if (VXL_APPEND(task->worker->context, task->plan.units, data->at + sizeof(vxl_layout),
+                   (data->count - sizeof(vxl_layout)) / sizeof(vxl_unit)) != VXL_OK ||
+        vxl_adopt_unit(task->worker, task->plan.layout.metres_per_unit) != VXL_OK ||
+        !is_sound(&task->plan, &task->worker->job->tiles))
+        return false;
+    sign_plan(task);
+    return true;
+}
+
+static vxl_status survey_level(tileset_task *task, uint32_t level, vxl_texel_needs *needs) {
+    vxl_context *context = task->worker->context;
+    const vxl_batch_job *job = task->worker->job;
+    VXL_TRY(vxl_batch_model_cull(task->worker, &task->model, job->tiles.least_sizes[level]));
+    const vxl_scene *scene = task->model.scene;
+    vxl_window_places places = {0};
+    vxl_status status = scene->instances.count > 0
+                            ? vxl_find_windows(context, job, &task->plan.layout, level, scene, &places)
+                            : VXL_OK;
+    for (size_t i = 0; i < places.count && status == VXL_OK; i++) {
+        vxl_window_subject window;
+        vxl_subject_of_window(job, &task->plan.layout, &places.at[i], scene, &window);
+        status = vxl_survey_texels(context, &window.subject, needs);
+    }
+    free(places.at);
+    return status;
+}
+
+static vxl_status survey_levels(vxl_context *context, void *user, vxl_texel_needs *needs) {
+    tileset_task *task = user;
+    const vxl_log_fn log = context->log;
+    context->log = NULL; /* the work itself will say the same */
+    vxl_status status = VXL_OK;
+    for (uint32_t level = task->plan.layout.first_level;
+         has_level(&task->plan.layout, level) && status == VXL_OK; level++)
+        status = survey_level(task, level, needs);
+    context->log = log;
+    return status;
+}
+
+static vxl_status load(tileset_task *task) {
+    VXL_TRY(vxl_batch_model_load(task->worker, &task->model));
+    const vxl_batch_job *job = task->worker->job;
+    const double finest = ldexp(job->grid.voxel_size, (int)job->tiles.first_level);
+    VXL_TRY(vxl_defer_if_large(task->worker, &task->model, finest));
+    if (!job->grid.bounds)
+        VXL_TRY(vxl_warn_of_strays(task->worker->context, task->model.scene, job->grid.up, finest));
+    VXL_TRY(vxl_lay_out_levels(task->worker->context, job, task->model.scene, &task->plan.layout));
+    return vxl_batch_model_finish(task->worker, &task->model, (vxl_texel_survey){survey_levels, task});
+}
+
+/* Another plan's hierarchy goes first, since the files that it lists are about to be replaced. */
+static vxl_status record_plan(tileset_task *task, uint64_t recalled) {
+    vxl_batch_worker *worker = task->worker;
+    vxl_plan *plan = &task->plan;
+    VXL_TRY(VXL_APPEND(worker->context, worker->record.data, &plan->layout, sizeof plan->layout));
+    VXL_TRY(VXL_APPEND(worker->context, worker->record.data, plan->units.at,
+                       plan->units.count * sizeof(vxl_unit)));
+    sign_plan(task);
+    if (plan->signature == recalled)
+        return VXL_OK;
+    vxl_file_name root;
+    VXL_TRY(vxl_name_file(worker->context, &root, "%s/%s/tileset.json", worker->job->destination,
+                          worker->source->output));
+    VXL_TRY(vxl_remove_result(worker->context, worker->job, root.text));
+    return vxl_record_write(worker->context, worker->job, worker->record_path.text, &worker->record);
+}
+
+static vxl_status find_work(tileset_task *task) {
+    vxl_batch_worker *worker = task->worker;
+    task->to_make.count = 0;
+    for (size_t i = task->first_unit; i < task->end_unit; i++) {
+        if (worker->job->forces_update || !vxl_recall_unit(worker, &task->plan, i, true, &task->unit))
+            VXL_TRY(VXL_APPEND(worker->context, task->to_make, &i, 1));
+        VXL_TRY(vxl_poll(worker->context));
+    }
+    return VXL_OK;
+}
+
+static vxl_status make_units(tileset_task *task) {
+    if (recall_plan(task)) {
+        VXL_TRY(find_work(task));
+        if (task->to_make.count == 0)
+            return VXL_OK;
+    }
+    const uint64_t recalled = task->plan.signature;
+    task->plan.units.count = 0;
+    task->worker->span = 0;
+    VXL_TRY(load(task));
+    VXL_TRY(vxl_plan_units(task->worker, &task->model, &task->plan));
+    VXL_TRY(record_plan(task, recalled));
+    if (task->plan.signature != recalled)
+        VXL_TRY(find_work(task));
+    return vxl_make_units(task->worker, &task->model, &task->plan, &task->to_make);
+}
+
+static vxl_status take_unit(tileset_task *task, level_totals *totals) {
+    vxl_context *context = task->worker->context;
+    const vxl_record *unit = &task->unit;
+    const size_t count = unit->data.count / sizeof(vxl_made_tile);
+    if (task->tiles.count + count > VXL_MOST_TILES)
+        return vxl_too_many_tiles(context);
+    VXL_TRY(VXL_APPEND(context, task->tiles, unit->data.at, count));
+    for (size_t i = task->tiles.count - count; i < task->tiles.count; i++)
+        totals->voxels += task->tiles.at[i].voxels;
+    const char *path = unit->paths.at;
+    for (size_t i = 0; i < unit->stamps.count; i++, path += strlen(path) + 1) {
+        totals->bytes += unit->stamps.at[i].bytes;
+        VXL_TRY(vxl_table_set(context, &task->files, path, strlen(path), 0));
+    }
+    totals->tiles += (json_int_t)count;
+    totals->files += (json_int_t)unit->stamps.count;
+    totals->seconds += json_number_value(json_object_get(unit->facts, "seconds"));
+    return vxl_poll(context);
+}
+
+static vxl_status take_units(tileset_task *task) {
+    vxl_context *context = task->worker->context;
+    const bool is_unchecked = vxl_is_finishing(task->worker->batch); /* any other run has just seen to them */
+    size_t missing = 0;
+    for (size_t i = task->first_unit; i < task->end_unit; i++) {
+        if (vxl_recall_unit(task->worker, &task->plan, i, is_unchecked, &task->unit))
+            VXL_TRY(take_unit(task, &task->totals[task->plan.units.at[i].window.level]));
+        else if (++missing <= MOST_MISSING_LOGGED)
+            vxl_log(context, VXL_LOG_FAILURE, "%s", context->message);
+    }
+    return missing == 0
+               ? VXL_OK
+               : VXL_FAIL(context, VXL_ERROR_INCOMPLETE, "its tileset lacks %zu of its %zu units of work",
+                          missing, task->plan.units.count);
+}
+
+static json_t *describe_grid(const vxl_level_grid *grid, const level_totals *totals) {
+    return json_pack("{s[III] so sf sI sI sI sI s{sf}}", "size", (json_int_t)grid->sides[0],
+                     (json_int_t)grid->sides[1], (json_int_t)grid->sides[2], "origin",
+                     vxl_json_point(grid->lattice.origin), "voxel_size", grid->lattice.voxel_size, "tiles",
+                     totals->tiles, "files", totals->files, "voxels", totals->voxels, "bytes", totals->bytes,
+                     "seconds", "total", totals->seconds);
+}
+
+static vxl_status add_facts(tileset_task *task, uint64_t hierarchy_bytes) {
+    const vxl_layout *layout = &task->plan.layout;
+    const json_t *seconds = json_object_get(task->worker->record.facts, "seconds");
+    level_totals all = {.bytes = (json_int_t)hierarchy_bytes,
+                        .seconds = json_number_value(json_object_get(seconds, "load"))};
+    json_t *levels = json_array();
+    for (uint32_t level = layout->first_level; level < layout->end_level; level++) {
+        const level_totals *own = &task->totals[level];
+        all = (level_totals){all.tiles + own->tiles, all.files + own->files, all.voxels + own->voxels,
+                             all.bytes + own->bytes, all.seconds + own->seconds};
+        levels = vxl_json_longer(levels, vxl_json_joined(json_pack("{si}", "level", level),
+                                                         describe_grid(&layout->levels[level], own)));
+    }
+    return vxl_add_facts(
+        task->worker,
+        vxl_json_with(describe_grid(&layout->levels[layout->first_level], &all), "levels", levels));
+}
+
+static vxl_status explain_empty_levels(const tileset_task *task) {
+    const vxl_batch_job *job = task->worker->job;
+    const vxl_layout *layout = &task->plan.layout;
+    if (task->tiles.count == 0)
+        return VXL_FAIL(task->worker->context, VXL_ERROR_EMPTY, "no level has a voxel, since %s",
+                        task->plan.units.count == 0 && job->tiles.least_sizes[layout->first_level] > 0
+                            ? "\"levelCulling\" drops every part"
+                        : job->grid.bounds                      ? "nothing that shows lies within \"bounds\""
+                        : job->shape.solid == VXL_SOLID_CENTRES ? "no cell's centre is inside it"
+                                                                : "its alpha cuts all of it away");
+    for (uint32_t level = layout->first_level; level < layout->end_level; level++) {
+        if (task->totals[level].tiles == 0 && job->tiles.least_sizes[level] > 0) {
+            vxl_log(task->worker->context, VXL_LOG_WARNING,
+                    "\"levelCulling\" leaves nothing from level %u up, so from afar it cannot be seen",
+                    level);
+            break;
+        }
+    }
+    return VXL_OK;
+}
+
+static vxl_status finish(tileset_task *task) {
+    vxl_batch_worker *worker = task->worker;
+    uint64_t bytes = 0;
+    VXL_TRY(take_units(task));
+    if (is_shard(task))
+        return add_facts(task, 0);
+    VXL_TRY(explain_empty_levels(task));
+    VXL_TRY(vxl_write_hierarchy(worker, &task->plan.layout, &task->tiles, &task->files, &bytes));
+    VXL_TRY(vxl_sweep_tileset(worker, &task->files, task->plan.units.count));
+    vxl_remove_old_records(worker->job, worker->source->output);
+    return add_facts(task, bytes);
+}
+
+vxl_status vxl_make_tileset(vxl_batch_worker *worker) {
+    vxl_file_name folder;
+    VXL_TRY(
+        vxl_name_file(worker->context, &folder, "%s/%s", worker->job->destination, worker->source->output));
+    VXL_TRY(vxl_refuse_links(worker->context, worker->job, folder.text));
+    tileset_task task = {worker};
+    const bool is_finishing = vxl_is_finishing(worker->batch);
+    vxl_status status = !is_finishing        ? make_units(&task)
+                        : recall_plan(&task) ? VXL_OK
+                                             : VXL_ERROR_INCOMPLETE;
+    vxl_batch_model_free(&task.model);
+    if (status == VXL_OK && (status = finish(&task)) == VXL_OK)
+        worker->source->outcome = is_finishing || task.to_make.count > 0 ? VXL_WRITTEN : VXL_SKIPPED;
+    free(task.plan.units.at);
+    free(task.to_make.at);
+    vxl_record_free(&task.unit);
+    free(task.tiles.at);
+    vxl_table_free(&task.files);
+    return status;
+}

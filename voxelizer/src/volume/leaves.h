@@ -1,0 +1,38 @@
+/* A chunk as a plain list of its leaves, or of its cells, in Morton order. */
+#pragma once
+
+#include "volume/rechunk.h"
+
+typedef struct vxl_listed_leaf {
+    uint8_t at[3]; /* from the list's corner */
+    uint8_t levels;
+    uint32_t colour;
+} vxl_listed_leaf;
+
+/* Zeroed, it is empty. It keeps its room from one chunk to the next; free `at`. */
+typedef struct vxl_leaves {
+    vxl_listed_leaf *at;
+    size_t count, capacity;
+    uint32_t corner[3];
+} vxl_leaves;
+
+typedef enum vxl_grain { VXL_BY_LEAF, VXL_BY_CELL } vxl_grain;
+
+/* By cell, it must be no larger than a chunk. */
+vxl_status vxl_list_leaves(vxl_context *context, const vxl_chunk *chunk, vxl_grain grain, vxl_leaves *leaves);
+
+static inline vxl_cube vxl_cube_of_leaf(const vxl_leaves *leaves, const vxl_listed_leaf *leaf) {
+    const uint32_t *corner = leaves->corner;
+    return (vxl_cube){{corner[0] + leaf->at[0], corner[1] + leaf->at[1], corner[2] + leaf->at[2]},
+                      leaf->levels};
+}
+
+/* The Morton number of its first cell, from the list's corner. */
+static inline uint32_t vxl_place_in_chunk(const vxl_listed_leaf *leaf) {
+    return vxl_interleave_bits(leaf->at[0], leaf->at[1], leaf->at[2]);
+}
+
+/* Whether two leaves of one list lie in the same cube of these levels. */
+static inline bool vxl_share_cube(const vxl_listed_leaf *a, const vxl_listed_leaf *b, uint32_t levels) {
+    return ((a->at[0] ^ b->at[0]) | (a->at[1] ^ b->at[1]) | (a->at[2] ^ b->at[2])) >> levels == 0;
+}

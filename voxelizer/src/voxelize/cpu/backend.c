@@ -1,0 +1,232 @@
+#include "voxelize/cpu/backend.h"
+
+#include "voxelize/cpu/child_masks.h"
+#include "voxelize/cpu/crew.h"
+
+#include <srgb.h>
+#include <stdlib.h>
+
+/* A region is split past this many voxels, or its bins would grow with the result. Many triangles raise the
+ * limit, since they would make the bins as large anyway, and the split slow. */
+enum { REGION_VOXELS = 1 << 26, REGION_VOXELS_PER_TRIANGLE = 256 };
+
+typedef struct instruction_set {
+    const char *id, *name;
+    const vxl_kernels *kernels;
+} instruction_set;
+
+/* A processor that has one has those before it. */
+static const instruction_set instruction_sets[] = {{"baseline", "CPU (baseline)", &vxl_kernels_baseline},
+#if defined(VXL_HAS_X86_SETS)
+                                                   {"avx2", "CPU (AVX2)", &vxl_kernels_avx2},
+                                                   {"avx512", "CPU (AVX-512)", &vxl_kernels_avx512}
+#endif
+};
+
+typedef struct cpu_backend {
+    vxl_backend backend;
+    const vxl_kernels *kernels;
+    vxl_cpu_tables tables;
+    const vxl_placement *placement;
+
+    const vxl_region *region;
+    vxl_detail detail;
+    /* The region that the bins and the crew are for, so that they serve a second pass. No levels if none. */
+    vxl_cube binned;
+    vxl_bins bins;
+    vxl_crew crew;
+    vxl_task_queue queue;
+
+    const vxl_tile *held;
+    vxl_tile restored;
+} cpu_backend;
+
+static const instruction_set *best_instruction_set(void) {
+#if defined(VXL_HAS_X86_SETS)
+    /* VBMI2 also leaves out the first processors with AVX-512, which slow their clock for it. */
+    const bool has_avx512 = __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
+                            __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512vbmi") &&
+                            __builtin_cpu_supports("avx512vbmi2");
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2") &&
+        __builtin_cpu_supports("popcnt"))
+        return &instruction_sets[1 + has_avx512];
+#endif
+    return &instruction_sets[0];
+}
+
+const char *vxl_cpu_name(void) {
+    return best_instruction_set()->name;
+}
+
+double vxl_cpu_seconds_per_voxel(const vxl_placement *placement) {
+    return placement->only_leaf ? 5e-9 : 20e-9;
+}
+
+static void make_tables(vxl_cpu_tables *tables) {
+    for (uint32_t bit = 0; bit < VXL_BRICK_CELLS; bit++) {
+        uint8_t *cell = tables->cells[bit];
+        tables->counting[bit] = (uint8_t)bit;
+        for (uint32_t axis = 0; axis < 3; axis++) {
+            cell[axis] = (uint8_t)vxl_cell_of_bit((int)bit, (int)axis);
+            tables->places[bit] |= (uint32_t)cell[axis] << axis * VXL_PLACE_BITS;
+        }
+        for (uint32_t axis = 0; axis < 3; axis++) {
+            const uint32_t square = cell[(axis + 1) % 3] + 4U * cell[(axis + 2) % 3];
+            tables->sign_bytes[axis][bit] = (uint8_t)(sizeof(int32_t) * (square + 1) - 1);
+            for (uint32_t squares = 0; squares < 256; squares++)
+                tables->columns[axis][squares] |= (uint64_t)(squares >> square & 1) << bit;
+        }
+    }
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        for (uint64_t brick = 0; brick < VXL_MAX_TILE_BRICKS; brick++) {
+            tables->addresses[axis][brick] = 4 * brick << (32 + axis * VXL_PLACE_BITS);
+            for (uint32_t bit = 0; brick >> bit != 0; bit++)
+                tables->addresses[axis][brick] |= (brick >> bit & 1) << (3 * bit + axis);
+        }
+    }
+    for (uint32_t byte = 0; byte <= UINT8_MAX; byte++) {
+        for (uint32_t bit = 8; bit-- > 0;)
+            tables->packings[byte] =
+                byte >> bit & 1 ? tables->packings[byte] << 8 | bit : tables->packings[byte];
+    }
+    for (uint32_t byte = 0, linear = 0; byte <= UINT8_MAX; byte++) {
+        const double end = VXL_LINEAR_ONE * vxl_srgb_to_linear((byte + 0.5) / UINT8_MAX);
+        for (; linear < end && linear <= VXL_LINEAR_ONE; linear++)
+            tables->srgb[linear] = (uint8_t)byte;
+    }
+}
+
+static void forget_region(cpu_backend *cpu) {
+    vxl_bins_free(&cpu->bins);
+    vxl_crew_free(&cpu->crew);
+    cpu->binned = (vxl_cube){0};
+}
+
+static vxl_status ready(vxl_context *context, vxl_backend *backend) {
+    (void)context;
+    (void)backend;
+    return VXL_OK;
+}
+
+static vxl_status set_scene(vxl_context *context, vxl_backend *backend, const vxl_placement *placement) {
+    (void)context;
+    cpu_backend *cpu = (cpu_backend *)backend;
+    forget_region(cpu);
+    cpu->placement = placement;
+    backend->region_voxels =
+        REGION_VOXELS + REGION_VOXELS_PER_TRIANGLE * placement->scene->totals.usable_triangles;
+    return VXL_OK;
+}
+
+static void start(vxl_backend *backend, const vxl_region *region, vxl_detail detail) {
+    cpu_backend *cpu = (cpu_backend *)backend;
+    cpu->region = region;
+    cpu->detail = detail;
+}
+
+static vxl_status voxelize_tile(void *argument, size_t number, const vxl_pool_thread *hand) {
+    const cpu_backend *cpu = argument;
+    const vxl_crew *crew = &cpu->crew;
+    const uint32_t *starts = &cpu->bins.tile_starts.at[number];
+    const vxl_tile_task task = {.tiling = &crew->tiling,
+                                .bins = &cpu->bins.all.at[starts[0]],
+                                .bin_count = starts[1] - starts[0],
+                                .cube = cpu->bins.all.at[starts[0]].cube,
+                                .detail = cpu->detail,
+                                .hand = hand,
+                                .bench = &crew->benches[hand->number],
+                                .tile = &crew->tiles[number % crew->window]};
+    VXL_TRY(vxl_crew_equip(crew, hand->number));
+    return cpu->kernels->voxelize_tile(&task);
+}
+
+static vxl_status start_tiles(vxl_context *context, cpu_backend *cpu) {
+    if (memcmp(&cpu->binned, &cpu->region->cube, sizeof cpu->binned) != 0) {
+        forget_region(cpu);
+        VXL_TRY(vxl_crew_hire(context, (vxl_tiling){cpu->kernels, &cpu->tables, cpu->placement}, cpu->region,
+                              &cpu->crew));
+        VXL_TRY(vxl_bins_fill(context, &(vxl_dealer){cpu->placement, cpu->kernels->snap}, cpu->region,
+                              cpu->crew.tiling.levels, &cpu->bins));
+        cpu->binned = cpu->region->cube;
+    }
+    const vxl_task_plan plan = {voxelize_tile, cpu, cpu->bins.tile_starts.count - 1, cpu->crew.threads,
+                                    cpu->crew.window};
+    return vxl_task_queue_start(context, plan, &cpu->queue);
+}
+
+static vxl_status next(vxl_context *context, vxl_backend *backend, vxl_chunk *counts, double *done) {
+    cpu_backend *cpu = (cpu_backend *)backend;
+    vxl_task_queue *queue = &cpu->queue;
+    if (!queue->hands)
+        VXL_TRY(start_tiles(context, cpu));
+    const size_t number = queue->taken;
+    *counts = (vxl_chunk){0};
+    if (queue->plan.tasks > 0) {
+        VXL_TRY(vxl_task_queue_take(queue));
+        cpu->held = &cpu->crew.tiles[number % cpu->crew.window];
+        *counts = cpu->held->tree;
+    }
+    *done = number + 1 < queue->plan.tasks ? (double)(number + 1) / (double)queue->plan.tasks : 1;
+    return VXL_OK;
+}
+
+static void stop(vxl_backend *backend) {
+    vxl_task_queue_stop(&((cpu_backend *)backend)->queue);
+}
+
+static vxl_status restore(vxl_context *context, vxl_backend *backend, const vxl_packed_voxels *voxels,
+                          vxl_chunk *counts) {
+    cpu_backend *cpu = (cpu_backend *)backend;
+    cpu->restored.tree = (vxl_chunk){.cube = voxels->cube, .leaves = voxels->colours};
+    VXL_TRY(vxl_tree_of_bricks(context, &cpu->tables, voxels->bricks, voxels->brick_count, VXL_VOXELS,
+                               &cpu->restored));
+    cpu->held = &cpu->restored;
+    *counts = cpu->held->tree;
+    return VXL_OK;
+}
+
+static vxl_status get_voxels(vxl_context *context, vxl_backend *backend, const vxl_packed_voxels *voxels) {
+    (void)context;
+    const vxl_tile *tile = ((cpu_backend *)backend)->held;
+    memcpy(voxels->bricks, tile->bricks.at, voxels->brick_count * sizeof(vxl_brick));
+    for (uint32_t i = 0; voxels->colours && i < voxels->voxel_count; i++)
+        voxels->colours[i] = tile->tree.leaves ? tile->tree.leaves[i] : tile->tree.only_leaf;
+    return VXL_OK;
+}
+
+static vxl_status get_tree(vxl_context *context, vxl_backend *backend, vxl_chunk *counts) {
+    (void)context;
+    *counts = ((cpu_backend *)backend)->held->tree;
+    return VXL_OK;
+}
+
+static void destroy(vxl_backend *backend) {
+    cpu_backend *cpu = (cpu_backend *)backend;
+    forget_region(cpu);
+    vxl_tile_free(&cpu->restored);
+    free(cpu);
+}
+
+static vxl_status find_instruction_set(vxl_context *context, const char *id, const instruction_set **found) {
+    for (*found = best_instruction_set(); id && strcmp(id, (*found)->id) != 0; --*found) {
+        if (*found == instruction_sets)
+            return VXL_FAIL(context, VXL_ERROR_DEVICE, "there is no device cpu:%s here; the best is cpu:%s",
+                            id, best_instruction_set()->id);
+    }
+    return VXL_OK;
+}
+
+vxl_status vxl_cpu_open(vxl_context *context, const char *set_id, vxl_backend **backend) {
+    static const vxl_backend_calls calls = {ready,   set_scene,  start,    next,   stop,
+                                            restore, get_voxels, get_tree, destroy};
+    const instruction_set *set = NULL;
+    VXL_TRY(find_instruction_set(context, set_id, &set));
+    cpu_backend *cpu = calloc(1, sizeof *cpu);
+    if (!cpu)
+        return VXL_OUT_OF_MEMORY(context);
+    cpu->backend = (vxl_backend){&calls, set->name, .gives_masks = true, .region_triangles = UINT64_MAX};
+    cpu->kernels = set->kernels;
+    make_tables(&cpu->tables);
+    *backend = &cpu->backend;
+    return VXL_OK;
+}

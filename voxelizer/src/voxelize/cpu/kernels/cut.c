@@ -1,0 +1,45 @@
+/* Cut-outs: a cell stays if any of its samples has surface. */
+#include "voxelize/cpu/kernels/queue.h"
+#include "voxelize/cpu/kernels/stencil.h"
+
+/* A slot is an item's number and a bit of its mask. */
+static void cut_queued(const surface *s, const stencilling *how, cell_queue *queue, vxl_item *items) {
+    const size_t vectors = pad(queue);
+    for (size_t k = 0; k < vectors; k++) {
+        const cells cell = cells_at(s, queue->places.vectors[k]);
+        ints is_left = {0};
+        for (uint32_t number = 0; number < SAMPLES && !in_all_lanes(is_left); number++)
+            is_left |= alpha_left(how, sample_at(s, how, &cell, number)) > 0;
+        for (uint32_t gone = signs(~is_left); gone != 0; gone &= gone - 1) {
+            const size_t i = k * LANES + vxl_lowest_bit(gone);
+            if (i < queue->count)
+                items[queue->slots.at[i] / VXL_BRICK_CELLS].mask ^= (uint64_t)1
+                                                                    << queue->slots.at[i] % VXL_BRICK_CELLS;
+        }
+    }
+    queue->count = 0;
+}
+
+vxl_item *vxl_cut(const vxl_canvas *canvas, const vxl_triangle_shape *shape,
+                  const vxl_triangle_stencil *stencil, vxl_items items) {
+    surface s;
+    describe_surface(canvas, shape, &s);
+    const stencilling how = stencilling_of(canvas, &s, stencil);
+    cell_queue queue;
+    queue.count = 0;
+    for (const vxl_item *item = items.first; item < items.end; item++) {
+        for (uint64_t mask = item->mask; mask != 0; mask &= mask - 1, queue.count++) {
+            queue.places.at[queue.count] = place_of(item) + canvas->tables->places[vxl_lowest_bit(mask)];
+            queue.slots.at[queue.count] =
+                (uint32_t)(item - items.first) * VXL_BRICK_CELLS + vxl_lowest_bit(mask);
+        }
+        if (queue.count >= QUEUE_LENGTH || item + 1 == items.end)
+            cut_queued(&s, &how, &queue, items.first);
+    }
+    vxl_item *kept = items.first;
+    for (const vxl_item *item = items.first; item < items.end; item++) {
+        *kept = *item;
+        kept += kept->mask != 0;
+    }
+    return kept;
+}

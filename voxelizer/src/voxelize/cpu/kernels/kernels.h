@@ -1,0 +1,83 @@
+/* The steps that take one triangle into a tile. */
+#pragma once
+
+#include "base/bits.h"
+#include "voxelize/cpu/kernels/lanes.h"
+#include "voxelize/cpu/tile.h"
+
+#define vxl_rasterize FOR_THIS_SET(vxl_rasterize)
+#define vxl_test_small FOR_THIS_SET(vxl_test_small)
+#define vxl_add_small FOR_THIS_SET(vxl_add_small)
+#define vxl_cut FOR_THIS_SET(vxl_cut)
+#define vxl_flat_leaf FOR_THIS_SET(vxl_flat_leaf)
+#define vxl_shade FOR_THIS_SET(vxl_shade)
+#define vxl_resolve FOR_THIS_SET(vxl_resolve)
+
+/* A tile, as these steps see it. */
+typedef struct vxl_canvas {
+    const vxl_cpu_tables *tables;
+    const uint32_t *texels;
+    int32_t corner[3];
+    int32_t first[3], last[3]; /* the cells that may be filled, from the corner */
+    bool is_thin;
+    const vxl_workbench *bench;
+    uint32_t *leaves;
+} vxl_canvas;
+
+/* One triangle's items. */
+typedef struct vxl_items {
+    vxl_item *first, *end;
+} vxl_items;
+
+/* Writes an item for each brick in which the triangle enters a cell, and returns their end. */
+vxl_item *vxl_rasterize(const vxl_canvas *canvas, const vxl_triangle_shape *shape, vxl_item *items);
+
+/* As many triangles as there are lanes. */
+typedef struct vxl_small_group {
+    uint32_t is_small; /* a bit for each that vxl_add_small() can take */
+    ints firsts[3];    /* its first cell in the tile */
+    words masks[2];
+} vxl_small_group;
+
+/* The same, far faster, for triangles of a few cells. */
+void vxl_test_small(const vxl_canvas *canvas, const vxl_triangle_shape *shapes, vxl_small_group *group);
+vxl_item *vxl_add_small(const vxl_canvas *canvas, const vxl_small_group *group, size_t lane, vxl_item *items);
+
+/* Clears the cells in which no surface is left, drops the items that this empties, and returns the new end.
+ */
+vxl_item *vxl_cut(const vxl_canvas *canvas, const vxl_triangle_shape *shape,
+                  const vxl_triangle_stencil *stencil, vxl_items items);
+/* The leaf of all of the triangle's cells, if it has one opaque colour; else 0. */
+uint32_t vxl_flat_leaf(const vxl_canvas *canvas, const vxl_triangle_paint *paint,
+                       const vxl_triangle_stencil *stencil);
+/* Gives a cell that this triangle alone fills its leaf, and adds to the sums of the others. `stencil` may be
+ * NULL. */
+void vxl_shade(const vxl_canvas *canvas, const vxl_triangle_shape *shape, const vxl_triangle_paint *paint,
+               const vxl_triangle_stencil *stencil, vxl_items items);
+/* Turns the sums of a brick's contested cells into leaves. */
+void vxl_resolve(const vxl_canvas *canvas, uint32_t brick);
+
+KERNEL uint32_t brick_of(const vxl_item *item) {
+    return (uint32_t)item->address;
+}
+
+KERNEL uint32_t place_of(const vxl_item *item) {
+    return (uint32_t)(item->address >> 32);
+}
+
+/* How many bits of `all` lie below the lowest of `some`. */
+KERNEL uint32_t rank_of_lowest(uint64_t all, uint64_t some) {
+    return vxl_count_bits(all & ~some & (some - 1));
+}
+
+/* How much sooner than its square a cell's diamond ends, across an edge with these slopes: in half cells. */
+KERNEL ints diamond_inset(ints across, ints down) {
+    return lesser_ints(magnitude_of_ints(across), magnitude_of_ints(down));
+}
+
+/* What is taken off the reach of a short edge. 1 makes the test strict, but an edge that is seen end-on
+ * separates nothing. */
+KERNEL ints edge_allowance(ints across, ints down, bool is_thin) {
+    const ints strictly = -((across | down) != 0);
+    return is_thin ? greater_ints(diamond_inset(across, down) * VXL_FIXED_HALF, strictly) : strictly;
+}

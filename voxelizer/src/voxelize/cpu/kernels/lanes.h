@@ -1,0 +1,116 @@
+/* Vectors of as many lanes as the instruction set has. The files of this folder are compiled once for each
+ * set. Every operation rounds as IEEE 754 says, and no lane depends on another, so all sets give the same
+ * bytes. */
+#pragma once
+
+#include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+#define JOIN_NAMES(name, set) name##_##set
+#define NAME_FOR_SET(name, set) JOIN_NAMES(name, set)
+/* The name of a function that other files call. */
+#define FOR_THIS_SET(name) NAME_FOR_SET(name, VXL_INSTRUCTION_SET)
+
+/* A call would spill every vector. */
+#define KERNEL static inline __attribute__((always_inline))
+
+#if defined(__AVX512F__)
+#include <immintrin.h>
+#define X86(operation) _mm512_##operation
+enum { LANE_BITS = 4 };
+#elif defined(__AVX2__)
+#include <immintrin.h>
+#define X86(operation) _mm256_##operation
+enum { LANE_BITS = 3 };
+#elif defined(__SSE2__)
+#include <emmintrin.h>
+#define X86(operation) _mm_##operation
+enum { LANE_BITS = 2 };
+#else
+enum { LANE_BITS = 2 };
+#endif
+enum { LANES = 1 << LANE_BITS };
+
+typedef float floats __attribute__((vector_size(4 * LANES)));
+typedef int32_t ints __attribute__((vector_size(4 * LANES)));
+typedef uint32_t words __attribute__((vector_size(4 * LANES)));
+typedef uint16_t shorts __attribute__((vector_size(4 * LANES))); /* two in each lane */
+typedef double doubles __attribute__((vector_size(4 * LANES)));
+typedef uint64_t longs __attribute__((vector_size(4 * LANES)));
+
+KERNEL floats every(float value) {
+    return value - (floats){0};
+}
+
+KERNEL floats as_floats(ints values) {
+    return __builtin_convertvector(values, floats);
+}
+
+/* They must fit. */
+KERNEL ints truncated(floats values) {
+    return __builtin_convertvector(values, ints);
+}
+
+#if defined(X86)
+#include "voxelize/cpu/kernels/lanes_x86.h"
+#else
+#include "voxelize/cpu/kernels/lanes_portable.h"
+#endif
+
+KERNEL ints lane_numbers(void) {
+    static const int32_t counting[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    ints numbers;
+    memcpy(&numbers, counting, sizeof numbers);
+    return numbers;
+}
+
+KERNEL bool in_all_lanes(ints condition) {
+    return signs(condition) == (1U << LANES) - 1;
+}
+
+/* NaN gives `low`. */
+KERNEL floats clamped(floats values, float low, float high) {
+    return lesser(greater(values, every(low)), every(high));
+}
+
+KERNEL floats magnitude(floats values) {
+    return (floats)((ints)values & INT32_MAX);
+}
+
+KERNEL floats fraction(floats values) {
+    return clamped(values - rounded_down(values), 0, 1);
+}
+
+KERNEL ints lesser_ints(ints a, ints b) {
+#if defined(__AVX2__)
+    return (ints)X86(min_epi32)((x86_ints)a, (x86_ints)b); // NOLINT(portability-simd-intrinsics)
+#else
+    return b ^ ((a ^ b) & (a < b));
+#endif
+}
+
+KERNEL ints greater_ints(ints a, ints b) {
+#if defined(__AVX2__)
+    return (ints)X86(max_epi32)((x86_ints)a, (x86_ints)b); // NOLINT(portability-simd-intrinsics)
+#else
+    return b ^ ((a ^ b) & (a > b));
+#endif
+}
+
+KERNEL ints magnitude_of_ints(ints values) {
+    return greater_ints(values, -values);
+}
+
+/* Plain loads, since the speed of the gather instruction differs widely between processors. */
+KERNEL words gather(const uint32_t *array, ints indices) {
+    words values = {0};
+    for (int lane = 0; lane < LANES; lane++)
+        values[lane] = array[(uint32_t)indices[lane]];
+    return values;
+}
+
+KERNEL floats dot(const floats points[3], const float direction[3]) {
+    return points[0] * direction[0] + points[1] * direction[1] + points[2] * direction[2];
+}

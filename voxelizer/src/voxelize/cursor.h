@@ -1,0 +1,116 @@
+/* A cursor that yields the triangles of some spans, in cell space. */
+#pragma once
+
+#include "voxelize/placement.h"
+
+/* Consecutive faces of one instance. */
+typedef struct vxl_span {
+    uint32_t instance, first_face, face_count;
+} vxl_span;
+
+typedef VXL_LIST(vxl_span) vxl_spans;
+
+/* Lengthens `span` to the end of `next`, if that follows it after at most `gap` faces. */
+static inline bool vxl_span_absorb(vxl_span *span, vxl_span next, uint32_t gap) {
+    const bool follows =
+        span->instance == next.instance && next.first_face - (span->first_face + span->face_count) <= gap;
+    if (follows)
+        span->face_count = next.first_face + next.face_count - span->first_face;
+    return follows;
+}
+
+typedef struct vxl_cell_triangle {
+    double corners[3][3];
+    const struct vxl_cursor *cursor; /* which must still be on this instance for its normal */
+    const vxl_mesh *mesh;
+    uint32_t instance, face;
+} vxl_cell_triangle;
+
+/* Every processor that we run on has vectors of two doubles. */
+typedef double vxl_pair __attribute__((vector_size(2 * sizeof(double))));
+
+typedef struct vxl_wide_point {
+    vxl_pair xy, z; /* z and a zero */
+} vxl_wide_point;
+
+typedef struct vxl_cursor {
+    vxl_wide_point columns[4]; /* of the instance's transform to cell space */
+    double normal_to_cell[3][3];
+    bool may_flatten; /* that transform may take a triangle's area */
+    const vxl_placement *placement;
+    const vxl_span *next_span, *end;
+    uint32_t instance, face, end_face;
+    const vxl_mesh *mesh;
+    const vxl_face *faces;
+    const float *vertices;
+} vxl_cursor;
+
+/* Gives a cursor that has reached its end more spans. It stays set up for its instance. */
+static inline void vxl_cursor_continue(vxl_cursor *cursor, const vxl_span *spans, size_t count) {
+    cursor->next_span = spans;
+    cursor->end = count ? spans + count : spans;
+}
+
+static inline vxl_cursor vxl_cursor_over(const vxl_placement *placement, const vxl_span *spans,
+                                         size_t count) {
+    vxl_cursor cursor = {.placement = placement};
+    vxl_cursor_continue(&cursor, spans, count);
+    return cursor;
+}
+
+void vxl_cursor_enter(vxl_cursor *cursor, uint32_t instance);
+
+/* Short spans jump about in the mesh, and each jump would wait for memory twice: for the face, then its
+ * vertices. */
+__attribute__((always_inline)) /* or GCC drops the call, as one without effect */
+static inline void
+vxl_cursor_fetch_ahead(const vxl_cursor *cursor) {
+    enum { SPANS_AHEAD = 3 };
+    if (cursor->end - cursor->next_span <= 2 * SPANS_AHEAD)
+        return;
+    const vxl_span *near = cursor->next_span + SPANS_AHEAD;
+    const vxl_span *far = near + SPANS_AHEAD;
+    if (far->instance == cursor->instance)
+        __builtin_prefetch(&cursor->faces[far->first_face]);
+    for (int k = 0; k < 3 && near->instance == cursor->instance; k++)
+        __builtin_prefetch(cursor->vertices +
+                           (size_t)cursor->faces[near->first_face].corners[k] * cursor->mesh->stride);
+}
+
+/* Whether there is a next face. Stepping `face` passes it. */
+static inline bool vxl_cursor_has_face(vxl_cursor *cursor) {
+    while (cursor->face == cursor->end_face) {
+        if (cursor->next_span == cursor->end)
+            return false;
+        const vxl_span *span = cursor->next_span++;
+        if (!cursor->faces || span->instance != cursor->instance)
+            vxl_cursor_enter(cursor, span->instance);
+        vxl_cursor_fetch_ahead(cursor);
+        cursor->face = span->first_face;
+        cursor->end_face = span->first_face + span->face_count;
+    }
+    return true;
+}
+
+static inline vxl_wide_point vxl_placed_vertex(const vxl_wide_point columns[4], const float *vertex) {
+    const double x = vertex[0];
+    const double y = vertex[1];
+    const double z = vertex[2];
+    return (vxl_wide_point){columns[0].xy * x + columns[1].xy * y + columns[2].xy * z + columns[3].xy,
+                            columns[0].z * x + columns[1].z * y + columns[2].z * z + columns[3].z};
+}
+
+/* Takes and passes the next face. False if it is not finite or has no area. */
+bool vxl_cursor_take(vxl_cursor *cursor, vxl_cell_triangle *triangle);
+
+/* Skips such faces. False at the end. */
+static inline bool vxl_cursor_next(vxl_cursor *cursor, vxl_cell_triangle *triangle) {
+    while (vxl_cursor_has_face(cursor)) {
+        if (vxl_cursor_take(cursor, triangle))
+            return true;
+    }
+    return false;
+}
+
+/* Outward, and as long as the triangle's area. */
+void vxl_triangle_normal(const vxl_cell_triangle *triangle, double normal[3]);

@@ -1,0 +1,56 @@
+/* Which level of a texture a triangle samples, and how. The mapping is affine, so one footprint serves all of
+ * its cells. */
+#pragma once
+
+#include "voxelize/triangles.h"
+#include "scene/texture.h"
+
+/* The ellipse that a cell covers in the texture, in texels of the full-size level. */
+typedef struct vxl_footprint {
+    double major, minor;
+    double direction[2]; /* of the major axis */
+} vxl_footprint;
+
+/* Also writes the piece's UVs, as back ends take them. */
+vxl_footprint vxl_map_piece(const vxl_piece *piece, const vxl_sampler *sampler, vxl_slot slot,
+                            float uvs[3][2]);
+
+typedef struct vxl_filter {
+    uint32_t level;
+    uint32_t taps; /* 0 takes the nearest texel */
+    float tap_step[2];
+    float sharpness[2]; /* 1 over the width of a tap, in texels */
+} vxl_filter;
+
+/* For a surface without a stencil, and for one with. They work for a pending texture too. */
+vxl_filter vxl_colour_filter(const vxl_texture *texture, const vxl_footprint *cell);
+vxl_filter vxl_stencil_filter(const vxl_texture *texture, const vxl_footprint *cell);
+
+/* All that the filter reads for a triangle with these UVs. */
+vxl_patch vxl_patch_for(const vxl_scene *scene, const vxl_sampler *sampler, const vxl_filter *filter,
+                        float uvs[3][2]);
+
+/* Where one triangle finds the texels of a level. */
+typedef struct vxl_level_view {
+    uint32_t first_texel; /* a patch's may be negative, in two's complement */
+    uint16_t size[2];
+    bool is_folded;
+} vxl_level_view;
+
+static inline vxl_level_view vxl_view_whole_level(const vxl_texture *texture, uint32_t level) {
+    return (vxl_level_view){
+        texture->first_texel[level],
+        {(uint16_t)vxl_level_side(texture->width, level), (uint16_t)vxl_level_side(texture->height, level)}};
+}
+
+/* For a level that is not whole. A triangle whose texels cannot show in the result has no patch, and gets the
+ * finest whole level. */
+vxl_level_view vxl_view_patch(const vxl_scene *scene, const vxl_sampler *sampler, const vxl_filter *filter,
+                              float uvs[3][2]);
+
+static inline vxl_level_view vxl_view_level(const vxl_scene *scene, const vxl_sampler *sampler,
+                                            const vxl_filter *filter, float uvs[3][2]) {
+    const vxl_texture *texture = &scene->textures.at[sampler->texture];
+    return vxl_level_is_whole(texture, filter->level) ? vxl_view_whole_level(texture, filter->level)
+                                                      : vxl_view_patch(scene, sampler, filter, uvs);
+}

@@ -1,0 +1,15 @@
+/* The OpenGL back end. */
+#pragma once
+
+#include "voxelize/gl/engine.h"
+
+/* Runs on the calling thread, in the GL context that is current there. */
+typedef struct vxl_gl_backend {
+    vxl_backend backend;
+    vxl_engine engine;
+    const vxl_region *region;
+    vxl_detail detail;
+} vxl_gl_backend;
+
+/* Follow it with the back end's `destroy`, which leaves the struct itself alone, whatever it returns. */
+vxl_status vxl_gl_backend_open(vxl_context *context, vxl_gl_loader loader, vxl_gl_backend *gl);

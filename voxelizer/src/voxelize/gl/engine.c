@@ -1,0 +1,69 @@
+#include "voxelize/gl/engine.h"
+
+#include <stdlib.h>
+
+vxl_status vxl_engine_reset(vxl_engine *engine) {
+    engine->batches_in_use = 0;
+    engine->seed_tier = 0;
+    engine->is_painted = false;
+    engine->only_leaf = 0;
+    VXL_TRY(vxl_engine_prove(engine));
+    return vxl_engine_add_batch(engine);
+}
+
+vxl_status vxl_engine_voxelize(vxl_engine *engine, const vxl_region *region, vxl_detail detail,
+                               vxl_chunk *counts) {
+    VXL_TRY(vxl_engine_reset(engine));
+    engine->cube = region->cube;
+    if (engine->texel_store)
+        engine->device.gl.BindTextureUnit(0, engine->texel_store);
+    engine->only_leaf = detail == VXL_VOXELS ? engine->placement->only_leaf : 0;
+    engine->is_painted = detail == VXL_VOXELS && !engine->only_leaf;
+    VXL_TRY(vxl_engine_rasterize(engine, region));
+    VXL_TRY(vxl_engine_rank(engine));
+    *counts = vxl_engine_counts(engine);
+    if (detail == VXL_COUNTS || counts->voxels == 0)
+        return VXL_OK;
+    /* Now is the time to find that the nodes do not fit, while the region can still be split. */
+    VXL_TRY(vxl_buffer_would_fit(&engine->device, vxl_node_bytes(counts)));
+    if (engine->is_painted)
+        VXL_TRY(vxl_engine_shade(engine));
+    return vxl_device_finish(&engine->device);
+}
+
+vxl_status vxl_engine_adopt(vxl_engine *engine, const vxl_cube *cube, uint32_t bricks, vxl_chunk *counts) {
+    engine->cube = *cube;
+    engine->batches.at[0].item_count = bricks;
+    VXL_TRY(vxl_engine_rank(engine));
+    *counts = vxl_engine_counts(engine);
+    return VXL_OK;
+}
+
+static void free_batch(vxl_device *device, vxl_gl_batch *batch) {
+    vxl_buffer_free(device, &batch->shapes);
+    vxl_buffer_free(device, &batch->paints);
+    vxl_buffer_free(device, &batch->stencils);
+    vxl_buffer_free(device, &batch->items);
+    vxl_buffer_free(device, &batch->homes);
+}
+
+void vxl_engine_close(vxl_engine *engine) {
+    vxl_device *device = &engine->device;
+    for (size_t i = 0; i < engine->batches.count; i++)
+        free_batch(device, &engine->batches.at[i]);
+    free_batch(device, &engine->seeds);
+    for (int tier = 0; tier < VXL_MAX_TIERS; tier++)
+        vxl_buffer_free(device, &engine->tiers[tier].cubes);
+    vxl_buffer *const shared[] = {&engine->seed_array, &engine->waiting,   &engine->counts,
+                                  &engine->sums,       &engine->colours,   &engine->bricks,
+                                  &engine->nodes,      &engine->lent_nodes};
+    for (size_t i = 0; i < sizeof shared / sizeof shared[0]; i++)
+        vxl_buffer_free(device, shared[i]);
+    if (engine->texel_store)
+        device->gl.DeleteTextures(1, &engine->texel_store);
+    vxl_device_close(device);
+    free(engine->batches.at);
+    free(engine->staged_shapes.at);
+    free(engine->staged_paints.at);
+    free(engine->staged_stencils.at);
+}

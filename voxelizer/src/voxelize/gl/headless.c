@@ -1,0 +1,249 @@
+/* The GL context lives on a private thread. So it starts while the model loads, and whatever EGL or GLX
+ * context the caller has stays current and untouched. */
+#include "voxelize/gl/headless.h"
+
+#include "base/worker.h"
+#include "voxelize/gl/backend.h"
+
+#include <dlfcn.h>
+#include <egl_context.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct headless {
+    vxl_backend backend;
+    vxl_worker worker;
+    vxl_context thread_context; /* the caller is still using its own while the device starts */
+    int wanted_device;
+    bool started, has_told_failure;
+    vxl_egl egl;
+    vxl_gl_backend gl;
+    atomic_bool cancelled; /* the thread's present task */
+    vxl_chunk counts;    /* of the region that was started */
+} headless;
+
+static bool goes_on(void *user, vxl_stage stage, double fraction) {
+    (void)stage;
+    (void)fraction;
+    return !atomic_load(&((headless *)user)->cancelled);
+}
+
+/* A display adapter with no 3D of its own, as in a virtual machine, passes for hardware in EGL's list. Mesa
+ * then drives it in software. */
+static bool only_seems_hardware(const headless *self, int device) {
+    return device < self->egl.hardware_count && self->gl.engine.device.is_software;
+}
+
+static bool try_device(headless *self, int device) {
+    self->started =
+        vxl_egl_enter(&self->egl, device) &&
+        vxl_gl_backend_open(&self->thread_context, self->egl.get_proc_address, &self->gl) == VXL_OK &&
+        (device == self->wanted_device || !only_seems_hardware(self, device));
+    if (!self->started)
+        vxl_egl_leave(&self->egl);
+    return self->started;
+}
+
+static bool is_wanted(const headless *self, int device) {
+    if (self->wanted_device == VXL_BEST_HARDWARE)
+        return device < self->egl.hardware_count;
+    return self->wanted_device == VXL_BEST_DEVICE || self->wanted_device == device;
+}
+
+/* At run time, so that the CPU path runs where no GL is installed. It is never closed: drivers leave threads
+ * and exit handlers behind. */
+static bool load_egl(vxl_egl *egl) {
+    void *library = dlopen("libEGL.so.1", RTLD_NOW | RTLD_LOCAL);
+    void *entry = library ? dlsym(library, "eglGetProcAddress") : NULL;
+    PFNEGLGETPROCADDRESSPROC find = NULL;
+    memcpy(&find, &entry, sizeof entry);
+    return find && vxl_egl_load(egl, find);
+}
+
+static vxl_status no_device(vxl_context *context) {
+    return VXL_FAIL(
+        context, VXL_ERROR_DEVICE,
+        "found no device with OpenGL 4.5 through EGL; install your GPU's driver, or Mesa's software "
+        "one (Debian and Ubuntu: libegl1 libegl-mesa0 libgl1-mesa-dri), or use --device cpu");
+}
+
+static vxl_status start_on_thread(void *argument) {
+    headless *self = argument;
+    if (!load_egl(&self->egl))
+        return no_device(&self->thread_context);
+    for (int device = 0; device < self->egl.device_count; device++) {
+        if (is_wanted(self, device) && try_device(self, device))
+            return VXL_OK;
+    }
+    if (self->egl.lacked_memory)
+        return VXL_FAIL(&self->thread_context, VXL_ERROR_MEMORY,
+                        "the GPU has no memory for an OpenGL context");
+    if (self->wanted_device < 0)
+        return no_device(&self->thread_context);
+    return VXL_FAIL(&self->thread_context, VXL_ERROR_DEVICE,
+                    "there is no device gpu:%d with OpenGL 4.5; `voxelizer devices` lists them",
+                    self->wanted_device);
+}
+
+static vxl_status stop_on_thread(void *argument) {
+    headless *self = argument;
+    if (!self->started)
+        return VXL_OK;
+    self->gl.backend.calls->destroy(&self->gl.backend);
+    vxl_egl_leave(&self->egl);
+    return VXL_OK;
+}
+
+static void abandon_task(headless *self) {
+    atomic_store(&self->cancelled, true);
+    vxl_worker_wait(&self->worker);
+    atomic_store(&self->cancelled, false);
+}
+
+/* The caller's thread keeps asking whether to go on, and passes a refusal to the other. */
+static vxl_status await(vxl_context *context, headless *self) {
+    vxl_status polled = VXL_OK;
+    while (polled == VXL_OK && !vxl_worker_wait_briefly(&self->worker))
+        polled = vxl_poll(context);
+    if (polled != VXL_OK) {
+        abandon_task(self);
+        return polled;
+    }
+    const vxl_status status = vxl_worker_wait(&self->worker);
+    return status == VXL_OK ? VXL_OK : VXL_FAIL(context, status, "%s", self->thread_context.message);
+}
+
+static vxl_status ready(vxl_context *context, vxl_backend *backend) {
+    headless *self = (headless *)backend;
+    if (self->has_told_failure) /* the device may have room by now */
+        vxl_worker_submit(&self->worker, start_on_thread, self);
+    vxl_worker_wait(&self->worker);
+    self->has_told_failure = !self->started;
+    if (!self->started)
+        return await(context, self);
+    backend->name = self->gl.backend.name;
+    return VXL_OK;
+}
+
+/* One call of the back end, carried over to the thread. */
+typedef struct request {
+    enum { SET_SCENE, RESTORE, GET_VOXELS, GET_TREE } call;
+    headless *self;
+    const vxl_placement *placement;
+    const vxl_packed_voxels *voxels;
+    vxl_chunk *counts;
+} request;
+
+static vxl_status serve(void *argument) {
+    const request *asked = argument;
+    vxl_context *context = &asked->self->thread_context;
+    vxl_backend *gl = &asked->self->gl.backend;
+    switch (asked->call) {
+    case SET_SCENE:
+        return gl->calls->set_scene(context, gl, asked->placement);
+    case RESTORE:
+        return gl->calls->restore(context, gl, asked->voxels, asked->counts);
+    case GET_VOXELS:
+        return gl->calls->get_voxels(context, gl, asked->voxels);
+    default:
+        return gl->calls->get_tree(context, gl, asked->counts);
+    }
+}
+
+static vxl_status ask(vxl_context *context, vxl_backend *backend, request asked) {
+    asked.self = (headless *)backend;
+    vxl_worker_submit(&asked.self->worker, serve, &asked);
+    return await(context, asked.self);
+}
+
+static vxl_status set_scene(vxl_context *context, vxl_backend *backend, const vxl_placement *placement) {
+    VXL_TRY(ask(context, backend, (request){SET_SCENE, .placement = placement}));
+    const vxl_backend *gl = &((headless *)backend)->gl.backend;
+    backend->region_voxels = gl->region_voxels;
+    backend->region_triangles = gl->region_triangles;
+    return VXL_OK;
+}
+
+static vxl_status voxelize_on_thread(void *argument) {
+    headless *self = argument;
+    double done = 0;
+    return self->gl.backend.calls->next(&self->thread_context, &self->gl.backend, &self->counts, &done);
+}
+
+static void start(vxl_backend *backend, const vxl_region *region, vxl_detail detail) {
+    headless *self = (headless *)backend;
+    self->gl.backend.calls->start(&self->gl.backend, region, detail);
+    vxl_worker_submit(&self->worker, voxelize_on_thread, self);
+}
+
+static vxl_status next(vxl_context *context, vxl_backend *backend, vxl_chunk *counts, double *done) {
+    headless *self = (headless *)backend;
+    VXL_TRY(await(context, self));
+    *counts = self->counts;
+    *done = 1;
+    return VXL_OK;
+}
+
+static void stop(vxl_backend *backend) {
+    abandon_task((headless *)backend);
+}
+
+static vxl_status restore(vxl_context *context, vxl_backend *backend, const vxl_packed_voxels *voxels,
+                          vxl_chunk *counts) {
+    return ask(context, backend, (request){RESTORE, .voxels = voxels, .counts = counts});
+}
+
+static vxl_status get_voxels(vxl_context *context, vxl_backend *backend, const vxl_packed_voxels *voxels) {
+    return ask(context, backend, (request){GET_VOXELS, .voxels = voxels});
+}
+
+static vxl_status get_tree(vxl_context *context, vxl_backend *backend, vxl_chunk *counts) {
+    return ask(context, backend, (request){GET_TREE, .counts = counts});
+}
+
+static void destroy(vxl_backend *backend) {
+    headless *self = (headless *)backend;
+    vxl_worker_submit(&self->worker, stop_on_thread, self);
+    vxl_worker_stop(&self->worker);
+    free(self);
+}
+
+vxl_status vxl_headless_start(vxl_context *context, int device, vxl_backend **backend) {
+    static const vxl_backend_calls calls = {ready,   set_scene,  start,    next,   stop,
+                                            restore, get_voxels, get_tree, destroy};
+    headless *self = calloc(1, sizeof *self);
+    if (!self)
+        return VXL_OUT_OF_MEMORY(context);
+    self->backend.calls = &calls;
+    self->thread_context.budget = context->budget;
+    self->thread_context.progress = goes_on;
+    self->thread_context.user = self;
+    self->wanted_device = device;
+    const vxl_status status = vxl_worker_start(context, &self->worker);
+    if (status != VXL_OK) {
+        free(self);
+        return status;
+    }
+    vxl_worker_submit(&self->worker, start_on_thread, self);
+    *backend = &self->backend;
+    return VXL_OK;
+}
+
+vxl_status vxl_headless_list(vxl_context *context, vxl_device_fn visit, void *user) {
+    for (int device = 0, count = 1; device < count; device++) {
+        vxl_backend *backend = NULL;
+        VXL_TRY(vxl_headless_start(context, device, &backend));
+        const headless *self = (headless *)backend;
+        if (ready(context, backend) == VXL_OK) {
+            char id[16];
+            snprintf(id, sizeof id, "gpu:%d", device);
+            visit(user, id, backend->name,
+                  device < self->egl.hardware_count && !only_seems_hardware(self, device));
+        }
+        count = self->egl.device_count;
+        destroy(backend);
+    }
+    return VXL_OK;
+}

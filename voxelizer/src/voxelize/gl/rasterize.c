@@ -1,0 +1,156 @@
+/* From a region's triangles to items: one triangle's cells within one brick. */
+#include "voxelize/gl/engine.h"
+
+/* The order is that of the shader's array. */
+typedef struct split_counts {
+    uint32_t items, waiting;
+} split_counts;
+
+vxl_status vxl_engine_add_batch(vxl_engine *engine) {
+    if (engine->batches_in_use == engine->batches.count) {
+        VXL_TRY(VXL_RESERVE(engine->device.context, engine->batches, 1));
+        engine->batches.at[engine->batches.count++] = (vxl_gl_batch){0};
+    }
+    engine->batches.at[engine->batches_in_use++].item_count = 0;
+    return VXL_OK;
+}
+
+/* Only shading goes back to a batch's triangles. Without it, all batches take turns in the first one's
+ * buffers. */
+static vxl_gl_batch *holder_of_triangles(const vxl_engine *engine, vxl_gl_batch *batch) {
+    return engine->is_painted ? batch : &engine->batches.at[0];
+}
+
+/* A pass of overlap.glsl, whose first six uniforms are the region's first and last cells. */
+static vxl_gl_pass overlap_pass(const vxl_engine *engine, vxl_gl_batch *batch, vxl_program program,
+                                uint32_t elements) {
+    vxl_gl_pass pass = {
+        program, elements, {&holder_of_triangles(engine, batch)->shapes, &batch->items}, .value_count = 6};
+    const vxl_box box = vxl_cube_box(engine->placement, &engine->cube, 0);
+    for (int axis = 0; axis < 3; axis++) {
+        pass.values[axis] = (uint32_t)box.low[axis];
+        pass.values[3 + axis] = (uint32_t)box.high[axis] - 1;
+    }
+    return pass;
+}
+
+/* One round, over the triangles or over waiting cubes. If its output overflows, the counts still tell how
+ * much there is, so a second try fits. */
+static vxl_status split_round(vxl_engine *engine, vxl_gl_batch *batch, bool first_round, uint32_t first,
+                              uint32_t elements, split_counts *counts) {
+    vxl_device *device = &engine->device;
+    const split_counts before = *counts;
+    for (int attempt = 0; attempt < 2; attempt++) {
+        const split_counts room = {(uint32_t)(batch->items.bytes / VXL_ITEM_BYTES),
+                                   (uint32_t)(engine->waiting.bytes / VXL_ADDRESS_BYTES)};
+        vxl_gl_pass pass = overlap_pass(engine, batch, VXL_PROGRAM_SPLIT, elements);
+        pass.buffers[2] = &engine->waiting;
+        pass.buffers[3] = &engine->counts;
+        pass.values[pass.value_count++] = room.items;
+        pass.values[pass.value_count++] = room.waiting;
+        pass.values[pass.value_count++] = first;
+        pass.values[pass.value_count++] = first_round;
+        VXL_TRY(vxl_buffer_upload(device, &engine->counts, sizeof before, &before));
+        VXL_TRY(vxl_device_run(device, &pass));
+        VXL_TRY(vxl_buffer_read(device, &engine->counts, 0, sizeof *counts, counts));
+        if (counts->items <= room.items && counts->waiting <= room.waiting)
+            return VXL_OK;
+        VXL_TRY(vxl_buffer_reserve(device, &batch->items, (uint64_t)counts->items * VXL_ITEM_BYTES,
+                                   (size_t)before.items * VXL_ITEM_BYTES));
+        VXL_TRY(vxl_buffer_reserve(device, &engine->waiting, (uint64_t)counts->waiting * VXL_ADDRESS_BYTES,
+                                   (size_t)before.waiting * VXL_ADDRESS_BYTES));
+    }
+    return VXL_FAIL(device->context, VXL_ERROR_DEVICE, "the GPU gave two answers for the same pass");
+}
+
+/* A triangle covers about a brick for each 16 cells, plus its rim. */
+static double likely_items(const vxl_region *region) {
+    const double triangles = (double)region->triangles;
+    return 1.25 * triangles + region->expected_voxels / 16 + 0.9 * sqrt(triangles * region->expected_voxels);
+}
+
+/* The lowest tier whose dense array has no more seeds than there are items. A seed costs far less. */
+static vxl_status clear_seeds(vxl_engine *engine, double items) {
+    const double most = vxl_min(items, (double)engine->device.buffer_limit / VXL_ITEM_BYTES);
+    uint32_t tier = vxl_tier_count(&engine->cube) - 1;
+    while (tier > 1 && ldexp(1, 3 * (int)vxl_seed_side_bits(&engine->cube, tier - 1)) <= most)
+        tier--;
+    engine->seed_tier = tier;
+    return vxl_buffer_fill(&engine->device, &engine->seed_array,
+                           (size_t)vxl_seed_count(&engine->cube, tier) * VXL_SEED_BYTES, 0);
+}
+
+/* Room that usually spares a second try. */
+static vxl_status reserve_likely_room(vxl_engine *engine, vxl_gl_batch *batch, double items) {
+    vxl_device *device = &engine->device;
+    const double limit = (double)device->buffer_limit;
+    VXL_TRY(vxl_buffer_reserve(device, &batch->items, (size_t)vxl_min(items * VXL_ITEM_BYTES, limit), 0));
+    return vxl_buffer_reserve(device, &engine->waiting, (size_t)vxl_min(items / 4 * VXL_ADDRESS_BYTES, limit),
+                              0);
+}
+
+static vxl_status rasterize_batch(vxl_engine *engine, vxl_gl_batch *batch, uint32_t triangles) {
+    split_counts counts = {0};
+    VXL_TRY(split_round(engine, batch, true, 0, triangles, &counts));
+    for (uint32_t done = 0; done < counts.waiting;) {
+        const uint32_t end = counts.waiting;
+        VXL_TRY(split_round(engine, batch, false, done, end - done, &counts));
+        done = end;
+    }
+    batch->item_count = counts.items;
+    const bool stencilled = engine->placement->has_stencils;
+    static const vxl_program programs[2][2] = {
+        {VXL_PROGRAM_RASTERIZE, VXL_PROGRAM_RASTERIZE_STENCILLED},
+        {VXL_PROGRAM_RASTERIZE_THIN, VXL_PROGRAM_RASTERIZE_THIN_STENCILLED}};
+    vxl_gl_pass pass =
+        overlap_pass(engine, batch, programs[engine->placement->is_thin][stencilled], counts.items);
+    pass.buffers[VXL_STENCIL_BINDING] = stencilled ? &holder_of_triangles(engine, batch)->stencils : NULL;
+    pass.buffers[2] = &engine->seed_array;
+    pass.values[pass.value_count++] = vxl_last_brick(&engine->cube);
+    pass.values[pass.value_count++] = engine->seed_tier;
+    pass.values[pass.value_count++] = vxl_seed_side_bits(&engine->cube, engine->seed_tier);
+    return vxl_device_run(&engine->device, &pass);
+}
+
+static vxl_status upload_triangles(vxl_device *device, vxl_gl_batch *batch, vxl_triangle_arrays staged,
+                                   size_t count) {
+    if (staged.paints)
+        VXL_TRY(vxl_buffer_upload(device, &batch->paints, count * sizeof *staged.paints, staged.paints));
+    if (staged.stencils)
+        VXL_TRY(
+            vxl_buffer_upload(device, &batch->stencils, count * sizeof *staged.stencils, staged.stencils));
+    return vxl_buffer_upload(device, &batch->shapes, count * sizeof *staged.shapes, staged.shapes);
+}
+
+vxl_status vxl_engine_rasterize(vxl_engine *engine, const vxl_region *region) {
+    vxl_device *device = &engine->device;
+    const bool painted = engine->is_painted;
+    const size_t capacity = vxl_min_size(engine->batch_triangles, region->triangles + VXL_MAX_PIECES);
+    VXL_TRY(VXL_RESERVE(device->context, engine->staged_shapes, capacity));
+    VXL_TRY(VXL_RESERVE(device->context, engine->staged_paints, painted ? capacity : 0));
+    const bool stencilled = engine->placement->has_stencils;
+    VXL_TRY(VXL_RESERVE(device->context, engine->staged_stencils, stencilled ? capacity : 0));
+    const vxl_triangle_arrays staged = {engine->staged_shapes.at, painted ? engine->staged_paints.at : NULL,
+                                        stencilled ? engine->staged_stencils.at : NULL};
+    VXL_TRY(clear_seeds(engine, likely_items(region)));
+
+    vxl_cursor cursor = vxl_cursor_over(engine->placement, region->spans.at, region->spans.count);
+    uint64_t item_bytes = 0;
+    while (vxl_cursor_has_face(&cursor)) {
+        VXL_TRY(vxl_poll(device->context));
+        const size_t count = vxl_prepare_triangles(&cursor, vxl_snap_ordinary, capacity, staged);
+        if (count == 0)
+            continue;
+        if (engine->batches.at[engine->batches_in_use - 1].item_count > 0)
+            VXL_TRY(vxl_engine_add_batch(engine));
+        vxl_gl_batch *batch = &engine->batches.at[engine->batches_in_use - 1];
+        VXL_TRY(upload_triangles(device, holder_of_triangles(engine, batch), staged, count));
+        const double share = (double)count / (double)region->triangles;
+        VXL_TRY(reserve_likely_room(engine, batch, share * likely_items(region)));
+        VXL_TRY(rasterize_batch(engine, batch, (uint32_t)count));
+        item_bytes += (uint64_t)batch->item_count * VXL_ITEM_BYTES;
+        if (item_bytes > device->buffer_limit && region->cube.levels > VXL_BRICK_LEVELS)
+            return VXL_FAIL(device->context, VXL_ERROR_LIMIT, "the region has too many items");
+    }
+    return VXL_OK;
+}

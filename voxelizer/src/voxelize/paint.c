@@ -1,0 +1,120 @@
+/* A triangle's colours, alpha and textures, as back ends take them. */
+#include "voxelize/footprint.h"
+
+#include <math.h>
+
+_Static_assert(VXL_SAMPLING_REPEAT == VXL_WRAP_REPEAT && VXL_SAMPLING_MIRROR == VXL_WRAP_MIRROR,
+               "wrap modes go to the shaders as they are");
+
+/* What a stencil's alphas become where any alpha at all leaves surface. */
+#define WITHOUT_CUTOFF 1e6F
+
+void vxl_read_corners(const vxl_scene *scene, const vxl_cell_triangle *triangle, uint32_t offset,
+                      double values[3]) {
+    const vxl_face *face = &scene->faces.at[triangle->mesh->first_face + triangle->face];
+    for (int k = 0; k < 3; k++)
+        values[k] = vxl_vertex_of(scene, triangle->mesh, face->corners[k])[offset];
+}
+
+void vxl_read_channel(const vxl_scene *scene, const vxl_cell_triangle *triangle, uint32_t channel,
+                      double values[3]) {
+    const vxl_mesh *mesh = triangle->mesh;
+    const bool varies = channel == 3 ? mesh->surface.has_vertex_alpha : mesh->offsets[VXL_SLOT_COLOUR];
+    if (varies)
+        vxl_read_corners(scene, triangle, mesh->offsets[VXL_SLOT_COLOUR] + channel, values);
+    for (int k = 0; k < 3; k++)
+        values[k] = mesh->surface.colour[channel] * (varies ? values[k] : 1);
+}
+
+bool vxl_is_cut_away(const vxl_scene *scene, const vxl_cell_triangle *triangle) {
+    double alphas[3];
+    vxl_read_channel(scene, triangle, 3, alphas);
+    return vxl_max_abs(alphas) == 0 || vxl_max_abs(alphas) < triangle->mesh->surface.cutoff;
+}
+
+static void paint_colours(const vxl_piece *piece, vxl_triangle_paint *paint) {
+    const vxl_surface *surface = &piece->triangle->mesh->surface;
+    double own[3];
+    for (uint32_t channel = 0; channel < 3; channel++) {
+        vxl_read_channel(piece->scene, piece->triangle, channel, own);
+        uint16_t *places[3] = {&paint->of_a_and_b[channel][0], &paint->of_a_and_b[channel][1],
+                               &paint->of_c[channel]};
+        for (int k = 0; k < 3; k++)
+            *places[k] =
+                (uint16_t)(0.5 + UINT16_MAX * vxl_clamp(vxl_dot(own, piece->corners[k]->weights), 0, 1));
+    }
+    if (surface->cutoff > 0 || (surface->colour[3] == 1 && !surface->has_vertex_alpha))
+        return;
+    vxl_read_channel(piece->scene, piece->triangle, 3, own);
+    for (int k = 0; k < 3; k++)
+        paint->transparencies[k] =
+            (uint8_t)(UINT8_MAX -
+                      (int)(0.5 + UINT8_MAX * vxl_clamp(vxl_dot(own, piece->corners[k]->weights), 0, 1)));
+}
+
+/* Sets where the texels are, and returns the two wrap modes. */
+static uint32_t point_at_level(const vxl_scene *scene, const vxl_sampler *sampler, const vxl_filter *filter,
+                               float uvs[3][2], uint32_t *first_texel, uint16_t size[2]) {
+    const vxl_level_view view = vxl_view_level(scene, sampler, filter, uvs);
+    *first_texel = view.first_texel;
+    size[0] = view.size[0];
+    size[1] = view.size[1];
+    return sampler->wrap[0] | (view.is_folded ? VXL_SAMPLING_FOLDED : sampler->wrap[1])
+                                  << VXL_SAMPLING_WRAP_BITS;
+}
+
+static void paint_texture(const vxl_piece *piece, vxl_triangle_shape *shape, vxl_triangle_paint *paint) {
+    const vxl_surface *surface = &piece->triangle->mesh->surface;
+    const vxl_texture *texture = &piece->scene->textures.at[surface->paint.texture];
+    const vxl_footprint cell = vxl_map_piece(piece, &surface->paint, VXL_SLOT_UV, paint->uvs);
+    const vxl_filter filter = vxl_needs_stencil(piece->scene, surface) ? vxl_stencil_filter(texture, &cell)
+                                                                       : vxl_colour_filter(texture, &cell);
+    const uint32_t wraps =
+        point_at_level(piece->scene, &surface->paint, &filter, paint->uvs, &paint->first_texel, paint->size);
+    paint->sampling = (uint8_t)(wraps | filter.taps << 2 * VXL_SAMPLING_WRAP_BITS);
+    paint->tap_step[0] = filter.tap_step[0];
+    paint->tap_step[1] = filter.tap_step[1];
+    shape->sharpness_u = filter.sharpness[0];
+    shape->sharpness_v = filter.sharpness[1];
+}
+
+void vxl_paint_piece(const vxl_piece *piece, vxl_triangle_shape *shape, vxl_triangle_paint *paint) {
+    double normal[3];
+    vxl_area_normal(piece->corners[0]->position, piece->corners[1]->position, piece->corners[2]->position,
+                    normal);
+    shape->area = (float)sqrt(vxl_dot(normal, normal));
+    *paint = (vxl_triangle_paint){0};
+    paint_colours(piece, paint);
+    if (piece->triangle->mesh->surface.paint.texture != VXL_ABSENT)
+        paint_texture(piece, shape, paint);
+}
+
+void vxl_stencil_piece(const vxl_piece *piece, vxl_triangle_stencil *stencil) {
+    const vxl_surface *surface = &piece->triangle->mesh->surface;
+    *stencil = (vxl_triangle_stencil){0};
+    if (!vxl_needs_stencil(piece->scene, surface))
+        return;
+    double alphas[3];
+    vxl_read_channel(piece->scene, piece->triangle, 3, alphas);
+    for (int k = 0; k < 3; k++) /* a hair more, so that rounding cuts nothing that just reaches the cutoff */
+        stencil->alphas[k] =
+            surface->cutoff > 0
+                ? (float)vxl_min(1.0001 * vxl_dot(alphas, piece->corners[k]->weights) / surface->cutoff,
+                                 WITHOUT_CUTOFF)
+                : WITHOUT_CUTOFF;
+    stencil->rule = VXL_STENCIL_CUTS;
+    uint32_t count = 0;
+    for (vxl_slot slot = VXL_SLOT_UV; slot <= VXL_SLOT_MASK_UV; slot++) {
+        const vxl_sampler *sampler = slot == VXL_SLOT_UV ? &surface->paint : &surface->mask;
+        const vxl_alpha_mode alpha = vxl_alpha_of(piece->scene, sampler);
+        if (alpha == VXL_ALPHA_OPAQUE)
+            continue;
+        struct vxl_stencil_layer *layer = &stencil->layers[count];
+        const vxl_footprint cell = vxl_map_piece(piece, sampler, slot, layer->uvs);
+        const vxl_filter filter = vxl_stencil_filter(&piece->scene->textures.at[sampler->texture], &cell);
+        stencil->rule |=
+            point_at_level(piece->scene, sampler, &filter, layer->uvs, &layer->first_texel, layer->size)
+            << count++ * 2 * VXL_SAMPLING_WRAP_BITS;
+        stencil->rule |= alpha == VXL_ALPHA_BLEND && surface->cutoff == 0 ? VXL_STENCIL_BLENDS : 0;
+    }
+}

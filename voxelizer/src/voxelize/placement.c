@@ -1,0 +1,135 @@
+#include "voxelize/placement.h"
+
+#include "volume/volume.h"
+#include "voxelize/precision.h"
+
+#include <srgb.h>
+#include <string.h>
+
+vxl_status vxl_shape_options_read(vxl_context *context, const vxl_shape_options *theirs,
+                                  vxl_shape_options *ours) {
+    *ours = (vxl_shape_options){0};
+    if (theirs)
+        VXL_TRY(vxl_struct_read(context, "vxl_shape_options", theirs, ours, sizeof *ours));
+    VXL_TRY(vxl_struct_refuse(context, "vxl_shape_options",
+                              (ours->flags & ~(uint32_t)VXL_SHAPE_THIN) | ours->reserved));
+    if (ours->solid > VXL_SOLID_ENCLOSED)
+        return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "vxl_shape_options.solid must be a vxl_solid value");
+    return VXL_OK;
+}
+
+vxl_status vxl_require_triangles(vxl_context *context, const vxl_scene *scene) {
+    if (scene->totals.usable_triangles == 0)
+        return VXL_FAIL(context, VXL_ERROR_EMPTY, "the scene has no triangle with an area");
+    return VXL_OK;
+}
+
+void vxl_upright_bounds(const vxl_bounds *own, uint32_t up, double bounds[2][3]) {
+    memcpy(bounds[0], own->low, sizeof bounds[0]);
+    memcpy(bounds[1], own->high, sizeof bounds[1]);
+    if (up == VXL_UP_Z) {
+        bounds[0][1] = own->low[2];
+        bounds[1][1] = own->high[2];
+        bounds[0][2] = -own->high[1];
+        bounds[1][2] = -own->low[1];
+    }
+}
+
+static vxl_status check_grid(vxl_context *context, const vxl_grid *grid) {
+    bool valid = grid->voxel_size > 0 && isnormal(grid->voxel_size) && isfinite(vxl_sum_abs(grid->origin)) &&
+                 grid->up <= VXL_UP_Z;
+    for (int axis = 0; axis < 3; axis++)
+        valid = valid && grid->size[axis] <= VXL_MAX_SIDE && 2ULL * grid->margin[axis] < grid->size[axis];
+    if (!valid)
+        return VXL_FAIL(context, VXL_ERROR_ARGUMENT,
+                        "vxl_grid needs sides from 1 to 65,536 that exceed their margins, a finite origin, a "
+                        "positive voxel size and a vxl_up value");
+    return VXL_OK;
+}
+
+/* 0 if the mesh's voxels differ, or some of its surface may be cut away. */
+static uint32_t leaf_of(const vxl_mesh *mesh) {
+    const vxl_surface *surface = &mesh->surface;
+    if (surface->paint.texture != VXL_ABSENT || surface->mask.texture != VXL_ABSENT ||
+        mesh->offsets[VXL_SLOT_COLOUR] || surface->colour[3] < 1 || surface->cutoff > 0)
+        return 0;
+    uint32_t leaf = VXL_OPAQUE;
+    for (int channel = 0; channel < 3; channel++)
+        leaf |= (uint32_t)vxl_linear_to_srgb_byte(surface->colour[channel]) << 8 * channel;
+    return leaf;
+}
+
+static void survey_surfaces(vxl_placement *placement) {
+    const vxl_scene *scene = placement->scene;
+    bool has_one_leaf = true;
+    const vxl_instance *instances = scene->instances.at;
+    for (size_t i = 0; i < scene->instances.count; i++) {
+        const vxl_mesh *mesh = &scene->meshes.at[instances[i].mesh];
+        if (mesh->face_count == 0 || (i > 0 && instances[i].mesh == instances[i - 1].mesh))
+            continue;
+        const uint32_t leaf = leaf_of(mesh);
+        has_one_leaf &= leaf != 0 && (placement->only_leaf == 0 || placement->only_leaf == leaf);
+        placement->only_leaf = leaf;
+        placement->has_stencils |= vxl_needs_stencil(scene, &mesh->surface);
+        placement->has_alpha |= vxl_has_alpha(scene, &mesh->surface);
+    }
+    placement->only_leaf = has_one_leaf ? placement->only_leaf : 0;
+}
+
+/* By whole cells, so that a cell is filled alike through any window. */
+static void look_through(const vxl_window *window, vxl_placement *placement) {
+    vxl_grid *grid = &placement->grid;
+    for (int axis = 0; axis < 3; axis++) {
+        const double first = (double)window->first[axis];
+        placement->world_to_cell.rows[axis][3] -= first;
+        grid->origin[axis] += first * grid->voxel_size;
+        placement->low[axis] = (int32_t)vxl_clamp(-first, 0, grid->size[axis]);
+        placement->high[axis] = (int32_t)vxl_clamp((double)window->sides[axis] - first, 0, grid->size[axis]);
+    }
+}
+
+static void find_ends(const vxl_grid *grid, const vxl_window *window, vxl_placement *placement) {
+    /* A little more than snapping moves, since vertices take another route to cell space. */
+    const double noise = 0.501 / VXL_FIXED_ONE;
+    double bounds[2][3];
+    vxl_upright_bounds(&placement->scene->totals.bounds, grid->up, bounds);
+    for (int axis = 0; axis < 3; axis++) {
+        const double low = (double)(placement->low[axis] + window->first[axis]);
+        const double high = (double)(placement->high[axis] + window->first[axis]);
+        placement->ends_low[axis] =
+            (bounds[0][axis] - grid->origin[axis]) / grid->voxel_size >= low - noise &&
+            window->first[axis] <= 0;
+        placement->ends_high[axis] =
+            (bounds[1][axis] - grid->origin[axis]) / grid->voxel_size <= high + noise &&
+            high >= (double)window->sides[axis];
+    }
+}
+
+vxl_status vxl_place(vxl_context *context, const vxl_subject *subject, vxl_placement *placement) {
+    const vxl_scene *scene = subject->scene;
+    *placement = (vxl_placement){
+        .scene = scene, .is_thin = subject->shape.flags & VXL_SHAPE_THIN, .wanted = subject->wanted};
+    survey_surfaces(placement);
+    if (subject->is_colourless && !placement->has_alpha)
+        placement->only_leaf = VXL_GREY_LEAF;
+    VXL_TRY(vxl_struct_read(context, "vxl_grid", subject->grid, &placement->grid, sizeof placement->grid));
+    const vxl_grid *grid = &placement->grid;
+    VXL_TRY(check_grid(context, grid));
+    VXL_TRY(vxl_require_triangles(context, scene));
+
+    const vxl_affine z_up = {{{1, 0, 0, 0}, {0, 0, 1, 0}, {0, -1, 0, 0}}};
+    placement->world_to_cell = grid->up == VXL_UP_Z ? z_up : VXL_IDENTITY;
+    for (int axis = 0; axis < 3; axis++) {
+        double *row = placement->world_to_cell.rows[axis];
+        row[3] = -grid->origin[axis];
+        for (int column = 0; column < 4; column++)
+            row[column] /= grid->voxel_size;
+        placement->low[axis] = (int32_t)grid->margin[axis];
+        placement->high[axis] = (int32_t)(grid->size[axis] - grid->margin[axis]);
+    }
+    const vxl_grid whole = *grid;
+    if (subject->window)
+        look_through(subject->window, placement);
+    find_ends(&whole, subject->window ? subject->window : &(vxl_window){0}, placement);
+    return vxl_check_precision(context, placement);
+}

@@ -1,0 +1,83 @@
+/* A scene on a grid. */
+#pragma once
+
+#include "voxelize/window.h"
+#include "scene/scene.h"
+
+#include <rules.h>
+#include <voxelizer/voxels.h>
+
+/* All that decides a result, as the caller gave it. */
+typedef struct vxl_subject {
+    const vxl_scene *scene;
+    const vxl_grid *grid;
+    vxl_shape_options shape; /* checked */
+    bool is_colourless;      /* any colour will do */
+    bool may_be_empty;
+    const vxl_window *window;       /* optional */
+    const vxl_wanted_cells *wanted; /* optional */
+} vxl_subject;
+
+typedef struct vxl_placement {
+    const vxl_scene *scene;
+    vxl_grid grid;
+    vxl_affine world_to_cell;
+    int32_t low[3], high[3];        /* cells from `low` up to but not including `high` may be filled */
+    bool ends_low[3], ends_high[3]; /* the model has nothing beyond that border */
+    uint32_t only_leaf;             /* if the whole scene has one colour; else 0 */
+    bool has_alpha, has_stencils;   /* some mesh has */
+    bool is_thin;
+    const vxl_wanted_cells *wanted;
+} vxl_placement;
+
+static inline bool vxl_has_texture_alpha(const vxl_scene *scene, const vxl_surface *surface) {
+    return vxl_alpha_of(scene, &surface->paint) != VXL_ALPHA_OPAQUE ||
+           vxl_alpha_of(scene, &surface->mask) != VXL_ALPHA_OPAQUE;
+}
+
+/* Whether its alpha may cut within a triangle, or comes from a texture. */
+static inline bool vxl_needs_stencil(const vxl_scene *scene, const vxl_surface *surface) {
+    return vxl_has_texture_alpha(scene, surface) || (surface->has_vertex_alpha && surface->cutoff > 0);
+}
+
+static inline bool vxl_may_be_cut(const vxl_scene *scene, const vxl_surface *surface) {
+    return surface->colour[3] == 0 || surface->colour[3] < surface->cutoff || surface->has_vertex_alpha ||
+           vxl_has_texture_alpha(scene, surface);
+}
+
+static inline bool vxl_has_alpha(const vxl_scene *scene, const vxl_surface *surface) {
+    return surface->colour[3] < 1 || vxl_may_be_cut(scene, surface);
+}
+
+/* Whether the model goes on beyond any border. */
+static inline bool vxl_is_cut(const vxl_placement *placement) {
+    bool is_cut = false;
+    for (int axis = 0; axis < 3; axis++)
+        is_cut |= !placement->ends_low[axis] || !placement->ends_high[axis];
+    return is_cut;
+}
+
+/* A guess at how many the whole scene has, were none cut off. */
+static inline double vxl_scene_voxels(const vxl_placement *placement) {
+    return placement->scene->totals.projected_area / placement->grid.voxel_size / placement->grid.voxel_size;
+}
+
+/* Which multiple of the voxel size a grid starts on, and how many cells it needs from its origin. */
+double vxl_first_multiple(double low, double voxel_size);
+double vxl_cells_to(double high, double origin, double voxel_size);
+
+vxl_status vxl_grid_options_read(vxl_context *context, const vxl_grid_options *theirs,
+                                 vxl_grid_options *ours);
+double vxl_metres_in_units(double metres, double metres_per_unit);
+/* Converts the lengths that are in metres to the units of a model, of which 0 is an unknown one. The options'
+ * bounds then point to `bounds`. */
+vxl_status vxl_grid_options_in_units(vxl_context *context, double metres_per_unit, vxl_grid_options *options,
+                                     double bounds[6]);
+/* `theirs` may be NULL. */
+vxl_status vxl_shape_options_read(vxl_context *context, const vxl_shape_options *theirs,
+                                  vxl_shape_options *ours);
+vxl_status vxl_require_triangles(vxl_context *context, const vxl_scene *scene);
+void vxl_upright_bounds(const vxl_bounds *own, uint32_t up, double bounds[2][3]);
+
+/* Checks the caller's grid. */
+vxl_status vxl_place(vxl_context *context, const vxl_subject *subject, vxl_placement *placement);

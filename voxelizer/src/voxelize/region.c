@@ -1,0 +1,155 @@
+#include "voxelize/region.h"
+
+#include <stdlib.h>
+
+enum { WIDEST_GAP = 1 << 30 };
+
+void vxl_region_free(vxl_region *region) {
+    free(region->spans.at);
+    *region = (vxl_region){0};
+}
+
+vxl_box vxl_cube_box(const vxl_placement *placement, const vxl_cube *cube, double margin) {
+    vxl_box box;
+    for (int axis = 0; axis < 3; axis++) {
+        const double low = vxl_max(cube->corner[axis], placement->low[axis]);
+        const double high = vxl_min(cube->corner[axis] + (1U << cube->levels), placement->high[axis]);
+        box.low[axis] = low < high ? low - margin : HUGE_VAL;
+        box.high[axis] = low < high ? high + margin : -HUGE_VAL;
+    }
+    return box;
+}
+
+/* A needle has no area, but fills about as many cells as it is long. Each costs three times the room of a
+ * surface's, having few neighbours to share its blocks. Short edges are shared with other triangles. */
+static double likely_voxels(const double normal[3], const vxl_box *bounds, const vxl_box *box) {
+    const double shadows = vxl_sum_abs(normal);
+    double length = -4;
+    for (int axis = 0; axis < 3; axis++)
+        length += vxl_min(bounds->high[axis], box->high[axis]) - vxl_max(bounds->low[axis], box->low[axis]);
+    return vxl_max(shadows, 3 * length - 2 * shadows);
+}
+
+/* Trades time for room: the back end gets, and rejects, the triangles in the gaps. */
+static void close_gaps(vxl_region *region) {
+    region->gap = region->gap > 0 ? 2 * region->gap : 1;
+    vxl_span *last = region->spans.at;
+    for (size_t i = 1; i < region->spans.count; i++) {
+        if (!vxl_span_absorb(last, region->spans.at[i], region->gap))
+            *++last = region->spans.at[i];
+    }
+    region->spans.count = (size_t)(last - region->spans.at) + 1;
+}
+
+/* Adds the triangle if it reaches the box. */
+static vxl_status offer(vxl_context *context, size_t most_spans, vxl_region *region, const vxl_box *box,
+                        const vxl_cell_triangle *triangle, const vxl_box *bounds) {
+    double normal[3];
+    if (!vxl_normal_within(triangle, bounds, box, normal))
+        return VXL_OK;
+    region->triangles++;
+    region->expected_voxels += likely_voxels(normal, bounds, box);
+    vxl_spans *spans = &region->spans;
+    const vxl_span own = {triangle->instance, triangle->face, 1};
+    if (spans->count > 0 && vxl_span_absorb(&spans->at[spans->count - 1], own, region->gap))
+        return VXL_OK;
+    VXL_TRY(VXL_RESERVE(context, *spans, 1));
+    spans->at[spans->count++] = own;
+    while (spans->count > most_spans && region->gap < WIDEST_GAP)
+        close_gaps(region);
+    return VXL_OK;
+}
+
+/* Spans of two instances cannot be joined, so each may have one beyond the budget. */
+static size_t spans_in_budget(const vxl_context *context, const vxl_placement *placement) {
+    return (context->budget.spans + context->budget.per_face * placement->scene->faces.count) /
+               sizeof(vxl_span) +
+           placement->scene->instances.count;
+}
+
+/* Deals the triangles of `from` out to `count` regions whose cubes are set. */
+static vxl_status deal(vxl_context *context, const vxl_placement *placement, const vxl_region *from,
+                       vxl_region *parts, size_t count, size_t most_spans) {
+    vxl_box boxes[VXL_BLOCK_NODES];
+    for (size_t i = 0; i < count; i++)
+        boxes[i] = vxl_cube_box(placement, &parts[i].cube, VXL_REGION_MARGIN);
+    vxl_cursor cursor = vxl_cursor_over(placement, from->spans.at, from->spans.count);
+    uint64_t dealt = 0;
+    for (vxl_cell_triangle triangle; vxl_cursor_next(&cursor, &triangle);) {
+        const vxl_box bounds = vxl_triangle_bounds(&triangle);
+        for (size_t i = 0; i < count; i++) {
+            if (vxl_boxes_meet(&boxes[i], &bounds))
+                VXL_TRY(offer(context, most_spans, &parts[i], &boxes[i], &triangle, &bounds));
+        }
+        if (++dealt % VXL_FACES_PER_POLL == 0)
+            VXL_TRY(vxl_poll(context));
+    }
+    double total = 0;
+    for (size_t i = 0; i < count; i++)
+        total += parts[i].expected_voxels + (double)parts[i].triangles;
+    for (size_t i = 0; i < count; i++)
+        parts[i].share =
+            from->share * (parts[i].expected_voxels + (double)parts[i].triangles) / vxl_max(total, 1);
+    return VXL_OK;
+}
+
+vxl_status vxl_region_split(vxl_context *context, const vxl_placement *placement, const vxl_region *region,
+                            vxl_region children[VXL_BLOCK_NODES]) {
+    for (uint32_t child = 0; child < VXL_BLOCK_NODES; child++)
+        children[child] = (vxl_region){.cube = vxl_child_cube(&region->cube, child)};
+    return deal(context, placement, region, children, VXL_BLOCK_NODES, spans_in_budget(context, placement));
+}
+
+vxl_status vxl_region_without_gaps(vxl_context *context, const vxl_placement *placement,
+                                   const vxl_region *region, vxl_region *tight) {
+    *tight = (vxl_region){.cube = region->cube};
+    return deal(context, placement, region, tight, 1, SIZE_MAX);
+}
+
+/* Judged by its mesh's box, so an instance that is outside costs none of its triangles. */
+static bool may_reach(const vxl_placement *placement, const vxl_instance *instance, const vxl_box *box) {
+    const vxl_bounds *own = &placement->scene->meshes.at[instance->mesh].bounds;
+    const vxl_affine to_cell = vxl_compose(&placement->world_to_cell, &instance->to_world);
+    for (int axis = 0; axis < 3; axis++) {
+        const double *row = to_cell.rows[axis];
+        double low = row[3];
+        double high = row[3];
+        double rounding = 0;
+        for (int i = 0; i < 3; i++) {
+            const double ends[2] = {row[i] * own->low[i], row[i] * own->high[i]};
+            low += vxl_min(ends[0], ends[1]);
+            high += vxl_max(ends[0], ends[1]);
+            rounding += 1e-12 * (fabs(ends[0]) + fabs(ends[1]));
+        }
+        if (low - rounding > box->high[axis] || high + rounding < box->low[axis])
+            return false;
+    }
+    return true;
+}
+
+vxl_status vxl_region_whole(vxl_context *context, const vxl_placement *placement, vxl_region *region) {
+    const vxl_scene *scene = placement->scene;
+    *region = (vxl_region){.cube.levels = vxl_levels_for(placement->grid.size),
+                           .triangles = scene->totals.usable_triangles,
+                           .expected_voxels = vxl_scene_voxels(placement),
+                           .share = 1};
+    const bool all_inside = !vxl_is_cut(placement);
+    const vxl_box box = vxl_cube_box(placement, &region->cube, VXL_REGION_MARGIN);
+    for (uint32_t i = 0; i < scene->instances.count; i++) {
+        const vxl_instance *instance = &scene->instances.at[i];
+        if (!all_inside && !may_reach(placement, instance, &box))
+            continue;
+        VXL_TRY(VXL_RESERVE(context, region->spans, 1));
+        region->spans.at[region->spans.count++] =
+            (vxl_span){i, 0, scene->meshes.at[instance->mesh].face_count};
+    }
+
+    if (all_inside)
+        return VXL_OK;
+    vxl_region uncut = *region;
+    *region = (vxl_region){.cube = uncut.cube};
+    const vxl_status status =
+        deal(context, placement, &uncut, region, 1, spans_in_budget(context, placement));
+    vxl_region_free(&uncut);
+    return status;
+}

@@ -1,0 +1,43 @@
+/* Which cells of a solid's tile are inside, as one word for each row along x. */
+#pragma once
+
+#include "base/task_queue.h"
+#include "voxelize/solid/descent.h"
+
+enum { VXL_FILL_ROWS = 4096, VXL_FILL_BRICKS = 4096 };
+
+/* Row y + 64z has cell x in bit x. */
+typedef struct vxl_rows {
+    uint64_t at[VXL_FILL_ROWS];
+} vxl_rows;
+
+typedef struct vxl_row_step {
+    uint32_t next, x;
+    int32_t change;
+} vxl_row_step;
+
+/* Zeroed, it is ready. */
+typedef struct vxl_row_bench {
+    int32_t first_counts[VXL_FILL_ROWS];
+    uint32_t first_steps[VXL_FILL_ROWS];
+    VXL_LIST(vxl_row_step) steps; /* each row's are linked in order of x. Number 0 ends them. */
+    uint32_t first_spare;         /* of those whose change came to 0 */
+} vxl_row_bench;
+
+/* The cells that may be filled and whose centres are inside. Leaves no message. */
+vxl_status vxl_find_inside(const vxl_descent *descent, const vxl_site *site, const vxl_pool_thread *hand,
+                           vxl_row_bench *bench, vxl_rows *inside);
+void vxl_row_bench_free(vxl_row_bench *bench);
+
+/* Which of a tile's cells may be filled: those from `low` up to but not including `high`. */
+typedef struct vxl_tile_range {
+    uint32_t low[3], high[3];
+    uint64_t row; /* the same along x */
+} vxl_tile_range;
+
+vxl_tile_range vxl_range_of_tile(const vxl_placement *placement, const vxl_cube *cube);
+
+/* Where a brick's mask has the first cell of its row (y, z). The others are 1, 8 and 9 bits on. */
+static inline uint32_t vxl_bit_of_row(uint32_t y, uint32_t z) {
+    return (y & 1) << 1 | (z & 1) << 2 | (y & 2) << 3 | (z & 2) << 4;
+}

@@ -1,0 +1,142 @@
+/* Tells bodies, which are filled, from sheets, which are not. Each part is judged alone, with its caps. It is
+ * a body if its own faces, more than the choice of its caps, make its volume. */
+#include "voxelize/solid/shell/mesh.h"
+
+#include <stdlib.h>
+
+/* A part's openness is the area of its holes over its own. These are the most for a closed part
+ * and for a nearly closed one. */
+#define CLOSED_OPENNESS 1e-4
+#define NEARLY_CLOSED_OPENNESS 0.1
+/* A part that is more open than the first is shallow, and may be terrain. One that is more open than the
+ * second is a hill if its hole is underneath. */
+#define SHALLOW_OPENNESS (2.0 / 3)
+#define HILL_OPENNESS 0.8
+/* The cosine of the angle by which the hole under a hill may tilt. */
+#define LEVEL_COSINE 0.9
+/* The square of a dish's mean depth over its mean squared depth: a cone has 2/3, and a peak on a plain
+ * little. */
+#define DISH_EVENNESS 0.35
+/* The share of a shallow body's volume that must lie on one side of its hole. */
+#define LEAST_ONE_SIDED 0.8
+/* A face is a wall if the cosine of its slope against the part's largest hole is less than this. */
+#define WALL_COSINE 0.25
+
+typedef struct opening {
+    /* Volumes and depths are measured from a point of its largest hole, or from any if it has none. */
+    const double *origin;
+    double area; /* of its holes */
+    bool has_one_hole;
+    double doubt;                     /* the volume that other caps could add or take away */
+    double up[3];                     /* the unit normal of its largest hole */
+    double depths, squared_depths;    /* from that hole, summed over the faces' shadows on it */
+    double slope_excess, wall_excess; /* how much more area faces have than their shadows on that hole */
+} opening;
+
+/* A hole within the largest and in its plane, as under a ring without a base, makes that one smaller. */
+static bool lies_in(const vxl_shell_mesh *mesh, const vxl_hole *hole, const vxl_hole *largest,
+                    const double up[3]) {
+    double offset[3];
+    vxl_subtract(vxl_point_at(mesh, hole->point), vxl_point_at(mesh, largest->point), offset);
+    return vxl_dot(hole->normal, up) < 0 && fabs(vxl_dot(offset, up)) <= largest->warp + 4 * mesh->tolerance;
+}
+
+/* Returns the first hole of the next part. */
+static const vxl_hole *sum_holes(const vxl_shell_mesh *mesh, const vxl_hole *first, opening *own) {
+    const vxl_hole *end = first;
+    const vxl_hole *largest = first;
+    for (; end < VXL_END(mesh->holes) && end->part == first->part; end++)
+        largest = end->area > largest->area ? end : largest;
+    const double length = sqrt(vxl_dot(largest->normal, largest->normal));
+    for (int axis = 0; axis < 3; axis++)
+        own->up[axis] = length > 0 ? largest->normal[axis] / length : 0;
+    own->origin = vxl_point_at(mesh, largest->point);
+    own->has_one_hole = end == first + 1;
+    double within = 0;
+    for (const vxl_hole *hole = first; hole < end; hole++) {
+        if (lies_in(mesh, hole, largest, own->up))
+            within += hole->area;
+        else
+            own->area += hole->area;
+        own->doubt += hole->warp * sqrt(vxl_dot(hole->normal, hole->normal));
+    }
+    own->area -= vxl_min(within, 0.999 * largest->area);
+    return end;
+}
+
+static void add_face(const vxl_shell_mesh *mesh, size_t number, vxl_shell_part *part, opening *own) {
+    const vxl_shell_face *face = &mesh->faces.at[number];
+    if (part->face_count++ == 0) {
+        part->bounds = VXL_NO_BOUNDS;
+        own->origin = own->origin ? own->origin : vxl_corner_of(mesh, number, 0);
+    }
+    double normal[3];
+    double offset[3];
+    const double area = vxl_face_normal(mesh, number, normal);
+    vxl_subtract(vxl_corner_of(mesh, number, 0), own->origin, offset);
+    part->volume += vxl_dot(normal, offset) / 3;
+    if (face->instance == VXL_ABSENT)
+        return;
+    part->area += area;
+    part->has_single_sided_face |= !face->has_back;
+    part->majority += face->is_turned ? -area : area;
+    for (int k = 0; k < 3; k++)
+        vxl_bounds_extend(&part->bounds, vxl_corner_of(mesh, number, k));
+    if (own->area == 0)
+        return;
+    const double shadow = -vxl_dot(normal, own->up);
+    double depths[3];
+    for (int k = 0; k < 3; k++) {
+        vxl_subtract(vxl_corner_of(mesh, number, k), own->origin, offset);
+        depths[k] = vxl_dot(offset, own->up);
+    }
+    const double sum = depths[0] + depths[1] + depths[2];
+    own->depths += shadow * fabs(sum) / 3;
+    own->squared_depths += shadow * (sum * sum + vxl_dot(depths, depths)) / 12;
+    if (shadow < WALL_COSINE * area)
+        own->wall_excess += area - shadow;
+    else
+        own->slope_excess += area - shadow;
+}
+
+static bool is_body(const vxl_shell_mesh *mesh, const vxl_shell_part *part, const opening *own) {
+    const double openness = own->area / part->area;
+    const double volume = fabs(part->volume);
+    /* A flat sheet needs a cap as large as itself, and a fence around a field a larger one. The sheet in a
+     * room's corner, or in a bent leaf, holds no more than its cap could take away. */
+    if (!(openness < 1) || volume <= own->doubt * openness / SHALLOW_OPENNESS + own->area * mesh->tolerance)
+        return false;
+    if (openness < SHALLOW_OPENNESS)
+        return true;
+    if (own->wall_excess > own->slope_excess)
+        return volume > LEAST_ONE_SIDED * own->depths;
+    const bool is_hill = own->has_one_hole && openness > HILL_OPENNESS &&
+                         own->up[1] * copysign(1, part->volume) < -LEVEL_COSINE;
+    return !is_hill && volume * volume > DISH_EVENNESS * own->area * own->squared_depths;
+}
+
+static vxl_status find_bodies(vxl_context *context, const vxl_shell_mesh *mesh, vxl_shell_part *parts,
+                              opening *openings) {
+    for (const vxl_hole *hole = mesh->holes.at; hole < VXL_END(mesh->holes);)
+        hole = sum_holes(mesh, hole, &openings[hole->part]);
+    for (size_t face = 0; face < mesh->faces.count; face++) {
+        VXL_TRY(vxl_poll_at(context, face));
+        const uint32_t part = mesh->faces.at[face].part;
+        add_face(mesh, face, &parts[part], &openings[part]);
+    }
+    for (size_t i = 0; i < mesh->part_count; i++) {
+        const bool is_closed = openings[i].area <= CLOSED_OPENNESS * parts[i].area;
+        parts[i].is_nearly_closed = openings[i].area <= NEARLY_CLOSED_OPENNESS * parts[i].area;
+        const int weight = is_closed ? VXL_CLOSED_WEIGHT : is_body(mesh, &parts[i], &openings[i]);
+        parts[i].weight = (int16_t)(parts[i].volume < 0 ? -weight : weight);
+    }
+    return VXL_OK;
+}
+
+vxl_status vxl_find_bodies(vxl_context *context, const vxl_shell_mesh *mesh, vxl_shell_part *parts) {
+    opening *openings = vxl_large_zeros(mesh->part_count + 1, sizeof *openings);
+    const vxl_status status =
+        openings ? find_bodies(context, mesh, parts, openings) : VXL_OUT_OF_MEMORY(context);
+    free(openings);
+    return status;
+}

@@ -1,0 +1,119 @@
+/* Walks each part's rim, and takes a loop off the path whenever that comes back to one of its points. */
+#include "voxelize/solid/shell/mesh.h"
+
+#include <stdlib.h>
+
+enum { MOST_WAYS_TRIED = 8 };
+
+/* Lists of edges are linked by their numbers plus 1. */
+typedef struct walker {
+    vxl_context *context;
+    vxl_shell_mesh *mesh;
+    uint32_t *first_of_part, *next_of_part;   /* by part, and by edge */
+    uint32_t *first_of_point, *next_of_point; /* of the part's edges that leave it and are not yet walked */
+    uint32_t *place_on_path;                  /* by point: plus 1 */
+    uint32_t *path;                           /* of edges */
+    vxl_rim_edge *sorted;
+    uint32_t sorted_count;
+} walker;
+
+/* Where several edges leave the point, takes the one that turns back most sharply. That makes a crack a loop
+ * of its own. */
+static uint32_t take_edge(const walker *walk, uint32_t before, uint32_t point) {
+    const vxl_shell_mesh *mesh = walk->mesh;
+    uint32_t *best = &walk->first_of_point[point];
+    double sharpest = -HUGE_VAL;
+    uint32_t *link = best;
+    const bool has_choice = walk->next_of_point[*link - 1] != 0;
+    for (int way = 0; has_choice && way < MOST_WAYS_TRIED && *link != 0; way++) {
+        double back[3];
+        double on[3];
+        vxl_subtract(vxl_point_at(mesh, before), vxl_point_at(mesh, point), back);
+        vxl_subtract(vxl_point_at(mesh, mesh->rim.at[*link - 1].to), vxl_point_at(mesh, point), on);
+        const double sharpness = vxl_dot(back, on) / sqrt(vxl_dot(on, on));
+        best = sharpness > sharpest ? link : best;
+        sharpest = vxl_max(sharpness, sharpest);
+        link = &walk->next_of_point[*link - 1];
+    }
+    const uint32_t edge = *best - 1;
+    *best = walk->next_of_point[edge];
+    return edge;
+}
+
+/* As many edges leave each point as reach it, so the walk can only end where it began. */
+static vxl_status walk_from(walker *walk, uint32_t point) {
+    vxl_shell_mesh *mesh = walk->mesh;
+    uint32_t length = 0;
+    uint32_t before = point;
+    do {
+        const uint32_t edge = take_edge(walk, before, point);
+        VXL_TRY(vxl_poll_at(walk->context, edge));
+        walk->path[length++] = edge;
+        walk->place_on_path[point] = length;
+        before = point;
+        point = mesh->rim.at[edge].to;
+        if (walk->place_on_path[point] == 0)
+            continue;
+        const uint32_t first = walk->place_on_path[point] - 1;
+        const bool cancels = length - first == 2;
+        for (uint32_t i = first; i < length; i++) {
+            walk->sorted[walk->sorted_count] = mesh->rim.at[walk->path[i]];
+            walk->place_on_path[walk->sorted[walk->sorted_count].from] = 0;
+            walk->sorted_count += !cancels;
+        }
+        mesh->loop_ends.at[mesh->loop_ends.count] = walk->sorted_count;
+        mesh->loop_ends.count += !cancels;
+        length = first;
+    } while (length > 0);
+    return VXL_OK;
+}
+
+static void push(uint32_t *first, uint32_t *next, uint32_t edge) {
+    next[edge] = *first;
+    *first = edge + 1;
+}
+
+static vxl_status walk_parts(walker *walk) {
+    vxl_shell_mesh *mesh = walk->mesh;
+    const vxl_rim_edge *rim = mesh->rim.at;
+    VXL_TRY(VXL_RESERVE(walk->context, mesh->loop_ends, mesh->rim.count / 3 + 1));
+    for (uint32_t edge = (uint32_t)mesh->rim.count; edge-- > 0;) {
+        if (rim[edge].from != rim[edge].to)
+            push(&walk->first_of_part[rim[edge].part], walk->next_of_part, edge);
+    }
+    for (size_t part = 0; part < mesh->part_count; part++) {
+        const uint32_t first = walk->first_of_part[part];
+        for (uint32_t link = first; link != 0; link = walk->next_of_part[link - 1])
+            push(&walk->first_of_point[rim[link - 1].from], walk->next_of_point, link - 1);
+        for (uint32_t link = first; link != 0; link = walk->next_of_part[link - 1]) {
+            while (walk->first_of_point[rim[link - 1].from] != 0)
+                VXL_TRY(walk_from(walk, rim[link - 1].from));
+        }
+    }
+    memcpy(mesh->rim.at, walk->sorted, walk->sorted_count * sizeof *rim);
+    mesh->rim.count = walk->sorted_count;
+    return VXL_OK;
+}
+
+vxl_status vxl_find_loops(vxl_context *context, vxl_shell_mesh *mesh) {
+    const size_t edges = mesh->rim.count;
+    const size_t points = mesh->points.count;
+    mesh->loop_ends.count = 0;
+    if (edges == 0)
+        return VXL_OK;
+    uint32_t *numbers = vxl_large_zeros(mesh->part_count + 3 * edges + 2 * points, sizeof *numbers);
+    walker walk = {context, mesh, .sorted = vxl_large_zeros(edges, sizeof(vxl_rim_edge))};
+    vxl_status status = numbers && walk.sorted ? VXL_OK : VXL_OUT_OF_MEMORY(context);
+    if (status == VXL_OK) {
+        walk.first_of_part = numbers;
+        walk.next_of_part = walk.first_of_part + mesh->part_count;
+        walk.next_of_point = walk.next_of_part + edges;
+        walk.first_of_point = walk.next_of_point + edges;
+        walk.place_on_path = walk.first_of_point + points;
+        walk.path = walk.place_on_path + points;
+        status = walk_parts(&walk);
+    }
+    free(numbers);
+    free(walk.sorted);
+    return status;
+}

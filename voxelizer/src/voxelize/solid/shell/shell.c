@@ -1,0 +1,168 @@
+#include "voxelize/solid/shell/shell.h"
+
+#include "voxelize/snap.h"
+
+#include <stdlib.h>
+
+enum { BEYOND = INT32_MIN };
+
+void vxl_shell_free(vxl_shell *shell) {
+    free(shell->mesh.points.at);
+    free(shell->mesh.faces.at);
+    free(shell->mesh.rim.at);
+    free(shell->fixed.at);
+    free(shell->faces.at);
+    free(shell->mesh.loop_ends.at);
+    free(shell->mesh.contacts.at);
+    free(shell->mesh.patches);
+    free(shell->mesh.holes.at);
+    *shell = (vxl_shell){0};
+}
+
+static bool is_guarded(const double point[3]) {
+    return vxl_min(point[0], vxl_min(point[1], point[2])) >= VXL_GUARD_LOW &&
+           vxl_max(point[0], vxl_max(point[1], point[2])) <= VXL_GUARD_HIGH;
+}
+
+static vxl_fixed_corner fixed_of(const double point[3]) {
+    const vxl_fixed_point fixed = vxl_snapped(&(vxl_wide_point){{point[0], point[1]}, {point[2]}});
+    return (vxl_fixed_corner){{fixed[0], fixed[1], fixed[2]}};
+}
+
+static vxl_status snap_points(vxl_context *context, vxl_shell *shell) {
+    VXL_TRY(VXL_RESERVE(context, shell->fixed, shell->mesh.points.count));
+    for (; shell->fixed.count < shell->mesh.points.count; shell->fixed.count++) {
+        const double *point = shell->mesh.points.at[shell->fixed.count].at;
+        shell->fixed.at[shell->fixed.count] =
+            is_guarded(point) ? fixed_of(point) : (vxl_fixed_corner){{BEYOND}};
+    }
+    return VXL_OK;
+}
+
+static vxl_status add_polygon(vxl_context *context, const vxl_polygon *polygon, vxl_shell_face face,
+                              vxl_shell *shell) {
+    vxl_shell_mesh *mesh = &shell->mesh;
+    VXL_TRY(VXL_RESERVE(context, mesh->points, VXL_POLYGON_CORNERS));
+    VXL_TRY(VXL_RESERVE(context, shell->fixed, VXL_POLYGON_CORNERS));
+    VXL_TRY(VXL_RESERVE(context, mesh->faces, VXL_MAX_PIECES));
+    VXL_TRY(VXL_RESERVE(context, shell->faces, VXL_MAX_PIECES));
+    face.corners[0] = (uint32_t)mesh->points.count;
+    for (int k = 0; k < polygon->count; k++) {
+        double *point = mesh->points.at[mesh->points.count++].at;
+        for (int axis = 0; axis < 3; axis++)
+            point[axis] = vxl_clamp(polygon->corners[k].position[axis], VXL_GUARD_LOW, VXL_GUARD_HIGH);
+        shell->fixed.at[shell->fixed.count++] = fixed_of(point);
+        if (k < 2)
+            continue;
+        face.corners[1] = (uint32_t)mesh->points.count - 2;
+        face.corners[2] = (uint32_t)mesh->points.count - 1;
+        shell->faces.at[shell->faces.count++] = (uint32_t)mesh->faces.count;
+        mesh->faces.at[mesh->faces.count++] = face;
+    }
+    return VXL_OK;
+}
+
+static vxl_status add_pieces(vxl_context *context, size_t face, vxl_shell *shell) {
+    vxl_cell_triangle triangle;
+    vxl_copy_corners(&shell->mesh, face, &triangle);
+    vxl_polygon within;
+    vxl_polygon_from(&triangle, &within);
+    vxl_polygon_clip(&within, &(vxl_box){{-HUGE_VAL, VXL_GUARD_LOW, VXL_GUARD_LOW},
+                                         {VXL_GUARD_HIGH, VXL_GUARD_HIGH, VXL_GUARD_HIGH}});
+    const vxl_box bounds = vxl_polygon_bounds(&within);
+    if (bounds.low[0] < VXL_GUARD_LOW) {
+        vxl_polygon before = within;
+        vxl_polygon_clip(&before,
+                         &(vxl_box){{-HUGE_VAL, -HUGE_VAL, -HUGE_VAL}, {VXL_GUARD_LOW, HUGE_VAL, HUGE_VAL}});
+        VXL_TRY(add_polygon(context, &before, shell->mesh.faces.at[face], shell));
+        vxl_polygon_clip(&within,
+                         &(vxl_box){{VXL_GUARD_LOW, -HUGE_VAL, -HUGE_VAL}, {HUGE_VAL, HUGE_VAL, HUGE_VAL}});
+    }
+    return add_polygon(context, &within, shell->mesh.faces.at[face], shell);
+}
+
+static vxl_status list_faces(vxl_context *context, vxl_shell *shell) {
+    const size_t count = shell->mesh.faces.count;
+    for (size_t face = 0; face < count; face++) {
+        VXL_TRY(vxl_poll_at(context, face));
+        const uint32_t *corners = shell->mesh.faces.at[face].corners;
+        const vxl_fixed_corner *fixed = shell->fixed.at;
+        if (fixed[corners[0]].at[0] == BEYOND || fixed[corners[1]].at[0] == BEYOND ||
+            fixed[corners[2]].at[0] == BEYOND) {
+            VXL_TRY(add_pieces(context, face, shell));
+            continue;
+        }
+        if (shell->faces.count == shell->faces.capacity)
+            VXL_TRY(VXL_RESERVE(context, shell->faces, count - face));
+        shell->faces.at[shell->faces.count++] = (uint32_t)face;
+    }
+    return VXL_OK;
+}
+
+static vxl_status drop_unseen_parts(vxl_context *context, const vxl_scene *scene, const vxl_shell_mesh *mesh,
+                                    vxl_shell_part *parts) {
+    bool *is_seen = calloc(mesh->part_count + 1, sizeof *is_seen);
+    if (!is_seen)
+        return VXL_OUT_OF_MEMORY(context);
+    for (const vxl_shell_face *face = mesh->faces.at; face < VXL_END(mesh->faces); face++)
+        is_seen[face->part] = is_seen[face->part] || vxl_is_seen(scene, face);
+    for (size_t part = 0; part < mesh->part_count; part++)
+        parts[part].weight = (int16_t)(is_seen[part] ? parts[part].weight : 0);
+    free(is_seen);
+    return VXL_OK;
+}
+
+static vxl_status weight_faces(vxl_context *context, const vxl_placement *placement, bool fills_cavities,
+                               vxl_shell_mesh *mesh, vxl_shell_part *parts) {
+    VXL_TRY(vxl_find_bodies(context, mesh, parts));
+    if (placement->has_alpha)
+        VXL_TRY(drop_unseen_parts(context, placement->scene, mesh, parts));
+    VXL_TRY(vxl_find_cavities(context, mesh, fills_cavities, parts));
+    size_t kept = 0;
+    for (size_t i = 0; i < mesh->faces.count; i++) {
+        vxl_shell_face face = mesh->faces.at[i];
+        face.weight = parts[face.part].weight;
+        mesh->faces.at[kept] = face;
+        kept += face.weight != 0;
+    }
+    mesh->faces.count = kept;
+    return VXL_OK;
+}
+
+static vxl_status classify_parts(vxl_context *context, const vxl_placement *placement, bool fills_cavities,
+                                 vxl_shell_mesh *mesh) {
+    /* One closed part is filled whichever way it is wound. */
+    if (mesh->part_count == 1 && mesh->holes.count == 0 && !placement->has_alpha)
+        return VXL_OK;
+    vxl_shell_part *parts = vxl_large_zeros(mesh->part_count + 1, sizeof *parts);
+    const vxl_status status =
+        parts ? weight_faces(context, placement, fills_cavities, mesh, parts) : VXL_OUT_OF_MEMORY(context);
+    free(parts);
+    return status;
+}
+
+static vxl_status split_into_parts(vxl_context *context, const vxl_scene *scene, vxl_shell_mesh *mesh) {
+    VXL_TRY(vxl_find_parts(context, scene, mesh));
+    VXL_TRY(vxl_close_cracks(context, mesh));
+    VXL_TRY(vxl_find_loops(context, mesh));
+    return vxl_close_gaps(context, mesh);
+}
+
+vxl_status vxl_shell_build(vxl_context *context, const vxl_placement *placement, bool fills_cavities,
+                           vxl_shell *shell) {
+    *shell = (vxl_shell){0};
+    vxl_shell_mesh *mesh = &shell->mesh;
+    VXL_TRY(vxl_weld(context, placement, mesh));
+    VXL_TRY(split_into_parts(context, placement->scene, mesh));
+    const uint64_t open_edges = mesh->open_edges;
+    bool has_changed = false;
+    VXL_TRY(vxl_keep_exposed_sides(context, mesh, &has_changed));
+    if (has_changed) {
+        VXL_TRY(split_into_parts(context, placement->scene, mesh));
+        mesh->open_edges = open_edges;
+    }
+    VXL_TRY(vxl_add_caps(context, mesh));
+    VXL_TRY(classify_parts(context, placement, fills_cavities, mesh));
+    VXL_TRY(snap_points(context, shell));
+    return list_faces(context, shell);
+}

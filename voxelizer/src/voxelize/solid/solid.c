@@ -1,0 +1,175 @@
+#include "voxelize/solid/solid.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* What its chunks take for each voxel of its surface: in masks, and in leaves. */
+#define MASK_BYTES 0.5
+#define LEAF_BYTES 7.0
+
+/* A sketch has two leaves of its own, and nothing to say. */
+static vxl_status build_octree(vxl_context *context, vxl_backend *backend, const vxl_subject *subject,
+                               bool is_sketch, vxl_octree **octree) {
+    vxl_solid_volume solid;
+    const vxl_log_fn log = context->log;
+    context->log = is_sketch ? NULL : log;
+    vxl_status status = vxl_solid_begin(context, backend, subject, &solid);
+    if (is_sketch)
+        solid.filler.rules = (vxl_tree_rules){
+            .keeps_surface = true, .surface_leaf = VXL_SKETCH_SURFACE, .inner_leaf = VXL_SKETCH_INTERIOR};
+    if (status == VXL_OK)
+        status = vxl_octree_from_volume(context, &solid.volume, octree);
+    context->log = log;
+    vxl_solid_end(&solid);
+    return status;
+}
+
+vxl_status vxl_solid_octree(vxl_context *context, vxl_backend *backend, const vxl_subject *subject,
+                            vxl_octree **octree) {
+    return build_octree(context, backend, subject, false, octree);
+}
+
+static vxl_status sketch_what_is_cut_off(vxl_solid_volume *solid) {
+    const vxl_walk *walk = &solid->surface.walk;
+    vxl_grid grid;
+    /* A sketch holds all of the model, even where rounding says otherwise. */
+    if (!vxl_plan_sketch(&walk->placement, &solid->beyond, &grid) || solid->filler.rules.surface_leaf)
+        return VXL_OK;
+    const vxl_subject whole = {
+        walk->placement.scene,
+        &grid,
+        {.flags = walk->placement.is_thin ? VXL_SHAPE_THIN : 0, .solid = VXL_SOLID_ENCLOSED}};
+    return build_octree(walk->context, walk->backend, &whole, true, &solid->beyond.sketch);
+}
+
+static vxl_status find_pockets(vxl_solid_volume *solid) {
+    vxl_context *context = solid->filler.context;
+    solid->pockets.levels = vxl_levels_for(solid->volume.size);
+    VXL_TRY(vxl_filler_rewind(&solid->filler, VXL_FIND_SPACES));
+    for (;;) {
+        vxl_fill_task *task = NULL;
+        VXL_TRY(vxl_filler_next(&solid->filler, &task));
+        if (!task)
+            break;
+        const vxl_cube *cube = &task->site.cube;
+        const vxl_box box = vxl_cube_box(solid->beyond.placement, cube, 0);
+        VXL_TRY(task->is_tile ? vxl_pockets_add_tile(context, &solid->pockets, cube, &task->spaces)
+                              : vxl_pockets_add_empty(context, &solid->pockets, cube,
+                                                      vxl_contacts_of(&solid->beyond, &box)));
+    }
+    if (vxl_pockets_finish(&solid->pockets) & VXL_MEETS_CUT && solid->beyond.scale < 1)
+        vxl_log(context, VXL_LOG_NOTE,
+                "a space that the bounds cut open was filled, since beyond them it has no opening wider than "
+                "about %.0f cells",
+                2 / solid->beyond.scale);
+    return VXL_OK;
+}
+
+static vxl_status prepare(vxl_solid_volume *solid) {
+    vxl_context *context = solid->filler.context;
+    const bool encloses = solid->kind == VXL_SOLID_ENCLOSED;
+    solid->is_prepared = true;
+    if (encloses)
+        VXL_TRY(sketch_what_is_cut_off(solid));
+    VXL_TRY(vxl_shell_build(context, &solid->surface.walk.placement, encloses, &solid->shell));
+    const uint64_t open_edges = solid->shell.mesh.open_edges;
+    if (open_edges > 0)
+        vxl_log(context, VXL_LOG_WARNING,
+                "the mesh is not closed: it has %" PRIu64
+                " open edge%s; holes in bodies are spanned, and sheets are not filled",
+                open_edges, open_edges == 1 ? "" : "s");
+    return encloses ? find_pockets(solid) : VXL_OK;
+}
+
+static vxl_status rewind_solid(vxl_volume *volume) {
+    ((vxl_solid_volume *)volume)->is_rewound = true;
+    return VXL_OK;
+}
+
+static bool is_spent(const vxl_volume *volume) {
+    const vxl_solid_volume *solid = (const vxl_solid_volume *)volume;
+    return !solid->is_rewound && vxl_filler_is_spent(&solid->filler);
+}
+
+static vxl_status explain_emptiness(const vxl_solid_volume *solid) {
+    const vxl_walk *walk = &solid->surface.walk;
+    if (!walk->found_voxels)
+        return vxl_walk_found_nothing(walk);
+    const char *cause = solid->shell.mesh.open_edges > 0 ? "is an open sheet, or thinner than a cell"
+                        : vxl_is_cut(&walk->placement)
+                            ? "is thinner than a cell within the bounds; use more cells or wider bounds"
+                            : "is thinner than a cell; use more cells";
+    return VXL_FAIL(walk->context, VXL_ERROR_EMPTY,
+                    "the result would be empty: no cell's centre is inside the model, which %s; --solid "
+                    "keeps its surface too",
+                    cause);
+}
+
+static vxl_status find_next(vxl_solid_volume *solid, vxl_detail detail, vxl_chunk *chunk) {
+    if (!solid->is_prepared)
+        VXL_TRY(prepare(solid));
+    if (solid->is_rewound)
+        VXL_TRY(vxl_filler_rewind(&solid->filler, detail == VXL_COUNTS ? VXL_COUNT_BLOCKS : VXL_MAKE_NODES));
+    solid->is_rewound = false;
+    while (chunk->voxels == 0 && !vxl_filler_is_spent(&solid->filler)) {
+        vxl_fill_task *task = NULL;
+        VXL_TRY(vxl_filler_next(&solid->filler, &task));
+        if (task)
+            *chunk = task->made.tree;
+    }
+    solid->found_voxels |= chunk->voxels > 0;
+    return solid->found_voxels || solid->may_be_empty ? VXL_OK : explain_emptiness(solid);
+}
+
+/* A pass keeps the detail that it began with, which is never less than is asked for later. */
+static vxl_status next_chunk(vxl_volume *volume, vxl_detail detail, vxl_chunk *chunk) {
+    vxl_solid_volume *solid = (vxl_solid_volume *)volume;
+    const double start = vxl_seconds();
+    *chunk = (vxl_chunk){0};
+    const vxl_status status = find_next(solid, detail, chunk);
+    solid->seconds += vxl_seconds() - start;
+    return status;
+}
+
+/* The surface's proof holds only if each of its cells stays a leaf of the last level. */
+static vxl_status must_exceed(vxl_volume *volume, uint64_t bytes, bool *proven) {
+    vxl_solid_volume *solid = (vxl_solid_volume *)volume;
+    vxl_volume *surface = &solid->surface.walk.volume;
+    *proven = false;
+    return solid->filler.rules.keeps_surface && !solid->filler.rules.only_leaf
+               ? surface->must_exceed(surface, bytes, proven)
+               : VXL_OK;
+}
+
+vxl_status vxl_solid_begin(vxl_context *context, vxl_backend *backend, const vxl_subject *subject,
+                           vxl_solid_volume *solid) {
+    *solid = (vxl_solid_volume){
+        {.rewind = rewind_solid, .next = next_chunk, .is_spent = is_spent, .must_exceed = must_exceed},
+        (vxl_solid)subject->shape.solid,
+        .may_be_empty = subject->may_be_empty};
+    vxl_walk *walk = &solid->surface.walk;
+    VXL_TRY(vxl_walk_begin(context, backend, subject, walk));
+    walk->may_be_empty = true;
+    const uint32_t only_leaf = walk->placement.only_leaf;
+    solid->filler = (vxl_filler){
+        context,
+        &solid->surface,
+        &solid->beyond,
+        &solid->pockets,
+        {.keeps_surface = solid->kind != VXL_SOLID_CENTRES, .only_leaf = only_leaf, .inner_leaf = only_leaf},
+        {&walk->placement, &solid->shell}};
+    memcpy(solid->volume.size, walk->volume.size, sizeof solid->volume.size);
+    solid->volume.lattice = walk->volume.lattice;
+    solid->volume.bytes_to_hold =
+        (uint64_t)vxl_min(walk->expected_voxels * (MASK_BYTES + (only_leaf ? 0 : LEAF_BYTES)), 1e18);
+    return VXL_OK;
+}
+
+void vxl_solid_end(vxl_solid_volume *solid) {
+    vxl_filler_free(&solid->filler);
+    vxl_walk_end(&solid->surface.walk);
+    vxl_surface_voxels_free(&solid->surface.part);
+    vxl_pockets_free(&solid->pockets);
+    vxl_octree_destroy(solid->beyond.sketch);
+    vxl_shell_free(&solid->shell);
+}

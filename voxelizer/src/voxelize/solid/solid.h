@@ -1,0 +1,26 @@
+/* A solid, as a volume. A back end gives its surface and colours, and the host decides the rest, so every
+ * device fills the same cells. */
+#pragma once
+
+#include "voxelize/solid/filler.h"
+
+/* It must not move. */
+typedef struct vxl_solid_volume {
+    vxl_volume volume;
+    vxl_solid kind;
+    vxl_surface_feed surface;
+    vxl_shell shell;
+    vxl_beyond beyond;
+    vxl_pockets pockets;
+    vxl_filler filler;
+    bool is_prepared, is_rewound, found_voxels, may_be_empty;
+    double seconds;
+} vxl_solid_volume;
+
+/* The back end may still be starting. Follow it with vxl_solid_end() whatever it returns. */
+vxl_status vxl_solid_begin(vxl_context *context, vxl_backend *backend, const vxl_subject *subject,
+                           vxl_solid_volume *solid);
+void vxl_solid_end(vxl_solid_volume *solid);
+
+vxl_status vxl_solid_octree(vxl_context *context, vxl_backend *backend, const vxl_subject *subject,
+                            vxl_octree **octree);

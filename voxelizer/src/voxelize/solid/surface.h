@@ -1,0 +1,25 @@
+/* A back end's surface voxels, handed out cube by cube whatever parts they come in. */
+#pragma once
+
+#include "base/bits.h"
+#include "voxelize/walk.h"
+
+/* Zeroed, there are none. */
+typedef struct vxl_surface_voxels {
+    VXL_LIST(vxl_brick) bricks;
+    VXL_LIST(uint32_t) colours; /* empty if they were not asked for */
+} vxl_surface_voxels;
+
+typedef struct vxl_surface_feed {
+    vxl_walk walk;
+    vxl_detail detail;
+    vxl_surface_voxels part;
+    size_t next_brick, next_colour;
+} vxl_surface_feed;
+
+vxl_status vxl_surface_rewind(vxl_surface_feed *feed, vxl_detail detail);
+/* Whether any voxel lies in the cube. All that come before it must have been taken. */
+bool vxl_surface_reaches(const vxl_surface_feed *feed, const vxl_cube *cube);
+/* Replaces `voxels` with the cube's. */
+vxl_status vxl_surface_take(vxl_surface_feed *feed, const vxl_cube *cube, vxl_surface_voxels *voxels);
+void vxl_surface_voxels_free(vxl_surface_voxels *voxels);

@@ -1,0 +1,274 @@
+/* A box starts around the half of a sample of triangles that is nearest to their median, and grows over every
+ * vertex near it. What is then left is stray if it is little, in number and in area. Unlike
+ * objects/outliers.c this looks at triangles, since a stray one is usually in the same mesh as the rest. */
+#include "voxelize/strays.h"
+
+#include "base/decimal.h"
+#include "voxelize/placement.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#define FAR 5.0 /* from the box, in times its longest side */
+/* Of the square of the model's longest side. A floor or a room around a small object has more projected area.
+ */
+#define MOST_AREA 0.1
+#define MOST_STRAYS 0.1 /* of the triangles, but one is always few */
+
+enum { SAMPLES = 127, MOST_PASSES = 8 };
+/* The far corners of the triangles that also reach the box. A spike has one or two, and a pole has more. */
+enum { MOST_TIPS = 2 };
+
+typedef struct triangle {
+    double corners[3][3];
+} triangle;
+
+typedef struct search {
+    const vxl_scene *scene;
+    vxl_bounds rest;
+    double reach;     /* a point within this of `rest` is near */
+    double most_side; /* with a longer side, `rest` would leave nothing far */
+    bool has_grown;
+    vxl_bytes is_far; /* by vertex, of one instance */
+    double least_gap; /* of the far vertices, when each was met */
+    uint64_t strays;
+    double tips[MOST_TIPS][3];
+    int tip_count; /* MOST_TIPS + 1 stands for any excess */
+} search;
+
+static double longest_side(const vxl_bounds *box) {
+    double sides[3];
+    vxl_subtract(box->high, box->low, sides);
+    return vxl_max_abs(sides);
+}
+
+static triangle triangle_of(const vxl_scene *scene, const vxl_instance *instance, uint32_t face) {
+    double own[3][3];
+    vxl_face_corners(scene, &scene->meshes.at[instance->mesh], face, own);
+    triangle placed;
+    for (int k = 0; k < 3; k++)
+        vxl_transform(&instance->to_world, own[k], placed.corners[k]);
+    return placed;
+}
+
+/* Evenly spaced over all instances. Returns how many. */
+static size_t take_samples(const vxl_scene *scene, triangle samples[SAMPLES]) {
+    const uint64_t total = scene->totals.usable_triangles;
+    const size_t wanted = vxl_min_size(total, SAMPLES);
+    size_t count = 0;
+    uint64_t first = 0;
+    for (size_t i = 0; i < scene->instances.count && count < wanted; i++) {
+        const vxl_instance *instance = &scene->instances.at[i];
+        const uint64_t end = first + scene->meshes.at[instance->mesh].face_count;
+        for (; count < wanted && count * total / wanted < end; count++)
+            samples[count] = triangle_of(scene, instance, (uint32_t)(count * total / wanted - first));
+        first = end;
+    }
+    return count;
+}
+
+static int compare_numbers(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/* Sorts them. */
+static double median_of(double *numbers, size_t count) {
+    qsort(numbers, count, sizeof *numbers, compare_numbers);
+    return numbers[count / 2];
+}
+
+/* Of its farthest corner, along any axis. */
+static double distance_from(const double point[3], const triangle *own) {
+    double distance = 0;
+    for (int k = 0; k < 3; k++) {
+        double apart[3];
+        vxl_subtract(own->corners[k], point, apart);
+        distance = vxl_max(distance, vxl_max_abs(apart));
+    }
+    return distance;
+}
+
+static vxl_bounds middle_box(const triangle *samples, size_t count) {
+    double numbers[SAMPLES];
+    double middle[3];
+    for (int axis = 0; axis < 3; axis++) {
+        for (size_t i = 0; i < count; i++)
+            numbers[i] = samples[i].corners[0][axis];
+        middle[axis] = median_of(numbers, count);
+    }
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = distance_from(middle, &samples[i]);
+    const double radius = median_of(numbers, count);
+    vxl_bounds box = VXL_NO_BOUNDS;
+    for (size_t i = 0; i < count; i++) {
+        for (int k = 0; k < 3 && distance_from(middle, &samples[i]) <= radius; k++)
+            vxl_bounds_extend(&box, samples[i].corners[k]);
+    }
+    return box;
+}
+
+static double gap_to(const vxl_bounds *box, const double point[3]) {
+    double gap = 0;
+    for (int axis = 0; axis < 3; axis++)
+        gap = vxl_max(gap, vxl_max(box->low[axis] - point[axis], point[axis] - box->high[axis]));
+    return gap;
+}
+
+static bool is_hopeless(const search *state) {
+    return !(state->reach <= FAR * state->most_side);
+}
+
+/* Takes the points into the box if all are near it. */
+static inline bool take_in(search *state, const double *points, size_t count) {
+    double gap = 0;
+    for (size_t i = 0; i < count; i++)
+        gap = vxl_max(gap, gap_to(&state->rest, points + 3 * i));
+    if (gap == 0 || !(gap <= state->reach))
+        return gap == 0;
+    for (size_t i = 0; i < count; i++)
+        vxl_bounds_extend(&state->rest, points + 3 * i);
+    state->reach = FAR * longest_side(&state->rest);
+    state->has_grown = true;
+    return true;
+}
+
+static void count_tip(search *state, const double tip[3]) {
+    int known = 0;
+    while (known < state->tip_count && known < MOST_TIPS && vxl_squared_distance(state->tips[known], tip) > 0)
+        known++;
+    if (known == state->tip_count && known < MOST_TIPS)
+        memcpy(state->tips[known], tip, sizeof state->tips[known]);
+    state->tip_count += known == state->tip_count;
+}
+
+static void count_stray(search *state, const triangle *stray, const uint32_t vertices[3]) {
+    double normal[3];
+    vxl_area_normal(stray->corners[0], stray->corners[1], stray->corners[2], normal);
+    if (!isnormal(vxl_sum_abs(normal))) /* its instance flattens it, so it is not in the bounds either */
+        return;
+    state->strays++;
+    const uint8_t *is_far = state->is_far.at;
+    const bool is_attached = !is_far[vertices[0]] || !is_far[vertices[1]] || !is_far[vertices[2]];
+    for (int k = 0; k < 3 && is_attached; k++) {
+        if (is_far[vertices[k]])
+            count_tip(state, stray->corners[k]);
+    }
+}
+
+static bool take_in_box(search *state, const vxl_affine *to_world, const vxl_bounds *box) {
+    double corners[8][3];
+    for (int k = 0; k < 8; k++) {
+        double own[3];
+        for (int axis = 0; axis < 3; axis++)
+            own[axis] = k >> axis & 1 ? box->high[axis] : box->low[axis];
+        vxl_transform(to_world, own, corners[k]);
+    }
+    return take_in(state, (const double *)corners, 8);
+}
+
+/* By its mesh's box where that is near, so that the many instances of a mesh cost none of its vertices. */
+static vxl_status sort_instance(vxl_context *context, search *state, const vxl_instance *instance) {
+    const vxl_scene *scene = state->scene;
+    const vxl_mesh *mesh = &scene->meshes.at[instance->mesh];
+    if (mesh->face_count == 0 || take_in_box(state, &instance->to_world, &mesh->bounds))
+        return VXL_OK;
+    VXL_TRY(vxl_poll(context));
+    VXL_TRY(VXL_RESERVE(context, state->is_far, mesh->vertex_count));
+    uint8_t *is_far = state->is_far.at;
+    bool has_far = false;
+    for (uint32_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
+        if (is_hopeless(state))
+            return VXL_OK;
+        const float *own = vxl_vertex_of(scene, mesh, vertex);
+        double point[3];
+        vxl_transform(&instance->to_world, (const double[3]){own[0], own[1], own[2]}, point);
+        is_far[vertex] = !take_in(state, point, 1);
+        has_far |= is_far[vertex];
+        if (is_far[vertex])
+            state->least_gap = vxl_min(gap_to(&state->rest, point), state->least_gap);
+    }
+    for (uint32_t face = 0; has_far && face < mesh->face_count; face++) {
+        const uint32_t *vertices = scene->faces.at[mesh->first_face + face].corners;
+        if (is_far[vertices[0]] | is_far[vertices[1]] | is_far[vertices[2]]) {
+            const triangle stray = triangle_of(scene, instance, face);
+            count_stray(state, &stray, vertices);
+        }
+    }
+    return VXL_OK;
+}
+
+static bool are_few(double strays, double triangles) {
+    return strays <= vxl_max(1, MOST_STRAYS * triangles) && 2 * strays < triangles;
+}
+
+/* The same search among the samples alone. It spares a thin model a pass over its triangles. */
+static bool may_have_strays(search *state) {
+    triangle samples[SAMPLES];
+    const size_t count = take_samples(state->scene, samples);
+    state->rest = middle_box(samples, count);
+    state->reach = FAR * longest_side(&state->rest);
+    size_t far = 0;
+    do {
+        state->has_grown = false;
+        far = 0;
+        for (size_t i = 0; i < count; i++)
+            far += !take_in(state, (const double *)samples[i].corners, 3);
+    } while (state->has_grown);
+    return state->reach > 0 && !is_hopeless(state) && are_few((double)far, (double)count);
+}
+
+/* Leaves no strays unless the box settles, and they are few and no pole. */
+static vxl_status find_strays(vxl_context *context, search *state) {
+    const vxl_scene *scene = state->scene;
+    bool has_settled = false;
+    for (int pass = 0; pass < MOST_PASSES && !has_settled && !is_hopeless(state); pass++) {
+        state->has_grown = false;
+        state->least_gap = HUGE_VAL;
+        state->strays = 0;
+        state->tip_count = 0;
+        for (size_t i = 0; i < scene->instances.count && !is_hopeless(state); i++)
+            VXL_TRY(sort_instance(context, state, &scene->instances.at[i]));
+        /* The box has come closer to a far vertex by less than its own side. */
+        has_settled = !state->has_grown || state->least_gap > state->reach + longest_side(&state->rest);
+    }
+    if (!has_settled || is_hopeless(state) || state->tip_count > MOST_TIPS ||
+        !are_few((double)state->strays, (double)scene->totals.usable_triangles))
+        state->strays = 0;
+    return VXL_OK;
+}
+
+/* As --bounds takes them: rounded outwards to four digits of the box's size, and never flat. */
+static vxl_decimals bounds_text(const vxl_bounds *box, uint32_t up) {
+    double upright[2][3];
+    vxl_upright_bounds(box, up, upright);
+    const double digits = 3 - floor(log10(longest_side(box)));
+    const double times = pow(10, vxl_max(digits, 0));
+    const double per = pow(10, vxl_max(-digits, 0));
+    const double noise = 1e-3; /* of the last digit, so that a float's 0.1 does not become 0.1001 */
+    double bounds[6];
+    for (int axis = 0; axis < 3; axis++) {
+        const double low = floor(upright[0][axis] * times / per + noise);
+        const double high = vxl_max(ceil(upright[1][axis] * times / per - noise), low + 1);
+        bounds[axis] = low * per / times + 0.0; /* not -0 */
+        bounds[3 + axis] = high * per / times + 0.0;
+    }
+    return vxl_decimals_of(bounds, 6, ',');
+}
+
+vxl_status vxl_warn_of_strays(vxl_context *context, const vxl_scene *scene, uint32_t up, double voxel_size) {
+    const double side = longest_side(&scene->totals.bounds);
+    search state = {scene, .most_side = side / (1 + FAR)};
+    if (!context->log || scene->totals.projected_area > MOST_AREA * side * side || !may_have_strays(&state))
+        return VXL_OK;
+    const vxl_status status = find_strays(context, &state);
+    free(state.is_far.at);
+    if (status == VXL_OK && state.strays > 0)
+        vxl_log(context, VXL_LOG_WARNING,
+                "%" PRIu64
+                " stray %s far from the rest of the model, which spans only %.0f of the grid's %.0f "
+                "cells; to fit the grid to the rest, use --bounds %s",
+                state.strays, state.strays == 1 ? "triangle lies" : "triangles lie",
+                vxl_cells_to(longest_side(&state.rest), 0, voxel_size), vxl_cells_to(side, 0, voxel_size),
+                bounds_text(&state.rest, up).text);
+    return status;
+}

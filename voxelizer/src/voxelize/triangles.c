@@ -1,0 +1,146 @@
+/* From placed triangles to shapes, with the rules for those that lie in cell boundaries. */
+#include "voxelize/triangles.h"
+
+#include <math.h>
+#include <string.h>
+
+static const vxl_box guard_band = {{VXL_GUARD_LOW, VXL_GUARD_LOW, VXL_GUARD_LOW},
+                                   {VXL_GUARD_HIGH, VXL_GUARD_HIGH, VXL_GUARD_HIGH}};
+
+static bool has_collapsed(int32_t fixed[3][3]) {
+    for (int axis = 0; axis < 3; axis++) {
+        const int next = (axis + 1) % 3;
+        if ((int64_t)(fixed[1][axis] - fixed[0][axis]) * (fixed[2][next] - fixed[0][next]) !=
+            (int64_t)(fixed[1][next] - fixed[0][next]) * (fixed[2][axis] - fixed[0][axis]))
+            return false;
+    }
+    return true;
+}
+
+static bool lies_in_boundary(int32_t fixed[3][3], int axis) {
+    return fixed[0][axis] % VXL_FIXED_ONE == 0 && fixed[0][axis] == fixed[1][axis] &&
+           fixed[0][axis] == fixed[2][axis];
+}
+
+/* One fixed step off a boundary. A border with nothing beyond it turns the step inward, so a room keeps its
+ * floor. */
+static int32_t step_off(const vxl_placement *placement, int axis, int32_t boundary, bool downward) {
+    if (boundary == placement->low[axis] * VXL_FIXED_ONE && placement->ends_low[axis])
+        return boundary + 1;
+    if (boundary == placement->high[axis] * VXL_FIXED_ONE && placement->ends_high[axis])
+        return boundary - 1;
+    return downward ? boundary - 1 : boundary + 1;
+}
+
+static void shrink_to_centroid_cell(const double centroid[3], int32_t fixed[3][3]) {
+    for (int axis = 0; axis < 3; axis++) {
+        const double low = vxl_min(fixed[0][axis], vxl_min(fixed[1][axis], fixed[2][axis]));
+        const double high = vxl_max(fixed[0][axis], vxl_max(fixed[1][axis], fixed[2][axis]));
+        const double within = low == high ? low : vxl_clamp(centroid[axis] * VXL_FIXED_ONE, low, high - 1);
+        const int32_t middle = (int32_t)floor(within / VXL_FIXED_ONE) * VXL_FIXED_ONE + VXL_FIXED_ONE / 2;
+        fixed[0][axis] = fixed[1][axis] = fixed[2][axis] = middle;
+    }
+}
+
+/* A face in a boundary moves into the cells behind it. What has collapsed into a boundary that it does not
+ * face enters no cell, and takes its centroid's. */
+static void leave_boundaries(const vxl_placement *placement, const vxl_piece *piece, int32_t fixed[3][3]) {
+    const vxl_polygon_corner *const *corners = piece->corners;
+    double normal[3];
+    vxl_triangle_normal(piece->triangle, normal);
+    const bool collapsed = has_collapsed(fixed);
+    bool enters_no_cell = false;
+    double centroid[3];
+    for (int axis = 0; axis < 3; axis++) {
+        centroid[axis] =
+            (corners[0]->position[axis] + corners[1]->position[axis] + corners[2]->position[axis]) / 3;
+        if (!lies_in_boundary(fixed, axis))
+            continue;
+        const bool faces_it = !collapsed || fabs(normal[axis]) == vxl_max_abs(normal);
+        const bool downward = faces_it ? normal[axis] > 0 : centroid[axis] * VXL_FIXED_ONE < fixed[0][axis];
+        enters_no_cell |= !faces_it;
+        fixed[0][axis] = fixed[1][axis] = fixed[2][axis] =
+            step_off(placement, axis, fixed[0][axis], downward);
+    }
+    if (enters_no_cell)
+        shrink_to_centroid_cell(centroid, fixed);
+}
+
+static void put_longest_edge_first(const vxl_polygon_corner *corners[3]) {
+    double lengths[3];
+    for (int k = 0; k < 3; k++) {
+        double edge[3];
+        vxl_subtract(corners[(k + 1) % 3]->position, corners[k]->position, edge);
+        lengths[k] = vxl_dot(edge, edge);
+    }
+    int first = lengths[1] > lengths[0];
+    first = lengths[2] > lengths[first] ? 2 : first;
+    const vxl_polygon_corner *twice[5] = {corners[0], corners[1], corners[2], corners[0], corners[1]};
+    for (int k = 0; k < 3; k++)
+        corners[k] = twice[first + k];
+}
+
+vxl_piece vxl_piece_of(const vxl_scene *scene, const vxl_cell_triangle *triangle, const vxl_polygon *polygon,
+                       int last) {
+    vxl_piece piece = {
+        scene, triangle, {&polygon->corners[0], &polygon->corners[last - 1], &polygon->corners[last]}};
+    put_longest_edge_first(piece.corners); /* even without colour: the order rounds the centroid */
+    return piece;
+}
+
+static vxl_triangle_shape shape_of(const vxl_placement *placement, const vxl_piece *piece) {
+    int32_t fixed[3][3];
+    for (int k = 0; k < 3; k++) {
+        const double *position = piece->corners[k]->position;
+        const vxl_fixed_point snapped =
+            vxl_snapped(&(vxl_wide_point){{position[0], position[1]}, {position[2]}});
+        memcpy(fixed[k], &snapped, sizeof fixed[k]);
+    }
+    if (lies_in_boundary(fixed, 0) || lies_in_boundary(fixed, 1) || lies_in_boundary(fixed, 2))
+        leave_boundaries(placement, piece, fixed);
+    vxl_triangle_shape shape = {0};
+    memcpy(shape.a, fixed[0], sizeof shape.a);
+    memcpy(shape.b, fixed[1], sizeof shape.b);
+    memcpy(shape.c, fixed[2], sizeof shape.c);
+    return shape;
+}
+
+void vxl_guarded_polygon(const vxl_cell_triangle *triangle, vxl_polygon *polygon) {
+    vxl_polygon_from(triangle, polygon);
+    const vxl_box bounds = vxl_triangle_bounds(triangle);
+    if (!vxl_box_holds(&guard_band, &bounds))
+        vxl_polygon_clip(polygon, &guard_band);
+}
+
+/* Takes the cursor's face, writes its pieces from number `count` on, and returns the new count. */
+static size_t add_pieces(vxl_cursor *cursor, vxl_triangle_arrays out, size_t count) {
+    const vxl_placement *placement = cursor->placement;
+    vxl_cell_triangle triangle;
+    if (!vxl_cursor_take(cursor, &triangle) ||
+        (placement->has_alpha && vxl_is_cut_away(placement->scene, &triangle)))
+        return count;
+    vxl_polygon polygon;
+    vxl_guarded_polygon(&triangle, &polygon);
+    for (int k = 2; k < polygon.count; k++, count++) {
+        const vxl_piece piece = vxl_piece_of(placement->scene, &triangle, &polygon, k);
+        out.shapes[count] = shape_of(placement, &piece);
+        if (out.paints)
+            vxl_paint_piece(&piece, &out.shapes[count], &out.paints[count]);
+        if (out.stencils)
+            vxl_stencil_piece(&piece, &out.stencils[count]);
+    }
+    return count;
+}
+
+size_t vxl_prepare_triangles(vxl_cursor *cursor, vxl_snap_fn snap, size_t capacity, vxl_triangle_arrays out) {
+    const bool needs_only_corners = !out.paints && !cursor->placement->has_alpha;
+    size_t count = 0;
+    for (size_t taken = 0;
+         taken < capacity && count + VXL_MAX_PIECES <= capacity && vxl_cursor_has_face(cursor);) {
+        const size_t snapped =
+            needs_only_corners ? snap(cursor, capacity - vxl_max_size(taken, count), out.shapes + count) : 0;
+        count = snapped > 0 ? count + snapped : add_pieces(cursor, out, count);
+        taken += vxl_max_size(snapped, 1);
+    }
+    return count;
+}

@@ -1,0 +1,30 @@
+/* A job's regions, taken through a back end in Morton order and split wherever they are too large for it. */
+#pragma once
+
+#include "voxelize/backend.h"
+
+typedef struct vxl_walk {
+    vxl_volume volume; /* for writers */
+    vxl_context *context;
+    vxl_backend *backend;
+    vxl_placement placement;
+    const vxl_wanted_cells *wanted;                       /* the placement's, unless all is needed for now */
+    vxl_region waiting[VXL_BLOCK_NODES * VXL_MAX_LEVELS]; /* a stack: the next region is the last */
+    size_t waiting_count;
+    vxl_region running; /* the back end's; it has no triangles if there is none */
+    bool backend_has_scene, found_voxels, has_moved, may_be_empty;
+    double expected_voxels;
+    double done, running_done; /* from 0 to 1: of the job before that region, and of that region */
+    double voxelize_seconds;
+} vxl_walk;
+
+/* The back end may still be starting. Follow it with vxl_walk_end() whatever it returns. */
+vxl_status vxl_walk_begin(vxl_context *context, vxl_backend *backend, const vxl_subject *subject,
+                          vxl_walk *walk);
+void vxl_walk_end(vxl_walk *walk);
+
+/* Leaves the next part that has voxels in the back end. At the end, `counts->voxels` is 0. A job without
+ * any voxel is VXL_ERROR_EMPTY, unless it may be empty. */
+vxl_status vxl_walk_next(vxl_walk *walk, vxl_detail detail, vxl_chunk *counts);
+/* That failure. */
+vxl_status vxl_walk_found_nothing(const vxl_walk *walk);
