@@ -1,7 +1,7 @@
 #include "batch/model.h"
 
-#include "voxelize/solid/ids.h"
 #include "voxelize/devices.h"
+#include "voxelize/solid/ids.h"
 #include "voxelize/solid/shape.h"
 
 #include <stdlib.h>
@@ -131,7 +131,7 @@ typedef struct pull {
 } pull;
 
 static vxl_status take_with_ids(vxl_context *context, const pull *job, vxl_volume *source) {
-    vxl_labelled_source labelled;
+    vxl_labelled_volume labelled;
     const double span = job->worker->span;
     job->worker->span = 0; /* each id's progress would run to its end */
     vxl_status status = vxl_labelled_begin(context, source, job->subject, &job->model->selection,

@@ -1,8 +1,8 @@
 /* A window's voxels as its units' files: packs of tiles, or a mesh for each tile. */
-#include "tileset/tile_chunks.h"
-#include "tileset/units.h"
 #include "formats/svoz/pack.h"
 #include "formats/writing.h"
+#include "tileset/tile_chunks.h"
+#include "tileset/units.h"
 
 #include <math.h>
 
@@ -133,11 +133,11 @@ static vxl_status write_mesh(unit_writer *writer, const vxl_cube *cube) {
         writer->mesh_ids.runs.at[i].first %= vxl_cells_in(cube->levels);
         writer->mesh_ids.runs.at[i].last %= vxl_cells_in(cube->levels);
     }
-    vxl_stored_source stored = vxl_octree_as_source(&tile);
+    vxl_stored_volume stored = vxl_octree_as_volume(&tile);
     vxl_output output;
     vxl_status status = open_next_file(writer, &output);
     if (status == VXL_OK)
-        status = vxl_write_output(writer->context, &stored.source,
+        status = vxl_write_output(writer->context, &stored.volume,
                                   &(vxl_destination){writer->path.text, writer->job->format}, &output,
                                   &(uint64_t){0});
     return close_file(writer, &output, status);

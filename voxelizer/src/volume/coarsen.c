@@ -29,7 +29,8 @@ static vxl_cube scaled_down(const vxl_coarse_volume *coarse, const uint32_t corn
 static vxl_status average_blocks(vxl_coarse_volume *coarse, uint32_t top_level) {
     const vxl_chunk *chunk = &coarse->chunk;
     const float *linear = coarse->transfer.linear;
-    VXL_TRY(VXL_RESERVE(coarse->fine.context, coarse->of_blocks, vxl_block_count(chunk) + 1)); /* never NULL */
+    VXL_TRY(
+        VXL_RESERVE(coarse->fine.context, coarse->of_blocks, vxl_block_count(chunk) + 1)); /* never NULL */
     vxl_mask_cursor cursor = vxl_cursor_at_top(chunk);
     for (uint32_t level = chunk->cube.levels; level-- > top_level;) {
         const size_t first = cursor.block[level];
@@ -73,8 +74,8 @@ static vxl_status find_leaves(vxl_coarse_volume *coarse, vxl_chunk *kept) {
 static vxl_status cut_chunk(vxl_coarse_volume *coarse, vxl_chunk *kept) {
     const vxl_chunk *chunk = &coarse->chunk;
     *kept = (vxl_chunk){scaled_down(coarse, chunk->cube.corner, chunk->cube.levels),
-                          .child_masks = chunk->child_masks, .leaf_masks = chunk->leaf_masks,
-                          .only_leaf = chunk->only_leaf};
+                        .child_masks = chunk->child_masks, .leaf_masks = chunk->leaf_masks,
+                        .only_leaf = chunk->only_leaf};
     for (uint32_t level = 0, first = 0; level < kept->cube.levels; first += chunk->blocks[level++]) {
         const uint32_t height = kept->cube.levels - 1 - level;
         const uint8_t *leaf_masks = height == 0 ? chunk->child_masks : chunk->leaf_masks;
@@ -109,8 +110,8 @@ static vxl_status add_to_cell(vxl_coarse_volume *coarse) {
         fold_upwards(coarse, height);
     VXL_TRY(average_blocks(coarse, 0));
     coarse->means[chunk->cube.levels] = vxl_is_one_leaf(chunk)
-                                          ? vxl_mean_of_leaf(coarse->transfer.linear, chunk->only_leaf)
-                                          : coarse->of_blocks.at[0];
+                                            ? vxl_mean_of_leaf(coarse->transfer.linear, chunk->only_leaf)
+                                            : coarse->of_blocks.at[0];
     memcpy(coarse->last_corner, chunk->cube.corner, sizeof coarse->last_corner);
     coarse->is_open = true;
     return VXL_OK;
@@ -127,27 +128,27 @@ static vxl_chunk close_cell(vxl_coarse_volume *coarse) {
 }
 
 /* It gives no chunk if it only adds to the open cell. */
-static vxl_status use_chunk(vxl_coarse_volume *coarse, vxl_chunk *chunk) {
+static vxl_status use_chunk(vxl_coarse_volume *coarse, vxl_chunk *made) {
     const vxl_chunk *chunk = &coarse->chunk;
     if (!vxl_is_one_leaf(chunk) || chunk->cube.levels < coarse->dropped)
-        return chunk->cube.levels > coarse->dropped ? cut_chunk(coarse, chunk) : add_to_cell(coarse);
+        return chunk->cube.levels > coarse->dropped ? cut_chunk(coarse, made) : add_to_cell(coarse);
     const vxl_cube cube = scaled_down(coarse, chunk->cube.corner, chunk->cube.levels);
-    *chunk = vxl_leaf_chunk(&cube, chunk->only_leaf);
+    *made = vxl_leaf_chunk(&cube, chunk->only_leaf);
     return VXL_OK;
 }
 
-static vxl_status next_coarse(vxl_volume *volume, vxl_detail detail, vxl_chunk *chunk) {
+static vxl_status next_coarse(vxl_volume *volume, vxl_detail detail, vxl_chunk *made) {
     (void)detail;
     vxl_coarse_volume *coarse = (vxl_coarse_volume *)volume;
     vxl_chunk *chunk = &coarse->chunk;
-    for (*chunk = (vxl_chunk){0}; chunk->voxels == 0; chunk->voxels = 0) {
+    for (*made = (vxl_chunk){0}; made->voxels == 0; chunk->voxels = 0) {
         if (chunk->voxels == 0)
             VXL_TRY(vxl_next_chunk(&coarse->fine, chunk));
         if (chunk->voxels == 0 || leaves_open_cell(coarse, chunk->cube.corner)) {
-            *chunk = coarse->is_open ? close_cell(coarse) : *chunk;
+            *made = coarse->is_open ? close_cell(coarse) : *made;
             break;
         }
-        VXL_TRY(use_chunk(coarse, chunk));
+        VXL_TRY(use_chunk(coarse, made));
     }
     return VXL_OK;
 }
