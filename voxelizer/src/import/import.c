@@ -115,7 +115,7 @@ static vxl_status add_posed_copy(vxl_context *context, vxl_scene *scene, uint32_
                       .listed_face_count = rest.listed_face_count,
                       .material = rest.material,
                       .is_posed = true,
-                      .surface = rest.surface};
+                      .appearance = rest.appearance};
     unsigned slots = 0;
     for (int i = 0; i < 3; i++)
         slots |= rest.offsets[copied[i]] ? 1U << copied[i] : 0;

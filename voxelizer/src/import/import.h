@@ -47,7 +47,7 @@ typedef struct vxl_source_material {
     bool has_colour;
     float colour[4]; /* linear */
     float cutoff;
-    vxl_map paint, mask;
+    vxl_map colour_map, mask;
 
     /* As in glTF, or the nearest that the format has. Each multiplies its map, which no one decodes unless it
      * is asked for. */
@@ -62,7 +62,7 @@ typedef struct vxl_source_material {
 
 static inline vxl_source_material vxl_blank_material(void) {
     return (vxl_source_material){.colour = {1, 1, 1, 1},
-                                 .paint = VXL_NO_MAP,
+                                 .colour_map = VXL_NO_MAP,
                                  .mask = VXL_NO_MAP,
                                  .roughness = 1,
                                  .metallic_map = VXL_NO_MAP,

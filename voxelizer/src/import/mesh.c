@@ -15,40 +15,41 @@ static vxl_sampler sampler_of(const vxl_map *map, uint32_t texture, const vxl_at
 }
 
 static void apply_gltf_alpha(const vxl_source_material *material, const vxl_source_mesh *source,
-                             vxl_surface *surface) {
+                             vxl_appearance *appearance) {
     /* Without vertex alphas, the texture was cut where its product with the factor falls short. */
     const bool texture_decides = material->rules == VXL_GLTF_MASK && !material->has_vertex_alpha &&
-                                 surface->paint.texture != VXL_ABSENT;
+                                 appearance->colour_map.texture != VXL_ABSENT;
     if (material->rules == VXL_GLTF_OPAQUE || texture_decides) {
-        surface->colour[3] = 1;
+        appearance->colour[3] = 1;
         return;
     }
-    surface->cutoff = material->rules == VXL_GLTF_MASK ? material->cutoff : 0;
-    surface->has_vertex_alpha = source->fourth_channel == VXL_ALPHA_IS_OPACITY;
+    appearance->cutoff = material->rules == VXL_GLTF_MASK ? material->cutoff : 0;
+    appearance->has_vertex_alpha = source->fourth_channel == VXL_ALPHA_IS_OPACITY;
 }
 
 /* Sets the surface and the layout. */
 static void apply_material(const vxl_import *import, const vxl_source_material *material,
                            const vxl_source_mesh *source, vxl_mesh *mesh) {
-    vxl_surface *surface = &mesh->surface;
-    surface->paint = sampler_of(&material->paint, material->texture, &source->slots[VXL_SLOT_UV]);
-    surface->mask = sampler_of(&material->mask, material->mask_texture, &source->slots[VXL_SLOT_MASK_UV]);
+    vxl_appearance *appearance = &mesh->appearance;
+    appearance->colour_map =
+        sampler_of(&material->colour_map, material->texture, &source->slots[VXL_SLOT_UV]);
+    appearance->mask = sampler_of(&material->mask, material->mask_texture, &source->slots[VXL_SLOT_MASK_UV]);
     const bool multiplies = material->rules != VXL_PLAIN_RULES;
-    const bool textured = surface->paint.texture != VXL_ABSENT;
+    const bool textured = appearance->colour_map.texture != VXL_ABSENT;
     const bool hides_paint = textured || (source->is_unpainted && material->has_colour);
     const bool painted = source->slots[VXL_SLOT_COLOUR].values && (multiplies || !hides_paint);
-    memcpy(surface->colour, material->colour, sizeof surface->colour);
+    memcpy(appearance->colour, material->colour, sizeof appearance->colour);
     for (int channel = 0; channel < 3; channel++) {
         if (!material->has_colour || (!multiplies && (textured || painted)))
-            surface->colour[channel] = textured || painted ? 1 : VXL_LIGHT_GREY;
+            appearance->colour[channel] = textured || painted ? 1 : VXL_LIGHT_GREY;
     }
     if (multiplies)
-        apply_gltf_alpha(material, source, surface);
+        apply_gltf_alpha(material, source, appearance);
 
     const bool wanted[VXL_SLOT_COUNT] = {[VXL_SLOT_NORMAL] = !import->for_voxels_only,
                                          [VXL_SLOT_TANGENT] = !import->for_voxels_only,
                                          [VXL_SLOT_UV] = !import->for_voxels_only || textured,
-                                         [VXL_SLOT_MASK_UV] = surface->mask.texture != VXL_ABSENT,
+                                         [VXL_SLOT_MASK_UV] = appearance->mask.texture != VXL_ABSENT,
                                          [VXL_SLOT_COLOUR] = painted,
                                          [VXL_SLOT_INFLUENCES] = true};
     unsigned slots = 0;
@@ -247,8 +248,8 @@ vxl_status vxl_import_mesh(vxl_import *import, const vxl_source_mesh *source) {
                       .centre = {source->centre[0], source->centre[1], source->centre[2]}};
     apply_material(import, material, source, &shape);
     VXL_TRY(write_vertices(import, source, &shape));
-    if (material->paint.image != VXL_ABSENT && !source->slots[VXL_SLOT_UV].values && shape.vertex_count > 0 &&
-        !import->told_of_missing_uvs) {
+    if (material->colour_map.image != VXL_ABSENT && !source->slots[VXL_SLOT_UV].values &&
+        shape.vertex_count > 0 && !import->told_of_missing_uvs) {
         vxl_log(import->context, VXL_LOG_WARNING,
                 "%s: faces without UVs get no texture, such as some of material '%s'", import->path,
                 vxl_name_of(scene, material->name));
@@ -258,7 +259,7 @@ vxl_status vxl_import_mesh(vxl_import *import, const vxl_source_mesh *source) {
     vxl_mesh *mesh = vxl_scene_commit_mesh(scene, shape);
     if (mesh->morph_count > 0)
         VXL_TRY(separate_moves(import, mesh));
-    transform_uvs(import, mesh, VXL_SLOT_UV, &material->paint);
+    transform_uvs(import, mesh, VXL_SLOT_UV, &material->colour_map);
     transform_uvs(import, mesh, VXL_SLOT_MASK_UV, &material->mask);
     if (mesh->offsets[VXL_SLOT_COLOUR])
         convert_colours(import, mesh, source, material);

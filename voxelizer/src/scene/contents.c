@@ -56,26 +56,26 @@ vxl_status vxl_scene_get_mesh(vxl_context *context, const vxl_scene *scene, uint
     if (mesh >= scene->meshes.count)
         return no_such(context, "mesh", mesh);
     const vxl_mesh *own = &scene->meshes.at[mesh];
-    const vxl_surface *surface = &own->surface;
-    vxl_mesh_desc lent = {.colour = surface->colour,
-                          .wrap_u = surface->paint.wrap[0],
-                          .wrap_v = surface->paint.wrap[1],
-                          .transparency = 1 - surface->colour[3],
-                          .alpha_cutoff = surface->cutoff,
-                          .mask_wrap_u = surface->mask.wrap[0],
-                          .mask_wrap_v = surface->mask.wrap[1]};
+    const vxl_appearance *appearance = &own->appearance;
+    vxl_mesh_desc lent = {.colour = appearance->colour,
+                          .wrap_u = appearance->colour_map.wrap[0],
+                          .wrap_v = appearance->colour_map.wrap[1],
+                          .transparency = 1 - appearance->colour[3],
+                          .alpha_cutoff = appearance->cutoff,
+                          .mask_wrap_u = appearance->mask.wrap[0],
+                          .mask_wrap_v = appearance->mask.wrap[1]};
     if (own->face_count > 0) {
         const uint32_t colour = own->offsets[VXL_SLOT_COLOUR];
         lent.vertex_count = own->vertex_count;
         lent.triangle_count = own->face_count;
-        lent.texture = surface->paint.texture + 1; /* VXL_ABSENT wraps round to 0 */
-        lent.mask = surface->mask.texture + 1;
+        lent.texture = appearance->colour_map.texture + 1; /* VXL_ABSENT wraps round to 0 */
+        lent.mask = appearance->mask.texture + 1;
         lent.indices = (vxl_array){scene->faces.at + own->first_face, VXL_TYPE_UINT32, sizeof(vxl_face)};
         lent.positions = lend_floats(scene, own, 0, true);
         lent.uvs = lend_floats(scene, own, own->offsets[VXL_SLOT_UV], lent.texture);
         lent.mask_uvs = lend_floats(scene, own, own->offsets[VXL_SLOT_MASK_UV], lent.mask);
         lent.colours = lend_floats(scene, own, colour, colour);
-        lent.alphas = lend_floats(scene, own, colour + 3, surface->has_vertex_alpha);
+        lent.alphas = lend_floats(scene, own, colour + 3, appearance->has_vertex_alpha);
     }
     return vxl_struct_write(context, "vxl_mesh_desc", desc, &lent, sizeof lent);
 }

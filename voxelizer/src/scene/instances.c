@@ -25,7 +25,7 @@ static bool measure_if_aligned(const vxl_mesh *mesh, const vxl_affine *to_world,
     double area = 0;
     for (int i = 0; i < 9; i++) {
         const double scale = fabs(to_world->rows[i / 3][i % 3]);
-        area += scale != 0 ? mesh->shadows[i % 3] * volume / scale : 0;
+        area += scale != 0 ? mesh->projected_areas[i % 3] * volume / scale : 0;
     }
     if (!isnormal(area) || !isfinite(vxl_sum_abs(corners[0]) + vxl_sum_abs(corners[1])))
         return false;
@@ -72,7 +72,7 @@ static bool measure_by_extremes(const vxl_mesh *mesh, const vxl_affine *to_world
         for (int i = 0; i < 6; i++)
             sides[i / 3][i % 3] = to_world->rows[i % 3][(axis + 1 + i / 3) % 3];
         vxl_cross(sides[0], sides[1], face);
-        own.projected_area += mesh->shadows[axis] * sqrt(vxl_dot(face, face));
+        own.projected_area += mesh->projected_areas[axis] * sqrt(vxl_dot(face, face));
     }
     if (!isnormal(own.projected_area) ||
         !isfinite(vxl_sum_abs(own.bounds.low) + vxl_sum_abs(own.bounds.high)))

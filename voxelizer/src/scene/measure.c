@@ -35,7 +35,7 @@ typedef struct mesh_survey {
     size_t slice_count;
     struct slice_findings {
         vxl_bounds bounds;
-        double shadows[3];
+        double projected_areas[3];
         uint32_t usable, not_finite;
     } slices[MAX_SLICES];
 } mesh_survey;
@@ -67,7 +67,7 @@ static void survey_faces(void *argument, size_t slice) {
         }
         for (int k = 0; k < 3; k++) {
             vxl_bounds_extend(&found.bounds, corners[k]);
-            found.shadows[k] += fabs(normal[k]);
+            found.projected_areas[k] += fabs(normal[k]);
         }
         found.usable++;
     }
@@ -130,7 +130,7 @@ void vxl_mesh_measure(vxl_context *context, vxl_scene *scene, vxl_mesh *mesh) {
         sum.usable += slice->usable;
         sum.not_finite += slice->not_finite;
         for (int axis = 0; axis < 3; axis++)
-            sum.shadows[axis] += slice->shadows[axis];
+            sum.projected_areas[axis] += slice->projected_areas[axis];
     }
     mesh->bounds = sum.bounds;
     survey_slices(context, &survey, survey_vertices);
@@ -139,7 +139,7 @@ void vxl_mesh_measure(vxl_context *context, vxl_scene *scene, vxl_mesh *mesh) {
         mesh->bounds.radius = vxl_max(mesh->bounds.radius, survey.slices[slice].bounds.radius);
     mesh->face_count = sum.usable;
     mesh->not_finite_face_count = sum.not_finite;
-    memcpy(mesh->shadows, sum.shadows, sizeof mesh->shadows);
+    memcpy(mesh->projected_areas, sum.projected_areas, sizeof mesh->projected_areas);
     if (sum.usable < mesh->listed_face_count)
         put_usable_faces_first(scene, mesh);
 }

@@ -111,24 +111,24 @@ static void copy_colours(vxl_scene *scene, const vxl_mesh_desc *desc, const vxl_
     }
 }
 
-static vxl_surface surface_of(const vxl_mesh_desc *desc) {
+static vxl_appearance appearance_of(const vxl_mesh_desc *desc) {
     /* Texture 0, which is none, wraps round to VXL_ABSENT. */
-    vxl_surface surface = {.colour[3] = 1 - desc->transparency,
-                           .cutoff = desc->alpha_cutoff,
-                           .has_vertex_alpha = desc->alphas.data != NULL,
-                           .paint = {desc->texture - 1, {desc->wrap_u, desc->wrap_v}},
-                           .mask = {desc->mask - 1, {desc->mask_wrap_u, desc->mask_wrap_v}}};
+    vxl_appearance appearance = {.colour[3] = 1 - desc->transparency,
+                                 .cutoff = desc->alpha_cutoff,
+                                 .has_vertex_alpha = desc->alphas.data != NULL,
+                                 .colour_map = {desc->texture - 1, {desc->wrap_u, desc->wrap_v}},
+                                 .mask = {desc->mask - 1, {desc->mask_wrap_u, desc->mask_wrap_v}}};
     const float unset = desc->texture || desc->colours.data ? 1 : VXL_LIGHT_GREY;
     for (int channel = 0; channel < 3; channel++)
-        surface.colour[channel] = desc->colour ? (float)vxl_clamp(desc->colour[channel], 0, 1) : unset;
-    return surface;
+        appearance.colour[channel] = desc->colour ? (float)vxl_clamp(desc->colour[channel], 0, 1) : unset;
+    return appearance;
 }
 
 static vxl_status append_mesh(vxl_context *context, vxl_scene *scene, const vxl_mesh_desc *desc) {
     vxl_mesh shape = {.vertex_count = desc->vertex_count,
                       .listed_face_count = desc->triangle_count,
                       .material = VXL_ABSENT,
-                      .surface = surface_of(desc)};
+                      .appearance = appearance_of(desc)};
     vxl_mesh_lay_out(&shape, (desc->texture ? 1U << VXL_SLOT_UV : 0) |
                                  (desc->mask ? 1U << VXL_SLOT_MASK_UV : 0) |
                                  (desc->colours.data || desc->alphas.data ? 1U << VXL_SLOT_COLOUR : 0));

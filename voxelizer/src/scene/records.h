@@ -20,7 +20,7 @@ typedef struct vxl_bounds {
 typedef struct vxl_totals {
     uint64_t listed_triangles, usable_triangles, not_finite_triangles; /* over all instances */
     vxl_bounds bounds;
-    double projected_area; /* the triangles' shadows along all three axes, in world units */
+    double projected_area; /* of the triangles, summed over the three axes, in world units */
     double float_step;     /* the coarsest rounding of any coordinate, in world units */
 } vxl_totals;
 
@@ -60,12 +60,12 @@ typedef struct vxl_sampler {
 } vxl_sampler;
 
 /* A material as it applies to one mesh. The fields mean what those of vxl_mesh_desc do. */
-typedef struct vxl_surface {
+typedef struct vxl_appearance {
     float colour[4];
     float cutoff;
     uint32_t has_vertex_alpha;
-    vxl_sampler paint, mask;
-} vxl_surface;
+    vxl_sampler colour_map, mask;
+} vxl_appearance;
 
 /* The triangles of one object that share a material. */
 typedef struct vxl_mesh {
@@ -79,10 +79,10 @@ typedef struct vxl_mesh {
     uint32_t first_morph, morph_count;
     uint32_t material; /* or VXL_ABSENT */
     uint32_t is_posed; /* it is an instance's deformed copy of another mesh */
-    vxl_surface surface;
+    vxl_appearance appearance;
     double centre[3]; /* was subtracted from its positions */
     vxl_bounds bounds;
-    double shadows[3]; /* its faces' areas, seen along each axis */
+    double projected_areas[3]; /* the summed area of its faces, as seen along each axis */
 } vxl_mesh;
 
 typedef struct vxl_instance {

@@ -61,7 +61,7 @@ vxl_mesh *vxl_scene_commit_mesh(vxl_scene *scene, vxl_mesh mesh);
 /* measure.c */
 /* The point around which coordinates within these bounds are best kept as floats. */
 void vxl_choose_centre(const vxl_bounds *bounds, double centre[3]);
-/* Puts its usable faces first, and finds their count, bounds and shadows. */
+/* Puts its usable faces first, and finds their count, bounds and projected areas. */
 void vxl_mesh_measure(vxl_context *context, vxl_scene *scene, vxl_mesh *mesh);
 /* From the positions of a mesh as stored, given the transform of the original ones. */
 vxl_affine vxl_uncentred(const vxl_affine *to_world, const vxl_mesh *mesh);

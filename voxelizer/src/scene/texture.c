@@ -54,11 +54,11 @@ static void make_texture_opaque(void *argument, size_t index) {
 
 vxl_status vxl_scene_make_opaque(vxl_context *context, vxl_scene *scene) {
     for (size_t i = 0; i < scene->meshes.count; i++) {
-        vxl_surface *surface = &scene->meshes.at[i].surface;
-        surface->colour[3] = 1;
-        surface->cutoff = 0;
-        surface->has_vertex_alpha = false;
-        surface->mask.texture = VXL_ABSENT;
+        vxl_appearance *appearance = &scene->meshes.at[i].appearance;
+        appearance->colour[3] = 1;
+        appearance->cutoff = 0;
+        appearance->has_vertex_alpha = false;
+        appearance->mask.texture = VXL_ABSENT;
     }
     return vxl_parallel(context, (vxl_progress_range){VXL_STAGE_LOAD, 0.95, 0.99}, scene->textures.count,
                         make_texture_opaque, scene);

@@ -41,7 +41,7 @@ static vxl_status find_shadows(vxl_context *context, const vxl_placement *placem
     for (vxl_cell_triangle triangle; vxl_cursor_next(&cursor, &triangle);) {
         if (++seen % VXL_FACES_PER_POLL == 0)
             VXL_TRY(vxl_poll(context));
-        if (vxl_may_be_cut(placement->scene, &triangle.mesh->surface))
+        if (vxl_may_be_cut(placement->scene, &triangle.mesh->appearance))
             continue;
         const vxl_box bounds = vxl_triangle_bounds(&triangle);
         double normal[3];

@@ -19,21 +19,21 @@ void vxl_read_corners(const vxl_scene *scene, const vxl_cell_triangle *triangle,
 void vxl_read_channel(const vxl_scene *scene, const vxl_cell_triangle *triangle, uint32_t channel,
                       double values[3]) {
     const vxl_mesh *mesh = triangle->mesh;
-    const bool varies = channel == 3 ? mesh->surface.has_vertex_alpha : mesh->offsets[VXL_SLOT_COLOUR];
+    const bool varies = channel == 3 ? mesh->appearance.has_vertex_alpha : mesh->offsets[VXL_SLOT_COLOUR];
     if (varies)
         vxl_read_corners(scene, triangle, mesh->offsets[VXL_SLOT_COLOUR] + channel, values);
     for (int k = 0; k < 3; k++)
-        values[k] = mesh->surface.colour[channel] * (varies ? values[k] : 1);
+        values[k] = mesh->appearance.colour[channel] * (varies ? values[k] : 1);
 }
 
 bool vxl_is_cut_away(const vxl_scene *scene, const vxl_cell_triangle *triangle) {
     double alphas[3];
     vxl_read_channel(scene, triangle, 3, alphas);
-    return vxl_max_abs(alphas) == 0 || vxl_max_abs(alphas) < triangle->mesh->surface.cutoff;
+    return vxl_max_abs(alphas) == 0 || vxl_max_abs(alphas) < triangle->mesh->appearance.cutoff;
 }
 
 static void paint_colours(const vxl_piece *piece, vxl_triangle_paint *paint) {
-    const vxl_surface *surface = &piece->triangle->mesh->surface;
+    const vxl_appearance *appearance = &piece->triangle->mesh->appearance;
     double own[3];
     for (uint32_t channel = 0; channel < 3; channel++) {
         vxl_read_channel(piece->scene, piece->triangle, channel, own);
@@ -43,7 +43,7 @@ static void paint_colours(const vxl_piece *piece, vxl_triangle_paint *paint) {
             *places[k] =
                 (uint16_t)(0.5 + UINT16_MAX * vxl_clamp(vxl_dot(own, piece->corners[k]->weights), 0, 1));
     }
-    if (surface->cutoff > 0 || (surface->colour[3] == 1 && !surface->has_vertex_alpha))
+    if (appearance->cutoff > 0 || (appearance->colour[3] == 1 && !appearance->has_vertex_alpha))
         return;
     vxl_read_channel(piece->scene, piece->triangle, 3, own);
     for (int k = 0; k < 3; k++)
@@ -64,13 +64,13 @@ static uint32_t point_at_level(const vxl_scene *scene, const vxl_sampler *sample
 }
 
 static void paint_texture(const vxl_piece *piece, vxl_triangle_shape *shape, vxl_triangle_paint *paint) {
-    const vxl_surface *surface = &piece->triangle->mesh->surface;
-    const vxl_texture *texture = &piece->scene->textures.at[surface->paint.texture];
-    const vxl_footprint cell = vxl_map_piece(piece, &surface->paint, VXL_SLOT_UV, paint->uvs);
-    const vxl_filter filter = vxl_needs_stencil(piece->scene, surface) ? vxl_stencil_filter(texture, &cell)
-                                                                       : vxl_colour_filter(texture, &cell);
-    const uint32_t wraps =
-        point_at_level(piece->scene, &surface->paint, &filter, paint->uvs, &paint->first_texel, paint->size);
+    const vxl_appearance *appearance = &piece->triangle->mesh->appearance;
+    const vxl_texture *texture = &piece->scene->textures.at[appearance->colour_map.texture];
+    const vxl_footprint cell = vxl_map_piece(piece, &appearance->colour_map, VXL_SLOT_UV, paint->uvs);
+    const vxl_filter filter = vxl_needs_stencil(piece->scene, appearance) ? vxl_stencil_filter(texture, &cell)
+                                                                          : vxl_colour_filter(texture, &cell);
+    const uint32_t wraps = point_at_level(piece->scene, &appearance->colour_map, &filter, paint->uvs,
+                                          &paint->first_texel, paint->size);
     paint->sampling = (uint8_t)(wraps | filter.taps << 2 * VXL_SAMPLING_WRAP_BITS);
     paint->tap_step[0] = filter.tap_step[0];
     paint->tap_step[1] = filter.tap_step[1];
@@ -85,27 +85,27 @@ void vxl_paint_piece(const vxl_piece *piece, vxl_triangle_shape *shape, vxl_tria
     shape->area = (float)sqrt(vxl_dot(normal, normal));
     *paint = (vxl_triangle_paint){0};
     paint_colours(piece, paint);
-    if (piece->triangle->mesh->surface.paint.texture != VXL_ABSENT)
+    if (piece->triangle->mesh->appearance.colour_map.texture != VXL_ABSENT)
         paint_texture(piece, shape, paint);
 }
 
 void vxl_stencil_piece(const vxl_piece *piece, vxl_triangle_stencil *stencil) {
-    const vxl_surface *surface = &piece->triangle->mesh->surface;
+    const vxl_appearance *appearance = &piece->triangle->mesh->appearance;
     *stencil = (vxl_triangle_stencil){0};
-    if (!vxl_needs_stencil(piece->scene, surface))
+    if (!vxl_needs_stencil(piece->scene, appearance))
         return;
     double alphas[3];
     vxl_read_channel(piece->scene, piece->triangle, 3, alphas);
     for (int k = 0; k < 3; k++) /* a hair more, so that rounding cuts nothing that just reaches the cutoff */
         stencil->alphas[k] =
-            surface->cutoff > 0
-                ? (float)vxl_min(1.0001 * vxl_dot(alphas, piece->corners[k]->weights) / surface->cutoff,
+            appearance->cutoff > 0
+                ? (float)vxl_min(1.0001 * vxl_dot(alphas, piece->corners[k]->weights) / appearance->cutoff,
                                  WITHOUT_CUTOFF)
                 : WITHOUT_CUTOFF;
     stencil->rule = VXL_STENCIL_CUTS;
     uint32_t count = 0;
     for (vxl_slot slot = VXL_SLOT_UV; slot <= VXL_SLOT_MASK_UV; slot++) {
-        const vxl_sampler *sampler = slot == VXL_SLOT_UV ? &surface->paint : &surface->mask;
+        const vxl_sampler *sampler = slot == VXL_SLOT_UV ? &appearance->colour_map : &appearance->mask;
         const vxl_alpha_mode alpha = vxl_alpha_of(piece->scene, sampler);
         if (alpha == VXL_ALPHA_OPAQUE)
             continue;
@@ -115,6 +115,6 @@ void vxl_stencil_piece(const vxl_piece *piece, vxl_triangle_stencil *stencil) {
         stencil->rule |=
             point_at_level(piece->scene, sampler, &filter, layer->uvs, &layer->first_texel, layer->size)
             << count++ * 2 * VXL_SAMPLING_WRAP_BITS;
-        stencil->rule |= alpha == VXL_ALPHA_BLEND && surface->cutoff == 0 ? VXL_STENCIL_BLENDS : 0;
+        stencil->rule |= alpha == VXL_ALPHA_BLEND && appearance->cutoff == 0 ? VXL_STENCIL_BLENDS : 0;
     }
 }

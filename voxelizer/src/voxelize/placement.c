@@ -49,13 +49,13 @@ static vxl_status check_grid(vxl_context *context, const vxl_grid *grid) {
 
 /* 0 if the mesh's voxels differ, or some of its surface may be cut away. */
 static uint32_t leaf_of(const vxl_mesh *mesh) {
-    const vxl_surface *surface = &mesh->surface;
-    if (surface->paint.texture != VXL_ABSENT || surface->mask.texture != VXL_ABSENT ||
-        mesh->offsets[VXL_SLOT_COLOUR] || surface->colour[3] < 1 || surface->cutoff > 0)
+    const vxl_appearance *appearance = &mesh->appearance;
+    if (appearance->colour_map.texture != VXL_ABSENT || appearance->mask.texture != VXL_ABSENT ||
+        mesh->offsets[VXL_SLOT_COLOUR] || appearance->colour[3] < 1 || appearance->cutoff > 0)
         return 0;
     uint32_t leaf = VXL_OPAQUE;
     for (int channel = 0; channel < 3; channel++)
-        leaf |= (uint32_t)vxl_linear_to_srgb_byte(surface->colour[channel]) << 8 * channel;
+        leaf |= (uint32_t)vxl_linear_to_srgb_byte(appearance->colour[channel]) << 8 * channel;
     return leaf;
 }
 
@@ -70,8 +70,8 @@ static void survey_surfaces(vxl_placement *placement) {
         const uint32_t leaf = leaf_of(mesh);
         has_one_leaf &= leaf != 0 && (placement->only_leaf == 0 || placement->only_leaf == leaf);
         placement->only_leaf = leaf;
-        placement->has_stencils |= vxl_needs_stencil(scene, &mesh->surface);
-        placement->has_alpha |= vxl_has_alpha(scene, &mesh->surface);
+        placement->has_stencils |= vxl_needs_stencil(scene, &mesh->appearance);
+        placement->has_alpha |= vxl_has_alpha(scene, &mesh->appearance);
     }
     placement->only_leaf = has_one_leaf ? placement->only_leaf : 0;
 }

@@ -1,8 +1,8 @@
 /* A scene on a grid. */
 #pragma once
 
-#include "voxelize/window.h"
 #include "scene/scene.h"
+#include "voxelize/window.h"
 
 #include <rules.h>
 #include <voxelizer/voxels.h>
@@ -30,23 +30,24 @@ typedef struct vxl_placement {
     const vxl_wanted_cells *wanted;
 } vxl_placement;
 
-static inline bool vxl_has_texture_alpha(const vxl_scene *scene, const vxl_surface *surface) {
-    return vxl_alpha_of(scene, &surface->paint) != VXL_ALPHA_OPAQUE ||
-           vxl_alpha_of(scene, &surface->mask) != VXL_ALPHA_OPAQUE;
+static inline bool vxl_has_texture_alpha(const vxl_scene *scene, const vxl_appearance *appearance) {
+    return vxl_alpha_of(scene, &appearance->colour_map) != VXL_ALPHA_OPAQUE ||
+           vxl_alpha_of(scene, &appearance->mask) != VXL_ALPHA_OPAQUE;
 }
 
 /* Whether its alpha may cut within a triangle, or comes from a texture. */
-static inline bool vxl_needs_stencil(const vxl_scene *scene, const vxl_surface *surface) {
-    return vxl_has_texture_alpha(scene, surface) || (surface->has_vertex_alpha && surface->cutoff > 0);
+static inline bool vxl_needs_stencil(const vxl_scene *scene, const vxl_appearance *appearance) {
+    return vxl_has_texture_alpha(scene, appearance) ||
+           (appearance->has_vertex_alpha && appearance->cutoff > 0);
 }
 
-static inline bool vxl_may_be_cut(const vxl_scene *scene, const vxl_surface *surface) {
-    return surface->colour[3] == 0 || surface->colour[3] < surface->cutoff || surface->has_vertex_alpha ||
-           vxl_has_texture_alpha(scene, surface);
+static inline bool vxl_may_be_cut(const vxl_scene *scene, const vxl_appearance *appearance) {
+    return appearance->colour[3] == 0 || appearance->colour[3] < appearance->cutoff ||
+           appearance->has_vertex_alpha || vxl_has_texture_alpha(scene, appearance);
 }
 
-static inline bool vxl_has_alpha(const vxl_scene *scene, const vxl_surface *surface) {
-    return surface->colour[3] < 1 || vxl_may_be_cut(scene, surface);
+static inline bool vxl_has_alpha(const vxl_scene *scene, const vxl_appearance *appearance) {
+    return appearance->colour[3] < 1 || vxl_may_be_cut(scene, appearance);
 }
 
 /* Whether the model goes on beyond any border. */

@@ -107,7 +107,7 @@ static vxl_status bake_page(vxl_3mf_builder *builder, const vxl_3mf_tile *tiles,
     const uint32_t columns = (uint32_t)ceil(sqrt(count));
     atlas_page page = {.size = {columns * tiles->side, (count + columns - 1) / columns * tiles->side}};
     VXL_TRY(vxl_3mf_add_baked_material(builder, tiles->finish, page.size, &page.texels, &page.material));
-    vxl_map *map = &builder->import->materials.at[page.material].paint;
+    vxl_map *map = &builder->import->materials.at[page.material].colour_map;
     map->wrap[0] = map->wrap[1] = VXL_WRAP_CLAMP;
     for (uint32_t i = 0; i < count; i++)
         VXL_TRY(bake_tile(builder, &tiles[i], &page, i));

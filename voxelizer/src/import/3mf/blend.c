@@ -130,5 +130,5 @@ vxl_status vxl_3mf_add_baked_material(vxl_3mf_builder *builder, vxl_3mf_finish f
     const vxl_image image = {
         .data = pixels->data, .bytes = pixels->bytes, .is_bgra = true, .width = size[0], .height = size[1]};
     return vxl_import_embedded_image(import, "blended layers", image,
-                                     &import->materials.at[*material].paint.image);
+                                     &import->materials.at[*material].colour_map.image);
 }

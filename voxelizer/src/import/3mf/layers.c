@@ -147,7 +147,7 @@ static vxl_status bake_square(vxl_3mf_builder *builder, vxl_3mf_group *group, co
     builder->baking_cost = total;
     VXL_TRY(vxl_3mf_add_baked_material(builder, stack.finish, patch.size, &patch.texels, material));
     group->material = *material;
-    memcpy(builder->import->materials.at[*material].paint.wrap, lead->texture->wrap,
+    memcpy(builder->import->materials.at[*material].colour_map.wrap, lead->texture->wrap,
            sizeof lead->texture->wrap);
     patch.stride = patch.size[0];
     patch.step[0] = 1.0 / patch.size[0];

@@ -99,11 +99,11 @@ vxl_status vxl_3mf_add_texture_material(vxl_3mf_builder *builder, const vxl_3mf_
     VXL_TRY(vxl_3mf_add_name(document, NULL, "Texture", group->id.id, &finish.name));
     VXL_TRY(vxl_3mf_add_material(builder, finish, NULL, VXL_SLOT_UV, material));
     vxl_source_material *made = &builder->import->materials.at[*material];
-    VXL_TRY(vxl_3mf_map_texture(builder, (vxl_3mf_id){group->id.part, group->texture_id}, &made->paint));
+    VXL_TRY(vxl_3mf_map_texture(builder, (vxl_3mf_id){group->id.part, group->texture_id}, &made->colour_map));
     if (finish.display == VXL_ABSENT || builder->import->for_voxels_only)
         return VXL_OK;
     VXL_TRY(add_display_maps(builder, group->id.part, &document->displays.at[finish.display], made));
-    memcpy(made->metallic_map.wrap, made->paint.wrap, sizeof made->paint.wrap);
-    memcpy(made->roughness_map.wrap, made->paint.wrap, sizeof made->paint.wrap);
+    memcpy(made->metallic_map.wrap, made->colour_map.wrap, sizeof made->colour_map.wrap);
+    memcpy(made->roughness_map.wrap, made->colour_map.wrap, sizeof made->colour_map.wrap);
     return VXL_OK;
 }

@@ -151,7 +151,7 @@ static bool is_made_up(const char *name, const struct aiColor4D *colour) {
 static void apply_collada_opacity_mode(const struct aiMaterial *source, vxl_source_material *material) {
     struct aiColor4D unused;
     material->mask.channel = 'm';
-    if (material->mask.image == material->paint.image ||
+    if (material->mask.image == material->colour_map.image ||
         vxl_assimp.aiGetMaterialColor(source, AI_MATKEY_COLOR_TRANSPARENT, &unused) != AI_SUCCESS)
         return;
     material->mask.channel = 'l';
@@ -210,7 +210,7 @@ static vxl_status read_material(material_reader *reader, const struct aiMaterial
 
     const bool is_physical = vxl_assimp.aiGetMaterialTextureCount(source, aiTextureType_BASE_COLOR) > 0;
     VXL_TRY(read_map(reader, source, is_physical ? aiTextureType_BASE_COLOR : aiTextureType_DIFFUSE,
-                     material->is_mapped, &material->paint));
+                     material->is_mapped, &material->colour_map));
     VXL_TRY(read_map(reader, source, aiTextureType_OPACITY, material->is_mapped, &material->mask));
     if (reader->is_collada)
         apply_collada_opacity_mode(source, material);

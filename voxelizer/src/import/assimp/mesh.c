@@ -200,7 +200,7 @@ static vxl_status convert(converter *work, const vxl_table *nodes) {
     VXL_TRY(convert_faces(work));
     source->slots[VXL_SLOT_POSITION] = without_negative_zeros(work, mesh->mVertices);
     source->slots[VXL_SLOT_NORMAL] = without_negative_zeros(work, mesh->mNormals);
-    source->slots[VXL_SLOT_UV] = uvs_for(work, &material->paint);
+    source->slots[VXL_SLOT_UV] = uvs_for(work, &material->colour_map);
     source->slots[VXL_SLOT_MASK_UV] = uvs_for(work, &material->mask);
     source->slots[VXL_SLOT_COLOUR] = attribute_of(work, vxl_assimp_colours(mesh), sizeof(struct aiColor4D));
     VXL_TRY(convert_tangents(work));

@@ -42,8 +42,8 @@ static vxl_status add_material(vxl_fbx *fbx, const vxl_fbx_object *object, vxl_f
     vxl_fbx_unescape_name(fbx, material->name);
     if (object)
         VXL_TRY(vxl_fbx_describe_material(fbx, object, material));
-    if (material->paint.image == VXL_ABSENT)
-        VXL_TRY(vxl_fbx_read_map(fbx, paint, &material->paint));
+    if (material->colour_map.image == VXL_ABSENT)
+        VXL_TRY(vxl_fbx_read_map(fbx, paint, &material->colour_map));
     return material->mask.image == VXL_ABSENT ? vxl_fbx_read_map(fbx, mask, &material->mask) : VXL_OK;
 }
 

@@ -151,7 +151,7 @@ static vxl_status add_group(const mesh_maker *maker, const vxl_fbx_group *group,
         [VXL_SLOT_NORMAL] = {maker->normals ? maker->normals : values_of_kind(maker, VXL_FBX_NORMALS),
                              maker->normals ? 3 : row},
         [VXL_SLOT_TANGENT] = {maker->tangents, 4},
-        [VXL_SLOT_UV] = {uvs_for(maker, described ? &described->paint : NULL), row},
+        [VXL_SLOT_UV] = {uvs_for(maker, described ? &described->colour_map : NULL), row},
         [VXL_SLOT_MASK_UV] = {described && described->mask_texture != VXL_ABSENT
                                   ? uvs_for(maker, &described->mask)
                                   : NULL,

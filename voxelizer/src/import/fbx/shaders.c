@@ -276,10 +276,10 @@ vxl_status vxl_fbx_describe_material(vxl_fbx *fbx, const vxl_fbx_object *object,
     const shader *kind = shader_of(fbx, object);
     const material_reader reader = {fbx, object, kind->prefix};
     set_colour(&reader, &kind->colour, material);
-    VXL_TRY(read_map(&reader, &kind->colour, &material->paint));
+    VXL_TRY(read_map(&reader, &kind->colour, &material->colour_map));
     /* Exporters may connect a shader's colour texture only where Phong has it. */
     if (number_of(&reader, kind->colour.map_switch, 1) != 0)
-        VXL_TRY(connect_map(&(material_reader){fbx, object, ""}, phong.colour.value, &material->paint));
+        VXL_TRY(connect_map(&(material_reader){fbx, object, ""}, phong.colour.value, &material->colour_map));
     VXL_TRY(read_emission(&reader, kind, material));
     return kind == &phong ? read_phong(&reader, material) : read_physical(&reader, kind, material);
 }

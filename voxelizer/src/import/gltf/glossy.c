@@ -82,12 +82,12 @@ static void leave_out_specular(const vxl_import *import, uint32_t image, const c
 static vxl_status plan_material(mix_plan *plan, uint32_t number, const vxl_json *layer) {
     vxl_gltf *gltf = plan->gltf;
     const vxl_source_material *material = &gltf->import->materials.at[number];
-    ingredients of = {{material->paint.image, material->roughness_map.image}};
+    ingredients of = {{material->colour_map.image, material->roughness_map.image}};
     memcpy(of.factors[DIFFUSE], material->colour, sizeof of.factors[DIFFUSE]);
     VXL_TRY(vxl_gltf_specular_factor(gltf, layer, of.factors[SPECULAR]));
     if (!can_count(&of))
         return VXL_OK;
-    if (lie_apart(&material->paint, &material->roughness_map)) {
+    if (lie_apart(&material->colour_map, &material->roughness_map)) {
         leave_out_specular(gltf->import, of.images[SPECULAR], "it has other UVs than the diffuse texture");
         return VXL_OK;
     }
@@ -200,13 +200,13 @@ static vxl_status take_image(vxl_gltf *gltf, mix_job *job) {
 static void repaint(const mix_job *job, vxl_source_material *material) {
     if (job->image == VXL_ABSENT)
         return;
-    if (material->paint.image == VXL_ABSENT) {
-        material->paint = material->roughness_map;
-        material->paint.base = 0;
-        material->paint.gain = 1;
-        material->paint.channel = 0;
+    if (material->colour_map.image == VXL_ABSENT) {
+        material->colour_map = material->roughness_map;
+        material->colour_map.base = 0;
+        material->colour_map.gain = 1;
+        material->colour_map.channel = 0;
     }
-    material->paint.image = job->image;
+    material->colour_map.image = job->image;
     material->metallic = (float)job->mix.metallic;
     for (int channel = 0; channel < 3; channel++)
         material->colour[channel] = 1;

@@ -31,7 +31,7 @@ static vxl_status read_colour(const vxl_gltf *gltf, const vxl_json *stated, vxl_
         material->rules = VXL_GLTF_MASK;
     for (int channel = 0; channel < 4; channel++)
         material->colour[channel] = (float)vxl_clamp(colour[channel], 0, 1);
-    return vxl_gltf_read_map(gltf, vxl_json_member(layer.json, layer.texture), &material->paint);
+    return vxl_gltf_read_map(gltf, vxl_json_member(layer.json, layer.texture), &material->colour_map);
 }
 
 /* A fault in what cannot change a voxel's colour stops nothing: the default stands in. */
@@ -77,7 +77,7 @@ static vxl_status read_specular_glossiness(const vxl_gltf *gltf, const vxl_json 
     float specular[3];
     VXL_TRY(vxl_gltf_specular_factor(gltf, layer, specular));
     const bool has_texture =
-        material->paint.image != VXL_ABSENT || material->roughness_map.image != VXL_ABSENT;
+        material->colour_map.image != VXL_ABSENT || material->roughness_map.image != VXL_ABSENT;
     if (!has_texture && (!vxl_is_grey(specular) || vxl_is_nearly_black(material->colour)))
         material->metallic = vxl_mix_specular(specular, material->colour);
     return VXL_OK;
@@ -127,7 +127,7 @@ vxl_status vxl_gltf_textures(vxl_gltf *gltf) {
         if (!material->is_mapped)
             continue;
         const colour_layer layer = layer_of(&gltf->arrays[VXL_GLTF_MATERIALS]->children[i]);
-        VXL_TRY(vxl_gltf_load_map(gltf, vxl_json_member(layer.json, layer.texture), &material->paint));
+        VXL_TRY(vxl_gltf_load_map(gltf, vxl_json_member(layer.json, layer.texture), &material->colour_map));
         VXL_TRY(vxl_gltf_offer_map(gltf, &material->roughness_map)); /* the metallic map has the same image */
         VXL_TRY(vxl_gltf_offer_map(gltf, &material->emission_map));
     }

@@ -124,7 +124,7 @@ static vxl_status use_material(mesh_reader *reader, vxl_gltf_primitive *primitiv
                   : default_material(reader->gltf, &primitive->material));
     vxl_source_material *material = &reader->gltf->import->materials.at[primitive->material];
     material->is_mapped |= vxl_json_member(primitive->attributes, "TEXCOORD_0") ||
-                           vxl_gltf_attribute_set(primitive, "TEXCOORD_", material->paint.uv_set);
+                           vxl_gltf_attribute_set(primitive, "TEXCOORD_", material->colour_map.uv_set);
     if (material->rules == VXL_GLTF_MASK && !material->has_vertex_alpha)
         VXL_TRY(find_vertex_alpha(reader, primitive, &material->has_vertex_alpha));
     return VXL_OK;

@@ -95,7 +95,8 @@ static vxl_status find_directions(const vxl_gltf_builder *builder, const char *n
 static vxl_status find_uvs(const vxl_gltf_builder *builder, vxl_gltf_accessor *accessor) {
     const vxl_import *import = builder->gltf->import;
     const vxl_source_material *material = &import->materials.at[builder->source.material];
-    const vxl_json *member = vxl_gltf_attribute_set(builder->primitive, "TEXCOORD_", material->paint.uv_set);
+    const vxl_json *member =
+        vxl_gltf_attribute_set(builder->primitive, "TEXCOORD_", material->colour_map.uv_set);
     member = member ? member : vxl_json_member(builder->primitive->attributes, "TEXCOORD_0");
     return member ? vxl_gltf_attribute(builder->gltf, builder->primitive, member, 2, 2, accessor) : VXL_OK;
 }

@@ -182,7 +182,7 @@ static vxl_status read_statement(mtl_reader *reader, const char *at) {
     if (vxl_word_is(keyword, "d") || vxl_word_is(keyword, "tr"))
         return read_opacity(reader, material, at, keyword.length == 1);
     if (vxl_word_is(keyword, "map_kd"))
-        return read_map(reader, &material->paint, at);
+        return read_map(reader, &material->colour_map, at);
     if (vxl_word_is(keyword, "map_d"))
         return read_map(reader, &material->mask, at);
     return read_pbr_statement(reader, material, keyword, at);

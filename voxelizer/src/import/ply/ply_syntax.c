@@ -124,7 +124,7 @@ static vxl_status read_comment(vxl_ply *ply) {
     const vxl_word name = vxl_take_rest(&ply->at);
     VXL_TRY(vxl_import_material(import, name.start, name.length));
     return vxl_import_image_file(import, import->path, name.start, name.length,
-                                 &import->materials.at[import->materials.count - 1].paint.image);
+                                 &import->materials.at[import->materials.count - 1].colour_map.image);
 }
 
 /* Text pasted from a web page has them, and they would hide an element or a property. */

@@ -36,12 +36,12 @@ static void apply_gltf_alpha(const vxl_source_material *material, vxl_recipe *re
 /* A mask that lies like the colour texture becomes its alpha, so that its mipmaps leave out what is cut away.
  */
 static vxl_status plan_material(vxl_texture_plan *plan, vxl_source_material *material) {
-    vxl_recipe colour = {.base = {material->paint.base, material->mask.base},
-                         .gain = {material->paint.gain, material->mask.gain},
+    vxl_recipe colour = {.base = {material->colour_map.base, material->mask.base},
+                         .gain = {material->colour_map.gain, material->mask.gain},
                          .mask_channel = (uint32_t)material->mask.channel,
                          .alpha = VXL_ALPHA_CUT_OUT,
                          .least_alpha = VXL_HALF_ALPHA};
-    VXL_TRY(vxl_usable_image(plan, material->paint.image, &colour.images[0]));
+    VXL_TRY(vxl_usable_image(plan, material->colour_map.image, &colour.images[0]));
     VXL_TRY(vxl_usable_image(plan, material->mask.image, &colour.images[1]));
     colour.alpha_is_a_guess = colour.images[1] == VXL_ABSENT;
     /* Exporters name the colour image again for its alpha, even where it has none. */
@@ -52,7 +52,7 @@ static vxl_status plan_material(vxl_texture_plan *plan, vxl_source_material *mat
 
     material->mask_texture = VXL_ABSENT;
     if (colour.images[1] != VXL_ABSENT &&
-        (colour.images[0] == VXL_ABSENT || !lie_alike(&material->paint, &material->mask) ||
+        (colour.images[0] == VXL_ABSENT || !lie_alike(&material->colour_map, &material->mask) ||
          !merge_well(plan->import, &colour))) {
         vxl_recipe mask = colour;
         mask.images[0] = colour.images[1] = VXL_ABSENT;

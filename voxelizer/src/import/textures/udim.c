@@ -70,7 +70,7 @@ static vxl_status weigh_face(tiler *work, uint32_t named, vxl_tile_range range) 
 }
 
 static uint32_t texture_in(const vxl_mesh *mesh, vxl_slot slot) {
-    return slot == VXL_SLOT_UV ? mesh->surface.paint.texture : mesh->surface.mask.texture;
+    return slot == VXL_SLOT_UV ? mesh->appearance.colour_map.texture : mesh->appearance.mask.texture;
 }
 
 static tile_set *set_of(const tiler *work, uint32_t texture, int which) {
@@ -156,7 +156,7 @@ static bool is_tiled(void *user, const vxl_mesh *mesh) {
 /* Clamping keeps each tile's colours out of the others. */
 static vxl_status set_tile_texture(void *user, uint32_t tile, vxl_mesh *part) {
     tiler *work = user;
-    vxl_sampler *sampler = work->slot == VXL_SLOT_UV ? &part->surface.paint : &part->surface.mask;
+    vxl_sampler *sampler = work->slot == VXL_SLOT_UV ? &part->appearance.colour_map : &part->appearance.mask;
     const uint32_t whole = sampler->texture;
     vxl_recipe recipe = work->pending->plan.recipes.at[whole];
     for (int which = 0; which < 2; which++) {
@@ -167,7 +167,7 @@ static vxl_status set_tile_texture(void *user, uint32_t tile, vxl_mesh *part) {
         }
     }
     if (work->slot == VXL_SLOT_UV && recipe.images[0] == VXL_ABSENT)
-        memcpy(part->surface.colour, work->pending->plain_colours + 3 * (size_t)part->material,
+        memcpy(part->appearance.colour, work->pending->plain_colours + 3 * (size_t)part->material,
                sizeof(float[3]));
     if (tile != VXL_NO_TILE)
         sampler->wrap[0] = sampler->wrap[1] = VXL_WRAP_CLAMP;
@@ -209,8 +209,8 @@ static void drop_whole_textures(tiler *work) {
             work->new_textures[i] = i - dropped;
     }
     for (size_t i = 0; i < scene->meshes.count; i++) {
-        renumber(work, dropped, &scene->meshes.at[i].surface.paint.texture);
-        renumber(work, dropped, &scene->meshes.at[i].surface.mask.texture);
+        renumber(work, dropped, &scene->meshes.at[i].appearance.colour_map.texture);
+        renumber(work, dropped, &scene->meshes.at[i].appearance.mask.texture);
     }
     for (size_t i = 0; i < scene->materials.count; i++)
         renumber(work, dropped, &scene->materials.at[i].texture);

@@ -23,13 +23,13 @@ static bool is_sampler(const vxl_scene *scene, const vxl_sampler *sampler, uint3
            sampler->wrap[0] <= VXL_WRAP_MIRROR && sampler->wrap[1] <= VXL_WRAP_MIRROR;
 }
 
-static bool is_surface(const vxl_scene *scene, const vxl_mesh *mesh) {
-    const vxl_surface *surface = &mesh->surface;
-    bool valid = surface->cutoff >= 0 && (!surface->has_vertex_alpha || mesh->offsets[VXL_SLOT_COLOUR]);
+static bool is_appearance(const vxl_scene *scene, const vxl_mesh *mesh) {
+    const vxl_appearance *appearance = &mesh->appearance;
+    bool valid = appearance->cutoff >= 0 && (!appearance->has_vertex_alpha || mesh->offsets[VXL_SLOT_COLOUR]);
     for (int channel = 0; channel < 4; channel++)
-        valid &= surface->colour[channel] >= 0 && surface->colour[channel] <= 1;
-    return valid && is_sampler(scene, &surface->paint, mesh->offsets[VXL_SLOT_UV]) &&
-           is_sampler(scene, &surface->mask, mesh->offsets[VXL_SLOT_MASK_UV]);
+        valid &= appearance->colour[channel] >= 0 && appearance->colour[channel] <= 1;
+    return valid && is_sampler(scene, &appearance->colour_map, mesh->offsets[VXL_SLOT_UV]) &&
+           is_sampler(scene, &appearance->mask, mesh->offsets[VXL_SLOT_MASK_UV]);
 }
 
 static bool is_mesh(const vxl_scene *scene, const vxl_mesh *mesh) {
@@ -39,7 +39,7 @@ static bool is_mesh(const vxl_scene *scene, const vxl_mesh *mesh) {
         mesh->face_count <= mesh->listed_face_count &&
         within(mesh->first_joint, mesh->joint_count, scene->joints.count) &&
         within(mesh->first_morph, mesh->morph_count, scene->morphs.count) &&
-        is_absent_or_below(mesh->material, scene->materials.count) && is_surface(scene, mesh);
+        is_absent_or_below(mesh->material, scene->materials.count) && is_appearance(scene, mesh);
     for (int slot = 0; slot < VXL_SLOT_COUNT; slot++) {
         const bool is_read = mesh->offsets[slot] || slot == VXL_SLOT_POSITION || slot == VXL_SLOT_INFLUENCES;
         valid &= !is_read || within(mesh->offsets[slot], vxl_slot_width(mesh, slot), mesh->stride);

@@ -50,7 +50,7 @@ static void visit_piece(surveyor *own, const vxl_piece *piece, const vxl_sampler
     const vxl_texture *texture = &scene->textures.at[sampler->texture];
     float uvs[3][2];
     const vxl_footprint cell = vxl_map_piece(piece, sampler, slot, uvs);
-    if (vxl_needs_stencil(scene, &piece->triangle->mesh->surface)) {
+    if (vxl_needs_stencil(scene, &piece->triangle->mesh->appearance)) {
         const vxl_filter filter = vxl_stencil_filter(texture, &cell);
         need(own, sampler, &filter, uvs);
     }
@@ -68,14 +68,14 @@ static void visit_surface(surveyor *own, const vxl_cell_triangle *triangle) {
     vxl_guarded_polygon(triangle, &polygon);
     for (int k = 2; k < polygon.count; k++) {
         const vxl_piece piece = vxl_piece_of(own->work->placement.scene, triangle, &polygon, k);
-        visit_piece(own, &piece, &triangle->mesh->surface.paint, VXL_SLOT_UV);
-        visit_piece(own, &piece, &triangle->mesh->surface.mask, VXL_SLOT_MASK_UV);
+        visit_piece(own, &piece, &triangle->mesh->appearance.colour_map, VXL_SLOT_UV);
+        visit_piece(own, &piece, &triangle->mesh->appearance.mask, VXL_SLOT_MASK_UV);
     }
 }
 
 static void visit_interior(surveyor *own, const vxl_cell_triangle *triangle) {
     const vxl_scene *scene = own->work->placement.scene;
-    const vxl_sampler *sampler = &triangle->mesh->surface.paint;
+    const vxl_sampler *sampler = &triangle->mesh->appearance.colour_map;
     if (sampler->texture == VXL_ABSENT)
         return;
     float uvs[3][2];
@@ -98,8 +98,8 @@ static void run_task(void *argument, size_t task) {
 
 static vxl_status add_if_textured(vxl_context *context, survey *work, vxl_span span) {
     const vxl_scene *scene = work->placement.scene;
-    const vxl_surface *surface = &scene->meshes.at[scene->instances.at[span.instance].mesh].surface;
-    if (surface->paint.texture == VXL_ABSENT && surface->mask.texture == VXL_ABSENT)
+    const vxl_appearance *appearance = &scene->meshes.at[scene->instances.at[span.instance].mesh].appearance;
+    if (appearance->colour_map.texture == VXL_ABSENT && appearance->mask.texture == VXL_ABSENT)
         return VXL_OK;
     for (uint32_t done = 0; done < span.face_count; done += MOST_FACES_IN_SPAN) {
         const vxl_span part = {span.instance, span.first_face + done,

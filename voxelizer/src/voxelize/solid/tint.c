@@ -72,7 +72,7 @@ static uint32_t texel_along(double coordinate, uint32_t size, uint32_t wrap) {
 }
 
 vxl_filter vxl_tint_filter(const vxl_scene *scene, const vxl_cell_triangle *triangle, float uvs[3][2]) {
-    const vxl_sampler *sampler = &triangle->mesh->surface.paint;
+    const vxl_sampler *sampler = &triangle->mesh->appearance.colour_map;
     const vxl_texture *texture = &scene->textures.at[sampler->texture];
     vxl_polygon whole;
     vxl_polygon_from(triangle, &whole);
@@ -84,7 +84,7 @@ vxl_filter vxl_tint_filter(const vxl_scene *scene, const vxl_cell_triangle *tria
 
 /* From the first level at which it is not cut away. */
 static uint32_t texel_at(const vxl_scene *scene, const vxl_cell_triangle *triangle, double u, double v) {
-    const vxl_sampler *sampler = &triangle->mesh->surface.paint;
+    const vxl_sampler *sampler = &triangle->mesh->appearance.colour_map;
     const vxl_texture *texture = &scene->textures.at[sampler->texture];
     float uvs[3][2];
     for (vxl_filter filter = vxl_tint_filter(scene, triangle, uvs);; filter.level++) {
@@ -113,9 +113,9 @@ static double attribute_at(const surface_point *point, vxl_slot slot, uint32_t c
 }
 
 static uint32_t leaf_at(const surface_point *point) {
-    const vxl_surface *surface = &point->triangle.mesh->surface;
+    const vxl_appearance *appearance = &point->triangle.mesh->appearance;
     uint32_t texel = UINT32_MAX;
-    if (surface->paint.texture != VXL_ABSENT)
+    if (appearance->colour_map.texture != VXL_ABSENT)
         texel = texel_at(point->scene, &point->triangle, attribute_at(point, VXL_SLOT_UV, 0),
                          attribute_at(point, VXL_SLOT_UV, 1));
     uint32_t leaf = 0;
@@ -127,9 +127,9 @@ static uint32_t leaf_at(const surface_point *point) {
         leaf |= (uint32_t)vxl_linear_to_srgb_byte(vxl_clamp(linear, 0, 1)) << 8 * channel;
     }
     vxl_read_channel(point->scene, &point->triangle, 3, values);
-    const bool blends = vxl_alpha_of(point->scene, &surface->paint) == VXL_ALPHA_BLEND;
+    const bool blends = vxl_alpha_of(point->scene, &appearance->colour_map) == VXL_ALPHA_BLEND;
     const double alpha =
-        surface->cutoff > 0 ? 1 : vxl_dot(values, point->weights) * (blends ? (texel >> 24) / 255.0 : 1);
+        appearance->cutoff > 0 ? 1 : vxl_dot(values, point->weights) * (blends ? (texel >> 24) / 255.0 : 1);
     return leaf | (uint32_t)vxl_clamp(alpha * VXL_ALPHA_ONE + 0.5, 1, VXL_ALPHA_ONE) << 24;
 }
 
