@@ -54,8 +54,8 @@ void vxl_blend_rotations(const double from[4], const double to[4], double share,
         blend[i] = shares[0] * from[i] + shares[1] * to[i];
 }
 
-static void interpolate(const vxl_channel *channel, const double *before, const double *after, double seconds,
-                        double *value) {
+static void interpolate(const vxl_animation_channel *channel, const double *before, const double *after,
+                        double seconds, double *value) {
     const uint32_t width = vxl_path_width(channel->path);
     const double span = after[0] - before[0];
     const double t = (seconds - before[0]) / span;
@@ -76,7 +76,8 @@ static void interpolate(const vxl_channel *channel, const double *before, const 
         value[i] = u * from[i] + t * to[i];
 }
 
-void vxl_channel_value(const vxl_scene *scene, const vxl_channel *channel, double seconds, double *value) {
+void vxl_channel_value(const vxl_scene *scene, const vxl_animation_channel *channel, double seconds,
+                       double *value) {
     const double *keys = scene->numbers.at + channel->first_number;
     const size_t stride = vxl_key_numbers(channel);
     /* Files keep times as floats, and the step at 0.1 must have been taken at 0.1. */
@@ -129,7 +130,8 @@ vxl_status vxl_add_animation(vxl_context *context, vxl_scene *scene, const char 
     return VXL_OK;
 }
 
-vxl_status vxl_add_channel(vxl_context *context, vxl_scene *scene, vxl_channel channel, double **keys) {
+vxl_status vxl_add_channel(vxl_context *context, vxl_scene *scene, vxl_animation_channel channel,
+                           double **keys) {
     const size_t numbers = (size_t)channel.key_count * vxl_key_numbers(&channel);
     VXL_TRY(vxl_scene_reserve_numbers(context, scene, numbers));
     VXL_TRY(VXL_RESERVE(context, scene->channels, 1));
@@ -146,7 +148,7 @@ vxl_status vxl_add_channel(vxl_context *context, vxl_scene *scene, vxl_channel c
 void vxl_end_animation(vxl_scene *scene) {
     vxl_animation *animation = &scene->animations.at[scene->animations.count - 1];
     for (size_t i = animation->first_channel; i < scene->channels.count; i++) {
-        const vxl_channel *channel = &scene->channels.at[i];
+        const vxl_animation_channel *channel = &scene->channels.at[i];
         const double last =
             scene->numbers.at[channel->first_number + (channel->key_count - 1) * vxl_key_numbers(channel)];
         if (isfinite(last))

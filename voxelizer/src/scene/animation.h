@@ -8,7 +8,8 @@ vxl_status vxl_find_animation(vxl_context *context, const vxl_scene *scene, cons
                               const vxl_animation **animation);
 
 /* Before the first key and after the last, the nearest holds. Writes as many numbers as the path has. */
-void vxl_channel_value(const vxl_scene *scene, const vxl_channel *channel, double seconds, double *value);
+void vxl_channel_value(const vxl_scene *scene, const vxl_animation_channel *channel, double seconds,
+                       double *value);
 
 /* Scales, then turns, then moves. */
 vxl_affine vxl_affine_of(const vxl_parts *parts);
@@ -21,6 +22,7 @@ void vxl_undo_scale(vxl_affine *to_parent, const double scale[3]);
 
 /* For importers: an animation, and channels of the last one. `*keys` is where the caller then writes. */
 vxl_status vxl_add_animation(vxl_context *context, vxl_scene *scene, const char *name);
-vxl_status vxl_add_channel(vxl_context *context, vxl_scene *scene, vxl_channel channel, double **keys);
+vxl_status vxl_add_channel(vxl_context *context, vxl_scene *scene, vxl_animation_channel channel,
+                           double **keys);
 /* Sets the last animation's length from its keys. */
 void vxl_end_animation(vxl_scene *scene);

@@ -19,7 +19,7 @@ typedef struct node_pose {
 typedef struct poser {
     vxl_context *context;
     vxl_scene *scene;
-    const vxl_channel *channels;
+    const vxl_animation_channel *channels;
     double seconds;
     node_pose *nodes; /* NULL if the instances are only measured, where they are */
     vxl_mesh_memo *memos;
@@ -36,7 +36,7 @@ static void pose_nodes(poser *pose, uint32_t channel_count) {
     for (size_t i = 0; i < scene->nodes.count; i++)
         pose->nodes[i] = (node_pose){.parts = scene->nodes.at[i].parts, .last_weight_channel = VXL_ABSENT};
     for (uint32_t i = 0; i < channel_count; i++) {
-        const vxl_channel *channel = &pose->channels[i];
+        const vxl_animation_channel *channel = &pose->channels[i];
         node_pose *node = &pose->nodes[channel->node];
         if (channel->path == VXL_PATH_WEIGHT) {
             pose->earlier_weight_channels[i] = node->last_weight_channel;
@@ -63,7 +63,7 @@ static void find_weights(poser *pose, const vxl_instance *instance, uint32_t cou
         pose->weights.at[morph] = pose->scene->numbers.at[instance->first_weight + morph];
     for (uint32_t i = pose->nodes[instance->node].last_weight_channel; i != VXL_ABSENT;
          i = pose->earlier_weight_channels[i]) {
-        const vxl_channel *channel = &pose->channels[i];
+        const vxl_animation_channel *channel = &pose->channels[i];
         if (channel->morph < count)
             vxl_channel_value(pose->scene, channel, pose->seconds, &pose->weights.at[channel->morph]);
     }

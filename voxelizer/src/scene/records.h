@@ -153,14 +153,14 @@ typedef enum vxl_interpolation { VXL_LINEAR, VXL_STEP, VXL_CUBIC } vxl_interpola
 enum { VXL_UNDOES_SCALE = 1 };
 
 /* A key is its time in seconds and its value. A cubic one is time, slope before, value and slope after. */
-typedef struct vxl_channel {
+typedef struct vxl_animation_channel {
     uint32_t node, path;
     uint32_t morph; /* for a weight, which target of the node's meshes; for a scale, see VXL_UNDOES_SCALE */
     uint32_t interpolation;
     uint32_t first_number, key_count;
-} vxl_channel;
+} vxl_animation_channel;
 
-static inline bool vxl_undoes_scale(const vxl_channel *channel) {
+static inline bool vxl_undoes_scale(const vxl_animation_channel *channel) {
     return channel->path == VXL_PATH_SCALE && channel->morph == VXL_UNDOES_SCALE;
 }
 
@@ -168,7 +168,7 @@ static inline uint32_t vxl_path_width(uint32_t path) {
     return path == VXL_PATH_WEIGHT ? 1 : path == VXL_PATH_ROTATION ? 4 : 3;
 }
 
-static inline uint32_t vxl_key_numbers(const vxl_channel *channel) {
+static inline uint32_t vxl_key_numbers(const vxl_animation_channel *channel) {
     return 1 + vxl_path_width(channel->path) * (channel->interpolation == VXL_CUBIC ? 3 : 1);
 }
 

@@ -25,7 +25,7 @@ enum { VXL_MAX_TEXTURE_SIDE = 32768, VXL_MAX_NODE_DEPTH = 1024 };
     X(vxl_joint, joints)                                                                                     \
     X(vxl_morph, morphs)                                                                                     \
     X(vxl_animation, animations)                                                                             \
-    X(vxl_channel, channels)                                                                                 \
+    X(vxl_animation_channel, channels)                                                                       \
     X(double, numbers)                                                                                       \
     X(char, text)
 

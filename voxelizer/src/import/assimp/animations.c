@@ -12,7 +12,7 @@ typedef struct animation_reader {
     double ticks_per_second;
 } animation_reader;
 
-static vxl_status add_vectors(const animation_reader *reader, vxl_channel channel,
+static vxl_status add_vectors(const animation_reader *reader, vxl_animation_channel channel,
                               const struct aiVectorKey *keys) {
     double *out = NULL;
     VXL_TRY(vxl_add_channel(reader->import->context, reader->import->scene, channel, &out));
@@ -28,15 +28,16 @@ static vxl_status add_motion(const animation_reader *reader, const struct aiNode
     const uint32_t node = vxl_assimp_find(reader->nodes, &motion->mNodeName);
     if (node == VXL_ABSENT)
         return VXL_OK;
+    VXL_TRY(add_vectors(
+        reader, (vxl_animation_channel){node, VXL_PATH_TRANSLATION, .key_count = motion->mNumPositionKeys},
+        motion->mPositionKeys));
     VXL_TRY(add_vectors(reader,
-                        (vxl_channel){node, VXL_PATH_TRANSLATION, .key_count = motion->mNumPositionKeys},
-                        motion->mPositionKeys));
-    VXL_TRY(add_vectors(reader, (vxl_channel){node, VXL_PATH_SCALE, .key_count = motion->mNumScalingKeys},
+                        (vxl_animation_channel){node, VXL_PATH_SCALE, .key_count = motion->mNumScalingKeys},
                         motion->mScalingKeys));
     double *out = NULL;
-    VXL_TRY(vxl_add_channel(reader->import->context, reader->import->scene,
-                            (vxl_channel){node, VXL_PATH_ROTATION, .key_count = motion->mNumRotationKeys},
-                            &out));
+    VXL_TRY(vxl_add_channel(
+        reader->import->context, reader->import->scene,
+        (vxl_animation_channel){node, VXL_PATH_ROTATION, .key_count = motion->mNumRotationKeys}, &out));
     for (size_t i = 0; i < motion->mNumRotationKeys; i++) {
         const struct aiQuatKey *key = &motion->mRotationKeys[i];
         const struct aiQuaternion q = key->mValue;
@@ -59,7 +60,8 @@ static vxl_status add_weights(const animation_reader *reader, const struct aiMes
         double *out = NULL;
         VXL_TRY(vxl_add_channel(
             reader->import->context, scene,
-            (vxl_channel){node, VXL_PATH_WEIGHT, target, .key_count = (uint32_t)places[target]}, &out));
+            (vxl_animation_channel){node, VXL_PATH_WEIGHT, target, .key_count = (uint32_t)places[target]},
+            &out));
         places[target] = (size_t)(out - scene->numbers.at);
     }
     for (const struct aiMeshMorphKey *key = morphing->mKeys; key < end; key++) {

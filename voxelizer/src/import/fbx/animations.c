@@ -47,7 +47,7 @@ static vxl_status add_key(animation_writer *writer, double time, const double *v
     return VXL_APPEND(writer->take.fbx->context, writer->keys, value, width);
 }
 
-static vxl_status write_channel(animation_writer *writer, vxl_channel channel) {
+static vxl_status write_channel(animation_writer *writer, vxl_animation_channel channel) {
     const vxl_fbx *fbx = writer->take.fbx;
     double *keys = NULL;
     channel.key_count = (uint32_t)(writer->keys.count / vxl_key_numbers(&channel));
@@ -58,7 +58,7 @@ static vxl_status write_channel(animation_writer *writer, vxl_channel channel) {
     return vxl_fbx_check_work(&writer->take);
 }
 
-static vxl_status write_path(animation_writer *writer, int path, vxl_channel channel) {
+static vxl_status write_path(animation_writer *writer, int path, vxl_animation_channel channel) {
     for (const vxl_fbx_sample *sample = writer->sampler.samples.at;
          sample != VXL_END(writer->sampler.samples); sample++)
         VXL_TRY(add_key(writer, sample->time, sample->of[path], vxl_path_width(channel.path)));
@@ -78,10 +78,10 @@ static vxl_status write_node(animation_writer *writer, uint32_t node) {
     const double *undone = take->targets[parent].scale;
     if (undoes_scale &&
         (take->targets[parent].scale_varies || undone[0] != 1 || undone[1] != 1 || undone[2] != 1))
-        VXL_TRY(
-            write_path(writer, VXL_FBX_UNDONE_SCALE, (vxl_channel){node, VXL_PATH_SCALE, VXL_UNDOES_SCALE}));
+        VXL_TRY(write_path(writer, VXL_FBX_UNDONE_SCALE,
+                           (vxl_animation_channel){node, VXL_PATH_SCALE, VXL_UNDOES_SCALE}));
     for (uint32_t path = VXL_PATH_TRANSLATION; path <= VXL_PATH_SCALE; path++)
-        VXL_TRY(write_path(writer, (int)path, (vxl_channel){node, path}));
+        VXL_TRY(write_path(writer, (int)path, (vxl_animation_channel){node, path}));
     return VXL_OK;
 }
 
@@ -125,7 +125,7 @@ static vxl_status write_weights(animation_writer *writer, const vxl_fbx_use *use
         if (morph == 0 || shape[-1].channel != shape->channel)
             VXL_TRY(vxl_fbx_sample_target(&writer->sampler));
         VXL_TRY(add_weights(writer, shape));
-        VXL_TRY(write_channel(writer, (vxl_channel){use->node, VXL_PATH_WEIGHT, morph}));
+        VXL_TRY(write_channel(writer, (vxl_animation_channel){use->node, VXL_PATH_WEIGHT, morph}));
     }
     return VXL_OK;
 }

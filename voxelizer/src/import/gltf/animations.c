@@ -21,7 +21,7 @@ static vxl_status read_keys(vxl_gltf *gltf, const vxl_json *sampler, const char 
 }
 
 /* The document keeps the weights of all of a node's morph targets in one sampler. Each gets a channel. */
-static vxl_status add_channels(animation_reader *reader, vxl_channel channel) {
+static vxl_status add_channels(animation_reader *reader, vxl_animation_channel channel) {
     const vxl_import *import = reader->gltf->import;
     const size_t width = vxl_path_width(channel.path);
     const size_t per_key = vxl_key_numbers(&channel) - 1;
@@ -54,7 +54,7 @@ static vxl_status copy_channels(animation_reader *reader, size_t first, vxl_gltf
             "it animates more than 16,777,216 morph weights of instances; export fewer animations");
     VXL_TRY(VXL_RESERVE(import->context, scene->channels, count * copies.count));
     for (size_t i = 0; i < count * copies.count; i++) {
-        vxl_channel copied = scene->channels.at[first + i % count];
+        vxl_animation_channel copied = scene->channels.at[first + i % count];
         copied.node = copies.first_node + (uint32_t)(i / count);
         scene->channels.at[scene->channels.count++] = copied;
         scene->animations.at[scene->animations.count - 1].channel_count++;
@@ -93,7 +93,7 @@ static vxl_status read_channel(animation_reader *reader, const vxl_json *stated,
     vxl_gltf *gltf = reader->gltf;
     const vxl_json *target = vxl_json_member(stated, "target");
     const vxl_json *node = NULL;
-    vxl_channel channel = {0};
+    vxl_animation_channel channel = {0};
     VXL_TRY(find_target(gltf, target, &node, &channel.path));
     reader->has_other_targets |= !node && vxl_json_member(target, "extensions");
     if (!node)

@@ -33,7 +33,7 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "records are used as t
 _Static_assert(sizeof(vxl_baked_header) == 384 && sizeof(vxl_mesh) == 240 && sizeof(vxl_instance) == 112 &&
                    sizeof(vxl_material) == 24 && sizeof(vxl_texture) == 88 && sizeof(vxl_node) == 264 &&
                    sizeof(vxl_joint) == 104 && sizeof(vxl_morph) == 16 && sizeof(vxl_animation) == 24 &&
-                   sizeof(vxl_channel) == 24,
+                   sizeof(vxl_animation_channel) == 24,
                "other records need another version of the format");
 
 /* A scene that is only handed to another process, in memory, goes without a checksum, and may have pending

@@ -147,7 +147,7 @@ static bool are_animations(const vxl_scene *scene) {
                  within(animation->first_channel, animation->channel_count, scene->channels.count);
     }
     for (size_t i = 0; i < scene->channels.count; i++) {
-        const vxl_channel *channel = &scene->channels.at[i];
+        const vxl_animation_channel *channel = &scene->channels.at[i];
         valid &= channel->node < scene->nodes.count && channel->path <= VXL_PATH_WEIGHT &&
                  channel->interpolation <= VXL_CUBIC && channel->key_count > 0 &&
                  within(channel->first_number, (uint64_t)channel->key_count * vxl_key_numbers(channel),
