@@ -1,5 +1,5 @@
 /* Several threads use all of the library at once, each with its own context, and get what one gets alone. */
-#include "base/thread.h"
+#include "base/task_queue.h"
 #include "support/support.h"
 
 #include <ftw.h>
@@ -173,26 +173,25 @@ TEST(threads_with_their_own_contexts_get_what_one_gets_alone) {
     vxl_scene_destroy(scene);
 }
 
-static void *wait_for_lock(void *lock) {
-    pthread_mutex_lock(lock);
-    pthread_mutex_unlock(lock);
-    return NULL;
+static vxl_status read_cores(void *cores, size_t task, const vxl_pool_thread *thread) {
+    (void)task;
+    (void)thread;
+    return sched_getaffinity(0, sizeof(cpu_set_t), cores) == 0 ? VXL_OK : VXL_ERROR_ARGUMENT;
 }
 
 TEST(a_helper_thread_may_use_the_cores_of_its_creator) {
     cpu_set_t before;
+    cpu_set_t after;
+    cpu_set_t helpers;
     assert_int_equal(sched_getaffinity(0, sizeof before, &before), 0);
-    pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    pthread_mutex_lock(&lock);
-    pthread_t threads[2] = {pthread_self()};
-    assert_true(vxl_start_thread(&threads[1], NULL, wait_for_lock, &lock));
-    for (size_t i = 0; i < COUNT_OF(threads); i++) {
-        cpu_set_t after;
-        assert_int_equal(pthread_getaffinity_np(threads[i], sizeof after, &after), 0);
-        assert_true(CPU_EQUAL(&before, &after));
-    }
-    pthread_mutex_unlock(&lock);
-    pthread_join(threads[1], NULL);
+    vxl_pool pool;
+    vxl_pool_start(&pool, (vxl_task_plan){read_cores, &helpers, 1, 1, .is_background = true});
+    vxl_pool_allow(&pool, 1);
+    vxl_pool_finish(&pool);
+    assert_int_equal(pool.failure, VXL_OK);
+    vxl_pool_stop(&pool);
+    assert_int_equal(sched_getaffinity(0, sizeof after, &after), 0);
+    assert_true(CPU_EQUAL(&before, &after) && CPU_EQUAL(&before, &helpers));
 }
 
 int main(void) {

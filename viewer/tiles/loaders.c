@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { MOST_WAITING_NODES = 4 << 20 }; /* that have arrived and were not yet taken */
 
@@ -30,94 +29,74 @@ static arrival load(vxl_context *context, const tree_place *place, tile *own) {
     return result;
 }
 
-static void *run_loader(void *argument) {
-    loaders *crew = argument;
-    vxl_context *context = NULL;
-    vxl_context_create(&(vxl_context_options){sizeof(vxl_context_options), .threads = 1}, &context);
-    pthread_mutex_lock(&crew->lock);
-    while (!crew->is_stopping) {
-        if (crew->next_request == crew->requests.count || crew->waiting_nodes > MOST_WAITING_NODES) {
-            pthread_cond_wait(&crew->changed, &crew->lock);
-            continue;
-        }
-        tile *own = crew->requests.at[crew->next_request++].at;
+/* Loads the most urgent tile again and again, until none is left or too much waits to be taken. */
+static vxl_status load_requests(void *argument, size_t task, const vxl_pool_thread *thread) {
+    (void)task;
+    loaders *all = argument;
+    vxl_mutex_lock(&all->lock);
+    while (all->next_request < all->requests.count && all->waiting_nodes <= MOST_WAITING_NODES) {
+        tile *own = all->requests.at[all->next_request++].at;
         own->is_asked_for = true;
-        crew->busy++;
-        pthread_mutex_unlock(&crew->lock);
-        const arrival result = load(context, crew->place, own);
-        pthread_mutex_lock(&crew->lock);
-        crew->busy--;
-        crew->waiting_nodes += result.nodes.count;
-        PUSH(crew->arrivals, result);
-        pthread_cond_broadcast(&crew->changed);
+        all->asked_for++;
+        vxl_mutex_unlock(&all->lock);
+        const arrival result = load(all->contexts[thread->number], all->place, own);
+        vxl_mutex_lock(&all->lock);
+        all->waiting_nodes += result.nodes.count;
+        PUSH(all->arrivals, result);
     }
-    pthread_mutex_unlock(&crew->lock);
-    vxl_context_destroy(context);
-    return NULL;
+    vxl_mutex_unlock(&all->lock);
+    return VXL_OK;
 }
 
-bool start_loaders(loaders *crew, const tree_place *place) {
-    *crew = (loaders){place, .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
-    const long cores = sysconf(_SC_NPROCESSORS_ONLN);
-    do {
-        if (pthread_create(&crew->threads[crew->count], NULL, run_loader, crew) != 0)
-            break;
-    } while (++crew->count < MOST_LOADERS && crew->count < cores);
-    return crew->count > 0 || FAILED("cannot start a thread to load tiles");
+bool start_loaders(loaders *all, const tree_place *place) {
+    *all = (loaders){place};
+    const size_t cores = vxl_core_count();
+    vxl_pool_start(&all->pool,
+                   (vxl_task_plan){load_requests, all, SIZE_MAX, cores < MOST_LOADERS ? cores : MOST_LOADERS,
+                                   .stack_bytes = VXL_LARGE_STACK_BYTES, .is_background = true});
+    for (size_t i = 0; i < all->pool.helper_count; i++)
+        vxl_context_create(&(vxl_context_options){sizeof(vxl_context_options), .threads = 1},
+                           &all->contexts[i]);
+    return all->pool.helper_count > 0 || FAILED("cannot start a thread to load tiles");
 }
 
-void stop_loaders(loaders *crew) {
-    if (crew->count > 0) {
-        pthread_mutex_lock(&crew->lock);
-        crew->is_stopping = true;
-        pthread_cond_broadcast(&crew->changed);
-        pthread_mutex_unlock(&crew->lock);
+void stop_loaders(loaders *all) {
+    request_tiles(all, &(tile_list){0});
+    vxl_pool_stop(&all->pool);
+    for (size_t i = 0; i < MOST_LOADERS; i++)
+        vxl_context_destroy(all->contexts[i]);
+    for (size_t i = 0; i < all->arrivals.count; i++) {
+        vxl_tileset_destroy(all->arrivals.at[i].file);
+        free(all->arrivals.at[i].nodes.at);
+        free(all->arrivals.at[i].failure);
     }
-    while (crew->count > 0)
-        pthread_join(crew->threads[--crew->count], NULL);
-    for (size_t i = 0; i < crew->arrivals.count; i++) {
-        vxl_tileset_destroy(crew->arrivals.at[i].file);
-        free(crew->arrivals.at[i].nodes.at);
-        free(crew->arrivals.at[i].failure);
-    }
-    free(crew->arrivals.at);
-    free(crew->requests.at);
+    free(all->arrivals.at);
+    free(all->requests.at);
 }
 
-void take_arrivals(loaders *crew, arrival_list *arrived) {
-    pthread_mutex_lock(&crew->lock);
-    *arrived = crew->arrivals;
-    crew->arrivals = (arrival_list){0};
-    crew->waiting_nodes = 0;
+void take_arrivals(loaders *all, arrival_list *arrived) {
+    vxl_mutex_lock(&all->lock);
+    *arrived = all->arrivals;
+    all->arrivals = (arrival_list){0};
+    all->waiting_nodes = 0;
+    all->asked_for -= arrived->count;
     for (size_t i = 0; i < arrived->count; i++)
         arrived->at[i].of->is_asked_for = false;
-    pthread_cond_broadcast(&crew->changed);
-    pthread_mutex_unlock(&crew->lock);
+    vxl_mutex_unlock(&all->lock);
 }
 
-static bool is_loading(const loaders *crew) {
-    return crew->next_request < crew->requests.count || crew->busy > 0;
-}
-
-bool request_tiles(loaders *crew, const tile_list *wanted) {
-    pthread_mutex_lock(&crew->lock);
-    crew->requests.count = crew->next_request = 0;
+bool request_tiles(loaders *all, const tile_list *wanted) {
+    vxl_mutex_lock(&all->lock);
+    all->requests.count = all->next_request = 0;
     for (size_t i = 0; i < wanted->count; i++) {
         const tile *own = wanted->at[i].at;
         if (own->state == TILE_ABSENT && !own->is_asked_for &&
             (own->has_voxels || own->facts.content == VXL_TILE_LINK))
-            PUSH(crew->requests, wanted->at[i]);
+            PUSH(all->requests, wanted->at[i]);
     }
-    const bool has_more = is_loading(crew) || crew->arrivals.count > 0;
-    pthread_cond_broadcast(&crew->changed);
-    pthread_mutex_unlock(&crew->lock);
+    const bool has_more = all->requests.count + all->asked_for > 0;
+    vxl_mutex_unlock(&all->lock);
+    if (has_more)
+        vxl_pool_allow(&all->pool, all->pool.helper_count);
     return has_more;
-}
-
-/* For as much as may wait, so that the tree is not joined again for each tile. */
-void wait_for_arrival(loaders *crew) {
-    pthread_mutex_lock(&crew->lock);
-    while (is_loading(crew) && crew->waiting_nodes <= MOST_WAITING_NODES)
-        pthread_cond_wait(&crew->changed, &crew->lock);
-    pthread_mutex_unlock(&crew->lock);
 }

@@ -4,7 +4,7 @@
 #include "tiles/list.h"
 #include "tiles/stream.h"
 
-#include <pthread.h>
+#include <thread_pool.h>
 #include <voxelizer/tileset.h>
 
 enum { MOST_LOADERS = 4, BLOCK_NODES = 8 };
@@ -61,14 +61,13 @@ typedef struct arrival_list {
 
 typedef struct loaders {
     const tree_place *place;
-    pthread_t threads[MOST_LOADERS];
-    int count;
-    pthread_mutex_t lock; /* of all below, and of each tile's `is_asked_for` */
-    pthread_cond_t changed;
-    tile_list requests; /* the most urgent first */
-    size_t next_request, busy, waiting_nodes;
+    vxl_pool pool;
+    vxl_context *contexts[MOST_LOADERS]; /* one for each thread */
+    vxl_mutex lock;                      /* guards all below, and each tile's `is_asked_for` */
+    tile_list requests;                  /* the most urgent first */
+    size_t next_request, waiting_nodes;
+    size_t asked_for; /* how many tiles are being loaded, or have arrived and were not yet taken */
     arrival_list arrivals;
-    bool is_stopping;
 } loaders;
 
 /* The nodes, in pages. The first is for the joined tree's root. */
@@ -123,13 +122,12 @@ void choose_tiles(stream *tiles, const lens *eye, int height);
 void list_tiles_to_show(const stream *tiles, tile_list *shown);
 
 /* loaders.c */
-bool start_loaders(loaders *crew, const tree_place *place);
-void stop_loaders(loaders *crew);
+bool start_loaders(loaders *all, const tree_place *place);
+void stop_loaders(loaders *all);
 /* Moves them to `arrived`. */
-void take_arrivals(loaders *crew, arrival_list *arrived);
+void take_arrivals(loaders *all, arrival_list *arrived);
 /* In place of the earlier requests. Returns whether anything is still to come. */
-bool request_tiles(loaders *crew, const tile_list *wanted);
-void wait_for_arrival(loaders *crew);
+bool request_tiles(loaders *all, const tile_list *wanted);
 
 /* replant.c */
 /* In the octree's own cells from the tree's corner. Rounding moves only the coarse tiles of several solids,

@@ -166,6 +166,7 @@ bool stream_update(stream *tiles, const lens *eye, int height) {
     return has_changed;
 }
 
+/* Waits for as many tiles as may wait to be taken, so that the tree is not joined again for each one. */
 void stream_wait(stream *tiles) {
-    wait_for_arrival(&tiles->loaders);
+    vxl_pool_finish(&tiles->loaders.pool);
 }

@@ -1,10 +1,9 @@
 /* A context's life, and the shares of its memory. */
+#include "platform/thread.h"
 #include "voxelize/devices.h"
 
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { KIB = 1 << 10, MIB = 1 << 20 };
 
@@ -15,13 +14,6 @@ enum { KIB = 1 << 10, MIB = 1 << 20 };
 
 const char *vxl_version(void) {
     return VXL_VERSION;
-}
-
-static size_t usable_cores(void) {
-    cpu_set_t cores;
-    const long count =
-        sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : sysconf(_SC_NPROCESSORS_ONLN);
-    return count > 0 ? (size_t)count : 1;
 }
 
 /* A job runs on one back end, so the GL buffers' share is also the CPU's two. */
@@ -57,7 +49,7 @@ vxl_status vxl_context_create(const vxl_context_options *options, vxl_context **
     made->log = wanted.log;
     made->progress = wanted.progress;
     made->user = wanted.user;
-    made->threads = vxl_min_size(wanted.threads ? wanted.threads : usable_cores(), VXL_MAX_THREADS);
+    made->threads = vxl_min_size(wanted.threads ? wanted.threads : vxl_core_count(), VXL_MAX_THREADS);
     const size_t memory = wanted.memory < SIZE_MAX ? (size_t)wanted.memory : SIZE_MAX;
     made->budget = share_out(memory ? vxl_max_size(memory, VXL_MIN_MEMORY) : VXL_DEFAULT_MEMORY);
     made->budget.per_face = memory ? 0 : sizeof(vxl_span);

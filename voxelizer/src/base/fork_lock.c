@@ -1,13 +1,12 @@
 #include "base/fork_lock.h"
+#include "platform/thread.h"
 
-#include <pthread.h>
-
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static vxl_mutex lock;
 
 void vxl_lock_forking(void) {
-    pthread_mutex_lock(&lock);
+    vxl_mutex_lock(&lock);
 }
 
 void vxl_unlock_forking(void) {
-    pthread_mutex_unlock(&lock);
+    vxl_mutex_unlock(&lock);
 }

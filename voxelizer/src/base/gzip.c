@@ -2,8 +2,8 @@
 #include "base/gzip.h"
 
 #include "base/checksum.h"
-#include "base/task_queue.h"
 #include "base/list.h"
+#include "base/task_queue.h"
 
 #include <stdlib.h>
 #include <zlib.h>
@@ -17,8 +17,8 @@ typedef struct vxl_gzip_block {
     uint8_t packed[MOST_PACKED];
 } vxl_gzip_block;
 
-static vxl_status deflate_block(void *argument, size_t number, const vxl_pool_thread *hand) {
-    (void)hand;
+static vxl_status deflate_block(void *argument, size_t number, const vxl_pool_thread *thread) {
+    (void)thread;
     const vxl_gzip *gzip = argument;
     vxl_gzip_block *block = &gzip->blocks[number];
     block->bytes = vxl_min_size(gzip->plain.used - number * BLOCK_BYTES, BLOCK_BYTES);

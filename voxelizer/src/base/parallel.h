@@ -1,4 +1,4 @@
-/* Independent tasks on the context's threads. */
+/* A parallel loop with progress, on a pool of the context's threads. */
 #pragma once
 
 #include "base/context.h"

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 enum { LEAST_MEMORY_EACH = 8 << 20 };
-enum { STACK_BYTES = 8 << 20 }; /* as a process has: Assimp recurses as deeply as a file nests */
 
 typedef struct crew {
     vxl_batch *batch;
@@ -26,10 +25,10 @@ static vxl_status count_as_done(vxl_batch *batch, vxl_batch_source *source) {
                         (double)batch->done_count / (double)batch->own_count);
 }
 
-static vxl_status work_beside_others(void *argument, size_t task, const vxl_pool_thread *hand) {
+static vxl_status work_beside_others(void *argument, size_t task, const vxl_pool_thread *thread) {
     crew *team = argument;
-    team->workers[hand->number].hand = hand;
-    return vxl_work_on(&team->workers[hand->number], &team->batch->sources.all.at[team->small.at[task]]);
+    team->workers[thread->number].thread = thread;
+    return vxl_work_on(&team->workers[thread->number], &team->batch->sources.all.at[team->small.at[task]]);
 }
 
 static vxl_status hire(crew *team, size_t count) {
@@ -62,10 +61,11 @@ static vxl_status work_on_small(crew *team) {
         return VXL_OK;
     vxl_task_queue queue = {0};
     vxl_status status = hire(team, count);
-    const vxl_task_plan plan = {work_beside_others,    team,       team->small.count, count,
-                                    team->small.count + 1, STACK_BYTES};
+    /* The stacks are large because Assimp recurses as deeply as a file nests. */
+    const vxl_task_plan plan = {work_beside_others,   team, team->small.count, count, team->small.count + 1,
+                                VXL_LARGE_STACK_BYTES};
     if (status == VXL_OK)
-        status = vxl_task_queue_start(batch->caller, plan, &queue);
+        vxl_task_queue_start(batch->caller, plan, &queue);
     for (size_t i = 0; i < team->small.count && status == VXL_OK; i++) {
         status = vxl_task_queue_take(&queue);
         if (status == VXL_OK)

@@ -81,7 +81,7 @@ static vxl_status survey_view(vxl_context *context, void *user, vxl_texel_needs 
     const view_survey *own = user;
     VXL_TRY(refresh_view(context, own->model));
     VXL_TRY(own->survey.run(context, own->survey.user, needs));
-    own->worker->is_deferred = own->worker->hand && vxl_needed_bytes(needs) > context->budget.cap;
+    own->worker->is_deferred = own->worker->thread && vxl_needed_bytes(needs) > context->budget.cap;
     return own->worker->is_deferred ? VXL_CANCELLED : VXL_OK;
 }
 
@@ -118,7 +118,7 @@ vxl_status vxl_defer_if_large(vxl_batch_worker *worker, const vxl_batch_model *m
     worker->is_small = worker->source->bytes <= VXL_MOST_BYTES_BESIDE_OTHERS &&
                        totals->usable_triangles <= MOST_TRIANGLES_BESIDE_OTHERS &&
                        !(totals->projected_area / voxel_size / voxel_size > MOST_VOXELS_BESIDE_OTHERS);
-    worker->is_deferred = worker->hand && !worker->is_small;
+    worker->is_deferred = worker->thread && !worker->is_small;
     return worker->is_deferred ? VXL_CANCELLED : VXL_OK;
 }
 
@@ -162,9 +162,9 @@ static vxl_status pull_on(vxl_context *context, vxl_backend *backend, void *argu
 
 vxl_status vxl_pull_voxels(vxl_batch_worker *worker, const vxl_batch_model *model, const vxl_subject *subject,
                            vxl_voxels_fn take, void *user) {
-    const bool shares_gpu = worker->hand && worker->context->gpu;
+    const bool shares_gpu = worker->thread && worker->context->gpu;
     if (shares_gpu)
-        pthread_mutex_lock(&worker->batch->gpu_lock);
+        vxl_mutex_lock(&worker->batch->gpu_lock);
     /* With "auto" a small source takes the CPU even when it runs alone, or the threads would change its
      * bytes. */
     const bool avoided_gpu = worker->context->avoids_gpu;
@@ -174,6 +174,6 @@ vxl_status vxl_pull_voxels(vxl_batch_worker *worker, const vxl_batch_model *mode
     if (worker->is_small)
         worker->context->avoids_gpu = avoided_gpu;
     if (shares_gpu)
-        pthread_mutex_unlock(&worker->batch->gpu_lock);
+        vxl_mutex_unlock(&worker->batch->gpu_lock);
     return status;
 }

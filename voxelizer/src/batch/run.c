@@ -1,6 +1,6 @@
 /* A batch from its job file to its report. */
-#include "tileset/hierarchy.h"
 #include "formats/writing.h"
+#include "tileset/hierarchy.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -177,7 +177,7 @@ static vxl_status run(vxl_batch *batch, const char *job_path, vxl_batch_report *
 vxl_status vxl_run_batch(vxl_context *context, const char *job_path, const vxl_batch_options *options,
                          vxl_batch_report *report) {
     VXL_REQUIRE(context, job_path);
-    vxl_batch batch = {context, .gpu_lock = PTHREAD_MUTEX_INITIALIZER};
+    vxl_batch batch = {context};
     VXL_TRY(read_options(context, options, &batch.options));
     if (report)
         VXL_TRY(vxl_struct_check(context, "vxl_batch_report", report));

@@ -58,15 +58,15 @@ static void on_log(void *user, vxl_log_kind kind, const char *text) {
         worker->noting = VXL_ERROR_MEMORY;
     if (VXL_APPEND(NULL, worker->source->messages, message, strlen(message + 1) + 2) != VXL_OK)
         worker->noting = VXL_ERROR_MEMORY;
-    if (!worker->hand)
+    if (!worker->thread)
         vxl_relay_messages(worker->batch, worker->source);
 }
 
 static bool on_progress(void *user, vxl_stage stage, double fraction) {
     const vxl_batch_worker *worker = user;
     const vxl_batch *batch = worker->batch;
-    if (worker->hand)
-        return vxl_check_cancelled(worker->hand) == VXL_OK;
+    if (worker->thread)
+        return vxl_check_cancelled(worker->thread) == VXL_OK;
     const double of_source = worker->done + (stage == VXL_STAGE_VOXELIZE ? fraction * worker->span : 0);
     const double of_all = ((double)batch->done_count + of_source) / (double)batch->own_count;
     return vxl_progress(batch->caller, VXL_STAGE_VOXELIZE,

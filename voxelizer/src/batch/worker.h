@@ -16,7 +16,7 @@ typedef struct vxl_batch {
     vxl_job_places places;
     vxl_context_options resources; /* the caller's, or else the job's */
     size_t own_count, done_count;  /* of this shard's sources; for the calling thread */
-    pthread_mutex_t gpu_lock;
+    vxl_mutex gpu_lock;
 } vxl_batch;
 
 /* It must not move. */
@@ -25,8 +25,8 @@ typedef struct vxl_batch_worker {
     const vxl_batch_job *job; /* the batch's, or `converted` once the source's unit is known */
     vxl_batch_job converted;
     vxl_context *context;
-    const vxl_pool_thread *hand; /* NULL unless it works beside others */
-    vxl_finder finder;    /* for the inputs that were missing */
+    const vxl_pool_thread *thread; /* NULL unless it works beside others */
+    vxl_finder finder;             /* for the inputs that were missing */
 
     vxl_batch_source *source;
     uint64_t signature;

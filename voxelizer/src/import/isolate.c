@@ -2,12 +2,12 @@
 
 #include "base/fork_lock.h"
 #include "import/readers.h"
+#include "platform/thread.h"
 #include "scene/baked/baked.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -49,14 +49,14 @@ typedef struct child_process {
     size_t messages;
 } child_process;
 
-static pthread_mutex_t assimp_lock = PTHREAD_MUTEX_INITIALIZER;
+static vxl_mutex assimp_lock;
 
 void vxl_lock_assimp(void) {
-    pthread_mutex_lock(&assimp_lock);
+    vxl_mutex_lock(&assimp_lock);
 }
 
 void vxl_unlock_assimp(void) {
-    pthread_mutex_unlock(&assimp_lock);
+    vxl_mutex_unlock(&assimp_lock);
 }
 
 /* The pipe carries these, each followed by its text. After a last one of VXL_OK comes the scene. */

@@ -5,8 +5,7 @@
 enum { MOST_TEXELS_ALWAYS_KEPT = 64 * 64, PATCHES_BETWEEN_MERGES = 4096 };
 
 vxl_status vxl_texel_needs_begin(vxl_context *context, const vxl_scene *scene, vxl_texel_needs *needs) {
-    *needs = (vxl_texel_needs){scene, calloc(scene->textures.count + 1, sizeof(atomic_uint)),
-                               .lock = PTHREAD_MUTEX_INITIALIZER};
+    *needs = (vxl_texel_needs){scene, calloc(scene->textures.count + 1, sizeof(atomic_uint))};
     if (!needs->first_whole_levels)
         return VXL_OUT_OF_MEMORY(context);
     for (size_t i = 0; i < scene->textures.count; i++) {
@@ -21,7 +20,6 @@ vxl_status vxl_texel_needs_begin(vxl_context *context, const vxl_scene *scene, v
 void vxl_texel_needs_end(vxl_texel_needs *needs) {
     free(needs->first_whole_levels);
     free(needs->patches.at);
-    pthread_mutex_destroy(&needs->lock);
 }
 
 void vxl_need_all_texels(vxl_texel_needs *needs) {
@@ -59,11 +57,11 @@ static void merge_patches(vxl_texel_needs *needs) {
 }
 
 bool vxl_need_patch(vxl_texel_needs *needs, const vxl_patch *patch) {
-    pthread_mutex_lock(&needs->lock);
+    vxl_mutex_lock(&needs->lock);
     if (needs->patches.count >= 2 * needs->distinct_patches + PATCHES_BETWEEN_MERGES)
         merge_patches(needs);
     const vxl_status status = VXL_APPEND(NULL, needs->patches, patch, 1);
-    pthread_mutex_unlock(&needs->lock);
+    vxl_mutex_unlock(&needs->lock);
     return status == VXL_OK;
 }
 

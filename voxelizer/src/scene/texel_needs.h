@@ -2,9 +2,9 @@
  * finer ones. */
 #pragma once
 
+#include "platform/thread.h"
 #include "scene/texture.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 
 typedef struct vxl_texel_needs {
@@ -12,7 +12,7 @@ typedef struct vxl_texel_needs {
     atomic_uint *first_whole_levels; /* for each texture; they only fall */
     vxl_patches patches;
     size_t distinct_patches; /* how many there were when the repeated ones were last dropped */
-    pthread_mutex_t lock;
+    vxl_mutex lock;
 } vxl_texel_needs;
 
 /* Adds what a job samples. It may be run again, on the same meshes with other textures. */

@@ -114,13 +114,13 @@ static vxl_status write_file(vxl_context *context, hierarchy_writer *writer, con
     return VXL_OK;
 }
 
-static vxl_status write_subtree(void *argument, size_t number, const vxl_pool_thread *hand) {
+static vxl_status write_subtree(void *argument, size_t number, const vxl_pool_thread *thread) {
     hierarchy_writer *writer = argument;
     vxl_context own = {0};
     const vxl_status status = write_file(&own, writer, &writer->nodes.at[writer->subtrees.at[number]]);
     if (status != VXL_OK && !atomic_flag_test_and_set(&writer->has_failed))
         memcpy(writer->failure, own.message, sizeof own.message);
-    return status == VXL_OK ? vxl_check_cancelled(hand) : status;
+    return status == VXL_OK ? vxl_check_cancelled(thread) : status;
 }
 
 /* The root goes last, so that all that it refers to is there. */

@@ -10,7 +10,7 @@
 enum { FULL_SEGMENT = 1 << 18, BYTES_PER_SLOT = 6 << 20 };
 
 vxl_status vxl_segmenter_begin(vxl_segmenter *segmenter, const vxl_volume *volume, size_t most_at_once,
-                             int compression_level) {
+                               int compression_level) {
     vxl_context *context = segmenter->context;
     const size_t count = vxl_min_size(most_at_once, context->budget.held / BYTES_PER_SLOT + 1);
     segmenter->levels = vxl_levels_for(volume->size);
@@ -48,8 +48,8 @@ static vxl_status list_ids(vxl_segment *segment) {
     return VXL_OK;
 }
 
-static vxl_status encode_segment(void *argument, size_t number, const vxl_pool_thread *hand) {
-    (void)hand;
+static vxl_status encode_segment(void *argument, size_t number, const vxl_pool_thread *thread) {
+    (void)thread;
     vxl_segment *segment = (vxl_segment *)argument + number;
     VXL_TRY(vxl_builder_finish(&segment->builder));
     VXL_TRY(list_ids(segment));
@@ -63,7 +63,8 @@ vxl_status vxl_segmenter_flush(vxl_segmenter *segmenter) {
     const size_t count = segmenter->ended_slots + segmenter->is_open;
     segmenter->ended_slots = 0;
     segmenter->is_open = false;
-    VXL_TRY(vxl_run_tasks(segmenter->context, encode_segment, segmenter->slots, count, segmenter->context->threads));
+    VXL_TRY(vxl_run_tasks(segmenter->context, encode_segment, segmenter->slots, count,
+                          segmenter->context->threads));
     for (size_t i = 0; i < count; i++)
         VXL_TRY(segmenter->take(segmenter->user, &segmenter->slots[i]));
     return VXL_OK;
@@ -92,6 +93,7 @@ vxl_status vxl_segmenter_add(vxl_segmenter *segmenter, const vxl_chunk *chunk) {
     if (segment->runs.count > VXL_MOST_IN_SEGMENT)
         return VXL_FAIL(segmenter->context, VXL_ERROR_LIMIT, "one leaf has over a million changes of object");
     const bool is_full = builder->tree.leaf_count >= FULL_SEGMENT ||
-                         vxl_block_count(&builder->tree) >= FULL_SEGMENT || segment->runs.count >= FULL_SEGMENT;
+                         vxl_block_count(&builder->tree) >= FULL_SEGMENT ||
+                         segment->runs.count >= FULL_SEGMENT;
     return is_full ? vxl_segmenter_cut(segmenter) : VXL_OK;
 }

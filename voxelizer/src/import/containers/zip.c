@@ -2,9 +2,9 @@
 
 #include "base/library.h"
 #include "base/list.h"
+#include "platform/thread.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,7 +22,7 @@ struct vxl_archive {
     VXL_LIST(zip_member) members;
     vxl_table names, folded_names;
 
-    pthread_mutex_t lock; /* libzip serves one thread at a time; this guards the fields below */
+    vxl_mutex lock; /* libzip serves one thread at a time; this guards the fields below */
     struct zip *archive;
     uint64_t position;
     int source_error; /* one of libzip's codes */
@@ -298,7 +298,7 @@ vxl_status vxl_archive_open(vxl_context *context, const vxl_input *input, vxl_ar
     vxl_archive *opened = malloc(sizeof *opened);
     if (!opened)
         return VXL_OUT_OF_MEMORY(context);
-    *opened = (vxl_archive){.input = *input, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *opened = (vxl_archive){.input = *input};
     vxl_status status = open_archive(context, opened);
     if (status == VXL_OK)
         status = list_members(context, opened);
@@ -319,7 +319,6 @@ void vxl_archive_close(vxl_archive *zip) {
     free(zip->members.at);
     vxl_table_free(&zip->names);
     vxl_table_free(&zip->folded_names);
-    pthread_mutex_destroy(&zip->lock);
     free(zip);
 }
 
@@ -327,10 +326,10 @@ void vxl_archive_close(vxl_archive *zip) {
 static vxl_status unpack(vxl_context *context, vxl_archive *zip, const zip_member *member, zip_file_t *file,
                          char *piece, vxl_archive_piece_fn take, void *user) {
     for (uint64_t left = member->bytes;;) {
-        pthread_mutex_lock(&zip->lock);
+        vxl_mutex_lock(&zip->lock);
         errno = 0;
         const zip_int64_t got = libzip.zip_fread(file, piece, PIECE_BYTES);
-        pthread_mutex_unlock(&zip->lock);
+        vxl_mutex_unlock(&zip->lock);
         if (got < 0)
             return fail_to_unpack(context, zip, member, code_of(libzip.zip_file_get_error(file)));
         if ((uint64_t)got > left || (got == 0 && left > 0))
@@ -345,20 +344,20 @@ static vxl_status unpack(vxl_context *context, vxl_archive *zip, const zip_membe
 
 vxl_status vxl_archive_stream(vxl_context *context, vxl_archive *zip, uint32_t member,
                               vxl_archive_piece_fn take, void *user) {
-    pthread_mutex_lock(&zip->lock);
+    vxl_mutex_lock(&zip->lock);
     errno = 0;
     zip_file_t *file = libzip.zip_fopen_index(zip->archive, member, 0);
     const int error = code_of(libzip.zip_get_error(zip->archive));
-    pthread_mutex_unlock(&zip->lock);
+    vxl_mutex_unlock(&zip->lock);
     if (!file)
         return fail_to_unpack(context, zip, &zip->members.at[member], error);
     char *piece = malloc(PIECE_BYTES);
     const vxl_status status = piece ? unpack(context, zip, &zip->members.at[member], file, piece, take, user)
                                     : VXL_OUT_OF_MEMORY(context);
     free(piece);
-    pthread_mutex_lock(&zip->lock);
+    vxl_mutex_lock(&zip->lock);
     libzip.zip_fclose(file);
-    pthread_mutex_unlock(&zip->lock);
+    vxl_mutex_unlock(&zip->lock);
     return status;
 }
 

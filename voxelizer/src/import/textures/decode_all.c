@@ -2,8 +2,10 @@
 
 #include "base/parallel.h"
 #include "import/textures/decode.h"
+#include "platform/thread.h"
 
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -49,10 +51,10 @@ typedef struct decoders {
     outcome *outcomes; /* for each texture */
     uint64_t room;     /* for the bytes that decoding takes */
     uint64_t in_use;
-    pthread_mutex_t lock;
-    pthread_cond_t has_room;
+    vxl_mutex lock;
+    vxl_condition has_room;
 
-    pthread_t caller; /* only it may report progress */
+    uintptr_t caller; /* only it may report progress */
     double from, to;
     uint64_t total, reported; /* texels */
     _Atomic uint64_t done;
@@ -62,7 +64,7 @@ typedef struct decoders {
 static vxl_status advance(void *user, uint64_t texels) {
     decoders *all = user;
     const uint64_t done = atomic_fetch_add(&all->done, texels) + texels;
-    if (pthread_equal(pthread_self(), all->caller) && !all->is_cancelled &&
+    if (vxl_current_thread() == all->caller && !all->is_cancelled &&
         (texels == 0 || done - all->reported >= TEXELS_BETWEEN_REPORTS)) {
         all->reported = done;
         const double share = vxl_min((double)done / (double)all->total, 1);
@@ -74,18 +76,18 @@ static vxl_status advance(void *user, uint64_t texels) {
 
 /* One texture is always let in, however large. */
 static void take_room(decoders *all, uint64_t bytes) {
-    pthread_mutex_lock(&all->lock);
+    vxl_mutex_lock(&all->lock);
     while (all->in_use > 0 && all->in_use + bytes > all->room)
-        pthread_cond_wait(&all->has_room, &all->lock);
+        vxl_condition_wait(&all->has_room, &all->lock);
     all->in_use += bytes;
-    pthread_mutex_unlock(&all->lock);
+    vxl_mutex_unlock(&all->lock);
 }
 
 static void give_room_back(decoders *all, uint64_t bytes) {
-    pthread_mutex_lock(&all->lock);
+    vxl_mutex_lock(&all->lock);
     all->in_use -= bytes;
-    pthread_cond_broadcast(&all->has_room);
-    pthread_mutex_unlock(&all->lock);
+    vxl_condition_wake_all(&all->has_room);
+    vxl_mutex_unlock(&all->lock);
 }
 
 static void decode_one(void *argument, size_t texture) {
@@ -132,9 +134,7 @@ vxl_status vxl_decode_textures(vxl_texture_plan *plan, vxl_texel_survey survey, 
     decoders all = {plan,
                     calloc(plan->recipes.count + 1, sizeof *all.outcomes),
                     room_to_decode(context, survey.run ? kept : 0),
-                    .lock = PTHREAD_MUTEX_INITIALIZER,
-                    .has_room = PTHREAD_COND_INITIALIZER,
-                    .caller = pthread_self(),
+                    .caller = vxl_current_thread(),
                     .from = context->last_progress.fraction,
                     .to = vxl_max(context->last_progress.fraction, progress)};
     if (!all.outcomes)
@@ -145,8 +145,6 @@ vxl_status vxl_decode_textures(vxl_texture_plan *plan, vxl_texel_survey survey, 
     const vxl_status status = all.is_cancelled ? VXL_CANCELLED : review(plan, all.outcomes, has_broken_image);
     if (status == VXL_OK && survey.run && !*has_broken_image)
         warn_if_beyond_cap(plan->import, kept);
-    pthread_mutex_destroy(&all.lock);
-    pthread_cond_destroy(&all.has_room);
     free(all.outcomes);
     return status;
 }

@@ -124,7 +124,7 @@ static void start(vxl_backend *backend, const vxl_region *region, vxl_detail det
     cpu->detail = detail;
 }
 
-static vxl_status voxelize_tile(void *argument, size_t number, const vxl_pool_thread *hand) {
+static vxl_status voxelize_tile(void *argument, size_t number, const vxl_pool_thread *thread) {
     const cpu_backend *cpu = argument;
     const vxl_crew *crew = &cpu->crew;
     const uint32_t *starts = &cpu->bins.tile_starts.at[number];
@@ -133,10 +133,10 @@ static vxl_status voxelize_tile(void *argument, size_t number, const vxl_pool_th
                                 .bin_count = starts[1] - starts[0],
                                 .cube = cpu->bins.all.at[starts[0]].cube,
                                 .detail = cpu->detail,
-                                .hand = hand,
-                                .bench = &crew->benches[hand->number],
+                                .thread = thread,
+                                .bench = &crew->benches[thread->number],
                                 .tile = &crew->tiles[number % crew->window]};
-    VXL_TRY(vxl_crew_equip(crew, hand->number));
+    VXL_TRY(vxl_crew_equip(crew, thread->number));
     return cpu->kernels->voxelize_tile(&task);
 }
 
@@ -150,23 +150,24 @@ static vxl_status start_tiles(vxl_context *context, cpu_backend *cpu) {
         cpu->binned = cpu->region->cube;
     }
     const vxl_task_plan plan = {voxelize_tile, cpu, cpu->bins.tile_starts.count - 1, cpu->crew.threads,
-                                    cpu->crew.window};
-    return vxl_task_queue_start(context, plan, &cpu->queue);
+                                cpu->crew.window};
+    vxl_task_queue_start(context, plan, &cpu->queue);
+    return VXL_OK;
 }
 
 static vxl_status next(vxl_context *context, vxl_backend *backend, vxl_chunk *counts, double *done) {
     cpu_backend *cpu = (cpu_backend *)backend;
     vxl_task_queue *queue = &cpu->queue;
-    if (!queue->hands)
+    if (!queue->context)
         VXL_TRY(start_tiles(context, cpu));
     const size_t number = queue->taken;
     *counts = (vxl_chunk){0};
-    if (queue->plan.tasks > 0) {
+    if (queue->pool.plan.tasks > 0) {
         VXL_TRY(vxl_task_queue_take(queue));
         cpu->held = &cpu->crew.tiles[number % cpu->crew.window];
         *counts = cpu->held->tree;
     }
-    *done = number + 1 < queue->plan.tasks ? (double)(number + 1) / (double)queue->plan.tasks : 1;
+    *done = number + 1 < queue->pool.plan.tasks ? (double)(number + 1) / (double)queue->pool.plan.tasks : 1;
     return VXL_OK;
 }
 

@@ -189,8 +189,8 @@ static vxl_status add_to_all(dealing *deal, bin_table *table, const tile_range *
 }
 
 /* Takes the cursor's face, whatever it is like. */
-static vxl_status deal_any(dealing *deal, const vxl_pool_thread *hand, vxl_cursor *cursor) {
-    bin_table *table = &deal->tables[hand->number];
+static vxl_status deal_any(dealing *deal, const vxl_pool_thread *thread, vxl_cursor *cursor) {
+    bin_table *table = &deal->tables[thread->number];
     vxl_cell_triangle triangle;
     if (!vxl_cursor_take(cursor, &triangle))
         return VXL_OK;
@@ -205,11 +205,11 @@ static vxl_status deal_any(dealing *deal, const vxl_pool_thread *hand, vxl_curso
     vxl_polygon polygon;
     vxl_guarded_polygon(&triangle, &polygon);
     VXL_TRY(add_large(deal, table, polygon, range, own));
-    return vxl_check_cancelled(hand);
+    return vxl_check_cancelled(thread);
 }
 
 /* A face that has been taken, and whose corners lie in these tiles, which differ. */
-static vxl_status deal_straddling(dealing *deal, const vxl_pool_thread *hand, const vxl_cursor *cursor,
+static vxl_status deal_straddling(dealing *deal, const vxl_pool_thread *thread, const vxl_cursor *cursor,
                                   const vxl_fixed_point at[3], uint32_t face) {
     tile_range range;
     for (int axis = 0; axis < 3; axis++) {
@@ -218,12 +218,12 @@ static vxl_status deal_straddling(dealing *deal, const vxl_pool_thread *hand, co
         if (high - low > 1 || low < deal->first_tile[axis] || high > deal->last_tile[axis]) {
             vxl_cursor back = *cursor;
             back.face = face;
-            return deal_any(deal, hand, &back);
+            return deal_any(deal, thread, &back);
         }
         range.low[axis] = (uint32_t)low;
         range.high[axis] = (uint32_t)high;
     }
-    return add_to_all(deal, &deal->tables[hand->number], &range, (vxl_span){cursor->instance, face, 1});
+    return add_to_all(deal, &deal->tables[thread->number], &range, (vxl_span){cursor->instance, face, 1});
 }
 
 /* The bits in which any corner differs from the point. */
@@ -232,7 +232,7 @@ static inline vxl_fixed_point spread_of(const vxl_fixed_point fixed[3], vxl_fixe
 }
 
 /* The faces that the cursor has just passed. Those in a row that lie in one tile are looked up once. */
-static vxl_status deal_snapped(dealing *deal, const vxl_pool_thread *hand, const vxl_cursor *cursor,
+static vxl_status deal_snapped(dealing *deal, const vxl_pool_thread *thread, const vxl_cursor *cursor,
                                vxl_fixed_point fixed[][3], uint32_t count) {
     const int shift = (int)deal->tile_levels + VXL_FIXED_BITS;
     for (uint32_t first = 0, end = 0; first < count; first = end) {
@@ -242,29 +242,30 @@ static vxl_status deal_snapped(dealing *deal, const vxl_pool_thread *hand, const
         const vxl_span faces = {cursor->instance, cursor->face - count + first, end - first};
         const vxl_fixed_point tile = own[0] >> shift;
         if (end == first) {
-            VXL_TRY(deal_straddling(deal, hand, cursor,
+            VXL_TRY(deal_straddling(deal, thread, cursor,
                                     (vxl_fixed_point[]){tile, own[1] >> shift, own[2] >> shift},
                                     faces.first_face));
             end++;
         } else if (!vxl_on_any_axis((tile < deal->first_tile) | (tile > deal->last_tile))) {
-            VXL_TRY(add(deal, &deal->tables[hand->number],
+            VXL_TRY(add(deal, &deal->tables[thread->number],
                         (uint32_t[]){(uint32_t)tile[0], (uint32_t)tile[1], (uint32_t)tile[2]}, faces));
         }
     }
     return VXL_OK;
 }
 
-static vxl_status deal_faces(dealing *deal, const vxl_pool_thread *hand, vxl_cursor *cursor) {
+static vxl_status deal_faces(dealing *deal, const vxl_pool_thread *thread, vxl_cursor *cursor) {
     enum { FACES_AT_ONCE = 256 };
     vxl_fixed_point fixed[FACES_AT_ONCE][3];
     while (vxl_cursor_has_face(cursor)) {
         const uint32_t count = (uint32_t)deal->snap(cursor, FACES_AT_ONCE, fixed);
-        VXL_TRY(count > 0 ? deal_snapped(deal, hand, cursor, fixed, count) : deal_any(deal, hand, cursor));
+        VXL_TRY(count > 0 ? deal_snapped(deal, thread, cursor, fixed, count)
+                          : deal_any(deal, thread, cursor));
     }
     return VXL_OK;
 }
 
-static vxl_status deal_slice(void *argument, size_t slice, const vxl_pool_thread *hand) {
+static vxl_status deal_slice(void *argument, size_t slice, const vxl_pool_thread *thread) {
     dealing *deal = argument;
     const vxl_spans *spans = &deal->region->spans;
     slice_start at = deal->slices.at[slice];
@@ -275,7 +276,7 @@ static vxl_status deal_slice(void *argument, size_t slice, const vxl_pool_thread
         const uint32_t count = (uint32_t)vxl_min_size(span->face_count - at.face, left);
         const vxl_span part = {span->instance, span->first_face + at.face, count};
         vxl_cursor_continue(&cursor, &part, 1);
-        VXL_TRY(deal_faces(deal, hand, &cursor));
+        VXL_TRY(deal_faces(deal, thread, &cursor));
         left -= count;
     }
     return VXL_OK;

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/task_queue.h"
-#include "voxelize/cpu/bins.h"
 #include "voxelize/backend.h"
+#include "voxelize/cpu/bins.h"
 #include "voxelize/triangles.h"
 
 #include <stdlib.h>
@@ -84,7 +84,7 @@ typedef struct vxl_tile_task {
     size_t bin_count;
     vxl_cube cube;
     vxl_detail detail;
-    const vxl_pool_thread *hand;
+    const vxl_pool_thread *thread;
     vxl_workbench *bench;
     vxl_tile *tile;
 } vxl_tile_task;

@@ -58,14 +58,14 @@ vxl_status vxl_filler_rewind(vxl_filler *filler, vxl_fill_pass pass) {
         filler->surface, filler->rules.has_leaves && !filler->rules.surface_leaf ? VXL_VOXELS : VXL_COUNTS);
 }
 
-static vxl_status fill_tile(void *argument, size_t number, const vxl_pool_thread *hand) {
+static vxl_status fill_tile(void *argument, size_t number, const vxl_pool_thread *thread) {
     const vxl_filler *filler = argument;
     vxl_fill_task *task = &filler->tasks[number];
-    fill_bench *bench = &filler->benches[hand->number];
+    fill_bench *bench = &filler->benches[thread->number];
     const vxl_cube *cube = &task->site.cube;
     if (!task->is_tile)
         return VXL_OK;
-    VXL_TRY(vxl_find_inside(&filler->descent, &task->site, hand, &bench->rows, &bench->inside));
+    VXL_TRY(vxl_find_inside(&filler->descent, &task->site, thread, &bench->rows, &bench->inside));
     if (filler->pass == VXL_FIND_SPACES || task->pockets) {
         const vxl_tile_range range = vxl_range_of_tile(filler->descent.placement, cube);
         VXL_TRY(vxl_find_spaces(&range, &bench->inside, &task->surface, &bench->spaces));
@@ -149,11 +149,12 @@ static vxl_status start_batch(vxl_filler *filler) {
         VXL_TRY(vxl_poll(filler->context));
     }
     const vxl_task_plan plan = {fill_tile, filler, count, filler->threads, count + 1};
-    return vxl_task_queue_start(filler->context, plan, &filler->queue);
+    vxl_task_queue_start(filler->context, plan, &filler->queue);
+    return VXL_OK;
 }
 
 static bool batch_is_spent(const vxl_filler *filler) {
-    return filler->queue.taken == filler->queue.plan.tasks;
+    return filler->queue.taken == filler->queue.pool.plan.tasks;
 }
 
 bool vxl_filler_is_spent(const vxl_filler *filler) {

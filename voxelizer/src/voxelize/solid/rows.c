@@ -62,12 +62,12 @@ VXL_PREFETCHER void fetch_ahead(const vxl_shell *shell, const vxl_lodgers *lodge
     vxl_fetch_corners(shell, (uint32_t)lodgers->at[i + FACES_AHEAD]);
 }
 
-static vxl_status cross_faces(const vxl_shell *shell, const vxl_site *site, const vxl_pool_thread *hand,
+static vxl_status cross_faces(const vxl_shell *shell, const vxl_site *site, const vxl_pool_thread *thread,
                               vxl_row_bench *bench) {
     const vxl_line_grid lattice = vxl_lattice_from(site->cube.corner, 0, (1 << site->cube.levels) - 1);
     for (size_t i = 0; i < vxl_face_count(site); i++) {
         if (i % FACES_PER_POLL == FACES_PER_POLL - 1)
-            VXL_TRY(vxl_check_cancelled(hand));
+            VXL_TRY(vxl_check_cancelled(thread));
         VXL_TRY(make_room(bench));
         fetch_ahead(shell, &site->lodgers, i);
         const vxl_lattice_face face = vxl_face_in_lattice(shell, vxl_face_at(site, i), &lattice);
@@ -86,14 +86,14 @@ static uint64_t row_of(const vxl_row_step *steps, uint32_t step, int32_t count) 
     return row;
 }
 
-vxl_status vxl_find_inside(const vxl_descent *descent, const vxl_site *site, const vxl_pool_thread *hand,
+vxl_status vxl_find_inside(const vxl_descent *descent, const vxl_site *site, const vxl_pool_thread *thread,
                            vxl_row_bench *bench, vxl_rows *inside) {
     memset(bench->first_counts, 0, sizeof bench->first_counts);
     memset(bench->first_steps, 0, sizeof bench->first_steps);
     bench->steps.count = bench->first_spare = 0;
     VXL_TRY(make_room(bench));
     bench->steps.count = 1;
-    VXL_TRY(cross_faces(descent->shell, site, hand, bench));
+    VXL_TRY(cross_faces(descent->shell, site, thread, bench));
 
     const vxl_tile_range range = vxl_range_of_tile(descent->placement, &site->cube);
     *inside = (vxl_rows){0};

@@ -25,7 +25,7 @@ typedef struct vxl_row_bench {
 } vxl_row_bench;
 
 /* The cells that may be filled and whose centres are inside. Leaves no message. */
-vxl_status vxl_find_inside(const vxl_descent *descent, const vxl_site *site, const vxl_pool_thread *hand,
+vxl_status vxl_find_inside(const vxl_descent *descent, const vxl_site *site, const vxl_pool_thread *thread,
                            vxl_row_bench *bench, vxl_rows *inside);
 void vxl_row_bench_free(vxl_row_bench *bench);
 

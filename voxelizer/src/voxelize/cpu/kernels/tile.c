@@ -111,7 +111,7 @@ static vxl_status colour_cells(const vxl_tile_task *task, vxl_canvas *canvas, co
     } else {
         for (feed again = feed_for(task, canvas, true); rasterize_batch(&again);) {
             shade_batch(&again);
-            VXL_TRY(vxl_check_cancelled(task->hand));
+            VXL_TRY(vxl_check_cancelled(task->thread));
         }
     }
     for (size_t i = 0; i < task->tile->bricks.count; i++) {
@@ -131,7 +131,7 @@ static bool may_fit_one_batch(const vxl_tile_task *task) {
 static vxl_status mark_cells(feed *triangles, bool painted, size_t *batches) {
     for (*batches = 0; rasterize_batch(triangles); ++*batches) {
         (painted ? mark_batch_for_colour : mark_batch)(triangles);
-        VXL_TRY(vxl_check_cancelled(triangles->task->hand));
+        VXL_TRY(vxl_check_cancelled(triangles->task->thread));
     }
     return VXL_OK;
 }

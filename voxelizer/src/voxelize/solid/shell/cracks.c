@@ -38,8 +38,8 @@ static bool allows_mate(const void *user, uint32_t edge, const vxl_mate *mate, d
 }
 
 /* In a later round, an edge takes only a mate that is about as near as its first. */
-static vxl_status find_some_mates(void *argument, size_t slice, const vxl_pool_thread *hand) {
-    (void)hand;
+static vxl_status find_some_mates(void *argument, size_t slice, const vxl_pool_thread *thread) {
+    (void)thread;
     const crack_closer *closer = argument;
     const vxl_box_tree *tree = &closer->finder.tree;
     const size_t end = vxl_min_size((slice + 1) * EDGES_PER_SLICE, tree->items.count);
@@ -64,7 +64,7 @@ static vxl_status find_mates(crack_closer *closer) {
     }
     VXL_TRY(vxl_box_tree_build(closer->context, tree));
     return vxl_run_tasks(closer->context, find_some_mates, closer, tree->items.count / EDGES_PER_SLICE + 1,
-                          closer->context->threads);
+                         closer->context->threads);
 }
 
 static vxl_status join_needy_parts(const crack_closer *closer) {

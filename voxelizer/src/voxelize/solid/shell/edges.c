@@ -57,8 +57,8 @@ typedef struct sorting {
     atomic_bool has_junctions, has_odd_edges;
 } sorting;
 
-static vxl_status sort_by_higher_point(void *argument, size_t slice, const vxl_pool_thread *hand) {
-    (void)hand;
+static vxl_status sort_by_higher_point(void *argument, size_t slice, const vxl_pool_thread *thread) {
+    (void)thread;
     sorting *sort = argument;
     const vxl_edges *edges = sort->edges;
     bool has_junctions = false;
@@ -103,7 +103,7 @@ vxl_status vxl_find_edges(vxl_context *context, const vxl_shell_mesh *mesh, vxl_
     VXL_TRY(sort_by_lower_point(context, mesh, edges));
     sorting sort = {edges, mesh->points.count};
     VXL_TRY(vxl_run_tasks(context, sort_by_higher_point, &sort, mesh->points.count / POINTS_PER_SLICE + 1,
-                           context->threads));
+                          context->threads));
     edges->has_junctions = atomic_load(&sort.has_junctions);
     return atomic_load(&sort.has_odd_edges) ? mark_odd_edges(context, mesh, edges) : VXL_OK;
 }

@@ -163,8 +163,8 @@ static void cast(const exposer *work, size_t number) {
         own->exits[i] = leaves_part(work, work->mesh->faces.at[own->face].part, start, directions[i]);
 }
 
-static vxl_status cast_some(void *argument, size_t slice, const vxl_pool_thread *hand) {
-    (void)hand;
+static vxl_status cast_some(void *argument, size_t slice, const vxl_pool_thread *thread) {
+    (void)thread;
     const exposer *work = argument;
     for (size_t i = slice * RAYS_PER_SLICE; i < vxl_min_size((slice + 1) * RAYS_PER_SLICE, work->rays.count);
          i++)
@@ -203,7 +203,7 @@ static vxl_status expose(exposer *work, bool *has_changed) {
     VXL_TRY(index_faces(work));
     VXL_TRY(plan_rays(work));
     VXL_TRY(vxl_run_tasks(work->context, cast_some, work, work->rays.count / RAYS_PER_SLICE + 1,
-                           work->context->threads));
+                          work->context->threads));
     keep_outer_faces(work);
     return VXL_OK;
 }

@@ -85,8 +85,8 @@ static void sample_loop(const gap_closer *closer, size_t number) {
     }
 }
 
-static vxl_status sample_some_loops(void *argument, size_t slice, const vxl_pool_thread *hand) {
-    (void)hand;
+static vxl_status sample_some_loops(void *argument, size_t slice, const vxl_pool_thread *thread) {
+    (void)thread;
     const gap_closer *closer = argument;
     const size_t end = vxl_min_size((slice + 1) * LOOPS_PER_SLICE, closer->mesh->loop_ends.count);
     for (size_t loop = slice * LOOPS_PER_SLICE; loop < end; loop++) {
@@ -124,7 +124,7 @@ static vxl_status close_gaps(gap_closer *closer) {
         return VXL_OK;
     VXL_TRY(vxl_find_wrapping_parts(closer->context, mesh, closer->wraps));
     VXL_TRY(vxl_run_tasks(closer->context, sample_some_loops, closer,
-                           mesh->loop_ends.count / LOOPS_PER_SLICE + 1, closer->context->threads));
+                          mesh->loop_ends.count / LOOPS_PER_SLICE + 1, closer->context->threads));
     size_t strips = 0;
     for (size_t edge = 0; edge < mesh->rim.count; edge++) {
         vxl_mate *mate = &closer->mates[edge];
