@@ -1,11 +1,20 @@
 #include "batch/destination.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* The 2 is the records' version. Those of other versions have other names, so none replaces another. */
+vxl_status vxl_name_record(vxl_context *context, const vxl_batch_job *job, const char *output,
+                           const char *suffix, vxl_file_name *name) {
+    return vxl_name_file(context, name, "%s/.voxelizer/.2-%016" PRIx64 "%s", job->destination,
+                         vxl_hash_text(VXL_EMPTY_HASH, output), suffix);
+}
+
 /* `existing` gets the length of the longest part of the path that is there. */
-static vxl_status walk(vxl_context *context, const vxl_batch_job *job, const char *path, size_t *existing) {
+static vxl_status check_parts(vxl_context *context, const vxl_batch_job *job, const char *path,
+                              size_t *existing) {
     *existing = 0;
     for (const char *end = path + strlen(job->destination); end[0] && end[1];) {
         end = strchrnul(end + 1, '/');
@@ -25,12 +34,12 @@ static vxl_status walk(vxl_context *context, const vxl_batch_job *job, const cha
 }
 
 vxl_status vxl_refuse_links(vxl_context *context, const vxl_batch_job *job, const char *path) {
-    return walk(context, job, path, &(size_t){0});
+    return check_parts(context, job, path, &(size_t){0});
 }
 
-vxl_status vxl_make_way(vxl_context *context, const vxl_batch_job *job, const char *path) {
+vxl_status vxl_make_folders_for(vxl_context *context, const vxl_batch_job *job, const char *path) {
     size_t existing = 0;
-    VXL_TRY(walk(context, job, path, &existing));
+    VXL_TRY(check_parts(context, job, path, &existing));
     vxl_file_name folder;
     VXL_TRY(vxl_name_file(context, &folder, "%.*s", (int)vxl_path_folder_length(path), path));
     if (existing + 1 >= strlen(folder.text) || (existing == 0 && access(folder.text, F_OK) == 0))

@@ -1,14 +1,26 @@
-/* Writing in a job's destination, and nowhere else. Each `path` starts with the destination and a slash. */
+/* Paths in a job's destination, outside of which a batch writes nothing. Each `path` starts with the
+ * destination and a slash, and each `output` is the rest of such a path. */
 #pragma once
 
 #include "batch/job.h"
 
+#include <assert.h>
+
+static inline const char *vxl_output_of_path(const vxl_batch_job *job, const char *path) {
+    assert(strncmp(path, job->destination, strlen(job->destination)) == 0);
+    return path + strlen(job->destination) + 1;
+}
+
+/* Gives the path of the record of a file or of a tileset's folder, with `suffix` at its end. */
+vxl_status vxl_name_record(vxl_context *context, const vxl_batch_job *job, const char *output,
+                           const char *suffix, vxl_file_name *name);
+
 /* Refuses a path that passes through a link below the destination, or is one: it could lead anywhere. */
 vxl_status vxl_refuse_links(vxl_context *context, const vxl_batch_job *job, const char *path);
-/* That, and makes the folders that lead to the file. */
-vxl_status vxl_make_way(vxl_context *context, const vxl_batch_job *job, const char *path);
+/* Refuses such links too, and then makes the folders that lead to the file. */
+vxl_status vxl_make_folders_for(vxl_context *context, const vxl_batch_job *job, const char *path);
 
-/* One that is not there is no error. */
+/* Succeeds if the file is absent. */
 vxl_status vxl_remove_file(vxl_context *context, const char *path);
 
 static inline bool vxl_is_later(struct timespec one, struct timespec other) {

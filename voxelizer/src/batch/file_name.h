@@ -1,4 +1,4 @@
-/* Paths that are put together, and refused if they grow too long; and their URIs. */
+/* Building paths, which are refused if they grow too long, and converting them to and from URIs. */
 #pragma once
 
 #include "base/json.h"
@@ -12,9 +12,9 @@ typedef struct vxl_file_name {
 vxl_status vxl_name_file(vxl_context *context, vxl_file_name *name, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-/* The two parts as one URI, in which any name survives JSON. NULL if memory ran out. */
+/* Joins two texts and percent-encodes them, so that JSON can hold any name. NULL if memory ran out. */
 json_t *vxl_uri_of(const char *start, const char *end);
-/* The path that `uri` spells from the folder of the file `beside`. */
+/* Decodes `uri` as a path relative to the folder of the file `beside`. */
 vxl_status vxl_path_of_uri(vxl_context *context, const char *beside, const char *uri, vxl_file_name *path);
 
 bool vxl_is_folder(const char *path);

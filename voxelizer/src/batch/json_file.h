@@ -4,10 +4,10 @@
 #include "base/json.h"
 #include "base/list.h"
 
-/* As an editor may have saved it. It must be an object. */
+/* Reads a file of UTF-8 or UTF-16, and fails unless it holds one JSON object. */
 vxl_status vxl_read_json(vxl_context *context, const char *path, size_t most_mib, json_t **document);
 
-/* False unless it is a list of exactly that many numbers. */
+/* Copies a list of exactly `count` numbers, and returns false for any other value. */
 bool vxl_json_numbers(const json_t *list, size_t count, double *numbers);
 
 static inline uint64_t vxl_json_count(const json_t *object, const char *key) {

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 /* Each takes one thread a few tenths of a second. */
-enum { MOST_VOXELS_BESIDE_OTHERS = 1 << 24, MOST_TRIANGLES_BESIDE_OTHERS = 1 << 21 };
+enum { MOST_SMALL_VOXELS = 1 << 24, MOST_SMALL_TRIANGLES = 1 << 21 };
 enum { MOST_OUTLIERS_LOGGED = 100 };
 
 static vxl_status list_outliers(vxl_batch_worker *worker, const vxl_batch_model *model) {
@@ -54,7 +54,7 @@ vxl_status vxl_batch_model_load(vxl_batch_worker *worker, vxl_batch_model *model
     worker->source->was_loaded = true;
     model->scene = model->whole;
     const double unit = model->whole->origin.metres_per_unit;
-    VXL_TRY(vxl_adopt_unit(worker, unit));
+    VXL_TRY(vxl_use_model_unit(worker, unit));
     if (worker->job->selects)
         VXL_TRY(select_parts(worker, model));
     model->load_seconds = vxl_seconds() - start;
@@ -115,9 +115,9 @@ void vxl_batch_model_free(vxl_batch_model *model) {
 
 vxl_status vxl_defer_if_large(vxl_batch_worker *worker, const vxl_batch_model *model, double voxel_size) {
     const vxl_totals *totals = &model->scene->totals;
-    worker->is_small = worker->source->bytes <= VXL_MOST_BYTES_BESIDE_OTHERS &&
-                       totals->usable_triangles <= MOST_TRIANGLES_BESIDE_OTHERS &&
-                       !(totals->projected_area / voxel_size / voxel_size > MOST_VOXELS_BESIDE_OTHERS);
+    worker->is_small = worker->source->bytes <= VXL_MOST_SMALL_BYTES &&
+                       totals->usable_triangles <= MOST_SMALL_TRIANGLES &&
+                       !(totals->projected_area / voxel_size / voxel_size > MOST_SMALL_VOXELS);
     worker->is_deferred = worker->thread && !worker->is_small;
     return worker->is_deferred ? VXL_CANCELLED : VXL_OK;
 }

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* `suffix` is "" for the source's own record, or "-failed", or a dash and a unit's number. */
+/* `suffix` is "" for the source's own record, or "-failed", or a dash and a work item's number. */
 static bool name_record(const vxl_batch_job *job, const char *output, const char *suffix,
                         vxl_file_name *name) {
     return vxl_name_file(NULL, name, "%s/.voxelizer/.%016" PRIx64 "%s", job->destination,
@@ -28,13 +28,13 @@ void vxl_remove_old_records(const vxl_batch_job *job, const char *output) {
         return;
     char suffix[32] = "-failed";
     remove_record(job, output, suffix);
-    size_t unit = 0;
+    size_t item = 0;
     do
-        snprintf(suffix, sizeof suffix, "-%zu", unit++);
+        snprintf(suffix, sizeof suffix, "-%zu", item++);
     while (remove_record(job, output, suffix));
 }
 
-/* A tileset's file, a.tiles/L0/U-N.svoz, is in the record of unit U of a.tiles. */
+/* A tileset's file, a.tiles/L0/U-N.svoz, is in the record of work item U of a.tiles. */
 static bool name_record_of_file(const vxl_batch_job *job, const char *within, vxl_file_name *name) {
     if (fnmatch("*.tiles/L+([0-9])/+([0-9])-+([0-9]).@(svoz|glb)", within, FNM_EXTMATCH) != 0)
         return name_record(job, within, "", name);
@@ -47,19 +47,19 @@ static bool name_record_of_file(const vxl_batch_job *job, const char *within, vx
            name_record(job, folder.text, suffix, name);
 }
 
-/* A record was written after its results, so one that is newer has been changed. */
+/* A record was written after its results, so a result that is newer has been changed. */
 static vxl_status check_record(vxl_context *context, const vxl_batch_job *job, const char *path,
                                int64_t bytes, bool *is_result) {
-    const char *within = path + strlen(job->destination) + 1;
+    const char *within = vxl_output_of_path(job, path);
     vxl_file_name name;
     if (!name_record_of_file(job, within, &name) || !vxl_is_no_newer(path, name.text))
         return VXL_OK;
     vxl_record record = {0};
     const vxl_status status = vxl_record_load(context, name.text, &record);
     const char *listed = record.paths.at;
-    for (size_t i = 0; i < record.stamps.count; i++, listed += strlen(listed) + 1)
-        *is_result |= record.stamps.at[i].kind == VXL_STAMP_OLD_RESULT &&
-                      record.stamps.at[i].bytes == bytes && strcmp(listed, within) == 0;
+    for (size_t i = 0; i < record.files.count; i++, listed += strlen(listed) + 1)
+        *is_result |= record.files.at[i].role == VXL_ROLE_OLD_RESULT && record.files.at[i].bytes == bytes &&
+                      strcmp(listed, within) == 0;
     vxl_record_free(&record);
     return status;
 }
@@ -81,7 +81,8 @@ static bool is_statistics(json_t *document) {
     return has_all;
 }
 
-/* Ours has our keys and no others, and is exactly as long as we would print it, which few editors keep. */
+/* A file of ours has our keys and no others, and is exactly as long as we would print it, which few editors
+ * keep. */
 static vxl_status check_json(vxl_context *context, const char *path, int64_t bytes, bool *is_result) {
     enum { MOST_MIB = 1024 };
     json_t *document = NULL;

@@ -8,7 +8,6 @@
 bool vxl_has_old_record(const vxl_batch_job *job, const char *output);
 void vxl_remove_old_records(const vxl_batch_job *job, const char *output);
 
-/* Whether the file of that size at `path`, which starts with the destination, looks as that release left it.
- */
+/* Whether the file of that size at `path` in the destination looks as release 1.0 left it. */
 vxl_status vxl_is_old_result(vxl_context *context, const vxl_batch_job *job, const char *path, int64_t bytes,
                              bool *is_result);

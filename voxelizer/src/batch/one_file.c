@@ -1,4 +1,5 @@
-/* A source to a single file. */
+#include "batch/one_file.h"
+
 #include "batch/model.h"
 #include "batch/old_records.h"
 #include "formats/writing.h"
@@ -23,7 +24,7 @@ static vxl_status write_voxels(void *user, vxl_volume *source) {
 
 static void count_block(void *user, const char *name, uint64_t count) {
     vxl_batch_worker *worker = user;
-    worker->noting = vxl_add_facts(worker, json_pack("{s{sI}}", "blocks", name, (json_int_t)count));
+    worker->callback_status = vxl_add_facts(worker, json_pack("{s{sI}}", "blocks", name, (json_int_t)count));
 }
 
 static vxl_status prepare_destination(file_task *task) {
@@ -59,7 +60,7 @@ static vxl_status make_anew(file_task *task) {
 
 vxl_status vxl_make_file(vxl_batch_worker *worker) {
     const bool is_finishing = vxl_is_finishing(worker->batch);
-    if (vxl_recall_source(worker)) {
+    if (vxl_is_up_to_date(worker)) {
         worker->source->outcome = is_finishing ? VXL_WRITTEN : VXL_SKIPPED;
         return VXL_OK;
     }

@@ -7,7 +7,7 @@
 
 enum { MOST_PATTERNS = 4096, MOST_PATTERN_BYTES = 1024 };
 
-/* The comma or the closing brace that ends it; else the text's end. */
+/* Finds the comma or closing brace that ends the choice at `at`, or else the text's end. */
 static const char *end_of_choice(const char *at) {
     for (int depth = 0; *at && (depth > 0 || (*at != ',' && *at != '}')); at++) {
         depth += (*at == '{') - (*at == '}');
@@ -16,7 +16,7 @@ static const char *end_of_choice(const char *at) {
     return at;
 }
 
-/* The first braces that have a comma. Others are letters, as around a GUID. */
+/* Finds the first braces that hold a comma. Other braces match themselves, as around a GUID. */
 static bool find_choices(const char *at, const char **open, const char **close) {
     for (; *at; at += *at == '\\' && at[1] ? 2 : 1) {
         if (*at != '{' || *end_of_choice(at + 1) != ',')
@@ -60,7 +60,7 @@ static bool step_matches(const char *pattern, const char *path) {
     return fnmatch(wanted, name, FNM_CASEFOLD) == 0;
 }
 
-/* After a mismatch, the last ** takes one more folder. There is one before the pattern. */
+/* After a mismatch, the last ** takes one more folder. The pattern has an implied ** at its start. */
 static bool matches(const char *pattern, const char *path) {
     const char *after_any = pattern;
     const char *taken_to = path;

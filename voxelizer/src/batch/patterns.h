@@ -3,7 +3,7 @@
 
 #include "base/list.h"
 
-/* Adds one for each choice that its braces give. */
+/* Expands the pattern's braces, and appends each result to `patterns`. */
 vxl_status vxl_add_patterns(vxl_context *context, const char *pattern, vxl_texts *patterns);
-/* Whether any matches the end of the path, from one of its folders on, in any letter case. */
+/* Whether any pattern matches the end of the path, from one of its folders on, in any letter case. */
 bool vxl_path_matches(const vxl_texts *patterns, const char *path);

@@ -1,6 +1,6 @@
 #include "batch/record.h"
 
-#include "batch/readings.h"
+#include "batch/checksum_cache.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,45 +8,40 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* Then the stamps, the paths, the data and the facts. */
+/* In a record's file, the header is followed by the fingerprints, the paths, the data and the facts. */
 typedef struct record_header {
     uint64_t checksum; /* of all that follows it */
     uint64_t signature;
-    uint64_t stamp_count, path_bytes, data_bytes;
+    uint64_t file_count, path_bytes, data_bytes;
 } record_header;
 
 #define CHECKSUM_SEED (VXL_EMPTY_HASH + 1)
 
-/* The 2 is the records' version. Those of other versions have other names, so none replaces another. */
-vxl_status vxl_name_record(vxl_context *context, const vxl_batch_job *job, const char *output,
-                           vxl_file_name *name) {
-    return vxl_name_file(context, name, "%s/.voxelizer/.2-%016" PRIx64, job->destination,
-                         vxl_hash_text(VXL_EMPTY_HASH, output));
-}
-
-vxl_status vxl_add_stamp(vxl_context *context, const char *path, vxl_stamp stamp, vxl_record *record) {
+vxl_status vxl_record_add_file(vxl_context *context, const char *path, vxl_fingerprint fingerprint,
+                               vxl_record *record) {
     VXL_TRY(VXL_APPEND(context, record->paths, path, strlen(path) + 1));
-    return VXL_APPEND(context, record->stamps, &stamp, 1);
+    return VXL_APPEND(context, record->files, &fingerprint, 1);
 }
 
-vxl_status vxl_stamp_input(vxl_context *context, const vxl_batch_job *job, vxl_finder *finder,
-                           const char *path, vxl_record *record) {
+vxl_status vxl_record_add_input(vxl_context *context, const vxl_batch_job *job, vxl_finder *finder,
+                                const char *path, vxl_record *record) {
     const size_t folder = vxl_path_folder_length(job->path);
-    vxl_stamp stamp;
-    VXL_TRY(vxl_stamp_of_input(context, finder, path, &stamp));
-    return vxl_add_stamp(context, strncmp(path, job->path, folder) == 0 ? path + folder : path, stamp,
-                         record);
+    vxl_fingerprint fingerprint;
+    VXL_TRY(vxl_fingerprint_input(context, finder, path, &fingerprint));
+    return vxl_record_add_file(context, strncmp(path, job->path, folder) == 0 ? path + folder : path,
+                               fingerprint, record);
 }
 
 uint64_t vxl_record_checksum(const void *file, size_t bytes) {
+    assert(bytes >= sizeof(uint64_t));
     return vxl_hash(CHECKSUM_SEED, (const char *)file + sizeof(uint64_t), bytes - sizeof(uint64_t));
 }
 
 static vxl_status pack(vxl_context *context, const vxl_record *record, const char *facts, vxl_bytes *file) {
-    record_header header = {0, record->signature, record->stamps.count, record->paths.count,
+    record_header header = {0, record->signature, record->files.count, record->paths.count,
                             record->data.count};
     VXL_TRY(VXL_APPEND(context, *file, &header, sizeof header));
-    VXL_TRY(VXL_APPEND(context, *file, record->stamps.at, record->stamps.count * sizeof(vxl_stamp)));
+    VXL_TRY(VXL_APPEND(context, *file, record->files.at, record->files.count * sizeof(vxl_fingerprint)));
     VXL_TRY(VXL_APPEND(context, *file, record->paths.at, record->paths.count));
     VXL_TRY(VXL_APPEND(context, *file, record->data.at, record->data.count));
     VXL_TRY(VXL_APPEND(context, *file, facts, strlen(facts)));
@@ -57,7 +52,7 @@ static vxl_status pack(vxl_context *context, const vxl_record *record, const cha
 
 static vxl_status replace_file(vxl_context *context, const vxl_batch_job *job, const char *path,
                                const vxl_bytes *file) {
-    VXL_TRY(vxl_make_way(context, job, path));
+    VXL_TRY(vxl_make_folders_for(context, job, path));
     vxl_output output;
     vxl_status status = vxl_output_open(context, path, &output);
     if (status == VXL_OK)
@@ -97,7 +92,7 @@ typedef struct record_file {
     size_t bytes;
 } record_file;
 
-/* Not by vxl_map_file(), whose pages cost more than all else that is done with so small a file. */
+/* The file is not mapped, since that would cost more than all else that is done with so small a file. */
 static bool read_file(const char *path, record_file *file) {
     int descriptor = -1;
     uint64_t bytes = 0;
@@ -113,19 +108,19 @@ static bool unpack(const record_file *file, vxl_record *record) {
     record_header header;
     memcpy(&header, file->data, sizeof header);
     if (file->bytes < sizeof header || header.checksum != vxl_record_checksum(file->data, file->bytes) ||
-        (header.stamp_count | header.path_bytes | header.data_bytes) >> 40 != 0 ||
-        header.stamp_count * sizeof(vxl_stamp) + header.path_bytes + header.data_bytes >
+        (header.file_count | header.path_bytes | header.data_bytes) >> 40 != 0 ||
+        header.file_count * sizeof(vxl_fingerprint) + header.path_bytes + header.data_bytes >
             file->bytes - sizeof header)
         return false;
-    const char *paths = file->data + sizeof header + header.stamp_count * sizeof(vxl_stamp);
+    const char *paths = file->data + sizeof header + header.file_count * sizeof(vxl_fingerprint);
     const char *facts = paths + header.path_bytes + header.data_bytes;
     size_t path_count = 0;
     for (size_t i = 0; i < header.path_bytes; i++)
         path_count += paths[i] == '\0';
     record->signature = header.signature;
     record->facts = json_loads(facts, 0, NULL);
-    return path_count == header.stamp_count && json_is_object(record->facts) &&
-           VXL_APPEND(NULL, record->stamps, file->data + sizeof header, header.stamp_count) == VXL_OK &&
+    return path_count == header.file_count && json_is_object(record->facts) &&
+           VXL_APPEND(NULL, record->files, file->data + sizeof header, header.file_count) == VXL_OK &&
            VXL_APPEND(NULL, record->paths, paths, header.path_bytes) == VXL_OK &&
            VXL_APPEND(NULL, record->data, paths + header.path_bytes, header.data_bytes) == VXL_OK;
 }
@@ -142,32 +137,20 @@ vxl_status vxl_record_load(vxl_context *context, const char *path, vxl_record *r
     return lacks_memory ? VXL_FAIL(context, VXL_ERROR_MEMORY, "there is no memory to read %s", path) : VXL_OK;
 }
 
-vxl_record_state vxl_record_read(vxl_context *context, const char *path, uint64_t signature,
-                                 vxl_record *record) {
-    if (vxl_record_load(context, path, record) != VXL_OK)
-        return VXL_RECORD_STALE;
-    if (record->signature == 0)
-        return VXL_RECORD_ABSENT;
-    if (record->signature == signature)
-        return VXL_RECORD_FRESH;
-    vxl_set_message(context, "it was made with other settings, or from another model");
-    return VXL_RECORD_STALE;
-}
-
-static vxl_status check_stamp(vxl_context *context, const vxl_batch_job *job, vxl_finder *finder,
-                              const char *path, vxl_stamp then) {
-    if (then.kind == VXL_STAMP_REPLACED)
+static vxl_status check_file(vxl_context *context, const vxl_batch_job *job, vxl_finder *finder,
+                             const char *path, vxl_fingerprint then) {
+    if (then.role == VXL_ROLE_REPLACED)
         return VXL_OK;
-    const bool is_result = then.kind == VXL_STAMP_RESULT;
+    const bool is_result = then.role == VXL_ROLE_RESULT;
     vxl_file_name name;
     VXL_TRY(is_result
                 ? vxl_name_file(context, &name, "%s/%s", job->destination, path)
                 : vxl_name_file(context, &name, "%.*s%s",
                                 *path == '/' ? 0 : (int)vxl_path_folder_length(job->path), job->path, path));
-    vxl_stamp now = {-1};
-    VXL_TRY(is_result ? vxl_stamp_of_result(context, job, name.text, &now)
-                      : vxl_stamp_of_input(context, finder, name.text, &now));
-    if (!vxl_stamps_agree(now, then))
+    vxl_fingerprint now = {-1};
+    VXL_TRY(is_result ? vxl_fingerprint_result(context, job, name.text, &now)
+                      : vxl_fingerprint_input(context, finder, name.text, &now));
+    if (!vxl_fingerprints_match(now, then))
         return VXL_FAIL(context, VXL_ERROR_DATA, "%s %s", name.text,
                         then.bytes < 0  ? "was missing, and may now be found"
                         : now.bytes < 0 ? "is missing"
@@ -177,19 +160,24 @@ static vxl_status check_stamp(vxl_context *context, const vxl_batch_job *job, vx
 
 vxl_record_state vxl_record_verify(vxl_context *context, const vxl_batch_job *job, vxl_finder *finder,
                                    const char *path, uint64_t signature, vxl_record *record) {
-    const vxl_record_state state = vxl_record_read(context, path, signature, record);
-    if (state != VXL_RECORD_FRESH)
-        return state;
-    const char *stamped = record->paths.at;
-    for (size_t i = 0; i < record->stamps.count; i++, stamped += strlen(stamped) + 1) {
-        if (check_stamp(context, job, finder, stamped, record->stamps.at[i]) != VXL_OK)
+    if (vxl_record_load(context, path, record) != VXL_OK)
+        return VXL_RECORD_STALE;
+    if (record->signature == 0)
+        return VXL_RECORD_ABSENT;
+    if (record->signature != signature) {
+        vxl_set_message(context, "it was made with other settings, or from another model");
+        return VXL_RECORD_STALE;
+    }
+    const char *listed = record->paths.at;
+    for (size_t i = 0; finder && i < record->files.count; i++, listed += strlen(listed) + 1) {
+        if (check_file(context, job, finder, listed, record->files.at[i]) != VXL_OK)
             return VXL_RECORD_STALE;
     }
     return VXL_RECORD_FRESH;
 }
 
 void vxl_record_free(vxl_record *record) {
-    free(record->stamps.at);
+    free(record->files.at);
     free(record->paths.at);
     free(record->data.at);
     json_decref(record->facts);

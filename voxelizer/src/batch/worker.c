@@ -7,20 +7,20 @@
 
 #define IN_A_JOB " (in a job, "
 
-/* False if it was noted before. */
-static bool note(vxl_batch_worker *worker, const char *text) {
-    if (vxl_table_get(&worker->noted, text, strlen(text)) != VXL_ABSENT)
+/* Returns false if the worker has seen this text before, for the present source. */
+static bool is_new(vxl_batch_worker *worker, const char *text) {
+    if (vxl_table_get(&worker->seen, text, strlen(text)) != VXL_ABSENT)
         return false;
-    if (vxl_table_set(NULL, &worker->noted, text, strlen(text), 0) != VXL_OK)
-        worker->noting = VXL_ERROR_MEMORY;
+    if (vxl_table_set(NULL, &worker->seen, text, strlen(text), 0) != VXL_OK)
+        worker->callback_status = VXL_ERROR_MEMORY;
     return true;
 }
 
 static void note_input(void *user, const char *path) {
     vxl_batch_worker *worker = user;
-    if (note(worker, path) &&
-        vxl_stamp_input(NULL, worker->job, &worker->finder, path, &worker->record) != VXL_OK)
-        worker->noting = VXL_ERROR_MEMORY;
+    if (is_new(worker, path) &&
+        vxl_record_add_input(NULL, worker->job, &worker->finder, path, &worker->record) != VXL_OK)
+        worker->callback_status = VXL_ERROR_MEMORY;
 }
 
 void vxl_relay_messages(vxl_batch *batch, vxl_batch_source *source) {
@@ -32,8 +32,8 @@ void vxl_relay_messages(vxl_batch *batch, vxl_batch_source *source) {
     source->messages.count = 0;
 }
 
-/* Among thousands of sources, every message has to name its own. One that advises an option of the command
- * gets the job's key for it too. */
+/* Among thousands of sources, every message has to name its own. A message that advises an option of the
+ * command gets the job's key for it too. */
 static void name_the_source(const vxl_batch_source *source, const char *text, char named[VXL_MESSAGE_BYTES]) {
     const bool has_name = strstr(text, source->path);
     snprintf(named, VXL_MESSAGE_BYTES, "%s%s%.*s", has_name ? "" : source->path, has_name ? "" : ": ",
@@ -52,12 +52,12 @@ static void on_log(void *user, vxl_log_kind kind, const char *text) {
     }
     char message[1 + VXL_MESSAGE_BYTES] = {(char)kind};
     name_the_source(worker->source, text, message + 1);
-    if (!note(worker, message + 1))
+    if (!is_new(worker, message + 1))
         return;
     if (kind != VXL_LOG_FAILURE && json_array_append_new(worker->warnings, vxl_json_text(message + 1)) != 0)
-        worker->noting = VXL_ERROR_MEMORY;
+        worker->callback_status = VXL_ERROR_MEMORY;
     if (VXL_APPEND(NULL, worker->source->messages, message, strlen(message + 1) + 2) != VXL_OK)
-        worker->noting = VXL_ERROR_MEMORY;
+        worker->callback_status = VXL_ERROR_MEMORY;
     if (!worker->thread)
         vxl_relay_messages(worker->batch, worker->source);
 }
@@ -74,6 +74,7 @@ static bool on_progress(void *user, vxl_stage stage, double fraction) {
 }
 
 vxl_status vxl_batch_worker_open(vxl_batch *batch, size_t sharers, vxl_batch_worker *worker) {
+    assert(sharers > 0);
     *worker = (vxl_batch_worker){batch, &batch->job};
     const vxl_context_options *all = &batch->resources;
     const uint64_t memory = all->memory || sharers == 1 ? all->memory : VXL_DEFAULT_MEMORY;
@@ -93,7 +94,7 @@ void vxl_batch_worker_close(vxl_batch_worker *worker) {
     vxl_finder_free(&worker->finder);
 }
 
-bool vxl_recall_source(vxl_batch_worker *worker) {
+bool vxl_is_up_to_date(vxl_batch_worker *worker) {
     vxl_context *context = worker->context;
     if (worker->job->forces_update && !vxl_is_finishing(worker->batch))
         return false;
@@ -105,7 +106,7 @@ bool vxl_recall_source(vxl_batch_worker *worker) {
         if (is_old)
             vxl_set_message(context, "an earlier release made it");
         const bool is_stale = is_old || state == VXL_RECORD_STALE;
-        vxl_set_message(context, "%s/%s is %s%s", worker->job->destination, worker->source->output,
+        vxl_set_message(context, "%s is %s%s", worker->output_path.text,
                         is_stale ? "out of date: " : "missing: no shard has made it",
                         is_stale ? context->message : "");
         vxl_record_free(&worker->record);
@@ -113,7 +114,7 @@ bool vxl_recall_source(vxl_batch_worker *worker) {
     return state == VXL_RECORD_FRESH;
 }
 
-vxl_status vxl_adopt_unit(vxl_batch_worker *worker, double metres_per_unit) {
+vxl_status vxl_use_model_unit(vxl_batch_worker *worker, double metres_per_unit) {
     if (!worker->job->lengths.key_with_unit)
         return VXL_OK;
     worker->converted = worker->batch->job;
@@ -122,22 +123,21 @@ vxl_status vxl_adopt_unit(vxl_batch_worker *worker, double metres_per_unit) {
 }
 
 /* Two jobs whose models have the same name would otherwise take turns to replace each other's result. */
-static vxl_status check_maker(const vxl_batch_worker *worker) {
+static vxl_status check_provenance(const vxl_batch_worker *worker) {
     const vxl_batch_source *source = worker->source;
     const vxl_batch_job *job = worker->job;
-    vxl_maker maker;
-    VXL_TRY(vxl_recall_maker(worker->context, job, &worker->batch->places, source->output, &maker));
-    if (!maker.is_known || maker.is_this_job || !maker.model_exists || job->forces_update)
+    vxl_provenance provenance;
+    VXL_TRY(vxl_load_provenance(worker->context, job, &worker->batch->paths, source->output, &provenance));
+    if (!provenance.is_known || provenance.is_this_job || !provenance.model_exists || job->forces_update)
         return VXL_OK;
     vxl_file_name model;
-    VXL_TRY(vxl_name_file(worker->context, &model, "%s/%s", job->destination, maker.model.text));
+    VXL_TRY(vxl_name_file(worker->context, &model, "%s/%s", job->destination, provenance.model.text));
     return vxl_is_same_file(model.text, source->path)
                ? VXL_OK
-               : VXL_FAIL(
-                     worker->context, VXL_ERROR_FILE,
-                     "%s/%s would be replaced, but another job made it from %s; rename one of the models, "
-                     "choose another \"destination\", or set \"forceUpdate\"",
-                     job->destination, source->output, model.text);
+               : VXL_FAIL(worker->context, VXL_ERROR_FILE,
+                          "%s would be replaced, but another job made it from %s; rename one of the models, "
+                          "choose another \"destination\", or set \"forceUpdate\"",
+                          worker->output_path.text, model.text);
 }
 
 vxl_status vxl_begin_record(vxl_batch_worker *worker) {
@@ -147,36 +147,30 @@ vxl_status vxl_begin_record(vxl_batch_worker *worker) {
     note_input(worker, worker->source->path);
     if (save->palette || save->blocks)
         note_input(worker, save->palette ? save->palette : save->blocks);
-    worker->record.facts = json_pack("{sO so}", "warnings", worker->warnings, VXL_MAKER_KEY,
-                                     vxl_describe_maker(&worker->batch->places, worker->source));
-    return worker->record.facts ? check_maker(worker) : VXL_OUT_OF_MEMORY(worker->context);
+    worker->record.facts = json_pack("{sO so}", "warnings", worker->warnings, VXL_PROVENANCE_KEY,
+                                     vxl_describe_provenance(&worker->batch->paths, worker->source->name));
+    return worker->record.facts ? check_provenance(worker) : VXL_OUT_OF_MEMORY(worker->context);
 }
 
 vxl_status vxl_add_facts(vxl_batch_worker *worker, json_t *facts) {
     const bool is_added = json_object_update_recursive(worker->record.facts, facts) == 0;
     json_decref(facts);
-    return is_added && worker->noting == VXL_OK ? VXL_OK : VXL_OUT_OF_MEMORY(worker->context);
+    return is_added && worker->callback_status == VXL_OK ? VXL_OK : VXL_OUT_OF_MEMORY(worker->context);
 }
 
-/* A record of its own lets finishing tell a failure from what was never tried. */
-static bool name_failure_record(const vxl_batch_worker *worker, vxl_file_name *name) {
-    return vxl_name_file(NULL, name, "%s-failed", worker->record_path.text) == VXL_OK;
-}
-
-static void report_failure(vxl_batch_worker *worker, vxl_status status) {
+/* The failure gets a record of its own, which lets finishing tell it from what was never tried. */
+static void report_failure(vxl_batch_worker *worker, const char *failure_path, vxl_status status) {
     vxl_record *record = &worker->record;
     const bool is_finishing = vxl_is_finishing(worker->batch);
     char message[VXL_MESSAGE_BYTES];
     name_the_source(worker->source, worker->context->message, message);
     worker->source->outcome = status == VXL_ERROR_INCOMPLETE ? VXL_MISSING : VXL_FAILED;
-    vxl_file_name name;
-    const bool has_name = name_failure_record(worker, &name);
-    if (has_name && is_finishing && status == VXL_ERROR_INCOMPLETE) {
-        const bool has_failed = vxl_record_verify(worker->context, worker->job, &worker->finder, name.text,
+    if (is_finishing && status == VXL_ERROR_INCOMPLETE) {
+        const bool has_failed = vxl_record_verify(worker->context, worker->job, &worker->finder, failure_path,
                                                   worker->signature, record) == VXL_RECORD_FRESH;
-        const char *recalled = json_string_value(json_object_get(record->facts, "error"));
-        if (has_failed && recalled) {
-            name_the_source(worker->source, recalled, message);
+        const char *recorded = json_string_value(json_object_get(record->facts, "error"));
+        if (has_failed && recorded) {
+            name_the_source(worker->source, recorded, message);
             worker->source->outcome = VXL_FAILED;
         } else {
             vxl_record_free(record);
@@ -185,11 +179,11 @@ static void report_failure(vxl_batch_worker *worker, vxl_status status) {
     vxl_log(worker->context, VXL_LOG_FAILURE, "%s", message);
     record->facts = record->facts ? record->facts : json_object();
     json_object_set_new(record->facts, "error", vxl_json_text(message));
-    if (has_name && !is_finishing && status != VXL_ERROR_INCOMPLETE)
-        vxl_record_write(worker->context, worker->job, name.text, record);
+    if (*failure_path && !is_finishing && status != VXL_ERROR_INCOMPLETE)
+        vxl_record_write(worker->context, worker->job, failure_path, record);
 }
 
-/* Listing them is all that the job is for, so a source that is skipped does it too. */
+/* A job with "outputOutliers" exists to list them, so a skipped source repeats its warnings. */
 static void repeat_outliers(vxl_batch_worker *worker) {
     const json_t *warnings = json_object_get(worker->record.facts, "warnings");
     if (!worker->job->rules.keeps_outliers || worker->source->was_loaded ||
@@ -201,43 +195,46 @@ static void repeat_outliers(vxl_batch_worker *worker) {
     }
 }
 
-static vxl_status make_result(vxl_batch_worker *worker) {
+static vxl_status make_result(vxl_batch_worker *worker, vxl_file_name *failure_path) {
     const vxl_batch_job *job = worker->job;
     worker->signature = vxl_hash_text(job->signature, worker->source->name);
     worker->signature = vxl_hash_text(worker->signature, vxl_text_at(job, "source")) | 1;
-    VXL_TRY(vxl_name_record(worker->context, job, worker->source->output, &worker->record_path));
+    VXL_TRY(vxl_name_record(worker->context, job, worker->source->output, "", &worker->record_path));
+    VXL_TRY(vxl_name_record(worker->context, job, worker->source->output, "-failed", failure_path));
+    VXL_TRY(vxl_name_file(worker->context, &worker->output_path, "%s/%s", job->destination,
+                          worker->source->output));
     worker->scratch = (vxl_output){job->destination, {worker->record_path.text}};
     if (worker->source->would_replace_source)
         return VXL_FAIL(worker->context, VXL_ERROR_FILE,
-                        "%s/%s would be replaced by the result of %s, but it is a source; choose another "
+                        "%s would be replaced by the result of %s, but it is a source; choose another "
                         "\"destination\", or leave one out with \"exclude\"",
-                        job->destination, worker->source->output, worker->source->path);
-    return job->makes_tiles ? vxl_make_tileset(worker) : vxl_make_file(worker);
+                        worker->output_path.text, worker->source->path);
+    return worker->batch->make_result(worker);
 }
 
 vxl_status vxl_work_on(vxl_batch_worker *worker, vxl_batch_source *source) {
     worker->source = source;
     worker->job = &worker->batch->job;
     worker->warnings = json_array();
-    worker->noting = VXL_OK;
+    worker->callback_status = VXL_OK;
     worker->done = 0;
     worker->span = 1;
     worker->is_deferred = worker->has_voxelized = false;
-    const vxl_status status = make_result(worker);
+    vxl_file_name failure = {0};
+    const vxl_status status = make_result(worker, &failure);
     if (worker->is_deferred)
         source->messages.count = 0;
     else if (status != VXL_OK && status != VXL_CANCELLED)
-        report_failure(worker, status);
+        report_failure(worker, failure.text, status);
     else
         repeat_outliers(worker);
-    vxl_file_name failure;
-    if (source->outcome == VXL_WRITTEN && name_failure_record(worker, &failure))
+    if (source->outcome == VXL_WRITTEN)
         unlink(failure.text);
-    json_object_del(worker->record.facts, VXL_MAKER_KEY);
+    json_object_del(worker->record.facts, VXL_PROVENANCE_KEY);
     json_decref(source->facts);
     source->facts = json_incref(worker->record.facts);
     vxl_record_free(&worker->record);
-    vxl_table_free(&worker->noted);
+    vxl_table_free(&worker->seen);
     json_decref(worker->warnings);
     worker->source = NULL;
     return status == VXL_CANCELLED && !worker->is_deferred ? VXL_CANCELLED : VXL_OK;

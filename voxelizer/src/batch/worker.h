@@ -1,76 +1,70 @@
-/* A run, and a worker: one thread's context and the source that it has in hand. */
+/* The state of a batch, and of its workers. A worker has its own context, and does one source at a time. */
 #pragma once
 
 #include "base/task_queue.h"
-#include "batch/maker.h"
 #include "batch/results.h"
 #include "batch/sources.h"
 
-enum { VXL_MOST_BYTES_BESIDE_OTHERS = 8 << 20 }; /* of a source's file */
+/* Small sources run in parallel, one to a thread. A source with a larger file is never small. */
+enum { VXL_MOST_SMALL_BYTES = 8 << 20 };
+
+typedef struct vxl_batch_worker vxl_batch_worker;
 
 typedef struct vxl_batch {
     vxl_context *caller;
     vxl_batch_options options;
     vxl_batch_job job;
     vxl_sources sources;
-    vxl_job_places places;
+    vxl_job_paths paths;
+    /* Makes the file or the tileset of a worker's source, and sets its outcome on success. It returns
+     * VXL_ERROR_INCOMPLETE if the batch is finishing and finds some of the result missing. */
+    vxl_status (*make_result)(vxl_batch_worker *worker);
     vxl_context_options resources; /* the caller's, or else the job's */
-    size_t own_count, done_count;  /* of this shard's sources; for the calling thread */
+    size_t own_count, done_count;  /* this shard's sources; only the calling thread uses these */
     vxl_mutex gpu_lock;
 } vxl_batch;
 
-/* It must not move. */
-typedef struct vxl_batch_worker {
+/* A worker must not move. */
+struct vxl_batch_worker {
     vxl_batch *batch;
     const vxl_batch_job *job; /* the batch's, or `converted` once the source's unit is known */
     vxl_batch_job converted;
     vxl_context *context;
-    const vxl_pool_thread *thread; /* NULL unless it works beside others */
-    vxl_finder finder;             /* for the inputs that were missing */
+    const vxl_pool_thread *thread; /* NULL unless it runs in parallel with other workers */
+    vxl_finder finder;             /* looks again for inputs that were missing */
 
     vxl_batch_source *source;
     uint64_t signature;
-    vxl_file_name record_path;
-    vxl_output scratch; /* only says where there is room */
-    vxl_record record;  /* of the source: the last one, and from loading on the next */
-    vxl_table noted;    /* the paths and the messages so far */
+    vxl_file_name output_path, record_path;
+    vxl_output scratch; /* never opened: its path says where scratch files go */
+    vxl_record record;  /* the source's earlier record, and its new one once loading begins */
+    vxl_table seen;     /* the inputs and the messages so far, so that none is repeated */
     json_t *warnings;
-    vxl_status noting;
-    double done, span; /* of the source: what is over, and what the context's progress stands for */
-    bool is_small;     /* enough to run beside others */
-    bool is_deferred, has_voxelized;
-} vxl_batch_worker;
+    vxl_status callback_status; /* a failure in a callback that cannot return one */
+    double done, span;          /* the shares of the source that are done, and that the present step covers */
+    bool is_small, has_voxelized;
+    bool is_deferred; /* the source proved too large, and waits until it can have all threads */
+};
 
-/* With that share of the run's threads and memory. Follow it with vxl_batch_worker_close() whatever it
+/* The worker gets one of `sharers` equal shares of the batch's threads and memory. Close it whatever this
  * returns. */
 vxl_status vxl_batch_worker_open(vxl_batch *batch, size_t sharers, vxl_batch_worker *worker);
 void vxl_batch_worker_close(vxl_batch_worker *worker);
 
-/* Sets the source's outcome, unless it is too large to be done beside others. Fails only if cancelled. */
+/* Does one source and sets its outcome, unless the source is deferred. Fails only if cancelled. */
 vxl_status vxl_work_on(vxl_batch_worker *worker, vxl_batch_source *source);
-/* On the calling thread. */
+/* Logs the source's queued messages. Only the thread that started the batch may call it. */
 void vxl_relay_messages(vxl_batch *batch, vxl_batch_source *source);
-
-/* crew.c: all of this shard's sources. */
-vxl_status vxl_work_on_all(vxl_batch *batch);
 
 static inline bool vxl_is_finishing(const vxl_batch *batch) {
     return batch->options.flags & VXL_BATCH_FINISH;
 }
 
-/* Whether the last record is of a result that needs no work. */
-bool vxl_recall_source(vxl_batch_worker *worker);
-/* Gives the job's lengths in the unit of the source in hand; 0 is an unknown one. `job` may change. */
-vxl_status vxl_adopt_unit(vxl_batch_worker *worker, double metres_per_unit);
+/* Loads the source's earlier record, and says whether its settings and files are unchanged. */
+bool vxl_is_up_to_date(vxl_batch_worker *worker);
+/* Converts the job's lengths to the model's unit, which is 0 if unknown. It may change `worker->job`. */
+vxl_status vxl_use_model_unit(vxl_batch_worker *worker, double metres_per_unit);
 /* Replaces the record with one that has only the inputs that the job names. Loading adds the others. */
 vxl_status vxl_begin_record(vxl_batch_worker *worker);
-/* Sets these facts, which may be NULL for lack of memory, and releases them. */
+/* Merges `facts` into the record's, and releases them. They may be NULL for lack of memory. */
 vxl_status vxl_add_facts(vxl_batch_worker *worker, json_t *facts);
-
-/* one_file.c and tiles/tileset.c: each sets the outcome if it succeeds. VXL_ERROR_INCOMPLETE is for what
- * finishing finds missing. */
-vxl_status vxl_make_file(vxl_batch_worker *worker);
-vxl_status vxl_make_tileset(vxl_batch_worker *worker);
-
-/* statistics.c: fills in the counts. NULL if memory ran out. */
-json_t *vxl_batch_statistics(const vxl_batch *batch, vxl_batch_report *report);

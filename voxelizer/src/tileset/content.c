@@ -32,18 +32,18 @@ static vxl_status open_next_file(unit_writer *writer, vxl_output *output) {
     *output = (vxl_output){.file.descriptor = -1};
     VXL_TRY(vxl_name_file(writer->context, &writer->path, "%s/%s/" VXL_TILE_FILE, writer->job->destination,
                           writer->run->worker->source->output, writer->unit->window.level,
-                          (uint32_t)writer->number, (uint32_t)writer->record.stamps.count,
+                          (uint32_t)writer->number, (uint32_t)writer->record.files.count,
                           writer->job->format->extension));
     return vxl_result_open(writer->context, writer->job, writer->path.text, output);
 }
 
-/* The file gets a record of its own, which outlasts a change of plan, and a stamp in its unit's. */
+/* The file gets a record of its own, which outlasts a change of plan, and a fingerprint in its unit's. */
 static vxl_status close_file(unit_writer *writer, vxl_output *output, vxl_status status) {
     vxl_record own = {0};
     status = vxl_result_close(writer->context, writer->job, output, &own, status);
     if (status == VXL_OK)
-        status = vxl_add_stamp(writer->context, own.paths.at, own.stamps.at[own.stamps.count - 1],
-                               &writer->record);
+        status = vxl_record_add_file(writer->context, own.paths.at, own.files.at[own.files.count - 1],
+                                     &writer->record);
     vxl_record_free(&own);
     return status == VXL_OK ? vxl_poll(writer->context) : status;
 }
@@ -53,7 +53,7 @@ static vxl_status list_tile(unit_writer *writer, const vxl_chunk *counts, size_t
     const vxl_window_place *window = &writer->unit->window;
     vxl_made_tile tile = {window->level,
                           .unit = (uint32_t)writer->number,
-                          .file = (uint32_t)writer->record.stamps.count,
+                          .file = (uint32_t)writer->record.files.count,
                           .number = (uint32_t)number,
                           .voxels = (uint32_t)counts->voxels,
                           .blocks = (uint32_t)vxl_block_count(counts)};

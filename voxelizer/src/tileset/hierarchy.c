@@ -61,7 +61,7 @@ typedef struct hierarchy_writer {
     vxl_tileset_info grid;
     const vxl_made_tiles *tiles;
     vxl_tile_nodes nodes;
-    VXL_LIST(size_t) subtrees; /* their roots, by number */
+    VXL_LIST(size_t) subtrees; /* the index of each subtree's root among the nodes */
     atomic_uint_least64_t bytes;
     atomic_flag has_failed;
     char failure[VXL_MESSAGE_BYTES];
@@ -78,7 +78,7 @@ static json_t *content_of(const hierarchy_writer *writer, const vxl_made_tile *t
                      (json_int_t)tile->voxels, "nodes", (json_int_t)tile->blocks * VXL_BLOCK_NODES);
 }
 
-/* NULL if memory ran out. */
+/* Describes a node with its descendants in the same file. NULL if memory ran out. */
 static json_t *describe(const hierarchy_writer *writer, const vxl_tile_node *node, bool is_root) {
     json_t *tile =
         json_pack("{so sf}", "boundingVolume", vxl_describe_box(&node->box, writer->grid.voxel_size),
@@ -103,8 +103,7 @@ static vxl_status write_file(vxl_context *context, hierarchy_writer *writer, con
     if (root->begins_file)
         snprintf(name, sizeof name, SUBTREE_FILE, root->file);
     vxl_file_name path;
-    VXL_TRY(
-        vxl_name_file(context, &path, "%s/%s/%s", worker->job->destination, worker->source->output, name));
+    VXL_TRY(vxl_name_file(context, &path, "%s/%s", worker->output_path.text, name));
     json_t *document = vxl_describe_tileset_file(
         describe(writer, root, true), vxl_error_without_content(&root->box, root->error),
         writer->grid.content == VXL_TILE_VOXELS, root->begins_file ? NULL : &writer->grid);
@@ -147,7 +146,7 @@ vxl_status vxl_write_hierarchy(const vxl_batch_worker *worker, const vxl_layout 
                                vxl_made_tiles *tiles, vxl_table *kept, uint64_t *bytes) {
     hierarchy_writer writer = {worker, grid_of(worker->job, layout), tiles, .has_failed = ATOMIC_FLAG_INIT};
     vxl_status status =
-        vxl_grow_tile_tree(worker->context, &worker->job->tiles, layout, tiles, &writer.nodes);
+        vxl_build_tile_tree(worker->context, &worker->job->tiles, layout, tiles, &writer.nodes);
     if (status == VXL_OK)
         status = write_files(&writer, kept);
     *bytes = writer.bytes;

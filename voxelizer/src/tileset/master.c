@@ -1,4 +1,5 @@
-/* The destination's own tileset.json, over the tilesets of this job and of the others that share it. */
+#include "tileset/master.h"
+
 #include "tileset/hierarchy.h"
 
 #include <fcntl.h>
@@ -13,16 +14,16 @@ typedef struct master {
     const vxl_batch *batch;
     vxl_context *context;
     vxl_file_name path;
-    vxl_table names;      /* of this job's sources */
-    vxl_table made;       /* the folders of those that have a tileset */
-    vxl_table superseded; /* the stems of those that have none, or have it under their whole name */
-    vxl_table considered;
-    vxl_texts folders; /* of the tilesets, within the destination */
+    vxl_table names;      /* the names of this job's sources */
+    vxl_table made;       /* the folders of the tilesets that they have */
+    vxl_table superseded; /* the stems of the sources that have none, or have it under their whole name */
+    vxl_table considered; /* the folders of earlier tilesets that have been kept or dropped */
+    vxl_texts folders;    /* the tilesets to link to, relative to the destination */
 
     json_t *children;
     vxl_bounds box, cells;
     double error;
-    vxl_tileset_info grid; /* of the finest of them */
+    vxl_tileset_info grid; /* the grid of the finest tileset */
     bool has_packs, has_own_anchor, has_unknown_unit, has_unlike_grids;
 } master;
 
@@ -34,19 +35,16 @@ static vxl_status list_folder(master *all, const char *folder) {
     return vxl_keep_text(all->context, &all->folders, folder, &(const char *){NULL});
 }
 
-static vxl_status note(master *all, vxl_table *table, const char *text, size_t length) {
-    return vxl_table_set(all->context, table, text, length, 0);
-}
-
 static vxl_status list_own_tilesets(master *all) {
     const vxl_sources *sources = &all->batch->sources;
-    for (const vxl_batch_source *source = sources->all.at; source < VXL_END(sources->all); source++) {
+    for (const vxl_batch_source *source = sources->at; source < VXL_END(*sources); source++) {
         const bool is_made = source->outcome == VXL_WRITTEN || source->outcome == VXL_SKIPPED;
-        VXL_TRY(note(all, &all->names, source->name, strlen(source->name)));
+        VXL_TRY(vxl_table_set(all->context, &all->names, source->name, strlen(source->name), 0));
         if (source->keeps_extension || !is_made)
-            VXL_TRY(note(all, &all->superseded, source->name, vxl_stem_length(source->name)));
+            VXL_TRY(vxl_table_set(all->context, &all->superseded, source->name, vxl_stem_length(source->name),
+                                  0));
         if (is_made) {
-            VXL_TRY(note(all, &all->made, source->output, strlen(source->output)));
+            VXL_TRY(vxl_table_set(all->context, &all->made, source->output, strlen(source->output), 0));
             VXL_TRY(list_folder(all, source->output));
         }
     }
@@ -59,21 +57,22 @@ static vxl_status consider(master *all, const char *folder) {
     const vxl_batch_job *job = &all->batch->job;
     if (holds(&all->made, folder) || holds(&all->considered, folder) || !vxl_path_ends_in(folder, ".tiles"))
         return VXL_OK;
-    VXL_TRY(note(all, &all->considered, folder, strlen(folder)));
-    vxl_maker maker;
-    VXL_TRY(vxl_recall_maker(all->context, job, &all->batch->places, folder, &maker));
+    VXL_TRY(vxl_table_set(all->context, &all->considered, folder, strlen(folder), 0));
+    vxl_provenance provenance;
+    VXL_TRY(vxl_load_provenance(all->context, job, &all->batch->paths, folder, &provenance));
     const bool is_obsolete =
-        maker.is_known ? maker.name && (!maker.model_exists || holds(&all->names, maker.name) ||
-                                        (maker.is_this_job && vxl_is_excluded(job, maker.name)))
-                       : vxl_table_get(&all->superseded, folder, vxl_stem_length(folder)) != VXL_ABSENT;
+        provenance.is_known
+            ? provenance.name && (!provenance.model_exists || holds(&all->names, provenance.name) ||
+                                  (provenance.is_this_job && vxl_is_excluded(job, provenance.name)))
+            : vxl_table_get(&all->superseded, folder, vxl_stem_length(folder)) != VXL_ABSENT;
     return is_obsolete ? VXL_OK : list_folder(all, folder);
 }
 
-/* The record also knows those that were being made again when the master was last written. */
+/* The master's record also lists the tilesets that were being made again when the master was last written. */
 static vxl_status consider_recorded(master *all) {
     vxl_file_name name;
     vxl_record record = {0};
-    VXL_TRY(vxl_name_record(all->context, &all->batch->job, "tileset.json", &name));
+    VXL_TRY(vxl_name_record(all->context, &all->batch->job, "tileset.json", "", &name));
     vxl_status status = vxl_record_load(all->context, name.text, &record);
     const json_t *uris = json_object_get(record.facts, "tilesets");
     for (size_t i = 0; i < json_array_size(uris) && status == VXL_OK; i++) {
@@ -165,6 +164,7 @@ static vxl_status include_tileset(master *all, const char *folder) {
 }
 
 static json_t *describe_master(master *all) {
+    assert(all->folders.count > 0);
     vxl_tileset_info *grid = &all->grid;
     for (int axis = 0; axis < 3 && !all->has_unlike_grids; axis++) {
         grid->origin[axis] = all->cells.low[axis];
@@ -204,7 +204,8 @@ static vxl_status write_master(master *all) {
     return status;
 }
 
-/* So that of two jobs that end at once, the second sees the first's master. Not every file system can. */
+/* If two jobs end at once, the lock makes the second see the first's master. Not every file system has locks.
+ */
 static int lock_destination(const vxl_batch_job *job) {
     vxl_file_name records;
     vxl_name_file(NULL, &records, "%s/.voxelizer", job->destination);

@@ -1,10 +1,12 @@
-/* One tileset file as a list of tiles, in which siblings lie side by side. */
-#include "tileset/check.h"
+/* Reading a tileset file as a list of tiles, in which siblings lie side by side, and checking its files. */
+#include "formats/svoz/svoz.h"
 #include "tileset/hierarchy.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { MOST_TILESET_MIB = 1024 };
 
@@ -18,7 +20,7 @@ typedef struct tileset_reader {
     vxl_context *context;
     const char *path;
     vxl_tileset *tileset;
-    VXL_LIST(const json_t *) waiting; /* by tile */
+    VXL_LIST(const json_t *) waiting; /* each tile's JSON, in the order of the tiles */
 } tileset_reader;
 
 bool vxl_is_tileset_file(const char *path) {
@@ -171,8 +173,8 @@ typedef struct tileset_counts {
     vxl_tileset_info info;
     uint64_t voxels[VXL_MOST_TILESET_LEVELS];
     uint32_t level_mask;
-    vxl_table files; /* by device and inode */
-    vxl_table packs;
+    vxl_table files; /* the linked files so far, by device and inode */
+    vxl_table packs; /* the number of tiles in each pack so far, by its path */
 } tileset_counts;
 
 static void count_tiles(const vxl_tileset *tileset, tileset_counts *counts) {
@@ -195,12 +197,59 @@ vxl_status vxl_tileset_get_info(vxl_context *context, const vxl_tileset *tileset
     return vxl_struct_write(context, "vxl_tileset_info", info, &counts.info, sizeof counts.info);
 }
 
+static vxl_status count_pack_tiles(vxl_context *context, const char *path, uint32_t *count) {
+    vxl_svoz_file pack;
+    const vxl_status status = vxl_svoz_file_open(context, path, &pack);
+    *count = (uint32_t)pack.contents.tiles.count;
+    vxl_svoz_file_close(&pack);
+    VXL_TRY(vxl_name_invalid_file(context, path, status));
+    return vxl_poll(context);
+}
+
+/* `path` ends in # and a tile's number. Only the pack's header and directory are read. */
+static vxl_status check_pack(vxl_context *context, const char *path, vxl_table *packs) {
+    const char *suffix = vxl_tile_suffix(path);
+    const size_t length = (size_t)(suffix - path);
+    uint32_t count = vxl_table_get(packs, path, length);
+    if (count == VXL_ABSENT) {
+        vxl_file_name file;
+        VXL_TRY(vxl_name_file(context, &file, "%.*s", (int)length, path));
+        VXL_TRY(count_pack_tiles(context, file.text, &count));
+        VXL_TRY(vxl_table_set(context, packs, path, length, count));
+    }
+    if (strtoull(suffix + 1, NULL, 10) >= count)
+        return VXL_FAIL(context, VXL_ERROR_DATA, "there is no %s: the file has %u tiles, counted from 0",
+                        path, count);
+    return VXL_OK;
+}
+
+static vxl_status check_mesh(vxl_context *context, const char *path) {
+    struct {
+        char magic[4];
+        uint32_t version, bytes;
+    } header;
+    int descriptor = -1;
+    uint64_t bytes = 0;
+    VXL_TRY(vxl_file_open(context, path, &descriptor, &bytes));
+    const vxl_status status = vxl_file_read(context, path, descriptor, 0, &header, sizeof header);
+    close(descriptor);
+    VXL_TRY(status);
+    if (memcmp(header.magic, "glTF", sizeof header.magic) != 0)
+        return VXL_FAIL(context, VXL_ERROR_DATA, "%s is not a valid .glb file: it does not start with glTF",
+                        path);
+    if (bytes < header.bytes)
+        return VXL_FAIL(context, VXL_ERROR_DATA, "%s is truncated, with %" PRIu64 " of %u bytes", path, bytes,
+                        header.bytes);
+    return vxl_poll(context);
+}
+
 static vxl_status count_file(vxl_context *context, const char *path, int depth, tileset_counts *counts);
 
 static vxl_status follow(vxl_context *context, const vxl_tile_info *tile, int depth, tileset_counts *counts) {
     enum { MOST_LINKS_DEEP = 64 };
     if (tile->content != VXL_TILE_LINK)
-        return vxl_check_tile(context, tile, &counts->packs);
+        return tile->content == VXL_TILE_VOXELS ? check_pack(context, tile->path, &counts->packs)
+                                                : check_mesh(context, tile->path);
     struct stat facts;
     if (stat(tile->path, &facts) != 0)
         return vxl_file_error(context, "open", tile->path);

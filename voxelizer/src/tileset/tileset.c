@@ -1,9 +1,10 @@
-/* A source to a tileset: its plan, the units that are not there yet, and then the hierarchy from their
- * records. */
+#include "tileset/tileset.h"
+
 #include "batch/old_records.h"
+#include "tileset/cleanup.h"
 #include "tileset/hierarchy.h"
-#include "voxelize/strays.h"
 #include "voxelize/solid/survey.h"
+#include "voxelize/strays.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -34,7 +35,7 @@ static bool is_shard(const tileset_task *task) {
 static void sign_plan(tileset_task *task) {
     const vxl_record *record = &task->worker->record;
     const uint64_t inputs =
-        vxl_hash(record->signature, record->stamps.at, record->stamps.count * sizeof(vxl_stamp));
+        vxl_hash(record->signature, record->files.at, record->files.count * sizeof(vxl_fingerprint));
     task->plan.signature = vxl_hash(inputs, record->data.at, record->data.count) | 1;
     vxl_share_of_units(&task->plan, vxl_rank_of_shard(task->worker->source, &task->worker->batch->options),
                        task->worker->source->shard_count, &task->first_unit, &task->end_unit);
@@ -56,12 +57,12 @@ static bool is_sound(const vxl_plan *plan, const vxl_tile_options *options) {
 /* Anyone can write a record, so its plan only tells what is there. Voxels are made by a fresh one. */
 static bool recall_plan(tileset_task *task) {
     const vxl_bytes *data = &task->worker->record.data;
-    if (!vxl_recall_source(task->worker) || data->count < sizeof(vxl_layout))
+    if (!vxl_is_up_to_date(task->worker) || data->count < sizeof(vxl_layout))
         return false;
     memcpy(&task->plan.layout, data->at, sizeof(vxl_layout));
     if (VXL_APPEND(task->worker->context, task->plan.units, data->at + sizeof(vxl_layout),
                    (data->count - sizeof(vxl_layout)) / sizeof(vxl_unit)) != VXL_OK ||
-        vxl_adopt_unit(task->worker, task->plan.layout.metres_per_unit) != VXL_OK ||
+        vxl_use_model_unit(task->worker, task->plan.layout.metres_per_unit) != VXL_OK ||
         !is_sound(&task->plan, &task->worker->job->tiles))
         return false;
     sign_plan(task);
@@ -120,8 +121,7 @@ static vxl_status record_plan(tileset_task *task, uint64_t recalled) {
     if (plan->signature == recalled)
         return VXL_OK;
     vxl_file_name root;
-    VXL_TRY(vxl_name_file(worker->context, &root, "%s/%s/tileset.json", worker->job->destination,
-                          worker->source->output));
+    VXL_TRY(vxl_name_file(worker->context, &root, "%s/tileset.json", worker->output_path.text));
     VXL_TRY(vxl_remove_result(worker->context, worker->job, root.text));
     return vxl_record_write(worker->context, worker->job, worker->record_path.text, &worker->record);
 }
@@ -164,12 +164,12 @@ static vxl_status take_unit(tileset_task *task, level_totals *totals) {
     for (size_t i = task->tiles.count - count; i < task->tiles.count; i++)
         totals->voxels += task->tiles.at[i].voxels;
     const char *path = unit->paths.at;
-    for (size_t i = 0; i < unit->stamps.count; i++, path += strlen(path) + 1) {
-        totals->bytes += unit->stamps.at[i].bytes;
+    for (size_t i = 0; i < unit->files.count; i++, path += strlen(path) + 1) {
+        totals->bytes += unit->files.at[i].bytes;
         VXL_TRY(vxl_table_set(context, &task->files, path, strlen(path), 0));
     }
     totals->tiles += (json_int_t)count;
-    totals->files += (json_int_t)unit->stamps.count;
+    totals->files += (json_int_t)unit->files.count;
     totals->seconds += json_number_value(json_object_get(unit->facts, "seconds"));
     return vxl_poll(context);
 }
@@ -245,16 +245,13 @@ static vxl_status finish(tileset_task *task) {
         return add_facts(task, 0);
     VXL_TRY(explain_empty_levels(task));
     VXL_TRY(vxl_write_hierarchy(worker, &task->plan.layout, &task->tiles, &task->files, &bytes));
-    VXL_TRY(vxl_sweep_tileset(worker, &task->files, task->plan.units.count));
+    VXL_TRY(vxl_remove_stale_files(worker, &task->files, task->plan.units.count));
     vxl_remove_old_records(worker->job, worker->source->output);
     return add_facts(task, bytes);
 }
 
 vxl_status vxl_make_tileset(vxl_batch_worker *worker) {
-    vxl_file_name folder;
-    VXL_TRY(
-        vxl_name_file(worker->context, &folder, "%s/%s", worker->job->destination, worker->source->output));
-    VXL_TRY(vxl_refuse_links(worker->context, worker->job, folder.text));
+    VXL_TRY(vxl_refuse_links(worker->context, worker->job, worker->output_path.text));
     tileset_task task = {worker};
     const bool is_finishing = vxl_is_finishing(worker->batch);
     vxl_status status = !is_finishing        ? make_units(&task)

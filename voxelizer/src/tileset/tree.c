@@ -1,18 +1,17 @@
-/* From a list of tiles to their tree, level by level from the finest. */
-#include "tileset/hierarchy.h"
+#include "tileset/tree.h"
 
 #include <stdlib.h>
 
-typedef struct grower {
+typedef struct tree_builder {
     vxl_context *context;
     const vxl_tile_options *options;
     const vxl_layout *layout;
     const vxl_made_tiles *tiles;
     vxl_tile_nodes *nodes;
-    vxl_tile_nodes level; /* the one in the making */
+    vxl_tile_nodes level; /* the nodes of the level that is being built */
     size_t next_tile;
     size_t next_child, end_child; /* the level below, among the nodes */
-} grower;
+} tree_builder;
 
 static uint64_t key_of(const vxl_made_tile *tile) {
     const uint32_t *at = tile->at;
@@ -29,8 +28,8 @@ static int compare_tiles(const void *a, const void *b) {
     return (keys[0] > keys[1]) - (keys[0] < keys[1]);
 }
 
-/* The part of its cube that its level's grid has. */
-static vxl_bounds box_of(const grower *work, const vxl_made_tile *tile) {
+/* A tile's box is the part of its cube that lies within its level's grid. */
+static vxl_bounds box_of(const tree_builder *work, const vxl_made_tile *tile) {
     const vxl_level_grid *grid = &work->layout->levels[tile->level];
     const vxl_lattice lattice = vxl_tileset_lattice(work->layout, &grid->lattice);
     vxl_bounds box = {0};
@@ -45,7 +44,7 @@ static vxl_bounds box_of(const grower *work, const vxl_made_tile *tile) {
 }
 
 /* Moving the largest branches out first gives the fewest files. */
-static void fit_in_file(const grower *work, vxl_tile_node *node) {
+static void fit_in_file(const tree_builder *work, vxl_tile_node *node) {
     vxl_tile_node *children = work->nodes->at + node->first_child;
     while (node->nodes_in_file > work->options->subtree_size) {
         vxl_tile_node *largest = NULL;
@@ -60,7 +59,7 @@ static void fit_in_file(const grower *work, vxl_tile_node *node) {
     }
 }
 
-static vxl_status add_node(grower *work, uint32_t level, uint64_t key, bool has_tile) {
+static vxl_status add_node(tree_builder *work, uint32_t level, uint64_t key, bool has_tile) {
     const bool is_above_levels = level >= work->layout->end_level;
     vxl_tile_node node = {VXL_NO_BOUNDS,
                           is_above_levels ? 0
@@ -95,7 +94,7 @@ static vxl_status add_node(grower *work, uint32_t level, uint64_t key, bool has_
     return VXL_APPEND(work->context, work->level, &node, 1);
 }
 
-static vxl_status add_level(grower *work, uint32_t level) {
+static vxl_status add_level(tree_builder *work, uint32_t level) {
     const vxl_made_tiles *tiles = work->tiles;
     work->level.count = 0;
     for (;;) {
@@ -112,10 +111,11 @@ static vxl_status add_level(grower *work, uint32_t level) {
     return VXL_APPEND(work->context, *work->nodes, work->level.at, work->level.count);
 }
 
-vxl_status vxl_grow_tile_tree(vxl_context *context, const vxl_tile_options *options, const vxl_layout *layout,
-                              vxl_made_tiles *tiles, vxl_tile_nodes *nodes) {
+vxl_status vxl_build_tile_tree(vxl_context *context, const vxl_tile_options *options,
+                               const vxl_layout *layout, vxl_made_tiles *tiles, vxl_tile_nodes *nodes) {
+    assert(tiles->count > 0);
     qsort(tiles->at, tiles->count, sizeof *tiles->at, compare_tiles);
-    grower work = {context, options, layout, tiles, nodes};
+    tree_builder work = {context, options, layout, tiles, nodes};
     vxl_status status = VXL_OK;
     for (uint32_t level = layout->first_level;
          status == VXL_OK && (level < layout->end_level || work.level.count > 1); level++)

@@ -20,9 +20,8 @@ bool vxl_recall_unit(vxl_batch_worker *worker, const vxl_plan *plan, size_t unit
     vxl_file_name name;
     if (vxl_name_unit_record(worker, unit, &name) != VXL_OK)
         return false;
-    vxl_record_state state = verifies ? vxl_record_verify(worker->context, worker->job, &worker->finder,
-                                                          name.text, plan->signature, record)
-                                      : vxl_record_read(worker->context, name.text, plan->signature, record);
+    vxl_record_state state = vxl_record_verify(
+        worker->context, worker->job, verifies ? &worker->finder : NULL, name.text, plan->signature, record);
     if (state == VXL_RECORD_FRESH && !has_sound_tiles(record, &plan->units.at[unit]))
         state = VXL_RECORD_ABSENT;
     if (state == VXL_RECORD_ABSENT)

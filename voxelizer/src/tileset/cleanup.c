@@ -1,5 +1,6 @@
-/* Removing what an earlier plan left in a tileset's folder, and nothing else. */
-#include "tileset/hierarchy.h"
+#include "tileset/cleanup.h"
+
+#include "tileset/units.h"
 
 #include <errno.h>
 #include <fnmatch.h>
@@ -11,7 +12,7 @@ static bool matches(const char *pattern, const char *name) {
 }
 
 /* `own` is the end of `path`, within the tileset's folder. */
-static vxl_status sweep_file(const vxl_batch_worker *worker, const char *path, const char *own) {
+static vxl_status remove_if_ours(const vxl_batch_worker *worker, const char *path, const char *own) {
     if (matches("L+([0-9])/+([0-9])-+([0-9]).@(svoz|glb)", own) || matches("subtree-+([0-9]).json", own))
         return vxl_remove_result(worker->context, worker->job, path);
     const bool is_temporary =
@@ -19,10 +20,10 @@ static vxl_status sweep_file(const vxl_batch_worker *worker, const char *path, c
     return is_temporary ? vxl_remove_file(worker->context, path) : VXL_OK;
 }
 
-vxl_status vxl_sweep_tileset(const vxl_batch_worker *worker, const vxl_table *kept, size_t unit_count) {
+vxl_status vxl_remove_stale_files(const vxl_batch_worker *worker, const vxl_table *kept, size_t item_count) {
     vxl_file_name name;
     do
-        VXL_TRY(vxl_name_unit_record(worker, unit_count++, &name));
+        VXL_TRY(vxl_name_unit_record(worker, item_count++, &name));
     while (unlink(name.text) == 0);
     VXL_TRY(vxl_name_file(worker->context, &name, "%s/%s", worker->job->destination, worker->source->output));
     FTS *tree = fts_open((char *[]){name.text, NULL}, FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT, NULL);
@@ -37,7 +38,7 @@ vxl_status vxl_sweep_tileset(const vxl_batch_worker *worker, const vxl_table *ke
         if (entry->fts_info == FTS_DP && matches("L+([0-9])", own))
             rmdir(entry->fts_path); /* if it is empty */
         else if (vxl_table_get(kept, within, strlen(within)) == VXL_ABSENT && entry->fts_info != FTS_DP)
-            status = sweep_file(worker, entry->fts_path, own);
+            status = remove_if_ours(worker, entry->fts_path, own);
     }
     if (status == VXL_OK && errno != 0)
         status = vxl_file_error(worker->context, "list", name.text);

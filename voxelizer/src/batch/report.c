@@ -1,5 +1,6 @@
-/* A run's report. See docs/batch.md. */
-#include "batch/worker.h"
+#include "batch/report.h"
+
+enum { MOST_UNMATCHED_LOGGED = 20 };
 
 static json_t *describe(const vxl_batch *batch, const vxl_batch_source *source) {
     static const char *const outcomes[VXL_OUTCOME_COUNT] = {[VXL_WRITTEN] = "written",
@@ -16,8 +17,8 @@ static json_t *describe(const vxl_batch *batch, const vxl_batch_source *source) 
 json_t *vxl_batch_statistics(const vxl_batch *batch, vxl_batch_report *report) {
     json_int_t counts[VXL_OUTCOME_COUNT] = {0};
     json_t *entries = json_array();
-    for (size_t i = 0; i < batch->sources.all.count; i++) {
-        const vxl_batch_source *source = &batch->sources.all.at[i];
+    for (size_t i = 0; i < batch->sources.count; i++) {
+        const vxl_batch_source *source = &batch->sources.at[i];
         counts[source->outcome]++;
         if (source->outcome == VXL_WRITTEN || source->outcome == VXL_SKIPPED) {
             report->voxels += vxl_json_count(source->facts, "voxels");
@@ -34,4 +35,33 @@ json_t *vxl_batch_statistics(const vxl_batch *batch, vxl_batch_report *report) {
                      counts[VXL_SKIPPED], "failed", counts[VXL_FAILED], "missing", counts[VXL_MISSING],
                      "voxels", (json_int_t)report->voxels, "bytes", (json_int_t)report->bytes, "seconds",
                      "total", report->total_seconds, "sources", entries);
+}
+
+static bool is_utf8(const char *text) {
+    json_t *string = json_string(text);
+    json_decref(string);
+    return string != NULL;
+}
+
+void vxl_warn_of_unmatched_names(const vxl_batch *batch) {
+    const vxl_selection_rules *rules = &batch->job.rules;
+    for (size_t i = 0; i < batch->sources.count; i++) {
+        if (!batch->sources.at[i].was_loaded && batch->sources.at[i].outcome != VXL_FAILED)
+            return;
+    }
+    for (size_t i = 0; i < rules->skip_patterns.count; i++) {
+        if (!rules->has_matched[i])
+            vxl_log(batch->caller, VXL_LOG_WARNING, "skipPattern '%s' matches no object's whole name",
+                    rules->skip_patterns.at[i]);
+    }
+    const vxl_id_names *names = &rules->keep_list.names;
+    size_t unmatched = 0;
+    for (size_t i = 0; i < names->all.count; i++) {
+        const char *name = names->text.at + names->all.at[i].text;
+        if (!rules->has_matched[rules->skip_patterns.count + i] && ++unmatched <= MOST_UNMATCHED_LOGGED)
+            vxl_log(batch->caller, VXL_LOG_WARNING, "keepList, line %u: no object is named '%s'%s",
+                    names->all.at[i].id, name, is_utf8(name) ? "" : "; save the list as UTF-8");
+    }
+    if (unmatched > MOST_UNMATCHED_LOGGED)
+        vxl_log(batch->caller, VXL_LOG_WARNING, "keepList has %zu such lines in all", unmatched);
 }

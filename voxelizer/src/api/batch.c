@@ -1,13 +1,15 @@
-/* A batch from its job file to its report. */
+/* The entry point of a batch, from its job file to its report. */
+#include "batch/one_file.h"
+#include "batch/report.h"
+#include "batch/schedule.h"
 #include "formats/writing.h"
-#include "tileset/hierarchy.h"
+#include "tileset/master.h"
+#include "tileset/tileset.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-enum { MOST_UNMATCHED_LOGGED = 20 };
 
 static vxl_status read_options(vxl_context *context, const vxl_batch_options *theirs,
                                vxl_batch_options *ours) {
@@ -31,7 +33,7 @@ static vxl_context_options choose_resources(const vxl_context *context, const vx
         .memory = context->budget.cap ? context->budget.cap : of_job->memory};
 }
 
-/* Whatever would make every source fail. */
+/* Refuses at the start what would make every source fail. */
 static vxl_status check_files(vxl_context *context, const vxl_batch_job *job) {
     struct stat facts;
     if (job->load.texture_dir && !vxl_is_folder(job->load.texture_dir))
@@ -56,10 +58,10 @@ static vxl_status find_sources(vxl_batch *batch) {
     const bool was_there = access(destination, F_OK) == 0;
     vxl_file_name folder;
     VXL_TRY(vxl_name_file(batch->caller, &folder, "%s/", destination));
-    VXL_TRY(vxl_make_way(batch->caller, &batch->job, folder.text));
-    vxl_status status = vxl_find_job_places(batch->caller, &batch->job, &batch->places);
+    VXL_TRY(vxl_make_folders_for(batch->caller, &batch->job, folder.text));
+    vxl_status status = vxl_find_job_paths(batch->caller, &batch->job, &batch->paths);
     if (status == VXL_OK)
-        status = vxl_find_sources(batch->caller, &batch->job, &batch->places, &batch->sources);
+        status = vxl_find_sources(batch->caller, &batch->job, &batch->paths, &batch->sources);
     if (status != VXL_OK && !was_there)
         rmdir(destination);
     return status;
@@ -67,45 +69,15 @@ static vxl_status find_sources(vxl_batch *batch) {
 
 static vxl_status check_destination(vxl_context *context, const vxl_batch_job *job) {
     vxl_file_name record;
-    VXL_TRY(vxl_name_record(context, job, "", &record));
-    VXL_TRY(vxl_make_way(context, job, record.text));
+    VXL_TRY(vxl_name_record(context, job, "", "", &record));
+    VXL_TRY(vxl_make_folders_for(context, job, record.text));
     VXL_TRY(vxl_output_check(context, record.text));
     if (job->statistics)
-        VXL_TRY(vxl_make_way(context, job, job->statistics));
+        VXL_TRY(vxl_make_folders_for(context, job, job->statistics));
     return job->statistics ? vxl_output_check(context, job->statistics) : VXL_OK;
 }
 
-static bool is_utf8(const char *text) {
-    json_t *string = json_string(text);
-    json_decref(string);
-    return string != NULL;
-}
-
-/* Only a run that has looked into every source can tell. */
-static void warn_of_unmatched_names(const vxl_batch *batch) {
-    const vxl_selection_rules *rules = &batch->job.rules;
-    for (size_t i = 0; i < batch->sources.all.count; i++) {
-        if (!batch->sources.all.at[i].was_loaded && batch->sources.all.at[i].outcome != VXL_FAILED)
-            return;
-    }
-    for (size_t i = 0; i < rules->skip_patterns.count; i++) {
-        if (!rules->has_matched[i])
-            vxl_log(batch->caller, VXL_LOG_WARNING, "skipPattern '%s' matches no object's whole name",
-                    rules->skip_patterns.at[i]);
-    }
-    const vxl_id_names *names = &rules->keep_list.names;
-    size_t unmatched = 0;
-    for (size_t i = 0; i < names->all.count; i++) {
-        const char *name = names->text.at + names->all.at[i].text;
-        if (!rules->has_matched[rules->skip_patterns.count + i] && ++unmatched <= MOST_UNMATCHED_LOGGED)
-            vxl_log(batch->caller, VXL_LOG_WARNING, "keepList, line %u: no object is named '%s'%s",
-                    names->all.at[i].id, name, is_utf8(name) ? "" : "; save the list as UTF-8");
-    }
-    if (unmatched > MOST_UNMATCHED_LOGGED)
-        vxl_log(batch->caller, VXL_LOG_WARNING, "keepList has %zu such lines in all", unmatched);
-}
-
-/* One that is not written again may be another job's, so it stays. */
+/* A master that is not written again may be another job's, so it stays. */
 static vxl_status write_master(const vxl_batch *batch, const vxl_batch_report *report) {
     if (batch->job.tiles.has_master && report->written + report->skipped > 0)
         return vxl_write_master(batch);
@@ -117,7 +89,7 @@ static vxl_status write_master(const vxl_batch *batch, const vxl_batch_report *r
     return VXL_OK;
 }
 
-/* A file that is in the way keeps neither the other from being written nor the caller from the report. */
+/* If the statistics or the master cannot be written, the other still is, and the caller gets the report. */
 static vxl_status count_unwritten(vxl_context *context, vxl_status status, int *count) {
     if (status != VXL_ERROR_FILE)
         return status;
@@ -168,8 +140,9 @@ static vxl_status run(vxl_batch *batch, const char *job_path, vxl_batch_report *
         VXL_TRY(vxl_share_out_sources(context, &batch->job, batch->options.shard_count, &batch->sources));
     VXL_TRY(check_destination(context, &batch->job));
     batch->resources = choose_resources(context, &batch->job.resources);
+    batch->make_result = batch->job.makes_tiles ? vxl_make_tileset : vxl_make_file;
     VXL_TRY(vxl_work_on_all(batch));
-    warn_of_unmatched_names(batch);
+    vxl_warn_of_unmatched_names(batch);
     report->total_seconds = vxl_seconds() - start;
     return report_on(batch, report);
 }

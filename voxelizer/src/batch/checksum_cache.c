@@ -1,19 +1,17 @@
-#include "batch/readings.h"
+#include "batch/checksum_cache.h"
 
 #include <fcntl.h>
 #include <unistd.h>
 
-enum { LEAST_BYTES = 1 << 20 }; /* a smaller result is read about as quickly as its reading is kept */
+enum { LEAST_BYTES = 1 << 20 }; /* reading a smaller result is about as quick as caching it */
 
-typedef struct reading {
+typedef struct cache_entry {
     uint64_t checksum;
-    uint64_t seal; /* a hash of that and of the file's state */
-} reading;
+    uint64_t seal; /* a hash of the checksum and of the file's state */
+} cache_entry;
 
-static bool name_reading(const vxl_batch_job *job, const char *path, vxl_file_name *name) {
-    vxl_file_name record;
-    return vxl_name_record(NULL, job, path + strlen(job->destination) + 1, &record) == VXL_OK &&
-           vxl_name_file(NULL, name, "%s-read", record.text) == VXL_OK;
+static bool name_entry(const vxl_batch_job *job, const char *path, vxl_file_name *name) {
+    return vxl_name_record(NULL, job, vxl_output_of_path(job, path), "-read", name) == VXL_OK;
 }
 
 static bool read_start(const char *path, void *data, size_t bytes) {
@@ -36,8 +34,8 @@ static bool hash_state(const struct stat *file, uint64_t *state) {
     return true;
 }
 
-static reading sealed(uint64_t state, uint64_t checksum) {
-    return (reading){checksum, vxl_hash(state, &checksum, sizeof checksum)};
+static cache_entry sealed(uint64_t state, uint64_t checksum) {
+    return (cache_entry){checksum, vxl_hash(state, &checksum, sizeof checksum)};
 }
 
 /* Whether a write to the file from now on would show in its state. It would not within the same tick of the
@@ -48,27 +46,28 @@ static bool would_show_change(const struct stat *file, int probe) {
            fstat(probe, &now) == 0 && now.st_dev == file->st_dev && vxl_is_later(now.st_ctim, file->st_ctim);
 }
 
-/* A reading only saves time, so one that cannot be kept is no failure. */
-static vxl_status recall_or_read(vxl_context *context, const vxl_batch_job *job, const char *path,
-                                 int descriptor, uint64_t bytes, vxl_stamp *stamp) {
+/* The cache only saves time, so an entry that cannot be written is no failure. */
+static vxl_status look_up_or_read(vxl_context *context, const vxl_batch_job *job, const char *path,
+                                  int descriptor, uint64_t bytes, vxl_fingerprint *fingerprint) {
     struct stat file;
     vxl_file_name name;
     uint64_t state = 0;
-    if (bytes < LEAST_BYTES || fstat(descriptor, &file) != 0 || !name_reading(job, path, &name) ||
+    if (bytes < LEAST_BYTES || fstat(descriptor, &file) != 0 || !name_entry(job, path, &name) ||
         !hash_state(&file, &state))
-        return vxl_stamp_of_file(context, path, descriptor, bytes, stamp);
-    reading last;
+        return vxl_fingerprint_file(context, path, descriptor, bytes, fingerprint);
+    cache_entry last;
     if (read_start(name.text, &last, sizeof last) && last.seal == sealed(state, last.checksum).seal) {
-        *stamp = (vxl_stamp){file.st_size, VXL_STAMP_RESULT, (uint32_t)last.checksum};
+        *fingerprint = (vxl_fingerprint){file.st_size, VXL_ROLE_RESULT, (uint32_t)last.checksum};
         return VXL_OK;
     }
     unlink(name.text);
     const vxl_whole_file kept = {.descriptor =
                                      open(name.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)};
     const bool may_keep = kept.descriptor >= 0 && would_show_change(&file, kept.descriptor);
-    const vxl_status status = vxl_stamp_of_file(context, path, descriptor, (uint64_t)file.st_size, stamp);
+    const vxl_status status =
+        vxl_fingerprint_file(context, path, descriptor, (uint64_t)file.st_size, fingerprint);
     if (status == VXL_OK && may_keep) {
-        last = sealed(state, stamp->checksum);
+        last = sealed(state, fingerprint->checksum);
         vxl_whole_file_write(&kept, 0, &last, sizeof last);
     }
     if (kept.descriptor >= 0)
@@ -76,21 +75,21 @@ static vxl_status recall_or_read(vxl_context *context, const vxl_batch_job *job,
     return status;
 }
 
-vxl_status vxl_stamp_of_result(vxl_context *context, const vxl_batch_job *job, const char *path,
-                               vxl_stamp *stamp) {
-    *stamp = (vxl_stamp){-1};
+vxl_status vxl_fingerprint_result(vxl_context *context, const vxl_batch_job *job, const char *path,
+                                  vxl_fingerprint *fingerprint) {
+    *fingerprint = (vxl_fingerprint){-1};
     int descriptor = -1;
     uint64_t bytes = 0;
     vxl_status status = vxl_file_open(context, path, &descriptor, &bytes);
     if (status != VXL_OK)
         return access(path, F_OK) == 0 ? status : VXL_OK;
-    status = recall_or_read(context, job, path, descriptor, bytes, stamp);
+    status = look_up_or_read(context, job, path, descriptor, bytes, fingerprint);
     close(descriptor);
     return status;
 }
 
-void vxl_forget_reading(const vxl_batch_job *job, const char *path) {
+void vxl_forget_checksum(const vxl_batch_job *job, const char *path) {
     vxl_file_name name;
-    if (name_reading(job, path, &name))
+    if (name_entry(job, path, &name))
         unlink(name.text);
 }

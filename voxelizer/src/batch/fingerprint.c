@@ -1,4 +1,4 @@
-#include "batch/stamp.h"
+#include "batch/fingerprint.h"
 
 #include "base/checksum.h"
 #include "base/list.h"
@@ -13,17 +13,19 @@
 
 enum { MOST_SPANS = 16, LEAST_SPAN_BYTES = 4 << 20, BLOCK_BYTES = 256 << 10 };
 
-vxl_status vxl_stamp_of_input(vxl_context *context, vxl_finder *finder, const char *path, vxl_stamp *stamp) {
+vxl_status vxl_fingerprint_input(vxl_context *context, vxl_finder *finder, const char *path,
+                                 vxl_fingerprint *fingerprint) {
     struct stat facts;
     if (stat(path, &facts) == 0) {
         const int64_t changed[2] = {facts.st_mtim.tv_sec, facts.st_mtim.tv_nsec};
-        *stamp =
-            (vxl_stamp){facts.st_size, VXL_STAMP_INPUT, vxl_stamp_of_bytes(changed, sizeof changed).checksum};
+        *fingerprint = (vxl_fingerprint){facts.st_size, VXL_ROLE_INPUT,
+                                         vxl_fingerprint_bytes(changed, sizeof changed).checksum};
         return VXL_OK;
     }
     char other[PATH_MAX];
     VXL_TRY(vxl_find_other_case(context, finder, path, other));
-    *stamp = (vxl_stamp){-1, VXL_STAMP_INPUT, vxl_stamp_of_bytes(other, strlen(other)).checksum};
+    *fingerprint =
+        (vxl_fingerprint){-1, VXL_ROLE_INPUT, vxl_fingerprint_bytes(other, strlen(other)).checksum};
     return VXL_OK;
 }
 
@@ -32,13 +34,13 @@ static uint32_t checksum_of_zeros(uint64_t bytes) {
     return (uint32_t)crc32_combine(UINT32_MAX, UINT32_MAX, (z_off_t)bytes);
 }
 
-vxl_stamp vxl_stamp_of_bytes(const void *data, size_t bytes) {
-    return (vxl_stamp){(int64_t)bytes, VXL_STAMP_RESULT, vxl_crc32(0, data, bytes)};
+vxl_fingerprint vxl_fingerprint_bytes(const void *data, size_t bytes) {
+    return (vxl_fingerprint){(int64_t)bytes, VXL_ROLE_RESULT, vxl_crc32(0, data, bytes)};
 }
 
 /* A CRC is linear. A file's is that of as many zeros, XORed with what each write changes in that, shifted by
  * the bytes that follow the write. So the writes may come in any order, if none overlaps another. */
-void vxl_sum_write(vxl_output *output, uint64_t offset, const void *data, size_t bytes) {
+void vxl_checksum_write(vxl_output *output, uint64_t offset, const void *data, size_t bytes) {
     const uLong change = vxl_crc32(0, data, bytes) ^ checksum_of_zeros(bytes);
     const uint64_t end = offset + bytes;
     output->checksum =
@@ -48,7 +50,7 @@ void vxl_sum_write(vxl_output *output, uint64_t offset, const void *data, size_t
     output->observed_bytes += bytes;
 }
 
-/* One thread's part of a file. */
+/* The part of a file that one thread reads. */
 typedef struct span {
     int descriptor, error;
     uint64_t first, end;
@@ -73,8 +75,8 @@ static void sum_span(void *spans, size_t number) {
     free(block);
 }
 
-vxl_status vxl_stamp_of_file(vxl_context *context, const char *path, int descriptor, uint64_t bytes,
-                             vxl_stamp *stamp) {
+vxl_status vxl_fingerprint_file(vxl_context *context, const char *path, int descriptor, uint64_t bytes,
+                                vxl_fingerprint *fingerprint) {
     const size_t count = vxl_min_size(bytes / LEAST_SPAN_BYTES + 1, MOST_SPANS);
     span spans[MOST_SPANS];
     for (size_t i = 0; i < count; i++)
@@ -86,18 +88,20 @@ vxl_status vxl_stamp_of_file(vxl_context *context, const char *path, int descrip
             return vxl_file_error(context, "read", path);
         checksum = crc32_combine(checksum, own->checksum, (z_off_t)(own->end - own->first));
     }
-    *stamp = (vxl_stamp){(int64_t)bytes, VXL_STAMP_RESULT, (uint32_t)checksum};
+    *fingerprint = (vxl_fingerprint){(int64_t)bytes, VXL_ROLE_RESULT, (uint32_t)checksum};
     return VXL_OK;
 }
 
-vxl_status vxl_stamp_of_output(vxl_context *context, const vxl_output *output, vxl_stamp *stamp) {
+vxl_status vxl_fingerprint_output(vxl_context *context, const vxl_output *output,
+                                  vxl_fingerprint *fingerprint) {
     if (output->observed_bytes != output->bytes)
-        return vxl_stamp_of_file(context, output->path, output->file.descriptor, output->bytes, stamp);
-    *stamp = (vxl_stamp){(int64_t)output->bytes, VXL_STAMP_RESULT,
-                         output->checksum ^ checksum_of_zeros(output->bytes)};
+        return vxl_fingerprint_file(context, output->path, output->file.descriptor, output->bytes,
+                                    fingerprint);
+    *fingerprint = (vxl_fingerprint){(int64_t)output->bytes, VXL_ROLE_RESULT,
+                                     output->checksum ^ checksum_of_zeros(output->bytes)};
     return VXL_OK;
 }
 
-bool vxl_is_stamp_of_zeros(vxl_stamp stamp) {
-    return stamp.checksum == checksum_of_zeros((uint64_t)stamp.bytes);
+bool vxl_is_all_zeros(vxl_fingerprint fingerprint) {
+    return fingerprint.checksum == checksum_of_zeros((uint64_t)fingerprint.bytes);
 }
