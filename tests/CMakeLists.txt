@@ -76,7 +76,7 @@ include(faults/tests.cmake)
 add_c_tests(auto pbr)
 target_compile_definitions(test_pbr PRIVATE SAMPLES_DIR="${samples}")
 set_property(TEST pbr@auto PROPERTY FIXTURES_REQUIRED samples)
-include(surface/tests.cmake)
+include(compatibility/tests.cmake)
 
 if(NOT VOXELIZER_SANITIZE)
     # A sanitizer has memory of its own.

@@ -125,7 +125,7 @@ class Manual(CommandTest):
         helps = self.call("--help")[0] + self.call("convert", "--help")[0] + self.call("batch", "--help")[0]
         options = re.findall(r"--[a-z-]+", helps + self.call("--help", program="viewer")[0])
         keys = re.findall(r'^    \{"(\w+)", [A-Z]', (ROOT / "voxelizer/src/batch/keys.c").read_text(), re.M)
-        frozen = [*(ROOT / "tests/surface/v1/jobs").iterdir(), ROOT / "tests/golden/job-v1/job.json"]
-        self.assertLessEqual({key for path in frozen for key in json.loads(path.read_text())}, set(keys))
+        stored = [*(ROOT / "tests/compatibility/jobs").iterdir(), ROOT / "tests/golden/job-v1/job.json"]
+        self.assertLessEqual({key for path in stored for key in json.loads(path.read_text())}, set(keys))
         self.assertEqual([word for word in options if word not in manual], [])
         self.assertEqual([key for key in keys if f"`{key}`" not in manual or key not in helps], [])

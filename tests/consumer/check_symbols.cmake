@@ -1,5 +1,5 @@
 # A static library may define only vxl_ names, so that nothing clashes with a caller's glad or stb.
-# A shared one exports exactly what surface/symbols.txt lists.
+# A shared one exports exactly what compatibility/symbols.txt lists.
 cmake_minimum_required(VERSION 3.21)
 
 if(SHARED)
@@ -10,7 +10,7 @@ execute_process(COMMAND "${NM}" ${table} --extern-only --defined-only "${LIBRARY
 string(REGEX MATCHALL " [A-Z] [^\n]+" symbols "${listing}")
 list(TRANSFORM symbols REPLACE "^ . " "")
 
-file(STRINGS "${CMAKE_CURRENT_LIST_DIR}/../surface/symbols.txt" declared)
+file(STRINGS "${CMAKE_CURRENT_LIST_DIR}/../compatibility/symbols.txt" declared)
 set(missing ${declared})
 list(REMOVE_ITEM missing ${symbols})
 list(REMOVE_ITEM symbols ${declared})

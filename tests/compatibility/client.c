@@ -1,5 +1,5 @@
-/* A program written against release 1.0, which calls each of its functions. It is built with that release's
- * headers and with today's, and must go on working unchanged. Its argument is the folder of golden files. */
+/* A user's program, which calls the library as the docs describe and includes only public headers.
+ * Its argument is the folder of golden files. */
 #include <headless_gl.h>
 #include <stdio.h>
 #include <stdlib.h>
