@@ -1,4 +1,5 @@
-/* Several threads use all of the library at once, each with its own context, and get what one gets alone. */
+/* Several threads use all of the library at once, each with its own context, and get what one gets alone.
+ * Then come tests of the thread pool itself. */
 #include "base/task_queue.h"
 #include "support/support.h"
 
@@ -194,9 +195,86 @@ TEST(a_helper_thread_may_use_the_cores_of_its_creator) {
     assert_true(CPU_EQUAL(&before, &after) && CPU_EQUAL(&before, &helpers));
 }
 
+enum { TASKS = 2000, LOOKAHEAD = 5, FAILING_TASK = 700 };
+
+typedef struct task_record {
+    size_t results[LOOKAHEAD];
+    atomic_size_t runs;
+    atomic_bool is_busy[THREADS];
+    size_t failing_task;
+} task_record;
+
+/* Fails with VXL_ERROR_ARGUMENT if two threads have the same number. */
+static vxl_status square(void *argument, size_t task, const vxl_pool_thread *thread) {
+    task_record *record = argument;
+    if (thread->number >= THREADS || atomic_exchange(&record->is_busy[thread->number], true))
+        return VXL_ERROR_ARGUMENT;
+    record->runs++;
+    sched_yield();
+    record->results[task % LOOKAHEAD] = task * task;
+    record->is_busy[thread->number] = false;
+    return task == record->failing_task ? VXL_ERROR_MEMORY : VXL_OK;
+}
+
+/* Returns how many results it took before the end or a failure, which it leaves in `status`. */
+static size_t take_squares(task_record *record, size_t stack_bytes, vxl_status *status) {
+    vxl_task_queue queue;
+    vxl_task_queue_start(context, (vxl_task_plan){square, record, TASKS, THREADS, LOOKAHEAD, stack_bytes},
+                         &queue);
+    assert_int_equal(queue.pool.helper_count, stack_bytes ? 0 : THREADS - 1);
+    size_t task = 0;
+    for (; task < TASKS && (*status = vxl_task_queue_take(&queue)) == VXL_OK; task++) {
+        assert_int_equal(record->results[task % LOOKAHEAD], task * task);
+        assert_in_range(record->runs, task + 1, task + LOOKAHEAD);
+    }
+    vxl_task_queue_stop(&queue);
+    return task;
+}
+
+TEST(results_come_in_order_and_within_the_lookahead_even_if_no_thread_can_start) {
+    const size_t stacks[] = {0, SIZE_MAX / 4};
+    for (size_t i = 0; i < COUNT_OF(stacks); i++) {
+        task_record record = {.failing_task = TASKS};
+        vxl_status status = VXL_OK;
+        assert_int_equal(take_squares(&record, stacks[i], &status), TASKS);
+        assert_int_equal(record.runs, TASKS);
+    }
+}
+
+TEST(a_failed_task_stops_the_queue) {
+    task_record record = {.failing_task = FAILING_TASK};
+    vxl_status status = VXL_OK;
+    assert_in_range(take_squares(&record, 0, &status), FAILING_TASK - LOOKAHEAD + 1, FAILING_TASK);
+    assert_int_equal(status, VXL_ERROR_MEMORY);
+    assert_string_equal(vxl_message(context), "out of memory");
+    assert_in_range(record.runs, FAILING_TASK + 1, FAILING_TASK + LOOKAHEAD);
+}
+
+static vxl_status note_thread(void *threads, size_t task, const vxl_pool_thread *thread) {
+    (void)thread;
+    ((uintptr_t *)threads)[task] = vxl_current_thread();
+    return VXL_OK;
+}
+
+TEST(a_background_pool_runs_only_what_is_allowed_and_keeps_its_thread) {
+    uintptr_t threads[4] = {0};
+    vxl_pool pool;
+    vxl_pool_start(&pool, (vxl_task_plan){note_thread, threads, SIZE_MAX, 1, .is_background = true});
+    for (size_t task = 0; task + 1 < COUNT_OF(threads); task++) {
+        vxl_pool_allow(&pool, 1);
+        vxl_pool_finish(&pool);
+        assert_true(threads[task] != 0 && threads[task] != vxl_current_thread());
+        assert_true(threads[task] == threads[0] && threads[task + 1] == 0);
+    }
+    vxl_pool_stop(&pool);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(threads_with_their_own_contexts_get_what_one_gets_alone),
+        cmocka_unit_test(results_come_in_order_and_within_the_lookahead_even_if_no_thread_can_start),
+        cmocka_unit_test(a_failed_task_stops_the_queue),
+        cmocka_unit_test(a_background_pool_runs_only_what_is_allowed_and_keeps_its_thread),
         cmocka_unit_test(a_helper_thread_may_use_the_cores_of_its_creator)};
     return RUN_TESTS(tests);
 }
