@@ -14,7 +14,7 @@ typedef struct bench {
 } bench;
 
 /* Each frame is framed afresh and waited for. The first is a warm-up, and `best` keeps the least mean. */
-static bool time_orbit(bench *self, const subject *shown, bool flat, double *best) {
+static bool time_orbit(bench *self, const document *shown, bool flat, double *best) {
     view how = default_view();
     how.flat = flat;
     double seconds = 0;
@@ -32,11 +32,11 @@ static bool time_orbit(bench *self, const subject *shown, bool flat, double *bes
 }
 
 static bool time_octree(bench *self, vxl_context *context, const char *path, double best[2]) {
-    subject shown = {.context = context};
-    const bool done = subject_open_octree(&shown, path) && subject_align(&shown) &&
+    document shown = {.context = context};
+    const bool done = document_open_octree(&shown, path) && document_align(&shown) &&
                       renderer_load(&self->drawer, &shown) && !shown.coarse &&
                       time_orbit(self, &shown, true, &best[0]) && time_orbit(self, &shown, false, &best[1]);
-    subject_close(&shown);
+    document_close(&shown);
     return done;
 }
 

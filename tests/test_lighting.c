@@ -18,7 +18,7 @@ static int green_at(const photo *taken, const view *how, int pane_number, float 
 
 /* Where the sun's ray through a point reaches the floor. */
 static vec3s shadow_of(vec3s point) {
-    const vec3s way = sun_lens(shown.extent).forward;
+    const vec3s way = sun_frustum(shown.extent).forward;
     return glms_vec3_muladds(way, (1 - point.y) / way.y, point);
 }
 
@@ -82,7 +82,7 @@ TEST(glass_casts_a_paler_shadow) {
     assert_true(greens[0] > greens[1] + 10 && greens[1] > greens[2] + 10);
 }
 
-TEST(the_bounds_are_drawn_but_not_through_the_subject) {
+TEST(the_bounds_are_drawn_but_not_through_the_voxels) {
     show_a_pillar();
     view how = default_view();
     how.flat = how.shows_bounds = true;
@@ -121,7 +121,7 @@ int main(void) {
         cmocka_unit_test(a_corner_gets_less_of_the_sky),
         cmocka_unit_test(glass_casts_a_paler_shadow),
         cmocka_unit_test(a_slope_of_tiny_voxels_is_lit_as_the_slope_and_has_smooth_edges),
-        cmocka_unit_test(the_bounds_are_drawn_but_not_through_the_subject),
+        cmocka_unit_test(the_bounds_are_drawn_but_not_through_the_voxels),
     };
     return RUN_IN_STUDIO(tests);
 }

@@ -60,7 +60,7 @@ static void show_the_demo(uint32_t height) {
 TEST(every_level_of_a_model_from_every_side) {
     show_the_demo(150);
     for (uint32_t level = shown.info.levels; level >= 2; level -= 2) {
-        assert_true(subject_show_level(&shown, level));
+        assert_true(document_show_level(&shown, level));
         for (viewpoint side = VIEW_X; side <= VIEW_ISO; side++)
             assert_true(assert_pixels_are_hits(flat_view(side), 3) > WIDTH * HEIGHT / 10);
     }
@@ -84,7 +84,7 @@ TEST(a_cut_shows_what_lies_behind_it) {
     for (int round = 0; round < 24; round++) {
         view how = round % 4 == 0 ? view_from_inside() : flat_view((viewpoint)random_below(4));
         how.cut = (cutting_plane){round % 3, (int)random_below(33), round % 2};
-        assert_true(subject_show_level(&shown, 4 + random_below(2)));
+        assert_true(document_show_level(&shown, 4 + random_below(2)));
         assert_pixels_are_hits(how, 8);
     }
     put_on_show(tree_of(3, (uint32_t[8]){RED, GREEN}, 1), NULL);
@@ -96,15 +96,15 @@ TEST(a_cut_shows_what_lies_behind_it) {
 }
 
 TEST(a_tree_may_span_bindings_and_is_shown_coarser_beyond_them) {
-    const node_windows limits = drawer.nodes;
+    const node_buffers limits = drawer.nodes;
     release_nodes(&drawer.nodes);
-    drawer.nodes = (node_windows){.bits = 13, .most = 5};
+    drawer.nodes = (node_buffers){.bits = 13, .most = 5};
     show_the_demo(51);
     assert_all_sides();
     assert_true(drawer.nodes.count == 5 && !shown.coarse);
     show_the_demo(200);
     assert_all_sides();
-    assert_int_equal(shown.shown.levels, 6);
+    assert_int_equal(shown.level.levels, 6);
     assert_non_null(strstr(last_notice(), "so this is level 6"));
     drawer.nodes.bits = limits.bits;
     drawer.nodes.most = limits.most;
@@ -139,14 +139,14 @@ TEST(translucent_voxels_blend_front_to_back) {
     for (viewpoint side = VIEW_X; side <= VIEW_ISO + 1; side++) {
         view how = side <= VIEW_ISO ? flat_view(side) : view_from_inside();
         const photo *taken = photograph(&how);
-        const lens eye = camera_lens(&how.camera, shown.extent, (float)WIDTH / HEIGHT);
+        const frustum eye = camera_frustum(&how.camera, shown.extent, (float)WIDTH / HEIGHT);
         int wrong = 0;
         for (int i = 0; i < WIDTH * HEIGHT; i++) {
             const int x = i % WIDTH;
             const int y = i / WIDTH;
             double light[3] = {0};
             blend_along(
-                lens_ray(&eye, (float)(2 * x + 1 - WIDTH) / WIDTH, (float)(HEIGHT - 2 * y - 1) / HEIGHT),
+                frustum_ray(&eye, (float)(2 * x + 1 - WIDTH) / WIDTH, (float)(HEIGHT - 2 * y - 1) / HEIGHT),
                 light);
             for (int k = 0; k < 3; k++)
                 wrong += abs(channel_of(taken->at[y][x], k) - vxl_linear_to_srgb_byte(light[k])) > 1;

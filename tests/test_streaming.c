@@ -15,14 +15,14 @@ static void build_tileset(const char *source, const char *more_keys) {
 }
 
 static void open_tileset(uint64_t most_bytes) {
-    subject_close(&shown);
-    shown = (subject){.context = context, .most_tile_bytes = most_bytes};
-    assert_true(subject_open_octree(&shown, scratch_path("tiles/tileset.json")) && subject_align(&shown));
+    document_close(&shown);
+    shown = (document){.context = context, .most_tile_bytes = most_bytes};
+    assert_true(document_open_octree(&shown, scratch_path("tiles/tileset.json")) && document_align(&shown));
 }
 
 static void close_tileset(void) {
-    subject_close(&shown);
-    shown = (subject){0};
+    document_close(&shown);
+    shown = (document){0};
     remove_folder(scratch_path("tiles"));
 }
 
@@ -69,12 +69,12 @@ TEST(joined_tiles_are_the_voxels_of_a_single_run_and_fewer_from_afar) {
     vxl_octree *finest = demo_octree(0.23);
     view how = default_view();
     view_keep_framed(&how, &shown, 2000, 2000);
-    assert_true(renderer_settle(&drawer, &shown, &how, 2000, 2000));
-    assert_int_equal(shown.shown.voxels, info_of(finest).voxels);
+    assert_true(renderer_stream_all(&drawer, &shown, &how, 2000, 2000));
+    assert_int_equal(shown.level.voxels, info_of(finest).voxels);
     check_rays(finest, true);
     camera_zoom(&how.camera, 80, how.camera.target, shown.extent);
-    assert_true(renderer_settle(&drawer, &shown, &how, 2000, 2000));
-    assert_true(shown.shown.voxels < info_of(finest).voxels / 8);
+    assert_true(renderer_stream_all(&drawer, &shown, &how, 2000, 2000));
+    assert_true(shown.level.voxels < info_of(finest).voxels / 8);
     check_rays(finest, false);
     vxl_octree_destroy(finest);
     close_tileset();
@@ -89,7 +89,7 @@ TEST(a_flight_on_a_small_budget_never_shows_a_hole_and_ends_in_the_same_picture)
     view first = default_view();
     first.flat = true;
     view_keep_framed(&first, &shown, WIDTH, HEIGHT);
-    assert_true(renderer_settle(&drawer, &shown, &first, WIDTH, HEIGHT));
+    assert_true(renderer_stream_all(&drawer, &shown, &first, WIDTH, HEIGHT));
     const photo before = *photograph(&first);
     bool was_full = false;
     view how = first;
@@ -98,13 +98,14 @@ TEST(a_flight_on_a_small_budget_never_shows_a_hole_and_ends_in_the_same_picture)
             how.camera.target.raw[axis] = (float)random_between(0, shown.info.size[axis]);
         how.camera.distance = 20;
         assert_true(renderer_stream(&drawer, &shown, &how, 1000, 1000, &(bool){false}));
-        assert_true(shown.shown.node_count * sizeof(uint32_t) <= BUDGET);
+        assert_true(shown.level.node_count * sizeof(uint32_t) <= BUDGET);
         was_full |= tiles->lacks_memory;
         check_rays(finest, false);
         if (step % 2 == 0)
             stream_wait(shown.tiles);
     }
-    assert_true(was_full && !tiles->has_failed && renderer_settle(&drawer, &shown, &first, WIDTH, HEIGHT));
+    assert_true(was_full && !tiles->has_failed &&
+                renderer_stream_all(&drawer, &shown, &first, WIDTH, HEIGHT));
     assert_memory_equal(photograph(&first), &before, sizeof before);
     vxl_octree_destroy(finest);
     close_tileset();
@@ -121,7 +122,7 @@ TEST(a_tileset_beyond_65536_cells_shows_its_finest_voxels_at_the_far_end) {
     how.flat = true;
     how.background = 0;
     how.camera = (camera){{{300008, 8, 0}}, .distance = 40};
-    assert_true(renderer_settle(&drawer, &shown, &how, WIDTH, HEIGHT));
+    assert_true(renderer_stream_all(&drawer, &shown, &how, WIDTH, HEIGHT));
     const photo *taken = photograph(&how);
     assert_int_equal(colour_at(taken, &how, 0, (vec3s){{300007.5F, 8.5F, 1}}), 0x00FF00);
     assert_int_equal(colour_at(taken, &how, 0, (vec3s){{300008.5F, 8.5F, 1}}), 0);

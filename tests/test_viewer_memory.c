@@ -26,7 +26,7 @@ static bool file_holds(const char *path, const void *expected, size_t count) {
 
 static void start_afresh(const char *path) {
     shown.model_changed = true;
-    assert_true(subject_show_level(&shown, shown.info.levels));
+    assert_true(document_show_level(&shown, shown.info.levels));
     write_bytes(path, earlier, sizeof earlier);
     forget_notice();
 }
@@ -77,7 +77,7 @@ TEST(a_screenshot_fails_or_is_coarser_and_the_next_one_works) {
     }
     assert_true(failures > 40);
     close_offscreen();
-    subject_close(&shown);
+    document_close(&shown);
     unlink(path);
     free(expected);
 }

@@ -6,12 +6,13 @@
 
 #include <string.h>
 
-/* Well under 1, for tools that leave holes. */
+/* A model lines up if this share of its surface is in voxels. It is well under 1, for tools that leave holes.
+ */
 #define LEAST_SHARE_IN_VOXELS 0.33
 /* A face in a cell boundary is filled on one side only. */
 #define NUDGE 0.02F
-/* A model that strays is framed too, but only this many volumes' sides away. */
-#define FARTHEST_STRAY 16.0F
+/* The camera frames a misaligned model too, but only up to this many times the volume's side away. */
+#define FARTHEST_FRAMED 16.0F
 
 static const grid_arguments no_options = {.options.struct_size = sizeof(vxl_grid_options)};
 
@@ -46,8 +47,8 @@ static bool touches_a_voxel(const vxl_octree *octree, vec3s point) {
     return false;
 }
 
-/* Of the samples that the grid does not cut off. */
-static double share_in_voxels(const subject *shown, const surface_samples *samples, const vxl_grid *grid) {
+/* The share of the samples inside the grid that touch a voxel. */
+static double share_in_voxels(const document *shown, const surface_samples *samples, const vxl_grid *grid) {
     int inside = 0;
     int in_voxels = 0;
     for (int i = 0; i < samples->count; i++) {
@@ -59,19 +60,19 @@ static double share_in_voxels(const subject *shown, const surface_samples *sampl
         inside += is_inside;
         in_voxels += is_inside && touches_a_voxel(shown->octree, point);
     }
-    if (shown->tiles) /* whose voxels are not at hand */
+    if (shown->tiles) /* a tileset's voxels are not loaded yet */
         return fmax((double)inside / samples->count, LEAST_SHARE_IN_VOXELS);
     return inside > 0 ? (double)in_voxels / inside : LEAST_SHARE_IN_VOXELS;
 }
 
-static bool fit_grid(const subject *shown, const grid_arguments *given, uint32_t fit, uint32_t up,
+static bool fit_grid(const document *shown, const grid_arguments *given, uint32_t fit, uint32_t up,
                      vxl_grid *grid) {
     vxl_grid_options options = given->options;
     options.up = up;
     if (options.voxel_size == 0) {
         options.fit = fit;
         options.height =
-            fit == VXL_FIT_HEIGHT ? shown->info.size[1] : (uint32_t)glms_vec3_max(subject_volume(shown));
+            fit == VXL_FIT_HEIGHT ? shown->info.size[1] : (uint32_t)glms_vec3_max(document_volume(shown));
     }
     *grid = (vxl_grid){.struct_size = sizeof *grid};
     mute_library(true); /* its advice is for voxelizing, and would come once for each grid tried */
@@ -85,8 +86,8 @@ static bool is_better(alignment tried, alignment best) {
     return tried.share_in_voxels > best.share_in_voxels + (tried.share_in_voxels < 1 ? 0.1 : 0);
 }
 
-static alignment best_alignment(const subject *shown, const grid_arguments *given) {
-    /* The likelier first, since they win a tie. */
+static alignment best_alignment(const document *shown, const grid_arguments *given) {
+    /* The likelier ways come first, since they win a tie. */
     static const uint32_t ways[][2] = {{VXL_FIT_LONGEST, VXL_UP_Y}, {VXL_FIT_HEIGHT, VXL_UP_Y},
                                        {VXL_FIT_CUBE, VXL_UP_Y},    {VXL_FIT_LONGEST, VXL_UP_Z},
                                        {VXL_FIT_HEIGHT, VXL_UP_Z},  {VXL_FIT_CUBE, VXL_UP_Z}};
@@ -115,25 +116,25 @@ static bool lines_up(alignment found) {
     return found.share_in_voxels >= LEAST_SHARE_IN_VOXELS;
 }
 
-static bool reaches_volume(const subject *shown, const vxl_grid *grid) {
-    const vxl_scene_info info = subject_scene_info(shown);
+static bool reaches_volume(const document *shown, const vxl_grid *grid) {
+    const vxl_scene_info info = document_scene_info(shown);
     const vec3s a = cell_of(grid, info.bounds_min);
     const vec3s b = cell_of(grid, info.bounds_max);
     return glms_vec3_min(glms_vec3_maxv(a, b)) >= -NUDGE &&
-           glms_vec3_max(glms_vec3_sub(glms_vec3_minv(a, b), subject_volume(shown))) <= NUDGE;
+           glms_vec3_max(glms_vec3_sub(glms_vec3_minv(a, b), document_volume(shown))) <= NUDGE;
 }
 
 /* How many of the model's units make one of the file's. A tileset is in metres if its model's unit was known,
  * and any other file is in the model's units. */
-static double scale_to_model(const subject *shown) {
-    const double own = subject_scene_info(shown).metres_per_unit;
+static double scale_to_model(const document *shown) {
+    const double own = document_scene_info(shown).metres_per_unit;
     const double stored = shown->info.metres_per_unit;
     return shown->tiles && stored > 0 && own > 0 ? stored / own : 1;
 }
 
-/* False if the file has no placement. Unit cells from the origin that miss the model were made up for a
- * format that needs one. */
-static bool find_stored_alignment(const subject *shown, alignment *best) {
+/* Returns false if the file has no placement. If it has cells of size 1 from the origin and those miss the
+ * model, the placement was only made up for a format that needs one. */
+static bool find_stored_alignment(const document *shown, alignment *best) {
     const vxl_octree_info *info = &shown->info;
     if (info->voxel_size == 0)
         return false;
@@ -156,7 +157,7 @@ static bool find_stored_alignment(const subject *shown, alignment *best) {
            info->origin[1] != 0 || info->origin[2] != 0;
 }
 
-bool subject_model_fits(const subject *shown) {
+bool document_model_fits(const document *shown) {
     alignment stored;
     if (shown->scene && find_stored_alignment(shown, &stored))
         return lines_up(stored);
@@ -164,16 +165,16 @@ bool subject_model_fits(const subject *shown) {
                             lines_up(best_alignment(shown, &no_options)));
 }
 
-static void include_the_model(subject *shown) {
-    const vxl_scene_info info = subject_scene_info(shown);
-    const float limit = FARTHEST_STRAY * glms_vec3_max(subject_volume(shown));
+static void include_the_model(document *shown) {
+    const vxl_scene_info info = document_scene_info(shown);
+    const float limit = FARTHEST_FRAMED * glms_vec3_max(document_volume(shown));
     const vec3s a = glms_vec3_clamp(cell_of(&shown->grid, info.bounds_min), -limit, limit);
     const vec3s b = glms_vec3_clamp(cell_of(&shown->grid, info.bounds_max), -limit, limit);
     shown->extent.low = glms_vec3_minv(shown->extent.low, glms_vec3_minv(a, b));
     shown->extent.high = glms_vec3_maxv(shown->extent.high, glms_vec3_maxv(a, b));
 }
 
-static bool place_a_stray(subject *shown, alignment nearest) {
+static bool place_misaligned(document *shown, alignment nearest) {
     const grid_arguments *given = shown->grid_options;
     char cause[80] = "its surface is not where the voxels are";
     shown->grid = nearest.grid;
@@ -182,7 +183,7 @@ static bool place_a_stray(subject *shown, alignment nearest) {
                       &shown->grid) &&
             !fit_grid(shown, &no_options, VXL_FIT_LONGEST, given->options.up, &shown->grid)) {
             notify("error", "%s: %s", shown->model_file.path, vxl_message(shown->context));
-            subject_close_model(shown);
+            document_close_model(shown);
             return false;
         }
         const uint32_t *own = shown->grid.size;
@@ -190,7 +191,7 @@ static bool place_a_stray(subject *shown, alignment nearest) {
         snprintf(cause, sizeof cause, "it gives %ux%ux%u cells, not %ux%ux%u", own[0], own[1], own[2],
                  size[0], size[1], size[2]);
     }
-    shown->model_strays = true;
+    shown->is_misaligned = true;
     if (!given->options.bounds)
         include_the_model(shown);
     notify("warning",
@@ -200,20 +201,20 @@ static bool place_a_stray(subject *shown, alignment nearest) {
     return true;
 }
 
-static void place_as_stored(subject *shown, alignment stored) {
+static void place_as_stored(document *shown, alignment stored) {
     shown->grid = stored.grid;
-    shown->model_strays = !lines_up(stored);
-    if (!shown->model_strays)
+    shown->is_misaligned = !lines_up(stored);
+    if (!shown->is_misaligned)
         return;
     include_the_model(shown);
     notify("warning", "%s does not line up with %s: its surface is not where that file places its voxels",
            shown->model_file.path, shown->octree_file.path);
 }
 
-bool subject_align(subject *shown) {
-    shown->extent = (box){.high = subject_volume(shown)};
+bool document_align(document *shown) {
+    shown->extent = (box){.high = document_volume(shown)};
     shown->model_changed = true;
-    shown->model_strays = false;
+    shown->is_misaligned = false;
     if (!shown->scene)
         return true;
     alignment stored;
@@ -225,7 +226,7 @@ bool subject_align(subject *shown) {
     /* The options may have been for other files than those that were dropped since. */
     const alignment found = lines_up(as_told) ? as_told : best_alignment(shown, &no_options);
     if (!lines_up(found))
-        return place_a_stray(shown, as_told);
+        return place_misaligned(shown, as_told);
     if (!lines_up(as_told))
         notify("note", "%s lines up with %s only without the grid options, so they are ignored",
                shown->model_file.path, shown->octree_file.path);

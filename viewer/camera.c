@@ -7,17 +7,17 @@
 #define SUN_YAW (-0.55F)
 #define SUN_PITCH 0.85F
 
-/* So that an axis view runs exactly along its axis. */
+/* Rounds a tiny sine to 0, so that an axis view runs exactly along its axis. */
 static float snapped(float sine) {
     return fabsf(sine) < 1e-6F ? 0 : sine;
 }
 
-static lens axes_of(const camera *cam) {
+static frustum axes_of(const camera *cam) {
     const float sin_yaw = snapped(sinf(cam->yaw));
     const float cos_yaw = snapped(cosf(cam->yaw));
     const float cos_pitch = snapped(cosf(cam->pitch));
-    lens axes = {.right = {{cos_yaw, 0, -sin_yaw}},
-                 .forward = {{-sin_yaw * cos_pitch, -sinf(cam->pitch), -cos_yaw * cos_pitch}}};
+    frustum axes = {.right = {{cos_yaw, 0, -sin_yaw}},
+                    .forward = {{-sin_yaw * cos_pitch, -sinf(cam->pitch), -cos_yaw * cos_pitch}}};
     axes.up = glms_vec3_cross(axes.right, axes.forward);
     return axes;
 }
@@ -34,7 +34,7 @@ camera camera_from(viewpoint side) {
 }
 
 framing framing_begin(const camera *cam, vec3s centre, float aspect) {
-    const lens axes = axes_of(cam);
+    const frustum axes = axes_of(cam);
     framing frame = {.centre = centre};
     for (int border = 0; border < BORDERS; border++) {
         const float slope = (border < 2 ? aspect : 1) * TAN_HALF_VIEW / FRAME_MARGIN;
@@ -69,11 +69,11 @@ void camera_frame(camera *cam, const framing *frame) {
     }
 }
 
-lens camera_lens(const camera *cam, box subject, float aspect) {
-    lens result = axes_of(cam);
-    const vec3s centre = glms_vec3_center(subject.low, subject.high);
-    const float radius = glms_vec3_distance(centre, subject.high) + 1;
-    /* An orthographic eye stands clear of the subject, however far the picture is zoomed. */
+frustum camera_frustum(const camera *cam, box bounds, float aspect) {
+    frustum result = axes_of(cam);
+    const vec3s centre = glms_vec3_center(bounds.low, bounds.high);
+    const float radius = glms_vec3_distance(centre, bounds.high) + 1;
+    /* An orthographic eye stands clear of the bounds, however far the picture is zoomed. */
     const float back = cam->orthographic
                            ? radius - glms_vec3_dot(glms_vec3_sub(centre, cam->target), result.forward)
                            : cam->distance;
@@ -85,15 +85,15 @@ lens camera_lens(const camera *cam, box subject, float aspect) {
     return result;
 }
 
-lens sun_lens(box subject) {
+frustum sun_frustum(box bounds) {
     camera sun = {.yaw = SUN_YAW, .pitch = SUN_PITCH, .orthographic = true};
-    framing frame = framing_begin(&sun, glms_vec3_center(subject.low, subject.high), 1);
-    framing_add(&frame, subject);
+    framing frame = framing_begin(&sun, glms_vec3_center(bounds.low, bounds.high), 1);
+    framing_add(&frame, bounds);
     camera_frame(&sun, &frame);
-    return camera_lens(&sun, subject, 1);
+    return camera_frustum(&sun, bounds, 1);
 }
 
-ray lens_ray(const lens *through, float x, float y) {
+ray frustum_ray(const frustum *through, float x, float y) {
     const vec3s aside = glms_vec3_muladds(through->right, x * through->half_width,
                                           glms_vec3_scale(through->up, y * through->half_height));
     if (through->perspective > 0)
@@ -111,16 +111,16 @@ void camera_turn(camera *cam, float yaw, float pitch, bool in_place) {
 }
 
 void camera_pan(camera *cam, float right, float up) {
-    const lens axes = axes_of(cam);
+    const frustum axes = axes_of(cam);
     const float height = 2 * TAN_HALF_VIEW * cam->distance;
     cam->target = glms_vec3_muladds(axes.right, -right * height, cam->target);
     cam->target = glms_vec3_muladds(axes.up, -up * height, cam->target);
     cam->follows_frame = false;
 }
 
-void camera_zoom(camera *cam, float factor, vec3s still, box subject) {
+void camera_zoom(camera *cam, float factor, vec3s still, box bounds) {
     const float farthest =
-        fmaxf(cam->distance, MOST_DIAGONALS_AWAY * glms_vec3_distance(subject.low, subject.high));
+        fmaxf(cam->distance, MOST_DIAGONALS_AWAY * glms_vec3_distance(bounds.low, bounds.high));
     const float distance = glm_clamp(cam->distance * factor, LEAST_DISTANCE, farthest);
     cam->target = glms_vec3_muladds(glms_vec3_sub(cam->target, still), distance / cam->distance, still);
     cam->distance = distance;
@@ -128,7 +128,7 @@ void camera_zoom(camera *cam, float factor, vec3s still, box subject) {
 }
 
 void camera_fly(camera *cam, vec3s way) {
-    const lens axes = axes_of(cam);
+    const frustum axes = axes_of(cam);
     vec3s step = glms_vec3_muladds(axes.right, way.x, glms_vec3_scale(axes.forward, way.z));
     step.y += way.y;
     cam->target = glms_vec3_muladds(step, cam->distance, cam->target);

@@ -9,14 +9,16 @@
 #include <signals.h>
 #include <stdlib.h>
 
-/* A window may be open for long, and has no use for all that it once showed. */
+/* The default cap on a tileset's nodes. Without one, a window would keep every tile that it has ever shown.
+ */
 #define USUAL_TILE_BYTES ((uint64_t)512 << 20)
 
-static bool load_tiles(renderer *drawer, const arguments *wanted, subject *shown) {
+static bool load_tiles(renderer *drawer, const arguments *wanted, document *shown) {
     if (!shown->tiles)
         return true;
     const stream_state *tiles = stream_state_of(shown->tiles);
-    if (!renderer_settle(drawer, shown, &wanted->view, wanted->width, wanted->height) || tiles->has_failed)
+    if (!renderer_stream_all(drawer, shown, &wanted->view, wanted->width, wanted->height) ||
+        tiles->has_failed)
         return false;
     if (tiles->lacks_memory)
         notify("note", "%s: not all tiles for this view fit in %s, so %s", wanted->octree,
@@ -26,7 +28,7 @@ static bool load_tiles(renderer *drawer, const arguments *wanted, subject *shown
     return true;
 }
 
-static bool run_headless(arguments *wanted, subject *shown) {
+static bool run_headless(arguments *wanted, document *shown) {
     if (!open_offscreen())
         return false;
     view_keep_framed(&wanted->view, shown, wanted->width, wanted->height);
@@ -40,27 +42,27 @@ static bool run_headless(arguments *wanted, subject *shown) {
 }
 
 /* The options that can be judged only once the files are open. */
-static bool suit_the_files(const arguments *wanted, const subject *shown) {
+static bool options_suit_files(const arguments *wanted, const document *shown) {
     const char *input =
-        wanted->screenshot && !wanted->force ? subject_file_at(shown, wanted->screenshot) : NULL;
+        wanted->screenshot && !wanted->force ? document_file_at(shown, wanted->screenshot) : NULL;
     if (input)
         return WRONG("cannot write %s: it would replace %s, which the viewer reads; give the picture another "
                      "name, or use --force",
                      wanted->screenshot, input);
     const bool fits_a_grid = shown->scene && shown->info.voxel_size == 0;
-    if (fits_a_grid && wanted->grid.options.in_metres && subject_scene_info(shown).metres_per_unit == 0)
+    if (fits_a_grid && wanted->grid.options.in_metres && document_scene_info(shown).metres_per_unit == 0)
         return WRONG("%s: a length has a unit, but the model does not state its own; name that with --units",
                      wanted->model);
     return true;
 }
 
-static int show(arguments *wanted, subject *shown) {
-    if (!subject_open_octree(shown, wanted->octree) ||
-        (wanted->model && !subject_open_model(shown, wanted->model)))
+static int show(arguments *wanted, document *shown) {
+    if (!document_open_octree(shown, wanted->octree) ||
+        (wanted->model && !document_open_model(shown, wanted->model)))
         return EXIT_FAILURE;
-    if (!suit_the_files(wanted, shown))
+    if (!options_suit_files(wanted, shown))
         return EXIT_USAGE;
-    const bool done = subject_align(shown) &&
+    const bool done = document_align(shown) &&
                       (wanted->screenshot ? run_headless(wanted, shown)
                                           : run_window(shown, &wanted->view, wanted->width, wanted->height));
     return done ? EXIT_SUCCESS : EXIT_FAILURE;
@@ -68,14 +70,14 @@ static int show(arguments *wanted, subject *shown) {
 
 static int run(arguments *wanted) {
     const vxl_context_options options = {.struct_size = sizeof options, .log = notify_from_library};
-    subject shown = {.grid_options = &wanted->grid,
-                     .load_options = wanted->load.options,
-                     .most_node_bytes = wanted->memory ? wanted->memory : default_node_bytes()};
+    document shown = {.grid_options = &wanted->grid,
+                      .load_options = wanted->load.options,
+                      .most_node_bytes = wanted->memory ? wanted->memory : default_node_bytes()};
     shown.most_tile_bytes =
         wanted->memory || shown.most_node_bytes < USUAL_TILE_BYTES ? shown.most_node_bytes : USUAL_TILE_BYTES;
     const int status =
         succeeded(NULL, vxl_context_create(&options, &shown.context)) ? show(wanted, &shown) : EXIT_FAILURE;
-    subject_close(&shown);
+    document_close(&shown);
     vxl_context_destroy(shown.context);
     return status;
 }

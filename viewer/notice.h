@@ -5,16 +5,16 @@
 
 /* `kind` is such as "note" or "error". */
 void notify(const char *kind, const char *format, ...) __attribute__((format(printf, 2, 3)));
-/* Says why, and yields false. */
+/* Reports an error, and yields false. */
 #define FAILED(...) (notify("error", __VA_ARGS__), false)
 
 /* Whether `status` is VXL_OK. If not, gives the library's message. */
 bool succeeded(const vxl_context *context, vxl_status status);
 /* A vxl_log_fn. */
 void notify_from_library(void *user, vxl_log_kind kind, const char *text);
-/* While it is muted, that says nothing. */
+/* While the library is muted, notify_from_library() drops its messages. */
 void mute_library(bool is_muted);
 
-/* "" if there is none. */
+/* The last message, or "" if there is none. */
 const char *last_notice(void);
 void forget_notice(void);

@@ -14,5 +14,6 @@ typedef struct outline {
     box bounds; /* of the boxes, if there are any */
 } outline;
 
-/* `cell_side` is that of the octree's cells, and `base` its cell at the volume's first. */
+/* `cell_side` is the side of the octree's cells in the finest cells. `base` is the volume's first cell in the
+ * octree. */
 void find_outline(outline *shape, const vxl_octree_info *octree, uint32_t cell_side, const int32_t base[3]);

@@ -3,8 +3,8 @@
 #include <string.h>
 
 /* Moves the origin up to the cutting plane, or finds where the ray leaves through it. */
-static double pass_the_cut(const view *how, const subject *shown, double origin[3], const double direction[3],
-                           double *far) {
+static double pass_the_cut(const view *how, const document *shown, double origin[3],
+                           const double direction[3], double *far) {
     *far = INFINITY;
     const int axis = how->cut.axis;
     if (axis == NO_CUT)
@@ -26,18 +26,18 @@ static double pass_the_cut(const view *how, const subject *shown, double origin[
     return crossing;
 }
 
-picked pick(const view *how, const subject *shown, int width, int height, double x, double y) {
+picked pick(const view *how, const document *shown, int width, int height, double x, double y) {
     pane panes[MAX_PANES];
     const int count = view_panes(how, shown, width, height, panes);
     const pane *under = &panes[count > 1 && x >= panes[1].x];
-    const ray sight =
-        lens_ray(&under->lens, (float)(2 * (x - under->x) / under->width - 1), (float)(1 - 2 * y / height));
+    const ray sight = frustum_ray(&under->frustum, (float)(2 * (x - under->x) / under->width - 1),
+                                  (float)(1 - 2 * y / height));
 
     double origin[3];
     double direction[3];
     for (int axis = 0; axis < 3; axis++) {
-        origin[axis] = (double)sight.origin.raw[axis] / subject_cell_side(shown);
-        direction[axis] = (double)sight.direction.raw[axis] / subject_cell_side(shown);
+        origin[axis] = (double)sight.origin.raw[axis] / document_cell_side(shown);
+        direction[axis] = (double)sight.direction.raw[axis] / document_cell_side(shown);
     }
     double far = 0;
     const double skipped = pass_the_cut(how, shown, origin, direction, &far);
@@ -56,7 +56,7 @@ picked pick(const view *how, const subject *shown, int width, int height, double
     result.colour = hit.colour;
     const float depth =
         result.found ? (float)(skipped + hit.distance)
-                     : glms_vec3_dot(glms_vec3_sub(how->camera.target, sight.origin), under->lens.forward);
+                     : glms_vec3_dot(glms_vec3_sub(how->camera.target, sight.origin), under->frustum.forward);
     result.point = glms_vec3_muladds(sight.direction, depth, sight.origin);
     return result;
 }

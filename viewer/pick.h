@@ -13,4 +13,4 @@ typedef struct picked {
 
 /* `x` and `y` are in pixels from the top left. A pane with only the model gives the voxel at that place too.
  */
-picked pick(const view *how, const subject *shown, int width, int height, double x, double y);
+picked pick(const view *how, const document *shown, int width, int height, double x, double y);

@@ -1,7 +1,7 @@
 /* Points spread over the model's surface, where its alpha leaves any. */
 #pragma once
 
-#include "subject.h"
+#include "document.h"
 
 enum { SAMPLES = 512 };
 
@@ -10,4 +10,4 @@ typedef struct surface_samples {
     int count;
 } surface_samples;
 
-void sample_surface(const subject *shown, surface_samples *samples);
+void sample_surface(const document *shown, surface_samples *samples);

@@ -1,6 +1,7 @@
 #include "view.h"
 
-/* Keeps a face of the model that lies in the border of the box. */
+/* The clipping box is this much larger, so that a face of the model that lies exactly on its border is kept.
+ */
 #define CLIP_SLACK 0.02F
 
 view default_view(void) {
@@ -12,25 +13,25 @@ view default_view(void) {
                   .background = DEFAULT_BACKGROUND};
 }
 
-static bool shows_both(const view *how, const subject *shown) {
+static bool shows_both(const view *how, const document *shown) {
     return how->shows_octree && how->shows_model && shown->scene;
 }
 
-bool view_has_wipe(const view *how, const subject *shown) {
+bool view_has_wipe(const view *how, const document *shown) {
     return shows_both(how, shown) && how->overlaid;
 }
 
-static int pane_width(const view *how, const subject *shown, int width) {
+static int pane_width(const view *how, const document *shown, int width) {
     return shows_both(how, shown) && !how->overlaid && width > 1 ? width / 2 : width;
 }
 
-void view_keep_framed(view *how, const subject *shown, int width, int height) {
+void view_keep_framed(view *how, const document *shown, int width, int height) {
     if (!how->camera.follows_frame)
         return;
-    /* Seen at a slant, the volume's corners stand far out from most subjects. But a tileset's outline changes
+    /* Seen at a slant, the volume's corners stand far out from most shapes. But a tileset's outline changes
      * as it loads. */
     const bool whole_volume =
-        how->camera.orthographic || shown->model_strays || shown->tiles || shown->outline.count == 0;
+        how->camera.orthographic || shown->is_misaligned || shown->tiles || shown->outline.count == 0;
     const box *around = whole_volume ? &shown->extent : &shown->outline.bounds;
     framing frame = framing_begin(&how->camera, glms_vec3_center(around->low, around->high),
                                   (float)pane_width(how, shown, width) / (float)height);
@@ -41,7 +42,7 @@ void view_keep_framed(view *how, const subject *shown, int width, int height) {
     camera_frame(&how->camera, &frame);
 }
 
-int view_panes(const view *how, const subject *shown, int width, int height, pane panes[MAX_PANES]) {
+int view_panes(const view *how, const document *shown, int width, int height, pane panes[MAX_PANES]) {
     const int first_width = pane_width(how, shown, width);
     const int count = first_width < width ? 2 : 1;
     const int wipe_column = view_has_wipe(how, shown) ? (int)lroundf(how->wipe * (float)width) : 0;
@@ -51,16 +52,16 @@ int view_panes(const view *how, const subject *shown, int width, int height, pan
     panes[1] = (pane){.x = first_width, .width = width - first_width, .first_voxel_column = first_width};
     /* Coarse cells reach beyond the volume. */
     const box all = {shown->extent.low,
-                     glms_vec3_adds(shown->extent.high, (float)subject_cell_side(shown) - 1)};
+                     glms_vec3_adds(shown->extent.high, (float)document_cell_side(shown) - 1)};
     for (int i = 0; i < count; i++)
-        panes[i].lens = camera_lens(&how->camera, all, (float)panes[i].width / (float)height);
+        panes[i].frustum = camera_frustum(&how->camera, all, (float)panes[i].width / (float)height);
     return count;
 }
 
-cell_range view_cells(const view *how, const subject *shown) {
-    const uint32_t *size = shown->shown.size;
+cell_range view_cells(const view *how, const document *shown) {
+    const uint32_t *size = shown->level.size;
     cell_range cells = {.high = {(int32_t)size[0], (int32_t)size[1], (int32_t)size[2]}};
-    const int32_t side = (int32_t)subject_cell_side(shown);
+    const int32_t side = (int32_t)document_cell_side(shown);
     if (how->cut.axis != NO_CUT && how->cut.keeps_low)
         cells.high[how->cut.axis] = (how->cut.position + side - 1) / side;
     else if (how->cut.axis != NO_CUT)
@@ -68,7 +69,7 @@ cell_range view_cells(const view *how, const subject *shown) {
     return cells;
 }
 
-box view_model_box(const view *how, const subject *shown) {
+box view_model_box(const view *how, const document *shown) {
     box kept = shown->extent;
     for (int axis = 0; axis < 3; axis++) {
         kept.low.raw[axis] += (float)shown->grid.margin[axis];

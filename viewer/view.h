@@ -1,7 +1,7 @@
-/* How the subject is shown. */
+/* How the document is shown. */
 #pragma once
 
-#include "subject.h"
+#include "document.h"
 
 enum { NO_CUT = -1, MAX_PANES = 2, DEFAULT_BACKGROUND = 0x262B33 };
 
@@ -26,7 +26,7 @@ typedef struct pane {
     int x, width;
     bool has_model;
     int first_voxel_column; /* x + width if it has no voxels */
-    lens lens;
+    frustum frustum;
 } pane;
 
 static inline bool pane_has_voxels(const pane *part) {
@@ -39,12 +39,12 @@ typedef struct cell_range {
 } cell_range;
 
 view default_view(void);
-bool view_has_wipe(const view *how, const subject *shown);
-/* Frames the subject if the camera has not been moved. */
-void view_keep_framed(view *how, const subject *shown, int width, int height);
-/* Returns how many. */
-int view_panes(const view *how, const subject *shown, int width, int height, pane panes[MAX_PANES]);
+bool view_has_wipe(const view *how, const document *shown);
+/* Frames the document if the camera has not been moved. */
+void view_keep_framed(view *how, const document *shown, int width, int height);
+/* Splits the picture into panes, and returns how many there are. */
+int view_panes(const view *how, const document *shown, int width, int height, pane panes[MAX_PANES]);
 
-/* What the cutting plane leaves of each. */
-cell_range view_cells(const view *how, const subject *shown);
-box view_model_box(const view *how, const subject *shown);
+/* What the cutting plane leaves of the voxels, and of the model. */
+cell_range view_cells(const view *how, const document *shown);
+box view_model_box(const view *how, const document *shown);

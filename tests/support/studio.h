@@ -10,7 +10,7 @@ int open_studio(void **state);
 int close_studio(void **state);
 
 extern renderer drawer;
-extern subject shown;
+extern document shown;
 
 /* Puts the octree on show, with the scene if there is one, at one unit a cell. Takes both. */
 void put_on_show(vxl_octree *octree, vxl_scene *scene);
@@ -22,7 +22,7 @@ typedef struct photo {
     uint32_t at[HEIGHT][WIDTH]; /* top row first */
 } photo;
 
-/* Frames the subject unless the camera was moved. Valid for one more call. */
+/* Frames the document unless the camera was moved. Valid for one more call. */
 const photo *photograph(view *how);
 /* The colour where a point in cells shows, in the first or the second pane. */
 uint32_t colour_at(const photo *taken, const view *how, int pane_number, vec3s point);

@@ -1,7 +1,8 @@
 #include "draw/coverage.h"
 
 enum { GROUP_WIDTH = 4, GROUP_HEIGHT = 16 };
-/* For the jitter, the lines of the bounds, and the neighbours that compose.comp reads. */
+/* The covered area has this margin, for the jitter, the lines of the bounds, and the neighbours that
+ * compose.comp reads. */
 #define SPARE_PIXELS 3.0F
 #define SPARE_SHARE_OF_HEIGHT 0.002F
 /* Keeps one submission of the longest rays far below a GPU's watchdog. */
@@ -26,7 +27,7 @@ static interval in_pixels(interval aside, interval depth, float half_view, int p
 }
 
 static void cover(coverage *covered, box part) {
-    const lens *eye = &covered->pane->lens;
+    const frustum *eye = &covered->pane->frustum;
     const vec3s centre = glms_vec3_sub(glms_vec3_center(part.low, part.high), eye->eye);
     const vec3s half_sides = glms_vec3_adds(glms_vec3_scale(glms_vec3_sub(part.high, part.low), 0.5F), 0.05F);
     interval depth = eye->perspective > 0 ? along(eye->forward, centre, half_sides) : (interval){1, 1};
@@ -47,7 +48,7 @@ static void cover(coverage *covered, box part) {
     }
 }
 
-void find_coverage(coverage *covered, const subject *shown, const view *how, const pane *part, int height) {
+void find_coverage(coverage *covered, const document *shown, const view *how, const pane *part, int height) {
     covered->pane = part;
     covered->height = height;
     covered->band_rows = GROUP_HEIGHT * (2 + height / GROUP_HEIGHT / MAX_BANDS);

@@ -13,6 +13,6 @@ typedef struct coverage {
     int first_column[MAX_BANDS], end_column[MAX_BANDS];
 } coverage;
 
-void find_coverage(coverage *covered, const subject *shown, const view *how, const pane *part, int height);
+void find_coverage(coverage *covered, const document *shown, const view *how, const pane *part, int height);
 /* Runs a pass of shaders/pixels.glsl, and lets what follows see its results. */
 void run_on_coverage(const coverage *covered, GLuint program);

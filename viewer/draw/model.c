@@ -13,9 +13,9 @@ typedef struct vertex {
     float position[3], uvs[4], colour[4]; /* the UVs of the texture, then of the mask */
 } vertex;
 
-typedef struct placement {
+typedef struct cell_transform {
     float rows[3][4];
-} placement;
+} cell_transform;
 
 typedef struct gpu_mesh {
     vxl_mesh_desc desc;
@@ -24,7 +24,8 @@ typedef struct gpu_mesh {
     size_t first_vertex, first_triangle, first_instance, instance_count;
 } gpu_mesh;
 
-/* So that filtering takes no colour from what is cut away. NULL if memory runs out. */
+/* A copy with its colours multiplied by alpha, so that filtering takes no colour from what is cut away. NULL
+ * if memory runs out. */
 static uint8_t *premultiplied(vxl_texture_desc image) {
     double factors[256];
     for (int alpha = 0; alpha < 256; alpha++)
@@ -37,7 +38,7 @@ static uint8_t *premultiplied(vxl_texture_desc image) {
     return result;
 }
 
-/* 0 after saying why. */
+/* Uploads an image, or reports an error and returns 0. */
 static GLuint texture_of(vxl_texture_desc image) {
     const uint32_t most = (uint32_t)gl_limit(GL_MAX_TEXTURE_SIZE);
     const int width = (int)(image.width < most ? image.width : most);
@@ -63,7 +64,7 @@ static GLuint texture_of(vxl_texture_desc image) {
     return 0;
 }
 
-static bool upload_textures(gpu_model *model, const subject *shown, uint32_t count) {
+static bool upload_textures(gpu_model *model, const document *shown, uint32_t count) {
     static const GLint wraps[WRAP_MODES] = {[VXL_WRAP_REPEAT] = GL_REPEAT,
                                             [VXL_WRAP_CLAMP] = GL_CLAMP_TO_EDGE,
                                             [VXL_WRAP_MIRROR] = GL_MIRRORED_REPEAT};
@@ -74,7 +75,7 @@ static bool upload_textures(gpu_model *model, const subject *shown, uint32_t cou
         glSamplerParameteri(*sampler, GL_TEXTURE_WRAP_T, wraps[i % WRAP_MODES]);
         glSamplerParameteri(*sampler, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_LINEAR);
         glSamplerParameteri(*sampler, GL_TEXTURE_MAG_FILTER,
-                            GL_NEAREST); /* texels are squares to voxels too */
+                            GL_NEAREST); /* voxelizing also treats texels as squares */
     }
     static const uint32_t white = UINT32_MAX;
     for (uint32_t number = 0; number <= count; number++) {
@@ -94,9 +95,9 @@ static bool upload_textures(gpu_model *model, const subject *shown, uint32_t cou
 }
 
 /* Gives each mesh its ranges in the three buffers, and returns where the last ones end. */
-static gpu_mesh lay_out(gpu_model *model, const subject *shown, uint64_t instances) {
+static gpu_mesh lay_out(gpu_model *model, const document *shown, uint64_t instances) {
     for (uint64_t i = 0; i < instances; i++)
-        model->meshes[subject_instance(shown, i).mesh].instance_count++;
+        model->meshes[document_instance(shown, i).mesh].instance_count++;
     gpu_mesh next = {.desc.struct_size = sizeof next.desc};
     for (size_t i = 0; i < model->mesh_count; i++) {
         gpu_mesh *mesh = &model->meshes[i];
@@ -135,7 +136,8 @@ static void write_mesh(const gpu_mesh *mesh, vertex *vertices, uint32_t (*triang
         memcpy(triangles[mesh->first_triangle + i], element_of(desc->indices, i), sizeof *triangles);
 }
 
-static placement placement_of(const subject *shown, const double transform[12], const double pivot[3]) {
+static cell_transform cell_transform_of(const document *shown, const double transform[12],
+                                        const double pivot[3]) {
     double moved[3] = {transform[3], transform[7], transform[11]};
     vec3s columns[4];
     for (int column = 0; column < 3; column++) {
@@ -145,7 +147,7 @@ static placement placement_of(const subject *shown, const double transform[12], 
             moved[row] += direction[row] * pivot[column];
     }
     columns[3] = cell_of(&shown->grid, moved);
-    placement result;
+    cell_transform result;
     for (int i = 0; i < 12; i++)
         result.rows[i / 4][i % 4] = columns[i % 4].raw[i / 4];
     return result;
@@ -157,24 +159,24 @@ static void *mapped_buffer(GLuint *buffer, size_t bytes) {
     return glMapNamedBuffer(*buffer, GL_WRITE_ONLY);
 }
 
-static bool upload_geometry(gpu_model *model, const subject *shown, uint64_t instances) {
+static bool upload_geometry(gpu_model *model, const document *shown, uint64_t instances) {
     const gpu_mesh end = lay_out(model, shown, instances);
     if (end.first_vertex > INT32_MAX || 3 * end.first_triangle > INT32_MAX)
         return FAILED("%s has too many triangles to draw", shown->model_file.path);
     vertex *vertices = mapped_buffer(&model->vertices, end.first_vertex * sizeof *vertices);
     uint32_t(*triangles)[3] = mapped_buffer(&model->indices, end.first_triangle * sizeof *triangles);
-    placement *placements = mapped_buffer(&model->instances, end.first_instance * sizeof *placements);
-    if (!vertices || !triangles || !placements) {
+    cell_transform *transforms = mapped_buffer(&model->instances, end.first_instance * sizeof *transforms);
+    if (!vertices || !triangles || !transforms) {
         take_gl_error();
         return FAILED("%s does not fit in the device's memory", shown->model_file.path);
     }
     for (size_t i = 0; i < model->mesh_count; i++)
         write_mesh(&model->meshes[i], vertices, triangles);
     for (uint64_t i = 0; i < instances; i++) {
-        const vxl_instance_info instance = subject_instance(shown, i);
+        const vxl_instance_info instance = document_instance(shown, i);
         gpu_mesh *mesh = &model->meshes[instance.mesh];
-        placements[mesh->first_instance + mesh->instance_count++] =
-            placement_of(shown, instance.transform, mesh->pivot);
+        transforms[mesh->first_instance + mesh->instance_count++] =
+            cell_transform_of(shown, instance.transform, mesh->pivot);
     }
     return (glUnmapNamedBuffer(model->vertices) && glUnmapNamedBuffer(model->indices) &&
             glUnmapNamedBuffer(model->instances)) ||
@@ -185,14 +187,14 @@ static void describe_buffers(gpu_model *model) {
     static const struct {
         GLuint binding, offset;
         GLint floats;
-    } attributes[] = {{0, offsetof(vertex, position), 3},   {0, offsetof(vertex, uvs), 4},
-                      {0, offsetof(vertex, colour), 4},     {1, offsetof(placement, rows[0]), 4},
-                      {1, offsetof(placement, rows[1]), 4}, {1, offsetof(placement, rows[2]), 4}};
+    } attributes[] = {{0, offsetof(vertex, position), 3},        {0, offsetof(vertex, uvs), 4},
+                      {0, offsetof(vertex, colour), 4},          {1, offsetof(cell_transform, rows[0]), 4},
+                      {1, offsetof(cell_transform, rows[1]), 4}, {1, offsetof(cell_transform, rows[2]), 4}};
     glCreateVertexArrays(1, &model->vertex_array);
     const GLuint array = model->vertex_array;
     glVertexArrayElementBuffer(array, model->indices);
     glVertexArrayVertexBuffer(array, 0, model->vertices, 0, sizeof(vertex));
-    glVertexArrayVertexBuffer(array, 1, model->instances, 0, sizeof(placement));
+    glVertexArrayVertexBuffer(array, 1, model->instances, 0, sizeof(cell_transform));
     glVertexArrayBindingDivisor(array, 1, 1);
     for (GLuint i = 0; i < sizeof attributes / sizeof attributes[0]; i++) {
         glEnableVertexArrayAttrib(array, i);
@@ -201,8 +203,8 @@ static void describe_buffers(gpu_model *model) {
     }
 }
 
-bool upload_model(gpu_model *model, const subject *shown) {
-    const vxl_scene_info info = subject_scene_info(shown);
+bool upload_model(gpu_model *model, const document *shown) {
+    const vxl_scene_info info = document_scene_info(shown);
     model->textures = calloc((size_t)info.textures + 1, sizeof *model->textures);
     model->meshes = calloc(info.meshes, sizeof *model->meshes);
     if (!model->textures || !model->meshes)

@@ -1,8 +1,8 @@
 /* The model on the GPU, placed on the octree's cells. */
 #pragma once
 
+#include "document.h"
 #include "draw/program.h"
-#include "subject.h"
 
 enum { WRAP_MODES = VXL_WRAP_MIRROR + 1 };
 
@@ -16,7 +16,7 @@ typedef struct gpu_model {
 } gpu_model;
 
 /* `model` is zeroed or released. Release it whatever this returns. */
-bool upload_model(gpu_model *model, const subject *shown);
+bool upload_model(gpu_model *model, const document *shown);
 void release_model(gpu_model *model);
-/* With the program and the framebuffer that are bound. */
+/* Draws with the program and the framebuffer that are bound. */
 void draw_model(const gpu_model *model);

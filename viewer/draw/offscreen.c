@@ -13,7 +13,7 @@ static bool renders_in_software(void) {
 }
 
 bool open_offscreen(void) {
-    (void)vxl_egl_load(&egl, eglGetProcAddress); /* or it lists no device */
+    (void)vxl_egl_load(&egl, eglGetProcAddress); /* on failure it lists no device */
     for (int device = 0; device < egl.device_count; device++) {
         if (vxl_egl_enter(&egl, device) && gladLoadGL(eglGetProcAddress) &&
             (device >= egl.hardware_count || !renders_in_software()))

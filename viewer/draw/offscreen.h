@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 
-/* Makes it current, on hardware if there is any, and loads GL's functions. Says why if it cannot. */
+/* Creates the context, on hardware if there is any, makes it current and loads GL's functions. Reports a
+ * failure. */
 bool open_offscreen(void);
 void close_offscreen(void);

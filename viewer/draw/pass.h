@@ -8,7 +8,7 @@
 #define NO_DEPTH 1e30F
 
 typedef struct pass_block {
-    lens camera, sun;
+    frustum camera, sun;
     int32_t pane[4];
     int32_t low_cell[3];
     uint32_t levels;

@@ -12,7 +12,7 @@
 enum { CLIP_PLANES = 6, BOX_EDGES = 12, USUAL_LEVELS = 16 };
 
 bool renderer_open(renderer *drawer) {
-    *drawer = (renderer){.nodes = no_node_windows(), .shadows = new_shadow_map(1)};
+    *drawer = (renderer){.nodes = empty_node_buffers(), .shadows = new_shadow_map(1)};
     glCreateBuffers(1, &drawer->pass_buffer);
     glNamedBufferStorage(drawer->pass_buffer, sizeof(pass_block), NULL, GL_DYNAMIC_STORAGE_BIT);
     glBindBufferBase(GL_UNIFORM_BUFFER, 0, drawer->pass_buffer);
@@ -40,35 +40,35 @@ void renderer_close(renderer *drawer) {
     release_shadow_map(&drawer->shadows);
 }
 
-static bool load_nodes(renderer *drawer, subject *shown) {
-    const uint32_t wanted = shown->shown.levels;
+static bool load_nodes(renderer *drawer, document *shown) {
+    const uint32_t wanted = shown->level.levels;
     drawer->warned_of_rays = false;
-    while (!upload_nodes(&drawer->nodes, &shown->shown, shown->tiles)) {
+    while (!upload_nodes(&drawer->nodes, &shown->level, shown->tiles)) {
         if (!gl_succeeded("load the octree")) /* a reset, which no coarser level would cure */
             return false;
-        if (shown->shown.levels == 1 || shown->tiles)
+        if (shown->level.levels == 1 || shown->tiles)
             return FAILED("the device has no room for the %s",
                           shown->tiles ? "tiles; use a smaller --memory" : "octree");
-        if (!subject_show_level(shown, shown->shown.levels - 1))
+        if (!document_show_level(shown, shown->level.levels - 1))
             return false;
     }
-    if (shown->shown.levels < wanted)
+    if (shown->level.levels < wanted)
         notify("note", "%s: the device cannot hold level %u, so this is level %u", shown->octree_file.path,
-               shown->shown.levels + 1, shown->shown.levels);
-    const uint32_t levels = shown->shown.levels > USUAL_LEVELS ? MOST_STREAMED_LEVELS : USUAL_LEVELS;
-    if (!drawer->light || drawer->compiled_windows != drawer->nodes.count ||
+               shown->level.levels + 1, shown->level.levels);
+    const uint32_t levels = shown->level.levels > USUAL_LEVELS ? MOST_STREAMED_LEVELS : USUAL_LEVELS;
+    if (!drawer->light || drawer->compiled_buffers != drawer->nodes.count ||
         drawer->compiled_levels != levels) {
         glDeleteProgram(drawer->trace);
         glDeleteProgram(drawer->light);
         drawer->trace = node_program(&drawer->nodes, levels, trace_comp);
         drawer->light = drawer->trace ? node_program(&drawer->nodes, levels, light_comp) : 0;
         drawer->compiled_levels = levels;
-        drawer->compiled_windows = drawer->nodes.count;
+        drawer->compiled_buffers = drawer->nodes.count;
     }
     return drawer->light != 0;
 }
 
-bool renderer_load(renderer *drawer, subject *shown) {
+bool renderer_load(renderer *drawer, document *shown) {
     if (shown->model_changed) {
         release_model(&drawer->model);
         drawer->shadows_drawn = false;
@@ -82,25 +82,25 @@ bool renderer_load(renderer *drawer, subject *shown) {
     return true;
 }
 
-bool renderer_stream(renderer *drawer, subject *shown, const view *how, int width, int height,
+bool renderer_stream(renderer *drawer, document *shown, const view *how, int width, int height,
                      bool *changed) {
     if (!shown->tiles)
         return true;
     pane panes[MAX_PANES];
     const int count = view_panes(how, shown, width, height, panes);
     stream_limit(shown->tiles, ((uint64_t)drawer->nodes.most << drawer->nodes.bits) * sizeof(uint32_t));
-    if (!stream_update(shown->tiles, &panes[count - 1].lens, height))
+    if (!stream_update(shown->tiles, &panes[count - 1].frustum, height))
         return true;
     *changed = true;
-    subject_follow_tiles(shown);
-    shown->nodes_changed |= shown->shown.node_count != drawer->nodes.node_count;
+    document_follow_tiles(shown);
+    shown->nodes_changed |= shown->level.node_count != drawer->nodes.node_count;
     if (!renderer_load(drawer, shown))
         return false;
     update_nodes(&drawer->nodes, stream_state_of(shown->tiles));
     return gl_succeeded("upload the tiles");
 }
 
-bool renderer_settle(renderer *drawer, subject *shown, const view *how, int width, int height) {
+bool renderer_stream_all(renderer *drawer, document *shown, const view *how, int width, int height) {
     while (renderer_stream(drawer, shown, how, width, height, &(bool){false})) {
         if (!shown->tiles || !stream_state_of(shown->tiles)->is_loading)
             return true;
@@ -121,7 +121,7 @@ static void rasterize(const renderer *drawer, GLuint program, bool from_sun) {
     glDisable(GL_DEPTH_TEST);
 }
 
-/* The sun stands still, so they last until the model or its cut changes. */
+/* The sun stands still, so the shadows last until the model or its cut changes. */
 static bool update_shadows(renderer *drawer, box kept) {
     if (drawer->shadows_drawn && glms_vec3_eqv(kept.low, drawer->shadowed.low) &&
         glms_vec3_eqv(kept.high, drawer->shadowed.high))
@@ -147,7 +147,7 @@ static void draw_model_surfaces(const renderer *drawer, const pane *part, int he
     rasterize(drawer, drawer->model_surface, false);
 }
 
-/* For the pixels that no pass reaches. Whole images, which devices clear fastest. */
+/* Gives a value to the pixels that no pass reaches. It clears whole images, which devices do fastest. */
 static void clear_targets(const targets *images, uint32_t background, int sample) {
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, images->model_framebuffer);
     glClearBufferfv(GL_COLOR, DEPTHS, (float[4]){NO_DEPTH});
@@ -159,21 +159,21 @@ static void clear_targets(const targets *images, uint32_t background, int sample
                         &(uint32_t){background << 8 | 0xFF});
 }
 
-static pass_block pass_for(const subject *shown, const view *how, const pane *part, int height, int sample) {
+static pass_block pass_for(const document *shown, const view *how, const pane *part, int height, int sample) {
     static const float rotated_grid[LIT_SAMPLES][2] = {
         {0.125F, 0.375F}, {-0.125F, -0.375F}, {0.375F, -0.125F}, {-0.375F, 0.125F}};
     const box kept = view_model_box(how, shown);
     const cell_range cells = view_cells(how, shown);
-    pass_block pass = {.camera = part->lens,
-                       .sun = sun_lens(shown->extent),
+    pass_block pass = {.camera = part->frustum,
+                       .sun = sun_frustum(shown->extent),
                        .pane = {part->x, 0, part->width, height},
-                       .levels = shown->shown.levels,
-                       .cell_side = (float)subject_cell_side(shown),
+                       .levels = shown->level.levels,
+                       .cell_side = (float)document_cell_side(shown),
                        .model_low = kept.low,
                        .model_high = kept.high,
                        .first_voxel_column = part->first_voxel_column,
                        .sample_number = sample,
-                       .volume = subject_volume(shown),
+                       .volume = document_volume(shown),
                        .bounds_edges = how->shows_bounds ? BOX_EDGES : 0,
                        .background = __builtin_bswap32(how->background) >> 8,
                        .is_flat = how->flat};
@@ -189,7 +189,7 @@ static pass_block pass_for(const subject *shown, const view *how, const pane *pa
     return pass;
 }
 
-static void warn_if_rays_gave_up(renderer *drawer, const subject *shown) {
+static void warn_if_rays_gave_up(renderer *drawer, const document *shown) {
     GLuint gave_up = 0;
     glGetTextureImage(drawer->targets.images[GAVE_UP], 0, GL_RED_INTEGER, GL_UNSIGNED_INT, sizeof gave_up,
                       &gave_up);
@@ -201,7 +201,7 @@ static void warn_if_rays_gave_up(renderer *drawer, const subject *shown) {
     drawer->warned_of_rays = gave_up != 0;
 }
 
-bool renderer_draw(renderer *drawer, const subject *shown, const view *how, int width, int height,
+bool renderer_draw(renderer *drawer, const document *shown, const view *how, int width, int height,
                    int sample) {
     if (!reserve_targets(&drawer->targets, width, height))
         return false;
@@ -228,7 +228,7 @@ bool renderer_draw(renderer *drawer, const subject *shown, const view *how, int 
     return gl_succeeded("draw the picture");
 }
 
-uint8_t *renderer_photograph(renderer *drawer, const subject *shown, const view *how, int width, int height) {
+uint8_t *renderer_capture(renderer *drawer, const document *shown, const view *how, int width, int height) {
     for (int sample = 0; sample < samples_for(how); sample++) {
         if (!renderer_draw(drawer, shown, how, width, height, sample))
             return NULL;

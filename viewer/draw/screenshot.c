@@ -36,14 +36,14 @@ static bool replace_file(const char *path, const void *data, size_t bytes, bool 
     return done;
 }
 
-bool save_screenshot(renderer *drawer, const subject *shown, const view *how, int width, int height,
+bool save_screenshot(renderer *drawer, const document *shown, const view *how, int width, int height,
                      const char *path) {
-    uint8_t *pixels = renderer_photograph(drawer, shown, how, width, height);
+    uint8_t *pixels = renderer_capture(drawer, shown, how, width, height);
     if (!pixels)
         return false;
     int bytes = 0;
     void *png = viewer_encode_png(pixels, width, height, &bytes);
-    const bool replaces_input = subject_file_at(shown, path) != NULL;
+    const bool replaces_input = document_file_at(shown, path) != NULL;
     const bool saved = png ? replace_file(path, png, (size_t)bytes, replaces_input) : FAILED("out of memory");
     free(png);
     free(pixels);

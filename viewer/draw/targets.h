@@ -1,4 +1,4 @@
-/* The images that the passes hand to one another. A smaller picture uses their lower left corner. */
+/* The images that the passes share. A smaller picture uses their lower left corner. */
 #pragma once
 
 #include "draw/program.h"
@@ -17,10 +17,10 @@ typedef struct shadow_map {
     GLuint texture, framebuffer;
 } shadow_map;
 
-/* Makes them at least this large, and binds them. */
+/* Makes the images at least this large, and binds them. */
 bool reserve_targets(targets *images, int width, int height);
 void release_targets(targets *images);
 
-/* Bound to its unit. */
+/* Creates a shadow map and binds it to SHADOW_MAP_UNIT. */
 shadow_map new_shadow_map(int side);
 void release_shadow_map(shadow_map *map);

@@ -1,4 +1,4 @@
-// Puts colour, light, veil and bounds together, and averages the result with the samples before it.
+// Puts colour, light, translucent voxels and bounds together, and averages the result with the samples before it.
 #include "pass.glsl"
 #include "pixels.glsl"
 #include "shading.glsl"
@@ -50,8 +50,8 @@ void main() {
     vec3 colour = linear_of(is_empty ? background : surface.x);
     if (!is_empty && !is_flat)
         colour = lit(colour, light_at(pixel, depth));
-    vec4 veil = vec4(unpackHalf2x16(surface.z), unpackHalf2x16(surface.w));
-    colour = min(veil.rgb + (1.0 - veil.a) * colour, 1.0);
+    vec4 translucent = vec4(unpackHalf2x16(surface.z), unpackHalf2x16(surface.w));
+    colour = min(translucent.rgb + (1.0 - translucent.a) * colour, 1.0);
     colour = mix(colour, BOUNDS_COLOUR, bounds_at(pixel, depth));
     if (sample_number > 0)
         colour = mix(to_linear(imageLoad(picture, pixel).rgb), colour, 1.0 / float(sample_number + 1));

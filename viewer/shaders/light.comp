@@ -12,14 +12,14 @@ const int OCCLUSION_TAPS = 8;
 const float OCCLUSION_RADIUS = 0.05; // of the pane's height
 const float GOLDEN_ANGLE = 2.399963;
 
-// From the eye.
+// The position of a pixel's surface, relative to the eye.
 vec3 position_at(ivec2 pixel) {
     pixel = within_pane(pixel);
     Ray ray = ray_through(pixel);
     return ray.from_eye + min(imageLoad(depths, pixel).x, 4.0 * camera.reach) * ray.direction;
 }
 
-// Across both neighbours, unless one of them lies on another surface.
+// The difference between both neighbours, or from just one if the other lies on another surface.
 vec3 tangent_at(ivec2 pixel, ivec2 step, vec3 position) {
     vec3 ahead = position_at(pixel + step) - position;
     vec3 behind = position - position_at(pixel - step);

@@ -21,13 +21,13 @@ void main() {
         gl_ClipDistance[axis] = point[axis] - model_low[axis];
         gl_ClipDistance[3 + axis] = model_high[axis] - point[axis];
     }
-    Lens lens = from_sun ? sun : camera;
-    from_eye = point - lens.eye;
+    Frustum frustum = from_sun ? sun : camera;
+    from_eye = point - frustum.eye;
     uvs = vertex_uvs;
     colour = vertex_colour;
-    float depth = dot(from_eye, lens.forward);
-    gl_Position.xy = vec2(dot(from_eye, lens.right) / lens.half_width, dot(from_eye, lens.up) / lens.half_height);
-    gl_Position.zw = lens.perspective > 0.0 ? vec2(NEAREST, depth) : vec2(1.0 - depth / lens.reach, 1.0);
+    float depth = dot(from_eye, frustum.forward);
+    gl_Position.xy = vec2(dot(from_eye, frustum.right) / frustum.half_width, dot(from_eye, frustum.up) / frustum.half_height);
+    gl_Position.zw = frustum.perspective > 0.0 ? vec2(NEAREST, depth) : vec2(1.0 - depth / frustum.reach, 1.0);
     if (!from_sun)
         gl_Position.xy -= 2.0 * jitter / vec2(pane.zw) * gl_Position.w;
 }

@@ -1,6 +1,6 @@
 // What every pass knows about the pane that it draws. Matches draw/pass.h. Positions are in the finest cells.
 
-struct Lens {
+struct Frustum {
     vec3 eye;
     float perspective; // 1, or 0 if orthographic
     vec3 right;
@@ -12,8 +12,8 @@ struct Lens {
 };
 
 layout(std140, binding = 0) uniform Pass {
-    Lens camera;
-    Lens sun;
+    Frustum camera;
+    Frustum sun;
     ivec4 pane;     // x, y, width, height
     ivec3 low_cell; // of the level on show, after the cut
     uint levels;
@@ -28,11 +28,11 @@ layout(std140, binding = 0) uniform Pass {
     vec2 jitter; // in pixels
     uint background;
     bool is_flat;
-    ivec3 base; // the tree's cell at the volume's first
+    ivec3 base; // the volume's first cell, in the tree's cells
     float least_voxel_pixels; // a tileset has coarser voxels wherever its finest would be smaller
 };
 
-// A texel of `surfaces` holds sRGB and one of these in its top byte, the normal, and a veil in four halves:
+// A texel of `surfaces` holds sRGB and one of these in its top byte, the normal, and four half floats:
 // the light and the opacity of the translucent voxels in front.
 const uint BACKGROUND = 0u, MODEL = 1u, VOXEL = 2u;
 const float NO_DEPTH = 1e30;

@@ -21,7 +21,7 @@ void main() {
 
     Ray ray = ray_through(pixel);
     vxl_walk walk = walk_from(camera.eye + ray.from_eye, ray.direction, far);
-    vec3 veil = vec3(0.0);
+    vec3 translucent = vec3(0.0);
     float passing = 1.0;
     bool is_blocked = false;
     vxl_hit hit;
@@ -36,7 +36,7 @@ void main() {
             break;
         }
         vec3 colour = linear_of(hit.colour);
-        veil += passing * opacity * (is_flat ? colour : lit(colour, light_from(sun_on(normal), sky_on(normal))));
+        translucent += passing * opacity * (is_flat ? colour : lit(colour, light_from(sun_on(normal), sky_on(normal))));
         passing *= 1.0 - opacity;
         is_blocked = passing < NEARLY_DARK;
         if (is_blocked)
@@ -46,5 +46,5 @@ void main() {
     if (!is_blocked && vxl_walk_gave_up(walk))
         imageStore(gave_up, ivec2(0), uvec4(1u));
     imageStore(depths, pixel, vec4(depth));
-    imageStore(surfaces, pixel, uvec4(surface, packHalf2x16(veil.rg), packHalf2x16(vec2(veil.b, 1.0 - passing))));
+    imageStore(surfaces, pixel, uvec4(surface, packHalf2x16(translucent.rg), packHalf2x16(vec2(translucent.b, 1.0 - passing))));
 }

@@ -1,17 +1,17 @@
 // The nodes, in as many bindings as they need, and the layers that a ray meets.
 
-layout(std430, binding = 0) readonly buffer Window {
+layout(std430, binding = 0) readonly buffer NodeBuffer {
     uint nodes[];
-} windows[WINDOW_COUNT];
+} node_buffers[NODE_BUFFER_COUNT];
 
 uint vxl_node(uint index) {
-    if (WINDOW_COUNT == 1)
-        return windows[0].nodes[index];
+    if (NODE_BUFFER_COUNT == 1)
+        return node_buffers[0].nodes[index];
     // An array of blocks cannot be indexed by what differs between invocations.
     uint node = 0u;
-    for (uint window = 0u; window < uint(WINDOW_COUNT); window++) {
-        if (index >> WINDOW_BITS == window)
-            node = windows[window].nodes[index & (1u << WINDOW_BITS) - 1u];
+    for (uint i = 0u; i < uint(NODE_BUFFER_COUNT); i++) {
+        if (index >> NODE_BUFFER_BITS == i)
+            node = node_buffers[i].nodes[index & (1u << NODE_BUFFER_BITS) - 1u];
     }
     return node;
 }

@@ -5,27 +5,29 @@
 
 #include <stdlib.h>
 
-#define ALLOWED_PIXELS 2.0 /* of error, which is a voxel's diagonal */
-/* Beside the picture a pixel grows by this share of the distance, so shadows and turning find some detail. */
+#define ALLOWED_PIXELS 2.0 /* the largest error on screen; a tile's error is its voxels' diagonal */
+/* Outside the picture, a pixel counts as larger by this share of the distance from its border. So coarse
+ * tiles are loaded there too, to cast shadows and to be ready when the camera turns. */
 #define OUTSIDE_SLOPE (1.0F / 64)
 enum { DEEPEST = 256 };
 
 typedef struct chooser {
     stream *tiles;
-    const lens *eye;
+    const frustum *eye;
     float height;
     tile_list heap;
     uint64_t pages_left;
 } chooser;
 
-static float beyond_border(const lens *eye, vec3s centre, vec3s half_sides, vec3s outwards, float half_view) {
+static float beyond_border(const frustum *eye, vec3s centre, vec3s half_sides, vec3s outwards,
+                           float half_view) {
     const vec3s normal = glms_vec3_muladds(eye->forward, -half_view * eye->perspective, outwards);
     return glms_vec3_dot(centre, normal) - glms_vec3_dot(half_sides, glms_vec3_abs(normal)) -
            half_view * (1 - eye->perspective);
 }
 
 static double error_in_pixels(const chooser *work, const tile *own) {
-    const lens *eye = work->eye;
+    const frustum *eye = work->eye;
     const vec3s centre = glms_vec3_sub(glms_vec3_center(own->cells.low, own->cells.high), eye->eye);
     const vec3s half_sides = glms_vec3_scale(glms_vec3_sub(own->cells.high, own->cells.low), 0.5F);
     const float distance =
@@ -63,7 +65,8 @@ static ranked_tile pop(tile_list *heap) {
     return first;
 }
 
-/* False if they do not fit. A link stands for its root, so it is as urgent as the tile above it. */
+/* Marks `count` tiles as wanted, or returns false if their pages do not fit. A link stands for its root, so
+ * it is as urgent as the tile above it. */
 static bool want(chooser *work, tile *first, uint32_t count, double urgency) {
     uint64_t pages = 0;
     for (const tile *own = first; own < first + count; own++)
@@ -73,7 +76,7 @@ static bool want(chooser *work, tile *first, uint32_t count, double urgency) {
     work->pages_left -= pages;
     for (tile *own = first; own < first + count; own++) {
         const double error = error_in_pixels(work, own);
-        const bool is_link = own->facts.content == VXL_TILE_LINK;
+        const bool is_link = own->info.content == VXL_TILE_LINK;
         own->wanted_at = work->tiles->update;
         PUSH(work->tiles->wanted, ((ranked_tile){own}));
         if (own->child_count > 0 && (is_link || error > ldexp(ALLOWED_PIXELS, work->tiles->state.coarseness)))
@@ -82,8 +85,8 @@ static bool want(chooser *work, tile *first, uint32_t count, double urgency) {
     return true;
 }
 
-void choose_tiles(stream *tiles, const lens *eye, int height) {
-    const uint32_t most = tiles->pool.most_pages;
+void choose_tiles(stream *tiles, const frustum *eye, int height) {
+    const uint32_t most = tiles->store.most_pages;
     chooser work = {tiles, eye, (float)height,
                     .pages_left = most > tiles->spare_pages ? most - tiles->spare_pages : 0};
     tiles->update++;
@@ -100,14 +103,14 @@ void choose_tiles(stream *tiles, const lens *eye, int height) {
 
 static bool children_are_ready(const stream *tiles, const tile *own, int depth);
 
-/* Whether it can take its parent's place. One without voxels is a hole, unless that is all that it stands
- * for. */
+/* Whether a tile can be shown in its parent's place. A tile without voxels can if its children can, or if the
+ * view needs none of them. */
 static bool is_ready(const stream *tiles, const tile *own, int depth) {
     if (own->has_voxels)
         return own->state == TILE_READY;
     if (own->refined_at == tiles->update)
         return children_are_ready(tiles, own, depth);
-    return own->facts.content != VXL_TILE_LINK && own->blocked_at != tiles->update;
+    return own->info.content != VXL_TILE_LINK && own->blocked_at != tiles->update;
 }
 
 static bool children_are_ready(const stream *tiles, const tile *own, int depth) {

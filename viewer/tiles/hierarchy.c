@@ -7,7 +7,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* Moving a tile onto the tree's cubes adds some blocks. */
+/* Regridding a tile multiplies its nodes by about this much. */
 #define GROWTH 1.15
 
 static void describe_tile(const stream *tiles, tile *own) {
@@ -15,20 +15,20 @@ static void describe_tile(const stream *tiles, tile *own) {
     const double far = 1e18;
     for (int axis = 0; axis < 3; axis++) {
         own->cells.low.raw[axis] = (float)fmin(
-            fmax((own->facts.bounds_min[axis] - grid->origin[axis]) / grid->voxel_size, -far), far);
+            fmax((own->info.bounds_min[axis] - grid->origin[axis]) / grid->voxel_size, -far), far);
         own->cells.high.raw[axis] = (float)fmin(
-            fmax((own->facts.bounds_max[axis] - grid->origin[axis]) / grid->voxel_size, -far), far);
+            fmax((own->info.bounds_max[axis] - grid->origin[axis]) / grid->voxel_size, -far), far);
     }
-    own->error = (float)fmin(own->facts.geometric_error / grid->voxel_size, far);
-    const bool has_content = own->facts.content == VXL_TILE_VOXELS || own->facts.content == VXL_TILE_MESH;
-    const uint32_t level = own->facts.level;
+    own->error = (float)fmin(own->info.geometric_error / grid->voxel_size, far);
+    const bool has_content = own->info.content == VXL_TILE_VOXELS || own->info.content == VXL_TILE_MESH;
+    const uint32_t level = own->info.level;
     own->has_voxels =
         has_content && level >= tiles->finest_level && level < tiles->finest_level + grid->levels;
-    own->child_count = has_content && level <= tiles->finest_level ? 0 : own->facts.child_count;
+    own->child_count = has_content && level <= tiles->finest_level ? 0 : own->info.child_count;
     if (has_content && !own->has_voxels) /* one of its voxels is larger than the volume */
         own->error = (float)far;
     own->page_count =
-        own->has_voxels ? (uint32_t)(GROWTH * (double)own->facts.node_count / PAGE_NODES) + 1 : 0;
+        own->has_voxels ? (uint32_t)(GROWTH * (double)own->info.node_count / PAGE_NODES) + 1 : 0;
 }
 
 typedef struct identity {
@@ -40,14 +40,14 @@ static int compare_identities(const void *a, const void *b) {
 }
 
 static bool is_new_file(stream *tiles, const char *path) {
-    struct stat facts = {0};
-    (void)stat(path, &facts);
-    const identity own = {facts.st_dev, facts.st_ino};
+    struct stat info = {0};
+    (void)stat(path, &info);
+    const identity own = {info.st_dev, info.st_ino};
     if (tfind(&own, &tiles->identities, compare_identities))
         return false;
     identity *kept = malloc(sizeof *kept);
     if (!kept || !tsearch(memcpy(kept, &own, sizeof own), &tiles->identities, compare_identities))
-        die_of_memory();
+        exit_out_of_memory();
     return true; // NOLINT(clang-analyzer-unix.Malloc): the tree has it
 }
 
@@ -62,13 +62,13 @@ bool add_tile_file(stream *tiles, const char *path, vxl_tileset *tileset) {
         count++;
     tile *all = calloc(count, sizeof *all);
     if (!all)
-        die_of_memory();
+        exit_out_of_memory();
     PUSH(tiles->files, ((tile_file){tileset, all}));
     for (uint32_t i = 0; i < count; i++) {
-        all[i].facts.struct_size = sizeof all[i].facts;
-        vxl_tileset_get_tile(tiles->context, tileset, i, &all[i].facts);
+        all[i].info.struct_size = sizeof all[i].info;
+        vxl_tileset_get_tile(tiles->context, tileset, i, &all[i].info);
         describe_tile(tiles, &all[i]);
-        all[i].children = all + all[i].facts.first_child;
+        all[i].children = all + all[i].info.first_child;
     }
     return true;
 }

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-_Noreturn void die_of_memory(void) {
+_Noreturn void exit_out_of_memory(void) {
     notify("error", "out of memory; a smaller --memory loads fewer tiles");
     _Exit(EXIT_FAILURE);
 }
@@ -17,6 +17,6 @@ void reserve_list(void *pointer_to_data, size_t *capacity, size_t count, size_t 
     memcpy(&data, pointer_to_data, sizeof data);
     *capacity = count + count / 2;
     if (!(data = reallocarray(data, *capacity, each)))
-        die_of_memory();
+        exit_out_of_memory();
     memcpy(pointer_to_data, &data, sizeof data);
 }

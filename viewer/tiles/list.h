@@ -15,4 +15,4 @@ typedef struct word_list {
 #define PUSH(list, value) (RESERVE(list, 1), (list).at[(list).count++] = (value))
 void reserve_list(void *pointer_to_data, size_t *capacity, size_t count, size_t each);
 
-_Noreturn void die_of_memory(void);
+_Noreturn void exit_out_of_memory(void);

@@ -1,4 +1,5 @@
-/* Threads that read tiles and links, each with a context of its own. They look only at a tile's facts. */
+/* Loads tiles and linked tilesets on a background pool. The threads read only a tile's `info`, which never
+ * changes. */
 #include "notice.h"
 #include "tiles/parts.h"
 
@@ -6,25 +7,25 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_WAITING_NODES = 4 << 20 }; /* that have arrived and were not yet taken */
+enum { MOST_WAITING_NODES = 4 << 20 }; /* loading pauses while more nodes than this wait to be taken */
 
-static arrival load(vxl_context *context, const tree_place *place, tile *own) {
-    arrival result = {own};
-    const char *path = own->facts.path;
+static load_result load(vxl_context *context, const tree_place *place, tile *own) {
+    load_result result = {own};
+    const char *path = own->info.path;
     vxl_octree *octree = NULL;
     vxl_octree_info info = {sizeof info};
     vxl_status status = VXL_ERROR_DATA;
-    if (own->facts.content == VXL_TILE_LINK)
+    if (own->info.content == VXL_TILE_LINK)
         status = vxl_tileset_load(context, path, &result.file);
     else if ((status = vxl_octree_load(context, path, NULL, &octree)) == VXL_OK)
         status = vxl_octree_get_info(context, octree, &info);
     int length = 0;
     if (status != VXL_OK)
         length = asprintf(&result.failure, "%s", vxl_message(context));
-    else if (octree && !replant(place, &info, &result))
+    else if (octree && !regrid_tile(place, &info, &result))
         length = asprintf(&result.failure, "%s has a voxel size that its tileset has not", path);
     if (length < 0)
-        die_of_memory();
+        exit_out_of_memory();
     vxl_octree_destroy(octree);
     return result;
 }
@@ -39,10 +40,10 @@ static vxl_status load_requests(void *argument, size_t task, const vxl_pool_thre
         own->is_asked_for = true;
         all->asked_for++;
         vxl_mutex_unlock(&all->lock);
-        const arrival result = load(all->contexts[thread->number], all->place, own);
+        const load_result result = load(all->contexts[thread->number], all->place, own);
         vxl_mutex_lock(&all->lock);
         all->waiting_nodes += result.nodes.count;
-        PUSH(all->arrivals, result);
+        PUSH(all->results, result);
     }
     vxl_mutex_unlock(&all->lock);
     return VXL_OK;
@@ -65,23 +66,23 @@ void stop_loaders(loaders *all) {
     vxl_pool_stop(&all->pool);
     for (size_t i = 0; i < MOST_LOADERS; i++)
         vxl_context_destroy(all->contexts[i]);
-    for (size_t i = 0; i < all->arrivals.count; i++) {
-        vxl_tileset_destroy(all->arrivals.at[i].file);
-        free(all->arrivals.at[i].nodes.at);
-        free(all->arrivals.at[i].failure);
+    for (size_t i = 0; i < all->results.count; i++) {
+        vxl_tileset_destroy(all->results.at[i].file);
+        free(all->results.at[i].nodes.at);
+        free(all->results.at[i].failure);
     }
-    free(all->arrivals.at);
+    free(all->results.at);
     free(all->requests.at);
 }
 
-void take_arrivals(loaders *all, arrival_list *arrived) {
+void take_results(loaders *all, load_result_list *loaded) {
     vxl_mutex_lock(&all->lock);
-    *arrived = all->arrivals;
-    all->arrivals = (arrival_list){0};
+    *loaded = all->results;
+    all->results = (load_result_list){0};
     all->waiting_nodes = 0;
-    all->asked_for -= arrived->count;
-    for (size_t i = 0; i < arrived->count; i++)
-        arrived->at[i].of->is_asked_for = false;
+    all->asked_for -= loaded->count;
+    for (size_t i = 0; i < loaded->count; i++)
+        loaded->at[i].of->is_asked_for = false;
     vxl_mutex_unlock(&all->lock);
 }
 
@@ -91,7 +92,7 @@ bool request_tiles(loaders *all, const tile_list *wanted) {
     for (size_t i = 0; i < wanted->count; i++) {
         const tile *own = wanted->at[i].at;
         if (own->state == TILE_ABSENT && !own->is_asked_for &&
-            (own->has_voxels || own->facts.content == VXL_TILE_LINK))
+            (own->has_voxels || own->info.content == VXL_TILE_LINK))
             PUSH(all->requests, wanted->at[i]);
     }
     const bool has_more = all->requests.count + all->asked_for > 0;

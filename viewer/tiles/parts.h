@@ -1,4 +1,4 @@
-/* What a stream's parts share. */
+/* The types and functions that the files in this folder share. */
 #pragma once
 
 #include "tiles/list.h"
@@ -13,20 +13,21 @@ typedef enum tile_state { TILE_ABSENT, TILE_READY, TILE_FAILED } tile_state;
 
 /* A link's only child is the root of its file. */
 typedef struct tile {
-    vxl_tile_info facts;
+    vxl_tile_info info;
     box cells;
     float error; /* in cells */
     struct tile *children;
     uint32_t child_count;
-    bool has_voxels; /* that can be shown */
+    bool has_voxels; /* it has voxels of a level that the tree can show */
 
     tile_state state;
-    bool is_asked_for;
+    bool is_asked_for;   /* a loader has started on it, and the result has not been taken yet */
     uint32_t page_count; /* a guess until it has been loaded once */
     word_list pages;
     uint32_t root; /* a node for the whole tree, with only this tile in it */
 
-    uint64_t wanted_at, refined_at, blocked_at; /* updates, by number */
+    uint64_t wanted_at, refined_at,
+        blocked_at; /* the last update in which it was wanted, was refined, or had no room to be */
 } tile;
 
 typedef struct ranked_tile {
@@ -39,25 +40,26 @@ typedef struct tile_list {
     size_t count, capacity;
 } tile_list;
 
-/* Where the tree lies. */
+/* The cube of the joined tree, in the tileset's coordinates. */
 typedef struct tree_place {
     double corner[3], cell_size;
     uint32_t levels;
 } tree_place;
 
-/* A loader's result: a file, nodes that count from their own first, or a failure. */
-typedef struct arrival {
+/* What loading a tile gave: a linked tileset, nodes whose child indices are into `nodes`, or an error
+ * message. */
+typedef struct load_result {
     tile *of;
     vxl_tileset *file;
     word_list nodes;
     uint32_t root;
     char *failure;
-} arrival;
+} load_result;
 
-typedef struct arrival_list {
-    arrival *at;
+typedef struct load_result_list {
+    load_result *at;
     size_t count, capacity;
-} arrival_list;
+} load_result_list;
 
 typedef struct loaders {
     const tree_place *place;
@@ -66,17 +68,17 @@ typedef struct loaders {
     vxl_mutex lock;                      /* guards all below, and each tile's `is_asked_for` */
     tile_list requests;                  /* the most urgent first */
     size_t next_request, waiting_nodes;
-    size_t asked_for; /* how many tiles are being loaded, or have arrived and were not yet taken */
-    arrival_list arrivals;
+    size_t asked_for; /* how many tiles have `is_asked_for` set */
+    load_result_list results;
 } loaders;
 
-/* The nodes, in pages. The first is for the joined tree's root. */
-typedef struct pool {
+/* The joined tree's nodes, in pages of PAGE_NODES. The first page holds its root. */
+typedef struct page_store {
     uint32_t *nodes;
     uint8_t *is_stale;
     uint32_t most_pages, pages_made;
     word_list free_pages;
-} pool;
+} page_store;
 
 typedef struct tile_file {
     vxl_tileset *tileset;
@@ -87,24 +89,24 @@ struct stream {
     vxl_context *context;
     stream_state state;
     tree_place place;
-    uint32_t finest_level; /* whose cells are the tree's */
+    uint32_t finest_level; /* the tileset's level whose cells are the joined tree's */
     struct {
         tile_file *at;
         size_t count, capacity;
-    } files;          /* the first has the root */
-    void *identities; /* of those, for tsearch() */
-    pool pool;
+    } files;          /* the first file has the root tile */
+    void *identities; /* a search tree of the files, to notice one that is linked to twice */
+    page_store store;
     loaders loaders;
 
     uint64_t update;
     tile_list wanted;   /* by urgency: the tiles to show, all above them, and the links between */
-    tile_list resident; /* those that have pages */
+    tile_list resident; /* the tiles that have pages */
     tile_list shown;
-    word_list joint_pages;
+    word_list join_pages;
     uint32_t spare_pages; /* kept free of tiles, for the blocks that join them */
 
-    const tile *probed;
-    vxl_octree *probed_octree;
+    const tile *id_tile;
+    vxl_octree *id_octree;
 };
 
 static inline uint32_t child_of_node(const uint32_t *nodes, uint32_t node, uint32_t child) {
@@ -112,31 +114,32 @@ static inline uint32_t child_of_node(const uint32_t *nodes, uint32_t node, uint3
 }
 
 /* hierarchy.c */
-/* Takes the tileset. False, with a message, if it was added before. */
+/* Takes ownership of the tileset. Returns false, with a message, if the file was added before. */
 bool add_tile_file(stream *tiles, const char *path, vxl_tileset *tileset);
 void free_tile_files(stream *tiles);
 
 /* choose.c */
-void choose_tiles(stream *tiles, const lens *eye, int height);
-/* Of the wanted ones, the finest that leave no hole. */
+void choose_tiles(stream *tiles, const frustum *eye, int height);
+/* Lists the finest of the wanted tiles that are loaded and leave no hole. */
 void list_tiles_to_show(const stream *tiles, tile_list *shown);
 
 /* loaders.c */
 bool start_loaders(loaders *all, const tree_place *place);
 void stop_loaders(loaders *all);
-/* Moves them to `arrived`. */
-void take_arrivals(loaders *all, arrival_list *arrived);
-/* In place of the earlier requests. Returns whether anything is still to come. */
+/* Moves the results that are waiting to `loaded`. */
+void take_results(loaders *all, load_result_list *loaded);
+/* Replaces the earlier requests. Returns whether any result is still to come. */
 bool request_tiles(loaders *all, const tile_list *wanted);
 
-/* replant.c */
-/* In the octree's own cells from the tree's corner. Rounding moves only the coarse tiles of several solids,
- * by less than a pixel. */
+/* regrid.c */
+/* How far the octree's corner is from the tree's, in the octree's cells. Rounding moves only the coarse tiles
+ * of several solids, by less than a pixel. */
 double corner_in_tree(const tree_place *place, const vxl_octree_info *octree, int axis);
-/* False if the tree has no level with such cells. */
-bool replant(const tree_place *place, const vxl_octree_info *octree, arrival *result);
+/* Rebuilds a tile's octree on the joined tree's cubes. Returns false if the tree has no level with its cell
+ * size. */
+bool regrid_tile(const tree_place *place, const vxl_octree_info *octree, load_result *result);
 
-/* pool.c */
-/* False if there is no room, even without the tiles that are not wanted. */
-bool store_tile(stream *tiles, const arrival *arrived);
+/* pages.c */
+/* Both return false if there is no room, even after dropping the tiles that are not wanted. */
+bool store_tile(stream *tiles, const load_result *loaded);
 bool join_shown_tiles(stream *tiles);

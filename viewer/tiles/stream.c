@@ -1,14 +1,14 @@
-/* A stream's life, and one step of it. */
+/* Opening, updating and closing a stream of tiles. */
 #include "notice.h"
 #include "tiles/parts.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* Floats place a point to a quarter of a cell at the far end of this. */
+/* This many cells from the origin, a float still places a point to a quarter of a cell. */
 enum { MOST_CELLS = 1 << 21, LEAST_SPARE_PAGES = 4 };
 #define PAGE_BYTES (PAGE_NODES * sizeof(uint32_t))
-#define MOST_POOL_BYTES ((uint64_t)4 << 30)
+#define MOST_NODE_BYTES ((uint64_t)4 << 30)
 
 /* The tree's corner is a corner of every level's cells, and near enough for the volume to fit in twice its
  * side. */
@@ -51,9 +51,9 @@ static bool begin(stream *tiles, const char *path, uint64_t most_bytes) {
                             "\"content\": \"svoz\"");
     }
     place_tree(tiles, &info, path);
-    pool *pages = &tiles->pool;
+    page_store *pages = &tiles->store;
     pages->most_pages =
-        (uint32_t)((most_bytes < MOST_POOL_BYTES ? most_bytes : MOST_POOL_BYTES) / PAGE_BYTES);
+        (uint32_t)((most_bytes < MOST_NODE_BYTES ? most_bytes : MOST_NODE_BYTES) / PAGE_BYTES);
     pages->pages_made = 1;
     tiles->state.tree.nodes = pages->nodes =
         calloc(pages->most_pages, PAGE_BYTES); /* touched only as it fills */
@@ -83,14 +83,14 @@ void stream_close(stream *tiles) {
         return;
     stop_loaders(&tiles->loaders);
     free_tile_files(tiles);
-    vxl_octree_destroy(tiles->probed_octree);
-    free(tiles->pool.nodes);
-    free(tiles->pool.is_stale);
-    free(tiles->pool.free_pages.at);
+    vxl_octree_destroy(tiles->id_octree);
+    free(tiles->store.nodes);
+    free(tiles->store.is_stale);
+    free(tiles->store.free_pages.at);
     free(tiles->wanted.at);
     free(tiles->resident.at);
     free(tiles->shown.at);
-    free(tiles->joint_pages.at);
+    free(tiles->join_pages.at);
     free(tiles);
 }
 
@@ -99,28 +99,29 @@ stream_state *stream_state_of(stream *tiles) {
 }
 
 void stream_limit(stream *tiles, uint64_t most_bytes) {
-    pool *pages = &tiles->pool;
+    page_store *pages = &tiles->store;
     if (most_bytes / PAGE_BYTES < pages->most_pages && most_bytes / PAGE_BYTES >= pages->pages_made)
         pages->most_pages = (uint32_t)(most_bytes / PAGE_BYTES);
 }
 
-/* A tile for which there is no room now has its true size, which the next choice goes by. */
-static void take_in(stream *tiles, arrival *arrived) {
-    tile *own = arrived->of;
-    if (arrived->failure && !tiles->state.has_failed)
-        notify("error", "%s", arrived->failure);
-    if (arrived->failure || (arrived->file && !add_tile_file(tiles, own->facts.path, arrived->file))) {
+/* Stores a loaded tile, or adds a linked tileset. A tile that finds no room still keeps its true page count
+ * for the next choice. */
+static void accept_result(stream *tiles, load_result *loaded) {
+    tile *own = loaded->of;
+    if (loaded->failure && !tiles->state.has_failed)
+        notify("error", "%s", loaded->failure);
+    if (loaded->failure || (loaded->file && !add_tile_file(tiles, own->info.path, loaded->file))) {
         own->state = TILE_FAILED;
         tiles->state.has_failed = true;
-    } else if (arrived->file) {
+    } else if (loaded->file) {
         own->state = TILE_READY;
         own->children = tiles->files.at[tiles->files.count - 1].tiles;
         own->child_count = 1;
-    } else if (own->wanted_at == tiles->update && store_tile(tiles, arrived)) {
+    } else if (own->wanted_at == tiles->update && store_tile(tiles, loaded)) {
         own->state = TILE_READY;
     }
-    free(arrived->nodes.at);
-    free(arrived->failure);
+    free(loaded->nodes.at);
+    free(loaded->failure);
 }
 
 static bool replace_shown(stream *tiles) {
@@ -130,7 +131,7 @@ static bool replace_shown(stream *tiles) {
     tiles->state.tree.voxels = 0;
     for (size_t i = 0; i < shown.count; i++) {
         is_same = is_same && shown.at[i].at == tiles->shown.at[i].at;
-        tiles->state.tree.voxels += shown.at[i].at->facts.voxels;
+        tiles->state.tree.voxels += shown.at[i].at->info.voxels;
     }
     free(tiles->shown.at);
     tiles->shown = shown;
@@ -138,15 +139,15 @@ static bool replace_shown(stream *tiles) {
     return !is_same;
 }
 
-bool stream_update(stream *tiles, const lens *eye, int height) {
-    arrival_list arrived;
-    take_arrivals(&tiles->loaders, &arrived);
+bool stream_update(stream *tiles, const frustum *eye, int height) {
+    load_result_list loaded;
+    take_results(&tiles->loaders, &loaded);
     choose_tiles(tiles, eye, height);
-    bool has_changed = replace_shown(tiles); /* before any of the earlier ones is dropped */
-    for (size_t i = 0; i < arrived.count; i++)
-        take_in(tiles, &arrived.at[i]);
-    free(arrived.at);
-    if (arrived.count > 0)
+    bool has_changed = replace_shown(tiles); /* before storing new tiles can drop one that was shown */
+    for (size_t i = 0; i < loaded.count; i++)
+        accept_result(tiles, &loaded.at[i]);
+    free(loaded.at);
+    if (loaded.count > 0)
         choose_tiles(tiles, eye, height);
     has_changed |= replace_shown(tiles);
     while (has_changed && !join_shown_tiles(tiles)) {
@@ -154,10 +155,10 @@ bool stream_update(stream *tiles, const lens *eye, int height) {
         choose_tiles(tiles, eye, height);
         replace_shown(tiles);
     }
-    if (tiles->spare_pages < tiles->joint_pages.count + LEAST_SPARE_PAGES)
-        tiles->spare_pages = (uint32_t)(tiles->joint_pages.count * 3 / 2 + LEAST_SPARE_PAGES);
+    if (tiles->spare_pages < tiles->join_pages.count + LEAST_SPARE_PAGES)
+        tiles->spare_pages = (uint32_t)(tiles->join_pages.count * 3 / 2 + LEAST_SPARE_PAGES);
     stream_state *state = &tiles->state;
-    const pool *pages = &tiles->pool;
+    const page_store *pages = &tiles->store;
     state->is_loading = request_tiles(&tiles->loaders, &tiles->wanted);
     while (state->tree.node_count < (uint64_t)pages->pages_made * PAGE_NODES)
         state->tree.node_count *= 2;
@@ -166,7 +167,7 @@ bool stream_update(stream *tiles, const lens *eye, int height) {
     return has_changed;
 }
 
-/* Waits for as many tiles as may wait to be taken, so that the tree is not joined again for each one. */
+/* Waiting for many tiles at once saves joining the tree again for each one. */
 void stream_wait(stream *tiles) {
     vxl_pool_finish(&tiles->loaders.pool);
 }

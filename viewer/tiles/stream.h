@@ -1,5 +1,6 @@
-/* A tileset on show. Tiles load in the background, and those in use are joined into one octree, so the
- * renderer draws it as it does any other. Positions are in the cells of the finest level that it can show. */
+/* A tileset that is being shown. Tiles load in the background, and those in use are joined into one octree,
+ * so the renderer draws it as it does any other. Positions are in the cells of the finest level that it can
+ * show. */
 #pragma once
 
 #include "camera.h"
@@ -13,23 +14,24 @@ typedef struct stream stream;
 
 typedef struct stream_state {
     vxl_octree_info tree; /* its `levels` are those of the nodes, and its `voxels` those on show */
-    int32_t base[3];      /* the tree's cell at the volume's first */
-    size_t tiles;         /* on show */
+    int32_t base[3];      /* the volume's first cell, in the tree's cells */
+    size_t tiles;         /* how many are shown */
     bool is_loading, lacks_memory, has_failed;
     int coarseness;         /* each step doubles the error that is allowed */
-    uint8_t *is_page_stale; /* by page of nodes; for the renderer to clear */
+    uint8_t *is_page_stale; /* marks each page that has changed; the renderer clears it on upload */
 } stream_state;
 
-/* NULL, with a message, if it cannot be shown. `most_bytes` is for the nodes. */
+/* Returns NULL, with a message, if the tileset cannot be shown. `most_bytes` caps the nodes. */
 stream *stream_open(vxl_context *context, const char *path, uint64_t most_bytes);
 void stream_close(stream *tiles);
 stream_state *stream_state_of(stream *tiles);
-/* Before the first update. */
+/* Lowers the cap on the nodes, unless more than that is already in use. */
 void stream_limit(stream *tiles, uint64_t most_bytes);
 
-/* Takes in what has arrived, and asks for what this view lacks. Returns whether the tree has changed. */
-bool stream_update(stream *tiles, const lens *eye, int height);
-/* Until something has arrived, if it is loading. */
+/* Stores the tiles that have loaded, and requests those that this view lacks. Returns whether the tree has
+ * changed. */
+bool stream_update(stream *tiles, const frustum *eye, int height);
+/* Waits until the requested tiles have loaded, or as many as may wait for the next update. */
 void stream_wait(stream *tiles);
 
 /* As vxl_octree_raycast(), through what is on show. */

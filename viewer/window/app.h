@@ -1,4 +1,4 @@
-/* What the window's parts share. */
+/* The types and functions that the files in this folder share. */
 #pragma once
 
 #include "draw/renderer.h"
@@ -16,7 +16,7 @@ typedef enum drag { NOT_DRAGGING, CLICKING, TURNING, PANNING, WIPING } drag;
 typedef struct picture_state {
     int width, height; /* smaller than the window's while it moves on a slow renderer */
     int samples;
-    double seconds; /* that its last sample took */
+    double seconds; /* how long its last sample took */
     double next_refinement;
     float moving_scale;
 } picture_state;
@@ -26,7 +26,7 @@ typedef struct app {
     char title[1280];
     int width, height; /* in pixels */
     float screen_scale;
-    subject *subject;
+    document *document;
     view view;
     renderer renderer;
     canvas canvas;
@@ -38,11 +38,11 @@ typedef struct app {
     double cursor[2], pressed_at[2]; /* in pixels */
     drag drag;
     bool flying;
-    bool key_repeats; /* the last key event was such, so its character is too */
+    bool key_repeats; /* the last key event was a repeat, so the character that follows is one too */
     double last_flight;
 
-    struct stat seen_octree, seen_model; /* at the last look */
-    double next_look;
+    struct stat seen_octree, seen_model; /* at the last poll */
+    double next_poll;
 } app;
 
 static inline app *app_of(GLFWwindow *window) {
@@ -61,12 +61,12 @@ void listen_to_keyboard(app *self);
 void fly(app *self);
 
 void listen_for_drops(app *self);
-/* Reads the files again that have changed on disk. Call it by `next_look`. */
-void look_at_files(app *self);
-/* Under a new name, in the current folder. */
+/* Reads the files again that have changed on disk. Call it by `next_poll`. */
+void poll_files(app *self);
+/* Saves the picture under a new name in the current folder. */
 void take_screenshot(app *self);
 
-/* The text and the wipe over the picture, and the window's title. */
+/* Draws the text and the wipe over the picture, and sets the window's title. */
 void draw_hud(app *self);
-/* Such as "cell 3, 1, 4  #ff8000  object 7: Stairs". */
+/* Writes a text such as "cell 3, 1, 4  #ff8000  object 7: Stairs". */
 void describe_cell(const picked *cell, char *text, size_t bytes);

@@ -5,27 +5,27 @@
 
 #include <voxelizer/tileset.h>
 
-/* Looking works for links, network disks and files replaced by renaming, where inotify would not. */
-#define SECONDS_BETWEEN_LOOKS 0.2
+/* Polling works for links, network disks and files replaced by renaming, where inotify would not. */
+#define SECONDS_BETWEEN_POLLS 0.2
 
 static void on_drop(GLFWwindow *window, int count, const char **paths) {
     app *self = app_of(window);
-    subject *shown = self->subject;
+    document *shown = self->document;
     bool new_octree = false;
     bool new_model = false;
     forget_notice();
     for (int i = 0; i < count; i++) {
         if (vxl_is_voxel_file(paths[i]) || vxl_is_tileset_file(paths[i]))
-            new_octree |= subject_open_octree(shown, paths[i]);
+            new_octree |= document_open_octree(shown, paths[i]);
         else
-            new_model |= subject_open_model(shown, paths[i]);
+            new_model |= document_open_model(shown, paths[i]);
     }
     mark_stale(self, CHANGED);
     if (!new_octree && !new_model)
         return;
-    if (!new_model && !subject_model_fits(shown))
-        subject_close_model(shown); /* it was the last octree's */
-    subject_align(shown);
+    if (!new_model && !document_model_fits(shown))
+        document_close_model(shown); /* the model belonged to the previous octree */
+    document_align(shown);
     self->view.shows_model |= new_model;
     self->view.shows_octree |= new_octree;
     if (new_octree) {
@@ -43,16 +43,16 @@ static bool is_same(const struct stat *a, const struct stat *b) {
            a->st_ctim.tv_sec == b->st_ctim.tv_sec && a->st_ctim.tv_nsec == b->st_ctim.tv_nsec;
 }
 
-/* It must look the same twice, so that a file that is being written is left alone. Says yes once for a
- * change. */
-static bool has_changed(source_file *file, struct stat *seen) {
+/* Returns true once for each change. The file must be the same in two polls, so that one that is still being
+ * written is left alone. */
+static bool has_changed(input_file *file, struct stat *seen) {
     struct stat now;
     if (!file->path || stat(file->path, &now) != 0)
         return false;
-    const bool changed = is_same(&now, seen) && !is_same(&now, &file->facts);
+    const bool changed = is_same(&now, seen) && !is_same(&now, &file->status);
     *seen = now;
     if (changed)
-        file->facts = now;
+        file->status = now;
     return changed;
 }
 
@@ -68,24 +68,24 @@ static void follow_new_size(view *how, vec3s before, vec3s after) {
         how->cut.position = (int)fminf(roundf((float)how->cut.position * factor), after.raw[how->cut.axis]);
 }
 
-void look_at_files(app *self) {
-    if (glfwGetTime() < self->next_look)
+void poll_files(app *self) {
+    if (glfwGetTime() < self->next_poll)
         return;
-    self->next_look = glfwGetTime() + SECONDS_BETWEEN_LOOKS;
-    subject *shown = self->subject;
+    self->next_poll = glfwGetTime() + SECONDS_BETWEEN_POLLS;
+    document *shown = self->document;
     const bool octree_changed = has_changed(&shown->octree_file, &self->seen_octree);
     const bool model_changed = has_changed(&shown->model_file, &self->seen_model);
     if (!octree_changed && !model_changed)
         return;
     forget_notice();
-    const vec3s before = subject_volume(shown);
-    const uint32_t coarse_level = shown->coarse ? shown->shown.levels : 0;
-    if (octree_changed && subject_open_octree(shown, shown->octree_file.path) && coarse_level > 0)
-        subject_show_level(shown, coarse_level);
+    const vec3s before = document_volume(shown);
+    const uint32_t coarse_level = shown->coarse ? shown->level.levels : 0;
+    if (octree_changed && document_open_octree(shown, shown->octree_file.path) && coarse_level > 0)
+        document_show_level(shown, coarse_level);
     if (model_changed)
-        subject_open_model(shown, shown->model_file.path);
-    subject_align(shown);
-    follow_new_size(&self->view, before, subject_volume(shown));
+        document_open_model(shown, shown->model_file.path);
+    document_align(shown);
+    follow_new_size(&self->view, before, document_volume(shown));
     mark_stale(self, CHANGED);
 }
 
@@ -96,7 +96,7 @@ void take_screenshot(app *self) {
     do
         snprintf(name, sizeof name, "screenshot-%03u.png", ++number);
     while (lstat(name, &taken) == 0);
-    if (renderer_settle(&self->renderer, self->subject, &self->view, self->width, self->height) &&
-        save_screenshot(&self->renderer, self->subject, &self->view, self->width, self->height, name))
+    if (renderer_stream_all(&self->renderer, self->document, &self->view, self->width, self->height) &&
+        save_screenshot(&self->renderer, self->document, &self->view, self->width, self->height, name))
         notify("note", "saved %s", name);
 }

@@ -10,7 +10,7 @@
 #define FAINT 0x9AA3AFFFU
 #define ACCENT 0xFFC24BFFU
 
-/* In the font's dots. */
+/* These lengths are in the font's dots. */
 enum {
     LINE = VIEWER_LINE_HEIGHT,
     PADDING = 4,
@@ -59,14 +59,14 @@ void describe_cell(const picked *cell, char *text, size_t bytes) {
         snprintf(text + length, bytes - (size_t)length, "  object %u: %s", cell->id, cell->name);
 }
 
-static void describe_subject(const app *self, char text[LINE_BYTES]) {
-    const vxl_octree_info *shown = &self->subject->shown;
+static void describe_document(const app *self, char text[LINE_BYTES]) {
+    const vxl_octree_info *shown = &self->document->level;
     int length = snprintf(text, LINE_BYTES, "%ux%ux%u, %s voxel%s", shown->size[0], shown->size[1],
                           shown->size[2], with_commas(shown->voxels).text, shown->voxels == 1 ? "" : "s");
-    if (self->subject->coarse)
+    if (self->document->coarse)
         length += snprintf(text + length, LINE_BYTES - (size_t)length, ", level %u of %u", shown->levels,
-                           self->subject->info.levels);
-    const stream_state *tiles = self->subject->tiles ? stream_state_of(self->subject->tiles) : NULL;
+                           self->document->info.levels);
+    const stream_state *tiles = self->document->tiles ? stream_state_of(self->document->tiles) : NULL;
     if (tiles)
         length += snprintf(text + length, LINE_BYTES - (size_t)length, " in %s tile%s%s",
                            with_commas(tiles->tiles).text, tiles->tiles == 1 ? "" : "s",
@@ -75,7 +75,7 @@ static void describe_subject(const app *self, char text[LINE_BYTES]) {
                                                  : "");
     const cutting_plane *cut = &self->view.cut;
     if (cut->axis != NO_CUT) {
-        const cell_range cells = view_cells(&self->view, self->subject);
+        const cell_range cells = view_cells(&self->view, self->document);
         snprintf(text + length, LINE_BYTES - (size_t)length, ", cut at %c = %d", "xyz"[cut->axis],
                  (cut->keeps_low ? cells.high : cells.low)[cut->axis]);
     }
@@ -83,8 +83,8 @@ static void describe_subject(const app *self, char text[LINE_BYTES]) {
 
 static void set_title(app *self, const char *summary) {
     char title[sizeof self->title] = "";
-    const char *model = self->subject->model_file.path;
-    snprintf(title, sizeof title, "%s%s%s: %s - viewer", basename(self->subject->octree_file.path),
+    const char *model = self->document->model_file.path;
+    snprintf(title, sizeof title, "%s%s%s: %s - viewer", basename(self->document->octree_file.path),
              model ? " and " : "", model ? basename(model) : "", summary);
     if (strcmp(title, self->title) != 0)
         glfwSetWindowTitle(self->window, memcpy(self->title, title, sizeof title));
@@ -94,7 +94,7 @@ static char in_font(char letter) {
     return (char)(letter >= ' ' && letter <= '~' ? letter : '?');
 }
 
-/* Returns its top. */
+/* Draws the status line, and returns the row of its top edge. */
 static int draw_status(app *self, const char *summary) {
     char status[2 * LINE_BYTES];
     const int length =
@@ -131,7 +131,8 @@ static int draw_status(app *self, const char *summary) {
     return top;
 }
 
-/* As much as fits, up to a space if there is one, with '?' for what the font lacks. Returns the rest. */
+/* Copies as much text as fits in a line, up to a space if there is one, with '?' for what the font lacks.
+ * Returns the rest. */
 static const char *take_line(const char *text, int dots, char line[LINE_BYTES]) {
     size_t length = 0;
     memset(line, 0, LINE_BYTES);
@@ -192,10 +193,10 @@ static void draw_wipe(app *self) {
 
 void draw_hud(app *self) {
     char summary[LINE_BYTES];
-    describe_subject(self, summary);
+    describe_document(self, summary);
     set_title(self, summary);
     canvas_begin(&self->canvas, self->width, self->height);
-    if (view_has_wipe(&self->view, self->subject))
+    if (view_has_wipe(&self->view, self->document))
         draw_wipe(self);
     draw_notice(self, draw_status(self, summary));
     if (self->shows_help)

@@ -8,7 +8,8 @@
 #define LONGEST_STEP_SECONDS 0.25
 enum { FAST_CUT_STEPS = 16, FINEST_DETAIL = -2 };
 
-/* 1 or 0. Each key is asked once a frame, since asking forgets a tap. */
+/* Returns 1 or 0. Call it once a frame for each key, since GLFW forgets a short tap once it has reported it.
+ */
 static int is_held(const app *self, int key) {
     return glfwGetKey(self->window, key) == GLFW_PRESS;
 }
@@ -16,7 +17,7 @@ static int is_held(const app *self, int key) {
 void fly(app *self) {
     const int down = is_held(self, GLFW_KEY_LEFT_SHIFT) | is_held(self, GLFW_KEY_RIGHT_SHIFT);
     const int fast = is_held(self, GLFW_KEY_LEFT_CONTROL) | is_held(self, GLFW_KEY_RIGHT_CONTROL);
-    /* Those are the desktop's shortcuts, such as for changing the layout. */
+    /* Keys pressed with Alt or Super are the desktop's shortcuts, such as for changing the layout. */
     const int shortcut = is_held(self, GLFW_KEY_LEFT_ALT) | is_held(self, GLFW_KEY_LEFT_SUPER) |
                          is_held(self, GLFW_KEY_RIGHT_SUPER);
     const vec3s way = {{(float)(is_held(self, GLFW_KEY_D) - is_held(self, GLFW_KEY_A)),
@@ -33,37 +34,38 @@ void fly(app *self) {
     mark_stale(self, MOVED);
 }
 
-/* Through the middle, and taking away the half that faces the camera. */
+/* The new cut goes through the middle, and takes away the half that faces the camera. */
 static void cut_along_next_axis(app *self) {
     cutting_plane *cut = &self->view.cut;
     cut->axis = cut->axis == 2 ? NO_CUT : cut->axis + 1;
     if (cut->axis == NO_CUT)
         return;
-    cut->keeps_low = camera_lens(&self->view.camera, self->subject->extent, 1).forward.raw[cut->axis] <= 0;
-    cut->position = (int)(self->subject->info.size[cut->axis] + cut->keeps_low) / 2;
+    cut->keeps_low =
+        camera_frustum(&self->view.camera, self->document->extent, 1).forward.raw[cut->axis] <= 0;
+    cut->position = (int)(self->document->info.size[cut->axis] + cut->keeps_low) / 2;
 }
 
 static void move_cut(app *self, int way, bool fast) {
     cutting_plane *cut = &self->view.cut;
-    const int size = (int)self->subject->info.size[cut->axis];
-    const int side = (int)subject_cell_side(self->subject);
+    const int size = (int)self->document->info.size[cut->axis];
+    const int side = (int)document_cell_side(self->document);
     const int step = fast ? side * (2 + size / side / FAST_CUT_STEPS) : side;
     cut->position = (int)glm_clamp((float)(cut->position + way * step), 0, (float)size);
 }
 
-static void step_level(subject *shown, int way) {
+static void step_level(document *shown, int way) {
     if (shown->tiles) {
         int *coarseness = &stream_state_of(shown->tiles)->coarseness;
         *coarseness = (int)glm_clamp((float)(*coarseness - way), FINEST_DETAIL, MOST_STREAMED_LEVELS);
         return;
     }
-    const int level = (int)shown->shown.levels + way;
+    const int level = (int)shown->level.levels + way;
     if (level >= 1 && level <= (int)shown->info.levels)
-        subject_show_level(shown, (uint32_t)level);
+        document_show_level(shown, (uint32_t)level);
 }
 
 static void switch_model(app *self, bool *setting) {
-    if (self->subject->scene)
+    if (self->document->scene)
         *setting = !*setting;
     else
         notify("note", "there is no model; drop one on the window");
@@ -124,7 +126,7 @@ static staleness type(app *self, unsigned int character) {
     switch (character) {
     case '[':
     case ']':
-        step_level(self->subject, character == ']' ? 1 : -1);
+        step_level(self->document, character == ']' ? 1 : -1);
         return CHANGED;
     case 'c':
     case 'C':

@@ -4,11 +4,11 @@
 
 #define RADIANS_PER_HEIGHT 4.0
 #define ZOOM_PER_NOTCH 0.85
-/* In pixels of an ordinary screen. */
+/* These distances are in pixels of an ordinary screen. */
 enum { WIPE_GRIP = 12, CLICK_SLACK = 3 };
 
 static picked pick_at_cursor(const app *self) {
-    return pick(&self->view, self->subject, self->width, self->height, floor(self->cursor[0]) + 0.5,
+    return pick(&self->view, self->document, self->width, self->height, floor(self->cursor[0]) + 0.5,
                 floor(self->cursor[1]) + 0.5);
 }
 
@@ -71,7 +71,7 @@ static void on_button(GLFWwindow *window, int button, int action, __attribute__(
         return;
     }
     const bool on_wipe =
-        view_has_wipe(&self->view, self->subject) &&
+        view_has_wipe(&self->view, self->document) &&
         fabs(self->cursor[0] - (double)self->view.wipe * self->width) <= WIPE_GRIP * self->screen_scale;
     self->drag = button != GLFW_MOUSE_BUTTON_LEFT ? PANNING : on_wipe ? WIPING : CLICKING;
     self->pressed_at[0] = self->cursor[0];
@@ -83,7 +83,7 @@ static void on_button(GLFWwindow *window, int button, int action, __attribute__(
 static void on_wheel(GLFWwindow *window, __attribute__((unused)) double sideways, double notches) {
     app *self = app_of(window);
     camera_zoom(&self->view.camera, (float)pow(ZOOM_PER_NOTCH, notches), pick_at_cursor(self).point,
-                self->subject->extent);
+                self->document->extent);
     mark_stale(self, MOVED);
 }
 

@@ -8,7 +8,7 @@
 #define LEAST_SCALE 0.15F
 #define NEARLY_FULL_SCALE 0.9F
 #define SETTLING_SECONDS 0.15
-/* Further samples would keep a slower renderer deaf for too long. */
+/* A picture that takes longer gets no further samples, since input would wait too long for them. */
 #define SLOWEST_REFINED_SECONDS 0.3
 
 static const char *glfw_cause(void) {
@@ -35,7 +35,8 @@ static void on_damage(GLFWwindow *window) {
     mark_stale(app_of(window), STALE_TEXT);
 }
 
-/* Unless resets are reported, the window would go on showing, and saving, what one has spoilt. */
+/* Unless resets are reported, the window would go on showing, and saving, a picture that a reset has spoilt.
+ */
 static GLFWwindow *create_window(int width, int height) {
     glfwWindowHint(GLFW_CONTEXT_ROBUSTNESS, GLFW_LOSE_CONTEXT_ON_RESET);
     GLFWwindow *window = glfwCreateWindow(width, height, "viewer", NULL, NULL);
@@ -74,7 +75,7 @@ static bool draw_picture(app *self, float scale, int sample) {
     picture->height = (int)ceilf(scale * (float)self->height);
     picture->samples = sample + 1;
     const double start = glfwGetTime();
-    if (!renderer_draw(&self->renderer, self->subject, &self->view, picture->width, picture->height, sample))
+    if (!renderer_draw(&self->renderer, self->document, &self->view, picture->width, picture->height, sample))
         return false;
     glFinish();
     picture->seconds = glfwGetTime() - start;
@@ -93,28 +94,28 @@ static bool can_be_refined(const app *self) {
 }
 
 /* A model that the device cannot hold is no reason to close the window. */
-static bool catch_up(app *self) {
-    if (!renderer_load(&self->renderer, self->subject)) {
-        if (!self->subject->model_changed)
+static bool upload_changes(app *self) {
+    if (!renderer_load(&self->renderer, self->document)) {
+        if (!self->document->model_changed)
             return false;
-        subject_close_model(self->subject);
-        if (!renderer_load(&self->renderer, self->subject))
+        document_close_model(self->document);
+        if (!renderer_load(&self->renderer, self->document))
             return false;
     }
-    view_keep_framed(&self->view, self->subject, self->width, self->height);
+    view_keep_framed(&self->view, self->document, self->width, self->height);
     return true;
 }
 
 static bool is_loading(const app *self) {
-    return self->subject->tiles && stream_state_of(self->subject->tiles)->is_loading;
+    return self->document->tiles && stream_state_of(self->document->tiles)->is_loading;
 }
 
 /* Tiles that arrive count as movement, so that a slow renderer keeps up with them. */
 static bool stream_tiles(app *self) {
     bool changed = false;
-    if (self->subject->tiles && (self->stale >= MOVED || is_loading(self))) {
-        if (!catch_up(self) || !renderer_stream(&self->renderer, self->subject, &self->view, self->width,
-                                                self->height, &changed))
+    if (self->document->tiles && (self->stale >= MOVED || is_loading(self))) {
+        if (!upload_changes(self) || !renderer_stream(&self->renderer, self->document, &self->view,
+                                                      self->width, self->height, &changed))
             return false;
         mark_stale(self, changed ? MOVED : STALE_TEXT);
     }
@@ -123,7 +124,8 @@ static bool stream_tiles(app *self) {
 
 static bool update_picture(app *self) {
     if (self->stale >= MOVED) {
-        if (!catch_up(self) || !draw_picture(self, self->stale == MOVED ? self->picture.moving_scale : 1, 0))
+        if (!upload_changes(self) ||
+            !draw_picture(self, self->stale == MOVED ? self->picture.moving_scale : 1, 0))
             return false;
         self->picture.next_refinement = glfwGetTime() + SETTLING_SECONDS;
     } else if (can_be_refined(self) && glfwGetTime() >= self->picture.next_refinement) {
@@ -152,7 +154,7 @@ static bool present(app *self) {
 
 static void wait_for_events(const app *self) {
     const double next =
-        can_be_refined(self) ? fmin(self->next_look, self->picture.next_refinement) : self->next_look;
+        can_be_refined(self) ? fmin(self->next_poll, self->picture.next_refinement) : self->next_poll;
     const double seconds = fmin(next - glfwGetTime(), is_loading(self) ? MOVING_FRAME_SECONDS : HUGE_VAL);
     if (self->flying || self->wants_screenshot || seconds <= 0)
         glfwPollEvents();
@@ -161,12 +163,13 @@ static void wait_for_events(const app *self) {
 }
 
 static bool run_loop(app *self) {
-    /* Never shown. Drivers finish compiling in the first frame, which would make the renderer seem slow. */
-    if (!catch_up(self) || !draw_picture(self, LEAST_SCALE, 0))
+    /* This picture is never shown. Drivers finish compiling in the first frame, which would make the renderer
+     * seem slow. */
+    if (!upload_changes(self) || !draw_picture(self, LEAST_SCALE, 0))
         return false;
     while (!glfwWindowShouldClose(self->window)) {
         fly(self);
-        look_at_files(self);
+        poll_files(self);
         if (!stream_tiles(self) || !update_picture(self) || (self->stale != FRESH && !present(self)))
             return false;
         wait_for_events(self);
@@ -174,10 +177,10 @@ static bool run_loop(app *self) {
     return true;
 }
 
-bool run_window(subject *shown, const view *first_view, int width, int height) {
+bool run_window(document *shown, const view *first_view, int width, int height) {
     if (!glfwInit())
         return FAILED("there is no display (%s); --screenshot OUT.png needs none", glfw_cause());
-    app self = {.width = width, .height = height, .subject = shown, .view = *first_view, .stale = CHANGED};
+    app self = {.width = width, .height = height, .document = shown, .view = *first_view, .stale = CHANGED};
     bool done = open_window(&self);
     if (done) {
         done = renderer_open(&self.renderer) && canvas_open(&self.canvas) && run_loop(&self);

@@ -3,5 +3,5 @@
 
 #include "view.h"
 
-/* Until the window is closed. Says why if it fails. */
-bool run_window(subject *shown, const view *first_view, int width, int height);
+/* Runs until the window is closed. Reports its own failure. */
+bool run_window(document *shown, const view *first_view, int width, int height);

@@ -1,4 +1,4 @@
-#include "subject.h"
+#include "document.h"
 
 #include "notice.h"
 
@@ -7,39 +7,39 @@
 #include <voxelizer/tileset.h>
 #include <whole_file.h>
 
-static source_file about_to_read(const char *path) {
-    source_file file = {.path = strdup(path)};
+static input_file about_to_read(const char *path) {
+    input_file file = {.path = strdup(path)};
     if (!file.path)
         notify("error", "out of memory");
-    (void)stat(path, &file.facts); /* the library reports a missing file */
+    (void)stat(path, &file.status); /* the library reports a missing file */
     return file;
 }
 
-static bool keep_if(bool was_read, source_file *kept, source_file file) {
+static bool keep_if(bool was_read, input_file *kept, input_file file) {
     free(was_read ? kept->path : file.path);
     if (was_read)
         *kept = file;
     return was_read;
 }
 
-static void show(subject *shown, vxl_octree *coarse) {
+static void show(document *shown, vxl_octree *coarse) {
     vxl_octree_destroy(shown->coarse);
     shown->coarse = coarse;
-    shown->shown.struct_size = sizeof shown->shown;
-    vxl_octree_get_info(shown->context, coarse ? coarse : shown->octree, &shown->shown);
+    shown->level.struct_size = sizeof shown->level;
+    vxl_octree_get_info(shown->context, coarse ? coarse : shown->octree, &shown->level);
     if (!coarse)
-        shown->info = shown->shown;
-    find_outline(&shown->outline, &shown->shown, subject_cell_side(shown), (int32_t[3]){0});
+        shown->info = shown->level;
+    find_outline(&shown->outline, &shown->level, document_cell_side(shown), (int32_t[3]){0});
     shown->nodes_changed = true;
 }
 
-void subject_follow_tiles(subject *shown) {
+void document_follow_tiles(document *shown) {
     const stream_state *tiles = stream_state_of(shown->tiles);
-    shown->info = shown->shown = tiles->tree;
-    find_outline(&shown->outline, &shown->shown, 1, tiles->base);
+    shown->info = shown->level = tiles->tree;
+    find_outline(&shown->outline, &shown->level, 1, tiles->base);
 }
 
-static void close_voxels(subject *shown) {
+static void close_voxels(document *shown) {
     vxl_octree_destroy(shown->coarse);
     vxl_octree_destroy(shown->octree);
     stream_close(shown->tiles);
@@ -47,22 +47,22 @@ static void close_voxels(subject *shown) {
     shown->tiles = NULL;
 }
 
-static bool open_tileset(subject *shown, const char *path) {
-    const source_file file = about_to_read(path);
+static bool open_tileset(document *shown, const char *path) {
+    const input_file file = about_to_read(path);
     stream *tiles = file.path ? stream_open(shown->context, path, shown->most_tile_bytes) : NULL;
     if (!keep_if(tiles, &shown->octree_file, file))
         return false;
     close_voxels(shown);
     shown->tiles = tiles;
-    subject_follow_tiles(shown);
+    document_follow_tiles(shown);
     shown->nodes_changed = true;
     return true;
 }
 
-bool subject_open_octree(subject *shown, const char *path) {
+bool document_open_octree(document *shown, const char *path) {
     if (vxl_is_tileset_file(path))
         return open_tileset(shown, path);
-    const source_file file = about_to_read(path);
+    const input_file file = about_to_read(path);
     const vxl_level_options options = {.struct_size = sizeof options, .max_bytes = shown->most_node_bytes};
     vxl_octree *octree = NULL;
     if (!keep_if(file.path &&
@@ -75,8 +75,8 @@ bool subject_open_octree(subject *shown, const char *path) {
     return true;
 }
 
-bool subject_open_model(subject *shown, const char *path) {
-    const source_file file = about_to_read(path);
+bool document_open_model(document *shown, const char *path) {
+    const input_file file = about_to_read(path);
     vxl_scene *scene = NULL;
     if (!keep_if(file.path && succeeded(shown->context,
                                         vxl_scene_load(shown->context, path, &shown->load_options, &scene)),
@@ -87,7 +87,7 @@ bool subject_open_model(subject *shown, const char *path) {
     return true;
 }
 
-bool subject_show_level(subject *shown, uint32_t level) {
+bool document_show_level(document *shown, uint32_t level) {
     vxl_octree *coarse = NULL;
     if (level < shown->info.levels &&
         !succeeded(shown->context, vxl_octree_coarsen(shown->context, shown->octree, level, &coarse)))
@@ -96,7 +96,7 @@ bool subject_show_level(subject *shown, uint32_t level) {
     return true;
 }
 
-const char *subject_file_at(const subject *shown, const char *path) {
+const char *document_file_at(const document *shown, const char *path) {
     if (vxl_is_same_file(path, shown->octree_file.path))
         return shown->octree_file.path;
     for (uint64_t file = 0; shown->scene && vxl_scene_file(shown->scene, file); file++) {
@@ -106,31 +106,31 @@ const char *subject_file_at(const subject *shown, const char *path) {
     return NULL;
 }
 
-vxl_scene_info subject_scene_info(const subject *shown) {
+vxl_scene_info document_scene_info(const document *shown) {
     vxl_scene_info info = {.struct_size = sizeof info};
     vxl_scene_get_info(shown->context, shown->scene, &info);
     return info;
 }
 
-vxl_instance_info subject_instance(const subject *shown, uint64_t index) {
+vxl_instance_info document_instance(const document *shown, uint64_t index) {
     vxl_instance_info instance = {.struct_size = sizeof instance};
     vxl_scene_get_instance(shown->context, shown->scene, index, &instance);
     return instance;
 }
 
-void subject_close_model(subject *shown) {
+void document_close_model(document *shown) {
     vxl_scene_destroy(shown->scene);
     free(shown->model_file.path);
     shown->scene = NULL;
-    shown->model_file = (source_file){0};
+    shown->model_file = (input_file){0};
     shown->grid = (vxl_grid){0};
-    shown->model_strays = false;
-    shown->extent = (box){.high = subject_volume(shown)};
+    shown->is_misaligned = false;
+    shown->extent = (box){.high = document_volume(shown)};
     shown->model_changed = true;
 }
 
-void subject_close(subject *shown) {
-    subject_close_model(shown);
+void document_close(document *shown) {
+    document_close_model(shown);
     close_voxels(shown);
     free(shown->octree_file.path);
 }

@@ -4,19 +4,19 @@
 
 #include <string.h>
 
-typedef struct replanting {
+typedef struct regridder {
     const vxl_octree_info *tile;
-    int64_t corner[3]; /* the tile's, in its own cells from the tree's */
+    int64_t corner[3]; /* the tile's offset from the tree's corner, in the tile's cells */
     word_list *nodes;
-} replanting;
+} regridder;
 
 /* Above the tile's own levels, its root stands for a cube that has the tile in its first corner. */
-static uint32_t child_in_tile(const replanting *work, uint32_t node, uint32_t levels, uint32_t child) {
+static uint32_t child_in_tile(const regridder *work, uint32_t node, uint32_t levels, uint32_t child) {
     return levels > work->tile->levels ? (child == 0 ? node : 0)
                                        : child_of_node(work->tile->nodes, node, child);
 }
 
-static uint32_t add_block(const replanting *work, const uint32_t block[BLOCK_NODES]) {
+static uint32_t add_block(const regridder *work, const uint32_t block[BLOCK_NODES]) {
     uint32_t any = 0;
     for (int child = 0; child < BLOCK_NODES; child++)
         any |= block[child];
@@ -28,18 +28,20 @@ static uint32_t add_block(const replanting *work, const uint32_t block[BLOCK_NOD
     return VXL_NODE_PARENT | (uint32_t)(work->nodes->count - BLOCK_NODES);
 }
 
-static uint32_t copied(const replanting *work, uint32_t node, uint32_t levels) {
+static uint32_t copy_cube(const regridder *work, uint32_t node, uint32_t levels) {
     uint32_t block[BLOCK_NODES];
     for (uint32_t child = 0; child < BLOCK_NODES; child++) {
         block[child] = child_in_tile(work, node, levels, child);
-        block[child] = block[child] & VXL_NODE_PARENT ? copied(work, block[child], levels - 1) : block[child];
+        block[child] =
+            block[child] & VXL_NODE_PARENT ? copy_cube(work, block[child], levels - 1) : block[child];
     }
     return add_block(work, block);
 }
 
-static uint32_t shifted(const replanting *work, const uint32_t around[BLOCK_NODES], uint32_t levels) {
-    uint32_t straddled = 0;   /* the axes on which it reaches into the second of them */
-    uint32_t starts_late = 0; /* and on which it starts in the first one's second half */
+/* Builds one cube of the tree from the 2x2x2 cubes of the tile, of the same size, that lie `around` it. */
+static uint32_t build_cube(const regridder *work, const uint32_t around[BLOCK_NODES], uint32_t levels) {
+    uint32_t straddled = 0;   /* the axes on which the cube reaches into the tile's second cube */
+    uint32_t starts_late = 0; /* the axes on which it starts in the second half of the first cube */
     for (int axis = 0; axis < 3; axis++) {
         const uint64_t offset = (uint64_t)-work->corner[axis] & (((uint64_t)1 << levels) - 1);
         straddled |= (uint32_t)(offset != 0) << axis;
@@ -49,16 +51,17 @@ static uint32_t shifted(const replanting *work, const uint32_t around[BLOCK_NODE
     for (uint32_t i = 0; i < BLOCK_NODES; i++)
         is_alike &= around[i & straddled] == around[0];
     if (is_alike || straddled == 0 || levels == 0)
-        return is_alike ? around[0] : copied(work, around[0], levels);
+        return is_alike ? around[0] : copy_cube(work, around[0], levels);
     uint32_t block[BLOCK_NODES];
     for (uint32_t child = 0; child < BLOCK_NODES; child++) {
         uint32_t inner[BLOCK_NODES];
         for (uint32_t i = 0; i < BLOCK_NODES; i++) {
-            /* On each axis the three bits add up to a place from 0 to 3: which of them, and which child. */
+            /* On each axis the three bits add up to a place from 0 to 3: which of the tile's cubes, and which
+             * child of it. */
             const uint32_t carry = (starts_late & child) | (i & (starts_late | child));
             inner[i] = child_in_tile(work, around[carry], levels, starts_late ^ child ^ i);
         }
-        block[child] = shifted(work, inner, levels - 1);
+        block[child] = build_cube(work, inner, levels - 1);
     }
     return add_block(work, block);
 }
@@ -67,13 +70,13 @@ double corner_in_tree(const tree_place *place, const vxl_octree_info *octree, in
     return round((octree->origin[axis] - place->corner[axis]) / octree->voxel_size);
 }
 
-bool replant(const tree_place *place, const vxl_octree_info *octree, arrival *result) {
+bool regrid_tile(const tree_place *place, const vxl_octree_info *octree, load_result *result) {
     const double cell_levels = round(log2(octree->voxel_size / place->cell_size));
     if (!(cell_levels >= 0 && cell_levels <= place->levels))
         return false;
     const uint32_t tree_levels = place->levels - (uint32_t)cell_levels;
     uint32_t levels = tree_levels > octree->levels ? tree_levels : octree->levels;
-    replanting work = {octree, .nodes = &result->nodes};
+    regridder work = {octree, .nodes = &result->nodes};
     uint32_t around[BLOCK_NODES] = {0};
     uint32_t own = 0;
     for (int axis = 0; axis < 3; axis++) {
@@ -84,7 +87,7 @@ bool replant(const tree_place *place, const vxl_octree_info *octree, arrival *re
         own |= (uint32_t)(work.corner[axis] > 0) << axis;
     }
     around[own] = VXL_NODE_PARENT;
-    for (result->root = shifted(&work, around, levels); levels > tree_levels; levels--)
+    for (result->root = build_cube(&work, around, levels); levels > tree_levels; levels--)
         result->root = child_of_node(result->nodes.at, result->root, 0);
     return true;
 }

@@ -1,26 +1,27 @@
-/* Rays through the joined tree, and the names of what they meet. */
+/* Casting rays through the joined tree, and finding the id of the voxel that one hits. */
 #include "tiles/parts.h"
 
-typedef struct probe {
+typedef struct tree_ray {
     const uint32_t *nodes;
     double origin[3];
     const double *direction;
     double low[3], high[3]; /* the volume, in the tree's cells */
     uint32_t mirror;
-} probe;
+} tree_ray;
 
-/* The children in this order are front to back. */
-static bool first_hit(const probe *sight, uint32_t node, const double corner[3], double side, vxl_hit *hit) {
+/* Visits the children front to back, which is the order of their numbers XOR `mirror`. */
+static bool first_hit(const tree_ray *cast, uint32_t node, const double corner[3], double side,
+                      vxl_hit *hit) {
     double near = 0;
     double far = INFINITY;
     double low[3];
     double high[3];
     for (int axis = 0; axis < 3; axis++) {
-        low[axis] = fmax(corner[axis], sight->low[axis]);
-        high[axis] = fmin(corner[axis] + side, sight->high[axis]);
-        const double step = sight->direction[axis] != 0 ? sight->direction[axis] : 1e-300;
-        const double ends[2] = {(low[axis] - sight->origin[axis]) / step,
-                                (high[axis] - sight->origin[axis]) / step};
+        low[axis] = fmax(corner[axis], cast->low[axis]);
+        high[axis] = fmin(corner[axis] + side, cast->high[axis]);
+        const double step = cast->direction[axis] != 0 ? cast->direction[axis] : 1e-300;
+        const double ends[2] = {(low[axis] - cast->origin[axis]) / step,
+                                (high[axis] - cast->origin[axis]) / step};
         near = fmax(near, ends[step < 0]);
         far = fmin(far, ends[step > 0]);
     }
@@ -29,17 +30,17 @@ static bool first_hit(const probe *sight, uint32_t node, const double corner[3],
     if (!(node & VXL_NODE_PARENT)) {
         *hit = (vxl_hit){near, .colour = node};
         for (int axis = 0; axis < 3; axis++) {
-            const double at = floor(sight->origin[axis] + near * sight->direction[axis]);
-            hit->cell[axis] = (uint32_t)(fmin(fmax(at, low[axis]), high[axis] - 1) - sight->low[axis]);
+            const double at = floor(cast->origin[axis] + near * cast->direction[axis]);
+            hit->cell[axis] = (uint32_t)(fmin(fmax(at, low[axis]), high[axis] - 1) - cast->low[axis]);
         }
         return true;
     }
     for (uint32_t i = 0; i < BLOCK_NODES; i++) {
-        const uint32_t child = i ^ sight->mirror;
+        const uint32_t child = i ^ cast->mirror;
         const double half = side / 2;
         const double inner[3] = {corner[0] + half * (child & 1), corner[1] + half * (child >> 1 & 1),
                                  corner[2] + half * (child >> 2)};
-        if (first_hit(sight, child_of_node(sight->nodes, node, child), inner, half, hit))
+        if (first_hit(cast, child_of_node(cast->nodes, node, child), inner, half, hit))
             return true;
     }
     return false;
@@ -47,14 +48,14 @@ static bool first_hit(const probe *sight, uint32_t node, const double corner[3],
 
 bool stream_raycast(const stream *tiles, const double origin[3], const double direction[3], vxl_hit *hit) {
     const stream_state *state = &tiles->state;
-    probe sight = {tiles->pool.nodes, .direction = direction};
+    tree_ray cast = {tiles->store.nodes, .direction = direction};
     for (int axis = 0; axis < 3; axis++) {
-        sight.low[axis] = state->base[axis];
-        sight.high[axis] = sight.low[axis] + state->tree.size[axis];
-        sight.origin[axis] = origin[axis] + sight.low[axis];
-        sight.mirror |= (uint32_t)(direction[axis] < 0) << axis;
+        cast.low[axis] = state->base[axis];
+        cast.high[axis] = cast.low[axis] + state->tree.size[axis];
+        cast.origin[axis] = origin[axis] + cast.low[axis];
+        cast.mirror |= (uint32_t)(direction[axis] < 0) << axis;
     }
-    return first_hit(&sight, VXL_NODE_PARENT, (double[3]){0}, ldexp(1, (int)state->tree.levels), hit);
+    return first_hit(&cast, VXL_NODE_PARENT, (double[3]){0}, ldexp(1, (int)state->tree.levels), hit);
 }
 
 static bool has_voxel_at(const stream *tiles, const tile *own, const uint32_t cell[3]) {
@@ -63,7 +64,7 @@ static bool has_voxel_at(const stream *tiles, const tile *own, const uint32_t ce
         uint32_t child = 0;
         for (int axis = 0; axis < 3; axis++)
             child |= ((cell[axis] + (uint32_t)tiles->state.base[axis]) >> shift & 1) << axis;
-        node = child_of_node(tiles->pool.nodes, node, child);
+        node = child_of_node(tiles->store.nodes, node, child);
     }
     return node != 0;
 }
@@ -73,14 +74,14 @@ uint32_t stream_id_at(stream *tiles, const uint32_t cell[3], const char **name) 
     const tile *own = NULL;
     for (size_t i = 0; i < tiles->shown.count && !own; i++)
         own = has_voxel_at(tiles, tiles->shown.at[i].at, cell) ? tiles->shown.at[i].at : NULL;
-    if (own && own != tiles->probed) {
-        vxl_octree_destroy(tiles->probed_octree);
-        vxl_octree_load(tiles->context, own->facts.path, NULL, &tiles->probed_octree);
-        tiles->probed = own;
+    if (own && own != tiles->id_tile) {
+        vxl_octree_destroy(tiles->id_octree);
+        vxl_octree_load(tiles->context, own->info.path, NULL, &tiles->id_octree);
+        tiles->id_tile = own;
     }
     vxl_octree_info info = {sizeof info};
     *name = NULL;
-    if (!own || vxl_octree_get_info(tiles->context, tiles->probed_octree, &info) != VXL_OK ||
+    if (!own || vxl_octree_get_info(tiles->context, tiles->id_octree, &info) != VXL_OK ||
         info.voxel_size == 0)
         return 0;
     uint32_t at[3];
@@ -90,7 +91,7 @@ uint32_t stream_id_at(stream *tiles, const uint32_t cell[3], const char **name) 
         at[axis] =
             (uint32_t)fmin(fmax(in_tree - corner_in_tree(&tiles->place, &info, axis), 0), info.size[axis]);
     }
-    const uint32_t id = vxl_octree_id(tiles->probed_octree, at[0], at[1], at[2]);
-    *name = vxl_octree_id_name(tiles->probed_octree, id);
+    const uint32_t id = vxl_octree_id(tiles->id_octree, at[0], at[1], at[2]);
+    *name = vxl_octree_id_name(tiles->id_octree, id);
     return id;
 }
