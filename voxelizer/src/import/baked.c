@@ -11,12 +11,9 @@ static vxl_status read_copy(vxl_import *import, vxl_mapping *file) {
                : vxl_baked_read(import->context, file, VXL_PLAIN_FILE, import->scene);
 }
 
-static vxl_status read_baked(vxl_import *import) {
-    return vxl_read_copy(import, read_copy);
-}
-
 static bool has_signature(const vxl_import *import) {
-    return vxl_looks_baked(import->head);
+    return memcmp(import->head, VXL_BAKED_MAGIC, strlen(VXL_BAKED_MAGIC)) == 0;
 }
 
-const vxl_reader vxl_baked_reader = {VXL_EXTENSIONS(".vxb", ".vxb.gz"), has_signature, read_baked};
+const vxl_reader vxl_baked_reader = {VXL_EXTENSIONS(".vxb", ".vxb.gz"), has_signature,
+                                     .read_copy = read_copy};

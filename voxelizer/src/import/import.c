@@ -2,6 +2,8 @@
 #include "import/import.h"
 
 #include <srgb.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,10 +16,35 @@ void vxl_import_end(vxl_import *import) {
     free(import->materials.at);
     vxl_table_free(&import->image_files);
     vxl_table_free(&import->files);
+    vxl_table_free(&import->told);
     free(import->versions.at);
     vxl_allowed_free(&import->allowed);
     vxl_finder_free(&import->finder);
     vxl_archives_close(import->archives);
+}
+
+__attribute__((format(printf, 3, 0))) static void tell(const vxl_import *import, vxl_log_kind kind,
+                                                       const char *format, va_list arguments) {
+    char message[VXL_MESSAGE_BYTES];
+    vsnprintf(message, sizeof message, format, arguments);
+    vxl_log(import->context, kind, "%s: %s", import->path, message);
+}
+
+void vxl_tell(const vxl_import *import, vxl_log_kind kind, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    tell(import, kind, format, arguments);
+    va_end(arguments);
+}
+
+vxl_status vxl_tell_once(vxl_import *import, vxl_log_kind kind, const char *format, ...) {
+    if (vxl_table_get(&import->told, &format, sizeof format) != VXL_ABSENT)
+        return VXL_OK;
+    va_list arguments;
+    va_start(arguments, format);
+    tell(import, kind, format, arguments);
+    va_end(arguments);
+    return vxl_table_set(import->context, &import->told, &format, sizeof format, 0);
 }
 
 vxl_status vxl_import_start_other_work(vxl_import *import) {
@@ -45,9 +72,7 @@ vxl_status vxl_import_check_files(const vxl_import *import, vxl_status status) {
 vxl_status vxl_import_material(vxl_import *import, const char *name, size_t length) {
     vxl_source_material material = vxl_blank_material();
     VXL_TRY(vxl_scene_add_name(import->context, import->scene, name, length, &material.name));
-    VXL_TRY(VXL_RESERVE(import->context, import->materials, 1));
-    import->materials.at[import->materials.count++] = material;
-    return VXL_OK;
+    return VXL_PUSH(import->context, import->materials, material);
 }
 
 void vxl_set_plain_colour(vxl_source_material *material, const double rgb[3]) {

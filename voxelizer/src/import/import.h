@@ -104,13 +104,24 @@ typedef struct vxl_import {
     vxl_open_archive *archives;          /* the innermost that the model lies in, or NULL */
     vxl_table files;                     /* those in the scene's list */
     VXL_LIST(vxl_file_version) versions; /* of each, from before it was read */
-    bool told_of_missing_uvs, told_of_stand_in;
+    vxl_table told;                      /* the formats that vxl_tell_once() has logged */
+    bool told_of_stand_in;
     bool defers_textures;           /* large ones may be left pending; see textures/pending.h */
     const vxl_table *broken_images; /* optional: those that an earlier reading could not decode */
     vxl_known_colours known_colours;
 } vxl_import;
 
 /* import.c */
+/* Logs a message after the model's name. vxl_tell_once() does so only the first time that it gets this
+ * `format`. */
+void vxl_tell(const vxl_import *import, vxl_log_kind kind, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+vxl_status vxl_tell_once(vxl_import *import, vxl_log_kind kind, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+#define VXL_WARN(import, ...) vxl_tell(import, VXL_LOG_WARNING, __VA_ARGS__)
+#define VXL_NOTE(import, ...) vxl_tell(import, VXL_LOG_NOTE, __VA_ARGS__)
+#define VXL_WARN_ONCE(import, ...) vxl_tell_once(import, VXL_LOG_WARNING, __VA_ARGS__)
+#define VXL_NOTE_ONCE(import, ...) vxl_tell_once(import, VXL_LOG_NOTE, __VA_ARGS__)
 void vxl_import_end(vxl_import *import);
 vxl_status vxl_import_start_other_work(vxl_import *import);
 /* Adds it to the scene's list of the files that it was read from. */

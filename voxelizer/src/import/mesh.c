@@ -249,12 +249,9 @@ vxl_status vxl_import_mesh(vxl_import *import, const vxl_source_mesh *source) {
     apply_material(import, material, source, &shape);
     VXL_TRY(write_vertices(import, source, &shape));
     if (material->colour_map.image != VXL_ABSENT && !source->slots[VXL_SLOT_UV].values &&
-        shape.vertex_count > 0 && !import->told_of_missing_uvs) {
-        vxl_log(import->context, VXL_LOG_WARNING,
-                "%s: faces without UVs get no texture, such as some of material '%s'", import->path,
-                vxl_name_of(scene, material->name));
-        import->told_of_missing_uvs = true;
-    }
+        shape.vertex_count > 0)
+        VXL_TRY(VXL_WARN_ONCE(import, "faces without UVs get no texture, such as some of material '%s'",
+                              vxl_name_of(scene, material->name)));
 
     vxl_mesh *mesh = vxl_scene_commit_mesh(scene, shape);
     if (mesh->morph_count > 0)

@@ -5,12 +5,8 @@
 
 #include <string.h>
 
-static const vxl_reader *const readers[] = {
-    &vxl_baked_reader, &vxl_obj_reader,  &vxl_ply_reader,           &vxl_stl_reader,   &vxl_off_reader,
-    &vxl_gltf_reader,  &vxl_fbx_reader,  &vxl_3mf_reader,           &vxl_ifc_reader,   &vxl_zip_reader,
-    &vxl_usd_reader,   &vxl_step_reader, &vxl_other_archive_reader, &vxl_assimp_reader};
-
-enum { READER_COUNT = sizeof readers / sizeof readers[0] };
+#define READER_ADDRESS(name) &vxl_##name##_reader,
+const vxl_reader *const vxl_readers[] = {VXL_READERS(READER_ADDRESS) NULL};
 
 static bool has_extension(const vxl_reader *reader, const char *path) {
     const char *const *extension = reader->extensions;
@@ -22,15 +18,15 @@ static bool has_extension(const vxl_reader *reader, const char *path) {
 /* The name decides, unless the file lacks that format's signature and has another's. */
 static const vxl_reader *choose_reader(const vxl_import *import) {
     const vxl_reader *named = NULL;
-    for (size_t i = 0; i < READER_COUNT && !named; i++)
-        named = has_extension(readers[i], import->path) ? readers[i] : NULL;
+    for (const vxl_reader *const *row = vxl_readers; *row && !named; row++)
+        named = has_extension(*row, import->path) ? *row : NULL;
     if (named && (!named->has_signature || named->has_signature(import)))
         return named;
-    for (size_t i = 0; i < READER_COUNT; i++) {
-        if (readers[i]->has_signature && readers[i]->has_signature(import))
-            return readers[i];
+    for (const vxl_reader *const *row = vxl_readers; *row; row++) {
+        if ((*row)->has_signature && (*row)->has_signature(import))
+            return *row;
     }
-    return named ? named : readers[READER_COUNT - 1];
+    return named ? named : &vxl_assimp_reader;
 }
 
 vxl_status vxl_finish_reading(vxl_import *import, vxl_status status) {
@@ -48,9 +44,12 @@ vxl_status vxl_read_model(vxl_import *import) {
     VXL_TRY(vxl_input_read(import->context, &import->file, 0, import->head,
                            vxl_min_size(import->file.bytes, VXL_HEAD_BYTES)));
     const vxl_reader *reader = choose_reader(import);
+    if (reader->refusal)
+        return VXL_FAIL(import->context, VXL_ERROR_DATA, "%s", reader->refusal);
     if (!reader->may_fork)
         VXL_TRY(vxl_import_start_other_work(import));
-    return vxl_finish_reading(import, reader->read(import));
+    return vxl_finish_reading(import,
+                              reader->read ? reader->read(import) : vxl_read_copy(import, reader->read_copy));
 }
 
 vxl_status vxl_read_copy(vxl_import *import, vxl_status (*read)(vxl_import *import, vxl_mapping *file)) {

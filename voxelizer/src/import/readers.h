@@ -3,28 +3,38 @@
 
 #include "import/import.h"
 
+/* A row NAME stands for `const vxl_reader vxl_NAME_reader`, which the reader's own file defines. Signatures
+ * are tried in this order, and Assimp gets the files that no other reader claims. */
+/* clang-format off */
+#define VXL_READERS(X)                                                                                       \
+    X(baked) X(obj) X(ply) X(stl) X(off) X(gltf) X(fbx) X(3mf) X(ifc) X(zip) X(usd) X(step)                  \
+    X(other_archive) X(assimp)
+/* clang-format on */
+
+/* A reader sets one of `read`, `read_copy` and `refusal`. Its messages leave out the model's name. */
 typedef struct vxl_reader {
-    const char *const *extensions; /* with their dots; the list ends in NULL */
-    /* Whether the import's `head` is that of this format. NULL if the format has no signature. */
+    const char *const *extensions; /* from VXL_EXTENSIONS(), the usual one first */
+    /* Whether the import's `head` starts as this format does. NULL if the format has no signature. */
     bool (*has_signature)(const vxl_import *import);
-    /* From the import's `file` into its empty scene. Its messages leave out the model's name. */
+    /* Fills the import's empty scene from its `file`. */
     vxl_status (*read)(vxl_import *import);
-    /* It may start a process, and so calls vxl_import_start_other_work() itself once it knows. */
+    /* Fills the scene from a copy of the whole file, which it may change, replace or release. */
+    vxl_status (*read_copy)(vxl_import *import, vxl_mapping *file);
+    const char *refusal; /* the error message for a format that is recognized but not read */
+    /* The reader may start a process, so it calls vxl_import_start_other_work() itself after that. */
     bool may_fork;
 } vxl_reader;
 
 #define VXL_EXTENSIONS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-extern const vxl_reader vxl_3mf_reader, vxl_assimp_reader, vxl_baked_reader, vxl_fbx_reader, vxl_gltf_reader,
-    vxl_ifc_reader, vxl_obj_reader, vxl_off_reader, vxl_ply_reader, vxl_stl_reader, vxl_zip_reader;
-/* These only refuse their files. */
-extern const vxl_reader vxl_other_archive_reader, vxl_step_reader, vxl_usd_reader;
+#define VXL_DECLARE_READER(name) extern const vxl_reader vxl_##name##_reader;
+VXL_READERS(VXL_DECLARE_READER)
+extern const vxl_reader *const vxl_readers[]; /* ends in NULL */
 
 /* Reads the import's `file` with the reader that its name and its first bytes call for, and poses the scene
  * as it was saved. */
 vxl_status vxl_read_model(vxl_import *import);
-/* What follows a reader, given its status. */
+/* Given a reader's status, checks that no file changed while it was read, and poses the scene. */
 vxl_status vxl_finish_reading(vxl_import *import, vxl_status status);
-
-/* For a reader that parses a copy of the whole file, which it may replace or release. */
+/* Copies the import's file into memory, and calls `read` with the copy. */
 vxl_status vxl_read_copy(vxl_import *import, vxl_status (*read)(vxl_import *import, vxl_mapping *file));

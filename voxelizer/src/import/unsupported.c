@@ -3,15 +3,8 @@
 
 #include <string.h>
 
-#define REFUSE(import, format, way_out)                                                                      \
-    VXL_FAIL((import)->context, VXL_ERROR_DATA, "it is " format ", which is not read; " way_out)
-
 static bool is_usd(const vxl_import *import) {
     return strncmp(import->head, "PXR-USDC", 8) == 0 || strncmp(import->head, "#usda ", 6) == 0;
-}
-
-static vxl_status refuse_usd(vxl_import *import) {
-    return REFUSE(import, "USD", "open it in a program such as Blender, and export it as glTF (.glb)");
 }
 
 /* IFC has the same form, and names itself as the schema. */
@@ -21,16 +14,14 @@ static bool is_step(const vxl_import *import) {
     return strstr(import->head, "ISO-10303-21;") && name && strncasecmp(name, "'IFC", 4) != 0;
 }
 
-static vxl_status refuse_step(vxl_import *import) {
-    return REFUSE(import, "STEP",
-                  "open it in a CAD program such as FreeCAD, and export it as glTF, 3MF or STL");
-}
-
-static vxl_status refuse_archive(vxl_import *import) {
-    return REFUSE(import, "an archive other than a .zip", "unpack it, and name the model that it holds");
-}
-
-const vxl_reader vxl_usd_reader = {VXL_EXTENSIONS(".usd", ".usda", ".usdc", ".usdz"), is_usd, refuse_usd};
-const vxl_reader vxl_step_reader = {VXL_EXTENSIONS(".step", ".stp", ".p21"), is_step, refuse_step};
-const vxl_reader vxl_other_archive_reader = {VXL_EXTENSIONS(".7z", ".rar", ".tar", ".tar.gz", ".tgz"), NULL,
-                                             refuse_archive};
+const vxl_reader vxl_usd_reader = {
+    VXL_EXTENSIONS(".usd", ".usda", ".usdc", ".usdz"), is_usd,
+    .refusal =
+        "it is USD, which is not read; open it in a program such as Blender, and export it as glTF (.glb)"};
+const vxl_reader vxl_step_reader = {VXL_EXTENSIONS(".step", ".stp", ".p21"), is_step,
+                                    .refusal = "it is STEP, which is not read; open it in a CAD program such "
+                                               "as FreeCAD, and export it as glTF, 3MF or STL"};
+const vxl_reader vxl_other_archive_reader = {
+    VXL_EXTENSIONS(".7z", ".rar", ".tar", ".tar.gz", ".tgz"),
+    .refusal =
+        "it is an archive other than a .zip, which is not read; unpack it, and name the model that it holds"};

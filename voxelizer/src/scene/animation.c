@@ -125,9 +125,7 @@ vxl_status vxl_add_animation(vxl_context *context, vxl_scene *scene, const char 
     name = *name ? name : number;
     vxl_animation animation = {.first_channel = (uint32_t)scene->channels.count};
     VXL_TRY(vxl_scene_add_name(context, scene, name, strlen(name), &animation.name));
-    VXL_TRY(VXL_RESERVE(context, scene->animations, 1));
-    scene->animations.at[scene->animations.count++] = animation;
-    return VXL_OK;
+    return VXL_PUSH(context, scene->animations, animation);
 }
 
 vxl_status vxl_add_channel(vxl_context *context, vxl_scene *scene, vxl_animation_channel channel,

@@ -2,7 +2,7 @@
  * then gathers and looks them up, so that the cache misses of each step overlap. */
 #include "scene/deindex.h"
 
-#include "base/list.h"
+#include "base/arrays.h"
 #include "scene/vertex_set.h"
 
 #include <stdlib.h>

@@ -29,7 +29,7 @@ static uint32_t morton_key(const vxl_bounds *bounds, const float position[3]) {
 static int by_key(const void *first, const void *second) {
     const sorted_point *a = first;
     const sorted_point *b = second;
-    return (a->key > b->key) - (a->key < b->key);
+    return vxl_compare_numbers(a->key, b->key);
 }
 
 /* `points` has a zeroed place for each vertex. Returns how many are in use. */

@@ -1,6 +1,6 @@
 /* Vertices that come with one index each are nearly all distinct already. So a filter that fits the cache
  * finds the few that share a small range of hashes with another, and only those are looked up. */
-#include "base/list.h"
+#include "base/arrays.h"
 #include "base/parallel.h"
 #include "scene/vertex_set.h"
 
@@ -131,9 +131,7 @@ static vxl_status run_merger(vxl_context *context, merger *merge) {
         return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "a corner uses a value past the %u that there are",
                         merge->count);
     set->capacity = vxl_power_of_two_from(merge->suspect_count + merge->suspect_count / 2);
-    set->slots = vxl_large_zeros(set->capacity, sizeof *set->slots);
-    if (!set->slots)
-        return VXL_OUT_OF_MEMORY(context);
+    VXL_TRY(VXL_ALLOCATE_LARGE(context, set->slots, set->capacity));
     find_repeats(merge);
     compact(*merge);
     if (set->count < merge->count)

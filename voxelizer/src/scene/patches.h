@@ -4,7 +4,7 @@
  * somewhere else. Patches of equally wide levels lie side by side to fill those rows. */
 #pragma once
 
-#include "base/list.h"
+#include "base/arrays.h"
 #include "scene/records.h"
 
 /* It may pass the level's last column or row, and then goes on from the first. */

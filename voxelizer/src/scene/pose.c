@@ -187,14 +187,8 @@ static vxl_status place_instances(poser *pose) {
 static void free_poser(poser *pose) {
     for (size_t i = 0; pose->memos && i < pose->scene->meshes.count; i++)
         vxl_extremes_free(&pose->memos[i].extremes);
-    free(pose->memos);
-    free(pose->measures.at);
-    free(pose->nodes);
-    free(pose->earlier_weight_channels);
-    free(pose->weights.at);
-    free(pose->joints.at);
-    free(pose->dual_joints.at);
-    free(pose->positions.at);
+    VXL_FREE_ALL(pose->memos, pose->measures.at, pose->nodes, pose->earlier_weight_channels, pose->weights.at,
+                 pose->joints.at, pose->dual_joints.at, pose->positions.at);
 }
 
 vxl_status vxl_scene_pose(vxl_context *context, vxl_scene *scene, const vxl_animation *animation,

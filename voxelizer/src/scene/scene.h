@@ -1,7 +1,7 @@
 /* The scene: flat arrays that refer to one another by index. */
 #pragma once
 
-#include "base/list.h"
+#include "base/arrays.h"
 #include "base/mapping.h"
 #include "scene/patches.h"
 

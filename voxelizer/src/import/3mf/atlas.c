@@ -66,7 +66,7 @@ static int compare_tiles(const void *first, const void *second) {
     const vxl_3mf_tile *a = first;
     const vxl_3mf_tile *b = second;
     const int by_page = compare_pages(a, b);
-    return by_page != 0 ? by_page : (a->order > b->order) - (a->order < b->order);
+    return by_page != 0 ? by_page : vxl_compare_numbers(a->order, b->order);
 }
 
 typedef struct atlas_page {
@@ -120,7 +120,7 @@ vxl_status vxl_3mf_bake_tiles(vxl_3mf_builder *builder) {
     enlarge_if_few(builder);
     while (shrink_if_too_large(builder))
         VXL_TRY(vxl_poll(builder->context));
-    qsort(builder->tiles.at, builder->tiles.count, sizeof *builder->tiles.at, compare_tiles);
+    VXL_SORT(builder->tiles, compare_tiles);
     for (const vxl_3mf_tile *first = builder->tiles.at; first < VXL_END(builder->tiles);) {
         const uint32_t room = (PAGE_SIDE / first->side) * (PAGE_SIDE / first->side);
         uint32_t count = 1;

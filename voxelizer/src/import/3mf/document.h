@@ -127,7 +127,7 @@ typedef struct vxl_3mf {
     vxl_table parsed_parts;
     uint64_t parsed_bytes, model_bytes; /* for progress */
     float linear[256];                  /* of each sRGB byte */
-    vxl_table told;                     /* the warnings given so far */
+    vxl_table told;                     /* the extensions and lost textures that have been warned of */
 
     vxl_table object_ids, group_ids, texture_ids;
     VXL_LIST(vxl_3mf_object) objects;
@@ -155,9 +155,6 @@ void vxl_3mf_close(vxl_3mf *document);
 /* The part that a path in the part `from` names, or VXL_ABSENT. */
 uint32_t vxl_3mf_find_part(const vxl_3mf *document, uint32_t from, const char *path);
 vxl_status vxl_3mf_parse_xml(vxl_3mf *document, uint32_t part, const vxl_xml_handlers *handlers, void *user);
-/* Logs it after the model's name, unless a message with this `format` has been logged already. */
-vxl_status vxl_3mf_tell(vxl_3mf *document, vxl_log_kind kind, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
 
 static inline uint32_t vxl_3mf_look_up(const vxl_table *ids, uint32_t part, uint32_t id) {
     return vxl_table_get(ids, &(vxl_3mf_id){part, id}, sizeof(vxl_3mf_id));

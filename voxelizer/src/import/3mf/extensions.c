@@ -110,12 +110,11 @@ vxl_status vxl_3mf_tell_of_skipping(const vxl_3mf_parser *parser, const char *na
         vxl_table_get(&document->told, &extension, sizeof extension) == 0)
         return VXL_OK;
     if (declared && extension->support == VXL_3MF_LACKED)
-        vxl_log(document->context, VXL_LOG_WARNING,
-                "%s: its <%.200s> is left out, since voxelizer does not read 3MF's %.200s extension",
-                document->import->path, name, shown_name(declared));
+        VXL_WARN(document->import,
+                 "its <%.200s> is left out, since voxelizer does not read 3MF's %.200s extension", name,
+                 shown_name(declared));
     else
-        vxl_log(document->context, VXL_LOG_WARNING,
-                "%s: its <%.200s> is left out, since voxelizer does not know that element",
-                document->import->path, name);
+        VXL_WARN(document->import, "its <%.200s> is left out, since voxelizer does not know that element",
+                 name);
     return vxl_table_set(document->context, &document->told, &extension, sizeof extension, 0);
 }

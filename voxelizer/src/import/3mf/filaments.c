@@ -25,8 +25,8 @@ static vxl_status read_json(vxl_3mf *document, const vxl_mapping *file) {
     json_error_t error;
     vxl_status status = vxl_json_parse(document->context, file->data, file->bytes, 0, &settings, &error);
     if (status == VXL_ERROR_DATA)
-        return vxl_3mf_tell(
-            document, VXL_LOG_WARNING,
+        return VXL_WARN_ONCE(
+            document->import,
             "its filaments' colours are left out, since the slicer's settings are not JSON: %s", error.text);
     const json_t *colours = json_object_get(settings, "filament_colour");
     for (size_t i = 0; i < json_array_size(colours) && status == VXL_OK; i++)
@@ -64,7 +64,8 @@ static vxl_status read_command(void *user, const vxl_xml *xml, const char *name,
     const uint32_t type = vxl_3mf_optional_index(attributes, "type");
     if (type != 0 && type != 2)
         return VXL_OK;
-    return vxl_3mf_tell(user, VXL_LOG_WARNING, "its changes of filament at given heights change no colour");
+    return VXL_WARN_ONCE(((vxl_3mf *)user)->import,
+                         "its changes of filament at given heights change no colour");
 }
 
 /* They are read only to be told of, so damage to them does no harm. */
@@ -85,8 +86,8 @@ vxl_status vxl_3mf_read_filaments(vxl_3mf *document) {
     if (part == VXL_ABSENT || vxl_archive_bytes(document->archive, part) == 0)
         return VXL_OK;
     if (vxl_archive_bytes(document->archive, part) > (uint64_t)MAX_SETTINGS_MIB << 20)
-        return vxl_3mf_tell(
-            document, VXL_LOG_WARNING,
+        return VXL_WARN_ONCE(
+            document->import,
             "its filaments' colours are left out, since the slicer's settings take over %d MiB",
             MAX_SETTINGS_MIB);
     vxl_mapping file;

@@ -94,8 +94,8 @@ static vxl_status look_of_face(vxl_3mf_builder *builder, const vxl_3mf_shape *sh
     vxl_3mf_group *group = find_group(builder, object.part, properties);
     if (!group) {
         *look = shape->look;
-        return vxl_3mf_tell(
-            document, VXL_LOG_WARNING,
+        return VXL_WARN_ONCE(
+            document->import,
             "triangles whose properties it does not define lose their colours, such as some of "
             "object %u in group %u",
             object.id, properties->group_id);
@@ -116,10 +116,10 @@ static vxl_status look_of_piece(vxl_3mf_builder *builder, const vxl_3mf_shape *s
         return look_of_filament(builder, piece->filament, look);
     if (piece->filament != 0)
         VXL_TRY(
-            vxl_3mf_tell(document, VXL_LOG_WARNING,
-                         "paint is left out where it gives no colour for the filament, such as number %u; "
-                         "save it from the slicer as a project",
-                         piece->filament));
+            VXL_WARN_ONCE(document->import,
+                          "paint is left out where it gives no colour for the filament, such as number %u; "
+                          "save it from the slicer as a project",
+                          piece->filament));
     const vxl_3mf_object *object = &document->objects.at[shape->range.object];
     return look_of_face(builder, shape, vxl_3mf_properties_of(object, piece->source), look);
 }
@@ -133,9 +133,7 @@ vxl_status vxl_3mf_find_looks(vxl_3mf_builder *builder, vxl_3mf_shape *shape) {
     VXL_TRY(look_of_filament(builder, shape->range.filament, &shape->look));
     if (!is_painted && object->properties.count == 0)
         return look_of_face(builder, shape, &object->defaults, &shape->look);
-    shape->looks = calloc(shape->face_count, sizeof *shape->looks);
-    if (!shape->looks)
-        return VXL_OUT_OF_MEMORY(builder->context);
+    VXL_TRY(VXL_ALLOCATE(builder->context, shape->looks, shape->face_count));
     for (size_t i = 0; i < shape->face_count; i++) {
         const vxl_3mf_piece whole = {.source = shape->range.first_face + (uint32_t)i};
         VXL_TRY(look_of_piece(builder, shape, is_painted ? &shape->pieces.at[i] : &whole, &shape->looks[i]));

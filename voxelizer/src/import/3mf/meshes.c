@@ -128,9 +128,6 @@ vxl_status vxl_3mf_add_meshes(vxl_3mf_builder *builder) {
         if (status == VXL_OK)
             status = add_shape(&maker, &builder->shapes.at[i]);
     }
-    free(maker.run_numbers);
-    free(maker.runs.at);
-    free(maker.next.at);
-    free(maker.values.at);
+    VXL_FREE_ALL(maker.run_numbers, maker.runs.at, maker.next.at, maker.values.at);
     return status == VXL_OK ? attach_meshes(builder) : status;
 }

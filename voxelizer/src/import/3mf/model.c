@@ -76,7 +76,7 @@ static double metres_in(const char *unit) {
         double metres;
     } units[] = {{"micron", 1e-6}, {"millimeter", 1e-3}, {"centimeter", 1e-2},
                  {"inch", 0.0254}, {"foot", 0.3048},     {"meter", 1}};
-    for (size_t i = 0; i < sizeof units / sizeof *units; i++) {
+    for (size_t i = 0; i < VXL_COUNT_OF(units); i++) {
         if (strcasecmp(unit, units[i].name) == 0)
             return units[i].metres;
     }
@@ -94,8 +94,8 @@ static vxl_status read_model(vxl_3mf_parser *parser, const char **attributes) {
     else if (unit && metres > 0 && *root_metres > 0)
         parser->scale = metres / *root_metres;
     if (metres == 0)
-        return vxl_3mf_tell(document, VXL_LOG_WARNING,
-                            "its unit, '%.200s', is not one of 3MF's; give one with --units", unit);
+        return VXL_WARN_ONCE(document->import,
+                             "its unit, '%.200s', is not one of 3MF's; give one with --units", unit);
     return VXL_OK;
 }
 
@@ -110,7 +110,7 @@ vxl_status vxl_3mf_define_id(vxl_3mf_parser *parser, const char **attributes, vx
 }
 
 static const element *find_element(element_kind parent, const char *name) {
-    for (size_t i = 0; name && i < sizeof elements / sizeof *elements; i++) {
+    for (size_t i = 0; name && i < VXL_COUNT_OF(elements); i++) {
         if (elements[i].parent == parent && strcmp(elements[i].name, name) == 0)
             return &elements[i];
     }

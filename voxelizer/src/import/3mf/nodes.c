@@ -20,8 +20,8 @@ static vxl_status add_node(vxl_3mf_builder *builder, uint32_t name, const place 
 static vxl_status add_placement(vxl_3mf_builder *builder, uint32_t node, vxl_3mf_range range) {
     const size_t filaments = builder->document->filaments.count;
     if (filaments > 0 && range.filament > filaments)
-        VXL_TRY(vxl_3mf_tell(
-            builder->document, VXL_LOG_WARNING,
+        VXL_TRY(VXL_WARN_ONCE(
+            builder->import,
             "objects whose filament is not in its list, such as number %u, have the first one's colour",
             range.filament));
     range.filament = range.filament <= filaments ? range.filament : 1;
@@ -38,22 +38,22 @@ static vxl_status add_placement(vxl_3mf_builder *builder, uint32_t node, vxl_3mf
 static vxl_status tell_of_leaving_out(vxl_3mf *document, const vxl_3mf_settings *settings) {
     const char *name = vxl_name_of(document->import->scene, settings->name);
     if (settings->role == VXL_3MF_NEGATIVE)
-        return vxl_3mf_tell(
-            document, VXL_LOG_WARNING,
+        return VXL_WARN_ONCE(
+            document->import,
             "its negative volumes, such as '%.200s', are left out and cut no holes; for those, "
             "export the plate from the slicer as STL",
             name);
     if (settings->role == VXL_3MF_OTHER)
-        return vxl_3mf_tell(document, VXL_LOG_WARNING,
-                            "its objects of type \"other\", such as '%.200s', are left out, as in printing",
-                            name);
+        return VXL_WARN_ONCE(document->import,
+                             "its objects of type \"other\", such as '%.200s', are left out, as in printing",
+                             name);
     if (settings->role == VXL_3MF_MODIFIER && settings->filament != 0)
-        return vxl_3mf_tell(
-            document, VXL_LOG_WARNING,
+        return VXL_WARN_ONCE(
+            document->import,
             "its modifiers that set a filament, such as '%.200s', are left out and change no colour", name);
-    return vxl_3mf_tell(document, VXL_LOG_NOTE,
-                        "the slicer's modifiers and marks for supports, such as '%.200s', are left out",
-                        name);
+    return VXL_NOTE_ONCE(document->import,
+                         "the slicer's modifiers and marks for supports, such as '%.200s', are left out",
+                         name);
 }
 
 /* `stated` may be NULL. */
@@ -101,8 +101,8 @@ static vxl_status place_faces(vxl_3mf_builder *builder, uint32_t number, const v
     if (volumes > 1 && volumes_fit(settings, object))
         return place_volumes(builder, number, settings, inside);
     if (volumes > 1)
-        VXL_TRY(vxl_3mf_tell(
-            builder->document, VXL_LOG_WARNING,
+        VXL_TRY(VXL_WARN_ONCE(
+            builder->import,
             "the slicer's volumes do not match the triangles of object %u, so all of those count",
             object->id.id));
     if (volumes == 1 && settings[1].role != VXL_3MF_PRINTED)

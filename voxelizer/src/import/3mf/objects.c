@@ -10,10 +10,10 @@ static vxl_3mf_object *open_object(const vxl_3mf_parser *parser) {
 static vxl_status read_property_index(vxl_3mf *document, const char *text, uint32_t *index) {
     if (!text || vxl_3mf_is_index(text, index) || !*text)
         return VXL_OK;
-    return vxl_3mf_tell(document, VXL_LOG_WARNING,
-                        "a pid or pindex that is not a whole number, such as '%.200s', is ignored, so some "
-                        "colours may be wrong",
-                        text);
+    return VXL_WARN_ONCE(document->import,
+                         "a pid or pindex that is not a whole number, such as '%.200s', is ignored, so some "
+                         "colours may be wrong",
+                         text);
 }
 
 vxl_status vxl_3mf_read_object(vxl_3mf_parser *parser, const char **attributes) {

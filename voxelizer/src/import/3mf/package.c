@@ -5,23 +5,10 @@
 #include "import/files/allowed.h"
 
 #include <srgb.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 enum { MAX_PATH_BYTES = 4096 };
-
-vxl_status vxl_3mf_tell(vxl_3mf *document, vxl_log_kind kind, const char *format, ...) {
-    if (vxl_table_get(&document->told, &format, sizeof format) != VXL_ABSENT)
-        return VXL_OK;
-    char message[1024];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
-    vxl_log(document->context, kind, "%s: %s", document->import->path, message);
-    return vxl_table_set(document->context, &document->told, &format, sizeof format, 0);
-}
 
 static void unescape(const char *path, char name[MAX_PATH_BYTES]) {
     for (const char *at = path; *at; at++) {
@@ -140,23 +127,17 @@ vxl_status vxl_3mf_open(vxl_import *import, vxl_3mf *document) {
 
 void vxl_3mf_close(vxl_3mf *document) {
     for (vxl_3mf_object *object = document->objects.at; object < VXL_END(document->objects); object++) {
-        free(object->points.at);
-        free(object->faces.at);
-        free(object->properties.at);
-        free(object->paint.at);
-        free(object->positions);
+        VXL_FREE_ALL(object->points.at, object->faces.at, object->properties.at, object->paint.at,
+                     object->positions);
     }
-    void *const lists[] = {document->objects.at,  document->components.at, document->items.at,
-                           document->paint.at,    document->groups.at,     document->bases.at,
-                           document->colours.at,  document->uvs.at,        document->multis.at,
-                           document->layers.at,   document->displays.at,   document->textures.at,
-                           document->settings.at, document->filaments.at};
-    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
-        free(lists[i]);
+    VXL_FREE_ALL(document->objects.at, document->components.at, document->items.at, document->paint.at,
+                 document->groups.at, document->bases.at, document->colours.at, document->uvs.at,
+                 document->multis.at, document->layers.at, document->displays.at, document->textures.at,
+                 document->settings.at, document->filaments.at);
     vxl_table *const tables[] = {&document->parsed_parts, &document->told,        &document->object_ids,
                                  &document->group_ids,    &document->texture_ids, &document->settings_ids,
                                  &document->volume_ids};
-    for (size_t i = 0; i < sizeof tables / sizeof *tables; i++)
+    for (size_t i = 0; i < VXL_COUNT_OF(tables); i++)
         vxl_table_free(tables[i]);
     vxl_archive_close(document->archive);
 }

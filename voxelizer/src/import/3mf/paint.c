@@ -151,8 +151,9 @@ static vxl_status split_face(paint_splitter *splitter, uint32_t face) {
     paint_code code = checked;
     if (is_tree(&checked, 0) && checked.at == text)
         return split(splitter, &code, whole.face, face);
-    VXL_TRY(vxl_3mf_tell(document, VXL_LOG_WARNING,
-                         "paint in a code that voxelizer does not know, such as '%.40s', is left out", text));
+    VXL_TRY(VXL_WARN_ONCE(document->import,
+                          "paint in a code that voxelizer does not know, such as '%.40s', is left out",
+                          text));
     return add_piece(splitter, whole);
 }
 

@@ -13,8 +13,8 @@ static vxl_status tell_of_loss(vxl_3mf_builder *builder, const vxl_3mf_texture *
     const uint32_t key = (uint32_t)(texture - document->textures.at);
     if (vxl_table_get(&document->told, &key, sizeof key) != VXL_ABSENT)
         return VXL_OK;
-    vxl_log(builder->context, VXL_LOG_WARNING, "%s: texture %s is left out: %s", builder->import->path,
-            vxl_name_of(builder->import->scene, texture->name), cause);
+    VXL_WARN(builder->import, "texture %s is left out: %s",
+             vxl_name_of(builder->import->scene, texture->name), cause);
     return vxl_table_set(builder->context, &document->told, &key, sizeof key, 0);
 }
 
@@ -35,8 +35,7 @@ static vxl_status find_picture(vxl_3mf_builder *builder, vxl_3mf_id id, const vx
     *picture = NULL;
     const uint32_t found = vxl_3mf_look_up(&document->texture_ids, id.part, id.id);
     if (found == VXL_ABSENT)
-        return vxl_3mf_tell(document, VXL_LOG_WARNING,
-                            "textures that it uses but does not define are left out");
+        return VXL_WARN_ONCE(document->import, "textures that it uses but does not define are left out");
     *texture = &document->textures.at[found];
     const uint32_t member = (*texture)->member;
     if (member == VXL_ABSENT)

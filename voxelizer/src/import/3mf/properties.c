@@ -22,8 +22,8 @@ static vxl_status read_colour(vxl_3mf *document, const char *text, float rgba[4]
     if (vxl_3mf_is_colour(document, text, rgba))
         return VXL_OK;
     memcpy(rgba, (const float[4]){VXL_LIGHT_GREY, VXL_LIGHT_GREY, VXL_LIGHT_GREY, 1}, sizeof(float[4]));
-    return vxl_3mf_tell(document, VXL_LOG_WARNING, "colours that are not #RRGGBB, such as '%.200s', are grey",
-                        text ? text : "");
+    return VXL_WARN_ONCE(document->import, "colours that are not #RRGGBB, such as '%.200s', are grey",
+                         text ? text : "");
 }
 
 /* A list of one or more. */

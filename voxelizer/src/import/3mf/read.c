@@ -16,14 +16,12 @@ static void free_builder(vxl_3mf_builder *builder) {
     }
     for (vxl_mapping *pixels = builder->baked.at; pixels < VXL_END(builder->baked); pixels++)
         vxl_unmap(pixels);
-    void *const lists[] = {builder->shapes.at,   builder->placements.at, builder->material_slots.at,
-                           builder->pictures.at, builder->baked.at,      builder->tiles.at};
-    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
-        free(lists[i]);
+    VXL_FREE_ALL(builder->shapes.at, builder->placements.at, builder->material_slots.at, builder->pictures.at,
+                 builder->baked.at, builder->tiles.at);
     vxl_table *const tables[] = {&builder->shape_numbers,    &builder->filament_materials,
                                  &builder->colour_materials, &builder->blend_materials,
                                  &builder->baked_materials,  &builder->picture_numbers};
-    for (size_t i = 0; i < sizeof tables / sizeof *tables; i++)
+    for (size_t i = 0; i < VXL_COUNT_OF(tables); i++)
         vxl_table_free(tables[i]);
 }
 

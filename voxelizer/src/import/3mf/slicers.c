@@ -20,7 +20,7 @@ static vxl_3mf_role role_named(const char *name) {
                  {"modifier_part", VXL_3MF_MODIFIER},        {"ParameterModifier", VXL_3MF_MODIFIER},
                  {"support_blocker", VXL_3MF_SUPPORT_HINT},  {"SupportBlocker", VXL_3MF_SUPPORT_HINT},
                  {"support_enforcer", VXL_3MF_SUPPORT_HINT}, {"SupportEnforcer", VXL_3MF_SUPPORT_HINT}};
-    for (size_t i = 0; name && i < sizeof roles / sizeof *roles; i++) {
+    for (size_t i = 0; name && i < VXL_COUNT_OF(roles); i++) {
         if (strcmp(name, roles[i].name) == 0)
             return roles[i].role;
     }
@@ -91,9 +91,9 @@ vxl_status vxl_3mf_read_settings(vxl_3mf *document) {
         part = vxl_archive_find(document->archive, "Metadata/Slic3r_PE_model.config");
     if (part == VXL_ABSENT &&
         vxl_archive_find(document->archive, "Metadata/PrusaSlicer3_project.json") != VXL_ABSENT)
-        return vxl_3mf_tell(document, VXL_LOG_WARNING,
-                            "PrusaSlicer 3's settings are not read, so filaments and paint give no colours, "
-                            "and any modifiers count as part of the model");
+        return VXL_WARN_ONCE(document->import,
+                             "PrusaSlicer 3's settings are not read, so filaments and paint give no colours, "
+                             "and any modifiers count as part of the model");
     if (part == VXL_ABSENT)
         return VXL_OK;
     static const vxl_xml_handlers handlers = {start_element, end_element};
@@ -101,7 +101,8 @@ vxl_status vxl_3mf_read_settings(vxl_3mf *document) {
     if (status != VXL_ERROR_DATA)
         return status;
     vxl_table_free(&document->settings_ids);
-    return vxl_3mf_tell(document, VXL_LOG_WARNING,
-                        "the slicer's settings are left out, so any modifiers count as part of the model: %s",
-                        document->context->message);
+    return VXL_WARN_ONCE(
+        document->import,
+        "the slicer's settings are left out, so any modifiers count as part of the model: %s",
+        document->context->message);
 }

@@ -14,7 +14,7 @@ static int compare_edits(const void *first, const void *second) {
     const vxl_edit *b = second;
     if (a->range.offset != b->range.offset)
         return a->range.offset < b->range.offset ? -1 : 1;
-    return (a->range.bytes > b->range.bytes) - (a->range.bytes < b->range.bytes);
+    return vxl_compare_numbers(a->range.bytes, b->range.bytes);
 }
 
 static bool is_made(const vxl_collada_survey *survey, const vxl_edit *edit, vxl_edit_level level) {
@@ -51,8 +51,7 @@ static vxl_status read_edited(vxl_import *import, const vxl_mapping *file, const
 }
 
 static vxl_status read_surveyed(vxl_import *import, const vxl_mapping *file, vxl_collada_survey *survey) {
-    if (survey->edits.count > 0)
-        qsort(survey->edits.at, survey->edits.count, sizeof(vxl_edit), compare_edits);
+    VXL_SORT(survey->edits, compare_edits);
     const vxl_edit_level level = import->is_still ? VXL_EDIT_IF_STILL : VXL_EDIT_ALWAYS;
     bool can_spare_more = false;
     for (const vxl_edit *edit = survey->edits.at; edit != VXL_END(survey->edits); edit++)
@@ -66,9 +65,8 @@ static vxl_status read_surveyed(vxl_import *import, const vxl_mapping *file, vxl
      * first attempt would be ours. */
     import->defers_textures = false;
     VXL_TRY(read_edited(import, file, survey, VXL_EDIT_IF_FAULTY));
-    vxl_log(import->context, VXL_LOG_WARNING,
-            "%s: any normals, animations and unused geometry are left out, since with them it fails: %s",
-            import->path, complaint);
+    VXL_WARN(import, "any normals, animations and unused geometry are left out, since with them it fails: %s",
+             complaint);
     return VXL_OK;
 }
 

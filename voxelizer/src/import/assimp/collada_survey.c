@@ -300,13 +300,9 @@ vxl_status vxl_survey_collada(vxl_context *context, const vxl_mapping *file, con
 
 void vxl_collada_survey_free(vxl_collada_survey *survey) {
     for (size_t i = 0; i < survey->images.count; i++) {
-        free(survey->images.at[i].id.at);
-        free(survey->images.at[i].uri.at);
-        free(survey->images.at[i].data.at);
+        VXL_FREE_ALL(survey->images.at[i].id.at, survey->images.at[i].uri.at, survey->images.at[i].data.at);
     }
-    free(survey->images.at);
-    free(survey->edits.at);
-    free(survey->texts.at);
+    VXL_FREE_ALL(survey->images.at, survey->edits.at, survey->texts.at);
     vxl_table_free(&survey->used_ids);
     *survey = (vxl_collada_survey){0};
 }

@@ -77,9 +77,9 @@ static vxl_status use_collada_image(material_reader *reader, const vxl_collada_i
     if (*image == VXL_ABSENT && !is_shown)
         return VXL_OK;
     if (*image == VXL_ABSENT)
-        vxl_log(import->context, VXL_LOG_WARNING,
-                "%s: texture %s is left out: its <image> names no file; export it again with its textures",
-                import->path, source->id.at);
+        VXL_WARN(import,
+                 "texture %s is left out: its <image> names no file; export it again with its textures",
+                 source->id.at);
     return vxl_table_set(import->context, &reader->listed, &number, sizeof number,
                          *image == VXL_ABSENT ? told : *image);
 }

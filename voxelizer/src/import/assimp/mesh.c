@@ -113,9 +113,7 @@ static vxl_status convert_bone(converter *work, const struct aiBone *bone, const
     const size_t count = work->source.influence_count;
     const uint32_t node = vxl_assimp_find(nodes, &bone->mName);
     if (node == VXL_ABSENT) {
-        vxl_log(work->import->context, VXL_LOG_WARNING,
-                "%s: bone '%s' is not in its hierarchy, and moves nothing", work->import->path,
-                bone->mName.data);
+        VXL_WARN(work->import, "bone '%s' is not in its hierarchy, and moves nothing", bone->mName.data);
         return VXL_OK;
     }
     bool is_used = false;
@@ -129,8 +127,8 @@ static vxl_status convert_bone(converter *work, const struct aiBone *bone, const
     }
     if (!is_used)
         return VXL_OK;
-    VXL_TRY(VXL_RESERVE(work->import->context, scene->joints, 1));
-    scene->joints.at[scene->joints.count++] = (vxl_joint){vxl_assimp_affine(&bone->mOffsetMatrix), node};
+    VXL_TRY(VXL_PUSH(work->import->context, scene->joints,
+                     (vxl_joint){vxl_assimp_affine(&bone->mOffsetMatrix), node}));
     work->source.joint_count++;
     return VXL_OK;
 }
@@ -214,8 +212,6 @@ vxl_status vxl_assimp_mesh(vxl_import *import, const struct aiMesh *mesh, bool i
                            const vxl_table *nodes) {
     converter work = {import, mesh, {.material = mesh->mMaterialIndex, .is_unpainted = is_unpainted}};
     const vxl_status status = convert(&work, nodes);
-    free(work.tangents);
-    free(work.influences);
-    free(work.moves);
+    VXL_FREE_ALL(work.tangents, work.influences, work.moves);
     return status;
 }

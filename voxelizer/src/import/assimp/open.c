@@ -70,8 +70,7 @@ static vxl_status run_assimp(vxl_assimp_files *files, const struct aiScene **sou
     if (*files->outside && (!*source || (*source)->mNumMeshes == 0))
         return VXL_FAIL(context, VXL_ERROR_FILE, "it needs %s, which " VXL_IS_OUTSIDE, files->outside);
     if (*files->outside)
-        vxl_log(context, VXL_LOG_WARNING, "%s: %s is left out: it " VXL_IS_OUTSIDE, files->import->path,
-                files->outside);
+        VXL_WARN(files->import, "%s is left out: it " VXL_IS_OUTSIDE, files->outside);
     if (*source)
         return VXL_OK;
     if (vxl_path_ends_in(vxl_assimp.aiGetErrorString(), "std::bad_alloc"))
@@ -99,7 +98,7 @@ static vxl_status refuse_our_formats(vxl_context *context, const vxl_assimp_resu
                 {"glTF2", "glTF 2", ".gltf or .glb"},
                 {"(STL)", "STL", ".stl"},
                 {"(IFC)", "IFC", ".ifc"}};
-    for (size_t i = 0; i < sizeof ours / sizeof *ours && !result->job->text; i++) {
+    for (size_t i = 0; i < VXL_COUNT_OF(ours) && !result->job->text; i++) {
         if (strstr(result->importer, ours[i].importer))
             return VXL_FAIL(context, VXL_ERROR_DATA, "it seems to be %s; give it a name that ends in %s",
                             ours[i].format, ours[i].extension);
@@ -145,7 +144,6 @@ vxl_status vxl_assimp_open(vxl_import *import, vxl_assimp_result *result) {
         return VXL_FAIL(import->context, VXL_ERROR_DATA, "it is damaged, and would be read only in part: %s",
                         run.damage);
     if (*run.doubt)
-        vxl_log(import->context, VXL_LOG_WARNING, "%s: Assimp skipped a fault in it: %s", import->path,
-                run.doubt);
+        VXL_WARN(import, "Assimp skipped a fault in it: %s", run.doubt);
     return VXL_OK;
 }

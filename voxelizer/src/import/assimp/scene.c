@@ -29,8 +29,7 @@ static vxl_status add_node(scene_reader *reader, const struct aiNode *source, ui
     const char *name = source->mName.data;
     uint32_t number = 0;
     VXL_TRY(vxl_import_node(import, name, strlen(name), parent, &number));
-    VXL_TRY(VXL_RESERVE(import->context, reader->source_nodes, 1));
-    reader->source_nodes.at[reader->source_nodes.count++] = source;
+    VXL_TRY(VXL_PUSH(import->context, reader->source_nodes, source));
     if (vxl_assimp_find(&reader->nodes, &source->mName) == VXL_ABSENT)
         VXL_TRY(vxl_table_set(import->context, &reader->nodes, name, strlen(name), number));
     vxl_node *node = &import->scene->nodes.at[number];
@@ -70,9 +69,7 @@ static void spread_paint(scene_reader *reader, const struct aiNode *node) {
 static vxl_status add_meshes(scene_reader *reader) {
     vxl_import *import = reader->import;
     const struct aiScene *source = reader->result.scene;
-    reader->paint = calloc(source->mNumMeshes, sizeof *reader->paint);
-    if (!reader->paint)
-        return VXL_OUT_OF_MEMORY(import->context);
+    VXL_TRY(VXL_ALLOCATE(import->context, reader->paint, source->mNumMeshes));
     for (unsigned i = 0; i < source->mNumMeshes; i++)
         reader->paint[i] = is_painted(source->mMeshes[i]) ? PAINTED : OF_WHITE_OBJECTS;
     for (size_t i = 0; i < reader->source_nodes.count; i++)
@@ -135,10 +132,8 @@ static vxl_status read_scene(scene_reader *reader) {
     for (uint32_t node = 0; node < reader->source_nodes.count; node++)
         VXL_TRY(attach_meshes(reader, node));
     if (reader->guessed_weights)
-        vxl_log(import->context, VXL_LOG_NOTE,
-                "%s: Assimp loses the saved weights of some of its morph targets, so they are 0 unless an "
-                "animation sets them; glTF keeps them",
-                import->path);
+        VXL_NOTE(import, "Assimp loses the saved weights of some of its morph targets, so they are 0 unless "
+                         "an animation sets them; glTF keeps them");
     return vxl_assimp_animations(import, source, &reader->nodes);
 }
 

@@ -19,7 +19,7 @@ static vxl_conversion turn_in(const vxl_affine *root) {
 static bool is_turned_by_assimp(const char *importer) {
     static const char *const readers[] = {"Collada", "3DS",   "ASE Importer", "(DXF)",
                                           "MD5",     "Quake", "Wolfenstein"};
-    for (size_t i = 0; i < sizeof readers / sizeof *readers; i++) {
+    for (size_t i = 0; i < VXL_COUNT_OF(readers); i++) {
         if (strstr(importer, readers[i]))
             return true;
     }
@@ -34,7 +34,7 @@ static double metres_in(const char *name) {
     } units[] = {{"micron", 1e-6}, {"millimeter", 1e-3}, {"centimeter", 1e-2}, {"meter", 1},
                  {"inch", 0.0254}, {"foot", 0.3048},     {"feet", 0.3048},     {"yard", 0.9144}};
     const vxl_word word = {name, strcspn(name, "\"'")};
-    for (size_t i = 0; i < sizeof units / sizeof *units; i++) {
+    for (size_t i = 0; i < VXL_COUNT_OF(units); i++) {
         if (vxl_word_is(word, units[i].name))
             return units[i].metres;
     }

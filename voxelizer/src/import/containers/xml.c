@@ -1,7 +1,7 @@
 #include "import/containers/xml.h"
 
+#include "base/arrays.h"
 #include "base/library.h"
-#include "base/list.h"
 
 #include <stdlib.h>
 #include <string.h>

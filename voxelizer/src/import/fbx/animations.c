@@ -198,14 +198,8 @@ vxl_status vxl_fbx_read_animations(vxl_fbx *fbx) {
     animation_writer writer = {
         {fbx, .allowed_work = WORK_FOR_ANY_FILE + 4 * (uint64_t)fbx->document.file->bytes}, {&writer.take}};
     const vxl_status status = write_animations(&writer);
-    free(writer.take.keys.at);
-    free(writer.take.layers.at);
-    free(writer.take.tracks.at);
-    free(writer.take.targets);
-    free(writer.sampler.times.at);
-    free(writer.sampler.merged.at);
-    free(writer.sampler.samples.at);
-    free(writer.world_scales);
-    free(writer.keys.at);
+    VXL_FREE_ALL(writer.take.keys.at, writer.take.layers.at, writer.take.tracks.at, writer.take.targets,
+                 writer.sampler.times.at, writer.sampler.merged.at, writer.sampler.samples.at,
+                 writer.world_scales, writer.keys.at);
     return status;
 }

@@ -2,7 +2,7 @@
  * Values stay in the file's bytes until they are asked for. */
 #pragma once
 
-#include "base/list.h"
+#include "base/arrays.h"
 #include "base/text.h"
 
 enum { VXL_FBX_MAX_RECORD_DEPTH = 64 };

@@ -60,25 +60,7 @@ typedef struct vxl_fbx {
     uint64_t deformer_numbers,
         numbers_for_vertices; /* read, and allowed beyond the file's own; see reuse.c */
 
-    unsigned told; /* a bit for each vxl_fbx_topic */
 } vxl_fbx;
-
-/* What gets one message, however often the file has it. */
-typedef enum vxl_fbx_topic {
-    VXL_FBX_BAD_LAYER,
-    VXL_FBX_BAD_CLUSTER,
-    VXL_FBX_CACHE,
-    VXL_FBX_TEXTURE_LAYERS,
-    VXL_FBX_PROCEDURAL_TEXTURE,
-    VXL_FBX_BLINKING,
-    VXL_FBX_COARSE_SAMPLES
-} vxl_fbx_topic;
-
-static inline bool vxl_fbx_first_mention(vxl_fbx *fbx, vxl_fbx_topic topic) {
-    const bool is_first = !(fbx->told >> topic & 1);
-    fbx->told |= 1U << topic;
-    return is_first;
-}
 
 static inline uint32_t vxl_fbx_place_of(const vxl_fbx *fbx, const vxl_fbx_object *object) {
     return object ? (uint32_t)(object - fbx->objects.all.at) : VXL_ABSENT;

@@ -109,7 +109,7 @@ static vxl_status run_large_tasks(decoding *work) {
     }
     if (work->large.count == 0)
         return VXL_OK;
-    qsort(work->large.at, work->large.count, sizeof *work->large.at, larger_first);
+    VXL_SORT(work->large, larger_first);
     VXL_TRY(help_largest_task(work));
     return vxl_parallel(fbx->context, (vxl_progress_range){VXL_STAGE_LOAD, 0.15, 0.35}, work->large.count,
                         run_large_task, work);
@@ -180,11 +180,11 @@ static vxl_status review_geometries(vxl_fbx *fbx) {
         const vxl_word name = fbx->nodes.at[use->node].model->name;
         if (geometry->status != VXL_OK)
             return explain_failure(fbx, geometry, name);
-        if (geometry->has_bad_layer && vxl_fbx_first_mention(fbx, VXL_FBX_BAD_LAYER))
-            vxl_log(fbx->context, VXL_LOG_WARNING,
-                    "%s: some corners of object '%.*s' go without their UVs or colours, whose index is out "
-                    "of range",
-                    fbx->import->path, VXL_FBX_SHOWN(name));
+        if (geometry->has_bad_layer)
+            VXL_TRY(VXL_WARN_ONCE(
+                fbx->import,
+                "some corners of object '%.*s' go without their UVs or colours, whose index is out of range",
+                VXL_FBX_SHOWN(name)));
     }
     return VXL_OK;
 }
@@ -206,11 +206,8 @@ vxl_status vxl_fbx_read_geometries(vxl_fbx *fbx) {
 
 void vxl_fbx_geometry_free(vxl_fbx_geometry *geometry) {
     free_arrays(geometry);
-    free(geometry->points.data);
-    free(geometry->faces);
-    free(geometry->origins.at);
-    free(geometry->rows.at);
-    free(geometry->groups.at);
+    VXL_FREE_ALL(geometry->points.data, geometry->faces, geometry->origins.at, geometry->rows.at,
+                 geometry->groups.at);
     *geometry =
         (vxl_fbx_geometry){.first_shape = geometry->first_shape, .shape_count = geometry->shape_count};
 }

@@ -50,9 +50,7 @@ vxl_status vxl_fbx_index_reserve(vxl_context *context, vxl_fbx_index *index, siz
         grown.capacity *= 2;
     if (grown.capacity == index->capacity)
         return VXL_OK;
-    grown.entries = vxl_large_zeros(grown.capacity, sizeof *grown.entries);
-    if (!grown.entries)
-        return VXL_OUT_OF_MEMORY(context);
+    VXL_TRY(VXL_ALLOCATE_LARGE(context, grown.entries, grown.capacity));
     for (size_t i = 0; i < index->capacity; i++) {
         const vxl_fbx_entry *entry = &index->entries[i];
         if (entry->name)

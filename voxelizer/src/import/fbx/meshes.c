@@ -193,10 +193,6 @@ vxl_status vxl_fbx_add_meshes(vxl_fbx *fbx, const vxl_fbx_use *use, const vxl_af
                         vxl_determinant(offset) < 0,
                         {.fourth_channel = VXL_ALPHA_MARKS_COLOURED, .is_unpainted = geometry->is_unpainted}};
     const vxl_status status = make_meshes(&maker, use);
-    free(maker.positions);
-    free(maker.normals);
-    free(maker.tangents);
-    free(maker.influences);
-    free(maker.moves);
+    VXL_FREE_ALL(maker.positions, maker.normals, maker.tangents, maker.influences, maker.moves);
     return status;
 }

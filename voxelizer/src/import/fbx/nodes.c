@@ -202,13 +202,12 @@ static vxl_status tell_what_is_left_out(const node_reader *reader) {
         return VXL_FAIL(fbx->context, VXL_ERROR_EMPTY,
                         "all its meshes are hidden; show them and export it again");
     if (reader->surfaces.count > 0)
-        vxl_log(fbx->context, VXL_LOG_WARNING,
-                "%s: NURBS surface '%.*s'%s left out; convert NURBS to polygons and export it again",
-                fbx->import->path, VXL_FBX_SHOWN(reader->surfaces.first),
-                reader->surfaces.count > 1 ? " and others are" : " is");
+        VXL_WARN(
+            fbx->import, "NURBS surface '%.*s'%s left out; convert NURBS to polygons and export it again",
+            VXL_FBX_SHOWN(reader->surfaces.first), reader->surfaces.count > 1 ? " and others are" : " is");
     if (reader->hidden.count > 0)
-        vxl_log(fbx->context, VXL_LOG_NOTE, "%s: hidden object '%.*s'%s left out", fbx->import->path,
-                VXL_FBX_SHOWN(reader->hidden.first), reader->hidden.count > 1 ? " and others are" : " is");
+        VXL_NOTE(fbx->import, "hidden object '%.*s'%s left out", VXL_FBX_SHOWN(reader->hidden.first),
+                 reader->hidden.count > 1 ? " and others are" : " is");
     return VXL_OK;
 }
 

@@ -247,8 +247,5 @@ vxl_status vxl_fbx_read_objects(vxl_fbx_objects *objects) {
 }
 
 void vxl_fbx_objects_free(vxl_fbx_objects *objects) {
-    free(objects->all.at);
-    free(objects->identifiers.entries);
-    free(objects->properties.entries);
-    free(objects->links);
+    VXL_FREE_ALL(objects->all.at, objects->identifiers.entries, objects->properties.entries, objects->links);
 }

@@ -52,19 +52,9 @@ static void release(vxl_fbx *fbx) {
     for (size_t i = 0; i < fbx->images.count; i++)
         free(fbx->images.at[i]);
     vxl_fbx_objects_free(&fbx->objects);
-    free(fbx->document.records.at);
-    free(fbx->nodes.at);
-    free(fbx->uses.at);
-    free(fbx->geometries.at);
-    free(fbx->layers.at);
-    free(fbx->group_materials.at);
-    free(fbx->materials.entries);
-    free(fbx->uv_sets.entries);
-    free(fbx->videos.entries);
-    free(fbx->images.at);
-    free(fbx->shapes.at);
-    free(fbx->saved_percents.at);
-    free(fbx->channels.entries);
+    VXL_FREE_ALL(fbx->document.records.at, fbx->nodes.at, fbx->uses.at, fbx->geometries.at, fbx->layers.at,
+                 fbx->group_materials.at, fbx->materials.entries, fbx->uv_sets.entries, fbx->videos.entries,
+                 fbx->images.at, fbx->shapes.at, fbx->saved_percents.at, fbx->channels.entries);
 }
 
 static vxl_status read_file(vxl_import *import, vxl_mapping *file) {
@@ -74,8 +64,4 @@ static vxl_status read_file(vxl_import *import, vxl_mapping *file) {
     return status;
 }
 
-static vxl_status read_fbx(vxl_import *import) {
-    return vxl_read_copy(import, read_file);
-}
-
-const vxl_reader vxl_fbx_reader = {VXL_EXTENSIONS(".fbx"), has_signature, read_fbx};
+const vxl_reader vxl_fbx_reader = {VXL_EXTENSIONS(".fbx"), has_signature, .read_copy = read_file};

@@ -138,12 +138,9 @@ static vxl_status refine(vxl_fbx_sampler *sampler, const vxl_fbx_sample *from, c
     vxl_fbx_animator *take = sampler->take;
     const bool is_done = halvings == MAX_HALVINGS || to->time - from->time < 4 * instant ||
                          (is_close(sampler, from, to, 0.2764) && is_close(sampler, from, to, 0.618));
-    if (!is_done && take->work > take->allowed_work &&
-        vxl_fbx_first_mention(take->fbx, VXL_FBX_COARSE_SAMPLES))
-        vxl_log(take->fbx->context, VXL_LOG_WARNING,
-                "%s: its animations change so much between keys that poses there may be off; bake them and "
-                "export it again",
-                take->fbx->import->path);
+    if (!is_done && take->work > take->allowed_work)
+        VXL_TRY(VXL_WARN_ONCE(take->fbx->import, "its animations change so much between keys that poses "
+                                                 "there may be off; bake them and export it again"));
     if (is_done || take->work > take->allowed_work) {
         take->work += sizeof *to / 8; /* so that the limit bounds their memory too */
         return VXL_APPEND(take->fbx->context, sampler->samples, to, 1);

@@ -263,7 +263,7 @@ static vxl_status read_phong(const material_reader *reader, vxl_source_material 
 }
 
 static const shader *shader_of(vxl_fbx *fbx, const vxl_fbx_object *object) {
-    for (const shader *kind = shaders; kind < shaders + sizeof shaders / sizeof *shaders; kind++) {
+    for (const shader *kind = shaders; kind < shaders + VXL_COUNT_OF(shaders); kind++) {
         double unused[3];
         if (numbers_of(&(material_reader){fbx, object, kind->prefix}, kind->mark, unused) > 0)
             return kind;

@@ -23,20 +23,18 @@ static bool is_deformer(const vxl_fbx_object *object, const char *type) {
     return object->class == VXL_FBX_DEFORMER && vxl_fbx_is(object->type, type);
 }
 
-static const vxl_fbx_object *skin_of(vxl_fbx *fbx, const vxl_fbx_object *geometry) {
-    const vxl_fbx_object *skin = NULL;
-    for (size_t i = 0; i < geometry->sources.count; i++) {
-        const vxl_fbx_object *source = geometry->sources.at[i].other;
-        if (!skin && is_deformer(source, "Skin") && source->sources.count > 0)
-            skin = source;
-        if (is_deformer(source, "VertexCacheDeformer") && !fbx->import->is_still &&
-            vxl_fbx_first_mention(fbx, VXL_FBX_CACHE))
-            vxl_log(fbx->context, VXL_LOG_WARNING,
-                    "%s: geometry caches are not read, so what one moves stays as saved; export the frame "
-                    "that you want",
-                    fbx->import->path);
+static vxl_status find_skin(vxl_fbx *fbx, vxl_fbx_geometry *geometry) {
+    const vxl_fbx_links inputs = geometry->object->sources;
+    for (size_t i = 0; i < inputs.count; i++) {
+        const vxl_fbx_object *input = inputs.at[i].other;
+        if (!geometry->skin && is_deformer(input, "Skin") && input->sources.count > 0)
+            geometry->skin = input;
+        if (is_deformer(input, "VertexCacheDeformer") && !fbx->import->is_still)
+            VXL_TRY(VXL_WARN_ONCE(fbx->import,
+                                  "geometry caches are not read, so what one moves stays as saved; "
+                                  "export the frame that you want"));
     }
-    return skin;
+    return VXL_OK;
 }
 
 /* In version 6 each instance has its own copy of the polygons, under one name, and only one has the skin. */
@@ -44,7 +42,7 @@ vxl_status vxl_fbx_find_skins(vxl_fbx *fbx) {
     vxl_fbx_index skinned = {0};
     vxl_status status = VXL_OK;
     for (size_t i = 0; i < fbx->geometries.count; i++)
-        fbx->geometries.at[i].skin = skin_of(fbx, fbx->geometries.at[i].object);
+        VXL_TRY(find_skin(fbx, &fbx->geometries.at[i]));
     for (size_t i = 0; i < 2 * fbx->geometries.count && status == VXL_OK; i++) {
         vxl_fbx_geometry *geometry = &fbx->geometries.at[i % fbx->geometries.count];
         if (geometry->object->class != VXL_FBX_MODEL)
@@ -109,13 +107,9 @@ static vxl_status add_joint(skin_reader *reader, const vxl_fbx_object *cluster) 
     if (!vxl_fbx_child(cluster->record, "Weights"))
         return VXL_OK;
     VXL_TRY(read_matrix(fbx, vxl_fbx_child(cluster->record, "Transform"), &joint.from_mesh));
-    if (!bone || vxl_determinant(&joint.from_mesh) == 0) {
-        if (vxl_fbx_first_mention(fbx, VXL_FBX_BAD_CLUSTER))
-            vxl_log(fbx->context, VXL_LOG_WARNING,
-                    "%s: a skin has weights without a bone or a bind pose, which move nothing",
-                    fbx->import->path);
-        return VXL_OK;
-    }
+    if (!bone || vxl_determinant(&joint.from_mesh) == 0)
+        return VXL_WARN_ONCE(fbx->import,
+                             "a skin has weights without a bone or a bind pose, which move nothing");
     VXL_TRY(add_list(reader, cluster->record, "Weights"));
     if (reader->joint_count++ == 0) {
         VXL_TRY(read_matrix(fbx, vxl_fbx_child(cluster->record, "TransformLink"), &bone_to_world));

@@ -19,7 +19,7 @@ static vxl_word without_folders(vxl_word path) {
 /* The relative name, which holds on any machine, if there is one. */
 static vxl_word file_name_of(const vxl_fbx *fbx, const vxl_fbx_object *object) {
     static const char *const fields[] = {"RelativeFilename", "FileName", "Filename"};
-    for (size_t i = 0; object && i < sizeof fields / sizeof *fields; i++) {
+    for (size_t i = 0; object && i < VXL_COUNT_OF(fields); i++) {
         const vxl_word name = vxl_fbx_field(&fbx->document, object->record, fields[i]).text;
         if (without_folders(name).length > 0)
             return name;
@@ -183,11 +183,10 @@ static vxl_status choose_input(vxl_fbx *fbx, vxl_fbx_object *texture, const vxl_
         }
     }
     texture->number = chosen;
-    if (images > 1 && vxl_fbx_first_mention(fbx, VXL_FBX_TEXTURE_LAYERS))
-        vxl_log(fbx->context, VXL_LOG_WARNING,
-                "%s: texture '%.*s' mixes several images, and only '%.*s' is used; bake them into one",
-                fbx->import->path, VXL_FBX_SHOWN(texture->name),
-                VXL_FBX_SHOWN(fbx->objects.all.at[chosen].name));
+    if (images > 1)
+        VXL_TRY(VXL_WARN_ONCE(
+            fbx->import, "texture '%.*s' mixes several images, and only '%.*s' is used; bake them into one",
+            VXL_FBX_SHOWN(texture->name), VXL_FBX_SHOWN(fbx->objects.all.at[chosen].name)));
     return VXL_OK;
 }
 
@@ -220,7 +219,7 @@ static void set_transform(const vxl_fbx *fbx, const vxl_fbx_object *texture, vxl
                  {VXL_FBX_ROTATION_PIVOT, "TextureRotationPivot", ""},
                  {VXL_FBX_SCALING_PIVOT, "TextureScalingPivot", ""}};
     vxl_fbx_transform transform = {.of[VXL_FBX_SCALING] = {1, 1, 1}};
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+    for (size_t i = 0; i < VXL_COUNT_OF(names); i++) {
         double *vector = transform.of[names[i].vector];
         vxl_fbx_numbers(vxl_fbx_property(&fbx->objects, texture, names[i].property), vector, 3);
         vxl_fbx_numbers(vxl_fbx_values_of(&fbx->document, vxl_fbx_child(texture->record, names[i].field)),
@@ -241,13 +240,9 @@ vxl_status vxl_fbx_read_map(vxl_fbx *fbx, vxl_fbx_object *texture, vxl_map *map)
     if (!texture)
         return VXL_OK;
     VXL_TRY(resolve(fbx, texture, 1));
-    if (texture->number == no_image) {
-        if (vxl_fbx_first_mention(fbx, VXL_FBX_PROCEDURAL_TEXTURE))
-            vxl_log(fbx->context, VXL_LOG_NOTE,
-                    "%s: texture '%.*s' has no image, so it is left out; bake it into one", fbx->import->path,
-                    VXL_FBX_SHOWN(texture->name));
-        return VXL_OK;
-    }
+    if (texture->number == no_image)
+        return VXL_NOTE_ONCE(fbx->import, "texture '%.*s' has no image, so it is left out; bake it into one",
+                             VXL_FBX_SHOWN(texture->name));
     const vxl_fbx_object *shown = &fbx->objects.all.at[texture->number];
     const uint32_t uv_set =
         vxl_fbx_index_get(&fbx->uv_sets, 0, vxl_fbx_string(&fbx->objects, shown, "UVSet"));

@@ -95,10 +95,10 @@ static vxl_status check_visibility(vxl_fbx_animator *take, const vxl_fbx_object 
     free(aside.keys.at);
     take->work = aside.work;
     take->allowed_work = aside.allowed_work;
-    if (curves[0].key_count > 0 && vxl_fbx_first_mention(fbx, VXL_FBX_BLINKING))
-        vxl_log(fbx->context, VXL_LOG_NOTE,
-                "%s: an animation shows or hides object '%.*s', but visibility stays as saved",
-                fbx->import->path, VXL_FBX_SHOWN(model->name));
+    if (curves[0].key_count > 0)
+        VXL_TRY(VXL_NOTE_ONCE(fbx->import,
+                              "an animation shows or hides object '%.*s', but visibility stays as saved",
+                              VXL_FBX_SHOWN(model->name)));
     return status;
 }
 

@@ -135,9 +135,8 @@ vxl_status vxl_gltf_animations(vxl_gltf *gltf) {
     for (size_t i = 0; i < vxl_json_length(animations) && status == VXL_OK; i++)
         status = read_animation(&reader, vxl_json_element(animations, i));
     if (status == VXL_OK && reader.has_other_targets)
-        vxl_log(gltf->import->context, VXL_LOG_NOTE,
-                "%s: its animations also change materials, visibility or the like, which stay as saved",
-                gltf->import->path);
+        VXL_NOTE(gltf->import,
+                 "its animations also change materials, visibility or the like, which stay as saved");
     free(reader.times.at);
     free(reader.values.at);
     return status;

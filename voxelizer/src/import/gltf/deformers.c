@@ -62,9 +62,8 @@ static vxl_status gather_influences(vxl_gltf_builder *builder, uint32_t set_coun
         }
     }
     if (lacks_joints)
-        vxl_log(builder->gltf->import->context, VXL_LOG_WARNING,
-                "%s: meshes[%zu] names joints that its skin lacks, and they move nothing",
-                builder->gltf->import->path, vxl_gltf_mesh_number(builder->gltf, builder->primitive));
+        VXL_WARN(builder->gltf->import, "meshes[%zu] names joints that its skin lacks, and they move nothing",
+                 vxl_gltf_mesh_number(builder->gltf, builder->primitive));
     return VXL_OK;
 }
 

@@ -102,10 +102,7 @@ void vxl_gltf_close(vxl_gltf *gltf) {
     vxl_gltf_free_contents(gltf);
     for (size_t i = 0; i < gltf->made_images.count; i++)
         free(gltf->made_images.at[i]);
-    free(gltf->made_images.at);
-    free(gltf->nodes);
-    free(gltf->shown);
-    free(gltf->copies);
+    VXL_FREE_ALL(gltf->made_images.at, gltf->nodes, gltf->shown, gltf->copies);
     vxl_table_free(&gltf->unknown_extensions);
     vxl_json_free(&gltf->json);
     vxl_lazy_close(&gltf->file);

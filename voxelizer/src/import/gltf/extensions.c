@@ -16,7 +16,7 @@ static const char *const known[] = {
 
 static bool is_known(const char *extension) {
     bool found = false;
-    for (size_t i = 0; i < sizeof known / sizeof known[0]; i++) {
+    for (size_t i = 0; i < VXL_COUNT_OF(known); i++) {
         const size_t length = strlen(known[i]);
         found |=
             strncmp(extension, known[i], length) == 0 && (!extension[length] || known[i][length - 1] == '_');

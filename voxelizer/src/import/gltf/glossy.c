@@ -73,9 +73,8 @@ static vxl_status add_job(mix_plan *plan, const ingredients *of) {
 }
 
 static void leave_out_specular(const vxl_import *import, uint32_t image, const char *cause) {
-    vxl_log(import->context, VXL_LOG_WARNING,
-            "%s: specular texture %s is left out, so metals may be black: %s", import->path,
-            vxl_name_of(import->scene, import->images.at[image].name), cause);
+    VXL_WARN(import, "specular texture %s is left out, so metals may be black: %s",
+             vxl_name_of(import->scene, import->images.at[image].name), cause);
 }
 
 /* The material's roughness map is its specular texture. */
@@ -234,9 +233,8 @@ vxl_status vxl_gltf_mix_specular_maps(vxl_gltf *gltf) {
     mix_plan plan = {gltf};
     const vxl_status status = mix_all(&plan);
     for (size_t i = 0; i < plan.jobs.count; i++) {
-        free(plan.jobs.at[i].paths[DIFFUSE]);
-        free(plan.jobs.at[i].paths[SPECULAR]);
-        free(plan.jobs.at[i].mix.texels);
+        VXL_FREE_ALL(plan.jobs.at[i].paths[DIFFUSE], plan.jobs.at[i].paths[SPECULAR],
+                     plan.jobs.at[i].mix.texels);
     }
     free(plan.jobs.at);
     free(plan.materials.at);

@@ -57,7 +57,6 @@ typedef struct vxl_gltf {
     uint32_t *nodes;         /* the scene's node for each of the document's */
     bool *shown;             /* whether each is in the scene that the document shows, and visible */
     vxl_gltf_copies *copies; /* of each */
-    bool told_of_unknown_node;
 } vxl_gltf;
 
 #define VXL_GLTF_FAIL(gltf, ...) VXL_FAIL((gltf)->import->context, VXL_ERROR_DATA, __VA_ARGS__)

@@ -2,7 +2,7 @@
  * times as long as all else in a file of many small meshes. The getters take NULL, and values of any kind. */
 #pragma once
 
-#include "base/list.h"
+#include "base/arrays.h"
 
 #include <string.h>
 

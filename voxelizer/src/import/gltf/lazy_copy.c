@@ -1,6 +1,6 @@
 #include "import/gltf/lazy_copy.h"
 
-#include "base/list.h"
+#include "base/arrays.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -29,7 +29,7 @@ static const vxl_json *decodable_source(const vxl_json *texture) {
     const vxl_json *holders[] = {texture, vxl_gltf_extension(texture, "EXT_texture_webp"),
                                  vxl_gltf_extension(texture, "MSFT_texture_dds")};
     const vxl_json *source = NULL;
-    for (size_t i = 0; i < sizeof holders / sizeof holders[0] && !source; i++)
+    for (size_t i = 0; i < VXL_COUNT_OF(holders) && !source; i++)
         source = vxl_json_member(holders[i], "source");
     return source;
 }

@@ -134,9 +134,8 @@ static vxl_status prepare(mesh_reader *reader, vxl_gltf_primitive *primitive) {
     vxl_gltf *gltf = reader->gltf;
     VXL_TRY(vxl_gltf_find_geometry(gltf, primitive));
     if (primitive->mode == VXL_GLTF_TRIANGLES && primitive->indices.count % 3 != 0)
-        vxl_log(gltf->import->context, VXL_LOG_WARNING,
-                "%s: meshes[%zu] ends within a triangle, which is left out", gltf->import->path,
-                vxl_gltf_mesh_number(gltf, primitive));
+        VXL_WARN(gltf->import, "meshes[%zu] ends within a triangle, which is left out",
+                 vxl_gltf_mesh_number(gltf, primitive));
     return vxl_gltf_triangle_count(primitive) > 0 ? use_material(reader, primitive) : VXL_OK;
 }
 
@@ -194,9 +193,6 @@ vxl_status vxl_gltf_meshes(vxl_gltf *gltf) {
     vxl_gltf_free_draco(reader.primitives.at, reader.primitives.count);
     vxl_table_free(&reader.opaque_colours);
     vxl_table_free(&reader.range_of_skinned);
-    free(reader.range_of_mesh);
-    free(reader.range_of_node);
-    free(reader.ranges.at);
-    free(reader.primitives.at);
+    VXL_FREE_ALL(reader.range_of_mesh, reader.range_of_node, reader.ranges.at, reader.primitives.at);
     return status;
 }

@@ -31,16 +31,16 @@ static vxl_status find_node(const vxl_gltf *gltf, const vxl_json *index, size_t 
 
 /* On a node without a mesh or children an unknown extension is most often a light or a sound, but it may be a
  * shape. */
-static void note_unknown_extension(vxl_gltf *gltf, const vxl_json *stated) {
+static vxl_status note_unknown_extension(const vxl_gltf *gltf, const vxl_json *stated) {
     const vxl_json *extensions = vxl_json_member(stated, "extensions");
-    for (size_t i = 0; !gltf->told_of_unknown_node && i < vxl_json_member_count(extensions); i++) {
-        gltf->told_of_unknown_node = vxl_gltf_is_unknown(gltf, extensions->children[i].key);
-        if (gltf->told_of_unknown_node)
-            vxl_log(
-                gltf->import->context, VXL_LOG_NOTE,
-                "%s: the glTF extension %s is not supported, so whatever it adds to the scene is left out",
-                gltf->import->path, extensions->children[i].key);
+    for (size_t i = 0; i < vxl_json_member_count(extensions); i++) {
+        if (vxl_gltf_is_unknown(gltf, extensions->children[i].key))
+            return VXL_NOTE_ONCE(
+                gltf->import,
+                "the glTF extension %s is not supported, so whatever it adds to the scene is left out",
+                extensions->children[i].key);
     }
+    return VXL_OK;
 }
 
 /* A node that is not shown is added too, since it may be a joint. */
@@ -62,9 +62,7 @@ static vxl_status add_node(vxl_gltf *gltf, size_t index, uint32_t parent, int de
     }
     if (gltf->shown[index] && (vxl_json_length(children) > 0 || mesh))
         return vxl_gltf_check_extensions(gltf, stated);
-    if (gltf->shown[index])
-        note_unknown_extension(gltf, stated);
-    return VXL_OK;
+    return gltf->shown[index] ? note_unknown_extension(gltf, stated) : VXL_OK;
 }
 
 /* For now, a child's entry in `nodes` is not 0. */

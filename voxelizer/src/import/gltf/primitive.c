@@ -184,12 +184,6 @@ vxl_status vxl_gltf_add_primitive(vxl_gltf_builder *builder, const vxl_gltf_prim
 }
 
 void vxl_gltf_free_builder(vxl_gltf_builder *builder) {
-    free(builder->values.at);
-    free(builder->influences.at);
-    free(builder->used.at);
-    free(builder->places.at);
-    free(builder->moves.at);
-    free(builder->joints.at);
-    free(builder->weights.at);
-    free(builder->joint_numbers.at);
+    VXL_FREE_ALL(builder->values.at, builder->influences.at, builder->used.at, builder->places.at,
+                 builder->moves.at, builder->joints.at, builder->weights.at, builder->joint_numbers.at);
 }

@@ -1,6 +1,6 @@
 #include "import/gltf/specular.h"
 
-#include "base/list.h"
+#include "base/arrays.h"
 #include "import/images/images.h"
 
 #include <srgb.h>
@@ -92,9 +92,7 @@ vxl_status vxl_mix_specular_images(vxl_context *context, vxl_specular_mix *mix) 
     vxl_tabulate_linear(work.linear);
     for (int step = 0; step <= SRGB_STEPS; step++)
         work.srgb[step] = vxl_linear_to_srgb_byte((double)step / SRGB_STEPS);
-    mix->texels = vxl_large_zeros((size_t)mix->size[0] * mix->size[1], sizeof *mix->texels);
-    if (!mix->texels)
-        return VXL_OUT_OF_MEMORY(context);
+    VXL_TRY(VXL_ALLOCATE_LARGE(context, mix->texels, (size_t)mix->size[0] * mix->size[1]));
     vxl_status status = read_source(context, &work, &mix->specular, keep_specular);
     mix->has_read_specular = status == VXL_OK;
     if (status == VXL_OK && work.has_bright_specular)

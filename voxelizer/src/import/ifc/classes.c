@@ -59,8 +59,8 @@ static int compare_with_class(const void *key, const void *element) {
 const char *vxl_ifc_class(const vxl_entity *entity) {
     if (!entity || strncmp(entity->text, "IFC", 3) != 0)
         return NULL;
-    const char *const *found = bsearch(entity->text + 3, classes, sizeof classes / sizeof *classes,
-                                       sizeof *classes, compare_with_class);
+    const char *const *found =
+        bsearch(entity->text + 3, classes, VXL_COUNT_OF(classes), sizeof *classes, compare_with_class);
     return found ? *found : NULL;
 }
 
@@ -72,7 +72,7 @@ static const char *const not_physical[] = {
     "IFCROUNDEDEDGEFEATURE", "IFCSPACE", "IFCSPATIALZONE", "IFCVIRTUALELEMENT", "IFCVOIDINGFEATURE"};
 // clang-format on
 
-enum { NOT_PHYSICAL_COUNT = sizeof not_physical / sizeof *not_physical };
+enum { NOT_PHYSICAL_COUNT = VXL_COUNT_OF(not_physical) };
 _Static_assert((int)NOT_PHYSICAL_COUNT <= VXL_IFC_MOST_NOT_PHYSICAL, "callers make room for that many");
 
 static size_t find_not_physical(const vxl_entity *entity) {

@@ -85,8 +85,7 @@ static vxl_status add_materials(converted_reader *reader, const char *mtl) {
         if (take_keyword(&at, "newmtl"))
             VXL_TRY(VXL_APPEND(reader->import->context, reader->definitions, &at, 1));
     }
-    if (reader->definitions.count > 0)
-        qsort(reader->definitions.at, reader->definitions.count, sizeof(char *), compare_definitions);
+    VXL_SORT(reader->definitions, compare_definitions);
     for (size_t i = 0; i < reader->definitions.count; i++)
         VXL_TRY(add_material(reader, reader->definitions.at[i]));
     return vxl_import_textures(reader->import);
@@ -116,8 +115,7 @@ static vxl_status find_groups(converted_reader *reader, const char *obj) {
         if (reader->groups.count > 0)
             reader->groups.at[reader->groups.count - 1].end = vxl_line_end(at);
     }
-    if (reader->groups.count > 0)
-        qsort(reader->groups.at, reader->groups.count, sizeof(group), compare_groups);
+    VXL_SORT(reader->groups, compare_groups);
     return VXL_OK;
 }
 
@@ -214,10 +212,6 @@ vxl_status vxl_read_converted_ifc(vxl_import *import, const vxl_step *step, cons
     const vxl_status status = read_all(&reader, obj, mtl);
     free(reader.definitions.at);
     vxl_table_free(&reader.materials);
-    free(reader.groups.at);
-    free(reader.points.at);
-    free(reader.positions.at);
-    free(reader.normals.at);
-    free(reader.faces.at);
+    VXL_FREE_ALL(reader.groups.at, reader.points.at, reader.positions.at, reader.normals.at, reader.faces.at);
     return status;
 }

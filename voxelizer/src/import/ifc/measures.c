@@ -13,7 +13,7 @@ static double factor_of_prefix(const char *prefix) {
                     {".DECI.", 1e-1}, {".CENTI.", 1e-2}, {".MILLI.", 1e-3},  {".MICRO.", 1e-6},
                     {".NANO.", 1e-9}, {".PICO.", 1e-12}, {".FEMTO.", 1e-15}, {".ATTO.", 1e-18},
                     {"$", 1}};
-    for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++) {
+    for (size_t i = 0; i < VXL_COUNT_OF(prefixes); i++) {
         if (strncmp(prefix, prefixes[i].name, strlen(prefixes[i].name)) == 0)
             return prefixes[i].factor;
     }

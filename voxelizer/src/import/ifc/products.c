@@ -106,10 +106,10 @@ static void warn_of_those_not_in(const vxl_table *guids, const vxl_import *impor
             memcpy(first, name, sizeof first);
     }
     if (count > 0)
-        vxl_log(import->context, VXL_LOG_WARNING,
-                "%s: %s made no triangles of %zu of its elements, such as %s; export it with tessellated "
-                "geometry, as IFC4's Reference View has",
-                import->path, reader, count, first);
+        VXL_WARN(import,
+                 "%s made no triangles of %zu of its elements, such as %s; export it with tessellated "
+                 "geometry, as IFC4's Reference View has",
+                 reader, count, first);
 }
 
 vxl_status vxl_ifc_warn_of_lost(vxl_import *import, const vxl_step *step, const char *reader) {

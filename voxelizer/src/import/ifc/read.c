@@ -55,7 +55,7 @@ static vxl_status read_step(vxl_import *import, const vxl_step *step) {
         return status;
     if (!has_converter)
         return VXL_FAIL(context, status, "%s; or %s", context->message, way_to_converter(import));
-    vxl_log(context, VXL_LOG_NOTE, "%s: Assimp cannot read it, so IfcConvert does", import->path);
+    VXL_NOTE(import, "Assimp cannot read it, so IfcConvert does");
     return read_with_converter(import, program, step, metres);
 }
 

@@ -123,7 +123,7 @@ static vxl_status read_entities(vxl_context *context, const vxl_mapping *file, c
 static int compare_ids(const void *first, const void *second) {
     const vxl_entity *a = first;
     const vxl_entity *b = second;
-    return (a->id > b->id) - (a->id < b->id);
+    return vxl_compare_numbers(a->id, b->id);
 }
 
 vxl_status vxl_step_read(vxl_context *context, const vxl_mapping *file, vxl_step *step) {
@@ -136,7 +136,7 @@ vxl_status vxl_step_read(vxl_context *context, const vxl_mapping *file, vxl_step
     step->bytes = (size_t)(end - step->text.data);
     if (step->entities.count == 0)
         return VXL_FAIL(context, VXL_ERROR_EMPTY, "it has no entities");
-    qsort(step->entities.at, step->entities.count, sizeof(vxl_entity), compare_ids);
+    VXL_SORT(step->entities, compare_ids);
     return VXL_OK;
 }
 

@@ -1,7 +1,7 @@
 /* The text form of IFC (ISO 10303-21), indexed so that a few entities can be looked up. */
 #pragma once
 
-#include "base/list.h"
+#include "base/arrays.h"
 #include "base/mapping.h"
 #include "base/table.h"
 

@@ -44,7 +44,7 @@ static const dds_format formats[] = {
     {{""}, 92, 2, BIT_FIELDS, {4, {0xFF0000, 0xFF00, 0xFF}}},
     {{""}, 115, 1, BIT_FIELDS, {2, {0xF00, 0xF0, 0xF, 0xF000}}},
 };
-enum { FORMATS = sizeof formats / sizeof *formats };
+enum { FORMATS = VXL_COUNT_OF(formats) };
 
 typedef struct dds_reader {
     vxl_decoding *image;

@@ -1,7 +1,7 @@
 /* What a decoder works with: the file's bytes, scratch memory, and the way to hand over rows. */
 #pragma once
 
-#include "base/list.h"
+#include "base/arrays.h"
 #include "import/images/images.h"
 
 enum { VXL_IMAGE_HEAD_BYTES = 32 };
@@ -19,19 +19,27 @@ typedef struct vxl_decoding {
     VXL_LIST(void *) scratch;
 } vxl_decoding;
 
-/* Each reads its header and calls vxl_set_image_size(). If there is a sink, it goes on to emit every row. */
-vxl_status vxl_decode_bmp(vxl_decoding *image);
-vxl_status vxl_decode_dds(vxl_decoding *image);
-vxl_status vxl_decode_exr(vxl_decoding *image);
-vxl_status vxl_decode_hdr(vxl_decoding *image);
-vxl_status vxl_decode_jpeg(vxl_decoding *image);
-vxl_status vxl_decode_png(vxl_decoding *image);
-vxl_status vxl_decode_pnm(vxl_decoding *image);
+/* The table of decoders. A row has how a file starts, where `?` stands for any byte, and its decoder. A
+ * decoder reads the header and calls vxl_set_image_size(). If there is a sink, it goes on to emit every
+ * row. */
+/* clang-format off */
+#define VXL_IMAGE_DECODERS(X)                                                                                \
+    X("\x89PNG\r\n\x1A\n", vxl_decode_png)                                                                   \
+    X("\xFF\xD8", vxl_decode_jpeg)                                                                           \
+    X("RIFF????WEBP", vxl_decode_webp)                                                                       \
+    X("II*\0", vxl_decode_tiff) X("MM\0*", vxl_decode_tiff)                                                  \
+    X("II+\0", vxl_decode_tiff) X("MM\0+", vxl_decode_tiff)                                                  \
+    X("v/1\1", vxl_decode_exr)                                                                               \
+    X("DDS ", vxl_decode_dds)                                                                                \
+    X("BM", vxl_decode_bmp)                                                                                  \
+    X("#?", vxl_decode_hdr)                                                                                  \
+    X("P2", vxl_decode_pnm) X("P3", vxl_decode_pnm) X("P5", vxl_decode_pnm) X("P6", vxl_decode_pnm)          \
+    X("GIF8", vxl_decode_with_stb) X("8BPS", vxl_decode_with_stb)
+/* clang-format on */
+
+#define VXL_DECLARE_DECODER(signature, decode) vxl_status decode(vxl_decoding *image);
+VXL_IMAGE_DECODERS(VXL_DECLARE_DECODER)
 vxl_status vxl_decode_tga(vxl_decoding *image);
-vxl_status vxl_decode_tiff(vxl_decoding *image);
-vxl_status vxl_decode_webp(vxl_decoding *image);
-/* GIF, PSD, PNG and JPEG, with the whole file and the whole image in memory. */
-vxl_status vxl_decode_with_stb(vxl_decoding *image);
 
 /* TGA has no signature, so this judges whether the header's fields make sense. */
 bool vxl_is_tga(const uint8_t *head);

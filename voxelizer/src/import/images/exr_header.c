@@ -83,7 +83,7 @@ static bool has_right_length(const char *type, size_t bytes) {
                  {"v3d", 24},
                  {"v3f", 12},
                  {"v3i", 12}};
-    for (size_t i = 0; i < sizeof types / sizeof *types; i++) {
+    for (size_t i = 0; i < VXL_COUNT_OF(types); i++) {
         if (strcmp(type, types[i].name) == 0)
             return bytes == types[i].bytes;
     }
@@ -141,7 +141,7 @@ static uint64_t side_of(const exr_part *part, int axis) {
 static vxl_status check_chunks(vxl_decoding *image, const exr_part *part) {
     enum { LEAST_CHUNK_BYTES = 16 };
     static const uint16_t rows_by_compression[] = {1, 1, 1, 16, 32, 16, 32, 32, 32, 256};
-    const size_t last = sizeof rows_by_compression / sizeof *rows_by_compression - 1;
+    const size_t last = VXL_COUNT_OF(rows_by_compression) - 1;
     const double width = (double)side_of(part, 0);
     const double height = (double)side_of(part, 1);
     const double columns = part->tile[0] ? part->tile[0] : width;

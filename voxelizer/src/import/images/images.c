@@ -13,24 +13,11 @@ typedef struct image_format {
 
 #define SIGNATURE(text) text, sizeof(text) - 1
 
+#define DECODER_ROW(signature, decode) {SIGNATURE(signature), decode},
+
 static const image_format formats[] = {
-    {SIGNATURE("\x89PNG\r\n\x1A\n"), vxl_decode_png},
-    {SIGNATURE("\xFF\xD8"), vxl_decode_jpeg},
-    {SIGNATURE("RIFF????WEBP"), vxl_decode_webp},
-    {SIGNATURE("II*\0"), vxl_decode_tiff},
-    {SIGNATURE("MM\0*"), vxl_decode_tiff},
-    {SIGNATURE("II+\0"), vxl_decode_tiff},
-    {SIGNATURE("MM\0+"), vxl_decode_tiff},
-    {SIGNATURE("v/1\1"), vxl_decode_exr},
-    {SIGNATURE("DDS "), vxl_decode_dds},
-    {SIGNATURE("BM"), vxl_decode_bmp},
-    {SIGNATURE("#?"), vxl_decode_hdr},
-    {SIGNATURE("P2"), vxl_decode_pnm},
-    {SIGNATURE("P3"), vxl_decode_pnm},
-    {SIGNATURE("P5"), vxl_decode_pnm},
-    {SIGNATURE("P6"), vxl_decode_pnm},
-    {SIGNATURE("GIF8"), vxl_decode_with_stb},
-    {SIGNATURE("8BPS"), vxl_decode_with_stb},
+    VXL_IMAGE_DECODERS(DECODER_ROW)
+    /* These are recognized only to be refused by name. */
     {SIGNATURE("\xABKTX 20\xBB"), NULL, "KTX2", "ktx extract IN.ktx2 OUT.png"},
     {SIGNATURE("\xABKTX 11\xBB"), NULL, "KTX", "PVRTexToolCLI -i IN.ktx -noout -d OUT.png"},
     {SIGNATURE("????ftypavi"), NULL, "AVIF", "avifdec IN.avif OUT.png"},
@@ -56,8 +43,7 @@ static vxl_status run_decoder(vxl_decoding *image) {
     memcpy(image->head, head, bytes);
     if (vxl_is_tga(image->head)) /* no signature above has the bytes that a TGA needs */
         return vxl_decode_tga(image);
-    for (const image_format *format = formats; format < formats + sizeof formats / sizeof *formats;
-         format++) {
+    for (const image_format *format = formats; format < formats + VXL_COUNT_OF(formats); format++) {
         if (has_signature(image->head, format))
             return format->decode
                        ? format->decode(image)

@@ -1,3 +1,5 @@
+/* Decoding with stb, which holds the whole file and the whole image in memory: GIF, PSD, small PNG and
+ * JPEG. */
 #include "import/images/decoding.h"
 
 #include <limits.h>

@@ -39,7 +39,7 @@ static bool take_map_option(const char **at, vxl_map *map, double scale[3], doub
         map->channel = (char)(channel == 'a' ? 'm' : channel);
         return true;
     }
-    for (size_t i = 0; i < sizeof without_effect / sizeof without_effect[0]; i++) {
+    for (size_t i = 0; i < VXL_COUNT_OF(without_effect); i++) {
         if (vxl_take_keyword(at, without_effect[i]))
             return vxl_take_word(at).length > 0;
     }

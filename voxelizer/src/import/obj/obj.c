@@ -26,8 +26,7 @@ static bool starts_statement(const char *at) {
 static vxl_status cut_into_chunks(obj_reader *reader) {
     for (size_t at = 0, next = 0; at < reader->text.bytes; at = next) {
         VXL_TRY(vxl_find_chunk_end(&reader->text, at, starts_statement, &next));
-        VXL_TRY(VXL_RESERVE(reader->import->context, reader->chunks, 1));
-        reader->chunks.at[reader->chunks.count++] = (vxl_obj_chunk){at, next - at};
+        VXL_TRY(VXL_PUSH(reader->import->context, reader->chunks, (vxl_obj_chunk){at, next - at}));
     }
     return vxl_soup_make_pages(reader->import->context, &reader->soup, reader->chunks.count);
 }
@@ -90,7 +89,7 @@ static vxl_status make_pools(obj_reader *reader) {
 static vxl_status warn_at(const obj_reader *reader, size_t offset, const char *cause) {
     vxl_context *context = reader->import->context;
     VXL_TRY(vxl_describe_place(&reader->text, offset, cause));
-    vxl_log(context, VXL_LOG_WARNING, "%s: %s", reader->import->path, context->message);
+    VXL_WARN(reader->import, "%s", context->message);
     return VXL_OK;
 }
 
@@ -126,11 +125,10 @@ static vxl_status report_undefined_materials(const obj_reader *reader) {
     const vxl_obj_name name = known->first_undefined;
     vxl_mapping text;
     VXL_TRY(vxl_copy_text_up_to(&reader->text, name.offset, &text));
-    vxl_log(reader->import->context, VXL_LOG_WARNING,
-            "%s: line %zu: no material library defines '%.*s'%s grey", reader->import->path,
-            vxl_line_number(&text, text.data + name.offset),
-            (int)vxl_min_size(name.word.length, FILENAME_MAX), name.word.start,
-            known->undefined_count > 1 ? " or some others, so they are" : ", so it is");
+    VXL_WARN(reader->import, "line %zu: no material library defines '%.*s'%s grey",
+             vxl_line_number(&text, text.data + name.offset),
+             (int)vxl_min_size(name.word.length, FILENAME_MAX), name.word.start,
+             known->undefined_count > 1 ? " or some others, so they are" : ", so it is");
     vxl_unmap(&text);
     return VXL_OK;
 }

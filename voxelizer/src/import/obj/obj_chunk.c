@@ -165,9 +165,7 @@ static inline vxl_status read_corner(parser *state, const char **cursor, uint32_
 }
 
 static vxl_status add_event(parser *state, vxl_obj_event event) {
-    VXL_TRY(VXL_RESERVE(NULL, state->chunk->events, 1));
-    state->chunk->events.at[state->chunk->events.count++] = event;
-    return VXL_OK;
+    return VXL_PUSH(NULL, state->chunk->events, event);
 }
 
 /* Of a plain, positive index. 0 fails. */
@@ -257,7 +255,7 @@ static vxl_status read_other(parser *state, const char **cursor) {
         "s",        "l",      "p",      "vp",         "mg",        "lod",   "bevel", "c_interp",
         "d_interp", "usemap", "maplib", "shadow_obj", "trace_obj", "ctech", "stech", NULL};
     const vxl_word keyword = vxl_take_word(cursor);
-    for (unsigned kind = 0; kind < sizeof naming / sizeof naming[0]; kind++) {
+    for (unsigned kind = 0; kind < VXL_COUNT_OF(naming); kind++) {
         if (vxl_word_is(keyword, naming[kind]))
             return add_event(
                 state,

@@ -42,11 +42,10 @@ static vxl_status report_lost_library(vxl_obj_materials *known, vxl_word name, b
     bool has_namesake = false;
     VXL_TRY(load_namesake(known, &has_namesake));
     known->lacks_library = true;
-    vxl_log(known->import->context, VXL_LOG_WARNING, "%s: material library %.*s %s, so %s%s",
-            known->import->path, (int)vxl_min_size(name.length, FILENAME_MAX), name.start,
-            is_outside ? "is outside the model's folders" : "was not found",
-            has_namesake ? "the one with the model's name is used" : "its materials are grey",
-            is_outside ? "; allow its folder with --allow-dir" : "");
+    VXL_WARN(known->import, "material library %.*s %s, so %s%s", (int)vxl_min_size(name.length, FILENAME_MAX),
+             name.start, is_outside ? "is outside the model's folders" : "was not found",
+             has_namesake ? "the one with the model's name is used" : "its materials are grey",
+             is_outside ? "; allow its folder with --allow-dir" : "");
     return VXL_OK;
 }
 
@@ -85,9 +84,7 @@ vxl_status vxl_obj_load_libraries(vxl_obj_materials *known, const vxl_obj_chunk 
     }
     const size_t defined = known->import->materials.count;
     if (!known->uses_materials && defined > 1)
-        vxl_log(known->import->context, VXL_LOG_WARNING,
-                "%s: it has no usemtl line, so none of its %zu materials is used", known->import->path,
-                defined);
+        VXL_WARN(known->import, "it has no usemtl line, so none of its %zu materials is used", defined);
     return known->uses_materials && !known->has_library ? load_namesake(known, &known->has_library) : VXL_OK;
 }
 

@@ -150,9 +150,9 @@ static vxl_status read_off(off_reader *reader) {
         VXL_TRY(read_face(reader, i));
     skip_comments(reader);
     if (*reader->at)
-        vxl_log(context, VXL_LOG_WARNING,
-                "%s: line %zu: all from here on is more than its header announces, and was skipped",
-                reader->import->path, vxl_line_number(reader->file, reader->at));
+        VXL_WARN(reader->import,
+                 "line %zu: all from here on is more than its header announces, and was skipped",
+                 vxl_line_number(reader->file, reader->at));
     const bool has_colours = vxl_off_settle_colours(&reader->colours);
 
     vxl_run_of_faces run = {.material = VXL_ABSENT,
@@ -176,12 +176,8 @@ static vxl_status read_copy(vxl_import *import, vxl_mapping *file) {
     return status;
 }
 
-static vxl_status read_file(vxl_import *import) {
-    return vxl_read_copy(import, read_copy);
-}
-
 static bool has_signature(const vxl_import *import) {
     return strncmp(import->head, "OFF", 3) == 0;
 }
 
-const vxl_reader vxl_off_reader = {VXL_EXTENSIONS(".off"), has_signature, read_file};
+const vxl_reader vxl_off_reader = {VXL_EXTENSIONS(".off"), has_signature, .read_copy = read_copy};

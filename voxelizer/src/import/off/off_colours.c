@@ -38,7 +38,7 @@ vxl_status vxl_off_keep_face_colour(vxl_off_colours *colours, uint32_t face, con
 }
 
 static void note(const vxl_off_colours *colours, const char *text) {
-    vxl_log(colours->import->context, VXL_LOG_NOTE, "%s: %s", colours->import->path, text);
+    VXL_NOTE(colours->import, "%s", text);
 }
 
 bool vxl_off_settle_colours(vxl_off_colours *colours) {

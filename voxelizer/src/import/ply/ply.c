@@ -268,21 +268,14 @@ static vxl_status read_copy(vxl_import *import, vxl_mapping *file) {
     vxl_status status = vxl_decode_text(import->context, file);
     if (status == VXL_OK)
         status = read_ply(&reader);
-    free(reader.ply.elements.at);
-    free(reader.ply.properties.at);
-    free(reader.materials.indices.at);
-    free(reader.lists[0].at);
-    free(reader.lists[1].at);
+    VXL_FREE_ALL(reader.ply.elements.at, reader.ply.properties.at, reader.materials.indices.at,
+                 reader.lists[0].at, reader.lists[1].at);
     vxl_soup_free(&reader.soup);
     return status;
-}
-
-static vxl_status read_file(vxl_import *import) {
-    return vxl_read_copy(import, read_copy);
 }
 
 static bool has_signature(const vxl_import *import) {
     return strncasecmp(import->head, "ply\n", 4) == 0 || strncasecmp(import->head, "ply\r", 4) == 0;
 }
 
-const vxl_reader vxl_ply_reader = {VXL_EXTENSIONS(".ply"), has_signature, read_file};
+const vxl_reader vxl_ply_reader = {VXL_EXTENSIONS(".ply"), has_signature, .read_copy = read_copy};

@@ -91,14 +91,12 @@ vxl_status vxl_ply_apply_materials(const vxl_ply *ply, const vxl_ply_materials *
         return VXL_OK;
     const size_t defined = materials->element->rows;
     if (!materials->user && defined > 1) {
-        vxl_log(import->context, VXL_LOG_WARNING,
-                "%s: it has no material_index, so none of its %zu materials is used", import->path, defined);
+        VXL_WARN(import, "it has no material_index, so none of its %zu materials is used", defined);
         return VXL_OK;
     }
     if (materials->has_stray_index)
-        vxl_log(import->context, VXL_LOG_WARNING,
-                "%s: a material_index is above %zu, which is the last, so its faces have no material",
-                import->path, defined - 1);
+        VXL_WARN(import, "a material_index is above %zu, which is the last, so its faces have no material",
+                 defined - 1);
     vxl_run_of_faces *runs = soup->runs.at;
     const size_t count = soup->runs.count;
     memset(&soup->runs, 0, sizeof soup->runs);

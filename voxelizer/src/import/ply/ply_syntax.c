@@ -87,8 +87,7 @@ static vxl_status read_property(vxl_ply *ply) {
     const bool is_reversed = type_named(first) == VXL_PLY_NONE && type_named(second) != VXL_PLY_NONE;
     VXL_TRY(check_type(ply, is_reversed ? second : first, &property.type));
     property.meaning = meaning_of(is_reversed ? first : second, property.length_type != VXL_PLY_NONE);
-    VXL_TRY(VXL_RESERVE(ply->import->context, ply->properties, 1));
-    ply->properties.at[ply->properties.count++] = property;
+    VXL_TRY(VXL_PUSH(ply->import->context, ply->properties, property));
     vxl_ply_element *element = &ply->elements.at[ply->elements.count - 1];
     element->property_count++;
     element->types[property.meaning] = property.type;
@@ -102,9 +101,8 @@ static vxl_status read_element(vxl_ply *ply) {
         return fail_at(ply, ply->at, "an element takes a name and a count");
     if (rows > (double)ply->file->bytes)
         return vxl_ply_truncated(ply);
-    VXL_TRY(VXL_RESERVE(ply->import->context, ply->elements, 1));
-    ply->elements.at[ply->elements.count++] = (vxl_ply_element){name, (uint64_t)rows, ply->properties.count};
-    return VXL_OK;
+    return VXL_PUSH(ply->import->context, ply->elements,
+                    (vxl_ply_element){name, (uint64_t)rows, ply->properties.count});
 }
 
 static vxl_status read_format(vxl_ply *ply) {

@@ -49,8 +49,7 @@ vxl_status vxl_soup_add_run(vxl_context *context, vxl_soup *soup, vxl_run_of_fac
         last->page == run.page) {
         last->face_count += run.face_count;
     } else if (run.face_count > 0) {
-        VXL_TRY(VXL_RESERVE(context, soup->runs, 1));
-        soup->runs.at[soup->runs.count++] = run;
+        VXL_TRY(VXL_PUSH(context, soup->runs, run));
     }
     return VXL_OK;
 }
@@ -118,8 +117,5 @@ void vxl_soup_free(vxl_soup *soup) {
     }
     for (size_t i = 0; i < soup->pages.count; i++)
         free(soup->pages.at[i].fans.at);
-    free(soup->block);
-    free(soup->points);
-    free(soup->pages.at);
-    free(soup->runs.at);
+    VXL_FREE_ALL(soup->block, soup->points, soup->pages.at, soup->runs.at);
 }

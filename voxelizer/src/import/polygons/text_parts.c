@@ -19,7 +19,7 @@ vxl_status vxl_parted_text_open(const vxl_import *import, vxl_parted_text *text)
 
 void vxl_parted_text_close(vxl_parted_text *text) {
     vxl_unmap(&text->decoded);
-    for (size_t i = 0; i < sizeof text->buffers / sizeof *text->buffers; i++)
+    for (size_t i = 0; i < VXL_COUNT_OF(text->buffers); i++)
         free(text->buffers[i].letters.at);
     *text = (vxl_parted_text){0};
 }
@@ -35,7 +35,7 @@ static vxl_status copy_text(vxl_context *context, const vxl_parted_text *text, s
 vxl_status vxl_borrow_text(vxl_parted_text *text, size_t offset, size_t bytes, vxl_text_part *part) {
     size_t number = 0;
     while (atomic_exchange(&text->buffers[number].is_lent, true))
-        number = (number + 1) % (sizeof text->buffers / sizeof *text->buffers);
+        number = (number + 1) % (VXL_COUNT_OF(text->buffers));
     vxl_text_buffer *buffer = part->buffer = &text->buffers[number];
     const size_t copied = vxl_min_size(bytes + VXL_MAPPING_SLACK, text->bytes - offset);
     vxl_status status = VXL_RESERVE(NULL, buffer->letters, copied + VXL_MAPPING_SLACK + VXL_READ_ALIGNMENT);

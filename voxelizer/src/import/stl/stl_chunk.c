@@ -227,8 +227,6 @@ static vxl_status read_statements(parser *state) {
 vxl_status vxl_stl_parse(vxl_stl_chunk *chunk, const char *text) {
     parser state = {chunk, text, text + chunk->bytes, text};
     const vxl_status status = read_statements(&state);
-    free(state.polygon.at);
-    free(state.corners.at);
-    free(state.triangles.at);
+    VXL_FREE_ALL(state.polygon.at, state.corners.at, state.triangles.at);
     return status;
 }

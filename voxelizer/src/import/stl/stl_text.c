@@ -168,14 +168,8 @@ vxl_status vxl_read_text_stl(vxl_import *import) {
     const vxl_status status = read_text(&reader);
     vxl_parted_text_close(&reader.text);
     for (vxl_stl_chunk *chunk = reader.chunks.at; chunk < VXL_END(reader.chunks); chunk++) {
-        free(chunk->points.at);
-        free(chunk->normals.at);
-        free(chunk->events.at);
-        free(chunk->names.at);
+        VXL_FREE_ALL(chunk->points.at, chunk->normals.at, chunk->events.at, chunk->names.at);
     }
-    free(reader.chunks.at);
-    free(reader.positions);
-    free(reader.normals);
-    free(reader.colours.at);
+    VXL_FREE_ALL(reader.chunks.at, reader.positions, reader.normals, reader.colours.at);
     return status;
 }

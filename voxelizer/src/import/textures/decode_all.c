@@ -118,10 +118,10 @@ static vxl_status review(vxl_texture_plan *plan, const outcome *outcomes, bool *
 static void warn_if_beyond_cap(const vxl_import *import, uint64_t bytes) {
     const uint64_t cap = import->context->budget.cap;
     if (cap > 0 && bytes > vxl_max_size(cap, BYTES_BEYOND_ANY_CAP))
-        vxl_log(import->context, VXL_LOG_WARNING,
-                "%s: at this voxel size its textures take %" PRIu64
-                " MiB, which is more than --memory; the job goes on, and larger voxels would take less",
-                import->path, (bytes + (1 << 20) - 1) >> 20);
+        VXL_WARN(import,
+                 "at this voxel size its textures take %" PRIu64
+                 " MiB, which is more than --memory; the job goes on, and larger voxels would take less",
+                 (bytes + (1 << 20) - 1) >> 20);
 }
 
 vxl_status vxl_decode_textures(vxl_texture_plan *plan, vxl_texel_survey survey, double progress,

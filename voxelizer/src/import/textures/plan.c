@@ -21,8 +21,7 @@ vxl_status vxl_give_up_on_image(vxl_texture_plan *plan, uint32_t image, vxl_stat
     plan->import->images.at[image].state = VXL_IMAGE_LOST;
     if (vxl_table_get(&plan->lost_names, name, strlen(name)) != VXL_ABSENT)
         return VXL_OK;
-    vxl_log(context, VXL_LOG_WARNING, "%s: texture %s is left out: %s", plan->import->path, name,
-            context->message);
+    VXL_WARN(plan->import, "texture %s is left out: %s", name, context->message);
     return vxl_table_set(context, &plan->lost_names, name, strlen(name), 0);
 }
 

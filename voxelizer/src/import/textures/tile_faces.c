@@ -176,7 +176,7 @@ static vxl_status copy_vertices(const cutter *cut, const vxl_scene *scene) {
 static int compare_faces(const void *first, const void *second) {
     const vxl_tiled_face *a = first;
     const vxl_tiled_face *b = second;
-    return a->tile != b->tile ? (int)a->tile - (int)b->tile : (a->order > b->order) - (a->order < b->order);
+    return a->tile != b->tile ? (int)a->tile - (int)b->tile : vxl_compare_numbers(a->order, b->order);
 }
 
 vxl_status vxl_sort_faces_by_tile(vxl_context *context, const vxl_scene *scene, const vxl_mesh *mesh,
@@ -195,7 +195,6 @@ vxl_status vxl_sort_faces_by_tile(vxl_context *context, const vxl_scene *scene, 
                             "triangles; keep each face within one tile");
         VXL_TRY(vxl_poll_at(context, face + 1));
     }
-    if (sorted->faces.count > 0)
-        qsort(sorted->faces.at, sorted->faces.count, sizeof *sorted->faces.at, compare_faces);
+    VXL_SORT(sorted->faces, compare_faces);
     return VXL_OK;
 }

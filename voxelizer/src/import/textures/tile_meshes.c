@@ -154,10 +154,7 @@ vxl_status vxl_divide_meshes_by_tile(vxl_import *import, const vxl_tiling *tilin
     for (size_t i = 0; i < work.old.instances.count && status == VXL_OK; i++)
         status = attach_parts(&work, &work.old.instances.at[i]);
     REWRITTEN_ARRAYS(FREE_OLD_ARRAY)
-    free(work.first_parts);
-    free(work.sorted.faces.at);
-    free(work.sorted.vertices.at);
-    free(work.new_numbers.at);
-    free(work.used.at);
+    VXL_FREE_ALL(work.first_parts, work.sorted.faces.at, work.sorted.vertices.at, work.new_numbers.at,
+                 work.used.at);
     return status;
 }

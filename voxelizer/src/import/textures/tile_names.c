@@ -52,7 +52,7 @@ static size_t length_of_token(const char *name, const token *wanted) {
 static match find_token(const char *name) {
     match number = {0};
     for (size_t i = 0; name[i]; i++) {
-        for (const token *wanted = tokens; wanted < tokens + sizeof tokens / sizeof *tokens; wanted++) {
+        for (const token *wanted = tokens; wanted < tokens + VXL_COUNT_OF(tokens); wanted++) {
             const size_t end = i + length_of_token(name + i, wanted);
             if (end > i)
                 return (match){wanted, i, end};

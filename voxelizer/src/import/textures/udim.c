@@ -104,12 +104,11 @@ static bool stands_for_tiles(const tiler *work, size_t image) {
         return false;
     const vxl_import *import = work->import;
     const bool is_mostly_on_tiles = set->faces_on_tiles >= set->faces_off_tiles;
-    vxl_log(import->context, VXL_LOG_NOTE, "%s: texture %s %s", import->path,
-            vxl_name_of(import->scene, import->images.at[image].name),
-            is_mostly_on_tiles
-                ? "is taken for the first of several UDIM tiles; if it should repeat, rename it"
-                : "repeats, since most faces lie beyond the files numbered like it; if those are UDIM "
-                  "tiles, write <UDIM> for 1001 in the model");
+    VXL_NOTE(import, "texture %s %s", vxl_name_of(import->scene, import->images.at[image].name),
+             is_mostly_on_tiles
+                 ? "is taken for the first of several UDIM tiles; if it should repeat, rename it"
+                 : "repeats, since most faces lie beyond the files numbered like it; if those are UDIM "
+                   "tiles, write <UDIM> for 1001 in the model");
     return is_mostly_on_tiles;
 }
 
@@ -230,15 +229,13 @@ static void warn_of_missing_tiles(const tiler *work, size_t image) {
     const char *name = vxl_name_of(import->scene, import->images.at[image].name);
     const uint8_t *first = memchr(is_missing, true, VXL_TILE_COUNT);
     if (first)
-        vxl_log(
-            import->context, VXL_LOG_WARNING,
-            "%s: texture %s is left out in tile %d%s: no usable image was found; put the tiles beside the "
-            "model, or name their folder with --texture-dir",
-            import->path, name, VXL_FIRST_UDIM + (int)(first - is_missing),
-            memchr(first + 1, true, (size_t)(is_missing + VXL_TILE_COUNT - first)) ? " and others" : "");
+        VXL_WARN(import,
+                 "texture %s is left out in tile %d%s: no usable image was found; put the tiles beside the "
+                 "model, or name their folder with --texture-dir",
+                 name, VXL_FIRST_UDIM + (int)(first - is_missing),
+                 memchr(first + 1, true, (size_t)(is_missing + VXL_TILE_COUNT - first)) ? " and others" : "");
     else if (is_missing[VXL_NO_TILE])
-        vxl_log(import->context, VXL_LOG_WARNING,
-                "%s: texture %s is left out where the UVs lie beyond tiles 1001 to 2000", import->path, name);
+        VXL_WARN(import, "texture %s is left out where the UVs lie beyond tiles 1001 to 2000", name);
 }
 
 static vxl_status resolve(tiler *work) {

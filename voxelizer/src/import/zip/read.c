@@ -5,17 +5,19 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MOST_NAMES_SHOWN = 4 };
+enum { MOST_NAMES_SHOWN = 4, MOST_RANKS = 64 };
 
-/* Of a model that comes in several formats, the earliest here is read. */
+/* Of a model that comes in several formats, the earliest here is read. The usual extension of any other
+ * reader ranks after these. */
 static const char *const model_extensions[] = {
     ".vxb",  ".vxb.gz", ".glb", ".gltf",    ".vrm", ".fbx", ".obj", ".dae", ".zae", ".3mf", ".ply",
     ".ifc",  ".ifczip", ".amf", ".x3d",     ".3ds", ".lwo", ".off", ".stl", ".ase", ".ac",  ".b3d",
     ".ms3d", ".md2",    ".md3", ".md5mesh", ".iqm", ".pmx", ".smd", ".x",   ".dxf", NULL};
 
-/* These count only where there is none of those. They often come beside an export, and under another name. */
-static const char *const source_extensions[] = {".zip",  ".blend", ".usd", ".usda", ".usdc", ".usdz",
-                                                ".step", ".stp",   ".7z",  ".rar",  NULL};
+/* These count only if the archive has no model of those kinds. They often come beside an export, and under
+ * another name. */
+static const char *const fallback_extensions[] = {".zip",  ".blend", ".usd", ".usda", ".usdc", ".usdz",
+                                                  ".step", ".stp",   ".7z",  ".rar",  NULL};
 
 /* The members that have one of some extensions. */
 typedef struct candidates {
@@ -57,6 +59,25 @@ static candidates find_candidates(const vxl_texts *paths, const char *const *ext
     return found;
 }
 
+static bool is_listed(const char *extension, const char *const *list) {
+    while (*list && strcmp(*list, extension) != 0)
+        list++;
+    return *list;
+}
+
+static candidates find_models(const vxl_texts *paths) {
+    const char *extensions[MOST_RANKS + 1] = {NULL};
+    memcpy(extensions, model_extensions, sizeof model_extensions);
+    size_t count = VXL_COUNT_OF(model_extensions) - 1;
+    for (const vxl_reader *const *row = vxl_readers; *row && count < MOST_RANKS; row++) {
+        const char *const *own = (*row)->extensions;
+        if (own && !is_listed(*own, extensions) && !is_listed(*own, fallback_extensions))
+            extensions[count++] = *own;
+    }
+    const candidates found = find_candidates(paths, extensions);
+    return found.count > 0 ? found : find_candidates(paths, fallback_extensions);
+}
+
 static vxl_status refuse_several(vxl_context *context, const candidates *found, size_t root_length) {
     vxl_set_message(context, "it holds %zu models: %s", found->count, found->first[0] + root_length);
     for (size_t i = 1; i < vxl_min_size(found->count, MOST_NAMES_SHOWN); i++)
@@ -96,23 +117,21 @@ static vxl_status read_zip(vxl_import *import) {
         return vxl_3mf_reader.read(import);
     }
     const size_t root_length = strlen(archive->root);
-    candidates found = find_candidates(&archive->members.paths, model_extensions);
-    if (found.count == 0)
-        found = find_candidates(&archive->members.paths, source_extensions);
+    const candidates found = find_models(&archive->members.paths);
     if (found.count == 0)
         return VXL_FAIL(context, VXL_ERROR_DATA,
                         "it holds no model in a common format; unpack it, and name the model");
     if (found.are_different)
         return refuse_several(context, &found, root_length);
     if (found.count > 1)
-        vxl_log(context, VXL_LOG_NOTE, "%s: it holds its model in %zu formats, of which %s is read",
-                import->path, found.count, found.best + root_length);
+        VXL_NOTE(import, "it holds its model in %zu formats, of which %s is read", found.count,
+                 found.best + root_length);
     return read_member(import, found.best);
 }
 
 static bool has_signature(const vxl_import *import) {
     static const char *const zipped_formats[] = {".amf", ".ifczip", ".pk3", ".usdz", ".zae"};
-    for (size_t i = 0; i < sizeof zipped_formats / sizeof *zipped_formats; i++) {
+    for (size_t i = 0; i < VXL_COUNT_OF(zipped_formats); i++) {
         if (vxl_path_ends_in(import->path, zipped_formats[i]))
             return false; /* the file is left to that format's reader */
     }

@@ -51,7 +51,6 @@ vxl_status vxl_baked_save(vxl_context *context, const vxl_scene *scene, const ch
                           uint64_t *bytes);
 
 /* read.c. `scene` is empty, and takes the mapping over whatever these return. */
-bool vxl_looks_baked(const char *head);
 vxl_status vxl_baked_read(vxl_context *context, vxl_mapping *file, vxl_packing packing, vxl_scene *scene);
 vxl_status vxl_baked_read_gzip(vxl_context *context, const vxl_mapping *file, vxl_scene *scene);
 

@@ -12,10 +12,6 @@
 
 enum { SLICE_BYTES = 1 << 20, MOST_DEFLATE_SHRINKS = 1032, GZIP_WINDOW_BITS = 16 + MAX_WBITS };
 
-bool vxl_looks_baked(const char *head) {
-    return memcmp(head, VXL_BAKED_MAGIC, strlen(VXL_BAKED_MAGIC)) == 0;
-}
-
 static vxl_status damaged(vxl_context *context, const char *fault) {
     return VXL_FAIL(context, VXL_ERROR_DATA, "the baked scene is damaged: %s; bake it again", fault);
 }

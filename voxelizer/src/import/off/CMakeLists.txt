@@ -1,2 +1,0 @@
-target_sources(voxelizer_objects PRIVATE
-    off.c off_colours.c)

@@ -1,1 +1,0 @@
-target_sources(voxelizer_objects PRIVATE read.c)
