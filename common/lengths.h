@@ -1,11 +1,10 @@
 /* Units of length, and lengths as people write them: "0.05" in the model's units, or "5cm". */
 #pragma once
 
-#include <locale.h>
+#include "platform/text.h"
+
 #include <math.h>
-#include <stdbool.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define VXL_UNIT_NAMES "mm, cm, m, in or ft" /* for messages */
 
@@ -14,7 +13,7 @@ typedef struct vxl_length_unit {
     double metres;
 } vxl_length_unit;
 
-/* The last has no name. */
+/* The table ends with a unit whose name is NULL. */
 static inline const vxl_length_unit *vxl_length_units(void) {
     static const vxl_length_unit units[] = {{"mm", 0.001},  {"cm", 0.01},   {"m", 1},
                                             {"in", 0.0254}, {"ft", 0.3048}, {NULL, 0}};
@@ -24,7 +23,7 @@ static inline const vxl_length_unit *vxl_length_units(void) {
 /* Metres in the unit that the first `length` letters of `name` spell; 0 if they spell none. */
 static inline double vxl_metres_in_unit(const char *name, size_t length) {
     const vxl_length_unit *unit = vxl_length_units();
-    while (unit->name && (strlen(unit->name) != length || strncasecmp(name, unit->name, length) != 0))
+    while (unit->name && (strlen(unit->name) != length || vxl_strncasecmp(name, unit->name, length) != 0))
         unit++;
     return unit->metres;
 }
@@ -45,12 +44,8 @@ typedef struct vxl_length {
 /* Reads the length at the start of `text`, in any locale. Returns what follows it, or NULL if there is no
  * finite number or its unit is not known. */
 static inline const char *vxl_scan_length(const char *text, vxl_length *length) {
-    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
-    if (!plain)
-        return NULL;
     char *end = NULL;
-    const double number = strtod_l(text, &end, plain);
-    freelocale(plain);
+    const double number = vxl_strtod(text, &end);
     const char *unit = end + strspn(end, " ");
     const size_t letters = strcspn(unit, ",");
     const double metres = vxl_metres_in_unit(unit, letters);
@@ -60,7 +55,7 @@ static inline const char *vxl_scan_length(const char *text, vxl_length *length) 
     return unit + letters;
 }
 
-/* The same for a text that is one length and nothing else. */
+/* Reads a text that must be one length and nothing else. */
 static inline bool vxl_parse_length(const char *text, vxl_length *length) {
     const char *rest = vxl_scan_length(text, length);
     return rest && !*rest;

@@ -1,6 +1,8 @@
 /* Text for people: messages, numbers and the progress bar. */
 #pragma once
 
+#include "platform/system.h"
+
 #include <stdio.h>
 #include <units.h>
 #include <voxelizer/context.h>

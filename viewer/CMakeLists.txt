@@ -5,14 +5,14 @@ add_subdirectory(shaders)
 
 # All that works without a window. The tests and the benchmark use it too.
 add_library(viewer_core STATIC
-    ../common/egl_context.c ../common/thread_pool.c ../common/whole_file.c ../voxelizer/src/platform/posix/thread.c
+    ../common/egl_context.c ../common/thread_pool.c
     align.c camera.c document.c notice.c outline.c pick.c samples.c view.c
     draw/coverage.c draw/model.c draw/nodes.c draw/offscreen.c draw/program.c draw/renderer.c draw/screenshot.c
     draw/targets.c
     tiles/choose.c tiles/hierarchy.c tiles/list.c tiles/loaders.c tiles/pages.c tiles/raycast.c tiles/regrid.c
     tiles/stream.c)
 voxelizer_compile_settings(viewer_core)
-target_include_directories(viewer_core PUBLIC . PRIVATE ../voxelizer/src) # for platform/
+target_include_directories(viewer_core PUBLIC .)
 target_include_directories(viewer_core SYSTEM PUBLIC ${VOXELIZER_CGLM_INCLUDE_DIRS})
 target_link_libraries(viewer_core PUBLIC voxelizer_frontend viewer_third_party
                                   PRIVATE viewer_shaders PkgConfig::VOXELIZER_EGL Threads::Threads)

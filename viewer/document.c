@@ -1,11 +1,11 @@
 #include "document.h"
 
 #include "notice.h"
+#include "platform/file.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <voxelizer/tileset.h>
-#include <whole_file.h>
 
 static input_file about_to_read(const char *path) {
     input_file file = {.path = strdup(path)};

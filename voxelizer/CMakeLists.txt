@@ -28,7 +28,11 @@ set_target_properties(voxelizer PROPERTIES
 target_include_directories(voxelizer PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
 target_link_libraries(voxelizer PRIVATE ${system_libraries})
 
-voxelizer_add_objects(voxelizer_objects ../common/thread_pool.c ../common/whole_file.c src/platform/posix/thread.c)
+file(GLOB sources CONFIGURE_DEPENDS src/platform/*.c src/platform/posix/*.c)
+voxelizer_add_objects(voxelizer_platform ${sources})
+target_link_libraries(voxelizer_platform PRIVATE Threads::Threads)
+
+voxelizer_add_objects(voxelizer_objects ../common/thread_pool.c)
 # Every C file in these folders is part of the library, so a new file needs no line here.
 foreach(folder api base batch formats octree scene tileset volume voxelize/solid)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${folder}/*.c)

@@ -1,7 +1,6 @@
 /* libFuzzer's entry points. The option --parser=NAME picks what the inputs are for. */
 #include "fuzz.h"
-
-#include <units.h>
+#include "platform/system.h"
 
 #define SECONDS_FOR_AN_INPUT 0.1
 

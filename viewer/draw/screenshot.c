@@ -1,15 +1,13 @@
 #include "draw/screenshot.h"
 
 #include "notice.h"
+#include "platform/system.h"
+#include "platform/whole_file.h"
 
-#include <errno.h>
 #include <signal.h>
 #include <signals.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 #include <viewer_stb.h>
-#include <whole_file.h>
 
 static volatile sig_atomic_t held_signal;
 
@@ -18,18 +16,16 @@ static void hold_signal(int number) {
 }
 
 static bool replace_file(const char *path, const void *data, size_t bytes, bool is_durable) {
-    struct stat earlier;
-    const bool replacing = stat(path, &earlier) == 0;
-    if (replacing && (!S_ISREG(earlier.st_mode) || access(path, W_OK) != 0))
-        return FAILED("cannot write %s: it is not a regular file that you may write", path);
     /* Ctrl-C waits until any temporary name is gone. A mask would not cover the driver's threads. */
     handle_stop_signals(hold_signal);
     vxl_whole_file file;
-    const bool is_complete = vxl_whole_file_open(&file, path, replacing ? &earlier : NULL) &&
-                             vxl_whole_file_write(&file, 0, data, bytes);
+    const bool is_complete = vxl_whole_file_open(&file, path) && vxl_write_at(file.handle, 0, data, bytes);
+    const bool is_refused = !file.target && vxl_exists(path);
     file.is_durable = is_durable;
     const bool done =
-        vxl_whole_file_close(&file, is_complete) || FAILED("cannot write %s: %s", path, strerror(errno));
+        vxl_whole_file_close(&file, is_complete) ||
+        FAILED("cannot write %s: %s", path,
+               is_refused ? "it is not a regular file that you may write" : vxl_last_error().text);
     handle_stop_signals(SIG_DFL);
     if (held_signal)
         raise(held_signal);

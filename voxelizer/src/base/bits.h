@@ -1,6 +1,7 @@
 /* Words as sets of bits. */
 #pragma once
 
+#include <assert.h>
 #include <stdint.h>
 
 static inline uint32_t vxl_count_bits(uint64_t mask) {
@@ -13,23 +14,25 @@ static inline uint32_t vxl_count_bits(uint64_t mask) {
 #endif
 }
 
-/* There must be one. */
+/* The index of the lowest set bit. */
 static inline uint32_t vxl_lowest_bit(uint64_t mask) {
+    assert(mask != 0);
     return (uint32_t)__builtin_ctzll(mask);
 }
 
-/* From 1 to 64 of them. */
+/* A mask of `count` set bits, from bit `first` up. */
 static inline uint64_t vxl_bit_range(uint32_t first, uint32_t count) {
+    assert(count >= 1 && count <= 64 && first < 64);
     return UINT64_MAX >> (64 - count) % 64 << first;
 }
 
-/* Of the set bits from `first` on. */
+/* How many bits in a row are set, from bit `first` up. */
 static inline uint32_t vxl_run_length(uint64_t mask, uint32_t first) {
     const uint64_t clear = ~(mask >> first);
     return clear ? vxl_lowest_bit(clear) : 64;
 }
 
-/* Ten bits, to every third place: a coordinate's share of a Morton number. */
+/* Moves bit i of a 10-bit number to bit 3i, where a Morton number has its x. */
 static inline uint32_t vxl_spread_bits(uint32_t bits) {
     bits = (bits | bits << 16) & 0x030000FFU;
     bits = (bits | bits << 8) & 0x0300F00FU;
@@ -42,14 +45,14 @@ static inline uint32_t vxl_interleave_bits(uint32_t x, uint32_t y, uint32_t z) {
     return vxl_spread_bits(x) | vxl_spread_bits(y) << 1 | vxl_spread_bits(z) << 2;
 }
 
-/* Keeps one bit, the lowest, of each byte that has any. */
+/* Turns each byte that is not zero into 1. */
 static inline uint64_t vxl_filled_octants(uint64_t mask) {
     mask |= mask >> 4;
     mask |= mask >> 2;
     return (mask | mask >> 1) & 0x0101010101010101U;
 }
 
-/* The same bits, side by side. */
+/* Bit i of the result is set if byte i of the mask is not zero. */
 static inline uint8_t vxl_bytes_with_any(uint64_t mask) {
 #if defined(__SSE2__)
     typedef char bytes __attribute__((vector_size(16)));

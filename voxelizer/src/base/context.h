@@ -1,5 +1,8 @@
-/* What every module needs of a context: failing, logging, progress and size-prefixed structs. */
+/* The context's fields, and the calls for errors, logging, progress and size-prefixed structs. */
 #pragma once
+
+#include "platform/system.h"
+#include "platform/text.h"
 
 #include <stddef.h>
 #include <units.h>
@@ -37,7 +40,7 @@ struct vxl_context {
     bool has_chosen_threads, has_chosen_device; /* the caller named them, so nothing overrides them */
     char *batch_statistics;                     /* the last batch's report points to it */
 
-    /* Kept here for resources/devices.c. The layers below that are handed their back end. */
+    /* Only the code that chooses a device uses these. Lower layers get their back end as an argument. */
     char *device_id;
     struct vxl_backend *cpu, *gpu; /* each opened on first use */
     bool avoids_gpu;               /* for "auto": there is none, or it has failed */
@@ -52,7 +55,8 @@ struct vxl_context {
             return tried;                                                                                    \
     } while (0)
 
-/* Leaves a message and yields `status`. A macro, so that static analysis sees which status. */
+/* Sets the context's message and evaluates to `status`. It is a macro so that static analysis sees the
+ * status. */
 #define VXL_FAIL(context, status, ...) (vxl_set_message(context, __VA_ARGS__), (vxl_status)(status))
 #define VXL_OUT_OF_MEMORY(context) VXL_FAIL(context, VXL_ERROR_MEMORY, "out of memory")
 
@@ -63,7 +67,7 @@ struct vxl_context {
             return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "%s: a required argument is NULL", __func__);       \
     } while (0)
 
-/* The same for a call that creates a handle, which is NULL from here on unless the call succeeds. */
+/* VXL_REQUIRE() for a call that creates a handle. It first sets the handle to NULL. */
 #define VXL_REQUIRE_TO_CREATE(context, handle, present)                                                      \
     do {                                                                                                     \
         if (handle)                                                                                          \
@@ -71,28 +75,28 @@ struct vxl_context {
         VXL_REQUIRE(context, (handle) && (present));                                                         \
     } while (0)
 
-/* The arguments may include the present message. Does nothing without a context. */
-void vxl_set_message(vxl_context *context, const char *format, ...) __attribute__((format(printf, 2, 3)));
-void vxl_log(vxl_context *context, vxl_log_kind kind, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+/* Replaces the message, which may itself be one of the arguments. Does nothing if `context` is NULL. */
+void vxl_set_message(vxl_context *context, const char *format, ...) VXL_PRINTF(2, 3);
+void vxl_log(vxl_context *context, vxl_log_kind kind, const char *format, ...) VXL_PRINTF(3, 4);
 
 static inline void vxl_note_input(const vxl_context *reader, const char *path) {
     if (reader->note_input)
         reader->note_input(reader->user, path);
 }
 
-/* VXL_CANCELLED if the caller asks to stop. */
+/* Reports progress, and returns VXL_CANCELLED if the caller asks to stop. */
 vxl_status vxl_progress(vxl_context *context, vxl_stage stage, double fraction);
 /* For long steps: repeats the last progress if that is VXL_POLL_SECONDS old, so that the caller can stop. */
 vxl_status vxl_poll(vxl_context *context);
 #define VXL_POLL_SECONDS 0.05
 
-/* For loops whose steps are too short to read the clock in each. */
+/* Polls once in 65,536 steps, for loops whose steps are too short to read the clock in each. */
 static inline vxl_status vxl_poll_at(vxl_context *polled, size_t step) {
     return step % (1 << 16) == 0 ? vxl_poll(polled) : VXL_OK;
 }
 
-/* Copy between a caller's struct, of whichever release's size, and ours. */
+/* These copy between our struct and a caller's, which starts with its size and may be from another release.
+ * Fields that one of the two lacks are zeros. `type` names the struct in messages. */
 vxl_status vxl_struct_read(vxl_context *context, const char *type, const void *theirs, void *ours,
                            size_t size);
 vxl_status vxl_struct_check(vxl_context *context, const char *type, const void *theirs);

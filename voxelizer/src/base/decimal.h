@@ -8,8 +8,9 @@ typedef struct vxl_decimals {
     char text[192];
 } vxl_decimals;
 
-/* Up to seven, each in as few digits as give it back, with `between` between them. */
+/* Prints up to seven numbers, separated by `between`, each with just enough digits to be read back exactly.
+ */
 vxl_decimals vxl_decimals_of(const double *values, size_t count, char between);
 
-/* Finite numbers, each after any blanks. Moves `*at` past them if all are there. */
+/* Reads `count` finite numbers, each after any blanks. Moves `*at` past them only if all are there. */
 bool vxl_take_decimals(const char **at, double *values, size_t count);

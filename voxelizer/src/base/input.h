@@ -3,33 +3,28 @@
 #pragma once
 
 #include "base/context.h"
+#include "platform/file.h"
 
-/* Tells a file from what it becomes when it is written to or replaced. All zeros if there is none. */
-typedef struct vxl_file_version {
-    uint64_t device, inode, bytes;
-    int64_t seconds, nanoseconds;
-} vxl_file_version;
-
-vxl_file_version vxl_version_of(const char *path);
-/* Fails if the file at `path` is no longer that one. */
-vxl_status vxl_check_version(vxl_context *context, const char *path, const vxl_file_version *version);
+/* Fails if the file at `path` has been written to or replaced since `version` was taken. */
+vxl_status vxl_check_version(vxl_context *context, const char *path, const vxl_file_info *version);
 
 typedef struct vxl_input {
     const char *path;
-    int descriptor;
+    vxl_file file;
     size_t bytes;
-    vxl_file_version version;
-    const char *data; /* not NULL if the file is in memory */
-    bool owns_data;   /* that is a vxl_mapping's, which closing releases; otherwise it outlives this */
+    vxl_file_info version; /* from when it was opened */
+    const char *data;      /* not NULL if the file is in memory */
+    bool owns_data;        /* `data` is a vxl_mapping's, which closing releases */
 } vxl_input;
 
 static inline vxl_input vxl_input_from_memory(const char *path, const void *data, size_t bytes) {
-    return (vxl_input){path, -1, bytes, .data = bytes > 0 ? data : ""};
+    return (vxl_input){path, .bytes = bytes, .data = bytes > 0 ? data : ""};
 }
 
-/* These take a NULL context too. If opening succeeds, close it. */
+/* The calls below accept a NULL context. If opening succeeds, call vxl_input_close(). */
 vxl_status vxl_input_open(vxl_context *context, const char *path, vxl_input *input);
-/* Of a range within its length. A large one is read on the context's threads, and can be cancelled. */
+/* Reads a range that lies within the file. A large one is read on the context's threads, and can be
+ * cancelled. */
 vxl_status vxl_input_read(vxl_context *context, const vxl_input *input, size_t offset, void *data,
                           size_t bytes);
 /* Where in a buffer to read from `offset`. Some processors copy several times as fast between addresses that

@@ -1,18 +1,8 @@
 #include "base/list.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
-enum { LARGE_BLOCK_BYTES = 4 << 20 };
-
-void vxl_prefer_large_pages(void *data, size_t bytes) {
-    /* From the page's start: advising only part of a mapping splits it, and realloc() must then copy. */
-    const size_t into_page = (uintptr_t)data % (size_t)getpagesize();
-    if (data && bytes >= LARGE_BLOCK_BYTES)
-        (void)madvise((char *)data - into_page, bytes + into_page, MADV_HUGEPAGE);
-}
 
 void *vxl_large_zeros(size_t count, size_t each) {
     void *data = calloc(count, each);
@@ -22,6 +12,7 @@ void *vxl_large_zeros(size_t count, size_t each) {
 
 vxl_status vxl_list_reserve(vxl_context *context, void *pointer_to_data, size_t *capacity, size_t count,
                             size_t more, size_t each) {
+    assert(count <= *capacity && each > 0);
     if (more <= *capacity - count)
         return VXL_OK;
     if (more > SIZE_MAX - count)
@@ -29,7 +20,7 @@ vxl_status vxl_list_reserve(vxl_context *context, void *pointer_to_data, size_t 
     const size_t wanted = vxl_max_size(count + more, *capacity + *capacity / 2 + 8);
     void *data = NULL;
     memcpy(&data, pointer_to_data, sizeof data);
-    data = reallocarray(data, wanted, each);
+    data = wanted <= SIZE_MAX / each ? realloc(data, wanted * each) : NULL;
     if (!data)
         return VXL_OUT_OF_MEMORY(context);
     memcpy(pointer_to_data, &data, sizeof data);
@@ -52,7 +43,7 @@ vxl_status vxl_list_append(vxl_context *context, void *pointer_to_data, size_t *
 
 vxl_status vxl_keep_text(vxl_context *context, vxl_texts *texts, const char *text, const char **kept) {
     VXL_TRY(VXL_RESERVE(context, *texts, 1));
-    *kept = texts->at[texts->count++] = strdup(text);
+    *kept = texts->at[texts->count++] = vxl_strdup(text);
     return *kept ? VXL_OK : VXL_OUT_OF_MEMORY(context);
 }
 

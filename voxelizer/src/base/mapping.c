@@ -2,15 +2,10 @@
 
 #include "base/list.h"
 
-#include <sys/mman.h>
-
 vxl_status vxl_map_zeros(vxl_context *context, size_t bytes, vxl_mapping *mapping) {
     *mapping = (vxl_mapping){0};
-    if (bytes > SIZE_MAX / 2)
-        return VXL_OUT_OF_MEMORY(context);
-    void *data = mmap(NULL, bytes + VXL_MAPPING_SLACK, PROT_READ | PROT_WRITE,
-                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (data == MAP_FAILED)
+    void *data = bytes <= SIZE_MAX / 2 ? vxl_allocate_pages(bytes + VXL_MAPPING_SLACK) : NULL;
+    if (!data)
         return VXL_OUT_OF_MEMORY(context);
     vxl_prefer_large_pages(data, bytes);
     *mapping = (vxl_mapping){data, bytes};
@@ -38,6 +33,6 @@ vxl_status vxl_map_file(vxl_context *context, const char *path, vxl_mapping *map
 
 void vxl_unmap(vxl_mapping *mapping) {
     if (mapping->data)
-        munmap(mapping->data, mapping->bytes + VXL_MAPPING_SLACK);
+        vxl_free_pages(mapping->data, mapping->bytes + VXL_MAPPING_SLACK);
     *mapping = (vxl_mapping){0};
 }

@@ -2,15 +2,15 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 vxl_status vxl_spool_extend(vxl_spool *spool, size_t bytes, void **room) {
     vxl_context *context = spool->context;
-    const size_t most =
-        spool->spilled.file.descriptor < 0 ? context->budget.held / 2 : context->budget.staged;
-    if (spool->tail.count > most) {
-        if (spool->spilled.file.descriptor < 0)
-            VXL_TRY(vxl_scratch_open(context, spool->beside, &spool->spilled.file.descriptor));
+    vxl_file *file = &spool->spilled.file.handle;
+    if (spool->tail.count > (vxl_file_is_open(*file) ? context->budget.staged : context->budget.held / 2)) {
+        if (!vxl_file_is_open(*file))
+            *file = vxl_open_scratch_file(spool->beside->file.target);
+        if (!vxl_file_is_open(*file))
+            return vxl_file_error(context, "write", spool->beside->path);
         VXL_TRY(vxl_output_write(context, &spool->spilled, spool->spilled.bytes, spool->tail.at,
                                  spool->tail.count));
         spool->tail.count = 0;
@@ -33,7 +33,7 @@ vxl_status vxl_spool_append(vxl_spool *spool, const void *data, size_t bytes) {
 vxl_status vxl_spool_read(const vxl_spool *spool, uint64_t offset, void *data, size_t bytes) {
     const uint64_t filed = spool->spilled.bytes;
     const size_t from_file = offset < filed ? vxl_min_size(bytes, filed - offset) : 0;
-    VXL_TRY(vxl_file_read(spool->context, spool->spilled.path, spool->spilled.file.descriptor, offset, data,
+    VXL_TRY(vxl_file_read(spool->context, spool->spilled.path, spool->spilled.file.handle, offset, data,
                           from_file));
     if (from_file < bytes)
         memcpy((char *)data + from_file, spool->tail.at + (offset + from_file - filed), bytes - from_file);
@@ -41,7 +41,6 @@ vxl_status vxl_spool_read(const vxl_spool *spool, uint64_t offset, void *data, s
 }
 
 void vxl_spool_free(vxl_spool *spool) {
-    if (spool->spilled.file.descriptor >= 0)
-        close(spool->spilled.file.descriptor);
+    vxl_close_file(&spool->spilled.file.handle);
     free(spool->tail.at);
 }

@@ -1,5 +1,5 @@
-/* Bytes set aside to be read again: in memory within the budget, and beyond it in a nameless file beside the
- * output, where there is room for something of the kind. */
+/* Temporary bytes that are appended and read back. They stay in memory within the budget, and beyond it go to
+ * a nameless file in the output's folder, whose disk is likely to have room. */
 #pragma once
 
 #include "base/file.h"
@@ -8,12 +8,12 @@
 typedef struct vxl_spool {
     vxl_context *context;
     const vxl_output *beside;
-    vxl_output spilled; /* has the first bytes */
+    vxl_output spilled; /* the file, with the first bytes; the rest are in `tail` */
     VXL_LIST(uint8_t) tail;
 } vxl_spool;
 
 static inline vxl_spool vxl_spool_beside(vxl_context *context, const vxl_output *output) {
-    return (vxl_spool){context, output, {.path = output->path, .file.descriptor = -1}};
+    return (vxl_spool){context, output, {.path = output->path}};
 }
 
 static inline uint64_t vxl_spool_bytes(const vxl_spool *spool) {

@@ -2,8 +2,6 @@
 
 #include "base/list.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 vxl_status vxl_stream_open(vxl_context *context, vxl_output *output, uint64_t offset, vxl_stream *stream) {
@@ -32,7 +30,7 @@ vxl_status vxl_stream_close(vxl_stream *stream, vxl_status status) {
     return status == VXL_OK ? stream->status : status;
 }
 
-/* How much of `bytes` to put now. */
+/* Flushes a full buffer, and returns how many of `bytes` fit in it. */
 static size_t make_room(vxl_stream *stream, uint64_t bytes) {
     if (stream->used == stream->capacity)
         vxl_stream_flush(stream);
@@ -58,17 +56,15 @@ void vxl_put_repeated(vxl_stream *stream, uint8_t byte, uint64_t count) {
 }
 
 void vxl_put_text(vxl_stream *stream, const char *format, ...) {
-    char *text = NULL;
     va_list arguments;
     va_start(arguments, format);
-    const int length = vasprintf(&text, format, arguments);
+    char *text = vxl_new_text_from(format, arguments);
     va_end(arguments);
-    if (length >= 0) {
-        vxl_put(stream, text, (size_t)length);
-        free(text);
-    } else if (stream->status == VXL_OK) {
+    if (text)
+        vxl_put(stream, text, strlen(text));
+    else if (stream->status == VXL_OK)
         stream->status = VXL_OUT_OF_MEMORY(stream->context);
-    }
+    free(text);
 }
 
 void vxl_stream_amend(vxl_stream *stream, uint64_t offset, uint32_t word) {

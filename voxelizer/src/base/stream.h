@@ -1,9 +1,10 @@
-/* Bytes on their way to a file, one after another. After a failure the rest is dropped, so a writer need look
- * at `status` only now and then. */
+/* Buffered, sequential writing. After a failure all further bytes are dropped, so a writer need check
+ * `status` only now and then. */
 #pragma once
 
 #include "base/file.h"
 
+#include <assert.h>
 #include <string.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "words are read and written as they lie in memory");
@@ -18,7 +19,7 @@ struct vxl_stream {
     uint8_t *buffer;
     size_t used, capacity;
     vxl_status status;
-    vxl_status (*drain)(vxl_stream *stream); /* in place of writing the buffer as it is */
+    vxl_status (*drain)(vxl_stream *stream); /* optional: takes the buffer, which is then not written */
 };
 
 /* Follow it with vxl_stream_close() whatever it returns. */
@@ -27,15 +28,16 @@ vxl_status vxl_stream_open(vxl_context *context, vxl_output *output, uint64_t of
 vxl_status vxl_stream_close(vxl_stream *stream, vxl_status status);
 void vxl_stream_flush(vxl_stream *stream);
 
-/* These fill the buffer to its end before it is drained. */
+/* These append bytes. Unlike a claim, they fill the buffer to its end before they flush it. */
 void vxl_put(vxl_stream *stream, const void *data, size_t bytes);
 void vxl_put_repeated(vxl_stream *stream, uint8_t byte, uint64_t count);
-void vxl_put_text(vxl_stream *stream, const char *format, ...) __attribute__((format(printf, 2, 3)));
-/* Replaces a word that was put earlier. */
+void vxl_put_text(vxl_stream *stream, const char *format, ...) VXL_PRINTF(2, 3);
+/* Overwrites four bytes that were put earlier. */
 void vxl_stream_amend(vxl_stream *stream, uint64_t offset, uint32_t word);
 
-/* Room for at most VXL_MOST_CLAIMED bytes, which the caller fills. */
+/* Appends `bytes` bytes, and returns their address for the caller to fill. */
 static inline uint8_t *vxl_stream_claim(vxl_stream *stream, size_t bytes) {
+    assert(bytes <= VXL_MOST_CLAIMED);
     if (bytes > stream->capacity - stream->used)
         vxl_stream_flush(stream);
     stream->used += bytes;
@@ -48,7 +50,7 @@ static inline uint8_t *vxl_fill_claim(uint8_t *at, const void *data, size_t byte
     return at + bytes;
 }
 
-/* Gives back what the last claim has from `end` on. */
+/* Shortens the last claim so that it ends at `end`. */
 static inline void vxl_stream_end_claim(vxl_stream *stream, const uint8_t *end) {
     stream->used = (size_t)(end - stream->buffer);
 }
@@ -57,12 +59,12 @@ static inline uint64_t vxl_stream_position(const vxl_stream *stream) {
     return stream->offset + stream->used;
 }
 
-/* The low bytes of a number, the lowest first. */
+/* Puts the low `bytes` bytes of a number, little-endian. */
 static inline void vxl_put_number(vxl_stream *stream, uint64_t number, size_t bytes) {
     memcpy(vxl_stream_claim(stream, bytes), &number, bytes);
 }
 
-/* Its length as a word, then its letters. */
+/* Puts the text's length as 32 bits, then the text without a terminator. */
 static inline void vxl_put_string(vxl_stream *stream, const char *text) {
     vxl_put_number(stream, strlen(text), sizeof(uint32_t));
     vxl_put(stream, text, strlen(text));

@@ -1,10 +1,9 @@
 #include "base/text.h"
 
-#include "base/fork_lock.h"
 #include "base/list.h"
 
 #include <ctype.h>
-#include <iconv.h>
+#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -148,22 +147,15 @@ vxl_status vxl_decode_text(vxl_context *context, vxl_mapping *file) {
         return VXL_OK;
     vxl_mapping decoded;
     VXL_TRY(vxl_map_zeros(context, file->bytes / 2 * 3, &decoded));
-    vxl_mapping unread = *file;
-    vxl_mapping room = decoded;
-    vxl_lock_forking();
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    const bool opened = (intptr_t)converter != -1;
-    const bool converted =
-        opened && iconv(converter, &unread.data, &unread.bytes, &room.data, &room.bytes) != (size_t)-1;
-    if (opened)
-        iconv_close(converter);
-    vxl_unlock_forking();
+    size_t length = decoded.bytes;
+    const bool converted = vxl_convert_to_utf8("UTF-16", file->data, file->bytes, decoded.data, &length);
     vxl_mapping fitted = {0};
     const vxl_status status =
-        converted ? vxl_map_zeros(context, decoded.bytes - room.bytes, &fitted)
-        : !opened ? VXL_FAIL(context, VXL_ERROR_MEMORY,
-                             "the system lacks the memory or the converter for UTF-16; save it as UTF-8")
-                  : VXL_FAIL(context, VXL_ERROR_DATA, "it is not valid UTF-16; save it as UTF-8");
+        converted ? vxl_map_zeros(context, length, &fitted)
+        : errno != EILSEQ
+            ? VXL_FAIL(context, VXL_ERROR_MEMORY,
+                       "the system lacks the memory or the converter for UTF-16; save it as UTF-8")
+            : VXL_FAIL(context, VXL_ERROR_DATA, "it is not valid UTF-16; save it as UTF-8");
     if (status == VXL_OK) {
         memcpy(fitted.data, decoded.data, fitted.bytes);
         vxl_unmap(file);

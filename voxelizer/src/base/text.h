@@ -1,4 +1,5 @@
-/* Scanning mapped text, which zeros follow. Nothing here depends on the locale. */
+/* Scanning the text in a vxl_mapping, whose trailing zeros end every scan. Nothing here depends on the
+ * locale. */
 #pragma once
 
 #include "base/bits.h"
@@ -19,7 +20,7 @@ static inline bool vxl_ends_line(char letter) {
     return letter == '\n' || letter == '\r' || letter == '\0';
 }
 
-/* In OBJ and MTL. DOS ended a file with 0x1A. */
+/* Whether it ends a statement of OBJ or MTL. DOS ended a file with 0x1A. */
 static inline bool vxl_ends_statement(char letter) {
     return vxl_ends_line(letter) || letter == '#' || letter == 0x1A;
 }
@@ -47,7 +48,7 @@ static inline size_t vxl_mark_length(const char *at) {
     return (unsigned char)*at == 0xEF && memcmp(at, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
 }
 
-/* To the next thing written, past blanks, line ends and the marks that files and their joining leave. */
+/* Skips blanks, line ends, and the byte order marks and 0x1A bytes that remain where files were joined. */
 static inline const char *vxl_skip_space(const char *at) {
     const char end_of_dos_file = 0x1A;
     if (*at == '\n' && vxl_is_letter(at[1]))
@@ -80,19 +81,21 @@ static inline uint32_t vxl_read_digits(const char *at, uint32_t *count) {
     return (uint32_t)(word * 10000 + (word >> 32));
 }
 
-/* Moves `*at` past it. At the line's end the word is empty. */
+/* Returns the next word and moves `*at` past it. At the line's end the word is empty. */
 vxl_word vxl_take_word(const char **at);
-/* In any letter case. */
+/* Ignores the word's letter case. */
 bool vxl_word_is(vxl_word word, const char *lower_case);
 /* Moves `*at` past the next word if it is this one. */
 bool vxl_take_keyword(const char **at, const char *lower_case);
-/* A name: the rest of the line without its blanks or a comment. "Material #1" is a name, "# 1" a comment. */
+/* Takes the rest of the line as a name, without outer blanks or a comment. "Material #1" is a name, "# 1" a
+ * comment. */
 vxl_word vxl_take_rest(const char **at);
 
-/* The end of the number that starts here, or NULL. A decimal comma is read as a point, and Fortran's D as an
- * E. Only the last of a double's bits may be off. */
+/* Reads the number that starts here, and returns its end or NULL. A decimal comma is read as a point, and
+ * Fortran's D as an E. Only the last of a double's bits may be off. */
 const char *vxl_read_any_number(const char *at, double *value);
-/* Its last step, from where an exponent may start. The number so far is `digits` times 10 to the `power`. */
+/* Reads any exponent at `at`, applies it to `digits` times 10 to the `power`, and returns the number's end.
+ */
 const char *vxl_finish_number(const char *at, int64_t digits, int64_t power, double *value);
 
 /* As vxl_read_any_number(), and quick for the usual: up to eight digits, a point, and up to eight more. */
@@ -115,7 +118,7 @@ static inline const char *vxl_read_number(const char *at, double *value) {
     return end;
 }
 
-/* A word that is all one number. If it is not, `*at` stays. */
+/* Takes the next word if the whole of it is a number. Otherwise `*at` stays. */
 bool vxl_take_number(const char **at, double *value);
 
 /* The byte that a URI's %XX here stands for, or -1 if there is none. */
@@ -135,8 +138,8 @@ static inline bool vxl_is_utf16(const char *head) {
 
 /* Turns UTF-16 with a byte order mark into UTF-8, in a new mapping. */
 vxl_status vxl_decode_text(vxl_context *context, vxl_mapping *file);
-/* The same, and refuses a zero within it. `end` comes before any padding. */
+/* Calls vxl_decode_text(), clears any padding, and refuses a zero byte before `*end`, the text's end. */
 vxl_status vxl_decode_whole_text(vxl_context *context, vxl_mapping *file, const char **end);
-/* "line N: " and the cause, then the word at `at` if it is not NUL or a line's end. */
+/* Fails with the line's number, the word at `at` if there is one, and `cause`. */
 vxl_status vxl_fail_at(vxl_context *context, const vxl_mapping *file, const char *at, const char *cause);
 size_t vxl_line_number(const vxl_mapping *file, const char *at);

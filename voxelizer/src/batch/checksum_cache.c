@@ -68,7 +68,7 @@ static vxl_status look_up_or_read(vxl_context *context, const vxl_batch_job *job
         vxl_fingerprint_file(context, path, descriptor, (uint64_t)file.st_size, fingerprint);
     if (status == VXL_OK && may_keep) {
         last = sealed(state, fingerprint->checksum);
-        vxl_whole_file_write(&kept, 0, &last, sizeof last);
+        vxl_write_at(kept.handle, 0, &last, sizeof last);
     }
     if (kept.descriptor >= 0)
         close(kept.descriptor);

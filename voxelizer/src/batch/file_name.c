@@ -6,7 +6,6 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <sys/stat.h>
 
 static vxl_status too_long(vxl_context *context, const vxl_file_name *name) {
     return VXL_FAIL(context, VXL_ERROR_LIMIT, "a path would exceed the limit of 4,095 bytes: %s", name->text);
@@ -47,9 +46,4 @@ vxl_status vxl_path_of_uri(vxl_context *context, const char *beside, const char 
     }
     path->text[length] = '\0';
     return *uri ? too_long(context, path) : VXL_OK;
-}
-
-bool vxl_is_folder(const char *path) {
-    struct stat facts;
-    return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
 }

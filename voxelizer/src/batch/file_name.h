@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "platform/file.h"
 
 #include <limits.h>
 
@@ -16,5 +17,3 @@ vxl_status vxl_name_file(vxl_context *context, vxl_file_name *name, const char *
 json_t *vxl_uri_of(const char *start, const char *end);
 /* Decodes `uri` as a path relative to the folder of the file `beside`. */
 vxl_status vxl_path_of_uri(vxl_context *context, const char *beside, const char *uri, vxl_file_name *path);
-
-bool vxl_is_folder(const char *path);

@@ -67,9 +67,8 @@ static vxl_status write_file(vxl_context *context, const vxl_batch_job *job, con
     const vxl_whole_file made = {.descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)};
     if (made.descriptor < 0)
         return replace_file(context, job, path, file);
-    vxl_status status = vxl_whole_file_write(&made, 0, file->at, file->count)
-                            ? VXL_OK
-                            : vxl_file_error(context, "write", path);
+    vxl_status status =
+        vxl_write_at(made.handle, 0, file->at, file->count) ? VXL_OK : vxl_file_error(context, "write", path);
     if (close(made.descriptor) != 0 && status == VXL_OK)
         status = vxl_file_error(context, "write", path);
     return status;

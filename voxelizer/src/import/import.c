@@ -56,7 +56,7 @@ vxl_status vxl_import_start_other_work(vxl_import *import) {
 vxl_status vxl_import_list_file(vxl_import *import, const char *path) {
     if (vxl_table_get(&import->files, path, strlen(path)) != VXL_ABSENT)
         return VXL_OK;
-    const vxl_file_version version = vxl_version_of(path);
+    const vxl_file_info version = vxl_info_of_path(path);
     VXL_TRY(VXL_APPEND(import->context, import->versions, &version, 1));
     VXL_TRY(vxl_keep_text(import->context, &import->scene->files, path, &path));
     return vxl_table_set(import->context, &import->files, path, strlen(path), 0);

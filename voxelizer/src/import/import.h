@@ -101,10 +101,10 @@ typedef struct vxl_import {
     vxl_table image_files;
     vxl_allowed allowed;
     vxl_finder finder;
-    vxl_open_archive *archives;          /* the innermost that the model lies in, or NULL */
-    vxl_table files;                     /* those in the scene's list */
-    VXL_LIST(vxl_file_version) versions; /* of each, from before it was read */
-    vxl_table told;                      /* the formats that vxl_tell_once() has logged */
+    vxl_open_archive *archives;       /* the innermost that the model lies in, or NULL */
+    vxl_table files;                  /* those in the scene's list */
+    VXL_LIST(vxl_file_info) versions; /* of each, from before it was read */
+    vxl_table told;                   /* the formats that vxl_tell_once() has logged */
     bool told_of_stand_in;
     bool defers_textures;           /* large ones may be left pending; see textures/pending.h */
     const vxl_table *broken_images; /* optional: those that an earlier reading could not decode */

@@ -1,7 +1,7 @@
 #include "import/isolate.h"
 
-#include "base/fork_lock.h"
 #include "import/readers.h"
+#include "platform/posix/posix.h"
 #include "platform/thread.h"
 #include "scene/baked/baked.h"
 

@@ -9,7 +9,6 @@
 #include "scene/texture.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
 
 /* One reading of the model. It must not move. */
 typedef struct reading {
@@ -26,11 +25,6 @@ struct vxl_loading {
     vxl_table broken_images;
 };
 
-static bool is_folder(const char *path) {
-    struct stat facts;
-    return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
-}
-
 static vxl_status read_options(vxl_context *context, const vxl_load_options *theirs, vxl_load_options *ours) {
     *ours = (vxl_load_options){0};
     if (theirs)
@@ -43,10 +37,10 @@ static vxl_status read_options(vxl_context *context, const vxl_load_options *the
     if (!isfinite(ours->metres_per_unit) || ours->metres_per_unit < 0)
         return VXL_FAIL(context, VXL_ERROR_ARGUMENT,
                         "metres_per_unit must be finite, and cannot be negative");
-    if (ours->texture_dir && !is_folder(ours->texture_dir))
+    if (ours->texture_dir && !vxl_is_folder(ours->texture_dir))
         return VXL_FAIL(context, VXL_ERROR_FILE, "there is no texture folder %s", ours->texture_dir);
     for (const char *const *folder = ours->allow_dirs; folder && *folder; folder++) {
-        if (!is_folder(*folder))
+        if (!vxl_is_folder(*folder))
             return VXL_FAIL(context, VXL_ERROR_FILE, "there is no folder %s to allow", *folder);
     }
     return VXL_OK;

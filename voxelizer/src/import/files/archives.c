@@ -1,10 +1,8 @@
 #include "import/files/archives.h"
 
 #include "base/file.h"
-#include "base/fork_lock.h"
 
 #include <errno.h>
-#include <iconv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -35,10 +33,9 @@ vxl_status vxl_archives_open(vxl_context *context, const vxl_input *file, vxl_op
         return VXL_OUT_OF_MEMORY(context);
     *archive = (vxl_open_archive){*innermost, *file, .model = vxl_input_from_memory("", NULL, 0)};
     *innermost = archive;
-    char *root = NULL;
-    if (asprintf(&root, "%s/", file->path) < 0)
+    archive->root = vxl_new_text("%s/", file->path);
+    if (!archive->root)
         return VXL_OUT_OF_MEMORY(context);
-    archive->root = root;
     VXL_TRY(vxl_archive_open(context, &archive->file, &archive->zip));
     return index_members(context, archive);
 }
@@ -72,7 +69,7 @@ vxl_status vxl_archive_unpack(vxl_context *context, const vxl_open_archive *arch
                               vxl_input *input) {
     vxl_mapping copy;
     VXL_TRY(vxl_archive_copy(context, archive->zip, member_at(archive, path), &copy));
-    *input = (vxl_input){path, -1, copy.bytes, .data = copy.data, .owns_data = true};
+    *input = (vxl_input){path, .bytes = copy.bytes, .data = copy.data, .owns_data = true};
     return VXL_OK;
 }
 
@@ -131,31 +128,16 @@ static bool is_ascii(const char *text) {
     return !*text;
 }
 
-/* Leaves `converted` empty if the system has no such converter, or the result is too long. */
-static vxl_status convert_from_cp437(vxl_context *context, const char *name, char converted[PATH_MAX]) {
-    char *unread = (char *)name;
-    char *end = converted;
-    vxl_lock_forking();
-    iconv_t converter = iconv_open("UTF-8", "CP437");
-    const bool opened = (intptr_t)converter != -1;
-    const bool lacks_memory = !opened && errno == ENOMEM;
-    if (!opened ||
-        iconv(converter, &unread, &(size_t){strlen(name) + 1}, &end, &(size_t){PATH_MAX}) == (size_t)-1)
-        *converted = '\0';
-    if (opened)
-        iconv_close(converter);
-    vxl_unlock_forking();
-    return lacks_memory ? VXL_OUT_OF_MEMORY(context) : VXL_OK;
-}
-
 /* Windows stores members' names in the local code page, such as GBK, as its programs do the names in a model.
  * libzip takes those as CP437, so the two match once the model's name is converted likewise. */
 static vxl_status find_by_stored_bytes(vxl_context *context, vxl_open_archive *innermost,
                                        vxl_reference reference, char path[PATH_MAX], vxl_path_match *match) {
     char converted[PATH_MAX];
-    VXL_TRY(convert_from_cp437(context, reference.name, converted));
+    if (!vxl_convert_to_utf8("CP437", reference.name, strlen(reference.name) + 1, converted,
+                             &(size_t){sizeof converted}))
+        return errno == ENOMEM ? VXL_OUT_OF_MEMORY(context) : VXL_OK;
     reference.name = converted;
-    const vxl_path_match other = *converted ? find_in_any(innermost, &reference, path) : (vxl_path_match){0};
+    const vxl_path_match other = find_in_any(innermost, &reference, path);
     if (other.path && (!match->path || !other.rival))
         *match = other;
     return VXL_OK;

@@ -24,7 +24,7 @@ typedef struct search {
 void vxl_finder_free(vxl_finder *finder) {
     vxl_table_free(&finder->entries);
     free(finder->names.at);
-    vxl_free_letters(finder->letters);
+    vxl_case_table_free(finder->letters);
     vxl_path_index_free(&finder->below_texture_dir);
 }
 
@@ -36,7 +36,7 @@ typedef struct entry_key {
 /* With an empty name, the key marks the folder as listed. */
 static void make_key(vxl_finder *finder, const char *folder, const char *name, entry_key *key) {
     wchar_t letters[PATH_MAX];
-    const size_t count = vxl_min_size(vxl_fold_case(&finder->letters, name, letters), NAME_MAX);
+    const size_t count = vxl_min_size(vxl_fold_case(&finder->letters, name, letters, PATH_MAX), NAME_MAX);
     key->length = (size_t)((char *)mempcpy(stpcpy(key->bytes, folder) + 1, letters, count * sizeof *letters) -
                            key->bytes);
 }

@@ -8,7 +8,7 @@
 typedef struct vxl_finder {
     vxl_table entries; /* a folder and a name in lower case, to the name's place in `names` */
     VXL_LIST(char) names;
-    locale_t letters;
+    vxl_case_table *letters;
     vxl_path_index below_texture_dir;
     bool has_walked; /* that has been filled */
 } vxl_finder;

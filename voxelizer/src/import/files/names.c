@@ -1,11 +1,9 @@
 #include "import/files/names.h"
 
-#include "base/fork_lock.h"
 #include "base/text.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <wctype.h>
 
 enum { LEAST_ESCAPED = 0x10 }; /* %00 to %0F stay as they are written */
 
@@ -35,31 +33,6 @@ void vxl_spell_name(const char *name, bool is_uri, vxl_spellings *spellings) {
     spellings->count = strcmp(spellings->at[0], spellings->at[1]) == 0 ? 1 : 2;
 }
 
-size_t vxl_fold_case(locale_t *letters, const char *name, wchar_t out[PATH_MAX]) {
-    vxl_lock_forking();
-    if (!*letters)
-        *letters = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
-    const locale_t callers = uselocale(*letters);
-    size_t count = mbstowcs(out, name, PATH_MAX);
-    if (count == (size_t)-1) {
-        for (count = 0; count < PATH_MAX && name[count]; count++)
-            out[count] = (unsigned char)name[count];
-    }
-    for (size_t i = 0; i < count; i++)
-        out[i] = (wchar_t)towlower((wint_t)out[i]);
-    uselocale(callers);
-    vxl_unlock_forking();
-    return count;
-}
-
-void vxl_free_letters(locale_t letters) {
-    if (!letters)
-        return;
-    vxl_lock_forking();
-    freelocale(letters);
-    vxl_unlock_forking();
-}
-
 /* A path in lower case, and how much of its end has been taken. */
 typedef struct ending {
     wchar_t letters[PATH_MAX];
@@ -68,7 +41,7 @@ typedef struct ending {
 } ending;
 
 static void start_ending(vxl_path_index *index, const char *path, ending *end) {
-    end->length = vxl_fold_case(&index->letters, path, end->letters);
+    end->length = vxl_fold_case(&index->letters, path, end->letters, PATH_MAX);
     end->start = end->length + 1;
     end->steps = 0;
 }
@@ -142,5 +115,5 @@ void vxl_path_index_free(vxl_path_index *index) {
     vxl_texts_free(&index->paths);
     vxl_table_free(&index->endings);
     free(index->matches.at);
-    vxl_free_letters(index->letters);
+    vxl_case_table_free(index->letters);
 }

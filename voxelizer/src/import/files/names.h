@@ -5,8 +5,6 @@
 #include "base/table.h"
 
 #include <limits.h>
-#include <locale.h>
-#include <wchar.h>
 
 enum { VXL_MAX_FOLDERS_KEPT = 16 }; /* of a stale path's end */
 
@@ -19,10 +17,6 @@ typedef struct vxl_spellings {
 
 void vxl_spell_name(const char *name, bool is_uri, vxl_spellings *spellings);
 
-/* The name in lower case, of which it gives the length. `*letters` is a locale that it makes on first use. */
-size_t vxl_fold_case(locale_t *letters, const char *name, wchar_t out[PATH_MAX]);
-void vxl_free_letters(locale_t letters);
-
 /* Zeroed, it has no paths. */
 typedef struct vxl_path_index {
     vxl_texts paths;
@@ -33,7 +27,7 @@ typedef struct vxl_path_index {
         const char *rival; /* another that ends so, or NULL */
     })
     matches;
-    locale_t letters;
+    vxl_case_table *letters;
 } vxl_path_index;
 
 typedef struct vxl_path_match vxl_path_match;

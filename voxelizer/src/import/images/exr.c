@@ -105,7 +105,7 @@ vxl_status vxl_decode_exr(vxl_decoding *image) {
         return VXL_OK;
     VXL_TRY(vxl_library_load(image->context, &openexr_library));
     return image->file->data ? read_memory(image, &header)
-                             : read_descriptor(image, &header, image->file->descriptor);
+                             : read_descriptor(image, &header, image->file->file);
 }
 #else
 vxl_status vxl_decode_exr(vxl_decoding *image) {

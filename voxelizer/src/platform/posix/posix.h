@@ -1,0 +1,31 @@
+/* What the files of this folder share. */
+#pragma once
+
+#include "platform/file.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+/* Sets `result` to the call's, and repeats the call for as long as a signal interrupts it. */
+#define VXL_RETRY(result, call) while (((result) = (call)) < 0 && errno == EINTR)
+
+static inline vxl_file vxl_file_of(int descriptor) {
+    return descriptor;
+}
+
+static inline int vxl_descriptor_of(vxl_file file) {
+    return file;
+}
+
+static inline size_t vxl_page_bytes(void) {
+    return (size_t)sysconf(_SC_PAGESIZE);
+}
+
+/* The number that a file of the kernel's starts with, or 0. */
+uint64_t vxl_number_in_file(const char *path);
+
+/* A forked child has only the thread that forked it, and would wait for ever on a lock that another held. So
+ * this lock is held while forking, and around the C library's calls that lock locales, converters and the
+ * dynamic loader. After a fork, both processes unlock it. */
+void vxl_lock_forking(void);
+void vxl_unlock_forking(void);
