@@ -8,8 +8,6 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 static vxl_status read_options(vxl_context *context, const vxl_batch_options *theirs,
                                vxl_batch_options *ours) {
@@ -35,7 +33,6 @@ static vxl_context_options choose_resources(const vxl_context *context, const vx
 
 /* Refuses at the start what would make every source fail. */
 static vxl_status check_files(vxl_context *context, const vxl_batch_job *job) {
-    struct stat facts;
     if (job->load.texture_dir && !vxl_is_folder(job->load.texture_dir))
         return VXL_FAIL(context, VXL_ERROR_FILE, "%s: there is no texture folder %s", job->path,
                         job->load.texture_dir);
@@ -44,7 +41,7 @@ static vxl_status check_files(vxl_context *context, const vxl_batch_job *job) {
             return VXL_FAIL(context, VXL_ERROR_FILE, "%s: \"allowDir\": there is no folder %s", job->path,
                             *folder);
     }
-    if (stat(job->source, &facts) != 0)
+    if (!vxl_exists(job->source))
         return vxl_file_error(context, "open the source", job->source);
     vxl_destination destination;
     const vxl_status status = vxl_read_destination(context, job->format->extension, &job->save, &destination);
@@ -55,7 +52,7 @@ static vxl_status check_files(vxl_context *context, const vxl_batch_job *job) {
 /* The destination comes first, or another shard might make and fill it while this one searches. */
 static vxl_status find_sources(vxl_batch *batch) {
     const char *destination = batch->job.destination;
-    const bool was_there = access(destination, F_OK) == 0;
+    const bool was_there = vxl_exists(destination);
     vxl_file_name folder;
     VXL_TRY(vxl_name_file(batch->caller, &folder, "%s/", destination));
     VXL_TRY(vxl_make_folders_for(batch->caller, &batch->job, folder.text));
@@ -63,7 +60,7 @@ static vxl_status find_sources(vxl_batch *batch) {
     if (status == VXL_OK)
         status = vxl_find_sources(batch->caller, &batch->job, &batch->paths, &batch->sources);
     if (status != VXL_OK && !was_there)
-        rmdir(destination);
+        vxl_delete_folder(destination);
     return status;
 }
 
@@ -83,7 +80,7 @@ static vxl_status write_master(const vxl_batch *batch, const vxl_batch_report *r
         return vxl_write_master(batch);
     vxl_file_name path;
     VXL_TRY(vxl_name_file(batch->caller, &path, "%s/tileset.json", batch->job.destination));
-    if (report->written + report->failed > 0 && access(path.text, F_OK) == 0)
+    if (report->written + report->failed > 0 && vxl_exists(path.text))
         vxl_log(batch->caller, VXL_LOG_WARNING,
                 "%s is from an earlier run, and may no longer fit the tilesets", path.text);
     return VXL_OK;

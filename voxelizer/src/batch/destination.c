@@ -2,8 +2,6 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* The 2 is the records' version. Those of other versions have other names, so none replaces another. */
 vxl_status vxl_name_record(vxl_context *context, const vxl_batch_job *job, const char *output,
@@ -17,13 +15,13 @@ static vxl_status check_parts(vxl_context *context, const vxl_batch_job *job, co
                               size_t *existing) {
     *existing = 0;
     for (const char *end = path + strlen(job->destination); end[0] && end[1];) {
-        end = strchrnul(end + 1, '/');
+        end += 1 + strcspn(end + 1, "/");
         vxl_file_name part;
-        struct stat facts;
         VXL_TRY(vxl_name_file(context, &part, "%.*s", (int)(end - path), path));
-        if (lstat(part.text, &facts) != 0)
+        const vxl_file_kind kind = vxl_info_of_entry(part.text).kind;
+        if (kind == VXL_NO_FILE)
             break;
-        if (S_ISLNK(facts.st_mode))
+        if (kind == VXL_LINK)
             return VXL_FAIL(context, VXL_ERROR_FILE,
                             "%s is a link, which could lead out of the destination; remove it, or choose "
                             "another \"destination\"",
@@ -42,11 +40,11 @@ vxl_status vxl_make_folders_for(vxl_context *context, const vxl_batch_job *job, 
     VXL_TRY(check_parts(context, job, path, &existing));
     vxl_file_name folder;
     VXL_TRY(vxl_name_file(context, &folder, "%.*s", (int)vxl_path_folder_length(path), path));
-    if (existing + 1 >= strlen(folder.text) || (existing == 0 && access(folder.text, F_OK) == 0))
+    if (existing + 1 >= strlen(folder.text) || (existing == 0 && vxl_exists(folder.text)))
         return VXL_OK;
     for (char *slash = strchr(folder.text + existing + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        if (mkdir(folder.text, 0777) != 0 && errno != EEXIST)
+        if (!vxl_make_folder(folder.text))
             return vxl_file_error(context, "make the folder", folder.text);
         *slash = '/';
     }
@@ -54,11 +52,17 @@ vxl_status vxl_make_folders_for(vxl_context *context, const vxl_batch_job *job, 
 }
 
 vxl_status vxl_remove_file(vxl_context *context, const char *path) {
-    return unlink(path) == 0 || errno == ENOENT ? VXL_OK : vxl_file_error(context, "remove", path);
+    return vxl_delete_file(path) || errno == ENOENT ? VXL_OK : vxl_file_error(context, "remove", path);
+}
+
+bool vxl_is_tile_name(const char *name) {
+    int stem = 0;
+    sscanf(name, "L%*[0-9]/%*[0-9]-%*[0-9]%n", &stem);
+    return stem > 0 && (strcmp(name + stem, ".svoz") == 0 || strcmp(name + stem, ".glb") == 0);
 }
 
 bool vxl_is_no_newer(const char *path, const char *other) {
-    struct stat one;
-    struct stat two;
-    return stat(path, &one) == 0 && stat(other, &two) == 0 && !vxl_is_later(one.st_mtim, two.st_mtim);
+    const vxl_file_info one = vxl_info_of_path(path);
+    const vxl_file_info two = vxl_info_of_path(other);
+    return one.kind != VXL_NO_FILE && two.kind != VXL_NO_FILE && !vxl_is_later(one.modified, two.modified);
 }

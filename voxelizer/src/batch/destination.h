@@ -3,6 +3,7 @@
 #pragma once
 
 #include "batch/job.h"
+#include "platform/folder.h"
 
 #include <assert.h>
 
@@ -22,6 +23,9 @@ vxl_status vxl_make_folders_for(vxl_context *context, const vxl_batch_job *job, 
 
 /* Succeeds if the file is absent. */
 vxl_status vxl_remove_file(vxl_context *context, const char *path);
+
+/* Whether a path within a tileset's folder has the form of a pack's or a mesh's, such as L0/3-1.svoz. */
+bool vxl_is_tile_name(const char *name);
 
 static inline bool vxl_is_later(struct timespec one, struct timespec other) {
     return one.tv_sec != other.tv_sec ? one.tv_sec > other.tv_sec : one.tv_nsec > other.tv_nsec;

@@ -1,6 +1,5 @@
 #include "batch/file_name.h"
 
-#include "base/file.h"
 #include "base/list.h"
 #include "base/text.h"
 
@@ -16,7 +15,7 @@ vxl_status vxl_name_file(vxl_context *context, vxl_file_name *name, const char *
     va_start(arguments, format);
     const int length = vsnprintf(name->text, sizeof name->text, format, arguments);
     va_end(arguments);
-    return length < PATH_MAX ? VXL_OK : too_long(context, name);
+    return length < VXL_PATH_BYTES ? VXL_OK : too_long(context, name);
 }
 
 static char *escape(const char *text, char *end) {
@@ -37,9 +36,9 @@ json_t *vxl_uri_of(const char *start, const char *end) {
 }
 
 vxl_status vxl_path_of_uri(vxl_context *context, const char *beside, const char *uri, vxl_file_name *path) {
-    size_t length = vxl_min_size(vxl_path_folder_length(beside), PATH_MAX - 1);
+    size_t length = vxl_min_size(vxl_path_folder_length(beside), VXL_PATH_BYTES - 1);
     memcpy(path->text, beside, length);
-    for (; *uri && length < PATH_MAX - 1; uri++) {
+    for (; *uri && length < VXL_PATH_BYTES - 1; uri++) {
         const int byte = vxl_escaped_byte(uri);
         path->text[length++] = (char)(byte < 0 ? *uri : byte);
         uri += byte < 0 ? 0 : 2;

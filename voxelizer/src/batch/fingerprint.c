@@ -7,25 +7,22 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 #include <zlib.h>
 
 enum { MOST_SPANS = 16, LEAST_SPAN_BYTES = 4 << 20, BLOCK_BYTES = 256 << 10 };
 
 vxl_status vxl_fingerprint_input(vxl_context *context, vxl_finder *finder, const char *path,
                                  vxl_fingerprint *fingerprint) {
-    struct stat facts;
-    if (stat(path, &facts) == 0) {
-        const int64_t changed[2] = {facts.st_mtim.tv_sec, facts.st_mtim.tv_nsec};
-        *fingerprint = (vxl_fingerprint){facts.st_size, VXL_ROLE_INPUT,
-                                         vxl_fingerprint_bytes(changed, sizeof changed).checksum};
+    const vxl_file_info file = vxl_info_of_path(path);
+    if (file.kind != VXL_NO_FILE) {
+        const int64_t time[2] = {file.modified.tv_sec, file.modified.tv_nsec};
+        *fingerprint =
+            (vxl_fingerprint){(int64_t)file.bytes, VXL_ROLE_INPUT, vxl_crc32(0, time, sizeof time)};
         return VXL_OK;
     }
-    char other[PATH_MAX];
+    char other[VXL_PATH_BYTES];
     VXL_TRY(vxl_find_other_case(context, finder, path, other));
-    *fingerprint =
-        (vxl_fingerprint){-1, VXL_ROLE_INPUT, vxl_fingerprint_bytes(other, strlen(other)).checksum};
+    *fingerprint = (vxl_fingerprint){-1, VXL_ROLE_INPUT, vxl_crc32(0, other, strlen(other))};
     return VXL_OK;
 }
 
@@ -52,9 +49,10 @@ void vxl_checksum_write(vxl_output *output, uint64_t offset, const void *data, s
 
 /* The part of a file that one thread reads. */
 typedef struct span {
-    int descriptor, error;
+    vxl_file file;
+    int error; /* errno after a failure, else 0 */
     uint64_t first, end;
-    uLong checksum;
+    uint32_t checksum;
 } span;
 
 static void sum_span(void *spans, size_t number) {
@@ -62,25 +60,22 @@ static void sum_span(void *spans, size_t number) {
     const size_t most = vxl_min_size(own->end - own->first + 1, BLOCK_BYTES);
     uint8_t *block = malloc(most);
     own->error = block ? 0 : ENOMEM;
-    for (uint64_t at = own->first; at < own->end && own->error == 0;) {
-        const ssize_t got =
-            TEMP_FAILURE_RETRY(pread(own->descriptor, block, vxl_min_size(own->end - at, most), (off_t)at));
-        if (got <= 0) {
-            own->error = got < 0 ? errno : ENODATA;
-        } else {
-            own->checksum = crc32_combine(own->checksum, vxl_crc32(0, block, (size_t)got), got);
-            at += (uint64_t)got;
-        }
+    for (uint64_t at = own->first; at < own->end && own->error == 0; at += most) {
+        const size_t count = vxl_min_size(own->end - at, most);
+        if (vxl_read_at(own->file, at, block, count) == count)
+            own->checksum = vxl_crc32(own->checksum, block, count);
+        else
+            own->error = errno != 0 ? errno : EIO;
     }
     free(block);
 }
 
-vxl_status vxl_fingerprint_file(vxl_context *context, const char *path, int descriptor, uint64_t bytes,
+vxl_status vxl_fingerprint_file(vxl_context *context, const char *path, vxl_file file, uint64_t bytes,
                                 vxl_fingerprint *fingerprint) {
     const size_t count = vxl_min_size(bytes / LEAST_SPAN_BYTES + 1, MOST_SPANS);
     span spans[MOST_SPANS];
     for (size_t i = 0; i < count; i++)
-        spans[i] = (span){descriptor, 0, bytes / count * i, i + 1 < count ? bytes / count * (i + 1) : bytes};
+        spans[i] = (span){file, 0, bytes / count * i, i + 1 < count ? bytes / count * (i + 1) : bytes};
     VXL_TRY(vxl_parallel(context, (vxl_progress_range){0}, count, sum_span, spans));
     uLong checksum = 0;
     for (const span *own = spans; own < spans + count; own++) {
@@ -95,8 +90,7 @@ vxl_status vxl_fingerprint_file(vxl_context *context, const char *path, int desc
 vxl_status vxl_fingerprint_output(vxl_context *context, const vxl_output *output,
                                   vxl_fingerprint *fingerprint) {
     if (output->observed_bytes != output->bytes)
-        return vxl_fingerprint_file(context, output->path, output->file.descriptor, output->bytes,
-                                    fingerprint);
+        return vxl_fingerprint_file(context, output->path, output->file.handle, output->bytes, fingerprint);
     *fingerprint = (vxl_fingerprint){(int64_t)output->bytes, VXL_ROLE_RESULT,
                                      output->checksum ^ checksum_of_zeros(output->bytes)};
     return VXL_OK;

@@ -33,7 +33,7 @@ void vxl_checksum_write(vxl_output *output, uint64_t offset, const void *data, s
 /* Reads the file back only if some of its bytes were written twice, or never. */
 vxl_status vxl_fingerprint_output(vxl_context *context, const vxl_output *output,
                                   vxl_fingerprint *fingerprint);
-vxl_status vxl_fingerprint_file(vxl_context *context, const char *path, int descriptor, uint64_t bytes,
+vxl_status vxl_fingerprint_file(vxl_context *context, const char *path, vxl_file file, uint64_t bytes,
                                 vxl_fingerprint *fingerprint);
 
 /* Whether the file is empty or all zeros. */

@@ -1,10 +1,8 @@
 #include "batch/old_records.h"
 
 #include <errno.h>
-#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 /* `suffix` is "" for the source's own record, or "-failed", or a dash and a work item's number. */
 static bool name_record(const vxl_batch_job *job, const char *output, const char *suffix,
@@ -15,12 +13,12 @@ static bool name_record(const vxl_batch_job *job, const char *output, const char
 
 bool vxl_has_old_record(const vxl_batch_job *job, const char *output) {
     vxl_file_name name;
-    return name_record(job, output, "", &name) && access(name.text, F_OK) == 0;
+    return name_record(job, output, "", &name) && vxl_exists(name.text);
 }
 
 static bool remove_record(const vxl_batch_job *job, const char *output, const char *suffix) {
     vxl_file_name name;
-    return name_record(job, output, suffix, &name) && unlink(name.text) == 0;
+    return name_record(job, output, suffix, &name) && vxl_delete_file(name.text);
 }
 
 void vxl_remove_old_records(const vxl_batch_job *job, const char *output) {
@@ -36,15 +34,17 @@ void vxl_remove_old_records(const vxl_batch_job *job, const char *output) {
 
 /* A tileset's file, a.tiles/L0/U-N.svoz, is in the record of work item U of a.tiles. */
 static bool name_record_of_file(const vxl_batch_job *job, const char *within, vxl_file_name *name) {
-    if (fnmatch("*.tiles/L+([0-9])/+([0-9])-+([0-9]).@(svoz|glb)", within, FNM_EXTMATCH) != 0)
-        return name_record(job, within, "", name);
-    const char *file = within + vxl_path_folder_length(within);
-    const char *level = memrchr(within, '/', (size_t)(file - 1 - within));
-    char suffix[32];
-    snprintf(suffix, sizeof suffix, "-%.*s", (int)strcspn(file, "-"), file);
-    vxl_file_name folder;
-    return vxl_name_file(NULL, &folder, "%.*s", (int)(level - within), within) == VXL_OK &&
-           name_record(job, folder.text, suffix, name);
+    for (const char *end = strstr(within, ".tiles/"); end; end = strstr(end + 1, ".tiles/")) {
+        if (!vxl_is_tile_name(end + strlen(".tiles/")))
+            continue;
+        const char *file = within + vxl_path_folder_length(within);
+        char suffix[32];
+        snprintf(suffix, sizeof suffix, "-%.*s", (int)strcspn(file, "-"), file);
+        vxl_file_name folder;
+        vxl_name_file(NULL, &folder, "%.*s.tiles", (int)(end - within), within);
+        return name_record(job, folder.text, suffix, name);
+    }
+    return name_record(job, within, "", name);
 }
 
 /* A record was written after its results, so a result that is newer has been changed. */
@@ -65,20 +65,15 @@ static vxl_status check_record(vxl_context *context, const vxl_batch_job *job, c
 }
 
 static bool is_tileset(json_t *document) {
-    return json_unpack(document, "{s{ss ss!} sF s{so!} so}", "asset", "version", &(const char *){0},
-                       "generator", &(const char *){0}, "geometricError", &(double){0}, "extras", "voxelizer",
-                       &(json_t *){0}, "root", &(json_t *){0}) == 0 &&
+    return json_unpack_ex(document, NULL, JSON_VALIDATE_ONLY, "{s{ss ss!} sF s{so!} so}", "asset", "version",
+                          "generator", "geometricError", "extras", "voxelizer", "root") == 0 &&
            json_object_size(document) == (json_object_get(document, "extensionsUsed") ? 6 : 4) &&
            !json_object_get(json_object_get(document, "root"), "transform");
 }
 
 static bool is_statistics(json_t *document) {
-    static const char *const keys[] = {"written", "skipped", "failed",  "missing",
-                                       "voxels",  "bytes",   "seconds", "sources"};
-    bool has_all = json_object_size(document) == sizeof keys / sizeof keys[0];
-    for (size_t i = 0; i < sizeof keys / sizeof keys[0]; i++)
-        has_all &= json_object_get(document, keys[i]) != NULL;
-    return has_all;
+    return json_unpack_ex(document, NULL, JSON_VALIDATE_ONLY, "{so so so so so so so so!}", "written",
+                          "skipped", "failed", "missing", "voxels", "bytes", "seconds", "sources") == 0;
 }
 
 /* A file of ours has our keys and no others, and is exactly as long as we would print it, which few editors

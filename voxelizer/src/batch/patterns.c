@@ -1,9 +1,8 @@
 #include "batch/patterns.h"
 
-#include <fnmatch.h>
-#include <limits.h>
+#include "platform/path.h"
+
 #include <stdio.h>
-#include <string.h>
 
 enum { MOST_PATTERNS = 4096, MOST_PATTERN_BYTES = 1024 };
 
@@ -48,16 +47,16 @@ vxl_status vxl_add_patterns(vxl_context *context, const char *pattern, vxl_texts
 }
 
 static const char *next_step(const char *path) {
-    const char *end = strchrnul(path, '/');
+    const char *end = path + strcspn(path, "/");
     return end + strspn(end, "/");
 }
 
 static bool step_matches(const char *pattern, const char *path) {
     char wanted[MOST_PATTERN_BYTES + 1];
-    char name[NAME_MAX + 1];
+    char name[VXL_MOST_NAME_BYTES + 1];
     snprintf(wanted, sizeof wanted, "%.*s", (int)strcspn(pattern, "/"), pattern);
     snprintf(name, sizeof name, "%.*s", (int)strcspn(path, "/"), path);
-    return fnmatch(wanted, name, FNM_CASEFOLD) == 0;
+    return vxl_matches_glob(wanted, name, true);
 }
 
 /* After a mismatch, the last ** takes one more folder. The pattern has an implied ** at its start. */

@@ -2,17 +2,15 @@
 
 #include "batch/record.h"
 
-#include <stdlib.h>
-#include <unistd.h>
-
 /* Resolves the links in the first `length` bytes of `path`, and ends the result with a slash. */
 static vxl_status resolve_folder(vxl_context *context, const char *path, size_t length,
                                  vxl_file_name *folder) {
     vxl_file_name resolved;
     VXL_TRY(vxl_name_file(context, folder, "%.*s%s", (int)length, path, length > 0 ? "" : "."));
-    if (!realpath(folder->text, resolved.text))
+    if (!vxl_real_path(folder->text, resolved.text))
         return vxl_file_error(context, "open", folder->text);
-    return vxl_name_file(context, folder, "%s%s", resolved.text, resolved.text[1] ? "/" : "");
+    return vxl_name_file(context, folder, "%s%s", resolved.text,
+                         vxl_path_ends_in(resolved.text, "/") ? "" : "/");
 }
 
 /* Gives the path from the resolved folder `from` to `name`, whose folder is `length` bytes of `path`. */
@@ -63,7 +61,7 @@ static vxl_status read_provenance(vxl_context *context, const vxl_batch_job *job
         strncmp(provenance->model.text + length, "../", 3) != 0)
         provenance->name = provenance->model.text + length;
     VXL_TRY(vxl_name_file(context, &path, "%s/%s", job->destination, provenance->model.text));
-    provenance->model_exists = access(path.text, F_OK) == 0;
+    provenance->model_exists = vxl_exists(path.text);
     return VXL_OK;
 }
 

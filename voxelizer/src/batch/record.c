@@ -3,10 +3,7 @@
 #include "batch/checksum_cache.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <inttypes.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 /* In a record's file, the header is followed by the fingerprints, the paths, the data and the facts. */
 typedef struct record_header {
@@ -50,33 +47,26 @@ static vxl_status pack(vxl_context *context, const vxl_record *record, const cha
     return VXL_OK;
 }
 
-static vxl_status replace_file(vxl_context *context, const vxl_batch_job *job, const char *path,
-                               const vxl_bytes *file) {
+/* A record that is cut short counts as none, so a new one is written in place, which is much quicker than
+ * making it appear whole. The run has checked that the records' folder is no link. */
+static vxl_status write_file(vxl_context *context, const vxl_batch_job *job, const char *path,
+                             const vxl_bytes *content) {
+    vxl_file file = vxl_create_file(path);
+    if (vxl_file_is_open(file)) {
+        const bool is_written = vxl_write_at(file, 0, content->at, content->count);
+        return vxl_close_file(&file) && is_written ? VXL_OK : vxl_file_error(context, "write", path);
+    }
     VXL_TRY(vxl_make_folders_for(context, job, path));
     vxl_output output;
     vxl_status status = vxl_output_open(context, path, &output);
     if (status == VXL_OK)
-        status = vxl_output_write(context, &output, 0, file->at, file->count);
+        status = vxl_output_write(context, &output, 0, content->at, content->count);
     return vxl_output_close(context, &output, status);
-}
-
-/* A record that is cut short counts as none, so a new one is written in place, which is much quicker than
- * making it appear whole. The run has checked that the records' folder is no link. */
-static vxl_status write_file(vxl_context *context, const vxl_batch_job *job, const char *path,
-                             const vxl_bytes *file) {
-    const vxl_whole_file made = {.descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)};
-    if (made.descriptor < 0)
-        return replace_file(context, job, path, file);
-    vxl_status status =
-        vxl_write_at(made.handle, 0, file->at, file->count) ? VXL_OK : vxl_file_error(context, "write", path);
-    if (close(made.descriptor) != 0 && status == VXL_OK)
-        status = vxl_file_error(context, "write", path);
-    return status;
 }
 
 vxl_status vxl_record_write(vxl_context *context, const vxl_batch_job *job, const char *path,
                             const vxl_record *record) {
-    char *facts = record->facts ? vxl_json_print(record->facts, JSON_COMPACT) : strdup("{}");
+    char *facts = record->facts ? vxl_json_print(record->facts, JSON_COMPACT) : vxl_strdup("{}");
     vxl_bytes file = {0};
     vxl_status status = facts ? pack(context, record, facts, &file) : VXL_OUT_OF_MEMORY(context);
     if (status == VXL_OK)
@@ -86,32 +76,16 @@ vxl_status vxl_record_write(vxl_context *context, const vxl_batch_job *job, cons
     return status;
 }
 
-typedef struct record_file {
-    char *data; /* followed by a header's length of zeros */
-    size_t bytes;
-} record_file;
-
-/* The file is not mapped, since that would cost more than all else that is done with so small a file. */
-static bool read_file(const char *path, record_file *file) {
-    int descriptor = -1;
-    uint64_t bytes = 0;
-    if (vxl_file_open(NULL, path, &descriptor, &bytes) != VXL_OK)
-        return false;
-    *file = (record_file){calloc(bytes + sizeof(record_header), 1), bytes};
-    const bool is_read = file->data && vxl_file_read(NULL, path, descriptor, 0, file->data, bytes) == VXL_OK;
-    close(descriptor);
-    return is_read;
-}
-
-static bool unpack(const record_file *file, vxl_record *record) {
+/* `data` must be followed by a header's length of zeros. */
+static bool unpack(const char *data, size_t bytes, vxl_record *record) {
     record_header header;
-    memcpy(&header, file->data, sizeof header);
-    if (file->bytes < sizeof header || header.checksum != vxl_record_checksum(file->data, file->bytes) ||
+    memcpy(&header, data, sizeof header);
+    if (bytes < sizeof header || header.checksum != vxl_record_checksum(data, bytes) ||
         (header.file_count | header.path_bytes | header.data_bytes) >> 40 != 0 ||
         header.file_count * sizeof(vxl_fingerprint) + header.path_bytes + header.data_bytes >
-            file->bytes - sizeof header)
+            bytes - sizeof header)
         return false;
-    const char *paths = file->data + sizeof header + header.file_count * sizeof(vxl_fingerprint);
+    const char *paths = data + sizeof header + header.file_count * sizeof(vxl_fingerprint);
     const char *facts = paths + header.path_bytes + header.data_bytes;
     size_t path_count = 0;
     for (size_t i = 0; i < header.path_bytes; i++)
@@ -119,18 +93,23 @@ static bool unpack(const record_file *file, vxl_record *record) {
     record->signature = header.signature;
     record->facts = json_loads(facts, 0, NULL);
     return path_count == header.file_count && json_is_object(record->facts) &&
-           VXL_APPEND(NULL, record->files, file->data + sizeof header, header.file_count) == VXL_OK &&
+           VXL_APPEND(NULL, record->files, data + sizeof header, header.file_count) == VXL_OK &&
            VXL_APPEND(NULL, record->paths, paths, header.path_bytes) == VXL_OK &&
            VXL_APPEND(NULL, record->data, paths + header.path_bytes, header.data_bytes) == VXL_OK;
 }
 
+/* The file is not mapped, since that would cost more than all else that is done with so small a file. */
 vxl_status vxl_record_load(vxl_context *context, const char *path, vxl_record *record) {
     vxl_record_free(record);
-    record_file file = {0};
+    vxl_file file = {0};
+    uint64_t bytes = 0;
     errno = 0;
-    const bool is_whole = read_file(path, &file) && unpack(&file, record);
+    char *data =
+        vxl_file_open(NULL, path, &file, &bytes) == VXL_OK ? calloc(bytes + sizeof(record_header), 1) : NULL;
+    const bool is_whole = data && vxl_read_at(file, 0, data, bytes) == bytes && unpack(data, bytes, record);
     const bool lacks_memory = !is_whole && errno == ENOMEM;
-    free(file.data);
+    vxl_close_file(&file);
+    free(data);
     if (!is_whole)
         vxl_record_free(record);
     return lacks_memory ? VXL_FAIL(context, VXL_ERROR_MEMORY, "there is no memory to read %s", path) : VXL_OK;
@@ -142,10 +121,10 @@ static vxl_status check_file(vxl_context *context, const vxl_batch_job *job, vxl
         return VXL_OK;
     const bool is_result = then.role == VXL_ROLE_RESULT;
     vxl_file_name name;
-    VXL_TRY(is_result
-                ? vxl_name_file(context, &name, "%s/%s", job->destination, path)
-                : vxl_name_file(context, &name, "%.*s%s",
-                                *path == '/' ? 0 : (int)vxl_path_folder_length(job->path), job->path, path));
+    VXL_TRY(is_result ? vxl_name_file(context, &name, "%s/%s", job->destination, path)
+                      : vxl_name_file(context, &name, "%.*s%s",
+                                      vxl_path_is_absolute(path) ? 0 : (int)vxl_path_folder_length(job->path),
+                                      job->path, path));
     vxl_fingerprint now = {-1};
     VXL_TRY(is_result ? vxl_fingerprint_result(context, job, name.text, &now)
                       : vxl_fingerprint_input(context, finder, name.text, &now));

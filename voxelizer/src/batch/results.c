@@ -4,8 +4,6 @@
 #include "batch/old_records.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* A path in the destination, and what is there now. */
 typedef struct target {
@@ -30,7 +28,7 @@ static bool lists_result(const vxl_record *record, vxl_fingerprint found) {
 static vxl_status inspect(vxl_context *context, const vxl_batch_job *job, const char *path, target *there) {
     *there = (target){path, vxl_output_of_path(job, path), .found.bytes = -1};
     VXL_TRY(vxl_name_record(context, job, there->within, "", &there->record_path));
-    if (access(path, F_OK) != 0)
+    if (!vxl_exists(path))
         return VXL_OK;
     VXL_TRY(vxl_record_load(context, there->record_path.text, &there->record));
     const vxl_status status = vxl_fingerprint_result(context, job, path, &there->found);
@@ -68,15 +66,15 @@ static vxl_status claim(vxl_context *context, const vxl_batch_job *job, const ta
 }
 
 /* Whether each block of the file is either all zeros or the same as the output's. */
-static bool is_part_of(const vxl_output *output, int descriptor, uint64_t bytes) {
+static bool is_part_of(const vxl_output *output, vxl_file file, uint64_t bytes) {
     static const char zeros[4096];
     char found[sizeof zeros];
     char made[sizeof zeros];
     bool is_part = bytes <= output->bytes;
     for (uint64_t at = 0; at < bytes && is_part; at += sizeof zeros) {
         const size_t count = vxl_min_size(bytes - at, sizeof zeros);
-        is_part = vxl_file_read(NULL, output->path, descriptor, at, found, count) == VXL_OK &&
-                  vxl_file_read(NULL, output->path, output->file.descriptor, at, made, count) == VXL_OK &&
+        is_part = vxl_file_read(NULL, output->path, file, at, found, count) == VXL_OK &&
+                  vxl_file_read(NULL, output->path, output->file.handle, at, made, count) == VXL_OK &&
                   (memcmp(found, zeros, count) == 0 || memcmp(found, made, count) == 0);
     }
     return is_part;
@@ -84,13 +82,13 @@ static bool is_part_of(const vxl_output *output, int descriptor, uint64_t bytes)
 
 /* A power cut may also leave only some of a file's blocks. Replacing those with the whole loses nothing. */
 static void excuse_partial_file(const vxl_output *output, target *there) {
-    int descriptor = -1;
+    vxl_file file = {0};
     uint64_t bytes = 0;
     if (!there->is_taken || !vxl_is_no_newer(there->path, there->record_path.text) ||
-        vxl_file_open(NULL, there->path, &descriptor, &bytes) != VXL_OK)
+        vxl_file_open(NULL, there->path, &file, &bytes) != VXL_OK)
         return;
-    there->is_taken = !is_part_of(output, descriptor, bytes);
-    close(descriptor);
+    there->is_taken = !is_part_of(output, file, bytes);
+    vxl_close_file(&file);
 }
 
 /* Writes the record and puts the output in place if `status` is VXL_OK, else discards the output. */
@@ -101,14 +99,15 @@ static vxl_status commit(vxl_context *context, const vxl_batch_job *job, target 
         status = claim(context, job, there, made, record);
     }
     status = vxl_output_close(context, output, status);
-    if (status != VXL_OK && access(there->path, F_OK) != 0)
-        unlink(there->record_path.text); /* or a model that the user puts there would pass for a result */
+    if (status != VXL_OK && !vxl_exists(there->path))
+        vxl_delete_file(
+            there->record_path.text); /* or a model that the user puts there would pass for a result */
     return status;
 }
 
 vxl_status vxl_result_open(vxl_context *context, const vxl_batch_job *job, const char *path,
                            vxl_output *output) {
-    *output = (vxl_output){.path = path, .file.descriptor = -1};
+    *output = (vxl_output){.path = path};
     VXL_TRY(vxl_make_folders_for(context, job, path));
     VXL_TRY(vxl_output_open(context, path, output));
     output->observe = vxl_checksum_write;
@@ -186,6 +185,6 @@ vxl_status vxl_is_unchanged_result(vxl_context *context, const vxl_batch_job *jo
 
 bool vxl_has_record(const vxl_batch_job *job, const char *output) {
     vxl_file_name record;
-    return (vxl_name_record(NULL, job, output, "", &record) == VXL_OK && access(record.text, F_OK) == 0) ||
+    return (vxl_name_record(NULL, job, output, "", &record) == VXL_OK && vxl_exists(record.text)) ||
            vxl_has_old_record(job, output);
 }

@@ -2,25 +2,30 @@
 
 #include "batch/results.h"
 
-#include <errno.h>
-#include <fts.h>
 #include <math.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* The search needs limits, since links may lead to the same folders again and again. */
 enum { MOST_SOURCES = 1 << 21, MOST_ENTRIES = 1 << 24 };
 /* A tileset's source goes to this many times its fair share of the shards, since its size is a poor guide. */
 enum { SPREAD = 8 };
 
+typedef struct open_folder {
+    vxl_listing listing;
+    vxl_file_id id;
+    size_t path_length;
+} open_folder;
+
 typedef struct source_search {
     vxl_context *context;
     const vxl_batch_job *job;
     const vxl_job_paths *paths;
     vxl_sources *sources;
-    struct stat destination;
-    vxl_table models; /* the sources, by device and inode */
+    vxl_file_id destination;
+    vxl_table models;              /* the sources, by their vxl_file_id */
+    VXL_LIST(open_folder) folders; /* from the job's source down to the one that is being listed */
+    vxl_file_name path;            /* the present entry's, which starts with each of those folders' */
+    size_t name_start;             /* where in a path the source's name begins */
 } source_search;
 
 size_t vxl_stem_length(const char *name) {
@@ -42,9 +47,9 @@ void vxl_sources_free(vxl_sources *sources) {
 static vxl_status name_output(const source_search *search, vxl_batch_source *source, bool keeps_extension) {
     const vxl_batch_job *job = search->job;
     const size_t stem = keeps_extension ? strlen(source->name) : vxl_stem_length(source->name);
-    char *output = NULL;
-    if (asprintf(&output, "%.*s%s", (int)stem, source->name,
-                 job->makes_tiles ? ".tiles" : job->format->extension) < 0)
+    char *output =
+        vxl_new_text("%.*s%s", (int)stem, source->name, job->makes_tiles ? ".tiles" : job->format->extension);
+    if (!output)
         return VXL_OUT_OF_MEMORY(search->context);
     free(source->output);
     source->output = output;
@@ -52,21 +57,18 @@ static vxl_status name_output(const source_search *search, vxl_batch_source *sou
     return VXL_OK;
 }
 
-static vxl_status add_source(source_search *search, const char *path, size_t folder_length,
-                             const struct stat *file) {
-    const vxl_batch_job *job = search->job;
+static vxl_status add_source(source_search *search, const vxl_file_info *file) {
     if (search->sources->count == MOST_SOURCES)
         return VXL_FAIL(search->context, VXL_ERROR_LIMIT, "%s exceeds the limit of 2,097,152 sources",
-                        job->source);
+                        search->job->source);
     VXL_TRY(VXL_RESERVE(search->context, *search->sources, 1));
     vxl_batch_source *source = &search->sources->at[search->sources->count++];
-    *source = (vxl_batch_source){strdup(path), .bytes = (uint64_t)file->st_size, .shard_count = 1};
+    *source = (vxl_batch_source){vxl_strdup(search->path.text), .bytes = file->bytes, .shard_count = 1};
     if (!source->path)
         return VXL_OUT_OF_MEMORY(search->context);
-    source->name = source->path + folder_length;
+    source->name = source->path + search->name_start;
     VXL_TRY(name_output(search, source, false));
-    return vxl_table_set(search->context, &search->models, (uint64_t[]){file->st_dev, file->st_ino},
-                         2 * sizeof(uint64_t), 0);
+    return vxl_table_set(search->context, &search->models, &file->id, sizeof file->id, 0);
 }
 
 /* Whether a batch wrote the file or folder `name` of the source folder, which must then lie in the
@@ -92,61 +94,55 @@ static vxl_status check_for_result(const source_search *search, const char *name
     return vxl_is_unchanged_result(search->context, job, path.text, is_result);
 }
 
-static vxl_status visit(source_search *search, FTS *tree, FTSENT *entry, size_t folder_length) {
-    const bool is_hidden = entry->fts_level > 0 && entry->fts_name[0] == '.';
-    const char *name = entry->fts_level > 0 ? entry->fts_path + folder_length : "";
-    const bool is_excluded = *name && vxl_path_matches(&search->job->excluded, name);
-    const struct stat *file = entry->fts_statp;
-    vxl_file_name output;
-    bool is_result = false;
-    switch (entry->fts_info) {
-    case FTS_D:
-        if (is_hidden || (*name && (is_excluded || has_record(search, name, &output))) ||
-            (*name && file->st_dev == search->destination.st_dev &&
-             file->st_ino == search->destination.st_ino))
-            fts_set(tree, entry, FTS_SKIP);
-        return VXL_OK;
-    case FTS_DP:
-    case FTS_DC:
-        return VXL_OK;
-    case FTS_DNR:
-    case FTS_ERR:
-        if (is_excluded)
+/* A link to a folder that is already open is not followed. */
+static vxl_status enter_folder(source_search *search, vxl_file_id id) {
+    for (size_t i = 0; i < search->folders.count; i++) {
+        if (vxl_is_same_id(search->folders.at[i].id, id))
             return VXL_OK;
-        errno = entry->fts_errno;
-        return vxl_file_error(search->context, "list", entry->fts_path);
-    default:
-        if (is_hidden || is_excluded || !vxl_path_matches(&search->job->patterns, name))
-            return VXL_OK;
-        VXL_TRY(check_for_result(search, name, &is_result));
-        if (is_result)
-            return VXL_OK;
-        return add_source(search, entry->fts_path, folder_length,
-                          entry->fts_info == FTS_F ? file : &(struct stat){0});
     }
+    const char *path = search->path.text;
+    VXL_TRY(VXL_RESERVE(search->context, search->folders, 1));
+    open_folder *folder = &search->folders.at[search->folders.count++];
+    *folder = (open_folder){.id = id, .path_length = strlen(path) - vxl_path_ends_in(path, "/")};
+    return vxl_listing_open(path, &folder->listing) ? VXL_OK : vxl_file_error(search->context, "list", path);
 }
 
-static vxl_status search_folder(source_search *search) {
-    const char *folder = search->job->source;
-    vxl_file_name root;
-    VXL_TRY(vxl_name_file(search->context, &root, "%s", folder));
-    FTS *tree = fts_open((char *[]){root.text, NULL}, FTS_LOGICAL | FTS_NOCHDIR, NULL);
-    if (!tree)
-        return vxl_file_error(search->context, "list", folder);
-    vxl_status status = VXL_OK;
-    size_t count = 0;
-    for (FTSENT *entry = NULL; status == VXL_OK && (entry = fts_read(tree));) {
-        status = ++count > MOST_ENTRIES
-                     ? VXL_FAIL(search->context, VXL_ERROR_LIMIT,
-                                "%s exceeds the limit of 16,777,216 files and folders", folder)
-                     : vxl_poll(search->context);
-        if (status == VXL_OK)
-            status = visit(search, tree, entry, strlen(folder) + (strcmp(folder, "/") != 0));
+static vxl_status visit(source_search *search, const open_folder *folder, const char *entry) {
+    vxl_file_name path;
+    VXL_TRY(
+        vxl_name_file(search->context, &path, "%.*s/%s", (int)folder->path_length, search->path.text, entry));
+    search->path = path;
+    const char *name = search->path.text + search->name_start;
+    if (vxl_path_matches(&search->job->excluded, name))
+        return VXL_OK;
+    const vxl_file_info file = vxl_info_of_path(path.text);
+    if (file.kind == VXL_FOLDER)
+        return vxl_is_same_id(file.id, search->destination) || has_record(search, name, &path)
+                   ? VXL_OK
+                   : enter_folder(search, file.id);
+    if (!vxl_path_matches(&search->job->patterns, name))
+        return VXL_OK;
+    bool is_result = false;
+    VXL_TRY(check_for_result(search, name, &is_result));
+    return is_result ? VXL_OK : add_source(search, &file);
+}
+
+static vxl_status search_folder(source_search *search, vxl_file_id id) {
+    VXL_TRY(enter_folder(search, id));
+    search->name_start = search->folders.at[0].path_length + 1;
+    for (size_t count = 0; search->folders.count > 0;) {
+        open_folder *folder = &search->folders.at[search->folders.count - 1];
+        const char *entry = vxl_listing_next(&folder->listing);
+        if (!entry)
+            vxl_listing_close(&search->folders.at[--search->folders.count].listing);
+        else if (++count > MOST_ENTRIES)
+            return VXL_FAIL(search->context, VXL_ERROR_LIMIT,
+                            "%s exceeds the limit of 16,777,216 files and folders", search->job->source);
+        else if (*entry != '.')
+            VXL_TRY(visit(search, folder, entry));
+        VXL_TRY(vxl_poll(search->context));
     }
-    if (status == VXL_OK && errno != 0) /* fts_read() clears it at the true end */
-        status = vxl_file_error(search->context, "list", folder);
-    fts_close(tree);
-    return status;
+    return VXL_OK;
 }
 
 static int compare_outputs(const void *a, const void *b) {
@@ -180,26 +176,22 @@ static vxl_status mark_replaced_sources(const source_search *search) {
     for (size_t i = 0; i < search->sources->count; i++) {
         vxl_batch_source *source = &search->sources->at[i];
         vxl_file_name output;
-        struct stat file;
         VXL_TRY(vxl_name_file(search->context, &output, "%s/%s", search->job->destination, source->output));
-        source->would_replace_source = stat(output.text, &file) == 0 &&
-                                       vxl_table_get(&search->models, (uint64_t[]){file.st_dev, file.st_ino},
-                                                     2 * sizeof(uint64_t)) != VXL_ABSENT;
+        const vxl_file_info file = vxl_info_of_path(output.text);
+        source->would_replace_source = file.kind != VXL_NO_FILE &&
+                                       vxl_table_get(&search->models, &file.id, sizeof file.id) != VXL_ABSENT;
     }
     return VXL_OK;
 }
 
 static vxl_status find_all(source_search *search) {
     const vxl_batch_job *job = search->job;
-    vxl_sources *sources = search->sources;
-    struct stat file;
-    if (stat(job->source, &file) != 0)
+    const vxl_file_info file = vxl_info_of_path(job->source);
+    if (file.kind == VXL_NO_FILE)
         return vxl_file_error(search->context, "open the source", job->source);
-    stat(job->destination, &search->destination);
-    VXL_TRY(S_ISDIR(file.st_mode)
-                ? search_folder(search)
-                : add_source(search, job->source, vxl_path_folder_length(job->source), &file));
-    if (sources->count == 0)
+    VXL_TRY(vxl_name_file(search->context, &search->path, "%s", job->source));
+    VXL_TRY(file.kind == VXL_FOLDER ? search_folder(search, file.id) : add_source(search, &file));
+    if (search->sources->count == 0)
         return VXL_FAIL(search->context, VXL_ERROR_EMPTY, "%s has no %s%s", job->source,
                         vxl_has_key(job, "pattern") ? "file that matches \"pattern\"" : "model",
                         job->excluded.count > 0       ? ", apart from what \"exclude\" leaves out"
@@ -211,9 +203,16 @@ static vxl_status find_all(source_search *search) {
 
 vxl_status vxl_find_sources(vxl_context *context, const vxl_batch_job *job, const vxl_job_paths *paths,
                             vxl_sources *sources) {
-    *sources = (vxl_sources){0};
-    source_search search = {context, job, paths, sources};
+    source_search search = {context,
+                            job,
+                            paths,
+                            sources,
+                            vxl_info_of_path(job->destination).id,
+                            .name_start = vxl_path_folder_length(job->source)};
     const vxl_status status = find_all(&search);
+    for (size_t i = 0; i < search.folders.count; i++)
+        vxl_listing_close(&search.folders.at[i].listing);
+    free(search.folders.at);
     vxl_table_free(&search.models);
     return status;
 }

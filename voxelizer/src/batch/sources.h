@@ -29,7 +29,8 @@ typedef struct vxl_batch_source {
 
 typedef VXL_LIST(vxl_batch_source) vxl_sources;
 
-/* Lists the sources, sorted by output. Follow it with vxl_sources_free() whatever it returns. */
+/* Fills an empty list with the sources, sorted by output. Follow it with vxl_sources_free() whatever it
+ * returns. */
 vxl_status vxl_find_sources(vxl_context *context, const vxl_batch_job *job, const vxl_job_paths *paths,
                             vxl_sources *sources);
 void vxl_sources_free(vxl_sources *sources);

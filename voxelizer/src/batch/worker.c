@@ -3,7 +3,6 @@
 #include "batch/old_records.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 #define IN_A_JOB " (in a job, "
 
@@ -229,7 +228,7 @@ vxl_status vxl_work_on(vxl_batch_worker *worker, vxl_batch_source *source) {
     else
         repeat_outliers(worker);
     if (source->outcome == VXL_WRITTEN)
-        unlink(failure.text);
+        vxl_delete_file(failure.text);
     json_object_del(worker->record.facts, VXL_PROVENANCE_KEY);
     json_decref(source->facts);
     source->facts = json_incref(worker->record.facts);

@@ -2,46 +2,44 @@
 
 #include "tileset/units.h"
 
-#include <errno.h>
-#include <fnmatch.h>
-#include <fts.h>
-#include <unistd.h>
+#define DIGITS "0123456789"
 
-static bool matches(const char *pattern, const char *name) {
-    return fnmatch(pattern, name, FNM_EXTMATCH | FNM_PATHNAME) == 0;
+/* Whether the name is `start`, then one or more of `digits`, and then `end`. */
+static bool has_form(const char *name, const char *start, const char *digits, const char *end) {
+    const size_t count = strncmp(name, start, strlen(start)) == 0 ? strspn(name + strlen(start), digits) : 0;
+    return count > 0 && strcmp(name + strlen(start) + count, end) == 0;
 }
 
-/* `own` is the end of `path`, within the tileset's folder. */
-static vxl_status remove_if_ours(const vxl_batch_worker *worker, const char *path, const char *own) {
-    if (matches("L+([0-9])/+([0-9])-+([0-9]).@(svoz|glb)", own) || matches("subtree-+([0-9]).json", own))
-        return vxl_remove_result(worker->context, worker->job, path);
-    const bool is_temporary =
-        matches(".voxelizer-+([0-9a-f])", own) || matches("L+([0-9])/.voxelizer-+([0-9a-f])", own);
-    return is_temporary ? vxl_remove_file(worker->context, path) : VXL_OK;
+/* Cleans the tileset's own folder or a level's. */
+static vxl_status clean_folder(const vxl_batch_worker *worker, const vxl_table *kept, const char *folder) {
+    vxl_listing listing;
+    vxl_status status =
+        vxl_listing_open(folder, &listing) ? VXL_OK : vxl_file_error(worker->context, "list", folder);
+    vxl_file_name path;
+    for (const char *entry = NULL;
+         status == VXL_OK && (entry = vxl_listing_next(&listing)) &&
+         (status = vxl_name_file(worker->context, &path, "%s/%s", folder, entry)) == VXL_OK;) {
+        const char *output = vxl_output_of_path(worker->job, path.text);
+        const char *name = output + strlen(worker->source->output) + 1;
+        if (vxl_table_get(kept, output, strlen(output)) != VXL_ABSENT)
+            continue;
+        if (vxl_info_of_entry(path.text).kind == VXL_FOLDER) {
+            if (has_form(name, "L", DIGITS, "") && (status = clean_folder(worker, kept, path.text)) == VXL_OK)
+                vxl_delete_folder(path.text); /* only if it is empty now */
+        } else if (vxl_is_tile_name(name) || has_form(name, "subtree-", DIGITS, ".json")) {
+            status = vxl_remove_result(worker->context, worker->job, path.text);
+        } else if (has_form(entry, ".voxelizer-", DIGITS "abcdef", "")) { /* a killed run's temporary file */
+            status = vxl_remove_file(worker->context, path.text);
+        }
+    }
+    vxl_listing_close(&listing);
+    return status;
 }
 
 vxl_status vxl_remove_stale_files(const vxl_batch_worker *worker, const vxl_table *kept, size_t item_count) {
     vxl_file_name name;
     do
         VXL_TRY(vxl_name_unit_record(worker, item_count++, &name));
-    while (unlink(name.text) == 0);
-    VXL_TRY(vxl_name_file(worker->context, &name, "%s/%s", worker->job->destination, worker->source->output));
-    FTS *tree = fts_open((char *[]){name.text, NULL}, FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT, NULL);
-    if (!tree)
-        return vxl_file_error(worker->context, "list", name.text);
-    vxl_status status = VXL_OK;
-    for (const FTSENT *entry = NULL; status == VXL_OK && (entry = fts_read(tree));) {
-        if (entry->fts_level == 0 || entry->fts_info == FTS_D)
-            continue;
-        const char *within = entry->fts_path + strlen(worker->job->destination) + 1;
-        const char *own = entry->fts_path + strlen(name.text) + 1;
-        if (entry->fts_info == FTS_DP && matches("L+([0-9])", own))
-            rmdir(entry->fts_path); /* if it is empty */
-        else if (vxl_table_get(kept, within, strlen(within)) == VXL_ABSENT && entry->fts_info != FTS_DP)
-            status = remove_if_ours(worker, entry->fts_path, own);
-    }
-    if (status == VXL_OK && errno != 0)
-        status = vxl_file_error(worker->context, "list", name.text);
-    fts_close(tree);
-    return status;
+    while (vxl_delete_file(name.text));
+    return clean_folder(worker, kept, worker->output_path.text);
 }

@@ -2,11 +2,8 @@
 
 #include "tileset/hierarchy.h"
 
-#include <fcntl.h>
 #include <math.h>
 #include <stdlib.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 #define ROOT_FILE "/tileset.json"
 
@@ -157,7 +154,7 @@ static vxl_status include_tileset(master *all, const char *folder) {
     vxl_tileset_destroy(tileset);
     if (status == VXL_OK || status == VXL_ERROR_MEMORY || holds(&all->made, folder))
         return status;
-    if (access(path.text, F_OK) == 0)
+    if (vxl_exists(path.text))
         vxl_log(all->context, VXL_LOG_WARNING, "%s leaves out a tileset: %s", all->path.text,
                 all->context->message);
     return VXL_OK;
@@ -204,25 +201,16 @@ static vxl_status write_master(master *all) {
     return status;
 }
 
-/* If two jobs end at once, the lock makes the second see the first's master. Not every file system has locks.
- */
-static int lock_destination(const vxl_batch_job *job) {
-    vxl_file_name records;
-    vxl_name_file(NULL, &records, "%s/.voxelizer", job->destination);
-    const int descriptor = open(records.text, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (descriptor >= 0)
-        (void)flock(descriptor, LOCK_EX);
-    return descriptor;
-}
-
 vxl_status vxl_write_master(const vxl_batch *batch) {
     master all = {batch, batch->caller, .box = VXL_NO_BOUNDS, .cells = VXL_NO_BOUNDS};
     VXL_TRY(vxl_name_file(all.context, &all.path, "%s" ROOT_FILE, batch->job.destination));
+    vxl_file_name records;
+    VXL_TRY(vxl_name_file(all.context, &records, "%s/.voxelizer", batch->job.destination));
     all.children = json_array();
-    const int lock = lock_destination(&batch->job);
+    /* If two jobs end at once, the lock makes the second see the first's master. */
+    vxl_file lock = vxl_lock_folder(records.text);
     const vxl_status status = write_master(&all);
-    if (lock >= 0)
-        close(lock);
+    vxl_close_file(&lock);
     json_decref(all.children);
     vxl_texts_free(&all.folders);
     vxl_table_free(&all.made);

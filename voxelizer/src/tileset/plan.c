@@ -1,8 +1,8 @@
 #include "tileset/plan.h"
 
+#include "formats/svoz/pack.h"
 #include "tileset/tile_chunks.h"
 #include "voxelize/cpu/backend.h"
-#include "formats/svoz/pack.h"
 #include "voxelize/walk.h"
 
 #include <math.h>

@@ -5,8 +5,6 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum { MOST_TILESET_MIB = 1024 };
 
@@ -173,7 +171,7 @@ typedef struct tileset_counts {
     vxl_tileset_info info;
     uint64_t voxels[VXL_MOST_TILESET_LEVELS];
     uint32_t level_mask;
-    vxl_table files; /* the linked files so far, by device and inode */
+    vxl_table files; /* the linked files so far, by their vxl_file_id */
     vxl_table packs; /* the number of tiles in each pack so far, by its path */
 } tileset_counts;
 
@@ -228,11 +226,11 @@ static vxl_status check_mesh(vxl_context *context, const char *path) {
         char magic[4];
         uint32_t version, bytes;
     } header;
-    int descriptor = -1;
+    vxl_file file = {0};
     uint64_t bytes = 0;
-    VXL_TRY(vxl_file_open(context, path, &descriptor, &bytes));
-    const vxl_status status = vxl_file_read(context, path, descriptor, 0, &header, sizeof header);
-    close(descriptor);
+    VXL_TRY(vxl_file_open(context, path, &file, &bytes));
+    const vxl_status status = vxl_file_read(context, path, file, 0, &header, sizeof header);
+    vxl_close_file(&file);
     VXL_TRY(status);
     if (memcmp(header.magic, "glTF", sizeof header.magic) != 0)
         return VXL_FAIL(context, VXL_ERROR_DATA, "%s is not a valid .glb file: it does not start with glTF",
@@ -250,13 +248,12 @@ static vxl_status follow(vxl_context *context, const vxl_tile_info *tile, int de
     if (tile->content != VXL_TILE_LINK)
         return tile->content == VXL_TILE_VOXELS ? check_pack(context, tile->path, &counts->packs)
                                                 : check_mesh(context, tile->path);
-    struct stat facts;
-    if (stat(tile->path, &facts) != 0)
+    const vxl_file_info file = vxl_info_of_path(tile->path);
+    if (file.kind == VXL_NO_FILE)
         return vxl_file_error(context, "open", tile->path);
-    const uint64_t identity[2] = {facts.st_dev, facts.st_ino};
-    if (depth == MOST_LINKS_DEEP || vxl_table_get(&counts->files, identity, sizeof identity) != VXL_ABSENT)
+    if (depth == MOST_LINKS_DEEP || vxl_table_get(&counts->files, &file.id, sizeof file.id) != VXL_ABSENT)
         return VXL_FAIL(context, VXL_ERROR_DATA, "%s is linked to twice, or over 64 links deep", tile->path);
-    VXL_TRY(vxl_table_set(context, &counts->files, identity, sizeof identity, 0));
+    VXL_TRY(vxl_table_set(context, &counts->files, &file.id, sizeof file.id, 0));
     return count_file(context, tile->path, depth + 1, counts);
 }
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 vxl_tile_chunks vxl_tile_chunks_of(vxl_context *context, vxl_volume *source, uint32_t tile_levels,
-                               uint32_t tint) {
+                                   uint32_t tint) {
     vxl_tile_chunks tiles = {vxl_rechunk(context, source, VXL_STAGE_VOXELIZE), tile_levels, tint};
     vxl_rechunker_within(&tiles.chunks, tile_levels);
     return tiles;
