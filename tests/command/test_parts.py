@@ -137,7 +137,7 @@ class Parts(JobTest):
         self.write("keep.txt", "a\nb")
         self.cells_of(keepList="keep.txt")
         for runs, names, words in [(b"\0\1\7", None, "without a name"), (b"\0\1", None, "cut short"),
-                                   (b"\xff\xff\x7f\0\1", None, "outside the chunk"),
+                                   (b"\xff\xff\x7f\0\1", None, "outside the segment"),
                                    (b"\xff" * 30, None, "cut short"),
                                    (None, b"\2\0\0\0a\0\1\0\0\0b\0", "rising id"),
                                    (None, b"\1\0\0\0a", "cut short")]:
