@@ -7,15 +7,18 @@ add_library(test_support STATIC support/bodies.c support/reference.c support/sup
 voxelizer_compile_settings(test_support)
 # The private headers are only for lowering a context's limits, and for forging baked scenes.
 target_include_directories(test_support PUBLIC ../voxelizer/src ../common)
-target_compile_definitions(test_support PUBLIC
+target_compile_definitions(test_support PUBLIC WITH_GL=$<BOOL:${VOXELIZER_WITH_GL}>
     DEMO_MODEL="${demo_model}" GOLDEN_DIR="${CMAKE_CURRENT_SOURCE_DIR}/golden")
 target_link_libraries(test_support PUBLIC voxelizer PkgConfig::VOXELIZER_CMOCKA Threads::Threads m)
 
 # "cpu" takes the best instruction set, and test_devices compares AVX2 where that is not the best.
 set(devices gpu cpu cpu:baseline)
 
-# add_test_on(DEVICES NAME COMMAND...) runs a test once on each of the devices.
+# add_test_on(DEVICES NAME COMMAND...) runs a test once on each of the devices that this build has.
 function(add_test_on devices name)
+    if(NOT VOXELIZER_WITH_GL)
+        list(REMOVE_ITEM devices gpu)
+    endif()
     foreach(device IN LISTS devices)
         add_test(NAME ${name}@${device} COMMAND ${ARGN})
         set_property(TEST ${name}@${device} PROPERTY ENVIRONMENT "VOXELIZER_TEST_DEVICE=${device}")
@@ -35,31 +38,21 @@ function(add_command_tests devices)
     foreach(name IN LISTS ARGN)
         add_test_on("${devices}" command_${name} "${CMAKE_COMMAND}" -E env
             "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/command" "VOXELIZER_BIN=$<TARGET_FILE_DIR:voxelizer_cli>"
-            "VOXELIZER_SANITIZED=$<BOOL:${VOXELIZER_SANITIZE}>" "${VOXELIZER_PYTHON}" -B -m unittest -v test_${name})
+            "VOXELIZER_SANITIZED=$<BOOL:${VOXELIZER_SANITIZE}>" "VOXELIZER_WITH_GL=$<BOOL:${VOXELIZER_WITH_GL}>"
+            "${VOXELIZER_PYTHON}" -B -m unittest -v test_${name})
     endforeach()
 endfunction()
 
-add_c_tests("${devices}" alpha api boundaries colour octree overlap regions textures thin)
+add_c_tests("${devices}" accuracy alpha api boundaries colour octree overlap regions textures thin)
 add_c_tests("gpu;cpu" dag scale solid threads)
-add_c_tests(gpu gl traversal)
-add_c_tests(auto auto baked batch coarsen compare deindex devices files grid inside lighting loading mending render
-            sheets streaming svo touching)
+add_c_tests(auto baked batch coarsen compare deindex devices files grid inside loading mending sheets svo touching)
 add_c_tests(auto fbx_materials gltf_reader inputs isolation mtl)
 target_link_libraries(test_baked PRIVATE PkgConfig::VOXELIZER_ZLIB)
-target_link_libraries(test_gl PRIVATE headless_gl)
-target_link_libraries(test_traversal PRIVATE headless_gl)
-
-add_library(test_studio STATIC support/studio.c)
-voxelizer_compile_settings(test_studio)
-target_link_libraries(test_studio PUBLIC test_support viewer_core)
-target_link_libraries(test_lighting PRIVATE test_studio)
-target_link_libraries(test_render PRIVATE test_studio)
-target_link_libraries(test_streaming PRIVATE test_studio)
 
 add_command_tests(auto images named_files stated_axes)
 add_command_tests("gpu;cpu" exports materials output shapes shards)
-add_command_tests(auto assimp_models baked batch batch_files job_units masters confinement examples gltf imports models obj palettes parts ply poses screenshots svoz
-                  tilesets tiles_on_screen usage window layers)
+add_command_tests(auto assimp_models baked batch batch_files job_units masters confinement examples gltf imports models obj palettes parts ply poses svoz
+                  tilesets usage layers)
 add_command_tests(auto replacing strays units)
 add_command_tests(auto 3mf archives collada fbx fbx_poses gltf_compression gltf_textures ifc image_formats stl texture_search)
 add_command_tests("gpu;cpu" large_textures udim)
@@ -82,7 +75,7 @@ if(NOT VOXELIZER_SANITIZE)
     # A sanitizer has memory of its own.
     add_command_tests("gpu;cpu" memory)
     add_command_tests(cpu resources)
-    if(VOXELIZER_NODE_READERS) # it needs the readers' tools too
+    if(VOXELIZER_NODE_READERS AND VOXELIZER_WITH_GL) # it needs the readers' tools and the viewer
         add_command_tests(auto manual)
         set_property(TEST command_manual@auto APPEND PROPERTY ENVIRONMENT
                      "CC=${CMAKE_C_COMPILER}" "VOXELIZER_LIBRARY=$<TARGET_FILE:voxelizer>")
@@ -90,7 +83,9 @@ if(NOT VOXELIZER_SANITIZE)
     add_subdirectory(packaging)
 endif()
 
-include(gl/checks.cmake) # after all tests that may use OpenGL
+if(VOXELIZER_WITH_GL)
+    include(gl/tests.cmake) # after all other tests that may use OpenGL
+endif()
 
 get_property(all_tests DIRECTORY PROPERTY TESTS)
 set_tests_properties(${all_tests} PROPERTIES TIMEOUT 600 FAIL_REGULAR_EXPRESSION "SKIPPED;skipped=")

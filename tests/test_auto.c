@@ -22,7 +22,8 @@ static void count_warning(void *user, vxl_log_kind kind, const char *text) {
     ((outcome *)user)->warnings++;
 }
 
-/* To "auto", any job is long. The small buffers make several regions, and a counting pass. */
+/* Creates a context in which "auto" takes any job to be long enough for the GPU. Its small buffers force
+ * several regions and a counting pass. */
 static vxl_context *eager_context(const char *device) {
     vxl_context *made = context_on(device, 0, 0);
     made->gpu_worth_seconds = 0;
@@ -50,7 +51,7 @@ static outcome run_demo(vxl_context *used) {
     return result;
 }
 
-/* Destroys the context. */
+/* Returns whether a job runs on the CPU, and destroys the context. */
 static bool runs_on_cpu(vxl_context *used) {
     const outcome result = run_demo(used);
     check_status(used, result.status, VXL_OK, "", __FILE__, __LINE__);

@@ -34,7 +34,7 @@ TEST(a_baked_scene_takes_more_meshes_and_keeps_them_through_another_pose) {
     unlink(path);
 }
 
-/* Whether it loads. If it does, it must also be safe to use. */
+/* Returns whether the forged file loads. If it does, it must also be safe to use. */
 static bool try_forgery(const char *path, const vxl_load_options *options) {
     vxl_scene *scene = NULL;
     const vxl_status status = vxl_scene_load(context, path, options, &scene);

@@ -95,12 +95,12 @@ TEST(colour_does_not_change_the_cells) {
     vxl_grid grid = unit_grid(1, 100, COUNT);
     grid.voxel_size = 3;
     const voxel_array plain = voxels_of(context, scenes[0], &grid);
-    const voxel_array painted = voxels_of(context, scenes[1], &grid);
-    assert_int_equal(plain.count, painted.count);
+    const voxel_array coloured = voxels_of(context, scenes[1], &grid);
+    assert_int_equal(plain.count, coloured.count);
     for (size_t i = 0; i < plain.count; i++)
-        assert_memory_equal(&plain.at[i], &painted.at[i], offsetof(vxl_voxel, colour));
+        assert_memory_equal(&plain.at[i], &coloured.at[i], offsetof(vxl_voxel, colour));
     free(plain.at);
-    free(painted.at);
+    free(coloured.at);
     vxl_scene_destroy(scenes[0]);
     vxl_scene_destroy(scenes[1]);
 }

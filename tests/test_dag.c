@@ -5,7 +5,8 @@
 
 static const vxl_save_options as_dag = {sizeof as_dag, VXL_SAVE_DAG};
 
-/* Also checks that the file has nothing but its nodes, in the order that loading would give them. */
+/* Loads and removes the file, and checks that it holds only its nodes, in the order that loading gives them.
+ */
 static vxl_octree *loaded_and_removed(const char *path) {
     vxl_octree *octree = NULL;
     assert_ok(vxl_octree_load(context, path, NULL, &octree));

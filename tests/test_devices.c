@@ -24,7 +24,8 @@ static uint32_t noise_texture(vxl_scene *scene, vxl_alpha_mode alpha) {
     return texture;
 }
 
-/* Crowded into a corner of the grid if they are small, so that they share cells. Every third is a sliver. */
+/* Adds random triangles, of which every third is a sliver. Small ones are crowded into a corner of the grid,
+ * so that they share cells. */
 static void add_random_mesh(vxl_scene *scene, surface_kind kind, double size, uint32_t texture) {
     const uint32_t count = (uint32_t)fmin(1500, 3 + 10000 / (size * size));
     triangle *triangles = allocate(count, sizeof *triangles);
@@ -69,6 +70,7 @@ static vxl_scene *random_scene(surface_kind kind) {
     return scene;
 }
 
+#if WITH_GL
 TEST(both_back_ends_agree) {
     vxl_context *gpu = context_on("gpu", 0, 0);
     vxl_context *cpu = context_on("cpu", 0, 0);
@@ -90,6 +92,27 @@ TEST(both_back_ends_agree) {
     vxl_context_destroy(cpu);
     vxl_context_destroy(gpu);
 }
+
+TEST(either_back_end_builds_the_others_voxel_list) {
+    vxl_context *devices[] = {context_on("gpu", 0, 0), context_on("cpu", 0, 0)};
+    vxl_scene *scene = demo_scene();
+    for (uint32_t i = 0; i < 6; i++) {
+        const vxl_grid grid = fitted_grid(scene, (uint32_t[]){1, 3, 70}[i / 2]);
+        vxl_voxels *list = NULL;
+        vxl_octree *built[2] = {0};
+        assert_int_equal(vxl_voxelize(devices[i % 2], scene, &grid, NULL, &list), VXL_OK);
+        for (int k = 0; k < 2; k++)
+            assert_int_equal(vxl_octree_build(devices[k], list, &built[k]), VXL_OK);
+        assert_same_nodes(built[0], built[1]);
+        vxl_octree_destroy(built[0]);
+        vxl_octree_destroy(built[1]);
+        vxl_voxels_destroy(list);
+    }
+    vxl_scene_destroy(scene);
+    vxl_context_destroy(devices[0]);
+    vxl_context_destroy(devices[1]);
+}
+#endif
 
 /* "cpu" and the baseline leave AVX2 out where there is AVX-512. */
 static const char *second_best_set(void) {
@@ -120,7 +143,7 @@ TEST(instruction_sets_threads_and_memory_change_no_byte) {
         vxl_context_destroy(ways[i]);
 }
 
-/* Its tile is cut up for several threads, and twice over. */
+/* The crowded cube is split between several threads, and its parts are split again. */
 TEST(a_crowd_of_triangles_in_one_corner_changes_no_byte) {
     enum { COUNT = 90000 };
     seed_random(9);
@@ -149,26 +172,6 @@ TEST(a_crowd_of_triangles_in_one_corner_changes_no_byte) {
     free(triangles);
 }
 
-TEST(either_back_end_builds_the_others_voxel_list) {
-    vxl_context *devices[] = {context_on("gpu", 0, 0), context_on("cpu", 0, 0)};
-    vxl_scene *scene = demo_scene();
-    for (uint32_t i = 0; i < 6; i++) {
-        const vxl_grid grid = fitted_grid(scene, (uint32_t[]){1, 3, 70}[i / 2]);
-        vxl_voxels *list = NULL;
-        vxl_octree *built[2] = {0};
-        assert_int_equal(vxl_voxelize(devices[i % 2], scene, &grid, NULL, &list), VXL_OK);
-        for (int k = 0; k < 2; k++)
-            assert_int_equal(vxl_octree_build(devices[k], list, &built[k]), VXL_OK);
-        assert_same_nodes(built[0], built[1]);
-        vxl_octree_destroy(built[0]);
-        vxl_octree_destroy(built[1]);
-        vxl_voxels_destroy(list);
-    }
-    vxl_scene_destroy(scene);
-    vxl_context_destroy(devices[0]);
-    vxl_context_destroy(devices[1]);
-}
-
 /* The CPU decodes sRGB by a polynomial. */
 TEST(every_texel_value_comes_back) {
     uint8_t pixels[256];
@@ -194,10 +197,12 @@ TEST(every_texel_value_comes_back) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+#if WITH_GL
         cmocka_unit_test(both_back_ends_agree),
+        cmocka_unit_test(either_back_end_builds_the_others_voxel_list),
+#endif
         cmocka_unit_test(instruction_sets_threads_and_memory_change_no_byte),
         cmocka_unit_test(a_crowd_of_triangles_in_one_corner_changes_no_byte),
-        cmocka_unit_test(either_back_end_builds_the_others_voxel_list),
         cmocka_unit_test(every_texel_value_comes_back),
     };
     return RUN_TESTS(tests);

@@ -15,7 +15,7 @@ static void save(const vxl_octree *octree, const char *name) {
     assert_ok(vxl_octree_save(context, octree, scratch_path(name), NULL));
 }
 
-/* It has leaves larger than a die, and dice of every kind, if it has the levels. */
+/* Returns a random tree. If it is deep enough, it has leaves larger than a chunk and chunks of every kind. */
 static vxl_octree *any_tree(uint32_t round) {
     const uint32_t levels = 1 + round % 9;
     return random_tree(levels, 2 + random_below(6), levels > 6 ? 0.45 : 0.8, true);
@@ -81,7 +81,8 @@ TEST(a_vox_and_a_binvox_keep_the_cells_of_any_tree) {
     }
 }
 
-/* Few colours, so that faces merge. Cells meet at edges and corners, and cavities abound. */
+/* Returns random cells that meet at edges and corners and enclose many cavities. They have few colours, so
+ * that faces merge. */
 static vxl_octree *rubble(uint32_t levels, double filled, uint32_t second_colour) {
     const size_t upper = ((1U << 3 * (levels - 1)) - 1) / 7;
     const size_t blocks = 8 * upper + 1;

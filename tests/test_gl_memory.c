@@ -151,7 +151,7 @@ static void assert_buffer_holds(GLuint buffer, const void *expected, size_t coun
     free(found);
 }
 
-/* Tries each call again once it has failed. Returns whether one did. */
+/* Repeats each call that fails, and returns whether any did. */
 static bool build_in_the_callers_context(vxl_context *used, const vxl_scene *scene, const vxl_grid *grid,
                                          GLuint buffer, size_t buffer_bytes) {
     vxl_gl *gl = NULL;

@@ -1,8 +1,8 @@
 /* Which cells are inside a mesh, closed or not. The host decides that, so one device is enough. */
 #include "support/bodies.h"
 
-/* At random cells, and at the two sides of each place where a random row changes. `doubt` is how near a half
- * the winding number may be without deciding. Returns how many were inside. */
+/* Checks against the winding number at random cells, and on both sides of each change along random rows.
+ * `doubt` is how near a half the winding number may be without deciding. Returns how many were inside. */
 static size_t assert_follows_winding(const body *own, const vxl_grid *grid, double doubt) {
     vxl_octree *octree = shaped_body(own, grid, 0, VXL_SOLID_CENTRES);
     size_t inside = 0;
@@ -40,7 +40,7 @@ TEST(closed_meshes_are_exact_even_through_centres) {
     }
 }
 
-/* From under a cell to just over four, around the corner where eight tiles meet. */
+/* From under a cell to just over four, around the corner where eight chunks meet. */
 TEST(small_faces_are_exact_at_every_cell) {
     seed_random(4);
     for (int round = 0; round < 12; round++) {

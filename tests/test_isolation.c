@@ -17,7 +17,7 @@ static pthread_t holder;
 static int forks, messages;
 static bool shortens_waits, spins;
 
-/* In place of the C library's, so that a minute of waiting can pass in under two seconds. */
+/* This replaces the C library's function, so that a minute of waiting can pass in under two seconds. */
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the header's names are reserved
 int poll(struct pollfd *files, nfds_t count, int milliseconds) {
     const long wait = shortens_waits ? 1 : milliseconds;

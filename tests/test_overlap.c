@@ -7,7 +7,8 @@ static float on_lattice(double value, double step) {
     return (float)(round(value / step) * step);
 }
 
-/* Neither flat in a boundary nor without area, which have rules of their own. */
+/* Returns false for a triangle that lies in a cell boundary or has no area, since those have their own rules.
+ */
 static bool is_ordinary(const triangle *t) {
     const float(*c)[3] = t->corners;
     bool has_area = false;

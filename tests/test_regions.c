@@ -36,7 +36,8 @@ static vxl_status run_job(vxl_context *used, const vxl_scene *scene, uint32_t he
     return status;
 }
 
-/* Both routes, the one call and the separate stages, against the stages with the default limits. */
+/* Checks that both the single call and the separate stages give what the stages give with the default limits.
+ */
 static stage_counts assert_same_result(const vxl_scene *scene, uint32_t height, size_t buffer_limit,
                                        size_t hold_limit) {
     const vxl_grid grid = fitted_grid(scene, height);
@@ -67,7 +68,7 @@ TEST(repeat_runs_give_the_same_bytes) {
     int parts[3];
     for (int run = 0; run < 3; run++) {
         parts[run] = assert_same_result(scene, 100, context->budget.gl_buffer, SIZE_MAX).parts;
-        assert_int_equal(parts[run], on_gl ? 1 : parts[0]); /* the CPU gives one region as many tiles */
+        assert_int_equal(parts[run], on_gl ? 1 : parts[0]); /* the CPU gives one region as many chunks */
     }
     vxl_scene_destroy(scene);
 }

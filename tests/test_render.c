@@ -25,7 +25,7 @@ static view view_from_inside(void) {
     return how;
 }
 
-/* Floats and doubles may part where a ray grazes an edge. Returns how many rays found a voxel. */
+/* Floats and doubles may disagree where a ray grazes an edge. Returns how many rays found a voxel. */
 static int assert_pixels_are_hits(view how, int most_wrong) {
     const photo *taken = photograph(&how);
     int hits = 0;

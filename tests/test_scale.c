@@ -81,7 +81,7 @@ static bool cancel_soon(void *calls, vxl_stage stage, double fraction) {
     return ++*(int *)calls < 5;
 }
 
-/* In one cell, which cannot be split, and in a grid whose triangles must first be dealt out. */
+/* The triangles lie in one cell, which cannot be split, or in a grid where they must first be binned. */
 TEST(a_long_step_can_be_cancelled) {
     vxl_scene *scene = crowd(0);
     for (uint32_t side = 1; side <= 1000; side *= 1000) {

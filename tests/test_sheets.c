@@ -6,7 +6,7 @@ enum { SIDE = 100, STEPS = 24 };
 /* Takes u and v from 0 to 1, and gives a point within a ball of radius 1.8. */
 typedef void (*surface_fn)(double u, double v, double point[3]);
 
-/* 25 cells to the unit, around the grid's middle. Any `pose` but 0 also rotates it. */
+/* Adds the surface around the grid's middle, at 25 cells to the unit. Any `pose` but 0 also rotates it. */
 static void add_surface(body *own, surface_fn surface, int pose) {
     for (int i = 0; i < STEPS * STEPS; i++) {
         float corners[4][3];
@@ -27,7 +27,8 @@ static void add_surface(body *own, surface_fn surface, int pose) {
     }
 }
 
-/* Upright and tilted, wound either way, and double-sided. `volume` is in the surface's units. */
+/* Checks the volume, given in the surface's units, when the surface is upright, tilted, wound either way and
+ * double-sided. */
 static void assert_holds(surface_fn surface, double volume) {
     for (int pose = 0; pose < 4; pose++) {
         body own = {0};

@@ -4,7 +4,7 @@
 static const uint8_t red[3] = {255, 0, 0};
 static const uint8_t blue[3] = {0, 0, 255};
 
-/* Empties the body. */
+/* Moves the body's triangles into the scene, in this colour. */
 static void add_in_colour(vxl_scene *scene, body *own, const uint8_t rgb[3]) {
     uint8_t *colours = allocate(9, own->count);
     for (size_t i = 0; i < 9 * own->count; i++)
@@ -43,7 +43,7 @@ TEST(a_solid_is_its_surface_as_it_was_and_the_centres) {
     vxl_scene_destroy(scene);
 }
 
-/* The first six close the grid in, and the others cross it anywhere. */
+/* Adds a wall. Numbers 0 to 5 close the grid's sides, and the others cross it at random. */
 static void add_wall(body *own, const vxl_grid *grid, uint32_t number, bool is_halved) {
     const uint32_t across = number % 3;
     float low[3] = {0};
@@ -62,9 +62,9 @@ static void assert_fills_all_but(const vxl_octree *octree, const vxl_grid *grid,
     }
 }
 
-/* Walls at random make rooms of every size, across tiles and around empty cubes. */
+/* Walls at random make rooms of every size, across chunks and around empty cubes. */
 TEST(enclosed_is_what_a_flood_does_not_reach) {
-    uint64_t pockets = 0;
+    uint64_t cavities = 0;
     seed_random(1);
     for (uint32_t round = 0; round < 8; round++) {
         const uint32_t side = round == 0 ? 260 : round % 2 ? 135 : 30;
@@ -76,16 +76,16 @@ TEST(enclosed_is_what_a_flood_does_not_reach) {
         vxl_octree *enclosed = shaped_body(&own, &grid, round % 3 == 2, VXL_SOLID_ENCLOSED);
         bool *reached = reached_from_outside(solid);
         assert_fills_all_but(enclosed, &grid, reached);
-        pockets += info_of(enclosed).voxels - info_of(solid).voxels;
+        cavities += info_of(enclosed).voxels - info_of(solid).voxels;
         free(reached);
         vxl_octree_destroy(solid);
         vxl_octree_destroy(enclosed);
         free(own.at);
     }
-    assert_true(pockets > 10000000);
+    assert_true(cavities > 10000000);
 }
 
-/* From 0 to `side`, with walls a tenth of that thick. */
+/* Returns a room from 0 to `side`, whose walls are a tenth of that thick. */
 static vxl_scene *room_of_slabs(float side, int walls) {
     body own = {0};
     for (int wall = 0; wall < walls; wall++) {

@@ -3,7 +3,7 @@
 
 typedef enum flaw { NO_FLAW, DOUBLE_SIDED, SIDE_TURNED, SIDE_MISSING, SIDE_SPLIT, FLAWS } flaw;
 
-/* Of the last box. */
+/* Gives the last box that was added this flaw. */
 static void add_flaw(body *own, flaw kind) {
     const size_t first = own->count - 12;
     const size_t side = first + 2 * random_below(6);
@@ -61,7 +61,7 @@ TEST(boxes_that_touch_and_overlap_are_their_union_however_they_are_listed) {
     }
 }
 
-/* Eight of them, 4 cells a side. */
+/* Adds eight blocks of 4 cells a side. */
 static void add_blocks(body *own) {
     for (int i = 0; i < 8; i++) {
         const float low[3] = {(float)(i % 2 * 4), (float)(i & 2) * 2, (float)(i & 4)};
@@ -96,7 +96,7 @@ TEST(flawed_boxes_among_plain_ones_are_still_their_union) {
     }
 }
 
-/* Of a cell 2 wide, on its low side along the axis, and facing that way or the other. */
+/* Adds the wall on the low side, along the axis, of a room that is 2 cells wide. */
 static void add_wall(body *own, const uint32_t cell[3], int axis, bool faces_low) {
     float corners[4][3];
     for (int k = 0; k < 4; k++) {

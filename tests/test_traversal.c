@@ -48,7 +48,8 @@ static void cast_on_the_gpu(const vxl_octree_info *tree, probe *probes) {
     glDeleteProgram(program);
 }
 
-/* Half start on the lattice and run along axes or diagonals, where every step is a tie. */
+/* Returns a random ray. With `on_lattice` it starts on the lattice and runs along an axis or a diagonal,
+ * where every step is a tie. */
 static probe random_probe(uint32_t side, bool on_lattice) {
     probe ray = {0};
     while (ray.direction[0] == 0 && ray.direction[1] == 0 && ray.direction[2] == 0) {
@@ -61,7 +62,7 @@ static probe random_probe(uint32_t side, bool on_lattice) {
     return ray;
 }
 
-/* A ray through an edge may have either face's. */
+/* A ray through an edge may have the normal of either face. */
 static bool enters_by_its_normal(const probe *ray) {
     const int axis = ray->normal[0] ? 0 : ray->normal[1] ? 1 : 2;
     const float face = (float)(ray->cell[axis] + (ray->normal[axis] > 0));

@@ -4,7 +4,7 @@ import zipfile
 
 
 def zipped(files, method=zipfile.ZIP_DEFLATED):
-    """Of a dict from names to text or bytes. The bytes do not depend on the time."""
+    """Zips a dict from names to text or bytes. The result does not depend on the time."""
     result = io.BytesIO()
     with zipfile.ZipFile(result, "w") as archive:
         for name, content in files.items():

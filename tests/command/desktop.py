@@ -70,7 +70,7 @@ class WindowTest(CommandTest):
                               xdisplay=self.display)
 
     def picture(self):
-        """Without the status line."""
+        """Returns what the window shows, without the status line."""
         window = self.whole_window()
         return window.crop((0, 0, window.width, window.height - STATUS_HEIGHT))
 

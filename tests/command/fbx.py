@@ -190,7 +190,7 @@ class Scene:
         return channel
 
     def stack(self, name, start=0, stop=0):
-        """Returns it and its first layer."""
+        """Adds an animation stack, and returns it with its first layer."""
         span = {"LocalStart": round(start * TICKS), "LocalStop": round(stop * TICKS)}
         stack = self.add("AnimationStack", name, values=span)
         return stack, self.add("AnimationLayer", "base", target=stack)

@@ -45,7 +45,7 @@ class Document(dict):
                                       "type": SHAPES[len(rows[0])], **fields})
 
     def texture(self, image, sampler=None):
-        """Of a file's name, or of bytes to embed."""
+        """Adds a texture from a file's name or from bytes to embed, and returns a reference to it."""
         source = self.add("images", {"uri": image} if isinstance(image, str) else
                           {"bufferView": self.view(image), "mimeType": "image/png"})
         texture = {"source": source, "sampler": self.add("samplers", sampler or {})}

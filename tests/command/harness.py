@@ -13,6 +13,7 @@ from pathlib import Path
 BIN = Path(os.environ["VOXELIZER_BIN"])
 DEVICE = os.environ.get("VOXELIZER_TEST_DEVICE", "auto")
 SANITIZED = os.environ.get("VOXELIZER_SANITIZED") == "1"
+WITH_GL = os.environ.get("VOXELIZER_WITH_GL") != "0"
 FORMATS = [".svo", ".svoz", ".vox", ".schem", ".binvox", ".npy", ".npz", ".vdb", ".nrrd", ".ply", ".glb"]
 DEMO_MODEL = Path(__file__).resolve().parents[2] / "models" / "lighthouse.glb"
 CUBE = """v 0 0 0\nv 1 0 0\nv 0 1 0\nv 1 1 0\nv 0 0 1\nv 1 0 1\nv 0 1 1\nv 1 1 1
@@ -31,8 +32,13 @@ vt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nf 1/1 2/2 3/3 4/4
 """
 
 
+def needs_gl(test):
+    """Marks a test, or a class of tests, that exists only in a build with OpenGL and the viewer."""
+    return test if WITH_GL else None
+
+
 def png(rows):
-    """Of RGB or of RGBA pixels."""
+    """Encodes rows of RGB or RGBA pixels as a PNG."""
     def chunk(body):
         return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
 
@@ -138,7 +144,8 @@ class CommandTest(unittest.TestCase):
         return [round(value, 4) for value in found["min"] + found["max"]]
 
     def peak_and_hash(self, height, *options, model=DEMO_MODEL):
-        """Returns the peak memory in MiB, and the file's hash. A child of ours would inherit our own peak."""
+        """Returns the peak memory in MiB, and the file's hash. It is measured by /usr/bin/time, since a
+        direct child would inherit this process's peak."""
         command = ["/usr/bin/time", "--format=%M", BIN / "voxelizer", model, str(height), "out.svo",
                    "-q", "--device", DEVICE, *options]
         errors = subprocess.run(command, cwd=self.folder, check=True, stderr=subprocess.PIPE).stderr
@@ -148,7 +155,8 @@ class CommandTest(unittest.TestCase):
         self.assert_refused([self.write(name, content).name, 4, "out.svo"], 1, f"error: {name}: .*{words}")
 
     def assert_refused(self, arguments, status, words, **options):
-        """Also checks that the earlier output is intact, and that there is no stray file."""
+        """Checks the status and the error, that the earlier output is intact, and that no file is left
+        behind."""
         earlier = self.write("out.svo", EARLIER)
         before = set(self.folder.iterdir())
         output, errors = self.call(*arguments, status=status, **options)

@@ -25,7 +25,7 @@ def boxes(*named):
 
 
 def ball(centre, radius, rings=10, holes=0):
-    """With a colour for each vertex, so that its tiles are not tiny."""
+    """An OBJ of a sphere. Each vertex has a colour, so that its tiles are not tiny."""
     text = ""
     for ring in range(rings + 1):
         for step in range(rings):
@@ -72,7 +72,7 @@ class Tile:
 
     @property
     def uri(self):
-        """With #N after a pack's, as the command takes it."""
+        """The content's URI. A pack's ends in #N, as the command takes it."""
         content = self.facts.get("content", {})
         extension = content.get("extensions", {}).get("VOXELIZER_content_svoz")
         return content.get("uri", "") + (f"#{extension['tile']}" if extension else "")
@@ -110,7 +110,7 @@ def tiles_of(path, parent=None, facts=None):
 
 class JobTest(CommandTest):
     def write_job(self, **keys):
-        """A key of None is left out."""
+        """Writes job.json, without the keys whose value is None."""
         job = {"source": "in", "destination": "out", "format": "svoz", "device": DEVICE, **keys}
         # Up to GCC 13, a sanitizer's allocator may hang in a process that was forked beside other threads.
         if SANITIZED and any(self.folder.glob("in/**/*.gl*")):

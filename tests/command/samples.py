@@ -140,7 +140,8 @@ def make_own_files():
         os.mkdir(name)
     run("obj/house.obj 5 svo/house.svo", "obj/cube.obj 8 svo/shared.svo --solid --dag",
         "obj/house.obj 5 svoz/house.svoz", "in/castle.obj 12 svoz/solid.svoz --solid",
-        "obj/cube.obj 130 svoz/dice.svoz --solid --bounds 0,0,0,0.01,1,0.5", "obj/house.obj 4 vox/house.vox",
+        "obj/cube.obj 130 svoz/chunks.svoz --solid --bounds 0,0,0,0.01,1,0.5",
+        "obj/house.obj 4 vox/house.vox",
         "in/ball.obj 5 binvox/ball.binvox", "bake obj/house.obj vxb/house.vxb", "batch kept.json")
     baked = (GOLDEN / "puppet-v1.vxb").read_bytes()
     shutil.copy(GOLDEN / "twist-v2.vxb", "vxb")

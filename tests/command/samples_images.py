@@ -102,7 +102,7 @@ def tiff(picture, form="B", colours=2, extras=(), order="<", big=False, planar=F
 
 
 def exr(picture, names="RGB", form="e", corner=(0, 0), upwards=False, stated=None):
-    """In scan lines, without compression. `stated` is another size for the header."""
+    """An uncompressed OpenEXR of scan lines. `stated` is another size for the header."""
     def attribute(name, kind, value):
         return f"{name}\0{kind}\0".encode() + struct.pack("<I", len(value)) + value
 

@@ -4,7 +4,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from harness import SANITIZED, BIN, CommandTest
+from harness import SANITIZED, BIN, CommandTest, needs_gl
 
 MODELS = Path(os.environ.get("ASSIMP_TEST_MODELS", "/usr/share/assimp"))
 SECONDS = 10
@@ -67,6 +67,7 @@ class AssimpModels(CommandTest):
         self.assertGreater(max(abs(a - b) for a, b in zip(*boxes)), 0.05 * max(boxes[0]))
 
 
+@needs_gl
 class InTheViewer(CommandTest):
     def test_a_crash_is_only_an_error(self):
         self.call("cube.obj", 2, "cube.svo")

@@ -22,7 +22,7 @@ def cap():
 
 
 def zeros(mib, start=b""):
-    """As raw deflate, whose blocks can be repeated once they are flushed."""
+    """Zeros as raw deflate, whose blocks can be repeated once they are flushed."""
     packer = zlib.compressobj(9, wbits=-15)
     first = packer.compress(start) + packer.flush(zlib.Z_FULL_FLUSH)
     return first + (packer.compress(bytes(1 << 20)) + packer.flush(zlib.Z_FULL_FLUSH)) * mib + packer.flush()

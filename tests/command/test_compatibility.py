@@ -5,7 +5,7 @@ import re
 import shutil
 import subprocess
 
-from harness import GOLDEN, QUARTERS, CommandTest
+from harness import GOLDEN, QUARTERS, WITH_GL, CommandTest
 
 PROMISED = GOLDEN.parent / "compatibility"
 INCLUDE = GOLDEN.parents[1] / "voxelizer/include"
@@ -61,6 +61,10 @@ class Programs(CommandTest):
         self.prepare()
         for line, promised in json.loads((PROMISED / "commands.json").read_text()).items():
             program, *arguments = line.split()
+            if not WITH_GL:
+                if program == "viewer":
+                    continue
+                arguments = [re.sub("^gpu.*", "cpu", argument) for argument in arguments]
             output = self.call(*arguments, program=program)[0]
             if promised:
                 self.assert_holds(shape_of(json.loads(output)), promised, line)

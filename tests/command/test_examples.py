@@ -1,6 +1,6 @@
 """The programs in examples/."""
 from gltf import arm
-from harness import DEMO_MODEL, CommandTest, read_svo
+from harness import DEMO_MODEL, CommandTest, read_svo, needs_gl
 
 
 class Examples(CommandTest):
@@ -22,6 +22,7 @@ class Examples(CommandTest):
         self.call("arm.gltf", "out.svo", "--voxel-size", 0.1, "--time", 0.75)
         self.assertEqual((self.folder / "frame-003.svo").read_bytes(), (self.folder / "out.svo").read_bytes())
 
+    @needs_gl
     def test_gl_buffer(self):
         report = self.report(DEMO_MODEL, 32, "command.svo")
         output, _ = self.call(DEMO_MODEL, 32, program="example_gl_buffer")

@@ -5,8 +5,9 @@ import os
 import re
 import signal
 
-from harness import BIN, CUBE_PLY, EARLIER, FORMATS, QUARTERS, WALL, CommandTest
+from harness import BIN, CUBE_PLY, EARLIER, FORMATS, QUARTERS, WALL, CommandTest, needs_gl
 
+DURABLE = ["sync file", "rename", "sync folder"]
 WRITERS = [*(["cube.obj", 70, f"out{extension}"] for extension in FORMATS),
            ["convert", "in.svoz", "out.svo", "--dag"], ["bake", "cube.obj", "out.vxb.gz"]]
 
@@ -67,19 +68,21 @@ class Faults(CommandTest):
         return re.findall("disk: (.*)", self.call(*line.split(), env=env, **options)[1])
 
     def test_only_a_write_over_an_input_is_synced(self):
-        durable = ["sync file", "rename", "sync folder"]
-        self.write("wall.obj", WALL)
-        self.write("wall.mtl", "newmtl paint\nmap_Kd wall.png\n")
-        self.write("wall.png", QUARTERS)
         self.write("cube.ply", CUBE_PLY)
         (self.folder / "link.svoz").symlink_to("in.svoz")
         for line in "cube.obj 8 out.svo", "convert in.svoz out.vox --force", "bake cube.obj out.vxb":
             self.assertEqual([self.disk_steps(line), self.disk_steps(line)], [[], ["rename"]], line)
         for line in ("convert in.svoz in.svoz", "convert in.svoz link.svoz", "cube.ply 8 cube.ply --force",
                      "bake out.vxb out.vxb --force"):
-            self.assertEqual(self.disk_steps(line), durable, line)
-        self.assertEqual(self.disk_steps("out.svo wall.obj --size 8x8 --screenshot wall.png --force",
-                                         program="viewer")[-3:], durable)
+            self.assertEqual(self.disk_steps(line), DURABLE, line)
+
+    @needs_gl
+    def test_a_screenshot_over_an_input_is_synced(self):
+        self.write("wall.obj", WALL)
+        self.write("wall.mtl", "newmtl paint\nmap_Kd wall.png\n")
+        self.write("wall.png", QUARTERS)
+        self.assertEqual(self.disk_steps("in.svoz wall.obj --size 8x8 --screenshot wall.png --force",
+                                         program="viewer")[-3:], DURABLE)
 
     def test_a_failed_sync_keeps_the_input(self):
         before = (self.folder / "in.svoz").read_bytes()

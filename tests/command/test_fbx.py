@@ -12,7 +12,7 @@ class FbxTest(CommandTest):
         return self.write("a.fbx", scene.binary())
 
     def box_bounds(self, values, parent_values=None, **settings):
-        """Of a box of 1 x 2 x 4."""
+        """Returns the bounds of a box of 1 x 2 x 4 whose node has these properties."""
         scene = Scene(**settings)
         scene.box("box", values, parent_values and scene.model("parent", parent_values), (1, 2, 4))
         return self.bounds(self.saved(scene))

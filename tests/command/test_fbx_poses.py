@@ -14,7 +14,7 @@ def raised(height):
 
 class FbxPoses(CommandTest):
     def assert_box(self, scene, time, wanted):
-        """In both forms, and once it is baked."""
+        """Checks the bounds at that time, for the text file and for one baked from the binary file."""
         options = [] if time is None else ["--time", time]
         self.call("bake", self.write("binary.fbx", scene.binary()), "a.vxb")
         for model in (self.write("text.fbx", scene.text()), "a.vxb"):

@@ -33,7 +33,7 @@ def as_pillow_reads(image):
 
 
 def comparable(pixel):
-    """With alpha, and without the colour of a clear one."""
+    """Returns the pixel with alpha, and without its colour if it is fully transparent."""
     rgba = (*pixel, 255)[:4]
     return rgba if rgba[3] else (0, 0, 0, 0)
 

@@ -8,7 +8,7 @@ BROWN = (200, 100, 30)
 
 
 def deep(values):
-    """With low bytes that differ from the high ones, so that swapping them shows."""
+    """Widens to 16-bit values whose two bytes differ, so that swapping them shows."""
     return b"".join(struct.pack(">H", 257 * value + 40) for value in values)
 
 

@@ -50,7 +50,7 @@ def packed_png(width, rows, channels):
 
 @functools.lru_cache(maxsize=None)
 def noise(width, height, channels=3):
-    """Reading any other texel than the right one shows."""
+    """An image of random texels, so that reading a wrong one shows."""
     source = random.Random(width)
     return packed_png(width, [source.randbytes(width * channels) for _ in range(height)], channels)
 

@@ -13,7 +13,7 @@ class Materials(CommandTest):
         self.write("wall.obj", WALL)
         self.write("halves.png", png([[RED, BLUE]]))
         self.write("leaf.png", png([[(*GREEN, 128), (*BLACK, 127)]]))
-        self.write("stencil.png", png([[WHITE, WHITE, BLACK, WHITE]]))
+        self.write("opacity.png", png([[WHITE, WHITE, BLACK, WHITE]]))
 
     def painted(self, statements, *options, width=4):
         self.write("wall.mtl", f"newmtl paint\n{statements}\n")
@@ -94,16 +94,16 @@ class Materials(CommandTest):
         self.assertEqual(self.call("info", "wall.obj", "--opaque")[1], "")
 
     def test_an_opacity_map_is_a_cut_out(self):
-        for statements, row in {"Kd 0 1 0\nmap_d stencil.png": [G, G, None, G],
+        for statements, row in {"Kd 0 1 0\nmap_d opacity.png": [G, G, None, G],
                                 "Kd 0 0 1\nmap_d leaf.png": [B, B, None, None],
                                 "Kd 0 0 1\nmap_d -imfchan b halves.png": [None, None, B, B],
-                                "map_Kd halves.png\nmap_d stencil.png": [R, R, None, B],
-                                "map_Kd -s 2 1 halves.png\nmap_d stencil.png": [R, B, None, B],
-                                "map_Kd halves.png\nmap_d -o 0.5 stencil.png": [None, R, B, B],
+                                "map_Kd halves.png\nmap_d opacity.png": [R, R, None, B],
+                                "map_Kd -s 2 1 halves.png\nmap_d opacity.png": [R, B, None, B],
+                                "map_Kd halves.png\nmap_d -o 0.5 opacity.png": [None, R, B, B],
                                 "map_Kd halves.png\nmap_d halves.png": [R, R, B, B],
-                                "map_Kd leaf.png\nmap_d -o 0.5 stencil.png": [None, G, None, None]}.items():
+                                "map_Kd leaf.png\nmap_d -o 0.5 opacity.png": [None, G, None, None]}.items():
             self.assertEqual(self.painted(statements), row, statements)
-        self.assertEqual(self.painted("map_Kd halves.png\nmap_d stencil.png", "--opaque"), [R, R, B, B])
+        self.assertEqual(self.painted("map_Kd halves.png\nmap_d opacity.png", "--opaque"), [R, R, B, B])
 
     def test_what_a_fine_opacity_map_cuts_away_adds_no_colour(self):
         self.write("stripes.png", png([[GREEN, BLACK, RED, BLACK] * 64] * 256))

@@ -30,7 +30,7 @@ COLLADA = """<COLLADA version="1.4.1"><asset/>
 
 
 def stl(title, *colours):
-    """Binary, with a triangle in every other cell along x."""
+    """A binary STL with a triangle in every other cell along x."""
     return title.ljust(80) + struct.pack("<I", len(colours)) + b"".join(
         struct.pack("<12fH", 0, 0, 1, 2 * x, 0, 0, 2 * x + 1, 0, 0, 2 * x, 1, 0, colour)
         for x, colour in enumerate(colours))

@@ -15,7 +15,7 @@ def linear(byte):
 
 class Palettes(CommandTest):
     def write_cube_of(self, leaves):
-        """512 of them, as in.svo."""
+        """Writes 512 leaves as the cube in.svo."""
         upper = [[parent(1 + 8 * block + child) for child in range(8)] for block in range(9)]
         self.write("in.svo", svo([8] * 3, *upper, *(leaves[i:i + 8] for i in range(0, 512, 8))))
 
@@ -39,7 +39,7 @@ class Palettes(CommandTest):
         self.write("wall.obj", WALL)
         self.write("wall.mtl", "newmtl paint\nmap_Kd noise.png\n")
         self.write("noise.png", png([[(x, y, chance.randrange(64)) for x in range(256)] for y in range(256)]))
-        # Of the first, 255 equal cubes of sRGB would be 6.3 off.
+        # For the first model, a palette of 255 equal cubes of sRGB would have an error of 6.3.
         for model, height, mean in [("wall.obj", 256, 9), (DEMO_MODEL, 100, 1.5),
                                     (self.write_glazed(), 40, 12)]:
             self.call(model, height, "in.svo")

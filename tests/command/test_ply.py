@@ -34,7 +34,8 @@ def square(form, vertices=("vertex", XYZ, SQUARE), faces=("face", CORNERS, [([0,
 
 
 def triangles(form, *others, on_vertices=((), ()), on_faces=((), ()), materials_first=False, **options):
-    """Three, in every other cell along x. Each `on_` is more properties, and each triangle's values."""
+    """A PLY of three triangles, in every other cell along x. Each `on_` is more properties, and each
+    triangle's values."""
     def values(extra, number):
         return extra[1][number] if extra[0] else ()
 
@@ -50,7 +51,7 @@ def channels(kind, prefix):
 
 
 def off(after_vertices=("",) * 3, after_faces=("",) * 3, keyword="OFF"):
-    """The same three triangles."""
+    """An OFF of the triangles that triangles() gives."""
     return (f"{keyword}\n9 3 0\n"
             + "".join(f"{2 * number + x} {y} 0 {after_vertices[number]}\n"
                       for number in range(3) for x, y in ((0, 0), (1, 0), (0, 1)))

@@ -31,7 +31,7 @@ def filled(array):
 
 
 def exposed_faces(cells):
-    """By cell, axis and sign."""
+    """Returns the faces that have no neighbour, by cell, axis and sign."""
     return {(cell, axis, sign): colour for cell, colour in cells.items() for axis in range(3)
             for sign in (-1, 1)
             if tuple(along + sign * (a == axis) for a, along in enumerate(cell)) not in cells}
@@ -56,7 +56,7 @@ class Readers(CommandTest):
                 check(model, path)
 
     def assert_same(self, found, expected):
-        """Of large dictionaries or sets, whose full difference would take long to print."""
+        """Compares large dictionaries or sets, whose full difference would take long to print."""
         a, b = (set(each.items() if isinstance(each, dict) else each) for each in (found, expected))
         self.assertTrue(a == b, f"{len(a - b)} such as {list(a - b)[:3]} in place of {list(b - a)[:3]}")
 
@@ -214,7 +214,8 @@ class Readers(CommandTest):
                          alphas)
 
     def faces_in_three(self, path):
-        """As exposed_faces() gives them, and the count of rectangles."""
+        """Returns the faces that three.js reads, in the form of exposed_faces(), and the count of
+        rectangles."""
         found = self.in_node(path)
         self.assertEqual(found["issues"], [])
         rectangles = np.array(found["corners"]).reshape(-1, 6, 10)

@@ -18,7 +18,7 @@ def box(low, high):
 
 
 def ball(steps=24):
-    """Within the unit cube."""
+    """A sphere within the unit cube."""
     def point(ring, step):
         down, around = math.pi * ring / steps, 2 * math.pi * step / steps
         across = math.sin(down) / 2

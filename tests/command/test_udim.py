@@ -39,7 +39,7 @@ class Udim(JobTest):
         return read_svo(self.folder / "out.svo")
 
     def painted(self, statements, uv_boxes, height=1):
-        """The bottom row."""
+        """Voxelizes squares with this material and these UVs, and returns the bottom row's colours."""
         self.write("wall.mtl", f"newmtl paint\n{statements}\n")
         cells = self.seen(self.write("wall.obj", squares(*uv_boxes)), height)
         return [cells.get((x, 0, 0)) for x in range(height * len(uv_boxes))]

@@ -2,7 +2,7 @@
 import json
 import struct
 
-from harness import BLUE, GOLDEN, GREY, WALL, CommandTest, png
+from harness import BLUE, GOLDEN, GREY, WALL, CommandTest, png, needs_gl
 from svoz import section, Svoz
 
 # 1 x 2 x 4 in its own coordinates.
@@ -60,6 +60,9 @@ class Units(CommandTest):
         self.assert_refused(["block.obj", 8, "out.svo", "--bounds", "0,0,0,1m,1,1"], 2, "--units")
         for option in "--voxel-size=5km", "--voxel-size=cm", "--units=yd", "--units=":
             self.assert_refused(["block.obj", "out.svo", option], 2, "mm, cm, m, in or ft")
+
+    @needs_gl
+    def test_the_viewer_needs_the_unit_too(self):
         self.call("block.obj", "block.svo", "--voxel-size", 7)
         line = ["block.svo", "block.obj", "--size", "8x8", "--screenshot", "out.png", "--voxel-size", "7cm"]
         self.assert_refused(line, 2, "--units", program="viewer")
@@ -107,6 +110,7 @@ class Units(CommandTest):
         for file.more_directory in wrong:
             self.assert_refused(["info", self.write("in.svoz", file.pack())], 1, "its unit")
 
+    @needs_gl
     def test_the_viewer_lays_a_model_in_centimetres_on_its_tileset_in_metres(self):
         pictures = []
         for name, units in ("bare", {}), ("metric", {"units": "cm"}):
@@ -121,18 +125,31 @@ class Units(CommandTest):
     def test_up_replaces_what_the_file_says(self):
         for options, size in ([], [1, 4, 2]), (["--up", "z"], [1, 4, 2]), (["--up", "y"], [1, 2, 4]):
             self.assertEqual(self.report("tower.dae", "out.svo", "--voxel-size", 1, *options)["size"], size)
+
+    @needs_gl
+    def test_the_viewer_takes_up_as_the_command_does(self):
+        for options in [], ["--up", "z"], ["--up", "y"]:
             self.call("tower.dae", 16, "out.svoz", *options)
             line = ["out.svoz", "tower.dae", "--size", "8x8", "--screenshot", "out.png", *options]
             self.assertEqual(self.call(*line, program="viewer")[1], "")
 
-    def test_folders_can_be_allowed(self):
+    def write_upload(self):
+        """Returns the options that allow the model's texture, which lies outside its folder."""
         self.write("upload/wall.obj", WALL)
         self.write("upload/wall.mtl", "newmtl paint\nmap_Kd ../private/wall.png\n")
         self.write("private/wall.png", png([[BLUE]]))
         self.write("other/file", "")
-        allowed = ["--allow-dir", "private", "--allow-dir", "other"]
+        return ["--allow-dir", "private", "--allow-dir", "other"]
+
+    def test_folders_can_be_allowed(self):
+        allowed = self.write_upload()
         self.assertEqual(set(self.cells("upload/wall.obj", 2).values()), {GREY})
         self.assertEqual(set(self.cells("upload/wall.obj", 2, *allowed).values()), {BLUE})
+
+    @needs_gl
+    def test_folders_can_be_allowed_in_the_viewer(self):
+        allowed = self.write_upload()
+        self.call("upload/wall.obj", 2, "out.svo")
         line = ["out.svo", "upload/wall.obj", "--size", "8x8", "--screenshot", "out.png"]
         self.assertIn("--allow-dir", self.call(*line, program="viewer")[1])
         self.assertEqual(self.call(*line, *allowed, program="viewer")[1], "")

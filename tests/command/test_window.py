@@ -33,7 +33,7 @@ class Window(WindowTest):
         self.until(lambda: self.picture().tobytes() == expected.tobytes())
 
     def box_after(self, commands):
-        """Of all that is not background, from a fresh view along z."""
+        """Returns the box around all that is not background, after these commands on a fresh view along z."""
         self.xdotool("mousemove 480 200 key 3")
         self.until_showing("blocks.svo", "--view", "z")
         before = self.picture().getbbox()

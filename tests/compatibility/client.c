@@ -1,12 +1,14 @@
 /* A user's program, which calls the library as the docs describe and includes only public headers.
  * Its argument is the folder of golden files. */
-#include <headless_gl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-#include <voxelizer/gl.h>
 #include <voxelizer/voxelizer.h>
+#if WITH_GL
+#include <headless_gl.h>
+#include <voxelizer/gl.h>
+#endif
 
 #define CHECK(truth) check(truth, #truth)
 #define CALL(call) check((call) == VXL_OK, #call)
@@ -181,6 +183,7 @@ static void use_batches(void) {
     vxl_tileset_destroy(tileset);
 }
 
+#if WITH_GL
 static void use_gl(const vxl_scene *scene, const vxl_grid *grid) {
     vxl_gl *gl = NULL;
     vxl_gl_voxels *voxels = NULL;
@@ -202,6 +205,7 @@ static void use_gl(const vxl_scene *scene, const vxl_grid *grid) {
     vxl_gl_destroy(gl);
     close_headless_gl();
 }
+#endif
 
 int main(int argc, char **argv) {
     CHECK(argc == 2 && mkdtemp(folder) && chdir(folder) == 0 && *vxl_version());
@@ -221,7 +225,9 @@ int main(int argc, char **argv) {
     use_stages(scene, &grid);
     use_files(&fit);
     use_batches();
+#if WITH_GL
     use_gl(scene, &grid);
+#endif
     vxl_scene_destroy(scene);
 
     CALL(vxl_convert_file(context, "cube.svo", NULL, "cube.binvox", NULL, NULL));

@@ -59,7 +59,7 @@ __attribute__((constructor)) static void arm_from_environment(void) {
     }
 }
 
-/* Tells whoever counts the turns that there are no more. */
+/* Tells the test that the program ended before the fault's turn came, so that every turn has been tried. */
 __attribute__((destructor)) static void report_unused_fault(void) {
     if (is_preloaded && !disarm_fault())
         fputs("the fault never came\n", stderr);
@@ -170,7 +170,7 @@ static bool lacks_room(void) {
     return true;
 }
 
-/* At the file's own position if `offset` is negative. */
+/* Writes at `offset`, or at the file's position if that is negative, unless a fault is due. */
 static ssize_t write_or_stop(int descriptor, const void *data, size_t bytes, off_t offset) {
     struct stat facts;
     const bool is_file = armed != FAULT_NONE && fstat(descriptor, &facts) == 0 && S_ISREG(facts.st_mode);

@@ -14,9 +14,9 @@ typedef enum fault_kind {
     FAULT_KILL         /* SIGKILL, likewise */
 } fault_kind;
 
-/* The fault comes at its `turn`th chance, counted from 1. */
+/* Makes the fault happen at the `turn`th call that it applies to, counted from 1. */
 void arm_fault(fault_kind kind, size_t turn);
-/* Returns whether it came. */
+/* Turns the fault off, and returns whether it happened. */
 bool disarm_fault(void);
-/* Of mappings made, less those given back. */
+/* Returns the bytes that have been mapped and not unmapped. */
 size_t mapped_bytes(void);

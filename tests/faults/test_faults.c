@@ -141,7 +141,7 @@ static int add_file(const char *path, const struct stat *facts, int kind, struct
     return 0;
 }
 
-/* Of the names and the content of all files in the scratch folder, but a batch's records. */
+/* Returns a checksum of the names and contents of the scratch folder's files, except a batch's records. */
 static uLong checksum_of_results(void) {
     folder_sum = 0;
     assert_int_equal(nftw(scratch_path("."), add_file, 8, FTW_PHYS), 0);
@@ -210,7 +210,7 @@ static const char *flaw_in(const task *what, const attempt *made, uLong before, 
     return recovers ? NULL : "no recovery";
 }
 
-/* Returns how many turns went wrong. */
+/* Runs the task with the fault at each call in turn, and returns how many runs handled it wrongly. */
 static size_t fail_in_turn(const task *what, fault_kind kind) {
     start_over(what);
     const uLong before = checksum_of_results();

@@ -37,7 +37,7 @@ static vxl_status read_materials(const char *path) {
     return read_model(scratch_path("wall.obj"));
 }
 
-/* Up to `spare` bytes may go unnoticed. */
+/* Cuts each matching file at every length. Reading must fail, unless at most `spare` bytes are missing. */
 static void cut_everywhere(const char *pattern, reader read, size_t spare) {
     glob_t samples;
     assert_int_equal(glob(pattern, 0, NULL, &samples), 0);

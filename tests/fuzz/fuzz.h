@@ -6,13 +6,13 @@
 #include <string.h>
 #include <voxelizer/voxelizer.h>
 
-/* On the CPU, with one thread. It cancels once an input has had its share of time. */
+/* This context runs on the CPU with one thread, and cancels once an input has used up its time. */
 extern vxl_context *context;
 
 #define REQUIRE(truth) ((truth) ? (void)0 : broken(#truth))
 _Noreturn void broken(const char *truth);
 
-/* Whether it is VXL_OK. Any other must be the input's fault, and have a message. */
+/* Returns whether the status is VXL_OK. Any other status must blame the input and have a message. */
 bool succeeded(vxl_status status);
 void write_file(const char *path, const void *data, size_t bytes);
 

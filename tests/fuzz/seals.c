@@ -46,7 +46,7 @@ void seal_record(uint8_t *data, size_t bytes) {
     memcpy(data + 1, &checksum, sizeof checksum);
 }
 
-/* Of each stored member, in its entry of the central directory and in its local header. */
+/* Corrects each stored member's checksum, both in the central directory and in its local header. */
 void seal_zip(uint8_t *data, size_t bytes) {
     enum { ENTRY_BYTES = 46, LOCAL_BYTES = 30 };
     for (size_t entry = 0; entry + ENTRY_BYTES <= bytes; entry++) {

@@ -19,7 +19,7 @@ def owner(path):
 
 
 class DeliveryChecks:
-    """For a ScratchTest that calls deliver() and has `library_files` and `excused_lintian_tags`."""
+    """Checks for a ScratchTest that calls deliver() and has `library_files` and `excused_lintian_tags`."""
 
     @classmethod
     def deliver(cls, build):
@@ -40,7 +40,7 @@ class DeliveryChecks:
         return (self.folder / "expected.svo").read_bytes()
 
     def deb_names(self, field):
-        """Of alternatives, the first."""
+        """Returns the packages in a field of the .deb, taking the first of any alternatives."""
         return set(re.findall(r"(?:^|, )([^ ,\n]+)", run("dpkg-deb", "--field", self.deb, field)))
 
     def test_the_install_has_these_files_and_the_tarball_the_same(self):

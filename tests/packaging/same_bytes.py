@@ -9,7 +9,7 @@ PUPPET = SOURCE / "tests/golden/puppet-v1.vxb"
 
 
 class SameBytesChecks:
-    """For a ScratchTest that has a `command`."""
+    """Checks for a ScratchTest that has a `command`."""
 
     def assert_same_bytes(self, model, size, name, *options, threads=(3,)):
         def written(command, *more):

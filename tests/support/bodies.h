@@ -9,22 +9,23 @@ typedef struct body {
 } body;
 
 void add_triangle(body *to, triangle added);
-/* Anticlockwise from the front, split between the first and third corners. */
+/* Adds two triangles that share the first and third corners. Corners go anticlockwise, seen from the front.
+ */
 void add_quad(body *to, const float corners[4][3]);
 void add_box(body *to, const float low[3], const float high[3]);
 void add_cube(body *to, float low, float high);
 /* A closed, bumpy ball of 4 * rings * (rings - 1) triangles, whose coordinates are multiples of `step`. */
 void add_blob(body *to, const double centre[3], double radius, int rings, double step);
-/* Three of them at random, which overlap and may reach out of a cube with this side. */
+/* Adds three random blobs, which overlap and may reach out of a cube with this side. */
 void add_blobs(body *own, double side, int rings, double step);
-/* From `first` up to but not including `end`. */
+/* Reverses the winding of the triangles from `first` up to but not including `end`. */
 void turn_triangles(body *own, size_t first, size_t end);
 void drop_triangles(body *own, size_t first, size_t count);
 void shuffle_triangles(body *own);
-/* All after the fronts, or each after its own. */
+/* Adds a reversed copy of each triangle: right after it if `alternate` is set, and otherwise at the end. */
 void add_backs(body *own, bool alternate);
 
-/* By the solid angle of every triangle, a hair from the cell's centre. */
+/* Returns the winding number just beside the cell's centre, by summing every triangle's solid angle. */
 double reference_winding(const body *own, uint32_t x, uint32_t y, uint32_t z);
 
 vxl_octree *shaped_octree(vxl_context *used, const vxl_scene *scene, const vxl_grid *grid, uint32_t flags,
@@ -35,8 +36,8 @@ vxl_octree *shaped_body(const body *own, const vxl_grid *grid, uint32_t flags, v
  * the grid. Free the result. */
 bool *reached_from_outside(const vxl_octree *octree);
 
-/* Of the cells in a cube whose centre is inside. Also sets `open_edges` from the warning, and empties the
- * body. */
+/* Counts the cells of a cubic grid whose centres are inside the body. Also sets `open_edges` from the
+ * warning, and empties the body. */
 uint64_t volume_of(body *own, uint32_t side);
 extern unsigned long open_edges;
 
@@ -46,7 +47,7 @@ extern unsigned long open_edges;
         assert_int_equal(open_edges, edges);                                                                 \
     } while (0)
 
-/* A loop's head. */
+/* Loops over the x, y and z of every cell in a grid of this size. */
 #define FOR_EACH_CELL(size)                                                                                  \
     for (uint32_t z = 0; z < (size)[2]; z++)                                                                 \
         for (uint32_t y = 0; y < (size)[1]; y++)                                                             \

@@ -12,17 +12,18 @@ int close_studio(void **state);
 extern renderer drawer;
 extern document shown;
 
-/* Puts the octree on show, with the scene if there is one, at one unit a cell. Takes both. */
+/* Shows the octree, and the scene if there is one, with cells of one unit. Takes ownership of both. */
 void put_on_show(vxl_octree *octree, vxl_scene *scene);
 
 enum { WIDTH = 150, HEIGHT = 110 };
 
-/* Colours as in a leaf, without alpha. */
+/* A rendered picture, whose pixels are packed like a leaf's colour but have no alpha. */
 typedef struct photo {
     uint32_t at[HEIGHT][WIDTH]; /* top row first */
 } photo;
 
-/* Frames the document unless the camera was moved. Valid for one more call. */
+/* Renders a picture, with the whole document in view unless the camera was moved. The result stays valid
+ * during the next call, but no longer. */
 const photo *photograph(view *how);
 /* The colour where a point in cells shows, in the first or the second pane. */
 uint32_t colour_at(const photo *taken, const view *how, int pane_number, vec3s point);

@@ -17,7 +17,7 @@
 #define RUN_TESTS(tests) cmocka_run_group_tests(tests, open_shared_context, close_shared_context)
 #define TEST(name) static void name(__attribute__((unused)) void **state)
 
-/* One for a whole test program, since a device is slow to start. */
+/* A whole test program shares this context, since a device is slow to start. */
 extern vxl_context *context;
 int open_shared_context(void **state);
 int close_shared_context(void **state);
@@ -27,9 +27,9 @@ int close_shared_context(void **state);
 void check_status(const vxl_context *used, vxl_status found, vxl_status wanted, const char *words,
                   const char *file, int line);
 
-/* Without a device, on the one that the environment names for this run. */
+/* Creates a context. If `device` is NULL, it is on the device that VOXELIZER_TEST_DEVICE names. */
 vxl_context *context_on(const char *device, uint32_t threads, uint64_t memory);
-/* A context on that one, whose buffers and held nodes are limited to so many bytes. */
+/* Creates a context on VOXELIZER_TEST_DEVICE whose buffers and held nodes are limited to so many bytes. */
 vxl_context *limited_context(size_t buffer_limit, size_t hold_limit);
 
 void *allocate(size_t count, size_t each);
@@ -46,12 +46,12 @@ vxl_scene *empty_scene(void);
 /* `rgb` is sRGB, three bytes for each corner, or NULL. */
 void add_triangles(vxl_scene *scene, const triangle *triangles, size_t count, const uint8_t *rgb);
 vxl_scene *scene_of(const triangle *triangles, size_t count);
-/* Twelve triangles, facing out. */
+/* Writes a box's twelve triangles, facing out. */
 void box_triangles(const float low[3], const float high[3], triangle out[12]);
 vxl_scene *box_scene(const float low[3], const float high[3]);
 vxl_scene *demo_scene(void);
 
-/* Cells of one unit, from the origin. */
+/* Returns a grid that starts at the origin and has cells of one unit. */
 vxl_grid unit_grid(uint32_t x, uint32_t y, uint32_t z);
 vxl_grid fitted_grid(const vxl_scene *scene, uint32_t height);
 
@@ -70,11 +70,12 @@ uint64_t morton_code(uint32_t x, uint32_t y, uint32_t z);
 int channel_of(uint32_t colour, int channel);
 void assert_colour(uint32_t colour, int red, int green, int blue, int tolerance);
 
-/* In a folder of this test program's own, which must be empty again at its end. Valid for a few more calls.
+/* Returns a path in this test program's scratch folder, which must be empty again when the program ends. The
+ * string stays valid for a few more calls.
  */
 const char *scratch_path(const char *name);
 void write_bytes(const char *path, const void *data, size_t bytes);
-/* Free the result. */
+/* Reads a whole file. The caller frees the result. */
 void *read_bytes(const char *path, size_t *bytes);
-/* With all that is in it. */
+/* Removes the folder and everything in it. */
 void remove_folder(const char *path);

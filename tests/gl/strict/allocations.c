@@ -23,7 +23,7 @@ bool runs_out_of_memory(void) {
     return refused;
 }
 
-/* A driver may hold several errors, and give them in any order. The telling one comes last here. */
+/* A driver may hold several errors and return them in any order, so GL_OUT_OF_MEMORY comes last here. */
 GLenum glGetError(void) {
     const GLenum error = REAL(glGetError)();
     if (error != GL_NO_ERROR || !current()->owes_out_of_memory)

@@ -37,10 +37,10 @@ typedef struct watched_context {
 } watched_context;
 
 /* contexts.c */
-/* This thread's. Without one, a stand-in. */
+/* Returns the state of this thread's current context, or a placeholder if it has none. */
 watched_context *current(void);
 void watch_context(const void *handle);
-/* Once the system has made it current. NULL for none. */
+/* Records the context that the system has just made current. NULL means none. */
 void enter_context(const void *handle);
 void forget_context(const void *handle);
 
@@ -50,7 +50,7 @@ void listen_to_driver(void);
 
 /* allocations.c */
 bool is_allocation_refused(void);
-/* The same, and leaves GL_OUT_OF_MEMORY. */
+/* Returns whether the allocation is refused, and if so sets GL_OUT_OF_MEMORY. */
 bool runs_out_of_memory(void);
 
 /* storage.c */

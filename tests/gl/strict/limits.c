@@ -16,7 +16,7 @@ static const struct {
               {GL_MAX_TEXTURE_SIZE, 16384},
               {GL_MAX_ARRAY_TEXTURE_LAYERS, 2048}};
 
-/* 0 if the driver's own holds. */
+/* Returns the limit that this layer imposes, or 0 where the driver's own applies. */
 static GLint limit_of(GLenum name) {
     for (size_t i = 0; i < COUNT_OF(limits) && !current()->is_lenient; i++) {
         if (limits[i].name == name)

@@ -1,4 +1,17 @@
-# The strict layer under every test's OpenGL (see strict/strict_gl.h), and the tests that need its faults.
+# The tests that need OpenGL or the viewer, and the strict layer under every test's OpenGL (see strict/strict_gl.h).
+
+add_c_tests(gpu gl traversal)
+add_c_tests(auto auto lighting render streaming)
+add_command_tests(auto screenshots tiles_on_screen window)
+target_link_libraries(test_gl PRIVATE headless_gl)
+target_link_libraries(test_traversal PRIVATE headless_gl)
+
+add_library(test_studio STATIC support/studio.c)
+voxelizer_compile_settings(test_studio)
+target_link_libraries(test_studio PUBLIC test_support viewer_core)
+target_link_libraries(test_lighting PRIVATE test_studio)
+target_link_libraries(test_render PRIVATE test_studio)
+target_link_libraries(test_streaming PRIVATE test_studio)
 
 find_package(OpenGL REQUIRED COMPONENTS EGL)
 add_library(strict_gl SHARED
@@ -36,7 +49,7 @@ string(JOIN ":" library_path "$<TARGET_FILE_DIR:strict_gl>" $ENV{LD_LIBRARY_PATH
 set_property(TEST ${watched_tests} APPEND PROPERTY ENVIRONMENT
              "LD_LIBRARY_PATH=${library_path}" LD_PRELOAD=libEGL.so.1 "STRICT_GL_LOG=${log}")
 
-# For a complaint in a child process whose exit status its test does not look at.
+# The log catches a complaint in a child process whose exit status its test does not look at.
 add_test(NAME gl_log_starts_empty COMMAND truncate --size=0 "${log}")
 add_test(NAME gl_stayed_silent COMMAND diff /dev/null "${log}")
 set_property(TEST gl_log_starts_empty PROPERTY FIXTURES_SETUP gl_log)
