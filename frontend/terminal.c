@@ -1,11 +1,12 @@
 #include "terminal.h"
 
+#include "platform/console.h"
+
 #include <ctype.h>
 #include <inttypes.h>
 #include <lengths.h>
 #include <stdarg.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 enum { BAR_WIDTH = 30, BAR_LINE_WIDTH = BAR_WIDTH + 20 };
 #define REDRAW_SECONDS 0.05
@@ -17,7 +18,7 @@ static struct {
 } bar;
 
 void start_progress(void) {
-    bar.enabled = isatty(STDERR_FILENO);
+    bar.enabled = vxl_stderr_is_terminal();
 }
 
 void show_progress(vxl_stage stage, double fraction) {
@@ -53,11 +54,9 @@ void report_message(const char *kind, const char *text) {
 }
 
 void report_error(const char *format, ...) {
-    char *text = NULL;
     va_list arguments;
     va_start(arguments, format);
-    if (vasprintf(&text, format, arguments) < 0)
-        text = NULL;
+    char *text = vxl_new_text_from(format, arguments);
     va_end(arguments);
     report_message("error", text ? text : "out of memory");
     free(text);

@@ -1,7 +1,6 @@
 #include "document.h"
 
 #include "notice.h"
-#include "platform/file.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,7 +10,7 @@ static input_file about_to_read(const char *path) {
     input_file file = {.path = strdup(path)};
     if (!file.path)
         notify("error", "out of memory");
-    (void)stat(path, &file.status); /* the library reports a missing file */
+    file.status = vxl_info_of_path(path); /* the library reports a missing file */
     return file;
 }
 

@@ -2,15 +2,15 @@
 #pragma once
 
 #include "outline.h"
+#include "platform/file.h"
 #include "tiles/stream.h"
 
 #include <model_arguments.h>
-#include <sys/stat.h>
 #include <voxelizer/octree.h>
 
 typedef struct input_file {
     char *path;
-    struct stat status; /* from just before the last attempt to read it */
+    vxl_file_info status; /* from just before the last attempt to read it */
 } input_file;
 
 typedef struct document {

@@ -4,9 +4,9 @@
 #include "draw/offscreen.h"
 #include "draw/screenshot.h"
 #include "notice.h"
+#include "platform/console.h"
 #include "window/window.h"
 
-#include <signals.h>
 #include <stdlib.h>
 
 /* The default cap on a tileset's nodes. Without one, a window would keep every tile that it has ever shown.
@@ -83,7 +83,7 @@ static int run(arguments *wanted) {
 }
 
 int main(int argc, char **argv) {
-    ignore_write_signals();
+    vxl_ignore_write_signals();
     arguments wanted;
     if (!parse_arguments(argc, argv, &wanted))
         return EXIT_USAGE;

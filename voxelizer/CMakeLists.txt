@@ -1,5 +1,5 @@
 set(system_libraries PkgConfig::VOXELIZER_JANSSON PkgConfig::VOXELIZER_ZLIB PkgConfig::VOXELIZER_ZSTD
-    Threads::Threads ${CMAKE_DL_LIBS} m resolv) # resolv has the C library's base64
+    Threads::Threads ${CMAKE_DL_LIBS} m)
 if(VOXELIZER_WITH_LIBDEFLATE)
     list(APPEND system_libraries PkgConfig::VOXELIZER_DEFLATE)
 endif()

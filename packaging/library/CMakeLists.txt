@@ -40,7 +40,7 @@ if(is_static)
     if(VOXELIZER_WITH_LIBDEFLATE)
         string(APPEND pc_requires ", libdeflate")
     endif()
-    string(APPEND pc_libraries " -pthread -ldl -lm -lresolv")
+    string(APPEND pc_libraries " -pthread -ldl -lm")
 endif()
 configure_file(voxelizer.pc.in voxelizer.pc @ONLY)
 install(FILES "${CMAKE_CURRENT_BINARY_DIR}/voxelizer.pc"

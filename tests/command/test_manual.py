@@ -63,7 +63,7 @@ class Manual(CommandTest):
         needed = subprocess.check_output(["pkg-config", "--libs", *libraries], text=True)
         folders = [f"-I{ROOT / name}" for name in ("voxelizer/include", "voxelizer/src", "common", "shaders")]
         self.execute(os.environ["CC"], "-Wall", "-Werror", "-D_GNU_SOURCE", *folders, *sources, "-o", "app",
-                     os.environ["VOXELIZER_LIBRARY"], *needed.split(), "-lm", "-lresolv")
+                     os.environ["VOXELIZER_LIBRARY"], *needed.split(), "-lm")
 
     def run_c(self, code):
         if "vxl_xyz_format" not in code:

@@ -1,6 +1,7 @@
 #include "draw/nodes.h"
 
 #include "notice.h"
+#include "platform/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -68,10 +69,10 @@ void update_nodes(const node_buffers *buffers, const stream_state *tiles) {
 }
 
 GLuint node_program(const node_buffers *buffers, uint32_t levels, const unsigned char *source) {
-    char *preamble = NULL;
-    if (asprintf(&preamble,
-                 "#define NODE_BUFFER_COUNT %u\n#define NODE_BUFFER_BITS %uu\n#define VXL_MAX_LEVELS %u\n%s",
-                 buffers->count, buffers->bits, levels, vxl_gl_traversal_source()) < 0)
+    char *preamble = vxl_new_text(
+        "#define NODE_BUFFER_COUNT %u\n#define NODE_BUFFER_BITS %uu\n#define VXL_MAX_LEVELS %u\n%s",
+        buffers->count, buffers->bits, levels, vxl_gl_traversal_source());
+    if (!preamble)
         return FAILED("out of memory");
     const GLuint program = compute_program(preamble, source);
     free(preamble);

@@ -1,11 +1,11 @@
 #include "draw/screenshot.h"
 
 #include "notice.h"
+#include "platform/console.h"
 #include "platform/system.h"
 #include "platform/whole_file.h"
 
 #include <signal.h>
-#include <signals.h>
 #include <stdlib.h>
 #include <viewer_stb.h>
 
@@ -17,7 +17,7 @@ static void hold_signal(int number) {
 
 static bool replace_file(const char *path, const void *data, size_t bytes, bool is_durable) {
     /* Ctrl-C waits until any temporary name is gone. A mask would not cover the driver's threads. */
-    handle_stop_signals(hold_signal);
+    vxl_handle_stop_signals(hold_signal);
     vxl_whole_file file;
     const bool is_complete = vxl_whole_file_open(&file, path) && vxl_write_at(file.handle, 0, data, bytes);
     const bool is_refused = !file.target && vxl_exists(path);
@@ -26,7 +26,7 @@ static bool replace_file(const char *path, const void *data, size_t bytes, bool 
         vxl_whole_file_close(&file, is_complete) ||
         FAILED("cannot write %s: %s", path,
                is_refused ? "it is not a regular file that you may write" : vxl_last_error().text);
-    handle_stop_signals(SIG_DFL);
+    vxl_handle_stop_signals(SIG_DFL);
     if (held_signal)
         raise(held_signal);
     return done;

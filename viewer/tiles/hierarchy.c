@@ -2,10 +2,8 @@
 #include "notice.h"
 #include "tiles/parts.h"
 
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 /* Regridding a tile multiplies its nodes by about this much. */
 #define GROWTH 1.15
@@ -31,24 +29,14 @@ static void describe_tile(const stream *tiles, tile *own) {
         own->has_voxels ? (uint32_t)(GROWTH * (double)own->info.node_count / PAGE_NODES) + 1 : 0;
 }
 
-typedef struct identity {
-    uint64_t device, inode;
-} identity;
-
-static int compare_identities(const void *a, const void *b) {
-    return memcmp(a, b, sizeof(identity));
-}
-
 static bool is_new_file(stream *tiles, const char *path) {
-    struct stat info = {0};
-    (void)stat(path, &info);
-    const identity own = {info.st_dev, info.st_ino};
-    if (tfind(&own, &tiles->identities, compare_identities))
-        return false;
-    identity *kept = malloc(sizeof *kept);
-    if (!kept || !tsearch(memcpy(kept, &own, sizeof own), &tiles->identities, compare_identities))
-        exit_out_of_memory();
-    return true; // NOLINT(clang-analyzer-unix.Malloc): the tree has it
+    const vxl_file_id own = vxl_info_of_path(path).id;
+    for (size_t i = 0; i < tiles->identities.count; i++) {
+        if (vxl_is_same_id(tiles->identities.at[i], own))
+            return false;
+    }
+    APPEND(tiles->identities, own);
+    return true;
 }
 
 bool add_tile_file(stream *tiles, const char *path, vxl_tileset *tileset) {
@@ -81,5 +69,5 @@ void free_tile_files(stream *tiles) {
         free(tiles->files.at[i].tiles);
     }
     free(tiles->files.at);
-    tdestroy(tiles->identities, free);
+    free(tiles->identities.at);
 }

@@ -16,7 +16,7 @@ void reserve_list(void *pointer_to_data, size_t *capacity, size_t count, size_t 
     void *data = NULL;
     memcpy(&data, pointer_to_data, sizeof data);
     *capacity = count + count / 2;
-    if (!(data = reallocarray(data, *capacity, each)))
+    if (*capacity > SIZE_MAX / each || !(data = realloc(data, *capacity * each)))
         exit_out_of_memory();
     memcpy(pointer_to_data, &data, sizeof data);
 }

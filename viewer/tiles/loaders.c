@@ -1,6 +1,7 @@
 /* Loads tiles and linked tilesets on a background pool. The threads read only a tile's `info`, which never
  * changes. */
 #include "notice.h"
+#include "platform/text.h"
 #include "tiles/parts.h"
 
 #include <stdio.h>
@@ -19,12 +20,12 @@ static load_result load(vxl_context *context, const tree_place *place, tile *own
         status = vxl_tileset_load(context, path, &result.file);
     else if ((status = vxl_octree_load(context, path, NULL, &octree)) == VXL_OK)
         status = vxl_octree_get_info(context, octree, &info);
-    int length = 0;
-    if (status != VXL_OK)
-        length = asprintf(&result.failure, "%s", vxl_message(context));
-    else if (octree && !regrid_tile(place, &info, &result))
-        length = asprintf(&result.failure, "%s has a voxel size that its tileset has not", path);
-    if (length < 0)
+    const bool has_failed = status != VXL_OK || (octree && !regrid_tile(place, &info, &result));
+    if (has_failed)
+        result.failure = status != VXL_OK
+                             ? vxl_strdup(vxl_message(context))
+                             : vxl_new_text("%s has a voxel size that its tileset has not", path);
+    if (has_failed && !result.failure)
         exit_out_of_memory();
     vxl_octree_destroy(octree);
     return result;

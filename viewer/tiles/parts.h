@@ -1,6 +1,7 @@
 /* The types and functions that the files in this folder share. */
 #pragma once
 
+#include "platform/file.h"
 #include "tiles/list.h"
 #include "tiles/stream.h"
 
@@ -93,8 +94,11 @@ struct stream {
     struct {
         tile_file *at;
         size_t count, capacity;
-    } files;          /* the first file has the root tile */
-    void *identities; /* a search tree of the files, to notice one that is linked to twice */
+    } files; /* the first file has the root tile */
+    struct {
+        vxl_file_id *at;
+        size_t count, capacity;
+    } identities; /* of the files, to notice one that is linked to twice */
     page_store store;
     loaders loaders;
 

@@ -41,7 +41,7 @@ typedef struct app {
     bool key_repeats; /* the last key event was a repeat, so the character that follows is one too */
     double last_flight;
 
-    struct stat seen_octree, seen_model; /* at the last poll */
+    vxl_file_info seen_octree, seen_model; /* at the last poll */
     double next_poll;
 } app;
 

@@ -38,16 +38,15 @@ void listen_for_drops(app *self) {
     glfwSetDropCallback(self->window, on_drop);
 }
 
-static bool is_same(const struct stat *a, const struct stat *b) {
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino && a->st_size == b->st_size &&
-           a->st_ctim.tv_sec == b->st_ctim.tv_sec && a->st_ctim.tv_nsec == b->st_ctim.tv_nsec;
+static bool is_same(const vxl_file_info *a, const vxl_file_info *b) {
+    return vxl_is_same_id(a->id, b->id) && a->bytes == b->bytes && vxl_is_same_time(a->changed, b->changed);
 }
 
 /* Returns true once for each change. The file must be the same in two polls, so that one that is still being
  * written is left alone. */
-static bool has_changed(input_file *file, struct stat *seen) {
-    struct stat now;
-    if (!file->path || stat(file->path, &now) != 0)
+static bool has_changed(input_file *file, vxl_file_info *seen) {
+    const vxl_file_info now = file->path ? vxl_info_of_path(file->path) : (vxl_file_info){0};
+    if (now.kind == VXL_NO_FILE)
         return false;
     const bool changed = is_same(&now, seen) && !is_same(&now, &file->status);
     *seen = now;
@@ -91,11 +90,10 @@ void poll_files(app *self) {
 
 void take_screenshot(app *self) {
     char name[32];
-    struct stat taken;
     unsigned number = 0;
     do
         snprintf(name, sizeof name, "screenshot-%03u.png", ++number);
-    while (lstat(name, &taken) == 0);
+    while (vxl_info_of_entry(name).kind != VXL_NO_FILE);
     if (renderer_stream_all(&self->renderer, self->document, &self->view, self->width, self->height) &&
         save_screenshot(&self->renderer, self->document, &self->view, self->width, self->height, name))
         notify("note", "saved %s", name);

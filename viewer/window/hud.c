@@ -1,5 +1,6 @@
 /* The status line, the last message, the list of controls and the wipe. */
 #include "notice.h"
+#include "platform/path.h"
 #include "window/app.h"
 
 #include <string.h>
@@ -83,9 +84,10 @@ static void describe_document(const app *self, char text[LINE_BYTES]) {
 
 static void set_title(app *self, const char *summary) {
     char title[sizeof self->title] = "";
+    const char *octree = self->document->octree_file.path;
     const char *model = self->document->model_file.path;
-    snprintf(title, sizeof title, "%s%s%s: %s - viewer", basename(self->document->octree_file.path),
-             model ? " and " : "", model ? basename(model) : "", summary);
+    snprintf(title, sizeof title, "%s%s%s: %s - viewer", octree + vxl_path_folder_length(octree),
+             model ? " and " : "", model ? model + vxl_path_folder_length(model) : "", summary);
     if (strcmp(title, self->title) != 0)
         glfwSetWindowTitle(self->window, memcpy(self->title, title, sizeof title));
 }

@@ -1,9 +1,9 @@
 /* The process: callbacks, signals and the exit status. */
 #include "commands.h"
 #include "json.h"
+#include "platform/console.h"
 
 #include <signal.h>
-#include <signals.h>
 #include <stdlib.h>
 
 const char program_name[] = "voxelizer";
@@ -60,7 +60,7 @@ static int run(invocation *call) {
     const vxl_status status = vxl_context_create(&options, &call->context);
     if (status != VXL_OK)
         return report_failure(call, status);
-    handle_stop_signals(on_signal);
+    vxl_handle_stop_signals(on_signal);
     if (!call->arguments.quiet)
         start_progress();
     watch_json_memory();
@@ -74,7 +74,7 @@ static int run(invocation *call) {
 }
 
 int main(int argc, char **argv) {
-    ignore_write_signals();
+    vxl_ignore_write_signals();
     invocation call = {0};
     if (!parse_arguments(argc, argv, &call.arguments))
         return EXIT_USAGE;

@@ -123,6 +123,32 @@ int vxl_escaped_byte(const char *at) {
     return is_escape ? (int)strtol((char[]){at[1], at[2], '\0'}, NULL, 16) : -1;
 }
 
+bool vxl_decode_base64(char *text, size_t *bytes) {
+    enum { NO_DIGIT = 64 };
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    uint32_t values[256];
+    for (int letter = 0; letter < 256; letter++)
+        values[letter] = NO_DIGIT;
+    for (uint32_t i = 0; digits[i]; i++)
+        values[(unsigned char)digits[i]] = i;
+    char *out = text;
+    const char *at = text;
+    uint32_t bits = 0;
+    uint32_t count = 0;
+    for (; *at && *at != '='; at++) {
+        const uint32_t value = values[(unsigned char)*at];
+        if (value == NO_DIGIT && !strchr(" \t\r\n", *at))
+            return false;
+        if (value == NO_DIGIT)
+            continue;
+        bits = bits << 6 | value;
+        if (count++ % 4 > 0)
+            *out++ = (char)(bits >> 2 * (-count % 4));
+    }
+    *bytes = (size_t)(out - text);
+    return count % 4 != 1 && !at[strspn(at, "= \t\r\n")];
+}
+
 size_t vxl_padding_length(const char *text, size_t bytes) {
     size_t start = bytes;
     size_t zeros = 0;

@@ -88,8 +88,7 @@ typedef struct vxl_import {
     bool is_still;        /* no animation will be asked for */
     /* In a process of its own: told the bytes that Assimp has opened so far, and UINT64_MAX once it is done.
      */
-    void (*allow)(void *user, uint64_t bytes);
-    void *allow_user;
+    void (*allow)(uint64_t bytes);
 
     vxl_input file;
     char head[VXL_HEAD_BYTES + VXL_MAPPING_SLACK]; /* the file's first bytes, then zeros */

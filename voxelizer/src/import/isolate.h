@@ -16,7 +16,3 @@ typedef struct vxl_isolated_reader {
 
 /* Runs it in a child, or in this process where the import's flags say so. Starts the import's other work. */
 vxl_status vxl_run_isolated(vxl_import *import, const vxl_isolated_reader *reader);
-
-/* For a process just forked: none of the caller's handlers runs, no core is dumped, and it does not outlive
- * the thread that forked it. */
-void vxl_detach_child(void);

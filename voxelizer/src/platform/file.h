@@ -36,6 +36,11 @@ bool vxl_reserve_file(vxl_file file, uint64_t bytes);
 /* Sets the file's `modified` time to 0. */
 bool vxl_clear_modified_time(vxl_file file);
 
+/* These two serve libraries that take only a path. The first copies data to a nameless file, in memory where
+ * the system can. The second gives a path that leads to an open file, even to such a one. */
+vxl_file vxl_file_from_memory(const void *data, size_t bytes);
+bool vxl_path_of_file(vxl_file file, char *path, size_t room);
+
 typedef enum vxl_file_kind {
     VXL_NO_FILE, /* the call failed; errno is ENOENT if nothing has that name */
     VXL_REGULAR_FILE,

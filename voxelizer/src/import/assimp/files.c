@@ -123,7 +123,7 @@ static struct aiFile *open_for_assimp(struct aiFileIO *system, const char *path,
         .ReadProc = read_file, .TellProc = tell_file, .FileSizeProc = size_of_file, .SeekProc = seek_file};
     if (files->import->allow && vxl_table_get(&files->opened, path, strlen(path)) == VXL_ABSENT &&
         vxl_table_set(NULL, &files->opened, path, strlen(path), 0) == VXL_OK)
-        files->import->allow(files->import->allow_user, files->bytes_opened += file->input.bytes);
+        files->import->allow(files->bytes_opened += file->input.bytes);
     return &file->calls;
 }
 

@@ -116,7 +116,7 @@ static vxl_status run_and_listen(assimp_run *run, const struct aiScene **source)
         vxl_assimp.aiAttachLogStream(&listener);
         status = run_assimp(&run->files, source);
         vxl_assimp.aiDetachLogStream(&listener);
-        import->allow(import->allow_user, UINT64_MAX);
+        import->allow(UINT64_MAX);
     } else {
         vxl_lock_assimp();
         status = run_assimp(&run->files, source);

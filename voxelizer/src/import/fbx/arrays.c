@@ -2,8 +2,6 @@
 #include "import/fbx/document.h"
 
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #ifdef VXL_HAS_LIBDEFLATE
 #include <libdeflate.h>
@@ -40,7 +38,7 @@ static vxl_status allocate(vxl_fbx_array *array, size_t count, size_t each) {
         return VXL_ERROR_LIMIT;
     if (array->data)
         return VXL_OK;
-    array->data = reallocarray(NULL, count + VXL_FBX_SPARE, each);
+    array->data = count < SIZE_MAX / each - VXL_FBX_SPARE ? malloc((count + VXL_FBX_SPARE) * each) : NULL;
     vxl_prefer_large_pages(array->data, count * each);
     return array->data ? VXL_OK : VXL_ERROR_MEMORY;
 }
@@ -127,14 +125,9 @@ vxl_fbx_room vxl_fbx_allocate_early(const vxl_fbx_document *document, vxl_fbx_ar
 /* In steps, since the process's other page faults and mappings may have to wait for each. The first step is
  * left to the writer, which is there already. */
 void vxl_fbx_fault_in(vxl_fbx_room room) {
-#ifdef MADV_POPULATE_WRITE
     const size_t step = 4 << 20;
-    const size_t into_page = (uintptr_t)room.start % (size_t)getpagesize();
     for (size_t done = step; done + step <= room.bytes; done += step)
-        (void)madvise(room.start + done - into_page, step, MADV_POPULATE_WRITE);
-#else
-    (void)room;
-#endif
+        vxl_prefault(room.start + done, step);
 }
 
 static vxl_status decode_listed(const vxl_fbx_document *document, vxl_fbx_array *array) {

@@ -2,7 +2,6 @@
 #include "import/fbx/fbx.h"
 #include "scene/animation.h"
 
-#include <resolv.h>
 #include <stdlib.h>
 
 enum { MAX_TEXTURE_DEPTH = 64 };
@@ -81,9 +80,9 @@ vxl_status vxl_fbx_find_textures(vxl_fbx *fbx) {
     return VXL_OK;
 }
 
-/* The content may be in several values, which in text are base64. `digits` and `data` each have room for all
+/* The content may be in several values, which in text are base64. `data` has room for all
  * of them. Bad base64 gives no bytes, and so an image that cannot be decoded. */
-static size_t join_content(vxl_fbx_values values, char *digits, char *data, size_t room) {
+static size_t join_content(vxl_fbx_values values, char *data) {
     size_t bytes = 0;
     for (size_t pending = 0; values.at != values.end;) {
         const vxl_word part = vxl_fbx_take(&values).text;
@@ -92,14 +91,13 @@ static size_t join_content(vxl_fbx_values values, char *digits, char *data, size
             bytes += part.length;
             continue;
         }
-        *(char *)mempcpy(digits + pending, part.start, part.length) = '\0';
+        *(char *)mempcpy(data + bytes + pending, part.start, part.length) = '\0';
         pending += part.length;
         if (pending % 4 != 0 && values.at != values.end)
             continue;
-        const int count = b64_pton(digits, (unsigned char *)data + bytes, room - bytes);
-        if (count < 0)
+        if (!vxl_decode_base64(data + bytes, &pending))
             return 0;
-        bytes += (size_t)count;
+        bytes += pending;
         pending = 0;
     }
     return bytes;
@@ -115,11 +113,9 @@ static vxl_status read_content(vxl_fbx *fbx, const vxl_fbx_object *video, vxl_im
     const size_t room = (size_t)(values.end - values.at) + 1; /* malloc() may fail for 0 bytes */
     VXL_TRY(VXL_RESERVE(fbx->context, fbx->images, 1));
     char *data = fbx->images.at[fbx->images.count++] = malloc(room);
-    char *digits = data ? malloc(room) : NULL;
-    if (!digits)
+    if (!data)
         return VXL_OUT_OF_MEMORY(fbx->context);
-    *image = (vxl_image){.data = data, .bytes = join_content(values, digits, data, room)};
-    free(digits);
+    *image = (vxl_image){.data = data, .bytes = join_content(values, data)};
     return VXL_OK;
 }
 

@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static bool starts_upward(const char *path) {
     return strncmp(path, "..", 2) == 0 && (path[2] == '/' || path[2] == '\0');
@@ -38,8 +37,8 @@ void vxl_tidy_path(char *path) {
 static void absolute_text(const char *folder, int which, const char *name, char text[PATH_MAX]) {
     char start[PATH_MAX] = "";
     const bool follows_links = which == 0;
-    const bool has_start = follows_links ? realpath(*folder ? folder : ".", start) != NULL
-                                         : *folder == '/' || getcwd(start, sizeof start);
+    const bool has_start = follows_links ? vxl_real_path(*folder ? folder : ".", start)
+                                         : vxl_path_is_absolute(folder) || vxl_current_folder(start);
     if (!has_start ||
         (size_t)snprintf(text, PATH_MAX, "%s/%s/%s", start, follows_links ? "" : folder, name) >= PATH_MAX)
         *text = '\0';
@@ -115,14 +114,14 @@ static bool place_in_any_folder(const vxl_allowed *allowed, const char *text, vx
 vxl_status vxl_confine(vxl_context *context, vxl_allowed *allowed, const char *folder, size_t length,
                        const char *name, vxl_allowed_path *path) {
     path->folder = NULL;
-    if (*name != '/' && !starts_upward(name)) {
+    if (!vxl_path_is_absolute(name) && !starts_upward(name)) {
         place(folder, length, name, path);
         return VXL_OK;
     }
     if (allowed->folders.count == 0)
         VXL_TRY(list_folders(context, allowed));
     char start[PATH_MAX] = "/";
-    if (*name != '/')
+    if (!vxl_path_is_absolute(name))
         snprintf(start, sizeof start, "%.*s", (int)length, folder);
     for (int which = 0; which < VXL_FOLDER_TEXTS; which++) {
         char text[PATH_MAX];

@@ -2,13 +2,12 @@
 
 #include "base/file.h"
 #include "import/files/walk.h"
+#include "platform/folder.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum { MAX_PACKAGE_DEPTH = 4 }; /* folders from a model up to the one that holds its package */
 
@@ -41,13 +40,12 @@ static void make_key(vxl_finder *finder, const char *folder, const char *name, e
                            key->bytes);
 }
 
-/* Of names that differ only in case, the first in byte order stays, whatever order the folder has. */
+/* Of names that differ only in case the first stays, which in a listing is the first in byte order. */
 static vxl_status remember(search *looking, const char *name) {
     vxl_finder *finder = looking->finder;
     entry_key key;
     make_key(finder, looking->path, name, &key);
-    const uint32_t rival = vxl_table_get(&finder->entries, key.bytes, key.length);
-    if (rival != VXL_ABSENT && strcmp(finder->names.at + rival, name) < 0)
+    if (vxl_table_get(&finder->entries, key.bytes, key.length) != VXL_ABSENT)
         return VXL_OK;
     VXL_TRY(VXL_RESERVE(looking->context, finder->names, strlen(name) + 1));
     VXL_TRY(vxl_table_set(looking->context, &finder->entries, key.bytes, key.length,
@@ -68,12 +66,12 @@ static vxl_status list_folder(search *looking) {
     if (remembered(looking, ""))
         return VXL_OK;
     vxl_status status = remember(looking, "");
-    DIR *folder = opendir(*looking->path ? looking->path : ".");
-    if (!folder)
+    vxl_listing listing;
+    if (!vxl_listing_open(*looking->path ? looking->path : ".", &listing))
         return errno == ENOMEM ? VXL_OUT_OF_MEMORY(looking->context) : status;
-    for (const struct dirent *entry = NULL; status == VXL_OK && (entry = readdir(folder));)
-        status = remember(looking, entry->d_name);
-    closedir(folder);
+    for (const char *name = NULL; status == VXL_OK && (name = vxl_listing_next(&listing));)
+        status = remember(looking, name);
+    vxl_listing_close(&listing);
     return status;
 }
 
@@ -83,25 +81,25 @@ static bool append(search *looking, const char *text) {
 }
 
 /* One that is absent is an input too, since the result changes when it appears. */
-static bool finds(search *looking, const char *name, struct stat *facts) {
+static bool finds(search *looking, const char *name, vxl_file_kind *kind) {
     if (!append(looking, name))
         return false;
-    const bool is_there = stat(looking->path, facts) == 0;
-    if (!looking->takes_folders && (!is_there || !S_ISDIR(facts->st_mode)))
+    *kind = vxl_info_of_path(looking->path).kind;
+    if (!looking->takes_folders && *kind != VXL_FOLDER)
         vxl_note_input(looking->context, looking->path);
-    return is_there;
+    return *kind != VXL_NO_FILE;
 }
 
 /* Goes from the folder in `path` to its entry of that name, in any letter case. */
-static vxl_status enter(search *looking, const char *name, struct stat *facts) {
+static vxl_status enter(search *looking, const char *name, vxl_file_kind *kind) {
     const size_t length = strlen(looking->path);
-    looking->found = finds(looking, name, facts);
+    looking->found = finds(looking, name, kind);
     if (looking->found)
         return VXL_OK;
     looking->path[length] = '\0';
     VXL_TRY(list_folder(looking));
     const char *actual = remembered(looking, name);
-    looking->found = actual && finds(looking, actual, facts);
+    looking->found = actual && finds(looking, actual, kind);
     return VXL_OK;
 }
 
@@ -117,18 +115,22 @@ static vxl_status try_path(search *looking, place start, const char *name) {
     if (looking->found || (size_t)snprintf(steps, sizeof steps, "%s%s", start.below, name) >= sizeof steps ||
         (size_t)snprintf(looking->path, PATH_MAX, "%.*s", (int)start.length, start.folder) >= PATH_MAX)
         return VXL_OK;
-    struct stat facts = {.st_mode = S_IFDIR};
-    char *rest = NULL;
-    for (const char *step = strtok_r(steps, "/", &rest); step && S_ISDIR(facts.st_mode);
-         step = strtok_r(NULL, "/", &rest)) {
+    vxl_file_kind kind = VXL_FOLDER;
+    char *rest = steps + strspn(steps, "/");
+    while (*rest && kind == VXL_FOLDER) {
+        const char *step = rest;
+        rest += strcspn(rest, "/");
+        if (*rest)
+            *rest++ = '\0';
+        rest += strspn(rest, "/");
         const size_t length = strlen(looking->path);
         if (length > 0 && looking->path[length - 1] != '/')
             append(looking, "/");
-        VXL_TRY(enter(looking, step, &facts));
+        VXL_TRY(enter(looking, step, &kind));
         if (!looking->found)
             return VXL_OK;
     }
-    looking->found = (looking->takes_folders || !S_ISDIR(facts.st_mode)) && !*rest;
+    looking->found = (looking->takes_folders || kind != VXL_FOLDER) && !*rest;
     return VXL_OK;
 }
 
@@ -181,13 +183,13 @@ static vxl_status try_packages(search *looking, place own, const char *name, boo
 
 static vxl_status try_as_named(search *looking, place own, const vxl_spellings *name, vxl_location *found) {
     for (int i = 0; i < name->count; i++) {
-        if (own.folder || *name->at[i] == '/')
+        if (own.folder || vxl_path_is_absolute(name->at[i]))
             VXL_TRY(try_if_allowed(looking, own.folder ? own : (place){"", 0, ""}, name->at[i],
                                    &found->is_outside));
         VXL_TRY(try_packages(looking, own, name->at[i], &found->is_outside));
     }
     found->is_outside &= !looking->found;
-    found->is_absolute = *name->at[0] == '/';
+    found->is_absolute = vxl_path_is_absolute(name->at[0]);
     return VXL_OK;
 }
 
@@ -246,10 +248,9 @@ vxl_status vxl_find_other_case(vxl_context *context, vxl_finder *finder, const c
                                char other[PATH_MAX]) {
     size_t length = 0; /* of the last of its folders that exists */
     snprintf(other, PATH_MAX, "%s", path);
-    struct stat facts;
     while ((length = vxl_path_folder_length(other)) > 1) {
         other[length - 1] = '\0';
-        if (stat(other, &facts) == 0)
+        if (vxl_exists(other))
             break;
     }
     search looking = {context, finder, .takes_folders = true};

@@ -1,13 +1,12 @@
 #include "import/files/walk.h"
 
 #include "base/file.h"
+#include "platform/folder.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum { MOST_ENTRIES = 1 << 20 };
 
@@ -15,21 +14,20 @@ typedef struct walk {
     vxl_context *context;
     vxl_path_index *index;
     vxl_texts folders; /* in the order that they are listed in; each ends in a slash */
-    vxl_table seen;    /* the same by device and inode, since links may lead back */
+    vxl_table seen;    /* the same by their ids, since links may lead back */
     size_t entries;
 } walk;
 
-static vxl_status add_folder(walk *walking, const char *path, const struct stat *facts) {
-    const uint64_t key[2] = {facts->st_dev, facts->st_ino};
-    if (vxl_table_get(&walking->seen, key, sizeof key) != VXL_ABSENT)
+static vxl_status add_folder(walk *walking, const char *path, vxl_file_id id) {
+    if (vxl_table_get(&walking->seen, &id, sizeof id) != VXL_ABSENT)
         return VXL_OK;
-    VXL_TRY(vxl_table_set(walking->context, &walking->seen, key, sizeof key, 0));
+    VXL_TRY(vxl_table_set(walking->context, &walking->seen, &id, sizeof id, 0));
     char text[PATH_MAX + 1];
     snprintf(text, sizeof text, "%s%s", path, vxl_path_ends_in(path, "/") ? "" : "/");
     return vxl_keep_text(walking->context, &walking->folders, text, &path);
 }
 
-static vxl_status add_entry(walk *walking, const char *folder, const struct dirent *entry) {
+static vxl_status add_entry(walk *walking, const char *folder, const char *name, bool is_regular_file) {
     const char *root = walking->folders.at[0];
     if (++walking->entries > MOST_ENTRIES)
         return VXL_FAIL(
@@ -37,41 +35,32 @@ static vxl_status add_entry(walk *walking, const char *folder, const struct dire
             "%s exceeds the limit of 1,048,576 files and folders; give --texture-dir a smaller one", root);
     VXL_TRY(vxl_poll(walking->context));
     char path[PATH_MAX];
-    struct stat facts = {.st_mode = S_IFREG};
-    if ((size_t)snprintf(path, sizeof path, "%s%s", folder, entry->d_name) >= sizeof path ||
-        (entry->d_type != DT_REG && stat(path, &facts) != 0))
+    vxl_file_info info = {VXL_REGULAR_FILE};
+    if ((size_t)snprintf(path, sizeof path, "%s%s", folder, name) >= sizeof path ||
+        (!is_regular_file && (info = vxl_info_of_path(path)).kind == VXL_NO_FILE))
         return VXL_OK;
-    return S_ISDIR(facts.st_mode) ? add_folder(walking, path, &facts)
-                                  : vxl_path_index_add(walking->context, walking->index, path, strlen(root));
+    return info.kind == VXL_FOLDER ? add_folder(walking, path, info.id)
+                                   : vxl_path_index_add(walking->context, walking->index, path, strlen(root));
 }
 
-static int is_visible(const struct dirent *entry) {
-    return entry->d_name[0] != '.';
-}
-
-/* So that a folder with several names is always listed by the same one. */
-static int compare_names(const struct dirent **a, const struct dirent **b) {
-    return strcmp((*a)->d_name, (*b)->d_name);
-}
-
+/* Names come in order, so a folder that has several is always listed by the same one. */
 static vxl_status list_folder(walk *walking, const char *folder) {
     vxl_note_input(walking->context, folder);
-    struct dirent **entries = NULL;
-    const int count = scandir(folder, &entries, is_visible, compare_names);
-    vxl_status status = count < 0 && errno == ENOMEM ? VXL_OUT_OF_MEMORY(walking->context) : VXL_OK;
-    for (int i = 0; i < count; i++) {
-        if (status == VXL_OK)
-            status = add_entry(walking, folder, entries[i]);
-        free(entries[i]);
+    vxl_listing listing;
+    vxl_status status =
+        !vxl_listing_open(folder, &listing) && errno == ENOMEM ? VXL_OUT_OF_MEMORY(walking->context) : VXL_OK;
+    for (const char *name = NULL; status == VXL_OK && (name = vxl_listing_next(&listing));) {
+        if (*name != '.')
+            status = add_entry(walking, folder, name, listing.is_regular_file);
     }
-    free((void *)entries);
+    vxl_listing_close(&listing);
     return status;
 }
 
 vxl_status vxl_index_folder(vxl_context *context, const char *folder, vxl_path_index *index) {
     walk walking = {context, index};
-    struct stat facts;
-    vxl_status status = stat(folder, &facts) == 0 ? add_folder(&walking, folder, &facts) : VXL_OK;
+    const vxl_file_info info = vxl_info_of_path(folder);
+    vxl_status status = info.kind != VXL_NO_FILE ? add_folder(&walking, folder, info.id) : VXL_OK;
     for (size_t i = 0; i < walking.folders.count && status == VXL_OK; i++)
         status = list_folder(&walking, walking.folders.at[i]);
     vxl_texts_free(&walking.folders);

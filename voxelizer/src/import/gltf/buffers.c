@@ -1,12 +1,11 @@
 /* Buffers and their views. Each buffer is loaded when it is first needed. */
+#include "base/text.h"
 #include "import/gltf/gltf.h"
 
 #include <stdlib.h>
 
 enum { ZEROS_PER_BYTE = 256 }; /* room for hundreds of sparse morph targets */
 enum { MAX_OPEN_FILES = 8 };   /* further buffers are read whole, and closed */
-enum { NO_DIGIT = 64 };
-
 struct vxl_gltf_buffer_file {
     vxl_input input;
     bool is_open;
@@ -40,32 +39,6 @@ void vxl_gltf_free_contents(vxl_gltf *gltf) {
     }
 }
 
-/* In place. Blanks, line ends and missing padding are allowed. `data` is NULL if anything else is found. */
-static vxl_gltf_bytes decode_base64(char *text) {
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    uint32_t values[256];
-    for (int letter = 0; letter < 256; letter++)
-        values[letter] = NO_DIGIT;
-    for (uint32_t i = 0; digits[i]; i++)
-        values[(unsigned char)digits[i]] = i;
-    char *out = text;
-    const char *at = text;
-    uint32_t bits = 0;
-    uint32_t count = 0;
-    for (; *at && *at != '='; at++) {
-        const uint32_t value = values[(unsigned char)*at];
-        if (value == NO_DIGIT && !strchr(" \t\r\n", *at))
-            return (vxl_gltf_bytes){0};
-        if (value == NO_DIGIT)
-            continue;
-        bits = bits << 6 | value;
-        if (count++ % 4 > 0)
-            *out++ = (char)(bits >> 2 * (-count % 4));
-    }
-    const bool is_whole = count % 4 != 1 && !at[strspn(at, "= \t\r\n")];
-    return (vxl_gltf_bytes){is_whole ? text : NULL, (size_t)(out - text)};
-}
-
 vxl_status vxl_gltf_data_uri(vxl_gltf *gltf, vxl_gltf_array array, const vxl_json *item,
                              vxl_gltf_bytes *bytes) {
     const char *const marker = ";base64,";
@@ -73,7 +46,9 @@ vxl_status vxl_gltf_data_uri(vxl_gltf *gltf, vxl_gltf_array array, const vxl_jso
     VXL_TRY(vxl_gltf_content_of(gltf, array, item, &content));
     if (!content->bytes.data && !content->is_broken) {
         char *found = strstr(vxl_json_member(item, "uri")->text, marker);
-        content->bytes = found ? decode_base64(found + strlen(marker)) : (vxl_gltf_bytes){0};
+        size_t length = 0;
+        const bool is_valid = found && vxl_decode_base64(found + strlen(marker), &length);
+        content->bytes = (vxl_gltf_bytes){is_valid ? found + strlen(marker) : NULL, length};
         content->is_broken = !content->bytes.data;
     }
     *bytes = content->bytes;

@@ -88,7 +88,7 @@ static vxl_status review_job(const vxl_gltf *gltf, const draco_job *job) {
 
 static void limit_process(const vxl_import *import, uint64_t bytes) {
     if (import->allow)
-        import->allow(import->allow_user, bytes);
+        import->allow(bytes);
 }
 
 static vxl_status decode_all(vxl_gltf *gltf, vxl_gltf_primitive *primitives, size_t count, draco_jobs *jobs) {

@@ -1,11 +1,10 @@
 /* Running IfcOpenShell's IfcConvert on a copy of the model. Its OBJ has all the digits, unlike its glTF. */
+#include "base/file.h"
 #include "base/text.h"
 #include "import/ifc/ifc.h"
-#include "import/ifc/program.h"
+#include "platform/workspace.h"
 
-#include <signal.h>
 #include <stdio.h>
-#include <sys/wait.h>
 
 /* What it may use. The shares are for each MiB of the model. */
 enum { BASE_SECONDS = 60, SECONDS_PER_MIB = 120, BASE_MIB = 4096, MEMORY_PER_BYTE = 512, MOST_THREADS = 16 };
@@ -19,9 +18,36 @@ typedef struct conversion {
     const char *program;
     const vxl_step *step;
     vxl_workspace workspace;
-    int outcome;
+    vxl_process_end end;
     vxl_mapping log, obj, mtl;
 } conversion;
+
+static vxl_status cannot_start(vxl_context *context, const char *what) {
+    return VXL_FAIL(context, VXL_ERROR_MEMORY, "cannot start %s: %s", what, vxl_last_error().text);
+}
+
+static vxl_status read_from_workspace(const conversion *work, const char *name, vxl_mapping *copy) {
+    char path[VXL_PATH_BYTES];
+    snprintf(path, sizeof path, "%s/%s", work->workspace.folder, name);
+    return vxl_map_file(work->import->context, path, copy);
+}
+
+/* Copies the model into the workspace, with a header that names `schema`. */
+static vxl_status write_model(const conversion *work, const char *schema) {
+    vxl_context *context = work->import->context;
+    const vxl_step *step = work->step;
+    char path[VXL_PATH_BYTES];
+    snprintf(path, sizeof path, "%s/model.ifc", work->workspace.folder);
+    char header[VXL_STEP_HEADER_BYTES];
+    vxl_output output;
+    vxl_status status = vxl_output_open(context, path, &output);
+    if (status == VXL_OK)
+        status = vxl_output_write(context, &output, 0, header, vxl_step_header(schema, header));
+    if (status == VXL_OK)
+        status = vxl_output_write(context, &output, output.bytes, step->text.data + step->header_bytes,
+                                  step->bytes - step->header_bytes);
+    return vxl_output_close(context, &output, status);
+}
 
 /* It refuses to exclude a class that the schema lacks, so only those in the file are named. */
 static vxl_status start_converter(conversion *work) {
@@ -50,24 +76,20 @@ static vxl_status start_converter(conversion *work) {
     }
     const double mib = 1 << 20;
     const double bytes = (double)work->step->bytes;
-    const vxl_program_limits limits = {BASE_SECONDS + SECONDS_PER_MIB * bytes / mib,
+    const vxl_process_limits limits = {BASE_SECONDS + SECONDS_PER_MIB * bytes / mib,
                                        BASE_MIB * mib + MEMORY_PER_BYTE * bytes};
-    return vxl_workspace_start(context, &work->workspace, arguments, limits);
+    return vxl_workspace_start(&work->workspace, arguments, limits) ? VXL_OK
+                                                                    : cannot_start(context, work->program);
 }
 
 static vxl_status run_as(conversion *work, const char *schema) {
-    vxl_context *context = work->import->context;
-    const vxl_step *step = work->step;
-    char header[VXL_STEP_HEADER_BYTES];
-    VXL_TRY(
-        vxl_workspace_write(context, &work->workspace, "model.ifc",
-                            (const char *[]){header, step->text.data + step->header_bytes},
-                            (size_t[]){vxl_step_header(schema, header), step->bytes - step->header_bytes}));
+    VXL_TRY(write_model(work, schema));
     VXL_TRY(start_converter(work));
     VXL_TRY(vxl_import_start_other_work(work->import));
-    VXL_TRY(vxl_workspace_wait(context, &work->workspace, &work->outcome));
+    while (!vxl_workspace_wait(&work->workspace, &work->end))
+        VXL_TRY(vxl_progress(work->import->context, VXL_STAGE_LOAD, 0.5));
     vxl_unmap(&work->log);
-    return vxl_workspace_read(context, &work->workspace, VXL_PROGRAM_LOG, &work->log);
+    return read_from_workspace(work, VXL_PROGRAM_LOG, &work->log);
 }
 
 static vxl_word line_at(const char *at) {
@@ -85,19 +107,18 @@ static vxl_word first_error(const conversion *work) {
 
 static vxl_status explain_failure(const conversion *work) {
     vxl_context *context = work->import->context;
-    const int number = WIFSIGNALED(work->outcome) ? WTERMSIG(work->outcome) : 0;
-    if (number == SIGXCPU)
+    if (work->end.kind == VXL_PROCESS_OUT_OF_TIME)
         return VXL_FAIL(context, VXL_ERROR_LIMIT,
                         "IfcConvert did not finish it in the time allowed; run IfcConvert yourself to make "
                         "a .glb of it");
-    if (number == SIGKILL || strstr(work->log.data, "bad_alloc"))
+    if (work->end.kind == VXL_PROCESS_KILLED || strstr(work->log.data, "bad_alloc"))
         return VXL_FAIL(context, VXL_ERROR_MEMORY, "IfcConvert ran out of memory on it, or was killed");
     const vxl_word said = first_error(work).length > 0 ? first_error(work) : line_at(work->log.data);
-    if (number != 0)
+    if (work->end.crash)
         return VXL_FAIL(
             context, VXL_ERROR_DATA,
             "IfcConvert crashed on this %s file (%s); export it again, or try a newer IfcOpenShell",
-            work->step->schema, strsignal(number));
+            work->step->schema, work->end.crash);
     return VXL_FAIL(
         context, VXL_ERROR_DATA,
         "%s made no surface of this %s file%s%.*s%s; export it with its elements' bodies, or try a "
@@ -116,11 +137,11 @@ static vxl_status convert(conversion *work) {
                 import->path, schema);
         VXL_TRY(run_as(work, LAST_IFC4X3));
     }
-    vxl_status status = work->outcome == 0
-                            ? vxl_workspace_read(import->context, &work->workspace, "model.obj", &work->obj)
+    vxl_status status = work->end.kind == VXL_PROCESS_SUCCEEDED
+                            ? read_from_workspace(work, "model.obj", &work->obj)
                             : VXL_ERROR_FILE;
     if (status == VXL_OK)
-        status = vxl_workspace_read(import->context, &work->workspace, "model.mtl", &work->mtl);
+        status = read_from_workspace(work, "model.mtl", &work->mtl);
     VXL_TRY(status == VXL_ERROR_FILE ? explain_failure(work) : status);
     const vxl_word said = first_error(work);
     if (said.length == 0)
@@ -135,7 +156,13 @@ static vxl_status convert(conversion *work) {
 
 vxl_status vxl_convert_ifc(vxl_import *import, const char *program, const vxl_step *step) {
     conversion work = {import, program, step};
-    VXL_TRY(vxl_workspace_open(import->context, &work.workspace));
+    if (!vxl_workspace_open(&work.workspace)) {
+        if (*work.workspace.folder)
+            return cannot_start(import->context, "a process");
+        const vxl_status status =
+            vxl_file_error(import->context, "make a temporary folder in", vxl_temporary_folder());
+        return VXL_FAIL(import->context, status, "%s; TMPDIR names another place", import->context->message);
+    }
     vxl_status status = convert(&work);
     vxl_workspace_close(&work.workspace);
     if (status == VXL_OK)

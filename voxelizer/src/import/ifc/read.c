@@ -4,8 +4,8 @@
 #include "base/text.h"
 #include "import/containers/zip.h"
 #include "import/ifc/ifc.h"
-#include "import/ifc/program.h"
 #include "import/readers.h"
+#include "platform/workspace.h"
 #include "scene/axes.h"
 #include "scene/rounding.h"
 

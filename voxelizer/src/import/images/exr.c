@@ -10,10 +10,7 @@
 
 #include <ImfCRgbaFile.h>
 #include <errno.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 /* clang-format off */
 #define FUNCTIONS(X) \
@@ -63,10 +60,9 @@ static vxl_status read_rows(vxl_decoding *image, const vxl_exr_header *header, I
 }
 
 /* The interface takes only a path. */
-static vxl_status read_descriptor(vxl_decoding *image, const vxl_exr_header *header, int descriptor) {
+static vxl_status read_file(vxl_decoding *image, const vxl_exr_header *header, vxl_file handle) {
     char path[32];
-    snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor);
-    if (access(path, R_OK) != 0)
+    if (!vxl_path_of_file(handle, path, sizeof path))
         return VXL_FAIL(image->context, VXL_ERROR_FILE,
                         "it is EXR, which needs /proc; mount that, or save it as PNG");
     errno = 0;
@@ -79,22 +75,13 @@ static vxl_status read_descriptor(vxl_decoding *image, const vxl_exr_header *hea
 }
 
 static vxl_status read_memory(vxl_decoding *image, const vxl_exr_header *header) {
-    const vxl_input *file = image->file;
-    const int copy = memfd_create("exr", MFD_CLOEXEC);
-    size_t done = 0;
-    while (copy >= 0 && done < file->bytes) {
-        const ssize_t written = TEMP_FAILURE_RETRY(write(copy, file->data + done, file->bytes - done));
-        if (written <= 0)
-            break;
-        done += (size_t)written;
-    }
-    const vxl_status status = done == file->bytes ? read_descriptor(image, header, copy)
+    vxl_file copy = vxl_file_from_memory(image->file->data, image->file->bytes);
+    const vxl_status status = vxl_file_is_open(copy) ? read_file(image, header, copy)
                               : errno == ENOMEM || errno == ENOSPC
                                   ? VXL_OUT_OF_MEMORY(image->context)
                                   : VXL_FAIL(image->context, VXL_ERROR_FILE,
-                                             "it cannot be handed to OpenEXR (%s)", strerror(errno));
-    if (copy >= 0)
-        close(copy);
+                                             "it cannot be handed to OpenEXR (%s)", vxl_last_error().text);
+    vxl_close_file(&copy);
     return status;
 }
 
@@ -104,8 +91,7 @@ vxl_status vxl_decode_exr(vxl_decoding *image) {
     if (!image->sink)
         return VXL_OK;
     VXL_TRY(vxl_library_load(image->context, &openexr_library));
-    return image->file->data ? read_memory(image, &header)
-                             : read_descriptor(image, &header, image->file->file);
+    return image->file->data ? read_memory(image, &header) : read_file(image, &header, image->file->file);
 }
 #else
 vxl_status vxl_decode_exr(vxl_decoding *image) {

@@ -1,6 +1,8 @@
 #include "platform/posix/posix.h"
+#include "platform/whole_file.h"
 
-#include <fcntl.h>
+#include <stdio.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 
 #ifdef __APPLE__
@@ -77,6 +79,26 @@ bool vxl_reserve_file(vxl_file file, uint64_t bytes) {
 
 bool vxl_clear_modified_time(vxl_file file) {
     return futimens(vxl_descriptor_of(file), (const struct timespec[2]){{.tv_nsec = UTIME_OMIT}, {0}}) == 0;
+}
+
+vxl_file vxl_file_from_memory(const void *data, size_t bytes) {
+#ifdef __linux__
+    vxl_file file = vxl_file_of(memfd_create("voxelizer", MFD_CLOEXEC));
+#else
+    vxl_file file = vxl_open_scratch_file("/tmp/");
+#endif
+    if (vxl_file_is_open(file) && !vxl_write_at(file, 0, data, bytes))
+        vxl_close_file(&file);
+    return file;
+}
+
+bool vxl_path_of_file(vxl_file file, char *path, size_t room) {
+#ifdef __APPLE__
+    snprintf(path, room, "/dev/fd/%d", vxl_descriptor_of(file));
+#else
+    snprintf(path, room, "/proc/self/fd/%d", vxl_descriptor_of(file));
+#endif
+    return access(path, R_OK) == 0;
 }
 
 /* `result` is that of the call that filled in `facts`. */

@@ -3,7 +3,6 @@
 #include "platform/posix/posix.h"
 
 #include <dirent.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>

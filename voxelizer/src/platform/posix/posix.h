@@ -1,9 +1,10 @@
 /* What the files of this folder share. */
 #pragma once
 
-#include "platform/file.h"
+#include "platform/process.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <unistd.h>
 
 /* Sets `result` to the call's, and repeats the call for as long as a signal interrupts it. */
@@ -29,3 +30,15 @@ uint64_t vxl_number_in_file(const char *path);
  * dynamic loader. After a fork, both processes unlock it. */
 void vxl_lock_forking(void);
 void vxl_unlock_forking(void);
+
+/* For a process just forked: none of the caller's signal handlers runs, no core is dumped, and on Linux it
+ * does not outlive the thread that forked it. */
+void vxl_detach_child(void);
+void vxl_lower_limit(int resource, double most);
+/* Returns whether a child has ended, and if so how. */
+bool vxl_reap(intptr_t process, bool waits, vxl_process_end *end);
+
+/* For systems that cannot set this flag as they open a pipe or a pair of sockets. */
+static inline bool vxl_close_on_exec(const int ends[2]) {
+    return fcntl(ends[0], F_SETFD, FD_CLOEXEC) == 0 && fcntl(ends[1], F_SETFD, FD_CLOEXEC) == 0;
+}

@@ -4,7 +4,6 @@
 #include "platform/posix/posix.h"
 #include "platform/text.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>

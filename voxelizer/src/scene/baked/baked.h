@@ -41,7 +41,7 @@ _Static_assert(sizeof(vxl_baked_header) == 384 && sizeof(vxl_mesh) == 240 && siz
 typedef enum vxl_packing { VXL_HANDED_OVER, VXL_PLAIN_FILE, VXL_GZIP_FILE } vxl_packing;
 
 /* write.c. `path` is for messages. */
-vxl_status vxl_baked_write(vxl_context *context, const vxl_scene *scene, const char *path, int descriptor,
+vxl_status vxl_baked_write(vxl_context *context, const vxl_scene *scene, const char *path, vxl_file file,
                            vxl_packing packing);
 /* Refuses a path that lacks a baked scene's ending. */
 vxl_status vxl_check_baked_name(vxl_context *context, const char *path);

@@ -3,10 +3,8 @@
 #include "base/file.h"
 #include "scene/baked/baked.h"
 
-#include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#define ZLIB_CONST
 #include <zlib.h>
 
 /* The header, then padding and data for each section. */
@@ -15,7 +13,13 @@ typedef struct piece {
     size_t bytes;
 } piece;
 
-enum { PIECE_COUNT = 1 + 2 * VXL_SECTION_COUNT, BYTES_BETWEEN_REPORTS = 4 << 20 };
+enum {
+    PIECE_COUNT = 1 + 2 * VXL_SECTION_COUNT,
+    BYTES_BETWEEN_REPORTS = 4 << 20,
+    GZIP_LEVEL = 4,
+    GZIP_HEADER = 16,
+    ZLIB_MEMORY_LEVEL = 8
+};
 
 static void add_section(vxl_baked_header *header, piece *pieces, int section, const void *data, size_t count,
                         size_t each) {
@@ -43,23 +47,40 @@ static uint32_t checksum_of(const piece *pieces) {
     return checksum;
 }
 
-static vxl_status write_pieces(vxl_context *context, const char *path, gzFile file, const piece *pieces,
-                               uint64_t total) {
+/* Writes the bytes as they are if `gzip` is NULL. Otherwise, NULL data ends the compressed stream. */
+static bool write_part(vxl_file file, z_stream *gzip, const uint8_t *data, size_t bytes) {
+    if (!gzip)
+        return vxl_write_next(file, data, bytes);
+    uint8_t packed[16 << 10];
+    gzip->next_in = data;
+    gzip->avail_in = (uInt)bytes;
+    do {
+        gzip->next_out = packed;
+        gzip->avail_out = sizeof packed;
+        deflate(gzip, data ? Z_NO_FLUSH : Z_FINISH);
+        if (!vxl_write_next(file, packed, sizeof packed - gzip->avail_out))
+            return false;
+    } while (gzip->avail_out == 0);
+    return true;
+}
+
+static vxl_status write_pieces(vxl_context *context, const char *path, vxl_file file, z_stream *gzip,
+                               const piece *pieces, uint64_t total) {
     uint64_t written = 0;
     for (size_t i = 0; i < PIECE_COUNT; i++) {
         for (size_t done = 0; done < pieces[i].bytes;) {
             const size_t bytes = vxl_min_size(pieces[i].bytes - done, BYTES_BETWEEN_REPORTS);
-            if (gzwrite(file, (const char *)pieces[i].data + done, (unsigned)bytes) == 0)
+            if (!write_part(file, gzip, (const uint8_t *)pieces[i].data + done, bytes))
                 return vxl_file_error(context, "write", path);
             done += bytes;
             written += bytes;
             VXL_TRY(vxl_progress(context, VXL_STAGE_WRITE, (double)written / (double)total));
         }
     }
-    return VXL_OK;
+    return write_part(file, gzip, NULL, 0) ? VXL_OK : vxl_file_error(context, "write", path);
 }
 
-vxl_status vxl_baked_write(vxl_context *context, const vxl_scene *scene, const char *path, int descriptor,
+vxl_status vxl_baked_write(vxl_context *context, const vxl_scene *scene, const char *path, vxl_file file,
                            vxl_packing packing) {
     vxl_baked_header header = {.magic = VXL_BAKED_MAGIC,
                                .version = version_for(scene),
@@ -74,14 +95,14 @@ vxl_status vxl_baked_write(vxl_context *context, const vxl_scene *scene, const c
     if (packing != VXL_HANDED_OVER)
         header.checksum = checksum_of(pieces);
 
-    const int own_descriptor = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
-    gzFile file = own_descriptor < 0 ? NULL : gzdopen(own_descriptor, packing == VXL_GZIP_FILE ? "w4" : "wT");
-    vxl_status status = file ? write_pieces(context, path, file, pieces, header.bytes)
-                             : vxl_file_error(context, "write", path);
-    if (file && gzclose(file) != Z_OK && status == VXL_OK)
-        status = vxl_file_error(context, "write", path);
-    if (!file && own_descriptor >= 0)
-        close(own_descriptor);
+    if (packing != VXL_GZIP_FILE)
+        return write_pieces(context, path, file, NULL, pieces, header.bytes);
+    z_stream gzip = {0};
+    if (deflateInit2(&gzip, GZIP_LEVEL, Z_DEFLATED, MAX_WBITS + GZIP_HEADER, ZLIB_MEMORY_LEVEL,
+                     Z_DEFAULT_STRATEGY) != Z_OK)
+        return VXL_OUT_OF_MEMORY(context);
+    const vxl_status status = write_pieces(context, path, file, &gzip, pieces, header.bytes);
+    deflateEnd(&gzip);
     return status;
 }
 
@@ -103,13 +124,12 @@ vxl_status vxl_baked_save(vxl_context *context, const vxl_scene *scene, const ch
     vxl_status status = vxl_output_open(context, path, &output);
     output.file.is_durable = is_durable;
     if (status == VXL_OK)
-        status = vxl_baked_write(context, scene, path, output.file.descriptor,
+        status = vxl_baked_write(context, scene, path, output.file.handle,
                                  vxl_path_ends_in(path, ".gz") ? VXL_GZIP_FILE : VXL_PLAIN_FILE);
-    struct stat facts;
-    if (status == VXL_OK && fstat(output.file.descriptor, &facts) == 0)
-        *bytes = (uint64_t)facts.st_size;
-    if (status == VXL_OK)
+    if (status == VXL_OK) {
+        *bytes = vxl_info_of_file(output.file.handle).bytes;
         status = vxl_progress(context, VXL_STAGE_WRITE, 1); /* zlib has only now written its last */
+    }
     return vxl_output_close(context, &output, status);
 }
 

@@ -1,9 +1,8 @@
 #include "scene/selection/selection.h"
 
-#include "voxelize/placement.h"
 #include "scene/instances.h"
+#include "voxelize/placement.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 
 void vxl_selection_free(vxl_selection *selection) {
@@ -19,7 +18,7 @@ static vxl_part *part_of(const vxl_selection *selection, uint32_t instance) {
 static bool is_skipped(const vxl_selection_rules *rules, const char *name) {
     bool skips = false;
     for (size_t i = 0; i < rules->skip_patterns.count; i++) {
-        if (fnmatch(rules->skip_patterns.at[i], name, 0) != 0)
+        if (!vxl_matches_glob(rules->skip_patterns.at[i], name, false))
             continue;
         rules->has_matched[i] = true;
         skips = true;

@@ -3,9 +3,9 @@
 #include "voxelize/gl/headless.h"
 
 #include "base/worker.h"
+#include "platform/library.h"
 #include "voxelize/gl/backend.h"
 
-#include <dlfcn.h>
 #include <egl_context.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -21,7 +21,7 @@ typedef struct headless {
     vxl_egl egl;
     vxl_gl_backend gl;
     atomic_bool cancelled; /* the thread's present task */
-    vxl_chunk counts;    /* of the region that was started */
+    vxl_chunk counts;      /* of the region that was started */
 } headless;
 
 static bool goes_on(void *user, vxl_stage stage, double fraction) {
@@ -55,11 +55,11 @@ static bool is_wanted(const headless *self, int device) {
 /* At run time, so that the CPU path runs where no GL is installed. It is never closed: drivers leave threads
  * and exit handlers behind. */
 static bool load_egl(vxl_egl *egl) {
-    void *library = dlopen("libEGL.so.1", RTLD_NOW | RTLD_LOCAL);
-    void *entry = library ? dlsym(library, "eglGetProcAddress") : NULL;
-    PFNEGLGETPROCADDRESSPROC find = NULL;
-    memcpy(&find, &entry, sizeof entry);
-    return find && vxl_egl_load(egl, find);
+    static PFNEGLGETPROCADDRESSPROC find;
+    static _Atomic bool is_loaded;
+    return vxl_load_functions("libEGL.so.1", "eglGetProcAddress\0", (void *)&find, &is_loaded,
+                              &(vxl_cause){0}) &&
+           vxl_egl_load(egl, find);
 }
 
 static vxl_status no_device(vxl_context *context) {
