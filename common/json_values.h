@@ -1,11 +1,12 @@
 /* JSON values that both the library and the command write. Each is NULL if memory runs out. */
 #pragma once
 
+#include "platform/text.h"
+
 #include <jansson.h>
 #include <stdlib.h>
-#include <string.h>
 
-/* Of the character that `text` starts with, or 0 if Jansson does not accept it. */
+/* The bytes in the UTF-8 character that `text` starts with, or 0 if it is not valid. */
 static inline size_t vxl_character_length(const char *text) {
     for (size_t length = 1; length <= 4 && text[length - 1]; length++) {
         json_t *valid = json_stringn(text, length);
@@ -26,7 +27,7 @@ static inline json_t *vxl_json_text(const char *text) {
     char *end = clean;
     while (*text) {
         const size_t length = vxl_character_length(text);
-        end = length ? mempcpy(end, text, length) : stpcpy(end, replacement);
+        end = length ? vxl_mempcpy(end, text, length) : vxl_stpcpy(end, replacement);
         text += length ? length : 1;
     }
     string = json_stringn(clean, (size_t)(end - clean));
@@ -38,7 +39,7 @@ static inline json_t *vxl_json_point(const double point[3]) {
     return json_pack("[fff]", point[0], point[1], point[2]);
 }
 
-/* These three take their arguments over, and fail if any is NULL. So only the last result needs a check. */
+/* These three own their arguments, and return NULL if one is NULL, so only the last call needs a check. */
 static inline json_t *vxl_json_with(json_t *object, const char *key, json_t *value) {
     if (json_object_set_new(object, key, value) == 0)
         return object;

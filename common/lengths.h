@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #define VXL_UNIT_NAMES "mm, cm, m, in or ft" /* for messages */
+#define VXL_UNIT_CHOICES "mm|cm|m|in|ft"
 
 typedef struct vxl_length_unit {
     const char *name;
@@ -53,10 +54,4 @@ static inline const char *vxl_scan_length(const char *text, vxl_length *length) 
         return NULL;
     *length = (vxl_length){letters > 0 ? number * metres : number, letters > 0};
     return unit + letters;
-}
-
-/* Reads a text that must be one length and nothing else. */
-static inline bool vxl_parse_length(const char *text, vxl_length *length) {
-    const char *rest = vxl_scan_length(text, length);
-    return rest && !*rest;
 }

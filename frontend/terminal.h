@@ -7,7 +7,7 @@
 #include <units.h>
 #include <voxelizer/context.h>
 
-/* Each program defines it. */
+/* The name that messages start with. Each program defines it. */
 extern const char program_name[];
 
 /* Control characters become '?', so that a file's name cannot drive the terminal. */
@@ -22,13 +22,13 @@ typedef struct short_text {
 
 short_text with_commas(uint64_t number);
 short_text as_bytes(uint64_t bytes);
-/* Its name, such as "cm", or its size, such as "0.5 m"; "not stated" for 0. */
+/* A unit's name, such as "cm", or its size, such as "0.5 m"; "not stated" for 0. */
 short_text as_unit(double metres_per_unit);
 /* A length or a volume, by `power`, in a model's units: "5 cm", "125 cm3", or a bare number if they are not
  * known. A unit without a name is converted to metres. */
 short_text as_measure(double value, int power, double metres_per_unit);
 
-/* Draws only on a terminal. */
+/* Turns the progress bar on, if standard error is a terminal. */
 void start_progress(void);
 void show_progress(vxl_stage stage, double fraction);
 void clear_progress(void);

@@ -10,10 +10,10 @@ typedef struct arguments {
     uint64_t memory;
     view view;
     grid_arguments grid;
-    model_arguments load;
+    vxl_settings settings;
 } arguments;
 
 /* On wrong usage, says why and returns false. */
 bool parse_arguments(int argc, char **argv, arguments *parsed);
 
-extern const char help_text[];
+void print_help(void);

@@ -5,13 +5,19 @@
 #include "platform/file.h"
 #include "tiles/stream.h"
 
-#include <model_arguments.h>
+#include <command_line.h>
 #include <voxelizer/octree.h>
 
 typedef struct input_file {
     char *path;
     vxl_file_info status; /* from just before the last attempt to read it */
 } input_file;
+
+/* What the command line says of the grid that the model was voxelized on. */
+typedef struct grid_arguments {
+    vxl_grid_options options; /* without a height */
+    bool cube, has_fit, has_up;
+} grid_arguments;
 
 typedef struct document {
     vxl_context *context;

@@ -69,9 +69,10 @@ static int show(arguments *wanted, document *shown) {
 }
 
 static int run(arguments *wanted) {
-    const vxl_context_options options = {.struct_size = sizeof options, .log = notify_from_library};
+    const vxl_context_options options = {
+        .struct_size = sizeof options, .log = notify_from_library, .spellings = command_line_spellings()};
     document shown = {.grid_options = &wanted->grid,
-                      .load_options = wanted->load.options,
+                      .load_options = wanted->settings.load,
                       .most_node_bytes = wanted->memory ? wanted->memory : default_node_bytes()};
     shown.most_tile_bytes =
         wanted->memory || shown.most_node_bytes < USUAL_TILE_BYTES ? shown.most_node_bytes : USUAL_TILE_BYTES;
@@ -89,7 +90,7 @@ int main(int argc, char **argv) {
         return EXIT_USAGE;
     int status = EXIT_SUCCESS;
     if (wanted.help)
-        fputs(help_text, stdout);
+        print_help();
     else if (wanted.version)
         printf("viewer %s\n", vxl_version());
     else

@@ -4,15 +4,13 @@ import shlex
 
 from help_text import Command, Option, Program
 
-REPEATABLE = {"allow-dir"}
-
 
 def takes_folder(option: Option) -> bool:
     return option.value == "DIR"
 
 
 def takes_file(option: Option) -> bool:
-    return option.value in ("FILE", "IMAGE") or option.value.startswith("OUT")
+    return bool(re.search("FILE|IMAGE|MODEL|OUT", option.value))
 
 
 def brief(meaning: str) -> str:
@@ -54,7 +52,7 @@ def zsh_specifications(option: Option) -> list[str]:
         return [f"--{option.name}{meaning}", *([f"-{option.letter}{meaning}"] if option.letter else [])]
     action = f"({' '.join(option.choices)})" if option.choices else " "
     action = "_files -/" if takes_folder(option) else "_files" if takes_file(option) else action
-    repeats = "*" if option.name in REPEATABLE else ""
+    repeats = "*" if option.meaning.endswith("may be repeated") else ""
     return [f"{repeats}--{option.name}={meaning}:{option.value}:{action}"]
 
 

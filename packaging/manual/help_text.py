@@ -65,8 +65,6 @@ def parse_block(block: str) -> list[Entry]:
             entries[-1].text = f"{entries[-1].text} {line.strip()}".strip()
         elif indent == 0:
             entries.append(Entry("", line))
-        elif split_columns(line).text.startswith("--"):  # a row of options, with no meanings
-            entries += [Entry(term, "") for term in re.split(r" {2,}", line.strip())]
         else:
             entries.append(split_columns(line))
     return entries
@@ -88,7 +86,6 @@ def options_of(parsed: Help) -> list[Option]:
             letter, name, attached, value = match.groups("")
             option = options.setdefault(name, Option(name, letter, entry.text, value))
             option.attached += [attached] if attached else []
-    options.setdefault("help", Option("help", "h", "print this help"))  # which a subcommand does not list
     return list(options.values())
 
 

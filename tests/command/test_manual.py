@@ -124,7 +124,8 @@ class Manual(CommandTest):
         manual = "".join(page.read_text() for page in PAGES)
         helps = self.call("--help")[0] + self.call("convert", "--help")[0] + self.call("batch", "--help")[0]
         options = re.findall(r"--[a-z-]+", helps + self.call("--help", program="viewer")[0])
-        keys = re.findall(r'^    \{"(\w+)", [A-Z]', (ROOT / "voxelizer/src/batch/keys.c").read_text(), re.M)
+        table = (ROOT / "common/options.c").read_text().split("only names for messages")[0]
+        keys = set(re.findall(r'^    \{(?:KEY\()?"(\w+)"', table, re.M)) - {"level", "force"}
         stored = [*(ROOT / "tests/compatibility/jobs").iterdir(), ROOT / "tests/golden/job-v1/job.json"]
         self.assertLessEqual({key for path in stored for key in json.loads(path.read_text())}, set(keys))
         self.assertEqual([word for word in options if word not in manual], [])

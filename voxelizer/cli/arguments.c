@@ -1,88 +1,47 @@
-#include "arguments.h"
+#include "commands.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    THIN = FIRST_OWN_OPTION,
-    SOLID,
-    DAG,
-    PALETTE,
-    BLOCKS,
-    DITHER,
-    FORCE,
-    LEVEL,
-    SHARD,
-    FINISH,
-    DEVICE,
-    THREADS,
-    MEMORY,
-    JSON,
-    VERSION
-};
+#define BATCH_USAGE "batch JOB.json [--shard K/N | --finish]"
 
-enum { MOST_LEVELS = 16 };
+// clang-format off
+const command commands[] = {
+    {NULL, VXL_IN_VOXELIZE, .summary = "Turns a 3D model into a coloured sparse voxel octree.",
+     .run = run_voxelize},
+    {"info", VXL_IN_INFO, "info FILE", 1, "describe a voxel file or a model",
+     "Describes a voxel file (.svo, .svoz, .vox or .binvox), which it validates, a tileset.json, or a\n"
+     "model: its objects, materials, textures and animations. PACK.svoz#N is one tile. The JSON has every\n"
+     "list in full.", run_info},
+    {"compare", VXL_IN_COMPARE, "compare A B", 2, "compare two voxel files",
+     "Compares two voxel files (.svo, .svoz, .vox or .binvox) cell by cell. Exits with 0 only if the same\n"
+     "cells hold the same colours.", run_compare},
+    {"convert", VXL_IN_CONVERT, "convert IN OUT", 2, "write a voxel file in another format, or coarser",
+     "Writes a voxel file in another format, or at a coarser level.", run_convert},
+    {"bake", VXL_IN_BAKE, "bake MODEL OUT.vxb[.gz]", 2, "keep a model in a form that loads at once",
+     "Writes a model as a baked scene, which loads at once and gives the same voxels. It keeps the decoded\n"
+     "textures, the skins and the animations. A pose that is chosen here becomes the one that it opens in.",
+     run_bake},
+    {"batch", VXL_IN_BATCH, "batch JOB.json", 1, "a folder of models, or tilesets with levels of detail",
+     "Turns each model in a folder into a file or a tileset. What is up to date is skipped, so a run that\n"
+     "was stopped goes on where it was. An option overrides the job's key of the same name.", run_batch},
+    {"devices", VXL_IN_DEVICES, "devices", 0, "list the devices for --device",
+     "Lists the GPUs that have OpenGL 4.5, the preferred one first, and then the CPU.", run_devices},
+    {0}};
 
-static const struct option options[] = {GRID_OPTIONS,
-                                        MODEL_OPTIONS,
-                                        {"thin", no_argument, NULL, THIN},
-                                        {"solid", optional_argument, NULL, SOLID},
-                                        {"dag", no_argument, NULL, DAG},
-                                        {"palette", required_argument, NULL, PALETTE},
-                                        {"blocks", required_argument, NULL, BLOCKS},
-                                        {"dither", no_argument, NULL, DITHER},
-                                        {"force", no_argument, NULL, FORCE},
-                                        {"level", required_argument, NULL, LEVEL},
-                                        {"shard", required_argument, NULL, SHARD},
-                                        {"finish", no_argument, NULL, FINISH},
-                                        {"device", required_argument, NULL, DEVICE},
-                                        {"threads", required_argument, NULL, THREADS},
-                                        {"memory", required_argument, NULL, MEMORY},
-                                        {"json", no_argument, NULL, JSON},
-                                        {"quiet", no_argument, NULL, 'q'},
-                                        {"help", no_argument, NULL, 'h'},
-                                        {"version", no_argument, NULL, VERSION},
-                                        {0}};
-
-/* The commands that are chosen by their first operand. */
-static const struct {
-    const char *name, *usage;
-    int files;
-} queries[COMMAND_COUNT] = {[COMMAND_INFO] = {"info", "info FILE", 1},
-                            [COMMAND_COMPARE] = {"compare", "compare A B", 2},
-                            [COMMAND_CONVERT] = {"convert", "convert IN OUT [--level N]", 2},
-                            [COMMAND_BAKE] = {"bake", "bake MODEL OUT.vxb[.gz]", 2},
-                            [COMMAND_BATCH] = {"batch", "batch JOB.json [--shard K/N | --finish]", 1},
-                            [COMMAND_DEVICES] = {"devices", "devices", 0}};
-
-typedef struct parser {
-    arguments *parsed;
-    operand_list operands;
-    const char *job_option;   /* the last one given that only voxelizing takes */
-    const char *model_option; /* and the last that needs a model */
-    const char *save_option;  /* and the last that is for a voxel file's format */
-} parser;
-
-static bool parse_count(const char *name, const char *text, long most, uint32_t *count) {
-    char *end = NULL;
-    const long value = strtol(text, &end, 10);
-    if (*end != '\0' || value < 1 || value > most)
-        return WRONG("%s must be a whole number from 1 to %ld, not '%s'", name, most, text);
-    *count = (uint32_t)value;
-    return true;
-}
-
-static bool parse_solid(const char *text, uint32_t *solid) {
-    if (!text)
-        *solid = VXL_SOLID_FILLED;
-    else if (strcmp(text, "centres") == 0 || strcmp(text, "centers") == 0)
-        *solid = VXL_SOLID_CENTRES;
-    else if (strcmp(text, "enclosed") == 0)
-        *solid = VXL_SOLID_ENCLOSED;
-    else
-        return WRONG("--solid stands alone, or is --solid=centres or --solid=enclosed, not '%s'", text);
-    return true;
-}
+const vxl_option own_options[] = {
+    {"shard", "--shard", "K/N", VXL_OPTION_TEXT, "running", VXL_IN_BATCH,
+     .help = "do only share K of N, counted from 0"},
+    {"finish", "--finish", NULL, VXL_OPTION_FLAG, "running", VXL_IN_BATCH,
+     .help = "after the shards: check that all is there, and write the hierarchy"},
+    {"json", "--json", NULL, VXL_OPTION_FLAG, "running", VXL_IN_ALL_COMMANDS,
+     .help = "print the result as one JSON object"},
+    {"quiet", "-q, --quiet", NULL, VXL_OPTION_FLAG, "running", VXL_IN_ALL_COMMANDS,
+     .help = "no summary, notes or progress bar"},
+    {"help", "-h, --help", NULL, VXL_OPTION_FLAG, "running", VXL_IN_ALL_COMMANDS, .help = "print this help"},
+    {"version", "--version", NULL, VXL_OPTION_FLAG, "running", VXL_IN_VOXELIZE, .help = "print the version"},
+    {0}};
+// clang-format on
 
 static bool parse_shard(const char *text, vxl_batch_options *batch) {
     const char *const digits = "0123456789";
@@ -98,120 +57,101 @@ static bool parse_shard(const char *text, vxl_batch_options *batch) {
     return true;
 }
 
-static bool take_option(void *user, int option, const char *word, const char *value) {
-    parser *state = user;
-    arguments *parsed = state->parsed;
-    parsed->json |= option == JSON;
-    parsed->quiet |= option == 'q';
-    parsed->help |= option == 'h';
-    parsed->version |= option == VERSION;
-    parsed->shape.flags |= option == THIN ? VXL_SHAPE_THIN : 0;
-    parsed->save.flags |= option == DAG ? VXL_SAVE_DAG : 0;
-    parsed->save.flags |= option == DITHER ? VXL_SAVE_DITHER : 0;
-    parsed->save.flags |= option == FORCE ? VXL_SAVE_FORCE : 0;
-    parsed->batch.flags |= option == FINISH ? VXL_BATCH_FINISH : 0;
-    parsed->save.palette = option == PALETTE ? value : parsed->save.palette;
-    parsed->save.blocks = option == BLOCKS ? value : parsed->save.blocks;
-    if (option >= DAG && option <= DITHER)
-        state->save_option = word;
-    if (option == DEVICE)
-        parsed->device = value;
-    if (option == THIN || option == SOLID || is_grid_option(option))
-        state->job_option = word;
-    if (option == SOLID)
-        return parse_solid(value, &parsed->shape.solid);
-    if (option == SHARD)
-        return parse_shard(value, &parsed->batch);
-    if (option == LEVEL)
-        return parse_count("--level", value, MOST_LEVELS, &parsed->level.level);
-    if (option == THREADS)
-        return parse_count("--threads", value, VXL_MAX_THREADS, &parsed->threads);
-    if (option == MEMORY)
-        return parse_memory(value, &parsed->memory);
-    if (is_model_option(option)) {
-        state->model_option = word;
-        return take_model_option(&parsed->load, option, value);
-    }
-    return !is_grid_option(option) || take_grid_option(&parsed->grid, option, value);
+/* Returns the command if it is the only one that takes the option, and else NULL. */
+static const command *only_taker(const vxl_option *option) {
+    const command *taker = commands + 1;
+    while (taker->run && taker->bit != (option->traits & VXL_IN_ALL_COMMANDS))
+        taker++;
+    return taker->run ? taker : NULL;
 }
 
-static bool finish_job(arguments *parsed, const operand_list *operands) {
-    const bool sized = parsed->grid.options.voxel_size > 0;
-    for (int i = 1; i < operands->count && parsed->shape.solid == VXL_SOLID_FILLED; i++) {
-        if (strcmp(operands->at[i], "centres") == 0 || strcmp(operands->at[i], "enclosed") == 0)
-            return WRONG("write it with an equals sign: --solid=%s", operands->at[i]);
-    }
-    if (sized && operands->count == 3)
-        return WRONG("--voxel-size replaces HEIGHT: voxelizer MODEL OUT --voxel-size S");
-    if (operands->count != (sized ? 2 : 3))
-        return WRONG("usage: voxelizer MODEL HEIGHT OUT, or MODEL OUT --voxel-size S; see voxelizer --help");
-    parsed->inputs[0] = operands->at[0];
-    parsed->output = operands->at[operands->count - 1];
-    return finish_grid_arguments(&parsed->grid) &&
-           (sized || parse_count("HEIGHT", operands->at[1], VXL_MAX_SIDE, &parsed->grid.options.height));
-}
-
-static bool finish_batch(const parser *state) {
-    arguments *parsed = state->parsed;
-    const char *for_job_file = state->job_option     ? state->job_option
-                               : state->model_option ? state->model_option
-                                                     : state->save_option;
-    if (for_job_file)
-        return WRONG("batch does not take %s; the job file has a key for it", for_job_file);
-    if (parsed->save.flags & VXL_SAVE_FORCE)
+static bool check_taken(const arguments *parsed, const given_option *given) {
+    const command *chosen = parsed->command;
+    const vxl_option *option = given->option;
+    const command *taker = only_taker(option);
+    const bool lacks_model =
+        chosen->bit == VXL_IN_INFO
+            ? vxl_is_voxel_file(parsed->inputs[0]) || vxl_is_tileset_file(parsed->inputs[0])
+            : chosen->bit & (VXL_IN_COMPARE | VXL_IN_CONVERT | VXL_IN_DEVICES);
+    if (lacks_model && strcmp(option->section, "model") == 0)
+        return WRONG("%s is for a model, and %s has none here", given->word, chosen->name);
+    if (option->traits & chosen->bit)
+        return true;
+    if (taker && taker->bit == VXL_IN_BATCH)
+        return WRONG("--shard and --finish are for batch: voxelizer " BATCH_USAGE);
+    if (taker)
+        return WRONG("%s is for %s: voxelizer %s %s%s%s", option->flag, taker->name, taker->usage,
+                     option->flag, option->value ? " " : "", option->value ? option->value : "");
+    if (chosen->bit == VXL_IN_BATCH && option->traits & VXL_IN_JOB)
+        return WRONG("batch does not take %s; the job file has a key for it", given->word);
+    if (chosen->bit == VXL_IN_BATCH && strcmp(option->name, "force") == 0)
         return WRONG("batch does not take --force; the job file has the key forceUpdate for it");
-    if (parsed->batch.shard_count > 0 && parsed->batch.flags & VXL_BATCH_FINISH)
-        return WRONG("--finish comes after all shards, so it does not go with --shard");
-    parsed->inputs[0] = state->operands.at[1];
-    return state->operands.count == 2 || WRONG("usage: voxelizer %s [--json]", queries[COMMAND_BATCH].usage);
+    return WRONG("%s does not take %s", chosen->name ? chosen->name : "voxelizing", given->word);
 }
 
-static bool finish_query(const parser *state) {
-    arguments *parsed = state->parsed;
-    if (state->job_option || parsed->device)
-        return WRONG("%s does not take %s", queries[parsed->command].name,
-                     state->job_option ? state->job_option : "--device");
-    if (parsed->command != COMMAND_CONVERT && (state->save_option || parsed->memory))
-        return WRONG("%s does not take %s", queries[parsed->command].name,
-                     state->save_option ? state->save_option : "--memory");
-    if (parsed->save.flags & VXL_SAVE_FORCE && parsed->command != COMMAND_CONVERT &&
-        parsed->command != COMMAND_BAKE)
-        return WRONG("%s does not take --force", queries[parsed->command].name);
-    if (state->operands.count != 1 + queries[parsed->command].files)
-        return WRONG("usage: voxelizer %s [--json]", queries[parsed->command].usage);
-    memcpy(parsed->inputs, state->operands.at + 1, sizeof parsed->inputs);
-    const bool reads_model = parsed->command == COMMAND_BAKE ||
-                             (parsed->command == COMMAND_INFO && !vxl_is_voxel_file(parsed->inputs[0]) &&
-                              !vxl_is_tileset_file(parsed->inputs[0]));
-    if (state->model_option && !reads_model)
-        return WRONG("%s is for a model, and %s has none here", state->model_option,
-                     queries[parsed->command].name);
-    if (parsed->command == COMMAND_BAKE && !vxl_is_baked_file(parsed->inputs[1]))
+/* "--solid centres" would otherwise be taken for --solid and one operand too many. */
+static bool check_detached_choices(const command_line *line, const given_option *given) {
+    for (int i = 1; i < line->operand_count && given->option->traits & VXL_MAY_STAND_ALONE && !given->value;
+         i++) {
+        if (vxl_choice_value(given->option, line->operands[i]) >= 0)
+            return WRONG("write it with an equals sign: %s=%s", given->word, line->operands[i]);
+    }
+    return true;
+}
+
+static bool take_voxelizing_operands(const command_line *line, arguments *parsed) {
+    const bool is_sized = parsed->settings.grid.voxel_size > 0;
+    if (is_sized && line->operand_count == 3)
+        return WRONG("--voxel-size replaces HEIGHT: voxelizer MODEL OUT --voxel-size S");
+    if (line->operand_count != (is_sized ? 2 : 3))
+        return WRONG("usage: voxelizer MODEL HEIGHT OUT, or MODEL OUT --voxel-size S; see voxelizer --help");
+    parsed->inputs[0] = line->operands[0];
+    parsed->output = line->operands[line->operand_count - 1];
+    return is_sized || take_value(&parsed->settings, vxl_find_option("height"), "HEIGHT", line->operands[1]);
+}
+
+static bool check_operands(const command_line *line, const arguments *parsed) {
+    const command *chosen = parsed->command;
+    if (line->operand_count != 1 + chosen->file_count)
+        return WRONG("usage: voxelizer %s [options]; see voxelizer %s --help", chosen->usage, chosen->name);
+    if (chosen->bit == VXL_IN_BAKE && !vxl_is_baked_file(parsed->inputs[1]))
         return WRONG("%s: a baked scene's name ends in .vxb or .vxb.gz", parsed->inputs[1]);
     return true;
 }
 
+static bool take_batch_options(const command_line *line, vxl_batch_options *batch) {
+    const given_option *shard = find_given(line, "shard");
+    const bool finishes = find_given(line, "finish");
+    *batch = (vxl_batch_options){sizeof *batch, VXL_BATCH_ISOLATED | (finishes ? VXL_BATCH_FINISH : 0U)};
+    if (shard && finishes)
+        return WRONG("--finish comes after all shards, so it does not go with --shard");
+    return !shard || parse_shard(shard->value, batch);
+}
+
 bool parse_arguments(int argc, char **argv, arguments *parsed) {
-    *parsed = (arguments){.shape = {sizeof parsed->shape},
-                          .level = {sizeof parsed->level},
-                          .save = {sizeof parsed->save},
-                          .batch = {sizeof parsed->batch, VXL_BATCH_ISOLATED}};
-    parser state = {.parsed = parsed};
-    if (!read_command_line(argc, argv, options, "qh", take_option, &state, &state.operands))
+    *parsed = (arguments){commands};
+    command_line line = {VXL_IN_ALL_COMMANDS, own_options, &parsed->settings};
+    if (!read_command_line(&line, argc, argv))
         return false;
-    for (command_name command = COMMAND_INFO; command < COMMAND_COUNT && state.operands.count > 0;
-         command++) {
-        if (strcmp(state.operands.at[0], queries[command].name) == 0)
-            parsed->command = command;
+    for (const command *named = commands + 1; named->run && line.operand_count > 0; named++) {
+        if (strcmp(line.operands[0], named->name) == 0)
+            parsed->command = named;
     }
+    parsed->help = find_given(&line, "help");
+    parsed->version = find_given(&line, "version");
+    parsed->json = find_given(&line, "json");
+    parsed->quiet = find_given(&line, "quiet");
     if (parsed->help || parsed->version)
         return true;
-    finish_model_arguments(&parsed->load, &parsed->grid);
-    if (parsed->level.level && parsed->command != COMMAND_CONVERT)
-        return WRONG("--level is for convert: voxelizer convert IN OUT --level N");
-    if (parsed->command == COMMAND_BATCH)
-        return finish_batch(&state);
-    if (parsed->batch.shard_count > 0 || parsed->batch.flags & VXL_BATCH_FINISH)
-        return WRONG("--shard and --finish are for batch: voxelizer %s", queries[COMMAND_BATCH].usage);
-    return parsed->command == COMMAND_VOXELIZE ? finish_job(parsed, &state.operands) : finish_query(&state);
+
+    parsed->inputs[0] = line.operands[1];
+    parsed->inputs[1] = line.operands[2];
+    for (int i = 0; i < line.given_count; i++) {
+        if (!check_taken(parsed, &line.given[i]) || !check_detached_choices(&line, &line.given[i]))
+            return false;
+    }
+    return take_batch_options(&line, &parsed->batch) &&
+           (parsed->command->name ? check_operands(&line, parsed)
+                                  : take_voxelizing_operands(&line, parsed)) &&
+           finish_settings(&line);
 }

@@ -1,34 +1,33 @@
 /* The command line, parsed. */
 #pragma once
 
-#include <model_arguments.h>
-#include <voxelizer/voxelizer.h>
+#include <command_line.h>
 
-typedef enum command_name {
-    COMMAND_VOXELIZE,
-    COMMAND_INFO,
-    COMMAND_COMPARE,
-    COMMAND_CONVERT,
-    COMMAND_BAKE,
-    COMMAND_BATCH,
-    COMMAND_DEVICES,
-    COMMAND_COUNT
-} command_name;
+typedef struct invocation invocation;
+
+typedef struct command {
+    const char *name;    /* NULL for the one that voxelizes */
+    uint32_t bit;        /* the VXL_IN_ bit of the options that it takes */
+    const char *usage;   /* what follows the program's name */
+    int file_count;      /* of the operands after its name */
+    const char *purpose; /* for the program's help */
+    const char *summary; /* for its own help */
+    int (*run)(invocation *call);
+} command;
+
+/* The first voxelizes, and the last has no `run`. */
+extern const command commands[];
+/* The options that only this program has. */
+extern const vxl_option own_options[];
 
 typedef struct arguments {
-    command_name command;
+    const command *command;
     bool help, version, json, quiet;
-    const char *inputs[2], *output, *device;
-    uint32_t threads;
-    uint64_t memory;
-    grid_arguments grid;
-    model_arguments load;
-    vxl_shape_options shape;
-    vxl_level_options level;
-    vxl_save_options save;
+    const char *inputs[2], *output;
+    vxl_settings settings;
     vxl_batch_options batch;
 } arguments;
 
 /* On wrong usage, says why and returns false. */
 bool parse_arguments(int argc, char **argv, arguments *parsed);
-const char *help_text(command_name command);
+void print_help(const command *wanted);

@@ -8,8 +8,8 @@ int run_bake(invocation *call) {
     const arguments *wanted = &call->arguments;
     const char *output = wanted->inputs[1];
     vxl_report report = {.struct_size = sizeof report};
-    const vxl_status status = vxl_bake_file(call->context, wanted->inputs[0], &wanted->load.options, output,
-                                            wanted->save.flags, &report);
+    const vxl_status status = vxl_bake_file(call->context, wanted->inputs[0], &wanted->settings.load, output,
+                                            wanted->settings.save.flags, &report);
     clear_progress();
     if (status != VXL_OK)
         return report_failure(call, status);

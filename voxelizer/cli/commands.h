@@ -5,12 +5,12 @@
 
 #include <jansson.h>
 
-typedef struct invocation {
+struct invocation {
     arguments arguments;
     vxl_context *context;
-    json_t *warnings; /* and notes, so far */
+    json_t *warnings; /* the warnings and notes so far */
     json_t *blocks;   /* a schematic's counts, by name */
-} invocation;
+};
 
 int run_voxelize(invocation *call);
 int run_info(invocation *call);
@@ -23,5 +23,5 @@ int run_devices(invocation *call);
 /* `info` on a model. */
 int describe_model(invocation *call);
 
-/* Prints the library's message. */
+/* Prints the library's message, and returns the exit status that goes with it. */
 int report_failure(const invocation *call, vxl_status status);

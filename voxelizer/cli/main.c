@@ -46,17 +46,10 @@ int report_failure(const invocation *call, vxl_status status) {
 }
 
 static int run(invocation *call) {
-    static int (*const commands[])(invocation *) = {
-        [COMMAND_VOXELIZE] = run_voxelize, [COMMAND_INFO] = run_info, [COMMAND_COMPARE] = run_compare,
-        [COMMAND_CONVERT] = run_convert,   [COMMAND_BAKE] = run_bake, [COMMAND_BATCH] = run_batch,
-        [COMMAND_DEVICES] = run_devices};
-    const vxl_context_options options = {.struct_size = sizeof options,
-                                         .threads = call->arguments.threads,
-                                         .device = call->arguments.device,
-                                         .log = on_log,
-                                         .progress = on_progress,
-                                         .user = call,
-                                         .memory = call->arguments.memory};
+    vxl_context_options options = call->arguments.settings.context;
+    options.log = on_log;
+    options.progress = on_progress;
+    options.user = call;
     const vxl_status status = vxl_context_create(&options, &call->context);
     if (status != VXL_OK)
         return report_failure(call, status);
@@ -66,7 +59,7 @@ static int run(invocation *call) {
     watch_json_memory();
     call->warnings = json_array();
     call->blocks = json_object();
-    const int exit_status = commands[call->arguments.command](call);
+    const int exit_status = call->arguments.command->run(call);
     json_decref(call->warnings);
     json_decref(call->blocks);
     vxl_context_destroy(call->context);
@@ -80,7 +73,7 @@ int main(int argc, char **argv) {
         return EXIT_USAGE;
     int exit_status = EXIT_SUCCESS;
     if (call.arguments.help)
-        fputs(help_text(call.arguments.command), stdout);
+        print_help(call.arguments.command);
     else if (call.arguments.version)
         printf("voxelizer %s\n", vxl_version());
     else

@@ -10,7 +10,7 @@ enum { MOST_PRINTED = 40 }; /* of each list */
 static vxl_status load_model(const invocation *call, vxl_scene **scene, vxl_scene_info *info) {
     *info = (vxl_scene_info){.struct_size = sizeof *info};
     const vxl_status status =
-        vxl_scene_load(call->context, call->arguments.inputs[0], &call->arguments.load.options, scene);
+        vxl_scene_load(call->context, call->arguments.inputs[0], &call->arguments.settings.load, scene);
     return status == VXL_OK ? vxl_scene_get_info(call->context, *scene, info) : status;
 }
 

@@ -10,14 +10,14 @@ static void count_block(void *blocks, const char *name, uint64_t count) {
 }
 
 vxl_save_options save_options(invocation *call) {
-    vxl_save_options options = call->arguments.save;
+    vxl_save_options options = call->arguments.settings.save;
     options.visit_block = count_block;
     options.user = call->blocks;
     return options;
 }
 
-/* Only with --solid=centres is it the model's own. The other shapes fill every cell that the surface touches,
- * which can double it. */
+/* The volume of the voxels. It is the model's own only with --solid=centres: the other shapes fill every cell
+ * that the surface touches, which can double it. */
 static double volume_of(const vxl_report *report) {
     return (double)report->voxels * pow(report->voxel_size, 3);
 }
@@ -31,11 +31,11 @@ static json_t *as_json(const invocation *call, const vxl_report *report) {
                   json_object_size(call->blocks) > 0 ? call->blocks : NULL);
     facts = json_with_placement(facts, report->origin, report->voxel_size);
     facts = json_with_unit(facts, report->metres_per_unit);
-    if (call->arguments.command == COMMAND_CONVERT)
+    if (call->arguments.command->bit == VXL_IN_CONVERT)
         return facts;
     const double volume = volume_of(report);
     json_t *filled = isfinite(volume) ? json_real(volume) : json_null();
-    const bool is_models = call->arguments.shape.solid == VXL_SOLID_CENTRES;
+    const bool is_models = call->arguments.settings.shape.solid == VXL_SOLID_CENTRES;
     facts = vxl_json_joined(facts, json_pack("{sO sO sO sI so}", "model_volume",
                                              is_models ? filled : json_null(), "filled_volume", filled,
                                              "volume", filled, "triangles", (json_int_t)report->triangles,
@@ -46,14 +46,14 @@ static json_t *as_json(const invocation *call, const vxl_report *report) {
 
 static void print_volume(const invocation *call, const vxl_report *report) {
     const short_text volume = as_measure(volume_of(report), 3, report->metres_per_unit);
-    if (call->arguments.shape.solid == VXL_SOLID_CENTRES)
+    if (call->arguments.settings.shape.solid == VXL_SOLID_CENTRES)
         printf(", volume %s", volume.text);
-    else if (call->arguments.shape.solid != VXL_SOLID_NONE)
+    else if (call->arguments.settings.shape.solid != VXL_SOLID_NONE)
         printf(", filling %s (--solid=centres measures the model itself)", volume.text);
 }
 
 static void print_summary(const invocation *call, const char *output, const vxl_report *report) {
-    const bool is_job = call->arguments.command != COMMAND_CONVERT;
+    const bool is_job = call->arguments.command->bit != VXL_IN_CONVERT;
     print_text(stdout, output);
     printf(": %ux%ux%u, %s voxel%s", report->size[0], report->size[1], report->size[2],
            with_commas(report->voxels).text, report->voxels == 1 ? "" : "s");

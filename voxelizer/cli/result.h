@@ -3,7 +3,7 @@
 
 #include "commands.h"
 
-/* The arguments' own, and a callback that collects a schematic's blocks in the invocation. */
+/* The save options that were given, with a callback that collects a schematic's blocks in the invocation. */
 vxl_save_options save_options(invocation *call);
 
 /* Prints the summary, the JSON or the failure, and returns the exit status. */

@@ -8,7 +8,8 @@
  * - `_options` and `_desc` structs go in, and `_info` and `_report` structs come out. Functions of a handle
  *   are vxl_NOUN_VERB, and those that work on whole files or jobs are vxl_VERB_NOUN. One that cannot fail
  *   may be named for what it returns.
- * - Pointers that you pass are not kept after the call, but for a context's callbacks and `user`.
+ * - Pointers that you pass are not kept after the call, but for a context's callbacks, `user` and
+ *   `spellings`.
  * - One thread at a time uses a context; separate contexts are independent. Scenes, voxel lists and octrees
  *   outlive their context, and any number of threads may read them at once.
  * - Destroying NULL does nothing. */
@@ -66,6 +67,11 @@ typedef bool (*vxl_progress_fn)(void *user, vxl_stage stage, double fraction);
 #define VXL_MAX_THREADS 1024
 #define VXL_MIN_MEMORY 1048576
 
+/* How messages are to write the name of an option, such as {"allowDir", "allow_dir"}. */
+typedef struct vxl_spelling {
+    const char *name, *text;
+} vxl_spelling;
+
 typedef struct vxl_context_options {
     uint32_t struct_size;
     uint32_t threads; /* that work at once, the calling one included; by default one for each core */
@@ -82,6 +88,9 @@ typedef struct vxl_context_options {
      * triangles of one block of 4x4x4 cells. By default it is 1 GiB and a little for each triangle, of which
      * a job takes only what it needs. Neither this nor `threads` changes a result. */
     uint64_t memory;
+    /* Optional: a list that ends in a NULL name. Any other option is named by its field or constant in these
+     * headers. A batch names its job keys in any case. docs/library.md lists the names. */
+    const vxl_spelling *spellings;
 } vxl_context_options;
 
 typedef struct vxl_context vxl_context;

@@ -33,10 +33,10 @@ static vxl_context_options choose_resources(const vxl_context *context, const vx
 
 /* Refuses at the start what would make every source fail. */
 static vxl_status check_files(vxl_context *context, const vxl_batch_job *job) {
-    if (job->load.texture_dir && !vxl_is_folder(job->load.texture_dir))
+    if (job->settings.load.texture_dir && !vxl_is_folder(job->settings.load.texture_dir))
         return VXL_FAIL(context, VXL_ERROR_FILE, "%s: there is no texture folder %s", job->path,
-                        job->load.texture_dir);
-    for (const char *const *folder = job->load.allow_dirs; *folder; folder++) {
+                        job->settings.load.texture_dir);
+    for (const char *const *folder = job->settings.load.allow_dirs; *folder; folder++) {
         if (!vxl_is_folder(*folder))
             return VXL_FAIL(context, VXL_ERROR_FILE, "%s: \"allowDir\": there is no folder %s", job->path,
                             *folder);
@@ -44,7 +44,8 @@ static vxl_status check_files(vxl_context *context, const vxl_batch_job *job) {
     if (!vxl_exists(job->source))
         return vxl_file_error(context, "open the source", job->source);
     vxl_destination destination;
-    const vxl_status status = vxl_read_destination(context, job->format->extension, &job->save, &destination);
+    const vxl_status status =
+        vxl_read_destination(context, job->format->extension, &job->settings.save, &destination);
     vxl_destination_free(&destination);
     return status;
 }
@@ -136,7 +137,7 @@ static vxl_status run(vxl_batch *batch, const char *job_path, vxl_batch_report *
     if (batch->options.shard_count > 0)
         VXL_TRY(vxl_share_out_sources(context, &batch->job, batch->options.shard_count, &batch->sources));
     VXL_TRY(check_destination(context, &batch->job));
-    batch->resources = choose_resources(context, &batch->job.resources);
+    batch->resources = choose_resources(context, &batch->job.settings.context);
     batch->make_result = batch->job.makes_tiles ? vxl_make_tileset : vxl_make_file;
     VXL_TRY(vxl_work_on_all(batch));
     vxl_warn_of_unmatched_names(batch);
@@ -152,7 +153,9 @@ vxl_status vxl_run_batch(vxl_context *context, const char *job_path, const vxl_b
     if (report)
         VXL_TRY(vxl_struct_check(context, "vxl_batch_report", report));
     vxl_batch_report facts = {0};
+    context->is_in_job = true;
     const vxl_status status = run(&batch, job_path, &facts);
+    context->is_in_job = false;
     vxl_sources_free(&batch.sources);
     vxl_batch_job_free(&batch.job);
     if (report && (status == VXL_OK || status == VXL_ERROR_INCOMPLETE))

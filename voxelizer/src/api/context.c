@@ -49,6 +49,8 @@ vxl_status vxl_context_create(const vxl_context_options *options, vxl_context **
     made->log = wanted.log;
     made->progress = wanted.progress;
     made->user = wanted.user;
+    static const vxl_spelling no_spellings[1];
+    made->spellings = wanted.spellings ? wanted.spellings : no_spellings;
     made->threads = vxl_min_size(wanted.threads ? wanted.threads : vxl_core_count(), VXL_MAX_THREADS);
     const size_t memory = wanted.memory < SIZE_MAX ? (size_t)wanted.memory : SIZE_MAX;
     made->budget = share_out(memory ? vxl_max_size(memory, VXL_MIN_MEMORY) : VXL_DEFAULT_MEMORY);

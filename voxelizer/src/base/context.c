@@ -1,11 +1,43 @@
 #include "base/context.h"
 
+#include <options.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
 /* Sizes outside this range are a field left unset, not another release's struct. */
 enum { MIN_STRUCT_BYTES = 8, MAX_STRUCT_BYTES = 4096 };
+
+/* Writes the name that the context's user knows the option by, as snprintf() does. */
+static int spell(const vxl_context *context, const char *name, char *text, size_t room) {
+    char key[32] = "";
+    char value[32];
+    const bool has_value = sscanf(name, "%31[^=]=%31s", key, value) == 2;
+    if (context->is_in_job && vxl_find_option(key)->traits & VXL_IN_JOB)
+        return has_value ? snprintf(text, room, "\"%s\": \"%s\"", key, value)
+                         : snprintf(text, room, "\"%s\"", key);
+    const vxl_spelling *spelling = context->spellings;
+    while (spelling->name && strcmp(spelling->name, name) != 0)
+        spelling++;
+    const char *known = spelling->name ? spelling->text : vxl_find_option(name)->api_name;
+    return snprintf(text, room, "%s", known ? known : name);
+}
+
+/* Copies a message, with each VXL_NAME() in it spelt out. */
+static void spell_names(const vxl_context *context, const char *marked, char text[VXL_MESSAGE_BYTES]) {
+    size_t length = 0;
+    while (*marked && length < VXL_MESSAGE_BYTES - 1) {
+        char name[32];
+        int taken = 0;
+        if (context->spellings && *marked == *VXL_NAME("") &&
+            sscanf(marked, VXL_NAME("%31[a-zA-Z=]") "%n", name, &taken) && taken)
+            length += (size_t)spell(context, name, text + length, VXL_MESSAGE_BYTES - length);
+        else
+            text[length++] = *marked++;
+        marked += taken;
+    }
+    text[length < VXL_MESSAGE_BYTES ? length : VXL_MESSAGE_BYTES - 1] = '\0';
+}
 
 void vxl_set_message(vxl_context *context, const char *format, ...) {
     if (!context)
@@ -15,7 +47,7 @@ void vxl_set_message(vxl_context *context, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    memcpy(context->message, text, strlen(text) + 1);
+    spell_names(context, text, context->message);
 }
 
 void vxl_log(vxl_context *context, vxl_log_kind kind, const char *format, ...) {
@@ -26,7 +58,9 @@ void vxl_log(vxl_context *context, vxl_log_kind kind, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    context->log(context->user, kind, text);
+    char spelt[VXL_MESSAGE_BYTES];
+    spell_names(context, text, spelt);
+    context->log(context->user, kind, spelt);
 }
 
 vxl_status vxl_progress(vxl_context *context, vxl_stage stage, double fraction) {

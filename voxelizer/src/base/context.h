@@ -31,6 +31,8 @@ struct vxl_context {
     vxl_progress_fn progress;
     void (*note_input)(void *user, const char *path); /* optional: a file that a model's reader looks for */
     void *user;
+    const vxl_spelling *spellings; /* NULL in a context that only passes its messages on to another */
+    bool is_in_job;                /* its messages name job keys */
     struct {
         vxl_stage stage;
         double fraction, seconds;
@@ -74,6 +76,9 @@ struct vxl_context {
             *(handle) = NULL;                                                                                \
         VXL_REQUIRE(context, (handle) && (present));                                                         \
     } while (0)
+
+/* Stands in a message for a row of common/options.c, and becomes the name that the user knows it by. */
+#define VXL_NAME(name) "\037" name "\037"
 
 /* Replaces the message, which may itself be one of the arguments. Does nothing if `context` is NULL. */
 void vxl_set_message(vxl_context *context, const char *format, ...) VXL_PRINTF(2, 3);

@@ -7,7 +7,7 @@
 #include "formats/formats.h"
 #include "scene/selection/selection.h"
 
-#include <voxelizer/voxelizer.h>
+enum { VXL_MOST_TILESET_LEVELS = 21 };
 
 /* Level 0 has the job's voxel size, and each next one twice that. */
 typedef struct vxl_tile_options {
@@ -15,13 +15,13 @@ typedef struct vxl_tile_options {
     uint32_t first_level; /* those below it are left out */
     uint32_t levels;      /* 0 for up to a single tile */
     double least_sizes[VXL_MOST_TILESET_LEVELS], errors[VXL_MOST_TILESET_LEVELS];
-    bool tints_levels, has_master;
+    bool colours_levels, has_master;
     uint32_t subtree_size;
     uint64_t pack_bytes;
 } vxl_tile_options;
 
-/* Its paths lead from the working folder. It must not move, but a copy that borrows all that it points to may
- * be given to vxl_read_lengths(). */
+/* Its paths lead from the working folder. A copy shares all that the original points to, and may be given to
+ * vxl_read_lengths(). */
 typedef struct vxl_batch_job {
     const char *path;
     json_t *document;
@@ -30,22 +30,17 @@ typedef struct vxl_batch_job {
     const char *statistics; /* or NULL */
     vxl_texts patterns, excluded;
     bool forces_update;
-    vxl_context_options resources;
+    vxl_settings settings;
+    const char **lists[VXL_MAX_OPTIONS]; /* the texts of each option in `settings` */
 
-    const vxl_format *format; /* of its files, or of its tiles */
-    vxl_length_use lengths;
-    double metres_per_unit; /* that its lengths with units were converted by */
-    vxl_grid_options grid;
-    double bounds[6];
-    vxl_shape_options shape;
-    vxl_load_options load;
-    VXL_LIST(const char *) allowed_folders; /* ends in NULL */
-    vxl_save_options save;
+    const vxl_format *format;  /* of its files, or of its tiles */
+    const char *key_with_unit; /* the first key whose length has a unit, or NULL */
+    double metres_per_unit;    /* of the model that its lengths were converted for */
     int compression_level;
     bool selects, makes_tiles;
     vxl_selection_rules rules;
     vxl_tile_options tiles;
-    uint64_t signature; /* of all in it that changes a voxel file */
+    uint64_t signature; /* a hash of all in it that changes a voxel file */
 } vxl_batch_job;
 
 /* Follow it with vxl_batch_job_free() whatever it returns. */
@@ -60,7 +55,7 @@ static inline double vxl_number_at(const vxl_batch_job *job, const char *key, do
     return vxl_has_key(job, key) ? json_number_value(json_object_get(job->document, key)) : otherwise;
 }
 
-/* "" if it is none. */
+/* Returns "" if the key's value is not a text. */
 static inline const char *vxl_text_at(const vxl_batch_job *job, const char *key) {
     const char *text = json_string_value(json_object_get(job->document, key));
     return text ? text : "";
@@ -69,11 +64,7 @@ static inline const char *vxl_text_at(const vxl_batch_job *job, const char *key)
 /* Whether "exclude" matches that path within the source, or one of its folders. */
 bool vxl_is_excluded(const vxl_batch_job *job, const char *name);
 
-/* lengths.c: sets all of the job's lengths, for a model of that unit; 0 is an unknown one. */
+/* Finds `key_with_unit`, and checks the lengths as far as that can be done without a model. */
+vxl_status vxl_check_lengths(vxl_context *context, vxl_batch_job *job);
+/* Sets all of the job's lengths for a model with that unit, which is 0 if it is not known. */
 vxl_status vxl_read_lengths(vxl_context *context, vxl_batch_job *job, double metres_per_unit);
-/* Those of one key, in that unit. Returns how many it has. */
-size_t vxl_lengths_at(const vxl_batch_job *job, const char *key, double *lengths);
-
-/* tiles/options.c: the keys that are not lengths, and then those that are. */
-void vxl_read_tile_options(vxl_batch_job *job);
-vxl_status vxl_read_tile_lengths(vxl_context *context, vxl_batch_job *job);

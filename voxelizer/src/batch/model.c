@@ -43,7 +43,7 @@ static vxl_status select_parts(vxl_batch_worker *worker, vxl_batch_model *model)
 }
 
 vxl_status vxl_batch_model_load(vxl_batch_worker *worker, vxl_batch_model *model) {
-    vxl_load_options options = worker->job->load;
+    vxl_load_options options = worker->job->settings.load;
     options.flags |= worker->batch->options.flags & VXL_BATCH_ISOLATED ? VXL_LOAD_ISOLATED : 0;
     VXL_TRY(vxl_begin_record(worker));
     if (vxl_is_voxel_file(worker->source->path))

@@ -29,7 +29,7 @@ static void count_block(void *user, const char *name, uint64_t count) {
 
 static vxl_status prepare_destination(file_task *task) {
     vxl_batch_worker *worker = task->worker;
-    vxl_save_options save = worker->job->save;
+    vxl_save_options save = worker->job->settings.save;
     save.visit_block = count_block;
     save.user = worker;
     VXL_TRY(vxl_name_file(worker->context, &task->path, "%s/%s", worker->job->destination,
@@ -45,10 +45,10 @@ static vxl_status make_anew(file_task *task) {
     vxl_grid grid = {sizeof grid};
     VXL_TRY(vxl_batch_model_load(worker, &task->model));
     const vxl_batch_job *job = worker->job;
-    VXL_TRY(vxl_grid_fit(worker->context, task->model.scene, &job->grid, &grid));
+    VXL_TRY(vxl_grid_fit(worker->context, task->model.scene, &job->settings.grid, &grid));
     VXL_TRY(vxl_defer_if_large(worker, &task->model, grid.voxel_size));
     VXL_TRY(prepare_destination(task));
-    vxl_subject subject = {task->model.scene, &grid, job->shape, job->format->rules.is_colourless};
+    vxl_subject subject = {task->model.scene, &grid, job->settings.shape, job->format->rules.is_colourless};
     VXL_TRY(vxl_batch_model_finish(worker, &task->model, vxl_survey_of(&subject)));
     VXL_TRY(vxl_pull_voxels(worker, &task->model, &subject, write_voxels, task));
     return vxl_add_facts(worker, json_pack("{s[iii] so sf sI sI s{sf}}", "size", grid.size[0], grid.size[1],

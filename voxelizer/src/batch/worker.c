@@ -4,8 +4,6 @@
 
 #include <stdlib.h>
 
-#define IN_A_JOB " (in a job, "
-
 /* Returns false if the worker has seen this text before, for the present source. */
 static bool is_new(vxl_batch_worker *worker, const char *text) {
     if (vxl_table_get(&worker->seen, text, strlen(text)) != VXL_ABSENT)
@@ -37,10 +35,6 @@ static void name_the_source(const vxl_batch_source *source, const char *text, ch
     const bool has_name = strstr(text, source->path);
     snprintf(named, VXL_MESSAGE_BYTES, "%s%s%.*s", has_name ? "" : source->path, has_name ? "" : ": ",
              VXL_MESSAGE_BYTES - 3, text);
-    const char *key = vxl_key_for_option_in(text);
-    const size_t length = strlen(named);
-    if (key && !strstr(text, IN_A_JOB))
-        snprintf(named + length, VXL_MESSAGE_BYTES - length, IN_A_JOB "\"%s\")", key);
 }
 
 static void on_log(void *user, vxl_log_kind kind, const char *text) {
@@ -84,6 +78,8 @@ vxl_status vxl_batch_worker_open(vxl_batch *batch, size_t sharers, vxl_batch_wor
     if (vxl_context_create(&options, &worker->context) != VXL_OK)
         return VXL_OUT_OF_MEMORY(batch->caller);
     worker->context->note_input = note_input;
+    worker->context->spellings = batch->caller->spellings;
+    worker->context->is_in_job = true;
     worker->context->gpu_worth_seconds = batch->caller->gpu_worth_seconds;
     return VXL_OK;
 }
@@ -114,7 +110,7 @@ bool vxl_is_up_to_date(vxl_batch_worker *worker) {
 }
 
 vxl_status vxl_use_model_unit(vxl_batch_worker *worker, double metres_per_unit) {
-    if (!worker->job->lengths.key_with_unit)
+    if (!worker->job->key_with_unit)
         return VXL_OK;
     worker->converted = worker->batch->job;
     worker->job = &worker->converted;
@@ -140,7 +136,7 @@ static vxl_status check_provenance(const vxl_batch_worker *worker) {
 }
 
 vxl_status vxl_begin_record(vxl_batch_worker *worker) {
-    const vxl_save_options *save = &worker->job->save;
+    const vxl_save_options *save = &worker->job->settings.save;
     vxl_record_free(&worker->record);
     worker->record.signature = worker->signature;
     note_input(worker, worker->source->path);

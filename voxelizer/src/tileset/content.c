@@ -194,7 +194,7 @@ vxl_status vxl_write_units(void *run, vxl_volume *source) {
     vxl_unit_run *own = run;
     const vxl_batch_job *job = own->worker->job;
     const uint32_t level = own->plan->units.at[own->numbers[0]].window.level;
-    const uint32_t tint = job->tiles.tints_levels ? tints[level % (sizeof tints / sizeof tints[0])] : 0;
+    const uint32_t tint = job->tiles.colours_levels ? tints[level % (sizeof tints / sizeof tints[0])] : 0;
     unit_writer writer = {own, own->worker->context, job, *source,
                           vxl_tile_chunks_of(own->worker->context, source, job->tiles.tile_levels, tint)};
     writer.volume.lattice = vxl_tileset_lattice(&own->plan->layout, &source->lattice);

@@ -7,7 +7,7 @@
 /* With `low` counted from the lattice's anchor. */
 static vxl_status fit_level(vxl_context *context, const vxl_batch_job *job, double bounds[2][3],
                             uint32_t level, vxl_level_grid *grid) {
-    const double voxel_size = grid->lattice.voxel_size = ldexp(job->grid.voxel_size, (int)level);
+    const double voxel_size = grid->lattice.voxel_size = ldexp(job->settings.grid.voxel_size, (int)level);
     for (int axis = 0; axis < 3; axis++) {
         const bool is_shared = vxl_levels_share_origin(job);
         const double first = is_shared ? 0 : vxl_first_multiple(bounds[0][axis], voxel_size);
@@ -46,11 +46,11 @@ vxl_status vxl_lay_out_levels(vxl_context *context, const vxl_batch_job *job, co
                               vxl_layout *layout) {
     const vxl_tile_options *tiles = &job->tiles;
     double bounds[2][3];
-    vxl_upright_bounds(&scene->totals.bounds, job->grid.up, bounds);
-    if (job->grid.bounds)
-        memcpy(bounds, job->grid.bounds, sizeof bounds);
-    const double finest = ldexp(job->grid.voxel_size, (int)tiles->first_level);
-    for (int axis = 0; axis < 3 && !job->grid.bounds && vxl_levels_share_origin(job); axis++)
+    vxl_upright_bounds(&scene->totals.bounds, job->settings.grid.up, bounds);
+    if (job->settings.grid.bounds)
+        memcpy(bounds, job->settings.grid.bounds, sizeof bounds);
+    const double finest = ldexp(job->settings.grid.voxel_size, (int)tiles->first_level);
+    for (int axis = 0; axis < 3 && !job->settings.grid.bounds && vxl_levels_share_origin(job); axis++)
         bounds[0][axis] = vxl_first_multiple(bounds[0][axis], finest) * finest;
     *layout = (vxl_layout){tiles->first_level, tiles->first_level, scene->origin.metres_per_unit};
     int64_t corner[3] = {0};
@@ -85,11 +85,11 @@ void vxl_subject_of_window(const vxl_batch_job *job, const vxl_layout *layout, c
                            const vxl_scene *scene, vxl_window_subject *made) {
     const vxl_level_grid *level = &layout->levels[place->level];
     const uint32_t tile_levels = job->tiles.tile_levels;
-    *made =
-        (vxl_window_subject){{scene, &made->grid, job->shape, .may_be_empty = true, .window = &made->window,
-                              .wanted = &made->wanted},
-                             {sizeof made->grid, .voxel_size = level->lattice.voxel_size, .up = job->grid.up},
-                             .wanted.grain = (uint32_t)vxl_max_size(tile_levels + 1, VXL_CHUNK_LEVELS)};
+    *made = (vxl_window_subject){
+        {scene, &made->grid, job->settings.shape, .may_be_empty = true, .window = &made->window,
+         .wanted = &made->wanted},
+        {sizeof made->grid, .voxel_size = level->lattice.voxel_size, .up = job->settings.grid.up},
+        .wanted.grain = (uint32_t)vxl_max_size(tile_levels + 1, VXL_CHUNK_LEVELS)};
     for (int axis = 0; axis < 3; axis++) {
         made->window.first[axis] = (int64_t)place->at[axis] * VXL_MAX_SIDE - level->low[axis];
         made->window.sides[axis] = level->sides[axis];

@@ -10,7 +10,7 @@ enum { VXL_TILE_COORDINATE_BITS = 21, VXL_MOST_TILES = 1 << 24 };
 /* Whether all levels start at the finest one's corner instead. A solid's do: what is inside a mesh with holes
  * is estimated cube by cube, so its finest level needs the cubes of a single run too. */
 static inline bool vxl_levels_share_origin(const vxl_batch_job *job) {
-    return job->grid.bounds || job->shape.solid != VXL_SOLID_NONE;
+    return job->settings.grid.bounds || job->settings.shape.solid != VXL_SOLID_NONE;
 }
 
 typedef struct vxl_level_grid {

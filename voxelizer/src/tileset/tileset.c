@@ -102,10 +102,10 @@ static vxl_status survey_levels(vxl_context *context, void *user, vxl_texel_need
 static vxl_status load(tileset_task *task) {
     VXL_TRY(vxl_batch_model_load(task->worker, &task->model));
     const vxl_batch_job *job = task->worker->job;
-    const double finest = ldexp(job->grid.voxel_size, (int)job->tiles.first_level);
+    const double finest = ldexp(job->settings.grid.voxel_size, (int)job->tiles.first_level);
     VXL_TRY(vxl_defer_if_large(task->worker, &task->model, finest));
-    if (!job->grid.bounds)
-        VXL_TRY(vxl_warn_of_strays(task->worker->context, task->model.scene, job->grid.up, finest));
+    if (!job->settings.grid.bounds)
+        VXL_TRY(vxl_warn_of_strays(task->worker->context, task->model.scene, job->settings.grid.up, finest));
     VXL_TRY(vxl_lay_out_levels(task->worker->context, job, task->model.scene, &task->plan.layout));
     return vxl_batch_model_finish(task->worker, &task->model, (vxl_texel_survey){survey_levels, task});
 }
@@ -223,9 +223,9 @@ static vxl_status explain_empty_levels(const tileset_task *task) {
         return VXL_FAIL(task->worker->context, VXL_ERROR_EMPTY, "no level has a voxel, since %s",
                         task->plan.units.count == 0 && job->tiles.least_sizes[layout->first_level] > 0
                             ? "\"levelCulling\" drops every part"
-                        : job->grid.bounds                      ? "nothing that shows lies within \"bounds\""
-                        : job->shape.solid == VXL_SOLID_CENTRES ? "no cell's centre is inside it"
-                                                                : "its alpha cuts all of it away");
+                        : job->settings.grid.bounds ? "nothing that shows lies within \"bounds\""
+                        : job->settings.shape.solid == VXL_SOLID_CENTRES ? "no cell's centre is inside it"
+                                                                         : "its alpha cuts all of it away");
     for (uint32_t level = layout->first_level; level < layout->end_level; level++) {
         if (task->totals[level].tiles == 0 && job->tiles.least_sizes[level] > 0) {
             vxl_log(task->worker->context, VXL_LOG_WARNING,

@@ -63,7 +63,7 @@ vxl_status vxl_find_windows(vxl_context *context, const vxl_batch_job *job, cons
             shift++;
     }
     vxl_grid coarse = {sizeof coarse, .voxel_size = ldexp(grid->lattice.voxel_size, shift),
-                       .up = job->grid.up};
+                       .up = job->settings.grid.up};
     for (int axis = 0; axis < 3; axis++) {
         coarse.size[axis] = (uint32_t)((grid->low[axis] + grid->sides[axis] - 1) >> shift) + 1;
         coarse.origin[axis] = grid->lattice.origin[axis] - (double)grid->low[axis] * grid->lattice.voxel_size;
@@ -76,8 +76,8 @@ vxl_status vxl_find_windows(vxl_context *context, const vxl_batch_job *job, cons
         ldexp(whole.expected_voxels, 2 * (shift - (int)job->tiles.tile_levels)) > VXL_MOST_TILES)
         status = vxl_too_many_tiles(context);
     if (status == VXL_OK)
-        status = job->shape.solid == VXL_SOLID_NONE ? add_windows_of(&search, &whole)
-                                                    : add_every_window(&search, &coarse);
+        status = job->settings.shape.solid == VXL_SOLID_NONE ? add_windows_of(&search, &whole)
+                                                             : add_every_window(&search, &coarse);
     vxl_region_free(&whole);
     return status;
 }
