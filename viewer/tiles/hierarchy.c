@@ -35,7 +35,7 @@ static bool is_new_file(stream *tiles, const char *path) {
         if (vxl_is_same_id(tiles->identities.at[i], own))
             return false;
     }
-    APPEND(tiles->identities, own);
+    PUSH(tiles->identities, own);
     return true;
 }
 
