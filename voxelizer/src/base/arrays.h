@@ -37,10 +37,5 @@ static inline int vxl_compare_numbers(uint64_t a, uint64_t b) {
     return (a > b) - (a < b);
 }
 
-/* The index of the first of `count` names that equals `name`, or `count` if none does. */
-static inline size_t vxl_index_of(const char *name, const char *const *names, size_t count) {
-    size_t index = 0;
-    while (index < count && (*names[index] != *name || strcmp(names[index], name) != 0))
-        index++;
-    return index;
-}
+/* The value of that type whose bytes start at `at`, which need not be aligned. */
+#define VXL_UNALIGNED(type, at) (*(type *)memcpy(&(type){0}, at, sizeof(type)))

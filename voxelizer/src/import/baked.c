@@ -15,5 +15,4 @@ static bool has_signature(const vxl_import *import) {
     return memcmp(import->head, VXL_BAKED_MAGIC, strlen(VXL_BAKED_MAGIC)) == 0;
 }
 
-const vxl_reader vxl_baked_reader = {VXL_EXTENSIONS(".vxb", ".vxb.gz"), has_signature,
-                                     .read_copy = read_copy};
+const vxl_reader vxl_baked_reader = {VXL_NAMES(".vxb", ".vxb.gz"), has_signature, .read_copy = read_copy};

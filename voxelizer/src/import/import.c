@@ -7,17 +7,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-void vxl_import_end(vxl_import *import) {
-    for (size_t i = 0; i < import->images.count; i++) {
-        free(import->images.at[i].named_by);
-        free(import->images.at[i].path);
-    }
-    free(import->images.at);
-    free(import->materials.at);
+void vxl_import_forget_images(vxl_import *import) {
+    for (size_t i = 0; i < import->images.count; i++)
+        VXL_FREE_ALL(import->images.at[i].named_by, import->images.at[i].path);
+    import->images.count = 0;
     vxl_table_free(&import->image_files);
+}
+
+void vxl_import_end(vxl_import *import) {
+    vxl_import_forget_images(import);
+    VXL_FREE_ALL(import->images.at, import->materials.at, import->versions.at);
     vxl_table_free(&import->files);
     vxl_table_free(&import->told);
-    free(import->versions.at);
     vxl_allowed_free(&import->allowed);
     vxl_finder_free(&import->finder);
     vxl_archives_close(import->archives);
@@ -69,10 +70,32 @@ vxl_status vxl_import_check_files(const vxl_import *import, vxl_status status) {
     return status;
 }
 
-vxl_status vxl_import_material(vxl_import *import, const char *name, size_t length) {
-    vxl_source_material material = vxl_blank_material();
-    VXL_TRY(vxl_scene_add_name(import->context, import->scene, name, length, &material.name));
-    return VXL_PUSH(import->context, import->materials, material);
+vxl_source_material vxl_blank_material(void) {
+    vxl_source_material blank = {.colour = {1, 1, 1, 1}, .roughness = 1};
+    blank.colour_map = blank.mask = blank.metallic_map = blank.roughness_map = blank.emission_map =
+        VXL_NO_MAP;
+    blank.texture = blank.mask_texture = VXL_ABSENT;
+    return blank;
+}
+
+vxl_status vxl_import_material(vxl_import *import, vxl_word name, uint32_t *material) {
+    vxl_source_material made = vxl_blank_material();
+    VXL_TRY(vxl_scene_add_name(import->context, import->scene, name, &made.name));
+    *material = (uint32_t)import->materials.count;
+    return VXL_PUSH(import->context, import->materials, made);
+}
+
+vxl_status vxl_import_morph(vxl_import *import, vxl_word name) {
+    vxl_morph morph = {0};
+    VXL_TRY(vxl_scene_add_name(import->context, import->scene, name, &morph.name));
+    return VXL_PUSH(import->context, import->scene->morphs, morph);
+}
+
+bool vxl_have_same_uvs(const vxl_map *a, const vxl_map *b) {
+    bool are_same = a->uv_set == b->uv_set;
+    for (int i = 0; i < 6; i++)
+        are_same &= a->transform[i / 3][i % 3] == b->transform[i / 3][i % 3];
+    return are_same;
 }
 
 void vxl_set_plain_colour(vxl_source_material *material, const double rgb[3]) {
@@ -87,43 +110,32 @@ void vxl_set_plain_opacity(vxl_source_material *material, double opacity) {
     material->colour[3] = opacity > 0 ? (float)vxl_min(opacity, 1) : 1;
 }
 
-static vxl_status add_image(vxl_import *import, const char *name, size_t length, vxl_image described,
-                            uint32_t *image) {
-    VXL_TRY(vxl_scene_add_name(import->context, import->scene, name, length, &described.name));
-    VXL_TRY(VXL_RESERVE(import->context, import->images, 1));
-    *image = described.same_as = (uint32_t)import->images.count;
-    import->images.at[import->images.count++] = described;
-    return VXL_OK;
-}
-
-vxl_status vxl_import_embedded_image(vxl_import *import, const char *name, vxl_image described,
+vxl_status vxl_import_embedded_image(vxl_import *import, vxl_word name, vxl_image described,
                                      uint32_t *image) {
-    return add_image(import, name, strlen(name), described, image);
+    VXL_TRY(vxl_scene_add_name(import->context, import->scene, name, &described.name));
+    *image = described.same_as = (uint32_t)import->images.count;
+    return VXL_PUSH(import->context, import->images, described);
 }
 
-vxl_status vxl_import_image_file(vxl_import *import, const char *named_by, const char *name, size_t length,
-                                 uint32_t *image) {
-    *image = vxl_table_get(&import->image_files, name, length);
+vxl_status vxl_import_image_file(vxl_import *import, const char *named_by, vxl_word name, uint32_t *image) {
+    *image = vxl_table_get(&import->image_files, name.start, name.length);
     if (*image != VXL_ABSENT && strcmp(import->images.at[*image].named_by, named_by) == 0)
         return VXL_OK;
-    VXL_TRY(add_image(import, name, length, (vxl_image){0}, image));
+    VXL_TRY(vxl_import_embedded_image(import, name, (vxl_image){0}, image));
     import->images.at[*image].named_by = strdup(named_by);
     if (!import->images.at[*image].named_by)
         return VXL_OUT_OF_MEMORY(import->context);
-    return vxl_table_set(import->context, &import->image_files, name, length, *image);
+    return vxl_table_set(import->context, &import->image_files, name.start, name.length, *image);
 }
 
-vxl_status vxl_import_node(vxl_import *import, const char *name, size_t length, uint32_t parent,
-                           uint32_t *node) {
+vxl_status vxl_import_node(vxl_import *import, vxl_word name, uint32_t parent, uint32_t *node) {
     vxl_scene *scene = import->scene;
     vxl_node made = {.parent = parent, .to_parent = VXL_IDENTITY, .parts = VXL_UNMOVED};
     if (scene->nodes.count == VXL_MAX_TRIANGLES)
         return VXL_FAIL(import->context, VXL_ERROR_LIMIT, "it has more than 1,000,000,000 nodes");
-    VXL_TRY(vxl_scene_add_name(import->context, scene, name, length, &made.name));
-    VXL_TRY(VXL_RESERVE(import->context, scene->nodes, 1));
+    VXL_TRY(vxl_scene_add_name(import->context, scene, name, &made.name));
     *node = (uint32_t)scene->nodes.count;
-    scene->nodes.at[scene->nodes.count++] = made;
-    return VXL_OK;
+    return VXL_PUSH(import->context, scene->nodes, made);
 }
 
 vxl_status vxl_check_node_depth(const vxl_import *import, int depth) {

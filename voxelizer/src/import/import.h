@@ -3,6 +3,7 @@
 #pragma once
 
 #include "import/files/archives.h"
+#include "import/words.h"
 #include "scene/scene.h"
 
 #include <voxelizer/deindex.h>
@@ -60,17 +61,8 @@ typedef struct vxl_source_material {
     uint32_t texture, mask_texture;
 } vxl_source_material;
 
-static inline vxl_source_material vxl_blank_material(void) {
-    return (vxl_source_material){.colour = {1, 1, 1, 1},
-                                 .colour_map = VXL_NO_MAP,
-                                 .mask = VXL_NO_MAP,
-                                 .roughness = 1,
-                                 .metallic_map = VXL_NO_MAP,
-                                 .roughness_map = VXL_NO_MAP,
-                                 .emission_map = VXL_NO_MAP,
-                                 .texture = VXL_ABSENT,
-                                 .mask_texture = VXL_ABSENT};
-}
+/* A material without colour or maps. */
+vxl_source_material vxl_blank_material(void);
 
 /* Vertex colours are mostly bytes, so nearly every value has been seen before. */
 typedef struct vxl_known_colours {
@@ -132,14 +124,15 @@ vxl_status vxl_import_check_files(const vxl_import *import, vxl_status status);
 #define VXL_IS_OUTSIDE                                                                                       \
     "is outside the model's folders; put it beside the model, or allow its folder with --allow-dir"
 /* One without colour or maps, at the end of the list. */
-vxl_status vxl_import_material(vxl_import *import, const char *name, size_t length);
-vxl_status vxl_import_image_file(vxl_import *import, const char *named_by, const char *name, size_t length,
-                                 uint32_t *image);
-vxl_status vxl_import_embedded_image(vxl_import *import, const char *name, vxl_image described,
-                                     uint32_t *image);
+vxl_status vxl_import_material(vxl_import *import, vxl_word name, uint32_t *material);
+vxl_status vxl_import_image_file(vxl_import *import, const char *named_by, vxl_word name, uint32_t *image);
+vxl_status vxl_import_embedded_image(vxl_import *import, vxl_word name, vxl_image described, uint32_t *image);
+/* Empties the list of images. */
+void vxl_import_forget_images(vxl_import *import);
+/* Adds the record of the next mesh's next morph target. */
+vxl_status vxl_import_morph(vxl_import *import, vxl_word name);
 /* An unmoved node. `parent` may be VXL_ABSENT. */
-vxl_status vxl_import_node(vxl_import *import, const char *name, size_t length, uint32_t parent,
-                           uint32_t *node);
+vxl_status vxl_import_node(vxl_import *import, vxl_word name, uint32_t parent, uint32_t *node);
 /* For a reader that recurses over a hierarchy, whose roots have depth 1. */
 vxl_status vxl_check_node_depth(const vxl_import *import, int depth);
 /* `*weights` is where the caller then writes the saved weight of each of the mesh's morph targets. */
@@ -179,14 +172,25 @@ vxl_status vxl_import_mesh(vxl_import *import, const vxl_source_mesh *source);
  * vertices so, after the scene's last floats, spares vxl_import_mesh() a copy. */
 vxl_mesh vxl_import_layout(const vxl_import *import, uint32_t material, unsigned offered_slots);
 
+enum { VXL_MAX_INFLUENCES = 32 }; /* on one vertex; the strongest stay */
+
+/* `pairs` holds a vertex's `count` pairs of a joint and its weight. Replaces the weakest, if this one is
+ * stronger. */
+static inline void vxl_add_influence(float *pairs, size_t count, float joint, float weight) {
+    float *weakest = pairs;
+    for (size_t i = 1; i < count; i++)
+        weakest = pairs[2 * i + 1] < weakest[1] ? pairs + 2 * i : weakest;
+    if (weight > weakest[1])
+        memcpy(weakest, (float[]){joint, weight}, sizeof(float[2]));
+}
+
+/* Whether two maps use the same set of UVs with the same transform. */
+bool vxl_have_same_uvs(const vxl_map *a, const vxl_map *b);
+
 static inline vxl_attribute vxl_floats(const void *values, uint32_t count, size_t stride,
                                        const void *indices) {
     return (vxl_attribute){sizeof(vxl_attribute), count, 0, (uint32_t)stride, values, indices};
 }
-
-/* For positions in doubles: writes them as floats around a centre near the faces, and gives that centre. */
-void vxl_recentre(const double *points, size_t point_count, const vxl_face *faces, size_t face_count,
-                  float *positions, double centre[3]);
 
 /* From sRGB, or from 0 to 255 where the values can be nothing else. */
 void vxl_set_plain_colour(vxl_source_material *material, const double rgb[3]);

@@ -1,7 +1,7 @@
 #include "import/load.h"
 
 #include "import/readers.h"
-#include "import/textures/decode_all.h"
+#include "import/textures/textures.h"
 #include "import/textures/udim.h"
 #include "scene/animation.h"
 #include "scene/axes.h"

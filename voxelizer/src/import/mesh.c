@@ -2,7 +2,7 @@
  */
 #include "base/parallel.h"
 #include "import/import.h"
-#include "scene/deindex.h"
+#include "scene/vertex_set.h"
 
 #include <srgb.h>
 #include <stdlib.h>

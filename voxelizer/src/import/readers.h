@@ -13,7 +13,7 @@
 
 /* A reader sets one of `read`, `read_copy` and `refusal`. Its messages leave out the model's name. */
 typedef struct vxl_reader {
-    const char *const *extensions; /* from VXL_EXTENSIONS(), the usual one first */
+    const char *const *extensions; /* from VXL_NAMES(), the usual one first */
     /* Whether the import's `head` starts as this format does. NULL if the format has no signature. */
     bool (*has_signature)(const vxl_import *import);
     /* Fills the import's empty scene from its `file`. */
@@ -24,8 +24,6 @@ typedef struct vxl_reader {
     /* The reader may start a process, so it calls vxl_import_start_other_work() itself after that. */
     bool may_fork;
 } vxl_reader;
-
-#define VXL_EXTENSIONS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 #define VXL_DECLARE_READER(name) extern const vxl_reader vxl_##name##_reader;
 VXL_READERS(VXL_DECLARE_READER)

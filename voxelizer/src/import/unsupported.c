@@ -15,13 +15,13 @@ static bool is_step(const vxl_import *import) {
 }
 
 const vxl_reader vxl_usd_reader = {
-    VXL_EXTENSIONS(".usd", ".usda", ".usdc", ".usdz"), is_usd,
+    VXL_NAMES(".usd", ".usda", ".usdc", ".usdz"), is_usd,
     .refusal =
         "it is USD, which is not read; open it in a program such as Blender, and export it as glTF (.glb)"};
-const vxl_reader vxl_step_reader = {VXL_EXTENSIONS(".step", ".stp", ".p21"), is_step,
+const vxl_reader vxl_step_reader = {VXL_NAMES(".step", ".stp", ".p21"), is_step,
                                     .refusal = "it is STEP, which is not read; open it in a CAD program such "
                                                "as FreeCAD, and export it as glTF, 3MF or STL"};
 const vxl_reader vxl_other_archive_reader = {
-    VXL_EXTENSIONS(".7z", ".rar", ".tar", ".tar.gz", ".tgz"),
+    VXL_NAMES(".7z", ".rar", ".tar", ".tar.gz", ".tgz"),
     .refusal =
         "it is an archive other than a .zip, which is not read; unpack it, and name the model that it holds"};

@@ -39,13 +39,9 @@ vxl_status vxl_find_animation(vxl_context *context, const vxl_scene *scene, cons
     return list_animations(context, scene);
 }
 
-static double dot_quaternions(const double a[4], const double b[4]) {
-    return vxl_dot(a, b) + a[3] * b[3];
-}
-
 void vxl_blend_rotations(const double from[4], const double to[4], double share, double blend[4]) {
     double shares[2] = {1 - share, share};
-    const double cosine = dot_quaternions(from, to);
+    const double cosine = vxl_quaternion_dot(from, to);
     const double angle = acos(vxl_min(fabs(cosine), 1));
     for (int end = 0; end < 2 && angle > 1e-6; end++)
         shares[end] = sin(shares[end] * angle) / sin(angle);
@@ -97,7 +93,7 @@ void vxl_channel_value(const vxl_scene *scene, const vxl_animation_channel *chan
 
 vxl_affine vxl_affine_of(const vxl_parts *parts) {
     const double *q = parts->of[VXL_PATH_ROTATION];
-    const double length_squared = dot_quaternions(q, q);
+    const double length_squared = vxl_quaternion_dot(q, q);
     const double twice = length_squared > 0 ? 2 / length_squared : 0;
     vxl_affine result;
     for (int i = 0; i < 3; i++) {
@@ -112,6 +108,12 @@ vxl_affine vxl_affine_of(const vxl_parts *parts) {
     return result;
 }
 
+vxl_affine vxl_rotation_of(const double quaternion[4]) {
+    vxl_parts parts = VXL_UNMOVED;
+    memcpy(parts.of[VXL_PATH_ROTATION], quaternion, sizeof(double[4]));
+    return vxl_affine_of(&parts);
+}
+
 void vxl_undo_scale(vxl_affine *to_parent, const double scale[3]) {
     for (int row = 0; row < 3; row++) {
         for (int column = 0; column < 3 && scale[row] != 0; column++)
@@ -119,12 +121,12 @@ void vxl_undo_scale(vxl_affine *to_parent, const double scale[3]) {
     }
 }
 
-vxl_status vxl_add_animation(vxl_context *context, vxl_scene *scene, const char *name) {
+vxl_status vxl_add_animation(vxl_context *context, vxl_scene *scene, vxl_word name) {
     char number[24];
     snprintf(number, sizeof number, "%zu", scene->animations.count);
-    name = *name ? name : number;
+    name = name.length > 0 ? name : (vxl_word){number, strlen(number)};
     vxl_animation animation = {.first_channel = (uint32_t)scene->channels.count};
-    VXL_TRY(vxl_scene_add_name(context, scene, name, strlen(name), &animation.name));
+    VXL_TRY(vxl_scene_add_name(context, scene, name, &animation.name));
     return VXL_PUSH(context, scene->animations, animation);
 }
 

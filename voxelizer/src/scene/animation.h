@@ -13,6 +13,11 @@ void vxl_channel_value(const vxl_scene *scene, const vxl_animation_channel *chan
 
 /* Scales, then turns, then moves. */
 vxl_affine vxl_affine_of(const vxl_parts *parts);
+vxl_affine vxl_rotation_of(const double quaternion[4]);
+
+static inline double vxl_quaternion_dot(const double a[4], const double b[4]) {
+    return vxl_dot(a, b) + a[3] * b[3];
+}
 
 /* A steady turn the short way round, `share` of the way. These are quaternions. */
 void vxl_blend_rotations(const double from[4], const double to[4], double share, double blend[4]);
@@ -21,7 +26,7 @@ void vxl_blend_rotations(const double from[4], const double to[4], double share,
 void vxl_undo_scale(vxl_affine *to_parent, const double scale[3]);
 
 /* For importers: an animation, and channels of the last one. `*keys` is where the caller then writes. */
-vxl_status vxl_add_animation(vxl_context *context, vxl_scene *scene, const char *name);
+vxl_status vxl_add_animation(vxl_context *context, vxl_scene *scene, vxl_word name);
 vxl_status vxl_add_channel(vxl_context *context, vxl_scene *scene, vxl_animation_channel channel,
                            double **keys);
 /* Sets the last animation's length from its keys. */

@@ -1,9 +1,8 @@
 /* Distinct vertices, found by hashing their bytes. A batch of corners first proposes its vertices, and only
  * then gathers and looks them up, so that the cache misses of each step overlap. */
-#include "scene/deindex.h"
+#include "scene/vertex_set.h"
 
 #include "base/arrays.h"
-#include "scene/vertex_set.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "scene/extremes.h"
+#include "scene/instances.h"
 
 #include "base/bits.h"
 

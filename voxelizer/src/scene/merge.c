@@ -143,9 +143,7 @@ vxl_status vxl_merge_vertices(vxl_context *context, vxl_vertex_set *set, uint32_
                               uint32_t corner_count) {
     merger merge = {set, count, corner_count, corners, .filter_words = count / 2 + 1};
     const size_t state_words = count / sizeof(uint32_t) + 1;
-    merge.numbers = vxl_large_zeros(2 * (size_t)count + merge.filter_words + state_words, sizeof(uint32_t));
-    if (!merge.numbers)
-        return VXL_OUT_OF_MEMORY(context);
+    VXL_TRY(VXL_ALLOCATE_LARGE(context, merge.numbers, 2 * (size_t)count + merge.filter_words + state_words));
     merge.filter = merge.numbers + count;
     merge.states = (uint8_t *)(merge.filter + merge.filter_words);
     merge.suspects = merge.filter + merge.filter_words + state_words;

@@ -24,25 +24,18 @@ static vxl_array with_defaults(vxl_array array, uint32_t default_type, uint32_t 
 
 static inline double component(const vxl_array *array, size_t element, size_t index) {
     const char *start = (const char *)array->data + element * array->stride;
-#define READ_AS(type)                                                                                        \
-    {                                                                                                        \
-        type value;                                                                                          \
-        memcpy(&value, start + index * sizeof value, sizeof value);                                          \
-        return (double)value;                                                                                \
-    }
     switch (array->type) {
     case VXL_TYPE_FLOAT:
-        READ_AS(float)
+        return VXL_UNALIGNED(float, start + index * sizeof(float));
     case VXL_TYPE_DOUBLE:
-        READ_AS(double)
+        return VXL_UNALIGNED(double, start + index * sizeof(double));
     case VXL_TYPE_UINT8:
-        READ_AS(uint8_t)
+        return VXL_UNALIGNED(uint8_t, start + index * sizeof(uint8_t));
     case VXL_TYPE_UINT16:
-        READ_AS(uint16_t)
+        return VXL_UNALIGNED(uint16_t, start + index * sizeof(uint16_t));
     default:
-        READ_AS(uint32_t)
+        return VXL_UNALIGNED(uint32_t, start + index * sizeof(uint32_t));
     }
-#undef READ_AS
 }
 
 static vxl_status copy_faces(vxl_context *context, const vxl_mesh_desc *desc, vxl_face *faces) {

@@ -63,10 +63,6 @@ vxl_patch vxl_patch_around(const vxl_texture *texture, const vxl_sampler *sample
     return patch;
 }
 
-static int compare_numbers(uint64_t a, uint64_t b) {
-    return (a > b) - (a < b);
-}
-
 static uint64_t level_key(uint32_t texture, uint32_t level) {
     return (uint64_t)texture << 32 | level;
 }
@@ -79,8 +75,8 @@ static uint64_t rectangle_key(const vxl_patch *patch) {
 int vxl_compare_patches(const void *first, const void *second) {
     const vxl_patch *a = first;
     const vxl_patch *b = second;
-    const int order = compare_numbers(level_key(a->texture, a->level), level_key(b->texture, b->level));
-    return order != 0 ? order : compare_numbers(rectangle_key(a), rectangle_key(b));
+    const int order = vxl_compare_numbers(level_key(a->texture, a->level), level_key(b->texture, b->level));
+    return order != 0 ? order : vxl_compare_numbers(rectangle_key(a), rectangle_key(b));
 }
 
 const vxl_patch *vxl_find_patch(const vxl_patches *patches, const vxl_patch *wanted) {

@@ -31,8 +31,10 @@ typedef struct poser {
     VXL_LIST(double) positions;
 } poser;
 
-static void pose_nodes(poser *pose, uint32_t channel_count) {
+static vxl_status pose_nodes(poser *pose, uint32_t channel_count) {
     const vxl_scene *scene = pose->scene;
+    VXL_TRY(VXL_ALLOCATE(pose->context, pose->nodes, scene->nodes.count + 1));
+    VXL_TRY(VXL_ALLOCATE(pose->context, pose->earlier_weight_channels, (size_t)channel_count + 1));
     for (size_t i = 0; i < scene->nodes.count; i++)
         pose->nodes[i] = (node_pose){.parts = scene->nodes.at[i].parts, .last_weight_channel = VXL_ABSENT};
     for (uint32_t i = 0; i < channel_count; i++) {
@@ -56,6 +58,7 @@ static void pose_nodes(poser *pose, uint32_t channel_count) {
         node->to_world =
             saved->parent == VXL_ABSENT ? local : vxl_compose(&pose->nodes[saved->parent].to_world, &local);
     }
+    return VXL_OK;
 }
 
 static void find_weights(poser *pose, const vxl_instance *instance, uint32_t count) {
@@ -167,6 +170,7 @@ static vxl_status place_some_instances(poser *pose, size_t *next) {
 
 static vxl_status place_instances(poser *pose) {
     vxl_scene *scene = pose->scene;
+    VXL_TRY(VXL_ALLOCATE(pose->context, pose->memos, scene->meshes.count + 1));
     scene->totals = (vxl_totals){.bounds = VXL_NO_BOUNDS, .float_step = scene->origin.step};
     for (size_t i = 0; i < scene->nodes.count; i++)
         scene->nodes.at[i].bounds = VXL_NO_BOUNDS;
@@ -194,19 +198,11 @@ static void free_poser(poser *pose) {
 vxl_status vxl_scene_pose(vxl_context *context, vxl_scene *scene, const vxl_animation *animation,
                           double seconds) {
     const uint32_t channel_count = animation ? animation->channel_count : 0;
-    poser pose = {.context = context,
-                  .scene = scene,
-                  .channels = channel_count ? scene->channels.at + animation->first_channel : NULL,
-                  .seconds = seconds,
-                  .nodes = calloc(scene->nodes.count + 1, sizeof *pose.nodes),
-                  .memos = calloc(scene->meshes.count + 1, sizeof *pose.memos),
-                  .earlier_weight_channels = calloc((size_t)channel_count + 1, sizeof(uint32_t))};
-    vxl_status status =
-        pose.nodes && pose.memos && pose.earlier_weight_channels ? VXL_OK : VXL_OUT_OF_MEMORY(context);
-    if (status == VXL_OK) {
-        pose_nodes(&pose, channel_count);
+    poser pose = {context, scene, channel_count ? scene->channels.at + animation->first_channel : NULL,
+                  seconds};
+    vxl_status status = pose_nodes(&pose, channel_count);
+    if (status == VXL_OK)
         status = place_instances(&pose);
-    }
     free_poser(&pose);
     return status;
 }
@@ -224,9 +220,8 @@ vxl_status vxl_scene_transform(vxl_context *context, vxl_scene *scene, const vxl
         if (joint->flags & VXL_MOVES_SKIN)
             joint->from_mesh = vxl_compose(&joint->from_mesh, &back);
     }
-    poser pose = {
-        .context = context, .scene = scene, .memos = calloc(scene->meshes.count + 1, sizeof *pose.memos)};
-    const vxl_status status = pose.memos ? place_instances(&pose) : VXL_OUT_OF_MEMORY(context);
+    poser pose = {context, scene};
+    const vxl_status status = place_instances(&pose);
     free_poser(&pose);
     return status;
 }

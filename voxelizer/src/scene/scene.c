@@ -6,9 +6,7 @@
 
 vxl_status vxl_scene_create(vxl_context *context, vxl_scene **scene) {
     VXL_REQUIRE_TO_CREATE(context, scene, true);
-    *scene = calloc(1, sizeof **scene);
-    if (!*scene)
-        return VXL_OUT_OF_MEMORY(context);
+    VXL_TRY(VXL_ALLOCATE(context, *scene, 1));
     (*scene)->totals.bounds = VXL_NO_BOUNDS;
     return VXL_OK;
 }
@@ -53,8 +51,8 @@ vxl_status vxl_scene_own_arrays(vxl_context *context, vxl_scene *scene) {
     return VXL_OK;
 }
 
-vxl_status vxl_scene_add_name(vxl_context *context, vxl_scene *scene, const char *text, size_t length,
-                              uint32_t *name) {
+vxl_status vxl_scene_add_name(vxl_context *context, vxl_scene *scene, vxl_word text, uint32_t *name) {
+    const size_t length = text.length;
     *name = 0;
     if (length == 0)
         return VXL_OK;
@@ -64,7 +62,7 @@ vxl_status vxl_scene_add_name(vxl_context *context, vxl_scene *scene, const char
     if (scene->text.count == 0)
         scene->text.at[scene->text.count++] = '\0';
     *name = (uint32_t)scene->text.count;
-    *(char *)mempcpy(scene->text.at + *name, text, length) = '\0';
+    *(char *)mempcpy(scene->text.at + *name, text.start, length) = '\0';
     scene->text.count += length + 1;
     return VXL_OK;
 }
@@ -94,8 +92,7 @@ vxl_status vxl_scene_reserve_instances(vxl_context *context, vxl_scene *scene, u
     if (triangles > VXL_MAX_TRIANGLES - scene->totals.listed_triangles ||
         instances > VXL_MAX_TRIANGLES - scene->instances.count)
         return too_many_triangles(context);
-    VXL_TRY(VXL_RESERVE(context, scene->instances, instances));
-    return VXL_OK;
+    return VXL_RESERVE(context, scene->instances, instances);
 }
 
 void vxl_mesh_lay_out(vxl_mesh *mesh, unsigned slots) {

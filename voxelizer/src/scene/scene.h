@@ -3,6 +3,7 @@
 
 #include "base/arrays.h"
 #include "base/mapping.h"
+#include "base/text.h"
 #include "scene/patches.h"
 
 #include <voxelizer/model.h>
@@ -44,8 +45,7 @@ struct vxl_scene {
 /* scene.c */
 /* Moves a baked scene's arrays to where they can grow. */
 vxl_status vxl_scene_own_arrays(vxl_context *context, vxl_scene *scene);
-vxl_status vxl_scene_add_name(vxl_context *context, vxl_scene *scene, const char *text, size_t length,
-                              uint32_t *name);
+vxl_status vxl_scene_add_name(vxl_context *context, vxl_scene *scene, vxl_word text, uint32_t *name);
 vxl_status vxl_scene_reserve_numbers(vxl_context *context, vxl_scene *scene, size_t count);
 /* Room for one more mesh. Its faces and floats are then written after the last ones. */
 vxl_status vxl_scene_reserve_mesh(vxl_context *context, vxl_scene *scene, uint64_t triangles,

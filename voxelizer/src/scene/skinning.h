@@ -1,8 +1,15 @@
 /* Moving a mesh's vertices with its joints. */
 #pragma once
 
-#include "scene/dual_quaternions.h"
+#include "base/vector.h"
 #include "scene/scene.h"
+
+/* A joint's transform, or a weighted sum of them, which starts as zeros. */
+typedef struct vxl_dual_joint {
+    double real[4], dual[4];
+    double stretch[3][3];
+    double weight;
+} vxl_dual_joint;
 
 /* The first two have an element for each of the mesh's joints, and are overwritten. */
 typedef struct vxl_skeleton {

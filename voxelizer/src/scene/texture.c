@@ -83,8 +83,8 @@ static vxl_status append_texture(vxl_context *context, vxl_scene *scene, const v
     VXL_TRY(vxl_check_texel_count(context, end));
     VXL_TRY(VXL_RESERVE(context, scene->textures, 1));
     VXL_TRY(VXL_RESERVE(context, scene->texels, end - scene->texels.count));
-    VXL_TRY(
-        vxl_scene_add_name(context, scene, desc->name, desc->name ? strlen(desc->name) : 0, &texture.name));
+    VXL_TRY(vxl_scene_add_name(context, scene, (vxl_word){desc->name, desc->name ? strlen(desc->name) : 0},
+                               &texture.name));
     copy_pixels(desc, scene->texels.at + texture.first_texel[0]);
     scene->texels.count = end;
     scene->textures.at[scene->textures.count++] = texture;

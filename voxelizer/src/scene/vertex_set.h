@@ -4,6 +4,12 @@
 #include "base/context.h"
 
 #include <string.h>
+#include <voxelizer/deindex.h>
+
+/* vxl_deindex() takes this many corners at a time, so its `vertices` needs room for only this many beyond the
+ * distinct ones. The attributes may already lie interleaved in `vertices`, if all have `indices` as their
+ * indices. Repeated and unused vertices are then removed, and the rest keep their order. */
+enum { VXL_DEINDEX_BATCH = 256 };
 
 /* With open addressing, at most three quarters full. */
 typedef struct vxl_vertex_set {

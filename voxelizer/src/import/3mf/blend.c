@@ -129,6 +129,6 @@ vxl_status vxl_3mf_add_baked_material(vxl_3mf_builder *builder, vxl_3mf_finish f
     VXL_TRY(vxl_3mf_add_material(builder, finish, NULL, VXL_SLOT_UV, material));
     const vxl_image image = {
         .data = pixels->data, .bytes = pixels->bytes, .is_bgra = true, .width = size[0], .height = size[1]};
-    return vxl_import_embedded_image(import, "blended layers", image,
+    return vxl_import_embedded_image(import, vxl_word_of("blended layers"), image,
                                      &import->materials.at[*material].colour_map.image);
 }

@@ -22,10 +22,6 @@ static vxl_status add_display(vxl_3mf_parser *parser, const vxl_3mf_display *dis
     return VXL_APPEND(parser->document->context, parser->document->displays, display, 1);
 }
 
-vxl_status vxl_3mf_read_displays(vxl_3mf_parser *parser, const char **attributes) {
-    return vxl_3mf_add_group(parser, attributes, VXL_3MF_DISPLAYS, parser->document->displays.count);
-}
-
 vxl_status vxl_3mf_read_metallic(vxl_3mf_parser *parser, const char **attributes) {
     vxl_3mf_display display = PLAIN_DISPLAY;
     display.metallic = read_share(attributes, "metallicness", 0);
@@ -63,7 +59,7 @@ vxl_status vxl_3mf_read_metallic_texture(vxl_3mf_parser *parser, const char **at
     display.roughness = read_share(attributes, "roughnessfactor", 1);
     display.metallic_id = vxl_3mf_optional_index(attributes, "metallictextureid");
     display.roughness_id = vxl_3mf_optional_index(attributes, "roughnesstextureid");
-    VXL_TRY(vxl_3mf_read_displays(parser, attributes));
+    VXL_TRY(vxl_3mf_add_group(parser, attributes, VXL_3MF_DISPLAYS));
     return add_display(parser, &display);
 }
 
@@ -74,6 +70,6 @@ vxl_status vxl_3mf_read_specular_texture(vxl_3mf_parser *parser, const char **at
     display.roughness = 1 - read_share(attributes, "glossinessfactor", 1);
     display.metallic_id = vxl_3mf_optional_index(attributes, "speculartextureid");
     display.roughness_id = vxl_3mf_optional_index(attributes, "glossinesstextureid");
-    VXL_TRY(vxl_3mf_read_displays(parser, attributes));
+    VXL_TRY(vxl_3mf_add_group(parser, attributes, VXL_3MF_DISPLAYS));
     return add_display(parser, &display);
 }

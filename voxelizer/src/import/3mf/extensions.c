@@ -91,8 +91,7 @@ vxl_status vxl_3mf_check_required(const vxl_3mf_parser *parser, const char *pref
         const vxl_3mf_prefix *declared = find_prefix(parser, prefix);
         if (!declared)
             return VXL_FAIL(context, VXL_ERROR_DATA,
-                            "it requires the extension '%.*s', but never declares it",
-                            (int)vxl_min_size(prefix.length, 200), prefix.start);
+                            "it requires the extension '%.*s', but never declares it", VXL_SHOWN(prefix));
         if (declared->extension->support == VXL_3MF_LACKED)
             return VXL_FAIL(context, VXL_ERROR_DATA,
                             "it requires 3MF's %.200s extension, which voxelizer does not read; export it as "

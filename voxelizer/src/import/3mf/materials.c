@@ -55,9 +55,8 @@ static void apply_display(const vxl_3mf_display *display, vxl_source_material *m
 vxl_status vxl_3mf_add_material(vxl_3mf_builder *builder, vxl_3mf_finish finish, const float colour[4],
                                 vxl_slot slot, uint32_t *material) {
     vxl_import *import = builder->import;
-    const uint32_t number = (uint32_t)import->materials.count;
-    VXL_TRY(vxl_import_material(import, "", 0));
-    vxl_source_material *made = &import->materials.at[number];
+    VXL_TRY(vxl_import_material(import, vxl_word_of(""), material));
+    vxl_source_material *made = &import->materials.at[*material];
     made->name = finish.name;
     made->rules = finish.is_translucent ? VXL_GLTF_BLEND : VXL_GLTF_OPAQUE;
     made->is_mapped = slot == VXL_SLOT_UV;
@@ -67,7 +66,6 @@ vxl_status vxl_3mf_add_material(vxl_3mf_builder *builder, vxl_3mf_finish finish,
         memcpy(made->colour, colour, (finish.is_translucent ? 4 : 3) * sizeof *colour);
     if (finish.display != VXL_ABSENT)
         apply_display(&builder->document->displays.at[finish.display], made);
-    *material = number;
     return VXL_APPEND(builder->context, builder->material_slots, &(uint8_t){(uint8_t)slot}, 1);
 }
 

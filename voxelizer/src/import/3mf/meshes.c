@@ -1,5 +1,6 @@
 /* A mesh for each material of each shape, with the faces in the file's order. */
 #include "import/3mf/builder.h"
+#include "import/polygons/polygons.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -30,7 +30,7 @@ typedef struct element {
     element_kind parent, kind;
 } element;
 
-static vxl_3mf_element_fn read_model;
+static vxl_3mf_element_fn read_model, read_group;
 
 /* The commonest come first. */
 static const element elements[] = {
@@ -52,42 +52,28 @@ static const element elements[] = {
     {"metadata", NULL, OBJECT},
     {"metadatagroup", NULL, OBJECT, OBJECT_METADATA},
     {"metadata", vxl_3mf_read_object_metadata, OBJECT_METADATA},
-    {"basematerials", vxl_3mf_read_bases, RESOURCES, BASES},
+    {"basematerials", read_group, RESOURCES, BASES},
     {"base", vxl_3mf_read_base, BASES},
     {"compositematerials", vxl_3mf_read_composites, RESOURCES, COMPOSITES},
     {"composite", vxl_3mf_read_composite, COMPOSITES},
-    {"colorgroup", vxl_3mf_read_colours, RESOURCES, COLOURS},
+    {"colorgroup", read_group, RESOURCES, COLOURS},
     {"texture2d", vxl_3mf_read_texture, RESOURCES},
-    {"texture2dgroup", vxl_3mf_read_uvs, RESOURCES, UVS},
+    {"texture2dgroup", read_group, RESOURCES, UVS},
     {"multiproperties", vxl_3mf_read_multis, RESOURCES, MULTIS},
-    {"pbmetallicdisplayproperties", vxl_3mf_read_displays, RESOURCES, DISPLAYS},
-    {"pbspeculardisplayproperties", vxl_3mf_read_displays, RESOURCES, DISPLAYS},
-    {"translucentdisplayproperties", vxl_3mf_read_displays, RESOURCES, DISPLAYS},
+    {"pbmetallicdisplayproperties", read_group, RESOURCES, DISPLAYS},
+    {"pbspeculardisplayproperties", read_group, RESOURCES, DISPLAYS},
+    {"translucentdisplayproperties", read_group, RESOURCES, DISPLAYS},
     {"pbmetallic", vxl_3mf_read_metallic, DISPLAYS},
     {"pbspecular", vxl_3mf_read_specular, DISPLAYS},
     {"translucent", vxl_3mf_read_translucent, DISPLAYS},
     {"pbmetallictexturedisplayproperties", vxl_3mf_read_metallic_texture, RESOURCES},
     {"pbspeculartexturedisplayproperties", vxl_3mf_read_specular_texture, RESOURCES}};
 
-/* 0 if there is no such unit. */
-static double metres_in(const char *unit) {
-    static const struct {
-        const char *name;
-        double metres;
-    } units[] = {{"micron", 1e-6}, {"millimeter", 1e-3}, {"centimeter", 1e-2},
-                 {"inch", 0.0254}, {"foot", 0.3048},     {"meter", 1}};
-    for (size_t i = 0; i < VXL_COUNT_OF(units); i++) {
-        if (strcasecmp(unit, units[i].name) == 0)
-            return units[i].metres;
-    }
-    return 0;
-}
-
 static vxl_status read_model(vxl_3mf_parser *parser, const char **attributes) {
     vxl_3mf *document = parser->document;
     VXL_TRY(vxl_3mf_check_required(parser, vxl_xml_attribute(attributes, "requiredextensions")));
     const char *unit = vxl_xml_attribute(attributes, "unit");
-    const double metres = metres_in(unit ? unit : "millimeter");
+    const double metres = vxl_metres_in_xml_unit(vxl_word_of(unit ? unit : "millimeter"));
     double *root_metres = &document->import->scene->origin.metres_per_unit;
     if (parser->part == document->root)
         *root_metres = metres;
@@ -97,6 +83,14 @@ static vxl_status read_model(vxl_3mf_parser *parser, const char **attributes) {
         return VXL_WARN_ONCE(document->import,
                              "its unit, '%.200s', is not one of 3MF's; give one with --units", unit);
     return VXL_OK;
+}
+
+static vxl_status read_group(vxl_3mf_parser *parser, const char **attributes) {
+    static const vxl_3mf_group_kind kinds[] = {[BASES] = VXL_3MF_BASES,
+                                               [COLOURS] = VXL_3MF_COLOURS,
+                                               [UVS] = VXL_3MF_UVS,
+                                               [DISPLAYS] = VXL_3MF_DISPLAYS};
+    return vxl_3mf_add_group(parser, attributes, kinds[parser->path[parser->depth]]);
 }
 
 vxl_status vxl_3mf_define_id(vxl_3mf_parser *parser, const char **attributes, vxl_table *ids, size_t number,
@@ -149,17 +143,11 @@ static vxl_status end_element(void *user, const vxl_xml *xml, const char *name) 
     return VXL_OK;
 }
 
-static vxl_status read_text(void *user, const vxl_xml *xml, const char *text, size_t bytes) {
-    (void)xml;
-    vxl_3mf_read_metadata_text(user, text, bytes);
-    return VXL_OK;
-}
-
 vxl_status vxl_3mf_read_part(vxl_3mf *document, uint32_t part) {
     if (vxl_table_get(&document->parsed_parts, &part, sizeof part) != VXL_ABSENT)
         return VXL_OK;
     VXL_TRY(vxl_table_set(document->context, &document->parsed_parts, &part, sizeof part, 0));
-    static const vxl_xml_handlers handlers = {start_element, end_element, read_text};
+    static const vxl_xml_handlers handlers = {start_element, end_element, vxl_3mf_read_metadata_text};
     vxl_3mf_parser parser = {document, part, .scale = 1, .path = {DOCUMENT}};
     const vxl_status status = vxl_3mf_parse_xml(document, part, &handlers, &parser);
     vxl_3mf_forget_prefixes(&parser, 0);

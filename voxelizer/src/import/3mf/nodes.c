@@ -12,7 +12,7 @@ typedef struct place {
 
 static vxl_status add_node(vxl_3mf_builder *builder, uint32_t name, const place *at, uint32_t *node) {
     VXL_TRY(vxl_check_node_depth(builder->import, at->depth));
-    VXL_TRY(vxl_import_node(builder->import, "", 0, at->parent, node));
+    VXL_TRY(vxl_import_node(builder->import, vxl_word_of(""), at->parent, node));
     builder->import->scene->nodes.at[*node].name = name;
     return vxl_poll_at(builder->context, *node);
 }
@@ -153,7 +153,7 @@ vxl_status vxl_3mf_add_nodes(vxl_3mf_builder *builder) {
     const vxl_3mf *document = builder->document;
     vxl_scene *scene = builder->import->scene;
     place in_root = {.depth = 2, .filament = 1};
-    VXL_TRY(vxl_import_node(builder->import, "3MF", 3, VXL_ABSENT, &in_root.parent));
+    VXL_TRY(vxl_import_node(builder->import, vxl_word_of("3MF"), VXL_ABSENT, &in_root.parent));
     scene->conversion = VXL_FROM_Z_UP;
     scene->nodes.at[in_root.parent].to_parent = vxl_conversion_affine(&scene->conversion);
     for (const vxl_3mf_component *item = document->items.at; item < VXL_END(document->items); item++)

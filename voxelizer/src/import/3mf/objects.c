@@ -36,17 +36,20 @@ vxl_status vxl_3mf_read_object(vxl_3mf_parser *parser, const char **attributes) 
 /* Cura marks the meshes that only change how others are printed. */
 vxl_status vxl_3mf_read_object_metadata(vxl_3mf_parser *parser, const char **attributes) {
     const char *name = vxl_xml_attribute(attributes, "name");
-    if (name && (strcmp(name, "cura:infill_mesh") == 0 || strcmp(name, "cura:cutting_mesh") == 0))
+    if (name && VXL_IS_ONE_OF(name, "cura:infill_mesh", "cura:cutting_mesh"))
         parser->role_if_true = VXL_3MF_MODIFIER;
-    else if (name && (strcmp(name, "cura:anti_overhang_mesh") == 0 || strcmp(name, "cura:support_mesh") == 0))
+    else if (name && VXL_IS_ONE_OF(name, "cura:anti_overhang_mesh", "cura:support_mesh"))
         parser->role_if_true = VXL_3MF_SUPPORT_HINT;
     return VXL_OK;
 }
 
 /* The text is True or False, and may come in pieces. */
-void vxl_3mf_read_metadata_text(vxl_3mf_parser *parser, const char *text, size_t bytes) {
+vxl_status vxl_3mf_read_metadata_text(void *user, const vxl_xml *xml, const char *text, size_t bytes) {
+    (void)xml;
+    vxl_3mf_parser *parser = user;
     if (parser->role_if_true != VXL_3MF_PRINTED && (memchr(text, 'T', bytes) || memchr(text, 't', bytes)))
         open_object(parser)->role = parser->role_if_true;
+    return VXL_OK;
 }
 
 vxl_status vxl_3mf_read_vertex(vxl_3mf_parser *parser, const char **attributes) {

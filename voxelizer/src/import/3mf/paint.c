@@ -71,19 +71,16 @@ static midpoint *slot_of(const paint_splitter *splitter, uint64_t edge) {
 }
 
 static vxl_status grow_slots(paint_splitter *splitter) {
-    midpoint *old = splitter->slots;
-    const size_t old_count = splitter->slot_count;
-    const size_t count = vxl_max_size(2 * old_count, 64);
-    midpoint *slots = calloc(count, sizeof *slots);
-    if (!slots)
-        return VXL_OUT_OF_MEMORY(splitter->document->context);
+    const paint_splitter old = *splitter;
+    midpoint *slots = NULL;
+    splitter->slot_count = vxl_max_size(2 * old.slot_count, 64);
+    VXL_TRY(VXL_ALLOCATE(splitter->document->context, slots, splitter->slot_count));
     splitter->slots = slots;
-    splitter->slot_count = count;
-    for (size_t i = 0; i < old_count; i++) {
-        if (old[i].vertex)
-            *slot_of(splitter, old[i].edge) = old[i];
+    for (size_t i = 0; i < old.slot_count; i++) {
+        if (old.slots[i].vertex)
+            *slot_of(splitter, old.slots[i].edge) = old.slots[i];
     }
-    free(old);
+    free(old.slots);
     return VXL_OK;
 }
 

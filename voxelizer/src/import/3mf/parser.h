@@ -50,21 +50,18 @@ vxl_status vxl_3mf_define_id(vxl_3mf_parser *parser, const char **attributes, vx
 /* objects.c */
 vxl_3mf_element_fn vxl_3mf_read_object, vxl_3mf_read_vertex, vxl_3mf_read_triangle, vxl_3mf_read_component,
     vxl_3mf_read_item, vxl_3mf_read_object_metadata;
-void vxl_3mf_read_metadata_text(vxl_3mf_parser *parser, const char *text, size_t bytes);
+vxl_status vxl_3mf_read_metadata_text(void *user, const vxl_xml *xml, const char *text, size_t bytes);
 
 /* properties.c */
-vxl_3mf_element_fn vxl_3mf_read_bases, vxl_3mf_read_base, vxl_3mf_read_composites, vxl_3mf_read_composite,
-    vxl_3mf_read_colours, vxl_3mf_read_colour, vxl_3mf_read_texture, vxl_3mf_read_uvs, vxl_3mf_read_uv,
-    vxl_3mf_read_multis, vxl_3mf_read_multi;
-/* A group without entries, at the end of the list. Its first will be number `first` in the list of its kind.
- */
-vxl_status vxl_3mf_add_group(vxl_3mf_parser *parser, const char **attributes, vxl_3mf_group_kind kind,
-                             size_t first);
+vxl_3mf_element_fn vxl_3mf_read_base, vxl_3mf_read_composites, vxl_3mf_read_composite, vxl_3mf_read_colour,
+    vxl_3mf_read_texture, vxl_3mf_read_uv, vxl_3mf_read_multis, vxl_3mf_read_multi;
+/* Appends a group without entries. */
+vxl_status vxl_3mf_add_group(vxl_3mf_parser *parser, const char **attributes, vxl_3mf_group_kind kind);
 
 static inline vxl_3mf_group *vxl_3mf_open_group(const vxl_3mf_parser *parser) {
     return &parser->document->groups.at[parser->document->groups.count - 1];
 }
 
 /* displays.c */
-vxl_3mf_element_fn vxl_3mf_read_displays, vxl_3mf_read_metallic, vxl_3mf_read_specular,
-    vxl_3mf_read_translucent, vxl_3mf_read_metallic_texture, vxl_3mf_read_specular_texture;
+vxl_3mf_element_fn vxl_3mf_read_metallic, vxl_3mf_read_specular, vxl_3mf_read_translucent,
+    vxl_3mf_read_metallic_texture, vxl_3mf_read_specular_texture;

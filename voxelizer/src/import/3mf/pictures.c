@@ -57,7 +57,7 @@ vxl_status vxl_3mf_map_texture(vxl_3mf_builder *builder, vxl_3mf_id id, vxl_map 
         return VXL_OK;
     if (picture->image == VXL_ABSENT)
         VXL_TRY(vxl_import_embedded_image(
-            builder->import, vxl_archive_name(builder->document->archive, texture->member),
+            builder->import, vxl_word_of(vxl_archive_name(builder->document->archive, texture->member)),
             (vxl_image){.data = picture->file.data, .bytes = picture->file.bytes}, &picture->image));
     map->image = picture->image;
     memcpy(map->wrap, texture->wrap, sizeof map->wrap);

@@ -2,9 +2,11 @@
 #include "base/text.h"
 #include "import/3mf/parser.h"
 
-vxl_status vxl_3mf_add_group(vxl_3mf_parser *parser, const char **attributes, vxl_3mf_group_kind kind,
-                             size_t first) {
+vxl_status vxl_3mf_add_group(vxl_3mf_parser *parser, const char **attributes, vxl_3mf_group_kind kind) {
     vxl_3mf *document = parser->document;
+    const size_t counts[] = {document->bases.count, document->colours.count, document->uvs.count,
+                             document->multis.count, document->displays.count};
+    const size_t first = counts[kind];
     if (first > INT32_MAX)
         return VXL_FAIL(document->context, VXL_ERROR_LIMIT, "it has more than 2,147,483,647 properties");
     vxl_3mf_group group = {.kind = kind,
@@ -39,10 +41,6 @@ static vxl_status read_indices(const vxl_3mf *document, const char **attributes,
             return vxl_3mf_fail_attribute(document, name, text, "a list of whole numbers");
     }
     return VXL_OK;
-}
-
-vxl_status vxl_3mf_read_bases(vxl_3mf_parser *parser, const char **attributes) {
-    return vxl_3mf_add_group(parser, attributes, VXL_3MF_BASES, parser->document->bases.count);
 }
 
 /* An early draft put the display properties on the base, not on its group. */
@@ -83,7 +81,7 @@ vxl_status vxl_3mf_read_composites(vxl_3mf_parser *parser, const char **attribut
                 parser->constituents[i], id);
         parser->constituents[i] += bases->first;
     }
-    return vxl_3mf_read_bases(parser, attributes);
+    return vxl_3mf_add_group(parser, attributes, VXL_3MF_BASES);
 }
 
 /* Missing shares are 0. If all are, they count as equal. */
@@ -107,10 +105,6 @@ vxl_status vxl_3mf_read_composite(vxl_3mf_parser *parser, const char **attribute
     }
     mixed.colour[3] = 1 - mixed.colour[3]; /* so that opaque materials mix to exactly 1 */
     return add_base(parser, attributes, "Composite", mixed);
-}
-
-vxl_status vxl_3mf_read_colours(vxl_3mf_parser *parser, const char **attributes) {
-    return vxl_3mf_add_group(parser, attributes, VXL_3MF_COLOURS, parser->document->colours.count);
 }
 
 vxl_status vxl_3mf_read_colour(vxl_3mf_parser *parser, const char **attributes) {
@@ -138,10 +132,6 @@ vxl_status vxl_3mf_read_texture(vxl_3mf_parser *parser, const char **attributes)
     return VXL_APPEND(document->context, document->textures, &texture, 1);
 }
 
-vxl_status vxl_3mf_read_uvs(vxl_3mf_parser *parser, const char **attributes) {
-    return vxl_3mf_add_group(parser, attributes, VXL_3MF_UVS, parser->document->uvs.count);
-}
-
 vxl_status vxl_3mf_read_uv(vxl_3mf_parser *parser, const char **attributes) {
     vxl_3mf_uv point;
     for (int axis = 0; axis < 2; axis++) {
@@ -162,7 +152,7 @@ vxl_status vxl_3mf_read_multis(vxl_3mf_parser *parser, const char **attributes) 
     uint32_t ids[VXL_3MF_MAX_LAYERS];
     uint32_t count = 0;
     VXL_TRY(read_indices(document, attributes, "pids", ids, &count));
-    VXL_TRY(vxl_3mf_add_group(parser, attributes, VXL_3MF_MULTIS, document->multis.count));
+    VXL_TRY(vxl_3mf_add_group(parser, attributes, VXL_3MF_MULTIS));
     vxl_3mf_open_group(parser)->layer_count = count;
     const char *methods = vxl_xml_attribute(attributes, "blendmethods");
     for (uint32_t i = 0; i < count; i++) {

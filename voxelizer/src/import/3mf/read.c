@@ -66,4 +66,4 @@ static vxl_status read_3mf(vxl_import *import) {
     return status;
 }
 
-const vxl_reader vxl_3mf_reader = {VXL_EXTENSIONS(".3mf"), NULL, read_3mf};
+const vxl_reader vxl_3mf_reader = {VXL_NAMES(".3mf"), NULL, read_3mf};

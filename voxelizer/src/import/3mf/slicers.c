@@ -50,7 +50,7 @@ static vxl_status read_setting(vxl_3mf *document, vxl_3mf_settings *settings, co
     if (!key || !value)
         return VXL_OK;
     if (strcmp(key, "name") == 0)
-        return vxl_scene_add_name(document->context, document->import->scene, value, strlen(value),
+        return vxl_scene_add_name(document->context, document->import->scene, vxl_word_of(value),
                                   &settings->name);
     if (strcmp(key, "extruder") == 0)
         vxl_3mf_is_index(value, &settings->filament);

@@ -85,5 +85,5 @@ vxl_status vxl_3mf_add_name(const vxl_3mf *document, const char *text, const cha
         snprintf(numbered, sizeof numbered, "%s_%u", stem, number);
         text = numbered;
     }
-    return vxl_scene_add_name(document->context, document->import->scene, text, strlen(text), name);
+    return vxl_scene_add_name(document->context, document->import->scene, vxl_word_of(text), name);
 }

@@ -95,7 +95,7 @@ vxl_status vxl_assimp_animations(vxl_import *import, const struct aiScene *sourc
         const animation_reader reader = {import, nodes,
                                          animation->mTicksPerSecond > 0 ? animation->mTicksPerSecond
                                                                         : USUAL_TICKS_PER_SECOND};
-        VXL_TRY(vxl_add_animation(import->context, import->scene, animation->mName.data));
+        VXL_TRY(vxl_add_animation(import->context, import->scene, vxl_word_of(animation->mName.data)));
         for (unsigned k = 0; k < animation->mNumChannels; k++)
             VXL_TRY(add_motion(&reader, animation->mChannels[k]));
         for (unsigned k = 0; k < animation->mNumMorphMeshChannels; k++)

@@ -4,6 +4,7 @@
 #include "base/library.h"
 #include "import/assimp/read.h"
 
+#include <assimp/cfileio.h>
 #include <assimp/cimport.h>
 #include <assimp/material.h>
 #include <assimp/scene.h>
@@ -18,7 +19,7 @@
     X(aiSetImportPropertyInteger)
 // clang-format on
 
-/* library.c. Set by vxl_load_assimp(). */
+/* Assimp's functions, which vxl_load_assimp() looks up. */
 extern struct vxl_assimp_functions { VXL_ASSIMP_FUNCTIONS(VXL_FUNCTION_POINTER) } vxl_assimp;
 
 /* What Assimp made of a job. */
@@ -52,3 +53,16 @@ vxl_status vxl_assimp_animations(vxl_import *import, const struct aiScene *sourc
 static inline uint32_t vxl_assimp_find(const vxl_table *table, const struct aiString *name) {
     return vxl_table_get(table, name->data, strlen(name->data));
 }
+
+/* Set the first three, and zero the rest. Free `opened` afterwards. */
+typedef struct vxl_assimp_files {
+    vxl_import *import;
+    const char *model_name; /* by which Assimp asks for `model` */
+    vxl_input model;
+    vxl_table opened;
+    uint64_t bytes_opened;
+    bool lacked_memory;     /* to open a file, which Assimp may then go without */
+    char outside[PATH_MAX]; /* the first name that was lost by being outside the allowed folders, or "" */
+} vxl_assimp_files;
+
+struct aiFileIO vxl_assimp_file_system(vxl_assimp_files *files);

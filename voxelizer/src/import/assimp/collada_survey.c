@@ -37,14 +37,6 @@ typedef struct surveyor {
     } inputs;             /* of the present primitive */
 } surveyor;
 
-#define IS_ONE_OF(name, ...) is_one_of(name, (const char *const[]){__VA_ARGS__, NULL})
-
-static bool is_one_of(const char *name, const char *const *names) {
-    while (*names && (**names != *name || strcmp(*names, name) != 0))
-        names++;
-    return *names;
-}
-
 static vxl_status keep_text(surveyor *work, const char *text, size_t *offset) {
     *offset = work->survey->texts.count;
     return VXL_APPEND(work->context, work->survey->texts, text, strlen(text) + 1);
@@ -118,10 +110,10 @@ static vxl_status take_text(void *user, const vxl_xml *xml, const char *text, si
 /* Of several files, for mip levels or a cube's sides, the first counts. */
 static void start_within_image(surveyor *work, const char *name) {
     const bool is_empty = work->image->uri.count == 0 && work->image->data.count == 0;
-    work->text_kind = !is_empty                             ? OTHER_TEXT
-                      : IS_ONE_OF(name, "init_from", "ref") ? URI_TEXT
-                      : IS_ONE_OF(name, "data", "hex")      ? HEXADECIMAL_TEXT
-                                                            : OTHER_TEXT;
+    work->text_kind = !is_empty                                 ? OTHER_TEXT
+                      : VXL_IS_ONE_OF(name, "init_from", "ref") ? URI_TEXT
+                      : VXL_IS_ONE_OF(name, "data", "hex")      ? HEXADECIMAL_TEXT
+                                                                : OTHER_TEXT;
 }
 
 static vxl_status end_image(surveyor *work, const vxl_xml *xml) {
@@ -155,7 +147,7 @@ static vxl_status start_input(surveyor *work, const vxl_xml *xml, const char **a
             remember_input(attributes, &work->inputs.first_uv);
         work->inputs.uv_sets |= set < UV_SETS ? 1U << set : 0;
     }
-    if (!IS_ONE_OF(semantic, "NORMAL", "TANGENT", "BINORMAL", "TEXTANGENT", "TEXBINORMAL") ||
+    if (!VXL_IS_ONE_OF(semantic, "NORMAL", "TANGENT", "BINORMAL", "TEXTANGENT", "TEXBINORMAL") ||
         (offset && !*vertex->source))
         return VXL_OK;
     work->replaced = edit_from_here(xml, VXL_EDIT_IF_FAULTY);
@@ -188,16 +180,17 @@ static vxl_status fill_gaps_among_uv_sets(surveyor *work, const vxl_xml *xml) {
 
 static bool is_never_used(const surveyor *work, const char *name, uint32_t depth) {
     if (work->asset_depth > 0)
-        return !IS_ONE_OF(name, "unit", "up_axis");
+        return !VXL_IS_ONE_OF(name, "unit", "up_axis");
     if (depth == 2)
-        return !IS_ONE_OF(name, "asset", "scene", "library_animations", "library_animation_clips",
-                          "library_controllers", "library_effects", "library_geometries", "library_images",
-                          "library_materials", "library_nodes", "library_visual_scenes");
+        return !VXL_IS_ONE_OF(name, "asset", "scene", "library_animations", "library_animation_clips",
+                              "library_controllers", "library_effects", "library_geometries",
+                              "library_images", "library_materials", "library_nodes",
+                              "library_visual_scenes");
     /* A texture's <extra> has its wrapping and its transform. */
     return work->texture_depth == 0 &&
-           IS_ONE_OF(name, "extra", "asset", "instance_camera", "instance_light", "instance_physics_scene",
-                     "instance_kinematics_scene", "lines", "linestrips", "ambient", "specular", "reflective",
-                     "reflectivity", "index_of_refraction");
+           VXL_IS_ONE_OF(name, "extra", "asset", "instance_camera", "instance_light",
+                         "instance_physics_scene", "instance_kinematics_scene", "lines", "linestrips",
+                         "ambient", "specular", "reflective", "reflectivity", "index_of_refraction");
 }
 
 static vxl_status note_use(surveyor *work, const char *url) {
@@ -208,11 +201,11 @@ static vxl_status note_use(surveyor *work, const char *url) {
 static vxl_status start_in_geometry(surveyor *work, const vxl_xml *xml, const char *name,
                                     const char **attributes) {
     work->survey->has_morphs |= strcmp(name, "morph") == 0;
-    if (IS_ONE_OF(name, "geometry", "controller")) {
+    if (VXL_IS_ONE_OF(name, "geometry", "controller")) {
         work->maybe_unused = edit_from_here(xml, VXL_EDIT_IF_FAULTY);
         return keep_text(work, vxl_collada_attribute(attributes, "id"), &work->maybe_unused.edit.id);
     }
-    if (IS_ONE_OF(name, "instance_geometry", "instance_controller"))
+    if (VXL_IS_ONE_OF(name, "instance_geometry", "instance_controller"))
         return note_use(work, vxl_collada_attribute(attributes, "url"));
     if (strcmp(name, "skin") == 0)
         return note_use(work, vxl_collada_attribute(attributes, "source"));
@@ -235,7 +228,7 @@ static vxl_status start_element(void *user, const vxl_xml *xml, const char *name
         return start_image_instance(work, xml, vxl_collada_attribute(attributes, "url"));
     if (is_never_used(work, name, depth))
         work->replaced = edit_from_here(xml, VXL_EDIT_ALWAYS);
-    else if (IS_ONE_OF(name, "library_animations", "library_animation_clips"))
+    else if (VXL_IS_ONE_OF(name, "library_animations", "library_animation_clips"))
         work->replaced = edit_from_here(xml, VXL_EDIT_IF_STILL);
     else if (strcmp(name, "image") == 0)
         return start_image(work, xml, attributes);
@@ -243,7 +236,7 @@ static vxl_status start_element(void *user, const vxl_xml *xml, const char *name
         work->asset_depth = depth;
     else if (strcmp(name, "transparency") == 0)
         work->transparency = edit_from_here(xml, VXL_EDIT_ALWAYS);
-    else if (IS_ONE_OF(name, "diffuse", "emission", "transparent"))
+    else if (VXL_IS_ONE_OF(name, "diffuse", "emission", "transparent"))
         work->texture_depth = depth;
     work->has_transparent |= strcmp(name, "transparent") == 0;
     return work->replaced.depth > 0 ? VXL_OK : start_in_geometry(work, xml, name, attributes);
@@ -281,7 +274,7 @@ static vxl_status end_element(void *user, const vxl_xml *xml, const char *name) 
         return VXL_APPEND(work->context, work->survey->edits, &work->replaced.edit, 1);
     if (close_edit(&work->maybe_unused, xml))
         return VXL_APPEND(work->context, work->survey->edits, &work->maybe_unused.edit, 1);
-    if (IS_ONE_OF(name, "triangles", "polylist", "polygons", "trifans", "tristrips"))
+    if (VXL_IS_ONE_OF(name, "triangles", "polylist", "polygons", "trifans", "tristrips"))
         memset(&work->inputs, 0, sizeof work->inputs);
     return strcmp(name, "effect") == 0 ? end_effect(work) : VXL_OK;
 }

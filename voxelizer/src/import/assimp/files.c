@@ -1,6 +1,6 @@
 /* Assimp's files are opened by us, so that a model can name only those that it may, and never a pipe, on
  * which Assimp would wait for ever. */
-#include "import/assimp/files.h"
+#include "import/assimp/assimp.h"
 
 #include "base/file.h"
 

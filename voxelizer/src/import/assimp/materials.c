@@ -29,7 +29,8 @@ static vxl_status add_embedded_images(material_reader *reader) {
                                      .width = texture->mWidth,
                                      .height = texture->mHeight};
         uint32_t image = 0;
-        VXL_TRY(vxl_import_embedded_image(reader->import, texture->mFilename.data, described, &image));
+        VXL_TRY(vxl_import_embedded_image(reader->import, vxl_word_of(texture->mFilename.data), described,
+                                          &image));
     }
     for (unsigned i = 0; i < 2 * reader->source->mNumTextures; i++) {
         const uint32_t image = i % reader->source->mNumTextures;
@@ -43,13 +44,13 @@ static vxl_status add_embedded_images(material_reader *reader) {
 static vxl_status add_file(vxl_import *import, const char *name, uint32_t *image) {
     if (vxl_path_ends_in(import->path, ".blend") && strncmp(name, "//", 2) == 0)
         name += 2; /* Blender's mark for the model's folder */
-    return vxl_import_image_file(import, import->path, name, strlen(name), image);
+    return vxl_import_image_file(import, import->path, vxl_word_of(name), image);
 }
 
 static vxl_status add_collada_image(vxl_import *import, const vxl_collada_image *source, uint32_t *image) {
     const vxl_image embedded = {.data = source->data.at, .bytes = source->data.count};
     if (embedded.bytes > 0)
-        return vxl_import_embedded_image(import, source->id.at, embedded, image);
+        return vxl_import_embedded_image(import, vxl_word_of(source->id.at), embedded, image);
     if (!*source->uri.at)
         return VXL_OK;
     VXL_TRY(add_file(import, source->uri.at, image));
@@ -239,7 +240,7 @@ static vxl_status read_materials(material_reader *reader) {
     for (unsigned i = 0; i < source->mNumMaterials; i++) {
         struct aiString name = {0};
         vxl_assimp.aiGetMaterialString(source->mMaterials[i], AI_MATKEY_NAME, &name);
-        VXL_TRY(vxl_import_material(import, name.data, strlen(name.data)));
+        VXL_TRY(vxl_import_material(import, vxl_word_of(name.data), &(uint32_t){0}));
     }
     for (unsigned i = 0; i < source->mNumMeshes; i++)
         import->materials.at[source->mMeshes[i]->mMaterialIndex].is_mapped |=

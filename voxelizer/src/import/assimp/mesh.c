@@ -3,8 +3,6 @@
 
 #include <stdlib.h>
 
-enum { MAX_INFLUENCES = 32 }; /* on one vertex; the strongest stay */
-
 /* The arrays that cannot be used as Assimp lays them out. */
 typedef struct converter {
     vxl_import *import;
@@ -55,8 +53,7 @@ static vxl_status convert_faces(converter *work) {
 }
 
 static vxl_status make_floats(const converter *work, size_t each_vertex, float **floats) {
-    *floats = calloc((size_t)work->mesh->mNumVertices + 1, each_vertex * sizeof(float));
-    return *floats ? VXL_OK : VXL_OUT_OF_MEMORY(work->import->context);
+    return VXL_ALLOCATE(work->import->context, *floats, ((size_t)work->mesh->mNumVertices + 1) * each_vertex);
 }
 
 static vxl_status convert_tangents(converter *work) {
@@ -84,27 +81,18 @@ static bool holds(const struct aiMesh *mesh, const struct aiVertexWeight *weight
 
 static vxl_status count_influences(converter *work) {
     const struct aiMesh *mesh = work->mesh;
-    uint8_t *counts = calloc((size_t)mesh->mNumVertices + 1, 1);
-    if (!counts)
-        return VXL_OUT_OF_MEMORY(work->import->context);
+    uint8_t *counts = NULL;
+    VXL_TRY(VXL_ALLOCATE(work->import->context, counts, (size_t)mesh->mNumVertices + 1));
     for (unsigned i = 0; i < mesh->mNumBones; i++) {
         for (unsigned k = 0; k < mesh->mBones[i]->mNumWeights; k++) {
             const struct aiVertexWeight *weight = &mesh->mBones[i]->mWeights[k];
-            if (holds(mesh, weight) && counts[weight->mVertexId] < MAX_INFLUENCES)
+            if (holds(mesh, weight) && counts[weight->mVertexId] < VXL_MAX_INFLUENCES)
                 work->source.influence_count =
                     (uint32_t)vxl_max_size(work->source.influence_count, ++counts[weight->mVertexId]);
         }
     }
     free(counts);
     return VXL_OK;
-}
-
-static void replace_weakest(float *influences, size_t count, uint32_t joint, float weight) {
-    float *weakest = influences;
-    for (size_t i = 1; i < count; i++)
-        weakest = influences[2 * i + 1] < weakest[1] ? influences + 2 * i : weakest;
-    if (weight > weakest[1])
-        memcpy(weakest, (float[]){(float)joint, weight}, sizeof(float[2]));
 }
 
 /* A bone that holds no vertex is left out, and so is one that the hierarchy lacks. */
@@ -120,8 +108,8 @@ static vxl_status convert_bone(converter *work, const struct aiBone *bone, const
     for (const struct aiVertexWeight *weight = bone->mWeights; weight < bone->mWeights + bone->mNumWeights;
          weight++) {
         if (holds(work->mesh, weight)) {
-            replace_weakest(work->influences + 2 * count * weight->mVertexId, count, work->source.joint_count,
-                            weight->mWeight);
+            vxl_add_influence(work->influences + 2 * count * weight->mVertexId, count,
+                              (float)work->source.joint_count, weight->mWeight);
             is_used = true;
         }
     }
@@ -149,21 +137,16 @@ static vxl_status convert_skin(converter *work, const vxl_table *nodes) {
 
 static vxl_status convert_morphs(converter *work) {
     const struct aiMesh *mesh = work->mesh;
-    vxl_scene *scene = work->import->scene;
     const size_t count = work->source.morph_count = mesh->mNumAnimMeshes;
     if (count == 0)
         return VXL_OK;
     VXL_TRY(make_floats(work, 3 * count, &work->moves));
-    VXL_TRY(VXL_RESERVE(work->import->context, scene->morphs, count));
     for (size_t i = 0; i < count; i++) {
         const struct aiAnimMesh *target = mesh->mAnimMeshes[i];
         if (target->mNumVertices != mesh->mNumVertices)
             return VXL_FAIL(work->import->context, VXL_ERROR_DATA, "morph target '%s' does not fit its mesh",
                             target->mName.data);
-        vxl_morph morph = {0};
-        VXL_TRY(vxl_scene_add_name(work->import->context, scene, target->mName.data,
-                                   strlen(target->mName.data), &morph.name));
-        scene->morphs.at[scene->morphs.count++] = morph;
+        VXL_TRY(vxl_import_morph(work->import, vxl_word_of(target->mName.data)));
         for (size_t vertex = 0; target->mVertices && vertex < mesh->mNumVertices; vertex++) {
             const struct aiVector3D to = target->mVertices[vertex];
             const struct aiVector3D from = mesh->mMethod == aiMorphingMethod_MORPH_RELATIVE

@@ -1,12 +1,19 @@
 /* Running Assimp, and judging what it reports. */
 #include "base/file.h"
-#include "import/assimp/files.h"
+#include "import/assimp/assimp.h"
 #include "import/isolate.h"
 
 #include <assimp/commonMetaData.h>
 #include <assimp/config.h>
 #include <assimp/postprocess.h>
 #include <stdio.h>
+
+struct vxl_assimp_functions vxl_assimp;
+static vxl_library library = {VXL_ASSIMP_FILE, VXL_ASSIMP_FUNCTIONS(VXL_FUNCTION_NAME), &vxl_assimp};
+
+vxl_status vxl_load_assimp(vxl_context *context) {
+    return vxl_library_load(context, &library);
+}
 
 enum { COMPLAINT_BYTES = 256 };
 

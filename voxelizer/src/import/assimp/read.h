@@ -36,7 +36,7 @@ static inline bool vxl_assimp_gave_up(const vxl_import *import, vxl_status statu
     return status == VXL_ERROR_DATA && import->scene->nodes.count == 0;
 }
 
-/* Only in a build with Assimp: library.c, scene.c and collada.c. */
+/* These exist only in a build with Assimp, in open.c, scene.c and collada.c. */
 vxl_status vxl_load_assimp(vxl_context *context);
 vxl_status vxl_read_with_assimp(vxl_import *import, const void *job);
 vxl_status vxl_read_collada(vxl_import *import, vxl_mapping *file);

@@ -28,7 +28,7 @@ static vxl_status add_node(scene_reader *reader, const struct aiNode *source, ui
     VXL_TRY(vxl_check_node_depth(import, depth));
     const char *name = source->mName.data;
     uint32_t number = 0;
-    VXL_TRY(vxl_import_node(import, name, strlen(name), parent, &number));
+    VXL_TRY(vxl_import_node(import, vxl_word_of(name), parent, &number));
     VXL_TRY(VXL_PUSH(import->context, reader->source_nodes, source));
     if (vxl_assimp_find(&reader->nodes, &source->mName) == VXL_ABSENT)
         VXL_TRY(vxl_table_set(import->context, &reader->nodes, name, strlen(name), number));

@@ -26,19 +26,12 @@ static bool is_turned_by_assimp(const char *importer) {
     return false;
 }
 
-/* 0 if it does not start with the name of a unit and a quotation mark. */
+/* `name` is a unit's name and then a quotation mark. Returns 0 for an unknown unit. */
 static double metres_in(const char *name) {
-    static const struct {
-        const char *name;
-        double metres;
-    } units[] = {{"micron", 1e-6}, {"millimeter", 1e-3}, {"centimeter", 1e-2}, {"meter", 1},
-                 {"inch", 0.0254}, {"foot", 0.3048},     {"feet", 0.3048},     {"yard", 0.9144}};
     const vxl_word word = {name, strcspn(name, "\"'")};
-    for (size_t i = 0; i < VXL_COUNT_OF(units); i++) {
-        if (vxl_word_is(word, units[i].name))
-            return units[i].metres;
-    }
-    return 0;
+    return vxl_word_is(word, "feet")   ? 0.3048
+           : vxl_word_is(word, "yard") ? 0.9144
+                                       : vxl_metres_in_xml_unit(word);
 }
 
 /* Assimp reads past it. Without one it is a millimetre. */

@@ -17,10 +17,8 @@ typedef struct animation_writer {
 static vxl_status measure(animation_writer *writer) {
     const vxl_fbx *fbx = writer->take.fbx;
     const vxl_scene *scene = fbx->import->scene;
-    writer->world_scales = calloc(scene->nodes.count, sizeof *writer->world_scales);
-    writer->take.targets = calloc(fbx->nodes.count + fbx->saved_percents.count, sizeof *writer->take.targets);
-    if (!writer->world_scales || !writer->take.targets)
-        return VXL_OUT_OF_MEMORY(fbx->context);
+    VXL_TRY(VXL_ALLOCATE(fbx->context, writer->world_scales, scene->nodes.count));
+    VXL_TRY(VXL_ALLOCATE(fbx->context, writer->take.targets, fbx->nodes.count + fbx->saved_percents.count));
     writer->world_scales[0] = 1;
     for (size_t i = 1; i < scene->nodes.count; i++) {
         const double own = vxl_max_abs(scene->nodes.at[i].parts.of[VXL_PATH_SCALE]);
@@ -158,11 +156,7 @@ static vxl_status write_animation(animation_writer *writer, vxl_word name) {
     vxl_scene *scene = fbx->import->scene;
     if (!take->has_keys || take->tracks.count == 0)
         return vxl_fbx_check_work(take);
-    char *text = strndup(name.start, name.length);
-    const vxl_status status =
-        text ? vxl_add_animation(fbx->context, scene, text) : VXL_OUT_OF_MEMORY(fbx->context);
-    free(text);
-    VXL_TRY(status);
+    VXL_TRY(vxl_add_animation(fbx->context, scene, vxl_up_to_zero(name)));
     vxl_fbx_unescape_name(fbx, scene->animations.at[scene->animations.count - 1].name);
     settle_span(take);
     vxl_fbx_settle_scales(take);

@@ -169,7 +169,7 @@ vxl_status vxl_fbx_read_array(const vxl_fbx_document *document, vxl_fbx_array *a
                         "an array has more than 2,147,483,647 numbers; split the mesh");
     const char *name = array->record->name;
     return VXL_FBX_DAMAGED(context, "the array %.*s at %s %zu does not hold the numbers that it should",
-                           VXL_FBX_SHOWN(vxl_fbx_name(array->record)), document->is_binary ? "byte" : "line",
+                           VXL_SHOWN(vxl_fbx_name(array->record)), document->is_binary ? "byte" : "line",
                            document->is_binary ? (size_t)(name - document->file->data)
                                                : vxl_line_number(document->file, name));
 }

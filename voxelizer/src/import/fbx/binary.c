@@ -49,12 +49,9 @@ vxl_fbx_value vxl_fbx_binary_number(const vxl_fbx_document *document, char type,
     vxl_fbx_value value = {
         type == 'C' ? VXL_FBX_LETTER : VXL_FBX_NUMBER, (double)whole, (uint64_t)whole, {"", 0}};
     if ((type | 0x20) == 'd')
-        memcpy(&value.number, &bits, sizeof value.number);
-    if ((type | 0x20) == 'f') {
-        float single = 0;
-        memcpy(&single, &bits, sizeof single);
-        value.number = single;
-    }
+        value.number = VXL_UNALIGNED(double, &bits);
+    if ((type | 0x20) == 'f')
+        value.number = VXL_UNALIGNED(float, &bits);
     return value;
 }
 

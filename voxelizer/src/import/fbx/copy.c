@@ -2,7 +2,7 @@
  */
 #include "base/parallel.h"
 #include "import/fbx/fbx.h"
-#include "scene/deindex.h"
+#include "scene/vertex_set.h"
 
 enum { FACES_IN_TASK = 1 << 17 };
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/arrays.h"
-#include "base/text.h"
+#include "import/words.h"
 
 enum { VXL_FBX_MAX_RECORD_DEPTH = 64 };
 
@@ -37,8 +37,6 @@ typedef struct vxl_fbx_values {
 #define VXL_FBX_DAMAGED(context, ...) VXL_FAIL(context, VXL_ERROR_DATA, "it is damaged: " __VA_ARGS__)
 #define VXL_FBX_CUT_SHORT(context)                                                                           \
     VXL_FAIL(context, VXL_ERROR_DATA, "it is cut short; copy or export it again")
-/* The arguments for "%.*s". */
-#define VXL_FBX_SHOWN(word) (int)vxl_min_size((word).length, 200), (word).start
 
 /* binary.c and text.c. The version can be read before the records, whose syntax was different in old files.
  */
@@ -62,8 +60,7 @@ vxl_fbx_value vxl_fbx_binary_number(const vxl_fbx_document *document, char type,
 
 /* An unsigned binary number of up to 8 bytes. The file's slack lets it read 8 anywhere. */
 static inline uint64_t vxl_fbx_bits(const vxl_fbx_document *document, const char *at, size_t bytes) {
-    uint64_t bits = 0;
-    memcpy(&bits, at, sizeof bits);
+    const uint64_t bits = VXL_UNALIGNED(uint64_t, at);
     const size_t spare = 64 - 8 * bytes;
     return (document->is_big_endian ? __builtin_bswap64(bits) : bits << spare) >> spare;
 }
@@ -86,16 +83,21 @@ static inline void vxl_fbx_close_record(vxl_fbx_document *document, size_t numbe
 
 /* Everything below takes a NULL record as one without values or children. */
 
-static inline vxl_word vxl_fbx_word(const char *text) {
-    return (vxl_word){text, strlen(text)};
-}
-
-static inline bool vxl_fbx_same(vxl_word a, vxl_word b) {
-    return a.length == b.length && (a.length == 0 || memcmp(a.start, b.start, a.length) == 0);
+/* A name in a binary file may hold a zero, which then ends it. */
+static inline vxl_word vxl_up_to_zero(vxl_word name) {
+    return (vxl_word){name.start, strnlen(name.start, name.length)};
 }
 
 static inline bool vxl_fbx_is(vxl_word word, const char *text) {
-    return vxl_fbx_same(word, vxl_fbx_word(text));
+    return vxl_words_equal(word, vxl_word_of(text));
+}
+
+/* The index of `word` among `count` names, or `count` if it is none of them. */
+static inline int vxl_fbx_index_of(vxl_word word, const char *const *names, int count) {
+    int index = 0;
+    while (index < count && !vxl_fbx_is(word, names[index]))
+        index++;
+    return index;
 }
 
 static inline vxl_word vxl_fbx_name(const vxl_fbx_record *record) {
@@ -113,10 +115,10 @@ static inline const vxl_fbx_record *vxl_fbx_next(const vxl_fbx_record *parent, c
 /* The same among the children of that name. */
 static inline const vxl_fbx_record *vxl_fbx_next_named(const vxl_fbx_record *parent,
                                                        const vxl_fbx_record *child, const char *name) {
-    const vxl_word wanted = vxl_fbx_word(name);
+    const vxl_word wanted = vxl_word_of(name);
     do
         child = vxl_fbx_next(parent, child);
-    while (child && !vxl_fbx_same(vxl_fbx_name(child), wanted));
+    while (child && !vxl_words_equal(vxl_fbx_name(child), wanted));
     return child;
 }
 

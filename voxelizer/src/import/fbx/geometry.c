@@ -169,9 +169,9 @@ static vxl_status explain_failure(const vxl_fbx *fbx, vxl_fbx_geometry *geometry
         return VXL_FAIL(
             fbx->context, VXL_ERROR_LIMIT,
             "object '%.*s' has a concave polygon of more than 65,536 corners; triangulate it first",
-            VXL_FBX_SHOWN(name));
+            VXL_SHOWN(name));
     return VXL_FBX_DAMAGED(fbx->context, "a polygon's index is out of range in object '%.*s'",
-                           VXL_FBX_SHOWN(name));
+                           VXL_SHOWN(name));
 }
 
 static vxl_status review_geometries(vxl_fbx *fbx) {
@@ -184,7 +184,7 @@ static vxl_status review_geometries(vxl_fbx *fbx) {
             VXL_TRY(VXL_WARN_ONCE(
                 fbx->import,
                 "some corners of object '%.*s' go without their UVs or colours, whose index is out of range",
-                VXL_FBX_SHOWN(name)));
+                VXL_SHOWN(name)));
     }
     return VXL_OK;
 }

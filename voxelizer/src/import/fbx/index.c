@@ -34,7 +34,7 @@ static vxl_fbx_entry *find(const vxl_fbx_index *index, uint64_t scope, vxl_word 
     for (uint64_t place = hash_of(scope, name);; place++) {
         vxl_fbx_entry *entry = &index->entries[place & (index->capacity - 1)];
         if (!entry->name ||
-            (entry->scope == scope && vxl_fbx_same((vxl_word){entry->name, entry->length}, name)))
+            (entry->scope == scope && vxl_words_equal((vxl_word){entry->name, entry->length}, name)))
             return entry;
     }
 }

@@ -3,7 +3,7 @@
 #include "base/parallel.h"
 #include "import/fbx/fbx.h"
 #include "scene/animation.h"
-#include "scene/deindex.h"
+#include "scene/vertex_set.h"
 
 #include <stdlib.h>
 

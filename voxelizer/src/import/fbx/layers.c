@@ -146,9 +146,7 @@ static void make_first_parts(void *argument, size_t range) {
 
 /* The result is that of one thread, however many ranges there are. */
 static vxl_status split_on_threads(vertex_splitter *work, vxl_context *context) {
-    work->needs_part = calloc(work->geometry->corners.count, sizeof *work->needs_part);
-    if (!work->needs_part)
-        return VXL_ERROR_MEMORY;
+    VXL_TRY(VXL_ALLOCATE(NULL, work->needs_part, work->geometry->corners.count));
     work->range_count = (uint32_t)vxl_min_size(context->threads, MOST_RANGES);
     vxl_parallel(context, (vxl_progress_range){0}, work->range_count, make_first_parts, work);
     return memchr(work->range_has_marks, true, sizeof work->range_has_marks) ? split_corners(work) : VXL_OK;
@@ -186,10 +184,8 @@ static vxl_status split_vertices(vertex_splitter *work, vxl_context *context) {
         return VXL_OK;
     work->links.count = work->links.capacity = geometry->point_count;
     geometry->rows.count = geometry->rows.capacity = (size_t)geometry->point_count * geometry->row_width;
-    work->links.at = vxl_large_zeros(work->links.count, sizeof *work->links.at);
-    geometry->rows.at = vxl_large_zeros(geometry->rows.count, sizeof *geometry->rows.at);
-    if (!work->links.at || !geometry->rows.at)
-        return VXL_ERROR_MEMORY;
+    VXL_TRY(VXL_ALLOCATE_LARGE(NULL, work->links.at, work->links.count));
+    VXL_TRY(VXL_ALLOCATE_LARGE(NULL, geometry->rows.at, geometry->rows.count));
     /* The links are zero already. Writing them first saves time: a fresh page that is read and then written
      * faults twice, and the second fault interrupts every thread. */
     memset(work->links.at, 0, work->links.count * sizeof *work->links.at);

@@ -35,10 +35,10 @@ static vxl_fbx_object *chosen_texture(const material_reader *reader, const vxl_f
 }
 
 static vxl_status add_material(vxl_fbx *fbx, const vxl_fbx_object *object, vxl_fbx_object *paint,
-                               vxl_fbx_object *mask) {
+                               vxl_fbx_object *mask, uint32_t *number) {
     const vxl_word name = object ? object->name : paint ? paint->name : mask->name;
-    VXL_TRY(vxl_import_material(fbx->import, name.start, name.length));
-    vxl_source_material *material = &fbx->import->materials.at[fbx->import->materials.count - 1];
+    VXL_TRY(vxl_import_material(fbx->import, name, number));
+    vxl_source_material *material = &fbx->import->materials.at[*number];
     vxl_fbx_unescape_name(fbx, material->name);
     if (object)
         VXL_TRY(vxl_fbx_describe_material(fbx, object, material));
@@ -60,8 +60,7 @@ static vxl_status material_of(const material_reader *reader, const vxl_fbx_group
     *number = vxl_fbx_index_get(&fbx->materials, scope, mask_name);
     if (*number != VXL_ABSENT)
         return VXL_OK;
-    *number = (uint32_t)fbx->import->materials.count;
-    VXL_TRY(add_material(fbx, object, paint, mask));
+    VXL_TRY(add_material(fbx, object, paint, mask, number));
     return vxl_fbx_index_set(fbx->context, &fbx->materials, scope, mask_name, *number);
 }
 

@@ -1,6 +1,6 @@
 /* From a geometry to the scene's meshes, with a node's geometric transform applied to its vertices. */
 #include "import/fbx/fbx.h"
-#include "import/polygons/centre.h"
+#include "import/polygons/polygons.h"
 #include "scene/inverse.h"
 
 #include <stdlib.h>
@@ -36,9 +36,8 @@ static vxl_status make_positions(mesh_maker *maker) {
         vxl_subtract_centre(geometry->points.doubles, geometry->point_count, centre, maker->positions);
         return VXL_OK;
     }
-    double *moved = calloc(geometry->point_count, sizeof(double[3]));
-    if (!moved)
-        return VXL_OUT_OF_MEMORY(maker->fbx->context);
+    double *moved = NULL;
+    VXL_TRY(VXL_ALLOCATE(maker->fbx->context, moved, 3 * (size_t)geometry->point_count));
     for (size_t i = 0; i < geometry->point_count; i++)
         vxl_transform(&maker->offset, geometry->points.doubles + 3 * i, moved + 3 * i);
     vxl_fbx_find_centre(geometry, moved, centre);
@@ -122,17 +121,6 @@ static const float *uvs_for(const mesh_maker *maker, const vxl_map *map) {
     return values_of_kind(maker, VXL_FBX_UVS);
 }
 
-static vxl_status add_morphs(const mesh_maker *maker) {
-    const vxl_fbx *fbx = maker->fbx;
-    for (uint32_t i = 0; i < maker->geometry->shape_count; i++) {
-        const vxl_word name = fbx->shapes.at[maker->geometry->first_shape + i].name;
-        vxl_morph morph = {0};
-        VXL_TRY(vxl_scene_add_name(fbx->context, fbx->import->scene, name.start, name.length, &morph.name));
-        VXL_TRY(VXL_APPEND(fbx->context, fbx->import->scene->morphs, &morph, 1));
-    }
-    return VXL_OK;
-}
-
 static vxl_status add_group(const mesh_maker *maker, const vxl_fbx_group *group, uint32_t material) {
     vxl_import *import = maker->fbx->import;
     const uint32_t vertices = maker->geometry->vertex_count;
@@ -164,7 +152,8 @@ static vxl_status add_group(const mesh_maker *maker, const vxl_fbx_group *group,
     source.moves = vxl_floats(maker->moves, vertices, source.morph_count * sizeof(float[3]), faces);
     VXL_TRY(
         vxl_fbx_copy_to_scene(import, maker->geometry->faces + group->first, maker->is_mirrored, &source));
-    VXL_TRY(add_morphs(maker));
+    for (uint32_t i = 0; i < source.morph_count; i++)
+        VXL_TRY(vxl_import_morph(import, maker->fbx->shapes.at[maker->geometry->first_shape + i].name));
     return vxl_import_mesh(import, &source);
 }
 

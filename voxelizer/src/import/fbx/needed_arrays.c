@@ -51,7 +51,7 @@ static vxl_status add_layer(vxl_fbx *fbx, vxl_fbx_geometry *geometry, vxl_fbx_la
         return VXL_OK;
     if (geometry->layer_count == VXL_FBX_MAX_LAYERS)
         return VXL_FAIL(fbx->context, VXL_ERROR_LIMIT, "mesh '%.*s' has more than 64 layers in use",
-                        VXL_FBX_SHOWN(geometry->object->name));
+                        VXL_SHOWN(geometry->object->name));
     VXL_TRY(VXL_APPEND(fbx->context, fbx->layers, &layer, 1));
     geometry->layer_count++;
     return VXL_OK;

@@ -23,7 +23,7 @@ void vxl_fbx_unescape_name(const vxl_fbx *fbx, uint32_t name) {
         return;
     char *to = fbx->import->scene->text.at + name;
     for (const char *from = to; *from;) {
-        const bool is_escape = strncmp(from, escape, strlen(escape)) == 0;
+        const bool is_escape = vxl_starts_with(from, escape);
         *to++ = is_escape ? '"' : *from;
         from += is_escape ? strlen(escape) : 1;
     }
@@ -151,7 +151,7 @@ static vxl_status add_node(node_reader *reader, vxl_fbx_object *model, uint32_t 
                            int depth) {
     vxl_fbx *fbx = reader->fbx;
     VXL_TRY(vxl_check_node_depth(fbx->import, depth));
-    VXL_TRY(vxl_import_node(fbx->import, model->name.start, model->name.length, parent, &model->number));
+    VXL_TRY(vxl_import_node(fbx->import, model->name, parent, &model->number));
     vxl_fbx_unescape_name(fbx, fbx->import->scene->nodes.at[model->number].name);
     VXL_TRY(VXL_RESERVE(fbx->context, fbx->nodes, 1));
     vxl_fbx_node *node = &fbx->nodes.at[fbx->nodes.count++];
@@ -187,7 +187,7 @@ static vxl_status add_nodes(node_reader *reader) {
     for (const vxl_fbx_object *object = objects->all.at; object != VXL_END(objects->all); object++) {
         if (object->class == VXL_FBX_MODEL && object->number == VXL_ABSENT)
             return VXL_FBX_DAMAGED(reader->fbx->context, "the parents of object '%.*s' form a loop",
-                                   VXL_FBX_SHOWN(object->name));
+                                   VXL_SHOWN(object->name));
     }
     return VXL_OK;
 }
@@ -202,11 +202,11 @@ static vxl_status tell_what_is_left_out(const node_reader *reader) {
         return VXL_FAIL(fbx->context, VXL_ERROR_EMPTY,
                         "all its meshes are hidden; show them and export it again");
     if (reader->surfaces.count > 0)
-        VXL_WARN(
-            fbx->import, "NURBS surface '%.*s'%s left out; convert NURBS to polygons and export it again",
-            VXL_FBX_SHOWN(reader->surfaces.first), reader->surfaces.count > 1 ? " and others are" : " is");
+        VXL_WARN(fbx->import,
+                 "NURBS surface '%.*s'%s left out; convert NURBS to polygons and export it again",
+                 VXL_SHOWN(reader->surfaces.first), reader->surfaces.count > 1 ? " and others are" : " is");
     if (reader->hidden.count > 0)
-        VXL_NOTE(fbx->import, "hidden object '%.*s'%s left out", VXL_FBX_SHOWN(reader->hidden.first),
+        VXL_NOTE(fbx->import, "hidden object '%.*s'%s left out", VXL_SHOWN(reader->hidden.first),
                  reader->hidden.count > 1 ? " and others are" : " is");
     return VXL_OK;
 }

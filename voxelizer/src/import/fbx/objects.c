@@ -8,10 +8,7 @@ static vxl_fbx_class class_named(vxl_word name) {
         "Material",       "Texture",        "LayeredTexture", "Video",
         "Deformer",       "AnimationStack", "AnimationLayer", "AnimationCurveNode",
         "AnimationCurve", "GlobalSettings", "SceneInfo"};
-    int class = 0;
-    while (class < VXL_FBX_CLASS_COUNT && !vxl_fbx_is(name, names[class]))
-        class ++;
-    return (vxl_fbx_class) class;
+    return (vxl_fbx_class)vxl_fbx_index_of(name, names, VXL_FBX_CLASS_COUNT);
 }
 
 /* In the table of properties, the templates come first, by class, and then the objects. */
@@ -68,7 +65,7 @@ static vxl_fbx_values look_up_own(const vxl_fbx_objects *objects, const vxl_fbx_
 
 vxl_fbx_values vxl_fbx_own_property(const vxl_fbx_objects *objects, const vxl_fbx_object *object,
                                     const char *name) {
-    return object && name ? look_up_own(objects, object, vxl_fbx_word(name))
+    return object && name ? look_up_own(objects, object, vxl_word_of(name))
                           : vxl_fbx_values_of(objects->document, NULL);
 }
 
@@ -81,7 +78,7 @@ vxl_fbx_values vxl_fbx_property_named(const vxl_fbx_objects *objects, const vxl_
 
 vxl_fbx_values vxl_fbx_property(const vxl_fbx_objects *objects, const vxl_fbx_object *object,
                                 const char *name) {
-    return object && name ? vxl_fbx_property_named(objects, object, vxl_fbx_word(name))
+    return object && name ? vxl_fbx_property_named(objects, object, vxl_word_of(name))
                           : vxl_fbx_values_of(objects->document, NULL);
 }
 
@@ -151,8 +148,8 @@ static vxl_status add_root(vxl_fbx_objects *objects) {
     static const char binary_name[] = "Scene\0\1Model";
     const vxl_fbx_document *document = objects->document;
     const vxl_word old_name =
-        document->is_binary ? (vxl_word){binary_name, sizeof binary_name - 1} : vxl_fbx_word("Model::Scene");
-    VXL_TRY(add_object(objects, (vxl_fbx_object){.name = vxl_fbx_word("RootNode"), .type = VXL_FBX_NO_NAME},
+        document->is_binary ? (vxl_word){binary_name, sizeof binary_name - 1} : vxl_word_of("Model::Scene");
+    VXL_TRY(add_object(objects, (vxl_fbx_object){.name = vxl_word_of("RootNode"), .type = VXL_FBX_NO_NAME},
                        (vxl_fbx_value){VXL_FBX_NUMBER, .text = VXL_FBX_NO_NAME}));
     return vxl_fbx_index_set(document->context, &objects->identifiers, 0, old_name, 0);
 }
@@ -244,8 +241,4 @@ vxl_status vxl_fbx_read_objects(vxl_fbx_objects *objects) {
     VXL_TRY(add_objects(objects, file));
     VXL_TRY(add_objects(objects, vxl_fbx_child(file, "FBXHeaderExtension")));
     return add_connections(objects, connections);
-}
-
-void vxl_fbx_objects_free(vxl_fbx_objects *objects) {
-    VXL_FREE_ALL(objects->all.at, objects->identifiers.entries, objects->properties.entries, objects->links);
 }

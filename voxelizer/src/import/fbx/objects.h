@@ -56,7 +56,6 @@ typedef struct vxl_fbx_objects {
 } vxl_fbx_objects;
 
 vxl_status vxl_fbx_read_objects(vxl_fbx_objects *objects);
-void vxl_fbx_objects_free(vxl_fbx_objects *objects);
 
 /* By its number, or in version 6 its name. NULL if it is absent, or of a class that is not listed above. */
 vxl_fbx_object *vxl_fbx_find_object(const vxl_fbx_objects *objects, vxl_fbx_value identifier);

@@ -1,8 +1,7 @@
 /* From a geometry's polygons to triangles, grouped by material. A polygon's last point is stored as its
  * complement, and so is negative. */
+#include "import/polygons/polygons.h"
 #include "import/fbx/geometry.h"
-#include "import/polygons/centre.h"
-#include "import/polygons/triangulate.h"
 
 #include <stdlib.h>
 
@@ -78,9 +77,7 @@ static vxl_status make_groups(splitter *work) {
     uint32_t only = 0;
     if (is_uniform)
         return find_group(work, geometry->polygons.at, &only);
-    work->polygon_groups = calloc(geometry->polygons.count, sizeof *work->polygon_groups);
-    if (!work->polygon_groups)
-        return VXL_ERROR_MEMORY;
+    VXL_TRY(VXL_ALLOCATE(NULL, work->polygon_groups, geometry->polygons.count));
     for (size_t i = 0; i < geometry->polygons.count; i++) {
         VXL_TRY(find_group(work, &geometry->polygons.at[i], &work->polygon_groups[i]));
         geometry->groups.at[work->polygon_groups[i]].count += geometry->polygons.at[i].count - 2;
@@ -113,10 +110,7 @@ static vxl_status split_polygon(const splitter *work, const vxl_fbx_polygon *sha
             faces[i] = (vxl_face){{shape->first, shape->first + i + 1, shape->first + i + 2}};
         return VXL_OK;
     }
-    if (shape->count > VXL_MAX_CONCAVE_CORNERS)
-        return VXL_ERROR_LIMIT;
-    if (!vxl_triangulate(points, corners, shape->count, &faces->corners))
-        return VXL_ERROR_MEMORY;
+    VXL_TRY(vxl_triangulate(points, corners, shape->count, faces));
     for (uint32_t i = 0; i < shape->count - 2; i++) {
         for (int k = 0; k < 3; k++)
             faces[i].corners[k] += shape->first;
@@ -131,9 +125,7 @@ static vxl_status make_triangles(splitter *work) {
     if (geometry->triangle_count == 0)
         return VXL_OK;
     VXL_TRY(make_groups(work));
-    geometry->faces = vxl_large_zeros(geometry->triangle_count, sizeof *geometry->faces);
-    if (!geometry->faces)
-        return VXL_ERROR_MEMORY;
+    VXL_TRY(VXL_ALLOCATE_LARGE(NULL, geometry->faces, geometry->triangle_count));
     for (size_t i = 0; i < geometry->polygons.count; i++) {
         vxl_fbx_group *group = &geometry->groups.at[work->polygon_groups ? work->polygon_groups[i] : 0];
         VXL_TRY(

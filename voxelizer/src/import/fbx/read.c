@@ -51,7 +51,8 @@ static void release(vxl_fbx *fbx) {
         vxl_fbx_geometry_free(&fbx->geometries.at[i]);
     for (size_t i = 0; i < fbx->images.count; i++)
         free(fbx->images.at[i]);
-    vxl_fbx_objects_free(&fbx->objects);
+    VXL_FREE_ALL(fbx->objects.all.at, fbx->objects.identifiers.entries, fbx->objects.properties.entries,
+                 fbx->objects.links);
     VXL_FREE_ALL(fbx->document.records.at, fbx->nodes.at, fbx->uses.at, fbx->geometries.at, fbx->layers.at,
                  fbx->group_materials.at, fbx->materials.entries, fbx->uv_sets.entries, fbx->videos.entries,
                  fbx->images.at, fbx->shapes.at, fbx->saved_percents.at, fbx->channels.entries);
@@ -64,4 +65,4 @@ static vxl_status read_file(vxl_import *import, vxl_mapping *file) {
     return status;
 }
 
-const vxl_reader vxl_fbx_reader = {VXL_EXTENSIONS(".fbx"), has_signature, .read_copy = read_file};
+const vxl_reader vxl_fbx_reader = {VXL_NAMES(".fbx"), has_signature, .read_copy = read_file};

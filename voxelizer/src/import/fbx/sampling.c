@@ -120,7 +120,7 @@ static bool is_close(const vxl_fbx_sampler *sampler, const vxl_fbx_sample *from,
         double sign = 1; /* a quaternion and its negative are the same rotation */
         if (path == VXL_PATH_ROTATION) {
             vxl_blend_rotations(from->of[path], to->of[path], share, line);
-            sign = vxl_dot(line, wanted) + line[3] * wanted[3] < 0 ? -1 : 1;
+            sign = vxl_quaternion_dot(line, wanted) < 0 ? -1 : 1;
             tolerance = VXL_FBX_TOLERANCE / 2;
         }
         for (int i = 0; i < 4; i++) {

@@ -74,7 +74,7 @@ static vxl_status add_shapes(vxl_fbx *fbx, const vxl_fbx_object *channel, const 
     double percent = vxl_fbx_number(&fbx->objects, channel, "DeformPercent", 0);
     vxl_fbx_numbers(vxl_fbx_values_of(&fbx->document, vxl_fbx_child(channel->record, "DeformPercent")),
                     &percent, 1);
-    return close_channel(fbx, first, channel, vxl_fbx_word("DeformPercent"), percent);
+    return close_channel(fbx, first, channel, vxl_word_of("DeformPercent"), percent);
 }
 
 static vxl_status add_channels(vxl_fbx *fbx, const vxl_fbx_object *deformer) {

@@ -4,8 +4,6 @@
 
 #include <stdlib.h>
 
-enum { MAX_INFLUENCES = 32 }; /* on one vertex; the strongest stay */
-
 typedef struct weight_list {
     vxl_fbx_array vertices, weights;
 } weight_list;
@@ -123,7 +121,7 @@ static uint32_t most_influences(const skin_reader *reader) {
     for (const weight_list *list = reader->lists.at; list < reader->lists.at + reader->joint_count; list++) {
         for (uint32_t i = 0; i < list->weights.count; i++) {
             uint8_t *count = holds(reader, list, i) ? &reader->counts[list->vertices.integers[i]] : NULL;
-            if (count && *count < MAX_INFLUENCES)
+            if (count && *count < VXL_MAX_INFLUENCES)
                 most = (uint32_t)vxl_max_size(most, ++*count);
         }
     }
@@ -135,15 +133,9 @@ static void write_influences(const skin_reader *reader, size_t count, size_t wid
     for (uint32_t joint = 0; joint < reader->joint_count; joint++) {
         const weight_list *list = &reader->lists.at[joint];
         for (uint32_t i = 0; i < list->weights.count; i++) {
-            if (!holds(reader, list, i))
-                continue;
-            float *pairs = influences + width * (size_t)list->vertices.integers[i];
-            size_t weakest = 0;
-            for (size_t k = 1; k < count; k++)
-                weakest = pairs[2 * k + 1] < pairs[2 * weakest + 1] ? k : weakest;
-            if (list->weights.floats[i] > pairs[2 * weakest + 1])
-                memcpy(pairs + 2 * weakest, (float[]){(float)joint, list->weights.floats[i]},
-                       sizeof(float[2]));
+            if (holds(reader, list, i))
+                vxl_add_influence(influences + width * (size_t)list->vertices.integers[i], count,
+                                  (float)joint, list->weights.floats[i]);
         }
     }
 }
@@ -186,9 +178,7 @@ static vxl_status read_skin(skin_reader *reader, const vxl_fbx_use *use, vxl_sou
     if (vxl_fbx_is(method, "Blend") && vxl_fbx_child(skin->record, "BlendWeights"))
         VXL_TRY(add_list(reader, skin->record, "BlendWeights"));
     const bool has_shares = vxl_fbx_is(method, "DualQuaternion") || reader->lists.count > reader->joint_count;
-    reader->counts = calloc(reader->geometry->point_count, 1);
-    if (!reader->counts)
-        return VXL_OUT_OF_MEMORY(fbx->context);
+    VXL_TRY(VXL_ALLOCATE(fbx->context, reader->counts, reader->geometry->point_count));
     const uint32_t count = reader->joint_count > 0 ? most_influences(reader) : 0;
     if (count == 0)
         return VXL_OK;
@@ -196,9 +186,7 @@ static vxl_status read_skin(skin_reader *reader, const vxl_fbx_use *use, vxl_sou
     source->joint_count = reader->joint_count;
     source->influence_count = count + has_shares;
     const size_t width = 2 * (size_t)source->influence_count;
-    *influences = calloc(reader->geometry->vertex_count, width * sizeof(float));
-    if (!*influences)
-        return VXL_OUT_OF_MEMORY(fbx->context);
+    VXL_TRY(VXL_ALLOCATE(fbx->context, *influences, reader->geometry->vertex_count * width));
     write_influences(reader, count, width, *influences);
     VXL_TRY(add_moving_joint(reader, use, source));
     if (has_shares) {

@@ -122,11 +122,7 @@ static vxl_status read_content(vxl_fbx *fbx, const vxl_fbx_object *video, vxl_im
 static vxl_status embed_image(vxl_fbx *fbx, vxl_fbx_object *video, vxl_word name) {
     vxl_image image;
     VXL_TRY(read_content(fbx, video, &image));
-    char *text = strndup(name.start, name.length);
-    const vxl_status status = text ? vxl_import_embedded_image(fbx->import, text, image, &video->number)
-                                   : VXL_OUT_OF_MEMORY(fbx->context);
-    free(text);
-    return status;
+    return vxl_import_embedded_image(fbx->import, vxl_up_to_zero(name), image, &video->number);
 }
 
 /* The one that holds the texture's image, or NULL. */
@@ -148,7 +144,7 @@ static vxl_status image_of(vxl_fbx *fbx, const vxl_fbx_object *texture, uint32_t
     const vxl_word name = image_name_of(fbx, texture);
     vxl_fbx_object *video = video_of(fbx, texture);
     if (!video)
-        return vxl_import_image_file(fbx->import, fbx->import->path, name.start, name.length, image);
+        return vxl_import_image_file(fbx->import, fbx->import->path, name, image);
     if (video->number == VXL_ABSENT)
         VXL_TRY(embed_image(fbx, video, name.length > 0 ? name : texture->name));
     *image = video->number;
@@ -182,7 +178,7 @@ static vxl_status choose_input(vxl_fbx *fbx, vxl_fbx_object *texture, const vxl_
     if (images > 1)
         VXL_TRY(VXL_WARN_ONCE(
             fbx->import, "texture '%.*s' mixes several images, and only '%.*s' is used; bake them into one",
-            VXL_FBX_SHOWN(texture->name), VXL_FBX_SHOWN(fbx->objects.all.at[chosen].name)));
+            VXL_SHOWN(texture->name), VXL_SHOWN(fbx->objects.all.at[chosen].name)));
     return VXL_OK;
 }
 
@@ -238,15 +234,15 @@ vxl_status vxl_fbx_read_map(vxl_fbx *fbx, vxl_fbx_object *texture, vxl_map *map)
     VXL_TRY(resolve(fbx, texture, 1));
     if (texture->number == no_image)
         return VXL_NOTE_ONCE(fbx->import, "texture '%.*s' has no image, so it is left out; bake it into one",
-                             VXL_FBX_SHOWN(texture->name));
+                             VXL_SHOWN(texture->name));
     const vxl_fbx_object *shown = &fbx->objects.all.at[texture->number];
     const uint32_t uv_set =
         vxl_fbx_index_get(&fbx->uv_sets, 0, vxl_fbx_string(&fbx->objects, shown, "UVSet"));
     map->uv_set = uv_set == VXL_ABSENT ? 0 : uv_set;
-    map->wrap[0] =
-        vxl_fbx_number(&fbx->objects, shown, "WrapModeU", 0) == 1 ? VXL_WRAP_CLAMP : VXL_WRAP_REPEAT;
-    map->wrap[1] =
-        vxl_fbx_number(&fbx->objects, shown, "WrapModeV", 0) == 1 ? VXL_WRAP_CLAMP : VXL_WRAP_REPEAT;
+    for (int axis = 0; axis < 2; axis++) {
+        const double mode = vxl_fbx_number(&fbx->objects, shown, axis == 0 ? "WrapModeU" : "WrapModeV", 0);
+        map->wrap[axis] = mode == 1 ? VXL_WRAP_CLAMP : VXL_WRAP_REPEAT;
+    }
     set_transform(fbx, shown, map);
     return image_of(fbx, shown, &map->image);
 }

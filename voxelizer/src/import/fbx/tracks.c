@@ -21,8 +21,7 @@ static uint32_t find_target(const vxl_fbx_animator *take, const vxl_fbx_object *
         track->curves[0].value = fbx->saved_percents.at[channel];
         return (uint32_t)fbx->nodes.count + channel;
     }
-    while (track->vector < VXL_FBX_VECTOR_COUNT && !vxl_fbx_is(property, vxl_fbx_vector_names[track->vector]))
-        track->vector++;
+    track->vector = (vxl_fbx_vector)vxl_fbx_index_of(property, vxl_fbx_vector_names, VXL_FBX_VECTOR_COUNT);
     if (object->class != VXL_FBX_MODEL || object->number == 0 || track->vector == VXL_FBX_VECTOR_COUNT)
         return VXL_ABSENT;
     for (int axis = 0; axis < 3; axis++)
@@ -98,7 +97,7 @@ static vxl_status check_visibility(vxl_fbx_animator *take, const vxl_fbx_object 
     if (curves[0].key_count > 0)
         VXL_TRY(VXL_NOTE_ONCE(fbx->import,
                               "an animation shows or hides object '%.*s', but visibility stays as saved",
-                              VXL_FBX_SHOWN(model->name)));
+                              VXL_SHOWN(model->name)));
     return status;
 }
 
@@ -173,7 +172,7 @@ static vxl_status add_channels(vxl_fbx_animator *take, const vxl_fbx_object *obj
         if (vxl_fbx_is(name, "Visibility"))
             VXL_TRY(check_visibility(take, object, NULL, channel));
         for (int i = 0; i < 3 && vxl_fbx_is(vxl_fbx_first(document, parent).text, "Transform"); i++)
-            name = vxl_fbx_is(name, short_names[i]) ? vxl_fbx_word(vxl_fbx_vector_names[i]) : name;
+            name = vxl_fbx_is(name, short_names[i]) ? vxl_word_of(vxl_fbx_vector_names[i]) : name;
         vxl_fbx_track track;
         const uint32_t target = find_target(take, object, name, &track);
         if (target == VXL_ABSENT)

@@ -33,15 +33,8 @@ vxl_fbx_quaternion vxl_fbx_from_euler(const double degrees[3], int order) {
     return turn;
 }
 
-static vxl_parts turned(vxl_fbx_quaternion turn) {
-    vxl_parts parts = VXL_UNMOVED;
-    memcpy(parts.of[VXL_PATH_ROTATION], turn.of, sizeof turn.of);
-    return parts;
-}
-
 void vxl_fbx_to_euler(vxl_fbx_quaternion turn, int order, double degrees[3]) {
-    const vxl_parts parts = turned(turn);
-    const vxl_affine m = vxl_affine_of(&parts);
+    const vxl_affine m = vxl_rotation_of(turn.of);
     const int i = axes_in_order[order][0];
     const int j = axes_in_order[order][1];
     const int k = axes_in_order[order][2];
@@ -67,7 +60,8 @@ vxl_parts vxl_fbx_parts(const vxl_fbx_transform *transform) {
     turn = vxl_fbx_multiply(vxl_fbx_from_euler(of[VXL_FBX_ROTATION], transform->order), turn);
     turn = vxl_fbx_multiply(vxl_fbx_from_euler(of[VXL_FBX_PRE_ROTATION], VXL_FBX_XYZ), turn);
 
-    vxl_parts parts = turned(turn);
+    vxl_parts parts = VXL_UNMOVED;
+    memcpy(parts.of[VXL_PATH_ROTATION], turn.of, sizeof turn.of);
     const vxl_affine rotation = vxl_affine_of(&parts);
     double from_pivot[3];
     for (int axis = 0; axis < 3; axis++)

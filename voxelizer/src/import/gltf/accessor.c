@@ -53,7 +53,7 @@ vxl_status vxl_gltf_check_zeros(const vxl_gltf *gltf, const vxl_gltf_accessor *a
 }
 
 vxl_status vxl_gltf_fetch_accessor(const vxl_gltf *gltf, const vxl_gltf_accessor *accessor) {
-    return vxl_lazy_fetch(gltf->import->context, accessor->unfetched, accessor->data,
+    return vxl_lazy_fetch(gltf->context, accessor->unfetched, accessor->data,
                           vxl_gltf_span(accessor, accessor->count));
 }
 

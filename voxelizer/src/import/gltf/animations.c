@@ -64,25 +64,20 @@ static vxl_status copy_channels(animation_reader *reader, size_t first, vxl_gltf
 
 /* Above VXL_PATH_WEIGHT if it is none of them. */
 static uint32_t path_named(const char *name) {
-    static const char *const paths[] = {"translation", "rotation", "scale", "weights"};
-    uint32_t path = 0;
-    while (path <= VXL_PATH_WEIGHT && strcmp(name, paths[path]) != 0)
-        path++;
-    return path;
+    return vxl_index_of(name, VXL_NAMES("translation", "rotation", "scale", "weights"));
 }
 
 /* Leaves `node` NULL if the target is no node's placement or weights. KHR_animation_pointer names those as
  * "/nodes/7/scale". */
 static vxl_status find_target(const vxl_gltf *gltf, const vxl_json *target, const vxl_json **node,
                               uint32_t *path) {
-    const char *const prefix = "/nodes/";
     const char *pointer = vxl_gltf_text(vxl_gltf_extension(target, "KHR_animation_pointer"), "pointer");
     const vxl_json *index = vxl_json_member(target, "node");
     vxl_json pointed = {.kind = VXL_JSON_INTEGER};
     *path = path_named(vxl_gltf_text(target, "path"));
-    if (strncmp(pointer, prefix, strlen(prefix)) == 0) {
+    if (vxl_take_prefix(&pointer, "/nodes/")) {
         char *end = NULL;
-        pointed.integer = strtoll(pointer + strlen(prefix), &end, 10);
+        pointed.integer = strtoll(pointer, &end, 10);
         index = *end == '/' ? &pointed : NULL;
         *path = path_named(end + (*end == '/'));
     }
@@ -115,13 +110,13 @@ static vxl_status read_channel(animation_reader *reader, const vxl_json *stated,
     VXL_TRY(add_channels(reader, channel));
     if (channel.path == VXL_PATH_WEIGHT)
         VXL_TRY(copy_channels(reader, first_channel, gltf->copies[number]));
-    return vxl_poll(gltf->import->context);
+    return vxl_poll(gltf->context);
 }
 
 static vxl_status read_animation(animation_reader *reader, const vxl_json *stated) {
     const vxl_import *import = reader->gltf->import;
     const vxl_json *channels = vxl_json_member(stated, "channels");
-    VXL_TRY(vxl_add_animation(import->context, import->scene, vxl_gltf_text(stated, "name")));
+    VXL_TRY(vxl_add_animation(import->context, import->scene, vxl_word_of(vxl_gltf_text(stated, "name"))));
     for (size_t i = 0; i < vxl_json_length(channels); i++)
         VXL_TRY(read_channel(reader, vxl_json_element(channels, i), vxl_json_member(stated, "samplers")));
     vxl_end_animation(import->scene);

@@ -64,7 +64,7 @@ vxl_status vxl_gltf_make_room(vxl_gltf_builder *builder, vxl_float_list *list, s
                               vxl_attribute *described) {
     const size_t count = builder->vertices.count;
     list->count = 0;
-    VXL_TRY(VXL_RESERVE(builder->gltf->import->context, *list, count * width));
+    VXL_TRY(VXL_RESERVE(builder->gltf->context, *list, count * width));
     list->count = count * width;
     *described = vxl_floats(list->at, (uint32_t)count, width * sizeof(float), builder->faces);
     return VXL_OK;

@@ -15,9 +15,7 @@ struct vxl_gltf_buffer_file {
 vxl_status vxl_gltf_content_of(vxl_gltf *gltf, vxl_gltf_array array, const vxl_json *item,
                                vxl_gltf_content **content) {
     if (!gltf->contents[array])
-        gltf->contents[array] = calloc(vxl_gltf_length(gltf, array) + 1, sizeof **content);
-    if (!gltf->contents[array])
-        return VXL_OUT_OF_MEMORY(gltf->import->context);
+        VXL_TRY(VXL_ALLOCATE(gltf->context, gltf->contents[array], vxl_gltf_length(gltf, array) + 1));
     *content = &gltf->contents[array][vxl_gltf_number_of(gltf, array, item)];
     return VXL_OK;
 }
@@ -56,11 +54,10 @@ vxl_status vxl_gltf_data_uri(vxl_gltf *gltf, vxl_gltf_array array, const vxl_jso
 }
 
 static vxl_status open_buffer_file(vxl_gltf *gltf, const char *path, vxl_gltf_content *content) {
-    vxl_context *context = gltf->import->context;
+    vxl_context *context = gltf->context;
     free_content(content); /* from a try that failed */
-    struct vxl_gltf_buffer_file *file = content->file = calloc(1, sizeof *file);
-    if (!file)
-        return VXL_OUT_OF_MEMORY(context);
+    VXL_TRY(VXL_ALLOCATE(context, content->file, 1));
+    struct vxl_gltf_buffer_file *file = content->file;
     VXL_TRY(vxl_import_open(gltf->import, context, path, &file->input));
     file->is_open = true;
     VXL_TRY(vxl_lazy_open(context, &file->input, &file->copy));
@@ -90,7 +87,7 @@ static vxl_status find_buffer_file(vxl_gltf *gltf, const char *uri, vxl_gltf_con
 static vxl_status load_buffer(vxl_gltf *gltf, const vxl_json *buffer, vxl_gltf_content *content) {
     const char *uri = vxl_gltf_text(buffer, "uri");
     const size_t number = vxl_gltf_number_of(gltf, VXL_GLTF_BUFFERS, buffer);
-    const bool is_file = *uri && !vxl_gltf_is_data_uri(uri);
+    const bool is_file = *uri && !vxl_starts_with(uri, "data:");
     if (*uri)
         VXL_TRY(is_file ? find_buffer_file(gltf, uri, content)
                         : vxl_gltf_data_uri(gltf, VXL_GLTF_BUFFERS, buffer, &content->bytes));

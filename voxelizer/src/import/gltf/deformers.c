@@ -1,8 +1,7 @@
 /* A primitive's skin and morph targets. */
 #include "import/gltf/primitive.h"
 
-enum { MAX_SETS = 64 };       /* of four joints and their weights */
-enum { MAX_INFLUENCES = 32 }; /* on one vertex; the strongest stay */
+enum { MAX_SETS = 64 }; /* of four joints and their weights */
 
 /* A vertex's influences are pairs of a joint and its weight. Those in use come first. */
 typedef struct influence {
@@ -19,7 +18,7 @@ static vxl_status count_sets(const vxl_gltf_builder *builder, uint32_t *count) {
         if (!has_joints)
             return VXL_OK;
         if (*count == MAX_SETS)
-            return VXL_FAIL(builder->gltf->import->context, VXL_ERROR_LIMIT,
+            return VXL_FAIL(builder->gltf->context, VXL_ERROR_LIMIT,
                             "meshes[%zu] has more than 256 joints for each vertex; export it with fewer",
                             vxl_gltf_mesh_number(builder->gltf, builder->primitive));
     }
@@ -35,14 +34,6 @@ static vxl_status read_set(vxl_gltf_builder *builder, const char *prefix, uint32
     return vxl_gltf_read_subset(builder->gltf, &accessor, &builder->vertices, values->at, 4);
 }
 
-static void replace_weakest(influence *influences, size_t count, influence added) {
-    influence *weakest = influences;
-    for (size_t i = 1; i < count; i++)
-        weakest = influences[i].weight < weakest->weight ? &influences[i] : weakest;
-    if (added.weight > weakest->weight)
-        *weakest = added;
-}
-
 /* With `width` influences for each vertex, and the joints as the skin numbers them. */
 static vxl_status gather_influences(vxl_gltf_builder *builder, uint32_t set_count, size_t width,
                                     size_t joint_count) {
@@ -56,7 +47,7 @@ static vxl_status gather_influences(vxl_gltf_builder *builder, uint32_t set_coun
         for (size_t i = 0; i < builder->joints.count; i++) {
             const influence stated = {builder->joints.at[i], builder->weights.at[i]};
             if (stated.joint >= 0 && stated.joint < (double)joint_count)
-                replace_weakest((influence *)list->at + i / 4 * width, width, stated);
+                vxl_add_influence(list->at + i / 4 * 2 * width, width, stated.joint, stated.weight);
             else
                 lacks_joints = true;
         }
@@ -74,7 +65,7 @@ static vxl_status add_joint(const vxl_gltf *gltf, const vxl_json *index, const f
     vxl_joint joint = {VXL_IDENTITY, gltf->nodes[vxl_gltf_number_of(gltf, VXL_GLTF_NODES, node)]};
     for (int i = 0; matrix && i < 12; i++)
         joint.from_mesh.rows[i / 4][i % 4] = matrix[i % 4 * 4 + i / 4];
-    return VXL_APPEND(gltf->import->context, gltf->import->scene->joints, &joint, 1);
+    return VXL_APPEND(gltf->context, gltf->import->scene->joints, &joint, 1);
 }
 
 /* Adds those whose entry in `joint_numbers` is not 0, and puts there each one's number within the mesh. */
@@ -113,7 +104,7 @@ static void sort_influences(influence *influences, size_t count) {
 static vxl_status keep_used_joints(vxl_gltf_builder *builder, const vxl_json *joints, size_t width) {
     influence *influences = (influence *)builder->influences.at;
     const size_t count = builder->vertices.count * width;
-    VXL_TRY(VXL_RESERVE(builder->gltf->import->context, builder->joint_numbers, joints->count));
+    VXL_TRY(VXL_RESERVE(builder->gltf->context, builder->joint_numbers, joints->count));
     uint32_t *numbers = memset(builder->joint_numbers.at, 0, joints->count * sizeof *numbers);
     size_t most = 0;
     for (size_t i = 0; i < count; i++) {
@@ -139,7 +130,7 @@ vxl_status vxl_gltf_read_skin(vxl_gltf_builder *builder) {
     VXL_TRY(count_sets(builder, &set_count));
     if (set_count == 0 || vxl_json_length(joints) == 0)
         return VXL_OK;
-    const size_t width = vxl_min_size(4 * (size_t)set_count, MAX_INFLUENCES);
+    const size_t width = vxl_min_size(4 * (size_t)set_count, VXL_MAX_INFLUENCES);
     VXL_TRY(gather_influences(builder, set_count, width, joints->count));
     return keep_used_joints(builder, joints, width);
 }
@@ -157,16 +148,10 @@ static vxl_status check_targets(vxl_gltf_builder *builder, const vxl_json *targe
         VXL_TRY(find_moves(builder, &targets->children[i], &(vxl_gltf_accessor){0}));
     if (targets->count <= builder->gltf->zeros_allowed / (3 * builder->vertices.count))
         return VXL_OK;
-    return VXL_FAIL(builder->gltf->import->context, VXL_ERROR_LIMIT,
+    return VXL_FAIL(builder->gltf->context, VXL_ERROR_LIMIT,
                     "the morph targets of meshes[%zu] would take over 1,024 times the size of its buffers; "
                     "export it with fewer",
                     vxl_gltf_mesh_number(builder->gltf, builder->primitive));
-}
-
-static vxl_status add_morph(vxl_import *import, const char *name) {
-    vxl_morph morph = {0};
-    VXL_TRY(vxl_scene_add_name(import->context, import->scene, name, strlen(name), &morph.name));
-    return VXL_APPEND(import->context, import->scene->morphs, &morph, 1);
 }
 
 vxl_status vxl_gltf_read_morph_targets(vxl_gltf_builder *builder) {
@@ -184,8 +169,9 @@ vxl_status vxl_gltf_read_morph_targets(vxl_gltf_builder *builder) {
         VXL_TRY(find_moves(builder, &targets->children[i], &moves));
         VXL_TRY(vxl_gltf_read_subset(builder->gltf, &moves, &builder->vertices, builder->moves.at + 3 * i,
                                      3 * count));
-        VXL_TRY(add_morph(builder->gltf->import, vxl_json_string(vxl_json_element(names, i))));
-        VXL_TRY(vxl_poll(builder->gltf->import->context));
+        VXL_TRY(vxl_import_morph(builder->gltf->import,
+                                 vxl_word_of(vxl_json_string(vxl_json_element(names, i)))));
+        VXL_TRY(vxl_poll(builder->gltf->context));
     }
     return VXL_OK;
 }

@@ -17,12 +17,6 @@ typedef struct text_range {
     size_t start, bytes;
 } text_range;
 
-static uint32_t word_at(const char *bytes) {
-    uint32_t word = 0;
-    memcpy(&word, bytes, sizeof word);
-    return word;
-}
-
 static bool is_binary(const char *head) {
     return memcmp(head, "glTF", 4) == 0;
 }
@@ -33,13 +27,14 @@ bool vxl_gltf_has_signature(const vxl_import *import) {
 
 static vxl_status find_chunks(vxl_gltf *gltf, text_range *text) {
     const vxl_mapping *file = &gltf->file.bytes;
-    const size_t length = word_at(gltf->import->head + 8);
+    const size_t length = VXL_UNALIGNED(uint32_t, gltf->import->head + 8);
     for (size_t offset = HEADER_BYTES; offset == HEADER_BYTES || offset + CHUNK_HEADER_BYTES <= length;) {
         const size_t start = offset + CHUNK_HEADER_BYTES;
-        VXL_TRY(vxl_lazy_fetch(gltf->import->context, &gltf->file, file->data + offset, CHUNK_HEADER_BYTES));
-        if (start > file->bytes || word_at(file->data + offset) > file->bytes - start)
+        VXL_TRY(vxl_lazy_fetch(gltf->context, &gltf->file, file->data + offset, CHUNK_HEADER_BYTES));
+        if (start > file->bytes || VXL_UNALIGNED(uint32_t, file->data + offset) > file->bytes - start)
             return VXL_GLTF_FAIL(gltf, "it is truncated: it ends before all that its header announces");
-        const vxl_gltf_bytes chunk = {file->data + start, word_at(file->data + offset), &gltf->file};
+        const vxl_gltf_bytes chunk = {file->data + start, VXL_UNALIGNED(uint32_t, file->data + offset),
+                                      &gltf->file};
         if (offset == HEADER_BYTES)
             *text = (text_range){start, chunk.count};
         else if (!gltf->binary_chunk.data && memcmp(chunk.data - 4, "BIN", 4) == 0)
@@ -51,7 +46,7 @@ static vxl_status find_chunks(vxl_gltf *gltf, text_range *text) {
 
 /* Jansson names the fault. It needs the text as it was before the scan. */
 static vxl_status explain_syntax(vxl_gltf *gltf, text_range text) {
-    vxl_context *context = gltf->import->context;
+    vxl_context *context = gltf->context;
     char *start = gltf->file.bytes.data + text.start;
     VXL_TRY(vxl_input_read(context, &gltf->import->file, text.start, start, text.bytes));
     json_t *parsed = NULL;
@@ -81,8 +76,8 @@ static vxl_status read_json(vxl_gltf *gltf) {
 }
 
 vxl_status vxl_gltf_open(vxl_import *import, vxl_gltf *gltf) {
-    *gltf = (vxl_gltf){import, .zeros_allowed = ZEROS_IN_ANY_FILE};
-    if (is_binary(import->head) && word_at(import->head + 4) == 1)
+    *gltf = (vxl_gltf){import, import->context, .zeros_allowed = ZEROS_IN_ANY_FILE};
+    if (is_binary(import->head) && VXL_UNALIGNED(uint32_t, import->head + 4) == 1)
         return VXL_OK;
     VXL_TRY(read_json(gltf));
     const char *version = vxl_gltf_text(vxl_json_member(&gltf->json.root, "asset"), "version");

@@ -66,7 +66,7 @@ static vxl_status add_job(vxl_gltf *gltf, vxl_gltf_primitive *primitive, draco_j
                           &view));
     VXL_TRY(vxl_gltf_view(gltf, view, &job.stream));
     primitive->mode = VXL_GLTF_TRIANGLES; /* as Draco gives even what was a strip */
-    return VXL_APPEND(gltf->import->context, *jobs, &job, 1);
+    return VXL_APPEND(gltf->context, *jobs, &job, 1);
 }
 
 static void run_job(void *jobs, size_t index) {
@@ -81,9 +81,9 @@ static vxl_status review_job(const vxl_gltf *gltf, const draco_job *job) {
         [VXL_DRACO_NO_MEMORY] = "ran Draco out of memory, so it is damaged or too large"};
     if (job->result == VXL_DRACO_OK)
         return VXL_OK;
-    return VXL_FAIL(
-        gltf->import->context, job->result == VXL_DRACO_NO_MEMORY ? VXL_ERROR_MEMORY : VXL_ERROR_DATA,
-        "the Draco data of meshes[%zu] %s", vxl_gltf_mesh_number(gltf, job->primitive), causes[job->result]);
+    return VXL_FAIL(gltf->context, job->result == VXL_DRACO_NO_MEMORY ? VXL_ERROR_MEMORY : VXL_ERROR_DATA,
+                    "the Draco data of meshes[%zu] %s", vxl_gltf_mesh_number(gltf, job->primitive),
+                    causes[job->result]);
 }
 
 static void limit_process(const vxl_import *import, uint64_t bytes) {
@@ -100,9 +100,8 @@ static vxl_status decode_all(vxl_gltf *gltf, vxl_gltf_primitive *primitives, siz
         bytes += jobs->at[jobs->count - 1].stream.count;
     }
     limit_process(gltf->import, bytes);
-    const vxl_status status =
-        vxl_parallel(gltf->import->context, (vxl_progress_range){VXL_STAGE_LOAD, 0.1, 0.4}, jobs->count,
-                     run_job, jobs->at);
+    const vxl_status status = vxl_parallel(gltf->context, (vxl_progress_range){VXL_STAGE_LOAD, 0.1, 0.4},
+                                           jobs->count, run_job, jobs->at);
     limit_process(gltf->import, UINT64_MAX);
     VXL_TRY(status);
     for (size_t i = 0; i < jobs->count; i++)
@@ -137,7 +136,7 @@ vxl_status vxl_gltf_decode_draco(vxl_gltf *gltf, vxl_gltf_primitive *primitives,
         VXL_TRY(vxl_gltf_item(gltf, VXL_GLTF_ACCESSORS, vxl_json_member(primitives[i].attributes, "POSITION"),
                               &positions));
         if (!vxl_json_member(positions, "bufferView"))
-            return VXL_FAIL_WITHOUT(gltf->import->context, "compressed with " VXL_GLTF_DRACO, "Draco");
+            return VXL_FAIL_WITHOUT(gltf->context, "compressed with " VXL_GLTF_DRACO, "Draco");
     }
     return VXL_OK;
 }

@@ -38,8 +38,8 @@ vxl_status vxl_gltf_check_extensions(const vxl_gltf *gltf, const vxl_json *objec
         return VXL_OK;
     const vxl_json *extensions = vxl_json_member(object, "extensions");
     if (vxl_json_member_count(extensions) > VXL_GLTF_MAX_EXTENSIONS)
-        return VXL_FAIL(gltf->import->context, VXL_ERROR_LIMIT,
-                        "one of its parts has more than %d extensions", VXL_GLTF_MAX_EXTENSIONS);
+        return VXL_FAIL(gltf->context, VXL_ERROR_LIMIT, "one of its parts has more than %d extensions",
+                        VXL_GLTF_MAX_EXTENSIONS);
     for (size_t i = 0; i < vxl_json_member_count(extensions); i++) {
         if (vxl_gltf_is_unknown(gltf, extensions->children[i].key))
             return refuse(gltf, extensions->children[i].key);
@@ -55,8 +55,7 @@ static vxl_status find_uses(vxl_gltf *gltf, const vxl_json *parent) {
         for (size_t k = 0; k < vxl_json_member_count(extensions); k++) {
             const char *name = extensions->children[k].key;
             if (vxl_gltf_is_unknown(gltf, name))
-                VXL_TRY(
-                    vxl_table_set(gltf->import->context, &gltf->unknown_extensions, name, strlen(name), 1));
+                VXL_TRY(vxl_table_set(gltf->context, &gltf->unknown_extensions, name, strlen(name), 1));
         }
         VXL_TRY(find_uses(gltf, &parent->children[i]));
     }
@@ -87,7 +86,7 @@ vxl_status vxl_gltf_read_requirements(vxl_gltf *gltf) {
     for (size_t i = 0; i < vxl_json_length(required); i++) {
         const char *name = vxl_json_string(&required->children[i]);
         if (*name && !is_known(name))
-            VXL_TRY(vxl_table_set(gltf->import->context, &gltf->unknown_extensions, name, strlen(name), 0));
+            VXL_TRY(vxl_table_set(gltf->context, &gltf->unknown_extensions, name, strlen(name), 0));
     }
     if (gltf->unknown_extensions.entries)
         VXL_TRY(find_uses(gltf, gltf->root));
@@ -97,7 +96,7 @@ vxl_status vxl_gltf_read_requirements(vxl_gltf *gltf) {
             continue;
         if (may_concern_all(gltf, name))
             return refuse(gltf, name);
-        VXL_TRY(vxl_table_set(gltf->import->context, &gltf->unknown_extensions, name, strlen(name), 1));
+        VXL_TRY(vxl_table_set(gltf->context, &gltf->unknown_extensions, name, strlen(name), 1));
     }
     return VXL_OK;
 }

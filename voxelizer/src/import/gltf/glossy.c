@@ -1,7 +1,7 @@
 /* Specular-glossiness materials with textures. Where a specular colour can count, the material gets a new
  * image with the base colour that it shows. */
 #include "base/parallel.h"
-#include "import/gltf/materials.h"
+#include "import/gltf/gltf.h"
 #include "import/gltf/specular.h"
 #include "import/images/images.h"
 
@@ -46,13 +46,6 @@ static bool can_count(const ingredients *of) {
     return vxl_mix_specular(specular, darkest) > 0;
 }
 
-static bool lie_apart(const vxl_map *a, const vxl_map *b) {
-    bool differ = a->uv_set != b->uv_set;
-    for (int i = 0; i < 6; i++)
-        differ |= a->transform[i / 3][i % 3] != b->transform[i / 3][i % 3];
-    return differ && a->image != VXL_ABSENT && b->image != VXL_ABSENT;
-}
-
 /* A file that is lost keeps a NULL path. */
 static vxl_status add_job(mix_plan *plan, const ingredients *of) {
     vxl_import *import = plan->gltf->import;
@@ -86,7 +79,8 @@ static vxl_status plan_material(mix_plan *plan, uint32_t number, const vxl_json 
     VXL_TRY(vxl_gltf_specular_factor(gltf, layer, of.factors[SPECULAR]));
     if (!can_count(&of))
         return VXL_OK;
-    if (lie_apart(&material->colour_map, &material->roughness_map)) {
+    if (of.images[DIFFUSE] != VXL_ABSENT && of.images[SPECULAR] != VXL_ABSENT &&
+        !vxl_have_same_uvs(&material->colour_map, &material->roughness_map)) {
         leave_out_specular(gltf->import, of.images[SPECULAR], "it has other UVs than the diffuse texture");
         return VXL_OK;
     }
@@ -94,14 +88,14 @@ static vxl_status plan_material(mix_plan *plan, uint32_t number, const vxl_json 
         of.images[SPECULAR] == VXL_ABSENT ? NULL : vxl_json_member(layer, "specularGlossinessTexture");
     const vxl_status status = vxl_gltf_load_map(gltf, reference, &material->roughness_map);
     if (status == VXL_ERROR_DATA || status == VXL_ERROR_FILE) {
-        leave_out_specular(gltf->import, of.images[SPECULAR], gltf->import->context->message);
+        leave_out_specular(gltf->import, of.images[SPECULAR], gltf->context->message);
         return VXL_OK;
     }
     VXL_TRY(status);
     if (vxl_table_get(&plan->known, &of, sizeof of) == VXL_ABSENT)
         VXL_TRY(add_job(plan, &of));
     const mixed_material mixed = {number, vxl_table_get(&plan->known, &of, sizeof of)};
-    return VXL_APPEND(gltf->import->context, plan->materials, &mixed, 1);
+    return VXL_APPEND(gltf->context, plan->materials, &mixed, 1);
 }
 
 static vxl_status open_source(const vxl_import *import, vxl_context *context, const mix_job *job, int which,
@@ -190,7 +184,7 @@ static vxl_status take_image(vxl_gltf *gltf, mix_job *job) {
                             .width = mix->size[0],
                             .height = mix->size[1]};
     mix->texels = NULL;
-    VXL_TRY(vxl_import_embedded_image(import, "", made, &job->image));
+    VXL_TRY(vxl_import_embedded_image(import, vxl_word_of(""), made, &job->image));
     const uint32_t replaced = job->of.images[job->of.images[DIFFUSE] == VXL_ABSENT ? SPECULAR : DIFFUSE];
     import->images.at[job->image].name = import->images.at[replaced].name;
     return VXL_OK;

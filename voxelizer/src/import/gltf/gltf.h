@@ -44,6 +44,7 @@ typedef struct vxl_gltf_copies {
 
 typedef struct vxl_gltf {
     vxl_import *import;
+    vxl_context *context;
     vxl_lazy_copy file;
     vxl_gltf_bytes binary_chunk;
     size_t open_file_count; /* of buffers */
@@ -59,7 +60,7 @@ typedef struct vxl_gltf {
     vxl_gltf_copies *copies; /* of each */
 } vxl_gltf;
 
-#define VXL_GLTF_FAIL(gltf, ...) VXL_FAIL((gltf)->import->context, VXL_ERROR_DATA, __VA_ARGS__)
+#define VXL_GLTF_FAIL(gltf, ...) VXL_FAIL((gltf)->context, VXL_ERROR_DATA, __VA_ARGS__)
 
 /* document.c */
 bool vxl_gltf_has_signature(const vxl_import *import);
@@ -89,6 +90,12 @@ static inline vxl_status vxl_gltf_count(const vxl_gltf *gltf, const vxl_json *ob
 
 static inline size_t vxl_gltf_length(const vxl_gltf *gltf, vxl_gltf_array array) {
     return vxl_json_length(gltf->arrays[array]);
+}
+
+/* The item that `object`'s member `key` gives the index of, or NULL if there is no such member or item. */
+static inline const vxl_json *vxl_gltf_peek(const vxl_gltf *gltf, vxl_gltf_array array,
+                                            const vxl_json *object, const char *key) {
+    return vxl_json_element(gltf->arrays[array], (size_t)vxl_json_natural(vxl_json_member(object, key)));
 }
 
 static inline size_t vxl_gltf_number_of(const vxl_gltf *gltf, vxl_gltf_array array, const vxl_json *item) {
@@ -132,11 +139,7 @@ vxl_status vxl_gltf_data_uri(vxl_gltf *gltf, vxl_gltf_array array, const vxl_jso
 bool vxl_gltf_has_buffer(const vxl_gltf *gltf, const vxl_json *view);
 
 static inline vxl_status vxl_gltf_fetch(const vxl_gltf *gltf, const vxl_gltf_bytes *bytes) {
-    return vxl_lazy_fetch(gltf->import->context, bytes->unfetched, bytes->data, bytes->count);
-}
-
-static inline bool vxl_gltf_is_data_uri(const char *uri) {
-    return strncmp(uri, "data:", strlen("data:")) == 0;
+    return vxl_lazy_fetch(gltf->context, bytes->unfetched, bytes->data, bytes->count);
 }
 
 /* meshopt.c. Of a view with that extension. */
@@ -157,3 +160,22 @@ vxl_status vxl_gltf_attach(vxl_gltf *gltf, size_t node, uint32_t first_mesh, uin
 vxl_status vxl_gltf_meshes(vxl_gltf *gltf);
 /* animations.c */
 vxl_status vxl_gltf_animations(vxl_gltf *gltf);
+
+#define VXL_GLTF_GLOSSY "KHR_materials_pbrSpecularGlossiness"
+
+/* maps.c */
+/* The import's images get the document's numbers, and no data yet. */
+vxl_status vxl_gltf_list_images(vxl_gltf *gltf);
+/* From a material's reference to a texture. The map stays as it is if that is NULL, or has no image. */
+vxl_status vxl_gltf_read_map(const vxl_gltf *gltf, const vxl_json *reference, vxl_map *map);
+/* For a map that is about to be decoded: checks its extensions, and gives its image its data. */
+vxl_status vxl_gltf_load_map(vxl_gltf *gltf, const vxl_json *reference, const vxl_map *map);
+/* For one that is not. Unless only voxels are wanted, gives its image its data if that lies in a loaded
+ * buffer. */
+vxl_status vxl_gltf_offer_map(vxl_gltf *gltf, const vxl_map *map);
+
+/* materials.c. Of the object of that extension. */
+vxl_status vxl_gltf_specular_factor(const vxl_gltf *gltf, const vxl_json *layer, float factor[3]);
+
+/* glossy.c. For the mapped materials, whose diffuse maps must be loaded. */
+vxl_status vxl_gltf_mix_specular_maps(vxl_gltf *gltf);

@@ -38,13 +38,13 @@ typedef struct vxl_json_tree {
     VXL_LIST(vxl_json *) blocks;
 } vxl_json_tree;
 
-/* json_scan.c. A zero and 7 more bytes must follow the text, which is changed and must outlive the tree.
- * Members that are null are left out, since some exporters write that for what is absent.
+/* Parses `text` into `tree`. A zero and 7 more bytes must follow the text, which is changed and must outlive
+ * the tree. Members that are null are left out, since some exporters write that for what is absent.
  * VXL_ERROR_DATA, with no message, if it is not JSON. Free the tree whatever this returns. */
 vxl_status vxl_json_scan(vxl_context *context, char *text, size_t bytes, vxl_json_tree *tree);
 void vxl_json_free(vxl_json_tree *tree);
 
-/* json.c */
+/* Finds a member of an object of more than VXL_JSON_MAX_UNSORTED members, by bisection. */
 const vxl_json *vxl_json_search(const vxl_json *sorted, const char *key);
 /* NAN if it is no number, or too large for a double. */
 double vxl_json_number(const vxl_json *value);

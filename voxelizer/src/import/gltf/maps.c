@@ -1,5 +1,5 @@
 /* Textures, their samplers and transforms, and their images. */
-#include "import/gltf/materials.h"
+#include "import/gltf/gltf.h"
 
 #include <stdio.h>
 
@@ -7,12 +7,13 @@ enum { CLAMP_TO_EDGE = 33071, MIRRORED_REPEAT = 33648 };
 
 static vxl_status list_image(vxl_import *import, const vxl_json *image, size_t number) {
     const char *uri = vxl_gltf_text(image, "uri");
-    const bool is_file = *uri && !vxl_gltf_is_data_uri(uri);
+    const bool is_file = *uri && !vxl_starts_with(uri, "data:");
     char unnamed[32];
     snprintf(unnamed, sizeof unnamed, "images[%zu]", number);
     const char *name = is_file ? uri : *vxl_gltf_text(image, "name") ? vxl_gltf_text(image, "name") : unnamed;
     uint32_t added = 0;
-    VXL_TRY(vxl_import_embedded_image(import, name, (vxl_image){.is_uri = true, .data = ""}, &added));
+    VXL_TRY(vxl_import_embedded_image(import, vxl_word_of(name), (vxl_image){.is_uri = true, .data = ""},
+                                      &added));
     if (is_file && !(import->images.at[added].named_by = strdup(import->path)))
         return VXL_OUT_OF_MEMORY(import->context);
     return VXL_OK;
@@ -152,8 +153,7 @@ vxl_status vxl_gltf_load_map(vxl_gltf *gltf, const vxl_json *reference, const vx
 
 vxl_status vxl_gltf_offer_map(vxl_gltf *gltf, const vxl_map *map) {
     const vxl_json *image = vxl_json_element(gltf->arrays[VXL_GLTF_IMAGES], map->image);
-    const vxl_json *view = vxl_json_element(gltf->arrays[VXL_GLTF_VIEWS],
-                                            (size_t)vxl_json_natural(vxl_json_member(image, "bufferView")));
+    const vxl_json *view = vxl_gltf_peek(gltf, VXL_GLTF_VIEWS, image, "bufferView");
     if (gltf->import->for_voxels_only || vxl_json_member(image, "uri") || !vxl_gltf_has_buffer(gltf, view))
         return VXL_OK;
     const vxl_status status = load_image(gltf, map->image);

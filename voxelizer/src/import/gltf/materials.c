@@ -1,5 +1,5 @@
 /* Materials: their base colour and alpha mode, and their metallic, roughness and emission. */
-#include "import/gltf/materials.h"
+#include "import/gltf/gltf.h"
 
 #include "import/gltf/specular.h"
 
@@ -95,9 +95,9 @@ static void read_emission(const vxl_gltf *gltf, const vxl_json *stated, vxl_sour
 
 static vxl_status add_material(const vxl_gltf *gltf, const vxl_json *stated) {
     vxl_import *import = gltf->import;
-    const char *name = vxl_gltf_text(stated, "name");
-    VXL_TRY(vxl_import_material(import, name, strlen(name)));
-    vxl_source_material *material = &import->materials.at[import->materials.count - 1];
+    uint32_t number = 0;
+    VXL_TRY(vxl_import_material(import, vxl_word_of(vxl_gltf_text(stated, "name")), &number));
+    vxl_source_material *material = &import->materials.at[number];
     VXL_TRY(read_colour(gltf, stated, material));
     read_emission(gltf, stated, material);
     const colour_layer layer = layer_of(stated);

@@ -24,7 +24,7 @@ static vxl_status default_material(const vxl_gltf *gltf, uint32_t *number) {
     vxl_import *import = gltf->import;
     *number = (uint32_t)vxl_gltf_length(gltf, VXL_GLTF_MATERIALS);
     if (import->materials.count == *number)
-        VXL_TRY(vxl_import_material(import, "", 0));
+        VXL_TRY(vxl_import_material(import, vxl_word_of(""), number));
     import->materials.at[*number].rules = VXL_GLTF_OPAQUE;
     return VXL_OK;
 }
@@ -44,7 +44,7 @@ static vxl_status list_primitive(mesh_reader *reader, vxl_gltf_primitive primiti
     primitive.attributes = vxl_json_member(primitive.json, "attributes");
     if (!vxl_json_member(primitive.attributes, "POSITION"))
         return VXL_OK;
-    return VXL_APPEND(gltf->import->context, reader->primitives, &primitive, 1);
+    return VXL_APPEND(gltf->context, reader->primitives, &primitive, 1);
 }
 
 static vxl_status list_mesh(mesh_reader *reader, const vxl_json *mesh, const vxl_json *skin,
@@ -55,7 +55,7 @@ static vxl_status list_mesh(mesh_reader *reader, const vxl_json *mesh, const vxl
         VXL_TRY(
             list_primitive(reader, (vxl_gltf_primitive){&stated->children[i], .mesh = mesh, .skin = skin}));
     listed.count = (uint32_t)reader->primitives.count - listed.first;
-    VXL_TRY(VXL_APPEND(reader->gltf->import->context, reader->ranges, &listed, 1));
+    VXL_TRY(VXL_APPEND(reader->gltf->context, reader->ranges, &listed, 1));
     *range = (uint32_t)reader->ranges.count;
     return VXL_OK;
 }
@@ -76,24 +76,22 @@ static vxl_status list_node(mesh_reader *reader, const vxl_json *node, uint32_t 
     if (*range != VXL_ABSENT)
         return VXL_OK;
     VXL_TRY(list_mesh(reader, key[0], key[1], range));
-    return vxl_table_set(gltf->import->context, &reader->range_of_skinned, key, sizeof key, *range);
+    return vxl_table_set(gltf->context, &reader->range_of_skinned, key, sizeof key, *range);
 }
 
 static vxl_status list_shown_meshes(mesh_reader *reader) {
     const vxl_gltf *gltf = reader->gltf;
     const size_t node_count = vxl_gltf_length(gltf, VXL_GLTF_NODES);
     const size_t mesh_count = vxl_gltf_length(gltf, VXL_GLTF_MESHES);
-    reader->range_of_node = calloc(node_count + 1, sizeof(uint32_t));
-    reader->range_of_mesh = calloc(mesh_count + 1, sizeof(uint32_t));
-    if (!reader->range_of_node || !reader->range_of_mesh)
-        return VXL_OUT_OF_MEMORY(gltf->import->context);
+    VXL_TRY(VXL_ALLOCATE(gltf->context, reader->range_of_node, node_count + 1));
+    VXL_TRY(VXL_ALLOCATE(gltf->context, reader->range_of_mesh, mesh_count + 1));
     for (size_t i = 0; i < node_count; i++) {
         const vxl_json *node = vxl_json_element(gltf->arrays[VXL_GLTF_NODES], i);
         if (gltf->shown[i] && vxl_json_member(node, "mesh"))
             VXL_TRY(list_node(reader, node, &reader->range_of_node[i]));
     }
     if (reader->ranges.count == 0 && mesh_count > 0)
-        return VXL_FAIL(gltf->import->context, VXL_ERROR_EMPTY,
+        return VXL_FAIL(gltf->context, VXL_ERROR_EMPTY,
                         "its default scene shows none of its meshes; they are hidden or not in that scene");
     return VXL_OK;
 }
@@ -113,9 +111,8 @@ static vxl_status find_vertex_alpha(mesh_reader *reader, const vxl_gltf_primitiv
     VXL_TRY(vxl_gltf_read_floats(reader->gltf, &accessor, colours));
     for (size_t i = 3; i < colours->count; i += 4)
         *found |= colours->at[i] < 1;
-    return *found
-               ? VXL_OK
-               : vxl_table_set(reader->gltf->import->context, &reader->opaque_colours, &key, sizeof key, 0);
+    return *found ? VXL_OK
+                  : vxl_table_set(reader->gltf->context, &reader->opaque_colours, &key, sizeof key, 0);
 }
 
 static vxl_status use_material(mesh_reader *reader, vxl_gltf_primitive *primitive) {

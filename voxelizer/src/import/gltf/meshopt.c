@@ -27,16 +27,8 @@ enum { MAX_GROWTH = 1024, MAX_STRIDE = 256, ATTRIBUTES_VERSION_1 = 0xA1 };
 typedef struct stream {
     vxl_gltf_bytes bytes;
     size_t count, stride;
-    int mode, filter;
+    uint32_t mode, filter;
 } stream;
-
-/* `count` if it is none of them. */
-static int place_among(const char *name, const char *const *names, int count) {
-    int place = 0;
-    while (place < count && strcmp(name, names[place]) != 0)
-        place++;
-    return place;
-}
 
 /* The library aborts on what breaks these rules. */
 static bool is_allowed(const stream *packed) {
@@ -55,11 +47,11 @@ static vxl_status damaged(const vxl_gltf *gltf, const vxl_json *view) {
 }
 
 static vxl_status describe(vxl_gltf *gltf, const vxl_json *view, const vxl_json *extension, stream *packed) {
-    static const char *const modes[] = {"ATTRIBUTES", "TRIANGLES", "INDICES"};
-    static const char *const filters[] = {"NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL", "COLOR"};
     const char *filter = vxl_gltf_text(extension, "filter");
-    packed->mode = place_among(vxl_gltf_text(extension, "mode"), modes, MODE_COUNT);
-    packed->filter = *filter ? place_among(filter, filters, FILTER_COUNT) : NO_FILTER;
+    packed->mode =
+        vxl_index_of(vxl_gltf_text(extension, "mode"), VXL_NAMES("ATTRIBUTES", "TRIANGLES", "INDICES"));
+    packed->filter = vxl_index_of(*filter ? filter : "NONE",
+                                  VXL_NAMES("NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL", "COLOR"));
     VXL_TRY(vxl_gltf_count(gltf, extension, "count", &packed->count));
     VXL_TRY(vxl_gltf_count(gltf, extension, "byteStride", &packed->stride));
     VXL_TRY(vxl_gltf_range(gltf, view, extension, &packed->bytes));
@@ -74,7 +66,7 @@ static vxl_status describe(vxl_gltf *gltf, const vxl_json *view, const vxl_json 
 
 static vxl_status too_new(const vxl_gltf *gltf, const char *feature) {
     return VXL_FAIL(
-        gltf->import->context, VXL_ERROR_FILE,
+        gltf->context, VXL_ERROR_FILE,
         "it uses the %s of KHR_meshopt_compression, which this system's meshoptimizer is too old to "
         "decode; build voxelizer with 0.25 or later, or export it with EXT_meshopt_compression",
         feature);
@@ -84,8 +76,7 @@ static vxl_status apply_filter(const vxl_gltf *gltf, const stream *packed, char 
     const vxl_status status =
         packed->filter == COLOUR ? vxl_library_load(NULL, &colour_filter_library) : VXL_OK;
     if (status != VXL_OK)
-        return status == VXL_ERROR_FILE ? too_new(gltf, "COLOR filter")
-                                        : VXL_OUT_OF_MEMORY(gltf->import->context);
+        return status == VXL_ERROR_FILE ? too_new(gltf, "COLOR filter") : VXL_OUT_OF_MEMORY(gltf->context);
     if (packed->filter == OCTAHEDRAL)
         meshopt.meshopt_decodeFilterOct(out, packed->count, packed->stride);
     else if (packed->filter == QUATERNION)
@@ -109,11 +100,11 @@ static vxl_status decode(vxl_gltf *gltf, const vxl_json *view, const vxl_json *e
                          vxl_gltf_content *content) {
     stream packed = {0};
     VXL_TRY(describe(gltf, view, extension, &packed));
-    VXL_TRY(vxl_library_load(gltf->import->context, &meshopt_library));
+    VXL_TRY(vxl_library_load(gltf->context, &meshopt_library));
     free(content->decoded);
     content->decoded = malloc(packed.count * packed.stride + 1);
     if (!content->decoded)
-        return VXL_OUT_OF_MEMORY(gltf->import->context);
+        return VXL_OUT_OF_MEMORY(gltf->context);
     const unsigned char *data = (const unsigned char *)packed.bytes.data;
     const int result = (packed.mode == ATTRIBUTES  ? meshopt.meshopt_decodeVertexBuffer
                         : packed.mode == TRIANGLES ? meshopt.meshopt_decodeIndexBuffer
@@ -125,7 +116,7 @@ static vxl_status decode(vxl_gltf *gltf, const vxl_json *view, const vxl_json *e
         return damaged(gltf, view);
     VXL_TRY(apply_filter(gltf, &packed, content->decoded));
     content->bytes = (vxl_gltf_bytes){content->decoded, packed.count * packed.stride};
-    return vxl_poll(gltf->import->context);
+    return vxl_poll(gltf->context);
 }
 
 #else
@@ -133,7 +124,7 @@ static vxl_status decode(vxl_gltf *gltf, const vxl_json *view, const vxl_json *e
 static vxl_status decode(vxl_gltf *gltf, __attribute__((unused)) const vxl_json *view,
                          __attribute__((unused)) const vxl_json *extension,
                          __attribute__((unused)) vxl_gltf_content *content) {
-    (void)VXL_FAIL_WITHOUT(gltf->import->context, "compressed with meshopt", "meshoptimizer");
+    (void)VXL_FAIL_WITHOUT(gltf->context, "compressed with meshopt", "meshoptimizer");
     return VXL_ERROR_FILE;
 }
 
@@ -141,8 +132,7 @@ static vxl_status decode(vxl_gltf *gltf, __attribute__((unused)) const vxl_json 
 
 /* Whether the view's own buffer is more than a placeholder. */
 static bool has_fallback(const vxl_gltf *gltf, const vxl_json *view) {
-    const size_t number = (size_t)vxl_json_natural(vxl_json_member(view, "buffer"));
-    return *vxl_gltf_text(vxl_json_element(gltf->arrays[VXL_GLTF_BUFFERS], number), "uri");
+    return *vxl_gltf_text(vxl_gltf_peek(gltf, VXL_GLTF_BUFFERS, view, "buffer"), "uri");
 }
 
 vxl_status vxl_gltf_meshopt_view(vxl_gltf *gltf, const vxl_json *view, const vxl_json *extension,

@@ -49,10 +49,9 @@ static vxl_status add_node(vxl_gltf *gltf, size_t index, uint32_t parent, int de
     VXL_TRY(vxl_check_node_depth(gltf->import, depth));
     gltf->shown[index] &= !is_hidden(stated);
     /* An object without a name goes by its mesh's. */
-    const vxl_json *mesh = vxl_json_element(gltf->arrays[VXL_GLTF_MESHES],
-                                            (size_t)vxl_json_natural(vxl_json_member(stated, "mesh")));
+    const vxl_json *mesh = vxl_gltf_peek(gltf, VXL_GLTF_MESHES, stated, "mesh");
     const char *name = vxl_gltf_text(*vxl_gltf_text(stated, "name") ? stated : mesh, "name");
-    VXL_TRY(vxl_import_node(gltf->import, name, strlen(name), parent, &gltf->nodes[index]));
+    VXL_TRY(vxl_import_node(gltf->import, vxl_word_of(name), parent, &gltf->nodes[index]));
     VXL_TRY(read_placement(gltf, stated, &gltf->import->scene->nodes.at[gltf->nodes[index]]));
     const vxl_json *children = vxl_json_member(stated, "children");
     for (size_t i = 0; i < vxl_json_length(children); i++) {
@@ -99,12 +98,10 @@ static vxl_status mark_shown_roots(vxl_gltf *gltf, size_t count) {
 vxl_status vxl_gltf_nodes(vxl_gltf *gltf) {
     const vxl_json *nodes = gltf->arrays[VXL_GLTF_NODES];
     const size_t count = vxl_json_length(nodes);
-    gltf->nodes = calloc(count + 1, sizeof *gltf->nodes);
-    gltf->shown = calloc(count + 1, sizeof *gltf->shown);
-    gltf->copies = calloc(count + 1, sizeof *gltf->copies);
-    if (!gltf->nodes || !gltf->shown || !gltf->copies)
-        return VXL_OUT_OF_MEMORY(gltf->import->context);
-    VXL_TRY(VXL_RESERVE(gltf->import->context, gltf->import->scene->nodes, count));
+    VXL_TRY(VXL_ALLOCATE(gltf->context, gltf->nodes, count + 1));
+    VXL_TRY(VXL_ALLOCATE(gltf->context, gltf->shown, count + 1));
+    VXL_TRY(VXL_ALLOCATE(gltf->context, gltf->copies, count + 1));
+    VXL_TRY(VXL_RESERVE(gltf->context, gltf->import->scene->nodes, count));
     VXL_TRY(mark_children(gltf, nodes));
     VXL_TRY(mark_shown_roots(gltf, count));
     /* A child that is added gets a number above its root's, so it still is not 0. */
@@ -152,7 +149,7 @@ static vxl_status attach_copies(vxl_gltf *gltf, size_t parent, const attachment 
     gltf->copies[parent] = (vxl_gltf_copies){(uint32_t)gltf->import->scene->nodes.count, (uint32_t)copies};
     for (size_t copy = 0; copy < copies; copy++) {
         uint32_t number = 0;
-        VXL_TRY(vxl_import_node(gltf->import, "", 0, gltf->nodes[parent], &number));
+        VXL_TRY(vxl_import_node(gltf->import, vxl_word_of(""), gltf->nodes[parent], &number));
         vxl_node *node = &gltf->import->scene->nodes.at[number];
         for (uint32_t path = 0; path < VXL_PATH_WEIGHT; path++) {
             for (size_t i = 0; values[path].count > 0 && i < vxl_path_width(path); i++)

@@ -1,7 +1,7 @@
 /* From a primitive's accessors to one of the scene's meshes. */
 #include "import/gltf/primitive.h"
 
-#include "scene/deindex.h"
+#include "scene/vertex_set.h"
 
 #include <stdlib.h>
 
@@ -48,7 +48,7 @@ static vxl_status clear_places(vxl_gltf_builder *builder, size_t count) {
     builder->used.count = 0;
     if (count <= builder->places.count)
         return VXL_OK;
-    VXL_TRY(VXL_RESERVE(builder->gltf->import->context, builder->places, count - builder->places.count));
+    VXL_TRY(VXL_RESERVE(builder->gltf->context, builder->places, count - builder->places.count));
     memset(builder->places.at + builder->places.count, 0, (count - builder->places.count) * sizeof(uint32_t));
     builder->places.count = count;
     return VXL_OK;
@@ -62,7 +62,7 @@ static vxl_status choose_vertices(vxl_gltf_builder *builder) {
     if (count <= corner_count)
         return VXL_OK;
     VXL_TRY(clear_places(builder, count));
-    VXL_TRY(VXL_RESERVE(builder->gltf->import->context, builder->used, corner_count));
+    VXL_TRY(VXL_RESERVE(builder->gltf->context, builder->used, corner_count));
     uint32_t *corners = (uint32_t *)builder->faces;
     for (size_t i = 0; i < corner_count; i++) {
         uint32_t *place = &builder->places.at[corners[i]];

@@ -38,5 +38,5 @@ static vxl_status read_gltf(vxl_import *import) {
     return is_version_1 ? vxl_assimp_reader.read(import) : status;
 }
 
-const vxl_reader vxl_gltf_reader = {VXL_EXTENSIONS(".gltf", ".glb"), vxl_gltf_has_signature, read_gltf,
+const vxl_reader vxl_gltf_reader = {VXL_NAMES(".gltf", ".glb"), vxl_gltf_has_signature, read_gltf,
                                     .may_fork = true};

@@ -23,11 +23,6 @@ struct mixer {
     size_t rows_decoded, rows_written;
 };
 
-/* The texel of `from` that holds the centre of one of `to`. */
-static inline size_t nearest(size_t place, size_t to, size_t from) {
-    return to == from ? place : (2 * place + 1) * from / (2 * to);
-}
-
 static inline void colour_of(const mixer *work, uint32_t texel, const float factor[3], float colour[3]) {
     for (int channel = 0; channel < 3; channel++)
         colour[channel] = factor[channel] * work->linear[texel >> 8 * channel & 255];
@@ -36,7 +31,7 @@ static inline void colour_of(const mixer *work, uint32_t texel, const float fact
 static void keep_specular(mixer *work, const uint32_t *row, uint32_t *texels) {
     const size_t width = work->mix->size[0];
     for (size_t x = 0; x < width; x++)
-        texels[x] = row[nearest(x, width, work->size[0])];
+        texels[x] = row[vxl_nearest_texel(x, work->size[0], width)];
     for (size_t x = 0; x < width && !work->has_bright_specular; x++) {
         float specular[3];
         colour_of(work, texels[x], work->mix->specular.factor, specular);
@@ -48,7 +43,7 @@ static void mix_in_diffuse(mixer *work, const uint32_t *row, uint32_t *texels) {
     vxl_specular_mix *mix = work->mix;
     float sum = 0;
     for (size_t x = 0; x < mix->size[0]; x++) {
-        const uint32_t diffuse = row[nearest(x, mix->size[0], work->size[0])];
+        const uint32_t diffuse = row[vxl_nearest_texel(x, work->size[0], mix->size[0])];
         float colour[3];
         float specular[3];
         colour_of(work, diffuse, mix->diffuse.factor, colour);
@@ -66,7 +61,7 @@ static vxl_status take_rows(void *user, uint32_t *rows, uint32_t count) {
     mixer *work = user;
     const uint32_t *size = work->mix->size;
     for (; work->rows_written < size[1]; work->rows_written++) {
-        const size_t row = nearest(work->rows_written, size[1], work->size[1]) - work->rows_decoded;
+        const size_t row = vxl_nearest_texel(work->rows_written, work->size[1], size[1]) - work->rows_decoded;
         if (row >= count)
             break;
         work->take_row(work, rows + row * work->size[0], work->mix->texels + work->rows_written * size[0]);

@@ -67,11 +67,11 @@ static vxl_status stream_large_ones(const vxl_gltf *gltf, transfer *transfers, s
     if (!has_any)
         return VXL_OK;
     stream work = {transfers, count, subset->count};
-    vxl_parallel(gltf->import->context, (vxl_progress_range){0},
+    vxl_parallel(gltf->context, (vxl_progress_range){0},
                  (subset->count + ELEMENTS_IN_TASK - 1) / ELEMENTS_IN_TASK, stream_task, &work);
     for (size_t i = 0; i < count; i++)
         transfers[i].is_streamed &= !work.has_failed;
-    return vxl_poll(gltf->import->context);
+    return vxl_poll(gltf->context);
 }
 
 static void replace_one(const vxl_gltf_replacements *sparse, size_t which, const vxl_gltf_destination *out,
@@ -158,7 +158,7 @@ vxl_status vxl_gltf_read_subset(vxl_gltf *gltf, const vxl_gltf_accessor *accesso
 vxl_status vxl_gltf_read_floats(vxl_gltf *gltf, const vxl_gltf_accessor *accessor, vxl_float_list *floats) {
     floats->count = 0;
     VXL_TRY(vxl_gltf_check_zeros(gltf, accessor));
-    VXL_TRY(VXL_RESERVE(gltf->import->context, *floats, accessor->count * accessor->width + 1));
+    VXL_TRY(VXL_RESERVE(gltf->context, *floats, accessor->count * accessor->width + 1));
     floats->count = accessor->count * accessor->width;
     return vxl_gltf_read_subset(gltf, accessor, &(vxl_gltf_subset){.count = accessor->count}, floats->at,
                                 accessor->width);

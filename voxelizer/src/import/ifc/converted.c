@@ -2,7 +2,7 @@
  * Groups and materials come in the order in which its threads finished them, so both are sorted. */
 #include "base/text.h"
 #include "import/ifc/ifc.h"
-#include "import/polygons/centre.h"
+#include "import/polygons/polygons.h"
 
 #include <stdlib.h>
 
@@ -29,11 +29,11 @@ static const char *next_line(const char *at) {
     return vxl_skip_space(vxl_line_end(at));
 }
 
-/* Moves past the word if it is that one. */
+/* Unlike vxl_take_keyword() this looks no further than the keyword, which matters in a file of millions of
+ * lines. */
 static bool take_keyword(const char **at, const char *keyword) {
-    const size_t length = strlen(keyword);
-    const bool is_there = strncmp(*at, keyword, length) == 0 && vxl_is_blank((*at)[length]);
-    *at += is_there ? length + 1 : 0;
+    const bool is_there = vxl_starts_with(*at, keyword) && vxl_is_blank((*at)[strlen(keyword)]);
+    *at += is_there ? strlen(keyword) + 1 : 0;
     return is_there;
 }
 
@@ -69,8 +69,8 @@ static vxl_status add_material(converted_reader *reader, const char *definition)
         return VXL_OK;
     char name[VXL_IFC_NAME_BYTES];
     vxl_step_name(vxl_entity_argument(style, 0), name, sizeof name);
-    VXL_TRY(vxl_import_material(import, name, strlen(name)));
-    const uint32_t number = (uint32_t)import->materials.count - 1;
+    uint32_t number = 0;
+    VXL_TRY(vxl_import_material(import, vxl_word_of(name), &number));
     read_properties(next_line(definition), &import->materials.at[number]);
     return vxl_table_set(import->context, &reader->materials, key.start, key.length, number);
 }

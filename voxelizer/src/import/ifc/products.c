@@ -49,7 +49,7 @@ static vxl_status add_with_owners(vxl_import *import, vxl_entity *product) {
         VXL_TRY(add_with_owners(import, product->owner));
     char name[VXL_IFC_NAME_BYTES];
     name_product(product, name);
-    return vxl_import_node(import, name, strlen(name), product->owner ? product->owner->node : VXL_ABSENT,
+    return vxl_import_node(import, vxl_word_of(name), product->owner ? product->owner->node : VXL_ABSENT,
                            &product->node);
 }
 

@@ -120,5 +120,5 @@ static bool has_signature(const vxl_import *import) {
     return quote ? strncasecmp(quote + 1, "IFC", 3) == 0 : vxl_path_ends_in(import->path, ".ifc");
 }
 
-const vxl_reader vxl_ifc_reader = {VXL_EXTENSIONS(".ifc", ".ifczip", ".ifcxml"), has_signature, read_ifc,
+const vxl_reader vxl_ifc_reader = {VXL_NAMES(".ifc", ".ifczip", ".ifcxml"), has_signature, read_ifc,
                                    .may_fork = true};

@@ -5,10 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static bool starts_with(const char *text, const char *start) {
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 /* Some exporters forget to double an apostrophe, so one ends a string only where a value can end. */
 static const char *copy_string(const char *at, char **to) {
     *(*to)++ = *at++;
@@ -19,7 +15,7 @@ static const char *copy_string(const char *at, char **to) {
             continue;
         if (*at == '\'' && at[1] != '\'') {
             const char *next = vxl_skip_space(at + 1);
-            if (*next == ',' || *next == ')' || starts_with(next, "/*")) {
+            if (*next == ',' || *next == ')' || vxl_starts_with(next, "/*")) {
                 *(*to)++ = '\'';
                 return at + 1;
             }
@@ -81,14 +77,14 @@ static vxl_status refuse_truncated(vxl_context *context) {
 }
 
 static vxl_status read_header(vxl_context *context, const char **at, vxl_step *step) {
-    for (const char *statement = step->text.data; !starts_with(statement, "DATA"); ++*at) {
+    for (const char *statement = step->text.data; !vxl_starts_with(statement, "DATA"); ++*at) {
         *at = copy_statement(*at, &(char *){step->text.data});
         if (!**at)
             return refuse_truncated(context);
-        if (starts_with(statement, "FILE_SCHEMA"))
+        if (vxl_starts_with(statement, "FILE_SCHEMA"))
             take_schema(statement, step);
     }
-    if (!starts_with(step->schema, "IFC"))
+    if (!vxl_starts_with(step->schema, "IFC"))
         return VXL_FAIL(context, VXL_ERROR_DATA,
                         "its FILE_SCHEMA is '%s', which is no version of IFC; export it as IFC, glTF or STL",
                         step->schema);
@@ -107,7 +103,7 @@ static vxl_status read_entities(vxl_context *context, const vxl_mapping *file, c
         if (!*at)
             return is_in_data ? refuse_truncated(context) : VXL_OK;
         if (strcmp(statement, "ENDSEC") == 0 || !is_in_data || !*statement) {
-            is_in_data = *statement ? starts_with(statement, "DATA") : is_in_data;
+            is_in_data = *statement ? vxl_starts_with(statement, "DATA") : is_in_data;
             continue;
         }
         char *sign = statement;
@@ -146,7 +142,7 @@ void vxl_step_free(vxl_step *step) {
 }
 
 bool vxl_entity_is(const vxl_entity *entity, const char *type) {
-    return entity && starts_with(entity->text, type) && entity->text[strlen(type)] == '(';
+    return entity && vxl_starts_with(entity->text, type) && entity->text[strlen(type)] == '(';
 }
 
 const char *vxl_entity_argument(const vxl_entity *entity, int index) {

@@ -1,9 +1,9 @@
 /* The text form of IFC (ISO 10303-21), indexed so that a few entities can be looked up. */
 #pragma once
 
-#include "base/arrays.h"
 #include "base/mapping.h"
 #include "base/table.h"
+#include "import/words.h"
 
 enum { VXL_SCHEMA_BYTES = 32, VXL_STEP_HEADER_BYTES = 256 };
 

@@ -16,12 +16,6 @@ static bool take_hexadecimal(const char **at, size_t digits, uint32_t *value) {
     return true;
 }
 
-static bool take(const char **at, const char *text) {
-    const bool is_there = strncmp(*at, text, strlen(text)) == 0;
-    *at += is_there ? strlen(text) : 0;
-    return is_there;
-}
-
 static char *put_letter(char *to, uint32_t letter) {
     if (letter < 0x80) {
         *to = (char)letter;
@@ -43,7 +37,7 @@ static char *put_as_written(char *to, char letter) {
 }
 
 char *vxl_step_decode_wide(const char **at, char *to) {
-    const size_t digits = take(at, "\\X2\\") ? 4 : take(at, "\\X4\\") ? 8 : 0;
+    const size_t digits = vxl_take_prefix(at, "\\X2\\") ? 4 : vxl_take_prefix(at, "\\X4\\") ? 8 : 0;
     if (digits == 0)
         return to;
     for (uint32_t letter = 0; take_hexadecimal(at, digits, &letter);) {
@@ -52,7 +46,7 @@ char *vxl_step_decode_wide(const char **at, char *to) {
             letter = 0x10000 + ((letter & 0x3FF) << 10 | (low & 0x3FF));
         to = letter == '\'' ? put_as_written(to, '\'') : put_letter(to, letter);
     }
-    take(at, "\\X0\\");
+    vxl_take_prefix(at, "\\X0\\");
     return to;
 }
 
@@ -60,12 +54,12 @@ bool vxl_step_name(const char *value, char *name, size_t room) {
     const char *last = name + room - LONGEST_UTF8 - 1;
     *name = '\0';
     const char *at = value;
-    if (!take(&at, "'"))
+    if (!vxl_take_prefix(&at, "'"))
         return false;
     for (uint32_t letter = 0; name <= last && !vxl_ends_line(*at) && (*at != '\'' || at[1] == '\'');) {
-        if (take(&at, "\\X\\")) {
+        if (vxl_take_prefix(&at, "\\X\\")) {
             name = take_hexadecimal(&at, 2, &letter) ? put_letter(name, letter) : name;
-        } else if (take(&at, "\\S\\")) {
+        } else if (vxl_take_prefix(&at, "\\S\\")) {
             name = put_letter(name, (uint8_t)*at | 0x80U);
             at += at[0] == '\'' ? 2 : 1;
         } else {

@@ -1,5 +1,3 @@
-#include "import/images/bc.h"
-
 #include "import/images/pixels.h"
 
 static uint32_t texel_of_565(uint32_t colour) {
@@ -20,7 +18,7 @@ static inline uint32_t mix(uint32_t a, uint32_t a_parts, uint32_t b, uint32_t b_
 /* Only in BC1, where they stand alone, does the order of the two colours choose a clear fourth one. */
 static inline void unpack_colours(const uint8_t *block, bool is_alone, uint32_t texels[16]) {
     const bool has_clear = is_alone && vxl_little16(block) <= vxl_little16(block + 2);
-    const uint32_t alpha = is_alone ? VXL_OPAQUE_TEXEL : 0;
+    const uint32_t alpha = is_alone ? VXL_TEXEL_ALPHA : 0;
     const uint32_t a = texel_of_565(vxl_little16(block));
     const uint32_t b = texel_of_565(vxl_little16(block + 2));
     const uint32_t colours[4] = {alpha | a, alpha | b,
@@ -44,7 +42,7 @@ static inline void add_channel(const uint8_t *block, uint32_t unit, uint32_t tex
 
 static void fill_with_black(uint32_t texels[16]) {
     for (int i = 0; i < 16; i++)
-        texels[i] = VXL_OPAQUE_TEXEL;
+        texels[i] = VXL_TEXEL_ALPHA;
 }
 
 void vxl_unpack_bc1(const uint8_t *block, uint32_t texels[16]) {

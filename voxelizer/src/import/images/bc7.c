@@ -1,6 +1,4 @@
 /* BC7. A block's texels fall into up to three subsets, each with a line of colours between two endpoints. */
-#include "import/images/bc.h"
-
 #include "import/images/pixels.h"
 
 #include <string.h>

@@ -48,7 +48,7 @@ static vxl_status read_palette(vxl_decoding *image, bmp_layout *bmp) {
     const uint8_t *entries = NULL;
     VXL_TRY(vxl_image_bytes(image, offset, count * each, &entries));
     for (size_t i = 0; i < 256; i++)
-        bmp->palette[i] = VXL_OPAQUE_TEXEL;
+        bmp->palette[i] = VXL_TEXEL_ALPHA;
     vxl_unpack_bit_fields(&(vxl_bit_fields){each, {0xFF0000, 0xFF00, 0xFF}}, entries, count, bmp->palette);
     return count > 0 ? VXL_OK : VXL_BAD_HEADER(image);
 }
@@ -69,7 +69,7 @@ static vxl_status drop_unused_alpha(vxl_decoding *image, bmp_layout *bmp) {
     for (size_t y = 0; y < image->height; y++) {
         VXL_TRY(read_row(image, bmp, y));
         for (size_t x = 0; x < image->width; x++) {
-            if (image->row[x] & VXL_OPAQUE_TEXEL)
+            if (image->row[x] & VXL_TEXEL_ALPHA)
                 return VXL_OK;
         }
     }
@@ -81,7 +81,7 @@ static vxl_status read_masks(vxl_decoding *image, bmp_layout *bmp) {
     bmp->fields = bmp->bits == 16 ? (vxl_bit_fields){2, {0x7C00, 0x3E0, 0x1F}}
                                   : (vxl_bit_fields){bmp->bits / 8, {0xFF0000, 0xFF00, 0xFF}};
     if (bmp->compression == PLAIN && bmp->bits == 32) {
-        bmp->fields.masks[3] = VXL_OPAQUE_TEXEL;
+        bmp->fields.masks[3] = VXL_TEXEL_ALPHA;
         return drop_unused_alpha(image, bmp);
     }
     if (bmp->compression == PLAIN)

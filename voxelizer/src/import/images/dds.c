@@ -1,6 +1,5 @@
 /* DirectDraw Surface, with the legacy header or Direct3D 10's. Only the first level of the first face is
  * read. */
-#include "import/images/bc.h"
 #include "import/images/pixels.h"
 
 #include <stdio.h>
@@ -155,7 +154,7 @@ static void unpack(const dds_reader *dds, const uint8_t *stored, uint32_t *rows,
     if (dds->alpha_mode == PREMULTIPLIED_MODE && dds->format.storage < HALVES)
         vxl_unpremultiply(rows, count * width);
     for (size_t i = 0; dds->alpha_mode == OPAQUE_MODE && i < count * width; i++)
-        rows[i] |= VXL_OPAQUE_TEXEL;
+        rows[i] |= VXL_TEXEL_ALPHA;
 }
 
 vxl_status vxl_decode_dds(vxl_decoding *image) {

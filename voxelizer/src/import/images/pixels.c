@@ -22,7 +22,7 @@ void vxl_mirror_row(uint32_t *texels, size_t count) {
 /* All pixels but the last are loaded as whole words. */
 static inline void unpack_bgr(const uint8_t *pixels, size_t bytes, bool has_alpha, size_t count,
                               uint32_t *texels) {
-    const uint32_t added = has_alpha ? 0 : VXL_OPAQUE_TEXEL;
+    const uint32_t added = has_alpha ? 0 : VXL_TEXEL_ALPHA;
     for (size_t i = 0; i < count; i++, pixels += bytes) {
         uint32_t bgra = 0;
         if (i + 1 < count)
@@ -59,11 +59,11 @@ void vxl_unpack_bit_fields(const vxl_bit_fields *fields, const uint8_t *pixels, 
     const bool is_bgr = masks[0] == 0xFF0000 && masks[1] == 0xFF00 && masks[2] == 0xFF;
     if (is_bgr && fields->bytes == 3 && !masks[3]) {
         unpack_bgr(pixels, 3, false, count, texels);
-    } else if (is_bgr && fields->bytes == 4 && (!masks[3] || masks[3] == VXL_OPAQUE_TEXEL)) {
+    } else if (is_bgr && fields->bytes == 4 && (!masks[3] || masks[3] == VXL_TEXEL_ALPHA)) {
         unpack_bgr(pixels, 4, masks[3], count, texels);
     } else {
         for (size_t i = 0; i < count; i++)
-            texels[i] = masks[3] ? 0 : VXL_OPAQUE_TEXEL;
+            texels[i] = masks[3] ? 0 : VXL_TEXEL_ALPHA;
         for (int channel = 0; channel < 4; channel++) {
             if (masks[channel])
                 unpack_field(pixels, fields->bytes, masks[channel], channel, count, texels);
@@ -87,9 +87,7 @@ struct vxl_srgb_table {
 };
 
 static uint32_t step_of(float light) {
-    uint32_t bits = 0;
-    memcpy(&bits, &light, sizeof bits);
-    return (bits >> DROPPED_BITS) - FIRST_STEP;
+    return (VXL_UNALIGNED(uint32_t, &light) >> DROPPED_BITS) - FIRST_STEP;
 }
 
 vxl_status vxl_make_srgb_table(vxl_decoding *image, const vxl_srgb_table **table) {

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "import/images/decoding.h"
+#include "scene/texture.h"
 
+#include <stdint.h>
 #include <string.h>
-
-#define VXL_OPAQUE_TEXEL 0xFF000000U
 
 static inline uint32_t vxl_texel(uint32_t red, uint32_t green, uint32_t blue, uint32_t alpha) {
     return red | green << 8 | blue << 16 | alpha << 24;
@@ -41,3 +41,15 @@ typedef struct vxl_srgb_table vxl_srgb_table;
 vxl_status vxl_make_srgb_table(vxl_decoding *image, const vxl_srgb_table **table);
 /* From linear light. Values are clamped to 0 to 1; NaN is 0 as a colour, and opaque as alpha. */
 uint32_t vxl_texel_of_light(const vxl_srgb_table *table, const float rgba[4], bool is_premultiplied);
+
+/* Direct3D's block compression. Each of these functions unpacks a block to 4 by 4 texels, row by row. */
+typedef void (*vxl_block_fn)(const uint8_t *block, uint32_t texels[16]);
+
+/* Blocks of 8 bytes. BC4 is grey. */
+void vxl_unpack_bc1(const uint8_t *block, uint32_t texels[16]);
+void vxl_unpack_bc4(const uint8_t *block, uint32_t texels[16]);
+/* Blocks of 16 bytes. BC5 is red and green. */
+void vxl_unpack_bc2(const uint8_t *block, uint32_t texels[16]);
+void vxl_unpack_bc3(const uint8_t *block, uint32_t texels[16]);
+void vxl_unpack_bc5(const uint8_t *block, uint32_t texels[16]);
+void vxl_unpack_bc7(const uint8_t *block, uint32_t texels[16]);

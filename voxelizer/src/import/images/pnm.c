@@ -79,7 +79,7 @@ static vxl_status read_header(pnm_reader *reader) {
 static vxl_status scale_row(pnm_reader *reader, const uint8_t *binary) {
     vxl_decoding *image = reader->image;
     for (size_t x = 0, i = 0; x < image->width; x++) {
-        image->row[x] = VXL_OPAQUE_TEXEL;
+        image->row[x] = VXL_TEXEL_ALPHA;
         for (size_t channel = 0; channel < reader->channels; channel++, i++) {
             uint32_t sample = !binary ? 0 : sample_bytes(reader) == 2 ? vxl_big16(binary + 2 * i) : binary[i];
             if (!binary && !take_number(reader, &sample))

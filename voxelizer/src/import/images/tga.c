@@ -43,7 +43,7 @@ static vxl_bit_fields fields_of(uint32_t bits, bool is_grey) {
         return (vxl_bit_fields){bits / 8, {0xFF, 0xFF, 0xFF, bits == 16 ? 0xFF00 : 0}};
     if (bits <= 16)
         return (vxl_bit_fields){2, {0x7C00, 0x3E0, 0x1F, bits == 16 ? 0x8000 : 0}};
-    return (vxl_bit_fields){bits / 8, {0xFF0000, 0xFF00, 0xFF, bits == 32 ? VXL_OPAQUE_TEXEL : 0}};
+    return (vxl_bit_fields){bits / 8, {0xFF0000, 0xFF00, 0xFF, bits == 32 ? VXL_TEXEL_ALPHA : 0}};
 }
 
 static vxl_status read_header(tga_reader *tga) {
@@ -129,7 +129,7 @@ static vxl_status read_palette(tga_reader *tga) {
     VXL_TRY(vxl_image_bytes(tga->image, HEADER_BYTES + tga->image->head[0],
                             tga->entry_count * tga->fields.bytes, &entries));
     for (size_t i = 0; i < count; i++)
-        tga->palette[i] = VXL_OPAQUE_TEXEL;
+        tga->palette[i] = VXL_TEXEL_ALPHA;
     vxl_unpack_bit_fields(&tga->fields, entries, tga->entry_count, tga->palette + tga->first_entry);
     return tga->entry_count > 0 ? VXL_OK : VXL_BAD_HEADER(tga->image);
 }

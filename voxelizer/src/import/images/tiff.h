@@ -34,10 +34,6 @@ typedef struct vxl_tiff_layout {
     size_t block_stride;
 } vxl_tiff_layout;
 
-struct tiff;
-
-/* From the tags of the first image. `layout` starts zeroed. */
-vxl_status vxl_read_tiff_layout(vxl_decoding *image, struct tiff *tiff, vxl_tiff_layout *layout);
 /* `rows` has a row for each channel. They are all the same one unless the file has planes. */
 void vxl_convert_tiff_row(const vxl_tiff_pixels *pixels, const uint8_t *const rows[], size_t count,
                           uint32_t *texels);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#define LOAD(type, row, index) (*(type *)memcpy(&(type){0}, (row) + (index) * sizeof(type), sizeof(type)))
+#define LOAD(type, row, index) VXL_UNALIGNED(type, (row) + (index) * sizeof(type))
 
 /* libtiff has put samples of whole bytes in the machine's order. */
 static inline uint32_t whole_sample(const uint8_t *row, size_t index, uint32_t bits) {
@@ -52,7 +52,7 @@ static void convert_any(const vxl_tiff_pixels *pixels, const uint8_t *const rows
         }
         texels[x] = texel_of_values(pixels, values);
         if (pixels->colours == VXL_TIFF_PALETTE)
-            texels[x] = (texels[x] & VXL_OPAQUE_TEXEL) |
+            texels[x] = (texels[x] & VXL_TEXEL_ALPHA) |
                         pixels->palette[whole_sample(rows[0], x * pixels->step, pixels->bits)];
     }
 }

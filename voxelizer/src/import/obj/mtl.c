@@ -16,10 +16,6 @@ typedef struct mtl_reader {
     bool is_from_blender; /* whose colours are linear */
 } mtl_reader;
 
-static vxl_status fail(const mtl_reader *reader, const char *at, const char *cause) {
-    return vxl_fail_at(reader->import->context, &reader->file, at, cause);
-}
-
 static bool ends_statement(const char *at) {
     return vxl_ends_statement(*vxl_skip_blanks(at));
 }
@@ -41,7 +37,7 @@ static vxl_status read_colour(const mtl_reader *reader, vxl_source_material *mat
     }
     const int count = take_numbers(&at, 4, values);
     if (count == 0 || count == 2 || !ends_statement(at))
-        return fail(reader, at, "Kd takes red, green and blue");
+        return vxl_fail_at(reader->import->context, &reader->file, at, "Kd takes red, green and blue");
     if (count == 1)
         values[1] = values[2] = values[0];
     vxl_set_plain_colour(material, values);
@@ -56,7 +52,7 @@ static vxl_status read_opacity(mtl_reader *reader, vxl_source_material *material
     double values[3] = {0};
     vxl_take_keyword(&at, "-halo");
     if (take_numbers(&at, 3, values) == 0 || !ends_statement(at))
-        return fail(reader, at, "d and Tr take a number from 0 to 1");
+        return vxl_fail_at(reader->import->context, &reader->file, at, "d and Tr take a number from 0 to 1");
     if (is_dissolve || !reader->has_dissolve)
         vxl_set_plain_opacity(material, is_dissolve ? values[0] : 1 - values[0]);
     reader->has_dissolve |= is_dissolve;
@@ -65,9 +61,7 @@ static vxl_status read_opacity(mtl_reader *reader, vxl_source_material *material
 
 static vxl_status read_map(const mtl_reader *reader, vxl_map *map, const char *at) {
     const vxl_word name = vxl_read_mtl_map(at, map);
-    return name.length > 0
-               ? vxl_import_image_file(reader->import, reader->path, name.start, name.length, &map->image)
-               : VXL_OK;
+    return name.length > 0 ? vxl_import_image_file(reader->import, reader->path, name, &map->image) : VXL_OK;
 }
 
 static void read_emission(const mtl_reader *reader, vxl_source_material *material, const char *at) {
@@ -142,8 +136,7 @@ static vxl_status start_material(mtl_reader *reader, vxl_word name) {
     reader->current = VXL_ABSENT;
     if (vxl_table_get(reader->materials, name.start, name.length) != VXL_ABSENT)
         return VXL_OK;
-    reader->current = (uint32_t)reader->import->materials.count;
-    VXL_TRY(vxl_import_material(reader->import, name.start, name.length));
+    VXL_TRY(vxl_import_material(reader->import, name, &reader->current));
     return vxl_table_set(reader->import->context, reader->materials, name.start, name.length,
                          reader->current);
 }
@@ -173,7 +166,8 @@ static vxl_status read_statement(mtl_reader *reader, const char *at) {
     if (vxl_word_is(keyword, "newmtl"))
         return start_material(reader, vxl_take_rest(&at));
     if (*keyword.start != '#' && memchr(keyword.start, NO_BREAK_SPACE, keyword.length))
-        return fail(reader, keyword.start, "a no-break space hides the statement; use a plain one");
+        return vxl_fail_at(reader->import->context, &reader->file, keyword.start,
+                           "a no-break space hides the statement; use a plain one");
     if (reader->current == VXL_ABSENT || ends_statement(at))
         return VXL_OK;
     vxl_source_material *material = &reader->import->materials.at[reader->current];

@@ -23,46 +23,26 @@ static bool starts_statement(const char *at) {
     return vxl_is_letter(*at);
 }
 
-static vxl_status cut_into_chunks(obj_reader *reader) {
-    for (size_t at = 0, next = 0; at < reader->text.bytes; at = next) {
-        VXL_TRY(vxl_find_chunk_end(&reader->text, at, starts_statement, &next));
-        VXL_TRY(VXL_PUSH(reader->import->context, reader->chunks, (vxl_obj_chunk){at, next - at}));
-    }
+static vxl_status list_chunks(obj_reader *reader) {
+    VXL_TRY(vxl_parted_text_open(reader->import, starts_statement, &reader->text));
+    for (const vxl_text_range *part = reader->text.parts.at; part != VXL_END(reader->text.parts); part++)
+        VXL_TRY(
+            VXL_PUSH(reader->import->context, reader->chunks, (vxl_obj_chunk){part->offset, part->bytes}));
     return vxl_soup_make_pages(reader->import->context, &reader->soup, reader->chunks.count);
 }
 
-static void count_chunk(void *argument, size_t index) {
-    obj_reader *reader = argument;
-    vxl_obj_chunk *chunk = &reader->chunks.at[index];
-    vxl_text_part part;
-    chunk->reading = vxl_borrow_text(&reader->text, chunk->offset, chunk->bytes, &part);
-    if (chunk->reading != VXL_OK)
-        return;
-    vxl_obj_count(chunk, part.begin, part.end);
-    vxl_give_back_text(&part);
+static void count_chunk(void *argument, size_t index, const char *text) {
+    vxl_obj_count(&((obj_reader *)argument)->chunks.at[index], text);
 }
 
-static void parse_chunk(void *argument, size_t index) {
+static void parse_chunk(void *argument, size_t index, const char *text) {
     obj_reader *reader = argument;
     /* Neighbours in the arrays would share cache lines. */
     vxl_obj_chunk chunk = reader->chunks.at[index];
     vxl_page page = reader->soup.pages.at[index];
-    vxl_text_part part;
-    chunk.reading = vxl_borrow_text(&reader->text, chunk.offset, chunk.bytes, &part);
-    if (chunk.reading == VXL_OK) {
-        page.status = vxl_obj_parse(&chunk, part.begin, &reader->soup, &page);
-        vxl_give_back_text(&part);
-    }
+    page.status = vxl_obj_parse(&chunk, text, &reader->soup, &page);
     reader->chunks.at[index] = chunk;
     reader->soup.pages.at[index] = page;
-}
-
-static vxl_status run_on_chunks(obj_reader *reader, vxl_indexed_fn task, double from, double to) {
-    VXL_TRY(vxl_parallel(reader->import->context, (vxl_progress_range){VXL_STAGE_LOAD, from, to},
-                         reader->chunks.count, task, reader));
-    for (size_t i = 0; i < reader->chunks.count; i++)
-        VXL_TRY(vxl_borrow_failure(&reader->text, reader->chunks.at[i].reading));
-    return VXL_OK;
 }
 
 static vxl_status make_pools(obj_reader *reader) {
@@ -87,9 +67,10 @@ static vxl_status make_pools(obj_reader *reader) {
 }
 
 static vxl_status warn_at(const obj_reader *reader, size_t offset, const char *cause) {
-    vxl_context *context = reader->import->context;
-    VXL_TRY(vxl_describe_place(&reader->text, offset, cause));
-    VXL_WARN(reader->import, "%s", context->message);
+    const vxl_status status = vxl_fail_in_text(&reader->text, offset, cause);
+    if (status != VXL_ERROR_DATA)
+        return status;
+    VXL_WARN(reader->import, "%s", reader->import->context->message);
     return VXL_OK;
 }
 
@@ -99,10 +80,8 @@ static vxl_status report_chunks(const obj_reader *reader) {
     const vxl_obj_chunk *with_bad_normal = NULL;
     for (size_t i = 0; i < reader->chunks.count; i++) {
         const vxl_obj_chunk *chunk = &reader->chunks.at[i];
-        if (chunk->fault) {
-            VXL_TRY(vxl_describe_place(&reader->text, chunk->fault_offset, chunk->fault));
-            return VXL_ERROR_DATA;
-        }
+        if (chunk->fault)
+            return vxl_fail_in_text(&reader->text, chunk->fault_offset, chunk->fault);
         VXL_TRY(vxl_page_failure(context, reader->soup.pages.at[i].status));
         reader->import->scene->origin.vertices += reader->soup.pages.at[i].corners;
         with_unknown = !with_unknown && chunk->has_unknown ? chunk : with_unknown;
@@ -170,7 +149,7 @@ static vxl_status node_named(obj_reader *reader, uint32_t parent, vxl_word name,
     *node = vxl_table_get(&reader->nodes, reader->key.at, bytes);
     if (*node != VXL_ABSENT)
         return VXL_OK;
-    VXL_TRY(vxl_import_node(reader->import, name.start, name.length, parent, node));
+    VXL_TRY(vxl_import_node(reader->import, name, parent, node));
     return vxl_table_set(context, &reader->nodes, reader->key.at, bytes, *node);
 }
 
@@ -226,11 +205,10 @@ static vxl_status find_runs(obj_reader *reader) {
 }
 
 static vxl_status read_obj(obj_reader *reader) {
-    VXL_TRY(vxl_parted_text_open(reader->import, &reader->text));
-    VXL_TRY(cut_into_chunks(reader));
-    VXL_TRY(run_on_chunks(reader, count_chunk, 0, 0.1));
+    VXL_TRY(list_chunks(reader));
+    VXL_TRY(vxl_read_parts(&reader->text, 0, 0.1, count_chunk, reader));
     VXL_TRY(make_pools(reader));
-    VXL_TRY(run_on_chunks(reader, parse_chunk, 0.1, 0.45));
+    VXL_TRY(vxl_read_parts(&reader->text, 0.1, 0.45, parse_chunk, reader));
     VXL_TRY(report_chunks(reader));
     reader->soup.counts[VXL_NORMALS] +=
         VXL_OBJ_FIRST_NORMAL; /* until here it was the limit of the file's indices */
@@ -257,4 +235,4 @@ static vxl_status read_file(vxl_import *import) {
     return status;
 }
 
-const vxl_reader vxl_obj_reader = {VXL_EXTENSIONS(".obj"), NULL, read_file};
+const vxl_reader vxl_obj_reader = {VXL_NAMES(".obj"), NULL, read_file};

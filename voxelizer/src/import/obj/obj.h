@@ -26,8 +26,7 @@ typedef struct vxl_obj_event {
 } vxl_obj_event;
 
 typedef struct vxl_obj_chunk {
-    size_t offset, bytes; /* in the text */
-    vxl_status reading;
+    size_t offset, bytes;                              /* in the text */
     uint64_t counts[VXL_COLOURS], firsts[VXL_COLOURS]; /* of its v, vn and vt lines */
     size_t likely_faces;
     VXL_LIST(vxl_obj_event) events;
@@ -58,7 +57,7 @@ static inline int vxl_obj_statement_at(const char *at) {
 }
 
 /* obj_count.c */
-void vxl_obj_count(vxl_obj_chunk *chunk, const char *begin, const char *end);
+void vxl_obj_count(vxl_obj_chunk *chunk, const char *begin);
 /* obj_chunk.c. A fault in the text is VXL_ERROR_DATA, and is left in the chunk. */
 vxl_status vxl_obj_parse(vxl_obj_chunk *chunk, const char *text, const vxl_soup *soup, vxl_page *page);
 

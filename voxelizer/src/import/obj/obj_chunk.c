@@ -164,10 +164,6 @@ static inline vxl_status read_corner(parser *state, const char **cursor, uint32_
     return in_range ? VXL_OK : fault(state, start, "the vertex's index is out of range");
 }
 
-static vxl_status add_event(parser *state, vxl_obj_event event) {
-    return VXL_PUSH(NULL, state->chunk->events, event);
-}
-
 /* Of a plain, positive index. 0 fails. */
 static inline bool take_plain_index(const char **at, uint32_t count, uint32_t *index) {
     uint32_t digits = 0;
@@ -226,8 +222,8 @@ static vxl_status read_face(parser *state, const char **cursor) {
         return fault(state, at, "the file ends within a face, so it is truncated");
     *cursor = at;
     if (pools != state->pools && polygon.corner_count >= 3)
-        VXL_TRY(
-            add_event(state, (vxl_obj_event){VXL_OBJ_POOLS, faces_before, (state->pools = pools) & indexed}));
+        VXL_TRY(VXL_PUSH(NULL, state->chunk->events,
+                         (vxl_obj_event){VXL_OBJ_POOLS, faces_before, (state->pools = pools) & indexed}));
     return vxl_page_close_polygon(state->page, &polygon);
 }
 
@@ -257,8 +253,8 @@ static vxl_status read_other(parser *state, const char **cursor) {
     const vxl_word keyword = vxl_take_word(cursor);
     for (unsigned kind = 0; kind < VXL_COUNT_OF(naming); kind++) {
         if (vxl_word_is(keyword, naming[kind]))
-            return add_event(
-                state,
+            return VXL_PUSH(
+                NULL, state->chunk->events,
                 (vxl_obj_event){kind, (uint32_t)state->page->faces[0].count, 0, {vxl_take_rest(cursor)}});
     }
     if (!is_among(keyword, without_surface)) {
@@ -305,8 +301,8 @@ vxl_status vxl_obj_parse(vxl_obj_chunk *chunk, const char *text, const vxl_soup 
         else if (*at != '#')
             VXL_TRY(read_other(&state, &at));
         else if (vxl_word_is(vxl_take_word(&at), "#mrgb"))
-            VXL_TRY(add_event(
-                &state,
+            VXL_TRY(VXL_PUSH(
+                NULL, chunk->events,
                 (vxl_obj_event){VXL_OBJ_POLYPAINT, (uint32_t)page->faces[0].count, 0, {vxl_take_word(&at)}}));
         if (*at != '\n')
             at = vxl_line_end(at);

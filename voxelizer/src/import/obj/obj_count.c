@@ -68,7 +68,8 @@ static void count_any_lines(const char *begin, const char *end, size_t counts[KI
         counts[vxl_obj_statement_at(at)]++;
 }
 
-void vxl_obj_count(vxl_obj_chunk *chunk, const char *begin, const char *end) {
+void vxl_obj_count(vxl_obj_chunk *chunk, const char *begin) {
+    const char *end = begin + chunk->bytes;
     const char *first = vxl_skip_space(begin);
     size_t counts[KINDS] = {0};
     counts[vxl_obj_statement_at(first)]++;

@@ -33,7 +33,7 @@ static vxl_status load_namesake(vxl_obj_materials *known, bool *found) {
     char namesake[FILENAME_MAX];
     snprintf(namesake, sizeof namesake, "%.*s.mtl", (int)(vxl_path_extension(name) - name), name);
     library_state state = NOT_FOUND;
-    const vxl_status status = load_library(known, (vxl_word){namesake, strlen(namesake)}, &state);
+    const vxl_status status = load_library(known, vxl_word_of(namesake), &state);
     *found = state == LOADED;
     return status;
 }
@@ -102,7 +102,6 @@ vxl_status vxl_obj_material_named(vxl_obj_materials *known, vxl_obj_name named, 
         return VXL_OK;
     if (known->undefined_count++ == 0)
         known->first_undefined = named;
-    *material = (uint32_t)import->materials.count;
-    VXL_TRY(vxl_import_material(import, name.start, name.length));
+    VXL_TRY(vxl_import_material(import, name, material));
     return vxl_table_set(import->context, &known->numbers, name.start, name.length, *material);
 }

@@ -1,9 +1,84 @@
 /* Geomview's OFF in three dimensions, as text, with colours for vertices or faces. */
 #include "base/text.h"
-#include "import/off/off_colours.h"
+#include "import/polygons/soup.h"
 #include "import/readers.h"
 
 #include <stdlib.h>
+
+typedef struct vxl_off_colours {
+    vxl_import *import;
+    vxl_soup *soup;
+    bool are_announced; /* for the vertices, by a C in the header */
+
+    bool on_vertices;
+    bool has_negative;       /* after some vertex */
+    bool has_unknown_values; /* more after some vertex than a colour takes */
+    bool has_map_index;
+    size_t in_bytes, in_shares;  /* the faces whose colours are plainly on a scale to 255, or to 1 */
+    VXL_LIST(uint32_t) in_doubt; /* the others, whose integers are all 0 or 1 */
+} vxl_off_colours;
+
+/* `numbers` are the `count` numbers after a vertex that may be its colour. */
+static void keep_vertex_colour(vxl_off_colours *colours, size_t vertex, const double *numbers, int count) {
+    if (count < 3) {
+        colours->has_map_index |= colours->are_announced && count == 1;
+    } else if (count > 4 && !colours->are_announced) {
+        colours->has_unknown_values = true;
+    } else {
+        vxl_soup_set_colour(colours->soup, vertex, numbers);
+        colours->on_vertices = true;
+        colours->has_negative |= numbers[0] < 0 || numbers[1] < 0 || numbers[2] < 0;
+    }
+}
+
+static void divide_by_255(const vxl_soup *soup, uint32_t index) {
+    for (size_t channel = 0; channel < 3; channel++)
+        soup->values[VXL_COLOURS][4 * (size_t)index + channel] /= 255;
+}
+
+/* The format puts integers on a scale to 255 and other numbers on one to 1, face by face. Programs also write
+ * 1.0 as 1, and 255 as 255.0. */
+static vxl_status keep_face_colour(vxl_off_colours *colours, uint32_t face, const double *numbers, int count,
+                                   bool are_integers) {
+    colours->has_map_index |= count == 1;
+    if (count < 3)
+        return VXL_OK;
+    const uint32_t index = colours->soup->counts[VXL_POSITIONS] + face;
+    vxl_soup_set_colour(colours->soup, index, numbers);
+    if (vxl_max_abs(numbers) > (are_integers ? 1 : VXL_BRIGHTEST_SHARE)) {
+        divide_by_255(colours->soup, index);
+        colours->in_bytes++;
+    } else if (are_integers) {
+        return VXL_APPEND(colours->import->context, colours->in_doubt, &index, 1);
+    } else {
+        colours->in_shares++;
+    }
+    return VXL_OK;
+}
+
+/* Chooses the vertices' colours or the faces', and scales them to 0 to 1. Returns false if there are none. */
+static bool settle_colours(vxl_off_colours *colours) {
+    vxl_soup *soup = colours->soup;
+    const bool on_faces = colours->in_bytes + colours->in_shares + colours->in_doubt.count > 0;
+    /* Without a C, numbers after the vertices are normals if any is negative, and the faces' colours win. */
+    if (colours->on_vertices && (colours->are_announced || !(colours->has_negative || on_faces))) {
+        soup->indexed = 1U << VXL_POSITIONS;
+        soup->counts[VXL_COLOURS] = soup->counts[VXL_POSITIONS];
+        vxl_soup_scale_colours(soup, false);
+        return true;
+    }
+    for (size_t i = 0; colours->in_bytes > colours->in_shares && i < colours->in_doubt.count; i++)
+        divide_by_255(soup, colours->in_doubt.at[i]);
+    if (colours->has_map_index)
+        VXL_NOTE(colours->import,
+                 "some of its colours are indices into a colour map, which an OFF does not hold, so they "
+                 "are grey; save it with r g b colours");
+    if (colours->has_unknown_values && !on_faces)
+        VXL_NOTE(colours->import,
+                 "its vertices have more numbers than its header announces, which were skipped; if they "
+                 "are normals and colours, start it with CNOFF");
+    return on_faces;
+}
 
 enum { MAX_VERTEX_NUMBERS = 12, ROWS_BETWEEN_REPORTS = 1 << 18 };
 
@@ -101,8 +176,7 @@ static vxl_status read_vertex(off_reader *reader, size_t index) {
     const int first_channel = reader->has_normals ? 6 : 3;
     const int last_channel = reader->has_uvs && !reader->colours.are_announced ? count - 2 : count;
     if (last_channel > first_channel)
-        vxl_off_keep_vertex_colour(&reader->colours, index, numbers + first_channel,
-                                   last_channel - first_channel);
+        keep_vertex_colour(&reader->colours, index, numbers + first_channel, last_channel - first_channel);
     return report_progress(reader, index);
 }
 
@@ -126,7 +200,7 @@ static vxl_status read_face(off_reader *reader, uint32_t index) {
     VXL_TRY(take_rest_of_line(reader, numbers, &count));
     if (count > 0) {
         const bool are_integers = start + strcspn(start, ".,eE\r\n") >= reader->at;
-        VXL_TRY(vxl_off_keep_face_colour(&reader->colours, index, numbers, count, are_integers));
+        VXL_TRY(keep_face_colour(&reader->colours, index, numbers, count, are_integers));
     }
     VXL_TRY(vxl_page_failure(context, vxl_page_close_polygon(soup->pages.at, &polygon)));
     return report_progress(reader, index);
@@ -153,7 +227,7 @@ static vxl_status read_off(off_reader *reader) {
         VXL_WARN(reader->import,
                  "line %zu: all from here on is more than its header announces, and was skipped",
                  vxl_line_number(reader->file, reader->at));
-    const bool has_colours = vxl_off_settle_colours(&reader->colours);
+    const bool has_colours = settle_colours(&reader->colours);
 
     vxl_run_of_faces run = {.material = VXL_ABSENT,
                             .pools = 1U << VXL_POSITIONS | (unsigned)reader->has_normals << VXL_NORMALS |
@@ -161,7 +235,7 @@ static vxl_status read_off(off_reader *reader) {
                             .face_count = (uint32_t)soup->pages.at->faces[0].count};
     reader->import->scene->origin.vertices =
         has_colours && soup->indexed >> VXL_COLOURS ? soup->pages.at->corners : vertices;
-    VXL_TRY(vxl_import_node(reader->import, "", 0, VXL_ABSENT, &run.node));
+    VXL_TRY(vxl_import_node(reader->import, vxl_word_of(""), VXL_ABSENT, &run.node));
     VXL_TRY(vxl_soup_add_run(context, soup, run));
     return vxl_soup_import(reader->import, soup);
 }
@@ -180,4 +254,4 @@ static bool has_signature(const vxl_import *import) {
     return strncmp(import->head, "OFF", 3) == 0;
 }
 
-const vxl_reader vxl_off_reader = {VXL_EXTENSIONS(".off"), has_signature, .read_copy = read_copy};
+const vxl_reader vxl_off_reader = {VXL_NAMES(".off"), has_signature, .read_copy = read_copy};

@@ -245,7 +245,7 @@ static vxl_status read_ply(ply_reader *reader) {
         vxl_clear_padding(ply->file);
     VXL_TRY(make_pools(reader));
     VXL_TRY(vxl_ply_find_materials(ply, reader->vertices, reader->faces, &reader->materials));
-    VXL_TRY(vxl_import_node(import, "", 0, VXL_ABSENT, &reader->node));
+    VXL_TRY(vxl_import_node(import, vxl_word_of(""), VXL_ABSENT, &reader->node));
     for (size_t i = 0; i < ply->elements.count; i++)
         VXL_TRY(read_rows(reader, &ply->elements.at[i]));
     if ((ply->at = vxl_skip_space(ply->at)) < ply->file->data + ply->file->bytes && *ply->at)
@@ -278,4 +278,4 @@ static bool has_signature(const vxl_import *import) {
     return strncasecmp(import->head, "ply\n", 4) == 0 || strncasecmp(import->head, "ply\r", 4) == 0;
 }
 
-const vxl_reader vxl_ply_reader = {VXL_EXTENSIONS(".ply"), has_signature, .read_copy = read_copy};
+const vxl_reader vxl_ply_reader = {VXL_NAMES(".ply"), has_signature, .read_copy = read_copy};

@@ -39,8 +39,9 @@ vxl_status vxl_ply_keep_material(const vxl_ply *ply, const vxl_ply_materials *ma
     const vxl_ply_element *element = materials->element;
     char name[32];
     snprintf(name, sizeof name, "material %zu", import->materials.count - materials->first);
-    VXL_TRY(vxl_import_material(import, name, strlen(name)));
-    vxl_source_material *material = &import->materials.at[import->materials.count - 1];
+    uint32_t number = 0;
+    VXL_TRY(vxl_import_material(import, vxl_word_of(name), &number));
+    vxl_source_material *material = &import->materials.at[number];
     if (has_colour(element)) {
         double rgb[3];
         for (int channel = 0; channel < 3; channel++)

@@ -120,9 +120,10 @@ static vxl_status read_comment(vxl_ply *ply) {
     if (!vxl_take_keyword(&ply->at, "texturefile"))
         return VXL_OK;
     const vxl_word name = vxl_take_rest(&ply->at);
-    VXL_TRY(vxl_import_material(import, name.start, name.length));
-    return vxl_import_image_file(import, import->path, name.start, name.length,
-                                 &import->materials.at[import->materials.count - 1].colour_map.image);
+    uint32_t material = 0;
+    VXL_TRY(vxl_import_material(import, name, &material));
+    return vxl_import_image_file(import, import->path, name,
+                                 &import->materials.at[material].colour_map.image);
 }
 
 /* Text pasted from a web page has them, and they would hide an element or a property. */

@@ -1,5 +1,5 @@
 /* Positions stay doubles until a centre is taken off, so that map coordinates keep their digits. */
-#include "import/polygons/centre.h"
+#include "import/polygons/polygons.h"
 
 enum { CENTRE_SAMPLES = 4096 };
 

@@ -28,9 +28,8 @@ vxl_status vxl_soup_lend_room(vxl_context *context, vxl_soup *soup) {
     size_t total = 0;
     for (size_t i = 0; i < soup->pages.count; i++)
         total += soup->pages.at[i].faces[0].capacity;
-    vxl_face *next = soup->block = vxl_large_zeros(total + 1, vxl_count_bits(soup->indexed) * sizeof *next);
-    if (!next)
-        return VXL_OUT_OF_MEMORY(context);
+    VXL_TRY(VXL_ALLOCATE_LARGE(context, soup->block, (total + 1) * vxl_count_bits(soup->indexed)));
+    vxl_face *next = soup->block;
     for (vxl_page *page = soup->pages.at; page < VXL_END(soup->pages); page++) {
         page->is_borrowed = true;
         for (int pool = 0; pool < VXL_POOLS; pool++) {
@@ -48,10 +47,9 @@ vxl_status vxl_soup_add_run(vxl_context *context, vxl_soup *soup, vxl_run_of_fac
     if (last && last->node == run.node && last->material == run.material && last->pools == run.pools &&
         last->page == run.page) {
         last->face_count += run.face_count;
-    } else if (run.face_count > 0) {
-        VXL_TRY(VXL_PUSH(context, soup->runs, run));
+        return VXL_OK;
     }
-    return VXL_OK;
+    return run.face_count > 0 ? VXL_PUSH(context, soup->runs, run) : VXL_OK;
 }
 
 /* By vote, so that a stray value cannot darken the rest. */

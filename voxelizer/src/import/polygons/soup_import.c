@@ -1,9 +1,8 @@
 /* From a soup to meshes: concave polygons mended, points recentred, and faces gathered by node and material.
  */
 #include "base/parallel.h"
-#include "import/polygons/centre.h"
+#include "import/polygons/polygons.h"
 #include "import/polygons/soup.h"
-#include "import/polygons/triangulate.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -26,11 +25,8 @@ static vxl_status mend_fan(const vxl_soup *soup, vxl_page *page, vxl_fan fan, fa
     corners_of_fan(page->faces[0].at + fan.first_face, fan.corner_count, corners);
     if (vxl_fan_covers_polygon(soup->points, corners, fan.corner_count))
         return VXL_OK;
-    if (fan.corner_count > VXL_MAX_CONCAVE_CORNERS)
-        return VXL_ERROR_LIMIT;
     VXL_TRY(VXL_RESERVE(NULL, scratch->triangles, fan.corner_count));
-    if (!vxl_triangulate(soup->points, corners, fan.corner_count, &scratch->triangles.at->corners))
-        return VXL_ERROR_MEMORY;
+    VXL_TRY(vxl_triangulate(soup->points, corners, fan.corner_count, scratch->triangles.at));
     for (int pool = 0; pool < VXL_POOLS; pool++) {
         if (!(soup->indexed >> pool & 1))
             continue;
@@ -78,17 +74,13 @@ static void settle_page(void *argument, size_t index) {
                         soup->values[VXL_POSITIONS] + 3 * first);
 }
 
-static int compare_numbers(uint32_t a, uint32_t b) {
-    return (a > b) - (a < b);
-}
-
 /* 0 for runs of the same mesh. */
 static int compare_meshes(const vxl_run_of_faces *a, const vxl_run_of_faces *b) {
     if (a->node != b->node)
-        return compare_numbers(a->node, b->node);
+        return vxl_compare_numbers(a->node, b->node);
     if (a->material != b->material)
-        return compare_numbers(a->material, b->material);
-    return compare_numbers(a->pools >> VXL_UVS, b->pools >> VXL_UVS);
+        return vxl_compare_numbers(a->material, b->material);
+    return vxl_compare_numbers(a->pools >> VXL_UVS, b->pools >> VXL_UVS);
 }
 
 static int compare_runs(const void *first, const void *second) {
@@ -96,8 +88,8 @@ static int compare_runs(const void *first, const void *second) {
     const vxl_run_of_faces *b = second;
     if (compare_meshes(a, b) != 0)
         return compare_meshes(a, b);
-    return a->page != b->page ? compare_numbers(a->page, b->page)
-                              : compare_numbers(a->first_face, b->first_face);
+    return a->page != b->page ? vxl_compare_numbers(a->page, b->page)
+                              : vxl_compare_numbers(a->first_face, b->first_face);
 }
 
 typedef struct gathering {
@@ -172,8 +164,7 @@ static vxl_status import_runs(gathering *work, const vxl_run_of_faces *runs, siz
 static vxl_status import_meshes(vxl_import *import, vxl_soup *soup, const double centre[3]) {
     const vxl_run_of_faces *runs = soup->runs.at;
     const size_t count = soup->runs.count;
-    if (count > 0)
-        qsort(soup->runs.at, count, sizeof *runs, compare_runs);
+    VXL_SORT(soup->runs, compare_runs);
     gathering work = {import, soup, centre};
     vxl_status status = VXL_OK;
     for (size_t first = 0, end = 0; first < count && status == VXL_OK; first = end) {

@@ -9,37 +9,35 @@
 #include <stdatomic.h>
 
 typedef struct vxl_text_buffer {
-    atomic_bool is_lent;
+    atomic_bool is_in_use;
     VXL_LIST(char) letters;
 } vxl_text_buffer;
 
+typedef struct vxl_text_range {
+    size_t offset, bytes;
+    vxl_status status; /* of reading it from the file */
+} vxl_text_range;
+
 typedef struct vxl_parted_text {
     const vxl_import *import;
-    vxl_mapping decoded; /* all of a file in UTF-16, as UTF-8 */
+    vxl_mapping decoded; /* the whole of a UTF-16 file, as UTF-8 */
     size_t bytes;
+    VXL_LIST(vxl_text_range) parts;
     vxl_text_buffer buffers[16];
 } vxl_parted_text;
 
-typedef struct vxl_text_part {
-    const char *begin, *end; /* a little more of the text follows, and then zeros */
-    vxl_text_buffer *buffer;
-} vxl_text_part;
-
-/* `text` is zeroed. Close it whatever this returns. */
-vxl_status vxl_parted_text_open(const vxl_import *import, vxl_parted_text *text);
+/* Cuts the import's file into parts of about half a MiB. Each starts at the first word of a line for which
+ * `starts_part` holds. `text` starts zeroed, and must be closed whatever this returns. */
+vxl_status vxl_parted_text_open(const vxl_import *import, bool (*starts_part)(const char *at),
+                                vxl_parted_text *text);
 void vxl_parted_text_close(vxl_parted_text *text);
 
-/* Any thread may borrow a part, one at a time, and gives it back if that succeeds. There is no message. */
-vxl_status vxl_borrow_text(vxl_parted_text *text, size_t offset, size_t bytes, vxl_text_part *part);
-void vxl_give_back_text(const vxl_text_part *part);
-/* Gives a message to such a failure. */
-vxl_status vxl_borrow_failure(const vxl_parted_text *text, vxl_status status);
+/* Gets the letters of part number `index`. A little more of the text follows them, and then zeros. */
+typedef void (*vxl_text_part_fn)(void *user, size_t index, const char *letters);
+/* Calls `take` for each part on the context's threads, while progress goes from `from` to `to`. */
+vxl_status vxl_read_parts(vxl_parted_text *text, double from, double to, vxl_text_part_fn take, void *user);
 
-/* Where the chunk that starts at `offset` ends: about half a MiB on, at the first word of a line for which
- * `starts_chunk` holds, or at the text's end. */
-vxl_status vxl_find_chunk_end(vxl_parted_text *text, size_t offset, bool (*starts_chunk)(const char *at),
-                              size_t *end);
-/* For a message: a copy of the text up to the word at `offset`, with that word. */
+/* Copies the text up to and including the word at `offset`, for a message. */
 vxl_status vxl_copy_text_up_to(const vxl_parted_text *text, size_t offset, vxl_mapping *copy);
-/* Leaves a message that names the line, and quotes the word there. Fails only if it cannot. */
-vxl_status vxl_describe_place(const vxl_parted_text *text, size_t offset, const char *cause);
+/* Fails with VXL_ERROR_DATA and a message that names the line at `offset` and quotes the word there. */
+vxl_status vxl_fail_in_text(const vxl_parted_text *text, size_t offset, const char *cause);

@@ -1,6 +1,6 @@
 /* Ear clipping (Meisters, "Polygons Have Ears", 1975). Only a reflex corner can spoil an ear, and those lie
  * in a grid, so that an ear is tested against its neighbourhood alone. */
-#include "import/polygons/triangulate.h"
+#include "import/polygons/polygons.h"
 
 #include "base/table.h"
 #include "base/vector.h"
@@ -160,7 +160,7 @@ static void enqueue(outline *shape, uint32_t corner) {
 }
 
 /* Clipping an ear can make ears only of its neighbours. With `any`, every corner counts as one. */
-static void clip_ears(outline *shape, bool any, uint32_t (*triangles)[3]) {
+static void clip_ears(outline *shape, bool any, vxl_face *triangles) {
     for (uint32_t corner = 0; corner < shape->count; corner++) {
         if (shape->links[corner].after != VXL_ABSENT)
             enqueue(shape, corner);
@@ -177,8 +177,7 @@ static void clip_ears(outline *shape, bool any, uint32_t (*triangles)[3]) {
             enqueue(shape, corner);
         if (is_postponed || !(any || shape->left == 3 || is_ear(shape, ear)))
             continue;
-        for (int k = 0; k < 3; k++)
-            triangles[shape->count - shape->left][k] = ear[k];
+        triangles[shape->count - shape->left] = (vxl_face){{ear[0], ear[1], ear[2]}};
         shape->left--;
         shape->links[ear[0]].after = ear[2];
         shape->links[ear[2]].before = ear[0];
@@ -188,18 +187,21 @@ static void clip_ears(outline *shape, bool any, uint32_t (*triangles)[3]) {
     }
 }
 
-bool vxl_triangulate(const double *points, const uint32_t *corners, uint32_t count,
-                     uint32_t (*triangles)[3]) {
+vxl_status vxl_triangulate(const double *points, const uint32_t *corners, size_t corner_count,
+                           vxl_face *triangles) {
+    enum { MOST_CORNERS = 65536 };
     enum { MOST_ROUNDS = 16 }; /* more than one is needed only where the outline touches or crosses itself */
-    outline shape = {view_of(points, corners, count), calloc(count, sizeof *shape.links), .count = count,
-                     .left = count};
-    if (!shape.links)
-        return false;
+    assert(corner_count >= 3);
+    if (corner_count > MOST_CORNERS)
+        return VXL_ERROR_LIMIT;
+    const uint32_t count = (uint32_t)corner_count;
+    outline shape = {view_of(points, corners, count), .count = count, .left = count};
+    VXL_TRY(VXL_ALLOCATE(NULL, shape.links, count));
     for (uint32_t i = 0; i < count; i++)
         shape.links[i] = (link){(i + count - 1) % count, (i + 1) % count, VXL_ABSENT, VXL_ABSENT};
     fill_grid(&shape, count);
     for (int round = 1; shape.left > 2; round++)
         clip_ears(&shape, round == MOST_ROUNDS, triangles);
     free(shape.links);
-    return true;
+    return VXL_OK;
 }

@@ -32,4 +32,4 @@ static vxl_status read_either_form(vxl_import *import) {
     return is_binary(import) ? vxl_read_binary_stl(import) : vxl_read_text_stl(import);
 }
 
-const vxl_reader vxl_stl_reader = {VXL_EXTENSIONS(".stl"), has_signature, read_either_form};
+const vxl_reader vxl_stl_reader = {VXL_NAMES(".stl"), has_signature, read_either_form};

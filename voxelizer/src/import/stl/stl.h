@@ -25,7 +25,7 @@ typedef struct vxl_stl_chunk {
     size_t offset, bytes; /* in the text */
     bool is_last, keeps_normals;
 
-    vxl_status reading, status;
+    vxl_status status;
     const char *fault;
     size_t fault_offset;
     VXL_LIST(double) points; /* nine numbers for each triangle */

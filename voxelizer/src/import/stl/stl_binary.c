@@ -21,10 +21,7 @@ typedef struct stl_reader {
 } stl_reader;
 
 static uint32_t facet_count(const vxl_import *import) {
-    uint32_t facets = 0;
-    if (import->file.bytes >= HEADER_BYTES)
-        memcpy(&facets, import->head + TITLE_BYTES, sizeof facets);
-    return facets;
+    return import->file.bytes >= HEADER_BYTES ? VXL_UNALIGNED(uint32_t, import->head + TITLE_BYTES) : 0;
 }
 
 uint64_t vxl_stl_spare_bytes(const vxl_import *import) {
@@ -56,11 +53,8 @@ static void read_colour(const stl_reader *reader, size_t facet, float rgba[4]) {
 
 /* Adding 0 makes -0 the same vertex. */
 static inline void read_floats(const char *at, size_t count, float *out) {
-    for (size_t i = 0; i < count; i++) {
-        float value = 0;
-        memcpy(&value, at + i * sizeof value, sizeof value);
-        out[i] = value + 0.0F;
-    }
+    for (size_t i = 0; i < count; i++)
+        out[i] = VXL_UNALIGNED(float, at + i * sizeof(float)) + 0.0F;
 }
 
 static void take_facet(const stl_reader *reader, const char *bytes, size_t facet, vxl_face *faces) {
@@ -77,9 +71,9 @@ static void take_facet(const stl_reader *reader, const char *bytes, size_t facet
 static vxl_status read_facets(stl_reader *reader, vxl_face *faces) {
     vxl_context *context = reader->import->context;
     reader->piece = malloc((size_t)FACETS_IN_PIECE * FACET_BYTES + VXL_READ_ALIGNMENT);
-    reader->packed_colours = vxl_large_zeros(reader->facets, sizeof *reader->packed_colours);
-    if (!reader->piece || !reader->packed_colours)
+    if (!reader->piece)
         return VXL_OUT_OF_MEMORY(context);
+    VXL_TRY(VXL_ALLOCATE_LARGE(context, reader->packed_colours, reader->facets));
     for (size_t first = 0; first < reader->facets; first += FACETS_IN_PIECE) {
         const size_t count = vxl_min_size(reader->facets - first, FACETS_IN_PIECE);
         const size_t offset = HEADER_BYTES + first * FACET_BYTES;
@@ -107,8 +101,7 @@ static vxl_status read_title(stl_reader *reader, vxl_source_mesh *source) {
     if (!found)
         return VXL_OK;
     const uint8_t *rgb = reader->title_colour = found + strlen(key);
-    source->material = 0;
-    VXL_TRY(vxl_import_material(reader->import, "", 0));
+    VXL_TRY(vxl_import_material(reader->import, vxl_word_of(""), &source->material));
     vxl_set_plain_colour(reader->import->materials.at,
                          (double[]){rgb[0] / 255.0, rgb[1] / 255.0, rgb[2] / 255.0});
     return vxl_import_textures(reader->import);
@@ -134,7 +127,7 @@ static vxl_status read_stl(stl_reader *reader) {
     reader->packed_colours = NULL;
     import->scene->origin.vertices = 3 * (uint64_t)reader->facets;
     VXL_TRY(vxl_import_mesh(import, &source));
-    VXL_TRY(vxl_import_node(import, "", 0, VXL_ABSENT, &node));
+    VXL_TRY(vxl_import_node(import, vxl_word_of(""), VXL_ABSENT, &node));
     return vxl_import_attach(import, node, 0, NULL);
 }
 

@@ -1,5 +1,5 @@
 /* The statements of one chunk of an STL in text. */
-#include "import/polygons/triangulate.h"
+#include "import/polygons/polygons.h"
 #include "import/stl/stl.h"
 
 #include <stdlib.h>
@@ -103,13 +103,8 @@ static vxl_status triangulate_loop(parser *state, size_t count) {
         state->corners.at[k] = k;
         state->triangles.at[k] = (vxl_face){{0, k + 1, k + 2}};
     }
-    if (!vxl_fan_covers_polygon(state->polygon.at, state->corners.at, count)) {
-        if (count > VXL_MAX_CONCAVE_CORNERS)
-            return VXL_ERROR_LIMIT;
-        if (!vxl_triangulate(state->polygon.at, state->corners.at, (uint32_t)count,
-                             &state->triangles.at->corners))
-            return VXL_ERROR_MEMORY;
-    }
+    if (!vxl_fan_covers_polygon(state->polygon.at, state->corners.at, count))
+        VXL_TRY(vxl_triangulate(state->polygon.at, state->corners.at, count, state->triangles.at));
     chunk->points.count = state->loop_start;
     for (size_t i = 0; i < 3 * (count - 2); i++)
         VXL_TRY(VXL_APPEND(NULL, chunk->points,

@@ -1,6 +1,6 @@
 /* An STL in text: from its chunks to a mesh and a node for each solid. */
 #include "base/parallel.h"
-#include "import/polygons/centre.h"
+#include "import/polygons/polygons.h"
 #include "import/polygons/soup.h"
 #include "import/polygons/text_parts.h"
 #include "import/stl/stl.h"
@@ -22,36 +22,28 @@ typedef struct stl_reader {
     float colour[4];         /* of the next ones; the fourth is 0 for none */
 } stl_reader;
 
-static vxl_status cut_into_chunks(stl_reader *reader) {
-    for (size_t at = 0, next = 0; at < reader->text.bytes; at = next) {
-        VXL_TRY(vxl_find_chunk_end(&reader->text, at, vxl_stl_starts_facet, &next));
-        const vxl_stl_chunk chunk = {at, next - at, next == reader->text.bytes,
+static vxl_status list_chunks(stl_reader *reader) {
+    VXL_TRY(vxl_parted_text_open(reader->import, vxl_stl_starts_facet, &reader->text));
+    for (const vxl_text_range *part = reader->text.parts.at; part != VXL_END(reader->text.parts); part++) {
+        const vxl_stl_chunk chunk = {part->offset, part->bytes, part + 1 == VXL_END(reader->text.parts),
                                      !reader->import->for_voxels_only};
-        VXL_TRY(VXL_APPEND(reader->import->context, reader->chunks, &chunk, 1));
+        VXL_TRY(VXL_PUSH(reader->import->context, reader->chunks, chunk));
     }
     return VXL_OK;
 }
 
-static void parse_chunk(void *argument, size_t index) {
+static void parse_chunk(void *argument, size_t index, const char *text) {
     stl_reader *reader = argument;
     vxl_stl_chunk chunk = reader->chunks.at[index]; /* neighbours in the array would share cache lines */
-    vxl_text_part part;
-    chunk.reading = vxl_borrow_text(&reader->text, chunk.offset, chunk.bytes, &part);
-    if (chunk.reading == VXL_OK) {
-        chunk.status = vxl_stl_parse(&chunk, part.begin);
-        vxl_give_back_text(&part);
-    }
+    chunk.status = vxl_stl_parse(&chunk, text);
     reader->chunks.at[index] = chunk;
 }
 
 /* Reports the first fault, and numbers the triangles. */
 static vxl_status check_chunks(stl_reader *reader) {
     for (vxl_stl_chunk *chunk = reader->chunks.at; chunk < VXL_END(reader->chunks); chunk++) {
-        VXL_TRY(vxl_borrow_failure(&reader->text, chunk->reading));
-        if (chunk->fault) {
-            VXL_TRY(vxl_describe_place(&reader->text, chunk->fault_offset, chunk->fault));
-            return VXL_ERROR_DATA;
-        }
+        if (chunk->fault)
+            return vxl_fail_in_text(&reader->text, chunk->fault_offset, chunk->fault);
         chunk->first_triangle = reader->triangles;
         reader->triangles += chunk->points.count / 9;
         reader->import->scene->origin.vertices += chunk->corners;
@@ -87,11 +79,9 @@ static void recentre_chunk(void *argument, size_t index) {
 static vxl_status recentre(stl_reader *reader) {
     vxl_import *import = reader->import;
     find_centre(reader);
-    reader->positions = vxl_large_zeros(reader->triangles + 1, sizeof(float[9]));
+    VXL_TRY(VXL_ALLOCATE_LARGE(import->context, reader->positions, 9 * (reader->triangles + 1)));
     if (!import->for_voxels_only)
-        reader->normals = vxl_large_zeros(reader->triangles + 1, sizeof(float[9]));
-    if (!reader->positions || (!import->for_voxels_only && !reader->normals))
-        return VXL_OUT_OF_MEMORY(import->context);
+        VXL_TRY(VXL_ALLOCATE_LARGE(import->context, reader->normals, 9 * (reader->triangles + 1)));
     return vxl_parallel(import->context, (vxl_progress_range){VXL_STAGE_LOAD, 0.6, 0.7}, reader->chunks.count,
                         recentre_chunk, reader);
 }
@@ -123,7 +113,7 @@ static vxl_status import_solid(stl_reader *reader, size_t end) {
     }
     VXL_TRY(vxl_import_mesh(import, &source));
     if (reader->node == VXL_ABSENT)
-        VXL_TRY(vxl_import_node(import, "", 0, VXL_ABSENT, &reader->node));
+        VXL_TRY(vxl_import_node(import, vxl_word_of(""), VXL_ABSENT, &reader->node));
     VXL_TRY(vxl_import_attach(import, reader->node, (uint32_t)import->scene->meshes.count - 1, NULL));
     return vxl_progress(import->context, VXL_STAGE_LOAD, 0.7 + 0.2 * (double)end / (double)reader->triangles);
 }
@@ -144,15 +134,15 @@ static vxl_status apply_event(stl_reader *reader, const vxl_stl_chunk *chunk, co
     reader->colour[3] = 0;
     if (event->kind == VXL_STL_END_OF_SOLID)
         return VXL_OK;
-    return vxl_import_node(reader->import, event->name_length > 0 ? chunk->names.at + event->name : "",
-                           event->name_length, VXL_ABSENT, &reader->node);
+    return vxl_import_node(
+        reader->import,
+        (vxl_word){event->name_length > 0 ? chunk->names.at + event->name : "", event->name_length},
+        VXL_ABSENT, &reader->node);
 }
 
 static vxl_status read_text(stl_reader *reader) {
-    VXL_TRY(vxl_parted_text_open(reader->import, &reader->text));
-    VXL_TRY(cut_into_chunks(reader));
-    VXL_TRY(vxl_parallel(reader->import->context, (vxl_progress_range){VXL_STAGE_LOAD, 0, 0.6},
-                         reader->chunks.count, parse_chunk, reader));
+    VXL_TRY(list_chunks(reader));
+    VXL_TRY(vxl_read_parts(&reader->text, 0, 0.6, parse_chunk, reader));
     VXL_TRY(check_chunks(reader));
     vxl_parted_text_close(&reader->text);
     VXL_TRY(recentre(reader));

@@ -1,6 +1,6 @@
-#include "import/textures/decode.h"
+#include "import/textures/textures.h"
 
-#include "import/images/images.h"
+#include "import/images/pixels.h"
 #include "scene/mipmaps.h"
 #include "scene/texture.h"
 
@@ -72,8 +72,8 @@ static vxl_status read_bgra(painter *paint) {
     vxl_status status = row ? VXL_OK : VXL_OUT_OF_MEMORY(paint->task->context);
     const uint8_t *bgra = image->data;
     for (uint32_t y = 0; y < image->height && status == VXL_OK; y++) {
-        for (size_t x = 0; x < image->width; x++, bgra += 4)
-            memcpy(&row[x], (uint8_t[]){bgra[2], bgra[1], bgra[0], bgra[3]}, sizeof *row);
+        vxl_unpack_bit_fields(&(vxl_bit_fields){4, {0xFF0000, 0xFF00, 0xFF, VXL_TEXEL_ALPHA}},
+                              bgra + (size_t)y * image->width * 4, image->width, row);
         status = take_rows(paint, row, 1);
     }
     free(row);
@@ -144,21 +144,17 @@ static vxl_status read_mask(painter *paint) {
     return paint->mask_channel == first_channel ? status : read_image(paint, 1, take_mask_row);
 }
 
-/* The image's texel that lies under the middle of the texture's. */
-static size_t under(size_t place, size_t image_side, size_t texture_side) {
-    return image_side == texture_side ? place : (2 * place + 1) * image_side / (2 * texture_side);
-}
-
 static uint32_t with_alpha_at_most(uint32_t texel, uint32_t alpha) {
     return texel >> 24 > alpha ? alpha << 24 | (texel & ~VXL_TEXEL_ALPHA) : texel;
 }
 
 static void apply_mask(const painter *paint, uint32_t *texels) {
     const vxl_texture *texture = paint->texture;
-    const size_t y = under(paint->mipmapper.levels[0].done, paint->mask_image->height, texture->height);
+    const size_t y =
+        vxl_nearest_texel(paint->mipmapper.levels[0].done, paint->mask_image->height, texture->height);
     const uint8_t *kept = paint->mask + y * paint->mask_row_bytes;
     for (size_t x = 0; x < texture->width; x++) {
-        const size_t at = under(x, paint->mask_image->width, texture->width);
+        const size_t at = vxl_nearest_texel(x, paint->mask_image->width, texture->width);
         texels[x] = with_alpha_at_most(
             texels[x], keeps_mask_in_bits(paint) ? 255U * (kept[at / 8] >> at % 8 & 1U) : kept[at]);
     }
@@ -170,7 +166,7 @@ static void stretch_colours(const painter *paint, const uint32_t *row, uint32_t 
     if (width == paint->image->width)
         memcpy(texels, row, width * sizeof *row);
     for (size_t x = 0; width != paint->image->width && x < width; x++)
-        texels[x] = row[under(x, paint->image->width, width)];
+        texels[x] = row[vxl_nearest_texel(x, paint->image->width, width)];
     for (size_t x = 0; paint->is_mask_in_colour && x < width; x++)
         texels[x] = with_alpha_at_most(texels[x], mask_value(paint, texels[x]));
     uint8_t *bytes = (uint8_t *)texels;
@@ -181,7 +177,7 @@ static void stretch_colours(const painter *paint, const uint32_t *row, uint32_t 
 static vxl_status take_colour_row(painter *paint, const uint32_t *row) {
     const uint32_t height = paint->texture->height;
     const uint32_t *done = &paint->mipmapper.levels[0].done;
-    while (*done < height && under(*done, paint->image->height, height) == paint->image_row) {
+    while (*done < height && vxl_nearest_texel(*done, paint->image->height, height) == paint->image_row) {
         uint32_t *texels = vxl_mipmapper_row(&paint->mipmapper);
         stretch_colours(paint, row, texels);
         if (paint->mask)

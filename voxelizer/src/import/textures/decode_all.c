@@ -1,7 +1,6 @@
-#include "import/textures/decode_all.h"
+#include "import/textures/textures.h"
 
 #include "base/parallel.h"
-#include "import/textures/decode.h"
 #include "platform/thread.h"
 
 #include <inttypes.h>

@@ -1,5 +1,5 @@
 /* The words hold a series of items, each a 64-bit length and then that many bytes, padded to whole words. */
-#include "import/textures/pending.h"
+#include "import/textures/textures.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -89,14 +89,6 @@ static vxl_status take_image(vxl_texture_plan *plan, const uint32_t **next) {
                        : VXL_OK;
 }
 
-static void forget_images(vxl_import *import) {
-    for (; import->images.count > 0; import->images.count--) {
-        free(import->images.at[import->images.count - 1].named_by);
-        free(import->images.at[import->images.count - 1].path);
-    }
-    vxl_table_free(&import->image_files);
-}
-
 vxl_status vxl_take_pending_textures(vxl_import *import, vxl_pending_textures *pending) {
     vxl_scene *scene = import->scene;
     *pending = (vxl_pending_textures){{import}};
@@ -109,7 +101,7 @@ vxl_status vxl_take_pending_textures(vxl_import *import, vxl_pending_textures *p
     VXL_TRY(
         VXL_APPEND(import->context, pending->plan.recipes, recipes.data, recipes.bytes / sizeof(vxl_recipe)));
     pending->plain_colours = take(&next).data;
-    forget_images(import);
+    vxl_import_forget_images(import);
     while (next < end)
         VXL_TRY(take_image(&pending->plan, &next));
     return VXL_OK;

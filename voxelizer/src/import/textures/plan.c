@@ -1,7 +1,6 @@
-#include "import/textures/plan.h"
+#include "import/textures/textures.h"
 
-#include "import/textures/decode.h"
-#include "import/textures/tile_names.h"
+#include "import/textures/udim.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -83,7 +82,7 @@ static vxl_status look_at(vxl_texture_plan *plan, uint32_t number, bool may_be_m
     return status == VXL_OK ? VXL_OK : vxl_give_up_on_image(plan, number, status);
 }
 
-static vxl_status find_usable(vxl_texture_plan *plan, uint32_t image, bool may_be_missing, uint32_t *usable) {
+vxl_status vxl_usable_image(vxl_texture_plan *plan, uint32_t image, bool may_be_missing, uint32_t *usable) {
     const vxl_image *images = plan->import->images.at;
     *usable = VXL_ABSENT;
     if (image == VXL_ABSENT)
@@ -93,14 +92,6 @@ static vxl_status find_usable(vxl_texture_plan *plan, uint32_t image, bool may_b
     if (images[images[image].same_as].state == VXL_IMAGE_READY)
         *usable = images[image].same_as;
     return VXL_OK;
-}
-
-vxl_status vxl_usable_image(vxl_texture_plan *plan, uint32_t image, uint32_t *usable) {
-    return find_usable(plan, image, false, usable);
-}
-
-vxl_status vxl_usable_tile(vxl_texture_plan *plan, uint32_t image, uint32_t *usable) {
-    return find_usable(plan, image, true, usable);
 }
 
 vxl_status vxl_request_texture(vxl_texture_plan *plan, const vxl_recipe *recipe, uint32_t *texture) {
@@ -118,10 +109,8 @@ vxl_status vxl_request_texture(vxl_texture_plan *plan, const vxl_recipe *recipe,
         made.width = (uint32_t)vxl_max_size(made.width, image->width);
         made.height = (uint32_t)vxl_max_size(made.height, image->height);
     }
-    VXL_TRY(VXL_RESERVE(context, scene->textures, 1));
-    VXL_TRY(VXL_RESERVE(context, plan->recipes, 1));
     *texture = (uint32_t)scene->textures.count;
-    scene->textures.at[scene->textures.count++] = made;
-    plan->recipes.at[plan->recipes.count++] = *recipe;
+    VXL_TRY(VXL_PUSH(context, plan->recipes, *recipe));
+    VXL_TRY(VXL_PUSH(context, scene->textures, made));
     return vxl_table_set(context, &plan->numbers, recipe, sizeof *recipe, *texture);
 }

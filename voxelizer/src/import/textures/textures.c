@@ -1,6 +1,5 @@
 /* The textures that an import's materials need: planned, then decoded or left pending. */
-#include "import/textures/decode_all.h"
-#include "import/textures/pending.h"
+#include "import/textures/textures.h"
 #include "import/textures/udim.h"
 
 #include <string.h>
@@ -9,10 +8,7 @@
 enum { MOST_TEXELS_AT_ONCE = 1 << 23 };
 
 static bool lie_alike(const vxl_map *a, const vxl_map *b) {
-    bool alike = a->uv_set == b->uv_set && a->wrap[0] == b->wrap[0] && a->wrap[1] == b->wrap[1];
-    for (int i = 0; i < 6; i++)
-        alike &= a->transform[i / 3][i % 3] == b->transform[i / 3][i % 3];
-    return alike;
+    return vxl_have_same_uvs(a, b) && a->wrap[0] == b->wrap[0] && a->wrap[1] == b->wrap[1];
 }
 
 /* A wide image and a tall one would make a texture far larger than either. */
@@ -41,8 +37,8 @@ static vxl_status plan_material(vxl_texture_plan *plan, vxl_source_material *mat
                          .mask_channel = (uint32_t)material->mask.channel,
                          .alpha = VXL_ALPHA_CUT_OUT,
                          .least_alpha = VXL_HALF_ALPHA};
-    VXL_TRY(vxl_usable_image(plan, material->colour_map.image, &colour.images[0]));
-    VXL_TRY(vxl_usable_image(plan, material->mask.image, &colour.images[1]));
+    VXL_TRY(vxl_usable_image(plan, material->colour_map.image, false, &colour.images[0]));
+    VXL_TRY(vxl_usable_image(plan, material->mask.image, false, &colour.images[1]));
     colour.alpha_is_a_guess = colour.images[1] == VXL_ABSENT;
     /* Exporters name the colour image again for its alpha, even where it has none. */
     if (colour.images[0] == colour.images[1] && !colour.mask_channel)

@@ -1,7 +1,5 @@
 #include "import/textures/udim.h"
 
-#include "import/textures/tile_faces.h"
-#include "import/textures/tile_meshes.h"
 #include "scene/pose.h"
 
 #include <stdlib.h>
@@ -43,7 +41,7 @@ static vxl_status image_of_tile(tiler *work, uint32_t named, uint32_t tile, uint
     if (tile != VXL_NO_TILE && set->images[tile] == UNTRIED) {
         uint32_t added = 0;
         VXL_TRY(vxl_add_tile_image(work->import, named, tile, &added));
-        VXL_TRY(vxl_usable_tile(&work->pending->plan, added, &set->images[tile]));
+        VXL_TRY(vxl_usable_image(&work->pending->plan, added, true, &set->images[tile]));
     }
     *image = tile == VXL_NO_TILE ? VXL_ABSENT : set->images[tile];
     return VXL_OK;

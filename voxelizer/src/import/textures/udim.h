@@ -1,7 +1,65 @@
 /* UDIM tiles: one name for many images, of which the UVs choose. See docs/textures.md. */
 #pragma once
 
-#include "import/textures/pending.h"
+#include "import/import.h"
+#include "import/textures/textures.h"
+
+/* Here tiles count from 0. */
+enum { VXL_TILE_COLUMNS = 10, VXL_TILE_ROWS = 100, VXL_TILE_COUNT = 1000, VXL_FIRST_UDIM = 1001 };
+enum { VXL_NO_TILE = VXL_TILE_COUNT }; /* for what lies beyond them */
+
+typedef enum vxl_tile_naming {
+    VXL_NOT_TILED,
+    VXL_TILE_PATTERN, /* a.<UDIM>.png, or the like */
+    VXL_FIRST_TILE    /* a.1001.png, which may as well be an ordinary image */
+} vxl_tile_naming;
+
+vxl_tile_naming vxl_tile_naming_of(const vxl_import *import, uint32_t image);
+
+/* Adds the file of one tile to the import's images, for an image with either of those namings. */
+vxl_status vxl_add_tile_image(vxl_import *import, uint32_t image, uint32_t tile, uint32_t *added);
+
+/* The first and last column and row of tiles that something lies in. All that lies before or past the tiles
+ * counts as one more column or row. */
+typedef struct vxl_tile_range {
+    int first[2], last[2];
+} vxl_tile_range;
+
+/* A face that only touches a border, or passes it by a hair, does not lie in the tile beyond. */
+vxl_tile_range vxl_tiles_of_face(const vxl_scene *scene, const vxl_mesh *mesh, vxl_slot slot, uint32_t face);
+
+static inline uint32_t vxl_tile_at(int column, int row) {
+    const bool exists = column >= 0 && column < VXL_TILE_COLUMNS && row >= 0 && row < VXL_TILE_ROWS;
+    return exists ? (uint32_t)(row * VXL_TILE_COLUMNS + column) : VXL_NO_TILE;
+}
+
+typedef struct vxl_tiled_face {
+    vxl_face face;
+    uint32_t tile, order;
+} vxl_tiled_face;
+
+/* Zeroed, it is empty. It may be used for one mesh after another. */
+typedef struct vxl_tiled_faces {
+    VXL_LIST(vxl_tiled_face) faces; /* by tile, and within a tile in the mesh's order */
+    VXL_LIST(float) vertices;       /* the mesh's, and then those on the cuts; each ends with its moves */
+    size_t vertex_floats;
+    uint64_t added_faces; /* by cutting, in all meshes so far */
+} vxl_tiled_faces;
+
+vxl_status vxl_sort_faces_by_tile(vxl_context *context, const vxl_scene *scene, const vxl_mesh *mesh,
+                                  vxl_slot slot, vxl_tiled_faces *sorted);
+
+typedef struct vxl_tiling {
+    vxl_slot slot; /* of the UVs that decide */
+    bool (*is_tiled)(void *user, const vxl_mesh *mesh);
+    /* Gives a part its tile's surface. The tile may be VXL_NO_TILE. */
+    vxl_status (*set_tile_texture)(void *user, uint32_t tile, vxl_mesh *part);
+    void *user;
+} vxl_tiling;
+
+/* Each part's UVs are moved to tile 1001. Every instance of a mesh becomes one for each part, and the scene
+ * must then be posed again. */
+vxl_status vxl_divide_meshes_by_tile(vxl_import *import, const vxl_tiling *tiling);
 
 /* Going by the images' names alone. */
 bool vxl_may_have_tiles(const vxl_texture_plan *plan);

@@ -59,19 +59,13 @@ static candidates find_candidates(const vxl_texts *paths, const char *const *ext
     return found;
 }
 
-static bool is_listed(const char *extension, const char *const *list) {
-    while (*list && strcmp(*list, extension) != 0)
-        list++;
-    return *list;
-}
-
 static candidates find_models(const vxl_texts *paths) {
     const char *extensions[MOST_RANKS + 1] = {NULL};
     memcpy(extensions, model_extensions, sizeof model_extensions);
     size_t count = VXL_COUNT_OF(model_extensions) - 1;
     for (const vxl_reader *const *row = vxl_readers; *row && count < MOST_RANKS; row++) {
         const char *const *own = (*row)->extensions;
-        if (own && !is_listed(*own, extensions) && !is_listed(*own, fallback_extensions))
+        if (own && !vxl_is_listed(*own, extensions) && !vxl_is_listed(*own, fallback_extensions))
             extensions[count++] = *own;
     }
     const candidates found = find_candidates(paths, extensions);
@@ -103,7 +97,7 @@ static vxl_status read_member(vxl_import *import, const char *path) {
 static bool is_3mf(const vxl_open_archive *archive) {
     return vxl_archive_find(archive->zip, "3D/3dmodel.model") != VXL_ABSENT ||
            (vxl_archive_find(archive->zip, "_rels/.rels") != VXL_ABSENT &&
-            find_candidates(&archive->members.paths, VXL_EXTENSIONS(".model")).count > 0);
+            find_candidates(&archive->members.paths, VXL_NAMES(".model")).count > 0);
 }
 
 static vxl_status read_zip(vxl_import *import) {
@@ -138,4 +132,4 @@ static bool has_signature(const vxl_import *import) {
     return vxl_is_zip(import->head);
 }
 
-const vxl_reader vxl_zip_reader = {VXL_EXTENSIONS(".zip", ".kmz"), has_signature, read_zip, .may_fork = true};
+const vxl_reader vxl_zip_reader = {VXL_NAMES(".zip", ".kmz"), has_signature, read_zip, .may_fork = true};

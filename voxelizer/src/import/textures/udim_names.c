@@ -1,4 +1,4 @@
-#include "import/textures/tile_names.h"
+#include "import/textures/udim.h"
 
 #include "base/text.h"
 
@@ -92,7 +92,8 @@ vxl_status vxl_add_tile_image(vxl_import *import, uint32_t image, uint32_t tile,
     if (!own)
         return VXL_OUT_OF_MEMORY(import->context);
     const char *end = stpcpy(stpcpy(mempcpy(own, name, found.start), number), name + found.end);
-    const vxl_status status = vxl_import_image_file(import, set.named_by, own, (size_t)(end - own), added);
+    const vxl_status status =
+        vxl_import_image_file(import, set.named_by, (vxl_word){own, (size_t)(end - own)}, added);
     if (status == VXL_OK)
         import->images.at[*added].is_uri = set.is_uri;
     free(own);

@@ -1,7 +1,5 @@
 /* The arrays of meshes are written anew, since a mesh's faces and vertices lie together. */
-#include "import/textures/tile_meshes.h"
-
-#include "import/textures/tile_faces.h"
+#include "import/textures/udim.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "import/textures/tile_faces.h"
+#include "import/textures/udim.h"
 
 #include <stdlib.h>
 #include <string.h>
