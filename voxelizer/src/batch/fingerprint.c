@@ -6,7 +6,6 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 #include <zlib.h>
 
 enum { MOST_SPANS = 16, LEAST_SPAN_BYTES = 4 << 20, BLOCK_BYTES = 256 << 10 };
@@ -29,10 +28,6 @@ vxl_status vxl_fingerprint_input(vxl_context *context, vxl_finder *finder, const
 /* A CRC-32 starts and ends by inverting its bits, and in between zeros only shift it, as combining does. */
 static uint32_t checksum_of_zeros(uint64_t bytes) {
     return (uint32_t)crc32_combine(UINT32_MAX, UINT32_MAX, (z_off_t)bytes);
-}
-
-vxl_fingerprint vxl_fingerprint_bytes(const void *data, size_t bytes) {
-    return (vxl_fingerprint){(int64_t)bytes, VXL_ROLE_RESULT, vxl_crc32(0, data, bytes)};
 }
 
 /* A CRC is linear. A file's is that of as many zeros, XORed with what each write changes in that, shifted by

@@ -26,8 +26,6 @@ static inline bool vxl_fingerprints_match(vxl_fingerprint one, vxl_fingerprint o
 vxl_status vxl_fingerprint_input(vxl_context *context, vxl_finder *finder, const char *path,
                                  vxl_fingerprint *fingerprint);
 
-/* The functions below compute fingerprints of results. */
-vxl_fingerprint vxl_fingerprint_bytes(const void *data, size_t bytes);
 /* Keeps an output's checksum up to date. Set it as the output's observer before the first write. */
 void vxl_checksum_write(vxl_output *output, uint64_t offset, const void *data, size_t bytes);
 /* Reads the file back only if some of its bytes were written twice, or never. */

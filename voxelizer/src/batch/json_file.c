@@ -28,12 +28,3 @@ vxl_status vxl_read_json(vxl_context *context, const char *path, size_t most_mib
     vxl_unmap(&file);
     return status == VXL_OK ? VXL_OK : VXL_FAIL(context, status, "%s: %s", path, context->message);
 }
-
-bool vxl_json_numbers(const json_t *list, size_t count, double *numbers) {
-    bool is_valid = json_array_size(list) == count;
-    for (size_t i = 0; is_valid && i < count; i++) {
-        is_valid = json_is_number(json_array_get(list, i));
-        numbers[i] = json_number_value(json_array_get(list, i));
-    }
-    return is_valid;
-}

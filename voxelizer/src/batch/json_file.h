@@ -7,9 +7,6 @@
 /* Reads a file of UTF-8 or UTF-16, and fails unless it holds one JSON object. */
 vxl_status vxl_read_json(vxl_context *context, const char *path, size_t most_mib, json_t **document);
 
-/* Copies a list of exactly `count` numbers, and returns false for any other value. */
-bool vxl_json_numbers(const json_t *list, size_t count, double *numbers);
-
 static inline uint64_t vxl_json_count(const json_t *object, const char *key) {
     const json_int_t count = json_integer_value(json_object_get(object, key));
     return count > 0 ? (uint64_t)count : 0;

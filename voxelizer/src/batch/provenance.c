@@ -55,13 +55,12 @@ static vxl_status read_provenance(vxl_context *context, const vxl_batch_job *job
     provenance->is_known = true;
     VXL_TRY(vxl_path_of_uri(context, "", job_uri, &path));
     provenance->is_this_job = strcmp(path.text, paths->job.text) == 0;
-    VXL_TRY(vxl_path_of_uri(context, "", model_uri, &provenance->model));
+    VXL_TRY(vxl_path_of_uri(context, "", model_uri, &path));
+    VXL_TRY(vxl_name_file(context, &provenance->model, "%s/%s", job->destination, path.text));
+    provenance->model_exists = vxl_exists(provenance->model.text);
     const size_t length = strlen(paths->sources.text);
-    if (strncmp(provenance->model.text, paths->sources.text, length) == 0 &&
-        strncmp(provenance->model.text + length, "../", 3) != 0)
-        provenance->name = provenance->model.text + length;
-    VXL_TRY(vxl_name_file(context, &path, "%s/%s", job->destination, provenance->model.text));
-    provenance->model_exists = vxl_exists(path.text);
+    if (strncmp(path.text, paths->sources.text, length) == 0 && strncmp(path.text + length, "../", 3) != 0)
+        provenance->name = vxl_output_of_path(job, provenance->model.text) + length;
     return VXL_OK;
 }
 

@@ -22,7 +22,7 @@ json_t *vxl_describe_provenance(const vxl_job_paths *paths, const char *name);
 typedef struct vxl_provenance {
     bool is_known, is_this_job, model_exists;
     const char *name;    /* the model's path within this job's source; NULL if it lies elsewhere */
-    vxl_file_name model; /* relative to the destination */
+    vxl_file_name model; /* the model's path from the working folder */
 } vxl_provenance;
 
 /* Reads the provenance from the record of `output`, which is a path within the destination. */

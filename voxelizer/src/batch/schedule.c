@@ -10,7 +10,6 @@ typedef struct scheduler {
     vxl_batch *batch;
     vxl_batch_worker alone; /* has all threads, for the large sources */
     vxl_batch_worker *workers;
-    size_t worker_count;
     VXL_LIST(size_t) small; /* the numbers of the sources whose files are small */
 } scheduler;
 
@@ -31,27 +30,7 @@ static vxl_status work_on_one_small(void *argument, size_t task, const vxl_pool_
     return vxl_work_on(&all->workers[thread->number], &all->batch->sources.at[all->small.at[task]]);
 }
 
-static vxl_status open_workers(scheduler *all, size_t count) {
-    if (!(all->workers = calloc(count, sizeof *all->workers)))
-        return VXL_OUT_OF_MEMORY(all->batch->caller);
-    while (all->worker_count < count) {
-        vxl_batch_worker *worker = &all->workers[all->worker_count++];
-        VXL_TRY(vxl_batch_worker_open(all->batch, count, worker));
-        /* A GPU that was asked for is lent to each in turn. */
-        worker->context->gpu = all->alone.context->cpu ? NULL : all->alone.context->gpu;
-    }
-    return VXL_OK;
-}
-
-static void close_workers(scheduler *all) {
-    for (size_t i = 0; i < all->worker_count; i++) {
-        if (all->workers[i].context)
-            all->workers[i].context->gpu = NULL;
-        vxl_batch_worker_close(&all->workers[i]);
-    }
-    free(all->workers);
-}
-
+/* If a GPU was asked for, the workers borrow it and use it in turn. */
 static vxl_status work_on_small(scheduler *all) {
     vxl_batch *batch = all->batch;
     const uint64_t memory = batch->resources.memory ? batch->resources.memory : VXL_DEFAULT_MEMORY;
@@ -59,8 +38,13 @@ static vxl_status work_on_small(scheduler *all) {
         vxl_min_size(vxl_min_size(batch->resources.threads, all->small.count), memory / LEAST_MEMORY_EACH);
     if (count < 2)
         return VXL_OK;
+    if (!(all->workers = calloc(count, sizeof *all->workers)))
+        return VXL_OUT_OF_MEMORY(batch->caller);
+    vxl_status status = VXL_OK;
+    for (size_t i = 0;
+         i < count && (status = vxl_batch_worker_open(batch, count, &all->workers[i])) == VXL_OK; i++)
+        all->workers[i].context->gpu = all->alone.context->cpu ? NULL : all->alone.context->gpu;
     vxl_task_queue queue = {0};
-    vxl_status status = open_workers(all, count);
     /* The stacks are large because Assimp recurses as deeply as a file nests. */
     const vxl_task_plan plan = {work_on_one_small,    all, all->small.count, count, all->small.count + 1,
                                 VXL_LARGE_STACK_BYTES};
@@ -72,7 +56,11 @@ static vxl_status work_on_small(scheduler *all) {
             status = count_as_done(batch, &batch->sources.at[all->small.at[i]]);
     }
     vxl_task_queue_stop(&queue);
-    close_workers(all);
+    for (size_t i = 0; i < count && all->workers[i].context; i++) {
+        all->workers[i].context->gpu = NULL;
+        vxl_batch_worker_close(&all->workers[i]);
+    }
+    free(all->workers);
     return status;
 }
 

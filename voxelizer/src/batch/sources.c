@@ -71,27 +71,25 @@ static vxl_status add_source(source_search *search, const vxl_file_info *file) {
     return vxl_table_set(search->context, &search->models, &file->id, sizeof file->id, 0);
 }
 
-/* Whether a batch wrote the file or folder `name` of the source folder, which must then lie in the
- * destination. `output` gets its path from there. */
-static bool has_record(const source_search *search, const char *name, vxl_file_name *output) {
-    return strncmp(search->paths->sources.text, "../", 3) != 0 &&
-           vxl_name_file(NULL, output, "%s%s", search->paths->sources.text, name) == VXL_OK &&
-           vxl_has_record(search->job, output->text);
-}
-
-/* A file that has changed, and whose model has gone, is a model of the user's that took a result's name. */
-static vxl_status check_for_result(const source_search *search, const char *name, bool *is_result) {
+/* Whether the present entry is a batch's result, which it can be if the source folder lies in the
+ * destination. A file that has changed, and whose model has gone, is a model of the user's that took a
+ * result's name. */
+static vxl_status check_for_result(const source_search *search, vxl_file_kind kind, bool *is_result) {
     const vxl_batch_job *job = search->job;
-    vxl_file_name output;
-    vxl_provenance provenance = {0};
-    *is_result = has_record(search, name, &output);
-    if (*is_result)
-        VXL_TRY(vxl_load_provenance(search->context, job, search->paths, output.text, &provenance));
-    if (!provenance.is_known || provenance.model_exists)
-        return VXL_OK;
+    const char *folder = search->paths->sources.text;
     vxl_file_name path;
-    VXL_TRY(vxl_name_file(search->context, &path, "%s/%s", job->destination, output.text));
-    return vxl_is_unchanged_result(search->context, job, path.text, is_result);
+    *is_result = strncmp(folder, "../", 3) != 0 &&
+                 vxl_name_file(NULL, &path, "%s/%s%s", job->destination, folder,
+                               search->path.text + search->name_start) == VXL_OK &&
+                 vxl_has_record(job, vxl_output_of_path(job, path.text));
+    if (!*is_result || kind == VXL_FOLDER)
+        return VXL_OK;
+    vxl_provenance made;
+    VXL_TRY(
+        vxl_load_provenance(search->context, job, search->paths, vxl_output_of_path(job, path.text), &made));
+    return made.is_known && !made.model_exists
+               ? vxl_is_unchanged_result(search->context, job, path.text, is_result)
+               : VXL_OK;
 }
 
 /* A link to a folder that is already open is not followed. */
@@ -116,15 +114,14 @@ static vxl_status visit(source_search *search, const open_folder *folder, const 
     if (vxl_path_matches(&search->job->excluded, name))
         return VXL_OK;
     const vxl_file_info file = vxl_info_of_path(path.text);
-    if (file.kind == VXL_FOLDER)
-        return vxl_is_same_id(file.id, search->destination) || has_record(search, name, &path)
-                   ? VXL_OK
-                   : enter_folder(search, file.id);
-    if (!vxl_path_matches(&search->job->patterns, name))
+    if (file.kind == VXL_FOLDER ? vxl_is_same_id(file.id, search->destination)
+                                : !vxl_path_matches(&search->job->patterns, name))
         return VXL_OK;
     bool is_result = false;
-    VXL_TRY(check_for_result(search, name, &is_result));
-    return is_result ? VXL_OK : add_source(search, &file);
+    VXL_TRY(check_for_result(search, file.kind, &is_result));
+    return is_result                 ? VXL_OK
+           : file.kind == VXL_FOLDER ? enter_folder(search, file.id)
+                                     : add_source(search, &file);
 }
 
 static vxl_status search_folder(source_search *search, vxl_file_id id) {

@@ -119,20 +119,16 @@ vxl_status vxl_use_model_unit(vxl_batch_worker *worker, double metres_per_unit) 
 
 /* Two jobs whose models have the same name would otherwise take turns to replace each other's result. */
 static vxl_status check_provenance(const vxl_batch_worker *worker) {
-    const vxl_batch_source *source = worker->source;
-    const vxl_batch_job *job = worker->job;
-    vxl_provenance provenance;
-    VXL_TRY(vxl_load_provenance(worker->context, job, &worker->batch->paths, source->output, &provenance));
-    if (!provenance.is_known || provenance.is_this_job || !provenance.model_exists || job->forces_update)
+    vxl_provenance earlier;
+    VXL_TRY(vxl_load_provenance(worker->context, worker->job, &worker->batch->paths, worker->source->output,
+                                &earlier));
+    if (!earlier.model_exists || earlier.is_this_job || worker->job->forces_update ||
+        vxl_is_same_file(earlier.model.text, worker->source->path))
         return VXL_OK;
-    vxl_file_name model;
-    VXL_TRY(vxl_name_file(worker->context, &model, "%s/%s", job->destination, provenance.model.text));
-    return vxl_is_same_file(model.text, source->path)
-               ? VXL_OK
-               : VXL_FAIL(worker->context, VXL_ERROR_FILE,
-                          "%s would be replaced, but another job made it from %s; rename one of the models, "
-                          "choose another \"destination\", or set \"forceUpdate\"",
-                          worker->output_path.text, model.text);
+    return VXL_FAIL(worker->context, VXL_ERROR_FILE,
+                    "%s would be replaced, but another job made it from %s; rename one of the models, "
+                    "choose another \"destination\", or set \"forceUpdate\"",
+                    worker->output_path.text, earlier.model.text);
 }
 
 vxl_status vxl_begin_record(vxl_batch_worker *worker) {

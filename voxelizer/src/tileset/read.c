@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_TILESET_MIB = 1024 };
+enum { MOST_TILESET_MIB = 1024, MOST_LINKS_DEEP = 64 };
 
 struct vxl_tileset {
     vxl_tileset_info grid;
@@ -33,9 +33,19 @@ void vxl_tileset_destroy(vxl_tileset *tileset) {
     free(tileset);
 }
 
+/* Copies a list of exactly `count` numbers, and returns false for any other value. */
+static bool read_numbers(const json_t *list, size_t count, double *numbers) {
+    bool is_valid = json_array_size(list) == count;
+    for (size_t i = 0; is_valid && i < count; i++) {
+        is_valid = json_is_number(json_array_get(list, i));
+        numbers[i] = json_number_value(json_array_get(list, i));
+    }
+    return is_valid;
+}
+
 static vxl_status read_box(vxl_context *context, const json_t *node, vxl_tile_info *tile) {
     double box[12];
-    if (!vxl_json_numbers(json_object_get(json_object_get(node, "boundingVolume"), "box"), 12, box))
+    if (!read_numbers(json_object_get(json_object_get(node, "boundingVolume"), "box"), 12, box))
         return VXL_FAIL(context, VXL_ERROR_DATA, "a tile has no box of 12 numbers");
     for (int axis = 0; axis < 3; axis++) {
         const int theirs = (3 - axis) % 3;
@@ -102,10 +112,9 @@ static vxl_status read_grid(vxl_context *context, const json_t *ours, vxl_tilese
         return VXL_OK;
     vxl_lattice lattice = {.voxel_size = json_number_value(json_object_get(ours, "voxelSize"))};
     double size[3] = {0};
-    bool is_valid = vxl_json_numbers(json_object_get(ours, "origin"), 3, lattice.origin) &&
-                    vxl_json_numbers(json_object_get(ours, "size"), 3, size) &&
-                    vxl_is_usable_lattice(&lattice) &&
-                    vxl_json_numbers(json_object_get(ours, "anchor"), 3, grid->anchor) &&
+    bool is_valid = read_numbers(json_object_get(ours, "origin"), 3, lattice.origin) &&
+                    read_numbers(json_object_get(ours, "size"), 3, size) && vxl_is_usable_lattice(&lattice) &&
+                    read_numbers(json_object_get(ours, "anchor"), 3, grid->anchor) &&
                     vxl_json_count(ours, "firstLevel") < VXL_MOST_TILESET_LEVELS;
     for (int axis = 0; axis < 3 && is_valid; axis++) {
         is_valid = size[axis] >= 1 && size[axis] < 0x1p53;
@@ -126,7 +135,8 @@ static vxl_status read_grid(vxl_context *context, const json_t *ours, vxl_tilese
 static vxl_status read_document(tileset_reader *reader, const json_t *document) {
     vxl_context *context = reader->context;
     const json_t *ours = json_object_get(json_object_get(document, "extras"), "voxelizer");
-    if (!json_object_get(document, "root"))
+    const json_t *root = json_object_get(document, "root");
+    if (!root)
         return VXL_FAIL(context, VXL_ERROR_DATA, "it has no root tile%s",
                         json_object_get(document, "source") ? "; a job file is for `voxelizer batch`" : "");
     const uint64_t version = vxl_json_count(ours, "version");
@@ -134,8 +144,7 @@ static vxl_status read_document(tileset_reader *reader, const json_t *document) 
         return VXL_FAIL(context, VXL_ERROR_DATA, "it was made by %s",
                         ours ? "a later release" : "another program");
     VXL_TRY(read_grid(context, ours, &reader->tileset->grid));
-    VXL_TRY(VXL_RESERVE(context, reader->waiting, 1));
-    reader->waiting.at[reader->waiting.count++] = json_object_get(document, "root");
+    VXL_TRY(VXL_APPEND(context, reader->waiting, &root, 1));
     for (size_t i = 0; i < reader->waiting.count; i++)
         VXL_TRY(read_tile(reader, reader->waiting.at[i]));
     return VXL_OK;
@@ -195,15 +204,6 @@ vxl_status vxl_tileset_get_info(vxl_context *context, const vxl_tileset *tileset
     return vxl_struct_write(context, "vxl_tileset_info", info, &counts.info, sizeof counts.info);
 }
 
-static vxl_status count_pack_tiles(vxl_context *context, const char *path, uint32_t *count) {
-    vxl_svoz_file pack;
-    const vxl_status status = vxl_svoz_file_open(context, path, &pack);
-    *count = (uint32_t)pack.contents.tiles.count;
-    vxl_svoz_file_close(&pack);
-    VXL_TRY(vxl_name_invalid_file(context, path, status));
-    return vxl_poll(context);
-}
-
 /* `path` ends in # and a tile's number. Only the pack's header and directory are read. */
 static vxl_status check_pack(vxl_context *context, const char *path, vxl_table *packs) {
     const char *suffix = vxl_tile_suffix(path);
@@ -212,7 +212,11 @@ static vxl_status check_pack(vxl_context *context, const char *path, vxl_table *
     if (count == VXL_ABSENT) {
         vxl_file_name file;
         VXL_TRY(vxl_name_file(context, &file, "%.*s", (int)length, path));
-        VXL_TRY(count_pack_tiles(context, file.text, &count));
+        vxl_svoz_file pack;
+        const vxl_status status = vxl_svoz_file_open(context, file.text, &pack);
+        count = (uint32_t)pack.contents.tiles.count;
+        vxl_svoz_file_close(&pack);
+        VXL_TRY(vxl_name_invalid_file(context, file.text, status));
         VXL_TRY(vxl_table_set(context, packs, path, length, count));
     }
     if (strtoull(suffix + 1, NULL, 10) >= count)
@@ -238,13 +242,13 @@ static vxl_status check_mesh(vxl_context *context, const char *path) {
     if (bytes < header.bytes)
         return VXL_FAIL(context, VXL_ERROR_DATA, "%s is truncated, with %" PRIu64 " of %u bytes", path, bytes,
                         header.bytes);
-    return vxl_poll(context);
+    return VXL_OK;
 }
 
 static vxl_status count_file(vxl_context *context, const char *path, int depth, tileset_counts *counts);
 
 static vxl_status follow(vxl_context *context, const vxl_tile_info *tile, int depth, tileset_counts *counts) {
-    enum { MOST_LINKS_DEEP = 64 };
+    VXL_TRY(vxl_poll(context));
     if (tile->content != VXL_TILE_LINK)
         return tile->content == VXL_TILE_VOXELS ? check_pack(context, tile->path, &counts->packs)
                                                 : check_mesh(context, tile->path);
@@ -259,7 +263,6 @@ static vxl_status follow(vxl_context *context, const vxl_tile_info *tile, int de
 
 static vxl_status count_file(vxl_context *context, const char *path, int depth, tileset_counts *counts) {
     vxl_tileset *tileset = NULL;
-    VXL_TRY(vxl_poll(context));
     VXL_TRY(vxl_tileset_load(context, path, &tileset));
     if (depth == 0)
         counts->info = tileset->grid;
