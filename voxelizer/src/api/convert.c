@@ -35,8 +35,7 @@ static vxl_status convert(vxl_context *context, const char *input, const vxl_lev
         memcpy(report->origin, file.volume->lattice.origin, sizeof report->origin);
         report->voxel_size = file.volume->lattice.voxel_size;
         report->metres_per_unit = file.volume->lattice.metres_per_unit;
-        status = file.octree ? vxl_write_octree(context, file.octree, destination, &written)
-                             : vxl_write_file(context, file.volume, destination, &written);
+        status = vxl_write_stored(context, file.volume, destination, &written);
     }
     vxl_voxel_file_close(&file);
     report->voxels = written.voxels;

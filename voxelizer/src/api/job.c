@@ -2,9 +2,9 @@
 #include "formats/replacing.h"
 #include "formats/writing.h"
 #include "import/load.h"
-#include "voxelize/voxels.h"
+#include "volume/voxels.h"
 #include "voxelize/devices.h"
-#include "voxelize/solid/shape.h"
+#include "voxelize/shape.h"
 #include "voxelize/solid/survey.h"
 
 #include <string.h>
@@ -17,11 +17,12 @@ typedef struct list_job {
 
 static vxl_status collect_list(vxl_context *context, vxl_backend *backend, void *argument) {
     const list_job *job = argument;
-    if (job->subject.shape.solid == VXL_SOLID_NONE)
-        return vxl_voxels_collect(context, backend, &job->subject, job->voxels);
-    vxl_octree *octree = NULL;
-    VXL_TRY(vxl_solid_octree(context, backend, &job->subject, &octree));
-    return vxl_voxels_of_octree(context, octree, job->voxels);
+    vxl_shape shape;
+    vxl_status status = vxl_shape_begin(context, backend, &job->subject, &shape);
+    if (status == VXL_OK)
+        status = vxl_voxels_from_volume(context, shape.volume, job->voxels);
+    vxl_shape_end(&shape);
+    return status;
 }
 
 vxl_status vxl_voxelize(vxl_context *context, const vxl_scene *scene, const vxl_grid *grid,
@@ -30,21 +31,6 @@ vxl_status vxl_voxelize(vxl_context *context, const vxl_scene *scene, const vxl_
     list_job job = {{scene, grid}, voxels};
     VXL_TRY(vxl_shape_options_read(context, shape, &job.subject.shape));
     return vxl_run_on_device(context, &job.subject, collect_list, &job);
-}
-
-typedef struct tree_job {
-    const vxl_voxels *voxels;
-    vxl_octree **octree;
-} tree_job;
-
-static vxl_status build_tree(vxl_context *context, vxl_backend *backend, void *argument) {
-    const tree_job *job = argument;
-    return vxl_voxels_build(context, backend, job->voxels, job->octree);
-}
-
-vxl_status vxl_octree_build(vxl_context *context, const vxl_voxels *voxels, vxl_octree **octree) {
-    VXL_REQUIRE_TO_CREATE(context, octree, voxels);
-    return vxl_run_on_device(context, NULL, build_tree, &(tree_job){voxels, octree});
 }
 
 typedef struct file_job {
@@ -66,7 +52,7 @@ static vxl_status check_job(vxl_context *context, const vxl_job *job, file_job *
     VXL_TRY(vxl_grid_options_read(context, job->grid, &options));
     VXL_TRY(vxl_shape_options_read(context, job->shape, &checked->subject.shape));
     VXL_TRY(vxl_destination_of(context, job->output, job->save, &checked->destination));
-    checked->subject.is_colourless = checked->destination.format->rules.is_colourless;
+    checked->subject.is_colourless = !(checked->destination.format->channels & VXL_WITH_COLOUR);
     if (vxl_is_voxel_file(job->model))
         return VXL_FAIL(context, VXL_ERROR_ARGUMENT,
                         "%s is a voxel file, not a model; `voxelizer convert` writes it in another format",

@@ -7,13 +7,13 @@
 
 typedef struct vxl_spool {
     vxl_context *context;
-    const vxl_output *beside;
-    vxl_output spilled; /* the file, with the first bytes; the rest are in `tail` */
+    const vxl_output *beside; /* NULL to keep all in memory */
+    vxl_output spilled;       /* the file, with the first bytes; the rest are in `tail` */
     VXL_LIST(uint8_t) tail;
 } vxl_spool;
 
 static inline vxl_spool vxl_spool_beside(vxl_context *context, const vxl_output *output) {
-    return (vxl_spool){context, output, {.path = output->path}};
+    return (vxl_spool){context, output, {.path = output ? output->path : NULL}};
 }
 
 static inline uint64_t vxl_spool_bytes(const vxl_spool *spool) {

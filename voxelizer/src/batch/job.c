@@ -163,7 +163,7 @@ static vxl_status read_selection(vxl_context *context, vxl_batch_job *job) {
     VXL_TRY(read_patterns(context, job, "skipPattern", &rules->skip_patterns));
     const char *list = NULL;
     VXL_TRY(read_path(context, job, "keepList", &list));
-    if (list && !job->format->rules.keeps_ids)
+    if (list && !(job->format->channels & VXL_WITH_ID))
         return VXL_FAIL(
             context, VXL_ERROR_DATA,
             "\"keepList\" gives each voxel an id, which %s cannot hold; use the format svoz, npz, "

@@ -1,8 +1,8 @@
 #include "batch/model.h"
 
 #include "voxelize/devices.h"
-#include "voxelize/solid/ids.h"
-#include "voxelize/solid/shape.h"
+
+#include "voxelize/shape.h"
 
 #include <stdlib.h>
 
@@ -108,7 +108,7 @@ vxl_status vxl_batch_model_cull(const vxl_batch_worker *worker, vxl_batch_model 
 
 void vxl_batch_model_free(vxl_batch_model *model) {
     vxl_loading_free(model->unfinished);
-    free(model->view.instances.at);
+    vxl_view_free(&model->view);
     vxl_selection_free(&model->selection);
     vxl_scene_destroy(model->whole);
 }
@@ -130,29 +130,21 @@ typedef struct pull {
     void *user;
 } pull;
 
-static vxl_status take_with_ids(vxl_context *context, const pull *job, vxl_volume *source) {
-    vxl_labelled_volume labelled;
-    const double span = job->worker->span;
-    job->worker->span = 0; /* each id's progress would run to its end */
-    vxl_status status = vxl_labelled_begin(context, source, job->subject, &job->model->selection,
-                                           job->model->least_size, &job->worker->scratch, &labelled);
-    job->worker->span = span;
-    if (status == VXL_OK)
-        status = job->take(job->user, &labelled.volume);
-    vxl_labelled_end(&labelled);
-    return status;
-}
-
 static vxl_status pull_on(vxl_context *context, vxl_backend *backend, void *argument) {
     const pull *job = argument;
-    const bool has_ids = job->model->selection.names && job->worker->job->format->rules.keeps_ids;
+    vxl_subject subject = *job->subject;
+    subject.has_ids = job->model->selection.names != NULL;
+    subject.scratch = &job->worker->scratch;
     const vxl_log_fn log = context->log;
     context->log = job->worker->has_voxelized ? NULL : log; /* each level would say much the same */
     job->worker->has_voxelized = true;
     vxl_shape shape;
-    vxl_status status = vxl_shape_begin(context, backend, job->subject, &shape);
+    const double span = job->worker->span;
+    job->worker->span = 0; /* the progress of each id's solid would run to its end */
+    vxl_status status = vxl_shape_begin(context, backend, &subject, &shape);
+    job->worker->span = span;
     if (status == VXL_OK)
-        status = has_ids ? take_with_ids(context, job, shape.volume) : job->take(job->user, shape.volume);
+        status = job->take(job->user, shape.volume);
     vxl_shape_end(&shape);
     context->log = log;
     return status == VXL_OK

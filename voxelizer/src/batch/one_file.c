@@ -48,7 +48,8 @@ static vxl_status make_anew(file_task *task) {
     VXL_TRY(vxl_grid_fit(worker->context, task->model.scene, &job->settings.grid, &grid));
     VXL_TRY(vxl_defer_if_large(worker, &task->model, grid.voxel_size));
     VXL_TRY(prepare_destination(task));
-    vxl_subject subject = {task->model.scene, &grid, job->settings.shape, job->format->rules.is_colourless};
+    vxl_subject subject = {task->model.scene, &grid, job->settings.shape,
+                           !(job->format->channels & VXL_WITH_COLOUR)};
     VXL_TRY(vxl_batch_model_finish(worker, &task->model, vxl_survey_of(&subject)));
     VXL_TRY(vxl_pull_voxels(worker, &task->model, &subject, write_voxels, task));
     return vxl_add_facts(worker, json_pack("{s[iii] so sf sI sI s{sf}}", "size", grid.size[0], grid.size[1],

@@ -53,16 +53,20 @@ void vxl_list_extensions(vxl_context *context, bool to_read) {
     }
 }
 
-void vxl_warn_of_lost_ids(vxl_context *context, const char *path) {
-    char keepers[64] = "";
-    for (size_t i = 0, length = 0; i < FORMAT_COUNT && length < sizeof keepers; i++) {
-        if (formats[i]->rules.keeps_ids)
-            length +=
-                (size_t)snprintf(keepers + length, sizeof keepers - length, " %s", formats[i]->extension);
+void vxl_warn_of_lost_channels(vxl_context *context, const char *path, vxl_channel_set lost) {
+    for (uint32_t channel = VXL_CHANNEL_COLOUR + 1; channel < VXL_CHANNEL_COUNT; channel++) {
+        if (!vxl_has_channel(lost, channel))
+            continue;
+        char others[64] = "";
+        for (size_t i = 0, length = 0; i < FORMAT_COUNT && length < sizeof others; i++) {
+            if (vxl_has_channel(formats[i]->channels, channel))
+                length +=
+                    (size_t)snprintf(others + length, sizeof others - length, " %s", formats[i]->extension);
+        }
+        vxl_log(context, VXL_LOG_WARNING,
+                "%s: this format holds no %s, so they are left out; to keep them, use one of%s", path,
+                vxl_channel_types[channel].name, others);
     }
-    vxl_log(context, VXL_LOG_WARNING,
-            "%s: this format holds no object ids, so they are left out; to keep them, use one of%s", path,
-            keepers);
 }
 
 static vxl_status no_such_format(vxl_context *context, const char *path, bool to_read) {
@@ -97,7 +101,7 @@ vxl_status vxl_check_dense_size(vxl_context *context, const uint32_t size[3]) {
 
 vxl_status vxl_check_unshared_size(vxl_context *context, vxl_volume *stored) {
     bool is_too_large = false;
-    if (stored->must_exceed)
+    if (stored->key_of && stored->must_exceed)
         VXL_TRY(stored->must_exceed(stored, MOST_UNSHARED_BLOCKS * VXL_BLOCK_BYTES, &is_too_large));
     if (is_too_large)
         return VXL_FAIL(context, VXL_ERROR_LIMIT,

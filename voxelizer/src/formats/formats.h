@@ -2,9 +2,9 @@
 #pragma once
 
 #include "base/stream.h"
+#include "formats/palette/palette.h"
 #include "octree/octree.h"
 #include "volume/store.h"
-#include "formats/palette/palette.h"
 
 typedef struct vxl_destination vxl_destination;
 
@@ -33,9 +33,11 @@ typedef struct vxl_format {
     vxl_status (*check_size)(vxl_context *context, const uint32_t size[3]);
     vxl_status (*write)(vxl_context *context, vxl_volume *volume, const vxl_destination *destination,
                         vxl_output *output, uint64_t *voxels);
-    /* From a store that was filled by `rules`. The stream starts at the file's first byte. */
+    /* Writes from a store that has its `channels` and is within its `limits`. The stream starts at the file's
+     * first byte. */
     vxl_status (*export)(vxl_store *store, const vxl_destination *destination, vxl_stream *stream);
-    vxl_store_rules rules;
+    vxl_channel_set channels; /* that it stores */
+    vxl_store_limits limits;
     bool needs_placement;
     /* For a format that models have too: whether we wrote this file, so that a job may replace it. */
     bool (*is_ours)(const vxl_file_start *start);
@@ -53,8 +55,9 @@ vxl_status vxl_format_to_read(vxl_context *context, const char *path, const vxl_
 vxl_status vxl_format_to_write(vxl_context *context, const char *path, const vxl_format **format);
 /* Adds them to the message. */
 void vxl_list_extensions(vxl_context *context, bool to_read);
-/* Names the formats that would keep them. */
-void vxl_warn_of_lost_ids(vxl_context *context, const char *path);
+/* Warns of each channel, but the colour, that the format at `path` leaves out, and names formats that keep
+ * it. */
+void vxl_warn_of_lost_channels(vxl_context *context, const char *path, vxl_channel_set lost);
 
 /* For formats that spend a byte on every cell, or whose readers do. */
 vxl_status vxl_check_dense_size(vxl_context *context, const uint32_t size[3]);

@@ -25,4 +25,4 @@ static vxl_status export_nrrd(vxl_store *store, const vxl_destination *destinati
 }
 
 const vxl_format vxl_nrrd_format = {".nrrd", .check_size = vxl_check_dense_size, .export = export_nrrd,
-                                    .rules = {.is_colourless = true}, .needs_placement = true};
+                                    .needs_placement = true};

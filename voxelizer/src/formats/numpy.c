@@ -39,29 +39,37 @@ static vxl_status put_coordinates(void *stream, const vxl_leaves *cells) {
 
 static vxl_status put_colours(void *stream, const vxl_leaves *cells) {
     for (size_t i = 0; i < cells->count; i++)
-        vxl_put_number(stream, cells->at[i].colour, 3);
+        vxl_put_number(stream, cells->at[i].value, 3);
     return ((vxl_stream *)stream)->status;
 }
 
 static vxl_status put_alphas(void *stream, const vxl_leaves *cells) {
     for (size_t i = 0; i < cells->count; i++)
-        vxl_put_number(stream, vxl_rgba_of_leaf(cells->at[i].colour) >> 24, 1);
+        vxl_put_number(stream, vxl_rgba_of_leaf(cells->at[i].value) >> 24, 1);
     return ((vxl_stream *)stream)->status;
 }
 
-typedef struct id_writer {
-    vxl_stream *stream;
-    vxl_stored_ids ids;
-} id_writer;
+static vxl_status put_words(void *stream, const vxl_leaves *cells) {
+    for (size_t i = 0; i < cells->count; i++)
+        vxl_put_number(stream, cells->at[i].value, sizeof(uint32_t));
+    return ((vxl_stream *)stream)->status;
+}
 
-static vxl_status put_ids(void *user, const vxl_leaves *cells) {
-    id_writer *writer = user;
-    for (size_t i = 0; i < cells->count; i++) {
-        uint32_t id = 0;
-        VXL_TRY(vxl_stored_id_of(&writer->ids, vxl_cube_of_leaf(cells, &cells->at[i]).corner, &id));
-        vxl_put_number(writer->stream, id, sizeof id);
-    }
-    return writer->stream->status;
+/* The arrays of a .npz that have a row for each voxel. Each is written if the store has its channel. */
+static const struct voxel_array {
+    const char *name, *type, *columns;
+    size_t row_bytes;
+    vxl_channel_set channel;
+    vxl_leaves_fn put;
+} voxel_arrays[] = {{"coords.npy", "<i4", " 3", 3 * sizeof(int32_t), VXL_WITH_COLOUR, put_coordinates},
+                    {"colors.npy", "|u1", " 3", 3, VXL_WITH_COLOUR, put_colours},
+                    {"alpha.npy", "|u1", "", 1, VXL_WITH_COLOUR, put_alphas},
+                    {"ids.npy", "<u4", "", sizeof(uint32_t), VXL_WITH_ID, put_words}};
+
+enum { VOXEL_ARRAY_COUNT = sizeof voxel_arrays / sizeof voxel_arrays[0] };
+
+static bool is_written(const vxl_store *store, const struct voxel_array *array) {
+    return store->channels & array->channel && (array->put != put_alphas || store->has_alpha);
 }
 
 static void put_small_array(vxl_zip *zip, const char *name, const char *type, const char *shape,
@@ -73,31 +81,23 @@ static void put_small_array(vxl_zip *zip, const char *name, const char *type, co
 }
 
 static vxl_status put_arrays(vxl_store *store, vxl_zip *zip) {
-    id_writer ids = {&zip->member, {store}};
-    struct list {
-        const char *name, *type, *columns;
-        size_t row_bytes;
-        vxl_leaves_fn put;
-        void *user;
-    } lists[4] = {{"coords.npy", "<i4", " 3", 3 * sizeof(int32_t), put_coordinates, &zip->member},
-                  {"colors.npy", "|u1", " 3", 3, put_colours, &zip->member}};
-    vxl_pass pass = {0, 2};
-    if (store->has_alpha)
-        lists[pass.count++] = (struct list){"alpha.npy", "|u1", "", 1, put_alphas, &zip->member};
-    if (store->has_ids)
-        lists[pass.count++] = (struct list){"ids.npy", "<u4", "", sizeof(uint32_t), put_ids, &ids};
+    vxl_pass pass = {0};
+    for (size_t i = 0; i < VOXEL_ARRAY_COUNT; i++)
+        pass.count += is_written(store, &voxel_arrays[i]);
     const vxl_lattice *lattice = &store->lattice;
     put_small_array(zip, "size.npy", "<i4", "3,", store->size, sizeof store->size);
     put_small_array(zip, "origin.npy", "<f8", "3,", lattice->origin, sizeof lattice->origin);
     put_small_array(zip, "voxel_size.npy", "<f8", "", &lattice->voxel_size, sizeof lattice->voxel_size);
-    for (; pass.number < pass.count; pass.number++) {
+    for (const struct voxel_array *array = voxel_arrays; array < voxel_arrays + VOXEL_ARRAY_COUNT; array++) {
+        if (!is_written(store, array))
+            continue;
         char shape[SHAPE_LETTERS];
-        snprintf(shape, sizeof shape, "%" PRIu64 ",%s", store->voxels, lists[pass.number].columns);
-        vxl_zip_begin(zip, lists[pass.number].name,
-                      HEADER_BYTES + store->voxels * lists[pass.number].row_bytes);
-        put_header(&zip->member, lists[pass.number].type, shape);
-        VXL_TRY(vxl_store_visit(store, VXL_BY_CELL, pass, lists[pass.number].put, lists[pass.number].user));
+        snprintf(shape, sizeof shape, "%" PRIu64 ",%s", store->voxels, array->columns);
+        vxl_zip_begin(zip, array->name, HEADER_BYTES + store->voxels * array->row_bytes);
+        put_header(&zip->member, array->type, shape);
+        VXL_TRY(vxl_store_visit(store, array->channel, VXL_BY_CELL, pass, array->put, &zip->member));
         vxl_zip_end(zip);
+        pass.number++;
     }
     return VXL_OK;
 }
@@ -113,10 +113,8 @@ static vxl_status export_npz(vxl_store *store, const vxl_destination *destinatio
     return vxl_zip_close(&zip, status);
 }
 
-const vxl_format vxl_npy_format = {".npy", .check_size = vxl_check_dense_size, .export = export_npy,
-                                   .rules = {.is_colourless = true}};
-const vxl_format vxl_npz_format = {".npz", .export = export_npz,
-                                   .rules = {.most_voxels = UINT32_MAX,
-                                             .limit = "the limit of 4,294,967,295 voxels in a .npz",
-                                             .keeps_ids = true},
-                                   .needs_placement = true};
+const vxl_format vxl_npy_format = {".npy", .check_size = vxl_check_dense_size, .export = export_npy};
+const vxl_format vxl_npz_format = {
+    ".npz", .export = export_npz, .channels = VXL_WITH_COLOUR | VXL_WITH_ID,
+    .limits = {.most_voxels = UINT32_MAX, .name = "the limit of 4,294,967,295 voxels in a .npz"},
+    .needs_placement = true};

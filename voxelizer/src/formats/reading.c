@@ -1,6 +1,6 @@
 #include "formats/reading.h"
 
-#include "base/list.h"
+#include "octree/build.h"
 #include "volume/compare.h"
 
 static vxl_status choose_level(vxl_context *context, const char *path, const vxl_level_options *options,
@@ -22,19 +22,17 @@ static vxl_status choose_level(vxl_context *context, const char *path, const vxl
 static vxl_status read_whole(vxl_context *context, const char *path, const vxl_level_options *options,
                              vxl_voxel_file *file) {
     VXL_TRY(vxl_name_invalid_file(context, path, file->format->read(context, path, &file->octree)));
-    vxl_volume whole = vxl_octree_as_volume(file->octree).volume;
-    for (uint32_t level = 0; level < VXL_MAX_LEVELS; level++)
-        whole.blocks[level] = file->octree->tree.blocks[level];
+    const vxl_volume whole = vxl_describe_octree(file->octree);
     uint32_t level = 0;
     VXL_TRY(choose_level(context, path, options, &whole, &level));
-    if (level < file->octree->tree.cube.levels) {
+    if (level < file->octree->counts.cube.levels) {
         vxl_octree *fine = file->octree;
         const vxl_status status = vxl_octree_coarsen(context, fine, level, &file->octree);
         vxl_octree_destroy(fine);
         VXL_TRY(status);
     }
-    file->stored = vxl_octree_as_volume(file->octree);
-    file->volume = &file->stored.volume;
+    file->decoder = vxl_decode_octree(context, file->octree);
+    file->volume = &file->decoder.volume;
     return VXL_OK;
 }
 
@@ -52,14 +50,15 @@ vxl_status vxl_voxel_file_open(vxl_context *context, const char *path, const vxl
     VXL_TRY(choose_level(context, path, &wanted, file->streamed, &level));
     file->volume = file->streamed;
     if (level < vxl_levels_for(file->streamed->size)) {
-        vxl_coarse_begin(context, file->streamed, level, stage, &file->coarse);
+        vxl_coarsen(context, file->streamed, level, &file->coarse);
         file->volume = &file->coarse.volume;
     }
     return VXL_OK;
 }
 
 void vxl_voxel_file_close(vxl_voxel_file *file) {
-    vxl_coarse_free(&file->coarse);
+    vxl_coarsener_free(&file->coarse);
+    vxl_octree_decoder_free(&file->decoder);
     if (file->streamed)
         file->format->close(file->streamed);
     vxl_octree_destroy(file->octree);
@@ -90,14 +89,13 @@ vxl_status vxl_octree_load(vxl_context *context, const char *path, const vxl_lev
     return status;
 }
 
+/* A file that is streamed is read to its end, so that any fault in it is found. */
 static vxl_status describe(vxl_context *context, const vxl_voxel_file *file, vxl_octree_info *info) {
-    vxl_volume *volume = file->volume;
-    VXL_TRY(volume->rewind(volume));
-    while (!volume->is_spent(volume))
-        VXL_TRY(volume->next(volume, VXL_COUNTS, &(vxl_chunk){0}));
-    const uint64_t bytes =
-        file->octree ? vxl_node_bytes(&file->octree->tree) : vxl_known_bytes(volume, VXL_MAX_LEVELS);
-    return vxl_report_info(context, volume, bytes, NULL, info);
+    vxl_volume_cursor cursor;
+    VXL_TRY(vxl_volume_begin(file->volume, &cursor));
+    if (file->streamed)
+        VXL_TRY(vxl_volume_seek(&cursor, vxl_cells_in(VXL_MAX_LEVELS)));
+    return vxl_report_info(context, file->volume, NULL, info);
 }
 
 vxl_status vxl_describe_file(vxl_context *context, const char *path, vxl_octree_info *info) {
@@ -114,13 +112,6 @@ static vxl_status compare(vxl_context *context, const char *paths[2], vxl_voxel_
                           vxl_comparison *comparison) {
     for (int i = 0; i < 2; i++)
         VXL_TRY(vxl_voxel_file_open(context, paths[i], NULL, VXL_STAGE_LOAD, &files[i]));
-    if (files[0].octree && files[1].octree)
-        return vxl_octree_compare(context, files[0].octree, files[1].octree, comparison);
-    for (int i = 0; i < 2; i++) {
-        if (files[i].octree)
-            files[i].stored = vxl_octree_to_chunks(context, files[i].octree);
-        VXL_TRY(vxl_name_invalid_file(context, paths[i], vxl_check_unshared_size(context, files[i].volume)));
-    }
     return vxl_compare_volumes(context, files[0].volume, files[1].volume, comparison);
 }
 

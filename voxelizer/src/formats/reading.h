@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/formats.h"
+#include "octree/decoder.h"
 #include "volume/coarsen.h"
 
 /* It must not move. */
@@ -9,9 +10,9 @@ typedef struct vxl_voxel_file {
     const vxl_format *format;
     vxl_volume *volume; /* the level that was asked for */
     vxl_octree *octree; /* the same, if the format is read whole */
-    vxl_stored_volume stored;
+    vxl_octree_decoder decoder;
     vxl_volume *streamed; /* or else the file's last level */
-    vxl_coarse_volume coarse;
+    vxl_coarsener coarse;
 } vxl_voxel_file;
 
 /* `options` may be NULL. Follow it with vxl_voxel_file_close() whatever it returns. */

@@ -2,8 +2,8 @@
  * slowest. */
 #include "base/gzip.h"
 #include "formats/formats.h"
-#include "volume/scan.h"
 #include "formats/palette/matcher.h"
+#include "volume/scan.h"
 
 #include <stdlib.h>
 
@@ -174,4 +174,4 @@ static vxl_status export_schem(vxl_store *store, const vxl_destination *destinat
 }
 
 const vxl_format vxl_schem_format = {".schem", VXL_TAKES_BLOCKS, .check_size = check_size,
-                                     .export = export_schem};
+                                     .export = export_schem, .channels = VXL_WITH_COLOUR};

@@ -1,7 +1,8 @@
 /* The .svo format, version 1: a header and the node array. See docs/svo-format.md. */
 #include "formats/formats.h"
 #include "octree/dag.h"
-#include "octree/join.h"
+#include "octree/encoder.h"
+#include "octree/validate.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -68,11 +69,11 @@ typedef struct file_sink {
     vxl_output *output;
 } file_sink;
 
-static vxl_status write_header(vxl_node_sink *sink, const vxl_chunk *whole) {
+static vxl_status write_header(vxl_node_sink *sink, const vxl_chunk *counts) {
     const file_sink *file = (file_sink *)sink;
     svo_header header = {.version = SVO_VERSION,
-                         .resolution = whole->cube.levels,
-                         .bytesize = (uint32_t)vxl_node_bytes(whole)};
+                         .resolution = counts->cube.levels,
+                         .bytesize = (uint32_t)vxl_node_bytes(counts)};
     memcpy(header.size, file->volume->size, sizeof header.size);
     VXL_TRY(vxl_output_reserve(file->context, file->output, sizeof header + (uint64_t)header.bytesize));
     return vxl_output_write(file->context, file->output, 0, &header, sizeof header);
@@ -88,11 +89,12 @@ static vxl_status write_svo(vxl_context *context, vxl_volume *volume, const vxl_
                             vxl_output *output, uint64_t *voxels) {
     file_sink file = {
         {write_header, write_nodes, sizeof(svo_header) / sizeof(uint32_t)}, context, volume, output};
-    vxl_chunk whole;
-    VXL_TRY((destination->options.flags & VXL_SAVE_DAG ? vxl_join_shared : vxl_join)(context, volume,
-                                                                                     &file.sink, &whole));
-    *voxels = whole.voxels;
+    vxl_chunk counts;
+    VXL_TRY((destination->options.flags & VXL_SAVE_DAG ? vxl_encode_dag : vxl_encode_octree)(
+        context, volume, &file.sink, &counts));
+    *voxels = counts.voxels;
     return VXL_OK;
 }
 
-const vxl_format vxl_svo_format = {".svo", VXL_TAKES_DAG, .read = read_svo, .write = write_svo};
+const vxl_format vxl_svo_format = {".svo", VXL_TAKES_DAG, .read = read_svo, .write = write_svo,
+                                   .channels = VXL_WITH_COLOUR};

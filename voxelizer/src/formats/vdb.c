@@ -106,10 +106,10 @@ static void put_leaf(vdb_writer *vdb, const vxl_leaves *list, size_t first) {
          leaf < end && vxl_share_cube(leaf, &own, LEAF_LEVELS); leaf++) {
         vxl_cube cube = {{leaf->at[0], leaf->at[1], leaf->at[2]}};
         if (leaf->levels == 0) { /* nearly all, and so the compiler drops the loops */
-            fill_slots(LEAF_LEVELS, 0, &cube, leaf->colour, active, colours);
+            fill_slots(LEAF_LEVELS, 0, &cube, leaf->value, active, colours);
         } else {
             cube.levels = leaf->levels;
-            fill_slots(LEAF_LEVELS, 0, &cube, leaf->colour, active, colours);
+            fill_slots(LEAF_LEVELS, 0, &cube, leaf->value, active, colours);
         }
     }
     for (int grid = 0; grid < GRIDS; grid++) {
@@ -121,7 +121,7 @@ static void put_leaf(vdb_writer *vdb, const vxl_leaves *list, size_t first) {
 
 /* Past the last chunk that shares a cube of these levels with `first`. */
 static const vxl_stored_chunk *end_of_cube(const vxl_store *store, const vxl_stored_chunk *first,
-                                         uint32_t levels) {
+                                           uint32_t levels) {
     const vxl_cube cube = vxl_cube_around(first->cube.corner, levels);
     const vxl_stored_chunk *end = first + 1;
     while (end < VXL_END(store->chunks) && vxl_cube_holds(&cube, end->cube.corner))
@@ -140,7 +140,7 @@ static vxl_status put_lower_node(vdb_writer *vdb, const vxl_stored_chunk *first)
             if (i > 0 && vxl_share_cube(&list->at[i], &list->at[i - 1], LEAF_LEVELS))
                 continue;
             const vxl_cube cube = vxl_cube_of_leaf(list, &list->at[i]);
-            add_to_node(node, &cube, list->at[i].colour, i * VXL_BLOCK_NODES + chunk);
+            add_to_node(node, &cube, list->at[i].value, i * VXL_BLOCK_NODES + chunk);
         }
     }
     put_node(vdb, node);
@@ -318,6 +318,6 @@ static vxl_status export_vdb(vxl_store *store, const vxl_destination *destinatio
 }
 
 const vxl_format vxl_vdb_format = {
-    ".vdb", .export = export_vdb,
-    .rules = {.most_leaves = UINT32_MAX, .limit = "the limit of 4,294,967,295 voxels and tiles in a .vdb"},
+    ".vdb", .export = export_vdb, .channels = VXL_WITH_COLOUR,
+    .limits = {.most_leaves = UINT32_MAX, .name = "the limit of 4,294,967,295 voxels and tiles in a .vdb"},
     .needs_placement = true};

@@ -1,6 +1,7 @@
 #include "formats/writing.h"
 
 #include "formats/palette/blocks.h"
+#include "octree/decoder.h"
 
 static vxl_status check_options(vxl_context *context, const vxl_destination *destination) {
     const vxl_save_options *options = &destination->options;
@@ -62,14 +63,15 @@ static vxl_status export_store(vxl_store *store, const vxl_destination *destinat
 static vxl_status write_format(vxl_context *context, vxl_volume *volume, const vxl_destination *destination,
                                vxl_output *output, uint64_t *voxels) {
     const vxl_format *format = destination->format;
+    if (format != &vxl_svo_format) /* which has a lower limit, or keeps the sharing */
+        VXL_TRY(vxl_check_unshared_size(context, volume));
     if (format->check_size)
         VXL_TRY(format->check_size(context, volume->size));
-    if (volume->ids && !format->rules.keeps_ids)
-        vxl_warn_of_lost_ids(context, destination->path);
+    vxl_warn_of_lost_channels(context, destination->path, volume->channels & ~format->channels);
     if (format->write)
         return format->write(context, volume, destination, output, voxels);
-    vxl_store store = vxl_store_for(context, volume, output);
-    vxl_status status = vxl_store_fill(&store, volume, &format->rules);
+    vxl_store store = vxl_store_for(context, volume, format->channels, output);
+    vxl_status status = vxl_store_fill(&store, volume, &format->limits);
     if (status == VXL_OK)
         status = export_store(&store, destination, output);
     *voxels = store.voxels;
@@ -87,9 +89,8 @@ vxl_status vxl_write_output(vxl_context *context, vxl_volume *volume, const vxl_
 
 vxl_status vxl_write_file(vxl_context *context, vxl_volume *volume, const vxl_destination *destination,
                           vxl_written *written) {
-    const char *path = destination->path;
     vxl_output output;
-    vxl_status status = vxl_output_open(context, path, &output);
+    vxl_status status = vxl_output_open(context, destination->path, &output);
     output.file.is_durable = destination->is_durable;
     if (status == VXL_OK)
         status = vxl_write_output(context, volume, destination, &output, &written->voxels);
@@ -100,34 +101,23 @@ vxl_status vxl_write_file(vxl_context *context, vxl_volume *volume, const vxl_de
     return status;
 }
 
-vxl_status vxl_write_octree(vxl_context *context, const vxl_octree *octree,
-                            const vxl_destination *destination, vxl_written *written) {
-    const char *path = destination->path;
-    if (octree->tree.voxels == 0)
-        return VXL_FAIL(context, VXL_ERROR_EMPTY, "%s: the octree has no voxel to store", path);
+vxl_status vxl_write_stored(vxl_context *context, vxl_volume *volume, const vxl_destination *destination,
+                            vxl_written *written) {
+    if (volume->voxels == 0 && vxl_plain_octree_of(volume))
+        return VXL_FAIL(context, VXL_ERROR_EMPTY, "%s: the octree has no voxel to store", destination->path);
     VXL_TRY(vxl_progress(context, VXL_STAGE_WRITE, 0));
-    vxl_stored_volume stored = destination->options.flags & VXL_SAVE_DAG
-                                   ? vxl_octree_as_volume(octree)
-                                   : vxl_octree_to_chunks(context, octree);
-    if (destination->format != &vxl_svo_format) { /* which has a lower limit, and takes nodes as they are */
-        const vxl_status status = vxl_check_unshared_size(context, &stored.volume);
-        return status == VXL_OK ? vxl_write_file(context, &stored.volume, destination, written)
-                                : VXL_FAIL(context, status, "%s: %s", path, context->message);
-    }
-    vxl_rechunker unshared = vxl_rechunk(context, &stored.volume, VXL_STAGE_WRITE);
-    const vxl_status status = vxl_write_file(
-        context, stored.volume.must_exceed ? &unshared.volume : &stored.volume, destination, written);
-    vxl_rechunker_free(&unshared);
-    return status;
+    return vxl_write_file(context, volume, destination, written);
 }
 
 vxl_status vxl_octree_save(vxl_context *context, const vxl_octree *octree, const char *path,
                            const vxl_save_options *options) {
     VXL_REQUIRE(context, octree && path);
+    vxl_octree_decoder decoder = vxl_decode_octree(context, octree);
     vxl_destination destination;
     vxl_status status = vxl_destination_of(context, path, options, &destination);
     if (status == VXL_OK)
-        status = vxl_write_octree(context, octree, &destination, &(vxl_written){0});
+        status = vxl_write_stored(context, &decoder.volume, &destination, &(vxl_written){0});
+    vxl_octree_decoder_free(&decoder);
     vxl_destination_free(&destination);
     return status;
 }

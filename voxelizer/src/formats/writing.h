@@ -22,5 +22,5 @@ vxl_status vxl_write_output(vxl_context *context, vxl_volume *volume, const vxl_
                             vxl_output *output, uint64_t *voxels);
 vxl_status vxl_write_file(vxl_context *context, vxl_volume *volume, const vxl_destination *destination,
                           vxl_written *written);
-vxl_status vxl_write_octree(vxl_context *context, const vxl_octree *octree,
-                            const vxl_destination *destination, vxl_written *written);
+vxl_status vxl_write_stored(vxl_context *context, vxl_volume *volume, const vxl_destination *destination,
+                            vxl_written *written);

@@ -3,9 +3,6 @@
  * numbers its blocks as they first come, so the result does not depend on how the volume is cut up. */
 #include "octree/dag.h"
 
-#include "base/list.h"
-#include "volume/masks.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,17 +18,19 @@ typedef struct block_set {
 
 typedef struct merger {
     vxl_context *context;
-    vxl_chunk *whole;
+    vxl_chunk *counts;
     block_set sets[VXL_MAX_LEVELS];
     uint64_t block_count;
     bool has_warned;
 
-    uint32_t trunk[VXL_MAX_LEVELS][VXL_BLOCK_NODES]; /* the open blocks above the last chunk */
-    uint32_t open_levels;
-    uint32_t last_corner[3];
+    vxl_volume_cursor cursor;
+    struct encoded_cube {
+        uint64_t voxels;
+        uint32_t node;
+    } * of_keys; /* for a volume that has keys: what the cubes that were encoded already came to */
 
     vxl_block_pattern *patterns;
-    VXL_LIST(uint32_t) expanded; /* a chunk that came as masks */
+    VXL_LIST(uint32_t) expanded; /* the chunk being added, as nodes */
     VXL_LIST(uint32_t) parents;  /* by a chunk's block: the node that now points to it */
 } merger;
 
@@ -110,23 +109,6 @@ static vxl_status add_blocks(merger *dag, uint32_t level, const uint32_t *blocks
                                                                      : VXL_OK;
 }
 
-/* Hangs a node of this level under the open block above it, if there is one. */
-static void attach(merger *dag, uint32_t level, uint32_t node) {
-    if (level > 0)
-        dag->trunk[level - 1][vxl_child_holding(dag->last_corner, dag->whole->cube.levels - level)] = node;
-}
-
-static vxl_status close_trunk_to(merger *dag, uint32_t levels) {
-    while (dag->open_levels > levels) {
-        const uint32_t level = --dag->open_levels;
-        uint32_t parent = 0;
-        VXL_TRY(add_blocks(dag, level, dag->trunk[level], 1, &parent));
-        attach(dag, level, parent);
-        memset(dag->trunk[level], 0, sizeof dag->trunk[level]);
-    }
-    return VXL_OK;
-}
-
 static vxl_status expand(merger *dag, const vxl_chunk *chunk) {
     VXL_TRY(VXL_RESERVE(dag->context, dag->expanded, vxl_node_bytes(chunk) / sizeof(uint32_t)));
     vxl_node_reader from = vxl_node_reader_for(chunk, dag->patterns);
@@ -138,7 +120,7 @@ static vxl_status expand(merger *dag, const vxl_chunk *chunk) {
 }
 
 static vxl_status add_level(merger *dag, uint32_t level, const uint32_t *nodes, size_t first, size_t end) {
-    const bool has_parents = level + 1 < dag->whole->cube.levels;
+    const bool has_parents = level + 1 < dag->counts->cube.levels;
     uint32_t *parents = dag->parents.at;
     for (size_t block = first; block < end; block += BLOCKS_AT_ONCE) {
         const size_t count = vxl_min_size(end - block, BLOCKS_AT_ONCE);
@@ -155,28 +137,19 @@ static vxl_status add_level(merger *dag, uint32_t level, const uint32_t *nodes, 
     return VXL_OK;
 }
 
-static vxl_status add_chunk(merger *dag, const vxl_chunk *chunk) {
-    const uint32_t levels = dag->whole->cube.levels;
-    const uint32_t top_level = levels - chunk->cube.levels;
-    VXL_TRY(close_trunk_to(
-        dag, vxl_shared_ancestors(levels, dag->open_levels, dag->last_corner, chunk->cube.corner)));
-    memcpy(dag->last_corner, chunk->cube.corner, sizeof dag->last_corner);
-    dag->open_levels = top_level;
-    dag->whole->voxels += chunk->voxels;
-    if (vxl_is_one_leaf(chunk)) {
-        attach(dag, top_level, chunk->only_leaf);
+static vxl_status add_chunk(merger *dag, const vxl_chunk *chunk, uint32_t *node) {
+    dag->counts->voxels += chunk->voxels;
+    *node = chunk->colour.uniform;
+    if (vxl_is_one_leaf(chunk))
         return VXL_OK;
-    }
-
+    const uint32_t top_level = dag->counts->cube.levels - chunk->cube.levels;
     size_t end = vxl_block_count(chunk);
     VXL_TRY(VXL_RESERVE(dag->context, dag->parents, end));
     dag->parents.at[0] = 0;
-    if (!chunk->nodes)
-        VXL_TRY(expand(dag, chunk));
+    VXL_TRY(expand(dag, chunk));
     for (uint32_t level = chunk->cube.levels; level-- > 0; end -= chunk->blocks[level])
-        VXL_TRY(add_level(dag, top_level + level, chunk->nodes ? chunk->nodes : dag->expanded.at,
-                          end - chunk->blocks[level], end));
-    attach(dag, top_level, dag->parents.at[0]);
+        VXL_TRY(add_level(dag, top_level + level, dag->expanded.at, end - chunk->blocks[level], end));
+    *node = dag->parents.at[0];
     return VXL_OK;
 }
 
@@ -190,28 +163,49 @@ static void warn_past_cap(merger *dag) {
             "keeps to the cap");
 }
 
-static vxl_status add_all(merger *dag, vxl_volume *volume) {
-    VXL_TRY(volume->rewind(volume));
-    while (!volume->is_spent(volume)) {
-        vxl_chunk chunk;
-        VXL_TRY(volume->next(volume, VXL_VOXELS, &chunk));
-        if (chunk.voxels > 0)
-            VXL_TRY(add_chunk(dag, &chunk));
-        warn_past_cap(dag);
+/* Adds all that the cube holds, and gives its node. The root is a block even if it is empty. */
+static vxl_status add_cube(merger *dag, const vxl_cube *cube, uint32_t *node) {
+    const uint32_t level = dag->counts->cube.levels - cube->levels;
+    const uint32_t key = vxl_key_of(dag->cursor.volume, cube);
+    *node = key ? dag->of_keys[key].node : 0;
+    if (*node != 0) {
+        dag->counts->voxels += dag->of_keys[key].voxels;
+        return VXL_OK;
     }
-    if (dag->whole->voxels == 0)
-        return VXL_FAIL(dag->context, VXL_ERROR_EMPTY, "there is no voxel to store");
-    return close_trunk_to(dag, 0);
+    const uint64_t voxels_before = dag->counts->voxels;
+    vxl_content content = VXL_CUBE_EMPTY;
+    VXL_TRY(vxl_volume_enter(&dag->cursor, cube, &content));
+    if (content == VXL_CUBE_IN_CHUNK) {
+        VXL_TRY(add_chunk(dag, &dag->cursor.chunk, node));
+        warn_past_cap(dag);
+    } else if (content == VXL_CUBE_DIVIDED || level == 0) {
+        uint32_t block[VXL_BLOCK_NODES];
+        for (uint32_t child = 0; child < VXL_BLOCK_NODES; child++) {
+            const vxl_cube inner = vxl_child_cube(cube, child);
+            VXL_TRY(add_cube(dag, &inner, &block[child]));
+        }
+        VXL_TRY(add_blocks(dag, level, block, 1, node));
+    }
+    if (key)
+        dag->of_keys[key] = (struct encoded_cube){dag->counts->voxels - voxels_before, *node};
+    return VXL_OK;
+}
+
+static vxl_status add_volume(merger *dag, vxl_volume *volume) {
+    VXL_TRY(vxl_volume_begin(volume, &dag->cursor));
+    VXL_TRY(add_cube(dag, &dag->counts->cube, &(uint32_t){0}));
+    /* To its end, so that any fault in a file is found. */
+    return vxl_volume_seek(&dag->cursor, vxl_cells_in(dag->counts->cube.levels));
 }
 
 static vxl_status put_levels(const merger *dag, vxl_node_sink *sink) {
     enum { NODES_AT_ONCE = 1 << 20 };
-    vxl_chunk *whole = dag->whole;
-    for (uint32_t level = 0; level < whole->cube.levels; level++)
-        whole->blocks[level] = (uint32_t)(dag->sets[level].nodes.count / VXL_BLOCK_NODES);
-    VXL_TRY(sink->begin(sink, whole));
+    vxl_chunk *counts = dag->counts;
+    for (uint32_t level = 0; level < counts->cube.levels; level++)
+        counts->blocks[level] = (uint32_t)(dag->sets[level].nodes.count / VXL_BLOCK_NODES);
+    VXL_TRY(sink->begin(sink, counts));
     size_t start = 0;
-    for (const block_set *set = dag->sets; set < dag->sets + whole->cube.levels;
+    for (const block_set *set = dag->sets; set < dag->sets + counts->cube.levels;
          start += set++->nodes.count) {
         const uint32_t first_child = (uint32_t)(start + set->nodes.count);
         for (size_t done = 0; done < set->nodes.count; done += NODES_AT_ONCE) {
@@ -227,17 +221,18 @@ static vxl_status put_levels(const merger *dag, vxl_node_sink *sink) {
     return vxl_progress(dag->context, VXL_STAGE_WRITE, 1);
 }
 
-vxl_status vxl_join_shared(vxl_context *context, vxl_volume *volume, vxl_node_sink *sink,
-                           vxl_chunk *whole) {
-    *whole = (vxl_chunk){.cube.levels = vxl_levels_for(volume->size)};
-    merger dag = {context, whole, .patterns = vxl_make_block_patterns()};
-    vxl_status status = dag.patterns ? add_all(&dag, volume) : VXL_OUT_OF_MEMORY(context);
+vxl_status vxl_encode_dag(vxl_context *context, vxl_volume *volume, vxl_node_sink *sink, vxl_chunk *counts) {
+    *counts = (vxl_chunk){.cube.levels = vxl_levels_for(volume->size)};
+    merger dag = {context, counts, .of_keys = calloc((size_t)volume->key_count + 1, sizeof *dag.of_keys),
+                  .patterns = vxl_make_block_patterns()};
+    vxl_status status = dag.patterns && dag.of_keys ? add_volume(&dag, volume) : VXL_OUT_OF_MEMORY(context);
     if (status == VXL_OK)
         status = put_levels(&dag, sink);
     for (uint32_t level = 0; level < VXL_MAX_LEVELS; level++) {
         free(dag.sets[level].nodes.at);
         free(dag.sets[level].places);
     }
+    free(dag.of_keys);
     free(dag.patterns);
     free(dag.expanded.at);
     free(dag.parents.at);

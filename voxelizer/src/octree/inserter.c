@@ -1,5 +1,7 @@
 #include "octree/inserter.h"
 
+#include "octree/validate.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -31,7 +33,7 @@ vxl_status vxl_insert_leaf(vxl_inserter *inserter, const vxl_cube *cube, uint32_
 }
 
 vxl_status vxl_inserter_end(vxl_inserter *inserter, vxl_status status, const vxl_lattice *lattice,
-                           vxl_octree **octree) {
+                            vxl_octree **octree) {
     if (status != VXL_OK) {
         free(inserter->nodes.at);
         return status;

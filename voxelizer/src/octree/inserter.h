@@ -3,6 +3,7 @@
 
 #include "base/list.h"
 #include "octree/octree.h"
+#include "volume/colour.h"
 
 typedef struct vxl_inserter {
     vxl_context *context;
@@ -17,4 +18,4 @@ vxl_status vxl_inserter_begin(vxl_context *context, const uint32_t size[3], vxl_
 vxl_status vxl_insert_leaf(vxl_inserter *inserter, const vxl_cube *cube, uint32_t leaf);
 /* Makes the octree if `status` is VXL_OK. Returns the final status. */
 vxl_status vxl_inserter_end(vxl_inserter *inserter, vxl_status status, const vxl_lattice *lattice,
-                           vxl_octree **octree);
+                            vxl_octree **octree);

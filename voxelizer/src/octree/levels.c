@@ -9,24 +9,24 @@
 
 enum { PAGE_BYTES = 4096 };
 
-vxl_status vxl_levels_open(vxl_context *context, vxl_node_sink *sink, const vxl_chunk *whole,
+vxl_status vxl_levels_open(vxl_context *context, vxl_node_sink *sink, const vxl_chunk *counts,
                            vxl_level_writer *writer) {
     const size_t stride = context->budget.staged + PAGE_BYTES; /* a block may reach past a run's end */
     *writer = (vxl_level_writer){.context = context,
                                  .sink = sink,
                                  .run_words = context->budget.staged / sizeof(uint32_t),
-                                 .storage = aligned_alloc(PAGE_BYTES, whole->cube.levels * stride),
+                                 .storage = aligned_alloc(PAGE_BYTES, counts->cube.levels * stride),
                                  .patterns = vxl_make_block_patterns()};
     if (!writer->storage || !writer->patterns)
         return VXL_OUT_OF_MEMORY(context);
     uint64_t start = sink->header_words;
-    for (uint32_t level = 0; level < whole->cube.levels; level++) {
+    for (uint32_t level = 0; level < counts->cube.levels; level++) {
         const size_t into_run = start % writer->run_words;
         writer->levels[level] = (struct vxl_staged_level){writer->storage + level * stride / sizeof(uint32_t),
                                                           start - into_run, into_run, into_run};
-        start += (uint64_t)whole->blocks[level] * VXL_BLOCK_NODES;
+        start += (uint64_t)counts->blocks[level] * VXL_BLOCK_NODES;
     }
-    return sink->begin(sink, whole);
+    return sink->begin(sink, counts);
 }
 
 static vxl_status put_waiting(const vxl_level_writer *writer, const struct vxl_staged_level *level,
@@ -58,7 +58,7 @@ vxl_status vxl_levels_add_block(vxl_level_writer *writer, uint32_t level, const 
 }
 
 vxl_status vxl_levels_add_chunk(vxl_level_writer *writer, uint32_t top_level, const vxl_chunk *chunk,
-                                  const uint32_t *first_blocks) {
+                                const uint32_t *first_blocks) {
     vxl_node_reader from = vxl_node_reader_for(chunk, writer->patterns);
     for (uint32_t level = 0; level < chunk->cube.levels; level++) {
         struct vxl_staged_level *staged = &writer->levels[top_level + level];

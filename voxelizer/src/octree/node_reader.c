@@ -3,6 +3,7 @@
 #include "base/bits.h"
 #include "base/list.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #if defined(__x86_64__)
@@ -26,13 +27,6 @@ vxl_block_pattern *vxl_make_block_patterns(void) {
     return patterns;
 }
 
-static void shift_nodes(const vxl_node_reader *from, size_t blocks, uint32_t *restrict out) {
-    const uint32_t *nodes = from->chunk->nodes + from->block * VXL_BLOCK_NODES;
-    const uint32_t shift = from->shift;
-    for (size_t i = 0; i < blocks * VXL_BLOCK_NODES; i++)
-        out[i] = nodes[i] + (nodes[i] & VXL_NODE_PARENT ? shift : 0);
-}
-
 /* Written as plain loops, these took three times the instructions. */
 typedef uint32_t half_block
     __attribute__((vector_size(VXL_BLOCK_BYTES / 2), aligned(sizeof(uint32_t)), may_alias));
@@ -51,10 +45,10 @@ static void expand_parents(vxl_node_reader *from, size_t blocks, half_block *out
     from->next_parent = parent;
 }
 
-static void expand_only_leaf(const vxl_node_reader *from, size_t blocks, half_block *out) {
+static void expand_one_colour(const vxl_node_reader *from, size_t blocks, half_block *out) {
     const uint8_t *masks = from->chunk->child_masks + from->block;
     const vxl_block_pattern *patterns = from->patterns;
-    const uint32_t leaf = from->chunk->only_leaf;
+    const uint32_t leaf = from->chunk->colour.uniform;
     for (size_t block = 0; block < blocks; block++) {
         const half_block *filled = (const half_block *)patterns[masks[block]].filled;
         for (int half = 0; half < 2; half++)
@@ -116,7 +110,7 @@ static void expand_mixed(vxl_node_reader *from, size_t blocks, uint32_t *out) {
         for (int half = 0; half < 2; half++)
             halves[half] = ((from->next_parent + ((const half_block *)parents->child_offset)[half]) &
                             ((const half_block *)parents->filled)[half]) |
-                           (chunk->only_leaf & ((const half_block *)leaves->filled)[half]);
+                           (chunk->colour.uniform & ((const half_block *)leaves->filled)[half]);
         from->next_parent += parents->count * VXL_BLOCK_NODES;
         for (uint32_t mask = from->next_leaf ? chunk->leaf_masks[block] : 0; mask != 0; mask &= mask - 1)
             out[vxl_lowest_bit(mask)] = *from->next_leaf++;
@@ -126,20 +120,18 @@ static void expand_mixed(vxl_node_reader *from, size_t blocks, uint32_t *out) {
 void vxl_begin_level(vxl_node_reader *from, uint32_t level, uint32_t first_child_block) {
     from->level_end = from->block + from->chunk->blocks[level];
     from->on_last_level = level + 1 == from->chunk->cube.levels;
-    from->shift = (first_child_block - (uint32_t)from->level_end) * VXL_BLOCK_NODES;
     from->next_parent = VXL_NODE_PARENT | first_child_block * VXL_BLOCK_NODES;
 }
 
 void vxl_read_blocks(vxl_node_reader *from, size_t blocks, uint32_t *out) {
-    if (from->chunk->nodes)
-        shift_nodes(from, blocks, out);
-    else if (!from->on_last_level && from->chunk->leaf_masks)
+    assert(from->block + blocks <= from->level_end);
+    if (!from->on_last_level && from->chunk->leaf_masks)
         expand_mixed(from, blocks, out);
     else if (!from->on_last_level)
         expand_parents(from, blocks, (half_block *)out);
     else if (from->next_leaf)
         expand_leaves(from, blocks, (half_block *)out);
     else
-        expand_only_leaf(from, blocks, (half_block *)out);
+        expand_one_colour(from, blocks, (half_block *)out);
     from->block += blocks;
 }

@@ -1,40 +1,45 @@
-/* An octree in memory. */
+/* An octree in memory: a volume encoded as the nodes of a .svo file. */
 #pragma once
 
-#include "volume/ids.h"
+#include "volume/volume.h"
 
-/* Always valid, with only blocks in use, level after level, and no empty block but perhaps the first. */
+/* The nodes are always valid: only blocks in use, level after level, and none empty but perhaps the first. */
 struct vxl_octree {
     uint32_t size[3];
     vxl_lattice lattice;
-    vxl_chunk tree;
-    uint32_t *storage; /* what tree.nodes points to */
-    vxl_ids *ids;      /* NULL if it has none */
+    vxl_chunk counts; /* the root cube, and its blocks and voxels */
+    uint32_t *nodes;
+    /* Nodes hold only the colour, so ids are kept beside them. */
+    bool has_ids;
+    vxl_run_list id_runs;
+    vxl_id_names id_names;
 };
 
-vxl_status vxl_octree_from_volume(vxl_context *context, vxl_volume *volume, vxl_octree **octree);
+/* What fits the .svo header's 32-bit bytesize. Octrees in memory keep to it too. */
+#define VXL_MAX_OCTREE_BYTES ((uint64_t)UINT32_MAX)
 
-/* Validates nodes in any order and puts them in ours. Takes `nodes`, from malloc, even if it fails. */
-vxl_status vxl_octree_from_nodes(vxl_context *context, const uint32_t size[3], uint32_t *nodes,
-                                 uint32_t block_count, vxl_octree **octree);
+static inline vxl_status vxl_octree_too_large(vxl_context *context) {
+    return VXL_FAIL(
+        context, VXL_ERROR_LIMIT,
+        "the octree would exceed the 4 GiB limit of the .svo format; write a .svoz, which has no such "
+        "limit, or a tileset with `voxelizer batch`, or use fewer cells");
+}
 
-/* Fills in the caller's struct. The volume must know its voxels. */
-vxl_status vxl_report_info(vxl_context *context, const vxl_volume *volume, uint64_t node_bytes,
-                           const uint32_t *nodes, vxl_octree_info *info);
+static inline const uint32_t *vxl_children_of(const vxl_octree *octree, uint32_t parent) {
+    return octree->nodes + (parent & ~VXL_NODE_PARENT);
+}
 
-typedef enum vxl_sum { VXL_SUM_BLOCKS, VXL_SUM_VOXELS } vxl_sum;
+/* The node of a cube within the root: a parent, the leaf that holds the cube, or 0. */
+static inline uint32_t vxl_node_of(const vxl_octree *octree, const vxl_cube *cube) {
+    uint32_t node = VXL_NODE_PARENT;
+    for (uint32_t height = octree->counts.cube.levels; height > cube->levels && node & VXL_NODE_PARENT;
+         height--)
+        node = vxl_children_of(octree, node)[vxl_child_holding(cube->corner, height - 1)];
+    return node;
+}
 
-/* For each block, what its chunk holds, a shared one counting each time. Free the result. */
-vxl_status vxl_sum_chunks(vxl_context *context, const vxl_octree *octree, vxl_sum what, uint64_t **sums);
-
-/* The tree as it is, as one chunk. */
-typedef struct vxl_stored_volume {
-    vxl_volume volume;
-    vxl_context *context;
-    const vxl_octree *octree;
-    bool spent;
-} vxl_stored_volume;
-
-vxl_stored_volume vxl_octree_as_volume(const vxl_octree *octree);
-/* The same, for dicing: it has `must_exceed` if blocks are shared, and that counts them for each parent. */
-vxl_stored_volume vxl_octree_to_chunks(vxl_context *context, const vxl_octree *octree);
+/* Fills in the caller's struct. The volume must know its voxels and blocks. `nodes` may be NULL. */
+vxl_status vxl_report_info(vxl_context *context, const vxl_volume *volume, const uint32_t *nodes,
+                           vxl_octree_info *info);
+/* The octree's grid, channels and totals, as a volume that cannot be pulled. */
+vxl_volume vxl_describe_octree(const vxl_octree *octree);

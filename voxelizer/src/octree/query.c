@@ -5,29 +5,20 @@
 #include <math.h>
 #include <string.h>
 
-static const uint32_t *children_of(const vxl_octree *octree, uint32_t parent) {
-    return octree->tree.nodes + (parent & ~VXL_NODE_PARENT);
-}
-
 uint32_t vxl_octree_cell(const vxl_octree *octree, uint32_t x, uint32_t y, uint32_t z) {
     if (!octree || x >= octree->size[0] || y >= octree->size[1] || z >= octree->size[2])
         return 0;
-    const uint32_t cell[3] = {x, y, z};
-    uint32_t node = VXL_NODE_PARENT;
-    for (uint32_t shift = octree->tree.cube.levels; shift > 0 && node & VXL_NODE_PARENT; shift--)
-        node = children_of(octree, node)[vxl_child_holding(cell, shift - 1)];
-    return node;
+    return vxl_node_of(octree, &(vxl_cube){{x, y, z}});
 }
 
 uint32_t vxl_octree_id(const vxl_octree *octree, uint32_t x, uint32_t y, uint32_t z) {
-    return vxl_octree_cell(octree, x, y, z) && octree->ids
-               ? vxl_id_at(&octree->ids->runs, vxl_morton_number((uint32_t[]){x, y, z}))
+    return vxl_octree_cell(octree, x, y, z)
+               ? vxl_label_at(vxl_runs_in(&octree->id_runs), (uint32_t[]){x, y, z})
                : 0;
 }
 
 const char *vxl_octree_id_name(const vxl_octree *octree, uint32_t id) {
-    const vxl_id_name *name = octree && octree->ids ? vxl_find_id_name(&octree->ids->names, id) : NULL;
-    return name ? octree->ids->names.text.at + name->text : NULL;
+    return octree ? vxl_name_of_id(&octree->id_names, id) : NULL;
 }
 
 static bool walk(const vxl_octree *octree, uint32_t node, const vxl_cube *cube, vxl_leaf_fn visit,
@@ -36,7 +27,7 @@ static bool walk(const vxl_octree *octree, uint32_t node, const vxl_cube *cube, 
         const vxl_leaf leaf = {{cube->corner[0], cube->corner[1], cube->corner[2]}, 1U << cube->levels, node};
         return visit(user, &leaf);
     }
-    const uint32_t *children = children_of(octree, node);
+    const uint32_t *children = vxl_children_of(octree, node);
     for (uint32_t child = 0; child < VXL_BLOCK_NODES; child++) {
         const vxl_cube part = vxl_child_cube(cube, child);
         if (children[child] != 0 && !walk(octree, children[child], &part, visit, user))
@@ -46,7 +37,7 @@ static bool walk(const vxl_octree *octree, uint32_t node, const vxl_cube *cube, 
 }
 
 bool vxl_octree_iterate(const vxl_octree *octree, vxl_leaf_fn visit, void *user) {
-    return octree && visit && walk(octree, VXL_NODE_PARENT, &octree->tree.cube, visit, user);
+    return octree && visit && walk(octree, VXL_NODE_PARENT, &octree->counts.cube, visit, user);
 }
 
 typedef struct cell_ray {
@@ -88,7 +79,7 @@ static bool cast(const vxl_octree *octree, const cell_ray *ray, uint32_t node, c
     if (node & VXL_NODE_PARENT) {
         for (uint32_t order = 0; order < VXL_BLOCK_NODES; order++) {
             const uint32_t child = order ^ ray->nearest_child;
-            const uint32_t child_node = children_of(octree, node)[child];
+            const uint32_t child_node = vxl_children_of(octree, node)[child];
             const vxl_cube part = vxl_child_cube(cube, child);
             if (child_node != 0 && cast(octree, ray, child_node, &part, hit))
                 return true;
@@ -116,5 +107,5 @@ bool vxl_octree_raycast(const vxl_octree *octree, const double origin[3], const 
     cell_ray ray = {origin, direction, 0};
     for (int axis = 0; axis < 3; axis++)
         ray.nearest_child |= (uint32_t)(direction[axis] < 0) << axis;
-    return cast(octree, &ray, VXL_NODE_PARENT, &octree->tree.cube, hit);
+    return cast(octree, &ray, VXL_NODE_PARENT, &octree->counts.cube, hit);
 }

@@ -1,7 +1,6 @@
 /* Nodes from outside: checked, then put in level order. Each block is judged once, however many parents share
  * it, so a small file cannot take long. */
-#include "base/list.h"
-#include "octree/octree.h"
+#include "octree/validate.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -83,7 +82,7 @@ static vxl_status check_block(validator *check, uint32_t block, uint32_t level) 
 }
 
 static vxl_status check_tree(vxl_context *context, vxl_octree *octree, uint32_t block_count) {
-    validator check = {context, octree->storage, block_count, octree->tree.cube.levels,
+    validator check = {context, octree->nodes, block_count, octree->counts.cube.levels,
                        calloc(block_count, sizeof(block_facts))};
     if (!check.facts)
         return VXL_OUT_OF_MEMORY(context);
@@ -98,7 +97,7 @@ static vxl_status check_tree(vxl_context *context, vxl_octree *octree, uint32_t 
                             "it has a voxel at %c = %u, outside its size of %ux%ux%u", "xyz"[axis],
                             whole.farthest[axis], octree->size[0], octree->size[1], octree->size[2]);
     }
-    octree->tree.voxels = whole.filled;
+    octree->counts.voxels = whole.filled;
     return VXL_OK;
 }
 
@@ -160,16 +159,16 @@ static vxl_status copy_in_order(vxl_context *context, const uint32_t *nodes, uin
 }
 
 static vxl_status put_in_order(vxl_context *context, vxl_octree *octree, uint32_t block_count) {
-    if (is_in_order(octree->storage, &octree->tree))
+    if (is_in_order(octree->nodes, &octree->counts))
         return VXL_OK;
     uint32_t *moved_to = calloc(block_count, sizeof *moved_to);
     if (!moved_to)
         return VXL_OUT_OF_MEMORY(context);
     node_list ordered = {0};
-    const vxl_status status = copy_in_order(context, octree->storage, moved_to, &ordered, &octree->tree);
+    const vxl_status status = copy_in_order(context, octree->nodes, moved_to, &ordered, &octree->counts);
     free(moved_to);
-    free(octree->storage);
-    octree->storage = ordered.at;
+    free(octree->nodes);
+    octree->nodes = ordered.at;
     return status;
 }
 
@@ -181,8 +180,8 @@ vxl_status vxl_octree_from_nodes(vxl_context *context, const uint32_t size[3], u
         return VXL_OUT_OF_MEMORY(context);
     }
     memcpy(made->size, size, sizeof made->size);
-    made->tree.cube.levels = vxl_levels_for(size);
-    made->storage = nodes;
+    made->counts.cube.levels = vxl_levels_for(size);
+    made->nodes = nodes;
     vxl_status status = check_tree(context, made, block_count);
     if (status == VXL_OK)
         status = put_in_order(context, made, block_count);
@@ -190,7 +189,6 @@ vxl_status vxl_octree_from_nodes(vxl_context *context, const uint32_t size[3], u
         vxl_octree_destroy(made);
         return status;
     }
-    made->tree.nodes = made->storage;
     *octree = made;
     return VXL_OK;
 }

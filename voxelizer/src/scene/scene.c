@@ -24,6 +24,7 @@ void vxl_scene_destroy(vxl_scene *scene) {
     if (!scene)
         return;
     release_arrays(scene);
+    free(scene->instance_ids.at);
     free(scene->patches.at);
     vxl_texts_free(&scene->files);
     free(scene);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arrays.h"
+#include "base/id_names.h"
 #include "base/mapping.h"
 #include "base/text.h"
 #include "scene/patches.h"
@@ -34,6 +35,8 @@ struct vxl_scene {
 #define VXL_DECLARE_ARRAY(type, name) VXL_LIST(type) name; // NOLINT(bugprone-macro-parentheses)
     VXL_SCENE_ARRAYS(VXL_DECLARE_ARRAY)
 #undef VXL_DECLARE_ARRAY
+    VXL_LIST(uint32_t) instance_ids; /* for the id channel; instances past its end have none */
+    const vxl_id_names *id_names;    /* may be NULL; not owned */
     vxl_totals totals;
     vxl_origin origin;
     vxl_conversion conversion;
@@ -96,4 +99,8 @@ static inline void vxl_face_corners(const vxl_scene *scene, const vxl_mesh *mesh
 static inline vxl_alpha_mode vxl_alpha_of(const vxl_scene *scene, const vxl_sampler *sampler) {
     return sampler->texture == VXL_ABSENT ? VXL_ALPHA_OPAQUE
                                           : (vxl_alpha_mode)scene->textures.at[sampler->texture].alpha;
+}
+
+static inline uint32_t vxl_id_of_instance(const vxl_scene *scene, uint32_t instance) {
+    return instance < scene->instance_ids.count ? scene->instance_ids.at[instance] : 0;
 }

@@ -15,7 +15,7 @@ typedef struct unit_writer {
     vxl_chunk chunk; /* the next */
     vxl_packer packer;
     vxl_builder mesh_tile;
-    vxl_ids mesh_ids;
+    vxl_run_list mesh_runs[VXL_CHANNEL_COUNT];
 
     size_t number;
     const vxl_unit *unit;
@@ -119,25 +119,41 @@ static vxl_status write_packs(unit_writer *writer) {
     return VXL_OK;
 }
 
+/* A volume of one chunk. */
+typedef struct tile_volume {
+    vxl_volume volume;
+    vxl_chunk chunk;
+    bool is_pulled;
+} tile_volume;
+
+static vxl_status rewind_tile(vxl_volume *volume) {
+    ((tile_volume *)volume)->is_pulled = false;
+    return VXL_OK;
+}
+
+static vxl_status pull_tile(vxl_volume *volume, vxl_detail detail, vxl_chunk *chunk) {
+    (void)detail;
+    tile_volume *tile = (tile_volume *)volume;
+    *chunk = tile->is_pulled ? (vxl_chunk){0} : tile->chunk;
+    tile->is_pulled = true;
+    return VXL_OK;
+}
+
 static vxl_status write_mesh(unit_writer *writer, const vxl_cube *cube) {
-    vxl_octree tile = {.lattice = writer->volume.lattice,
-                       .tree = writer->mesh_tile.tree,
-                       .ids = writer->volume.ids ? &writer->mesh_ids : NULL};
-    VXL_TRY(list_tile(writer, &tile.tree, 0));
+    tile_volume tile = {vxl_volume_like(&writer->volume), writer->mesh_tile.chunk};
+    tile.volume.voxels = tile.chunk.voxels;
+    tile.volume.rewind = rewind_tile;
+    tile.volume.next = pull_tile;
+    VXL_TRY(list_tile(writer, &tile.chunk, 0));
     for (int axis = 0; axis < 3; axis++) {
-        tile.size[axis] = 1U << cube->levels;
-        tile.lattice.origin[axis] += cube->corner[axis] * tile.lattice.voxel_size;
-        tile.tree.cube.corner[axis] = 0;
+        tile.volume.size[axis] = 1U << cube->levels;
+        tile.volume.lattice.origin[axis] += cube->corner[axis] * tile.volume.lattice.voxel_size;
     }
-    for (size_t i = 0; i < writer->mesh_ids.runs.count; i++) {
-        writer->mesh_ids.runs.at[i].first %= vxl_cells_in(cube->levels);
-        writer->mesh_ids.runs.at[i].last %= vxl_cells_in(cube->levels);
-    }
-    vxl_stored_volume stored = vxl_octree_as_volume(&tile);
+    VXL_TRY(vxl_move_to_origin(writer->context, cube, &tile.chunk, writer->mesh_runs));
     vxl_output output;
     vxl_status status = open_next_file(writer, &output);
     if (status == VXL_OK)
-        status = vxl_write_output(writer->context, &stored.volume,
+        status = vxl_write_output(writer->context, &tile.volume,
                                   &(vxl_destination){writer->path.text, writer->job->format}, &output,
                                   &(uint64_t){0});
     return close_file(writer, &output, status);
@@ -149,10 +165,8 @@ static vxl_status write_meshes(unit_writer *writer) {
         if (++writer->run->tiles_made > VXL_MOST_TILES)
             return vxl_too_many_tiles(writer->context);
         vxl_builder_begin(writer->context, &cube, &writer->mesh_tile);
-        writer->mesh_ids.runs.count = 0;
         do {
             VXL_TRY(vxl_builder_add_chunk(&writer->mesh_tile, &writer->chunk));
-            VXL_TRY(vxl_take_ids(&writer->packer.segmenter.ids, &writer->chunk.cube, &writer->mesh_ids.runs));
             VXL_TRY(vxl_next_tile_chunk(&writer->chunks, &writer->chunk));
         } while (writer->chunk.voxels > 0 && vxl_cube_holds(&cube, writer->chunk.cube.corner));
         if (vxl_builder_finish(&writer->mesh_tile) != VXL_OK)
@@ -202,7 +216,7 @@ vxl_status vxl_write_units(void *run, vxl_volume *source) {
     vxl_tile_chunks_free(&writer.chunks);
     vxl_packer_free(&writer.packer);
     vxl_builder_free(&writer.mesh_tile);
-    vxl_ids_free(&writer.mesh_ids);
+    vxl_run_lists_free(writer.mesh_runs);
     vxl_record_free(&writer.record);
     return status;
 }

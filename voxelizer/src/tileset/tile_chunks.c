@@ -1,11 +1,13 @@
 #include "tileset/tile_chunks.h"
 
+#include "volume/colour.h"
+
 #include <stdlib.h>
 
 vxl_tile_chunks vxl_tile_chunks_of(vxl_context *context, vxl_volume *source, uint32_t tile_levels,
                                    uint32_t tint) {
     vxl_tile_chunks tiles = {vxl_rechunk(context, source, VXL_STAGE_VOXELIZE), tile_levels, tint};
-    vxl_rechunker_within(&tiles.chunks, tile_levels);
+    tiles.chunks.levels = (uint32_t)vxl_min_size(tiles.chunks.levels, tile_levels);
     return tiles;
 }
 
@@ -20,14 +22,14 @@ static uint32_t mixed(uint32_t leaf, uint32_t tint) {
 }
 
 static vxl_status apply_tint(vxl_tile_chunks *tiles, vxl_chunk *chunk) {
-    chunk->only_leaf = mixed(chunk->only_leaf, tiles->tint);
-    if (!chunk->leaves)
+    chunk->colour.uniform = mixed(chunk->colour.uniform, tiles->tint);
+    if (!chunk->colour.by_leaf)
         return VXL_OK;
     const size_t count = vxl_count_leaves(chunk);
     VXL_TRY(VXL_RESERVE(tiles->chunks.context, tiles->tinted, count));
     for (size_t i = 0; i < count; i++)
-        tiles->tinted.at[i] = mixed(chunk->leaves[i], tiles->tint);
-    chunk->leaves = tiles->tinted.at;
+        tiles->tinted.at[i] = mixed(chunk->colour.by_leaf[i], tiles->tint);
+    chunk->colour.by_leaf = tiles->tinted.at;
     return VXL_OK;
 }
 
@@ -36,7 +38,7 @@ static vxl_chunk next_part(vxl_tile_chunks *tiles) {
     vxl_cube cube = tiles->large_leaf.cube;
     while (cube.levels >= tiles->tile_levels)
         cube = vxl_child_cube(&cube, number >> 3 * (cube.levels - tiles->tile_levels) & 7);
-    return vxl_leaf_chunk(&cube, tiles->large_leaf.only_leaf);
+    return vxl_part_of_leaf(tiles->large_leaf, &cube);
 }
 
 vxl_status vxl_next_tile_chunk(vxl_tile_chunks *tiles, vxl_chunk *chunk) {

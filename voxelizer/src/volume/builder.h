@@ -1,39 +1,36 @@
-/* Gathers leaves and branches, in Morton order, into one chunk of child masks. */
+/* Gathers chunks and parts of chunks, in Morton order, into one larger chunk. */
 #pragma once
 
-#include "base/list.h"
-#include "volume/masks.h"
+#include "volume/chunk.h"
+
+typedef VXL_LIST(uint32_t) vxl_value_list;
 
 /* Zeroed, it is ready for vxl_builder_begin(). Its lists keep their room from one chunk to the next. */
 typedef struct vxl_builder {
     vxl_context *context;
-    vxl_chunk tree; /* its counts so far */
+    vxl_chunk chunk; /* only its counts, until it is finished */
     struct vxl_built_level {
-        VXL_LIST(uint8_t) child_masks, leaf_masks;
-        VXL_LIST(uint32_t) leaves; /* only counted while all are `tree.only_leaf` */
+        vxl_bytes child_masks, leaf_masks;
+        size_t leaf_count;
     } levels[VXL_MAX_LEVELS];
-    bool leaves_differ;
-    uint32_t open_levels, last_corner[3];
-    VXL_LIST(uint32_t) words; /* the blocks that wait to be added; at the end, all the leaves */
-    VXL_LIST(uint8_t) masks;
+    struct vxl_built_channel {
+        bool varies; /* until it does, its values are not listed */
+        vxl_value_list by_level[VXL_MAX_LEVELS], all;
+        vxl_run_list runs;
+    } channels[VXL_CHANNEL_COUNT];
+    uint32_t open_levels, last_corner[3]; /* of the cube last added: the blocks above it, and its place */
+    vxl_bytes masks;
 } vxl_builder;
 
 void vxl_builder_begin(vxl_context *context, const vxl_cube *cube, vxl_builder *builder);
 void vxl_builder_free(vxl_builder *builder);
 
-/* Its cube must be smaller than the builder's. */
-vxl_status vxl_builder_add_leaf(vxl_builder *builder, const vxl_cube *cube, uint32_t leaf);
-/* The cursor's next block on the level of that cube, with all below it. */
-vxl_status vxl_builder_add_masks(vxl_builder *builder, const vxl_cube *cube, vxl_mask_cursor *cursor);
-/* One leaf, or a whole chunk of child masks. */
-static inline vxl_status vxl_builder_add_chunk(vxl_builder *builder, const vxl_chunk *tree) {
-    vxl_mask_cursor cursor = vxl_cursor_at_top(tree);
-    return vxl_is_one_leaf(tree) ? vxl_builder_add_leaf(builder, &tree->cube, tree->only_leaf)
-                                 : vxl_builder_add_masks(builder, &tree->cube, &cursor);
-}
-/* The block that starts at that node, with all below it. Shared blocks are copied for each parent. */
-vxl_status vxl_builder_add_nodes(vxl_builder *builder, const vxl_cube *cube, const uint32_t *nodes,
-                                 uint32_t first_node);
+/* A chunk that is one leaf must be smaller than the builder's cube. */
+vxl_status vxl_builder_add_chunk(vxl_builder *builder, const vxl_chunk *chunk);
+/* Adds the cursor's next block on the level of that cube, with all below it, and moves the cursor past them.
+ */
+vxl_status vxl_builder_add_branch(vxl_builder *builder, const vxl_cube *cube, vxl_mask_cursor *cursor);
 
-/* Completes `tree`, which lasts until the next beginning. Any thread may call it: it leaves no message. */
+/* Completes `chunk`, which lasts until the next beginning. It does not touch the context, so any thread may
+ * call it. It fails only if memory runs out. */
 vxl_status vxl_builder_finish(vxl_builder *builder);

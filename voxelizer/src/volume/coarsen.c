@@ -1,6 +1,14 @@
+/* A cube's mean is the sum of an eighth of each child's, in their order. So the result does not depend on how
+ * the volume is cut into chunks. */
 #include "volume/coarsen.h"
 
+#include <assert.h>
 #include <stdlib.h>
+#include <string.h>
+
+typedef struct vxl_channel_means {
+    vxl_mean of[VXL_CHANNEL_COUNT];
+} channel_means;
 
 vxl_status vxl_check_level(vxl_context *context, const uint32_t size[3], uint32_t level) {
     if (level < 1 || level > vxl_levels_for(size))
@@ -9,174 +17,274 @@ vxl_status vxl_check_level(vxl_context *context, const uint32_t size[3], uint32_
     return VXL_OK;
 }
 
-vxl_volume vxl_coarser_grid(const vxl_volume *fine, uint32_t levels) {
-    const uint32_t dropped = vxl_levels_for(fine->size) - levels;
-    vxl_volume coarse = {
-        .lattice = fine->lattice, .ids = fine->ids, .finer_id_levels = fine->finer_id_levels + dropped};
-    for (int axis = 0; axis < 3; axis++)
-        coarse.size[axis] = ((fine->size[axis] - 1) >> dropped) + 1;
-    coarse.lattice.voxel_size *= 1U << dropped;
-    memcpy(coarse.blocks, fine->blocks, levels * sizeof *coarse.blocks);
-    return coarse;
+static void add_eighth(vxl_mean *mean, const vxl_mean *part) {
+    for (int i = 0; i < 4; i++)
+        mean->parts[i] += part->parts[i] / VXL_BLOCK_NODES;
+    mean->filled += part->filled / VXL_BLOCK_NODES;
 }
 
-static vxl_cube scaled_down(const vxl_coarse_volume *coarse, const uint32_t corner[3], uint32_t levels) {
-    const uint32_t shift = coarse->dropped;
-    return (vxl_cube){{corner[0] >> shift, corner[1] >> shift, corner[2] >> shift}, levels - shift};
+static bool is_averaged(const vxl_coarsener *coarse, uint32_t channel) {
+    return vxl_has_channel(coarse->volume.channels, channel) && !vxl_channel_types[channel].is_label;
 }
 
-/* Of the chunk's blocks from that level down. */
-static vxl_status average_blocks(vxl_coarse_volume *coarse, uint32_t top_level) {
-    const vxl_chunk *chunk = &coarse->chunk;
-    const float *linear = coarse->transfer.linear;
-    VXL_TRY(
-        VXL_RESERVE(coarse->fine.context, coarse->of_blocks, vxl_block_count(chunk) + 1)); /* never NULL */
-    vxl_mask_cursor cursor = vxl_cursor_at_top(chunk);
+/* Fills `of_leaves`, and `of_blocks` from that level of the fine chunk down. */
+static vxl_status average_blocks(vxl_coarsener *coarse, uint32_t channel, uint32_t top_level) {
+    const vxl_chunk *chunk = &coarse->fine.chunk;
+    const vxl_values *values = &chunk->channels[channel];
+    const size_t value_count = values->by_leaf ? vxl_count_leaves(chunk) : 1;
+    VXL_TRY(VXL_RESERVE(coarse->context, coarse->of_leaves, value_count));
+    VXL_TRY(VXL_RESERVE(coarse->context, coarse->of_blocks, vxl_block_count(chunk) + 1));
+    vxl_channel_types[channel].to_means(&coarse->srgb, values->by_leaf ? values->by_leaf : &values->uniform,
+                                        value_count, coarse->of_leaves.at);
+    const size_t step = values->by_leaf != NULL;
+    const vxl_mask_cursor starts = vxl_cursor_at_top(chunk);
     for (uint32_t level = chunk->cube.levels; level-- > top_level;) {
-        const size_t first = cursor.block[level];
-        const size_t end = first + chunk->blocks[level];
+        const size_t end = starts.block[level] + chunk->blocks[level];
         const vxl_mean *below = coarse->of_blocks.at + end;
-        for (size_t block = first; block < end; block++) {
+        size_t leaf = starts.leaf[level];
+        for (size_t block = starts.block[level]; block < end; block++) {
             const uint32_t leaf_mask = vxl_leaf_mask_of(chunk, level, block);
             vxl_mean mean = {{0}};
             for (uint32_t left = chunk->child_masks[block]; left != 0; left &= left - 1)
-                vxl_add_eighth(&mean, leaf_mask >> vxl_lowest_bit(left) & 1
-                                          ? vxl_mean_of_leaf(linear, vxl_take_leaf(&cursor, level))
-                                          : *below++);
+                add_eighth(&mean, leaf_mask >> vxl_lowest_bit(left) & 1 ? &coarse->of_leaves.at[step * leaf++]
+                                                                        : below++);
             coarse->of_blocks.at[block] = mean;
         }
     }
     return VXL_OK;
 }
 
-/* The leaves above the last level that is kept stay. On that one, parents become leaves too. */
-static vxl_status find_leaves(vxl_coarse_volume *coarse, vxl_chunk *kept) {
-    const vxl_chunk *chunk = &coarse->chunk;
+/* Leaves above the last level that is kept stay as they are. On that level, parents become leaves too. */
+static vxl_status find_kept_values(vxl_coarsener *coarse, uint32_t channel, vxl_chunk *kept) {
+    const vxl_chunk *chunk = &coarse->fine.chunk;
+    const vxl_values *values = &chunk->channels[channel];
     const uint32_t level = kept->cube.levels - 1;
-    VXL_TRY(average_blocks(coarse, level + 1));
-    VXL_TRY(VXL_RESERVE(coarse->fine.context, coarse->leaves, kept->leaf_count));
-    vxl_mask_cursor cursor = vxl_cursor_at_top(chunk);
-    uint32_t *out = coarse->leaves.at;
-    for (size_t i = 0; i < cursor.leaf[level]; i++)
-        *out++ = chunk->leaves ? chunk->leaves[i] : chunk->only_leaf;
-    const vxl_mean *below = coarse->of_blocks.at + cursor.block[level + 1];
-    for (size_t block = cursor.block[level]; block < cursor.block[level + 1]; block++) {
-        const uint32_t leaf_mask = vxl_leaf_mask_of(chunk, level, block);
+    const vxl_mask_cursor starts = vxl_cursor_at_top(chunk);
+    const size_t parents = chunk->blocks[level + 1];
+    VXL_TRY(average_blocks(coarse, channel, level + 1));
+    VXL_TRY(VXL_RESERVE(coarse->context, coarse->values[channel], kept->leaf_count));
+    uint32_t *out = coarse->values[channel].at;
+    kept->channels[channel].by_leaf = out;
+    /* The parents' values go to the end first, and then move forward between the level's own leaves. */
+    uint32_t *of_parents = out + kept->leaf_count - parents;
+    vxl_channel_types[channel].from_means(&coarse->srgb, coarse->of_blocks.at + starts.block[level + 1],
+                                          parents, of_parents);
+    size_t leaf = 0;
+    while (leaf < starts.leaf[level])
+        *out++ = vxl_value_of_leaf(values, leaf++);
+    for (size_t block = starts.block[level]; out < of_parents; block++) {
         for (uint32_t left = chunk->child_masks[block]; left != 0; left &= left - 1)
-            *out++ = leaf_mask >> vxl_lowest_bit(left) & 1 ? vxl_take_leaf(&cursor, level)
-                                                           : vxl_leaf_of_mean(&coarse->transfer, below++);
+            *out++ = chunk->leaf_masks[block] >> vxl_lowest_bit(left) & 1 ? vxl_value_of_leaf(values, leaf++)
+                                                                          : *of_parents++;
     }
-    kept->leaves = coarse->leaves.at;
     return VXL_OK;
 }
 
-/* The levels that stay are the start of the chunk's masks. */
-static vxl_status cut_chunk(vxl_coarse_volume *coarse, vxl_chunk *kept) {
-    const vxl_chunk *chunk = &coarse->chunk;
-    *kept = (vxl_chunk){scaled_down(coarse, chunk->cube.corner, chunk->cube.levels),
-                        .child_masks = chunk->child_masks, .leaf_masks = chunk->leaf_masks,
-                        .only_leaf = chunk->only_leaf};
-    for (uint32_t level = 0, first = 0; level < kept->cube.levels; first += chunk->blocks[level++]) {
-        const uint32_t height = kept->cube.levels - 1 - level;
+/* Whether every leaf has one value, and averaging gives that back. */
+static bool is_its_own_mean(const vxl_coarsener *coarse, uint32_t channel, const vxl_values *values) {
+    vxl_mean mean;
+    uint32_t back = 0;
+    vxl_channel_types[channel].to_means(&coarse->srgb, &values->uniform, 1, &mean);
+    vxl_channel_types[channel].from_means(&coarse->srgb, &mean, 1, &back);
+    return !values->by_leaf && back == values->uniform;
+}
+
+static vxl_cube scaled_down(const vxl_cube *cube, uint32_t shift) {
+    return (vxl_cube){{cube->corner[0] >> shift, cube->corner[1] >> shift, cube->corner[2] >> shift},
+                      cube->levels - shift};
+}
+
+static vxl_cube scaled_up(const vxl_cube *cube, uint32_t shift) {
+    return (vxl_cube){{cube->corner[0] << shift, cube->corner[1] << shift, cube->corner[2] << shift},
+                      cube->levels + shift};
+}
+
+static vxl_status collect_labels(vxl_coarsener *coarse) {
+    const vxl_chunk *chunk = &coarse->fine.chunk;
+    for (uint32_t channel = 0; channel < VXL_CHANNEL_COUNT; channel++)
+        VXL_TRY(vxl_append_runs(coarse->context, &coarse->fine_runs[channel], chunk->channels[channel].runs,
+                                &chunk->cube, 0));
+    return VXL_OK;
+}
+
+/* For a fine chunk that covers whole coarse cells. The levels that are kept are the start of its masks. */
+static vxl_status cut_chunk(vxl_coarsener *coarse, vxl_chunk *kept) {
+    const vxl_chunk *chunk = &coarse->fine.chunk;
+    const vxl_cube cube = scaled_down(&chunk->cube, coarse->dropped_levels);
+    VXL_TRY(collect_labels(coarse));
+    *kept = *chunk;
+    kept->cube = cube;
+    for (uint32_t channel = 0; channel < VXL_CHANNEL_COUNT; channel++)
+        kept->channels[channel].runs = (vxl_runs){0};
+    if (vxl_is_one_leaf(chunk) || coarse->dropped_levels == 0) {
+        kept->voxels = chunk->voxels >> 3 * coarse->dropped_levels;
+        return VXL_OK;
+    }
+    memset(kept->blocks + cube.levels, 0, coarse->dropped_levels * sizeof *kept->blocks);
+    kept->voxels = kept->leaf_count = 0;
+    for (uint32_t level = 0, first = 0; level < cube.levels; first += chunk->blocks[level++]) {
+        const uint32_t height = cube.levels - 1 - level;
         const uint8_t *leaf_masks = height == 0 ? chunk->child_masks : chunk->leaf_masks;
         const size_t leaves = leaf_masks ? vxl_count_bits_in(leaf_masks + first, chunk->blocks[level]) : 0;
-        kept->blocks[level] = chunk->blocks[level];
         kept->leaf_count += (uint32_t)leaves;
         kept->voxels += leaves * vxl_cells_in(height);
     }
-    const bool is_its_own_mean = !chunk->leaves && chunk->only_leaf > VXL_LEAF_RGB;
-    return is_its_own_mean ? VXL_OK : find_leaves(coarse, kept);
-}
-
-static uint32_t bits_apart(const vxl_coarse_volume *coarse, const uint32_t cell[3]) {
-    const uint32_t *last = coarse->last_corner;
-    return (last[0] ^ cell[0]) | (last[1] ^ cell[1]) | (last[2] ^ cell[2]);
-}
-
-static bool leaves_open_cell(const vxl_coarse_volume *coarse, const uint32_t cell[3]) {
-    return coarse->is_open && bits_apart(coarse, cell) >> coarse->dropped != 0;
-}
-
-static void fold_upwards(vxl_coarse_volume *coarse, uint32_t height) {
-    vxl_add_eighth(&coarse->means[height + 1], coarse->means[height]);
-    coarse->means[height] = (vxl_mean){{0}};
-}
-
-/* The chunk must lie in the open cell, if there is one. */
-static vxl_status add_to_cell(vxl_coarse_volume *coarse) {
-    const vxl_chunk *chunk = &coarse->chunk;
-    const uint32_t apart = coarse->is_open ? bits_apart(coarse, chunk->cube.corner) : 0;
-    for (uint32_t height = 0; apart >> height != 0; height++)
-        fold_upwards(coarse, height);
-    VXL_TRY(average_blocks(coarse, 0));
-    coarse->means[chunk->cube.levels] = vxl_is_one_leaf(chunk)
-                                            ? vxl_mean_of_leaf(coarse->transfer.linear, chunk->only_leaf)
-                                            : coarse->of_blocks.at[0];
-    memcpy(coarse->last_corner, chunk->cube.corner, sizeof coarse->last_corner);
-    coarse->is_open = true;
-    return VXL_OK;
-}
-
-static vxl_chunk close_cell(vxl_coarse_volume *coarse) {
-    for (uint32_t height = 0; height < coarse->dropped; height++)
-        fold_upwards(coarse, height);
-    const uint32_t leaf = vxl_leaf_of_mean(&coarse->transfer, &coarse->means[coarse->dropped]);
-    coarse->means[coarse->dropped] = (vxl_mean){{0}};
-    coarse->is_open = false;
-    const vxl_cube cell = scaled_down(coarse, coarse->last_corner, coarse->dropped);
-    return vxl_leaf_chunk(&cell, leaf);
-}
-
-/* It gives no chunk if it only adds to the open cell. */
-static vxl_status use_chunk(vxl_coarse_volume *coarse, vxl_chunk *made) {
-    const vxl_chunk *chunk = &coarse->chunk;
-    if (!vxl_is_one_leaf(chunk) || chunk->cube.levels < coarse->dropped)
-        return chunk->cube.levels > coarse->dropped ? cut_chunk(coarse, made) : add_to_cell(coarse);
-    const vxl_cube cube = scaled_down(coarse, chunk->cube.corner, chunk->cube.levels);
-    *made = vxl_leaf_chunk(&cube, chunk->only_leaf);
-    return VXL_OK;
-}
-
-static vxl_status next_coarse(vxl_volume *volume, vxl_detail detail, vxl_chunk *made) {
-    (void)detail;
-    vxl_coarse_volume *coarse = (vxl_coarse_volume *)volume;
-    vxl_chunk *chunk = &coarse->chunk;
-    for (*made = (vxl_chunk){0}; made->voxels == 0; chunk->voxels = 0) {
-        if (chunk->voxels == 0)
-            VXL_TRY(vxl_next_chunk(&coarse->fine, chunk));
-        if (chunk->voxels == 0 || leaves_open_cell(coarse, chunk->cube.corner)) {
-            *made = coarse->is_open ? close_cell(coarse) : *made;
-            break;
-        }
-        VXL_TRY(use_chunk(coarse, made));
+    for (uint32_t channel = 0; channel < VXL_CHANNEL_COUNT; channel++) {
+        if (is_averaged(coarse, channel) && !is_its_own_mean(coarse, channel, &chunk->channels[channel]))
+            VXL_TRY(find_kept_values(coarse, channel, kept));
     }
     return VXL_OK;
 }
 
-static vxl_status rewind_coarse(vxl_volume *volume) {
-    vxl_coarse_volume *coarse = (vxl_coarse_volume *)volume;
-    coarse->chunk.voxels = 0;
-    coarse->is_open = false;
-    memset(coarse->means, 0, sizeof coarse->means);
-    return coarse->fine.volume.rewind(&coarse->fine.volume);
+static vxl_status average_chunk(vxl_coarsener *coarse, channel_means *means) {
+    for (uint32_t channel = 0; channel < VXL_CHANNEL_COUNT; channel++) {
+        if (!is_averaged(coarse, channel))
+            continue;
+        VXL_TRY(average_blocks(coarse, channel, 0));
+        means->of[channel] =
+            vxl_is_one_leaf(&coarse->fine.chunk) ? coarse->of_leaves.at[0] : coarse->of_blocks.at[0];
+    }
+    return collect_labels(coarse);
 }
 
-static bool is_spent(const vxl_volume *volume) {
-    return ((const vxl_coarse_volume *)volume)->fine.has_ended;
+/* For a cube of the fine grid that holds only whole chunks. */
+static vxl_status average_cube(vxl_coarsener *coarse, const vxl_cube *cube, channel_means *means) {
+    const uint32_t key = vxl_key_of(coarse->fine.volume, cube);
+    *means = key ? coarse->of_keys[key] : (channel_means){0};
+    if (means->of[VXL_CHANNEL_COLOUR].filled > 0)
+        return VXL_OK;
+    vxl_content content = VXL_CUBE_EMPTY;
+    VXL_TRY(vxl_volume_enter(&coarse->fine, cube, &content));
+    if (content == VXL_CUBE_IN_CHUNK)
+        VXL_TRY(average_chunk(coarse, means));
+    for (uint32_t child = 0; content == VXL_CUBE_DIVIDED && child < VXL_BLOCK_NODES; child++) {
+        const vxl_cube inner = vxl_child_cube(cube, child);
+        channel_means part;
+        VXL_TRY(average_cube(coarse, &inner, &part));
+        for (uint32_t channel = 0; channel < VXL_CHANNEL_COUNT; channel++)
+            add_eighth(&means->of[channel], &part.of[channel]);
+    }
+    if (key)
+        coarse->of_keys[key] = *means;
+    return VXL_OK;
 }
 
-void vxl_coarse_begin(vxl_context *context, vxl_volume *fine, uint32_t levels, vxl_stage stage,
-                      vxl_coarse_volume *coarse) {
-    *coarse = (vxl_coarse_volume){vxl_coarser_grid(fine, levels), vxl_rechunk(context, fine, stage),
-                                  vxl_levels_for(fine->size) - levels};
-    coarse->volume.rewind = rewind_coarse;
-    coarse->volume.next = next_coarse;
-    coarse->volume.is_spent = is_spent;
-    vxl_tabulate_transfer(&coarse->transfer);
+/* For one coarse cell, given as a cube of the fine grid. */
+static vxl_status make_cell(vxl_coarsener *coarse, const vxl_cube *fine_cube, vxl_chunk *cell) {
+    channel_means means;
+    VXL_TRY(average_cube(coarse, fine_cube, &means));
+    const vxl_cube cube = scaled_down(fine_cube, coarse->dropped_levels);
+    *cell = vxl_leaf_chunk(&cube, 0);
+    for (uint32_t channel = 0; channel < VXL_CHANNEL_COUNT; channel++) {
+        if (is_averaged(coarse, channel))
+            vxl_channel_types[channel].from_means(&coarse->srgb, &means.of[channel], 1,
+                                                  &cell->channels[channel].uniform);
+    }
+    return VXL_OK;
 }
 
-void vxl_coarse_free(vxl_coarse_volume *coarse) {
-    vxl_rechunker_free(&coarse->fine);
+static vxl_coarsener *owner_of(vxl_volume *pieces) {
+    return (vxl_coarsener *)((char *)pieces - offsetof(vxl_coarsener, pieces));
+}
+
+static vxl_status next_piece(vxl_volume *pieces, vxl_detail detail, vxl_chunk *chunk) {
+    (void)detail;
+    vxl_coarsener *coarse = owner_of(pieces);
+    const vxl_chunk *fine = &coarse->fine.chunk;
+    *chunk = (vxl_chunk){0};
+    VXL_TRY(vxl_volume_seek(&coarse->fine, coarse->next_cell));
+    if (fine->voxels == 0)
+        return VXL_OK;
+
+    const bool is_cut = fine->cube.levels + vxl_is_one_leaf(fine) > coarse->dropped_levels;
+    const vxl_cube cube = is_cut ? fine->cube : vxl_cube_around(fine->cube.corner, coarse->dropped_levels);
+    coarse->next_cell = vxl_cells_of(&cube).end;
+    return is_cut ? cut_chunk(coarse, chunk) : make_cell(coarse, &cube, chunk);
+}
+
+/* Moves the runs that lie in the chunk from those that wait to the chunk. */
+static vxl_status give_labels(vxl_coarsener *coarse, uint32_t channel, vxl_chunk *chunk) {
+    vxl_run_list *waiting = &coarse->fine_runs[channel];
+    const vxl_cube cube = scaled_up(&chunk->cube, coarse->dropped_levels);
+    coarse->runs[channel].count = 0;
+    VXL_TRY(vxl_append_runs(coarse->context, &coarse->runs[channel], vxl_runs_in(waiting), &cube,
+                            coarse->dropped_levels));
+    chunk->channels[channel].runs = vxl_runs_in(&coarse->runs[channel]);
+    const vxl_runs later =
+        vxl_runs_meeting(vxl_runs_in(waiting), (vxl_cell_range){vxl_cells_of(&cube).end, UINT64_MAX});
+    if (later.count > 0)
+        memmove(waiting->at, later.at, later.count * sizeof *later.at);
+    waiting->count = later.count;
+    return VXL_OK;
+}
+
+/* A volume with keys is given piece by piece, since only whole chunks can be skipped. */
+static vxl_status next_chunk(vxl_volume *volume, vxl_detail detail, vxl_chunk *chunk) {
+    vxl_coarsener *coarse = (vxl_coarsener *)volume;
+    if (volume->key_of)
+        return next_piece(&coarse->pieces, detail, chunk);
+    VXL_TRY(vxl_next_chunk(&coarse->chunks, chunk));
+    for (uint32_t channel = 0; channel < VXL_CHANNEL_COUNT; channel++)
+        VXL_TRY(give_labels(coarse, channel, chunk));
+    return VXL_OK;
+}
+
+static vxl_status rewind_chunks(vxl_volume *volume) {
+    vxl_volume *chunks = &((vxl_coarsener *)volume)->chunks.volume;
+    return chunks->rewind(chunks);
+}
+
+static vxl_status rewind_pieces(vxl_volume *pieces) {
+    vxl_coarsener *coarse = owner_of(pieces);
+    const vxl_volume *volume = &coarse->volume;
+    coarse->next_cell = 0;
+    for (uint32_t channel = 0; channel < VXL_CHANNEL_COUNT; channel++)
+        coarse->fine_runs[channel].count = 0;
+    if (volume->key_count > 0 && !coarse->of_keys &&
+        !(coarse->of_keys = calloc(volume->key_count, sizeof *coarse->of_keys)))
+        return VXL_OUT_OF_MEMORY(coarse->context);
+    return vxl_volume_begin(coarse->fine.volume, &coarse->fine);
+}
+
+static uint32_t key_of(const vxl_volume *volume, const vxl_cube *cube) {
+    const vxl_coarsener *coarse = (const vxl_coarsener *)volume;
+    const vxl_cube fine = scaled_up(cube, coarse->dropped_levels);
+    return vxl_key_of(coarse->fine.volume, &fine);
+}
+
+static void skip_to(vxl_volume *volume, uint64_t cell) {
+    vxl_coarsener *coarse = (vxl_coarsener *)volume;
+    coarse->next_cell = cell << 3 * coarse->dropped_levels;
+}
+
+void vxl_coarsen(vxl_context *context, vxl_volume *fine, uint32_t levels, vxl_coarsener *coarse) {
+    assert(levels >= 1 && levels <= vxl_levels_for(fine->size));
+    *coarse = (vxl_coarsener){vxl_volume_like(fine), .context = context, .fine.volume = fine,
+                              .dropped_levels = vxl_levels_for(fine->size) - levels};
+    vxl_volume *volume = &coarse->volume;
+    for (int axis = 0; axis < 3; axis++)
+        volume->size[axis] = ((fine->size[axis] - 1) >> coarse->dropped_levels) + 1;
+    volume->lattice.voxel_size *= 1U << coarse->dropped_levels;
+    memcpy(volume->blocks, fine->blocks, levels * sizeof *volume->blocks);
+    volume->rewind = rewind_chunks;
+    volume->next = next_chunk;
+    volume->key_count = fine->key_count;
+    volume->key_of = fine->key_of ? key_of : NULL;
+    volume->skip_to = fine->skip_to ? skip_to : NULL;
+    coarse->pieces = vxl_volume_like(volume);
+    coarse->pieces.rewind = rewind_pieces;
+    coarse->pieces.next = next_piece;
+    coarse->chunks = vxl_rechunk(context, &coarse->pieces, VXL_STAGE_BUILD);
+    vxl_tabulate_srgb(&coarse->srgb);
+}
+
+void vxl_coarsener_free(vxl_coarsener *coarse) {
+    free(coarse->of_leaves.at);
     free(coarse->of_blocks.at);
-    free(coarse->leaves.at);
+    free(coarse->of_keys);
+    for (uint32_t channel = 0; channel < VXL_CHANNEL_COUNT; channel++)
+        free(coarse->values[channel].at);
+    vxl_run_lists_free(coarse->fine_runs);
+    vxl_run_lists_free(coarse->runs);
+    vxl_rechunker_free(&coarse->chunks);
 }

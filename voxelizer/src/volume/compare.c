@@ -1,64 +1,81 @@
-/* Two volumes side by side. A leaf is a range of Morton numbers, so comparing them is merging two lists. */
+/* Both volumes are entered cube by cube from the root. A leaf is a range of Morton numbers, so comparing two
+ * chunks is merging two lists. A pair of cubes that was costly and may come again is remembered, so that a
+ * DAG's shared subtrees are not expanded. */
 #include "volume/compare.h"
 
 #include "volume/leaves.h"
 
-vxl_status vxl_report_comparison(vxl_context *context, const vxl_tally *both, const uint32_t *sizes[2],
-                                 const uint64_t voxels[2], vxl_comparison *comparison) {
-    vxl_comparison result = {.max_colour_difference = both->max_difference,
-                             .mean_colour_difference =
-                                 both->cells ? (double)both->difference_sum / (3.0 * (double)both->cells) : 0,
-                             .both = both->cells,
-                             .only_a = voxels[0] - both->cells,
-                             .only_b = voxels[1] - both->cells,
-                             .changed = both->changed};
-    memcpy(result.size_a, sizes[0], sizeof result.size_a);
-    memcpy(result.size_b, sizes[1], sizeof result.size_b);
-    return vxl_struct_write(context, "vxl_comparison", comparison, &result, sizeof result);
-}
+#include <stdlib.h>
+#include <string.h>
 
-typedef struct range {
-    uint64_t start, end;
-} range;
+enum { STEPS_WORTH_REMEMBERING = 64, FIRST_SLOT_BITS = 10, STEPS_FOR_EACH_BLOCK = 64 };
+/* Each block of one DAG can meet each block of the other. Real ones stay far from that, and from this. */
+#define FREE_STEPS ((uint64_t)1 << 26)
+
+/* What is found in the cells that both volumes fill. */
+typedef struct tally {
+    uint64_t cells, changed, difference_sum;
+    uint32_t max_difference;
+} tally;
 
 typedef struct side {
-    vxl_rechunker chunks;
-    vxl_chunk chunk;
-    range cells;       /* of the chunk; past all others at the end */
-    vxl_leaves leaves; /* none until they are needed */
+    vxl_volume_cursor cursor;
+    vxl_content content;
+    vxl_leaves leaves;   /* of a chunk, listed only when they are needed */
+    uint64_t listed_end; /* the Morton number at which that chunk ends */
     size_t next_leaf;
 } side;
 
-static vxl_status next_chunk(side *own) {
-    VXL_TRY(vxl_next_chunk(&own->chunks, &own->chunk));
-    const uint64_t start = vxl_morton_number(own->chunk.cube.corner);
-    own->cells = own->chunk.voxels > 0 ? (range){start, start + vxl_cells_in(own->chunk.cube.levels)}
-                                     : (range){UINT64_MAX, UINT64_MAX};
-    own->leaves.count = own->next_leaf = 0;
-    return VXL_OK;
+typedef struct remembered {
+    uint64_t pair; /* 0 in a free slot */
+    tally found;
+} remembered;
+
+typedef struct comparer {
+    vxl_context *context;
+    side sides[2];
+    remembered *slots; /* a hash table with open addressing */
+    uint32_t slot_bits;
+    size_t used_slots;
+    uint64_t cubes_entered, most_steps;
+} comparer;
+
+static void add_tally(tally *sum, const tally *part) {
+    sum->cells += part->cells;
+    sum->changed += part->changed;
+    sum->difference_sum += part->difference_sum;
+    if (part->max_difference > sum->max_difference)
+        sum->max_difference = part->max_difference;
 }
 
-static range range_of(const side *own, const vxl_listed_leaf *leaf) {
-    const uint64_t start = own->cells.start + vxl_place_in_chunk(leaf);
-    return (range){start, start + vxl_cells_in(leaf->levels)};
+static void tally_colours(uint32_t a, uint32_t b, uint64_t cells, tally *sum) {
+    sum->cells += cells;
+    if (a == b)
+        return;
+    sum->changed += cells;
+    for (int shift = 0; shift < 24; shift += 8) {
+        const uint32_t difference = (uint32_t)abs((int)(a >> shift & 0xFF) - (int)(b >> shift & 0xFF));
+        add_tally(sum, &(tally){.difference_sum = cells * difference, .max_difference = difference});
+    }
 }
 
-static uint64_t overlap_of(range a, range b) {
-    const uint64_t start = a.start > b.start ? a.start : b.start;
-    const uint64_t end = a.end < b.end ? a.end : b.end;
-    return end > start ? end - start : 0;
+static vxl_cell_range cells_of_next_leaf(const side *own) {
+    const vxl_listed_leaf *leaf = &own->leaves.at[own->next_leaf];
+    const uint64_t first = own->cursor.cells.first + vxl_place_in_chunk(leaf);
+    return (vxl_cell_range){first, first + vxl_cells_in(leaf->levels)};
 }
 
-static void merge_leaves(side *a, side *b, vxl_tally *both) {
+static void merge_leaves(side *a, side *b, tally *sum) {
     while (a->next_leaf < a->leaves.count && b->next_leaf < b->leaves.count) {
-        const vxl_listed_leaf *leaf_a = &a->leaves.at[a->next_leaf];
-        const vxl_listed_leaf *leaf_b = &b->leaves.at[b->next_leaf];
-        const range range_a = range_of(a, leaf_a);
-        const range range_b = range_of(b, leaf_b);
-        if (overlap_of(range_a, range_b) > 0)
-            vxl_tally_leaves(leaf_a->colour, leaf_b->colour, overlap_of(range_a, range_b), both);
-        a->next_leaf += range_a.end <= range_b.end;
-        b->next_leaf += range_b.end <= range_a.end;
+        const vxl_cell_range of_a = cells_of_next_leaf(a);
+        const vxl_cell_range of_b = cells_of_next_leaf(b);
+        const uint64_t first = of_a.first > of_b.first ? of_a.first : of_b.first;
+        const uint64_t end = of_a.end < of_b.end ? of_a.end : of_b.end;
+        if (end > first)
+            tally_colours(a->leaves.at[a->next_leaf].value, b->leaves.at[b->next_leaf].value, end - first,
+                          sum);
+        a->next_leaf += of_a.end == end;
+        b->next_leaf += of_b.end == end;
     }
 }
 
@@ -66,54 +83,148 @@ static bool same_bytes(const void *a, const void *b, size_t bytes) {
     return a && b ? memcmp(a, b, bytes) == 0 : a == b;
 }
 
-/* It may miss the same voxels in another form. */
-static bool are_the_same(const vxl_chunk *a, const vxl_chunk *b) {
+/* A quick test, which may miss the same voxels in another form. */
+static bool are_identical(const vxl_chunk *a, const vxl_chunk *b) {
     return !vxl_is_one_leaf(a) && memcmp(a->blocks, b->blocks, sizeof a->blocks) == 0 &&
            a->cube.levels == b->cube.levels &&
            same_bytes(a->child_masks, b->child_masks, vxl_block_count(a)) &&
            same_bytes(a->leaf_masks, b->leaf_masks, vxl_upper_block_count(a)) &&
-           same_bytes(a->leaves, b->leaves, vxl_count_leaves(a) * sizeof *a->leaves) &&
-           (a->leaves || a->only_leaf == b->only_leaf);
+           same_bytes(a->colour.by_leaf, b->colour.by_leaf, vxl_count_leaves(a) * sizeof(uint32_t)) &&
+           (a->colour.by_leaf || a->colour.uniform == b->colour.uniform);
 }
 
-/* Of two chunks that meet. */
-static vxl_status compare_chunks(vxl_context *context, side sides[2], vxl_tally *both) {
-    if (are_the_same(&sides[0].chunk, &sides[1].chunk)) {
-        both->cells += sides[0].chunk.voxels;
+/* The cursors' chunks must overlap. */
+static vxl_status compare_chunks(comparer *work, tally *sum) {
+    side *sides = work->sides;
+    if (are_identical(&sides[0].cursor.chunk, &sides[1].cursor.chunk)) {
+        sum->cells += sides[0].cursor.chunk.voxels;
         return VXL_OK;
     }
     for (side *own = sides; own < sides + 2; own++) {
-        if (own->leaves.count == 0)
-            VXL_TRY(vxl_list_leaves(context, &own->chunk, VXL_BY_LEAF, &own->leaves));
+        if (own->listed_end == own->cursor.cells.end)
+            continue;
+        VXL_TRY(vxl_list_leaves(work->context, &own->cursor.chunk, VXL_CHANNEL_COLOUR, VXL_BY_LEAF,
+                                &own->leaves));
+        own->listed_end = own->cursor.cells.end;
+        own->next_leaf = 0;
     }
-    merge_leaves(&sides[0], &sides[1], both);
+    merge_leaves(&sides[0], &sides[1], sum);
     return VXL_OK;
 }
 
-/* Both are read to their ends, so that a fault in either is found. */
-static vxl_status merge_chunks(vxl_context *context, side sides[2], vxl_tally *both) {
-    for (side *own = sides; own < sides + 2; own++) {
-        VXL_TRY(own->chunks.volume.rewind(&own->chunks.volume));
-        VXL_TRY(next_chunk(own));
+static remembered *slot_for(const comparer *work, uint64_t pair) {
+    size_t index = (size_t)(pair * 0x9E3779B97F4A7C15U >> (64 - work->slot_bits));
+    while (work->slots[index].pair != 0 && work->slots[index].pair != pair)
+        index = (index + 1) & (((size_t)1 << work->slot_bits) - 1);
+    return &work->slots[index];
+}
+
+static vxl_status remember(comparer *work, uint64_t pair, const tally *found) {
+    const size_t slot_count = (size_t)1 << work->slot_bits;
+    if (2 * ++work->used_slots > slot_count) {
+        remembered *old = work->slots;
+        remembered *doubled = calloc(2 * slot_count, sizeof *doubled);
+        if (!doubled)
+            return VXL_OUT_OF_MEMORY(work->context);
+        work->slots = doubled;
+        work->slot_bits++;
+        for (size_t i = 0; i < slot_count; i++) {
+            if (old[i].pair != 0)
+                *slot_for(work, old[i].pair) = old[i];
+        }
+        free(old);
     }
-    while (sides[0].chunk.voxels > 0 || sides[1].chunk.voxels > 0) {
-        if (overlap_of(sides[0].cells, sides[1].cells) > 0)
-            VXL_TRY(compare_chunks(context, sides, both));
-        VXL_TRY(next_chunk(&sides[sides[1].cells.end < sides[0].cells.end]));
+    *slot_for(work, pair) = (remembered){pair, *found};
+    return VXL_OK;
+}
+
+/* Finds a number that stands for what the two sides have in the cube, or 0. A side's half of it is its key
+ * with the top bit set, or the colour of a leaf that fills the cube. A key also tells the cube's size. */
+static vxl_status find_pair(comparer *work, const vxl_cube *cube, uint64_t *pair) {
+    uint32_t halves[2] = {0};
+    for (int i = 0; i < 2; i++) {
+        side *own = &work->sides[i];
+        const uint32_t key = vxl_key_of(own->cursor.volume, cube);
+        if (key == 0)
+            VXL_TRY(vxl_volume_enter(&own->cursor, cube, &own->content));
+        if (key != 0)
+            halves[i] = VXL_NODE_PARENT | key;
+        else if (own->content == VXL_CUBE_IN_CHUNK && vxl_is_one_leaf(&own->cursor.chunk))
+            halves[i] = own->cursor.chunk.colour.uniform;
     }
+    const bool can_repeat = halves[0] && halves[1] && (halves[0] | halves[1]) & VXL_NODE_PARENT;
+    *pair = can_repeat ? (uint64_t)halves[0] << 32 | halves[1] : 0;
+    return VXL_OK;
+}
+
+static uint64_t steps_taken(const comparer *work) {
+    return work->cubes_entered + work->sides[0].cursor.blocks_read + work->sides[1].cursor.blocks_read;
+}
+
+static vxl_status compare_cube(comparer *work, const vxl_cube *cube, tally *sum) {
+    const uint64_t steps_before = steps_taken(work);
+    if (steps_before > work->most_steps)
+        return VXL_FAIL(work->context, VXL_ERROR_LIMIT,
+                        "the trees share their subtrees in too many different ways to be compared");
+    uint64_t pair = 0;
+    VXL_TRY(find_pair(work, cube, &pair));
+    if (pair != 0 && slot_for(work, pair)->pair == pair) {
+        add_tally(sum, &slot_for(work, pair)->found);
+        return VXL_OK;
+    }
+    for (side *own = work->sides; own < work->sides + 2; own++) {
+        VXL_TRY(vxl_volume_enter(&own->cursor, cube, &own->content));
+        if (own->content == VXL_CUBE_EMPTY)
+            return VXL_OK;
+    }
+    work->cubes_entered++;
+    tally found = {0};
+    const bool is_divided =
+        work->sides[0].content == VXL_CUBE_DIVIDED || work->sides[1].content == VXL_CUBE_DIVIDED;
+    if (!is_divided)
+        VXL_TRY(compare_chunks(work, &found));
+    for (uint32_t child = 0; is_divided && child < VXL_BLOCK_NODES; child++) {
+        const vxl_cube inner = vxl_child_cube(cube, child);
+        VXL_TRY(compare_cube(work, &inner, &found));
+    }
+    add_tally(sum, &found);
+    const bool was_costly = steps_taken(work) - steps_before >= STEPS_WORTH_REMEMBERING;
+    return pair != 0 && was_costly ? remember(work, pair, &found) : VXL_OK;
+}
+
+static vxl_status compare_all(comparer *work, vxl_volume *volumes[2], tally *sum) {
+    vxl_cube shared = {.levels = VXL_MAX_LEVELS};
+    for (int i = 0; i < 2; i++) {
+        VXL_TRY(vxl_volume_begin(volumes[i], &work->sides[i].cursor));
+        work->most_steps +=
+            STEPS_FOR_EACH_BLOCK * vxl_known_bytes(volumes[i], VXL_MAX_LEVELS) / VXL_BLOCK_BYTES;
+        shared.levels = (uint32_t)vxl_min_size(shared.levels, vxl_levels_for(volumes[i]->size));
+    }
+    VXL_TRY(compare_cube(work, &shared, sum));
+    for (int i = 0; i < 2; i++) /* to its end, so that any fault in a file is found */
+        VXL_TRY(vxl_volume_seek(&work->sides[i].cursor, vxl_cells_in(VXL_MAX_LEVELS)));
     return VXL_OK;
 }
 
 vxl_status vxl_compare_volumes(vxl_context *context, vxl_volume *a, vxl_volume *b,
                                vxl_comparison *comparison) {
-    side sides[2] = {{vxl_rechunk(context, a, VXL_STAGE_LOAD)}, {vxl_rechunk(context, b, VXL_STAGE_LOAD)}};
-    vxl_tally both = {0};
-    const vxl_status status = merge_chunks(context, sides, &both);
-    for (side *own = sides; own < sides + 2; own++) {
-        vxl_rechunker_free(&own->chunks);
-        free(own->leaves.at);
-    }
+    comparer work = {context, .slots = calloc((size_t)1 << FIRST_SLOT_BITS, sizeof(remembered)),
+                     .slot_bits = FIRST_SLOT_BITS, .most_steps = FREE_STEPS};
+    tally both = {0};
+    const vxl_status status =
+        work.slots ? compare_all(&work, (vxl_volume *[]){a, b}, &both) : VXL_OUT_OF_MEMORY(context);
+    free(work.slots);
+    free(work.sides[0].leaves.at);
+    free(work.sides[1].leaves.at);
     VXL_TRY(status);
-    return vxl_report_comparison(context, &both, (const uint32_t *[]){a->size, b->size},
-                                 (const uint64_t[]){a->voxels, b->voxels}, comparison);
+    vxl_comparison result = {.max_colour_difference = both.max_difference,
+                             .mean_colour_difference =
+                                 both.cells ? (double)both.difference_sum / (3.0 * (double)both.cells) : 0,
+                             .both = both.cells,
+                             .only_a = a->voxels - both.cells,
+                             .only_b = b->voxels - both.cells,
+                             .changed = both.changed};
+    memcpy(result.size_a, a->size, sizeof result.size_a);
+    memcpy(result.size_b, b->size, sizeof result.size_b);
+    return vxl_struct_write(context, "vxl_comparison", comparison, &result, sizeof result);
 }

@@ -1,12 +1,12 @@
-/* A chunk as a plain list of its leaves, or of its cells, in Morton order. */
+/* One channel of a chunk as a plain list of leaves, or of cells, in Morton order. */
 #pragma once
 
-#include "volume/rechunk.h"
+#include "volume/chunk.h"
 
 typedef struct vxl_listed_leaf {
-    uint8_t at[3]; /* from the list's corner */
+    uint8_t at[3]; /* its first cell, counted from the list's corner */
     uint8_t levels;
-    uint32_t colour;
+    uint32_t value;
 } vxl_listed_leaf;
 
 /* Zeroed, it is empty. It keeps its room from one chunk to the next; free `at`. */
@@ -18,8 +18,10 @@ typedef struct vxl_leaves {
 
 typedef enum vxl_grain { VXL_BY_LEAF, VXL_BY_CELL } vxl_grain;
 
-/* By cell, it must be no larger than a chunk. */
-vxl_status vxl_list_leaves(vxl_context *context, const vxl_chunk *chunk, vxl_grain grain, vxl_leaves *leaves);
+/* The chunk must be at most 256 cells a side, unless it is one leaf and listed as such. A label can change
+ * within a leaf, so list it by cell; by leaf, it is that of the leaf's first cell. */
+vxl_status vxl_list_leaves(vxl_context *context, const vxl_chunk *chunk, uint32_t channel, vxl_grain grain,
+                           vxl_leaves *leaves);
 
 static inline vxl_cube vxl_cube_of_leaf(const vxl_leaves *leaves, const vxl_listed_leaf *leaf) {
     const uint32_t *corner = leaves->corner;
@@ -27,7 +29,7 @@ static inline vxl_cube vxl_cube_of_leaf(const vxl_leaves *leaves, const vxl_list
                       leaf->levels};
 }
 
-/* The Morton number of its first cell, from the list's corner. */
+/* The Morton number of the leaf's first cell, counted from the list's corner. */
 static inline uint32_t vxl_place_in_chunk(const vxl_listed_leaf *leaf) {
     return vxl_interleave_bits(leaf->at[0], leaf->at[1], leaf->at[2]);
 }

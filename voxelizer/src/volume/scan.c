@@ -15,7 +15,7 @@ typedef struct scanner {
     vxl_store *store;
     const vxl_scan *scan;
     uint32_t side;                /* of a chunk */
-    VXL_LIST(slab_chunk) chunks;      /* by row, then by cell */
+    VXL_LIST(slab_chunk) chunks;  /* by row, then by cell */
     uint32_t first_plane, planes; /* of the slice of the slab that is held */
     VXL_LIST(uint64_t) words;     /* by chunk, plane and row */
     VXL_LIST(uint16_t) values;    /* in the same order */
@@ -95,7 +95,7 @@ static vxl_status paint_leaves(scanner *state, slab_chunk *chunk, const uint64_t
                 cell[scan->axes[ROW]] = chunk->first_row + row;
                 for (uint32_t along = box.low[CELL]; along < box.high[CELL]; along++) {
                     cell[scan->axes[CELL]] = chunk->first_cell + along;
-                    *value++ = scan->paint(scan->user, leaf->colour, cell);
+                    *value++ = scan->paint(scan->user, leaf->value, cell);
                 }
             }
         }

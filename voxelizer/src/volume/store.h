@@ -1,48 +1,57 @@
-/* A volume's chunks, pulled once and set aside, for writers that need the totals first or another order. */
+/* A volume that was pulled once and set aside, so that any chunk can be found by its place. It is for writers
+ * that need the totals first, or another order. Its chunks have the standard size. */
 #pragma once
 
 #include "base/spool.h"
-#include "volume/ids.h"
+#include "volume/colour.h"
 #include "volume/leaves.h"
+#include "volume/rechunk.h"
 
 typedef struct vxl_stored_chunk {
     vxl_cube cube;
-    uint32_t leaf;  /* 0 unless it is one leaf */
-    uint32_t bytes; /* in the spool */
+    uint32_t leaf;  /* its colour if it is one leaf; else 0 */
+    uint32_t bytes; /* of the packed chunk in the spool; 0 if `leaf` says all */
     uint64_t offset;
 } vxl_stored_chunk;
 
-typedef struct vxl_store_rules {
+typedef struct vxl_store_limits {
     uint64_t most_voxels, most_leaves; /* 0 for any number */
-    const char *limit;                 /* names them, to follow "would exceed" */
-    bool is_colourless;                /* every leaf becomes grey */
-    bool keeps_ids;
-} vxl_store_rules;
+    const char *name;                  /* of the limit, to follow "would exceed" */
+} vxl_store_limits;
 
 typedef struct vxl_store {
     vxl_context *context;
     uint32_t size[3];
     vxl_lattice lattice; /* cells of one unit from the origin, if the volume has none */
-    bool is_placed, has_alpha, has_ids;
+    bool is_placed, has_alpha;
+    vxl_channel_set channels; /* those that it keeps. Without the colour, every voxel is grey. */
     uint32_t chunk_levels;
     uint64_t voxels, leaves;
     VXL_LIST(vxl_stored_chunk) chunks; /* in Morton order */
     vxl_spool spool;
-    vxl_spool id_runs;
-    VXL_LIST(uint8_t) packed; /* the chunk last read */
+    vxl_bytes read_back; /* the chunk last read from the spool's file */
 } vxl_store;
 
-/* An empty one, on the volume's grid. Follow it with vxl_store_free(). */
-vxl_store vxl_store_for(vxl_context *context, const vxl_volume *volume, const vxl_output *beside);
-/* With more than one volume, only vxl_store_list() may be used. */
-vxl_status vxl_store_fill(vxl_store *store, vxl_volume *volume, const vxl_store_rules *rules);
+/* An empty store on the volume's grid, for those of `channels` that the volume has. What exceeds the memory
+ * budget goes to a scratch file beside `output`, or stays in memory if that is NULL. Follow it with
+ * vxl_store_free(). */
+vxl_store vxl_store_for(vxl_context *context, const vxl_volume *volume, vxl_channel_set channels,
+                        const vxl_output *output);
+/* Appends the volume's chunks. After more than one volume, they can be read only by their place in the list.
+ */
+vxl_status vxl_store_fill(vxl_store *store, vxl_volume *volume, const vxl_store_limits *limits);
 void vxl_store_free(vxl_store *store);
 
-/* NULL if none holds that cell. */
+/* The chunk that holds the cell, or NULL. */
 const vxl_stored_chunk *vxl_store_find(const vxl_store *store, const uint32_t cell[3]);
-vxl_status vxl_store_list(vxl_store *store, const vxl_stored_chunk *chunk, vxl_leaves *leaves);
+/* Its arrays last until the next read. */
+vxl_status vxl_store_read(vxl_store *store, const vxl_stored_chunk *stored, vxl_chunk *chunk);
+/* The same for a store without a scratch file. It changes nothing, so any number of threads may call it. */
+vxl_chunk vxl_chunk_in_memory(const vxl_store *store, const vxl_stored_chunk *stored);
+/* Reads the chunk, and lists its colours by leaf. */
+vxl_status vxl_store_list(vxl_store *store, const vxl_stored_chunk *stored, vxl_leaves *leaves);
 
-/* Part `number` of `count` equal ones of the writing. */
+/* A writer's progress: it makes `count` passes of equal length over the store, and is in pass `number`. */
 typedef struct vxl_pass {
     uint32_t number, count;
 } vxl_pass;
@@ -51,17 +60,10 @@ static inline vxl_status vxl_pass_progress(vxl_context *context, vxl_pass pass, 
     return vxl_progress(context, VXL_STAGE_WRITE, (pass.number + (double)done / (double)all) / pass.count);
 }
 
-/* Gives every chunk's list, in Morton order. By cell, a larger leaf comes as many chunks. */
-typedef vxl_status (*vxl_leaves_fn)(void *user, const vxl_leaves *leaves);
-vxl_status vxl_store_visit(vxl_store *store, vxl_grain grain, vxl_pass pass, vxl_leaves_fn visit, void *user);
+/* `lists` has one list for each channel that was asked for, in the channels' order, all of the same leaves.
+ */
+typedef vxl_status (*vxl_leaves_fn)(void *user, const vxl_leaves *lists);
 
-/* The ids of the cells that a visit gives. Set the store, and zero the rest. */
-typedef struct vxl_stored_ids {
-    const vxl_store *store;
-    vxl_id_run runs[256];
-    size_t count, next;
-    uint64_t bytes_read;
-} vxl_stored_ids;
-
-/* Cells must come in their order. */
-vxl_status vxl_stored_id_of(vxl_stored_ids *ids, const uint32_t cell[3], uint32_t *id);
+/* Lists every chunk, in Morton order. By cell, a leaf larger than a standard chunk comes as many of those. */
+vxl_status vxl_store_visit(vxl_store *store, vxl_channel_set channels, vxl_grain grain, vxl_pass pass,
+                           vxl_leaves_fn visit, void *user);

@@ -107,8 +107,10 @@ static void find_ends(const vxl_grid *grid, const vxl_window *window, vxl_placem
 
 vxl_status vxl_place(vxl_context *context, const vxl_subject *subject, vxl_placement *placement) {
     const vxl_scene *scene = subject->scene;
-    *placement = (vxl_placement){
-        .scene = scene, .is_thin = subject->shape.flags & VXL_SHAPE_THIN, .wanted = subject->wanted};
+    *placement = (vxl_placement){.scene = scene,
+                                 .is_thin = subject->shape.flags & VXL_SHAPE_THIN,
+                                 .has_ids = subject->has_ids && subject->shape.solid == VXL_SOLID_NONE,
+                                 .wanted = subject->wanted};
     survey_surfaces(placement);
     if (subject->is_colourless && !placement->has_alpha)
         placement->only_leaf = VXL_GREY_LEAF;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "scene/scene.h"
+#include "volume/colour.h"
 #include "voxelize/window.h"
 
 #include <rules.h>
@@ -14,8 +15,10 @@ typedef struct vxl_subject {
     vxl_shape_options shape; /* checked */
     bool is_colourless;      /* any colour will do */
     bool may_be_empty;
-    const vxl_window *window;       /* optional */
-    const vxl_wanted_cells *wanted; /* optional */
+    const vxl_window *window;         /* optional */
+    const vxl_wanted_cells *wanted;   /* optional */
+    bool has_ids;                     /* the result has the id channel */
+    const struct vxl_output *scratch; /* optional: a file beside which a solid's ids may be set aside */
 } vxl_subject;
 
 typedef struct vxl_placement {
@@ -27,6 +30,7 @@ typedef struct vxl_placement {
     uint32_t only_leaf;             /* if the whole scene has one colour; else 0 */
     bool has_alpha, has_stencils;   /* some mesh has */
     bool is_thin;
+    bool has_ids; /* the back end gives each voxel the least id of its triangles */
     const vxl_wanted_cells *wanted;
 } vxl_placement;
 

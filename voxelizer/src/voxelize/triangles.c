@@ -128,12 +128,14 @@ static size_t add_pieces(vxl_cursor *cursor, vxl_triangle_arrays out, size_t cou
             vxl_paint_piece(&piece, &out.shapes[count], &out.paints[count]);
         if (out.stencils)
             vxl_stencil_piece(&piece, &out.stencils[count]);
+        if (out.ids)
+            out.ids[count] = vxl_id_of_instance(placement->scene, triangle.instance);
     }
     return count;
 }
 
 size_t vxl_prepare_triangles(vxl_cursor *cursor, vxl_snap_fn snap, size_t capacity, vxl_triangle_arrays out) {
-    const bool needs_only_corners = !out.paints && !cursor->placement->has_alpha;
+    const bool needs_only_corners = !out.paints && !out.ids && !cursor->placement->has_alpha;
     size_t count = 0;
     for (size_t taken = 0;
          taken < capacity && count + VXL_MAX_PIECES <= capacity && vxl_cursor_has_face(cursor);) {

@@ -38,11 +38,12 @@ typedef struct vxl_triangle_stencil {
     } layers[2];
 } vxl_triangle_stencil;
 
-/* Arrays side by side. The last two may be NULL. */
+/* Arrays side by side. All but the shapes may be NULL. */
 typedef struct vxl_triangle_arrays {
     vxl_triangle_shape *shapes;
     vxl_triangle_paint *paints;
     vxl_triangle_stencil *stencils;
+    uint32_t *ids;
 } vxl_triangle_arrays;
 
 /* One triangle of the scene gives at most this many. */

@@ -87,11 +87,6 @@ static vxl_status take_part(vxl_walk *walk, vxl_chunk *counts) {
     return status;
 }
 
-static bool is_spent(const vxl_volume *volume) {
-    const vxl_walk *walk = (const vxl_walk *)volume;
-    return !is_running(walk) && walk->waiting_count == 0;
-}
-
 vxl_status vxl_walk_found_nothing(const vxl_walk *walk) {
     if (walk->placement.has_alpha)
         return VXL_FAIL(
@@ -110,7 +105,7 @@ static vxl_status find_next(vxl_walk *walk, vxl_detail detail, vxl_chunk *counts
         walk->backend_has_scene = true;
     }
     walk->has_moved = true;
-    while (counts->voxels == 0 && !is_spent(&walk->volume)) {
+    while (counts->voxels == 0 && (is_running(walk) || walk->waiting_count > 0)) {
         VXL_TRY(report_progress(walk, detail));
         VXL_TRY(start_region(walk, detail));
         if (is_running(walk))
@@ -133,7 +128,9 @@ static vxl_status next_chunk(vxl_volume *volume, vxl_detail detail, vxl_chunk *c
     VXL_TRY(vxl_walk_next(walk, detail, chunk));
     if (detail == VXL_COUNTS || chunk->voxels == 0)
         return VXL_OK;
-    VXL_TRY(walk->backend->calls->get_tree(walk->context, walk->backend, chunk));
+    const vxl_surface_chunk *surface = NULL;
+    VXL_TRY(walk->backend->calls->read(walk->context, walk->backend, &surface));
+    *chunk = surface->chunk;
     const double start = vxl_seconds();
     VXL_TRY(start_region(walk, detail)); /* a GPU goes on while this part is written */
     walk->voxelize_seconds += vxl_seconds() - start;
@@ -149,22 +146,17 @@ static vxl_status must_exceed(vxl_volume *volume, uint64_t bytes, bool *proven) 
 }
 
 static uint64_t bytes_to_hold(const vxl_walk *walk, const vxl_region *whole) {
-    double bytes_per_voxel = VXL_BYTES_PER_VOXEL;
-    if (walk->backend->gives_masks) {
-        if (whole->expected_voxels > VOXELS_PER_TRIANGLE_TO_STREAM * (double)whole->triangles)
-            return UINT64_MAX;
-        bytes_per_voxel =
-            VXL_BYTES_PER_VOXEL / VXL_BLOCK_BYTES + (walk->placement.only_leaf ? 0 : sizeof(uint32_t));
-    }
+    if (walk->backend->overlaps_writing &&
+        whole->expected_voxels > VOXELS_PER_TRIANGLE_TO_STREAM * (double)whole->triangles)
+        return UINT64_MAX;
+    const double bytes_per_voxel =
+        VXL_BYTES_PER_VOXEL / VXL_BLOCK_BYTES + (walk->placement.only_leaf ? 0 : sizeof(uint32_t));
     return (uint64_t)vxl_min(whole->expected_voxels * bytes_per_voxel, 1e18);
 }
 
 vxl_status vxl_walk_begin(vxl_context *context, vxl_backend *backend, const vxl_subject *subject,
                           vxl_walk *walk) {
-    *walk = (vxl_walk){.volume = {.rewind = rewind_volume,
-                                  .next = next_chunk,
-                                  .is_spent = is_spent,
-                                  .must_exceed = must_exceed},
+    *walk = (vxl_walk){.volume = {.rewind = rewind_volume, .next = next_chunk, .must_exceed = must_exceed},
                        .context = context,
                        .backend = backend,
                        .wanted = subject->wanted,
@@ -177,6 +169,8 @@ vxl_status vxl_walk_begin(vxl_context *context, vxl_backend *backend, const vxl_
     memcpy(walk->volume.lattice.origin, walk->placement.grid.origin, sizeof walk->volume.lattice.origin);
     walk->volume.lattice.voxel_size = walk->placement.grid.voxel_size;
     walk->volume.lattice.metres_per_unit = subject->scene->origin.metres_per_unit;
+    walk->volume.channels = VXL_WITH_COLOUR | (walk->placement.has_ids ? VXL_WITH_ID : 0);
+    walk->volume.id_names = walk->placement.has_ids ? subject->scene->id_names : NULL;
     walk->expected_voxels = walk->waiting[0].expected_voxels;
     walk->volume.bytes_to_hold = bytes_to_hold(walk, &walk->waiting[0]);
     return VXL_OK;

@@ -9,11 +9,6 @@ typedef struct vxl_window {
     int64_t sides[3]; /* of the larger one */
 } vxl_window;
 
-/* Of Morton numbers. */
-typedef struct vxl_cell_range {
-    uint64_t first, end;
-} vxl_cell_range;
-
 /* Ranges in order, of which none touches the next. Each is whole cubes of `grain` levels, and those are at
  * least chunks. What is made in such a cube does not depend on which others are wanted. */
 typedef struct vxl_wanted_cells {

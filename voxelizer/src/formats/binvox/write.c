@@ -51,9 +51,7 @@ static vxl_status export_binvox(vxl_store *store, const vxl_destination *destina
     return vxl_store_scan(store, &scan);
 }
 
-const vxl_format vxl_binvox_format = {".binvox",
-                                      .read = vxl_read_binvox,
-                                      .check_size = check_size,
+const vxl_format vxl_binvox_format = {".binvox", .read = vxl_read_binvox, .check_size = check_size,
                                       .export = export_binvox,
-                                      .rules = {.is_colourless = true},
+
                                       .needs_placement = true};

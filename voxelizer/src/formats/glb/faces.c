@@ -18,7 +18,7 @@ typedef struct mesher {
     vxl_leaves leaves;
     VXL_LIST(vxl_quad) waiting;
     layer layers[3][SIDE];
-    vxl_stored_ids stored_ids;
+    bool has_ids;
     /* With x fastest. Only those of filled cells are set. */
     uint32_t colours[SIDE * SIDE * SIDE], ids[SIDE * SIDE * SIDE];
 } mesher;
@@ -152,7 +152,7 @@ static vxl_status find_beyond(mesher *mesh, const vxl_quad *first, layer *beyond
     for (const vxl_listed_leaf *leaf = mesh->leaves.at; leaf < VXL_END(mesh->leaves); leaf++) {
         const uint32_t from = leaf->at[first->axis];
         if ((first->faces_up ? from == 0 : from + (1U << leaf->levels) >= SIDE) &&
-            is_wanted(mesh, leaf->colour))
+            is_wanted(mesh, leaf->value))
             mark_leaf(beyond, leaf, first->axis);
     }
     return VXL_OK;
@@ -170,8 +170,9 @@ static vxl_status mesh_one_leaf(mesher *mesh, const vxl_stored_chunk *chunk) {
     const uint32_t patches = side / SIDE;
     layer full;
     memset(&full, 0xFF, sizeof full);
-    uint32_t id = 0;
-    VXL_TRY(vxl_stored_id_of(&mesh->stored_ids, chunk->cube.corner, &id));
+    vxl_chunk leaf;
+    VXL_TRY(vxl_store_read(mesh->store, chunk, &leaf));
+    const uint32_t id = vxl_label_at(leaf.id.runs, chunk->cube.corner);
     for (int direction = 0; direction < 6; direction++) {
         for (uint32_t patch = 0; patch < patches * patches; patch++) {
             sheet on = {first_face(&chunk->cube, direction, direction % 2 ? side - 1 : 0), &chunk->leaf};
@@ -195,34 +196,29 @@ static void lay_out_leaf(mesher *mesh, const vxl_listed_leaf *leaf) {
     for (uint32_t z = leaf->at[2]; z < leaf->at[2] + side; z++) {
         for (uint32_t y = leaf->at[1]; y < leaf->at[1] + side; y++) {
             for (uint32_t x = leaf->at[0]; x < leaf->at[0] + side; x++)
-                mesh->colours[(z * SIDE + y) * SIDE + x] = leaf->colour;
+                mesh->colours[(z * SIDE + y) * SIDE + x] = leaf->value;
         }
     }
 }
 
-static vxl_status lay_out_ids(mesher *mesh, const vxl_cube *cube) {
-    const uint32_t *cell = cube->corner;
-    if (cube->levels == 0)
-        return vxl_stored_id_of(&mesh->stored_ids, cell,
-                                &mesh->ids[(cell[2] % SIDE * SIDE + cell[1] % SIDE) * SIDE + cell[0] % SIDE]);
-    for (uint32_t child = 0; child < VXL_BLOCK_NODES; child++) {
-        const vxl_cube inner = vxl_child_cube(cube, child);
-        VXL_TRY(lay_out_ids(mesh, &inner));
-    }
+static vxl_status lay_out_ids(mesher *mesh, const vxl_stored_chunk *stored) {
+    vxl_chunk chunk;
+    VXL_TRY(vxl_store_read(mesh->store, stored, &chunk));
+    VXL_TRY(vxl_list_leaves(mesh->store->context, &chunk, VXL_CHANNEL_ID, VXL_BY_CELL, &mesh->leaves));
+    for (const vxl_listed_leaf *cell = mesh->leaves.at; cell < VXL_END(mesh->leaves); cell++)
+        mesh->ids[(cell->at[2] * SIDE + cell->at[1]) * SIDE + cell->at[0]] = cell->value;
     return VXL_OK;
 }
 
 static vxl_status mesh_chunk(mesher *mesh, const vxl_stored_chunk *chunk) {
     static const size_t steps[] = {1, SIDE, (size_t)SIDE * SIDE, 1, SIDE};
     memset(mesh->layers, 0, sizeof mesh->layers);
+    if (mesh->has_ids)
+        VXL_TRY(lay_out_ids(mesh, chunk));
     VXL_TRY(vxl_store_list(mesh->store, chunk, &mesh->leaves));
-    for (size_t i = 0; mesh->store->has_ids && i < mesh->leaves.count; i++) {
-        const vxl_cube cube = vxl_cube_of_leaf(&mesh->leaves, &mesh->leaves.at[i]);
-        VXL_TRY(lay_out_ids(mesh, &cube));
-    }
     uint64_t depths[3] = {0}; /* a bit for each layer that has a cell */
     for (const vxl_listed_leaf *leaf = mesh->leaves.at; leaf < VXL_END(mesh->leaves); leaf++) {
-        if (!is_wanted(mesh, leaf->colour))
+        if (!is_wanted(mesh, leaf->value))
             continue;
         lay_out_leaf(mesh, leaf);
         for (int axis = 0; axis < 3; axis++)
@@ -235,7 +231,7 @@ static vxl_status mesh_chunk(mesher *mesh, const vxl_stored_chunk *chunk) {
             const sheet on = {first_face(&chunk->cube, direction, depth),
                               mesh->colours + depth * steps[axis],
                               {steps[axis + 1], steps[axis + 2]},
-                              mesh->store->has_ids ? mesh->ids + depth * steps[axis] : NULL};
+                              mesh->has_ids ? mesh->ids + depth * steps[axis] : NULL};
             const uint32_t next = on.first.faces_up ? depth + 1 : depth - 1;
             layer beyond;
             if (next >= SIDE)
@@ -253,7 +249,7 @@ static vxl_status mesh_all(mesher *mesh, vxl_pass pass) {
         const vxl_stored_chunk *chunk = &store->chunks.at[i];
         VXL_TRY(vxl_pass_progress(store->context, pass, i, store->chunks.count));
         if (chunk->leaf == 0 ||
-            (store->has_ids && chunk->cube.levels == store->chunk_levels)) /* no larger one has two */
+            (mesh->has_ids && chunk->cube.levels == store->chunk_levels)) /* a larger leaf has one id */
             VXL_TRY(mesh_chunk(mesh, chunk));
         else if (is_wanted(mesh, chunk->leaf))
             VXL_TRY(mesh_one_leaf(mesh, chunk));
@@ -266,7 +262,7 @@ vxl_status vxl_find_faces(vxl_store *store, bool translucent, vxl_pass pass, vxl
     if (!mesh)
         return VXL_OUT_OF_MEMORY(store->context);
     mesh->store = store;
-    mesh->stored_ids.store = store;
+    mesh->has_ids = vxl_has_channel(store->channels, VXL_CHANNEL_ID);
     mesh->translucent = translucent;
     mesh->put = put;
     mesh->user = user;

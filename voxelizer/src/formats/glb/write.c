@@ -44,7 +44,8 @@ static inline void find_extent(const vxl_quad *quad, int32_t low[3], int32_t hig
 
 static vxl_status keep_quad(void *user, const vxl_quad *quad) {
     glb_writer *glb = user;
-    const size_t most = glb->store->has_ids ? MOST_QUADS_WITH_IDS : MOST_QUADS;
+    const size_t most =
+        vxl_has_channel(glb->store->channels, VXL_CHANNEL_ID) ? MOST_QUADS_WITH_IDS : MOST_QUADS;
     if (vxl_spool_bytes(&glb->quads) == most * sizeof *quad)
         return VXL_FAIL(
             glb->store->context, VXL_ERROR_LIMIT,
@@ -144,7 +145,8 @@ static char *describe(const glb_writer *glb, json_int_t data_bytes) {
     json_int_t offset = 0;
     for (int i = 0; i < 2 && is_whole; offset += (json_int_t)glb->primitives[i++].quads * glb->quad_bytes)
         is_whole = glb->primitives[i].quads == 0 || describe_primitive(document, glb, i, offset);
-    for (size_t i = 0, number = 0; i < 2 && is_whole && glb->store->has_ids; i++)
+    for (size_t i = 0, number = 0; i < 2 && is_whole && vxl_has_channel(glb->store->channels, VXL_CHANNEL_ID);
+         i++)
         is_whole = glb->primitives[i].quads == 0 || describe_ids(document, &glb->primitives[i], number++);
     char *text = is_whole ? vxl_json_print(document, JSON_COMPACT) : NULL;
     json_decref(document);
@@ -219,7 +221,8 @@ static vxl_status write_all(glb_writer *glb) {
 static vxl_status export_glb(vxl_store *store, const vxl_destination *destination, vxl_stream *stream) {
     (void)destination;
     glb_writer glb = {store, stream, vxl_spool_beside(store->context, stream->output),
-                      store->has_ids ? sizeof(vertex) : offsetof(vertex, id)};
+                      vxl_has_channel(store->channels, VXL_CHANNEL_ID) ? sizeof(vertex)
+                                                                       : offsetof(vertex, id)};
     glb.quad_bytes = CORNERS * glb.vertex_bytes + INDICES * (uint32_t)sizeof(uint32_t);
     for (int byte = 0; byte < 256; byte++)
         glb.linear[byte] = (uint16_t)lround(UINT16_MAX * vxl_srgb_to_linear(byte / 255.0));
@@ -237,8 +240,10 @@ static bool is_ours(const vxl_file_start *start) {
            strncmp(start->data + JSON_TAG_OFFSET, mark, strlen(mark)) == 0;
 }
 
-const vxl_format vxl_glb_format = {".glb", .export = export_glb,
-                                   .rules = {.most_leaves = 1 << 30,
-                                             .limit = "the limit of 1,073,741,824 surface voxels for a .glb",
-                                             .keeps_ids = true},
-                                   .needs_placement = true, .is_ours = is_ours};
+const vxl_format vxl_glb_format = {
+    ".glb",
+    .export = export_glb,
+    .channels = VXL_WITH_COLOUR | VXL_WITH_ID,
+    .limits = {.most_leaves = 1 << 30, .name = "the limit of 1,073,741,824 surface voxels for a .glb"},
+    .needs_placement = true,
+    .is_ours = is_ours};

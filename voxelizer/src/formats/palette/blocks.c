@@ -2,7 +2,7 @@
 #include "formats/palette/blocks.h"
 
 #include "base/text.h"
-#include "volume/volume.h"
+#include "volume/colour.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
  * about equally different. */
 #pragma once
 
-#include "volume/volume.h"
+#include "volume/colour.h"
 
 #include <srgb.h>
 

@@ -1,7 +1,7 @@
 #include "formats/palette/palette.h"
 
 #include "import/images/images.h"
-#include "volume/volume.h"
+#include "volume/colour.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -75,8 +75,8 @@ static vxl_status widen_bins(histogram *counts) {
 static vxl_status count_colours(void *user, const vxl_leaves *leaves) {
     histogram *counts = user;
     for (size_t first = 0, end = 0; first < leaves->count; first = end) {
-        const uint32_t leaf = leaves->at[first].colour;
-        while (end < leaves->count && leaves->at[end].colour == leaf)
+        const uint32_t leaf = leaves->at[first].value;
+        while (end < leaves->count && leaves->at[end].value == leaf)
             end++;
         const uint32_t colour = (leaf & VXL_LEAF_RGB) | vxl_alpha_of_leaf(leaf) << 24;
         colour_sum run = {end - first};
@@ -172,7 +172,7 @@ static vxl_status settle(const histogram *counts, vxl_palette *palette) {
 
 static vxl_status choose(vxl_store *store, vxl_pass pass, const char *path, histogram *counts,
                          vxl_palette *palette) {
-    VXL_TRY(vxl_store_visit(store, VXL_BY_LEAF, pass, count_colours, counts));
+    VXL_TRY(vxl_store_visit(store, VXL_WITH_COLOUR, VXL_BY_LEAF, pass, count_colours, counts));
     list_bins(counts);
     VXL_TRY(split_into_palette(counts, palette));
     if (counts->count <= VXL_VOX_COLOURS)

@@ -14,7 +14,7 @@ typedef struct ply_writer {
     const vxl_lattice *lattice;
     bool in_doubles;
     size_t colour_bytes;
-    vxl_stored_ids *ids; /* NULL if there are none */
+    bool has_ids;
 } ply_writer;
 
 static bool floats_would_lose(const vxl_store *store) {
@@ -40,13 +40,10 @@ static vxl_status put_points(void *user, const vxl_leaves *cells) {
         else
             out = vxl_fill_claim(out, (float[]){(float)centre[0], (float)centre[1], (float)centre[2]},
                                  3 * sizeof(float));
-        memcpy(out, &(uint32_t){vxl_rgba_of_leaf(cells->at[i].colour)}, sizeof(uint32_t));
+        memcpy(out, &(uint32_t){vxl_rgba_of_leaf(cells->at[i].value)}, sizeof(uint32_t));
         vxl_stream_end_claim(ply.stream, out + ply.colour_bytes);
-        if (ply.ids) {
-            uint32_t id = 0;
-            VXL_TRY(vxl_stored_id_of(ply.ids, cell.corner, &id));
-            vxl_put_number(ply.stream, id, sizeof id);
-        }
+        if (ply.has_ids)
+            vxl_put_number(ply.stream, cells[1].at[i].value, sizeof(uint32_t));
     }
     return ply.stream->status;
 }
@@ -64,19 +61,20 @@ vxl_ply_elements vxl_ply_elements_of(vxl_ply_layout layout, uint64_t points) {
 
 static vxl_status export_ply(vxl_store *store, const vxl_destination *destination, vxl_stream *stream) {
     (void)destination;
-    const vxl_ply_layout layout = {floats_would_lose(store), store->has_alpha, store->has_ids};
-    vxl_stored_ids ids = {store};
-    ply_writer ply = {stream, &store->lattice, layout.in_doubles, layout.has_alpha ? 4 : 3,
-                      layout.has_ids ? &ids : NULL};
+    const vxl_ply_layout layout = {floats_would_lose(store), store->has_alpha,
+                                   vxl_has_channel(store->channels, VXL_CHANNEL_ID)};
+    ply_writer ply = {stream, &store->lattice, layout.in_doubles, layout.has_alpha ? 4 : 3, layout.has_ids};
     vxl_put_text(stream, VXL_PLY_START VXL_PLY_MARK "%s", vxl_ply_elements_of(layout, store->voxels).text);
     VXL_TRY(vxl_output_reserve(store->context, stream->output,
                                vxl_stream_position(stream) + store->voxels * vxl_ply_point_bytes(layout)));
-    return vxl_store_visit(store, VXL_BY_CELL, (vxl_pass){0, 1}, put_points, &ply);
+    return vxl_store_visit(store, store->channels, VXL_BY_CELL, (vxl_pass){0, 1}, put_points, &ply);
 }
 
 const vxl_format vxl_ply_format = {
-    ".ply", .export = export_ply,
-    .rules = {.most_voxels = INT32_MAX,
-              .limit = "the limit of 2,147,483,647 points that PLY readers can count",
-              .keeps_ids = true},
-    .needs_placement = true, .is_ours = vxl_is_our_ply};
+    ".ply",
+    .export = export_ply,
+    .channels = VXL_WITH_COLOUR | VXL_WITH_ID,
+    .limits = {.most_voxels = INT32_MAX,
+               .name = "the limit of 2,147,483,647 points that PLY readers can count"},
+    .needs_placement = true,
+    .is_ours = vxl_is_our_ply};

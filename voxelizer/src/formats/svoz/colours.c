@@ -41,12 +41,13 @@ vxl_status vxl_encode_colours(vxl_segment_coder *coder, const vxl_chunk *tree) {
     vxl_bytes steps[CHANNELS];
     const size_t bytes = (tree->leaf_count + 7) / 8;
     VXL_TRY(VXL_RESERVE(NULL, *changes, bytes));
-    VXL_TRY(VXL_RESERVE(NULL, coder->leaves, tree->leaves ? tree->leaf_count + 1 : 2));
+    VXL_TRY(VXL_RESERVE(NULL, coder->leaves, tree->colour.by_leaf ? tree->leaf_count + 1 : 2));
     changes->count = bytes;
     memset(changes->at, 0, bytes);
-    const size_t count = tree->leaves
-                             ? find_changes(tree->leaves, tree->leaf_count, changes->at, coder->leaves.at)
-                             : find_changes(&tree->only_leaf, 1, changes->at, coder->leaves.at);
+    const size_t count =
+        tree->colour.by_leaf
+            ? find_changes(tree->colour.by_leaf, tree->leaf_count, changes->at, coder->leaves.at)
+            : find_changes(&tree->colour.uniform, 1, changes->at, coder->leaves.at);
     for (int channel = 0; channel < CHANNELS; channel++) {
         vxl_bytes *stream = &coder->streams[VXL_RED_STEPS + channel];
         VXL_TRY(VXL_RESERVE(NULL, *stream, count));
@@ -84,7 +85,7 @@ vxl_status vxl_decode_colours(vxl_context *context, vxl_segment_coder *coder, vx
             return VXL_FAIL(context, VXL_ERROR_DATA, "it has the colour 0x%08X, which no leaf can have",
                             leaf);
     }
-    tree->only_leaf = leaf;
+    tree->colour.uniform = leaf;
     if (count == 1)
         return VXL_OK;
     /* From the end, so that they spread out in place. */
@@ -92,6 +93,6 @@ vxl_status vxl_decode_colours(vxl_context *context, vxl_segment_coder *coder, vx
         leaves[i] = leaves[left - 1];
         left -= changes->at[i / 8] >> i % 8 & 1;
     }
-    tree->leaves = leaves;
+    tree->colour.by_leaf = leaves;
     return VXL_OK;
 }

@@ -82,7 +82,7 @@ static vxl_status take_names(vxl_svoz_file *file, const uint8_t *names, size_t b
             break;
         memcpy(&id, names + at, sizeof id);
         const char *name = (const char *)names + at + sizeof id;
-        VXL_TRY(vxl_add_id_name(file->context, &file->ids.names, id, name));
+        VXL_TRY(vxl_add_id_name(file->context, &file->id_names, id, name));
         is_valid = id > last_id;
         last_id = id;
         at += sizeof id + strlen(name) + 1;
@@ -125,7 +125,8 @@ static vxl_status check_index(const vxl_svoz_file *file) {
     uint64_t end = sizeof file->header;
     bool is_seamless = contents->index.count > 0;
     for (size_t i = 0; i < contents->index.count; end += contents->index.at[i++].bytes)
-        is_seamless &= contents->index.at[i].offset == end && contents->index.at[i].bytes <= MOST_SEGMENT_BYTES;
+        is_seamless &=
+            contents->index.at[i].offset == end && contents->index.at[i].bytes <= MOST_SEGMENT_BYTES;
     if (!is_seamless || end != file->header.directory_offset)
         return VXL_FAIL(file->context, VXL_ERROR_DATA,
                         "its index does not list segments of up to 64 MiB from its header to its directory");
@@ -159,7 +160,7 @@ vxl_volume vxl_volume_of_tile(const vxl_lattice *whole, const vxl_svoz_tile *til
 }
 
 vxl_status vxl_svoz_file_open(vxl_context *context, const char *path, vxl_svoz_file *file) {
-    *file = (vxl_svoz_file){context, path, .descriptor = -1, .ids.is_streamed = true};
+    *file = (vxl_svoz_file){context, path, .descriptor = -1};
     const vxl_svoz_header *header = &file->header;
     uint64_t file_bytes = 0;
     VXL_TRY(vxl_file_open(context, path, &file->descriptor, &file_bytes));
@@ -184,5 +185,5 @@ void vxl_svoz_file_close(vxl_svoz_file *file) {
     if (file->descriptor >= 0)
         close(file->descriptor);
     vxl_svoz_contents_free(&file->contents);
-    vxl_ids_free(&file->ids);
+    vxl_id_names_free(&file->id_names);
 }

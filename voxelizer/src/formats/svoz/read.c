@@ -1,5 +1,5 @@
-/* A .svoz, or one tile of it, as a volume of chunks. It holds the directory and one segment, and checks each chunk
- * before giving it out. */
+/* A .svoz, or one tile of it, as a volume of chunks. It holds the directory and one segment, and checks each
+ * chunk before giving it out. */
 #include "formats/svoz/svoz.h"
 
 #include <stdlib.h>
@@ -19,6 +19,7 @@ typedef struct svoz_reader {
     vxl_tree_counts counts;
     uint64_t next_cell; /* the Morton number past the last chunk */
     vxl_leaves leaves;
+    vxl_run_list runs[VXL_CHANNEL_COUNT]; /* of the last chunk, counted from the tile's corner */
 } svoz_reader;
 
 static svoz_reader *reader_of(const vxl_volume *segments) {
@@ -38,25 +39,23 @@ static vxl_status rewind_segments(vxl_volume *segments) {
     return VXL_OK;
 }
 
-static bool segments_are_spent(const vxl_volume *segments) {
-    return reader_of(segments)->next_segment == reader_of(segments)->end_segment;
-}
-
 static vxl_status decode(svoz_reader *reader, const vxl_svoz_entry *entry, vxl_chunk *tree) {
     VXL_TRY(vxl_decode_segment(reader->context, &reader->coder, tree));
     const uint64_t origin = vxl_morton_number(reader->part.corner);
     uint64_t end = origin + vxl_cells_in(reader->part.levels);
-    if (reader->next_segment < reader->end_segment)
-        end = vxl_min_size(end, vxl_max_size(entry[1].first_cell, 1));
-    const vxl_id_run within = {vxl_max_size(entry->first_cell, origin), end - 1};
-    return vxl_decode_runs(reader->context, &reader->coder, &within, origin, &reader->file.ids);
+    if (reader->next_segment < reader->end_segment && entry[1].first_cell < end)
+        end = entry[1].first_cell;
+    const vxl_cell_range within = {entry->first_cell > origin ? entry->first_cell : origin, end};
+    return vxl_decode_runs(reader->context, &reader->coder, within, &reader->file.id_names, tree);
 }
 
 static vxl_status next_segment(vxl_volume *segments, vxl_detail detail, vxl_chunk *tree) {
     (void)detail;
     svoz_reader *reader = reader_of(segments);
-    const vxl_svoz_entry *entry = &reader->file.contents.index.at[reader->next_segment++];
     *tree = (vxl_chunk){.cube.levels = vxl_levels_for(segments->size)};
+    if (reader->next_segment == reader->end_segment)
+        return VXL_OK;
+    const vxl_svoz_entry *entry = &reader->file.contents.index.at[reader->next_segment++];
     reader->is_in_new_segment = true;
     VXL_TRY(vxl_svoz_read_checked(&reader->file, entry->offset, entry->bytes, entry->checksum,
                                   &reader->coder.packed));
@@ -78,7 +77,7 @@ static vxl_status check_inside(svoz_reader *reader, const vxl_chunk *chunk) {
     const uint32_t *size = reader->volume.size;
     if (axis_outside(size, &chunk->cube) == 3)
         return VXL_OK;
-    VXL_TRY(vxl_list_leaves(reader->context, chunk, VXL_BY_LEAF, &reader->leaves));
+    VXL_TRY(vxl_list_leaves(reader->context, chunk, VXL_CHANNEL_COLOUR, VXL_BY_LEAF, &reader->leaves));
     for (size_t i = 0; i < reader->leaves.count; i++) {
         const vxl_cube cube = vxl_cube_of_leaf(&reader->leaves, &reader->leaves.at[i]);
         const int axis = axis_outside(size, &cube);
@@ -98,9 +97,9 @@ static vxl_status check_totals(const svoz_reader *reader, bool has_ended) {
     for (uint32_t level = 0; level < VXL_MAX_LEVELS; level++)
         agree &= has_ended ? found->blocks[level] == stated->blocks[level]
                            : found->blocks[level] <= stated->blocks[level];
-    return agree
-               ? VXL_OK
-               : VXL_FAIL(reader->context, VXL_ERROR_DATA, "its segments do not add up to its header's totals");
+    return agree ? VXL_OK
+                 : VXL_FAIL(reader->context, VXL_ERROR_DATA,
+                            "its segments do not add up to its header's totals");
 }
 
 static vxl_status take_chunk(svoz_reader *reader, vxl_chunk *chunk) {
@@ -117,8 +116,7 @@ static vxl_status take_chunk(svoz_reader *reader, vxl_chunk *chunk) {
                         reader->next_segment - 1);
     reader->is_in_new_segment = false;
     reader->next_cell = first_cell + vxl_cells_in(chunk->cube.levels);
-    for (int axis = 0; axis < 3; axis++)
-        chunk->cube.corner[axis] -= reader->part.corner[axis];
+    VXL_TRY(vxl_move_to_origin(reader->context, &reader->part, chunk, reader->runs));
     vxl_count_chunk(&reader->counts, chunk);
     VXL_TRY(check_totals(reader, false));
     return check_inside(reader, chunk);
@@ -134,12 +132,7 @@ static vxl_status rewind_chunks(vxl_volume *volume) {
     svoz_reader *reader = (svoz_reader *)volume;
     reader->counts = (vxl_tree_counts){vxl_levels_for(volume->size)};
     reader->next_cell = 0;
-    reader->file.ids.runs.count = 0;
     return reader->chunks.volume.rewind(&reader->chunks.volume);
-}
-
-static bool is_spent(const vxl_volume *volume) {
-    return ((const svoz_reader *)volume)->chunks.has_ended;
 }
 
 static vxl_status narrow_to_tile(svoz_reader *reader, const char *digits) {
@@ -176,16 +169,16 @@ static vxl_status begin_reading(svoz_reader *reader, vxl_stage stage) {
     segments->voxels = reader->volume.voxels;
     segments->rewind = rewind_segments;
     segments->next = next_segment;
-    segments->is_spent = segments_are_spent;
     reader->chunks = vxl_rechunk(reader->context, segments, stage);
     if (file->contents.tiles.count > 0)
-        vxl_rechunker_within(&reader->chunks, file->contents.tiles.at[0].cube.levels);
+        reader->chunks.levels =
+            (uint32_t)vxl_min_size(reader->chunks.levels, file->contents.tiles.at[0].cube.levels);
 
     reader->volume.bytes_to_hold = UINT64_MAX;
-    reader->volume.ids = file->has_ids ? &file->ids : NULL;
+    reader->volume.channels = VXL_WITH_COLOUR | (file->has_ids ? VXL_WITH_ID : 0);
+    reader->volume.id_names = &file->id_names;
     reader->volume.rewind = rewind_chunks;
     reader->volume.next = next_chunk;
-    reader->volume.is_spent = is_spent;
     return VXL_OK;
 }
 
@@ -205,5 +198,6 @@ void vxl_svoz_close(vxl_volume *volume) {
     vxl_segment_coder_free(&reader->coder);
     free(reader->file_path);
     free(reader->leaves.at);
+    vxl_run_lists_free(reader->runs);
     free(reader);
 }

@@ -17,6 +17,7 @@ void vxl_segment_coder_free(vxl_segment_coder *coder) {
     free(coder->settings.at);
     free(coder->masks.at);
     free(coder->leaves.at);
+    free(coder->id_runs.at);
     ZSTD_freeCCtx(coder->compressor);
     ZSTD_freeDCtx(coder->decompressor);
 }
@@ -43,7 +44,7 @@ static vxl_status pack_stream(vxl_segment_coder *coder, int stream) {
     return VXL_OK;
 }
 
-vxl_status vxl_encode_segment(vxl_segment_coder *coder, const vxl_chunk *tree, const vxl_id_runs *runs) {
+vxl_status vxl_encode_segment(vxl_segment_coder *coder, const vxl_chunk *tree) {
     if (!coder->compressor && !(coder->compressor = ZSTD_createCCtx()))
         return VXL_ERROR_MEMORY;
     ZSTD_CCtx_setParameter(coder->compressor, ZSTD_c_compressionLevel, coder->compression_level);
@@ -52,7 +53,7 @@ vxl_status vxl_encode_segment(vxl_segment_coder *coder, const vxl_chunk *tree, c
     empty_streams(coder);
     VXL_TRY(vxl_encode_masks(coder, tree));
     VXL_TRY(vxl_encode_colours(coder, tree));
-    VXL_TRY(vxl_encode_runs(coder, runs));
+    VXL_TRY(vxl_encode_runs(coder, tree->id.runs));
     coder->packed.count = 0;
     for (int stream = 0; stream < VXL_STREAM_COUNT; stream++) {
         if (coder->streams[stream].count > 0)

@@ -14,7 +14,6 @@ vxl_status vxl_segmenter_begin(vxl_segmenter *segmenter, const vxl_volume *volum
     vxl_context *context = segmenter->context;
     const size_t count = vxl_min_size(most_at_once, context->budget.held / BYTES_PER_SLOT + 1);
     segmenter->levels = vxl_levels_for(volume->size);
-    segmenter->ids = vxl_read_ids(context, volume);
     if (!(segmenter->slots = calloc(count, sizeof *segmenter->slots)))
         return VXL_OUT_OF_MEMORY(context);
     for (; segmenter->slot_count < count; segmenter->slot_count++)
@@ -27,14 +26,13 @@ void vxl_segmenter_free(vxl_segmenter *segmenter) {
         vxl_segment *segment = &segmenter->slots[i];
         vxl_builder_free(&segment->builder);
         vxl_segment_coder_free(&segment->coder);
-        free(segment->runs.at);
         free(segment->ids.at);
     }
     free(segmenter->slots);
 }
 
 static vxl_status list_ids(vxl_segment *segment) {
-    vxl_id_runs *runs = &segment->runs;
+    vxl_run_list *runs = &segment->builder.channels[VXL_CHANNEL_ID].runs;
     segment->ids.count = 0;
     if (runs->count == 0)
         return VXL_OK;
@@ -43,7 +41,7 @@ static vxl_status list_ids(vxl_segment *segment) {
     runs->at[runs->count - 1].last = segment->last_cell;
     VXL_TRY(VXL_RESERVE(NULL, segment->ids, runs->count));
     for (size_t i = 0; i < runs->count; i++)
-        segment->ids.at[segment->ids.count++] = runs->at[i].id;
+        segment->ids.at[segment->ids.count++] = runs->at[i].value;
     vxl_sort_id_set(&segment->ids);
     return VXL_OK;
 }
@@ -53,7 +51,7 @@ static vxl_status encode_segment(void *argument, size_t number, const vxl_pool_t
     vxl_segment *segment = (vxl_segment *)argument + number;
     VXL_TRY(vxl_builder_finish(&segment->builder));
     VXL_TRY(list_ids(segment));
-    VXL_TRY(vxl_encode_segment(&segment->coder, &segment->builder.tree, &segment->runs));
+    VXL_TRY(vxl_encode_segment(&segment->coder, &segment->builder.chunk));
     segment->entry.bytes = (uint32_t)segment->coder.packed.count;
     segment->entry.checksum = vxl_crc32(0, segment->coder.packed.at, segment->coder.packed.count);
     return VXL_OK;
@@ -82,18 +80,16 @@ vxl_status vxl_segmenter_add(vxl_segmenter *segmenter, const vxl_chunk *chunk) {
     const uint64_t first_cell = vxl_morton_number(chunk->cube.corner);
     if (!segmenter->is_open) {
         vxl_builder_begin(segmenter->context, &(vxl_cube){.levels = segmenter->levels}, builder);
-        segment->runs.count = 0;
         segment->entry.first_cell = first_cell;
         segmenter->is_open = true;
         segmenter->segment_count++;
     }
     segment->last_cell = first_cell + vxl_cells_in(chunk->cube.levels) - 1;
     VXL_TRY(vxl_builder_add_chunk(builder, chunk));
-    VXL_TRY(vxl_take_ids(&segmenter->ids, &chunk->cube, &segment->runs));
-    if (segment->runs.count > VXL_MOST_IN_SEGMENT)
+    const size_t runs = builder->channels[VXL_CHANNEL_ID].runs.count;
+    if (runs > VXL_MOST_IN_SEGMENT)
         return VXL_FAIL(segmenter->context, VXL_ERROR_LIMIT, "one leaf has over a million changes of object");
-    const bool is_full = builder->tree.leaf_count >= FULL_SEGMENT ||
-                         vxl_block_count(&builder->tree) >= FULL_SEGMENT ||
-                         segment->runs.count >= FULL_SEGMENT;
+    const bool is_full = builder->chunk.leaf_count >= FULL_SEGMENT ||
+                         vxl_block_count(&builder->chunk) >= FULL_SEGMENT || runs >= FULL_SEGMENT;
     return is_full ? vxl_segmenter_cut(segmenter) : VXL_OK;
 }

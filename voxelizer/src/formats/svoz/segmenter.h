@@ -1,4 +1,5 @@
-/* Chunks are gathered into segments. A few segments at a time are encoded side by side, and handed on in order. */
+/* Chunks are gathered into segments. A few segments at a time are encoded side by side, and handed on in
+ * order. */
 #pragma once
 
 #include "formats/svoz/svoz.h"
@@ -6,7 +7,6 @@
 typedef struct vxl_segment {
     vxl_builder builder;
     vxl_segment_coder coder; /* its `packed` are the segment's bytes */
-    vxl_id_runs runs;
     vxl_id_set ids;
     vxl_svoz_entry entry; /* but for the offset */
     uint64_t last_cell;
@@ -19,7 +19,6 @@ typedef struct vxl_segmenter {
     vxl_segment_fn take;
     void *user;
     uint32_t levels;
-    vxl_id_reader ids;
     vxl_segment *slots;
     size_t slot_count, ended_slots;
     size_t segment_count; /* that were begun */
@@ -28,7 +27,7 @@ typedef struct vxl_segmenter {
 
 /* Set the first three fields and zero the rest. Follow it with vxl_segmenter_free() whatever it returns. */
 vxl_status vxl_segmenter_begin(vxl_segmenter *segmenter, const vxl_volume *volume, size_t most_at_once,
-                             int compression_level);
+                               int compression_level);
 vxl_status vxl_segmenter_add(vxl_segmenter *segmenter, const vxl_chunk *chunk);
 /* The next chunk begins a segment. */
 vxl_status vxl_segmenter_cut(vxl_segmenter *segmenter);

@@ -92,7 +92,7 @@ typedef struct vxl_svoz_file {
     vxl_svoz_header header;
     vxl_lattice lattice;
     vxl_svoz_contents contents;
-    vxl_ids ids;
+    vxl_id_names id_names;
     bool has_ids, has_unknown_section;
 } vxl_svoz_file;
 
@@ -124,6 +124,7 @@ typedef struct vxl_segment_coder {
     VXL_LIST(uint16_t) settings; /* of one level's blocks */
     vxl_bytes masks;
     VXL_LIST(uint32_t) leaves;
+    vxl_run_list id_runs;
     struct ZSTD_CCtx_s *compressor;
     struct ZSTD_DCtx_s *decompressor;
     int compression_level;
@@ -131,7 +132,7 @@ typedef struct vxl_segment_coder {
 } vxl_segment_coder;
 
 /* Into `packed`. Any thread may call it: it leaves no message. */
-vxl_status vxl_encode_segment(vxl_segment_coder *coder, const vxl_chunk *tree, const vxl_id_runs *runs);
+vxl_status vxl_encode_segment(vxl_segment_coder *coder, const vxl_chunk *tree);
 /* From `packed`. Only the tree's cube is set beforehand. */
 vxl_status vxl_decode_segment(vxl_context *context, vxl_segment_coder *coder, vxl_chunk *tree);
 void vxl_segment_coder_free(vxl_segment_coder *coder);
@@ -141,10 +142,11 @@ vxl_status vxl_encode_masks(vxl_segment_coder *coder, const vxl_chunk *tree);
 vxl_status vxl_decode_masks(vxl_context *context, vxl_segment_coder *coder, vxl_chunk *tree);
 vxl_status vxl_encode_colours(vxl_segment_coder *coder, const vxl_chunk *tree);
 vxl_status vxl_decode_colours(vxl_context *context, vxl_segment_coder *coder, vxl_chunk *tree);
-vxl_status vxl_encode_runs(vxl_segment_coder *coder, const vxl_id_runs *runs);
-/* After vxl_decode_segment(). Checks the runs, and queues them if they are wanted, counting from `origin`. */
-vxl_status vxl_decode_runs(vxl_context *context, const vxl_segment_coder *coder, const vxl_id_run *within,
-                           uint64_t origin, vxl_ids *ids);
+vxl_status vxl_encode_runs(vxl_segment_coder *coder, vxl_runs runs);
+/* Follows vxl_decode_segment(). Checks that the runs lie `within` and have names, and gives them to the tree.
+ */
+vxl_status vxl_decode_runs(vxl_context *context, vxl_segment_coder *coder, vxl_cell_range within,
+                           const vxl_id_names *names, vxl_chunk *tree);
 
 vxl_status vxl_svoz_open(vxl_context *context, const char *path, vxl_stage stage, vxl_volume **volume);
 void vxl_svoz_close(vxl_volume *volume);

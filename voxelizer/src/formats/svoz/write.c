@@ -6,8 +6,8 @@
 
 void vxl_count_chunk(vxl_tree_counts *counts, const vxl_chunk *chunk) {
     const uint32_t trunk_levels = counts->levels - chunk->cube.levels;
-    for (uint32_t level =
-             vxl_shared_ancestors(counts->levels, counts->open_levels, counts->last_corner, chunk->cube.corner);
+    for (uint32_t level = vxl_shared_ancestors(counts->levels, counts->open_levels, counts->last_corner,
+                                               chunk->cube.corner);
          level < counts->levels; level++)
         counts->blocks[level] += level < trunk_levels ? 1 : chunk->blocks[level - trunk_levels];
     counts->open_levels = trunk_levels;
@@ -35,11 +35,10 @@ static vxl_status add_names(vxl_context *context, const vxl_id_names *names, vxl
                             vxl_bytes *section) {
     vxl_sort_id_set(ids);
     for (size_t i = 0; i < ids->count; i++) {
-        const vxl_id_name *name = vxl_find_id_name(names, ids->at[i]);
-        if (!name)
+        const char *text = names ? vxl_name_of_id(names, ids->at[i]) : NULL;
+        if (!text)
             continue;
-        const char *text = names->text.at + name->text;
-        VXL_TRY(VXL_APPEND(context, *section, &name->id, sizeof name->id));
+        VXL_TRY(VXL_APPEND(context, *section, &ids->at[i], sizeof ids->at[i]));
         VXL_TRY(VXL_APPEND(context, *section, text, strlen(text) + 1));
     }
     return VXL_OK;
@@ -74,9 +73,9 @@ vxl_status vxl_svoz_finish(vxl_stream *stream, const vxl_volume *volume, vxl_svo
                     contents->tiles.count * sizeof(vxl_svoz_tile));
     if (volume->lattice.metres_per_unit > 0)
         put_section(stream, &header, VXL_SVOZ_UNIT, &volume->lattice.metres_per_unit, sizeof(double));
-    if (volume->ids) {
+    if (vxl_has_channel(volume->channels, VXL_CHANNEL_ID)) {
         vxl_bytes names = {0};
-        const vxl_status status = add_names(stream->context, &volume->ids->names, &contents->ids, &names);
+        const vxl_status status = add_names(stream->context, volume->id_names, &contents->ids, &names);
         put_section(stream, &header, VXL_SVOZ_NAMES, names.at, names.count);
         free(names.at);
         VXL_TRY(status);
@@ -109,7 +108,8 @@ static vxl_status put_segment(void *user, const vxl_segment *segment) {
 }
 
 static vxl_status write_all(vxl_context *context, svoz_writer *writer, int compression_level) {
-    VXL_TRY(vxl_segmenter_begin(&writer->segmenter, writer->chunks.whole, context->threads, compression_level));
+    VXL_TRY(
+        vxl_segmenter_begin(&writer->segmenter, writer->chunks.input, context->threads, compression_level));
     VXL_TRY(writer->chunks.volume.rewind(&writer->chunks.volume));
     for (;;) {
         vxl_chunk chunk;
@@ -120,7 +120,7 @@ static vxl_status write_all(vxl_context *context, svoz_writer *writer, int compr
         VXL_TRY(vxl_segmenter_add(&writer->segmenter, &chunk));
     }
     VXL_TRY(vxl_segmenter_flush(&writer->segmenter));
-    VXL_TRY(vxl_svoz_finish(&writer->stream, writer->chunks.whole, &writer->contents));
+    VXL_TRY(vxl_svoz_finish(&writer->stream, writer->chunks.input, &writer->contents));
     return vxl_progress(context, VXL_STAGE_WRITE, 1);
 }
 
@@ -141,4 +141,4 @@ static vxl_status write_svoz(vxl_context *context, vxl_volume *volume, const vxl
 }
 
 const vxl_format vxl_svoz_format = {".svoz", .open = vxl_svoz_open, .close = vxl_svoz_close,
-                                    .write = write_svoz, .rules.keeps_ids = true};
+                                    .write = write_svoz, .channels = VXL_WITH_COLOUR | VXL_WITH_ID};

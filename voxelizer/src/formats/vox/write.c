@@ -1,8 +1,8 @@
 /* A store as a .vox: a model for each cube of 256 cells that has a voxel, then the nodes and the palette. */
 #include "base/decimal.h"
-#include "formats/vox/vox.h"
 #include "formats/palette/matcher.h"
 #include "formats/palette/quantize.h"
+#include "formats/vox/vox.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -89,7 +89,7 @@ static vxl_status put_voxels(void *user, const vxl_leaves *cells) {
                            (last_y - cells->corner[2] % VXL_MODEL_SIDE) << 8 |
                            cells->corner[1] % VXL_MODEL_SIDE << 16;
     for (const vxl_listed_leaf *cell = cells->at; cell < VXL_END(*cells); cell++) {
-        const uint32_t colour = vxl_match(&vox->matcher, cell->colour, cells->corner) + 1U;
+        const uint32_t colour = vxl_match(&vox->matcher, cell->value, cells->corner) + 1U;
         put_word(vox, first + cell->at[0] - ((uint32_t)cell->at[2] << 8) + ((uint32_t)cell->at[1] << 16) +
                           (colour << 24));
     }
@@ -184,7 +184,7 @@ static vxl_status put_file(vox_writer *vox, const vxl_palette *palette, vxl_pass
     put_word(vox, VERSION);
     begin_chunk(vox, "MAIN");
     const uint64_t children_start = vxl_stream_position(vox->stream);
-    VXL_TRY(vxl_store_visit(vox->store, VXL_BY_CELL, pass, put_voxels, vox));
+    VXL_TRY(vxl_store_visit(vox->store, VXL_WITH_COLOUR, VXL_BY_CELL, pass, put_voxels, vox));
     end_model(vox);
     put_nodes(vox);
     put_palette(vox, palette);
@@ -213,5 +213,9 @@ static vxl_status export_vox(vxl_store *store, const vxl_destination *destinatio
     return status;
 }
 
-const vxl_format vxl_vox_format = {".vox", VXL_TAKES_PALETTE, .read = vxl_read_vox, .export = export_vox,
-                                   .rules = {.most_voxels = VXL_MOST_VOX_VOXELS, .limit = LIMIT}};
+const vxl_format vxl_vox_format = {".vox",
+                                   VXL_TAKES_PALETTE,
+                                   .read = vxl_read_vox,
+                                   .export = export_vox,
+                                   .channels = VXL_WITH_COLOUR,
+                                   .limits = {.most_voxels = VXL_MOST_VOX_VOXELS, .name = LIMIT}};

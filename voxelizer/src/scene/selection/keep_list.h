@@ -1,8 +1,8 @@
 /* A text file of object names, one on each line. A name's line number is its id. */
 #pragma once
 
+#include "base/id_names.h"
 #include "base/table.h"
-#include "volume/ids.h"
 
 typedef struct vxl_keep_list {
     vxl_id_names names;

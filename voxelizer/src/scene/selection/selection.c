@@ -144,31 +144,32 @@ vxl_status vxl_select(vxl_context *context, const vxl_scene *scene, const vxl_se
                                                 "\"bounds\" cuts parts instead");
 }
 
-void vxl_view_begin(const vxl_selection *selection, vxl_view *view) {
-    view->scene = *selection->scene;
-    view->scene.instances.count = view->instances.count = 0;
-    view->scene.totals = (vxl_totals){.bounds = selection->bounds, .float_step = view->scene.origin.step};
-}
-
-vxl_status vxl_view_add(vxl_context *context, const vxl_selection *selection, const vxl_kept_instance *kept,
-                        vxl_view *view) {
-    VXL_TRY(VXL_APPEND(context, view->instances, &selection->scene->instances.at[kept->instance], 1));
-    view->scene.instances.at = view->instances.at;
-    view->scene.instances.count = view->instances.count;
-    vxl_totals *totals = &view->scene.totals;
-    totals->listed_triangles += kept->totals.listed_triangles;
-    totals->usable_triangles += kept->totals.usable_triangles;
-    totals->projected_area += kept->totals.projected_area;
-    totals->float_step = vxl_max(totals->float_step, kept->totals.float_step);
-    return VXL_OK;
-}
-
 vxl_status vxl_view_from_size(vxl_context *context, const vxl_selection *selection, double least_size,
                               vxl_view *view) {
-    vxl_view_begin(selection, view);
-    for (size_t i = 0; i < selection->kept.count; i++) {
-        if (vxl_is_at_least(&selection->kept.at[i], least_size))
-            VXL_TRY(vxl_view_add(context, selection, &selection->kept.at[i], view));
+    VXL_TRY(VXL_RESERVE(context, view->instances, selection->kept.count));
+    VXL_TRY(VXL_RESERVE(context, view->ids, selection->kept.count));
+    vxl_scene *scene = &view->scene;
+    *scene = *selection->scene;
+    scene->totals = (vxl_totals){.bounds = selection->bounds, .float_step = scene->origin.step};
+    size_t count = 0;
+    for (const vxl_kept_instance *kept = selection->kept.at; kept < VXL_END(selection->kept); kept++) {
+        if (!vxl_is_at_least(kept, least_size))
+            continue;
+        view->instances.at[count] = selection->scene->instances.at[kept->instance];
+        view->ids.at[count++] = kept->id;
+        scene->totals.listed_triangles += kept->totals.listed_triangles;
+        scene->totals.usable_triangles += kept->totals.usable_triangles;
+        scene->totals.projected_area += kept->totals.projected_area;
+        scene->totals.float_step = vxl_max(scene->totals.float_step, kept->totals.float_step);
     }
+    scene->instances.at = view->instances.at;
+    scene->instance_ids.at = view->ids.at;
+    scene->instances.count = scene->instance_ids.count = count;
+    scene->id_names = selection->names;
     return VXL_OK;
+}
+
+void vxl_view_free(vxl_view *view) {
+    free(view->instances.at);
+    free(view->ids.at);
 }

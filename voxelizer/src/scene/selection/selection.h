@@ -1,8 +1,8 @@
 /* Choosing a scene's parts, and giving them ids. A part is one node's own triangles. */
 #pragma once
 
-#include "scene/selection/keep_list.h"
 #include "scene/scene.h"
+#include "scene/selection/keep_list.h"
 
 #include <stdatomic.h>
 
@@ -51,14 +51,13 @@ vxl_status vxl_find_outliers(vxl_context *context, vxl_part *parts, size_t count
 typedef struct vxl_view {
     vxl_scene scene;
     VXL_LIST(vxl_instance) instances;
+    VXL_LIST(uint32_t) ids;
 } vxl_view;
 
-void vxl_view_begin(const vxl_selection *selection, vxl_view *view);
-vxl_status vxl_view_add(vxl_context *context, const vxl_selection *selection, const vxl_kept_instance *kept,
-                        vxl_view *view);
-/* Begins it with those whose parts are at least that large. */
+/* Makes it the kept instances whose parts are at least that large. */
 vxl_status vxl_view_from_size(vxl_context *context, const vxl_selection *selection, double least_size,
                               vxl_view *view);
+void vxl_view_free(vxl_view *view);
 
 static inline double vxl_longest_side(const vxl_bounds *bounds) {
     double sides[3];

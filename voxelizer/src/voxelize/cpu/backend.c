@@ -1,6 +1,5 @@
 #include "voxelize/cpu/backend.h"
 
-#include "voxelize/cpu/child_masks.h"
 #include "voxelize/cpu/crew.h"
 
 #include <srgb.h>
@@ -37,8 +36,7 @@ typedef struct cpu_backend {
     vxl_crew crew;
     vxl_task_queue queue;
 
-    const vxl_tile *held;
-    vxl_tile restored;
+    const vxl_surface_chunk *held;
 } cpu_backend;
 
 static const instruction_set *best_instruction_set(void) {
@@ -165,7 +163,7 @@ static vxl_status next(vxl_context *context, vxl_backend *backend, vxl_chunk *co
     if (queue->pool.plan.tasks > 0) {
         VXL_TRY(vxl_task_queue_take(queue));
         cpu->held = &cpu->crew.tiles[number % cpu->crew.window];
-        *counts = cpu->held->tree;
+        *counts = cpu->held->chunk;
     }
     *done = number + 1 < queue->pool.plan.tasks ? (double)(number + 1) / (double)queue->pool.plan.tasks : 1;
     return VXL_OK;
@@ -175,36 +173,15 @@ static void stop(vxl_backend *backend) {
     vxl_task_queue_stop(&((cpu_backend *)backend)->queue);
 }
 
-static vxl_status restore(vxl_context *context, vxl_backend *backend, const vxl_packed_voxels *voxels,
-                          vxl_chunk *counts) {
-    cpu_backend *cpu = (cpu_backend *)backend;
-    cpu->restored.tree = (vxl_chunk){.cube = voxels->cube, .leaves = voxels->colours};
-    VXL_TRY(vxl_tree_of_bricks(context, &cpu->tables, voxels->bricks, voxels->brick_count, VXL_VOXELS,
-                               &cpu->restored));
-    cpu->held = &cpu->restored;
-    *counts = cpu->held->tree;
-    return VXL_OK;
-}
-
-static vxl_status get_voxels(vxl_context *context, vxl_backend *backend, const vxl_packed_voxels *voxels) {
+static vxl_status read_chunk(vxl_context *context, vxl_backend *backend, const vxl_surface_chunk **surface) {
     (void)context;
-    const vxl_tile *tile = ((cpu_backend *)backend)->held;
-    memcpy(voxels->bricks, tile->bricks.at, voxels->brick_count * sizeof(vxl_brick));
-    for (uint32_t i = 0; voxels->colours && i < voxels->voxel_count; i++)
-        voxels->colours[i] = tile->tree.leaves ? tile->tree.leaves[i] : tile->tree.only_leaf;
-    return VXL_OK;
-}
-
-static vxl_status get_tree(vxl_context *context, vxl_backend *backend, vxl_chunk *counts) {
-    (void)context;
-    *counts = ((cpu_backend *)backend)->held->tree;
+    *surface = ((cpu_backend *)backend)->held;
     return VXL_OK;
 }
 
 static void destroy(vxl_backend *backend) {
     cpu_backend *cpu = (cpu_backend *)backend;
     forget_region(cpu);
-    vxl_tile_free(&cpu->restored);
     free(cpu);
 }
 
@@ -218,14 +195,13 @@ static vxl_status find_instruction_set(vxl_context *context, const char *id, con
 }
 
 vxl_status vxl_cpu_open(vxl_context *context, const char *set_id, vxl_backend **backend) {
-    static const vxl_backend_calls calls = {ready,   set_scene,  start,    next,   stop,
-                                            restore, get_voxels, get_tree, destroy};
+    static const vxl_backend_calls calls = {ready, set_scene, start, next, stop, read_chunk, destroy};
     const instruction_set *set = NULL;
     VXL_TRY(find_instruction_set(context, set_id, &set));
     cpu_backend *cpu = calloc(1, sizeof *cpu);
     if (!cpu)
         return VXL_OUT_OF_MEMORY(context);
-    cpu->backend = (vxl_backend){&calls, set->name, .gives_masks = true, .region_triangles = UINT64_MAX};
+    cpu->backend = (vxl_backend){&calls, set->name, .overlaps_writing = true, .region_triangles = UINT64_MAX};
     cpu->kernels = set->kernels;
     make_tables(&cpu->tables);
     *backend = &cpu->backend;

@@ -14,7 +14,7 @@ enum {
     MOST_BATCH = 16384,
     ITEMS_PER_TRIANGLE = 4,
     BYTES_PER_TRIANGLE = sizeof(vxl_triangle_shape) + sizeof(vxl_triangle_paint) +
-                         sizeof(vxl_triangle_stencil) + sizeof(uint32_t) +
+                         sizeof(vxl_triangle_stencil) + 2 * sizeof(uint32_t) +
                          ITEMS_PER_TRIANGLE * sizeof(vxl_item)
 };
 
@@ -26,7 +26,8 @@ static size_t spare_items(uint32_t levels) {
 static size_t most_bytes(const vxl_placement *placement, uint32_t levels) {
     const size_t cells = placement->only_leaf ? 0 : VXL_BRICK_CELLS;
     const size_t on_bench = 4 * sizeof(uint64_t) + cells * sizeof(vxl_sums);
-    const size_t waiting = sizeof(vxl_brick) + VXL_BLOCK_NODES + 2 + cells * sizeof(uint32_t);
+    const size_t waiting = sizeof(vxl_brick) + VXL_BLOCK_NODES + 2 +
+                           (cells + (placement->has_ids ? VXL_BRICK_CELLS : 0)) * sizeof(uint32_t);
     return vxl_bricks_in(levels) * (on_bench + TILES_WAITING_PER_THREAD * waiting) +
            spare_items(levels) * sizeof(vxl_item);
 }
@@ -53,8 +54,9 @@ vxl_status vxl_crew_hire(vxl_context *context, vxl_tiling tiling, const vxl_regi
     tiling.batch_triangles = batch;
     *crew = (vxl_crew){tiling, threads, threads * TILES_WAITING_PER_THREAD};
 
-    uint32_t levels = (uint32_t)vxl_min_size(
-        region->cube.levels, placement->only_leaf ? VXL_MAX_TILE_LEVELS : COLOURED_TILE_LEVELS);
+    uint32_t levels = (uint32_t)vxl_min_size(region->cube.levels, placement->only_leaf && !placement->has_ids
+                                                                      ? VXL_MAX_TILE_LEVELS
+                                                                      : COLOURED_TILE_LEVELS);
     while (levels > VXL_BRICK_LEVELS && (most_bytes(placement, levels) + batch * BYTES_PER_TRIANGLE > share ||
                                          is_too_coarse(context, crew, region, levels)))
         levels--;
@@ -66,17 +68,10 @@ vxl_status vxl_crew_hire(vxl_context *context, vxl_tiling tiling, const vxl_regi
 }
 
 static void free_bench(vxl_workbench *bench) {
-    void *const arrays[] = {bench->filled,
-                            bench->contested,
-                            bench->occupied,
-                            bench->numbers,
-                            bench->only_leaves,
-                            bench->ranks,
-                            bench->triangles.shapes,
-                            bench->triangles.paints,
-                            bench->triangles.stencils,
-                            bench->item_ends,
-                            bench->items,
+    void *const arrays[] = {bench->filled,           bench->contested,        bench->occupied,
+                            bench->numbers,          bench->only_leaves,      bench->ranks,
+                            bench->triangles.shapes, bench->triangles.paints, bench->triangles.stencils,
+                            bench->triangles.ids,    bench->item_ends,        bench->items,
                             bench->sums.at};
     for (size_t i = 0; i < sizeof arrays / sizeof arrays[0]; i++)
         free(arrays[i]);
@@ -100,12 +95,14 @@ vxl_status vxl_crew_equip(const vxl_crew *crew, size_t thread) {
         .ranks = malloc(bricks * sizeof *bench->ranks),
         .triangles = {malloc((batch + VXL_MOST_LANES) * sizeof(vxl_triangle_shape)),
                       malloc(batch * sizeof(vxl_triangle_paint)),
-                      stencilled ? malloc(batch * sizeof(vxl_triangle_stencil)) : NULL},
+                      stencilled ? malloc(batch * sizeof(vxl_triangle_stencil)) : NULL,
+                      malloc(batch * sizeof(uint32_t))},
         .item_ends = malloc(batch * sizeof *bench->item_ends),
         .items = malloc(tiling->batch_items * sizeof *bench->items)};
     if (bench->filled && bench->contested && bench->occupied && bench->numbers && bench->only_leaves &&
         bench->ranks && bench->triangles.shapes && bench->triangles.paints &&
-        (bench->triangles.stencils || !stencilled) && bench->item_ends && bench->items)
+        (bench->triangles.stencils || !stencilled) && bench->triangles.ids && bench->item_ends &&
+        bench->items)
         return VXL_OK;
     free_bench(bench);
     return VXL_ERROR_MEMORY;
@@ -115,7 +112,7 @@ void vxl_crew_free(vxl_crew *crew) {
     for (size_t i = 0; crew->benches && i < crew->threads; i++)
         free_bench(&crew->benches[i]);
     for (size_t i = 0; crew->tiles && i < crew->window; i++)
-        vxl_tile_free(&crew->tiles[i]);
+        vxl_surface_chunk_free(&crew->tiles[i]);
     free(crew->benches);
     free(crew->tiles);
     *crew = (vxl_crew){0};

@@ -7,8 +7,8 @@
 typedef struct vxl_crew {
     vxl_tiling tiling;
     size_t threads, window;
-    vxl_workbench *benches; /* one for each thread */
-    vxl_tile *tiles;        /* one for each place in the window */
+    vxl_workbench *benches;   /* one for each thread */
+    vxl_surface_chunk *tiles; /* one for each place in the window */
 } vxl_crew;
 
 /* Chooses so that even tiles whose every cell is contested stay within the context's budget. Follow it with

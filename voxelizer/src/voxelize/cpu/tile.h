@@ -64,20 +64,6 @@ typedef struct vxl_workbench {
     VXL_LIST(vxl_sums) sums;
 } vxl_workbench;
 
-/* A finished tile. Its lists keep their room from one tile to the next. */
-typedef struct vxl_tile {
-    vxl_chunk tree;
-    VXL_LIST(vxl_brick) bricks;
-    VXL_LIST(uint32_t) leaves;
-    VXL_LIST(uint8_t) child_masks;
-} vxl_tile;
-
-static inline void vxl_tile_free(vxl_tile *tile) {
-    free(tile->bricks.at);
-    free(tile->leaves.at);
-    free(tile->child_masks.at);
-}
-
 typedef struct vxl_tile_task {
     const vxl_tiling *tiling;
     const vxl_bin *bins; /* each has some of its triangles */
@@ -86,7 +72,7 @@ typedef struct vxl_tile_task {
     vxl_detail detail;
     const vxl_pool_thread *thread;
     vxl_workbench *bench;
-    vxl_tile *tile;
+    vxl_surface_chunk *tile;
 } vxl_tile_task;
 
 /* kernels/tile.c, once for each instruction set. They leave no message. */

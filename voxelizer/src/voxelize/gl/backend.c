@@ -50,54 +50,44 @@ static void stop(vxl_backend *backend) {
     ((vxl_gl_backend *)backend)->region = NULL;
 }
 
-static vxl_status restore(vxl_context *context, vxl_backend *backend, const vxl_packed_voxels *voxels,
-                          vxl_chunk *counts) {
-    vxl_engine *engine = engine_of(context, backend);
-    VXL_TRY(vxl_engine_reset(engine));
-    VXL_TRY(vxl_buffer_upload(&engine->device, &engine->batches.at[0].items,
-                              voxels->brick_count * sizeof(vxl_brick), voxels->bricks));
-    VXL_TRY(vxl_buffer_upload(&engine->device, &engine->colours, voxels->voxel_count * sizeof(uint32_t),
-                              voxels->colours));
-    return vxl_engine_adopt(engine, &voxels->cube, voxels->brick_count, counts);
+static vxl_status read_values(vxl_device *device, const vxl_buffer *buffer, size_t count,
+                              vxl_value_list *values) {
+    VXL_TRY(VXL_RESERVE(device->context, *values, count));
+    return vxl_buffer_read(device, buffer, 0, count * sizeof *values->at, values->at);
 }
 
-static vxl_status get_voxels(vxl_context *context, vxl_backend *backend, const vxl_packed_voxels *voxels) {
+static vxl_status read_chunk(vxl_context *context, vxl_backend *backend, const vxl_surface_chunk **surface) {
+    vxl_gl_backend *gl = (vxl_gl_backend *)backend;
     vxl_engine *engine = engine_of(context, backend);
+    vxl_surface_chunk *own = &gl->read_back;
+    const size_t bricks = engine->tiers[0].cube_count;
+    *surface = own;
+    own->chunk = vxl_engine_counts(engine);
+    own->chunk.colour.uniform = engine->only_leaf;
+    own->bricks.count = 0;
+    VXL_TRY(VXL_RESERVE(context, own->bricks, bricks));
     VXL_TRY(vxl_engine_pack(engine));
-    VXL_TRY(vxl_buffer_read(&engine->device, &engine->bricks, 0, voxels->brick_count * sizeof(vxl_brick),
-                            voxels->bricks));
-    if (!voxels->colours)
-        return VXL_OK;
-    return vxl_buffer_read(&engine->device, &engine->colours, 0, voxels->voxel_count * sizeof(uint32_t),
-                           voxels->colours);
-}
-
-/* The buffer that is mapped steps aside for the other, so that the next region can run meanwhile. */
-static vxl_status get_tree(vxl_context *context, vxl_backend *backend, vxl_chunk *counts) {
-    vxl_engine *engine = engine_of(context, backend);
-    const GladGLContext *gl = &engine->device.gl;
-    if (engine->lent_nodes_mapped)
-        gl->UnmapNamedBuffer(engine->lent_nodes.name);
-    engine->lent_nodes_mapped = false;
-    VXL_TRY(vxl_engine_build(engine));
-    const vxl_buffer built = engine->nodes;
-    engine->nodes = engine->lent_nodes;
-    engine->lent_nodes = built;
-    counts->nodes =
-        gl->MapNamedBufferRange(built.name, 0, (GLsizeiptr)vxl_node_bytes(counts), GL_MAP_READ_BIT);
-    engine->lent_nodes_mapped = counts->nodes != NULL;
-    VXL_TRY(vxl_device_check(&engine->device));
-    return counts->nodes ? VXL_OK
-                         : VXL_FAIL(context, VXL_ERROR_DEVICE, "cannot read the nodes back from the GPU");
+    VXL_TRY(vxl_buffer_read(&engine->device, &engine->bricks, 0, bricks * sizeof(vxl_brick), own->bricks.at));
+    own->bricks.count = bricks;
+    if (engine->is_painted) {
+        VXL_TRY(read_values(&engine->device, &engine->colours, (size_t)own->chunk.voxels, &own->colours));
+        own->chunk.colour.by_leaf = own->colours.at;
+    }
+    if (engine->has_ids) {
+        VXL_TRY(read_values(&engine->device, &engine->ids, (size_t)own->chunk.voxels, &own->ids));
+        VXL_TRY(vxl_make_id_runs(context, own));
+    }
+    return gl->detail == VXL_VOXELS ? vxl_make_child_masks(context, NULL, own) : VXL_OK;
 }
 
 static void destroy(vxl_backend *backend) {
-    vxl_engine_close(&((vxl_gl_backend *)backend)->engine);
+    vxl_gl_backend *gl = (vxl_gl_backend *)backend;
+    vxl_engine_close(&gl->engine);
+    vxl_surface_chunk_free(&gl->read_back);
 }
 
 vxl_status vxl_gl_backend_open(vxl_context *context, vxl_gl_loader loader, vxl_gl_backend *gl) {
-    static const vxl_backend_calls calls = {ready,   set_scene,  start,    next,   stop,
-                                            restore, get_voxels, get_tree, destroy};
+    static const vxl_backend_calls calls = {ready, set_scene, start, next, stop, read_chunk, destroy};
     vxl_device *device = &gl->engine.device;
     *gl = (vxl_gl_backend){.backend = {.calls = &calls, .name = device->name}};
     return vxl_device_open(context, loader, device);

@@ -9,6 +9,7 @@ typedef struct vxl_gl_backend {
     vxl_engine engine;
     const vxl_region *region;
     vxl_detail detail;
+    vxl_surface_chunk read_back;
 } vxl_gl_backend;
 
 /* Follow it with the back end's `destroy`, which leaves the struct itself alone, whatever it returns. */

@@ -89,6 +89,9 @@ static vxl_status append_region(vxl_engine *engine, void *argument) {
     if ((voxels->counts.voxels + bricks->children) * sizeof(vxl_voxel) > device->binding_limit)
         return too_large(device);
     VXL_TRY(vxl_engine_pack(engine));
+    if (engine->only_leaf)
+        VXL_TRY(vxl_buffer_fill(device, &engine->colours, bricks->children * sizeof(uint32_t),
+                                engine->only_leaf));
     VXL_TRY(append(device, &voxels->bricks, voxels->brick_count * sizeof(vxl_brick), &engine->bricks,
                    bricks->cube_count * sizeof(vxl_brick)));
     VXL_TRY(append(device, &voxels->colours, voxels->counts.voxels * sizeof(uint32_t), &engine->colours,

@@ -33,6 +33,7 @@ static const struct {
     [VXL_PROGRAM_SHADE_TEXTURED] = {"shade_textured", shade_textured_comp},
     [VXL_PROGRAM_SHADE_ALPHA] = {"shade_alpha", shade_alpha_comp},
     [VXL_PROGRAM_RESOLVE] = {"resolve", resolve_comp},
+    [VXL_PROGRAM_LABEL] = {"label", label_comp},
     [VXL_PROGRAM_BUILD_PLAIN] = {"build_plain", build_plain_comp},
     [VXL_PROGRAM_BUILD_COLOURED] = {"build_coloured", build_coloured_comp},
     [VXL_PROGRAM_PACK] = {"pack", pack_comp},

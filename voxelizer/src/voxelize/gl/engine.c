@@ -5,7 +5,7 @@
 vxl_status vxl_engine_reset(vxl_engine *engine) {
     engine->batches_in_use = 0;
     engine->seed_tier = 0;
-    engine->is_painted = false;
+    engine->is_painted = engine->has_ids = false;
     engine->only_leaf = 0;
     VXL_TRY(vxl_engine_prove(engine));
     return vxl_engine_add_batch(engine);
@@ -19,15 +19,16 @@ vxl_status vxl_engine_voxelize(vxl_engine *engine, const vxl_region *region, vxl
         engine->device.gl.BindTextureUnit(0, engine->texel_store);
     engine->only_leaf = detail == VXL_VOXELS ? engine->placement->only_leaf : 0;
     engine->is_painted = detail == VXL_VOXELS && !engine->only_leaf;
+    engine->has_ids = detail == VXL_VOXELS && engine->placement->has_ids;
     VXL_TRY(vxl_engine_rasterize(engine, region));
     VXL_TRY(vxl_engine_rank(engine));
     *counts = vxl_engine_counts(engine);
     if (detail == VXL_COUNTS || counts->voxels == 0)
         return VXL_OK;
-    /* Now is the time to find that the nodes do not fit, while the region can still be split. */
-    VXL_TRY(vxl_buffer_would_fit(&engine->device, vxl_node_bytes(counts)));
     if (engine->is_painted)
         VXL_TRY(vxl_engine_shade(engine));
+    if (engine->has_ids)
+        VXL_TRY(vxl_engine_label(engine));
     return vxl_device_finish(&engine->device);
 }
 
@@ -43,6 +44,7 @@ static void free_batch(vxl_device *device, vxl_gl_batch *batch) {
     vxl_buffer_free(device, &batch->shapes);
     vxl_buffer_free(device, &batch->paints);
     vxl_buffer_free(device, &batch->stencils);
+    vxl_buffer_free(device, &batch->ids);
     vxl_buffer_free(device, &batch->items);
     vxl_buffer_free(device, &batch->homes);
 }
@@ -54,9 +56,8 @@ void vxl_engine_close(vxl_engine *engine) {
     free_batch(device, &engine->seeds);
     for (int tier = 0; tier < VXL_MAX_TIERS; tier++)
         vxl_buffer_free(device, &engine->tiers[tier].cubes);
-    vxl_buffer *const shared[] = {&engine->seed_array, &engine->waiting,   &engine->counts,
-                                  &engine->sums,       &engine->colours,   &engine->bricks,
-                                  &engine->nodes,      &engine->lent_nodes};
+    vxl_buffer *const shared[] = {&engine->seed_array, &engine->waiting, &engine->counts, &engine->sums,
+                                  &engine->colours,    &engine->bricks,  &engine->nodes,  &engine->ids};
     for (size_t i = 0; i < sizeof shared / sizeof shared[0]; i++)
         vxl_buffer_free(device, shared[i]);
     if (engine->texel_store)
@@ -66,4 +67,5 @@ void vxl_engine_close(vxl_engine *engine) {
     free(engine->staged_shapes.at);
     free(engine->staged_paints.at);
     free(engine->staged_stencils.at);
+    free(engine->staged_ids.at);
 }

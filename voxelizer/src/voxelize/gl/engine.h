@@ -1,8 +1,8 @@
 /* The compute passes that take a region from triangles to nodes. See docs/how-it-works.md. */
 #pragma once
 
-#include "voxelize/gl/device.h"
 #include "voxelize/backend.h"
+#include "voxelize/gl/device.h"
 #include "voxelize/triangles.h"
 
 enum { VXL_MAX_TIERS = VXL_MAX_LEVELS / 2 };
@@ -19,7 +19,7 @@ enum { VXL_STENCIL_BINDING = 7 };
 
 /* As many of a region's triangles as one buffer holds, and their items. */
 typedef struct vxl_gl_batch {
-    vxl_buffer shapes, paints, stencils, items, homes;
+    vxl_buffer shapes, paints, stencils, ids, items, homes;
     uint32_t item_count;
 } vxl_gl_batch;
 
@@ -45,15 +45,15 @@ typedef struct vxl_engine {
     vxl_gl_batch seeds;    /* those that are marked */
     uint32_t seed_tier;    /* 0 for none */
     bool is_painted;       /* the batches have paints, and the bricks know their contested cells */
+    bool has_ids;          /* the batches have ids */
     uint32_t only_leaf;    /* unless 0, it stands for all of `colours` */
     vxl_tier tiers[VXL_MAX_TIERS];
-    vxl_buffer waiting, counts, sums, colours, bricks, nodes;
-    vxl_buffer lent_nodes; /* the region before's, which a writer may still be reading */
-    bool lent_nodes_mapped;
+    vxl_buffer waiting, counts, sums, colours, ids, bricks, nodes;
 
     VXL_LIST(vxl_triangle_shape) staged_shapes;
     VXL_LIST(vxl_triangle_paint) staged_paints;
     VXL_LIST(vxl_triangle_stencil) staged_stencils;
+    vxl_value_list staged_ids;
 } vxl_engine;
 
 static inline uint32_t vxl_tier_count(const vxl_cube *cube) {
@@ -99,3 +99,5 @@ vxl_status vxl_engine_pack(vxl_engine *engine);
 /* shade.c: the texel store, and `colours`. */
 vxl_status vxl_engine_set_scene(vxl_engine *engine, const vxl_placement *placement);
 vxl_status vxl_engine_shade(vxl_engine *engine);
+/* Fills `ids`. */
+vxl_status vxl_engine_label(vxl_engine *engine);

@@ -21,7 +21,8 @@ typedef struct headless {
     vxl_egl egl;
     vxl_gl_backend gl;
     atomic_bool cancelled; /* the thread's present task */
-    vxl_chunk counts;      /* of the region that was started */
+    const vxl_placement *placement;
+    vxl_chunk counts; /* of the region that was started */
 } headless;
 
 static bool goes_on(void *user, vxl_stage stage, double fraction) {
@@ -127,40 +128,18 @@ static vxl_status ready(vxl_context *context, vxl_backend *backend) {
     return VXL_OK;
 }
 
-/* One call of the back end, carried over to the thread. */
-typedef struct request {
-    enum { SET_SCENE, RESTORE, GET_VOXELS, GET_TREE } call;
-    headless *self;
-    const vxl_placement *placement;
-    const vxl_packed_voxels *voxels;
-    vxl_chunk *counts;
-} request;
-
-static vxl_status serve(void *argument) {
-    const request *asked = argument;
-    vxl_context *context = &asked->self->thread_context;
-    vxl_backend *gl = &asked->self->gl.backend;
-    switch (asked->call) {
-    case SET_SCENE:
-        return gl->calls->set_scene(context, gl, asked->placement);
-    case RESTORE:
-        return gl->calls->restore(context, gl, asked->voxels, asked->counts);
-    case GET_VOXELS:
-        return gl->calls->get_voxels(context, gl, asked->voxels);
-    default:
-        return gl->calls->get_tree(context, gl, asked->counts);
-    }
-}
-
-static vxl_status ask(vxl_context *context, vxl_backend *backend, request asked) {
-    asked.self = (headless *)backend;
-    vxl_worker_submit(&asked.self->worker, serve, &asked);
-    return await(context, asked.self);
+static vxl_status set_scene_on_thread(void *argument) {
+    headless *self = argument;
+    return self->gl.backend.calls->set_scene(&self->thread_context, &self->gl.backend, self->placement);
 }
 
 static vxl_status set_scene(vxl_context *context, vxl_backend *backend, const vxl_placement *placement) {
-    VXL_TRY(ask(context, backend, (request){SET_SCENE, .placement = placement}));
-    const vxl_backend *gl = &((headless *)backend)->gl.backend;
+    headless *self = (headless *)backend;
+    vxl_worker_wait(&self->worker);
+    self->placement = placement;
+    vxl_worker_submit(&self->worker, set_scene_on_thread, self);
+    VXL_TRY(await(context, self));
+    const vxl_backend *gl = &self->gl.backend;
     backend->region_voxels = gl->region_voxels;
     backend->region_triangles = gl->region_triangles;
     return VXL_OK;
@@ -190,17 +169,17 @@ static void stop(vxl_backend *backend) {
     abandon_task((headless *)backend);
 }
 
-static vxl_status restore(vxl_context *context, vxl_backend *backend, const vxl_packed_voxels *voxels,
-                          vxl_chunk *counts) {
-    return ask(context, backend, (request){RESTORE, .voxels = voxels, .counts = counts});
+static vxl_status read_on_thread(void *argument) {
+    headless *self = argument;
+    const vxl_surface_chunk *surface = NULL;
+    return self->gl.backend.calls->read(&self->thread_context, &self->gl.backend, &surface);
 }
 
-static vxl_status get_voxels(vxl_context *context, vxl_backend *backend, const vxl_packed_voxels *voxels) {
-    return ask(context, backend, (request){GET_VOXELS, .voxels = voxels});
-}
-
-static vxl_status get_tree(vxl_context *context, vxl_backend *backend, vxl_chunk *counts) {
-    return ask(context, backend, (request){GET_TREE, .counts = counts});
+static vxl_status read_chunk(vxl_context *context, vxl_backend *backend, const vxl_surface_chunk **surface) {
+    headless *self = (headless *)backend;
+    *surface = &self->gl.read_back;
+    vxl_worker_submit(&self->worker, read_on_thread, self);
+    return await(context, self);
 }
 
 static void destroy(vxl_backend *backend) {
@@ -211,8 +190,7 @@ static void destroy(vxl_backend *backend) {
 }
 
 vxl_status vxl_headless_start(vxl_context *context, int device, vxl_backend **backend) {
-    static const vxl_backend_calls calls = {ready,   set_scene,  start,    next,   stop,
-                                            restore, get_voxels, get_tree, destroy};
+    static const vxl_backend_calls calls = {ready, set_scene, start, next, stop, read_chunk, destroy};
     headless *self = calloc(1, sizeof *self);
     if (!self)
         return VXL_OUT_OF_MEMORY(context);

@@ -130,8 +130,10 @@ vxl_status vxl_engine_rasterize(vxl_engine *engine, const vxl_region *region) {
     VXL_TRY(VXL_RESERVE(device->context, engine->staged_paints, painted ? capacity : 0));
     const bool stencilled = engine->placement->has_stencils;
     VXL_TRY(VXL_RESERVE(device->context, engine->staged_stencils, stencilled ? capacity : 0));
+    VXL_TRY(VXL_RESERVE(device->context, engine->staged_ids, engine->has_ids ? capacity : 0));
     const vxl_triangle_arrays staged = {engine->staged_shapes.at, painted ? engine->staged_paints.at : NULL,
-                                        stencilled ? engine->staged_stencils.at : NULL};
+                                        stencilled ? engine->staged_stencils.at : NULL,
+                                        engine->has_ids ? engine->staged_ids.at : NULL};
     VXL_TRY(clear_seeds(engine, likely_items(region)));
 
     vxl_cursor cursor = vxl_cursor_over(engine->placement, region->spans.at, region->spans.count);
@@ -145,6 +147,8 @@ vxl_status vxl_engine_rasterize(vxl_engine *engine, const vxl_region *region) {
             VXL_TRY(vxl_engine_add_batch(engine));
         vxl_gl_batch *batch = &engine->batches.at[engine->batches_in_use - 1];
         VXL_TRY(upload_triangles(device, holder_of_triangles(engine, batch), staged, count));
+        if (staged.ids)
+            VXL_TRY(vxl_buffer_upload(device, &batch->ids, count * sizeof *staged.ids, staged.ids));
         const double share = (double)count / (double)region->triangles;
         VXL_TRY(reserve_likely_room(engine, batch, share * likely_items(region)));
         VXL_TRY(rasterize_batch(engine, batch, (uint32_t)count));

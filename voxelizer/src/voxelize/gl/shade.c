@@ -87,3 +87,17 @@ vxl_status vxl_engine_shade(vxl_engine *engine) {
                                  {first_clear_word}};
     return vxl_device_run(device, &resolve);
 }
+
+vxl_status vxl_engine_label(vxl_engine *engine) {
+    const vxl_tier *bricks = &engine->tiers[0];
+    VXL_TRY(vxl_buffer_fill(&engine->device, &engine->ids, (uint64_t)bricks->children * sizeof(uint32_t),
+                            UINT32_MAX));
+    for (size_t i = 0; i < engine->batches_in_use; i++) {
+        const vxl_gl_batch *batch = &engine->batches.at[i];
+        const vxl_gl_pass pass = {VXL_PROGRAM_LABEL,
+                                  batch->item_count,
+                                  {&batch->ids, &batch->items, &batch->homes, &bricks->cubes, &engine->ids}};
+        VXL_TRY(vxl_device_run(&engine->device, &pass));
+    }
+    return VXL_OK;
+}

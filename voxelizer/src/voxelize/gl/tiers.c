@@ -170,9 +170,6 @@ vxl_status vxl_engine_build(vxl_engine *engine) {
 vxl_status vxl_engine_pack(vxl_engine *engine) {
     const vxl_tier *bricks = &engine->tiers[0];
     VXL_TRY(vxl_buffer_reserve(&engine->device, &engine->bricks, bricks->cube_count * sizeof(vxl_brick), 0));
-    if (engine->only_leaf)
-        VXL_TRY(vxl_buffer_fill(&engine->device, &engine->colours, bricks->children * sizeof(uint32_t),
-                                engine->only_leaf));
     for (size_t i = 0; i < engine->batches_in_use; i++) {
         const vxl_gl_batch *batch = &engine->batches.at[i];
         const vxl_gl_pass pass = {.program = VXL_PROGRAM_PACK,

@@ -95,8 +95,8 @@ static uint8_t contacts_at_cut(const vxl_beyond *beyond, vxl_box box) {
         if (!beyond->sketch || !(box.low[axis] >= 0 && box.high[axis] <= beyond->sketch->size[axis]))
             return VXL_MEETS_OUTSIDE;
     }
-    const vxl_chunk *tree = &beyond->sketch->tree;
-    return VXL_MEETS_CUT | contacts_in(tree->nodes, VXL_NODE_PARENT, &tree->cube, &box);
+    const vxl_octree *tree = beyond->sketch;
+    return VXL_MEETS_CUT | contacts_in(tree->nodes, VXL_NODE_PARENT, &tree->counts.cube, &box);
 }
 
 uint8_t vxl_contacts_of(const vxl_beyond *beyond, const vxl_box *box) {

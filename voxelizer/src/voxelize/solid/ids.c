@@ -1,159 +1,237 @@
 #include "voxelize/solid/ids.h"
 
+#include "scene/instances.h"
+#include "voxelize/cpu/backend.h"
+#include "voxelize/solid/solid.h"
+
 #include <stdlib.h>
 
-#define NO_ID UINT32_MAX
+/* Ids are compared less 1, so that 0, which is none, loses to all. */
+#define NO_RANK UINT32_MAX
 
-static uint32_t cover_id(const vxl_labelled_volume *labelled) {
-    return labelled->cover_count > 0 ? labelled->covers[labelled->cover_count - 1].id : NO_ID;
-}
+typedef struct vxl_id_chunk {
+    vxl_cell_range cells;
+    uint32_t rank;
+    size_t stored;
+} id_chunk;
 
-static void end_covers_before(vxl_labelled_volume *labelled, uint64_t cell) {
-    while (labelled->cover_count > 0 && labelled->covers[labelled->cover_count - 1].last_cell < cell)
-        labelled->cover_count--;
-}
+/* Fills the solids on the CPU, which takes up a new scene at no cost. */
+typedef struct id_filler {
+    vxl_solid_ids *ids;
+    vxl_backend *backend;
+    vxl_scene scene; /* with one id's instances */
+    vxl_instance *instances;
+    uint64_t *order; /* an id, and below it the number of an instance */
+    vxl_mesh_memo *memos;
+} id_filler;
 
-static bool is_leaf(const vxl_labelled_volume *labelled, const vxl_label *label) {
-    return labelled->store.chunks.at[label->chunk].leaf != 0;
-}
-
-/* Passes the labels that come before the cube, and the leaves that hold all of it. */
-static void move_to(vxl_labelled_volume *labelled, const vxl_cube *cube) {
-    const uint64_t first_cell = vxl_morton_number(cube->corner);
-    for (; labelled->next_label < labelled->labels.count; labelled->next_label++) {
-        const vxl_label *label = &labelled->labels.at[labelled->next_label];
-        if (label->first_cell > first_cell ||
-            (label->first_cell == first_cell && (label->levels < cube->levels || !is_leaf(labelled, label))))
-            break;
-        end_covers_before(labelled, label->first_cell);
-        if (is_leaf(labelled, label) && label->id < cover_id(labelled))
-            labelled->covers[labelled->cover_count++] =
-                (struct vxl_cover){label->first_cell + vxl_cells_in(label->levels) - 1, label->id};
+static vxl_status store_solid(id_filler *work, vxl_subject subject, uint32_t id) {
+    vxl_solid_ids *ids = work->ids;
+    const size_t first = ids->store.chunks.count;
+    subject.scene = &work->scene;
+    subject.is_colourless = subject.may_be_empty = true;
+    vxl_solid_volume solid;
+    vxl_status status = vxl_solid_begin(ids->context, work->backend, &subject, &solid);
+    if (status == VXL_OK)
+        status = vxl_store_fill(&ids->store, &solid.volume, &(vxl_store_limits){0});
+    vxl_solid_end(&solid);
+    for (size_t i = first; i < ids->store.chunks.count && status == VXL_OK; i++) {
+        const id_chunk chunk = {vxl_cells_of(&ids->store.chunks.at[i].cube), id - 1, i};
+        status = VXL_APPEND(ids->context, ids->id_chunks, &chunk, 1);
     }
-    end_covers_before(labelled, first_cell);
+    return status;
 }
 
-/* The labels within the cube that are lower than its cover. In a chunk they are the first, by rising id. */
-static size_t count_rivals(const vxl_labelled_volume *labelled, uint64_t last_cell, size_t most) {
+static bool comes_near_grid(const vxl_volume *grid, const vxl_bounds *bounds, uint32_t up) {
+    double box[2][3];
+    vxl_upright_bounds(bounds, up, box);
+    bool is_near = true;
+    for (int axis = 0; axis < 3; axis++)
+        is_near &=
+            (box[1][axis] - grid->lattice.origin[axis]) / grid->lattice.voxel_size > -1 &&
+            (box[0][axis] - grid->lattice.origin[axis]) / grid->lattice.voxel_size < grid->size[axis] + 1;
+    return is_near;
+}
+
+static int compare_numbers(const void *a, const void *b) {
+    return (*(const uint64_t *)a > *(const uint64_t *)b) - (*(const uint64_t *)a < *(const uint64_t *)b);
+}
+
+static vxl_status store_solids(id_filler *work, const vxl_subject *subject) {
+    const vxl_scene *whole = subject->scene;
+    const size_t count = whole->instances.count;
+    vxl_scene *scene = &work->scene;
+    VXL_TRY(vxl_cpu_open(work->ids->context, NULL, &work->backend));
+    for (uint32_t i = 0; i < count; i++)
+        work->order[i] = (uint64_t)vxl_id_of_instance(whole, i) << 32 | i;
+    qsort(work->order, count, sizeof *work->order, compare_numbers);
+    scene->instances.at = work->instances;
+    for (size_t i = 0; i < count;) {
+        const uint32_t id = (uint32_t)(work->order[i] >> 32);
+        scene->instances.count = 0;
+        scene->totals = (vxl_totals){.bounds = VXL_NO_BOUNDS, .float_step = whole->origin.step};
+        for (; i < count && work->order[i] >> 32 == id; i++) {
+            const vxl_instance *instance = &whole->instances.at[(uint32_t)work->order[i]];
+            work->instances[scene->instances.count++] = *instance;
+            vxl_instance_measure(scene, instance, &work->memos[instance->mesh]);
+        }
+        const bool is_near = comes_near_grid(&work->ids->volume, &scene->totals.bounds, subject->grid->up);
+        scene->totals.bounds = whole->totals.bounds; /* for the same rules at the grid's borders */
+        if (id != 0 && scene->totals.usable_triangles > 0 && is_near)
+            VXL_TRY(store_solid(work, *subject, id));
+    }
+    return VXL_OK;
+}
+
+static int compare_id_chunks(const void *a, const void *b) {
+    const id_chunk *one = a;
+    const id_chunk *other = b;
+    if (one->cells.first != other->cells.first)
+        return one->cells.first < other->cells.first ? -1 : 1;
+    if (one->cells.end != other->cells.end)
+        return one->cells.end > other->cells.end ? -1 : 1;
+    return (one->rank > other->rank) - (one->rank < other->rank);
+}
+
+static vxl_status fill_each_id(vxl_solid_ids *ids, const vxl_subject *subject) {
+    vxl_context *context = ids->context;
+    const vxl_scene *scene = subject->scene;
+    id_filler work = {ids, .scene = *scene, calloc(scene->instances.count, sizeof(vxl_instance)),
+                      calloc(scene->instances.count, sizeof(uint64_t)),
+                      calloc(scene->meshes.count, sizeof(vxl_mesh_memo))};
+    const vxl_log_fn log = context->log;
+    context->log = NULL; /* the whole solid gives the warnings */
+    const vxl_status status = work.instances && work.order && work.memos ? store_solids(&work, subject)
+                                                                         : VXL_OUT_OF_MEMORY(context);
+    context->log = log;
+    if (work.backend)
+        work.backend->calls->destroy(work.backend);
+    for (size_t i = 0; work.memos && i < scene->meshes.count; i++)
+        vxl_extremes_free(&work.memos[i].extremes);
+    free(work.memos);
+    free(work.order);
+    free(work.instances);
+    if (ids->id_chunks.count > 0)
+        qsort(ids->id_chunks.at, ids->id_chunks.count, sizeof(id_chunk), compare_id_chunks);
+    return status;
+}
+
+static uint32_t enclosing_rank(const vxl_solid_ids *ids) {
+    return ids->enclosing_count > 0 ? ids->enclosing[ids->enclosing_count - 1].rank : NO_RANK;
+}
+
+static void leave_leaves_before(vxl_solid_ids *ids, uint64_t cell) {
+    while (ids->enclosing_count > 0 && ids->enclosing[ids->enclosing_count - 1].end <= cell)
+        ids->enclosing_count--;
+}
+
+/* Passes the ids' chunks that come before these cells, and their leaves that hold all of them. */
+static void move_to(vxl_solid_ids *ids, vxl_cell_range cells) {
+    for (; ids->next_id_chunk < ids->id_chunks.count; ids->next_id_chunk++) {
+        const id_chunk *chunk = &ids->id_chunks.at[ids->next_id_chunk];
+        const bool is_leaf = ids->store.chunks.at[chunk->stored].leaf != 0;
+        if (chunk->cells.first > cells.first ||
+            (chunk->cells.first == cells.first && (chunk->cells.end < cells.end || !is_leaf)))
+            break;
+        leave_leaves_before(ids, chunk->cells.first);
+        if (is_leaf && chunk->rank < enclosing_rank(ids))
+            ids->enclosing[ids->enclosing_count++] =
+                (struct vxl_enclosing_leaf){chunk->cells.end, chunk->rank};
+    }
+    leave_leaves_before(ids, cells.first);
+}
+
+/* Counts, up to `most`, the ids' chunks within these cells whose id is less than the enclosing leaf's. Within
+ * a standard chunk, they are the next ones in the list. */
+static size_t count_lesser(const vxl_solid_ids *ids, vxl_cell_range cells, size_t most) {
     size_t count = 0;
-    for (size_t i = labelled->next_label;
-         i < labelled->labels.count && labelled->labels.at[i].first_cell <= last_cell && count < most; i++)
-        count += labelled->labels.at[i].id < cover_id(labelled);
+    for (size_t i = ids->next_id_chunk;
+         i < ids->id_chunks.count && ids->id_chunks.at[i].cells.first < cells.end && count < most; i++)
+        count += ids->id_chunks.at[i].rank < enclosing_rank(ids);
     return count;
 }
 
-static void paint(uint32_t *painted, const vxl_leaves *leaves, uint32_t id) {
+static void set_cells(uint32_t *cell_ids, const vxl_leaves *leaves, uint32_t id) {
     for (size_t i = 0; i < leaves->count; i++) {
-        uint32_t *cell = painted + vxl_place_in_chunk(&leaves->at[i]);
+        uint32_t *cell = cell_ids + vxl_place_in_chunk(&leaves->at[i]);
         for (const uint32_t *end = cell + vxl_cells_in(leaves->at[i].levels); cell < end; cell++)
             *cell = id;
     }
 }
 
-/* Alone, a part's texture may be sampled a rounding otherwise. Such a voxel goes with the one before it. */
-static uint32_t id_or_none(const vxl_labelled_volume *labelled, uint32_t id, uint32_t neighbour) {
-    return id != NO_ID ? id : labelled->is_solid ? 0 : neighbour;
-}
-
-static vxl_status add_painted_runs(vxl_labelled_volume *labelled, uint64_t first_cell, uint32_t lowest_id) {
-    const vxl_leaves *leaves = &labelled->own_leaves;
-    const uint32_t first_place = vxl_place_in_chunk(leaves->at);
-    vxl_id_run run = {first_cell + first_place, 0,
-                      id_or_none(labelled, labelled->painted[first_place], lowest_id)};
+static vxl_status label_cell_by_cell(vxl_solid_ids *ids, const vxl_chunk *chunk, size_t lesser) {
+    const id_chunk *first = &ids->id_chunks.at[ids->next_id_chunk];
+    const vxl_leaves *leaves = &ids->own_leaves;
+    VXL_TRY(vxl_list_leaves(ids->context, chunk, VXL_CHANNEL_COLOUR, VXL_BY_LEAF, &ids->own_leaves));
+    set_cells(ids->cell_ids, leaves, enclosing_rank(ids) + 1);
+    while (lesser-- > 0) {
+        VXL_TRY(vxl_store_list(&ids->store, &ids->store.chunks.at[first[lesser].stored], &ids->id_leaves));
+        set_cells(ids->cell_ids, &ids->id_leaves, first[lesser].rank + 1);
+    }
     for (size_t i = 0; i < leaves->count; i++) {
         uint64_t place = vxl_place_in_chunk(&leaves->at[i]);
-        for (const uint64_t end = place + vxl_cells_in(leaves->at[i].levels); place < end; place++) {
-            const uint32_t id = id_or_none(labelled, labelled->painted[place], run.id);
-            if (id != run.id) {
-                VXL_TRY(vxl_add_id_run(labelled->context, &labelled->ids.runs, run));
-                run = (vxl_id_run){first_cell + place, 0, id};
-            }
-            run.last = first_cell + place;
-        }
+        for (const uint64_t end = place + vxl_cells_in(leaves->at[i].levels); place < end; place++)
+            VXL_TRY(
+                vxl_append_cell(ids->context, &ids->runs, first->cells.first + place, ids->cell_ids[place]));
     }
-    return vxl_add_id_run(labelled->context, &labelled->ids.runs, run);
+    return VXL_OK;
 }
 
-static vxl_status label_cell_by_cell(vxl_labelled_volume *labelled, const vxl_chunk *chunk, size_t rivals) {
-    const vxl_label *first = &labelled->labels.at[labelled->next_label];
-    VXL_TRY(vxl_list_leaves(labelled->context, chunk, VXL_BY_LEAF, &labelled->own_leaves));
-    paint(labelled->painted, &labelled->own_leaves, cover_id(labelled));
-    while (rivals-- > 0) {
-        VXL_TRY(vxl_store_list(&labelled->store, &labelled->store.chunks.at[first[rivals].chunk],
-                               &labelled->label_leaves));
-        paint(labelled->painted, &labelled->label_leaves, first[rivals].id);
-    }
-    return add_painted_runs(labelled, first->first_cell, first->id);
-}
-
-static void split_leaf(vxl_labelled_volume *labelled, const vxl_chunk *leaf) {
-    for (uint32_t child = VXL_BLOCK_NODES; child-- > 0;) {
-        const vxl_cube cube = vxl_child_cube(&leaf->cube, child);
-        labelled->waiting[labelled->waiting_count++] = vxl_leaf_chunk(&cube, leaf->only_leaf);
-    }
-}
-
-/* A leaf of several chunks is split where its ids differ, which bounds the runs of one chunk. */
+/* A leaf larger than a standard chunk is split until each part has one id or has that size. */
 static vxl_status next_chunk(vxl_volume *volume, vxl_detail detail, vxl_chunk *chunk) {
     (void)detail;
-    vxl_labelled_volume *labelled = (vxl_labelled_volume *)volume;
-    if (labelled->waiting_count > 0)
-        *chunk = labelled->waiting[--labelled->waiting_count];
-    else
-        VXL_TRY(vxl_next_chunk(&labelled->chunks, chunk));
+    vxl_solid_ids *ids = (vxl_solid_ids *)volume;
+    if (ids->waiting_count == 0)
+        VXL_TRY(vxl_next_chunk(&ids->chunks, &ids->waiting[ids->waiting_count++]));
+    *chunk = ids->waiting[--ids->waiting_count];
     if (chunk->voxels == 0)
         return VXL_OK;
-    const uint64_t first_cell = vxl_morton_number(chunk->cube.corner);
-    move_to(labelled, &chunk->cube);
-    while (chunk->cube.levels > labelled->chunks.levels &&
-           count_rivals(labelled, first_cell + vxl_cells_in(chunk->cube.levels) - 1, 1) > 0) {
-        split_leaf(labelled, chunk);
-        *chunk = labelled->waiting[--labelled->waiting_count];
-        move_to(labelled, &chunk->cube);
+    const vxl_cell_range cells = vxl_cells_of(&chunk->cube);
+    const bool is_large = chunk->cube.levels > ids->chunks.levels;
+    move_to(ids, cells);
+    const size_t lesser = count_lesser(ids, cells, is_large ? 1 : SIZE_MAX);
+    if (is_large && lesser > 0) {
+        for (uint32_t child = VXL_BLOCK_NODES; child-- > 0;) {
+            const vxl_cube cube = vxl_child_cube(&chunk->cube, child);
+            ids->waiting[ids->waiting_count++] = vxl_part_of_leaf(*chunk, &cube);
+        }
+        return next_chunk(volume, detail, chunk);
     }
-    vxl_id_run all = {first_cell, first_cell + vxl_cells_in(chunk->cube.levels) - 1, cover_id(labelled)};
-    const size_t rivals = count_rivals(labelled, all.last, SIZE_MAX);
-    if (rivals > 1 || (rivals == 1 && labelled->is_solid))
-        return label_cell_by_cell(labelled, chunk, rivals);
-    all.id = rivals == 1 ? labelled->labels.at[labelled->next_label].id : id_or_none(labelled, all.id, 0);
-    return vxl_add_id_run(labelled->context, &labelled->ids.runs, all);
+    ids->runs.count = 0;
+    VXL_TRY(lesser > 0
+                ? label_cell_by_cell(ids, chunk, lesser)
+                : vxl_append_run(ids->context, &ids->runs,
+                                 (vxl_label_run){cells.first, cells.end - 1, enclosing_rank(ids) + 1}));
+    chunk->id.runs = vxl_runs_in(&ids->runs);
+    return VXL_OK;
 }
 
 static vxl_status rewind_chunks(vxl_volume *volume) {
-    vxl_labelled_volume *labelled = (vxl_labelled_volume *)volume;
-    labelled->next_label = labelled->cover_count = labelled->waiting_count = labelled->ids.runs.count = 0;
-    return labelled->chunks.volume.rewind(&labelled->chunks.volume);
+    vxl_solid_ids *ids = (vxl_solid_ids *)volume;
+    ids->next_id_chunk = ids->enclosing_count = ids->waiting_count = 0;
+    return ids->chunks.volume.rewind(&ids->chunks.volume);
 }
 
-static bool is_spent(const vxl_volume *volume) {
-    return ((const vxl_labelled_volume *)volume)->chunks.has_ended;
+vxl_status vxl_solid_ids_begin(vxl_context *context, vxl_volume *solid, const vxl_subject *subject,
+                               vxl_solid_ids *ids) {
+    *ids = (vxl_solid_ids){vxl_volume_like(solid), context, vxl_rechunk(context, solid, VXL_STAGE_VOXELIZE),
+                           vxl_store_for(context, solid, 0, subject->scratch),
+                           .cell_ids = malloc(vxl_cells_in(VXL_CHUNK_LEVELS) * sizeof(uint32_t))};
+    ids->volume.channels |= VXL_WITH_ID;
+    ids->volume.id_names = subject->scene->id_names;
+    ids->volume.rewind = rewind_chunks;
+    ids->volume.next = next_chunk;
+    return ids->cell_ids ? fill_each_id(ids, subject) : VXL_OUT_OF_MEMORY(context);
 }
 
-vxl_status vxl_labelled_begin(vxl_context *context, vxl_volume *whole, const vxl_subject *subject,
-                              const vxl_selection *selection, double least_size, const vxl_output *beside,
-                              vxl_labelled_volume *labelled) {
-    *labelled = (vxl_labelled_volume){*whole,
-                                      context,
-                                      vxl_rechunk(context, whole, VXL_STAGE_VOXELIZE),
-                                      {*selection->names, .is_streamed = true},
-                                      vxl_store_for(context, whole, beside),
-                                      .is_solid = subject->shape.solid != VXL_SOLID_NONE,
-                                      .painted = malloc(vxl_cells_in(VXL_CHUNK_LEVELS) * sizeof(uint32_t))};
-    labelled->volume.ids = &labelled->ids;
-    labelled->volume.rewind = rewind_chunks;
-    labelled->volume.next = next_chunk;
-    labelled->volume.is_spent = is_spent;
-    labelled->volume.must_exceed = NULL;
-    return labelled->painted ? vxl_voxelize_ids(labelled, subject, selection, least_size)
-                             : VXL_OUT_OF_MEMORY(context);
-}
-
-void vxl_labelled_end(vxl_labelled_volume *labelled) {
-    vxl_rechunker_free(&labelled->chunks);
-    vxl_store_free(&labelled->store);
-    free(labelled->ids.runs.at);
-    free(labelled->labels.at);
-    free(labelled->own_leaves.at);
-    free(labelled->label_leaves.at);
-    free(labelled->painted);
+void vxl_solid_ids_end(vxl_solid_ids *ids) {
+    if (!ids->context)
+        return;
+    vxl_rechunker_free(&ids->chunks);
+    vxl_store_free(&ids->store);
+    free(ids->runs.at);
+    free(ids->id_chunks.at);
+    free(ids->own_leaves.at);
+    free(ids->id_leaves.at);
+    free(ids->cell_ids);
 }

@@ -1,48 +1,34 @@
-/* A volume with ids. Each id's parts are voxelized alone, without colour, and a voxel gets the lowest id that
- * fills its cell. So the back ends know nothing of ids. */
+/* The id channel of a solid. A voxel has the least id whose own solid holds it. An object's inside depends on
+ * which faces it has, not on those around it, so each id's instances are filled alone, without colour. */
 #pragma once
 
-#include "scene/selection/selection.h"
 #include "volume/store.h"
 #include "voxelize/placement.h"
 
-/* It must not move. */
-typedef struct vxl_labelled_volume {
+typedef struct vxl_solid_ids {
     vxl_volume volume;
-    vxl_context *context;
-    vxl_rechunker chunks;
-    vxl_ids ids;
-
-    vxl_store store;                   /* every id's chunks */
-    VXL_LIST(struct vxl_label) labels; /* of those, in Morton order and the larger first */
-    size_t next_label;
-    /* The leaves among them that hold the present cell, each within the one before and with a lower id. */
-    struct vxl_cover {
-        uint64_t last_cell;
-        uint32_t id;
-    } covers[VXL_MAX_LEVELS + 1];
-    size_t cover_count;
-    bool is_solid; /* so a voxel may belong to no id */
-
-    vxl_chunk waiting[VXL_BLOCK_NODES * VXL_MAX_LEVELS]; /* a stack: parts of a large leaf */
+    vxl_context *context; /* NULL until it has begun */
+    vxl_rechunker chunks; /* of the whole solid */
+    vxl_store store;      /* the chunks of every id's solid */
+    VXL_LIST(struct vxl_id_chunk)
+    id_chunks; /* those, in Morton order, the larger first and then the lesser id */
+    size_t next_id_chunk;
+    /* The one-leaf chunks among them that hold the present cell, each within the one before and with a lesser
+     * id. */
+    struct vxl_enclosing_leaf {
+        uint64_t end;  /* the Morton number after its last cell */
+        uint32_t rank; /* its id less 1 */
+    } enclosing[VXL_MAX_LEVELS + 1];
+    size_t enclosing_count;
+    vxl_chunk waiting[VXL_BLOCK_NODES * VXL_MAX_LEVELS]; /* a stack of the parts of a large leaf */
     size_t waiting_count;
-    vxl_leaves own_leaves, label_leaves;
-    uint32_t *painted; /* a chunk's ids, by Morton number */
-} vxl_labelled_volume;
+    vxl_leaves own_leaves, id_leaves;
+    uint32_t *cell_ids; /* of one chunk, by Morton number */
+    vxl_run_list runs;
+} vxl_solid_ids;
 
-/* `whole` is the result of `subject`, whose scene is the parts from `least_size` up. Follow it with
- * vxl_labelled_end() whatever it returns. */
-vxl_status vxl_labelled_begin(vxl_context *context, vxl_volume *whole, const vxl_subject *subject,
-                              const vxl_selection *selection, double least_size, const vxl_output *beside,
-                              vxl_labelled_volume *labelled);
-void vxl_labelled_end(vxl_labelled_volume *labelled);
-
-typedef struct vxl_label {
-    uint64_t first_cell;
-    uint32_t levels, id;
-    size_t chunk; /* in the store */
-} vxl_label;
-
-/* label_chunks.c: fills the store and the labels. */
-vxl_status vxl_voxelize_ids(vxl_labelled_volume *labelled, const vxl_subject *subject,
-                            const vxl_selection *selection, double least_size);
+/* `solid` is the subject's solid. Follow it with vxl_solid_ids_end() whatever it returns. */
+vxl_status vxl_solid_ids_begin(vxl_context *context, vxl_volume *solid, const vxl_subject *subject,
+                               vxl_solid_ids *ids);
+/* It may be zeroed. */
+void vxl_solid_ids_end(vxl_solid_ids *ids);

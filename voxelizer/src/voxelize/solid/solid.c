@@ -1,5 +1,7 @@
 #include "voxelize/solid/solid.h"
 
+#include "octree/build.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -9,24 +11,19 @@
 
 /* A sketch has two leaves of its own, and nothing to say. */
 static vxl_status build_octree(vxl_context *context, vxl_backend *backend, const vxl_subject *subject,
-                               bool is_sketch, vxl_octree **octree) {
+                               vxl_octree **octree) {
     vxl_solid_volume solid;
     const vxl_log_fn log = context->log;
-    context->log = is_sketch ? NULL : log;
+    context->log = NULL;
     vxl_status status = vxl_solid_begin(context, backend, subject, &solid);
-    if (is_sketch)
-        solid.filler.rules = (vxl_tree_rules){
-            .keeps_surface = true, .surface_leaf = VXL_SKETCH_SURFACE, .inner_leaf = VXL_SKETCH_INTERIOR};
+
+    solid.filler.rules = (vxl_tree_rules){
+        .keeps_surface = true, .surface_leaf = VXL_SKETCH_SURFACE, .inner_leaf = VXL_SKETCH_INTERIOR};
     if (status == VXL_OK)
         status = vxl_octree_from_volume(context, &solid.volume, octree);
     context->log = log;
     vxl_solid_end(&solid);
     return status;
-}
-
-vxl_status vxl_solid_octree(vxl_context *context, vxl_backend *backend, const vxl_subject *subject,
-                            vxl_octree **octree) {
-    return build_octree(context, backend, subject, false, octree);
 }
 
 static vxl_status sketch_what_is_cut_off(vxl_solid_volume *solid) {
@@ -39,7 +36,7 @@ static vxl_status sketch_what_is_cut_off(vxl_solid_volume *solid) {
         walk->placement.scene,
         &grid,
         {.flags = walk->placement.is_thin ? VXL_SHAPE_THIN : 0, .solid = VXL_SOLID_ENCLOSED}};
-    return build_octree(walk->context, walk->backend, &whole, true, &solid->beyond.sketch);
+    return build_octree(walk->context, walk->backend, &whole, &solid->beyond.sketch);
 }
 
 static vxl_status find_pockets(vxl_solid_volume *solid) {
@@ -84,11 +81,6 @@ static vxl_status prepare(vxl_solid_volume *solid) {
 static vxl_status rewind_solid(vxl_volume *volume) {
     ((vxl_solid_volume *)volume)->is_rewound = true;
     return VXL_OK;
-}
-
-static bool is_spent(const vxl_volume *volume) {
-    const vxl_solid_volume *solid = (const vxl_solid_volume *)volume;
-    return !solid->is_rewound && vxl_filler_is_spent(&solid->filler);
 }
 
 static vxl_status explain_emptiness(const vxl_solid_volume *solid) {
@@ -143,10 +135,9 @@ static vxl_status must_exceed(vxl_volume *volume, uint64_t bytes, bool *proven) 
 
 vxl_status vxl_solid_begin(vxl_context *context, vxl_backend *backend, const vxl_subject *subject,
                            vxl_solid_volume *solid) {
-    *solid = (vxl_solid_volume){
-        {.rewind = rewind_solid, .next = next_chunk, .is_spent = is_spent, .must_exceed = must_exceed},
-        (vxl_solid)subject->shape.solid,
-        .may_be_empty = subject->may_be_empty};
+    *solid = (vxl_solid_volume){{.rewind = rewind_solid, .next = next_chunk, .must_exceed = must_exceed},
+                                (vxl_solid)subject->shape.solid,
+                                .may_be_empty = subject->may_be_empty};
     vxl_walk *walk = &solid->surface.walk;
     VXL_TRY(vxl_walk_begin(context, backend, subject, walk));
     walk->may_be_empty = true;
@@ -160,6 +151,7 @@ vxl_status vxl_solid_begin(vxl_context *context, vxl_backend *backend, const vxl
         {&walk->placement, &solid->shell}};
     memcpy(solid->volume.size, walk->volume.size, sizeof solid->volume.size);
     solid->volume.lattice = walk->volume.lattice;
+    solid->volume.channels = VXL_WITH_COLOUR;
     solid->volume.bytes_to_hold =
         (uint64_t)vxl_min(walk->expected_voxels * (MASK_BYTES + (only_leaf ? 0 : LEAF_BYTES)), 1e18);
     return VXL_OK;
@@ -168,7 +160,6 @@ vxl_status vxl_solid_begin(vxl_context *context, vxl_backend *backend, const vxl
 void vxl_solid_end(vxl_solid_volume *solid) {
     vxl_filler_free(&solid->filler);
     vxl_walk_end(&solid->surface.walk);
-    vxl_surface_voxels_free(&solid->surface.part);
     vxl_pockets_free(&solid->pockets);
     vxl_octree_destroy(solid->beyond.sketch);
     vxl_shell_free(&solid->shell);

@@ -21,6 +21,3 @@ typedef struct vxl_solid_volume {
 vxl_status vxl_solid_begin(vxl_context *context, vxl_backend *backend, const vxl_subject *subject,
                            vxl_solid_volume *solid);
 void vxl_solid_end(vxl_solid_volume *solid);
-
-vxl_status vxl_solid_octree(vxl_context *context, vxl_backend *backend, const vxl_subject *subject,
-                            vxl_octree **octree);

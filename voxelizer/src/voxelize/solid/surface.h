@@ -13,7 +13,7 @@ typedef struct vxl_surface_voxels {
 typedef struct vxl_surface_feed {
     vxl_walk walk;
     vxl_detail detail;
-    vxl_surface_voxels part;
+    const vxl_surface_chunk *part; /* the back end's chunk that is being handed out; NULL at the end */
     size_t next_brick, next_colour;
 } vxl_surface_feed;
 

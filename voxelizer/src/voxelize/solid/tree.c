@@ -2,7 +2,6 @@
  * then read off from the top down. */
 #include "voxelize/solid/tree.h"
 
-#include "volume/masks.h"
 #include "voxelize/solid/tint.h"
 
 #include <string.h>
@@ -263,7 +262,7 @@ static vxl_status write_leaves(const builder *build, vxl_solid_tree *made) {
     }
     for (const size_t end = i + tree->blocks[build->top]; i < end; i++)
         leaves = colour_cells(build, blocks[i], tree->child_masks[i], leaves);
-    tree->leaves = made->leaves.at;
+    tree->colour.by_leaf = made->leaves.at;
     return VXL_OK;
 }
 
@@ -271,7 +270,7 @@ vxl_status vxl_build_solid_tree(const vxl_tree_rules *rules, const vxl_cube *cub
                                 const vxl_surface_voxels *surface, vxl_tree_bench *bench,
                                 vxl_solid_tree *made) {
     const builder build = {rules, surface, bench, cube->levels - 1};
-    made->tree = (vxl_chunk){*cube, .only_leaf = rules->only_leaf};
+    made->tree = (vxl_chunk){*cube, .colour.uniform = rules->only_leaf};
     gather_masks(&build, inside);
     VXL_TRY(list_blocks(&build, made));
     write_masks(&build, made);

@@ -16,6 +16,7 @@ typedef struct feed {
 static inline feed feed_for(const vxl_tile_task *task, const vxl_canvas *canvas, bool painted) {
     feed made = {vxl_cursor_over(task->tiling->placement, NULL, 0), task, canvas, task->bench->triangles};
     made.arrays.paints = painted ? made.arrays.paints : NULL;
+    made.arrays.ids = task->tiling->placement->has_ids ? made.arrays.ids : NULL;
     return made;
 }
 
@@ -40,7 +41,8 @@ static inline void prepare_more(feed *from) {
     size_t done = 0;
     do {
         const vxl_triangle_arrays rest = {all.shapes + done, all.paints ? all.paints + done : NULL,
-                                          all.stencils ? all.stencils + done : NULL};
+                                          all.stencils ? all.stencils + done : NULL,
+                                          all.ids ? all.ids + done : NULL};
         done +=
             vxl_prepare_triangles(&from->cursor, from->task->tiling->kernels->snap, capacity - done, rest);
     } while (!vxl_cursor_has_face(&from->cursor) && has_face(from));

@@ -1,5 +1,4 @@
 /* One tile, from its triangles to its voxel list: mark the cells, rank them, and colour them. */
-#include "voxelize/cpu/child_masks.h"
 #include "voxelize/cpu/kernels/feed.h"
 
 KERNEL void mark(const vxl_workbench *bench, const vxl_item *item) {
@@ -44,6 +43,30 @@ static void shade_batch(const feed *from) {
     }
 }
 
+/* Lowers the id of each cell that a triangle fills to the triangle's. */
+static void label_batch(const feed *from) {
+    const vxl_workbench *bench = from->task->bench;
+    const vxl_item *item = bench->items;
+    for (size_t i = from->first; i < from->end; i++) {
+        const uint32_t id = from->arrays.ids[i] - 1;
+        for (const vxl_item *end = bench->items + bench->item_ends[i]; item < end; item++) {
+            const uint64_t filled = bench->filled[brick_of(item)];
+            uint32_t *ids = from->task->tile->ids.at + bench->ranks[brick_of(item)].filled;
+            for (uint64_t left = item->mask; left != 0; left &= left - 1) {
+                uint32_t *own = ids + vxl_count_bits(filled & ~left & (left - 1));
+                *own = id < *own ? id : *own;
+            }
+        }
+    }
+}
+
+static void sample_batch(const feed *from) {
+    if (from->arrays.paints)
+        shade_batch(from);
+    if (from->arrays.ids)
+        label_batch(from);
+}
+
 /* Lists the bricks that have a cell, in Morton order, and forgets which they were. Returns their count. */
 static size_t number_bricks(const vxl_tile_task *task) {
     enum { WORDS_AT_ONCE = VXL_OCCUPIED_GROUP / 64 };
@@ -64,7 +87,7 @@ static size_t number_bricks(const vxl_tile_task *task) {
 
 static vxl_status list_bricks(const vxl_tile_task *task, size_t count) {
     const vxl_workbench bench = *task->bench;
-    vxl_tile *tile = task->tile;
+    vxl_surface_chunk *tile = task->tile;
     tile->bricks.count = 0;
     VXL_TRY(VXL_RESERVE(NULL, tile->bricks, count));
     const uint32_t *places = task->tiling->tables->places;
@@ -84,8 +107,8 @@ static vxl_status list_bricks(const vxl_tile_task *task, size_t count) {
     return VXL_OK;
 }
 
-/* Makes room for the leaves and the sums, and gives each brick its share of both. */
-static vxl_status rank_cells(const vxl_tile_task *task) {
+/* Makes room for the voxels' values and the sums, and gives each brick its share of them. */
+static vxl_status rank_cells(const vxl_tile_task *task, bool painted) {
     vxl_workbench *bench = task->bench;
     struct vxl_brick_ranks ranks = {0};
     for (size_t i = 0; i < task->tile->bricks.count; i++) {
@@ -95,22 +118,27 @@ static vxl_status rank_cells(const vxl_tile_task *task) {
         ranks.filled += vxl_count_bits(bench->filled[brick]);
         ranks.contested += vxl_count_bits(bench->contested[brick]);
     }
-    VXL_TRY(VXL_RESERVE(NULL, task->tile->leaves, ranks.filled));
+    VXL_TRY(VXL_RESERVE(NULL, task->tile->colours, painted ? ranks.filled : 0));
+    if (task->tiling->placement->has_ids) {
+        VXL_TRY(VXL_RESERVE(NULL, task->tile->ids, ranks.filled));
+        memset(task->tile->ids.at, 0xFF, ranks.filled * sizeof(uint32_t));
+    }
     VXL_TRY(VXL_RESERVE(NULL, bench->sums, ranks.contested + 1));
     memset(bench->sums.at, 0, ranks.contested * sizeof(vxl_sums));
     return VXL_OK;
 }
 
-/* `marked` is the feed that marked the cells. Unless one painted batch was all, the triangles come again. */
-static vxl_status colour_cells(const vxl_tile_task *task, vxl_canvas *canvas, const feed *marked,
-                               size_t batches) {
-    VXL_TRY(rank_cells(task));
-    task->tile->tree.leaves = canvas->leaves = task->tile->leaves.at;
-    if (batches == 1 && marked->arrays.paints) {
-        shade_batch(marked);
+/* Gives the voxels their colours and ids. `marked` is the feed that marked the cells. Unless its one batch
+ * has all that is needed, the triangles are rasterized again. */
+static vxl_status fill_channels(const vxl_tile_task *task, vxl_canvas *canvas, const feed *marked,
+                                size_t batches, bool painted) {
+    VXL_TRY(rank_cells(task, painted));
+    task->tile->chunk.colour.by_leaf = canvas->leaves = painted ? task->tile->colours.at : NULL;
+    if (batches == 1 && (marked->arrays.paints || !painted)) {
+        sample_batch(marked);
     } else {
-        for (feed again = feed_for(task, canvas, true); rasterize_batch(&again);) {
-            shade_batch(&again);
+        for (feed again = feed_for(task, canvas, painted); rasterize_batch(&again);) {
+            sample_batch(&again);
             VXL_TRY(vxl_check_cancelled(task->thread));
         }
     }
@@ -118,7 +146,7 @@ static vxl_status colour_cells(const vxl_tile_task *task, vxl_canvas *canvas, co
         if (task->bench->contested[task->bench->numbers[i]] != 0)
             vxl_resolve(canvas, task->bench->numbers[i]);
     }
-    return VXL_OK;
+    return marked->arrays.ids ? vxl_make_id_runs(NULL, task->tile) : VXL_OK;
 }
 
 static bool may_fit_one_batch(const vxl_tile_task *task) {
@@ -147,7 +175,7 @@ static vxl_status voxelize_tile(const vxl_tile_task *task) {
         canvas.last[axis] =
             vxl_min_int(placement->high[axis] - canvas.corner[axis], 1 << task->cube.levels) - 1;
     }
-    task->tile->tree = (vxl_chunk){.cube = task->cube, .only_leaf = placement->only_leaf};
+    task->tile->chunk = (vxl_chunk){.cube = task->cube, .colour.uniform = placement->only_leaf};
     const bool painted = task->detail == VXL_VOXELS && !placement->only_leaf;
     feed triangles = feed_for(task, &canvas, painted && may_fit_one_batch(task));
     size_t batches = 0;
@@ -155,11 +183,13 @@ static vxl_status voxelize_tile(const vxl_tile_task *task) {
     const size_t bricks = number_bricks(task);
     if (status == VXL_OK)
         status = list_bricks(task, bricks);
-    if (status == VXL_OK)
-        status =
-            vxl_tree_of_bricks(NULL, canvas.tables, task->tile->bricks.at, bricks, task->detail, task->tile);
-    if (status == VXL_OK && painted && bricks > 0)
-        status = colour_cells(task, &canvas, &triangles, batches);
+    if (status == VXL_OK && bricks > 0)
+        vxl_count_blocks(task->tile->bricks.at, bricks, &task->tile->chunk);
+    if (status == VXL_OK && bricks > 0 && task->detail == VXL_VOXELS) {
+        status = vxl_make_child_masks(NULL, canvas.tables->packings, task->tile);
+        if (status == VXL_OK && (painted || placement->has_ids))
+            status = fill_channels(task, &canvas, &triangles, batches, painted);
+    }
 
     for (size_t i = 0; i < bricks; i++)
         bench->filled[bench->numbers[i]] = 0;

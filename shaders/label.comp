@@ -1,0 +1,23 @@
+#version 450 core
+// Gives each voxel the least id among the triangles that fill it. Ids are stored less 1, so that 0 loses to all.
+#include "common.glsl"
+
+layout(std430, binding = 0) readonly buffer TriangleIds { uint triangle_ids[]; };
+layout(std430, binding = 1) readonly buffer Items { Item items[]; };
+layout(std430, binding = 2) readonly buffer Homes { uint homes[]; };
+layout(std430, binding = 3) readonly buffer Bricks { Cube bricks[]; };
+layout(std430, binding = 4) buffer Ids { uint ids[]; };
+
+void main() {
+    uint index;
+    if (!take_element(index))
+        return;
+    Item item = items[index];
+    if (is_empty(item.mask))
+        return;
+    Cube brick = bricks[homes[index] & HOME_MASK];
+    uint id = triangle_ids[triangle_of(item.address)];
+    do
+        atomicMin(ids[brick.before.x + count_bits_below(filled_of(brick), take_bit(item.mask))], id - 1u);
+    while (!is_empty(item.mask));
+}

@@ -1,0 +1,22 @@
+/* An octree as a volume: its nodes are decoded into chunks as they are pulled. */
+#pragma once
+
+#include "octree/octree.h"
+#include "volume/builder.h"
+
+typedef struct vxl_octree_decoder {
+    vxl_volume volume;
+    vxl_context *context;
+    const vxl_octree *octree;
+    uint32_t chunk_levels; /* of the largest chunk that is not one leaf */
+    uint64_t next_cell;    /* the Morton number from which it goes on */
+    vxl_value_list parents, colours;
+    vxl_bytes child_masks, leaf_masks;
+} vxl_octree_decoder;
+
+vxl_octree_decoder vxl_decode_octree(vxl_context *context, const vxl_octree *octree);
+/* It may be zeroed. */
+void vxl_octree_decoder_free(vxl_octree_decoder *decoder);
+
+/* The octree that the volume decodes, if it decodes one that shares no block; else NULL. */
+const vxl_octree *vxl_plain_octree_of(const vxl_volume *volume);

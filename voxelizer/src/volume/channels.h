@@ -1,0 +1,36 @@
+/* The table of channels. A channel gives each voxel one 32-bit value. */
+#pragma once
+
+#include <stddef.h>
+#include <voxelizer/volume.h>
+
+enum { VXL_CHANNEL_COUNT = VXL_CHANNEL_ID + 1 };
+
+/* A set of channels has bit c set for channel c. */
+typedef uint32_t vxl_channel_set;
+enum { VXL_WITH_COLOUR = 1 << VXL_CHANNEL_COLOUR, VXL_WITH_ID = 1 << VXL_CHANNEL_ID };
+
+static inline bool vxl_has_channel(vxl_channel_set set, uint32_t channel) {
+    return set >> channel & 1;
+}
+
+/* A value as up to four numbers that can be averaged, and the share of a cube that is filled. All five are
+ * means over the cube's whole volume, in which an empty cell counts as zero. */
+typedef struct vxl_mean {
+    float parts[4], filled;
+} vxl_mean;
+
+typedef struct vxl_srgb_tables vxl_srgb_tables;
+
+typedef struct vxl_channel_type {
+    const char *name; /* of its values, for messages */
+    /* A label, such as an id, is the same over whole objects, so it is stored as runs of cells. Where labels
+     * meet in a cell, the least one but 0 wins. Other channels have a value for each leaf, and are averaged.
+     */
+    bool is_label;
+    /* For a channel that is averaged: convert `count` values to the means of full cubes, and back. */
+    void (*to_means)(const vxl_srgb_tables *srgb, const uint32_t *values, size_t count, vxl_mean *means);
+    void (*from_means)(const vxl_srgb_tables *srgb, const vxl_mean *means, size_t count, uint32_t *values);
+} vxl_channel_type;
+
+extern const vxl_channel_type vxl_channel_types[VXL_CHANNEL_COUNT];

@@ -1,0 +1,43 @@
+/* Run-length coding of a label channel, in Morton order. A voxel has the value of the run that holds its
+ * cell, or else 0. A run may pass over empty cells, so there need be only one for each change of value. */
+#pragma once
+
+#include "base/list.h"
+#include "volume/cube.h"
+
+typedef struct vxl_label_run {
+    uint64_t first, last; /* Morton numbers */
+    uint32_t value;
+} vxl_label_run;
+
+/* Runs in order, none overlapping. */
+typedef struct vxl_runs {
+    const vxl_label_run *at;
+    size_t count;
+} vxl_runs;
+
+typedef VXL_LIST(vxl_label_run) vxl_run_list;
+
+static inline vxl_runs vxl_runs_in(const vxl_run_list *list) {
+    return (vxl_runs){list->at, list->count};
+}
+
+/* The runs that have a cell in the range. The first and the last may reach beyond it. */
+vxl_runs vxl_runs_meeting(vxl_runs runs, vxl_cell_range cells);
+uint32_t vxl_label_at(vxl_runs runs, const uint32_t cell[3]);
+
+/* Appends a run, and joins it to the last one if their values are equal. The two may share one cell, which
+ * then goes to the lesser value, with 0 counting as the greatest. */
+vxl_status vxl_append_run(vxl_context *context, vxl_run_list *list, vxl_label_run run);
+/* Appends a run of one cell, which must follow the last run. */
+static inline vxl_status vxl_append_cell(vxl_context *context, vxl_run_list *list, uint64_t cell,
+                                         uint32_t value) {
+    if (list->count == 0 || list->at[list->count - 1].value != value)
+        return vxl_append_run(context, list, (vxl_label_run){cell, cell, value});
+    list->at[list->count - 1].last = cell;
+    return VXL_OK;
+}
+
+/* Appends what the runs have in the cube, on a grid that is `dropped_levels` coarser. */
+vxl_status vxl_append_runs(vxl_context *context, vxl_run_list *list, vxl_runs runs, const vxl_cube *cube,
+                           uint32_t dropped_levels);

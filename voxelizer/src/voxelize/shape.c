@@ -1,0 +1,57 @@
+#include "voxelize/shape.h"
+
+typedef struct vxl_surface_ids surface_ids;
+
+/* A standard chunk with a single id gets a run over its whole cube, so that where the back end cut its own
+ * chunks leaves no trace in the runs. */
+static vxl_status next_with_ids(vxl_volume *volume, vxl_detail detail, vxl_chunk *chunk) {
+    (void)detail;
+    surface_ids *ids = (surface_ids *)volume;
+    VXL_TRY(vxl_next_chunk(&ids->chunks, chunk));
+    if (chunk->id.runs.count == 1) {
+        const vxl_cell_range cells = vxl_cells_of(&chunk->cube);
+        ids->whole_chunk = (vxl_label_run){cells.first, cells.end - 1, chunk->id.runs.at->value};
+        chunk->id.runs.at = &ids->whole_chunk;
+    }
+    return VXL_OK;
+}
+
+static vxl_status rewind_with_ids(vxl_volume *volume) {
+    vxl_volume *chunks = &((surface_ids *)volume)->chunks.volume;
+    return chunks->rewind(chunks);
+}
+
+static vxl_status begin_surface(vxl_context *context, vxl_backend *backend, const vxl_subject *subject,
+                                vxl_shape *shape) {
+    vxl_walk *walk = &shape->solid.surface.walk;
+    shape->volume = &walk->volume;
+    shape->seconds = &walk->voxelize_seconds;
+    VXL_TRY(vxl_walk_begin(context, backend, subject, walk));
+    if (subject->has_ids) {
+        surface_ids *ids = &shape->surface_ids;
+        *ids = (surface_ids){vxl_volume_like(&walk->volume),
+                             vxl_rechunk(context, &walk->volume, VXL_STAGE_VOXELIZE)};
+        ids->volume.rewind = rewind_with_ids;
+        ids->volume.next = next_with_ids;
+        shape->volume = &ids->volume;
+    }
+    return VXL_OK;
+}
+
+vxl_status vxl_shape_begin(vxl_context *context, vxl_backend *backend, const vxl_subject *subject,
+                           vxl_shape *shape) {
+    *shape = (vxl_shape){&shape->solid.volume, &shape->solid.seconds};
+    if (subject->shape.solid == VXL_SOLID_NONE)
+        return begin_surface(context, backend, subject, shape);
+    VXL_TRY(vxl_solid_begin(context, backend, subject, &shape->solid));
+    if (!subject->has_ids)
+        return VXL_OK;
+    shape->volume = &shape->solid_ids.volume;
+    return vxl_solid_ids_begin(context, &shape->solid.volume, subject, &shape->solid_ids);
+}
+
+void vxl_shape_end(vxl_shape *shape) {
+    vxl_rechunker_free(&shape->surface_ids.chunks);
+    vxl_solid_ids_end(&shape->solid_ids);
+    vxl_solid_end(&shape->solid);
+}

@@ -1,0 +1,22 @@
+/* A subject's voxels as a volume: its surface or its solid, with the channels that it asks for. */
+#pragma once
+
+#include "voxelize/solid/ids.h"
+#include "voxelize/solid/solid.h"
+
+typedef struct vxl_shape {
+    vxl_volume *volume;
+    const double *seconds;  /* spent voxelizing so far */
+    vxl_solid_volume solid; /* for a surface, only its walk is used */
+    vxl_solid_ids solid_ids;
+    struct vxl_surface_ids {
+        vxl_volume volume;
+        vxl_rechunker chunks;
+        vxl_label_run whole_chunk;
+    } surface_ids;
+} vxl_shape;
+
+/* The back end may still be starting. Follow it with vxl_shape_end() whatever it returns. */
+vxl_status vxl_shape_begin(vxl_context *context, vxl_backend *backend, const vxl_subject *subject,
+                           vxl_shape *shape);
+void vxl_shape_end(vxl_shape *shape);
