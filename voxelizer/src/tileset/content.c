@@ -1,4 +1,4 @@
-/* A window's voxels as its units' files: packs of tiles, or a mesh for each tile. */
+/* A subgrid's voxels as its units' files: packs of tiles, or a mesh for each tile. */
 #include "formats/svoz/pack.h"
 #include "formats/writing.h"
 #include "tileset/tile_chunks.h"
@@ -31,7 +31,7 @@ static bool is_in_unit(const unit_writer *writer) {
 static vxl_status open_next_file(unit_writer *writer, vxl_output *output) {
     *output = (vxl_output){.file.descriptor = -1};
     VXL_TRY(vxl_name_file(writer->context, &writer->path, "%s/%s/" VXL_TILE_FILE, writer->job->destination,
-                          writer->run->worker->source->output, writer->unit->window.level,
+                          writer->run->worker->source->output, writer->unit->subgrid.level,
                           (uint32_t)writer->number, (uint32_t)writer->record.files.count,
                           writer->job->format->extension));
     return vxl_result_open(writer->context, writer->job, writer->path.text, output);
@@ -50,15 +50,15 @@ static vxl_status close_file(unit_writer *writer, vxl_output *output, vxl_status
 
 /* To the next file. */
 static vxl_status list_tile(unit_writer *writer, const vxl_chunk *counts, size_t number) {
-    const vxl_window_place *window = &writer->unit->window;
-    vxl_made_tile tile = {window->level,
+    const vxl_subgrid_place *subgrid = &writer->unit->subgrid;
+    vxl_made_tile tile = {subgrid->level,
                           .unit = (uint32_t)writer->number,
                           .file = (uint32_t)writer->record.files.count,
                           .number = (uint32_t)number,
                           .voxels = (uint32_t)counts->voxels,
                           .blocks = (uint32_t)vxl_block_count(counts)};
     for (int axis = 0; axis < 3; axis++)
-        tile.at[axis] = (window->at[axis] * VXL_MAX_SIDE + counts->cube.corner[axis]) >> counts->cube.levels;
+        tile.at[axis] = (subgrid->at[axis] * VXL_MAX_SIDE + counts->cube.corner[axis]) >> counts->cube.levels;
     return VXL_APPEND(writer->context, writer->record.data, &tile, sizeof tile);
 }
 
@@ -207,7 +207,7 @@ vxl_status vxl_write_units(void *run, vxl_volume *source) {
     static const uint32_t tints[] = {0x0000FF, 0x00FF00, 0xFF0000, 0x00FFFF, 0xFF00FF, 0xFFFF00};
     vxl_unit_run *own = run;
     const vxl_batch_job *job = own->worker->job;
-    const uint32_t level = own->plan->units.at[own->numbers[0]].window.level;
+    const uint32_t level = own->plan->units.at[own->numbers[0]].subgrid.level;
     const uint32_t tint = job->tiles.colours_levels ? tints[level % (sizeof tints / sizeof tints[0])] : 0;
     unit_writer writer = {own, own->worker->context, job, *source,
                           vxl_tile_chunks_of(own->worker->context, source, job->tiles.tile_levels, tint)};

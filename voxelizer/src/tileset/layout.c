@@ -81,21 +81,22 @@ vxl_lattice vxl_tileset_lattice(const vxl_layout *layout, const vxl_lattice *lat
                          layout->metres_per_unit > 0 ? 1 : 0};
 }
 
-void vxl_subject_of_window(const vxl_batch_job *job, const vxl_layout *layout, const vxl_window_place *place,
-                           const vxl_scene *scene, vxl_window_subject *made) {
+void vxl_subject_of_subgrid(const vxl_batch_job *job, const vxl_layout *layout,
+                            const vxl_subgrid_place *place, const vxl_scene *scene,
+                            vxl_subgrid_subject *made) {
     const vxl_level_grid *level = &layout->levels[place->level];
     const uint32_t tile_levels = job->tiles.tile_levels;
-    *made = (vxl_window_subject){
-        {scene, &made->grid, job->settings.shape, .may_be_empty = true, .window = &made->window,
+    *made = (vxl_subgrid_subject){
+        {scene, &made->grid, job->settings.shape, .may_be_empty = true, .subgrid = &made->subgrid,
          .wanted = &made->wanted},
         {sizeof made->grid, .voxel_size = level->lattice.voxel_size, .up = job->settings.grid.up},
         .wanted.grain = (uint32_t)vxl_max_size(tile_levels + 1, VXL_CHUNK_LEVELS)};
     for (int axis = 0; axis < 3; axis++) {
-        made->window.first[axis] = (int64_t)place->at[axis] * VXL_MAX_SIDE - level->low[axis];
-        made->window.sides[axis] = level->sides[axis];
+        made->subgrid.first[axis] = (int64_t)place->at[axis] * VXL_MAX_SIDE - level->low[axis];
+        made->subgrid.sides[axis] = level->sides[axis];
         made->grid.origin[axis] = level->lattice.origin[axis];
         made->grid.size[axis] =
-            (uint32_t)vxl_clamp((double)(level->sides[axis] - made->window.first[axis]), 1, VXL_MAX_SIDE);
+            (uint32_t)vxl_clamp((double)(level->sides[axis] - made->subgrid.first[axis]), 1, VXL_MAX_SIDE);
     }
     if (vxl_levels_for(made->grid.size) < tile_levels)
         made->grid.size[0] = 1U << tile_levels;

@@ -37,20 +37,21 @@ vxl_status vxl_lay_out_levels(vxl_context *context, const vxl_batch_job *job, co
                               vxl_layout *layout);
 
 /* One of the cubes of VXL_MAX_SIDE cells that a level is voxelized in, counted from the tree's corner. */
-typedef struct vxl_window_place {
+typedef struct vxl_subgrid_place {
     uint32_t level, at[3];
-} vxl_window_place;
+} vxl_subgrid_place;
 
 /* It must not move. */
-typedef struct vxl_window_subject {
+typedef struct vxl_subgrid_subject {
     vxl_subject subject;
     vxl_grid grid;
-    vxl_window window;
+    vxl_subgrid subgrid;
     vxl_wanted_cells wanted; /* all but the grain is for the caller to set */
-} vxl_window_subject;
+} vxl_subgrid_subject;
 
-void vxl_subject_of_window(const vxl_batch_job *job, const vxl_layout *layout, const vxl_window_place *place,
-                           const vxl_scene *scene, vxl_window_subject *made);
+void vxl_subject_of_subgrid(const vxl_batch_job *job, const vxl_layout *layout,
+                            const vxl_subgrid_place *place, const vxl_scene *scene,
+                            vxl_subgrid_subject *made);
 
 static inline vxl_status vxl_too_many_tiles(vxl_context *context) {
     return VXL_FAIL(

@@ -21,8 +21,8 @@ typedef struct piece {
 typedef struct planner {
     vxl_batch_worker *worker;
     vxl_plan *plan;
-    vxl_window_places places;
-    vxl_window_subject window;
+    vxl_subgrid_places places;
+    vxl_subgrid_subject subgrid;
     vxl_placement placement;
     VXL_LIST(piece) pieces;
     double voxels;       /* of those */
@@ -35,7 +35,7 @@ static vxl_status add_pieces(planner *work, const vxl_region *region) {
     vxl_context *context = work->worker->context;
     if (region->triangles == 0)
         return VXL_OK;
-    if (region->cube.levels <= work->window.wanted.grain || region->expected_voxels <= work->piece_voxels) {
+    if (region->cube.levels <= work->subgrid.wanted.grain || region->expected_voxels <= work->piece_voxels) {
         const uint64_t first = vxl_morton_number(region->cube.corner);
         const piece own = {{first, first + vxl_cells_in(region->cube.levels)},
                            region->expected_voxels + 1,
@@ -88,23 +88,23 @@ static vxl_status sample(planner *work) {
     }
     vxl_backend *backend = NULL;
     VXL_TRY(vxl_cpu_open(context, NULL, &backend));
-    work->window.wanted.ranges = ranges;
-    work->window.wanted.count = taken;
+    work->subgrid.wanted.ranges = ranges;
+    work->subgrid.wanted.count = taken;
     vxl_walk walk;
     uint64_t bytes = 0;
-    vxl_status status = vxl_walk_begin(context, backend, &work->window.subject, &walk);
+    vxl_status status = vxl_walk_begin(context, backend, &work->subgrid.subject, &walk);
     if (status == VXL_OK)
         status = pack_all(work->worker, &walk.volume, &bytes);
     vxl_walk_end(&walk);
     backend->calls->destroy(backend);
-    work->window.wanted.ranges = NULL;
+    work->subgrid.wanted.ranges = NULL;
     /* Rounded, so that shards with different releases of zstd nearly always agree. */
     const double each = exp2(round(log2(vxl_max((double)bytes / voxels, LEAST_BYTES_PER_VOXEL))));
     work->unit_voxels = (double)work->worker->job->tiles.pack_bytes / each;
     return status;
 }
 
-static vxl_status add_units(planner *work, const vxl_window_place *place) {
+static vxl_status add_units(planner *work, const vxl_subgrid_place *place) {
     const double count = work->unit_voxels > 0 ? vxl_max(1, round(work->voxels / work->unit_voxels)) : 1;
     const double each = work->voxels / count;
     vxl_unit unit = {*place, .cost = 1};
@@ -125,10 +125,10 @@ static vxl_status add_units(planner *work, const vxl_window_place *place) {
     return VXL_APPEND(work->worker->context, work->plan->units, &unit, 1);
 }
 
-static vxl_status plan_window(planner *work, const vxl_window_place *place, const vxl_scene *scene) {
+static vxl_status plan_subgrid(planner *work, const vxl_subgrid_place *place, const vxl_scene *scene) {
     vxl_context *context = work->worker->context;
-    vxl_subject_of_window(work->worker->job, &work->plan->layout, place, scene, &work->window);
-    VXL_TRY(vxl_place(context, &work->window.subject, &work->placement));
+    vxl_subject_of_subgrid(work->worker->job, &work->plan->layout, place, scene, &work->subgrid);
+    VXL_TRY(vxl_place(context, &work->subgrid.subject, &work->placement));
     work->pieces.count = 0;
     work->voxels = 0;
     VXL_TRY(VXL_RESERVE(context, work->pieces, 1));
@@ -145,9 +145,9 @@ static vxl_status plan_window(planner *work, const vxl_window_place *place, cons
     return add_units(work, place);
 }
 
-/* From the level below, in the same window, which saves passes over the triangles. */
+/* From the level below, in the same subgrid, which saves passes over the triangles. */
 static void coarsen_pieces(planner *work) {
-    const uint64_t within_grain = vxl_cells_in(work->window.wanted.grain) - 1;
+    const uint64_t within_grain = vxl_cells_in(work->subgrid.wanted.grain) - 1;
     piece *pieces = work->pieces.at;
     size_t count = 0;
     for (size_t i = 0; i < work->pieces.count; i++) {
@@ -166,7 +166,7 @@ static void coarsen_pieces(planner *work) {
     work->voxels /= 4;
 }
 
-static bool has_only_first_window(const planner *work) {
+static bool has_only_first_subgrid(const planner *work) {
     return work->places.count == 1 &&
            memcmp(work->places.at[0].at, (uint32_t[3]){0}, sizeof work->places.at[0].at) == 0;
 }
@@ -175,18 +175,19 @@ static vxl_status plan_levels(planner *work, vxl_batch_model *model) {
     const vxl_batch_job *job = work->worker->job;
     const vxl_layout *layout = &work->plan->layout;
     for (uint32_t level = layout->first_level; level < layout->end_level; level++) {
-        if (has_only_first_window(work) &&
+        if (has_only_first_subgrid(work) &&
             job->tiles.least_sizes[level] == job->tiles.least_sizes[level - 1]) {
             coarsen_pieces(work);
-            VXL_TRY(add_units(work, &(vxl_window_place){level}));
+            VXL_TRY(add_units(work, &(vxl_subgrid_place){level}));
             continue;
         }
         VXL_TRY(vxl_batch_model_cull(work->worker, model, job->tiles.least_sizes[level]));
         work->places.count = 0;
         if (model->scene->instances.count > 0)
-            VXL_TRY(vxl_find_windows(work->worker->context, job, layout, level, model->scene, &work->places));
+            VXL_TRY(
+                vxl_find_subgrids(work->worker->context, job, layout, level, model->scene, &work->places));
         for (size_t i = 0; i < work->places.count; i++)
-            VXL_TRY(plan_window(work, &work->places.at[i], model->scene));
+            VXL_TRY(plan_subgrid(work, &work->places.at[i], model->scene));
     }
     return VXL_OK;
 }

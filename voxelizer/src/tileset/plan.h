@@ -5,9 +5,9 @@
 #include "batch/model.h"
 #include "tileset/layout.h"
 
-/* A run of a window's cells that should fill about one pack. A window's units cover all of it. */
+/* A run of a subgrid's cells that should fill about one pack. A subgrid's units cover all of it. */
 typedef struct vxl_unit {
-    vxl_window_place window;
+    vxl_subgrid_place subgrid;
     vxl_cell_range cells;
     double cost;
 } vxl_unit;
@@ -26,7 +26,7 @@ vxl_status vxl_plan_units(vxl_batch_worker *worker, vxl_batch_model *model, vxl_
 void vxl_share_of_units(const vxl_plan *plan, uint32_t rank, uint32_t shard_count, size_t *first,
                         size_t *end);
 
-/* windows.c: appends those of a level in which the scene may fill a cell. */
-typedef VXL_LIST(vxl_window_place) vxl_window_places;
-vxl_status vxl_find_windows(vxl_context *context, const vxl_batch_job *job, const vxl_layout *layout,
-                            uint32_t level, const vxl_scene *scene, vxl_window_places *places);
+/* subgrids.c: appends those of a level in which the scene may fill a cell. */
+typedef VXL_LIST(vxl_subgrid_place) vxl_subgrid_places;
+vxl_status vxl_find_subgrids(vxl_context *context, const vxl_batch_job *job, const vxl_layout *layout,
+                             uint32_t level, const vxl_scene *scene, vxl_subgrid_places *places);

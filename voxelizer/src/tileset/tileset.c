@@ -50,7 +50,7 @@ static bool is_sound(const vxl_plan *plan, const vxl_tile_options *options) {
     bool fits = layout->first_level == options->first_level && has_level(layout, layout->first_level) &&
                 layout->end_level <= VXL_MOST_TILESET_LEVELS;
     for (size_t i = 0; i < plan->units.count; i++)
-        fits &= has_level(layout, plan->units.at[i].window.level);
+        fits &= has_level(layout, plan->units.at[i].subgrid.level);
     return fits;
 }
 
@@ -74,14 +74,14 @@ static vxl_status survey_level(tileset_task *task, uint32_t level, vxl_texel_nee
     const vxl_batch_job *job = task->worker->job;
     VXL_TRY(vxl_batch_model_cull(task->worker, &task->model, job->tiles.least_sizes[level]));
     const vxl_scene *scene = task->model.scene;
-    vxl_window_places places = {0};
+    vxl_subgrid_places places = {0};
     vxl_status status = scene->instances.count > 0
-                            ? vxl_find_windows(context, job, &task->plan.layout, level, scene, &places)
+                            ? vxl_find_subgrids(context, job, &task->plan.layout, level, scene, &places)
                             : VXL_OK;
     for (size_t i = 0; i < places.count && status == VXL_OK; i++) {
-        vxl_window_subject window;
-        vxl_subject_of_window(job, &task->plan.layout, &places.at[i], scene, &window);
-        status = vxl_survey_texels(context, &window.subject, needs);
+        vxl_subgrid_subject subgrid;
+        vxl_subject_of_subgrid(job, &task->plan.layout, &places.at[i], scene, &subgrid);
+        status = vxl_survey_texels(context, &subgrid.subject, needs);
     }
     free(places.at);
     return status;
@@ -180,7 +180,7 @@ static vxl_status take_units(tileset_task *task) {
     size_t missing = 0;
     for (size_t i = task->first_unit; i < task->end_unit; i++) {
         if (vxl_recall_unit(task->worker, &task->plan, i, is_unchecked, &task->unit))
-            VXL_TRY(take_unit(task, &task->totals[task->plan.units.at[i].window.level]));
+            VXL_TRY(take_unit(task, &task->totals[task->plan.units.at[i].subgrid.level]));
         else if (++missing <= MOST_MISSING_LOGGED)
             vxl_log(context, VXL_LOG_FAILURE, "%s", context->message);
     }

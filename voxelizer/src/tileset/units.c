@@ -10,7 +10,7 @@ static bool has_sound_tiles(const vxl_record *record, const vxl_unit *unit) {
     const vxl_made_tile *tiles = (const vxl_made_tile *)record->data.at;
     bool fits = true;
     for (size_t i = 0; i < record->data.count / sizeof *tiles; i++)
-        fits &= tiles[i].level == unit->window.level &&
+        fits &= tiles[i].level == unit->subgrid.level &&
                 (tiles[i].at[0] | tiles[i].at[1] | tiles[i].at[2]) >> VXL_TILE_COORDINATE_BITS == 0;
     return fits;
 }
@@ -26,7 +26,7 @@ bool vxl_recall_unit(vxl_batch_worker *worker, const vxl_plan *plan, size_t unit
         state = VXL_RECORD_ABSENT;
     if (state == VXL_RECORD_ABSENT)
         vxl_set_message(worker->context, "%s/%s/L%u/%zu-*%s is missing: no shard has made it",
-                        worker->job->destination, worker->source->output, plan->units.at[unit].window.level,
+                        worker->job->destination, worker->source->output, plan->units.at[unit].subgrid.level,
                         unit, worker->job->format->extension);
     return state == VXL_RECORD_FRESH;
 }
@@ -38,12 +38,12 @@ static double cost_of(const vxl_plan *plan, const size_t *numbers, size_t count)
     return cost;
 }
 
-static vxl_status make_in_window(vxl_unit_run *run, vxl_batch_model *model, vxl_cell_range *ranges) {
+static vxl_status make_in_subgrid(vxl_unit_run *run, vxl_batch_model *model, vxl_cell_range *ranges) {
     const vxl_batch_job *job = run->worker->job;
-    const vxl_window_place *place = &run->plan->units.at[run->numbers[0]].window;
+    const vxl_subgrid_place *place = &run->plan->units.at[run->numbers[0]].subgrid;
     VXL_TRY(vxl_batch_model_cull(run->worker, model, job->tiles.least_sizes[place->level]));
-    vxl_window_subject window;
-    vxl_subject_of_window(job, &run->plan->layout, place, model->scene, &window);
+    vxl_subgrid_subject subgrid;
+    vxl_subject_of_subgrid(job, &run->plan->layout, place, model->scene, &subgrid);
     size_t count = 0;
     for (size_t i = 0; i < run->count; i++) {
         const vxl_cell_range cells = run->plan->units.at[run->numbers[i]].cells;
@@ -52,9 +52,9 @@ static vxl_status make_in_window(vxl_unit_run *run, vxl_batch_model *model, vxl_
         else
             ranges[count++] = cells;
     }
-    window.wanted.ranges = ranges;
-    window.wanted.count = count;
-    return vxl_pull_voxels(run->worker, model, &window.subject, vxl_write_units, run);
+    subgrid.wanted.ranges = ranges;
+    subgrid.wanted.count = count;
+    return vxl_pull_voxels(run->worker, model, &subgrid.subject, vxl_write_units, run);
 }
 
 vxl_status vxl_make_units(vxl_batch_worker *worker, vxl_batch_model *model, const vxl_plan *plan,
@@ -65,13 +65,13 @@ vxl_status vxl_make_units(vxl_batch_worker *worker, vxl_batch_model *model, cons
     vxl_unit_run run = {worker, plan};
     for (size_t done = 0; done < numbers->count && status == VXL_OK; done += run.count) {
         run.numbers = numbers->at + done;
-        const vxl_window_place *place = &plan->units.at[run.numbers[0]].window;
+        const vxl_subgrid_place *place = &plan->units.at[run.numbers[0]].subgrid;
         for (run.count = 1;
              done + run.count < numbers->count &&
-             memcmp(place, &plan->units.at[run.numbers[run.count]].window, sizeof *place) == 0;)
+             memcmp(place, &plan->units.at[run.numbers[run.count]].subgrid, sizeof *place) == 0;)
             run.count++;
         worker->span = cost_of(plan, run.numbers, run.count) / total;
-        status = make_in_window(&run, model, ranges);
+        status = make_in_subgrid(&run, model, ranges);
         worker->done += worker->span;
     }
     free(ranges);

@@ -24,7 +24,7 @@ typedef VXL_LIST(size_t) vxl_unit_numbers;
 vxl_status vxl_make_units(vxl_batch_worker *worker, vxl_batch_model *model, const vxl_plan *plan,
                           const vxl_unit_numbers *numbers);
 
-/* A window's units on their way to files, in content.c. */
+/* A subgrid's units on their way to files, in content.c. */
 typedef struct vxl_unit_run {
     vxl_batch_worker *worker;
     const vxl_plan *plan;

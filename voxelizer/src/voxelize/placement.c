@@ -76,32 +76,32 @@ static void survey_surfaces(vxl_placement *placement) {
     placement->only_leaf = has_one_leaf ? placement->only_leaf : 0;
 }
 
-/* By whole cells, so that a cell is filled alike through any window. */
-static void look_through(const vxl_window *window, vxl_placement *placement) {
+/* By whole cells, so that a cell is filled alike in any subgrid. */
+static void move_to_subgrid(const vxl_subgrid *subgrid, vxl_placement *placement) {
     vxl_grid *grid = &placement->grid;
     for (int axis = 0; axis < 3; axis++) {
-        const double first = (double)window->first[axis];
+        const double first = (double)subgrid->first[axis];
         placement->world_to_cell.rows[axis][3] -= first;
         grid->origin[axis] += first * grid->voxel_size;
         placement->low[axis] = (int32_t)vxl_clamp(-first, 0, grid->size[axis]);
-        placement->high[axis] = (int32_t)vxl_clamp((double)window->sides[axis] - first, 0, grid->size[axis]);
+        placement->high[axis] = (int32_t)vxl_clamp((double)subgrid->sides[axis] - first, 0, grid->size[axis]);
     }
 }
 
-static void find_ends(const vxl_grid *grid, const vxl_window *window, vxl_placement *placement) {
+static void find_ends(const vxl_grid *grid, const vxl_subgrid *subgrid, vxl_placement *placement) {
     /* A little more than snapping moves, since vertices take another route to cell space. */
     const double noise = 0.501 / VXL_FIXED_ONE;
     double bounds[2][3];
     vxl_upright_bounds(&placement->scene->totals.bounds, grid->up, bounds);
     for (int axis = 0; axis < 3; axis++) {
-        const double low = (double)(placement->low[axis] + window->first[axis]);
-        const double high = (double)(placement->high[axis] + window->first[axis]);
+        const double low = (double)(placement->low[axis] + subgrid->first[axis]);
+        const double high = (double)(placement->high[axis] + subgrid->first[axis]);
         placement->ends_low[axis] =
             (bounds[0][axis] - grid->origin[axis]) / grid->voxel_size >= low - noise &&
-            window->first[axis] <= 0;
+            subgrid->first[axis] <= 0;
         placement->ends_high[axis] =
             (bounds[1][axis] - grid->origin[axis]) / grid->voxel_size <= high + noise &&
-            high >= (double)window->sides[axis];
+            high >= (double)subgrid->sides[axis];
     }
 }
 
@@ -130,8 +130,8 @@ vxl_status vxl_place(vxl_context *context, const vxl_subject *subject, vxl_place
         placement->high[axis] = (int32_t)(grid->size[axis] - grid->margin[axis]);
     }
     const vxl_grid whole = *grid;
-    if (subject->window)
-        look_through(subject->window, placement);
-    find_ends(&whole, subject->window ? subject->window : &(vxl_window){0}, placement);
+    if (subject->subgrid)
+        move_to_subgrid(subject->subgrid, placement);
+    find_ends(&whole, subject->subgrid ? subject->subgrid : &(vxl_subgrid){0}, placement);
     return vxl_check_precision(context, placement);
 }

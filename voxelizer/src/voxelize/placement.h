@@ -3,7 +3,7 @@
 
 #include "scene/scene.h"
 #include "volume/colour.h"
-#include "voxelize/window.h"
+#include "voxelize/subgrid.h"
 
 #include <rules.h>
 #include <voxelizer/voxels.h>
@@ -15,7 +15,7 @@ typedef struct vxl_subject {
     vxl_shape_options shape; /* checked */
     bool is_colourless;      /* any colour will do */
     bool may_be_empty;
-    const vxl_window *window;         /* optional */
+    const vxl_subgrid *subgrid;       /* optional */
     const vxl_wanted_cells *wanted;   /* optional */
     bool has_ids;                     /* the result has the id channel */
     const struct vxl_output *scratch; /* optional: a file beside which a solid's ids may be set aside */

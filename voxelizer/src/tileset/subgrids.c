@@ -1,61 +1,61 @@
-/* Which windows a level needs, found on a grid that is coarse enough to hold all of it. */
+/* Which subgrids a level needs, found on a grid that is coarse enough to hold all of it. */
 #include "tileset/plan.h"
 #include "voxelize/region.h"
 
 #include <math.h>
 
-enum { MOST_SOLID_WINDOWS = 4096 };
+enum { MOST_SOLID_SUBGRIDS = 4096 };
 
-typedef struct window_search {
+typedef struct subgrid_search {
     vxl_context *context;
     const vxl_level_grid *grid;
-    uint32_t level, window_levels; /* of a window in coarse cells */
+    uint32_t level, subgrid_levels; /* of a subgrid in coarse cells */
     vxl_placement placement;
-    vxl_window_places *places;
-} window_search;
+    vxl_subgrid_places *places;
+} subgrid_search;
 
-static vxl_status add_window(const window_search *search, const uint32_t at[3]) {
+static vxl_status add_subgrid(const subgrid_search *search, const uint32_t at[3]) {
     for (int axis = 0; axis < 3; axis++) {
         if ((at[axis] + 1LL) * VXL_MAX_SIDE <= search->grid->low[axis])
             return VXL_OK;
     }
-    const vxl_window_place place = {search->level, {at[0], at[1], at[2]}};
+    const vxl_subgrid_place place = {search->level, {at[0], at[1], at[2]}};
     return VXL_APPEND(search->context, *search->places, &place, 1);
 }
 
-static vxl_status add_windows_of(const window_search *search, const vxl_region *region) {
+static vxl_status add_subgrids_of(const subgrid_search *search, const vxl_region *region) {
     const uint32_t *corner = region->cube.corner;
-    const uint32_t shift = search->window_levels;
+    const uint32_t shift = search->subgrid_levels;
     if (region->triangles == 0)
         return VXL_OK;
     if (region->cube.levels <= shift)
-        return add_window(search, (uint32_t[]){corner[0] >> shift, corner[1] >> shift, corner[2] >> shift});
+        return add_subgrid(search, (uint32_t[]){corner[0] >> shift, corner[1] >> shift, corner[2] >> shift});
     vxl_region children[VXL_BLOCK_NODES];
     vxl_status status = vxl_region_split(search->context, &search->placement, region, children);
     for (int child = 0; child < VXL_BLOCK_NODES; child++) {
-        status = status == VXL_OK ? add_windows_of(search, &children[child]) : status;
+        status = status == VXL_OK ? add_subgrids_of(search, &children[child]) : status;
         vxl_region_free(&children[child]);
     }
     return status;
 }
 
-/* A window without a triangle may be inside. */
-static vxl_status add_every_window(const window_search *search, const vxl_grid *coarse) {
+/* A subgrid without a triangle may be inside. */
+static vxl_status add_every_subgrid(const subgrid_search *search, const vxl_grid *coarse) {
     uint32_t counts[3];
     for (int axis = 0; axis < 3; axis++)
-        counts[axis] = ((coarse->size[axis] - 1) >> search->window_levels) + 1;
+        counts[axis] = ((coarse->size[axis] - 1) >> search->subgrid_levels) + 1;
     const uint64_t count = (uint64_t)counts[0] * counts[1] * counts[2];
-    if (count > MOST_SOLID_WINDOWS)
+    if (count > MOST_SOLID_SUBGRIDS)
         return VXL_FAIL(search->context, VXL_ERROR_LIMIT,
                         "as a solid it would exceed the limit of 4,096 cubes of 65,536 cells a side");
     for (uint32_t i = 0; i < count; i++)
-        VXL_TRY(add_window(
+        VXL_TRY(add_subgrid(
             search, (uint32_t[]){i % counts[0], i / counts[0] % counts[1], i / counts[0] / counts[1]}));
     return VXL_OK;
 }
 
-vxl_status vxl_find_windows(vxl_context *context, const vxl_batch_job *job, const vxl_layout *layout,
-                            uint32_t level, const vxl_scene *scene, vxl_window_places *places) {
+vxl_status vxl_find_subgrids(vxl_context *context, const vxl_batch_job *job, const vxl_layout *layout,
+                             uint32_t level, const vxl_scene *scene, vxl_subgrid_places *places) {
     const vxl_level_grid *grid = &layout->levels[level];
     int shift = 0;
     for (int axis = 0; axis < 3; axis++) {
@@ -68,7 +68,7 @@ vxl_status vxl_find_windows(vxl_context *context, const vxl_batch_job *job, cons
         coarse.size[axis] = (uint32_t)((grid->low[axis] + grid->sides[axis] - 1) >> shift) + 1;
         coarse.origin[axis] = grid->lattice.origin[axis] - (double)grid->low[axis] * grid->lattice.voxel_size;
     }
-    window_search search = {context, grid, level, (uint32_t)(VXL_MAX_LEVELS - shift), .places = places};
+    subgrid_search search = {context, grid, level, (uint32_t)(VXL_MAX_LEVELS - shift), .places = places};
     VXL_TRY(vxl_place(context, &(vxl_subject){scene, &coarse}, &search.placement));
     vxl_region whole;
     vxl_status status = vxl_region_whole(context, &search.placement, &whole);
@@ -76,8 +76,8 @@ vxl_status vxl_find_windows(vxl_context *context, const vxl_batch_job *job, cons
         ldexp(whole.expected_voxels, 2 * (shift - (int)job->tiles.tile_levels)) > VXL_MOST_TILES)
         status = vxl_too_many_tiles(context);
     if (status == VXL_OK)
-        status = job->settings.shape.solid == VXL_SOLID_NONE ? add_windows_of(&search, &whole)
-                                                             : add_every_window(&search, &coarse);
+        status = job->settings.shape.solid == VXL_SOLID_NONE ? add_subgrids_of(&search, &whole)
+                                                             : add_every_subgrid(&search, &coarse);
     vxl_region_free(&whole);
     return status;
 }

@@ -1,16 +1,17 @@
-/* For lattices that exceed the largest grid, and for doing only some of a grid. */
+/* Voxelizing part of a lattice: a subgrid of one that exceeds the largest grid, or only some cells of a grid.
+ */
 #pragma once
 
 #include "volume/volume.h"
 
-/* Where a grid lies in a larger one, whose origin it keeps. It may stick out of that. */
-typedef struct vxl_window {
-    int64_t first[3]; /* the larger one's cell at its own first */
-    int64_t sides[3]; /* of the larger one */
-} vxl_window;
+/* Where a grid lies in a larger lattice, whose origin it keeps. It may stick out of the lattice. */
+typedef struct vxl_subgrid {
+    int64_t first[3]; /* the lattice's coordinates of the grid's first cell */
+    int64_t sides[3]; /* the lattice's size in cells */
+} vxl_subgrid;
 
-/* Ranges in order, of which none touches the next. Each is whole cubes of `grain` levels, and those are at
- * least chunks. What is made in such a cube does not depend on which others are wanted. */
+/* The cells to voxelize, as sorted ranges that do not touch. Each range is made of whole cubes of `grain`
+ * levels, which are at least as large as chunks. A cube's voxels do not depend on which others are wanted. */
 typedef struct vxl_wanted_cells {
     const vxl_cell_range *ranges;
     size_t count;
