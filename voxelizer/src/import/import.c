@@ -144,7 +144,7 @@ vxl_status vxl_check_node_depth(const vxl_import *import, int depth) {
     return VXL_OK;
 }
 
-/* With the vertices' colours and UVs. Posing writes its positions and faces. */
+/* Appends a copy of the mesh with only its colours and UVs. Posing writes its positions and faces. */
 static vxl_status add_posed_copy(vxl_context *context, vxl_scene *scene, uint32_t rest_mesh) {
     static const vxl_slot copied[] = {VXL_SLOT_UV, VXL_SLOT_MASK_UV, VXL_SLOT_COLOUR};
     const vxl_mesh rest = scene->meshes.at[rest_mesh];

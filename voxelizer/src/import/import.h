@@ -8,7 +8,7 @@
 
 #include <voxelizer/deindex.h>
 
-/* A file, or bytes that the reader keeps until the textures are loaded. */
+/* An image: a file, or bytes that the reader keeps until the textures are loaded. */
 typedef struct vxl_image {
     uint32_t name;
     char *named_by; /* the file that refers to it, or NULL if it is embedded */
@@ -20,7 +20,7 @@ typedef struct vxl_image {
 
     enum { VXL_IMAGE_UNSEEN, VXL_IMAGE_READY, VXL_IMAGE_LOST } state;
     char *path;
-    uint32_t same_as; /* the first image of that path */
+    uint32_t same_as; /* the first image that has the same path */
 } vxl_image;
 
 /* An image as a material uses it. */
@@ -29,12 +29,12 @@ typedef struct vxl_map {
     uint32_t uv_set, wrap[2];
     double transform[2][3]; /* from the reader's UVs, in which v points up, to the scene's */
     float base, gain;       /* a value becomes base + gain * value */
-    char channel; /* if it gives one number: r, g, b, m (alpha), l (luminance), or 0 for alpha if that cuts */
+    char channel; /* for a map of one value: r, g, b, m (alpha), l (luminance), or 0 for alpha if that cuts */
 } vxl_map;
 
 #define VXL_NO_MAP ((vxl_map){.image = VXL_ABSENT, .transform = {{1, 0, 0}, {0, -1, 1}}, .gain = 1})
 
-/* See "Colour" in docs/result.md. */
+/* How a material's colour, textures and vertex colours combine. See "Colour" in docs/result.md. */
 typedef enum vxl_colour_rules {
     VXL_PLAIN_RULES,
     VXL_GLTF_OPAQUE,
@@ -50,8 +50,7 @@ typedef struct vxl_source_material {
     float cutoff;
     vxl_map colour_map, mask;
 
-    /* As in glTF, or the nearest that the format has. Each multiplies its map, which no one decodes unless it
-     * is asked for. */
+    /* These are glTF's values, or the nearest that the format has. Each multiplies its map, which is decoded only on request. */
     float metallic, roughness;
     float emission[3]; /* linear, and it may exceed 1 */
     vxl_map metallic_map, roughness_map, emission_map;
@@ -64,7 +63,7 @@ typedef struct vxl_source_material {
 /* A material without colour or maps. */
 vxl_source_material vxl_blank_material(void);
 
-/* Vertex colours are mostly bytes, so nearly every value has been seen before. */
+/* A cache of sRGB values made linear. Vertex colours are mostly bytes, so nearly every lookup hits. */
 typedef struct vxl_known_colours {
     float srgb[256], linear[256];
 } vxl_known_colours;
@@ -78,8 +77,7 @@ typedef struct vxl_import {
     vxl_status (*other_work)(vxl_context *context); /* see vxl_load_request; NULL once it has started */
     bool for_voxels_only; /* leave out what cannot change a voxel: normals, tangents, and most deindexing */
     bool is_still;        /* no animation will be asked for */
-    /* In a process of its own: told the bytes that Assimp has opened so far, and UINT64_MAX once it is done.
-     */
+    /* Set only in a child process, whose limits it raises. It gets the bytes that Assimp or Draco has been given so far, and UINT64_MAX once that library is done. */
     void (*allow)(uint64_t bytes);
 
     vxl_input file;
@@ -93,12 +91,12 @@ typedef struct vxl_import {
     vxl_allowed allowed;
     vxl_finder finder;
     vxl_open_archive *archives;       /* the innermost that the model lies in, or NULL */
-    vxl_table files;                  /* those in the scene's list */
-    VXL_LIST(vxl_file_info) versions; /* of each, from before it was read */
+    vxl_table files;                  /* the paths in the scene's list of files */
+    VXL_LIST(vxl_file_info) versions; /* of those files, taken before they were read */
     vxl_table told;                   /* the formats that vxl_tell_once() has logged */
     bool told_of_stand_in;
     bool defers_textures;           /* large ones may be left pending; see textures/pending.h */
-    const vxl_table *broken_images; /* optional: those that an earlier reading could not decode */
+    const vxl_table *broken_images; /* optional: the images that an earlier reading could not decode */
     vxl_known_colours known_colours;
 } vxl_import;
 
@@ -115,15 +113,14 @@ vxl_status vxl_tell_once(vxl_import *import, vxl_log_kind kind, const char *form
 #define VXL_NOTE_ONCE(import, ...) vxl_tell_once(import, VXL_LOG_NOTE, __VA_ARGS__)
 void vxl_import_end(vxl_import *import);
 vxl_status vxl_import_start_other_work(vxl_import *import);
-/* Adds it to the scene's list of the files that it was read from. */
+/* Adds a path to the scene's list of the files that it was read from. */
 vxl_status vxl_import_list_file(vxl_import *import, const char *path);
-/* Yields `status`, unless a file that the model names has changed since it was listed. That is then the
- * failure, whatever else it caused. */
+/* Returns `status`, unless a file that the model names has changed since it was listed. That change is then the error, whatever else it caused. */
 vxl_status vxl_import_check_files(const vxl_import *import, vxl_status status);
-/* Why such a file is lost, after its name or "it". */
+/* Ends the message about a file that lies outside the allowed folders, after its name or "it". */
 #define VXL_IS_OUTSIDE                                                                                       \
     "is outside the model's folders; put it beside the model, or allow its folder with --allow-dir"
-/* One without colour or maps, at the end of the list. */
+/* Each of these appends a record and gives its number. A new material has no colour or maps. */
 vxl_status vxl_import_material(vxl_import *import, vxl_word name, uint32_t *material);
 vxl_status vxl_import_image_file(vxl_import *import, const char *named_by, vxl_word name, uint32_t *image);
 vxl_status vxl_import_embedded_image(vxl_import *import, vxl_word name, vxl_image described, uint32_t *image);
@@ -131,27 +128,24 @@ vxl_status vxl_import_embedded_image(vxl_import *import, vxl_word name, vxl_imag
 void vxl_import_forget_images(vxl_import *import);
 /* Adds the record of the next mesh's next morph target. */
 vxl_status vxl_import_morph(vxl_import *import, vxl_word name);
-/* An unmoved node. `parent` may be VXL_ABSENT. */
+/* Appends a node with the identity transform. `parent` may be VXL_ABSENT. */
 vxl_status vxl_import_node(vxl_import *import, vxl_word name, uint32_t parent, uint32_t *node);
-/* For a reader that recurses over a hierarchy, whose roots have depth 1. */
+/* Fails if a hierarchy nests too deep for a reader to recurse over it. Roots have depth 1. */
 vxl_status vxl_check_node_depth(const vxl_import *import, int depth);
-/* `*weights` is where the caller then writes the saved weight of each of the mesh's morph targets. */
+/* Adds an instance of the mesh to the node. The caller then writes the saved weight of each of the mesh's morph targets at `*weights`. `weights` may be NULL for a mesh without joints or morph targets. */
 vxl_status vxl_import_attach(vxl_import *import, uint32_t node, uint32_t mesh, double **weights);
 
 /* files/open.c. Finds a file that the model names, and lists it. Every reader's names go through this. */
 vxl_status vxl_import_locate(vxl_import *import, const vxl_reference *reference, vxl_location *found);
-/* These take a path from vxl_import_locate(), which need not be on a disk. Any thread may call
- * the first, with a context of its own or NULL. */
+/* These open or copy a file by a path from vxl_import_locate(), which need not be on a disk. Any thread may call vxl_import_open(), with a context of its own or NULL. */
 vxl_status vxl_import_open(const vxl_import *import, vxl_context *context, const char *path,
                            vxl_input *input);
 vxl_status vxl_import_copy(const vxl_import *import, const char *path, vxl_mapping *copy);
 
-/* textures/textures.c. Call it once, when the materials are described and marked. The textures then have
- * their numbers and sizes, but perhaps no texels until the reader has finished. */
+/* textures/textures.c. Makes the scene's materials and textures. Call it once, when the materials are complete and `is_mapped` is set. The textures then have their numbers and sizes, but perhaps no texels until the reader has finished. */
 vxl_status vxl_import_textures(vxl_import *import);
 
-/* The reader offers whatever the file has, as floats. Values of the colour slot are in the file's own space.
- */
+/* A mesh as its file has it. The reader offers every attribute that it finds, as floats. Colours are in the file's own colour space. */
 typedef struct vxl_source_mesh {
     uint32_t triangle_count;
     uint32_t material; /* or VXL_ABSENT */
@@ -160,16 +154,14 @@ typedef struct vxl_source_mesh {
     bool is_unpainted; /* all its object's vertex colours are white, so a material's colour holds */
     double centre[3];  /* was subtracted from the positions */
     uint32_t first_joint, joint_count, influence_count;
-    uint32_t morph_count; /* whose records, with their names, are the scene's last */
+    uint32_t morph_count; /* their records, from vxl_import_morph(), are the scene's last */
     vxl_attribute moves;  /* x, y, z for each morph target */
 } vxl_source_mesh;
 
-/* mesh.c. The first gives room for the next mesh's indices, which its attributes may then use. The second
- * makes it the scene's last mesh. */
+/* mesh.c. vxl_import_faces() gives room for the next mesh's indices, which its attributes may then use. vxl_import_mesh() then appends that mesh to the scene. */
 vxl_status vxl_import_faces(vxl_import *import, uint64_t triangles, vxl_face **faces);
 vxl_status vxl_import_mesh(vxl_import *import, const vxl_source_mesh *source);
-/* The stride and the offsets that such a mesh will have, given a bit for each slot. A reader that writes its
- * vertices so, after the scene's last floats, spares vxl_import_mesh() a copy. */
+/* Returns the stride and the offsets that such a mesh will have, given a bit for each slot. A reader that writes its vertices so, after the scene's last floats, spares vxl_import_mesh() a copy. */
 vxl_mesh vxl_import_layout(const vxl_import *import, uint32_t material, unsigned offered_slots);
 
 enum { VXL_MAX_INFLUENCES = 32 }; /* on one vertex; the strongest stay */
@@ -192,8 +184,8 @@ static inline vxl_attribute vxl_floats(const void *values, uint32_t count, size_
     return (vxl_attribute){sizeof(vxl_attribute), count, 0, (uint32_t)stride, values, indices};
 }
 
-/* From sRGB, or from 0 to 255 where the values can be nothing else. */
+/* Sets the colour from sRGB values of 0 to 1, or of 0 to 255 if any exceeds VXL_BRIGHTEST_SHARE. */
 void vxl_set_plain_colour(vxl_source_material *material, const double rgb[3]);
 void vxl_set_plain_opacity(vxl_source_material *material, double opacity);
-/* Colours above this are bytes, not too bright. */
+/* A colour value above this is taken to be on a scale to 255, not to be overly bright. */
 #define VXL_BRIGHTEST_SHARE 4.0

@@ -27,7 +27,7 @@ static void apply_gltf_alpha(const vxl_source_material *material, const vxl_sour
     appearance->has_vertex_alpha = source->fourth_channel == VXL_ALPHA_IS_OPACITY;
 }
 
-/* Sets the surface and the layout. */
+/* Sets the mesh's appearance and its vertex layout. */
 static void apply_material(const vxl_import *import, const vxl_source_material *material,
                            const vxl_source_mesh *source, vxl_mesh *mesh) {
     vxl_appearance *appearance = &mesh->appearance;
@@ -74,7 +74,7 @@ typedef struct vertex_parts {
     bool share_indices;
 } vertex_parts;
 
-/* The morph targets come last, so that vertices that move differently stay apart. */
+/* Lists the attributes to deindex. The morph targets come last, so that vertices that move differently stay apart. */
 static vertex_parts parts_of(const vxl_source_mesh *source, const vxl_mesh *mesh) {
     vertex_parts parts = {.share_indices = true};
     for (int slot = 0; slot <= VXL_SLOT_COUNT; slot++) {
@@ -125,7 +125,7 @@ static void interleave(const vertex_parts *parts, float *vertices) {
     }
 }
 
-/* From the end of each vertex to one array for each target, after the vertices. */
+/* Moves the morph deltas from the end of each vertex to one array for each target, after the vertices. */
 static vxl_status separate_moves(vxl_import *import, vxl_mesh *mesh) {
     vxl_scene *scene = import->scene;
     const size_t count = mesh->vertex_count;

@@ -15,7 +15,7 @@ static bool has_extension(const vxl_reader *reader, const char *path) {
     return extension && *extension;
 }
 
-/* The name decides, unless the file lacks that format's signature and has another's. */
+/* Chooses the reader. The name decides, unless the file lacks that format's signature and has another's. */
 static const vxl_reader *choose_reader(const vxl_import *import) {
     const vxl_reader *named = NULL;
     for (const vxl_reader *const *row = vxl_readers; *row && !named; row++)

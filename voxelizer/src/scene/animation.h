@@ -1,17 +1,17 @@
-/* Animations: finding one, and its values at a moment. */
+/* Finding an animation, evaluating it at a moment, and adding one. */
 #pragma once
 
 #include "scene/scene.h"
 
-/* By name, or else by number. "" finds the only one. The message of a failure lists those that there are. */
+/* Finds an animation by name, or else by number. "" finds the only one. A failure's message lists them. */
 vxl_status vxl_find_animation(vxl_context *context, const vxl_scene *scene, const char *name,
                               const vxl_animation **animation);
 
-/* Before the first key and after the last, the nearest holds. Writes as many numbers as the path has. */
+/* Writes the channel's vxl_path_width() numbers at that time. Outside the keys, the nearest key holds. */
 void vxl_channel_value(const vxl_scene *scene, const vxl_animation_channel *channel, double seconds,
                        double *value);
 
-/* Scales, then turns, then moves. */
+/* The transform that scales, then rotates, then translates. */
 vxl_affine vxl_affine_of(const vxl_parts *parts);
 vxl_affine vxl_rotation_of(const double quaternion[4]);
 
@@ -19,13 +19,13 @@ static inline double vxl_quaternion_dot(const double a[4], const double b[4]) {
     return vxl_dot(a, b) + a[3] * b[3];
 }
 
-/* A steady turn the short way round, `share` of the way. These are quaternions. */
+/* Spherical interpolation of two quaternions, `share` of the way along the shorter arc. */
 void vxl_blend_rotations(const double from[4], const double to[4], double share, double blend[4]);
 
-/* Divides a node's transform by that scale, between its rotation and its translation. Zeros do nothing. */
+/* Divides a node's transform by `scale`, between its rotation and its translation. An axis whose scale is 0 is left alone. */
 void vxl_undo_scale(vxl_affine *to_parent, const double scale[3]);
 
-/* For importers: an animation, and channels of the last one. `*keys` is where the caller then writes. */
+/* Readers add an animation and then its channels, and write each channel's keys at `*keys`. */
 vxl_status vxl_add_animation(vxl_context *context, vxl_scene *scene, vxl_word name);
 vxl_status vxl_add_channel(vxl_context *context, vxl_scene *scene, vxl_animation_channel channel,
                            double **keys);

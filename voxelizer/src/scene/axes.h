@@ -3,13 +3,13 @@
 
 #include "scene/scene.h"
 
-/* The turn that takes these axes of the file to y and z. They count from 1, and may be negated. */
+/* The rotation that takes these axes of the file to y and z. They count from 1, and may be negated. */
 vxl_conversion vxl_turn_upright(int up, int front);
 #define VXL_FROM_Z_UP vxl_turn_upright(3, -2)
 
-/* Whether it has three different axes, and a positive scale. Zeros stand for neither. */
+/* Whether the conversion has three different axes and a positive scale. All zeros, for none, pass too. */
 bool vxl_can_undo(const vxl_conversion *conversion);
-/* The same, if it also does not mirror. */
+/* Whether the conversion can be undone and does not mirror. */
 bool vxl_is_conversion(const vxl_conversion *conversion);
 vxl_affine vxl_conversion_affine(const vxl_conversion *conversion);
 

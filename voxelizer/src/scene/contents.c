@@ -1,4 +1,4 @@
-/* What a scene holds, lent to a caller who wants to list or draw it. */
+/* The public calls that describe a scene to a caller who wants to list or draw it. */
 #include "scene/scene.h"
 
 #include <inttypes.h>

@@ -70,7 +70,7 @@ static inline vxl_status propose(deindexer *work, uint32_t count, uint32_t *entr
     return VXL_OK;
 }
 
-/* `count` is the attributes'. It is a parameter so that the usual values get loops of their own. */
+/* `count` is the number of attributes. It is a parameter so that the usual values get loops of their own. */
 static inline vxl_status propose_batch(deindexer *work, uint32_t count, size_t first, size_t end,
                                        uint32_t *numbers) {
     const recent_corners recent = work->recent;
@@ -95,7 +95,7 @@ static inline vxl_status propose_batch(deindexer *work, uint32_t count, size_t f
     return VXL_OK;
 }
 
-/* The number, from 1, of the vertex with the bytes of the one at `index`, which is added if there is none. */
+/* The number, from 1, of the vertex that equals the one at `index`. It is added if there is none. */
 static inline uint32_t look_up(vxl_vertex_set *set, uint32_t index, uint32_t hash) {
     struct vxl_vertex_slot *slot = vxl_find_slot(set, index, hash);
     if (!slot->number)
@@ -167,7 +167,7 @@ static bool is_in_place(const deindexer *work, const uint32_t *indices) {
     return found;
 }
 
-/* The caller's elements are as far apart as the first says that it is long. */
+/* Copies the caller's attributes, which lie as far apart as the first one's `struct_size` says. */
 static vxl_status read_attributes(vxl_context *context, const vxl_attribute *theirs, uint32_t count,
                                   vxl_attribute *ours) {
     if (count == 0 || count > MAX_ATTRIBUTES)

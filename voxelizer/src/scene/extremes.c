@@ -32,7 +32,7 @@ static int by_key(const void *first, const void *second) {
     return vxl_compare_numbers(a->key, b->key);
 }
 
-/* `points` has a zeroed place for each vertex. Returns how many are in use. */
+/* Sorts the used vertices into `points`, which has a zeroed element for each vertex. Returns their count. */
 static size_t sort_points(const vxl_scene *scene, const vxl_mesh *mesh, sorted_point *points) {
     for (size_t face = 0; face < mesh->face_count; face++) {
         for (int k = 0; k < 3; k++)
@@ -48,7 +48,7 @@ static size_t sort_points(const vxl_scene *scene, const vxl_mesh *mesh, sorted_p
     return count;
 }
 
-/* The leaves past the last point repeat it. */
+/* Reads one of a leaf's points. Leaves past the last point repeat that point. */
 static void read_point(const vxl_extremes *extremes, size_t node, size_t number, double point[3]) {
     const size_t index =
         vxl_min_size((node - extremes->leaf_count) * POINTS_PER_LEAF + number, extremes->point_count - 1);
@@ -85,7 +85,7 @@ void vxl_extremes_build(const vxl_scene *scene, const vxl_mesh *mesh, vxl_extrem
         vxl_extremes_free(extremes);
 }
 
-/* Rounding is monotonic, so no point of the box gets further. */
+/* The largest dot product within the box. Rounding is monotonic, so none of its points exceeds this. */
 static double reach_of_box(const point_box *box, const double direction[3]) {
     double corner[3];
     for (int axis = 0; axis < 3; axis++)

@@ -6,7 +6,7 @@
 enum { WALKS_FOR_TREE = 8, LEAST_FACES_FOR_TREE = 128 };
 enum { INSTANCES_IN_TASK = 32, LEAST_FACES_FOR_THREADS = 1 << 14 };
 
-/* Whether it only scales, swaps and moves axes, provided that it keeps some volume. */
+/* Whether the transform only scales, swaps and moves axes, given that it keeps some volume. */
 static bool is_aligned(const vxl_affine *to_world) {
     int entries = 0;
     for (int i = 0; i < 9; i++)
@@ -14,7 +14,7 @@ static bool is_aligned(const vxl_affine *to_world) {
     return entries == 3;
 }
 
-/* The mesh's own figures then give the instance's. */
+/* For an aligned instance, derives the bounds and area from the mesh's own. Returns whether it did. */
 static bool measure_if_aligned(const vxl_mesh *mesh, const vxl_affine *to_world, vxl_totals *found) {
     if (!is_aligned(to_world))
         return false;
@@ -57,7 +57,7 @@ static void measure_faces(const vxl_scene *scene, const vxl_mesh *mesh, const vx
     }
 }
 
-/* The bounds are exact. The area, which only guides how a job is cut up, is a guess. */
+/* Measures with the mesh's tree, if it has one. The bounds are exact. The area, which only guides how a job is cut up, is a guess. */
 static bool measure_by_extremes(const vxl_mesh *mesh, const vxl_affine *to_world,
                                 const vxl_extremes *extremes, vxl_totals *found) {
     if (!extremes->boxes || !vxl_keeps_volume(to_world))

@@ -3,7 +3,7 @@
 
 #include "base/vector.h"
 
-/* The rows of the inverse transpose of its linear part, times its determinant. */
+/* The matrix of cofactors of the linear part: its inverse transpose, times its determinant. */
 static inline vxl_affine vxl_cofactors(const vxl_affine *affine) {
     vxl_affine cofactors = {0};
     for (int row = 0; row < 3; row++)

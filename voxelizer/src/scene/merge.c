@@ -52,7 +52,7 @@ static inline uint32_t *filter_word(const merger *merge, uint32_t hash) {
     return &merge->filter[hash * merge->filter_words >> 32];
 }
 
-/* Returns their count. The loops have no branches, so that their cache misses overlap. */
+/* Lists the vertices that share their range, and returns their count. The loops have no branches, so that their cache misses overlap. */
 static size_t list_suspects(merger merge) {
     for (size_t i = 0; i < merge.count; i++) {
         uint32_t *word = filter_word(&merge, merge.numbers[i]);
@@ -115,7 +115,7 @@ static void renumber_corners(void *argument, size_t task) {
         merge.corners[corner] = merge.numbers[merge.corners[corner]];
 }
 
-/* Few vertices do not repay starting a thread. */
+/* Runs the tasks on threads, unless the vertices are too few to be worth starting any. */
 static void run_tasks(vxl_context *context, merger *merge, size_t count, vxl_indexed_fn task) {
     if (merge->count > VERTICES_IN_TASK)
         vxl_parallel(context, (vxl_progress_range){0}, count, task, merge);

@@ -53,7 +53,7 @@ static vxl_status copy_faces(vxl_context *context, const vxl_mesh_desc *desc, vx
     return VXL_OK;
 }
 
-/* Of the vertices in use, so that a stray unused one costs no precision. */
+/* Finds the centre of the vertices in use, so that a stray unused one costs no precision. */
 static void find_centre(const vxl_array *positions, const vxl_face *faces, size_t count, double centre[3]) {
     vxl_bounds bounds = VXL_NO_BOUNDS;
     for (size_t corner = 0; corner < 3 * count; corner++) {

@@ -55,7 +55,7 @@ static uint32_t mean_texel(const vxl_gamma_tables *tables, const uint32_t *const
     return texel;
 }
 
-/* The usual case, which needs no weights. It gives what mean_texel() does, to the bit. */
+/* Averages four opaque texels, the usual case, which needs no weights. It gives what mean_texel() does, to the bit. */
 static uint32_t mean_of_opaque_square(const vxl_gamma_tables *tables, const uint32_t *top,
                                       const uint32_t *bottom) {
     const uint8_t *above = (const uint8_t *)top;
@@ -109,7 +109,7 @@ static void fill_patches(uint32_t *texels, vxl_mip_level *level, uint32_t y) {
     }
 }
 
-/* Takes up the row that has just been written, and with it each coarser row that it completes. */
+/* Finishes the row that has just been written, and each coarser row that it completes. */
 static void finish_row(vxl_mipmapper *mipmapper) {
     const vxl_mip_level *last = &mipmapper->levels[mipmapper->texture->level_count - 1];
     for (vxl_mip_level *level = mipmapper->levels;; level++) {

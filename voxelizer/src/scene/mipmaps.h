@@ -13,7 +13,7 @@ typedef struct vxl_gamma_tables {
 
 typedef struct vxl_mip_level {
     uint32_t size[2];
-    uint32_t done; /* rows */
+    uint32_t done; /* the rows written so far */
     bool is_whole; /* `rows` is the level in the scene, and not just its latest rows */
     uint32_t *rows;
     const vxl_patch *patches;
@@ -30,12 +30,10 @@ typedef struct vxl_mipmapper {
     vxl_gamma_tables tables;
 } vxl_mipmapper;
 
-/* For a texture that has its room in the scene. A cut-out keeps the texels whose alpha is at least
- * `least_alpha`, of 255. False if memory ran out, which it cannot where all levels are whole. Follow it with
- * vxl_mipmapper_end() either way. */
+/* Starts on a texture that has been laid out in the scene. in the scene. A cut-out keeps the texels whose alpha is at least `least_alpha`, of 255. False if memory ran out, which it cannot where all levels are whole. Follow it with vxl_mipmapper_end() either way. */
 bool vxl_mipmapper_begin(vxl_scene *scene, uint32_t texture, uint32_t least_alpha, vxl_mipmapper *mipmapper);
-/* Where to write the first level's next row. */
+/* Returns where to write the first level's next row. */
 uint32_t *vxl_mipmapper_row(const vxl_mipmapper *mipmapper);
-/* Takes that row. After the last one, the texture's alpha becomes ignored if all of it is opaque. */
+/* Takes the row just written. After the last row, a texture that turned out opaque is marked so. */
 void vxl_mipmapper_add_row(vxl_mipmapper *mipmapper);
 void vxl_mipmapper_end(vxl_mipmapper *mipmapper);

@@ -19,7 +19,7 @@ static double mirrored(double coordinate) {
     return 1 - fabs(coordinate - 2 * floor(coordinate / 2) - 1);
 }
 
-/* Starts from 0 to 1. Only a repeating one may end past 1. */
+/* Applies the wrap mode. The result starts within 0 to 1, and only a repeating one may end past 1. */
 static interval wrapped(interval span, uint32_t wrap) {
     if (wrap == VXL_WRAP_CLAMP)
         return (interval){vxl_clamp(span.low, 0, 1), vxl_clamp(span.high, 0, 1)};

@@ -7,7 +7,7 @@
 
 enum { VXL_MAX_TEXTURE_LEVELS = 16 };
 
-/* A `name` is an offset into the scene's text, where 0 is the empty one. */
+/* Every `name` here is an offset into the scene's `text`. Offset 0 is the empty name. */
 
 /* A box, and a sphere about its middle. Empty if `low` is above `high`. */
 typedef struct vxl_bounds {
@@ -27,10 +27,10 @@ typedef struct vxl_totals {
 typedef struct vxl_origin {
     uint64_t vertices;      /* before deindexing */
     double metres_per_unit; /* 0 if unknown */
-    double step; /* the coarsest rounding of a place in the file, where the meshes do not show it */
+    double step; /* the coarsest rounding of a position in the file, where the meshes do not show it */
 } vxl_origin;
 
-/* What loading did to the file's own coordinates. Zeroed, it did nothing. */
+/* The turn and scale that loading applied to the file's own coordinates. Zeroed, it applied none. */
 typedef struct vxl_conversion {
     int8_t axes[3];   /* for x, y and z: which of the file's it is, counted from 1, and negated if reversed */
     uint8_t rounding; /* a vxl_rounding */
@@ -42,13 +42,13 @@ typedef struct vxl_face {
     uint32_t corners[3]; /* count from the mesh's first vertex */
 } vxl_face;
 
-/* What a vertex may hold, in the order that it does. */
+/* The attributes that a vertex may have, in the order in which they are stored. */
 typedef enum vxl_slot {
     VXL_SLOT_POSITION,
     VXL_SLOT_NORMAL,
     VXL_SLOT_TANGENT,    /* x, y, z and the bitangent's sign */
     VXL_SLOT_UV,         /* with the texture's transform applied, and v pointing down */
-    VXL_SLOT_MASK_UV,    /* likewise */
+    VXL_SLOT_MASK_UV,    /* the same, for the mask */
     VXL_SLOT_COLOUR,     /* linear r, g, b and alpha */
     VXL_SLOT_INFLUENCES, /* pairs of a joint's number within the mesh, and its weight */
     VXL_SLOT_COUNT
@@ -59,7 +59,7 @@ typedef struct vxl_sampler {
     uint32_t wrap[2];
 } vxl_sampler;
 
-/* A material as it applies to one mesh. The fields mean what those of vxl_mesh_desc do. */
+/* A material as it applies to one mesh. The fields mean the same as those of vxl_mesh_desc. */
 typedef struct vxl_appearance {
     float colour[4];
     float cutoff;
@@ -70,8 +70,8 @@ typedef struct vxl_appearance {
 /* The triangles of one object that share a material. */
 typedef struct vxl_mesh {
     uint64_t first_float;
-    uint32_t vertex_count, stride;    /* the stride and the offsets count floats */
-    uint32_t offsets[VXL_SLOT_COUNT]; /* 0 for what is absent; the position never is */
+    uint32_t vertex_count, stride;    /* the stride and the offsets are in floats */
+    uint32_t offsets[VXL_SLOT_COUNT]; /* 0 for an absent attribute; the position is always at 0 */
     uint32_t first_face, listed_face_count;
     uint32_t face_count; /* those that are finite and have an area, which come first */
     uint32_t not_finite_face_count;
@@ -89,8 +89,8 @@ typedef struct vxl_instance {
     vxl_affine to_world; /* from the mesh's positions as they are stored */
     uint32_t mesh;
     uint32_t node;         /* or VXL_ABSENT */
-    uint32_t rest_mesh;    /* of which `mesh` is the posed copy, or VXL_ABSENT */
-    uint32_t first_weight; /* in the numbers: the saved weight of each of its morph targets */
+    uint32_t rest_mesh;    /* the mesh that `mesh` is a posed copy of, or VXL_ABSENT */
+    uint32_t first_weight; /* in the scene's `numbers`: each morph target's saved weight */
 } vxl_instance;
 
 typedef struct vxl_material {
@@ -108,7 +108,7 @@ typedef struct vxl_texture {
 
 typedef enum vxl_path { VXL_PATH_TRANSLATION, VXL_PATH_ROTATION, VXL_PATH_SCALE, VXL_PATH_WEIGHT } vxl_path;
 
-/* By vxl_path. A rotation is a quaternion x, y, z, w; the other two leave their fourth number 0. */
+/* Translation, rotation and scale, indexed by vxl_path. A rotation is a quaternion x, y, z, w; the other two leave their fourth number 0. */
 typedef struct vxl_parts {
     double of[VXL_PATH_WEIGHT][4];
 } vxl_parts;
@@ -120,7 +120,7 @@ typedef struct vxl_node {
     uint32_t parent; /* an earlier node, or VXL_ABSENT */
     uint64_t triangles;
     vxl_affine to_parent;
-    vxl_parts parts;   /* of that, for an animation that replaces only some */
+    vxl_parts parts;   /* `to_parent` taken apart, for an animation that replaces only some of it */
     vxl_bounds bounds; /* in the world, with its descendants */
 } vxl_node;
 
@@ -172,7 +172,7 @@ static inline uint32_t vxl_key_numbers(const vxl_animation_channel *channel) {
     return 1 + vxl_path_width(channel->path) * (channel->interpolation == VXL_CUBIC ? 3 : 1);
 }
 
-/* In floats. */
+/* The number of floats that this attribute takes in each vertex. */
 static inline uint64_t vxl_slot_width(const vxl_mesh *mesh, int slot) {
     static const uint8_t widths[VXL_SLOT_COUNT] = {3, 3, 4, 2, 2, 4};
     return slot == VXL_SLOT_INFLUENCES ? 2 * (uint64_t)mesh->influence_count : widths[slot];

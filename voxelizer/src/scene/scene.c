@@ -1,4 +1,4 @@
-/* A scene's life, and the growth of its arrays within the limits. */
+/* Creating and destroying a scene, and growing its arrays within the limits. */
 #include "scene/scene.h"
 
 #include <stdlib.h>

@@ -14,7 +14,7 @@
 #define VXL_LIGHT_GREY 0.57758F       /* sRGB 200 */
 enum { VXL_MAX_TEXTURE_SIDE = 32768, VXL_MAX_NODE_DEPTH = 1024 };
 
-/* In the order of a baked scene's sections. Texels are sRGB, red in the low byte, top row first. */
+/* The scene's arrays, in the order of a baked scene's sections. Texels are sRGB, red in the low byte, top row first. */
 #define VXL_SCENE_ARRAYS(X)                                                                                  \
     X(float, floats)                                                                                         \
     X(vxl_face, faces)                                                                                       \
@@ -41,32 +41,32 @@ struct vxl_scene {
     vxl_origin origin;
     vxl_conversion conversion;
     vxl_patches patches; /* sorted; only a scene that was loaded for one job has any */
-    vxl_texts files;     /* that it was read from */
-    vxl_mapping baked;   /* if it maps anything, the arrays lie in it: they can be changed but cannot grow */
+    vxl_texts files;     /* the paths that the scene was read from */
+    vxl_mapping baked;   /* unless empty, the arrays lie in it, and can change but not grow */
 };
 
 /* scene.c */
-/* Moves a baked scene's arrays to where they can grow. */
+/* Copies a baked scene's arrays out of its mapping, so that they can grow. */
 vxl_status vxl_scene_own_arrays(vxl_context *context, vxl_scene *scene);
 vxl_status vxl_scene_add_name(vxl_context *context, vxl_scene *scene, vxl_word text, uint32_t *name);
 vxl_status vxl_scene_reserve_numbers(vxl_context *context, vxl_scene *scene, size_t count);
-/* Room for one more mesh. Its faces and floats are then written after the last ones. */
+/* Reserves room for one more mesh, whose faces and floats are then written after the last ones. */
 vxl_status vxl_scene_reserve_mesh(vxl_context *context, vxl_scene *scene, uint64_t triangles,
                                   uint64_t floats);
-/* Room for more instances, which hold this many triangles in all. */
+/* Reserves room for more instances, which hold this many triangles in all. */
 vxl_status vxl_scene_reserve_instances(vxl_context *context, vxl_scene *scene, uint64_t instances,
                                        uint64_t triangles);
 /* Sets the stride and the offsets, for the slots whose bits are set. */
 void vxl_mesh_lay_out(vxl_mesh *mesh, unsigned slots);
-/* Takes up a mesh whose faces and vertices have been written. */
+/* Appends a mesh whose faces and vertices have been written into the reserved room. */
 vxl_mesh *vxl_scene_commit_mesh(vxl_scene *scene, vxl_mesh mesh);
 
 /* measure.c */
-/* The point around which coordinates within these bounds are best kept as floats. */
+/* Chooses the point around which coordinates within these bounds are best kept as floats. */
 void vxl_choose_centre(const vxl_bounds *bounds, double centre[3]);
-/* Puts its usable faces first, and finds their count, bounds and projected areas. */
+/* Puts the mesh's usable faces first, and finds their count, bounds and projected areas. */
 void vxl_mesh_measure(vxl_context *context, vxl_scene *scene, vxl_mesh *mesh);
-/* From the positions of a mesh as stored, given the transform of the original ones. */
+/* Turns a transform of the mesh's original positions into one of its stored, recentred positions. */
 vxl_affine vxl_uncentred(const vxl_affine *to_world, const vxl_mesh *mesh);
 void vxl_bounds_include(vxl_bounds *bounds, const vxl_bounds *other);
 void vxl_warn_not_finite(vxl_context *context, const char *name, uint64_t count);

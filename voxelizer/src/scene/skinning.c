@@ -6,8 +6,7 @@
 
 #include <string.h>
 
-/* Of the matrix whose columns have been made unit vectors, and negated if it mirrors. The row of 4 q qᵀ with
- * the largest diagonal entry loses least to rounding. */
+/* Finds the quaternion of the matrix, with its columns normalized and any mirroring taken out. The row of 4 q qᵀ with the largest diagonal entry loses least to rounding. */
 static void find_rotation(const vxl_affine *transform, double q[4]) {
     const double sign = vxl_determinant(transform) < 0 ? -1 : 1;
     double m[3][3];

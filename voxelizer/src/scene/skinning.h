@@ -4,14 +4,14 @@
 #include "base/vector.h"
 #include "scene/scene.h"
 
-/* A joint's transform, or a weighted sum of them, which starts as zeros. */
+/* A joint's transform as a dual quaternion, or a weighted sum of those, which starts as zeros. */
 typedef struct vxl_dual_joint {
     double real[4], dual[4];
     double stretch[3][3];
     double weight;
 } vxl_dual_joint;
 
-/* The first two have an element for each of the mesh's joints, and are overwritten. */
+/* `joints` and `dual_joints` have an element for each of the mesh's joints, and are overwritten. */
 typedef struct vxl_skeleton {
     vxl_affine *joints;          /* from the mesh to the world */
     vxl_dual_joint *dual_joints; /* scratch space */

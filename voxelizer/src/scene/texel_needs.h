@@ -1,5 +1,4 @@
-/* What a job samples of a scene's pending textures: each one's levels from some level on, and patches of the
- * finer ones. */
+/* What a job samples of a scene's pending textures: all of each coarse level, and patches of the finer ones. */
 #pragma once
 
 #include "platform/thread.h"
@@ -9,13 +8,13 @@
 
 typedef struct vxl_texel_needs {
     const vxl_scene *scene;
-    atomic_uint *first_whole_levels; /* for each texture; they only fall */
+    atomic_uint *first_whole_levels; /* for each texture; these only ever decrease */
     vxl_patches patches;
     size_t distinct_patches; /* how many there were when the repeated ones were last dropped */
     vxl_mutex lock;
 } vxl_texel_needs;
 
-/* Adds what a job samples. It may be run again, on the same meshes with other textures. */
+/* A callback that adds what a job samples. It may be run again, on the same meshes with other textures. */
 typedef struct vxl_texel_survey {
     vxl_status (*run)(vxl_context *context, void *user, vxl_texel_needs *needs);
     void *user;
@@ -27,14 +26,14 @@ void vxl_texel_needs_end(vxl_texel_needs *needs);
 
 void vxl_need_all_texels(vxl_texel_needs *needs);
 
-/* Any thread may call these two. The second is false if memory ran out. */
+/* Any thread may call these two. vxl_need_patch() returns false if memory ran out. */
 static inline bool vxl_needs_whole_level(const vxl_texel_needs *needs, uint32_t texture, uint32_t level) {
     return level >= atomic_load_explicit(&needs->first_whole_levels[texture], memory_order_relaxed);
 }
 bool vxl_need_patch(vxl_texel_needs *needs, const vxl_patch *patch);
 
-/* Of the whole levels and the patches. */
+/* The bytes that the needed whole levels and patches take. */
 uint64_t vxl_needed_bytes(vxl_texel_needs *needs);
 
-/* Gives the textures of that scene their levels, its patches, and zeroed room for them. */
+/* Lays out the needed levels and patches in the scene, and allocates zeroed texels for them. */
 vxl_status vxl_lay_out_needs(vxl_context *context, vxl_texel_needs *needs, vxl_scene *scene);

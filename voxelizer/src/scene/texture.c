@@ -33,7 +33,7 @@ vxl_status vxl_check_texel_count(vxl_context *context, uint64_t count) {
     return VXL_OK;
 }
 
-/* From a first level that is filled, with all levels whole. */
+/* Makes the other levels from a filled first level. All levels must be whole. */
 static void make_mipmaps(vxl_scene *scene, size_t texture) {
     vxl_mipmapper mipmapper;
     (void)vxl_mipmapper_begin(scene, (uint32_t)texture, VXL_HALF_ALPHA, &mipmapper);

@@ -11,7 +11,7 @@
  * indices. Repeated and unused vertices are then removed, and the rest keep their order. */
 enum { VXL_DEINDEX_BATCH = 256 };
 
-/* With open addressing, at most three quarters full. */
+/* A set of vertices with open addressing, at most three quarters full. */
 typedef struct vxl_vertex_set {
     struct vxl_vertex_slot {
         uint32_t hash, number; /* counts from 1, so that zeroed slots are free */
@@ -50,7 +50,7 @@ static inline char *vxl_vertex_at(const vxl_vertex_set *set, size_t index) {
     return set->vertices + index * set->vertex_bytes;
 }
 
-/* The slot of the vertex with the bytes of the one at `index`, or the free one where that belongs. */
+/* The slot of the vertex that equals the one at `index`, or else the free slot where that belongs. */
 static inline struct vxl_vertex_slot *vxl_find_slot(const vxl_vertex_set *set, uint32_t index,
                                                     uint32_t hash) {
     for (size_t place = hash;; place++) {
@@ -69,8 +69,6 @@ static inline uint32_t vxl_vertex_append(vxl_vertex_set *set, uint32_t index) {
     return ++set->count;
 }
 
-/* merge.c. For an empty set at whose `vertices` lie `count` of them, which the corners index: removes those
- * that are repeated or unused, keeps the order of the rest, and renumbers the corners. Free its slots
- * whatever this returns. */
+/* Removes repeated and unused ones of the `count` vertices at `set->vertices`, keeps the order of the rest, and renumbers the corners. The set must be empty. Free its slots whatever this returns. */
 vxl_status vxl_merge_vertices(vxl_context *context, vxl_vertex_set *set, uint32_t count, uint32_t *corners,
                               uint32_t corner_count);

@@ -44,7 +44,7 @@ static void enlarge_if_few(vxl_3mf_builder *builder) {
         tile->side = tile->side > least ? tile->side : least;
 }
 
-/* Returns whether any tile shrank. */
+/* Halves all tiles if baking them would cost too much. Returns whether any shrank. */
 static bool shrink_if_too_large(vxl_3mf_builder *builder) {
     uint64_t cost = 0;
     for (const vxl_3mf_tile *tile = builder->tiles.at; tile < VXL_END(builder->tiles); tile++)

@@ -81,7 +81,7 @@ static vxl_3mf_colour sample(const baking *work, double x, double y) {
     return vxl_3mf_blend(work->document, work->stack, weights);
 }
 
-/* Blue is in the low byte. */
+/* Bakes one texel, with blue in the low byte. */
 static uint32_t bake_texel(const baking *work, uint32_t x, uint32_t y) {
     const uint32_t side = work->patch->samples;
     float mean[4] = {0};

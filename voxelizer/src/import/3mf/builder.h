@@ -85,7 +85,7 @@ typedef struct vxl_3mf_builder {
 /* references.c. Reads the parts that the build leads to, and checks that its objects are whole, form no
  * cycle, and are not too many once each use is counted. */
 vxl_status vxl_3mf_resolve(vxl_3mf *document);
-/* NULL if a slicer has left none. */
+/* The slicer's settings for an object, or NULL if there are none. */
 const vxl_3mf_settings *vxl_3mf_settings_of(const vxl_3mf *document, const vxl_3mf_object *object);
 
 /* nodes.c. Makes the scene's nodes, and lists the shapes and their placements. */
@@ -101,18 +101,17 @@ static inline const vxl_3mf_properties *vxl_3mf_properties_of(const vxl_3mf_obje
 /* looks.c */
 vxl_status vxl_3mf_find_looks(vxl_3mf_builder *builder, vxl_3mf_shape *shape);
 
-/* materials.c. One at the end of the import's list. `colour` may be NULL, and `slot` 0. */
+/* materials.c. Appends a material to the import. `colour` may be NULL, and `slot` 0. */
 vxl_status vxl_3mf_add_material(vxl_3mf_builder *builder, vxl_3mf_finish finish, const float colour[4],
                                 vxl_slot slot, uint32_t *material);
 /* The display properties of a group's entry, or VXL_ABSENT. */
 uint32_t vxl_3mf_display_of(const vxl_3mf *document, const vxl_3mf_group *group, uint32_t entry);
-/* Of a base material, with the opacity that its display properties give it. */
+/* The colour of a base material, with the opacity that its display properties give it. */
 vxl_3mf_colour vxl_3mf_base_colour(const vxl_3mf *document, const vxl_3mf_group *group, uint32_t entry);
 vxl_status vxl_3mf_add_texture_material(vxl_3mf_builder *builder, const vxl_3mf_group *group,
                                         uint32_t *material);
 
-/* pictures.c. Each warns of a texture that is lost. The map then has no image, and the picture is NULL. The
- * picture lasts until the next call; its texels stay. */
+/* textures.c. Each warns of a texture that is lost: the map then has no image, and `*picture` is NULL. `*picture` lasts until the next call, and its texels until the end. */
 vxl_status vxl_3mf_map_texture(vxl_3mf_builder *builder, vxl_3mf_id id, vxl_map *map);
 vxl_status vxl_3mf_decode_texture(vxl_3mf_builder *builder, vxl_3mf_id id, const vxl_3mf_texture **texture,
                                   const vxl_3mf_picture **picture);

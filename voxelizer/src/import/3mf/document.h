@@ -20,7 +20,7 @@ typedef struct vxl_3mf_properties {
     uint32_t group_id, entries[3];
 } vxl_3mf_properties;
 
-/* Or a build item. */
+/* A component of an object, or an item of the build. */
 typedef struct vxl_3mf_component {
     vxl_3mf_id target;
     uint32_t object; /* the target, once it is looked up */
@@ -45,12 +45,12 @@ typedef struct vxl_3mf_object {
 
     VXL_LIST(double) points;
     VXL_LIST(vxl_face) faces;
-    /* These two end after the last face that has any. The second holds offsets into the document's paint. */
+    /* These two end after the last face that has any. `paint` holds offsets into the document's paint. */
     VXL_LIST(vxl_3mf_properties) properties;
     VXL_LIST(uint32_t) paint;
 
     enum { VXL_3MF_UNSEEN, VXL_3MF_OPEN, VXL_3MF_COUNTED } state;
-    uint64_t node_count; /* that one use of it takes */
+    uint64_t node_count; /* the nodes that one use of it takes */
     float *positions;    /* replace `points` once they are recentred */
     double centre[3];
 } vxl_3mf_object;
@@ -63,8 +63,7 @@ typedef enum vxl_3mf_group_kind {
     VXL_3MF_DISPLAYS
 } vxl_3mf_group_kind;
 
-/* Its entries lie in the document's list for its kind. A multi-property has one number there for each layer.
- */
+/* A property group. Its entries lie in the document's list for its kind. A multi-property has one number there for each layer. */
 typedef struct vxl_3mf_group {
     vxl_3mf_id id;
     vxl_3mf_group_kind kind;
@@ -72,7 +71,7 @@ typedef struct vxl_3mf_group {
     uint32_t display_id, texture_id;
     uint32_t first_layer, layer_count;
     uint32_t name;     /* of a multi-property's materials, once one is made */
-    uint32_t material; /* that its entries share, or its last baked one; VXL_ABSENT until then */
+    uint32_t material; /* the one that its entries share, or its last baked one; VXL_ABSENT until then */
 } vxl_3mf_group;
 
 typedef struct vxl_3mf_layer {
@@ -91,7 +90,7 @@ typedef struct vxl_3mf_display {
     bool is_specular;
     float metallic, roughness, opacity;
     float specular[4], factor[4];
-    uint32_t metallic_id, roughness_id; /* of textures; if it is specular, for that and for glossiness */
+    uint32_t metallic_id, roughness_id; /* textures' ids; for a specular display, of specular and glossiness */
 } vxl_3mf_display;
 
 typedef struct vxl_3mf_texture {

@@ -58,7 +58,7 @@ void vxl_3mf_forget_prefixes(vxl_3mf_parser *parser, uint32_t depth) {
     }
 }
 
-/* NULL if it is not declared. */
+/* The innermost declaration of that prefix, or NULL. */
 static const vxl_3mf_prefix *find_prefix(const vxl_3mf_parser *parser, vxl_word prefix) {
     for (size_t i = parser->prefixes.count; i-- > 0;) {
         const vxl_3mf_prefix *declared = &parser->prefixes.at[i];

@@ -19,7 +19,7 @@ static vxl_status set_colour(vxl_3mf *document, size_t filament, const char *tex
     return VXL_OK;
 }
 
-/* Bambu Studio and OrcaSlicer. Their `extruder_colour` is not what they show. */
+/* Reads the settings of Bambu Studio and OrcaSlicer. Their `extruder_colour` is not what they show. */
 static vxl_status read_json(vxl_3mf *document, const vxl_mapping *file) {
     json_t *settings = NULL;
     json_error_t error;
@@ -35,7 +35,7 @@ static vxl_status read_json(vxl_3mf *document, const vxl_mapping *file) {
     return status;
 }
 
-/* A line such as `; filament_colour = #FF8000;"";#0000FF`. */
+/* Reads a line such as `; filament_colour = #FF8000;"";#0000FF`. */
 static vxl_status read_line(vxl_3mf *document, const char *text, const char *start) {
     const char *at = strstr(text, start);
     if (!at)
@@ -52,7 +52,7 @@ static vxl_status read_line(vxl_3mf *document, const char *text, const char *sta
     }
 }
 
-/* PrusaSlicer, which shows an extruder's own colour if it has one. */
+/* Reads the settings of PrusaSlicer, which shows an extruder's own colour if it has one. */
 static vxl_status read_lines(vxl_3mf *document, const vxl_mapping *file) {
     VXL_TRY(read_line(document, file->data, "; filament_colour ="));
     return read_line(document, file->data, "; extruder_colour =");
@@ -68,7 +68,7 @@ static vxl_status read_command(void *user, const vxl_xml *xml, const char *name,
                          "its changes of filament at given heights change no colour");
 }
 
-/* They are read only to be told of, so damage to them does no harm. */
+/* Warns of filament changes. That is all that this part is read for, so damage to it does no harm. */
 static vxl_status tell_of_changes(vxl_3mf *document, const char *name) {
     const uint32_t part = vxl_archive_find(document->archive, name);
     if (part == VXL_ABSENT)

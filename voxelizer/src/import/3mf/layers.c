@@ -10,7 +10,7 @@
 #define MAX_COST ((uint64_t)1 << 29)
 #define MAX_COST_WITH_VARIANTS ((uint64_t)1 << 26)
 
-/* NULL if there is none. */
+/* The property group of one of a multi-property's layers, or NULL if it is not defined. */
 static const vxl_3mf_group *group_of_layer(const vxl_3mf *document, const vxl_3mf_group *multi,
                                            uint32_t number) {
     vxl_3mf_layer *layer = &document->layers.at[multi->first_layer + number];

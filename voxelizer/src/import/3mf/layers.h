@@ -5,7 +5,7 @@
 
 #include "import/3mf/builder.h"
 
-/* A layer on one triangle. */
+/* One layer as it lies on one triangle. */
 typedef struct vxl_3mf_coat {
     bool multiplies;
     const vxl_3mf_texture *texture; /* NULL for colours */
@@ -42,17 +42,17 @@ static inline uint64_t vxl_3mf_baking_cost(const vxl_3mf_group *group, uint32_t 
 /* layers.c */
 /* Whether a triangle may use these entries of the group, and of its layers if it has any. */
 bool vxl_3mf_has_entries(const vxl_3mf *document, const vxl_3mf_group *group, const uint32_t entries[3]);
-/* For entries that it has. A lost texture's layer is left out. */
+/* Gathers a triangle's layers, for entries that the group has. A lost texture's layer is left out. */
 vxl_status vxl_3mf_stack_of(vxl_3mf_builder *builder, const vxl_3mf_group *group, const uint32_t entries[3],
                             vxl_3mf_stack *stack);
-/* The look may be filled in only by vxl_3mf_bake_tiles(), so it must stay where it is. */
+/* Finds a layered triangle's material. `look` may be filled in only by vxl_3mf_bake_tiles(), so it must stay where it is. */
 vxl_status vxl_3mf_look_of_layers(vxl_3mf_builder *builder, vxl_3mf_group *group, const uint32_t entries[3],
                                   vxl_3mf_look *look);
 
 /* blend.c */
 vxl_3mf_colour vxl_3mf_blend(const vxl_3mf *document, const vxl_3mf_stack *stack, const double weights[3]);
 vxl_status vxl_3mf_bake(const vxl_3mf *document, const vxl_3mf_stack *stack, const vxl_3mf_patch *patch);
-/* A material with a blank image of that size, whose texels are then baked. */
+/* Adds a material with a blank image of that size, whose texels are then baked. */
 vxl_status vxl_3mf_add_baked_material(vxl_3mf_builder *builder, vxl_3mf_finish finish, const uint32_t size[2],
                                       uint32_t **texels, uint32_t *material);
 

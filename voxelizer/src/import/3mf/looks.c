@@ -70,7 +70,7 @@ static vxl_status look_of_corners(vxl_3mf_builder *builder, vxl_3mf_group *group
     return VXL_OK;
 }
 
-/* NULL unless it has those entries. */
+/* The group that the properties name, or NULL unless it has their entries. */
 static vxl_3mf_group *find_group(vxl_3mf_builder *builder, uint32_t part,
                                  const vxl_3mf_properties *properties) {
     const vxl_3mf *document = builder->document;

@@ -31,8 +31,7 @@ static double brightest(const float colour[3]) {
     return vxl_max(colour[0], vxl_max(colour[1], colour[2]));
 }
 
-/* A surface is a metal as far as it reflects more like a mirror than diffusely, and has its specular colour.
- */
+/* A material is a metal as far as it reflects more like a mirror than diffusely, and has its specular colour. */
 static void apply_specular(const vxl_3mf_display *display, vxl_source_material *material) {
     const double specular = vxl_max(brightest(display->specular) - DIELECTRIC_REFLECTANCE, 0);
     material->metallic = specular > 0 ? (float)(specular / (specular + brightest(material->colour))) : 0;

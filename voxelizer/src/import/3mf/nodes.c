@@ -56,7 +56,7 @@ static vxl_status tell_of_leaving_out(vxl_3mf *document, const vxl_3mf_settings 
                          name);
 }
 
-/* `stated` may be NULL. */
+/* Overrides the name and the filament with those that `stated`, which may be NULL, has. */
 static void override(vxl_3mf_settings *settings, const vxl_3mf_settings *stated) {
     if (!stated)
         return;

@@ -136,7 +136,7 @@ vxl_status vxl_3mf_read_triangle(vxl_3mf_parser *parser, const char **attributes
     return VXL_APPEND(document->context, object->faces, &face, 1);
 }
 
-/* Its twelve numbers are the images of the three axes, then the translation. */
+/* A transform's twelve numbers are the images of the three axes, then the translation. */
 static vxl_status read_transform(const vxl_3mf_parser *parser, const char *text, vxl_affine *transform) {
     *transform = VXL_IDENTITY;
     if (!text || !*vxl_skip_blanks(text))

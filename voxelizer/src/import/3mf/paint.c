@@ -29,14 +29,14 @@ typedef struct paint_code {
     const char *start, *at;
 } paint_code;
 
-/* -1 past the end, or if it is no digit. */
+/* Takes the next digit. Returns -1 past the end, or for anything but a digit. */
 static int take_digit(paint_code *code) {
     static const char digits[] = "0123456789ABCDEF0123456789abcdef";
     const char *found = code->at > code->start ? strchr(digits, *--code->at) : NULL;
     return found ? (int)(found - digits) % 16 : -1;
 }
 
-/* Of a leaf whose first digit was `digit`. VXL_ABSENT if the code ends within it. */
+/* Takes the filament of a leaf whose first digit was `digit`. VXL_ABSENT if the code ends within it. */
 static uint32_t take_filament(paint_code *code, int digit) {
     uint32_t filament = (uint32_t)digit >> 2;
     for (int more = filament == 3 ? 15 : 0; more == 15; filament += (uint32_t)more) {
@@ -62,7 +62,7 @@ static uint64_t edge_of(uint32_t a, uint32_t b) {
     return a < b ? (uint64_t)a << 32 | b : (uint64_t)b << 32 | a;
 }
 
-/* The edge's own, or the empty one where it would go. */
+/* The edge's slot, or the empty one where it would go. */
 static midpoint *slot_of(const paint_splitter *splitter, uint64_t edge) {
     size_t slot = (size_t)((edge ^ edge >> 29) * 0x9E3779B97F4A7C15U >> 32);
     while (splitter->slots[slot &= splitter->slot_count - 1].vertex && splitter->slots[slot].edge != edge)
@@ -108,7 +108,7 @@ static vxl_status add_piece(paint_splitter *splitter, vxl_3mf_piece piece) {
     return VXL_APPEND(context, splitter->shape->pieces, &piece, 1);
 }
 
-/* The code is known to be a whole tree. */
+/* Splits a face as its code says. The code must be a whole tree. */
 static vxl_status split(paint_splitter *splitter, paint_code *code, vxl_face face, uint32_t source) {
     /* A, B and C are the corners, from the one that the digit names. */
     enum { A, B, C, AB, BC, CA, POINTS };

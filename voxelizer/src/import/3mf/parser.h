@@ -5,7 +5,7 @@
 
 enum { VXL_3MF_MAX_PREFIXES = 256, VXL_3MF_KNOWN_DEPTH = 8 };
 
-/* A namespace, as far as we care. */
+/* What we know of a namespace. */
 typedef struct vxl_3mf_extension {
     const char *uri; /* the part of it that tells it from the others */
     const char *name;
@@ -35,9 +35,9 @@ typedef vxl_status vxl_3mf_element_fn(vxl_3mf_parser *parser, const char **attri
 /* extensions.c. Prefixes are resolved here and not by Expat, which refuses a file that leaves one undeclared,
  * as some of the 3MF Consortium's own samples do. Such a name counts as one of 3MF's. */
 vxl_status vxl_3mf_declare_prefixes(vxl_3mf_parser *parser, const char **attributes, uint32_t depth);
-/* Those that were declared at this depth or below it. */
+/* Forgets the prefixes that were declared at this depth or below it. */
 void vxl_3mf_forget_prefixes(vxl_3mf_parser *parser, uint32_t depth);
-/* What follows the prefix, or NULL if the name is from a namespace that we do not read. */
+/* The name without its prefix, or NULL if the name is from a namespace that we do not read. */
 const char *vxl_3mf_local_name(const vxl_3mf_parser *parser, const char *name);
 vxl_status vxl_3mf_check_required(const vxl_3mf_parser *parser, const char *prefixes);
 /* Warns of a skipped element, unless it is known to change nothing. */

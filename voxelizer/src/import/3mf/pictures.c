@@ -28,7 +28,7 @@ static vxl_status unpack(vxl_3mf_builder *builder, const vxl_3mf_texture *textur
     return status == VXL_ERROR_DATA ? tell_of_loss(builder, texture, builder->context->message) : status;
 }
 
-/* `*picture` is NULL if it is lost. */
+/* Finds a texture's image, and unpacks it on first use. `*picture` is NULL if it is lost. */
 static vxl_status find_picture(vxl_3mf_builder *builder, vxl_3mf_id id, const vxl_3mf_texture **texture,
                                vxl_3mf_picture **picture) {
     vxl_3mf *document = builder->document;

@@ -28,7 +28,7 @@ static vxl_status read_colour(vxl_3mf *document, const char *text, float rgba[4]
                          text ? text : "");
 }
 
-/* A list of one or more. */
+/* Reads an attribute that lists one or more indices. */
 static vxl_status read_indices(const vxl_3mf *document, const char **attributes, const char *name,
                                uint32_t indices[VXL_3MF_MAX_LAYERS], uint32_t *count) {
     const char *text = vxl_xml_attribute(attributes, name);

@@ -30,7 +30,7 @@ typedef struct vxl_assimp_result {
     bool is_collada, is_ifc;
 } vxl_assimp_result;
 
-/* open.c. Fills in all but the job. */
+/* open.c. Runs Assimp on `result->job`, and fills in the rest of `result`. */
 vxl_status vxl_assimp_open(vxl_import *import, vxl_assimp_result *result);
 
 /* units.c. Sets the scene's unit, and records what Assimp did to its coordinates. */
@@ -39,11 +39,11 @@ void vxl_assimp_units(vxl_import *import, const vxl_assimp_result *result);
 /* materials.c. The import's materials get the numbers that Assimp's have. Loads their textures. */
 vxl_status vxl_assimp_materials(vxl_import *import, const vxl_assimp_result *result);
 
-/* mesh.c. `nodes` goes by the names that bones have. */
+/* mesh.c. Appends the mesh to the scene. `nodes` maps bones' names to the scene's nodes. */
 vxl_status vxl_assimp_mesh(vxl_import *import, const struct aiMesh *mesh, bool is_unpainted,
                            const vxl_table *nodes);
 vxl_affine vxl_assimp_affine(const struct aiMatrix4x4 *matrix);
-/* The first set that it has, or NULL. From 5.4 on, Assimp leaves gaps among COLLADA's. */
+/* The first set that the mesh has, or NULL. From 5.4 on, Assimp leaves gaps among COLLADA's. */
 const struct aiVector3D *vxl_assimp_uvs(const struct aiMesh *mesh);
 const struct aiColor4D *vxl_assimp_colours(const struct aiMesh *mesh);
 
@@ -54,14 +54,14 @@ static inline uint32_t vxl_assimp_find(const vxl_table *table, const struct aiSt
     return vxl_table_get(table, name->data, strlen(name->data));
 }
 
-/* Set the first three, and zero the rest. Free `opened` afterwards. */
+/* The file system that Assimp sees. Set the first three fields, and zero the rest. Free `opened` afterwards. */
 typedef struct vxl_assimp_files {
     vxl_import *import;
     const char *model_name; /* by which Assimp asks for `model` */
     vxl_input model;
     vxl_table opened;
     uint64_t bytes_opened;
-    bool lacked_memory;     /* to open a file, which Assimp may then go without */
+    bool lacked_memory;     /* while opening a file, which Assimp may then go without */
     char outside[PATH_MAX]; /* the first name that was lost by being outside the allowed folders, or "" */
 } vxl_assimp_files;
 

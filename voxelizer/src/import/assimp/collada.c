@@ -24,7 +24,7 @@ static bool is_made(const vxl_collada_survey *survey, const vxl_edit *edit, vxl_
             (!survey->has_morphs && vxl_table_get(&survey->used_ids, id, strlen(id)) == VXL_ABSENT));
 }
 
-/* Returns the copy's length. */
+/* Copies the file with that level's edits, and returns the copy's length. */
 static size_t copy_edited(const vxl_mapping *file, const vxl_collada_survey *survey, vxl_edit_level level,
                           char *copy) {
     char *to = copy;

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Of an id, a reference to one, or a name. */
+/* Gives a number to an attribute's text, which is an id, a reference to one, or a name. */
 static vxl_status number_of(vxl_uv_bindings *bindings, const char **attributes, const char *key,
                             uint32_t *number) {
     const char *text = vxl_collada_attribute(attributes, key);

@@ -25,7 +25,7 @@ typedef struct surveyor {
     open_edit replaced; /* nothing within it needs an edit of its own */
     open_edit maybe_unused, transparency;
     uint32_t asset_depth, texture_depth; /* of the open ones, or 0 */
-    bool has_transparent;                /* the present effect has */
+    bool has_transparent;                /* the current effect has a <transparent> */
 
     vxl_collada_image *image; /* the open one */
     enum { OTHER_TEXT, URI_TEXT, HEXADECIMAL_TEXT } text_kind;
@@ -107,7 +107,7 @@ static vxl_status take_text(void *user, const vxl_xml *xml, const char *text, si
     return bytes > 0 ? VXL_APPEND(work->context, work->image->uri, text, bytes) : VXL_OK;
 }
 
-/* Of several files, for mip levels or a cube's sides, the first counts. */
+/* If there are several files, for mip levels or a cube's sides, the first counts. */
 static void start_within_image(surveyor *work, const char *name) {
     const bool is_empty = work->image->uri.count == 0 && work->image->data.count == 0;
     work->text_kind = !is_empty                                 ? OTHER_TEXT
@@ -242,7 +242,7 @@ static vxl_status start_element(void *user, const vxl_xml *xml, const char *name
     return work->replaced.depth > 0 ? VXL_OK : start_in_geometry(work, xml, name, attributes);
 }
 
-/* Whether its element ends here. */
+/* Ends the edit if its element ends here, and returns whether it did. */
 static bool close_edit(open_edit *open, const vxl_xml *xml) {
     const vxl_xml_range tag = vxl_xml_current_range(xml);
     if (open->depth != vxl_xml_depth(xml))

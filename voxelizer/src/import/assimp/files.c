@@ -33,7 +33,7 @@ static bool read_bytes(open_file *file, char *data, size_t bytes) {
     return true;
 }
 
-/* As fread(), which also copies a last element that is not whole. */
+/* Reads as fread() does, which also copies a last element that is not whole. */
 static size_t read_file(struct aiFile *calls, char *data, size_t each, size_t count) {
     open_file *file = (open_file *)calls;
     const size_t left = file->input.bytes - vxl_min_size(file->offset, file->input.bytes);

@@ -64,7 +64,7 @@ static const vxl_collada_image *collada_image_named(const vxl_assimp_job *job, c
     return number < job->image_count && !*end ? &job->images[number] : NULL;
 }
 
-/* `image` stays VXL_ABSENT if it has no file. That is told once, and only if a voxel would have shown it. */
+/* `image` stays VXL_ABSENT if the <image> has no file. That is warned of once, and only if a voxel would have shown it. */
 static vxl_status use_collada_image(material_reader *reader, const vxl_collada_image *source, bool is_shown,
                                     uint32_t *image) {
     const uint32_t told = VXL_ABSENT - 1;
@@ -168,7 +168,7 @@ static double number_of(const struct aiMaterial *source, const char *key, unsign
                : otherwise;
 }
 
-/* That of a highlight as wide as a Blinn-Phong one of its exponent. A matte material has one too, unused. */
+/* The roughness of a highlight as wide as a Blinn-Phong one of this exponent. Matte materials' exponents do not count. */
 static double roughness_of_highlight(const struct aiMaterial *source) {
     int shading = aiShadingMode_Phong;
     vxl_assimp.aiGetMaterialIntegerArray(source, AI_MATKEY_SHADING_MODEL, &shading, NULL);

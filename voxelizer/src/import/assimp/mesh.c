@@ -1,4 +1,4 @@
-/* Assimp's meshes, with their bones and morph targets, as source meshes. */
+/* From Assimp's meshes, with their bones and morph targets, to the scene's. */
 #include "import/assimp/assimp.h"
 
 #include <stdlib.h>

@@ -55,7 +55,7 @@ static bool is_painted(const struct aiMesh *mesh) {
     return false;
 }
 
-/* An object has a mesh for each material. White counts as paint if any of them has another colour. */
+/* An object has a mesh for each material. White vertex colours count if any of those has another colour. */
 static void spread_paint(scene_reader *reader, const struct aiNode *node) {
     bool has_paint = false;
     for (unsigned i = 0; i < node->mNumMeshes; i++)

@@ -34,7 +34,7 @@ static double metres_in(const char *name) {
                                        : vxl_metres_in_xml_unit(word);
 }
 
-/* Assimp reads past it. Without one it is a millimetre. */
+/* Finds an AMF's unit, which Assimp ignores. Without one it is a millimetre. */
 static double unit_of_amf(const char *head) {
     const char *at = strstr(head, "<amf");
     if (!at)

@@ -28,12 +28,11 @@ typedef struct vxl_xml_handlers {
     const char *encoding;
 } vxl_xml_handlers;
 
-/* A whole document. It can be cancelled. */
+/* Parses a whole document. It can be cancelled. */
 vxl_status vxl_xml_parse(vxl_context *context, const vxl_xml_handlers *handlers, void *user, const char *data,
                          size_t bytes);
 
-/* The same in pieces: open, feed each, finish, and close in any case. On failure `*xml` is NULL, which may be
- * closed too. */
+/* These parse a document in pieces: open, feed each, finish, and close in any case. On failure `*xml` is NULL, which may be closed too. */
 vxl_status vxl_xml_open(vxl_context *context, const vxl_xml_handlers *handlers, void *user, vxl_xml **xml);
 vxl_status vxl_xml_feed(vxl_xml *xml, const char *data, size_t bytes);
 vxl_status vxl_xml_finish(vxl_xml *xml);
@@ -46,8 +45,8 @@ typedef struct vxl_xml_range {
 /* For callbacks: where the tag or the text is in the input. The start of <a/> has the whole tag, and its end
  * has no bytes and lies just after it. */
 vxl_xml_range vxl_xml_current_range(const vxl_xml *xml);
-/* For callbacks: 1 in the root's start, text and end. */
+/* For callbacks: the depth of the current element, which is 1 for the root. */
 uint32_t vxl_xml_depth(const vxl_xml *xml);
 
-/* Its value, or NULL. */
+/* The value of the attribute of that name, or NULL. */
 const char *vxl_xml_attribute(const char **attributes, const char *name);

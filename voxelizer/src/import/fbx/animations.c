@@ -33,7 +33,7 @@ static vxl_status measure(animation_writer *writer) {
     return VXL_OK;
 }
 
-/* Of three keys in a row with one value, the second is dropped. */
+/* Appends a key. If three keys in a row have one value, the middle one is dropped. */
 static vxl_status add_key(animation_writer *writer, double time, const double *value, size_t width) {
     const size_t stride = 1 + width;
     const double *end = VXL_END(writer->keys);

@@ -55,7 +55,7 @@ vxl_fbx_value vxl_fbx_binary_number(const vxl_fbx_document *document, char type,
     return value;
 }
 
-/* With its type's letter; 0 if that is unknown. */
+/* The size of a value, with its type's letter. 0 if the type is unknown. */
 static inline uint64_t value_bytes(const vxl_fbx_document *document, const char *at) {
     if (*at == 'S' || *at == 'R')
         return STRING_HEADER_BYTES + vxl_fbx_bits(document, at + 1, 4);
@@ -91,7 +91,7 @@ static vxl_status bad_record(const vxl_fbx_document *document, size_t offset) {
     return VXL_FBX_DAMAGED(document->context, "the record at byte %zu is not valid", offset);
 }
 
-/* The records from `at` to `end`. The file's own list, at depth 1, must have the closing record. */
+/* Parses the records from `at` to `end`. The file's own list, at depth 1, must have the closing record. */
 static vxl_status parse_records(vxl_fbx_document *document, size_t at, size_t end, int depth) {
     const char *data = document->file->data;
     const size_t width = document->version >= FIRST_WIDE_VERSION ? 8 : 4;

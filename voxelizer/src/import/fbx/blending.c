@@ -66,7 +66,7 @@ static void work_out_scale(vxl_fbx_animator *take, uint32_t number, double time,
     take->work++;
 }
 
-/* With what the node inherits. */
+/* Gives a node's scale at that time, with what it inherits. */
 static void scale_at(vxl_fbx_animator *take, uint32_t number, double time, double scale[3]) {
     if (take->targets[number].scale_varies)
         work_out_scale(take, number, time, scale);

@@ -5,8 +5,7 @@ static double chord(const vxl_fbx_key *from, const vxl_fbx_key *to) {
     return to->time > from->time ? (to->value - from->value) / (to->time - from->time) : 0;
 }
 
-/* That of the line through the key's neighbours, within the limits that its flags ask for. At an end of the
- * curve, the key is its own neighbour. */
+/* The slope of the line through the key's neighbours, within the limits that its flags ask for. At an end of the curve, the key is its own neighbour. */
 static double automatic_slope(const vxl_fbx_key *before, const vxl_fbx_key *key, const vxl_fbx_key *after) {
     const double in = chord(before, key);
     const double out = chord(key, after);
@@ -90,7 +89,7 @@ static double between(const vxl_fbx_key *key, double time) {
                   parameter_at(share, first, second));
 }
 
-/* Outside the keys, the nearest holds. */
+/* The curve's value at that time. Outside the keys, the nearest key holds. */
 static double within(const vxl_fbx_key *keys, size_t count, double time) {
     size_t reached = 0;
     for (size_t end = count; end - reached > 1;) {
@@ -101,7 +100,7 @@ static double within(const vxl_fbx_key *keys, size_t count, double time) {
                                                               : between(&keys[reached], time);
 }
 
-/* At the curve's first key or its last. */
+/* The slope at the curve's first key, or for `end` 1 its last. */
 static double slope_at_end(const vxl_fbx_key *keys, size_t count, int end) {
     const vxl_fbx_key *key = end == 0 ? keys : keys + count - 2;
     if (key->flags & VXL_FBX_CONSTANT)

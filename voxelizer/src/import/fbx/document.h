@@ -48,17 +48,16 @@ bool vxl_fbx_is_text(const char *head);
 vxl_status vxl_fbx_read_text_header(vxl_fbx_document *document);
 vxl_status vxl_fbx_parse_text(vxl_fbx_document *document);
 vxl_fbx_value vxl_fbx_take_text(vxl_fbx_values *values);
-/* The numbers of a text record, whether written as a list or as an array. `*stated` is the array's length, or
- * SIZE_MAX for a list. */
+/* Gives the numbers of a text record, whether written as a list or as an array. `*stated` is the array's length, or SIZE_MAX for a list. */
 vxl_fbx_values vxl_fbx_text_elements(const vxl_fbx_document *document, const vxl_fbx_record *record,
                                      size_t *stated);
 
-/* Of a binary number, by its type's letter in either case; 0 for any other type. */
+/* The size of a binary number, given its type's letter in either case. 0 for any other type. */
 size_t vxl_fbx_number_bytes(char type);
-/* A binary number of that type. */
+/* Reads a binary number of that type. */
 vxl_fbx_value vxl_fbx_binary_number(const vxl_fbx_document *document, char type, const char *at);
 
-/* An unsigned binary number of up to 8 bytes. The file's slack lets it read 8 anywhere. */
+/* Reads an unsigned binary number of up to 8 bytes. The file's slack lets it read 8 anywhere. */
 static inline uint64_t vxl_fbx_bits(const vxl_fbx_document *document, const char *at, size_t bytes) {
     const uint64_t bits = VXL_UNALIGNED(uint64_t, at);
     const size_t spare = 64 - 8 * bytes;
@@ -112,7 +111,7 @@ static inline const vxl_fbx_record *vxl_fbx_next(const vxl_fbx_record *parent, c
     return next <= parent + parent->descendants ? next : NULL;
 }
 
-/* The same among the children of that name. */
+/* The next child of that name after `child`, as vxl_fbx_next() counts. */
 static inline const vxl_fbx_record *vxl_fbx_next_named(const vxl_fbx_record *parent,
                                                        const vxl_fbx_record *child, const char *name) {
     const vxl_word wanted = vxl_word_of(name);
@@ -166,9 +165,9 @@ typedef struct vxl_fbx_array {
     };
 } vxl_fbx_array;
 
-/* Any thread may call it. It does nothing the second time, or without a record. */
+/* Decodes the array, on any thread. It does nothing the second time, or without a record. */
 void vxl_fbx_decode(const vxl_fbx_document *document, vxl_fbx_array *array);
-/* Decodes it if need be, and leaves a message if that failed. */
+/* Decodes the array if need be, and leaves a message if that failed. */
 vxl_status vxl_fbx_read_array(const vxl_fbx_document *document, vxl_fbx_array *array);
 
 typedef struct vxl_fbx_room {

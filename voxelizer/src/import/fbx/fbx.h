@@ -6,7 +6,7 @@
 #include "import/fbx/transform.h"
 #include "import/import.h"
 
-/* Under the same number as the scene's node. */
+/* What is known of a model. It has the same number as its node in the scene. */
 typedef struct vxl_fbx_node {
     const vxl_fbx_object *model;
     vxl_fbx_transform saved;
@@ -14,7 +14,7 @@ typedef struct vxl_fbx_node {
      * translation. It multiplies its own by that of `scale_source`, unless that is VXL_ABSENT. */
     bool undoes_parent_scale, has_undone_scale;
     uint32_t scale_source;
-    double scale[3]; /* with that factor */
+    double scale[3]; /* its own, times that factor */
 } vxl_fbx_node;
 
 /* A geometry on a node that is shown. */
@@ -75,12 +75,11 @@ vxl_status vxl_fbx_read_materials(vxl_fbx *fbx);
 vxl_status vxl_fbx_read_meshes(vxl_fbx *fbx);
 vxl_status vxl_fbx_read_animations(vxl_fbx *fbx);
 
-/* settings.c. The second sets the scene's unit, and turns its root upright. */
+/* settings.c. vxl_fbx_apply_axes() sets the scene's unit, and turns its root upright. */
 void vxl_fbx_read_header(vxl_fbx *fbx);
 void vxl_fbx_apply_axes(const vxl_fbx *fbx);
 
-/* nodes.c. A name as the user wrote it: the text form has &quot; for a quotation mark. `name` is in the
- * scene's text. */
+/* nodes.c. Turns the text form's &quot; back into a quotation mark, in a name in the scene's text. */
 void vxl_fbx_unescape_name(const vxl_fbx *fbx, uint32_t name);
 /* Multiplies a node's own scale by the one that it inherits, which may be NULL. */
 void vxl_fbx_inherit_scale(const vxl_fbx_node *node, const double *inherited, double scale[3]);
@@ -89,22 +88,21 @@ void vxl_fbx_inherit_scale(const vxl_fbx_node *node, const double *inherited, do
 vxl_status vxl_fbx_describe_material(vxl_fbx *fbx, const vxl_fbx_object *object,
                                      vxl_source_material *material);
 
-/* textures.c. Leaves the map alone if `texture` is NULL or has no image. */
+/* textures.c. Fills the map from a texture. It leaves the map alone if `texture` is NULL or has no image. */
 vxl_status vxl_fbx_read_map(vxl_fbx *fbx, vxl_fbx_object *texture, vxl_map *map);
 
 static inline bool vxl_fbx_is_texture(const vxl_fbx_object *object) {
     return object->class == VXL_FBX_TEXTURE || object->class == VXL_FBX_LAYERED_TEXTURE;
 }
 
-/* meshes.c. One for each of the geometry's groups, at the end of the scene's. */
+/* meshes.c. Appends a mesh to the scene for each of the geometry's groups. */
 vxl_status vxl_fbx_add_meshes(vxl_fbx *fbx, const vxl_fbx_use *use, const vxl_affine *offset);
 
-/* copy.c. Fills the room from vxl_import_faces(), and may move the source's vertices into the scene too. */
+/* copy.c. Fills the room from vxl_import_faces(), and may move the mesh's vertices into the scene too. */
 vxl_status vxl_fbx_copy_to_scene(vxl_import *import, const vxl_face *faces, bool is_mirrored,
                                  vxl_source_mesh *source);
 
-/* reuse.c. The first two fail once far more has been read than the file holds. Following a connection counts
- * as VXL_FBX_NUMBERS_FOR_A_LINK. Call the third each time that meshes are made of a geometry. */
+/* reuse.c. Counting and reading fail once far more has been read than the file holds. Following a connection counts as VXL_FBX_NUMBERS_FOR_A_LINK. Allow more numbers each time that meshes are made of a geometry. */
 enum { VXL_FBX_NUMBERS_FOR_A_LINK = 256 };
 vxl_status vxl_fbx_count_deformer_numbers(vxl_fbx *fbx, uint64_t count);
 vxl_status vxl_fbx_read_deformer_array(vxl_fbx *fbx, vxl_fbx_array *array);
@@ -114,8 +112,7 @@ void vxl_fbx_allow_deformer_numbers(vxl_fbx *fbx, const vxl_fbx_geometry *geomet
 vxl_status vxl_fbx_find_skins(vxl_fbx *fbx);
 /* Whether the node moves its skinned mesh on top of what the bones do. */
 bool vxl_fbx_moves_skin(const vxl_fbx *fbx, const vxl_fbx_use *use);
-/* Adds the joints to the scene, and sets the source's counts. `*influences` is then the caller's to
- * free, and stays NULL if there is no skin. */
+/* Adds the joints to the scene, and sets the mesh's counts. `*influences` is then the caller's to free, and stays NULL if there is no skin. */
 vxl_status vxl_fbx_read_skin(vxl_fbx *fbx, const vxl_fbx_use *use, vxl_source_mesh *source,
                              float **influences);
 

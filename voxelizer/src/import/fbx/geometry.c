@@ -7,7 +7,7 @@
 enum { LARGE_BYTES = 64 << 10 }; /* as stored; worth a task of its own */
 enum { GEOMETRIES_IN_TASK = 16, LEAST_TASKS = 64, LEAST_TRIANGLES_FOR_THREADS = 1 << 15 };
 
-/* The points, the corners, and each layer's values and references. */
+/* Counts a geometry's arrays: the points, the corners, and each layer's values and references. */
 static uint32_t array_count(const vxl_fbx_geometry *geometry) {
     return 2 + (geometry->layers ? 2 * geometry->layer_count : 0);
 }
@@ -19,7 +19,7 @@ static vxl_fbx_array *array_of(vxl_fbx_geometry *geometry, uint32_t number) {
     return number % 2 == 0 ? &layer->values : &layer->references;
 }
 
-/* Whether the triangles can be made without it. */
+/* Whether the triangles can be made without this array. */
 static bool is_shading(const vxl_fbx_geometry *geometry, uint32_t number) {
     return number >= 2 && geometry->layers[number / 2 - 1].kind < VXL_FBX_MATERIAL_CHOICE;
 }
@@ -115,7 +115,7 @@ static vxl_status run_large_tasks(decoding *work) {
                         run_large_task, work);
 }
 
-/* All but the points, so that the next geometry can have their memory. */
+/* Frees all arrays but the points, so that the next geometry can have their memory. */
 static void free_arrays(vxl_fbx_geometry *geometry) {
     for (uint32_t number = 1; number < array_count(geometry); number++) {
         free(array_of(geometry, number)->data);
@@ -125,7 +125,7 @@ static void free_arrays(vxl_fbx_geometry *geometry) {
     geometry->polygons.at = NULL;
 }
 
-/* With a context, on all its threads. */
+/* Makes a geometry's triangles and vertices. With a context, it uses all of that one's threads. */
 static void finish_geometry(const vxl_fbx *fbx, vxl_context *context, vxl_fbx_geometry *geometry) {
     if (shape_bytes(geometry) < LARGE_BYTES)
         triangulate(fbx, geometry);
@@ -148,7 +148,7 @@ static void finish_geometries(void *argument, size_t task) {
     }
 }
 
-/* The large one with more triangles than all others together, which would leave the other threads idle. */
+/* The large geometry with more triangles than all others together, which would leave the other threads idle. */
 static vxl_fbx_geometry *dominant_geometry(const vxl_fbx *fbx) {
     uint64_t triangles = 0;
     for (size_t i = 0; i < fbx->geometries.count; i++)

@@ -4,7 +4,7 @@
 #include "import/fbx/objects.h"
 #include "scene/records.h"
 
-/* The last three choose among what is connected to a node. Only version 6 has the last two. */
+/* The kinds of layer. The CHOICE kinds pick among what is connected to a node, and only version 6 has the last two. */
 typedef enum vxl_fbx_layer_kind {
     VXL_FBX_NORMALS,
     VXL_FBX_TANGENTS,
@@ -42,9 +42,9 @@ typedef struct vxl_fbx_group {
     uint32_t choices[VXL_FBX_CHOICES];
 } vxl_fbx_group;
 
-/* One of three corners or more. */
+/* A polygon of three corners or more. */
 typedef struct vxl_fbx_polygon {
-    uint32_t number;       /* among all */
+    uint32_t number;       /* among all of the geometry's polygons */
     uint32_t first, count; /* of its corners */
 } vxl_fbx_polygon;
 
@@ -59,10 +59,10 @@ static inline uint32_t vxl_fbx_place_in(const vxl_fbx_layer *layer, const vxl_fb
 }
 
 typedef struct vxl_fbx_geometry {
-    const vxl_fbx_object *object, *skin; /* the second may be NULL */
+    const vxl_fbx_object *object, *skin; /* `skin` may be NULL */
     uint32_t users;
-    bool is_textured;              /* on any of them */
-    vxl_fbx_array points, corners; /* the second has each corner's point */
+    bool is_textured;              /* on any node that uses it */
+    vxl_fbx_array points, corners; /* `corners` has each corner's point */
     vxl_fbx_layer *layers;         /* of the UV sets, the file's first comes first */
     uint32_t layer_count;
     uint32_t first_shape, shape_count;
@@ -98,10 +98,10 @@ void vxl_fbx_find_centre(const vxl_fbx_geometry *geometry, const double *points,
 /* Completes an array for each vertex, of which those for the points are written. `values` may be NULL. */
 void vxl_fbx_copy_to_parts(const vxl_fbx_geometry *geometry, float *values, size_t width);
 
-/* geometry.c. It may be called again. */
+/* geometry.c. Frees all but the range of its shapes. It may be called again. */
 void vxl_fbx_geometry_free(vxl_fbx_geometry *geometry);
 
-/* The first of that kind, or NULL. */
+/* The geometry's first layer of that kind, or NULL. */
 static inline vxl_fbx_layer *vxl_fbx_layer_of(const vxl_fbx_geometry *geometry, vxl_fbx_layer_kind kind) {
     for (uint32_t i = 0; i < geometry->layer_count; i++) {
         if (geometry->layers[i].kind == kind)

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-/* Free if it has no name. */
+/* An entry is free if its name is NULL. */
 typedef struct vxl_fbx_entry {
     uint64_t scope;
     const char *name;

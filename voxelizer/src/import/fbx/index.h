@@ -13,7 +13,7 @@ typedef struct vxl_fbx_index {
 
 #define VXL_FBX_NO_NAME ((vxl_word){"", 0})
 
-/* VXL_ABSENT if there is no such key. */
+/* The key's value, or VXL_ABSENT if there is no such key. */
 uint32_t vxl_fbx_index_get(const vxl_fbx_index *index, uint64_t scope, vxl_word name);
 /* The name's bytes must outlive the table. `context` may be NULL. */
 vxl_status vxl_fbx_index_set(vxl_context *context, vxl_fbx_index *index, uint64_t scope, vxl_word name,

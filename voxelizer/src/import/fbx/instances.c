@@ -11,7 +11,7 @@ enum { LEAST_TRIANGLES_FOR_THREADS = 1 << 18 };
 
 typedef struct instancer {
     vxl_fbx *fbx;
-    vxl_table first_meshes; /* by those three */
+    vxl_table first_meshes; /* by geometry, geometric transform and materials */
     vxl_bytes key;
 } instancer;
 
@@ -69,8 +69,7 @@ static void fault_in_room(void *rooms, size_t number) {
     vxl_fbx_fault_in(((const vxl_fbx_room *)rooms)[number]);
 }
 
-/* About what they will take, so that the scene's arrays are not copied as they grow. One thread fills them,
- * so the threads first share the page faults. */
+/* Reserves about what the meshes will take, so that the scene's arrays are not copied as they grow. One thread fills them, so the threads first share the page faults. */
 static vxl_status reserve_meshes(const vxl_fbx *fbx) {
     uint64_t triangles = 0;
     uint64_t floats = 0;

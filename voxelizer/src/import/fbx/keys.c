@@ -65,7 +65,7 @@ static vxl_status read_keys(vxl_fbx_animator *take, const vxl_fbx_record *curve)
     return status;
 }
 
-/* 0 if the next value is no letter, which then stays. */
+/* Takes a letter. Returns 0, and takes nothing, if the next value is something else. */
 static int take_letter(vxl_fbx_values *values) {
     vxl_fbx_values rest = *values;
     const vxl_fbx_value value = vxl_fbx_take(&rest);
@@ -98,7 +98,7 @@ static bool take_tangents(vxl_fbx_values *values, vxl_fbx_key *key) {
            ((weights != 'a' && weights != 'l') || take_float(values, &key->weights[1]));
 }
 
-/* Its time, its value, and a letter: C for constant, L for linear, or U for cubic. */
+/* Takes a key of version 6: its time, its value, and a letter: C for constant, L for linear, or U for cubic. */
 static bool take_old_key(vxl_fbx_values *values, vxl_fbx_key *key) {
     const vxl_fbx_value time = vxl_fbx_take(values);
     const vxl_fbx_value value = vxl_fbx_take(values);
@@ -138,7 +138,7 @@ static void read_extrapolation(const vxl_fbx_document *document, const vxl_fbx_r
     }
 }
 
-/* From ticks to seconds that never go back. */
+/* Converts the times from ticks to seconds, and keeps them from going back. */
 static void convert_times(const vxl_fbx_animator *take, vxl_fbx_key *keys, size_t count) {
     const double longest = 1e9;
     for (size_t i = 0; i < count; i++)

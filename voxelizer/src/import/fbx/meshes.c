@@ -46,7 +46,7 @@ static vxl_status make_positions(mesh_maker *maker) {
     return VXL_OK;
 }
 
-/* Its values in the first row, or NULL if it has none. */
+/* A layer's values in the first row, or NULL if it has none. */
 static const float *values_of(const mesh_maker *maker, const vxl_fbx_layer *layer) {
     return layer && layer->offset != VXL_ABSENT ? maker->geometry->rows.at + layer->offset : NULL;
 }
@@ -78,7 +78,7 @@ static vxl_status make_normals(mesh_maker *maker) {
     return VXL_OK;
 }
 
-/* With the bitangent's sign, as the fourth number. */
+/* Makes the tangents, with the bitangent's sign as the fourth number. */
 static vxl_status make_tangents(mesh_maker *maker) {
     const float *axes[3] = {values_of_kind(maker, VXL_FBX_TANGENTS), values_of_kind(maker, VXL_FBX_BINORMALS),
                             values_of_kind(maker, VXL_FBX_NORMALS)};

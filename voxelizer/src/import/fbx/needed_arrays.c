@@ -23,7 +23,7 @@ static vxl_fbx_mapping mapping_named(vxl_word name) {
     return vxl_fbx_is(name, "AllSame") ? VXL_FBX_ALL_SAME : VXL_FBX_UNMAPPED;
 }
 
-/* It has no values if it is of no use. */
+/* Describes a layer. One that is of no use gets no values. */
 static vxl_fbx_layer describe_layer(const vxl_fbx *fbx, const vxl_fbx_record *record,
                                     vxl_fbx_layer_kind kind) {
     const vxl_fbx_document *document = &fbx->document;
@@ -65,7 +65,7 @@ static bool is_needed(const vxl_fbx *fbx, const vxl_fbx_geometry *geometry, vxl_
     return kind <= VXL_FBX_MATERIAL_CHOICE || geometry->is_textured;
 }
 
-/* Of each kind the layer with the lowest number, and then the other UV sets that some texture names. */
+/* Lists the lowest-numbered layer of each kind, and then the other UV sets that some texture names. */
 static vxl_status find_layers(vxl_fbx *fbx, vxl_fbx_geometry *geometry) {
     const vxl_fbx_record *mesh = geometry->object->record;
     const vxl_fbx_record *first[VXL_FBX_LAYER_KINDS] = {NULL};

@@ -60,7 +60,7 @@ static void read_inheritance(vxl_fbx *fbx, vxl_fbx_node *node, uint32_t parent) 
     node->scale_source = type == INHERITS_SCALE_BY_AXIS ? parent : fbx->nodes.at[parent].scale_source;
 }
 
-/* Its parent has been placed. */
+/* Sets a node's transform. Its parent must have been placed. */
 static void place_node(vxl_fbx *fbx, uint32_t number) {
     vxl_fbx_node *node = &fbx->nodes.at[number];
     vxl_node *placed = &fbx->import->scene->nodes.at[number];
@@ -146,7 +146,7 @@ static bool is_lod_group(const vxl_fbx_object *model) {
     return vxl_fbx_is(model->type, "LodGroup") || (attribute && vxl_fbx_is(attribute->type, "LodGroup"));
 }
 
-/* With its descendants. */
+/* Adds a model's node, and those of its descendants. */
 static vxl_status add_node(node_reader *reader, vxl_fbx_object *model, uint32_t parent, visibility seen,
                            int depth) {
     vxl_fbx *fbx = reader->fbx;
@@ -211,7 +211,7 @@ static vxl_status tell_what_is_left_out(const node_reader *reader) {
     return VXL_OK;
 }
 
-/* So that the lists are not copied as they grow. */
+/* Reserves the lists, so that they are not copied as they grow. */
 static vxl_status reserve_nodes(vxl_fbx *fbx) {
     size_t counts[VXL_FBX_CLASS_COUNT] = {0};
     for (size_t i = 0; i < fbx->objects.all.count; i++)

@@ -115,7 +115,7 @@ static vxl_word without_class(const vxl_fbx_document *document, vxl_word full) {
                                : (vxl_word){mark + 2, full.length - before - 2};
 }
 
-/* Of two objects with one identifier, the first is the one that connections mean. */
+/* If two objects have one identifier, the first is the one that connections mean. */
 static vxl_status add_object(vxl_fbx_objects *objects, vxl_fbx_object object, vxl_fbx_value identifier) {
     vxl_context *context = objects->document->context;
     const uint32_t number = (uint32_t)objects->all.count;

@@ -29,7 +29,7 @@ typedef struct vxl_fbx_link {
     vxl_word property; /* of the target; empty if the source is connected to the target as a whole */
 } vxl_fbx_link;
 
-/* In the file's order. */
+/* An object's connections in one direction, in the file's order. FBX calls their two ends source and target. */
 typedef struct vxl_fbx_links {
     vxl_fbx_link *at;
     size_t count;
@@ -42,8 +42,8 @@ typedef struct vxl_fbx_object {
     const struct vxl_fbx_object *parent; /* of a model: the last that it is connected to, or NULL */
     uint64_t name_lengths; /* a bit for each property's, which spares looking up most that it lacks */
     vxl_fbx_class class;
-    uint32_t number;   /* of what has been made of it, which depends on its class; VXL_ABSENT until then */
-    uint32_t geometry; /* the same for its polygons, which in version 6 a model has as well */
+    uint32_t number;   /* the number of what has been made of it, by its class; VXL_ABSENT until then */
+    uint32_t geometry; /* the number of its geometry, which in version 6 a model has as well */
     bool is_textured;  /* a model that has a texture, itself or through a material */
 } vxl_fbx_object;
 
@@ -57,13 +57,12 @@ typedef struct vxl_fbx_objects {
 
 vxl_status vxl_fbx_read_objects(vxl_fbx_objects *objects);
 
-/* By its number, or in version 6 its name. NULL if it is absent, or of a class that is not listed above. */
+/* Finds an object by its number, or in version 6 its name. NULL if it is absent, or of a class that is not listed above. */
 vxl_fbx_object *vxl_fbx_find_object(const vxl_fbx_objects *objects, vxl_fbx_value identifier);
-/* The first of that class, or NULL. */
+/* The first linked object of that class, or NULL. */
 vxl_fbx_object *vxl_fbx_first_linked(vxl_fbx_links links, vxl_fbx_class class);
 
-/* The values of a property, of which there are none if the object lacks it. The second falls back on the
- * file's template for the class. `object` and `name` may be NULL. */
+/* The values of a property, of which there are none if the object lacks it. vxl_fbx_property() falls back on the file's template for the class. `object` and `name` may be NULL. */
 vxl_fbx_values vxl_fbx_own_property(const vxl_fbx_objects *objects, const vxl_fbx_object *object,
                                     const char *name);
 vxl_fbx_values vxl_fbx_property(const vxl_fbx_objects *objects, const vxl_fbx_object *object,
@@ -73,10 +72,10 @@ vxl_fbx_values vxl_fbx_property_named(const vxl_fbx_objects *objects, const vxl_
 /* The name and the values of a record in a list of properties. */
 vxl_fbx_values vxl_fbx_split_property(const vxl_fbx_document *document, const vxl_fbx_record *record,
                                       vxl_word *name);
-/* NULL if the record has no list of properties. */
+/* The record's list of properties, or NULL. */
 const vxl_fbx_record *vxl_fbx_property_list(const vxl_fbx_record *record);
 
-/* Writes up to `count` of the values, and says how many were numbers. */
+/* Writes up to `count` of the values, and returns how many were numbers. */
 int vxl_fbx_numbers(vxl_fbx_values values, double *numbers, int count);
 
 static inline double vxl_fbx_number(const vxl_fbx_objects *objects, const vxl_fbx_object *object,

@@ -16,7 +16,7 @@ static const uint32_t *points_of(const splitter *work, const vxl_fbx_polygon *sh
     return (const uint32_t *)work->geometry->corners.integers + shape->first;
 }
 
-/* It leaves plain numbers of points behind. Some exporters forget to mark the last polygon's end. */
+/* Lists the polygons, and turns each negative last index into a plain one. Some exporters forget to mark the last polygon's end. */
 static vxl_status list_polygons(splitter *work) {
     vxl_fbx_geometry *geometry = work->geometry;
     int32_t *indices = geometry->corners.integers;
@@ -66,7 +66,7 @@ static vxl_status find_group(splitter *work, const vxl_fbx_polygon *shape, uint3
                                 : VXL_OK;
 }
 
-/* The groups get their places, and stay empty. */
+/* Makes the groups and gives each its first face. Their counts stay 0. */
 static vxl_status make_groups(splitter *work) {
     vxl_fbx_geometry *geometry = work->geometry;
     bool is_uniform = true;
@@ -143,7 +143,7 @@ vxl_status vxl_fbx_make_triangles(vxl_fbx_geometry *geometry) {
     return status;
 }
 
-/* A few faces stand for the whole. */
+/* A sample of the faces is enough to find a centre. */
 void vxl_fbx_find_centre(const vxl_fbx_geometry *geometry, const double *points, double centre[3]) {
     vxl_bounds bounds = VXL_NO_BOUNDS;
     for (size_t i = 0; i < geometry->triangle_count; i += vxl_centre_sample_step(geometry->triangle_count)) {

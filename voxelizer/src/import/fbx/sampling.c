@@ -31,8 +31,7 @@ static void end_merging(vxl_fbx_sampler *sampler, size_t earlier) {
     sampler->merged = spare;
 }
 
-/* A key's time, with the instants beside it where the curve may step. In a repetition that may be anywhere.
- */
+/* Merges a key's time, with the instants beside it where the curve may step. In a repetition that may be anywhere. */
 static void merge_key(vxl_fbx_sampler *sampler, size_t *earlier, const vxl_fbx_key *key, bool is_first,
                       bool repeats, double time) {
     if (repeats || (!is_first && ((key[-1].flags & VXL_FBX_CONSTANT) || key[-1].time == key->time)))
@@ -88,7 +87,7 @@ static vxl_status add_track_times(vxl_fbx_sampler *sampler, uint32_t target, boo
     return VXL_OK;
 }
 
-/* The take's two ends, the target's keys, and those of the scales that a node takes out or inherits. */
+/* Lists the times to sample: the take's two ends, the target's keys, and those of the scales that a node takes out or inherits. */
 static vxl_status find_times(vxl_fbx_sampler *sampler) {
     const vxl_fbx_animator *take = sampler->take;
     const vxl_fbx *fbx = take->fbx;

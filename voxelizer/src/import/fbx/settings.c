@@ -42,7 +42,7 @@ void vxl_fbx_read_header(vxl_fbx *fbx) {
     fbx->ticks_per_second = ticks_per_second(&fbx->document);
 }
 
-/* Counted from 1, and negated if it is reversed. */
+/* The axis that the settings state, counted from 1, and negated if it is reversed. */
 static int stated_axis(const vxl_fbx *fbx, const vxl_fbx_object *settings, const char *name, const char *sign,
                        int otherwise) {
     const double axis = vxl_fbx_number(&fbx->objects, settings, name, -1);

@@ -131,7 +131,7 @@ static vxl_word full_name(const char *prefix, const char *name, char text[MAX_NA
     return (vxl_word){text, (size_t)(stpcpy(stpcpy(text, prefix), name) - text)};
 }
 
-/* Up to three numbers, and how many there were. Versions of 3ds Max differ in one name's letter case. */
+/* Reads up to three numbers, and returns how many there were. Versions of 3ds Max differ in one name's letter case. */
 static int numbers_of(const material_reader *reader, const char *name, double numbers[3]) {
     char text[MAX_NAME_BYTES];
     if (!name)
@@ -142,7 +142,7 @@ static int numbers_of(const material_reader *reader, const char *name, double nu
     return count == 0 && strcmp(name, "baseColor") == 0 ? numbers_of(reader, "basecolor", numbers) : count;
 }
 
-/* Of a colour, its mean. */
+/* A property's number, or the mean of a colour. */
 static double number_of(const material_reader *reader, const char *name, double otherwise) {
     double numbers[3] = {otherwise};
     return numbers_of(reader, name, numbers) == 3 ? (numbers[0] + numbers[1] + numbers[2]) / 3 : numbers[0];
@@ -195,7 +195,7 @@ static vxl_status read_emission(const material_reader *reader, const shader *kin
     return VXL_OK;
 }
 
-/* A texture replaces the number. */
+/* Reads a value from 0 to 1 and its map. If there is a texture, it replaces the number. */
 static vxl_status read_share(const material_reader *reader, const input *from, bool is_inverted, float *share,
                              vxl_map *map) {
     VXL_TRY(read_map(reader, from, map));

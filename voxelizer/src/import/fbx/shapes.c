@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-/* It rises from the shape below and falls to the one above. Past the channel's ends the line goes on. */
+/* A shape's weight rises from the shape below and falls to the one above. Past the channel's ends the line goes on. */
 double vxl_fbx_shape_weight(const vxl_fbx_shape *shape, double percent) {
     int side = percent > shape->percent;
     if (isnan(shape->neighbours[side]))
@@ -22,7 +22,7 @@ static int by_percent(const void *first, const void *second) {
     return (a->record > b->record) - (a->record < b->record);
 }
 
-/* Among a channel's shapes, of which there is at least one, and the unmoved mesh at 0. */
+/* Finds each shape's neighbours among a channel's shapes and the unmoved mesh at 0. */
 static void find_neighbours(vxl_fbx_shape *shapes, size_t count) {
     qsort(shapes, count, sizeof *shapes, by_percent);
     const double ends[2] = {vxl_min(shapes[0].percent, 0), vxl_max(shapes[count - 1].percent, 0)};
@@ -37,7 +37,7 @@ static void find_neighbours(vxl_fbx_shape *shapes, size_t count) {
     }
 }
 
-/* Its shapes are those from `first` on. In a still, those that move nothing are dropped. */
+/* Ends a channel whose shapes start at `first`. Without animations, those that move nothing are dropped. */
 static vxl_status close_channel(vxl_fbx *fbx, size_t first, const vxl_fbx_object *owner, vxl_word property,
                                 double percent) {
     const uint32_t channel = (uint32_t)fbx->saved_percents.count;
@@ -126,7 +126,7 @@ vxl_status vxl_fbx_find_shapes(vxl_fbx *fbx, vxl_fbx_geometry *geometry) {
 
 enum { VERTICES, OFFSETS, PERCENTS, SHAPE_ARRAYS };
 
-/* `moves` is the shape's first. Exporters leave offsets behind for vertices that have been deleted. */
+/* Writes one shape's deltas, from `moves` on. Exporters leave offsets behind for vertices that have been deleted. */
 static vxl_status write_moves(vxl_fbx *fbx, const vxl_fbx_geometry *geometry, vxl_fbx_array *arrays,
                               const vxl_affine *offset, float *moves) {
     for (int i = 0; i < SHAPE_ARRAYS; i++)

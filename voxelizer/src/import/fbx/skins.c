@@ -85,7 +85,7 @@ static bool holds(const skin_reader *reader, const weight_list *list, uint32_t i
            (uint32_t)list->vertices.integers[i] < reader->geometry->point_count;
 }
 
-/* Column by column. It stays zeros if there is none. */
+/* Reads a matrix that is stored column by column. `affine` stays as it is if there is none. */
 static vxl_status read_matrix(vxl_fbx *fbx, const vxl_fbx_record *record, vxl_affine *affine) {
     vxl_fbx_array matrix = {record, VXL_FBX_DOUBLES};
     const vxl_status status = vxl_fbx_read_deformer_array(fbx, &matrix);
@@ -140,7 +140,7 @@ static void write_influences(const skin_reader *reader, size_t count, size_t wid
     }
 }
 
-/* Into each vertex's last pair. Without a list the share is 1. */
+/* Writes the shares into each vertex's last pair. Without a list the share is 1. */
 static void write_dual_quaternion_shares(const skin_reader *reader, size_t width, float *influences) {
     const weight_list *list =
         reader->lists.count > reader->joint_count ? &reader->lists.at[reader->joint_count] : NULL;

@@ -28,10 +28,10 @@ typedef struct vxl_fbx_key {
 typedef struct vxl_fbx_curve {
     size_t first_key;
     uint32_t key_count; /* 0 if it never changes */
-    double value;       /* which it then has */
+    double value;       /* the value of a curve that never changes */
     struct {
         char type;          /* R repeats, A repeats from where it ended, M mirrors, K keeps the slope */
-        double repetitions; /* after which it holds */
+        double repetitions; /* after this many, the value stays */
     } outside[2];           /* before its first key and after its last */
 } vxl_fbx_curve;
 
@@ -64,7 +64,7 @@ typedef struct vxl_fbx_animator {
 
     double start, stop;     /* as the file states them, until the take is read */
     double first, last;     /* of all keys */
-    bool has_keys, goes_on; /* the second if a curve changes outside its keys */
+    bool has_keys, goes_on; /* `goes_on` if a curve changes outside its keys */
     VXL_LIST(vxl_fbx_key) keys;
     VXL_LIST(vxl_fbx_take_layer) layers;
     VXL_LIST(vxl_fbx_track) tracks;
@@ -73,12 +73,12 @@ typedef struct vxl_fbx_animator {
 
 enum { VXL_FBX_WORK_FOR_A_KEY = 1024 };
 
-/* keys.c. From an AnimationCurve, or in version 6 a Channel. Without keys, the curve's value stays. */
+/* keys.c. Reads an AnimationCurve, or in version 6 a Channel. Without keys, the curve's value stays. */
 vxl_status vxl_fbx_read_curve(vxl_fbx_animator *take, const vxl_fbx_record *record, vxl_fbx_curve *curve);
-/* Whether they may stray further than that from the first one's value. */
+/* Whether the curve through these keys may stray further than `tolerance` from the first key's value. */
 bool vxl_fbx_keys_vary(const vxl_fbx_key *keys, size_t count, double tolerance);
 
-/* curves.c. The first works out the slopes that the file leaves open. */
+/* curves.c. vxl_fbx_complete_slopes() works out the slopes that the file leaves open. */
 void vxl_fbx_complete_slopes(vxl_fbx_key *keys, size_t count);
 double vxl_fbx_curve_value(vxl_fbx_animator *take, const vxl_fbx_curve *curve, double time);
 
@@ -96,7 +96,7 @@ typedef struct vxl_fbx_sample {
     double of[VXL_FBX_SAMPLED_PATHS][4];
 } vxl_fbx_sample;
 
-/* Call it once the tracks are read. */
+/* Finds out which nodes' scales vary with time. Call it once the tracks are read. */
 void vxl_fbx_settle_scales(vxl_fbx_animator *take);
 vxl_fbx_sample vxl_fbx_evaluate(vxl_fbx_animator *take, uint32_t target, double time);
 
@@ -105,7 +105,7 @@ typedef struct vxl_fbx_sampler {
     vxl_fbx_animator *take;
     uint32_t target;
     double tolerance;               /* of a translation or a percentage */
-    VXL_LIST(double) times, merged; /* the second is scratch space */
+    VXL_LIST(double) times, merged; /* `merged` is scratch space */
     VXL_LIST(vxl_fbx_sample) samples;
 } vxl_fbx_sampler;
 

@@ -45,8 +45,7 @@ vxl_status vxl_fbx_read_text_header(vxl_fbx_document *document) {
     return VXL_OK;
 }
 
-/* A number, or a word that counts as its first letter. Whole numbers are read here, since
- * vxl_read_any_number() would take the comma after one for a decimal point. */
+/* Reads a number, or a word that counts as its first letter. Whole numbers are read here, since vxl_read_any_number() would take the comma after one for a decimal point. */
 static inline const char *read_word(const char *at, vxl_fbx_value *value) {
     enum { EXACT_DIGITS = 19 };
     const char *first_digit = at + (*at == '-' || *at == '+');
@@ -116,7 +115,7 @@ static vxl_status unexpected(const vxl_fbx_document *document, const char *at) {
     return vxl_fail_at(document->context, document->file, at, "this is not valid in an FBX:");
 }
 
-/* From its star to past its closing brace. */
+/* Skips an array, from its star to past its closing brace. */
 static vxl_status skip_array(const vxl_fbx_document *document, const char **at, vxl_fbx_record *record) {
     const char *end = skip_space(word_end(*at));
     if (*end != '{')
@@ -148,7 +147,7 @@ static vxl_status skip_values(const vxl_fbx_document *document, const char **at,
     }
 }
 
-/* Up to the brace that closes them, or at depth 1 the end of the file. */
+/* Parses records up to the brace that closes them, or at depth 1 the end of the file. */
 static vxl_status parse_records(vxl_fbx_document *document, const char **at, int depth) {
     for (*at = skip_space(*at); **at != (depth == 1 ? '\0' : '}');) {
         vxl_fbx_record record = {*at, .name_length =

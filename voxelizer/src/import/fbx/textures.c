@@ -125,7 +125,7 @@ static vxl_status embed_image(vxl_fbx *fbx, vxl_fbx_object *video, vxl_word name
     return vxl_import_embedded_image(fbx->import, vxl_up_to_zero(name), image, &video->number);
 }
 
-/* The one that holds the texture's image, or NULL. */
+/* The video object that holds the texture's image, or NULL. */
 static vxl_fbx_object *video_of(const vxl_fbx *fbx, const vxl_fbx_object *texture) {
     vxl_fbx_object *video = vxl_fbx_first_linked(texture->sources, VXL_FBX_VIDEO);
     if (has_content(fbx, video))
@@ -153,8 +153,7 @@ static vxl_status image_of(vxl_fbx *fbx, const vxl_fbx_object *texture, uint32_t
 
 static vxl_status resolve(vxl_fbx *fbx, vxl_fbx_object *texture, int depth);
 
-/* Of layers or a shader's inputs the first with an image is taken. A layer that multiplies the others, such
- * as a light map, is taken only if there is no other. */
+/* Among layers or a shader's inputs, the first with an image is taken. A layer that multiplies the others, such as a light map, is taken only if there is no other. */
 static vxl_status choose_input(vxl_fbx *fbx, vxl_fbx_object *texture, const vxl_fbx_array *blend_modes,
                                int depth) {
     enum { MODULATE = 2, MODULATE_TWICE = 3 };
@@ -182,7 +181,7 @@ static vxl_status choose_input(vxl_fbx *fbx, vxl_fbx_object *texture, const vxl_
     return VXL_OK;
 }
 
-/* Sets its `number`. While that is under way it has no image, which ends any loop. */
+/* Sets the texture's `number`. While that is under way the texture has no image, which ends any loop. */
 static vxl_status resolve(vxl_fbx *fbx, vxl_fbx_object *texture, int depth) {
     if (texture->number != VXL_ABSENT)
         return VXL_OK;

@@ -6,7 +6,7 @@ static size_t width_of(const char *shape) {
     return strcmp(shape, "SCALAR") == 0 ? 1 : strcmp(shape, "MAT4") == 0 ? 16 : 0;
 }
 
-/* From the "bufferView" and "byteOffset" of `owner`, for an accessor whose other fields are set. */
+/* Sets `data` from the "bufferView" and "byteOffset" of `owner`, for an accessor whose other fields are set. */
 static vxl_status find_data(vxl_gltf *gltf, const vxl_json *owner, vxl_gltf_accessor *accessor) {
     const size_t element_bytes = accessor->width * vxl_gltf_component_bytes(accessor->type);
     const vxl_json *view = NULL;
@@ -57,7 +57,7 @@ vxl_status vxl_gltf_fetch_accessor(const vxl_gltf *gltf, const vxl_gltf_accessor
                           vxl_gltf_span(accessor, accessor->count));
 }
 
-/* Only once, since many primitives may share the accessor. */
+/* Checks a sparse accessor's indices. That is done only once, since many primitives may share it. */
 static vxl_status check_elements(vxl_gltf *gltf, const vxl_gltf_accessor *accessor,
                                  vxl_gltf_replacements *found) {
     vxl_gltf_content *known = NULL;

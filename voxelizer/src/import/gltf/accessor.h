@@ -14,7 +14,7 @@ enum {
 
 typedef struct vxl_gltf_accessor {
     const char *data;               /* NULL for zeros */
-    const vxl_lazy_copy *unfetched; /* as in vxl_gltf_bytes */
+    const vxl_lazy_copy *unfetched; /* NULL, or the copy in which `data` must be fetched before use */
     const vxl_json *json, *sparse;
     size_t count, width, stride;
     size_t type;
@@ -22,7 +22,7 @@ typedef struct vxl_gltf_accessor {
     bool flips_v; /* as floats, an element's second value is taken from 1 */
 } vxl_gltf_accessor;
 
-/* Some of an accessor's elements. */
+/* A choice among an accessor's elements. */
 typedef struct vxl_gltf_subset {
     const uint32_t *elements; /* NULL for the first `count` */
     size_t count;
@@ -44,20 +44,20 @@ typedef struct vxl_gltf_replacements {
     bool is_rising; /* as glTF demands of the elements, though not all exporters comply */
 } vxl_gltf_replacements;
 
-/* 0 for a type that glTF lacks. */
+/* The size of a component of that type, or 0 for a type that glTF lacks. */
 static inline size_t vxl_gltf_component_bytes(size_t type) {
     static const size_t bytes[] = {1, 1, 2, 2, 0, 4, 4};
     return type >= VXL_GLTF_INT8 && type <= VXL_GLTF_FLOAT ? bytes[type - VXL_GLTF_INT8] : 0;
 }
 
-/* From the start of the first of `count` elements to the end of the last. */
+/* The bytes from the start of the first of `count` elements to the end of the last. */
 static inline size_t vxl_gltf_span(const vxl_gltf_accessor *accessor, size_t count) {
     return count > 0
                ? (count - 1) * accessor->stride + accessor->width * vxl_gltf_component_bytes(accessor->type)
                : 0;
 }
 
-/* Of a fetched accessor of single whole numbers. */
+/* Reads an element of a fetched accessor of single whole numbers. */
 static inline uint32_t vxl_gltf_index_at(const vxl_gltf_accessor *accessor, size_t element) {
     uint32_t index = 0;
     memcpy(&index, accessor->data + element * accessor->stride, vxl_gltf_component_bytes(accessor->type));
@@ -65,22 +65,22 @@ static inline uint32_t vxl_gltf_index_at(const vxl_gltf_accessor *accessor, size
 }
 
 /* accessor.c */
-/* Checks that it lies within its buffer. */
+/* Looks up an accessor, and checks that it lies within its buffer. */
 vxl_status vxl_gltf_accessor_at(vxl_gltf *gltf, const vxl_json *index, vxl_gltf_accessor *accessor);
-/* Refuses one without data that is larger than the file could need. */
+/* Refuses an accessor without data that is larger than the file could need. */
 vxl_status vxl_gltf_check_zeros(const vxl_gltf *gltf, const vxl_gltf_accessor *accessor);
 vxl_status vxl_gltf_fetch_accessor(const vxl_gltf *gltf, const vxl_gltf_accessor *accessor);
-/* Of one that is sparse. */
+/* Finds, fetches and checks the replacements of a sparse accessor. */
 vxl_status vxl_gltf_find_replacements(vxl_gltf *gltf, const vxl_gltf_accessor *accessor,
                                       vxl_gltf_replacements *found);
 
-/* components.c. The first is of an accessor that is fetched, and writes to the places from `first` on. */
+/* components.c. Converts a fetched accessor's elements, and writes them to `out` from place `first` on. */
 void vxl_gltf_copy_values(const vxl_gltf_accessor *accessor, const vxl_gltf_subset *subset,
                           const vxl_gltf_destination *out, size_t first);
 void vxl_gltf_write_zeros(const vxl_gltf_accessor *accessor, size_t count, const vxl_gltf_destination *out);
 
 /* values.c */
-/* Writes those of the accessors whose slots the layout has. */
+/* Interleaves into `vertices` the accessors whose slots the layout has. */
 vxl_status vxl_gltf_read_vertices(vxl_gltf *gltf, const vxl_gltf_accessor accessors[VXL_SLOT_COUNT],
                                   const vxl_gltf_subset *subset, const vxl_mesh *layout, float *vertices);
 /* Writes the elements `step` floats apart. */
@@ -88,6 +88,6 @@ vxl_status vxl_gltf_read_subset(vxl_gltf *gltf, const vxl_gltf_accessor *accesso
                                 const vxl_gltf_subset *subset, float *out, size_t step);
 /* Replaces the list's content with all of the accessor's values. */
 vxl_status vxl_gltf_read_floats(vxl_gltf *gltf, const vxl_gltf_accessor *accessor, vxl_float_list *floats);
-/* The first `count` of an accessor of single whole numbers. */
+/* Reads the first `count` elements of an accessor of single whole numbers. */
 vxl_status vxl_gltf_read_indices(vxl_gltf *gltf, const vxl_gltf_accessor *accessor, size_t count,
                                  uint32_t *indices);

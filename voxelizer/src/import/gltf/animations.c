@@ -62,7 +62,7 @@ static vxl_status copy_channels(animation_reader *reader, size_t first, vxl_gltf
     return VXL_OK;
 }
 
-/* Above VXL_PATH_WEIGHT if it is none of them. */
+/* The vxl_path of that name, or a number above VXL_PATH_WEIGHT if there is none. */
 static uint32_t path_named(const char *name) {
     return vxl_index_of(name, VXL_NAMES("translation", "rotation", "scale", "weights"));
 }

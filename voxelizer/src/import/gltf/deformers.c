@@ -1,7 +1,7 @@
 /* A primitive's skin and morph targets. */
 #include "import/gltf/primitive.h"
 
-enum { MAX_SETS = 64 }; /* of four joints and their weights */
+enum { MAX_SETS = 64 }; /* each set has four joints and their weights */
 
 /* A vertex's influences are pairs of a joint and its weight. Those in use come first. */
 typedef struct influence {
@@ -34,7 +34,7 @@ static vxl_status read_set(vxl_gltf_builder *builder, const char *prefix, uint32
     return vxl_gltf_read_subset(builder->gltf, &accessor, &builder->vertices, values->at, 4);
 }
 
-/* With `width` influences for each vertex, and the joints as the skin numbers them. */
+/* Gathers `width` influences for each vertex, and the joints as the skin numbers them. */
 static vxl_status gather_influences(vxl_gltf_builder *builder, uint32_t set_count, size_t width,
                                     size_t joint_count) {
     vxl_float_list *list = &builder->influences;
@@ -68,7 +68,7 @@ static vxl_status add_joint(const vxl_gltf *gltf, const vxl_json *index, const f
     return VXL_APPEND(gltf->context, gltf->import->scene->joints, &joint, 1);
 }
 
-/* Adds those whose entry in `joint_numbers` is not 0, and puts there each one's number within the mesh. */
+/* Adds the joints whose entry in `joint_numbers` is not 0, and puts there each one's number within the mesh. */
 static vxl_status add_joints(vxl_gltf_builder *builder, const vxl_json *joints) {
     vxl_gltf *gltf = builder->gltf;
     const vxl_json *matrices = vxl_json_member(builder->primitive->skin, "inverseBindMatrices");
@@ -89,7 +89,7 @@ static vxl_status add_joints(vxl_gltf_builder *builder, const vxl_json *joints) 
     return VXL_OK;
 }
 
-/* In the order of their joints, so that vertices which move alike have the same bytes. */
+/* Sorts influences by joint, so that vertices which move alike have the same bytes. */
 static void sort_influences(influence *influences, size_t count) {
     for (size_t i = 1; i < count && influences[i].weight > 0; i++) {
         const influence moved = influences[i];

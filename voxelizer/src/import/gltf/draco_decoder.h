@@ -31,7 +31,7 @@ typedef enum vxl_draco_result {
 #pragma GCC visibility push(hidden)
 /* Any thread may call it. `*mesh` is set only with VXL_DRACO_OK. */
 vxl_draco_result vxl_draco_decode(const char *data, size_t bytes, vxl_draco_mesh **mesh);
-/* It may be NULL. */
+/* `mesh` may be NULL. */
 void vxl_draco_free(vxl_draco_mesh *mesh);
 #pragma GCC visibility pop
 

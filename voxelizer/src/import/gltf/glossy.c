@@ -10,7 +10,7 @@
 enum { DIFFUSE, SPECULAR };
 enum { MAX_MIXED_SIDE = 4096 };
 
-/* It is a table's key, so it has no padding. */
+/* What a mixed image is made of. It is a table's key, so it has no padding. */
 typedef struct ingredients {
     uint32_t images[2]; /* either may be VXL_ABSENT */
     float factors[2][3];
@@ -18,11 +18,11 @@ typedef struct ingredients {
 
 typedef struct mix_job {
     ingredients of;
-    char *paths[2]; /* of those that are files */
+    char *paths[2]; /* of the images that are files */
     vxl_specular_mix mix;
     vxl_status status;
     char message[256];
-    uint32_t image; /* that it made, or VXL_ABSENT */
+    uint32_t image; /* the image that it made, or VXL_ABSENT */
 } mix_job;
 
 typedef struct mixed_material {
@@ -151,7 +151,7 @@ static void decode_job(void *argument, size_t index) {
         run_job(plan->gltf->import, &plan->jobs.at[index], true);
 }
 
-/* Too much is refused before any is decoded. */
+/* Measures all images first, so that too many texels are refused before any is decoded. */
 static vxl_status run_jobs(mix_plan *plan) {
     const vxl_import *import = plan->gltf->import;
     uint64_t texels = 0;
@@ -167,7 +167,7 @@ static vxl_status run_jobs(mix_plan *plan) {
                         decode_job, plan);
 }
 
-/* It has the name of the image that it replaces. */
+/* Adds the mixed image to the import, under the name of the image that it replaces. */
 static vxl_status take_image(vxl_gltf *gltf, mix_job *job) {
     vxl_import *import = gltf->import;
     vxl_specular_mix *mix = &job->mix;

@@ -47,37 +47,36 @@ typedef struct vxl_gltf {
     vxl_context *context;
     vxl_lazy_copy file;
     vxl_gltf_bytes binary_chunk;
-    size_t open_file_count; /* of buffers */
+    size_t open_file_count; /* the buffers' files that have been opened */
     vxl_json_tree json;
     const vxl_json *root; /* NULL if it is not glTF 2 */
     const vxl_json *arrays[VXL_GLTF_ARRAY_COUNT];
-    vxl_table unknown_extensions;                     /* of those that it requires */
+    vxl_table unknown_extensions;                     /* the required extensions that we do not know */
     vxl_gltf_content *contents[VXL_GLTF_ARRAY_COUNT]; /* for each item, or NULL if none has any yet */
     VXL_LIST(uint32_t *) made_images;                 /* the pixels of images that are not in the document */
     size_t zeros_allowed;    /* accessors without data must not make a small file cost much */
     uint32_t *nodes;         /* the scene's node for each of the document's */
     bool *shown;             /* whether each is in the scene that the document shows, and visible */
-    vxl_gltf_copies *copies; /* of each */
+    vxl_gltf_copies *copies; /* for each of the document's nodes */
 } vxl_gltf;
 
 #define VXL_GLTF_FAIL(gltf, ...) VXL_FAIL((gltf)->context, VXL_ERROR_DATA, __VA_ARGS__)
 
 /* document.c */
 bool vxl_gltf_has_signature(const vxl_import *import);
-/* Of the import's file. Close it whatever this returns. */
+/* Parses the import's file. Close it whatever this returns. */
 vxl_status vxl_gltf_open(vxl_import *import, vxl_gltf *gltf);
 void vxl_gltf_close(vxl_gltf *gltf);
-/* The object that `index` refers to. The second is for one that shapes the result, and checks its extensions.
- */
+/* These find the object that `index` refers to, or fail. vxl_gltf_item() also checks its extensions, and is for objects that shape the result. */
 vxl_status vxl_gltf_find(const vxl_gltf *gltf, vxl_gltf_array array, const vxl_json *index,
                          const vxl_json **item);
 vxl_status vxl_gltf_item(const vxl_gltf *gltf, vxl_gltf_array array, const vxl_json *index,
                          const vxl_json **item);
-/* Leaves the values as they are if there is no such key. */
+/* Reads a member of `count` numbers. The values stay as they are if there is no such key. */
 vxl_status vxl_gltf_numbers(const vxl_gltf *gltf, const vxl_json *object, const char *key, size_t count,
                             double *values);
 
-/* Likewise. */
+/* Reads a member that is a count. The value stays as it is if there is no such key. */
 static inline vxl_status vxl_gltf_count(const vxl_gltf *gltf, const vxl_json *object, const char *key,
                                         size_t *value) {
     const vxl_json *stated = vxl_json_member(object, key);
@@ -106,7 +105,7 @@ static inline const vxl_json *vxl_gltf_extension(const vxl_json *object, const c
     return vxl_json_member(vxl_json_member(object, "extensions"), name);
 }
 
-/* "" if there is none. */
+/* A member's string, or "" if there is none. */
 static inline const char *vxl_gltf_text(const vxl_json *object, const char *key) {
     return vxl_json_string(vxl_json_member(object, key));
 }
@@ -117,22 +116,21 @@ static inline const char *vxl_gltf_text(const vxl_json *object, const char *key)
 enum { VXL_GLTF_MAX_EXTENSIONS = 256 }; /* on one object, which is checked each time that it is used */
 /* Lists the required extensions that we do not know, and refuses those that concern the whole file. */
 vxl_status vxl_gltf_read_requirements(vxl_gltf *gltf);
-/* Refuses an object that has one of those. It may be NULL. */
+/* Refuses an object that has a required extension that we do not know. `object` may be NULL. */
 vxl_status vxl_gltf_check_extensions(const vxl_gltf *gltf, const vxl_json *object);
 bool vxl_gltf_is_unknown(const vxl_gltf *gltf, const char *extension);
 
 /* buffers.c. The bytes last until the contents are freed. */
-/* For an item of that array. It starts empty. */
+/* Gives the content of an item of that array, which starts empty. */
 vxl_status vxl_gltf_content_of(vxl_gltf *gltf, vxl_gltf_array array, const vxl_json *item,
                                vxl_gltf_content **content);
 void vxl_gltf_free_contents(vxl_gltf *gltf);
-/* The first may leave the bytes unfetched. */
+/* These give a buffer view's bytes. vxl_gltf_locate_view() may leave them unfetched. */
 vxl_status vxl_gltf_locate_view(vxl_gltf *gltf, const vxl_json *view, vxl_gltf_bytes *bytes);
 vxl_status vxl_gltf_view(vxl_gltf *gltf, const vxl_json *view, vxl_gltf_bytes *bytes);
-/* What the "buffer", "byteOffset" and "byteLength" of `range` name. That is the view, or its extension. The
- * bytes may be unfetched. */
+/* Gives the bytes that the "buffer", "byteOffset" and "byteLength" of `range` name. `range` is the view, or its extension. The bytes may be unfetched. */
 vxl_status vxl_gltf_range(vxl_gltf *gltf, const vxl_json *view, const vxl_json *range, vxl_gltf_bytes *bytes);
-/* Of a buffer or an image whose "uri" starts with "data:". */
+/* Decodes a buffer or an image whose "uri" starts with "data:". */
 vxl_status vxl_gltf_data_uri(vxl_gltf *gltf, vxl_gltf_array array, const vxl_json *item,
                              vxl_gltf_bytes *bytes);
 /* Whether the view's buffer has been loaded. */
@@ -142,21 +140,20 @@ static inline vxl_status vxl_gltf_fetch(const vxl_gltf *gltf, const vxl_gltf_byt
     return vxl_lazy_fetch(gltf->context, bytes->unfetched, bytes->data, bytes->count);
 }
 
-/* meshopt.c. Of a view with that extension. */
+/* meshopt.c. Decodes a view that has that extension. */
 vxl_status vxl_gltf_meshopt_view(vxl_gltf *gltf, const vxl_json *view, const vxl_json *extension,
                                  vxl_gltf_bytes *bytes);
 
-/* materials.c. The import's materials and images get the document's numbers. The second loads the images of
- * the materials that are marked as mapped, and makes the scene's textures. */
+/* materials.c. The import's materials and images get the document's numbers. vxl_gltf_textures() loads the images of the materials that are marked as mapped, and makes the scene's textures. */
 vxl_status vxl_gltf_materials(vxl_gltf *gltf);
 vxl_status vxl_gltf_textures(vxl_gltf *gltf);
 /* Checks the extensions of a material that a shown mesh has. */
 vxl_status vxl_gltf_use_material(const vxl_gltf *gltf, const vxl_json *index, uint32_t *number);
 
-/* nodes.c. The second attaches `count` of the scene's meshes to the document's node. */
+/* nodes.c. vxl_gltf_attach() attaches `count` of the scene's meshes to the document's node. */
 vxl_status vxl_gltf_nodes(vxl_gltf *gltf);
 vxl_status vxl_gltf_attach(vxl_gltf *gltf, size_t node, uint32_t first_mesh, uint32_t count);
-/* meshes.c. Those of the shown nodes, with their textures. */
+/* meshes.c. Adds the meshes of the shown nodes, with their textures. */
 vxl_status vxl_gltf_meshes(vxl_gltf *gltf);
 /* animations.c */
 vxl_status vxl_gltf_animations(vxl_gltf *gltf);
@@ -166,16 +163,15 @@ vxl_status vxl_gltf_animations(vxl_gltf *gltf);
 /* maps.c */
 /* The import's images get the document's numbers, and no data yet. */
 vxl_status vxl_gltf_list_images(vxl_gltf *gltf);
-/* From a material's reference to a texture. The map stays as it is if that is NULL, or has no image. */
+/* Reads a material's reference to a texture. The map stays as it is if that is NULL, or has no image. */
 vxl_status vxl_gltf_read_map(const vxl_gltf *gltf, const vxl_json *reference, vxl_map *map);
-/* For a map that is about to be decoded: checks its extensions, and gives its image its data. */
+/* Checks the extensions of a map that is about to be decoded, and gives its image its data. */
 vxl_status vxl_gltf_load_map(vxl_gltf *gltf, const vxl_json *reference, const vxl_map *map);
-/* For one that is not. Unless only voxels are wanted, gives its image its data if that lies in a loaded
- * buffer. */
+/* For a map that is not decoded: gives its image its data if that lies in a loaded buffer, unless only voxels are wanted. */
 vxl_status vxl_gltf_offer_map(vxl_gltf *gltf, const vxl_map *map);
 
-/* materials.c. Of the object of that extension. */
+/* materials.c. Reads the specular factor from the object of the extension VXL_GLTF_GLOSSY. */
 vxl_status vxl_gltf_specular_factor(const vxl_gltf *gltf, const vxl_json *layer, float factor[3]);
 
-/* glossy.c. For the mapped materials, whose diffuse maps must be loaded. */
+/* glossy.c. Mixes specular textures into the mapped materials' diffuse maps, which must be loaded. */
 vxl_status vxl_gltf_mix_specular_maps(vxl_gltf *gltf);

@@ -82,7 +82,7 @@ static char *decode_string(scanner *scan, char *start, size_t *length) {
     return end + 1;
 }
 
-/* From after its opening quote. It then ends in a zero. */
+/* Scans a string from after its opening quote, and ends it with a zero in place. */
 static inline char *scan_string(scanner *scan, char *start, size_t *length) {
     char *end = skip_plain_letters(start);
     if (*end != '"')
@@ -92,7 +92,7 @@ static inline char *scan_string(scanner *scan, char *start, size_t *length) {
     return end + 1;
 }
 
-/* NULL if there is none. */
+/* Skips one or more digits. Returns NULL if there is none. */
 static inline char *skip_digits(char *at) {
     if (!vxl_is_digit(*at))
         return NULL;
@@ -185,7 +185,7 @@ static inline vxl_status close_container(scanner *scan, size_t first, vxl_json *
 
 static char *scan_container(scanner *scan, char *at, int depth, size_t place);
 
-/* Adds it to the waiting values. */
+/* Scans one value, and adds it to the waiting values. */
 static inline char *scan_value(scanner *scan, char *at, bool has_key, int depth) {
     if (scan->waiting.count == scan->waiting.capacity &&
         VXL_RESERVE(scan->context, scan->waiting, 1) != VXL_OK)
@@ -206,7 +206,7 @@ static inline char *scan_value(scanner *scan, char *at, bool has_key, int depth)
     return scan_string(scan, at + 1, &(size_t){0});
 }
 
-/* Its own value waits at `place`. Members that are null are left out. */
+/* Scans an array or an object, whose own value waits at `place`. Members that are null are left out. */
 static char *scan_container(scanner *scan, char *at, int depth, size_t place) {
     const bool is_object = *at == '{';
     const char closer = is_object ? '}' : ']';

@@ -46,14 +46,14 @@ void vxl_json_free(vxl_json_tree *tree);
 
 /* Finds a member of an object of more than VXL_JSON_MAX_UNSORTED members, by bisection. */
 const vxl_json *vxl_json_search(const vxl_json *sorted, const char *key);
-/* NAN if it is no number, or too large for a double. */
+/* The value as a double. NAN if it is not a number, or is too large. */
 double vxl_json_number(const vxl_json *value);
 
 static inline bool vxl_json_is(const vxl_json *value, vxl_json_kind kind) {
     return value && value->kind == kind;
 }
 
-/* Of equal keys, the last. */
+/* The member with that key, or NULL. If several have it, the last wins. */
 static inline const vxl_json *vxl_json_member(const vxl_json *object, const char *key) {
     if (!vxl_json_is(object, VXL_JSON_OBJECT))
         return NULL;
@@ -79,12 +79,12 @@ static inline const vxl_json *vxl_json_element(const vxl_json *array, size_t ind
     return index < vxl_json_length(array) ? &array->children[index] : NULL;
 }
 
-/* "" if it is no string. */
+/* The value's text, or "" if it is not a string. */
 static inline const char *vxl_json_string(const vxl_json *value) {
     return vxl_json_is(value, VXL_JSON_STRING) ? value->text : "";
 }
 
-/* Negative unless it is a whole number from 0 to 10^15, which may be written as 4.0. */
+/* The value as a whole number from 0 to 10^15, which may be written as 4.0. Anything else is negative. */
 static inline int64_t vxl_json_natural(const vxl_json *value) {
     if (vxl_json_is(value, VXL_JSON_INTEGER))
         return value->integer;

@@ -25,7 +25,7 @@ vxl_status vxl_gltf_list_images(vxl_gltf *gltf) {
     return VXL_OK;
 }
 
-/* The PNG or JPEG if there is one, since every build decodes those. Otherwise WebP or DDS. */
+/* A texture's image: the PNG or JPEG if there is one, since every build decodes those. Otherwise WebP or DDS. */
 static const vxl_json *decodable_source(const vxl_json *texture) {
     const vxl_json *holders[] = {texture, vxl_gltf_extension(texture, "EXT_texture_webp"),
                                  vxl_gltf_extension(texture, "MSFT_texture_dds")};
@@ -35,7 +35,7 @@ static const vxl_json *decodable_source(const vxl_json *texture) {
     return source;
 }
 
-/* An image that only another extension gives is then named as undecodable. */
+/* The texture's image, even one that only an unknown extension gives, so that a warning can name it. */
 static const vxl_json *source_of(const vxl_json *texture) {
     const vxl_json *source = decodable_source(texture);
     const vxl_json *extensions = vxl_json_member(texture, "extensions");

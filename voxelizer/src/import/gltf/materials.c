@@ -3,7 +3,7 @@
 
 #include "import/gltf/specular.h"
 
-/* The object that has its base colour, and the keys there. */
+/* The object that holds a material's base colour, and the keys that it has there. */
 typedef struct colour_layer {
     const vxl_json *json;
     bool is_glossy;

@@ -96,7 +96,7 @@ static vxl_status list_shown_meshes(mesh_reader *reader) {
     return VXL_OK;
 }
 
-/* Only a cut-out's texture depends on this, and that is made before the meshes are. */
+/* Finds out whether any vertex alpha is below 1. A cut-out's texture depends on that, and is made before the meshes. */
 static vxl_status find_vertex_alpha(mesh_reader *reader, const vxl_gltf_primitive *primitive, bool *found) {
     const vxl_json *member = vxl_json_member(primitive->attributes, "COLOR_0");
     const int64_t key = vxl_json_natural(member);
@@ -136,7 +136,7 @@ static vxl_status prepare(mesh_reader *reader, vxl_gltf_primitive *primitive) {
     return vxl_gltf_triangle_count(primitive) > 0 ? use_material(reader, primitive) : VXL_OK;
 }
 
-/* The range is then of the scene's meshes. */
+/* Adds a range of primitives as meshes, and makes `range` count the scene's meshes instead. */
 static vxl_status add_range(mesh_reader *reader, primitive_range *range) {
     enum { TRIANGLES_BETWEEN_REPORTS = 1 << 16 };
     const vxl_import *import = reader->gltf->import;
@@ -154,7 +154,7 @@ static vxl_status add_range(mesh_reader *reader, primitive_range *range) {
     return VXL_OK;
 }
 
-/* Room for all at once, which also refuses too many before any is read. */
+/* Reserves room for all meshes at once, which also refuses too many before any is read. */
 static vxl_status reserve_meshes(const mesh_reader *reader) {
     const vxl_import *import = reader->gltf->import;
     uint64_t triangles = 0;

@@ -14,7 +14,7 @@
     X(meshopt_decodeFilterOct) X(meshopt_decodeFilterQuat) X(meshopt_decodeFilterExp)
 VXL_LIBRARY(meshopt, VXL_MESHOPT_FILE, FUNCTIONS);
 
-/* Apart from the rest, since only later versions have it. */
+/* This function is loaded apart from the rest, since only later versions have it. */
 void meshopt_decodeFilterColor(void *buffer, size_t count, size_t stride); // NOLINT(readability-*)
 #define COLOUR_FUNCTIONS(X) X(meshopt_decodeFilterColor)
 VXL_LIBRARY(colour_filter, VXL_MESHOPT_FILE, COLOUR_FUNCTIONS);
@@ -95,7 +95,7 @@ static bool reads_version_1(void) {
     return meshopt.meshopt_decodeVertexBuffer(&unused, 0, sizeof unused, empty, sizeof empty) == 0;
 }
 
-/* VXL_ERROR_FILE if the library is lacking or too old. */
+/* Decodes the view. Fails with VXL_ERROR_FILE if the library is lacking or too old. */
 static vxl_status decode(vxl_gltf *gltf, const vxl_json *view, const vxl_json *extension,
                          vxl_gltf_content *content) {
     stream packed = {0};

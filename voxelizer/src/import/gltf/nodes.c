@@ -64,7 +64,7 @@ static vxl_status add_node(vxl_gltf *gltf, size_t index, uint32_t parent, int de
     return gltf->shown[index] ? note_unknown_extension(gltf, stated) : VXL_OK;
 }
 
-/* For now, a child's entry in `nodes` is not 0. */
+/* Marks each child with an entry in `nodes` that is not 0, and refuses one with two parents. */
 static vxl_status mark_children(vxl_gltf *gltf, const vxl_json *nodes) {
     for (size_t i = 0; i < vxl_json_length(nodes); i++) {
         const vxl_json *children = vxl_json_member(vxl_json_element(nodes, i), "children");

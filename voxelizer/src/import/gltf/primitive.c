@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-/* From the corners at the list's start. Going backwards, no face overwrites a corner that is still needed. */
+/* Turns a strip or a fan, whose corners are at the list's start, into faces. Going backwards, no face overwrites a corner that is still needed. */
 static void unfold(uint32_t mode, vxl_face *faces, size_t count) {
     const uint32_t *corners = (const uint32_t *)faces;
     for (size_t i = count; i-- > 1;) {
@@ -101,7 +101,7 @@ static vxl_status find_uvs(const vxl_gltf_builder *builder, vxl_gltf_accessor *a
     return member ? vxl_gltf_attribute(builder->gltf, builder->primitive, member, 2, 2, accessor) : VXL_OK;
 }
 
-/* By slot. Those that the primitive lacks keep a width of 0. */
+/* Finds an accessor for each slot. Those that the primitive lacks keep a width of 0. */
 static vxl_status find_attributes(const vxl_gltf_builder *builder, vxl_gltf_accessor *accessors) {
     const vxl_json *colours = vxl_json_member(builder->primitive->attributes, "COLOR_0");
     accessors[VXL_SLOT_POSITION] = builder->primitive->positions;
@@ -135,7 +135,7 @@ static vxl_status place_vertices(vxl_gltf_builder *builder, size_t stride, float
     return VXL_OK;
 }
 
-/* Returns whether any alpha is below 1. */
+/* Sets missing alphas to 1, and returns whether any alpha is below 1. */
 static bool complete_colours(float *colours, size_t count, size_t stride, bool has_alpha) {
     bool is_translucent = false;
     for (size_t i = 0; i < count; i++) {

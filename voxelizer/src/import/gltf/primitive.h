@@ -16,7 +16,7 @@ typedef struct vxl_gltf_primitive {
     struct vxl_draco_mesh *draco; /* NULL unless it is compressed */
 } vxl_gltf_primitive;
 
-/* Room that one primitive after another uses. */
+/* Scratch space that one primitive after another uses. */
 typedef struct vxl_gltf_builder {
     vxl_gltf *gltf;
     const vxl_gltf_primitive *primitive;
@@ -38,9 +38,9 @@ static inline size_t vxl_gltf_triangle_count(const vxl_gltf_primitive *primitive
 }
 
 /* attributes.c */
-/* Sets its positions and indices. */
+/* Sets the primitive's `positions` and `indices`. */
 vxl_status vxl_gltf_find_geometry(vxl_gltf *gltf, vxl_gltf_primitive *primitive);
-/* A member of the primitive's attributes or of a morph target. Checks that it has a value for each vertex. */
+/* Finds the accessor of an attribute of the primitive or of a morph target, and checks that it has a value for each vertex. */
 vxl_status vxl_gltf_attribute(vxl_gltf *gltf, const vxl_gltf_primitive *primitive, const vxl_json *member,
                               size_t least_width, size_t most_width, vxl_gltf_accessor *accessor);
 /* The member called `prefix` and then the number, or NULL. */
@@ -49,21 +49,21 @@ const vxl_json *vxl_gltf_attribute_set(const vxl_gltf_primitive *primitive, cons
 vxl_status vxl_gltf_make_room(vxl_gltf_builder *builder, vxl_float_list *list, size_t width,
                               vxl_attribute *described);
 
-/* primitive.c. Makes it the scene's last mesh. */
+/* primitive.c. Appends the primitive to the scene as a mesh. */
 vxl_status vxl_gltf_add_primitive(vxl_gltf_builder *builder, const vxl_gltf_primitive *primitive);
 void vxl_gltf_free_builder(vxl_gltf_builder *builder);
 
-/* deformers.c. These add to the builder's source mesh. */
+/* deformers.c. These add the skin and the morph targets to the builder's mesh. */
 vxl_status vxl_gltf_read_skin(vxl_gltf_builder *builder);
 vxl_status vxl_gltf_read_morph_targets(vxl_gltf_builder *builder);
 
 /* draco.c */
 /* Whether any mesh is for Draco to decode. */
 bool vxl_gltf_needs_draco(const vxl_gltf *gltf);
-/* Decodes the compressed ones side by side. Free them whatever this returns. */
+/* Decodes the compressed primitives in parallel. Free them whatever this returns. */
 vxl_status vxl_gltf_decode_draco(vxl_gltf *gltf, vxl_gltf_primitive *primitives, size_t count);
 void vxl_gltf_free_draco(vxl_gltf_primitive *primitives, size_t count);
-/* For a decoded primitive. The second leaves the accessor alone if that attribute is not compressed. */
+/* These describe a decoded primitive. `accessor` stays as it is if that attribute is not compressed. */
 vxl_gltf_accessor vxl_gltf_draco_indices(const vxl_gltf_primitive *primitive);
 vxl_status vxl_gltf_draco_attribute(const vxl_gltf *gltf, const vxl_gltf_primitive *primitive,
                                     const char *name, vxl_gltf_accessor *accessor);

@@ -17,7 +17,7 @@ struct mixer {
     uint8_t srgb[SRGB_STEPS + 1];
     bool has_bright_specular;
 
-    /* Of the image that is being decoded. */
+    /* These describe the image that is being decoded. */
     row_fn take_row;
     uint32_t size[2];
     size_t rows_decoded, rows_written;

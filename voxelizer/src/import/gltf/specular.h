@@ -19,8 +19,7 @@ static inline float vxl_mix_specular(const float specular[3], float colour[3]) {
     return share;
 }
 
-/* Exporters write such a specular factor, without a texture, for the strength of a highlight. So it counts
- * only where there is no diffuse texture, and the diffuse factor is nearly black. */
+/* Exporters write a grey specular factor, without a texture, for the strength of a highlight. So it counts only where there is no diffuse texture, and the diffuse factor is nearly black. */
 static inline bool vxl_is_grey(const float specular[3]) {
     return specular[0] == specular[1] && specular[1] == specular[2];
 }
@@ -36,13 +35,13 @@ typedef struct vxl_colour_source {
     uint32_t size[2];
 } vxl_colour_source;
 
-/* The same for images, which are sampled to one size. */
+/* The work of vxl_mix_specular() on two images, which are resampled to one size. */
 typedef struct vxl_specular_mix {
     vxl_colour_source diffuse, specular;
     uint32_t size[2];
     uint32_t *texels;       /* blue in the low byte, and the diffuse image's alpha; the caller frees them */
     double metallic;        /* the mean share of the specular colour */
-    bool has_read_specular; /* so a failure is the diffuse image's */
+    bool has_read_specular; /* if so, a failure is the diffuse image's */
 } vxl_specular_mix;
 
 /* Leaves `texels` NULL if no specular colour is bright enough to count, since the diffuse image then serves.

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-/* In the alphabet's order, whatever the case. */
+/* The list is in alphabetical order, ignoring case. */
 // clang-format off
 static const char *const classes[] = {
     "Actuator", "AirTerminal", "AirTerminalBox", "AirToAirHeatRecovery", "Alarm", "Alignment",

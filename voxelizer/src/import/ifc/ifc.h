@@ -8,23 +8,23 @@
 enum { VXL_IFC_NAME_BYTES = 1024, VXL_IFC_MOST_NOT_PHYSICAL = 32 };
 
 /* measures.c */
-/* In the project's unit of length. 0 if that is not defined in metres. */
+/* The metres in the project's unit of length, or 0 if that is not defined in metres. */
 double vxl_ifc_metres(const vxl_step *step);
 /* The largest coordinate of any point, in that unit. */
 double vxl_ifc_reach(const vxl_step *step);
 
 /* classes.c */
-/* As the standard spells it, without "Ifc". NULL unless the entity is a product: one that has a place. */
+/* The entity's class as the standard spells it, without "Ifc". NULL unless the entity is a product: one that has a place. */
 const char *vxl_ifc_class(const vxl_entity *entity);
-/* False for spaces, openings and the like. */
+/* Whether a product is a physical thing, unlike spaces, openings and the like. */
 bool vxl_ifc_is_physical(const vxl_entity *product);
-/* Writes those such classes that the file has, and returns their count. */
+/* Writes the names of the file's classes that are not physical, and returns their count. */
 size_t vxl_ifc_list_not_physical(const vxl_step *step, const char **names);
 
 /* products.c */
 /* Gives each product the one that contains it, and each part of a surface style that style. */
 void vxl_ifc_find_owners(const vxl_step *step);
-/* Gives it a node, and its owners too, named as Assimp names them: IfcWall_Name_GUID. */
+/* Adds a node for the product and for each of its owners, named as Assimp names them: IfcWall_Name_GUID. */
 vxl_status vxl_ifc_add_node(vxl_import *import, vxl_entity *product);
 /* Warns of the physical products that have a body in the file, and no triangles in the scene. */
 vxl_status vxl_ifc_warn_of_lost(vxl_import *import, const vxl_step *step, const char *reader);

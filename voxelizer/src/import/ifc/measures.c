@@ -20,7 +20,7 @@ static double factor_of_prefix(const char *prefix) {
     return 0;
 }
 
-/* The number that starts here, or 0. Returns its end. Here a comma is never a decimal one. */
+/* Reads the number that starts here, or 0, and returns its end. Here a comma is never a decimal one. */
 static const char *read_real(const char *at, double *value) {
     char copy[64 + VXL_MAPPING_SLACK] = {0};
     const size_t length = strspn(at, "0123456789.E+-");

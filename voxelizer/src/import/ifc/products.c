@@ -75,7 +75,7 @@ static const char *guid_in(const char *name) {
     return name + strlen(name) - vxl_min_size(strlen(name), GUID_LETTERS);
 }
 
-/* Those of the nodes that have triangles, or a descendant that has. */
+/* Lists the GUIDs of the nodes that have triangles, or a descendant that has. */
 static vxl_status list_filled_guids(vxl_import *import, vxl_table *guids) {
     const vxl_scene *scene = import->scene;
     bool *is_filled = calloc(scene->nodes.count + 1, sizeof *is_filled);

@@ -23,7 +23,7 @@ typedef struct vxl_step {
     VXL_LIST(vxl_entity) entities; /* by id */
 } vxl_step;
 
-/* `step` is zeroed, and must be freed whatever this returns. A file that is cut short is refused. */
+/* Indexes a file into `step`, which starts zeroed and must be freed whatever this returns. A file that is cut short is refused. */
 vxl_status vxl_step_read(vxl_context *context, const vxl_mapping *file, vxl_step *step);
 void vxl_step_free(vxl_step *step);
 /* Writes all that comes before the first entity, and returns its length. */
@@ -32,7 +32,7 @@ size_t vxl_step_header(const char *schema, char header[VXL_STEP_HEADER_BYTES]);
 /* A value is a pointer to its start in the text, and a missing one is "". An entity may be NULL. */
 bool vxl_entity_is(const vxl_entity *entity, const char *type);
 const char *vxl_entity_argument(const vxl_entity *entity, int index);
-/* Of a list, or the content of a typed value such as IFCREAL(1.). */
+/* The first item of a list, or the content of a typed value such as IFCREAL(1.). */
 const char *vxl_step_first(const char *list);
 const char *vxl_step_next(const char *value);
 /* The entity with that id, or that a value such as #5 refers to; else NULL. */

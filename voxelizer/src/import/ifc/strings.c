@@ -6,7 +6,7 @@
 
 enum { LONGEST_UTF8 = 4 };
 
-/* False, and `*at` stays, unless that many hexadecimal digits are there. */
+/* Takes that many hexadecimal digits. Returns false, and leaves `*at`, if they are not there. */
 static bool take_hexadecimal(const char **at, size_t digits, uint32_t *value) {
     char copy[9] = {0};
     if (strspn(memcpy(copy, *at, digits), "0123456789ABCDEFabcdef") != digits)

@@ -15,7 +15,7 @@ static inline uint32_t mix(uint32_t a, uint32_t a_parts, uint32_t b, uint32_t b_
     return mixed;
 }
 
-/* Only in BC1, where they stand alone, does the order of the two colours choose a clear fourth one. */
+/* Unpacks a block's colours. Only in BC1, which has no separate alpha, can their order choose a clear one. */
 static inline void unpack_colours(const uint8_t *block, bool is_alone, uint32_t texels[16]) {
     const bool has_clear = is_alone && vxl_little16(block) <= vxl_little16(block + 2);
     const uint32_t alpha = is_alone ? VXL_TEXEL_ALPHA : 0;

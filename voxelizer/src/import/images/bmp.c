@@ -40,7 +40,7 @@ static vxl_status read_header(vxl_decoding *image, bmp_layout *bmp) {
                               width * (uint64_t)llabs(height) * bmp->bits / 8);
 }
 
-/* It takes the room up to the pixels. An index beyond it is black. */
+/* Reads the palette, which fills the room up to the pixels. An index beyond it is black. */
 static vxl_status read_palette(vxl_decoding *image, bmp_layout *bmp) {
     const size_t offset = FILE_HEADER_BYTES + bmp->header_bytes;
     const size_t each = bmp->header_bytes == CORE_HEADER_BYTES ? 3 : 4;

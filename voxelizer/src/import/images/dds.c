@@ -118,7 +118,7 @@ static vxl_status read_format(dds_reader *dds) {
     return read_dx10_format(dds, header);
 }
 
-/* To four rows, of which the last block may fill only some columns. */
+/* Unpacks a row of blocks into four rows of texels. The last block may fill only some columns. */
 static void unpack_blocks(const dds_format *format, const uint8_t *blocks, size_t width, uint32_t *rows) {
     for (size_t x = 0; x < width; x += 4, blocks += format->fields.bytes) {
         uint32_t texels[16];

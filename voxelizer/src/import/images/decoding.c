@@ -42,7 +42,7 @@ bool vxl_is_small_image(const vxl_decoding *image) {
     return image->width * image->height <= SMALL_TEXELS;
 }
 
-/* The first window is short, since most headers are. */
+/* Refills the buffer to hold that range. The first read is short, since most headers are. */
 static vxl_status move_window(vxl_decoding *image, size_t offset, size_t count) {
     const size_t wanted = vxl_max_size(count, image->window.at ? WINDOW_BYTES : FIRST_WINDOW_BYTES);
     const size_t start =

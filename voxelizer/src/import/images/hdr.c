@@ -7,7 +7,7 @@
 
 enum { LINE_BYTES = 128, LEAST_PACKED_WIDTH = 8, MOST_PACKED_WIDTH = 32767, RUN = 128, MOST_RUN = 127 };
 
-/* Keeps only the start of a long one. */
+/* Reads a line, and keeps only the start of a long one. */
 static vxl_status read_line(vxl_decoding *image, size_t *offset, char line[LINE_BYTES]) {
     for (size_t length = 0;; length += length < LINE_BYTES - 1) {
         const uint8_t *letter = NULL;
@@ -37,7 +37,7 @@ static vxl_status read_header(vxl_decoding *image, size_t *offset) {
     return vxl_set_image_size(image, width, height, width * height / MOST_RUN);
 }
 
-/* One of the four bytes of each pixel of the row. */
+/* Unpacks one of the four bytes of each pixel of the row. */
 static vxl_status unpack_channel(vxl_decoding *image, size_t *offset, uint8_t *channel) {
     for (size_t x = 0; x < image->width;) {
         const uint8_t *bytes = NULL;

@@ -36,19 +36,19 @@ static inline float vxl_half_to_float(uint32_t half) {
     return half & 0x8000 ? -size : size;
 }
 
-/* The sRGB bytes of all that a half can hold from 0 to 1. It lasts until the decoder returns. */
+/* A table of the sRGB byte for each half-float from 0 to 1. It lasts until the decoder returns. */
 typedef struct vxl_srgb_table vxl_srgb_table;
 vxl_status vxl_make_srgb_table(vxl_decoding *image, const vxl_srgb_table **table);
-/* From linear light. Values are clamped to 0 to 1; NaN is 0 as a colour, and opaque as alpha. */
+/* Makes a texel from linear light. Values are clamped to 0 to 1; NaN is 0 as a colour, and opaque as alpha. */
 uint32_t vxl_texel_of_light(const vxl_srgb_table *table, const float rgba[4], bool is_premultiplied);
 
 /* Direct3D's block compression. Each of these functions unpacks a block to 4 by 4 texels, row by row. */
 typedef void (*vxl_block_fn)(const uint8_t *block, uint32_t texels[16]);
 
-/* Blocks of 8 bytes. BC4 is grey. */
+/* These take blocks of 8 bytes. BC4 is grey. */
 void vxl_unpack_bc1(const uint8_t *block, uint32_t texels[16]);
 void vxl_unpack_bc4(const uint8_t *block, uint32_t texels[16]);
-/* Blocks of 16 bytes. BC5 is red and green. */
+/* These take blocks of 16 bytes. BC5 is red and green. */
 void vxl_unpack_bc2(const uint8_t *block, uint32_t texels[16]);
 void vxl_unpack_bc3(const uint8_t *block, uint32_t texels[16]);
 void vxl_unpack_bc5(const uint8_t *block, uint32_t texels[16]);

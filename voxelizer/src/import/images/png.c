@@ -52,7 +52,7 @@ static void on_warning(png_structp png, const char *message) {
         on_error(png, message);
 }
 
-/* For the time in which libpng makes its structs, when a failure shows as NULL. */
+/* Ignores warnings while libpng makes its structs, when a failure shows as NULL. */
 static void stay_silent(png_structp png, const char *message) {
     (void)png;
     (void)message;
@@ -89,7 +89,7 @@ static void on_read(png_structp png, png_bytep data, size_t count) {
     stop_unless_ok(reader, copy_bytes(reader, data, count));
 }
 
-/* Returns the number of passes. */
+/* Reads the header, asks for RGBA, and returns the number of passes. */
 static int start_reading(png_reader *reader) {
     png_structp png = reader->png;
     libpng.png_set_read_fn(png, reader, on_read);
@@ -117,7 +117,7 @@ static void read_row(png_reader *reader, uint32_t *row, bool may_be_last) {
     libpng.png_read_row(reader->png, (png_bytep)row, NULL);
 }
 
-/* Emits all but the last. */
+/* Reads all rows, and emits all but the last. */
 static vxl_status read_rows(png_reader *reader) {
     vxl_decoding *image = reader->image;
     const int passes = start_reading(reader);

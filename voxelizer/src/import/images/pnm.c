@@ -5,7 +5,7 @@ enum { MOST_LEVELS = 65535, BEYOND_ANY_LIMIT = 1 << 20, PIECE_BYTES = 4 << 10, E
 
 typedef struct pnm_reader {
     vxl_decoding *image;
-    const uint8_t *at, *end; /* what is left of the piece of text in hand */
+    const uint8_t *at, *end; /* what is left of the current piece of text */
     size_t next_piece;
     vxl_status status; /* of reading the pieces */
     bool is_text;
@@ -31,7 +31,7 @@ static bool is_space(int letter) {
     return letter == ' ' || (letter >= '\t' && letter <= '\r');
 }
 
-/* Returns the letter that follows. */
+/* Skips a comment if one starts here, and returns the letter that follows. */
 static inline int skip_comment(pnm_reader *reader) {
     int letter = peek(reader);
     for (const bool is_comment = letter == '#';
@@ -75,7 +75,7 @@ static vxl_status read_header(pnm_reader *reader) {
                               (uint64_t)width * height * reader->channels * sample_bytes(reader));
 }
 
-/* `binary` is NULL for text. */
+/* Scales a row of samples to bytes. They are in `binary`, or are read as text if that is NULL. */
 static vxl_status scale_row(pnm_reader *reader, const uint8_t *binary) {
     vxl_decoding *image = reader->image;
     for (size_t x = 0, i = 0; x < image->width; x++) {

@@ -134,7 +134,7 @@ static vxl_status read_palette(tga_reader *tga) {
     return tga->entry_count > 0 ? VXL_OK : VXL_BAD_HEADER(tga->image);
 }
 
-/* As it is stored, with `y` in the file's order. */
+/* Reads row `y` as it is stored, counting rows in the file's order. */
 static vxl_status read_row(const tga_reader *tga, size_t y, uint32_t *texels) {
     vxl_decoding *image = tga->image;
     const size_t row_bytes = image->width * tga->pixel_bytes;

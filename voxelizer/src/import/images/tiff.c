@@ -87,7 +87,7 @@ static vxl_status read_pixel_layout(vxl_decoding *image, TIFF *tiff, vxl_tiff_la
     return VXL_OK;
 }
 
-/* Its values have 16 bits, but some programs write 8. */
+/* A palette's values have 16 bits, but some programs write 8. */
 static vxl_status read_palette(vxl_decoding *image, TIFF *tiff, vxl_tiff_layout *layout) {
     const uint16_t *red = NULL;
     const uint16_t *green = NULL;
@@ -141,7 +141,7 @@ typedef struct tiff_reader {
     TIFF *tiff;
     uint64_t offset;
     vxl_status status;   /* of reading the file */
-    char complaint[128]; /* the library's last */
+    char complaint[128]; /* libtiff's last message */
 
     vxl_tiff_layout layout;
     uint8_t *blocks[VXL_TIFF_MOST_CHANNELS];
@@ -187,8 +187,7 @@ __attribute__((format(printf, 4, 0))) static int on_message(TIFF *tiff, void *ha
     return 1;
 }
 
-/* Of a call to the library, before which errno was 0. It goes on without a tag that it cannot read or hold.
- */
+/* The status of a call to libtiff, before which errno was 0. libtiff goes on without a tag that it cannot read or hold. */
 static vxl_status outcome(tiff_reader *reader, bool has_succeeded) {
     VXL_TRY(reader->status);
     if (errno == ENOMEM)
@@ -243,7 +242,7 @@ static vxl_status unpack_block(tiff_reader *reader, uint32_t x, uint32_t y, size
     return outcome(reader, result > 0);
 }
 
-/* The blocks side by side that start at row `top`. */
+/* Reads the row of blocks that starts at row `top`. */
 static vxl_status read_band(tiff_reader *reader, uint32_t top, size_t height, uint32_t *band) {
     const vxl_tiff_layout *layout = &reader->layout;
     for (size_t left = 0; left < layout->width; left += layout->block_width) {

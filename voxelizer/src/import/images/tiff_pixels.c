@@ -57,7 +57,7 @@ static void convert_any(const vxl_tiff_pixels *pixels, const uint8_t *const rows
     }
 }
 
-/* Grey or RGB of 8 or 16 bits, with straight alpha or none: nearly every file. */
+/* Converts grey or RGB of 8 or 16 bits, with straight alpha or none: nearly every file. */
 static inline void convert_plain(const vxl_tiff_pixels *pixels, uint32_t bits, const uint8_t *const rows[],
                                  size_t count, uint32_t *texels) {
     const size_t step = pixels->step;

@@ -12,7 +12,7 @@ VXL_LIBRARY(libwebp, VXL_WEBP_FILE, FUNCTIONS);
 
 enum { RIFF_BYTES = 12, CHUNK_HEAD_BYTES = 8, FRAME_HEAD_BYTES = 16, IS_ANIMATED = 2 };
 
-/* Where it is in the file, and on the canvas. */
+/* Where a frame is in the file, and on the canvas. */
 typedef struct webp_frame {
     size_t offset, bytes;
     size_t left, top;

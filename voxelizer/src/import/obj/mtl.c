@@ -13,7 +13,7 @@ typedef struct mtl_reader {
     vxl_table *materials;
     uint32_t current; /* or VXL_ABSENT */
     bool has_dissolve, has_roughness;
-    bool is_from_blender; /* whose colours are linear */
+    bool is_from_blender; /* Blender writes linear colours */
 } mtl_reader;
 
 static bool ends_statement(const char *at) {
@@ -149,7 +149,7 @@ static bool take_prefix(const char **at, const char *prefix) {
     return is_there;
 }
 
-/* Its versions start with "# Blender3D MTL File", "# Blender MTL File" or "# Blender 4.2.0 MTL File". */
+/* Blender's versions start with "# Blender3D MTL File", "# Blender MTL File" or "# Blender 4.2.0 MTL File". */
 static bool is_blenders_header(const char *at) {
     if (!take_prefix(&at, "#") || !take_prefix(&at, "blender"))
         return false;
@@ -182,7 +182,7 @@ static vxl_status read_statement(mtl_reader *reader, const char *at) {
     return read_pbr_statement(reader, material, keyword, at);
 }
 
-/* Libraries are small, so this is simpler done in place than at every word. */
+/* Joins lines that end in a backslash. Libraries are small, so this is simpler in place than at every word. */
 static void join_continued_lines(vxl_mapping *file) {
     for (char *at = file->data; *(at = (char *)vxl_skip_space(at));) {
         char *end = (char *)vxl_line_end(at);

@@ -1,7 +1,7 @@
 /* The options and the name in an MTL's statement for a map. */
 #include "import/obj/obj.h"
 
-/* A last word is the file's name even if it is a number. */
+/* Takes up to `most` numbers. A last word is the file's name even if it is a number. */
 static int take_arguments(const char **at, int most, double *values) {
     int count = 0;
     double value = 0;
@@ -12,7 +12,7 @@ static int take_arguments(const char **at, int most, double *values) {
     return count;
 }
 
-/* False, with `*at` unmoved, if the next word is no option. */
+/* Takes one option. Returns false, with `*at` unmoved, if the next word is not an option. */
 static bool take_map_option(const char **at, vxl_map *map, double scale[3], double offset[3]) {
     static const char *const without_effect[] = {"-blendu", "-blendv", "-cc",   "-bm",
                                                  "-boost",  "-texres", "-type", "-colorspace"};

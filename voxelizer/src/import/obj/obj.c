@@ -125,7 +125,7 @@ static void apply_polypaint(vxl_soup *soup, vxl_word digits, size_t *painted) {
     }
 }
 
-/* The pool's bit if any vertex has a colour. */
+/* Completes the vertex colours. Returns the bit for VXL_COLOURS if any vertex has one. */
 static unsigned settle_colours(obj_reader *reader) {
     bool has_colours = false;
     size_t painted = 0;

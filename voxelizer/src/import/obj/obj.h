@@ -1,6 +1,4 @@
-/* Wavefront OBJ. The file is cut into chunks at line starts. All are first counted, which tells each where
- * its vertices go, and then parsed, both side by side. What depends on order is left as events, for one
- * thread. */
+/* Wavefront OBJ. The file is cut into parts at line starts. All parts are first counted, which tells each where its vertices go, and then parsed, both in parallel. Statements whose order matters are recorded as events, which one thread applies. */
 #pragma once
 
 #include "base/text.h"
@@ -20,8 +18,8 @@ typedef struct vxl_obj_event {
         VXL_OBJ_POLYPAINT,
         VXL_OBJ_POOLS
     } kind;
-    uint32_t faces_before; /* on its page */
-    uint32_t pools;        /* that the faces from here on use */
+    uint32_t faces_before; /* in its part */
+    uint32_t pools;        /* the arrays that the faces from here on index */
     vxl_obj_name name;
 } vxl_obj_event;
 
@@ -30,7 +28,7 @@ typedef struct vxl_obj_chunk {
     uint64_t counts[VXL_COLOURS], firsts[VXL_COLOURS]; /* of its v, vn and vt lines */
     size_t likely_faces;
     VXL_LIST(vxl_obj_event) events;
-    char *names; /* that the events point into */
+    char *names; /* holds the names that the events point to */
     bool has_colours, has_unknown, has_bad_normal;
     size_t unknown_offset;    /* of the first statement that it does not know */
     size_t bad_normal_offset; /* of the first corner with a bad index for its normal */
@@ -43,7 +41,7 @@ enum { VXL_OBJ_FIRST_NORMAL = 1 };
 
 enum { VXL_OBJ_FACE = VXL_POOLS, VXL_OBJ_OTHER };
 
-/* A pool for v, vn and vt, else VXL_OBJ_FACE or VXL_OBJ_OTHER. */
+/* Classifies a statement: a soup's array for v, vn and vt, else VXL_OBJ_FACE or VXL_OBJ_OTHER. */
 static inline int vxl_obj_statement_at(const char *at) {
     const int first = at[0] | 0x20;
     if (first == 'f' || first == 'v') {
@@ -56,9 +54,9 @@ static inline int vxl_obj_statement_at(const char *at) {
     return VXL_OBJ_OTHER;
 }
 
-/* obj_count.c */
+/* obj_count.c. Counts the values and estimates the faces of a part whose text starts at `begin`. */
 void vxl_obj_count(vxl_obj_chunk *chunk, const char *begin);
-/* obj_chunk.c. A fault in the text is VXL_ERROR_DATA, and is left in the chunk. */
+/* obj_parse.c. Parses a counted part. A fault in the text is VXL_ERROR_DATA, and is recorded in the part. */
 vxl_status vxl_obj_parse(vxl_obj_chunk *chunk, const char *text, const vxl_soup *soup, vxl_page *page);
 
 typedef struct vxl_obj_materials {
@@ -74,7 +72,7 @@ typedef struct vxl_obj_materials {
 vxl_status vxl_obj_load_libraries(vxl_obj_materials *known, const vxl_obj_chunk *chunks, size_t count);
 vxl_status vxl_obj_material_named(vxl_obj_materials *known, vxl_obj_name named, uint32_t *material);
 
-/* mtl.c. Adds its materials to the import, and their names to the table. */
+/* mtl.c. Adds a library's materials to the import, and their names to the table. */
 vxl_status vxl_read_mtl(vxl_import *import, const char *path, vxl_table *materials);
 /* mtl_map.c. Reads the options after a map's keyword into `map`, and gives the image's name. */
 vxl_word vxl_read_mtl_map(const char *at, vxl_map *map);

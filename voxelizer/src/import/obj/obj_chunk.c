@@ -11,7 +11,7 @@ typedef struct parser {
     const vxl_soup *soup;
     vxl_page *page;
     uint64_t next[VXL_COLOURS]; /* the values so far, in the whole file */
-    uint32_t pools;             /* that the last face named */
+    uint32_t pools;             /* the arrays that the last face indexed */
 } parser;
 
 static size_t offset_of(const parser *state, const char *at) {
@@ -24,7 +24,7 @@ static vxl_status fault(const parser *state, const char *at, const char *cause) 
     return VXL_ERROR_DATA;
 }
 
-/* Where a backslash continues the statement, or NULL. It never swallows a line that starts another. */
+/* Returns where a backslash continues the statement, or NULL. It never swallows a line that starts another. */
 static const char *continuation(const char *backslash) {
     const char *end = vxl_skip_blanks(backslash + 1);
     if (*end != '\r' && *end != '\n')
@@ -55,7 +55,7 @@ static void keep_colour(parser *state, uint64_t vertex, const double rgb[3]) {
     state->chunk->has_colours = true;
 }
 
-/* One that is not three finite numbers stays zeros. */
+/* Stores a normal. One that is not three finite numbers stays zero. */
 static void keep_normal(const parser *state, uint64_t index, const double *numbers, int count) {
     float *normal = state->soup->values[VXL_NORMALS] + 3 * (VXL_OBJ_FIRST_NORMAL + index);
     for (int axis = 0; count >= 3 && isfinite((float)vxl_sum_abs(numbers)) && axis < 3; axis++)
@@ -104,7 +104,7 @@ static inline vxl_status read_values(parser *state, int pool, const char **curso
     return VXL_OK;
 }
 
-/* 0 if there is none. One that is too long for any file comes out as merely out of range. */
+/* Takes an index, or returns 0 if there is none. One that is too long for any file comes out as merely out of range. */
 static inline int64_t take_index(const char **cursor) {
     const char *at = *cursor;
     const bool negative = *at == '-';
@@ -121,8 +121,7 @@ static inline bool resolve(const parser *state, int pool, int64_t index, uint32_
     return index != 0 && place < state->soup->counts[pool];
 }
 
-/* False if the corner names no normal. A bad index costs only that normal, but a further slash is left for
- * the caller to refuse, since it may be what remains of another corner. */
+/* Returns false if the corner names no normal. A bad index costs only that normal, but a further slash is left for the caller to refuse, since it may be what remains of another corner. */
 static inline bool take_normal(const parser *state, const char *corner, const char **cursor,
                                uint32_t *normal) {
     const int64_t index = take_index(cursor);
@@ -164,7 +163,7 @@ static inline vxl_status read_corner(parser *state, const char **cursor, uint32_
     return in_range ? VXL_OK : fault(state, start, "the vertex's index is out of range");
 }
 
-/* Of a plain, positive index. 0 fails. */
+/* Takes an unsigned index from 1 to `count`, and counts it from 0. Returns false for anything else. */
 static inline bool take_plain_index(const char **at, uint32_t count, uint32_t *index) {
     uint32_t digits = 0;
     *index = vxl_read_digits(*at, &digits) - 1;
@@ -233,7 +232,7 @@ static bool is_among(vxl_word word, const char *const *names) {
     return *names;
 }
 
-/* Anything else may be a damaged vertex, and skipping that would shift every later index. */
+/* Whether an unknown word looks like a keyword. Anything else may be a damaged vertex, and skipping that would shift every later index. */
 static bool could_be_keyword(vxl_word word) {
     bool could = word.length >= 2;
     for (size_t i = 0; i < word.length; i++)
@@ -268,7 +267,7 @@ static vxl_status read_other(parser *state, const char **cursor) {
     return VXL_OK;
 }
 
-/* The text is only lent. */
+/* Copies the events' names, since the buffer that holds the text is about to be reused. */
 static vxl_status keep_names(const parser *state) {
     vxl_obj_chunk *chunk = state->chunk;
     size_t bytes = 1;

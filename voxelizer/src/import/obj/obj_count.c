@@ -1,7 +1,7 @@
 /* The first pass over a chunk of an OBJ file: how many values and faces it holds. */
 #include "import/obj/obj.h"
 
-/* 1, or 2 for anything more. */
+/* Estimates a face's triangles: 1 for three corners, and 2 for more. */
 static size_t triangles_on_line(const char *at) {
     for (int words = 0; words < 4; words++)
         vxl_take_word(&at);

@@ -49,7 +49,7 @@ static vxl_status report_lost_library(vxl_obj_materials *known, vxl_word name, b
     return VXL_OK;
 }
 
-/* One name that may hold blanks, or else several that each end in .mtl. */
+/* Loads an mtllib line: one name that may hold blanks, or else several that each end in .mtl. */
 static vxl_status load_libraries(vxl_obj_materials *known, vxl_word names) {
     if (names.length == 0 || vxl_table_get(&known->libraries, names.start, names.length) != VXL_ABSENT)
         return VXL_OK;

@@ -11,8 +11,8 @@ typedef struct vxl_off_colours {
     bool are_announced; /* for the vertices, by a C in the header */
 
     bool on_vertices;
-    bool has_negative;       /* after some vertex */
-    bool has_unknown_values; /* more after some vertex than a colour takes */
+    bool has_negative;       /* some number after a vertex is negative */
+    bool has_unknown_values; /* some vertex has more numbers than a colour takes */
     bool has_map_index;
     size_t in_bytes, in_shares;  /* the faces whose colours are plainly on a scale to 255, or to 1 */
     VXL_LIST(uint32_t) in_doubt; /* the others, whose integers are all 0 or 1 */
@@ -115,7 +115,7 @@ static vxl_status take_any_number_below(off_reader *reader, double end, const ch
     return VXL_OK;
 }
 
-/* The same, and quick for the usual: a blank or a line feed, and up to eight digits. */
+/* Takes a whole number below `end`. It is quick for the usual: a blank or a line feed, and up to eight digits. */
 static inline vxl_status take_below(off_reader *reader, double end, const char *cause, uint32_t *number) {
     const char *start = reader->at + (*reader->at == ' ' || *reader->at == '\n');
     uint32_t digits = 0;

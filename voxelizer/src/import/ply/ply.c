@@ -16,7 +16,7 @@ typedef struct ply_reader {
     double row[VXL_PLY_UNUSED + 1];
     VXL_LIST(double) lists[2]; /* the row's corners, and their UVs */
     size_t corner_uv_room;
-    double farthest; /* coordinate */
+    double farthest; /* the largest absolute coordinate */
 } ply_reader;
 
 static const int first_meanings[VXL_POOLS] = {VXL_PLY_X, VXL_PLY_NORMAL_X, VXL_PLY_U, VXL_PLY_RED};
@@ -86,7 +86,7 @@ static vxl_status keep_corner_uvs(ply_reader *reader) {
     return VXL_OK;
 }
 
-/* `places` are in the row's list. Without them, the polygon is the whole list. */
+/* Adds the polygon whose corners are at `places` in the row's list, or the whole list if that is NULL. */
 static vxl_status add_polygon(ply_reader *reader, size_t row, const size_t *places, size_t count) {
     vxl_soup *soup = &reader->soup;
     vxl_open_polygon polygon = {.corner_count = 0};
@@ -103,7 +103,7 @@ static vxl_status add_polygon(ply_reader *reader, size_t row, const size_t *plac
                             status == VXL_OK ? vxl_page_close_polygon(soup->pages.at, &polygon) : status);
 }
 
-/* -1 starts a new strip. */
+/* Adds a row of triangle strips, in which -1 starts a new strip. */
 static vxl_status add_strips(ply_reader *reader, size_t row) {
     for (size_t k = 0, start = 0; k < reader->lists[0].count; k++) {
         const size_t flipped = (k - start) % 2;
@@ -191,8 +191,7 @@ static bool has_only_plain_corners(const ply_reader *reader) {
            (list->type == VXL_PLY_INT32 || list->type == VXL_PLY_UINT32);
 }
 
-/* Nearly every face of a large file is like that, and a triangle. Takes such rows from `*row` on, up to
- * `end`. */
+/* Takes triangles with plain corners from `*row` up to `end`. Nearly every face of a large file is one. */
 static vxl_status take_plain_triangles(ply_reader *reader, size_t *row, size_t end) {
     enum { ROW_BYTES = 1 + sizeof(vxl_face) };
     vxl_ply *ply = &reader->ply;

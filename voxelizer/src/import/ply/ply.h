@@ -43,7 +43,7 @@ typedef struct vxl_ply_element {
     vxl_word name;
     uint64_t rows;
     size_t first_property, property_count;
-    vxl_ply_type types[VXL_PLY_MEANINGS]; /* of those that it has */
+    vxl_ply_type types[VXL_PLY_MEANINGS]; /* by meaning; VXL_PLY_NONE for what it lacks */
 } vxl_ply_element;
 
 typedef struct vxl_ply {
@@ -55,25 +55,24 @@ typedef struct vxl_ply {
     const char *at; /* the next value */
 } vxl_ply;
 
-/* ply_syntax.c. Adds a material for each texture that a comment names. No element has more rows than the file
- * has bytes. */
+/* ply_syntax.c. Reads the header, and adds a material for each texture that a comment names. No element has more rows than the file has bytes. */
 vxl_status vxl_ply_read_header(vxl_ply *ply);
-/* NULL if it has none of that name with any rows. */
+/* The first element of that name that has rows, or NULL. */
 const vxl_ply_element *vxl_ply_element_named(const vxl_ply *ply, const char *name);
 vxl_status vxl_ply_read_value(vxl_ply *ply, vxl_ply_type type, double *value);
-/* The bytes in each of its rows, or 0 if they are text or have a list. */
+/* The bytes in each of the element's rows, or 0 if they are text or hold a list. */
 size_t vxl_ply_row_bytes(const vxl_ply *ply, const vxl_ply_element *element);
-/* Reads such a row, which the file has room for, into `row` by its properties' meanings. */
+/* Reads a row of fixed size into `row`, by its properties' meanings. The file must have that many bytes left. */
 void vxl_ply_read_fixed_row(vxl_ply *ply, const vxl_ply_element *element, double *row);
 vxl_status vxl_ply_truncated(const vxl_ply *ply);
-/* Names the line, or in a binary file the byte. */
+/* Fails with a message that names the line, or in a binary file the byte. */
 vxl_status vxl_ply_fail(const vxl_ply *ply, const char *cause);
 
 /* The rows of a `material` element, and which of them each face uses. */
 typedef struct vxl_ply_materials {
     const vxl_ply_element *element; /* NULL if there is none with colours or opacities */
     const vxl_ply_element *user;    /* the faces or the vertices, if either has indices for them */
-    uint32_t first;                 /* among the import's */
+    uint32_t first;                 /* the number of the first among the import's materials */
     VXL_LIST(uint32_t) indices;     /* of each triangle or vertex; VXL_ABSENT for none */
     bool has_stray_index;
 } vxl_ply_materials;

@@ -26,14 +26,14 @@ vxl_status vxl_ply_find_materials(const vxl_ply *ply, const vxl_ply_element *ver
     return VXL_OK;
 }
 
-/* From the scale of its type to one that ends at 1. Writers also keep bytes in a wider integer. */
+/* Scales a value from its type's range to 0 to 1. Writers also keep bytes in a wider integer. */
 static double share_of(const vxl_ply_element *element, const double *row, int meaning, double greatest) {
     if (element->types[meaning] >= VXL_PLY_FLOAT)
         return row[meaning];
     return row[meaning] / (greatest > 2 * UINT8_MAX ? UINT16_MAX : UINT8_MAX);
 }
 
-/* It is named by its index, since the format gives it no name. */
+/* Adds a material, which is named by its index, since the format gives it no name. */
 vxl_status vxl_ply_keep_material(const vxl_ply *ply, const vxl_ply_materials *materials, const double *row) {
     vxl_import *import = ply->import;
     const vxl_ply_element *element = materials->element;
@@ -53,7 +53,7 @@ vxl_status vxl_ply_keep_material(const vxl_ply *ply, const vxl_ply_materials *ma
     return VXL_OK;
 }
 
-/* A negative index means none. */
+/* A negative index means no material. */
 vxl_status vxl_ply_keep_material_index(const vxl_ply *ply, vxl_ply_materials *materials, const double *row,
                                        size_t count) {
     const double index = row[VXL_PLY_MATERIAL];

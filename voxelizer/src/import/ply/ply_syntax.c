@@ -126,7 +126,7 @@ static vxl_status read_comment(vxl_ply *ply) {
                                  &import->materials.at[material].colour_map.image);
 }
 
-/* Text pasted from a web page has them, and they would hide an element or a property. */
+/* Text pasted from a web page has no-break spaces, which would hide an element or a property. */
 static bool has_no_break_space(vxl_word keyword) {
     const bool declares =
         strncasecmp(keyword.start, "element", 7) == 0 || strncasecmp(keyword.start, "property", 8) == 0;

@@ -52,7 +52,7 @@ vxl_status vxl_soup_add_run(vxl_context *context, vxl_soup *soup, vxl_run_of_fac
     return run.face_count > 0 ? VXL_PUSH(context, soup->runs, run) : VXL_OK;
 }
 
-/* By vote, so that a stray value cannot darken the rest. */
+/* The scale is the one that most colours fit, so that a stray value cannot darken the rest. */
 void vxl_soup_scale_colours(vxl_soup *soup, bool are_whole_numbers) {
     float *values = soup->values[VXL_COLOURS];
     const size_t count = 4 * (size_t)soup->counts[VXL_COLOURS];
@@ -93,7 +93,7 @@ vxl_status vxl_page_reserve(vxl_page *page, unsigned indexed, size_t faces) {
         return VXL_ERROR_LIMIT;
     if (page->is_borrowed)
         VXL_TRY(move_out_of_block(page));
-    /* The positions last, since their room stands for that of all. */
+    /* The positions come last, since callers look only at their capacity. */
     for (int pool = VXL_POOLS - 1; pool >= 0; pool--)
         VXL_TRY(VXL_RESERVE(NULL, page->faces[pool], indexed >> pool & 1 ? faces : 0));
     return VXL_OK;

@@ -5,12 +5,12 @@
 
 enum { VXL_POSITIONS, VXL_NORMALS, VXL_UVS, VXL_COLOURS, VXL_POOLS };
 
-/* A polygon of more than three corners, which stands as a fan until its points are all known. */
+/* A polygon of more than three corners. It is kept as a triangle fan until all its points are known. */
 typedef struct vxl_fan {
     uint32_t first_face, corner_count;
 } vxl_fan;
 
-/* Faces that one thread read. */
+/* The faces that one thread read. */
 typedef struct vxl_page {
     VXL_LIST(vxl_face) faces[VXL_POOLS]; /* only for the pools that have indices of their own */
     VXL_LIST(vxl_fan) fans;
@@ -22,13 +22,13 @@ typedef struct vxl_page {
 /* Consecutive faces of one page that belong together. */
 typedef struct vxl_run_of_faces {
     uint32_t node, material; /* the second may be VXL_ABSENT */
-    uint32_t pools;          /* a bit for each that its corners use */
+    uint32_t pools;          /* a bit for each array that its corners index */
     uint32_t page, first_face, face_count;
 } vxl_run_of_faces;
 
 typedef struct vxl_soup {
     double *points;           /* x, y, z, until they are recentred into the first pool */
-    float *values[VXL_POOLS]; /* 3, 3, 2 and 4 each; zeros where the file gives no normal or colour */
+    float *values[VXL_POOLS]; /* 3, 3, 2 and 4 floats a value; zeros where the file gives no normal or colour */
     uint32_t counts[VXL_POOLS];
     unsigned indexed; /* a bit for each pool with indices of its own; the others use the positions' */
     VXL_LIST(vxl_page) pages;
@@ -40,21 +40,20 @@ static inline size_t vxl_pool_width(int pool) {
     return pool == VXL_UVS ? 2 : pool == VXL_COLOURS ? 4 : 3;
 }
 
-/* Zeroed room for this many values, and one more. Pages that are never written cost no memory. */
+/* Allocates zeroed room for this many values and one more. Memory that is never written costs nothing. */
 vxl_status vxl_soup_make_pool(vxl_context *context, vxl_soup *soup, int pool, uint64_t count);
 vxl_status vxl_soup_make_pages(vxl_context *context, vxl_soup *soup, size_t count);
-/* Gives each page, from one large block, the room that the capacity of its first list asks for. */
+/* Gives each face list, from one large block, the room that its `faces[0].capacity` asks for. */
 vxl_status vxl_soup_lend_room(vxl_context *context, vxl_soup *soup);
 /* Adds the run, or lengthens the last one. */
 vxl_status vxl_soup_add_run(vxl_context *context, vxl_soup *soup, vxl_run_of_faces run);
 /* Brings colours that are on a scale to 255 or 65,535 down to 1. */
 void vxl_soup_scale_colours(vxl_soup *soup, bool are_whole_numbers);
-/* Loads the textures, and attaches a mesh for each node and material. Adds nothing to the source's vertex
- * count. */
+/* Loads the textures, and attaches a mesh for each node and material. It leaves `origin.vertices` to the reader. */
 vxl_status vxl_soup_import(vxl_import *import, vxl_soup *soup);
 void vxl_soup_free(vxl_soup *soup);
 
-/* Room for more faces. Any thread may fill a page of its own. */
+/* Reserves room for more faces. Any thread may fill a page of its own. */
 vxl_status vxl_page_reserve(vxl_page *page, unsigned indexed, size_t faces);
 
 /* A polygon while its corners are added. Start it zeroed. */
@@ -63,7 +62,7 @@ typedef struct vxl_open_polygon {
     uint32_t corner_count;
 } vxl_open_polygon;
 
-/* These fail without a message: see vxl_page_failure(). */
+/* These two add a polygon's corners and then end it. They fail without a message: see vxl_page_failure(). */
 static inline vxl_status vxl_page_add_corner(vxl_page *page, unsigned indexed, vxl_open_polygon *polygon,
                                              const uint32_t corner[VXL_POOLS]) {
     if (polygon->corner_count >= 2 && page->faces[0].count == page->faces[0].capacity)
@@ -90,10 +89,10 @@ static inline vxl_status vxl_page_close_polygon(vxl_page *page, const vxl_open_p
     return VXL_OK;
 }
 
-/* Gives a page's status its message. */
+/* Sets the message for a status from a face list, and returns the status. */
 vxl_status vxl_page_failure(vxl_context *context, vxl_status status);
 
-/* An opaque one. */
+/* Sets one of the soup's colours, with an alpha of 1. */
 static inline void vxl_soup_set_colour(const vxl_soup *soup, size_t index, const double rgb[3]) {
     for (size_t channel = 0; channel < 4; channel++)
         soup->values[VXL_COLOURS][4 * index + channel] = channel < 3 ? (float)rgb[channel] : 1;

@@ -1,5 +1,4 @@
-/* From a soup to meshes: concave polygons mended, points recentred, and faces gathered by node and material.
- */
+/* From a soup to meshes. Concave polygons are triangulated, points recentred, and faces gathered by node and material. */
 #include "base/parallel.h"
 #include "import/polygons/polygons.h"
 #include "import/polygons/soup.h"
@@ -56,7 +55,7 @@ typedef struct settling {
     double centre[3];
 } settling;
 
-/* One page's polygons, and as large a share of the points. */
+/* Triangulates one face list's concave polygons, and recentres an equal share of the points. */
 static void settle_page(void *argument, size_t index) {
     const settling *work = argument;
     vxl_soup *soup = work->soup;
@@ -74,7 +73,7 @@ static void settle_page(void *argument, size_t index) {
                         soup->values[VXL_POSITIONS] + 3 * first);
 }
 
-/* 0 for runs of the same mesh. */
+/* Orders runs by mesh. Returns 0 for runs of the same mesh. */
 static int compare_meshes(const vxl_run_of_faces *a, const vxl_run_of_faces *b) {
     if (a->node != b->node)
         return vxl_compare_numbers(a->node, b->node);
@@ -97,7 +96,7 @@ typedef struct gathering {
     const vxl_soup *soup;
     const double *centre;
     VXL_LIST(vxl_face) indices[VXL_POOLS];
-    bool is_unpainted; /* the node whose meshes are being added */
+    bool is_unpainted; /* for the node whose meshes are being added */
 } gathering;
 
 static bool has_only_white(const vxl_soup *soup, const vxl_run_of_faces *run) {
@@ -112,8 +111,7 @@ static bool has_only_white(const vxl_soup *soup, const vxl_run_of_faces *run) {
     return true;
 }
 
-/* For the node whose runs start at `first`. Its colours are looked at only if they could hide a material's.
- */
+/* Whether all vertex colours are white in the node whose runs start at `first`. They are looked at only if they could hide a material's colour. */
 static bool is_unpainted(const gathering *work, const vxl_run_of_faces *first) {
     const vxl_run_of_faces *end = first;
     bool has_both = false;

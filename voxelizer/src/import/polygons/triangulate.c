@@ -101,7 +101,7 @@ static void fill_grid(outline *shape, uint32_t count) {
     }
 }
 
-/* A polygon with a hole passes some points twice, and those do not count. */
+/* Whether this reflex corner lies in the ear. A polygon with a hole passes some points twice, and those do not count. */
 static bool spoils(const outline *shape, uint32_t corner, const uint32_t ear[3]) {
     const view *seen = &shape->seen;
     const double *point = point_of(seen, corner);
@@ -152,14 +152,14 @@ static uint32_t place_in_queue(const outline *shape, uint32_t from_first) {
     return place < shape->count ? place : place - shape->count;
 }
 
-/* One that is waiting already will go to the back once more, which keeps ears small. */
+/* Queues a corner. One that is waiting already will go to the back once more, which keeps ears small. */
 static void enqueue(outline *shape, uint32_t corner) {
     if (shape->links[corner].state == SETTLED)
         shape->links[place_in_queue(shape, shape->queued++)].in_queue = corner;
     shape->links[corner].state = shape->links[corner].state == SETTLED ? QUEUED : POSTPONED;
 }
 
-/* Clipping an ear can make ears only of its neighbours. With `any`, every corner counts as one. */
+/* Clipping an ear can make ears only of its neighbours. With `any`, every corner counts as an ear. */
 static void clip_ears(outline *shape, bool any, vxl_face *triangles) {
     for (uint32_t corner = 0; corner < shape->count; corner++) {
         if (shape->links[corner].after != VXL_ABSENT)

@@ -1,5 +1,4 @@
-/* STL, in binary and in text. Text is cut into chunks between facets, which are parsed side by side. What
- * depends on order is left as events, for one thread. */
+/* STL, in binary and in text. Text is cut into parts between facets, which are parsed in parallel. Statements whose order matters are recorded as events, which one thread applies. */
 #pragma once
 
 #include "base/text.h"
@@ -7,7 +6,7 @@
 
 enum { VXL_STL_HEADER_BYTES = 84, VXL_STL_FACET_BYTES = 50 };
 
-/* stl_binary.c. The bytes after the facets that a binary header announces; huge if the file is too short. */
+/* stl_binary.c. The number of bytes after the facets that a binary header announces; huge if the file is too short. */
 uint64_t vxl_stl_spare_bytes(const vxl_import *import);
 vxl_status vxl_read_binary_stl(vxl_import *import);
 
@@ -36,6 +35,6 @@ typedef struct vxl_stl_chunk {
     size_t first_triangle; /* in the whole file */
 } vxl_stl_chunk;
 
-/* stl_chunk.c. A fault in the text is VXL_ERROR_DATA, and is left in the chunk. */
+/* stl_parse.c. Parses one part. A fault in the text is VXL_ERROR_DATA, and is recorded in the part. */
 vxl_status vxl_stl_parse(vxl_stl_chunk *chunk, const char *text);
 bool vxl_stl_starts_facet(const char *at);

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { USUAL_FACET_BYTES = 160 }; /* at the least */
+enum { USUAL_FACET_BYTES = 160 }; /* a low estimate */
 
 #define IS_TRUNCATED "it does not end in 'endsolid', so it is truncated or not an STL"
 
@@ -40,7 +40,7 @@ static inline bool take_letters(const char **at, const char *lower_case) {
     return true;
 }
 
-/* The same for two words, which programs write with and without blanks between them. */
+/* Moves past two words, which programs write with and without blanks between them. */
 static inline bool take_pair(const char **cursor, const char *first, const char *second) {
     const char *at = *cursor;
     if (!take_letters(&at, first))
@@ -131,8 +131,7 @@ static vxl_status add_event(const parser *state, vxl_stl_event event) {
     return VXL_APPEND(NULL, state->chunk->events, &event, 1);
 }
 
-/* The rest of the line, or up to the first facet in a file without line ends. Programs that keep a name in a
- * field of fixed length write the zero that ends it, and whatever follows that. */
+/* Takes a name: the rest of the line, or up to the first facet in a file without line ends. Programs that keep a name in a field of fixed length write the zero that ends it, and whatever follows that. */
 static vxl_word take_name(parser *state) {
     enum { MAX_FIELD_BYTES = 256 };
     vxl_word name = {vxl_skip_blanks(state->at), 0};
@@ -196,7 +195,7 @@ static bool starts_comment(const char *at) {
     return *at == '#' || *at == ';' || *at == '!' || (*at == '/' && at[1] == '/');
 }
 
-/* As vxl_skip_space(), and quick for the usual: a line end and an indent. */
+/* Skips space as vxl_skip_space() does, but is quick for the usual: a line end and an indent. */
 static inline const char *next_statement(const char *at) {
     at += *at == '\r';
     at += *at == '\n';

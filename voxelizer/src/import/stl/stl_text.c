@@ -19,7 +19,7 @@ typedef struct stl_reader {
     uint32_t node; /* VXL_ABSENT between solids */
     size_t first_triangle;
     VXL_LIST(float) colours; /* of its corners so far, once it has a colour */
-    float colour[4];         /* of the next ones; the fourth is 0 for none */
+    float colour[4];         /* of the next corners; the fourth number is 0 for none */
 } stl_reader;
 
 static vxl_status list_chunks(stl_reader *reader) {

@@ -10,7 +10,7 @@
 
 /* Surveying a triangle takes about as long as keeping this many more texels. */
 enum { TEXELS_PER_TRIANGLE = 128, TEXELS_BETWEEN_REPORTS = 1 << 20 };
-/* So little is not worth a warning, however low the cap. */
+/* Textures smaller than this get no warning, however low the cap. */
 enum { BYTES_BEYOND_ANY_CAP = 10 << 20 };
 
 bool vxl_texels_fit_easily(const vxl_context *context, uint64_t texels) {
@@ -73,7 +73,7 @@ static vxl_status advance(void *user, uint64_t texels) {
     return all->is_cancelled ? VXL_CANCELLED : VXL_OK;
 }
 
-/* One texture is always let in, however large. */
+/* Waits until `bytes` more fit the memory for decoding. A texture alone never waits, however large. */
 static void take_room(decoders *all, uint64_t bytes) {
     vxl_mutex_lock(&all->lock);
     while (all->in_use > 0 && all->in_use + bytes > all->room)

@@ -24,8 +24,7 @@ vxl_status vxl_give_up_on_image(vxl_texture_plan *plan, uint32_t image, vxl_stat
     return vxl_table_set(context, &plan->lost_names, name, strlen(name), 0);
 }
 
-/* A file goes by its path. An embedded image goes by its number, which is the same in every reading, and has
- * a zero byte that no path has. */
+/* A file's key is its path. An embedded image's is its number, which is the same in every reading, and has a zero byte that no path has. */
 typedef struct image_key {
     const void *bytes;
     size_t length;

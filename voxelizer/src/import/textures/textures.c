@@ -11,7 +11,7 @@ static bool lie_alike(const vxl_map *a, const vxl_map *b) {
     return vxl_have_same_uvs(a, b) && a->wrap[0] == b->wrap[0] && a->wrap[1] == b->wrap[1];
 }
 
-/* A wide image and a tall one would make a texture far larger than either. */
+/* Whether colour and mask can share a texture. A wide image and a tall one would make it far too large. */
 static bool merge_well(const vxl_import *import, const vxl_recipe *recipe) {
     const vxl_image *a = &import->images.at[recipe->images[0]];
     const vxl_image *b = &import->images.at[recipe->images[1]];
@@ -29,8 +29,7 @@ static void apply_gltf_alpha(const vxl_source_material *material, vxl_recipe *re
     recipe->alpha_is_a_guess = false;
 }
 
-/* A mask that lies like the colour texture becomes its alpha, so that its mipmaps leave out what is cut away.
- */
+/* A mask with the colour texture's UVs becomes its alpha, so that its mipmaps leave out what is cut away. */
 static vxl_status plan_material(vxl_texture_plan *plan, vxl_source_material *material) {
     vxl_recipe colour = {.base = {material->colour_map.base, material->mask.base},
                          .gain = {material->colour_map.gain, material->mask.gain},

@@ -7,7 +7,7 @@
 
 #define UNTRIED (VXL_ABSENT - 1)
 
-/* What is known of an image that may stand for tiles. */
+/* What is known of an image whose name may stand for a set of UDIM tiles. */
 typedef struct tile_set {
     vxl_tile_naming naming;
     uint32_t *images; /* for each tile: UNTRIED, VXL_ABSENT or its image */
@@ -25,7 +25,7 @@ typedef struct tiler {
     tile_set **sets;                   /* for each image that the model names; NULL for an ordinary one */
     size_t image_count, texture_count; /* before any tile's was added */
     vxl_slot slot;
-    uint32_t *new_textures; /* for each of those: its first tile's, and in the end its new number */
+    uint32_t *new_textures; /* for each of those textures: its first UDIM tile's, and later its new number */
 } tiler;
 
 bool vxl_may_have_tiles(const vxl_texture_plan *plan) {
@@ -110,7 +110,7 @@ static bool stands_for_tiles(const tiler *work, size_t image) {
     return is_mostly_on_tiles;
 }
 
-/* A repeating texture's faces mostly reach tiles that have no file, and its namesakes have their own uses. */
+/* Drops the sets whose 1001 is only a name. A repeating texture's faces mostly reach UDIM tiles that have no file, or files that the model names for other uses. */
 static vxl_status drop_repeating_textures(tiler *work) {
     const vxl_scene *scene = work->import->scene;
     for (const vxl_mesh *mesh = scene->meshes.at; mesh != VXL_END(scene->meshes); mesh++) {
@@ -194,7 +194,7 @@ static void renumber(const tiler *work, uint32_t dropped, uint32_t *texture) {
         *texture = *texture < work->texture_count ? work->new_textures[*texture] : *texture - dropped;
 }
 
-/* Those that stood for tiles go, and their materials name their first tile. */
+/* Removes the textures that stood for whole sets. Their materials then name their first UDIM tile. */
 static void drop_whole_textures(tiler *work) {
     vxl_scene *scene = work->import->scene;
     vxl_texture_plan *plan = &work->pending->plan;

@@ -4,9 +4,9 @@
 #include "import/import.h"
 #include "import/textures/textures.h"
 
-/* Here tiles count from 0. */
+/* UDIM tile 1001 covers u and v from 0 to 1. Each step in u adds 1, and each in v 10. The code counts them from 0. */
 enum { VXL_TILE_COLUMNS = 10, VXL_TILE_ROWS = 100, VXL_TILE_COUNT = 1000, VXL_FIRST_UDIM = 1001 };
-enum { VXL_NO_TILE = VXL_TILE_COUNT }; /* for what lies beyond them */
+enum { VXL_NO_TILE = VXL_TILE_COUNT }; /* for UVs beyond all UDIM tiles */
 
 typedef enum vxl_tile_naming {
     VXL_NOT_TILED,
@@ -16,11 +16,10 @@ typedef enum vxl_tile_naming {
 
 vxl_tile_naming vxl_tile_naming_of(const vxl_import *import, uint32_t image);
 
-/* Adds the file of one tile to the import's images, for an image with either of those namings. */
+/* Adds the file of one UDIM tile to the import's images. `image` has a pattern or 1001 in its name. */
 vxl_status vxl_add_tile_image(vxl_import *import, uint32_t image, uint32_t tile, uint32_t *added);
 
-/* The first and last column and row of tiles that something lies in. All that lies before or past the tiles
- * counts as one more column or row. */
+/* The first and last column and row of the UDIM tiles that something lies in. All that lies before or past them counts as one more column or row. */
 typedef struct vxl_tile_range {
     int first[2], last[2];
 } vxl_tile_range;
@@ -38,7 +37,7 @@ typedef struct vxl_tiled_face {
     uint32_t tile, order;
 } vxl_tiled_face;
 
-/* Zeroed, it is empty. It may be used for one mesh after another. */
+/* A mesh's faces, cut along the borders of UDIM tiles. It starts zeroed, and serves one mesh after another. */
 typedef struct vxl_tiled_faces {
     VXL_LIST(vxl_tiled_face) faces; /* by tile, and within a tile in the mesh's order */
     VXL_LIST(float) vertices;       /* the mesh's, and then those on the cuts; each ends with its moves */
@@ -52,18 +51,16 @@ vxl_status vxl_sort_faces_by_tile(vxl_context *context, const vxl_scene *scene, 
 typedef struct vxl_tiling {
     vxl_slot slot; /* of the UVs that decide */
     bool (*is_tiled)(void *user, const vxl_mesh *mesh);
-    /* Gives a part its tile's surface. The tile may be VXL_NO_TILE. */
+    /* Gives a part the texture of its UDIM tile, which may be VXL_NO_TILE. */
     vxl_status (*set_tile_texture)(void *user, uint32_t tile, vxl_mesh *part);
     void *user;
 } vxl_tiling;
 
-/* Each part's UVs are moved to tile 1001. Every instance of a mesh becomes one for each part, and the scene
- * must then be posed again. */
+/* Divides meshes so that each part has one ordinary texture, with its UVs moved to UDIM tile 1001. Every instance of a mesh becomes one for each part, and the scene must then be posed again. */
 vxl_status vxl_divide_meshes_by_tile(vxl_import *import, const vxl_tiling *tiling);
 
-/* Going by the images' names alone. */
+/* Whether any image's name suggests UDIM tiles. */
 bool vxl_may_have_tiles(const vxl_texture_plan *plan);
 
-/* Replaces each texture of tiles with one for each tile that a face lies in, divides the meshes to match, and
- * poses the scene again as it was saved. */
+/* Replaces each UDIM texture with one texture for each UDIM tile that a face lies in, divides the meshes to match, and poses the scene again as it was saved. */
 vxl_status vxl_resolve_tiles(vxl_pending_textures *pending);

@@ -3,12 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define BORDER_TOLERANCE (1.0 / 1024) /* of a tile */
+#define BORDER_TOLERANCE (1.0 / 1024) /* of a UDIM tile's side */
 
 /* A triangle within a tile has at most seven corners. The rest is room for rounding. */
 enum { MOST_CORNERS = 16, MOST_ADDED_FACES = 1 << 24 };
 
-/* In tiles. The scene's v points down from the top of tile 1001. */
+/* A UV's position along an axis, in UDIM tiles. The scene's v points down from the top of 1001. */
 static double place_of(const float uv[2], int axis) {
     return axis == 0 ? uv[0] : 1.0 - uv[1];
 }
@@ -61,7 +61,7 @@ static double place_of_vertex(const cutter *cut, uint32_t vertex, int axis) {
     return place_of(vertex_at(cut, vertex) + cut->uv_offset, axis);
 }
 
-/* Pairs of a joint and its weight. Where there are more joints than room, the weakest go. */
+/* Interpolates two vertices' pairs of a joint and its weight. Where there are more joints than room, the weakest go. */
 static void mix_influences(const float *a, const float *b, double share, size_t count, float *mixed) {
     for (size_t i = 0; i < count; i++) {
         mixed[2 * i] = a[2 * i];
@@ -80,7 +80,7 @@ static void mix_influences(const float *a, const float *b, double share, size_t 
     }
 }
 
-/* Always from the lower end, so that two faces that share the edge get the same point. */
+/* Adds the vertex where an edge crosses a border. It starts from the lower end, so that two faces that share the edge get the same point. */
 static vxl_status add_crossing(const cutter *cut, uint32_t lower, uint32_t higher, int axis, int border,
                                uint32_t *vertex) {
     vxl_tiled_faces *sorted = cut->sorted;
@@ -106,7 +106,7 @@ static void add_corner(polygon *shape, uint32_t vertex) {
         shape->corners[shape->count++] = vertex;
 }
 
-/* Leaves in `rest` what lies past the border. */
+/* Cuts `rest` at a border: `before` gets what lies before it, and `rest` keeps what lies past it. */
 static vxl_status cut_off(const cutter *cut, int axis, int border, polygon *rest, polygon *before) {
     const polygon whole = *rest;
     rest->count = before->count = 0;
@@ -139,7 +139,7 @@ static vxl_status add_fan(const cutter *cut, const polygon *shape, uint32_t tile
     return VXL_OK;
 }
 
-/* Into columns for axis 0, and then each of those into rows. */
+/* Cuts a polygon into columns for axis 0, and then each of those into rows. */
 static vxl_status cut_along(const cutter *cut, polygon rest, int axis, int column) {
     double places[MOST_CORNERS];
     for (size_t k = 0; k < rest.count; k++)

@@ -11,10 +11,10 @@ typedef struct divider {
     uint32_t *first_parts; /* for each old mesh, and one past the last */
     vxl_tiled_faces sorted;
     VXL_LIST(uint32_t) new_numbers; /* for each sorted vertex: VXL_ABSENT, or its number in the part */
-    VXL_LIST(uint32_t) used;        /* the reverse */
+    VXL_LIST(uint32_t) used;        /* for each vertex of the part, its sorted vertex */
 } divider;
 
-/* With room for its faces, vertices and moves, which the caller then writes. */
+/* Appends a mesh like `shape`, with room for its faces, vertices and morph deltas, which the caller then writes. */
 static vxl_status add_like(divider *work, const vxl_mesh *shape, vxl_mesh **added) {
     vxl_context *context = work->import->context;
     vxl_scene *scene = work->import->scene;

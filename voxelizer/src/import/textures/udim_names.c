@@ -34,7 +34,7 @@ typedef struct match {
     size_t start, end;
 } match;
 
-/* Its length at the name's start, or 0 if it is not there. A URI has its brackets as percent escapes. */
+/* The token's length at the name's start, or 0 if it is not there. A URI has its brackets as percent escapes. */
 static size_t length_of_token(const char *name, const token *wanted) {
     size_t length = 0;
     for (const char *letter = wanted->text; *letter; letter++) {
@@ -48,7 +48,7 @@ static size_t length_of_token(const char *name, const token *wanted) {
     return length;
 }
 
-/* A number counts only in the file's own name, and not as part of a longer one. The last is the tile's. */
+/* Finds a UDIM token in a name. The number 1001 counts only in the file's own name, and not as part of a longer one. The last such number wins. */
 static match find_token(const char *name) {
     match number = {0};
     for (size_t i = 0; name[i]; i++) {

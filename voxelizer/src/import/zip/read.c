@@ -7,8 +7,7 @@
 
 enum { MOST_NAMES_SHOWN = 4, MOST_RANKS = 64 };
 
-/* Of a model that comes in several formats, the earliest here is read. The usual extension of any other
- * reader ranks after these. */
+/* If a model comes in several formats, the earliest here is read. The usual extension of any other reader ranks after these. */
 static const char *const model_extensions[] = {
     ".vxb",  ".vxb.gz", ".glb", ".gltf",    ".vrm", ".fbx", ".obj", ".dae", ".zae", ".3mf", ".ply",
     ".ifc",  ".ifczip", ".amf", ".x3d",     ".3ds", ".lwo", ".off", ".stl", ".ase", ".ac",  ".b3d",
@@ -80,7 +79,7 @@ static vxl_status refuse_several(vxl_context *context, const candidates *found, 
                     context->message, found->count > MOST_NAMES_SHOWN ? " and others" : "");
 }
 
-/* The import keeps the member's path, which messages then give. */
+/* Reads a member as the model. The import keeps the member's path, which messages then give. */
 static vxl_status read_member(vxl_import *import, const char *path) {
     vxl_open_archive *archive = import->archives;
     const vxl_input whole = import->file;

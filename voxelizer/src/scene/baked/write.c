@@ -1,4 +1,4 @@
-/* A scene as a baked file, or down a pipe. */
+/* Writing a scene as a baked file, or down a pipe. */
 #include "base/checksum.h"
 #include "base/file.h"
 #include "scene/baked/baked.h"
@@ -7,7 +7,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-/* The header, then padding and data for each section. */
+/* A run of bytes to write: the header, or a section's padding or data. */
 typedef struct piece {
     const void *data;
     size_t bytes;
