@@ -82,7 +82,7 @@ TEST(each_shader_gives_the_values_of_gltf) {
                   0.75F, 0.25F}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         vxl_import import = read_material(cases[i].creator, cases[i].properties, "Bump");
-        const vxl_source_material *material = import.materials.at;
+        const vxl_file_material *material = import.materials.at;
         assert_float_equal(material->metallic, cases[i].metallic, 1e-3);
         assert_float_equal(material->roughness, cases[i].roughness, 1e-3);
         for (int channel = 0; channel < 3; channel++)

@@ -27,8 +27,8 @@ static vxl_import read_document(bool for_voxels_only) {
 
 TEST(materials_have_their_metallic_roughness_and_emission) {
     vxl_import import = read_document(false);
-    const vxl_source_material *metal = &import.materials.at[0];
-    const vxl_source_material *glossy = &import.materials.at[1];
+    const vxl_file_material *metal = &import.materials.at[0];
+    const vxl_file_material *glossy = &import.materials.at[1];
     assert_true(metal->metallic == 0.25F && metal->roughness == 0.5F);
     assert_memory_equal(metal->emission, ((float[]){4, 2, 0}), sizeof metal->emission);
     assert_true(metal->metallic_map.image == 0 && metal->metallic_map.channel == 'b');

@@ -10,7 +10,7 @@ typedef struct library {
     vxl_table names;
 } library;
 
-static const vxl_source_material *read_library(library *read, const char *text) {
+static const vxl_file_material *read_library(library *read, const char *text) {
     const char *path = scratch_path("a.mtl");
     write_bytes(path, text, strlen(text));
     *read = (library){{context, path, .scene = empty_scene()}};
@@ -25,7 +25,7 @@ static void free_library(library *read) {
     vxl_table_free(&read->names);
 }
 
-static void assert_values(const vxl_source_material *material, const float wanted[5]) {
+static void assert_values(const vxl_file_material *material, const float wanted[5]) {
     assert_float_equal(material->metallic, wanted[0], 1e-3);
     assert_float_equal(material->roughness, wanted[1], 1e-3);
     for (int channel = 0; channel < 3; channel++)
@@ -34,7 +34,7 @@ static void assert_values(const vxl_source_material *material, const float wante
 
 TEST(values_become_those_of_gltf) {
     library read;
-    const vxl_source_material *materials =
+    const vxl_file_material *materials =
         read_library(&read, "newmtl none\nPm nan\nNs -1\nKe glow\n"
                             "newmtl pbr\nPr 0.25\nNs 30\nPm 0.75\nKe 1 0.5 0\n"
                             "newmtl phong\nNs 30\nKe 2 1 0\n"
@@ -74,7 +74,7 @@ TEST(blenders_header_is_known_with_any_spaces) {
 
 TEST(a_value_multiplies_its_map_unless_it_is_absent_or_zero) {
     library read;
-    const vxl_source_material *materials =
+    const vxl_file_material *materials =
         read_library(&read, "newmtl a\nmap_Pm -imfchan b m.png\nmap_Pr r.png\nmap_Ke e.png\nKe 0 0 0\nNs 30\n"
                             "newmtl b\nmap_Pm m.png\nmap_Pr r.png\nmap_Ke e.png\nPm 0.5\nPr 0.25\nKe 1 0 0");
     assert_values(&materials[0], (float[]){1, 1, 1, 1, 1});

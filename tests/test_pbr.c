@@ -19,7 +19,7 @@ static const char collada[] =
 
 TEST(collada_has_its_emission_and_the_roughness_of_its_highlight) {
     vxl_import import = import_from_memory("a.dae", collada, strlen(collada), false);
-    const vxl_source_material *material = import.materials.at;
+    const vxl_file_material *material = import.materials.at;
     assert_true(material->metallic == 0);
     assert_float_equal(material->roughness, 0.5, 1e-3);
     for (int channel = 0; channel < 3; channel++)

@@ -70,8 +70,8 @@ vxl_status vxl_import_check_files(const vxl_import *import, vxl_status status) {
     return status;
 }
 
-vxl_source_material vxl_blank_material(void) {
-    vxl_source_material blank = {.colour = {1, 1, 1, 1}, .roughness = 1};
+vxl_file_material vxl_blank_material(void) {
+    vxl_file_material blank = {.colour = {1, 1, 1, 1}, .roughness = 1};
     blank.colour_map = blank.mask = blank.metallic_map = blank.roughness_map = blank.emission_map =
         VXL_NO_MAP;
     blank.texture = blank.mask_texture = VXL_ABSENT;
@@ -79,7 +79,7 @@ vxl_source_material vxl_blank_material(void) {
 }
 
 vxl_status vxl_import_material(vxl_import *import, vxl_word name, uint32_t *material) {
-    vxl_source_material made = vxl_blank_material();
+    vxl_file_material made = vxl_blank_material();
     VXL_TRY(vxl_scene_add_name(import->context, import->scene, name, &made.name));
     *material = (uint32_t)import->materials.count;
     return VXL_PUSH(import->context, import->materials, made);
@@ -98,14 +98,14 @@ bool vxl_have_same_uvs(const vxl_map *a, const vxl_map *b) {
     return are_same;
 }
 
-void vxl_set_plain_colour(vxl_source_material *material, const double rgb[3]) {
+void vxl_set_plain_colour(vxl_file_material *material, const double rgb[3]) {
     const double full = vxl_max_abs(rgb) > VXL_BRIGHTEST_SHARE ? 255 : 1;
     for (int channel = 0; channel < 3; channel++)
         material->colour[channel] = (float)vxl_srgb_to_linear(vxl_clamp(rgb[channel] / full, 0, 1));
     material->has_colour = true;
 }
 
-void vxl_set_plain_opacity(vxl_source_material *material, double opacity) {
+void vxl_set_plain_opacity(vxl_file_material *material, double opacity) {
     /* Exporters write 0 for models that are plainly meant to be seen. */
     material->colour[3] = opacity > 0 ? (float)vxl_min(opacity, 1) : 1;
 }
@@ -130,7 +130,7 @@ vxl_status vxl_import_image_file(vxl_import *import, const char *named_by, vxl_w
 
 vxl_status vxl_import_node(vxl_import *import, vxl_word name, uint32_t parent, uint32_t *node) {
     vxl_scene *scene = import->scene;
-    vxl_node made = {.parent = parent, .to_parent = VXL_IDENTITY, .parts = VXL_UNMOVED};
+    vxl_node made = {.parent = parent, .to_parent = VXL_IDENTITY, .parts = VXL_IDENTITY_TRS};
     if (scene->nodes.count == VXL_MAX_TRIANGLES)
         return VXL_FAIL(import->context, VXL_ERROR_LIMIT, "it has more than 1,000,000,000 nodes");
     VXL_TRY(vxl_scene_add_name(import->context, scene, name, &made.name));
@@ -173,20 +173,21 @@ static vxl_status add_posed_copy(vxl_context *context, vxl_scene *scene, uint32_
 vxl_status vxl_import_attach(vxl_import *import, uint32_t node, uint32_t mesh, double **weights) {
     vxl_context *context = import->context;
     vxl_scene *scene = import->scene;
-    const vxl_mesh source = scene->meshes.at[mesh];
+    const vxl_mesh attached = scene->meshes.at[mesh];
     vxl_instance instance = {.mesh = mesh, .node = node, .rest_mesh = VXL_ABSENT};
-    VXL_TRY(vxl_scene_reserve_instances(context, scene, 1, source.listed_face_count));
-    if (source.joint_count > 0 || source.morph_count > 0) {
-        VXL_TRY(vxl_scene_reserve_numbers(context, scene, source.morph_count));
+    VXL_TRY(vxl_scene_reserve_instances(context, scene, 1, attached.listed_face_count));
+    if (attached.joint_count > 0 || attached.morph_count > 0) {
+        assert(weights);
+        VXL_TRY(vxl_scene_reserve_numbers(context, scene, attached.morph_count));
         VXL_TRY(add_posed_copy(context, scene, mesh));
         instance.rest_mesh = mesh;
         instance.mesh = (uint32_t)scene->meshes.count - 1;
         instance.first_weight = (uint32_t)scene->numbers.count;
         *weights = scene->numbers.at + scene->numbers.count;
-        scene->numbers.count += source.morph_count;
+        scene->numbers.count += attached.morph_count;
     }
     scene->instances.at[scene->instances.count++] = instance;
-    scene->nodes.at[node].triangles += source.listed_face_count;
-    scene->totals.listed_triangles += source.listed_face_count;
+    scene->nodes.at[node].triangles += attached.listed_face_count;
+    scene->totals.listed_triangles += attached.listed_face_count;
     return VXL_OK;
 }

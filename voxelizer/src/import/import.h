@@ -42,7 +42,7 @@ typedef enum vxl_colour_rules {
     VXL_GLTF_BLEND
 } vxl_colour_rules;
 
-typedef struct vxl_source_material {
+typedef struct vxl_file_material {
     uint32_t name;
     vxl_colour_rules rules;
     bool has_colour;
@@ -50,7 +50,8 @@ typedef struct vxl_source_material {
     float cutoff;
     vxl_map colour_map, mask;
 
-    /* These are glTF's values, or the nearest that the format has. Each multiplies its map, which is decoded only on request. */
+    /* These are glTF's values, or the nearest that the format has. Each multiplies its map, which is decoded
+     * only on request. */
     float metallic, roughness;
     float emission[3]; /* linear, and it may exceed 1 */
     vxl_map metallic_map, roughness_map, emission_map;
@@ -58,10 +59,10 @@ typedef struct vxl_source_material {
     bool is_mapped;        /* a mesh with UVs uses it */
     bool has_vertex_alpha; /* a mesh that uses it has alphas below 1 */
     uint32_t texture, mask_texture;
-} vxl_source_material;
+} vxl_file_material;
 
 /* A material without colour or maps. */
-vxl_source_material vxl_blank_material(void);
+vxl_file_material vxl_blank_material(void);
 
 /* A cache of sRGB values made linear. Vertex colours are mostly bytes, so nearly every lookup hits. */
 typedef struct vxl_known_colours {
@@ -77,7 +78,8 @@ typedef struct vxl_import {
     vxl_status (*other_work)(vxl_context *context); /* see vxl_load_request; NULL once it has started */
     bool for_voxels_only; /* leave out what cannot change a voxel: normals, tangents, and most deindexing */
     bool is_still;        /* no animation will be asked for */
-    /* Set only in a child process, whose limits it raises. It gets the bytes that Assimp or Draco has been given so far, and UINT64_MAX once that library is done. */
+    /* Set only in a child process, whose limits it raises. It gets the bytes that Assimp or Draco has been
+     * given so far, and UINT64_MAX once that library is done. */
     void (*allow)(uint64_t bytes);
 
     vxl_input file;
@@ -85,7 +87,7 @@ typedef struct vxl_import {
 
     vxl_scene *scene;
     bool is_posed; /* the scene's instances are placed, and its totals made */
-    VXL_LIST(vxl_source_material) materials;
+    VXL_LIST(vxl_file_material) materials;
     VXL_LIST(vxl_image) images;
     vxl_table image_files;
     vxl_allowed allowed;
@@ -115,7 +117,8 @@ void vxl_import_end(vxl_import *import);
 vxl_status vxl_import_start_other_work(vxl_import *import);
 /* Adds a path to the scene's list of the files that it was read from. */
 vxl_status vxl_import_list_file(vxl_import *import, const char *path);
-/* Returns `status`, unless a file that the model names has changed since it was listed. That change is then the error, whatever else it caused. */
+/* Returns `status`, unless a file that the model names has changed since it was listed. That change is then
+ * the error, whatever else it caused. */
 vxl_status vxl_import_check_files(const vxl_import *import, vxl_status status);
 /* Ends the message about a file that lies outside the allowed folders, after its name or "it". */
 #define VXL_IS_OUTSIDE                                                                                       \
@@ -132,36 +135,43 @@ vxl_status vxl_import_morph(vxl_import *import, vxl_word name);
 vxl_status vxl_import_node(vxl_import *import, vxl_word name, uint32_t parent, uint32_t *node);
 /* Fails if a hierarchy nests too deep for a reader to recurse over it. Roots have depth 1. */
 vxl_status vxl_check_node_depth(const vxl_import *import, int depth);
-/* Adds an instance of the mesh to the node. The caller then writes the saved weight of each of the mesh's morph targets at `*weights`. `weights` may be NULL for a mesh without joints or morph targets. */
+/* Adds an instance of the mesh to the node. The caller then writes the saved weight of each of the mesh's
+ * morph targets at `*weights`. `weights` may be NULL for a mesh without joints or morph targets. */
 vxl_status vxl_import_attach(vxl_import *import, uint32_t node, uint32_t mesh, double **weights);
 
 /* files/open.c. Finds a file that the model names, and lists it. Every reader's names go through this. */
 vxl_status vxl_import_locate(vxl_import *import, const vxl_reference *reference, vxl_location *found);
-/* These open or copy a file by a path from vxl_import_locate(), which need not be on a disk. Any thread may call vxl_import_open(), with a context of its own or NULL. */
+/* These open or copy a file by a path from vxl_import_locate(), which need not be on a disk. Any thread may
+ * call vxl_import_open(), with a context of its own or NULL. */
 vxl_status vxl_import_open(const vxl_import *import, vxl_context *context, const char *path,
                            vxl_input *input);
 vxl_status vxl_import_copy(const vxl_import *import, const char *path, vxl_mapping *copy);
 
-/* textures/textures.c. Makes the scene's materials and textures. Call it once, when the materials are complete and `is_mapped` is set. The textures then have their numbers and sizes, but perhaps no texels until the reader has finished. */
+/* textures/textures.c. Makes the scene's materials and textures. Call it once, when the materials are
+ * complete and `is_mapped` is set. The textures then have their numbers and sizes, but perhaps no texels
+ * until the reader has finished. */
 vxl_status vxl_import_textures(vxl_import *import);
 
-/* A mesh as its file has it. The reader offers every attribute that it finds, as floats. Colours are in the file's own colour space. */
-typedef struct vxl_source_mesh {
+/* A mesh as its file has it. The reader offers every attribute that it finds, as floats. Colours are in the
+ * file's own colour space. */
+typedef struct vxl_file_mesh {
     uint32_t triangle_count;
     uint32_t material; /* or VXL_ABSENT */
     vxl_attribute slots[VXL_SLOT_COUNT];
     enum { VXL_ALPHA_IS_UNUSED, VXL_ALPHA_IS_OPACITY, VXL_ALPHA_MARKS_COLOURED } fourth_channel;
-    bool is_unpainted; /* all its object's vertex colours are white, so a material's colour holds */
+    bool is_all_white; /* all its object's vertex colours are white, so a material's colour holds */
     double centre[3];  /* was subtracted from the positions */
     uint32_t first_joint, joint_count, influence_count;
     uint32_t morph_count; /* their records, from vxl_import_morph(), are the scene's last */
-    vxl_attribute moves;  /* x, y, z for each morph target */
-} vxl_source_mesh;
+    vxl_attribute deltas; /* x, y, z for each morph target */
+} vxl_file_mesh;
 
-/* mesh.c. vxl_import_faces() gives room for the next mesh's indices, which its attributes may then use. vxl_import_mesh() then appends that mesh to the scene. */
+/* mesh.c. vxl_import_faces() gives room for the next mesh's indices, which its attributes may then use.
+ * vxl_import_mesh() then appends that mesh to the scene. */
 vxl_status vxl_import_faces(vxl_import *import, uint64_t triangles, vxl_face **faces);
-vxl_status vxl_import_mesh(vxl_import *import, const vxl_source_mesh *source);
-/* Returns the stride and the offsets that such a mesh will have, given a bit for each slot. A reader that writes its vertices so, after the scene's last floats, spares vxl_import_mesh() a copy. */
+vxl_status vxl_import_mesh(vxl_import *import, const vxl_file_mesh *desc);
+/* Returns the stride and the offsets that such a mesh will have, given a bit for each slot. A reader that
+ * writes its vertices so, after the scene's last floats, spares vxl_import_mesh() a copy. */
 vxl_mesh vxl_import_layout(const vxl_import *import, uint32_t material, unsigned offered_slots);
 
 enum { VXL_MAX_INFLUENCES = 32 }; /* on one vertex; the strongest stay */
@@ -185,7 +195,7 @@ static inline vxl_attribute vxl_floats(const void *values, uint32_t count, size_
 }
 
 /* Sets the colour from sRGB values of 0 to 1, or of 0 to 255 if any exceeds VXL_BRIGHTEST_SHARE. */
-void vxl_set_plain_colour(vxl_source_material *material, const double rgb[3]);
-void vxl_set_plain_opacity(vxl_source_material *material, double opacity);
+void vxl_set_plain_colour(vxl_file_material *material, const double rgb[3]);
+void vxl_set_plain_opacity(vxl_file_material *material, double opacity);
 /* A colour value above this is taken to be on a scale to 255, not to be overly bright. */
 #define VXL_BRIGHTEST_SHARE 4.0

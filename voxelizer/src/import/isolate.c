@@ -97,7 +97,7 @@ static void run_child(void *argument, vxl_file pipe) {
         send_report(pipe, false, A_FILE_READ, import->scene->files.at[i]);
     send_report(pipe, true, status, own.message);
     if (status == VXL_OK)
-        vxl_baked_write(&own, import->scene, "", pipe, VXL_HANDED_OVER);
+        vxl_baked_write(&own, import->scene, "", pipe, VXL_BETWEEN_PROCESSES);
 }
 
 /* If this succeeds, end_child() must follow. */
@@ -153,7 +153,7 @@ static vxl_status receive_scene(vxl_import *import, child_process *child, vxl_ma
     VXL_TRY(
         receive(context, child, mempcpy(baked->data, &header, sizeof header), baked->bytes - sizeof header));
     import->is_posed = true;
-    return vxl_baked_read(context, baked, VXL_HANDED_OVER, import->scene);
+    return vxl_baked_read(context, baked, VXL_BETWEEN_PROCESSES, import->scene);
 }
 
 static vxl_status explain_death(vxl_context *context, const char *name, vxl_process_end end) {

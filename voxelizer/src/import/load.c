@@ -103,7 +103,7 @@ static vxl_status read_scene(reading *own, const vxl_load_options *options) {
     VXL_TRY(status);
     if (vxl_has_pending_textures(import->scene)) {
         VXL_TRY(name_the_model(import, vxl_take_pending_textures(import, &own->pending)));
-        VXL_TRY(name_the_model(import, vxl_resolve_tiles(&own->pending)));
+        VXL_TRY(name_the_model(import, vxl_resolve_udims(&own->pending)));
     }
     return name_the_model(import, apply_options(import, options));
 }

@@ -14,7 +14,7 @@ static vxl_sampler sampler_of(const vxl_map *map, uint32_t texture, const vxl_at
     return (vxl_sampler){uvs->values ? texture : VXL_ABSENT, {map->wrap[0], map->wrap[1]}};
 }
 
-static void apply_gltf_alpha(const vxl_source_material *material, const vxl_source_mesh *source,
+static void apply_gltf_alpha(const vxl_file_material *material, const vxl_file_mesh *desc,
                              vxl_appearance *appearance) {
     /* Without vertex alphas, the texture was cut where its product with the factor falls short. */
     const bool texture_decides = material->rules == VXL_GLTF_MASK && !material->has_vertex_alpha &&
@@ -24,46 +24,45 @@ static void apply_gltf_alpha(const vxl_source_material *material, const vxl_sour
         return;
     }
     appearance->cutoff = material->rules == VXL_GLTF_MASK ? material->cutoff : 0;
-    appearance->has_vertex_alpha = source->fourth_channel == VXL_ALPHA_IS_OPACITY;
+    appearance->has_vertex_alpha = desc->fourth_channel == VXL_ALPHA_IS_OPACITY;
 }
 
 /* Sets the mesh's appearance and its vertex layout. */
-static void apply_material(const vxl_import *import, const vxl_source_material *material,
-                           const vxl_source_mesh *source, vxl_mesh *mesh) {
+static void apply_material(const vxl_import *import, const vxl_file_material *material,
+                           const vxl_file_mesh *desc, vxl_mesh *mesh) {
     vxl_appearance *appearance = &mesh->appearance;
-    appearance->colour_map =
-        sampler_of(&material->colour_map, material->texture, &source->slots[VXL_SLOT_UV]);
-    appearance->mask = sampler_of(&material->mask, material->mask_texture, &source->slots[VXL_SLOT_MASK_UV]);
+    appearance->colour_map = sampler_of(&material->colour_map, material->texture, &desc->slots[VXL_SLOT_UV]);
+    appearance->mask = sampler_of(&material->mask, material->mask_texture, &desc->slots[VXL_SLOT_MASK_UV]);
     const bool multiplies = material->rules != VXL_PLAIN_RULES;
     const bool textured = appearance->colour_map.texture != VXL_ABSENT;
-    const bool hides_paint = textured || (source->is_unpainted && material->has_colour);
-    const bool painted = source->slots[VXL_SLOT_COLOUR].values && (multiplies || !hides_paint);
+    const bool hides_colours = textured || (desc->is_all_white && material->has_colour);
+    const bool has_colours = desc->slots[VXL_SLOT_COLOUR].values && (multiplies || !hides_colours);
     memcpy(appearance->colour, material->colour, sizeof appearance->colour);
     for (int channel = 0; channel < 3; channel++) {
-        if (!material->has_colour || (!multiplies && (textured || painted)))
-            appearance->colour[channel] = textured || painted ? 1 : VXL_LIGHT_GREY;
+        if (!material->has_colour || (!multiplies && (textured || has_colours)))
+            appearance->colour[channel] = textured || has_colours ? 1 : VXL_LIGHT_GREY;
     }
     if (multiplies)
-        apply_gltf_alpha(material, source, appearance);
+        apply_gltf_alpha(material, desc, appearance);
 
     const bool wanted[VXL_SLOT_COUNT] = {[VXL_SLOT_NORMAL] = !import->for_voxels_only,
                                          [VXL_SLOT_TANGENT] = !import->for_voxels_only,
                                          [VXL_SLOT_UV] = !import->for_voxels_only || textured,
                                          [VXL_SLOT_MASK_UV] = appearance->mask.texture != VXL_ABSENT,
-                                         [VXL_SLOT_COLOUR] = painted,
+                                         [VXL_SLOT_COLOUR] = has_colours,
                                          [VXL_SLOT_INFLUENCES] = true};
     unsigned slots = 0;
     for (int slot = 0; slot < VXL_SLOT_COUNT; slot++)
-        slots |= wanted[slot] && source->slots[slot].values ? 1U << slot : 0;
+        slots |= wanted[slot] && desc->slots[slot].values ? 1U << slot : 0;
     vxl_mesh_lay_out(mesh, slots);
 }
 
 vxl_mesh vxl_import_layout(const vxl_import *import, uint32_t material, unsigned offered_slots) {
-    vxl_source_mesh source = {.material = material};
+    vxl_file_mesh desc = {.material = material};
     for (int slot = 0; slot < VXL_SLOT_COUNT; slot++)
-        source.slots[slot].values = offered_slots >> slot & 1 ? &source : NULL;
+        desc.slots[slot].values = offered_slots >> slot & 1 ? &desc : NULL;
     vxl_mesh layout = {0};
-    apply_material(import, &import->materials.at[material], &source, &layout);
+    apply_material(import, &import->materials.at[material], &desc, &layout);
     return layout;
 }
 
@@ -74,16 +73,17 @@ typedef struct vertex_parts {
     bool share_indices;
 } vertex_parts;
 
-/* Lists the attributes to deindex. The morph targets come last, so that vertices that move differently stay apart. */
-static vertex_parts parts_of(const vxl_source_mesh *source, const vxl_mesh *mesh) {
+/* Lists the attributes to deindex. The morph targets come last, so that vertices that move differently stay
+ * apart. */
+static vertex_parts parts_of(const vxl_file_mesh *desc, const vxl_mesh *mesh) {
     vertex_parts parts = {.share_indices = true};
     for (int slot = 0; slot <= VXL_SLOT_COUNT; slot++) {
-        const bool is_moves = slot == VXL_SLOT_COUNT;
-        if (is_moves ? mesh->morph_count == 0 : slot != VXL_SLOT_POSITION && !mesh->offsets[slot])
+        const bool is_deltas = slot == VXL_SLOT_COUNT;
+        if (is_deltas ? mesh->morph_count == 0 : slot != VXL_SLOT_POSITION && !mesh->offsets[slot])
             continue;
-        const size_t width = is_moves ? 3 * (size_t)mesh->morph_count : vxl_slot_width(mesh, slot);
+        const size_t width = is_deltas ? 3 * (size_t)mesh->morph_count : vxl_slot_width(mesh, slot);
         vxl_attribute *part = &parts.at[parts.count++];
-        *part = is_moves ? source->moves : source->slots[slot];
+        *part = is_deltas ? desc->deltas : desc->slots[slot];
         part->value_bytes = (uint32_t)(width * sizeof(float));
         parts.floats += width;
         parts.share_indices &= part->indices == parts.at[0].indices;
@@ -126,22 +126,23 @@ static void interleave(const vertex_parts *parts, float *vertices) {
 }
 
 /* Moves the morph deltas from the end of each vertex to one array for each target, after the vertices. */
-static vxl_status separate_moves(vxl_import *import, vxl_mesh *mesh) {
+static vxl_status separate_deltas(vxl_import *import, vxl_mesh *mesh) {
     vxl_scene *scene = import->scene;
     const size_t count = mesh->vertex_count;
     const size_t row = mesh->stride + 3 * (size_t)mesh->morph_count;
-    float *moves = calloc(count * mesh->morph_count + 1, sizeof(float[3]));
-    if (!moves)
+    float *deltas = calloc(count * mesh->morph_count + 1, sizeof(float[3]));
+    if (!deltas)
         return VXL_OUT_OF_MEMORY(import->context);
     float *vertices = vxl_vertex_of(scene, mesh, 0);
     for (size_t vertex = 0; vertex < count; vertex++) {
         for (size_t morph = 0; morph < mesh->morph_count; morph++)
-            memcpy(moves + 3 * (morph * count + vertex), vertices + vertex * row + mesh->stride + 3 * morph,
+            memcpy(deltas + 3 * (morph * count + vertex), vertices + vertex * row + mesh->stride + 3 * morph,
                    sizeof(float[3]));
         memmove(vertices + vertex * mesh->stride, vertices + vertex * row, mesh->stride * sizeof(float));
     }
-    memcpy(scene->floats.at + scene->floats.count, moves, count * mesh->morph_count * sizeof(float[3]));
-    free(moves);
+    memcpy(scene->floats.at + scene->floats.count, deltas, count * mesh->morph_count * sizeof(float[3]));
+    free(deltas);
+    assert(scene->morphs.count >= mesh->morph_count);
     mesh->first_morph = (uint32_t)scene->morphs.count - mesh->morph_count;
     for (size_t morph = 0; morph < mesh->morph_count; morph++) {
         scene->morphs.at[mesh->first_morph + morph].first_float = scene->floats.count;
@@ -161,9 +162,9 @@ static void transform_some_uvs(void *argument, size_t task) {
     const size_t end = vxl_min_size((task + 1) * VERTICES_IN_TASK, work->count);
     for (size_t vertex = task * VERTICES_IN_TASK; vertex < end; vertex++) {
         float *uv = work->uvs + vertex * work->stride;
-        const double source[3] = {isfinite(uv[0]) ? uv[0] : 0, isfinite(uv[1]) ? uv[1] : 0, 1};
+        const double before[3] = {isfinite(uv[0]) ? uv[0] : 0, isfinite(uv[1]) ? uv[1] : 0, 1};
         for (int axis = 0; axis < 2; axis++)
-            uv[axis] = (float)vxl_clamp(vxl_dot(work->map->transform[axis], source), -1e9, 1e9);
+            uv[axis] = (float)vxl_clamp(vxl_dot(work->map->transform[axis], before), -1e9, 1e9);
     }
 }
 
@@ -185,12 +186,12 @@ static float to_linear(vxl_known_colours *known, float srgb) {
     return known->linear[nearest];
 }
 
-static void convert_colours(vxl_import *import, const vxl_mesh *mesh, const vxl_source_mesh *source,
-                            const vxl_source_material *material) {
+static void convert_colours(vxl_import *import, const vxl_mesh *mesh, const vxl_file_mesh *desc,
+                            const vxl_file_material *material) {
     const vxl_scene *scene = import->scene;
     for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
         float *rgba = vxl_vertex_of(scene, mesh, vertex) + mesh->offsets[VXL_SLOT_COLOUR];
-        const bool uncoloured = source->fourth_channel == VXL_ALPHA_MARKS_COLOURED && rgba[3] == 0;
+        const bool uncoloured = desc->fourth_channel == VXL_ALPHA_MARKS_COLOURED && rgba[3] == 0;
         for (int channel = 0; channel < 3; channel++) {
             const float value = (float)vxl_clamp(rgba[channel], 0, 1);
             if (uncoloured)
@@ -199,7 +200,7 @@ static void convert_colours(vxl_import *import, const vxl_mesh *mesh, const vxl_
                 rgba[channel] =
                     material->rules == VXL_PLAIN_RULES ? to_linear(&import->known_colours, value) : value;
         }
-        rgba[3] = source->fourth_channel == VXL_ALPHA_IS_OPACITY ? (float)vxl_clamp(rgba[3], 0, 1) : 1;
+        rgba[3] = desc->fourth_channel == VXL_ALPHA_IS_OPACITY ? (float)vxl_clamp(rgba[3], 0, 1) : 1;
     }
 }
 
@@ -209,10 +210,10 @@ vxl_status vxl_import_faces(vxl_import *import, uint64_t triangles, vxl_face **f
     return VXL_OK;
 }
 
-static vxl_status write_vertices(vxl_import *import, const vxl_source_mesh *source, vxl_mesh *mesh) {
+static vxl_status write_vertices(vxl_import *import, const vxl_file_mesh *desc, vxl_mesh *mesh) {
     vxl_scene *scene = import->scene;
-    vertex_parts parts = parts_of(source, mesh);
-    const uint32_t corners = 3 * source->triangle_count;
+    vertex_parts parts = parts_of(desc, mesh);
+    const uint32_t corners = 3 * desc->triangle_count;
     uint32_t *indices = corners > 0 ? (uint32_t *)(scene->faces.at + scene->faces.count) : NULL;
     if (indices && parts.share_indices && parts.at[0].indices == indices && parts.at[0].value_count > corners)
         narrow_to_used_run(&parts, indices, corners);
@@ -221,7 +222,7 @@ static vxl_status write_vertices(vxl_import *import, const vxl_source_mesh *sour
         return VXL_FAIL(import->context, VXL_ERROR_LIMIT, "a mesh has too many joints or morph targets");
     const uint64_t room =
         vxl_min_size(corners, is_compact ? (size_t)parts.at[0].value_count + VXL_DEINDEX_BATCH : corners);
-    VXL_TRY(vxl_scene_reserve_mesh(import->context, scene, source->triangle_count, room * parts.floats));
+    VXL_TRY(vxl_scene_reserve_mesh(import->context, scene, desc->triangle_count, room * parts.floats));
     float *vertices = scene->floats.at + scene->floats.count;
     if (corners == 0)
         return VXL_OK;
@@ -234,32 +235,32 @@ static vxl_status write_vertices(vxl_import *import, const vxl_source_mesh *sour
                        (uint32_t *)(scene->faces.at + scene->faces.count), &mesh->vertex_count);
 }
 
-vxl_status vxl_import_mesh(vxl_import *import, const vxl_source_mesh *source) {
+vxl_status vxl_import_mesh(vxl_import *import, const vxl_file_mesh *desc) {
     vxl_scene *scene = import->scene;
-    const vxl_source_material no_material = vxl_blank_material();
-    const vxl_source_material *material =
-        source->material == VXL_ABSENT ? &no_material : &import->materials.at[source->material];
-    vxl_mesh shape = {.listed_face_count = source->triangle_count,
-                      .first_joint = source->first_joint,
-                      .joint_count = source->joint_count,
-                      .influence_count = source->influence_count,
-                      .morph_count = source->morph_count,
-                      .material = source->material,
-                      .centre = {source->centre[0], source->centre[1], source->centre[2]}};
-    apply_material(import, material, source, &shape);
-    VXL_TRY(write_vertices(import, source, &shape));
-    if (material->colour_map.image != VXL_ABSENT && !source->slots[VXL_SLOT_UV].values &&
+    const vxl_file_material no_material = vxl_blank_material();
+    const vxl_file_material *material =
+        desc->material == VXL_ABSENT ? &no_material : &import->materials.at[desc->material];
+    vxl_mesh shape = {.listed_face_count = desc->triangle_count,
+                      .first_joint = desc->first_joint,
+                      .joint_count = desc->joint_count,
+                      .influence_count = desc->influence_count,
+                      .morph_count = desc->morph_count,
+                      .material = desc->material,
+                      .centre = {desc->centre[0], desc->centre[1], desc->centre[2]}};
+    apply_material(import, material, desc, &shape);
+    VXL_TRY(write_vertices(import, desc, &shape));
+    if (material->colour_map.image != VXL_ABSENT && !desc->slots[VXL_SLOT_UV].values &&
         shape.vertex_count > 0)
         VXL_TRY(VXL_WARN_ONCE(import, "faces without UVs get no texture, such as some of material '%s'",
                               vxl_name_of(scene, material->name)));
 
     vxl_mesh *mesh = vxl_scene_commit_mesh(scene, shape);
     if (mesh->morph_count > 0)
-        VXL_TRY(separate_moves(import, mesh));
+        VXL_TRY(separate_deltas(import, mesh));
     transform_uvs(import, mesh, VXL_SLOT_UV, &material->colour_map);
     transform_uvs(import, mesh, VXL_SLOT_MASK_UV, &material->mask);
     if (mesh->offsets[VXL_SLOT_COLOUR])
-        convert_colours(import, mesh, source, material);
+        convert_colours(import, mesh, desc, material);
     vxl_mesh_measure(import->context, scene, mesh);
     return VXL_OK;
 }

@@ -44,6 +44,7 @@ vxl_status vxl_read_model(vxl_import *import) {
     VXL_TRY(vxl_input_read(import->context, &import->file, 0, import->head,
                            vxl_min_size(import->file.bytes, VXL_HEAD_BYTES)));
     const vxl_reader *reader = choose_reader(import);
+    assert(!!reader->read + !!reader->read_copy + !!reader->refusal == 1);
     if (reader->refusal)
         return VXL_FAIL(import->context, VXL_ERROR_DATA, "%s", reader->refusal);
     if (!reader->may_fork)

@@ -91,7 +91,7 @@ void vxl_channel_value(const vxl_scene *scene, const vxl_animation_channel *chan
         interpolate(channel, key, key + stride, seconds, value);
 }
 
-vxl_affine vxl_affine_of(const vxl_parts *parts) {
+vxl_affine vxl_affine_of(const vxl_trs *parts) {
     const double *q = parts->of[VXL_PATH_ROTATION];
     const double length_squared = vxl_quaternion_dot(q, q);
     const double twice = length_squared > 0 ? 2 / length_squared : 0;
@@ -109,7 +109,7 @@ vxl_affine vxl_affine_of(const vxl_parts *parts) {
 }
 
 vxl_affine vxl_rotation_of(const double quaternion[4]) {
-    vxl_parts parts = VXL_UNMOVED;
+    vxl_trs parts = VXL_IDENTITY_TRS;
     memcpy(parts.of[VXL_PATH_ROTATION], quaternion, sizeof(double[4]));
     return vxl_affine_of(&parts);
 }
@@ -132,6 +132,7 @@ vxl_status vxl_add_animation(vxl_context *context, vxl_scene *scene, vxl_word na
 
 vxl_status vxl_add_channel(vxl_context *context, vxl_scene *scene, vxl_animation_channel channel,
                            double **keys) {
+    assert(scene->animations.count > 0);
     const size_t numbers = (size_t)channel.key_count * vxl_key_numbers(&channel);
     VXL_TRY(vxl_scene_reserve_numbers(context, scene, numbers));
     VXL_TRY(VXL_RESERVE(context, scene->channels, 1));

@@ -12,7 +12,7 @@ void vxl_channel_value(const vxl_scene *scene, const vxl_animation_channel *chan
                        double *value);
 
 /* The transform that scales, then rotates, then translates. */
-vxl_affine vxl_affine_of(const vxl_parts *parts);
+vxl_affine vxl_affine_of(const vxl_trs *parts);
 vxl_affine vxl_rotation_of(const double quaternion[4]);
 
 static inline double vxl_quaternion_dot(const double a[4], const double b[4]) {
@@ -22,7 +22,8 @@ static inline double vxl_quaternion_dot(const double a[4], const double b[4]) {
 /* Spherical interpolation of two quaternions, `share` of the way along the shorter arc. */
 void vxl_blend_rotations(const double from[4], const double to[4], double share, double blend[4]);
 
-/* Divides a node's transform by `scale`, between its rotation and its translation. An axis whose scale is 0 is left alone. */
+/* Divides a node's transform by `scale`, between its rotation and its translation. An axis whose scale is 0
+ * is left alone. */
 void vxl_undo_scale(vxl_affine *to_parent, const double scale[3]);
 
 /* Readers add an animation and then its channels, and write each channel's keys at `*keys`. */

@@ -34,17 +34,17 @@ vxl_status vxl_scene_get_texture(vxl_context *context, const vxl_scene *scene, u
     if (texture == 0 || texture > scene->textures.count)
         return no_such(context, "texture", texture);
     const vxl_texture *own = &scene->textures.at[texture - 1];
-    const vxl_texture_desc lent = {.channels = 4,
+    const vxl_texture_desc view = {.channels = 4,
                                    .width = own->width,
                                    .height = own->height,
                                    .pixels = scene->texels.at + own->first_texel[0],
                                    .row_stride = own->width * sizeof *scene->texels.at,
                                    .alpha_mode = own->alpha,
                                    .name = vxl_name_of(scene, own->name)};
-    return vxl_struct_write(context, "vxl_texture_desc", desc, &lent, sizeof lent);
+    return vxl_struct_write(context, "vxl_texture_desc", desc, &view, sizeof view);
 }
 
-static vxl_array lend_floats(const vxl_scene *scene, const vxl_mesh *mesh, uint32_t offset, bool present) {
+static vxl_array view_floats(const vxl_scene *scene, const vxl_mesh *mesh, uint32_t offset, bool present) {
     const uint32_t stride = mesh->stride * (uint32_t)sizeof(float);
     return present ? (vxl_array){vxl_vertex_of(scene, mesh, 0) + offset, VXL_TYPE_FLOAT, stride}
                    : (vxl_array){0};
@@ -57,7 +57,7 @@ vxl_status vxl_scene_get_mesh(vxl_context *context, const vxl_scene *scene, uint
         return no_such(context, "mesh", mesh);
     const vxl_mesh *own = &scene->meshes.at[mesh];
     const vxl_appearance *appearance = &own->appearance;
-    vxl_mesh_desc lent = {.colour = appearance->colour,
+    vxl_mesh_desc view = {.colour = appearance->colour,
                           .wrap_u = appearance->colour_map.wrap[0],
                           .wrap_v = appearance->colour_map.wrap[1],
                           .transparency = 1 - appearance->colour[3],
@@ -66,18 +66,18 @@ vxl_status vxl_scene_get_mesh(vxl_context *context, const vxl_scene *scene, uint
                           .mask_wrap_v = appearance->mask.wrap[1]};
     if (own->face_count > 0) {
         const uint32_t colour = own->offsets[VXL_SLOT_COLOUR];
-        lent.vertex_count = own->vertex_count;
-        lent.triangle_count = own->face_count;
-        lent.texture = appearance->colour_map.texture + 1; /* VXL_ABSENT wraps round to 0 */
-        lent.mask = appearance->mask.texture + 1;
-        lent.indices = (vxl_array){scene->faces.at + own->first_face, VXL_TYPE_UINT32, sizeof(vxl_face)};
-        lent.positions = lend_floats(scene, own, 0, true);
-        lent.uvs = lend_floats(scene, own, own->offsets[VXL_SLOT_UV], lent.texture);
-        lent.mask_uvs = lend_floats(scene, own, own->offsets[VXL_SLOT_MASK_UV], lent.mask);
-        lent.colours = lend_floats(scene, own, colour, colour);
-        lent.alphas = lend_floats(scene, own, colour + 3, appearance->has_vertex_alpha);
+        view.vertex_count = own->vertex_count;
+        view.triangle_count = own->face_count;
+        view.texture = appearance->colour_map.texture + 1; /* VXL_ABSENT wraps round to 0 */
+        view.mask = appearance->mask.texture + 1;
+        view.indices = (vxl_array){scene->faces.at + own->first_face, VXL_TYPE_UINT32, sizeof(vxl_face)};
+        view.positions = view_floats(scene, own, 0, true);
+        view.uvs = view_floats(scene, own, own->offsets[VXL_SLOT_UV], view.texture);
+        view.mask_uvs = view_floats(scene, own, own->offsets[VXL_SLOT_MASK_UV], view.mask);
+        view.colours = view_floats(scene, own, colour, colour);
+        view.alphas = view_floats(scene, own, colour + 3, appearance->has_vertex_alpha);
     }
-    return vxl_struct_write(context, "vxl_mesh_desc", desc, &lent, sizeof lent);
+    return vxl_struct_write(context, "vxl_mesh_desc", desc, &view, sizeof view);
 }
 
 vxl_status vxl_scene_get_instance(vxl_context *context, const vxl_scene *scene, uint64_t instance,

@@ -112,6 +112,7 @@ static double reach_beyond(const vxl_extremes *extremes, size_t node, const doub
 }
 
 double vxl_extremes_reach(const vxl_extremes *extremes, const double direction[3]) {
+    assert(extremes->boxes);
     return reach_beyond(extremes, 1, direction, -HUGE_VAL);
 }
 

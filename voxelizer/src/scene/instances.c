@@ -57,7 +57,8 @@ static void measure_faces(const vxl_scene *scene, const vxl_mesh *mesh, const vx
     }
 }
 
-/* Measures with the mesh's tree, if it has one. The bounds are exact. The area, which only guides how a job is cut up, is a guess. */
+/* Measures with the mesh's tree, if it has one. The bounds are exact. The area, which only guides how a job
+ * is cut up, is a guess. */
 static bool measure_by_extremes(const vxl_mesh *mesh, const vxl_affine *to_world,
                                 const vxl_extremes *extremes, vxl_totals *found) {
     if (!extremes->boxes || !vxl_keeps_volume(to_world))

@@ -3,7 +3,8 @@
 
 #include "scene/scene.h"
 
-/* A tree of boxes over a mesh's vertices, which finds the exact bounds of a rotated instance from a few of them. Zeroed, it is not built. */
+/* A tree of boxes over a mesh's vertices, which finds the exact bounds of a rotated instance from a few of
+ * them. Zeroed, it is not built. */
 typedef struct vxl_extremes {
     struct vxl_sorted_point *points;
     struct vxl_point_box *boxes; /* the root is number 1, and the children of n are 2n and 2n + 1 */
@@ -24,6 +25,7 @@ typedef struct vxl_mesh_memo {
 
 /* Adds the instance to the scene's totals, and returns its bounds. Its mesh must be measured. */
 vxl_bounds vxl_instance_measure(vxl_scene *scene, const vxl_instance *instance, vxl_mesh_memo *memo);
-/* Measures `count` of the scene's instances from `first` on, on the context's threads where that pays. `memos` has an element for each mesh, and `found` gets each instance's own totals. */
+/* Measures `count` of the scene's instances from `first` on, on the context's threads where that pays.
+ * `memos` has an element for each mesh, and `found` gets each instance's own totals. */
 void vxl_instances_measure(vxl_context *context, vxl_scene *scene, size_t first, size_t count,
                            vxl_mesh_memo *memos, vxl_totals *found);

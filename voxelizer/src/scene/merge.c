@@ -15,10 +15,10 @@ typedef struct merger {
     uint32_t *corners;
     /* Each vertex's hash. Then a repeated one's first occurrence, and at last each one's new number. */
     uint32_t *numbers;
-    uint32_t *suspects; /* the vertices that share their range */
+    uint32_t *candidates; /* the vertices that share their range */
     /* A word's low half has a bit for each range with a vertex, and its high half for each with two. */
     uint32_t *filter;
-    size_t filter_words, suspect_count;
+    size_t filter_words, candidate_count;
     uint8_t *states; /* with one more, for all indices that are out of range */
 } merger;
 
@@ -52,8 +52,9 @@ static inline uint32_t *filter_word(const merger *merge, uint32_t hash) {
     return &merge->filter[hash * merge->filter_words >> 32];
 }
 
-/* Lists the vertices that share their range, and returns their count. The loops have no branches, so that their cache misses overlap. */
-static size_t list_suspects(merger merge) {
+/* Lists the vertices that share their range, and returns their count. The loops have no branches, so that
+ * their cache misses overlap. */
+static size_t list_candidates(merger merge) {
     for (size_t i = 0; i < merge.count; i++) {
         uint32_t *word = filter_word(&merge, merge.numbers[i]);
         const uint32_t bit = 1U << merge.numbers[i] % RANGES_IN_WORD;
@@ -62,7 +63,7 @@ static size_t list_suspects(merger merge) {
     size_t count = 0;
     for (uint32_t i = 0; i < merge.count; i++) {
         const uint32_t hash = merge.numbers[i];
-        merge.suspects[count] = i;
+        merge.candidates[count] = i;
         count += *filter_word(&merge, hash) >> (RANGES_IN_WORD + hash % RANGES_IN_WORD) & 1;
     }
     return count;
@@ -73,17 +74,17 @@ static void mark_or_list(void *argument, size_t task) {
     if (task == 0)
         mark_used(merge->corners, merge->corner_count, merge->states, merge->count);
     else
-        merge->suspect_count = list_suspects(*merge);
+        merge->candidate_count = list_candidates(*merge);
 }
 
 static void find_repeats(const merger *merge) {
-    const size_t suspect_count = merge->suspect_count;
+    const size_t candidate_count = merge->candidate_count;
     const vxl_vertex_set *set = merge->set;
-    for (size_t i = 0; i < suspect_count; i++) {
-        if (i + LOOKAHEAD < suspect_count)
+    for (size_t i = 0; i < candidate_count; i++) {
+        if (i + LOOKAHEAD < candidate_count)
             __builtin_prefetch(
-                &set->slots[merge->numbers[merge->suspects[i + LOOKAHEAD]] & (set->capacity - 1)]);
-        const uint32_t vertex = merge->suspects[i];
+                &set->slots[merge->numbers[merge->candidates[i + LOOKAHEAD]] & (set->capacity - 1)]);
+        const uint32_t vertex = merge->candidates[i];
         if (merge->states[vertex] == UNUSED)
             continue;
         struct vxl_vertex_slot *slot = vxl_find_slot(set, vertex, merge->numbers[vertex]);
@@ -130,7 +131,7 @@ static vxl_status run_merger(vxl_context *context, merger *merge) {
     if (merge->states[merge->count] == USED)
         return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "a corner uses a value past the %u that there are",
                         merge->count);
-    set->capacity = vxl_power_of_two_from(merge->suspect_count + merge->suspect_count / 2);
+    set->capacity = vxl_power_of_two_from(merge->candidate_count + merge->candidate_count / 2);
     VXL_TRY(VXL_ALLOCATE_LARGE(context, set->slots, set->capacity));
     find_repeats(merge);
     compact(*merge);
@@ -141,12 +142,13 @@ static vxl_status run_merger(vxl_context *context, merger *merge) {
 
 vxl_status vxl_merge_vertices(vxl_context *context, vxl_vertex_set *set, uint32_t count, uint32_t *corners,
                               uint32_t corner_count) {
+    assert(set->count == 0 && !set->slots);
     merger merge = {set, count, corner_count, corners, .filter_words = count / 2 + 1};
     const size_t state_words = count / sizeof(uint32_t) + 1;
     VXL_TRY(VXL_ALLOCATE_LARGE(context, merge.numbers, 2 * (size_t)count + merge.filter_words + state_words));
     merge.filter = merge.numbers + count;
     merge.states = (uint8_t *)(merge.filter + merge.filter_words);
-    merge.suspects = merge.filter + merge.filter_words + state_words;
+    merge.candidates = merge.filter + merge.filter_words + state_words;
     const vxl_status status = run_merger(context, &merge);
     free(merge.numbers);
     return status;

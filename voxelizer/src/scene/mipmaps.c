@@ -34,13 +34,13 @@ static texel_span span_of(uint32_t index, uint32_t side) {
     return (texel_span){3, {(float)(half - index) * each, (float)half * each, (float)(index + 1) * each}};
 }
 
-static uint32_t mean_texel(const vxl_gamma_tables *tables, const uint32_t *const source[ROWS_IN_SPAN],
+static uint32_t mean_texel(const vxl_gamma_tables *tables, const uint32_t *const finer[ROWS_IN_SPAN],
                            size_t left, texel_span columns, texel_span rows) {
     float sums[3] = {0};
     float alpha = 0;
     for (size_t y = 0; y < rows.count; y++) {
         for (size_t x = 0; x < columns.count; x++) {
-            const uint32_t texel = source[y][left + x];
+            const uint32_t texel = finer[y][left + x];
             const float weight = rows.shares[y] * columns.shares[x] * (float)(texel >> 24);
             alpha += weight;
             for (int channel = 0; channel < 3; channel++)
@@ -48,14 +48,15 @@ static uint32_t mean_texel(const vxl_gamma_tables *tables, const uint32_t *const
         }
     }
     if (alpha == 0)
-        return source[0][left];
+        return finer[0][left];
     uint32_t texel = (alpha < 1 ? 1 : (uint32_t)(alpha + 0.5F)) << 24; /* a little never rounds to none */
     for (int channel = 0; channel < 3; channel++)
         texel |= (uint32_t)tables->to_srgb[(int)(sums[channel] / alpha + 0.5F)] << 8 * channel;
     return texel;
 }
 
-/* Averages four opaque texels, the usual case, which needs no weights. It gives what mean_texel() does, to the bit. */
+/* Averages four opaque texels, the usual case, which needs no weights. It gives what mean_texel() does, to
+ * the bit. */
 static uint32_t mean_of_opaque_square(const vxl_gamma_tables *tables, const uint32_t *top,
                                       const uint32_t *bottom) {
     const uint8_t *above = (const uint8_t *)top;
@@ -70,17 +71,17 @@ static uint32_t mean_of_opaque_square(const vxl_gamma_tables *tables, const uint
     return texel;
 }
 
-static void halve(const vxl_gamma_tables *tables, const uint32_t *const source[ROWS_IN_SPAN], uint32_t width,
+static void halve(const vxl_gamma_tables *tables, const uint32_t *const finer[ROWS_IN_SPAN], uint32_t width,
                   texel_span rows, uint32_t *restrict next) {
     const bool in_squares = width % 2 == 0 && rows.count == 2;
-    const uint32_t *top = source[0];
-    const uint32_t *bottom = source[1];
+    const uint32_t *top = finer[0];
+    const uint32_t *bottom = finer[1];
     for (size_t x = 0; x < width / 2 + (width == 1); x++) {
         const size_t left = 2 * x;
         next[x] =
             in_squares && (top[left] & top[left + 1] & bottom[left] & bottom[left + 1]) >= VXL_TEXEL_ALPHA
                 ? mean_of_opaque_square(tables, top + left, bottom + left)
-                : mean_texel(tables, source, left, span_of((uint32_t)x, width), rows);
+                : mean_texel(tables, finer, left, span_of((uint32_t)x, width), rows);
     }
 }
 
@@ -122,10 +123,10 @@ static void finish_row(vxl_mipmapper *mipmapper) {
         const texel_span rows = span_of(next_y, level->size[1]);
         if (y + 1 != 2 * next_y + rows.count)
             return;
-        const uint32_t *source[ROWS_IN_SPAN];
+        const uint32_t *finer[ROWS_IN_SPAN];
         for (uint32_t i = 0; i < ROWS_IN_SPAN; i++)
-            source[i] = row_of(level, i < rows.count ? 2 * next_y + i : y);
-        halve(&mipmapper->tables, source, level->size[0], rows, row_of(&level[1], next_y));
+            finer[i] = row_of(level, i < rows.count ? 2 * next_y + i : y);
+        halve(&mipmapper->tables, finer, level->size[0], rows, row_of(&level[1], next_y));
     }
 }
 
@@ -170,6 +171,7 @@ uint32_t *vxl_mipmapper_row(const vxl_mipmapper *mipmapper) {
 
 void vxl_mipmapper_add_row(vxl_mipmapper *mipmapper) {
     vxl_texture *texture = mipmapper->texture;
+    assert(mipmapper->levels[0].done < texture->height);
     uint32_t *row = vxl_mipmapper_row(mipmapper);
     const size_t width = texture->width;
     const uint32_t least = mipmapper->least_alpha;

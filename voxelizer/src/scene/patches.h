@@ -16,7 +16,8 @@ typedef struct vxl_patch {
 
 typedef VXL_LIST(vxl_patch) vxl_patches;
 
-/* Returns a patch that holds every texel that is read for these coordinates, or for any within `reach` of them. Its bounds are rounded outwards, so that neighbouring triangles share it. */
+/* Returns a patch that holds every texel that is read for these coordinates, or for any within `reach` of
+ * them. Its bounds are rounded outwards, so that neighbouring triangles share it. */
 vxl_patch vxl_patch_around(const vxl_texture *texture, const vxl_sampler *sampler, uint32_t level,
                            float uvs[3][2], const float reach[2]);
 
@@ -30,7 +31,8 @@ size_t vxl_first_patch_of(const vxl_patches *patches, uint32_t texture, uint32_t
 /* Gives each patch its place from `first_texel` on, sorts the list, and returns where they end. */
 uint64_t vxl_lay_out_patches(const vxl_texture *textures, vxl_patches *patches, uint64_t first_texel);
 
-/* Whether the patch passes the last row. The rows from the top of the level then count on from the level's height. It has at most half of the rows, so those are the ones in the upper half. */
+/* Whether the patch passes the last row. The rows from the top of the level then count on from the level's
+ * height. It has at most half of the rows, so those are the ones in the upper half. */
 static inline bool vxl_patch_is_folded(const vxl_patch *patch, uint32_t level_height) {
     return (uint32_t)patch->start[1] + patch->size[1] > level_height;
 }

@@ -9,7 +9,7 @@
 #include <string.h>
 
 typedef struct node_pose {
-    vxl_parts parts;
+    vxl_trs parts;
     double undone_scale[3]; /* zeros for none */
     vxl_affine to_world;
     bool is_animated;
@@ -81,9 +81,9 @@ static void morph_positions(poser *pose, const vxl_mesh *rest) {
     }
     for (uint32_t morph = 0; morph < rest->morph_count; morph++) {
         const double weight = pose->weights.at[morph];
-        const float *moves = scene->floats.at + scene->morphs.at[rest->first_morph + morph].first_float;
+        const float *deltas = scene->floats.at + scene->morphs.at[rest->first_morph + morph].first_float;
         for (size_t i = 0; weight != 0 && i < 3 * (size_t)rest->vertex_count; i++)
-            positions[i] += weight * moves[i];
+            positions[i] += weight * deltas[i];
     }
 }
 

@@ -108,19 +108,20 @@ typedef struct vxl_texture {
 
 typedef enum vxl_path { VXL_PATH_TRANSLATION, VXL_PATH_ROTATION, VXL_PATH_SCALE, VXL_PATH_WEIGHT } vxl_path;
 
-/* Translation, rotation and scale, indexed by vxl_path. A rotation is a quaternion x, y, z, w; the other two leave their fourth number 0. */
-typedef struct vxl_parts {
+/* Translation, rotation and scale, indexed by vxl_path. A rotation is a quaternion x, y, z, w; the other two
+ * leave their fourth number 0. */
+typedef struct vxl_trs {
     double of[VXL_PATH_WEIGHT][4];
-} vxl_parts;
+} vxl_trs;
 
-#define VXL_UNMOVED ((vxl_parts){{{0}, {0, 0, 0, 1}, {1, 1, 1}}})
+#define VXL_IDENTITY_TRS ((vxl_trs){{{0}, {0, 0, 0, 1}, {1, 1, 1}}})
 
 typedef struct vxl_node {
     uint32_t name;
     uint32_t parent; /* an earlier node, or VXL_ABSENT */
     uint64_t triangles;
     vxl_affine to_parent;
-    vxl_parts parts;   /* `to_parent` taken apart, for an animation that replaces only some of it */
+    vxl_trs parts;     /* `to_parent` taken apart, for an animation that replaces only some of it */
     vxl_bounds bounds; /* in the world, with its descendants */
 } vxl_node;
 

@@ -106,6 +106,8 @@ void vxl_mesh_lay_out(vxl_mesh *mesh, unsigned slots) {
 }
 
 vxl_mesh *vxl_scene_commit_mesh(vxl_scene *scene, vxl_mesh mesh) {
+    assert(scene->meshes.count < scene->meshes.capacity &&
+           mesh.listed_face_count <= scene->faces.capacity - scene->faces.count);
     mesh.first_float = scene->floats.count;
     mesh.first_face = (uint32_t)scene->faces.count;
     scene->floats.count += (size_t)mesh.vertex_count * mesh.stride;

@@ -14,7 +14,8 @@
 #define VXL_LIGHT_GREY 0.57758F       /* sRGB 200 */
 enum { VXL_MAX_TEXTURE_SIDE = 32768, VXL_MAX_NODE_DEPTH = 1024 };
 
-/* The scene's arrays, in the order of a baked scene's sections. Texels are sRGB, red in the low byte, top row first. */
+/* The scene's arrays, in the order of a baked scene's sections. Texels are sRGB, red in the low byte, top row
+ * first. */
 #define VXL_SCENE_ARRAYS(X)                                                                                  \
     X(float, floats)                                                                                         \
     X(vxl_face, faces)                                                                                       \

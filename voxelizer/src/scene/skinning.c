@@ -6,7 +6,8 @@
 
 #include <string.h>
 
-/* Finds the quaternion of the matrix, with its columns normalized and any mirroring taken out. The row of 4 q qᵀ with the largest diagonal entry loses least to rounding. */
+/* Finds the quaternion of the matrix, with its columns normalized and any mirroring taken out. The row of 4 q
+ * qᵀ with the largest diagonal entry loses least to rounding. */
 static void find_rotation(const vxl_affine *transform, double q[4]) {
     const double sign = vxl_determinant(transform) < 0 ? -1 : 1;
     double m[3][3];
@@ -131,6 +132,7 @@ static void skin_vertex(const vxl_skeleton *skeleton, const influence_list *list
 }
 
 void vxl_skin(const vxl_scene *scene, const vxl_mesh *mesh, vxl_skeleton skeleton, double *positions) {
+    assert(mesh->joint_count > 0);
     const uint32_t last = mesh->joint_count - 1;
     const uint32_t flags = scene->joints.at[mesh->first_joint + last].flags;
     const bool has_shares = flags & VXL_HAS_DUAL_SHARES && mesh->influence_count > 0;

@@ -1,4 +1,5 @@
-/* What a job samples of a scene's pending textures: all of each coarse level, and patches of the finer ones. */
+/* What a job samples of a scene's pending textures: all of each coarse level, and patches of the finer
+ * ones. */
 #pragma once
 
 #include "platform/thread.h"

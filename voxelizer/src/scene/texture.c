@@ -35,6 +35,7 @@ vxl_status vxl_check_texel_count(vxl_context *context, uint64_t count) {
 
 /* Makes the other levels from a filled first level. All levels must be whole. */
 static void make_mipmaps(vxl_scene *scene, size_t texture) {
+    assert(vxl_level_is_whole(&scene->textures.at[texture], 0));
     vxl_mipmapper mipmapper;
     (void)vxl_mipmapper_begin(scene, (uint32_t)texture, VXL_HALF_ALPHA, &mipmapper);
     for (uint32_t y = 0; y < scene->textures.at[texture].height; y++)

@@ -6,7 +6,8 @@
 enum { VXL_HALF_ALPHA = 128 };
 #define VXL_TEXEL_ALPHA 0xFF000000U
 
-/* Pending textures have a size but no levels yet, and an alpha that may still turn out to be ignored. Either all of a scene's textures are pending, or none is. */
+/* Pending textures have a size but no levels yet, and an alpha that may still turn out to be ignored. Either
+ * all of a scene's textures are pending, or none is. */
 static inline bool vxl_has_pending_textures(const vxl_scene *scene) {
     return scene->textures.count > 0 && scene->textures.at[0].level_count == 0;
 }

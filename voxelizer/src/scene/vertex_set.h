@@ -69,6 +69,7 @@ static inline uint32_t vxl_vertex_append(vxl_vertex_set *set, uint32_t index) {
     return ++set->count;
 }
 
-/* Removes repeated and unused ones of the `count` vertices at `set->vertices`, keeps the order of the rest, and renumbers the corners. The set must be empty. Free its slots whatever this returns. */
+/* Removes repeated and unused ones of the `count` vertices at `set->vertices`, keeps the order of the rest,
+ * and renumbers the corners. The set must be empty. Free its slots whatever this returns. */
 vxl_status vxl_merge_vertices(vxl_context *context, vxl_vertex_set *set, uint32_t count, uint32_t *corners,
                               uint32_t corner_count);

@@ -12,17 +12,18 @@ static size_t texel_at(double coordinate, uint32_t size, uint32_t wrap) {
     return (size_t)vxl_clamp(coordinate * size, 0, size - 1);
 }
 
-static vxl_3mf_colour colour_of(const vxl_3mf *document, const vxl_3mf_coat *coat, const double weights[3]) {
+static vxl_3mf_colour colour_of(const vxl_3mf *document, const vxl_3mf_face_layer *layer,
+                                const double weights[3]) {
     double value[4];
     for (int i = 0; i < 4; i++)
-        value[i] = weights[0] * coat->corners[0][i] + weights[1] * coat->corners[1][i] +
-                   weights[2] * coat->corners[2][i];
-    const vxl_3mf_texture *texture = coat->texture;
+        value[i] = weights[0] * layer->corners[0][i] + weights[1] * layer->corners[1][i] +
+                   weights[2] * layer->corners[2][i];
+    const vxl_3mf_texture *texture = layer->texture;
     if (!texture)
         return (vxl_3mf_colour){{(float)value[0], (float)value[1], (float)value[2], (float)value[3]}};
-    const size_t row = coat->size[1] - 1 - texel_at(value[1], coat->size[1], texture->wrap[1]);
+    const size_t row = layer->size[1] - 1 - texel_at(value[1], layer->size[1], texture->wrap[1]);
     const uint32_t texel =
-        coat->texels[row * coat->size[0] + texel_at(value[0], coat->size[0], texture->wrap[0])];
+        layer->texels[row * layer->size[0] + texel_at(value[0], layer->size[0], texture->wrap[0])];
     const bool is_outside = (texture->has_border[0] && fabs(value[0] - 0.5) > 0.5 + 1e-9) ||
                             (texture->has_border[1] && fabs(value[1] - 0.5) > 0.5 + 1e-9);
     const float *linear = document->linear;
@@ -36,21 +37,21 @@ static void mix(float under[4], const float over[4]) {
     under[3] = over[3] + under[3] * (1 - over[3]);
 }
 
-/* The coats are blended with one another first, and only then laid over a base material. */
+/* The layers are blended with one another first, and only then laid over a base material. */
 vxl_3mf_colour vxl_3mf_blend(const vxl_3mf *document, const vxl_3mf_stack *stack, const double weights[3]) {
     vxl_3mf_colour result = stack->base;
     if (stack->count == 0)
         return result;
-    vxl_3mf_colour coats = colour_of(document, &stack->coats[0], weights);
+    vxl_3mf_colour layers = colour_of(document, &stack->layers[0], weights);
     for (uint32_t i = 1; i < stack->count; i++) {
-        const vxl_3mf_colour next = colour_of(document, &stack->coats[i], weights);
-        for (int channel = 0; channel < 4 && stack->coats[i].multiplies; channel++)
-            coats.rgba[channel] *= next.rgba[channel];
-        if (!stack->coats[i].multiplies)
-            mix(coats.rgba, next.rgba);
+        const vxl_3mf_colour next = colour_of(document, &stack->layers[i], weights);
+        for (int channel = 0; channel < 4 && stack->layers[i].multiplies; channel++)
+            layers.rgba[channel] *= next.rgba[channel];
+        if (!stack->layers[i].multiplies)
+            mix(layers.rgba, next.rgba);
     }
-    coats.rgba[3] = stack->has_base ? coats.rgba[3] : 1;
-    mix(result.rgba, coats.rgba);
+    layers.rgba[3] = stack->has_base ? layers.rgba[3] : 1;
+    mix(result.rgba, layers.rgba);
     return result;
 }
 
@@ -65,14 +66,14 @@ static uint32_t byte_of(const float linear[256], float value) {
 typedef struct baking {
     const vxl_3mf *document;
     const vxl_3mf_stack *stack;
-    const vxl_3mf_patch *patch;
+    const vxl_3mf_bake_target *target;
     uint32_t rows_per_task, first_row;
 } baking;
 
 static vxl_3mf_colour sample(const baking *work, double x, double y) {
-    const vxl_3mf_patch *patch = work->patch;
-    double weights[3] = {0, patch->origin[0] + patch->step[0] * x, patch->origin[1] + patch->step[1] * y};
-    if (patch->is_triangle) {
+    const vxl_3mf_bake_target *target = work->target;
+    double weights[3] = {0, target->origin[0] + target->step[0] * x, target->origin[1] + target->step[1] * y};
+    if (target->is_triangle) {
         const double beyond = vxl_max(weights[1] + weights[2] - 1, 0) / 2;
         weights[1] = vxl_clamp(weights[1] - beyond, 0, 1);
         weights[2] = vxl_clamp(weights[2] - beyond, 0, 1);
@@ -83,7 +84,7 @@ static vxl_3mf_colour sample(const baking *work, double x, double y) {
 
 /* Bakes one texel, with blue in the low byte. */
 static uint32_t bake_texel(const baking *work, uint32_t x, uint32_t y) {
-    const uint32_t side = work->patch->samples;
+    const uint32_t side = work->target->samples;
     float mean[4] = {0};
     for (uint32_t down = 0; down < side; down++) {
         for (uint32_t across = 0; across < side; across++) {
@@ -99,18 +100,19 @@ static uint32_t bake_texel(const baking *work, uint32_t x, uint32_t y) {
 
 static void bake_rows(void *argument, size_t task) {
     const baking *work = argument;
-    const vxl_3mf_patch *patch = work->patch;
+    const vxl_3mf_bake_target *target = work->target;
     const uint32_t first = work->first_row + (uint32_t)task * work->rows_per_task;
-    for (uint32_t y = first; y < first + work->rows_per_task && y < patch->size[1]; y++) {
-        for (uint32_t x = 0; x < patch->size[0]; x++)
-            patch->texels[y * patch->stride + x] = bake_texel(work, x, y);
+    for (uint32_t y = first; y < first + work->rows_per_task && y < target->size[1]; y++) {
+        for (uint32_t x = 0; x < target->size[0]; x++)
+            target->texels[y * target->stride + x] = bake_texel(work, x, y);
     }
 }
 
-vxl_status vxl_3mf_bake(const vxl_3mf *document, const vxl_3mf_stack *stack, const vxl_3mf_patch *patch) {
-    baking work = {document, stack, patch, TEXELS_PER_TASK / patch->size[0] + 1};
-    for (; work.first_row < patch->size[1]; work.first_row += TASKS_BETWEEN_POLLS * work.rows_per_task) {
-        const size_t tasks = (patch->size[1] - work.first_row - 1) / work.rows_per_task + 1;
+vxl_status vxl_3mf_bake(const vxl_3mf *document, const vxl_3mf_stack *stack,
+                        const vxl_3mf_bake_target *target) {
+    baking work = {document, stack, target, TEXELS_PER_TASK / target->size[0] + 1};
+    for (; work.first_row < target->size[1]; work.first_row += TASKS_BETWEEN_POLLS * work.rows_per_task) {
+        const size_t tasks = (target->size[1] - work.first_row - 1) / work.rows_per_task + 1;
         VXL_TRY(vxl_parallel(document->context, (vxl_progress_range){0},
                              vxl_min_size(tasks, TASKS_BETWEEN_POLLS), bake_rows, &work));
         VXL_TRY(vxl_poll(document->context));
@@ -118,7 +120,7 @@ vxl_status vxl_3mf_bake(const vxl_3mf *document, const vxl_3mf_stack *stack, con
     return VXL_OK;
 }
 
-vxl_status vxl_3mf_add_baked_material(vxl_3mf_builder *builder, vxl_3mf_finish finish, const uint32_t size[2],
+vxl_status vxl_3mf_add_baked_material(vxl_3mf_builder *builder, vxl_3mf_traits traits, const uint32_t size[2],
                                       uint32_t **texels, uint32_t *material) {
     vxl_import *import = builder->import;
     VXL_TRY(VXL_RESERVE(builder->context, builder->baked, 1));
@@ -126,7 +128,7 @@ vxl_status vxl_3mf_add_baked_material(vxl_3mf_builder *builder, vxl_3mf_finish f
     VXL_TRY(vxl_map_zeros(builder->context, (size_t)size[0] * size[1] * sizeof **texels, pixels));
     builder->baked.count++;
     *texels = (uint32_t *)pixels->data;
-    VXL_TRY(vxl_3mf_add_material(builder, finish, NULL, VXL_SLOT_UV, material));
+    VXL_TRY(vxl_3mf_add_material(builder, traits, NULL, VXL_SLOT_UV, material));
     const vxl_image image = {
         .data = pixels->data, .bytes = pixels->bytes, .is_bgra = true, .width = size[0], .height = size[1]};
     return vxl_import_embedded_image(import, vxl_word_of("blended layers"), image,

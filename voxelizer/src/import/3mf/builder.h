@@ -18,7 +18,7 @@ typedef struct vxl_3mf_range {
 /* Some of a painted triangle, or all of another one. */
 typedef struct vxl_3mf_piece {
     vxl_face face;
-    uint32_t source;   /* the object's triangle */
+    uint32_t triangle; /* the object's triangle */
     uint32_t filament; /* or 0 if it is not painted */
 } vxl_3mf_piece;
 
@@ -46,20 +46,20 @@ typedef struct vxl_3mf_picture {
 } vxl_3mf_picture;
 
 /* What a material has besides its colour. It is a table's key, so it has no padding. */
-typedef struct vxl_3mf_finish {
+typedef struct vxl_3mf_traits {
     uint32_t name;
     uint32_t display; /* or VXL_ABSENT */
     uint32_t is_translucent;
-} vxl_3mf_finish;
+} vxl_3mf_traits;
 
 /* A triangle that waits for a square of its own in an atlas. */
-typedef struct vxl_3mf_tile {
-    vxl_3mf_finish finish;
+typedef struct vxl_3mf_chart {
+    vxl_3mf_traits traits;
     uint32_t side;
     uint32_t order;
     uint32_t group, entries[3];
     vxl_3mf_look *look;
-} vxl_3mf_tile;
+} vxl_3mf_chart;
 
 typedef struct vxl_3mf_builder {
     vxl_3mf *document;
@@ -79,7 +79,7 @@ typedef struct vxl_3mf_builder {
     VXL_LIST(vxl_3mf_picture) pictures;
     uint64_t decoded_texels, baking_cost;
     VXL_LIST(vxl_mapping) baked;
-    VXL_LIST(vxl_3mf_tile) tiles;
+    VXL_LIST(vxl_3mf_chart) charts;
 } vxl_3mf_builder;
 
 /* references.c. Reads the parts that the build leads to, and checks that its objects are whole, form no
@@ -102,7 +102,7 @@ static inline const vxl_3mf_properties *vxl_3mf_properties_of(const vxl_3mf_obje
 vxl_status vxl_3mf_find_looks(vxl_3mf_builder *builder, vxl_3mf_shape *shape);
 
 /* materials.c. Appends a material to the import. `colour` may be NULL, and `slot` 0. */
-vxl_status vxl_3mf_add_material(vxl_3mf_builder *builder, vxl_3mf_finish finish, const float colour[4],
+vxl_status vxl_3mf_add_material(vxl_3mf_builder *builder, vxl_3mf_traits traits, const float colour[4],
                                 vxl_slot slot, uint32_t *material);
 /* The display properties of a group's entry, or VXL_ABSENT. */
 uint32_t vxl_3mf_display_of(const vxl_3mf *document, const vxl_3mf_group *group, uint32_t entry);
@@ -111,7 +111,8 @@ vxl_3mf_colour vxl_3mf_base_colour(const vxl_3mf *document, const vxl_3mf_group 
 vxl_status vxl_3mf_add_texture_material(vxl_3mf_builder *builder, const vxl_3mf_group *group,
                                         uint32_t *material);
 
-/* textures.c. Each warns of a texture that is lost: the map then has no image, and `*picture` is NULL. `*picture` lasts until the next call, and its texels until the end. */
+/* pictures.c. Each warns of a texture that is lost: the map then has no image, and `*picture` is NULL.
+ * `*picture` lasts until the next call, and its texels until the end. */
 vxl_status vxl_3mf_map_texture(vxl_3mf_builder *builder, vxl_3mf_id id, vxl_map *map);
 vxl_status vxl_3mf_decode_texture(vxl_3mf_builder *builder, vxl_3mf_id id, const vxl_3mf_texture **texture,
                                   const vxl_3mf_picture **picture);

@@ -63,7 +63,8 @@ typedef enum vxl_3mf_group_kind {
     VXL_3MF_DISPLAYS
 } vxl_3mf_group_kind;
 
-/* A property group. Its entries lie in the document's list for its kind. A multi-property has one number there for each layer. */
+/* A property group. Its entries lie in the document's list for its kind. A multi-property has one number
+ * there for each layer. */
 typedef struct vxl_3mf_group {
     vxl_3mf_id id;
     vxl_3mf_group_kind kind;
@@ -90,7 +91,8 @@ typedef struct vxl_3mf_display {
     bool is_specular;
     float metallic, roughness, opacity;
     float specular[4], factor[4];
-    uint32_t metallic_id, roughness_id; /* textures' ids; for a specular display, of specular and glossiness */
+    uint32_t metallic_id,
+        roughness_id; /* textures' ids; for a specular display, of specular and glossiness */
 } vxl_3mf_display;
 
 typedef struct vxl_3mf_texture {

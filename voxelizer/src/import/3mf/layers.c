@@ -40,29 +40,30 @@ bool vxl_3mf_has_entries(const vxl_3mf *document, const vxl_3mf_group *group, co
     return true;
 }
 
-static vxl_status add_coat(vxl_3mf_builder *builder, const vxl_3mf_group *group, const uint32_t entries[3],
-                           bool multiplies, vxl_3mf_stack *stack) {
+static vxl_status add_layer(vxl_3mf_builder *builder, const vxl_3mf_group *group, const uint32_t entries[3],
+                            bool multiplies, vxl_3mf_stack *stack) {
     const vxl_3mf *document = builder->document;
-    vxl_3mf_coat coat = {multiplies};
+    vxl_3mf_face_layer layer = {multiplies};
     if (group->kind == VXL_3MF_UVS) {
         const vxl_3mf_picture *picture = NULL;
         VXL_TRY(vxl_3mf_decode_texture(builder, (vxl_3mf_id){group->id.part, group->texture_id},
-                                       &coat.texture, &picture));
+                                       &layer.texture, &picture));
         if (!picture)
             return VXL_OK;
-        coat.texels = picture->texels;
-        memcpy(coat.size, picture->size, sizeof coat.size);
+        layer.texels = picture->texels;
+        memcpy(layer.size, picture->size, sizeof layer.size);
     }
     for (int k = 0; k < 3; k++) {
         if (group->kind == VXL_3MF_UVS)
-            memcpy(coat.corners[k], &document->uvs.at[group->first + entries[k]], sizeof(vxl_3mf_uv));
+            memcpy(layer.corners[k], &document->uvs.at[group->first + entries[k]], sizeof(vxl_3mf_uv));
         else if (group->kind == VXL_3MF_COLOURS)
-            memcpy(coat.corners[k], &document->colours.at[group->first + entries[k]], sizeof(vxl_3mf_colour));
+            memcpy(layer.corners[k], &document->colours.at[group->first + entries[k]],
+                   sizeof(vxl_3mf_colour));
         else
-            memcpy(coat.corners[k], document->bases.at[group->first + entries[0]].colour,
+            memcpy(layer.corners[k], document->bases.at[group->first + entries[0]].colour,
                    sizeof(vxl_3mf_colour));
     }
-    stack->coats[stack->count++] = coat;
+    stack->layers[stack->count++] = layer;
     return VXL_OK;
 }
 
@@ -75,12 +76,12 @@ static void start_stack(const vxl_3mf *document, const vxl_3mf_group *group, con
     stack->count = 0;
     stack->has_base = layer->kind == VXL_3MF_BASES;
     stack->base = (vxl_3mf_colour){{VXL_LIGHT_GREY, VXL_LIGHT_GREY, VXL_LIGHT_GREY, 1}};
-    stack->finish = (vxl_3mf_finish){group->name, vxl_3mf_display_of(document, layer, own[0])};
+    stack->traits = (vxl_3mf_traits){group->name, vxl_3mf_display_of(document, layer, own[0])};
     if (!stack->has_base)
         return;
     stack->base = vxl_3mf_base_colour(document, layer, own[0]);
-    stack->finish.name = document->bases.at[layer->first + own[0]].name;
-    stack->finish.is_translucent = stack->base.rgba[3] < 1;
+    stack->traits.name = document->bases.at[layer->first + own[0]].name;
+    stack->traits.is_translucent = stack->base.rgba[3] < 1;
 }
 
 vxl_status vxl_3mf_stack_of(vxl_3mf_builder *builder, const vxl_3mf_group *group, const uint32_t entries[3],
@@ -90,8 +91,8 @@ vxl_status vxl_3mf_stack_of(vxl_3mf_builder *builder, const vxl_3mf_group *group
     for (uint32_t i = stack->has_base ? 1 : 0; i < group->layer_count; i++) {
         uint32_t own[3];
         entries_of_layer(document, group, entries, i, own);
-        VXL_TRY(add_coat(builder, group_of_layer(document, group, i), own,
-                         document->layers.at[group->first_layer + i].multiplies, stack));
+        VXL_TRY(add_layer(builder, group_of_layer(document, group, i), own,
+                          document->layers.at[group->first_layer + i].multiplies, stack));
         stack->has_base |= stack->count == 0; /* grey stands in for a lost first layer */
     }
     return VXL_OK;
@@ -105,25 +106,25 @@ static vxl_status look_of_colours(vxl_3mf_builder *builder, const vxl_3mf_stack 
         look->values[k] = (uint32_t)document->colours.count;
         VXL_TRY(VXL_APPEND(builder->context, document->colours, &colour, 1));
     }
-    look->material = vxl_table_get(&builder->blend_materials, &stack->finish, sizeof stack->finish);
+    look->material = vxl_table_get(&builder->blend_materials, &stack->traits, sizeof stack->traits);
     if (look->material != VXL_ABSENT)
         return VXL_OK;
-    VXL_TRY(vxl_3mf_add_material(builder, stack->finish, NULL, VXL_SLOT_COLOUR, &look->material));
-    return vxl_table_set(builder->context, &builder->blend_materials, &stack->finish, sizeof stack->finish,
+    VXL_TRY(vxl_3mf_add_material(builder, stack->traits, NULL, VXL_SLOT_COLOUR, &look->material));
+    return vxl_table_set(builder->context, &builder->blend_materials, &stack->traits, sizeof stack->traits,
                          look->material);
 }
 
-/* Whether the coat's colour follows from the UVs of `lead`, in a way that repeats as that one does. */
-static bool follows(const vxl_3mf_coat *coat, const vxl_3mf_coat *lead) {
+/* Whether the layer's colour follows from the UVs of `lead`, in a way that repeats as that one does. */
+static bool follows(const vxl_3mf_face_layer *layer, const vxl_3mf_face_layer *lead) {
     bool is_alike = true;
     for (int k = 0; k < 3; k++) {
-        for (int channel = 0; !coat->texture && channel < 4; channel++)
-            is_alike &= coat->corners[k][channel] == coat->corners[0][channel];
-        for (int axis = 0; coat->texture && axis < 2; axis++) {
-            const float value = coat->corners[k][axis];
-            const bool tiles_alike =
-                coat->texture->wrap[axis] == lead->texture->wrap[axis] && !coat->texture->has_border[axis];
-            is_alike &= value == lead->corners[k][axis] && (tiles_alike || (value >= 0 && value <= 1));
+        for (int channel = 0; !layer->texture && channel < 4; channel++)
+            is_alike &= layer->corners[k][channel] == layer->corners[0][channel];
+        for (int axis = 0; layer->texture && axis < 2; axis++) {
+            const float value = layer->corners[k][axis];
+            const bool wraps_alike =
+                layer->texture->wrap[axis] == lead->texture->wrap[axis] && !layer->texture->has_border[axis];
+            is_alike &= value == lead->corners[k][axis] && (wraps_alike || (value >= 0 && value <= 1));
         }
     }
     return is_alike;
@@ -131,45 +132,45 @@ static bool follows(const vxl_3mf_coat *coat, const vxl_3mf_coat *lead) {
 
 /* Bakes the whole square of UVs, unless too much is baked already. */
 static vxl_status bake_square(vxl_3mf_builder *builder, vxl_3mf_group *group, const vxl_3mf_stack *triangle,
-                              const vxl_3mf_coat *lead, uint32_t *material) {
+                              const vxl_3mf_face_layer *lead, uint32_t *material) {
     static const float square[3][4] = {{0, 0}, {1, 0}, {0, 1}};
     vxl_3mf_stack stack = *triangle;
-    vxl_3mf_patch patch = {.size = {1, 1}, .origin = {0, 1}, .samples = 1};
-    for (vxl_3mf_coat *coat = stack.coats; coat < stack.coats + stack.count; coat++) {
-        if (coat->texture)
-            memcpy(coat->corners, square, sizeof square);
+    vxl_3mf_bake_target target = {.size = {1, 1}, .origin = {0, 1}, .samples = 1};
+    for (vxl_3mf_face_layer *layer = stack.layers; layer < stack.layers + stack.count; layer++) {
+        if (layer->texture)
+            memcpy(layer->corners, square, sizeof square);
         for (int axis = 0; axis < 2; axis++)
-            patch.size[axis] = (uint32_t)vxl_max_size(patch.size[axis], coat->size[axis]);
+            target.size[axis] = (uint32_t)vxl_max_size(target.size[axis], layer->size[axis]);
     }
-    const uint64_t total = builder->baking_cost + vxl_3mf_baking_cost(group, patch.size[0], patch.size[1]);
+    const uint64_t total = builder->baking_cost + vxl_3mf_baking_cost(group, target.size[0], target.size[1]);
     if (total > (group->material == VXL_ABSENT ? MAX_COST : MAX_COST_WITH_VARIANTS))
         return VXL_OK;
     builder->baking_cost = total;
-    VXL_TRY(vxl_3mf_add_baked_material(builder, stack.finish, patch.size, &patch.texels, material));
+    VXL_TRY(vxl_3mf_add_baked_material(builder, stack.traits, target.size, &target.texels, material));
     group->material = *material;
     memcpy(builder->import->materials.at[*material].colour_map.wrap, lead->texture->wrap,
            sizeof lead->texture->wrap);
-    patch.stride = patch.size[0];
-    patch.step[0] = 1.0 / patch.size[0];
-    patch.step[1] = -1.0 / patch.size[1];
-    return vxl_3mf_bake(builder->document, &stack, &patch);
+    target.stride = target.size[0];
+    target.step[0] = 1.0 / target.size[0];
+    target.step[1] = -1.0 / target.size[1];
+    return vxl_3mf_bake(builder->document, &stack, &target);
 }
 
 /* The material stays VXL_ABSENT if there is no room for its texture. */
 static vxl_status look_of_square(vxl_3mf_builder *builder, vxl_3mf_group *group, const vxl_3mf_stack *stack,
-                                 const vxl_3mf_coat *lead, vxl_3mf_look *look) {
+                                 const vxl_3mf_face_layer *lead, vxl_3mf_look *look) {
     vxl_3mf *document = builder->document;
     struct {
         vxl_3mf_id group;
-        vxl_3mf_finish finish;
+        vxl_3mf_traits traits;
         float colours[VXL_3MF_MAX_LAYERS][4];
     } key;
     key.group = group->id;
-    key.finish = stack->finish;
+    key.traits = stack->traits;
     size_t colours = 0;
-    for (const vxl_3mf_coat *coat = stack->coats; coat < stack->coats + stack->count; coat++) {
-        if (!coat->texture)
-            memcpy(key.colours[colours++], coat->corners[0], sizeof *key.colours);
+    for (const vxl_3mf_face_layer *layer = stack->layers; layer < stack->layers + stack->count; layer++) {
+        if (!layer->texture)
+            memcpy(key.colours[colours++], layer->corners[0], sizeof *key.colours);
     }
     const size_t bytes = sizeof key - (VXL_3MF_MAX_LAYERS - colours) * sizeof *key.colours;
     look->material = vxl_table_get(&builder->baked_materials, &key, bytes);
@@ -192,21 +193,21 @@ vxl_status vxl_3mf_look_of_layers(vxl_3mf_builder *builder, vxl_3mf_group *group
         VXL_TRY(vxl_3mf_add_name(builder->document, NULL, "Layers", group->id.id, &group->name));
     vxl_3mf_stack stack;
     VXL_TRY(vxl_3mf_stack_of(builder, group, entries, &stack));
-    const vxl_3mf_coat *lead = NULL;
+    const vxl_3mf_face_layer *lead = NULL;
     for (uint32_t i = 0; i < stack.count && !lead; i++)
-        lead = stack.coats[i].texture ? &stack.coats[i] : NULL;
+        lead = stack.layers[i].texture ? &stack.layers[i] : NULL;
     if (!lead)
         return look_of_colours(builder, &stack, look);
     bool lie_alike = true;
     for (uint32_t i = 0; i < stack.count; i++)
-        lie_alike &= follows(&stack.coats[i], lead);
+        lie_alike &= follows(&stack.layers[i], lead);
     look->material = VXL_ABSENT;
     if (lie_alike)
         VXL_TRY(look_of_square(builder, group, &stack, lead, look));
     if (look->material != VXL_ABSENT)
         return VXL_OK;
-    const vxl_3mf_tile tile = {.group = (uint32_t)(group - builder->document->groups.at),
-                               .entries = {entries[0], entries[1], entries[2]},
-                               .look = look};
-    return vxl_3mf_add_tile(builder, &stack, tile);
+    const vxl_3mf_chart chart = {.group = (uint32_t)(group - builder->document->groups.at),
+                                 .entries = {entries[0], entries[1], entries[2]},
+                                 .look = look};
+    return vxl_3mf_add_chart(builder, &stack, chart);
 }

@@ -18,10 +18,10 @@ static vxl_status look_of_filament(vxl_3mf_builder *builder, uint32_t filament, 
     look->material = vxl_table_get(&builder->filament_materials, &filament, sizeof filament);
     if (look->material != VXL_ABSENT)
         return VXL_OK;
-    vxl_3mf_finish finish = {.display = VXL_ABSENT};
-    VXL_TRY(vxl_3mf_add_name(document, NULL, "Filament", filament, &finish.name));
+    vxl_3mf_traits traits = {.display = VXL_ABSENT};
+    VXL_TRY(vxl_3mf_add_name(document, NULL, "Filament", filament, &traits.name));
     VXL_TRY(
-        vxl_3mf_add_material(builder, finish, document->filaments.at[filament - 1].rgba, 0, &look->material));
+        vxl_3mf_add_material(builder, traits, document->filaments.at[filament - 1].rgba, 0, &look->material));
     return vxl_table_set(builder->context, &builder->filament_materials, &filament, sizeof filament,
                          look->material);
 }
@@ -33,9 +33,9 @@ static vxl_status look_of_base(vxl_3mf_builder *builder, const vxl_3mf_group *gr
     vxl_3mf_base *base = &document->bases.at[group->first + entry];
     if (base->material == VXL_ABSENT) {
         const vxl_3mf_colour colour = vxl_3mf_base_colour(document, group, entry);
-        const vxl_3mf_finish finish = {base->name, vxl_3mf_display_of(document, group, entry),
+        const vxl_3mf_traits traits = {base->name, vxl_3mf_display_of(document, group, entry),
                                        colour.rgba[3] < 1};
-        VXL_TRY(vxl_3mf_add_material(builder, finish, colour.rgba, 0, &base->material));
+        VXL_TRY(vxl_3mf_add_material(builder, traits, colour.rgba, 0, &base->material));
     }
     look->material = base->material;
     return VXL_OK;
@@ -49,9 +49,9 @@ static vxl_status look_of_displayed_colour(vxl_3mf_builder *builder, const vxl_3
     look->material = vxl_table_get(&builder->colour_materials, &colour, sizeof colour);
     if (look->material != VXL_ABSENT)
         return VXL_OK;
-    vxl_3mf_finish finish = {.display = vxl_3mf_display_of(document, group, entry)};
-    VXL_TRY(vxl_3mf_add_name(document, NULL, "Colour", colour, &finish.name));
-    VXL_TRY(vxl_3mf_add_material(builder, finish, document->colours.at[colour].rgba, 0, &look->material));
+    vxl_3mf_traits traits = {.display = vxl_3mf_display_of(document, group, entry)};
+    VXL_TRY(vxl_3mf_add_name(document, NULL, "Colour", colour, &traits.name));
+    VXL_TRY(vxl_3mf_add_material(builder, traits, document->colours.at[colour].rgba, 0, &look->material));
     return vxl_table_set(builder->context, &builder->colour_materials, &colour, sizeof colour,
                          look->material);
 }
@@ -61,9 +61,9 @@ static vxl_status look_of_corners(vxl_3mf_builder *builder, vxl_3mf_group *group
     if (group->material == VXL_ABSENT && group->kind == VXL_3MF_UVS)
         VXL_TRY(vxl_3mf_add_texture_material(builder, group, &group->material));
     if (group->material == VXL_ABSENT) {
-        vxl_3mf_finish finish = {.display = VXL_ABSENT};
-        VXL_TRY(vxl_3mf_add_name(builder->document, NULL, "Colours", group->id.id, &finish.name));
-        VXL_TRY(vxl_3mf_add_material(builder, finish, NULL, VXL_SLOT_COLOUR, &group->material));
+        vxl_3mf_traits traits = {.display = VXL_ABSENT};
+        VXL_TRY(vxl_3mf_add_name(builder->document, NULL, "Colours", group->id.id, &traits.name));
+        VXL_TRY(vxl_3mf_add_material(builder, traits, NULL, VXL_SLOT_COLOUR, &group->material));
     }
     *look = (vxl_3mf_look){group->material,
                            {group->first + entries[0], group->first + entries[1], group->first + entries[2]}};
@@ -121,7 +121,7 @@ static vxl_status look_of_piece(vxl_3mf_builder *builder, const vxl_3mf_shape *s
                           "save it from the slicer as a project",
                           piece->filament));
     const vxl_3mf_object *object = &document->objects.at[shape->range.object];
-    return look_of_face(builder, shape, vxl_3mf_properties_of(object, piece->source), look);
+    return look_of_face(builder, shape, vxl_3mf_properties_of(object, piece->triangle), look);
 }
 
 vxl_status vxl_3mf_find_looks(vxl_3mf_builder *builder, vxl_3mf_shape *shape) {
@@ -135,7 +135,7 @@ vxl_status vxl_3mf_find_looks(vxl_3mf_builder *builder, vxl_3mf_shape *shape) {
         return look_of_face(builder, shape, &object->defaults, &shape->look);
     VXL_TRY(VXL_ALLOCATE(builder->context, shape->looks, shape->face_count));
     for (size_t i = 0; i < shape->face_count; i++) {
-        const vxl_3mf_piece whole = {.source = shape->range.first_face + (uint32_t)i};
+        const vxl_3mf_piece whole = {.triangle = shape->range.first_face + (uint32_t)i};
         VXL_TRY(look_of_piece(builder, shape, is_painted ? &shape->pieces.at[i] : &whole, &shape->looks[i]));
         VXL_TRY(vxl_poll_at(builder->context, i));
     }

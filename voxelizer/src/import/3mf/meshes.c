@@ -74,9 +74,9 @@ static vxl_status add_mesh(mesh_maker *maker, const vxl_3mf_shape *shape, const 
                    sizeof(vxl_face));
         face = shape->looks ? maker->next.at[face] : face + 1;
     }
-    vxl_source_mesh mesh = {run->count, run->material,
-                            .fourth_channel =
-                                slot == VXL_SLOT_COLOUR ? VXL_ALPHA_IS_OPACITY : VXL_ALPHA_IS_UNUSED};
+    vxl_file_mesh mesh = {run->count, run->material,
+                          .fourth_channel =
+                              slot == VXL_SLOT_COLOUR ? VXL_ALPHA_IS_OPACITY : VXL_ALPHA_IS_UNUSED};
     memcpy(mesh.centre, object->centre, sizeof mesh.centre);
     mesh.slots[VXL_SLOT_POSITION] =
         vxl_floats(object->positions, (uint32_t)(object->points.count / 3), sizeof(float[3]), faces);

@@ -109,7 +109,7 @@ static vxl_status add_piece(paint_splitter *splitter, vxl_3mf_piece piece) {
 }
 
 /* Splits a face as its code says. The code must be a whole tree. */
-static vxl_status split(paint_splitter *splitter, paint_code *code, vxl_face face, uint32_t source) {
+static vxl_status split(paint_splitter *splitter, paint_code *code, vxl_face face, uint32_t triangle) {
     /* A, B and C are the corners, from the one that the digit names. */
     enum { A, B, C, AB, BC, CA, POINTS };
     static const bool is_halved[3][3] = {{false, true, false}, {true, false, true}, {true, true, true}};
@@ -119,7 +119,7 @@ static vxl_status split(paint_splitter *splitter, paint_code *code, vxl_face fac
     const int digit = take_digit(code);
     const int edges = digit & 3;
     if (edges == 0)
-        return add_piece(splitter, (vxl_3mf_piece){face, source, take_filament(code, digit)});
+        return add_piece(splitter, (vxl_3mf_piece){face, triangle, take_filament(code, digit)});
     uint32_t points[POINTS] = {0};
     for (int k = 0; k < 3; k++)
         points[k] = face.corners[(unsigned)(digit / 4 + k) % 3];
@@ -130,7 +130,7 @@ static vxl_status split(paint_splitter *splitter, paint_code *code, vxl_face fac
     for (int i = 0; i <= edges; i++) {
         const uint8_t *child = children[edges - 1][i];
         VXL_TRY(split(splitter, code, (vxl_face){{points[child[0]], points[child[1]], points[child[2]]}},
-                      source));
+                      triangle));
     }
     return VXL_OK;
 }
@@ -179,7 +179,7 @@ static vxl_status close_cracks(paint_splitter *splitter) {
     splitter->joins_left = MAX_JOINS_PER_MIDPOINT * splitter->midpoint_count;
     vxl_status status = VXL_OK;
     for (size_t i = 0; i < count && status == VXL_OK; i++) {
-        const uint32_t *entries = vxl_3mf_properties_of(splitter->object, pieces[i].source)->entries;
+        const uint32_t *entries = vxl_3mf_properties_of(splitter->object, pieces[i].triangle)->entries;
         const bool is_flat = entries[0] == entries[1] && entries[0] == entries[2];
         status = is_flat ? join_neighbours(splitter, pieces[i], 0) : add_piece(splitter, pieces[i]);
     }

@@ -17,7 +17,7 @@ static void free_builder(vxl_3mf_builder *builder) {
     for (vxl_mapping *pixels = builder->baked.at; pixels < VXL_END(builder->baked); pixels++)
         vxl_unmap(pixels);
     VXL_FREE_ALL(builder->shapes.at, builder->placements.at, builder->material_slots.at, builder->pictures.at,
-                 builder->baked.at, builder->tiles.at);
+                 builder->baked.at, builder->charts.at);
     vxl_table *const tables[] = {&builder->shape_numbers,    &builder->filament_materials,
                                  &builder->colour_materials, &builder->blend_materials,
                                  &builder->baked_materials,  &builder->picture_numbers};
@@ -36,7 +36,7 @@ static vxl_status build(vxl_3mf_builder *builder) {
     VXL_TRY(vxl_3mf_add_nodes(builder));
     for (vxl_3mf_shape *shape = builder->shapes.at; shape < VXL_END(builder->shapes); shape++)
         VXL_TRY(vxl_3mf_find_looks(builder, shape));
-    VXL_TRY(vxl_3mf_bake_tiles(builder));
+    VXL_TRY(vxl_3mf_bake_charts(builder));
     VXL_TRY(vxl_import_textures(builder->import));
     return vxl_3mf_add_meshes(builder);
 }

@@ -89,9 +89,9 @@ static vxl_status add_morphing(const animation_reader *reader, const struct aiMe
     return status;
 }
 
-vxl_status vxl_assimp_animations(vxl_import *import, const struct aiScene *source, const vxl_table *nodes) {
-    for (unsigned i = 0; i < source->mNumAnimations; i++) {
-        const struct aiAnimation *animation = source->mAnimations[i];
+vxl_status vxl_assimp_animations(vxl_import *import, const struct aiScene *theirs, const vxl_table *nodes) {
+    for (unsigned i = 0; i < theirs->mNumAnimations; i++) {
+        const struct aiAnimation *animation = theirs->mAnimations[i];
         const animation_reader reader = {import, nodes,
                                          animation->mTicksPerSecond > 0 ? animation->mTicksPerSecond
                                                                         : USUAL_TICKS_PER_SECOND};

@@ -40,7 +40,7 @@ void vxl_assimp_units(vxl_import *import, const vxl_assimp_result *result);
 vxl_status vxl_assimp_materials(vxl_import *import, const vxl_assimp_result *result);
 
 /* mesh.c. Appends the mesh to the scene. `nodes` maps bones' names to the scene's nodes. */
-vxl_status vxl_assimp_mesh(vxl_import *import, const struct aiMesh *mesh, bool is_unpainted,
+vxl_status vxl_assimp_mesh(vxl_import *import, const struct aiMesh *mesh, bool is_all_white,
                            const vxl_table *nodes);
 vxl_affine vxl_assimp_affine(const struct aiMatrix4x4 *matrix);
 /* The first set that the mesh has, or NULL. From 5.4 on, Assimp leaves gaps among COLLADA's. */
@@ -48,13 +48,14 @@ const struct aiVector3D *vxl_assimp_uvs(const struct aiMesh *mesh);
 const struct aiColor4D *vxl_assimp_colours(const struct aiMesh *mesh);
 
 /* animations.c */
-vxl_status vxl_assimp_animations(vxl_import *import, const struct aiScene *source, const vxl_table *nodes);
+vxl_status vxl_assimp_animations(vxl_import *import, const struct aiScene *theirs, const vxl_table *nodes);
 
 static inline uint32_t vxl_assimp_find(const vxl_table *table, const struct aiString *name) {
     return vxl_table_get(table, name->data, strlen(name->data));
 }
 
-/* The file system that Assimp sees. Set the first three fields, and zero the rest. Free `opened` afterwards. */
+/* The file system that Assimp sees. Set the first three fields, and zero the rest. Free `opened`
+ * afterwards. */
 typedef struct vxl_assimp_files {
     vxl_import *import;
     const char *model_name; /* by which Assimp asks for `model` */

@@ -28,7 +28,8 @@ typedef struct vxl_collada_survey {
     bool has_morphs;    /* whose targets are not among those */
 } vxl_collada_survey;
 
-/* Scans a file into `survey`, which starts zeroed and must be freed whatever this returns. `encoding` is as for vxl_xml_handlers. */
+/* Scans a file into `survey`, which starts zeroed and must be freed whatever this returns. `encoding` is as
+ * for vxl_xml_handlers. */
 vxl_status vxl_survey_collada(vxl_context *context, const vxl_mapping *file, const char *encoding,
                               vxl_collada_survey *survey);
 /* Frees the survey, and leaves it zeroed. */
@@ -57,7 +58,8 @@ typedef struct vxl_uv_bindings {
     VXL_LIST(vxl_uv_name) textures, inputs;
 } vxl_uv_bindings;
 
-/* collada_bindings.c. vxl_note_binding() takes each start tag, and vxl_apply_bindings() then adds the edits. */
+/* collada_bindings.c. vxl_note_binding() takes each start tag, and vxl_apply_bindings() then adds the
+ * edits. */
 vxl_status vxl_note_binding(vxl_uv_bindings *bindings, const vxl_xml *xml, const char *name,
                             const char **attributes);
 vxl_status vxl_apply_bindings(const vxl_uv_bindings *bindings, vxl_collada_survey *survey);

@@ -7,9 +7,9 @@
 typedef struct converter {
     vxl_import *import;
     const struct aiMesh *mesh;
-    vxl_source_mesh source;
+    vxl_file_mesh desc;
     vxl_face *faces;
-    float *tangents, *influences, *moves;
+    float *tangents, *influences, *deltas;
 } converter;
 
 vxl_affine vxl_assimp_affine(const struct aiMatrix4x4 *matrix) {
@@ -47,7 +47,7 @@ static vxl_status convert_faces(converter *work) {
             corners[2] >= mesh->mNumVertices)
             return VXL_FAIL(work->import->context, VXL_ERROR_DATA,
                             "a face's index is out of range in mesh '%s'", mesh->mName.data);
-        work->faces[work->source.triangle_count++] = (vxl_face){{corners[0], corners[1], corners[2]}};
+        work->faces[work->desc.triangle_count++] = (vxl_face){{corners[0], corners[1], corners[2]}};
     }
     return VXL_OK;
 }
@@ -71,7 +71,7 @@ static vxl_status convert_tangents(converter *work) {
                (float[]){t.x, t.y, t.z, vxl_dot(expected, (double[]){b.x, b.y, b.z}) < 0 ? -1 : 1},
                sizeof(float[4]));
     }
-    work->source.slots[VXL_SLOT_TANGENT] = attribute_of(work, work->tangents, sizeof(float[4]));
+    work->desc.slots[VXL_SLOT_TANGENT] = attribute_of(work, work->tangents, sizeof(float[4]));
     return VXL_OK;
 }
 
@@ -87,8 +87,8 @@ static vxl_status count_influences(converter *work) {
         for (unsigned k = 0; k < mesh->mBones[i]->mNumWeights; k++) {
             const struct aiVertexWeight *weight = &mesh->mBones[i]->mWeights[k];
             if (holds(mesh, weight) && counts[weight->mVertexId] < VXL_MAX_INFLUENCES)
-                work->source.influence_count =
-                    (uint32_t)vxl_max_size(work->source.influence_count, ++counts[weight->mVertexId]);
+                work->desc.influence_count =
+                    (uint32_t)vxl_max_size(work->desc.influence_count, ++counts[weight->mVertexId]);
         }
     }
     free(counts);
@@ -98,7 +98,7 @@ static vxl_status count_influences(converter *work) {
 /* A bone that holds no vertex is left out, and so is one that the hierarchy lacks. */
 static vxl_status convert_bone(converter *work, const struct aiBone *bone, const vxl_table *nodes) {
     vxl_scene *scene = work->import->scene;
-    const size_t count = work->source.influence_count;
+    const size_t count = work->desc.influence_count;
     const uint32_t node = vxl_assimp_find(nodes, &bone->mName);
     if (node == VXL_ABSENT) {
         VXL_WARN(work->import, "bone '%s' is not in its hierarchy, and moves nothing", bone->mName.data);
@@ -109,7 +109,7 @@ static vxl_status convert_bone(converter *work, const struct aiBone *bone, const
          weight++) {
         if (holds(work->mesh, weight)) {
             vxl_add_influence(work->influences + 2 * count * weight->mVertexId, count,
-                              (float)work->source.joint_count, weight->mWeight);
+                              (float)work->desc.joint_count, weight->mWeight);
             is_used = true;
         }
     }
@@ -117,30 +117,30 @@ static vxl_status convert_bone(converter *work, const struct aiBone *bone, const
         return VXL_OK;
     VXL_TRY(VXL_PUSH(work->import->context, scene->joints,
                      (vxl_joint){vxl_assimp_affine(&bone->mOffsetMatrix), node}));
-    work->source.joint_count++;
+    work->desc.joint_count++;
     return VXL_OK;
 }
 
 static vxl_status convert_skin(converter *work, const vxl_table *nodes) {
     if (work->mesh->mNumBones > 0)
         VXL_TRY(count_influences(work));
-    const size_t width = 2 * (size_t)work->source.influence_count;
+    const size_t width = 2 * (size_t)work->desc.influence_count;
     if (width == 0)
         return VXL_OK;
     VXL_TRY(make_floats(work, width, &work->influences));
-    work->source.first_joint = (uint32_t)work->import->scene->joints.count;
+    work->desc.first_joint = (uint32_t)work->import->scene->joints.count;
     for (unsigned i = 0; i < work->mesh->mNumBones; i++)
         VXL_TRY(convert_bone(work, work->mesh->mBones[i], nodes));
-    work->source.slots[VXL_SLOT_INFLUENCES] = attribute_of(work, work->influences, width * sizeof(float));
+    work->desc.slots[VXL_SLOT_INFLUENCES] = attribute_of(work, work->influences, width * sizeof(float));
     return VXL_OK;
 }
 
 static vxl_status convert_morphs(converter *work) {
     const struct aiMesh *mesh = work->mesh;
-    const size_t count = work->source.morph_count = mesh->mNumAnimMeshes;
+    const size_t count = work->desc.morph_count = mesh->mNumAnimMeshes;
     if (count == 0)
         return VXL_OK;
-    VXL_TRY(make_floats(work, 3 * count, &work->moves));
+    VXL_TRY(make_floats(work, 3 * count, &work->deltas));
     for (size_t i = 0; i < count; i++) {
         const struct aiAnimMesh *target = mesh->mAnimMeshes[i];
         if (target->mNumVertices != mesh->mNumVertices)
@@ -152,11 +152,11 @@ static vxl_status convert_morphs(converter *work) {
             const struct aiVector3D from = mesh->mMethod == aiMorphingMethod_MORPH_RELATIVE
                                                ? (struct aiVector3D){0}
                                                : mesh->mVertices[vertex];
-            memcpy(work->moves + 3 * (vertex * count + i),
+            memcpy(work->deltas + 3 * (vertex * count + i),
                    (float[]){to.x - from.x, to.y - from.y, to.z - from.z}, sizeof(float[3]));
         }
     }
-    work->source.moves = attribute_of(work, work->moves, count * sizeof(float[3]));
+    work->desc.deltas = attribute_of(work, work->deltas, count * sizeof(float[3]));
     return VXL_OK;
 }
 
@@ -176,25 +176,25 @@ static vxl_attribute without_negative_zeros(const converter *work, struct aiVect
 
 static vxl_status convert(converter *work, const vxl_table *nodes) {
     const struct aiMesh *mesh = work->mesh;
-    const vxl_source_material *material = &work->import->materials.at[mesh->mMaterialIndex];
-    vxl_source_mesh *source = &work->source;
+    const vxl_file_material *material = &work->import->materials.at[mesh->mMaterialIndex];
+    vxl_file_mesh *desc = &work->desc;
     VXL_TRY(convert_faces(work));
-    source->slots[VXL_SLOT_POSITION] = without_negative_zeros(work, mesh->mVertices);
-    source->slots[VXL_SLOT_NORMAL] = without_negative_zeros(work, mesh->mNormals);
-    source->slots[VXL_SLOT_UV] = uvs_for(work, &material->colour_map);
-    source->slots[VXL_SLOT_MASK_UV] = uvs_for(work, &material->mask);
-    source->slots[VXL_SLOT_COLOUR] = attribute_of(work, vxl_assimp_colours(mesh), sizeof(struct aiColor4D));
+    desc->slots[VXL_SLOT_POSITION] = without_negative_zeros(work, mesh->mVertices);
+    desc->slots[VXL_SLOT_NORMAL] = without_negative_zeros(work, mesh->mNormals);
+    desc->slots[VXL_SLOT_UV] = uvs_for(work, &material->colour_map);
+    desc->slots[VXL_SLOT_MASK_UV] = uvs_for(work, &material->mask);
+    desc->slots[VXL_SLOT_COLOUR] = attribute_of(work, vxl_assimp_colours(mesh), sizeof(struct aiColor4D));
     VXL_TRY(convert_tangents(work));
     VXL_TRY(convert_skin(work, nodes));
     VXL_TRY(convert_morphs(work));
-    work->import->scene->origin.vertices += source->triangle_count > 0 ? mesh->mNumVertices : 0;
-    return vxl_import_mesh(work->import, source);
+    work->import->scene->origin.vertices += desc->triangle_count > 0 ? mesh->mNumVertices : 0;
+    return vxl_import_mesh(work->import, desc);
 }
 
-vxl_status vxl_assimp_mesh(vxl_import *import, const struct aiMesh *mesh, bool is_unpainted,
+vxl_status vxl_assimp_mesh(vxl_import *import, const struct aiMesh *mesh, bool is_all_white,
                            const vxl_table *nodes) {
-    converter work = {import, mesh, {.material = mesh->mMaterialIndex, .is_unpainted = is_unpainted}};
+    converter work = {import, mesh, {.material = mesh->mMaterialIndex, .is_all_white = is_all_white}};
     const vxl_status status = convert(&work, nodes);
-    VXL_FREE_ALL(work.tangents, work.influences, work.moves);
+    VXL_FREE_ALL(work.tangents, work.influences, work.deltas);
     return status;
 }

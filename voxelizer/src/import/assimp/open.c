@@ -63,22 +63,22 @@ static void watch_log(const char *line, char *user) {
         snprintf(kept, COMPLAINT_BYTES, "%.*s", (int)strcspn(text + 2, "\r\n"), text + 2);
 }
 
-static vxl_status run_assimp(vxl_assimp_files *files, const struct aiScene **source) {
+static vxl_status run_assimp(vxl_assimp_files *files, const struct aiScene **theirs) {
     vxl_context *context = files->import->context;
     struct aiFileIO system = vxl_assimp_file_system(files);
     struct aiPropertyStore *properties = vxl_assimp.aiCreatePropertyStore();
     vxl_assimp.aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
     /* Assimp's other steps are slow, or merge vertices and delete UVs that matter. */
-    *source = vxl_assimp.aiImportFileExWithProperties(
+    *theirs = vxl_assimp.aiImportFileExWithProperties(
         files->model_name, aiProcess_Triangulate | aiProcess_ValidateDataStructure, &system, properties);
     vxl_assimp.aiReleasePropertyStore(properties);
     if (files->lacked_memory)
         return VXL_OUT_OF_MEMORY(context);
-    if (*files->outside && (!*source || (*source)->mNumMeshes == 0))
+    if (*files->outside && (!*theirs || (*theirs)->mNumMeshes == 0))
         return VXL_FAIL(context, VXL_ERROR_FILE, "it needs %s, which " VXL_IS_OUTSIDE, files->outside);
     if (*files->outside)
         VXL_WARN(files->import, "%s is left out: it " VXL_IS_OUTSIDE, files->outside);
-    if (*source)
+    if (*theirs)
         return VXL_OK;
     if (vxl_path_ends_in(vxl_assimp.aiGetErrorString(), "std::bad_alloc"))
         return VXL_FAIL(context, VXL_ERROR_MEMORY,
@@ -86,8 +86,8 @@ static vxl_status run_assimp(vxl_assimp_files *files, const struct aiScene **sou
     return VXL_FAIL(context, VXL_ERROR_DATA, "not readable as a model: %s", vxl_assimp.aiGetErrorString());
 }
 
-static const char *importer_of(const struct aiScene *source) {
-    const struct aiMetadata *facts = source->mMetaData;
+static const char *importer_of(const struct aiScene *theirs) {
+    const struct aiMetadata *facts = theirs->mMetaData;
     for (unsigned i = 0; facts && i < facts->mNumProperties; i++) {
         if (strcmp(facts->mKeys[i].data, AI_METADATA_SOURCE_FORMAT) == 0 &&
             facts->mValues[i].mType == AI_AISTRING)
@@ -115,18 +115,18 @@ static vxl_status refuse_our_formats(vxl_context *context, const vxl_assimp_resu
 
 /* Assimp's log and its error string each belong to the whole process. In a process of our own we can listen
  * to the first; in the caller's, imports must take turns for the second. */
-static vxl_status run_and_listen(assimp_run *run, const struct aiScene **source) {
+static vxl_status run_and_listen(assimp_run *run, const struct aiScene **theirs) {
     vxl_import *import = run->files.import;
     vxl_status status = VXL_OK;
     if (import->allow) {
         const struct aiLogStream listener = {watch_log, (char *)run};
         vxl_assimp.aiAttachLogStream(&listener);
-        status = run_assimp(&run->files, source);
+        status = run_assimp(&run->files, theirs);
         vxl_assimp.aiDetachLogStream(&listener);
         import->allow(UINT64_MAX);
     } else {
         vxl_lock_assimp();
-        status = run_assimp(&run->files, source);
+        status = run_assimp(&run->files, theirs);
         vxl_unlock_assimp();
     }
     vxl_table_free(&run->files.opened);

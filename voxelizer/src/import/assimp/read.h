@@ -31,7 +31,8 @@ typedef struct vxl_assimp_job {
 /* read.c. Loads Assimp, and runs the job in a child process if the import's flags allow that. */
 vxl_status vxl_run_assimp(vxl_import *import, const vxl_assimp_job *job);
 
-/* Whether vxl_run_assimp() failed on the file's content and left the scene empty, so that another way may be tried. */
+/* Whether vxl_run_assimp() failed on the file's content and left the scene empty, so that another way may be
+ * tried. */
 static inline bool vxl_assimp_gave_up(const vxl_import *import, vxl_status status) {
     return status == VXL_ERROR_DATA && import->scene->nodes.count == 0;
 }

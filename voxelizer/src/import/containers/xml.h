@@ -32,7 +32,8 @@ typedef struct vxl_xml_handlers {
 vxl_status vxl_xml_parse(vxl_context *context, const vxl_xml_handlers *handlers, void *user, const char *data,
                          size_t bytes);
 
-/* These parse a document in pieces: open, feed each, finish, and close in any case. On failure `*xml` is NULL, which may be closed too. */
+/* These parse a document in pieces: open, feed each, finish, and close in any case. On failure `*xml` is
+ * NULL, which may be closed too. */
 vxl_status vxl_xml_open(vxl_context *context, const vxl_xml_handlers *handlers, void *user, vxl_xml **xml);
 vxl_status vxl_xml_feed(vxl_xml *xml, const char *data, size_t bytes);
 vxl_status vxl_xml_finish(vxl_xml *xml);

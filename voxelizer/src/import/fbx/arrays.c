@@ -43,7 +43,8 @@ static vxl_status allocate(vxl_fbx_array *array, size_t count, size_t each) {
     return array->data ? VXL_OK : VXL_ERROR_MEMORY;
 }
 
-/* Stores one element. It copies bytes, since converting in place changes the type of the memory. Adding 0 makes -0 the same vertex as 0. */
+/* Stores one element. It copies bytes, since converting in place changes the type of the memory. Adding 0
+ * makes -0 the same vertex as 0. */
 static inline void store(vxl_fbx_element element, char *data, size_t index, double number) {
     if (element == VXL_FBX_DOUBLES) {
         memcpy(data + index * sizeof number, &number, sizeof number);
@@ -85,7 +86,8 @@ static bool is_typed(const vxl_fbx_document *document, const vxl_fbx_array *arra
     return document->is_binary && vxl_fbx_first(document, array->record).kind == VXL_FBX_ARRAY;
 }
 
-/* Allocates for a typed array, after reading its type's letter, its count, 1 if it is deflated, and the bytes that follow. */
+/* Allocates for a typed array, after reading its type's letter, its count, 1 if it is deflated, and the bytes
+ * that follow. */
 static vxl_status allocate_typed(const vxl_fbx_document *document, vxl_fbx_array *array, typed_array *typed) {
     const char *at = array->record->values;
     const uint64_t count = vxl_fbx_bits(document, at + 1, 4);

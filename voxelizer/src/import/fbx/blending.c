@@ -52,8 +52,8 @@ static void scale_at(vxl_fbx_animator *take, uint32_t number, double time, doubl
 
 static void inherit_scale(vxl_fbx_animator *take, const vxl_fbx_node *node, double time, double scale[3]) {
     double inherited[3] = {1, 1, 1};
-    if (node->scale_source != VXL_ABSENT)
-        scale_at(take, node->scale_source, time, inherited);
+    if (node->scale_node != VXL_ABSENT)
+        scale_at(take, node->scale_node, time, inherited);
     vxl_fbx_inherit_scale(node, inherited, scale);
 }
 
@@ -76,10 +76,10 @@ static void scale_at(vxl_fbx_animator *take, uint32_t number, double time, doubl
 
 void vxl_fbx_settle_scales(vxl_fbx_animator *take) {
     for (uint32_t number = 0; number < take->fbx->nodes.count; number++) {
-        const uint32_t source = take->fbx->nodes.at[number].scale_source;
+        const uint32_t from = take->fbx->nodes.at[number].scale_node;
         vxl_fbx_target *target = &take->targets[number];
-        target->is_rescaled = source != VXL_ABSENT && take->targets[source].is_rescaled;
-        target->scale_varies = source != VXL_ABSENT && take->targets[source].scale_varies;
+        target->is_rescaled = from != VXL_ABSENT && take->targets[from].is_rescaled;
+        target->scale_varies = from != VXL_ABSENT && take->targets[from].scale_varies;
         for (uint32_t i = target->first_track; i != VXL_ABSENT; i = take->tracks.at[i].next) {
             const vxl_fbx_track *track = &take->tracks.at[i];
             if (track->vector != VXL_FBX_SCALING)
@@ -106,7 +106,7 @@ vxl_fbx_sample vxl_fbx_evaluate(vxl_fbx_animator *take, uint32_t target, double 
     const vxl_fbx_node *node = &fbx->nodes.at[target];
     vxl_fbx_transform transform = node->saved;
     apply_tracks(take, target, time, false, &transform);
-    const vxl_parts parts = vxl_fbx_parts(&transform);
+    const vxl_trs parts = vxl_fbx_trs(&transform);
     memcpy(sample.of, parts.of, sizeof parts.of);
     inherit_scale(take, node, time, sample.of[VXL_PATH_SCALE]);
     if (node->undoes_parent_scale)

@@ -7,7 +7,7 @@
 enum { FACES_IN_TASK = 1 << 17 };
 
 typedef struct mesh_copier {
-    const vxl_source_mesh *source;
+    const vxl_file_mesh *desc;
     const vxl_face *from;
     vxl_face *faces;
     bool is_mirrored;
@@ -28,7 +28,7 @@ static void copy_faces(const mesh_copier *work, size_t first, size_t end) {
 static void interleave(const mesh_copier *work, size_t first, size_t end) {
     const size_t stride = work->stride;
     for (size_t slot = 0, offset = 0; slot < VXL_SLOT_COUNT; offset += work->widths[slot++]) {
-        const vxl_attribute attribute = work->source->slots[slot];
+        const vxl_attribute attribute = work->desc->slots[slot];
         const size_t width = work->widths[slot];
         for (size_t vertex = first; width > 0 && vertex < end; vertex++) {
             const float *from = (const float *)((const char *)attribute.values + vertex * attribute.stride);
@@ -42,7 +42,7 @@ static void interleave(const mesh_copier *work, size_t first, size_t end) {
 
 static void copy_slice(void *argument, size_t task) {
     const mesh_copier *work = argument;
-    const size_t faces = work->source->triangle_count;
+    const size_t faces = work->desc->triangle_count;
     copy_faces(work, faces * task / work->task_count, faces * (task + 1) / work->task_count);
     interleave(work, work->vertex_count * task / work->task_count,
                work->vertex_count * (task + 1) / work->task_count);
@@ -51,17 +51,17 @@ static void copy_slice(void *argument, size_t task) {
 /* Vertices that lie where the scene will keep them are deindexed in place, which is much quicker. That takes
  * knowing that every slot is kept, which a colour may not be. */
 static vxl_status reserve_vertices(vxl_import *import, mesh_copier *work) {
-    const vxl_source_mesh *source = work->source;
-    const vxl_mesh shape = {.influence_count = source->influence_count};
-    const size_t count = source->slots[VXL_SLOT_POSITION].value_count;
-    if (import->for_voxels_only || source->morph_count > 0 || source->slots[VXL_SLOT_COLOUR].values ||
-        count > 3 * (size_t)source->triangle_count)
+    const vxl_file_mesh *desc = work->desc;
+    const vxl_mesh shape = {.influence_count = desc->influence_count};
+    const size_t count = desc->slots[VXL_SLOT_POSITION].value_count;
+    if (import->for_voxels_only || desc->morph_count > 0 || desc->slots[VXL_SLOT_COLOUR].values ||
+        count > 3 * (size_t)desc->triangle_count)
         return VXL_OK;
     for (int slot = 0; slot < VXL_SLOT_COUNT; slot++) {
-        work->widths[slot] = source->slots[slot].values ? vxl_slot_width(&shape, slot) : 0;
+        work->widths[slot] = desc->slots[slot].values ? vxl_slot_width(&shape, slot) : 0;
         work->stride += work->widths[slot];
     }
-    VXL_TRY(vxl_scene_reserve_mesh(import->context, import->scene, source->triangle_count,
+    VXL_TRY(vxl_scene_reserve_mesh(import->context, import->scene, desc->triangle_count,
                                    (count + VXL_DEINDEX_BATCH) * work->stride));
     work->vertices = import->scene->floats.at + import->scene->floats.count;
     work->vertex_count = count;
@@ -69,15 +69,15 @@ static vxl_status reserve_vertices(vxl_import *import, mesh_copier *work) {
 }
 
 vxl_status vxl_fbx_copy_to_scene(vxl_import *import, const vxl_face *faces, bool is_mirrored,
-                                 vxl_source_mesh *source) {
-    mesh_copier work = {source, faces, import->scene->faces.at + import->scene->faces.count, is_mirrored,
-                        source->triangle_count / FACES_IN_TASK + 1};
+                                 vxl_file_mesh *desc) {
+    mesh_copier work = {desc, faces, import->scene->faces.at + import->scene->faces.count, is_mirrored,
+                        desc->triangle_count / FACES_IN_TASK + 1};
     VXL_TRY(reserve_vertices(import, &work));
     vxl_parallel(import->context, (vxl_progress_range){0}, work.task_count, copy_slice, &work);
     for (size_t slot = 0, offset = 0; slot < VXL_SLOT_COUNT; offset += work.widths[slot++]) {
         if (work.widths[slot] > 0)
-            source->slots[slot] = vxl_floats(work.vertices + offset, (uint32_t)work.vertex_count,
-                                             work.stride * sizeof(float), work.faces);
+            desc->slots[slot] = vxl_floats(work.vertices + offset, (uint32_t)work.vertex_count,
+                                           work.stride * sizeof(float), work.faces);
     }
     return VXL_OK;
 }

@@ -5,7 +5,8 @@ static double chord(const vxl_fbx_key *from, const vxl_fbx_key *to) {
     return to->time > from->time ? (to->value - from->value) / (to->time - from->time) : 0;
 }
 
-/* The slope of the line through the key's neighbours, within the limits that its flags ask for. At an end of the curve, the key is its own neighbour. */
+/* The slope of the line through the key's neighbours, within the limits that its flags ask for. At an end of
+ * the curve, the key is its own neighbour. */
 static double automatic_slope(const vxl_fbx_key *before, const vxl_fbx_key *key, const vxl_fbx_key *after) {
     const double in = chord(before, key);
     const double out = chord(key, after);

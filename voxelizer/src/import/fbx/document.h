@@ -48,7 +48,8 @@ bool vxl_fbx_is_text(const char *head);
 vxl_status vxl_fbx_read_text_header(vxl_fbx_document *document);
 vxl_status vxl_fbx_parse_text(vxl_fbx_document *document);
 vxl_fbx_value vxl_fbx_take_text(vxl_fbx_values *values);
-/* Gives the numbers of a text record, whether written as a list or as an array. `*stated` is the array's length, or SIZE_MAX for a list. */
+/* Gives the numbers of a text record, whether written as a list or as an array. `*stated` is the array's
+ * length, or SIZE_MAX for a list. */
 vxl_fbx_values vxl_fbx_text_elements(const vxl_fbx_document *document, const vxl_fbx_record *record,
                                      size_t *stated);
 

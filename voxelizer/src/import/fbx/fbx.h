@@ -11,9 +11,9 @@ typedef struct vxl_fbx_node {
     const vxl_fbx_object *model;
     vxl_fbx_transform saved;
     /* A node with an unusual inherit type takes its parent's scale out, between its rotation and its
-     * translation. It multiplies its own by that of `scale_source`, unless that is VXL_ABSENT. */
+     * translation. It multiplies its own by that of `scale_node`, unless that is VXL_ABSENT. */
     bool undoes_parent_scale, has_undone_scale;
-    uint32_t scale_source;
+    uint32_t scale_node;
     double scale[3]; /* its own, times that factor */
 } vxl_fbx_node;
 
@@ -85,8 +85,7 @@ void vxl_fbx_unescape_name(const vxl_fbx *fbx, uint32_t name);
 void vxl_fbx_inherit_scale(const vxl_fbx_node *node, const double *inherited, double scale[3]);
 
 /* shaders.c */
-vxl_status vxl_fbx_describe_material(vxl_fbx *fbx, const vxl_fbx_object *object,
-                                     vxl_source_material *material);
+vxl_status vxl_fbx_describe_material(vxl_fbx *fbx, const vxl_fbx_object *object, vxl_file_material *material);
 
 /* textures.c. Fills the map from a texture. It leaves the map alone if `texture` is NULL or has no image. */
 vxl_status vxl_fbx_read_map(vxl_fbx *fbx, vxl_fbx_object *texture, vxl_map *map);
@@ -100,9 +99,10 @@ vxl_status vxl_fbx_add_meshes(vxl_fbx *fbx, const vxl_fbx_use *use, const vxl_af
 
 /* copy.c. Fills the room from vxl_import_faces(), and may move the mesh's vertices into the scene too. */
 vxl_status vxl_fbx_copy_to_scene(vxl_import *import, const vxl_face *faces, bool is_mirrored,
-                                 vxl_source_mesh *source);
+                                 vxl_file_mesh *desc);
 
-/* reuse.c. Counting and reading fail once far more has been read than the file holds. Following a connection counts as VXL_FBX_NUMBERS_FOR_A_LINK. Allow more numbers each time that meshes are made of a geometry. */
+/* reuse.c. Counting and reading fail once far more has been read than the file holds. Following a connection
+ * counts as VXL_FBX_NUMBERS_FOR_A_LINK. Allow more numbers each time that meshes are made of a geometry. */
 enum { VXL_FBX_NUMBERS_FOR_A_LINK = 256 };
 vxl_status vxl_fbx_count_deformer_numbers(vxl_fbx *fbx, uint64_t count);
 vxl_status vxl_fbx_read_deformer_array(vxl_fbx *fbx, vxl_fbx_array *array);
@@ -112,13 +112,13 @@ void vxl_fbx_allow_deformer_numbers(vxl_fbx *fbx, const vxl_fbx_geometry *geomet
 vxl_status vxl_fbx_find_skins(vxl_fbx *fbx);
 /* Whether the node moves its skinned mesh on top of what the bones do. */
 bool vxl_fbx_moves_skin(const vxl_fbx *fbx, const vxl_fbx_use *use);
-/* Adds the joints to the scene, and sets the mesh's counts. `*influences` is then the caller's to free, and stays NULL if there is no skin. */
-vxl_status vxl_fbx_read_skin(vxl_fbx *fbx, const vxl_fbx_use *use, vxl_source_mesh *source,
-                             float **influences);
+/* Adds the joints to the scene, and sets the mesh's counts. `*influences` is then the caller's to free, and
+ * stays NULL if there is no skin. */
+vxl_status vxl_fbx_read_skin(vxl_fbx *fbx, const vxl_fbx_use *use, vxl_file_mesh *desc, float **influences);
 
 /* shapes.c */
 vxl_status vxl_fbx_find_shapes(vxl_fbx *fbx, vxl_fbx_geometry *geometry);
 double vxl_fbx_shape_weight(const vxl_fbx_shape *shape, double percent);
-/* Writes x, y, z for each shape of each vertex into zeroed `moves`, after the linear part of `offset`. */
-vxl_status vxl_fbx_read_moves(vxl_fbx *fbx, const vxl_fbx_geometry *geometry, const vxl_affine *offset,
-                              float *moves);
+/* Writes x, y, z for each shape of each vertex into zeroed `deltas`, after the linear part of `offset`. */
+vxl_status vxl_fbx_read_deltas(vxl_fbx *fbx, const vxl_fbx_geometry *geometry, const vxl_affine *offset,
+                               float *deltas);

@@ -148,7 +148,8 @@ static void finish_geometries(void *argument, size_t task) {
     }
 }
 
-/* The large geometry with more triangles than all others together, which would leave the other threads idle. */
+/* The large geometry with more triangles than all others together, which would leave the other threads
+ * idle. */
 static vxl_fbx_geometry *dominant_geometry(const vxl_fbx *fbx) {
     uint64_t triangles = 0;
     for (size_t i = 0; i < fbx->geometries.count; i++)

@@ -4,7 +4,8 @@
 #include "import/fbx/objects.h"
 #include "scene/records.h"
 
-/* The kinds of layer. The CHOICE kinds pick among what is connected to a node, and only version 6 has the last two. */
+/* The kinds of layer. The CHOICE kinds pick among what is connected to a node, and only version 6 has the
+ * last two. */
 typedef enum vxl_fbx_layer_kind {
     VXL_FBX_NORMALS,
     VXL_FBX_TANGENTS,
@@ -12,7 +13,7 @@ typedef enum vxl_fbx_layer_kind {
     VXL_FBX_COLOURS,
     VXL_FBX_UVS,
     VXL_FBX_MATERIAL_CHOICE,
-    VXL_FBX_PAINT_CHOICE,
+    VXL_FBX_COLOUR_CHOICE,
     VXL_FBX_MASK_CHOICE,
     VXL_FBX_LAYER_KINDS
 } vxl_fbx_layer_kind;
@@ -79,7 +80,7 @@ typedef struct vxl_fbx_geometry {
     uint32_t vertex_count, row_width;
     VXL_LIST(uint32_t) origins; /* each part's point */
     VXL_LIST(float) rows;       /* the layers' values for each vertex */
-    bool is_unpainted, has_bad_layer;
+    bool is_all_white, has_bad_layer;
     double centre[3]; /* of the points, from vxl_fbx_find_centre() */
 } vxl_fbx_geometry;
 

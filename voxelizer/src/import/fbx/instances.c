@@ -20,7 +20,7 @@ static vxl_affine geometric_transform(const vxl_fbx *fbx, const vxl_fbx_object *
     vxl_fbx_transform transform = {.of[VXL_FBX_SCALING] = {1, 1, 1}};
     for (int i = VXL_FBX_TRANSLATION; i <= VXL_FBX_SCALING; i++)
         vxl_fbx_numbers(vxl_fbx_property(&fbx->objects, model, names[i]), transform.of[i], 3);
-    const vxl_parts parts = vxl_fbx_parts(&transform);
+    const vxl_trs parts = vxl_fbx_trs(&transform);
     return vxl_affine_of(&parts);
 }
 
@@ -69,7 +69,8 @@ static void fault_in_room(void *rooms, size_t number) {
     vxl_fbx_fault_in(((const vxl_fbx_room *)rooms)[number]);
 }
 
-/* Reserves about what the meshes will take, so that the scene's arrays are not copied as they grow. One thread fills them, so the threads first share the page faults. */
+/* Reserves about what the meshes will take, so that the scene's arrays are not copied as they grow. One
+ * thread fills them, so the threads first share the page faults. */
 static vxl_status reserve_meshes(const vxl_fbx *fbx) {
     uint64_t triangles = 0;
     uint64_t floats = 0;

@@ -155,10 +155,10 @@ static vxl_status split_on_threads(vertex_splitter *work, vxl_context *context) 
 /* Vertex alpha is ignored, so the fourth channel is free to mark the corners that have a colour. */
 static void mark_colours(vxl_fbx_geometry *geometry, const vxl_fbx_layer *colours) {
     const double least_white = 254.5 / 255;
-    geometry->is_unpainted = true;
+    geometry->is_all_white = true;
     for (size_t i = 0; i < colours->values.count / 4; i++) {
         double *rgba = colours->values.doubles + 4 * i;
-        geometry->is_unpainted &= rgba[0] >= least_white && rgba[1] >= least_white && rgba[2] >= least_white;
+        geometry->is_all_white &= rgba[0] >= least_white && rgba[1] >= least_white && rgba[2] >= least_white;
         rgba[3] = 1;
     }
 }

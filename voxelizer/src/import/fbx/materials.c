@@ -34,33 +34,33 @@ static vxl_fbx_object *chosen_texture(const material_reader *reader, const vxl_f
     return choice < reader->textures.count ? reader->textures.at[choice] : NULL;
 }
 
-static vxl_status add_material(vxl_fbx *fbx, const vxl_fbx_object *object, vxl_fbx_object *paint,
+static vxl_status add_material(vxl_fbx *fbx, const vxl_fbx_object *object, vxl_fbx_object *colour,
                                vxl_fbx_object *mask, uint32_t *number) {
-    const vxl_word name = object ? object->name : paint ? paint->name : mask->name;
+    const vxl_word name = object ? object->name : colour ? colour->name : mask->name;
     VXL_TRY(vxl_import_material(fbx->import, name, number));
-    vxl_source_material *material = &fbx->import->materials.at[*number];
+    vxl_file_material *material = &fbx->import->materials.at[*number];
     vxl_fbx_unescape_name(fbx, material->name);
     if (object)
         VXL_TRY(vxl_fbx_describe_material(fbx, object, material));
     if (material->colour_map.image == VXL_ABSENT)
-        VXL_TRY(vxl_fbx_read_map(fbx, paint, &material->colour_map));
+        VXL_TRY(vxl_fbx_read_map(fbx, colour, &material->colour_map));
     return material->mask.image == VXL_ABSENT ? vxl_fbx_read_map(fbx, mask, &material->mask) : VXL_OK;
 }
 
 static vxl_status material_of(const material_reader *reader, const vxl_fbx_group *group, uint32_t *number) {
     vxl_fbx *fbx = reader->fbx;
     const vxl_fbx_object *object = chosen_material(reader, group);
-    vxl_fbx_object *paint = chosen_texture(reader, group, VXL_FBX_PAINT_CHOICE);
+    vxl_fbx_object *colour = chosen_texture(reader, group, VXL_FBX_COLOUR_CHOICE);
     vxl_fbx_object *mask = chosen_texture(reader, group, VXL_FBX_MASK_CHOICE);
     *number = VXL_ABSENT;
-    if (!object && !paint && !mask)
+    if (!object && !colour && !mask)
         return VXL_OK;
-    const uint64_t scope = (uint64_t)vxl_fbx_place_of(fbx, object) << 32 | vxl_fbx_place_of(fbx, paint);
+    const uint64_t scope = (uint64_t)vxl_fbx_place_of(fbx, object) << 32 | vxl_fbx_place_of(fbx, colour);
     const vxl_word mask_name = mask ? mask->name : VXL_FBX_NO_NAME; /* names are unique in version 6 */
     *number = vxl_fbx_index_get(&fbx->materials, scope, mask_name);
     if (*number != VXL_ABSENT)
         return VXL_OK;
-    VXL_TRY(add_material(fbx, object, paint, mask, number));
+    VXL_TRY(add_material(fbx, object, colour, mask, number));
     return vxl_fbx_index_set(fbx->context, &fbx->materials, scope, mask_name, *number);
 }
 

@@ -11,8 +11,8 @@ typedef struct mesh_maker {
     const vxl_fbx_geometry *geometry;
     vxl_affine offset;
     bool is_offset, is_mirrored;
-    vxl_source_mesh source; /* what the groups have in common */
-    float *positions, *normals, *tangents, *influences, *moves;
+    vxl_file_mesh desc; /* what the groups have in common */
+    float *positions, *normals, *tangents, *influences, *deltas;
 } mesh_maker;
 
 static bool is_identity(const vxl_affine *affine) {
@@ -30,7 +30,7 @@ static vxl_status make_floats(const mesh_maker *maker, size_t each_vertex, float
 static vxl_status make_positions(mesh_maker *maker) {
     const vxl_fbx_geometry *geometry = maker->geometry;
     VXL_TRY(make_floats(maker, 3, &maker->positions));
-    double *centre = maker->source.centre;
+    double *centre = maker->desc.centre;
     if (!maker->is_offset) {
         memcpy(centre, geometry->centre, sizeof geometry->centre);
         vxl_subtract_centre(geometry->points.doubles, geometry->point_count, centre, maker->positions);
@@ -98,17 +98,17 @@ static vxl_status make_tangents(mesh_maker *maker) {
 
 static vxl_status make_deformers(mesh_maker *maker, const vxl_fbx_use *use) {
     const vxl_fbx_geometry *geometry = maker->geometry;
-    const uint64_t most_moves = 1 << 29; /* 6 GiB */
+    const uint64_t most_deltas = 1 << 29; /* 6 GiB */
     vxl_fbx_allow_deformer_numbers(maker->fbx, geometry);
-    VXL_TRY(vxl_fbx_read_skin(maker->fbx, use, &maker->source, &maker->influences));
-    maker->source.morph_count = geometry->shape_count;
+    VXL_TRY(vxl_fbx_read_skin(maker->fbx, use, &maker->desc, &maker->influences));
+    maker->desc.morph_count = geometry->shape_count;
     if (geometry->shape_count == 0)
         return VXL_OK;
-    if ((uint64_t)geometry->vertex_count * geometry->shape_count > most_moves)
+    if ((uint64_t)geometry->vertex_count * geometry->shape_count > most_deltas)
         return VXL_FAIL(maker->fbx->context, VXL_ERROR_LIMIT,
                         "a mesh's vertices times its blend shapes exceed 536,870,912; export fewer shapes");
-    VXL_TRY(make_floats(maker, 3 * (size_t)geometry->shape_count, &maker->moves));
-    return vxl_fbx_read_moves(maker->fbx, geometry, &maker->offset, maker->moves);
+    VXL_TRY(make_floats(maker, 3 * (size_t)geometry->shape_count, &maker->deltas));
+    return vxl_fbx_read_deltas(maker->fbx, geometry, &maker->offset, maker->deltas);
 }
 
 /* A set that the mesh lacks gives way to the first. */
@@ -124,10 +124,10 @@ static const float *uvs_for(const mesh_maker *maker, const vxl_map *map) {
 static vxl_status add_group(const mesh_maker *maker, const vxl_fbx_group *group, uint32_t material) {
     vxl_import *import = maker->fbx->import;
     const uint32_t vertices = maker->geometry->vertex_count;
-    const vxl_source_material *described = material == VXL_ABSENT ? NULL : &import->materials.at[material];
-    vxl_source_mesh source = maker->source;
-    source.triangle_count = group->count;
-    source.material = material;
+    const vxl_file_material *described = material == VXL_ABSENT ? NULL : &import->materials.at[material];
+    vxl_file_mesh desc = maker->desc;
+    desc.triangle_count = group->count;
+    desc.material = material;
     vxl_face *faces = NULL;
     VXL_TRY(vxl_import_faces(import, group->count, &faces));
     const size_t row = maker->geometry->row_width;
@@ -145,16 +145,15 @@ static vxl_status add_group(const mesh_maker *maker, const vxl_fbx_group *group,
                                   : NULL,
                               row},
         [VXL_SLOT_COLOUR] = {values_of_kind(maker, VXL_FBX_COLOURS), row},
-        [VXL_SLOT_INFLUENCES] = {maker->influences, 2 * (size_t)source.influence_count}};
+        [VXL_SLOT_INFLUENCES] = {maker->influences, 2 * (size_t)desc.influence_count}};
     for (int slot = 0; slot < VXL_SLOT_COUNT; slot++)
-        source.slots[slot] =
+        desc.slots[slot] =
             vxl_floats(slots[slot].values, vertices, slots[slot].stride * sizeof(float), faces);
-    source.moves = vxl_floats(maker->moves, vertices, source.morph_count * sizeof(float[3]), faces);
-    VXL_TRY(
-        vxl_fbx_copy_to_scene(import, maker->geometry->faces + group->first, maker->is_mirrored, &source));
-    for (uint32_t i = 0; i < source.morph_count; i++)
+    desc.deltas = vxl_floats(maker->deltas, vertices, desc.morph_count * sizeof(float[3]), faces);
+    VXL_TRY(vxl_fbx_copy_to_scene(import, maker->geometry->faces + group->first, maker->is_mirrored, &desc));
+    for (uint32_t i = 0; i < desc.morph_count; i++)
         VXL_TRY(vxl_import_morph(import, maker->fbx->shapes.at[maker->geometry->first_shape + i].name));
-    return vxl_import_mesh(import, &source);
+    return vxl_import_mesh(import, &desc);
 }
 
 static vxl_status make_meshes(mesh_maker *maker, const vxl_fbx_use *use) {
@@ -165,8 +164,8 @@ static vxl_status make_meshes(mesh_maker *maker, const vxl_fbx_use *use) {
     VXL_TRY(make_tangents(maker));
     VXL_TRY(make_deformers(maker, use));
     vxl_fbx_copy_to_parts(geometry, maker->positions, 3);
-    vxl_fbx_copy_to_parts(geometry, maker->influences, 2 * (size_t)maker->source.influence_count);
-    vxl_fbx_copy_to_parts(geometry, maker->moves, 3 * (size_t)geometry->shape_count);
+    vxl_fbx_copy_to_parts(geometry, maker->influences, 2 * (size_t)maker->desc.influence_count);
+    vxl_fbx_copy_to_parts(geometry, maker->deltas, 3 * (size_t)geometry->shape_count);
     for (size_t i = 0; i < geometry->groups.count; i++)
         VXL_TRY(add_group(maker, &geometry->groups.at[i], fbx->group_materials.at[use->first_material + i]));
     fbx->import->scene->origin.vertices += geometry->corners.count;
@@ -180,8 +179,8 @@ vxl_status vxl_fbx_add_meshes(vxl_fbx *fbx, const vxl_fbx_use *use, const vxl_af
                         *offset,
                         !is_identity(offset),
                         vxl_determinant(offset) < 0,
-                        {.fourth_channel = VXL_ALPHA_MARKS_COLOURED, .is_unpainted = geometry->is_unpainted}};
+                        {.fourth_channel = VXL_ALPHA_MARKS_COLOURED, .is_all_white = geometry->is_all_white}};
     const vxl_status status = make_meshes(&maker, use);
-    VXL_FREE_ALL(maker.positions, maker.normals, maker.tangents, maker.influences, maker.moves);
+    VXL_FREE_ALL(maker.positions, maker.normals, maker.tangents, maker.influences, maker.deltas);
     return status;
 }

@@ -57,17 +57,17 @@ static void read_inheritance(vxl_fbx *fbx, vxl_fbx_node *node, uint32_t parent) 
     if (parent == 0 || (type != INHERITS_SCALE_BY_AXIS && type != IGNORES_PARENT_SCALE))
         return;
     node->undoes_parent_scale = fbx->nodes.at[parent].has_undone_scale = true;
-    node->scale_source = type == INHERITS_SCALE_BY_AXIS ? parent : fbx->nodes.at[parent].scale_source;
+    node->scale_node = type == INHERITS_SCALE_BY_AXIS ? parent : fbx->nodes.at[parent].scale_node;
 }
 
 /* Sets a node's transform. Its parent must have been placed. */
 static void place_node(vxl_fbx *fbx, uint32_t number) {
     vxl_fbx_node *node = &fbx->nodes.at[number];
     vxl_node *placed = &fbx->import->scene->nodes.at[number];
-    placed->parts = vxl_fbx_parts(&node->saved);
+    placed->parts = vxl_fbx_trs(&node->saved);
     double *scale = placed->parts.of[VXL_PATH_SCALE];
-    vxl_fbx_inherit_scale(
-        node, node->scale_source == VXL_ABSENT ? NULL : fbx->nodes.at[node->scale_source].scale, scale);
+    vxl_fbx_inherit_scale(node, node->scale_node == VXL_ABSENT ? NULL : fbx->nodes.at[node->scale_node].scale,
+                          scale);
     memcpy(node->scale, scale, sizeof node->scale);
     placed->to_parent = vxl_affine_of(&placed->parts);
     if (!node->undoes_parent_scale)
@@ -155,7 +155,7 @@ static vxl_status add_node(node_reader *reader, vxl_fbx_object *model, uint32_t 
     vxl_fbx_unescape_name(fbx, fbx->import->scene->nodes.at[model->number].name);
     VXL_TRY(VXL_RESERVE(fbx->context, fbx->nodes, 1));
     vxl_fbx_node *node = &fbx->nodes.at[fbx->nodes.count++];
-    *node = (vxl_fbx_node){model, .saved.of[VXL_FBX_SCALING] = {1, 1, 1}, .scale_source = VXL_ABSENT};
+    *node = (vxl_fbx_node){model, .saved.of[VXL_FBX_SCALING] = {1, 1, 1}, .scale_node = VXL_ABSENT};
     if (parent != VXL_ABSENT) {
         node->saved = saved_transform(&fbx->objects, model);
         read_inheritance(fbx, node, parent);

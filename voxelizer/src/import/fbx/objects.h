@@ -29,7 +29,8 @@ typedef struct vxl_fbx_link {
     vxl_word property; /* of the target; empty if the source is connected to the target as a whole */
 } vxl_fbx_link;
 
-/* An object's connections in one direction, in the file's order. FBX calls their two ends source and target. */
+/* An object's connections in one direction, in the file's order. FBX calls their two ends source and
+ * target. */
 typedef struct vxl_fbx_links {
     vxl_fbx_link *at;
     size_t count;
@@ -57,12 +58,14 @@ typedef struct vxl_fbx_objects {
 
 vxl_status vxl_fbx_read_objects(vxl_fbx_objects *objects);
 
-/* Finds an object by its number, or in version 6 its name. NULL if it is absent, or of a class that is not listed above. */
+/* Finds an object by its number, or in version 6 its name. NULL if it is absent, or of a class that is not
+ * listed above. */
 vxl_fbx_object *vxl_fbx_find_object(const vxl_fbx_objects *objects, vxl_fbx_value identifier);
 /* The first linked object of that class, or NULL. */
 vxl_fbx_object *vxl_fbx_first_linked(vxl_fbx_links links, vxl_fbx_class class);
 
-/* The values of a property, of which there are none if the object lacks it. vxl_fbx_property() falls back on the file's template for the class. `object` and `name` may be NULL. */
+/* The values of a property, of which there are none if the object lacks it. vxl_fbx_property() falls back on
+ * the file's template for the class. `object` and `name` may be NULL. */
 vxl_fbx_values vxl_fbx_own_property(const vxl_fbx_objects *objects, const vxl_fbx_object *object,
                                     const char *name);
 vxl_fbx_values vxl_fbx_property(const vxl_fbx_objects *objects, const vxl_fbx_object *object,

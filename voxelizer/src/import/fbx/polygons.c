@@ -16,7 +16,8 @@ static const uint32_t *points_of(const splitter *work, const vxl_fbx_polygon *sh
     return (const uint32_t *)work->geometry->corners.integers + shape->first;
 }
 
-/* Lists the polygons, and turns each negative last index into a plain one. Some exporters forget to mark the last polygon's end. */
+/* Lists the polygons, and turns each negative last index into a plain one. Some exporters forget to mark the
+ * last polygon's end. */
 static vxl_status list_polygons(splitter *work) {
     vxl_fbx_geometry *geometry = work->geometry;
     int32_t *indices = geometry->corners.integers;

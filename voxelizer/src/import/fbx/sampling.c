@@ -31,7 +31,8 @@ static void end_merging(vxl_fbx_sampler *sampler, size_t earlier) {
     sampler->merged = spare;
 }
 
-/* Merges a key's time, with the instants beside it where the curve may step. In a repetition that may be anywhere. */
+/* Merges a key's time, with the instants beside it where the curve may step. In a repetition that may be
+ * anywhere. */
 static void merge_key(vxl_fbx_sampler *sampler, size_t *earlier, const vxl_fbx_key *key, bool is_first,
                       bool repeats, double time) {
     if (repeats || (!is_first && ((key[-1].flags & VXL_FBX_CONSTANT) || key[-1].time == key->time)))
@@ -87,7 +88,8 @@ static vxl_status add_track_times(vxl_fbx_sampler *sampler, uint32_t target, boo
     return VXL_OK;
 }
 
-/* Lists the times to sample: the take's two ends, the target's keys, and those of the scales that a node takes out or inherits. */
+/* Lists the times to sample: the take's two ends, the target's keys, and those of the scales that a node
+ * takes out or inherits. */
 static vxl_status find_times(vxl_fbx_sampler *sampler) {
     const vxl_fbx_animator *take = sampler->take;
     const vxl_fbx *fbx = take->fbx;
@@ -98,7 +100,7 @@ static vxl_status find_times(vxl_fbx_sampler *sampler) {
     if (sampler->target >= fbx->nodes.count || !fbx->nodes.at[sampler->target].undoes_parent_scale)
         return VXL_OK;
     for (uint32_t node = fbx->import->scene->nodes.at[sampler->target].parent;
-         node != VXL_ABSENT && take->targets[node].scale_varies; node = fbx->nodes.at[node].scale_source)
+         node != VXL_ABSENT && take->targets[node].scale_varies; node = fbx->nodes.at[node].scale_node)
         VXL_TRY(add_track_times(sampler, node, true));
     return VXL_OK;
 }

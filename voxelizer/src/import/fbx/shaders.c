@@ -131,7 +131,8 @@ static vxl_word full_name(const char *prefix, const char *name, char text[MAX_NA
     return (vxl_word){text, (size_t)(stpcpy(stpcpy(text, prefix), name) - text)};
 }
 
-/* Reads up to three numbers, and returns how many there were. Versions of 3ds Max differ in one name's letter case. */
+/* Reads up to three numbers, and returns how many there were. Versions of 3ds Max differ in one name's letter
+ * case. */
 static int numbers_of(const material_reader *reader, const char *name, double numbers[3]) {
     char text[MAX_NAME_BYTES];
     if (!name)
@@ -169,7 +170,7 @@ static vxl_status read_map(const material_reader *reader, const input *from, vxl
 }
 
 /* Leaves the material alone if it has no such colour. */
-static void set_colour(const material_reader *reader, const input *from, vxl_source_material *material) {
+static void set_colour(const material_reader *reader, const input *from, vxl_file_material *material) {
     double rgb[3];
     if (numbers_of(reader, from->value, rgb) < 3)
         return;
@@ -182,9 +183,9 @@ static void set_colour(const material_reader *reader, const input *from, vxl_sou
 }
 
 static vxl_status read_emission(const material_reader *reader, const shader *kind,
-                                vxl_source_material *material) {
+                                vxl_file_material *material) {
     const double nits_of_white = 1000;
-    vxl_source_material glow = {0};
+    vxl_file_material glow = {0};
     set_colour(reader, &(input){kind->emission.value}, &glow);
     VXL_TRY(read_map(reader, &kind->emission, &material->emission_map));
     const double strength = number_of(reader, kind->emission.factor, 1) *
@@ -208,7 +209,7 @@ static vxl_status read_share(const material_reader *reader, const input *from, b
 }
 
 static vxl_status read_physical(const material_reader *reader, const shader *kind,
-                                vxl_source_material *material) {
+                                vxl_file_material *material) {
     const double clear_glass =
         0.1; /* the opacity of what transmits all light, since 0 would leave no voxel */
     VXL_TRY(read_share(reader, &kind->metallic, false, &material->metallic, &material->metallic_map));
@@ -240,7 +241,7 @@ static double phong_opacity(const material_reader *reader) {
 
 /* Blender keeps metallic in the reflection factor, and roughness r in a shininess of (10 - 10 r)². For others
  * it is the roughness whose highlight is as wide as Phong's (Walter et al., "Microfacet Models", 2007). */
-static vxl_status read_phong(const material_reader *reader, vxl_source_material *material) {
+static vxl_status read_phong(const material_reader *reader, vxl_file_material *material) {
     if (has_own(reader, "Diffuse") && !has_own(reader, "DiffuseColor"))
         set_colour(reader, &(input){"Diffuse"}, material);
     VXL_TRY(connect_map(reader, "TransparentColor", &material->mask));
@@ -272,7 +273,7 @@ static const shader *shader_of(vxl_fbx *fbx, const vxl_fbx_object *object) {
 }
 
 vxl_status vxl_fbx_describe_material(vxl_fbx *fbx, const vxl_fbx_object *object,
-                                     vxl_source_material *material) {
+                                     vxl_file_material *material) {
     const shader *kind = shader_of(fbx, object);
     const material_reader reader = {fbx, object, kind->prefix};
     set_colour(&reader, &kind->colour, material);

@@ -3,7 +3,8 @@
 
 #include <stdlib.h>
 
-/* A shape's weight rises from the shape below and falls to the one above. Past the channel's ends the line goes on. */
+/* A shape's weight rises from the shape below and falls to the one above. Past the channel's ends the line
+ * goes on. */
 double vxl_fbx_shape_weight(const vxl_fbx_shape *shape, double percent) {
     int side = percent > shape->percent;
     if (isnan(shape->neighbours[side]))
@@ -24,6 +25,7 @@ static int by_percent(const void *first, const void *second) {
 
 /* Finds each shape's neighbours among a channel's shapes and the unmoved mesh at 0. */
 static void find_neighbours(vxl_fbx_shape *shapes, size_t count) {
+    assert(count > 0);
     qsort(shapes, count, sizeof *shapes, by_percent);
     const double ends[2] = {vxl_min(shapes[0].percent, 0), vxl_max(shapes[count - 1].percent, 0)};
     for (size_t i = 0; i < count; i++) {
@@ -126,9 +128,10 @@ vxl_status vxl_fbx_find_shapes(vxl_fbx *fbx, vxl_fbx_geometry *geometry) {
 
 enum { VERTICES, OFFSETS, PERCENTS, SHAPE_ARRAYS };
 
-/* Writes one shape's deltas, from `moves` on. Exporters leave offsets behind for vertices that have been deleted. */
-static vxl_status write_moves(vxl_fbx *fbx, const vxl_fbx_geometry *geometry, vxl_fbx_array *arrays,
-                              const vxl_affine *offset, float *moves) {
+/* Writes one shape's deltas, from `deltas` on. Exporters leave offsets behind for vertices that have been
+ * deleted. */
+static vxl_status write_deltas(vxl_fbx *fbx, const vxl_fbx_geometry *geometry, vxl_fbx_array *arrays,
+                               const vxl_affine *offset, float *deltas) {
     for (int i = 0; i < SHAPE_ARRAYS; i++)
         VXL_TRY(vxl_fbx_read_deformer_array(fbx, &arrays[i]));
     const size_t count = arrays[VERTICES].count;
@@ -139,20 +142,20 @@ static vxl_status write_moves(vxl_fbx *fbx, const vxl_fbx_geometry *geometry, vx
         const size_t vertex = (uint32_t)arrays[VERTICES].integers[i];
         const double share = arrays[PERCENTS].count == count ? arrays[PERCENTS].doubles[i] / 100 : 1;
         for (size_t axis = 0; vertex < geometry->point_count && axis < 3; axis++)
-            moves[3 * vertex * geometry->shape_count + axis] =
+            deltas[3 * vertex * geometry->shape_count + axis] =
                 (float)(share * vxl_dot(offset->rows[axis], arrays[OFFSETS].doubles + 3 * i)) + 0.0F;
     }
     return vxl_poll(fbx->context);
 }
 
-vxl_status vxl_fbx_read_moves(vxl_fbx *fbx, const vxl_fbx_geometry *geometry, const vxl_affine *offset,
-                              float *moves) {
+vxl_status vxl_fbx_read_deltas(vxl_fbx *fbx, const vxl_fbx_geometry *geometry, const vxl_affine *offset,
+                               float *deltas) {
     for (size_t i = 0; i < geometry->shape_count; i++) {
         const vxl_fbx_shape *shape = &fbx->shapes.at[geometry->first_shape + i];
         vxl_fbx_array arrays[SHAPE_ARRAYS] = {{vxl_fbx_child(shape->record, "Indexes"), VXL_FBX_INTEGERS},
                                               {vxl_fbx_child(shape->record, "Vertices"), VXL_FBX_DOUBLES},
                                               {shape->vertex_percents, VXL_FBX_DOUBLES}};
-        const vxl_status status = write_moves(fbx, geometry, arrays, offset, moves + 3 * i);
+        const vxl_status status = write_deltas(fbx, geometry, arrays, offset, deltas + 3 * i);
         for (int k = 0; k < SHAPE_ARRAYS; k++)
             free(arrays[k].data);
         VXL_TRY(status);

@@ -153,22 +153,21 @@ static void write_dual_quaternion_shares(const skin_reader *reader, size_t width
 }
 
 /* The bones' transforms end in the root's turn upright, which is not in the bind pose. */
-static vxl_status add_moving_joint(const skin_reader *reader, const vxl_fbx_use *use,
-                                   vxl_source_mesh *source) {
+static vxl_status add_moving_joint(const skin_reader *reader, const vxl_fbx_use *use, vxl_file_mesh *desc) {
     vxl_scene *scene = reader->fbx->import->scene;
     const vxl_affine upright = vxl_compose(&scene->nodes.at[0].to_parent, &reader->bound_at);
     if (!vxl_fbx_moves_skin(reader->fbx, use) || !vxl_keeps_volume(&upright))
         return VXL_OK;
     const vxl_joint joint = {vxl_inverse(&upright), use->node, VXL_MOVES_SKIN};
-    source->joint_count++;
+    desc->joint_count++;
     return VXL_APPEND(reader->fbx->context, scene->joints, &joint, 1);
 }
 
-static vxl_status read_skin(skin_reader *reader, const vxl_fbx_use *use, vxl_source_mesh *source,
+static vxl_status read_skin(skin_reader *reader, const vxl_fbx_use *use, vxl_file_mesh *desc,
                             float **influences) {
     vxl_fbx *fbx = reader->fbx;
     const vxl_fbx_object *skin = reader->geometry->skin;
-    source->first_joint = (uint32_t)fbx->import->scene->joints.count;
+    desc->first_joint = (uint32_t)fbx->import->scene->joints.count;
     VXL_TRY(vxl_fbx_count_deformer_numbers(fbx, VXL_FBX_NUMBERS_FOR_A_LINK * (uint64_t)skin->sources.count));
     for (size_t i = 0; i < skin->sources.count; i++) {
         if (is_deformer(skin->sources.at[i].other, "Cluster"))
@@ -183,12 +182,12 @@ static vxl_status read_skin(skin_reader *reader, const vxl_fbx_use *use, vxl_sou
     if (count == 0)
         return VXL_OK;
 
-    source->joint_count = reader->joint_count;
-    source->influence_count = count + has_shares;
-    const size_t width = 2 * (size_t)source->influence_count;
+    desc->joint_count = reader->joint_count;
+    desc->influence_count = count + has_shares;
+    const size_t width = 2 * (size_t)desc->influence_count;
     VXL_TRY(VXL_ALLOCATE(fbx->context, *influences, reader->geometry->vertex_count * width));
     write_influences(reader, count, width, *influences);
-    VXL_TRY(add_moving_joint(reader, use, source));
+    VXL_TRY(add_moving_joint(reader, use, desc));
     if (has_shares) {
         write_dual_quaternion_shares(reader, width, *influences);
         VXL_END(fbx->import->scene->joints)[-1].flags |= VXL_HAS_DUAL_SHARES;
@@ -196,10 +195,9 @@ static vxl_status read_skin(skin_reader *reader, const vxl_fbx_use *use, vxl_sou
     return VXL_OK;
 }
 
-vxl_status vxl_fbx_read_skin(vxl_fbx *fbx, const vxl_fbx_use *use, vxl_source_mesh *source,
-                             float **influences) {
+vxl_status vxl_fbx_read_skin(vxl_fbx *fbx, const vxl_fbx_use *use, vxl_file_mesh *desc, float **influences) {
     skin_reader reader = {fbx, &fbx->geometries.at[use->geometry]};
-    const vxl_status status = reader.geometry->skin ? read_skin(&reader, use, source, influences) : VXL_OK;
+    const vxl_status status = reader.geometry->skin ? read_skin(&reader, use, desc, influences) : VXL_OK;
     for (size_t i = 0; i < reader.lists.count; i++) {
         free(reader.lists.at[i].vertices.data);
         free(reader.lists.at[i].weights.data);

@@ -45,7 +45,8 @@ vxl_status vxl_fbx_read_text_header(vxl_fbx_document *document) {
     return VXL_OK;
 }
 
-/* Reads a number, or a word that counts as its first letter. Whole numbers are read here, since vxl_read_any_number() would take the comma after one for a decimal point. */
+/* Reads a number, or a word that counts as its first letter. Whole numbers are read here, since
+ * vxl_read_any_number() would take the comma after one for a decimal point. */
 static inline const char *read_word(const char *at, vxl_fbx_value *value) {
     enum { EXACT_DIGITS = 19 };
     const char *first_digit = at + (*at == '-' || *at == '+');

@@ -153,7 +153,8 @@ static vxl_status image_of(vxl_fbx *fbx, const vxl_fbx_object *texture, uint32_t
 
 static vxl_status resolve(vxl_fbx *fbx, vxl_fbx_object *texture, int depth);
 
-/* Among layers or a shader's inputs, the first with an image is taken. A layer that multiplies the others, such as a light map, is taken only if there is no other. */
+/* Among layers or a shader's inputs, the first with an image is taken. A layer that multiplies the others,
+ * such as a light map, is taken only if there is no other. */
 static vxl_status choose_input(vxl_fbx *fbx, vxl_fbx_object *texture, const vxl_fbx_array *blend_modes,
                                int depth) {
     enum { MODULATE = 2, MODULATE_TWICE = 3 };
@@ -217,7 +218,7 @@ static void set_transform(const vxl_fbx *fbx, const vxl_fbx_object *texture, vxl
                         vector, 2);
         vxl_fbx_numbers(vxl_fbx_own_property(&fbx->objects, texture, names[i].property), vector, 3);
     }
-    const vxl_parts parts = vxl_fbx_parts(&transform);
+    const vxl_trs parts = vxl_fbx_trs(&transform);
     const vxl_affine placed = vxl_affine_of(&parts);
     const bool swaps = vxl_fbx_number(&fbx->objects, texture, "UVSwap", 0) != 0;
     const int columns[3] = {swaps, !swaps, 3};

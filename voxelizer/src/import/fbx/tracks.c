@@ -60,7 +60,8 @@ static vxl_status read_curve(vxl_fbx_animator *take, const vxl_fbx_record *recor
     return VXL_OK;
 }
 
-/* A curve node's curves are connected to the properties d|X, d|Y and d|Z, or to the only one. Those hold the values of the components that have no curve. */
+/* A curve node's curves are connected to the properties d|X, d|Y and d|Z, or to the only one. Those hold the
+ * values of the components that have no curve. */
 static vxl_status read_curve_node(vxl_fbx_animator *take, const vxl_fbx_object *node,
                                   vxl_fbx_curve curves[3]) {
     static const char *const components[] = {"d|X", "d|Y", "d|Z"};

@@ -52,7 +52,7 @@ void vxl_fbx_to_euler(vxl_fbx_quaternion turn, int order, double degrees[3]) {
 /* A point is scaled about the scaling pivot and moved by the scaling offset. It is then turned about the
  * rotation pivot, by the inverse of the post-rotation, the rotation and the pre-rotation. Last it is moved by
  * the rotation offset and the translation. */
-vxl_parts vxl_fbx_parts(const vxl_fbx_transform *transform) {
+vxl_trs vxl_fbx_trs(const vxl_fbx_transform *transform) {
     const double(*of)[3] = transform->of;
     vxl_fbx_quaternion turn = vxl_fbx_from_euler(of[VXL_FBX_POST_ROTATION], VXL_FBX_XYZ);
     for (int axis = 0; axis < 3; axis++)
@@ -60,7 +60,7 @@ vxl_parts vxl_fbx_parts(const vxl_fbx_transform *transform) {
     turn = vxl_fbx_multiply(vxl_fbx_from_euler(of[VXL_FBX_ROTATION], transform->order), turn);
     turn = vxl_fbx_multiply(vxl_fbx_from_euler(of[VXL_FBX_PRE_ROTATION], VXL_FBX_XYZ), turn);
 
-    vxl_parts parts = VXL_UNMOVED;
+    vxl_trs parts = VXL_IDENTITY_TRS;
     memcpy(parts.of[VXL_PATH_ROTATION], turn.of, sizeof turn.of);
     const vxl_affine rotation = vxl_affine_of(&parts);
     double from_pivot[3];

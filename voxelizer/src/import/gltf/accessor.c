@@ -6,7 +6,8 @@ static size_t width_of(const char *shape) {
     return strcmp(shape, "SCALAR") == 0 ? 1 : strcmp(shape, "MAT4") == 0 ? 16 : 0;
 }
 
-/* Sets `data` from the "bufferView" and "byteOffset" of `owner`, for an accessor whose other fields are set. */
+/* Sets `data` from the "bufferView" and "byteOffset" of `owner`, for an accessor whose other fields are
+ * set. */
 static vxl_status find_data(vxl_gltf *gltf, const vxl_json *owner, vxl_gltf_accessor *accessor) {
     const size_t element_bytes = accessor->width * vxl_gltf_component_bytes(accessor->type);
     const vxl_json *view = NULL;
@@ -78,6 +79,7 @@ static vxl_status check_elements(vxl_gltf *gltf, const vxl_gltf_accessor *access
 
 vxl_status vxl_gltf_find_replacements(vxl_gltf *gltf, const vxl_gltf_accessor *accessor,
                                       vxl_gltf_replacements *found) {
+    assert(accessor->sparse);
     *found = (vxl_gltf_replacements){{.width = 1}, *accessor};
     const vxl_json *indices = vxl_json_member(accessor->sparse, "indices");
     VXL_TRY(vxl_gltf_count(gltf, accessor->sparse, "count", &found->elements.count));

@@ -38,7 +38,7 @@ static vxl_status read_set(vxl_gltf_builder *builder, const char *prefix, uint32
 static vxl_status gather_influences(vxl_gltf_builder *builder, uint32_t set_count, size_t width,
                                     size_t joint_count) {
     vxl_float_list *list = &builder->influences;
-    VXL_TRY(vxl_gltf_make_room(builder, list, 2 * width, &builder->source.slots[VXL_SLOT_INFLUENCES]));
+    VXL_TRY(vxl_gltf_make_room(builder, list, 2 * width, &builder->desc.slots[VXL_SLOT_INFLUENCES]));
     memset(list->at, 0, list->count * sizeof *list->at);
     bool lacks_joints = false;
     for (uint32_t set = 0; set < set_count; set++) {
@@ -68,7 +68,8 @@ static vxl_status add_joint(const vxl_gltf *gltf, const vxl_json *index, const f
     return VXL_APPEND(gltf->context, gltf->import->scene->joints, &joint, 1);
 }
 
-/* Adds the joints whose entry in `joint_numbers` is not 0, and puts there each one's number within the mesh. */
+/* Adds the joints whose entry in `joint_numbers` is not 0, and puts there each one's number within the
+ * mesh. */
 static vxl_status add_joints(vxl_gltf_builder *builder, const vxl_json *joints) {
     vxl_gltf *gltf = builder->gltf;
     const vxl_json *matrices = vxl_json_member(builder->primitive->skin, "inverseBindMatrices");
@@ -79,12 +80,12 @@ static vxl_status add_joints(vxl_gltf_builder *builder, const vxl_json *joints) 
             return VXL_GLTF_FAIL(gltf, "a skin's inverseBindMatrices do not fit its joints");
         VXL_TRY(vxl_gltf_read_floats(gltf, &accessor, &builder->joints));
     }
-    builder->source.first_joint = (uint32_t)gltf->import->scene->joints.count;
+    builder->desc.first_joint = (uint32_t)gltf->import->scene->joints.count;
     for (size_t i = 0; i < joints->count; i++) {
         if (!builder->joint_numbers.at[i])
             continue;
         VXL_TRY(add_joint(gltf, &joints->children[i], matrices ? builder->joints.at + 16 * i : NULL));
-        builder->joint_numbers.at[i] = builder->source.joint_count++;
+        builder->joint_numbers.at[i] = builder->desc.joint_count++;
     }
     return VXL_OK;
 }
@@ -118,9 +119,9 @@ static vxl_status keep_used_joints(vxl_gltf_builder *builder, const vxl_json *jo
         influences[i].joint = influences[i].weight > 0 ? (float)numbers[(size_t)influences[i].joint] : 0;
     for (size_t i = 0; i < count; i += width)
         sort_influences(influences + i, width);
-    builder->source.influence_count = (uint32_t)most;
+    builder->desc.influence_count = (uint32_t)most;
     if (most == 0)
-        builder->source.slots[VXL_SLOT_INFLUENCES] = (vxl_attribute){0};
+        builder->desc.slots[VXL_SLOT_INFLUENCES] = (vxl_attribute){0};
     return VXL_OK;
 }
 
@@ -136,16 +137,16 @@ vxl_status vxl_gltf_read_skin(vxl_gltf_builder *builder) {
 }
 
 /* A target that only turns normals moves nothing, and counts as an accessor without data. */
-static vxl_status find_moves(vxl_gltf_builder *builder, const vxl_json *target, vxl_gltf_accessor *moves) {
+static vxl_status find_deltas(vxl_gltf_builder *builder, const vxl_json *target, vxl_gltf_accessor *deltas) {
     const vxl_json *member = vxl_json_member(target, "POSITION");
-    *moves = (vxl_gltf_accessor){.count = builder->vertices.count, .width = 3};
-    return member ? vxl_gltf_attribute(builder->gltf, builder->primitive, member, 3, 3, moves) : VXL_OK;
+    *deltas = (vxl_gltf_accessor){.count = builder->vertices.count, .width = 3};
+    return member ? vxl_gltf_attribute(builder->gltf, builder->primitive, member, 3, 3, deltas) : VXL_OK;
 }
 
 /* Each target takes as much room as the positions, however little it has in the file. */
 static vxl_status check_targets(vxl_gltf_builder *builder, const vxl_json *targets) {
     for (size_t i = 0; i < targets->count; i++)
-        VXL_TRY(find_moves(builder, &targets->children[i], &(vxl_gltf_accessor){0}));
+        VXL_TRY(find_deltas(builder, &targets->children[i], &(vxl_gltf_accessor){0}));
     if (targets->count <= builder->gltf->zeros_allowed / (3 * builder->vertices.count))
         return VXL_OK;
     return VXL_FAIL(builder->gltf->context, VXL_ERROR_LIMIT,
@@ -162,12 +163,12 @@ vxl_status vxl_gltf_read_morph_targets(vxl_gltf_builder *builder) {
     const vxl_json *names =
         vxl_json_member(vxl_json_member(builder->primitive->mesh, "extras"), "targetNames");
     VXL_TRY(check_targets(builder, targets));
-    VXL_TRY(vxl_gltf_make_room(builder, &builder->moves, 3 * count, &builder->source.moves));
-    builder->source.morph_count = (uint32_t)count;
+    VXL_TRY(vxl_gltf_make_room(builder, &builder->deltas, 3 * count, &builder->desc.deltas));
+    builder->desc.morph_count = (uint32_t)count;
     for (size_t i = 0; i < count; i++) {
-        vxl_gltf_accessor moves;
-        VXL_TRY(find_moves(builder, &targets->children[i], &moves));
-        VXL_TRY(vxl_gltf_read_subset(builder->gltf, &moves, &builder->vertices, builder->moves.at + 3 * i,
+        vxl_gltf_accessor deltas;
+        VXL_TRY(find_deltas(builder, &targets->children[i], &deltas));
+        VXL_TRY(vxl_gltf_read_subset(builder->gltf, &deltas, &builder->vertices, builder->deltas.at + 3 * i,
                                      3 * count));
         VXL_TRY(vxl_import_morph(builder->gltf->import,
                                  vxl_word_of(vxl_json_string(vxl_json_element(names, i)))));

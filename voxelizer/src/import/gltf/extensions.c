@@ -74,7 +74,8 @@ static bool holds_only_definitions(const vxl_json *extension) {
     return holds;
 }
 
-/* Whether a required extension that no object has may change the rules for all, as KHR_mesh_quantization does. */
+/* Whether a required extension that no object has may change the rules for all, as KHR_mesh_quantization
+ * does. */
 static bool may_concern_all(const vxl_gltf *gltf, const char *extension) {
     return strcmp(extension, VXL_GLTF_KTX2) != 0 && strcmp(extension, "EXT_texture_avif") != 0 &&
            !holds_only_definitions(vxl_gltf_extension(gltf->root, extension));

@@ -73,7 +73,7 @@ static void leave_out_specular(const vxl_import *import, uint32_t image, const c
 /* The material's roughness map is its specular texture. */
 static vxl_status plan_material(mix_plan *plan, uint32_t number, const vxl_json *layer) {
     vxl_gltf *gltf = plan->gltf;
-    const vxl_source_material *material = &gltf->import->materials.at[number];
+    const vxl_file_material *material = &gltf->import->materials.at[number];
     ingredients of = {{material->colour_map.image, material->roughness_map.image}};
     memcpy(of.factors[DIFFUSE], material->colour, sizeof of.factors[DIFFUSE]);
     VXL_TRY(vxl_gltf_specular_factor(gltf, layer, of.factors[SPECULAR]));
@@ -98,9 +98,9 @@ static vxl_status plan_material(mix_plan *plan, uint32_t number, const vxl_json 
     return VXL_APPEND(gltf->context, plan->materials, &mixed, 1);
 }
 
-static vxl_status open_source(const vxl_import *import, vxl_context *context, const mix_job *job, int which,
-                              vxl_input *file, vxl_colour_source *source) {
-    memcpy(source->factor, job->of.factors[which], sizeof source->factor);
+static vxl_status open_input(const vxl_import *import, vxl_context *context, const mix_job *job, int which,
+                             vxl_input *file, vxl_colour_input *input) {
+    memcpy(input->factor, job->of.factors[which], sizeof input->factor);
     if (job->of.images[which] == VXL_ABSENT)
         return VXL_OK;
     const vxl_image *image = &import->images.at[job->of.images[which]];
@@ -110,8 +110,8 @@ static vxl_status open_source(const vxl_import *import, vxl_context *context, co
     *file = vxl_input_from_memory("", image->data, image->bytes);
     if (image->named_by)
         VXL_TRY(vxl_import_open(import, context, job->paths[which], file));
-    source->file = file;
-    return vxl_measure_image(context, file, source->size);
+    input->file = file;
+    return vxl_measure_image(context, file, input->size);
 }
 
 static void choose_size(vxl_specular_mix *mix) {
@@ -124,8 +124,8 @@ static void choose_size(vxl_specular_mix *mix) {
  * it gets its warning when the textures are made. */
 static vxl_status mix_images(const vxl_import *import, vxl_context *context, mix_job *job, bool decodes,
                              vxl_input files[2]) {
-    VXL_TRY(open_source(import, context, job, SPECULAR, &files[SPECULAR], &job->mix.specular));
-    vxl_status status = open_source(import, context, job, DIFFUSE, &files[DIFFUSE], &job->mix.diffuse);
+    VXL_TRY(open_input(import, context, job, SPECULAR, &files[SPECULAR], &job->mix.specular));
+    vxl_status status = open_input(import, context, job, DIFFUSE, &files[DIFFUSE], &job->mix.diffuse);
     if (status != VXL_OK)
         return status == VXL_ERROR_MEMORY ? status : VXL_OK;
     choose_size(&job->mix);
@@ -190,7 +190,7 @@ static vxl_status take_image(vxl_gltf *gltf, mix_job *job) {
     return VXL_OK;
 }
 
-static void repaint(const mix_job *job, vxl_source_material *material) {
+static void apply_mix(const mix_job *job, vxl_file_material *material) {
     if (job->image == VXL_ABSENT)
         return;
     if (material->colour_map.image == VXL_ABSENT) {
@@ -218,8 +218,8 @@ static vxl_status mix_all(mix_plan *plan) {
     for (size_t i = 0; i < plan->jobs.count; i++)
         VXL_TRY(take_image(gltf, &plan->jobs.at[i]));
     for (size_t i = 0; i < plan->materials.count; i++)
-        repaint(&plan->jobs.at[plan->materials.at[i].job],
-                &import->materials.at[plan->materials.at[i].material]);
+        apply_mix(&plan->jobs.at[plan->materials.at[i].job],
+                  &import->materials.at[plan->materials.at[i].material]);
     return VXL_OK;
 }
 

@@ -67,7 +67,8 @@ bool vxl_gltf_has_signature(const vxl_import *import);
 /* Parses the import's file. Close it whatever this returns. */
 vxl_status vxl_gltf_open(vxl_import *import, vxl_gltf *gltf);
 void vxl_gltf_close(vxl_gltf *gltf);
-/* These find the object that `index` refers to, or fail. vxl_gltf_item() also checks its extensions, and is for objects that shape the result. */
+/* These find the object that `index` refers to, or fail. vxl_gltf_item() also checks its extensions, and is
+ * for objects that shape the result. */
 vxl_status vxl_gltf_find(const vxl_gltf *gltf, vxl_gltf_array array, const vxl_json *index,
                          const vxl_json **item);
 vxl_status vxl_gltf_item(const vxl_gltf *gltf, vxl_gltf_array array, const vxl_json *index,
@@ -128,7 +129,8 @@ void vxl_gltf_free_contents(vxl_gltf *gltf);
 /* These give a buffer view's bytes. vxl_gltf_locate_view() may leave them unfetched. */
 vxl_status vxl_gltf_locate_view(vxl_gltf *gltf, const vxl_json *view, vxl_gltf_bytes *bytes);
 vxl_status vxl_gltf_view(vxl_gltf *gltf, const vxl_json *view, vxl_gltf_bytes *bytes);
-/* Gives the bytes that the "buffer", "byteOffset" and "byteLength" of `range` name. `range` is the view, or its extension. The bytes may be unfetched. */
+/* Gives the bytes that the "buffer", "byteOffset" and "byteLength" of `range` name. `range` is the view, or
+ * its extension. The bytes may be unfetched. */
 vxl_status vxl_gltf_range(vxl_gltf *gltf, const vxl_json *view, const vxl_json *range, vxl_gltf_bytes *bytes);
 /* Decodes a buffer or an image whose "uri" starts with "data:". */
 vxl_status vxl_gltf_data_uri(vxl_gltf *gltf, vxl_gltf_array array, const vxl_json *item,
@@ -144,7 +146,8 @@ static inline vxl_status vxl_gltf_fetch(const vxl_gltf *gltf, const vxl_gltf_byt
 vxl_status vxl_gltf_meshopt_view(vxl_gltf *gltf, const vxl_json *view, const vxl_json *extension,
                                  vxl_gltf_bytes *bytes);
 
-/* materials.c. The import's materials and images get the document's numbers. vxl_gltf_textures() loads the images of the materials that are marked as mapped, and makes the scene's textures. */
+/* materials.c. The import's materials and images get the document's numbers. vxl_gltf_textures() loads the
+ * images of the materials that are marked as mapped, and makes the scene's textures. */
 vxl_status vxl_gltf_materials(vxl_gltf *gltf);
 vxl_status vxl_gltf_textures(vxl_gltf *gltf);
 /* Checks the extensions of a material that a shown mesh has. */
@@ -167,7 +170,8 @@ vxl_status vxl_gltf_list_images(vxl_gltf *gltf);
 vxl_status vxl_gltf_read_map(const vxl_gltf *gltf, const vxl_json *reference, vxl_map *map);
 /* Checks the extensions of a map that is about to be decoded, and gives its image its data. */
 vxl_status vxl_gltf_load_map(vxl_gltf *gltf, const vxl_json *reference, const vxl_map *map);
-/* For a map that is not decoded: gives its image its data if that lies in a loaded buffer, unless only voxels are wanted. */
+/* For a map that is not decoded: gives its image its data if that lies in a loaded buffer, unless only voxels
+ * are wanted. */
 vxl_status vxl_gltf_offer_map(vxl_gltf *gltf, const vxl_map *map);
 
 /* materials.c. Reads the specular factor from the object of the extension VXL_GLTF_GLOSSY. */

@@ -17,7 +17,7 @@ static colour_layer layer_of(const vxl_json *material) {
                                    "baseColorFactor", "baseColorTexture"};
 }
 
-static vxl_status read_colour(const vxl_gltf *gltf, const vxl_json *stated, vxl_source_material *material) {
+static vxl_status read_colour(const vxl_gltf *gltf, const vxl_json *stated, vxl_file_material *material) {
     const colour_layer layer = layer_of(stated);
     double colour[4] = {1, 1, 1, 1};
     double cutoff = 0.5;
@@ -47,7 +47,7 @@ static vxl_map map_or_none(const vxl_gltf *gltf, const vxl_json *reference, char
 }
 
 static void read_metallic_roughness(const vxl_gltf *gltf, const vxl_json *layer,
-                                    vxl_source_material *material) {
+                                    vxl_file_material *material) {
     const vxl_json *texture = vxl_json_member(layer, "metallicRoughnessTexture");
     material->metallic = (float)number_or(vxl_json_member(layer, "metallicFactor"), 1, 1);
     material->roughness = (float)number_or(vxl_json_member(layer, "roughnessFactor"), 1, 1);
@@ -65,7 +65,7 @@ vxl_status vxl_gltf_specular_factor(const vxl_gltf *gltf, const vxl_json *layer,
 
 /* Roughness is 1 less the glossiness, which is a factor times the specular texture's alpha. */
 static vxl_status read_specular_glossiness(const vxl_gltf *gltf, const vxl_json *layer,
-                                           vxl_source_material *material) {
+                                           vxl_file_material *material) {
     const float glossiness = (float)number_or(vxl_json_member(layer, "glossinessFactor"), 1, 1);
     material->roughness_map = map_or_none(gltf, vxl_json_member(layer, "specularGlossinessTexture"), 'm');
     if (material->roughness_map.image == VXL_ABSENT) {
@@ -83,7 +83,7 @@ static vxl_status read_specular_glossiness(const vxl_gltf *gltf, const vxl_json 
     return VXL_OK;
 }
 
-static void read_emission(const vxl_gltf *gltf, const vxl_json *stated, vxl_source_material *material) {
+static void read_emission(const vxl_gltf *gltf, const vxl_json *stated, vxl_file_material *material) {
     const double most_strength = 1e30;
     const vxl_json *extension = vxl_gltf_extension(stated, "KHR_materials_emissive_strength");
     const double strength = number_or(vxl_json_member(extension, "emissiveStrength"), 1, most_strength);
@@ -97,7 +97,7 @@ static vxl_status add_material(const vxl_gltf *gltf, const vxl_json *stated) {
     vxl_import *import = gltf->import;
     uint32_t number = 0;
     VXL_TRY(vxl_import_material(import, vxl_word_of(vxl_gltf_text(stated, "name")), &number));
-    vxl_source_material *material = &import->materials.at[number];
+    vxl_file_material *material = &import->materials.at[number];
     VXL_TRY(read_colour(gltf, stated, material));
     read_emission(gltf, stated, material);
     const colour_layer layer = layer_of(stated);
@@ -123,7 +123,7 @@ vxl_status vxl_gltf_use_material(const vxl_gltf *gltf, const vxl_json *index, ui
 
 vxl_status vxl_gltf_textures(vxl_gltf *gltf) {
     for (size_t i = 0; i < vxl_gltf_length(gltf, VXL_GLTF_MATERIALS); i++) {
-        const vxl_source_material *material = &gltf->import->materials.at[i];
+        const vxl_file_material *material = &gltf->import->materials.at[i];
         if (!material->is_mapped)
             continue;
         const colour_layer layer = layer_of(&gltf->arrays[VXL_GLTF_MATERIALS]->children[i]);

@@ -96,7 +96,8 @@ static vxl_status list_shown_meshes(mesh_reader *reader) {
     return VXL_OK;
 }
 
-/* Finds out whether any vertex alpha is below 1. A cut-out's texture depends on that, and is made before the meshes. */
+/* Finds out whether any vertex alpha is below 1. A cut-out's texture depends on that, and is made before the
+ * meshes. */
 static vxl_status find_vertex_alpha(mesh_reader *reader, const vxl_gltf_primitive *primitive, bool *found) {
     const vxl_json *member = vxl_json_member(primitive->attributes, "COLOR_0");
     const int64_t key = vxl_json_natural(member);
@@ -119,7 +120,7 @@ static vxl_status use_material(mesh_reader *reader, vxl_gltf_primitive *primitiv
     const vxl_json *index = vxl_json_member(primitive->json, "material");
     VXL_TRY(index ? vxl_gltf_use_material(reader->gltf, index, &primitive->material)
                   : default_material(reader->gltf, &primitive->material));
-    vxl_source_material *material = &reader->gltf->import->materials.at[primitive->material];
+    vxl_file_material *material = &reader->gltf->import->materials.at[primitive->material];
     material->is_mapped |= vxl_json_member(primitive->attributes, "TEXCOORD_0") ||
                            vxl_gltf_attribute_set(primitive, "TEXCOORD_", material->colour_map.uv_set);
     if (material->rules == VXL_GLTF_MASK && !material->has_vertex_alpha)

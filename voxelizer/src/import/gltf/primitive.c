@@ -5,7 +5,8 @@
 
 #include <stdlib.h>
 
-/* Turns a strip or a fan, whose corners are at the list's start, into faces. Going backwards, no face overwrites a corner that is still needed. */
+/* Turns a strip or a fan, whose corners are at the list's start, into faces. Going backwards, no face
+ * overwrites a corner that is still needed. */
 static void unfold(uint32_t mode, vxl_face *faces, size_t count) {
     const uint32_t *corners = (const uint32_t *)faces;
     for (size_t i = count; i-- > 1;) {
@@ -28,7 +29,7 @@ static vxl_status read_faces(vxl_gltf_builder *builder) {
     const size_t triangles = vxl_gltf_triangle_count(primitive);
     const size_t count = primitive->mode == VXL_GLTF_TRIANGLES ? 3 * triangles : triangles + 2;
     VXL_TRY(vxl_import_faces(builder->gltf->import, triangles, &builder->faces));
-    builder->source.triangle_count = (uint32_t)triangles;
+    builder->desc.triangle_count = (uint32_t)triangles;
     uint32_t *corners = (uint32_t *)builder->faces;
     if (primitive->indices.width > 0)
         VXL_TRY(vxl_gltf_read_indices(builder->gltf, &primitive->indices, count, corners));
@@ -57,7 +58,7 @@ static vxl_status clear_places(vxl_gltf_builder *builder, size_t count) {
 /* Many primitives may share one large list of vertices. Each then reads only those that it uses. */
 static vxl_status choose_vertices(vxl_gltf_builder *builder) {
     const size_t count = builder->primitive->positions.count;
-    const size_t corner_count = 3 * (size_t)builder->source.triangle_count;
+    const size_t corner_count = 3 * (size_t)builder->desc.triangle_count;
     builder->vertices = (vxl_gltf_subset){.count = count};
     if (count <= corner_count)
         return VXL_OK;
@@ -94,7 +95,7 @@ static vxl_status find_directions(const vxl_gltf_builder *builder, const char *n
 /* A set that the primitive lacks gives way to the first. */
 static vxl_status find_uvs(const vxl_gltf_builder *builder, vxl_gltf_accessor *accessor) {
     const vxl_import *import = builder->gltf->import;
-    const vxl_source_material *material = &import->materials.at[builder->source.material];
+    const vxl_file_material *material = &import->materials.at[builder->desc.material];
     const vxl_json *member =
         vxl_gltf_attribute_set(builder->primitive, "TEXCOORD_", material->colour_map.uv_set);
     member = member ? member : vxl_json_member(builder->primitive->attributes, "TEXCOORD_0");
@@ -119,7 +120,7 @@ static vxl_status find_attributes(const vxl_gltf_builder *builder, vxl_gltf_acce
 
 /* Without a skin or morph targets the vertices are written where the scene keeps them, which saves a copy. */
 static bool is_written_in_place(const vxl_gltf_builder *builder) {
-    return builder->source.influence_count == 0 && builder->source.morph_count == 0;
+    return builder->desc.influence_count == 0 && builder->desc.morph_count == 0;
 }
 
 static vxl_status place_vertices(vxl_gltf_builder *builder, size_t stride, float **vertices) {
@@ -129,7 +130,7 @@ static vxl_status place_vertices(vxl_gltf_builder *builder, size_t stride, float
         *vertices = builder->values.at;
         return VXL_OK;
     }
-    VXL_TRY(vxl_scene_reserve_mesh(import->context, import->scene, builder->source.triangle_count,
+    VXL_TRY(vxl_scene_reserve_mesh(import->context, import->scene, builder->desc.triangle_count,
                                    (builder->vertices.count + VXL_DEINDEX_BATCH) * stride));
     *vertices = import->scene->floats.at + import->scene->floats.count;
     return VXL_OK;
@@ -152,19 +153,19 @@ static vxl_status read_vertices(vxl_gltf_builder *builder, const vxl_gltf_access
     unsigned slots = 0;
     for (int slot = 0; slot < VXL_SLOT_COUNT; slot++)
         slots |= accessors[slot].width > 0 ? 1U << slot : 0;
-    const vxl_mesh layout = vxl_import_layout(import, builder->source.material, slots);
+    const vxl_mesh layout = vxl_import_layout(import, builder->desc.material, slots);
     float *vertices = NULL;
     VXL_TRY(place_vertices(builder, layout.stride, &vertices));
     for (int slot = 0; slot < VXL_SLOT_COUNT; slot++) {
         if (slots >> slot & 1)
-            builder->source.slots[slot] = vxl_floats(vertices + layout.offsets[slot], (uint32_t)count,
-                                                     layout.stride * sizeof(float), builder->faces);
+            builder->desc.slots[slot] = vxl_floats(vertices + layout.offsets[slot], (uint32_t)count,
+                                                   layout.stride * sizeof(float), builder->faces);
     }
     VXL_TRY(vxl_gltf_read_vertices(builder->gltf, accessors, &builder->vertices, &layout, vertices));
     if (layout.offsets[VXL_SLOT_COLOUR] &&
         complete_colours(vertices + layout.offsets[VXL_SLOT_COLOUR], count, layout.stride,
                          accessors[VXL_SLOT_COLOUR].width == 4))
-        builder->source.fourth_channel = VXL_ALPHA_IS_OPACITY;
+        builder->desc.fourth_channel = VXL_ALPHA_IS_OPACITY;
     return VXL_OK;
 }
 
@@ -172,7 +173,7 @@ vxl_status vxl_gltf_add_primitive(vxl_gltf_builder *builder, const vxl_gltf_prim
     vxl_import *import = builder->gltf->import;
     vxl_gltf_accessor accessors[VXL_SLOT_COUNT] = {{0}};
     builder->primitive = primitive;
-    builder->source = (vxl_source_mesh){.material = primitive->material};
+    builder->desc = (vxl_file_mesh){.material = primitive->material};
     VXL_TRY(read_faces(builder));
     VXL_TRY(choose_vertices(builder));
     VXL_TRY(vxl_gltf_read_skin(builder));
@@ -180,10 +181,10 @@ vxl_status vxl_gltf_add_primitive(vxl_gltf_builder *builder, const vxl_gltf_prim
     VXL_TRY(find_attributes(builder, accessors));
     VXL_TRY(read_vertices(builder, accessors));
     import->scene->origin.vertices += primitive->positions.count;
-    return vxl_import_mesh(import, &builder->source);
+    return vxl_import_mesh(import, &builder->desc);
 }
 
 void vxl_gltf_free_builder(vxl_gltf_builder *builder) {
     VXL_FREE_ALL(builder->values.at, builder->influences.at, builder->used.at, builder->places.at,
-                 builder->moves.at, builder->joints.at, builder->weights.at, builder->joint_numbers.at);
+                 builder->deltas.at, builder->joints.at, builder->weights.at, builder->joint_numbers.at);
 }

@@ -20,11 +20,11 @@ typedef struct vxl_gltf_primitive {
 typedef struct vxl_gltf_builder {
     vxl_gltf *gltf;
     const vxl_gltf_primitive *primitive;
-    vxl_source_mesh source;
+    vxl_file_mesh desc;
     vxl_face *faces;
     vxl_gltf_subset vertices;
     VXL_LIST(uint32_t) used, places; /* hold that subset; `places` is all zeros between primitives */
-    vxl_float_list values, influences, moves, joints, weights;
+    vxl_float_list values, influences, deltas, joints, weights;
     VXL_LIST(uint32_t) joint_numbers;
 } vxl_gltf_builder;
 
@@ -40,7 +40,8 @@ static inline size_t vxl_gltf_triangle_count(const vxl_gltf_primitive *primitive
 /* attributes.c */
 /* Sets the primitive's `positions` and `indices`. */
 vxl_status vxl_gltf_find_geometry(vxl_gltf *gltf, vxl_gltf_primitive *primitive);
-/* Finds the accessor of an attribute of the primitive or of a morph target, and checks that it has a value for each vertex. */
+/* Finds the accessor of an attribute of the primitive or of a morph target, and checks that it has a value
+ * for each vertex. */
 vxl_status vxl_gltf_attribute(vxl_gltf *gltf, const vxl_gltf_primitive *primitive, const vxl_json *member,
                               size_t least_width, size_t most_width, vxl_gltf_accessor *accessor);
 /* The member called `prefix` and then the number, or NULL. */

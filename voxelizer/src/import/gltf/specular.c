@@ -70,16 +70,15 @@ static vxl_status take_rows(void *user, uint32_t *rows, uint32_t count) {
     return VXL_OK;
 }
 
-static vxl_status read_source(vxl_context *context, mixer *work, const vxl_colour_source *source,
-                              row_fn take_row) {
+static vxl_status read_input(vxl_context *context, mixer *work, const vxl_colour_input *input,
+                             row_fn take_row) {
     work->take_row = take_row;
     work->rows_decoded = work->rows_written = 0;
     for (int axis = 0; axis < 2; axis++)
-        work->size[axis] = source->file ? source->size[axis] : 1;
+        work->size[axis] = input->file ? input->size[axis] : 1;
     uint32_t white = UINT32_MAX;
-    return source->file
-               ? vxl_decode_image(context, source->file, source->size, (vxl_row_sink){take_rows, work})
-               : take_rows(work, &white, 1);
+    return input->file ? vxl_decode_image(context, input->file, input->size, (vxl_row_sink){take_rows, work})
+                       : take_rows(work, &white, 1);
 }
 
 vxl_status vxl_mix_specular_images(vxl_context *context, vxl_specular_mix *mix) {
@@ -88,10 +87,10 @@ vxl_status vxl_mix_specular_images(vxl_context *context, vxl_specular_mix *mix) 
     for (int step = 0; step <= SRGB_STEPS; step++)
         work.srgb[step] = vxl_linear_to_srgb_byte((double)step / SRGB_STEPS);
     VXL_TRY(VXL_ALLOCATE_LARGE(context, mix->texels, (size_t)mix->size[0] * mix->size[1]));
-    vxl_status status = read_source(context, &work, &mix->specular, keep_specular);
+    vxl_status status = read_input(context, &work, &mix->specular, keep_specular);
     mix->has_read_specular = status == VXL_OK;
     if (status == VXL_OK && work.has_bright_specular)
-        status = read_source(context, &work, &mix->diffuse, mix_in_diffuse);
+        status = read_input(context, &work, &mix->diffuse, mix_in_diffuse);
     if (status != VXL_OK || mix->metallic == 0) {
         free(mix->texels);
         mix->texels = NULL;

@@ -19,7 +19,8 @@ static inline float vxl_mix_specular(const float specular[3], float colour[3]) {
     return share;
 }
 
-/* Exporters write a grey specular factor, without a texture, for the strength of a highlight. So it counts only where there is no diffuse texture, and the diffuse factor is nearly black. */
+/* Exporters write a grey specular factor, without a texture, for the strength of a highlight. So it counts
+ * only where there is no diffuse texture, and the diffuse factor is nearly black. */
 static inline bool vxl_is_grey(const float specular[3]) {
     return specular[0] == specular[1] && specular[1] == specular[2];
 }
@@ -29,15 +30,15 @@ static inline bool vxl_is_nearly_black(const float diffuse[3]) {
 }
 
 /* A factor, times an image if `file` is not NULL. */
-typedef struct vxl_colour_source {
+typedef struct vxl_colour_input {
     float factor[3];
     const vxl_input *file;
     uint32_t size[2];
-} vxl_colour_source;
+} vxl_colour_input;
 
 /* The work of vxl_mix_specular() on two images, which are resampled to one size. */
 typedef struct vxl_specular_mix {
-    vxl_colour_source diffuse, specular;
+    vxl_colour_input diffuse, specular;
     uint32_t size[2];
     uint32_t *texels;       /* blue in the low byte, and the diffuse image's alpha; the caller frees them */
     double metallic;        /* the mean share of the specular colour */

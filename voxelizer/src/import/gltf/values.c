@@ -53,7 +53,8 @@ static void stream_task(void *argument, size_t task) {
     }
 }
 
-/* Streams the large accessors, and marks them as read. After a failure none is marked, and fetching them says why. */
+/* Streams the large accessors, and marks them as read. After a failure none is marked, and fetching them says
+ * why. */
 static vxl_status stream_large_ones(const vxl_gltf *gltf, transfer *transfers, size_t count,
                                     const vxl_gltf_subset *subset) {
     bool has_any = false;
@@ -91,9 +92,11 @@ static void replace_all(const vxl_gltf_replacements *sparse, const vxl_gltf_subs
     }
 }
 
-/* Applies the replacements to a subset of fewer elements than there are replacements, which must be rising. */
+/* Applies the replacements to a subset of fewer elements than there are replacements, which must be
+ * rising. */
 static void replace_by_search(const vxl_gltf_replacements *sparse, const vxl_gltf_subset *subset,
                               const vxl_gltf_destination *out) {
+    assert(sparse->is_rising && subset->elements);
     for (size_t place = 0; place < subset->count; place++) {
         size_t low = 0;
         for (size_t high = sparse->elements.count; high - low > 1;) {

@@ -49,7 +49,7 @@ static vxl_entity *entity_named(const converted_reader *reader, vxl_word name) {
     return dash ? vxl_step_find(reader->step, strtoull(dash + 1, NULL, 10)) : NULL;
 }
 
-static void read_properties(const char *at, vxl_source_material *material) {
+static void read_properties(const char *at, vxl_file_material *material) {
     for (double values[3]; *at && !take_keyword(&at, "newmtl"); at = next_line(at)) {
         if (take_keyword(&at, "Kd") && vxl_take_number(&at, values) && vxl_take_number(&at, values + 1) &&
             vxl_take_number(&at, values + 2))
@@ -168,12 +168,12 @@ static vxl_status add_mesh(converted_reader *reader, vxl_entity *product, uint32
     memcpy(faces, reader->faces.at, count * sizeof *faces);
     reader->faces.count = 0;
     const uint32_t vertices = (uint32_t)(reader->points.count / 3);
-    vxl_source_mesh source = {(uint32_t)count, material};
-    memcpy(source.centre, reader->centre, sizeof source.centre);
-    source.slots[VXL_SLOT_POSITION] = vxl_floats(reader->positions.at, vertices, sizeof(float[3]), faces);
+    vxl_file_mesh desc = {(uint32_t)count, material};
+    memcpy(desc.centre, reader->centre, sizeof desc.centre);
+    desc.slots[VXL_SLOT_POSITION] = vxl_floats(reader->positions.at, vertices, sizeof(float[3]), faces);
     if (reader->normals.count == reader->points.count)
-        source.slots[VXL_SLOT_NORMAL] = vxl_floats(reader->normals.at, vertices, sizeof(float[3]), faces);
-    VXL_TRY(vxl_import_mesh(import, &source));
+        desc.slots[VXL_SLOT_NORMAL] = vxl_floats(reader->normals.at, vertices, sizeof(float[3]), faces);
+    VXL_TRY(vxl_import_mesh(import, &desc));
     VXL_TRY(vxl_ifc_add_node(import, product));
     return vxl_import_attach(import, product->node, (uint32_t)import->scene->meshes.count - 1, NULL);
 }

@@ -14,7 +14,8 @@ double vxl_ifc_metres(const vxl_step *step);
 double vxl_ifc_reach(const vxl_step *step);
 
 /* classes.c */
-/* The entity's class as the standard spells it, without "Ifc". NULL unless the entity is a product: one that has a place. */
+/* The entity's class as the standard spells it, without "Ifc". NULL unless the entity is a product: one that
+ * has a place. */
 const char *vxl_ifc_class(const vxl_entity *entity);
 /* Whether a product is a physical thing, unlike spaces, openings and the like. */
 bool vxl_ifc_is_physical(const vxl_entity *product);

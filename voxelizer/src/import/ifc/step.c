@@ -37,7 +37,8 @@ static const char *skip_comment(const char *at) {
     return *at ? at + 2 : at;
 }
 
-/* Copies a statement up to its semicolon or the file's end, and returns that place. The copy ends in a zero. */
+/* Copies a statement up to its semicolon or the file's end, and returns that place. The copy ends in a
+ * zero. */
 static const char *copy_statement(const char *at, char **to) {
     while (*at && *at != ';') {
         if (*at == '\'') {

@@ -23,7 +23,8 @@ typedef struct vxl_step {
     VXL_LIST(vxl_entity) entities; /* by id */
 } vxl_step;
 
-/* Indexes a file into `step`, which starts zeroed and must be freed whatever this returns. A file that is cut short is refused. */
+/* Indexes a file into `step`, which starts zeroed and must be freed whatever this returns. A file that is cut
+ * short is refused. */
 vxl_status vxl_step_read(vxl_context *context, const vxl_mapping *file, vxl_step *step);
 void vxl_step_free(vxl_step *step);
 /* Writes all that comes before the first entity, and returns its length. */

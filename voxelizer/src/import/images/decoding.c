@@ -10,8 +10,8 @@ enum {
     SMALL_TEXELS = 256 * 256,
     BYTES_ALWAYS_ALLOWED = 64 << 20,
     MOST_BLOCK_RATIO = 1 << 12,
-    FIRST_WINDOW_BYTES = 4 << 10,
-    WINDOW_BYTES = 64 << 10
+    FIRST_BUFFER_BYTES = 4 << 10,
+    BUFFER_BYTES = 64 << 10
 };
 
 vxl_status vxl_set_image_size(vxl_decoding *image, uint64_t width, uint64_t height, uint64_t least_bytes) {
@@ -43,16 +43,16 @@ bool vxl_is_small_image(const vxl_decoding *image) {
 }
 
 /* Refills the buffer to hold that range. The first read is short, since most headers are. */
-static vxl_status move_window(vxl_decoding *image, size_t offset, size_t count) {
-    const size_t wanted = vxl_max_size(count, image->window.at ? WINDOW_BYTES : FIRST_WINDOW_BYTES);
+static vxl_status refill_buffer(vxl_decoding *image, size_t offset, size_t count) {
+    const size_t wanted = vxl_max_size(count, image->buffer.at ? BUFFER_BYTES : FIRST_BUFFER_BYTES);
     const size_t start =
-        offset < image->window_offset ? vxl_max_size(offset + count, wanted) - wanted : offset;
+        offset < image->buffer_offset ? vxl_max_size(offset + count, wanted) - wanted : offset;
     const size_t bytes = vxl_min_size(wanted, image->file->bytes - start);
-    image->window.count = 0;
-    VXL_TRY(VXL_RESERVE(image->context, image->window, wanted));
-    VXL_TRY(vxl_input_read(image->context, image->file, start, image->window.at, bytes));
-    image->window_offset = start;
-    image->window.count = bytes;
+    image->buffer.count = 0;
+    VXL_TRY(VXL_RESERVE(image->context, image->buffer, wanted));
+    VXL_TRY(vxl_input_read(image->context, image->file, start, image->buffer.at, bytes));
+    image->buffer_offset = start;
+    image->buffer.count = bytes;
     return VXL_OK;
 }
 
@@ -64,10 +64,10 @@ vxl_status vxl_image_bytes(vxl_decoding *image, size_t offset, size_t count, con
         *bytes = (const uint8_t *)file->data + offset;
         return VXL_OK;
     }
-    if (!image->window.at || offset < image->window_offset ||
-        offset + count > image->window_offset + image->window.count)
-        VXL_TRY(move_window(image, offset, count));
-    *bytes = image->window.at + (offset - image->window_offset);
+    if (!image->buffer.at || offset < image->buffer_offset ||
+        offset + count > image->buffer_offset + image->buffer.count)
+        VXL_TRY(refill_buffer(image, offset, count));
+    *bytes = image->buffer.at + (offset - image->buffer_offset);
     return VXL_OK;
 }
 
@@ -82,6 +82,7 @@ vxl_status vxl_image_scratch(vxl_decoding *image, size_t bytes, void *pointer_to
 }
 
 vxl_status vxl_emit_rows(vxl_decoding *image, uint32_t *rows, uint32_t count) {
+    assert(image->sink);
     VXL_TRY(vxl_poll(image->context));
     return image->sink->take(image->sink->user, rows, count);
 }
@@ -90,5 +91,5 @@ void vxl_decoding_free(vxl_decoding *image) {
     for (size_t i = 0; i < image->scratch.count; i++)
         free(image->scratch.at[i]);
     free(image->scratch.at);
-    free(image->window.at);
+    free(image->buffer.at);
 }

@@ -14,8 +14,8 @@ typedef struct vxl_decoding {
     uint32_t width, height;
     uint32_t *row; /* room for one row, once the size is set and there is a sink */
 
-    vxl_bytes window; /* the part of the file that was read last */
-    size_t window_offset;
+    vxl_bytes buffer; /* the part of the file that was read last */
+    size_t buffer_offset;
     VXL_LIST(void *) scratch;
 } vxl_decoding;
 
@@ -44,14 +44,18 @@ vxl_status vxl_decode_tga(vxl_decoding *image);
 /* TGA has no signature, so this judges whether the header's fields make sense. */
 bool vxl_is_tga(const uint8_t *head);
 
-/* Sets the size, and checks it against the limits. A file of under `least_bytes` cannot hold that many pixels, and is refused before any memory goes to them. A format that can hold any size in a few bytes passes 0, and its decoder must then write to memory only as pixels arrive, so that a false size costs little. */
+/* Sets the size, and checks it against the limits. A file of under `least_bytes` cannot hold that many
+ * pixels, and is refused before any memory goes to them. A format that can hold any size in a few bytes
+ * passes 0, and its decoder must then write to memory only as pixels arrive, so that a false size costs
+ * little. */
 vxl_status vxl_set_image_size(vxl_decoding *image, uint64_t width, uint64_t height, uint64_t least_bytes);
 /* Refuses a strip or a tile that would unpack to far more than the file can hold. */
 vxl_status vxl_check_image_block(vxl_decoding *image, double bytes);
 /* Whether stb decodes the image in less time than it takes to load a faster library. */
 bool vxl_is_small_image(const vxl_decoding *image);
 
-/* Gives `count` bytes of the file, valid until the next call. Reading on, forwards or backwards, is buffered. */
+/* Gives `count` bytes of the file, valid until the next call. Reading on, forwards or backwards, is
+ * buffered. */
 vxl_status vxl_image_bytes(vxl_decoding *image, size_t offset, size_t count, const uint8_t **bytes);
 /* Sets the pointer at `pointer_to_data` to zeroed memory that lasts until the decoder returns. */
 vxl_status vxl_image_scratch(vxl_decoding *image, size_t bytes, void *pointer_to_data);

@@ -55,6 +55,7 @@ static void unpack_field(const uint8_t *pixels, size_t bytes, uint32_t mask, int
 
 void vxl_unpack_bit_fields(const vxl_bit_fields *fields, const uint8_t *pixels, size_t count,
                            uint32_t *texels) {
+    assert(fields->bytes >= 1 && fields->bytes <= 4);
     const uint32_t *masks = fields->masks;
     const bool is_bgr = masks[0] == 0xFF0000 && masks[1] == 0xFF00 && masks[2] == 0xFF;
     if (is_bgr && fields->bytes == 3 && !masks[3]) {
@@ -72,6 +73,7 @@ void vxl_unpack_bit_fields(const vxl_bit_fields *fields, const uint8_t *pixels, 
 }
 
 uint32_t vxl_packed_sample(const uint8_t *row, size_t index, uint32_t bits) {
+    assert(bits <= 16);
     const size_t end = (index + 1) * bits;
     uint32_t covering = 0;
     for (size_t byte = index * bits / 8; byte < (end + 7) / 8; byte++)

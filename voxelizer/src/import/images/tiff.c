@@ -187,7 +187,8 @@ __attribute__((format(printf, 4, 0))) static int on_message(TIFF *tiff, void *ha
     return 1;
 }
 
-/* The status of a call to libtiff, before which errno was 0. libtiff goes on without a tag that it cannot read or hold. */
+/* The status of a call to libtiff, before which errno was 0. libtiff goes on without a tag that it cannot
+ * read or hold. */
 static vxl_status outcome(tiff_reader *reader, bool has_succeeded) {
     VXL_TRY(reader->status);
     if (errno == ENOMEM)

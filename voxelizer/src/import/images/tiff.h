@@ -34,6 +34,7 @@ typedef struct vxl_tiff_layout {
     size_t block_stride;
 } vxl_tiff_layout;
 
-/* Converts a row of samples to texels. `rows` has a row for each channel. They are all the same one unless the file has planes. */
+/* Converts a row of samples to texels. `rows` has a row for each channel. They are all the same one unless
+ * the file has planes. */
 void vxl_convert_tiff_row(const vxl_tiff_pixels *pixels, const uint8_t *const rows[], size_t count,
                           uint32_t *texels);

@@ -27,7 +27,7 @@ static int take_numbers(const char **at, int most, double *values) {
     return count;
 }
 
-static vxl_status read_colour(const mtl_reader *reader, vxl_source_material *material, const char *at) {
+static vxl_status read_colour(const mtl_reader *reader, vxl_file_material *material, const char *at) {
     double values[4] = {0};
     if (vxl_take_keyword(&at, "spectral") || vxl_take_keyword(&at, "xyz")) {
         vxl_log(reader->import->context, VXL_LOG_WARNING,
@@ -47,7 +47,7 @@ static vxl_status read_colour(const mtl_reader *reader, vxl_source_material *mat
 }
 
 /* Exporters disagree on Tr's sense, so d wins. */
-static vxl_status read_opacity(mtl_reader *reader, vxl_source_material *material, const char *at,
+static vxl_status read_opacity(mtl_reader *reader, vxl_file_material *material, const char *at,
                                bool is_dissolve) {
     double values[3] = {0};
     vxl_take_keyword(&at, "-halo");
@@ -64,7 +64,7 @@ static vxl_status read_map(const mtl_reader *reader, vxl_map *map, const char *a
     return name.length > 0 ? vxl_import_image_file(reader->import, reader->path, name, &map->image) : VXL_OK;
 }
 
-static void read_emission(const mtl_reader *reader, vxl_source_material *material, const char *at) {
+static void read_emission(const mtl_reader *reader, vxl_file_material *material, const char *at) {
     double rgb[3] = {0};
     if (take_numbers(&at, 3, rgb) == 1)
         rgb[1] = rgb[2] = rgb[0];
@@ -85,7 +85,7 @@ static double roughness_of(const mtl_reader *reader, double exponent) {
 }
 
 /* These statements change no base colour, so one that is malformed is only skipped. */
-static vxl_status read_pbr_statement(mtl_reader *reader, vxl_source_material *material, vxl_word keyword,
+static vxl_status read_pbr_statement(mtl_reader *reader, vxl_file_material *material, vxl_word keyword,
                                      const char *at) {
     if (vxl_word_is(keyword, "map_pm"))
         return read_map(reader, &material->metallic_map, at);
@@ -110,7 +110,7 @@ static vxl_status read_pbr_statement(mtl_reader *reader, vxl_source_material *ma
 }
 
 /* A value multiplies its map. Exporters leave it out, or write 0, where the map is meant to hold as it is. */
-static void settle_map_of_one_value(vxl_map *map, float *value, bool is_stated) {
+static void finish_scalar_map(vxl_map *map, float *value, bool is_stated) {
     if (map->image == VXL_ABSENT)
         return;
     *value = is_stated && *value > 0 ? *value : 1;
@@ -121,9 +121,9 @@ static void settle_map_of_one_value(vxl_map *map, float *value, bool is_stated) 
 static void finish_material(const mtl_reader *reader) {
     if (reader->current == VXL_ABSENT)
         return;
-    vxl_source_material *material = &reader->import->materials.at[reader->current];
-    settle_map_of_one_value(&material->metallic_map, &material->metallic, true);
-    settle_map_of_one_value(&material->roughness_map, &material->roughness, reader->has_roughness);
+    vxl_file_material *material = &reader->import->materials.at[reader->current];
+    finish_scalar_map(&material->metallic_map, &material->metallic, true);
+    finish_scalar_map(&material->roughness_map, &material->roughness, reader->has_roughness);
     float *emission = material->emission;
     if (material->emission_map.image != VXL_ABSENT && emission[0] + emission[1] + emission[2] == 0)
         emission[0] = emission[1] = emission[2] = 1;
@@ -149,7 +149,8 @@ static bool take_prefix(const char **at, const char *prefix) {
     return is_there;
 }
 
-/* Blender's versions start with "# Blender3D MTL File", "# Blender MTL File" or "# Blender 4.2.0 MTL File". */
+/* Blender's versions start with "# Blender3D MTL File", "# Blender MTL File" or "# Blender 4.2.0 MTL
+ * File". */
 static bool is_blenders_header(const char *at) {
     if (!take_prefix(&at, "#") || !take_prefix(&at, "blender"))
         return false;
@@ -170,7 +171,7 @@ static vxl_status read_statement(mtl_reader *reader, const char *at) {
                            "a no-break space hides the statement; use a plain one");
     if (reader->current == VXL_ABSENT || ends_statement(at))
         return VXL_OK;
-    vxl_source_material *material = &reader->import->materials.at[reader->current];
+    vxl_file_material *material = &reader->import->materials.at[reader->current];
     if (vxl_word_is(keyword, "kd"))
         return read_colour(reader, material, at);
     if (vxl_word_is(keyword, "d") || vxl_word_is(keyword, "tr"))
@@ -182,7 +183,8 @@ static vxl_status read_statement(mtl_reader *reader, const char *at) {
     return read_pbr_statement(reader, material, keyword, at);
 }
 
-/* Joins lines that end in a backslash. Libraries are small, so this is simpler in place than at every word. */
+/* Joins lines that end in a backslash. Libraries are small, so this is simpler in place than at every
+ * word. */
 static void join_continued_lines(vxl_mapping *file) {
     for (char *at = file->data; *(at = (char *)vxl_skip_space(at));) {
         char *end = (char *)vxl_line_end(at);

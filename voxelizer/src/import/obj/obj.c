@@ -10,7 +10,7 @@
 typedef struct obj_reader {
     vxl_import *import;
     vxl_parted_text text;
-    VXL_LIST(vxl_obj_chunk) chunks;
+    VXL_LIST(vxl_obj_part) parts;
     vxl_soup soup;
 
     vxl_obj_materials materials;
@@ -23,47 +23,48 @@ static bool starts_statement(const char *at) {
     return vxl_is_letter(*at);
 }
 
-static vxl_status list_chunks(obj_reader *reader) {
+static vxl_status list_parts(obj_reader *reader) {
     VXL_TRY(vxl_parted_text_open(reader->import, starts_statement, &reader->text));
-    for (const vxl_text_range *part = reader->text.parts.at; part != VXL_END(reader->text.parts); part++)
+    for (const vxl_text_range *range = reader->text.parts.at; range != VXL_END(reader->text.parts); range++)
         VXL_TRY(
-            VXL_PUSH(reader->import->context, reader->chunks, (vxl_obj_chunk){part->offset, part->bytes}));
-    return vxl_soup_make_pages(reader->import->context, &reader->soup, reader->chunks.count);
+            VXL_PUSH(reader->import->context, reader->parts, (vxl_obj_part){range->offset, range->bytes}));
+    return vxl_soup_make_lists(reader->import->context, &reader->soup, reader->parts.count);
 }
 
-static void count_chunk(void *argument, size_t index, const char *text) {
-    vxl_obj_count(&((obj_reader *)argument)->chunks.at[index], text);
+static void count_part(void *argument, size_t index, const char *text) {
+    vxl_obj_count(&((obj_reader *)argument)->parts.at[index], text);
 }
 
-static void parse_chunk(void *argument, size_t index, const char *text) {
+static void parse_part(void *argument, size_t index, const char *text) {
     obj_reader *reader = argument;
     /* Neighbours in the arrays would share cache lines. */
-    vxl_obj_chunk chunk = reader->chunks.at[index];
-    vxl_page page = reader->soup.pages.at[index];
-    page.status = vxl_obj_parse(&chunk, text, &reader->soup, &page);
-    reader->chunks.at[index] = chunk;
-    reader->soup.pages.at[index] = page;
+    vxl_obj_part part = reader->parts.at[index];
+    vxl_face_list list = reader->soup.lists.at[index];
+    list.status = vxl_obj_parse(&part, text, &reader->soup, &list);
+    reader->parts.at[index] = part;
+    reader->soup.lists.at[index] = list;
 }
 
-static vxl_status make_pools(obj_reader *reader) {
+static vxl_status make_arrays(obj_reader *reader) {
     vxl_context *context = reader->import->context;
     vxl_soup *soup = &reader->soup;
-    for (int pool = 0; pool < VXL_COLOURS; pool++) {
+    for (int array = 0; array < VXL_COLOURS; array++) {
         uint64_t total = 0;
-        for (size_t i = 0; i < reader->chunks.count; i++) {
-            reader->chunks.at[i].firsts[pool] = total;
-            total += reader->chunks.at[i].counts[pool];
+        for (size_t i = 0; i < reader->parts.count; i++) {
+            reader->parts.at[i].firsts[array] = total;
+            total += reader->parts.at[i].counts[array];
         }
-        soup->counts[pool] = (uint32_t)vxl_min_size(total, UINT32_MAX);
-        if (pool != VXL_POSITIONS && (total == 0 || (pool == VXL_NORMALS && reader->import->for_voxels_only)))
+        soup->counts[array] = (uint32_t)vxl_min_size(total, UINT32_MAX);
+        if (array != VXL_POSITIONS &&
+            (total == 0 || (array == VXL_NORMALS && reader->import->for_voxels_only)))
             continue;
-        VXL_TRY(vxl_soup_make_pool(context, soup, pool, total));
-        soup->indexed |= 1U << pool;
+        VXL_TRY(vxl_soup_make_array(context, soup, array, total));
+        soup->indexed |= 1U << array;
     }
-    for (size_t i = 0; i < reader->chunks.count; i++)
-        soup->pages.at[i].faces[0].capacity = reader->chunks.at[i].likely_faces;
-    VXL_TRY(vxl_soup_lend_room(context, soup));
-    return vxl_soup_make_pool(context, soup, VXL_COLOURS, soup->counts[VXL_POSITIONS]);
+    for (size_t i = 0; i < reader->parts.count; i++)
+        soup->lists.at[i].faces[0].capacity = reader->parts.at[i].likely_faces;
+    VXL_TRY(vxl_soup_share_block(context, soup));
+    return vxl_soup_make_array(context, soup, VXL_COLOURS, soup->counts[VXL_POSITIONS]);
 }
 
 static vxl_status warn_at(const obj_reader *reader, size_t offset, const char *cause) {
@@ -74,18 +75,18 @@ static vxl_status warn_at(const obj_reader *reader, size_t offset, const char *c
     return VXL_OK;
 }
 
-static vxl_status report_chunks(const obj_reader *reader) {
+static vxl_status report_parts(const obj_reader *reader) {
     vxl_context *context = reader->import->context;
-    const vxl_obj_chunk *with_unknown = NULL;
-    const vxl_obj_chunk *with_bad_normal = NULL;
-    for (size_t i = 0; i < reader->chunks.count; i++) {
-        const vxl_obj_chunk *chunk = &reader->chunks.at[i];
-        if (chunk->fault)
-            return vxl_fail_in_text(&reader->text, chunk->fault_offset, chunk->fault);
-        VXL_TRY(vxl_page_failure(context, reader->soup.pages.at[i].status));
-        reader->import->scene->origin.vertices += reader->soup.pages.at[i].corners;
-        with_unknown = !with_unknown && chunk->has_unknown ? chunk : with_unknown;
-        with_bad_normal = !with_bad_normal && chunk->has_bad_normal ? chunk : with_bad_normal;
+    const vxl_obj_part *with_unknown = NULL;
+    const vxl_obj_part *with_bad_normal = NULL;
+    for (size_t i = 0; i < reader->parts.count; i++) {
+        const vxl_obj_part *part = &reader->parts.at[i];
+        if (part->fault)
+            return vxl_fail_in_text(&reader->text, part->fault_offset, part->fault);
+        VXL_TRY(vxl_face_list_failure(context, reader->soup.lists.at[i].status));
+        reader->import->scene->origin.vertices += reader->soup.lists.at[i].corners;
+        with_unknown = !with_unknown && part->has_unknown ? part : with_unknown;
+        with_bad_normal = !with_bad_normal && part->has_bad_normal ? part : with_bad_normal;
     }
     if (with_unknown)
         VXL_TRY(warn_at(reader, with_unknown->unknown_offset,
@@ -126,14 +127,14 @@ static void apply_polypaint(vxl_soup *soup, vxl_word digits, size_t *painted) {
 }
 
 /* Completes the vertex colours. Returns the bit for VXL_COLOURS if any vertex has one. */
-static unsigned settle_colours(obj_reader *reader) {
+static unsigned finish_colours(obj_reader *reader) {
     bool has_colours = false;
     size_t painted = 0;
-    for (const vxl_obj_chunk *chunk = reader->chunks.at; chunk < VXL_END(reader->chunks); chunk++) {
-        has_colours |= chunk->has_colours;
-        for (size_t i = 0; i < chunk->events.count; i++) {
-            if (chunk->events.at[i].kind == VXL_OBJ_POLYPAINT)
-                apply_polypaint(&reader->soup, chunk->events.at[i].name.word, &painted);
+    for (const vxl_obj_part *part = reader->parts.at; part < VXL_END(reader->parts); part++) {
+        has_colours |= part->has_colours;
+        for (size_t i = 0; i < part->events.count; i++) {
+            if (part->events.at[i].kind == VXL_OBJ_POLYPAINT)
+                apply_polypaint(&reader->soup, part->events.at[i].name.word, &painted);
         }
     }
     if (has_colours)
@@ -156,7 +157,7 @@ static vxl_status node_named(obj_reader *reader, uint32_t parent, vxl_word name,
 /* What the statements so far say of the next faces. */
 typedef struct obj_state {
     vxl_obj_name names[VXL_OBJ_LIBRARY];
-    uint32_t pools;
+    uint32_t arrays;
 } obj_state;
 
 /* A group within an object is its child. */
@@ -165,7 +166,7 @@ static vxl_status add_run(obj_reader *reader, const obj_state *state, vxl_run_of
     const vxl_word group = state->names[VXL_OBJ_GROUP].word;
     if (run.face_count == 0)
         return VXL_OK;
-    run.pools |= state->pools;
+    run.arrays |= state->arrays;
     VXL_TRY(node_named(reader, VXL_ABSENT, object.length > 0 ? object : group, &run.node));
     if (object.length > 0 && group.length > 0)
         VXL_TRY(node_named(reader, run.node, group, &run.node));
@@ -174,8 +175,8 @@ static vxl_status add_run(obj_reader *reader, const obj_state *state, vxl_run_of
 }
 
 static void apply_event(obj_state *state, const vxl_obj_event *event) {
-    if (event->kind == VXL_OBJ_POOLS)
-        state->pools = event->pools;
+    if (event->kind == VXL_OBJ_ARRAYS)
+        state->arrays = event->arrays;
     else if (event->kind < VXL_OBJ_LIBRARY)
         state->names[event->kind] = event->name;
     if (event->kind == VXL_OBJ_OBJECT)
@@ -183,36 +184,36 @@ static void apply_event(obj_state *state, const vxl_obj_event *event) {
 }
 
 static vxl_status find_runs(obj_reader *reader) {
-    const unsigned colours = settle_colours(reader);
+    const unsigned colours = finish_colours(reader);
     obj_state state = {.names = {{{""}}, {{""}}, {{""}}}};
-    for (uint32_t page = 0; page < reader->chunks.count; page++) {
-        const vxl_obj_chunk *chunk = &reader->chunks.at[page];
+    for (uint32_t list = 0; list < reader->parts.count; list++) {
+        const vxl_obj_part *part = &reader->parts.at[list];
         uint32_t first = 0;
-        for (size_t i = 0; i <= chunk->events.count; i++) {
-            const bool is_last = i == chunk->events.count;
-            const uint32_t end = is_last ? (uint32_t)reader->soup.pages.at[page].faces[0].count
-                                         : chunk->events.at[i].faces_before;
-            VXL_TRY(
-                add_run(reader, &state,
-                        (vxl_run_of_faces){
-                            .pools = colours, .page = page, .first_face = first, .face_count = end - first}));
+        for (size_t i = 0; i <= part->events.count; i++) {
+            const bool is_last = i == part->events.count;
+            const uint32_t end = is_last ? (uint32_t)reader->soup.lists.at[list].faces[0].count
+                                         : part->events.at[i].faces_before;
+            VXL_TRY(add_run(
+                reader, &state,
+                (vxl_run_of_faces){
+                    .arrays = colours, .list = list, .first_face = first, .face_count = end - first}));
             first = end;
             if (!is_last)
-                apply_event(&state, &chunk->events.at[i]);
+                apply_event(&state, &part->events.at[i]);
         }
     }
     return report_undefined_materials(reader);
 }
 
 static vxl_status read_obj(obj_reader *reader) {
-    VXL_TRY(list_chunks(reader));
-    VXL_TRY(vxl_read_parts(&reader->text, 0, 0.1, count_chunk, reader));
-    VXL_TRY(make_pools(reader));
-    VXL_TRY(vxl_read_parts(&reader->text, 0.1, 0.45, parse_chunk, reader));
-    VXL_TRY(report_chunks(reader));
+    VXL_TRY(list_parts(reader));
+    VXL_TRY(vxl_read_parts(&reader->text, 0, 0.1, count_part, reader));
+    VXL_TRY(make_arrays(reader));
+    VXL_TRY(vxl_read_parts(&reader->text, 0.1, 0.45, parse_part, reader));
+    VXL_TRY(report_parts(reader));
     reader->soup.counts[VXL_NORMALS] +=
         VXL_OBJ_FIRST_NORMAL; /* until here it was the limit of the file's indices */
-    VXL_TRY(vxl_obj_load_libraries(&reader->materials, reader->chunks.at, reader->chunks.count));
+    VXL_TRY(vxl_obj_load_libraries(&reader->materials, reader->parts.at, reader->parts.count));
     VXL_TRY(find_runs(reader));
     vxl_parted_text_close(&reader->text);
     return vxl_soup_import(reader->import, &reader->soup);
@@ -222,11 +223,11 @@ static vxl_status read_file(vxl_import *import) {
     obj_reader reader = {import, .materials.import = import};
     const vxl_status status = read_obj(&reader);
     vxl_parted_text_close(&reader.text);
-    for (size_t i = 0; i < reader.chunks.count; i++) {
-        free(reader.chunks.at[i].events.at);
-        free(reader.chunks.at[i].names);
+    for (size_t i = 0; i < reader.parts.count; i++) {
+        free(reader.parts.at[i].events.at);
+        free(reader.parts.at[i].names);
     }
-    free(reader.chunks.at);
+    free(reader.parts.at);
     free(reader.key.at);
     vxl_soup_free(&reader.soup);
     vxl_table_free(&reader.materials.libraries);

@@ -1,11 +1,13 @@
-/* Wavefront OBJ. The file is cut into parts at line starts. All parts are first counted, which tells each where its vertices go, and then parsed, both in parallel. Statements whose order matters are recorded as events, which one thread applies. */
+/* Wavefront OBJ. The file is cut into parts at line starts. All parts are first counted, which tells each
+ * where its vertices go, and then parsed, both in parallel. Statements whose order matters are recorded as
+ * events, which one thread applies. */
 #pragma once
 
 #include "base/text.h"
 #include "import/polygons/soup.h"
 
 typedef struct vxl_obj_name {
-    vxl_word word; /* once its chunk is parsed, a copy that a zero follows */
+    vxl_word word; /* once its part is parsed, a copy that a zero follows */
     size_t offset; /* in the text */
 } vxl_obj_name;
 
@@ -16,14 +18,14 @@ typedef struct vxl_obj_event {
         VXL_OBJ_MATERIAL,
         VXL_OBJ_LIBRARY,
         VXL_OBJ_POLYPAINT,
-        VXL_OBJ_POOLS
+        VXL_OBJ_ARRAYS
     } kind;
     uint32_t faces_before; /* in its part */
-    uint32_t pools;        /* the arrays that the faces from here on index */
+    uint32_t arrays;       /* the arrays that the faces from here on index */
     vxl_obj_name name;
 } vxl_obj_event;
 
-typedef struct vxl_obj_chunk {
+typedef struct vxl_obj_part {
     size_t offset, bytes;                              /* in the text */
     uint64_t counts[VXL_COLOURS], firsts[VXL_COLOURS]; /* of its v, vn and vt lines */
     size_t likely_faces;
@@ -34,12 +36,12 @@ typedef struct vxl_obj_chunk {
     size_t bad_normal_offset; /* of the first corner with a bad index for its normal */
     const char *fault;
     size_t fault_offset;
-} vxl_obj_chunk;
+} vxl_obj_part;
 
 /* The soup's first normal is zeros, for corners that have none. The file's follow. */
 enum { VXL_OBJ_FIRST_NORMAL = 1 };
 
-enum { VXL_OBJ_FACE = VXL_POOLS, VXL_OBJ_OTHER };
+enum { VXL_OBJ_FACE = VXL_SOUP_ARRAYS, VXL_OBJ_OTHER };
 
 /* Classifies a statement: a soup's array for v, vn and vt, else VXL_OBJ_FACE or VXL_OBJ_OTHER. */
 static inline int vxl_obj_statement_at(const char *at) {
@@ -55,9 +57,9 @@ static inline int vxl_obj_statement_at(const char *at) {
 }
 
 /* obj_count.c. Counts the values and estimates the faces of a part whose text starts at `begin`. */
-void vxl_obj_count(vxl_obj_chunk *chunk, const char *begin);
+void vxl_obj_count(vxl_obj_part *part, const char *begin);
 /* obj_parse.c. Parses a counted part. A fault in the text is VXL_ERROR_DATA, and is recorded in the part. */
-vxl_status vxl_obj_parse(vxl_obj_chunk *chunk, const char *text, const vxl_soup *soup, vxl_page *page);
+vxl_status vxl_obj_parse(vxl_obj_part *part, const char *text, const vxl_soup *soup, vxl_face_list *list);
 
 typedef struct vxl_obj_materials {
     vxl_import *import;
@@ -69,7 +71,7 @@ typedef struct vxl_obj_materials {
 } vxl_obj_materials;
 
 /* obj_materials.c. A name that no library defines gets a material without colour. */
-vxl_status vxl_obj_load_libraries(vxl_obj_materials *known, const vxl_obj_chunk *chunks, size_t count);
+vxl_status vxl_obj_load_libraries(vxl_obj_materials *known, const vxl_obj_part *parts, size_t count);
 vxl_status vxl_obj_material_named(vxl_obj_materials *known, vxl_obj_name named, uint32_t *material);
 
 /* mtl.c. Adds a library's materials to the import, and their names to the table. */

@@ -1,4 +1,4 @@
-/* The first pass over a chunk of an OBJ file: how many values and faces it holds. */
+/* The first pass over a part of an OBJ file: how many values and faces it holds. */
 #include "import/obj/obj.h"
 
 /* Estimates a face's triangles: 1 for three corners, and 2 for more. */
@@ -22,8 +22,7 @@ static inline void count_letter(const char *at, uint8_t found[KINDS][LANES], siz
 }
 
 /* Counts the lines that follow a '\n' and start in the plainest way, in a loop that compilers vectorize.
- * False if there are others. The chunk's last byte is left out, since the line after it is the next chunk's.
- */
+ * False if there are others. The part's last byte is left out, since the line after it is the next part's. */
 __attribute__((always_inline)) static inline bool count_in_blocks(const char *begin, const char *end,
                                                                   size_t counts[KINDS]) {
     enum { BLOCK_BYTES = 128 * LANES }; /* so that a byte holds a lane's count */
@@ -68,8 +67,8 @@ static void count_any_lines(const char *begin, const char *end, size_t counts[KI
         counts[vxl_obj_statement_at(at)]++;
 }
 
-void vxl_obj_count(vxl_obj_chunk *chunk, const char *begin) {
-    const char *end = begin + chunk->bytes;
+void vxl_obj_count(vxl_obj_part *part, const char *begin) {
+    const char *end = begin + part->bytes;
     const char *first = vxl_skip_space(begin);
     size_t counts[KINDS] = {0};
     counts[vxl_obj_statement_at(first)]++;
@@ -77,8 +76,8 @@ void vxl_obj_count(vxl_obj_chunk *chunk, const char *begin) {
         memset(counts, 0, sizeof counts);
         count_any_lines(begin, end, counts);
     }
-    for (int pool = 0; pool < VXL_COLOURS; pool++)
-        chunk->counts[pool] = counts[pool];
+    for (int array = 0; array < VXL_COLOURS; array++)
+        part->counts[array] = counts[array];
     const char *face = counts[VXL_OBJ_FACE] > 0 ? memmem(begin, (size_t)(end - begin), "\nf ", 3) : NULL;
-    chunk->likely_faces = counts[VXL_OBJ_FACE] * (face ? triangles_on_line(face + 1) : 1);
+    part->likely_faces = counts[VXL_OBJ_FACE] * (face ? triangles_on_line(face + 1) : 1);
 }

@@ -73,13 +73,13 @@ static vxl_status load_libraries(vxl_obj_materials *known, vxl_word names) {
     return VXL_OK;
 }
 
-vxl_status vxl_obj_load_libraries(vxl_obj_materials *known, const vxl_obj_chunk *chunks, size_t count) {
+vxl_status vxl_obj_load_libraries(vxl_obj_materials *known, const vxl_obj_part *parts, size_t count) {
     for (size_t number = 0; number < count; number++) {
-        const vxl_obj_chunk *chunk = &chunks[number];
-        for (size_t i = 0; i < chunk->events.count; i++) {
-            known->uses_materials |= chunk->events.at[i].kind == VXL_OBJ_MATERIAL;
-            if (chunk->events.at[i].kind == VXL_OBJ_LIBRARY)
-                VXL_TRY(load_libraries(known, chunk->events.at[i].name.word));
+        const vxl_obj_part *part = &parts[number];
+        for (size_t i = 0; i < part->events.count; i++) {
+            known->uses_materials |= part->events.at[i].kind == VXL_OBJ_MATERIAL;
+            if (part->events.at[i].kind == VXL_OBJ_LIBRARY)
+                VXL_TRY(load_libraries(known, part->events.at[i].name.word));
         }
     }
     const size_t defined = known->import->materials.count;

@@ -57,7 +57,7 @@ static vxl_status keep_face_colour(vxl_off_colours *colours, uint32_t face, cons
 }
 
 /* Chooses the vertices' colours or the faces', and scales them to 0 to 1. Returns false if there are none. */
-static bool settle_colours(vxl_off_colours *colours) {
+static bool finish_colours(vxl_off_colours *colours) {
     vxl_soup *soup = colours->soup;
     const bool on_faces = colours->in_bytes + colours->in_shares + colours->in_doubt.count > 0;
     /* Without a C, numbers after the vertices are normals if any is negative, and the faces' colours win. */
@@ -115,7 +115,8 @@ static vxl_status take_any_number_below(off_reader *reader, double end, const ch
     return VXL_OK;
 }
 
-/* Takes a whole number below `end`. It is quick for the usual: a blank or a line feed, and up to eight digits. */
+/* Takes a whole number below `end`. It is quick for the usual: a blank or a line feed, and up to eight
+ * digits. */
 static inline vxl_status take_below(off_reader *reader, double end, const char *cause, uint32_t *number) {
     const char *start = reader->at + (*reader->at == ' ' || *reader->at == '\n');
     uint32_t digits = 0;
@@ -188,11 +189,11 @@ static vxl_status read_face(off_reader *reader, uint32_t index) {
                        &corners));
     vxl_open_polygon polygon = {.corner_count = 0};
     while (polygon.corner_count < corners) {
-        uint32_t corner[VXL_POOLS] = {[VXL_COLOURS] = soup->counts[VXL_POSITIONS] + index};
+        uint32_t corner[VXL_SOUP_ARRAYS] = {[VXL_COLOURS] = soup->counts[VXL_POSITIONS] + index};
         VXL_TRY(take_below(reader, soup->counts[VXL_POSITIONS], "the vertex's index is out of range",
                            &corner[VXL_POSITIONS]));
-        VXL_TRY(
-            vxl_page_failure(context, vxl_page_add_corner(soup->pages.at, soup->indexed, &polygon, corner)));
+        VXL_TRY(vxl_face_list_failure(
+            context, vxl_face_list_add_corner(soup->lists.at, soup->indexed, &polygon, corner)));
     }
     double numbers[MAX_VERTEX_NUMBERS];
     int count = 0;
@@ -202,7 +203,7 @@ static vxl_status read_face(off_reader *reader, uint32_t index) {
         const bool are_integers = start + strcspn(start, ".,eE\r\n") >= reader->at;
         VXL_TRY(keep_face_colour(&reader->colours, index, numbers, count, are_integers));
     }
-    VXL_TRY(vxl_page_failure(context, vxl_page_close_polygon(soup->pages.at, &polygon)));
+    VXL_TRY(vxl_face_list_failure(context, vxl_face_list_close_polygon(soup->lists.at, &polygon)));
     return report_progress(reader, index);
 }
 
@@ -212,10 +213,10 @@ static vxl_status read_off(off_reader *reader) {
     uint32_t vertices = 0;
     uint32_t faces = 0;
     VXL_TRY(read_header(reader, &vertices, &faces));
-    VXL_TRY(vxl_soup_make_pool(context, soup, VXL_POSITIONS, vertices));
-    VXL_TRY(vxl_soup_make_pool(context, soup, VXL_NORMALS, reader->has_normals ? vertices : 0));
-    VXL_TRY(vxl_soup_make_pool(context, soup, VXL_COLOURS, (uint64_t)vertices + faces));
-    VXL_TRY(vxl_soup_make_pages(context, soup, 1));
+    VXL_TRY(vxl_soup_make_array(context, soup, VXL_POSITIONS, vertices));
+    VXL_TRY(vxl_soup_make_array(context, soup, VXL_NORMALS, reader->has_normals ? vertices : 0));
+    VXL_TRY(vxl_soup_make_array(context, soup, VXL_COLOURS, (uint64_t)vertices + faces));
+    VXL_TRY(vxl_soup_make_lists(context, soup, 1));
     for (size_t i = 0; i < vertices; i++)
         VXL_TRY(read_vertex(reader, i));
     const bool has_vertex_colours = reader->colours.are_announced && reader->colours.on_vertices;
@@ -227,14 +228,14 @@ static vxl_status read_off(off_reader *reader) {
         VXL_WARN(reader->import,
                  "line %zu: all from here on is more than its header announces, and was skipped",
                  vxl_line_number(reader->file, reader->at));
-    const bool has_colours = settle_colours(&reader->colours);
+    const bool has_colours = finish_colours(&reader->colours);
 
     vxl_run_of_faces run = {.material = VXL_ABSENT,
-                            .pools = 1U << VXL_POSITIONS | (unsigned)reader->has_normals << VXL_NORMALS |
-                                     (unsigned)has_colours << VXL_COLOURS,
-                            .face_count = (uint32_t)soup->pages.at->faces[0].count};
+                            .arrays = 1U << VXL_POSITIONS | (unsigned)reader->has_normals << VXL_NORMALS |
+                                      (unsigned)has_colours << VXL_COLOURS,
+                            .face_count = (uint32_t)soup->lists.at->faces[0].count};
     reader->import->scene->origin.vertices =
-        has_colours && soup->indexed >> VXL_COLOURS ? soup->pages.at->corners : vertices;
+        has_colours && soup->indexed >> VXL_COLOURS ? soup->lists.at->corners : vertices;
     VXL_TRY(vxl_import_node(reader->import, vxl_word_of(""), VXL_ABSENT, &run.node));
     VXL_TRY(vxl_soup_add_run(context, soup, run));
     return vxl_soup_import(reader->import, soup);

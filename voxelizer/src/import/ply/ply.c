@@ -11,7 +11,7 @@ typedef struct ply_reader {
     const vxl_ply_element *vertices, *faces;
     vxl_ply_materials materials;
     bool has_strips;
-    unsigned pools;
+    unsigned arrays;
     uint32_t node;
     double row[VXL_PLY_UNUSED + 1];
     VXL_LIST(double) lists[2]; /* the row's corners, and their UVs */
@@ -19,12 +19,12 @@ typedef struct ply_reader {
     double farthest; /* the largest absolute coordinate */
 } ply_reader;
 
-static const int first_meanings[VXL_POOLS] = {VXL_PLY_X, VXL_PLY_NORMAL_X, VXL_PLY_U, VXL_PLY_RED};
+static const int first_meanings[VXL_SOUP_ARRAYS] = {VXL_PLY_X, VXL_PLY_NORMAL_X, VXL_PLY_U, VXL_PLY_RED};
 
-static bool has_pool(const vxl_ply_element *element, int pool) {
+static bool has_array(const vxl_ply_element *element, int array) {
     bool has = element != NULL;
-    for (int i = 0; has && i < (pool == VXL_UVS ? 2 : 3); i++)
-        has = element->types[first_meanings[pool] + i] != VXL_PLY_NONE;
+    for (int i = 0; has && i < (array == VXL_UVS ? 2 : 3); i++)
+        has = element->types[first_meanings[array] + i] != VXL_PLY_NONE;
     return has;
 }
 
@@ -59,19 +59,19 @@ static vxl_status read_row(ply_reader *reader, const vxl_ply_element *element) {
     return VXL_OK;
 }
 
-static void keep_values(ply_reader *reader, int pool, size_t index) {
-    float *values = reader->soup.values[pool] + vxl_pool_width(pool) * index;
-    for (size_t i = 0; i < vxl_pool_width(pool); i++)
-        values[i] = i == 3 ? 1 : (float)reader->row[(size_t)first_meanings[pool] + i];
+static void keep_values(ply_reader *reader, int array, size_t index) {
+    float *values = reader->soup.values[array] + vxl_array_width(array) * index;
+    for (size_t i = 0; i < vxl_array_width(array); i++)
+        values[i] = i == 3 ? 1 : (float)reader->row[(size_t)first_meanings[array] + i];
 }
 
 static void keep_vertex(ply_reader *reader, size_t index) {
     memcpy(reader->soup.points + 3 * index, reader->row + VXL_PLY_X, sizeof(double[3]));
     if (isfinite(vxl_sum_abs(reader->row + VXL_PLY_X)))
         reader->farthest = vxl_max(reader->farthest, vxl_max_abs(reader->row + VXL_PLY_X));
-    for (int pool = VXL_NORMALS; pool < VXL_POOLS; pool++) {
-        if ((reader->pools & ~reader->soup.indexed) >> pool & 1)
-            keep_values(reader, pool, index);
+    for (int array = VXL_NORMALS; array < VXL_SOUP_ARRAYS; array++) {
+        if ((reader->arrays & ~reader->soup.indexed) >> array & 1)
+            keep_values(reader, array, index);
     }
 }
 
@@ -95,12 +95,13 @@ static vxl_status add_polygon(ply_reader *reader, size_t row, const size_t *plac
         const double index = reader->lists[0].at[places ? places[k] : k];
         if (!(index >= 0 && index < soup->counts[VXL_POSITIONS]) || index != (uint32_t)index)
             return vxl_ply_fail(&reader->ply, "a face's vertex index is out of range");
-        const uint32_t corner[VXL_POOLS] = {(uint32_t)index, 0, soup->counts[VXL_UVS] + (uint32_t)k,
-                                            (uint32_t)row};
-        status = vxl_page_add_corner(soup->pages.at, soup->indexed, &polygon, corner);
+        const uint32_t corner[VXL_SOUP_ARRAYS] = {(uint32_t)index, 0, soup->counts[VXL_UVS] + (uint32_t)k,
+                                                  (uint32_t)row};
+        status = vxl_face_list_add_corner(soup->lists.at, soup->indexed, &polygon, corner);
     }
-    return vxl_page_failure(reader->ply.import->context,
-                            status == VXL_OK ? vxl_page_close_polygon(soup->pages.at, &polygon) : status);
+    return vxl_face_list_failure(reader->ply.import->context,
+                                 status == VXL_OK ? vxl_face_list_close_polygon(soup->lists.at, &polygon)
+                                                  : status);
 }
 
 /* Adds a row of triangle strips, in which -1 starts a new strip. */
@@ -119,8 +120,8 @@ static vxl_run_of_faces next_run(const ply_reader *reader, double texture) {
     const bool has_material = texture >= 0 && texture < reader->materials.first;
     return (vxl_run_of_faces){.node = reader->node,
                               .material = has_material ? (uint32_t)texture : VXL_ABSENT,
-                              .pools = reader->pools,
-                              .first_face = (uint32_t)reader->soup.pages.at->faces[0].count};
+                              .arrays = reader->arrays,
+                              .first_face = (uint32_t)reader->soup.lists.at->faces[0].count};
 }
 
 static vxl_status keep_face(ply_reader *reader, size_t row) {
@@ -136,9 +137,9 @@ static vxl_status keep_face(ply_reader *reader, size_t row) {
         if (!reader->has_strips && reader->lists[1].count == 2 * reader->lists[0].count)
             VXL_TRY(keep_corner_uvs(reader));
         else
-            run.pools &= ~(1U << VXL_UVS);
+            run.arrays &= ~(1U << VXL_UVS);
     }
-    run.face_count = (uint32_t)soup->pages.at->faces[0].count - run.first_face;
+    run.face_count = (uint32_t)soup->lists.at->faces[0].count - run.first_face;
     return vxl_soup_add_run(import->context, soup, run);
 }
 
@@ -151,36 +152,36 @@ static inline vxl_status keep_row(ply_reader *reader, const vxl_ply_element *ele
         VXL_TRY(vxl_ply_keep_material(&reader->ply, &reader->materials, reader->row));
     if (element != reader->materials.user)
         return VXL_OK;
-    const size_t count = element == reader->faces ? reader->soup.pages.at->faces[0].count : row + 1;
+    const size_t count = element == reader->faces ? reader->soup.lists.at->faces[0].count : row + 1;
     return vxl_ply_keep_material_index(&reader->ply, &reader->materials, reader->row, count);
 }
 
-static vxl_status make_pools(ply_reader *reader) {
+static vxl_status make_arrays(ply_reader *reader) {
     vxl_context *context = reader->ply.import->context;
     vxl_soup *soup = &reader->soup;
     reader->vertices = vxl_ply_element_named(&reader->ply, "vertex");
     reader->faces = vxl_ply_element_named(&reader->ply, "face");
     reader->has_strips = !reader->faces;
     reader->faces = reader->faces ? reader->faces : vxl_ply_element_named(&reader->ply, "tristrips");
-    if (!has_pool(reader->vertices, VXL_POSITIONS) ||
+    if (!has_array(reader->vertices, VXL_POSITIONS) ||
         (reader->faces && !reader->faces->types[VXL_PLY_CORNERS]))
         return VXL_FAIL(context, VXL_ERROR_DATA,
                         "its header lacks vertices with x, y and z, or faces with vertex_indices");
     soup->indexed = 1U << VXL_POSITIONS;
     if (reader->faces && reader->faces->types[VXL_PLY_CORNER_UVS])
         soup->indexed |= 1U << VXL_UVS;
-    if (has_pool(reader->faces, VXL_COLOURS) && !has_pool(reader->vertices, VXL_COLOURS)) {
+    if (has_array(reader->faces, VXL_COLOURS) && !has_array(reader->vertices, VXL_COLOURS)) {
         soup->indexed |= 1U << VXL_COLOURS;
-        VXL_TRY(vxl_soup_make_pool(context, soup, VXL_COLOURS, reader->faces->rows));
+        VXL_TRY(vxl_soup_make_array(context, soup, VXL_COLOURS, reader->faces->rows));
     }
-    reader->pools = soup->indexed;
-    for (int pool = 0; pool < VXL_POOLS; pool++) {
-        if (has_pool(reader->vertices, pool) && (pool == VXL_POSITIONS || !(soup->indexed >> pool & 1))) {
-            VXL_TRY(vxl_soup_make_pool(context, soup, pool, reader->vertices->rows));
-            reader->pools |= 1U << pool;
+    reader->arrays = soup->indexed;
+    for (int array = 0; array < VXL_SOUP_ARRAYS; array++) {
+        if (has_array(reader->vertices, array) && (array == VXL_POSITIONS || !(soup->indexed >> array & 1))) {
+            VXL_TRY(vxl_soup_make_array(context, soup, array, reader->vertices->rows));
+            reader->arrays |= 1U << array;
         }
     }
-    return vxl_soup_make_pages(context, soup, 1);
+    return vxl_soup_make_lists(context, soup, 1);
 }
 
 static bool has_only_plain_corners(const ply_reader *reader) {
@@ -195,21 +196,22 @@ static bool has_only_plain_corners(const ply_reader *reader) {
 static vxl_status take_plain_triangles(ply_reader *reader, size_t *row, size_t end) {
     enum { ROW_BYTES = 1 + sizeof(vxl_face) };
     vxl_ply *ply = &reader->ply;
-    vxl_page *page = reader->soup.pages.at;
+    vxl_face_list *list = reader->soup.lists.at;
     const size_t most =
         vxl_min_size(end - *row, (size_t)(ply->file->data + ply->file->bytes - ply->at) / ROW_BYTES);
     const uint32_t vertices = (uint32_t)vxl_min_size(reader->soup.counts[VXL_POSITIONS], INT32_MAX);
-    VXL_TRY(vxl_page_failure(ply->import->context, vxl_page_reserve(page, reader->soup.indexed, most)));
+    VXL_TRY(
+        vxl_face_list_failure(ply->import->context, vxl_face_list_reserve(list, reader->soup.indexed, most)));
     vxl_run_of_faces run = next_run(reader, 0);
     for (; run.face_count < most && *ply->at == 3; run.face_count++, ply->at += ROW_BYTES) {
         const uint32_t *corners =
-            memcpy(&page->faces[0].at[run.first_face + run.face_count], ply->at + 1, sizeof(vxl_face));
+            memcpy(&list->faces[0].at[run.first_face + run.face_count], ply->at + 1, sizeof(vxl_face));
         if (corners[0] >= vertices || corners[1] >= vertices || corners[2] >= vertices)
             break;
     }
     *row += run.face_count;
-    page->faces[0].count += run.face_count;
-    page->corners += 3 * (uint64_t)run.face_count;
+    list->faces[0].count += run.face_count;
+    list->corners += 3 * (uint64_t)run.face_count;
     return vxl_soup_add_run(ply->import->context, &reader->soup, run);
 }
 
@@ -242,7 +244,7 @@ static vxl_status read_ply(ply_reader *reader) {
     VXL_TRY(vxl_ply_read_header(ply));
     if (ply->format == VXL_PLY_TEXT)
         vxl_clear_padding(ply->file);
-    VXL_TRY(make_pools(reader));
+    VXL_TRY(make_arrays(reader));
     VXL_TRY(vxl_ply_find_materials(ply, reader->vertices, reader->faces, &reader->materials));
     VXL_TRY(vxl_import_node(import, vxl_word_of(""), VXL_ABSENT, &reader->node));
     for (size_t i = 0; i < ply->elements.count; i++)
@@ -253,7 +255,7 @@ static vxl_status read_ply(ply_reader *reader) {
         reader->soup.indexed >> VXL_COLOURS & 1 ? reader->faces : reader->vertices;
     vxl_soup_scale_colours(&reader->soup, coloured->types[VXL_PLY_RED] < VXL_PLY_FLOAT);
     import->scene->origin.vertices =
-        reader->soup.indexed == 1U << VXL_POSITIONS ? reader->vertices->rows : reader->soup.pages.at->corners;
+        reader->soup.indexed == 1U << VXL_POSITIONS ? reader->vertices->rows : reader->soup.lists.at->corners;
     if (ply->format != VXL_PLY_TEXT && reader->vertices->types[VXL_PLY_X] == VXL_PLY_FLOAT &&
         reader->farthest > 0)
         import->scene->origin.step = vxl_float_step(reader->farthest);

@@ -55,14 +55,16 @@ typedef struct vxl_ply {
     const char *at; /* the next value */
 } vxl_ply;
 
-/* ply_syntax.c. Reads the header, and adds a material for each texture that a comment names. No element has more rows than the file has bytes. */
+/* ply_syntax.c. Reads the header, and adds a material for each texture that a comment names. No element has
+ * more rows than the file has bytes. */
 vxl_status vxl_ply_read_header(vxl_ply *ply);
 /* The first element of that name that has rows, or NULL. */
 const vxl_ply_element *vxl_ply_element_named(const vxl_ply *ply, const char *name);
 vxl_status vxl_ply_read_value(vxl_ply *ply, vxl_ply_type type, double *value);
 /* The bytes in each of the element's rows, or 0 if they are text or hold a list. */
 size_t vxl_ply_row_bytes(const vxl_ply *ply, const vxl_ply_element *element);
-/* Reads a row of fixed size into `row`, by its properties' meanings. The file must have that many bytes left. */
+/* Reads a row of fixed size into `row`, by its properties' meanings. The file must have that many bytes
+ * left. */
 void vxl_ply_read_fixed_row(vxl_ply *ply, const vxl_ply_element *element, double *row);
 vxl_status vxl_ply_truncated(const vxl_ply *ply);
 /* Fails with a message that names the line, or in a binary file the byte. */

@@ -41,7 +41,7 @@ vxl_status vxl_ply_keep_material(const vxl_ply *ply, const vxl_ply_materials *ma
     snprintf(name, sizeof name, "material %zu", import->materials.count - materials->first);
     uint32_t number = 0;
     VXL_TRY(vxl_import_material(import, vxl_word_of(name), &number));
-    vxl_source_material *material = &import->materials.at[number];
+    vxl_file_material *material = &import->materials.at[number];
     if (has_colour(element)) {
         double rgb[3];
         for (int channel = 0; channel < 3; channel++)
@@ -69,14 +69,14 @@ vxl_status vxl_ply_keep_material_index(const vxl_ply *ply, vxl_ply_materials *ma
 static vxl_status split_run(const vxl_ply *ply, const vxl_ply_materials *materials, vxl_run_of_faces run,
                             vxl_soup *soup) {
     vxl_context *context = ply->import->context;
-    if (run.material != VXL_ABSENT && (run.pools >> VXL_UVS & 1))
+    if (run.material != VXL_ABSENT && (run.arrays >> VXL_UVS & 1))
         return vxl_soup_add_run(context, soup, run);
     if (!materials->user) {
         run.material = materials->first;
         return vxl_soup_add_run(context, soup, run);
     }
     const bool is_by_vertex = vxl_word_is(materials->user->name, "vertex");
-    const vxl_face *faces = soup->pages.at->faces[VXL_POSITIONS].at;
+    const vxl_face *faces = soup->lists.at->faces[VXL_POSITIONS].at;
     const uint32_t end = run.first_face + run.face_count;
     for (run.face_count = 1; run.first_face < end; run.first_face++) {
         run.material =

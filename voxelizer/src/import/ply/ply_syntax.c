@@ -235,6 +235,7 @@ size_t vxl_ply_row_bytes(const vxl_ply *ply, const vxl_ply_element *element) {
 
 void vxl_ply_read_fixed_row(vxl_ply *ply, const vxl_ply_element *element, double *row) {
     const vxl_ply_property *property = &ply->properties.at[element->first_property];
+    assert(vxl_ply_row_bytes(ply, element) <= bytes_left(ply));
     const unsigned char *at = (const unsigned char *)ply->at;
     for (size_t i = 0; i < element->property_count; i++, property++) {
         row[property->meaning] = binary_value(at, property->type, ply->format == VXL_PLY_BIG_ENDIAN);

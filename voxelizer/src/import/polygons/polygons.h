@@ -4,10 +4,13 @@
 #include "base/context.h"
 #include "import/import.h"
 
-/* Whether the triangle fan from the first corner never folds back. `corners` index `points`, which are x, y, z. */
+/* Whether the triangle fan from the first corner never folds back. `corners` index `points`, which are x, y,
+ * z. */
 bool vxl_fan_covers_polygon(const double *points, const uint32_t *corners, size_t count);
 
-/* Writes count - 2 triangles, as indices into `corners`, wound like the polygon. A polygon that crosses itself gets triangles too, but they may cover more. Fails without a message if memory runs out, or with VXL_ERROR_LIMIT for more than 65,536 corners. */
+/* Writes count - 2 triangles, as indices into `corners`, wound like the polygon. A polygon that crosses
+ * itself gets triangles too, but they may cover more. Fails without a message if memory runs out, or with
+ * VXL_ERROR_LIMIT for more than 65,536 corners. */
 vxl_status vxl_triangulate(const double *points, const uint32_t *corners, size_t count, vxl_face *triangles);
 
 /* Writes `points` as float `positions` relative to a centre near the faces, and gives that centre. */

@@ -6,37 +6,37 @@
 #include <stdlib.h>
 #include <string.h>
 
-vxl_status vxl_soup_make_pool(vxl_context *context, vxl_soup *soup, int pool, uint64_t count) {
+vxl_status vxl_soup_make_array(vxl_context *context, vxl_soup *soup, int array, uint64_t count) {
     if (count > 4000000000U)
         return VXL_FAIL(context, VXL_ERROR_LIMIT, "it has more than 4,000,000,000 vertices");
-    soup->counts[pool] = (uint32_t)count;
-    soup->values[pool] = vxl_large_zeros(count + 1, vxl_pool_width(pool) * sizeof(float));
-    if (pool == VXL_POSITIONS)
+    soup->counts[array] = (uint32_t)count;
+    soup->values[array] = vxl_large_zeros(count + 1, vxl_array_width(array) * sizeof(float));
+    if (array == VXL_POSITIONS)
         soup->points = vxl_large_zeros(count + 1, sizeof(double[3]));
-    return soup->values[pool] && (pool != VXL_POSITIONS || soup->points) ? VXL_OK
-                                                                         : VXL_OUT_OF_MEMORY(context);
+    return soup->values[array] && (array != VXL_POSITIONS || soup->points) ? VXL_OK
+                                                                           : VXL_OUT_OF_MEMORY(context);
 }
 
-vxl_status vxl_soup_make_pages(vxl_context *context, vxl_soup *soup, size_t count) {
-    VXL_TRY(VXL_RESERVE(context, soup->pages, count));
+vxl_status vxl_soup_make_lists(vxl_context *context, vxl_soup *soup, size_t count) {
+    VXL_TRY(VXL_RESERVE(context, soup->lists, count));
     while (count-- > 0)
-        soup->pages.at[soup->pages.count++] = (vxl_page){0};
+        soup->lists.at[soup->lists.count++] = (vxl_face_list){0};
     return VXL_OK;
 }
 
-vxl_status vxl_soup_lend_room(vxl_context *context, vxl_soup *soup) {
+vxl_status vxl_soup_share_block(vxl_context *context, vxl_soup *soup) {
     size_t total = 0;
-    for (size_t i = 0; i < soup->pages.count; i++)
-        total += soup->pages.at[i].faces[0].capacity;
+    for (size_t i = 0; i < soup->lists.count; i++)
+        total += soup->lists.at[i].faces[0].capacity;
     VXL_TRY(VXL_ALLOCATE_LARGE(context, soup->block, (total + 1) * vxl_count_bits(soup->indexed)));
     vxl_face *next = soup->block;
-    for (vxl_page *page = soup->pages.at; page < VXL_END(soup->pages); page++) {
-        page->is_borrowed = true;
-        for (int pool = 0; pool < VXL_POOLS; pool++) {
-            if (!(soup->indexed >> pool & 1))
+    for (vxl_face_list *list = soup->lists.at; list < VXL_END(soup->lists); list++) {
+        list->is_in_block = true;
+        for (int array = 0; array < VXL_SOUP_ARRAYS; array++) {
+            if (!(soup->indexed >> array & 1))
                 continue;
-            page->faces[pool].at = next;
-            next += page->faces[pool].capacity = page->faces[0].capacity;
+            list->faces[array].at = next;
+            next += list->faces[array].capacity = list->faces[0].capacity;
         }
     }
     return VXL_OK;
@@ -44,8 +44,8 @@ vxl_status vxl_soup_lend_room(vxl_context *context, vxl_soup *soup) {
 
 vxl_status vxl_soup_add_run(vxl_context *context, vxl_soup *soup, vxl_run_of_faces run) {
     vxl_run_of_faces *last = soup->runs.count > 0 ? &soup->runs.at[soup->runs.count - 1] : NULL;
-    if (last && last->node == run.node && last->material == run.material && last->pools == run.pools &&
-        last->page == run.page) {
+    if (last && last->node == run.node && last->material == run.material && last->arrays == run.arrays &&
+        last->list == run.list) {
         last->face_count += run.face_count;
         return VXL_OK;
     }
@@ -72,34 +72,34 @@ void vxl_soup_scale_colours(vxl_soup *soup, bool are_whole_numbers) {
         values[i] /= words > bytes ? UINT16_MAX : UINT8_MAX;
 }
 
-static vxl_status move_out_of_block(vxl_page *page) {
+static vxl_status move_out_of_block(vxl_face_list *list) {
     vxl_status status = VXL_OK;
-    for (int pool = 0; pool < VXL_POOLS; pool++) {
-        const vxl_face *borrowed = page->faces[pool].at;
-        const size_t count = page->faces[pool].count;
-        memset(&page->faces[pool], 0, sizeof page->faces[pool]);
+    for (int array = 0; array < VXL_SOUP_ARRAYS; array++) {
+        const vxl_face *in_block = list->faces[array].at;
+        const size_t count = list->faces[array].count;
+        memset(&list->faces[array], 0, sizeof list->faces[array]);
         if (status == VXL_OK && count > 0 &&
-            (status = VXL_RESERVE(NULL, page->faces[pool], 2 * count)) == VXL_OK) {
-            memcpy(page->faces[pool].at, borrowed, count * sizeof *borrowed);
-            page->faces[pool].count = count;
+            (status = VXL_RESERVE(NULL, list->faces[array], 2 * count)) == VXL_OK) {
+            memcpy(list->faces[array].at, in_block, count * sizeof *in_block);
+            list->faces[array].count = count;
         }
     }
-    page->is_borrowed = false;
+    list->is_in_block = false;
     return status;
 }
 
-vxl_status vxl_page_reserve(vxl_page *page, unsigned indexed, size_t faces) {
-    if (page->faces[0].count + faces > VXL_MAX_TRIANGLES)
+vxl_status vxl_face_list_reserve(vxl_face_list *list, unsigned indexed, size_t faces) {
+    if (list->faces[0].count + faces > VXL_MAX_TRIANGLES)
         return VXL_ERROR_LIMIT;
-    if (page->is_borrowed)
-        VXL_TRY(move_out_of_block(page));
+    if (list->is_in_block)
+        VXL_TRY(move_out_of_block(list));
     /* The positions come last, since callers look only at their capacity. */
-    for (int pool = VXL_POOLS - 1; pool >= 0; pool--)
-        VXL_TRY(VXL_RESERVE(NULL, page->faces[pool], indexed >> pool & 1 ? faces : 0));
+    for (int array = VXL_SOUP_ARRAYS - 1; array >= 0; array--)
+        VXL_TRY(VXL_RESERVE(NULL, list->faces[array], indexed >> array & 1 ? faces : 0));
     return VXL_OK;
 }
 
-vxl_status vxl_page_failure(vxl_context *context, vxl_status status) {
+vxl_status vxl_face_list_failure(vxl_context *context, vxl_status status) {
     if (status == VXL_ERROR_LIMIT)
         return VXL_FAIL(
             context, status,
@@ -108,12 +108,12 @@ vxl_status vxl_page_failure(vxl_context *context, vxl_status status) {
 }
 
 void vxl_soup_free(vxl_soup *soup) {
-    for (int pool = 0; pool < VXL_POOLS; pool++) {
-        free(soup->values[pool]);
-        for (size_t i = 0; i < soup->pages.count; i++)
-            free(soup->pages.at[i].is_borrowed ? NULL : soup->pages.at[i].faces[pool].at);
+    for (int array = 0; array < VXL_SOUP_ARRAYS; array++) {
+        free(soup->values[array]);
+        for (size_t i = 0; i < soup->lists.count; i++)
+            free(soup->lists.at[i].is_in_block ? NULL : soup->lists.at[i].faces[array].at);
     }
-    for (size_t i = 0; i < soup->pages.count; i++)
-        free(soup->pages.at[i].fans.at);
-    VXL_FREE_ALL(soup->block, soup->points, soup->pages.at, soup->runs.at);
+    for (size_t i = 0; i < soup->lists.count; i++)
+        free(soup->lists.at[i].fans.at);
+    VXL_FREE_ALL(soup->block, soup->points, soup->lists.at, soup->runs.at);
 }

@@ -1,4 +1,5 @@
-/* From a soup to meshes. Concave polygons are triangulated, points recentred, and faces gathered by node and material. */
+/* From a soup to meshes. Concave polygons are triangulated, points recentred, and faces gathered by node and
+ * material. */
 #include "base/parallel.h"
 #include "import/polygons/polygons.h"
 #include "import/polygons/soup.h"
@@ -18,18 +19,19 @@ static void corners_of_fan(const vxl_face *faces, uint32_t count, uint32_t *corn
         corners[k] = faces[k - 2].corners[2];
 }
 
-static vxl_status mend_fan(const vxl_soup *soup, vxl_page *page, vxl_fan fan, fan_scratch *scratch) {
+static vxl_status triangulate_fan(const vxl_soup *soup, vxl_face_list *list, vxl_fan fan,
+                                  fan_scratch *scratch) {
     VXL_TRY(VXL_RESERVE(NULL, scratch->corners, fan.corner_count));
     uint32_t *corners = scratch->corners.at;
-    corners_of_fan(page->faces[0].at + fan.first_face, fan.corner_count, corners);
+    corners_of_fan(list->faces[0].at + fan.first_face, fan.corner_count, corners);
     if (vxl_fan_covers_polygon(soup->points, corners, fan.corner_count))
         return VXL_OK;
     VXL_TRY(VXL_RESERVE(NULL, scratch->triangles, fan.corner_count));
     VXL_TRY(vxl_triangulate(soup->points, corners, fan.corner_count, scratch->triangles.at));
-    for (int pool = 0; pool < VXL_POOLS; pool++) {
-        if (!(soup->indexed >> pool & 1))
+    for (int array = 0; array < VXL_SOUP_ARRAYS; array++) {
+        if (!(soup->indexed >> array & 1))
             continue;
-        vxl_face *faces = page->faces[pool].at + fan.first_face;
+        vxl_face *faces = list->faces[array].at + fan.first_face;
         corners_of_fan(faces, fan.corner_count, corners);
         for (uint32_t i = 0; i < 3 * (fan.corner_count - 2); i++)
             faces[i / 3].corners[i % 3] = corners[scratch->triangles.at[i / 3].corners[i % 3]];
@@ -39,36 +41,36 @@ static vxl_status mend_fan(const vxl_soup *soup, vxl_page *page, vxl_fan fan, fa
 
 static void find_centre(const vxl_soup *soup, double centre[3]) {
     size_t faces = 0;
-    for (size_t i = 0; i < soup->pages.count; i++)
-        faces += soup->pages.at[i].faces[0].count;
+    for (size_t i = 0; i < soup->lists.count; i++)
+        faces += soup->lists.at[i].faces[0].count;
     vxl_bounds bounds = VXL_NO_BOUNDS;
-    for (size_t i = 0, face = 0; i < soup->pages.count; face -= soup->pages.at[i++].faces[0].count) {
-        const vxl_page *page = &soup->pages.at[i];
-        for (; face < page->faces[0].count; face += vxl_centre_sample_step(faces))
-            vxl_bounds_include_face(&bounds, soup->points, &page->faces[0].at[face]);
+    for (size_t i = 0, face = 0; i < soup->lists.count; face -= soup->lists.at[i++].faces[0].count) {
+        const vxl_face_list *list = &soup->lists.at[i];
+        for (; face < list->faces[0].count; face += vxl_centre_sample_step(faces))
+            vxl_bounds_include_face(&bounds, soup->points, &list->faces[0].at[face]);
     }
     vxl_choose_centre(&bounds, centre);
 }
 
-typedef struct settling {
+typedef struct recentring {
     vxl_soup *soup;
     double centre[3];
-} settling;
+} recentring;
 
 /* Triangulates one face list's concave polygons, and recentres an equal share of the points. */
-static void settle_page(void *argument, size_t index) {
-    const settling *work = argument;
+static void finish_list(void *argument, size_t index) {
+    const recentring *work = argument;
     vxl_soup *soup = work->soup;
-    vxl_page *page = &soup->pages.at[index];
+    vxl_face_list *list = &soup->lists.at[index];
     fan_scratch scratch = {0};
-    for (size_t i = 0; i < page->fans.count && page->status == VXL_OK; i++)
-        page->status = mend_fan(soup, page, page->fans.at[i], &scratch);
+    for (size_t i = 0; i < list->fans.count && list->status == VXL_OK; i++)
+        list->status = triangulate_fan(soup, list, list->fans.at[i], &scratch);
     free(scratch.corners.at);
     free(scratch.triangles.at);
 
     const size_t count = soup->counts[VXL_POSITIONS];
-    const size_t end = count * (index + 1) / soup->pages.count;
-    const size_t first = count * index / soup->pages.count;
+    const size_t end = count * (index + 1) / soup->lists.count;
+    const size_t first = count * index / soup->lists.count;
     vxl_subtract_centre(soup->points + 3 * first, end - first, work->centre,
                         soup->values[VXL_POSITIONS] + 3 * first);
 }
@@ -79,7 +81,7 @@ static int compare_meshes(const vxl_run_of_faces *a, const vxl_run_of_faces *b) 
         return vxl_compare_numbers(a->node, b->node);
     if (a->material != b->material)
         return vxl_compare_numbers(a->material, b->material);
-    return vxl_compare_numbers(a->pools >> VXL_UVS, b->pools >> VXL_UVS);
+    return vxl_compare_numbers(a->arrays >> VXL_UVS, b->arrays >> VXL_UVS);
 }
 
 static int compare_runs(const void *first, const void *second) {
@@ -87,22 +89,22 @@ static int compare_runs(const void *first, const void *second) {
     const vxl_run_of_faces *b = second;
     if (compare_meshes(a, b) != 0)
         return compare_meshes(a, b);
-    return a->page != b->page ? vxl_compare_numbers(a->page, b->page)
+    return a->list != b->list ? vxl_compare_numbers(a->list, b->list)
                               : vxl_compare_numbers(a->first_face, b->first_face);
 }
 
-typedef struct gathering {
+typedef struct mesh_gatherer {
     vxl_import *import;
     const vxl_soup *soup;
     const double *centre;
-    VXL_LIST(vxl_face) indices[VXL_POOLS];
-    bool is_unpainted; /* for the node whose meshes are being added */
-} gathering;
+    VXL_LIST(vxl_face) indices[VXL_SOUP_ARRAYS];
+    bool is_all_white; /* for the node whose meshes are being added */
+} mesh_gatherer;
 
 static bool has_only_white(const vxl_soup *soup, const vxl_run_of_faces *run) {
     const float white = 254.5F / 255;
-    const int pool = soup->indexed >> VXL_COLOURS & 1 ? VXL_COLOURS : VXL_POSITIONS;
-    const vxl_face *faces = soup->pages.at[run->page].faces[pool].at + run->first_face;
+    const int array = soup->indexed >> VXL_COLOURS & 1 ? VXL_COLOURS : VXL_POSITIONS;
+    const vxl_face *faces = soup->lists.at[run->list].faces[array].at + run->first_face;
     for (size_t i = 0; i < 3 * (size_t)run->face_count; i++) {
         const float *rgba = soup->values[VXL_COLOURS] + 4 * (size_t)faces[i / 3].corners[i % 3];
         if (rgba[3] != 0 && !(rgba[0] >= white && rgba[1] >= white && rgba[2] >= white))
@@ -111,51 +113,52 @@ static bool has_only_white(const vxl_soup *soup, const vxl_run_of_faces *run) {
     return true;
 }
 
-/* Whether all vertex colours are white in the node whose runs start at `first`. They are looked at only if they could hide a material's colour. */
-static bool is_unpainted(const gathering *work, const vxl_run_of_faces *first) {
+/* Whether all vertex colours are white in the node whose runs start at `first`. They are looked at only if
+ * they could hide a material's colour. */
+static bool is_all_white(const mesh_gatherer *work, const vxl_run_of_faces *first) {
     const vxl_run_of_faces *end = first;
     bool has_both = false;
     for (; end < VXL_END(work->soup->runs) && end->node == first->node; end++)
-        has_both |= (end->pools >> VXL_COLOURS & 1) && end->material != VXL_ABSENT &&
+        has_both |= (end->arrays >> VXL_COLOURS & 1) && end->material != VXL_ABSENT &&
                     work->import->materials.at[end->material].has_colour;
     for (const vxl_run_of_faces *run = first; has_both && run < end; run++) {
-        if ((run->pools >> VXL_COLOURS & 1) && !has_only_white(work->soup, run))
+        if ((run->arrays >> VXL_COLOURS & 1) && !has_only_white(work->soup, run))
             return false;
     }
     return has_both;
 }
 
-static vxl_status import_runs(gathering *work, const vxl_run_of_faces *runs, size_t count) {
-    static const vxl_slot slots[VXL_POOLS] = {VXL_SLOT_POSITION, VXL_SLOT_NORMAL, VXL_SLOT_UV,
-                                              VXL_SLOT_COLOUR};
+static vxl_status import_runs(mesh_gatherer *work, const vxl_run_of_faces *runs, size_t count) {
+    static const vxl_slot slots[VXL_SOUP_ARRAYS] = {VXL_SLOT_POSITION, VXL_SLOT_NORMAL, VXL_SLOT_UV,
+                                                    VXL_SLOT_COLOUR};
     vxl_import *import = work->import;
     const vxl_soup *soup = work->soup;
     uint64_t triangles = 0;
-    unsigned pools = 0; /* the runs differ only in whether they have normals */
+    unsigned arrays = 0; /* the runs differ only in whether they have normals */
     for (size_t i = 0; i < count; i++) {
         triangles += runs[i].face_count;
-        pools |= runs[i].pools;
+        arrays |= runs[i].arrays;
     }
     vxl_face *faces = NULL;
     VXL_TRY(vxl_import_faces(import, triangles, &faces));
-    vxl_source_mesh source = {(uint32_t)triangles, runs[0].material,
-                              .fourth_channel = VXL_ALPHA_MARKS_COLOURED, .is_unpainted = work->is_unpainted};
-    memcpy(source.centre, work->centre, sizeof source.centre);
-    for (int pool = 0; pool < VXL_POOLS; pool++) {
-        if (!(pools >> pool & 1))
+    vxl_file_mesh desc = {(uint32_t)triangles, runs[0].material, .fourth_channel = VXL_ALPHA_MARKS_COLOURED,
+                          .is_all_white = work->is_all_white};
+    memcpy(desc.centre, work->centre, sizeof desc.centre);
+    for (int array = 0; array < VXL_SOUP_ARRAYS; array++) {
+        if (!(arrays >> array & 1))
             continue;
-        const bool is_indexed = soup->indexed >> pool & 1;
-        const bool is_apart = is_indexed && pool != VXL_POSITIONS;
-        VXL_TRY(VXL_RESERVE(import->context, work->indices[pool], is_apart ? triangles : 0));
-        vxl_face *indices = is_apart ? work->indices[pool].at : faces;
-        source.slots[slots[pool]] =
-            vxl_floats(soup->values[pool], soup->counts[pool], vxl_pool_width(pool) * sizeof(float), indices);
+        const bool is_indexed = soup->indexed >> array & 1;
+        const bool is_apart = is_indexed && array != VXL_POSITIONS;
+        VXL_TRY(VXL_RESERVE(import->context, work->indices[array], is_apart ? triangles : 0));
+        vxl_face *indices = is_apart ? work->indices[array].at : faces;
+        desc.slots[slots[array]] = vxl_floats(soup->values[array], soup->counts[array],
+                                              vxl_array_width(array) * sizeof(float), indices);
         for (const vxl_run_of_faces *run = runs; is_indexed && run < runs + count; run++)
-            indices = mempcpy(indices, soup->pages.at[run->page].faces[pool].at + run->first_face,
+            indices = mempcpy(indices, soup->lists.at[run->list].faces[array].at + run->first_face,
                               run->face_count * sizeof *indices);
     }
-    source.slots[VXL_SLOT_MASK_UV] = source.slots[VXL_SLOT_UV];
-    VXL_TRY(vxl_import_mesh(import, &source));
+    desc.slots[VXL_SLOT_MASK_UV] = desc.slots[VXL_SLOT_UV];
+    VXL_TRY(vxl_import_mesh(import, &desc));
     return vxl_import_attach(import, runs[0].node, (uint32_t)import->scene->meshes.count - 1, NULL);
 }
 
@@ -163,35 +166,35 @@ static vxl_status import_meshes(vxl_import *import, vxl_soup *soup, const double
     const vxl_run_of_faces *runs = soup->runs.at;
     const size_t count = soup->runs.count;
     VXL_SORT(soup->runs, compare_runs);
-    gathering work = {import, soup, centre};
+    mesh_gatherer work = {import, soup, centre};
     vxl_status status = VXL_OK;
     for (size_t first = 0, end = 0; first < count && status == VXL_OK; first = end) {
         while (end < count && compare_meshes(&runs[first], &runs[end]) == 0)
             end++;
         if (first == 0 || runs[first].node != runs[first - 1].node)
-            work.is_unpainted = is_unpainted(&work, runs + first);
+            work.is_all_white = is_all_white(&work, runs + first);
         status = import_runs(&work, runs + first, end - first);
         if (status == VXL_OK)
             status = vxl_progress(import->context, VXL_STAGE_LOAD, 0.8 + 0.1 * (double)end / (double)count);
     }
-    for (int pool = 0; pool < VXL_POOLS; pool++)
-        free(work.indices[pool].at);
+    for (int array = 0; array < VXL_SOUP_ARRAYS; array++)
+        free(work.indices[array].at);
     return status;
 }
 
 vxl_status vxl_soup_import(vxl_import *import, vxl_soup *soup) {
-    settling work = {soup};
+    recentring work = {soup};
     find_centre(soup, work.centre);
-    VXL_TRY(vxl_parallel(import->context, (vxl_progress_range){VXL_STAGE_LOAD, 0.45, 0.5}, soup->pages.count,
-                         settle_page, &work));
-    for (size_t i = 0; i < soup->pages.count; i++)
-        VXL_TRY(vxl_page_failure(import->context, soup->pages.at[i].status));
+    VXL_TRY(vxl_parallel(import->context, (vxl_progress_range){VXL_STAGE_LOAD, 0.45, 0.5}, soup->lists.count,
+                         finish_list, &work));
+    for (size_t i = 0; i < soup->lists.count; i++)
+        VXL_TRY(vxl_face_list_failure(import->context, soup->lists.at[i].status));
     free(soup->points);
     soup->points = NULL;
 
     for (size_t i = 0; i < soup->runs.count; i++) {
         const vxl_run_of_faces *run = &soup->runs.at[i];
-        if (run->material != VXL_ABSENT && (run->pools >> VXL_UVS & 1))
+        if (run->material != VXL_ABSENT && (run->arrays >> VXL_UVS & 1))
             import->materials.at[run->material].is_mapped = true;
     }
     VXL_TRY(vxl_import_textures(import));

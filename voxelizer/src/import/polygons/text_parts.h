@@ -1,4 +1,5 @@
-/* A model's text, read a part at a time. The parts share a few buffers that stay in the cache, so reading the file twice takes less time than filling new memory with it once, and a large file takes little memory. */
+/* A model's text, read a part at a time. The parts share a few buffers that stay in the cache, so reading the
+ * file twice takes less time than filling new memory with it once, and a large file takes little memory. */
 #pragma once
 
 #include "base/text.h"

@@ -101,7 +101,8 @@ static void fill_grid(outline *shape, uint32_t count) {
     }
 }
 
-/* Whether this reflex corner lies in the ear. A polygon with a hole passes some points twice, and those do not count. */
+/* Whether this reflex corner lies in the ear. A polygon with a hole passes some points twice, and those do
+ * not count. */
 static bool spoils(const outline *shape, uint32_t corner, const uint32_t ear[3]) {
     const view *seen = &shape->seen;
     const double *point = point_of(seen, corner);

@@ -1,4 +1,5 @@
-/* STL, in binary and in text. Text is cut into parts between facets, which are parsed in parallel. Statements whose order matters are recorded as events, which one thread applies. */
+/* STL, in binary and in text. Text is cut into parts between facets, which are parsed in parallel. Statements
+ * whose order matters are recorded as events, which one thread applies. */
 #pragma once
 
 #include "base/text.h"
@@ -6,7 +7,8 @@
 
 enum { VXL_STL_HEADER_BYTES = 84, VXL_STL_FACET_BYTES = 50 };
 
-/* stl_binary.c. The number of bytes after the facets that a binary header announces; huge if the file is too short. */
+/* stl_binary.c. The number of bytes after the facets that a binary header announces; huge if the file is too
+ * short. */
 uint64_t vxl_stl_spare_bytes(const vxl_import *import);
 vxl_status vxl_read_binary_stl(vxl_import *import);
 
@@ -15,12 +17,12 @@ vxl_status vxl_read_text_stl(vxl_import *import);
 
 typedef struct vxl_stl_event {
     enum { VXL_STL_SOLID, VXL_STL_END_OF_SOLID, VXL_STL_COLOUR } kind;
-    size_t triangles_before;  /* in its chunk */
-    size_t name, name_length; /* of a solid, in its chunk's `names` */
+    size_t triangles_before;  /* in its part */
+    size_t name, name_length; /* of a solid, in its part's `names` */
     float colour[3];          /* sRGB, from 0 to 1 */
 } vxl_stl_event;
 
-typedef struct vxl_stl_chunk {
+typedef struct vxl_stl_part {
     size_t offset, bytes; /* in the text */
     bool is_last, keeps_normals;
 
@@ -33,8 +35,8 @@ typedef struct vxl_stl_chunk {
     VXL_LIST(char) names;
     size_t corners;        /* as the file lists them */
     size_t first_triangle; /* in the whole file */
-} vxl_stl_chunk;
+} vxl_stl_part;
 
 /* stl_parse.c. Parses one part. A fault in the text is VXL_ERROR_DATA, and is recorded in the part. */
-vxl_status vxl_stl_parse(vxl_stl_chunk *chunk, const char *text);
+vxl_status vxl_stl_parse(vxl_stl_part *part, const char *text);
 bool vxl_stl_starts_facet(const char *at);

@@ -87,21 +87,21 @@ static vxl_status read_facets(stl_reader *reader, vxl_face *faces) {
     return VXL_OK;
 }
 
-static vxl_status offer(stl_reader *reader, vxl_slot slot, const vxl_face *faces, vxl_source_mesh *source) {
+static vxl_status offer(stl_reader *reader, vxl_slot slot, const vxl_face *faces, vxl_file_mesh *desc) {
     const size_t stride = (slot == VXL_SLOT_COLOUR ? 4 : 3) * sizeof(float);
     if (!(reader->values[slot] = vxl_large_zeros(3 * (size_t)reader->facets, stride)))
         return VXL_OUT_OF_MEMORY(reader->import->context);
-    source->slots[slot] = vxl_floats(reader->values[slot], 3 * reader->facets, stride, faces);
+    desc->slots[slot] = vxl_floats(reader->values[slot], 3 * reader->facets, stride, faces);
     return VXL_OK;
 }
 
-static vxl_status read_title(stl_reader *reader, vxl_source_mesh *source) {
+static vxl_status read_title(stl_reader *reader, vxl_file_mesh *desc) {
     static const char key[] = "COLOR=";
     const uint8_t *found = memmem(reader->import->head, TITLE_BYTES - 4, key, strlen(key));
     if (!found)
         return VXL_OK;
     const uint8_t *rgb = reader->title_colour = found + strlen(key);
-    VXL_TRY(vxl_import_material(reader->import, vxl_word_of(""), &source->material));
+    VXL_TRY(vxl_import_material(reader->import, vxl_word_of(""), &desc->material));
     vxl_set_plain_colour(reader->import->materials.at,
                          (double[]){rgb[0] / 255.0, rgb[1] / 255.0, rgb[2] / 255.0});
     return vxl_import_textures(reader->import);
@@ -109,24 +109,24 @@ static vxl_status read_title(stl_reader *reader, vxl_source_mesh *source) {
 
 static vxl_status read_stl(stl_reader *reader) {
     vxl_import *import = reader->import;
-    vxl_source_mesh source = {reader->facets, VXL_ABSENT, .fourth_channel = VXL_ALPHA_MARKS_COLOURED};
+    vxl_file_mesh desc = {reader->facets, VXL_ABSENT, .fourth_channel = VXL_ALPHA_MARKS_COLOURED};
     vxl_face *faces = NULL;
     uint32_t node = 0;
-    VXL_TRY(read_title(reader, &source));
+    VXL_TRY(read_title(reader, &desc));
     VXL_TRY(vxl_import_faces(import, reader->facets, &faces));
-    VXL_TRY(offer(reader, VXL_SLOT_POSITION, faces, &source));
+    VXL_TRY(offer(reader, VXL_SLOT_POSITION, faces, &desc));
     if (!import->for_voxels_only)
-        VXL_TRY(offer(reader, VXL_SLOT_NORMAL, faces, &source));
+        VXL_TRY(offer(reader, VXL_SLOT_NORMAL, faces, &desc));
     VXL_TRY(read_facets(reader, faces));
     if (find_colours(reader)) {
-        VXL_TRY(offer(reader, VXL_SLOT_COLOUR, faces, &source));
+        VXL_TRY(offer(reader, VXL_SLOT_COLOUR, faces, &desc));
         for (size_t corner = 0; corner < 3 * (size_t)reader->facets; corner++)
             read_colour(reader, corner / 3, reader->values[VXL_SLOT_COLOUR] + 4 * corner);
     }
     free(reader->packed_colours);
     reader->packed_colours = NULL;
     import->scene->origin.vertices = 3 * (uint64_t)reader->facets;
-    VXL_TRY(vxl_import_mesh(import, &source));
+    VXL_TRY(vxl_import_mesh(import, &desc));
     VXL_TRY(vxl_import_node(import, vxl_word_of(""), VXL_ABSENT, &node));
     return vxl_import_attach(import, node, 0, NULL);
 }

@@ -1,4 +1,4 @@
-/* An STL in text: from its chunks to a mesh and a node for each solid. */
+/* An STL in text: from its parts to a mesh and a node for each solid. */
 #include "base/parallel.h"
 #include "import/polygons/polygons.h"
 #include "import/polygons/soup.h"
@@ -10,7 +10,7 @@
 typedef struct stl_reader {
     vxl_import *import;
     vxl_parted_text text;
-    VXL_LIST(vxl_stl_chunk) chunks;
+    VXL_LIST(vxl_stl_part) parts;
     size_t triangles;
     double centre[3];
     float *positions, *normals; /* of each corner in the file */
@@ -22,58 +22,58 @@ typedef struct stl_reader {
     float colour[4];         /* of the next corners; the fourth number is 0 for none */
 } stl_reader;
 
-static vxl_status list_chunks(stl_reader *reader) {
+static vxl_status list_parts(stl_reader *reader) {
     VXL_TRY(vxl_parted_text_open(reader->import, vxl_stl_starts_facet, &reader->text));
-    for (const vxl_text_range *part = reader->text.parts.at; part != VXL_END(reader->text.parts); part++) {
-        const vxl_stl_chunk chunk = {part->offset, part->bytes, part + 1 == VXL_END(reader->text.parts),
-                                     !reader->import->for_voxels_only};
-        VXL_TRY(VXL_PUSH(reader->import->context, reader->chunks, chunk));
+    for (const vxl_text_range *range = reader->text.parts.at; range != VXL_END(reader->text.parts); range++) {
+        const vxl_stl_part part = {range->offset, range->bytes, range + 1 == VXL_END(reader->text.parts),
+                                   !reader->import->for_voxels_only};
+        VXL_TRY(VXL_PUSH(reader->import->context, reader->parts, part));
     }
     return VXL_OK;
 }
 
-static void parse_chunk(void *argument, size_t index, const char *text) {
+static void parse_part(void *argument, size_t index, const char *text) {
     stl_reader *reader = argument;
-    vxl_stl_chunk chunk = reader->chunks.at[index]; /* neighbours in the array would share cache lines */
-    chunk.status = vxl_stl_parse(&chunk, text);
-    reader->chunks.at[index] = chunk;
+    vxl_stl_part part = reader->parts.at[index]; /* neighbours in the array would share cache lines */
+    part.status = vxl_stl_parse(&part, text);
+    reader->parts.at[index] = part;
 }
 
 /* Reports the first fault, and numbers the triangles. */
-static vxl_status check_chunks(stl_reader *reader) {
-    for (vxl_stl_chunk *chunk = reader->chunks.at; chunk < VXL_END(reader->chunks); chunk++) {
-        if (chunk->fault)
-            return vxl_fail_in_text(&reader->text, chunk->fault_offset, chunk->fault);
-        chunk->first_triangle = reader->triangles;
-        reader->triangles += chunk->points.count / 9;
-        reader->import->scene->origin.vertices += chunk->corners;
-        VXL_TRY(vxl_page_failure(reader->import->context,
-                                 reader->triangles > VXL_MAX_TRIANGLES ? VXL_ERROR_LIMIT : chunk->status));
+static vxl_status check_parts(stl_reader *reader) {
+    for (vxl_stl_part *part = reader->parts.at; part < VXL_END(reader->parts); part++) {
+        if (part->fault)
+            return vxl_fail_in_text(&reader->text, part->fault_offset, part->fault);
+        part->first_triangle = reader->triangles;
+        reader->triangles += part->points.count / 9;
+        reader->import->scene->origin.vertices += part->corners;
+        VXL_TRY(vxl_face_list_failure(
+            reader->import->context, reader->triangles > VXL_MAX_TRIANGLES ? VXL_ERROR_LIMIT : part->status));
     }
     return VXL_OK;
 }
 
 static void find_centre(stl_reader *reader) {
     vxl_bounds bounds = VXL_NO_BOUNDS;
-    const vxl_stl_chunk *chunk = reader->chunks.at;
+    const vxl_stl_part *part = reader->parts.at;
     for (size_t i = 0; i < reader->triangles; i += vxl_centre_sample_step(reader->triangles)) {
-        while (i >= chunk->first_triangle + chunk->points.count / 9)
-            chunk++;
-        vxl_bounds_include_face(&bounds, chunk->points.at + 9 * (i - chunk->first_triangle),
+        while (i >= part->first_triangle + part->points.count / 9)
+            part++;
+        vxl_bounds_include_face(&bounds, part->points.at + 9 * (i - part->first_triangle),
                                 &(vxl_face){{0, 1, 2}});
     }
     vxl_choose_centre(&bounds, reader->centre);
 }
 
-static void recentre_chunk(void *argument, size_t index) {
+static void recentre_part(void *argument, size_t index) {
     const stl_reader *reader = argument;
-    vxl_stl_chunk *chunk = &reader->chunks.at[index];
-    const size_t first = 9 * chunk->first_triangle;
-    vxl_subtract_centre(chunk->points.at, chunk->points.count / 3, reader->centre, reader->positions + first);
-    for (size_t corner = 0; corner < chunk->normals.count; corner++)
-        memcpy(reader->normals + first + 3 * corner, chunk->normals.at + corner / 3 * 3, sizeof(float[3]));
-    free(chunk->points.at);
-    chunk->points.at = NULL;
+    vxl_stl_part *part = &reader->parts.at[index];
+    const size_t first = 9 * part->first_triangle;
+    vxl_subtract_centre(part->points.at, part->points.count / 3, reader->centre, reader->positions + first);
+    for (size_t corner = 0; corner < part->normals.count; corner++)
+        memcpy(reader->normals + first + 3 * corner, part->normals.at + corner / 3 * 3, sizeof(float[3]));
+    free(part->points.at);
+    part->points.at = NULL;
 }
 
 static vxl_status recentre(stl_reader *reader) {
@@ -82,8 +82,8 @@ static vxl_status recentre(stl_reader *reader) {
     VXL_TRY(VXL_ALLOCATE_LARGE(import->context, reader->positions, 9 * (reader->triangles + 1)));
     if (!import->for_voxels_only)
         VXL_TRY(VXL_ALLOCATE_LARGE(import->context, reader->normals, 9 * (reader->triangles + 1)));
-    return vxl_parallel(import->context, (vxl_progress_range){VXL_STAGE_LOAD, 0.6, 0.7}, reader->chunks.count,
-                        recentre_chunk, reader);
+    return vxl_parallel(import->context, (vxl_progress_range){VXL_STAGE_LOAD, 0.6, 0.7}, reader->parts.count,
+                        recentre_part, reader);
 }
 
 static vxl_status colour_up_to(stl_reader *reader, size_t triangle) {
@@ -96,30 +96,28 @@ static vxl_status import_solid(stl_reader *reader, size_t end) {
     vxl_import *import = reader->import;
     const size_t first = 9 * reader->first_triangle;
     const uint32_t count = (uint32_t)(end - reader->first_triangle);
-    vxl_source_mesh source = {count, VXL_ABSENT, .fourth_channel = VXL_ALPHA_MARKS_COLOURED};
-    memcpy(source.centre, reader->centre, sizeof source.centre);
+    vxl_file_mesh desc = {count, VXL_ABSENT, .fourth_channel = VXL_ALPHA_MARKS_COLOURED};
+    memcpy(desc.centre, reader->centre, sizeof desc.centre);
     vxl_face *faces = NULL;
     VXL_TRY(vxl_import_faces(import, count, &faces));
     for (uint32_t i = 0; i < count; i++)
         faces[i] = (vxl_face){{3 * i, 3 * i + 1, 3 * i + 2}};
-    source.slots[VXL_SLOT_POSITION] =
-        vxl_floats(reader->positions + first, 3 * count, sizeof(float[3]), faces);
+    desc.slots[VXL_SLOT_POSITION] = vxl_floats(reader->positions + first, 3 * count, sizeof(float[3]), faces);
     if (reader->normals)
-        source.slots[VXL_SLOT_NORMAL] =
-            vxl_floats(reader->normals + first, 3 * count, sizeof(float[3]), faces);
+        desc.slots[VXL_SLOT_NORMAL] = vxl_floats(reader->normals + first, 3 * count, sizeof(float[3]), faces);
     if (reader->colour[3] > 0) {
         VXL_TRY(colour_up_to(reader, end));
-        source.slots[VXL_SLOT_COLOUR] = vxl_floats(reader->colours.at, 3 * count, sizeof(float[4]), faces);
+        desc.slots[VXL_SLOT_COLOUR] = vxl_floats(reader->colours.at, 3 * count, sizeof(float[4]), faces);
     }
-    VXL_TRY(vxl_import_mesh(import, &source));
+    VXL_TRY(vxl_import_mesh(import, &desc));
     if (reader->node == VXL_ABSENT)
         VXL_TRY(vxl_import_node(import, vxl_word_of(""), VXL_ABSENT, &reader->node));
     VXL_TRY(vxl_import_attach(import, reader->node, (uint32_t)import->scene->meshes.count - 1, NULL));
     return vxl_progress(import->context, VXL_STAGE_LOAD, 0.7 + 0.2 * (double)end / (double)reader->triangles);
 }
 
-static vxl_status apply_event(stl_reader *reader, const vxl_stl_chunk *chunk, const vxl_stl_event *event) {
-    const size_t triangle = chunk->first_triangle + event->triangles_before;
+static vxl_status apply_event(stl_reader *reader, const vxl_stl_part *part, const vxl_stl_event *event) {
+    const size_t triangle = part->first_triangle + event->triangles_before;
     if (event->kind == VXL_STL_COLOUR) {
         VXL_TRY(colour_up_to(reader, triangle));
         memcpy(reader->colour, event->colour, sizeof event->colour);
@@ -136,19 +134,19 @@ static vxl_status apply_event(stl_reader *reader, const vxl_stl_chunk *chunk, co
         return VXL_OK;
     return vxl_import_node(
         reader->import,
-        (vxl_word){event->name_length > 0 ? chunk->names.at + event->name : "", event->name_length},
+        (vxl_word){event->name_length > 0 ? part->names.at + event->name : "", event->name_length},
         VXL_ABSENT, &reader->node);
 }
 
 static vxl_status read_text(stl_reader *reader) {
-    VXL_TRY(list_chunks(reader));
-    VXL_TRY(vxl_read_parts(&reader->text, 0, 0.6, parse_chunk, reader));
-    VXL_TRY(check_chunks(reader));
+    VXL_TRY(list_parts(reader));
+    VXL_TRY(vxl_read_parts(&reader->text, 0, 0.6, parse_part, reader));
+    VXL_TRY(check_parts(reader));
     vxl_parted_text_close(&reader->text);
     VXL_TRY(recentre(reader));
-    for (const vxl_stl_chunk *chunk = reader->chunks.at; chunk < VXL_END(reader->chunks); chunk++) {
-        for (size_t i = 0; i < chunk->events.count; i++)
-            VXL_TRY(apply_event(reader, chunk, &chunk->events.at[i]));
+    for (const vxl_stl_part *part = reader->parts.at; part < VXL_END(reader->parts); part++) {
+        for (size_t i = 0; i < part->events.count; i++)
+            VXL_TRY(apply_event(reader, part, &part->events.at[i]));
     }
     return VXL_OK;
 }
@@ -157,9 +155,9 @@ vxl_status vxl_read_text_stl(vxl_import *import) {
     stl_reader reader = {import, .node = VXL_ABSENT};
     const vxl_status status = read_text(&reader);
     vxl_parted_text_close(&reader.text);
-    for (vxl_stl_chunk *chunk = reader.chunks.at; chunk < VXL_END(reader.chunks); chunk++) {
-        VXL_FREE_ALL(chunk->points.at, chunk->normals.at, chunk->events.at, chunk->names.at);
+    for (vxl_stl_part *part = reader.parts.at; part < VXL_END(reader.parts); part++) {
+        VXL_FREE_ALL(part->points.at, part->normals.at, part->events.at, part->names.at);
     }
-    VXL_FREE_ALL(reader.chunks.at, reader.positions, reader.normals, reader.colours.at);
+    VXL_FREE_ALL(reader.parts.at, reader.positions, reader.normals, reader.colours.at);
     return status;
 }

@@ -50,7 +50,7 @@ vxl_status vxl_leave_textures_pending(const vxl_texture_plan *plan) {
     VXL_TRY(add_item(import, import->materials.count * sizeof(float[3]), &room));
     for (size_t i = 0; i < import->materials.count; i++) {
         static const float grey[3] = {VXL_LIGHT_GREY, VXL_LIGHT_GREY, VXL_LIGHT_GREY};
-        const vxl_source_material *material = &import->materials.at[i];
+        const vxl_file_material *material = &import->materials.at[i];
         room = mempcpy(room, material->has_colour ? material->colour : grey, sizeof grey);
     }
     for (size_t i = 0; i < import->images.count; i++)

@@ -24,7 +24,8 @@ vxl_status vxl_give_up_on_image(vxl_texture_plan *plan, uint32_t image, vxl_stat
     return vxl_table_set(context, &plan->lost_names, name, strlen(name), 0);
 }
 
-/* A file's key is its path. An embedded image's is its number, which is the same in every reading, and has a zero byte that no path has. */
+/* A file's key is its path. An embedded image's is its number, which is the same in every reading, and has a
+ * zero byte that no path has. */
 typedef struct image_key {
     const void *bytes;
     size_t length;
@@ -67,7 +68,7 @@ static vxl_status look_at(vxl_texture_plan *plan, uint32_t number, bool may_be_m
     vxl_import *import = plan->import;
     vxl_image *image = &import->images.at[number];
     image->state = VXL_IMAGE_READY;
-    if (!may_be_missing && vxl_tile_naming_of(import, number) == VXL_TILE_PATTERN) {
+    if (!may_be_missing && vxl_udim_naming_of(import, number) == VXL_UDIM_PATTERN) {
         image->width = image->height = 1;
         return VXL_OK;
     }

@@ -19,7 +19,7 @@ static bool merge_well(const vxl_import *import, const vxl_recipe *recipe) {
     return merged <= 4 * ((size_t)a->width * a->height + (size_t)b->width * b->height);
 }
 
-static void apply_gltf_alpha(const vxl_source_material *material, vxl_recipe *recipe) {
+static void apply_gltf_alpha(const vxl_file_material *material, vxl_recipe *recipe) {
     const bool cuts = material->rules == VXL_GLTF_MASK && !material->has_vertex_alpha;
     recipe->alpha = material->rules == VXL_GLTF_OPAQUE ? VXL_ALPHA_OPAQUE
                     : cuts                             ? VXL_ALPHA_CUT_OUT
@@ -30,7 +30,7 @@ static void apply_gltf_alpha(const vxl_source_material *material, vxl_recipe *re
 }
 
 /* A mask with the colour texture's UVs becomes its alpha, so that its mipmaps leave out what is cut away. */
-static vxl_status plan_material(vxl_texture_plan *plan, vxl_source_material *material) {
+static vxl_status plan_material(vxl_texture_plan *plan, vxl_file_material *material) {
     vxl_recipe colour = {.base = {material->colour_map.base, material->mask.base},
                          .gain = {material->colour_map.gain, material->mask.gain},
                          .mask_channel = (uint32_t)material->mask.channel,
@@ -74,7 +74,7 @@ static bool must_wait(const vxl_texture_plan *plan) {
     const bool is_large = texels > MOST_TEXELS_AT_ONCE || !vxl_texels_fit_easily(import->context, texels);
     /* A later reading is silent, so what else is broken must show after it. */
     const bool is_later_reading = import->broken_images && import->broken_images->entries;
-    return (import->defers_textures && is_large) || is_later_reading || vxl_may_have_tiles(plan);
+    return (import->defers_textures && is_large) || is_later_reading || vxl_may_have_udims(plan);
 }
 
 /* A broken image changes what its materials are made of, so they are planned again. */
@@ -94,12 +94,12 @@ static vxl_status list_materials(vxl_import *import) {
     vxl_scene *scene = import->scene;
     VXL_TRY(VXL_RESERVE(import->context, scene->materials, import->materials.count));
     for (size_t i = 0; i < import->materials.count; i++) {
-        const vxl_source_material *source = &import->materials.at[i];
+        const vxl_file_material *desc = &import->materials.at[i];
         vxl_material *material = &scene->materials.at[scene->materials.count++];
-        *material = (vxl_material){source->name, source->texture};
+        *material = (vxl_material){desc->name, desc->texture};
         for (int channel = 0; channel < 4; channel++)
-            material->colour[channel] = source->has_colour || source->texture != VXL_ABSENT || channel == 3
-                                            ? source->colour[channel]
+            material->colour[channel] = desc->has_colour || desc->texture != VXL_ABSENT || channel == 3
+                                            ? desc->colour[channel]
                                             : VXL_LIGHT_GREY;
     }
     return VXL_OK;

@@ -8,61 +8,61 @@
 #define UNTRIED (VXL_ABSENT - 1)
 
 /* What is known of an image whose name may stand for a set of UDIM tiles. */
-typedef struct tile_set {
-    vxl_tile_naming naming;
-    uint32_t *images; /* for each tile: UNTRIED, VXL_ABSENT or its image */
+typedef struct udim_set {
+    vxl_udim_naming naming;
+    uint32_t *images; /* for each UDIM tile: UNTRIED, VXL_ABSENT or its image */
 
     /* The evidence for a name numbered 1001. */
-    uint64_t faces_on_tiles, faces_off_tiles;
+    uint64_t faces_on_udims, faces_off_udims;
     bool reaches_sibling, sibling_is_named;
 
-    uint8_t is_missing[VXL_TILE_COUNT + 1]; /* a face lies there; the last is VXL_NO_TILE */
-} tile_set;
+    uint8_t is_missing[VXL_UDIM_COUNT + 1]; /* a face lies there; the last is VXL_NO_UDIM */
+} udim_set;
 
-typedef struct tiler {
+typedef struct resolver {
     vxl_pending_textures *pending;
     vxl_import *import;
-    tile_set **sets;                   /* for each image that the model names; NULL for an ordinary one */
-    size_t image_count, texture_count; /* before any tile's was added */
+    udim_set **sets;                   /* for each image that the model names; NULL for an ordinary one */
+    size_t image_count, texture_count; /* before any UDIM tile's was added */
     vxl_slot slot;
     uint32_t *new_textures; /* for each of those textures: its first UDIM tile's, and later its new number */
-} tiler;
+} resolver;
 
-bool vxl_may_have_tiles(const vxl_texture_plan *plan) {
+bool vxl_may_have_udims(const vxl_texture_plan *plan) {
     for (size_t i = 0; i < 2 * plan->recipes.count; i++) {
-        if (vxl_tile_naming_of(plan->import, plan->recipes.at[i / 2].images[i % 2]) != VXL_NOT_TILED)
+        if (vxl_udim_naming_of(plan->import, plan->recipes.at[i / 2].images[i % 2]) != VXL_NOT_UDIM)
             return true;
     }
     return false;
 }
 
-static vxl_status image_of_tile(tiler *work, uint32_t named, uint32_t tile, uint32_t *image) {
-    tile_set *set = work->sets[named];
-    if (tile != VXL_NO_TILE && set->images[tile] == UNTRIED) {
+static vxl_status image_of_udim(resolver *work, uint32_t named, uint32_t udim, uint32_t *image) {
+    udim_set *set = work->sets[named];
+    if (udim != VXL_NO_UDIM && set->images[udim] == UNTRIED) {
         uint32_t added = 0;
-        VXL_TRY(vxl_add_tile_image(work->import, named, tile, &added));
-        VXL_TRY(vxl_usable_image(&work->pending->plan, added, true, &set->images[tile]));
+        VXL_TRY(vxl_add_udim_image(work->import, named, udim, &added));
+        VXL_TRY(vxl_usable_image(&work->pending->plan, added, true, &set->images[udim]));
     }
-    *image = tile == VXL_NO_TILE ? VXL_ABSENT : set->images[tile];
+    *image = udim == VXL_NO_UDIM ? VXL_ABSENT : set->images[udim];
     return VXL_OK;
 }
 
-static vxl_status weigh_face(tiler *work, uint32_t named, vxl_tile_range range) {
-    tile_set *set = work->sets[named];
+static vxl_status weigh_face(resolver *work, uint32_t named, vxl_udim_range range) {
+    udim_set *set = work->sets[named];
     bool reaches_sibling = false;
     for (int row = range.first[1]; row <= range.last[1]; row++) {
         for (int column = range.first[0]; column <= range.last[0]; column++) {
             uint32_t image = 0;
-            VXL_TRY(image_of_tile(work, named, vxl_tile_at(column, row), &image));
+            VXL_TRY(image_of_udim(work, named, vxl_udim_at(column, row), &image));
             if (image == VXL_ABSENT) {
-                set->faces_off_tiles++;
+                set->faces_off_udims++;
                 return VXL_OK;
             }
             reaches_sibling |= image != named;
             set->sibling_is_named |= image != named && image < work->image_count;
         }
     }
-    set->faces_on_tiles++;
+    set->faces_on_udims++;
     set->reaches_sibling |= reaches_sibling;
     return VXL_OK;
 }
@@ -71,102 +71,103 @@ static uint32_t texture_in(const vxl_mesh *mesh, vxl_slot slot) {
     return slot == VXL_SLOT_UV ? mesh->appearance.colour_map.texture : mesh->appearance.mask.texture;
 }
 
-static tile_set *set_of(const tiler *work, uint32_t texture, int which) {
+static udim_set *set_of(const resolver *work, uint32_t texture, int which) {
     const uint32_t image =
         texture < work->texture_count ? work->pending->plan.recipes.at[texture].images[which] : VXL_ABSENT;
     return image == VXL_ABSENT ? NULL : work->sets[image];
 }
 
-static vxl_status weigh_mesh(tiler *work, const vxl_mesh *mesh, vxl_slot slot, int which) {
+static vxl_status weigh_mesh(resolver *work, const vxl_mesh *mesh, vxl_slot slot, int which) {
     const uint32_t texture = texture_in(mesh, slot);
-    const tile_set *set = set_of(work, texture, which);
-    for (uint32_t face = 0; set && set->naming == VXL_FIRST_TILE && face < mesh->listed_face_count; face++) {
+    const udim_set *set = set_of(work, texture, which);
+    for (uint32_t face = 0; set && set->naming == VXL_UDIM_1001 && face < mesh->listed_face_count; face++) {
         VXL_TRY(weigh_face(work, work->pending->plan.recipes.at[texture].images[which],
-                           vxl_tiles_of_face(work->import->scene, mesh, slot, face)));
+                           vxl_udims_of_face(work->import->scene, mesh, slot, face)));
         VXL_TRY(vxl_poll_at(work->import->context, face + 1));
     }
     return VXL_OK;
 }
 
-static void free_set(tile_set **set) {
+static void free_set(udim_set **set) {
     if (*set)
         free((*set)->images);
     free(*set);
     *set = NULL;
 }
 
-/* Where other tiles' files exist, either judgement may be wrong, so the user is told of it. */
-static bool stands_for_tiles(const tiler *work, size_t image) {
-    const tile_set *set = work->sets[image];
+/* Where other UDIM tiles' files exist, either judgement may be wrong, so the user is told of it. */
+static bool stands_for_udims(const resolver *work, size_t image) {
+    const udim_set *set = work->sets[image];
     if (!set->reaches_sibling || set->sibling_is_named)
         return false;
     const vxl_import *import = work->import;
-    const bool is_mostly_on_tiles = set->faces_on_tiles >= set->faces_off_tiles;
+    const bool is_mostly_on_udims = set->faces_on_udims >= set->faces_off_udims;
     VXL_NOTE(import, "texture %s %s", vxl_name_of(import->scene, import->images.at[image].name),
-             is_mostly_on_tiles
+             is_mostly_on_udims
                  ? "is taken for the first of several UDIM tiles; if it should repeat, rename it"
                  : "repeats, since most faces lie beyond the files numbered like it; if those are UDIM "
                    "tiles, write <UDIM> for 1001 in the model");
-    return is_mostly_on_tiles;
+    return is_mostly_on_udims;
 }
 
-/* Drops the sets whose 1001 is only a name. A repeating texture's faces mostly reach UDIM tiles that have no file, or files that the model names for other uses. */
-static vxl_status drop_repeating_textures(tiler *work) {
+/* Drops the sets whose 1001 is only a name. A repeating texture's faces mostly reach UDIM tiles that have no
+ * file, or files that the model names for other uses. */
+static vxl_status drop_repeating_textures(resolver *work) {
     const vxl_scene *scene = work->import->scene;
     for (const vxl_mesh *mesh = scene->meshes.at; mesh != VXL_END(scene->meshes); mesh++) {
         for (int i = 0; i < 4 && !mesh->is_posed; i++)
             VXL_TRY(weigh_mesh(work, mesh, i < 2 ? VXL_SLOT_UV : VXL_SLOT_MASK_UV, i % 2));
     }
     for (size_t i = 0; i < work->image_count; i++) {
-        const tile_set *set = work->sets[i];
-        if (set && set->naming == VXL_FIRST_TILE && !stands_for_tiles(work, i))
+        const udim_set *set = work->sets[i];
+        if (set && set->naming == VXL_UDIM_1001 && !stands_for_udims(work, i))
             free_set(&work->sets[i]);
     }
     return VXL_OK;
 }
 
-static vxl_status find_sets(tiler *work) {
+static vxl_status find_sets(resolver *work) {
     for (uint32_t i = 0; i < work->image_count; i++) {
-        const vxl_tile_naming naming = vxl_tile_naming_of(work->import, i);
-        if (naming == VXL_NOT_TILED || work->import->images.at[i].state != VXL_IMAGE_READY)
+        const vxl_udim_naming naming = vxl_udim_naming_of(work->import, i);
+        if (naming == VXL_NOT_UDIM || work->import->images.at[i].state != VXL_IMAGE_READY)
             continue;
-        tile_set *set = work->sets[i] = calloc(1, sizeof *set);
+        udim_set *set = work->sets[i] = calloc(1, sizeof *set);
         if (set)
-            *set = (tile_set){naming, malloc(VXL_TILE_COUNT * sizeof *set->images)};
+            *set = (udim_set){naming, malloc(VXL_UDIM_COUNT * sizeof *set->images)};
         if (!set || !set->images)
             return VXL_OUT_OF_MEMORY(work->import->context);
-        for (size_t tile = 0; tile < VXL_TILE_COUNT; tile++)
-            set->images[tile] = tile == 0 && naming == VXL_FIRST_TILE ? i : UNTRIED;
+        for (size_t udim = 0; udim < VXL_UDIM_COUNT; udim++)
+            set->images[udim] = udim == 0 && naming == VXL_UDIM_1001 ? i : UNTRIED;
     }
     return drop_repeating_textures(work);
 }
 
-static bool has_tiles(const tiler *work, uint32_t texture) {
+static bool is_udim_texture(const resolver *work, uint32_t texture) {
     return set_of(work, texture, 0) || set_of(work, texture, 1);
 }
 
-static bool is_tiled(void *user, const vxl_mesh *mesh) {
-    const tiler *work = user;
-    return mesh->listed_face_count > 0 && has_tiles(work, texture_in(mesh, work->slot));
+static bool has_udims(void *user, const vxl_mesh *mesh) {
+    const resolver *work = user;
+    return mesh->listed_face_count > 0 && is_udim_texture(work, texture_in(mesh, work->slot));
 }
 
-/* Clamping keeps each tile's colours out of the others. */
-static vxl_status set_tile_texture(void *user, uint32_t tile, vxl_mesh *part) {
-    tiler *work = user;
+/* Clamping keeps each UDIM tile's colours out of the others. */
+static vxl_status set_udim_texture(void *user, uint32_t udim, vxl_mesh *part) {
+    resolver *work = user;
     vxl_sampler *sampler = work->slot == VXL_SLOT_UV ? &part->appearance.colour_map : &part->appearance.mask;
     const uint32_t whole = sampler->texture;
     vxl_recipe recipe = work->pending->plan.recipes.at[whole];
     for (int which = 0; which < 2; which++) {
-        tile_set *set = set_of(work, whole, which);
+        udim_set *set = set_of(work, whole, which);
         if (set) {
-            VXL_TRY(image_of_tile(work, recipe.images[which], tile, &recipe.images[which]));
-            set->is_missing[tile] = recipe.images[which] == VXL_ABSENT;
+            VXL_TRY(image_of_udim(work, recipe.images[which], udim, &recipe.images[which]));
+            set->is_missing[udim] = recipe.images[which] == VXL_ABSENT;
         }
     }
     if (work->slot == VXL_SLOT_UV && recipe.images[0] == VXL_ABSENT)
         memcpy(part->appearance.colour, work->pending->plain_colours + 3 * (size_t)part->material,
                sizeof(float[3]));
-    if (tile != VXL_NO_TILE)
+    if (udim != VXL_NO_UDIM)
         sampler->wrap[0] = sampler->wrap[1] = VXL_WRAP_CLAMP;
     VXL_TRY(vxl_request_texture(&work->pending->plan, &recipe, &sampler->texture));
     if (work->new_textures[whole] == VXL_ABSENT)
@@ -174,33 +175,33 @@ static vxl_status set_tile_texture(void *user, uint32_t tile, vxl_mesh *part) {
     return VXL_OK;
 }
 
-static vxl_status divide_meshes(tiler *work, vxl_slot slot, bool *has_divided) {
+static vxl_status divide_meshes(resolver *work, vxl_slot slot, bool *has_divided) {
     const vxl_scene *scene = work->import->scene;
     work->slot = slot;
     for (size_t i = 0; i < scene->meshes.count; i++) {
-        if (is_tiled(work, &scene->meshes.at[i])) {
+        if (has_udims(work, &scene->meshes.at[i])) {
             *has_divided = true;
-            return vxl_divide_meshes_by_tile(work->import,
-                                             &(vxl_tiling){slot, is_tiled, set_tile_texture, work});
+            return vxl_divide_meshes_by_udim(work->import,
+                                             &(vxl_udim_division){slot, has_udims, set_udim_texture, work});
         }
     }
     return VXL_OK;
 }
 
-static void renumber(const tiler *work, uint32_t dropped, uint32_t *texture) {
-    if (*texture < work->texture_count && has_tiles(work, *texture))
+static void renumber(const resolver *work, uint32_t dropped, uint32_t *texture) {
+    if (*texture < work->texture_count && is_udim_texture(work, *texture))
         *texture = work->new_textures[*texture];
     if (*texture != VXL_ABSENT)
         *texture = *texture < work->texture_count ? work->new_textures[*texture] : *texture - dropped;
 }
 
 /* Removes the textures that stood for whole sets. Their materials then name their first UDIM tile. */
-static void drop_whole_textures(tiler *work) {
+static void drop_whole_textures(resolver *work) {
     vxl_scene *scene = work->import->scene;
     vxl_texture_plan *plan = &work->pending->plan;
     uint32_t dropped = 0;
     for (uint32_t i = 0; i < work->texture_count; i++) {
-        if (has_tiles(work, i))
+        if (is_udim_texture(work, i))
             dropped++;
         else
             work->new_textures[i] = i - dropped;
@@ -213,7 +214,7 @@ static void drop_whole_textures(tiler *work) {
         renumber(work, dropped, &scene->materials.at[i].texture);
     size_t kept = 0;
     for (uint32_t i = 0; i < scene->textures.count; i++) {
-        if (has_tiles(work, i))
+        if (is_udim_texture(work, i))
             continue;
         scene->textures.at[kept] = scene->textures.at[i];
         plan->recipes.at[kept++] = plan->recipes.at[i];
@@ -221,22 +222,22 @@ static void drop_whole_textures(tiler *work) {
     scene->textures.count = plan->recipes.count = kept;
 }
 
-static void warn_of_missing_tiles(const tiler *work, size_t image) {
+static void warn_of_missing_udims(const resolver *work, size_t image) {
     const vxl_import *import = work->import;
     const uint8_t *is_missing = work->sets[image]->is_missing;
     const char *name = vxl_name_of(import->scene, import->images.at[image].name);
-    const uint8_t *first = memchr(is_missing, true, VXL_TILE_COUNT);
+    const uint8_t *first = memchr(is_missing, true, VXL_UDIM_COUNT);
     if (first)
         VXL_WARN(import,
                  "texture %s is left out in tile %d%s: no usable image was found; put the tiles beside the "
                  "model, or name their folder with --texture-dir",
                  name, VXL_FIRST_UDIM + (int)(first - is_missing),
-                 memchr(first + 1, true, (size_t)(is_missing + VXL_TILE_COUNT - first)) ? " and others" : "");
-    else if (is_missing[VXL_NO_TILE])
+                 memchr(first + 1, true, (size_t)(is_missing + VXL_UDIM_COUNT - first)) ? " and others" : "");
+    else if (is_missing[VXL_NO_UDIM])
         VXL_WARN(import, "texture %s is left out where the UVs lie beyond tiles 1001 to 2000", name);
 }
 
-static vxl_status resolve(tiler *work) {
+static vxl_status resolve(resolver *work) {
     bool has_divided = false;
     memset(work->new_textures, 0xFF, work->texture_count * sizeof *work->new_textures);
     VXL_TRY(find_sets(work));
@@ -245,21 +246,21 @@ static vxl_status resolve(tiler *work) {
     drop_whole_textures(work);
     for (size_t i = 0; i < work->image_count; i++) {
         if (work->sets[i])
-            warn_of_missing_tiles(work, i);
+            warn_of_missing_udims(work, i);
     }
     return has_divided ? vxl_scene_pose(work->import->context, work->import->scene, NULL, 0) : VXL_OK;
 }
 
-vxl_status vxl_resolve_tiles(vxl_pending_textures *pending) {
+vxl_status vxl_resolve_udims(vxl_pending_textures *pending) {
     vxl_import *import = pending->plan.import;
-    if (!vxl_may_have_tiles(&pending->plan))
+    if (!vxl_may_have_udims(&pending->plan))
         return VXL_OK;
-    tiler work = {pending,
-                  import,
-                  (tile_set **)calloc(import->images.count, sizeof(tile_set *)),
-                  import->images.count,
-                  pending->plan.recipes.count,
-                  .new_textures = calloc(pending->plan.recipes.count, sizeof(uint32_t))};
+    resolver work = {pending,
+                     import,
+                     (udim_set **)calloc(import->images.count, sizeof(udim_set *)),
+                     import->images.count,
+                     pending->plan.recipes.count,
+                     .new_textures = calloc(pending->plan.recipes.count, sizeof(uint32_t))};
     const vxl_status status =
         work.sets && work.new_textures ? resolve(&work) : VXL_OUT_OF_MEMORY(import->context);
     for (size_t i = 0; work.sets && i < work.image_count; i++)

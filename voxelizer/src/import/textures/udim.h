@@ -4,63 +4,68 @@
 #include "import/import.h"
 #include "import/textures/textures.h"
 
-/* UDIM tile 1001 covers u and v from 0 to 1. Each step in u adds 1, and each in v 10. The code counts them from 0. */
-enum { VXL_TILE_COLUMNS = 10, VXL_TILE_ROWS = 100, VXL_TILE_COUNT = 1000, VXL_FIRST_UDIM = 1001 };
-enum { VXL_NO_TILE = VXL_TILE_COUNT }; /* for UVs beyond all UDIM tiles */
+/* UDIM tile 1001 covers u and v from 0 to 1. Each step in u adds 1, and each in v 10. The code counts them
+ * from 0. */
+enum { VXL_UDIM_COLUMNS = 10, VXL_UDIM_ROWS = 100, VXL_UDIM_COUNT = 1000, VXL_FIRST_UDIM = 1001 };
+enum { VXL_NO_UDIM = VXL_UDIM_COUNT }; /* for UVs beyond all UDIM tiles */
 
-typedef enum vxl_tile_naming {
-    VXL_NOT_TILED,
-    VXL_TILE_PATTERN, /* a.<UDIM>.png, or the like */
-    VXL_FIRST_TILE    /* a.1001.png, which may as well be an ordinary image */
-} vxl_tile_naming;
+typedef enum vxl_udim_naming {
+    VXL_NOT_UDIM,
+    VXL_UDIM_PATTERN, /* a.<UDIM>.png, or the like */
+    VXL_UDIM_1001     /* a.1001.png, which may as well be an ordinary image */
+} vxl_udim_naming;
 
-vxl_tile_naming vxl_tile_naming_of(const vxl_import *import, uint32_t image);
+vxl_udim_naming vxl_udim_naming_of(const vxl_import *import, uint32_t image);
 
 /* Adds the file of one UDIM tile to the import's images. `image` has a pattern or 1001 in its name. */
-vxl_status vxl_add_tile_image(vxl_import *import, uint32_t image, uint32_t tile, uint32_t *added);
+vxl_status vxl_add_udim_image(vxl_import *import, uint32_t image, uint32_t udim, uint32_t *added);
 
-/* The first and last column and row of the UDIM tiles that something lies in. All that lies before or past them counts as one more column or row. */
-typedef struct vxl_tile_range {
+/* The first and last column and row of the UDIM tiles that something lies in. All that lies before or past
+ * them counts as one more column or row. */
+typedef struct vxl_udim_range {
     int first[2], last[2];
-} vxl_tile_range;
+} vxl_udim_range;
 
-/* A face that only touches a border, or passes it by a hair, does not lie in the tile beyond. */
-vxl_tile_range vxl_tiles_of_face(const vxl_scene *scene, const vxl_mesh *mesh, vxl_slot slot, uint32_t face);
+/* A face that only touches a border, or passes it by a hair, does not lie in the UDIM tile beyond. */
+vxl_udim_range vxl_udims_of_face(const vxl_scene *scene, const vxl_mesh *mesh, vxl_slot slot, uint32_t face);
 
-static inline uint32_t vxl_tile_at(int column, int row) {
-    const bool exists = column >= 0 && column < VXL_TILE_COLUMNS && row >= 0 && row < VXL_TILE_ROWS;
-    return exists ? (uint32_t)(row * VXL_TILE_COLUMNS + column) : VXL_NO_TILE;
+static inline uint32_t vxl_udim_at(int column, int row) {
+    const bool exists = column >= 0 && column < VXL_UDIM_COLUMNS && row >= 0 && row < VXL_UDIM_ROWS;
+    return exists ? (uint32_t)(row * VXL_UDIM_COLUMNS + column) : VXL_NO_UDIM;
 }
 
-typedef struct vxl_tiled_face {
+typedef struct vxl_udim_face {
     vxl_face face;
-    uint32_t tile, order;
-} vxl_tiled_face;
+    uint32_t udim, order;
+} vxl_udim_face;
 
-/* A mesh's faces, cut along the borders of UDIM tiles. It starts zeroed, and serves one mesh after another. */
-typedef struct vxl_tiled_faces {
-    VXL_LIST(vxl_tiled_face) faces; /* by tile, and within a tile in the mesh's order */
-    VXL_LIST(float) vertices;       /* the mesh's, and then those on the cuts; each ends with its moves */
+/* A mesh's faces, cut along the borders of UDIM tiles. It starts zeroed, and serves one mesh after
+ * another. */
+typedef struct vxl_udim_faces {
+    VXL_LIST(vxl_udim_face) faces; /* by UDIM tile, and within a tile in the mesh's order */
+    VXL_LIST(float) vertices; /* the mesh's, and then those on the cuts; each ends with its morph deltas */
     size_t vertex_floats;
     uint64_t added_faces; /* by cutting, in all meshes so far */
-} vxl_tiled_faces;
+} vxl_udim_faces;
 
-vxl_status vxl_sort_faces_by_tile(vxl_context *context, const vxl_scene *scene, const vxl_mesh *mesh,
-                                  vxl_slot slot, vxl_tiled_faces *sorted);
+vxl_status vxl_sort_faces_by_udim(vxl_context *context, const vxl_scene *scene, const vxl_mesh *mesh,
+                                  vxl_slot slot, vxl_udim_faces *sorted);
 
-typedef struct vxl_tiling {
+typedef struct vxl_udim_division {
     vxl_slot slot; /* of the UVs that decide */
-    bool (*is_tiled)(void *user, const vxl_mesh *mesh);
-    /* Gives a part the texture of its UDIM tile, which may be VXL_NO_TILE. */
-    vxl_status (*set_tile_texture)(void *user, uint32_t tile, vxl_mesh *part);
+    bool (*has_udims)(void *user, const vxl_mesh *mesh);
+    /* Gives a part the texture of its UDIM tile, which may be VXL_NO_UDIM. */
+    vxl_status (*set_udim_texture)(void *user, uint32_t udim, vxl_mesh *part);
     void *user;
-} vxl_tiling;
+} vxl_udim_division;
 
-/* Divides meshes so that each part has one ordinary texture, with its UVs moved to UDIM tile 1001. Every instance of a mesh becomes one for each part, and the scene must then be posed again. */
-vxl_status vxl_divide_meshes_by_tile(vxl_import *import, const vxl_tiling *tiling);
+/* Divides meshes so that each part has one ordinary texture, with its UVs moved to UDIM tile 1001. Every
+ * instance of a mesh becomes one for each part, and the scene must then be posed again. */
+vxl_status vxl_divide_meshes_by_udim(vxl_import *import, const vxl_udim_division *division);
 
 /* Whether any image's name suggests UDIM tiles. */
-bool vxl_may_have_tiles(const vxl_texture_plan *plan);
+bool vxl_may_have_udims(const vxl_texture_plan *plan);
 
-/* Replaces each UDIM texture with one texture for each UDIM tile that a face lies in, divides the meshes to match, and poses the scene again as it was saved. */
-vxl_status vxl_resolve_tiles(vxl_pending_textures *pending);
+/* Replaces each UDIM texture with one texture for each UDIM tile that a face lies in, divides the meshes to
+ * match, and poses the scene again as it was saved. */
+vxl_status vxl_resolve_udims(vxl_pending_textures *pending);

@@ -5,7 +5,7 @@
 
 #define BORDER_TOLERANCE (1.0 / 1024) /* of a UDIM tile's side */
 
-/* A triangle within a tile has at most seven corners. The rest is room for rounding. */
+/* A triangle within a UDIM tile has at most seven corners. The rest is room for rounding. */
 enum { MOST_CORNERS = 16, MOST_ADDED_FACES = 1 << 24 };
 
 /* A UV's position along an axis, in UDIM tiles. The scene's v points down from the top of 1001. */
@@ -13,7 +13,7 @@ static double place_of(const float uv[2], int axis) {
     return axis == 0 ? uv[0] : 1.0 - uv[1];
 }
 
-static void find_range(const double *places, size_t count, int axis, vxl_tile_range *range) {
+static void find_range(const double *places, size_t count, int axis, vxl_udim_range *range) {
     double low = HUGE_VAL;
     double high = -HUGE_VAL;
     for (size_t k = 0; k < count; k++) {
@@ -24,14 +24,14 @@ static void find_range(const double *places, size_t count, int axis, vxl_tile_ra
     double last = ceil(high - BORDER_TOLERANCE) - 1;
     if (last < first) /* it lies along a border */
         first = last = (low + high) / 2 > first || first == 0 ? first : last;
-    const double end = axis == 0 ? VXL_TILE_COLUMNS : VXL_TILE_ROWS;
+    const double end = axis == 0 ? VXL_UDIM_COLUMNS : VXL_UDIM_ROWS;
     range->first[axis] = (int)vxl_clamp(first, -1, end);
     range->last[axis] = (int)vxl_clamp(last, -1, end);
 }
 
-vxl_tile_range vxl_tiles_of_face(const vxl_scene *scene, const vxl_mesh *mesh, vxl_slot slot, uint32_t face) {
+vxl_udim_range vxl_udims_of_face(const vxl_scene *scene, const vxl_mesh *mesh, vxl_slot slot, uint32_t face) {
     const uint32_t *corners = scene->faces.at[mesh->first_face + face].corners;
-    vxl_tile_range range;
+    vxl_udim_range range;
     for (int axis = 0; axis < 2; axis++) {
         double places[3];
         for (int k = 0; k < 3; k++)
@@ -45,7 +45,7 @@ typedef struct cutter {
     vxl_context *context;
     const vxl_mesh *mesh;
     uint32_t uv_offset;
-    vxl_tiled_faces *sorted;
+    vxl_udim_faces *sorted;
 } cutter;
 
 typedef struct polygon {
@@ -61,7 +61,8 @@ static double place_of_vertex(const cutter *cut, uint32_t vertex, int axis) {
     return place_of(vertex_at(cut, vertex) + cut->uv_offset, axis);
 }
 
-/* Interpolates two vertices' pairs of a joint and its weight. Where there are more joints than room, the weakest go. */
+/* Interpolates two vertices' pairs of a joint and its weight. Where there are more joints than room, the
+ * weakest go. */
 static void mix_influences(const float *a, const float *b, double share, size_t count, float *mixed) {
     for (size_t i = 0; i < count; i++) {
         mixed[2 * i] = a[2 * i];
@@ -80,10 +81,11 @@ static void mix_influences(const float *a, const float *b, double share, size_t 
     }
 }
 
-/* Adds the vertex where an edge crosses a border. It starts from the lower end, so that two faces that share the edge get the same point. */
+/* Adds the vertex where an edge crosses a border. It starts from the lower end, so that two faces that share
+ * the edge get the same point. */
 static vxl_status add_crossing(const cutter *cut, uint32_t lower, uint32_t higher, int axis, int border,
                                uint32_t *vertex) {
-    vxl_tiled_faces *sorted = cut->sorted;
+    vxl_udim_faces *sorted = cut->sorted;
     VXL_TRY(VXL_RESERVE(cut->context, sorted->vertices, sorted->vertex_floats));
     *vertex = (uint32_t)(sorted->vertices.count / sorted->vertex_floats);
     sorted->vertices.count += sorted->vertex_floats;
@@ -128,12 +130,12 @@ static vxl_status cut_off(const cutter *cut, int axis, int border, polygon *rest
     return VXL_OK;
 }
 
-static vxl_status add_fan(const cutter *cut, const polygon *shape, uint32_t tile) {
-    vxl_tiled_faces *sorted = cut->sorted;
+static vxl_status add_fan(const cutter *cut, const polygon *shape, uint32_t udim) {
+    vxl_udim_faces *sorted = cut->sorted;
     for (size_t k = 2; k < shape->count; k++) {
-        const vxl_tiled_face face = {{{shape->corners[0], shape->corners[k - 1], shape->corners[k]}},
-                                     tile,
-                                     (uint32_t)sorted->faces.count};
+        const vxl_udim_face face = {{{shape->corners[0], shape->corners[k - 1], shape->corners[k]}},
+                                    udim,
+                                    (uint32_t)sorted->faces.count};
         VXL_TRY(VXL_APPEND(cut->context, sorted->faces, &face, 1));
     }
     return VXL_OK;
@@ -144,20 +146,20 @@ static vxl_status cut_along(const cutter *cut, polygon rest, int axis, int colum
     double places[MOST_CORNERS];
     for (size_t k = 0; k < rest.count; k++)
         places[k] = place_of_vertex(cut, rest.corners[k], axis);
-    vxl_tile_range range;
+    vxl_udim_range range;
     find_range(places, rest.count, axis, &range);
     for (int step = range.first[axis]; step <= range.last[axis]; step++) {
         polygon part = rest;
         if (step < range.last[axis])
             VXL_TRY(cut_off(cut, axis, step + 1, &rest, &part));
-        VXL_TRY(axis == 0 ? cut_along(cut, part, 1, step) : add_fan(cut, &part, vxl_tile_at(column, step)));
+        VXL_TRY(axis == 0 ? cut_along(cut, part, 1, step) : add_fan(cut, &part, vxl_udim_at(column, step)));
     }
     return VXL_OK;
 }
 
 static vxl_status copy_vertices(const cutter *cut, const vxl_scene *scene) {
     const vxl_mesh *mesh = cut->mesh;
-    vxl_tiled_faces *sorted = cut->sorted;
+    vxl_udim_faces *sorted = cut->sorted;
     sorted->vertex_floats = mesh->stride + 3 * (size_t)mesh->morph_count;
     sorted->vertices.count = 0;
     VXL_TRY(VXL_RESERVE(cut->context, sorted->vertices, mesh->vertex_count * sorted->vertex_floats));
@@ -174,13 +176,13 @@ static vxl_status copy_vertices(const cutter *cut, const vxl_scene *scene) {
 }
 
 static int compare_faces(const void *first, const void *second) {
-    const vxl_tiled_face *a = first;
-    const vxl_tiled_face *b = second;
-    return a->tile != b->tile ? (int)a->tile - (int)b->tile : vxl_compare_numbers(a->order, b->order);
+    const vxl_udim_face *a = first;
+    const vxl_udim_face *b = second;
+    return a->udim != b->udim ? (int)a->udim - (int)b->udim : vxl_compare_numbers(a->order, b->order);
 }
 
-vxl_status vxl_sort_faces_by_tile(vxl_context *context, const vxl_scene *scene, const vxl_mesh *mesh,
-                                  vxl_slot slot, vxl_tiled_faces *sorted) {
+vxl_status vxl_sort_faces_by_udim(vxl_context *context, const vxl_scene *scene, const vxl_mesh *mesh,
+                                  vxl_slot slot, vxl_udim_faces *sorted) {
     const cutter cut = {context, mesh, mesh->offsets[slot], sorted};
     sorted->faces.count = 0;
     VXL_TRY(copy_vertices(&cut, scene));

@@ -6,15 +6,16 @@
 
 typedef struct divider {
     vxl_import *import;
-    const vxl_tiling *tiling;
+    const vxl_udim_division *division;
     vxl_scene old;         /* owns only the arrays that are written anew */
     uint32_t *first_parts; /* for each old mesh, and one past the last */
-    vxl_tiled_faces sorted;
+    vxl_udim_faces sorted;
     VXL_LIST(uint32_t) new_numbers; /* for each sorted vertex: VXL_ABSENT, or its number in the part */
     VXL_LIST(uint32_t) used;        /* for each vertex of the part, its sorted vertex */
 } divider;
 
-/* Appends a mesh like `shape`, with room for its faces, vertices and morph deltas, which the caller then writes. */
+/* Appends a mesh like `shape`, with room for its faces, vertices and morph deltas, which the caller then
+ * writes. */
 static vxl_status add_like(divider *work, const vxl_mesh *shape, vxl_mesh **added) {
     vxl_context *context = work->import->context;
     vxl_scene *scene = work->import->scene;
@@ -31,7 +32,7 @@ static vxl_status add_like(divider *work, const vxl_mesh *shape, vxl_mesh **adde
     return VXL_OK;
 }
 
-static float *moves_of(const vxl_scene *scene, const vxl_mesh *mesh, uint32_t morph) {
+static float *deltas_of(const vxl_scene *scene, const vxl_mesh *mesh, uint32_t morph) {
     return scene->floats.at + scene->morphs.at[mesh->first_morph + morph].first_float;
 }
 
@@ -44,12 +45,12 @@ static vxl_status copy_mesh(divider *work, const vxl_mesh *mesh) {
     memcpy(vxl_vertex_of(scene, copy, 0), vxl_vertex_of(&work->old, mesh, 0),
            (size_t)mesh->vertex_count * mesh->stride * sizeof(float));
     for (uint32_t i = 0; i < mesh->morph_count; i++)
-        memcpy(moves_of(scene, copy, i), moves_of(&work->old, mesh, i),
+        memcpy(deltas_of(scene, copy, i), deltas_of(&work->old, mesh, i),
                mesh->vertex_count * sizeof(float[3]));
     return VXL_OK;
 }
 
-static void renumber_corners(divider *work, vxl_tiled_face *faces, size_t count) {
+static void renumber_corners(divider *work, vxl_udim_face *faces, size_t count) {
     work->used.count = 0;
     for (size_t i = 0; i < 3 * count; i++) {
         uint32_t *corner = &faces[i / 3].face.corners[i % 3];
@@ -63,47 +64,47 @@ static void renumber_corners(divider *work, vxl_tiled_face *faces, size_t count)
         work->new_numbers.at[work->used.at[i]] = VXL_ABSENT;
 }
 
-static void write_vertices(const divider *work, const vxl_mesh *part, uint32_t tile) {
+static void write_vertices(const divider *work, const vxl_mesh *part, uint32_t udim) {
     const vxl_scene *scene = work->import->scene;
-    const uint32_t column = tile == VXL_NO_TILE ? 0 : tile % VXL_TILE_COLUMNS;
-    const uint32_t row = tile == VXL_NO_TILE ? 0 : tile / VXL_TILE_COLUMNS;
+    const uint32_t column = udim == VXL_NO_UDIM ? 0 : udim % VXL_UDIM_COLUMNS;
+    const uint32_t row = udim == VXL_NO_UDIM ? 0 : udim / VXL_UDIM_COLUMNS;
     for (size_t i = 0; i < part->vertex_count; i++) {
-        const float *source = work->sorted.vertices.at + work->used.at[i] * work->sorted.vertex_floats;
-        float *vertex = memcpy(vxl_vertex_of(scene, part, i), source, part->stride * sizeof(float));
-        vertex[part->offsets[work->tiling->slot]] -= (float)column;
-        vertex[part->offsets[work->tiling->slot] + 1] += (float)row;
+        const float *from = work->sorted.vertices.at + work->used.at[i] * work->sorted.vertex_floats;
+        float *vertex = memcpy(vxl_vertex_of(scene, part, i), from, part->stride * sizeof(float));
+        vertex[part->offsets[work->division->slot]] -= (float)column;
+        vertex[part->offsets[work->division->slot] + 1] += (float)row;
         for (uint32_t morph = 0; morph < part->morph_count; morph++)
-            memcpy(moves_of(scene, part, morph) + 3 * i, source + part->stride + 3 * (size_t)morph,
+            memcpy(deltas_of(scene, part, morph) + 3 * i, from + part->stride + 3 * (size_t)morph,
                    sizeof(float[3]));
     }
 }
 
-static vxl_status add_part(divider *work, vxl_mesh shape, vxl_tiled_face *faces, size_t count) {
+static vxl_status add_part(divider *work, vxl_mesh shape, vxl_udim_face *faces, size_t count) {
     vxl_scene *scene = work->import->scene;
     renumber_corners(work, faces, count);
     shape.listed_face_count = (uint32_t)count;
     shape.vertex_count = (uint32_t)work->used.count;
-    VXL_TRY(work->tiling->set_tile_texture(work->tiling->user, faces->tile, &shape));
+    VXL_TRY(work->division->set_udim_texture(work->division->user, faces->udim, &shape));
     vxl_mesh *part = NULL;
     VXL_TRY(add_like(work, &shape, &part));
     for (size_t i = 0; i < count; i++)
         scene->faces.at[part->first_face + i] = faces[i].face;
-    write_vertices(work, part, faces->tile);
+    write_vertices(work, part, faces->udim);
     vxl_mesh_measure(work->import->context, scene, part);
     return VXL_OK;
 }
 
 static vxl_status divide_mesh(divider *work, const vxl_mesh *mesh) {
     vxl_context *context = work->import->context;
-    VXL_TRY(vxl_sort_faces_by_tile(context, &work->old, mesh, work->tiling->slot, &work->sorted));
+    VXL_TRY(vxl_sort_faces_by_udim(context, &work->old, mesh, work->division->slot, &work->sorted));
     const size_t vertices = work->sorted.vertices.count / work->sorted.vertex_floats;
     work->used.count = 0;
     VXL_TRY(VXL_RESERVE(context, work->used, vertices + 1));
     VXL_TRY(VXL_RESERVE(context, work->new_numbers, vertices + 1));
     memset(work->new_numbers.at, 0xFF, vertices * sizeof(uint32_t));
-    vxl_tiled_face *faces = work->sorted.faces.at;
+    vxl_udim_face *faces = work->sorted.faces.at;
     for (size_t first = 0, end = 0; first < work->sorted.faces.count; first = end) {
-        while (end < work->sorted.faces.count && faces[end].tile == faces[first].tile)
+        while (end < work->sorted.faces.count && faces[end].udim == faces[first].udim)
             end++;
         VXL_TRY(add_part(work, *mesh, faces + first, end - first));
     }
@@ -115,8 +116,8 @@ static vxl_status add_meshes(divider *work) {
     for (size_t i = 0; i < work->old.meshes.count; i++) {
         const vxl_mesh *mesh = &work->old.meshes.at[i];
         if (!mesh->is_posed)
-            VXL_TRY(work->tiling->is_tiled(work->tiling->user, mesh) ? divide_mesh(work, mesh)
-                                                                     : copy_mesh(work, mesh));
+            VXL_TRY(work->division->has_udims(work->division->user, mesh) ? divide_mesh(work, mesh)
+                                                                          : copy_mesh(work, mesh));
         work->first_parts[i + 1] = (uint32_t)work->import->scene->meshes.count;
     }
     return VXL_OK;
@@ -139,9 +140,9 @@ static vxl_status attach_parts(divider *work, const vxl_instance *instance) {
 #define EMPTY_ARRAY(name) memset(&scene->name, 0, sizeof scene->name);
 #define FREE_OLD_ARRAY(name) free(work.old.name.at);
 
-vxl_status vxl_divide_meshes_by_tile(vxl_import *import, const vxl_tiling *tiling) {
+vxl_status vxl_divide_meshes_by_udim(vxl_import *import, const vxl_udim_division *division) {
     vxl_scene *scene = import->scene;
-    divider work = {import, tiling, *scene, calloc(scene->meshes.count + 1, sizeof(uint32_t))};
+    divider work = {import, division, *scene, calloc(scene->meshes.count + 1, sizeof(uint32_t))};
     if (!work.first_parts)
         return VXL_OUT_OF_MEMORY(import->context);
     REWRITTEN_ARRAYS(EMPTY_ARRAY)

@@ -27,14 +27,15 @@ static const token tokens[] = {{"<UDIM>", "", UDIM},
                                {"<TILE>", "_", FROM_ONE},
                                {"u<U>_v<V>", "", FROM_ONE, true},
                                {"u<u>_v<v>", "", FROM_ZERO, true}};
-static const token first_tile = {"1001", "", UDIM};
+static const token first_udim = {"1001", "", UDIM};
 
 typedef struct match {
     const token *token; /* NULL if there is none */
     size_t start, end;
 } match;
 
-/* The token's length at the name's start, or 0 if it is not there. A URI has its brackets as percent escapes. */
+/* The token's length at the name's start, or 0 if it is not there. A URI has its brackets as percent
+ * escapes. */
 static size_t length_of_token(const char *name, const token *wanted) {
     size_t length = 0;
     for (const char *letter = wanted->text; *letter; letter++) {
@@ -48,7 +49,8 @@ static size_t length_of_token(const char *name, const token *wanted) {
     return length;
 }
 
-/* Finds a UDIM token in a name. The number 1001 counts only in the file's own name, and not as part of a longer one. The last such number wins. */
+/* Finds a UDIM token in a name. The number 1001 counts only in the file's own name, and not as part of a
+ * longer one. The last such number wins. */
 static match find_token(const char *name) {
     match number = {0};
     for (size_t i = 0; name[i]; i++) {
@@ -57,37 +59,37 @@ static match find_token(const char *name) {
             if (end > i)
                 return (match){wanted, i, end};
         }
-        const size_t length = strlen(first_tile.text);
+        const size_t length = strlen(first_udim.text);
         if (name[i] == '/' || name[i] == '\\')
             number = (match){0};
-        else if (strncmp(name + i, first_tile.text, length) == 0 &&
+        else if (strncmp(name + i, first_udim.text, length) == 0 &&
                  !isdigit((unsigned char)name[i + length]) &&
                  (i == 0 || !isdigit((unsigned char)name[i - 1]) ||
                   (i >= 3 && vxl_escaped_byte(name + i - 3) >= 0)))
-            number = (match){&first_tile, i, i + length};
+            number = (match){&first_udim, i, i + length};
     }
     return number;
 }
 
-vxl_tile_naming vxl_tile_naming_of(const vxl_import *import, uint32_t image) {
+vxl_udim_naming vxl_udim_naming_of(const vxl_import *import, uint32_t image) {
     if (image == VXL_ABSENT || !import->images.at[image].named_by)
-        return VXL_NOT_TILED;
+        return VXL_NOT_UDIM;
     const token *found = find_token(vxl_name_of(import->scene, import->images.at[image].name)).token;
-    return !found ? VXL_NOT_TILED : found == &first_tile ? VXL_FIRST_TILE : VXL_TILE_PATTERN;
+    return !found ? VXL_NOT_UDIM : found == &first_udim ? VXL_UDIM_1001 : VXL_UDIM_PATTERN;
 }
 
-vxl_status vxl_add_tile_image(vxl_import *import, uint32_t image, uint32_t tile, uint32_t *added) {
+vxl_status vxl_add_udim_image(vxl_import *import, uint32_t image, uint32_t udim, uint32_t *added) {
     const vxl_image set = import->images.at[image];
     const char *name = vxl_name_of(import->scene, set.name);
     const match found = find_token(name);
-    const token *form = found.token ? found.token : &first_tile;
+    const token *form = found.token ? found.token : &first_udim;
     const uint32_t first = form->numbers == FROM_ONE;
     char number[32];
     if (form->numbers == UDIM)
-        snprintf(number, sizeof number, "%u", VXL_FIRST_UDIM + tile);
+        snprintf(number, sizeof number, "%u", VXL_FIRST_UDIM + udim);
     else
-        snprintf(number, sizeof number, "%su%u_v%u", form->prefix, first + tile % VXL_TILE_COLUMNS,
-                 first + tile / VXL_TILE_COLUMNS);
+        snprintf(number, sizeof number, "%su%u_v%u", form->prefix, first + udim % VXL_UDIM_COLUMNS,
+                 first + udim / VXL_UDIM_COLUMNS);
     char *own = malloc(strlen(name) + sizeof number);
     if (!own)
         return VXL_OUT_OF_MEMORY(import->context);

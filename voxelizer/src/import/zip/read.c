@@ -7,7 +7,8 @@
 
 enum { MOST_NAMES_SHOWN = 4, MOST_RANKS = 64 };
 
-/* If a model comes in several formats, the earliest here is read. The usual extension of any other reader ranks after these. */
+/* If a model comes in several formats, the earliest here is read. The usual extension of any other reader
+ * ranks after these. */
 static const char *const model_extensions[] = {
     ".vxb",  ".vxb.gz", ".glb", ".gltf",    ".vrm", ".fbx", ".obj", ".dae", ".zae", ".3mf", ".ply",
     ".ifc",  ".ifczip", ".amf", ".x3d",     ".3ds", ".lwo", ".off", ".stl", ".ase", ".ac",  ".b3d",

@@ -37,14 +37,15 @@ _Static_assert(sizeof(vxl_baked_header) == 384 && sizeof(vxl_mesh) == 240 && siz
                "other records need another version of the format");
 
 /* A scene that is only sent to another process goes without a checksum, and may have pending textures. */
-typedef enum vxl_packing { VXL_HANDED_OVER, VXL_PLAIN_FILE, VXL_GZIP_FILE } vxl_packing;
+typedef enum vxl_packing { VXL_BETWEEN_PROCESSES, VXL_PLAIN_FILE, VXL_GZIP_FILE } vxl_packing;
 
 /* write.c. Writes the scene to an open file or pipe. `path` is only for messages. */
 vxl_status vxl_baked_write(vxl_context *context, const vxl_scene *scene, const char *path, vxl_file file,
                            vxl_packing packing);
 /* Refuses a path that lacks a baked scene's ending. */
 vxl_status vxl_check_baked_name(vxl_context *context, const char *path);
-/* Does what vxl_scene_save() does, for a path with a baked scene's ending. A durable file is synced. `bytes` gets its length. */
+/* Does what vxl_scene_save() does, for a path with a baked scene's ending. A durable file is synced. `bytes`
+ * gets its length. */
 vxl_status vxl_baked_save(vxl_context *context, const vxl_scene *scene, const char *path, bool is_durable,
                           uint64_t *bytes);
 
@@ -52,7 +53,8 @@ vxl_status vxl_baked_save(vxl_context *context, const vxl_scene *scene, const ch
 vxl_status vxl_baked_read(vxl_context *context, vxl_mapping *file, vxl_packing packing, vxl_scene *scene);
 vxl_status vxl_baked_read_gzip(vxl_context *context, const vxl_mapping *file, vxl_scene *scene);
 
-/* check.c. Describes the first fault that would lead a reader out of the arrays or past the limits, or NULL. The faces' indices are left to vxl_faces_are_valid(). */
+/* check.c. Describes the first fault that would lead a reader out of the arrays or past the limits, or NULL.
+ * The faces' indices are left to vxl_faces_are_valid(). */
 const char *vxl_fault_in_records(const vxl_scene *scene, vxl_packing packing);
 /* Whether faces `first` to `end` - 1 index only vertices of their own meshes. */
 bool vxl_faces_are_valid(const vxl_scene *scene, size_t first, size_t end);

@@ -103,7 +103,7 @@ static bool are_totals(const vxl_scene *scene) {
 }
 
 static bool are_textures(const vxl_scene *scene, vxl_packing packing) {
-    const bool are_pending = packing == VXL_HANDED_OVER && vxl_has_pending_textures(scene);
+    const bool are_pending = packing == VXL_BETWEEN_PROCESSES && vxl_has_pending_textures(scene);
     uint64_t end = 0;
     for (size_t i = 0; i < scene->textures.count; i++) {
         const vxl_texture *texture = &scene->textures.at[i];

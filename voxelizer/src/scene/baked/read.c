@@ -86,7 +86,8 @@ static vxl_status check_content(vxl_context *context, vxl_scene *scene, vxl_pack
     const char *fault =
         find_arrays(scene) ? vxl_fault_in_records(scene, packing) : "its sections do not fit its length";
     const size_t slices = (scene->baked.bytes - VXL_CHECKSUM_START + SLICE_BYTES - 1) / SLICE_BYTES;
-    slice_checks checks = {scene, packing != VXL_HANDED_OVER, !fault, calloc(slices, sizeof *checks.results)};
+    slice_checks checks = {scene, packing != VXL_BETWEEN_PROCESSES, !fault,
+                           calloc(slices, sizeof *checks.results)};
     if (!checks.results)
         return VXL_OUT_OF_MEMORY(context);
     const vxl_status status =
@@ -114,6 +115,7 @@ static void clear_later_fields(vxl_scene *scene) {
 }
 
 vxl_status vxl_baked_read(vxl_context *context, vxl_mapping *file, vxl_packing packing, vxl_scene *scene) {
+    assert(scene->meshes.count == 0 && !scene->baked.data);
     scene->baked = *file;
     *file = (vxl_mapping){0};
     vxl_baked_header header = {0};

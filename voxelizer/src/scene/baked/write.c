@@ -92,7 +92,7 @@ vxl_status vxl_baked_write(vxl_context *context, const vxl_scene *scene, const c
 #define ADD_SECTION(type, name)                                                                              \
     add_section(&header, pieces, VXL_SECTION_##name, scene->name.at, scene->name.count, sizeof(type));
     VXL_SCENE_ARRAYS(ADD_SECTION)
-    if (packing != VXL_HANDED_OVER)
+    if (packing != VXL_BETWEEN_PROCESSES)
         header.checksum = checksum_of(pieces);
 
     if (packing != VXL_GZIP_FILE)

@@ -1,4 +1,4 @@
-/* The statements of one chunk of an STL in text. */
+/* The statements of one part of an STL in text. */
 #include "import/polygons/polygons.h"
 #include "import/stl/stl.h"
 
@@ -9,9 +9,9 @@ enum { USUAL_FACET_BYTES = 160 }; /* a low estimate */
 #define IS_TRUNCATED "it does not end in 'endsolid', so it is truncated or not an STL"
 
 typedef struct parser {
-    vxl_stl_chunk *chunk;
+    vxl_stl_part *part;
     const char *text, *end, *at;
-    size_t loop_start; /* in the chunk's points, of the loop that is open */
+    size_t loop_start; /* in the part's points, of the loop that is open */
     float normal[3];
     bool has_ended_solid; /* with the last statement */
     VXL_LIST(double) polygon;
@@ -20,11 +20,10 @@ typedef struct parser {
 } parser;
 
 static vxl_status fault(const parser *state, const char *at, const char *cause) {
-    const bool is_cut =
-        state->chunk->is_last && vxl_line_end(at) >= state->end && !strcasestr(at, "endsolid");
-    state->chunk->fault = is_cut ? IS_TRUNCATED : cause;
-    state->chunk->fault_offset =
-        state->chunk->offset + (size_t)((at < state->end ? at : state->end) - state->text);
+    const bool is_cut = state->part->is_last && vxl_line_end(at) >= state->end && !strcasestr(at, "endsolid");
+    state->part->fault = is_cut ? IS_TRUNCATED : cause;
+    state->part->fault_offset =
+        state->part->offset + (size_t)((at < state->end ? at : state->end) - state->text);
     return VXL_ERROR_DATA;
 }
 
@@ -69,12 +68,12 @@ static inline bool take_three_numbers(const char **at, double values[3]) {
 }
 
 static inline vxl_status read_vertex(parser *state) {
-    vxl_stl_chunk *chunk = state->chunk;
-    if (chunk->points.capacity - chunk->points.count < 3)
-        VXL_TRY(VXL_RESERVE(NULL, chunk->points, 3));
-    if (!take_three_numbers(&state->at, chunk->points.at + chunk->points.count))
+    vxl_stl_part *part = state->part;
+    if (part->points.capacity - part->points.count < 3)
+        VXL_TRY(VXL_RESERVE(NULL, part->points, 3));
+    if (!take_three_numbers(&state->at, part->points.at + part->points.count))
         return fault(state, state->at, "a vertex takes three numbers");
-    chunk->points.count += 3;
+    part->points.count += 3;
     return VXL_OK;
 }
 
@@ -82,7 +81,7 @@ static inline vxl_status read_vertex(parser *state) {
 static void read_normal(parser *state) {
     state->at = vxl_skip_blanks(state->at);
     take_letters(&state->at, "normal");
-    if (state->chunk->keeps_normals) {
+    if (state->part->keeps_normals) {
         double normal[3];
         const char *at = state->at;
         const bool is_usable = take_three_numbers(&at, normal) && isfinite((float)vxl_sum_abs(normal));
@@ -94,9 +93,9 @@ static void read_normal(parser *state) {
 
 /* Replaces the open loop's points with those of its triangles. */
 static vxl_status triangulate_loop(parser *state, size_t count) {
-    vxl_stl_chunk *chunk = state->chunk;
+    vxl_stl_part *part = state->part;
     state->polygon.count = 0;
-    VXL_TRY(VXL_APPEND(NULL, state->polygon, chunk->points.at + state->loop_start, 3 * count));
+    VXL_TRY(VXL_APPEND(NULL, state->polygon, part->points.at + state->loop_start, 3 * count));
     VXL_TRY(VXL_RESERVE(NULL, state->corners, count));
     VXL_TRY(VXL_RESERVE(NULL, state->triangles, count));
     for (uint32_t k = 0; k < count; k++) {
@@ -105,33 +104,34 @@ static vxl_status triangulate_loop(parser *state, size_t count) {
     }
     if (!vxl_fan_covers_polygon(state->polygon.at, state->corners.at, count))
         VXL_TRY(vxl_triangulate(state->polygon.at, state->corners.at, count, state->triangles.at));
-    chunk->points.count = state->loop_start;
+    part->points.count = state->loop_start;
     for (size_t i = 0; i < 3 * (count - 2); i++)
-        VXL_TRY(VXL_APPEND(NULL, chunk->points,
+        VXL_TRY(VXL_APPEND(NULL, part->points,
                            state->polygon.at + 3 * (size_t)state->triangles.at[i / 3].corners[i % 3], 3));
     return VXL_OK;
 }
 
 static vxl_status close_loop(parser *state, const char *statement) {
-    vxl_stl_chunk *chunk = state->chunk;
-    const size_t count = (chunk->points.count - state->loop_start) / 3;
+    vxl_stl_part *part = state->part;
+    const size_t count = (part->points.count - state->loop_start) / 3;
     if (count == 1 || count == 2)
         return fault(state, statement, "a facet takes at least three vertices");
     if (count > 3)
         VXL_TRY(count <= VXL_MAX_TRIANGLES ? triangulate_loop(state, count) : VXL_ERROR_LIMIT);
-    for (size_t i = 2; chunk->keeps_normals && i < count; i++)
-        VXL_TRY(VXL_APPEND(NULL, chunk->normals, state->normal, 3));
-    chunk->corners += count;
-    state->loop_start = chunk->points.count;
+    for (size_t i = 2; part->keeps_normals && i < count; i++)
+        VXL_TRY(VXL_APPEND(NULL, part->normals, state->normal, 3));
+    part->corners += count;
+    state->loop_start = part->points.count;
     return VXL_OK;
 }
 
 static vxl_status add_event(const parser *state, vxl_stl_event event) {
     event.triangles_before = state->loop_start / 9;
-    return VXL_APPEND(NULL, state->chunk->events, &event, 1);
+    return VXL_APPEND(NULL, state->part->events, &event, 1);
 }
 
-/* Takes a name: the rest of the line, or up to the first facet in a file without line ends. Programs that keep a name in a field of fixed length write the zero that ends it, and whatever follows that. */
+/* Takes a name: the rest of the line, or up to the first facet in a file without line ends. Programs that
+ * keep a name in a field of fixed length write the zero that ends it, and whatever follows that. */
 static vxl_word take_name(parser *state) {
     enum { MAX_FIELD_BYTES = 256 };
     vxl_word name = {vxl_skip_blanks(state->at), 0};
@@ -148,9 +148,9 @@ static vxl_word take_name(parser *state) {
 
 static vxl_status read_solid(parser *state) {
     const vxl_word name = take_name(state);
-    VXL_TRY(add_event(state, (vxl_stl_event){VXL_STL_SOLID, .name = state->chunk->names.count,
-                                             .name_length = name.length}));
-    return name.length > 0 ? VXL_APPEND(NULL, state->chunk->names, name.start, name.length) : VXL_OK;
+    VXL_TRY(add_event(
+        state, (vxl_stl_event){VXL_STL_SOLID, .name = state->part->names.count, .name_length = name.length}));
+    return name.length > 0 ? VXL_APPEND(NULL, state->part->names, name.start, name.length) : VXL_OK;
 }
 
 static vxl_status read_colour(parser *state) {
@@ -176,7 +176,7 @@ static vxl_status read_statement(parser *state) {
         return close_loop(state, start);
     if (take_letters(at, "color") || take_letters(at, "colour"))
         return read_colour(state);
-    if (state->chunk->points.count > state->loop_start)
+    if (state->part->points.count > state->loop_start)
         return fault(state, start, "a facet goes on with 'vertex' or 'endloop'");
     if (take_letters(at, "facet")) {
         read_normal(state);
@@ -205,21 +205,21 @@ static inline const char *next_statement(const char *at) {
 }
 
 static vxl_status read_statements(parser *state) {
-    vxl_stl_chunk *chunk = state->chunk;
-    VXL_TRY(VXL_RESERVE(NULL, chunk->points, 9 * (chunk->bytes / USUAL_FACET_BYTES + 1)));
+    vxl_stl_part *part = state->part;
+    VXL_TRY(VXL_RESERVE(NULL, part->points, 9 * (part->bytes / USUAL_FACET_BYTES + 1)));
     while ((state->at = next_statement(state->at)) < state->end) {
         if (starts_comment(state->at))
             state->at = vxl_line_end(state->at);
         else
             VXL_TRY(read_statement(state));
     }
-    if (chunk->is_last ? !state->has_ended_solid : chunk->points.count > state->loop_start)
+    if (part->is_last ? !state->has_ended_solid : part->points.count > state->loop_start)
         return fault(state, state->end, "a facet goes on with 'vertex' or 'endloop'");
     return VXL_OK;
 }
 
-vxl_status vxl_stl_parse(vxl_stl_chunk *chunk, const char *text) {
-    parser state = {chunk, text, text + chunk->bytes, text};
+vxl_status vxl_stl_parse(vxl_stl_part *part, const char *text) {
+    parser state = {part, text, text + part->bytes, text};
     const vxl_status status = read_statements(&state);
     VXL_FREE_ALL(state.polygon.at, state.corners.at, state.triangles.at);
     return status;

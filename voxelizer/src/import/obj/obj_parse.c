@@ -1,4 +1,4 @@
-/* The statements of one chunk of an OBJ file. */
+/* The statements of one part of an OBJ file. */
 #include "import/obj/obj.h"
 
 #include <stdlib.h>
@@ -6,25 +6,26 @@
 enum { MAX_VERTEX_NUMBERS = 7 };
 
 typedef struct parser {
-    vxl_obj_chunk *chunk;
+    vxl_obj_part *part;
     const char *text;
     const vxl_soup *soup;
-    vxl_page *page;
+    vxl_face_list *list;
     uint64_t next[VXL_COLOURS]; /* the values so far, in the whole file */
-    uint32_t pools;             /* the arrays that the last face indexed */
+    uint32_t arrays;            /* the arrays that the last face indexed */
 } parser;
 
 static size_t offset_of(const parser *state, const char *at) {
-    return state->chunk->offset + (size_t)(at - state->text);
+    return state->part->offset + (size_t)(at - state->text);
 }
 
 static vxl_status fault(const parser *state, const char *at, const char *cause) {
-    state->chunk->fault = cause;
-    state->chunk->fault_offset = offset_of(state, at);
+    state->part->fault = cause;
+    state->part->fault_offset = offset_of(state, at);
     return VXL_ERROR_DATA;
 }
 
-/* Returns where a backslash continues the statement, or NULL. It never swallows a line that starts another. */
+/* Returns where a backslash continues the statement, or NULL. It never swallows a line that starts
+ * another. */
 static const char *continuation(const char *backslash) {
     const char *end = vxl_skip_blanks(backslash + 1);
     if (*end != '\r' && *end != '\n')
@@ -52,7 +53,7 @@ static inline void skip_statement(const char **cursor) {
 
 static void keep_colour(parser *state, uint64_t vertex, const double rgb[3]) {
     vxl_soup_set_colour(state->soup, vertex, rgb);
-    state->chunk->has_colours = true;
+    state->part->has_colours = true;
 }
 
 /* Stores a normal. One that is not three finite numbers stays zero. */
@@ -62,18 +63,18 @@ static void keep_normal(const parser *state, uint64_t index, const double *numbe
         normal[axis] = (float)numbers[axis] + 0.0F;
 }
 
-static inline vxl_status read_values(parser *state, int pool, const char **cursor) {
+static inline vxl_status read_values(parser *state, int array, const char **cursor) {
     const char *line = *cursor;
-    const uint64_t index = state->next[pool]++;
-    if (index >= state->chunk->firsts[pool] + state->chunk->counts[pool])
+    const uint64_t index = state->next[array]++;
+    if (index >= state->part->firsts[array] + state->part->counts[array])
         return fault(state, line, "the file changed while it was read");
-    if (pool == VXL_NORMALS && !state->soup->values[pool]) {
+    if (array == VXL_NORMALS && !state->soup->values[array]) {
         skip_statement(cursor);
         return VXL_OK;
     }
     double numbers[MAX_VERTEX_NUMBERS];
     int count = 0;
-    const char *at = skip_gaps(line + (pool == VXL_POSITIONS ? 1 : 2));
+    const char *at = skip_gaps(line + (array == VXL_POSITIONS ? 1 : 2));
     for (; !vxl_ends_statement(*at) && count < MAX_VERTEX_NUMBERS; count++) {
         const char *end = vxl_read_number(at, &numbers[count]);
         if (!end || !ends_value(*end))
@@ -81,11 +82,11 @@ static inline vxl_status read_values(parser *state, int pool, const char **curso
         at = skip_gaps(end);
     }
     /* Voxels need no normals, so a bad one is no fault. */
-    if (!vxl_ends_statement(*at) && pool != VXL_NORMALS && count < MAX_VERTEX_NUMBERS)
+    if (!vxl_ends_statement(*at) && array != VXL_NORMALS && count < MAX_VERTEX_NUMBERS)
         return fault(state, at, "this is not a number");
     *cursor = at;
     skip_statement(cursor);
-    if (pool == VXL_POSITIONS) {
+    if (array == VXL_POSITIONS) {
         if (count < 3 || count == 5 || !vxl_ends_statement(*at))
             return fault(state, line, "a vertex takes x y z, and then may take r g b");
         memcpy(state->soup->points + 3 * index, numbers, sizeof(double[3]));
@@ -93,7 +94,7 @@ static inline vxl_status read_values(parser *state, int pool, const char **curso
             keep_colour(state, index, numbers + 3);
         return VXL_OK;
     }
-    if (pool == VXL_NORMALS) {
+    if (array == VXL_NORMALS) {
         keep_normal(state, index, numbers, count);
         return VXL_OK;
     }
@@ -104,7 +105,8 @@ static inline vxl_status read_values(parser *state, int pool, const char **curso
     return VXL_OK;
 }
 
-/* Takes an index, or returns 0 if there is none. One that is too long for any file comes out as merely out of range. */
+/* Takes an index, or returns 0 if there is none. One that is too long for any file comes out as merely out of
+ * range. */
 static inline int64_t take_index(const char **cursor) {
     const char *at = *cursor;
     const bool negative = *at == '-';
@@ -115,13 +117,14 @@ static inline int64_t take_index(const char **cursor) {
     return negative ? -index : index;
 }
 
-static inline bool resolve(const parser *state, int pool, int64_t index, uint32_t *resolved) {
-    const uint64_t place = index > 0 ? (uint64_t)index - 1 : state->next[pool] + (uint64_t)index;
+static inline bool resolve(const parser *state, int array, int64_t index, uint32_t *resolved) {
+    const uint64_t place = index > 0 ? (uint64_t)index - 1 : state->next[array] + (uint64_t)index;
     *resolved = (uint32_t)place;
-    return index != 0 && place < state->soup->counts[pool];
+    return index != 0 && place < state->soup->counts[array];
 }
 
-/* Returns false if the corner names no normal. A bad index costs only that normal, but a further slash is left for the caller to refuse, since it may be what remains of another corner. */
+/* Returns false if the corner names no normal. A bad index costs only that normal, but a further slash is
+ * left for the caller to refuse, since it may be what remains of another corner. */
 static inline bool take_normal(const parser *state, const char *corner, const char **cursor,
                                uint32_t *normal) {
     const int64_t index = take_index(cursor);
@@ -132,17 +135,17 @@ static inline bool take_normal(const parser *state, const char *corner, const ch
         return false;
     const bool is_good = is_whole && resolve(state, VXL_NORMALS, index, normal);
     *normal = is_good ? VXL_OBJ_FIRST_NORMAL + *normal : 0;
-    if (!is_good && !state->chunk->has_bad_normal) {
-        state->chunk->has_bad_normal = true;
-        state->chunk->bad_normal_offset = offset_of(state, corner);
+    if (!is_good && !state->part->has_bad_normal) {
+        state->part->has_bad_normal = true;
+        state->part->bad_normal_offset = offset_of(state, corner);
     }
     return true;
 }
 
 /* Clears the UVs' bit if the corner has none, and sets the normals' if it has one. Exporters write 0 for
  * none, or an index where the file has no such values at all. */
-static inline vxl_status read_corner(parser *state, const char **cursor, uint32_t corner[VXL_POOLS],
-                                     uint32_t *pools) {
+static inline vxl_status read_corner(parser *state, const char **cursor, uint32_t corner[VXL_SOUP_ARRAYS],
+                                     uint32_t *arrays) {
     const char *start = *cursor;
     const bool in_range = resolve(state, VXL_POSITIONS, take_index(cursor), &corner[VXL_POSITIONS]);
     int64_t uv = 0;
@@ -151,12 +154,12 @@ static inline vxl_status read_corner(parser *state, const char **cursor, uint32_
         uv = take_index(cursor);
     }
     if (uv == 0 || state->soup->counts[VXL_UVS] == 0)
-        *pools &= ~(1U << VXL_UVS);
+        *arrays &= ~(1U << VXL_UVS);
     else if (!resolve(state, VXL_UVS, uv, &corner[VXL_UVS]))
         return fault(state, start, "the texture coordinate's index is out of range");
     if (**cursor == '/') {
         ++*cursor;
-        *pools |= (uint32_t)take_normal(state, start, cursor, &corner[VXL_NORMALS]) << VXL_NORMALS;
+        *arrays |= (uint32_t)take_normal(state, start, cursor, &corner[VXL_NORMALS]) << VXL_NORMALS;
     }
     if (*cursor == start || !ends_value(**cursor))
         return fault(state, start, "a face's corner is v, v/vt, v//vn or v/vt/vn, in whole numbers");
@@ -171,8 +174,8 @@ static inline bool take_plain_index(const char **at, uint32_t count, uint32_t *i
     return *index < count;
 }
 
-/* Nearly every face of a large file is a triangle in the plainest form, with the pools of the face before. If
- * this one is not, nothing is changed. */
+/* Nearly every face of a large file is a triangle in the plainest form, with the arrays of the face before.
+ * If this one is not, nothing is changed. */
 static inline bool take_plain_triangle(const parser *state, const char **cursor) {
     const uint32_t *counts = state->soup->counts;
     vxl_face faces[VXL_COLOURS] = {{{0}}};
@@ -180,11 +183,11 @@ static inline bool take_plain_triangle(const parser *state, const char **cursor)
     for (int k = 0; k < 3; k++) {
         bool is_plain =
             *at++ == ' ' && take_plain_index(&at, counts[VXL_POSITIONS], &faces[VXL_POSITIONS].corners[k]);
-        if (state->pools >> VXL_NORMALS)
+        if (state->arrays >> VXL_NORMALS)
             is_plain = is_plain && *at++ == '/';
-        if (state->pools >> VXL_UVS & 1)
+        if (state->arrays >> VXL_UVS & 1)
             is_plain = is_plain && take_plain_index(&at, counts[VXL_UVS], &faces[VXL_UVS].corners[k]);
-        if (state->pools >> VXL_NORMALS & 1) {
+        if (state->arrays >> VXL_NORMALS & 1) {
             is_plain = is_plain && *at++ == '/' &&
                        take_plain_index(&at, counts[VXL_NORMALS], &faces[VXL_NORMALS].corners[k]);
             faces[VXL_NORMALS].corners[k] += VXL_OBJ_FIRST_NORMAL;
@@ -192,15 +195,15 @@ static inline bool take_plain_triangle(const parser *state, const char **cursor)
         if (!is_plain)
             return false;
     }
-    vxl_page *page = state->page;
+    vxl_face_list *list = state->list;
     at += *at == ' ';
-    if ((*at != '\n' && *at != '\r') || !state->pools || page->faces[0].count == page->faces[0].capacity)
+    if ((*at != '\n' && *at != '\r') || !state->arrays || list->faces[0].count == list->faces[0].capacity)
         return false;
-    for (int pool = 0; pool < VXL_COLOURS; pool++) {
-        if (state->soup->indexed >> pool & 1)
-            page->faces[pool].at[page->faces[pool].count++] = faces[pool];
+    for (int array = 0; array < VXL_COLOURS; array++) {
+        if (state->soup->indexed >> array & 1)
+            list->faces[array].at[list->faces[array].count++] = faces[array];
     }
-    page->corners += 3;
+    list->corners += 3;
     *cursor = at;
     return true;
 }
@@ -208,22 +211,22 @@ static inline bool take_plain_triangle(const parser *state, const char **cursor)
 /* Fewer than three corners are a point or a line. */
 static vxl_status read_face(parser *state, const char **cursor) {
     const unsigned indexed = state->soup->indexed;
-    const uint32_t faces_before = (uint32_t)state->page->faces[0].count;
+    const uint32_t faces_before = (uint32_t)state->list->faces[0].count;
     vxl_open_polygon polygon = {.corner_count = 0};
-    uint32_t pools = 1U << VXL_POSITIONS | 1U << VXL_UVS;
+    uint32_t arrays = 1U << VXL_POSITIONS | 1U << VXL_UVS;
     const char *at = skip_gaps(*cursor + 1);
     for (; !vxl_ends_statement(*at); at = skip_gaps(at)) {
-        uint32_t corner[VXL_POOLS] = {0};
-        VXL_TRY(read_corner(state, &at, corner, &pools));
-        VXL_TRY(vxl_page_add_corner(state->page, indexed, &polygon, corner));
+        uint32_t corner[VXL_SOUP_ARRAYS] = {0};
+        VXL_TRY(read_corner(state, &at, corner, &arrays));
+        VXL_TRY(vxl_face_list_add_corner(state->list, indexed, &polygon, corner));
     }
     if (*at == '\0' && polygon.corner_count < 3)
         return fault(state, at, "the file ends within a face, so it is truncated");
     *cursor = at;
-    if (pools != state->pools && polygon.corner_count >= 3)
-        VXL_TRY(VXL_PUSH(NULL, state->chunk->events,
-                         (vxl_obj_event){VXL_OBJ_POOLS, faces_before, (state->pools = pools) & indexed}));
-    return vxl_page_close_polygon(state->page, &polygon);
+    if (arrays != state->arrays && polygon.corner_count >= 3)
+        VXL_TRY(VXL_PUSH(NULL, state->part->events,
+                         (vxl_obj_event){VXL_OBJ_ARRAYS, faces_before, (state->arrays = arrays) & indexed}));
+    return vxl_face_list_close_polygon(state->list, &polygon);
 }
 
 static bool is_among(vxl_word word, const char *const *names) {
@@ -232,7 +235,8 @@ static bool is_among(vxl_word word, const char *const *names) {
     return *names;
 }
 
-/* Whether an unknown word looks like a keyword. Anything else may be a damaged vertex, and skipping that would shift every later index. */
+/* Whether an unknown word looks like a keyword. Anything else may be a damaged vertex, and skipping that
+ * would shift every later index. */
 static bool could_be_keyword(vxl_word word) {
     bool could = word.length >= 2;
     for (size_t i = 0; i < word.length; i++)
@@ -253,15 +257,15 @@ static vxl_status read_other(parser *state, const char **cursor) {
     for (unsigned kind = 0; kind < VXL_COUNT_OF(naming); kind++) {
         if (vxl_word_is(keyword, naming[kind]))
             return VXL_PUSH(
-                NULL, state->chunk->events,
-                (vxl_obj_event){kind, (uint32_t)state->page->faces[0].count, 0, {vxl_take_rest(cursor)}});
+                NULL, state->part->events,
+                (vxl_obj_event){kind, (uint32_t)state->list->faces[0].count, 0, {vxl_take_rest(cursor)}});
     }
     if (!is_among(keyword, without_surface)) {
         if (!could_be_keyword(keyword))
             return fault(state, keyword.start, "this is not an OBJ statement");
-        if (!state->chunk->has_unknown)
-            state->chunk->unknown_offset = offset_of(state, keyword.start);
-        state->chunk->has_unknown = true;
+        if (!state->part->has_unknown)
+            state->part->unknown_offset = offset_of(state, keyword.start);
+        state->part->has_unknown = true;
     }
     skip_statement(cursor);
     return VXL_OK;
@@ -269,15 +273,15 @@ static vxl_status read_other(parser *state, const char **cursor) {
 
 /* Copies the events' names, since the buffer that holds the text is about to be reused. */
 static vxl_status keep_names(const parser *state) {
-    vxl_obj_chunk *chunk = state->chunk;
+    vxl_obj_part *part = state->part;
     size_t bytes = 1;
-    for (size_t i = 0; i < chunk->events.count; i++)
-        bytes += chunk->events.at[i].name.word.length + 1;
-    char *copy = chunk->names = calloc(bytes, 1);
+    for (size_t i = 0; i < part->events.count; i++)
+        bytes += part->events.at[i].name.word.length + 1;
+    char *copy = part->names = calloc(bytes, 1);
     if (!copy)
         return VXL_ERROR_MEMORY;
-    for (size_t i = 0; i < chunk->events.count; i++) {
-        vxl_obj_name *name = &chunk->events.at[i].name;
+    for (size_t i = 0; i < part->events.count; i++) {
+        vxl_obj_name *name = &part->events.at[i].name;
         if (!name->word.start)
             continue;
         name->offset = offset_of(state, name->word.start);
@@ -287,10 +291,10 @@ static vxl_status keep_names(const parser *state) {
     return VXL_OK;
 }
 
-vxl_status vxl_obj_parse(vxl_obj_chunk *chunk, const char *text, const vxl_soup *soup, vxl_page *page) {
-    parser state = {chunk, text, soup, page};
-    const char *end = text + chunk->bytes;
-    memcpy(state.next, chunk->firsts, sizeof state.next);
+vxl_status vxl_obj_parse(vxl_obj_part *part, const char *text, const vxl_soup *soup, vxl_face_list *list) {
+    parser state = {part, text, soup, list};
+    const char *end = text + part->bytes;
+    memcpy(state.next, part->firsts, sizeof state.next);
     for (const char *at = text; (at = vxl_skip_space(at)) < end;) {
         const int statement = vxl_obj_statement_at(at);
         if (statement == VXL_OBJ_FACE)
@@ -301,8 +305,8 @@ vxl_status vxl_obj_parse(vxl_obj_chunk *chunk, const char *text, const vxl_soup 
             VXL_TRY(read_other(&state, &at));
         else if (vxl_word_is(vxl_take_word(&at), "#mrgb"))
             VXL_TRY(VXL_PUSH(
-                NULL, chunk->events,
-                (vxl_obj_event){VXL_OBJ_POLYPAINT, (uint32_t)page->faces[0].count, 0, {vxl_take_word(&at)}}));
+                NULL, part->events,
+                (vxl_obj_event){VXL_OBJ_POLYPAINT, (uint32_t)list->faces[0].count, 0, {vxl_take_word(&at)}}));
         if (*at != '\n')
             at = vxl_line_end(at);
     }
