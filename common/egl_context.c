@@ -59,7 +59,7 @@ static EGLContext create_context(const vxl_egl *egl, bool report_resets) {
                                attributes);
 }
 
-/* Right after a call that failed. */
+/* Call it right after an EGL call has failed, while the error is still that call's. */
 static bool ran_out_of_memory(vxl_egl *egl) {
     const bool did = egl->get_error() == EGL_BAD_ALLOC;
     egl->lacked_memory |= did;

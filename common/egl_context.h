@@ -24,12 +24,12 @@ typedef struct vxl_egl {
     int device_count, hardware_count;
     EGLDisplay display;
     EGLContext context;
-    bool lacked_memory; /* for a context, on some device */
+    bool lacked_memory; /* creating a context failed for lack of memory on some device */
 } vxl_egl;
 
 /* `find` is eglGetProcAddress(). False if there is no device. */
 bool vxl_egl_load(vxl_egl *egl, PFNEGLGETPROCADDRESSPROC find);
-/* Makes a context on that device current. Use a thread that has no other. */
+/* Makes a context on that device current. The calling thread must have no current context. */
 bool vxl_egl_enter(vxl_egl *egl, int device);
-/* Also after a failure to enter. */
+/* Destroys the context. Call it even if entering failed. */
 void vxl_egl_leave(vxl_egl *egl);

@@ -1,13 +1,15 @@
 /* Judging what an OpenGL driver says. The library and the viewer each have a glad of their own. */
 #pragma once
 
+#include "platform/text.h"
+
 #include <glad/gl.h>
 #include <stdbool.h>
 #include <string.h>
 
 /* Mesa draws in software for a display adapter with no 3D of its own too, which EGL lists as hardware. */
 static inline bool vxl_is_software_renderer(const char *renderer) {
-    return strcasestr(renderer, "llvmpipe") || strcasestr(renderer, "softpipe");
+    return vxl_strcasestr(renderer, "llvmpipe") || vxl_strcasestr(renderer, "softpipe");
 }
 
 /* GL may hold several errors, and gives them in any order. This clears them, and returns the likeliest cause.

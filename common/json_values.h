@@ -39,7 +39,8 @@ static inline json_t *vxl_json_point(const double point[3]) {
     return json_pack("[fff]", point[0], point[1], point[2]);
 }
 
-/* These three own their arguments, and return NULL if one is NULL, so only the last call needs a check. */
+/* These three add to an object or a list. They take over their arguments, and return NULL if one is NULL, so
+ * only the last call needs a check. */
 static inline json_t *vxl_json_with(json_t *object, const char *key, json_t *value) {
     if (json_object_set_new(object, key, value) == 0)
         return object;

@@ -1,6 +1,7 @@
 /* Text for people: messages, numbers and the progress bar. */
 #pragma once
 
+#include "platform/compiler.h"
 #include "platform/system.h"
 
 #include <stdio.h>
@@ -14,7 +15,7 @@ extern const char program_name[];
 void print_text(FILE *stream, const char *text);
 /* One line on standard error, in place of the progress bar. */
 void report_message(const char *kind, const char *text);
-void report_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void report_error(const char *format, ...) VXL_PRINTF(1, 2);
 
 typedef struct short_text {
     char text[32];

@@ -1,13 +1,14 @@
 #include "document.h"
 
 #include "notice.h"
+#include "platform/text.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <voxelizer/tileset.h>
 
 static input_file about_to_read(const char *path) {
-    input_file file = {.path = strdup(path)};
+    input_file file = {.path = vxl_strdup(path)};
     if (!file.path)
         notify("error", "out of memory");
     file.status = vxl_info_of_path(path); /* the library reports a missing file */

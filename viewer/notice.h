@@ -1,10 +1,12 @@
 /* Messages, which go to standard error and are kept for the window to show. */
 #pragma once
 
+#include "platform/compiler.h"
+
 #include <voxelizer/context.h>
 
 /* `kind` is such as "note" or "error". */
-void notify(const char *kind, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void notify(const char *kind, const char *format, ...) VXL_PRINTF(2, 3);
 /* Reports an error, and yields false. */
 #define FAILED(...) (notify("error", __VA_ARGS__), false)
 

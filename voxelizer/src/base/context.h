@@ -1,6 +1,7 @@
 /* The context's fields, and the calls for errors, logging, progress and size-prefixed structs. */
 #pragma once
 
+#include "platform/path.h"
 #include "platform/system.h"
 #include "platform/text.h"
 

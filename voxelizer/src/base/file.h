@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/context.h"
-#include "platform/path.h"
 #include "platform/whole_file.h"
 
 #include <sys/stat.h>

@@ -28,7 +28,7 @@ typedef struct vxl_library {
     static vxl_library name##_library = {file, FUNCTIONS(VXL_FUNCTION_NAME), &(name)}
 // NOLINTEND(bugprone-macro-parentheses)
 
-/* Any thread may call it, any number of times. The library then stays loaded. VXL_ERROR_FILE if it is not
+/* Loads the library for good. Any thread may call it, any number of times. VXL_ERROR_FILE if it is not
  * installed, with a message that starts with "it". */
 vxl_status vxl_library_load(vxl_context *context, vxl_library *library);
 

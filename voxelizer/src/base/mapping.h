@@ -1,4 +1,4 @@
-/* Large blocks of mapped memory, and copies of files in them. */
+/* Large blocks of anonymous pages, and files that are read whole into them. */
 #pragma once
 
 #include "base/input.h"
@@ -13,8 +13,7 @@ typedef struct vxl_mapping {
 enum { VXL_MAPPING_SLACK = 64 };
 
 vxl_status vxl_map_zeros(vxl_context *context, size_t bytes, vxl_mapping *mapping);
-/* These copy a whole file, and fail if it changes meanwhile. The copy takes as much memory as the file is
- * long. */
+/* These read a whole file into a new mapping, and fail if the file changes meanwhile. */
 vxl_status vxl_map_input(vxl_context *context, const vxl_input *input, vxl_mapping *mapping);
 vxl_status vxl_map_file(vxl_context *context, const char *path, vxl_mapping *mapping);
 void vxl_unmap(vxl_mapping *mapping);

@@ -1,5 +1,5 @@
-/* Disjoint sets of numbers, as an array of parents in which each starts as its own. A set's root is its
- * least. */
+/* Union-find over an array of parents, in which each member starts as its own parent. A set's root is its
+ * least member. */
 #pragma once
 
 #include <stdbool.h>
@@ -28,8 +28,9 @@ static inline uint32_t vxl_number_sets(uint32_t *parents, uint32_t count) {
     return sets;
 }
 
-/* The same with a sign between any two members of a set. An entry is a parent << 1 | whether their signs
- * differ, and a member is named with a sign of its own likewise. */
+/* Union-find that also tracks whether two members of a set have the same sign or opposite signs. An entry is
+ * `parent << 1 | differs`, and the arguments and roots below are `member << 1 | sign`. This makes each member
+ * a set. */
 static inline void vxl_separate_signed(uint32_t *links, size_t count) {
     for (uint32_t member = 0; member < count; member++)
         links[member] = member << 1;
@@ -44,7 +45,7 @@ static inline uint32_t vxl_signed_root_of(uint32_t *links, uint32_t member) {
     return member;
 }
 
-/* So that the two have opposite signs. False if they already have the same. */
+/* Joins two sets so that `a` and `b` have opposite signs. False if they are in one set with the same sign. */
 static inline bool vxl_unite_opposed(uint32_t *links, uint32_t a, uint32_t b) {
     a = vxl_signed_root_of(links, a);
     b = vxl_signed_root_of(links, b);
@@ -53,7 +54,7 @@ static inline bool vxl_unite_opposed(uint32_t *links, uint32_t a, uint32_t b) {
     return a != b;
 }
 
-/* Each entry keeps its sign against its set's root. */
+/* Like vxl_number_sets(). An entry becomes `set << 1 | differs`, where the sign is relative to the root's. */
 static inline uint32_t vxl_number_signed_sets(uint32_t *links, size_t count) {
     uint32_t sets = 0;
     for (uint32_t member = 0; member < count; member++)

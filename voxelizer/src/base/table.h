@@ -10,7 +10,7 @@ typedef struct vxl_table {
     struct json_t *entries;
 } vxl_table;
 
-/* VXL_ABSENT if there is no such key. */
+/* Returns the key's value, or VXL_ABSENT. */
 uint32_t vxl_table_get(const vxl_table *table, const void *key, size_t bytes);
 vxl_status vxl_table_set(vxl_context *context, vxl_table *table, const void *key, size_t bytes,
                          uint32_t value);

@@ -41,7 +41,7 @@ vxl_word vxl_take_rest(const char **at) {
     return rest;
 }
 
-/* As C libraries print them, Microsoft's "1.#QNAN" and "nan(ind)" included. */
+/* Reads an infinity or a NaN as C libraries print them, Microsoft's "1.#QNAN" and "nan(ind)" included. */
 static const char *read_non_finite(const char *at, double *value) {
     static const char *const spellings[] = {"infinity", "inf",     "nan",    "1.#inf",
                                             "1.#ind",   "1.#qnan", "1.#snan"};

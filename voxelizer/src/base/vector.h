@@ -24,7 +24,7 @@ static inline double vxl_clamp(double value, double low, double high) {
     return vxl_min(vxl_max(value, low), high); /* NaN gives `low` */
 }
 
-/* From a float of this size, which is not 0, to the next. */
+/* The gap between neighbouring floats of this magnitude, which must not be 0. */
 static inline double vxl_float_step(double size) {
     return ldexp(FLT_EPSILON, ilogb(size));
 }
@@ -44,7 +44,8 @@ static inline double vxl_squared_distance(const double a[3], const double b[3]) 
     return vxl_dot(apart, apart);
 }
 
-/* Squared. `share` gets how far along from `a` to `b` the nearest point is. */
+/* The squared distance from `point` to an edge. `share` gets where the nearest point is, from 0 at `a` to 1
+ * at `b`. */
 static inline double vxl_distance_to_edge(const double a[3], const double b[3], const double point[3],
                                           double *share) {
     double along[3];

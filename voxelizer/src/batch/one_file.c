@@ -67,7 +67,7 @@ vxl_status vxl_make_file(vxl_batch_worker *worker) {
     }
     if (is_finishing)
         return VXL_ERROR_INCOMPLETE;
-    file_task task = {worker, .output.file.descriptor = -1};
+    file_task task = {worker};
     vxl_status status = make_anew(&task);
     status = vxl_result_close(worker->context, worker->job, &task.output, &worker->record, status);
     if (status == VXL_OK)

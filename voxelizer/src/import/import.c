@@ -24,8 +24,8 @@ void vxl_import_end(vxl_import *import) {
     vxl_archives_close(import->archives);
 }
 
-__attribute__((format(printf, 3, 0))) static void tell(const vxl_import *import, vxl_log_kind kind,
-                                                       const char *format, va_list arguments) {
+VXL_PRINTF(3, 0)
+static void tell(const vxl_import *import, vxl_log_kind kind, const char *format, va_list arguments) {
     char message[VXL_MESSAGE_BYTES];
     vsnprintf(message, sizeof message, format, arguments);
     vxl_log(import->context, kind, "%s: %s", import->path, message);
@@ -122,7 +122,7 @@ vxl_status vxl_import_image_file(vxl_import *import, const char *named_by, vxl_w
     if (*image != VXL_ABSENT && strcmp(import->images.at[*image].named_by, named_by) == 0)
         return VXL_OK;
     VXL_TRY(vxl_import_embedded_image(import, name, (vxl_image){0}, image));
-    import->images.at[*image].named_by = strdup(named_by);
+    import->images.at[*image].named_by = vxl_strdup(named_by);
     if (!import->images.at[*image].named_by)
         return VXL_OUT_OF_MEMORY(import->context);
     return vxl_table_set(import->context, &import->image_files, name.start, name.length, *image);

@@ -105,10 +105,8 @@ typedef struct vxl_import {
 /* import.c */
 /* Logs a message after the model's name. vxl_tell_once() does so only the first time that it gets this
  * `format`. */
-void vxl_tell(const vxl_import *import, vxl_log_kind kind, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
-vxl_status vxl_tell_once(vxl_import *import, vxl_log_kind kind, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+void vxl_tell(const vxl_import *import, vxl_log_kind kind, const char *format, ...) VXL_PRINTF(3, 4);
+vxl_status vxl_tell_once(vxl_import *import, vxl_log_kind kind, const char *format, ...) VXL_PRINTF(3, 4);
 #define VXL_WARN(import, ...) vxl_tell(import, VXL_LOG_WARNING, __VA_ARGS__)
 #define VXL_NOTE(import, ...) vxl_tell(import, VXL_LOG_NOTE, __VA_ARGS__)
 #define VXL_WARN_ONCE(import, ...) vxl_tell_once(import, VXL_LOG_WARNING, __VA_ARGS__)

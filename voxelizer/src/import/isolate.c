@@ -150,8 +150,8 @@ static vxl_status receive_scene(vxl_import *import, child_process *child, vxl_ma
     vxl_baked_header header;
     VXL_TRY(receive(context, child, &header, sizeof header));
     VXL_TRY(vxl_map_zeros(context, vxl_max_size(header.bytes, sizeof header), baked));
-    VXL_TRY(
-        receive(context, child, mempcpy(baked->data, &header, sizeof header), baked->bytes - sizeof header));
+    VXL_TRY(receive(context, child, vxl_mempcpy(baked->data, &header, sizeof header),
+                    baked->bytes - sizeof header));
     import->is_posed = true;
     return vxl_baked_read(context, baked, VXL_BETWEEN_PROCESSES, import->scene);
 }

@@ -11,7 +11,7 @@ static bool is_usd(const vxl_import *import) {
 static bool is_step(const vxl_import *import) {
     const char *schema = strstr(import->head, "FILE_SCHEMA");
     const char *name = schema ? strchr(schema, '\'') : NULL;
-    return strstr(import->head, "ISO-10303-21;") && name && strncasecmp(name, "'IFC", 4) != 0;
+    return strstr(import->head, "ISO-10303-21;") && name && vxl_strncasecmp(name, "'IFC", 4) != 0;
 }
 
 const vxl_reader vxl_usd_reader = {

@@ -26,8 +26,7 @@ const char *vxl_strcasestr(const char *text, const char *part) {
 }
 
 char *vxl_strndup(const char *text, size_t most) {
-    const char *end = memchr(text, '\0', most);
-    const size_t length = end ? (size_t)(end - text) : most;
+    const size_t length = vxl_strnlen(text, most);
     char *copy = malloc(length + 1);
     if (copy)
         *(char *)vxl_mempcpy(copy, text, length) = '\0';

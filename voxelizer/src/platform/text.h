@@ -18,6 +18,11 @@ static inline int vxl_strcasecmp(const char *one, const char *other) {
     return vxl_strncasecmp(one, other, (size_t)-1);
 }
 
+static inline size_t vxl_strnlen(const char *text, size_t most) {
+    const char *end = memchr(text, '\0', most);
+    return end ? (size_t)(end - text) : most;
+}
+
 static inline char *vxl_strdup(const char *text) {
     return vxl_strndup(text, strlen(text));
 }

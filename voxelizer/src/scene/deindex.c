@@ -109,8 +109,8 @@ static void settle_batch(deindexer *work, size_t first, size_t end, uint32_t *nu
     for (uint32_t i = 0; i < work->candidate_count; i++) {
         char *out = vxl_vertex_at(set, known + i);
         for (uint32_t k = 0; k < work->attribute_count; k++)
-            out = mempcpy(out, value_at(&work->attributes[k], work->candidates[i].indices[k]),
-                          work->attributes[k].value_bytes);
+            out = vxl_mempcpy(out, value_at(&work->attributes[k], work->candidates[i].indices[k]),
+                              work->attributes[k].value_bytes);
     }
     for (uint32_t i = 0; i < work->candidate_count; i++) {
         work->candidates[i].hash = vxl_hash_vertex(vxl_vertex_at(set, known + i), set->vertex_bytes);

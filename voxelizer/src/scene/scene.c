@@ -63,7 +63,7 @@ vxl_status vxl_scene_add_name(vxl_context *context, vxl_scene *scene, vxl_word t
     if (scene->text.count == 0)
         scene->text.at[scene->text.count++] = '\0';
     *name = (uint32_t)scene->text.count;
-    *(char *)mempcpy(scene->text.at + *name, text.start, length) = '\0';
+    *(char *)vxl_mempcpy(scene->text.at + *name, text.start, length) = '\0';
     scene->text.count += length + 1;
     return VXL_OK;
 }

@@ -29,7 +29,7 @@ static bool is_in_unit(const unit_writer *writer) {
 
 /* Follow it with close_file() whatever it returns. */
 static vxl_status open_next_file(unit_writer *writer, vxl_output *output) {
-    *output = (vxl_output){.file.descriptor = -1};
+    *output = (vxl_output){0};
     VXL_TRY(vxl_name_file(writer->context, &writer->path, "%s/%s/" VXL_TILE_FILE, writer->job->destination,
                           writer->run->worker->source->output, writer->unit->subgrid.level,
                           (uint32_t)writer->number, (uint32_t)writer->record.files.count,

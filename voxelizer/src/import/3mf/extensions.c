@@ -36,7 +36,8 @@ static vxl_status declare(vxl_3mf_parser *parser, const char *prefix, const char
                         VXL_3MF_MAX_PREFIXES);
     VXL_TRY(VXL_RESERVE(context, parser->prefixes, 1));
     vxl_3mf_prefix *declared = &parser->prefixes.at[parser->prefixes.count++];
-    *declared = (vxl_3mf_prefix){strdup(prefix), strdup(uri), strlen(prefix), depth, extension_of(uri)};
+    *declared =
+        (vxl_3mf_prefix){vxl_strdup(prefix), vxl_strdup(uri), strlen(prefix), depth, extension_of(uri)};
     return declared->prefix && declared->uri ? VXL_OK : VXL_OUT_OF_MEMORY(context);
 }
 

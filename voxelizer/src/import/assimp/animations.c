@@ -18,8 +18,9 @@ static vxl_status add_vectors(const animation_reader *reader, vxl_animation_chan
     VXL_TRY(vxl_add_channel(reader->import->context, reader->import->scene, channel, &out));
     for (size_t i = 0; i < channel.key_count; i++) {
         const struct aiVector3D value = keys[i].mValue;
-        out = mempcpy(out, (double[]){keys[i].mTime / reader->ticks_per_second, value.x, value.y, value.z},
-                      sizeof(double[4]));
+        out =
+            vxl_mempcpy(out, (double[]){keys[i].mTime / reader->ticks_per_second, value.x, value.y, value.z},
+                        sizeof(double[4]));
     }
     return VXL_OK;
 }
@@ -41,8 +42,8 @@ static vxl_status add_motion(const animation_reader *reader, const struct aiNode
     for (size_t i = 0; i < motion->mNumRotationKeys; i++) {
         const struct aiQuatKey *key = &motion->mRotationKeys[i];
         const struct aiQuaternion q = key->mValue;
-        out = mempcpy(out, (double[]){key->mTime / reader->ticks_per_second, q.x, q.y, q.z, q.w},
-                      sizeof(double[5]));
+        out = vxl_mempcpy(out, (double[]){key->mTime / reader->ticks_per_second, q.x, q.y, q.z, q.w},
+                          sizeof(double[5]));
     }
     return VXL_OK;
 }

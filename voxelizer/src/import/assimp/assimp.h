@@ -62,8 +62,9 @@ typedef struct vxl_assimp_files {
     vxl_input model;
     vxl_table opened;
     uint64_t bytes_opened;
-    bool lacked_memory;     /* while opening a file, which Assimp may then go without */
-    char outside[PATH_MAX]; /* the first name that was lost by being outside the allowed folders, or "" */
+    bool lacked_memory;           /* while opening a file, which Assimp may then go without */
+    char outside[VXL_PATH_BYTES]; /* the first name that was lost by being outside the allowed folders, or ""
+                                   */
 } vxl_assimp_files;
 
 struct aiFileIO vxl_assimp_file_system(vxl_assimp_files *files);

@@ -32,11 +32,11 @@ static size_t copy_edited(const vxl_mapping *file, const vxl_collada_survey *sur
     for (const vxl_edit *edit = survey->edits.at; edit != VXL_END(survey->edits); edit++) {
         if (edit->range.offset < done || !is_made(survey, edit, level))
             continue;
-        to = mempcpy(to, file->data + done, edit->range.offset - done);
-        to = stpcpy(to, survey->texts.at + edit->text);
+        to = vxl_mempcpy(to, file->data + done, edit->range.offset - done);
+        to = vxl_stpcpy(to, survey->texts.at + edit->text);
         done = edit->range.offset + edit->range.bytes;
     }
-    return (size_t)((char *)mempcpy(to, file->data + done, file->bytes - done) - copy);
+    return (size_t)((char *)vxl_mempcpy(to, file->data + done, file->bytes - done) - copy);
 }
 
 static vxl_status read_edited(vxl_import *import, const vxl_mapping *file, const vxl_collada_survey *survey,

@@ -24,7 +24,7 @@ typedef struct assimp_run {
 } assimp_run;
 
 static bool mentions(const char *text, const char *const *signs) {
-    while (*signs && !strcasestr(text, *signs))
+    while (*signs && !vxl_strcasestr(text, *signs))
         signs++;
     return *signs;
 }
@@ -136,9 +136,9 @@ static vxl_status run_and_listen(assimp_run *run, const struct aiScene **theirs)
 vxl_status vxl_assimp_open(vxl_import *import, vxl_assimp_result *result) {
     const vxl_assimp_job *job = result->job;
     assimp_run run = {{import, import->path, import->file}};
-    char name[PATH_MAX];
+    char name[VXL_PATH_BYTES];
     if (job->text) {
-        snprintf(name, sizeof name, "%.*s%s", PATH_MAX - 16, import->path, job->extension);
+        snprintf(name, sizeof name, "%.*s%s", VXL_PATH_BYTES - 16, import->path, job->extension);
         run.files =
             (vxl_assimp_files){import, name, vxl_input_from_memory(import->path, job->text, job->bytes)};
     }

@@ -65,7 +65,7 @@ uint32_t vxl_archive_find(const vxl_archive *zip, const char *name) {
 
 static vxl_status append_piece(void *user, const char *data, size_t bytes) {
     char **end = user;
-    *end = mempcpy(*end, data, bytes);
+    *end = vxl_mempcpy(*end, data, bytes);
     return VXL_OK;
 }
 
@@ -205,7 +205,7 @@ static vxl_status check_stated_count(vxl_context *context, const vxl_input *inpu
         return VXL_OK;
     VXL_TRY(vxl_input_read(context, input, input->bytes - sizeof tail, tail, sizeof tail));
     const char *record =
-        memmem(tail, sizeof tail - RECORD_BYTES, signature_and_size, sizeof signature_and_size);
+        vxl_memmem(tail, sizeof tail - RECORD_BYTES, signature_and_size, sizeof signature_and_size);
     uint64_t count = 0;
     if (record)
         memcpy(&count, record + COUNT_OFFSET, sizeof count);
@@ -243,7 +243,7 @@ static const char *skip_root(const char *name) {
 static vxl_status add_member(vxl_context *context, vxl_archive *zip, const zip_stat_t *facts) {
     const uint32_t member = vxl_archive_count(zip);
     VXL_TRY(VXL_RESERVE(context, zip->members, 1));
-    char *name = strdup(skip_root(facts->name));
+    char *name = vxl_strdup(skip_root(facts->name));
     if (!name)
         return VXL_OUT_OF_MEMORY(context);
     zip->members.at[zip->members.count++] =

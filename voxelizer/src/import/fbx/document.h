@@ -85,7 +85,7 @@ static inline void vxl_fbx_close_record(vxl_fbx_document *document, size_t numbe
 
 /* A name in a binary file may hold a zero, which then ends it. */
 static inline vxl_word vxl_up_to_zero(vxl_word name) {
-    return (vxl_word){name.start, strnlen(name.start, name.length)};
+    return (vxl_word){name.start, vxl_strnlen(name.start, name.length)};
 }
 
 static inline bool vxl_fbx_is(vxl_word word, const char *text) {

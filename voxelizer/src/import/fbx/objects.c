@@ -107,7 +107,7 @@ vxl_fbx_object *vxl_fbx_first_linked(vxl_fbx_links links, vxl_fbx_class class) {
 
 /* Text has "Class::name", and the binary form "name", the bytes 0 and 1, and "Class". */
 static vxl_word without_class(const vxl_fbx_document *document, vxl_word full) {
-    const char *mark = memmem(full.start, full.length, document->is_binary ? "\0\1" : "::", 2);
+    const char *mark = vxl_memmem(full.start, full.length, document->is_binary ? "\0\1" : "::", 2);
     if (!mark)
         return full;
     const size_t before = (size_t)(mark - full.start);

@@ -21,7 +21,7 @@ static bool is_written_by(const vxl_fbx *fbx, const char *program) {
         vxl_fbx_string(&fbx->objects, first_of_class(fbx, VXL_FBX_SCENE_INFO), "LastSaved|ApplicationName")};
     bool is_named = false;
     for (size_t i = 0; i < VXL_COUNT_OF(names); i++)
-        is_named |= memmem(names[i].start, names[i].length, program, strlen(program)) != NULL;
+        is_named |= vxl_memmem(names[i].start, names[i].length, program, strlen(program)) != NULL;
     return is_named;
 }
 

@@ -128,7 +128,7 @@ typedef struct material_reader {
 } material_reader;
 
 static vxl_word full_name(const char *prefix, const char *name, char text[MAX_NAME_BYTES]) {
-    return (vxl_word){text, (size_t)(stpcpy(stpcpy(text, prefix), name) - text)};
+    return (vxl_word){text, (size_t)(vxl_stpcpy(vxl_stpcpy(text, prefix), name) - text)};
 }
 
 /* Reads up to three numbers, and returns how many there were. Versions of 3ds Max differ in one name's letter
@@ -157,7 +157,7 @@ static vxl_status connect_map(const material_reader *reader, const char *name, v
     for (size_t i = 0; name && i < sources.count && map->image == VXL_ABSENT; i++) {
         const vxl_word property = sources.at[i].property;
         if (vxl_fbx_is_texture(sources.at[i].other) && property.length == wanted.length &&
-            strncasecmp(property.start, wanted.start, wanted.length) == 0)
+            vxl_strncasecmp(property.start, wanted.start, wanted.length) == 0)
             VXL_TRY(vxl_fbx_read_map(reader->fbx, sources.at[i].other, map));
     }
     return VXL_OK;

@@ -34,7 +34,8 @@ vxl_status vxl_fbx_read_text_header(vxl_fbx_document *document) {
     const char *end = NULL;
     VXL_TRY(vxl_decode_whole_text(document->context, document->file, &end));
     const char *text = document->file->data;
-    const char *stated = memmem(text, vxl_min_size(document->file->bytes, HEADER_BYTES), key, strlen(key));
+    const char *stated =
+        vxl_memmem(text, vxl_min_size(document->file->bytes, HEADER_BYTES), key, strlen(key));
     const char *comment = vxl_skip_space(text);
     uint32_t digits = 0;
     if (stated)
@@ -136,7 +137,7 @@ static vxl_status skip_values(const vxl_fbx_document *document, const char **at,
     if (**at == '*')
         return skip_array(document, at, record);
     for (;; *at = skip_commas(*at)) {
-        const char *end = **at == '"' ? strchrnul(*at + 1, '"') : word_end(*at);
+        const char *end = **at == '"' ? *at + 1 + strcspn(*at + 1, "\"") : word_end(*at);
         if (**at == '"' && !*end)
             return unexpected(document, end);
         if (end == *at || (**at != '"' && *vxl_skip_blanks(end) == ':'))

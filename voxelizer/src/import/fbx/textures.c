@@ -91,7 +91,7 @@ static size_t join_content(vxl_fbx_values values, char *data) {
             bytes += part.length;
             continue;
         }
-        *(char *)mempcpy(data + bytes + pending, part.start, part.length) = '\0';
+        *(char *)vxl_mempcpy(data + bytes + pending, part.start, part.length) = '\0';
         pending += part.length;
         if (pending % 4 != 0 && values.at != values.end)
             continue;

@@ -26,8 +26,8 @@ vxl_fbx_quaternion vxl_fbx_from_euler(const double degrees[3], int order) {
         const int axis = axes_in_order[order][i];
         if (degrees[axis] == 0)
             continue;
-        vxl_fbx_quaternion step = {{0, 0, 0, cos(degrees[axis] * (M_PI / 360))}};
-        step.of[axis] = sin(degrees[axis] * (M_PI / 360));
+        vxl_fbx_quaternion step = {{0, 0, 0, cos(degrees[axis] * (VXL_PI / 360))}};
+        step.of[axis] = sin(degrees[axis] * (VXL_PI / 360));
         turn = vxl_fbx_multiply(step, turn);
     }
     return turn;
@@ -46,7 +46,7 @@ void vxl_fbx_to_euler(vxl_fbx_quaternion turn, int order, double degrees[3]) {
     degrees[j] = atan2(-sign * m.rows[k][i], cosine);
     degrees[k] = is_locked ? 0 : atan2(sign * m.rows[j][i], m.rows[i][i]);
     for (int axis = 0; axis < 3; axis++)
-        degrees[axis] *= 180 / M_PI;
+        degrees[axis] *= 180 / VXL_PI;
 }
 
 /* A point is scaled about the scaling pivot and moved by the scaling offset. It is then turned about the

@@ -34,20 +34,20 @@ void vxl_tidy_path(char *path) {
 }
 
 /* One of the texts of `folder`, with `name` after it. Empty if it cannot be had. */
-static void absolute_text(const char *folder, int which, const char *name, char text[PATH_MAX]) {
-    char start[PATH_MAX] = "";
+static void absolute_text(const char *folder, int which, const char *name, char text[VXL_PATH_BYTES]) {
+    char start[VXL_PATH_BYTES] = "";
     const bool follows_links = which == 0;
     const bool has_start = follows_links ? vxl_real_path(*folder ? folder : ".", start)
                                          : vxl_path_is_absolute(folder) || vxl_current_folder(start);
-    if (!has_start ||
-        (size_t)snprintf(text, PATH_MAX, "%s/%s/%s", start, follows_links ? "" : folder, name) >= PATH_MAX)
+    if (!has_start || (size_t)snprintf(text, VXL_PATH_BYTES, "%s/%s/%s", start, follows_links ? "" : folder,
+                                       name) >= VXL_PATH_BYTES)
         *text = '\0';
     vxl_tidy_path(text);
 }
 
 static vxl_status keep_with_slash(vxl_context *context, vxl_allowed *allowed, const char *folder,
                                   const char **kept) {
-    char text[PATH_MAX + 1];
+    char text[VXL_PATH_BYTES + 1];
     snprintf(text, sizeof text, "%s%s", folder, !*folder || vxl_path_ends_in(folder, "/") ? "" : "/");
     return vxl_keep_text(context, &allowed->texts, text, kept);
 }
@@ -56,7 +56,7 @@ static vxl_status add_folder(vxl_context *context, vxl_allowed *allowed, const c
     vxl_allowed_folder folder = {.is_parent = is_parent};
     VXL_TRY(keep_with_slash(context, allowed, path, &folder.path));
     for (int which = 0; which < VXL_FOLDER_TEXTS; which++) {
-        char text[PATH_MAX];
+        char text[VXL_PATH_BYTES];
         absolute_text(path, which, "", text);
         VXL_TRY(keep_with_slash(context, allowed, text, &folder.texts[which]));
     }
@@ -64,7 +64,7 @@ static vxl_status add_folder(vxl_context *context, vxl_allowed *allowed, const c
 }
 
 static vxl_status add_models_folder(vxl_context *context, vxl_allowed *allowed, bool parent) {
-    char folder[PATH_MAX];
+    char folder[VXL_PATH_BYTES];
     if (!allowed->model ||
         (size_t)snprintf(folder, sizeof folder, "%.*s%s", (int)vxl_path_folder_length(allowed->model),
                          allowed->model, parent ? ".." : "") >= sizeof folder)
@@ -85,7 +85,7 @@ static bool starts_in_usual_folder(const char *path) {
     static const char *const usual[] = {"textures/", "materials/", "images/",
                                         "maps/",     "tex/",       "sourceimages/"};
     for (size_t i = 0; i < sizeof usual / sizeof *usual; i++) {
-        if (strncasecmp(path, usual[i], strlen(usual[i])) == 0)
+        if (vxl_strncasecmp(path, usual[i], strlen(usual[i])) == 0)
             return true;
     }
     return false;
@@ -120,11 +120,11 @@ vxl_status vxl_confine(vxl_context *context, vxl_allowed *allowed, const char *f
     }
     if (allowed->folders.count == 0)
         VXL_TRY(list_folders(context, allowed));
-    char start[PATH_MAX] = "/";
+    char start[VXL_PATH_BYTES] = "/";
     if (!vxl_path_is_absolute(name))
         snprintf(start, sizeof start, "%.*s", (int)length, folder);
     for (int which = 0; which < VXL_FOLDER_TEXTS; which++) {
-        char text[PATH_MAX];
+        char text[VXL_PATH_BYTES];
         absolute_text(start, which, name, text);
         if (place_in_any_folder(allowed, text, path))
             break;

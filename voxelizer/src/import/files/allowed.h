@@ -4,8 +4,6 @@
 
 #include "base/list.h"
 
-#include <limits.h>
-
 /* A folder's absolute path with its links followed, and as it is written. */
 enum { VXL_FOLDER_TEXTS = 2 };
 
@@ -27,7 +25,7 @@ typedef struct vxl_allowed {
 typedef struct vxl_allowed_path {
     const char *folder; /* NULL if the file is outside */
     size_t folder_length;
-    char below[PATH_MAX];
+    char below[VXL_PATH_BYTES];
 } vxl_allowed_path;
 
 /* Where `name`, which is tidy, points from an allowed folder: the first `length` bytes of `folder`. */

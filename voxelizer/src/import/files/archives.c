@@ -16,7 +16,7 @@ static bool is_users_file(const char *name) {
 static vxl_status index_members(vxl_context *context, vxl_open_archive *archive) {
     for (uint32_t member = 0; member < vxl_archive_count(archive->zip); member++) {
         const char *name = vxl_archive_name(archive->zip, member);
-        char path[PATH_MAX];
+        char path[VXL_PATH_BYTES];
         VXL_TRY(vxl_poll(context));
         if (!is_users_file(name) ||
             (size_t)snprintf(path, sizeof path, "%s%s", archive->root, name) >= sizeof path)
@@ -75,10 +75,10 @@ vxl_status vxl_archive_unpack(vxl_context *context, const vxl_open_archive *arch
 
 /* Whether a member lies at `below` and `name` from the folder of the file `named_by`. */
 static bool has_member(const vxl_open_archive *archive, const char *named_by, const char *below,
-                       const char *name, char path[PATH_MAX]) {
+                       const char *name, char path[VXL_PATH_BYTES]) {
     if (strncmp(named_by, archive->root, strlen(archive->root)) != 0 ||
-        (size_t)snprintf(path, PATH_MAX, "%.*s%s%s", (int)vxl_path_folder_length(named_by), named_by, below,
-                         name) >= PATH_MAX)
+        (size_t)snprintf(path, VXL_PATH_BYTES, "%.*s%s%s", (int)vxl_path_folder_length(named_by), named_by,
+                         below, name) >= VXL_PATH_BYTES)
         return false;
     vxl_tidy_path(path + strlen(archive->root));
     return member_at(archive, path) != VXL_ABSENT;
@@ -88,9 +88,9 @@ static bool has_member(const vxl_open_archive *archive, const char *named_by, co
  * the naming file. A file that is missing from a folder which is there is not taken from some other folder,
  * since wood/colour.png is not metal/colour.png. `path` may be used for the result. */
 static vxl_path_match find_member(vxl_open_archive *archive, const char *named_by, const vxl_spellings *name,
-                                  char path[PATH_MAX]) {
+                                  char path[VXL_PATH_BYTES]) {
     static const char *const near[] = {"", "textures/", "../textures/"};
-    char folder[PATH_MAX] = ""; /* that it points into, if that is there and is not the naming file's */
+    char folder[VXL_PATH_BYTES] = ""; /* that it points into, if that is there and is not the naming file's */
     for (int i = 0; i < name->count; i++) {
         *path = '\0';
         if (has_member(archive, named_by, "", name->at[i], path))
@@ -113,7 +113,7 @@ static vxl_path_match find_member(vxl_open_archive *archive, const char *named_b
 }
 
 static vxl_path_match find_in_any(vxl_open_archive *innermost, const vxl_reference *reference,
-                                  char path[PATH_MAX]) {
+                                  char path[VXL_PATH_BYTES]) {
     vxl_path_match match = {0};
     vxl_spellings name;
     vxl_spell_name(reference->name, reference->is_uri, &name);
@@ -131,8 +131,9 @@ static bool is_ascii(const char *text) {
 /* Windows stores members' names in the local code page, such as GBK, as its programs do the names in a model.
  * libzip takes those as CP437, so the two match once the model's name is converted likewise. */
 static vxl_status find_by_stored_bytes(vxl_context *context, vxl_open_archive *innermost,
-                                       vxl_reference reference, char path[PATH_MAX], vxl_path_match *match) {
-    char converted[PATH_MAX];
+                                       vxl_reference reference, char path[VXL_PATH_BYTES],
+                                       vxl_path_match *match) {
+    char converted[VXL_PATH_BYTES];
     if (!vxl_convert_to_utf8("CP437", reference.name, strlen(reference.name) + 1, converted,
                              &(size_t){sizeof converted}))
         return errno == ENOMEM ? VXL_OUT_OF_MEMORY(context) : VXL_OK;
@@ -146,10 +147,10 @@ static vxl_status find_by_stored_bytes(vxl_context *context, vxl_open_archive *i
 vxl_status vxl_archives_locate(vxl_context *context, vxl_open_archive *innermost,
                                const vxl_reference *reference, vxl_location *found) {
     *found = (vxl_location){0};
-    char path[PATH_MAX];
+    char path[VXL_PATH_BYTES];
     vxl_path_match match = find_in_any(innermost, reference, path);
     if (innermost && (!match.path || match.rival) && !is_ascii(reference->name))
         VXL_TRY(find_by_stored_bytes(context, innermost, *reference, path, &match));
-    *found = (vxl_location){match.path ? strdup(match.path) : NULL, .rival = match.rival};
+    *found = (vxl_location){match.path ? vxl_strdup(match.path) : NULL, .rival = match.rival};
     return match.path && !found->path ? VXL_OUT_OF_MEMORY(context) : VXL_OK;
 }

@@ -16,7 +16,7 @@ typedef struct search {
     vxl_finder *finder;
     vxl_allowed *allowed;
     bool takes_folders; /* as well as files; and then it notes no inputs */
-    char path[PATH_MAX];
+    char path[VXL_PATH_BYTES];
     bool found;
 } search;
 
@@ -28,16 +28,18 @@ void vxl_finder_free(vxl_finder *finder) {
 }
 
 typedef struct entry_key {
-    char bytes[PATH_MAX + (NAME_MAX + 1) * sizeof(wchar_t)];
+    char bytes[VXL_PATH_BYTES + (VXL_MOST_NAME_BYTES + 1) * sizeof(wchar_t)];
     size_t length;
 } entry_key;
 
 /* With an empty name, the key marks the folder as listed. */
 static void make_key(vxl_finder *finder, const char *folder, const char *name, entry_key *key) {
-    wchar_t letters[PATH_MAX];
-    const size_t count = vxl_min_size(vxl_fold_case(&finder->letters, name, letters, PATH_MAX), NAME_MAX);
-    key->length = (size_t)((char *)mempcpy(stpcpy(key->bytes, folder) + 1, letters, count * sizeof *letters) -
-                           key->bytes);
+    wchar_t letters[VXL_PATH_BYTES];
+    const size_t count =
+        vxl_min_size(vxl_fold_case(&finder->letters, name, letters, VXL_PATH_BYTES), VXL_MOST_NAME_BYTES);
+    key->length =
+        (size_t)((char *)vxl_mempcpy(vxl_stpcpy(key->bytes, folder) + 1, letters, count * sizeof *letters) -
+                 key->bytes);
 }
 
 /* Of names that differ only in case the first stays, which in a listing is the first in byte order. */
@@ -51,7 +53,7 @@ static vxl_status remember(search *looking, const char *name) {
     VXL_TRY(vxl_table_set(looking->context, &finder->entries, key.bytes, key.length,
                           (uint32_t)finder->names.count));
     finder->names.count =
-        (size_t)(stpcpy(finder->names.at + finder->names.count, name) + 1 - finder->names.at);
+        (size_t)(vxl_stpcpy(finder->names.at + finder->names.count, name) + 1 - finder->names.at);
     return VXL_OK;
 }
 
@@ -77,7 +79,8 @@ static vxl_status list_folder(search *looking) {
 
 static bool append(search *looking, const char *text) {
     const size_t length = strlen(looking->path);
-    return (size_t)snprintf(looking->path + length, PATH_MAX - length, "%s", text) < PATH_MAX - length;
+    return (size_t)snprintf(looking->path + length, VXL_PATH_BYTES - length, "%s", text) <
+           VXL_PATH_BYTES - length;
 }
 
 /* One that is absent is an input too, since the result changes when it appears. */
@@ -111,9 +114,10 @@ typedef struct place {
 } place;
 
 static vxl_status try_path(search *looking, place start, const char *name) {
-    char steps[PATH_MAX];
+    char steps[VXL_PATH_BYTES];
     if (looking->found || (size_t)snprintf(steps, sizeof steps, "%s%s", start.below, name) >= sizeof steps ||
-        (size_t)snprintf(looking->path, PATH_MAX, "%.*s", (int)start.length, start.folder) >= PATH_MAX)
+        (size_t)snprintf(looking->path, VXL_PATH_BYTES, "%.*s", (int)start.length, start.folder) >=
+            VXL_PATH_BYTES)
         return VXL_OK;
     vxl_file_kind kind = VXL_FOLDER;
     char *rest = steps + strspn(steps, "/");
@@ -136,7 +140,7 @@ static vxl_status try_path(search *looking, place start, const char *name) {
 
 /* For a name that may lead anywhere. Sets `*is_outside` if it leads out of the allowed folders. */
 static vxl_status try_if_allowed(search *looking, place start, const char *name, bool *is_outside) {
-    char steps[PATH_MAX];
+    char steps[VXL_PATH_BYTES];
     if (looking->found || (size_t)snprintf(steps, sizeof steps, "%s%s", start.below, name) >= sizeof steps)
         return VXL_OK;
     vxl_tidy_path(steps);
@@ -165,13 +169,13 @@ static vxl_status try_endings(search *looking, place start, const char *name) {
 /* Gazebo's model://NAME/path and ROS's package://NAME/path start in the folder called NAME. That lies beside
  * a folder that holds the naming file, or in or beside an allowed one. */
 static vxl_status try_packages(search *looking, place own, const char *name, bool *is_outside) {
-    if (strncasecmp(name, "model://", 8) != 0 && strncasecmp(name, "package://", 10) != 0)
+    if (vxl_strncasecmp(name, "model://", 8) != 0 && vxl_strncasecmp(name, "package://", 10) != 0)
         return VXL_OK;
     name = strstr(name, "//") + 2;
     char upward[3 * MAX_PACKAGE_DEPTH + 1] = "";
     own.below = upward;
     for (char *end = upward; own.folder && end < upward + sizeof upward - 1;) {
-        end = stpcpy(end, "../");
+        end = vxl_stpcpy(end, "../");
         VXL_TRY(try_if_allowed(looking, own, name, is_outside));
     }
     for (const char *const *folder = looking->allowed->allow_dirs; folder && *folder; folder++) {
@@ -225,7 +229,7 @@ static vxl_status search_below_texture_dir(search *looking, const vxl_spellings 
     vxl_note_input(looking->context, match.path);
     looking->found = true;
     found->rival = match.rival;
-    snprintf(looking->path, PATH_MAX, "%s", match.path);
+    snprintf(looking->path, VXL_PATH_BYTES, "%s", match.path);
     return VXL_OK;
 }
 
@@ -240,14 +244,14 @@ vxl_status vxl_locate(vxl_context *context, vxl_finder *finder, vxl_allowed *all
     VXL_TRY(try_as_named(&looking, own, &name, found));
     VXL_TRY(try_usual_places(&looking, own, &name));
     VXL_TRY(search_below_texture_dir(&looking, &name, found));
-    found->path = looking.found ? strdup(looking.path) : NULL;
+    found->path = looking.found ? vxl_strdup(looking.path) : NULL;
     return looking.found && !found->path ? VXL_OUT_OF_MEMORY(context) : VXL_OK;
 }
 
 vxl_status vxl_find_other_case(vxl_context *context, vxl_finder *finder, const char *path,
-                               char other[PATH_MAX]) {
+                               char other[VXL_PATH_BYTES]) {
     size_t length = 0; /* of the last of its folders that exists */
-    snprintf(other, PATH_MAX, "%s", path);
+    snprintf(other, VXL_PATH_BYTES, "%s", path);
     while ((length = vxl_path_folder_length(other)) > 1) {
         other[length - 1] = '\0';
         if (vxl_exists(other))
@@ -255,6 +259,6 @@ vxl_status vxl_find_other_case(vxl_context *context, vxl_finder *finder, const c
     }
     search looking = {context, finder, .takes_folders = true};
     const vxl_status status = try_path(&looking, (place){path, length, ""}, path + length);
-    snprintf(other, PATH_MAX, "%s", status == VXL_OK && looking.found ? looking.path + length : "");
+    snprintf(other, VXL_PATH_BYTES, "%s", status == VXL_OK && looking.found ? looking.path + length : "");
     return status;
 }

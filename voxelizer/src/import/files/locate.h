@@ -39,6 +39,6 @@ vxl_status vxl_locate(vxl_context *context, vxl_finder *finder, vxl_allowed *all
  * there was one, and the same `other` where there was none. Share a finder among many paths, since it lists
  * each folder once, but make a new one for each run. */
 vxl_status vxl_find_other_case(vxl_context *context, vxl_finder *finder, const char *path,
-                               char other[PATH_MAX]);
+                               char other[VXL_PATH_BYTES]);
 
 void vxl_finder_free(vxl_finder *finder);

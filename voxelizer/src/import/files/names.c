@@ -7,14 +7,14 @@
 
 enum { LEAST_ESCAPED = 0x10 }; /* %00 to %0F stay as they are written */
 
-static void spell(const char *name, bool unescape, char out[PATH_MAX]) {
+static void spell(const char *name, bool unescape, char out[VXL_PATH_BYTES]) {
     const char *const wrapping = " \t\r\n\"'";
     name += strspn(name, " \t");
     const bool quoted = *name == '"' || (*name == '\'' && strchr(name + 1, '\''));
     name += quoted;
-    name += strncasecmp(name, "file://", 7) == 0 ? 7 : 0;
+    name += vxl_strncasecmp(name, "file://", 7) == 0 ? 7 : 0;
     size_t length = 0;
-    for (; *name && length + 1 < PATH_MAX; name++) {
+    for (; *name && length + 1 < VXL_PATH_BYTES; name++) {
         char letter = *name;
         if (unescape && vxl_escaped_byte(name) >= LEAST_ESCAPED) {
             letter = (char)vxl_escaped_byte(name);
@@ -35,13 +35,13 @@ void vxl_spell_name(const char *name, bool is_uri, vxl_spellings *spellings) {
 
 /* A path in lower case, and how much of its end has been taken. */
 typedef struct ending {
-    wchar_t letters[PATH_MAX];
+    wchar_t letters[VXL_PATH_BYTES];
     size_t length, start;
     int steps;
 } ending;
 
 static void start_ending(vxl_path_index *index, const char *path, ending *end) {
-    end->length = vxl_fold_case(&index->letters, path, end->letters, PATH_MAX);
+    end->length = vxl_fold_case(&index->letters, path, end->letters, VXL_PATH_BYTES);
     end->start = end->length + 1;
     end->steps = 0;
 }

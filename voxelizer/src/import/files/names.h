@@ -4,14 +4,12 @@
 #include "base/list.h"
 #include "base/table.h"
 
-#include <limits.h>
-
 enum { VXL_MAX_FOLDERS_KEPT = 16 }; /* of a stale path's end */
 
 /* What a name may mean, the likelier first: with its percent escapes read as such, or not. Each is without
  * quotes, blanks around it or a file: scheme, and has forward slashes. */
 typedef struct vxl_spellings {
-    char at[2][PATH_MAX];
+    char at[2][VXL_PATH_BYTES];
     int count;
 } vxl_spellings;
 

@@ -22,7 +22,7 @@ static vxl_status add_folder(walk *walking, const char *path, vxl_file_id id) {
     if (vxl_table_get(&walking->seen, &id, sizeof id) != VXL_ABSENT)
         return VXL_OK;
     VXL_TRY(vxl_table_set(walking->context, &walking->seen, &id, sizeof id, 0));
-    char text[PATH_MAX + 1];
+    char text[VXL_PATH_BYTES + 1];
     snprintf(text, sizeof text, "%s%s", path, vxl_path_ends_in(path, "/") ? "" : "/");
     return vxl_keep_text(walking->context, &walking->folders, text, &path);
 }
@@ -34,7 +34,7 @@ static vxl_status add_entry(walk *walking, const char *folder, const char *name,
             walking->context, VXL_ERROR_LIMIT,
             "%s exceeds the limit of 1,048,576 files and folders; give --texture-dir a smaller one", root);
     VXL_TRY(vxl_poll(walking->context));
-    char path[PATH_MAX];
+    char path[VXL_PATH_BYTES];
     vxl_file_info info = {VXL_REGULAR_FILE};
     if ((size_t)snprintf(path, sizeof path, "%s%s", folder, name) >= sizeof path ||
         (!is_regular_file && (info = vxl_info_of_path(path)).kind == VXL_NO_FILE))

@@ -52,7 +52,7 @@ vxl_status vxl_gltf_attribute(vxl_gltf *gltf, const vxl_gltf_primitive *primitiv
 const vxl_json *vxl_gltf_attribute_set(const vxl_gltf_primitive *primitive, const char *prefix,
                                        uint32_t set) {
     char name[32];
-    char *number = stpcpy(name, prefix);
+    char *number = vxl_stpcpy(name, prefix);
     if (set == 0) /* nearly always, and printing would take longer than the search */
         memcpy(number, "0", sizeof "0");
     else

@@ -69,7 +69,7 @@ static vxl_status read_json(vxl_gltf *gltf) {
     text = (text_range){text.start + mark_bytes, text.bytes - mark_bytes};
     char *start = gltf->file.bytes.data + text.start;
     VXL_TRY(vxl_lazy_fetch(import->context, &gltf->file, start, text.bytes + 1));
-    text.bytes = strnlen(start, text.bytes); /* some programs pad with zeros */
+    text.bytes = vxl_strnlen(start, text.bytes); /* some programs pad with zeros */
     start[text.bytes] = '\0';
     const vxl_status status = vxl_json_scan(import->context, start, text.bytes, &gltf->json);
     return status == VXL_ERROR_DATA ? explain_syntax(gltf, text) : status;

@@ -14,7 +14,7 @@ static vxl_status list_image(vxl_import *import, const vxl_json *image, size_t n
     uint32_t added = 0;
     VXL_TRY(vxl_import_embedded_image(import, vxl_word_of(name), (vxl_image){.is_uri = true, .data = ""},
                                       &added));
-    if (is_file && !(import->images.at[added].named_by = strdup(import->path)))
+    if (is_file && !(import->images.at[added].named_by = vxl_strdup(import->path)))
         return VXL_OUT_OF_MEMORY(import->context);
     return VXL_OK;
 }

@@ -45,7 +45,9 @@ static vxl_status refuse_line(const converted_reader *reader, const char *line) 
 
 /* The entity whose id ends a name such as id-35 or IfcSurfaceStyleRendering-3791. */
 static vxl_entity *entity_named(const converted_reader *reader, vxl_word name) {
-    const char *dash = memrchr(name.start, '-', name.length);
+    const char *dash = NULL; /* the last */
+    for (size_t i = 0; i < name.length; i++)
+        dash = name.start[i] == '-' ? name.start + i : dash;
     return dash ? vxl_step_find(reader->step, strtoull(dash + 1, NULL, 10)) : NULL;
 }
 

@@ -65,7 +65,7 @@ static bool has_body(const vxl_step *step, const vxl_entity *product) {
     const vxl_entity *shape = vxl_step_follow(step, vxl_entity_argument(product, 6));
     const char *item = vxl_step_first(vxl_entity_argument(shape, 2));
     for (int i = 0; *item && i < MOST_REPRESENTATIONS; i++, item = vxl_step_next(item)) {
-        if (strncasecmp(vxl_entity_argument(vxl_step_follow(step, item), 1), body, strlen(body)) == 0)
+        if (vxl_strncasecmp(vxl_entity_argument(vxl_step_follow(step, item), 1), body, strlen(body)) == 0)
             return true;
     }
     return false;

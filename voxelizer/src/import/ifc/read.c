@@ -38,7 +38,7 @@ static const char *way_to_converter(const vxl_import *import) {
 static vxl_status read_step(vxl_import *import, const vxl_step *step) {
     vxl_context *context = import->context;
     const double metres = vxl_ifc_metres(step);
-    char program[PATH_MAX];
+    char program[VXL_PATH_BYTES];
     const bool has_converter =
         !(import->flags & VXL_LOAD_IN_PROCESS) && vxl_find_program("IfcConvert", program);
     const bool suits_assimp = VXL_HAS_ASSIMP && strncmp(step->schema, "IFC2", 4) == 0;
@@ -117,7 +117,7 @@ static bool has_signature(const vxl_import *import) {
         return false;
     const char *schema = strstr(import->head, "FILE_SCHEMA");
     const char *quote = schema ? strchr(schema, '\'') : NULL;
-    return quote ? strncasecmp(quote + 1, "IFC", 3) == 0 : vxl_path_ends_in(import->path, ".ifc");
+    return quote ? vxl_strncasecmp(quote + 1, "IFC", 3) == 0 : vxl_path_ends_in(import->path, ".ifc");
 }
 
 const vxl_reader vxl_ifc_reader = {VXL_NAMES(".ifc", ".ifczip", ".ifcxml"), has_signature, read_ifc,

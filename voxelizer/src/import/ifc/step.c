@@ -113,7 +113,7 @@ static vxl_status read_entities(vxl_context *context, const vxl_mapping *file, c
             return vxl_fail_at(context, file, vxl_skip_space(start), "this is no entity of an IFC");
         VXL_TRY(vxl_poll_at(context, step->entities.count));
         VXL_TRY(VXL_APPEND(context, step->entities, (&(vxl_entity){id, sign + 1, NULL, VXL_ABSENT}), 1));
-        step->bytes = (size_t)(stpcpy(end, ";\n") - step->text.data);
+        step->bytes = (size_t)(vxl_stpcpy(end, ";\n") - step->text.data);
     }
 }
 
@@ -129,7 +129,7 @@ vxl_status vxl_step_read(vxl_context *context, const vxl_mapping *file, vxl_step
     const char *at = file->data;
     VXL_TRY(read_header(context, &at, step));
     VXL_TRY(read_entities(context, file, at, step));
-    char *end = stpcpy(step->text.data + step->bytes, "ENDSEC;\nEND-ISO-10303-21;\n");
+    char *end = vxl_stpcpy(step->text.data + step->bytes, "ENDSEC;\nEND-ISO-10303-21;\n");
     step->bytes = (size_t)(end - step->text.data);
     if (step->entities.count == 0)
         return VXL_FAIL(context, VXL_ERROR_EMPTY, "it has no entities");

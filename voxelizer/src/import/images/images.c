@@ -83,7 +83,7 @@ typedef struct row_copier {
 
 static vxl_status copy_rows(void *user, uint32_t *rows, uint32_t count) {
     row_copier *copier = user;
-    copier->next = mempcpy(copier->next, rows, count * copier->width * sizeof *rows);
+    copier->next = vxl_mempcpy(copier->next, rows, count * copier->width * sizeof *rows);
     return VXL_OK;
 }
 

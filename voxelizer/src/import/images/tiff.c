@@ -175,8 +175,8 @@ static int on_close(thandle_t handle) {
 }
 
 /* Returning 1 keeps a message from the process's own handlers, which print it. */
-__attribute__((format(printf, 4, 0))) static int on_message(TIFF *tiff, void *handle, const char *module,
-                                                            const char *format, va_list values) {
+VXL_PRINTF(4, 0)
+static int on_message(TIFF *tiff, void *handle, const char *module, const char *format, va_list values) {
     (void)tiff;
     (void)module;
     tiff_reader *reader = handle;

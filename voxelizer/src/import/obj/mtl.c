@@ -2,7 +2,6 @@
 #include "import/obj/obj.h"
 
 #include <srgb.h>
-#include <strings.h>
 
 enum { NO_BREAK_SPACE = 0xA0 }; /* in Latin-1, and its last byte in UTF-8 */
 
@@ -144,7 +143,7 @@ static vxl_status start_material(mtl_reader *reader, vxl_word name) {
 /* Moves `*at` past `prefix`, in any letter case, and past plain or no-break spaces before it. */
 static bool take_prefix(const char **at, const char *prefix) {
     *at += strspn(*at, " \t\xC2\xA0");
-    const bool is_there = strncasecmp(*at, prefix, strlen(prefix)) == 0;
+    const bool is_there = vxl_strncasecmp(*at, prefix, strlen(prefix)) == 0;
     *at += is_there ? strlen(prefix) : 0;
     return is_there;
 }

@@ -146,7 +146,7 @@ static vxl_status node_named(obj_reader *reader, uint32_t parent, vxl_word name,
     vxl_context *context = reader->import->context;
     const size_t bytes = sizeof parent + name.length;
     VXL_TRY(VXL_RESERVE(context, reader->key, bytes));
-    memcpy(mempcpy(reader->key.at, &parent, sizeof parent), name.start, name.length);
+    memcpy(vxl_mempcpy(reader->key.at, &parent, sizeof parent), name.start, name.length);
     *node = vxl_table_get(&reader->nodes, reader->key.at, bytes);
     if (*node != VXL_ABSENT)
         return VXL_OK;

@@ -78,6 +78,6 @@ void vxl_obj_count(vxl_obj_part *part, const char *begin) {
     }
     for (int array = 0; array < VXL_COLOURS; array++)
         part->counts[array] = counts[array];
-    const char *face = counts[VXL_OBJ_FACE] > 0 ? memmem(begin, (size_t)(end - begin), "\nf ", 3) : NULL;
+    const char *face = counts[VXL_OBJ_FACE] > 0 ? vxl_memmem(begin, (size_t)(end - begin), "\nf ", 3) : NULL;
     part->likely_faces = counts[VXL_OBJ_FACE] * (face ? triangles_on_line(face + 1) : 1);
 }

@@ -9,7 +9,7 @@ typedef enum library_state { LOADED, NOT_FOUND, OUTSIDE } library_state;
 
 static vxl_status load_library(vxl_obj_materials *known, vxl_word name, library_state *state) {
     vxl_import *import = known->import;
-    char *own_name = strndup(name.start, name.length);
+    char *own_name = vxl_strndup(name.start, name.length);
     vxl_location found = {0};
     vxl_status status =
         own_name ? vxl_import_locate(import, &(vxl_reference){own_name, false, import->path}, &found)
@@ -91,7 +91,7 @@ vxl_status vxl_obj_load_libraries(vxl_obj_materials *known, const vxl_obj_part *
 vxl_status vxl_obj_material_named(vxl_obj_materials *known, vxl_obj_name named, uint32_t *material) {
     const vxl_word name = named.word;
     vxl_import *import = known->import;
-    const char *comment = memmem(name.start, name.length, " #", 2);
+    const char *comment = vxl_memmem(name.start, name.length, " #", 2);
     *material = vxl_table_get(&known->numbers, name.start, name.length);
     if (*material == VXL_ABSENT && comment && !vxl_is_digit(comment[2]))
         *material = vxl_table_get(&known->numbers, name.start, (size_t)(comment - name.start));

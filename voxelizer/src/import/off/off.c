@@ -150,7 +150,7 @@ static vxl_status read_header(off_reader *reader, uint32_t *vertices, uint32_t *
     skip_comments(reader);
     const size_t prefix = strspn(reader->at, "STCNstcn");
     const bool states_dimensions = prefix > 0 && strncmp(reader->at + prefix - 1, "nOFF", 4) == 0;
-    if (!states_dimensions && strncasecmp(reader->at + prefix, "OFF", 3) == 0) {
+    if (!states_dimensions && vxl_strncasecmp(reader->at + prefix, "OFF", 3) == 0) {
         reader->has_normals = strcspn(reader->at, "Nn") < prefix;
         reader->has_uvs = strcspn(reader->at, "Tt") < prefix;
         reader->colours.are_announced = strcspn(reader->at, "Cc") < prefix;

@@ -276,7 +276,7 @@ static vxl_status read_copy(vxl_import *import, vxl_mapping *file) {
 }
 
 static bool has_signature(const vxl_import *import) {
-    return strncasecmp(import->head, "ply\n", 4) == 0 || strncasecmp(import->head, "ply\r", 4) == 0;
+    return vxl_strncasecmp(import->head, "ply\n", 4) == 0 || vxl_strncasecmp(import->head, "ply\r", 4) == 0;
 }
 
 const vxl_reader vxl_ply_reader = {VXL_NAMES(".ply"), has_signature, .read_copy = read_copy};

@@ -128,10 +128,10 @@ static vxl_status read_comment(vxl_ply *ply) {
 
 /* Text pasted from a web page has no-break spaces, which would hide an element or a property. */
 static bool has_no_break_space(vxl_word keyword) {
-    const bool declares =
-        strncasecmp(keyword.start, "element", 7) == 0 || strncasecmp(keyword.start, "property", 8) == 0;
+    const bool declares = vxl_strncasecmp(keyword.start, "element", 7) == 0 ||
+                          vxl_strncasecmp(keyword.start, "property", 8) == 0;
     const size_t length = (size_t)(vxl_line_end(keyword.start) - keyword.start);
-    return declares && memmem(keyword.start, length, "\xC2\xA0", 2);
+    return declares && vxl_memmem(keyword.start, length, "\xC2\xA0", 2);
 }
 
 /* An ambient colour stands in where an element has no other. */

@@ -154,8 +154,8 @@ static vxl_status import_runs(mesh_gatherer *work, const vxl_run_of_faces *runs,
         desc.slots[slots[array]] = vxl_floats(soup->values[array], soup->counts[array],
                                               vxl_array_width(array) * sizeof(float), indices);
         for (const vxl_run_of_faces *run = runs; is_indexed && run < runs + count; run++)
-            indices = mempcpy(indices, soup->lists.at[run->list].faces[array].at + run->first_face,
-                              run->face_count * sizeof *indices);
+            indices = vxl_mempcpy(indices, soup->lists.at[run->list].faces[array].at + run->first_face,
+                                  run->face_count * sizeof *indices);
     }
     desc.slots[VXL_SLOT_MASK_UV] = desc.slots[VXL_SLOT_UV];
     VXL_TRY(vxl_import_mesh(import, &desc));

@@ -5,7 +5,7 @@
 #include "import/readers.h"
 
 static bool head_holds(const vxl_import *import, const char *bytes, size_t length) {
-    return memmem(import->head, VXL_HEAD_BYTES, bytes, length);
+    return vxl_memmem(import->head, VXL_HEAD_BYTES, bytes, length);
 }
 
 /* A binary file's title may start with "solid", as text does, so its length decides. Some programs pad the
@@ -25,7 +25,7 @@ static bool has_signature(const vxl_import *import) {
         return true;
     const char *at = vxl_skip_space(import->head);
     return (spare == 0 && import->file.bytes > VXL_STL_HEADER_BYTES) ||
-           (vxl_word_is(vxl_take_word(&at), "solid") && strcasestr(at, "facet"));
+           (vxl_word_is(vxl_take_word(&at), "solid") && vxl_strcasestr(at, "facet"));
 }
 
 static vxl_status read_either_form(vxl_import *import) {

@@ -97,7 +97,7 @@ static vxl_status offer(stl_reader *reader, vxl_slot slot, const vxl_face *faces
 
 static vxl_status read_title(stl_reader *reader, vxl_file_mesh *desc) {
     static const char key[] = "COLOR=";
-    const uint8_t *found = memmem(reader->import->head, TITLE_BYTES - 4, key, strlen(key));
+    const uint8_t *found = vxl_memmem(reader->import->head, TITLE_BYTES - 4, key, strlen(key));
     if (!found)
         return VXL_OK;
     const uint8_t *rgb = reader->title_colour = found + strlen(key);

@@ -20,7 +20,8 @@ typedef struct parser {
 } parser;
 
 static vxl_status fault(const parser *state, const char *at, const char *cause) {
-    const bool is_cut = state->part->is_last && vxl_line_end(at) >= state->end && !strcasestr(at, "endsolid");
+    const bool is_cut =
+        state->part->is_last && vxl_line_end(at) >= state->end && !vxl_strcasestr(at, "endsolid");
     state->part->fault = is_cut ? IS_TRUNCATED : cause;
     state->part->fault_offset =
         state->part->offset + (size_t)((at < state->end ? at : state->end) - state->text);

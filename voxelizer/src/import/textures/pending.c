@@ -17,7 +17,7 @@ static vxl_status add_item(const vxl_import *import, uint64_t bytes, void **room
     VXL_TRY(VXL_RESERVE(import->context, scene->texels, count));
     uint32_t *words = scene->texels.at + scene->texels.count;
     words[count - 1] = 0;
-    *room = mempcpy(words, &bytes, sizeof bytes);
+    *room = vxl_mempcpy(words, &bytes, sizeof bytes);
     scene->texels.count += count;
     return VXL_OK;
 }
@@ -51,7 +51,7 @@ vxl_status vxl_leave_textures_pending(const vxl_texture_plan *plan) {
     for (size_t i = 0; i < import->materials.count; i++) {
         static const float grey[3] = {VXL_LIGHT_GREY, VXL_LIGHT_GREY, VXL_LIGHT_GREY};
         const vxl_file_material *material = &import->materials.at[i];
-        room = mempcpy(room, material->has_colour ? material->colour : grey, sizeof grey);
+        room = vxl_mempcpy(room, material->has_colour ? material->colour : grey, sizeof grey);
     }
     for (size_t i = 0; i < import->images.count; i++)
         VXL_TRY(put_image(import, &import->images.at[i]));
@@ -72,7 +72,7 @@ static item take(const uint32_t **next) {
 
 static vxl_status take_text(vxl_context *context, const uint32_t **next, char **text) {
     const item taken = take(next);
-    *text = taken.bytes > 0 ? strdup(taken.data) : NULL;
+    *text = taken.bytes > 0 ? vxl_strdup(taken.data) : NULL;
     return taken.bytes > 0 && !*text ? VXL_OUT_OF_MEMORY(context) : VXL_OK;
 }
 

@@ -165,10 +165,10 @@ static vxl_status copy_vertices(const cutter *cut, const vxl_scene *scene) {
     VXL_TRY(VXL_RESERVE(cut->context, sorted->vertices, mesh->vertex_count * sorted->vertex_floats));
     sorted->vertices.count = mesh->vertex_count * sorted->vertex_floats;
     for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
-        float *next =
-            mempcpy(vertex_at(cut, vertex), vxl_vertex_of(scene, mesh, vertex), mesh->stride * sizeof(float));
+        float *next = vxl_mempcpy(vertex_at(cut, vertex), vxl_vertex_of(scene, mesh, vertex),
+                                  mesh->stride * sizeof(float));
         for (uint32_t morph = 0; morph < mesh->morph_count; morph++)
-            next = mempcpy(
+            next = vxl_mempcpy(
                 next, scene->floats.at + scene->morphs.at[mesh->first_morph + morph].first_float + 3 * vertex,
                 sizeof(float[3]));
     }

@@ -41,7 +41,7 @@ static size_t length_of_token(const char *name, const token *wanted) {
     for (const char *letter = wanted->text; *letter; letter++) {
         if (vxl_escaped_byte(name + length) == *letter)
             length += 3;
-        else if (wanted->has_case ? name[length] == *letter : strncasecmp(name + length, letter, 1) == 0)
+        else if (wanted->has_case ? name[length] == *letter : vxl_strncasecmp(name + length, letter, 1) == 0)
             length++;
         else
             return 0;
@@ -93,7 +93,7 @@ vxl_status vxl_add_udim_image(vxl_import *import, uint32_t image, uint32_t udim,
     char *own = malloc(strlen(name) + sizeof number);
     if (!own)
         return VXL_OUT_OF_MEMORY(import->context);
-    const char *end = stpcpy(stpcpy(mempcpy(own, name, found.start), number), name + found.end);
+    const char *end = vxl_stpcpy(vxl_stpcpy(vxl_mempcpy(own, name, found.start), number), name + found.end);
     const vxl_status status =
         vxl_import_image_file(import, set.named_by, (vxl_word){own, (size_t)(end - own)}, added);
     if (status == VXL_OK)

@@ -38,7 +38,7 @@ static void add_candidate(candidates *found, const char *path, size_t rank, size
         found->first[found->count] = path;
     if (found->count++ > 0)
         found->are_different |= (found->ranks >> rank & 1) || stem_length != found->stem_length ||
-                                strncasecmp(file_name(path), file_name(found->best), stem_length) != 0;
+                                vxl_strncasecmp(file_name(path), file_name(found->best), stem_length) != 0;
     if (!found->best || rank < found->best_rank) {
         found->best = path;
         found->best_rank = rank;

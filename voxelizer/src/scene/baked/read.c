@@ -148,7 +148,7 @@ static vxl_status unpack(vxl_context *context, z_stream *stream, const vxl_mappi
         VXL_TRY(check_header(context, &header, MOST_DEFLATE_SHRINKS * (uint64_t)file->bytes));
         VXL_TRY(vxl_map_zeros(context, header.bytes, unpacked));
         /* A byte more lets zlib reach the stream's end, or shows that there is too much. */
-        code = inflate_into(stream, file, mempcpy(unpacked->data, &header, sizeof header),
+        code = inflate_into(stream, file, vxl_mempcpy(unpacked->data, &header, sizeof header),
                             header.bytes - sizeof header + 1);
     }
     if (code == Z_MEM_ERROR)

@@ -6,9 +6,8 @@
 #pragma once
 
 #include "base/bits.h"
+#include "platform/int128.h"
 #include "voxelize/solid/shell/shell.h"
-
-__extension__ typedef __int128 vxl_int128;
 
 typedef struct vxl_line_grid {
     int32_t first[3]; /* in fixed point */
@@ -145,13 +144,13 @@ static inline void vxl_estimate_plane(const int32_t corner[3], int axis, int shi
 
 static inline bool vxl_is_past(const vxl_plane_rule *plane, const int32_t point[3], int axis, int shift) {
     const int64_t *normal = plane->normal;
-    vxl_int128 height = 0;
+    vxl_int128 height = {0};
     for (int i = 0; i < 3; i++)
-        height += (vxl_int128)normal[i] * ((point[i] << shift) - plane->corner[i]);
-    const bool is_in_front = height != 0 ? height > 0
-                                         : (normal[0]   ? normal[0]
-                                            : normal[1] ? normal[1]
-                                                        : normal[2]) > 0;
+        height = vxl_add_product(height, normal[i], (point[i] << shift) - plane->corner[i]);
+    const bool is_in_front = !VXL_INT128_IS_ZERO(height) ? VXL_INT128_IS_POSITIVE(height)
+                                                         : (normal[0]   ? normal[0]
+                                                            : normal[1] ? normal[1]
+                                                                        : normal[2]) > 0;
     return is_in_front == (normal[axis] > 0);
 }
 
