@@ -17,7 +17,7 @@
 /* The same for a key that only job files have. */
 #define KEY(name, kind, section, traits) name, NULL, NULL, IS(kind), section, VXL_IN_JOB | (traits)
 
-#define BY_LEVEL .most = 21, .wanted = "up to 21 numbers, the finest level's first"
+#define BY_LEVEL .most = VXL_MOST_TILESET_LEVELS, .wanted = "up to 21 numbers, the finest level's first"
 #define POINT .least = 3, .most = 3, .wanted = "three numbers, [x, y, z]"
 
 /* A batch's records hash the job's keys in this order, so a new row may go anywhere, but no row may move. */
@@ -95,7 +95,7 @@ const vxl_option vxl_options[] = {
     /* The records hash this file's content, not its path. */
     {KEY("keepList", PATH, "parts", VXL_KEEPS_RESULTS), .wanted = "the path of a text file"},
     {KEY("tileSize", WHOLE, "tiles", VXL_POWER_OF_TWO), .least = 8, .most = 1024},
-    {KEY("levels", WHOLE, "tiles", 0), .least = 1, .most = 21},
+    {KEY("levels", WHOLE, "tiles", 0), .least = 1, .most = VXL_MOST_TILESET_LEVELS},
     {KEY("minCellSize", LENGTH, "tiles", 0), .wanted = "a number from 0"},
     {KEY("levelCulling", LENGTHS, "tiles", 0), BY_LEVEL},
     {KEY("levelThresholds", LENGTHS, "tiles", VXL_KEEPS_RESULTS), BY_LEVEL},

@@ -55,7 +55,7 @@ typedef struct vxl_option {
 
 /* The last row has no name. */
 extern const vxl_option vxl_options[];
-enum { VXL_MAX_OPTIONS = 128, VXL_MAX_LENGTHS = 6 };
+enum { VXL_MAX_OPTIONS = 128, VXL_MAX_LENGTHS = 6, VXL_MOST_TILESET_LEVELS = 21 };
 
 /* The public structs that options fill in. */
 typedef struct vxl_settings {

@@ -55,7 +55,7 @@ TEST(wrong_options_are_named) {
         {{.voxel_size = NAN}, VXL_ERROR_ARGUMENT, "positive"},
         {{.height = 4, .bounds = (double[]){0, 0, 0, 1, -1, 1}}, VXL_ERROR_ARGUMENT, "bounds"},
         {{.height = 4, .bounds = (double[]){0, 0, 0, 1, INFINITY, 1}}, VXL_ERROR_ARGUMENT, "bounds"},
-        {{.voxel_size = 1, .in_metres = VXL_METRES_VOXEL_SIZE}, VXL_ERROR_ARGUMENT, "--units"},
+        {{.voxel_size = 1, .in_metres = VXL_METRES_VOXEL_SIZE}, VXL_ERROR_ARGUMENT, "metres_per_unit"},
         {{.voxel_size = 1, .in_metres = 128}, VXL_ERROR_ARGUMENT, "newer library"},
         {{.voxel_size = 1, .reserved = 1}, VXL_ERROR_ARGUMENT, "newer library"},
         {{.height = 40000}, VXL_ERROR_LIMIT, "80000x40000x40000"},

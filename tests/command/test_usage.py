@@ -2,6 +2,7 @@
 import json
 import os
 import pty
+import re
 
 from harness import CUBE, DEMO_MODEL, CommandTest, parent, svo
 
@@ -14,6 +15,25 @@ class Usage(CommandTest):
         self.assertIn("usage: voxelizer convert", self.call("convert", "-h")[0])
         self.assertIn("usage: voxelizer devices", self.call("devices", "--help")[0])
         self.assertRegex(self.call("--version")[0], r"^voxelizer \d+\.\d+\.\d+\n$")
+
+    def test_the_help_lists_the_formats_that_the_library_has(self):
+        rows = re.findall(r"^  ((?:\.\w+ )+) *(\*?)", self.call("--help")[0], re.MULTILINE)
+        for arguments, marks in (("cube.obj 8 out.txt", ("", "*")), ("convert a.txt out.svo", ("*",))):
+            known = re.findall(r" (\.\w+)", self.call(*arguments.split(), status=2)[1])
+            listed = [name for names, mark in rows if mark in marks for name in names.split()]
+            self.assertIn(".svo", listed)
+            self.assertEqual(set(listed), set(known))
+
+    def test_each_command_takes_the_options_of_its_help_and_no_other(self):
+        def flags(*command):
+            return set(re.findall(r"^  (--[a-z-]+)  ", self.call(*command, "--help")[0], re.MULTILINE))
+
+        for command in ("info", "compare", "convert", "bake", "batch", "devices"):
+            taken = flags(command)
+            for flag in flags() - {"--version"}:
+                with self.subTest(command=command, flag=flag):
+                    errors = self.call(command, "a", "b", "c", flag, status=2)[1]
+                    self.assertIn("usage:" if flag in taken else flag, errors)
 
     def test_wrong_usage_is_named(self):
         job = "cube.obj 8 out.svo "
@@ -49,6 +69,11 @@ class Usage(CommandTest):
             job + "--solid=full": "--solid=centres.*'full'",
             job + "--solid centres": "equals sign: --solid=centres",
             job + "--thin=yes": "--thin",
+            job + "-x": "unknown option '-x'",
+            job + "--height 8": "unknown option",
+            job + "--level 2": "--level is for convert",
+            job + "--allow-dir . " * 257: "up to 256 times",
+            "info out.svo --opaque": "--opaque is for a model",
             "convert out.svo": "usage: voxelizer convert IN OUT",
             "convert out.svo out.svo --solid": "does not take --solid",
             "convert cube.obj out.svo": r"cube\.obj.*\.svo",

@@ -63,7 +63,7 @@ typedef void (*vxl_log_fn)(void *user, vxl_log_kind kind, const char *text);
  * writing it is called several times a second at least. */
 typedef bool (*vxl_progress_fn)(void *user, vxl_stage stage, double fraction);
 
-/* Values beyond these count as these. */
+/* A context that is asked for more threads or less memory than this gets these. */
 #define VXL_MAX_THREADS 1024
 #define VXL_MIN_MEMORY 1048576
 
@@ -95,7 +95,7 @@ typedef struct vxl_context_options {
 
 typedef struct vxl_context vxl_context;
 
-/* Such as "1.0.0". */
+/* The library's release, such as "1.0.0". */
 VXL_API const char *vxl_version(void);
 
 /* `options` may be NULL. A context keeps its device open, so reuse it for many jobs. */

@@ -54,9 +54,10 @@ static vxl_status check_job(vxl_context *context, const vxl_job *job, file_job *
     VXL_TRY(vxl_destination_of(context, job->output, job->save, &checked->destination));
     checked->subject.is_colourless = !(checked->destination.format->channels & VXL_WITH_COLOUR);
     if (vxl_is_voxel_file(job->model))
-        return VXL_FAIL(context, VXL_ERROR_ARGUMENT,
-                        "%s is a voxel file, not a model; `voxelizer convert` writes it in another format",
-                        job->model);
+        return VXL_FAIL(
+            context, VXL_ERROR_ARGUMENT,
+            "%s is a voxel file, not a model; " VXL_NAME("convert") " writes it in another format",
+            job->model);
     VXL_TRY(vxl_spare_input(context, job->model, &checked->destination));
     return vxl_spare_others(context, &checked->destination);
 }

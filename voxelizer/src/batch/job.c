@@ -42,7 +42,7 @@ static vxl_status place_statistics(vxl_context *context, vxl_batch_job *job) {
     if (*given == '/' || strstr(name.text + strlen(job->destination), "/../"))
         return VXL_FAIL(context, VXL_ERROR_DATA,
                         "\"statistics\" is a name within the destination, so it cannot start with / or hold "
-                        "..; --json prints the same");
+                        "..; " VXL_NAME("batchReport") " prints the same");
     if (!vxl_path_ends_in(name.text, ".json") || vxl_is_same_file(name.text, job->path) ||
         strcmp(name.text + vxl_path_folder_length(name.text), "tileset.json") == 0)
         return VXL_FAIL(context, VXL_ERROR_DATA,

@@ -7,8 +7,6 @@
 #include "formats/formats.h"
 #include "scene/selection/selection.h"
 
-enum { VXL_MOST_TILESET_LEVELS = 21 };
-
 /* Level 0 has the job's voxel size, and each next one twice that. */
 typedef struct vxl_tile_options {
     uint32_t tile_levels;
@@ -33,7 +31,7 @@ typedef struct vxl_batch_job {
     vxl_settings settings;
     const char **lists[VXL_MAX_OPTIONS]; /* the texts of each option in `settings` */
 
-    const vxl_format *format;  /* of its files, or of its tiles */
+    const vxl_format *format;  /* that its files or tiles are written in */
     const char *key_with_unit; /* the first key whose length has a unit, or NULL */
     double metres_per_unit;    /* of the model that its lengths were converted for */
     int compression_level;

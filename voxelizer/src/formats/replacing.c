@@ -17,7 +17,7 @@ vxl_status vxl_spare_input(vxl_context *context, const char *input, vxl_destinat
         return VXL_OK;
     return VXL_FAIL(context, VXL_ERROR_ARGUMENT,
                     "cannot write %s: it would replace %s, which this job reads; give the result another "
-                    "name, or use --force",
+                    "name, or use " VXL_NAME("force"),
                     destination->path, input);
 }
 
@@ -49,7 +49,7 @@ static vxl_status spare_model(vxl_context *context, const char *path, const char
     return VXL_FAIL(
         context, VXL_ERROR_ARGUMENT,
         "%s exists, and may be a model: it is not marked as a result of voxelizer; give the result "
-        "another name, or use --force",
+        "another name, or use " VXL_NAME("force"),
         path);
 }
 

@@ -11,10 +11,10 @@ static vxl_status check_options(vxl_context *context, const vxl_destination *des
         bool is_given;
         vxl_format_option needs;
         const char *remark;
-    } uses[] = {{options->flags & VXL_SAVE_DAG, VXL_TAKES_DAG, "--dag is for .svo"},
-                {options->palette, VXL_TAKES_PALETTE, "--palette is for .vox"},
-                {options->blocks, VXL_TAKES_BLOCKS, "--blocks is for .schem"},
-                {options->flags & VXL_SAVE_DITHER, VXL_TAKES_BLOCKS, "--dither is for .schem"}};
+    } uses[] = {{options->flags & VXL_SAVE_DAG, VXL_TAKES_DAG, VXL_NAME("dag") " is for .svo"},
+                {options->palette, VXL_TAKES_PALETTE, VXL_NAME("palette") " is for .vox"},
+                {options->blocks, VXL_TAKES_BLOCKS, VXL_NAME("blocks") " is for .schem"},
+                {options->flags & VXL_SAVE_DITHER, VXL_TAKES_BLOCKS, VXL_NAME("dither") " is for .schem"}};
     for (size_t i = 0; i < sizeof uses / sizeof uses[0]; i++) {
         if (uses[i].is_given && uses[i].needs != destination->format->takes)
             return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "%s: %s files only", destination->path,

@@ -120,7 +120,8 @@ vxl_status vxl_import_list_file(vxl_import *import, const char *path);
 vxl_status vxl_import_check_files(const vxl_import *import, vxl_status status);
 /* Ends the message about a file that lies outside the allowed folders, after its name or "it". */
 #define VXL_IS_OUTSIDE                                                                                       \
-    "is outside the model's folders; put it beside the model, or allow its folder with --allow-dir"
+    "is outside the model's folders; put it beside the model, or allow its folder with " VXL_NAME("allowDi"  \
+                                                                                                  "r")
 /* Each of these appends a record and gives its number. A new material has no colour or maps. */
 vxl_status vxl_import_material(vxl_import *import, vxl_word name, uint32_t *material);
 vxl_status vxl_import_image_file(vxl_import *import, const char *named_by, vxl_word name, uint32_t *image);

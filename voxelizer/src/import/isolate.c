@@ -124,7 +124,7 @@ static vxl_status receive(vxl_context *context, child_process *child, void *data
             return VXL_FAIL(
                 context, VXL_ERROR_LIMIT,
                 "%s did nothing for %d s, waiting for storage or for a lock of this program; copy "
-                "the model to a local disk, or use VXL_LOAD_IN_PROCESS",
+                "the model to a local disk, or use " VXL_NAME("inProcess"),
                 child->reader->name, child->stall_seconds);
         if (!vxl_file_is_open(child->process.pipe))
             return VXL_ERROR_DATA; /* end_child() says why it has gone */

@@ -65,7 +65,8 @@ static void note_guessed_cut_outs(const vxl_import *import) {
     }
     if (count > 0)
         vxl_log(import->context, VXL_LOG_NOTE,
-                "%s: the alpha of texture %s%s cuts surface away; if it holds other data, use --opaque",
+                "%s: the alpha of texture %s%s cuts surface away; if it holds other data, use " VXL_NAME(
+                    "opaque"),
                 import->path, vxl_name_of(scene, first_name), count > 1 ? " and others" : "");
 }
 

@@ -159,8 +159,9 @@ static void warn_past_cap(merger *dag) {
         return;
     dag->has_warned = true;
     vxl_log(dag->context, VXL_LOG_WARNING,
-            "a DAG is built in memory, and this one needs more than --memory allows; without --dag, the job "
-            "keeps to the cap");
+            "a DAG is built in memory, and this one needs more than " VXL_NAME(
+                "memory") " allows; without " VXL_NAME("dag") ", the job "
+                                                              "keeps to the cap");
 }
 
 /* Adds all that the cube holds, and gives its node. The root is a block even if it is empty. */

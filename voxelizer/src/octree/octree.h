@@ -22,7 +22,7 @@ static inline vxl_status vxl_octree_too_large(vxl_context *context) {
     return VXL_FAIL(
         context, VXL_ERROR_LIMIT,
         "the octree would exceed the 4 GiB limit of the .svo format; write a .svoz, which has no such "
-        "limit, or a tileset with `voxelizer batch`, or use fewer cells");
+        "limit, or a tileset with " VXL_NAME("batch") ", or use fewer cells");
 }
 
 static inline const uint32_t *vxl_children_of(const vxl_octree *octree, uint32_t parent) {

@@ -12,7 +12,7 @@ static vxl_status list_animations(vxl_context *context, const vxl_scene *scene) 
         vxl_set_message(context, "%s%s'%s'", context->message, i ? ", " : ": ",
                         vxl_name_of(scene, scene->animations.at[i].name));
     return VXL_FAIL(context, VXL_ERROR_DATA, "%s%s", context->message,
-                    count > MAX_LISTED ? " and more, which `voxelizer info` lists" : "");
+                    count > MAX_LISTED ? " and more, which " VXL_NAME("listAnimations") " lists" : "");
 }
 
 vxl_status vxl_find_animation(vxl_context *context, const vxl_scene *scene, const char *name,
@@ -35,7 +35,7 @@ vxl_status vxl_find_animation(vxl_context *context, const vxl_scene *scene, cons
     if (*name)
         vxl_set_message(context, "it has no animation '%s', only", name);
     else
-        vxl_set_message(context, "it has %zu animations, so choose one with --animation", count);
+        vxl_set_message(context, "it has %zu animations, so choose one with " VXL_NAME("animation"), count);
     return list_animations(context, scene);
 }
 

@@ -138,7 +138,7 @@ static vxl_status read_document(tileset_reader *reader, const json_t *document) 
     const json_t *root = json_object_get(document, "root");
     if (!root)
         return VXL_FAIL(context, VXL_ERROR_DATA, "it has no root tile%s",
-                        json_object_get(document, "source") ? "; a job file is for `voxelizer batch`" : "");
+                        json_object_get(document, "source") ? "; a job file is for " VXL_NAME("batch") : "");
     const uint64_t version = vxl_json_count(ours, "version");
     if (version < VXL_FIRST_TILESET_VERSION || version > VXL_TILESET_VERSION)
         return VXL_FAIL(context, VXL_ERROR_DATA, "it was made by %s",

@@ -58,8 +58,9 @@ vxl_status vxl_grid_options_in_units(vxl_context *context, double metres_per_uni
                                      double bounds[6]) {
     if (options->in_metres && !(metres_per_unit > 0))
         return VXL_FAIL(context, VXL_ERROR_ARGUMENT,
-                        "a length has a unit, but the model does not state its own; name that with --units "
-                        "(" VXL_UNIT_NAMES "), or give a bare number in the model's units");
+                        "a length has a unit, but the model does not state its own; name that with " VXL_NAME(
+                            "units") " "
+                                     "(" VXL_UNIT_NAMES "), or give a bare number in the model's units");
     if (options->in_metres & VXL_METRES_VOXEL_SIZE)
         options->voxel_size = vxl_metres_in_units(options->voxel_size, metres_per_unit);
     for (int i = 0; options->bounds && i < 6; i++) {
@@ -89,8 +90,8 @@ static vxl_status too_wide(vxl_context *context, const vxl_grid_options *options
     return VXL_FAIL(context, VXL_ERROR_LIMIT,
                     "the grid would be %.12gx%.12gx%.12g, but a side is at most 65,536; %s", sides[0],
                     sides[1], sides[2],
-                    options->height ? "use a smaller height, or --fit longest"
-                                    : "use a larger voxel size, or make a tileset with `voxelizer batch`");
+                    options->height ? "use a smaller height, or " VXL_NAME("fit=longest")
+                                    : "use a larger voxel size, or make a tileset with " VXL_NAME("batch"));
 }
 
 double vxl_first_multiple(double low, double voxel_size) {

@@ -266,7 +266,7 @@ vxl_status vxl_warn_of_strays(vxl_context *context, const vxl_scene *scene, uint
         vxl_log(context, VXL_LOG_WARNING,
                 "%" PRIu64
                 " stray %s far from the rest of the model, which spans only %.0f of the grid's %.0f "
-                "cells; to fit the grid to the rest, use --bounds %s",
+                "cells; to fit the grid to the rest, use " VXL_NAME("bounds") " %s",
                 state.strays, state.strays == 1 ? "triangle lies" : "triangles lie",
                 vxl_cells_to(longest_side(&state.rest), 0, voxel_size), vxl_cells_to(side, 0, voxel_size),
                 bounds_text(&state.rest, up).text);

@@ -50,7 +50,7 @@ static vxl_status keep_quad(void *user, const vxl_quad *quad) {
         return VXL_FAIL(
             glb->store->context, VXL_ERROR_LIMIT,
             "the mesh would exceed the 4 GiB limit of a .glb, which is %zu million rectangles; use "
-            "fewer cells, or --solid to leave out the inner side of the surface",
+            "fewer cells, or " VXL_NAME("solid") " to leave out the inner side of the surface",
             most / 1000000);
     primitive *own = glb->open;
     int32_t low[3];

@@ -81,7 +81,8 @@ static vxl_status read_model(vxl_3mf_parser *parser, const char **attributes) {
         parser->scale = metres / *root_metres;
     if (metres == 0)
         return VXL_WARN_ONCE(document->import,
-                             "its unit, '%.200s', is not one of 3MF's; give one with --units", unit);
+                             "its unit, '%.200s', is not one of 3MF's; give one with " VXL_NAME("units"),
+                             unit);
     return VXL_OK;
 }
 

@@ -22,10 +22,10 @@ static void tell_of_guesses(vxl_import *import, const char *name, const vxl_loca
     /* An absolute path is nearly always from another machine, where it named this same file. */
     const bool is_stand_in = found->is_outside && !found->is_absolute;
     if (is_stand_in && !import->told_of_stand_in)
-        vxl_log(
-            import->context, VXL_LOG_NOTE,
-            "%s: %s is outside the model's folders, so %s is used in its place; --allow-dir allows others",
-            import->path, name, found->path);
+        vxl_log(import->context, VXL_LOG_NOTE,
+                "%s: %s is outside the model's folders, so %s is used in its place; " VXL_NAME(
+                    "allowDir") " allows others",
+                import->path, name, found->path);
     import->told_of_stand_in |= is_stand_in;
     if (found->rival)
         vxl_log(import->context, VXL_LOG_WARNING,

@@ -30,9 +30,10 @@ static vxl_status add_folder(walk *walking, const char *path, vxl_file_id id) {
 static vxl_status add_entry(walk *walking, const char *folder, const char *name, bool is_regular_file) {
     const char *root = walking->folders.at[0];
     if (++walking->entries > MOST_ENTRIES)
-        return VXL_FAIL(
-            walking->context, VXL_ERROR_LIMIT,
-            "%s exceeds the limit of 1,048,576 files and folders; give --texture-dir a smaller one", root);
+        return VXL_FAIL(walking->context, VXL_ERROR_LIMIT,
+                        "%s exceeds the limit of 1,048,576 files and folders; give " VXL_NAME(
+                            "textureDir") " a smaller one",
+                        root);
     VXL_TRY(vxl_poll(walking->context));
     char path[VXL_PATH_BYTES];
     vxl_file_info info = {VXL_REGULAR_FILE};

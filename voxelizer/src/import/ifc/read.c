@@ -31,7 +31,7 @@ static vxl_status read_with_assimp(vxl_import *import, const vxl_step *step, dou
 
 static const char *way_to_converter(const vxl_import *import) {
     return import->flags & VXL_LOAD_IN_PROCESS
-               ? "load it without VXL_LOAD_IN_PROCESS, so that IfcConvert can run"
+               ? "load it without " VXL_NAME("inProcess") ", so that IfcConvert can run"
                : VXL_INSTALL_IFC_CONVERT;
 }
 

@@ -45,7 +45,7 @@ static vxl_status report_lost_library(vxl_obj_materials *known, vxl_word name, b
     VXL_WARN(known->import, "material library %.*s %s, so %s%s", (int)vxl_min_size(name.length, FILENAME_MAX),
              name.start, is_outside ? "is outside the model's folders" : "was not found",
              has_namesake ? "the one with the model's name is used" : "its materials are grey",
-             is_outside ? "; allow its folder with --allow-dir" : "");
+             is_outside ? "; allow its folder with " VXL_NAME("allowDir") : "");
     return VXL_OK;
 }
 

@@ -118,8 +118,8 @@ static void warn_if_beyond_cap(const vxl_import *import, uint64_t bytes) {
     const uint64_t cap = import->context->budget.cap;
     if (cap > 0 && bytes > vxl_max_size(cap, BYTES_BEYOND_ANY_CAP))
         VXL_WARN(import,
-                 "at this voxel size its textures take %" PRIu64
-                 " MiB, which is more than --memory; the job goes on, and larger voxels would take less",
+                 "at this voxel size its textures take %" PRIu64 " MiB, which is more than " VXL_NAME(
+                     "memory") "; the job goes on, and larger voxels would take less",
                  (bytes + (1 << 20) - 1) >> 20);
 }
 

@@ -57,7 +57,7 @@ static vxl_status find_file(vxl_texture_plan *plan, vxl_image *image) {
     if (!image->path)
         return VXL_FAIL(import->context, VXL_ERROR_FILE, "it was not found; put it beside the model, or %s",
                         import->allowed.texture_dir ? "directly in the texture folder"
-                                                    : "name its folder with --texture-dir");
+                                                    : "name its folder with " VXL_NAME("textureDir"));
     const uint32_t earlier = vxl_table_get(&plan->paths, image->path, strlen(image->path));
     if (earlier != VXL_ABSENT)
         image->same_as = earlier;

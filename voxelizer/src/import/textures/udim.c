@@ -230,7 +230,7 @@ static void warn_of_missing_udims(const resolver *work, size_t image) {
     if (first)
         VXL_WARN(import,
                  "texture %s is left out in tile %d%s: no usable image was found; put the tiles beside the "
-                 "model, or name their folder with --texture-dir",
+                 "model, or name their folder with " VXL_NAME("textureDir"),
                  name, VXL_FIRST_UDIM + (int)(first - is_missing),
                  memchr(first + 1, true, (size_t)(is_missing + VXL_UDIM_COUNT - first)) ? " and others" : "");
     else if (is_missing[VXL_NO_UDIM])

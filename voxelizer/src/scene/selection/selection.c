@@ -127,7 +127,7 @@ vxl_status vxl_select(vxl_context *context, const vxl_scene *scene, const vxl_se
     VXL_TRY(choose_by_name(context, rules, selection));
     VXL_TRY(measure(context, selection));
     if (selection->kept.count == 0)
-        return VXL_FAIL(context, VXL_ERROR_EMPTY, "%s; `voxelizer info` lists its objects",
+        return VXL_FAIL(context, VXL_ERROR_EMPTY, "%s; " VXL_NAME("listObjects") " lists its objects",
                         !selection->names                ? "skipPattern leaves none of its parts"
                         : rules->skip_patterns.count > 0 ? "keepList and skipPattern leave none of its parts"
                                                          : "keepList names none of its parts");

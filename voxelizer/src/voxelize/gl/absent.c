@@ -4,7 +4,8 @@
 vxl_status vxl_headless_start(vxl_context *context, int device, vxl_backend **backend) {
     (void)device;
     (void)backend;
-    return VXL_FAIL(context, VXL_ERROR_DEVICE, "this build has no OpenGL back end; use --device cpu");
+    return VXL_FAIL(context, VXL_ERROR_DEVICE,
+                    "this build has no OpenGL back end; use " VXL_NAME("device=cpu"));
 }
 
 vxl_status vxl_headless_list(vxl_context *context, vxl_device_fn visit, void *user) {

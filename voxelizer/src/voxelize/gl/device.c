@@ -75,7 +75,7 @@ vxl_status vxl_device_check(vxl_device *device) {
         return VXL_FAIL(device->context, VXL_ERROR_DEVICE, "the GPU was reset during the job");
     if (error == GL_OUT_OF_MEMORY)
         return VXL_FAIL(device->context, VXL_ERROR_MEMORY,
-                        "the GPU is out of memory (a smaller --memory takes less of it)");
+                        "the GPU is out of memory (a smaller " VXL_NAME("memory") " takes less of it)");
     if (error != GL_NO_ERROR)
         return VXL_FAIL(device->context, VXL_ERROR_DEVICE, "the OpenGL driver reported error 0x%04X", error);
     return VXL_OK;

@@ -67,7 +67,7 @@ static vxl_status no_device(vxl_context *context) {
     return VXL_FAIL(
         context, VXL_ERROR_DEVICE,
         "found no device with OpenGL 4.5 through EGL; install your GPU's driver, or Mesa's software "
-        "one (Debian and Ubuntu: libegl1 libegl-mesa0 libgl1-mesa-dri), or use --device cpu");
+        "one (Debian and Ubuntu: libegl1 libegl-mesa0 libgl1-mesa-dri), or use " VXL_NAME("device=cpu"));
 }
 
 static vxl_status start_on_thread(void *argument) {
@@ -84,7 +84,7 @@ static vxl_status start_on_thread(void *argument) {
     if (self->wanted_device < 0)
         return no_device(&self->thread_context);
     return VXL_FAIL(&self->thread_context, VXL_ERROR_DEVICE,
-                    "there is no device gpu:%d with OpenGL 4.5; `voxelizer devices` lists them",
+                    "there is no device gpu:%d with OpenGL 4.5; " VXL_NAME("listDevices") " lists them",
                     self->wanted_device);
 }
 

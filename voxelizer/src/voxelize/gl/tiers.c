@@ -67,7 +67,7 @@ vxl_status vxl_engine_prove(vxl_engine *engine) {
     if (!engine->is_proven)
         return VXL_FAIL(engine->device.context, VXL_ERROR_DEVICE,
                         "the OpenGL driver of %s accepts compute shaders but does not run them (check the "
-                        "driver's installation, or use --device cpu)",
+                        "driver's installation, or use " VXL_NAME("device=cpu") ")",
                         engine->device.name);
     return VXL_OK;
 }

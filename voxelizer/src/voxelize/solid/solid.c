@@ -92,8 +92,9 @@ static vxl_status explain_emptiness(const vxl_solid_volume *solid) {
                             ? "is thinner than a cell within the bounds; use more cells or wider bounds"
                             : "is thinner than a cell; use more cells";
     return VXL_FAIL(walk->context, VXL_ERROR_EMPTY,
-                    "the result would be empty: no cell's centre is inside the model, which %s; --solid "
-                    "keeps its surface too",
+                    "the result would be empty: no cell's centre is inside the model, which %s; " VXL_NAME(
+                        "solid") " "
+                                 "keeps its surface too",
                     cause);
 }
 
