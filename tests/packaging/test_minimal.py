@@ -1,13 +1,19 @@
-"""A build with every optional library switched off reads what it can, and refuses the rest by name."""
+"""A build without OpenGL or any optional library passes its tests, reads what it can, and refuses the rest
+by name."""
 import io
 import zipfile
 
 from PIL import Image
 from same_bytes import ASSIMP_MODELS
-from tools import BUILD, DEMO_MODEL, ScratchTest, attempt, build_again, run
+from tools import BUILD, CTEST, DEMO_MODEL, ScratchTest, attempt, build_again, run
 
 OPTIONS = ["ASSIMP", "DRACO", "EXPAT", "GL", "JPEG", "LIBDEFLATE", "MESHOPT", "OPENEXR", "PNG", "TIFF",
            "WEBP", "ZIP"]
+# All tests are built. These are run: they are quick without optimisation, and need no library for a format.
+TESTS = ["accuracy", "alpha", "api", "batch", "boundaries", "client", "coarsen", "command_batch",
+         "command_compatibility", "command_examples", "command_golden", "command_hashes", "command_output",
+         "command_parts", "command_replacing", "command_shapes", "devices", "grid", "octree", "svo",
+         "textures"]
 WALL = "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl a\nf 1/1 2/1 3/1\n"
 
 
@@ -16,10 +22,16 @@ class Minimal(ScratchTest):
     def setUpClass(cls):
         super().setUpClass()
         switches = [f"-DVOXELIZER_WITH_{name}=OFF" for name in OPTIONS]
-        cls.program = build_again("minimal", "-DCMAKE_BUILD_TYPE=None", *switches) / "bin/voxelizer"
+        cls.build = build_again("minimal", "-DCMAKE_BUILD_TYPE=None", "-DVOXELIZER_BUILD_TESTS=ON", *switches)
+        cls.program = cls.build / "bin/voxelizer"
 
     def attempt_on(self, model):
         return attempt(self.program, model, 8, "out.svo", cwd=self.folder)
+
+    def test_its_own_tests_pass(self):
+        chosen = f"^({'|'.join(TESTS)})@(auto|cpu)$"
+        output = run(CTEST, "--test-dir", self.build, "--tests-regex", chosen, "--output-on-failure")
+        self.assertIn(f"0 tests failed out of {len(TESTS)}\n", output)
 
     def test_our_own_readers_give_the_same_bytes(self):
         for model in (DEMO_MODEL, ASSIMP_MODELS / "FBX/huesitos.fbx", ASSIMP_MODELS / "STL/Spider_ascii.stl"):
