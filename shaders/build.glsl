@@ -1,20 +1,20 @@
-// Writes a tier's two octree levels, each node once. A cube is a block of the upper level, and each of its
-// filled octants a block of the lower one, so the tier's prefix sums are the child indices.
+// Writes a level's two octree levels, each node once. A cube is a block of the upper level, and each of its
+// filled octants a block of the lower one, so the level's prefix sums are the child indices.
 #include "common.glsl"
 
 layout(std430, binding = 0) readonly buffer Cubes { Cube cubes[]; };
 layout(std430, binding = 1) writeonly buffer Nodes { uvec4 half_blocks[]; };
 
-// The first block of each level. An odd number of levels leaves the top tier no upper one: both are then 0.
+// The first block of each level. An odd number of levels leaves the top level no upper one: both are then 0.
 layout(location = 1) uniform uint upper_start;
 layout(location = 2) uniform uint lower_start;
 layout(location = 3) uniform uint next_start;
-layout(location = 4) uniform uint tier;
+layout(location = 4) uniform uint level;
 #if COLOURED
 layout(std430, binding = 2) readonly buffer Colours { uint colours[]; };
 layout(location = 5) uniform uint last_voxel;
 #else
-layout(location = 5) uniform uint only_leaf;
+layout(location = 5) uniform uint uniform_colour;
 #endif
 
 const uint PARENT = 0x80000000u;
@@ -38,9 +38,9 @@ uvec4 lower_nodes(uint bits, inout uint next) {
     uvec4 voxels = min(numbers, last_voxel);
     uvec4 leaves = uvec4(colours[voxels.x], colours[voxels.y], colours[voxels.z], colours[voxels.w]);
 #else
-    uvec4 leaves = uvec4(only_leaf);
+    uvec4 leaves = uvec4(uniform_colour);
 #endif
-    return tier == 0u ? filled * leaves : parents(filled, next_start, numbers);
+    return level == 0u ? filled * leaves : parents(filled, next_start, numbers);
 }
 
 void main() {

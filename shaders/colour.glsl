@@ -5,7 +5,7 @@ uvec3 quantize(vec3 linear) {
 }
 
 // A filled voxel's alpha is never 0.
-uint leaf_of(uvec3 quantized, float alpha) {
+uint voxel_colour(uvec3 quantized, float alpha) {
     vec3 linear = vec3(quantized) / float(VXL_LINEAR_ONE);
     vec3 curved = 1.055 * pow(max(linear, 1e-6), vec3(1.0 / 2.4)) - 0.055;
     uvec3 bytes = uvec3(mix(curved, 12.92 * linear, lessThanEqual(linear, vec3(0.0031308))) * 255.0 + 0.5);

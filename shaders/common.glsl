@@ -17,18 +17,18 @@ struct Item {
     uvec2 mask;
 };
 
-// A word of `homes` is an item's cube in the tier last marked. sort.comp puts an item's number in its workgroup above.
-const uint HOME_BITS = 26u, HOME_MASK = (1u << HOME_BITS) - 1u;
+// A word of `cube_indices` is an item's cube in the level last marked. sort.comp puts an item's number in its workgroup above.
+const uint CUBE_INDEX_BITS = 26u, CUBE_INDEX_MASK = (1u << CUBE_INDEX_BITS) - 1u;
 
-// A cube with 64 children. In the last tier it is a brick, and its children are cells.
+// A cube with 64 children. In the last level it is a brick, and its children are cells.
 struct Cube {
     uint filled[2];
-    uint contested[2]; // cells that more than one triangle fills
-    uvec4 before;      // in the cubes before this one: filled children, filled octants, contested cells
+    uint shared_cells[2]; // cells that more than one triangle fills
+    uvec4 before;      // in the cubes before this one: filled children, filled octants, shared cells
 };
 
-uvec2 pack_address(uvec3 brick, uint tier, uint triangle) {
-    return uvec2(brick.x | brick.y << VXL_ADDRESS_BITS | tier << 2u * VXL_ADDRESS_BITS,
+uvec2 pack_address(uvec3 brick, uint level, uint triangle) {
+    return uvec2(brick.x | brick.y << VXL_ADDRESS_BITS | level << 2u * VXL_ADDRESS_BITS,
                  brick.z | triangle << VXL_ADDRESS_BITS);
 }
 
@@ -36,7 +36,7 @@ uvec3 brick_of(uvec2 address) {
     return uvec3(address.x, address.x >> VXL_ADDRESS_BITS, address.y) & VXL_ADDRESS_MASK;
 }
 
-uint tier_of(uvec2 address) {
+uint level_of(uvec2 address) {
     return address.x >> 2u * VXL_ADDRESS_BITS;
 }
 
@@ -48,8 +48,8 @@ uvec2 filled_of(Cube cube) {
     return uvec2(cube.filled[0], cube.filled[1]);
 }
 
-uvec2 contested_of(Cube cube) {
-    return uvec2(cube.contested[0], cube.contested[1]);
+uvec2 shared_cells_of(Cube cube) {
+    return uvec2(cube.shared_cells[0], cube.shared_cells[1]);
 }
 
 uint bit_at(uvec3 child) {

@@ -4,7 +4,7 @@
 
 layout(std430, binding = 0) readonly buffer TriangleIds { uint triangle_ids[]; };
 layout(std430, binding = 1) readonly buffer Items { Item items[]; };
-layout(std430, binding = 2) readonly buffer Homes { uint homes[]; };
+layout(std430, binding = 2) readonly buffer CubeIndices { uint cube_indices[]; };
 layout(std430, binding = 3) readonly buffer Bricks { Cube bricks[]; };
 layout(std430, binding = 4) buffer Ids { uint ids[]; };
 
@@ -15,7 +15,7 @@ void main() {
     Item item = items[index];
     if (is_empty(item.mask))
         return;
-    Cube brick = bricks[homes[index] & HOME_MASK];
+    Cube brick = bricks[cube_indices[index] & CUBE_INDEX_MASK];
     uint id = triangle_ids[triangle_of(item.address)];
     do
         atomicMin(ids[brick.before.x + count_bits_below(filled_of(brick), take_bit(item.mask))], id - 1u);

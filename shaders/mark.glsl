@@ -1,49 +1,49 @@
-// Takes each item one tier down, and marks where it lies in its cube there. Once a tier is marked and
+// Takes each item one level down, and marks where it lies in its cube there. Once a level is marked and
 // scanned, the cubes of the next have their places, in Morton order. So there is no sort by place and no dense grid.
 #include "common.glsl"
-#include "seeds.glsl"
+#include "dense_level.glsl"
 
 layout(std430, binding = 0) readonly buffer Items { Item items[]; };
-// Each item's cube in this tier, and in the one above. For the seeds' own tier they are by seed, and else by item.
-layout(std430, binding = 1) writeonly buffer Homes { uint homes[]; };
-layout(std430, binding = 2) readonly buffer OldHomes { uint old_homes[]; };
+// Each item's cube in this level, and in the one above. For the dense_masks' own level they are by dense_cube, and else by item.
+layout(std430, binding = 1) writeonly buffer CubeIndices { uint cube_indices[]; };
+layout(std430, binding = 2) readonly buffer ParentIndices { uint parent_indices[]; };
 layout(std430, binding = 3) readonly buffer Parents { Cube parents[]; };
 layout(std430, binding = 4) coherent buffer Cubes { Cube cubes[]; };
 
 layout(location = 1) uniform uint last_brick; // the region's side in bricks, less one
-layout(location = 2) uniform uint seed_tier;  // 0 if there are no seeds
-layout(location = 3) uniform uint seed_side_bits;
-layout(location = 4) uniform uint top_tier;
+layout(location = 2) uniform uint dense_level;  // 0 if there are no dense_masks
+layout(location = 3) uniform uint dense_side_bits;
+layout(location = 4) uniform uint top_level;
 #if BRICKS
-const uint tier = 0u;
-layout(location = 5) uniform uint finds_contested;
+const uint level = 0u;
+layout(location = 5) uniform uint finds_shared_cells;
 #else
-layout(location = 5) uniform uint tier;
+layout(location = 5) uniform uint level;
 #endif
 
-uint place_of_home(uint index, uvec3 brick, uint in_tier) {
-    return seed_tier != 0u && in_tier == seed_tier ? seed_holding(brick, seed_tier, seed_side_bits) : index;
+uint slot_of_index(uint index, uvec3 brick, uint in_level) {
+    return dense_level != 0u && in_level == dense_level ? dense_cube_holding(brick, dense_level, dense_side_bits) : index;
 }
 
-uint find_home(uint index, uvec3 brick) {
-    if (tier == top_tier)
+uint find_cube(uint index, uvec3 brick) {
+    if (level == top_level)
         return 0u;
-    uint parent = old_homes[place_of_home(index, brick, tier + 1u)];
+    uint parent = parent_indices[slot_of_index(index, brick, level + 1u)];
     uvec2 siblings = uvec2(parents[parent].filled[0], parents[parent].filled[1]);
-    return parents[parent].before.x + count_bits_below(siblings, bit_in_tier(brick, tier + 1u));
+    return parents[parent].before.x + count_bits_below(siblings, bit_in_level(brick, level + 1u));
 }
 
-void mark(uint home, uint word, uint children) {
+void mark(uint cube, uint word, uint children) {
     if (children == 0u)
         return;
 #if BRICKS
-    uint taken = atomicOr(cubes[home].filled[word], children) & children;
-    if (finds_contested != 0u && taken != 0u)
-        atomicOr(cubes[home].contested[word], taken);
+    uint taken = atomicOr(cubes[cube].filled[word], children) & children;
+    if (finds_shared_cells != 0u && taken != 0u)
+        atomicOr(cubes[cube].shared_cells[word], taken);
 #else
     // Above the bricks, many items meet in each word. Looking first spares nearly all of the atomics.
-    if ((cubes[home].filled[word] & children) != children)
-        atomicOr(cubes[home].filled[word], children);
+    if ((cubes[cube].filled[word] & children) != children)
+        atomicOr(cubes[cube].filled[word], children);
 #endif
 }
 
@@ -55,14 +55,14 @@ void main() {
     if (is_empty(item.mask))
         return;
     uvec3 brick = brick_of(item.address) & last_brick;
-    uint home = find_home(index, brick);
-    homes[place_of_home(index, brick, tier)] = home;
+    uint cube = find_cube(index, brick);
+    cube_indices[slot_of_index(index, brick, level)] = cube;
 
-    // In its own tier an item has a whole mask; above, it is one bit.
+    // In its own level an item has a whole mask; above, it is one bit.
     uvec2 children = item.mask;
 #if !BRICKS
-    children = tier == seed_tier ? children : mask_of_bit(bit_in_tier(brick, tier));
+    children = level == dense_level ? children : mask_of_bit(bit_in_level(brick, level));
 #endif
-    mark(home, 0u, children.x);
-    mark(home, 1u, children.y);
+    mark(cube, 0u, children.x);
+    mark(cube, 1u, children.y);
 }

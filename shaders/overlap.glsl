@@ -1,5 +1,5 @@
 // Which of 4x4x4 boxes a triangle enters, exactly and without a branch: the separating-axis test in the form
-// of Schwarz and Seidel, "Fast Parallel Surface and Solid Voxelization on GPUs" (2010), made strict.
+// of Schwarz and Seidel, "Fast Parallel TriangleFrame and Solid Voxelization on GPUs" (2010), made strict.
 //
 // Each inequality is set up in 64 bits and divided by the box side, which loses nothing since boxes step in
 // whole sides. Edges are under 2^25 long, so edge tests then fit 32 bits, and the plane test two 26-bit limbs.

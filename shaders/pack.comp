@@ -3,7 +3,7 @@
 #include "common.glsl"
 
 layout(std430, binding = 0) readonly buffer Items { Item items[]; };
-layout(std430, binding = 1) readonly buffer Homes { uint homes[]; };
+layout(std430, binding = 1) readonly buffer CubeIndices { uint cube_indices[]; };
 layout(std430, binding = 2) readonly buffer Bricks { Cube bricks[]; };
 layout(std430, binding = 3) writeonly buffer Listed { Item listed[]; }; // vxl_brick
 
@@ -15,6 +15,6 @@ void main() {
     if (is_empty(item.mask))
         return;
     // Every item of a brick writes the same value.
-    uint home = homes[index] & HOME_MASK;
-    listed[home] = Item(pack_address(brick_of(item.address), 0u, 0u), filled_of(bricks[home]));
+    uint cube = cube_indices[index] & CUBE_INDEX_MASK;
+    listed[cube] = Item(pack_address(brick_of(item.address), 0u, 0u), filled_of(bricks[cube]));
 }

@@ -1,3 +1,3 @@
 #version 450 core
-#define STENCILLED 0
+#define ALPHA_TESTED 0
 #include "rasterize.glsl"

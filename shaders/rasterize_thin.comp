@@ -1,4 +1,4 @@
 #version 450 core
 #define THIN 1
-#define STENCILLED 0
+#define ALPHA_TESTED 0
 #include "rasterize.glsl"

@@ -1,5 +1,5 @@
 #version 450 core
-// Turns the sums of each brick's contested cells into leaves.
+// Turns the sums of each brick's shared cells into leaves.
 #include "common.glsl"
 #include "colour.glsl"
 
@@ -21,17 +21,17 @@ void main() {
     if (!take_element(index))
         return;
     Cube brick = bricks[index];
-    uvec2 contested = contested_of(brick);
-    if (is_empty(contested))
+    uvec2 shared_cells = shared_cells_of(brick);
+    if (is_empty(shared_cells))
         return;
     uint cell = brick.before.z;
     do {
         vec4 sum = vec4(sums[2u * cell + 1u]) * 4294967296.0 + vec4(sums[2u * cell]);
-        uint slot = brick.before.x + count_bits_below(filled_of(brick), take_bit(contested));
+        uint slot = brick.before.x + count_bits_below(filled_of(brick), take_bit(shared_cells));
         float alpha = 1.0;
         if (first_clear_word != 0u)
             alpha = sum.a / (sum.a + clear_area_of(cell));
-        colours[slot] = leaf_of(min(uvec3(sum.rgb / sum.a + 0.5), VXL_LINEAR_ONE), alpha);
+        colours[slot] = voxel_colour(min(uvec3(sum.rgb / sum.a + 0.5), VXL_LINEAR_ONE), alpha);
         cell++;
-    } while (!is_empty(contested));
+    } while (!is_empty(shared_cells));
 }

@@ -10,9 +10,9 @@
 /* A brick is 4x4x4 cells: one 64-bit mask, in Morton order, and two octree levels. */
 #define VXL_BRICK_LEVELS 2U
 
-/* A cube's address is two words, which also carry its tier and a triangle:
- *     x | y << 14 | tier << 28        z | triangle << 14
- * x, y and z count bricks. A cube of tier t is 4^t bricks a side. */
+/* A cube's address is two words, which also carry its level and a triangle:
+ *     x | y << 14 | level << 28        z | triangle << 14
+ * x, y and z count bricks. A cube of level t is 4^t bricks a side. */
 #define VXL_ADDRESS_BITS 14U
 #define VXL_ADDRESS_MASK 0x3FFFU
 #define VXL_BATCH_TRIANGLES 0x40000U
@@ -26,7 +26,7 @@
 /* A triangle lower than this, in cells, is weighed as a line. */
 #define VXL_THIN_HEIGHT 0.25F
 
-/* vxl_triangle_paint.sampling: wrap u | wrap v << 2 | taps << 4. No taps means no texture. */
+/* vxl_triangle_shading.sampling: wrap u | wrap v << 2 | taps << 4. No taps means no texture. */
 #define VXL_SAMPLING_WRAP_BITS 2U
 #define VXL_SAMPLING_REPEAT 0U
 #define VXL_SAMPLING_MIRROR 2U
@@ -34,18 +34,18 @@
 #define VXL_SAMPLING_FOLDED 3U
 #define VXL_MAX_TAPS 8U
 
-/* vxl_triangle_stencil.rule: 0 for no stencil, or else each layer's wraps as above, and these. A texture that
+/* vxl_alpha_test.rule: 0 for no alpha_test, or else each layer's wraps as above, and these. A texture that
  * blends gives the surface its alpha. Any other's alpha is the share of the surface that is left. */
-#define VXL_STENCIL_CUTS 0x100U
-#define VXL_STENCIL_BLENDS 0x200U
+#define VXL_ALPHA_TEST_CUTS 0x100U
+#define VXL_ALPHA_TEST_BLENDS 0x200U
 /* Along each side of a cell. */
-#define VXL_STENCIL_SAMPLES 4U
+#define VXL_ALPHA_TEST_SAMPLES 4U
 
 /* The texel store is one long array folded into layers of 4096 x 256. */
 #define VXL_STORE_WIDTH_BITS 12U
 #define VXL_STORE_HEIGHT_BITS 8U
 
 #define VXL_GROUP_SIZE 64
-#define VXL_SCAN_CHUNK 32U
+#define VXL_SCAN_SLICE 32U
 
 #endif

@@ -1,12 +1,12 @@
 #version 450 core
-// One step of a tier's exclusive prefix sum. An invocation takes a chunk alone, with no barrier. Going up it
-// sums the chunk; going down it spreads the chunk's start over it. The sums lie after the cubes, as cubes.
+// One step of a level's exclusive prefix sum. An invocation takes a slice alone, with no barrier. Going up it
+// sums the slice; going down it spreads the slice's start over it. The sums lie after the cubes, as cubes.
 #include "common.glsl"
 
 layout(std430, binding = 0) buffer Cubes { uvec4 halves[]; }; // each Cube's masks, then its `before`
 
 layout(location = 1) uniform uint first; // of the row that is scanned; 0 is the cubes themselves
-layout(location = 2) uniform uint end;   // and the start of the row of its chunks' sums
+layout(location = 2) uniform uint end;   // and the start of the row of its slices' sums
 layout(location = 3) uniform uint going_down;
 
 uvec3 counts_of(uint cube) {
@@ -16,20 +16,20 @@ uvec3 counts_of(uint cube) {
 }
 
 void main() {
-    uint chunk;
-    if (!take_element(chunk))
+    uint slice;
+    if (!take_element(slice))
         return;
-    // A lone chunk starts at zero. Its sum is the grand total, which stays for the host to read.
-    bool inherits = going_down != 0u && end - first > VXL_SCAN_CHUNK;
-    uvec3 sum = inherits ? halves[2u * (end + chunk) + 1u].xyz : uvec3(0u);
-    uint cube = first + chunk * VXL_SCAN_CHUNK;
-    uint chunk_end = min(cube + VXL_SCAN_CHUNK, end);
+    // A lone slice starts at zero. Its sum is the grand total, which stays for the host to read.
+    bool inherits = going_down != 0u && end - first > VXL_SCAN_SLICE;
+    uvec3 sum = inherits ? halves[2u * (end + slice) + 1u].xyz : uvec3(0u);
+    uint cube = first + slice * VXL_SCAN_SLICE;
+    uint slice_end = min(cube + VXL_SCAN_SLICE, end);
     do {
         uvec3 counts = counts_of(cube);
         if (going_down != 0u)
             halves[2u * cube + 1u].xyz = sum;
         sum += counts;
-    } while (++cube < chunk_end);
+    } while (++cube < slice_end);
     if (going_down == 0u)
-        halves[2u * (end + chunk) + 1u].xyz = sum;
+        halves[2u * (end + slice) + 1u].xyz = sum;
 }

@@ -1,18 +1,18 @@
-// Colours each item's cells. A cell that one triangle fills gets its leaf at once. Only a contested cell has
+// Colours each item's cells. A cell that one triangle fills gets its leaf at once. Only a shared cell has
 // sums: colour times weight, and weight, each in two words, so that millions of triangles may share it.
 // The weight is area times alpha. In a scene with alpha, the rest of the area is summed too, after all of those.
 #include "common.glsl"
 #include "colour.glsl"
-#include "surface.glsl"
+#include "fragment.glsl"
 #if TEXTURED
 #include "texture.glsl"
 #endif
 #if HAS_ALPHA
-#include "stencil.glsl"
+#include "alpha_test.glsl"
 #endif
 
-// vxl_triangle_paint
-struct Paint {
+// vxl_triangle_shading
+struct Shading {
     uvec4 colours; // linear, 16 bits each: red, green and blue of corners a and b, then red and green of c
     uint blue_of_c;
     uint first_texel;
@@ -23,9 +23,9 @@ struct Paint {
 };
 
 layout(std430, binding = 0) readonly buffer Shapes { ivec4 shapes[]; }; // vxl_triangle_shape
-layout(std430, binding = 1) readonly buffer Paints { Paint paints[]; };
+layout(std430, binding = 1) readonly buffer Shadings { Shading shadings[]; };
 layout(std430, binding = 2) readonly buffer Items { Item items[]; };
-layout(std430, binding = 3) readonly buffer Homes { uint homes[]; };
+layout(std430, binding = 3) readonly buffer CubeIndices { uint cube_indices[]; };
 layout(std430, binding = 4) readonly buffer Bricks { Cube bricks[]; };
 layout(std430, binding = 5) writeonly buffer Colours { uint colours[]; };
 layout(std430, binding = 6) buffer Sums { uint sums[]; }; // for each cell, four low words and four high ones
@@ -42,80 +42,80 @@ uint weight_of(float area) {
 
 #if HAS_ALPHA
 layout(location = 1) uniform uint first_clear_word; // two for each cell
-layout(location = 2) uniform uint has_stencils;
+layout(location = 2) uniform uint has_alpha_tests;
 
 // Takes the texture's colour, and the surface's area and alpha, from the samples that are not cut away.
-void apply_stencil(Stencil stencil, Surface surface, vec3 cell, Sampling sampling, mat3x2 uvs, inout vec3 linear,
+void apply_alpha_test(AlphaTest alpha_test, TriangleFrame frame, vec3 cell, Sampling sampling, mat3x2 uvs, inout vec3 linear,
                    inout float area, inout float alpha) {
     vec4 sum = vec4(0.0);
     float hits = 0.0;
-    for (uint i = 0u; i < (stencil.rule != 0u ? SAMPLES : 0u); i++) {
-        vec3 corners = sample_corners(surface, cell, i);
-        float left = alpha_left(stencil, corners);
+    for (uint i = 0u; i < (alpha_test.rule != 0u ? SAMPLES : 0u); i++) {
+        vec3 corners = sample_corners(frame, cell, i);
+        float left = alpha_left(alpha_test, corners);
         sum += max(left, 1e-9) * vec4(nearest(sampling, uvs * corners).rgb, 1.0);
         hits += left > 0.0 ? 1.0 : 1e-9;
     }
-    if (stencil.rule == 0u)
+    if (alpha_test.rule == 0u)
         return;
-    bool blends = (stencil.rule & VXL_STENCIL_BLENDS) != 0u;
+    bool blends = (alpha_test.rule & VXL_ALPHA_TEST_BLENDS) != 0u;
     linear *= sum.rgb / sum.a;
     area *= (blends ? hits : sum.a) / float(SAMPLES);
     alpha *= blends ? sum.a / hits : 1.0;
 }
 #endif
 
-mat3 corner_colours(Paint paint) {
-    vec2 red = unpackUnorm2x16(paint.colours.x);
-    vec2 green = unpackUnorm2x16(paint.colours.y);
-    vec2 blue = unpackUnorm2x16(paint.colours.z);
-    return mat3(red.x, green.x, blue.x, red.y, green.y, blue.y, unpackUnorm2x16(paint.colours.w),
-                unpackUnorm2x16(paint.blue_of_c).x);
+mat3 corner_colours(Shading shading) {
+    vec2 red = unpackUnorm2x16(shading.colours.x);
+    vec2 green = unpackUnorm2x16(shading.colours.y);
+    vec2 blue = unpackUnorm2x16(shading.colours.z);
+    return mat3(red.x, green.x, blue.x, red.y, green.y, blue.y, unpackUnorm2x16(shading.colours.w),
+                unpackUnorm2x16(shading.blue_of_c).x);
 }
 
 void main() {
     uint index;
     if (!take_element(index))
         return;
-    index += (homes[index] >> HOME_BITS) - gl_LocalInvocationID.x;
+    index += (cube_indices[index] >> CUBE_INDEX_BITS) - gl_LocalInvocationID.x;
     Item item = items[index];
     if (is_empty(item.mask))
         return;
-    Cube brick = bricks[homes[index] & HOME_MASK];
+    Cube brick = bricks[cube_indices[index] & CUBE_INDEX_MASK];
     uint triangle = triangle_of(item.address);
     ivec4 a = shapes[3u * triangle], b = shapes[3u * triangle + 1u], c = shapes[3u * triangle + 2u];
     ivec3 corner = ivec3(brick_of(item.address)) * 4 * VXL_FIXED_ONE;
-    Surface surface = surface_of(a.xyz - corner, b.xyz - corner, c.xyz - corner, intBitsToFloat(a.w));
-    Paint paint = paints[triangle];
-    mat3 tints = corner_colours(paint);
+    TriangleFrame frame = frame_of(a.xyz - corner, b.xyz - corner, c.xyz - corner, intBitsToFloat(a.w));
+    Shading shading = shadings[triangle];
+    mat3 vertex_colours = corner_colours(shading);
 #if TEXTURED
-    mat3x2 uvs = mat3x2(paint.uvs[0], paint.uvs[1], paint.uvs[2]);
-    Sampling sampling = sampling_of(paint.first_texel, paint.size, paint.sampling);
-    sampling.taps = min((paint.sampling & 0xFFu) >> 2u * VXL_SAMPLING_WRAP_BITS, VXL_MAX_TAPS);
-    sampling.tap_step = paint.tap_step;
+    mat3x2 uvs = mat3x2(shading.uvs[0], shading.uvs[1], shading.uvs[2]);
+    Sampling sampling = sampling_of(shading.first_texel, shading.size, shading.sampling);
+    sampling.taps = min((shading.sampling & 0xFFu) >> 2u * VXL_SAMPLING_WRAP_BITS, VXL_MAX_TAPS);
+    sampling.tap_step = shading.tap_step;
     sampling.sharpness = intBitsToFloat(ivec2(b.w, c.w));
 #endif
 #if HAS_ALPHA
-    Stencil stencil = stencils[has_stencils != 0u ? triangle : 0u];
-    stencil.rule = has_stencils != 0u ? stencil.rule : 0u;
+    AlphaTest alpha_test = alpha_tests[has_alpha_tests != 0u ? triangle : 0u];
+    alpha_test.rule = has_alpha_tests != 0u ? alpha_test.rule : 0u;
 #endif
 
     do {
         uint bit = take_bit(item.mask);
-        Piece piece = estimate_piece(surface, vec3(child_at(bit)));
-        vec3 linear = tints * piece.corners;
+        Fragment fragment = estimate_fragment(frame, vec3(child_at(bit)));
+        vec3 linear = vertex_colours * fragment.corners;
 #if TEXTURED
-        linear *= filtered(sampling, uvs * piece.corners, piece.width);
+        linear *= filtered(sampling, uvs * fragment.corners, fragment.width);
 #endif
         float alpha = 1.0;
 #if HAS_ALPHA
-        alpha -= dot(unpackUnorm4x8(paint.sampling).yzw, piece.corners);
-        apply_stencil(stencil, surface, vec3(child_at(bit)), sampling, uvs, linear, piece.area, alpha);
+        alpha -= dot(unpackUnorm4x8(shading.sampling).yzw, fragment.corners);
+        apply_alpha_test(alpha_test, frame, vec3(child_at(bit)), sampling, uvs, linear, fragment.area, alpha);
 #endif
         uvec3 colour = quantize(linear);
-        if (has_bit(contested_of(brick), bit)) {
-            uint cell = brick.before.z + count_bits_below(contested_of(brick), bit);
-            // A piece whose area is estimated as none must still be able to tell its alpha.
-            float area = alpha < 1.0 ? max(piece.area, 256.0 / float(VXL_WEIGHT_OF_CELL_FACE)) : piece.area;
+        if (has_bit(shared_cells_of(brick), bit)) {
+            uint cell = brick.before.z + count_bits_below(shared_cells_of(brick), bit);
+            // A fragment whose area is estimated as none must still be able to tell its alpha.
+            float area = alpha < 1.0 ? max(fragment.area, 256.0 / float(VXL_WEIGHT_OF_CELL_FACE)) : fragment.area;
             uint weight = max(weight_of(area * alpha), 1u);
             uvec3 high, low;
             umulExtended(colour, uvec3(weight), high, low); // not with a constant 1: Mesa 22 miscompiles that
@@ -128,7 +128,7 @@ void main() {
                 add_to_sum(first_clear_word + 2u * cell, 1u, weight_of(area * (1.0 - alpha)), 0u);
 #endif
         } else {
-            colours[brick.before.x + count_bits_below(filled_of(brick), bit)] = leaf_of(colour, alpha);
+            colours[brick.before.x + count_bits_below(filled_of(brick), bit)] = voxel_colour(colour, alpha);
         }
     } while (!is_empty(item.mask));
 }

@@ -1,10 +1,10 @@
 #version 450 core
 // Orders each workgroup's items by their number of cells. Invocations that run in step all wait for the one with
-// the most, so `shade` gives them items that are alike. The order goes into the spare bits of `homes`.
+// the most, so `shade` gives them items that are alike. The order goes into the spare bits of `cube_indices`.
 #include "common.glsl"
 
 layout(std430, binding = 0) readonly buffer Items { Item items[]; };
-layout(std430, binding = 1) buffer Homes { uint homes[]; };
+layout(std430, binding = 1) buffer CubeIndices { uint cube_indices[]; };
 
 layout(location = 1) uniform uint item_count;
 
@@ -36,6 +36,6 @@ void main() {
             least = is_empty(least & ~having[bit]) ? least : least & ~having[bit];
         uint taken = take_bit(least);
         unplaced ^= mask_of_bit(taken);
-        homes[index] = homes[index] & HOME_MASK | taken << HOME_BITS;
+        cube_indices[index] = cube_indices[index] & CUBE_INDEX_MASK | taken << CUBE_INDEX_BITS;
     } while (++index < end);
 }

@@ -14,12 +14,12 @@ layout(location = 8) uniform uint waiting_capacity;
 layout(location = 9) uniform uint first_waiting; // where this round's cubes start
 layout(location = 10) uniform uint first_round;  // if set, the elements are triangles instead
 
-// The tier of the smallest cube that covers the triangle, though that cube need not be aligned.
-uint covering_tier(Triangle t) {
-    uint tier = 1u;
+// The level of the smallest cube that covers the triangle, though that cube need not be aligned.
+uint covering_level(Triangle t) {
+    uint level = 1u;
     for (int shift = 2; shift < 14; shift += 2)
-        tier += uint(any(greaterThan((t.last_cell >> shift) - (t.first_cell >> shift), ivec3(3))));
-    return tier;
+        level += uint(any(greaterThan((t.last_cell >> shift) - (t.first_cell >> shift), ivec3(3))));
+    return level;
 }
 
 void main() {
@@ -31,20 +31,20 @@ void main() {
     Triangle t = load_triangle(triangle);
     if (any(greaterThan(t.first_cell, t.last_cell)))
         return;
-    uint tier = first_round != 0u ? covering_tier(t) : tier_of(address);
-    int shift = 2 * int(tier);
+    uint level = first_round != 0u ? covering_level(t) : level_of(address);
+    int shift = 2 * int(level);
     ivec3 corner = (first_round != 0u ? t.first_cell : 4 * ivec3(brick_of(address))) >> shift;
     uvec2 mask = overlap_mask(t, corner, shift);
     if (is_empty(mask))
         return;
 
-    bool bricks = tier == 1u;
+    bool bricks = level == 1u;
     uint slot = atomicAdd(counts[bricks ? 0 : 1], count_bits(mask));
     if (slot + count_bits(mask) > (bricks ? item_capacity : waiting_capacity))
         return; // the host sees the count, and makes room or cuts the region
     do {
         uvec3 brick = uvec3(corner) + child_at(take_bit(mask)) << shift - 2;
-        uvec2 child = pack_address(brick, tier - 1u, triangle);
+        uvec2 child = pack_address(brick, level - 1u, triangle);
         if (bricks)
             items[slot].address = child;
         else

@@ -44,7 +44,7 @@ vxl_context *limited_context(size_t buffer_limit, size_t hold_limit) {
     vxl_context *limited = context_on(NULL, 0, 0);
     limited->budget = (vxl_budget){.gl_buffer = buffer_limit,
                                    .bins = buffer_limit / 4,
-                                   .tiles = buffer_limit,
+                                   .cpu_chunks = buffer_limit,
                                    .spans = buffer_limit / 256,
                                    .held = hold_limit,
                                    .staged = 4096,

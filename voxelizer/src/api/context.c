@@ -22,7 +22,7 @@ static vxl_budget share_out(size_t memory) {
                             device behave alike. */
                          .gl_buffer = vxl_min_size(memory / 8, 128 * (size_t)MIB),
                          .bins = memory / 4,
-                         .tiles = memory / 8 * 3,
+                         .cpu_chunks = memory / 8 * 3,
                          .spans = memory / 256, /* some dozens of regions wait at once */
                          .held = vxl_min_size(memory / 8, 48 * (size_t)MIB),
                          .staged = 256 * (size_t)KIB,

@@ -11,14 +11,14 @@
 #include <voxelizer/voxelizer.h>
 
 typedef struct list_job {
-    vxl_subject subject;
+    vxl_voxel_spec spec;
     vxl_voxels **voxels;
 } list_job;
 
 static vxl_status collect_list(vxl_context *context, vxl_backend *backend, void *argument) {
     const list_job *job = argument;
     vxl_shape shape;
-    vxl_status status = vxl_shape_begin(context, backend, &job->subject, &shape);
+    vxl_status status = vxl_shape_begin(context, backend, &job->spec, &shape);
     if (status == VXL_OK)
         status = vxl_voxels_from_volume(context, shape.volume, job->voxels);
     vxl_shape_end(&shape);
@@ -29,12 +29,12 @@ vxl_status vxl_voxelize(vxl_context *context, const vxl_scene *scene, const vxl_
                         const vxl_shape_options *shape, vxl_voxels **voxels) {
     VXL_REQUIRE_TO_CREATE(context, voxels, scene && grid);
     list_job job = {{scene, grid}, voxels};
-    VXL_TRY(vxl_shape_options_read(context, shape, &job.subject.shape));
-    return vxl_run_on_device(context, &job.subject, collect_list, &job);
+    VXL_TRY(vxl_shape_options_read(context, shape, &job.spec.shape));
+    return vxl_run_on_device(context, &job.spec, collect_list, &job);
 }
 
 typedef struct file_job {
-    vxl_subject subject;
+    vxl_voxel_spec spec;
     vxl_grid grid;
     vxl_destination destination;
     vxl_report *report;
@@ -50,9 +50,9 @@ static vxl_status check_job(vxl_context *context, const vxl_job *job, file_job *
         return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "vxl_job.load is for a model, not a scene");
     vxl_grid_options options;
     VXL_TRY(vxl_grid_options_read(context, job->grid, &options));
-    VXL_TRY(vxl_shape_options_read(context, job->shape, &checked->subject.shape));
+    VXL_TRY(vxl_shape_options_read(context, job->shape, &checked->spec.shape));
     VXL_TRY(vxl_destination_of(context, job->output, job->save, &checked->destination));
-    checked->subject.is_colourless = !(checked->destination.format->channels & VXL_WITH_COLOUR);
+    checked->spec.is_colourless = !(checked->destination.format->channels & VXL_WITH_COLOUR);
     if (vxl_is_voxel_file(job->model))
         return VXL_FAIL(
             context, VXL_ERROR_ARGUMENT,
@@ -67,7 +67,7 @@ static vxl_status write_file(vxl_context *context, vxl_backend *backend, void *a
     const double start = vxl_seconds();
     vxl_written written = {0};
     vxl_shape shape;
-    vxl_status status = vxl_shape_begin(context, backend, &job->subject, &shape);
+    vxl_status status = vxl_shape_begin(context, backend, &job->spec, &shape);
     if (status == VXL_OK)
         status = vxl_write_file(context, shape.volume, &job->destination, &written);
     vxl_shape_end(&shape);
@@ -85,7 +85,7 @@ static vxl_status finish_loading(file_job *file) {
     if (!file->unfinished)
         return VXL_OK;
     const double start = vxl_seconds();
-    VXL_TRY(vxl_finish_loading(file->unfinished, vxl_survey_of(&file->subject)));
+    VXL_TRY(vxl_finish_loading(file->unfinished, vxl_survey_of(&file->spec)));
     vxl_loading_free(file->unfinished);
     file->unfinished = NULL;
     file->report->load_seconds += vxl_seconds() - start;
@@ -107,10 +107,10 @@ static vxl_status write_scene(vxl_context *context, const vxl_job *job, const vx
     report->metres_per_unit = scene->origin.metres_per_unit;
     report->triangles = scene->totals.listed_triangles;
 
-    file->subject.scene = scene;
-    file->subject.grid = grid;
+    file->spec.scene = scene;
+    file->spec.grid = grid;
     VXL_TRY(finish_loading(file));
-    status = vxl_run_on_device(context, &file->subject, write_file, file);
+    status = vxl_run_on_device(context, &file->spec, write_file, file);
     if ((status == VXL_ERROR_EMPTY || status == VXL_ERROR_MEMORY) && job->model)
         vxl_set_message(context, "%s: %s", job->model, context->message);
     return status;

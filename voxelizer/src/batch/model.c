@@ -125,23 +125,23 @@ vxl_status vxl_defer_if_large(vxl_batch_worker *worker, const vxl_batch_model *m
 typedef struct pull {
     vxl_batch_worker *worker;
     const vxl_batch_model *model;
-    const vxl_subject *subject;
+    const vxl_voxel_spec *spec;
     vxl_voxels_fn take;
     void *user;
 } pull;
 
 static vxl_status pull_on(vxl_context *context, vxl_backend *backend, void *argument) {
     const pull *job = argument;
-    vxl_subject subject = *job->subject;
-    subject.has_ids = job->model->selection.names != NULL;
-    subject.scratch = &job->worker->scratch;
+    vxl_voxel_spec spec = *job->spec;
+    spec.has_ids = job->model->selection.names != NULL;
+    spec.scratch = &job->worker->scratch;
     const vxl_log_fn log = context->log;
     context->log = job->worker->has_voxelized ? NULL : log; /* each level would say much the same */
     job->worker->has_voxelized = true;
     vxl_shape shape;
     const double span = job->worker->span;
     job->worker->span = 0; /* the progress of each id's solid would run to its end */
-    vxl_status status = vxl_shape_begin(context, backend, &subject, &shape);
+    vxl_status status = vxl_shape_begin(context, backend, &spec, &shape);
     job->worker->span = span;
     if (status == VXL_OK)
         status = job->take(job->user, shape.volume);
@@ -152,7 +152,7 @@ static vxl_status pull_on(vxl_context *context, vxl_backend *backend, void *argu
                : status;
 }
 
-vxl_status vxl_pull_voxels(vxl_batch_worker *worker, const vxl_batch_model *model, const vxl_subject *subject,
+vxl_status vxl_pull_voxels(vxl_batch_worker *worker, const vxl_batch_model *model, const vxl_voxel_spec *spec,
                            vxl_voxels_fn take, void *user) {
     const bool shares_gpu = worker->thread && worker->context->gpu;
     if (shares_gpu)
@@ -162,7 +162,7 @@ vxl_status vxl_pull_voxels(vxl_batch_worker *worker, const vxl_batch_model *mode
     const bool avoided_gpu = worker->context->avoids_gpu;
     worker->context->avoids_gpu |= worker->is_small;
     const vxl_status status =
-        vxl_run_on_device(worker->context, subject, pull_on, &(pull){worker, model, subject, take, user});
+        vxl_run_on_device(worker->context, spec, pull_on, &(pull){worker, model, spec, take, user});
     if (worker->is_small)
         worker->context->avoids_gpu = avoided_gpu;
     if (shares_gpu)

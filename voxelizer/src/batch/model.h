@@ -31,6 +31,6 @@ vxl_status vxl_defer_if_large(vxl_batch_worker *worker, const vxl_batch_model *m
 /* It may be called again, on another device. */
 typedef vxl_status (*vxl_voxels_fn)(void *user, vxl_volume *source);
 
-/* The subject is of the model's `scene`. The source has ids if the job's format keeps any. */
-vxl_status vxl_pull_voxels(vxl_batch_worker *worker, const vxl_batch_model *model, const vxl_subject *subject,
+/* The spec is of the model's `scene`. The source has ids if the job's format keeps any. */
+vxl_status vxl_pull_voxels(vxl_batch_worker *worker, const vxl_batch_model *model, const vxl_voxel_spec *spec,
                            vxl_voxels_fn take, void *user);

@@ -48,10 +48,10 @@ static vxl_status make_anew(file_task *task) {
     VXL_TRY(vxl_grid_fit(worker->context, task->model.scene, &job->settings.grid, &grid));
     VXL_TRY(vxl_defer_if_large(worker, &task->model, grid.voxel_size));
     VXL_TRY(prepare_destination(task));
-    vxl_subject subject = {task->model.scene, &grid, job->settings.shape,
+    vxl_voxel_spec spec = {task->model.scene, &grid, job->settings.shape,
                            !(job->format->channels & VXL_WITH_COLOUR)};
-    VXL_TRY(vxl_batch_model_finish(worker, &task->model, vxl_survey_of(&subject)));
-    VXL_TRY(vxl_pull_voxels(worker, &task->model, &subject, write_voxels, task));
+    VXL_TRY(vxl_batch_model_finish(worker, &task->model, vxl_survey_of(&spec)));
+    VXL_TRY(vxl_pull_voxels(worker, &task->model, &spec, write_voxels, task));
     return vxl_add_facts(worker, json_pack("{s[iii] so sf sI sI s{sf}}", "size", grid.size[0], grid.size[1],
                                            grid.size[2], "origin", vxl_json_point(grid.origin), "voxel_size",
                                            grid.voxel_size, "voxels", (json_int_t)task->voxels, "bytes",

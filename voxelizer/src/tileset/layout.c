@@ -81,9 +81,8 @@ vxl_lattice vxl_tileset_lattice(const vxl_layout *layout, const vxl_lattice *lat
                          layout->metres_per_unit > 0 ? 1 : 0};
 }
 
-void vxl_subject_of_subgrid(const vxl_batch_job *job, const vxl_layout *layout,
-                            const vxl_subgrid_place *place, const vxl_scene *scene,
-                            vxl_subgrid_subject *made) {
+void vxl_spec_of_subgrid(const vxl_batch_job *job, const vxl_layout *layout, const vxl_subgrid_place *place,
+                         const vxl_scene *scene, vxl_subgrid_subject *made) {
     const vxl_level_grid *level = &layout->levels[place->level];
     const uint32_t tile_levels = job->tiles.tile_levels;
     *made = (vxl_subgrid_subject){

@@ -43,15 +43,14 @@ typedef struct vxl_subgrid_place {
 
 /* It must not move. */
 typedef struct vxl_subgrid_subject {
-    vxl_subject subject;
+    vxl_voxel_spec spec;
     vxl_grid grid;
     vxl_subgrid subgrid;
     vxl_wanted_cells wanted; /* all but the grain is for the caller to set */
 } vxl_subgrid_subject;
 
-void vxl_subject_of_subgrid(const vxl_batch_job *job, const vxl_layout *layout,
-                            const vxl_subgrid_place *place, const vxl_scene *scene,
-                            vxl_subgrid_subject *made);
+void vxl_spec_of_subgrid(const vxl_batch_job *job, const vxl_layout *layout, const vxl_subgrid_place *place,
+                         const vxl_scene *scene, vxl_subgrid_subject *made);
 
 static inline vxl_status vxl_too_many_tiles(vxl_context *context) {
     return VXL_FAIL(

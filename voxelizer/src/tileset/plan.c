@@ -3,7 +3,7 @@
 #include "formats/svoz/pack.h"
 #include "tileset/tile_chunks.h"
 #include "voxelize/cpu/backend.h"
-#include "voxelize/walk.h"
+#include "voxelize/region_walk.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -90,12 +90,12 @@ static vxl_status sample(planner *work) {
     VXL_TRY(vxl_cpu_open(context, NULL, &backend));
     work->subgrid.wanted.ranges = ranges;
     work->subgrid.wanted.count = taken;
-    vxl_walk walk;
+    vxl_region_walk walk;
     uint64_t bytes = 0;
-    vxl_status status = vxl_walk_begin(context, backend, &work->subgrid.subject, &walk);
+    vxl_status status = vxl_region_walk_begin(context, backend, &work->subgrid.spec, &walk);
     if (status == VXL_OK)
         status = pack_all(work->worker, &walk.volume, &bytes);
-    vxl_walk_end(&walk);
+    vxl_region_walk_end(&walk);
     backend->calls->destroy(backend);
     work->subgrid.wanted.ranges = NULL;
     /* Rounded, so that shards with different releases of zstd nearly always agree. */
@@ -127,8 +127,8 @@ static vxl_status add_units(planner *work, const vxl_subgrid_place *place) {
 
 static vxl_status plan_subgrid(planner *work, const vxl_subgrid_place *place, const vxl_scene *scene) {
     vxl_context *context = work->worker->context;
-    vxl_subject_of_subgrid(work->worker->job, &work->plan->layout, place, scene, &work->subgrid);
-    VXL_TRY(vxl_place(context, &work->subgrid.subject, &work->placement));
+    vxl_spec_of_subgrid(work->worker->job, &work->plan->layout, place, scene, &work->subgrid);
+    VXL_TRY(vxl_place(context, &work->subgrid.spec, &work->placement));
     work->pieces.count = 0;
     work->voxels = 0;
     VXL_TRY(VXL_RESERVE(context, work->pieces, 1));

@@ -69,7 +69,7 @@ vxl_status vxl_find_subgrids(vxl_context *context, const vxl_batch_job *job, con
         coarse.origin[axis] = grid->lattice.origin[axis] - (double)grid->low[axis] * grid->lattice.voxel_size;
     }
     subgrid_search search = {context, grid, level, (uint32_t)(VXL_MAX_LEVELS - shift), .places = places};
-    VXL_TRY(vxl_place(context, &(vxl_subject){scene, &coarse}, &search.placement));
+    VXL_TRY(vxl_place(context, &(vxl_voxel_spec){scene, &coarse}, &search.placement));
     vxl_region whole;
     vxl_status status = vxl_region_whole(context, &search.placement, &whole);
     if (status == VXL_OK &&

@@ -80,8 +80,8 @@ static vxl_status survey_level(tileset_task *task, uint32_t level, vxl_texel_nee
                             : VXL_OK;
     for (size_t i = 0; i < places.count && status == VXL_OK; i++) {
         vxl_subgrid_subject subgrid;
-        vxl_subject_of_subgrid(job, &task->plan.layout, &places.at[i], scene, &subgrid);
-        status = vxl_survey_texels(context, &subgrid.subject, needs);
+        vxl_spec_of_subgrid(job, &task->plan.layout, &places.at[i], scene, &subgrid);
+        status = vxl_survey_texels(context, &subgrid.spec, needs);
     }
     free(places.at);
     return status;

@@ -43,7 +43,7 @@ static vxl_status make_in_subgrid(vxl_unit_run *run, vxl_batch_model *model, vxl
     const vxl_subgrid_place *place = &run->plan->units.at[run->numbers[0]].subgrid;
     VXL_TRY(vxl_batch_model_cull(run->worker, model, job->tiles.least_sizes[place->level]));
     vxl_subgrid_subject subgrid;
-    vxl_subject_of_subgrid(job, &run->plan->layout, place, model->scene, &subgrid);
+    vxl_spec_of_subgrid(job, &run->plan->layout, place, model->scene, &subgrid);
     size_t count = 0;
     for (size_t i = 0; i < run->count; i++) {
         const vxl_cell_range cells = run->plan->units.at[run->numbers[i]].cells;
@@ -54,7 +54,7 @@ static vxl_status make_in_subgrid(vxl_unit_run *run, vxl_batch_model *model, vxl
     }
     subgrid.wanted.ranges = ranges;
     subgrid.wanted.count = count;
-    return vxl_pull_voxels(run->worker, model, &subgrid.subject, vxl_write_units, run);
+    return vxl_pull_voxels(run->worker, model, &subgrid.spec, vxl_write_units, run);
 }
 
 vxl_status vxl_make_units(vxl_batch_worker *worker, vxl_batch_model *model, const vxl_plan *plan,

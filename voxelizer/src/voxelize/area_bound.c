@@ -13,7 +13,7 @@ typedef struct bound_search {
     vxl_context *context;
     const vxl_placement *placement;
     uint64_t clips_left;
-    double good_share; /* of a cube's shadows. Counting this much in every cube would do. */
+    double good_share; /* of a cube's projected_areas. Counting this much in every cube would do. */
 } bound_search;
 
 /* Short of the seams, so that a face lying in one is not counted on both sides. */
@@ -28,17 +28,17 @@ static vxl_box surely_inside(const vxl_placement *placement, const vxl_cube *cub
     return box;
 }
 
-typedef struct shadows {
+typedef struct projected_areas {
     double largest, total;
-} shadows;
+} projected_areas;
 
-static vxl_status find_shadows(vxl_context *context, const vxl_placement *placement, const vxl_region *region,
-                               shadows *found) {
+static vxl_status find_projected_areas(vxl_context *context, const vxl_placement *placement,
+                                       const vxl_region *region, projected_areas *found) {
     const vxl_box box = surely_inside(placement, &region->cube);
-    *found = (shadows){0};
+    *found = (projected_areas){0};
     uint64_t seen = 0;
-    vxl_cursor cursor = vxl_cursor_over(placement, region->spans.at, region->spans.count);
-    for (vxl_cell_triangle triangle; vxl_cursor_next(&cursor, &triangle);) {
+    vxl_triangle_cursor cursor = vxl_cursor_over_spans(placement, region->spans.at, region->spans.count);
+    for (vxl_cell_triangle triangle; vxl_next_triangle(&cursor, &triangle);) {
         if (++seen % VXL_FACES_PER_POLL == 0)
             VXL_TRY(vxl_poll(context));
         if (vxl_may_be_cut(placement->scene, &triangle.mesh->appearance))
@@ -55,8 +55,8 @@ static vxl_status find_shadows(vxl_context *context, const vxl_placement *placem
 /* Stops looking once it has `enough`. */
 static vxl_status least_columns(bound_search *search, const vxl_region *region, double enough,
                                 double *columns) {
-    shadows found;
-    VXL_TRY(find_shadows(search->context, search->placement, region, &found));
+    projected_areas found;
+    VXL_TRY(find_projected_areas(search->context, search->placement, region, &found));
     /* Snapping may take a rim off, and a thin surface the columns whose centres it misses. */
     const double rim = 4.0 * (1U << region->cube.levels) / (search->placement->is_thin ? 1 : VXL_FIXED_ONE);
     *columns = vxl_max(found.largest - rim, 0);
@@ -85,9 +85,9 @@ vxl_status vxl_area_proves_larger(vxl_context *context, const vxl_placement *pla
     double columns = 0;
     vxl_region whole;
     vxl_status status = vxl_region_whole(context, placement, &whole);
-    shadows found = {0};
+    projected_areas found = {0};
     if (status == VXL_OK)
-        status = find_shadows(context, placement, &whole, &found);
+        status = find_projected_areas(context, placement, &whole, &found);
     if (status == VXL_OK && found.total >= enough) {
         bound_search search = {context, placement, CLIP_BUDGET + CLIPS_PER_TRIANGLE * whole.triangles,
                                vxl_min(1.1 * enough / found.total, 0.99)};

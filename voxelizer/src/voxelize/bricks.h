@@ -58,8 +58,8 @@ static inline uint32_t vxl_blocks_opened(const vxl_brick *brick) {
     return 32 - (uint32_t)__builtin_clz(differing);
 }
 
-static inline void vxl_count_blocks(const vxl_brick *bricks, size_t count, vxl_chunk *tree) {
-    const uint32_t levels = tree->cube.levels;
+static inline void vxl_count_blocks(const vxl_brick *bricks, size_t count, vxl_chunk *chunk) {
+    const uint32_t levels = chunk->cube.levels;
     uint32_t opening[VXL_MAX_LEVELS] = {0};
     uint32_t octants = 0;
     uint64_t voxels = 0;
@@ -71,10 +71,10 @@ static inline void vxl_count_blocks(const vxl_brick *bricks, size_t count, vxl_c
         if (i > 0)
             opening[vxl_blocks_opened(&bricks[i])]++;
     }
-    tree->voxels = voxels;
+    chunk->voxels = voxels;
     for (uint32_t level = 0, blocks = 0; level + 1 < levels; level++)
-        tree->blocks[level] = blocks += opening[levels - 1 - level];
-    tree->blocks[levels - 1] = octants;
+        chunk->blocks[level] = blocks += opening[levels - 1 - level];
+    chunk->blocks[levels - 1] = octants;
 }
 
 /* Writes those bytes of the mask for which `filled` has a bit, and returns their end, after which it may
@@ -100,10 +100,10 @@ static inline uint8_t *vxl_put_filled_bytes(const uint64_t *packings, uint64_t m
 
 /* `masks` must be zeros, with 8 to spare. */
 static inline void vxl_fill_child_masks(const uint64_t *packings, const vxl_brick *bricks, size_t count,
-                                        const vxl_chunk *tree, uint8_t *masks) {
-    const uint32_t levels = tree->cube.levels;
+                                        const vxl_chunk *chunk, uint8_t *masks) {
+    const uint32_t levels = chunk->cube.levels;
     uint8_t *ends[VXL_MAX_LEVELS] = {0}; /* by height above the last level */
-    for (uint32_t level = 0; level + 1 < levels; masks += tree->blocks[level++])
+    for (uint32_t level = 0; level + 1 < levels; masks += chunk->blocks[level++])
         ends[levels - 1 - level] = masks;
     uint8_t *last_level = masks;
     for (size_t i = 0; i < count; i++) {

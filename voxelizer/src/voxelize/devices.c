@@ -40,11 +40,11 @@ vxl_status vxl_start_device(vxl_context *context) {
 }
 
 /* By the job alone, and never by the threads or the memory that it may use. */
-static vxl_status judge_job(vxl_context *context, const vxl_subject *subject, bool *repays_gpu) {
+static vxl_status judge_job(vxl_context *context, const vxl_voxel_spec *spec, bool *repays_gpu) {
     vxl_placement placement;
     vxl_context quiet = {0}; /* the job itself reports what is wrong with the grid */
     *repays_gpu = false;
-    if (!subject || context->avoids_gpu || vxl_place(&quiet, subject, &placement) != VXL_OK)
+    if (!spec || context->avoids_gpu || vxl_place(&quiet, spec, &placement) != VXL_OK)
         return VXL_OK;
     const double least_voxels = context->gpu_worth_seconds / vxl_cpu_seconds_per_voxel(&placement);
     if (vxl_scene_voxels(&placement) < least_voxels)
@@ -65,13 +65,13 @@ static bool find_hardware(vxl_context *context) {
     return context->gpu != NULL;
 }
 
-vxl_status vxl_run_on_device(vxl_context *context, const vxl_subject *subject, vxl_device_job job,
+vxl_status vxl_run_on_device(vxl_context *context, const vxl_voxel_spec *spec, vxl_device_job job,
                              void *argument) {
     VXL_TRY(vxl_start_device(context));
     if (!is_auto(context))
         return job(context, context->cpu ? context->cpu : context->gpu, argument);
     bool repays_gpu = false;
-    VXL_TRY(judge_job(context, subject, &repays_gpu));
+    VXL_TRY(judge_job(context, spec, &repays_gpu));
     if (repays_gpu && find_hardware(context)) {
         const vxl_status status = job(context, context->gpu, argument);
         if (status != VXL_ERROR_DEVICE && status != VXL_ERROR_MEMORY)

@@ -10,6 +10,6 @@ void vxl_close_devices(vxl_context *context);
 /* The back end may not be ready yet. A job that fails must leave nothing behind, since it may run again. */
 typedef vxl_status (*vxl_device_job)(vxl_context *context, vxl_backend *backend, void *argument);
 
-/* `subject` tells "auto" how large the job is. Without it, that takes the CPU. */
-vxl_status vxl_run_on_device(vxl_context *context, const vxl_subject *subject, vxl_device_job job,
+/* `spec` tells "auto" how large the job is. Without it, that takes the CPU. */
+vxl_status vxl_run_on_device(vxl_context *context, const vxl_voxel_spec *spec, vxl_device_job job,
                              void *argument);

@@ -45,27 +45,27 @@ static vxl_footprint footprint_of(const vxl_polygon_corner *const corners[3], do
     return (vxl_footprint){sqrt(mean + spread), sqrt(vxl_max(mean - spread, 0)), {x / length, y / length}};
 }
 
-vxl_footprint vxl_map_piece(const vxl_piece *piece, const vxl_sampler *sampler, vxl_slot slot,
-                            float uvs[3][2]) {
-    const vxl_texture *texture = &piece->scene->textures.at[sampler->texture];
+vxl_footprint vxl_map_subtriangle(const vxl_subtriangle *sub, const vxl_sampler *sampler, vxl_slot slot,
+                                  float uvs[3][2]) {
+    const vxl_texture *texture = &sub->scene->textures.at[sampler->texture];
     const uint32_t size[2] = {texture->width, texture->height};
     double texels[2][3];
     for (uint32_t axis = 0; axis < 2; axis++) {
         double own[3];
-        vxl_read_corners(piece->scene, piece->triangle, piece->triangle->mesh->offsets[slot] + axis, own);
+        vxl_read_corners(sub->scene, sub->triangle, sub->triangle->mesh->offsets[slot] + axis, own);
         for (int k = 0; k < 3; k++)
             own[k] = vxl_clamp(own[k], -1e9, 1e9);
         /* Whole periods go, to leave floats their digits. */
         const double periods = sampler->wrap[axis] == VXL_WRAP_CLAMP
                                    ? 0
-                                   : 2.0 * (int32_t)(vxl_dot(own, piece->corners[0]->weights) / 2);
+                                   : 2.0 * (int32_t)(vxl_dot(own, sub->corners[0]->weights) / 2);
         for (int k = 0; k < 3; k++) {
-            const double coordinate = vxl_dot(own, piece->corners[k]->weights) - periods;
+            const double coordinate = vxl_dot(own, sub->corners[k]->weights) - periods;
             uvs[k][axis] = (float)coordinate;
             texels[axis][k] = coordinate * size[axis];
         }
     }
-    return footprint_of(piece->corners, texels);
+    return footprint_of(sub->corners, texels);
 }
 
 /* The coarsest level whose texels are at most this wide. */
@@ -94,10 +94,10 @@ vxl_filter vxl_colour_filter(const vxl_texture *texture, const vxl_footprint *ce
 
 /* Texels no narrower than the samples are apart, so that none is missed. Where the texture is stretched they
  * are no wider than the cell's short way, as far as the samples' closer steps along one direction allow. */
-vxl_filter vxl_stencil_filter(const vxl_texture *texture, const vxl_footprint *cell) {
-    const double two_steps = 1.99 * cell->major / VXL_STENCIL_SAMPLES;
+vxl_filter vxl_alpha_test_filter(const vxl_texture *texture, const vxl_footprint *cell) {
+    const double two_steps = 1.99 * cell->major / VXL_ALPHA_TEST_SAMPLES;
     return (vxl_filter){
-        level_for(texture, vxl_clamp(cell->minor, two_steps / VXL_STENCIL_SAMPLES, two_steps))};
+        level_for(texture, vxl_clamp(cell->minor, two_steps / VXL_ALPHA_TEST_SAMPLES, two_steps))};
 }
 
 vxl_patch vxl_patch_for(const vxl_scene *scene, const vxl_sampler *sampler, const vxl_filter *filter,

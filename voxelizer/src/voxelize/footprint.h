@@ -2,8 +2,8 @@
  * its cells. */
 #pragma once
 
-#include "voxelize/triangles.h"
 #include "scene/texture.h"
+#include "voxelize/triangles.h"
 
 /* The ellipse that a cell covers in the texture, in texels of the full-size level. */
 typedef struct vxl_footprint {
@@ -11,9 +11,9 @@ typedef struct vxl_footprint {
     double direction[2]; /* of the major axis */
 } vxl_footprint;
 
-/* Also writes the piece's UVs, as back ends take them. */
-vxl_footprint vxl_map_piece(const vxl_piece *piece, const vxl_sampler *sampler, vxl_slot slot,
-                            float uvs[3][2]);
+/* Also writes the sub's UVs, as back ends take them. */
+vxl_footprint vxl_map_subtriangle(const vxl_subtriangle *sub, const vxl_sampler *sampler, vxl_slot slot,
+                                  float uvs[3][2]);
 
 typedef struct vxl_filter {
     uint32_t level;
@@ -22,9 +22,9 @@ typedef struct vxl_filter {
     float sharpness[2]; /* 1 over the width of a tap, in texels */
 } vxl_filter;
 
-/* For a surface without a stencil, and for one with. They work for a pending texture too. */
+/* For a surface without an alpha test, and for one with. They work for a pending texture too. */
 vxl_filter vxl_colour_filter(const vxl_texture *texture, const vxl_footprint *cell);
-vxl_filter vxl_stencil_filter(const vxl_texture *texture, const vxl_footprint *cell);
+vxl_filter vxl_alpha_test_filter(const vxl_texture *texture, const vxl_footprint *cell);
 
 /* All that the filter reads for a triangle with these UVs. */
 vxl_patch vxl_patch_for(const vxl_scene *scene, const vxl_sampler *sampler, const vxl_filter *filter,

@@ -48,32 +48,33 @@ static vxl_status check_grid(vxl_context *context, const vxl_grid *grid) {
 }
 
 /* 0 if the mesh's voxels differ, or some of its surface may be cut away. */
-static uint32_t leaf_of(const vxl_mesh *mesh) {
+static uint32_t uniform_colour_of(const vxl_mesh *mesh) {
     const vxl_appearance *appearance = &mesh->appearance;
     if (appearance->colour_map.texture != VXL_ABSENT || appearance->mask.texture != VXL_ABSENT ||
         mesh->offsets[VXL_SLOT_COLOUR] || appearance->colour[3] < 1 || appearance->cutoff > 0)
         return 0;
-    uint32_t leaf = VXL_OPAQUE;
+    uint32_t colour = VXL_OPAQUE;
     for (int channel = 0; channel < 3; channel++)
-        leaf |= (uint32_t)vxl_linear_to_srgb_byte(appearance->colour[channel]) << 8 * channel;
-    return leaf;
+        colour |= (uint32_t)vxl_linear_to_srgb_byte(appearance->colour[channel]) << 8 * channel;
+    return colour;
 }
 
-static void survey_surfaces(vxl_placement *placement) {
+static void inspect_appearances(vxl_placement *placement) {
     const vxl_scene *scene = placement->scene;
-    bool has_one_leaf = true;
+    bool has_one_colour = true;
     const vxl_instance *instances = scene->instances.at;
     for (size_t i = 0; i < scene->instances.count; i++) {
         const vxl_mesh *mesh = &scene->meshes.at[instances[i].mesh];
         if (mesh->face_count == 0 || (i > 0 && instances[i].mesh == instances[i - 1].mesh))
             continue;
-        const uint32_t leaf = leaf_of(mesh);
-        has_one_leaf &= leaf != 0 && (placement->only_leaf == 0 || placement->only_leaf == leaf);
-        placement->only_leaf = leaf;
-        placement->has_stencils |= vxl_needs_stencil(scene, &mesh->appearance);
+        const uint32_t colour = uniform_colour_of(mesh);
+        has_one_colour &=
+            colour != 0 && (placement->uniform_colour == 0 || placement->uniform_colour == colour);
+        placement->uniform_colour = colour;
+        placement->has_alpha_tests |= vxl_needs_alpha_test(scene, &mesh->appearance);
         placement->has_alpha |= vxl_has_alpha(scene, &mesh->appearance);
     }
-    placement->only_leaf = has_one_leaf ? placement->only_leaf : 0;
+    placement->uniform_colour = has_one_colour ? placement->uniform_colour : 0;
 }
 
 /* By whole cells, so that a cell is filled alike in any subgrid. */
@@ -105,16 +106,16 @@ static void find_ends(const vxl_grid *grid, const vxl_subgrid *subgrid, vxl_plac
     }
 }
 
-vxl_status vxl_place(vxl_context *context, const vxl_subject *subject, vxl_placement *placement) {
-    const vxl_scene *scene = subject->scene;
+vxl_status vxl_place(vxl_context *context, const vxl_voxel_spec *spec, vxl_placement *placement) {
+    const vxl_scene *scene = spec->scene;
     *placement = (vxl_placement){.scene = scene,
-                                 .is_thin = subject->shape.flags & VXL_SHAPE_THIN,
-                                 .has_ids = subject->has_ids && subject->shape.solid == VXL_SOLID_NONE,
-                                 .wanted = subject->wanted};
-    survey_surfaces(placement);
-    if (subject->is_colourless && !placement->has_alpha)
-        placement->only_leaf = VXL_GREY_LEAF;
-    VXL_TRY(vxl_struct_read(context, "vxl_grid", subject->grid, &placement->grid, sizeof placement->grid));
+                                 .is_thin = spec->shape.flags & VXL_SHAPE_THIN,
+                                 .has_ids = spec->has_ids && spec->shape.solid == VXL_SOLID_NONE,
+                                 .wanted = spec->wanted};
+    inspect_appearances(placement);
+    if (spec->is_colourless && !placement->has_alpha)
+        placement->uniform_colour = VXL_GREY_LEAF;
+    VXL_TRY(vxl_struct_read(context, "vxl_grid", spec->grid, &placement->grid, sizeof placement->grid));
     const vxl_grid *grid = &placement->grid;
     VXL_TRY(check_grid(context, grid));
     VXL_TRY(vxl_require_triangles(context, scene));
@@ -130,8 +131,8 @@ vxl_status vxl_place(vxl_context *context, const vxl_subject *subject, vxl_place
         placement->high[axis] = (int32_t)(grid->size[axis] - grid->margin[axis]);
     }
     const vxl_grid whole = *grid;
-    if (subject->subgrid)
-        move_to_subgrid(subject->subgrid, placement);
-    find_ends(&whole, subject->subgrid ? subject->subgrid : &(vxl_subgrid){0}, placement);
+    if (spec->subgrid)
+        move_to_subgrid(spec->subgrid, placement);
+    find_ends(&whole, spec->subgrid ? spec->subgrid : &(vxl_subgrid){0}, placement);
     return vxl_check_precision(context, placement);
 }

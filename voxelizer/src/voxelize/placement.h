@@ -9,7 +9,7 @@
 #include <voxelizer/voxels.h>
 
 /* All that decides a result, as the caller gave it. */
-typedef struct vxl_subject {
+typedef struct vxl_voxel_spec {
     const vxl_scene *scene;
     const vxl_grid *grid;
     vxl_shape_options shape; /* checked */
@@ -19,16 +19,16 @@ typedef struct vxl_subject {
     const vxl_wanted_cells *wanted;   /* optional */
     bool has_ids;                     /* the result has the id channel */
     const struct vxl_output *scratch; /* optional: a file beside which a solid's ids may be set aside */
-} vxl_subject;
+} vxl_voxel_spec;
 
 typedef struct vxl_placement {
     const vxl_scene *scene;
     vxl_grid grid;
     vxl_affine world_to_cell;
-    int32_t low[3], high[3];        /* cells from `low` up to but not including `high` may be filled */
-    bool ends_low[3], ends_high[3]; /* the model has nothing beyond that border */
-    uint32_t only_leaf;             /* if the whole scene has one colour; else 0 */
-    bool has_alpha, has_stencils;   /* some mesh has */
+    int32_t low[3], high[3];         /* cells from `low` up to but not including `high` may be filled */
+    bool ends_low[3], ends_high[3];  /* the model has nothing beyond that border */
+    uint32_t uniform_colour;         /* if the whole scene has one colour; else 0 */
+    bool has_alpha, has_alpha_tests; /* some mesh has */
     bool is_thin;
     bool has_ids; /* the back end gives each voxel the least id of its triangles */
     const vxl_wanted_cells *wanted;
@@ -40,7 +40,7 @@ static inline bool vxl_has_texture_alpha(const vxl_scene *scene, const vxl_appea
 }
 
 /* Whether its alpha may cut within a triangle, or comes from a texture. */
-static inline bool vxl_needs_stencil(const vxl_scene *scene, const vxl_appearance *appearance) {
+static inline bool vxl_needs_alpha_test(const vxl_scene *scene, const vxl_appearance *appearance) {
     return vxl_has_texture_alpha(scene, appearance) ||
            (appearance->has_vertex_alpha && appearance->cutoff > 0);
 }
@@ -85,4 +85,4 @@ vxl_status vxl_require_triangles(vxl_context *context, const vxl_scene *scene);
 void vxl_upright_bounds(const vxl_bounds *own, uint32_t up, double bounds[2][3]);
 
 /* Checks the caller's grid. */
-vxl_status vxl_place(vxl_context *context, const vxl_subject *subject, vxl_placement *placement);
+vxl_status vxl_place(vxl_context *context, const vxl_voxel_spec *spec, vxl_placement *placement);

@@ -1,7 +1,7 @@
 /* Triangles cut to boxes, in cell space. */
 #pragma once
 
-#include "voxelize/cursor.h"
+#include "voxelize/triangle_cursor.h"
 
 /* Six planes leave at most nine corners. The rest is room for rounding. */
 enum { VXL_POLYGON_CORNERS = 12 };

@@ -19,7 +19,7 @@ static double step_at(double size) {
     return isnormal(size) ? vxl_float_step(size) : 0;
 }
 
-static void survey_nodes(const vxl_scene *scene, double most, node_rounding *nodes) {
+static void find_node_rounding(const vxl_scene *scene, double most, node_rounding *nodes) {
     for (size_t i = 0; i < scene->nodes.count; i++) {
         const vxl_node *node = &scene->nodes.at[i];
         nodes[i] = node->parent == VXL_ABSENT ? (node_rounding){1, 0, VXL_ABSENT} : nodes[node->parent];
@@ -104,7 +104,7 @@ static vxl_status refuse_distortion(vxl_context *context, const vxl_placement *p
     node_rounding *nodes = calloc(scene->nodes.count + 1, sizeof *nodes);
     if (!nodes)
         return VXL_OUT_OF_MEMORY(context);
-    survey_nodes(scene, DISTORTING_STEP * cell, nodes);
+    find_node_rounding(scene, DISTORTING_STEP * cell, nodes);
     const double step = distorting_step(placement, nodes);
     free(nodes);
     if (step <= DISTORTING_STEP * cell)

@@ -23,11 +23,11 @@ vxl_box vxl_cube_box(const vxl_placement *placement, const vxl_cube *cube, doubl
 /* A needle has no area, but fills about as many cells as it is long. Each costs three times the room of a
  * surface's, having few neighbours to share its blocks. Short edges are shared with other triangles. */
 static double likely_voxels(const double normal[3], const vxl_box *bounds, const vxl_box *box) {
-    const double shadows = vxl_sum_abs(normal);
+    const double projected_areas = vxl_sum_abs(normal);
     double length = -4;
     for (int axis = 0; axis < 3; axis++)
         length += vxl_min(bounds->high[axis], box->high[axis]) - vxl_max(bounds->low[axis], box->low[axis]);
-    return vxl_max(shadows, 3 * length - 2 * shadows);
+    return vxl_max(projected_areas, 3 * length - 2 * projected_areas);
 }
 
 /* Trades time for room: the back end gets, and rejects, the triangles in the gaps. */
@@ -68,20 +68,20 @@ static size_t spans_in_budget(const vxl_context *context, const vxl_placement *p
 }
 
 /* Deals the triangles of `from` out to `count` regions whose cubes are set. */
-static vxl_status deal(vxl_context *context, const vxl_placement *placement, const vxl_region *from,
-                       vxl_region *parts, size_t count, size_t most_spans) {
+static vxl_status distribute(vxl_context *context, const vxl_placement *placement, const vxl_region *from,
+                             vxl_region *parts, size_t count, size_t most_spans) {
     vxl_box boxes[VXL_BLOCK_NODES];
     for (size_t i = 0; i < count; i++)
         boxes[i] = vxl_cube_box(placement, &parts[i].cube, VXL_REGION_MARGIN);
-    vxl_cursor cursor = vxl_cursor_over(placement, from->spans.at, from->spans.count);
-    uint64_t dealt = 0;
-    for (vxl_cell_triangle triangle; vxl_cursor_next(&cursor, &triangle);) {
+    vxl_triangle_cursor cursor = vxl_cursor_over_spans(placement, from->spans.at, from->spans.count);
+    uint64_t seen = 0;
+    for (vxl_cell_triangle triangle; vxl_next_triangle(&cursor, &triangle);) {
         const vxl_box bounds = vxl_triangle_bounds(&triangle);
         for (size_t i = 0; i < count; i++) {
             if (vxl_boxes_meet(&boxes[i], &bounds))
                 VXL_TRY(offer(context, most_spans, &parts[i], &boxes[i], &triangle, &bounds));
         }
-        if (++dealt % VXL_FACES_PER_POLL == 0)
+        if (++seen % VXL_FACES_PER_POLL == 0)
             VXL_TRY(vxl_poll(context));
     }
     double total = 0;
@@ -97,13 +97,14 @@ vxl_status vxl_region_split(vxl_context *context, const vxl_placement *placement
                             vxl_region children[VXL_BLOCK_NODES]) {
     for (uint32_t child = 0; child < VXL_BLOCK_NODES; child++)
         children[child] = (vxl_region){.cube = vxl_child_cube(&region->cube, child)};
-    return deal(context, placement, region, children, VXL_BLOCK_NODES, spans_in_budget(context, placement));
+    return distribute(context, placement, region, children, VXL_BLOCK_NODES,
+                      spans_in_budget(context, placement));
 }
 
 vxl_status vxl_region_without_gaps(vxl_context *context, const vxl_placement *placement,
                                    const vxl_region *region, vxl_region *tight) {
     *tight = (vxl_region){.cube = region->cube};
-    return deal(context, placement, region, tight, 1, SIZE_MAX);
+    return distribute(context, placement, region, tight, 1, SIZE_MAX);
 }
 
 /* Judged by its mesh's box, so an instance that is outside costs none of its triangles. */
@@ -149,7 +150,7 @@ vxl_status vxl_region_whole(vxl_context *context, const vxl_placement *placement
     vxl_region uncut = *region;
     *region = (vxl_region){.cube = uncut.cube};
     const vxl_status status =
-        deal(context, placement, &uncut, region, 1, spans_in_budget(context, placement));
+        distribute(context, placement, &uncut, region, 1, spans_in_budget(context, placement));
     vxl_region_free(&uncut);
     return status;
 }

@@ -11,7 +11,7 @@ typedef struct vxl_region {
     vxl_spans spans;
     uint32_t gap;           /* spans this close are one, to keep within the budget */
     uint64_t triangles;     /* that reach it */
-    double expected_voxels; /* a guess, mostly from the triangles' shadows along the three axes */
+    double expected_voxels; /* a guess, mostly from the triangles' projected_areas along the three axes */
     double share;           /* of the whole job, for progress */
 } vxl_region;
 

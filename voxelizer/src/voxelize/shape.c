@@ -21,13 +21,13 @@ static vxl_status rewind_with_ids(vxl_volume *volume) {
     return chunks->rewind(chunks);
 }
 
-static vxl_status begin_surface(vxl_context *context, vxl_backend *backend, const vxl_subject *subject,
+static vxl_status begin_surface(vxl_context *context, vxl_backend *backend, const vxl_voxel_spec *spec,
                                 vxl_shape *shape) {
-    vxl_walk *walk = &shape->solid.surface.walk;
+    vxl_region_walk *walk = &shape->solid.surface.walk;
     shape->volume = &walk->volume;
     shape->seconds = &walk->voxelize_seconds;
-    VXL_TRY(vxl_walk_begin(context, backend, subject, walk));
-    if (subject->has_ids) {
+    VXL_TRY(vxl_region_walk_begin(context, backend, spec, walk));
+    if (spec->has_ids) {
         surface_ids *ids = &shape->surface_ids;
         *ids = (surface_ids){vxl_volume_like(&walk->volume),
                              vxl_rechunk(context, &walk->volume, VXL_STAGE_VOXELIZE)};
@@ -38,16 +38,16 @@ static vxl_status begin_surface(vxl_context *context, vxl_backend *backend, cons
     return VXL_OK;
 }
 
-vxl_status vxl_shape_begin(vxl_context *context, vxl_backend *backend, const vxl_subject *subject,
+vxl_status vxl_shape_begin(vxl_context *context, vxl_backend *backend, const vxl_voxel_spec *spec,
                            vxl_shape *shape) {
     *shape = (vxl_shape){&shape->solid.volume, &shape->solid.seconds};
-    if (subject->shape.solid == VXL_SOLID_NONE)
-        return begin_surface(context, backend, subject, shape);
-    VXL_TRY(vxl_solid_begin(context, backend, subject, &shape->solid));
-    if (!subject->has_ids)
+    if (spec->shape.solid == VXL_SOLID_NONE)
+        return begin_surface(context, backend, spec, shape);
+    VXL_TRY(vxl_solid_begin(context, backend, spec, &shape->solid));
+    if (!spec->has_ids)
         return VXL_OK;
     shape->volume = &shape->solid_ids.volume;
-    return vxl_solid_ids_begin(context, &shape->solid.volume, subject, &shape->solid_ids);
+    return vxl_solid_ids_begin(context, &shape->solid.volume, spec, &shape->solid_ids);
 }
 
 void vxl_shape_end(vxl_shape *shape) {

@@ -1,4 +1,4 @@
-/* A subject's voxels as a volume: its surface or its solid, with the channels that it asks for. */
+/* A spec's voxels as a volume: its surface or its solid, with the channels that it asks for. */
 #pragma once
 
 #include "voxelize/solid/ids.h"
@@ -17,6 +17,6 @@ typedef struct vxl_shape {
 } vxl_shape;
 
 /* The back end may still be starting. Follow it with vxl_shape_end() whatever it returns. */
-vxl_status vxl_shape_begin(vxl_context *context, vxl_backend *backend, const vxl_subject *subject,
+vxl_status vxl_shape_begin(vxl_context *context, vxl_backend *backend, const vxl_voxel_spec *spec,
                            vxl_shape *shape);
 void vxl_shape_end(vxl_shape *shape);

@@ -1,7 +1,7 @@
 /* Snapping to fixed point, and the short way there that nearly all triangles take. */
 #pragma once
 
-#include "voxelize/cursor.h"
+#include "voxelize/triangle_cursor.h"
 
 #include <string.h>
 
@@ -70,10 +70,10 @@ static inline bool vxl_is_special(const vxl_fixed_point fixed[3]) {
 
 /* Takes faces from the cursor's span until one is special or may have no area, and returns how many. A face's
  * three points are laid out as a vxl_triangle_shape whose floats are 0. */
-typedef size_t (*vxl_snap_fn)(vxl_cursor *cursor, size_t room, void *points);
+typedef size_t (*vxl_snap_fn)(vxl_triangle_cursor *cursor, size_t room, void *points);
 
 /* Inline, so that each instruction set has its own. */
-static inline size_t vxl_snap_ordinary(vxl_cursor *cursor, size_t room, void *points) {
+static inline size_t vxl_snap_ordinary(vxl_triangle_cursor *cursor, size_t room, void *points) {
     enum { FACES_AHEAD = 12 };
     vxl_wide_point columns[4];
     memcpy(columns, cursor->columns, sizeof columns);

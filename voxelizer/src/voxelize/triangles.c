@@ -44,10 +44,11 @@ static void shrink_to_centroid_cell(const double centroid[3], int32_t fixed[3][3
 
 /* A face in a boundary moves into the cells behind it. What has collapsed into a boundary that it does not
  * face enters no cell, and takes its centroid's. */
-static void leave_boundaries(const vxl_placement *placement, const vxl_piece *piece, int32_t fixed[3][3]) {
-    const vxl_polygon_corner *const *corners = piece->corners;
+static void leave_boundaries(const vxl_placement *placement, const vxl_subtriangle *sub,
+                             int32_t fixed[3][3]) {
+    const vxl_polygon_corner *const *corners = sub->corners;
     double normal[3];
-    vxl_triangle_normal(piece->triangle, normal);
+    vxl_triangle_normal(sub->triangle, normal);
     const bool collapsed = has_collapsed(fixed);
     bool enters_no_cell = false;
     double centroid[3];
@@ -80,24 +81,24 @@ static void put_longest_edge_first(const vxl_polygon_corner *corners[3]) {
         corners[k] = twice[first + k];
 }
 
-vxl_piece vxl_piece_of(const vxl_scene *scene, const vxl_cell_triangle *triangle, const vxl_polygon *polygon,
-                       int last) {
-    vxl_piece piece = {
+vxl_subtriangle vxl_subtriangle_of(const vxl_scene *scene, const vxl_cell_triangle *triangle,
+                                   const vxl_polygon *polygon, int last) {
+    vxl_subtriangle sub = {
         scene, triangle, {&polygon->corners[0], &polygon->corners[last - 1], &polygon->corners[last]}};
-    put_longest_edge_first(piece.corners); /* even without colour: the order rounds the centroid */
-    return piece;
+    put_longest_edge_first(sub.corners); /* even without colour: the order rounds the centroid */
+    return sub;
 }
 
-static vxl_triangle_shape shape_of(const vxl_placement *placement, const vxl_piece *piece) {
+static vxl_triangle_shape shape_of(const vxl_placement *placement, const vxl_subtriangle *sub) {
     int32_t fixed[3][3];
     for (int k = 0; k < 3; k++) {
-        const double *position = piece->corners[k]->position;
+        const double *position = sub->corners[k]->position;
         const vxl_fixed_point snapped =
             vxl_snapped(&(vxl_wide_point){{position[0], position[1]}, {position[2]}});
         memcpy(fixed[k], &snapped, sizeof fixed[k]);
     }
     if (lies_in_boundary(fixed, 0) || lies_in_boundary(fixed, 1) || lies_in_boundary(fixed, 2))
-        leave_boundaries(placement, piece, fixed);
+        leave_boundaries(placement, sub, fixed);
     vxl_triangle_shape shape = {0};
     memcpy(shape.a, fixed[0], sizeof shape.a);
     memcpy(shape.b, fixed[1], sizeof shape.b);
@@ -113,35 +114,36 @@ void vxl_guarded_polygon(const vxl_cell_triangle *triangle, vxl_polygon *polygon
 }
 
 /* Takes the cursor's face, writes its pieces from number `count` on, and returns the new count. */
-static size_t add_pieces(vxl_cursor *cursor, vxl_triangle_arrays out, size_t count) {
+static size_t add_subtriangles(vxl_triangle_cursor *cursor, vxl_triangle_arrays out, size_t count) {
     const vxl_placement *placement = cursor->placement;
     vxl_cell_triangle triangle;
-    if (!vxl_cursor_take(cursor, &triangle) ||
+    if (!vxl_take_triangle(cursor, &triangle) ||
         (placement->has_alpha && vxl_is_cut_away(placement->scene, &triangle)))
         return count;
     vxl_polygon polygon;
     vxl_guarded_polygon(&triangle, &polygon);
     for (int k = 2; k < polygon.count; k++, count++) {
-        const vxl_piece piece = vxl_piece_of(placement->scene, &triangle, &polygon, k);
-        out.shapes[count] = shape_of(placement, &piece);
-        if (out.paints)
-            vxl_paint_piece(&piece, &out.shapes[count], &out.paints[count]);
-        if (out.stencils)
-            vxl_stencil_piece(&piece, &out.stencils[count]);
+        const vxl_subtriangle sub = vxl_subtriangle_of(placement->scene, &triangle, &polygon, k);
+        out.shapes[count] = shape_of(placement, &sub);
+        if (out.shadings)
+            vxl_set_up_shading(&sub, &out.shapes[count], &out.shadings[count]);
+        if (out.alpha_tests)
+            vxl_set_up_alpha_test(&sub, &out.alpha_tests[count]);
         if (out.ids)
             out.ids[count] = vxl_id_of_instance(placement->scene, triangle.instance);
     }
     return count;
 }
 
-size_t vxl_prepare_triangles(vxl_cursor *cursor, vxl_snap_fn snap, size_t capacity, vxl_triangle_arrays out) {
-    const bool needs_only_corners = !out.paints && !out.ids && !cursor->placement->has_alpha;
+size_t vxl_prepare_triangles(vxl_triangle_cursor *cursor, vxl_snap_fn snap, size_t capacity,
+                             vxl_triangle_arrays out) {
+    const bool needs_only_corners = !out.shadings && !out.ids && !cursor->placement->has_alpha;
     size_t count = 0;
     for (size_t taken = 0;
-         taken < capacity && count + VXL_MAX_PIECES <= capacity && vxl_cursor_has_face(cursor);) {
+         taken < capacity && count + VXL_MAX_SUBTRIANGLES <= capacity && vxl_cursor_has_face(cursor);) {
         const size_t snapped =
             needs_only_corners ? snap(cursor, capacity - vxl_max_size(taken, count), out.shapes + count) : 0;
-        count = snapped > 0 ? count + snapped : add_pieces(cursor, out, count);
+        count = snapped > 0 ? count + snapped : add_subtriangles(cursor, out, count);
         taken += vxl_max_size(snapped, 1);
     }
     return count;

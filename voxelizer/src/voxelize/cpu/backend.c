@@ -1,6 +1,6 @@
 #include "voxelize/cpu/backend.h"
 
-#include "voxelize/cpu/crew.h"
+#include "voxelize/cpu/plan.h"
 
 #include <srgb.h>
 #include <stdlib.h>
@@ -30,10 +30,10 @@ typedef struct cpu_backend {
 
     const vxl_region *region;
     vxl_detail detail;
-    /* The region that the bins and the crew are for, so that they serve a second pass. No levels if none. */
+    /* The region that the bins and the plan are for, so that they serve a second pass. No levels if none. */
     vxl_cube binned;
     vxl_bins bins;
-    vxl_crew crew;
+    vxl_cpu_plan plan;
     vxl_task_queue queue;
 
     const vxl_surface_chunk *held;
@@ -57,7 +57,7 @@ const char *vxl_cpu_name(void) {
 }
 
 double vxl_cpu_seconds_per_voxel(const vxl_placement *placement) {
-    return placement->only_leaf ? 5e-9 : 20e-9;
+    return placement->uniform_colour ? 5e-9 : 20e-9;
 }
 
 static void make_tables(vxl_cpu_tables *tables) {
@@ -76,7 +76,7 @@ static void make_tables(vxl_cpu_tables *tables) {
         }
     }
     for (uint32_t axis = 0; axis < 3; axis++) {
-        for (uint64_t brick = 0; brick < VXL_MAX_TILE_BRICKS; brick++) {
+        for (uint64_t brick = 0; brick < VXL_MAX_CHUNK_BRICKS; brick++) {
             tables->addresses[axis][brick] = 4 * brick << (32 + axis * VXL_PLACE_BITS);
             for (uint32_t bit = 0; brick >> bit != 0; bit++)
                 tables->addresses[axis][brick] |= (brick >> bit & 1) << (3 * bit + axis);
@@ -96,7 +96,7 @@ static void make_tables(vxl_cpu_tables *tables) {
 
 static void forget_region(cpu_backend *cpu) {
     vxl_bins_free(&cpu->bins);
-    vxl_crew_free(&cpu->crew);
+    vxl_cpu_plan_free(&cpu->plan);
     cpu->binned = (vxl_cube){0};
 }
 
@@ -122,34 +122,34 @@ static void start(vxl_backend *backend, const vxl_region *region, vxl_detail det
     cpu->detail = detail;
 }
 
-static vxl_status voxelize_tile(void *argument, size_t number, const vxl_pool_thread *thread) {
+static vxl_status voxelize_chunk(void *argument, size_t number, const vxl_pool_thread *thread) {
     const cpu_backend *cpu = argument;
-    const vxl_crew *crew = &cpu->crew;
-    const uint32_t *starts = &cpu->bins.tile_starts.at[number];
-    const vxl_tile_task task = {.tiling = &crew->tiling,
-                                .bins = &cpu->bins.all.at[starts[0]],
-                                .bin_count = starts[1] - starts[0],
-                                .cube = cpu->bins.all.at[starts[0]].cube,
-                                .detail = cpu->detail,
-                                .thread = thread,
-                                .bench = &crew->benches[thread->number],
-                                .tile = &crew->tiles[number % crew->window]};
-    VXL_TRY(vxl_crew_equip(crew, thread->number));
-    return cpu->kernels->voxelize_tile(&task);
+    const vxl_cpu_plan *plan = &cpu->plan;
+    const uint32_t *starts = &cpu->bins.chunk_starts.at[number];
+    const vxl_chunk_task task = {.chunking = &plan->chunking,
+                                 .bins = &cpu->bins.all.at[starts[0]],
+                                 .bin_count = starts[1] - starts[0],
+                                 .cube = cpu->bins.all.at[starts[0]].cube,
+                                 .detail = cpu->detail,
+                                 .thread = thread,
+                                 .scratch = &plan->scratches[thread->number],
+                                 .out = &plan->chunks[number % plan->lookahead]};
+    VXL_TRY(vxl_allocate_scratch(plan, thread->number));
+    return cpu->kernels->voxelize_chunk(&task);
 }
 
-static vxl_status start_tiles(vxl_context *context, cpu_backend *cpu) {
+static vxl_status start_chunks(vxl_context *context, cpu_backend *cpu) {
     if (memcmp(&cpu->binned, &cpu->region->cube, sizeof cpu->binned) != 0) {
         forget_region(cpu);
-        VXL_TRY(vxl_crew_hire(context, (vxl_tiling){cpu->kernels, &cpu->tables, cpu->placement}, cpu->region,
-                              &cpu->crew));
-        VXL_TRY(vxl_bins_fill(context, &(vxl_dealer){cpu->placement, cpu->kernels->snap}, cpu->region,
-                              cpu->crew.tiling.levels, &cpu->bins));
+        VXL_TRY(vxl_cpu_plan_make(context, (vxl_chunking){cpu->kernels, &cpu->tables, cpu->placement},
+                                  cpu->region, &cpu->plan));
+        VXL_TRY(vxl_bins_fill(context, &(vxl_binner){cpu->placement, cpu->kernels->snap}, cpu->region,
+                              cpu->plan.chunking.levels, &cpu->bins));
         cpu->binned = cpu->region->cube;
     }
-    const vxl_task_plan plan = {voxelize_tile, cpu, cpu->bins.tile_starts.count - 1, cpu->crew.threads,
-                                cpu->crew.window};
-    vxl_task_queue_start(context, plan, &cpu->queue);
+    const vxl_task_plan tasks = {voxelize_chunk, cpu, cpu->bins.chunk_starts.count - 1, cpu->plan.threads,
+                                 cpu->plan.lookahead};
+    vxl_task_queue_start(context, tasks, &cpu->queue);
     return VXL_OK;
 }
 
@@ -157,12 +157,12 @@ static vxl_status next(vxl_context *context, vxl_backend *backend, vxl_chunk *co
     cpu_backend *cpu = (cpu_backend *)backend;
     vxl_task_queue *queue = &cpu->queue;
     if (!queue->context)
-        VXL_TRY(start_tiles(context, cpu));
+        VXL_TRY(start_chunks(context, cpu));
     const size_t number = queue->taken;
     *counts = (vxl_chunk){0};
     if (queue->pool.plan.tasks > 0) {
         VXL_TRY(vxl_task_queue_take(queue));
-        cpu->held = &cpu->crew.tiles[number % cpu->crew.window];
+        cpu->held = &cpu->plan.chunks[number % cpu->plan.lookahead];
         *counts = cpu->held->chunk;
     }
     *done = number + 1 < queue->pool.plan.tasks ? (double)(number + 1) / (double)queue->pool.plan.tasks : 1;

@@ -1,10 +1,10 @@
 #include "voxelize/cpu/bins.h"
 
-#include "voxelize/cpu/deal.h"
+#include "voxelize/cpu/binning.h"
 
 #include <stdlib.h>
 
-/* A tile with more triangles would keep the other threads waiting, so it is cut into 8x8x8. */
+/* A chunk with more triangles would keep the other threads waiting, so it is cut into 8x8x8. */
 enum { CROWDED_TRIANGLES = 1 << 16, FINER_LEVELS = 3 };
 
 /* The axis with the highest differing bit decides, and z before y before x. */
@@ -20,8 +20,8 @@ static int in_morton_order(const void *first, const void *second) {
     return (a[deciding] > b[deciding]) - (a[deciding] < b[deciding]);
 }
 
-/* Of the bins that share the first one's tile. */
-static size_t end_of_tile(const vxl_bins *bins, size_t first, size_t end) {
+/* Of the bins that share the first one's chunk. */
+static size_t end_of_chunk(const vxl_bins *bins, size_t first, size_t end) {
     size_t next = first + 1;
     while (next < end && in_morton_order(&bins->all.at[first], &bins->all.at[next]) == 0)
         next++;
@@ -35,76 +35,77 @@ static vxl_status append_spans(vxl_context *context, vxl_spans *to, const vxl_sp
     return VXL_OK;
 }
 
-static vxl_status add_bins(vxl_context *context, const vxl_dealer *dealer, const vxl_region *region,
-                           uint32_t tile_levels, vxl_bins *bins);
+static vxl_status add_bins(vxl_context *context, const vxl_binner *binner, const vxl_region *region,
+                           uint32_t chunk_levels, vxl_bins *bins);
 
-/* Leaves these bins without triangles if it adds smaller tiles for them. */
-static vxl_status cut_up_if_crowded(vxl_context *context, const vxl_dealer *dealer, size_t first, size_t end,
+/* Leaves these bins without triangles if it adds smaller chunks for them. */
+static vxl_status cut_up_if_crowded(vxl_context *context, const vxl_binner *binner, size_t first, size_t end,
                                     vxl_bins *bins) {
-    vxl_region tile = {bins->all.at[first].cube};
+    vxl_region chunk = {bins->all.at[first].cube};
     for (size_t i = first; i < end; i++)
-        tile.triangles += bins->all.at[i].triangles;
-    if (tile.triangles <= CROWDED_TRIANGLES || tile.cube.levels <= VXL_BRICK_LEVELS || context->threads == 1)
+        chunk.triangles += bins->all.at[i].triangles;
+    if (chunk.triangles <= CROWDED_TRIANGLES || chunk.cube.levels <= VXL_BRICK_LEVELS ||
+        context->threads == 1)
         return VXL_OK;
     vxl_status status = VXL_OK;
     for (size_t i = first; i < end && status == VXL_OK; i++) {
-        status = append_spans(context, &tile.spans, &bins->all.at[i].spans);
+        status = append_spans(context, &chunk.spans, &bins->all.at[i].spans);
         free(bins->all.at[i].spans.at);
         bins->all.at[i] = (vxl_bin){0};
     }
-    const size_t levels = vxl_max_size(tile.cube.levels, VXL_BRICK_LEVELS + FINER_LEVELS) - FINER_LEVELS;
+    const size_t levels = vxl_max_size(chunk.cube.levels, VXL_BRICK_LEVELS + FINER_LEVELS) - FINER_LEVELS;
     if (status == VXL_OK)
-        status = add_bins(context, dealer, &tile, (uint32_t)levels, bins);
-    vxl_region_free(&tile);
+        status = add_bins(context, binner, &chunk, (uint32_t)levels, bins);
+    vxl_region_free(&chunk);
     return status;
 }
 
-static vxl_status add_bins(vxl_context *context, const vxl_dealer *dealer, const vxl_region *region,
-                           uint32_t tile_levels, vxl_bins *bins) {
+static vxl_status add_bins(vxl_context *context, const vxl_binner *binner, const vxl_region *region,
+                           uint32_t chunk_levels, vxl_bins *bins) {
     const size_t start = bins->all.count;
-    VXL_TRY(vxl_deal_to_tiles(context, dealer, region, tile_levels, bins));
+    VXL_TRY(vxl_bin_triangles(context, binner, region, chunk_levels, bins));
     const size_t end = bins->all.count;
     qsort(bins->all.at + start, end - start, sizeof(vxl_bin), in_morton_order);
     for (size_t first = start, next = 0; first < end; first = next) {
-        next = end_of_tile(bins, first, end);
-        VXL_TRY(cut_up_if_crowded(context, dealer, first, next, bins));
+        next = end_of_chunk(bins, first, end);
+        VXL_TRY(cut_up_if_crowded(context, binner, first, next, bins));
     }
     return VXL_OK;
 }
 
-static vxl_status list_tiles(vxl_context *context, vxl_bins *bins) {
+static vxl_status list_chunks(vxl_context *context, vxl_bins *bins) {
     size_t count = 0;
     for (size_t i = 0; i < bins->all.count; i++) {
         if (bins->all.at[i].triangles > 0)
             bins->all.at[count++] = bins->all.at[i];
     }
-    if (count < bins->all.count) /* smaller tiles came last */
+    if (count < bins->all.count) /* smaller chunks came last */
         qsort(bins->all.at, count, sizeof(vxl_bin), in_morton_order);
     bins->all.count = count;
-    VXL_TRY(VXL_RESERVE(context, bins->tile_starts, count + 1));
-    for (size_t first = 0; first < count; first = end_of_tile(bins, first, count))
-        bins->tile_starts.at[bins->tile_starts.count++] = (uint32_t)first;
-    bins->tile_starts.at[bins->tile_starts.count++] = (uint32_t)count;
+    VXL_TRY(VXL_RESERVE(context, bins->chunk_starts, count + 1));
+    for (size_t first = 0; first < count; first = end_of_chunk(bins, first, count))
+        bins->chunk_starts.at[bins->chunk_starts.count++] = (uint32_t)first;
+    bins->chunk_starts.at[bins->chunk_starts.count++] = (uint32_t)count;
     return VXL_OK;
 }
 
-vxl_status vxl_bins_fill(vxl_context *context, const vxl_dealer *dealer, const vxl_region *region,
-                         uint32_t tile_levels, vxl_bins *bins) {
+vxl_status vxl_bins_fill(vxl_context *context, const vxl_binner *binner, const vxl_region *region,
+                         uint32_t chunk_levels, vxl_bins *bins) {
     *bins = (vxl_bins){0};
     VXL_TRY(VXL_RESERVE(context, bins->all, 1));
-    if (tile_levels == region->cube.levels) {
+    if (chunk_levels == region->cube.levels) {
         bins->all.at[bins->all.count++] = (vxl_bin){region->cube, (uint32_t)region->triangles};
         VXL_TRY(append_spans(context, &bins->all.at[0].spans, &region->spans));
     } else {
-        VXL_TRY(add_bins(context, dealer, region, tile_levels, bins));
+        VXL_TRY(add_bins(context, binner, region, chunk_levels, bins));
     }
-    return list_tiles(context, bins);
+    return list_chunks(context, bins);
 }
 
 void vxl_bins_free(vxl_bins *bins) {
     for (size_t i = 0; i < bins->all.count; i++)
         free(bins->all.at[i].spans.at);
     free(bins->all.at);
-    free(bins->tile_starts.at);
+    free(bins->chunk_starts.at);
     *bins = (vxl_bins){0};
 }

@@ -16,12 +16,12 @@ static vxl_status set_scene(vxl_context *context, vxl_backend *backend, const vx
     vxl_engine *engine = engine_of(context, backend);
     const size_t limit = engine->device.buffer_limit;
     const size_t triangle_bytes = sizeof(vxl_triangle_shape) +
-                                  (placement->only_leaf ? 0 : sizeof(vxl_triangle_paint)) +
-                                  (placement->has_stencils ? sizeof(vxl_triangle_stencil) : 0);
-    backend->region_voxels = limit / VXL_SUMS_BYTES; /* were every voxel contested */
+                                  (placement->uniform_colour ? 0 : sizeof(vxl_triangle_shading)) +
+                                  (placement->has_alpha_tests ? sizeof(vxl_alpha_test) : 0);
+    backend->region_voxels = limit / VXL_SUMS_BYTES; /* were every voxel shared */
     backend->region_triangles = limit / triangle_bytes * 3 / 2;
-    engine->batch_triangles =
-        vxl_min_size(VXL_BATCH_TRIANGLES, backend->region_triangles / BATCHES_PER_REGION + VXL_MAX_PIECES);
+    engine->batch_triangles = vxl_min_size(
+        VXL_BATCH_TRIANGLES, backend->region_triangles / BATCHES_PER_REGION + VXL_MAX_SUBTRIANGLES);
     return vxl_engine_set_scene(engine, placement);
 }
 
@@ -60,16 +60,16 @@ static vxl_status read_chunk(vxl_context *context, vxl_backend *backend, const v
     vxl_gl_backend *gl = (vxl_gl_backend *)backend;
     vxl_engine *engine = engine_of(context, backend);
     vxl_surface_chunk *own = &gl->read_back;
-    const size_t bricks = engine->tiers[0].cube_count;
+    const size_t bricks = engine->tree64[0].cube_count;
     *surface = own;
     own->chunk = vxl_engine_counts(engine);
-    own->chunk.colour.uniform = engine->only_leaf;
+    own->chunk.colour.uniform = engine->uniform_colour;
     own->bricks.count = 0;
     VXL_TRY(VXL_RESERVE(context, own->bricks, bricks));
     VXL_TRY(vxl_engine_pack(engine));
     VXL_TRY(vxl_buffer_read(&engine->device, &engine->bricks, 0, bricks * sizeof(vxl_brick), own->bricks.at));
     own->bricks.count = bricks;
-    if (engine->is_painted) {
+    if (engine->is_shaded) {
         VXL_TRY(read_values(&engine->device, &engine->colours, (size_t)own->chunk.voxels, &own->colours));
         own->chunk.colour.by_leaf = own->colours.at;
     }

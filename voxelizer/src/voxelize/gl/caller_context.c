@@ -2,14 +2,14 @@
  * is then taken up as one region that covers the grid. */
 #include "voxelize/gl/backend.h"
 #include "voxelize/gl/state.h"
-#include "voxelize/walk.h"
+#include "voxelize/region_walk.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 struct vxl_gl {
     vxl_gl_backend inner;
-    const vxl_gl_voxels *ranked; /* whose tiers the engine still holds */
+    const vxl_gl_voxels *ranked; /* whose levels the engine still holds */
 };
 
 struct vxl_gl_voxels {
@@ -85,13 +85,13 @@ static vxl_status append(vxl_device *device, vxl_buffer *to, uint64_t used, cons
 static vxl_status append_region(vxl_engine *engine, void *argument) {
     vxl_gl_voxels *voxels = argument;
     vxl_device *device = &engine->device;
-    const vxl_tier *bricks = &engine->tiers[0];
+    const vxl_tree64_level *bricks = &engine->tree64[0];
     if ((voxels->counts.voxels + bricks->children) * sizeof(vxl_voxel) > device->binding_limit)
         return too_large(device);
     VXL_TRY(vxl_engine_pack(engine));
-    if (engine->only_leaf)
+    if (engine->uniform_colour)
         VXL_TRY(vxl_buffer_fill(device, &engine->colours, bricks->children * sizeof(uint32_t),
-                                engine->only_leaf));
+                                engine->uniform_colour));
     VXL_TRY(append(device, &voxels->bricks, voxels->brick_count * sizeof(vxl_brick), &engine->bricks,
                    bricks->cube_count * sizeof(vxl_brick)));
     VXL_TRY(append(device, &voxels->colours, voxels->counts.voxels * sizeof(uint32_t), &engine->colours,
@@ -118,17 +118,17 @@ static vxl_status count_and_unpack(vxl_engine *engine, void *argument) {
     const vxl_gl_pass pass = {
         .program = VXL_PROGRAM_UNPACK,
         .elements = voxels->brick_count,
-        .buffers = {&voxels->bricks, &engine->tiers[0].cubes, &voxels->colours, &voxels->list}};
+        .buffers = {&voxels->bricks, &engine->tree64[0].cubes, &voxels->colours, &voxels->list}};
     VXL_TRY(vxl_device_run(device, &pass));
     device->gl.MemoryBarrier(GL_ALL_BARRIER_BITS);
     return vxl_device_check(device);
 }
 
-static vxl_status collect(vxl_engine *engine, vxl_walk *walk, vxl_gl_voxels *voxels) {
+static vxl_status collect(vxl_engine *engine, vxl_region_walk *walk, vxl_gl_voxels *voxels) {
     voxels->counts.cube.levels = vxl_levels_for(walk->volume.size);
     for (;;) {
         vxl_chunk region;
-        VXL_TRY(vxl_walk_next(walk, VXL_VOXELS, &region));
+        VXL_TRY(vxl_region_walk_next(walk, VXL_VOXELS, &region));
         if (region.voxels == 0)
             return on_whole(engine, count_and_unpack, voxels);
         VXL_TRY(on_whole(engine, append_region, voxels));
@@ -138,9 +138,9 @@ static vxl_status collect(vxl_engine *engine, vxl_walk *walk, vxl_gl_voxels *vox
 vxl_status vxl_gl_voxelize(vxl_context *context, vxl_gl *gl, const vxl_scene *scene, const vxl_grid *grid,
                            const vxl_shape_options *shape, vxl_gl_voxels **voxels) {
     VXL_REQUIRE_TO_CREATE(context, voxels, gl && scene && grid);
-    vxl_subject subject = {scene, grid};
-    VXL_TRY(vxl_shape_options_read(context, shape, &subject.shape));
-    if (subject.shape.solid != VXL_SOLID_NONE)
+    vxl_voxel_spec spec = {scene, grid};
+    VXL_TRY(vxl_shape_options_read(context, shape, &spec.shape));
+    if (spec.shape.solid != VXL_SOLID_NONE)
         return VXL_FAIL(context, VXL_ERROR_ARGUMENT,
                         "a solid is filled on the host; use vxl_voxelize(), and upload its octree's nodes");
     *voxels = calloc(1, sizeof **voxels);
@@ -149,11 +149,11 @@ vxl_status vxl_gl_voxelize(vxl_context *context, vxl_gl *gl, const vxl_scene *sc
     vxl_engine *engine = &gl->inner.engine;
     vxl_gl_state state;
     vxl_gl_state_save(&engine->device.gl, &state);
-    vxl_walk walk;
-    vxl_status status = vxl_walk_begin(context, &gl->inner.backend, &subject, &walk);
+    vxl_region_walk walk;
+    vxl_status status = vxl_region_walk_begin(context, &gl->inner.backend, &spec, &walk);
     if (status == VXL_OK)
         status = collect(engine, &walk, *voxels);
-    vxl_walk_end(&walk);
+    vxl_region_walk_end(&walk);
     vxl_gl_state_restore(&engine->device.gl, &state);
     if (status != VXL_OK) {
         vxl_gl_voxels_destroy(gl, *voxels);

@@ -4,10 +4,10 @@
 
 vxl_status vxl_engine_reset(vxl_engine *engine) {
     engine->batches_in_use = 0;
-    engine->seed_tier = 0;
-    engine->is_painted = engine->has_ids = false;
-    engine->only_leaf = 0;
-    VXL_TRY(vxl_engine_prove(engine));
+    engine->dense_level = 0;
+    engine->is_shaded = engine->has_ids = false;
+    engine->uniform_colour = 0;
+    VXL_TRY(vxl_engine_self_test(engine));
     return vxl_engine_add_batch(engine);
 }
 
@@ -17,15 +17,15 @@ vxl_status vxl_engine_voxelize(vxl_engine *engine, const vxl_region *region, vxl
     engine->cube = region->cube;
     if (engine->texel_store)
         engine->device.gl.BindTextureUnit(0, engine->texel_store);
-    engine->only_leaf = detail == VXL_VOXELS ? engine->placement->only_leaf : 0;
-    engine->is_painted = detail == VXL_VOXELS && !engine->only_leaf;
+    engine->uniform_colour = detail == VXL_VOXELS ? engine->placement->uniform_colour : 0;
+    engine->is_shaded = detail == VXL_VOXELS && !engine->uniform_colour;
     engine->has_ids = detail == VXL_VOXELS && engine->placement->has_ids;
     VXL_TRY(vxl_engine_rasterize(engine, region));
     VXL_TRY(vxl_engine_rank(engine));
     *counts = vxl_engine_counts(engine);
     if (detail == VXL_COUNTS || counts->voxels == 0)
         return VXL_OK;
-    if (engine->is_painted)
+    if (engine->is_shaded)
         VXL_TRY(vxl_engine_shade(engine));
     if (engine->has_ids)
         VXL_TRY(vxl_engine_label(engine));
@@ -42,30 +42,30 @@ vxl_status vxl_engine_adopt(vxl_engine *engine, const vxl_cube *cube, uint32_t b
 
 static void free_batch(vxl_device *device, vxl_gl_batch *batch) {
     vxl_buffer_free(device, &batch->shapes);
-    vxl_buffer_free(device, &batch->paints);
-    vxl_buffer_free(device, &batch->stencils);
+    vxl_buffer_free(device, &batch->shadings);
+    vxl_buffer_free(device, &batch->alpha_tests);
     vxl_buffer_free(device, &batch->ids);
     vxl_buffer_free(device, &batch->items);
-    vxl_buffer_free(device, &batch->homes);
+    vxl_buffer_free(device, &batch->cube_indices);
 }
 
 void vxl_engine_close(vxl_engine *engine) {
     vxl_device *device = &engine->device;
     for (size_t i = 0; i < engine->batches.count; i++)
         free_batch(device, &engine->batches.at[i]);
-    free_batch(device, &engine->seeds);
-    for (int tier = 0; tier < VXL_MAX_TIERS; tier++)
-        vxl_buffer_free(device, &engine->tiers[tier].cubes);
-    vxl_buffer *const shared[] = {&engine->seed_array, &engine->waiting, &engine->counts, &engine->sums,
-                                  &engine->colours,    &engine->bricks,  &engine->nodes,  &engine->ids};
-    for (size_t i = 0; i < sizeof shared / sizeof shared[0]; i++)
-        vxl_buffer_free(device, shared[i]);
+    free_batch(device, &engine->dense_cubes);
+    for (int level = 0; level < VXL_MAX_TREE64_DEPTH; level++)
+        vxl_buffer_free(device, &engine->tree64[level].cubes);
+    vxl_buffer *const buffers[] = {&engine->dense_masks, &engine->waiting, &engine->counts, &engine->sums,
+                                   &engine->colours,     &engine->bricks,  &engine->nodes,  &engine->ids};
+    for (size_t i = 0; i < sizeof buffers / sizeof buffers[0]; i++)
+        vxl_buffer_free(device, buffers[i]);
     if (engine->texel_store)
         device->gl.DeleteTextures(1, &engine->texel_store);
     vxl_device_close(device);
     free(engine->batches.at);
     free(engine->staged_shapes.at);
-    free(engine->staged_paints.at);
-    free(engine->staged_stencils.at);
+    free(engine->staged_shadings.at);
+    free(engine->staged_alpha_tests.at);
     free(engine->staged_ids.at);
 }

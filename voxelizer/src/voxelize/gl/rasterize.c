@@ -18,7 +18,7 @@ vxl_status vxl_engine_add_batch(vxl_engine *engine) {
 /* Only shading goes back to a batch's triangles. Without it, all batches take turns in the first one's
  * buffers. */
 static vxl_gl_batch *holder_of_triangles(const vxl_engine *engine, vxl_gl_batch *batch) {
-    return engine->is_painted ? batch : &engine->batches.at[0];
+    return engine->is_shaded ? batch : &engine->batches.at[0];
 }
 
 /* A pass of overlap.glsl, whose first six uniforms are the region's first and last cells. */
@@ -69,15 +69,16 @@ static double likely_items(const vxl_region *region) {
     return 1.25 * triangles + region->expected_voxels / 16 + 0.9 * sqrt(triangles * region->expected_voxels);
 }
 
-/* The lowest tier whose dense array has no more seeds than there are items. A seed costs far less. */
-static vxl_status clear_seeds(vxl_engine *engine, double items) {
+/* The lowest level whose dense array has no more dense_cubes than there are items. A dense_cube costs far
+ * less. */
+static vxl_status clear_dense_level(vxl_engine *engine, double items) {
     const double most = vxl_min(items, (double)engine->device.buffer_limit / VXL_ITEM_BYTES);
-    uint32_t tier = vxl_tier_count(&engine->cube) - 1;
-    while (tier > 1 && ldexp(1, 3 * (int)vxl_seed_side_bits(&engine->cube, tier - 1)) <= most)
-        tier--;
-    engine->seed_tier = tier;
-    return vxl_buffer_fill(&engine->device, &engine->seed_array,
-                           (size_t)vxl_seed_count(&engine->cube, tier) * VXL_SEED_BYTES, 0);
+    uint32_t level = vxl_tree64_depth(&engine->cube) - 1;
+    while (level > 1 && ldexp(1, 3 * (int)vxl_dense_side_bits(&engine->cube, level - 1)) <= most)
+        level--;
+    engine->dense_level = level;
+    return vxl_buffer_fill(&engine->device, &engine->dense_masks,
+                           (size_t)vxl_dense_cube_count(&engine->cube, level) * VXL_MASK_BYTES, 0);
 }
 
 /* Room that usually spares a second try. */
@@ -98,45 +99,48 @@ static vxl_status rasterize_batch(vxl_engine *engine, vxl_gl_batch *batch, uint3
         done = end;
     }
     batch->item_count = counts.items;
-    const bool stencilled = engine->placement->has_stencils;
+    const bool alpha_tested = engine->placement->has_alpha_tests;
     static const vxl_program programs[2][2] = {
-        {VXL_PROGRAM_RASTERIZE, VXL_PROGRAM_RASTERIZE_STENCILLED},
-        {VXL_PROGRAM_RASTERIZE_THIN, VXL_PROGRAM_RASTERIZE_THIN_STENCILLED}};
+        {VXL_PROGRAM_RASTERIZE, VXL_PROGRAM_RASTERIZE_ALPHA_TESTED},
+        {VXL_PROGRAM_RASTERIZE_THIN, VXL_PROGRAM_RASTERIZE_THIN_ALPHA_TESTED}};
     vxl_gl_pass pass =
-        overlap_pass(engine, batch, programs[engine->placement->is_thin][stencilled], counts.items);
-    pass.buffers[VXL_STENCIL_BINDING] = stencilled ? &holder_of_triangles(engine, batch)->stencils : NULL;
-    pass.buffers[2] = &engine->seed_array;
+        overlap_pass(engine, batch, programs[engine->placement->is_thin][alpha_tested], counts.items);
+    pass.buffers[VXL_ALPHA_TEST_BINDING] =
+        alpha_tested ? &holder_of_triangles(engine, batch)->alpha_tests : NULL;
+    pass.buffers[2] = &engine->dense_masks;
     pass.values[pass.value_count++] = vxl_last_brick(&engine->cube);
-    pass.values[pass.value_count++] = engine->seed_tier;
-    pass.values[pass.value_count++] = vxl_seed_side_bits(&engine->cube, engine->seed_tier);
+    pass.values[pass.value_count++] = engine->dense_level;
+    pass.values[pass.value_count++] = vxl_dense_side_bits(&engine->cube, engine->dense_level);
     return vxl_device_run(&engine->device, &pass);
 }
 
 static vxl_status upload_triangles(vxl_device *device, vxl_gl_batch *batch, vxl_triangle_arrays staged,
                                    size_t count) {
-    if (staged.paints)
-        VXL_TRY(vxl_buffer_upload(device, &batch->paints, count * sizeof *staged.paints, staged.paints));
-    if (staged.stencils)
+    if (staged.shadings)
         VXL_TRY(
-            vxl_buffer_upload(device, &batch->stencils, count * sizeof *staged.stencils, staged.stencils));
+            vxl_buffer_upload(device, &batch->shadings, count * sizeof *staged.shadings, staged.shadings));
+    if (staged.alpha_tests)
+        VXL_TRY(vxl_buffer_upload(device, &batch->alpha_tests, count * sizeof *staged.alpha_tests,
+                                  staged.alpha_tests));
     return vxl_buffer_upload(device, &batch->shapes, count * sizeof *staged.shapes, staged.shapes);
 }
 
 vxl_status vxl_engine_rasterize(vxl_engine *engine, const vxl_region *region) {
     vxl_device *device = &engine->device;
-    const bool painted = engine->is_painted;
-    const size_t capacity = vxl_min_size(engine->batch_triangles, region->triangles + VXL_MAX_PIECES);
+    const bool shaded = engine->is_shaded;
+    const size_t capacity = vxl_min_size(engine->batch_triangles, region->triangles + VXL_MAX_SUBTRIANGLES);
     VXL_TRY(VXL_RESERVE(device->context, engine->staged_shapes, capacity));
-    VXL_TRY(VXL_RESERVE(device->context, engine->staged_paints, painted ? capacity : 0));
-    const bool stencilled = engine->placement->has_stencils;
-    VXL_TRY(VXL_RESERVE(device->context, engine->staged_stencils, stencilled ? capacity : 0));
+    VXL_TRY(VXL_RESERVE(device->context, engine->staged_shadings, shaded ? capacity : 0));
+    const bool alpha_tested = engine->placement->has_alpha_tests;
+    VXL_TRY(VXL_RESERVE(device->context, engine->staged_alpha_tests, alpha_tested ? capacity : 0));
     VXL_TRY(VXL_RESERVE(device->context, engine->staged_ids, engine->has_ids ? capacity : 0));
-    const vxl_triangle_arrays staged = {engine->staged_shapes.at, painted ? engine->staged_paints.at : NULL,
-                                        stencilled ? engine->staged_stencils.at : NULL,
+    const vxl_triangle_arrays staged = {engine->staged_shapes.at, shaded ? engine->staged_shadings.at : NULL,
+                                        alpha_tested ? engine->staged_alpha_tests.at : NULL,
                                         engine->has_ids ? engine->staged_ids.at : NULL};
-    VXL_TRY(clear_seeds(engine, likely_items(region)));
+    VXL_TRY(clear_dense_level(engine, likely_items(region)));
 
-    vxl_cursor cursor = vxl_cursor_over(engine->placement, region->spans.at, region->spans.count);
+    vxl_triangle_cursor cursor =
+        vxl_cursor_over_spans(engine->placement, region->spans.at, region->spans.count);
     uint64_t item_bytes = 0;
     while (vxl_cursor_has_face(&cursor)) {
         VXL_TRY(vxl_poll(device->context));

@@ -34,7 +34,7 @@ vxl_status vxl_engine_set_scene(vxl_engine *engine, const vxl_placement *placeme
     gl->DeleteTextures(1, &engine->texel_store);
     engine->texel_store = 0;
     const size_t count = placement->scene->texels.count;
-    if (count == 0 || placement->only_leaf)
+    if (count == 0 || placement->uniform_colour)
         return VXL_OK;
 
     const vxl_status stored = create_store(engine, (count + STORE_WIDTH - 1) / STORE_WIDTH);
@@ -51,12 +51,12 @@ vxl_status vxl_engine_set_scene(vxl_engine *engine, const vxl_placement *placeme
 
 vxl_status vxl_engine_shade(vxl_engine *engine) {
     vxl_device *device = &engine->device;
-    const vxl_tier *bricks = &engine->tiers[0];
+    const vxl_tree64_level *bricks = &engine->tree64[0];
     const uint64_t colour_bytes = (uint64_t)bricks->children * sizeof(uint32_t);
     const bool has_alpha = engine->placement->has_alpha;
-    const bool has_stencils = engine->placement->has_stencils;
-    const uint64_t sums_bytes = (uint64_t)bricks->contested * VXL_SUMS_BYTES;
-    const uint64_t clear_bytes = has_alpha ? ((uint64_t)bricks->contested + 1) / 2 * 2 * sizeof(uint64_t) : 0;
+    const bool has_alpha_tests = engine->placement->has_alpha_tests;
+    const uint64_t sums_bytes = (uint64_t)bricks->shared * VXL_SUMS_BYTES;
+    const uint64_t clear_bytes = has_alpha ? ((uint64_t)bricks->shared + 1) / 2 * 2 * sizeof(uint64_t) : 0;
     const uint32_t first_clear_word = has_alpha ? (uint32_t)(sums_bytes / sizeof(uint32_t)) : 0;
     VXL_TRY(vxl_buffer_fill(device, &engine->sums, sums_bytes + clear_bytes, 0));
     VXL_TRY(vxl_buffer_reserve(device, &engine->colours, colour_bytes, 0));
@@ -65,19 +65,19 @@ vxl_status vxl_engine_shade(vxl_engine *engine) {
         const vxl_gl_batch *batch = &engine->batches.at[i];
         const vxl_gl_pass sort = {VXL_PROGRAM_SORT,
                                   (batch->item_count + VXL_GROUP_SIZE - 1) / VXL_GROUP_SIZE,
-                                  {&batch->items, &batch->homes},
+                                  {&batch->items, &batch->cube_indices},
                                   .value_count = 1,
                                   {batch->item_count}};
         VXL_TRY(vxl_device_run(device, &sort));
-        /* Without stencils the shader reads one record of whatever is bound, and ignores it. No buffer is too
-         * small for that. */
+        /* Without alpha_tests the shader reads one record of whatever is bound, and ignores it. No buffer is
+         * too small for that. */
         const vxl_gl_pass pass = {has_alpha ? VXL_PROGRAM_SHADE_ALPHA : opaque,
                                   batch->item_count,
-                                  {&batch->shapes, &batch->paints, &batch->items, &batch->homes,
+                                  {&batch->shapes, &batch->shadings, &batch->items, &batch->cube_indices,
                                    &bricks->cubes, &engine->colours, &engine->sums,
-                                   has_stencils ? &batch->stencils : &batch->paints},
+                                   has_alpha_tests ? &batch->alpha_tests : &batch->shadings},
                                   .value_count = has_alpha ? 2 : 0,
-                                  {first_clear_word, has_stencils}};
+                                  {first_clear_word, has_alpha_tests}};
         VXL_TRY(vxl_device_run(device, &pass));
     }
     const vxl_gl_pass resolve = {VXL_PROGRAM_RESOLVE,
@@ -89,14 +89,15 @@ vxl_status vxl_engine_shade(vxl_engine *engine) {
 }
 
 vxl_status vxl_engine_label(vxl_engine *engine) {
-    const vxl_tier *bricks = &engine->tiers[0];
+    const vxl_tree64_level *bricks = &engine->tree64[0];
     VXL_TRY(vxl_buffer_fill(&engine->device, &engine->ids, (uint64_t)bricks->children * sizeof(uint32_t),
                             UINT32_MAX));
     for (size_t i = 0; i < engine->batches_in_use; i++) {
         const vxl_gl_batch *batch = &engine->batches.at[i];
-        const vxl_gl_pass pass = {VXL_PROGRAM_LABEL,
-                                  batch->item_count,
-                                  {&batch->ids, &batch->items, &batch->homes, &bricks->cubes, &engine->ids}};
+        const vxl_gl_pass pass = {
+            VXL_PROGRAM_LABEL,
+            batch->item_count,
+            {&batch->ids, &batch->items, &batch->cube_indices, &bricks->cubes, &engine->ids}};
         VXL_TRY(vxl_device_run(&engine->device, &pass));
     }
     return VXL_OK;

@@ -20,8 +20,8 @@ static void shrink_to_empty_layers(const vxl_placement *placement, vxl_box *kept
     uint64_t layers[2][3] = {{0}};
     for (uint32_t instance = 0; instance < scene->instances.count; instance++) {
         const vxl_span all = {instance, 0, scene->meshes.at[scene->instances.at[instance].mesh].face_count};
-        vxl_cursor cursor = vxl_cursor_over(placement, &all, all.face_count > 0);
-        for (vxl_cell_triangle triangle; vxl_cursor_next(&cursor, &triangle);) {
+        vxl_triangle_cursor cursor = vxl_cursor_over_spans(placement, &all, all.face_count > 0);
+        for (vxl_cell_triangle triangle; vxl_next_triangle(&cursor, &triangle);) {
             const vxl_box box = vxl_triangle_bounds(&triangle);
             for (int axis = 0; axis < 3 && vxl_boxes_meet(&box, kept); axis++) {
                 layers[0][axis] |= layers_between(-box.high[axis], -box.low[axis]);

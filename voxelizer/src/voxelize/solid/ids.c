@@ -25,13 +25,13 @@ typedef struct id_filler {
     vxl_mesh_memo *memos;
 } id_filler;
 
-static vxl_status store_solid(id_filler *work, vxl_subject subject, uint32_t id) {
+static vxl_status store_solid(id_filler *work, vxl_voxel_spec spec, uint32_t id) {
     vxl_solid_ids *ids = work->ids;
     const size_t first = ids->store.chunks.count;
-    subject.scene = &work->scene;
-    subject.is_colourless = subject.may_be_empty = true;
+    spec.scene = &work->scene;
+    spec.is_colourless = spec.may_be_empty = true;
     vxl_solid_volume solid;
-    vxl_status status = vxl_solid_begin(ids->context, work->backend, &subject, &solid);
+    vxl_status status = vxl_solid_begin(ids->context, work->backend, &spec, &solid);
     if (status == VXL_OK)
         status = vxl_store_fill(&ids->store, &solid.volume, &(vxl_store_limits){0});
     vxl_solid_end(&solid);
@@ -57,8 +57,8 @@ static int compare_numbers(const void *a, const void *b) {
     return (*(const uint64_t *)a > *(const uint64_t *)b) - (*(const uint64_t *)a < *(const uint64_t *)b);
 }
 
-static vxl_status store_solids(id_filler *work, const vxl_subject *subject) {
-    const vxl_scene *whole = subject->scene;
+static vxl_status store_solids(id_filler *work, const vxl_voxel_spec *spec) {
+    const vxl_scene *whole = spec->scene;
     const size_t count = whole->instances.count;
     vxl_scene *scene = &work->scene;
     VXL_TRY(vxl_cpu_open(work->ids->context, NULL, &work->backend));
@@ -75,10 +75,10 @@ static vxl_status store_solids(id_filler *work, const vxl_subject *subject) {
             work->instances[scene->instances.count++] = *instance;
             vxl_instance_measure(scene, instance, &work->memos[instance->mesh]);
         }
-        const bool is_near = comes_near_grid(&work->ids->volume, &scene->totals.bounds, subject->grid->up);
+        const bool is_near = comes_near_grid(&work->ids->volume, &scene->totals.bounds, spec->grid->up);
         scene->totals.bounds = whole->totals.bounds; /* for the same rules at the grid's borders */
         if (id != 0 && scene->totals.usable_triangles > 0 && is_near)
-            VXL_TRY(store_solid(work, *subject, id));
+            VXL_TRY(store_solid(work, *spec, id));
     }
     return VXL_OK;
 }
@@ -93,16 +93,16 @@ static int compare_id_chunks(const void *a, const void *b) {
     return (one->rank > other->rank) - (one->rank < other->rank);
 }
 
-static vxl_status fill_each_id(vxl_solid_ids *ids, const vxl_subject *subject) {
+static vxl_status fill_each_id(vxl_solid_ids *ids, const vxl_voxel_spec *spec) {
     vxl_context *context = ids->context;
-    const vxl_scene *scene = subject->scene;
+    const vxl_scene *scene = spec->scene;
     id_filler work = {ids, .scene = *scene, calloc(scene->instances.count, sizeof(vxl_instance)),
                       calloc(scene->instances.count, sizeof(uint64_t)),
                       calloc(scene->meshes.count, sizeof(vxl_mesh_memo))};
     const vxl_log_fn log = context->log;
     context->log = NULL; /* the whole solid gives the warnings */
-    const vxl_status status = work.instances && work.order && work.memos ? store_solids(&work, subject)
-                                                                         : VXL_OUT_OF_MEMORY(context);
+    const vxl_status status =
+        work.instances && work.order && work.memos ? store_solids(&work, spec) : VXL_OUT_OF_MEMORY(context);
     context->log = log;
     if (work.backend)
         work.backend->calls->destroy(work.backend);
@@ -212,16 +212,16 @@ static vxl_status rewind_chunks(vxl_volume *volume) {
     return ids->chunks.volume.rewind(&ids->chunks.volume);
 }
 
-vxl_status vxl_solid_ids_begin(vxl_context *context, vxl_volume *solid, const vxl_subject *subject,
+vxl_status vxl_solid_ids_begin(vxl_context *context, vxl_volume *solid, const vxl_voxel_spec *spec,
                                vxl_solid_ids *ids) {
     *ids = (vxl_solid_ids){vxl_volume_like(solid), context, vxl_rechunk(context, solid, VXL_STAGE_VOXELIZE),
-                           vxl_store_for(context, solid, 0, subject->scratch),
+                           vxl_store_for(context, solid, 0, spec->scratch),
                            .cell_ids = malloc(vxl_cells_in(VXL_CHUNK_LEVELS) * sizeof(uint32_t))};
     ids->volume.channels |= VXL_WITH_ID;
-    ids->volume.id_names = subject->scene->id_names;
+    ids->volume.id_names = spec->scene->id_names;
     ids->volume.rewind = rewind_chunks;
     ids->volume.next = next_chunk;
-    return ids->cell_ids ? fill_each_id(ids, subject) : VXL_OUT_OF_MEMORY(context);
+    return ids->cell_ids ? fill_each_id(ids, spec) : VXL_OUT_OF_MEMORY(context);
 }
 
 void vxl_solid_ids_end(vxl_solid_ids *ids) {

@@ -27,8 +27,8 @@ typedef struct vxl_solid_ids {
     vxl_run_list runs;
 } vxl_solid_ids;
 
-/* `solid` is the subject's solid. Follow it with vxl_solid_ids_end() whatever it returns. */
-vxl_status vxl_solid_ids_begin(vxl_context *context, vxl_volume *solid, const vxl_subject *subject,
+/* `solid` is the spec's solid. Follow it with vxl_solid_ids_end() whatever it returns. */
+vxl_status vxl_solid_ids_begin(vxl_context *context, vxl_volume *solid, const vxl_voxel_spec *spec,
                                vxl_solid_ids *ids);
 /* It may be zeroed. */
 void vxl_solid_ids_end(vxl_solid_ids *ids);

@@ -10,12 +10,12 @@
 #define LEAF_BYTES 7.0
 
 /* A sketch has two leaves of its own, and nothing to say. */
-static vxl_status build_octree(vxl_context *context, vxl_backend *backend, const vxl_subject *subject,
+static vxl_status build_octree(vxl_context *context, vxl_backend *backend, const vxl_voxel_spec *spec,
                                vxl_octree **octree) {
     vxl_solid_volume solid;
     const vxl_log_fn log = context->log;
     context->log = NULL;
-    vxl_status status = vxl_solid_begin(context, backend, subject, &solid);
+    vxl_status status = vxl_solid_begin(context, backend, spec, &solid);
 
     solid.filler.rules = (vxl_tree_rules){
         .keeps_surface = true, .surface_leaf = VXL_SKETCH_SURFACE, .inner_leaf = VXL_SKETCH_INTERIOR};
@@ -27,12 +27,12 @@ static vxl_status build_octree(vxl_context *context, vxl_backend *backend, const
 }
 
 static vxl_status sketch_what_is_cut_off(vxl_solid_volume *solid) {
-    const vxl_walk *walk = &solid->surface.walk;
+    const vxl_region_walk *walk = &solid->surface.walk;
     vxl_grid grid;
     /* A sketch holds all of the model, even where rounding says otherwise. */
     if (!vxl_plan_sketch(&walk->placement, &solid->beyond, &grid) || solid->filler.rules.surface_leaf)
         return VXL_OK;
-    const vxl_subject whole = {
+    const vxl_voxel_spec whole = {
         walk->placement.scene,
         &grid,
         {.flags = walk->placement.is_thin ? VXL_SHAPE_THIN : 0, .solid = VXL_SOLID_ENCLOSED}};
@@ -84,9 +84,9 @@ static vxl_status rewind_solid(vxl_volume *volume) {
 }
 
 static vxl_status explain_emptiness(const vxl_solid_volume *solid) {
-    const vxl_walk *walk = &solid->surface.walk;
+    const vxl_region_walk *walk = &solid->surface.walk;
     if (!walk->found_voxels)
-        return vxl_walk_found_nothing(walk);
+        return vxl_region_walk_found_nothing(walk);
     const char *cause = solid->shell.mesh.open_edges > 0 ? "is an open sheet, or thinner than a cell"
                         : vxl_is_cut(&walk->placement)
                             ? "is thinner than a cell within the bounds; use more cells or wider bounds"
@@ -129,38 +129,39 @@ static vxl_status must_exceed(vxl_volume *volume, uint64_t bytes, bool *proven) 
     vxl_solid_volume *solid = (vxl_solid_volume *)volume;
     vxl_volume *surface = &solid->surface.walk.volume;
     *proven = false;
-    return solid->filler.rules.keeps_surface && !solid->filler.rules.only_leaf
+    return solid->filler.rules.keeps_surface && !solid->filler.rules.uniform_colour
                ? surface->must_exceed(surface, bytes, proven)
                : VXL_OK;
 }
 
-vxl_status vxl_solid_begin(vxl_context *context, vxl_backend *backend, const vxl_subject *subject,
+vxl_status vxl_solid_begin(vxl_context *context, vxl_backend *backend, const vxl_voxel_spec *spec,
                            vxl_solid_volume *solid) {
     *solid = (vxl_solid_volume){{.rewind = rewind_solid, .next = next_chunk, .must_exceed = must_exceed},
-                                (vxl_solid)subject->shape.solid,
-                                .may_be_empty = subject->may_be_empty};
-    vxl_walk *walk = &solid->surface.walk;
-    VXL_TRY(vxl_walk_begin(context, backend, subject, walk));
+                                (vxl_solid)spec->shape.solid,
+                                .may_be_empty = spec->may_be_empty};
+    vxl_region_walk *walk = &solid->surface.walk;
+    VXL_TRY(vxl_region_walk_begin(context, backend, spec, walk));
     walk->may_be_empty = true;
-    const uint32_t only_leaf = walk->placement.only_leaf;
-    solid->filler = (vxl_filler){
-        context,
-        &solid->surface,
-        &solid->beyond,
-        &solid->pockets,
-        {.keeps_surface = solid->kind != VXL_SOLID_CENTRES, .only_leaf = only_leaf, .inner_leaf = only_leaf},
-        {&walk->placement, &solid->shell}};
+    const uint32_t uniform_colour = walk->placement.uniform_colour;
+    solid->filler = (vxl_filler){context,
+                                 &solid->surface,
+                                 &solid->beyond,
+                                 &solid->pockets,
+                                 {.keeps_surface = solid->kind != VXL_SOLID_CENTRES,
+                                  .uniform_colour = uniform_colour,
+                                  .inner_leaf = uniform_colour},
+                                 {&walk->placement, &solid->shell}};
     memcpy(solid->volume.size, walk->volume.size, sizeof solid->volume.size);
     solid->volume.lattice = walk->volume.lattice;
     solid->volume.channels = VXL_WITH_COLOUR;
     solid->volume.bytes_to_hold =
-        (uint64_t)vxl_min(walk->expected_voxels * (MASK_BYTES + (only_leaf ? 0 : LEAF_BYTES)), 1e18);
+        (uint64_t)vxl_min(walk->expected_voxels * (MASK_BYTES + (uniform_colour ? 0 : LEAF_BYTES)), 1e18);
     return VXL_OK;
 }
 
 void vxl_solid_end(vxl_solid_volume *solid) {
     vxl_filler_free(&solid->filler);
-    vxl_walk_end(&solid->surface.walk);
+    vxl_region_walk_end(&solid->surface.walk);
     vxl_pockets_free(&solid->pockets);
     vxl_octree_destroy(solid->beyond.sketch);
     vxl_shell_free(&solid->shell);

@@ -18,6 +18,6 @@ typedef struct vxl_solid_volume {
 } vxl_solid_volume;
 
 /* The back end may still be starting. Follow it with vxl_solid_end() whatever it returns. */
-vxl_status vxl_solid_begin(vxl_context *context, vxl_backend *backend, const vxl_subject *subject,
+vxl_status vxl_solid_begin(vxl_context *context, vxl_backend *backend, const vxl_voxel_spec *spec,
                            vxl_solid_volume *solid);
 void vxl_solid_end(vxl_solid_volume *solid);

@@ -13,7 +13,7 @@ static vxl_status pull_part(vxl_surface_feed *feed) {
     feed->part = NULL;
     feed->next_brick = feed->next_colour = 0;
     vxl_chunk counts;
-    VXL_TRY(vxl_walk_next(&feed->walk, feed->detail, &counts));
+    VXL_TRY(vxl_region_walk_next(&feed->walk, feed->detail, &counts));
     return counts.voxels > 0 ? backend->calls->read(feed->walk.context, backend, &feed->part) : VXL_OK;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/bits.h"
-#include "voxelize/walk.h"
+#include "voxelize/region_walk.h"
 
 /* Zeroed, there are none. */
 typedef struct vxl_surface_voxels {
@@ -11,7 +11,7 @@ typedef struct vxl_surface_voxels {
 } vxl_surface_voxels;
 
 typedef struct vxl_surface_feed {
-    vxl_walk walk;
+    vxl_region_walk walk;
     vxl_detail detail;
     const vxl_surface_chunk *part; /* the back end's chunk that is being handed out; NULL at the end */
     size_t next_brick, next_colour;

@@ -40,18 +40,19 @@ static void need(surveyor *own, const vxl_sampler *sampler, const vxl_filter *fi
     *recent = patch;
 }
 
-/* A texture that seems to need a stencil may turn out opaque, so both filters count. */
-static void visit_piece(surveyor *own, const vxl_piece *piece, const vxl_sampler *sampler, vxl_slot slot) {
-    const vxl_scene *scene = piece->scene;
+/* A texture that seems to need an alpha test may turn out opaque, so both filters count. */
+static void visit_subtriangle(surveyor *own, const vxl_subtriangle *sub, const vxl_sampler *sampler,
+                              vxl_slot slot) {
+    const vxl_scene *scene = sub->scene;
     const bool gives_colour = slot == VXL_SLOT_UV && !own->work->is_colourless;
     if (sampler->texture == VXL_ABSENT || vxl_needs_whole_level(own->work->needs, sampler->texture, 0) ||
         (!gives_colour && vxl_alpha_of(scene, sampler) == VXL_ALPHA_OPAQUE))
         return;
     const vxl_texture *texture = &scene->textures.at[sampler->texture];
     float uvs[3][2];
-    const vxl_footprint cell = vxl_map_piece(piece, sampler, slot, uvs);
-    if (vxl_needs_stencil(scene, &piece->triangle->mesh->appearance)) {
-        const vxl_filter filter = vxl_stencil_filter(texture, &cell);
+    const vxl_footprint cell = vxl_map_subtriangle(sub, sampler, slot, uvs);
+    if (vxl_needs_alpha_test(scene, &sub->triangle->mesh->appearance)) {
+        const vxl_filter filter = vxl_alpha_test_filter(texture, &cell);
         need(own, sampler, &filter, uvs);
     }
     if (gives_colour) {
@@ -67,9 +68,9 @@ static void visit_surface(surveyor *own, const vxl_cell_triangle *triangle) {
     vxl_polygon polygon;
     vxl_guarded_polygon(triangle, &polygon);
     for (int k = 2; k < polygon.count; k++) {
-        const vxl_piece piece = vxl_piece_of(own->work->placement.scene, triangle, &polygon, k);
-        visit_piece(own, &piece, &triangle->mesh->appearance.colour_map, VXL_SLOT_UV);
-        visit_piece(own, &piece, &triangle->mesh->appearance.mask, VXL_SLOT_MASK_UV);
+        const vxl_subtriangle sub = vxl_subtriangle_of(own->work->placement.scene, triangle, &polygon, k);
+        visit_subtriangle(own, &sub, &triangle->mesh->appearance.colour_map, VXL_SLOT_UV);
+        visit_subtriangle(own, &sub, &triangle->mesh->appearance.mask, VXL_SLOT_MASK_UV);
     }
 }
 
@@ -91,8 +92,8 @@ static void run_task(void *argument, size_t task) {
     surveyor own = {work};
     const size_t first = work->spans.count * task / work->task_count;
     const size_t end = work->spans.count * (task + 1) / work->task_count;
-    vxl_cursor cursor = vxl_cursor_over(&work->placement, work->spans.at + first, end - first);
-    for (vxl_cell_triangle triangle; !work->is_out_of_memory && vxl_cursor_next(&cursor, &triangle);)
+    vxl_triangle_cursor cursor = vxl_cursor_over_spans(&work->placement, work->spans.at + first, end - first);
+    for (vxl_cell_triangle triangle; !work->is_out_of_memory && vxl_next_triangle(&cursor, &triangle);)
         work->visit(&own, &triangle);
 }
 
@@ -143,32 +144,32 @@ static vxl_status survey_interior(vxl_context *context, survey *work) {
 static vxl_status survey_sketch(vxl_context *context, const survey *work) {
     vxl_beyond beyond;
     vxl_grid grid;
-    if (!work->placement.has_stencils || !vxl_plan_sketch(&work->placement, &beyond, &grid))
+    if (!work->placement.has_alpha_tests || !vxl_plan_sketch(&work->placement, &beyond, &grid))
         return VXL_OK;
-    return vxl_survey_texels(context, &(vxl_subject){work->placement.scene, &grid, .is_colourless = true},
+    return vxl_survey_texels(context, &(vxl_voxel_spec){work->placement.scene, &grid, .is_colourless = true},
                              work->needs);
 }
 
-vxl_status vxl_survey_texels(vxl_context *context, const vxl_subject *subject, vxl_texel_needs *needs) {
-    survey work = {needs, .is_colourless = subject->is_colourless};
+vxl_status vxl_survey_texels(vxl_context *context, const vxl_voxel_spec *spec, vxl_texel_needs *needs) {
+    survey work = {needs, .is_colourless = spec->is_colourless};
     const vxl_log_fn log = context->log;
     context->log = NULL; /* the work itself will say the same */
-    vxl_status status = vxl_place(context, subject, &work.placement);
+    vxl_status status = vxl_place(context, spec, &work.placement);
     context->log = log;
-    if (status == VXL_OK && !work.placement.only_leaf)
+    if (status == VXL_OK && !work.placement.uniform_colour)
         status = survey_surface(context, &work);
-    if (status == VXL_OK && subject->shape.solid != VXL_SOLID_NONE && !subject->is_colourless)
+    if (status == VXL_OK && spec->shape.solid != VXL_SOLID_NONE && !spec->is_colourless)
         status = survey_interior(context, &work);
-    if (status == VXL_OK && subject->shape.solid == VXL_SOLID_ENCLOSED)
+    if (status == VXL_OK && spec->shape.solid == VXL_SOLID_ENCLOSED)
         status = survey_sketch(context, &work);
     free(work.spans.at);
     return status;
 }
 
-static vxl_status run_survey(vxl_context *context, void *subject, vxl_texel_needs *needs) {
-    return vxl_survey_texels(context, subject, needs);
+static vxl_status run_survey(vxl_context *context, void *spec, vxl_texel_needs *needs) {
+    return vxl_survey_texels(context, spec, needs);
 }
 
-vxl_texel_survey vxl_survey_of(vxl_subject *subject) {
-    return (vxl_texel_survey){run_survey, subject};
+vxl_texel_survey vxl_survey_of(vxl_voxel_spec *spec) {
+    return (vxl_texel_survey){run_survey, spec};
 }

@@ -76,8 +76,8 @@ vxl_filter vxl_tint_filter(const vxl_scene *scene, const vxl_cell_triangle *tria
     const vxl_texture *texture = &scene->textures.at[sampler->texture];
     vxl_polygon whole;
     vxl_polygon_from(triangle, &whole);
-    const vxl_piece piece = {scene, triangle, {&whole.corners[0], &whole.corners[1], &whole.corners[2]}};
-    const vxl_footprint cell = vxl_map_piece(&piece, sampler, VXL_SLOT_UV, uvs);
+    const vxl_subtriangle sub = {scene, triangle, {&whole.corners[0], &whole.corners[1], &whole.corners[2]}};
+    const vxl_footprint cell = vxl_map_subtriangle(&sub, sampler, VXL_SLOT_UV, uvs);
     return (vxl_filter){
         vxl_level_texels(texture, 0) > MOST_TEXELS_UNFILTERED ? vxl_colour_filter(texture, &cell).level : 0};
 }
@@ -121,12 +121,12 @@ static uint32_t leaf_at(const surface_point *point) {
     uint32_t leaf = 0;
     double values[3];
     for (uint32_t channel = 0; channel < 3; channel++) {
-        vxl_read_channel(point->scene, &point->triangle, channel, values);
+        vxl_read_corner_colours(point->scene, &point->triangle, channel, values);
         const double linear =
             vxl_dot(values, point->weights) * vxl_srgb_to_linear((texel >> 8 * channel & 0xFF) / 255.0);
         leaf |= (uint32_t)vxl_linear_to_srgb_byte(vxl_clamp(linear, 0, 1)) << 8 * channel;
     }
-    vxl_read_channel(point->scene, &point->triangle, 3, values);
+    vxl_read_corner_colours(point->scene, &point->triangle, 3, values);
     const bool blends = vxl_alpha_of(point->scene, &appearance->colour_map) == VXL_ALPHA_BLEND;
     const double alpha =
         appearance->cutoff > 0 ? 1 : vxl_dot(values, point->weights) * (blends ? (texel >> 24) / 255.0 : 1);
@@ -138,10 +138,10 @@ static uint32_t leaf_near(const vxl_placement *placement, const vxl_shell_face *
                           const double middle[3]) {
     surface_point point = {placement->scene};
     const vxl_span own = {face->instance, face->face, 1};
-    vxl_cursor cursor = vxl_cursor_over(placement, &own, 1);
+    vxl_triangle_cursor cursor = vxl_cursor_over_spans(placement, &own, 1);
     if (!vxl_cursor_has_face(&cursor))
         return 0;
-    (void)vxl_cursor_take(&cursor, &point.triangle);
+    (void)vxl_take_triangle(&cursor, &point.triangle);
     double(*corners)[3] = point.triangle.corners;
     distance_to_face((const double *[]){corners[0], corners[1], corners[2]}, middle, point.weights);
     for (int k = 0; k < 3; k++)

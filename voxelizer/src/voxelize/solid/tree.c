@@ -94,7 +94,7 @@ static void take_surface(const builder *build) {
         const uint32_t brick = number_of(&build->surface->bricks.at[i]);
         const uint64_t inside = bench->filled.blocks[starts[1] + brick] ? bench->filled.bricks[brick] : 0;
         const uint64_t filled = build->rules->keeps_surface ? inside | mask : inside;
-        set_brick(build, brick, filled, build->rules->only_leaf ? filled : filled & ~mask);
+        set_brick(build, brick, filled, build->rules->uniform_colour ? filled : filled & ~mask);
         bench->surface.bricks[brick] = mask;
         bench->surface.blocks[starts[1] + brick] = vxl_bytes_with_any(mask);
         bench->first_colours[brick] = colours;
@@ -270,9 +270,9 @@ vxl_status vxl_build_solid_tree(const vxl_tree_rules *rules, const vxl_cube *cub
                                 const vxl_surface_voxels *surface, vxl_tree_bench *bench,
                                 vxl_solid_tree *made) {
     const builder build = {rules, surface, bench, cube->levels - 1};
-    made->tree = (vxl_chunk){*cube, .colour.uniform = rules->only_leaf};
+    made->tree = (vxl_chunk){*cube, .colour.uniform = rules->uniform_colour};
     gather_masks(&build, inside);
     VXL_TRY(list_blocks(&build, made));
     write_masks(&build, made);
-    return rules->has_leaves && !rules->only_leaf ? write_leaves(&build, made) : VXL_OK;
+    return rules->has_leaves && !rules->uniform_colour ? write_leaves(&build, made) : VXL_OK;
 }

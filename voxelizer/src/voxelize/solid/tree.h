@@ -13,11 +13,11 @@ void vxl_find_nearest_children(vxl_nearest_children *nearest);
 
 typedef struct vxl_tree_rules {
     const vxl_nearest_children *nearest;
-    bool keeps_surface;    /* even its cells that are not inside */
-    bool has_leaves;       /* or only counts are wanted */
-    uint32_t only_leaf;    /* if it is not 0, surface cells are part of coarse leaves too */
-    uint32_t surface_leaf; /* for all of them, if they come without colours */
-    uint32_t inner_leaf;   /* for the interior, if they do or there are none */
+    bool keeps_surface;      /* even its cells that are not inside */
+    bool has_leaves;         /* or only counts are wanted */
+    uint32_t uniform_colour; /* if it is not 0, surface cells are part of coarse leaves too */
+    uint32_t surface_leaf;   /* for all of them, if they come without colours */
+    uint32_t inner_leaf;     /* for the interior, if they do or there are none */
 } vxl_tree_rules;
 
 /* Blocks are numbered in Morton order on each level. The last level has a byte of each brick's mask. */

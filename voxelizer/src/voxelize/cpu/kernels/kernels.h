@@ -1,28 +1,28 @@
-/* The steps that take one triangle into a tile. */
+/* The steps that take one triangle into a chunk. */
 #pragma once
 
 #include "base/bits.h"
+#include "voxelize/cpu/chunk_task.h"
 #include "voxelize/cpu/kernels/lanes.h"
-#include "voxelize/cpu/tile.h"
 
 #define vxl_rasterize FOR_THIS_SET(vxl_rasterize)
 #define vxl_test_small FOR_THIS_SET(vxl_test_small)
 #define vxl_add_small FOR_THIS_SET(vxl_add_small)
-#define vxl_cut FOR_THIS_SET(vxl_cut)
-#define vxl_flat_leaf FOR_THIS_SET(vxl_flat_leaf)
+#define vxl_cut_out FOR_THIS_SET(vxl_cut_out)
+#define vxl_flat_colour FOR_THIS_SET(vxl_flat_colour)
 #define vxl_shade FOR_THIS_SET(vxl_shade)
 #define vxl_resolve FOR_THIS_SET(vxl_resolve)
 
-/* A tile, as these steps see it. */
-typedef struct vxl_canvas {
+/* A chunk, as these steps see it. */
+typedef struct vxl_target {
     const vxl_cpu_tables *tables;
     const uint32_t *texels;
     int32_t corner[3];
     int32_t first[3], last[3]; /* the cells that may be filled, from the corner */
     bool is_thin;
-    const vxl_workbench *bench;
-    uint32_t *leaves;
-} vxl_canvas;
+    const vxl_scratch *scratch;
+    uint32_t *colours;
+} vxl_target;
 
 /* One triangle's items. */
 typedef struct vxl_items {
@@ -30,32 +30,32 @@ typedef struct vxl_items {
 } vxl_items;
 
 /* Writes an item for each brick in which the triangle enters a cell, and returns their end. */
-vxl_item *vxl_rasterize(const vxl_canvas *canvas, const vxl_triangle_shape *shape, vxl_item *items);
+vxl_item *vxl_rasterize(const vxl_target *target, const vxl_triangle_shape *shape, vxl_item *items);
 
 /* As many triangles as there are lanes. */
 typedef struct vxl_small_group {
     uint32_t is_small; /* a bit for each that vxl_add_small() can take */
-    ints firsts[3];    /* its first cell in the tile */
+    ints firsts[3];    /* its first cell in the chunk */
     words masks[2];
 } vxl_small_group;
 
 /* The same, far faster, for triangles of a few cells. */
-void vxl_test_small(const vxl_canvas *canvas, const vxl_triangle_shape *shapes, vxl_small_group *group);
-vxl_item *vxl_add_small(const vxl_canvas *canvas, const vxl_small_group *group, size_t lane, vxl_item *items);
+void vxl_test_small(const vxl_target *target, const vxl_triangle_shape *shapes, vxl_small_group *group);
+vxl_item *vxl_add_small(const vxl_target *target, const vxl_small_group *group, size_t lane, vxl_item *items);
 
 /* Clears the cells in which no surface is left, drops the items that this empties, and returns the new end.
  */
-vxl_item *vxl_cut(const vxl_canvas *canvas, const vxl_triangle_shape *shape,
-                  const vxl_triangle_stencil *stencil, vxl_items items);
-/* The leaf of all of the triangle's cells, if it has one opaque colour; else 0. */
-uint32_t vxl_flat_leaf(const vxl_canvas *canvas, const vxl_triangle_paint *paint,
-                       const vxl_triangle_stencil *stencil);
-/* Gives a cell that this triangle alone fills its leaf, and adds to the sums of the others. `stencil` may be
- * NULL. */
-void vxl_shade(const vxl_canvas *canvas, const vxl_triangle_shape *shape, const vxl_triangle_paint *paint,
-               const vxl_triangle_stencil *stencil, vxl_items items);
-/* Turns the sums of a brick's contested cells into leaves. */
-void vxl_resolve(const vxl_canvas *canvas, uint32_t brick);
+vxl_item *vxl_cut_out(const vxl_target *target, const vxl_triangle_shape *shape,
+                      const vxl_alpha_test *alpha_test, vxl_items items);
+/* The colour of all of the triangle's cells, if it has one opaque colour; else 0. */
+uint32_t vxl_flat_colour(const vxl_target *target, const vxl_triangle_shading *shading,
+                         const vxl_alpha_test *alpha_test);
+/* Gives a cell that this triangle alone fills its colour, and adds to the sums of the others. `alpha_test`
+ * may be NULL. */
+void vxl_shade(const vxl_target *target, const vxl_triangle_shape *shape, const vxl_triangle_shading *shading,
+               const vxl_alpha_test *alpha_test, vxl_items items);
+/* Turns the sums of a brick's shared cells into colours. */
+void vxl_resolve(const vxl_target *target, uint32_t brick);
 
 KERNEL uint32_t brick_of(const vxl_item *item) {
     return (uint32_t)item->address;

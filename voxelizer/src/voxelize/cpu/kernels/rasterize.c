@@ -2,7 +2,7 @@
  * Schwarz and Seidel, "Fast Parallel Surface and Solid Voxelization on GPUs" (2010). That file also
  * states the rule for thin surfaces.
  *
- * One step tests a window of 4x4x4 boxes. It serves for cells, for bricks, and for boxes of 16 and 64 cells,
+ * One step tests a range of 4x4x4 boxes. It serves for cells, for bricks, and for boxes of 16 and 64 cells,
  * since an inequality that is divided by the box's side keeps its slopes. So work follows the surface. */
 #include "voxelize/cpu/kernels/kernels.h"
 #include "voxelize/cpu/kernels/slabs.h"
@@ -44,7 +44,7 @@ typedef struct overlap_test {
     plane plane;
     const vxl_cpu_tables *tables;
     int32_t first[3], last[3];
-    int32_t first_brick[3]; /* in the tile */
+    int32_t first_brick[3]; /* in the chunk */
     int32_t extent;         /* has the highest bit of any side of its bounds */
 } overlap_test;
 
@@ -192,7 +192,7 @@ KERNEL void set_up(int32_t corners[3][3], bool is_thin, overlap_test *test) {
     set_up_plane(corners, normal, test->extent >= WITHOUT_INTERIOR, is_thin, &test->plane);
 }
 
-/* In what follows, the window starts at cell `at` and its boxes are 2^shift cells a side. */
+/* In what follows, the range starts at cell `at` and its boxes are 2^shift cells a side. */
 
 /* For the cell at `at`, moved by `lead`, in the boxes' units. */
 KERNEL ints edge_starts(const projection *p, int axis, const int32_t at[3], ints lead, int shift,
@@ -276,7 +276,7 @@ KERNEL uint64_t plane_start(const plane *p, const int32_t at[3], int shift) {
     return (uint64_t)((int64_t)sum >> shift);
 }
 
-/* A narrow test sees the start modulo 2^32, so the window must be near the plane. */
+/* A narrow test sees the start modulo 2^32, so the range must be near the plane. */
 KERNEL uint64_t on_plane(const plane *p, uint64_t start, uint64_t span, bool is_narrow) {
     if (!p->matters)
         return UINT64_MAX;
@@ -319,8 +319,8 @@ KERNEL uint64_t boxes_entered(const overlap_test *test, const int32_t at[3], int
              outside_at_boxes(test, 2, at, shift));
 }
 
-/* A window of bricks. */
-typedef struct brick_window {
+/* A range of bricks. */
+typedef struct brick_range {
     /* The starts are only for a narrow test. */
     union {
         ints all[SQUARES / LANES];
@@ -330,42 +330,42 @@ typedef struct brick_window {
     const int32_t *at;
     uint64_t in_bounds[3][5]; /* by axis and brick, and one to spare */
     const uint64_t *addresses[3];
-} brick_window;
+} brick_range;
 
-/* A window's bricks lie as a brick's cells do, four times as far apart. */
-KERNEL void find_narrow_starts(const overlap_test *test, brick_window *window) {
+/* A range's bricks lie as a brick's cells do, four times as far apart. */
+KERNEL void find_narrow_starts(const overlap_test *test, brick_range *range) {
     for (int axis = 0; axis < 3; axis++) {
         const projection *p = &test->projections[axis];
-        const ints starts = edge_starts(p, axis, window->at, (ints){0}, 0, true);
+        const ints starts = edge_starts(p, axis, range->at, (ints){0}, 0, true);
         for (int edge = 0; edge < 3; edge++) {
             for (int k = 0; k < SQUARES / LANES; k++)
-                window->edge_starts[axis][edge].all[k] =
+                range->edge_starts[axis][edge].all[k] =
                     edge_in_all_lanes(starts, edge) + 4 * p->offsets[edge][k];
         }
     }
-    window->plane_start = (uint32_t)plane_start(&test->plane, window->at, 0);
+    range->plane_start = (uint32_t)plane_start(&test->plane, range->at, 0);
 }
 
-KERNEL uint64_t outside_in_column(const overlap_test *test, const brick_window *window, int axis,
+KERNEL uint64_t outside_in_column(const overlap_test *test, const brick_range *range, int axis,
                                   const uint8_t brick[3]) {
     const size_t column = brick[(axis + 1) % 3] + 4U * brick[(axis + 2) % 3];
     ints each[3];
     for (int edge = 0; edge < 3; edge++)
-        each[edge] = (ints){0} + window->edge_starts[axis][edge].at[column];
+        each[edge] = (ints){0} + range->edge_starts[axis][edge].at[column];
     return outside_any(test, axis, each);
 }
 
-KERNEL uint64_t narrow_cells_entered(const overlap_test *test, const brick_window *window, uint32_t number) {
+KERNEL uint64_t narrow_cells_entered(const overlap_test *test, const brick_range *range, uint32_t number) {
     const plane *p = &test->plane;
     const uint8_t *brick = test->tables->cells[number];
     const uint64_t near = p->matters
-                              ? on_plane(p, window->plane_start + 4 * p->offsets.each[number], p->span, true)
+                              ? on_plane(p, range->plane_start + 4 * p->offsets.each[number], p->span, true)
                               : UINT64_MAX;
-    return near & ~(outside_in_column(test, window, 0, brick) | outside_in_column(test, window, 1, brick) |
-                    outside_in_column(test, window, 2, brick));
+    return near & ~(outside_in_column(test, range, 0, brick) | outside_in_column(test, range, 1, brick) |
+                    outside_in_column(test, range, 2, brick));
 }
 
-/* Interior bricks need only the plane. A narrow test has no ties to keep, and starts from the window's
+/* Interior bricks need only the plane. A narrow test has no ties to keep, and starts from the range's
  * tables. */
 typedef enum brick_test { PLANE_ONLY, NARROW_TEST, ANY_TEST } brick_test;
 
@@ -376,18 +376,18 @@ KERNEL uint64_t cells_entered(const overlap_test *test, const int32_t at[3], bri
     return kind == PLANE_ONLY ? near : near & ~outside_at_cells(test, at, test->extent < NARROW);
 }
 
-KERNEL vxl_item *add_bricks(const overlap_test *test, const brick_window *window, uint64_t bricks,
+KERNEL vxl_item *add_bricks(const overlap_test *test, const brick_range *range, uint64_t bricks,
                             brick_test kind, vxl_item *restrict out) {
     for (; bricks != 0; bricks &= bricks - 1) {
         const uint8_t *brick = test->tables->cells[vxl_lowest_bit(bricks)];
         int32_t at[3];
         vxl_item item = {UINT64_MAX};
         for (int axis = 0; axis < 3; axis++) {
-            at[axis] = window->at[axis] + 4 * brick[axis];
-            item.mask &= window->in_bounds[axis][brick[axis]];
-            item.address |= window->addresses[axis][brick[axis]];
+            at[axis] = range->at[axis] + 4 * brick[axis];
+            item.mask &= range->in_bounds[axis][brick[axis]];
+            item.address |= range->addresses[axis][brick[axis]];
         }
-        item.mask &= kind == NARROW_TEST ? narrow_cells_entered(test, window, vxl_lowest_bit(bricks))
+        item.mask &= kind == NARROW_TEST ? narrow_cells_entered(test, range, vxl_lowest_bit(bricks))
                                          : cells_entered(test, at, kind);
         *out = item;
         out += item.mask != 0;
@@ -395,45 +395,45 @@ KERNEL vxl_item *add_bricks(const overlap_test *test, const brick_window *window
     return out;
 }
 
-static vxl_item *add_brick_window(const overlap_test *test, const int32_t at[3], uint64_t bricks,
-                                  vxl_item *out) {
-    brick_window window;
-    window.at = at;
+static vxl_item *add_brick_range(const overlap_test *test, const int32_t at[3], uint64_t bricks,
+                                 vxl_item *out) {
+    brick_range range;
+    range.at = at;
     for (int axis = 0; axis < 3; axis++) {
-        uint64_t *in_bounds = window.in_bounds[axis];
+        uint64_t *in_bounds = range.in_bounds[axis];
         in_bounds[0] = ~slabs_below[axis][vxl_max_int(test->first[axis] - at[axis], 0)];
         in_bounds[1] = in_bounds[2] = in_bounds[3] = in_bounds[4] = UINT64_MAX;
         in_bounds[vxl_min_int((test->last[axis] - at[axis]) >> 2, 4)] &=
             slabs_below[axis][(test->last[axis] & 3) + 1];
-        window.addresses[axis] = test->tables->addresses[axis] + test->first_brick[axis] + (at[axis] >> 2);
+        range.addresses[axis] = test->tables->addresses[axis] + test->first_brick[axis] + (at[axis] >> 2);
     }
     if (test->plane.faced_axis >= 0) {
         const uint64_t interior = bricks & interior_bricks(test, at);
-        out = add_bricks(test, &window, interior, PLANE_ONLY, out);
+        out = add_bricks(test, &range, interior, PLANE_ONLY, out);
         bricks ^= interior;
     }
     if (!test->plane.is_narrow || test->plane.keeps_ties || test->extent >= NARROW)
-        return add_bricks(test, &window, bricks, ANY_TEST, out);
-    find_narrow_starts(test, &window);
-    return add_bricks(test, &window, bricks, NARROW_TEST, out);
+        return add_bricks(test, &range, bricks, ANY_TEST, out);
+    find_narrow_starts(test, &range);
+    return add_bricks(test, &range, bricks, NARROW_TEST, out);
 }
 
-static vxl_item *add_window(const overlap_test *test, const int32_t at[3], int shift, vxl_item *out) {
+static vxl_item *add_box_range(const overlap_test *test, const int32_t at[3], int shift, vxl_item *out) {
     uint64_t boxes = boxes_entered(test, at, shift);
     if (shift == VXL_BRICK_LEVELS)
-        return add_brick_window(test, at, boxes, out);
+        return add_brick_range(test, at, boxes, out);
     for (; boxes != 0; boxes &= boxes - 1) {
         const uint8_t *box = test->tables->cells[vxl_lowest_bit(boxes)];
         const int32_t inner[3] = {at[0] + (box[0] << shift), at[1] + (box[1] << shift),
                                   at[2] + (box[2] << shift)};
-        out = add_window(test, inner, shift - 2, out);
+        out = add_box_range(test, inner, shift - 2, out);
     }
     return out;
 }
 
-vxl_item *vxl_rasterize(const vxl_canvas *canvas, const vxl_triangle_shape *shape, vxl_item *items) {
+vxl_item *vxl_rasterize(const vxl_target *target, const vxl_triangle_shape *shape, vxl_item *items) {
     overlap_test test;
-    test.tables = canvas->tables;
+    test.tables = target->tables;
     test.extent = 0;
     int32_t corners[3][3];
     for (int axis = 0; axis < 3; axis++) {
@@ -441,9 +441,9 @@ vxl_item *vxl_rasterize(const vxl_canvas *canvas, const vxl_triangle_shape *shap
         const int32_t low = vxl_min_int(own[0], vxl_min_int(own[1], own[2]));
         const int32_t high = vxl_max_int(own[0], vxl_max_int(own[1], own[2]));
         const int32_t first =
-            vxl_max_int((low >> VXL_FIXED_BITS) - canvas->corner[axis], canvas->first[axis]);
+            vxl_max_int((low >> VXL_FIXED_BITS) - target->corner[axis], target->first[axis]);
         const int32_t last =
-            vxl_min_int(((high - 1) >> VXL_FIXED_BITS) - canvas->corner[axis], canvas->last[axis]);
+            vxl_min_int(((high - 1) >> VXL_FIXED_BITS) - target->corner[axis], target->last[axis]);
         if (first > last)
             return items;
         const int32_t origin = first & ~3;
@@ -452,12 +452,12 @@ vxl_item *vxl_rasterize(const vxl_canvas *canvas, const vxl_triangle_shape *shap
         test.first_brick[axis] = first >> 2;
         test.extent |= high - low;
         for (int k = 0; k < 3; k++)
-            corners[k][axis] = own[k] - (canvas->corner[axis] + origin) * VXL_FIXED_ONE;
+            corners[k][axis] = own[k] - (target->corner[axis] + origin) * VXL_FIXED_ONE;
     }
-    set_up(corners, canvas->is_thin, &test);
+    set_up(corners, target->is_thin, &test);
     static const int32_t origin[3] = {0};
     const int32_t lasts = test.last[0] | test.last[1] | test.last[2];
     if (lasts < 8 && test.extent < TINY)
-        return add_brick_window(&test, origin, boxes_in_bounds(&test, origin, VXL_BRICK_LEVELS), items);
-    return add_window(&test, origin, lasts < 16 ? 2 : lasts < 64 ? 4 : 6, items);
+        return add_brick_range(&test, origin, boxes_in_bounds(&test, origin, VXL_BRICK_LEVELS), items);
+    return add_box_range(&test, origin, lasts < 16 ? 2 : lasts < 64 ? 4 : 6, items);
 }

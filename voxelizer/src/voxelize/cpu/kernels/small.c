@@ -9,12 +9,12 @@
 #define FOR_EACH(i, count)                                                                                   \
     _Pragma("GCC unroll 32") for (int i = 0; i < (count); i++) // NOLINT(bugprone-macro-parentheses)
 
-typedef struct window {
+typedef struct small_triangles {
     ints corners[3][3]; /* by corner and axis, from the first cell: below 2^10 */
     ints steps[3][4];   /* by axis and slab: how far its cell is from the first */
     ints normal[3];
     bool is_thin;
-} window;
+} small_triangles;
 
 /* Bits, in the two halves of a mask. */
 typedef struct mask_halves {
@@ -30,22 +30,22 @@ KERNEL ints positive_part(ints values) {
     return greater_ints(values, (ints){0});
 }
 
-KERNEL void add_outside_projection(const window *w, int axis, mask_halves *outside) {
+KERNEL void add_outside_projection(const small_triangles *t, int axis, mask_halves *outside) {
     const int u = (axis + 1) % 3;
     const int v = (axis + 2) % 3;
-    const ints clockwise = w->normal[axis] >> 31;
+    const ints clockwise = t->normal[axis] >> 31;
     ints by_column[3][4];
     ints by_row[3][4];
     FOR_EACH(edge, 3) {
-        const ints *from = w->corners[edge];
-        const ints *to = w->corners[(edge + 1) % 3];
+        const ints *from = t->corners[edge];
+        const ints *to = t->corners[(edge + 1) % 3];
         const ints across = ((from[v] - to[v]) ^ clockwise) - clockwise;
         const ints down = ((to[u] - from[u]) ^ clockwise) - clockwise;
-        const ints reach = -edge_allowance(across, down, w->is_thin) - across * from[u] - down * from[v];
+        const ints reach = -edge_allowance(across, down, t->is_thin) - across * from[u] - down * from[v];
         const ints start = positive_part(across) + positive_part(down) + (reach >> VXL_FIXED_BITS);
         FOR_EACH(i, 4) {
-            by_column[edge][i] = start + across * w->steps[u][i];
-            by_row[edge][i] = down * w->steps[v][i];
+            by_column[edge][i] = start + across * t->steps[u][i];
+            by_row[edge][i] = down * t->steps[v][i];
         }
     }
     const bool swaps = u == 2; /* the inner axis is not z, so that its slabs are alike in both halves */
@@ -63,25 +63,26 @@ KERNEL void add_outside_projection(const window *w, int axis, mask_halves *outsi
 }
 
 /* `may_tie` gets the lanes in which a thin surface may pass through the middle of a cell's face. */
-KERNEL mask_halves on_plane(const window *w, ints *may_tie) {
-    words reach = {0}; /* its terms may wrap, but it is six times a volume within the window, so it fits */
+KERNEL mask_halves on_plane(const small_triangles *t, ints *may_tie) {
+    words reach = {
+        0}; /* its terms may wrap, but it is six times a volume within the small_triangles, so it fits */
     ints gain = {0};
     ints sum = {0};
     ints largest = {0};
     ints by_slab[3][4];
     FOR_EACH(axis, 3) {
-        reach -= (words)w->normal[axis] * (words)w->corners[0][axis];
-        gain += positive_part(w->normal[axis]);
-        sum += magnitude_of_ints(w->normal[axis]);
-        largest = greater_ints(largest, magnitude_of_ints(w->normal[axis]));
+        reach -= (words)t->normal[axis] * (words)t->corners[0][axis];
+        gain += positive_part(t->normal[axis]);
+        sum += magnitude_of_ints(t->normal[axis]);
+        largest = greater_ints(largest, magnitude_of_ints(t->normal[axis]));
         FOR_EACH(i, 4) {
-            by_slab[axis][i] = w->normal[axis] * w->steps[axis][i];
+            by_slab[axis][i] = t->normal[axis] * t->steps[axis][i];
         }
     }
     const ints has_plane = sum != 0;
     ints start = gain + (((ints)reach + has_plane) >> VXL_FIXED_BITS);
     ints span = greater_ints(sum + (has_plane & ((reach & (VXL_FIXED_ONE - 1)) == 0)), 1 + has_plane);
-    if (w->is_thin) {
+    if (t->is_thin) {
         const ints rest = (ints)(reach & (VXL_FIXED_ONE - 1)) + (2 * gain - sum + largest) * VXL_FIXED_HALF;
         start = ((ints)reach >> VXL_FIXED_BITS) + (rest >> VXL_FIXED_BITS);
         span = greater_ints(largest, 1 + has_plane);
@@ -111,27 +112,27 @@ KERNEL void load_corners(const vxl_triangle_shape *shapes, ints corners[3][3]) {
     }
 }
 
-void vxl_test_small(const vxl_canvas *canvas, const vxl_triangle_shape *shapes, vxl_small_group *group) {
-    window w;
-    w.is_thin = canvas->is_thin;
-    load_corners(shapes, w.corners);
+void vxl_test_small(const vxl_target *target, const vxl_triangle_shape *shapes, vxl_small_group *group) {
+    small_triangles t;
+    t.is_thin = target->is_thin;
+    load_corners(shapes, t.corners);
     mask_halves outside = {0};
     ints is_small = ~(ints){0};
     FOR_EACH(axis, 3) {
-        const ints own[3] = {w.corners[0][axis], w.corners[1][axis], w.corners[2][axis]};
+        const ints own[3] = {t.corners[0][axis], t.corners[1][axis], t.corners[2][axis]};
         const ints first = lesser_ints(own[0], lesser_ints(own[1], own[2])) >> VXL_FIXED_BITS;
         const ints high = greater_ints(own[0], greater_ints(own[1], own[2])) - (first * VXL_FIXED_ONE);
         is_small &= high < 4 * VXL_FIXED_ONE;
-        group->firsts[axis] = first - canvas->corner[axis];
-        const ints fewest = canvas->first[axis] - group->firsts[axis];
+        group->firsts[axis] = first - target->corner[axis];
+        const ints fewest = target->first[axis] - group->firsts[axis];
         const ints most_steps =
-            lesser_ints((high - 1) >> VXL_FIXED_BITS, canvas->last[axis] - group->firsts[axis]);
+            lesser_ints((high - 1) >> VXL_FIXED_BITS, target->last[axis] - group->firsts[axis]);
         FOR_EACH(k, 3) { /* the mask keeps the lanes of large triangles from overflowing */
-            w.corners[k][axis] = (own[k] - first * VXL_FIXED_ONE) & (4 * VXL_FIXED_ONE - 1);
+            t.corners[k][axis] = (own[k] - first * VXL_FIXED_ONE) & (4 * VXL_FIXED_ONE - 1);
         }
         FOR_EACH(i, 4) {
-            w.steps[axis][i] = (i - first) & 3;
-            add_where(&outside, (fewest > w.steps[axis][i]) | (w.steps[axis][i] > most_steps), slab(axis, i));
+            t.steps[axis][i] = (i - first) & 3;
+            add_where(&outside, (fewest > t.steps[axis][i]) | (t.steps[axis][i] > most_steps), slab(axis, i));
         }
     }
     group->is_small = signs(is_small);
@@ -140,22 +141,22 @@ void vxl_test_small(const vxl_canvas *canvas, const vxl_triangle_shape *shapes, 
     FOR_EACH(axis, 3) {
         const int u = (axis + 1) % 3;
         const int v = (axis + 2) % 3;
-        const ints *a = w.corners[0];
-        w.normal[axis] = (w.corners[1][u] - a[u]) * (w.corners[2][v] - a[v]) -
-                         (w.corners[1][v] - a[v]) * (w.corners[2][u] - a[u]);
+        const ints *a = t.corners[0];
+        t.normal[axis] = (t.corners[1][u] - a[u]) * (t.corners[2][v] - a[v]) -
+                         (t.corners[1][v] - a[v]) * (t.corners[2][u] - a[u]);
     }
     FOR_EACH(axis, 3) {
-        add_outside_projection(&w, axis, &outside);
+        add_outside_projection(&t, axis, &outside);
     }
     ints may_tie = {0};
-    const mask_halves inside = on_plane(&w, &may_tie);
+    const mask_halves inside = on_plane(&t, &may_tie);
     group->is_small &= ~signs(may_tie);
     FOR_EACH(half, 2) {
         group->masks[half] = inside.of[half] & ~outside.of[half];
     }
 }
 
-vxl_item *vxl_add_small(const vxl_canvas *canvas, const vxl_small_group *group, size_t lane,
+vxl_item *vxl_add_small(const vxl_target *target, const vxl_small_group *group, size_t lane,
                         vxl_item *items) {
     const uint64_t mask = (uint64_t)group->masks[1][lane] << 32 | group->masks[0][lane];
     uint64_t shares[3][2];
@@ -164,9 +165,9 @@ vxl_item *vxl_add_small(const vxl_canvas *canvas, const vxl_small_group *group, 
         const int32_t first = group->firsts[axis][lane];
         shares[axis][1] = slabs_below[axis][first & 3];
         shares[axis][0] = ~shares[axis][1];
-        FOR_EACH(side, 2) { /* a brick outside the tile gets a wrong address, but no cell */
+        FOR_EACH(side, 2) { /* a brick outside the chunk gets a wrong address, but no cell */
             addresses[axis][side] =
-                canvas->tables->addresses[axis][((first >> 2) + side) & (VXL_MAX_TILE_BRICKS - 1)];
+                target->tables->addresses[axis][((first >> 2) + side) & (VXL_MAX_CHUNK_BRICKS - 1)];
         }
     }
     FOR_EACH(z, 2) {

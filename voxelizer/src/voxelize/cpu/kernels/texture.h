@@ -1,7 +1,7 @@
 /* Filtering over the scene's texels, as in shaders/texture.glsl. */
 #pragma once
 
-#include "voxelize/cpu/kernels/surface.h"
+#include "voxelize/cpu/kernels/fragment.h"
 
 /* One mipmap level, and a triangle's place on it. */
 typedef struct sampling {
@@ -11,16 +11,16 @@ typedef struct sampling {
     float uvs[2][3]; /* by axis and corner */
 } sampling;
 
-typedef struct colours {
+typedef struct linear_rgb {
     floats of[3];
-} colours;
+} linear_rgb;
 
 /* `wraps` has the two modes in its lowest bits. */
-KERNEL sampling sampling_of(const vxl_canvas *canvas, uint32_t first_texel, const uint16_t size[2],
+KERNEL sampling sampling_of(const vxl_target *target, uint32_t first_texel, const uint16_t size[2],
                             uint32_t wraps, const float uvs[3][2]) {
     const uint32_t mask = (1U << VXL_SAMPLING_WRAP_BITS) - 1;
     /* A patch's level may start before the array, where pointer arithmetic may not go. */
-    const uintptr_t start = (uintptr_t)canvas->texels + (uintptr_t)(int32_t)first_texel * sizeof(uint32_t);
+    const uintptr_t start = (uintptr_t)target->texels + (uintptr_t)(int32_t)first_texel * sizeof(uint32_t);
     return (sampling){size[0] > 0 ? (const uint32_t *)start : NULL, // NOLINT(performance-no-int-to-ptr)
                       {size[0], size[1]},
                       {wraps & mask, wraps >> VXL_SAMPLING_WRAP_BITS & mask},
@@ -104,14 +104,14 @@ KERNEL shorts greens(words first, words second) {
 }
 
 /* Green is in the lanes' low halves. */
-KERNEL colours as_colours(shorts red_blue, shorts green) {
+KERNEL linear_rgb as_linear_rgb(shorts red_blue, shorts green) {
     const float scale = 1.0F / LINEAR_WHITE;
-    return (colours){{as_floats((ints)red_blue & 0xFFFF) * scale, as_floats((ints)green & 0xFFFF) * scale,
-                      as_floats((ints)((words)red_blue >> 16)) * scale}};
+    return (linear_rgb){{as_floats((ints)red_blue & 0xFFFF) * scale, as_floats((ints)green & 0xFFFF) * scale,
+                         as_floats((ints)((words)red_blue >> 16)) * scale}};
 }
 
-KERNEL colours linear_of(words texels) {
-    return as_colours(red_and_blue(texels), greens(texels, (words){0}));
+KERNEL linear_rgb linear_of(words texels) {
+    return as_linear_rgb(red_and_blue(texels), greens(texels, (words){0}));
 }
 
 /* Exact where the two are equal. */
@@ -154,13 +154,13 @@ KERNEL void fetch_texels(const sampling *s, tap *t) {
         t->texels[i] = gather(s->texels, rows[i / 2] + (i % 2 ? t->x.high : t->x.low));
 }
 
-KERNEL colours mean_of(const tap *t) {
+KERNEL linear_rgb mean_of(const tap *t) {
     const words *texels = t->texels;
     if (in_all_lanes(((texels[0] ^ texels[1]) | (texels[0] ^ texels[2]) | (texels[0] ^ texels[3])) == 0))
         return linear_of(texels[0]); /* what mixing would give, to the bit */
     const shorts top = mixed(red_and_blue(texels[0]), red_and_blue(texels[1]), t->x.share);
     const shorts bottom = mixed(red_and_blue(texels[2]), red_and_blue(texels[3]), t->x.share);
     const shorts green_rows = mixed(greens(texels[0], texels[2]), greens(texels[1], texels[3]), t->x.share);
-    return as_colours(mixed(top, bottom, t->y.share),
-                      mixed(green_rows, (shorts)((words)green_rows >> 16), t->y.share));
+    return as_linear_rgb(mixed(top, bottom, t->y.share),
+                         mixed(green_rows, (shorts)((words)green_rows >> 16), t->y.share));
 }

@@ -44,8 +44,8 @@ static vxl_status add_polygon(vxl_context *context, const vxl_polygon *polygon, 
     vxl_shell_mesh *mesh = &shell->mesh;
     VXL_TRY(VXL_RESERVE(context, mesh->points, VXL_POLYGON_CORNERS));
     VXL_TRY(VXL_RESERVE(context, shell->fixed, VXL_POLYGON_CORNERS));
-    VXL_TRY(VXL_RESERVE(context, mesh->faces, VXL_MAX_PIECES));
-    VXL_TRY(VXL_RESERVE(context, shell->faces, VXL_MAX_PIECES));
+    VXL_TRY(VXL_RESERVE(context, mesh->faces, VXL_MAX_SUBTRIANGLES));
+    VXL_TRY(VXL_RESERVE(context, shell->faces, VXL_MAX_SUBTRIANGLES));
     face.corners[0] = (uint32_t)mesh->points.count;
     for (int k = 0; k < polygon->count; k++) {
         double *point = mesh->points.at[mesh->points.count++].at;

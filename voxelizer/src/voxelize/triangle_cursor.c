@@ -1,8 +1,8 @@
-#include "voxelize/cursor.h"
+#include "voxelize/triangle_cursor.h"
 
 #include <string.h>
 
-void vxl_cursor_enter(vxl_cursor *cursor, uint32_t instance) {
+void vxl_cursor_enter_instance(vxl_triangle_cursor *cursor, uint32_t instance) {
     const vxl_scene *scene = cursor->placement->scene;
     cursor->instance = instance;
     cursor->mesh = &scene->meshes.at[scene->instances.at[instance].mesh];
@@ -35,7 +35,7 @@ void vxl_triangle_normal(const vxl_cell_triangle *triangle, double normal[3]) {
         normal[axis] = vxl_dot(triangle->cursor->normal_to_cell[axis], own_normal);
 }
 
-bool vxl_cursor_take(vxl_cursor *cursor, vxl_cell_triangle *triangle) {
+bool vxl_take_triangle(vxl_triangle_cursor *cursor, vxl_cell_triangle *triangle) {
     vxl_pair sum = {0};
     for (int k = 0; k < 3; k++) {
         const size_t vertex = cursor->faces[cursor->face].corners[k];

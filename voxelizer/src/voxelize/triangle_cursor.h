@@ -21,7 +21,7 @@ static inline bool vxl_span_absorb(vxl_span *span, vxl_span next, uint32_t gap) 
 
 typedef struct vxl_cell_triangle {
     double corners[3][3];
-    const struct vxl_cursor *cursor; /* which must still be on this instance for its normal */
+    const struct vxl_triangle_cursor *cursor; /* which must still be on this instance for its normal */
     const vxl_mesh *mesh;
     uint32_t instance, face;
 } vxl_cell_triangle;
@@ -33,7 +33,7 @@ typedef struct vxl_wide_point {
     vxl_pair xy, z; /* z and a zero */
 } vxl_wide_point;
 
-typedef struct vxl_cursor {
+typedef struct vxl_triangle_cursor {
     vxl_wide_point columns[4]; /* of the instance's transform to cell space */
     double normal_to_cell[3][3];
     bool may_flatten; /* that transform may take a triangle's area */
@@ -43,28 +43,28 @@ typedef struct vxl_cursor {
     const vxl_mesh *mesh;
     const vxl_face *faces;
     const float *vertices;
-} vxl_cursor;
+} vxl_triangle_cursor;
 
 /* Gives a cursor that has reached its end more spans. It stays set up for its instance. */
-static inline void vxl_cursor_continue(vxl_cursor *cursor, const vxl_span *spans, size_t count) {
+static inline void vxl_cursor_continue(vxl_triangle_cursor *cursor, const vxl_span *spans, size_t count) {
     cursor->next_span = spans;
     cursor->end = count ? spans + count : spans;
 }
 
-static inline vxl_cursor vxl_cursor_over(const vxl_placement *placement, const vxl_span *spans,
-                                         size_t count) {
-    vxl_cursor cursor = {.placement = placement};
+static inline vxl_triangle_cursor vxl_cursor_over_spans(const vxl_placement *placement, const vxl_span *spans,
+                                                        size_t count) {
+    vxl_triangle_cursor cursor = {.placement = placement};
     vxl_cursor_continue(&cursor, spans, count);
     return cursor;
 }
 
-void vxl_cursor_enter(vxl_cursor *cursor, uint32_t instance);
+void vxl_cursor_enter_instance(vxl_triangle_cursor *cursor, uint32_t instance);
 
 /* Short spans jump about in the mesh, and each jump would wait for memory twice: for the face, then its
  * vertices. */
 __attribute__((always_inline)) /* or GCC drops the call, as one without effect */
 static inline void
-vxl_cursor_fetch_ahead(const vxl_cursor *cursor) {
+vxl_cursor_fetch_ahead(const vxl_triangle_cursor *cursor) {
     enum { SPANS_AHEAD = 3 };
     if (cursor->end - cursor->next_span <= 2 * SPANS_AHEAD)
         return;
@@ -78,13 +78,13 @@ vxl_cursor_fetch_ahead(const vxl_cursor *cursor) {
 }
 
 /* Whether there is a next face. Stepping `face` passes it. */
-static inline bool vxl_cursor_has_face(vxl_cursor *cursor) {
+static inline bool vxl_cursor_has_face(vxl_triangle_cursor *cursor) {
     while (cursor->face == cursor->end_face) {
         if (cursor->next_span == cursor->end)
             return false;
         const vxl_span *span = cursor->next_span++;
         if (!cursor->faces || span->instance != cursor->instance)
-            vxl_cursor_enter(cursor, span->instance);
+            vxl_cursor_enter_instance(cursor, span->instance);
         vxl_cursor_fetch_ahead(cursor);
         cursor->face = span->first_face;
         cursor->end_face = span->first_face + span->face_count;
@@ -101,12 +101,12 @@ static inline vxl_wide_point vxl_placed_vertex(const vxl_wide_point columns[4], 
 }
 
 /* Takes and passes the next face. False if it is not finite or has no area. */
-bool vxl_cursor_take(vxl_cursor *cursor, vxl_cell_triangle *triangle);
+bool vxl_take_triangle(vxl_triangle_cursor *cursor, vxl_cell_triangle *triangle);
 
 /* Skips such faces. False at the end. */
-static inline bool vxl_cursor_next(vxl_cursor *cursor, vxl_cell_triangle *triangle) {
+static inline bool vxl_next_triangle(vxl_triangle_cursor *cursor, vxl_cell_triangle *triangle) {
     while (vxl_cursor_has_face(cursor)) {
-        if (vxl_cursor_take(cursor, triangle))
+        if (vxl_take_triangle(cursor, triangle))
             return true;
     }
     return false;

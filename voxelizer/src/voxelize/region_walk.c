@@ -1,39 +1,39 @@
-#include "voxelize/walk.h"
+#include "voxelize/region_walk.h"
 
 #include <string.h>
 
 /* From here on, voxelizing again costs little more than the writing that it then overlaps. */
 enum { VOXELS_PER_TRIANGLE_TO_STREAM = 96 };
 
-static bool is_running(const vxl_walk *walk) {
+static bool is_running(const vxl_region_walk *walk) {
     return walk->running.triangles > 0;
 }
 
-static void end_region(vxl_walk *walk) {
+static void end_region(vxl_region_walk *walk) {
     if (is_running(walk))
         walk->backend->calls->stop(walk->backend);
     vxl_region_free(&walk->running);
     walk->running_done = 0;
 }
 
-void vxl_walk_end(vxl_walk *walk) {
+void vxl_region_walk_end(vxl_region_walk *walk) {
     end_region(walk);
     while (walk->waiting_count > 0)
         vxl_region_free(&walk->waiting[--walk->waiting_count]);
 }
 
 static vxl_status rewind_volume(vxl_volume *volume) {
-    vxl_walk *walk = (vxl_walk *)volume;
+    vxl_region_walk *walk = (vxl_region_walk *)volume;
     /* Finding the first region again may cost a pass over the triangles. */
     if (!walk->has_moved)
         return VXL_OK;
-    vxl_walk_end(walk);
+    vxl_region_walk_end(walk);
     walk->has_moved = false;
     walk->done = 0;
     return vxl_region_whole(walk->context, &walk->placement, &walk->waiting[walk->waiting_count++]);
 }
 
-static vxl_status push_children(vxl_walk *walk, const vxl_region *region) {
+static vxl_status push_children(vxl_region_walk *walk, const vxl_region *region) {
     vxl_region children[VXL_BLOCK_NODES];
     const vxl_status status = vxl_region_split(walk->context, &walk->placement, region, children);
     for (int child = VXL_BLOCK_NODES - 1; child >= 0; child--) {
@@ -45,7 +45,7 @@ static vxl_status push_children(vxl_walk *walk, const vxl_region *region) {
     return status;
 }
 
-static vxl_status report_progress(const vxl_walk *walk, vxl_detail detail) {
+static vxl_status report_progress(const vxl_region_walk *walk, vxl_detail detail) {
     return vxl_progress(walk->context, detail == VXL_COUNTS ? VXL_STAGE_COUNT : VXL_STAGE_VOXELIZE,
                         walk->done + walk->running_done * walk->running.share);
 }
@@ -55,7 +55,7 @@ static bool is_divisible(const vxl_region *region) {
 }
 
 /* Gives the back end the next region that is not too large for it, unless it has one or none is left. */
-static vxl_status start_region(vxl_walk *walk, vxl_detail detail) {
+static vxl_status start_region(vxl_region_walk *walk, vxl_detail detail) {
     vxl_backend *backend = walk->backend;
     while (!is_running(walk) && walk->waiting_count > 0) {
         vxl_region region = walk->waiting[--walk->waiting_count];
@@ -74,7 +74,7 @@ static vxl_status start_region(vxl_walk *walk, vxl_detail detail) {
     return VXL_OK;
 }
 
-static vxl_status take_part(vxl_walk *walk, vxl_chunk *counts) {
+static vxl_status take_chunk(vxl_region_walk *walk, vxl_chunk *counts) {
     vxl_status status = walk->backend->calls->next(walk->context, walk->backend, counts, &walk->running_done);
     if (status == VXL_ERROR_LIMIT && is_divisible(&walk->running)) {
         *counts = (vxl_chunk){0};
@@ -87,7 +87,7 @@ static vxl_status take_part(vxl_walk *walk, vxl_chunk *counts) {
     return status;
 }
 
-vxl_status vxl_walk_found_nothing(const vxl_walk *walk) {
+vxl_status vxl_region_walk_found_nothing(const vxl_region_walk *walk) {
     if (walk->placement.has_alpha)
         return VXL_FAIL(
             walk->context, VXL_ERROR_EMPTY,
@@ -98,7 +98,7 @@ vxl_status vxl_walk_found_nothing(const vxl_walk *walk) {
                     "no part of the model lies within the bounds, so the result would be empty");
 }
 
-static vxl_status find_next(vxl_walk *walk, vxl_detail detail, vxl_chunk *counts) {
+static vxl_status find_next(vxl_region_walk *walk, vxl_detail detail, vxl_chunk *counts) {
     vxl_context *context = walk->context;
     if (!walk->backend_has_scene) {
         VXL_TRY(walk->backend->calls->ready(context, walk->backend));
@@ -110,13 +110,13 @@ static vxl_status find_next(vxl_walk *walk, vxl_detail detail, vxl_chunk *counts
         VXL_TRY(report_progress(walk, detail));
         VXL_TRY(start_region(walk, detail));
         if (is_running(walk))
-            VXL_TRY(take_part(walk, counts));
+            VXL_TRY(take_chunk(walk, counts));
     }
     walk->found_voxels |= counts->voxels > 0;
-    return walk->found_voxels || walk->may_be_empty ? VXL_OK : vxl_walk_found_nothing(walk);
+    return walk->found_voxels || walk->may_be_empty ? VXL_OK : vxl_region_walk_found_nothing(walk);
 }
 
-vxl_status vxl_walk_next(vxl_walk *walk, vxl_detail detail, vxl_chunk *counts) {
+vxl_status vxl_region_walk_next(vxl_region_walk *walk, vxl_detail detail, vxl_chunk *counts) {
     const double start = vxl_seconds();
     *counts = (vxl_chunk){0};
     const vxl_status status = find_next(walk, detail, counts);
@@ -125,8 +125,8 @@ vxl_status vxl_walk_next(vxl_walk *walk, vxl_detail detail, vxl_chunk *counts) {
 }
 
 static vxl_status next_chunk(vxl_volume *volume, vxl_detail detail, vxl_chunk *chunk) {
-    vxl_walk *walk = (vxl_walk *)volume;
-    VXL_TRY(vxl_walk_next(walk, detail, chunk));
+    vxl_region_walk *walk = (vxl_region_walk *)volume;
+    VXL_TRY(vxl_region_walk_next(walk, detail, chunk));
     if (detail == VXL_COUNTS || chunk->voxels == 0)
         return VXL_OK;
     const vxl_surface_chunk *surface = NULL;
@@ -139,39 +139,40 @@ static vxl_status next_chunk(vxl_volume *volume, vxl_detail detail, vxl_chunk *c
 }
 
 static vxl_status must_exceed(vxl_volume *volume, uint64_t bytes, bool *proven) {
-    const vxl_walk *walk = (vxl_walk *)volume;
+    const vxl_region_walk *walk = (vxl_region_walk *)volume;
     *proven = false;
     if (walk->expected_voxels * VXL_BYTES_PER_VOXEL <= (double)bytes)
         return VXL_OK;
     return vxl_area_proves_larger(walk->context, &walk->placement, bytes, proven);
 }
 
-static uint64_t bytes_to_hold(const vxl_walk *walk, const vxl_region *whole) {
+static uint64_t bytes_to_hold(const vxl_region_walk *walk, const vxl_region *whole) {
     if (walk->backend->overlaps_writing &&
         whole->expected_voxels > VOXELS_PER_TRIANGLE_TO_STREAM * (double)whole->triangles)
         return UINT64_MAX;
     const double bytes_per_voxel =
-        VXL_BYTES_PER_VOXEL / VXL_BLOCK_BYTES + (walk->placement.only_leaf ? 0 : sizeof(uint32_t));
+        VXL_BYTES_PER_VOXEL / VXL_BLOCK_BYTES + (walk->placement.uniform_colour ? 0 : sizeof(uint32_t));
     return (uint64_t)vxl_min(whole->expected_voxels * bytes_per_voxel, 1e18);
 }
 
-vxl_status vxl_walk_begin(vxl_context *context, vxl_backend *backend, const vxl_subject *subject,
-                          vxl_walk *walk) {
-    *walk = (vxl_walk){.volume = {.rewind = rewind_volume, .next = next_chunk, .must_exceed = must_exceed},
-                       .context = context,
-                       .backend = backend,
-                       .wanted = subject->wanted,
-                       .has_moved = true,
-                       .may_be_empty = subject->may_be_empty};
-    VXL_TRY(vxl_place(context, subject, &walk->placement));
+vxl_status vxl_region_walk_begin(vxl_context *context, vxl_backend *backend, const vxl_voxel_spec *spec,
+                                 vxl_region_walk *walk) {
+    *walk =
+        (vxl_region_walk){.volume = {.rewind = rewind_volume, .next = next_chunk, .must_exceed = must_exceed},
+                          .context = context,
+                          .backend = backend,
+                          .wanted = spec->wanted,
+                          .has_moved = true,
+                          .may_be_empty = spec->may_be_empty};
+    VXL_TRY(vxl_place(context, spec, &walk->placement));
     VXL_TRY(vxl_progress(context, VXL_STAGE_VOXELIZE, 0));
     VXL_TRY(rewind_volume(&walk->volume));
     memcpy(walk->volume.size, walk->placement.grid.size, sizeof walk->volume.size);
     memcpy(walk->volume.lattice.origin, walk->placement.grid.origin, sizeof walk->volume.lattice.origin);
     walk->volume.lattice.voxel_size = walk->placement.grid.voxel_size;
-    walk->volume.lattice.metres_per_unit = subject->scene->origin.metres_per_unit;
+    walk->volume.lattice.metres_per_unit = spec->scene->origin.metres_per_unit;
     walk->volume.channels = VXL_WITH_COLOUR | (walk->placement.has_ids ? VXL_WITH_ID : 0);
-    walk->volume.id_names = walk->placement.has_ids ? subject->scene->id_names : NULL;
+    walk->volume.id_names = walk->placement.has_ids ? spec->scene->id_names : NULL;
     walk->expected_voxels = walk->waiting[0].expected_voxels;
     walk->volume.bytes_to_hold = bytes_to_hold(walk, &walk->waiting[0]);
     return VXL_OK;

@@ -3,7 +3,7 @@
 
 #include "voxelize/backend.h"
 
-typedef struct vxl_walk {
+typedef struct vxl_region_walk {
     vxl_volume volume; /* for writers */
     vxl_context *context;
     vxl_backend *backend;
@@ -16,15 +16,15 @@ typedef struct vxl_walk {
     double expected_voxels;
     double done, running_done; /* from 0 to 1: of the job before that region, and of that region */
     double voxelize_seconds;
-} vxl_walk;
+} vxl_region_walk;
 
-/* The back end may still be starting. Follow it with vxl_walk_end() whatever it returns. */
-vxl_status vxl_walk_begin(vxl_context *context, vxl_backend *backend, const vxl_subject *subject,
-                          vxl_walk *walk);
-void vxl_walk_end(vxl_walk *walk);
+/* The back end may still be starting. Follow it with vxl_region_walk_end() whatever it returns. */
+vxl_status vxl_region_walk_begin(vxl_context *context, vxl_backend *backend, const vxl_voxel_spec *spec,
+                                 vxl_region_walk *walk);
+void vxl_region_walk_end(vxl_region_walk *walk);
 
 /* Leaves the next part that has voxels in the back end. At the end, `counts->voxels` is 0. A job without
  * any voxel is VXL_ERROR_EMPTY, unless it may be empty. */
-vxl_status vxl_walk_next(vxl_walk *walk, vxl_detail detail, vxl_chunk *counts);
+vxl_status vxl_region_walk_next(vxl_region_walk *walk, vxl_detail detail, vxl_chunk *counts);
 /* That failure. */
-vxl_status vxl_walk_found_nothing(const vxl_walk *walk);
+vxl_status vxl_region_walk_found_nothing(const vxl_region_walk *walk);

@@ -1,3 +1,4 @@
 #version 450 core
-#define STENCILLED 1
+#define THIN 1
+#define ALPHA_TESTED 1
 #include "rasterize.glsl"

@@ -1,0 +1,20 @@
+#version 450 core
+// Lists the dense_masks that any item has marked, as items, in no order.
+#include "common.glsl"
+#include "dense_level.glsl"
+
+layout(std430, binding = 0) readonly buffer DenseMasks { uvec2 dense_masks[]; };
+layout(std430, binding = 1) writeonly buffer Items { Item items[]; };
+layout(std430, binding = 2) buffer Count { uint count; };
+
+layout(location = 1) uniform uint dense_level;
+layout(location = 2) uniform uint dense_side_bits;
+
+void main() {
+    uint dense_cube;
+    if (!take_element(dense_cube))
+        return;
+    uvec2 mask = dense_masks[dense_cube];
+    if (!is_empty(mask))
+        items[atomicAdd(count, 1u)] = Item(pack_address(first_brick_of(dense_cube, dense_level, dense_side_bits), 0u, 0u), mask);
+}

@@ -1,0 +1,202 @@
+/* One chunk, from its triangles to its voxel list: mark the cells, rank them, and colour them. */
+#include "voxelize/cpu/kernels/triangle_batch.h"
+
+KERNEL void mark(const vxl_scratch *scratch, const vxl_item *item) {
+    scratch->filled[brick_of(item)] |= item->mask;
+    scratch->occupied[brick_of(item) / 64] |= (uint64_t)1 << brick_of(item) % 64;
+}
+
+static void mark_batch(const triangle_batch *batch) {
+    const vxl_scratch scratch = *batch->task->scratch;
+    const vxl_item *end = scratch.items + (batch->end > batch->first ? scratch.item_ends[batch->end - 1] : 0);
+    for (const vxl_item *item = scratch.items; item < end; item++)
+        mark(&scratch, item);
+}
+
+/* Also finds the cells that triangles share, and the bricks in which that cannot matter. */
+static void mark_batch_for_colour(const triangle_batch *batch) {
+    const vxl_scratch scratch = *batch->task->scratch;
+    const vxl_item *item = scratch.items;
+    for (size_t i = batch->first; i < batch->end; i++) {
+        const uint32_t colour =
+            batch->arrays.shadings
+                ? vxl_flat_colour(batch->target, &batch->arrays.shadings[i], alpha_test_of(batch, i))
+                : 0;
+        for (const vxl_item *end = scratch.items + scratch.item_ends[i]; item < end; item++) {
+            const uint32_t brick = brick_of(item);
+            const uint64_t filled = scratch.filled[brick];
+            scratch.shared[brick] |= filled & item->mask;
+            scratch.uniform_colours[brick] =
+                colour & (0U - (uint32_t)((filled == 0) | (scratch.uniform_colours[brick] == colour)));
+            mark(&scratch, item);
+        }
+    }
+}
+
+static void shade_batch(const triangle_batch *batch) {
+    const vxl_scratch *scratch = batch->task->scratch;
+    vxl_items items = {.end = scratch->items};
+    for (size_t i = batch->first; i < batch->end; i++) {
+        items = (vxl_items){items.end, scratch->items + scratch->item_ends[i]};
+        if (items.end > items.first)
+            vxl_shade(batch->target, &batch->arrays.shapes[i], &batch->arrays.shadings[i],
+                      alpha_test_of(batch, i), items);
+    }
+}
+
+/* Lowers the id of each cell that a triangle fills to the triangle's. */
+static void label_batch(const triangle_batch *batch) {
+    const vxl_scratch *scratch = batch->task->scratch;
+    const vxl_item *item = scratch->items;
+    for (size_t i = batch->first; i < batch->end; i++) {
+        const uint32_t id = batch->arrays.ids[i] - 1;
+        for (const vxl_item *end = scratch->items + scratch->item_ends[i]; item < end; item++) {
+            const uint64_t filled = scratch->filled[brick_of(item)];
+            uint32_t *ids = batch->task->out->ids.at + scratch->ranks[brick_of(item)].filled;
+            for (uint64_t left = item->mask; left != 0; left &= left - 1) {
+                uint32_t *own = ids + vxl_count_bits(filled & ~left & (left - 1));
+                *own = id < *own ? id : *own;
+            }
+        }
+    }
+}
+
+static void sample_batch(const triangle_batch *batch) {
+    if (batch->arrays.shadings)
+        shade_batch(batch);
+    if (batch->arrays.ids)
+        label_batch(batch);
+}
+
+/* Lists the bricks that have a cell, in Morton order, and forgets which they were. Returns their count. */
+static size_t number_bricks(const vxl_chunk_task *task) {
+    enum { WORDS_AT_ONCE = VXL_OCCUPIED_GROUP / 64 };
+    const vxl_scratch scratch = *task->scratch;
+    size_t count = 0;
+    for (uint32_t group = 0; group < vxl_bricks_in(task->cube.levels); group += VXL_OCCUPIED_GROUP) {
+        uint64_t *own = scratch.occupied + group / 64;
+        uint64_t any = 0;
+        for (int i = 0; i < WORDS_AT_ONCE; i++)
+            any |= own[i];
+        for (uint32_t i = 0; any != 0 && i < WORDS_AT_ONCE; own[i++] = 0) {
+            for (uint64_t bits = own[i]; bits != 0; bits &= bits - 1)
+                scratch.numbers[count++] = (uint16_t)(group + 64 * i + vxl_lowest_bit(bits));
+        }
+    }
+    return count;
+}
+
+static vxl_status list_bricks(const vxl_chunk_task *task, size_t count) {
+    const vxl_scratch scratch = *task->scratch;
+    vxl_surface_chunk *surface = task->out;
+    surface->bricks.count = 0;
+    VXL_TRY(VXL_RESERVE(NULL, surface->bricks, count));
+    const uint32_t *places = task->chunking->tables->places;
+    const uint32_t *corner = task->cube.corner;
+    const uint32_t first[2] = {corner[0] / 4 | corner[1] / 4 << VXL_ADDRESS_BITS, corner[2] / 4};
+    vxl_brick *out = surface->bricks.at;
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t brick = scratch.numbers[i];
+        const uint32_t at = places[brick % 64] + 4 * places[brick / 64 % 64] + 16 * places[brick / 4096];
+        const uint32_t xy = (at & VXL_PLACE_MASK) | (at >> VXL_PLACE_BITS & VXL_PLACE_MASK)
+                                                        << VXL_ADDRESS_BITS;
+        const uint64_t mask = scratch.filled[brick];
+        out[i] = (vxl_brick){{first[0] + xy, first[1] + (at >> 2 * VXL_PLACE_BITS)},
+                             {(uint32_t)mask, (uint32_t)(mask >> 32)}};
+    }
+    surface->bricks.count = count;
+    return VXL_OK;
+}
+
+/* Makes room for the voxels' values and the sums, and gives each brick its share of them. */
+static vxl_status rank_cells(const vxl_chunk_task *task, bool shaded) {
+    vxl_scratch *scratch = task->scratch;
+    struct vxl_brick_ranks ranks = {0};
+    for (size_t i = 0; i < task->out->bricks.count; i++) {
+        const uint32_t brick = scratch->numbers[i];
+        scratch->ranks[brick] = ranks;
+        scratch->shared[brick] = scratch->uniform_colours[brick] ? 0 : scratch->shared[brick];
+        ranks.filled += vxl_count_bits(scratch->filled[brick]);
+        ranks.shared += vxl_count_bits(scratch->shared[brick]);
+    }
+    VXL_TRY(VXL_RESERVE(NULL, task->out->colours, shaded ? ranks.filled : 0));
+    if (task->chunking->placement->has_ids) {
+        VXL_TRY(VXL_RESERVE(NULL, task->out->ids, ranks.filled));
+        memset(task->out->ids.at, 0xFF, ranks.filled * sizeof(uint32_t));
+    }
+    VXL_TRY(VXL_RESERVE(NULL, scratch->sums, ranks.shared + 1));
+    memset(scratch->sums.at, 0, ranks.shared * sizeof(vxl_sums));
+    return VXL_OK;
+}
+
+/* Gives the voxels their colours and ids. `marked` is the triangle_batch that marked the cells. Unless its
+ * one batch has all that is needed, the triangles are rasterized again. */
+static vxl_status fill_channels(const vxl_chunk_task *task, vxl_target *target, const triangle_batch *marked,
+                                size_t batches, bool shaded) {
+    VXL_TRY(rank_cells(task, shaded));
+    task->out->chunk.colour.by_leaf = target->colours = shaded ? task->out->colours.at : NULL;
+    if (batches == 1 && (marked->arrays.shadings || !shaded)) {
+        sample_batch(marked);
+    } else {
+        for (triangle_batch again = empty_batch(task, target, shaded); rasterize_batch(&again);) {
+            sample_batch(&again);
+            VXL_TRY(vxl_check_cancelled(task->thread));
+        }
+    }
+    for (size_t i = 0; i < task->out->bricks.count; i++) {
+        if (task->scratch->shared[task->scratch->numbers[i]] != 0)
+            vxl_resolve(target, task->scratch->numbers[i]);
+    }
+    return marked->arrays.ids ? vxl_make_id_runs(NULL, task->out) : VXL_OK;
+}
+
+static bool may_fit_one_batch(const vxl_chunk_task *task) {
+    uint64_t triangles = 0;
+    for (size_t i = 0; i < task->bin_count; i++)
+        triangles += task->bins[i].triangles;
+    return triangles + VXL_MAX_SUBTRIANGLES <= task->chunking->batch_triangles;
+}
+
+static vxl_status mark_cells(triangle_batch *triangles, bool shaded, size_t *batches) {
+    for (*batches = 0; rasterize_batch(triangles); ++*batches) {
+        (shaded ? mark_batch_for_colour : mark_batch)(triangles);
+        VXL_TRY(vxl_check_cancelled(triangles->task->thread));
+    }
+    return VXL_OK;
+}
+
+static vxl_status voxelize_chunk(const vxl_chunk_task *task) {
+    const vxl_placement *placement = task->chunking->placement;
+    vxl_scratch *scratch = task->scratch;
+    vxl_target target = {task->chunking->tables, placement->scene->texels.at, .is_thin = placement->is_thin,
+                         .scratch = scratch};
+    for (int axis = 0; axis < 3; axis++) {
+        target.corner[axis] = (int32_t)task->cube.corner[axis];
+        target.first[axis] = vxl_max_int(placement->low[axis] - target.corner[axis], 0);
+        target.last[axis] =
+            vxl_min_int(placement->high[axis] - target.corner[axis], 1 << task->cube.levels) - 1;
+    }
+    task->out->chunk = (vxl_chunk){.cube = task->cube, .colour.uniform = placement->uniform_colour};
+    const bool shaded = task->detail == VXL_VOXELS && !placement->uniform_colour;
+    triangle_batch triangles = empty_batch(task, &target, shaded && may_fit_one_batch(task));
+    size_t batches = 0;
+    vxl_status status = mark_cells(&triangles, shaded, &batches);
+    const size_t bricks = number_bricks(task);
+    if (status == VXL_OK)
+        status = list_bricks(task, bricks);
+    if (status == VXL_OK && bricks > 0)
+        vxl_count_blocks(task->out->bricks.at, bricks, &task->out->chunk);
+    if (status == VXL_OK && bricks > 0 && task->detail == VXL_VOXELS) {
+        status = vxl_make_child_masks(NULL, target.tables->packings, task->out);
+        if (status == VXL_OK && (shaded || placement->has_ids))
+            status = fill_channels(task, &target, &triangles, batches, shaded);
+    }
+
+    for (size_t i = 0; i < bricks; i++)
+        scratch->filled[scratch->numbers[i]] = 0;
+    for (size_t i = 0; i < bricks && shaded; i++)
+        scratch->shared[scratch->numbers[i]] = 0;
+    return status;
+}
+
+const vxl_kernels FOR_THIS_SET(vxl_kernels) = {vxl_snap_ordinary, voxelize_chunk};

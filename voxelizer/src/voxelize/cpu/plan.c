@@ -1,0 +1,128 @@
+#include "voxelize/cpu/plan.h"
+
+#include "voxelize/cpu/binning.h"
+
+#include <stdlib.h>
+
+enum {
+    CHUNKS_WAITING_PER_THREAD = 8, /* enough to ride out one slow chunk, or one write */
+    CHUNKS_WANTED_PER_THREAD = 16, /* so that the threads finish together */
+    COLOURED_CHUNK_LEVELS = 6,     /* a larger one's sums and leaves outgrow a core's cache */
+    SMALL_CHUNK_LEVELS = 4,        /* memory is saved on threads rather than on chunks below this */
+    MOST_LEVELS_ABOVE_CHUNKS =
+        5, /* a guess at the voxels misses needles and specks, which suit large chunks */
+    LEAST_BATCH = 64,
+    MOST_BATCH = 16384,
+    ITEMS_PER_TRIANGLE = 4,
+    BYTES_PER_TRIANGLE = sizeof(vxl_triangle_shape) + sizeof(vxl_triangle_shading) + sizeof(vxl_alpha_test) +
+                         2 * sizeof(uint32_t) + ITEMS_PER_TRIANGLE * sizeof(vxl_item)
+};
+
+static size_t spare_items(uint32_t levels) {
+    return 4 * vxl_most_items_of_triangle(levels);
+}
+
+/* For one thread, but for its batch of triangles. */
+static size_t most_bytes(const vxl_placement *placement, uint32_t levels) {
+    const size_t cells = placement->uniform_colour ? 0 : VXL_BRICK_CELLS;
+    const size_t in_scratch = 4 * sizeof(uint64_t) + cells * sizeof(vxl_sums);
+    const size_t waiting = sizeof(vxl_brick) + VXL_BLOCK_NODES + 2 +
+                           (cells + (placement->has_ids ? VXL_BRICK_CELLS : 0)) * sizeof(uint32_t);
+    return vxl_bricks_in(levels) * (in_scratch + CHUNKS_WAITING_PER_THREAD * waiting) +
+           spare_items(levels) * sizeof(vxl_item);
+}
+
+/* Large chunks set up fewer triangles twice. Small ones share the work out better, and fit a batch. */
+static bool is_too_coarse(const vxl_context *context, const vxl_cpu_plan *plan, const vxl_region *region,
+                          uint32_t levels) {
+    if (region->cube.levels - levels >= MOST_LEVELS_ABOVE_CHUNKS ||
+        vxl_chunks_may_be_too_many(context, plan->chunking.placement, region, levels - 1))
+        return false;
+    const double chunks = vxl_max(region->expected_voxels / (1U << 2 * levels), 1);
+    const double triangles = (double)region->triangles;
+    const bool repays_threads = plan->threads > 1 && triangles + region->expected_voxels / 16 > 1024;
+    return (repays_threads && chunks < (double)(plan->threads * CHUNKS_WANTED_PER_THREAD)) ||
+           triangles / chunks > (double)plan->chunking.batch_triangles / 4;
+}
+
+vxl_status vxl_cpu_plan_make(vxl_context *context, vxl_chunking chunking, const vxl_region *region,
+                             vxl_cpu_plan *plan) {
+    const vxl_placement *placement = chunking.placement;
+    const size_t least_share = most_bytes(placement, SMALL_CHUNK_LEVELS) + LEAST_BATCH * BYTES_PER_TRIANGLE;
+    const size_t threads = vxl_min_size(context->threads, context->budget.cpu_chunks / least_share / 2 + 1);
+    const size_t share = context->budget.cpu_chunks / threads;
+    const size_t batch = vxl_max_size(vxl_min_size(share / 4 / BYTES_PER_TRIANGLE, MOST_BATCH), LEAST_BATCH);
+    chunking.batch_triangles = batch;
+    *plan = (vxl_cpu_plan){chunking, threads, threads * CHUNKS_WAITING_PER_THREAD};
+
+    uint32_t levels = (uint32_t)vxl_min_size(
+        region->cube.levels,
+        placement->uniform_colour && !placement->has_ids ? VXL_MAX_CHUNK_LEVELS : COLOURED_CHUNK_LEVELS);
+    while (levels > VXL_BRICK_LEVELS && (most_bytes(placement, levels) + batch * BYTES_PER_TRIANGLE > share ||
+                                         is_too_coarse(context, plan, region, levels)))
+        levels--;
+    plan->chunking.levels = levels;
+    plan->chunking.batch_items = ITEMS_PER_TRIANGLE * batch + spare_items(levels);
+    plan->scratches = calloc(plan->threads, sizeof *plan->scratches);
+    plan->chunks = calloc(plan->lookahead, sizeof *plan->chunks);
+    return plan->scratches && plan->chunks ? VXL_OK : VXL_OUT_OF_MEMORY(context);
+}
+
+static void free_scratch(vxl_scratch *scratch) {
+    void *const arrays[] = {scratch->filled,
+                            scratch->shared,
+                            scratch->occupied,
+                            scratch->numbers,
+                            scratch->uniform_colours,
+                            scratch->ranks,
+                            scratch->triangles.shapes,
+                            scratch->triangles.shadings,
+                            scratch->triangles.alpha_tests,
+                            scratch->triangles.ids,
+                            scratch->item_ends,
+                            scratch->items,
+                            scratch->sums.at};
+    for (size_t i = 0; i < sizeof arrays / sizeof arrays[0]; i++)
+        free(arrays[i]);
+    *scratch = (vxl_scratch){0};
+}
+
+vxl_status vxl_allocate_scratch(const vxl_cpu_plan *plan, size_t thread) {
+    vxl_scratch *scratch = &plan->scratches[thread];
+    if (scratch->filled)
+        return VXL_OK;
+    const vxl_chunking *chunking = &plan->chunking;
+    const size_t bricks = vxl_bricks_in(chunking->levels);
+    const size_t batch = chunking->batch_triangles;
+    const bool alpha_tested = chunking->placement->has_alpha_tests;
+    *scratch = (vxl_scratch){
+        .filled = calloc(bricks, sizeof *scratch->filled),
+        .shared = calloc(bricks, sizeof *scratch->shared),
+        .occupied = calloc(vxl_max_size(bricks, VXL_OCCUPIED_GROUP) / 64, sizeof *scratch->occupied),
+        .numbers = malloc(bricks * sizeof *scratch->numbers),
+        .uniform_colours = calloc(bricks, sizeof *scratch->uniform_colours),
+        .ranks = malloc(bricks * sizeof *scratch->ranks),
+        .triangles = {malloc((batch + VXL_MOST_LANES) * sizeof(vxl_triangle_shape)),
+                      malloc(batch * sizeof(vxl_triangle_shading)),
+                      alpha_tested ? malloc(batch * sizeof(vxl_alpha_test)) : NULL,
+                      malloc(batch * sizeof(uint32_t))},
+        .item_ends = malloc(batch * sizeof *scratch->item_ends),
+        .items = malloc(chunking->batch_items * sizeof *scratch->items)};
+    if (scratch->filled && scratch->shared && scratch->occupied && scratch->numbers &&
+        scratch->uniform_colours && scratch->ranks && scratch->triangles.shapes &&
+        scratch->triangles.shadings && (scratch->triangles.alpha_tests || !alpha_tested) &&
+        scratch->triangles.ids && scratch->item_ends && scratch->items)
+        return VXL_OK;
+    free_scratch(scratch);
+    return VXL_ERROR_MEMORY;
+}
+
+void vxl_cpu_plan_free(vxl_cpu_plan *plan) {
+    for (size_t i = 0; plan->scratches && i < plan->threads; i++)
+        free_scratch(&plan->scratches[i]);
+    for (size_t i = 0; plan->chunks && i < plan->lookahead; i++)
+        vxl_surface_chunk_free(&plan->chunks[i]);
+    free(plan->scratches);
+    free(plan->chunks);
+    *plan = (vxl_cpu_plan){0};
+}

@@ -1,0 +1,186 @@
+/* The sparse levels over a region's items, and what is read off them: counts, nodes and the packed list. */
+#include "voxelize/gl/engine.h"
+
+enum { MAX_SCAN_ROWS = 8, BEFORE_OFFSET = 16 }; /* of Cube.before */
+
+static uint32_t slices_in(uint32_t count) {
+    return (count + VXL_SCAN_SLICE - 1) / VXL_SCAN_SLICE;
+}
+
+/* The cubes are row 0. Each further row holds the sums of the chunks of the one before, down to a single
+ * total, which is at starts[count]. */
+typedef struct scan_rows {
+    uint32_t starts[MAX_SCAN_ROWS + 1];
+    uint32_t count;
+} scan_rows;
+
+static scan_rows rows_for(uint32_t cubes) {
+    scan_rows rows = {0};
+    uint32_t length = cubes;
+    do {
+        rows.starts[rows.count + 1] = rows.starts[rows.count] + length;
+        rows.count++;
+        length = slices_in(length);
+    } while (length > 1);
+    return rows;
+}
+
+static vxl_status scan_row(vxl_device *device, const vxl_tree64_level *level, const uint32_t bounds[2],
+                           bool going_down) {
+    const vxl_gl_pass pass = {VXL_PROGRAM_SCAN,
+                              slices_in(bounds[1] - bounds[0]),
+                              {&level->cubes},
+                              3,
+                              {bounds[0], bounds[1], going_down}};
+    return vxl_device_run(device, &pass);
+}
+
+static vxl_status scan(vxl_device *device, vxl_tree64_level *level, const scan_rows *rows) {
+    for (uint32_t row = 0; row < rows->count; row++)
+        VXL_TRY(scan_row(device, level, &rows->starts[row], false));
+    for (uint32_t row = rows->count; row-- > 0;)
+        VXL_TRY(scan_row(device, level, &rows->starts[row], true));
+    uint32_t totals[3];
+    VXL_TRY(vxl_buffer_read(device, &level->cubes,
+                            (size_t)rows->starts[rows->count] * VXL_CUBE_BYTES + BEFORE_OFFSET, sizeof totals,
+                            totals));
+    level->children = totals[0];
+    level->octants = totals[1];
+    level->shared = totals[2];
+    return VXL_OK;
+}
+
+/* The scan, which every job needs anyway, counts the bits of one cube. */
+vxl_status vxl_engine_self_test(vxl_engine *engine) {
+    if (engine->has_passed_self_test)
+        return VXL_OK;
+    const uint32_t cube_and_total[2][VXL_CUBE_BYTES / sizeof(uint32_t)] = {{0xFF, 0x0301, 0x1F}};
+    const scan_rows rows = rows_for(1);
+    vxl_tree64_level trial = {0};
+    vxl_status status =
+        vxl_buffer_upload(&engine->device, &trial.cubes, sizeof cube_and_total, cube_and_total);
+    if (status == VXL_OK)
+        status = scan(&engine->device, &trial, &rows);
+    vxl_buffer_free(&engine->device, &trial.cubes);
+    VXL_TRY(status);
+    engine->has_passed_self_test = trial.children == 11 && trial.octants == 3 && trial.shared == 5;
+    if (!engine->has_passed_self_test)
+        return VXL_FAIL(engine->device.context, VXL_ERROR_DEVICE,
+                        "the OpenGL driver of %s accepts compute shaders but does not run them (check the "
+                        "driver's installation, or use " VXL_NAME("device=cpu") ")",
+                        engine->device.name);
+    return VXL_OK;
+}
+
+static const vxl_buffer *cube_indices_in(const vxl_engine *engine, uint32_t level,
+                                         const vxl_gl_batch *batch) {
+    return engine->dense_level != 0 && level == engine->dense_level ? &engine->dense_masks
+                                                                    : &batch->cube_indices;
+}
+
+static vxl_status mark(vxl_engine *engine, uint32_t index, vxl_gl_batch *batch) {
+    const vxl_cube *cube = &engine->cube;
+    const uint32_t top = vxl_tree64_depth(cube) - 1;
+    VXL_TRY(
+        vxl_buffer_reserve(&engine->device, &batch->cube_indices, batch->item_count * sizeof(uint32_t), 0));
+    const vxl_tree64_level *level = &engine->tree64[index];
+    const vxl_tree64_level *parent = index == top ? level : level + 1;
+    const vxl_gl_pass pass = {index == 0 ? VXL_PROGRAM_MARK_BRICKS : VXL_PROGRAM_MARK_CUBES,
+                              batch->item_count,
+                              {&batch->items, cube_indices_in(engine, index, batch),
+                               cube_indices_in(engine, index + 1, batch), &parent->cubes, &level->cubes},
+                              5,
+                              {vxl_last_brick(cube), engine->dense_level,
+                               vxl_dense_side_bits(cube, engine->dense_level), top,
+                               index == 0 ? engine->is_shaded : index}};
+    return vxl_device_run(&engine->device, &pass);
+}
+
+static vxl_status list_dense_cubes(vxl_engine *engine) {
+    vxl_device *device = &engine->device;
+    const uint32_t count = vxl_dense_cube_count(&engine->cube, engine->dense_level);
+    size_t items = 0; /* each marks one dense_cube at most */
+    for (size_t i = 0; i < engine->batches_in_use; i++)
+        items += engine->batches.at[i].item_count;
+    VXL_TRY(vxl_buffer_reserve(device, &engine->dense_cubes.items,
+                               vxl_min_size(count, items) * VXL_ITEM_BYTES, 0));
+    VXL_TRY(vxl_buffer_fill(device, &engine->counts, sizeof(uint32_t), 0));
+    const vxl_gl_pass pass = {VXL_PROGRAM_LIST_DENSE_CUBES,
+                              count,
+                              {&engine->dense_masks, &engine->dense_cubes.items, &engine->counts},
+                              2,
+                              {engine->dense_level, vxl_dense_side_bits(&engine->cube, engine->dense_level)}};
+    VXL_TRY(vxl_device_run(device, &pass));
+    return vxl_buffer_read(device, &engine->counts, 0, sizeof(uint32_t), &engine->dense_cubes.item_count);
+}
+
+static vxl_status rank_level(vxl_engine *engine, uint32_t index, uint32_t cube_count) {
+    vxl_tree64_level *level = &engine->tree64[index];
+    *level = (vxl_tree64_level){.cubes = level->cubes, .cube_count = cube_count};
+    if (cube_count == 0)
+        return VXL_OK;
+    const scan_rows rows = rows_for(cube_count);
+    VXL_TRY(vxl_buffer_fill(&engine->device, &level->cubes,
+                            ((uint64_t)rows.starts[rows.count] + 1) * VXL_CUBE_BYTES, 0));
+    const bool is_from_dense_cubes = engine->dense_level != 0 && index >= engine->dense_level;
+    for (size_t i = 0; i < (is_from_dense_cubes ? 1 : engine->batches_in_use); i++)
+        VXL_TRY(mark(engine, index, is_from_dense_cubes ? &engine->dense_cubes : &engine->batches.at[i]));
+    return scan(&engine->device, level, &rows);
+}
+
+vxl_status vxl_engine_rank(vxl_engine *engine) {
+    if (engine->dense_level != 0)
+        VXL_TRY(list_dense_cubes(engine));
+    uint32_t cube_count = 1;
+    for (uint32_t index = vxl_tree64_depth(&engine->cube); index-- > 0;) {
+        VXL_TRY(rank_level(engine, index, cube_count));
+        cube_count = engine->tree64[index].children;
+    }
+    return VXL_OK;
+}
+
+vxl_chunk vxl_engine_counts(const vxl_engine *engine) {
+    vxl_chunk counts = {.cube = engine->cube, .voxels = engine->tree64[0].children};
+    for (uint32_t octree_level = 0; octree_level < counts.cube.levels; octree_level++) {
+        const uint32_t below = counts.cube.levels - 1 - octree_level;
+        const vxl_tree64_level *level = &engine->tree64[below / 2];
+        counts.blocks[octree_level] = below % 2 ? level->cube_count : level->octants;
+    }
+    return counts;
+}
+
+vxl_status vxl_engine_build(vxl_engine *engine) {
+    const vxl_chunk counts = vxl_engine_counts(engine);
+    VXL_TRY(vxl_buffer_reserve(&engine->device, &engine->nodes, vxl_node_bytes(&counts), 0));
+    const bool is_plain = engine->uniform_colour != 0;
+    uint32_t upper_start = 0;
+    for (uint32_t index = vxl_tree64_depth(&engine->cube); index-- > 0;) {
+        const vxl_tree64_level *level = &engine->tree64[index];
+        const bool has_upper_level = 2 * index + 1 < engine->cube.levels;
+        const uint32_t lower_start = upper_start + (has_upper_level ? level->cube_count : 0);
+        const uint32_t next_start = lower_start + level->octants;
+        const vxl_gl_pass pass = {is_plain ? VXL_PROGRAM_BUILD_PLAIN : VXL_PROGRAM_BUILD_COLOURED,
+                                  level->cube_count,
+                                  {&level->cubes, &engine->nodes, &engine->colours},
+                                  5,
+                                  {upper_start, lower_start, next_start, index,
+                                   is_plain ? engine->uniform_colour : (uint32_t)counts.voxels - 1}};
+        VXL_TRY(vxl_device_run(&engine->device, &pass));
+        upper_start = next_start;
+    }
+    return VXL_OK;
+}
+
+vxl_status vxl_engine_pack(vxl_engine *engine) {
+    const vxl_tree64_level *bricks = &engine->tree64[0];
+    VXL_TRY(vxl_buffer_reserve(&engine->device, &engine->bricks, bricks->cube_count * sizeof(vxl_brick), 0));
+    for (size_t i = 0; i < engine->batches_in_use; i++) {
+        const vxl_gl_batch *batch = &engine->batches.at[i];
+        const vxl_gl_pass pass = {
+            .program = VXL_PROGRAM_PACK,
+            .elements = batch->item_count,
+            .buffers = {&batch->items, &batch->cube_indices, &bricks->cubes, &engine->bricks}};
+        VXL_TRY(vxl_device_run(&engine->device, &pass));
+    }
+    return VXL_OK;
+}
