@@ -229,7 +229,7 @@ class Hashes(unittest.TestCase):
         stored = dict(reversed(line.split(" ", 1)) for line in TABLE.read_text().splitlines())
         fresh = fresh_hashes(DEVICE, [cells] if on_gpu else GROUPS)
         changed = [name for name, digest in fresh if stored.get(name) != digest]
-        self.assertFalse(changed, f"{len(changed)} of {len(fresh)} results changed:\n" + "\n".join(changed))
+        self.assertEqual(len(changed), 0, f"of {len(fresh)} results, these changed:\n" + "\n".join(changed))
         if not on_gpu:
             self.assertEqual(stored.keys(), dict(fresh).keys())
 
