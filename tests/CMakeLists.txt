@@ -46,14 +46,14 @@ endfunction()
 add_c_tests("${devices}" accuracy alpha api boundaries colour octree overlap regions textures thin)
 add_c_tests("gpu;cpu" dag scale solid threads)
 add_c_tests(auto baked batch coarsen compare deindex devices files grid inside loading mending sheets svo touching)
-add_c_tests(auto fbx_materials gltf_reader inputs isolation mtl options)
+add_c_tests(auto fbx_materials gltf_reader inputs int128 isolation mtl options)
 target_sources(test_options PRIVATE ../common/options.c) # which a shared library hides
 target_link_libraries(test_baked PRIVATE PkgConfig::VOXELIZER_ZLIB)
 
 add_command_tests(auto images named_files stated_axes)
 add_command_tests("gpu;cpu" exports materials output shapes shards)
 add_command_tests(auto assimp_models baked batch batch_files job_units masters confinement examples gltf imports models obj palettes parts ply poses svoz
-                  tilesets usage layers)
+                  tilesets usage layers platform)
 add_command_tests(auto option_names replacing strays units)
 add_command_tests(auto 3mf archives collada fbx fbx_poses gltf_compression gltf_textures ifc image_formats stl texture_search)
 add_command_tests("gpu;cpu" large_textures udim)

@@ -11,7 +11,7 @@ add_library(viewer_core STATIC
     draw/targets.c
     tiles/choose.c tiles/hierarchy.c tiles/list.c tiles/loaders.c tiles/pages.c tiles/raycast.c tiles/regrid.c
     tiles/stream.c)
-voxelizer_compile_settings(viewer_core)
+voxelizer_compile_settings(viewer_core ISO)
 target_include_directories(viewer_core PUBLIC .)
 target_include_directories(viewer_core SYSTEM PUBLIC ${VOXELIZER_CGLM_INCLUDE_DIRS})
 target_link_libraries(viewer_core PUBLIC voxelizer_frontend viewer_third_party
@@ -20,5 +20,5 @@ target_link_libraries(viewer_core PUBLIC voxelizer_frontend viewer_third_party
 add_executable(viewer
     arguments.c budget.c main.c
     window/canvas.c window/files.c window/hud.c window/keyboard.c window/mouse.c window/window.c)
-voxelizer_compile_settings(viewer)
+voxelizer_compile_settings(viewer ISO)
 target_link_libraries(viewer PRIVATE viewer_core viewer_shaders PkgConfig::VOXELIZER_GLFW)

@@ -6,7 +6,7 @@ endif()
 
 function(voxelizer_add_objects target)
     add_library(${target} OBJECT ${ARGN})
-    voxelizer_compile_settings(${target})
+    voxelizer_compile_settings(${target} ISO)
     set_target_properties(${target} PROPERTIES C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
     target_include_directories(${target} PRIVATE include src ../common ../shaders)
     target_compile_definitions(${target} PRIVATE VXL_EXPORT_SYMBOLS)
@@ -30,6 +30,7 @@ target_link_libraries(voxelizer PRIVATE ${system_libraries})
 
 file(GLOB sources CONFIGURE_DEPENDS src/platform/*.c src/platform/posix/*.c)
 voxelizer_add_objects(voxelizer_platform ${sources})
+target_compile_definitions(voxelizer_platform PRIVATE _GNU_SOURCE) # no other part may call the system
 target_link_libraries(voxelizer_platform PRIVATE Threads::Threads)
 
 voxelizer_add_objects(voxelizer_objects ../common/options.c ../common/thread_pool.c)

@@ -13,7 +13,7 @@ add_executable(fuzzer confine.c heap_mapping.c jobs.c main.c models.c seals.c vo
 voxelizer_compile_settings(fuzzer)
 target_include_directories(fuzzer PRIVATE ../../voxelizer/src ../../common)
 target_link_libraries(fuzzer PRIVATE voxelizer)
-foreach(function vxl_map_file vxl_map_input vxl_map_zeros vxl_unmap vxl_output_open mkdir unlink
+foreach(function vxl_load_file vxl_load_input vxl_map_zeros vxl_unmap vxl_output_open mkdir unlink
         vxl_batch_job_read vxl_read_with_assimp)
     target_link_options(fuzzer PRIVATE LINKER:--wrap=${function})
 endforeach()

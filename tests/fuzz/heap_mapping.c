@@ -3,9 +3,10 @@
 #include "fuzz.h"
 
 vxl_status map_zeros(vxl_context *used, size_t bytes, vxl_mapping *mapping) __asm__("__wrap_vxl_map_zeros");
-vxl_status map_file(vxl_context *used, const char *path, vxl_mapping *mapping) __asm__("__wrap_vxl_map_file");
-vxl_status map_input(vxl_context *used, const vxl_input *input,
-                     vxl_mapping *mapping) __asm__("__wrap_vxl_map_input");
+vxl_status load_file(vxl_context *used, const char *path,
+                     vxl_mapping *mapping) __asm__("__wrap_vxl_load_file");
+vxl_status load_input(vxl_context *used, const vxl_input *input,
+                      vxl_mapping *mapping) __asm__("__wrap_vxl_load_input");
 void unmap(vxl_mapping *mapping) __asm__("__wrap_vxl_unmap");
 
 vxl_status map_zeros(__attribute__((unused)) vxl_context *used, size_t bytes, vxl_mapping *mapping) {
@@ -13,7 +14,7 @@ vxl_status map_zeros(__attribute__((unused)) vxl_context *used, size_t bytes, vx
     return VXL_OK;
 }
 
-vxl_status map_input(vxl_context *used, const vxl_input *input, vxl_mapping *mapping) {
+vxl_status load_input(vxl_context *used, const vxl_input *input, vxl_mapping *mapping) {
     enum { MOST_BYTES = 1 << 20 }; /* a job may name any file of the machine */
     map_zeros(used, input->bytes < MOST_BYTES ? input->bytes : MOST_BYTES, mapping);
     const vxl_status status = vxl_input_read(used, input, 0, mapping->data, mapping->bytes);
@@ -22,11 +23,11 @@ vxl_status map_input(vxl_context *used, const vxl_input *input, vxl_mapping *map
     return status;
 }
 
-vxl_status map_file(vxl_context *used, const char *path, vxl_mapping *mapping) {
+vxl_status load_file(vxl_context *used, const char *path, vxl_mapping *mapping) {
     *mapping = (vxl_mapping){0};
     vxl_input input;
     VXL_TRY(vxl_input_open(used, path, &input));
-    const vxl_status status = map_input(used, &input, mapping);
+    const vxl_status status = load_input(used, &input, mapping);
     vxl_input_close(&input);
     return status;
 }

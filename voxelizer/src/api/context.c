@@ -40,7 +40,7 @@ vxl_status vxl_context_create(const vxl_context_options *options, vxl_context **
     if (options)
         VXL_TRY(vxl_struct_read(NULL, "vxl_context_options", options, &wanted, sizeof wanted));
     vxl_context *made = calloc(1, sizeof *made);
-    char *device_id = strdup(wanted.device ? wanted.device : "auto");
+    char *device_id = vxl_strdup(wanted.device ? wanted.device : "auto");
     if (!made || !device_id) {
         free(made);
         free(device_id);

@@ -10,7 +10,7 @@
 static vxl_status check_output(vxl_context *context, const char *input, vxl_destination *destination) {
     const char *tile = vxl_tile_suffix(input);
     if (*tile) {
-        char *pack = strndup(input, (size_t)(tile - input));
+        char *pack = vxl_strndup(input, (size_t)(tile - input));
         const vxl_status status =
             pack ? vxl_spare_input(context, pack, destination) : VXL_OUT_OF_MEMORY(context);
         free(pack);

@@ -23,7 +23,6 @@ vxl_status vxl_file_open(vxl_context *context, const char *path, vxl_file *file,
     if (info.kind == VXL_REGULAR_FILE)
         return VXL_OK;
     vxl_close_file(file);
-    *file = -1;
     return info.kind == VXL_NO_FILE ? vxl_file_error(context, "read", path)
                                     : not_regular(context, "read", path, info.kind);
 }

@@ -4,8 +4,6 @@
 #include "base/context.h"
 #include "platform/whole_file.h"
 
-#include <sys/stat.h>
-
 /* Fails with "cannot ACTION PATH: " and errno's text. */
 vxl_status vxl_file_error(vxl_context *context, const char *action, const char *path);
 

@@ -12,7 +12,7 @@ vxl_status vxl_map_zeros(vxl_context *context, size_t bytes, vxl_mapping *mappin
     return VXL_OK;
 }
 
-vxl_status vxl_map_input(vxl_context *context, const vxl_input *input, vxl_mapping *mapping) {
+vxl_status vxl_load_input(vxl_context *context, const vxl_input *input, vxl_mapping *mapping) {
     VXL_TRY(vxl_map_zeros(context, input->bytes, mapping));
     vxl_status status = vxl_input_read(context, input, 0, mapping->data, input->bytes);
     if (status == VXL_OK)
@@ -22,11 +22,11 @@ vxl_status vxl_map_input(vxl_context *context, const vxl_input *input, vxl_mappi
     return status;
 }
 
-vxl_status vxl_map_file(vxl_context *context, const char *path, vxl_mapping *mapping) {
+vxl_status vxl_load_file(vxl_context *context, const char *path, vxl_mapping *mapping) {
     *mapping = (vxl_mapping){0};
     vxl_input input;
     VXL_TRY(vxl_input_open(context, path, &input));
-    const vxl_status status = vxl_map_input(context, &input, mapping);
+    const vxl_status status = vxl_load_input(context, &input, mapping);
     vxl_input_close(&input);
     return status;
 }

@@ -14,6 +14,6 @@ enum { VXL_MAPPING_SLACK = 64 };
 
 vxl_status vxl_map_zeros(vxl_context *context, size_t bytes, vxl_mapping *mapping);
 /* These read a whole file into a new mapping, and fail if the file changes meanwhile. */
-vxl_status vxl_map_input(vxl_context *context, const vxl_input *input, vxl_mapping *mapping);
-vxl_status vxl_map_file(vxl_context *context, const char *path, vxl_mapping *mapping);
+vxl_status vxl_load_input(vxl_context *context, const vxl_input *input, vxl_mapping *mapping);
+vxl_status vxl_load_file(vxl_context *context, const char *path, vxl_mapping *mapping);
 void vxl_unmap(vxl_mapping *mapping);

@@ -44,12 +44,6 @@ static inline uint8_t *vxl_stream_claim(vxl_stream *stream, size_t bytes) {
     return stream->buffer + stream->used - bytes;
 }
 
-/* mempcpy(), which in strict C would be a call. */
-static inline uint8_t *vxl_fill_claim(uint8_t *at, const void *data, size_t bytes) {
-    memcpy(at, data, bytes);
-    return at + bytes;
-}
-
 /* Shortens the last claim so that it ends at `end`. */
 static inline void vxl_stream_end_claim(vxl_stream *stream, const uint8_t *end) {
     stream->used = (size_t)(end - stream->buffer);

@@ -23,7 +23,7 @@ static vxl_status parse(vxl_context *context, vxl_mapping *file, size_t most_mib
 
 vxl_status vxl_read_json(vxl_context *context, const char *path, size_t most_mib, json_t **document) {
     vxl_mapping file;
-    VXL_TRY(vxl_map_file(context, path, &file));
+    VXL_TRY(vxl_load_file(context, path, &file));
     const vxl_status status = parse(context, &file, most_mib, document);
     vxl_unmap(&file);
     return status == VXL_OK ? VXL_OK : VXL_FAIL(context, status, "%s: %s", path, context->message);

@@ -4,7 +4,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <strings.h>
 
 #define MOST_DENSE_CELLS ((uint64_t)1 << 36)
 /* Twenty times a surface that fills the largest grid. */
@@ -23,7 +22,7 @@ static bool is_read(const vxl_format *format) {
 
 const vxl_format *vxl_find_format(const char *path) {
     for (size_t i = 0; i < FORMAT_COUNT; i++) {
-        if (strcasecmp(vxl_path_extension(path), formats[i]->extension) == 0)
+        if (vxl_strcasecmp(vxl_path_extension(path), formats[i]->extension) == 0)
             return formats[i];
     }
     return NULL;
@@ -33,7 +32,7 @@ const char *vxl_tile_suffix(const char *path) {
     static const char start[] = ".svoz#";
     const char *extension = vxl_path_extension(path);
     const size_t length = strlen(start);
-    const bool has_number = strncasecmp(extension, start, length) == 0 && extension[length] &&
+    const bool has_number = vxl_strncasecmp(extension, start, length) == 0 && extension[length] &&
                             !extension[length + strspn(extension + length, "0123456789")];
     return has_number ? extension + length - 1 : path + strlen(path);
 }

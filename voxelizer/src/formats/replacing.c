@@ -3,7 +3,6 @@
 #include "base/list.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 static bool is_forced(const vxl_destination *destination) {
     return destination->options.flags & VXL_SAVE_FORCE;
@@ -28,12 +27,12 @@ vxl_status vxl_spare_scene(vxl_context *context, const vxl_scene *scene, vxl_des
 }
 
 static vxl_status read_start(vxl_context *context, const char *path, vxl_file_start *start) {
-    int descriptor = -1;
-    VXL_TRY(vxl_file_open(context, path, &descriptor, &start->file_bytes));
+    vxl_file file;
+    VXL_TRY(vxl_file_open(context, path, &file, &start->file_bytes));
     start->bytes = vxl_min_size(start->file_bytes, sizeof start->data - 1);
     start->data[start->bytes] = '\0';
-    const vxl_status status = vxl_file_read(context, path, descriptor, 0, start->data, start->bytes);
-    close(descriptor);
+    const vxl_status status = vxl_file_read(context, path, file, 0, start->data, start->bytes);
+    vxl_close_file(&file);
     return status;
 }
 
@@ -57,8 +56,7 @@ vxl_status vxl_spare_others(vxl_context *context, vxl_destination *destination) 
     VXL_TRY(vxl_spare_input(context, destination->options.palette, destination));
     VXL_TRY(vxl_spare_input(context, destination->options.blocks, destination));
     const char *path = destination->path;
-    struct stat facts;
-    if (is_forced(destination) || stat(path, &facts) != 0 || !S_ISREG(facts.st_mode))
+    if (is_forced(destination) || vxl_info_of_path(path).kind != VXL_REGULAR_FILE)
         return VXL_OK;
     VXL_TRY(spare_model(context, path, path));
     char *target = vxl_follow_links(path);

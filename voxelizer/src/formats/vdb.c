@@ -39,10 +39,10 @@ static size_t value_bytes(int grid) {
 static inline uint8_t *set_value(const vdb_writer *vdb, int grid, uint32_t leaf, uint8_t *out) {
     const float *linear = vdb->linear;
     if (grid == DENSITY)
-        return vxl_fill_claim(out, &(float){(float)vxl_alpha_of_leaf(leaf) / VXL_LEAF_OPAQUE}, sizeof(float));
-    return vxl_fill_claim(out,
-                          (float[]){linear[leaf & 0xFF], linear[leaf >> 8 & 0xFF], linear[leaf >> 16 & 0xFF]},
-                          3 * sizeof(float));
+        return vxl_mempcpy(out, &(float){(float)vxl_alpha_of_leaf(leaf) / VXL_LEAF_OPAQUE}, sizeof(float));
+    return vxl_mempcpy(out,
+                       (float[]){linear[leaf & 0xFF], linear[leaf >> 8 & 0xFF], linear[leaf >> 16 & 0xFF]},
+                       3 * sizeof(float));
 }
 
 /* Those of the slots in the mask, after the byte that says that the others have the background's. */

@@ -55,7 +55,7 @@ vxl_status vxl_read_model(vxl_import *import) {
 
 vxl_status vxl_read_copy(vxl_import *import, vxl_status (*read)(vxl_import *import, vxl_mapping *file)) {
     vxl_mapping file;
-    VXL_TRY(vxl_map_input(import->context, &import->file, &file));
+    VXL_TRY(vxl_load_input(import->context, &import->file, &file));
     const vxl_status status = read(import, &file);
     vxl_unmap(&file);
     return status;

@@ -3,6 +3,7 @@
 #include "octree/levels.h"
 
 #include "base/list.h"
+#include "platform/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +16,7 @@ vxl_status vxl_levels_open(vxl_context *context, vxl_node_sink *sink, const vxl_
     *writer = (vxl_level_writer){.context = context,
                                  .sink = sink,
                                  .run_words = context->budget.staged / sizeof(uint32_t),
-                                 .storage = aligned_alloc(PAGE_BYTES, counts->cube.levels * stride),
+                                 .storage = vxl_allocate_aligned(PAGE_BYTES, counts->cube.levels * stride),
                                  .patterns = vxl_make_block_patterns()};
     if (!writer->storage || !writer->patterns)
         return VXL_OUT_OF_MEMORY(context);
@@ -78,7 +79,7 @@ vxl_status vxl_levels_close(vxl_level_writer *writer, vxl_status status) {
         if (status == VXL_OK && level->end > level->first)
             status = put_waiting(writer, level, level->end);
     }
-    free(writer->storage);
+    vxl_free_aligned(writer->storage);
     free(writer->patterns);
     return status;
 }

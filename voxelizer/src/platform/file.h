@@ -6,11 +6,13 @@
 #include <stdint.h>
 #include <time.h>
 
-/* An open file or pipe, which programs that this one runs do not inherit. Zeroed with {0}, it is not open. */
-typedef int vxl_file;
+/* An open file or pipe, which programs that this one runs do not inherit. Zeroed, it is not open. */
+typedef struct vxl_file {
+    uintptr_t handle;
+} vxl_file;
 
 static inline bool vxl_file_is_open(vxl_file file) {
-    return file > 0;
+    return file.handle != 0;
 }
 
 /* The calls that give a file give one that is not open if they fail. This one is for reading, and does not

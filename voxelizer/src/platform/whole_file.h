@@ -6,10 +6,7 @@
 typedef struct vxl_whole_file {
     char *target;    /* with links followed, so that a link stays one */
     char *temporary; /* NULL while the file has no name */
-    union {
-        vxl_file handle; /* for reading and writing */
-        int descriptor;
-    };
+    vxl_file handle; /* for reading and writing */
     /* Set it while the file is open. Its data then reaches the disk before it takes its name, and the name
      * before closing returns, so that a power cut leaves the earlier file or this one. It costs two waits for
      * the disk. */

@@ -125,8 +125,8 @@ static vxl_status insert_slab(slab_reader *slab, vxl_status status) {
         for (uint32_t y = 0; y < side; y += VXL_CHUNK_SIDE) {
             chunk_bits **chunk = &slab->chunks[z / VXL_CHUNK_SIDE][y / VXL_CHUNK_SIDE];
             if (*chunk && status == VXL_OK)
-                status = insert_cube(slab, *chunk,
-                                    &(vxl_cube){{slab->first_x, y, z}, vxl_chunk_levels(slab->inserter.size)});
+                status = insert_cube(
+                    slab, *chunk, &(vxl_cube){{slab->first_x, y, z}, vxl_chunk_levels(slab->inserter.size)});
             free(*chunk);
             *chunk = NULL;
         }
@@ -142,7 +142,8 @@ static vxl_status fill_run(slab_reader *slab, uint64_t first, uint32_t count) {
         const uint32_t z = row % side;
         const uint32_t y = (uint32_t)(first % side);
         if (x - slab->first_x >= VXL_CHUNK_SIDE) {
-            VXL_TRY(insert_slab(slab, vxl_progress(slab->inserter.context, VXL_STAGE_LOAD, (double)x / side)));
+            VXL_TRY(
+                insert_slab(slab, vxl_progress(slab->inserter.context, VXL_STAGE_LOAD, (double)x / side)));
             slab->first_x = x - x % VXL_CHUNK_SIDE;
         }
         chunk_bits **chunk = &slab->chunks[z / VXL_CHUNK_SIDE][y / VXL_CHUNK_SIDE];
@@ -181,7 +182,7 @@ static vxl_status read_mapped(vxl_context *context, const char *path, const vxl_
 
 vxl_status vxl_read_binvox(vxl_context *context, const char *path, vxl_octree **octree) {
     vxl_mapping file;
-    VXL_TRY(vxl_map_file(context, path, &file));
+    VXL_TRY(vxl_load_file(context, path, &file));
     const vxl_status status = read_mapped(context, path, &file, octree);
     vxl_unmap(&file);
     return status;

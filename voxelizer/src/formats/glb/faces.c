@@ -40,8 +40,7 @@ static int axis_along(const vxl_quad *quad, int way) {
 }
 
 /* Those that could be one rectangle along the way come together, in order. */
-static int by_strip(const void *a, const void *b, void *way) {
-    const int along = *(int *)way;
+static int by_strip(const void *a, const void *b, int along) {
     uint64_t keys[2][2];
     for (int i = 0; i < 2; i++) {
         const vxl_quad *quad = i == 0 ? a : b;
@@ -52,6 +51,14 @@ static int by_strip(const void *a, const void *b, void *way) {
     }
     const int word = keys[0][0] == keys[1][0];
     return (keys[0][word] > keys[1][word]) - (keys[0][word] < keys[1][word]);
+}
+
+static int by_strip_along_u(const void *a, const void *b) {
+    return by_strip(a, b, 0);
+}
+
+static int by_strip_along_v(const void *a, const void *b) {
+    return by_strip(a, b, 1);
 }
 
 static bool continues(const vxl_quad *quad, vxl_quad next, int way) {
@@ -67,7 +74,7 @@ static bool continues(const vxl_quad *quad, vxl_quad next, int way) {
 static vxl_status join_waiting(mesher *mesh, size_t kept) {
     vxl_quad *quads = mesh->waiting.at;
     for (int way = 0; way < 2 && mesh->waiting.count > 0; way++) {
-        qsort_r(quads, mesh->waiting.count, sizeof *quads, by_strip, &way);
+        qsort(quads, mesh->waiting.count, sizeof *quads, way == 0 ? by_strip_along_u : by_strip_along_v);
         vxl_quad *last = quads;
         for (size_t i = 1; i < mesh->waiting.count; i++) {
             if (continues(last, quads[i], way))

@@ -170,7 +170,7 @@ vxl_status vxl_palette_of_blocks(vxl_context *context, const char *path, vxl_pal
     if (!path)
         return add_default_blocks(context, palette);
     vxl_mapping file;
-    VXL_TRY(vxl_map_file(context, path, &file));
+    VXL_TRY(vxl_load_file(context, path, &file));
     const vxl_status status = read_list(context, &file, palette);
     vxl_unmap(&file);
     return status == VXL_OK ? VXL_OK : VXL_FAIL(context, status, "%s: %s", path, context->message);

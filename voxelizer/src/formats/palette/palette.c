@@ -11,7 +11,7 @@ enum { IMAGE_COLOURS = VXL_VOX_COLOURS + 1, MOST_PIXELS = 1 << 24 };
 
 vxl_status vxl_palette_add(vxl_context *context, vxl_palette *palette, uint32_t colour, const char *name) {
     VXL_TRY(VXL_RESERVE(context, *palette, 1));
-    const vxl_swatch swatch = {colour, name ? strdup(name) : NULL};
+    const vxl_swatch swatch = {colour, name ? vxl_strdup(name) : NULL};
     palette->at[palette->count++] = swatch;
     return name && !swatch.name ? VXL_OUT_OF_MEMORY(context) : VXL_OK;
 }

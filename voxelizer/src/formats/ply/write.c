@@ -36,10 +36,10 @@ static vxl_status put_points(void *user, const vxl_leaves *cells) {
         vxl_centre_of_cell(ply.lattice, cell.corner, centre);
         uint8_t *out = vxl_stream_claim(ply.stream, sizeof centre + sizeof(uint32_t));
         if (ply.in_doubles)
-            out = vxl_fill_claim(out, centre, sizeof centre);
+            out = vxl_mempcpy(out, centre, sizeof centre);
         else
-            out = vxl_fill_claim(out, (float[]){(float)centre[0], (float)centre[1], (float)centre[2]},
-                                 3 * sizeof(float));
+            out = vxl_mempcpy(out, (float[]){(float)centre[0], (float)centre[1], (float)centre[2]},
+                              3 * sizeof(float));
         memcpy(out, &(uint32_t){vxl_rgba_of_leaf(cells->at[i].value)}, sizeof(uint32_t));
         vxl_stream_end_claim(ply.stream, out + ply.colour_bytes);
         if (ply.has_ids)

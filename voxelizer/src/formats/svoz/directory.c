@@ -5,7 +5,6 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 enum { MOST_SEGMENT_BYTES = 64 << 20, MOST_DIRECTORY_BYTES = 256 << 20 };
 
@@ -13,7 +12,7 @@ vxl_status vxl_svoz_read_checked(const vxl_svoz_file *file, uint64_t offset, uin
                                  uint32_t checksum, vxl_bytes *data) {
     data->count = 0;
     VXL_TRY(VXL_RESERVE(file->context, *data, bytes));
-    VXL_TRY(vxl_file_read(file->context, file->path, file->descriptor, offset, data->at, bytes));
+    VXL_TRY(vxl_file_read(file->context, file->path, file->handle, offset, data->at, bytes));
     data->count = bytes;
     if (vxl_crc32(0, data->at, bytes) != checksum)
         return VXL_FAIL(file->context, VXL_ERROR_DATA,
@@ -33,7 +32,7 @@ static bool has_possible_totals(const uint32_t size[3], uint64_t voxels, const u
 static vxl_status read_header(vxl_svoz_file *file, uint64_t file_bytes) {
     vxl_svoz_header *header = &file->header;
     vxl_context *context = file->context;
-    VXL_TRY(vxl_file_read(context, file->path, file->descriptor, 0, header,
+    VXL_TRY(vxl_file_read(context, file->path, file->handle, 0, header,
                           vxl_min_size(file_bytes, sizeof *header)));
     if (memcmp(header->magic, VXL_SVOZ_MAGIC, vxl_min_size(file_bytes, sizeof header->magic)) != 0)
         return VXL_FAIL(context, VXL_ERROR_DATA, "it does not start with " VXL_SVOZ_MAGIC);
@@ -160,10 +159,10 @@ vxl_volume vxl_volume_of_tile(const vxl_lattice *whole, const vxl_svoz_tile *til
 }
 
 vxl_status vxl_svoz_file_open(vxl_context *context, const char *path, vxl_svoz_file *file) {
-    *file = (vxl_svoz_file){context, path, .descriptor = -1};
+    *file = (vxl_svoz_file){context, path};
     const vxl_svoz_header *header = &file->header;
     uint64_t file_bytes = 0;
-    VXL_TRY(vxl_file_open(context, path, &file->descriptor, &file_bytes));
+    VXL_TRY(vxl_file_open(context, path, &file->handle, &file_bytes));
     VXL_TRY(read_header(file, file_bytes));
     vxl_bytes directory = {0};
     vxl_status status = vxl_svoz_read_checked(file, header->directory_offset, header->directory_bytes,
@@ -182,8 +181,7 @@ vxl_status vxl_svoz_file_open(vxl_context *context, const char *path, vxl_svoz_f
 }
 
 void vxl_svoz_file_close(vxl_svoz_file *file) {
-    if (file->descriptor >= 0)
-        close(file->descriptor);
+    vxl_close_file(&file->handle);
     vxl_svoz_contents_free(&file->contents);
     vxl_id_names_free(&file->id_names);
 }

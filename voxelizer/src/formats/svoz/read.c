@@ -152,7 +152,7 @@ static vxl_status narrow_to_tile(svoz_reader *reader, const char *digits) {
 
 static vxl_status begin_reading(svoz_reader *reader, vxl_stage stage) {
     const char *suffix = vxl_tile_suffix(reader->path);
-    if (!(reader->file_path = strndup(reader->path, (size_t)(suffix - reader->path))))
+    if (!(reader->file_path = vxl_strndup(reader->path, (size_t)(suffix - reader->path))))
         return VXL_OUT_OF_MEMORY(reader->context);
     vxl_svoz_file *file = &reader->file;
     VXL_TRY(vxl_svoz_file_open(reader->context, reader->file_path, file));
@@ -186,7 +186,7 @@ vxl_status vxl_svoz_open(vxl_context *context, const char *path, vxl_stage stage
     svoz_reader *reader = malloc(sizeof *reader);
     if (!reader)
         return VXL_OUT_OF_MEMORY(context);
-    *reader = (svoz_reader){.context = context, .path = path, .file.descriptor = -1};
+    *reader = (svoz_reader){.context = context, .path = path};
     *volume = &reader->volume;
     return vxl_name_invalid_file(context, path, begin_reading(reader, stage));
 }

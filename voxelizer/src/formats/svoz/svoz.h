@@ -88,7 +88,7 @@ void vxl_svoz_contents_free(vxl_svoz_contents *contents);
 typedef struct vxl_svoz_file {
     vxl_context *context;
     const char *path;
-    int descriptor;
+    vxl_file handle;
     vxl_svoz_header header;
     vxl_lattice lattice;
     vxl_svoz_contents contents;

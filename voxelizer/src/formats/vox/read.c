@@ -62,7 +62,7 @@ static vxl_status measure_model(world_walk *walk, const vxl_vox_transform *trans
 }
 
 static vxl_status insert_model(const world_walk *walk, const vxl_vox_transform *transform,
-                              const vxl_vox_model *model) {
+                               const vxl_vox_model *model) {
     const vxl_vox_box *box = &walk->box;
     for (const uint8_t *voxel = model->voxels; voxel < model->voxels + 4 * (size_t)model->count; voxel += 4) {
         int64_t at[3];
@@ -150,7 +150,7 @@ static vxl_lattice restore_grid(const vxl_vox_contents *contents, vxl_vox_box *b
 }
 
 static vxl_status insert_world(vxl_context *context, const char *path, vxl_vox_contents *contents,
-                              vxl_octree **octree) {
+                               vxl_octree **octree) {
     VXL_TRY(sort_ids(context, contents));
     world_walk walk = {context, contents};
     VXL_TRY(visit_world(&walk));
@@ -177,7 +177,7 @@ static vxl_status insert_world(vxl_context *context, const char *path, vxl_vox_c
 
 vxl_status vxl_read_vox(vxl_context *context, const char *path, vxl_octree **octree) {
     vxl_mapping file;
-    VXL_TRY(vxl_map_file(context, path, &file));
+    VXL_TRY(vxl_load_file(context, path, &file));
     vxl_vox_contents contents = {0};
     vxl_status status = vxl_parse_vox(context, &file, &contents);
     if (status == VXL_OK)

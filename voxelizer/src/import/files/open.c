@@ -56,7 +56,7 @@ vxl_status vxl_import_copy(const vxl_import *import, const char *path, vxl_mappi
         *copy = (vxl_mapping){(char *)input.data, input.bytes};
         return VXL_OK;
     }
-    const vxl_status status = vxl_map_input(import->context, &input, copy);
+    const vxl_status status = vxl_load_input(import->context, &input, copy);
     vxl_input_close(&input);
     return status;
 }

@@ -29,7 +29,7 @@ static vxl_status cannot_start(vxl_context *context, const char *what) {
 static vxl_status read_from_workspace(const conversion *work, const char *name, vxl_mapping *copy) {
     char path[VXL_PATH_BYTES];
     snprintf(path, sizeof path, "%s/%s", work->workspace.folder, name);
-    return vxl_map_file(work->import->context, path, copy);
+    return vxl_load_file(work->import->context, path, copy);
 }
 
 /* Copies the model into the workspace, with a header that names `schema`. */

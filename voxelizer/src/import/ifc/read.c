@@ -85,7 +85,7 @@ static vxl_status unpack_only_model(vxl_context *context, vxl_archive *zip, vxl_
 static vxl_status copy_text(vxl_import *import, vxl_mapping *file) {
     vxl_context *context = import->context;
     if (!vxl_is_zip(import->head))
-        return vxl_map_input(context, &import->file, file);
+        return vxl_load_input(context, &import->file, file);
     vxl_archive *zip = NULL;
     VXL_TRY(vxl_archive_open(context, &import->file, &zip));
     const vxl_status status = unpack_only_model(context, zip, file);

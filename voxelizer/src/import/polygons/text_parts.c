@@ -6,7 +6,7 @@
 
 static vxl_status find_length(const vxl_import *import, vxl_parted_text *text) {
     if (vxl_is_utf16(import->head)) {
-        VXL_TRY(vxl_map_input(import->context, &import->file, &text->decoded));
+        VXL_TRY(vxl_load_input(import->context, &import->file, &text->decoded));
         VXL_TRY(vxl_decode_text(import->context, &text->decoded));
         text->bytes = (size_t)(vxl_clear_padding(&text->decoded) - text->decoded.data);
         return VXL_OK;

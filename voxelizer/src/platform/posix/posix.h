@@ -10,12 +10,13 @@
 /* Sets `result` to the call's, and repeats the call for as long as a signal interrupts it. */
 #define VXL_RETRY(result, call) while (((result) = (call)) < 0 && errno == EINTR)
 
+/* A handle is the descriptor plus 1, so that -1 gives a file that is not open. */
 static inline vxl_file vxl_file_of(int descriptor) {
-    return descriptor;
+    return (vxl_file){(uintptr_t)descriptor + 1};
 }
 
 static inline int vxl_descriptor_of(vxl_file file) {
-    return file;
+    return (int)file.handle - 1;
 }
 
 static inline size_t vxl_page_bytes(void) {

@@ -74,7 +74,7 @@ static vxl_status add_lines(vxl_context *context, vxl_mapping *file, vxl_keep_li
 vxl_status vxl_keep_list_read(vxl_context *context, const char *path, vxl_keep_list *list) {
     *list = (vxl_keep_list){0};
     vxl_mapping file;
-    VXL_TRY(vxl_map_file(context, path, &file));
+    VXL_TRY(vxl_load_file(context, path, &file));
     const vxl_status status = add_lines(context, &file, list);
     vxl_unmap(&file);
     return status == VXL_OK ? VXL_OK : VXL_FAIL(context, status, "%s: %s", path, context->message);
