@@ -22,6 +22,14 @@ static inline void vxl_free_all(void *const *blocks, size_t count) {
 
 #define VXL_FREE_ALL(...) vxl_free_all((void *[]){__VA_ARGS__}, VXL_COUNT_OF(((void *[]){__VA_ARGS__})))
 
+/* Frees each pointer in a VXL_LIST of them, and then the list. */
+#define VXL_FREE_POINTERS(list)                                                                              \
+    do {                                                                                                     \
+        for (size_t each = 0; each < (list).count; each++)                                                   \
+            free((list).at[each]);                                                                           \
+        free((list).at);                                                                                     \
+    } while (0)
+
 /* Appends one value to a VXL_LIST; yields a status. */
 #define VXL_PUSH(context, list, ...)                                                                         \
     (VXL_RESERVE(context, list, 1) == VXL_OK                                                                 \

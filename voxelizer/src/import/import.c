@@ -4,7 +4,6 @@
 #include <srgb.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 void vxl_import_forget_images(vxl_import *import) {

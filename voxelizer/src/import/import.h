@@ -96,15 +96,13 @@ typedef struct vxl_import {
     vxl_table files;                  /* the paths in the scene's list of files */
     VXL_LIST(vxl_file_info) versions; /* of those files, taken before they were read */
     vxl_table told;                   /* the formats that vxl_tell_once() has logged */
-    bool told_of_stand_in;
-    bool defers_textures;           /* large ones may be left pending; see textures/pending.h */
-    const vxl_table *broken_images; /* optional: the images that an earlier reading could not decode */
+    bool defers_textures;             /* large ones may be left pending; see textures/pending.h */
+    const vxl_table *broken_images;   /* optional: the images that an earlier reading could not decode */
     vxl_known_colours known_colours;
 } vxl_import;
 
 /* import.c */
-/* Logs a message after the model's name. vxl_tell_once() does so only the first time that it gets this
- * `format`. */
+/* Logs a message after the model's name. vxl_tell_once() logs each `format` only once. */
 void vxl_tell(const vxl_import *import, vxl_log_kind kind, const char *format, ...) VXL_PRINTF(3, 4);
 vxl_status vxl_tell_once(vxl_import *import, vxl_log_kind kind, const char *format, ...) VXL_PRINTF(3, 4);
 #define VXL_WARN(import, ...) vxl_tell(import, VXL_LOG_WARNING, __VA_ARGS__)

@@ -8,10 +8,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* What Assimp may use. The shares are for each MiB that it reads, and allow for compressed files and for
- * IFC's solid modelling. */
+/* The child's limits. They grow with the bytes that it reads, and allow for compressed files and for IFC's
+ * solid modelling. */
 enum { BASE_SECONDS = 5, SECONDS_PER_MIB = 10, BASE_MIB = 2048, MEMORY_PER_BYTE = 512 };
-enum { MILLISECONDS_BETWEEN_REPORTS = 50, AN_INPUT = 100, A_FILE_READ };
+enum { MILLISECONDS_BETWEEN_REPORTS = 50, REPORT_INPUT = 100, REPORT_FILE_READ };
 /* A child inherits the locks that the caller's other threads held at the fork, such as their allocator's. It
  * may then sleep for ever, or spin until its time is up. So where there are such threads, a child that runs
  * out of time is replaced once, and one that stalls is replaced with twice as long to wait, in case the cause
@@ -47,10 +47,10 @@ void vxl_unlock_assimp(void) {
     vxl_mutex_unlock(&assimp_lock);
 }
 
-/* The pipe carries these, each followed by its text. After a last one of VXL_OK comes the scene. */
+/* The pipe carries reports, each followed by its text. The scene follows a last report of VXL_OK. */
 typedef struct report {
     uint32_t is_last;
-    uint32_t code; /* the kind, AN_INPUT or A_FILE_READ, or in the last one the status */
+    uint32_t code; /* a vxl_log_kind or a REPORT_ value; in the last report, the status */
     uint32_t text_bytes;
 } report;
 
@@ -69,7 +69,7 @@ static void send_log(void *pipe, vxl_log_kind kind, const char *text) {
 }
 
 static void send_input(void *pipe, const char *path) {
-    send_report(*(const vxl_file *)pipe, false, AN_INPUT, path);
+    send_report(*(const vxl_file *)pipe, false, REPORT_INPUT, path);
 }
 
 static void allow(uint64_t bytes_read) {
@@ -94,7 +94,7 @@ static void run_child(void *argument, vxl_file pipe) {
     const vxl_status status =
         vxl_finish_reading(import, child->reader->read(import, child->reader->argument));
     for (size_t i = 0; status == VXL_OK && i < import->scene->files.count; i++)
-        send_report(pipe, false, A_FILE_READ, import->scene->files.at[i]);
+        send_report(pipe, false, REPORT_FILE_READ, import->scene->files.at[i]);
     send_report(pipe, true, status, own.message);
     if (status == VXL_OK)
         vxl_baked_write(&own, import->scene, "", pipe, VXL_BETWEEN_PROCESSES);
@@ -138,9 +138,9 @@ static vxl_status receive_scene(vxl_import *import, child_process *child, vxl_ma
         char text[VXL_MESSAGE_BYTES] = {0};
         VXL_TRY(receive(context, child, &head, sizeof head));
         VXL_TRY(receive(context, child, text, vxl_min_size(head.text_bytes, sizeof text - 1)));
-        if (!head.is_last && head.code == AN_INPUT)
+        if (!head.is_last && head.code == REPORT_INPUT)
             vxl_note_input(context, text);
-        else if (!head.is_last && head.code == A_FILE_READ)
+        else if (!head.is_last && head.code == REPORT_FILE_READ)
             VXL_TRY(vxl_import_list_file(import, text));
         else if (!head.is_last && ++child->messages > child->messages_to_skip)
             vxl_log(context, (vxl_log_kind)head.code, "%s", text);
@@ -170,7 +170,7 @@ static vxl_status explain_death(vxl_context *context, const char *name, vxl_proc
                     end.crash ? end.crash : "no result");
 }
 
-/* With VXL_OK, passes the child's messages on and takes its scene. Otherwise only ends it. */
+/* Ends the child. If `status` is VXL_OK, first logs its messages and receives its scene. */
 static vxl_status end_child(vxl_import *import, child_process *child, vxl_status status) {
     vxl_mapping baked = {0};
     if (status == VXL_OK)
@@ -207,8 +207,7 @@ vxl_status vxl_run_isolated(vxl_import *import, const vxl_isolated_reader *reade
         const vxl_status status = read_in_child(import, reader, &could_fork);
         if (could_fork || needs_child)
             return status;
-        vxl_log(import->context, VXL_LOG_NOTE, "%s: %s; so some kinds of damage would go unnoticed",
-                import->path, import->context->message);
+        VXL_NOTE(import, "%s; so some kinds of damage would go unnoticed", import->context->message);
     }
     VXL_TRY(vxl_import_start_other_work(import));
     return reader->read(import, reader->argument);

@@ -1,4 +1,4 @@
-/* A reader in a child process with limited time and memory, which hands its scene back baked. */
+/* Runs a reader in a child process with limited time and memory. The scene comes back in baked form. */
 #pragma once
 
 #include "import/import.h"
@@ -14,5 +14,5 @@ typedef struct vxl_isolated_reader {
     const void *argument;
 } vxl_isolated_reader;
 
-/* Runs it in a child, or in this process where the import's flags say so. Starts the import's other work. */
+/* Runs the reader in a child, unless the flags ask for this process. Starts the import's other work. */
 vxl_status vxl_run_isolated(vxl_import *import, const vxl_isolated_reader *reader);

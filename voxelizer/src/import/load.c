@@ -6,11 +6,10 @@
 #include "scene/animation.h"
 #include "scene/axes.h"
 #include "scene/pose.h"
-#include "scene/texture.h"
 
 #include <stdlib.h>
 
-/* One reading of the model. It must not move. */
+/* One attempt to read the model. Its parts point to each other, so it must not move. */
 typedef struct reading {
     vxl_import import;
     vxl_pending_textures pending;
@@ -50,8 +49,8 @@ static vxl_status animate(const vxl_import *import, const vxl_load_options *opti
     const vxl_animation *animation = NULL;
     VXL_TRY(vxl_find_animation(import->context, import->scene, options->animation, &animation));
     if (options->time > animation->seconds * (1 + 1e-6))
-        vxl_log(import->context, VXL_LOG_NOTE, "%s: animation '%s' ends at %.6g s, so this is its last frame",
-                import->path, vxl_name_of(import->scene, animation->name), animation->seconds);
+        VXL_NOTE(import, "animation '%s' ends at %.6g s, so this is its last frame",
+                 vxl_name_of(import->scene, animation->name), animation->seconds);
     return vxl_scene_pose(import->context, import->scene, animation, options->time);
 }
 
@@ -64,13 +63,13 @@ static void note_guessed_cut_outs(const vxl_import *import) {
             first_name = scene->textures.at[i].name;
     }
     if (count > 0)
-        vxl_log(import->context, VXL_LOG_NOTE,
-                "%s: the alpha of texture %s%s cuts surface away; if it holds other data, use " VXL_NAME(
-                    "opaque"),
-                import->path, vxl_name_of(scene, first_name), count > 1 ? " and others" : "");
+        VXL_NOTE(
+            import,
+            "the alpha of texture %s%s cuts surface away; if it holds other data, use " VXL_NAME("opaque"),
+            vxl_name_of(scene, first_name), count > 1 ? " and others" : "");
 }
 
-/* Always on the finished scene, so that a baked one gives what its source does. */
+/* The options apply to the finished scene, so that a baked scene gives the same result as its model. */
 static vxl_status apply_options(const vxl_import *import, const vxl_load_options *options) {
     vxl_context *context = import->context;
     const bool has_unit = options->metres_per_unit > 0;
@@ -113,9 +112,7 @@ static vxl_status read_scene(reading *own, const vxl_load_options *options) {
 static vxl_status start_reading(const vxl_loading *loading, reading **own) {
     const vxl_load_request *request = &loading->request;
     const vxl_load_options *options = &loading->options;
-    *own = malloc(sizeof **own);
-    if (!*own)
-        return VXL_OUT_OF_MEMORY(loading->context);
+    VXL_TRY(VXL_ALLOCATE(loading->context, *own, 1));
     **own = (reading){
         {loading->context, request->path, options->flags, request->meanwhile, request->for_voxels_only,
          request->for_voxels_only && !options->animation, .file = loading->file,
@@ -132,8 +129,8 @@ static void end_reading(reading *own) {
     free(own);
 }
 
-/* All that a first reading had to say is said. It has also shown that the file needs no child process, which
- * could not safely start beside the caller's other work. */
+/* Reads the model again without logging, since the first reading has logged every message. That has also
+ * shown that the file needs no child process, which could not safely start beside the caller's other work. */
 static vxl_status start_reading_quietly(vxl_loading *loading, reading **own) {
     vxl_context *context = loading->context;
     const vxl_log_fn log = context->log;

@@ -1,4 +1,4 @@
-/* From a path to a posed scene: reading it, and applying the options. */
+/* Loading a model: reads it into a posed scene, and applies the options. */
 #pragma once
 
 #include "scene/texel_needs.h"
@@ -21,9 +21,9 @@ typedef struct vxl_load_request {
 
 vxl_status vxl_load(vxl_context *context, const vxl_load_request *request, vxl_scene **scene);
 
-/* Decodes what the survey finds of the textures. The scene is then only of use for the subjects that were
+/* Decodes the texels that the survey asks for. The scene is then only of use for the subjects that were
  * surveyed. If an image turns out broken, the scene's arrays are replaced with those of the same instances
  * without it, and the survey runs again. */
 vxl_status vxl_finish_loading(vxl_loading *loading, vxl_texel_survey survey);
-/* The scene stays. It takes NULL too. */
+/* Frees the loading, which may be NULL, but not its scene. */
 void vxl_loading_free(vxl_loading *loading);

@@ -1,5 +1,4 @@
-/* From a reader's attributes and material to a mesh of the scene: interleaved, deindexed and in linear light.
- */
+/* Makes a scene's mesh from a reader's attributes: interleaved, deindexed and in linear light. */
 #include "base/parallel.h"
 #include "import/import.h"
 #include "scene/vertex_set.h"
@@ -73,8 +72,7 @@ typedef struct vertex_parts {
     bool share_indices;
 } vertex_parts;
 
-/* Lists the attributes to deindex. The morph targets come last, so that vertices that move differently stay
- * apart. */
+/* Lists the attributes to deindex, with morph targets last to keep vertices apart that move apart. */
 static vertex_parts parts_of(const vxl_file_mesh *desc, const vxl_mesh *mesh) {
     vertex_parts parts = {.share_indices = true};
     for (int slot = 0; slot <= VXL_SLOT_COUNT; slot++) {

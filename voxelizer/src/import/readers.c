@@ -8,18 +8,13 @@
 #define READER_ADDRESS(name) &vxl_##name##_reader,
 const vxl_reader *const vxl_readers[] = {VXL_READERS(READER_ADDRESS) NULL};
 
-static bool has_extension(const vxl_reader *reader, const char *path) {
-    const char *const *extension = reader->extensions;
-    while (extension && *extension && !vxl_path_ends_in(path, *extension))
-        extension++;
-    return extension && *extension;
-}
-
 /* Chooses the reader. The name decides, unless the file lacks that format's signature and has another's. */
 static const vxl_reader *choose_reader(const vxl_import *import) {
     const vxl_reader *named = NULL;
     for (const vxl_reader *const *row = vxl_readers; *row && !named; row++)
-        named = has_extension(*row, import->path) ? *row : NULL;
+        named = (*row)->extensions && vxl_matches_any(import->path, vxl_path_ends_in, (*row)->extensions)
+                    ? *row
+                    : NULL;
     if (named && (!named->has_signature || named->has_signature(import)))
         return named;
     for (const vxl_reader *const *row = vxl_readers; *row; row++) {

@@ -29,8 +29,7 @@ typedef struct vxl_reader {
 VXL_READERS(VXL_DECLARE_READER)
 extern const vxl_reader *const vxl_readers[]; /* ends in NULL */
 
-/* Reads the import's `file` with the reader that its name and its first bytes call for, and poses the scene
- * as it was saved. */
+/* Reads `file` with the reader that its name and first bytes call for, and poses the scene as saved. */
 vxl_status vxl_read_model(vxl_import *import);
 /* Given a reader's status, checks that no file changed while it was read, and poses the scene. */
 vxl_status vxl_finish_reading(vxl_import *import, vxl_status status);

@@ -1,5 +1,4 @@
-/* Comparing the names and keywords that readers find in files. Letter case counts, unless a comment says
- * otherwise. */
+/* Comparing the names and keywords in files. Letter case counts, unless stated otherwise. */
 #pragma once
 
 #include "base/arrays.h"
@@ -18,6 +17,18 @@ static inline bool vxl_words_equal(vxl_word a, vxl_word b) {
 
 static inline bool vxl_starts_with(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static inline bool vxl_starts_in_any_case(const char *text, const char *prefix) {
+    return vxl_strncasecmp(text, prefix, strlen(prefix)) == 0;
+}
+
+/* Whether `matches` holds for `text` and any name in a list that ends in NULL. */
+static inline bool vxl_matches_any(const char *text, bool (*matches)(const char *text, const char *name),
+                                   const char *const *names) {
+    while (*names && !matches(text, *names))
+        names++;
+    return *names;
 }
 
 /* Moves `*at` past `prefix` if the text starts with it. */

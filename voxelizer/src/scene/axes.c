@@ -24,8 +24,7 @@ vxl_affine vxl_conversion_affine(const vxl_conversion *conversion) {
     return affine;
 }
 
-/* Returns 1 if the axes make a rotation, -1 if they mirror too, and 0 if they are not three different
- * ones. */
+/* Returns 1 if the axes make a rotation, -1 if they also mirror, and 0 unless all three differ. */
 static double handedness(vxl_conversion turn) {
     turn.scale = 0;
     if (abs(turn.axes[0]) > 3 || abs(turn.axes[1]) > 3 || abs(turn.axes[2]) > 3)

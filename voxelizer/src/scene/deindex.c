@@ -5,7 +5,6 @@
 #include "base/arrays.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { MAX_ATTRIBUTES = 16 };
 

@@ -1,7 +1,5 @@
 #include "scene/instances.h"
 
-#include "base/bits.h"
-
 #include <stdlib.h>
 #include <string.h>
 

@@ -25,8 +25,7 @@ void vxl_bounds_include(vxl_bounds *bounds, const vxl_bounds *other) {
     bounds->radius = hypot(hypot(diagonal[0], diagonal[1]), diagonal[2]) / 2;
 }
 
-/* A mesh is measured in slices, whose number depends on its size alone, so sums round alike on any machine.
- */
+/* A mesh is measured in slices that depend only on its size, so sums round alike on any machine. */
 enum { MAX_SLICES = 32, LEAST_FACES_IN_SLICE = 1 << 15, FACES_FETCHED_AHEAD = 16 };
 
 typedef struct mesh_survey {
@@ -74,8 +73,7 @@ static void survey_faces(void *argument, size_t slice) {
     survey->slices[slice] = found;
 }
 
-/* Sets the slice's radius about the middle of the mesh's box. Vertices outside that belong to no usable face.
- */
+/* Sets the slice's radius about the centre of the mesh's box. No usable face has a vertex outside it. */
 static void survey_vertices(void *argument, size_t slice) {
     mesh_survey *survey = argument;
     const vxl_mesh *mesh = survey->mesh;

@@ -55,8 +55,7 @@ static uint32_t mean_texel(const vxl_gamma_tables *tables, const uint32_t *const
     return texel;
 }
 
-/* Averages four opaque texels, the usual case, which needs no weights. It gives what mean_texel() does, to
- * the bit. */
+/* Averages four opaque texels, the usual case, without weights. The result is exactly mean_texel()'s. */
 static uint32_t mean_of_opaque_square(const vxl_gamma_tables *tables, const uint32_t *top,
                                       const uint32_t *bottom) {
     const uint8_t *above = (const uint8_t *)top;

@@ -1,7 +1,6 @@
 #include "scene/patches.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <voxelizer/scene.h>
 
 enum { LEAST_GRAIN = 8 };

@@ -5,9 +5,6 @@
 #include "scene/inverse.h"
 #include "scene/skinning.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 typedef struct node_pose {
     vxl_trs parts;
     double undone_scale[3]; /* zeros for none */

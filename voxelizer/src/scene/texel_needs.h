@@ -1,5 +1,4 @@
-/* What a job samples of a scene's pending textures: all of each coarse level, and patches of the finer
- * ones. */
+/* What a job samples of pending textures: all of each coarse level, and patches of the finer ones. */
 #pragma once
 
 #include "platform/thread.h"

@@ -2,7 +2,6 @@
  * two, so that its mipmaps keep them apart. */
 #include "import/3mf/layers.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { LEAST_SIDE = 4, AMPLE_SIDE = 256, GREATEST_SIDE = 2048, PAGE_SIDE = 4096 };
@@ -34,8 +33,7 @@ vxl_status vxl_3mf_add_chart(vxl_3mf_builder *builder, const vxl_3mf_stack *stac
     return VXL_APPEND(builder->context, builder->charts, &chart, 1);
 }
 
-/* Where charts are few, all are made large enough for a gradient, or for the sharp edges of a coarse
- * texture. */
+/* If charts are few, all are made large enough for a gradient or a coarse texture's sharp edges. */
 static void enlarge_if_few(vxl_3mf_builder *builder) {
     uint32_t least = AMPLE_SIDE;
     while ((uint64_t)least * least * builder->charts.count > AMPLE_TEXELS)
@@ -76,8 +74,7 @@ typedef struct atlas_page {
     uint32_t material;
 } atlas_page;
 
-/* The triangle's first corner lies at the chart's top left, its second at the top right, and its third
- * below. */
+/* The triangle's corners lie at the chart's top left, top right and bottom left, in that order. */
 static vxl_status bake_chart(vxl_3mf_builder *builder, const vxl_3mf_chart *chart, const atlas_page *page,
                              uint32_t number) {
     vxl_3mf *document = builder->document;

@@ -1,5 +1,4 @@
 /* XML namespaces, and the extensions of 3MF that they stand for. */
-#include "base/text.h"
 #include "import/3mf/parser.h"
 
 #include <stdlib.h>

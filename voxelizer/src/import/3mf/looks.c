@@ -2,9 +2,6 @@
 #include "import/3mf/layers.h"
 #include "import/3mf/values.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 static bool has_colour(const vxl_3mf *document, uint32_t filament) {
     return filament > 0 && filament <= document->filaments.count &&
            document->filaments.at[filament - 1].rgba[3] > 0;

@@ -1,5 +1,4 @@
-/* The hierarchy: a root that stands the model up, a node for each item, and one for each component or volume.
- */
+/* The hierarchy: a root that turns the model upright, and a node for each item, component and volume. */
 #include "import/3mf/builder.h"
 #include "scene/axes.h"
 

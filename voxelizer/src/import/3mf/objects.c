@@ -1,5 +1,4 @@
 /* The elements of objects: their meshes and components, and the build's items. */
-#include "base/text.h"
 #include "import/3mf/parser.h"
 
 static vxl_3mf_object *open_object(const vxl_3mf_parser *parser) {

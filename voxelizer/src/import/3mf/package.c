@@ -1,12 +1,9 @@
 /* A 3MF's archive: finding its parts, and streaming their XML. */
 #include "base/file.h"
-#include "base/text.h"
 #include "import/3mf/document.h"
-#include "import/files/allowed.h"
 
 #include <srgb.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 enum { MAX_PATH_BYTES = 4096 };
 

@@ -54,14 +54,12 @@ vxl_status vxl_3mf_read_metadata_text(void *user, const vxl_xml *xml, const char
 
 /* properties.c */
 vxl_3mf_element_fn vxl_3mf_read_base, vxl_3mf_read_composites, vxl_3mf_read_composite, vxl_3mf_read_colour,
-    vxl_3mf_read_texture, vxl_3mf_read_uv, vxl_3mf_read_multis, vxl_3mf_read_multi;
+    vxl_3mf_read_texture, vxl_3mf_read_uv, vxl_3mf_read_multis, vxl_3mf_read_multi, vxl_3mf_read_metallic,
+    vxl_3mf_read_specular, vxl_3mf_read_translucent, vxl_3mf_read_metallic_texture,
+    vxl_3mf_read_specular_texture;
 /* Appends a group without entries. */
 vxl_status vxl_3mf_add_group(vxl_3mf_parser *parser, const char **attributes, vxl_3mf_group_kind kind);
 
 static inline vxl_3mf_group *vxl_3mf_open_group(const vxl_3mf_parser *parser) {
     return &parser->document->groups.at[parser->document->groups.count - 1];
 }
-
-/* displays.c */
-vxl_3mf_element_fn vxl_3mf_read_metallic, vxl_3mf_read_specular, vxl_3mf_read_translucent,
-    vxl_3mf_read_metallic_texture, vxl_3mf_read_specular_texture;

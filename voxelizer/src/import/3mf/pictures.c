@@ -1,5 +1,4 @@
-/* The images that textures name. Each is unpacked when it is first used, and only a layer's is decoded here.
- */
+/* The images that textures name. Each is unpacked on first use; only a layer's is decoded here. */
 #include "import/3mf/builder.h"
 #include "import/images/images.h"
 

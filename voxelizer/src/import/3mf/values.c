@@ -1,7 +1,5 @@
 #include "import/3mf/values.h"
 
-#include "base/text.h"
-
 #include <stdio.h>
 
 /* vxl_read_number() would read past the text's end, where Expat leaves no room. */

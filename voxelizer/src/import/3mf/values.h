@@ -23,7 +23,6 @@ vxl_status vxl_3mf_required_index(const vxl_3mf *document, const char **attribut
                                   uint32_t *index);
 /* The attribute's value as an index, or VXL_ABSENT if it is missing or is not one. */
 uint32_t vxl_3mf_optional_index(const char **attributes, const char *name);
-/* Adds a name to the scene's text. If `text` is NULL or empty, the name is `stem`, an underscore and
- * `number`. */
+/* Adds a name to the scene's text. If `text` is NULL or empty, the name is "<stem>_<number>". */
 vxl_status vxl_3mf_add_name(const vxl_3mf *document, const char *text, const char *stem, uint32_t number,
                             uint32_t *name);

@@ -54,8 +54,7 @@ static inline uint32_t vxl_assimp_find(const vxl_table *table, const struct aiSt
     return vxl_table_get(table, name->data, strlen(name->data));
 }
 
-/* The file system that Assimp sees. Set the first three fields, and zero the rest. Free `opened`
- * afterwards. */
+/* Assimp's file system. Set the first three fields, and zero the rest. Free `opened` afterwards. */
 typedef struct vxl_assimp_files {
     vxl_import *import;
     const char *model_name; /* by which Assimp asks for `model` */

@@ -1,10 +1,7 @@
 /* Assimp reads an edited copy of a COLLADA file. */
 #include "import/assimp/collada.h"
 
-#include "base/text.h"
-
 #include <stdio.h>
-#include <stdlib.h>
 
 enum { COMPLAINT_BYTES = 256 };
 

@@ -58,8 +58,7 @@ typedef struct vxl_uv_bindings {
     VXL_LIST(vxl_uv_name) textures, inputs;
 } vxl_uv_bindings;
 
-/* collada_bindings.c. vxl_note_binding() takes each start tag, and vxl_apply_bindings() then adds the
- * edits. */
+/* collada_bindings.c. vxl_note_binding() takes each start tag; vxl_apply_bindings() adds the edits. */
 vxl_status vxl_note_binding(vxl_uv_bindings *bindings, const vxl_xml *xml, const char *name,
                             const char **attributes);
 vxl_status vxl_apply_bindings(const vxl_uv_bindings *bindings, vxl_collada_survey *survey);

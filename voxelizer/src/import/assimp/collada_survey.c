@@ -1,5 +1,4 @@
 /* One pass over a COLLADA file, which lists its images and the edits to make. */
-#include "base/text.h"
 #include "import/assimp/collada.h"
 
 #include <stdio.h>

@@ -148,8 +148,7 @@ static bool is_made_up(const char *name, const struct aiColor4D *colour) {
            (colour->r == 1 ? is_default : colour->r == 0.6F && (is_default || !*name));
 }
 
-/* Assimp gives a transparent colour only in the mode RGB_ZERO, where white is clear. Otherwise alpha decides.
- */
+/* Assimp gives a transparent colour only in mode RGB_ZERO, where white is clear. Else alpha decides. */
 static void apply_collada_opacity_mode(const struct aiMaterial *theirs, vxl_file_material *material) {
     struct aiColor4D unused;
     material->mask.channel = 'm';

@@ -3,7 +3,6 @@
 
 #include "base/file.h"
 #include "base/library.h"
-#include "import/containers/zip.h"
 #include "import/isolate.h"
 #include "import/readers.h"
 

@@ -1,5 +1,4 @@
 /* The unit and the up axis that a file states, and what Assimp has already done about them. */
-#include "base/text.h"
 #include "import/assimp/assimp.h"
 #include "scene/axes.h"
 #include "scene/rounding.h"
@@ -14,8 +13,7 @@ static vxl_conversion turn_in(const vxl_affine *root) {
     return vxl_is_conversion(&turn) ? turn : (vxl_conversion){0};
 }
 
-/* In these formats the root has no turn of its own. It holds just the one with which Assimp stands them up.
- */
+/* In these formats the root's only rotation is the one with which Assimp turns them upright. */
 static bool is_turned_by_assimp(const char *importer) {
     static const char *const readers[] = {"Collada", "3DS",   "ASE Importer", "(DXF)",
                                           "MD5",     "Quake", "Wolfenstein"};

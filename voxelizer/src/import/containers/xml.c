@@ -156,9 +156,8 @@ vxl_status vxl_xml_finish(vxl_xml *xml) {
 vxl_status vxl_xml_open(vxl_context *context, const vxl_xml_handlers *handlers, void *user, vxl_xml **xml) {
     *xml = NULL;
     VXL_TRY(vxl_library_load(context, &expat_library));
-    vxl_xml *opened = malloc(sizeof *opened);
-    if (!opened)
-        return VXL_OUT_OF_MEMORY(context);
+    vxl_xml *opened = NULL;
+    VXL_TRY(VXL_ALLOCATE(context, opened, 1));
     XML_Parser parser = expat.XML_ParserCreate_MM(handlers->encoding, NULL,
                                                   handlers->resolves_namespaces ? VXL_XML_SEPARATOR : NULL);
     if (!parser) {

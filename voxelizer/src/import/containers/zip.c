@@ -1,7 +1,7 @@
 #include "import/containers/zip.h"
 
+#include "base/arrays.h"
 #include "base/library.h"
-#include "base/list.h"
 #include "platform/thread.h"
 
 #include <errno.h>
@@ -28,7 +28,7 @@ struct vxl_archive {
     int source_error; /* one of libzip's codes */
 };
 
-/* Returns the length, or 0 if the name is too long. */
+/* Writes the name in lower case. Returns its length, or 0 if it is too long. */
 static size_t fold_case(const char *name, char folded[MAX_FOLDED_NAME]) {
     const size_t length = strlen(name);
     if (length > MAX_FOLDED_NAME)
@@ -144,7 +144,7 @@ static int code_of(const zip_error_t *error) {
     return errno == ENOMEM ? ZIP_ER_MEMORY : libzip.zip_error_code_zip(error);
 }
 
-/* VXL_OK if libzip's error is due to the archive's content. */
+/* Fails if the error comes from memory or storage, and passes if it is due to the archive's content. */
 static vxl_status system_failure(vxl_context *context, const vxl_archive *zip, int error) {
     if (error == ZIP_ER_MEMORY)
         return VXL_OUT_OF_MEMORY(context);
@@ -168,7 +168,7 @@ static vxl_status fail_to_open(vxl_context *context, const vxl_archive *zip, int
 static const char *method_name(uint16_t method) {
     static const char *const names[] = {
         [9] = "Deflate64", [12] = "bzip2", [14] = "LZMA", [93] = "Zstandard", [95] = "XZ", [98] = "PPMd"};
-    return method < sizeof names / sizeof *names && names[method] ? names[method] : "a rare method";
+    return method < VXL_COUNT_OF(names) && names[method] ? names[method] : "a rare method";
 }
 
 static vxl_status fail_to_unpack(vxl_context *context, const vxl_archive *zip, const zip_member *member,
@@ -206,10 +206,7 @@ static vxl_status check_stated_count(vxl_context *context, const vxl_input *inpu
     VXL_TRY(vxl_input_read(context, input, input->bytes - sizeof tail, tail, sizeof tail));
     const char *record =
         vxl_memmem(tail, sizeof tail - RECORD_BYTES, signature_and_size, sizeof signature_and_size);
-    uint64_t count = 0;
-    if (record)
-        memcpy(&count, record + COUNT_OFFSET, sizeof count);
-    return check_count(context, count);
+    return check_count(context, record ? VXL_UNALIGNED(uint64_t, record + COUNT_OFFSET) : 0);
 }
 
 static vxl_status open_archive(vxl_context *context, vxl_archive *zip) {
@@ -295,10 +292,9 @@ static vxl_status list_members(vxl_context *context, vxl_archive *zip) {
 vxl_status vxl_archive_open(vxl_context *context, const vxl_input *input, vxl_archive **zip) {
     *zip = NULL;
     VXL_TRY(vxl_library_load(context, &libzip_library));
-    vxl_archive *opened = malloc(sizeof *opened);
-    if (!opened)
-        return VXL_OUT_OF_MEMORY(context);
-    *opened = (vxl_archive){.input = *input};
+    vxl_archive *opened = NULL;
+    VXL_TRY(VXL_ALLOCATE(context, opened, 1));
+    opened->input = *input;
     vxl_status status = open_archive(context, opened);
     if (status == VXL_OK)
         status = list_members(context, opened);

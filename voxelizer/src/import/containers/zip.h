@@ -9,8 +9,7 @@ enum {
     VXL_ARCHIVE_MAX_MEMBERS = 1000000,
     VXL_ARCHIVE_MAX_GIB = 64, /* all members, unpacked */
     VXL_ARCHIVE_FREE_MIB = 512,
-    VXL_ARCHIVE_MAX_RATIO =
-        200 /* of what they unpack to beyond VXL_ARCHIVE_FREE_MIB, to the archive's size */
+    VXL_ARCHIVE_MAX_RATIO = 200 /* unpacked bytes beyond the free ones, for each byte of the archive */
 };
 
 typedef struct vxl_archive vxl_archive;
@@ -24,10 +23,10 @@ void vxl_archive_close(vxl_archive *zip);
 
 /* Any thread may call the rest, with a context of its own or NULL. Members count from 0. */
 uint32_t vxl_archive_count(const vxl_archive *zip);
-/* In UTF-8; a name stored in any other encoding is taken as CP437. It has slashes for backslashes,
- * and no "/" or "./" at the start. A folder's name ends in a slash. */
+/* A member's name in UTF-8; a name stored in any other encoding is taken as CP437. It has slashes for
+ * backslashes, and no "/" or "./" at the start. A folder's name ends in a slash. */
 const char *vxl_archive_name(const vxl_archive *zip, uint32_t member);
-/* Unpacked. A member that turns out to have another size fails when it is read. */
+/* The unpacked size. A member that turns out to have another size fails when it is read. */
 uint64_t vxl_archive_bytes(const vxl_archive *zip, uint32_t member);
 /* The first member of exactly that name, else the first that differs only in the case of ASCII letters, else
  * VXL_ABSENT. */

@@ -2,8 +2,6 @@
 #include "import/fbx/take.h"
 #include "scene/animation.h"
 
-#include <stdlib.h>
-
 enum { WORK_FOR_ANY_FILE = 1 << 24 };
 
 typedef struct animation_writer {
@@ -88,8 +86,7 @@ static vxl_status add_weight(animation_writer *writer, const vxl_fbx_shape *shap
     return add_key(writer, time, (double[]){vxl_fbx_shape_weight(shape, percent)}, 1);
 }
 
-/* A shape's weight bends where the percentage passes its own or a neighbour's, so those times get keys too.
- */
+/* A shape's weight bends where the percentage passes its own or a neighbour's, so keys go there too. */
 static vxl_status add_weights(animation_writer *writer, const vxl_fbx_shape *shape) {
     const double bends[3] = {shape->neighbours[0], shape->percent, shape->neighbours[1]};
     const vxl_fbx_sample *samples = writer->sampler.samples.at;

@@ -24,22 +24,9 @@ vxl_status vxl_fbx_read_binary_header(vxl_fbx_document *document) {
 }
 
 size_t vxl_fbx_number_bytes(char type) {
-    switch (type | 0x20) {
-    case 'b':
-    case 'c':
-    case 'z':
-        return 1;
-    case 'y':
-        return 2;
-    case 'i':
-    case 'f':
-        return 4;
-    case 'l':
-    case 'd':
-        return 8;
-    default:
-        return 0;
-    }
+    static const uint8_t bytes[256] = {
+        ['b'] = 1, ['c'] = 1, ['z'] = 1, ['y'] = 2, ['i'] = 4, ['f'] = 4, ['l'] = 8, ['d'] = 8};
+    return bytes[(unsigned char)type | 0x20];
 }
 
 vxl_fbx_value vxl_fbx_binary_number(const vxl_fbx_document *document, char type, const char *at) {

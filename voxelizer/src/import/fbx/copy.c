@@ -1,5 +1,4 @@
-/* Copying a mesh's faces and vertices to the end of the scene's arrays, on several threads if they are many.
- */
+/* Appending a mesh's faces and vertices to the scene's arrays, on several threads if they are many. */
 #include "base/parallel.h"
 #include "import/fbx/fbx.h"
 #include "scene/vertex_set.h"

@@ -38,8 +38,7 @@ typedef struct vxl_fbx_values {
 #define VXL_FBX_CUT_SHORT(context)                                                                           \
     VXL_FAIL(context, VXL_ERROR_DATA, "it is cut short; copy or export it again")
 
-/* binary.c and text.c. The version can be read before the records, whose syntax was different in old files.
- */
+/* binary.c and text.c. The version is read first, since old files' records have another syntax. */
 bool vxl_fbx_is_binary(const char *head);
 vxl_status vxl_fbx_read_binary_header(vxl_fbx_document *document);
 vxl_status vxl_fbx_parse_binary(vxl_fbx_document *document);

@@ -75,10 +75,6 @@ vxl_status vxl_fbx_read_materials(vxl_fbx *fbx);
 vxl_status vxl_fbx_read_meshes(vxl_fbx *fbx);
 vxl_status vxl_fbx_read_animations(vxl_fbx *fbx);
 
-/* settings.c. vxl_fbx_apply_axes() sets the scene's unit, and turns its root upright. */
-void vxl_fbx_read_header(vxl_fbx *fbx);
-void vxl_fbx_apply_axes(const vxl_fbx *fbx);
-
 /* nodes.c. Turns the text form's &quot; back into a quotation mark, in a name in the scene's text. */
 void vxl_fbx_unescape_name(const vxl_fbx *fbx, uint32_t name);
 /* Multiplies a node's own scale by the one that it inherits, which may be NULL. */

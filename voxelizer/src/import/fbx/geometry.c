@@ -148,8 +148,7 @@ static void finish_geometries(void *argument, size_t task) {
     }
 }
 
-/* The large geometry with more triangles than all others together, which would leave the other threads
- * idle. */
+/* Finds a large geometry with over half of all triangles, which would leave other threads idle. */
 static vxl_fbx_geometry *dominant_geometry(const vxl_fbx *fbx) {
     uint64_t triangles = 0;
     for (size_t i = 0; i < fbx->geometries.count; i++)

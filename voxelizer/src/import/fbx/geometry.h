@@ -75,8 +75,7 @@ typedef struct vxl_fbx_geometry {
     vxl_face *faces; /* as places in `corners`, until the layers are applied, and then as vertices */
     VXL_LIST(vxl_fbx_group) groups;
 
-    /* From vxl_fbx_apply_layers(). The vertices are the points, and then the parts that were split off them.
-     */
+    /* Set by vxl_fbx_apply_layers(). The vertices are the points, then the parts split off them. */
     uint32_t vertex_count, row_width;
     VXL_LIST(uint32_t) origins; /* each part's point */
     VXL_LIST(float) rows;       /* the layers' values for each vertex */

@@ -98,8 +98,7 @@ static bool take_tangents(vxl_fbx_values *values, vxl_fbx_key *key) {
            ((weights != 'a' && weights != 'l') || take_float(values, &key->weights[1]));
 }
 
-/* Takes a key of version 6: its time, its value, and a letter: C for constant, L for linear, or U for
- * cubic. */
+/* Takes a key of version 6: its time, its value, and C (constant), L (linear) or U (cubic). */
 static bool take_old_key(vxl_fbx_values *values, vxl_fbx_key *key) {
     const vxl_fbx_value time = vxl_fbx_take(values);
     const vxl_fbx_value value = vxl_fbx_take(values);

@@ -175,8 +175,7 @@ static vxl_status add_node(node_reader *reader, vxl_fbx_object *model, uint32_t 
     return VXL_OK;
 }
 
-/* A model without a parent joins the root. Any that is then left is its own ancestor, or descends from one.
- */
+/* Models without a parent join the root. Any that remain are in a cycle, or descend from one. */
 static vxl_status add_nodes(node_reader *reader) {
     const vxl_fbx_objects *objects = &reader->fbx->objects;
     VXL_TRY(add_node(reader, objects->all.at, VXL_ABSENT, SHOWN, 1));

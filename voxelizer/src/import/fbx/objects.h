@@ -29,8 +29,7 @@ typedef struct vxl_fbx_link {
     vxl_word property; /* of the target; empty if the source is connected to the target as a whole */
 } vxl_fbx_link;
 
-/* An object's connections in one direction, in the file's order. FBX calls their two ends source and
- * target. */
+/* An object's connections in one direction, in file order. FBX calls their ends source and target. */
 typedef struct vxl_fbx_links {
     vxl_fbx_link *at;
     size_t count;

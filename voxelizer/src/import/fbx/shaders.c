@@ -131,8 +131,7 @@ static vxl_word full_name(const char *prefix, const char *name, char text[MAX_NA
     return (vxl_word){text, (size_t)(vxl_stpcpy(vxl_stpcpy(text, prefix), name) - text)};
 }
 
-/* Reads up to three numbers, and returns how many there were. Versions of 3ds Max differ in one name's letter
- * case. */
+/* Reads up to three numbers, and returns their count. 3ds Max's versions differ in one name's case. */
 static int numbers_of(const material_reader *reader, const char *name, double numbers[3]) {
     char text[MAX_NAME_BYTES];
     if (!name)

@@ -128,8 +128,7 @@ vxl_status vxl_fbx_find_shapes(vxl_fbx *fbx, vxl_fbx_geometry *geometry) {
 
 enum { VERTICES, OFFSETS, PERCENTS, SHAPE_ARRAYS };
 
-/* Writes one shape's deltas, from `deltas` on. Exporters leave offsets behind for vertices that have been
- * deleted. */
+/* Writes one shape's deltas to `deltas`. Exporters leave offsets behind for deleted vertices. */
 static vxl_status write_deltas(vxl_fbx *fbx, const vxl_fbx_geometry *geometry, vxl_fbx_array *arrays,
                                const vxl_affine *offset, float *deltas) {
     for (int i = 0; i < SHAPE_ARRAYS; i++)

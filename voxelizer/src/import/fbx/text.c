@@ -23,8 +23,7 @@ static inline const char *word_end(const char *at) {
 
 bool vxl_fbx_is_text(const char *head) {
     static const char first_record[] = "FBXHeaderExtension:";
-    return strncmp(vxl_skip_space(head), "; FBX ", 6) == 0 ||
-           strncmp(skip_space(head), first_record, strlen(first_record)) == 0;
+    return strncmp(vxl_skip_space(head), "; FBX ", 6) == 0 || vxl_starts_with(skip_space(head), first_record);
 }
 
 /* "FBXVersion: 7400" in the first record, or else the first comment's "FBX 7.4.0". */

@@ -29,8 +29,7 @@ static uint32_t find_target(const vxl_fbx_animator *take, const vxl_fbx_object *
     return object->number;
 }
 
-/* A baked scale often differs from key to key only by rounding, which every descendant would have to follow.
- */
+/* A baked scale often changes only by rounding, which every descendant would have to follow. */
 static void drop_rounding(const vxl_fbx_animator *take, vxl_fbx_curve *curve) {
     const double tolerance = VXL_FBX_TOLERANCE / 20 * fabs(curve->value);
     if (curve->key_count > 0 &&

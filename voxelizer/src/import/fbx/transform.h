@@ -36,6 +36,5 @@ void vxl_fbx_to_euler(vxl_fbx_quaternion turn, int order, double degrees[3]);
 /* Turns by `inner`, then by `outer`. */
 vxl_fbx_quaternion vxl_fbx_multiply(vxl_fbx_quaternion outer, vxl_fbx_quaternion inner);
 
-/* Returns the translation, rotation and scale, with the pivots and the offsets folded into the
- * translation. */
+/* Returns the translation, rotation and scale. The translation includes the pivots and offsets. */
 vxl_trs vxl_fbx_trs(const vxl_fbx_transform *transform);

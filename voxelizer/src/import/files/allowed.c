@@ -1,6 +1,7 @@
 #include "import/files/allowed.h"
 
 #include "base/file.h"
+#include "import/words.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -33,7 +34,7 @@ void vxl_tidy_path(char *path) {
     *end = '\0';
 }
 
-/* One of the texts of `folder`, with `name` after it. Empty if it cannot be had. */
+/* Writes absolute path number `which` of `folder`, followed by `name`, or "" if that cannot be found. */
 static void absolute_text(const char *folder, int which, const char *name, char text[VXL_PATH_BYTES]) {
     char start[VXL_PATH_BYTES] = "";
     const bool follows_links = which == 0;
@@ -82,13 +83,8 @@ static vxl_status list_folders(vxl_context *context, vxl_allowed *allowed) {
 }
 
 static bool starts_in_usual_folder(const char *path) {
-    static const char *const usual[] = {"textures/", "materials/", "images/",
-                                        "maps/",     "tex/",       "sourceimages/"};
-    for (size_t i = 0; i < sizeof usual / sizeof *usual; i++) {
-        if (vxl_strncasecmp(path, usual[i], strlen(usual[i])) == 0)
-            return true;
-    }
-    return false;
+    return vxl_matches_any(path, vxl_starts_in_any_case,
+                           VXL_NAMES("textures/", "materials/", "images/", "maps/", "tex/", "sourceimages/"));
 }
 
 static bool place(const char *folder, size_t length, const char *below, vxl_allowed_path *path) {

@@ -4,7 +4,7 @@
 
 #include "base/list.h"
 
-/* A folder's absolute path with its links followed, and as it is written. */
+/* Each folder has two absolute paths: one with its links followed, and one as it is written. */
 enum { VXL_FOLDER_TEXTS = 2 };
 
 typedef struct vxl_allowed_folder {
@@ -13,7 +13,7 @@ typedef struct vxl_allowed_folder {
     bool is_parent;                      /* of the model's: only its usual folders for textures are allowed */
 } vxl_allowed_folder;
 
-/* Set the first three, and zero the rest. */
+/* The allowed folders. Set the first three fields, and zero the rest. */
 typedef struct vxl_allowed {
     const char *model;             /* NULL if it is not in a folder */
     const char *texture_dir;       /* or NULL */
@@ -28,7 +28,7 @@ typedef struct vxl_allowed_path {
     char below[VXL_PATH_BYTES];
 } vxl_allowed_path;
 
-/* Where `name`, which is tidy, points from an allowed folder: the first `length` bytes of `folder`. */
+/* Resolves a tidy `name` from an allowed folder, which is the first `length` bytes of `folder`. */
 vxl_status vxl_confine(vxl_context *context, vxl_allowed *allowed, const char *folder, size_t length,
                        const char *name, vxl_allowed_path *path);
 void vxl_allowed_free(vxl_allowed *allowed);

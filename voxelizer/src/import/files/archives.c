@@ -1,6 +1,6 @@
 #include "import/files/archives.h"
 
-#include "base/file.h"
+#include "import/words.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -28,9 +28,8 @@ static vxl_status index_members(vxl_context *context, vxl_open_archive *archive)
 }
 
 vxl_status vxl_archives_open(vxl_context *context, const vxl_input *file, vxl_open_archive **innermost) {
-    vxl_open_archive *archive = malloc(sizeof *archive);
-    if (!archive)
-        return VXL_OUT_OF_MEMORY(context);
+    vxl_open_archive *archive = NULL;
+    VXL_TRY(VXL_ALLOCATE(context, archive, 1));
     *archive = (vxl_open_archive){*innermost, *file, .model = vxl_input_from_memory("", NULL, 0)};
     *innermost = archive;
     archive->root = vxl_new_text("%s/", file->path);
@@ -54,9 +53,7 @@ void vxl_archives_close(vxl_open_archive *innermost) {
 }
 
 static uint32_t member_at(const vxl_open_archive *archive, const char *path) {
-    const size_t length = strlen(archive->root);
-    return strncmp(path, archive->root, length) == 0 ? vxl_archive_find(archive->zip, path + length)
-                                                     : VXL_ABSENT;
+    return vxl_take_prefix(&path, archive->root) ? vxl_archive_find(archive->zip, path) : VXL_ABSENT;
 }
 
 const vxl_open_archive *vxl_archive_holding(const vxl_open_archive *innermost, const char *path) {
@@ -76,7 +73,7 @@ vxl_status vxl_archive_unpack(vxl_context *context, const vxl_open_archive *arch
 /* Whether a member lies at `below` and `name` from the folder of the file `named_by`. */
 static bool has_member(const vxl_open_archive *archive, const char *named_by, const char *below,
                        const char *name, char path[VXL_PATH_BYTES]) {
-    if (strncmp(named_by, archive->root, strlen(archive->root)) != 0 ||
+    if (!vxl_starts_with(named_by, archive->root) ||
         (size_t)snprintf(path, VXL_PATH_BYTES, "%.*s%s%s", (int)vxl_path_folder_length(named_by), named_by,
                          below, name) >= VXL_PATH_BYTES)
         return false;
@@ -84,13 +81,14 @@ static bool has_member(const vxl_open_archive *archive, const char *named_by, co
     return member_at(archive, path) != VXL_ABSENT;
 }
 
-/* Where the name points; else the member whose path ends most like it; and of several such, one that lies by
- * the naming file. A file that is missing from a folder which is there is not taken from some other folder,
- * since wood/colour.png is not metal/colour.png. `path` may be used for the result. */
+/* Finds the member that the name points to; else the member whose path ends most like it; and of several
+ * such, one that lies by the naming file. A file that is missing from a folder which is there is not taken
+ * from some other folder, since wood/colour.png is not metal/colour.png. `path` may be used for the
+ * result. */
 static vxl_path_match find_member(vxl_open_archive *archive, const char *named_by, const vxl_spellings *name,
                                   char path[VXL_PATH_BYTES]) {
     static const char *const near[] = {"", "textures/", "../textures/"};
-    char folder[VXL_PATH_BYTES] = ""; /* that it points into, if that is there and is not the naming file's */
+    char folder[VXL_PATH_BYTES] = ""; /* where the name points, if that exists and is not named_by's */
     for (int i = 0; i < name->count; i++) {
         *path = '\0';
         if (has_member(archive, named_by, "", name->at[i], path))
@@ -103,9 +101,9 @@ static vxl_path_match find_member(vxl_open_archive *archive, const char *named_b
     const vxl_path_match match = vxl_path_index_find(&archive->members, name);
     if (!match.path)
         return match;
-    const bool is_elsewhere = strncmp(match.path, folder, strlen(folder)) != 0;
+    const bool is_elsewhere = !vxl_starts_with(match.path, folder);
     const char *file = match.path + vxl_path_folder_length(match.path);
-    for (size_t i = 0; (match.rival || is_elsewhere) && i < sizeof near / sizeof *near; i++) {
+    for (size_t i = 0; (match.rival || is_elsewhere) && i < VXL_COUNT_OF(near); i++) {
         if (has_member(archive, named_by, near[i], file, path))
             return (vxl_path_match){path};
     }

@@ -23,6 +23,6 @@ vxl_status vxl_archives_locate(vxl_context *context, vxl_open_archive *innermost
                                const vxl_reference *reference, vxl_location *found);
 /* The archive that has a member of this path, or NULL. */
 const vxl_open_archive *vxl_archive_holding(const vxl_open_archive *innermost, const char *path);
-/* Unpacks that member into memory. Any thread may call it. */
+/* Unpacks the member at `path` into memory. Any thread may call it. */
 vxl_status vxl_archive_unpack(vxl_context *context, const vxl_open_archive *archive, const char *path,
                               vxl_input *input);

@@ -10,12 +10,12 @@ typedef struct vxl_finder {
     VXL_LIST(char) names;
     vxl_case_table *letters;
     vxl_path_index below_texture_dir;
-    bool has_walked; /* that has been filled */
+    bool has_walked; /* whether `below_texture_dir` has been filled */
 } vxl_finder;
 
 typedef struct vxl_reference {
     const char *name;
-    bool is_uri;          /* its percent escapes are more likely meant than not */
+    bool is_uri;          /* try it with percent escapes decoded first */
     const char *named_by; /* a file, in whose folder the name starts; for vxl_locate(), NULL if it has none */
 } vxl_reference;
 

@@ -46,7 +46,7 @@ static void start_ending(vxl_path_index *index, const char *path, ending *end) {
     end->steps = 0;
 }
 
-/* Takes in the step before. False if there is none. */
+/* Extends the ending by the folder before it. Returns false if there is none. */
 static bool lengthen(ending *end) {
     if (end->start == 0 || end->steps++ > VXL_MAX_FOLDERS_KEPT)
         return false;

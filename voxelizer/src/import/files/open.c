@@ -10,36 +10,33 @@ static vxl_status locate_on_disk(vxl_import *import, vxl_reference reference, vx
                                    vxl_archive_holding(import->archives, reference.named_by)))
         reference.named_by = NULL;
     VXL_TRY(vxl_locate(import->context, &import->finder, &import->allowed, &reference, found));
-    const vxl_status status = found->path ? vxl_import_list_file(import, found->path) : VXL_OK;
+    return found->path ? vxl_import_list_file(import, found->path) : VXL_OK;
+}
+
+static vxl_status tell_of_guesses(vxl_import *import, const char *name, const vxl_location *found) {
+    /* An absolute path is nearly always from another machine, where it named this same file. */
+    if (found->is_outside && !found->is_absolute)
+        VXL_TRY(VXL_NOTE_ONCE(import,
+                              "%s is outside the model's folders, so %s is used in its place; " VXL_NAME(
+                                  "allowDir") " allows others",
+                              name, found->path));
+    if (found->rival)
+        VXL_WARN(import,
+                 "%s could be %s, which is used, or %s; to choose, put the right one beside the model", name,
+                 found->path, found->rival);
+    return VXL_OK;
+}
+
+vxl_status vxl_import_locate(vxl_import *import, const vxl_reference *reference, vxl_location *found) {
+    VXL_TRY(vxl_archives_locate(import->context, import->archives, reference, found));
+    vxl_status status = found->path ? VXL_OK : locate_on_disk(import, *reference, found);
+    if (status == VXL_OK && found->path)
+        status = tell_of_guesses(import, reference->name, found);
     if (status != VXL_OK) {
         free(found->path);
         found->path = NULL;
     }
     return status;
-}
-
-static void tell_of_guesses(vxl_import *import, const char *name, const vxl_location *found) {
-    /* An absolute path is nearly always from another machine, where it named this same file. */
-    const bool is_stand_in = found->is_outside && !found->is_absolute;
-    if (is_stand_in && !import->told_of_stand_in)
-        vxl_log(import->context, VXL_LOG_NOTE,
-                "%s: %s is outside the model's folders, so %s is used in its place; " VXL_NAME(
-                    "allowDir") " allows others",
-                import->path, name, found->path);
-    import->told_of_stand_in |= is_stand_in;
-    if (found->rival)
-        vxl_log(import->context, VXL_LOG_WARNING,
-                "%s: %s could be %s, which is used, or %s; to choose, put the right one beside the model",
-                import->path, name, found->path, found->rival);
-}
-
-vxl_status vxl_import_locate(vxl_import *import, const vxl_reference *reference, vxl_location *found) {
-    VXL_TRY(vxl_archives_locate(import->context, import->archives, reference, found));
-    if (!found->path)
-        VXL_TRY(locate_on_disk(import, *reference, found));
-    if (found->path)
-        tell_of_guesses(import, reference->name, found);
-    return VXL_OK;
 }
 
 vxl_status vxl_import_open(const vxl_import *import, vxl_context *context, const char *path,

@@ -6,8 +6,7 @@ static size_t width_of(const char *shape) {
     return strcmp(shape, "SCALAR") == 0 ? 1 : strcmp(shape, "MAT4") == 0 ? 16 : 0;
 }
 
-/* Sets `data` from the "bufferView" and "byteOffset" of `owner`, for an accessor whose other fields are
- * set. */
+/* Sets `data` from `owner`'s "bufferView" and "byteOffset". The accessor's other fields must be set. */
 static vxl_status find_data(vxl_gltf *gltf, const vxl_json *owner, vxl_gltf_accessor *accessor) {
     const size_t element_bytes = accessor->width * vxl_gltf_component_bytes(accessor->type);
     const vxl_json *view = NULL;

@@ -41,8 +41,7 @@ static vxl_status add_channels(animation_reader *reader, vxl_animation_channel c
     return VXL_OK;
 }
 
-/* A node's weights are those of its copies too. So each gets the channels from `first` on, and shares their
- * keys. */
+/* A node's copies have its weights too, so each gets the channels from `first` on, with shared keys. */
 static vxl_status copy_channels(animation_reader *reader, size_t first, vxl_gltf_copies copies) {
     const vxl_import *import = reader->gltf->import;
     vxl_scene *scene = import->scene;

@@ -1,5 +1,4 @@
 /* Buffers and their views. Each buffer is loaded when it is first needed. */
-#include "base/text.h"
 #include "import/gltf/gltf.h"
 
 #include <stdlib.h>

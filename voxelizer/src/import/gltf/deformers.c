@@ -68,8 +68,7 @@ static vxl_status add_joint(const vxl_gltf *gltf, const vxl_json *index, const f
     return VXL_APPEND(gltf->context, gltf->import->scene->joints, &joint, 1);
 }
 
-/* Adds the joints whose entry in `joint_numbers` is not 0, and puts there each one's number within the
- * mesh. */
+/* Adds the joints whose entry in `joint_numbers` is not 0, and stores their numbers in the mesh there. */
 static vxl_status add_joints(vxl_gltf_builder *builder, const vxl_json *joints) {
     vxl_gltf *gltf = builder->gltf;
     const vxl_json *matrices = vxl_json_member(builder->primitive->skin, "inverseBindMatrices");

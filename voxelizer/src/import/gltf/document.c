@@ -1,10 +1,8 @@
 /* The container and its JSON. */
 #include "base/json.h"
-#include "base/text.h"
 #include "import/gltf/gltf.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 enum { HEADER_BYTES = 12, CHUNK_HEADER_BYTES = 8 };
 enum { ZEROS_IN_ANY_FILE = 1 << 20 };
@@ -95,9 +93,8 @@ vxl_status vxl_gltf_open(vxl_import *import, vxl_gltf *gltf) {
 
 void vxl_gltf_close(vxl_gltf *gltf) {
     vxl_gltf_free_contents(gltf);
-    for (size_t i = 0; i < gltf->made_images.count; i++)
-        free(gltf->made_images.at[i]);
-    VXL_FREE_ALL(gltf->made_images.at, gltf->nodes, gltf->shown, gltf->copies);
+    VXL_FREE_POINTERS(gltf->made_images);
+    VXL_FREE_ALL(gltf->nodes, gltf->shown, gltf->copies);
     vxl_table_free(&gltf->unknown_extensions);
     vxl_json_free(&gltf->json);
     vxl_lazy_close(&gltf->file);

@@ -10,8 +10,7 @@ static const vxl_json *extension_of(const vxl_json *primitive) {
     return vxl_gltf_extension(primitive, VXL_GLTF_DRACO);
 }
 
-/* Real files have counts and types in their accessors that differ from the stream's, so the stream decides.
- */
+/* In real files the accessors' counts and types can differ from the stream's, so the stream decides. */
 vxl_status vxl_gltf_draco_attribute(const vxl_gltf *gltf, const vxl_gltf_primitive *primitive,
                                     const char *name, vxl_gltf_accessor *accessor) {
     const vxl_json *id = vxl_json_member(vxl_json_member(extension_of(primitive->json), "attributes"), name);

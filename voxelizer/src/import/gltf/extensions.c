@@ -62,8 +62,7 @@ static vxl_status find_uses(vxl_gltf *gltf, const vxl_json *parent) {
     return VXL_OK;
 }
 
-/* Whether it holds only lists of objects, as of lights or variants. Those act only on parts that refer to
- * them. */
+/* Whether it holds only lists of objects, such as lights, which act only on parts that refer to them. */
 static bool holds_only_definitions(const vxl_json *extension) {
     bool holds = vxl_json_member_count(extension) > 0;
     for (size_t i = 0; holds && i < extension->count; i++) {
@@ -74,8 +73,7 @@ static bool holds_only_definitions(const vxl_json *extension) {
     return holds;
 }
 
-/* Whether a required extension that no object has may change the rules for all, as KHR_mesh_quantization
- * does. */
+/* Whether a required extension that no object has may affect all, as KHR_mesh_quantization does. */
 static bool may_concern_all(const vxl_gltf *gltf, const char *extension) {
     return strcmp(extension, VXL_GLTF_KTX2) != 0 && strcmp(extension, "EXT_texture_avif") != 0 &&
            !holds_only_definitions(vxl_gltf_extension(gltf->root, extension));

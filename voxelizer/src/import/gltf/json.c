@@ -130,7 +130,7 @@ static char *scan_literal(scanner *scan, char *at, vxl_json *value) {
     static const char *const words[] = {
         [VXL_JSON_NULL] = "null", [VXL_JSON_FALSE] = "false", [VXL_JSON_TRUE] = "true"};
     for (value->kind = 0; value->kind <= VXL_JSON_TRUE; value->kind++) {
-        if (strncmp(at, words[value->kind], strlen(words[value->kind])) == 0)
+        if (vxl_starts_with(at, words[value->kind]))
             return at + strlen(words[value->kind]);
     }
     return stop(scan, VXL_ERROR_DATA);
@@ -241,9 +241,7 @@ vxl_status vxl_json_scan(vxl_context *context, char *text, size_t bytes, vxl_jso
 }
 
 void vxl_json_free(vxl_json_tree *tree) {
-    for (size_t i = 0; i < tree->blocks.count; i++)
-        free(tree->blocks.at[i]);
-    free(tree->blocks.at);
+    VXL_FREE_POINTERS(tree->blocks);
 }
 
 const vxl_json *vxl_json_search(const vxl_json *sorted, const char *key) {

@@ -25,8 +25,7 @@ vxl_status vxl_gltf_list_images(vxl_gltf *gltf) {
     return VXL_OK;
 }
 
-/* A texture's image: the PNG or JPEG if there is one, since every build decodes those. Otherwise WebP or
- * DDS. */
+/* A texture's image: its PNG or JPEG, which every build decodes, or else its WebP or DDS. */
 static const vxl_json *decodable_source(const vxl_json *texture) {
     const vxl_json *holders[] = {texture, vxl_gltf_extension(texture, "EXT_texture_webp"),
                                  vxl_gltf_extension(texture, "MSFT_texture_dds")};

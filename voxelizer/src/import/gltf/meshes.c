@@ -2,8 +2,6 @@
  * that it is shown with. */
 #include "import/gltf/primitive.h"
 
-#include <stdlib.h>
-
 /* The primitives of a mesh with one skin or none. */
 typedef struct primitive_range {
     uint32_t first, count;

@@ -37,7 +37,7 @@ static inline size_t vxl_gltf_triangle_count(const vxl_gltf_primitive *primitive
     return corners < 3 ? 0 : primitive->mode == VXL_GLTF_TRIANGLES ? corners / 3 : corners - 2;
 }
 
-/* attributes.c */
+/* primitive.c */
 /* Sets the primitive's `positions` and `indices`. */
 vxl_status vxl_gltf_find_geometry(vxl_gltf *gltf, vxl_gltf_primitive *primitive);
 /* Finds the accessor of an attribute of the primitive or of a morph target, and checks that it has a value
@@ -50,7 +50,7 @@ const vxl_json *vxl_gltf_attribute_set(const vxl_gltf_primitive *primitive, cons
 vxl_status vxl_gltf_make_room(vxl_gltf_builder *builder, vxl_float_list *list, size_t width,
                               vxl_attribute *described);
 
-/* primitive.c. Appends the primitive to the scene as a mesh. */
+/* Appends the primitive to the scene as a mesh. */
 vxl_status vxl_gltf_add_primitive(vxl_gltf_builder *builder, const vxl_gltf_primitive *primitive);
 void vxl_gltf_free_builder(vxl_gltf_builder *builder);
 

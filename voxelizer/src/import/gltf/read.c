@@ -1,5 +1,4 @@
 /* glTF's row in the table of readers. */
-#include "base/text.h"
 #include "import/gltf/primitive.h"
 #include "import/isolate.h"
 #include "import/readers.h"

@@ -92,8 +92,7 @@ static void replace_all(const vxl_gltf_replacements *sparse, const vxl_gltf_subs
     }
 }
 
-/* Applies the replacements to a subset of fewer elements than there are replacements, which must be
- * rising. */
+/* Applies the replacements, which must be in rising order, to a subset that is smaller than they are. */
 static void replace_by_search(const vxl_gltf_replacements *sparse, const vxl_gltf_subset *subset,
                               const vxl_gltf_destination *out) {
     assert(sparse->is_rising && subset->elements);

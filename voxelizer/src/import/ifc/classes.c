@@ -1,5 +1,4 @@
 /* The classes of product in IFC2X3 to IFC4X3. A file has their names in capitals. */
-#include "base/text.h"
 #include "import/ifc/ifc.h"
 
 #include <stdlib.h>

@@ -1,6 +1,5 @@
 /* IfcConvert's OBJ. Each group is one product, named by its entity's id, and uses only its own vertices.
  * Groups and materials come in the order in which its threads finished them, so both are sorted. */
-#include "base/text.h"
 #include "import/ifc/ifc.h"
 #include "import/polygons/polygons.h"
 
@@ -29,8 +28,7 @@ static const char *next_line(const char *at) {
     return vxl_skip_space(vxl_line_end(at));
 }
 
-/* Unlike vxl_take_keyword() this looks no further than the keyword, which matters in a file of millions of
- * lines. */
+/* Unlike vxl_take_keyword(), this looks no further than the keyword, which matters in a huge file. */
 static bool take_keyword(const char **at, const char *keyword) {
     const bool is_there = vxl_starts_with(*at, keyword) && vxl_is_blank((*at)[strlen(keyword)]);
     *at += is_there ? strlen(keyword) + 1 : 0;

@@ -1,12 +1,11 @@
 /* Running IfcOpenShell's IfcConvert on a copy of the model. Its OBJ has all the digits, unlike its glTF. */
 #include "base/file.h"
-#include "base/text.h"
 #include "import/ifc/ifc.h"
 #include "platform/workspace.h"
 
 #include <stdio.h>
 
-/* What it may use. The shares are for each MiB of the model. */
+/* IfcConvert's limits, which grow with the model's size. */
 enum { BASE_SECONDS = 60, SECONDS_PER_MIB = 120, BASE_MIB = 4096, MEMORY_PER_BYTE = 512, MOST_THREADS = 16 };
 enum { MOST_OPTIONS = 16, MOST_QUOTED = 200 };
 
@@ -49,7 +48,7 @@ static vxl_status write_model(const conversion *work, const char *schema) {
     return vxl_output_close(context, &output, status);
 }
 
-/* It refuses to exclude a class that the schema lacks, so only those in the file are named. */
+/* IfcConvert refuses to exclude a class that the schema lacks, so only those in the file are named. */
 static vxl_status start_converter(conversion *work) {
     vxl_context *context = work->import->context;
     char threads[32];
@@ -97,7 +96,7 @@ static vxl_word line_at(const char *at) {
     return (vxl_word){at, vxl_min_size((size_t)(vxl_line_end(at) - at), MOST_QUOTED)};
 }
 
-/* Of a line such as "[Error] [2024-01-01 12:00:00] No schema named IFC5". Empty if there is none. */
+/* The message of the log's first line like "[Error] [2024-01-01 12:00:00] No schema named IFC5", or "". */
 static vxl_word first_error(const conversion *work) {
     static const char mark[] = "[Error] [";
     const char *line = strstr(work->log.data, mark);
@@ -133,8 +132,7 @@ static vxl_status convert(conversion *work) {
     VXL_TRY(run_as(work, schema));
     if (strstr(work->log.data, "No support for file schema") &&
         strncmp(schema, LAST_IFC4X3, strlen("IFC4X3")) == 0) {
-        vxl_log(import->context, VXL_LOG_NOTE, "%s: IfcConvert lacks %s, so it is read as " LAST_IFC4X3,
-                import->path, schema);
+        VXL_NOTE(import, "IfcConvert lacks %s, so it is read as " LAST_IFC4X3, schema);
         VXL_TRY(run_as(work, LAST_IFC4X3));
     }
     vxl_status status = work->end.kind == VXL_PROCESS_SUCCEEDED
@@ -148,9 +146,8 @@ static vxl_status convert(conversion *work) {
         return VXL_OK;
     /* After a colon, the next line has the entity. */
     const vxl_word entity = line_at(said.start[said.length - 1] == ':' ? said.start + said.length : "");
-    vxl_log(import->context, VXL_LOG_WARNING, "%s: IfcConvert skipped a fault in it: %.*s%s%.*s",
-            import->path, (int)said.length, said.start, entity.length > 0 ? " " : "", (int)entity.length,
-            entity.start);
+    VXL_WARN(import, "IfcConvert skipped a fault in it: %.*s%s%.*s", (int)said.length, said.start,
+             entity.length > 0 ? " " : "", (int)entity.length, entity.start);
     return VXL_OK;
 }
 

@@ -7,12 +7,6 @@
 
 enum { VXL_IFC_NAME_BYTES = 1024, VXL_IFC_MOST_NOT_PHYSICAL = 32 };
 
-/* measures.c */
-/* The metres in the project's unit of length, or 0 if that is not defined in metres. */
-double vxl_ifc_metres(const vxl_step *step);
-/* The largest coordinate of any point, in that unit. */
-double vxl_ifc_reach(const vxl_step *step);
-
 /* classes.c */
 /* The entity's class as the standard spells it, without "Ifc". NULL unless the entity is a product: one that
  * has a place. */

@@ -1,13 +1,89 @@
-/* IFC's row in the table of readers: unpacking the file, and choosing who makes its triangles. */
+/* The IFC reader: unpacks the file, finds its unit and extent, and chooses what makes its triangles. */
 #include "import/assimp/read.h"
 #include "base/file.h"
-#include "base/text.h"
-#include "import/containers/zip.h"
 #include "import/ifc/ifc.h"
 #include "import/readers.h"
 #include "platform/workspace.h"
 #include "scene/axes.h"
 #include "scene/rounding.h"
+
+enum { LONGEST_CHAIN = 8, MOST_UNITS = 1024 };
+
+static double factor_of_prefix(const char *prefix) {
+    static const struct {
+        const char *name;
+        double factor;
+    } prefixes[] = {{".EXA.", 1e18},  {".PETA.", 1e15},  {".TERA.", 1e12},   {".GIGA.", 1e9},
+                    {".MEGA.", 1e6},  {".KILO.", 1e3},   {".HECTO.", 1e2},   {".DECA.", 1e1},
+                    {".DECI.", 1e-1}, {".CENTI.", 1e-2}, {".MILLI.", 1e-3},  {".MICRO.", 1e-6},
+                    {".NANO.", 1e-9}, {".PICO.", 1e-12}, {".FEMTO.", 1e-15}, {".ATTO.", 1e-18},
+                    {"$", 1}};
+    for (size_t i = 0; i < VXL_COUNT_OF(prefixes); i++) {
+        if (vxl_starts_with(prefix, prefixes[i].name))
+            return prefixes[i].factor;
+    }
+    return 0;
+}
+
+/* Reads the number that starts here, or 0, and returns its end. Here a comma is never a decimal one. */
+static const char *read_real(const char *at, double *value) {
+    char copy[64 + VXL_MAPPING_SLACK] = {0};
+    const size_t length = strspn(at, "0123456789.E+-");
+    if (!vxl_read_any_number(memcpy(copy, at, vxl_min_size(length, 64)), value))
+        *value = 0;
+    return at + length;
+}
+
+/* A foot may be defined in inches, and an inch in millimetres. */
+static double metres_in(const vxl_step *step, const vxl_entity *unit) {
+    double product = 1;
+    for (int link = 0; link < LONGEST_CHAIN; link++) {
+        if (vxl_entity_is(unit, "IFCSIUNIT"))
+            return product * factor_of_prefix(vxl_entity_argument(unit, 2));
+        const vxl_entity *measure = vxl_step_follow(step, vxl_entity_argument(unit, 3));
+        const char *value = vxl_entity_argument(measure, 0);
+        double factor = 0;
+        read_real(vxl_is_letter(*value) ? vxl_step_first(value) : value, &factor);
+        product *= factor;
+        unit = vxl_step_follow(step, vxl_entity_argument(measure, 1));
+    }
+    return 0;
+}
+
+/* The metres in the project's unit of length, or 0 if that is not defined in metres. */
+static double project_metres(const vxl_step *step) {
+    static const char kind[] = ".LENGTHUNIT.";
+    const vxl_entity *project = step->entities.at;
+    while (project < VXL_END(step->entities) && !vxl_entity_is(project, "IFCPROJECT"))
+        project++;
+    if (project == VXL_END(step->entities))
+        return 0;
+    const vxl_entity *assignment = vxl_step_follow(step, vxl_entity_argument(project, 8));
+    const char *item = vxl_step_first(vxl_entity_argument(assignment, 0));
+    for (int i = 0; *item && i < MOST_UNITS; i++, item = vxl_step_next(item)) {
+        const vxl_entity *unit = vxl_step_follow(step, item);
+        if (vxl_starts_with(vxl_entity_argument(unit, 1), kind)) {
+            const double metres = metres_in(step, unit);
+            return metres >= 1e-18 && metres <= 1e18 ? metres : 0;
+        }
+    }
+    return 1;
+}
+
+/* The largest coordinate of any point, in the project's unit. */
+static double largest_coordinate(const vxl_step *step) {
+    double reach = 0;
+    for (const vxl_entity *point = step->entities.at; point < VXL_END(step->entities); point++) {
+        if (!vxl_entity_is(point, "IFCCARTESIANPOINT"))
+            continue;
+        for (const char *at = vxl_step_first(vxl_entity_argument(point, 0)); *at;) {
+            double value = 0;
+            at = vxl_step_next(read_real(at, &value));
+            reach = vxl_max(fabs(value), reach);
+        }
+    }
+    return reach;
+}
 
 static vxl_status read_with_converter(vxl_import *import, const char *program, const vxl_step *step,
                                       double metres) {
@@ -37,13 +113,13 @@ static const char *way_to_converter(const vxl_import *import) {
 
 static vxl_status read_step(vxl_import *import, const vxl_step *step) {
     vxl_context *context = import->context;
-    const double metres = vxl_ifc_metres(step);
+    const double metres = project_metres(step);
     char program[VXL_PATH_BYTES];
     const bool has_converter =
         !(import->flags & VXL_LOAD_IN_PROCESS) && vxl_find_program("IfcConvert", program);
     const bool suits_assimp = VXL_HAS_ASSIMP && strncmp(step->schema, "IFC2", 4) == 0;
     if (has_converter &&
-        (!suits_assimp || vxl_ifc_reach(step) * (metres > 0 ? metres : 1) >= VXL_FAR_FROM_ORIGIN))
+        (!suits_assimp || largest_coordinate(step) * (metres > 0 ? metres : 1) >= VXL_FAR_FROM_ORIGIN))
         return read_with_converter(import, program, step, metres);
     if (!suits_assimp)
         return VXL_FAIL(context, VXL_ERROR_DATA, "it is %s, which %s; %s", step->schema,
@@ -113,7 +189,7 @@ static vxl_status read_ifc(vxl_import *import) {
 
 /* STEP starts in the same way, and a long header may put the schema beyond the head. */
 static bool has_signature(const vxl_import *import) {
-    if (strncmp(vxl_skip_space(import->head), "ISO-10303-21", strlen("ISO-10303-21")) != 0)
+    if (!vxl_starts_with(vxl_skip_space(import->head), "ISO-10303-21"))
         return false;
     const char *schema = strstr(import->head, "FILE_SCHEMA");
     const char *quote = schema ? strchr(schema, '\'') : NULL;

@@ -40,10 +40,5 @@ const char *vxl_step_next(const char *value);
 vxl_entity *vxl_step_find(const vxl_step *step, uint64_t id);
 vxl_entity *vxl_step_follow(const vxl_step *step, const char *value);
 
-/* strings.c */
-/* If a \X2\ or \X4\ escape starts here, moves past it and writes it as UTF-8, which is shorter. Assimp would
- * drop its letters. Returns the end of what it wrote. */
-char *vxl_step_decode_wide(const char **at, char *to);
-/* Writes a string as UTF-8 without its blanks, as Assimp presents it, cut to fit. False if it is no string.
- */
+/* Writes a string as Assimp presents it: UTF-8 without blanks, cut to fit. False if it is no string. */
 bool vxl_step_name(const char *value, char *name, size_t room);

@@ -1,5 +1,4 @@
-/* DirectDraw Surface, with the legacy header or Direct3D 10's. Only the first level of the first face is
- * read. */
+/* DDS, with the legacy header or Direct3D 10's. Only the first level of the first face is read. */
 #include "import/images/pixels.h"
 
 #include <stdio.h>

@@ -88,8 +88,6 @@ vxl_status vxl_emit_rows(vxl_decoding *image, uint32_t *rows, uint32_t count) {
 }
 
 void vxl_decoding_free(vxl_decoding *image) {
-    for (size_t i = 0; i < image->scratch.count; i++)
-        free(image->scratch.at[i]);
-    free(image->scratch.at);
+    VXL_FREE_POINTERS(image->scratch);
     free(image->buffer.at);
 }

@@ -54,8 +54,7 @@ vxl_status vxl_check_image_block(vxl_decoding *image, double bytes);
 /* Whether stb decodes the image in less time than it takes to load a faster library. */
 bool vxl_is_small_image(const vxl_decoding *image);
 
-/* Gives `count` bytes of the file, valid until the next call. Reading on, forwards or backwards, is
- * buffered. */
+/* Gives `count` bytes of the file, valid until the next call. Reads are buffered in both directions. */
 vxl_status vxl_image_bytes(vxl_decoding *image, size_t offset, size_t count, const uint8_t **bytes);
 /* Sets the pointer at `pointer_to_data` to zeroed memory that lasts until the decoder returns. */
 vxl_status vxl_image_scratch(vxl_decoding *image, size_t bytes, void *pointer_to_data);

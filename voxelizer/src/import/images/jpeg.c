@@ -55,8 +55,7 @@ static void on_message(j_common_ptr jpeg, int level) {
         on_error(jpeg);
 }
 
-/* Limits the scans. Each scan of a progressive file is a pass over the whole image, and can be a few bytes
- * long. */
+/* Limits a progressive file's scans, since a few bytes can ask for a pass over the whole image. */
 static void on_progress(j_common_ptr jpeg) {
     jpeg_reader *reader = jpeg->client_data;
     stop_unless_ok(reader, reader->jpeg.input_scan_number > MOST_SCANS

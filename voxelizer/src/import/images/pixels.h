@@ -39,8 +39,7 @@ static inline float vxl_half_to_float(uint32_t half) {
 /* A table of the sRGB byte for each half-float from 0 to 1. It lasts until the decoder returns. */
 typedef struct vxl_srgb_table vxl_srgb_table;
 vxl_status vxl_make_srgb_table(vxl_decoding *image, const vxl_srgb_table **table);
-/* Makes a texel from linear light. Values are clamped to 0 to 1; NaN is 0 as a colour, and opaque as
- * alpha. */
+/* Makes a texel from linear light, clamped to [0, 1]. NaN is 0 as a colour, and opaque as alpha. */
 uint32_t vxl_texel_of_light(const vxl_srgb_table *table, const float rgba[4], bool is_premultiplied);
 
 /* Direct3D's block compression. Each of these functions unpacks a block to 4 by 4 texels, row by row. */

@@ -1,5 +1,4 @@
-/* Decoding with stb, which holds the whole file and the whole image in memory: GIF, PSD, small PNG and
- * JPEG. */
+/* GIF, PSD, small PNG and JPEG through stb, which holds the whole file and image in memory. */
 #include "import/images/decoding.h"
 
 #include <limits.h>

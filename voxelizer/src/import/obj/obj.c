@@ -1,10 +1,8 @@
 #include "import/obj/obj.h"
 
-#include "base/parallel.h"
 #include "import/polygons/text_parts.h"
 #include "import/readers.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 typedef struct obj_reader {

@@ -76,5 +76,3 @@ vxl_status vxl_obj_material_named(vxl_obj_materials *known, vxl_obj_name named, 
 
 /* mtl.c. Adds a library's materials to the import, and their names to the table. */
 vxl_status vxl_read_mtl(vxl_import *import, const char *path, vxl_table *materials);
-/* mtl_map.c. Reads the options after a map's keyword into `map`, and gives the image's name. */
-vxl_word vxl_read_mtl_map(const char *at, vxl_map *map);

@@ -24,8 +24,7 @@ static vxl_status fault(const parser *state, const char *at, const char *cause) 
     return VXL_ERROR_DATA;
 }
 
-/* Returns where a backslash continues the statement, or NULL. It never swallows a line that starts
- * another. */
+/* Returns where a backslash continues the statement, or NULL if none does or another one starts there. */
 static const char *continuation(const char *backslash) {
     const char *end = vxl_skip_blanks(backslash + 1);
     if (*end != '\r' && *end != '\n')
@@ -105,8 +104,7 @@ static inline vxl_status read_values(parser *state, int array, const char **curs
     return VXL_OK;
 }
 
-/* Takes an index, or returns 0 if there is none. One that is too long for any file comes out as merely out of
- * range. */
+/* Takes an index, or returns 0 if there is none. One with too many digits comes out as out of range. */
 static inline int64_t take_index(const char **cursor) {
     const char *at = *cursor;
     const bool negative = *at == '-';

@@ -1,11 +1,10 @@
 /* Geomview's OFF in three dimensions, as text, with colours for vertices or faces. */
-#include "base/text.h"
 #include "import/polygons/soup.h"
 #include "import/readers.h"
 
 #include <stdlib.h>
 
-typedef struct vxl_off_colours {
+typedef struct off_colours {
     vxl_import *import;
     vxl_soup *soup;
     bool are_announced; /* for the vertices, by a C in the header */
@@ -16,10 +15,10 @@ typedef struct vxl_off_colours {
     bool has_map_index;
     size_t in_bytes, in_shares;  /* the faces whose colours are plainly on a scale to 255, or to 1 */
     VXL_LIST(uint32_t) in_doubt; /* the others, whose integers are all 0 or 1 */
-} vxl_off_colours;
+} off_colours;
 
 /* `numbers` are the `count` numbers after a vertex that may be its colour. */
-static void keep_vertex_colour(vxl_off_colours *colours, size_t vertex, const double *numbers, int count) {
+static void keep_vertex_colour(off_colours *colours, size_t vertex, const double *numbers, int count) {
     if (count < 3) {
         colours->has_map_index |= colours->are_announced && count == 1;
     } else if (count > 4 && !colours->are_announced) {
@@ -38,7 +37,7 @@ static void divide_by_255(const vxl_soup *soup, uint32_t index) {
 
 /* The format puts integers on a scale to 255 and other numbers on one to 1, face by face. Programs also write
  * 1.0 as 1, and 255 as 255.0. */
-static vxl_status keep_face_colour(vxl_off_colours *colours, uint32_t face, const double *numbers, int count,
+static vxl_status keep_face_colour(off_colours *colours, uint32_t face, const double *numbers, int count,
                                    bool are_integers) {
     colours->has_map_index |= count == 1;
     if (count < 3)
@@ -57,7 +56,7 @@ static vxl_status keep_face_colour(vxl_off_colours *colours, uint32_t face, cons
 }
 
 /* Chooses the vertices' colours or the faces', and scales them to 0 to 1. Returns false if there are none. */
-static bool finish_colours(vxl_off_colours *colours) {
+static bool finish_colours(off_colours *colours) {
     vxl_soup *soup = colours->soup;
     const bool on_faces = colours->in_bytes + colours->in_shares + colours->in_doubt.count > 0;
     /* Without a C, numbers after the vertices are normals if any is negative, and the faces' colours win. */
@@ -88,7 +87,7 @@ typedef struct off_reader {
     const char *at;
     vxl_soup soup;
     bool has_normals, has_uvs;
-    vxl_off_colours colours;
+    off_colours colours;
 } off_reader;
 
 static void skip_comments(off_reader *reader) {
@@ -115,8 +114,7 @@ static vxl_status take_any_number_below(off_reader *reader, double end, const ch
     return VXL_OK;
 }
 
-/* Takes a whole number below `end`. It is quick for the usual: a blank or a line feed, and up to eight
- * digits. */
+/* Takes a whole number below `end`. Up to eight digits after one blank or line feed take a fast path. */
 static inline vxl_status take_below(off_reader *reader, double end, const char *cause, uint32_t *number) {
     const char *start = reader->at + (*reader->at == ' ' || *reader->at == '\n');
     uint32_t digits = 0;

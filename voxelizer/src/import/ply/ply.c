@@ -3,8 +3,6 @@
 
 #include "import/readers.h"
 
-#include <stdlib.h>
-
 typedef struct ply_reader {
     vxl_ply ply;
     vxl_soup soup;
@@ -125,7 +123,6 @@ static vxl_run_of_faces next_run(const ply_reader *reader, double texture) {
 }
 
 static vxl_status keep_face(ply_reader *reader, size_t row) {
-    vxl_import *import = reader->ply.import;
     vxl_soup *soup = &reader->soup;
     vxl_run_of_faces run =
         next_run(reader, reader->faces->types[VXL_PLY_TEXTURE] ? reader->row[VXL_PLY_TEXTURE] : 0);
@@ -140,7 +137,7 @@ static vxl_status keep_face(ply_reader *reader, size_t row) {
             run.arrays &= ~(1U << VXL_UVS);
     }
     run.face_count = (uint32_t)soup->lists.at->faces[0].count - run.first_face;
-    return vxl_soup_add_run(import->context, soup, run);
+    return vxl_soup_add_run(reader->ply.import->context, soup, run);
 }
 
 static inline vxl_status keep_row(ply_reader *reader, const vxl_ply_element *element, size_t row) {

@@ -63,8 +63,7 @@ const vxl_ply_element *vxl_ply_element_named(const vxl_ply *ply, const char *nam
 vxl_status vxl_ply_read_value(vxl_ply *ply, vxl_ply_type type, double *value);
 /* The bytes in each of the element's rows, or 0 if they are text or hold a list. */
 size_t vxl_ply_row_bytes(const vxl_ply *ply, const vxl_ply_element *element);
-/* Reads a row of fixed size into `row`, by its properties' meanings. The file must have that many bytes
- * left. */
+/* Reads a fixed-size row into `row`, by its properties' meanings. The file must hold the whole row. */
 void vxl_ply_read_fixed_row(vxl_ply *ply, const vxl_ply_element *element, double *row);
 vxl_status vxl_ply_truncated(const vxl_ply *ply);
 /* Fails with a message that names the line, or in a binary file the byte. */

@@ -4,8 +4,7 @@
 #include "base/context.h"
 #include "import/import.h"
 
-/* Whether the triangle fan from the first corner never folds back. `corners` index `points`, which are x, y,
- * z. */
+/* Whether the fan from the first corner never folds back. `corners` index the x, y, z in `points`. */
 bool vxl_fan_covers_polygon(const double *points, const uint32_t *corners, size_t count);
 
 /* Writes count - 2 triangles, as indices into `corners`, wound like the polygon. A polygon that crosses

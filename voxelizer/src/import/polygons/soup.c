@@ -1,8 +1,6 @@
 /* A soup's storage. */
 #include "import/polygons/soup.h"
 
-#include "base/bits.h"
-
 #include <stdlib.h>
 #include <string.h>
 

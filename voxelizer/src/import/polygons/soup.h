@@ -1,5 +1,4 @@
-/* Polygons whose corners index arrays of values, as OBJ, PLY and OFF list them, and their way into a
- * scene. */
+/* A soup: polygons whose corners index arrays of values, as OBJ, PLY and OFF list them. */
 #pragma once
 
 #include "import/import.h"
@@ -51,8 +50,7 @@ vxl_status vxl_soup_share_block(vxl_context *context, vxl_soup *soup);
 vxl_status vxl_soup_add_run(vxl_context *context, vxl_soup *soup, vxl_run_of_faces run);
 /* Brings colours that are on a scale to 255 or 65,535 down to 1. */
 void vxl_soup_scale_colours(vxl_soup *soup, bool are_whole_numbers);
-/* Loads the textures, and attaches a mesh for each node and material. It leaves `origin.vertices` to the
- * reader. */
+/* Loads the textures, and attaches a mesh for each node and material. Leaves `origin.vertices` unset. */
 vxl_status vxl_soup_import(vxl_import *import, vxl_soup *soup);
 void vxl_soup_free(vxl_soup *soup);
 

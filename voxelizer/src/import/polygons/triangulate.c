@@ -2,13 +2,9 @@
  * in a grid, so that an ear is tested against its neighbourhood alone. */
 #include "import/polygons/polygons.h"
 
-#include "base/table.h"
-#include "base/vector.h"
-
 #include <stdlib.h>
 
-/* The polygon as seen along its normal's largest component, mirrored if need be so that it runs
- * anticlockwise. */
+/* The polygon seen along its normal's largest component, mirrored if needed to run anticlockwise. */
 typedef struct view {
     const double *points;
     const uint32_t *corners;

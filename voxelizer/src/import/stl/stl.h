@@ -5,13 +5,6 @@
 #include "base/text.h"
 #include "import/import.h"
 
-enum { VXL_STL_HEADER_BYTES = 84, VXL_STL_FACET_BYTES = 50 };
-
-/* stl_binary.c. The number of bytes after the facets that a binary header announces; huge if the file is too
- * short. */
-uint64_t vxl_stl_spare_bytes(const vxl_import *import);
-vxl_status vxl_read_binary_stl(vxl_import *import);
-
 /* stl_text.c */
 vxl_status vxl_read_text_stl(vxl_import *import);
 

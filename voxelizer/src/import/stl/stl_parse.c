@@ -2,8 +2,6 @@
 #include "import/polygons/polygons.h"
 #include "import/stl/stl.h"
 
-#include <stdlib.h>
-
 enum { USUAL_FACET_BYTES = 160 }; /* a low estimate */
 
 #define IS_TRUNCATED "it does not end in 'endsolid', so it is truncated or not an STL"

@@ -2,7 +2,6 @@
 
 #include "import/images/pixels.h"
 #include "scene/mipmaps.h"
-#include "scene/texture.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,6 @@
 #include "import/textures/textures.h"
 
 #include "base/parallel.h"
-#include "platform/thread.h"
 
 #include <inttypes.h>
 #include <stdatomic.h>

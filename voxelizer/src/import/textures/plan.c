@@ -1,4 +1,3 @@
-#include "import/textures/textures.h"
 
 #include "import/textures/udim.h"
 

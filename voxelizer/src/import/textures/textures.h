@@ -35,8 +35,7 @@ vxl_status vxl_remember_broken_image(const vxl_import *import, uint32_t image, v
 /* Finds the texture for that recipe, added without levels if it is new. VXL_ABSENT for one without images. */
 vxl_status vxl_request_texture(vxl_texture_plan *plan, const vxl_recipe *recipe, uint32_t *texture);
 
-/* Sets the image's size from its header. VXL_ERROR_FILE and VXL_ERROR_DATA mean that the image is of no
- * use. */
+/* Sets the image's size from its header. VXL_ERROR_FILE or VXL_ERROR_DATA means it is unusable. */
 vxl_status vxl_image_measure(const vxl_import *import, vxl_image *image);
 
 typedef struct vxl_texture_task {

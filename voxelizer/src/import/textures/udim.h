@@ -39,8 +39,7 @@ typedef struct vxl_udim_face {
     uint32_t udim, order;
 } vxl_udim_face;
 
-/* A mesh's faces, cut along the borders of UDIM tiles. It starts zeroed, and serves one mesh after
- * another. */
+/* A mesh's faces, cut along the borders of UDIM tiles. It starts zeroed, and is reused for each mesh. */
 typedef struct vxl_udim_faces {
     VXL_LIST(vxl_udim_face) faces; /* by UDIM tile, and within a tile in the mesh's order */
     VXL_LIST(float) vertices; /* the mesh's, and then those on the cuts; each ends with its morph deltas */

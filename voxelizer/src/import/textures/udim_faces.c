@@ -1,6 +1,5 @@
 #include "import/textures/udim.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #define BORDER_TOLERANCE (1.0 / 1024) /* of a UDIM tile's side */

@@ -14,8 +14,7 @@ typedef struct divider {
     VXL_LIST(uint32_t) used;        /* for each vertex of the part, its sorted vertex */
 } divider;
 
-/* Appends a mesh like `shape`, with room for its faces, vertices and morph deltas, which the caller then
- * writes. */
+/* Appends a mesh like `shape`, with room for the caller to write its faces, vertices and morph deltas. */
 static vxl_status add_like(divider *work, const vxl_mesh *shape, vxl_mesh **added) {
     vxl_context *context = work->import->context;
     vxl_scene *scene = work->import->scene;

@@ -1,7 +1,5 @@
 #include "import/textures/udim.h"
 
-#include "base/text.h"
-
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -34,8 +32,7 @@ typedef struct match {
     size_t start, end;
 } match;
 
-/* The token's length at the name's start, or 0 if it is not there. A URI has its brackets as percent
- * escapes. */
+/* The length of the token that starts the name, or 0. A URI has its brackets as percent escapes. */
 static size_t length_of_token(const char *name, const token *wanted) {
     size_t length = 0;
     for (const char *letter = wanted->text; *letter; letter++) {

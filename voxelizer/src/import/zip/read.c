@@ -2,7 +2,6 @@
 #include "base/file.h"
 #include "import/readers.h"
 
-#include <stdio.h>
 #include <string.h>
 
 enum { MOST_NAMES_SHOWN = 4, MOST_RANKS = 64 };
@@ -123,13 +122,11 @@ static vxl_status read_zip(vxl_import *import) {
     return read_member(import, found.best);
 }
 
+/* A zipped format of its own is left to its reader. */
 static bool has_signature(const vxl_import *import) {
-    static const char *const zipped_formats[] = {".amf", ".ifczip", ".pk3", ".usdz", ".zae"};
-    for (size_t i = 0; i < VXL_COUNT_OF(zipped_formats); i++) {
-        if (vxl_path_ends_in(import->path, zipped_formats[i]))
-            return false; /* the file is left to that format's reader */
-    }
-    return vxl_is_zip(import->head);
+    return vxl_is_zip(import->head) &&
+           !vxl_matches_any(import->path, vxl_path_ends_in,
+                            VXL_NAMES(".amf", ".ifczip", ".pk3", ".usdz", ".zae"));
 }
 
 const vxl_reader vxl_zip_reader = {VXL_NAMES(".zip", ".kmz"), has_signature, read_zip, .may_fork = true};

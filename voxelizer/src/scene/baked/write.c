@@ -3,7 +3,6 @@
 #include "base/file.h"
 #include "scene/baked/baked.h"
 
-#include <string.h>
 #define ZLIB_CONST
 #include <zlib.h>
 
