@@ -10,7 +10,8 @@ void vxl_unlock_assimp(void);
 
 typedef struct vxl_isolated_reader {
     const char *name; /* for messages, such as "Assimp" */
-    vxl_status (*read)(vxl_import *import, const void *argument);
+    vxl_status (*read)(vxl_import *import,
+                       const void *argument); /* in a child, `import->context` is a new one */
     const void *argument;
 } vxl_isolated_reader;
 

@@ -2,8 +2,8 @@
  * closes, and then move to a block together. Strings with escapes or beyond ASCII are left to Jansson. */
 #include "base/json.h"
 #include "base/decimal.h"
-#include "base/text.h"
 #include "import/gltf/json.h"
+#include "import/words.h"
 
 #include <ctype.h>
 #include <math.h>

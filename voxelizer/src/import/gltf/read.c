@@ -12,8 +12,10 @@ static vxl_status read_document(vxl_gltf *gltf) {
     return gltf->import->is_still ? VXL_OK : vxl_gltf_animations(gltf);
 }
 
-static vxl_status read_with_draco(__attribute__((unused)) vxl_import *import, const void *gltf) {
-    return read_document(*(vxl_gltf *const *)gltf);
+static vxl_status read_with_draco(vxl_import *import, const void *argument) {
+    vxl_gltf *gltf = *(vxl_gltf *const *)argument;
+    gltf->context = import->context; /* a child process has its own */
+    return read_document(gltf);
 }
 
 /* Draco allocates whatever a damaged stream announces, so it gets a process with limits. */

@@ -3,6 +3,7 @@
 #include "import/polygons/text_parts.h"
 #include "import/readers.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 typedef struct obj_reader {
