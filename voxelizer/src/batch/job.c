@@ -1,6 +1,7 @@
 #include "batch/job.h"
 
 #include "formats/svoz/svoz.h"
+#include "voxelize/placement.h"
 
 #include <stdlib.h>
 
@@ -15,8 +16,8 @@ static vxl_status keep_path(vxl_context *context, vxl_batch_job *job, const char
         length--;
     vxl_file_name name;
     VXL_TRY(vxl_name_file(context, &name, "%.*s%.*s",
-                          *text == '/' ? 0 : (int)vxl_path_folder_length(job->path), job->path, (int)length,
-                          text));
+                          vxl_path_is_absolute(text) ? 0 : (int)vxl_path_folder_length(job->path), job->path,
+                          (int)length, text));
     return vxl_keep_text(context, &job->texts, name.text, path);
 }
 
@@ -39,7 +40,7 @@ static vxl_status place_statistics(vxl_context *context, vxl_batch_job *job) {
     const char *given = vxl_text_at(job, "statistics");
     vxl_file_name name;
     VXL_TRY(vxl_name_file(context, &name, "%s/%s", job->destination, *given ? given : "statistics.json"));
-    if (*given == '/' || strstr(name.text + strlen(job->destination), "/../"))
+    if (vxl_path_is_absolute(given) || strstr(name.text + strlen(job->destination), "/../"))
         return VXL_FAIL(context, VXL_ERROR_DATA,
                         "\"statistics\" is a name within the destination, so it cannot start with / or hold "
                         "..; " VXL_NAME("batchReport") " prints the same");
@@ -50,7 +51,7 @@ static vxl_status place_statistics(vxl_context *context, vxl_batch_job *job) {
     return vxl_keep_text(context, &job->texts, name.text, &job->statistics);
 }
 
-static vxl_status read_places(vxl_context *context, vxl_batch_job *job) {
+static vxl_status read_paths(vxl_context *context, vxl_batch_job *job) {
     static const char *const needed[] = {"source", "destination", "format"};
     for (size_t i = 0; i < sizeof needed / sizeof needed[0]; i++) {
         if (!vxl_has_key(job, needed[i]))
@@ -190,16 +191,122 @@ static void read_tile_options(vxl_batch_job *job) {
                            .pack_bytes = pack_bytes > 0 ? (uint64_t)pack_bytes : USUAL_PACK_BYTES};
 }
 
+/* Gets one key's lengths in the model's units, and returns their count. */
+static size_t lengths_at(const vxl_batch_job *job, const char *key, double *lengths) {
+    const json_t *value = json_object_get(job->document, key);
+    size_t count = 0;
+    for (vxl_length length; vxl_json_length(vxl_json_item(value, count), &length); count++)
+        lengths[count] =
+            length.is_in_metres ? vxl_metres_in_units(length.value, job->metres_per_unit) : length.value;
+    return count;
+}
+
+static vxl_status read_part_bounds(vxl_context *context, vxl_batch_job *job) {
+    vxl_selection_rules *rules = &job->rules;
+    const vxl_bounds none = VXL_NO_BOUNDS;
+    memcpy(rules->low, none.high, sizeof rules->low);
+    memcpy(rules->high, none.low, sizeof rules->high);
+    lengths_at(job, "minBounds", rules->low);
+    lengths_at(job, "maxBounds", rules->high);
+    for (int axis = 0; axis < 3; axis++) {
+        if (rules->low[axis] > rules->high[axis])
+            return VXL_FAIL(context, VXL_ERROR_DATA, "\"minBounds\" is above \"maxBounds\" in %c",
+                            "xyz"[axis]);
+    }
+    return VXL_OK;
+}
+
+/* Past the list's end, each level has `growth` times the one before. A falling list is from the coarsest
+ * level down, which is clear only if the job says how many there are. */
+static vxl_status read_by_level(vxl_context *context, const vxl_batch_job *job, const char *key,
+                                double growth, double values[VXL_MOST_TILESET_LEVELS]) {
+    double given[VXL_MOST_TILESET_LEVELS] = {0};
+    const size_t count = lengths_at(job, key, given);
+    const bool falls = count > 0 && given[0] > given[count - 1] && count == job->tiles.levels;
+    for (size_t level = 0; level < VXL_MOST_TILESET_LEVELS; level++) {
+        if (level < count)
+            values[level] = given[falls ? count - 1 - level : level];
+        else if (level > 0)
+            values[level] = vxl_min(values[level - 1] * growth, 1e300);
+        if (values[level] < (level > 0 ? values[level - 1] : 0) && level < count)
+            return VXL_FAIL(context, VXL_ERROR_DATA,
+                            "\"%s\" goes from the finest level to the coarsest, so its numbers cannot fall "
+                            "or be negative",
+                            key);
+    }
+    return VXL_OK;
+}
+
+static vxl_status read_tile_lengths(vxl_context *context, vxl_batch_job *job) {
+    vxl_tile_options *tiles = &job->tiles;
+    tiles->first_level = 0;
+    tiles->errors[0] = sqrt(3) * job->settings.grid.voxel_size;
+    if (job->settings.grid.voxel_size > 1e100)
+        return VXL_FAIL(context, VXL_ERROR_DATA, "\"voxelSize\" exceeds the limit of 1e100");
+    const uint32_t most_levels = tiles->levels ? tiles->levels : VXL_MOST_TILESET_LEVELS;
+    double least_side = 0;
+    lengths_at(job, "minCellSize", &least_side);
+    least_side *= 1 - 1e-9;
+    while (ldexp(job->settings.grid.voxel_size, (int)(tiles->tile_levels + tiles->first_level)) <
+           least_side) {
+        if (++tiles->first_level == most_levels)
+            return VXL_FAIL(context, VXL_ERROR_DATA, "\"minCellSize\" leaves out every one of the %u levels",
+                            most_levels);
+    }
+    VXL_TRY(read_by_level(context, job, "levelCulling", 1, tiles->least_sizes));
+    return read_by_level(context, job, "levelThresholds", 2, tiles->errors);
+}
+
+vxl_status vxl_read_lengths(vxl_context *context, vxl_batch_job *job, double metres_per_unit) {
+    if (job->key_with_unit && !(metres_per_unit > 0))
+        return VXL_FAIL(context, VXL_ERROR_DATA,
+                        "\"%s\" has a unit, but the model does not state its own; name that with \"units\" "
+                        "(" VXL_UNIT_NAMES "), or give a bare number in the model's units",
+                        job->key_with_unit);
+    job->metres_per_unit = metres_per_unit;
+    for (const vxl_option *option = vxl_options; option->name; option++) {
+        double *lengths = job->settings.lengths[option - vxl_options];
+        if (vxl_is_length(option) && option->field && lengths_at(job, option->name, lengths) > 0)
+            vxl_set_option(&job->settings, option, *lengths,
+                           option->kind == VXL_OPTION_LENGTHS ? lengths : NULL);
+    }
+    if (vxl_grid_options_read(context, &job->settings.grid, &(vxl_grid_options){0}) != VXL_OK)
+        return VXL_ERROR_DATA;
+    VXL_TRY(read_part_bounds(context, job));
+    return job->makes_tiles ? read_tile_lengths(context, job) : VXL_OK;
+}
+
+/* Finds `key_with_unit`, and checks the lengths as far as that can be done without a model. */
+static vxl_status check_lengths(vxl_context *context, vxl_batch_job *job) {
+    bool has_bare_length = false;
+    for (const vxl_option *option = vxl_options; option->name; option++) {
+        if (!vxl_is_length(option) || (!job->makes_tiles && strcmp(option->section, "tiles") == 0))
+            continue;
+        const json_t *value = json_object_get(job->document, option->name);
+        vxl_length length;
+        for (size_t i = 0; vxl_json_length(vxl_json_item(value, i), &length); i++) {
+            job->key_with_unit =
+                length.is_in_metres && !job->key_with_unit ? option->name : job->key_with_unit;
+            has_bare_length |= !length.is_in_metres && length.value != 0;
+        }
+    }
+    /* Lengths that are wrong in one unit are wrong in all, unless only some of them have a unit. */
+    const double given = job->settings.load.metres_per_unit;
+    if (given == 0 && job->key_with_unit && has_bare_length)
+        return VXL_OK;
+    return vxl_read_lengths(context, job, given > 0 ? given : 1);
+}
+
 static vxl_status read_values(vxl_context *context, vxl_batch_job *job) {
     VXL_TRY(vxl_check_keys(context, job->document));
-    VXL_TRY(read_places(context, job));
+    VXL_TRY(read_paths(context, job));
     VXL_TRY(read_format(context, job));
     VXL_TRY(read_settings(context, job));
     VXL_TRY(check_grid(context, job));
     VXL_TRY(read_selection(context, job));
     if (job->makes_tiles)
         read_tile_options(job);
-    VXL_TRY(vxl_check_lengths(context, job));
+    VXL_TRY(check_lengths(context, job));
     job->forces_update = vxl_has_key(job, "forceUpdate");
     const vxl_id_names *names = &job->rules.keep_list.names;
     job->signature =

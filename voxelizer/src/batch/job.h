@@ -62,7 +62,5 @@ static inline const char *vxl_text_at(const vxl_batch_job *job, const char *key)
 /* Whether "exclude" matches that path within the source, or one of its folders. */
 bool vxl_is_excluded(const vxl_batch_job *job, const char *name);
 
-/* Finds `key_with_unit`, and checks the lengths as far as that can be done without a model. */
-vxl_status vxl_check_lengths(vxl_context *context, vxl_batch_job *job);
 /* Sets all of the job's lengths for a model with that unit, which is 0 if it is not known. */
 vxl_status vxl_read_lengths(vxl_context *context, vxl_batch_job *job, double metres_per_unit);

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-/* Each takes one thread a few tenths of a second. */
+/* A small source has no more than these, each of which takes one thread a few tenths of a second. */
 enum { MOST_SMALL_VOXELS = 1 << 24, MOST_SMALL_TRIANGLES = 1 << 21 };
 enum { MOST_OUTLIERS_LOGGED = 100 };
 
@@ -132,6 +132,7 @@ typedef struct pull {
 
 static vxl_status pull_on(vxl_context *context, vxl_backend *backend, void *argument) {
     const pull *job = argument;
+    assert(!job->model->unfinished);
     vxl_voxel_spec spec = *job->spec;
     spec.has_ids = job->model->selection.names != NULL;
     spec.scratch = &job->worker->scratch;

@@ -8,18 +8,17 @@
 typedef struct file_task {
     vxl_batch_worker *worker;
     vxl_batch_model model;
-    vxl_file_name path;
     vxl_destination destination;
     vxl_output output;
     uint64_t voxels;
 } file_task;
 
-static vxl_status write_voxels(void *user, vxl_volume *source) {
+static vxl_status write_voxels(void *user, vxl_volume *volume) {
     file_task *task = user;
     vxl_context *context = task->worker->context;
-    vxl_output_close(context, &task->output, VXL_CANCELLED); /* what a device that failed has left */
-    VXL_TRY(vxl_result_open(context, task->worker->job, task->path.text, &task->output));
-    return vxl_write_output(context, source, &task->destination, &task->output, &task->voxels);
+    vxl_output_close(context, &task->output, VXL_CANCELLED); /* discards what a failed device wrote */
+    VXL_TRY(vxl_result_open(context, task->worker->job, task->worker->output_path.text, &task->output));
+    return vxl_write_output(context, volume, &task->destination, &task->output, &task->voxels);
 }
 
 static void count_block(void *user, const char *name, uint64_t count) {
@@ -32,9 +31,7 @@ static vxl_status prepare_destination(file_task *task) {
     vxl_save_options save = worker->job->settings.save;
     save.visit_block = count_block;
     save.user = worker;
-    VXL_TRY(vxl_name_file(worker->context, &task->path, "%s/%s", worker->job->destination,
-                          worker->source->output));
-    VXL_TRY(vxl_read_destination(worker->context, task->path.text, &save, &task->destination));
+    VXL_TRY(vxl_read_destination(worker->context, worker->output_path.text, &save, &task->destination));
     task->destination.compression_level = worker->job->compression_level;
     return VXL_OK;
 }

@@ -1,6 +1,6 @@
 #include "tileset/cleanup.h"
 
-#include "tileset/units.h"
+#include "tileset/plan.h"
 
 #define DIGITS "0123456789"
 
@@ -39,7 +39,7 @@ static vxl_status clean_folder(const vxl_batch_worker *worker, const vxl_table *
 vxl_status vxl_remove_stale_files(const vxl_batch_worker *worker, const vxl_table *kept, size_t item_count) {
     vxl_file_name name;
     do
-        VXL_TRY(vxl_name_unit_record(worker, item_count++, &name));
+        VXL_TRY(vxl_name_item_record(worker, item_count++, &name));
     while (vxl_delete_file(name.text));
     return clean_folder(worker, kept, worker->output_path.text);
 }

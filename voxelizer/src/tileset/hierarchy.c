@@ -69,7 +69,7 @@ typedef struct hierarchy_writer {
 
 static json_t *content_of(const hierarchy_writer *writer, const vxl_made_tile *tile) {
     json_t *content = json_pack("{so}", "uri",
-                                json_sprintf(VXL_TILE_FILE, tile->level, tile->unit, tile->file,
+                                json_sprintf(VXL_TILE_FILE, tile->level, tile->item, tile->file,
                                              writer->worker->job->format->extension));
     if (writer->grid.content == VXL_TILE_VOXELS)
         content = vxl_json_with(content, "extensions",

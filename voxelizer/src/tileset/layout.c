@@ -4,7 +4,8 @@
 
 #define MOST_CELLS_FROM_ORIGIN 0x1p44 /* so that a double still resolves a cell's 256ths */
 
-/* With `low` counted from the lattice's anchor. */
+/* Fits one level's grid to the bounds. Its `low` is left counted from the anchor, which is the shared origin
+ * if there is one, and else the model's. */
 static vxl_status fit_level(vxl_context *context, const vxl_batch_job *job, double bounds[2][3],
                             uint32_t level, vxl_level_grid *grid) {
     const double voxel_size = grid->lattice.voxel_size = ldexp(job->settings.grid.voxel_size, (int)level);
@@ -23,7 +24,8 @@ static vxl_status fit_level(vxl_context *context, const vxl_batch_job *job, doub
     return VXL_OK;
 }
 
-/* In level 0's cells from the anchor. Returns the longest way from there to any level's end. */
+/* Finds the tree's corner, in level 0's cells from the anchor. Returns the longest distance from that corner
+ * to any level's end. */
 static int64_t find_corner(const vxl_layout *layout, int64_t corner[3]) {
     int64_t longest = 0;
     for (int axis = 0; axis < 3; axis++) {
@@ -79,24 +81,4 @@ vxl_lattice vxl_tileset_lattice(const vxl_layout *layout, const vxl_lattice *lat
     return (vxl_lattice){{lattice->origin[0] * scale, lattice->origin[1] * scale, lattice->origin[2] * scale},
                          lattice->voxel_size * scale,
                          layout->metres_per_unit > 0 ? 1 : 0};
-}
-
-void vxl_spec_of_subgrid(const vxl_batch_job *job, const vxl_layout *layout, const vxl_subgrid_place *place,
-                         const vxl_scene *scene, vxl_subgrid_subject *made) {
-    const vxl_level_grid *level = &layout->levels[place->level];
-    const uint32_t tile_levels = job->tiles.tile_levels;
-    *made = (vxl_subgrid_subject){
-        {scene, &made->grid, job->settings.shape, .may_be_empty = true, .subgrid = &made->subgrid,
-         .wanted = &made->wanted},
-        {sizeof made->grid, .voxel_size = level->lattice.voxel_size, .up = job->settings.grid.up},
-        .wanted.grain = (uint32_t)vxl_max_size(tile_levels + 1, VXL_CHUNK_LEVELS)};
-    for (int axis = 0; axis < 3; axis++) {
-        made->subgrid.first[axis] = (int64_t)place->at[axis] * VXL_MAX_SIDE - level->low[axis];
-        made->subgrid.sides[axis] = level->sides[axis];
-        made->grid.origin[axis] = level->lattice.origin[axis];
-        made->grid.size[axis] =
-            (uint32_t)vxl_clamp((double)(level->sides[axis] - made->subgrid.first[axis]), 1, VXL_MAX_SIDE);
-    }
-    if (vxl_levels_for(made->grid.size) < tile_levels)
-        made->grid.size[0] = 1U << tile_levels;
 }

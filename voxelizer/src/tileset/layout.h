@@ -1,5 +1,5 @@
-/* Where a source's levels lie. Each has the very grid that a single run at its voxel size has. They share one
- * tree of tiles, whose corner is a cell's corner on all of them, so a grid may start some cells in. */
+/* Where a source's levels lie. Each level has exactly the grid of a single run at its voxel size. They share
+ * one tree of tiles, whose corner is a cell's corner on all of them, so a grid may start some cells in. */
 #pragma once
 
 #include "batch/job.h"
@@ -7,8 +7,9 @@
 
 enum { VXL_TILE_COORDINATE_BITS = 21, VXL_MOST_TILES = 1 << 24 };
 
-/* Whether all levels start at the finest one's corner instead. A solid's do: what is inside a mesh with holes
- * is estimated cube by cube, so its finest level needs the cubes of a single run too. */
+/* Whether all levels start at the finest one's corner, and not at multiples of their own voxel sizes. A
+ * solid's do: what is inside a mesh with holes is estimated cube by cube, so its finest level needs the cubes
+ * of a single run too. */
 static inline bool vxl_levels_share_origin(const vxl_batch_job *job) {
     return job->settings.grid.bounds || job->settings.shape.solid != VXL_SOLID_NONE;
 }
@@ -21,36 +22,20 @@ typedef struct vxl_level_grid {
 
 typedef struct vxl_layout {
     uint32_t first_level, end_level;
-    double metres_per_unit; /* of the model, and of the levels' lattices; 0 if it is not known */
+    double metres_per_unit; /* the unit of the model and of the levels' lattices; 0 if it is not known */
     vxl_level_grid levels[VXL_MOST_TILESET_LEVELS];
 } vxl_layout;
 
-/* 3D Tiles is in metres, and so is all in a tileset whose model's unit is known. */
+/* The factor from the model's units to the tileset's, which are metres if the model's unit is known. */
 static inline double vxl_tileset_scale(const vxl_layout *layout) {
     return layout->metres_per_unit > 0 ? layout->metres_per_unit : 1;
 }
 
-/* A lattice in the model's units, as the tileset has it. */
+/* Scales a lattice from the model's units to the tileset's. */
 vxl_lattice vxl_tileset_lattice(const vxl_layout *layout, const vxl_lattice *lattice);
 
 vxl_status vxl_lay_out_levels(vxl_context *context, const vxl_batch_job *job, const vxl_scene *scene,
                               vxl_layout *layout);
-
-/* One of the cubes of VXL_MAX_SIDE cells that a level is voxelized in, counted from the tree's corner. */
-typedef struct vxl_subgrid_place {
-    uint32_t level, at[3];
-} vxl_subgrid_place;
-
-/* It must not move. */
-typedef struct vxl_subgrid_subject {
-    vxl_voxel_spec spec;
-    vxl_grid grid;
-    vxl_subgrid subgrid;
-    vxl_wanted_cells wanted; /* all but the grain is for the caller to set */
-} vxl_subgrid_subject;
-
-void vxl_spec_of_subgrid(const vxl_batch_job *job, const vxl_layout *layout, const vxl_subgrid_place *place,
-                         const vxl_scene *scene, vxl_subgrid_subject *made);
 
 static inline vxl_status vxl_too_many_tiles(vxl_context *context) {
     return VXL_FAIL(

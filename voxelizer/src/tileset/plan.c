@@ -8,11 +8,11 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { PIECES_PER_SAMPLE = 16, MOST_SAMPLES = 4, VOXELS_OF_MESH_UNIT = 1 << 18, COST_OF_TRIANGLE = 4 };
+enum { PIECES_PER_SAMPLE = 16, MOST_SAMPLES = 4, VOXELS_OF_MESH_ITEM = 1 << 18, COST_OF_TRIANGLE = 4 };
 #define MOST_BYTES_PER_VOXEL 4.0
-#define LEAST_BYTES_PER_VOXEL (1.0 / 256) /* or a plain box would be one unit, however large */
+#define LEAST_BYTES_PER_VOXEL (1.0 / 256) /* or a plain box would be one item, however large */
 
-/* A cube that is whole groups of tiles, and too small to be worth splitting. */
+/* Items are put together from pieces: cubes of whole 2x2x2 groups of tiles, which are not worth splitting. */
 typedef struct piece {
     vxl_cell_range cells;
     double voxels, triangles;
@@ -22,13 +22,13 @@ typedef struct planner {
     vxl_batch_worker *worker;
     vxl_plan *plan;
     vxl_subgrid_places places;
-    vxl_subgrid_subject subgrid;
+    vxl_subgrid_spec subgrid;
     vxl_placement placement;
     VXL_LIST(piece) pieces;
-    double voxels;       /* of those */
-    double piece_voxels; /* one with fewer is not split */
-    double unit_voxels;  /* 0 until a sample has shown it */
-    size_t least_tiles;
+    double voxels;       /* the pieces' expected voxels in all */
+    double piece_voxels; /* a piece with no more voxels than this is not split */
+    double item_voxels;  /* the voxels that fill one pack; 0 until a sample has shown it */
+    size_t least_tiles;  /* the pieces so far, each of which has a tile */
 } planner;
 
 static vxl_status add_pieces(planner *work, const vxl_region *region) {
@@ -53,11 +53,11 @@ static vxl_status add_pieces(planner *work, const vxl_region *region) {
     return status;
 }
 
-static vxl_status pack_all(vxl_batch_worker *worker, vxl_volume *source, uint64_t *bytes) {
+static vxl_status pack_all(vxl_batch_worker *worker, vxl_volume *volume, uint64_t *bytes) {
     const uint32_t tile_levels = worker->job->tiles.tile_levels;
-    vxl_tile_chunks chunks = vxl_tile_chunks_of(worker->context, source, tile_levels, 0);
+    vxl_tile_chunks chunks = vxl_tile_chunks_of(worker->context, volume, tile_levels, 0);
     vxl_packer packer;
-    vxl_status status = vxl_packer_begin(worker->context, source, tile_levels, VXL_USUAL_COMPRESSION,
+    vxl_status status = vxl_packer_begin(worker->context, volume, tile_levels, VXL_USUAL_COMPRESSION,
                                          &worker->scratch, &packer);
     vxl_chunk chunk;
     while (status == VXL_OK && (status = vxl_next_tile_chunk(&chunks, &chunk)) == VXL_OK && chunk.voxels > 0)
@@ -69,9 +69,9 @@ static vxl_status pack_all(vxl_batch_worker *worker, vxl_volume *source, uint64_
     return status;
 }
 
-/* A voxel takes from a hundredth of a byte to three, so a few pieces are packed to see. The CPU does it,
- * since another device's colours may differ by a rounding. Coarser levels take more, so their units are cut
- * in two. */
+/* A voxel takes from a hundredth of a byte to three, so a few pieces are packed to estimate `item_voxels`.
+ * The CPU does it, since another device's colours may differ by a rounding. Coarser levels take more bytes,
+ * so their items may fill two packs. */
 static vxl_status sample(planner *work) {
     vxl_context *context = work->worker->context;
     vxl_cell_range ranges[MOST_SAMPLES];
@@ -100,29 +100,29 @@ static vxl_status sample(planner *work) {
     work->subgrid.wanted.ranges = NULL;
     /* Rounded, so that shards with different releases of zstd nearly always agree. */
     const double each = exp2(round(log2(vxl_max((double)bytes / voxels, LEAST_BYTES_PER_VOXEL))));
-    work->unit_voxels = (double)work->worker->job->tiles.pack_bytes / each;
+    work->item_voxels = (double)work->worker->job->tiles.pack_bytes / each;
     return status;
 }
 
-static vxl_status add_units(planner *work, const vxl_subgrid_place *place) {
-    const double count = work->unit_voxels > 0 ? vxl_max(1, round(work->voxels / work->unit_voxels)) : 1;
+static vxl_status add_items(planner *work, const vxl_subgrid_place *place) {
+    const double count = work->item_voxels > 0 ? vxl_max(1, round(work->voxels / work->item_voxels)) : 1;
     const double each = work->voxels / count;
-    vxl_unit unit = {*place, .cost = 1};
+    vxl_work_item item = {*place, .cost = 1};
     double voxels = 0;
     double left = work->voxels;
     for (const piece *own = work->pieces.at; own != VXL_END(work->pieces); own++) {
         if (voxels + own->voxels / 2 > each && vxl_min(voxels, left) > each / 2 && count > 1) {
-            unit.cells.end = own->cells.first;
-            VXL_TRY(VXL_APPEND(work->worker->context, work->plan->units, &unit, 1));
-            unit = (vxl_unit){*place, {own->cells.first}, 1};
+            item.cells.end = own->cells.first;
+            VXL_TRY(VXL_APPEND(work->worker->context, work->plan->items, &item, 1));
+            item = (vxl_work_item){*place, {own->cells.first}, 1};
             voxels = 0;
         }
         voxels += own->voxels;
         left -= own->voxels;
-        unit.cost += own->voxels + COST_OF_TRIANGLE * own->triangles;
+        item.cost += own->voxels + COST_OF_TRIANGLE * own->triangles;
     }
-    unit.cells.end = vxl_cells_in(VXL_MAX_LEVELS);
-    return VXL_APPEND(work->worker->context, work->plan->units, &unit, 1);
+    item.cells.end = vxl_cells_in(VXL_MAX_LEVELS);
+    return VXL_APPEND(work->worker->context, work->plan->items, &item, 1);
 }
 
 static vxl_status plan_subgrid(planner *work, const vxl_subgrid_place *place, const vxl_scene *scene) {
@@ -138,14 +138,14 @@ static vxl_status plan_subgrid(planner *work, const vxl_subgrid_place *place, co
         status = add_pieces(work, &whole);
     vxl_region_free(&whole);
     VXL_TRY(status);
-    if (work->unit_voxels == 0 && work->pieces.count > 1) {
+    if (work->item_voxels == 0 && work->pieces.count > 1) {
         VXL_TRY(sample(work));
-        work->piece_voxels = work->unit_voxels / 4;
+        work->piece_voxels = work->item_voxels / 4;
     }
-    return add_units(work, place);
+    return add_items(work, place);
 }
 
-/* From the level below, in the same subgrid, which saves passes over the triangles. */
+/* Derives a level's pieces from those of the level below, which saves passes over the triangles. */
 static void coarsen_pieces(planner *work) {
     const uint64_t within_grain = vxl_cells_in(work->subgrid.wanted.grain) - 1;
     piece *pieces = work->pieces.at;
@@ -178,26 +178,22 @@ static vxl_status plan_levels(planner *work, vxl_batch_model *model) {
         if (has_only_first_subgrid(work) &&
             job->tiles.least_sizes[level] == job->tiles.least_sizes[level - 1]) {
             coarsen_pieces(work);
-            VXL_TRY(add_units(work, &(vxl_subgrid_place){level}));
+            VXL_TRY(add_items(work, &(vxl_subgrid_place){level}));
             continue;
         }
-        VXL_TRY(vxl_batch_model_cull(work->worker, model, job->tiles.least_sizes[level]));
-        work->places.count = 0;
-        if (model->scene->instances.count > 0)
-            VXL_TRY(
-                vxl_find_subgrids(work->worker->context, job, layout, level, model->scene, &work->places));
+        VXL_TRY(vxl_find_subgrids(work->worker, model, layout, level, &work->places));
         for (size_t i = 0; i < work->places.count; i++)
             VXL_TRY(plan_subgrid(work, &work->places.at[i], model->scene));
     }
     return VXL_OK;
 }
 
-vxl_status vxl_plan_units(vxl_batch_worker *worker, vxl_batch_model *model, vxl_plan *plan) {
+vxl_status vxl_plan_items(vxl_batch_worker *worker, vxl_batch_model *model, vxl_plan *plan) {
     planner work = {worker, plan,
                     .piece_voxels = (double)worker->job->tiles.pack_bytes / MOST_BYTES_PER_VOXEL};
     if (worker->job->format != &vxl_svoz_format) {
-        work.unit_voxels = VOXELS_OF_MESH_UNIT;
-        work.piece_voxels = work.unit_voxels / 4;
+        work.item_voxels = VOXELS_OF_MESH_ITEM;
+        work.piece_voxels = work.item_voxels / 4;
     }
     const vxl_log_fn log = worker->context->log;
     worker->context->log = NULL; /* the work itself will say the same */
@@ -208,20 +204,21 @@ vxl_status vxl_plan_units(vxl_batch_worker *worker, vxl_batch_model *model, vxl_
     return status;
 }
 
-void vxl_share_of_units(const vxl_plan *plan, uint32_t rank, uint32_t shard_count, size_t *first,
+void vxl_share_of_items(const vxl_plan *plan, uint32_t rank, uint32_t shard_count, size_t *first,
                         size_t *end) {
+    assert(rank < shard_count);
     double total = 0;
-    for (size_t i = 0; i < plan->units.count; i++)
-        total += plan->units.at[i].cost;
+    for (size_t i = 0; i < plan->items.count; i++)
+        total += plan->items.at[i].cost;
     double passed = 0;
     size_t shard = 0;
     *first = *end = 0;
-    for (size_t i = 0; i < plan->units.count; i++) {
-        const double middle = passed + plan->units.at[i].cost / 2;
+    for (size_t i = 0; i < plan->items.count; i++) {
+        const double middle = passed + plan->items.at[i].cost / 2;
         const bool is_due =
-            middle / total * shard_count >= (double)shard + 1 || shard + plan->units.count - i < shard_count;
+            middle / total * shard_count >= (double)shard + 1 || shard + plan->items.count - i < shard_count;
         shard += i > 0 && is_due && shard + 1 < shard_count;
-        passed += plan->units.at[i].cost;
+        passed += plan->items.at[i].cost;
         *first += shard < rank;
         *end += shard <= rank;
     }

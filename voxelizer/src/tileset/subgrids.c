@@ -1,5 +1,5 @@
-/* Which subgrids a level needs, found on a grid that is coarse enough to hold all of it. */
-#include "tileset/plan.h"
+#include "tileset/subgrids.h"
+
 #include "voxelize/region.h"
 
 #include <math.h>
@@ -9,7 +9,7 @@ enum { MOST_SOLID_SUBGRIDS = 4096 };
 typedef struct subgrid_search {
     vxl_context *context;
     const vxl_level_grid *grid;
-    uint32_t level, subgrid_levels; /* of a subgrid in coarse cells */
+    uint32_t level, subgrid_levels; /* a subgrid is 2^subgrid_levels coarse cells a side */
     vxl_placement placement;
     vxl_subgrid_places *places;
 } subgrid_search;
@@ -39,7 +39,7 @@ static vxl_status add_subgrids_of(const subgrid_search *search, const vxl_region
     return status;
 }
 
-/* A subgrid without a triangle may be inside. */
+/* A solid needs every subgrid, since one without a triangle may lie inside it. */
 static vxl_status add_every_subgrid(const subgrid_search *search, const vxl_grid *coarse) {
     uint32_t counts[3];
     for (int axis = 0; axis < 3; axis++)
@@ -54,8 +54,15 @@ static vxl_status add_every_subgrid(const subgrid_search *search, const vxl_grid
     return VXL_OK;
 }
 
-vxl_status vxl_find_subgrids(vxl_context *context, const vxl_batch_job *job, const vxl_layout *layout,
-                             uint32_t level, const vxl_scene *scene, vxl_subgrid_places *places) {
+/* The search uses a grid that is coarse enough to hold the whole level. */
+vxl_status vxl_find_subgrids(const vxl_batch_worker *worker, vxl_batch_model *model, const vxl_layout *layout,
+                             uint32_t level, vxl_subgrid_places *places) {
+    vxl_context *context = worker->context;
+    const vxl_batch_job *job = worker->job;
+    places->count = 0;
+    VXL_TRY(vxl_batch_model_cull(worker, model, job->tiles.least_sizes[level]));
+    if (model->scene->instances.count == 0)
+        return VXL_OK;
     const vxl_level_grid *grid = &layout->levels[level];
     int shift = 0;
     for (int axis = 0; axis < 3; axis++) {
@@ -69,7 +76,7 @@ vxl_status vxl_find_subgrids(vxl_context *context, const vxl_batch_job *job, con
         coarse.origin[axis] = grid->lattice.origin[axis] - (double)grid->low[axis] * grid->lattice.voxel_size;
     }
     subgrid_search search = {context, grid, level, (uint32_t)(VXL_MAX_LEVELS - shift), .places = places};
-    VXL_TRY(vxl_place(context, &(vxl_voxel_spec){scene, &coarse}, &search.placement));
+    VXL_TRY(vxl_place(context, &(vxl_voxel_spec){model->scene, &coarse}, &search.placement));
     vxl_region whole;
     vxl_status status = vxl_region_whole(context, &search.placement, &whole);
     if (status == VXL_OK &&
@@ -80,4 +87,25 @@ vxl_status vxl_find_subgrids(vxl_context *context, const vxl_batch_job *job, con
                                                              : add_every_subgrid(&search, &coarse);
     vxl_region_free(&whole);
     return status;
+}
+
+void vxl_spec_of_subgrid(const vxl_batch_job *job, const vxl_layout *layout, const vxl_subgrid_place *place,
+                         const vxl_scene *scene, vxl_subgrid_spec *made) {
+    assert(place->level >= layout->first_level && place->level < layout->end_level);
+    const vxl_level_grid *level = &layout->levels[place->level];
+    const uint32_t tile_levels = job->tiles.tile_levels;
+    *made = (vxl_subgrid_spec){
+        {scene, &made->grid, job->settings.shape, .may_be_empty = true, .subgrid = &made->subgrid,
+         .wanted = &made->wanted},
+        {sizeof made->grid, .voxel_size = level->lattice.voxel_size, .up = job->settings.grid.up},
+        .wanted.grain = (uint32_t)vxl_max_size(tile_levels + 1, VXL_CHUNK_LEVELS)};
+    for (int axis = 0; axis < 3; axis++) {
+        made->subgrid.first[axis] = (int64_t)place->at[axis] * VXL_MAX_SIDE - level->low[axis];
+        made->subgrid.sides[axis] = level->sides[axis];
+        made->grid.origin[axis] = level->lattice.origin[axis];
+        made->grid.size[axis] =
+            (uint32_t)vxl_clamp((double)(level->sides[axis] - made->subgrid.first[axis]), 1, VXL_MAX_SIDE);
+    }
+    if (vxl_levels_for(made->grid.size) < tile_levels)
+        made->grid.size[0] = 1U << tile_levels;
 }

@@ -4,32 +4,32 @@
 
 #include <stdlib.h>
 
-vxl_tile_chunks vxl_tile_chunks_of(vxl_context *context, vxl_volume *source, uint32_t tile_levels,
-                                   uint32_t tint) {
-    vxl_tile_chunks tiles = {vxl_rechunk(context, source, VXL_STAGE_VOXELIZE), tile_levels, tint};
+vxl_tile_chunks vxl_tile_chunks_of(vxl_context *context, vxl_volume *volume, uint32_t tile_levels,
+                                   uint32_t level_colour) {
+    vxl_tile_chunks tiles = {vxl_rechunk(context, volume, VXL_STAGE_VOXELIZE), tile_levels, level_colour};
     tiles.chunks.levels = (uint32_t)vxl_min_size(tiles.chunks.levels, tile_levels);
     return tiles;
 }
 
 void vxl_tile_chunks_free(vxl_tile_chunks *tiles) {
     vxl_rechunker_free(&tiles->chunks);
-    free(tiles->tinted.at);
+    free(tiles->mixed_colours.at);
 }
 
-/* Half of each, by channel. */
-static uint32_t mixed(uint32_t leaf, uint32_t tint) {
-    return (leaf & ~(uint32_t)VXL_LEAF_RGB) | ((leaf >> 1 & 0x7F7F7FU) + (tint >> 1 & 0x7F7F7FU));
+/* Averages the red, green and blue of the two colours, and keeps the leaf's other bits. */
+static uint32_t mixed(uint32_t leaf, uint32_t level_colour) {
+    return (leaf & ~(uint32_t)VXL_LEAF_RGB) | ((leaf >> 1 & 0x7F7F7FU) + (level_colour >> 1 & 0x7F7F7FU));
 }
 
-static vxl_status apply_tint(vxl_tile_chunks *tiles, vxl_chunk *chunk) {
-    chunk->colour.uniform = mixed(chunk->colour.uniform, tiles->tint);
+static vxl_status mix_in_level_colour(vxl_tile_chunks *tiles, vxl_chunk *chunk) {
+    chunk->colour.uniform = mixed(chunk->colour.uniform, tiles->level_colour);
     if (!chunk->colour.by_leaf)
         return VXL_OK;
     const size_t count = vxl_count_leaves(chunk);
-    VXL_TRY(VXL_RESERVE(tiles->chunks.context, tiles->tinted, count));
+    VXL_TRY(VXL_RESERVE(tiles->chunks.context, tiles->mixed_colours, count));
     for (size_t i = 0; i < count; i++)
-        tiles->tinted.at[i] = mixed(chunk->colour.by_leaf[i], tiles->tint);
-    chunk->colour.by_leaf = tiles->tinted.at;
+        tiles->mixed_colours.at[i] = mixed(chunk->colour.by_leaf[i], tiles->level_colour);
+    chunk->colour.by_leaf = tiles->mixed_colours.at;
     return VXL_OK;
 }
 
@@ -47,8 +47,8 @@ vxl_status vxl_next_tile_chunk(vxl_tile_chunks *tiles, vxl_chunk *chunk) {
     tiles->has_begun = true;
     if (tiles->parts_given == tiles->part_count) {
         VXL_TRY(vxl_next_chunk(&tiles->chunks, chunk));
-        if (chunk->voxels > 0 && tiles->tint)
-            VXL_TRY(apply_tint(tiles, chunk));
+        if (chunk->voxels > 0 && tiles->level_colour)
+            VXL_TRY(mix_in_level_colour(tiles, chunk));
         if (chunk->voxels == 0 || !vxl_is_one_leaf(chunk) || chunk->cube.levels < tiles->tile_levels)
             return VXL_OK;
         tiles->large_leaf = *chunk;

@@ -1,7 +1,7 @@
 /* Building the tree of a tileset's nodes from its list of tiles, level by level from the finest. */
 #pragma once
 
-#include "tileset/units.h"
+#include "tileset/content.h"
 
 typedef VXL_LIST(vxl_made_tile) vxl_made_tiles;
 
