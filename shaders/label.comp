@@ -1,12 +1,12 @@
 #version 450 core
-// Gives each voxel the least id among the triangles that fill it. Ids are stored less 1, so that 0 loses to all.
+// Finds the least and the greatest id among the triangles that fill each voxel.
 #include "common.glsl"
 
 layout(std430, binding = 0) readonly buffer TriangleIds { uint triangle_ids[]; };
 layout(std430, binding = 1) readonly buffer Items { Item items[]; };
 layout(std430, binding = 2) readonly buffer CubeIndices { uint cube_indices[]; };
 layout(std430, binding = 3) readonly buffer Bricks { Cube bricks[]; };
-layout(std430, binding = 4) buffer Ids { uint ids[]; };
+layout(std430, binding = 4) buffer Ids { uint ids[]; }; // vxl_voxel_ids
 
 void main() {
     uint index;
@@ -16,8 +16,10 @@ void main() {
     if (is_empty(item.mask))
         return;
     Cube brick = bricks[cube_indices[index] & CUBE_INDEX_MASK];
-    uint id = triangle_ids[triangle_of(item.address)];
-    do
-        atomicMin(ids[brick.before.x + count_bits_below(filled_of(brick), take_bit(item.mask))], id - 1u);
-    while (!is_empty(item.mask));
+    uint id = triangle_ids[triangle_of(item.address)] - 1u;
+    do {
+        uint voxel = brick.before.x + count_bits_below(filled_of(brick), take_bit(item.mask));
+        atomicMin(ids[2u * voxel], id);
+        atomicMin(ids[2u * voxel + 1u], ~id);
+    } while (!is_empty(item.mask));
 }

@@ -39,6 +39,7 @@ vxl_status vxl_append_run(vxl_context *context, vxl_run_list *list, vxl_label_ru
     if (!last || last->value != run.value)
         return VXL_APPEND(context, *list, &run, 1);
     last->last = run.last;
+    last->hides_others |= run.hides_others;
     return VXL_OK;
 }
 
@@ -52,9 +53,9 @@ vxl_status vxl_append_runs(vxl_context *context, vxl_run_list *list, vxl_runs ru
         const vxl_label_run *run = &runs.at[i];
         const uint64_t first = run->first > cells.first ? run->first : cells.first;
         const uint64_t last = run->last < cells.end ? run->last : cells.end - 1;
-        VXL_TRY(vxl_append_run(
-            context, list,
-            (vxl_label_run){first >> 3 * dropped_levels, last >> 3 * dropped_levels, run->value}));
+        VXL_TRY(vxl_append_run(context, list,
+                               (vxl_label_run){first >> 3 * dropped_levels, last >> 3 * dropped_levels,
+                                               run->value, run->hides_others}));
     }
     return VXL_OK;
 }

@@ -8,6 +8,7 @@
 typedef struct vxl_label_run {
     uint64_t first, last; /* Morton numbers */
     uint32_t value;
+    bool hides_others; /* set by voxelizing: a greater value also reached one of its cells */
 } vxl_label_run;
 
 /* Runs in order, none overlapping. */
@@ -29,15 +30,6 @@ uint32_t vxl_label_at(vxl_runs runs, const uint32_t cell[3]);
 /* Appends a run, and joins it to the last one if their values are equal. The two may share one cell, which
  * then goes to the lesser value, with 0 counting as the greatest. */
 vxl_status vxl_append_run(vxl_context *context, vxl_run_list *list, vxl_label_run run);
-/* Appends a run of one cell, which must follow the last run. */
-static inline vxl_status vxl_append_cell(vxl_context *context, vxl_run_list *list, uint64_t cell,
-                                         uint32_t value) {
-    if (list->count == 0 || list->at[list->count - 1].value != value)
-        return vxl_append_run(context, list, (vxl_label_run){cell, cell, value});
-    list->at[list->count - 1].last = cell;
-    return VXL_OK;
-}
-
 /* Appends what the runs have in the cube, on a grid that is `dropped_levels` coarser. */
 vxl_status vxl_append_runs(vxl_context *context, vxl_run_list *list, vxl_runs runs, const vxl_cube *cube,
                            uint32_t dropped_levels);

@@ -4,8 +4,7 @@
  * each instruction set. */
 #pragma once
 
-#include "volume/builder.h"
-#include "volume/volume.h"
+#include "volume/rechunk.h"
 
 #include <rules.h>
 #include <stdlib.h>
@@ -17,14 +16,21 @@ typedef struct vxl_brick {
     uint32_t mask[2];
 } vxl_brick;
 
+/* The ids of the triangles that fill a voxel, in a form in which each is found as a minimum that starts from
+ * all ones. */
+typedef struct vxl_voxel_ids {
+    uint32_t least;    /* less 1, so that 0, which is no id, loses to all */
+    uint32_t greatest; /* likewise, and with its bits inverted */
+} vxl_voxel_ids;
+
 /* A chunk and the arrays that it points to. Zeroed, it is empty. Its lists keep their room from one chunk to
  * the next. */
 typedef struct vxl_surface_chunk {
     vxl_chunk chunk;
     VXL_LIST(vxl_brick) bricks; /* in Morton order */
     vxl_bytes child_masks;
-    vxl_value_list colours; /* by voxel */
-    vxl_value_list ids; /* by voxel, and less 1, so that the least of them is found without a case for 0 */
+    vxl_value_list colours;      /* by voxel */
+    VXL_LIST(vxl_voxel_ids) ids; /* by voxel */
     vxl_run_list id_runs;
 } vxl_surface_chunk;
 
@@ -134,16 +140,24 @@ static inline vxl_status vxl_make_child_masks(vxl_context *context, const uint64
     return VXL_OK;
 }
 
-/* Makes the chunk's id channel from the voxels' ids. */
+/* Makes the chunk's id channel from the voxels' ids. No run crosses the border of a standard chunk. */
 static inline vxl_status vxl_make_id_runs(vxl_context *context, vxl_surface_chunk *surface) {
-    const uint32_t *ids = surface->ids.at;
+    const vxl_voxel_ids *ids = surface->ids.at;
+    vxl_label_run *run = NULL;
     surface->id_runs.count = 0;
     for (const vxl_brick *brick = surface->bricks.at; brick < VXL_END(surface->bricks); brick++) {
         const uint32_t corner[3] = {vxl_brick_corner(brick, 0), vxl_brick_corner(brick, 1),
                                     vxl_brick_corner(brick, 2)};
         const uint64_t first = vxl_morton_number(corner);
-        for (uint64_t left = vxl_brick_mask(brick); left != 0; left &= left - 1)
-            VXL_TRY(vxl_append_cell(context, &surface->id_runs, first + vxl_lowest_bit(left), *ids++ + 1));
+        for (uint64_t left = vxl_brick_mask(brick); left != 0; left &= left - 1, ids++) {
+            const vxl_label_run cell = {first + vxl_lowest_bit(left), .value = ids->least + 1};
+            if (!run || run->value != cell.value || (run->first ^ first) >= vxl_cells_in(VXL_CHUNK_LEVELS)) {
+                VXL_TRY(VXL_APPEND(context, surface->id_runs, &cell, 1));
+                run = &surface->id_runs.at[surface->id_runs.count - 1];
+            }
+            run->last = cell.first;
+            run->hides_others |= ids->least != ~ids->greatest;
+        }
     }
     surface->chunk.id.runs = vxl_runs_in(&surface->id_runs);
     return VXL_OK;

@@ -2,13 +2,13 @@
 
 typedef struct vxl_surface_ids surface_ids;
 
-/* A standard chunk with a single id gets a run over its whole cube, so that where the back end cut its own
- * chunks leaves no trace in the runs. */
+/* A standard chunk that only one object enters gets one run over its whole cube. That decides where a .svoz's
+ * runs start and end in empty space, and so its bytes. */
 static vxl_status next_with_ids(vxl_volume *volume, vxl_detail detail, vxl_chunk *chunk) {
     (void)detail;
     surface_ids *ids = (surface_ids *)volume;
     VXL_TRY(vxl_next_chunk(&ids->chunks, chunk));
-    if (chunk->id.runs.count == 1) {
+    if (chunk->id.runs.count == 1 && !chunk->id.runs.at->hides_others) {
         const vxl_cell_range cells = vxl_cells_of(&chunk->cube);
         ids->whole_chunk = (vxl_label_run){cells.first, cells.end - 1, chunk->id.runs.at->value};
         chunk->id.runs.at = &ids->whole_chunk;

@@ -27,7 +27,7 @@ static size_t most_bytes(const vxl_placement *placement, uint32_t levels) {
     const size_t cells = placement->uniform_colour ? 0 : VXL_BRICK_CELLS;
     const size_t in_scratch = 4 * sizeof(uint64_t) + cells * sizeof(vxl_sums);
     const size_t waiting = sizeof(vxl_brick) + VXL_BLOCK_NODES + 2 +
-                           (cells + (placement->has_ids ? VXL_BRICK_CELLS : 0)) * sizeof(uint32_t);
+                           (cells + (placement->has_ids ? 2 * VXL_BRICK_CELLS : 0)) * sizeof(uint32_t);
     return vxl_bricks_in(levels) * (in_scratch + CHUNKS_WAITING_PER_THREAD * waiting) +
            spare_items(levels) * sizeof(vxl_item);
 }

@@ -50,31 +50,29 @@ static void stop(vxl_backend *backend) {
     ((vxl_gl_backend *)backend)->region = NULL;
 }
 
-static vxl_status read_values(vxl_device *device, const vxl_buffer *buffer, size_t count,
-                              vxl_value_list *values) {
-    VXL_TRY(VXL_RESERVE(device->context, *values, count));
-    return vxl_buffer_read(device, buffer, 0, count * sizeof *values->at, values->at);
-}
-
 static vxl_status read_chunk(vxl_context *context, vxl_backend *backend, const vxl_surface_chunk **surface) {
     vxl_gl_backend *gl = (vxl_gl_backend *)backend;
     vxl_engine *engine = engine_of(context, backend);
     vxl_surface_chunk *own = &gl->read_back;
+    vxl_device *device = &engine->device;
     const size_t bricks = engine->tree64[0].cube_count;
     *surface = own;
     own->chunk = vxl_engine_counts(engine);
     own->chunk.colour.uniform = engine->uniform_colour;
+    const size_t voxels = (size_t)own->chunk.voxels;
     own->bricks.count = 0;
     VXL_TRY(VXL_RESERVE(context, own->bricks, bricks));
     VXL_TRY(vxl_engine_pack(engine));
-    VXL_TRY(vxl_buffer_read(&engine->device, &engine->bricks, 0, bricks * sizeof(vxl_brick), own->bricks.at));
+    VXL_TRY(vxl_buffer_read(device, &engine->bricks, 0, bricks * sizeof(vxl_brick), own->bricks.at));
     own->bricks.count = bricks;
     if (engine->is_shaded) {
-        VXL_TRY(read_values(&engine->device, &engine->colours, (size_t)own->chunk.voxels, &own->colours));
+        VXL_TRY(VXL_RESERVE(context, own->colours, voxels));
+        VXL_TRY(vxl_buffer_read(device, &engine->colours, 0, voxels * sizeof(uint32_t), own->colours.at));
         own->chunk.colour.by_leaf = own->colours.at;
     }
     if (engine->has_ids) {
-        VXL_TRY(read_values(&engine->device, &engine->ids, (size_t)own->chunk.voxels, &own->ids));
+        VXL_TRY(VXL_RESERVE(context, own->ids, voxels));
+        VXL_TRY(vxl_buffer_read(device, &engine->ids, 0, voxels * sizeof(vxl_voxel_ids), own->ids.at));
         VXL_TRY(vxl_make_id_runs(context, own));
     }
     return gl->detail == VXL_VOXELS ? vxl_make_child_masks(context, NULL, own) : VXL_OK;

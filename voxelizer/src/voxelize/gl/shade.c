@@ -90,7 +90,7 @@ vxl_status vxl_engine_shade(vxl_engine *engine) {
 
 vxl_status vxl_engine_label(vxl_engine *engine) {
     const vxl_tree64_level *bricks = &engine->tree64[0];
-    VXL_TRY(vxl_buffer_fill(&engine->device, &engine->ids, (uint64_t)bricks->children * sizeof(uint32_t),
+    VXL_TRY(vxl_buffer_fill(&engine->device, &engine->ids, (uint64_t)bricks->children * sizeof(vxl_voxel_ids),
                             UINT32_MAX));
     for (size_t i = 0; i < engine->batches_in_use; i++) {
         const vxl_gl_batch *batch = &engine->batches.at[i];

@@ -170,9 +170,14 @@ static vxl_status label_cell_by_cell(vxl_solid_ids *ids, const vxl_chunk *chunk,
     }
     for (size_t i = 0; i < leaves->count; i++) {
         uint64_t place = vxl_place_in_chunk(&leaves->at[i]);
-        for (const uint64_t end = place + vxl_cells_in(leaves->at[i].levels); place < end; place++)
-            VXL_TRY(
-                vxl_append_cell(ids->context, &ids->runs, first->cells.first + place, ids->cell_ids[place]));
+        for (const uint64_t end = place + vxl_cells_in(leaves->at[i].levels); place < end; place++) {
+            const vxl_label_run cell = {first->cells.first + place, first->cells.first + place,
+                                        ids->cell_ids[place]};
+            if (ids->runs.count > 0 && ids->runs.at[ids->runs.count - 1].value == cell.value)
+                ids->runs.at[ids->runs.count - 1].last = cell.last;
+            else
+                VXL_TRY(VXL_APPEND(ids->context, ids->runs, &cell, 1));
+        }
     }
     return VXL_OK;
 }

@@ -52,10 +52,11 @@ static void label_batch(const triangle_batch *batch) {
         const uint32_t id = batch->arrays.ids[i] - 1;
         for (const vxl_item *end = scratch->items + scratch->item_ends[i]; item < end; item++) {
             const uint64_t filled = scratch->filled[brick_of(item)];
-            uint32_t *ids = batch->task->out->ids.at + scratch->ranks[brick_of(item)].filled;
+            vxl_voxel_ids *ids = batch->task->out->ids.at + scratch->ranks[brick_of(item)].filled;
             for (uint64_t left = item->mask; left != 0; left &= left - 1) {
-                uint32_t *own = ids + vxl_count_bits(filled & ~left & (left - 1));
-                *own = id < *own ? id : *own;
+                vxl_voxel_ids *own = ids + vxl_count_bits(filled & ~left & (left - 1));
+                own->least = id < own->least ? id : own->least;
+                own->greatest = ~id < own->greatest ? ~id : own->greatest;
             }
         }
     }
@@ -122,7 +123,7 @@ static vxl_status rank_cells(const vxl_chunk_task *task, bool shaded) {
     VXL_TRY(VXL_RESERVE(NULL, task->out->colours, shaded ? ranks.filled : 0));
     if (task->chunking->placement->has_ids) {
         VXL_TRY(VXL_RESERVE(NULL, task->out->ids, ranks.filled));
-        memset(task->out->ids.at, 0xFF, ranks.filled * sizeof(uint32_t));
+        memset(task->out->ids.at, 0xFF, ranks.filled * sizeof(vxl_voxel_ids));
     }
     VXL_TRY(VXL_RESERVE(NULL, scratch->sums, ranks.shared + 1));
     memset(scratch->sums.at, 0, ranks.shared * sizeof(vxl_sums));
