@@ -81,8 +81,9 @@ static vxl_status take_names(vxl_svoz_file *file, const uint8_t *names, size_t b
             break;
         memcpy(&id, names + at, sizeof id);
         const char *name = (const char *)names + at + sizeof id;
-        VXL_TRY(vxl_add_id_name(file->context, &file->id_names, id, name));
         is_valid = id > last_id;
+        if (is_valid)
+            VXL_TRY(vxl_add_id_name(file->context, &file->id_names, id, name));
         last_id = id;
         at += sizeof id + strlen(name) + 1;
     }
