@@ -4,7 +4,7 @@ function(add_example name)
     target_link_libraries(example_${name} PRIVATE voxelizer m ${ARGN})
 endfunction()
 
-foreach(example minimal from_memory frames render)
+foreach(example minimal from_memory frames render volume)
     add_example(${example})
 endforeach()
 

@@ -44,7 +44,7 @@ function(add_command_tests devices)
 endfunction()
 
 add_c_tests("${devices}" accuracy alpha api boundaries colour octree overlap regions textures thin)
-add_c_tests("gpu;cpu" dag scale solid threads)
+add_c_tests("gpu;cpu" dag scale solid threads volume)
 add_c_tests(auto baked batch coarsen compare deindex devices files grid inside loading mending sheets svo touching)
 add_c_tests(auto fbx_materials gltf_reader inputs int128 isolation mtl options)
 target_sources(test_options PRIVATE ../common/options.c) # which a shared library hides

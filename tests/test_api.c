@@ -53,7 +53,9 @@ TEST(a_wrong_mesh_is_named_and_changes_nothing) {
     assert_memory_equal(&info, &(vxl_scene_info){.struct_size = sizeof info}, sizeof info);
     vxl_voxels *voxels = NULL;
     const vxl_grid grid = unit_grid(4, 4, 4);
-    assert_fails(vxl_voxelize(context, scene, &grid, NULL, &voxels), VXL_ERROR_EMPTY, "no triangle");
+    assert_ok(vxl_voxelize(context, scene, &grid, NULL, &voxels));
+    assert_int_equal(vxl_voxels_count(voxels), 0);
+    vxl_voxels_destroy(voxels);
     vxl_scene_destroy(scene);
 }
 

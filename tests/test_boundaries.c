@@ -119,8 +119,9 @@ TEST(a_part_that_only_touches_the_grid_adds_nothing) {
     vxl_scene *scene = box_scene((float[]){-4, 0, 0}, (float[]){0, 4, 4});
     const vxl_grid grid = unit_grid(4, 4, 4);
     vxl_voxels *voxels = NULL;
-    assert_fails(vxl_voxelize(context, scene, &grid, NULL, &voxels), VXL_ERROR_EMPTY, "bounds");
-    assert_null(voxels);
+    assert_ok(vxl_voxelize(context, scene, &grid, NULL, &voxels));
+    assert_int_equal(vxl_voxels_count(voxels), 0);
+    vxl_voxels_destroy(voxels);
     vxl_scene_destroy(scene);
 }
 

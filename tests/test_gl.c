@@ -83,6 +83,28 @@ TEST(regions_are_joined_on_the_gpu) {
     end_job(&job);
 }
 
+TEST(an_empty_result_has_no_list_and_one_empty_block) {
+    gpu_job job = start_job(context, 8);
+    vxl_scene *scenes[] = {empty_scene(), box_scene((float[]){-9, 0, 0}, (float[]){-5, 4, 4})};
+    const vxl_grid grid = unit_grid(20, 20, 20);
+    for (size_t i = 0; i < COUNT_OF(scenes); i++) {
+        vxl_gl_voxels *voxels = NULL;
+        vxl_gl_voxels_info info = {sizeof info};
+        assert_ok(vxl_gl_voxelize(context, job.gl, scenes[i], &grid, NULL, &voxels));
+        assert_ok(vxl_gl_voxels_get_info(context, voxels, &info));
+        assert_true(info.voxels == 0 && info.buffer == 0 && info.octree_bytes == 32 &&
+                    info.octree_levels == 5);
+        const GLuint buffer = buffer_of(32);
+        assert_ok(vxl_gl_build_octree(context, job.gl, voxels, buffer, 0));
+        assert_buffer_holds(buffer, 0, (uint32_t[8]){0}, 32);
+        glDeleteBuffers(1, &buffer);
+        vxl_gl_voxels_destroy(job.gl, voxels);
+        vxl_scene_destroy(scenes[i]);
+    }
+    assert_matches_the_host(&job);
+    end_job(&job);
+}
+
 TEST(a_list_survives_later_jobs) {
     gpu_job job = start_job(context, 30);
     const vxl_grid other = fitted_grid(job.scene, 50);
@@ -234,6 +256,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_list_and_the_octree_match_the_hosts),
         cmocka_unit_test(regions_are_joined_on_the_gpu),
+        cmocka_unit_test(an_empty_result_has_no_list_and_one_empty_block),
         cmocka_unit_test(a_list_survives_later_jobs),
         cmocka_unit_test(the_callers_state_neither_matters_nor_changes),
         cmocka_unit_test(our_program_is_not_left_in_place_of_a_deleted_one),

@@ -16,6 +16,10 @@ class Examples(CommandTest):
         self.assertEqual(output, "512 voxels, left 7f0000ff, right 7fff0000\n")
         self.assertEqual(len(read_svo(self.folder / "out.svo")), 512)
 
+    def test_volume(self):
+        output, _ = self.call(program="example_volume")
+        self.assertEqual(output, "4 voxels, of which id 7 is the post\n..7.\n.333\nhit the post at 8.0\n")
+
     def test_frames_writes_what_the_command_does(self):
         self.call(self.write("arm.gltf", arm().text()), 0.1, program="example_frames")
         self.assertEqual(len(list(self.folder.glob("frame-*.svo"))), 5)

@@ -75,7 +75,8 @@ static vxl_status make_scene(vxl_context *own, vxl_scene **scene) {
                           .indices = {indices},
                           .uvs = {vertices, .stride = sizeof vertices[0]},
                           .transforms = places,
-                          .instance_count = 2};
+                          .instance_count = 2,
+                          .id = 5};
     vxl_status status = vxl_deindex(own, &corners, 1, 36, vertices, indices, &mesh.vertex_count);
     if (status == VXL_OK && (status = vxl_scene_create(own, scene)) == VXL_OK &&
         (status = vxl_scene_add_texture(own, *scene, &image, &mesh.texture)) == VXL_OK)
@@ -101,6 +102,35 @@ static vxl_status go_through_stages(vxl_context *own, const task *what, const ch
     vxl_octree_destroy(fine);
     vxl_voxels_destroy(voxels);
     vxl_scene_destroy(scene);
+    return status;
+}
+
+/* From the caller's cells to the bytes of a file in the format that `input` names, back, and to the output.
+ */
+static vxl_status go_through_memory(vxl_context *own, const task *what, const char *output) {
+    static const uint32_t cells[] = {70, 2, 3, 0, 0, 0, 1, 0, 0};
+    static const uint32_t colours[] = {0xFF, 0xFF00, 0x40FF0000};
+    static const uint32_t ids[] = {1, 2, 0};
+    const vxl_voxels_desc desc = {sizeof desc,
+                                  {80, 4, 4},
+                                  .cell_count = 3,
+                                  .cells = {cells},
+                                  .channels = (vxl_array[]){{colours}, {ids}},
+                                  .channel_count = 2,
+                                  .name_count = 1,
+                                  .names = &(vxl_named_id){2, .name = "two"}};
+    vxl_voxels *made = NULL;
+    vxl_voxels *loaded = NULL;
+    void *data = NULL;
+    uint64_t bytes = 0;
+    vxl_status status = vxl_voxels_create(own, &desc, &made);
+    if (status == VXL_OK &&
+        (status = vxl_voxels_save_memory(own, made, what->input, NULL, &data, &bytes)) == VXL_OK &&
+        (status = vxl_voxels_load_memory(own, data, bytes, what->input, NULL, &loaded)) == VXL_OK)
+        status = vxl_voxels_save(own, loaded, output, NULL);
+    vxl_free(data);
+    vxl_voxels_destroy(loaded);
+    vxl_voxels_destroy(made);
     return status;
 }
 
@@ -318,6 +348,14 @@ TEST(reading_voxel_files) {
     fail_all(tasks, COUNT_OF(tasks));
 }
 
+TEST(volumes_in_memory) {
+    const task tasks[] = {{go_through_memory, ".svoz", "a.svoz"},
+                          {go_through_memory, ".svo", "a.npz"},
+                          {go_through_memory, ".vox", "a.svo"},
+                          {go_through_memory, ".binvox", "a.svo"}};
+    fail_all(tasks, COUNT_OF(tasks));
+}
+
 TEST(writing_each_format) {
     const char *input = SAMPLE("svoz/pack.svoz");
     const task tasks[] = {
@@ -349,13 +387,11 @@ TEST(batches) {
 }
 
 int main(int argc, char **argv) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(reading_models),
-                                       cmocka_unit_test(reading_fbx_3mf_and_archives),
-                                       cmocka_unit_test(reading_images),
-                                       cmocka_unit_test(voxelizing),
-                                       cmocka_unit_test(reading_voxel_files),
-                                       cmocka_unit_test(writing_each_format),
-                                       cmocka_unit_test(batches)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(reading_models),      cmocka_unit_test(reading_fbx_3mf_and_archives),
+        cmocka_unit_test(reading_images),      cmocka_unit_test(voxelizing),
+        cmocka_unit_test(reading_voxel_files), cmocka_unit_test(volumes_in_memory),
+        cmocka_unit_test(writing_each_format), cmocka_unit_test(batches)};
     cmocka_set_test_filter(argc > 1 ? argv[1] : NULL);
     return RUN_TESTS(tests);
 }

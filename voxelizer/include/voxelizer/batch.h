@@ -33,9 +33,9 @@ typedef struct vxl_batch_report {
 } vxl_batch_report;
 
 /* A source that fails is logged as VXL_LOG_FAILURE, and the others go on. The call then returns
- * VXL_ERROR_INCOMPLETE, and fills in the report all the same. So it does if the master or the statistics
- * cannot be written. The job's `device`, `threads` and `memory` apply where the context has the default.
- * `options` and `report` may be NULL. */
+ * VXL_ERROR_INCOMPLETE, and fills in the report all the same. It does likewise if the master tileset or the
+ * statistics cannot be written. The job's `device`, `threads` and `memory` apply where the context has the
+ * default. `options` and `report` may be NULL. */
 VXL_API vxl_status vxl_run_batch(vxl_context *context, const char *job_path, const vxl_batch_options *options,
                                  vxl_batch_report *report);
 

@@ -1,4 +1,5 @@
-/* From one index for each attribute, or one vertex for each corner, to one index for each distinct vertex. */
+/* Deindexing: turns corners that have an index for each attribute, or a vertex each, into distinct vertices
+ * with one index for each corner. */
 #ifndef VOXELIZER_DEINDEX_H
 #define VOXELIZER_DEINDEX_H
 

@@ -1,4 +1,5 @@
-/* For engines: voxelize in your own OpenGL 4.5 context and keep the result on the GPU.
+/* For engines: voxelize in your own OpenGL 4.5 context and keep the result on the GPU. The result has
+ * colours only: the ids of meshes are ignored here, so use vxl_voxelize() for those.
  *
  * Every call here needs the same GL context current on the calling thread, outside conditional rendering
  * and transform feedback. Our function pointers are private to each vxl_gl, so any loader can sit beside
@@ -7,7 +8,7 @@
  * GL state. While a call runs (and so in its callbacks) it changes these, and it restores all of them before
  * it returns: the current program; shader storage bindings 0 to 7 and the generic one; the active texture
  * unit; unit 0's sampler and 2D array texture; the pixel unpack buffer; and the unpack alignment, row length,
- * image height, skips and byte swap. What does not come back: pending glGetError() codes, subroutine uniforms
+ * image height, skips and byte swap. These are not restored: pending glGetError() codes, subroutine uniforms
  * (as after any glUseProgram), and a current program that was already deleted. */
 #ifndef VOXELIZER_GL_H
 #define VOXELIZER_GL_H
@@ -28,7 +29,8 @@ typedef struct vxl_gl_voxels vxl_gl_voxels;
 
 typedef struct vxl_gl_voxels_info {
     uint32_t struct_size;
-    /* `voxels` vxl_voxel records in Morton order, ready for any use, owned by the vxl_gl_voxels. In std430:
+    /* `voxels` vxl_voxel records in Morton order, ready for any use, owned by the vxl_gl_voxels. It
+     * is 0 if there is no voxel. In std430:
      *     struct Voxel { uint xy; uint z; uint colour; };    x = xy & 0xffff, y = xy >> 16 */
     uint32_t buffer;
     uint64_t voxels;

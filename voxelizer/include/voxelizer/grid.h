@@ -50,7 +50,8 @@ typedef struct vxl_grid {
     uint32_t margin[3]; /* cells kept empty at both ends of each axis: a cube's padding around `bounds` */
 } vxl_grid;
 
-/* Without `bounds`, warns if a few stray triangles far from the rest decide the size of the grid. */
+/* Fits a grid to the scene. Without `bounds`, it warns if a few stray triangles far from the rest decide the
+ * size of the grid. */
 VXL_API vxl_status vxl_grid_fit(vxl_context *context, const vxl_scene *scene, const vxl_grid_options *options,
                                 vxl_grid *grid);
 

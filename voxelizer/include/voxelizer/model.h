@@ -42,8 +42,8 @@ typedef struct vxl_load_options {
 VXL_API vxl_status vxl_scene_load(vxl_context *context, const char *path, const vxl_load_options *options,
                                   vxl_scene **scene);
 
-/* The same from the bytes of a file, which are not kept. `name`, such as "chair.glb", gives the format by its
- * extension, and stands in messages. The model has no folder, so files that it names are found only in
+/* Loads a scene from the bytes of a file, which are not kept. `name`, such as "chair.glb", gives the format
+ * by its extension, and stands in messages. The model has no folder, so files that it names are found only in
  * `texture_dir`, by absolute paths within `allow_dirs`, or in a .zip that holds them with it. */
 VXL_API vxl_status vxl_scene_load_memory(vxl_context *context, const void *data, uint64_t bytes,
                                          const char *name, const vxl_load_options *options,
@@ -54,7 +54,8 @@ VXL_API vxl_status vxl_scene_load_memory(vxl_context *context, const void *data,
  * the scene. */
 VXL_API const char *vxl_scene_file(const vxl_scene *scene, uint64_t file);
 
-/* Bakes any scene, in its present pose. `path` ends in .vxb or .vxb.gz, and appears whole or not at all. */
+/* Bakes any scene, in its present pose. The ids of meshes are left out, with a warning. `path` ends in .vxb
+ * or .vxb.gz, and appears whole or not at all. */
 VXL_API vxl_status vxl_scene_save(vxl_context *context, const vxl_scene *scene, const char *path);
 /* Whether the name ends in .vxb or .vxb.gz. */
 VXL_API bool vxl_is_baked_file(const char *path);
@@ -70,7 +71,7 @@ typedef struct vxl_object_info {
 
 typedef struct vxl_material_info {
     uint32_t struct_size;
-    uint32_t texture; /* or 0 */
+    uint32_t texture; /* 0 if it has none */
     const char *name;
     float colour[4]; /* linear r, g, b and alpha, as the file states them */
 } vxl_material_info;
@@ -82,7 +83,7 @@ typedef struct vxl_animation_info {
     double seconds;
 } vxl_animation_info;
 
-/* All count from 0. The names last until the scene is changed or destroyed. */
+/* Objects, materials and animations count from 0. The names last until the scene is changed or destroyed. */
 VXL_API vxl_status vxl_scene_get_object(vxl_context *context, const vxl_scene *scene, uint64_t object,
                                         vxl_object_info *info);
 VXL_API vxl_status vxl_scene_get_material(vxl_context *context, const vxl_scene *scene, uint32_t material,

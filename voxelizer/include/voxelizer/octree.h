@@ -22,14 +22,14 @@ typedef struct vxl_octree_info {
     uint32_t struct_size;
     uint32_t size[3];
     uint32_t levels; /* the root cube is 2^levels cells a side */
-    uint32_t ids;    /* how many have a name: see vxl_octree_id() */
+    uint32_t ids;    /* how many object ids have a name: see vxl_octree_id_name() */
     uint64_t voxels;
     uint64_t node_count;
-    const uint32_t *nodes; /* valid, level after level, for as long as the octree lives */
+    const uint32_t *nodes; /* level after level; they last as long as the octree */
     /* Cell (x, y, z) starts at origin + (x, y, z) * voxel_size. Zeros if its file did not store them. */
     double origin[3];
     double voxel_size;
-    double metres_per_unit; /* of those two; 0 if the unit is not known */
+    double metres_per_unit; /* of the origin and the voxel size; 0 if the unit is not known */
 } vxl_octree_info;
 
 typedef struct vxl_leaf {
@@ -50,7 +50,7 @@ typedef struct vxl_hit {
 typedef struct vxl_comparison {
     uint32_t struct_size;
     uint32_t max_colour_difference; /* in red, green or blue, from 0 to 255, over the cells in both */
-    double mean_colour_difference;  /* over those three channels and those cells */
+    double mean_colour_difference;  /* over red, green and blue, and over the cells in both */
     uint64_t both, only_a, only_b;
     uint64_t changed; /* cells in both whose colour or alpha differs */
     uint32_t size_a[3], size_b[3];
@@ -60,8 +60,8 @@ typedef struct vxl_comparison {
 typedef struct vxl_level_options {
     uint32_t struct_size;
     uint32_t level; /* as for vxl_octree_coarsen(); by default the last */
-    /* If it is not 0: the finest level, up to that one, whose nodes take at most this and at most 4 GiB. A
-     * note says so if that is a coarser one. Only a .svoz is never in memory whole on the way. */
+    /* If this is not 0, a coarser level is read, with a note, where the nodes of `level` would take more
+     * bytes than this or than 4 GiB. Every format but .svoz is first read whole all the same. */
     uint64_t max_bytes;
 } vxl_level_options;
 
@@ -90,16 +90,16 @@ typedef struct vxl_save_options {
 /* Whether the extension of `path` is one that can be read: .svo, .svoz, .vox or .binvox. */
 VXL_API bool vxl_is_voxel_file(const char *path);
 
-/* The extension picks the format: those four, and for saving also .schem, .npy, .npz, .vdb, .nrrd, .ply and
- * .glb. "pack.svoz#N" is tile N of a tileset's pack. Loading validates; saving writes the whole file or
- * changes nothing. `options` may be NULL. */
+/* The extension picks the format: .svo, .svoz, .vox or .binvox, and for saving also .schem, .npy, .npz, .vdb,
+ * .nrrd, .ply and .glb. "pack.svoz#N" is tile N of a tileset's pack. Loading validates; saving writes the
+ * whole file or changes nothing. `options` may be NULL. */
 VXL_API vxl_status vxl_octree_load(vxl_context *context, const char *path, const vxl_level_options *options,
                                    vxl_octree **octree);
 VXL_API vxl_status vxl_octree_save(vxl_context *context, const vxl_octree *octree, const char *path,
                                    const vxl_save_options *options);
 
-/* As loading and then vxl_octree_get_info() or vxl_octree_compare(), but a .svoz is streamed, so it need not
- * fit in memory. `info->nodes` is NULL. */
+/* These work like loading and then vxl_octree_get_info() or vxl_octree_compare(), but a .svoz is streamed, so
+ * it need not fit in memory. `info->nodes` is NULL. */
 VXL_API vxl_status vxl_describe_file(vxl_context *context, const char *path, vxl_octree_info *info);
 VXL_API vxl_status vxl_compare_files(vxl_context *context, const char *a, const char *b,
                                      vxl_comparison *comparison);
@@ -110,10 +110,10 @@ VXL_API void vxl_octree_destroy(vxl_octree *octree);
 /* The cell's colour; 0 if it is empty or outside the volume. */
 VXL_API uint32_t vxl_octree_cell(const vxl_octree *octree, uint32_t x, uint32_t y, uint32_t z);
 
-/* The object that the cell belongs to: its line in the keep list of the batch job that made the file. 0 if
- * the cell is empty or has none. Only a .svoz gives an octree ids. */
+/* The id of the object that the cell belongs to, or 0 if the cell is empty or has none. An octree gets ids
+ * from a volume that has them, or from a .svoz. In a batch job, an id is a line of the keep list. */
 VXL_API uint32_t vxl_octree_id(const vxl_octree *octree, uint32_t x, uint32_t y, uint32_t z);
-/* That line's text, which need not be UTF-8, while the octree lives. NULL for an id that it lacks. */
+/* The id's name, which need not be UTF-8 and lasts as long as the octree. NULL if it has none. */
 VXL_API const char *vxl_octree_id_name(const vxl_octree *octree, uint32_t id);
 
 /* Visits the leaves in Morton order until `visit` returns false. Returns whether it reached the end. */
@@ -124,14 +124,15 @@ VXL_API bool vxl_octree_iterate(const vxl_octree *octree, vxl_leaf_fn visit, voi
 VXL_API bool vxl_octree_raycast(const vxl_octree *octree, const double origin[3], const double direction[3],
                                 vxl_hit *hit);
 
-/* Expands neither coarse leaves nor shared subtrees. VXL_ERROR_LIMIT if two trees share theirs so differently
- * that more than 2^26 pairs of blocks meet, plus 64 for each block that they have. */
+/* Compares two octrees cell by cell, without expanding coarse leaves or shared subtrees. Fails with
+ * VXL_ERROR_LIMIT if they share subtrees so differently that more than 2^26 pairs of blocks meet, plus 64 for
+ * each block that they have. */
 VXL_API vxl_status vxl_octree_compare(vxl_context *context, const vxl_octree *a, const vxl_octree *b,
                                       vxl_comparison *comparison);
 
-/* A copy that ends at `level`, from 1. Each level less halves the size, rounding up. A cell is filled if any
- * voxel lay in it, and has their mean alpha and their mean colour, weighted by alpha, in linear light,
- * and their lowest id. */
+/* Makes a copy whose last level is `level`, counted from 1. Each level less halves the size, rounding up. A
+ * cell is filled if any voxel lay in it, and has their mean alpha and their mean colour, weighted by alpha,
+ * in linear light, and their lowest id. */
 VXL_API vxl_status vxl_octree_coarsen(vxl_context *context, const vxl_octree *octree, uint32_t level,
                                       vxl_octree **coarse);
 

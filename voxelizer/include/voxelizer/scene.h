@@ -66,10 +66,12 @@ typedef struct vxl_mesh_desc {
     float transparency;
     float alpha_cutoff; /* if not 0, surface of less alpha is cut away and the rest is opaque */
     vxl_array alphas;   /* optional, one for each vertex: FLOAT, DOUBLE or UINT8 */
-    vxl_array mask_uvs; /* like `uvs` */
+    vxl_array mask_uvs; /* u, v for `mask`, in the form of `uvs` */
     uint32_t mask;      /* one more texture, of which only the alpha counts, or 0; needs `mask_uvs` */
     uint32_t mask_wrap_u, mask_wrap_v;
-    uint32_t reserved;
+    /* Optional, from 1. If any mesh has one, results have the id channel, and a voxel gets the least id of
+     * the meshes that fill it. A solid is filled once more for each id. */
+    uint32_t id;
 } vxl_mesh_desc;
 
 typedef struct vxl_scene_info {
@@ -92,7 +94,8 @@ typedef struct vxl_instance_info {
     double transform[12]; /* from the positions of vxl_scene_get_mesh() to the model's space, row by row */
 } vxl_instance_info;
 
-/* An empty scene. The two calls that add to it copy their data, and leave it unchanged if they fail. */
+/* Creates an empty scene. The two calls that add to it copy their data, and leave it unchanged if they fail.
+ */
 VXL_API vxl_status vxl_scene_create(vxl_context *context, vxl_scene **scene);
 VXL_API vxl_status vxl_scene_add_texture(vxl_context *context, vxl_scene *scene, const vxl_texture_desc *desc,
                                          uint32_t *texture);
@@ -101,10 +104,10 @@ VXL_API vxl_status vxl_scene_add_mesh(vxl_context *context, vxl_scene *scene, co
 VXL_API vxl_status vxl_scene_get_info(vxl_context *context, const vxl_scene *scene, vxl_scene_info *info);
 VXL_API void vxl_scene_destroy(vxl_scene *scene);
 
-/* What would be voxelized, for drawing it. The pointers last until the scene is changed or destroyed.
- * Textures count from 1 and have 4 channels. Meshes and instances count from 0. A mesh has FLOAT vertices,
- * UINT32 indices, strides and a colour; it lacks the triangles that are ignored, and has no transforms. A
- * mesh that a skin or a morph target deforms has no instance: its posed copies have. */
+/* These give what would be voxelized, so that you can draw it. The pointers last until the scene is changed
+ * or destroyed. Textures count from 1 and have 4 channels. Meshes and instances count from 0. A mesh has
+ * FLOAT vertices, UINT32 indices, strides and a colour; it lacks the triangles that are ignored, and has no
+ * transforms. A mesh that a skin or a morph target deforms has no instance: its posed copies have. */
 VXL_API vxl_status vxl_scene_get_texture(vxl_context *context, const vxl_scene *scene, uint32_t texture,
                                          vxl_texture_desc *desc);
 VXL_API vxl_status vxl_scene_get_mesh(vxl_context *context, const vxl_scene *scene, uint64_t mesh,

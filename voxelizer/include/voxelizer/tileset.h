@@ -9,7 +9,7 @@
 extern "C" {
 #endif
 
-/* It outlives its context, and any number of threads may read it at once. */
+/* A tileset outlives its context, and any number of threads may read it at once. */
 typedef struct vxl_tileset vxl_tileset;
 
 typedef enum vxl_tile_content {
@@ -19,13 +19,13 @@ typedef enum vxl_tile_content {
     VXL_TILE_LINK = 3    /* `path` is for vxl_tileset_load(), whose tile 0 takes this one's place */
 } vxl_tile_content;
 
-/* Its children together replace it. */
+/* A tile. Its children together show the same part of the model in more detail. */
 typedef struct vxl_tile_info {
     uint32_t struct_size;
     uint32_t content;                    /* a vxl_tile_content */
     const char *path;                    /* lasts as long as the tileset; NULL if it is empty */
     double bounds_min[3], bounds_max[3]; /* around it and all below it, in the voxels' space, with y up */
-    double geometric_error;              /* of showing it in place of its children */
+    double geometric_error;              /* a length: the error of showing it in place of its children */
     uint64_t voxels, node_count;
     /* With content: 0 has the job's voxel size, and each next one twice that. An octree's levels, as in
      * vxl_level_options, count the other way. */
@@ -44,18 +44,18 @@ typedef struct vxl_tileset_info {
     double anchor[3];     /* a corner of a cell on every level; for several solids, only on the finest */
     uint32_t content;     /* VXL_TILE_VOXELS or VXL_TILE_MESH */
     uint32_t first_level; /* the finest; above 0 if the job left some out */
-    uint32_t levels;      /* that have content */
+    uint32_t levels;      /* how many have content */
     uint32_t reserved;
-    uint64_t tiles;         /* that have voxels or a mesh */
-    uint64_t voxels;        /* on the finest of those levels */
-    uint64_t all_voxels;    /* on all of them */
+    uint64_t tiles;         /* how many have voxels or a mesh */
+    uint64_t voxels;        /* on the finest level that has content */
+    uint64_t all_voxels;    /* on all levels */
     double metres_per_unit; /* 1 if all its lengths are known to be metres, else 0; 0 without a grid */
 } vxl_tileset_info;
 
 /* Whether the name ends in .json. */
 VXL_API bool vxl_is_tileset_file(const char *path);
 
-/* Reads that file alone. Tile 0 is its root. */
+/* Reads one file of a tileset, and none that it links to. Tile 0 is its root. */
 VXL_API vxl_status vxl_tileset_load(vxl_context *context, const char *path, vxl_tileset **tileset);
 VXL_API vxl_status vxl_tileset_get_info(vxl_context *context, const vxl_tileset *tileset,
                                         vxl_tileset_info *info);
@@ -63,8 +63,8 @@ VXL_API vxl_status vxl_tileset_get_tile(vxl_context *context, const vxl_tileset 
                                         vxl_tile_info *info);
 VXL_API void vxl_tileset_destroy(vxl_tileset *tileset);
 
-/* As loading it and vxl_tileset_get_info(), but with all that it links to. Checks that each tile's file is
- * there and not cut short, but decodes no voxel. */
+/* Works like loading and then vxl_tileset_get_info(), but counts all the files that it links to. Checks that
+ * each tile's file is there and not cut short, but decodes no voxel. */
 VXL_API vxl_status vxl_describe_tileset(vxl_context *context, const char *path, vxl_tileset_info *info);
 
 #ifdef __cplusplus

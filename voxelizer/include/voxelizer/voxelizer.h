@@ -49,15 +49,17 @@ typedef struct vxl_report {
     uint64_t vertices;      /* of a baked scene */
 } vxl_report;
 
-/* Model to file, region by region, so the result need not fit in memory. `report` may be NULL. */
+/* Voxelizes a model or a scene to a file, region by region, so the result need not fit in memory. A result
+ * without any voxel is VXL_ERROR_EMPTY, with the reason. `report` may be NULL. */
 VXL_API vxl_status vxl_run(vxl_context *context, const vxl_job *job, vxl_report *report);
 
-/* Voxel file to voxel file, likewise. A .svoz is streamed, and the output may be the input without
- * VXL_SAVE_FORCE. `level`, `save` and `report` may be NULL. The report has no triangles and no device. */
+/* Writes a voxel file in another format or at a coarser level, and refuses an empty one. A .svoz is streamed,
+ * and the output may be the input without VXL_SAVE_FORCE. `level`, `save` and `report` may be NULL. The
+ * report has no triangles and no device. */
 VXL_API vxl_status vxl_convert_file(vxl_context *context, const char *input, const vxl_level_options *level,
                                     const char *output, const vxl_save_options *save, vxl_report *report);
 
-/* Model to baked scene, as vxl_scene_load() and then vxl_scene_save(). `flags` is 0 or VXL_SAVE_FORCE. `load`
+/* Bakes a model file, like vxl_scene_load() and then vxl_scene_save(). `flags` is 0 or VXL_SAVE_FORCE. `load`
  * and `report` may be NULL. The report has no grid, no voxels and no device. */
 VXL_API vxl_status vxl_bake_file(vxl_context *context, const char *model, const vxl_load_options *load,
                                  const char *output, uint32_t flags, vxl_report *report);

@@ -1,19 +1,13 @@
-/* Voxel lists: the stage between a scene on a grid and an octree. */
+/* Voxelizing: from a scene on a grid to a volume. */
 #ifndef VOXELIZER_VOXELS_H
 #define VOXELIZER_VOXELS_H
 
 #include <voxelizer/grid.h>
-#include <voxelizer/octree.h>
+#include <voxelizer/volume.h>
 
 #ifdef __cplusplus
 extern "C" {
 #endif
-
-typedef struct vxl_voxel {
-    uint16_t x, y, z;
-    uint16_t reserved;
-    uint32_t colour; /* as in <voxelizer/octree.h> */
-} vxl_voxel;
 
 typedef enum vxl_shape_flags {
     VXL_SHAPE_THIN = 1 /* the 6-separating surface: a subset of the default that is still closed */
@@ -34,21 +28,9 @@ typedef struct vxl_shape_options {
     uint32_t reserved;
 } vxl_shape_options;
 
-/* Each filled cell once, in Morton order, packed in about 5 bytes a voxel. A solid's is kept as its octree,
- * so it follows the surface too, and has that limit of 4 GiB. */
-typedef struct vxl_voxels vxl_voxels;
-
-/* `shape` may be NULL. */
+/* `shape` may be NULL. The volume is empty if the scene fills no cell, and has ids if any mesh has one. */
 VXL_API vxl_status vxl_voxelize(vxl_context *context, const vxl_scene *scene, const vxl_grid *grid,
                                 const vxl_shape_options *shape, vxl_voxels **voxels);
-VXL_API void vxl_voxels_destroy(vxl_voxels *voxels);
-
-VXL_API uint64_t vxl_voxels_count(const vxl_voxels *voxels);
-/* Unpacks up to `count` voxels from number `first` on, and returns how many. */
-VXL_API uint64_t vxl_voxels_read(const vxl_voxels *voxels, uint64_t first, uint64_t count, vxl_voxel *out);
-
-/* Refuses an octree of more than 4 GiB. */
-VXL_API vxl_status vxl_octree_build(vxl_context *context, const vxl_voxels *voxels, vxl_octree **octree);
 
 #ifdef __cplusplus
 }

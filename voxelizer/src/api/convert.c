@@ -26,16 +26,20 @@ static vxl_status convert(vxl_context *context, const char *input, const vxl_lev
     const double start = vxl_seconds();
     vxl_voxel_file file;
     vxl_written written = {0};
-    vxl_status status = vxl_voxel_file_open(context, input, level, VXL_STAGE_BUILD, &file);
+    vxl_status status = vxl_voxel_file_open(context, (vxl_input){input}, level, VXL_STAGE_BUILD, &file);
     report->load_seconds = vxl_seconds() - start;
+    if (status == VXL_OK && (file.streamed ? file.streamed : file.volume)->voxels == 0)
+        status = VXL_FAIL(context, VXL_ERROR_EMPTY, "%s: %s has no voxel to store", destination->path, input);
     if (status == VXL_OK)
         status = vxl_progress(context, VXL_STAGE_LOAD, 1);
+    if (status == VXL_OK)
+        status = vxl_progress(context, VXL_STAGE_WRITE, 0);
     if (status == VXL_OK) {
         memcpy(report->size, file.volume->size, sizeof report->size);
         memcpy(report->origin, file.volume->lattice.origin, sizeof report->origin);
         report->voxel_size = file.volume->lattice.voxel_size;
         report->metres_per_unit = file.volume->lattice.metres_per_unit;
-        status = vxl_write_stored(context, file.volume, destination, &written);
+        status = vxl_write_file(context, file.volume, destination, &written);
     }
     vxl_voxel_file_close(&file);
     report->voxels = written.voxels;

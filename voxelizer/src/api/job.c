@@ -28,8 +28,10 @@ static vxl_status collect_list(vxl_context *context, vxl_backend *backend, void 
 vxl_status vxl_voxelize(vxl_context *context, const vxl_scene *scene, const vxl_grid *grid,
                         const vxl_shape_options *shape, vxl_voxels **voxels) {
     VXL_REQUIRE_TO_CREATE(context, voxels, scene && grid);
-    list_job job = {{scene, grid}, voxels};
+    list_job job = {{scene, grid, .may_be_empty = true, .has_ids = scene->instance_ids.count > 0}, voxels};
     VXL_TRY(vxl_shape_options_read(context, shape, &job.spec.shape));
+    if (scene->totals.usable_triangles == 0) /* there is nothing to enclose a solid */
+        job.spec.shape.solid = VXL_SOLID_NONE;
     return vxl_run_on_device(context, &job.spec, collect_list, &job);
 }
 
@@ -37,6 +39,7 @@ typedef struct file_job {
     vxl_voxel_spec spec;
     vxl_grid grid;
     vxl_destination destination;
+    vxl_output scratch; /* never opened: it says where scratch files go */
     vxl_report *report;
     vxl_loading *unfinished; /* if the model's textures wait for the grid */
 } file_job;
@@ -109,6 +112,11 @@ static vxl_status write_scene(vxl_context *context, const vxl_job *job, const vx
 
     file->spec.scene = scene;
     file->spec.grid = grid;
+    const vxl_channel_set ids = scene->instance_ids.count > 0 ? VXL_WITH_ID : 0;
+    file->spec.has_ids = ids & file->destination.format->channels;
+    vxl_warn_of_lost_channels(context, job->output, ids & ~file->destination.format->channels);
+    file->scratch = (vxl_output){job->output, .file.target = (char *)job->output};
+    file->spec.scratch = &file->scratch;
     VXL_TRY(finish_loading(file));
     status = vxl_run_on_device(context, &file->spec, write_file, file);
     if ((status == VXL_ERROR_EMPTY || status == VXL_ERROR_MEMORY) && job->model)

@@ -56,14 +56,29 @@ vxl_status vxl_output_open(vxl_context *context, const char *path, vxl_output *o
 }
 
 vxl_status vxl_output_reserve(vxl_context *context, vxl_output *output, uint64_t bytes) {
+    if (output->memory)
+        return VXL_RESERVE(context, *output->memory, vxl_max_size(bytes, output->bytes) - output->bytes);
     return vxl_reserve_file(output->file.handle, bytes) ? VXL_OK
                                                         : vxl_file_error(context, "write", output->path);
+}
+
+static vxl_status write_to_memory(vxl_context *context, vxl_bytes *memory, size_t offset, const void *data,
+                                  size_t bytes) {
+    const size_t end = vxl_max_size(offset + bytes, memory->count);
+    VXL_TRY(VXL_RESERVE(context, *memory, end - memory->count));
+    if (offset > memory->count)
+        memset(memory->at + memory->count, 0, offset - memory->count);
+    memcpy(memory->at + offset, data, bytes);
+    memory->count = end;
+    return VXL_OK;
 }
 
 vxl_status vxl_output_write(vxl_context *context, vxl_output *output, uint64_t offset, const void *data,
                             size_t bytes) {
     const double start = vxl_seconds();
-    if (!vxl_write_at(output->file.handle, offset, data, bytes))
+    if (output->memory)
+        VXL_TRY(bytes > 0 ? write_to_memory(context, output->memory, offset, data, bytes) : VXL_OK);
+    else if (!vxl_write_at(output->file.handle, offset, data, bytes))
         return vxl_file_error(context, "write", output->path);
     if (output->observe)
         output->observe(output, offset, data, bytes);

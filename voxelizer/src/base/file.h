@@ -1,7 +1,7 @@
 /* Reading regular files, and writing them whole or not at all. */
 #pragma once
 
-#include "base/context.h"
+#include "base/list.h"
 #include "platform/whole_file.h"
 
 /* Fails with "cannot ACTION PATH: " and errno's text. */
@@ -22,6 +22,7 @@ bool vxl_path_ends_in(const char *path, const char *ending);
 typedef struct vxl_output {
     const char *path; /* as the user gave it */
     vxl_whole_file file;
+    vxl_bytes *memory; /* if it is set, it takes the bytes, and the output is neither opened nor closed */
     uint64_t bytes;
     double seconds; /* spent writing */
     /* Optional, and set after opening. It is called for each write, before `bytes` includes that write. */

@@ -7,7 +7,7 @@ vxl_status vxl_spool_extend(vxl_spool *spool, size_t bytes, void **room) {
     vxl_context *context = spool->context;
     vxl_file *file = &spool->spilled.file.handle;
     const size_t most = vxl_file_is_open(*file) ? context->budget.staged : context->budget.held / 2;
-    if (spool->beside && spool->tail.count > most) {
+    if (spool->beside && !spool->beside->memory && spool->tail.count > most) {
         if (!vxl_file_is_open(*file))
             *file = vxl_open_scratch_file(spool->beside->file.target);
         if (!vxl_file_is_open(*file))

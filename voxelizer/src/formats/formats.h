@@ -1,6 +1,7 @@
 /* The voxel file formats, chosen by extension. */
 #pragma once
 
+#include "base/input.h"
 #include "base/stream.h"
 #include "formats/palette/palette.h"
 #include "octree/octree.h"
@@ -23,10 +24,12 @@ typedef struct vxl_format {
     vxl_format_option takes;
 
     /* A VXL_ERROR_DATA or VXL_ERROR_LIMIT message says what is wrong; the caller names the file. */
-    vxl_status (*read)(vxl_context *context, const char *path, vxl_octree **octree);
+    vxl_status (*read)(vxl_context *context, const vxl_input *input, vxl_octree **octree);
     /* For a file that is read as it is pulled. The volume knows its voxels and blocks, and its own messages
-     * name the file. If it is not NULL afterwards, it needs `close`. */
-    vxl_status (*open)(vxl_context *context, const char *path, vxl_stage stage, vxl_volume **volume);
+     * name the file by `path`, which may end in a tile's number. If it is not NULL afterwards, it needs
+     * `close`. */
+    vxl_status (*open)(vxl_context *context, const vxl_input *input, const char *path, vxl_stage stage,
+                       vxl_volume **volume);
     void (*close)(vxl_volume *volume);
 
     /* Optional: refuses a grid before anything is voxelized. */

@@ -8,6 +8,8 @@
 /* It must not move. */
 typedef struct vxl_voxel_file {
     const vxl_format *format;
+    vxl_input input;
+    char *file_path;    /* without a tile's number */
     vxl_volume *volume; /* the level that was asked for */
     vxl_octree *octree; /* the same, if the format is read whole */
     vxl_octree_decoder decoder;
@@ -15,7 +17,8 @@ typedef struct vxl_voxel_file {
     vxl_coarsener coarse;
 } vxl_voxel_file;
 
-/* `options` may be NULL. Follow it with vxl_voxel_file_close() whatever it returns. */
-vxl_status vxl_voxel_file_open(vxl_context *context, const char *path, const vxl_level_options *options,
+/* `source` has a path, and has data if the file is in memory. `options` may be NULL. Follow it with
+ * vxl_voxel_file_close() whatever it returns. */
+vxl_status vxl_voxel_file_open(vxl_context *context, vxl_input source, const vxl_level_options *options,
                                vxl_stage stage, vxl_voxel_file *file);
 void vxl_voxel_file_close(vxl_voxel_file *file);

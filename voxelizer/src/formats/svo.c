@@ -33,32 +33,23 @@ static vxl_status check_header(vxl_context *context, const svo_header *header, u
     return VXL_OK;
 }
 
-static vxl_status read_open_file(vxl_context *context, const char *path, vxl_file file, uint64_t bytes,
-                                 vxl_octree **octree) {
+static vxl_status read_svo(vxl_context *context, const vxl_input *input, vxl_octree **octree) {
+    const uint64_t bytes = input->bytes;
     svo_header header;
     if (bytes < sizeof header)
         return VXL_FAIL(context, VXL_ERROR_DATA, "it is truncated, and shorter than a header");
-    VXL_TRY(vxl_file_read(context, path, file, 0, &header, sizeof header));
+    VXL_TRY(vxl_input_read(context, input, 0, &header, sizeof header));
     VXL_TRY(check_header(context, &header, bytes - sizeof header));
-    vxl_warn_of_tail(context, path, bytes - sizeof header - header.bytesize);
+    vxl_warn_of_tail(context, input->path, bytes - sizeof header - header.bytesize);
     uint32_t *nodes = malloc(header.bytesize);
     if (!nodes)
         return VXL_OUT_OF_MEMORY(context);
-    const vxl_status status = vxl_file_read(context, path, file, sizeof header, nodes, header.bytesize);
+    const vxl_status status = vxl_input_read(context, input, sizeof header, nodes, header.bytesize);
     if (status != VXL_OK) {
         free(nodes);
         return status;
     }
     return vxl_octree_from_nodes(context, header.size, nodes, header.bytesize / VXL_BLOCK_BYTES, octree);
-}
-
-static vxl_status read_svo(vxl_context *context, const char *path, vxl_octree **octree) {
-    vxl_file file;
-    uint64_t bytes = 0;
-    VXL_TRY(vxl_file_open(context, path, &file, &bytes));
-    const vxl_status status = read_open_file(context, path, file, bytes, octree);
-    vxl_close_file(&file);
-    return status;
 }
 
 typedef struct file_sink {

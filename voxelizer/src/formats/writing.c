@@ -2,6 +2,9 @@
 
 #include "formats/palette/blocks.h"
 #include "octree/decoder.h"
+#include "volume/voxels.h"
+
+#include <stdlib.h>
 
 static vxl_status check_options(vxl_context *context, const vxl_destination *destination) {
     const vxl_save_options *options = &destination->options;
@@ -101,23 +104,52 @@ vxl_status vxl_write_file(vxl_context *context, vxl_volume *volume, const vxl_de
     return status;
 }
 
-vxl_status vxl_write_stored(vxl_context *context, vxl_volume *volume, const vxl_destination *destination,
-                            vxl_written *written) {
-    if (volume->voxels == 0 && vxl_plain_octree_of(volume))
-        return VXL_FAIL(context, VXL_ERROR_EMPTY, "%s: the octree has no voxel to store", destination->path);
-    VXL_TRY(vxl_progress(context, VXL_STAGE_WRITE, 0));
-    return vxl_write_file(context, volume, destination, written);
+static vxl_status save(vxl_context *context, vxl_volume *volume, const char *path,
+                       const vxl_save_options *options, vxl_bytes *memory) {
+    vxl_destination destination;
+    vxl_written written;
+    vxl_status status =
+        (memory ? vxl_read_destination : vxl_destination_of)(context, path, options, &destination);
+    if (status == VXL_OK)
+        status = vxl_progress(context, VXL_STAGE_WRITE, 0);
+    if (status == VXL_OK)
+        status = memory ? vxl_write_output(context, volume, &destination,
+                                           &(vxl_output){path, .memory = memory}, &written.voxels)
+                        : vxl_write_file(context, volume, &destination, &written);
+    vxl_destination_free(&destination);
+    return status;
 }
 
 vxl_status vxl_octree_save(vxl_context *context, const vxl_octree *octree, const char *path,
                            const vxl_save_options *options) {
     VXL_REQUIRE(context, octree && path);
     vxl_octree_decoder decoder = vxl_decode_octree(context, octree);
-    vxl_destination destination;
-    vxl_status status = vxl_destination_of(context, path, options, &destination);
-    if (status == VXL_OK)
-        status = vxl_write_stored(context, &decoder.volume, &destination, &(vxl_written){0});
+    const vxl_status status = save(context, &decoder.volume, path, options, NULL);
     vxl_octree_decoder_free(&decoder);
-    vxl_destination_free(&destination);
     return status;
+}
+
+vxl_status vxl_voxels_save(vxl_context *context, const vxl_voxels *voxels, const char *path,
+                           const vxl_save_options *options) {
+    VXL_REQUIRE(context, voxels && path);
+    vxl_held_volume held = vxl_voxels_as_volume(voxels);
+    return save(context, &held.volume, path, options, NULL);
+}
+
+vxl_status vxl_voxels_save_memory(vxl_context *context, const vxl_voxels *voxels, const char *name,
+                                  const vxl_save_options *options, void **data, uint64_t *bytes) {
+    VXL_REQUIRE_TO_CREATE(context, data, voxels && name && bytes);
+    vxl_held_volume held = vxl_voxels_as_volume(voxels);
+    vxl_bytes memory = {0};
+    const vxl_status status = save(context, &held.volume, name, options, &memory);
+    *bytes = status == VXL_OK ? memory.count : 0;
+    if (status == VXL_OK)
+        *data = memory.at;
+    else
+        free(memory.at);
+    return status;
+}
+
+void vxl_free(void *data) {
+    free(data);
 }

@@ -22,5 +22,3 @@ vxl_status vxl_write_output(vxl_context *context, vxl_volume *volume, const vxl_
                             vxl_output *output, uint64_t *voxels);
 vxl_status vxl_write_file(vxl_context *context, vxl_volume *volume, const vxl_destination *destination,
                           vxl_written *written);
-vxl_status vxl_write_stored(vxl_context *context, vxl_volume *volume, const vxl_destination *destination,
-                            vxl_written *written);

@@ -1,6 +1,7 @@
-/* Cells, iteration and rays. */
+/* An octree's cells and leaves, and rays through an octree or a volume in memory. */
 #include "base/vector.h"
 #include "octree/octree.h"
+#include "volume/voxels.h"
 
 #include <math.h>
 #include <string.h>
@@ -41,8 +42,10 @@ bool vxl_octree_iterate(const vxl_octree *octree, vxl_leaf_fn visit, void *user)
 }
 
 typedef struct cell_ray {
-    const double *origin;
-    const double *direction;
+    const vxl_octree *octree; /* one of these two is set */
+    const vxl_voxels *voxels;
+    const double *origin, *direction;
+    double max_distance;
     uint32_t nearest_child; /* XOR with it turns Morton order into front-to-back order */
 } cell_ray;
 
@@ -67,26 +70,29 @@ static bool enters(const cell_ray *ray, const vxl_cube *cube, double *distance, 
         }
         leaves = vxl_min(leaves, (step > 0 ? high : low) / step);
     }
-    return *distance < leaves;
+    return *distance < leaves && *distance <= ray->max_distance;
 }
 
-static bool cast(const vxl_octree *octree, const cell_ray *ray, uint32_t node, const vxl_cube *cube,
-                 vxl_hit *hit) {
+static bool cast(const cell_ray *ray, const vxl_tree_node *node, const vxl_cube *cube, vxl_hit *hit) {
     double distance = 0;
     int axis = -1;
     if (!enters(ray, cube, &distance, &axis))
         return false;
-    if (node & VXL_NODE_PARENT) {
+    if (node->word & VXL_NODE_PARENT) {
+        vxl_tree_node children[VXL_BLOCK_NODES];
+        const uint32_t *words = ray->octree ? vxl_children_of(ray->octree, node->word) : NULL;
+        const uint32_t mask = words ? 0 : vxl_split_node(ray->voxels, *node, cube->levels, children);
         for (uint32_t order = 0; order < VXL_BLOCK_NODES; order++) {
             const uint32_t child = order ^ ray->nearest_child;
-            const uint32_t child_node = vxl_children_of(octree, node)[child];
+            if (words ? (children[child].word = words[child]) == 0 : !(mask >> child & 1))
+                continue;
             const vxl_cube part = vxl_child_cube(cube, child);
-            if (child_node != 0 && cast(octree, ray, child_node, &part, hit))
+            if (cast(ray, &children[child], &part, hit))
                 return true;
         }
         return false;
     }
-    *hit = (vxl_hit){.distance = distance, .colour = node};
+    *hit = (vxl_hit){.distance = distance, .colour = node->word};
     for (int a = 0; a < 3; a++) {
         const double last = cube->corner[a] + (1U << cube->levels) - 1;
         const double reached = ray->origin[a] + distance * ray->direction[a];
@@ -99,13 +105,26 @@ static bool cast(const vxl_octree *octree, const cell_ray *ray, uint32_t node, c
     return true;
 }
 
+static bool cast_from_root(cell_ray *ray, vxl_tree_node root, uint32_t levels, vxl_hit *hit) {
+    if (!ray->origin || !ray->direction || !hit || !isfinite(vxl_sum_abs(ray->origin)) ||
+        !isnormal(vxl_sum_abs(ray->direction)))
+        return false;
+    for (int axis = 0; axis < 3; axis++)
+        ray->nearest_child |= (uint32_t)(ray->direction[axis] < 0) << axis;
+    return cast(ray, &root, &(vxl_cube){.levels = levels}, hit);
+}
+
 bool vxl_octree_raycast(const vxl_octree *octree, const double origin[3], const double direction[3],
                         vxl_hit *hit) {
-    if (!octree || !origin || !direction || !hit || !isfinite(vxl_sum_abs(origin)) ||
-        !isnormal(vxl_sum_abs(direction)))
+    return octree && cast_from_root(&(cell_ray){octree, NULL, origin, direction, INFINITY},
+                                    (vxl_tree_node){VXL_NODE_PARENT}, octree->counts.cube.levels, hit);
+}
+
+bool vxl_voxels_raycast(const vxl_voxels *voxels, const double origin[3], const double direction[3],
+                        double max_distance, vxl_hit *hit) {
+    if (vxl_voxels_count(voxels) == 0)
         return false;
-    cell_ray ray = {origin, direction, 0};
-    for (int axis = 0; axis < 3; axis++)
-        ray.nearest_child |= (uint32_t)(direction[axis] < 0) << axis;
-    return cast(octree, &ray, VXL_NODE_PARENT, &octree->counts.cube, hit);
+    const uint32_t levels = vxl_levels_for(voxels->description.size);
+    return cast_from_root(&(cell_ray){NULL, voxels, origin, direction, max_distance},
+                          vxl_node_of_chunks(voxels, 0, voxels->store.chunks.count, levels), levels, hit);
 }

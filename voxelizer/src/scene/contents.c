@@ -50,6 +50,18 @@ static vxl_array view_floats(const vxl_scene *scene, const vxl_mesh *mesh, uint3
                    : (vxl_array){0};
 }
 
+/* Only the caller's meshes have ids, and their instances come last, in the meshes' order. */
+static uint32_t id_of_mesh(const vxl_scene *scene, uint64_t mesh) {
+    size_t instance = 0;
+    for (size_t after = scene->instance_ids.count; after - instance > 1;) {
+        const size_t middle = (instance + after) / 2;
+        *(scene->instances.at[middle].mesh <= mesh ? &instance : &after) = middle;
+    }
+    return scene->instance_ids.count > 0 && scene->instances.at[instance].mesh == mesh
+               ? scene->instance_ids.at[instance]
+               : 0;
+}
+
 vxl_status vxl_scene_get_mesh(vxl_context *context, const vxl_scene *scene, uint64_t mesh,
                               vxl_mesh_desc *desc) {
     VXL_REQUIRE(context, scene && desc);
@@ -63,7 +75,8 @@ vxl_status vxl_scene_get_mesh(vxl_context *context, const vxl_scene *scene, uint
                           .transparency = 1 - appearance->colour[3],
                           .alpha_cutoff = appearance->cutoff,
                           .mask_wrap_u = appearance->mask.wrap[0],
-                          .mask_wrap_v = appearance->mask.wrap[1]};
+                          .mask_wrap_v = appearance->mask.wrap[1],
+                          .id = id_of_mesh(scene, mesh)};
     if (own->face_count > 0) {
         const uint32_t colour = own->offsets[VXL_SLOT_COLOUR];
         view.vertex_count = own->vertex_count;

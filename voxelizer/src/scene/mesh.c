@@ -1,48 +1,16 @@
 /* Meshes from the caller's strided arrays. */
+#include "base/strided.h"
 #include "scene/instances.h"
 
 #include <inttypes.h>
 #include <srgb.h>
 #include <string.h>
 
-static size_t type_bytes(uint32_t type) {
-    static const size_t bytes[] = {[VXL_TYPE_FLOAT] = 4,
-                                   [VXL_TYPE_DOUBLE] = 8,
-                                   [VXL_TYPE_UINT8] = 1,
-                                   [VXL_TYPE_UINT16] = 2,
-                                   [VXL_TYPE_UINT32] = 4};
-    return bytes[type];
-}
-
-static vxl_array with_defaults(vxl_array array, uint32_t default_type, uint32_t components) {
-    if (array.type == VXL_TYPE_DEFAULT)
-        array.type = default_type;
-    if (array.stride == 0)
-        array.stride = components * (uint32_t)type_bytes(array.type);
-    return array;
-}
-
-static inline double component(const vxl_array *array, size_t element, size_t index) {
-    const char *start = (const char *)array->data + element * array->stride;
-    switch (array->type) {
-    case VXL_TYPE_FLOAT:
-        return VXL_UNALIGNED(float, start + index * sizeof(float));
-    case VXL_TYPE_DOUBLE:
-        return VXL_UNALIGNED(double, start + index * sizeof(double));
-    case VXL_TYPE_UINT8:
-        return VXL_UNALIGNED(uint8_t, start + index * sizeof(uint8_t));
-    case VXL_TYPE_UINT16:
-        return VXL_UNALIGNED(uint16_t, start + index * sizeof(uint16_t));
-    default:
-        return VXL_UNALIGNED(uint32_t, start + index * sizeof(uint32_t));
-    }
-}
-
 static vxl_status copy_faces(vxl_context *context, const vxl_mesh_desc *desc, vxl_face *faces) {
-    const vxl_array indices = with_defaults(desc->indices, VXL_TYPE_UINT32, 3);
+    const vxl_array indices = vxl_with_defaults(desc->indices, VXL_TYPE_UINT32, 3);
     for (size_t face = 0; face < desc->triangle_count; face++) {
         for (size_t k = 0; k < 3; k++) {
-            const uint64_t index = indices.data ? (uint32_t)component(&indices, face, k) : 3 * face + k;
+            const uint64_t index = indices.data ? (uint32_t)vxl_component(&indices, face, k) : 3 * face + k;
             if (index >= desc->vertex_count)
                 return VXL_FAIL(context, VXL_ERROR_ARGUMENT,
                                 "triangle %zu uses vertex %" PRIu64 ", but the mesh has %u vertices", face,
@@ -59,7 +27,7 @@ static void find_centre(const vxl_array *positions, const vxl_face *faces, size_
     for (size_t corner = 0; corner < 3 * count; corner++) {
         double point[3];
         for (size_t axis = 0; axis < 3; axis++)
-            point[axis] = component(positions, faces[corner / 3].corners[corner % 3], axis);
+            point[axis] = vxl_component(positions, faces[corner / 3].corners[corner % 3], axis);
         if (isfinite(vxl_sum_abs(point)))
             vxl_bounds_extend(&bounds, point);
     }
@@ -67,37 +35,37 @@ static void find_centre(const vxl_array *positions, const vxl_face *faces, size_
 }
 
 static void copy_positions(vxl_scene *scene, vxl_array positions, vxl_mesh *mesh) {
-    positions = with_defaults(positions, VXL_TYPE_FLOAT, 3);
+    positions = vxl_with_defaults(positions, VXL_TYPE_FLOAT, 3);
     if (positions.type == VXL_TYPE_DOUBLE)
         find_centre(&positions, scene->faces.at + mesh->first_face, mesh->listed_face_count, mesh->centre);
     for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
         for (size_t axis = 0; axis < 3; axis++)
             vxl_vertex_of(scene, mesh, vertex)[axis] =
-                (float)(component(&positions, vertex, axis) - mesh->centre[axis]);
+                (float)(vxl_component(&positions, vertex, axis) - mesh->centre[axis]);
     }
 }
 
 static void copy_uvs(vxl_scene *scene, vxl_array uvs, const vxl_mesh *mesh, vxl_slot slot) {
-    uvs = with_defaults(uvs, VXL_TYPE_FLOAT, 2);
+    uvs = vxl_with_defaults(uvs, VXL_TYPE_FLOAT, 2);
     for (size_t vertex = 0; mesh->offsets[slot] && vertex < mesh->vertex_count; vertex++) {
         for (size_t axis = 0; axis < 2; axis++) {
-            const float value = (float)component(&uvs, vertex, axis);
+            const float value = (float)vxl_component(&uvs, vertex, axis);
             vxl_vertex_of(scene, mesh, vertex)[mesh->offsets[slot] + axis] = isfinite(value) ? value : 0;
         }
     }
 }
 
 static void copy_colours(vxl_scene *scene, const vxl_mesh_desc *desc, const vxl_mesh *mesh) {
-    const vxl_array colours = with_defaults(desc->colours, VXL_TYPE_FLOAT, 3);
-    const vxl_array alphas = with_defaults(desc->alphas, VXL_TYPE_FLOAT, 1);
+    const vxl_array colours = vxl_with_defaults(desc->colours, VXL_TYPE_FLOAT, 3);
+    const vxl_array alphas = vxl_with_defaults(desc->alphas, VXL_TYPE_FLOAT, 1);
     for (size_t vertex = 0; mesh->offsets[VXL_SLOT_COLOUR] && vertex < mesh->vertex_count; vertex++) {
         double rgba[4] = {1, 1, 1, 1};
         for (size_t channel = 0; colours.data && channel < 3; channel++) {
-            const double value = component(&colours, vertex, channel);
+            const double value = vxl_component(&colours, vertex, channel);
             rgba[channel] = colours.type == VXL_TYPE_UINT8 ? vxl_srgb_to_linear(value / 255) : value;
         }
         if (alphas.data)
-            rgba[3] = component(&alphas, vertex, 0) / (alphas.type == VXL_TYPE_UINT8 ? 255 : 1);
+            rgba[3] = vxl_component(&alphas, vertex, 0) / (alphas.type == VXL_TYPE_UINT8 ? 255 : 1);
         for (size_t channel = 0; channel < 4; channel++)
             vxl_vertex_of(scene, mesh, vertex)[mesh->offsets[VXL_SLOT_COLOUR] + channel] =
                 (float)vxl_clamp(rgba[channel], 0, 1);
@@ -143,11 +111,6 @@ static bool is_real(uint32_t type) {
     return type == VXL_TYPE_DEFAULT || type == VXL_TYPE_FLOAT || type == VXL_TYPE_DOUBLE;
 }
 
-static bool overlaps_itself(vxl_array array, uint32_t default_type, uint32_t components) {
-    array = with_defaults(array, default_type, components);
-    return array.stride < components * type_bytes(array.type);
-}
-
 static const char *fault_of_arrays(const vxl_mesh_desc *desc) {
     const uint32_t index_type = desc->indices.type;
     if (!desc->positions.data && desc->vertex_count > 0)
@@ -158,10 +121,12 @@ static const char *fault_of_arrays(const vxl_mesh_desc *desc) {
         return "colours and alphas must be VXL_TYPE_FLOAT, VXL_TYPE_DOUBLE or VXL_TYPE_UINT8";
     if (index_type != VXL_TYPE_DEFAULT && index_type != VXL_TYPE_UINT16 && index_type != VXL_TYPE_UINT32)
         return "indices must be VXL_TYPE_UINT32 or VXL_TYPE_UINT16";
-    if (overlaps_itself(desc->positions, VXL_TYPE_FLOAT, 3) ||
-        overlaps_itself(desc->indices, VXL_TYPE_UINT32, 3) || overlaps_itself(desc->uvs, VXL_TYPE_FLOAT, 2) ||
-        overlaps_itself(desc->mask_uvs, VXL_TYPE_FLOAT, 2) ||
-        overlaps_itself(desc->colours, VXL_TYPE_FLOAT, 3) || overlaps_itself(desc->alphas, VXL_TYPE_FLOAT, 1))
+    if (vxl_overlaps_itself(desc->positions, VXL_TYPE_FLOAT, 3) ||
+        vxl_overlaps_itself(desc->indices, VXL_TYPE_UINT32, 3) ||
+        vxl_overlaps_itself(desc->uvs, VXL_TYPE_FLOAT, 2) ||
+        vxl_overlaps_itself(desc->mask_uvs, VXL_TYPE_FLOAT, 2) ||
+        vxl_overlaps_itself(desc->colours, VXL_TYPE_FLOAT, 3) ||
+        vxl_overlaps_itself(desc->alphas, VXL_TYPE_FLOAT, 1))
         return "a stride is in bytes, and spans a whole vertex or all three indices of a triangle";
     return NULL;
 }
@@ -185,7 +150,6 @@ vxl_status vxl_scene_add_mesh(vxl_context *context, vxl_scene *scene, const vxl_
     VXL_REQUIRE(context, scene && desc);
     vxl_mesh_desc mesh;
     VXL_TRY(vxl_struct_read(context, "vxl_mesh_desc", desc, &mesh, sizeof mesh));
-    VXL_TRY(vxl_struct_refuse(context, "vxl_mesh_desc", mesh.reserved));
     const char *fault = fault_of(scene, &mesh);
     if (fault)
         return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "vxl_mesh_desc: %s", fault);
@@ -195,7 +159,12 @@ vxl_status vxl_scene_add_mesh(vxl_context *context, vxl_scene *scene, const vxl_
     VXL_TRY(vxl_scene_own_arrays(context, scene));
     /* A product that wraps comes with an instance count that is refused anyway. */
     VXL_TRY(vxl_scene_reserve_instances(context, scene, instances, instances * mesh.triangle_count));
+    const size_t id_count = mesh.id ? scene->instances.count + instances : scene->instance_ids.count;
+    VXL_TRY(VXL_RESERVE(context, scene->instance_ids, id_count - scene->instance_ids.count));
     VXL_TRY(append_mesh(context, scene, &mesh));
+    for (size_t i = scene->instance_ids.count; i < id_count; i++)
+        scene->instance_ids.at[i] = i < scene->instances.count ? 0 : mesh.id;
+    scene->instance_ids.count = id_count;
     const uint32_t added = (uint32_t)scene->meshes.count - 1;
     vxl_mesh_memo memo = {0};
     for (uint64_t i = 0; i < instances; i++) {

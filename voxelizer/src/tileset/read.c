@@ -212,10 +212,13 @@ static vxl_status check_pack(vxl_context *context, const char *path, vxl_table *
     if (count == VXL_ABSENT) {
         vxl_file_name file;
         VXL_TRY(vxl_name_file(context, &file, "%.*s", (int)length, path));
+        vxl_input input;
+        VXL_TRY(vxl_input_open(context, file.text, &input));
         vxl_svoz_file pack;
-        const vxl_status status = vxl_svoz_file_open(context, file.text, &pack);
+        const vxl_status status = vxl_svoz_file_open(context, &input, &pack);
         count = (uint32_t)pack.contents.tiles.count;
         vxl_svoz_file_close(&pack);
+        vxl_input_close(&input);
         VXL_TRY(vxl_name_invalid_file(context, file.text, status));
         VXL_TRY(vxl_table_set(context, packs, path, length, count));
     }

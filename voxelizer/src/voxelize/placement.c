@@ -118,7 +118,7 @@ vxl_status vxl_place(vxl_context *context, const vxl_voxel_spec *spec, vxl_place
     VXL_TRY(vxl_struct_read(context, "vxl_grid", spec->grid, &placement->grid, sizeof placement->grid));
     const vxl_grid *grid = &placement->grid;
     VXL_TRY(check_grid(context, grid));
-    VXL_TRY(vxl_require_triangles(context, scene));
+    VXL_TRY(spec->may_be_empty ? VXL_OK : vxl_require_triangles(context, scene));
 
     const vxl_affine z_up = {{{1, 0, 0, 0}, {0, 0, 1, 0}, {0, -1, 0, 0}}};
     placement->world_to_cell = grid->up == VXL_UP_Z ? z_up : VXL_IDENTITY;

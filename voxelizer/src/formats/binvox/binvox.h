@@ -7,4 +7,4 @@
 /* Readers make a dense array of it, and even its empty cells then take half a gigabyte in the file. */
 enum { VXL_MOST_BINVOX_SIDE = 4096 };
 
-vxl_status vxl_read_binvox(vxl_context *context, const char *path, vxl_octree **octree);
+vxl_status vxl_read_binvox(vxl_context *context, const vxl_input *input, vxl_octree **octree);

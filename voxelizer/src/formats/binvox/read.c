@@ -180,10 +180,10 @@ static vxl_status read_mapped(vxl_context *context, const char *path, const vxl_
     return vxl_inserter_end(&slab.inserter, insert_slab(&slab, status), &lattice, octree);
 }
 
-vxl_status vxl_read_binvox(vxl_context *context, const char *path, vxl_octree **octree) {
+vxl_status vxl_read_binvox(vxl_context *context, const vxl_input *input, vxl_octree **octree) {
     vxl_mapping file;
-    VXL_TRY(vxl_load_file(context, path, &file));
-    const vxl_status status = read_mapped(context, path, &file, octree);
+    VXL_TRY(vxl_load_input(context, input, &file));
+    const vxl_status status = read_mapped(context, input->path, &file, octree);
     vxl_unmap(&file);
     return status;
 }

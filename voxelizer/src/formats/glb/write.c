@@ -52,6 +52,9 @@ static vxl_status keep_quad(void *user, const vxl_quad *quad) {
             "the mesh would exceed the 4 GiB limit of a .glb, which is %zu million rectangles; use "
             "fewer cells, or " VXL_NAME("solid") " to leave out the inner side of the surface",
             most / 1000000);
+    if (quad->id > 1 << 24)
+        return VXL_FAIL(glb->store->context, VXL_ERROR_LIMIT,
+                        "a .glb keeps ids as floats, so they must not exceed 16,777,216");
     primitive *own = glb->open;
     int32_t low[3];
     int32_t high[3];
@@ -131,6 +134,9 @@ static bool describe_ids(json_t *document, const primitive *own, size_t number) 
 
 /* From malloc; NULL if memory ran out. */
 static char *describe(const glb_writer *glb, json_int_t data_bytes) {
+    if (data_bytes == 0) /* a mesh or a buffer may not be empty, but a scene may */
+        return vxl_strdup(
+            "{\"asset\":{\"version\":\"2.0\",\"generator\":\"voxelizer\"},\"scene\":0,\"scenes\":[{}]}");
     const vxl_lattice *lattice = &glb->store->lattice;
     const double metres = lattice->metres_per_unit > 0 ? lattice->metres_per_unit : 1;
     const double origin[3] = {lattice->origin[0] * metres, lattice->origin[1] * metres,
@@ -206,11 +212,14 @@ static vxl_status write_all(glb_writer *glb) {
     if (!text)
         return VXL_OUT_OF_MEMORY(context);
     const uint32_t text_bytes = (uint32_t)(strlen(text) + 3) / 4 * 4;
-    const uint32_t file_bytes = HEADERS_BYTES + text_bytes + data_bytes;
+    const uint32_t file_bytes =
+        text_bytes + (data_bytes > 0 ? HEADERS_BYTES + data_bytes : JSON_TAG_OFFSET + 4);
     vxl_put(glb->stream, "glTF", 4);
     vxl_put(glb->stream, (const uint32_t[]){2, file_bytes, text_bytes}, 3 * sizeof(uint32_t));
     vxl_put_text(glb->stream, "JSON%-*s", (int)text_bytes, text);
     free(text);
+    if (data_bytes == 0)
+        return VXL_OK;
     vxl_put_number(glb->stream, data_bytes, sizeof data_bytes);
     vxl_put(glb->stream, "BIN", 4);
     VXL_TRY(vxl_output_reserve(context, glb->stream->output, file_bytes));

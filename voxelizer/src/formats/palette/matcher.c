@@ -18,7 +18,7 @@ static int by_lightness(const void *a, const void *b) {
 vxl_status vxl_matcher_for(vxl_context *context, const vxl_palette *palette, bool dithers,
                            vxl_matcher *matcher) {
     *matcher =
-        (vxl_matcher){palette, dithers, .candidates = malloc(palette->count * sizeof(candidate)),
+        (vxl_matcher){palette, dithers, .candidates = malloc((palette->count + 1) * sizeof(candidate)),
                       .known_colours = calloc(1 << VXL_MATCH_BITS, sizeof(uint32_t)),
                       .known_swatches = malloc((dithers ? VXL_MIX : 1) * sizeof(uint16_t) << VXL_MATCH_BITS)};
     if (!matcher->candidates || !matcher->known_colours || !matcher->known_swatches)

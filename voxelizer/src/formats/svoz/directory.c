@@ -6,13 +6,13 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { MOST_SEGMENT_BYTES = 64 << 20, MOST_DIRECTORY_BYTES = 256 << 20 };
+enum { MOST_SEGMENT_BYTES = 64 << 20 };
 
 vxl_status vxl_svoz_read_checked(const vxl_svoz_file *file, uint64_t offset, uint32_t bytes,
                                  uint32_t checksum, vxl_bytes *data) {
     data->count = 0;
-    VXL_TRY(VXL_RESERVE(file->context, *data, bytes));
-    VXL_TRY(vxl_file_read(file->context, file->path, file->handle, offset, data->at, bytes));
+    VXL_TRY(VXL_RESERVE(file->context, *data, bytes + 1));
+    VXL_TRY(vxl_input_read(file->context, file->input, offset, data->at, bytes));
     data->count = bytes;
     if (vxl_crc32(0, data->at, bytes) != checksum)
         return VXL_FAIL(file->context, VXL_ERROR_DATA,
@@ -23,7 +23,7 @@ vxl_status vxl_svoz_read_checked(const vxl_svoz_file *file, uint64_t offset, uin
 
 static bool has_possible_totals(const uint32_t size[3], uint64_t voxels, const uint64_t *blocks) {
     const uint32_t levels = vxl_levels_for(size);
-    bool possible = voxels > 0 && blocks[0] == 1 && voxels <= (uint64_t)size[0] * size[1] * size[2];
+    bool possible = blocks[0] == 1 && voxels <= (uint64_t)size[0] * size[1] * size[2];
     for (uint32_t level = 1; level < VXL_MAX_LEVELS; level++)
         possible = possible && blocks[level] <= (level < levels ? 8 * blocks[level - 1] : 0);
     return possible;
@@ -32,8 +32,7 @@ static bool has_possible_totals(const uint32_t size[3], uint64_t voxels, const u
 static vxl_status read_header(vxl_svoz_file *file, uint64_t file_bytes) {
     vxl_svoz_header *header = &file->header;
     vxl_context *context = file->context;
-    VXL_TRY(vxl_file_read(context, file->path, file->handle, 0, header,
-                          vxl_min_size(file_bytes, sizeof *header)));
+    VXL_TRY(vxl_input_read(context, file->input, 0, header, vxl_min_size(file_bytes, sizeof *header)));
     if (memcmp(header->magic, VXL_SVOZ_MAGIC, vxl_min_size(file_bytes, sizeof header->magic)) != 0)
         return VXL_FAIL(context, VXL_ERROR_DATA, "it does not start with " VXL_SVOZ_MAGIC);
     if (file_bytes >= offsetof(vxl_svoz_header, checksum) && header->version != VXL_SVOZ_VERSION)
@@ -49,7 +48,7 @@ static vxl_status read_header(vxl_svoz_file *file, uint64_t file_bytes) {
     if (header->voxel_size == 0 ? vxl_sum_abs(header->origin) != 0 : !vxl_is_usable_lattice(&file->lattice))
         return VXL_FAIL(context, VXL_ERROR_DATA, "its origin or its voxel size is out of range");
     if (!has_possible_totals(header->size, header->voxels, header->blocks) ||
-        header->directory_bytes > MOST_DIRECTORY_BYTES)
+        header->directory_bytes > VXL_MOST_DIRECTORY_BYTES)
         return VXL_FAIL(context, VXL_ERROR_DATA, "its header has totals that no file of its size can have");
     if (header->directory_offset > file_bytes ||
         header->directory_bytes > file_bytes - header->directory_offset)
@@ -59,7 +58,8 @@ static vxl_status read_header(vxl_svoz_file *file, uint64_t file_bytes) {
 }
 
 static vxl_status take_index(vxl_svoz_file *file, const uint8_t *entries, size_t bytes) {
-    if (file->contents.index.count > 0 || bytes == 0 || bytes % sizeof(vxl_svoz_entry) != 0)
+    if (file->contents.index.count > 0 || (bytes == 0) != (file->header.voxels == 0) ||
+        bytes % sizeof(vxl_svoz_entry) != 0)
         return VXL_FAIL(file->context, VXL_ERROR_DATA, "its index comes twice, or is not whole entries");
     return VXL_APPEND(file->context, file->contents.index, entries, bytes / sizeof(vxl_svoz_entry));
 }
@@ -123,7 +123,7 @@ static vxl_status take_sections(vxl_svoz_file *file, const vxl_bytes *directory)
 static vxl_status check_index(const vxl_svoz_file *file) {
     const vxl_svoz_contents *contents = &file->contents;
     uint64_t end = sizeof file->header;
-    bool is_seamless = contents->index.count > 0;
+    bool is_seamless = contents->index.count > 0 || file->header.voxels == 0;
     for (size_t i = 0; i < contents->index.count; end += contents->index.at[i++].bytes)
         is_seamless &=
             contents->index.at[i].offset == end && contents->index.at[i].bytes <= MOST_SEGMENT_BYTES;
@@ -141,7 +141,7 @@ static bool is_possible_tile(const vxl_svoz_file *file, const vxl_svoz_tile *til
         (tile == first ? tile->first_segment != 0 : tile->first_segment <= tile[-1].first_segment))
         return false;
     const vxl_volume volume = vxl_volume_of_tile(&file->lattice, tile);
-    bool is_possible = has_possible_totals(volume.size, volume.voxels, volume.blocks);
+    bool is_possible = volume.voxels > 0 && has_possible_totals(volume.size, volume.voxels, volume.blocks);
     for (int axis = 0; axis < 3; axis++)
         is_possible &= tile->cube.corner[axis] % volume.size[axis] == 0 &&
                        tile->cube.corner[axis] < file->header.size[axis];
@@ -159,12 +159,10 @@ vxl_volume vxl_volume_of_tile(const vxl_lattice *whole, const vxl_svoz_tile *til
     return volume;
 }
 
-vxl_status vxl_svoz_file_open(vxl_context *context, const char *path, vxl_svoz_file *file) {
-    *file = (vxl_svoz_file){context, path};
+vxl_status vxl_svoz_file_open(vxl_context *context, const vxl_input *input, vxl_svoz_file *file) {
+    *file = (vxl_svoz_file){context, input};
     const vxl_svoz_header *header = &file->header;
-    uint64_t file_bytes = 0;
-    VXL_TRY(vxl_file_open(context, path, &file->handle, &file_bytes));
-    VXL_TRY(read_header(file, file_bytes));
+    VXL_TRY(read_header(file, input->bytes));
     vxl_bytes directory = {0};
     vxl_status status = vxl_svoz_read_checked(file, header->directory_offset, header->directory_bytes,
                                               header->directory_checksum, &directory);
@@ -177,12 +175,11 @@ vxl_status vxl_svoz_file_open(vxl_context *context, const char *path, vxl_svoz_f
         if (!is_possible_tile(file, &file->contents.tiles.at[i]))
             return VXL_FAIL(context, VXL_ERROR_DATA, "its tile %zu has a field that is out of range", i);
     }
-    vxl_warn_of_tail(context, path, file_bytes - header->directory_offset - header->directory_bytes);
+    vxl_warn_of_tail(context, input->path, input->bytes - header->directory_offset - header->directory_bytes);
     return VXL_OK;
 }
 
 void vxl_svoz_file_close(vxl_svoz_file *file) {
-    vxl_close_file(&file->handle);
     vxl_svoz_contents_free(&file->contents);
     vxl_id_names_free(&file->id_names);
 }

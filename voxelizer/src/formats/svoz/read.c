@@ -10,7 +10,6 @@ typedef struct svoz_reader {
     vxl_rechunker chunks;
     vxl_context *context;
     const char *path;
-    char *file_path; /* without a tile's number */
     vxl_svoz_file file;
     vxl_cube part; /* the tile, or the whole tree */
     size_t first_segment, next_segment, end_segment;
@@ -130,7 +129,7 @@ static vxl_status next_chunk(vxl_volume *volume, vxl_detail detail, vxl_chunk *c
 
 static vxl_status rewind_chunks(vxl_volume *volume) {
     svoz_reader *reader = (svoz_reader *)volume;
-    reader->counts = (vxl_tree_counts){vxl_levels_for(volume->size)};
+    reader->counts = (vxl_tree_counts){vxl_levels_for(volume->size), .blocks[0] = volume->voxels == 0};
     reader->next_cell = 0;
     return reader->chunks.volume.rewind(&reader->chunks.volume);
 }
@@ -150,12 +149,10 @@ static vxl_status narrow_to_tile(svoz_reader *reader, const char *digits) {
     return VXL_OK;
 }
 
-static vxl_status begin_reading(svoz_reader *reader, vxl_stage stage) {
+static vxl_status begin_reading(svoz_reader *reader, const vxl_input *input, vxl_stage stage) {
     const char *suffix = vxl_tile_suffix(reader->path);
-    if (!(reader->file_path = vxl_strndup(reader->path, (size_t)(suffix - reader->path))))
-        return VXL_OUT_OF_MEMORY(reader->context);
     vxl_svoz_file *file = &reader->file;
-    VXL_TRY(vxl_svoz_file_open(reader->context, reader->file_path, file));
+    VXL_TRY(vxl_svoz_file_open(reader->context, input, file));
 
     vxl_volume *segments = &reader->segments;
     *segments = (vxl_volume){.lattice = file->lattice, .voxels = file->header.voxels};
@@ -182,13 +179,14 @@ static vxl_status begin_reading(svoz_reader *reader, vxl_stage stage) {
     return VXL_OK;
 }
 
-vxl_status vxl_svoz_open(vxl_context *context, const char *path, vxl_stage stage, vxl_volume **volume) {
+vxl_status vxl_svoz_open(vxl_context *context, const vxl_input *input, const char *path, vxl_stage stage,
+                         vxl_volume **volume) {
     svoz_reader *reader = malloc(sizeof *reader);
     if (!reader)
         return VXL_OUT_OF_MEMORY(context);
     *reader = (svoz_reader){.context = context, .path = path};
     *volume = &reader->volume;
-    return vxl_name_invalid_file(context, path, begin_reading(reader, stage));
+    return vxl_name_invalid_file(context, path, begin_reading(reader, input, stage));
 }
 
 void vxl_svoz_close(vxl_volume *volume) {
@@ -196,7 +194,7 @@ void vxl_svoz_close(vxl_volume *volume) {
     vxl_svoz_file_close(&reader->file);
     vxl_rechunker_free(&reader->chunks);
     vxl_segment_coder_free(&reader->coder);
-    free(reader->file_path);
+
     free(reader->leaves.at);
     vxl_run_lists_free(reader->runs);
     free(reader);

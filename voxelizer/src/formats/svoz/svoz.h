@@ -14,7 +14,7 @@
 
 enum { VXL_SVOZ_VERSION = 1, VXL_TAG_BYTES = 4 };
 enum { VXL_MOST_IN_SEGMENT = 1 << 20 }; /* blocks, leaves, and runs of ids */
-enum { VXL_MOST_RUN_BYTES = 19 };
+enum { VXL_MOST_RUN_BYTES = 19, VXL_MOST_DIRECTORY_BYTES = 256 << 20 };
 enum { VXL_LEAST_TILE_LEVELS = 3, VXL_MOST_TILE_LEVELS = 10 };
 /* What is left after ranking and stepping has few repeats, so zstd's higher levels gain little. */
 enum { VXL_USUAL_COMPRESSION = 1 };
@@ -87,8 +87,7 @@ void vxl_svoz_contents_free(vxl_svoz_contents *contents);
 
 typedef struct vxl_svoz_file {
     vxl_context *context;
-    const char *path;
-    vxl_file handle;
+    const vxl_input *input;
     vxl_svoz_header header;
     vxl_lattice lattice;
     vxl_svoz_contents contents;
@@ -97,7 +96,7 @@ typedef struct vxl_svoz_file {
 } vxl_svoz_file;
 
 /* Follow it with vxl_svoz_file_close() whatever it returns. */
-vxl_status vxl_svoz_file_open(vxl_context *context, const char *path, vxl_svoz_file *file);
+vxl_status vxl_svoz_file_open(vxl_context *context, const vxl_input *input, vxl_svoz_file *file);
 vxl_status vxl_svoz_read_checked(const vxl_svoz_file *file, uint64_t offset, uint32_t bytes,
                                  uint32_t checksum, vxl_bytes *data);
 void vxl_svoz_file_close(vxl_svoz_file *file);
@@ -148,5 +147,6 @@ vxl_status vxl_encode_runs(vxl_segment_coder *coder, vxl_runs runs);
 vxl_status vxl_decode_runs(vxl_context *context, vxl_segment_coder *coder, vxl_cell_range within,
                            const vxl_id_names *names, vxl_chunk *tree);
 
-vxl_status vxl_svoz_open(vxl_context *context, const char *path, vxl_stage stage, vxl_volume **volume);
+vxl_status vxl_svoz_open(vxl_context *context, const vxl_input *input, const char *path, vxl_stage stage,
+                         vxl_volume **volume);
 void vxl_svoz_close(vxl_volume *volume);

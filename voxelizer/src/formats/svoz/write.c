@@ -2,6 +2,7 @@
 #include "base/checksum.h"
 #include "formats/svoz/segmenter.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 void vxl_count_chunk(vxl_tree_counts *counts, const vxl_chunk *chunk) {
@@ -36,7 +37,10 @@ static vxl_status add_names(vxl_context *context, const vxl_id_names *names, vxl
     vxl_sort_id_set(ids);
     for (size_t i = 0; i < ids->count; i++) {
         const char *text = names ? vxl_name_of_id(names, ids->at[i]) : NULL;
-        if (!text)
+        char number[sizeof "4294967295"];
+        snprintf(number, sizeof number, "%u", ids->at[i]);
+        text = text ? text : number;
+        if (ids->at[i] == 0)
             continue;
         VXL_TRY(VXL_APPEND(context, *section, &ids->at[i], sizeof ids->at[i]));
         VXL_TRY(VXL_APPEND(context, *section, text, strlen(text) + 1));
@@ -66,6 +70,7 @@ vxl_status vxl_svoz_finish(vxl_stream *stream, const vxl_volume *volume, vxl_svo
     memcpy(header.size, volume->size, sizeof header.size);
     memcpy(header.origin, volume->lattice.origin, sizeof header.origin);
     memcpy(header.blocks, contents->counts.blocks, sizeof header.blocks);
+    header.blocks[0] = 1; /* even an empty tree has its first block */
     put_section(stream, &header, VXL_SVOZ_INDEX, contents->index.at,
                 contents->index.count * sizeof(vxl_svoz_entry));
     if (contents->tiles.count > 0)
@@ -80,6 +85,9 @@ vxl_status vxl_svoz_finish(vxl_stream *stream, const vxl_volume *volume, vxl_svo
         free(names.at);
         VXL_TRY(status);
     }
+    if (vxl_stream_position(stream) - header.directory_offset > VXL_MOST_DIRECTORY_BYTES)
+        return VXL_FAIL(stream->context, VXL_ERROR_LIMIT,
+                        "its index and the names of its ids would exceed the limit of 256 MiB");
     header.checksum = vxl_header_checksum(&header);
     return vxl_output_write(stream->context, stream->output, 0, &header, sizeof header);
 }

@@ -175,13 +175,13 @@ static vxl_status insert_world(vxl_context *context, const char *path, vxl_vox_c
     return vxl_inserter_end(&inserter, status, &lattice, octree);
 }
 
-vxl_status vxl_read_vox(vxl_context *context, const char *path, vxl_octree **octree) {
+vxl_status vxl_read_vox(vxl_context *context, const vxl_input *input, vxl_octree **octree) {
     vxl_mapping file;
-    VXL_TRY(vxl_load_file(context, path, &file));
+    VXL_TRY(vxl_load_input(context, input, &file));
     vxl_vox_contents contents = {0};
     vxl_status status = vxl_parse_vox(context, &file, &contents);
     if (status == VXL_OK)
-        status = insert_world(context, path, &contents, octree);
+        status = insert_world(context, input->path, &contents, octree);
     free(contents.models.at);
     free(contents.nodes.at);
     free(contents.hidden_layers.at);

@@ -63,4 +63,4 @@ typedef struct vxl_vox_contents {
 
 /* The caller frees the lists whatever it returns. */
 vxl_status vxl_parse_vox(vxl_context *context, const vxl_mapping *file, vxl_vox_contents *contents);
-vxl_status vxl_read_vox(vxl_context *context, const char *path, vxl_octree **octree);
+vxl_status vxl_read_vox(vxl_context *context, const vxl_input *input, vxl_octree **octree);

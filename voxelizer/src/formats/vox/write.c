@@ -185,6 +185,8 @@ static vxl_status put_file(vox_writer *vox, const vxl_palette *palette, vxl_pass
     begin_chunk(vox, "MAIN");
     const uint64_t children_start = vxl_stream_position(vox->stream);
     VXL_TRY(vxl_store_visit(vox->store, VXL_WITH_COLOUR, VXL_BY_CELL, pass, put_voxels, vox));
+    if (vox->models.count == 0) /* a file needs a model, which may be empty */
+        VXL_TRY(begin_model(vox, &(vxl_cube){.levels = VXL_MODEL_LEVELS}));
     end_model(vox);
     put_nodes(vox);
     put_palette(vox, palette);

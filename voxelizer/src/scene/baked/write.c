@@ -135,5 +135,8 @@ vxl_status vxl_baked_save(vxl_context *context, const vxl_scene *scene, const ch
 vxl_status vxl_scene_save(vxl_context *context, const vxl_scene *scene, const char *path) {
     VXL_REQUIRE(context, scene && path);
     VXL_TRY(vxl_check_baked_name(context, path));
+    if (scene->instance_ids.count > 0)
+        vxl_log(context, VXL_LOG_WARNING, "%s: a baked scene holds no object ids, so they are left out",
+                path);
     return vxl_baked_save(context, scene, path, false, &(uint64_t){0});
 }

@@ -111,6 +111,9 @@ static vxl_status take_up(vxl_engine *engine, const vxl_gl_voxels *voxels, vxl_c
 static vxl_status count_and_unpack(vxl_engine *engine, void *argument) {
     vxl_gl_voxels *voxels = argument;
     vxl_device *device = &engine->device;
+    voxels->counts.blocks[0] = 1; /* even an empty octree has its first block */
+    if (voxels->counts.voxels == 0)
+        return VXL_OK;
     VXL_TRY(take_up(engine, voxels, &voxels->counts));
     if (vxl_node_bytes(&voxels->counts) > device->binding_limit)
         return too_large(device);
@@ -138,7 +141,7 @@ static vxl_status collect(vxl_engine *engine, vxl_region_walk *walk, vxl_gl_voxe
 vxl_status vxl_gl_voxelize(vxl_context *context, vxl_gl *gl, const vxl_scene *scene, const vxl_grid *grid,
                            const vxl_shape_options *shape, vxl_gl_voxels **voxels) {
     VXL_REQUIRE_TO_CREATE(context, voxels, gl && scene && grid);
-    vxl_voxel_spec spec = {scene, grid};
+    vxl_voxel_spec spec = {scene, grid, .may_be_empty = true};
     VXL_TRY(vxl_shape_options_read(context, shape, &spec.shape));
     if (spec.shape.solid != VXL_SOLID_NONE)
         return VXL_FAIL(context, VXL_ERROR_ARGUMENT,
@@ -198,10 +201,12 @@ static vxl_status build_into(vxl_engine *engine, void *argument) {
     vxl_device *device = &engine->device;
     vxl_chunk counts = to->voxels->counts;
     VXL_TRY(check_destination(device, to));
-    if (!to->ranked)
+    if (!to->ranked && counts.voxels > 0)
         VXL_TRY(take_up(engine, to->voxels, &counts));
-    VXL_TRY(append(device, &engine->colours, 0, &to->voxels->colours, counts.voxels * sizeof(uint32_t)));
-    VXL_TRY(vxl_engine_build(engine));
+    if (counts.voxels > 0)
+        VXL_TRY(append(device, &engine->colours, 0, &to->voxels->colours, counts.voxels * sizeof(uint32_t)));
+    VXL_TRY(counts.voxels > 0 ? vxl_engine_build(engine)
+                              : vxl_buffer_fill(device, &engine->nodes, VXL_BLOCK_BYTES, 0));
     device->gl.CopyNamedBufferSubData(engine->nodes.name, to->buffer, 0, (GLintptr)to->offset,
                                       (GLsizeiptr)vxl_node_bytes(&counts));
     return vxl_device_check(device);
