@@ -4,6 +4,7 @@
 #include "import/load.h"
 #include "volume/voxels.h"
 #include "voxelize/devices.h"
+#include "voxelize/grid.h"
 #include "voxelize/shape.h"
 #include "voxelize/solid/survey.h"
 

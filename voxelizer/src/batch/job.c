@@ -1,6 +1,7 @@
 #include "batch/job.h"
 
 #include "formats/svoz/svoz.h"
+#include "voxelize/grid.h"
 #include "voxelize/placement.h"
 
 #include <stdlib.h>

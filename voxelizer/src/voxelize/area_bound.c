@@ -3,6 +3,8 @@
  * Summed area is no proof, since triangles may overlap. One triangle's largest shadow is: it fills a cell in
  * every column under it. So is a sum over cubes that do not overlap, each counting only its largest triangle.
  */
+#include "voxelize/area_bound.h"
+
 #include "voxelize/region.h"
 
 /* A shadow of A cells needs A/4 blocks on the last level, A/16 on the one above, then A/64 and A/256. */

@@ -4,10 +4,10 @@
  * each instruction set. */
 #pragma once
 
+#include "base/arrays.h"
 #include "volume/rechunk.h"
 
 #include <rules.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* 4x4x4 cells. The address is as in rules.h, with nothing but the position; the mask is in Morton order. */
@@ -35,11 +35,8 @@ typedef struct vxl_surface_chunk {
 } vxl_surface_chunk;
 
 static inline void vxl_surface_chunk_free(vxl_surface_chunk *surface) {
-    free(surface->bricks.at);
-    free(surface->child_masks.at);
-    free(surface->colours.at);
-    free(surface->ids.at);
-    free(surface->id_runs.at);
+    VXL_FREE_ALL(surface->bricks.at, surface->child_masks.at, surface->colours.at, surface->ids.at,
+                 surface->id_runs.at);
 }
 
 static inline uint64_t vxl_brick_mask(const vxl_brick *brick) {
@@ -65,6 +62,7 @@ static inline uint32_t vxl_blocks_opened(const vxl_brick *brick) {
 }
 
 static inline void vxl_count_blocks(const vxl_brick *bricks, size_t count, vxl_chunk *chunk) {
+    assert(count > 0);
     const uint32_t levels = chunk->cube.levels;
     uint32_t opening[VXL_MAX_LEVELS] = {0};
     uint32_t octants = 0;
@@ -104,20 +102,27 @@ static inline uint8_t *vxl_put_filled_bytes(const uint64_t *packings, uint64_t m
     return out;
 }
 
-/* `masks` must be zeros, with 8 to spare. */
-static inline void vxl_fill_child_masks(const uint64_t *packings, const vxl_brick *bricks, size_t count,
-                                        const vxl_chunk *chunk, uint8_t *masks) {
+/* Makes the chunk's child masks from its bricks. Its counts must be set. */
+static inline vxl_status vxl_make_child_masks(vxl_context *context, const uint64_t *packings,
+                                              vxl_surface_chunk *surface) {
+    vxl_chunk *chunk = &surface->chunk;
+    assert(chunk->voxels > 0);
+    const size_t bytes = vxl_block_count(chunk) + sizeof(uint64_t);
+    VXL_TRY(VXL_RESERVE(context, surface->child_masks, bytes));
+    uint8_t *masks = memset(surface->child_masks.at, 0, bytes);
+    chunk->child_masks = masks;
+    const vxl_brick *bricks = surface->bricks.at;
     const uint32_t levels = chunk->cube.levels;
     uint8_t *ends[VXL_MAX_LEVELS] = {0}; /* by height above the last level */
     for (uint32_t level = 0; level + 1 < levels; masks += chunk->blocks[level++])
         ends[levels - 1 - level] = masks;
     uint8_t *last_level = masks;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0, count = surface->bricks.count; i < count; i++) {
         const uint64_t mask = vxl_brick_mask(&bricks[i]);
         const uint8_t filled = vxl_bytes_with_any(mask);
         last_level = vxl_put_filled_bytes(packings, mask, filled, last_level);
         if (levels < 2)
-            return;
+            break;
         *ends[1]++ = filled;
         const uint32_t *address = bricks[i].address;
         const uint32_t at[3] = {address[0], address[0] >> VXL_ADDRESS_BITS, address[1]};
@@ -127,16 +132,6 @@ static inline void vxl_fill_child_masks(const uint64_t *packings, const vxl_bric
             ends[height][-1] |= (uint8_t)(1U << vxl_child_holding(at, height - 2));
         }
     }
-}
-
-/* Makes the chunk's masks from its bricks. Its counts must be set. */
-static inline vxl_status vxl_make_child_masks(vxl_context *context, const uint64_t *packings,
-                                              vxl_surface_chunk *surface) {
-    const size_t bytes = vxl_block_count(&surface->chunk) + sizeof(uint64_t);
-    VXL_TRY(VXL_RESERVE(context, surface->child_masks, bytes));
-    surface->chunk.child_masks = memset(surface->child_masks.at, 0, bytes);
-    vxl_fill_child_masks(packings, surface->bricks.at, surface->bricks.count, &surface->chunk,
-                         surface->child_masks.at);
     return VXL_OK;
 }
 

@@ -46,7 +46,10 @@ static vxl_status judge_job(vxl_context *context, const vxl_voxel_spec *spec, bo
     *repays_gpu = false;
     if (!spec || context->avoids_gpu || vxl_place(&quiet, spec, &placement) != VXL_OK)
         return VXL_OK;
-    const double least_voxels = context->gpu_worth_seconds / vxl_cpu_seconds_per_voxel(&placement);
+    /* Roughly what one CPU thread takes, apart from triangles and writing, which a GPU leaves to the host
+     * too. */
+    const double seconds_per_voxel = placement.uniform_colour ? 5e-9 : 20e-9;
+    const double least_voxels = context->gpu_worth_seconds / seconds_per_voxel;
     if (vxl_scene_voxels(&placement) < least_voxels)
         return VXL_OK;
     vxl_region whole; /* bounds may leave far fewer */

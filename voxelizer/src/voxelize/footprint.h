@@ -3,7 +3,7 @@
 #pragma once
 
 #include "scene/texture.h"
-#include "voxelize/triangles.h"
+#include "voxelize/polygon.h"
 
 /* The ellipse that a cell covers in the texture, in texels of the full-size level. */
 typedef struct vxl_footprint {

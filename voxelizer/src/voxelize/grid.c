@@ -1,4 +1,6 @@
 /* Fitting a grid to a scene. */
+#include "voxelize/grid.h"
+
 #include "voxelize/placement.h"
 #include "voxelize/strays.h"
 
@@ -7,8 +9,6 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Snapping moves a vertex by up to this much, so less than it cannot reach into another cell. */
-#define NOISE (0.5 / VXL_FIXED_ONE)
 /* A height below this share of the longest side is what is left of none after a rotation in floats. */
 #define FLAT 1e-6
 
@@ -54,8 +54,10 @@ double vxl_metres_in_units(double metres, double metres_per_unit) {
     return strtod(text, NULL);
 }
 
-vxl_status vxl_grid_options_in_units(vxl_context *context, double metres_per_unit, vxl_grid_options *options,
-                                     double bounds[6]) {
+/* Converts the lengths that are in metres to the units of a model, of which 0 is an unknown one. The options'
+ * bounds then point to `bounds`. */
+static vxl_status convert_to_units(vxl_context *context, double metres_per_unit, vxl_grid_options *options,
+                                   double bounds[6]) {
     if (options->in_metres && !(metres_per_unit > 0))
         return VXL_FAIL(context, VXL_ERROR_ARGUMENT,
                         "a length has a unit, but the model does not state its own; name that with " VXL_NAME(
@@ -94,14 +96,6 @@ static vxl_status too_wide(vxl_context *context, const vxl_grid_options *options
                                     : "use a larger voxel size, or make a tileset with " VXL_NAME("batch"));
 }
 
-double vxl_first_multiple(double low, double voxel_size) {
-    return floor(low / voxel_size + NOISE);
-}
-
-double vxl_cells_to(double high, double origin, double voxel_size) {
-    return vxl_max(1, ceil(fabs(high - origin) / voxel_size - NOISE));
-}
-
 vxl_status vxl_grid_fit(vxl_context *context, const vxl_scene *scene, const vxl_grid_options *options,
                         vxl_grid *grid) {
     VXL_REQUIRE(context, scene && options && grid);
@@ -109,7 +103,7 @@ vxl_status vxl_grid_fit(vxl_context *context, const vxl_scene *scene, const vxl_
     VXL_TRY(vxl_grid_options_read(context, options, &wanted));
     VXL_TRY(vxl_require_triangles(context, scene));
     double given_bounds[6];
-    VXL_TRY(vxl_grid_options_in_units(context, scene->origin.metres_per_unit, &wanted, given_bounds));
+    VXL_TRY(convert_to_units(context, scene->origin.metres_per_unit, &wanted, given_bounds));
     double bounds[2][3];
     vxl_upright_bounds(&scene->totals.bounds, wanted.up, bounds);
     if (wanted.bounds)
@@ -129,10 +123,11 @@ vxl_status vxl_grid_fit(vxl_context *context, const vxl_scene *scene, const vxl_
         sides[axis] = vxl_cells_to(bounds[1][axis], origin, fitted.voxel_size);
         if (wanted.fit == VXL_FIT_CUBE) {
             const double padding = (wanted.height - extent[axis] / fitted.voxel_size) / 2;
-            origin -= padding > NOISE ? padding * fitted.voxel_size : 0;
+            origin -= padding > VXL_SNAP_NOISE ? padding * fitted.voxel_size : 0;
             sides[axis] = wanted.height;
             if (wanted.bounds)
-                fitted.margin[axis] = (uint32_t)vxl_clamp(padding + NOISE, 0, (wanted.height - 1) / 2.0);
+                fitted.margin[axis] =
+                    (uint32_t)vxl_clamp(padding + VXL_SNAP_NOISE, 0, (wanted.height - 1) / 2.0);
         }
         fitted.origin[axis] = origin + 0.0; /* not -0 */
     }

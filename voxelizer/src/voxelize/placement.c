@@ -134,5 +134,7 @@ vxl_status vxl_place(vxl_context *context, const vxl_voxel_spec *spec, vxl_place
     if (spec->subgrid)
         move_to_subgrid(spec->subgrid, placement);
     find_ends(&whole, spec->subgrid ? spec->subgrid : &(vxl_subgrid){0}, placement);
-    return vxl_check_precision(context, placement);
+    return vxl_check_precision(context,
+                               &(vxl_precision_check){scene, grid->voxel_size, &placement->world_to_cell,
+                                                      placement->low, placement->high});
 }

@@ -67,17 +67,19 @@ static inline double vxl_scene_voxels(const vxl_placement *placement) {
     return placement->scene->totals.projected_area / placement->grid.voxel_size / placement->grid.voxel_size;
 }
 
-/* Which multiple of the voxel size a grid starts on, and how many cells it needs from its origin. */
-double vxl_first_multiple(double low, double voxel_size);
-double vxl_cells_to(double high, double origin, double voxel_size);
+/* Snapping moves a vertex by up to this many cells, so less than it cannot reach into another cell. */
+#define VXL_SNAP_NOISE (0.5 / VXL_FIXED_ONE)
 
-vxl_status vxl_grid_options_read(vxl_context *context, const vxl_grid_options *theirs,
-                                 vxl_grid_options *ours);
-double vxl_metres_in_units(double metres, double metres_per_unit);
-/* Converts the lengths that are in metres to the units of a model, of which 0 is an unknown one. The options'
- * bounds then point to `bounds`. */
-vxl_status vxl_grid_options_in_units(vxl_context *context, double metres_per_unit, vxl_grid_options *options,
-                                     double bounds[6]);
+/* The multiple of the voxel size at which a grid starts that has to hold `low`. */
+static inline double vxl_first_multiple(double low, double voxel_size) {
+    return floor(low / voxel_size + VXL_SNAP_NOISE);
+}
+
+/* How many cells a grid needs from its origin to reach `high`. */
+static inline double vxl_cells_to(double high, double origin, double voxel_size) {
+    return vxl_max(1, ceil(fabs(high - origin) / voxel_size - VXL_SNAP_NOISE));
+}
+
 /* `theirs` may be NULL. */
 vxl_status vxl_shape_options_read(vxl_context *context, const vxl_shape_options *theirs,
                                   vxl_shape_options *ours);

@@ -20,6 +20,13 @@ typedef struct vxl_polygon {
     int count;
 } vxl_polygon;
 
+/* The part of a triangle between these corners. */
+typedef struct vxl_subtriangle {
+    const vxl_scene *scene;
+    const vxl_cell_triangle *triangle;
+    const vxl_polygon_corner *corners[3];
+} vxl_subtriangle;
+
 static inline vxl_box vxl_triangle_bounds(const vxl_cell_triangle *triangle) {
     const double(*corners)[3] = triangle->corners;
     vxl_box box;

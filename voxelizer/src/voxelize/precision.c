@@ -42,10 +42,10 @@ static vxl_bounds box_of(const vxl_affine *transform, double corners[3][3]) {
     return box;
 }
 
-static bool reaches_grid(const vxl_placement *placement, const vxl_bounds *cells) {
+static bool reaches_grid(const vxl_precision_check *check, const vxl_bounds *cells) {
     bool reaches = true;
     for (int axis = 0; axis < 3; axis++)
-        reaches &= cells->high[axis] >= placement->low[axis] && cells->low[axis] <= placement->high[axis];
+        reaches &= cells->high[axis] >= check->low[axis] && cells->low[axis] <= check->high[axis];
     return reaches;
 }
 
@@ -61,17 +61,17 @@ static double finest_step(const vxl_bounds *box, const vxl_affine *to_world) {
 }
 
 /* The coarsest over its triangles that reach the grid, in world units. Negative if none does. */
-static double step_of_instance(const vxl_placement *placement, const vxl_instance *instance) {
-    const vxl_scene *scene = placement->scene;
+static double step_of_instance(const vxl_precision_check *check, const vxl_instance *instance) {
+    const vxl_scene *scene = check->scene;
     const vxl_mesh *mesh = &scene->meshes.at[instance->mesh];
-    const vxl_affine to_cell = vxl_compose(&placement->world_to_cell, &instance->to_world);
+    const vxl_affine to_cell = vxl_compose(check->world_to_cell, &instance->to_world);
     const vxl_affine to_own = vxl_uncentred(&VXL_IDENTITY, mesh);
     double coarsest = -1;
     for (uint32_t face = 0; face < mesh->face_count; face++) {
         double corners[3][3];
         vxl_face_corners(scene, mesh, face, corners);
         vxl_bounds box = box_of(&to_cell, corners);
-        if (!reaches_grid(placement, &box))
+        if (!reaches_grid(check, &box))
             continue;
         box = box_of(&to_own, corners);
         coarsest = vxl_max(coarsest, finest_step(&box, &instance->to_world));
@@ -79,15 +79,15 @@ static double step_of_instance(const vxl_placement *placement, const vxl_instanc
     return coarsest;
 }
 
-static double distorting_step(const vxl_placement *placement, const node_rounding *nodes) {
-    const vxl_scene *scene = placement->scene;
+static double distorting_step(const vxl_precision_check *check, const node_rounding *nodes) {
+    const vxl_scene *scene = check->scene;
     const node_rounding unmoved = {.node = VXL_ABSENT};
     /* Assimp works out each element's place in the world, so even one move for all distorts an IFC. */
     const node_rounding *first = scene->conversion.rounding == VXL_MAP_ROUNDED ? &unmoved : NULL;
     double coarsest = 0;
     for (const vxl_instance *instance = scene->instances.at; instance != VXL_END(scene->instances);
          instance++) {
-        const double step = step_of_instance(placement, instance);
+        const double step = step_of_instance(check, instance);
         if (step < 0)
             continue;
         const node_rounding *own = instance->node == VXL_ABSENT ? &unmoved : &nodes[instance->node];
@@ -98,14 +98,14 @@ static double distorting_step(const vxl_placement *placement, const node_roundin
     return coarsest;
 }
 
-static vxl_status refuse_distortion(vxl_context *context, const vxl_placement *placement) {
-    const vxl_scene *scene = placement->scene;
-    const double cell = placement->grid.voxel_size;
+static vxl_status refuse_distortion(vxl_context *context, const vxl_precision_check *check) {
+    const vxl_scene *scene = check->scene;
+    const double cell = check->voxel_size;
     node_rounding *nodes = calloc(scene->nodes.count + 1, sizeof *nodes);
     if (!nodes)
         return VXL_OUT_OF_MEMORY(context);
     find_node_rounding(scene, DISTORTING_STEP * cell, nodes);
-    const double step = distorting_step(placement, nodes);
+    const double step = distorting_step(check, nodes);
     free(nodes);
     if (step <= DISTORTING_STEP * cell)
         return VXL_OK;
@@ -119,11 +119,11 @@ static vxl_status refuse_distortion(vxl_context *context, const vxl_placement *p
         1.005 * step / DISTORTING_STEP);
 }
 
-vxl_status vxl_check_precision(vxl_context *context, const vxl_placement *placement) {
-    const vxl_scene *scene = placement->scene;
-    const double cells = scene->totals.float_step / placement->grid.voxel_size;
+vxl_status vxl_check_precision(vxl_context *context, const vxl_precision_check *check) {
+    const vxl_scene *scene = check->scene;
+    const double cells = scene->totals.float_step / check->voxel_size;
     if (cells > DISTORTING_STEP && scene->conversion.rounding != VXL_NOT_ROUNDED)
-        VXL_TRY(refuse_distortion(context, placement));
+        VXL_TRY(refuse_distortion(context, check));
     if (cells > COARSE_STEP)
         vxl_log(context, VXL_LOG_WARNING,
                 "the model's float coordinates are too coarse for this voxel size: they step by up to %.3g, "

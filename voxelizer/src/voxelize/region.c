@@ -1,6 +1,6 @@
 #include "voxelize/region.h"
 
-#include <stdlib.h>
+#include "base/arrays.h"
 
 enum { WIDEST_GAP = 1 << 30 };
 
@@ -42,8 +42,9 @@ static void close_gaps(vxl_region *region) {
 }
 
 /* Adds the triangle if it reaches the box. */
-static vxl_status offer(vxl_context *context, size_t most_spans, vxl_region *region, const vxl_box *box,
-                        const vxl_cell_triangle *triangle, const vxl_box *bounds) {
+static vxl_status add_if_within(vxl_context *context, size_t most_spans, vxl_region *region,
+                                const vxl_box *box, const vxl_cell_triangle *triangle,
+                                const vxl_box *bounds) {
     double normal[3];
     if (!vxl_normal_within(triangle, bounds, box, normal))
         return VXL_OK;
@@ -53,8 +54,7 @@ static vxl_status offer(vxl_context *context, size_t most_spans, vxl_region *reg
     const vxl_span own = {triangle->instance, triangle->face, 1};
     if (spans->count > 0 && vxl_span_absorb(&spans->at[spans->count - 1], own, region->gap))
         return VXL_OK;
-    VXL_TRY(VXL_RESERVE(context, *spans, 1));
-    spans->at[spans->count++] = own;
+    VXL_TRY(VXL_PUSH(context, *spans, own));
     while (spans->count > most_spans && region->gap < WIDEST_GAP)
         close_gaps(region);
     return VXL_OK;
@@ -69,32 +69,33 @@ static size_t spans_in_budget(const vxl_context *context, const vxl_placement *p
 
 /* Deals the triangles of `from` out to `count` regions whose cubes are set. */
 static vxl_status distribute(vxl_context *context, const vxl_placement *placement, const vxl_region *from,
-                             vxl_region *parts, size_t count, size_t most_spans) {
+                             vxl_region *to, size_t count, size_t most_spans) {
+    assert(count <= VXL_BLOCK_NODES);
     vxl_box boxes[VXL_BLOCK_NODES];
     for (size_t i = 0; i < count; i++)
-        boxes[i] = vxl_cube_box(placement, &parts[i].cube, VXL_REGION_MARGIN);
+        boxes[i] = vxl_cube_box(placement, &to[i].cube, VXL_REGION_MARGIN);
     vxl_triangle_cursor cursor = vxl_cursor_over_spans(placement, from->spans.at, from->spans.count);
     uint64_t seen = 0;
     for (vxl_cell_triangle triangle; vxl_next_triangle(&cursor, &triangle);) {
         const vxl_box bounds = vxl_triangle_bounds(&triangle);
         for (size_t i = 0; i < count; i++) {
             if (vxl_boxes_meet(&boxes[i], &bounds))
-                VXL_TRY(offer(context, most_spans, &parts[i], &boxes[i], &triangle, &bounds));
+                VXL_TRY(add_if_within(context, most_spans, &to[i], &boxes[i], &triangle, &bounds));
         }
         if (++seen % VXL_FACES_PER_POLL == 0)
             VXL_TRY(vxl_poll(context));
     }
     double total = 0;
     for (size_t i = 0; i < count; i++)
-        total += parts[i].expected_voxels + (double)parts[i].triangles;
+        total += to[i].expected_voxels + (double)to[i].triangles;
     for (size_t i = 0; i < count; i++)
-        parts[i].share =
-            from->share * (parts[i].expected_voxels + (double)parts[i].triangles) / vxl_max(total, 1);
+        to[i].share = from->share * (to[i].expected_voxels + (double)to[i].triangles) / vxl_max(total, 1);
     return VXL_OK;
 }
 
 vxl_status vxl_region_split(vxl_context *context, const vxl_placement *placement, const vxl_region *region,
                             vxl_region children[VXL_BLOCK_NODES]) {
+    assert(region->cube.levels > 0);
     for (uint32_t child = 0; child < VXL_BLOCK_NODES; child++)
         children[child] = (vxl_region){.cube = vxl_child_cube(&region->cube, child)};
     return distribute(context, placement, region, children, VXL_BLOCK_NODES,
@@ -138,11 +139,9 @@ vxl_status vxl_region_whole(vxl_context *context, const vxl_placement *placement
     const vxl_box box = vxl_cube_box(placement, &region->cube, VXL_REGION_MARGIN);
     for (uint32_t i = 0; i < scene->instances.count; i++) {
         const vxl_instance *instance = &scene->instances.at[i];
-        if (!all_inside && !may_reach(placement, instance, &box))
-            continue;
-        VXL_TRY(VXL_RESERVE(context, region->spans, 1));
-        region->spans.at[region->spans.count++] =
-            (vxl_span){i, 0, scene->meshes.at[instance->mesh].face_count};
+        if (all_inside || may_reach(placement, instance, &box))
+            VXL_TRY(VXL_PUSH(context, region->spans,
+                             (vxl_span){i, 0, scene->meshes.at[instance->mesh].face_count}));
     }
 
     if (all_inside)

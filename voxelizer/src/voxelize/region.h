@@ -26,10 +26,6 @@ void vxl_region_free(vxl_region *region);
 /* The cells of the cube that may be filled, grown by `margin`. Inverted on an axis if there are none. */
 vxl_box vxl_cube_box(const vxl_placement *placement, const vxl_cube *cube, double margin);
 
-/* Whether the triangles' area proves that the octree is larger than `bytes`. */
-vxl_status vxl_area_proves_larger(vxl_context *context, const vxl_placement *placement, uint64_t bytes,
-                                  bool *proven);
-
 /* Farther than snapping and the boundary rules move any triangle, in cells. */
 #define VXL_REGION_MARGIN (1.0 / 64)
 /* A surface's blocks hold about four children each, on every level. */

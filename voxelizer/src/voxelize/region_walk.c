@@ -1,5 +1,7 @@
 #include "voxelize/region_walk.h"
 
+#include "voxelize/area_bound.h"
+
 #include <string.h>
 
 /* From here on, voxelizing again costs little more than the writing that it then overlaps. */
@@ -34,6 +36,7 @@ static vxl_status rewind_volume(vxl_volume *volume) {
 }
 
 static vxl_status push_children(vxl_region_walk *walk, const vxl_region *region) {
+    assert(walk->waiting_count + VXL_BLOCK_NODES <= VXL_COUNT_OF(walk->waiting));
     vxl_region children[VXL_BLOCK_NODES];
     const vxl_status status = vxl_region_split(walk->context, &walk->placement, region, children);
     for (int child = VXL_BLOCK_NODES - 1; child >= 0; child--) {

@@ -1,4 +1,6 @@
 /* A triangle's colours, alpha and textures, as back ends take them. */
+#include "voxelize/shading.h"
+
 #include "voxelize/footprint.h"
 
 #include <math.h>
@@ -8,29 +10,6 @@ _Static_assert(VXL_SAMPLING_REPEAT == VXL_WRAP_REPEAT && VXL_SAMPLING_MIRROR == 
 
 /* What an alpha test's alphas become where any alpha at all leaves surface. */
 #define WITHOUT_CUTOFF 1e6F
-
-void vxl_read_corners(const vxl_scene *scene, const vxl_cell_triangle *triangle, uint32_t offset,
-                      double values[3]) {
-    const vxl_face *face = &scene->faces.at[triangle->mesh->first_face + triangle->face];
-    for (int k = 0; k < 3; k++)
-        values[k] = vxl_vertex_of(scene, triangle->mesh, face->corners[k])[offset];
-}
-
-void vxl_read_corner_colours(const vxl_scene *scene, const vxl_cell_triangle *triangle, uint32_t channel,
-                             double values[3]) {
-    const vxl_mesh *mesh = triangle->mesh;
-    const bool varies = channel == 3 ? mesh->appearance.has_vertex_alpha : mesh->offsets[VXL_SLOT_COLOUR];
-    if (varies)
-        vxl_read_corners(scene, triangle, mesh->offsets[VXL_SLOT_COLOUR] + channel, values);
-    for (int k = 0; k < 3; k++)
-        values[k] = mesh->appearance.colour[channel] * (varies ? values[k] : 1);
-}
-
-bool vxl_is_cut_away(const vxl_scene *scene, const vxl_cell_triangle *triangle) {
-    double alphas[3];
-    vxl_read_corner_colours(scene, triangle, 3, alphas);
-    return vxl_max_abs(alphas) == 0 || vxl_max_abs(alphas) < triangle->mesh->appearance.cutoff;
-}
 
 static void set_up_colours(const vxl_subtriangle *sub, vxl_triangle_shading *shading) {
     const vxl_appearance *appearance = &sub->triangle->mesh->appearance;

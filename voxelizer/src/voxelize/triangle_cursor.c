@@ -1,5 +1,6 @@
 #include "voxelize/triangle_cursor.h"
 
+#include <assert.h>
 #include <string.h>
 
 void vxl_cursor_enter_instance(vxl_triangle_cursor *cursor, uint32_t instance) {
@@ -27,6 +28,7 @@ void vxl_cursor_enter_instance(vxl_triangle_cursor *cursor, uint32_t instance) {
 
 /* It comes from the mesh's own space, where no translation can round a tiny triangle away. */
 void vxl_triangle_normal(const vxl_cell_triangle *triangle, double normal[3]) {
+    assert(triangle->cursor->instance == triangle->instance);
     double own[3][3];
     double own_normal[3];
     vxl_face_corners(triangle->cursor->placement->scene, triangle->mesh, triangle->face, own);
@@ -36,6 +38,7 @@ void vxl_triangle_normal(const vxl_cell_triangle *triangle, double normal[3]) {
 }
 
 bool vxl_take_triangle(vxl_triangle_cursor *cursor, vxl_cell_triangle *triangle) {
+    assert(cursor->face < cursor->end_face);
     vxl_pair sum = {0};
     for (int k = 0; k < 3; k++) {
         const size_t vertex = cursor->faces[cursor->face].corners[k];

@@ -114,3 +114,29 @@ static inline bool vxl_next_triangle(vxl_triangle_cursor *cursor, vxl_cell_trian
 
 /* Outward, and as long as the triangle's area. */
 void vxl_triangle_normal(const vxl_cell_triangle *triangle, double normal[3]);
+
+/* Reads the float at this offset in each corner's vertex. */
+static inline void vxl_read_corners(const vxl_scene *scene, const vxl_cell_triangle *triangle,
+                                    uint32_t offset, double values[3]) {
+    const vxl_face *face = &scene->faces.at[triangle->mesh->first_face + triangle->face];
+    for (int k = 0; k < 3; k++)
+        values[k] = vxl_vertex_of(scene, triangle->mesh, face->corners[k])[offset];
+}
+
+/* Reads each corner's linear red, green, blue or alpha (0 to 3): the material's times the vertex's. */
+static inline void vxl_read_corner_colours(const vxl_scene *scene, const vxl_cell_triangle *triangle,
+                                           uint32_t component, double values[3]) {
+    const vxl_mesh *mesh = triangle->mesh;
+    const bool varies = component == 3 ? mesh->appearance.has_vertex_alpha : mesh->offsets[VXL_SLOT_COLOUR];
+    if (varies)
+        vxl_read_corners(scene, triangle, mesh->offsets[VXL_SLOT_COLOUR] + component, values);
+    for (int k = 0; k < 3; k++)
+        values[k] = mesh->appearance.colour[component] * (varies ? values[k] : 1);
+}
+
+/* Whether the triangle's alpha leaves none of it, whatever its textures hold. */
+static inline bool vxl_is_cut_away(const vxl_scene *scene, const vxl_cell_triangle *triangle) {
+    double alphas[3];
+    vxl_read_corner_colours(scene, triangle, 3, alphas);
+    return vxl_max_abs(alphas) == 0 || vxl_max_abs(alphas) < triangle->mesh->appearance.cutoff;
+}

@@ -1,6 +1,7 @@
 /* From placed triangles to shapes, with the rules for those that lie in cell boundaries. */
 #include "voxelize/triangles.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -83,6 +84,7 @@ static void put_longest_edge_first(const vxl_polygon_corner *corners[3]) {
 
 vxl_subtriangle vxl_subtriangle_of(const vxl_scene *scene, const vxl_cell_triangle *triangle,
                                    const vxl_polygon *polygon, int last) {
+    assert(last >= 2 && last < polygon->count);
     vxl_subtriangle sub = {
         scene, triangle, {&polygon->corners[0], &polygon->corners[last - 1], &polygon->corners[last]}};
     put_longest_edge_first(sub.corners); /* even without colour: the order rounds the centroid */

@@ -1,6 +1,6 @@
 #include "voxelize/cpu/backend.h"
 
-#include "voxelize/cpu/plan.h"
+#include "voxelize/cpu/chunk_task.h"
 
 #include <srgb.h>
 #include <stdlib.h>
@@ -54,10 +54,6 @@ static const instruction_set *best_instruction_set(void) {
 
 const char *vxl_cpu_name(void) {
     return best_instruction_set()->name;
-}
-
-double vxl_cpu_seconds_per_voxel(const vxl_placement *placement) {
-    return placement->uniform_colour ? 5e-9 : 20e-9;
 }
 
 static void make_tables(vxl_cpu_tables *tables) {
@@ -126,13 +122,13 @@ static vxl_status voxelize_chunk(void *argument, size_t number, const vxl_pool_t
     const cpu_backend *cpu = argument;
     const vxl_cpu_plan *plan = &cpu->plan;
     const uint32_t *starts = &cpu->bins.chunk_starts.at[number];
-    const vxl_chunk_task task = {.chunking = &plan->chunking,
+    const vxl_chunk_task task = {.plan = plan,
                                  .bins = &cpu->bins.all.at[starts[0]],
                                  .bin_count = starts[1] - starts[0],
                                  .cube = cpu->bins.all.at[starts[0]].cube,
                                  .detail = cpu->detail,
                                  .thread = thread,
-                                 .scratch = &plan->scratches[thread->number],
+                                 .scratch = &plan->scratch[thread->number],
                                  .out = &plan->chunks[number % plan->lookahead]};
     VXL_TRY(vxl_allocate_scratch(plan, thread->number));
     return cpu->kernels->voxelize_chunk(&task);
@@ -141,10 +137,10 @@ static vxl_status voxelize_chunk(void *argument, size_t number, const vxl_pool_t
 static vxl_status start_chunks(vxl_context *context, cpu_backend *cpu) {
     if (memcmp(&cpu->binned, &cpu->region->cube, sizeof cpu->binned) != 0) {
         forget_region(cpu);
-        VXL_TRY(vxl_cpu_plan_make(context, (vxl_chunking){cpu->kernels, &cpu->tables, cpu->placement},
-                                  cpu->region, &cpu->plan));
-        VXL_TRY(vxl_bins_fill(context, &(vxl_binner){cpu->placement, cpu->kernels->snap}, cpu->region,
-                              cpu->plan.chunking.levels, &cpu->bins));
+        cpu->plan = (vxl_cpu_plan){cpu->kernels, &cpu->tables, cpu->placement};
+        VXL_TRY(vxl_cpu_plan_make(context, cpu->region, &cpu->plan));
+        const vxl_binner binner = {context, cpu->placement, cpu->kernels->snap, &cpu->bins};
+        VXL_TRY(vxl_bins_fill(&binner, cpu->region, cpu->plan.levels));
         cpu->binned = cpu->region->cube;
     }
     const vxl_task_plan tasks = {voxelize_chunk, cpu, cpu->bins.chunk_starts.count - 1, cpu->plan.threads,

@@ -7,6 +7,3 @@
 vxl_status vxl_cpu_open(vxl_context *context, const char *set_id, vxl_backend **backend);
 /* With the best instruction set. */
 const char *vxl_cpu_name(void);
-
-/* Roughly what one thread takes, apart from triangles and writing, which a GPU leaves to the host too. */
-double vxl_cpu_seconds_per_voxel(const vxl_placement *placement);

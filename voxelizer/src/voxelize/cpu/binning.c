@@ -1,10 +1,9 @@
 #include "voxelize/cpu/binning.h"
 
+#include "base/arrays.h"
 #include "base/task_queue.h"
-#include "voxelize/snap.h"
 #include "voxelize/triangles.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { TRIANGLES_PER_SLICE = 8192, FIRST_TABLE_BITS = 6, CACHE_LINE_BYTES = 64 };
@@ -15,7 +14,7 @@ enum { MAX_THREADS = 16, BUDGET_PER_THREAD = 4 << 20 };
 /* A bin's share of its table while that grows, its copy in the sorted list, and malloc's header. */
 enum { BYTES_PER_BIN = 7 * sizeof(vxl_bin) + 16, BYTES_PER_SHORT_BIN = BYTES_PER_BIN + 8 * sizeof(vxl_span) };
 
-/* A hash table with open addressing. A bin without triangles is a free place. Corners count chunks here. */
+/* A hash table with open addressing. A bin without triangles is a free slot. Corners count chunks here. */
 typedef struct bin_table {
     vxl_bin *bins;
     size_t count;
@@ -30,8 +29,7 @@ typedef struct slice_start {
 } slice_start;
 
 typedef struct binning_state {
-    const vxl_placement *placement;
-    vxl_snap_fn snap;
+    vxl_binner binner;
     const vxl_region *region;
     uint32_t chunk_levels;
     vxl_box box;                             /* the cells that may be filled */
@@ -73,12 +71,12 @@ static inline bool is_for(const vxl_bin *bin, const uint32_t chunk[3]) {
             (bin->cube.corner[2] ^ chunk[2])) == 0;
 }
 
-static inline vxl_bin *place_for(const bin_table *table, const uint32_t chunk[3]) {
+static inline vxl_bin *slot_for(const bin_table *table, const uint32_t chunk[3]) {
     const uint64_t key = chunk[0] | (uint64_t)chunk[1] << 20 | (uint64_t)chunk[2] << 40;
-    size_t place = (size_t)(key * 0x9E3779B97F4A7C15U >> (64 - table->bits));
-    while (table->bins[place].triangles > 0 && !is_for(&table->bins[place], chunk))
-        place = (place + 1) & (table_size(table) - 1);
-    return &table->bins[place];
+    size_t slot = (size_t)(key * 0x9E3779B97F4A7C15U >> (64 - table->bits));
+    while (table->bins[slot].triangles > 0 && !is_for(&table->bins[slot], chunk))
+        slot = (slot + 1) & (table_size(table) - 1);
+    return &table->bins[slot];
 }
 
 static vxl_status grow(bin_table *table) {
@@ -88,7 +86,7 @@ static vxl_status grow(bin_table *table) {
         return VXL_ERROR_MEMORY;
     for (size_t i = 0; i < table_size(table); i++) {
         if (table->bins[i].triangles > 0)
-            *place_for(&grown, table->bins[i].cube.corner) = table->bins[i];
+            *slot_for(&grown, table->bins[i].cube.corner) = table->bins[i];
     }
     free(table->bins);
     *table = grown;
@@ -106,7 +104,7 @@ static inline vxl_status add(binning_state *state, bin_table *table, const uint3
                              vxl_span triangles) {
     if (2 * table->count >= table_size(table))
         VXL_TRY(grow(table));
-    vxl_bin *bin = place_for(table, chunk);
+    vxl_bin *bin = slot_for(table, chunk);
     bin->triangles += triangles.face_count;
     if (bin->spans.count == 0) {
         memcpy(bin->cube.corner, chunk, sizeof bin->cube.corner);
@@ -263,7 +261,7 @@ static vxl_status bin_faces(binning_state *state, const vxl_pool_thread *thread,
     enum { FACES_AT_ONCE = 256 };
     vxl_fixed_point fixed[FACES_AT_ONCE][3];
     while (vxl_cursor_has_face(cursor)) {
-        const uint32_t count = (uint32_t)state->snap(cursor, FACES_AT_ONCE, fixed);
+        const uint32_t count = (uint32_t)state->binner.snap(cursor, FACES_AT_ONCE, fixed);
         VXL_TRY(count > 0 ? bin_snapped(state, thread, cursor, fixed, count)
                           : bin_any(state, thread, cursor));
     }
@@ -274,7 +272,7 @@ static vxl_status bin_slice(void *argument, size_t slice, const vxl_pool_thread 
     binning_state *state = argument;
     const vxl_spans *spans = &state->region->spans;
     slice_start at = state->slices.at[slice];
-    vxl_triangle_cursor cursor = vxl_cursor_over_spans(state->placement, NULL, 0);
+    vxl_triangle_cursor cursor = vxl_cursor_over_spans(state->binner.placement, NULL, 0);
     for (uint32_t left = TRIANGLES_PER_SLICE; left > 0 && at.span < spans->count;
          at = (slice_start){at.span + 1}) {
         const vxl_span *span = &spans->at[at.span];
@@ -287,24 +285,18 @@ static vxl_status bin_slice(void *argument, size_t slice, const vxl_pool_thread 
     return VXL_OK;
 }
 
-static vxl_status cut_slices(vxl_context *context, binning_state *state) {
+/* Cuts the region's spans into slices of equal numbers of triangles, and bins each as one task. */
+static vxl_status bin_all(vxl_context *context, binning_state *state) {
     const vxl_spans *spans = &state->region->spans;
     uint32_t face = 0;
     for (size_t i = 0; i < spans->count; face -= spans->at[i++].face_count) {
-        for (; face < spans->at[i].face_count; face += TRIANGLES_PER_SLICE) {
-            VXL_TRY(VXL_RESERVE(context, state->slices, 1));
-            state->slices.at[state->slices.count++] = (slice_start){i, face};
-        }
+        for (; face < spans->at[i].face_count; face += TRIANGLES_PER_SLICE)
+            VXL_TRY(VXL_PUSH(context, state->slices, (slice_start){i, face}));
     }
-    return VXL_OK;
-}
-
-static vxl_status bin_all(vxl_context *context, binning_state *state) {
-    VXL_TRY(cut_slices(context, state));
     return vxl_run_tasks(context, bin_slice, state, state->slices.count, binning_threads(context));
 }
 
-static vxl_status empty_tables(vxl_context *context, binning_state *state, vxl_bins *bins) {
+static vxl_status collect_bins(vxl_context *context, binning_state *state, vxl_bins *bins) {
     for (bin_table *table = state->tables; table < state->tables + MAX_THREADS; table++) {
         VXL_TRY(VXL_RESERVE(context, bins->all, table->count));
         for (size_t i = 0; i < table_size(table); i++) {
@@ -321,15 +313,14 @@ static vxl_status empty_tables(vxl_context *context, binning_state *state, vxl_b
     return VXL_OK;
 }
 
-vxl_status vxl_bin_triangles(vxl_context *context, const vxl_binner *binner, const vxl_region *region,
-                             uint32_t chunk_levels, vxl_bins *bins) {
-    const vxl_placement *placement = binner->placement;
-    binning_state state = {placement,
-                           binner->snap,
+vxl_status vxl_bin_triangles(const vxl_binner *binner, const vxl_region *region, uint32_t chunk_levels) {
+    vxl_context *context = binner->context;
+    vxl_bins *bins = binner->bins;
+    binning_state state = {*binner,
                            region,
                            chunk_levels,
-                           vxl_cube_box(placement, &region->cube, 0),
-                           .budget = budget_for(context, placement),
+                           vxl_cube_box(binner->placement, &region->cube, 0),
+                           .budget = budget_for(context, binner->placement),
                            .bytes = bins->bytes};
     for (int axis = 0; axis < 3; axis++) {
         state.first_chunk[axis] = (int32_t)state.box.low[axis] >> chunk_levels;
@@ -337,7 +328,7 @@ vxl_status vxl_bin_triangles(vxl_context *context, const vxl_binner *binner, con
     }
     vxl_status status = bin_all(context, &state);
     if (status == VXL_OK)
-        status = empty_tables(context, &state, bins);
+        status = collect_bins(context, &state, bins);
     bins->bytes = atomic_load(&state.bytes);
     for (bin_table *table = state.tables; table < state.tables + MAX_THREADS; table++) {
         for (size_t i = 0; i < table_size(table); i++)

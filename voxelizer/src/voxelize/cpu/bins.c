@@ -1,8 +1,6 @@
 #include "voxelize/cpu/bins.h"
 
-#include "voxelize/cpu/binning.h"
-
-#include <stdlib.h>
+#include "base/arrays.h"
 
 /* A chunk with more triangles would keep the other threads waiting, so it is cut into 8x8x8. */
 enum { CROWDED_TRIANGLES = 1 << 16, FINER_LEVELS = 3 };
@@ -28,47 +26,40 @@ static size_t end_of_chunk(const vxl_bins *bins, size_t first, size_t end) {
     return next;
 }
 
-static vxl_status append_spans(vxl_context *context, vxl_spans *to, const vxl_spans *from) {
-    VXL_TRY(VXL_RESERVE(context, *to, from->count));
-    for (size_t i = 0; i < from->count; i++)
-        to->at[to->count++] = from->at[i];
-    return VXL_OK;
-}
-
-static vxl_status add_bins(vxl_context *context, const vxl_binner *binner, const vxl_region *region,
-                           uint32_t chunk_levels, vxl_bins *bins);
+static vxl_status add_bins(const vxl_binner *binner, const vxl_region *region, uint32_t chunk_levels);
 
 /* Leaves these bins without triangles if it adds smaller chunks for them. */
-static vxl_status cut_up_if_crowded(vxl_context *context, const vxl_binner *binner, size_t first, size_t end,
-                                    vxl_bins *bins) {
+static vxl_status split_if_crowded(const vxl_binner *binner, size_t first, size_t end) {
+    vxl_bins *bins = binner->bins;
     vxl_region chunk = {bins->all.at[first].cube};
     for (size_t i = first; i < end; i++)
         chunk.triangles += bins->all.at[i].triangles;
     if (chunk.triangles <= CROWDED_TRIANGLES || chunk.cube.levels <= VXL_BRICK_LEVELS ||
-        context->threads == 1)
+        binner->context->threads == 1)
         return VXL_OK;
     vxl_status status = VXL_OK;
     for (size_t i = first; i < end && status == VXL_OK; i++) {
-        status = append_spans(context, &chunk.spans, &bins->all.at[i].spans);
+        status =
+            VXL_APPEND(binner->context, chunk.spans, bins->all.at[i].spans.at, bins->all.at[i].spans.count);
         free(bins->all.at[i].spans.at);
         bins->all.at[i] = (vxl_bin){0};
     }
     const size_t levels = vxl_max_size(chunk.cube.levels, VXL_BRICK_LEVELS + FINER_LEVELS) - FINER_LEVELS;
     if (status == VXL_OK)
-        status = add_bins(context, binner, &chunk, (uint32_t)levels, bins);
+        status = add_bins(binner, &chunk, (uint32_t)levels);
     vxl_region_free(&chunk);
     return status;
 }
 
-static vxl_status add_bins(vxl_context *context, const vxl_binner *binner, const vxl_region *region,
-                           uint32_t chunk_levels, vxl_bins *bins) {
+static vxl_status add_bins(const vxl_binner *binner, const vxl_region *region, uint32_t chunk_levels) {
+    vxl_bins *bins = binner->bins;
     const size_t start = bins->all.count;
-    VXL_TRY(vxl_bin_triangles(context, binner, region, chunk_levels, bins));
+    VXL_TRY(vxl_bin_triangles(binner, region, chunk_levels));
     const size_t end = bins->all.count;
     qsort(bins->all.at + start, end - start, sizeof(vxl_bin), in_morton_order);
     for (size_t first = start, next = 0; first < end; first = next) {
         next = end_of_chunk(bins, first, end);
-        VXL_TRY(cut_up_if_crowded(context, binner, first, next, bins));
+        VXL_TRY(split_if_crowded(binner, first, next));
     }
     return VXL_OK;
 }
@@ -89,23 +80,22 @@ static vxl_status list_chunks(vxl_context *context, vxl_bins *bins) {
     return VXL_OK;
 }
 
-vxl_status vxl_bins_fill(vxl_context *context, const vxl_binner *binner, const vxl_region *region,
-                         uint32_t chunk_levels, vxl_bins *bins) {
-    *bins = (vxl_bins){0};
-    VXL_TRY(VXL_RESERVE(context, bins->all, 1));
+vxl_status vxl_bins_fill(const vxl_binner *binner, const vxl_region *region, uint32_t chunk_levels) {
+    vxl_bins *bins = binner->bins;
+    assert(bins->all.count == 0 && chunk_levels <= region->cube.levels);
+    VXL_TRY(VXL_RESERVE(binner->context, bins->all, 1));
     if (chunk_levels == region->cube.levels) {
         bins->all.at[bins->all.count++] = (vxl_bin){region->cube, (uint32_t)region->triangles};
-        VXL_TRY(append_spans(context, &bins->all.at[0].spans, &region->spans));
+        VXL_TRY(VXL_APPEND(binner->context, bins->all.at[0].spans, region->spans.at, region->spans.count));
     } else {
-        VXL_TRY(add_bins(context, binner, region, chunk_levels, bins));
+        VXL_TRY(add_bins(binner, region, chunk_levels));
     }
-    return list_chunks(context, bins);
+    return list_chunks(binner->context, bins);
 }
 
 void vxl_bins_free(vxl_bins *bins) {
     for (size_t i = 0; i < bins->all.count; i++)
         free(bins->all.at[i].spans.at);
-    free(bins->all.at);
-    free(bins->chunk_starts.at);
+    VXL_FREE_ALL(bins->all.at, bins->chunk_starts.at);
     *bins = (vxl_bins){0};
 }

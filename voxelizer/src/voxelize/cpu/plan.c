@@ -1,8 +1,7 @@
 #include "voxelize/cpu/plan.h"
 
+#include "base/arrays.h"
 #include "voxelize/cpu/binning.h"
-
-#include <stdlib.h>
 
 enum {
     CHUNKS_WAITING_PER_THREAD = 8, /* enough to ride out one slow chunk, or one write */
@@ -36,24 +35,25 @@ static size_t most_bytes(const vxl_placement *placement, uint32_t levels) {
 static bool is_too_coarse(const vxl_context *context, const vxl_cpu_plan *plan, const vxl_region *region,
                           uint32_t levels) {
     if (region->cube.levels - levels >= MOST_LEVELS_ABOVE_CHUNKS ||
-        vxl_chunks_may_be_too_many(context, plan->chunking.placement, region, levels - 1))
+        vxl_chunks_may_be_too_many(context, plan->placement, region, levels - 1))
         return false;
     const double chunks = vxl_max(region->expected_voxels / (1U << 2 * levels), 1);
     const double triangles = (double)region->triangles;
     const bool repays_threads = plan->threads > 1 && triangles + region->expected_voxels / 16 > 1024;
     return (repays_threads && chunks < (double)(plan->threads * CHUNKS_WANTED_PER_THREAD)) ||
-           triangles / chunks > (double)plan->chunking.batch_triangles / 4;
+           triangles / chunks > (double)plan->batch_triangles / 4;
 }
 
-vxl_status vxl_cpu_plan_make(vxl_context *context, vxl_chunking chunking, const vxl_region *region,
-                             vxl_cpu_plan *plan) {
-    const vxl_placement *placement = chunking.placement;
+vxl_status vxl_cpu_plan_make(vxl_context *context, const vxl_region *region, vxl_cpu_plan *plan) {
+    const vxl_placement *placement = plan->placement;
+    assert(!plan->scratch && !plan->chunks);
     const size_t least_share = most_bytes(placement, SMALL_CHUNK_LEVELS) + LEAST_BATCH * BYTES_PER_TRIANGLE;
     const size_t threads = vxl_min_size(context->threads, context->budget.cpu_chunks / least_share / 2 + 1);
     const size_t share = context->budget.cpu_chunks / threads;
     const size_t batch = vxl_max_size(vxl_min_size(share / 4 / BYTES_PER_TRIANGLE, MOST_BATCH), LEAST_BATCH);
-    chunking.batch_triangles = batch;
-    *plan = (vxl_cpu_plan){chunking, threads, threads * CHUNKS_WAITING_PER_THREAD};
+    plan->batch_triangles = batch;
+    plan->threads = threads;
+    plan->lookahead = threads * CHUNKS_WAITING_PER_THREAD;
 
     uint32_t levels = (uint32_t)vxl_min_size(
         region->cube.levels,
@@ -61,40 +61,29 @@ vxl_status vxl_cpu_plan_make(vxl_context *context, vxl_chunking chunking, const 
     while (levels > VXL_BRICK_LEVELS && (most_bytes(placement, levels) + batch * BYTES_PER_TRIANGLE > share ||
                                          is_too_coarse(context, plan, region, levels)))
         levels--;
-    plan->chunking.levels = levels;
-    plan->chunking.batch_items = ITEMS_PER_TRIANGLE * batch + spare_items(levels);
-    plan->scratches = calloc(plan->threads, sizeof *plan->scratches);
+    plan->levels = levels;
+    plan->batch_items = ITEMS_PER_TRIANGLE * batch + spare_items(levels);
+    plan->scratch = calloc(plan->threads, sizeof *plan->scratch);
     plan->chunks = calloc(plan->lookahead, sizeof *plan->chunks);
-    return plan->scratches && plan->chunks ? VXL_OK : VXL_OUT_OF_MEMORY(context);
+    return plan->scratch && plan->chunks ? VXL_OK : VXL_OUT_OF_MEMORY(context);
 }
 
 static void free_scratch(vxl_scratch *scratch) {
-    void *const arrays[] = {scratch->filled,
-                            scratch->shared,
-                            scratch->occupied,
-                            scratch->numbers,
-                            scratch->uniform_colours,
-                            scratch->ranks,
-                            scratch->triangles.shapes,
-                            scratch->triangles.shadings,
-                            scratch->triangles.alpha_tests,
-                            scratch->triangles.ids,
-                            scratch->item_ends,
-                            scratch->items,
-                            scratch->sums.at};
-    for (size_t i = 0; i < sizeof arrays / sizeof arrays[0]; i++)
-        free(arrays[i]);
+    const vxl_triangle_arrays *triangles = &scratch->triangles;
+    VXL_FREE_ALL(triangles->shapes, triangles->shadings, triangles->alpha_tests, triangles->ids);
+    VXL_FREE_ALL(scratch->filled, scratch->shared, scratch->occupied, scratch->numbers,
+                 scratch->uniform_colours, scratch->ranks, scratch->item_ends, scratch->items,
+                 scratch->sums.at);
     *scratch = (vxl_scratch){0};
 }
 
 vxl_status vxl_allocate_scratch(const vxl_cpu_plan *plan, size_t thread) {
-    vxl_scratch *scratch = &plan->scratches[thread];
+    vxl_scratch *scratch = &plan->scratch[thread];
     if (scratch->filled)
         return VXL_OK;
-    const vxl_chunking *chunking = &plan->chunking;
-    const size_t bricks = vxl_bricks_in(chunking->levels);
-    const size_t batch = chunking->batch_triangles;
-    const bool alpha_tested = chunking->placement->has_alpha_tests;
+    const size_t bricks = vxl_bricks_in(plan->levels);
+    const size_t batch = plan->batch_triangles;
+    const bool alpha_tested = plan->placement->has_alpha_tests;
     *scratch = (vxl_scratch){
         .filled = calloc(bricks, sizeof *scratch->filled),
         .shared = calloc(bricks, sizeof *scratch->shared),
@@ -107,7 +96,7 @@ vxl_status vxl_allocate_scratch(const vxl_cpu_plan *plan, size_t thread) {
                       alpha_tested ? malloc(batch * sizeof(vxl_alpha_test)) : NULL,
                       malloc(batch * sizeof(uint32_t))},
         .item_ends = malloc(batch * sizeof *scratch->item_ends),
-        .items = malloc(chunking->batch_items * sizeof *scratch->items)};
+        .items = malloc(plan->batch_items * sizeof *scratch->items)};
     if (scratch->filled && scratch->shared && scratch->occupied && scratch->numbers &&
         scratch->uniform_colours && scratch->ranks && scratch->triangles.shapes &&
         scratch->triangles.shadings && (scratch->triangles.alpha_tests || !alpha_tested) &&
@@ -118,11 +107,10 @@ vxl_status vxl_allocate_scratch(const vxl_cpu_plan *plan, size_t thread) {
 }
 
 void vxl_cpu_plan_free(vxl_cpu_plan *plan) {
-    for (size_t i = 0; plan->scratches && i < plan->threads; i++)
-        free_scratch(&plan->scratches[i]);
+    for (size_t i = 0; plan->scratch && i < plan->threads; i++)
+        free_scratch(&plan->scratch[i]);
     for (size_t i = 0; plan->chunks && i < plan->lookahead; i++)
         vxl_surface_chunk_free(&plan->chunks[i]);
-    free(plan->scratches);
-    free(plan->chunks);
+    VXL_FREE_ALL(plan->scratch, plan->chunks);
     *plan = (vxl_cpu_plan){0};
 }

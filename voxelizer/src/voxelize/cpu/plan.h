@@ -1,20 +1,70 @@
 /* How many threads take a region, in what size of chunk, and the memory that they work in. */
 #pragma once
 
-#include "voxelize/cpu/chunk_task.h"
+#include "voxelize/bricks.h"
+#include "voxelize/region.h"
+#include "voxelize/triangles.h"
 
-/* Zeroed, it has no memory. */
+enum { VXL_MAX_CHUNK_LEVELS = 7, VXL_MAX_CHUNK_BRICKS = 32 }; /* along a side */
+enum { VXL_BRICK_CELLS = 64, VXL_MOST_LANES = 16 };
+
+/* Empty bricks are passed over this many at a time. */
+enum { VXL_OCCUPIED_GROUP = 1024 };
+
+/* A cell within its chunk is x | y << 8 | z << 16. */
+enum { VXL_PLACE_BITS = 8, VXL_PLACE_MASK = 0xFF };
+
+/* One triangle's cells within one brick. */
+typedef struct vxl_item {
+    uint64_t mask;
+    uint64_t address; /* the brick's Morton number within the chunk | its first cell's place << 32 */
+} vxl_item;
+
+/* Of a cell that several triangles fill, as in shade.glsl. */
+typedef struct vxl_sums {
+    uint64_t colour[3], weight, clear;
+} vxl_sums;
+
+/* One thread's working memory. The masks are all zeros between chunks. */
+typedef struct vxl_scratch {
+    uint64_t *filled, *shared; /* by brick */
+    uint64_t *occupied;        /* a bit for each brick, in whole groups */
+    uint16_t *numbers;         /* of those that are */
+    uint32_t *uniform_colours; /* if all of a filled brick's triangles have one flat colour; else 0 */
+    struct vxl_brick_ranks {
+        uint32_t filled, shared; /* cells in the bricks before */
+    } * ranks;
+    vxl_triangle_arrays triangles;
+    uint32_t *item_ends; /* by triangle */
+    vxl_item *items;
+    VXL_LIST(vxl_sums) sums;
+} vxl_scratch;
+
+static inline size_t vxl_bricks_in(uint32_t levels) {
+    return levels > VXL_BRICK_LEVELS ? (size_t)1 << 3 * (levels - VXL_BRICK_LEVELS) : 1;
+}
+
+/* A plane enters at most three bricks of each column along the axis that it faces most. Empty items are
+ * written too, and then overwritten. */
+static inline size_t vxl_most_items_of_triangle(uint32_t levels) {
+    return (levels > VXL_BRICK_LEVELS ? (size_t)3 << 2 * (levels - VXL_BRICK_LEVELS) : 1) + 1;
+}
+
+/* What all of a region's chunks have in common. Zeroed, it has no memory. */
 typedef struct vxl_cpu_plan {
-    vxl_chunking chunking;
-    size_t threads, lookahead;
-    vxl_scratch *scratches;    /* one for each thread */
-    vxl_surface_chunk *chunks; /* one for each place in the lookahead */
+    const struct vxl_kernels *kernels;
+    const struct vxl_cpu_tables *tables;
+    const vxl_placement *placement;
+    uint32_t levels;                     /* of the largest chunk */
+    size_t batch_triangles, batch_items; /* how many a thread's scratch memory holds */
+    size_t threads, lookahead;           /* at most `lookahead` chunks are made ahead of their reader */
+    vxl_scratch *scratch;                /* one for each thread */
+    vxl_surface_chunk *chunks;           /* a ring of `lookahead` results */
 } vxl_cpu_plan;
 
-/* Chooses so that even chunks whose every cell is shared stay within the context's budget. Follow it with
- * vxl_cpu_plan_free() whatever it returns. */
-vxl_status vxl_cpu_plan_make(vxl_context *context, vxl_chunking chunking, const vxl_region *region,
-                             vxl_cpu_plan *plan);
-/* Gives a thread its memory, unless it has it. Leaves no message. */
+/* Fills in a plan whose first three fields are set, so that even chunks whose every cell is shared stay
+ * within the context's budget. Follow it with vxl_cpu_plan_free() whatever it returns. */
+vxl_status vxl_cpu_plan_make(vxl_context *context, const vxl_region *region, vxl_cpu_plan *plan);
+/* Allocates a thread's scratch memory on first use. A failure sets no message, as any thread may call it. */
 vxl_status vxl_allocate_scratch(const vxl_cpu_plan *plan, size_t thread);
 void vxl_cpu_plan_free(vxl_cpu_plan *plan);

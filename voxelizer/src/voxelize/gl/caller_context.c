@@ -33,7 +33,7 @@ vxl_status vxl_gl_create(vxl_context *context, vxl_gl_loader loader, vxl_gl **gl
 
 void vxl_gl_destroy(vxl_gl *gl) {
     if (gl)
-        vxl_engine_close(&gl->inner.engine);
+        gl->inner.backend.calls->destroy(&gl->inner.backend);
     free(gl);
 }
 
@@ -57,17 +57,6 @@ vxl_status vxl_gl_voxels_get_info(vxl_context *context, const vxl_gl_voxels *vox
     return vxl_struct_write(context, "vxl_gl_voxels_info", info, &facts, sizeof facts);
 }
 
-/* Work on the whole result may use all that the driver allows. Regions keep to the working limit. */
-typedef vxl_status (*whole_step)(vxl_engine *engine, void *argument);
-
-static vxl_status on_whole(vxl_engine *engine, whole_step step, void *argument) {
-    const size_t working_limit = engine->device.buffer_limit;
-    engine->device.buffer_limit = engine->device.binding_limit;
-    const vxl_status status = step(engine, argument);
-    engine->device.buffer_limit = working_limit;
-    return status;
-}
-
 static vxl_status too_large(const vxl_device *device) {
     return VXL_FAIL(
         device->context, VXL_ERROR_LIMIT,
@@ -82,39 +71,49 @@ static vxl_status append(vxl_device *device, vxl_buffer *to, uint64_t used, cons
     return VXL_OK;
 }
 
-static vxl_status append_region(vxl_engine *engine, void *argument) {
-    vxl_gl_voxels *voxels = argument;
+static vxl_status append_colours(vxl_engine *engine, vxl_gl_voxels *voxels) {
+    vxl_device *device = &engine->device;
+    const uint64_t used = voxels->counts.voxels * sizeof(uint32_t);
+    const uint64_t bytes = engine->chunk.voxels * sizeof(uint32_t);
+    if (engine->is_shaded)
+        return append(device, &voxels->colours, used, &engine->colours, bytes);
+    VXL_TRY(vxl_buffer_reserve(device, &voxels->colours, used + bytes, used));
+    device->gl.ClearNamedBufferSubData(voxels->colours.name, GL_R32UI, (GLintptr)used, (GLsizeiptr)bytes,
+                                       GL_RED_INTEGER, GL_UNSIGNED_INT, &engine->placement->uniform_colour);
+    return VXL_OK;
+}
+
+static vxl_status append_region(vxl_engine *engine, vxl_gl_voxels *voxels) {
     vxl_device *device = &engine->device;
     const vxl_tree64_level *bricks = &engine->tree64[0];
     if ((voxels->counts.voxels + bricks->children) * sizeof(vxl_voxel) > device->binding_limit)
         return too_large(device);
     VXL_TRY(vxl_engine_pack(engine));
-    if (engine->uniform_colour)
-        VXL_TRY(vxl_buffer_fill(device, &engine->colours, bricks->children * sizeof(uint32_t),
-                                engine->uniform_colour));
     VXL_TRY(append(device, &voxels->bricks, voxels->brick_count * sizeof(vxl_brick), &engine->bricks,
                    bricks->cube_count * sizeof(vxl_brick)));
-    VXL_TRY(append(device, &voxels->colours, voxels->counts.voxels * sizeof(uint32_t), &engine->colours,
-                   bricks->children * sizeof(uint32_t)));
+    VXL_TRY(append_colours(engine, voxels));
     voxels->brick_count += bricks->cube_count;
     voxels->counts.voxels += bricks->children;
     return VXL_OK;
 }
 
-static vxl_status take_up(vxl_engine *engine, const vxl_gl_voxels *voxels, vxl_chunk *counts) {
-    VXL_TRY(vxl_engine_reset(engine));
-    VXL_TRY(append(&engine->device, &engine->batches.at[0].items, 0, &voxels->bricks,
-                   voxels->brick_count * sizeof(vxl_brick)));
-    return vxl_engine_adopt(engine, &voxels->counts.cube, voxels->brick_count, counts);
+/* Builds the 64-tree of the whole result. Its bricks have the layout of items, and stand in for them. */
+static vxl_status rank_whole(vxl_engine *engine, const vxl_gl_voxels *voxels) {
+    VXL_TRY(vxl_engine_reset(engine, voxels->counts.cube));
+    vxl_gl_batch *batch = engine->batches.at;
+    VXL_TRY(
+        append(&engine->device, &batch->items, 0, &voxels->bricks, voxels->brick_count * sizeof(vxl_brick)));
+    batch->item_count = voxels->brick_count;
+    return vxl_engine_rank(engine);
 }
 
-static vxl_status count_and_unpack(vxl_engine *engine, void *argument) {
-    vxl_gl_voxels *voxels = argument;
+static vxl_status count_and_unpack(vxl_engine *engine, vxl_gl_voxels *voxels) {
     vxl_device *device = &engine->device;
     voxels->counts.blocks[0] = 1; /* even an empty octree has its first block */
     if (voxels->counts.voxels == 0)
         return VXL_OK;
-    VXL_TRY(take_up(engine, voxels, &voxels->counts));
+    VXL_TRY(rank_whole(engine, voxels));
+    voxels->counts = engine->chunk;
     if (vxl_node_bytes(&voxels->counts) > device->binding_limit)
         return too_large(device);
     VXL_TRY(vxl_buffer_reserve(device, &voxels->list, voxels->counts.voxels * sizeof(vxl_voxel), 0));
@@ -127,14 +126,18 @@ static vxl_status count_and_unpack(vxl_engine *engine, void *argument) {
     return vxl_device_check(device);
 }
 
+/* Regions keep to the working limit on buffers, while the whole result may use all that the driver allows. */
 static vxl_status collect(vxl_engine *engine, vxl_region_walk *walk, vxl_gl_voxels *voxels) {
+    const size_t working_limit = engine->device.buffer_limit;
     voxels->counts.cube.levels = vxl_levels_for(walk->volume.size);
     for (;;) {
         vxl_chunk region;
         VXL_TRY(vxl_region_walk_next(walk, VXL_VOXELS, &region));
-        if (region.voxels == 0)
-            return on_whole(engine, count_and_unpack, voxels);
-        VXL_TRY(on_whole(engine, append_region, voxels));
+        engine->device.buffer_limit = engine->device.binding_limit;
+        const vxl_status status = (region.voxels > 0 ? append_region : count_and_unpack)(engine, voxels);
+        engine->device.buffer_limit = working_limit;
+        if (status != VXL_OK || region.voxels == 0)
+            return status;
     }
 }
 
@@ -166,50 +169,39 @@ vxl_status vxl_gl_voxelize(vxl_context *context, vxl_gl *gl, const vxl_scene *sc
     return status;
 }
 
-typedef struct destination {
-    const vxl_gl_voxels *voxels;
-    GLuint buffer;
-    uint64_t offset;
-    bool ranked;
-} destination;
-
-static vxl_status check_destination(vxl_device *device, const destination *to) {
-    const uint64_t bytes = vxl_node_bytes(&to->voxels->counts);
-    if (!device->gl.IsBuffer(to->buffer) || to->offset % sizeof(uint32_t) != 0)
+static vxl_status check_destination(vxl_device *device, GLuint buffer, uint64_t offset, uint64_t bytes) {
+    if (!device->gl.IsBuffer(buffer) || offset % sizeof(uint32_t) != 0)
         return VXL_FAIL(
             device->context, VXL_ERROR_ARGUMENT,
             "the octree needs a buffer of this GL context, and an offset that is a multiple of 4");
     GLint64 mapped = GL_FALSE;
     GLint64 access = 0;
-    device->gl.GetNamedBufferParameteri64v(to->buffer, GL_BUFFER_MAPPED, &mapped);
-    device->gl.GetNamedBufferParameteri64v(to->buffer, GL_BUFFER_ACCESS_FLAGS, &access);
+    device->gl.GetNamedBufferParameteri64v(buffer, GL_BUFFER_MAPPED, &mapped);
+    device->gl.GetNamedBufferParameteri64v(buffer, GL_BUFFER_ACCESS_FLAGS, &access);
     if (mapped && !(access & GL_MAP_PERSISTENT_BIT))
         return VXL_FAIL(device->context, VXL_ERROR_ARGUMENT, "the octree's buffer is mapped; unmap it first");
     GLint64 size = 0;
-    device->gl.GetNamedBufferParameteri64v(to->buffer, GL_BUFFER_SIZE, &size);
-    if (to->offset > (uint64_t)size || bytes > (uint64_t)size - to->offset)
+    device->gl.GetNamedBufferParameteri64v(buffer, GL_BUFFER_SIZE, &size);
+    if (offset > (uint64_t)size || bytes > (uint64_t)size - offset)
         return VXL_FAIL(device->context, VXL_ERROR_LIMIT,
                         "the octree needs %" PRIu64 " bytes from offset %" PRIu64
                         ", but the buffer has %" PRId64,
-                        bytes, to->offset, (int64_t)size);
+                        bytes, offset, (int64_t)size);
     return VXL_OK;
 }
 
 /* The nodes are built in our buffer and copied on the GPU, which frees the caller from binding alignment. */
-static vxl_status build_into(vxl_engine *engine, void *argument) {
-    const destination *to = argument;
-    vxl_device *device = &engine->device;
-    vxl_chunk counts = to->voxels->counts;
-    VXL_TRY(check_destination(device, to));
-    if (!to->ranked && counts.voxels > 0)
-        VXL_TRY(take_up(engine, to->voxels, &counts));
-    if (counts.voxels > 0)
-        VXL_TRY(append(device, &engine->colours, 0, &to->voxels->colours, counts.voxels * sizeof(uint32_t)));
-    VXL_TRY(counts.voxels > 0 ? vxl_engine_build(engine)
-                              : vxl_buffer_fill(device, &engine->nodes, VXL_BLOCK_BYTES, 0));
-    device->gl.CopyNamedBufferSubData(engine->nodes.name, to->buffer, 0, (GLintptr)to->offset,
-                                      (GLsizeiptr)vxl_node_bytes(&counts));
-    return vxl_device_check(device);
+static vxl_status build_into(vxl_gl *gl, const vxl_gl_voxels *voxels, GLuint buffer, uint64_t offset) {
+    vxl_engine *engine = &gl->inner.engine;
+    const uint64_t bytes = vxl_node_bytes(&voxels->counts);
+    VXL_TRY(check_destination(&engine->device, buffer, offset, bytes));
+    if (gl->ranked != voxels && voxels->counts.voxels > 0)
+        VXL_TRY(rank_whole(engine, voxels));
+    VXL_TRY(voxels->counts.voxels > 0 ? vxl_engine_build(engine, &voxels->colours)
+                                      : vxl_buffer_fill(&engine->device, &engine->nodes, bytes, 0));
+    engine->device.gl.CopyNamedBufferSubData(engine->nodes.name, buffer, 0, (GLintptr)offset,
+                                             (GLsizeiptr)bytes);
+    return vxl_device_check(&engine->device);
 }
 
 vxl_status vxl_gl_build_octree(vxl_context *context, vxl_gl *gl, const vxl_gl_voxels *voxels, uint32_t buffer,
@@ -219,8 +211,10 @@ vxl_status vxl_gl_build_octree(vxl_context *context, vxl_gl *gl, const vxl_gl_vo
     engine->device.context = context;
     vxl_gl_state state;
     vxl_gl_state_save(&engine->device.gl, &state);
-    const vxl_status status =
-        on_whole(engine, build_into, &(destination){voxels, buffer, offset, gl->ranked == voxels});
+    const size_t working_limit = engine->device.buffer_limit;
+    engine->device.buffer_limit = engine->device.binding_limit;
+    const vxl_status status = build_into(gl, voxels, buffer, offset);
+    engine->device.buffer_limit = working_limit;
     gl->ranked = status == VXL_OK ? voxels : NULL;
     vxl_gl_state_restore(&engine->device.gl, &state);
     return status;

@@ -2,6 +2,7 @@
 
 #include "base/list.h"
 
+#include <assert.h>
 #include <gl_driver.h>
 #include <inttypes.h>
 #include <rules.h>
@@ -15,31 +16,11 @@ enum { ELEMENTS_PER_SOFTWARE_DISPATCH = 1 << 14 };
 /* A binding must hold one record even where the pass reads none. */
 enum { SMALLEST_BUFFER = 256 };
 
+#define SHADER_ROW(constant, name) {#name, name##_comp},
 static const struct {
     const char *name;
     const unsigned char *source;
-} shaders[VXL_PROGRAM_COUNT] = {
-    [VXL_PROGRAM_SPLIT] = {"split", split_comp},
-    [VXL_PROGRAM_RASTERIZE] = {"rasterize", rasterize_comp},
-    [VXL_PROGRAM_RASTERIZE_ALPHA_TESTED] = {"rasterize_alpha_tested", rasterize_alpha_tested_comp},
-    [VXL_PROGRAM_RASTERIZE_THIN] = {"rasterize_thin", rasterize_thin_comp},
-    [VXL_PROGRAM_RASTERIZE_THIN_ALPHA_TESTED] = {"rasterize_thin_alpha_tested",
-                                                 rasterize_thin_alpha_tested_comp},
-    [VXL_PROGRAM_LIST_DENSE_CUBES] = {"list_dense_cubes", list_dense_cubes_comp},
-    [VXL_PROGRAM_MARK_CUBES] = {"mark_cubes", mark_cubes_comp},
-    [VXL_PROGRAM_MARK_BRICKS] = {"mark_bricks", mark_bricks_comp},
-    [VXL_PROGRAM_SCAN] = {"scan", scan_comp},
-    [VXL_PROGRAM_SORT] = {"sort", sort_comp},
-    [VXL_PROGRAM_SHADE_PLAIN] = {"shade_plain", shade_plain_comp},
-    [VXL_PROGRAM_SHADE_TEXTURED] = {"shade_textured", shade_textured_comp},
-    [VXL_PROGRAM_SHADE_ALPHA] = {"shade_alpha", shade_alpha_comp},
-    [VXL_PROGRAM_RESOLVE] = {"resolve", resolve_comp},
-    [VXL_PROGRAM_LABEL] = {"label", label_comp},
-    [VXL_PROGRAM_BUILD_PLAIN] = {"build_plain", build_plain_comp},
-    [VXL_PROGRAM_BUILD_COLOURED] = {"build_coloured", build_coloured_comp},
-    [VXL_PROGRAM_PACK] = {"pack", pack_comp},
-    [VXL_PROGRAM_UNPACK] = {"unpack", unpack_comp},
-};
+} shaders[VXL_PROGRAM_COUNT] = {VXL_PROGRAMS(SHADER_ROW)};
 
 vxl_status vxl_device_open(vxl_context *context, vxl_gl_loader loader, vxl_device *device) {
     *device = (vxl_device){.context = context, .buffer_limit = context->budget.gl_buffer};
@@ -80,11 +61,6 @@ vxl_status vxl_device_check(vxl_device *device) {
     if (error != GL_NO_ERROR)
         return VXL_FAIL(device->context, VXL_ERROR_DEVICE, "the OpenGL driver reported error 0x%04X", error);
     return VXL_OK;
-}
-
-vxl_status vxl_device_finish(vxl_device *device) {
-    device->gl.Finish();
-    return vxl_device_check(device);
 }
 
 static vxl_status compile(vxl_device *device, vxl_program which) {
@@ -131,6 +107,7 @@ static vxl_status dispatch(vxl_device *device, uint32_t elements) {
 
 vxl_status vxl_device_run(vxl_device *device, const vxl_gl_pass *pass) {
     const GladGLContext *gl = &device->gl;
+    assert(pass->value_count <= VXL_PASS_VALUES);
     if (!device->programs[pass->program])
         VXL_TRY(compile(device, pass->program));
     gl->UseProgram(device->programs[pass->program]);
@@ -156,17 +133,13 @@ static vxl_status create_buffer(vxl_device *device, vxl_buffer *buffer, size_t b
     return status;
 }
 
-vxl_status vxl_buffer_would_fit(const vxl_device *device, uint64_t bytes) {
+vxl_status vxl_buffer_reserve(vxl_device *device, vxl_buffer *buffer, uint64_t bytes, size_t keep) {
+    const GladGLContext *gl = &device->gl;
+    assert(keep <= buffer->bytes);
     if (bytes > device->buffer_limit)
         return VXL_FAIL(device->context, VXL_ERROR_LIMIT,
                         "the result needs a buffer of %" PRIu64 " bytes or more, but one buffer holds %zu",
                         bytes, device->buffer_limit);
-    return VXL_OK;
-}
-
-vxl_status vxl_buffer_reserve(vxl_device *device, vxl_buffer *buffer, uint64_t bytes, size_t keep) {
-    const GladGLContext *gl = &device->gl;
-    VXL_TRY(vxl_buffer_would_fit(device, bytes));
     if (buffer->name && bytes <= buffer->bytes)
         return VXL_OK;
     const size_t roomy = vxl_max_size(buffer->bytes + buffer->bytes / 4, SMALLEST_BUFFER);
@@ -198,6 +171,7 @@ vxl_status vxl_buffer_upload(vxl_device *device, vxl_buffer *buffer, uint64_t by
 vxl_status vxl_buffer_read(vxl_device *device, const vxl_buffer *buffer, size_t offset, size_t bytes,
                            void *data) {
     const GladGLContext *gl = &device->gl;
+    assert(offset + bytes <= buffer->bytes);
     vxl_buffer *readback = &device->readback;
     if (!readback->name || bytes > readback->bytes) {
         vxl_buffer_free(device, readback);

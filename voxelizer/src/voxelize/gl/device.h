@@ -6,28 +6,29 @@
 #include <glad/gl.h>
 #include <voxelizer/gl.h>
 
-typedef enum vxl_program {
-    VXL_PROGRAM_SPLIT,
-    VXL_PROGRAM_RASTERIZE,
-    VXL_PROGRAM_RASTERIZE_ALPHA_TESTED,
-    VXL_PROGRAM_RASTERIZE_THIN,
-    VXL_PROGRAM_RASTERIZE_THIN_ALPHA_TESTED,
-    VXL_PROGRAM_LIST_DENSE_CUBES,
-    VXL_PROGRAM_MARK_CUBES,
-    VXL_PROGRAM_MARK_BRICKS,
-    VXL_PROGRAM_SCAN,
-    VXL_PROGRAM_SORT,
-    VXL_PROGRAM_SHADE_PLAIN,
-    VXL_PROGRAM_SHADE_TEXTURED,
-    VXL_PROGRAM_SHADE_ALPHA,
-    VXL_PROGRAM_RESOLVE,
-    VXL_PROGRAM_LABEL,
-    VXL_PROGRAM_BUILD_PLAIN,
-    VXL_PROGRAM_BUILD_COLOURED,
-    VXL_PROGRAM_PACK,
-    VXL_PROGRAM_UNPACK,
-    VXL_PROGRAM_COUNT
-} vxl_program;
+/* One row for each shaders/NAME.comp. */
+#define VXL_PROGRAMS(ROW)                                                                                    \
+    ROW(SPLIT, split)                                                                                        \
+    ROW(RASTERIZE, rasterize)                                                                                \
+    ROW(RASTERIZE_ALPHA_TESTED, rasterize_alpha_tested)                                                      \
+    ROW(RASTERIZE_THIN, rasterize_thin)                                                                      \
+    ROW(RASTERIZE_THIN_ALPHA_TESTED, rasterize_thin_alpha_tested)                                            \
+    ROW(LIST_DENSE_CUBES, list_dense_cubes)                                                                  \
+    ROW(MARK_CUBES, mark_cubes)                                                                              \
+    ROW(MARK_BRICKS, mark_bricks)                                                                            \
+    ROW(SCAN, scan)                                                                                          \
+    ROW(SORT, sort)                                                                                          \
+    ROW(SHADE_PLAIN, shade_plain)                                                                            \
+    ROW(SHADE_TEXTURED, shade_textured)                                                                      \
+    ROW(SHADE_ALPHA, shade_alpha)                                                                            \
+    ROW(RESOLVE, resolve)                                                                                    \
+    ROW(LABEL, label)                                                                                        \
+    ROW(BUILD, build)                                                                                        \
+    ROW(PACK, pack)                                                                                          \
+    ROW(UNPACK, unpack)
+
+#define VXL_PROGRAM_CONSTANT(constant, name) VXL_PROGRAM_##constant,
+typedef enum vxl_program { VXL_PROGRAMS(VXL_PROGRAM_CONSTANT) VXL_PROGRAM_COUNT } vxl_program;
 
 enum { VXL_PASS_BUFFERS = 8, VXL_PASS_VALUES = 10 };
 
@@ -63,15 +64,11 @@ vxl_status vxl_device_open(vxl_context *context, vxl_gl_loader loader, vxl_devic
 void vxl_device_close(vxl_device *device);
 /* Reports what went wrong in GL since the last check, a reset included. */
 vxl_status vxl_device_check(vxl_device *device);
-/* Waits for the passes so far, then checks. */
-vxl_status vxl_device_finish(vxl_device *device);
 
 /* Whatever follows sees the pass's writes. */
 vxl_status vxl_device_run(vxl_device *device, const vxl_gl_pass *pass);
 
-/* VXL_ERROR_LIMIT past the buffer limit. */
-vxl_status vxl_buffer_would_fit(const vxl_device *device, uint64_t bytes);
-/* Grows the buffer if need be, keeping its first `keep` bytes. It must fit. */
+/* Grows the buffer if need be, keeping its first `keep` bytes. VXL_ERROR_LIMIT past `buffer_limit`. */
 vxl_status vxl_buffer_reserve(vxl_device *device, vxl_buffer *buffer, uint64_t bytes, size_t keep);
 /* These two reserve first. */
 vxl_status vxl_buffer_fill(vxl_device *device, vxl_buffer *buffer, uint64_t bytes, uint32_t word);

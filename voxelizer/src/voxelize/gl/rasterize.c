@@ -1,23 +1,31 @@
 /* From a region's triangles to items: one triangle's cells within one brick. */
 #include "voxelize/gl/engine.h"
 
+enum { ADDRESS_BYTES = 8, MASK_BYTES = 8, ALPHA_TEST_BINDING = 7 };
+
 /* The order is that of the shader's array. */
 typedef struct split_counts {
     uint32_t items, waiting;
 } split_counts;
 
-vxl_status vxl_engine_add_batch(vxl_engine *engine) {
-    if (engine->batches_in_use == engine->batches.count) {
-        VXL_TRY(VXL_RESERVE(engine->device.context, engine->batches, 1));
-        engine->batches.at[engine->batches.count++] = (vxl_gl_batch){0};
-    }
+static vxl_status add_batch(vxl_engine *engine) {
+    if (engine->batches_in_use == engine->batches.count)
+        VXL_TRY(VXL_PUSH(engine->device.context, engine->batches, (vxl_gl_batch){0}));
     engine->batches.at[engine->batches_in_use++].item_count = 0;
     return VXL_OK;
 }
 
+vxl_status vxl_engine_reset(vxl_engine *engine, vxl_cube cube) {
+    engine->chunk = (vxl_chunk){cube};
+    engine->batches_in_use = 0;
+    engine->dense_level = engine->dense_side_bits = 0;
+    engine->is_shaded = engine->has_ids = false;
+    return add_batch(engine);
+}
+
 /* Only shading goes back to a batch's triangles. Without it, all batches take turns in the first one's
  * buffers. */
-static vxl_gl_batch *holder_of_triangles(const vxl_engine *engine, vxl_gl_batch *batch) {
+static vxl_gl_batch *triangle_buffers(const vxl_engine *engine, vxl_gl_batch *batch) {
     return engine->is_shaded ? batch : &engine->batches.at[0];
 }
 
@@ -25,8 +33,8 @@ static vxl_gl_batch *holder_of_triangles(const vxl_engine *engine, vxl_gl_batch 
 static vxl_gl_pass overlap_pass(const vxl_engine *engine, vxl_gl_batch *batch, vxl_program program,
                                 uint32_t elements) {
     vxl_gl_pass pass = {
-        program, elements, {&holder_of_triangles(engine, batch)->shapes, &batch->items}, .value_count = 6};
-    const vxl_box box = vxl_cube_box(engine->placement, &engine->cube, 0);
+        program, elements, {&triangle_buffers(engine, batch)->shapes, &batch->items}, .value_count = 6};
+    const vxl_box box = vxl_cube_box(engine->placement, &engine->chunk.cube, 0);
     for (int axis = 0; axis < 3; axis++) {
         pass.values[axis] = (uint32_t)box.low[axis];
         pass.values[3 + axis] = (uint32_t)box.high[axis] - 1;
@@ -42,23 +50,23 @@ static vxl_status split_round(vxl_engine *engine, vxl_gl_batch *batch, bool firs
     const split_counts before = *counts;
     for (int attempt = 0; attempt < 2; attempt++) {
         const split_counts room = {(uint32_t)(batch->items.bytes / VXL_ITEM_BYTES),
-                                   (uint32_t)(engine->waiting.bytes / VXL_ADDRESS_BYTES)};
+                                   (uint32_t)(engine->waiting.bytes / ADDRESS_BYTES)};
         vxl_gl_pass pass = overlap_pass(engine, batch, VXL_PROGRAM_SPLIT, elements);
         pass.buffers[2] = &engine->waiting;
-        pass.buffers[3] = &engine->counts;
+        pass.buffers[3] = &engine->counters;
         pass.values[pass.value_count++] = room.items;
         pass.values[pass.value_count++] = room.waiting;
         pass.values[pass.value_count++] = first;
         pass.values[pass.value_count++] = first_round;
-        VXL_TRY(vxl_buffer_upload(device, &engine->counts, sizeof before, &before));
+        VXL_TRY(vxl_buffer_upload(device, &engine->counters, sizeof before, &before));
         VXL_TRY(vxl_device_run(device, &pass));
-        VXL_TRY(vxl_buffer_read(device, &engine->counts, 0, sizeof *counts, counts));
+        VXL_TRY(vxl_buffer_read(device, &engine->counters, 0, sizeof *counts, counts));
         if (counts->items <= room.items && counts->waiting <= room.waiting)
             return VXL_OK;
         VXL_TRY(vxl_buffer_reserve(device, &batch->items, (uint64_t)counts->items * VXL_ITEM_BYTES,
                                    (size_t)before.items * VXL_ITEM_BYTES));
-        VXL_TRY(vxl_buffer_reserve(device, &engine->waiting, (uint64_t)counts->waiting * VXL_ADDRESS_BYTES,
-                                   (size_t)before.waiting * VXL_ADDRESS_BYTES));
+        VXL_TRY(vxl_buffer_reserve(device, &engine->waiting, (uint64_t)counts->waiting * ADDRESS_BYTES,
+                                   (size_t)before.waiting * ADDRESS_BYTES));
     }
     return VXL_FAIL(device->context, VXL_ERROR_DEVICE, "the GPU gave two answers for the same pass");
 }
@@ -69,16 +77,22 @@ static double likely_items(const vxl_region *region) {
     return 1.25 * triangles + region->expected_voxels / 16 + 0.9 * sqrt(triangles * region->expected_voxels);
 }
 
-/* The lowest level whose dense array has no more dense_cubes than there are items. A dense_cube costs far
- * less. */
+/* Log2 of how many cubes of this level of the 64-tree lie along a side of the region. */
+static uint32_t side_bits(const vxl_cube *region, uint32_t level) {
+    const uint32_t octree_levels = 2 * level + VXL_BRICK_LEVELS;
+    return region->levels > octree_levels ? region->levels - octree_levels : 0;
+}
+
+/* Makes the lowest level dense that has no more cubes than there are items, since a cube costs far less. */
 static vxl_status clear_dense_level(vxl_engine *engine, double items) {
     const double most = vxl_min(items, (double)engine->device.buffer_limit / VXL_ITEM_BYTES);
-    uint32_t level = vxl_tree64_depth(&engine->cube) - 1;
-    while (level > 1 && ldexp(1, 3 * (int)vxl_dense_side_bits(&engine->cube, level - 1)) <= most)
+    uint32_t level = vxl_tree64_depth(&engine->chunk.cube) - 1;
+    while (level > 1 && ldexp(1, 3 * (int)side_bits(&engine->chunk.cube, level - 1)) <= most)
         level--;
     engine->dense_level = level;
+    engine->dense_side_bits = side_bits(&engine->chunk.cube, level);
     return vxl_buffer_fill(&engine->device, &engine->dense_masks,
-                           (size_t)vxl_dense_cube_count(&engine->cube, level) * VXL_MASK_BYTES, 0);
+                           (uint64_t)MASK_BYTES << 3 * engine->dense_side_bits, 0);
 }
 
 /* Room that usually spares a second try. */
@@ -86,8 +100,7 @@ static vxl_status reserve_likely_room(vxl_engine *engine, vxl_gl_batch *batch, d
     vxl_device *device = &engine->device;
     const double limit = (double)device->buffer_limit;
     VXL_TRY(vxl_buffer_reserve(device, &batch->items, (size_t)vxl_min(items * VXL_ITEM_BYTES, limit), 0));
-    return vxl_buffer_reserve(device, &engine->waiting, (size_t)vxl_min(items / 4 * VXL_ADDRESS_BYTES, limit),
-                              0);
+    return vxl_buffer_reserve(device, &engine->waiting, (size_t)vxl_min(items / 4 * ADDRESS_BYTES, limit), 0);
 }
 
 static vxl_status rasterize_batch(vxl_engine *engine, vxl_gl_batch *batch, uint32_t triangles) {
@@ -105,12 +118,11 @@ static vxl_status rasterize_batch(vxl_engine *engine, vxl_gl_batch *batch, uint3
         {VXL_PROGRAM_RASTERIZE_THIN, VXL_PROGRAM_RASTERIZE_THIN_ALPHA_TESTED}};
     vxl_gl_pass pass =
         overlap_pass(engine, batch, programs[engine->placement->is_thin][alpha_tested], counts.items);
-    pass.buffers[VXL_ALPHA_TEST_BINDING] =
-        alpha_tested ? &holder_of_triangles(engine, batch)->alpha_tests : NULL;
+    pass.buffers[ALPHA_TEST_BINDING] = alpha_tested ? &triangle_buffers(engine, batch)->alpha_tests : NULL;
     pass.buffers[2] = &engine->dense_masks;
-    pass.values[pass.value_count++] = vxl_last_brick(&engine->cube);
+    pass.values[pass.value_count++] = vxl_last_brick(&engine->chunk.cube);
     pass.values[pass.value_count++] = engine->dense_level;
-    pass.values[pass.value_count++] = vxl_dense_side_bits(&engine->cube, engine->dense_level);
+    pass.values[pass.value_count++] = engine->dense_side_bits;
     return vxl_device_run(&engine->device, &pass);
 }
 
@@ -148,9 +160,9 @@ vxl_status vxl_engine_rasterize(vxl_engine *engine, const vxl_region *region) {
         if (count == 0)
             continue;
         if (engine->batches.at[engine->batches_in_use - 1].item_count > 0)
-            VXL_TRY(vxl_engine_add_batch(engine));
+            VXL_TRY(add_batch(engine));
         vxl_gl_batch *batch = &engine->batches.at[engine->batches_in_use - 1];
-        VXL_TRY(upload_triangles(device, holder_of_triangles(engine, batch), staged, count));
+        VXL_TRY(upload_triangles(device, triangle_buffers(engine, batch), staged, count));
         if (staged.ids)
             VXL_TRY(vxl_buffer_upload(device, &batch->ids, count * sizeof *staged.ids, staged.ids));
         const double share = (double)count / (double)region->triangles;

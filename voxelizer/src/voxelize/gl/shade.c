@@ -50,6 +50,7 @@ vxl_status vxl_engine_set_scene(vxl_engine *engine, const vxl_placement *placeme
 }
 
 vxl_status vxl_engine_shade(vxl_engine *engine) {
+    assert(engine->is_shaded);
     vxl_device *device = &engine->device;
     const vxl_tree64_level *bricks = &engine->tree64[0];
     const uint64_t colour_bytes = (uint64_t)bricks->children * sizeof(uint32_t);
@@ -89,6 +90,7 @@ vxl_status vxl_engine_shade(vxl_engine *engine) {
 }
 
 vxl_status vxl_engine_label(vxl_engine *engine) {
+    assert(engine->has_ids);
     const vxl_tree64_level *bricks = &engine->tree64[0];
     VXL_TRY(vxl_buffer_fill(&engine->device, &engine->ids, (uint64_t)bricks->children * sizeof(vxl_voxel_ids),
                             UINT32_MAX));

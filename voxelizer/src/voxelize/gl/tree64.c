@@ -79,7 +79,7 @@ static const vxl_buffer *cube_indices_in(const vxl_engine *engine, uint32_t leve
 }
 
 static vxl_status mark(vxl_engine *engine, uint32_t index, vxl_gl_batch *batch) {
-    const vxl_cube *cube = &engine->cube;
+    const vxl_cube *cube = &engine->chunk.cube;
     const uint32_t top = vxl_tree64_depth(cube) - 1;
     VXL_TRY(
         vxl_buffer_reserve(&engine->device, &batch->cube_indices, batch->item_count * sizeof(uint32_t), 0));
@@ -90,28 +90,27 @@ static vxl_status mark(vxl_engine *engine, uint32_t index, vxl_gl_batch *batch) 
                               {&batch->items, cube_indices_in(engine, index, batch),
                                cube_indices_in(engine, index + 1, batch), &parent->cubes, &level->cubes},
                               5,
-                              {vxl_last_brick(cube), engine->dense_level,
-                               vxl_dense_side_bits(cube, engine->dense_level), top,
+                              {vxl_last_brick(cube), engine->dense_level, engine->dense_side_bits, top,
                                index == 0 ? engine->is_shaded : index}};
     return vxl_device_run(&engine->device, &pass);
 }
 
 static vxl_status list_dense_cubes(vxl_engine *engine) {
     vxl_device *device = &engine->device;
-    const uint32_t count = vxl_dense_cube_count(&engine->cube, engine->dense_level);
+    const uint32_t count = 1U << 3 * engine->dense_side_bits;
     size_t items = 0; /* each marks one dense_cube at most */
     for (size_t i = 0; i < engine->batches_in_use; i++)
         items += engine->batches.at[i].item_count;
     VXL_TRY(vxl_buffer_reserve(device, &engine->dense_cubes.items,
                                vxl_min_size(count, items) * VXL_ITEM_BYTES, 0));
-    VXL_TRY(vxl_buffer_fill(device, &engine->counts, sizeof(uint32_t), 0));
+    VXL_TRY(vxl_buffer_fill(device, &engine->counters, sizeof(uint32_t), 0));
     const vxl_gl_pass pass = {VXL_PROGRAM_LIST_DENSE_CUBES,
                               count,
-                              {&engine->dense_masks, &engine->dense_cubes.items, &engine->counts},
+                              {&engine->dense_masks, &engine->dense_cubes.items, &engine->counters},
                               2,
-                              {engine->dense_level, vxl_dense_side_bits(&engine->cube, engine->dense_level)}};
+                              {engine->dense_level, engine->dense_side_bits}};
     VXL_TRY(vxl_device_run(device, &pass));
-    return vxl_buffer_read(device, &engine->counts, 0, sizeof(uint32_t), &engine->dense_cubes.item_count);
+    return vxl_buffer_read(device, &engine->counters, 0, sizeof(uint32_t), &engine->dense_cubes.item_count);
 }
 
 static vxl_status rank_level(vxl_engine *engine, uint32_t index, uint32_t cube_count) {
@@ -132,39 +131,34 @@ vxl_status vxl_engine_rank(vxl_engine *engine) {
     if (engine->dense_level != 0)
         VXL_TRY(list_dense_cubes(engine));
     uint32_t cube_count = 1;
-    for (uint32_t index = vxl_tree64_depth(&engine->cube); index-- > 0;) {
+    for (uint32_t index = vxl_tree64_depth(&engine->chunk.cube); index-- > 0;) {
         VXL_TRY(rank_level(engine, index, cube_count));
         cube_count = engine->tree64[index].children;
+    }
+    vxl_chunk *chunk = &engine->chunk;
+    chunk->voxels = engine->tree64[0].children;
+    for (uint32_t height = 0; height < chunk->cube.levels; height++) {
+        const vxl_tree64_level *level = &engine->tree64[height / 2];
+        chunk->blocks[chunk->cube.levels - 1 - height] = height % 2 ? level->cube_count : level->octants;
     }
     return VXL_OK;
 }
 
-vxl_chunk vxl_engine_counts(const vxl_engine *engine) {
-    vxl_chunk counts = {.cube = engine->cube, .voxels = engine->tree64[0].children};
-    for (uint32_t octree_level = 0; octree_level < counts.cube.levels; octree_level++) {
-        const uint32_t below = counts.cube.levels - 1 - octree_level;
-        const vxl_tree64_level *level = &engine->tree64[below / 2];
-        counts.blocks[octree_level] = below % 2 ? level->cube_count : level->octants;
-    }
-    return counts;
-}
-
-vxl_status vxl_engine_build(vxl_engine *engine) {
-    const vxl_chunk counts = vxl_engine_counts(engine);
-    VXL_TRY(vxl_buffer_reserve(&engine->device, &engine->nodes, vxl_node_bytes(&counts), 0));
-    const bool is_plain = engine->uniform_colour != 0;
+vxl_status vxl_engine_build(vxl_engine *engine, const vxl_buffer *colours) {
+    assert(engine->chunk.voxels > 0);
+    VXL_TRY(vxl_buffer_reserve(&engine->device, &engine->nodes, vxl_node_bytes(&engine->chunk), 0));
     uint32_t upper_start = 0;
-    for (uint32_t index = vxl_tree64_depth(&engine->cube); index-- > 0;) {
+    for (uint32_t index = vxl_tree64_depth(&engine->chunk.cube); index-- > 0;) {
         const vxl_tree64_level *level = &engine->tree64[index];
-        const bool has_upper_level = 2 * index + 1 < engine->cube.levels;
+        const bool has_upper_level = 2 * index + 1 < engine->chunk.cube.levels;
         const uint32_t lower_start = upper_start + (has_upper_level ? level->cube_count : 0);
         const uint32_t next_start = lower_start + level->octants;
-        const vxl_gl_pass pass = {is_plain ? VXL_PROGRAM_BUILD_PLAIN : VXL_PROGRAM_BUILD_COLOURED,
-                                  level->cube_count,
-                                  {&level->cubes, &engine->nodes, &engine->colours},
-                                  5,
-                                  {upper_start, lower_start, next_start, index,
-                                   is_plain ? engine->uniform_colour : (uint32_t)counts.voxels - 1}};
+        const vxl_gl_pass pass = {
+            VXL_PROGRAM_BUILD,
+            level->cube_count,
+            {&level->cubes, &engine->nodes, colours},
+            5,
+            {upper_start, lower_start, next_start, index, (uint32_t)engine->chunk.voxels - 1}};
         VXL_TRY(vxl_device_run(&engine->device, &pass));
         upper_start = next_start;
     }

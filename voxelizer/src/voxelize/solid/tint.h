@@ -3,6 +3,7 @@
 
 #include "voxelize/footprint.h"
 #include "voxelize/solid/descent.h"
+#include "voxelize/triangles.h"
 
 /* The one of middling brightness, after reordering them. A large leaf takes that of several, since the very
  * nearest surface is often a crease, whose dark would fill it. A mean could be no surface's colour. */

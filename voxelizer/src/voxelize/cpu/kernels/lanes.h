@@ -53,6 +53,15 @@ KERNEL ints truncated(floats values) {
     return __builtin_convertvector(values, ints);
 }
 
+/* `condition` is all ones or all zeros in each lane, as a comparison gives. */
+KERNEL floats choose(ints condition, floats yes, floats no) {
+#if defined(__AVX2__) && !defined(__AVX512F__)
+    return _mm256_blendv_ps(no, yes, (floats)condition); // NOLINT(portability-simd-intrinsics)
+#else
+    return (floats)(((ints)yes & condition) | ((ints)no & ~condition));
+#endif
+}
+
 #if defined(X86)
 #include "voxelize/cpu/kernels/lanes_x86.h"
 #else

@@ -2,11 +2,6 @@
  * lanes.h. */
 #pragma once
 
-/* `condition` is all ones or all zeros in each lane, as a comparison gives. */
-KERNEL floats choose(ints condition, floats yes, floats no) {
-    return (floats)(((ints)yes & condition) | ((ints)no & ~condition));
-}
-
 KERNEL floats lesser(floats a, floats b) {
     return choose(a < b, a, b);
 }

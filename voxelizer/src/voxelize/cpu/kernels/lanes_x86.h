@@ -22,10 +22,6 @@ KERNEL __m128 two_pairs(const uint32_t *first, const uint32_t *second) {
 #if defined(__AVX512F__)
 typedef __m512i x86_ints;
 
-KERNEL floats choose(ints condition, floats yes, floats no) {
-    return (floats)(((ints)yes & condition) | ((ints)no & ~condition));
-}
-
 KERNEL floats rounded_down(floats values) {
     return _mm512_floor_ps(values);
 }
@@ -36,10 +32,6 @@ KERNEL floats of_fours(const __m128 fours[4]) {
 }
 #elif defined(__AVX2__)
 typedef __m256i x86_ints;
-
-KERNEL floats choose(ints condition, floats yes, floats no) {
-    return _mm256_blendv_ps(no, yes, (floats)condition);
-}
 
 KERNEL floats rounded_down(floats values) {
     return _mm256_floor_ps(values);
@@ -55,10 +47,6 @@ KERNEL floats of_fours(const __m128 fours[2]) {
 }
 #else
 typedef __m128i x86_ints;
-
-KERNEL floats choose(ints condition, floats yes, floats no) {
-    return (floats)(((ints)yes & condition) | ((ints)no & ~condition));
-}
 
 KERNEL floats rounded_down(floats values) {
     const floats whole = as_floats(truncated(values));

@@ -5,7 +5,6 @@
  * One step tests a range of 4x4x4 boxes. It serves for cells, for bricks, and for boxes of 16 and 64 cells,
  * since an inequality that is divided by the box's side keeps its slopes. So work follows the surface. */
 #include "voxelize/cpu/kernels/kernels.h"
-#include "voxelize/cpu/kernels/slabs.h"
 
 enum { SQUARES = 16, BOX_BITS = 6, LONG_LANES = LANES / 2, FAR = 1 << 30 };
 

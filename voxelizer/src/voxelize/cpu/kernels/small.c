@@ -3,7 +3,6 @@
  * Their cells have different coordinates modulo 4, so each takes the bit that it has in its own brick, and
  * one mask serves for all of the up to eight bricks. */
 #include "voxelize/cpu/kernels/kernels.h"
-#include "voxelize/cpu/kernels/slabs.h"
 
 /* Unrolled, the slabs' bits are constants. */
 #define FOR_EACH(i, count)                                                                                   \

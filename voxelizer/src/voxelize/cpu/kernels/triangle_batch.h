@@ -14,10 +14,10 @@ typedef struct triangle_batch {
 } triangle_batch;
 
 static inline triangle_batch empty_batch(const vxl_chunk_task *task, const vxl_target *target, bool shaded) {
-    triangle_batch made = {vxl_cursor_over_spans(task->chunking->placement, NULL, 0), task, target,
+    triangle_batch made = {vxl_cursor_over_spans(task->plan->placement, NULL, 0), task, target,
                            task->scratch->triangles};
     made.arrays.shadings = shaded ? made.arrays.shadings : NULL;
-    made.arrays.ids = task->chunking->placement->has_ids ? made.arrays.ids : NULL;
+    made.arrays.ids = task->plan->placement->has_ids ? made.arrays.ids : NULL;
     return made;
 }
 
@@ -38,15 +38,15 @@ static inline bool has_face(triangle_batch *batch) {
 }
 
 static inline void prepare_more(triangle_batch *batch) {
-    const size_t capacity = batch->task->chunking->batch_triangles;
+    const size_t capacity = batch->task->plan->batch_triangles;
     const vxl_triangle_arrays all = batch->arrays;
     size_t done = 0;
     do {
         const vxl_triangle_arrays rest = {all.shapes + done, all.shadings ? all.shadings + done : NULL,
                                           all.alpha_tests ? all.alpha_tests + done : NULL,
                                           all.ids ? all.ids + done : NULL};
-        done += vxl_prepare_triangles(&batch->cursor, batch->task->chunking->kernels->snap, capacity - done,
-                                      rest);
+        done +=
+            vxl_prepare_triangles(&batch->cursor, batch->task->plan->kernels->snap, capacity - done, rest);
     } while (!vxl_cursor_has_face(&batch->cursor) && has_face(batch));
     memset(all.shapes + done, 0, LANES * sizeof *all.shapes); /* for the last group */
     batch->end = 0;
@@ -60,10 +60,9 @@ static bool rasterize_batch(triangle_batch *batch) {
             return false;
         prepare_more(batch);
     }
-    const vxl_chunking *chunking = batch->task->chunking;
+    const vxl_cpu_plan *plan = batch->task->plan;
     vxl_scratch *scratch = batch->task->scratch;
-    const vxl_item *full =
-        scratch->items + chunking->batch_items - vxl_most_items_of_triangle(chunking->levels);
+    const vxl_item *full = scratch->items + plan->batch_items - vxl_most_items_of_triangle(plan->levels);
     vxl_item *end = scratch->items;
     vxl_small_group group;
     for (batch->first = batch->end; batch->end < batch->prepared && end <= full; batch->end++) {

@@ -54,7 +54,7 @@ static void label_batch(const triangle_batch *batch) {
             const uint64_t filled = scratch->filled[brick_of(item)];
             vxl_voxel_ids *ids = batch->task->out->ids.at + scratch->ranks[brick_of(item)].filled;
             for (uint64_t left = item->mask; left != 0; left &= left - 1) {
-                vxl_voxel_ids *own = ids + vxl_count_bits(filled & ~left & (left - 1));
+                vxl_voxel_ids *own = ids + rank_of_lowest(filled, left);
                 own->least = id < own->least ? id : own->least;
                 own->greatest = ~id < own->greatest ? ~id : own->greatest;
             }
@@ -92,7 +92,7 @@ static vxl_status list_bricks(const vxl_chunk_task *task, size_t count) {
     vxl_surface_chunk *surface = task->out;
     surface->bricks.count = 0;
     VXL_TRY(VXL_RESERVE(NULL, surface->bricks, count));
-    const uint32_t *places = task->chunking->tables->places;
+    const uint32_t *places = task->plan->tables->places;
     const uint32_t *corner = task->cube.corner;
     const uint32_t first[2] = {corner[0] / 4 | corner[1] / 4 << VXL_ADDRESS_BITS, corner[2] / 4};
     vxl_brick *out = surface->bricks.at;
@@ -121,7 +121,7 @@ static vxl_status rank_cells(const vxl_chunk_task *task, bool shaded) {
         ranks.shared += vxl_count_bits(scratch->shared[brick]);
     }
     VXL_TRY(VXL_RESERVE(NULL, task->out->colours, shaded ? ranks.filled : 0));
-    if (task->chunking->placement->has_ids) {
+    if (task->plan->placement->has_ids) {
         VXL_TRY(VXL_RESERVE(NULL, task->out->ids, ranks.filled));
         memset(task->out->ids.at, 0xFF, ranks.filled * sizeof(vxl_voxel_ids));
     }
@@ -155,7 +155,7 @@ static bool may_fit_one_batch(const vxl_chunk_task *task) {
     uint64_t triangles = 0;
     for (size_t i = 0; i < task->bin_count; i++)
         triangles += task->bins[i].triangles;
-    return triangles + VXL_MAX_SUBTRIANGLES <= task->chunking->batch_triangles;
+    return triangles + VXL_MAX_SUBTRIANGLES <= task->plan->batch_triangles;
 }
 
 static vxl_status mark_cells(triangle_batch *triangles, bool shaded, size_t *batches) {
@@ -167,9 +167,10 @@ static vxl_status mark_cells(triangle_batch *triangles, bool shaded, size_t *bat
 }
 
 static vxl_status voxelize_chunk(const vxl_chunk_task *task) {
-    const vxl_placement *placement = task->chunking->placement;
+    const vxl_placement *placement = task->plan->placement;
+    assert(task->cube.levels <= task->plan->levels);
     vxl_scratch *scratch = task->scratch;
-    vxl_target target = {task->chunking->tables, placement->scene->texels.at, .is_thin = placement->is_thin,
+    vxl_target target = {task->plan->tables, placement->scene->texels.at, .is_thin = placement->is_thin,
                          .scratch = scratch};
     for (int axis = 0; axis < 3; axis++) {
         target.corner[axis] = (int32_t)task->cube.corner[axis];
@@ -187,11 +188,11 @@ static vxl_status voxelize_chunk(const vxl_chunk_task *task) {
         status = list_bricks(task, bricks);
     if (status == VXL_OK && bricks > 0)
         vxl_count_blocks(task->out->bricks.at, bricks, &task->out->chunk);
-    if (status == VXL_OK && bricks > 0 && task->detail == VXL_VOXELS) {
+    const bool needs_voxels = bricks > 0 && task->detail == VXL_VOXELS;
+    if (status == VXL_OK && needs_voxels)
         status = vxl_make_child_masks(NULL, target.tables->packings, task->out);
-        if (status == VXL_OK && (shaded || placement->has_ids))
-            status = fill_channels(task, &target, &triangles, batches, shaded);
-    }
+    if (status == VXL_OK && needs_voxels && (shaded || placement->has_ids))
+        status = fill_channels(task, &target, &triangles, batches, shaded);
 
     for (size_t i = 0; i < bricks; i++)
         scratch->filled[scratch->numbers[i]] = 0;

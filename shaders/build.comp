@@ -1,21 +1,18 @@
+#version 450 core
 // Writes a level's two octree levels, each node once. A cube is a block of the upper level, and each of its
 // filled octants a block of the lower one, so the level's prefix sums are the child indices.
 #include "common.glsl"
 
 layout(std430, binding = 0) readonly buffer Cubes { Cube cubes[]; };
 layout(std430, binding = 1) writeonly buffer Nodes { uvec4 half_blocks[]; };
+layout(std430, binding = 2) readonly buffer Colours { uint colours[]; };
 
 // The first block of each level. An odd number of levels leaves the top level no upper one: both are then 0.
 layout(location = 1) uniform uint upper_start;
 layout(location = 2) uniform uint lower_start;
 layout(location = 3) uniform uint next_start;
 layout(location = 4) uniform uint level;
-#if COLOURED
-layout(std430, binding = 2) readonly buffer Colours { uint colours[]; };
 layout(location = 5) uniform uint last_voxel;
-#else
-layout(location = 5) uniform uint uniform_colour;
-#endif
 
 const uint PARENT = 0x80000000u;
 
@@ -33,13 +30,9 @@ uvec4 parents(uvec4 filled, uint level_start, uvec4 numbers) {
 uvec4 lower_nodes(uint bits, inout uint next) {
     uvec4 filled = uvec4(bits) >> uvec4(0, 1, 2, 3) & 1u;
     uvec4 numbers = number(filled, next);
-#if COLOURED
     // An empty cell reads the next voxel's colour, which costs less than a branch.
     uvec4 voxels = min(numbers, last_voxel);
     uvec4 leaves = uvec4(colours[voxels.x], colours[voxels.y], colours[voxels.z], colours[voxels.w]);
-#else
-    uvec4 leaves = uvec4(uniform_colour);
-#endif
     return level == 0u ? filled * leaves : parents(filled, next_start, numbers);
 }
 

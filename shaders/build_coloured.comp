@@ -1,3 +1,0 @@
-#version 450 core
-#define COLOURED 1
-#include "build.glsl"
