@@ -12,9 +12,11 @@
 #define MODEL "model", VXL_IN_VOXELIZE | VXL_IN_INFO | VXL_IN_BAKE | VXL_IN_VIEWER | VXL_IN_JOB
 #define OUTPUT "output", VXL_IN_VOXELIZE | VXL_IN_CONVERT | VXL_IN_JOB
 #define RUNNING "running", VXL_IN_VOXELIZE | VXL_IN_BATCH | VXL_IN_JOB | VXL_KEEPS_RESULTS
+// NOLINTBEGIN(bugprone-macro-parentheses): a member's name cannot be in parentheses
 #define FIELD(of, name) "vxl_" #of "_options." #name, offsetof(vxl_settings, of.name)
 #define BIT(of, constant) #constant, offsetof(vxl_settings, of.flags), constant
-/* The same for a key that only job files have. */
+// NOLINTEND(bugprone-macro-parentheses)
+/* The start of a row for a key that only job files have. */
 #define KEY(name, kind, section, traits) name, NULL, NULL, IS(kind), section, VXL_IN_JOB | (traits)
 
 #define BY_LEVEL .most = VXL_MOST_TILESET_LEVELS, .wanted = "up to 21 numbers, the finest level's first"

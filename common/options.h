@@ -38,7 +38,7 @@ enum {
     VXL_KEEPS_RESULTS = 1 << 18 /* changing it does not put a batch's voxel files out of date */
 };
 
-typedef struct vxl_option {
+typedef struct vxl_option {   // NOLINT(clang-analyzer-optin.performance.Padding): in the order that rows read
     const char *name;         /* its job key, and what VXL_NAME() takes */
     const char *flag, *value; /* as --help shows them; `value` may list choices, with bars between them */
     vxl_option_kind kind;

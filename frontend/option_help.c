@@ -43,7 +43,7 @@ static void print_option(const vxl_option *option) {
              option->format ? ": " : "", (int)strcspn(help, "\n"), help,
              option->traits & VXL_MAY_REPEAT ? "; may be repeated" : "");
     print_help_entry(term, meaning);
-    for (const char *choice = option->value; stands_alone && (help = strchr(help, '\n')); help++) {
+    for (const char *choice = option->value; stands_alone && choice && (help = strchr(help, '\n')); help++) {
         const size_t length = strcspn(choice, "|");
         snprintf(term, sizeof term, "%s=%.*s", option->flag, (int)length, choice);
         snprintf(meaning, sizeof meaning, "%.*s", (int)strcspn(help + 1, "\n"), help + 1);

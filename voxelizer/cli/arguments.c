@@ -9,23 +9,23 @@
 const command commands[] = {
     {NULL, VXL_IN_VOXELIZE, .summary = "Turns a 3D model into a coloured sparse voxel octree.",
      .run = run_voxelize},
-    {"info", VXL_IN_INFO, "info FILE", 1, "describe a voxel file or a model",
+    {"info", VXL_IN_INFO, 1, "info FILE", "describe a voxel file or a model",
      "Describes a voxel file (.svo, .svoz, .vox or .binvox), which it validates, a tileset.json, or a\n"
      "model: its objects, materials, textures and animations. PACK.svoz#N is one tile. The JSON has every\n"
      "list in full.", run_info},
-    {"compare", VXL_IN_COMPARE, "compare A B", 2, "compare two voxel files",
+    {"compare", VXL_IN_COMPARE, 2, "compare A B", "compare two voxel files",
      "Compares two voxel files (.svo, .svoz, .vox or .binvox) cell by cell. Exits with 0 only if the same\n"
      "cells hold the same colours.", run_compare},
-    {"convert", VXL_IN_CONVERT, "convert IN OUT", 2, "write a voxel file in another format, or coarser",
+    {"convert", VXL_IN_CONVERT, 2, "convert IN OUT", "write a voxel file in another format, or coarser",
      "Writes a voxel file in another format, or at a coarser level.", run_convert},
-    {"bake", VXL_IN_BAKE, "bake MODEL OUT.vxb[.gz]", 2, "keep a model in a form that loads at once",
+    {"bake", VXL_IN_BAKE, 2, "bake MODEL OUT.vxb[.gz]", "keep a model in a form that loads at once",
      "Writes a model as a baked scene, which loads at once and gives the same voxels. It keeps the decoded\n"
      "textures, the skins and the animations. A pose that is chosen here becomes the one that it opens in.",
      run_bake},
-    {"batch", VXL_IN_BATCH, "batch JOB.json", 1, "a folder of models, or tilesets with levels of detail",
+    {"batch", VXL_IN_BATCH, 1, "batch JOB.json", "a folder of models, or tilesets with levels of detail",
      "Turns each model in a folder into a file or a tileset. What is up to date is skipped, so a run that\n"
      "was stopped goes on where it was. An option overrides the job's key of the same name.", run_batch},
-    {"devices", VXL_IN_DEVICES, "devices", 0, "list the devices for --device",
+    {"devices", VXL_IN_DEVICES, 0, "devices", "list the devices for --device",
      "Lists the GPUs that have OpenGL 4.5, the preferred one first, and then the CPU.", run_devices},
     {0}};
 

@@ -8,8 +8,8 @@ typedef struct invocation invocation;
 typedef struct command {
     const char *name;    /* NULL for the one that voxelizes */
     uint32_t bit;        /* the VXL_IN_ bit of the options that it takes */
-    const char *usage;   /* what follows the program's name */
     int file_count;      /* of the operands after its name */
+    const char *usage;   /* what follows the program's name */
     const char *purpose; /* for the program's help */
     const char *summary; /* for its own help */
     int (*run)(invocation *call);
