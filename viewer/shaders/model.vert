@@ -26,7 +26,8 @@ void main() {
     uvs = vertex_uvs;
     colour = vertex_colour;
     float depth = dot(from_eye, frustum.forward);
-    gl_Position.xy = vec2(dot(from_eye, frustum.right) / frustum.half_width, dot(from_eye, frustum.up) / frustum.half_height);
+    gl_Position.xy = vec2(dot(from_eye, frustum.right) / frustum.half_width,
+                          dot(from_eye, frustum.up) / frustum.half_height);
     gl_Position.zw = frustum.perspective > 0.0 ? vec2(NEAREST, depth) : vec2(1.0 - depth / frustum.reach, 1.0);
     if (!from_sun)
         gl_Position.xy -= 2.0 * jitter / vec2(pane.zw) * gl_Position.w;

@@ -46,5 +46,6 @@ void main() {
     if (!is_blocked && vxl_walk_gave_up(walk))
         imageStore(gave_up, ivec2(0), uvec4(1u));
     imageStore(depths, pixel, vec4(depth));
-    imageStore(surfaces, pixel, uvec4(surface, packHalf2x16(translucent.rg), packHalf2x16(vec2(translucent.b, 1.0 - passing))));
+    uvec2 halves = uvec2(packHalf2x16(translucent.rg), packHalf2x16(vec2(translucent.b, 1.0 - passing)));
+    imageStore(surfaces, pixel, uvec4(surface, halves));
 }

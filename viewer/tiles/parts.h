@@ -27,8 +27,8 @@ typedef struct tile {
     word_list pages;
     uint32_t root; /* a node for the whole tree, with only this tile in it */
 
-    uint64_t wanted_at, refined_at,
-        blocked_at; /* the last update in which it was wanted, was refined, or had no room to be */
+    /* The last update in which it was wanted, was refined, or had no room to be refined. */
+    uint64_t wanted_at, refined_at, blocked_at;
 } tile;
 
 typedef struct ranked_tile {

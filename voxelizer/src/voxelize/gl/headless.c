@@ -2,7 +2,6 @@
  * context the caller has stays current and untouched. */
 #include "voxelize/gl/headless.h"
 
-#include "base/worker.h"
 #include "platform/library.h"
 #include "voxelize/gl/backend.h"
 
@@ -11,16 +10,19 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <thread_pool.h>
 
 typedef struct headless {
     vxl_backend backend;
-    vxl_worker worker;
+    vxl_pool pool;                             /* of one thread, in the background */
+    vxl_status (*task)(struct headless *self); /* the last one that was submitted */
+    vxl_status result;
     vxl_context thread_context; /* the caller is still using its own while the device starts */
     int wanted_device;
     bool started, has_told_failure;
     vxl_egl egl;
     vxl_gl_backend gl;
-    atomic_bool cancelled; /* the thread's present task */
+    atomic_bool cancelled; /* tells the running task to stop */
     const vxl_placement *placement;
     vxl_chunk counts; /* of the region that was started */
 } headless;
@@ -70,8 +72,7 @@ static vxl_status no_device(vxl_context *context) {
         "one (Debian and Ubuntu: libegl1 libegl-mesa0 libgl1-mesa-dri), or use " VXL_NAME("device=cpu"));
 }
 
-static vxl_status start_on_thread(void *argument) {
-    headless *self = argument;
+static vxl_status start_on_thread(headless *self) {
     if (!load_egl(&self->egl))
         return no_device(&self->thread_context);
     for (int device = 0; device < self->egl.device_count; device++) {
@@ -88,8 +89,7 @@ static vxl_status start_on_thread(void *argument) {
                     self->wanted_device);
 }
 
-static vxl_status stop_on_thread(void *argument) {
-    headless *self = argument;
+static vxl_status stop_on_thread(headless *self) {
     if (!self->started)
         return VXL_OK;
     self->gl.backend.calls->destroy(&self->gl.backend);
@@ -97,30 +97,45 @@ static vxl_status stop_on_thread(void *argument) {
     return VXL_OK;
 }
 
+static vxl_status run_task(void *argument, size_t number, const vxl_pool_thread *thread) {
+    (void)number;
+    (void)thread;
+    headless *self = argument;
+    self->result = self->task(self);
+    return VXL_OK; /* a failed task must not end the thread */
+}
+
+/* Waits for the task before, but not for this one. */
+static void submit(headless *self, vxl_status (*task)(headless *self)) {
+    vxl_pool_finish(&self->pool);
+    self->task = task;
+    vxl_pool_allow(&self->pool, 1);
+}
+
 static void abandon_task(headless *self) {
     atomic_store(&self->cancelled, true);
-    vxl_worker_wait(&self->worker);
+    vxl_pool_finish(&self->pool);
     atomic_store(&self->cancelled, false);
 }
 
 /* The caller's thread keeps asking whether to go on, and passes a refusal to the other. */
 static vxl_status await(vxl_context *context, headless *self) {
     vxl_status polled = VXL_OK;
-    while (polled == VXL_OK && !vxl_worker_wait_briefly(&self->worker))
+    while (polled == VXL_OK && vxl_pool_step(&self->pool, self->pool.allowed, VXL_POLL_SECONDS))
         polled = vxl_poll(context);
     if (polled != VXL_OK) {
         abandon_task(self);
         return polled;
     }
-    const vxl_status status = vxl_worker_wait(&self->worker);
-    return status == VXL_OK ? VXL_OK : VXL_FAIL(context, status, "%s", self->thread_context.message);
+    return self->result == VXL_OK ? VXL_OK
+                                  : VXL_FAIL(context, self->result, "%s", self->thread_context.message);
 }
 
 static vxl_status ready(vxl_context *context, vxl_backend *backend) {
     headless *self = (headless *)backend;
     if (self->has_told_failure) /* the device may have room by now */
-        vxl_worker_submit(&self->worker, start_on_thread, self);
-    vxl_worker_wait(&self->worker);
+        submit(self, start_on_thread);
+    vxl_pool_finish(&self->pool);
     self->has_told_failure = !self->started;
     if (!self->started)
         return await(context, self);
@@ -128,16 +143,15 @@ static vxl_status ready(vxl_context *context, vxl_backend *backend) {
     return VXL_OK;
 }
 
-static vxl_status set_scene_on_thread(void *argument) {
-    headless *self = argument;
+static vxl_status set_scene_on_thread(headless *self) {
     return self->gl.backend.calls->set_scene(&self->thread_context, &self->gl.backend, self->placement);
 }
 
 static vxl_status set_scene(vxl_context *context, vxl_backend *backend, const vxl_placement *placement) {
     headless *self = (headless *)backend;
-    vxl_worker_wait(&self->worker);
+    vxl_pool_finish(&self->pool);
     self->placement = placement;
-    vxl_worker_submit(&self->worker, set_scene_on_thread, self);
+    submit(self, set_scene_on_thread);
     VXL_TRY(await(context, self));
     const vxl_backend *gl = &self->gl.backend;
     backend->region_voxels = gl->region_voxels;
@@ -145,8 +159,7 @@ static vxl_status set_scene(vxl_context *context, vxl_backend *backend, const vx
     return VXL_OK;
 }
 
-static vxl_status voxelize_on_thread(void *argument) {
-    headless *self = argument;
+static vxl_status voxelize_on_thread(headless *self) {
     double done = 0;
     return self->gl.backend.calls->next(&self->thread_context, &self->gl.backend, &self->counts, &done);
 }
@@ -154,7 +167,7 @@ static vxl_status voxelize_on_thread(void *argument) {
 static void start(vxl_backend *backend, const vxl_region *region, vxl_detail detail) {
     headless *self = (headless *)backend;
     self->gl.backend.calls->start(&self->gl.backend, region, detail);
-    vxl_worker_submit(&self->worker, voxelize_on_thread, self);
+    submit(self, voxelize_on_thread);
 }
 
 static vxl_status next(vxl_context *context, vxl_backend *backend, vxl_chunk *counts, double *done) {
@@ -169,8 +182,7 @@ static void stop(vxl_backend *backend) {
     abandon_task((headless *)backend);
 }
 
-static vxl_status read_on_thread(void *argument) {
-    headless *self = argument;
+static vxl_status read_on_thread(headless *self) {
     const vxl_surface_chunk *surface = NULL;
     return self->gl.backend.calls->read(&self->thread_context, &self->gl.backend, &surface);
 }
@@ -178,14 +190,15 @@ static vxl_status read_on_thread(void *argument) {
 static vxl_status read_chunk(vxl_context *context, vxl_backend *backend, const vxl_surface_chunk **surface) {
     headless *self = (headless *)backend;
     *surface = &self->gl.read_back;
-    vxl_worker_submit(&self->worker, read_on_thread, self);
+    submit(self, read_on_thread);
     return await(context, self);
 }
 
 static void destroy(vxl_backend *backend) {
     headless *self = (headless *)backend;
-    vxl_worker_submit(&self->worker, stop_on_thread, self);
-    vxl_worker_stop(&self->worker);
+    submit(self, stop_on_thread);
+    vxl_pool_finish(&self->pool);
+    vxl_pool_stop(&self->pool);
     free(self);
 }
 
@@ -199,12 +212,14 @@ vxl_status vxl_headless_start(vxl_context *context, int device, vxl_backend **ba
     self->thread_context.progress = goes_on;
     self->thread_context.user = self;
     self->wanted_device = device;
-    const vxl_status status = vxl_worker_start(context, &self->worker);
-    if (status != VXL_OK) {
+    vxl_pool_start(&self->pool, (vxl_task_plan){run_task, self, SIZE_MAX, .threads = 1,
+                                                .stack_bytes = VXL_LARGE_STACK_BYTES, .is_background = true});
+    if (self->pool.helper_count == 0) {
+        vxl_pool_stop(&self->pool);
         free(self);
-        return status;
+        return VXL_FAIL(context, VXL_ERROR_MEMORY, "cannot start a thread");
     }
-    vxl_worker_submit(&self->worker, start_on_thread, self);
+    submit(self, start_on_thread);
     *backend = &self->backend;
     return VXL_OK;
 }
