@@ -6,7 +6,7 @@
 #include "voxelize/devices.h"
 #include "voxelize/grid.h"
 #include "voxelize/shape.h"
-#include "voxelize/solid/survey.h"
+#include "voxelize/solid/texel_survey.h"
 
 #include <string.h>
 #include <voxelizer/voxelizer.h>

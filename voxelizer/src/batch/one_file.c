@@ -3,7 +3,7 @@
 #include "batch/model.h"
 #include "batch/old_records.h"
 #include "formats/writing.h"
-#include "voxelize/solid/survey.h"
+#include "voxelize/solid/texel_survey.h"
 
 typedef struct file_task {
     vxl_batch_worker *worker;

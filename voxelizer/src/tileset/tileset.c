@@ -3,7 +3,7 @@
 #include "batch/old_records.h"
 #include "tileset/cleanup.h"
 #include "tileset/hierarchy.h"
-#include "voxelize/solid/survey.h"
+#include "voxelize/solid/texel_survey.h"
 #include "voxelize/strays.h"
 
 #include <math.h>

@@ -16,29 +16,29 @@ typedef struct vxl_line_grid {
 } vxl_line_grid;
 
 /* Of the centres of cells 2^levels apart, from `cell` on. */
-static inline vxl_line_grid vxl_lattice_from(const uint32_t cell[3], uint32_t levels, int32_t last) {
-    vxl_line_grid lattice = {.shift = (int)levels + VXL_FIXED_BITS, .last = {last, last, last}};
+static inline vxl_line_grid vxl_line_grid_from(const uint32_t cell[3], uint32_t levels, int32_t last) {
+    vxl_line_grid grid = {.shift = (int)levels + VXL_FIXED_BITS, .last = {last, last, last}};
     for (int axis = 0; axis < 3; axis++)
-        lattice.first[axis] = (int32_t)cell[axis] * VXL_FIXED_ONE + VXL_FIXED_HALF;
-    return lattice;
+        grid.first[axis] = (int32_t)cell[axis] * VXL_FIXED_ONE + VXL_FIXED_HALF;
+    return grid;
 }
 
 /* A face as a lattice sees it. */
-typedef struct vxl_lattice_face {
+typedef struct vxl_local_face {
     int32_t corners[3][3];   /* from its first point */
     int32_t low[3], high[3]; /* of its bounds, likewise */
     int32_t weight;
-} vxl_lattice_face;
+} vxl_local_face;
 
-static inline vxl_lattice_face vxl_face_in_lattice(const vxl_shell *shell, uint32_t face,
-                                                   const vxl_line_grid *lattice) {
+static inline vxl_local_face vxl_face_in_grid(const vxl_shell *shell, uint32_t face,
+                                              const vxl_line_grid *grid) {
     const uint32_t *corners = shell->mesh.faces.at[face].corners;
-    vxl_lattice_face own;
+    vxl_local_face own;
     own.weight = shell->mesh.faces.at[face].weight;
     for (int axis = 0; axis < 3; axis++) {
-        const int32_t a = own.corners[0][axis] = shell->fixed.at[corners[0]].at[axis] - lattice->first[axis];
-        const int32_t b = own.corners[1][axis] = shell->fixed.at[corners[1]].at[axis] - lattice->first[axis];
-        const int32_t c = own.corners[2][axis] = shell->fixed.at[corners[2]].at[axis] - lattice->first[axis];
+        const int32_t a = own.corners[0][axis] = shell->fixed.at[corners[0]].at[axis] - grid->first[axis];
+        const int32_t b = own.corners[1][axis] = shell->fixed.at[corners[1]].at[axis] - grid->first[axis];
+        const int32_t c = own.corners[2][axis] = shell->fixed.at[corners[2]].at[axis] - grid->first[axis];
         own.low[axis] = vxl_min_int(a, vxl_min_int(b, c));
         own.high[axis] = vxl_max_int(a, vxl_max_int(b, c));
     }
@@ -55,16 +55,16 @@ VXL_PREFETCHER void vxl_fetch_corners(const vxl_shell *shell, uint32_t face) {
 typedef void (*vxl_crossing_fn)(void *user, const int32_t point[3], int32_t change);
 
 /* The line (i, j) passes on an edge's inner side where start + across * i + down * j >= 0. */
-typedef struct vxl_seen_edge {
+typedef struct vxl_edge_function {
     int64_t start, across, down;
-} vxl_seen_edge;
+} vxl_edge_function;
 
-static inline vxl_seen_edge vxl_see_edge(const int32_t *from, const int32_t *to, int u, int v, int64_t turn,
-                                         int shift) {
-    const int64_t across = turn * (from[v] - to[v]);
-    const int64_t down = turn * (to[u] - from[u]);
+static inline vxl_edge_function vxl_project_edge(const int32_t *from, const int32_t *to, int u, int v,
+                                                 int64_t sign, int shift) {
+    const int64_t across = sign * (from[v] - to[v]);
+    const int64_t down = sign * (to[u] - from[u]);
     const bool takes_ties = (across > 0) | ((across == 0) & (down > 0));
-    return (vxl_seen_edge){(-across * from[u] - down * from[v] - !takes_ties) >> shift, across, down};
+    return (vxl_edge_function){(-across * from[u] - down * from[v] - !takes_ties) >> shift, across, down};
 }
 
 /* In fixed point. A narrower face meets at most 4x4 lines, at which its edges' values fit 16 bits. */
@@ -72,11 +72,11 @@ enum { VXL_SMALL_FACE = 4 * VXL_FIXED_ONE };
 
 /* Which of the `columns` x `rows` lines from (i, j) on pass through a small face: bit 16 * column + row. A
  * word holds one row's four values, each raised so that its top bit is set where it is not negative. */
-static inline uint64_t vxl_lines_within(const vxl_seen_edge edges[3], int32_t i, int32_t j, int32_t columns,
-                                        int32_t rows) {
+static inline uint64_t vxl_lines_within(const vxl_edge_function edges[3], int32_t i, int32_t j,
+                                        int32_t columns, int32_t rows) {
     const uint64_t ones = 0x0001000100010001U;
     uint64_t within[4] = {UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX};
-    for (const vxl_seen_edge *edge = edges; edge < edges + 3; edge++) {
+    for (const vxl_edge_function *edge = edges; edge < edges + 3; edge++) {
         const uint64_t first_row =
             (uint64_t)(edge->start + edge->across * i + edge->down * j + 0x8000) * ones +
             (uint64_t)edge->across * 0x0003000200010000U;
@@ -91,25 +91,25 @@ static inline uint64_t vxl_lines_within(const vxl_seen_edge edges[3], int32_t i,
 
 /* In row j it bounds i at (start + down * j) / across steps from 0: backwards if it is a row's first edge,
  * and forwards if its last. One of the last two fields is 0, and the other infinite. */
-typedef struct vxl_edge_rule {
+typedef struct vxl_row_bound {
     double start, down, across;
     double unless_first, unless_last;
-} vxl_edge_rule;
+} vxl_row_bound;
 
-static inline vxl_edge_rule vxl_rule_of_edge(vxl_seen_edge edge) {
+static inline vxl_row_bound vxl_row_bound_of(vxl_edge_function edge) {
     static const double unless[2] = {HUGE_VAL, 0};
     /* An edge along the rows keeps a row whole, or none of it. */
-    return (vxl_edge_rule){(double)edge.start + (edge.across == 0) * 0.5, (double)edge.down,
+    return (vxl_row_bound){(double)edge.start + (edge.across == 0) * 0.5, (double)edge.down,
                            vxl_max(fabs((double)edge.across), 0x1p-10), unless[edge.across > 0],
                            unless[edge.across <= 0]};
 }
 
 /* The first and the last i of row j that are within all three edges, of 64 at most. A quotient's floor is
  * exact, since both of its integers fit a double. */
-static inline void vxl_clip_row(const vxl_edge_rule edges[3], int32_t j, int32_t *first, int32_t *last) {
+static inline void vxl_clip_row(const vxl_row_bound edges[3], int32_t j, int32_t *first, int32_t *last) {
     double before = -*first;
     double after = *last;
-    for (const vxl_edge_rule *edge = edges; edge < edges + 3; edge++) {
+    for (const vxl_row_bound *edge = edges; edge < edges + 3; edge++) {
         const double steps = (edge->start + edge->down * j) / edge->across;
         before = vxl_min(before, steps + edge->unless_first);
         after = vxl_min(after, steps + edge->unless_last);
@@ -120,14 +120,14 @@ static inline void vxl_clip_row(const vxl_edge_rule edges[3], int32_t j, int32_t
 }
 
 /* The first point that is past a face's plane, along one line. */
-typedef struct vxl_plane_rule {
+typedef struct vxl_face_plane {
     int64_t normal[3];
     const int32_t *corner;
     double start, steps[3]; /* an estimate, in points */
-    double doubt;
-} vxl_plane_rule;
+    double error_bound;
+} vxl_face_plane;
 
-static inline void vxl_estimate_plane(const int32_t corner[3], int axis, int shift, vxl_plane_rule *plane) {
+static inline void vxl_estimate_plane(const int32_t corner[3], int axis, int shift, vxl_face_plane *plane) {
     const double per_step = 1 / (double)plane->normal[axis];
     double sizes = 0;
     plane->start = 0;
@@ -139,10 +139,10 @@ static inline void vxl_estimate_plane(const int32_t corner[3], int axis, int shi
         plane->start -= share;
         sizes += fabs(share) + 64 * fabs(plane->steps[i]);
     }
-    plane->doubt = sizes * 0x1p-44;
+    plane->error_bound = sizes * 0x1p-44;
 }
 
-static inline bool vxl_is_past(const vxl_plane_rule *plane, const int32_t point[3], int axis, int shift) {
+static inline bool vxl_is_past(const vxl_face_plane *plane, const int32_t point[3], int axis, int shift) {
     const int64_t *normal = plane->normal;
     vxl_int128 height = {0};
     for (int i = 0; i < 3; i++)
@@ -155,15 +155,15 @@ static inline bool vxl_is_past(const vxl_plane_rule *plane, const int32_t point[
 }
 
 /* Sets the point's number along the axis. False unless both it and the one before are in the lattice. */
-static inline bool vxl_find_crossing(const vxl_plane_rule *plane, const vxl_line_grid *lattice, int axis,
+static inline bool vxl_find_crossing(const vxl_face_plane *plane, const vxl_line_grid *grid, int axis,
                                      int32_t point[3]) {
-    const int32_t end = lattice->last[axis] + 1;
+    const int32_t end = grid->last[axis] + 1;
     const int u = (axis + 1) % 3;
     const int v = (axis + 2) % 3;
     const double at = plane->start + plane->steps[u] * point[u] + plane->steps[v] * point[v] + 1;
-    const int32_t latest = (int32_t)vxl_clamp(at + plane->doubt, 0, end);
-    point[axis] = (int32_t)vxl_clamp(at - plane->doubt, 0, end);
-    while (point[axis] < latest && !vxl_is_past(plane, point, axis, lattice->shift))
+    const int32_t latest = (int32_t)vxl_clamp(at + plane->error_bound, 0, end);
+    point[axis] = (int32_t)vxl_clamp(at - plane->error_bound, 0, end);
+    while (point[axis] < latest && !vxl_is_past(plane, point, axis, grid->shift))
         point[axis]++;
     return point[axis] > 0 && point[axis] < end;
 }
@@ -171,20 +171,20 @@ static inline bool vxl_find_crossing(const vxl_plane_rule *plane, const vxl_line
 /* Reports each crossing between two points of a line along `axis`. A lattice has at most 64 points a side. */
 __attribute__((always_inline)) /* so that the axis and the callback are constants */
 static inline void
-vxl_cross_lines(const vxl_lattice_face *face, const vxl_line_grid *lattice, int axis, vxl_crossing_fn report,
+vxl_cross_lines(const vxl_local_face *face, const vxl_line_grid *grid, int axis, vxl_crossing_fn report,
                 void *user) {
     const int u = axis == 0 ? 1 : 0;
     const int v = axis == 2 ? 1 : 2;
     int32_t first[3];
     int32_t last[3];
     for (int i = 0; i < 3; i++) {
-        first[i] = vxl_max_int(-(-face->low[i] >> lattice->shift), i == axis);
-        last[i] = vxl_min_int(((face->high[i] - 1) >> lattice->shift) + (i == axis), lattice->last[i]);
+        first[i] = vxl_max_int(-(-face->low[i] >> grid->shift), i == axis);
+        last[i] = vxl_min_int(((face->high[i] - 1) >> grid->shift) + (i == axis), grid->last[i]);
     }
     if ((first[0] > last[0]) | (first[1] > last[1]) | (first[2] > last[2]))
         return;
     const int32_t(*corners)[3] = face->corners;
-    vxl_plane_rule plane;
+    vxl_face_plane plane;
     for (int i = 0; i < 3; i++) {
         const int j = (i + 1) % 3;
         const int k = (i + 2) % 3;
@@ -194,11 +194,11 @@ vxl_cross_lines(const vxl_lattice_face *face, const vxl_line_grid *lattice, int 
     if (plane.normal[axis] == 0)
         return;
     const int32_t change = plane.normal[axis] > 0 ? -1 : 1;
-    vxl_seen_edge edges[3];
+    vxl_edge_function edges[3];
     for (int k = 0; k < 3; k++)
-        edges[k] = vxl_see_edge(corners[k], corners[(k + 1) % 3], u, v, axis == 1 ? change : -change,
-                                lattice->shift);
-    vxl_estimate_plane(corners[0], axis, lattice->shift, &plane);
+        edges[k] = vxl_project_edge(corners[k], corners[(k + 1) % 3], u, v, axis == 1 ? change : -change,
+                                    grid->shift);
+    vxl_estimate_plane(corners[0], axis, grid->shift, &plane);
 
     int32_t point[3];
     if (((face->high[u] - face->low[u]) | (face->high[v] - face->low[v])) < VXL_SMALL_FACE) {
@@ -207,33 +207,33 @@ vxl_cross_lines(const vxl_lattice_face *face, const vxl_line_grid *lattice, int 
         for (; lines != 0; lines &= lines - 1) {
             point[u] = first[u] + (int32_t)vxl_lowest_bit(lines) / 16;
             point[v] = first[v] + (int32_t)vxl_lowest_bit(lines) % 16;
-            if (vxl_find_crossing(&plane, lattice, axis, point))
+            if (vxl_find_crossing(&plane, grid, axis, point))
                 report(user, point, change * face->weight);
         }
         return;
     }
-    const vxl_edge_rule rules[3] = {vxl_rule_of_edge(edges[0]), vxl_rule_of_edge(edges[1]),
-                                    vxl_rule_of_edge(edges[2])};
+    const vxl_row_bound bounds[3] = {vxl_row_bound_of(edges[0]), vxl_row_bound_of(edges[1]),
+                                     vxl_row_bound_of(edges[2])};
     for (point[v] = first[v]; point[v] <= last[v]; point[v]++) {
         int32_t row_last = last[u];
         point[u] = first[u];
-        vxl_clip_row(rules, point[v], &point[u], &row_last);
+        vxl_clip_row(bounds, point[v], &point[u], &row_last);
         for (; point[u] <= row_last; point[u]++) {
-            if (vxl_find_crossing(&plane, lattice, axis, point))
+            if (vxl_find_crossing(&plane, grid, axis, point))
                 report(user, point, change * face->weight);
         }
     }
 }
 
 /* Every point is reached from the first: along z, then y, then x. */
-__attribute__((always_inline)) static inline void
-vxl_cross_lattice(const vxl_lattice_face *face, vxl_line_grid lattice, vxl_crossing_fn along_x,
-                  vxl_crossing_fn along_others, void *user) {
-    vxl_cross_lines(face, &lattice, 0, along_x, user);
+__attribute__((always_inline)) static inline void vxl_cross_grid(const vxl_local_face *face,
+                                                                 vxl_line_grid grid, vxl_crossing_fn along_x,
+                                                                 vxl_crossing_fn along_others, void *user) {
+    vxl_cross_lines(face, &grid, 0, along_x, user);
     if (face->low[0] > 0)
         return;
-    lattice.last[0] = 0;
-    vxl_cross_lines(face, &lattice, 1, along_others, user);
-    lattice.last[1] = 0;
-    vxl_cross_lines(face, &lattice, 2, along_others, user);
+    grid.last[0] = 0;
+    vxl_cross_lines(face, &grid, 1, along_others, user);
+    grid.last[1] = 0;
+    vxl_cross_lines(face, &grid, 2, along_others, user);
 }

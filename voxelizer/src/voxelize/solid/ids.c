@@ -16,16 +16,16 @@ typedef struct vxl_id_chunk {
 } id_chunk;
 
 /* Fills the solids on the CPU, which takes up a new scene at no cost. */
-typedef struct id_filler {
+typedef struct id_pass {
     vxl_solid_ids *ids;
     vxl_backend *backend;
     vxl_scene scene; /* with one id's instances */
     vxl_instance *instances;
     uint64_t *order; /* an id, and below it the number of an instance */
     vxl_mesh_memo *memos;
-} id_filler;
+} id_pass;
 
-static vxl_status store_solid(id_filler *work, vxl_voxel_spec spec, uint32_t id) {
+static vxl_status store_solid(id_pass *work, vxl_voxel_spec spec, uint32_t id) {
     vxl_solid_ids *ids = work->ids;
     const size_t first = ids->store.chunks.count;
     spec.scene = &work->scene;
@@ -57,7 +57,7 @@ static int compare_numbers(const void *a, const void *b) {
     return (*(const uint64_t *)a > *(const uint64_t *)b) - (*(const uint64_t *)a < *(const uint64_t *)b);
 }
 
-static vxl_status store_solids(id_filler *work, const vxl_voxel_spec *spec) {
+static vxl_status store_solids(id_pass *work, const vxl_voxel_spec *spec) {
     const vxl_scene *whole = spec->scene;
     const size_t count = whole->instances.count;
     vxl_scene *scene = &work->scene;
@@ -96,9 +96,9 @@ static int compare_id_chunks(const void *a, const void *b) {
 static vxl_status fill_each_id(vxl_solid_ids *ids, const vxl_voxel_spec *spec) {
     vxl_context *context = ids->context;
     const vxl_scene *scene = spec->scene;
-    id_filler work = {ids, .scene = *scene, calloc(scene->instances.count, sizeof(vxl_instance)),
-                      calloc(scene->instances.count, sizeof(uint64_t)),
-                      calloc(scene->meshes.count, sizeof(vxl_mesh_memo))};
+    id_pass work = {ids, .scene = *scene, calloc(scene->instances.count, sizeof(vxl_instance)),
+                    calloc(scene->instances.count, sizeof(uint64_t)),
+                    calloc(scene->meshes.count, sizeof(vxl_mesh_memo))};
     const vxl_log_fn log = context->log;
     context->log = NULL; /* the whole solid gives the warnings */
     const vxl_status status =

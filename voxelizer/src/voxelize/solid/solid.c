@@ -17,8 +17,8 @@ static vxl_status build_octree(vxl_context *context, vxl_backend *backend, const
     context->log = NULL;
     vxl_status status = vxl_solid_begin(context, backend, spec, &solid);
 
-    solid.filler.rules = (vxl_tree_rules){
-        .keeps_surface = true, .surface_leaf = VXL_SKETCH_SURFACE, .inner_leaf = VXL_SKETCH_INTERIOR};
+    solid.scheduler.options = (vxl_fill_options){
+        .keeps_surface = true, .surface_colour = VXL_PROXY_SURFACE, .interior_colour = VXL_PROXY_INTERIOR};
     if (status == VXL_OK)
         status = vxl_octree_from_volume(context, &solid.volume, octree);
     context->log = log;
@@ -26,48 +26,48 @@ static vxl_status build_octree(vxl_context *context, vxl_backend *backend, const
     return status;
 }
 
-static vxl_status sketch_what_is_cut_off(vxl_solid_volume *solid) {
+static vxl_status build_proxy(vxl_solid_volume *solid) {
     const vxl_region_walk *walk = &solid->surface.walk;
     vxl_grid grid;
     /* A sketch holds all of the model, even where rounding says otherwise. */
-    if (!vxl_plan_sketch(&walk->placement, &solid->beyond, &grid) || solid->filler.rules.surface_leaf)
+    if (!vxl_plan_proxy(&walk->placement, &solid->borders, &grid) || solid->scheduler.options.surface_colour)
         return VXL_OK;
     const vxl_voxel_spec whole = {
         walk->placement.scene,
         &grid,
         {.flags = walk->placement.is_thin ? VXL_SHAPE_THIN : 0, .solid = VXL_SOLID_ENCLOSED}};
-    return build_octree(walk->context, walk->backend, &whole, &solid->beyond.sketch);
+    return build_octree(walk->context, walk->backend, &whole, &solid->borders.proxy);
 }
 
-static vxl_status find_pockets(vxl_solid_volume *solid) {
-    vxl_context *context = solid->filler.context;
-    solid->pockets.levels = vxl_levels_for(solid->volume.size);
-    VXL_TRY(vxl_filler_rewind(&solid->filler, VXL_FIND_SPACES));
+static vxl_status find_voids(vxl_solid_volume *solid) {
+    vxl_context *context = solid->scheduler.context;
+    solid->voids.levels = vxl_levels_for(solid->volume.size);
+    VXL_TRY(vxl_scheduler_rewind(&solid->scheduler, VXL_FIND_VOIDS));
     for (;;) {
         vxl_fill_task *task = NULL;
-        VXL_TRY(vxl_filler_next(&solid->filler, &task));
+        VXL_TRY(vxl_scheduler_next(&solid->scheduler, &task));
         if (!task)
             break;
-        const vxl_cube *cube = &task->site.cube;
-        const vxl_box box = vxl_cube_box(solid->beyond.placement, cube, 0);
-        VXL_TRY(task->is_tile ? vxl_pockets_add_tile(context, &solid->pockets, cube, &task->spaces)
-                              : vxl_pockets_add_empty(context, &solid->pockets, cube,
-                                                      vxl_contacts_of(&solid->beyond, &box)));
+        const vxl_cube *cube = &task->node.cube;
+        const vxl_box box = vxl_cube_box(solid->borders.placement, cube, 0);
+        VXL_TRY(task->is_chunk ? vxl_voids_add_chunk(context, &solid->voids, cube, &task->components)
+                               : vxl_voids_add_empty(context, &solid->voids, cube,
+                                                     vxl_contacts_of(&solid->borders, &box)));
     }
-    if (vxl_pockets_finish(&solid->pockets) & VXL_MEETS_CUT && solid->beyond.scale < 1)
+    if (vxl_voids_finish(&solid->voids) & VXL_MEETS_CUT && solid->borders.scale < 1)
         vxl_log(context, VXL_LOG_NOTE,
                 "a space that the bounds cut open was filled, since beyond them it has no opening wider than "
                 "about %.0f cells",
-                2 / solid->beyond.scale);
+                2 / solid->borders.scale);
     return VXL_OK;
 }
 
 static vxl_status prepare(vxl_solid_volume *solid) {
-    vxl_context *context = solid->filler.context;
+    vxl_context *context = solid->scheduler.context;
     const bool encloses = solid->kind == VXL_SOLID_ENCLOSED;
     solid->is_prepared = true;
     if (encloses)
-        VXL_TRY(sketch_what_is_cut_off(solid));
+        VXL_TRY(build_proxy(solid));
     VXL_TRY(vxl_shell_build(context, &solid->surface.walk.placement, encloses, &solid->shell));
     const uint64_t open_edges = solid->shell.mesh.open_edges;
     if (open_edges > 0)
@@ -75,7 +75,7 @@ static vxl_status prepare(vxl_solid_volume *solid) {
                 "the mesh is not closed: it has %" PRIu64
                 " open edge%s; holes in bodies are spanned, and sheets are not filled",
                 open_edges, open_edges == 1 ? "" : "s");
-    return encloses ? find_pockets(solid) : VXL_OK;
+    return encloses ? find_voids(solid) : VXL_OK;
 }
 
 static vxl_status rewind_solid(vxl_volume *volume) {
@@ -102,13 +102,14 @@ static vxl_status find_next(vxl_solid_volume *solid, vxl_detail detail, vxl_chun
     if (!solid->is_prepared)
         VXL_TRY(prepare(solid));
     if (solid->is_rewound)
-        VXL_TRY(vxl_filler_rewind(&solid->filler, detail == VXL_COUNTS ? VXL_COUNT_BLOCKS : VXL_MAKE_NODES));
+        VXL_TRY(vxl_scheduler_rewind(&solid->scheduler,
+                                     detail == VXL_COUNTS ? VXL_COUNT_BLOCKS : VXL_MAKE_CHUNKS));
     solid->is_rewound = false;
-    while (chunk->voxels == 0 && !vxl_filler_is_spent(&solid->filler)) {
+    while (chunk->voxels == 0 && !vxl_scheduler_is_spent(&solid->scheduler)) {
         vxl_fill_task *task = NULL;
-        VXL_TRY(vxl_filler_next(&solid->filler, &task));
+        VXL_TRY(vxl_scheduler_next(&solid->scheduler, &task));
         if (task)
-            *chunk = task->made.tree;
+            *chunk = task->made.chunk;
     }
     solid->found_voxels |= chunk->voxels > 0;
     return solid->found_voxels || solid->may_be_empty ? VXL_OK : explain_emptiness(solid);
@@ -129,7 +130,7 @@ static vxl_status must_exceed(vxl_volume *volume, uint64_t bytes, bool *proven) 
     vxl_solid_volume *solid = (vxl_solid_volume *)volume;
     vxl_volume *surface = &solid->surface.walk.volume;
     *proven = false;
-    return solid->filler.rules.keeps_surface && !solid->filler.rules.uniform_colour
+    return solid->scheduler.options.keeps_surface && !solid->scheduler.options.uniform_colour
                ? surface->must_exceed(surface, bytes, proven)
                : VXL_OK;
 }
@@ -143,14 +144,14 @@ vxl_status vxl_solid_begin(vxl_context *context, vxl_backend *backend, const vxl
     VXL_TRY(vxl_region_walk_begin(context, backend, spec, walk));
     walk->may_be_empty = true;
     const uint32_t uniform_colour = walk->placement.uniform_colour;
-    solid->filler = (vxl_filler){context,
-                                 &solid->surface,
-                                 &solid->beyond,
-                                 &solid->pockets,
-                                 {.keeps_surface = solid->kind != VXL_SOLID_CENTRES,
-                                  .uniform_colour = uniform_colour,
-                                  .inner_leaf = uniform_colour},
-                                 {&walk->placement, &solid->shell}};
+    solid->scheduler = (vxl_fill_scheduler){context,
+                                            &solid->surface,
+                                            &solid->borders,
+                                            &solid->voids,
+                                            {.keeps_surface = solid->kind != VXL_SOLID_CENTRES,
+                                             .uniform_colour = uniform_colour,
+                                             .interior_colour = uniform_colour},
+                                            {&walk->placement, &solid->shell}};
     memcpy(solid->volume.size, walk->volume.size, sizeof solid->volume.size);
     solid->volume.lattice = walk->volume.lattice;
     solid->volume.channels = VXL_WITH_COLOUR;
@@ -160,9 +161,9 @@ vxl_status vxl_solid_begin(vxl_context *context, vxl_backend *backend, const vxl
 }
 
 void vxl_solid_end(vxl_solid_volume *solid) {
-    vxl_filler_free(&solid->filler);
+    vxl_scheduler_free(&solid->scheduler);
     vxl_region_walk_end(&solid->surface.walk);
-    vxl_pockets_free(&solid->pockets);
-    vxl_octree_destroy(solid->beyond.sketch);
+    vxl_voids_free(&solid->voids);
+    vxl_octree_destroy(solid->borders.proxy);
     vxl_shell_free(&solid->shell);
 }

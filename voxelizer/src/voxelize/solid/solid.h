@@ -2,17 +2,17 @@
  * device fills the same cells. */
 #pragma once
 
-#include "voxelize/solid/filler.h"
+#include "voxelize/solid/scheduler.h"
 
 /* It must not move. */
 typedef struct vxl_solid_volume {
     vxl_volume volume;
     vxl_solid kind;
-    vxl_surface_feed surface;
+    vxl_surface_reader surface;
     vxl_shell shell;
-    vxl_beyond beyond;
-    vxl_pockets pockets;
-    vxl_filler filler;
+    vxl_borders borders;
+    vxl_voids voids;
+    vxl_fill_scheduler scheduler;
     bool is_prepared, is_rewound, found_voxels, may_be_empty;
     double seconds;
 } vxl_solid_volume;

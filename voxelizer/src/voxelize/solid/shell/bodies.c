@@ -27,7 +27,7 @@ typedef struct opening {
     const double *origin;
     double area; /* of its holes */
     bool has_one_hole;
-    double doubt;                     /* the volume that other caps could add or take away */
+    double error_bound;               /* the volume that other caps could add or take away */
     double up[3];                     /* the unit normal of its largest hole */
     double depths, squared_depths;    /* from that hole, summed over the faces' shadows on it */
     double slope_excess, wall_excess; /* how much more area faces have than their shadows on that hole */
@@ -58,7 +58,7 @@ static const vxl_hole *sum_holes(const vxl_shell_mesh *mesh, const vxl_hole *fir
             within += hole->area;
         else
             own->area += hole->area;
-        own->doubt += hole->warp * sqrt(vxl_dot(hole->normal, hole->normal));
+        own->error_bound += hole->warp * sqrt(vxl_dot(hole->normal, hole->normal));
     }
     own->area -= vxl_min(within, 0.999 * largest->area);
     return end;
@@ -79,24 +79,24 @@ static void add_face(const vxl_shell_mesh *mesh, size_t number, vxl_shell_part *
         return;
     part->area += area;
     part->has_single_sided_face |= !face->has_back;
-    part->majority += face->is_turned ? -area : area;
+    part->majority += face->is_flipped ? -area : area;
     for (int k = 0; k < 3; k++)
         vxl_bounds_extend(&part->bounds, vxl_corner_of(mesh, number, k));
     if (own->area == 0)
         return;
-    const double shadow = -vxl_dot(normal, own->up);
+    const double projected_area = -vxl_dot(normal, own->up);
     double depths[3];
     for (int k = 0; k < 3; k++) {
         vxl_subtract(vxl_corner_of(mesh, number, k), own->origin, offset);
         depths[k] = vxl_dot(offset, own->up);
     }
     const double sum = depths[0] + depths[1] + depths[2];
-    own->depths += shadow * fabs(sum) / 3;
-    own->squared_depths += shadow * (sum * sum + vxl_dot(depths, depths)) / 12;
-    if (shadow < WALL_COSINE * area)
-        own->wall_excess += area - shadow;
+    own->depths += projected_area * fabs(sum) / 3;
+    own->squared_depths += projected_area * (sum * sum + vxl_dot(depths, depths)) / 12;
+    if (projected_area < WALL_COSINE * area)
+        own->wall_excess += area - projected_area;
     else
-        own->slope_excess += area - shadow;
+        own->slope_excess += area - projected_area;
 }
 
 static bool is_body(const vxl_shell_mesh *mesh, const vxl_shell_part *part, const opening *own) {
@@ -104,7 +104,8 @@ static bool is_body(const vxl_shell_mesh *mesh, const vxl_shell_part *part, cons
     const double volume = fabs(part->volume);
     /* A flat sheet needs a cap as large as itself, and a fence around a field a larger one. The sheet in a
      * room's corner, or in a bent leaf, holds no more than its cap could take away. */
-    if (!(openness < 1) || volume <= own->doubt * openness / SHALLOW_OPENNESS + own->area * mesh->tolerance)
+    if (!(openness < 1) ||
+        volume <= own->error_bound * openness / SHALLOW_OPENNESS + own->area * mesh->tolerance)
         return false;
     if (openness < SHALLOW_OPENNESS)
         return true;

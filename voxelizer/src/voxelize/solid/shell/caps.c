@@ -131,7 +131,8 @@ static vxl_status list_hole(vxl_context *context, vxl_shell_mesh *mesh, size_t f
     return VXL_APPEND(context, mesh->holes, &hole, 1);
 }
 
-static vxl_status close_loop(vxl_context *context, capper *caps, const vxl_rim_edge *edges, uint32_t count) {
+static vxl_status close_loop(vxl_context *context, capper *caps, const vxl_boundary_edge *edges,
+                             uint32_t count) {
     caps->loop.count = caps->at = 0;
     if (caps->loop.capacity < count)
         VXL_TRY(VXL_RESERVE(context, caps->loop, count));
@@ -151,12 +152,12 @@ static vxl_status close_loop(vxl_context *context, capper *caps, const vxl_rim_e
 
 vxl_status vxl_add_caps(vxl_context *context, vxl_shell_mesh *mesh) {
     capper caps = {mesh};
-    vxl_status status = VXL_RESERVE(context, mesh->faces, mesh->rim.count);
+    vxl_status status = VXL_RESERVE(context, mesh->faces, mesh->boundary.count);
     for (size_t loop = 0; loop < mesh->loop_ends.count && status == VXL_OK; loop++) {
         const uint32_t first = vxl_loop_start(mesh, loop);
         status = vxl_poll_at(context, 16 * loop);
         if (status == VXL_OK)
-            status = close_loop(context, &caps, mesh->rim.at + first, mesh->loop_ends.at[loop] - first);
+            status = close_loop(context, &caps, mesh->boundary.at + first, mesh->loop_ends.at[loop] - first);
     }
     free(caps.loop.at);
     return status;

@@ -17,7 +17,7 @@ typedef struct body {
     uint32_t first_face, face_count; /* in the list of faces by part */
     int winding;                     /* as the file has it: 1 outward, or -1 */
     int16_t cavity_weight;           /* its container's, if it is a cavity; else 0 */
-    vxl_box_tree faces;              /* built when it is first tried as a container */
+    vxl_bvh faces;                   /* built when it is first tried as a container */
 } body;
 
 typedef struct cavity_finder {
@@ -25,8 +25,8 @@ typedef struct cavity_finder {
     const vxl_shell_mesh *mesh;
     vxl_shell_part *parts;
     body *bodies;
-    uint32_t *faces;            /* by part */
-    vxl_box_tree containers[2]; /* those that are wound inward, and outward */
+    uint32_t *faces;       /* by part */
+    vxl_bvh containers[2]; /* those that are wound inward, and outward */
     size_t undecided;
 } cavity_finder;
 
@@ -82,9 +82,9 @@ static vxl_status index_faces(const cavity_finder *finder, body *own) {
     for (uint32_t i = 0; i < own->face_count; i++) {
         const uint32_t face = finder->faces[own->first_face + i];
         own->faces.items.at[own->faces.items.count++] =
-            (vxl_boxed_item){vxl_box_of_face(finder->mesh, face), face};
+            (vxl_bvh_item){vxl_box_of_face(finder->mesh, face), face};
     }
-    return vxl_box_tree_build(finder->context, &own->faces);
+    return vxl_bvh_build(finder->context, &own->faces);
 }
 
 /* 1 or -1, by its winding, if a ray from the point along x crosses the face; else 0. Two faces get the same
@@ -107,10 +107,10 @@ static int crossing_of(const vxl_shell_mesh *mesh, uint32_t face, const double p
 }
 
 static bool holds(const vxl_shell_mesh *mesh, const body *container, const double point[3]) {
-    vxl_box_search ray = {&container->faces, vxl_widened_box(point, point, 0), INT64_MAX};
+    vxl_bvh_search ray = {&container->faces, vxl_widened_box(point, point, 0), INT64_MAX};
     ray.box.high[0] = FLT_MAX;
     int count = 0;
-    for (const vxl_boxed_item *item = vxl_next_item(&ray); item; item = vxl_next_item(&ray))
+    for (const vxl_bvh_item *item = vxl_next_item(&ray); item; item = vxl_next_item(&ray))
         count += crossing_of(mesh, item->number, point);
     return count != 0;
 }
@@ -125,10 +125,10 @@ typedef struct container_count {
 static vxl_status count_containers(cavity_finder *finder, uint32_t part, int winding, samples *taken,
                                    container_count *found) {
     const vxl_shell_part *own = &finder->parts[part];
-    vxl_box_search search = {&finder->containers[winding > 0],
+    vxl_bvh_search search = {&finder->containers[winding > 0],
                              vxl_widened_box(own->bounds.high, own->bounds.low, 4 * finder->mesh->tolerance),
                              MOST_VISITS};
-    for (const vxl_boxed_item *item = vxl_next_item(&search); item; item = vxl_next_item(&search)) {
+    for (const vxl_bvh_item *item = vxl_next_item(&search); item; item = vxl_next_item(&search)) {
         const vxl_shell_part *other = &finder->parts[item->number];
         body *container = &finder->bodies[item->number];
         search.visits_left -= VISITS_PER_CONTAINER;
@@ -180,7 +180,7 @@ static vxl_status index_bodies(cavity_finder *finder) {
         const vxl_shell_part *own = &finder->parts[part];
         const int winding = winding_of(own);
         finder->bodies[part] = (body){first, .winding = winding};
-        const vxl_boxed_item item = {vxl_widened_box(own->bounds.low, own->bounds.high, 0), part};
+        const vxl_bvh_item item = {vxl_widened_box(own->bounds.low, own->bounds.high, 0), part};
         if (own->weight != 0 && (winding > 0 || own->is_nearly_closed))
             VXL_TRY(VXL_APPEND(finder->context, finder->containers[winding > 0].items, &item, 1));
     }
@@ -188,8 +188,8 @@ static vxl_status index_bodies(cavity_finder *finder) {
         body *own = &finder->bodies[mesh->faces.at[face].part];
         finder->faces[own->first_face + own->face_count++] = face;
     }
-    VXL_TRY(vxl_box_tree_build(finder->context, &finder->containers[0]));
-    return vxl_box_tree_build(finder->context, &finder->containers[1]);
+    VXL_TRY(vxl_bvh_build(finder->context, &finder->containers[0]));
+    return vxl_bvh_build(finder->context, &finder->containers[1]);
 }
 
 static vxl_status find_cavities(cavity_finder *finder, bool fills_closed_ones) {
@@ -231,9 +231,9 @@ vxl_status vxl_find_cavities(vxl_context *context, const vxl_shell_mesh *mesh, b
     const vxl_status status = finder.bodies && finder.faces ? find_cavities(&finder, fills_closed_ones)
                                                             : VXL_OUT_OF_MEMORY(context);
     for (size_t part = 0; finder.bodies && part < mesh->part_count; part++)
-        vxl_box_tree_free(&finder.bodies[part].faces);
-    vxl_box_tree_free(&finder.containers[0]);
-    vxl_box_tree_free(&finder.containers[1]);
+        vxl_bvh_free(&finder.bodies[part].faces);
+    vxl_bvh_free(&finder.containers[0]);
+    vxl_bvh_free(&finder.containers[1]);
     free(finder.bodies);
     free(finder.faces);
     return status;

@@ -1,7 +1,7 @@
 /* A crack is narrow beside its edges' length, or has no width, as at a T-junction. Every edge of the rim
  * looks for a mate, and two that choose each other get a strip. What is left is small or thin loops. */
 #include "base/task_queue.h"
-#include "voxelize/solid/shell/mates.h"
+#include "voxelize/solid/shell/stitching.h"
 
 #include <stdlib.h>
 
@@ -11,8 +11,8 @@
 #define OVERLAY_COSINE 0.99
 /* A part needs its neighbours if it has mates along this share of its rim, or along the larger share if it
  * wraps around a space. Parts that touch are joined if either does, and parts with a gap if both do. */
-#define LEAST_MATED 0.3
-#define LEAST_MATED_IF_WRAPPING 0.75
+#define LEAST_MATCHED 0.3
+#define LEAST_MATCHED_IF_WRAPPING 0.75
 
 /* A search among long edges that crowd could otherwise visit them all. */
 enum { MOST_VISITS = 300 };
@@ -23,108 +23,110 @@ enum { EDGES_PER_SLICE = 1 << 12 };
 typedef struct crack_closer {
     vxl_context *context;
     vxl_shell_mesh *mesh;
-    vxl_mate_finder finder;
-    vxl_mate *mates; /* by edge */
-    bool *wraps;     /* by part */
-    double *excess;  /* by part: how much more of its rim has mates than it must */
+    vxl_match_finder finder;
+    vxl_edge_match *matches; /* by edge */
+    bool *wraps;             /* by part */
+    double *excess;          /* by part: how much more of its rim has mates than it must */
     int round;
 } crack_closer;
 
-static bool allows_mate(const void *user, uint32_t edge, const vxl_mate *mate, double folds) {
+static bool allows_match(const void *user, uint32_t edge, const vxl_edge_match *match, double fold_cosine) {
     (void)user;
     (void)edge;
-    (void)mate;
-    return folds <= OVERLAY_COSINE;
+    (void)match;
+    return fold_cosine <= OVERLAY_COSINE;
 }
 
 /* In a later round, an edge takes only a mate that is about as near as its first. */
-static vxl_status find_some_mates(void *argument, size_t slice, const vxl_pool_thread *thread) {
+static vxl_status find_some_matches(void *argument, size_t slice, const vxl_pool_thread *thread) {
     (void)thread;
     const crack_closer *closer = argument;
-    const vxl_box_tree *tree = &closer->finder.tree;
-    const size_t end = vxl_min_size((slice + 1) * EDGES_PER_SLICE, tree->items.count);
+    const vxl_bvh *bvh = &closer->finder.bvh;
+    const size_t end = vxl_min_size((slice + 1) * EDGES_PER_SLICE, bvh->items.count);
     for (size_t i = slice * EDGES_PER_SLICE; i < end; i++) {
-        const uint32_t edge = tree->items.at[i].number;
-        const double reach = closer->round == 0 ? GAP_PER_LENGTH * vxl_rim_length(closer->mesh, edge)
-                                                : 2 * closer->mates[edge].gap + closer->mesh->tolerance;
-        closer->mates[edge] = vxl_find_mate(&closer->finder, edge, reach);
+        const uint32_t edge = bvh->items.at[i].number;
+        const double reach = closer->round == 0 ? GAP_PER_LENGTH * vxl_edge_length(closer->mesh, edge)
+                                                : 2 * closer->matches[edge].gap + closer->mesh->tolerance;
+        closer->matches[edge] = vxl_find_match(&closer->finder, edge, reach);
     }
     return VXL_OK;
 }
 
 /* Among all edges in the first round, and later among those that had a mate but got no strip. */
-static vxl_status find_mates(crack_closer *closer) {
+static vxl_status find_matches(crack_closer *closer) {
     const vxl_shell_mesh *mesh = closer->mesh;
-    vxl_box_tree *tree = &closer->finder.tree;
-    tree->items.count = tree->nodes.count = 0;
-    VXL_TRY(VXL_RESERVE(closer->context, tree->items, mesh->rim.count));
-    for (uint32_t edge = 0; edge < mesh->rim.count; edge++) {
-        if (!closer->mates[edge].has_strip && closer->mates[edge].edge != VXL_ABSENT)
-            tree->items.at[tree->items.count++] = vxl_item_of_rim_edge(mesh, edge);
+    vxl_bvh *bvh = &closer->finder.bvh;
+    bvh->items.count = bvh->nodes.count = 0;
+    VXL_TRY(VXL_RESERVE(closer->context, bvh->items, mesh->boundary.count));
+    for (uint32_t edge = 0; edge < mesh->boundary.count; edge++) {
+        if (!closer->matches[edge].has_strip && closer->matches[edge].edge != VXL_ABSENT)
+            bvh->items.at[bvh->items.count++] = vxl_item_of_edge(mesh, edge);
     }
-    VXL_TRY(vxl_box_tree_build(closer->context, tree));
-    return vxl_run_tasks(closer->context, find_some_mates, closer, tree->items.count / EDGES_PER_SLICE + 1,
+    VXL_TRY(vxl_bvh_build(closer->context, bvh));
+    return vxl_run_tasks(closer->context, find_some_matches, closer, bvh->items.count / EDGES_PER_SLICE + 1,
                          closer->context->threads);
 }
 
-static vxl_status join_needy_parts(const crack_closer *closer) {
+static vxl_status join_matched_parts(const crack_closer *closer) {
     vxl_shell_mesh *mesh = closer->mesh;
-    const vxl_rim_edge *rim = mesh->rim.at;
+    const vxl_boundary_edge *boundary = mesh->boundary.at;
     bool has_other_part = false;
-    for (size_t edge = 0; edge < mesh->rim.count; edge++) {
-        const vxl_mate *mate = &closer->mates[edge];
-        mesh->open_edges += rim[edge].is_counted && (mate->edge == VXL_ABSENT || mate->gap > mesh->tolerance);
-        has_other_part =
-            has_other_part || (mate->edge != VXL_ABSENT && rim[mate->edge].part != rim[edge].part);
+    for (size_t edge = 0; edge < mesh->boundary.count; edge++) {
+        const vxl_edge_match *match = &closer->matches[edge];
+        mesh->open_edges +=
+            boundary[edge].is_counted && (match->edge == VXL_ABSENT || match->gap > mesh->tolerance);
+        has_other_part = has_other_part ||
+                         (match->edge != VXL_ABSENT && boundary[match->edge].part != boundary[edge].part);
     }
     if (!has_other_part)
         return VXL_OK;
     VXL_TRY(vxl_find_wrapping_parts(closer->context, mesh, closer->wraps));
-    for (uint32_t edge = 0; edge < mesh->rim.count; edge++) {
-        const double least = closer->wraps[rim[edge].part] ? LEAST_MATED_IF_WRAPPING : LEAST_MATED;
-        closer->excess[rim[edge].part] +=
-            ((closer->mates[edge].edge != VXL_ABSENT) - least) * vxl_rim_length(mesh, edge);
+    for (uint32_t edge = 0; edge < mesh->boundary.count; edge++) {
+        const double least = closer->wraps[boundary[edge].part] ? LEAST_MATCHED_IF_WRAPPING : LEAST_MATCHED;
+        closer->excess[boundary[edge].part] +=
+            ((closer->matches[edge].edge != VXL_ABSENT) - least) * vxl_edge_length(mesh, edge);
     }
-    for (size_t edge = 0; edge < mesh->rim.count; edge++) {
-        vxl_mate *mate = &closer->mates[edge];
-        if (mate->edge == VXL_ABSENT)
+    for (size_t edge = 0; edge < mesh->boundary.count; edge++) {
+        vxl_edge_match *match = &closer->matches[edge];
+        if (match->edge == VXL_ABSENT)
             continue;
-        const bool needs[2] = {closer->excess[rim[edge].part] > 0, closer->excess[rim[mate->edge].part] > 0};
-        mate->joins_parts = mate->gap <= mesh->tolerance ? needs[0] || needs[1] : needs[0] && needs[1];
+        const bool needs[2] = {closer->excess[boundary[edge].part] > 0,
+                               closer->excess[boundary[match->edge].part] > 0};
+        match->joins_parts = match->gap <= mesh->tolerance ? needs[0] || needs[1] : needs[0] && needs[1];
     }
-    return vxl_join_parts(closer->context, closer->mates, mesh);
+    return vxl_join_parts(closer->context, closer->matches, mesh);
 }
 
 static vxl_status close_cracks(crack_closer *closer) {
     vxl_shell_mesh *mesh = closer->mesh;
     for (; closer->round < ROUNDS; closer->round++) {
-        VXL_TRY(find_mates(closer));
+        VXL_TRY(find_matches(closer));
         if (closer->round == 0)
-            VXL_TRY(join_needy_parts(closer));
-        VXL_TRY(VXL_RESERVE(closer->context, mesh->faces, closer->finder.tree.items.count));
-        for (uint32_t edge = 0; edge < mesh->rim.count; edge++) {
+            VXL_TRY(join_matched_parts(closer));
+        VXL_TRY(VXL_RESERVE(closer->context, mesh->faces, closer->finder.bvh.items.count));
+        for (uint32_t edge = 0; edge < mesh->boundary.count; edge++) {
             VXL_TRY(vxl_poll_at(closer->context, edge));
-            const vxl_mate *mate = &closer->mates[edge];
-            if (!mate->has_strip && mate->edge != VXL_ABSENT && closer->mates[mate->edge].edge == edge)
-                vxl_add_strip(mesh, closer->mates, edge);
+            const vxl_edge_match *match = &closer->matches[edge];
+            if (!match->has_strip && match->edge != VXL_ABSENT && closer->matches[match->edge].edge == edge)
+                vxl_add_strip(mesh, closer->matches, edge);
         }
     }
     return VXL_OK;
 }
 
 vxl_status vxl_close_cracks(vxl_context *context, vxl_shell_mesh *mesh) {
-    if (mesh->rim.count == 0)
+    if (mesh->boundary.count == 0)
         return VXL_OK;
     crack_closer closer = {context,
                            mesh,
-                           {mesh, .most_visits = MOST_VISITS, .allows = allows_mate},
-                           vxl_large_zeros(mesh->rim.count, sizeof(vxl_mate)),
+                           {mesh, .most_visits = MOST_VISITS, .allows = allows_match},
+                           vxl_large_zeros(mesh->boundary.count, sizeof(vxl_edge_match)),
                            calloc(mesh->part_count, sizeof(bool)),
                            calloc(mesh->part_count, sizeof(double))};
     const vxl_status status =
-        closer.mates && closer.wraps && closer.excess ? close_cracks(&closer) : VXL_OUT_OF_MEMORY(context);
-    vxl_box_tree_free(&closer.finder.tree);
-    free(closer.mates);
+        closer.matches && closer.wraps && closer.excess ? close_cracks(&closer) : VXL_OUT_OF_MEMORY(context);
+    vxl_bvh_free(&closer.finder.bvh);
+    free(closer.matches);
     free(closer.wraps);
     free(closer.excess);
     return status;

@@ -13,7 +13,7 @@ typedef struct walker {
     uint32_t *first_of_point, *next_of_point; /* of the part's edges that leave it and are not yet walked */
     uint32_t *place_on_path;                  /* by point: plus 1 */
     uint32_t *path;                           /* of edges */
-    vxl_rim_edge *sorted;
+    vxl_boundary_edge *sorted;
     uint32_t sorted_count;
 } walker;
 
@@ -29,7 +29,7 @@ static uint32_t take_edge(const walker *walk, uint32_t before, uint32_t point) {
         double back[3];
         double on[3];
         vxl_subtract(vxl_point_at(mesh, before), vxl_point_at(mesh, point), back);
-        vxl_subtract(vxl_point_at(mesh, mesh->rim.at[*link - 1].to), vxl_point_at(mesh, point), on);
+        vxl_subtract(vxl_point_at(mesh, mesh->boundary.at[*link - 1].to), vxl_point_at(mesh, point), on);
         const double sharpness = vxl_dot(back, on) / sqrt(vxl_dot(on, on));
         best = sharpness > sharpest ? link : best;
         sharpest = vxl_max(sharpness, sharpest);
@@ -51,13 +51,13 @@ static vxl_status walk_from(walker *walk, uint32_t point) {
         walk->path[length++] = edge;
         walk->place_on_path[point] = length;
         before = point;
-        point = mesh->rim.at[edge].to;
+        point = mesh->boundary.at[edge].to;
         if (walk->place_on_path[point] == 0)
             continue;
         const uint32_t first = walk->place_on_path[point] - 1;
         const bool cancels = length - first == 2;
         for (uint32_t i = first; i < length; i++) {
-            walk->sorted[walk->sorted_count] = mesh->rim.at[walk->path[i]];
+            walk->sorted[walk->sorted_count] = mesh->boundary.at[walk->path[i]];
             walk->place_on_path[walk->sorted[walk->sorted_count].from] = 0;
             walk->sorted_count += !cancels;
         }
@@ -75,34 +75,34 @@ static void push(uint32_t *first, uint32_t *next, uint32_t edge) {
 
 static vxl_status walk_parts(walker *walk) {
     vxl_shell_mesh *mesh = walk->mesh;
-    const vxl_rim_edge *rim = mesh->rim.at;
-    VXL_TRY(VXL_RESERVE(walk->context, mesh->loop_ends, mesh->rim.count / 3 + 1));
-    for (uint32_t edge = (uint32_t)mesh->rim.count; edge-- > 0;) {
-        if (rim[edge].from != rim[edge].to)
-            push(&walk->first_of_part[rim[edge].part], walk->next_of_part, edge);
+    const vxl_boundary_edge *boundary = mesh->boundary.at;
+    VXL_TRY(VXL_RESERVE(walk->context, mesh->loop_ends, mesh->boundary.count / 3 + 1));
+    for (uint32_t edge = (uint32_t)mesh->boundary.count; edge-- > 0;) {
+        if (boundary[edge].from != boundary[edge].to)
+            push(&walk->first_of_part[boundary[edge].part], walk->next_of_part, edge);
     }
     for (size_t part = 0; part < mesh->part_count; part++) {
         const uint32_t first = walk->first_of_part[part];
         for (uint32_t link = first; link != 0; link = walk->next_of_part[link - 1])
-            push(&walk->first_of_point[rim[link - 1].from], walk->next_of_point, link - 1);
+            push(&walk->first_of_point[boundary[link - 1].from], walk->next_of_point, link - 1);
         for (uint32_t link = first; link != 0; link = walk->next_of_part[link - 1]) {
-            while (walk->first_of_point[rim[link - 1].from] != 0)
-                VXL_TRY(walk_from(walk, rim[link - 1].from));
+            while (walk->first_of_point[boundary[link - 1].from] != 0)
+                VXL_TRY(walk_from(walk, boundary[link - 1].from));
         }
     }
-    memcpy(mesh->rim.at, walk->sorted, walk->sorted_count * sizeof *rim);
-    mesh->rim.count = walk->sorted_count;
+    memcpy(mesh->boundary.at, walk->sorted, walk->sorted_count * sizeof *boundary);
+    mesh->boundary.count = walk->sorted_count;
     return VXL_OK;
 }
 
 vxl_status vxl_find_loops(vxl_context *context, vxl_shell_mesh *mesh) {
-    const size_t edges = mesh->rim.count;
+    const size_t edges = mesh->boundary.count;
     const size_t points = mesh->points.count;
     mesh->loop_ends.count = 0;
     if (edges == 0)
         return VXL_OK;
     uint32_t *numbers = vxl_large_zeros(mesh->part_count + 3 * edges + 2 * points, sizeof *numbers);
-    walker walk = {context, mesh, .sorted = vxl_large_zeros(edges, sizeof(vxl_rim_edge))};
+    walker walk = {context, mesh, .sorted = vxl_large_zeros(edges, sizeof(vxl_boundary_edge))};
     vxl_status status = numbers && walk.sorted ? VXL_OK : VXL_OUT_OF_MEMORY(context);
     if (status == VXL_OK) {
         walk.first_of_part = numbers;

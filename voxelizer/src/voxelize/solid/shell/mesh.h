@@ -1,8 +1,8 @@
 /* The whole scene as one welded mesh in cell space, and the steps that make it bound a solid. */
 #pragma once
 
+#include "voxelize/solid/shell/bvh.h"
 #include "voxelize/triangles.h"
-#include "voxelize/solid/shell/box_tree.h"
 
 #include <string.h>
 
@@ -24,23 +24,23 @@ typedef struct vxl_shell_face {
         face; /* in the scene. A face that closes a crack or a hole has the instance VXL_ABSENT. */
     uint32_t part;
     int16_t weight;
-    bool is_turned; /* against the file's winding */
-    bool has_back;  /* the same triangle or quad is there again, wound the other way */
+    bool is_flipped; /* against the file's winding */
+    bool has_back;   /* the same triangle or quad is there again, wound the other way */
 } vxl_shell_face;
 
 /* A side of a face that has no neighbour in its part. It runs as the face is wound. */
-typedef struct vxl_rim_edge {
+typedef struct vxl_boundary_edge {
     uint32_t from, to, part;
     uint32_t apex;   /* the face's third point */
-    uint32_t run;    /* the closed run that its face must stay in, or VXL_ABSENT */
+    uint32_t range;  /* the closed run that its face must stay in, or VXL_ABSENT */
     bool is_counted; /* among the mesh's open edges, unless another edge runs along it */
     bool is_doubled; /* another face lies upon its own there */
-} vxl_rim_edge;
+} vxl_boundary_edge;
 
 /* Two faces that lie upon each other, and look opposite ways as the file winds them. */
-typedef struct vxl_shell_contact {
+typedef struct vxl_face_overlap {
     uint32_t faces[2];
-} vxl_shell_contact;
+} vxl_face_overlap;
 
 /* A loop of a part's rim, which a cap closes. */
 typedef struct vxl_hole {
@@ -54,9 +54,9 @@ typedef struct vxl_hole {
 typedef struct vxl_shell_mesh {
     VXL_LIST(vxl_point) points;
     VXL_LIST(vxl_shell_face) faces;
-    VXL_LIST(vxl_rim_edge) rim;
+    VXL_LIST(vxl_boundary_edge) boundary;
     vxl_numbers loop_ends; /* in the rim, once that is in the order of its loops */
-    VXL_LIST(vxl_shell_contact) contacts;
+    VXL_LIST(vxl_face_overlap) overlaps;
     uint32_t *patches; /* by face, if there are contacts: one of the faces that it joins at plain edges */
     VXL_LIST(vxl_hole) holes; /* those that have an area, in order of their parts */
     size_t part_count;
@@ -88,7 +88,7 @@ vxl_status vxl_find_loops(vxl_context *context, vxl_shell_mesh *mesh);
 vxl_status vxl_close_gaps(vxl_context *context, vxl_shell_mesh *mesh);
 /* Of each part that cancels itself, keeps only the faces that look out. If there is one, the faces that close
  * cracks go too, and the four steps before must be taken again. */
-vxl_status vxl_keep_exposed_sides(vxl_context *context, vxl_shell_mesh *mesh, bool *has_changed);
+vxl_status vxl_orient_by_rays(vxl_context *context, vxl_shell_mesh *mesh, bool *has_changed);
 /* Appends faces that close every loop of the rim, and lists the holes. */
 vxl_status vxl_add_caps(vxl_context *context, vxl_shell_mesh *mesh);
 /* Fills in `parts`, which start zeroed. Bodies get a weight that makes them count as solid, and sheets none.
@@ -106,9 +106,9 @@ static inline const double *vxl_corner_of(const vxl_shell_mesh *mesh, size_t fac
     return vxl_point_at(mesh, mesh->faces.at[face].corners[corner]);
 }
 
-static inline double vxl_rim_length(const vxl_shell_mesh *mesh, uint32_t edge) {
-    return sqrt(vxl_squared_distance(vxl_point_at(mesh, mesh->rim.at[edge].from),
-                                     vxl_point_at(mesh, mesh->rim.at[edge].to)));
+static inline double vxl_edge_length(const vxl_shell_mesh *mesh, uint32_t edge) {
+    return sqrt(vxl_squared_distance(vxl_point_at(mesh, mesh->boundary.at[edge].from),
+                                     vxl_point_at(mesh, mesh->boundary.at[edge].to)));
 }
 
 static inline uint32_t vxl_loop_start(const vxl_shell_mesh *mesh, size_t loop) {
@@ -143,7 +143,7 @@ static inline void vxl_add_closing_face(vxl_shell_mesh *mesh, uint32_t a, uint32
 }
 
 /* Whether it is the scene's, and its material and vertices leave it any alpha. */
-static inline bool vxl_is_seen(const vxl_scene *scene, const vxl_shell_face *face) {
+static inline bool vxl_is_visible(const vxl_scene *scene, const vxl_shell_face *face) {
     return face->instance != VXL_ABSENT &&
            !vxl_is_cut_away(scene, &(vxl_cell_triangle){
                                        .mesh = &scene->meshes.at[scene->instances.at[face->instance].mesh],
@@ -157,11 +157,11 @@ static inline void vxl_move_face(vxl_shell_face *face, uint32_t place) {
         const uint32_t second = face->corners[1];
         face->corners[1] = face->corners[2];
         face->corners[2] = second;
-        face->is_turned = !face->is_turned;
+        face->is_flipped = !face->is_flipped;
     }
 }
 
-static inline void vxl_move_rim_edge(vxl_rim_edge *edge, uint32_t place) {
+static inline void vxl_move_boundary_edge(vxl_boundary_edge *edge, uint32_t place) {
     edge->part = place >> 1;
     if (place & 1) {
         const uint32_t from = edge->from;

@@ -9,11 +9,11 @@ enum { BEYOND = INT32_MIN };
 void vxl_shell_free(vxl_shell *shell) {
     free(shell->mesh.points.at);
     free(shell->mesh.faces.at);
-    free(shell->mesh.rim.at);
+    free(shell->mesh.boundary.at);
     free(shell->fixed.at);
     free(shell->faces.at);
     free(shell->mesh.loop_ends.at);
-    free(shell->mesh.contacts.at);
+    free(shell->mesh.overlaps.at);
     free(shell->mesh.patches);
     free(shell->mesh.holes.at);
     *shell = (vxl_shell){0};
@@ -105,7 +105,7 @@ static vxl_status drop_unseen_parts(vxl_context *context, const vxl_scene *scene
     if (!is_seen)
         return VXL_OUT_OF_MEMORY(context);
     for (const vxl_shell_face *face = mesh->faces.at; face < VXL_END(mesh->faces); face++)
-        is_seen[face->part] = is_seen[face->part] || vxl_is_seen(scene, face);
+        is_seen[face->part] = is_seen[face->part] || vxl_is_visible(scene, face);
     for (size_t part = 0; part < mesh->part_count; part++)
         parts[part].weight = (int16_t)(is_seen[part] ? parts[part].weight : 0);
     free(is_seen);
@@ -156,7 +156,7 @@ vxl_status vxl_shell_build(vxl_context *context, const vxl_placement *placement,
     VXL_TRY(split_into_parts(context, placement->scene, mesh));
     const uint64_t open_edges = mesh->open_edges;
     bool has_changed = false;
-    VXL_TRY(vxl_keep_exposed_sides(context, mesh, &has_changed));
+    VXL_TRY(vxl_orient_by_rays(context, mesh, &has_changed));
     if (has_changed) {
         VXL_TRY(split_into_parts(context, placement->scene, mesh));
         mesh->open_edges = open_edges;

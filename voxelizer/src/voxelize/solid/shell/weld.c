@@ -16,7 +16,7 @@ enum { MOST_TRIANGLES = 100000000 };
 typedef struct welder {
     vxl_shell_mesh *mesh;
     double per_step;
-    uint32_t *places; /* a hash table of point numbers plus 1 */
+    uint32_t *slots; /* a hash table of point numbers plus 1 */
     uint32_t bits;
     VXL_LIST(uint32_t) numbers; /* by vertex of the present instance */
 } welder;
@@ -32,7 +32,7 @@ static uint64_t steps_to(const welder *weld, double coordinate) {
 typedef struct keyed_point {
     vxl_point point;
     uint64_t key[3];
-    size_t first_place;
+    size_t first_slot;
     bool is_finite;
 } keyed_point;
 
@@ -46,22 +46,22 @@ static void key_vertex(const welder *weld, const vxl_affine *to_cell, const floa
         keyed->key[axis] = steps_to(weld, point[axis]);
         hash = ((hash ^ hash >> 31) + keyed->key[axis]) * 0x9E3779B97F4A7C15U;
     }
-    keyed->first_place = hash >> (64 - weld->bits);
+    keyed->first_slot = hash >> (64 - weld->bits);
 }
 
 static uint32_t number_of(const welder *weld, const keyed_point *keyed) {
     vxl_shell_mesh *mesh = weld->mesh;
     const uint64_t *key = keyed->key;
-    size_t place = keyed->first_place;
-    for (; weld->places[place] != 0; place = (place + 1) & (((size_t)1 << weld->bits) - 1)) {
-        const double *other = mesh->points.at[weld->places[place] - 1].at;
+    size_t slot = keyed->first_slot;
+    for (; weld->slots[slot] != 0; slot = (slot + 1) & (((size_t)1 << weld->bits) - 1)) {
+        const double *other = mesh->points.at[weld->slots[slot] - 1].at;
         if (steps_to(weld, other[0]) == key[0] && steps_to(weld, other[1]) == key[1] &&
             steps_to(weld, other[2]) == key[2])
-            return weld->places[place] - 1;
+            return weld->slots[slot] - 1;
     }
     mesh->points.at[mesh->points.count++] = keyed->point;
-    weld->places[place] = (uint32_t)mesh->points.count;
-    return weld->places[place] - 1;
+    weld->slots[slot] = (uint32_t)mesh->points.count;
+    return weld->slots[slot] - 1;
 }
 
 /* A few at a time, so that their waits for memory overlap. */
@@ -75,11 +75,10 @@ static vxl_status number_vertices(vxl_context *context, welder *weld, const vxl_
         const size_t count = vxl_min_size(own->vertex_count - first, AT_ONCE);
         for (size_t i = 0; i < count; i++) {
             key_vertex(weld, to_cell, vxl_vertex_of(scene, own, first + i), &keyed[i]);
-            __builtin_prefetch(&weld->places[keyed[i].first_place]);
+            __builtin_prefetch(&weld->slots[keyed[i].first_slot]);
         }
         for (size_t i = 0; i < count; i++)
-            __builtin_prefetch(
-                &weld->mesh->points.at[vxl_max_size(weld->places[keyed[i].first_place], 1) - 1]);
+            __builtin_prefetch(&weld->mesh->points.at[vxl_max_size(weld->slots[keyed[i].first_slot], 1) - 1]);
         for (size_t i = 0; i < count; i++)
             weld->numbers.at[first + i] = keyed[i].is_finite ? number_of(weld, &keyed[i]) : VXL_ABSENT;
     }
@@ -134,11 +133,11 @@ vxl_status vxl_weld(vxl_context *context, const vxl_placement *placement, vxl_sh
     welder weld = {mesh, 1 / step, .bits = 4};
     while ((size_t)1 << weld.bits < vertices + vertices / 2)
         weld.bits++;
-    weld.places = vxl_large_zeros((size_t)1 << weld.bits, sizeof *weld.places);
-    vxl_status status = weld.places ? VXL_OK : VXL_OUT_OF_MEMORY(context);
+    weld.slots = vxl_large_zeros((size_t)1 << weld.bits, sizeof *weld.slots);
+    vxl_status status = weld.slots ? VXL_OK : VXL_OUT_OF_MEMORY(context);
     for (uint32_t instance = 0; instance < scene->instances.count && status == VXL_OK; instance++)
         status = add_instance(context, &weld, placement, instance);
-    free(weld.places);
+    free(weld.slots);
     free(weld.numbers.at);
     return status;
 }

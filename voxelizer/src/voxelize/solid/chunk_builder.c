@@ -1,0 +1,278 @@
+/* A block of height h has children of 2^h cells a side. Masks are gathered from the cells up, and the tree is
+ * then read off from the top down. */
+#include "voxelize/solid/chunk_builder.h"
+
+#include "voxelize/solid/interior_colour.h"
+
+#include <string.h>
+
+/* Leaves from this height on are coloured from several places. */
+enum { MEDIAN_HEIGHT = 3 };
+
+/* Where each height's blocks start. */
+static const uint32_t starts[VXL_CHUNK_LEVELS] = {0, 32768, 36864, 37376, 37440, 37448};
+
+typedef struct builder {
+    const vxl_fill_options *options;
+    const vxl_surface_voxels *surface;
+    vxl_builder_scratch *scratch;
+    uint32_t top; /* the height of the first block */
+} builder;
+
+void vxl_find_nearest_children(vxl_nearest_children *nearest) {
+    static const uint8_t steps[VXL_BLOCK_NODES] = {7, 6, 5, 3, 4, 2, 1, 0}; /* the farthest first */
+    for (uint32_t mask = 0; mask <= UINT8_MAX; mask++) {
+        for (uint32_t i = 0; i < VXL_BLOCK_NODES * VXL_BLOCK_NODES; i++) {
+            const uint32_t child = i / VXL_BLOCK_NODES;
+            const uint32_t other = child ^ steps[i % VXL_BLOCK_NODES];
+            if (mask >> other & 1) {
+                nearest->at[mask][child] = (uint8_t)other;
+                nearest->ranks[mask][child] = (uint8_t)vxl_count_bits(mask & ((1U << other) - 1));
+            }
+        }
+    }
+}
+
+/* A coordinate's share of a brick's number. */
+static uint32_t spread(uint32_t bricks) {
+    static const uint16_t shares[16] = {0, 1, 8, 9, 64, 65, 72, 73, 512, 513, 520, 521, 576, 577, 584, 585};
+    return shares[bricks % 16];
+}
+
+static uint32_t number_of(const vxl_brick *brick) {
+    return spread(vxl_brick_corner(brick, 0) / 4) | spread(vxl_brick_corner(brick, 1) / 4) << 1 |
+           spread(vxl_brick_corner(brick, 2) / 4) << 2;
+}
+
+static uint8_t *whole_of(const builder *build, uint32_t height) {
+    return build->scratch->whole + (starts[height] - starts[1]);
+}
+
+static void set_brick(const builder *build, uint32_t brick, uint64_t filled, uint64_t mergeable) {
+    build->scratch->filled.bricks[brick] = filled;
+    build->scratch->filled.blocks[starts[1] + brick] = vxl_bytes_with_any(filled);
+    whole_of(build, 1)[brick] = (uint8_t)~vxl_bytes_with_any(~mergeable);
+}
+
+/* Of the brick whose first cell is bit x of `rows[0]`. */
+static uint64_t mask_in_rows(const uint64_t *rows, uint32_t x) {
+    uint64_t halves[2] = {0};
+#pragma GCC unroll 16
+    for (uint32_t row = 0; row < 16; row++) {
+        const uint64_t cells = rows[row % 4 + VXL_CHUNK_SIDE * (row / 4)] >> x;
+        halves[0] |= (cells & 3) << vxl_bit_of_row(row % 4, row / 4);
+        halves[1] |= (cells & 12) << vxl_bit_of_row(row % 4, row / 4);
+    }
+    return halves[0] | halves[1] << 6;
+}
+
+/* The 16 bricks that lie along 4x4 rows. */
+static void take_bricks(const builder *build, const uint64_t *rows, uint32_t first_brick) {
+    uint64_t in_any = 0;
+    uint64_t in_all = UINT64_MAX;
+#pragma GCC unroll 16
+    for (uint32_t row = 0; row < 16; row++) {
+        in_any |= rows[row % 4 + VXL_CHUNK_SIDE * (row / 4)];
+        in_all &= rows[row % 4 + VXL_CHUNK_SIDE * (row / 4)];
+    }
+    const uint64_t firsts = 0x1111111111111111U;
+    const uint64_t full = in_all & in_all >> 1 & in_all >> 2 & in_all >> 3 & firsts;
+    const uint64_t mixed = ((in_any | in_any >> 1 | in_any >> 2 | in_any >> 3) & firsts) ^ full;
+    for (uint64_t left = full; left != 0; left &= left - 1)
+        set_brick(build, first_brick | spread(vxl_lowest_bit(left) / 4), UINT64_MAX, UINT64_MAX);
+    for (uint64_t left = mixed; left != 0; left &= left - 1) {
+        const uint64_t mask = mask_in_rows(rows, vxl_lowest_bit(left));
+        set_brick(build, first_brick | spread(vxl_lowest_bit(left) / 4), mask, mask);
+    }
+}
+
+static void take_surface(const builder *build) {
+    vxl_builder_scratch *scratch = build->scratch;
+    uint32_t colours = 0;
+    for (size_t i = 0; i < build->surface->bricks.count; i++) {
+        const uint64_t mask = vxl_brick_mask(&build->surface->bricks.at[i]);
+        const uint32_t brick = number_of(&build->surface->bricks.at[i]);
+        const uint64_t inside = scratch->filled.blocks[starts[1] + brick] ? scratch->filled.bricks[brick] : 0;
+        const uint64_t filled = build->options->keeps_surface ? inside | mask : inside;
+        set_brick(build, brick, filled, build->options->uniform_colour ? filled : filled & ~mask);
+        scratch->surface.bricks[brick] = mask;
+        scratch->surface.blocks[starts[1] + brick] = vxl_bytes_with_any(mask);
+        scratch->first_colours[brick] = colours;
+        colours += vxl_count_bits(mask);
+    }
+}
+
+static uint64_t eight_masks(const uint8_t *masks, uint32_t block) {
+    uint64_t all = 0;
+    memcpy(&all, masks + VXL_BLOCK_NODES * block, sizeof all);
+    return all;
+}
+
+/* Of the last level, only the bricks that have a cell are written. */
+static void gather_masks(const builder *build, const vxl_rows *inside) {
+    vxl_builder_scratch *scratch = build->scratch;
+    memset(scratch->filled.blocks + starts[1], 0, VXL_FILL_BRICKS);
+    memset(scratch->surface.blocks + starts[1], 0, VXL_FILL_BRICKS);
+    memset(scratch->whole, 0, VXL_FILL_BRICKS);
+    scratch->filled.bricks[0] = 0;
+    for (uint32_t z = 0; z < VXL_CHUNK_SIDE; z += 4) {
+        for (uint32_t y = 0; y < VXL_CHUNK_SIDE; y += 4)
+            take_bricks(build, inside->at + y + VXL_CHUNK_SIDE * z, spread(y / 4) << 1 | spread(z / 4) << 2);
+    }
+    take_surface(build);
+    for (uint32_t height = 2; height <= build->top; height++) {
+        for (uint32_t block = 0; block < 1U << 3 * (build->top - height); block++) {
+            scratch->filled.blocks[starts[height] + block] =
+                vxl_bytes_with_any(eight_masks(scratch->filled.blocks + starts[height - 1], block));
+            scratch->surface.blocks[starts[height] + block] =
+                vxl_bytes_with_any(eight_masks(scratch->surface.blocks + starts[height - 1], block));
+            whole_of(build, height)[block] =
+                (uint8_t)~vxl_bytes_with_any(~eight_masks(whole_of(build, height - 1), block));
+        }
+    }
+}
+
+/* Also makes room for their child masks, and then their leaf masks. */
+static vxl_status list_blocks(const builder *build, vxl_solid_chunk *made) {
+    vxl_builder_scratch *scratch = build->scratch;
+    vxl_chunk *chunk = &made->chunk;
+    scratch->blocks.count = 0;
+    VXL_TRY(VXL_RESERVE(NULL, scratch->blocks, VXL_FILL_BLOCKS));
+    uint16_t *blocks = scratch->blocks.at;
+    size_t first = 0;
+    size_t count = 1;
+    blocks[0] = 0;
+    for (uint32_t height = build->top; height > 0; height--) {
+        const uint8_t *filled = scratch->filled.blocks + starts[height];
+        const uint8_t *whole = whole_of(build, height);
+        chunk->blocks[build->top - height] = (uint32_t)(count - first);
+        for (const size_t end = count; first < end; first++) {
+            const uint32_t parents = filled[blocks[first]] ^ whole[blocks[first]];
+            const uint32_t first_child = blocks[first] * VXL_BLOCK_NODES;
+            for (uint32_t child = 0; child < VXL_BLOCK_NODES; child++) {
+                blocks[count] = (uint16_t)(first_child + child);
+                count += parents >> child & 1;
+            }
+        }
+    }
+    chunk->blocks[build->top] = (uint32_t)(count - first);
+    VXL_TRY(VXL_RESERVE(NULL, made->masks, count + first + sizeof(uint64_t)));
+    chunk->child_masks = made->masks.at;
+    chunk->leaf_masks = made->masks.at + count;
+    return VXL_OK;
+}
+
+static void write_masks(const builder *build, vxl_solid_chunk *made) {
+    vxl_chunk *chunk = &made->chunk;
+    const uint16_t *blocks = build->scratch->blocks.at;
+    uint8_t *child_masks = made->masks.at;
+    uint8_t *leaf_masks = child_masks + vxl_block_count(chunk);
+    for (uint32_t level = 0; level <= build->top; level++) {
+        const uint32_t height = build->top - level;
+        const uint32_t count = chunk->blocks[level];
+        const uint8_t *filled = build->scratch->filled.blocks + starts[height];
+        for (uint32_t i = 0; i < count; i++)
+            child_masks[i] = filled[blocks[i]];
+        for (uint32_t i = 0; i < count && height > 0; i++)
+            leaf_masks[i] = whole_of(build, height)[blocks[i]];
+        const uint32_t leaves = (uint32_t)vxl_count_bits_in(height > 0 ? leaf_masks : child_masks, count);
+        chunk->leaf_count += leaves;
+        chunk->voxels += (uint64_t)leaves << 3 * height;
+        blocks += count;
+        child_masks += count;
+        leaf_masks += height > 0 ? count : 0;
+    }
+}
+
+static uint32_t surface_in(const builder *build, uint32_t height, uint32_t block) {
+    const uint8_t *masks = build->scratch->surface.blocks;
+    return height > 0 || masks[starts[1] + block / 8] ? masks[starts[height] + block] : 0;
+}
+
+static const uint32_t *colours_from(const builder *build, uint32_t cell) {
+    const uint64_t before = build->scratch->surface.bricks[cell / 64] & (((uint64_t)1 << cell % 64) - 1);
+    return build->surface->colours.at + build->scratch->first_colours[cell / 64] + vxl_count_bits(before);
+}
+
+/* Goes down towards an interior point: the block's outer corner in `child`, and after any step aside the
+ * middle of the block in which that was. So it stays on this side of a part's surface. */
+static uint32_t colour_towards(const builder *build, uint32_t height, uint32_t block, uint32_t child) {
+    for (height++; height-- > 0;) {
+        const uint32_t nearest =
+            build->options->nearest->at[build->scratch->surface.blocks[starts[height] + block]][child];
+        child = nearest == child ? child : nearest ^ 7;
+        block = block * VXL_BLOCK_NODES + nearest;
+    }
+    return *colours_from(build, block);
+}
+
+/* Of an interior node, from the first block above it that has surface. */
+static uint32_t colour_near(const builder *build, uint32_t height, uint32_t block, uint32_t child) {
+    if (build->surface->colours.count == 0)
+        return build->options->interior_colour;
+    const bool is_large = height >= MEDIAN_HEIGHT;
+    for (; surface_in(build, height, block) == 0; height++, block /= VXL_BLOCK_NODES)
+        child = block % VXL_BLOCK_NODES;
+    if (!is_large)
+        return colour_towards(build, height, block, child);
+
+    uint32_t leaves[VXL_BLOCK_NODES * VXL_BLOCK_NODES];
+    size_t count = 0;
+    for (uint32_t others = surface_in(build, height, block); others != 0; others &= others - 1) {
+        const uint32_t other = vxl_lowest_bit(others);
+        for (uint32_t corner = 0; corner < VXL_BLOCK_NODES; corner++) {
+            const bool touches_child = ((corner ^ child) & (other ^ child)) == 0;
+            if (touches_child)
+                leaves[count++] = colour_towards(build, height - 1, block * VXL_BLOCK_NODES + other, corner);
+        }
+    }
+    return vxl_median_colour(leaves, count);
+}
+
+static uint32_t *colour_cells(const builder *build, uint32_t block, uint32_t filled, uint32_t *leaves) {
+    const uint32_t surface = surface_in(build, 0, block);
+    if (surface == 0 || build->surface->colours.count == 0) {
+        for (; filled != 0; filled &= filled - 1)
+            *leaves++ = surface >> vxl_lowest_bit(filled) & 1
+                            ? build->options->surface_colour
+                            : colour_near(build, 0, block, vxl_lowest_bit(filled));
+        return leaves;
+    }
+    const uint32_t *colours = colours_from(build, block * VXL_BLOCK_NODES);
+    const uint8_t *ranks = build->options->nearest->ranks[surface];
+#pragma GCC unroll 8
+    for (uint32_t child = 0; child < VXL_BLOCK_NODES; child++) {
+        *leaves = colours[ranks[child]];
+        leaves += filled >> child & 1;
+    }
+    return leaves;
+}
+
+static vxl_status write_leaves(const builder *build, vxl_solid_chunk *made) {
+    vxl_chunk *chunk = &made->chunk;
+    VXL_TRY(VXL_RESERVE(NULL, made->leaves, chunk->leaf_count + 1));
+    uint32_t *leaves = made->leaves.at;
+    const uint16_t *blocks = build->scratch->blocks.at;
+    size_t i = 0;
+    for (uint32_t height = build->top; height > 0; height--) {
+        for (const size_t end = i + chunk->blocks[build->top - height]; i < end; i++) {
+            for (uint32_t mask = chunk->leaf_masks[i]; mask != 0; mask &= mask - 1)
+                *leaves++ = colour_near(build, height, blocks[i], vxl_lowest_bit(mask));
+        }
+    }
+    for (const size_t end = i + chunk->blocks[build->top]; i < end; i++)
+        leaves = colour_cells(build, blocks[i], chunk->child_masks[i], leaves);
+    chunk->colour.by_leaf = made->leaves.at;
+    return VXL_OK;
+}
+
+vxl_status vxl_build_solid_chunk(const vxl_fill_options *options, const vxl_cube *cube,
+                                 const vxl_rows *inside, const vxl_surface_voxels *surface,
+                                 vxl_builder_scratch *scratch, vxl_solid_chunk *made) {
+    const builder build = {options, surface, scratch, cube->levels - 1};
+    made->chunk = (vxl_chunk){*cube, .colour.uniform = options->uniform_colour};
+    gather_masks(&build, inside);
+    VXL_TRY(list_blocks(&build, made));
+    write_masks(&build, made);
+    return options->has_colours && !options->uniform_colour ? write_leaves(&build, made) : VXL_OK;
+}

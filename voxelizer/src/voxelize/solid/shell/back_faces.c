@@ -1,0 +1,75 @@
+#include "voxelize/solid/shell/back_faces.h"
+
+#include "base/sets.h"
+
+#include <stdlib.h>
+
+/* A surface with more faces for each branch is a body with a few flaws, and keeps its one side. */
+enum { MOST_FACES_PER_BRANCH = 64 };
+
+/* A branch is an edge at which an odd number of different faces meet, three or more. */
+typedef struct surface_counts {
+    uint32_t faces, branches, open_edges;
+} surface_counts;
+
+/* Puts the edge's faces in one set, and counts the edge at one of them. */
+static void take_edge(const vxl_shell_mesh *mesh, uint32_t low_point, const vxl_half_edge *halves,
+                      uint32_t count, const uint32_t *ranges, uint32_t *sets, surface_counts *counts) {
+    const vxl_half_edge *last = NULL;
+    uint32_t different = 0;
+    for (const vxl_half_edge *half = halves; half < halves + count; half++) {
+        if (ranges[vxl_face_of(*half)] != VXL_ABSENT)
+            continue;
+        different += !last || vxl_apex_of(mesh, low_point, *last) != vxl_apex_of(mesh, low_point, *half);
+        if (last)
+            vxl_unite(sets, vxl_face_of(*last), vxl_face_of(*half));
+        last = half;
+    }
+    if (different == 1)
+        counts[vxl_face_of(*last)].open_edges++;
+    else if (different % 2 != 0)
+        counts[vxl_face_of(*last)].branches++;
+}
+
+static vxl_status add_backs(vxl_context *context, const vxl_edges *edges, const uint32_t *ranges,
+                            uint32_t *sets, surface_counts *counts, vxl_shell_mesh *mesh) {
+    const uint32_t fronts = (uint32_t)mesh->faces.count;
+    for (uint32_t face = 0; face < fronts; face++) {
+        sets[face] = face;
+        counts[face].faces = 1;
+    }
+    for (uint32_t point = 0, first = 0; point < mesh->points.count; point++) {
+        VXL_TRY(vxl_poll_at(context, point));
+        for (uint32_t count = 0; first < edges->ends[point]; first += count) {
+            count = vxl_edge_valence(edges, point, first);
+            take_edge(mesh, point, edges->halves + first, count, ranges, sets, counts);
+        }
+    }
+    for (uint32_t face = 0; face < fronts; face++) {
+        surface_counts *all = &counts[vxl_root_of(sets, face)];
+        if (all != &counts[face])
+            *all = (surface_counts){all->faces + 1, all->branches + counts[face].branches,
+                                    all->open_edges + counts[face].open_edges};
+    }
+    for (uint32_t face = 0; face < fronts; face++) {
+        const surface_counts *all = &counts[vxl_root_of(sets, face)];
+        if (all->branches <= all->open_edges || all->branches < all->faces / MOST_FACES_PER_BRANCH)
+            continue;
+        vxl_shell_face back = mesh->faces.at[face];
+        back.corners[1] = mesh->faces.at[face].corners[2];
+        back.corners[2] = mesh->faces.at[face].corners[1];
+        VXL_TRY(VXL_APPEND(context, mesh->faces, &back, 1));
+    }
+    return VXL_OK;
+}
+
+vxl_status vxl_add_back_faces(vxl_context *context, const vxl_edges *edges, const uint32_t *ranges,
+                              vxl_shell_mesh *mesh) {
+    uint32_t *sets = vxl_large_zeros(mesh->faces.count, sizeof *sets);
+    surface_counts *counts = vxl_large_zeros(mesh->faces.count, sizeof *counts);
+    const vxl_status status =
+        sets && counts ? add_backs(context, edges, ranges, sets, counts, mesh) : VXL_OUT_OF_MEMORY(context);
+    free(sets);
+    free(counts);
+    return status;
+}

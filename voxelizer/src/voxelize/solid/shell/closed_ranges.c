@@ -1,0 +1,77 @@
+/* The edges of the faces so far are hashed so that two of one edge cancel. A run ends where an earlier hash
+ * comes back. */
+#include "voxelize/solid/shell/closed_ranges.h"
+
+#include <stdlib.h>
+
+enum { COSINE_STEPS = 1024 };
+
+/* A face that is in no run yet. */
+typedef struct waiting_face {
+    uint64_t hash_before;
+    uint32_t face;
+    uint32_t earlier; /* the last one before it in the same bucket, plus 1 */
+} waiting_face;
+
+static uint64_t mix(uint64_t bits) {
+    bits *= 0x9E3779B97F4A7C15U;
+    bits = (bits ^ bits >> 32) * 0xD6E8FEB86659FD93U;
+    return bits ^ bits >> 32;
+}
+
+/* The rounded cosines of its angles with two arbitrary directions, whichever way it runs. */
+static uint64_t line_of(const vxl_shell_mesh *mesh, uint32_t from, uint32_t to) {
+    static const double directions[2][3] = {{0.8147, 0.4621, 0.3503}, {-0.2719, 0.6931, -0.6676}};
+    double along[3];
+    vxl_subtract(vxl_point_at(mesh, to), vxl_point_at(mesh, from), along);
+    const double scale = COSINE_STEPS / sqrt(vxl_dot(along, along));
+    return (uint64_t)(fabs(vxl_dot(along, directions[0])) * scale) << 16 |
+           (uint64_t)(fabs(vxl_dot(along, directions[1])) * scale);
+}
+
+/* Each edge adds its two ends, each with its line. So an edge also cancels several that run along it. */
+static uint64_t hash_of_edges(const vxl_shell_mesh *mesh, const uint32_t corners[3]) {
+    uint64_t hash = 0;
+    for (int k = 0; k < 3; k++) {
+        const uint32_t next = corners[(k + 1) % 3];
+        const uint64_t line = line_of(mesh, corners[k], next) << 32;
+        hash ^= mix(line | corners[k]) ^ mix(line | next);
+    }
+    return hash;
+}
+
+static vxl_status find_ranges(vxl_context *context, const vxl_shell_mesh *mesh, waiting_face *stack,
+                              uint32_t *buckets, size_t mask, uint32_t *ranges) {
+    uint64_t hash = 0;
+    uint32_t depth = 0;
+    for (uint32_t face = 0; face < mesh->faces.count; face++) {
+        VXL_TRY(vxl_poll_at(context, face));
+        ranges[face] = VXL_ABSENT;
+        stack[depth] = (waiting_face){hash, face, buckets[hash & mask]};
+        buckets[hash & mask] = ++depth;
+        hash ^= hash_of_edges(mesh, mesh->faces.at[face].corners);
+        uint32_t found = buckets[hash & mask];
+        while (found != 0 && stack[found - 1].hash_before != hash)
+            found = stack[found - 1].earlier;
+        while (found != 0 && depth >= found) {
+            const waiting_face *member = &stack[--depth];
+            ranges[member->face] = face;
+            buckets[member->hash_before & mask] = member->earlier;
+        }
+    }
+    return VXL_OK;
+}
+
+vxl_status vxl_find_closed_ranges(vxl_context *context, const vxl_shell_mesh *mesh, uint32_t *ranges) {
+    size_t bucket_count = 1;
+    while (bucket_count < mesh->faces.count)
+        bucket_count *= 2;
+    waiting_face *stack = vxl_large_zeros(mesh->faces.count + 1, sizeof *stack);
+    uint32_t *buckets = vxl_large_zeros(bucket_count, sizeof *buckets);
+    const vxl_status status = stack && buckets
+                                  ? find_ranges(context, mesh, stack, buckets, bucket_count - 1, ranges)
+                                  : VXL_OUT_OF_MEMORY(context);
+    free(stack);
+    free(buckets);
+    return status;
+}

@@ -1,0 +1,175 @@
+#include "voxelize/solid/texel_survey.h"
+
+#include "base/parallel.h"
+#include "voxelize/region.h"
+#include "voxelize/solid/borders.h"
+#include "voxelize/solid/interior_colour.h"
+
+#include <stdlib.h>
+
+enum { MOST_FACES_IN_SPAN = 4096, MOST_TASKS = 1024, RECENT_PATCHES = 256 };
+
+typedef struct survey_task survey_task;
+
+typedef struct survey {
+    vxl_texel_needs *needs;
+    vxl_placement placement;
+    vxl_box box; /* of the cells that may be filled */
+    bool is_colourless;
+    void (*visit)(survey_task *own, const vxl_cell_triangle *triangle);
+    vxl_spans spans;
+    size_t task_count;
+    atomic_bool is_out_of_memory;
+} survey;
+
+/* One task's state. Most patches repeat a recent one, and need not wait for the shared list. */
+struct survey_task {
+    survey *work;
+    vxl_patch recent[RECENT_PATCHES];
+};
+
+static void need(survey_task *own, const vxl_sampler *sampler, const vxl_filter *filter, float uvs[3][2]) {
+    survey *work = own->work;
+    if (vxl_needs_whole_level(work->needs, sampler->texture, filter->level))
+        return;
+    const vxl_patch patch = vxl_patch_for(work->placement.scene, sampler, filter, uvs);
+    vxl_patch *recent =
+        &own->recent[(patch.start[0] / 8U + patch.start[1] / 8U * 17 + patch.level * 101) % RECENT_PATCHES];
+    if (vxl_compare_patches(recent, &patch) != 0 && !vxl_need_patch(work->needs, &patch))
+        work->is_out_of_memory = true;
+    *recent = patch;
+}
+
+/* A texture that seems to need an alpha test may turn out opaque, so both filters count. */
+static void visit_subtriangle(survey_task *own, const vxl_subtriangle *sub, const vxl_sampler *sampler,
+                              vxl_slot slot) {
+    const vxl_scene *scene = sub->scene;
+    const bool gives_colour = slot == VXL_SLOT_UV && !own->work->is_colourless;
+    if (sampler->texture == VXL_ABSENT || vxl_needs_whole_level(own->work->needs, sampler->texture, 0) ||
+        (!gives_colour && vxl_alpha_of(scene, sampler) == VXL_ALPHA_OPAQUE))
+        return;
+    const vxl_texture *texture = &scene->textures.at[sampler->texture];
+    float uvs[3][2];
+    const vxl_footprint cell = vxl_map_subtriangle(sub, sampler, slot, uvs);
+    if (vxl_needs_alpha_test(scene, &sub->triangle->mesh->appearance)) {
+        const vxl_filter filter = vxl_alpha_test_filter(texture, &cell);
+        need(own, sampler, &filter, uvs);
+    }
+    if (gives_colour) {
+        const vxl_filter filter = vxl_colour_filter(texture, &cell);
+        need(own, sampler, &filter, uvs);
+    }
+}
+
+static void visit_surface(survey_task *own, const vxl_cell_triangle *triangle) {
+    const vxl_box bounds = vxl_triangle_bounds(triangle);
+    if (!vxl_boxes_meet(&bounds, &own->work->box))
+        return;
+    vxl_polygon polygon;
+    vxl_guarded_polygon(triangle, &polygon);
+    for (int k = 2; k < polygon.count; k++) {
+        const vxl_subtriangle sub = vxl_subtriangle_of(own->work->placement.scene, triangle, &polygon, k);
+        visit_subtriangle(own, &sub, &triangle->mesh->appearance.colour_map, VXL_SLOT_UV);
+        visit_subtriangle(own, &sub, &triangle->mesh->appearance.mask, VXL_SLOT_MASK_UV);
+    }
+}
+
+static void visit_interior(survey_task *own, const vxl_cell_triangle *triangle) {
+    const vxl_scene *scene = own->work->placement.scene;
+    const vxl_sampler *sampler = &triangle->mesh->appearance.colour_map;
+    if (sampler->texture == VXL_ABSENT)
+        return;
+    float uvs[3][2];
+    vxl_filter filter = vxl_interior_filter(scene, triangle, uvs);
+    do
+        need(own, sampler, &filter, uvs);
+    while (vxl_alpha_of(scene, sampler) != VXL_ALPHA_OPAQUE &&
+           !vxl_needs_whole_level(own->work->needs, sampler->texture, ++filter.level));
+}
+
+static void run_task(void *argument, size_t task) {
+    survey *work = argument;
+    survey_task own = {work};
+    const size_t first = work->spans.count * task / work->task_count;
+    const size_t end = work->spans.count * (task + 1) / work->task_count;
+    vxl_triangle_cursor cursor = vxl_cursor_over_spans(&work->placement, work->spans.at + first, end - first);
+    for (vxl_cell_triangle triangle; !work->is_out_of_memory && vxl_next_triangle(&cursor, &triangle);)
+        work->visit(&own, &triangle);
+}
+
+static vxl_status add_if_textured(vxl_context *context, survey *work, vxl_span span) {
+    const vxl_scene *scene = work->placement.scene;
+    const vxl_appearance *appearance = &scene->meshes.at[scene->instances.at[span.instance].mesh].appearance;
+    if (appearance->colour_map.texture == VXL_ABSENT && appearance->mask.texture == VXL_ABSENT)
+        return VXL_OK;
+    for (uint32_t done = 0; done < span.face_count; done += MOST_FACES_IN_SPAN) {
+        const vxl_span part = {span.instance, span.first_face + done,
+                               (uint32_t)vxl_min_size(span.face_count - done, MOST_FACES_IN_SPAN)};
+        VXL_TRY(VXL_APPEND(context, work->spans, &part, 1));
+    }
+    return VXL_OK;
+}
+
+static vxl_status visit_spans(vxl_context *context, survey *work) {
+    work->task_count = vxl_min_size(work->spans.count, MOST_TASKS);
+    const double now = context->last_progress.fraction;
+    VXL_TRY(vxl_parallel(context, (vxl_progress_range){VXL_STAGE_LOAD, now, nextafter(now, 2)},
+                         work->task_count, run_task, work));
+    work->spans.count = 0;
+    return work->is_out_of_memory ? VXL_OUT_OF_MEMORY(context) : VXL_OK;
+}
+
+static vxl_status survey_surface(vxl_context *context, survey *work) {
+    vxl_region whole;
+    vxl_status status = vxl_region_whole(context, &work->placement, &whole);
+    for (size_t i = 0; i < whole.spans.count && status == VXL_OK; i++)
+        status = add_if_textured(context, work, whole.spans.at[i]);
+    work->box = vxl_cube_box(&work->placement, &(vxl_cube){.levels = VXL_MAX_LEVELS}, 1);
+    work->visit = visit_surface;
+    vxl_region_free(&whole);
+    return status == VXL_OK ? visit_spans(context, work) : status;
+}
+
+/* An interior may take its colour from any face, even one beyond the grid. */
+static vxl_status survey_interior(vxl_context *context, survey *work) {
+    const vxl_scene *scene = work->placement.scene;
+    for (uint32_t i = 0; i < scene->instances.count; i++)
+        VXL_TRY(add_if_textured(context, work,
+                                (vxl_span){i, 0, scene->meshes.at[scene->instances.at[i].mesh].face_count}));
+    work->visit = visit_interior;
+    return visit_spans(context, work);
+}
+
+/* Only its shape counts. */
+static vxl_status survey_proxy(vxl_context *context, const survey *work) {
+    vxl_borders borders;
+    vxl_grid grid;
+    if (!work->placement.has_alpha_tests || !vxl_plan_proxy(&work->placement, &borders, &grid))
+        return VXL_OK;
+    return vxl_survey_texels(context, &(vxl_voxel_spec){work->placement.scene, &grid, .is_colourless = true},
+                             work->needs);
+}
+
+vxl_status vxl_survey_texels(vxl_context *context, const vxl_voxel_spec *spec, vxl_texel_needs *needs) {
+    survey work = {needs, .is_colourless = spec->is_colourless};
+    const vxl_log_fn log = context->log;
+    context->log = NULL; /* the work itself will say the same */
+    vxl_status status = vxl_place(context, spec, &work.placement);
+    context->log = log;
+    if (status == VXL_OK && !work.placement.uniform_colour)
+        status = survey_surface(context, &work);
+    if (status == VXL_OK && spec->shape.solid != VXL_SOLID_NONE && !spec->is_colourless)
+        status = survey_interior(context, &work);
+    if (status == VXL_OK && spec->shape.solid == VXL_SOLID_ENCLOSED)
+        status = survey_proxy(context, &work);
+    free(work.spans.at);
+    return status;
+}
+
+static vxl_status run_survey(vxl_context *context, void *spec, vxl_texel_needs *needs) {
+    return vxl_survey_texels(context, spec, needs);
+}
+
+vxl_texel_survey vxl_survey_of(vxl_voxel_spec *spec) {
+    return (vxl_texel_survey){run_survey, spec};
+}

@@ -1,0 +1,205 @@
+#include "voxelize/solid/traversal.h"
+
+#include "voxelize/region.h"
+#include "voxelize/solid/interior_colour.h"
+
+#include <stdlib.h>
+
+/* In fixed point. A smaller face's bounds are test enough. */
+enum { LARGE_FACE = 64 * VXL_FIXED_ONE };
+/* A ray starts 2^these cells before the grid, which is beyond the guard band. */
+enum { RAY_LEVELS = 16 };
+
+typedef struct vxl_traversal_level level;
+
+void vxl_traversal_free(vxl_traversal *traversal) {
+    free(traversal->path[0].node.binned.at);
+    for (level *own = traversal->path; own < traversal->path + VXL_MAX_LEVELS; own++) {
+        free(own->node.faces.at);
+        free(own->children_of_faces.at);
+    }
+}
+
+/* Of 2x2x2 cubes that are `side` wide, from the corner of the lattice's first cell on. */
+static uint8_t cubes_beside(const vxl_local_face *face, const double direction[3], double side) {
+    double least = HUGE_VAL;
+    double most = -HUGE_VAL;
+    for (int k = 0; k < 3; k++) {
+        const double along =
+            vxl_dot(direction, (double[]){face->corners[k][0], face->corners[k][1], face->corners[k][2]});
+        least = vxl_min(least, along);
+        most = vxl_max(most, along);
+    }
+    const double reach = vxl_sum_abs(direction) * side / 2;
+    uint8_t beside = 0;
+    for (int child = 0; child < VXL_BLOCK_NODES; child++) {
+        double middle = 0;
+        for (int axis = 0; axis < 3; axis++)
+            middle += direction[axis] * (side * (0.5 + (child >> axis & 1)) - VXL_FIXED_HALF);
+        beside |= (uint8_t)((middle + reach < least || middle - reach > most) << child);
+    }
+    return beside;
+}
+
+/* The separating-axis test. It takes whole cells, and the half around their centres dwarfs its rounding. */
+static uint8_t children_missed(const vxl_local_face *face, int32_t side) {
+    double edges[3][3];
+    double direction[3];
+    uint8_t missed = 0;
+    for (int k = 0; k < 3; k++) {
+        for (int axis = 0; axis < 3; axis++)
+            edges[k][axis] = face->corners[(k + 1) % 3][axis] - face->corners[k][axis];
+        for (int axis = 0; axis < 3; axis++) {
+            vxl_cross(edges[k], (double[]){axis == 0, axis == 1, axis == 2}, direction);
+            missed |= cubes_beside(face, direction, side);
+        }
+    }
+    vxl_cross(edges[0], edges[1], direction);
+    return missed | cubes_beside(face, direction, side);
+}
+
+/* The lattice is that of the children's first cells. */
+static uint8_t children_reached(const vxl_local_face *face, int32_t side) {
+    static const uint8_t lower_halves[3] = {0x55, 0x33, 0x0F};
+    uint32_t children = UINT8_MAX;
+    int32_t extent = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        const uint32_t lower = (face->high[axis] >= 0) & (face->low[axis] <= side - VXL_FIXED_ONE);
+        const uint32_t upper = (face->high[axis] >= side) & (face->low[axis] <= 2 * side - VXL_FIXED_ONE);
+        children &= lower * lower_halves[axis] | upper * (lower_halves[axis] ^ UINT8_MAX);
+        extent |= face->high[axis] - face->low[axis];
+    }
+    return (uint8_t)(extent >= LARGE_FACE && children != 0 ? children & ~children_missed(face, side)
+                                                           : children);
+}
+
+static void add_to_child(void *windings, const int32_t point[3], int32_t change) {
+    ((int32_t *)windings)[point[0] | point[1] << 1 | point[2] << 2] += change;
+}
+
+static vxl_status split_node(vxl_context *context, const vxl_shell *shell, level *own) {
+    const vxl_traversal_node *node = &own->node;
+    const vxl_line_grid grid = vxl_line_grid_from(node->cube.corner, node->cube.levels - 1, 1);
+    VXL_TRY(VXL_RESERVE(context, own->children_of_faces, node->faces.count));
+    int32_t changes[VXL_BLOCK_NODES] = {0};
+    for (size_t i = 0; i < node->faces.count; i++) {
+        VXL_TRY(vxl_poll_at(context, i + 1));
+        const vxl_local_face face = vxl_face_in_grid(shell, node->faces.at[i], &grid);
+        own->children_of_faces.at[i] = children_reached(&face, 1 << grid.shift);
+        vxl_cross_grid(&face, grid, add_to_child, add_to_child, changes);
+    }
+    own->windings[0] = node->winding;
+    for (uint32_t child = 1; child < VXL_BLOCK_NODES; child++)
+        own->windings[child] = own->windings[child & (child - 1)] + changes[child];
+    own->next_child = 0;
+    return VXL_OK;
+}
+
+static vxl_status enter_child(vxl_context *context, vxl_traversal *traversal, uint32_t child) {
+    const level *parent = &traversal->path[traversal->depth - 1];
+    level *own = &traversal->path[traversal->depth++];
+    vxl_traversal_node *node = &own->node;
+    own->colour = 0;
+    node->cube = vxl_child_cube(&parent->node.cube, child);
+    node->winding = parent->windings[child];
+    node->binned = vxl_bins_in(&parent->node.binned, &node->cube);
+    const vxl_numbers faces = parent->node.faces;
+    const uint8_t *children = parent->children_of_faces.at;
+    size_t count = 0;
+    for (size_t i = 0; i < faces.count; i++)
+        count += children[i] >> child & 1;
+    node->faces.count = 0;
+    VXL_TRY(VXL_RESERVE(context, node->faces, count));
+    for (size_t i = 0, taken = 0; taken < count; i++) {
+        node->faces.at[taken] = faces.at[i];
+        taken += children[i] >> child & 1;
+    }
+    node->faces.count = count;
+    return VXL_OK;
+}
+
+/* The next one of the present cube's, or of its nearest ancestor's that has one. */
+static vxl_status enter_next_child(vxl_context *context, vxl_traversal *traversal) {
+    for (; traversal->depth > 0; traversal->depth--) {
+        level *own = &traversal->path[traversal->depth - 1];
+        while (own->next_child < VXL_BLOCK_NODES) {
+            const vxl_cube cube = vxl_child_cube(&own->node.cube, own->next_child++);
+            const vxl_box box = vxl_cube_box(traversal->placement, &cube, 0);
+            if (vxl_boxes_meet(&box, &box))
+                return enter_child(context, traversal, own->next_child - 1);
+        }
+    }
+    return VXL_OK;
+}
+
+vxl_status vxl_traversal_split(vxl_context *context, vxl_traversal *traversal) {
+    VXL_TRY(split_node(context, traversal->shell, &traversal->path[traversal->depth - 1]));
+    return enter_next_child(context, traversal);
+}
+
+vxl_status vxl_traversal_skip(vxl_context *context, vxl_traversal *traversal) {
+    traversal->depth--;
+    return enter_next_child(context, traversal);
+}
+
+static void add_to_count(void *count, const int32_t point[3], int32_t change) {
+    (void)point;
+    *(int32_t *)count += change;
+}
+
+/* A face that is no lodger. */
+static vxl_status add_to_root(vxl_context *context, const vxl_shell *shell, uint32_t number,
+                              vxl_traversal_node *root) {
+    const int32_t ray_length = VXL_FIXED_ONE << RAY_LEVELS;
+    vxl_line_grid ray = vxl_line_grid_from(root->cube.corner, RAY_LEVELS, 0);
+    ray.first[0] -= ray_length;
+    ray.last[0] = 1;
+    const vxl_local_face face = vxl_face_in_grid(shell, number, &ray);
+    vxl_cross_lines(&face, &ray, 0, add_to_count, &root->winding);
+    const int32_t side = VXL_FIXED_ONE << root->cube.levels;
+    if (face.high[0] < ray_length || (face.high[1] | face.high[2]) < 0 || face.low[0] >= ray_length + side ||
+        face.low[1] >= side || face.low[2] >= side)
+        return VXL_OK;
+    VXL_TRY(VXL_RESERVE(context, root->faces, 1));
+    root->faces.at[root->faces.count++] = number;
+    return VXL_OK;
+}
+
+static vxl_status find_root(vxl_context *context, const vxl_shell *shell, vxl_traversal_node *root) {
+    enum { FACES_AHEAD = 16 };
+    const vxl_line_grid centres = vxl_line_grid_from(root->cube.corner, 0, 0);
+    VXL_TRY(VXL_RESERVE(context, root->binned, 2 * shell->faces.count + 1));
+    for (size_t i = 0; i < shell->faces.count; i++) {
+        VXL_TRY(vxl_poll_at(context, i));
+        if (i + FACES_AHEAD < shell->faces.count)
+            vxl_fetch_corners(shell, shell->faces.at[i + FACES_AHEAD]);
+        const vxl_local_face face = vxl_face_in_grid(shell, shell->faces.at[i], &centres);
+        if (!vxl_bin_face(&face, shell->faces.at[i], root->cube.levels, &root->binned))
+            VXL_TRY(add_to_root(context, shell, shell->faces.at[i], root));
+    }
+    return vxl_sort_bins(context, root->cube.levels, &root->binned);
+}
+
+vxl_status vxl_traversal_rewind(vxl_context *context, vxl_traversal *traversal) {
+    vxl_traversal_node *root = &traversal->path[0].node;
+    traversal->depth = 1;
+    if (root->cube.levels > 0)
+        return VXL_OK;
+    root->cube.levels = vxl_levels_for(traversal->placement->grid.size);
+    return find_root(context, traversal->shell, root);
+}
+
+/* From its parent's faces, which are its own and its neighbours'. Without any, it has its parent's colour. */
+static uint32_t colour_at_depth(vxl_traversal *traversal, uint32_t depth) {
+    level *own = &traversal->path[depth];
+    if (own->colour == 0)
+        own->colour = nearest_colour(traversal->placement, &traversal->shell->mesh,
+                                     depth > 0 ? &own[-1].node : NULL, &own->node.cube);
+    if (own->colour == 0)
+        own->colour = depth > 0 ? colour_at_depth(traversal, depth - 1) : VXL_OPAQUE;
+    return own->colour;
+}
+
+uint32_t vxl_interior_colour(vxl_traversal *traversal) {
+    return colour_at_depth(traversal, traversal->depth - 1);
+}
