@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/list.h"
-#include "base/mapping.h"
 #include "base/parallel.h"
 
 #include <errno.h>
@@ -41,8 +40,8 @@ vxl_status vxl_input_open(vxl_context *context, const char *path, vxl_input *inp
 }
 
 void vxl_input_close(const vxl_input *input) {
-    if (input->owns_data)
-        vxl_unmap(&(vxl_mapping){(char *)input->data, input->bytes});
+    if (input->owns_data && input->data)
+        vxl_free_pages((char *)input->data, input->bytes + VXL_MAPPING_SLACK);
     vxl_file file = input->file;
     vxl_close_file(&file);
 }

@@ -8,6 +8,9 @@
 /* Fails if the file at `path` has been written to or replaced since `version` was taken. */
 vxl_status vxl_check_version(vxl_context *context, const char *path, const vxl_file_info *version);
 
+/* This many zeros follow the data of a vxl_mapping. */
+enum { VXL_MAPPING_SLACK = 64 };
+
 typedef struct vxl_input {
     const char *path;
     vxl_file file;

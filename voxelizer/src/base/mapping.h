@@ -10,8 +10,6 @@ typedef struct vxl_mapping {
     size_t bytes;
 } vxl_mapping;
 
-enum { VXL_MAPPING_SLACK = 64 };
-
 vxl_status vxl_map_zeros(vxl_context *context, size_t bytes, vxl_mapping *mapping);
 /* These read a whole file into a new mapping, and fail if the file changes meanwhile. */
 vxl_status vxl_load_input(vxl_context *context, const vxl_input *input, vxl_mapping *mapping);

@@ -1,7 +1,5 @@
 #include "scene/mipmaps.h"
 
-#include "scene/texture.h"
-
 #include <srgb.h>
 #include <stdlib.h>
 #include <string.h>

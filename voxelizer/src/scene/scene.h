@@ -105,3 +105,10 @@ static inline vxl_alpha_mode vxl_alpha_of(const vxl_scene *scene, const vxl_samp
 static inline uint32_t vxl_id_of_instance(const vxl_scene *scene, uint32_t instance) {
     return instance < scene->instance_ids.count ? scene->instance_ids.at[instance] : 0;
 }
+
+#define VXL_TEXEL_ALPHA 0xFF000000U
+
+/* A scene that was loaded for one job may have only patches of a level. The last level is always whole. */
+static inline bool vxl_level_is_whole(const vxl_texture *texture, uint32_t level) {
+    return texture->first_texel[level] != VXL_ABSENT;
+}

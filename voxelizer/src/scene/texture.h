@@ -4,17 +4,11 @@
 #include "scene/scene.h"
 
 enum { VXL_HALF_ALPHA = 128 };
-#define VXL_TEXEL_ALPHA 0xFF000000U
 
 /* Pending textures have a size but no levels yet, and an alpha that may still turn out to be ignored. Either
  * all of a scene's textures are pending, or none is. */
 static inline bool vxl_has_pending_textures(const vxl_scene *scene) {
     return scene->textures.count > 0 && scene->textures.at[0].level_count == 0;
-}
-
-/* A scene that was loaded for one job may have only patches of a level. The last level is always whole. */
-static inline bool vxl_level_is_whole(const vxl_texture *texture, uint32_t level) {
-    return texture->first_texel[level] != VXL_ABSENT;
 }
 
 static inline uint64_t vxl_level_texels(const vxl_texture *texture, uint32_t level) {

@@ -98,7 +98,7 @@ void vxl_fbx_find_centre(const vxl_fbx_geometry *geometry, const double *points,
 /* Completes an array for each vertex, of which those for the points are written. `values` may be NULL. */
 void vxl_fbx_copy_to_parts(const vxl_fbx_geometry *geometry, float *values, size_t width);
 
-/* geometry.c. Frees all but the range of its shapes. It may be called again. */
+/* geometries.c. Frees all but the range of its shapes. It may be called again. */
 void vxl_fbx_geometry_free(vxl_fbx_geometry *geometry);
 
 /* The geometry's first layer of that kind, or NULL. */

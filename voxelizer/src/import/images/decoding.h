@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/arrays.h"
-#include "import/images/images.h"
+#include "import/images/row_sink.h"
 
 enum { VXL_IMAGE_HEAD_BYTES = 32 };
 

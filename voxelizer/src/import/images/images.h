@@ -2,14 +2,7 @@
  * VXL_ERROR_FILE and VXL_ERROR_DATA mean that the image is of no use; their message starts with "it". */
 #pragma once
 
-#include "base/input.h"
-
-/* Takes the next `count` rows, from the top down. They are packed 8-bit sRGB with straight alpha, red in the
- * low byte, and it may overwrite them. */
-typedef struct vxl_row_sink {
-    vxl_status (*take)(void *user, uint32_t *rows, uint32_t count);
-    void *user;
-} vxl_row_sink;
+#include "import/images/row_sink.h"
 
 /* When `from` texels are resampled to `to`, returns the old texel at the centre of new one `place`. */
 static inline size_t vxl_nearest_texel(size_t place, size_t from, size_t to) {

@@ -1,5 +1,6 @@
 #include "import/textures/textures.h"
 
+#include "import/images/images.h"
 #include "import/images/pixels.h"
 #include "scene/mipmaps.h"
 

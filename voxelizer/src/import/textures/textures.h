@@ -22,6 +22,9 @@ typedef struct vxl_texture_plan {
 
 void vxl_texture_plan_free(vxl_texture_plan *plan);
 
+/* Whether any image's name suggests UDIM tiles. */
+bool vxl_may_have_udims(const vxl_texture_plan *plan);
+
 /* Finds and measures an image on first use. `*usable` is the image that stands for it, or VXL_ABSENT if there
  * is none to use, of which it warns. A name such as a.<UDIM>.png stands for itself, with a size of 1.
  * `may_be_missing` is for a UDIM tile's file, whose absence gets no warning here. */

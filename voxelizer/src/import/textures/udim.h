@@ -62,9 +62,6 @@ typedef struct vxl_udim_division {
  * instance of a mesh becomes one for each part, and the scene must then be posed again. */
 vxl_status vxl_divide_meshes_by_udim(vxl_import *import, const vxl_udim_division *division);
 
-/* Whether any image's name suggests UDIM tiles. */
-bool vxl_may_have_udims(const vxl_texture_plan *plan);
-
 /* Replaces each UDIM texture with one texture for each UDIM tile that a face lies in, divides the meshes to
  * match, and poses the scene again as it was saved. */
 vxl_status vxl_resolve_udims(vxl_pending_textures *pending);
