@@ -1,4 +1,4 @@
-/* The entry points that need a device: the one-call job and the two middle stages. */
+/* The entry points that need a device: voxelizing to a volume in memory, and to a file. */
 #include "formats/replacing.h"
 #include "formats/writing.h"
 #include "import/load.h"
@@ -11,13 +11,13 @@
 #include <string.h>
 #include <voxelizer/voxelizer.h>
 
-typedef struct list_job {
+typedef struct memory_job {
     vxl_voxel_spec spec;
     vxl_voxels **voxels;
-} list_job;
+} memory_job;
 
-static vxl_status collect_list(vxl_context *context, vxl_backend *backend, void *argument) {
-    const list_job *job = argument;
+static vxl_status hold_volume(vxl_context *context, vxl_backend *backend, void *argument) {
+    const memory_job *job = argument;
     vxl_shape shape;
     vxl_status status = vxl_shape_begin(context, backend, &job->spec, &shape);
     if (status == VXL_OK)
@@ -29,11 +29,11 @@ static vxl_status collect_list(vxl_context *context, vxl_backend *backend, void 
 vxl_status vxl_voxelize(vxl_context *context, const vxl_scene *scene, const vxl_grid *grid,
                         const vxl_shape_options *shape, vxl_voxels **voxels) {
     VXL_REQUIRE_TO_CREATE(context, voxels, scene && grid);
-    list_job job = {{scene, grid, .may_be_empty = true, .has_ids = scene->instance_ids.count > 0}, voxels};
+    memory_job job = {{scene, grid, .may_be_empty = true, .has_ids = scene->instance_ids.count > 0}, voxels};
     VXL_TRY(vxl_shape_options_read(context, shape, &job.spec.shape));
     if (scene->totals.usable_triangles == 0) /* there is nothing to enclose a solid */
         job.spec.shape.solid = VXL_SOLID_NONE;
-    return vxl_run_on_device(context, &job.spec, collect_list, &job);
+    return vxl_run_on_device(context, &job.spec, hold_volume, &job);
 }
 
 typedef struct file_job {
@@ -45,7 +45,7 @@ typedef struct file_job {
     vxl_loading *unfinished; /* if the model's textures wait for the grid */
 } file_job;
 
-/* Whatever can be refused before the slow part. */
+/* Checks all that can be refused before the slow part. */
 static vxl_status check_job(vxl_context *context, const vxl_job *job, file_job *checked) {
     if (!job->model == !job->scene || !job->grid || !job->output)
         return VXL_FAIL(context, VXL_ERROR_ARGUMENT,

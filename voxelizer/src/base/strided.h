@@ -14,6 +14,7 @@ static inline size_t vxl_type_bytes(uint32_t type) {
     return bytes[type];
 }
 
+/* Fills in a type and a stride that were left zero. */
 static inline vxl_array vxl_with_defaults(vxl_array array, uint32_t default_type, uint32_t components) {
     if (array.type == VXL_TYPE_DEFAULT)
         array.type = default_type;

@@ -49,29 +49,30 @@ typedef struct vxl_format {
 extern const vxl_format vxl_svo_format, vxl_svoz_format, vxl_vox_format, vxl_schem_format, vxl_binvox_format,
     vxl_npy_format, vxl_npz_format, vxl_vdb_format, vxl_nrrd_format, vxl_ply_format, vxl_glb_format;
 
-/* The "#N" of "pack.svoz#N"; else the path's end. */
+/* Returns the "#N" of "pack.svoz#N", or the end of any other path. */
 const char *vxl_tile_suffix(const char *path);
 
-/* By the extension; NULL if it names none. */
+/* These find a path's format by its extension. If there is none, the first returns NULL and the others fail.
+ */
 const vxl_format *vxl_find_format(const char *path);
 vxl_status vxl_format_to_read(vxl_context *context, const char *path, const vxl_format **format);
 vxl_status vxl_format_to_write(vxl_context *context, const char *path, const vxl_format **format);
-/* Adds them to the message. */
+/* Appends the extensions of all formats, or of those that can be read, to the context's message. */
 void vxl_list_extensions(vxl_context *context, bool to_read);
 /* Warns of each channel, but the colour, that the format at `path` leaves out, and names formats that keep
  * it. */
 void vxl_warn_of_lost_channels(vxl_context *context, const char *path, vxl_channel_set lost);
 
-/* For formats that spend a byte on every cell, or whose readers do. */
+/* Refuses a grid that is too large for a format that spends a byte on every cell, or whose readers do. */
 vxl_status vxl_check_dense_size(vxl_context *context, const uint32_t size[3]);
-/* Refuses shared chunks that stand for more than could ever be gone through. */
+/* Refuses a DAG that would take too long to write out in full. */
 vxl_status vxl_check_unshared_size(vxl_context *context, vxl_volume *stored);
 
-/* For readers. */
+/* Fails with VXL_ERROR_DATA unless each side is from 1 to 65,536. */
 vxl_status vxl_check_stored_size(vxl_context *context, const uint32_t size[3]);
 /* Whether every cell of the largest grid has a finite place on it. */
 bool vxl_is_usable_lattice(const vxl_lattice *lattice);
-/* Unless `bytes` is 0. */
+/* Warns that so many bytes after the end of a file were ignored, unless that is 0. */
 void vxl_warn_of_tail(vxl_context *context, const char *path, uint64_t bytes);
 /* Adds the file's name to a reader's message. Returns `status`. */
 vxl_status vxl_name_invalid_file(vxl_context *context, const char *path, vxl_status status);

@@ -5,15 +5,15 @@
 #include "octree/decoder.h"
 #include "volume/coarsen.h"
 
-/* It must not move. */
+/* It points into itself, so it must not move once it is open. */
 typedef struct vxl_voxel_file {
     const vxl_format *format;
     vxl_input input;
     char *file_path;    /* without a tile's number */
     vxl_volume *volume; /* the level that was asked for */
-    vxl_octree *octree; /* the same, if the format is read whole */
+    vxl_octree *octree; /* that level, if the format is read whole */
     vxl_octree_decoder decoder;
-    vxl_volume *streamed; /* or else the file's last level */
+    vxl_volume *streamed; /* the file's finest level, if the format is streamed */
     vxl_coarsener coarse;
 } vxl_voxel_file;
 

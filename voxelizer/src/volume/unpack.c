@@ -170,6 +170,19 @@ static void fill_box(const dense_reader *reader, const size_t low[3], const size
     }
 }
 
+static inline void fill_cell(dense_reader *reader, uint32_t leaf, const uint32_t cell[3]) {
+    size_t at = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        if (cell[axis] - reader->first[axis] >= reader->sides[axis])
+            return;
+        at = at * reader->sides[axis] + (cell[axis] - reader->first[axis]);
+    }
+    if (reader->filled)
+        reader->filled[at] = 1;
+    if (reader->values)
+        reader->values[at] = take_value(&reader->source, leaf, cell);
+}
+
 static void fill_cube(dense_reader *reader, vxl_tree_node node, const vxl_cube *cube) {
     size_t low[3];
     size_t high[3];
@@ -192,7 +205,10 @@ static void fill_cube(dense_reader *reader, vxl_tree_node node, const vxl_cube *
     for (uint32_t left = vxl_split_node(reader->voxels, node, cube->levels, children); left;
          left &= left - 1) {
         const vxl_cube part = vxl_child_cube(cube, vxl_lowest_bit(left));
-        fill_cube(reader, children[vxl_lowest_bit(left)], &part);
+        if (part.levels == 0)
+            fill_cell(reader, children[vxl_lowest_bit(left)].leaf, part.corner);
+        else
+            fill_cube(reader, children[vxl_lowest_bit(left)], &part);
     }
 }
 
@@ -201,7 +217,9 @@ vxl_status vxl_voxels_read_dense(vxl_context *context, const vxl_voxels *voxels,
     VXL_REQUIRE(context, voxels);
     VXL_TRY(check_channel(context, voxels, channel));
     const uint32_t *size = voxels->description.size;
-    dense_reader reader = {voxels, channel, .filled = filled, .values = values, .chunk = UINT32_MAX};
+    /* Without values no label is read, so that none divides a leaf. */
+    dense_reader reader = {voxels, values ? channel : VXL_CHANNEL_COLOUR, .filled = filled, .values = values,
+                           .chunk = UINT32_MAX};
     size_t cells = 1;
     for (int axis = 0; axis < 3; axis++) {
         reader.first[axis] = box ? box[axis] : 0;
