@@ -10,10 +10,9 @@ vxl_status vxl_spool_extend(vxl_spool *spool, size_t bytes, void **room) {
     if (spool->beside && !spool->beside->memory && spool->tail.count > most) {
         if (!vxl_file_is_open(*file))
             *file = vxl_open_scratch_file(spool->beside->file.target);
-        if (!vxl_file_is_open(*file))
-            return vxl_file_error(context, "write", spool->beside->path);
-        VXL_TRY(vxl_output_write(context, &spool->spilled, spool->spilled.bytes, spool->tail.at,
-                                 spool->tail.count));
+        VXL_TRY(!vxl_file_is_open(*file) ? vxl_file_error(context, "write", spool->beside->path)
+                                         : vxl_output_write(context, &spool->spilled, spool->spilled.bytes,
+                                                            spool->tail.at, spool->tail.count));
         spool->tail.count = 0;
     }
     VXL_TRY(VXL_RESERVE(context, spool->tail, bytes));

@@ -20,8 +20,5 @@ bool vxl_whole_file_open(vxl_whole_file *file, const char *path);
  * discarded, and errno is kept. A zeroed one may be closed too. */
 bool vxl_whole_file_close(vxl_whole_file *file, bool is_complete);
 
-/* Waits until the names in the folder that holds `path` have reached the disk. */
-bool vxl_sync_folder_of(const char *path);
-
 /* A file for reading and writing in the folder of `path`, which is gone once it is closed. */
 vxl_file vxl_open_scratch_file(const char *path);

@@ -69,8 +69,8 @@ static vxl_status read_content(const tileset_reader *reader, const json_t *conte
     VXL_TRY(vxl_path_of_uri(reader->context, reader->path, uri, &name));
     if (json_is_integer(number)) {
         const vxl_file_name pack = name;
-        VXL_TRY(vxl_name_file(reader->context, &name, "%s#%" JSON_INTEGER_FORMAT, pack.text,
-                              json_integer_value(number)));
+        VXL_TRY(vxl_name_file(reader->context, &name, "%s#%lld", pack.text,
+                              (long long)json_integer_value(number)));
     }
     tile->content = vxl_is_tileset_file(name.text)        ? VXL_TILE_LINK
                     : *vxl_tile_suffix(name.text)         ? VXL_TILE_VOXELS

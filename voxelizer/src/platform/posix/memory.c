@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#ifndef __linux__
+#ifndef MADV_HUGEPAGE /* where advice is unknown, the default is given instead */
 #define MADV_HUGEPAGE MADV_NORMAL
 #endif
 #ifndef MADV_POPULATE_WRITE

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 /* Sets `result` to the call's, and repeats the call for as long as a signal interrupts it. */
@@ -35,7 +36,7 @@ void vxl_unlock_forking(void);
 /* For a process just forked: none of the caller's signal handlers runs, no core is dumped, and on Linux it
  * does not outlive the thread that forked it. */
 void vxl_detach_child(void);
-void vxl_lower_limit(int resource, double most);
+struct rlimit vxl_at_most(struct rlimit inherited, double most);
 /* Returns whether a child has ended, and if so how. */
 bool vxl_reap(intptr_t process, bool waits, vxl_process_end *end);
 

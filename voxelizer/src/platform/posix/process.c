@@ -5,7 +5,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #ifdef __linux__
@@ -18,21 +17,18 @@ enum { PIPE_BYTES = 1 << 20 };
 static struct rlimit inherited_seconds, inherited_memory;
 static double bytes_at_start;
 
-static void set_limit(int resource, struct rlimit inherited, double most) {
+struct rlimit vxl_at_most(struct rlimit inherited, double most) {
     if (most < (double)inherited.rlim_cur)
         inherited.rlim_cur = (rlim_t)most;
-    setrlimit(resource, &inherited);
-}
-
-void vxl_lower_limit(int resource, double most) {
-    struct rlimit inherited;
-    getrlimit(resource, &inherited);
-    set_limit(resource, inherited, most);
+    return inherited;
 }
 
 void vxl_child_set_limits(vxl_process_limits limits) {
-    set_limit(RLIMIT_CPU, inherited_seconds, limits.seconds);
-    set_limit(RLIMIT_AS, inherited_memory, bytes_at_start > 0 ? bytes_at_start + limits.bytes : HUGE_VAL);
+    const struct rlimit seconds = vxl_at_most(inherited_seconds, limits.seconds);
+    const struct rlimit memory =
+        vxl_at_most(inherited_memory, bytes_at_start > 0 ? bytes_at_start + limits.bytes : HUGE_VAL);
+    setrlimit(RLIMIT_CPU, &seconds);
+    setrlimit(RLIMIT_AS, &memory);
 }
 
 void vxl_detach_child(void) {

@@ -81,7 +81,7 @@ static void free_name(char *name) {
     errno = cause;
 }
 
-bool vxl_sync_folder_of(const char *path) {
+static bool sync_folder_of(const char *path) {
     char *name = folder_of(path);
     vxl_file folder = vxl_file_of(name ? open(name, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1);
     /* A folder that may be written but not listed cannot be opened. */
@@ -99,7 +99,7 @@ static bool put_in_place(vxl_whole_file *file) {
 
 bool vxl_whole_file_close(vxl_whole_file *file, bool is_complete) {
     const bool is_in_place = is_complete && put_in_place(file);
-    const bool is_done = is_in_place && (!file->is_durable || vxl_sync_folder_of(file->target));
+    const bool is_done = is_in_place && (!file->is_durable || sync_folder_of(file->target));
     const int cause = errno;
     vxl_close_file(&file->handle);
     if (!is_in_place && file->temporary)

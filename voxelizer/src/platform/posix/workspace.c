@@ -8,7 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 
 enum { MILLISECONDS_BETWEEN_LOOKS = 10, TRIES_TO_REMOVE = 100, CANNOT_RUN = 127 };
@@ -137,8 +136,12 @@ static _Noreturn void become_program(pid_t parent, const vxl_workspace *workspac
     const int log = open(VXL_PROGRAM_LOG, O_WRONLY | O_CREAT | O_TRUNC, 0600);
     dup2(log, STDOUT_FILENO);
     dup2(log, STDERR_FILENO);
-    vxl_lower_limit(RLIMIT_CPU, limits.seconds);
-    vxl_lower_limit(RLIMIT_DATA, limits.bytes);
+    struct rlimit seconds;
+    struct rlimit memory;
+    getrlimit(RLIMIT_CPU, &seconds);
+    getrlimit(RLIMIT_DATA, &memory);
+    setrlimit(RLIMIT_CPU, (struct rlimit[]){vxl_at_most(seconds, limits.seconds)});
+    setrlimit(RLIMIT_DATA, (struct rlimit[]){vxl_at_most(memory, limits.bytes)});
     execv(arguments[0], (char *const *)(uintptr_t)arguments); // NOLINT(performance-no-int-to-ptr)
     _exit(CANNOT_RUN);
 }
