@@ -1,6 +1,6 @@
 /* A context's life, and the shares of its memory. */
 #include "platform/thread.h"
-#include "voxelize/devices.h"
+#include "voxelize/job/devices.h"
 
 #include <stdlib.h>
 #include <string.h>

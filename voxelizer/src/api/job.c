@@ -3,9 +3,9 @@
 #include "formats/writing.h"
 #include "import/load.h"
 #include "volume/voxels.h"
-#include "voxelize/devices.h"
 #include "voxelize/grid.h"
-#include "voxelize/shape.h"
+#include "voxelize/job/devices.h"
+#include "voxelize/job/shape.h"
 #include "voxelize/solid/texel_survey.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "batch/model.h"
 
-#include "voxelize/devices.h"
+#include "voxelize/job/devices.h"
 
-#include "voxelize/shape.h"
+#include "voxelize/job/shape.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "batch/schedule.h"
 
-#include "voxelize/devices.h"
+#include "voxelize/job/devices.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,8 @@
 #include "scene/axes.h"
 
+#include <string.h>
+#include <voxelizer/grid.h>
+
 #include "scene/pose.h"
 
 #include <stdlib.h>
@@ -59,4 +62,15 @@ vxl_status vxl_scene_undo_conversion(vxl_context *context, vxl_scene *scene, boo
         return VXL_OK;
     const vxl_affine affine = vxl_conversion_affine(&back);
     return vxl_scene_transform(context, scene, &affine);
+}
+
+void vxl_upright_bounds(const vxl_bounds *own, uint32_t up, double bounds[2][3]) {
+    memcpy(bounds[0], own->low, sizeof bounds[0]);
+    memcpy(bounds[1], own->high, sizeof bounds[1]);
+    if (up == VXL_UP_Z) {
+        bounds[0][1] = own->low[2];
+        bounds[1][1] = own->high[2];
+        bounds[0][2] = -own->high[1];
+        bounds[1][2] = -own->low[1];
+    }
 }

@@ -15,3 +15,6 @@ vxl_affine vxl_conversion_affine(const vxl_conversion *conversion);
 
 /* Puts the scene back into its file's own axes, or units, or both, in whatever pose it has. */
 vxl_status vxl_scene_undo_conversion(vxl_context *context, vxl_scene *scene, bool axes, bool units);
+
+/* The low and high corners of a box, once the axis that `up` (a vxl_up) names is turned to y. */
+void vxl_upright_bounds(const vxl_bounds *own, uint32_t up, double bounds[2][3]);

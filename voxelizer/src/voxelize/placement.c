@@ -24,17 +24,6 @@ vxl_status vxl_require_triangles(vxl_context *context, const vxl_scene *scene) {
     return VXL_OK;
 }
 
-void vxl_upright_bounds(const vxl_bounds *own, uint32_t up, double bounds[2][3]) {
-    memcpy(bounds[0], own->low, sizeof bounds[0]);
-    memcpy(bounds[1], own->high, sizeof bounds[1]);
-    if (up == VXL_UP_Z) {
-        bounds[0][1] = own->low[2];
-        bounds[1][1] = own->high[2];
-        bounds[0][2] = -own->high[1];
-        bounds[1][2] = -own->low[1];
-    }
-}
-
 static vxl_status check_grid(vxl_context *context, const vxl_grid *grid) {
     bool valid = grid->voxel_size > 0 && isnormal(grid->voxel_size) && isfinite(vxl_sum_abs(grid->origin)) &&
                  grid->up <= VXL_UP_Z;

@@ -1,7 +1,7 @@
 /* A scene on a grid. */
 #pragma once
 
-#include "scene/scene.h"
+#include "scene/axes.h"
 #include "volume/colour.h"
 #include "voxelize/subgrid.h"
 
@@ -84,7 +84,6 @@ static inline double vxl_cells_to(double high, double origin, double voxel_size)
 vxl_status vxl_shape_options_read(vxl_context *context, const vxl_shape_options *theirs,
                                   vxl_shape_options *ours);
 vxl_status vxl_require_triangles(vxl_context *context, const vxl_scene *scene);
-void vxl_upright_bounds(const vxl_bounds *own, uint32_t up, double bounds[2][3]);
 
 /* Checks the caller's grid. */
 vxl_status vxl_place(vxl_context *context, const vxl_voxel_spec *spec, vxl_placement *placement);

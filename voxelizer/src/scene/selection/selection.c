@@ -1,7 +1,7 @@
 #include "scene/selection/selection.h"
 
+#include "scene/axes.h"
 #include "scene/instances.h"
-#include "voxelize/placement.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "voxelize/devices.h"
+#include "voxelize/job/devices.h"
 
 #include "voxelize/cpu/backend.h"
 #include "voxelize/gl/headless.h"

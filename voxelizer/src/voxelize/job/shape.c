@@ -1,4 +1,4 @@
-#include "voxelize/shape.h"
+#include "voxelize/job/shape.h"
 
 typedef struct vxl_surface_ids surface_ids;
 
