@@ -1,5 +1,5 @@
 /* Stands in for the library's mappings, since AddressSanitizer sees a read past the end only on the heap. */
-#include "base/mapping.h"
+#include "base/input.h"
 #include "fuzz.h"
 
 vxl_status map_zeros(vxl_context *used, size_t bytes, vxl_mapping *mapping) __asm__("__wrap_vxl_map_zeros");

@@ -40,8 +40,8 @@ vxl_status vxl_input_open(vxl_context *context, const char *path, vxl_input *inp
 }
 
 void vxl_input_close(const vxl_input *input) {
-    if (input->owns_data && input->data)
-        vxl_free_pages((char *)input->data, input->bytes + VXL_MAPPING_SLACK);
+    if (input->owns_data)
+        vxl_unmap(&(vxl_mapping){(char *)input->data, input->bytes});
     vxl_file file = input->file;
     vxl_close_file(&file);
 }
@@ -89,4 +89,23 @@ vxl_status vxl_input_read(vxl_context *context, const vxl_input *input, size_t o
         VXL_TRY(read_range(context, input, &range));
     }
     return VXL_OK;
+}
+
+vxl_status vxl_load_input(vxl_context *context, const vxl_input *input, vxl_mapping *mapping) {
+    VXL_TRY(vxl_map_zeros(context, input->bytes, mapping));
+    vxl_status status = vxl_input_read(context, input, 0, mapping->data, input->bytes);
+    if (status == VXL_OK)
+        status = vxl_input_check(context, input);
+    if (status != VXL_OK)
+        vxl_unmap(mapping);
+    return status;
+}
+
+vxl_status vxl_load_file(vxl_context *context, const char *path, vxl_mapping *mapping) {
+    *mapping = (vxl_mapping){0};
+    vxl_input input;
+    VXL_TRY(vxl_input_open(context, path, &input));
+    const vxl_status status = vxl_load_input(context, &input, mapping);
+    vxl_input_close(&input);
+    return status;
 }

@@ -3,13 +3,11 @@
 #pragma once
 
 #include "base/context.h"
+#include "base/mapping.h"
 #include "platform/file.h"
 
 /* Fails if the file at `path` has been written to or replaced since `version` was taken. */
 vxl_status vxl_check_version(vxl_context *context, const char *path, const vxl_file_info *version);
-
-/* This many zeros follow the data of a vxl_mapping. */
-enum { VXL_MAPPING_SLACK = 64 };
 
 typedef struct vxl_input {
     const char *path;
@@ -41,3 +39,7 @@ static inline char *vxl_place_to_read(char *buffer, size_t offset) {
  * taking its name does no harm. */
 vxl_status vxl_input_check(vxl_context *context, const vxl_input *input);
 void vxl_input_close(const vxl_input *input);
+
+/* These read a whole file into a new mapping, and fail if the file changes meanwhile. */
+vxl_status vxl_load_input(vxl_context *context, const vxl_input *input, vxl_mapping *mapping);
+vxl_status vxl_load_file(vxl_context *context, const char *path, vxl_mapping *mapping);

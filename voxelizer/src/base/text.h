@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/bits.h"
-#include "base/mapping.h"
+#include "base/input.h"
 
 #include <string.h>
 

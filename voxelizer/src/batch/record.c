@@ -12,7 +12,7 @@ typedef struct record_header {
     uint64_t file_count, path_bytes, data_bytes;
 } record_header;
 
-#define CHECKSUM_SEED (VXL_EMPTY_HASH + 1)
+#define CHECKSUM_START (VXL_EMPTY_HASH + 1)
 
 vxl_status vxl_record_add_file(vxl_context *context, const char *path, vxl_fingerprint fingerprint,
                                vxl_record *record) {
@@ -31,7 +31,7 @@ vxl_status vxl_record_add_input(vxl_context *context, const vxl_batch_job *job, 
 
 uint64_t vxl_record_checksum(const void *file, size_t bytes) {
     assert(bytes >= sizeof(uint64_t));
-    return vxl_hash(CHECKSUM_SEED, (const char *)file + sizeof(uint64_t), bytes - sizeof(uint64_t));
+    return vxl_hash(CHECKSUM_START, (const char *)file + sizeof(uint64_t), bytes - sizeof(uint64_t));
 }
 
 static vxl_status pack(vxl_context *context, const vxl_record *record, const char *facts, vxl_bytes *file) {

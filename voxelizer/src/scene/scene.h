@@ -3,7 +3,7 @@
 
 #include "base/arrays.h"
 #include "base/id_names.h"
-#include "base/mapping.h"
+#include "base/input.h"
 #include "base/text.h"
 #include "scene/patches.h"
 

@@ -2,7 +2,7 @@
  * the models in a world. That world has z up: our (x, y, z) is its (x, -z, y). */
 #pragma once
 
-#include "base/mapping.h"
+#include "base/input.h"
 #include "formats/formats.h"
 
 /* On the root node of our own files: the grid's size, origin and voxel size, which the format has no place

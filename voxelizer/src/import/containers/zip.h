@@ -1,7 +1,7 @@
 /* Reading zip archives, with libzip. Messages leave out the archive's name, and call it "it". */
 #pragma once
 
-#include "base/mapping.h"
+#include "base/input.h"
 #include "base/table.h"
 
 /* An archive past one of these is refused when it is opened, before anything is unpacked. */

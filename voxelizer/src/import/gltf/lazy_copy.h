@@ -2,7 +2,7 @@
  * normals and textures that a job does not use, and a part that is never read takes no memory. */
 #pragma once
 
-#include "base/mapping.h"
+#include "base/input.h"
 
 /* Zeroed, it is closed. */
 typedef struct vxl_lazy_copy {

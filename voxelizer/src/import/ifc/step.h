@@ -1,7 +1,7 @@
 /* The text form of IFC (ISO 10303-21), indexed so that a few entities can be looked up. */
 #pragma once
 
-#include "base/mapping.h"
+#include "base/input.h"
 #include "base/table.h"
 #include "import/words.h"
 
