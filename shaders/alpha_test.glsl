@@ -1,5 +1,5 @@
-// Alpha within a cell, from a grid of samples on the triangle. Cutting and shading take the same samples, so a
-// cell that is kept has surface to take its colour from. Needs fragment.glsl and texture.glsl.
+// Samples a triangle's alpha on a grid within a cell. The alpha test and shading take the same samples, so a cell that
+// is kept has surface to take its colour from. Needs fragment.glsl and texture.glsl.
 
 struct Layer {
     vec2 uvs[3];
@@ -32,7 +32,7 @@ vec3 sample_corners(TriangleFrame frame, vec3 cell, uint number) {
     vec3 point = mix(low, high, vec3(share.x, faces_x ? share.x : share.y, share.y));
     float slope = dot(axis, frame.normal);
     point = clamp(point - axis * dot(point, frame.normal) / (abs(slope) > 0.5 ? slope : 1.0), low, high);
-    // Just off the edges, where a texture that repeats would show its other side.
+    // Samples stay just inside the edges, on which a texture that repeats would show its other side.
     return mix(corner_weights(frame, along_and_up(frame, point)), vec3(1.0 / 3.0), 0.03 / max(frame.base, 0.3));
 }
 

@@ -1,13 +1,13 @@
 #version 450 core
-// Writes a level's two octree levels, each node once. A cube is a block of the upper level, and each of its
-// filled octants a block of the lower one, so the level's prefix sums are the child indices.
+// Writes the two octree levels that one level of the 64-tree stands for. A cube is a block of the upper one, and each
+// of its filled octants a block of the lower one, so the prefix sums are the child indices.
 #include "common.glsl"
 
 layout(std430, binding = 0) readonly buffer Cubes { Cube cubes[]; };
 layout(std430, binding = 1) writeonly buffer Nodes { uvec4 half_blocks[]; };
 layout(std430, binding = 2) readonly buffer Colours { uint colours[]; };
 
-// The first block of each level. An odd number of levels leaves the top level no upper one: both are then 0.
+// The first block of each octree level. The 64-tree's top level may have no upper one, and the first two are then 0.
 layout(location = 1) uniform uint upper_start;
 layout(location = 2) uniform uint lower_start;
 layout(location = 3) uniform uint next_start;
@@ -16,7 +16,7 @@ layout(location = 5) uniform uint last_voxel;
 
 const uint PARENT = 0x80000000u;
 
-// Four children, numbered on from `next` where they are filled.
+// Numbers the filled ones among four children, from `next` on.
 uvec4 number(uvec4 filled, inout uint next) {
     uvec4 numbers = next + uvec4(0u, filled.x, filled.x + filled.y, filled.x + filled.y + filled.z);
     next = numbers.w + filled.w;

@@ -1,4 +1,4 @@
-// From linear light to a leaf.
+// Converts linear light and alpha to a voxel's colour word.
 
 uvec3 quantize(vec3 linear) {
     return uvec3(clamp(linear, 0.0, 1.0) * float(VXL_LINEAR_ONE) + 0.5);

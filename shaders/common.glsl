@@ -17,10 +17,11 @@ struct Item {
     uvec2 mask;
 };
 
-// A word of `cube_indices` is an item's cube in the level last marked. sort.comp puts an item's number in its workgroup above.
+// A word of `cube_indices` has, in its low bits, the index of an item's cube in the level that was last marked. In its
+// high bits, sort.comp puts the number of an item within its workgroup.
 const uint CUBE_INDEX_BITS = 26u, CUBE_INDEX_MASK = (1u << CUBE_INDEX_BITS) - 1u;
 
-// A cube with 64 children. In the last level it is a brick, and its children are cells.
+// A node of the 64-tree. On level 0 it is a brick, and its children are cells.
 struct Cube {
     uint filled[2];
     uint shared_cells[2]; // cells that more than one triangle fills

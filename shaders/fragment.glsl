@@ -1,7 +1,9 @@
-// How much of a triangle lies in a cell, and where. Both are estimates: cells are already decided.
+// Estimates the area and the middle of a fragment, which is the part of a triangle in one cell. Estimates will do,
+// since they only weight colours.
 #include "wide.glsl"
 
-// In cells, from the brick's corner. The edge from a to b is the longest, so c stands over it.
+// A triangle's own coordinates, in cells from the brick's corner. Its base, from a to b, is the longest edge, so c
+// stands over it.
 struct TriangleFrame {
     vec3 a;
     vec3 low, high;
@@ -51,8 +53,8 @@ float share_inside(float value, vec3 spread) {
 
 struct Fragment {
     float area;
-    vec3 corners; // the barycentric weights of a point of the triangle in the thick of it
-    float width;  // of a footprint around that point that stays in the cell, from 0 to 1
+    vec3 corners; // the barycentric weights of a point near its middle
+    float width;  // of a texture footprint around that point that stays in the cell, from 0 to 1
 };
 
 // The share of the triangle that stands over the base between two places along it.
@@ -108,10 +110,12 @@ Fragment estimate_fragment(TriangleFrame frame, vec3 cell) {
     if (low == frame.low && high == frame.high)
         return Fragment(frame.area, vec3(1.0 / 3.0), 1.0);
     vec3 centre = 0.5 * (low + high) - frame.a;
-    float area = frame.height < VXL_THIN_HEIGHT ? thin_area(frame, cell) : broad_area(frame, centre, max(high - low, FIXED_STEP));
+    float area = frame.height < VXL_THIN_HEIGHT ? thin_area(frame, cell)
+                                                : broad_area(frame, centre, max(high - low, FIXED_STEP));
 
     vec2 place = along_and_up(frame, centre);
     vec3 middle = cell + 0.5 - frame.a;
-    vec2 off_centre = (place - vec2(dot(middle, frame.to_along), dot(middle, frame.to_up))) * vec2(frame.base, frame.height);
+    vec2 off_centre = (place - vec2(dot(middle, frame.to_along), dot(middle, frame.to_up))) *
+                      vec2(frame.base, frame.height);
     return Fragment(area, corner_weights(frame, place), max(1.0 - 2.0 * length(off_centre), 0.01));
 }

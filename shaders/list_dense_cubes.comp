@@ -1,5 +1,5 @@
 #version 450 core
-// Lists the dense_masks that any item has marked, as items, in no order.
+// Lists the occupied cubes of the dense level, as items, in no order.
 #include "common.glsl"
 #include "dense_level.glsl"
 
@@ -11,10 +11,11 @@ layout(location = 1) uniform uint dense_level;
 layout(location = 2) uniform uint dense_side_bits;
 
 void main() {
-    uint dense_cube;
-    if (!take_element(dense_cube))
+    uint cube;
+    if (!take_element(cube))
         return;
-    uvec2 mask = dense_masks[dense_cube];
+    uvec2 mask = dense_masks[cube];
+    uvec3 brick = first_brick_of(cube, dense_level, dense_side_bits);
     if (!is_empty(mask))
-        items[atomicAdd(count, 1u)] = Item(pack_address(first_brick_of(dense_cube, dense_level, dense_side_bits), 0u, 0u), mask);
+        items[atomicAdd(count, 1u)] = Item(pack_address(brick, 0u, 0u), mask);
 }

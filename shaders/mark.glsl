@@ -1,17 +1,17 @@
-// Takes each item one level down, and marks where it lies in its cube there. Once a level is marked and
-// scanned, the cubes of the next have their places, in Morton order. So there is no sort by place and no dense grid.
+// Takes each item one level down the 64-tree, and marks where it lies in its cube there. Once a level is marked and
+// scanned, the cubes of the next have their indices, in Morton order. So nothing needs sorting by position.
 #include "common.glsl"
 #include "dense_level.glsl"
 
 layout(std430, binding = 0) readonly buffer Items { Item items[]; };
-// Each item's cube in this level, and in the one above. For the dense_masks' own level they are by dense_cube, and else by item.
+// Each item's cube in this level, and in the one above. On the dense level these are by cube, and else by item.
 layout(std430, binding = 1) writeonly buffer CubeIndices { uint cube_indices[]; };
 layout(std430, binding = 2) readonly buffer ParentIndices { uint parent_indices[]; };
 layout(std430, binding = 3) readonly buffer Parents { Cube parents[]; };
 layout(std430, binding = 4) coherent buffer Cubes { Cube cubes[]; };
 
-layout(location = 1) uniform uint last_brick; // the region's side in bricks, less one
-layout(location = 2) uniform uint dense_level;  // 0 if there are no dense_masks
+layout(location = 1) uniform uint last_brick;  // the region's side in bricks, less one
+layout(location = 2) uniform uint dense_level; // 0 if no level is dense
 layout(location = 3) uniform uint dense_side_bits;
 layout(location = 4) uniform uint top_level;
 #if BRICKS
@@ -21,8 +21,8 @@ layout(location = 5) uniform uint finds_shared_cells;
 layout(location = 5) uniform uint level;
 #endif
 
-uint slot_of_index(uint index, uvec3 brick, uint in_level) {
-    return dense_level != 0u && in_level == dense_level ? dense_cube_holding(brick, dense_level, dense_side_bits) : index;
+uint slot_of_index(uint index, uvec3 brick, uint on) {
+    return dense_level != 0u && on == dense_level ? dense_cube_holding(brick, dense_level, dense_side_bits) : index;
 }
 
 uint find_cube(uint index, uvec3 brick) {

@@ -1,5 +1,5 @@
 #version 450 core
-// Lists the bricks with their addresses. With the colours, that is the packed voxel list.
+// Lists the bricks in Morton order, with their addresses and masks.
 #include "common.glsl"
 
 layout(std430, binding = 0) readonly buffer Items { Item items[]; };

@@ -1,4 +1,4 @@
-// Finds the cells that each item's triangle enters within its brick, and marks the item's dense_cube.
+// Finds the cells that each item's triangle enters within its brick, and marks the item on the dense level.
 #include "common.glsl"
 #include "overlap.glsl"
 #include "dense_level.glsl"
@@ -11,8 +11,8 @@
 layout(std430, binding = 1) buffer Items { Item items[]; };
 layout(std430, binding = 2) coherent buffer DenseMasks { uint dense_words[]; }; // masks
 
-layout(location = 7) uniform uint last_brick; // the region's side in bricks, less one
-layout(location = 8) uniform uint dense_level;  // 0 if the region is a single brick
+layout(location = 7) uniform uint last_brick;  // the region's side in bricks, less one
+layout(location = 8) uniform uint dense_level; // 0 if the region is a single brick
 layout(location = 9) uniform uint dense_side_bits;
 
 void mark_dense_cube(uvec2 address) {
@@ -25,8 +25,8 @@ void mark_dense_cube(uvec2 address) {
 }
 
 #if ALPHA_TESTED
-// The cells in which some surface is left.
-uvec2 cut(uvec2 address, Triangle t, uvec2 mask) {
+// Returns the cells of the mask that pass the alpha test.
+uvec2 cut_out(uvec2 address, Triangle t, uvec2 mask) {
     AlphaTest alpha_test = alpha_tests[triangle_of(address)];
     if (alpha_test.rule == 0u)
         return mask;
@@ -52,7 +52,7 @@ void main() {
     Triangle t = load_triangle(triangle_of(address));
     uvec2 mask = overlap_mask(t, 4 * ivec3(brick_of(address)), 0);
 #if ALPHA_TESTED
-    mask = cut(address, t, mask);
+    mask = cut_out(address, t, mask);
 #endif
     items[index].mask = mask;
     if (dense_level != 0u && !is_empty(mask))

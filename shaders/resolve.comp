@@ -1,5 +1,5 @@
 #version 450 core
-// Turns the sums of each brick's shared cells into leaves.
+// Turns the sums of each brick's shared cells into colours.
 #include "common.glsl"
 #include "colour.glsl"
 

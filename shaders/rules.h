@@ -10,7 +10,7 @@
 /* A brick is 4x4x4 cells: one 64-bit mask, in Morton order, and two octree levels. */
 #define VXL_BRICK_LEVELS 2U
 
-/* A cube's address is two words, which also carry its level and a triangle:
+/* A cube's address is two words, which also carry its 64-tree level and a triangle:
  *     x | y << 14 | level << 28        z | triangle << 14
  * x, y and z count bricks. A cube of level t is 4^t bricks a side. */
 #define VXL_ADDRESS_BITS 14U
@@ -23,7 +23,7 @@
 #define VXL_OPAQUE 0x7F000000U
 #define VXL_ALPHA_ONE 127U
 
-/* A triangle lower than this, in cells, is weighed as a line. */
+/* A triangle of less than this height, in cells, is weighted as a line. */
 #define VXL_THIN_HEIGHT 0.25F
 
 /* vxl_triangle_shading.sampling: wrap u | wrap v << 2 | taps << 4. No taps means no texture. */
@@ -34,14 +34,14 @@
 #define VXL_SAMPLING_FOLDED 3U
 #define VXL_MAX_TAPS 8U
 
-/* vxl_alpha_test.rule: 0 for no alpha_test, or else each layer's wraps as above, and these. A texture that
+/* vxl_alpha_test.rule: 0 for no test, or else each layer's wraps as above, and these. A texture that
  * blends gives the surface its alpha. Any other's alpha is the share of the surface that is left. */
 #define VXL_ALPHA_TEST_CUTS 0x100U
 #define VXL_ALPHA_TEST_BLENDS 0x200U
-/* Along each side of a cell. */
+/* The alpha test takes this many samples along each side of a cell. */
 #define VXL_ALPHA_TEST_SAMPLES 4U
 
-/* The texel store is one long array folded into layers of 4096 x 256. */
+/* The scene's texels are one long array, folded into texture layers of 4096 x 256. */
 #define VXL_STORE_WIDTH_BITS 12U
 #define VXL_STORE_HEIGHT_BITS 8U
 

@@ -1,6 +1,6 @@
-// Colours each item's cells. A cell that one triangle fills gets its leaf at once. Only a shared cell has
-// sums: colour times weight, and weight, each in two words, so that millions of triangles may share it.
-// The weight is area times alpha. In a scene with alpha, the rest of the area is summed too, after all of those.
+// Colours each item's cells. A cell that one triangle fills gets its colour at once. Only a shared cell has sums:
+// colour times weight, and weight, each in two words, so that millions of triangles may share it. The weight is area
+// times alpha. In a scene with alpha, the rest of the area is summed too, after all of those.
 #include "common.glsl"
 #include "colour.glsl"
 #include "fragment.glsl"
@@ -13,7 +13,7 @@
 
 // vxl_triangle_shading
 struct Shading {
-    uvec4 colours; // linear, 16 bits each: red, green and blue of corners a and b, then red and green of c
+    uvec4 colours; // linear, 16 bits each: red, green and blue of the corners a, b and c, but for the last
     uint blue_of_c;
     uint first_texel;
     uint size;
@@ -45,8 +45,8 @@ layout(location = 1) uniform uint first_clear_word; // two for each cell
 layout(location = 2) uniform uint has_alpha_tests;
 
 // Takes the texture's colour, and the surface's area and alpha, from the samples that are not cut away.
-void apply_alpha_test(AlphaTest alpha_test, TriangleFrame frame, vec3 cell, Sampling sampling, mat3x2 uvs, inout vec3 linear,
-                   inout float area, inout float alpha) {
+void apply_alpha_test(AlphaTest alpha_test, TriangleFrame frame, vec3 cell, Sampling sampling, mat3x2 uvs,
+                      inout vec3 linear, inout float area, inout float alpha) {
     vec4 sum = vec4(0.0);
     float hits = 0.0;
     for (uint i = 0u; i < (alpha_test.rule != 0u ? SAMPLES : 0u); i++) {
@@ -65,10 +65,8 @@ void apply_alpha_test(AlphaTest alpha_test, TriangleFrame frame, vec3 cell, Samp
 #endif
 
 mat3 corner_colours(Shading shading) {
-    vec2 red = unpackUnorm2x16(shading.colours.x);
-    vec2 green = unpackUnorm2x16(shading.colours.y);
-    vec2 blue = unpackUnorm2x16(shading.colours.z);
-    return mat3(red.x, green.x, blue.x, red.y, green.y, blue.y, unpackUnorm2x16(shading.colours.w),
+    return mat3(unpackUnorm2x16(shading.colours.x), unpackUnorm2x16(shading.colours.y),
+                unpackUnorm2x16(shading.colours.z), unpackUnorm2x16(shading.colours.w),
                 unpackUnorm2x16(shading.blue_of_c).x);
 }
 
@@ -114,7 +112,7 @@ void main() {
         uvec3 colour = quantize(linear);
         if (has_bit(shared_cells_of(brick), bit)) {
             uint cell = brick.before.z + count_bits_below(shared_cells_of(brick), bit);
-            // A fragment whose area is estimated as none must still be able to tell its alpha.
+            // A fragment whose area is estimated as 0 must still contribute its alpha.
             float area = alpha < 1.0 ? max(fragment.area, 256.0 / float(VXL_WEIGHT_OF_CELL_FACE)) : fragment.area;
             uint weight = max(weight_of(area * alpha), 1u);
             uvec3 high, low;

@@ -1,5 +1,5 @@
-// Filtering over the texel store. Wrapping and filtering are ours, so any number of textures of any size
-// take one binding, and every device filters alike.
+// Samples the scene's texels, which lie in one array texture. We wrap and filter them ourselves, so any number of
+// textures of any size take one binding, and every device filters alike.
 
 layout(binding = 0) uniform sampler2DArray texel_store; // sRGB, so fetches are linear
 
@@ -30,7 +30,7 @@ Sampling sampling_of(uint first_texel, uint size, uint wraps) {
                     vec2(0.0), vec2(0.0));
 }
 
-// From 0 to 1.
+// Applies the wrap modes, which gives coordinates from 0 to 1.
 vec2 wrapped(Sampling s, vec2 uv) {
     uv = mix(uv, 1.0 - abs(1.0 - 2.0 * fract(0.5 * uv)), equal(s.wrap, uvec2(VXL_SAMPLING_MIRROR)));
     return clamp(mix(uv, fract(uv), equal(s.wrap, uvec2(VXL_SAMPLING_REPEAT))), 0.0, 1.0);

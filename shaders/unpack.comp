@@ -1,5 +1,5 @@
 #version 450 core
-// Spells a packed voxel list out as one record for each voxel.
+// Expands the list of bricks and their colours to one record for each voxel.
 #include "common.glsl"
 
 // vxl_voxel

@@ -27,7 +27,7 @@ uvec2 wide_size(uvec2 a) {
     return int(a.y) < 0 ? wide_add(~a, wide(1)) : a;
 }
 
-// Of two that are not negative.
+// Neither value may be negative.
 uvec2 wide_larger(uvec2 a, uvec2 b) {
     return (a.y != b.y ? a.y > b.y : a.x > b.x) ? a : b;
 }

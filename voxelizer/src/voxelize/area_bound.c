@@ -1,13 +1,13 @@
-/* A lower bound on an octree's size, to refuse a hopeless job at once.
+/* Proves a lower bound on an octree's size from the triangles' areas.
  *
- * Summed area is no proof, since triangles may overlap. One triangle's largest shadow is: it fills a cell in
- * every column under it. So is a sum over cubes that do not overlap, each counting only its largest triangle.
- */
+ * Summed area proves nothing, since triangles may overlap. But one triangle fills a cell in every column
+ * under its largest projection. So we sum over cubes that do not overlap, counting only the largest triangle
+ * in each. */
 #include "voxelize/area_bound.h"
 
 #include "voxelize/region.h"
 
-/* A shadow of A cells needs A/4 blocks on the last level, A/16 on the one above, then A/64 and A/256. */
+/* A projection of A cells needs A/4 blocks on the last level, A/16 on the one above, then A/64 and A/256. */
 #define LEAST_BYTES_PER_COLUMN 10.625
 enum { SMALLEST_CUBE_LEVELS = 5, CLIP_BUDGET = 1500000, CLIPS_PER_TRIANGLE = 6 };
 
@@ -15,10 +15,10 @@ typedef struct bound_search {
     vxl_context *context;
     const vxl_placement *placement;
     uint64_t clips_left;
-    double good_share; /* of a cube's projected_areas. Counting this much in every cube would do. */
+    double good_share; /* a cube whose largest triangle has this share of its area is not split */
 } bound_search;
 
-/* Short of the seams, so that a face lying in one is not counted on both sides. */
+/* The cube's box, shrunk where it meets another, so that a face between the two is not counted twice. */
 static vxl_box surely_inside(const vxl_placement *placement, const vxl_cube *cube) {
     vxl_box box = vxl_cube_box(placement, cube, -VXL_REGION_MARGIN);
     for (int axis = 0; axis < 3; axis++) {
@@ -54,7 +54,7 @@ static vxl_status find_projected_areas(vxl_context *context, const vxl_placement
     return VXL_OK;
 }
 
-/* Stops looking once it has `enough`. */
+/* Finds how many columns of cells the region is certain to fill, and stops once it has `enough`. */
 static vxl_status least_columns(bound_search *search, const vxl_region *region, double enough,
                                 double *columns) {
     projected_areas found;

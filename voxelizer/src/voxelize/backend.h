@@ -1,5 +1,5 @@
-/* What a back end does: voxelize one region at a time, and hand its surface voxels over chunk by chunk.
- * Everything else is decided for it, so that all back ends fill the same cells. */
+/* The interface of a back end, which voxelizes one region at a time and returns its surface voxels chunk by
+ * chunk. Everything else is decided for it, so that all back ends fill the same cells. */
 #pragma once
 
 #include "voxelize/bricks.h"
@@ -10,17 +10,16 @@ typedef struct vxl_backend vxl_backend;
 typedef struct vxl_backend_calls {
     /* Waits until the device has started, and fills in the name. */
     vxl_status (*ready)(vxl_context *context, vxl_backend *backend);
-    /* The scene of the regions to come. It must last until they are done. Fills in the limits. */
+    /* Sets the scene, which must outlast the regions to come, and fills in the limits. */
     vxl_status (*set_scene)(vxl_context *context, vxl_backend *backend, const vxl_placement *placement);
 
-    /* Takes up a region, perhaps in the background. The region must last until `stop`. */
+    /* Starts on a region, perhaps in the background. The region must last until `stop`. */
     void (*start)(vxl_backend *backend, const vxl_region *region, vxl_detail detail);
     /* Finishes the region's next chunk, in Morton order, and gives its counts. It may be empty. `done` is the
      * share of the region that is then over, and is 1 only for the last chunk. VXL_ERROR_LIMIT, which only
      * the first call can return, asks for a smaller region. */
     vxl_status (*next)(vxl_context *context, vxl_backend *backend, vxl_chunk *counts, double *done);
-    /* Abandons what is left of the region, and returns when nothing runs. The last chunk can still be read.
-     */
+    /* Abandons the rest of the region, and waits until nothing runs. The last chunk can still be read. */
     void (*stop)(vxl_backend *backend);
     /* Gives that chunk in the host's memory, where it lasts until `next` is called again. With VXL_COUNTS it
      * has only its counts and its bricks. */
@@ -31,8 +30,7 @@ typedef struct vxl_backend_calls {
 struct vxl_backend {
     const vxl_backend_calls *calls;
     const char *name;
-    bool overlaps_writing; /* voxelizing a second time costs little, as it goes on while the result is written
-                            */
+    bool overlaps_writing; /* a second pass is cheap, as it runs while the result is written */
     /* A region that is expected to have more is split without trying. */
     uint64_t region_voxels, region_triangles;
 };

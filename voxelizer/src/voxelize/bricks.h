@@ -1,7 +1,7 @@
-/* Surface voxels as the back ends find them, in bricks, and the chunk that those make. A brick's bytes are
- * the child masks of the last level, and which of them are not 0 is a mask of the level above. The rest
- * follows from the bricks' addresses. The functions are inline, so that the CPU's kernels compile them for
- * each instruction set. */
+/* Surface voxels as the back ends find them, in bricks, and the chunk that is made from those. The eight
+ * bytes of a brick's mask are child masks of the last level, and which of them are not 0 gives a mask of the
+ * level above. Higher levels follow from the bricks' addresses. The functions are inline, so that the CPU's
+ * kernels compile them for each instruction set. */
 #pragma once
 
 #include "base/arrays.h"
@@ -10,7 +10,7 @@
 #include <rules.h>
 #include <string.h>
 
-/* 4x4x4 cells. The address is as in rules.h, with nothing but the position; the mask is in Morton order. */
+/* 4x4x4 cells. The address is as in rules.h, but holds only the position. The mask is in Morton order. */
 typedef struct vxl_brick {
     uint32_t address[2];
     uint32_t mask[2];
@@ -19,7 +19,7 @@ typedef struct vxl_brick {
 /* The ids of the triangles that fill a voxel, in a form in which each is found as a minimum that starts from
  * all ones. */
 typedef struct vxl_voxel_ids {
-    uint32_t least;    /* less 1, so that 0, which is no id, loses to all */
+    uint32_t least;    /* minus 1, so that 0, which is no id, wraps round and loses to every id */
     uint32_t greatest; /* likewise, and with its bits inverted */
 } vxl_voxel_ids;
 
@@ -53,7 +53,8 @@ static inline int vxl_cell_of_bit(int bit, int axis) {
     return (bit >> axis & 1) | (bit >> (axis + 2) & 2);
 }
 
-/* How many blocks a brick does not share with the one before: its own, and its ancestors'. */
+/* How many blocks start at this brick: its own, and those of its ancestors that the brick before it in the
+ * array does not share. */
 static inline uint32_t vxl_blocks_opened(const vxl_brick *brick) {
     const uint32_t xy = brick->address[0] ^ brick[-1].address[0];
     const uint32_t differing =
@@ -61,6 +62,7 @@ static inline uint32_t vxl_blocks_opened(const vxl_brick *brick) {
     return 32 - (uint32_t)__builtin_clz(differing);
 }
 
+/* Sets the chunk's counts of voxels and blocks from its bricks, which are in Morton order. */
 static inline void vxl_count_blocks(const vxl_brick *bricks, size_t count, vxl_chunk *chunk) {
     assert(count > 0);
     const uint32_t levels = chunk->cube.levels;
@@ -81,8 +83,8 @@ static inline void vxl_count_blocks(const vxl_brick *bricks, size_t count, vxl_c
     chunk->blocks[levels - 1] = octants;
 }
 
-/* Writes those bytes of the mask for which `filled` has a bit, and returns their end, after which it may
- * write 8 more. `packings` is optional, and has for each byte the numbers of its set bits, in a byte each. */
+/* Writes those bytes of the mask for which `filled` has a bit, and returns their end. It may overwrite 8
+ * bytes past that end. `packings` is an optional table that lists the set bits of each byte. */
 static inline uint8_t *vxl_put_filled_bytes(const uint64_t *packings, uint64_t mask, uint8_t filled,
                                             uint8_t *out) {
 #if defined(__SSSE3__)

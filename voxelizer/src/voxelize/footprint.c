@@ -1,14 +1,15 @@
+/* Estimates a cell's footprint in a texture, and chooses the mipmap level and the taps that cover it. */
 #include "voxelize/footprint.h"
 
 #include <math.h>
 
-/* A bilinear tap blurs as much as a box of 1.73 texels. With this, the level nearest to that is a floor. */
+/* A bilinear tap blurs as much as a box of 1.73 texels. Dividing a width by this and rounding down to a level
+ * gives the level whose blur is nearest to that width. */
 #define TAP_WIDTH_PER_TEXEL 1.22
 /* A triangle's own extent limits its footprint. It fills about this much of each side of its bounds. */
 #define FILLED_SHARE_OF_EXTENT 0.7
 
-/* How a value given at the corners changes for each cell travelled, but no faster than the triangle allows.
- */
+/* The change per cell of a value that is given at the corners, limited by its range over the triangle. */
 static void gradient_of(const vxl_polygon_corner *const corners[3], const double values[3],
                         double gradient[3]) {
     double ab[3];
@@ -55,7 +56,7 @@ vxl_footprint vxl_map_subtriangle(const vxl_subtriangle *sub, const vxl_sampler 
         vxl_read_corners(sub->scene, sub->triangle, sub->triangle->mesh->offsets[slot] + axis, own);
         for (int k = 0; k < 3; k++)
             own[k] = vxl_clamp(own[k], -1e9, 1e9);
-        /* Whole periods go, to leave floats their digits. */
+        /* Whole periods of a repeating texture are taken off, so that floats keep their precision. */
         const double periods = sampler->wrap[axis] == VXL_WRAP_CLAMP
                                    ? 0
                                    : 2.0 * (int32_t)(vxl_dot(own, sub->corners[0]->weights) / 2);
@@ -92,8 +93,8 @@ vxl_filter vxl_colour_filter(const vxl_texture *texture, const vxl_footprint *ce
     return filter;
 }
 
-/* Texels no narrower than the samples are apart, so that none is missed. Where the texture is stretched they
- * are no wider than the cell's short way, as far as the samples' closer steps along one direction allow. */
+/* Chooses texels that are no narrower than the samples are apart, so that none is missed. Where the texture
+ * is stretched they are no wider than the footprint's minor axis, as far as the samples' spacing allows. */
 vxl_filter vxl_alpha_test_filter(const vxl_texture *texture, const vxl_footprint *cell) {
     const double two_steps = 1.99 * cell->major / VXL_ALPHA_TEST_SAMPLES;
     return (vxl_filter){

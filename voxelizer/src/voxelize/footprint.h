@@ -11,7 +11,7 @@ typedef struct vxl_footprint {
     double direction[2]; /* of the major axis */
 } vxl_footprint;
 
-/* Also writes the sub's UVs, as back ends take them. */
+/* Returns the footprint of a cell on the subtriangle, and writes its UVs as back ends take them. */
 vxl_footprint vxl_map_subtriangle(const vxl_subtriangle *sub, const vxl_sampler *sampler, vxl_slot slot,
                                   float uvs[3][2]);
 
@@ -22,11 +22,11 @@ typedef struct vxl_filter {
     float sharpness[2]; /* 1 over the width of a tap, in texels */
 } vxl_filter;
 
-/* For a surface without an alpha test, and for one with. They work for a pending texture too. */
+/* The filters for a triangle without an alpha test, and for one with. The texture need not be loaded yet. */
 vxl_filter vxl_colour_filter(const vxl_texture *texture, const vxl_footprint *cell);
 vxl_filter vxl_alpha_test_filter(const vxl_texture *texture, const vxl_footprint *cell);
 
-/* All that the filter reads for a triangle with these UVs. */
+/* The patch of texels that the filter reads for a triangle with these UVs. */
 vxl_patch vxl_patch_for(const vxl_scene *scene, const vxl_sampler *sampler, const vxl_filter *filter,
                         float uvs[3][2]);
 
@@ -43,8 +43,8 @@ static inline vxl_level_view vxl_view_whole_level(const vxl_texture *texture, ui
         {(uint16_t)vxl_level_side(texture->width, level), (uint16_t)vxl_level_side(texture->height, level)}};
 }
 
-/* For a level that is not whole. A triangle whose texels cannot show in the result has no patch, and gets the
- * finest whole level. */
+/* Finds the triangle's patch in a level that is not stored whole. A triangle whose texels cannot show in the
+ * result has no patch, and gets the finest whole level. */
 vxl_level_view vxl_view_patch(const vxl_scene *scene, const vxl_sampler *sampler, const vxl_filter *filter,
                               float uvs[3][2]);
 

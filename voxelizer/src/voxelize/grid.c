@@ -1,4 +1,4 @@
-/* Fitting a grid to a scene. */
+/* Checks the grid options, and fits a grid to a scene. */
 #include "voxelize/grid.h"
 
 #include "voxelize/placement.h"
@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <string.h>
 
-/* A height below this share of the longest side is what is left of none after a rotation in floats. */
+/* A model is flat if its height is below this share of its longest side, which allows for rounding. */
 #define FLAT 1e-6
 
 static const char *fault_of(const vxl_grid_options *options) {

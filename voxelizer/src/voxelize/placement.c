@@ -1,3 +1,4 @@
+/* Checks a grid, and works out what every back end needs to know of the scene on it. */
 #include "voxelize/placement.h"
 
 #include "volume/volume.h"
@@ -36,7 +37,7 @@ static vxl_status check_grid(vxl_context *context, const vxl_grid *grid) {
     return VXL_OK;
 }
 
-/* 0 if the mesh's voxels differ, or some of its surface may be cut away. */
+/* The colour of all of the mesh's voxels, or 0 if they differ or some of its surface may be cut away. */
 static uint32_t uniform_colour_of(const vxl_mesh *mesh) {
     const vxl_appearance *appearance = &mesh->appearance;
     if (appearance->colour_map.texture != VXL_ABSENT || appearance->mask.texture != VXL_ABSENT ||
@@ -66,7 +67,7 @@ static void inspect_appearances(vxl_placement *placement) {
     placement->uniform_colour = has_one_colour ? placement->uniform_colour : 0;
 }
 
-/* By whole cells, so that a cell is filled alike in any subgrid. */
+/* Shifts the placement by whole cells, so that a cell is filled alike in any subgrid. */
 static void move_to_subgrid(const vxl_subgrid *subgrid, vxl_placement *placement) {
     vxl_grid *grid = &placement->grid;
     for (int axis = 0; axis < 3; axis++) {
@@ -78,6 +79,7 @@ static void move_to_subgrid(const vxl_subgrid *subgrid, vxl_placement *placement
     }
 }
 
+/* Finds the borders of the grid beyond which the model has nothing. */
 static void find_ends(const vxl_grid *grid, const vxl_subgrid *subgrid, vxl_placement *placement) {
     /* A little more than snapping moves, since vertices take another route to cell space. */
     const double noise = 0.501 / VXL_FIXED_ONE;

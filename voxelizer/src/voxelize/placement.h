@@ -1,4 +1,4 @@
-/* A scene on a grid. */
+/* What a caller asks to have voxelized, and the scene placed on its grid. */
 #pragma once
 
 #include "scene/axes.h"
@@ -12,7 +12,7 @@
 typedef struct vxl_voxel_spec {
     const vxl_scene *scene;
     const vxl_grid *grid;
-    vxl_shape_options shape; /* checked */
+    vxl_shape_options shape; /* already checked */
     bool is_colourless;      /* any colour will do */
     bool may_be_empty;
     const vxl_subgrid *subgrid;       /* optional */
@@ -27,8 +27,8 @@ typedef struct vxl_placement {
     vxl_affine world_to_cell;
     int32_t low[3], high[3];         /* cells from `low` up to but not including `high` may be filled */
     bool ends_low[3], ends_high[3];  /* the model has nothing beyond that border */
-    uint32_t uniform_colour;         /* if the whole scene has one colour; else 0 */
-    bool has_alpha, has_alpha_tests; /* some mesh has */
+    uint32_t uniform_colour;         /* the colour of every voxel, or 0 if they differ */
+    bool has_alpha, has_alpha_tests; /* true if any mesh has them */
     bool is_thin;
     bool has_ids; /* the back end gives each voxel the least id of its triangles */
     const vxl_wanted_cells *wanted;
@@ -39,7 +39,7 @@ static inline bool vxl_has_texture_alpha(const vxl_scene *scene, const vxl_appea
            vxl_alpha_of(scene, &appearance->mask) != VXL_ALPHA_OPAQUE;
 }
 
-/* Whether its alpha may cut within a triangle, or comes from a texture. */
+/* Whether alpha must be sampled in each cell: it comes from a texture, or may cut within a triangle. */
 static inline bool vxl_needs_alpha_test(const vxl_scene *scene, const vxl_appearance *appearance) {
     return vxl_has_texture_alpha(scene, appearance) ||
            (appearance->has_vertex_alpha && appearance->cutoff > 0);
@@ -62,7 +62,7 @@ static inline bool vxl_is_cut(const vxl_placement *placement) {
     return is_cut;
 }
 
-/* A guess at how many the whole scene has, were none cut off. */
+/* Estimates how many surface voxels the whole scene has, counting those outside the grid. */
 static inline double vxl_scene_voxels(const vxl_placement *placement) {
     return placement->scene->totals.projected_area / placement->grid.voxel_size / placement->grid.voxel_size;
 }
@@ -80,10 +80,10 @@ static inline double vxl_cells_to(double high, double origin, double voxel_size)
     return vxl_max(1, ceil(fabs(high - origin) / voxel_size - VXL_SNAP_NOISE));
 }
 
-/* `theirs` may be NULL. */
+/* Copies and checks the caller's options. `theirs` may be NULL, for the defaults. */
 vxl_status vxl_shape_options_read(vxl_context *context, const vxl_shape_options *theirs,
                                   vxl_shape_options *ours);
 vxl_status vxl_require_triangles(vxl_context *context, const vxl_scene *scene);
 
-/* Checks the caller's grid. */
+/* Checks the caller's grid, and places the scene on it. */
 vxl_status vxl_place(vxl_context *context, const vxl_voxel_spec *spec, vxl_placement *placement);

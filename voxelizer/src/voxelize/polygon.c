@@ -1,3 +1,4 @@
+/* Clips triangles to boxes, one plane at a time, after Sutherland and Hodgman. */
 #include "voxelize/polygon.h"
 
 #include <string.h>
@@ -5,14 +6,13 @@
 void vxl_polygon_from(const vxl_cell_triangle *triangle, vxl_polygon *polygon) {
     polygon->count = 3;
     for (int k = 0; k < 3; k++) {
-        for (int i = 0; i < 3; i++) {
-            polygon->corners[k].position[i] = triangle->corners[k][i];
-            polygon->corners[k].weights[i] = i == k;
-        }
+        const double *at = triangle->corners[k];
+        polygon->corners[k] = (vxl_polygon_corner){{at[0], at[1], at[2]}, {k == 0, k == 1, k == 2}};
     }
 }
 
-/* Measured from the nearer end, which keeps its digits however far away the other is. */
+/* The point where an edge crosses the plane. It is measured from the nearer end, so that it stays precise
+ * however far away the other is. */
 static vxl_polygon_corner crossing(const vxl_polygon_corner *inside, const vxl_polygon_corner *outside,
                                    int axis, double plane) {
     const bool inside_is_nearer =

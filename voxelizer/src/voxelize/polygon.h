@@ -1,4 +1,4 @@
-/* Triangles cut to boxes, in cell space. */
+/* Triangles clipped to boxes, in cell space. */
 #pragma once
 
 #include "voxelize/triangle_cursor.h"
@@ -12,7 +12,7 @@ typedef struct vxl_box {
 
 typedef struct vxl_polygon_corner {
     double position[3];
-    double weights[3]; /* of the triangle's corners */
+    double weights[3]; /* barycentric, in the triangle that was clipped */
 } vxl_polygon_corner;
 
 typedef struct vxl_polygon {
@@ -20,7 +20,7 @@ typedef struct vxl_polygon {
     int count;
 } vxl_polygon;
 
-/* The part of a triangle between these corners. */
+/* One triangle of the fan that covers a clipped triangle. An unclipped triangle is its own only one. */
 typedef struct vxl_subtriangle {
     const vxl_scene *scene;
     const vxl_cell_triangle *triangle;
@@ -37,7 +37,7 @@ static inline vxl_box vxl_triangle_bounds(const vxl_cell_triangle *triangle) {
     return box;
 }
 
-/* Inverted if it has no corners. */
+/* The box is inverted, and so meets no other, if the polygon has no corners. */
 static inline vxl_box vxl_polygon_bounds(const vxl_polygon *polygon) {
     vxl_box box = {{HUGE_VAL, HUGE_VAL, HUGE_VAL}, {-HUGE_VAL, -HUGE_VAL, -HUGE_VAL}};
     for (int k = 0; k < polygon->count; k++) {

@@ -1,18 +1,20 @@
+/* Measures how far rounding to floats has moved the triangles that reach a grid. */
 #include "voxelize/precision.h"
 
 #include "scene/rounding.h"
 
 #include <stdlib.h>
 
-/* In cells. */
+/* A gap between floats of over this many cells gives a warning, and a refusal. */
 #define COARSE_STEP (1.0 / 16)
 #define DISTORTING_STEP 0.5
 
-/* A rounded move shifts all that hangs from its node alike. It distorts only if the grid holds more. */
+/* A rounded translation shifts everything below its node alike, so it distorts the model only if the grid
+ * also holds something else. */
 typedef struct node_rounding {
     double scale;  /* from the node's space to the world */
-    double step;   /* of `node`'s move, in world units */
-    uint32_t node; /* the nearest one at or above it whose move is too coarse, or VXL_ABSENT */
+    double step;   /* between floats at `node`'s translation, in world units */
+    uint32_t node; /* the nearest node at or above it with too coarse a translation, or VXL_ABSENT */
 } node_rounding;
 
 static double step_at(double size) {
@@ -49,7 +51,8 @@ static bool reaches_grid(const vxl_precision_check *check, const vxl_bounds *cel
     return reaches;
 }
 
-/* Where the box is nearest to its space's origin, so that a vast floor or a sliver to a far corner passes. */
+/* The gap between floats where the box is nearest to its origin, so that a vast floor or a long sliver is not
+ * refused. */
 static double finest_step(const vxl_bounds *box, const vxl_affine *to_world) {
     double step = 0;
     for (int axis = 0; axis < 3; axis++) {
@@ -60,7 +63,7 @@ static double finest_step(const vxl_bounds *box, const vxl_affine *to_world) {
     return step;
 }
 
-/* The coarsest over its triangles that reach the grid, in world units. Negative if none does. */
+/* The largest such gap among the triangles that reach the grid, in world units. Negative if none does. */
 static double step_of_instance(const vxl_precision_check *check, const vxl_instance *instance) {
     const vxl_scene *scene = check->scene;
     const vxl_mesh *mesh = &scene->meshes.at[instance->mesh];
@@ -81,16 +84,16 @@ static double step_of_instance(const vxl_precision_check *check, const vxl_insta
 
 static double distorting_step(const vxl_precision_check *check, const node_rounding *nodes) {
     const vxl_scene *scene = check->scene;
-    const node_rounding unmoved = {.node = VXL_ABSENT};
-    /* Assimp works out each element's place in the world, so even one move for all distorts an IFC. */
-    const node_rounding *first = scene->conversion.rounding == VXL_MAP_ROUNDED ? &unmoved : NULL;
+    const node_rounding exact = {.node = VXL_ABSENT};
+    /* Assimp rounds each IFC element's world position, so even a translation that all share distorts. */
+    const node_rounding *first = scene->conversion.rounding == VXL_MAP_ROUNDED ? &exact : NULL;
     double coarsest = 0;
     for (const vxl_instance *instance = scene->instances.at; instance != VXL_END(scene->instances);
          instance++) {
         const double step = step_of_instance(check, instance);
         if (step < 0)
             continue;
-        const node_rounding *own = instance->node == VXL_ABSENT ? &unmoved : &nodes[instance->node];
+        const node_rounding *own = instance->node == VXL_ABSENT ? &exact : &nodes[instance->node];
         first = first ? first : own;
         coarsest =
             vxl_max(coarsest, vxl_max(step, own->node != first->node ? vxl_max(own->step, first->step) : 0));

@@ -1,3 +1,4 @@
+/* Finds the triangles of the whole grid's region, and distributes a region's triangles among its children. */
 #include "voxelize/region.h"
 
 #include "base/arrays.h"
@@ -20,8 +21,9 @@ vxl_box vxl_cube_box(const vxl_placement *placement, const vxl_cube *cube, doubl
     return box;
 }
 
-/* A needle has no area, but fills about as many cells as it is long. Each costs three times the room of a
- * surface's, having few neighbours to share its blocks. Short edges are shared with other triangles. */
+/* Estimates a triangle's voxels within the box. A needle has no area, but fills about as many cells as it is
+ * long, and each of those costs three times the memory, having few neighbours to share its blocks. Short
+ * edges are shared with other triangles. */
 static double likely_voxels(const double normal[3], const vxl_box *bounds, const vxl_box *box) {
     const double projected_areas = vxl_sum_abs(normal);
     double length = -4;
@@ -30,7 +32,8 @@ static double likely_voxels(const double normal[3], const vxl_box *bounds, const
     return vxl_max(projected_areas, 3 * length - 2 * projected_areas);
 }
 
-/* Trades time for room: the back end gets, and rejects, the triangles in the gaps. */
+/* Joins spans across gaps twice as wide as before. That saves memory, but the back end must then reject the
+ * triangles in the gaps. */
 static void close_gaps(vxl_region *region) {
     region->gap = region->gap > 0 ? 2 * region->gap : 1;
     vxl_span *last = region->spans.at;
@@ -41,7 +44,6 @@ static void close_gaps(vxl_region *region) {
     region->spans.count = (size_t)(last - region->spans.at) + 1;
 }
 
-/* Adds the triangle if it reaches the box. */
 static vxl_status add_if_within(vxl_context *context, size_t most_spans, vxl_region *region,
                                 const vxl_box *box, const vxl_cell_triangle *triangle,
                                 const vxl_box *bounds) {
@@ -67,7 +69,7 @@ static size_t spans_in_budget(const vxl_context *context, const vxl_placement *p
            placement->scene->instances.count;
 }
 
-/* Deals the triangles of `from` out to `count` regions whose cubes are set. */
+/* Adds each triangle of `from` to those of the `count` regions that it reaches. Their cubes must be set. */
 static vxl_status distribute(vxl_context *context, const vxl_placement *placement, const vxl_region *from,
                              vxl_region *to, size_t count, size_t most_spans) {
     assert(count <= VXL_BLOCK_NODES);
@@ -108,7 +110,7 @@ vxl_status vxl_region_without_gaps(vxl_context *context, const vxl_placement *pl
     return distribute(context, placement, region, tight, 1, SIZE_MAX);
 }
 
-/* Judged by its mesh's box, so an instance that is outside costs none of its triangles. */
+/* Tests the mesh's box only, so that the triangles of an instance outside the grid are never read. */
 static bool may_reach(const vxl_placement *placement, const vxl_instance *instance, const vxl_box *box) {
     const vxl_bounds *own = &placement->scene->meshes.at[instance->mesh].bounds;
     const vxl_affine to_cell = vxl_compose(&placement->world_to_cell, &instance->to_world);

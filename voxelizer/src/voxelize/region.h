@@ -9,13 +9,14 @@ enum { VXL_FACES_PER_POLL = 4096 };
 typedef struct vxl_region {
     vxl_cube cube;
     vxl_spans spans;
-    uint32_t gap;           /* spans this close are one, to keep within the budget */
-    uint64_t triangles;     /* that reach it */
-    double expected_voxels; /* a guess, mostly from the triangles' projected_areas along the three axes */
+    uint32_t gap;           /* spans this close are joined, to keep within the budget */
+    uint64_t triangles;     /* how many really reach the cube */
+    double expected_voxels; /* estimated, mostly from the triangles' projected areas */
     double share;           /* of the whole job, for progress */
 } vxl_region;
 
-/* Each needs vxl_region_free(), even after a failure. Children are in Morton order, and may be empty. */
+/* Each region needs vxl_region_free(), even after a failure. Children are in Morton order, and may be
+ * empty. */
 vxl_status vxl_region_whole(vxl_context *context, const vxl_placement *placement, vxl_region *region);
 vxl_status vxl_region_split(vxl_context *context, const vxl_placement *placement, const vxl_region *region,
                             vxl_region children[VXL_BLOCK_NODES]);
@@ -26,7 +27,7 @@ void vxl_region_free(vxl_region *region);
 /* The cells of the cube that may be filled, grown by `margin`. Inverted on an axis if there are none. */
 vxl_box vxl_cube_box(const vxl_placement *placement, const vxl_cube *cube, double margin);
 
-/* Farther than snapping and the boundary rules move any triangle, in cells. */
+/* Snapping and the boundary rules move no triangle by this many cells. */
 #define VXL_REGION_MARGIN (1.0 / 64)
-/* A surface's blocks hold about four children each, on every level. */
+/* The usual size of an octree for each voxel: a surface's blocks have about four children each. */
 #define VXL_BYTES_PER_VOXEL (32.0 / 3)

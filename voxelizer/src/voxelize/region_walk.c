@@ -1,10 +1,11 @@
+/* Keeps the stack of regions that wait for a back end, and presents their chunks as a volume. */
 #include "voxelize/region_walk.h"
 
 #include "voxelize/area_bound.h"
 
 #include <string.h>
 
-/* From here on, voxelizing again costs little more than the writing that it then overlaps. */
+/* Above this many voxels a triangle, a second pass costs little more than the writing that it overlaps. */
 enum { VOXELS_PER_TRIANGLE_TO_STREAM = 96 };
 
 static bool is_running(const vxl_region_walk *walk) {
@@ -136,7 +137,7 @@ static vxl_status next_chunk(vxl_volume *volume, vxl_detail detail, vxl_chunk *c
     VXL_TRY(walk->backend->calls->read(walk->context, walk->backend, &surface));
     *chunk = surface->chunk;
     const double start = vxl_seconds();
-    VXL_TRY(start_region(walk, detail)); /* a GPU goes on while this part is written */
+    VXL_TRY(start_region(walk, detail)); /* a GPU goes on while this chunk is written */
     walk->voxelize_seconds += vxl_seconds() - start;
     return VXL_OK;
 }
@@ -149,6 +150,7 @@ static vxl_status must_exceed(vxl_volume *volume, uint64_t bytes, bool *proven) 
     return vxl_area_proves_larger(walk->context, &walk->placement, bytes, proven);
 }
 
+/* The bytes that keeping the whole result would take, or UINT64_MAX if voxelizing it again is better. */
 static uint64_t bytes_to_hold(const vxl_region_walk *walk, const vxl_region *whole) {
     if (walk->backend->overlaps_writing &&
         whole->expected_voxels > VOXELS_PER_TRIANGLE_TO_STREAM * (double)whole->triangles)

@@ -1,20 +1,20 @@
-/* A job's regions, taken through a back end in Morton order and split wherever they are too large for it. */
+/* Takes a job's regions through a back end in Morton order, and splits those that are too large for it. */
 #pragma once
 
 #include "voxelize/backend.h"
 
 typedef struct vxl_region_walk {
-    vxl_volume volume; /* for writers */
+    vxl_volume volume; /* the surface voxels */
     vxl_context *context;
     vxl_backend *backend;
     vxl_placement placement;
     const vxl_wanted_cells *wanted;                       /* the placement's, unless all is needed for now */
     vxl_region waiting[VXL_BLOCK_NODES * VXL_MAX_LEVELS]; /* a stack: the next region is the last */
     size_t waiting_count;
-    vxl_region running; /* the back end's; it has no triangles if there is none */
+    vxl_region running; /* in the back end now; it has no triangles if there is none */
     bool backend_has_scene, found_voxels, has_moved, may_be_empty;
     double expected_voxels;
-    double done, running_done; /* from 0 to 1: of the job before that region, and of that region */
+    double done, running_done; /* progress from 0 to 1: of the job before that region, and within it */
     double voxelize_seconds;
 } vxl_region_walk;
 
@@ -23,8 +23,8 @@ vxl_status vxl_region_walk_begin(vxl_context *context, vxl_backend *backend, con
                                  vxl_region_walk *walk);
 void vxl_region_walk_end(vxl_region_walk *walk);
 
-/* Leaves the next part that has voxels in the back end. At the end, `counts->voxels` is 0. A job without
- * any voxel is VXL_ERROR_EMPTY, unless it may be empty. */
+/* Has the back end make the next chunk that has voxels, and gives its counts. At the end, `counts->voxels` is
+ * 0. A job without any voxel is VXL_ERROR_EMPTY, unless it may be empty. */
 vxl_status vxl_region_walk_next(vxl_region_walk *walk, vxl_detail detail, vxl_chunk *counts);
-/* That failure. */
+/* Fails with VXL_ERROR_EMPTY, and a message that says why the job has no voxels. */
 vxl_status vxl_region_walk_found_nothing(const vxl_region_walk *walk);

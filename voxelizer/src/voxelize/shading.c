@@ -1,4 +1,4 @@
-/* A triangle's colours, alpha and textures, as back ends take them. */
+/* Sets up a triangle's shading data and alpha test from its material and its vertices. */
 #include "voxelize/shading.h"
 
 #include "voxelize/footprint.h"
@@ -8,7 +8,7 @@
 _Static_assert(VXL_SAMPLING_REPEAT == VXL_WRAP_REPEAT && VXL_SAMPLING_MIRROR == VXL_WRAP_MIRROR,
                "wrap modes go to the shaders as they are");
 
-/* What an alpha test's alphas become where any alpha at all leaves surface. */
+/* The value of an alpha test's `alphas` where there is no cutoff, so that any alpha above 0 passes. */
 #define WITHOUT_CUTOFF 1e6F
 
 static void set_up_colours(const vxl_subtriangle *sub, vxl_triangle_shading *shading) {
@@ -16,10 +16,8 @@ static void set_up_colours(const vxl_subtriangle *sub, vxl_triangle_shading *sha
     double own[3];
     for (uint32_t channel = 0; channel < 3; channel++) {
         vxl_read_corner_colours(sub->scene, sub->triangle, channel, own);
-        uint16_t *places[3] = {&shading->of_a_and_b[channel][0], &shading->of_a_and_b[channel][1],
-                               &shading->of_c[channel]};
         for (int k = 0; k < 3; k++)
-            *places[k] =
+            shading->colours[k][channel] =
                 (uint16_t)(0.5 + UINT16_MAX * vxl_clamp(vxl_dot(own, sub->corners[k]->weights), 0, 1));
     }
     if (appearance->cutoff > 0 || (appearance->colour[3] == 1 && !appearance->has_vertex_alpha))
@@ -77,7 +75,7 @@ void vxl_set_up_alpha_test(const vxl_subtriangle *sub, vxl_alpha_test *alpha_tes
         return;
     double alphas[3];
     vxl_read_corner_colours(sub->scene, sub->triangle, 3, alphas);
-    for (int k = 0; k < 3; k++) /* a hair more, so that rounding cuts nothing that just reaches the cutoff */
+    for (int k = 0; k < 3; k++) /* slightly more, so that an alpha exactly at the cutoff survives rounding */
         alpha_test->alphas[k] =
             appearance->cutoff > 0
                 ? (float)vxl_min(1.0001 * vxl_dot(alphas, sub->corners[k]->weights) / appearance->cutoff,

@@ -4,11 +4,11 @@
 
 #include "voxelize/polygon.h"
 
-/* With a shading or an alpha test, the edge from a to b is the longest. No side of its bounds exceeds 2^25.
- * Both layouts are also GLSL's. */
+/* The corners in fixed point. No side of their bounds exceeds 2^25. If the triangle has shading data or an
+ * alpha test, the edge from a to b is the longest. */
 typedef struct vxl_triangle_shape {
     int32_t a[3];
-    float area; /* before rounding */
+    float area; /* in cells, before snapping */
     int32_t b[3];
     float sharpness_u; /* of its texture: 1 over the width of a tap, in texels */
     int32_t c[3];
@@ -16,20 +16,18 @@ typedef struct vxl_triangle_shape {
 } vxl_triangle_shape;
 
 typedef struct vxl_triangle_shading {
-    uint16_t of_a_and_b[3][2]; /* linear colour, by channel */
-    uint16_t of_c[4];
-    uint32_t
-        first_texel;  /* of the mipmap level that suits a cell, or with an alpha test one of its samples */
-    uint16_t size[2]; /* of that level */
-    uint8_t sampling; /* see rules.h */
-    uint8_t transparencies[3]; /* of the corners, in 255ths */
+    uint16_t colours[3][3], unused; /* each corner's linear red, green and blue */
+    uint32_t first_texel;           /* of the mipmap level that suits a cell, or a sample of the alpha test */
+    uint16_t size[2];               /* of that level */
+    uint8_t sampling;               /* see rules.h */
+    uint8_t transparencies[3];      /* of the corners, in 255ths */
     float uvs[3][2];
     float tap_step[2];
 } vxl_triangle_shading;
 
-/* Where a triangle has surface: at the samples where its alphas times its textures' reach 1. */
+/* A sample has surface if the interpolated `alphas`, times the alphas of the textures there, reach 1. */
 typedef struct vxl_alpha_test {
-    float alphas[3]; /* of the corners, over the cutoff */
+    float alphas[3]; /* of the corners, divided by the cutoff */
     uint32_t rule;   /* see rules.h */
     struct vxl_alpha_test_layer {
         float uvs[3][2];

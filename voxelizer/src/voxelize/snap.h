@@ -1,22 +1,22 @@
-/* Snapping to fixed point, and the short way there that nearly all triangles take. */
+/* Snaps vertices to fixed point, with a fast path for the ordinary triangles, which are nearly all. */
 #pragma once
 
 #include "voxelize/triangle_cursor.h"
 
 #include <string.h>
 
-/* Geometry is cut this far outside the largest grid, which bounds the integers. The cut does not depend on
- * the region, so regions agree along their seams. */
+/* The guard band. Geometry is clipped this far outside the largest grid, which bounds the integers. The
+ * clipping does not depend on the region, so neighbouring regions agree. */
 enum { VXL_GUARD_LOW = -32000, VXL_GUARD_HIGH = VXL_MAX_SIDE - VXL_GUARD_LOW };
 
-/* x, y, z and a spare. */
+/* The lanes are x, y, z and an unused one. */
 typedef int32_t vxl_fixed_point __attribute__((vector_size(4 * sizeof(int32_t))));
 typedef uint32_t vxl_wrapping_point __attribute__((vector_size(sizeof(vxl_fixed_point))));
 
 enum { VXL_SNAP_OFFSET = 1 << 26 };
 
-/* Halves round down, as the grid's size does. The offset makes truncation a floor. The point must be within
- * the guard band, or the result is merely some point outside it. */
+/* Rounds a point to fixed point. Halves round down, as the grid's size does, and the offset makes truncation
+ * a floor. A point outside the guard band gives some other point outside it. */
 static inline vxl_fixed_point vxl_snapped(const vxl_wide_point *cell) {
     typedef int32_t whole_pair __attribute__((vector_size(2 * sizeof(int32_t))));
     const whole_pair xy =
@@ -26,7 +26,7 @@ static inline vxl_fixed_point vxl_snapped(const vxl_wide_point *cell) {
                              (vxl_wrapping_point)(vxl_fixed_point){xy[0], xy[1], z[0], z[1]});
 }
 
-/* Whether it is negative there, as a true comparison is. */
+/* Whether x, y or z is negative, as the lane of a true comparison is. */
 static inline bool vxl_on_any_axis(vxl_fixed_point condition) {
 #if defined(__SSE2__)
     typedef float singles __attribute__((vector_size(sizeof condition)));
@@ -39,7 +39,7 @@ static inline bool vxl_on_any_axis(vxl_fixed_point condition) {
 #endif
 }
 
-/* The same for a vertex of the cursor's instance. */
+/* Transforms a vertex by a cursor's `columns`, and snaps it. */
 static inline vxl_fixed_point vxl_snapped_vertex(const vxl_wide_point columns[4], const float *vertex) {
 #if defined(__AVX__)
     typedef double whole_point
@@ -56,7 +56,7 @@ static inline vxl_fixed_point vxl_snapped_vertex(const vxl_wide_point columns[4]
 #endif
 }
 
-/* Whether a face may need cutting to the guard band, or lies in a cell boundary. */
+/* Whether a face may need clipping to the guard band, or lies in a cell boundary. */
 static inline bool vxl_is_special(const vxl_fixed_point fixed[3]) {
     const uint32_t low = (uint32_t)(VXL_GUARD_LOW * VXL_FIXED_ONE + 1);
     const uint32_t high = VXL_GUARD_HIGH * VXL_FIXED_ONE - 1;
@@ -68,11 +68,11 @@ static inline bool vxl_is_special(const vxl_fixed_point fixed[3]) {
     return vxl_on_any_axis(is_special);
 }
 
-/* Takes faces from the cursor's span until one is special or may have no area, and returns how many. A face's
+/* Snaps faces from the cursor's span until one is special or may have no area, and returns how many. A face's
  * three points are laid out as a vxl_triangle_shape whose floats are 0. */
 typedef size_t (*vxl_snap_fn)(vxl_triangle_cursor *cursor, size_t room, void *points);
 
-/* Inline, so that each instruction set has its own. */
+/* The vxl_snap_fn. It is inline, so that it is compiled for each instruction set. */
 static inline size_t vxl_snap_ordinary(vxl_triangle_cursor *cursor, size_t room, void *points) {
     enum { FACES_AHEAD = 12 };
     vxl_wide_point columns[4];

@@ -1,6 +1,7 @@
-/* A box starts around the half of a sample of triangles that is nearest to their median, and grows over every
- * vertex near it. What is then left is stray if it is little, in number and in area. Unlike
- * objects/outliers.c this looks at triangles, since a stray one is usually in the same mesh as the rest. */
+/* Finds stray triangles. A box starts around the half of a sample of triangles that is nearest to their
+ * median, and grows over every vertex near it. What is then left is stray if it is little, in number and in
+ * area. This looks at triangles rather than objects, since a stray one is usually in the same mesh as the
+ * rest. */
 #include "voxelize/strays.h"
 
 #include "base/decimal.h"
@@ -9,14 +10,15 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#define FAR 5.0 /* from the box, in times its longest side */
-/* Of the square of the model's longest side. A floor or a room around a small object has more projected area.
- */
+#define FAR 5.0 /* a point is far if it lies this many of the box's longest sides away */
+/* A model has no strays if its projected area exceeds this share of the square of its longest side, as with a
+ * floor or a room around a small object. */
 #define MOST_AREA 0.1
-#define MOST_STRAYS 0.1 /* of the triangles, but one is always few */
+#define MOST_STRAYS 0.1 /* as a share of the triangles, though a single one is always allowed */
 
 enum { SAMPLES = 127, MOST_PASSES = 8 };
-/* The far corners of the triangles that also reach the box. A spike has one or two, and a pole has more. */
+/* A tip is a far corner of a triangle that also reaches the box. A stray spike has one or two, and a pole
+ * that belongs to the model has more. */
 enum { MOST_TIPS = 2 };
 
 typedef struct triangle {
@@ -51,7 +53,7 @@ static triangle triangle_of(const vxl_scene *scene, const vxl_instance *instance
     return placed;
 }
 
-/* Evenly spaced over all instances. Returns how many. */
+/* Takes triangles that are evenly spaced over all instances, and returns how many. */
 static size_t take_samples(const vxl_scene *scene, triangle samples[SAMPLES]) {
     const uint64_t total = scene->totals.usable_triangles;
     const size_t wanted = vxl_min_size(total, SAMPLES);
@@ -71,13 +73,13 @@ static int compare_numbers(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-/* Sorts them. */
+/* This reorders the numbers. */
 static double median_of(double *numbers, size_t count) {
     qsort(numbers, count, sizeof *numbers, compare_numbers);
     return numbers[count / 2];
 }
 
-/* Of its farthest corner, along any axis. */
+/* The distance to the triangle's farthest corner, along any one axis. */
 static double distance_from(const double point[3], const triangle *own) {
     double distance = 0;
     for (int k = 0; k < 3; k++) {
@@ -114,12 +116,12 @@ static double gap_to(const vxl_bounds *box, const double point[3]) {
     return gap;
 }
 
-static bool is_hopeless(const search *state) {
+static bool leaves_nothing_far(const search *state) {
     return !(state->reach <= FAR * state->most_side);
 }
 
-/* Takes the points into the box if all are near it. */
-static inline bool take_in(search *state, const double *points, size_t count) {
+/* Extends the box over the points if all are near it, and returns whether they were. */
+static inline bool extend_if_near(search *state, const double *points, size_t count) {
     double gap = 0;
     for (size_t i = 0; i < count; i++)
         gap = vxl_max(gap, gap_to(&state->rest, points + 3 * i));
@@ -155,7 +157,7 @@ static void count_stray(search *state, const triangle *stray, const uint32_t ver
     }
 }
 
-static bool take_in_box(search *state, const vxl_affine *to_world, const vxl_bounds *box) {
+static bool extend_over_box(search *state, const vxl_affine *to_world, const vxl_bounds *box) {
     double corners[8][3];
     for (int k = 0; k < 8; k++) {
         double own[3];
@@ -163,26 +165,27 @@ static bool take_in_box(search *state, const vxl_affine *to_world, const vxl_bou
             own[axis] = k >> axis & 1 ? box->high[axis] : box->low[axis];
         vxl_transform(to_world, own, corners[k]);
     }
-    return take_in(state, (const double *)corners, 8);
+    return extend_if_near(state, (const double *)corners, 8);
 }
 
-/* By its mesh's box where that is near, so that the many instances of a mesh cost none of its vertices. */
-static vxl_status sort_instance(vxl_context *context, search *state, const vxl_instance *instance) {
+/* Extends the box over an instance's near vertices, and counts its stray triangles. Its mesh's box is tried
+ * first, so that a near instance costs none of its vertices. */
+static vxl_status search_instance(vxl_context *context, search *state, const vxl_instance *instance) {
     const vxl_scene *scene = state->scene;
     const vxl_mesh *mesh = &scene->meshes.at[instance->mesh];
-    if (mesh->face_count == 0 || take_in_box(state, &instance->to_world, &mesh->bounds))
+    if (mesh->face_count == 0 || extend_over_box(state, &instance->to_world, &mesh->bounds))
         return VXL_OK;
     VXL_TRY(vxl_poll(context));
     VXL_TRY(VXL_RESERVE(context, state->is_far, mesh->vertex_count));
     uint8_t *is_far = state->is_far.at;
     bool has_far = false;
     for (uint32_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
-        if (is_hopeless(state))
+        if (leaves_nothing_far(state))
             return VXL_OK;
         const float *own = vxl_vertex_of(scene, mesh, vertex);
         double point[3];
         vxl_transform(&instance->to_world, (const double[3]){own[0], own[1], own[2]}, point);
-        is_far[vertex] = !take_in(state, point, 1);
+        is_far[vertex] = !extend_if_near(state, point, 1);
         has_far |= is_far[vertex];
         if (is_far[vertex])
             state->least_gap = vxl_min(gap_to(&state->rest, point), state->least_gap);
@@ -201,7 +204,7 @@ static bool are_few(double strays, double triangles) {
     return strays <= vxl_max(1, MOST_STRAYS * triangles) && 2 * strays < triangles;
 }
 
-/* The same search among the samples alone. It spares a thin model a pass over its triangles. */
+/* Runs the search on the samples alone, which spares most thin models a pass over their triangles. */
 static bool may_have_strays(search *state) {
     triangle samples[SAMPLES];
     const size_t count = take_samples(state->scene, samples);
@@ -212,32 +215,32 @@ static bool may_have_strays(search *state) {
         state->has_grown = false;
         far = 0;
         for (size_t i = 0; i < count; i++)
-            far += !take_in(state, (const double *)samples[i].corners, 3);
+            far += !extend_if_near(state, (const double *)samples[i].corners, 3);
     } while (state->has_grown);
-    return state->reach > 0 && !is_hopeless(state) && are_few((double)far, (double)count);
+    return state->reach > 0 && !leaves_nothing_far(state) && are_few((double)far, (double)count);
 }
 
-/* Leaves no strays unless the box settles, and they are few and no pole. */
+/* Counts the strays. The count is 0 unless the box stops growing, and they are few and have few tips. */
 static vxl_status find_strays(vxl_context *context, search *state) {
     const vxl_scene *scene = state->scene;
     bool has_settled = false;
-    for (int pass = 0; pass < MOST_PASSES && !has_settled && !is_hopeless(state); pass++) {
+    for (int pass = 0; pass < MOST_PASSES && !has_settled && !leaves_nothing_far(state); pass++) {
         state->has_grown = false;
         state->least_gap = HUGE_VAL;
         state->strays = 0;
         state->tip_count = 0;
-        for (size_t i = 0; i < scene->instances.count && !is_hopeless(state); i++)
-            VXL_TRY(sort_instance(context, state, &scene->instances.at[i]));
+        for (size_t i = 0; i < scene->instances.count && !leaves_nothing_far(state); i++)
+            VXL_TRY(search_instance(context, state, &scene->instances.at[i]));
         /* The box has come closer to a far vertex by less than its own side. */
         has_settled = !state->has_grown || state->least_gap > state->reach + longest_side(&state->rest);
     }
-    if (!has_settled || is_hopeless(state) || state->tip_count > MOST_TIPS ||
+    if (!has_settled || leaves_nothing_far(state) || state->tip_count > MOST_TIPS ||
         !are_few((double)state->strays, (double)scene->totals.usable_triangles))
         state->strays = 0;
     return VXL_OK;
 }
 
-/* As --bounds takes them: rounded outwards to four digits of the box's size, and never flat. */
+/* Formats the box for the bounds option: rounded outwards to four digits of its size, and never flat. */
 static vxl_decimals bounds_text(const vxl_bounds *box, uint32_t up) {
     double upright[2][3];
     vxl_upright_bounds(box, up, upright);

@@ -1,3 +1,4 @@
+/* Transforms the faces under a cursor, and their normals, to cell space. */
 #include "voxelize/triangle_cursor.h"
 
 #include <assert.h>
@@ -15,7 +16,8 @@ void vxl_cursor_enter_instance(vxl_triangle_cursor *cursor, uint32_t instance) {
     for (int column = 0; column < 4; column++)
         cursor->columns[column] =
             (vxl_wide_point){{to_cell.rows[0][column], to_cell.rows[1][column]}, {to_cell.rows[2][column]}};
-    /* Cofactors carry an area normal. A mirror turns the winding round, but the outside stays the outside. */
+    /* The cofactor matrix transforms an area normal. A mirror reverses the winding, so the sign is flipped to
+     * keep the normal pointing outward. */
     const double determinant = vxl_determinant(&to_cell);
     for (int row = 0; row < 3; row++) {
         double *cofactors = cursor->normal_to_cell[row];
@@ -26,7 +28,7 @@ void vxl_cursor_enter_instance(vxl_triangle_cursor *cursor, uint32_t instance) {
     cursor->may_flatten = !vxl_keeps_volume(&to_cell);
 }
 
-/* It comes from the mesh's own space, where no translation can round a tiny triangle away. */
+/* The normal is computed in the mesh's own space, where no translation can round a tiny triangle away. */
 void vxl_triangle_normal(const vxl_cell_triangle *triangle, double normal[3]) {
     assert(triangle->cursor->instance == triangle->instance);
     double own[3][3];

@@ -1,4 +1,4 @@
-/* A cursor that yields the triangles of some spans, in cell space. */
+/* A cursor over the triangles of a list of spans, which gives them in cell space. */
 #pragma once
 
 #include "voxelize/placement.h"
@@ -10,7 +10,7 @@ typedef struct vxl_span {
 
 typedef VXL_LIST(vxl_span) vxl_spans;
 
-/* Lengthens `span` to the end of `next`, if that follows it after at most `gap` faces. */
+/* If `next` follows `span` after at most `gap` faces, lengthens `span` over it and returns true. */
 static inline bool vxl_span_absorb(vxl_span *span, vxl_span next, uint32_t gap) {
     const bool follows =
         span->instance == next.instance && next.first_face - (span->first_face + span->face_count) <= gap;
@@ -21,7 +21,8 @@ static inline bool vxl_span_absorb(vxl_span *span, vxl_span next, uint32_t gap) 
 
 typedef struct vxl_cell_triangle {
     double corners[3][3];
-    const struct vxl_triangle_cursor *cursor; /* which must still be on this instance for its normal */
+    const struct vxl_triangle_cursor
+        *cursor; /* must still be on this instance when the normal is asked for */
     const vxl_mesh *mesh;
     uint32_t instance, face;
 } vxl_cell_triangle;
@@ -36,7 +37,7 @@ typedef struct vxl_wide_point {
 typedef struct vxl_triangle_cursor {
     vxl_wide_point columns[4]; /* of the instance's transform to cell space */
     double normal_to_cell[3][3];
-    bool may_flatten; /* that transform may take a triangle's area */
+    bool may_flatten; /* that transform may leave a triangle without area */
     const vxl_placement *placement;
     const vxl_span *next_span, *end;
     uint32_t instance, face, end_face;
@@ -60,8 +61,8 @@ static inline vxl_triangle_cursor vxl_cursor_over_spans(const vxl_placement *pla
 
 void vxl_cursor_enter_instance(vxl_triangle_cursor *cursor, uint32_t instance);
 
-/* Short spans jump about in the mesh, and each jump would wait for memory twice: for the face, then its
- * vertices. */
+/* Prefetches for the spans to come. Short spans jump about in the mesh, and each jump would wait for memory
+ * twice: for the face, then its vertices. */
 __attribute__((always_inline)) /* or GCC drops the call, as one without effect */
 static inline void
 vxl_cursor_fetch_ahead(const vxl_triangle_cursor *cursor) {
@@ -77,7 +78,7 @@ vxl_cursor_fetch_ahead(const vxl_triangle_cursor *cursor) {
                            (size_t)cursor->faces[near->first_face].corners[k] * cursor->mesh->stride);
 }
 
-/* Whether there is a next face. Stepping `face` passes it. */
+/* Moves on to the next span if need be, and returns whether there is a face left. */
 static inline bool vxl_cursor_has_face(vxl_triangle_cursor *cursor) {
     while (cursor->face == cursor->end_face) {
         if (cursor->next_span == cursor->end)
@@ -100,10 +101,10 @@ static inline vxl_wide_point vxl_placed_vertex(const vxl_wide_point columns[4], 
                             columns[0].z * x + columns[1].z * y + columns[2].z * z + columns[3].z};
 }
 
-/* Takes and passes the next face. False if it is not finite or has no area. */
+/* Reads and passes the face that vxl_cursor_has_face() found. False if it is not finite or has no area. */
 bool vxl_take_triangle(vxl_triangle_cursor *cursor, vxl_cell_triangle *triangle);
 
-/* Skips such faces. False at the end. */
+/* Reads the next triangle that is finite and has an area. False at the end. */
 static inline bool vxl_next_triangle(vxl_triangle_cursor *cursor, vxl_cell_triangle *triangle) {
     while (vxl_cursor_has_face(cursor)) {
         if (vxl_take_triangle(cursor, triangle))
@@ -112,7 +113,7 @@ static inline bool vxl_next_triangle(vxl_triangle_cursor *cursor, vxl_cell_trian
     return false;
 }
 
-/* Outward, and as long as the triangle's area. */
+/* Computes the outward normal in cell space, whose length is the triangle's area. */
 void vxl_triangle_normal(const vxl_cell_triangle *triangle, double normal[3]);
 
 /* Reads the float at this offset in each corner's vertex. */

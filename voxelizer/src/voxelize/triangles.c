@@ -1,4 +1,4 @@
-/* From placed triangles to shapes, with the rules for those that lie in cell boundaries. */
+/* Snaps triangles to fixed-point shapes, and applies the rules for those that lie in cell boundaries. */
 #include "voxelize/triangles.h"
 
 #include <assert.h>
@@ -23,8 +23,8 @@ static bool lies_in_boundary(int32_t fixed[3][3], int axis) {
            fixed[0][axis] == fixed[2][axis];
 }
 
-/* One fixed step off a boundary. A border with nothing beyond it turns the step inward, so a room keeps its
- * floor. */
+/* Moves a coordinate one fixed-point step off a cell boundary. At a border of the grid with nothing beyond
+ * it, the step is inward, so that a room keeps its floor. */
 static int32_t step_off(const vxl_placement *placement, int axis, int32_t boundary, bool downward) {
     if (boundary == placement->low[axis] * VXL_FIXED_ONE && placement->ends_low[axis])
         return boundary + 1;
@@ -43,8 +43,8 @@ static void shrink_to_centroid_cell(const double centroid[3], int32_t fixed[3][3
     }
 }
 
-/* A face in a boundary moves into the cells behind it. What has collapsed into a boundary that it does not
- * face enters no cell, and takes its centroid's. */
+/* Moves a face that lies in a cell boundary into the cells behind it. A triangle that snapping has collapsed
+ * into a boundary that it does not face would enter no cell, so it gets the cell of its centroid. */
 static void leave_boundaries(const vxl_placement *placement, const vxl_subtriangle *sub,
                              int32_t fixed[3][3]) {
     const vxl_polygon_corner *const *corners = sub->corners;
@@ -70,11 +70,8 @@ static void leave_boundaries(const vxl_placement *placement, const vxl_subtriang
 
 static void put_longest_edge_first(const vxl_polygon_corner *corners[3]) {
     double lengths[3];
-    for (int k = 0; k < 3; k++) {
-        double edge[3];
-        vxl_subtract(corners[(k + 1) % 3]->position, corners[k]->position, edge);
-        lengths[k] = vxl_dot(edge, edge);
-    }
+    for (int k = 0; k < 3; k++)
+        lengths[k] = vxl_squared_distance(corners[(k + 1) % 3]->position, corners[k]->position);
     int first = lengths[1] > lengths[0];
     first = lengths[2] > lengths[first] ? 2 : first;
     const vxl_polygon_corner *twice[5] = {corners[0], corners[1], corners[2], corners[0], corners[1]};
@@ -87,7 +84,7 @@ vxl_subtriangle vxl_subtriangle_of(const vxl_scene *scene, const vxl_cell_triang
     assert(last >= 2 && last < polygon->count);
     vxl_subtriangle sub = {
         scene, triangle, {&polygon->corners[0], &polygon->corners[last - 1], &polygon->corners[last]}};
-    put_longest_edge_first(sub.corners); /* even without colour: the order rounds the centroid */
+    put_longest_edge_first(sub.corners); /* even without colour, as the order affects rounding */
     return sub;
 }
 
@@ -115,7 +112,7 @@ void vxl_guarded_polygon(const vxl_cell_triangle *triangle, vxl_polygon *polygon
         vxl_polygon_clip(polygon, &guard_band);
 }
 
-/* Takes the cursor's face, writes its pieces from number `count` on, and returns the new count. */
+/* Takes the cursor's face, writes its subtriangles from index `count` on, and returns the new count. */
 static size_t add_subtriangles(vxl_triangle_cursor *cursor, vxl_triangle_arrays out, size_t count) {
     const vxl_placement *placement = cursor->placement;
     vxl_cell_triangle triangle;

@@ -5,7 +5,7 @@
 #include "voxelize/shading.h"
 #include "voxelize/snap.h"
 
-/* Arrays side by side. All but the shapes may be NULL. */
+/* Parallel arrays, by triangle. All but the shapes may be NULL. */
 typedef struct vxl_triangle_arrays {
     vxl_triangle_shape *shapes;
     vxl_triangle_shading *shadings;
@@ -13,10 +13,10 @@ typedef struct vxl_triangle_arrays {
     uint32_t *ids;
 } vxl_triangle_arrays;
 
-/* One triangle of the scene gives at most this many. */
+/* Clipping turns one triangle of the scene into at most this many. */
 enum { VXL_MAX_SUBTRIANGLES = VXL_POLYGON_CORNERS - 2 };
 
-/* What is left of a triangle once its parts far outside the largest grid are cut off. */
+/* Clips a triangle to the guard band, which lies far outside the largest grid. */
 void vxl_guarded_polygon(const vxl_cell_triangle *triangle, vxl_polygon *polygon);
 
 /* Takes at most `capacity` faces from the cursor while there is room, and returns how many triangles it made.

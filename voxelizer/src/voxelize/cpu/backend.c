@@ -1,3 +1,4 @@
+/* Runs a region on the CPU: plans it, bins its triangles, and queues a task for each chunk. */
 #include "voxelize/cpu/backend.h"
 
 #include "voxelize/cpu/chunk_task.h"
@@ -14,7 +15,7 @@ typedef struct instruction_set {
     const vxl_kernels *kernels;
 } instruction_set;
 
-/* A processor that has one has those before it. */
+/* A processor that supports one of these also supports those before it. */
 static const instruction_set instruction_sets[] = {{"baseline", "CPU (baseline)", &vxl_kernels_baseline},
 #if defined(VXL_HAS_X86_SETS)
                                                    {"avx2", "CPU (AVX2)", &vxl_kernels_avx2},
@@ -30,7 +31,7 @@ typedef struct cpu_backend {
 
     const vxl_region *region;
     vxl_detail detail;
-    /* The region that the bins and the plan are for, so that they serve a second pass. No levels if none. */
+    /* The region that the bins and the plan are for, so that a second pass can reuse them. Zeroed if none. */
     vxl_cube binned;
     vxl_bins bins;
     vxl_cpu_plan plan;

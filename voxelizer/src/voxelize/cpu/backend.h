@@ -5,5 +5,5 @@
 
 /* `set_id` is "baseline", "avx2", or NULL for the best that this processor has. */
 vxl_status vxl_cpu_open(vxl_context *context, const char *set_id, vxl_backend **backend);
-/* With the best instruction set. */
+/* The name of the CPU device with the best instruction set. */
 const char *vxl_cpu_name(void);

@@ -1,3 +1,4 @@
+/* Bins triangles into one hash table of chunks for each thread. */
 #include "voxelize/cpu/binning.h"
 
 #include "base/arrays.h"
@@ -7,11 +8,9 @@
 #include <string.h>
 
 enum { TRIANGLES_PER_SLICE = 8192, FIRST_TABLE_BITS = 6, CACHE_LINE_BYTES = 64 };
-/* A thread has its own bin for every chunk that it meets, and its own heap, so more would only multiply
- * those.
- */
+/* Each thread has its own heap, and its own bin for every chunk that it meets, so threads cost memory. */
 enum { MAX_THREADS = 16, BUDGET_PER_THREAD = 4 << 20 };
-/* A bin's share of its table while that grows, its copy in the sorted list, and malloc's header. */
+/* A bin costs its share of its table while that grows, its copy in the sorted list, and malloc's header. */
 enum { BYTES_PER_BIN = 7 * sizeof(vxl_bin) + 16, BYTES_PER_SHORT_BIN = BYTES_PER_BIN + 8 * sizeof(vxl_span) };
 
 /* A hash table with open addressing. A bin without triangles is a free slot. Corners count chunks here. */
@@ -19,7 +18,7 @@ typedef struct bin_table {
     vxl_bin *bins;
     size_t count;
     uint32_t bits;
-    char apart[CACHE_LINE_BYTES]; /* from the next thread's */
+    char apart[CACHE_LINE_BYTES]; /* keeps the next thread's table off this cache line */
 } bin_table;
 
 /* Where a slice starts among the region's spans. */
@@ -118,7 +117,7 @@ static inline vxl_status add(binning_state *state, bin_table *table, const uint3
     return VXL_OK;
 }
 
-/* False if the bounds miss the region. */
+/* Finds the chunks that the bounds overlap. False if they miss the region. */
 static inline bool find_chunks(const binning_state *state, const vxl_box *bounds, chunk_range *range) {
     for (int axis = 0; axis < 3; axis++) {
         const double low = vxl_max(bounds->low[axis] - VXL_REGION_MARGIN, state->box.low[axis]);
@@ -162,7 +161,7 @@ static bool clip_to_range(const binning_state *state, vxl_polygon *polygon, chun
     return true;
 }
 
-/* Halves the range again and again, so that the work follows the triangle and not its bounds. */
+/* Bins a large triangle by halving its range repeatedly, so that work follows its area and not its bounds. */
 static vxl_status add_large(binning_state *state, bin_table *table, vxl_polygon polygon, chunk_range range,
                             vxl_span triangle) {
     if (!clip_to_range(state, &polygon, &range))
@@ -189,7 +188,7 @@ static vxl_status add_to_all(binning_state *state, bin_table *table, const chunk
     return VXL_OK;
 }
 
-/* Takes the cursor's face, whatever it is like. */
+/* Takes the cursor's face and bins it by the general path, which serves for any triangle. */
 static vxl_status bin_any(binning_state *state, const vxl_pool_thread *thread, vxl_triangle_cursor *cursor) {
     bin_table *table = &state->tables[thread->number];
     vxl_cell_triangle triangle;
@@ -209,7 +208,7 @@ static vxl_status bin_any(binning_state *state, const vxl_pool_thread *thread, v
     return vxl_check_cancelled(thread);
 }
 
-/* A face that has been taken, and whose corners lie in these chunks, which differ. */
+/* Bins a snapped face whose corners lie in the chunks `at`, which are not all the same. */
 static vxl_status bin_straddling(binning_state *state, const vxl_pool_thread *thread,
                                  const vxl_triangle_cursor *cursor, const vxl_fixed_point at[3],
                                  uint32_t face) {
@@ -233,7 +232,7 @@ static inline vxl_fixed_point spread_of(const vxl_fixed_point fixed[3], vxl_fixe
     return (fixed[0] ^ point) | (fixed[1] ^ point) | (fixed[2] ^ point);
 }
 
-/* The faces that the cursor has just passed. Those in a row that lie in one chunk are looked up once. */
+/* Bins the faces that the cursor has just snapped. Consecutive faces in one chunk share one look-up. */
 static vxl_status bin_snapped(binning_state *state, const vxl_pool_thread *thread,
                               const vxl_triangle_cursor *cursor, vxl_fixed_point fixed[][3], uint32_t count) {
     const int shift = (int)state->chunk_levels + VXL_FIXED_BITS;

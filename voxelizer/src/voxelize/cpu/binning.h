@@ -1,18 +1,18 @@
-/* Deals a region's triangles out to its chunks, in one pass on all threads. Only chunks that a triangle may
- * reach take any time or room. */
+/* Binning: finds the triangles that may reach each chunk of a region, in one pass on all threads. Only chunks
+ * that a triangle may reach take any time or memory. */
 #pragma once
 
 #include "voxelize/region.h"
 #include "voxelize/snap.h"
 
-/* What one thread found for one chunk. */
+/* The triangles that one thread found for one chunk. A chunk may so have several bins. */
 typedef struct vxl_bin {
     vxl_cube cube;
     uint32_t triangles;
     vxl_spans spans;
 } vxl_bin;
 
-/* Zeroed, there are none. */
+/* A region's bins. Zeroed, the list is empty. */
 typedef struct vxl_bins {
     VXL_LIST(vxl_bin) all;           /* in Morton order */
     VXL_LIST(uint32_t) chunk_starts; /* each chunk's first bin, and then the end */
@@ -26,11 +26,10 @@ typedef struct vxl_binner {
     vxl_bins *bins;
 } vxl_binner;
 
-/* Whether, were the triangles scattered through the region, its bins would take half the budget while still
- * empty. */
+/* Whether the bins alone, without their triangles, could take half the budget if the triangles were scattered
+ * through the region. */
 bool vxl_chunks_may_be_too_many(const vxl_context *context, const vxl_placement *placement,
                                 const vxl_region *region, uint32_t chunk_levels);
 
-/* Appends the bins in no order, and counts their bytes. VXL_ERROR_LIMIT once those exceed the context's
- * budget. */
+/* Appends the bins in no order. VXL_ERROR_LIMIT once their bytes exceed the context's budget. */
 vxl_status vxl_bin_triangles(const vxl_binner *binner, const vxl_region *region, uint32_t chunk_levels);

@@ -1,3 +1,4 @@
+/* Sorts the bins, and bins the triangles of crowded chunks again into smaller ones. */
 #include "voxelize/cpu/bins.h"
 
 #include "base/arrays.h"
@@ -5,7 +6,7 @@
 /* A chunk with more triangles would keep the other threads waiting, so it is cut into 8x8x8. */
 enum { CROWDED_TRIANGLES = 1 << 16, FINER_LEVELS = 3 };
 
-/* The axis with the highest differing bit decides, and z before y before x. */
+/* In Morton order the axis with the highest differing bit decides, and z before y before x. */
 static int in_morton_order(const void *first, const void *second) {
     const uint32_t *a = ((const vxl_bin *)first)->cube.corner;
     const uint32_t *b = ((const vxl_bin *)second)->cube.corner;
@@ -18,7 +19,7 @@ static int in_morton_order(const void *first, const void *second) {
     return (a[deciding] > b[deciding]) - (a[deciding] < b[deciding]);
 }
 
-/* Of the bins that share the first one's chunk. */
+/* The end of the run of bins that have the same chunk as bin `first`. */
 static size_t end_of_chunk(const vxl_bins *bins, size_t first, size_t end) {
     size_t next = first + 1;
     while (next < end && in_morton_order(&bins->all.at[first], &bins->all.at[next]) == 0)
@@ -28,7 +29,7 @@ static size_t end_of_chunk(const vxl_bins *bins, size_t first, size_t end) {
 
 static vxl_status add_bins(const vxl_binner *binner, const vxl_region *region, uint32_t chunk_levels);
 
-/* Leaves these bins without triangles if it adds smaller chunks for them. */
+/* If the chunk of these bins has too many triangles, empties them and appends bins for smaller chunks. */
 static vxl_status split_if_crowded(const vxl_binner *binner, size_t first, size_t end) {
     vxl_bins *bins = binner->bins;
     vxl_region chunk = {bins->all.at[first].cube};

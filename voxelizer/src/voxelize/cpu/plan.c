@@ -1,15 +1,16 @@
+/* Sizes a region's chunks and batches to the memory budget, and allocates the threads' scratch memory. */
 #include "voxelize/cpu/plan.h"
 
 #include "base/arrays.h"
 #include "voxelize/cpu/binning.h"
 
 enum {
-    CHUNKS_WAITING_PER_THREAD = 8, /* enough to ride out one slow chunk, or one write */
+    CHUNKS_WAITING_PER_THREAD = 8, /* enough to cover one slow chunk, or one write */
     CHUNKS_WANTED_PER_THREAD = 16, /* so that the threads finish together */
-    COLOURED_CHUNK_LEVELS = 6,     /* a larger one's sums and leaves outgrow a core's cache */
-    SMALL_CHUNK_LEVELS = 4,        /* memory is saved on threads rather than on chunks below this */
-    MOST_LEVELS_ABOVE_CHUNKS =
-        5, /* a guess at the voxels misses needles and specks, which suit large chunks */
+    COLOURED_CHUNK_LEVELS = 6,     /* a larger chunk's sums and colours outgrow a core's cache */
+    SMALL_CHUNK_LEVELS = 4,        /* rather than go below this, fewer threads are used */
+    /* The estimate of the voxels misses needles and specks, which suit large chunks. */
+    MOST_LEVELS_ABOVE_CHUNKS = 5,
     LEAST_BATCH = 64,
     MOST_BATCH = 16384,
     ITEMS_PER_TRIANGLE = 4,
@@ -21,7 +22,7 @@ static size_t spare_items(uint32_t levels) {
     return 4 * vxl_most_items_of_triangle(levels);
 }
 
-/* For one thread, but for its batch of triangles. */
+/* The most memory that one thread needs for chunks of this size, apart from its batch of triangles. */
 static size_t most_bytes(const vxl_placement *placement, uint32_t levels) {
     const size_t cells = placement->uniform_colour ? 0 : VXL_BRICK_CELLS;
     const size_t in_scratch = 4 * sizeof(uint64_t) + cells * sizeof(vxl_sums);
@@ -31,7 +32,8 @@ static size_t most_bytes(const vxl_placement *placement, uint32_t levels) {
            spare_items(levels) * sizeof(vxl_item);
 }
 
-/* Large chunks set up fewer triangles twice. Small ones share the work out better, and fit a batch. */
+/* Whether smaller chunks would be better. Large ones set up fewer triangles twice, but small ones share the
+ * work out more evenly and fit one batch. */
 static bool is_too_coarse(const vxl_context *context, const vxl_cpu_plan *plan, const vxl_region *region,
                           uint32_t levels) {
     if (region->cube.levels - levels >= MOST_LEVELS_ABOVE_CHUNKS ||

@@ -5,13 +5,13 @@
 #include "voxelize/region.h"
 #include "voxelize/triangles.h"
 
-enum { VXL_MAX_CHUNK_LEVELS = 7, VXL_MAX_CHUNK_BRICKS = 32 }; /* along a side */
+enum { VXL_MAX_CHUNK_LEVELS = 7, VXL_MAX_CHUNK_BRICKS = 32 }; /* bricks along a side */
 enum { VXL_BRICK_CELLS = 64, VXL_MOST_LANES = 16 };
 
-/* Empty bricks are passed over this many at a time. */
+/* The search for occupied bricks skips this many empty ones at a time. */
 enum { VXL_OCCUPIED_GROUP = 1024 };
 
-/* A cell within its chunk is x | y << 8 | z << 16. */
+/* A cell's place is its position within its chunk, packed as x | y << 8 | z << 16. */
 enum { VXL_PLACE_BITS = 8, VXL_PLACE_MASK = 0xFF };
 
 /* One triangle's cells within one brick. */
@@ -20,19 +20,19 @@ typedef struct vxl_item {
     uint64_t address; /* the brick's Morton number within the chunk | its first cell's place << 32 */
 } vxl_item;
 
-/* Of a cell that several triangles fill, as in shade.glsl. */
+/* The weighted colour sums of a shared cell, which is one that several triangles fill. See shade.glsl. */
 typedef struct vxl_sums {
     uint64_t colour[3], weight, clear;
 } vxl_sums;
 
 /* One thread's working memory. The masks are all zeros between chunks. */
 typedef struct vxl_scratch {
-    uint64_t *filled, *shared; /* by brick */
+    uint64_t *filled, *shared; /* masks, by brick */
     uint64_t *occupied;        /* a bit for each brick, in whole groups */
-    uint16_t *numbers;         /* of those that are */
-    uint32_t *uniform_colours; /* if all of a filled brick's triangles have one flat colour; else 0 */
+    uint16_t *numbers;         /* the Morton numbers of the occupied bricks */
+    uint32_t *uniform_colours; /* by brick: the one flat colour of all its triangles, or 0 */
     struct vxl_brick_ranks {
-        uint32_t filled, shared; /* cells in the bricks before */
+        uint32_t filled, shared; /* how many such cells the earlier bricks have */
     } * ranks;
     vxl_triangle_arrays triangles;
     uint32_t *item_ends; /* by triangle */

@@ -1,3 +1,4 @@
+/* Runs a region through the engine's passes, and reads its chunk back. */
 #include "voxelize/gl/backend.h"
 
 enum { BATCHES_PER_REGION = 4 };
@@ -19,7 +20,7 @@ static vxl_status set_scene(vxl_context *context, vxl_backend *backend, const vx
                                   (placement->uniform_colour ? 0 : sizeof(vxl_triangle_shading)) +
                                   (placement->has_alpha_tests ? sizeof(vxl_alpha_test) : 0) +
                                   (placement->has_ids ? sizeof(uint32_t) : 0);
-    backend->region_voxels = limit / VXL_SUMS_BYTES; /* were every voxel shared */
+    backend->region_voxels = limit / VXL_SUMS_BYTES; /* enough even if every voxel is shared */
     backend->region_triangles = limit / triangle_bytes * 3 / 2;
     engine->batch_triangles = vxl_min_size(
         VXL_BATCH_TRIANGLES, backend->region_triangles / BATCHES_PER_REGION + VXL_MAX_SUBTRIANGLES);

@@ -12,5 +12,5 @@ typedef struct vxl_gl_backend {
     vxl_surface_chunk read_back;
 } vxl_gl_backend;
 
-/* Follow it with the back end's `destroy`, which leaves the struct itself alone, whatever it returns. */
+/* Whatever this returns, follow it with the back end's `destroy`, which does not free the struct itself. */
 vxl_status vxl_gl_backend_open(vxl_context *context, vxl_gl_loader loader, vxl_gl_backend *gl);

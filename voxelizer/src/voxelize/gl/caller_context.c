@@ -1,15 +1,16 @@
-/* <voxelizer/gl.h>. Regions are voxelized as ever, and their packed lists joined on the GPU. The joined list
- * is then taken up as one region that covers the grid. */
+/* Implements <voxelizer/gl.h>. Regions are voxelized as usual, and their bricks and colours are joined on the
+ * GPU. The joined bricks are then ranked as one region that covers the grid. */
 #include "voxelize/gl/backend.h"
 #include "voxelize/gl/state.h"
 #include "voxelize/region_walk.h"
 
 #include <inttypes.h>
+#include <shader_sources.h>
 #include <stdlib.h>
 
 struct vxl_gl {
     vxl_gl_backend inner;
-    const vxl_gl_voxels *ranked; /* whose levels the engine still holds */
+    const vxl_gl_voxels *ranked; /* the voxels whose 64-tree the engine still holds */
 };
 
 struct vxl_gl_voxels {
@@ -118,7 +119,7 @@ static vxl_status count_and_unpack(vxl_engine *engine, vxl_gl_voxels *voxels) {
         return too_large(device);
     VXL_TRY(vxl_buffer_reserve(device, &voxels->list, voxels->counts.voxels * sizeof(vxl_voxel), 0));
     const vxl_gl_pass pass = {
-        .program = VXL_PROGRAM_UNPACK,
+        .shader = VXL_SHADER(unpack),
         .elements = voxels->brick_count,
         .buffers = {&voxels->bricks, &engine->tree64[0].cubes, &voxels->colours, &voxels->list}};
     VXL_TRY(vxl_device_run(device, &pass));

@@ -1,3 +1,4 @@
+/* Compiles and dispatches the compute passes, and manages their buffers. */
 #include "voxelize/gl/device.h"
 
 #include "base/list.h"
@@ -9,18 +10,12 @@
 #include <shader_sources.h>
 #include <stdio.h>
 
-/* Few enough that a dispatch stays far below any watchdog, and below 65,535 groups. */
+/* This keeps a dispatch far below any watchdog's time, and below 65,535 groups. */
 enum { ELEMENTS_PER_DISPATCH = 1 << 18 };
 /* A software driver takes about a microsecond for an element, and far longer with alpha. */
 enum { ELEMENTS_PER_SOFTWARE_DISPATCH = 1 << 14 };
 /* A binding must hold one record even where the pass reads none. */
 enum { SMALLEST_BUFFER = 256 };
-
-#define SHADER_ROW(constant, name) {#name, name##_comp},
-static const struct {
-    const char *name;
-    const unsigned char *source;
-} shaders[VXL_PROGRAM_COUNT] = {VXL_PROGRAMS(SHADER_ROW)};
 
 vxl_status vxl_device_open(vxl_context *context, vxl_gl_loader loader, vxl_device *device) {
     *device = (vxl_device){.context = context, .buffer_limit = context->budget.gl_buffer};
@@ -45,10 +40,8 @@ vxl_status vxl_device_open(vxl_context *context, vxl_gl_loader loader, vxl_devic
 
 void vxl_device_close(vxl_device *device) {
     vxl_buffer_free(device, &device->readback);
-    for (int program = 0; program < VXL_PROGRAM_COUNT; program++) {
-        if (device->programs[program])
-            device->gl.DeleteProgram(device->programs[program]);
-    }
+    for (int i = 0; i < VXL_MAX_PROGRAMS && device->programs[i].source; i++)
+        device->gl.DeleteProgram(device->programs[i].name);
 }
 
 vxl_status vxl_device_check(vxl_device *device) {
@@ -63,9 +56,9 @@ vxl_status vxl_device_check(vxl_device *device) {
     return VXL_OK;
 }
 
-static vxl_status compile(vxl_device *device, vxl_program which) {
+static vxl_status compile(vxl_device *device, vxl_shader which, struct vxl_program *compiled) {
     const GladGLContext *gl = &device->gl;
-    const GLchar *source = (const GLchar *)shaders[which].source;
+    const GLchar *source = (const GLchar *)which.source;
     const GLuint shader = gl->CreateShader(GL_COMPUTE_SHADER);
     const GLuint program = gl->CreateProgram();
     gl->ShaderSource(shader, 1, &source, NULL);
@@ -79,13 +72,12 @@ static vxl_status compile(vxl_device *device, vxl_program which) {
         char logs[2][1024] = {{0}};
         gl->GetShaderInfoLog(shader, sizeof logs[0], NULL, logs[0]);
         gl->GetProgramInfoLog(program, sizeof logs[1], NULL, logs[1]);
-        status =
-            VXL_FAIL(device->context, VXL_ERROR_DEVICE, "the OpenGL driver rejected the %s shader: %s %s",
-                     shaders[which].name, logs[0], logs[1]);
+        status = VXL_FAIL(device->context, VXL_ERROR_DEVICE,
+                          "the OpenGL driver rejected the %s shader: %s %s", which.name, logs[0], logs[1]);
     }
     gl->DeleteShader(shader);
     if (status == VXL_OK)
-        device->programs[which] = program;
+        *compiled = (struct vxl_program){which.source, program};
     else
         gl->DeleteProgram(program);
     return status;
@@ -108,21 +100,25 @@ static vxl_status dispatch(vxl_device *device, uint32_t elements) {
 vxl_status vxl_device_run(vxl_device *device, const vxl_gl_pass *pass) {
     const GladGLContext *gl = &device->gl;
     assert(pass->value_count <= VXL_PASS_VALUES);
-    if (!device->programs[pass->program])
-        VXL_TRY(compile(device, pass->program));
-    gl->UseProgram(device->programs[pass->program]);
+    struct vxl_program *program = device->programs;
+    while (program->source && program->source != pass->shader.source)
+        program++;
+    assert(program < &device->programs[VXL_MAX_PROGRAMS - 1]);
+    if (!program->source)
+        VXL_TRY(compile(device, pass->shader, program));
+    gl->UseProgram(program->name);
     for (GLuint binding = 0; binding < VXL_PASS_BUFFERS; binding++)
         gl->BindBufferBase(GL_SHADER_STORAGE_BUFFER, binding,
                            pass->buffers[binding] ? pass->buffers[binding]->name : 0);
     for (uint32_t i = 0; i < pass->value_count; i++)
         gl->Uniform1ui((GLint)i + 1, pass->values[i]);
     const vxl_status status = dispatch(device, pass->elements);
-    /* Also after a pass that was cancelled, since the next job reuses its buffers. */
+    /* A cancelled pass needs the barrier too, since the next job reuses its buffers. */
     gl->MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT | GL_BUFFER_UPDATE_BARRIER_BIT);
     return status;
 }
 
-/* Leaves it zeroed if it fails. */
+/* On failure the buffer is left zeroed. */
 static vxl_status create_buffer(vxl_device *device, vxl_buffer *buffer, size_t bytes, GLenum usage) {
     *buffer = (vxl_buffer){.bytes = bytes};
     device->gl.CreateBuffers(1, &buffer->name);

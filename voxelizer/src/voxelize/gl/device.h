@@ -6,31 +6,14 @@
 #include <glad/gl.h>
 #include <voxelizer/gl.h>
 
-/* One row for each shaders/NAME.comp. */
-#define VXL_PROGRAMS(ROW)                                                                                    \
-    ROW(SPLIT, split)                                                                                        \
-    ROW(RASTERIZE, rasterize)                                                                                \
-    ROW(RASTERIZE_ALPHA_TESTED, rasterize_alpha_tested)                                                      \
-    ROW(RASTERIZE_THIN, rasterize_thin)                                                                      \
-    ROW(RASTERIZE_THIN_ALPHA_TESTED, rasterize_thin_alpha_tested)                                            \
-    ROW(LIST_DENSE_CUBES, list_dense_cubes)                                                                  \
-    ROW(MARK_CUBES, mark_cubes)                                                                              \
-    ROW(MARK_BRICKS, mark_bricks)                                                                            \
-    ROW(SCAN, scan)                                                                                          \
-    ROW(SORT, sort)                                                                                          \
-    ROW(SHADE_PLAIN, shade_plain)                                                                            \
-    ROW(SHADE_TEXTURED, shade_textured)                                                                      \
-    ROW(SHADE_ALPHA, shade_alpha)                                                                            \
-    ROW(RESOLVE, resolve)                                                                                    \
-    ROW(LABEL, label)                                                                                        \
-    ROW(BUILD, build)                                                                                        \
-    ROW(PACK, pack)                                                                                          \
-    ROW(UNPACK, unpack)
+/* VXL_SHADER(NAME) is shaders/NAME.comp, for a file that includes <shader_sources.h>. */
+#define VXL_SHADER(name) ((vxl_shader){#name, name##_comp})
+typedef struct vxl_shader {
+    const char *name;
+    const unsigned char *source;
+} vxl_shader;
 
-#define VXL_PROGRAM_CONSTANT(constant, name) VXL_PROGRAM_##constant,
-typedef enum vxl_program { VXL_PROGRAMS(VXL_PROGRAM_CONSTANT) VXL_PROGRAM_COUNT } vxl_program;
-
-enum { VXL_PASS_BUFFERS = 8, VXL_PASS_VALUES = 10 };
+enum { VXL_PASS_BUFFERS = 8, VXL_PASS_VALUES = 10, VXL_MAX_PROGRAMS = 32 };
 
 /* Zeroed, it has no storage. */
 typedef struct vxl_buffer {
@@ -42,35 +25,38 @@ typedef struct vxl_device {
     GladGLContext gl;
     char name[256];
     bool is_software;
-    vxl_context *context;               /* for messages */
-    size_t buffer_limit;                /* no buffer grows past it */
-    size_t binding_limit;               /* the driver's */
-    uint32_t dispatch_elements;         /* a job can be cancelled between dispatches */
-    GLuint programs[VXL_PROGRAM_COUNT]; /* each compiled on first use */
+    vxl_context *context;       /* for messages */
+    size_t buffer_limit;        /* no buffer grows past it */
+    size_t binding_limit;       /* the driver's */
+    uint32_t dispatch_elements; /* a job can be cancelled between dispatches */
+    struct vxl_program {
+        const unsigned char *source; /* NULL in the entries that are still free */
+        GLuint name;
+    } programs[VXL_MAX_PROGRAMS]; /* each shader is compiled on first use */
     /* Reads go through this, since a driver may move a buffer that is read into slow host memory. */
     vxl_buffer readback;
 } vxl_device;
 
 typedef struct vxl_gl_pass {
-    vxl_program program;
+    vxl_shader shader;
     uint32_t elements;                           /* one invocation each */
     const vxl_buffer *buffers[VXL_PASS_BUFFERS]; /* by binding */
     uint32_t value_count;
     uint32_t values[VXL_PASS_VALUES]; /* uniforms, from location 1 on */
 } vxl_gl_pass;
 
-/* The GL context is current for all of these. */
+/* The GL context must be current for all of these. */
 vxl_status vxl_device_open(vxl_context *context, vxl_gl_loader loader, vxl_device *device);
 void vxl_device_close(vxl_device *device);
 /* Reports what went wrong in GL since the last check, a reset included. */
 vxl_status vxl_device_check(vxl_device *device);
 
-/* Whatever follows sees the pass's writes. */
+/* Runs a pass, with a barrier after it so that whatever follows sees its writes. */
 vxl_status vxl_device_run(vxl_device *device, const vxl_gl_pass *pass);
 
 /* Grows the buffer if need be, keeping its first `keep` bytes. VXL_ERROR_LIMIT past `buffer_limit`. */
 vxl_status vxl_buffer_reserve(vxl_device *device, vxl_buffer *buffer, uint64_t bytes, size_t keep);
-/* These two reserve first. */
+/* These two reserve the bytes first, and discard the old contents. */
 vxl_status vxl_buffer_fill(vxl_device *device, vxl_buffer *buffer, uint64_t bytes, uint32_t word);
 vxl_status vxl_buffer_upload(vxl_device *device, vxl_buffer *buffer, uint64_t bytes, const void *data);
 vxl_status vxl_buffer_read(vxl_device *device, const vxl_buffer *buffer, size_t offset, size_t bytes,

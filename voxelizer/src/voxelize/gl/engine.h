@@ -20,7 +20,7 @@ typedef struct vxl_gl_batch {
     uint32_t item_count;
 } vxl_gl_batch;
 
-/* The occupied cubes of one size, in Morton order. Tier 0 is the bricks. */
+/* One level of the 64-tree: the occupied cubes of one size, in Morton order. */
 typedef struct vxl_tree64_level {
     vxl_buffer cubes;
     uint32_t cube_count;

@@ -1,5 +1,5 @@
-/* The GL context lives on a private thread. So it starts while the model loads, and whatever EGL or GLX
- * context the caller has stays current and untouched. */
+/* Runs the OpenGL back end in an EGL context on a private thread. So it starts while the model loads, and
+ * whatever EGL or GLX context the caller has stays current and untouched. */
 #include "voxelize/gl/headless.h"
 
 #include "platform/library.h"
@@ -19,7 +19,7 @@ typedef struct headless {
     vxl_status result;
     vxl_context thread_context; /* the caller is still using its own while the device starts */
     int wanted_device;
-    bool started, has_told_failure;
+    bool started, has_reported_failure;
     vxl_egl egl;
     vxl_gl_backend gl;
     atomic_bool cancelled; /* tells the running task to stop */
@@ -27,7 +27,7 @@ typedef struct headless {
     vxl_chunk counts; /* of the region that was started */
 } headless;
 
-static bool goes_on(void *user, vxl_stage stage, double fraction) {
+static bool is_not_cancelled(void *user, vxl_stage stage, double fraction) {
     (void)stage;
     (void)fraction;
     return !atomic_load(&((headless *)user)->cancelled);
@@ -55,8 +55,8 @@ static bool is_wanted(const headless *self, int device) {
     return self->wanted_device == VXL_BEST_DEVICE || self->wanted_device == device;
 }
 
-/* At run time, so that the CPU path runs where no GL is installed. It is never closed: drivers leave threads
- * and exit handlers behind. */
+/* Loads EGL at run time, so that the CPU path runs where no GL is installed. It is never unloaded, since
+ * drivers leave threads and exit handlers behind. */
 static bool load_egl(vxl_egl *egl) {
     static PFNEGLGETPROCADDRESSPROC find;
     static _Atomic bool is_loaded;
@@ -118,7 +118,7 @@ static void abandon_task(headless *self) {
     atomic_store(&self->cancelled, false);
 }
 
-/* The caller's thread keeps asking whether to go on, and passes a refusal to the other. */
+/* Waits for the thread's task, while polling the caller's progress callback for a cancellation. */
 static vxl_status await(vxl_context *context, headless *self) {
     vxl_status polled = VXL_OK;
     while (polled == VXL_OK && vxl_pool_step(&self->pool, self->pool.allowed, VXL_POLL_SECONDS))
@@ -133,10 +133,10 @@ static vxl_status await(vxl_context *context, headless *self) {
 
 static vxl_status ready(vxl_context *context, vxl_backend *backend) {
     headless *self = (headless *)backend;
-    if (self->has_told_failure) /* the device may have room by now */
+    if (self->has_reported_failure) /* the device may have room by now */
         submit(self, start_on_thread);
     vxl_pool_finish(&self->pool);
-    self->has_told_failure = !self->started;
+    self->has_reported_failure = !self->started;
     if (!self->started)
         return await(context, self);
     backend->name = self->gl.backend.name;
@@ -209,7 +209,7 @@ vxl_status vxl_headless_start(vxl_context *context, int device, vxl_backend **ba
         return VXL_OUT_OF_MEMORY(context);
     self->backend.calls = &calls;
     self->thread_context.budget = context->budget;
-    self->thread_context.progress = goes_on;
+    self->thread_context.progress = is_not_cancelled;
     self->thread_context.user = self;
     self->wanted_device = device;
     vxl_pool_start(&self->pool, (vxl_task_plan){run_task, self, SIZE_MAX, .threads = 1,

@@ -1,5 +1,7 @@
-/* From a region's triangles to items: one triangle's cells within one brick. */
+/* Uploads a region's triangles in batches, and runs the passes that turn them into items. */
 #include "voxelize/gl/engine.h"
+
+#include <shader_sources.h>
 
 enum { ADDRESS_BYTES = 8, MASK_BYTES = 8, ALPHA_TEST_BINDING = 7 };
 
@@ -23,17 +25,17 @@ vxl_status vxl_engine_reset(vxl_engine *engine, vxl_cube cube) {
     return add_batch(engine);
 }
 
-/* Only shading goes back to a batch's triangles. Without it, all batches take turns in the first one's
- * buffers. */
+/* The batch whose buffers hold this batch's triangles. Only shading reads them again, so without it all
+ * batches take turns in the first one's. */
 static vxl_gl_batch *triangle_buffers(const vxl_engine *engine, vxl_gl_batch *batch) {
     return engine->is_shaded ? batch : &engine->batches.at[0];
 }
 
-/* A pass of overlap.glsl, whose first six uniforms are the region's first and last cells. */
-static vxl_gl_pass overlap_pass(const vxl_engine *engine, vxl_gl_batch *batch, vxl_program program,
+/* Sets up a pass that uses overlap.glsl, whose first six uniforms are the region's first and last cells. */
+static vxl_gl_pass overlap_pass(const vxl_engine *engine, vxl_gl_batch *batch, vxl_shader shader,
                                 uint32_t elements) {
     vxl_gl_pass pass = {
-        program, elements, {&triangle_buffers(engine, batch)->shapes, &batch->items}, .value_count = 6};
+        shader, elements, {&triangle_buffers(engine, batch)->shapes, &batch->items}, .value_count = 6};
     const vxl_box box = vxl_cube_box(engine->placement, &engine->chunk.cube, 0);
     for (int axis = 0; axis < 3; axis++) {
         pass.values[axis] = (uint32_t)box.low[axis];
@@ -42,8 +44,8 @@ static vxl_gl_pass overlap_pass(const vxl_engine *engine, vxl_gl_batch *batch, v
     return pass;
 }
 
-/* One round, over the triangles or over waiting cubes. If its output overflows, the counts still tell how
- * much there is, so a second try fits. */
+/* Runs one round of split.comp, over the triangles or over waiting cubes. If its output overflows, the counts
+ * still tell how much there is, so a second try fits. */
 static vxl_status split_round(vxl_engine *engine, vxl_gl_batch *batch, bool first_round, uint32_t first,
                               uint32_t elements, split_counts *counts) {
     vxl_device *device = &engine->device;
@@ -51,7 +53,7 @@ static vxl_status split_round(vxl_engine *engine, vxl_gl_batch *batch, bool firs
     for (int attempt = 0; attempt < 2; attempt++) {
         const split_counts room = {(uint32_t)(batch->items.bytes / VXL_ITEM_BYTES),
                                    (uint32_t)(engine->waiting.bytes / ADDRESS_BYTES)};
-        vxl_gl_pass pass = overlap_pass(engine, batch, VXL_PROGRAM_SPLIT, elements);
+        vxl_gl_pass pass = overlap_pass(engine, batch, VXL_SHADER(split), elements);
         pass.buffers[2] = &engine->waiting;
         pass.buffers[3] = &engine->counters;
         pass.values[pass.value_count++] = room.items;
@@ -95,7 +97,7 @@ static vxl_status clear_dense_level(vxl_engine *engine, double items) {
                            (uint64_t)MASK_BYTES << 3 * engine->dense_side_bits, 0);
 }
 
-/* Room that usually spares a second try. */
+/* Reserves enough that split.comp seldom needs a second try. */
 static vxl_status reserve_likely_room(vxl_engine *engine, vxl_gl_batch *batch, double items) {
     vxl_device *device = &engine->device;
     const double limit = (double)device->buffer_limit;
@@ -113,11 +115,10 @@ static vxl_status rasterize_batch(vxl_engine *engine, vxl_gl_batch *batch, uint3
     }
     batch->item_count = counts.items;
     const bool alpha_tested = engine->placement->has_alpha_tests;
-    static const vxl_program programs[2][2] = {
-        {VXL_PROGRAM_RASTERIZE, VXL_PROGRAM_RASTERIZE_ALPHA_TESTED},
-        {VXL_PROGRAM_RASTERIZE_THIN, VXL_PROGRAM_RASTERIZE_THIN_ALPHA_TESTED}};
+    const vxl_shader shaders[2][2] = {{VXL_SHADER(rasterize), VXL_SHADER(rasterize_alpha_tested)},
+                                      {VXL_SHADER(rasterize_thin), VXL_SHADER(rasterize_thin_alpha_tested)}};
     vxl_gl_pass pass =
-        overlap_pass(engine, batch, programs[engine->placement->is_thin][alpha_tested], counts.items);
+        overlap_pass(engine, batch, shaders[engine->placement->is_thin][alpha_tested], counts.items);
     pass.buffers[ALPHA_TEST_BINDING] = alpha_tested ? &triangle_buffers(engine, batch)->alpha_tests : NULL;
     pass.buffers[2] = &engine->dense_masks;
     pass.values[pass.value_count++] = vxl_last_brick(&engine->chunk.cube);

@@ -1,5 +1,7 @@
-/* Colour: the scene's texels on the device, and the passes that give each voxel its leaf. */
+/* Uploads the scene's texels, and runs the passes that give each voxel its colour and its id. */
 #include "voxelize/gl/engine.h"
+
+#include <shader_sources.h>
 
 enum { STORE_WIDTH = 1 << VXL_STORE_WIDTH_BITS, STORE_HEIGHT = 1 << VXL_STORE_HEIGHT_BITS };
 
@@ -61,18 +63,18 @@ vxl_status vxl_engine_shade(vxl_engine *engine) {
     const uint32_t first_clear_word = has_alpha ? (uint32_t)(sums_bytes / sizeof(uint32_t)) : 0;
     VXL_TRY(vxl_buffer_fill(device, &engine->sums, sums_bytes + clear_bytes, 0));
     VXL_TRY(vxl_buffer_reserve(device, &engine->colours, colour_bytes, 0));
-    const vxl_program opaque = engine->texel_store ? VXL_PROGRAM_SHADE_TEXTURED : VXL_PROGRAM_SHADE_PLAIN;
+    const vxl_shader opaque = engine->texel_store ? VXL_SHADER(shade_textured) : VXL_SHADER(shade_plain);
     for (size_t i = 0; i < engine->batches_in_use; i++) {
         const vxl_gl_batch *batch = &engine->batches.at[i];
-        const vxl_gl_pass sort = {VXL_PROGRAM_SORT,
+        const vxl_gl_pass sort = {VXL_SHADER(sort),
                                   (batch->item_count + VXL_GROUP_SIZE - 1) / VXL_GROUP_SIZE,
                                   {&batch->items, &batch->cube_indices},
                                   .value_count = 1,
                                   {batch->item_count}};
         VXL_TRY(vxl_device_run(device, &sort));
-        /* Without alpha_tests the shader reads one record of whatever is bound, and ignores it. No buffer is
+        /* Without alpha tests the shader reads one record of whatever is bound, and ignores it. No buffer is
          * too small for that. */
-        const vxl_gl_pass pass = {has_alpha ? VXL_PROGRAM_SHADE_ALPHA : opaque,
+        const vxl_gl_pass pass = {has_alpha ? VXL_SHADER(shade_alpha) : opaque,
                                   batch->item_count,
                                   {&batch->shapes, &batch->shadings, &batch->items, &batch->cube_indices,
                                    &bricks->cubes, &engine->colours, &engine->sums,
@@ -81,7 +83,7 @@ vxl_status vxl_engine_shade(vxl_engine *engine) {
                                   {first_clear_word, has_alpha_tests}};
         VXL_TRY(vxl_device_run(device, &pass));
     }
-    const vxl_gl_pass resolve = {VXL_PROGRAM_RESOLVE,
+    const vxl_gl_pass resolve = {VXL_SHADER(resolve),
                                  bricks->cube_count,
                                  {&bricks->cubes, &engine->sums, &engine->colours},
                                  .value_count = 1,
@@ -97,7 +99,7 @@ vxl_status vxl_engine_label(vxl_engine *engine) {
     for (size_t i = 0; i < engine->batches_in_use; i++) {
         const vxl_gl_batch *batch = &engine->batches.at[i];
         const vxl_gl_pass pass = {
-            VXL_PROGRAM_LABEL,
+            VXL_SHADER(label),
             batch->item_count,
             {&batch->ids, &batch->items, &batch->cube_indices, &bricks->cubes, &engine->ids}};
         VXL_TRY(vxl_device_run(&engine->device, &pass));

@@ -1,3 +1,4 @@
+/* Saves and restores the GL state that the passes change. */
 #include "voxelize/gl/state.h"
 
 #include <gl_driver.h>

@@ -14,6 +14,6 @@ typedef struct vxl_gl_state {
     GLint unpack[VXL_UNPACK_SETTINGS];
 } vxl_gl_state;
 
-/* Also puts that state to its defaults, and discards pending errors. */
+/* Saves the state, sets it to its defaults, and discards pending errors. */
 void vxl_gl_state_save(const GladGLContext *gl, vxl_gl_state *state);
 void vxl_gl_state_restore(const GladGLContext *gl, const vxl_gl_state *state);

@@ -1,14 +1,16 @@
-/* The sparse levels over a region's items, and what is read off them: counts, nodes and the packed list. */
+/* Builds the 64-tree over a region's items, and makes counts, octree nodes and the list of bricks from it. */
 #include "voxelize/gl/engine.h"
 
-enum { MAX_SCAN_ROWS = 8, BEFORE_OFFSET = 16 }; /* of Cube.before */
+#include <shader_sources.h>
+
+enum { MAX_SCAN_ROWS = 8, BEFORE_OFFSET = 16 }; /* the offset of `before` in the shaders' Cube */
 
 static uint32_t slices_in(uint32_t count) {
     return (count + VXL_SCAN_SLICE - 1) / VXL_SCAN_SLICE;
 }
 
-/* The cubes are row 0. Each further row holds the sums of the chunks of the one before, down to a single
- * total, which is at starts[count]. */
+/* The rows of a prefix sum. The cubes are row 0, and each further row holds the sums of the slices of the one
+ * before, down to a single total at starts[count]. */
 typedef struct scan_rows {
     uint32_t starts[MAX_SCAN_ROWS + 1];
     uint32_t count;
@@ -25,21 +27,15 @@ static scan_rows rows_for(uint32_t cubes) {
     return rows;
 }
 
-static vxl_status scan_row(vxl_device *device, const vxl_tree64_level *level, const uint32_t bounds[2],
-                           bool going_down) {
-    const vxl_gl_pass pass = {VXL_PROGRAM_SCAN,
-                              slices_in(bounds[1] - bounds[0]),
-                              {&level->cubes},
-                              3,
-                              {bounds[0], bounds[1], going_down}};
-    return vxl_device_run(device, &pass);
-}
-
+/* Runs the prefix sum up the rows and down again, and reads the level's totals. */
 static vxl_status scan(vxl_device *device, vxl_tree64_level *level, const scan_rows *rows) {
-    for (uint32_t row = 0; row < rows->count; row++)
-        VXL_TRY(scan_row(device, level, &rows->starts[row], false));
-    for (uint32_t row = rows->count; row-- > 0;)
-        VXL_TRY(scan_row(device, level, &rows->starts[row], true));
+    for (uint32_t step = 0; step < 2 * rows->count; step++) {
+        const bool going_down = step >= rows->count;
+        const uint32_t *row = &rows->starts[going_down ? 2 * rows->count - 1 - step : step];
+        const vxl_gl_pass pass = {
+            VXL_SHADER(scan), slices_in(row[1] - row[0]), {&level->cubes}, 3, {row[0], row[1], going_down}};
+        VXL_TRY(vxl_device_run(device, &pass));
+    }
     uint32_t totals[3];
     VXL_TRY(vxl_buffer_read(device, &level->cubes,
                             (size_t)rows->starts[rows->count] * VXL_CUBE_BYTES + BEFORE_OFFSET, sizeof totals,
@@ -50,7 +46,7 @@ static vxl_status scan(vxl_device *device, vxl_tree64_level *level, const scan_r
     return VXL_OK;
 }
 
-/* The scan, which every job needs anyway, counts the bits of one cube. */
+/* The test is the scan, which every job needs anyway, over one cube with known bits. */
 vxl_status vxl_engine_self_test(vxl_engine *engine) {
     if (engine->has_passed_self_test)
         return VXL_OK;
@@ -85,7 +81,7 @@ static vxl_status mark(vxl_engine *engine, uint32_t index, vxl_gl_batch *batch) 
         vxl_buffer_reserve(&engine->device, &batch->cube_indices, batch->item_count * sizeof(uint32_t), 0));
     const vxl_tree64_level *level = &engine->tree64[index];
     const vxl_tree64_level *parent = index == top ? level : level + 1;
-    const vxl_gl_pass pass = {index == 0 ? VXL_PROGRAM_MARK_BRICKS : VXL_PROGRAM_MARK_CUBES,
+    const vxl_gl_pass pass = {index == 0 ? VXL_SHADER(mark_bricks) : VXL_SHADER(mark_cubes),
                               batch->item_count,
                               {&batch->items, cube_indices_in(engine, index, batch),
                                cube_indices_in(engine, index + 1, batch), &parent->cubes, &level->cubes},
@@ -98,13 +94,13 @@ static vxl_status mark(vxl_engine *engine, uint32_t index, vxl_gl_batch *batch) 
 static vxl_status list_dense_cubes(vxl_engine *engine) {
     vxl_device *device = &engine->device;
     const uint32_t count = 1U << 3 * engine->dense_side_bits;
-    size_t items = 0; /* each marks one dense_cube at most */
+    size_t items = 0; /* each item marks at most one cube */
     for (size_t i = 0; i < engine->batches_in_use; i++)
         items += engine->batches.at[i].item_count;
     VXL_TRY(vxl_buffer_reserve(device, &engine->dense_cubes.items,
                                vxl_min_size(count, items) * VXL_ITEM_BYTES, 0));
     VXL_TRY(vxl_buffer_fill(device, &engine->counters, sizeof(uint32_t), 0));
-    const vxl_gl_pass pass = {VXL_PROGRAM_LIST_DENSE_CUBES,
+    const vxl_gl_pass pass = {VXL_SHADER(list_dense_cubes),
                               count,
                               {&engine->dense_masks, &engine->dense_cubes.items, &engine->counters},
                               2,
@@ -154,7 +150,7 @@ vxl_status vxl_engine_build(vxl_engine *engine, const vxl_buffer *colours) {
         const uint32_t lower_start = upper_start + (has_upper_level ? level->cube_count : 0);
         const uint32_t next_start = lower_start + level->octants;
         const vxl_gl_pass pass = {
-            VXL_PROGRAM_BUILD,
+            VXL_SHADER(build),
             level->cube_count,
             {&level->cubes, &engine->nodes, colours},
             5,
@@ -171,7 +167,7 @@ vxl_status vxl_engine_pack(vxl_engine *engine) {
     for (size_t i = 0; i < engine->batches_in_use; i++) {
         const vxl_gl_batch *batch = &engine->batches.at[i];
         const vxl_gl_pass pass = {
-            .program = VXL_PROGRAM_PACK,
+            .shader = VXL_SHADER(pack),
             .elements = batch->item_count,
             .buffers = {&batch->items, &batch->cube_indices, &bricks->cubes, &engine->bricks}};
         VXL_TRY(vxl_device_run(&engine->device, &pass));

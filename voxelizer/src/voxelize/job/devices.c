@@ -1,3 +1,4 @@
+/* Opens the devices, and chooses between the CPU and a GPU for "auto". */
 #include "voxelize/job/devices.h"
 
 #include "voxelize/cpu/backend.h"
@@ -39,20 +40,20 @@ vxl_status vxl_start_device(vxl_context *context) {
     return vxl_headless_start(context, (int)strtol(number, NULL, 10), &context->gpu);
 }
 
-/* By the job alone, and never by the threads or the memory that it may use. */
+/* Decides whether a job is large enough for a GPU. The threads and the memory play no part, since they must
+ * not change the result. */
 static vxl_status judge_job(vxl_context *context, const vxl_voxel_spec *spec, bool *repays_gpu) {
     vxl_placement placement;
     vxl_context quiet = {0}; /* the job itself reports what is wrong with the grid */
     *repays_gpu = false;
     if (!spec || context->avoids_gpu || vxl_place(&quiet, spec, &placement) != VXL_OK)
         return VXL_OK;
-    /* Roughly what one CPU thread takes, apart from triangles and writing, which a GPU leaves to the host
-     * too. */
+    /* Roughly what one CPU thread takes for the work that a GPU would take over. */
     const double seconds_per_voxel = placement.uniform_colour ? 5e-9 : 20e-9;
     const double least_voxels = context->gpu_worth_seconds / seconds_per_voxel;
     if (vxl_scene_voxels(&placement) < least_voxels)
         return VXL_OK;
-    vxl_region whole; /* bounds may leave far fewer */
+    vxl_region whole; /* the grid's bounds may cut most of the scene off */
     const vxl_status status = vxl_region_whole(context, &placement, &whole);
     *repays_gpu = whole.expected_voxels >= least_voxels;
     vxl_region_free(&whole);

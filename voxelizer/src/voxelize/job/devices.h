@@ -1,4 +1,4 @@
-/* Which back end a job runs on. */
+/* Chooses the back end that a job runs on. */
 #pragma once
 
 #include "voxelize/backend.h"
@@ -10,6 +10,7 @@ void vxl_close_devices(vxl_context *context);
 /* The back end may not be ready yet. A job that fails must leave nothing behind, since it may run again. */
 typedef vxl_status (*vxl_device_job)(vxl_context *context, vxl_backend *backend, void *argument);
 
-/* `spec` tells "auto" how large the job is. Without it, that takes the CPU. */
+/* Runs the job on the context's device. "auto" judges its size by `spec`, and takes the CPU if that is
+ * NULL. */
 vxl_status vxl_run_on_device(vxl_context *context, const vxl_voxel_spec *spec, vxl_device_job job,
                              void *argument);

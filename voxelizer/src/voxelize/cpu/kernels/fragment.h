@@ -1,5 +1,6 @@
-/* How much of a triangle lies in a cell, and where: the estimates of shaders/fragment.glsl, which explains
- * them. Places count in cells from the corner a, so that no result depends on the chunk. */
+/* Estimates the area and the middle of a fragment, which is the part of a triangle in one cell.
+ * shaders/fragment.glsl explains the method and the frame. Positions count in cells from the corner a, so
+ * that no result depends on the chunk. */
 #pragma once
 
 #include "voxelize/cpu/kernels/kernels.h"
@@ -121,7 +122,7 @@ KERNEL floats spread_over(const floats squares[3], const float gradient[3]) {
     return root(greater(dot(squares, squared), every(1e-20F)));
 }
 
-/* Of the triangle's plane through a box. */
+/* The area of the section that the triangle's plane cuts through a box. */
 KERNEL floats section_of(const triangle_frame *frame, const floats centre[3], const floats sides[3]) {
     const floats depths[3] = {fabsf(frame->normal[0]) * sides[0], fabsf(frame->normal[1]) * sides[1],
                               fabsf(frame->normal[2]) * sides[2]};
@@ -173,7 +174,7 @@ KERNEL floats area_in(const triangle_frame *frame, const cells *cell) {
     return frame->height < VXL_THIN_HEIGHT ? thin_area(frame, cell) : broad_area(frame, cell);
 }
 
-/* A point of the triangle: how far along its base and how far up it stands. */
+/* A point of the triangle, as shares of its base and of its height. */
 typedef struct frame_point {
     floats along, up;
 } frame_point;
@@ -198,7 +199,7 @@ KERNEL floats interpolated(weights at, float a, float b, float c) {
     return a + at.b * (b - a) + at.c * (c - a);
 }
 
-/* A point in the thick of the triangle's part within the cell. */
+/* A point of the triangle near the middle of its fragment in the cell. */
 KERNEL frame_point fragment_middle(const triangle_frame *frame, const cells *cell) {
     floats centre[3];
     for (int axis = 0; axis < 3; axis++)
@@ -206,7 +207,7 @@ KERNEL frame_point fragment_middle(const triangle_frame *frame, const cells *cel
     return nearest_point(frame, centre);
 }
 
-/* Of a footprint around that point that stays in the cell, from 0 to 1. */
+/* The width, from 0 to 1, of a texture footprint around that point that stays in the cell. */
 KERNEL floats width_at(const triangle_frame *frame, const cells *cell, frame_point place) {
     const floats middle[3] = {cell->corner[0] + 0.5F, cell->corner[1] + 0.5F, cell->corner[2] + 0.5F};
     const floats along = (place.along - dot(middle, frame->to_along)) * frame->base;

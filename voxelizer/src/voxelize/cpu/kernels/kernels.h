@@ -1,4 +1,4 @@
-/* The steps that take one triangle into a chunk. */
+/* The steps that rasterize and shade one triangle in a chunk. */
 #pragma once
 
 #include "base/bits.h"
@@ -13,7 +13,7 @@
 #define vxl_shade FOR_THIS_SET(vxl_shade)
 #define vxl_resolve FOR_THIS_SET(vxl_resolve)
 
-/* A chunk, as these steps see it. */
+/* The chunk that these steps write to, and what they all read. */
 typedef struct vxl_target {
     const vxl_cpu_tables *tables;
     const uint32_t *texels;
@@ -32,26 +32,25 @@ typedef struct vxl_items {
 /* Writes an item for each brick in which the triangle enters a cell, and returns their end. */
 vxl_item *vxl_rasterize(const vxl_target *target, const vxl_triangle_shape *shape, vxl_item *items);
 
-/* As many triangles as there are lanes. */
+/* The masks of a group of triangles, one in each lane. */
 typedef struct vxl_small_group {
     uint32_t is_small; /* a bit for each that vxl_add_small() can take */
     ints firsts[3];    /* its first cell in the chunk */
     words masks[2];
 } vxl_small_group;
 
-/* The same, far faster, for triangles of a few cells. */
+/* A far faster way to rasterize triangles of a few cells. The first tests a whole group, and the second
+ * writes the items of one of them, as vxl_rasterize() would. */
 void vxl_test_small(const vxl_target *target, const vxl_triangle_shape *shapes, vxl_small_group *group);
 vxl_item *vxl_add_small(const vxl_target *target, const vxl_small_group *group, size_t lane, vxl_item *items);
 
-/* Clears the cells in which no surface is left, drops the items that this empties, and returns the new end.
- */
+/* Clears the cells that fail the alpha test, drops the items that this empties, and returns the new end. */
 vxl_item *vxl_cut_out(const vxl_target *target, const vxl_triangle_shape *shape,
                       const vxl_alpha_test *alpha_test, vxl_items items);
 /* The colour of all of the triangle's cells, if it has one opaque colour; else 0. */
 uint32_t vxl_flat_colour(const vxl_target *target, const vxl_triangle_shading *shading,
                          const vxl_alpha_test *alpha_test);
-/* Gives a cell that this triangle alone fills its colour, and adds to the sums of the others. `alpha_test`
- * may be NULL. */
+/* Colours the cells that only this triangle fills, and adds to the others' sums. `alpha_test` may be NULL. */
 void vxl_shade(const vxl_target *target, const vxl_triangle_shape *shape, const vxl_triangle_shading *shading,
                const vxl_alpha_test *alpha_test, vxl_items items);
 /* Turns the sums of a brick's shared cells into colours. */
@@ -80,13 +79,14 @@ KERNEL uint32_t rank_of_lowest(uint64_t all, uint64_t some) {
     return vxl_count_bits(all & ~some & (some - 1));
 }
 
-/* How much sooner than its square a cell's diamond ends, across an edge with these slopes: in half cells. */
+/* How much sooner an edge with these slopes leaves a cell's inscribed diamond than its square, in half
+ * cells. */
 KERNEL ints diamond_inset(ints across, ints down) {
     return lesser_ints(magnitude_of_ints(across), magnitude_of_ints(down));
 }
 
-/* What is taken off the reach of a short edge. 1 makes the test strict, but an edge that is seen end-on
- * separates nothing. */
+/* The amount that is subtracted from a short edge's function. 1 makes the test strict, but an edge that is
+ * seen end-on gets 0, as it separates nothing. */
 KERNEL ints edge_allowance(ints across, ints down, bool is_thin) {
     const ints strictly = -((across | down) != 0);
     return is_thin ? greater_ints(diamond_inset(across, down) * VXL_FIXED_HALF, strictly) : strictly;

@@ -10,10 +10,10 @@
 
 #define JOIN_NAMES(name, set) name##_##set
 #define NAME_FOR_SET(name, set) JOIN_NAMES(name, set)
-/* The name of a function that other files call. */
+/* Gives a function that other files call a name of its own for each instruction set. */
 #define FOR_THIS_SET(name) NAME_FOR_SET(name, VXL_INSTRUCTION_SET)
 
-/* A call would spill every vector. */
+/* Kernels are always inlined, since a call would spill every vector register. */
 #define KERNEL static inline __attribute__((always_inline))
 
 #if defined(__AVX512F__)
@@ -48,7 +48,7 @@ KERNEL floats as_floats(ints values) {
     return __builtin_convertvector(values, floats);
 }
 
-/* They must fit. */
+/* Rounds toward zero. The values must fit 32 bits. */
 KERNEL ints truncated(floats values) {
     return __builtin_convertvector(values, ints);
 }

@@ -1,5 +1,4 @@
-/* The operations that have instructions of their own on x86, for four lanes on any processor. Part of
- * lanes.h. */
+/* The part of lanes.h for any processor: four-lane forms of what x86 has instructions for. */
 #pragma once
 
 KERNEL floats lesser(floats a, floats b) {
@@ -25,7 +24,7 @@ KERNEL shorts high_product(shorts a, shorts b) {
         __builtin_convertvector(a, widened) * __builtin_convertvector(b, widened) >> 16, shorts);
 }
 
-/* One bit for each lane. */
+/* Gathers the sign bit of each lane into a mask. */
 KERNEL uint32_t signs(ints values) {
     const ints bits = (values < 0) & (ints){1, 2, 4, 8};
     return (uint32_t)(bits[0] + bits[1] + bits[2] + bits[3]);
@@ -43,17 +42,17 @@ KERNEL uint32_t long_signs(longs values) {
     return (uint32_t)(values[0] >> 63 | values[1] >> 63 << 1);
 }
 
-/* Within each four lanes, rearranges them. */
+/* Rearranges the lanes within each group of four. */
 #define SHUFFLED(values, a, b, c, d) ((ints){(values)[a], (values)[b], (values)[c], (values)[d]})
 
-/* The words at these indices, and the words after them. */
+/* Loads the words at these indices, and the words that follow them. */
 KERNEL void gather_pairs(const uint32_t *array, ints indices, words pair[2]) {
     for (int i = 0; i < 2; i++)
         pair[i] = (words){array[indices[0] + i], array[indices[1] + i], array[indices[2] + i],
                           array[indices[3] + i]};
 }
 
-/* The first three words of a record for each lane. A fourth must be there too. */
+/* Loads the first three words of one record for each lane. A fourth word must be readable too. */
 KERNEL void gather_triples(const char *records, size_t stride, ints triple[3]) {
     const int32_t *first = (const int32_t *)records;
     const size_t step = stride / sizeof *first;

@@ -1,4 +1,4 @@
-/* What lanes_portable.h has, in SSE2, AVX2 or AVX-512. Part of lanes.h. */
+/* The operations of lanes_portable.h, in SSE2, AVX2 or AVX-512. Part of lanes.h. */
 #pragma once
 
 // NOLINTBEGIN(portability-simd-intrinsics)
@@ -37,7 +37,7 @@ KERNEL floats rounded_down(floats values) {
     return _mm256_floor_ps(values);
 }
 
-/* Packing works within each half. */
+/* Restores the lanes' order, since packing works within each half of the register. */
 KERNEL x86_ints in_lane_order(x86_ints packed) {
     return _mm256_permutevar8x32_epi32(packed, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
 }

@@ -1,4 +1,4 @@
-/* One triangle's cells, packed so that they fill the lanes whatever bricks they lie in. */
+/* A queue of one triangle's cells, packed so that they fill the lanes whatever bricks they lie in. */
 #pragma once
 
 #include "voxelize/cpu/kernels/kernels.h"

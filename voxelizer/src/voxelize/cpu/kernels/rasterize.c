@@ -1,5 +1,5 @@
-/* Which cells a triangle enters, exactly: the strict separating-axis test of shaders/overlap.glsl, after
- * Schwarz and Seidel, "Fast Parallel Surface and Solid Voxelization on GPUs" (2010). That file also
+/* Finds exactly which cells a triangle enters, by the strict separating-axis test of shaders/overlap.glsl,
+ * after Schwarz and Seidel, "Fast Parallel Surface and Solid Voxelization on GPUs" (2010). That file also
  * states the rule for thin surfaces.
  *
  * One step tests a range of 4x4x4 boxes. It serves for cells, for bricks, and for boxes of 16 and 64 cells,
@@ -8,8 +8,9 @@
 
 enum { SQUARES = 16, BOX_BITS = 6, LONG_LANES = LANES / 2, FAR = 1 << 30 };
 
-/* Below these extents, in fixed point: a triangle's bricks are too few to sift first; it has hardly any that
- * need no edge tests; its edges are set up in 32 bits; and they are stepped in 32 bits. */
+/* Limits on a triangle's extent, in fixed point. Below TINY, its bricks are too few to be worth culling
+ * first. Below WITHOUT_INTERIOR, nearly all need the edge tests. Below SHORT, its edges are set up in 32
+ * bits, and below NARROW they are stepped in 32 bits. */
 enum { TINY = 1 << 11, WITHOUT_INTERIOR = 1 << 13, SHORT = 1 << 14, NARROW = 1 << 21 };
 
 /* The three edges as seen along one axis, in the first three of each four lanes. A cell (i, j) reaches an
@@ -17,7 +18,7 @@ enum { TINY = 1 << 11, WITHOUT_INTERIOR = 1 << 13, SHORT = 1 << 14, NARROW = 1 <
 typedef struct projection {
     ints offsets[3][SQUARES / LANES];
     ints across, down, gain, start; /* the gain is the sum of the slopes that are positive */
-    int64_t wide_start[3];          /* unless the triangle is short */
+    int64_t wide_start[3];          /* set only if the triangle is not short */
 } projection;
 
 /* A cell p meets the plane where 0 <= start + normal . p < span. Terms may wrap, but a sum near the plane
@@ -25,14 +26,14 @@ typedef struct projection {
 typedef struct plane {
     union {
         words narrow[VXL_BRICK_CELLS / LANES];
-        uint32_t each[VXL_BRICK_CELLS]; /* the same */
+        uint32_t each[VXL_BRICK_CELLS]; /* the narrow offsets, one by one */
         longs wide[VXL_BRICK_CELLS / LONG_LANES];
     } offsets;
     uint64_t normal[3], gain, start, span;
     uint64_t box_span;     /* for larger boxes: the sum of the normal's sizes */
     int32_t tie_layers[3]; /* the cells along each axis in which a thin surface keeps its ties, or -1 */
     bool keeps_ties;
-    bool matters; /* not if it has collapsed, or lies along two axes, when its bounds say as much */
+    bool matters; /* false if it has collapsed or lies along two axes, as its bounds then decide */
     bool is_narrow;
     int faced_axis; /* -1 if no brick is to be spared its edge tests */
 } plane;
@@ -71,7 +72,7 @@ static void set_wide_starts(projection *p, ints from_u, ints from_v, bool is_thi
         p->start[lane] = saturated(p->wide_start[lane % 4 % 3]);
 }
 
-/* By the two lowest bits of `times`, which is a constant. */
+/* Multiplies by the two lowest bits of `times`, which is a constant. */
 KERNEL ints times_up_to_three(ints values, ints times) {
     return (values & -(times & 1)) + ((values + values) & -(times >> 1 & 1));
 }
@@ -98,7 +99,7 @@ KERNEL void set_up_projection(ints u, ints v, bool clockwise, bool is_short, boo
     }
 }
 
-/* Each bit of a cell's number adds a step along one axis. */
+/* Finds the plane's offset for each cell of a brick. Each bit of a cell's number is a step along one axis. */
 KERNEL void spread_narrow_steps(plane *p) {
     words *out = p->offsets.narrow;
     out[0] = (words){0};
@@ -119,7 +120,8 @@ static void spread_wide_steps(plane *p) {
     memcpy(p->offsets.wide, offsets, sizeof offsets);
 }
 
-/* `reach` is the plane's value at the first cell's corner, but for `whole_cells`. */
+/* Narrows the plane test for a thin surface. `reach` is the plane's value at the first cell's corner, apart
+ * from `whole_cells`. */
 static void make_plane_thin(int32_t corners[3][3], const int64_t sizes[3], uint64_t whole_cells,
                             int64_t reach, plane *p) {
     const int64_t larger = sizes[0] > sizes[1] ? sizes[0] : sizes[1];
@@ -193,7 +195,7 @@ KERNEL void set_up(int32_t corners[3][3], bool is_thin, overlap_test *test) {
 
 /* In what follows, the range starts at cell `at` and its boxes are 2^shift cells a side. */
 
-/* For the cell at `at`, moved by `lead`, in the boxes' units. */
+/* The three edge functions at the cell `at`, plus `lead`, in the boxes' units. */
 KERNEL ints edge_starts(const projection *p, int axis, const int32_t at[3], ints lead, int shift,
                         bool is_narrow) {
     const int32_t i = at[(axis + 1) % 3];
@@ -227,7 +229,7 @@ KERNEL uint64_t under_negative_squares(const vxl_cpu_tables *tables, int axis,
 #endif
 }
 
-/* `each` has one edge's start in all lanes. */
+/* The boxes outside any edge, as seen along the axis. `each` has every edge's start in all its lanes. */
 KERNEL uint64_t outside_any(const overlap_test *test, int axis, const ints each[3]) {
     const projection *p = &test->projections[axis];
     ints any_sign[SQUARES / LANES];
@@ -249,7 +251,7 @@ KERNEL uint64_t outside_at_cells(const overlap_test *test, const int32_t at[3], 
            outside_edges(test, 2, edge_starts(&test->projections[2], 2, at, (ints){0}, 0, is_narrow));
 }
 
-/* A box takes the best of its cells. */
+/* The boxes whose cells are all outside one edge, judged by the cell that lies farthest inward. */
 KERNEL uint64_t outside_at_boxes(const overlap_test *test, int axis, const int32_t at[3], int shift) {
     const projection *p = &test->projections[axis];
     if (test->extent < NARROW)
@@ -318,9 +320,9 @@ KERNEL uint64_t boxes_entered(const overlap_test *test, const int32_t at[3], int
              outside_at_boxes(test, 2, at, shift));
 }
 
-/* A range of bricks. */
+/* A range of 4x4x4 bricks. */
 typedef struct brick_range {
-    /* The starts are only for a narrow test. */
+    /* The starts are set only for a narrow test. */
     union {
         ints all[SQUARES / LANES];
         int32_t at[SQUARES];

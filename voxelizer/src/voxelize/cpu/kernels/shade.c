@@ -1,10 +1,10 @@
-/* Colour, as in shaders/shade.glsl and resolve.comp. Each step is a short loop over a queue of cells, so that
- * the processor overlaps one vector's waits with the next one's work. */
+/* Colours a triangle's cells, as shaders/shade.glsl and resolve.comp do. Each step is a short loop over a
+ * queue of cells, so that the processor overlaps one vector's waits with the next one's work. */
 #include "voxelize/cpu/kernels/alpha_test.h"
 #include "voxelize/cpu/kernels/queue.h"
 
 typedef struct shading_state {
-    /* For each cell in the queue. */
+    /* The arrays have a lane for each cell in the queue. */
     cell_queue queue;
     weights at[QUEUE_VECTORS];
     floats widths[QUEUE_VECTORS], areas[QUEUE_VECTORS], alphas[QUEUE_VECTORS];
@@ -17,7 +17,7 @@ typedef struct shading_state {
     const vxl_triangle_shape *shape;
     const vxl_triangle_shading *shading;
     const vxl_alpha_test *alpha_test; /* or NULL */
-    triangle_frame frame;             /* only where it is needed */
+    triangle_frame frame;             /* unset for a triangle in one cell without an alpha test */
     float corner_colours[3][3];       /* by channel and corner */
     uint32_t taps;
     bool is_in_one_cell, has_one_colour, has_alpha;
@@ -32,7 +32,7 @@ KERNEL words quantized(floats linear) {
     return (words)truncated(clamped(linear, 0, 1) * VXL_LINEAR_ONE + 0.5F);
 }
 
-/* A filled voxel's is never 0. */
+/* Quantizes an alpha to at least 1, since 0 would be an empty voxel. */
 KERNEL uint32_t voxel_alpha(float alpha) {
     return (uint32_t)vxl_clamp(alpha * VXL_ALPHA_ONE + 0.5F, 1, VXL_ALPHA_ONE);
 }
@@ -68,8 +68,8 @@ KERNEL sampling colour_sampling(const shading_state *p) {
                        p->shading->uvs);
 }
 
-/* `steps` is the tap's place among the others, from their middle. */
-KERNEL void aim_taps(const shading_state *p, const sampling *s, float steps, tap *restrict taps) {
+/* Finds the texels of one tap for each cell. `steps` counts from the middle of the row of taps. */
+KERNEL void locate_taps(const shading_state *p, const sampling *s, float steps, tap *restrict taps) {
     const sampling own = *s;
     const float sharpness[2] = {p->shape->sharpness_u, p->shape->sharpness_v};
     const float offset[2] = {steps * p->shading->tap_step[0], steps * p->shading->tap_step[1]};
@@ -83,11 +83,11 @@ KERNEL void aim_taps(const shading_state *p, const sampling *s, float steps, tap
     }
 }
 
-/* Out of line, since few jobs have such patches. */
-__attribute__((noinline)) static void aim_folded_taps(const shading_state *p, float steps, tap *taps) {
+/* Does what locate_taps() does, for a folded patch. It is not inlined, since few jobs have one. */
+__attribute__((noinline)) static void locate_folded_taps(const shading_state *p, float steps, tap *taps) {
     const sampling folded = colour_sampling(p);
     const sampling s = as_repeating(&folded);
-    aim_taps(p, &s, steps, taps);
+    locate_taps(p, &s, steps, taps);
     for (size_t k = 0; k < p->vectors; k++) {
         taps[k].y.low = folded_rows(&s, taps[k].y.low);
         taps[k].y.high = folded_rows(&s, taps[k].y.high);
@@ -101,9 +101,9 @@ static void apply_texture(shading_state *p) {
     for (uint32_t done = 0; done < p->taps; done++) {
         const float steps = (float)done - 0.5F * (float)(p->taps - 1);
         if (s.wrap[1] == VXL_SAMPLING_FOLDED)
-            aim_folded_taps(p, steps, taps);
+            locate_folded_taps(p, steps, taps);
         else
-            aim_taps(p, &s, steps, taps);
+            locate_taps(p, &s, steps, taps);
         for (size_t k = 0; k < end; k++)
             fetch_texels(&s, &taps[k]);
         const float share = 1 / (float)(done + 1);
@@ -125,7 +125,7 @@ static void apply_transparencies(shading_state *p) {
 
 /* Takes the texture's colour, and the surface's area and alpha, from the samples that are not cut away. */
 static void apply_alpha_test(shading_state *p) {
-    const alpha_sampler how = alpha_sampler_of(p->target, &p->frame, p->alpha_test);
+    const alpha_sampler sampler = alpha_sampler_of(p->target, &p->frame, p->alpha_test);
     const sampling texture = colour_sampling(p);
     const bool blends = p->alpha_test->rule & VXL_ALPHA_TEST_BLENDS;
     for (size_t k = 0; k < p->vectors; k++) {
@@ -134,8 +134,8 @@ static void apply_alpha_test(shading_state *p) {
         floats total = {0};
         floats hits = {0};
         for (uint32_t number = 0; number < SAMPLES; number++) {
-            const weights at = sample_at(&p->frame, &how, &cell, number);
-            const floats left = alpha_left(&how, at);
+            const weights at = sample_at(&p->frame, &sampler, &cell, number);
+            const floats left = alpha_left(&sampler, at);
             const floats weight = greater(left, every(1e-9F));
             const linear_rgb sampled = linear_of(nearest_texels(&texture, at));
             for (int channel = 0; channel < 3; channel++)
@@ -184,7 +184,7 @@ static void store_colours(shading_state *p) {
 static void weigh_translucent(shading_state *p) {
     for (size_t k = p->first_shared / LANES; k < p->vectors; k++) {
         const floats alpha = p->alphas[k];
-        /* A fragment whose area is estimated as none must still be able to tell its alpha. */
+        /* A fragment whose area is estimated as 0 must still contribute its alpha. */
         const floats area =
             choose(alpha < 1, greater(p->areas[k], every(256.0F / VXL_WEIGHT_OF_CELL_FACE)), p->areas[k]);
         p->areas[k] = area * alpha;
@@ -258,11 +258,9 @@ static void enqueue_shared_cells(shading_state *p, vxl_items items) {
 }
 
 KERNEL bool has_one_colour(const vxl_triangle_shading *shading) {
-    uint32_t differing = 0;
-    for (int channel = 0; channel < 3; channel++)
-        differing |= (uint32_t)((shading->of_a_and_b[channel][0] ^ shading->of_c[channel]) |
-                                (shading->of_a_and_b[channel][1] ^ shading->of_c[channel]));
-    return differing == 0;
+    /* Compares the corners a and b with b and c. */
+    const char *corners = (const char *)shading->colours;
+    return memcmp(corners, corners + sizeof *shading->colours, 2 * sizeof *shading->colours) == 0;
 }
 
 KERNEL uint32_t taps_of(const vxl_triangle_shading *shading) {
@@ -280,8 +278,8 @@ uint32_t vxl_flat_colour(const vxl_target *target, const vxl_triangle_shading *s
                          const vxl_alpha_test *alpha_test) {
     if (taps_of(shading) > 0 || has_alpha(shading, alpha_test) || !has_one_colour(shading))
         return 0;
-    const words linear =
-        quantized((floats){shading->of_c[0], shading->of_c[1], shading->of_c[2]} * COLOUR_STEP);
+    const uint16_t *own = shading->colours[0];
+    const words linear = quantized((floats){own[0], own[1], own[2]} * COLOUR_STEP);
     return VXL_OPAQUE | colour_of(target->tables, linear[0], linear[1], linear[2]);
 }
 
@@ -306,10 +304,8 @@ void vxl_shade(const vxl_target *target, const vxl_triangle_shape *shape, const 
     p.shading = shading;
     p.alpha_test = alpha_test;
     for (int channel = 0; channel < 3; channel++) {
-        const uint16_t own[3] = {shading->of_a_and_b[channel][0], shading->of_a_and_b[channel][1],
-                                 shading->of_c[channel]};
         for (int k = 0; k < 3; k++)
-            p.corner_colours[channel][k] = (float)own[k] * COLOUR_STEP;
+            p.corner_colours[channel][k] = (float)shading->colours[k][channel] * COLOUR_STEP;
     }
     p.taps = taps_of(shading);
     p.is_in_one_cell = is_in_one_cell(shape);

@@ -1,10 +1,10 @@
-/* Triangles that span at most four cells along each axis, one in each lane. The test is that of rasterize.c.
+/* Rasterizes triangles that span at most four cells along each axis, one in each lane, by rasterize.c's test.
  *
  * Their cells have different coordinates modulo 4, so each takes the bit that it has in its own brick, and
  * one mask serves for all of the up to eight bricks. */
 #include "voxelize/cpu/kernels/kernels.h"
 
-/* Unrolled, the slabs' bits are constants. */
+/* Loops are unrolled, so that the slabs' bits become constants. */
 #define FOR_EACH(i, count)                                                                                   \
     _Pragma("GCC unroll 32") for (int i = 0; i < (count); i++) // NOLINT(bugprone-macro-parentheses)
 
@@ -15,7 +15,7 @@ typedef struct small_triangles {
     bool is_thin;
 } small_triangles;
 
-/* Bits, in the two halves of a mask. */
+/* A brick's mask for each lane, as its low and high words. */
 typedef struct mask_halves {
     words of[2];
 } mask_halves;
@@ -63,8 +63,7 @@ KERNEL void add_outside_projection(const small_triangles *t, int axis, mask_halv
 
 /* `may_tie` gets the lanes in which a thin surface may pass through the middle of a cell's face. */
 KERNEL mask_halves on_plane(const small_triangles *t, ints *may_tie) {
-    words reach = {
-        0}; /* its terms may wrap, but it is six times a volume within the small_triangles, so it fits */
+    words reach = {0}; /* its terms may wrap, but six times a volume within 4x4x4 cells fits */
     ints gain = {0};
     ints sum = {0};
     ints largest = {0};

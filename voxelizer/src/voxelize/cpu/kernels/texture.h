@@ -1,4 +1,4 @@
-/* Filtering over the scene's texels, as in shaders/texture.glsl. */
+/* Samples and filters the scene's textures, as shaders/texture.glsl does. */
 #pragma once
 
 #include "voxelize/cpu/kernels/fragment.h"
@@ -31,7 +31,7 @@ KERNEL floats coordinate_at(const sampling *s, int axis, weights at) {
     return interpolated(at, s->uvs[axis][0], s->uvs[axis][1], s->uvs[axis][2]);
 }
 
-/* From 0 to the level's size. */
+/* Wraps a texture coordinate, and scales it to lie between 0 and the level's size. */
 KERNEL floats in_texels(const sampling *s, int axis, floats coordinate) {
     if (s->wrap[axis] == VXL_SAMPLING_REPEAT)
         coordinate = fraction(coordinate);
@@ -86,8 +86,8 @@ KERNEL shorts every_short(uint16_t value) {
     return value + (shorts){0};
 }
 
-/* From sRGB in the high bytes. The curve is a minimax fit, within 0.08 of a byte's step and exact for white.
- * A table would cost a gather for each channel. */
+/* Decodes the sRGB values in the high bytes to linear. The curve is a minimax fit, within 0.08 of a byte's
+ * step and exact for white. A table would cost a gather for each channel. */
 KERNEL shorts decoded(shorts x) {
     const shorts inner = 37198 + high_product(x, 34068 - high_product(x, every_short(7283)));
     const shorts curve = 71 + high_product(x, 1808 + high_product(x, inner));
@@ -114,7 +114,7 @@ KERNEL linear_rgb linear_of(words texels) {
     return as_linear_rgb(red_and_blue(texels), greens(texels, (words){0}));
 }
 
-/* Exact where the two are equal. */
+/* Interpolates from a to b. The result is exact where they are equal. */
 KERNEL shorts mixed(shorts a, shorts b, shorts share) {
     return a - high_product(a, share) + high_product(b, share);
 }

@@ -1,4 +1,4 @@
-/* Hands out a chunk's triangles, rasterized, in batches that fit the scratch. */
+/* Prepares and rasterizes a chunk's triangles, in batches that fit a thread's scratch memory. */
 #pragma once
 
 #include "voxelize/cpu/kernels/kernels.h"
@@ -10,7 +10,7 @@ typedef struct triangle_batch {
     vxl_triangle_arrays arrays;
     size_t next_bin;
     size_t first, end; /* the present batch, in the arrays; it may be empty */
-    size_t prepared;   /* beyond its end lie triangles whose items did not fit */
+    size_t prepared;   /* triangles from `end` to here wait, as their items did not fit */
 } triangle_batch;
 
 static inline triangle_batch empty_batch(const vxl_chunk_task *task, const vxl_target *target, bool shaded) {
@@ -48,12 +48,12 @@ static inline void prepare_more(triangle_batch *batch) {
         done +=
             vxl_prepare_triangles(&batch->cursor, batch->task->plan->kernels->snap, capacity - done, rest);
     } while (!vxl_cursor_has_face(&batch->cursor) && has_face(batch));
-    memset(all.shapes + done, 0, LANES * sizeof *all.shapes); /* for the last group */
+    memset(all.shapes + done, 0, LANES * sizeof *all.shapes); /* pads the last group of lanes */
     batch->end = 0;
     batch->prepared = done;
 }
 
-/* False at the end, when the scratch still has the last batch. */
+/* Rasterizes the next batch into the scratch items. False at the end, which leaves the last batch there. */
 static bool rasterize_batch(triangle_batch *batch) {
     if (batch->end == batch->prepared) {
         if (!has_face(batch))

@@ -1,4 +1,4 @@
-/* One chunk, from its triangles to its voxel list: mark the cells, rank them, and colour them. */
+/* Voxelizes one chunk: marks its cells, ranks them in Morton order, and gives them their colours and ids. */
 #include "voxelize/cpu/kernels/triangle_batch.h"
 
 KERNEL void mark(const vxl_scratch *scratch, const vxl_item *item) {
@@ -13,7 +13,7 @@ static void mark_batch(const triangle_batch *batch) {
         mark(&scratch, item);
 }
 
-/* Also finds the cells that triangles share, and the bricks in which that cannot matter. */
+/* Marks the cells, and finds the shared ones and the bricks whose triangles all have one flat colour. */
 static void mark_batch_for_colour(const triangle_batch *batch) {
     const vxl_scratch scratch = *batch->task->scratch;
     const vxl_item *item = scratch.items;
@@ -69,7 +69,7 @@ static void sample_batch(const triangle_batch *batch) {
         label_batch(batch);
 }
 
-/* Lists the bricks that have a cell, in Morton order, and forgets which they were. Returns their count. */
+/* Lists the numbers of the occupied bricks in Morton order, clears their bits, and returns their count. */
 static size_t number_bricks(const vxl_chunk_task *task) {
     enum { WORDS_AT_ONCE = VXL_OCCUPIED_GROUP / 64 };
     const vxl_scratch scratch = *task->scratch;
@@ -130,8 +130,8 @@ static vxl_status rank_cells(const vxl_chunk_task *task, bool shaded) {
     return VXL_OK;
 }
 
-/* Gives the voxels their colours and ids. `marked` is the triangle_batch that marked the cells. Unless its
- * one batch has all that is needed, the triangles are rasterized again. */
+/* Gives the voxels their colours and ids. `marked` is the last batch that marked cells. Unless it was the
+ * only one and has all that is needed, the triangles are rasterized again. */
 static vxl_status fill_channels(const vxl_chunk_task *task, vxl_target *target, const triangle_batch *marked,
                                 size_t batches, bool shaded) {
     VXL_TRY(rank_cells(task, shaded));
