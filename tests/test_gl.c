@@ -83,6 +83,21 @@ TEST(regions_are_joined_on_the_gpu) {
     end_job(&job);
 }
 
+TEST(regions_of_one_colour_are_joined_on_the_gpu) {
+    vxl_context *limited = limited_context(1 << 17, SIZE_MAX);
+    gpu_job job = start_job(limited, 8);
+    vxl_context_destroy(limited);
+    vxl_gl_voxels_destroy(job.gl, job.voxels);
+    vxl_scene_destroy(job.scene);
+    job.scene = box_scene((float[]){0, 0, 0}, (float[]){1, 1, 1});
+    job.grid = fitted_grid(job.scene, 100);
+    assert_ok(vxl_gl_voxelize(context, job.gl, job.scene, &job.grid, NULL, &job.voxels));
+    assert_ok(vxl_gl_voxels_get_info(context, job.voxels, &job.info));
+    assert_true(job.info.voxels * sizeof(uint32_t) > 1 << 17); /* its colours exceed a working buffer */
+    assert_matches_the_host(&job);
+    end_job(&job);
+}
+
 TEST(an_empty_result_has_no_list_and_one_empty_block) {
     gpu_job job = start_job(context, 8);
     vxl_scene *scenes[] = {empty_scene(), box_scene((float[]){-9, 0, 0}, (float[]){-5, 4, 4})};
@@ -256,6 +271,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_list_and_the_octree_match_the_hosts),
         cmocka_unit_test(regions_are_joined_on_the_gpu),
+        cmocka_unit_test(regions_of_one_colour_are_joined_on_the_gpu),
         cmocka_unit_test(an_empty_result_has_no_list_and_one_empty_block),
         cmocka_unit_test(a_list_survives_later_jobs),
         cmocka_unit_test(the_callers_state_neither_matters_nor_changes),
