@@ -1,11 +1,10 @@
+/* Chooses the proxy's grid, and looks up border cells in the proxy. */
 #include "voxelize/solid/borders.h"
 
-#include "base/bits.h"
-
-/* The sketch's cells are the grid's own, or doubled until the model spans no more than this many. */
+/* The proxy's cells are the grid's own, or doubled until the model spans no more than this many. */
 enum { MOST_PROXY_CELLS = 508 };
 
-/* Bit k is set if some triangle reaches between 2^k - 1 and 2^(k + 1) - 1 cells beyond a border. */
+/* The layers between two distances from a border. Bit k is the layer from 2^k - 1 to 2^(k + 1) - 1 cells. */
 static uint64_t layers_between(double nearest, double farthest) {
     if (farthest < 0)
         return 0;
@@ -13,7 +12,7 @@ static uint64_t layers_between(double nearest, double farthest) {
     return ((uint64_t)2 << ilogb(vxl_min(farthest + 1, 0x1p62))) - first;
 }
 
-/* To the first empty layer beyond each border, going by the triangles that it holds so far. */
+/* Moves each side of `kept` to the first layer beyond that border which none of its triangles reaches. */
 static void shrink_to_empty_layers(const vxl_placement *placement, vxl_box *kept) {
     const vxl_scene *scene = placement->scene;
     const uint32_t *size = placement->grid.size;
@@ -35,9 +34,9 @@ static void shrink_to_empty_layers(const vxl_placement *placement, vxl_box *kept
     }
 }
 
-/* What lies beyond an empty layer of space encloses nothing on this side of it, so the sketch can end there.
- * Otherwise one stray triangle would make it too coarse to show any room. A large one that is left out along
- * one axis stops counting along the others in the second pass. */
+/* What lies beyond an empty layer encloses nothing on this side of it, so the proxy can end there. Otherwise
+ * one stray triangle would make it too coarse to show any room. The second pass stops a large triangle that
+ * was left out along one axis from counting along the others. */
 static void leave_out_strays(const vxl_placement *placement, double bounds[2][3]) {
     const vxl_grid *grid = &placement->grid;
     vxl_box kept = {{-HUGE_VAL, -HUGE_VAL, -HUGE_VAL}, {HUGE_VAL, HUGE_VAL, HUGE_VAL}};
@@ -75,9 +74,13 @@ bool vxl_plan_proxy(const vxl_placement *placement, vxl_borders *borders, vxl_gr
     return true;
 }
 
+/* What the box `cells` meets in the proxy's `node`, which covers `cube`. */
 static uint8_t contacts_in(const uint32_t *nodes, uint32_t node, const vxl_cube *cube, const vxl_box *cells) {
-    if (!vxl_box_meets_cube(cells, cube))
-        return 0;
+    for (int axis = 0; axis < 3; axis++) {
+        if (cells->high[axis] <= cube->corner[axis] ||
+            cells->low[axis] >= cube->corner[axis] + (1U << cube->levels))
+            return 0;
+    }
     if (!(node & VXL_NODE_PARENT))
         return node == 0 ? VXL_MEETS_OUTSIDE : node == VXL_PROXY_INTERIOR ? VXL_MEETS_INTERIOR : 0;
     uint8_t contacts = 0;

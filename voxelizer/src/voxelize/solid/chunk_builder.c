@@ -1,12 +1,12 @@
-/* A block of height h has children of 2^h cells a side. Masks are gathered from the cells up, and the tree is
- * then read off from the top down. */
+/* Gathers dense masks from the cells up, and then reads the sparse chunk off them from the top down. A block
+ * of height h has children of 2^h cells a side. */
 #include "voxelize/solid/chunk_builder.h"
 
 #include "voxelize/solid/interior_colour.h"
 
 #include <string.h>
 
-/* Leaves from this height on are coloured from several places. */
+/* Leaves of this height or more take the median of several colours. */
 enum { MEDIAN_HEIGHT = 3 };
 
 /* Where each height's blocks start. */
@@ -33,7 +33,7 @@ void vxl_find_nearest_children(vxl_nearest_children *nearest) {
     }
 }
 
-/* A coordinate's share of a brick's number. */
+/* A faster vxl_spread_bits() for a brick's coordinate within its chunk. */
 static uint32_t spread(uint32_t bricks) {
     static const uint16_t shares[16] = {0, 1, 8, 9, 64, 65, 72, 73, 512, 513, 520, 521, 576, 577, 584, 585};
     return shares[bricks % 16];
@@ -48,13 +48,14 @@ static uint8_t *whole_of(const builder *build, uint32_t height) {
     return build->scratch->whole + (starts[height] - starts[1]);
 }
 
+/* `mergeable` has the filled cells that may become part of a larger leaf. */
 static void set_brick(const builder *build, uint32_t brick, uint64_t filled, uint64_t mergeable) {
     build->scratch->filled.bricks[brick] = filled;
     build->scratch->filled.blocks[starts[1] + brick] = vxl_bytes_with_any(filled);
     whole_of(build, 1)[brick] = (uint8_t)~vxl_bytes_with_any(~mergeable);
 }
 
-/* Of the brick whose first cell is bit x of `rows[0]`. */
+/* The mask of the brick whose first cell is bit x of `rows[0]`. */
 static uint64_t mask_in_rows(const uint64_t *rows, uint32_t x) {
     uint64_t halves[2] = {0};
 #pragma GCC unroll 16
@@ -66,7 +67,7 @@ static uint64_t mask_in_rows(const uint64_t *rows, uint32_t x) {
     return halves[0] | halves[1] << 6;
 }
 
-/* The 16 bricks that lie along 4x4 rows. */
+/* Converts 4x4 rows to the 16 bricks that lie along them. */
 static void take_bricks(const builder *build, const uint64_t *rows, uint32_t first_brick) {
     uint64_t in_any = 0;
     uint64_t in_all = UINT64_MAX;
@@ -102,13 +103,13 @@ static void take_surface(const builder *build) {
     }
 }
 
-static uint64_t eight_masks(const uint8_t *masks, uint32_t block) {
-    uint64_t all = 0;
-    memcpy(&all, masks + VXL_BLOCK_NODES * block, sizeof all);
-    return all;
+/* A bit for each of the block's children, set if that child's mask differs from `from`, which is 0 or all
+ * ones. */
+static uint8_t children_differing(const uint8_t *masks, uint32_t block, uint64_t from) {
+    return vxl_bytes_with_any(VXL_UNALIGNED(uint64_t, masks + VXL_BLOCK_NODES * block) ^ from);
 }
 
-/* Of the last level, only the bricks that have a cell are written. */
+/* Fills in the dense masks. On the lowest level, bricks without any cell keep stale values. */
 static void gather_masks(const builder *build, const vxl_rows *inside) {
     vxl_builder_scratch *scratch = build->scratch;
     memset(scratch->filled.blocks + starts[1], 0, VXL_FILL_BRICKS);
@@ -123,20 +124,19 @@ static void gather_masks(const builder *build, const vxl_rows *inside) {
     for (uint32_t height = 2; height <= build->top; height++) {
         for (uint32_t block = 0; block < 1U << 3 * (build->top - height); block++) {
             scratch->filled.blocks[starts[height] + block] =
-                vxl_bytes_with_any(eight_masks(scratch->filled.blocks + starts[height - 1], block));
+                children_differing(scratch->filled.blocks + starts[height - 1], block, 0);
             scratch->surface.blocks[starts[height] + block] =
-                vxl_bytes_with_any(eight_masks(scratch->surface.blocks + starts[height - 1], block));
+                children_differing(scratch->surface.blocks + starts[height - 1], block, 0);
             whole_of(build, height)[block] =
-                (uint8_t)~vxl_bytes_with_any(~eight_masks(whole_of(build, height - 1), block));
+                (uint8_t)~children_differing(whole_of(build, height - 1), block, UINT64_MAX);
         }
     }
 }
 
-/* Also makes room for their child masks, and then their leaf masks. */
+/* Lists and counts the chunk's blocks, and makes room for their child masks and leaf masks. */
 static vxl_status list_blocks(const builder *build, vxl_solid_chunk *made) {
     vxl_builder_scratch *scratch = build->scratch;
     vxl_chunk *chunk = &made->chunk;
-    scratch->blocks.count = 0;
     VXL_TRY(VXL_RESERVE(NULL, scratch->blocks, VXL_FILL_BLOCKS));
     uint16_t *blocks = scratch->blocks.at;
     size_t first = 0;
@@ -189,13 +189,15 @@ static uint32_t surface_in(const builder *build, uint32_t height, uint32_t block
     return height > 0 || masks[starts[1] + block / 8] ? masks[starts[height] + block] : 0;
 }
 
+/* The colours of the surface voxels from this cell on, in Morton order. */
 static const uint32_t *colours_from(const builder *build, uint32_t cell) {
     const uint64_t before = build->scratch->surface.bricks[cell / 64] & (((uint64_t)1 << cell % 64) - 1);
     return build->surface->colours.at + build->scratch->first_colours[cell / 64] + vxl_count_bits(before);
 }
 
-/* Goes down towards an interior point: the block's outer corner in `child`, and after any step aside the
- * middle of the block in which that was. So it stays on this side of a part's surface. */
+/* The colour of a surface voxel in the block, found by descending towards the block's corner in `child`.
+ * After a step into another child it heads for the centre of that child's parent, so it finds the near side
+ * of a wall. */
 static uint32_t colour_towards(const builder *build, uint32_t height, uint32_t block, uint32_t child) {
     for (height++; height-- > 0;) {
         const uint32_t nearest =
@@ -206,7 +208,7 @@ static uint32_t colour_towards(const builder *build, uint32_t height, uint32_t b
     return *colours_from(build, block);
 }
 
-/* Of an interior node, from the first block above it that has surface. */
+/* The colour of an interior leaf, from its nearest ancestor that has surface voxels. */
 static uint32_t colour_near(const builder *build, uint32_t height, uint32_t block, uint32_t child) {
     if (build->surface->colours.count == 0)
         return build->options->interior_colour;
@@ -229,6 +231,7 @@ static uint32_t colour_near(const builder *build, uint32_t height, uint32_t bloc
     return vxl_median_colour(leaves, count);
 }
 
+/* Writes the colours of a block's filled cells, and returns their end. */
 static uint32_t *colour_cells(const builder *build, uint32_t block, uint32_t filled, uint32_t *leaves) {
     const uint32_t surface = surface_in(build, 0, block);
     if (surface == 0 || build->surface->colours.count == 0) {
@@ -269,6 +272,7 @@ static vxl_status write_leaves(const builder *build, vxl_solid_chunk *made) {
 vxl_status vxl_build_solid_chunk(const vxl_fill_options *options, const vxl_cube *cube,
                                  const vxl_rows *inside, const vxl_surface_voxels *surface,
                                  vxl_builder_scratch *scratch, vxl_solid_chunk *made) {
+    assert(cube->levels >= 1 && cube->levels <= VXL_CHUNK_LEVELS);
     const builder build = {options, surface, scratch, cube->levels - 1};
     made->chunk = (vxl_chunk){*cube, .colour.uniform = options->uniform_colour};
     gather_masks(&build, inside);

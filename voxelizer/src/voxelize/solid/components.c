@@ -1,17 +1,10 @@
-/* Runs of empty cells along x are numbered, and joined with those that they touch in the rows before. */
+/* Run-based labelling: runs of empty cells along x are numbered, and united with those that they touch in
+ * earlier rows. */
 #include "voxelize/solid/components.h"
 
 #include "base/sets.h"
 
-#include <stdlib.h>
 #include <string.h>
-
-void vxl_components_free(vxl_components *components) {
-    free(components->contacts.at);
-    for (int i = 0; i < 6; i++)
-        free(components->sides[i / 2][i % 2].at);
-    *components = (vxl_components){0};
-}
 
 static uint64_t run_starts(uint64_t row) {
     return row & ~(row << 1);
@@ -91,17 +84,17 @@ void vxl_fill_components(const vxl_component_scratch *scratch, const uint8_t *ma
     }
 }
 
-/* Lengthens the side to `end`. */
+/* Gives the side's cells up to `end` this component. */
 static inline vxl_status extend(vxl_side *side, uint32_t end, uint32_t component) {
     if (side->count > 0 && side->at[side->count - 1].component == component) {
         side->at[side->count - 1].end = end;
     } else if (end > (side->count > 0 ? side->at[side->count - 1].end : 0)) {
-        VXL_TRY(VXL_RESERVE(NULL, *side, 1));
-        side->at[side->count++] = (vxl_side_run){end, component};
+        return VXL_PUSH(NULL, *side, (vxl_side_run){end, component});
     }
     return VXL_OK;
 }
 
+/* Describes the chunk's low or high side in x. */
 static vxl_status describe_end_of_rows(const vxl_component_scratch *scratch, bool is_high, vxl_side *side) {
     for (uint32_t row = 0; row < VXL_FILL_ROWS; row++) {
         const bool is_empty = scratch->empty.at[row] >> (is_high ? 63 : 0) & 1;
@@ -112,7 +105,7 @@ static vxl_status describe_end_of_rows(const vxl_component_scratch *scratch, boo
     return VXL_OK;
 }
 
-/* Of 64 rows, `step` apart. */
+/* Describes a side in y or z, which is 64 rows that lie `step` apart. */
 static vxl_status describe_layer(const vxl_component_scratch *scratch, uint32_t row, uint32_t step,
                                  vxl_side *side) {
     for (uint32_t done = 0; done < VXL_FILL_ROWS; done += VXL_CHUNK_SIDE, row += step) {

@@ -1,8 +1,8 @@
-/* Where a face crosses the lines between the points of a lattice, exactly.
+/* Finds exactly where a face crosses the lines that join the points of a regular grid.
  *
- * Each point counts as moved by (e, e^2, e^3) for a tiny e, so none lies on a face and no line meets an edge.
- * A closed mesh then gives the same count along every path, and a cell's count can start from any
- * neighbour's. */
+ * Ties are broken by simulation of simplicity: each point counts as moved by (e, e^2, e^3) for a tiny e, so
+ * none lies on a face and no line meets an edge. A closed mesh then gives a point the same winding number
+ * along every path, so it can be counted from any neighbour's. */
 #pragma once
 
 #include "base/bits.h"
@@ -10,12 +10,12 @@
 #include "voxelize/solid/shell/shell.h"
 
 typedef struct vxl_line_grid {
-    int32_t first[3]; /* in fixed point */
+    int32_t first[3]; /* the first point, in fixed point */
     int shift;        /* points are 2^shift of those units apart */
-    int32_t last[3];  /* a point's numbers run from 0 to these */
+    int32_t last[3];  /* a point's indices run from 0 to these */
 } vxl_line_grid;
 
-/* Of the centres of cells 2^levels apart, from `cell` on. */
+/* A cubic grid whose points are the centres of cells that lie 2^levels apart, from `cell` on. */
 static inline vxl_line_grid vxl_line_grid_from(const uint32_t cell[3], uint32_t levels, int32_t last) {
     vxl_line_grid grid = {.shift = (int)levels + VXL_FIXED_BITS, .last = {last, last, last}};
     for (int axis = 0; axis < 3; axis++)
@@ -23,10 +23,10 @@ static inline vxl_line_grid vxl_line_grid_from(const uint32_t cell[3], uint32_t 
     return grid;
 }
 
-/* A face as a lattice sees it. */
+/* A face in fixed-point coordinates relative to a line grid's first point. */
 typedef struct vxl_local_face {
-    int32_t corners[3][3];   /* from its first point */
-    int32_t low[3], high[3]; /* of its bounds, likewise */
+    int32_t corners[3][3];
+    int32_t low[3], high[3]; /* its bounding box */
     int32_t weight;
 } vxl_local_face;
 
@@ -45,7 +45,6 @@ static inline vxl_local_face vxl_face_in_grid(const vxl_shell *shell, uint32_t f
     return own;
 }
 
-/* For a face that will soon be asked for. */
 VXL_PREFETCHER void vxl_fetch_corners(const vxl_shell *shell, uint32_t face) {
     for (int k = 0; k < 3; k++)
         __builtin_prefetch(&shell->fixed.at[shell->mesh.faces.at[face].corners[k]]);
@@ -54,7 +53,8 @@ VXL_PREFETCHER void vxl_fetch_corners(const vxl_shell *shell, uint32_t face) {
 /* The winding number at `point` is `change` more than at the point before it on the line. */
 typedef void (*vxl_crossing_fn)(void *user, const int32_t point[3], int32_t change);
 
-/* The line (i, j) passes on an edge's inner side where start + across * i + down * j >= 0. */
+/* An edge projected along the lines. Line (i, j) passes on its inner side if start + across * i + down * j >=
+ * 0. */
 typedef struct vxl_edge_function {
     int64_t start, across, down;
 } vxl_edge_function;
@@ -70,8 +70,8 @@ static inline vxl_edge_function vxl_project_edge(const int32_t *from, const int3
 /* In fixed point. A narrower face meets at most 4x4 lines, at which its edges' values fit 16 bits. */
 enum { VXL_SMALL_FACE = 4 * VXL_FIXED_ONE };
 
-/* Which of the `columns` x `rows` lines from (i, j) on pass through a small face: bit 16 * column + row. A
- * word holds one row's four values, each raised so that its top bit is set where it is not negative. */
+/* Which of the `columns` x `rows` lines from (i, j) on pass through a small face, in bit 16 * column + row. A
+ * word holds one row's four edge values, each biased so that its top bit is set if it is not negative. */
 static inline uint64_t vxl_lines_within(const vxl_edge_function edges[3], int32_t i, int32_t j,
                                         int32_t columns, int32_t rows) {
     const uint64_t ones = 0x0001000100010001U;
@@ -89,11 +89,11 @@ static inline uint64_t vxl_lines_within(const vxl_edge_function edges[3], int32_
     return lines & vxl_bit_range(0, 16 * (uint32_t)columns) & vxl_bit_range(0, (uint32_t)rows) * ones;
 }
 
-/* In row j it bounds i at (start + down * j) / across steps from 0: backwards if it is a row's first edge,
- * and forwards if its last. One of the last two fields is 0, and the other infinite. */
+/* An edge function solved for i. With q = (start + down * j) / across, an edge at which row j enters the face
+ * needs i >= -q, and one at which it leaves needs i <= q. */
 typedef struct vxl_row_bound {
     double start, down, across;
-    double unless_first, unless_last;
+    double unless_first, unless_last; /* 0 for the end of the row that it bounds; infinite for the other */
 } vxl_row_bound;
 
 static inline vxl_row_bound vxl_row_bound_of(vxl_edge_function edge) {
@@ -104,8 +104,8 @@ static inline vxl_row_bound vxl_row_bound_of(vxl_edge_function edge) {
                            unless[edge.across <= 0]};
 }
 
-/* The first and the last i of row j that are within all three edges, of 64 at most. A quotient's floor is
- * exact, since both of its integers fit a double. */
+/* Narrows `first` and `last`, which are below 64, to the lines of row j that are within all three edges. The
+ * floor of a quotient is exact, since both of its integers fit a double. */
 static inline void vxl_clip_row(const vxl_row_bound edges[3], int32_t j, int32_t *first, int32_t *last) {
     double before = -*first;
     double after = *last;
@@ -114,16 +114,16 @@ static inline void vxl_clip_row(const vxl_row_bound edges[3], int32_t j, int32_t
         before = vxl_min(before, steps + edge->unless_first);
         after = vxl_min(after, steps + edge->unless_last);
     }
-    enum { BEYOND = 128 };
-    *first = BEYOND - (int32_t)(vxl_max(before, -BEYOND) + BEYOND);
-    *last = (int32_t)(vxl_max(after, -BEYOND) + BEYOND) - BEYOND;
+    enum { BIAS = 128 }; /* makes the values positive, so that the cast rounds down */
+    *first = BIAS - (int32_t)(vxl_max(before, -BIAS) + BIAS);
+    *last = (int32_t)(vxl_max(after, -BIAS) + BIAS) - BIAS;
 }
 
-/* The first point that is past a face's plane, along one line. */
+/* A face's plane, both exactly and as a floating-point estimate of where it crosses each line. */
 typedef struct vxl_face_plane {
     int64_t normal[3];
     const int32_t *corner;
-    double start, steps[3]; /* an estimate, in points */
+    double start, steps[3]; /* the crossing on the first line, and its change from line to line */
     double error_bound;
 } vxl_face_plane;
 
@@ -142,6 +142,7 @@ static inline void vxl_estimate_plane(const int32_t corner[3], int axis, int shi
     plane->error_bound = sizes * 0x1p-44;
 }
 
+/* Whether the point comes after the plane on its line, by an exact test. */
 static inline bool vxl_is_past(const vxl_face_plane *plane, const int32_t point[3], int axis, int shift) {
     const int64_t *normal = plane->normal;
     vxl_int128 height = {0};
@@ -154,7 +155,8 @@ static inline bool vxl_is_past(const vxl_face_plane *plane, const int32_t point[
     return is_in_front == (normal[axis] > 0);
 }
 
-/* Sets the point's number along the axis. False unless both it and the one before are in the lattice. */
+/* Sets point[axis] to the first point after the plane. Returns whether both it and the one before are in the
+ * grid. The exact test runs only where the estimate cannot decide. */
 static inline bool vxl_find_crossing(const vxl_face_plane *plane, const vxl_line_grid *grid, int axis,
                                      int32_t point[3]) {
     const int32_t end = grid->last[axis] + 1;
@@ -168,7 +170,7 @@ static inline bool vxl_find_crossing(const vxl_face_plane *plane, const vxl_line
     return point[axis] > 0 && point[axis] < end;
 }
 
-/* Reports each crossing between two points of a line along `axis`. A lattice has at most 64 points a side. */
+/* Reports each crossing between two points of a line along `axis`. The grid has at most 64 points a side. */
 __attribute__((always_inline)) /* so that the axis and the callback are constants */
 static inline void
 vxl_cross_lines(const vxl_local_face *face, const vxl_line_grid *grid, int axis, vxl_crossing_fn report,
@@ -225,7 +227,8 @@ vxl_cross_lines(const vxl_local_face *face, const vxl_line_grid *grid, int axis,
     }
 }
 
-/* Every point is reached from the first: along z, then y, then x. */
+/* Reports the crossings on the paths that lead from the first point to all others: along z, then y, then x.
+ */
 __attribute__((always_inline)) static inline void vxl_cross_grid(const vxl_local_face *face,
                                                                  vxl_line_grid grid, vxl_crossing_fn along_x,
                                                                  vxl_crossing_fn along_others, void *user) {

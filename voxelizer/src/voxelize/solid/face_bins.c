@@ -1,6 +1,5 @@
+/* Bins are ranges of one list, which a radix sort puts in Morton order. */
 #include "voxelize/solid/face_bins.h"
-
-#include "base/bits.h"
 
 #include <stdlib.h>
 
@@ -10,11 +9,8 @@ static uint32_t levels_above_chunk(uint32_t levels) {
     return levels > VXL_CHUNK_LEVELS ? levels - VXL_CHUNK_LEVELS : 0;
 }
 
-static uint64_t first_in_chunk(const int32_t chunk[3]) {
-    return (uint64_t)vxl_interleave_bits((uint32_t)chunk[0], (uint32_t)chunk[1], (uint32_t)chunk[2]) << 32;
-}
-
 bool vxl_bin_face(const vxl_local_face *face, uint32_t number, uint32_t levels, vxl_binned_faces *binned) {
+    assert(binned->capacity - binned->count >= 2);
     int32_t ends[2][3];
     int32_t planes_crossed = 0;
     for (int axis = 0; axis < 3; axis++) {
@@ -23,14 +19,15 @@ bool vxl_bin_face(const vxl_local_face *face, uint32_t number, uint32_t levels, 
         planes_crossed += ends[1][axis] - ends[0][axis];
     }
     for (int32_t end = 0; end <= planes_crossed && planes_crossed <= 1; end++) {
-        const int32_t *chunk = ends[end];
-        if ((uint32_t)(chunk[0] | chunk[1] | chunk[2]) >> levels_above_chunk(levels) == 0)
-            binned->at[binned->count++] = first_in_chunk(chunk) | number;
+        const uint32_t *chunk = (const uint32_t *)ends[end]; /* so that negative ones are too large */
+        if ((chunk[0] | chunk[1] | chunk[2]) >> levels_above_chunk(levels) == 0)
+            binned->at[binned->count++] =
+                (uint64_t)vxl_interleave_bits(chunk[0], chunk[1], chunk[2]) << 32 | number;
     }
     return planes_crossed <= 1;
 }
 
-/* By counting, which keeps the faces of a tile in their order. */
+/* A counting sort. It is stable, so the faces of a chunk keep their order. */
 static void sort_by_digit(const vxl_binned_faces *from, uint32_t shift, uint64_t *to) {
     uint32_t starts[DIGITS + 1] = {0};
     for (size_t i = 0; i < from->count; i++)
@@ -43,9 +40,8 @@ static void sort_by_digit(const vxl_binned_faces *from, uint32_t shift, uint64_t
 
 vxl_status vxl_sort_bins(vxl_context *context, uint32_t levels, vxl_binned_faces *binned) {
     for (uint32_t done = 0; done < 3 * levels_above_chunk(levels); done += DIGIT_BITS) {
-        uint64_t *sorted = vxl_large_zeros(binned->count + 1, sizeof *sorted);
-        if (!sorted)
-            return VXL_OUT_OF_MEMORY(context);
+        uint64_t *sorted = NULL;
+        VXL_TRY(VXL_ALLOCATE_LARGE(context, sorted, binned->count + 1));
         sort_by_digit(binned, 32 + done, sorted);
         free(binned->at);
         *binned = (vxl_binned_faces){sorted, binned->count, binned->count};
@@ -54,24 +50,12 @@ vxl_status vxl_sort_bins(vxl_context *context, uint32_t levels, vxl_binned_faces
     return VXL_OK;
 }
 
-static size_t count_below(const vxl_binned_faces *sorted, uint64_t key) {
-    size_t low = 0;
-    for (size_t high = sorted->count; low < high;) {
-        const size_t middle = (low + high) / 2;
-        if (sorted->at[middle] < key)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 vxl_binned_faces vxl_bins_in(const vxl_binned_faces *sorted, const vxl_cube *cube) {
-    int32_t chunk[3];
-    for (int axis = 0; axis < 3; axis++)
-        chunk[axis] = (int32_t)cube->corner[axis] / VXL_CHUNK_SIDE;
-    const size_t first = count_below(sorted, first_in_chunk(chunk));
-    const size_t end = count_below(sorted, first_in_chunk(chunk) +
-                                               ((uint64_t)1 << (32 + 3 * levels_above_chunk(cube->levels))));
+    assert(cube->levels >= VXL_CHUNK_LEVELS);
+    const vxl_cell_range cells = vxl_cells_of(cube);
+    const size_t first =
+        vxl_count_below(sorted->at, sorted->count, cells.first / vxl_cells_in(VXL_CHUNK_LEVELS) << 32);
+    const size_t end =
+        vxl_count_below(sorted->at, sorted->count, cells.end / vxl_cells_in(VXL_CHUNK_LEVELS) << 32);
     return (vxl_binned_faces){sorted->at + first, end - first};
 }

@@ -1,3 +1,5 @@
+/* Stores each id's solid, and then labels the whole solid's chunks from those, cell by cell only where ids
+ * meet. */
 #include "voxelize/solid/ids.h"
 
 #include "scene/instances.h"
@@ -6,7 +8,7 @@
 
 #include <stdlib.h>
 
-/* Ids are compared less 1, so that 0, which is none, loses to all. */
+/* A rank is an id less 1. The least rank wins, so id 0, which means none, loses to all. */
 #define NO_RANK UINT32_MAX
 
 typedef struct vxl_id_chunk {
@@ -15,13 +17,12 @@ typedef struct vxl_id_chunk {
     size_t stored;
 } id_chunk;
 
-/* Fills the solids on the CPU, which takes up a new scene at no cost. */
+/* What filling each id's solid needs. It runs on the CPU back end, which changes scene at no cost. */
 typedef struct id_pass {
     vxl_solid_ids *ids;
     vxl_backend *backend;
     vxl_scene scene; /* with one id's instances */
-    vxl_instance *instances;
-    uint64_t *order; /* an id, and below it the number of an instance */
+    uint64_t *order; /* by instance: its id << 32 | its number */
     vxl_mesh_memo *memos;
 } id_pass;
 
@@ -35,10 +36,9 @@ static vxl_status store_solid(id_pass *work, vxl_voxel_spec spec, uint32_t id) {
     if (status == VXL_OK)
         status = vxl_store_fill(&ids->store, &solid.volume, &(vxl_store_limits){0});
     vxl_solid_end(&solid);
-    for (size_t i = first; i < ids->store.chunks.count && status == VXL_OK; i++) {
-        const id_chunk chunk = {vxl_cells_of(&ids->store.chunks.at[i].cube), id - 1, i};
-        status = VXL_APPEND(ids->context, ids->id_chunks, &chunk, 1);
-    }
+    for (size_t i = first; i < ids->store.chunks.count && status == VXL_OK; i++)
+        status = VXL_PUSH(ids->context, ids->id_chunks,
+                          (id_chunk){vxl_cells_of(&ids->store.chunks.at[i].cube), id - 1, i});
     return status;
 }
 
@@ -53,30 +53,30 @@ static bool comes_near_grid(const vxl_volume *grid, const vxl_bounds *bounds, ui
     return is_near;
 }
 
-static int compare_numbers(const void *a, const void *b) {
-    return (*(const uint64_t *)a > *(const uint64_t *)b) - (*(const uint64_t *)a < *(const uint64_t *)b);
-}
-
 static vxl_status store_solids(id_pass *work, const vxl_voxel_spec *spec) {
     const vxl_scene *whole = spec->scene;
     const size_t count = whole->instances.count;
     vxl_scene *scene = &work->scene;
-    VXL_TRY(vxl_cpu_open(work->ids->context, NULL, &work->backend));
+    vxl_context *context = work->ids->context;
+    VXL_TRY(VXL_ALLOCATE(context, scene->instances.at, count));
+    VXL_TRY(VXL_ALLOCATE(context, work->order, count));
+    VXL_TRY(VXL_ALLOCATE(context, work->memos, whole->meshes.count));
+    VXL_TRY(vxl_cpu_open(context, NULL, &work->backend));
     for (uint32_t i = 0; i < count; i++)
         work->order[i] = (uint64_t)vxl_id_of_instance(whole, i) << 32 | i;
-    qsort(work->order, count, sizeof *work->order, compare_numbers);
-    scene->instances.at = work->instances;
+    qsort(work->order, count, sizeof *work->order, vxl_compare_keys);
     for (size_t i = 0; i < count;) {
         const uint32_t id = (uint32_t)(work->order[i] >> 32);
         scene->instances.count = 0;
         scene->totals = (vxl_totals){.bounds = VXL_NO_BOUNDS, .float_step = whole->origin.step};
         for (; i < count && work->order[i] >> 32 == id; i++) {
             const vxl_instance *instance = &whole->instances.at[(uint32_t)work->order[i]];
-            work->instances[scene->instances.count++] = *instance;
+            scene->instances.at[scene->instances.count++] = *instance;
             vxl_instance_measure(scene, instance, &work->memos[instance->mesh]);
         }
         const bool is_near = comes_near_grid(&work->ids->volume, &scene->totals.bounds, spec->grid->up);
-        scene->totals.bounds = whole->totals.bounds; /* for the same rules at the grid's borders */
+        scene->totals.bounds =
+            whole->totals.bounds; /* so that the grid's borders are treated as for the whole */
         if (id != 0 && scene->totals.usable_triangles > 0 && is_near)
             VXL_TRY(store_solid(work, *spec, id));
     }
@@ -86,33 +86,23 @@ static vxl_status store_solids(id_pass *work, const vxl_voxel_spec *spec) {
 static int compare_id_chunks(const void *a, const void *b) {
     const id_chunk *one = a;
     const id_chunk *other = b;
-    if (one->cells.first != other->cells.first)
-        return one->cells.first < other->cells.first ? -1 : 1;
-    if (one->cells.end != other->cells.end)
-        return one->cells.end > other->cells.end ? -1 : 1;
-    return (one->rank > other->rank) - (one->rank < other->rank);
+    return one->cells.first != other->cells.first ? vxl_compare_numbers(one->cells.first, other->cells.first)
+           : one->cells.end != other->cells.end   ? vxl_compare_numbers(other->cells.end, one->cells.end)
+                                                  : vxl_compare_numbers(one->rank, other->rank);
 }
 
 static vxl_status fill_each_id(vxl_solid_ids *ids, const vxl_voxel_spec *spec) {
-    vxl_context *context = ids->context;
-    const vxl_scene *scene = spec->scene;
-    id_pass work = {ids, .scene = *scene, calloc(scene->instances.count, sizeof(vxl_instance)),
-                    calloc(scene->instances.count, sizeof(uint64_t)),
-                    calloc(scene->meshes.count, sizeof(vxl_mesh_memo))};
-    const vxl_log_fn log = context->log;
-    context->log = NULL; /* the whole solid gives the warnings */
-    const vxl_status status =
-        work.instances && work.order && work.memos ? store_solids(&work, spec) : VXL_OUT_OF_MEMORY(context);
-    context->log = log;
+    id_pass work = {ids, .scene = *spec->scene};
+    const vxl_log_fn log = ids->context->log;
+    ids->context->log = NULL; /* the whole solid gives the warnings */
+    const vxl_status status = store_solids(&work, spec);
+    ids->context->log = log;
     if (work.backend)
         work.backend->calls->destroy(work.backend);
-    for (size_t i = 0; work.memos && i < scene->meshes.count; i++)
+    for (size_t i = 0; work.memos && i < spec->scene->meshes.count; i++)
         vxl_extremes_free(&work.memos[i].extremes);
-    free(work.memos);
-    free(work.order);
-    free(work.instances);
-    if (ids->id_chunks.count > 0)
-        qsort(ids->id_chunks.at, ids->id_chunks.count, sizeof(id_chunk), compare_id_chunks);
+    VXL_FREE_ALL(work.memos, work.order, work.scene.instances.at);
+    VXL_SORT(ids->id_chunks, compare_id_chunks);
     return status;
 }
 
@@ -120,12 +110,13 @@ static uint32_t enclosing_rank(const vxl_solid_ids *ids) {
     return ids->enclosing_count > 0 ? ids->enclosing[ids->enclosing_count - 1].rank : NO_RANK;
 }
 
-static void leave_leaves_before(vxl_solid_ids *ids, uint64_t cell) {
+static void pop_leaves_before(vxl_solid_ids *ids, uint64_t cell) {
     while (ids->enclosing_count > 0 && ids->enclosing[ids->enclosing_count - 1].end <= cell)
         ids->enclosing_count--;
 }
 
-/* Passes the ids' chunks that come before these cells, and their leaves that hold all of them. */
+/* Skips the ids' chunks that start before these cells, and stacks the one-leaf chunks that hold all of them.
+ */
 static void move_to(vxl_solid_ids *ids, vxl_cell_range cells) {
     for (; ids->next_id_chunk < ids->id_chunks.count; ids->next_id_chunk++) {
         const id_chunk *chunk = &ids->id_chunks.at[ids->next_id_chunk];
@@ -133,12 +124,12 @@ static void move_to(vxl_solid_ids *ids, vxl_cell_range cells) {
         if (chunk->cells.first > cells.first ||
             (chunk->cells.first == cells.first && (chunk->cells.end < cells.end || !is_leaf)))
             break;
-        leave_leaves_before(ids, chunk->cells.first);
+        pop_leaves_before(ids, chunk->cells.first);
         if (is_leaf && chunk->rank < enclosing_rank(ids))
             ids->enclosing[ids->enclosing_count++] =
                 (struct vxl_enclosing_leaf){chunk->cells.end, chunk->rank};
     }
-    leave_leaves_before(ids, cells.first);
+    pop_leaves_before(ids, cells.first);
 }
 
 /* Counts, up to `most`, the ids' chunks within these cells whose id is less than the enclosing leaf's. Within
@@ -159,6 +150,8 @@ static void set_cells(uint32_t *cell_ids, const vxl_leaves *leaves, uint32_t id)
     }
 }
 
+/* Writes the next `lesser` of the ids' chunks over the enclosing leaf's id, the least id last, and makes
+ * runs. */
 static vxl_status label_cell_by_cell(vxl_solid_ids *ids, const vxl_chunk *chunk, size_t lesser) {
     const id_chunk *first = &ids->id_chunks.at[ids->next_id_chunk];
     const vxl_leaves *leaves = &ids->own_leaves;
@@ -234,9 +227,5 @@ void vxl_solid_ids_end(vxl_solid_ids *ids) {
         return;
     vxl_rechunker_free(&ids->chunks);
     vxl_store_free(&ids->store);
-    free(ids->runs.at);
-    free(ids->id_chunks.at);
-    free(ids->own_leaves.at);
-    free(ids->id_leaves.at);
-    free(ids->cell_ids);
+    VXL_FREE_ALL(ids->runs.at, ids->id_chunks.at, ids->own_leaves.at, ids->id_leaves.at, ids->cell_ids);
 }

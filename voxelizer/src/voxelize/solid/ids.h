@@ -7,13 +7,14 @@
 
 typedef struct vxl_solid_ids {
     vxl_volume volume;
-    vxl_context *context; /* NULL until it has begun */
+    vxl_context *context; /* NULL before vxl_solid_ids_begin() */
     vxl_rechunker chunks; /* of the whole solid */
     vxl_store store;      /* the chunks of every id's solid */
-    VXL_LIST(struct vxl_id_chunk)
-    id_chunks; /* those, in Morton order, the larger first and then the lesser id */
+    /* The same chunks in Morton order. Of two that start together, the larger or the lesser id comes first.
+     */
+    VXL_LIST(struct vxl_id_chunk) id_chunks;
     size_t next_id_chunk;
-    /* The one-leaf chunks among them that hold the present cell, each within the one before and with a lesser
+    /* A stack of the one-leaf chunks that hold the current cell, each within the one before and of a lesser
      * id. */
     struct vxl_enclosing_leaf {
         uint64_t end;  /* the Morton number after its last cell */
@@ -27,8 +28,8 @@ typedef struct vxl_solid_ids {
     vxl_run_list runs;
 } vxl_solid_ids;
 
-/* `solid` is the spec's solid. Follow it with vxl_solid_ids_end() whatever it returns. */
+/* Adds ids to `solid`, which was made from `spec`. Follow it with vxl_solid_ids_end() whatever it returns. */
 vxl_status vxl_solid_ids_begin(vxl_context *context, vxl_volume *solid, const vxl_voxel_spec *spec,
                                vxl_solid_ids *ids);
-/* It may be zeroed. */
+/* This may also be called on a zeroed struct. */
 void vxl_solid_ids_end(vxl_solid_ids *ids);

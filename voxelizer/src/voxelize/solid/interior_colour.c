@@ -1,8 +1,9 @@
+/* Finds the faces nearest to a cube's centre, and shades the nearest point of each on the host. */
 #include "voxelize/solid/interior_colour.h"
 
 #include <srgb.h>
 
-/* A face's very edge may show what lies beside it in its texture. */
+/* How far a sample moves towards its face's centre, since the very edge may show a neighbouring texel. */
 #define TOWARDS_MIDDLE 0.1
 
 enum { MOST_FACES_TRIED = 24 };
@@ -14,6 +15,7 @@ static uint64_t brightness_of(uint32_t colour) {
 }
 
 uint32_t vxl_median_colour(uint32_t *colours, size_t count) {
+    assert(count > 0);
     for (size_t sorted = 1; sorted < count; sorted++) {
         const uint32_t colour = colours[sorted];
         size_t i = sorted;
@@ -24,7 +26,7 @@ uint32_t vxl_median_colour(uint32_t *colours, size_t count) {
     return colours[count / 2];
 }
 
-/* Returns the squared distance. `weights` are those of the corners at the nearest point. */
+/* The squared distance to a triangle. `weights` gets the barycentric coordinates of the nearest point. */
 static double distance_to_face(const double *const corners[3], const double point[3], double weights[3]) {
     double normal[3];
     vxl_area_normal(corners[0], corners[1], corners[2], normal);
@@ -35,10 +37,8 @@ static double distance_to_face(const double *const corners[3], const double poin
         weights[k] = vxl_dot(part, normal) / vxl_dot(normal, normal);
         lies_over &= weights[k] >= 0;
     }
-    double apart[3];
-    vxl_subtract(point, corners[0], apart);
-    double least =
-        lies_over ? vxl_dot(apart, normal) * vxl_dot(apart, normal) / vxl_dot(normal, normal) : HUGE_VAL;
+    const double height = vxl_height_above(point, corners[0], normal);
+    double least = lies_over ? height * height / vxl_dot(normal, normal) : HUGE_VAL;
     for (int k = 0; k < 3 && !lies_over; k++) {
         double share = 0;
         const double distance = vxl_distance_to_edge(corners[k], corners[(k + 1) % 3], point, &share);
@@ -52,7 +52,7 @@ static double distance_to_face(const double *const corners[3], const double poin
     return least;
 }
 
-/* Squared, and quicker. */
+/* The squared distance to a triangle's bounding box, which is a cheap lower bound. */
 static double distance_to_bounds(const double *const corners[3], const double point[3]) {
     double gaps[3];
     for (int axis = 0; axis < 3; axis++) {
@@ -82,7 +82,7 @@ vxl_filter vxl_interior_filter(const vxl_scene *scene, const vxl_cell_triangle *
         vxl_level_texels(texture, 0) > MOST_TEXELS_UNFILTERED ? vxl_colour_filter(texture, &cell).level : 0};
 }
 
-/* From the first level at which it is not cut away. */
+/* The texel at (u, v), from the first level at which it is not transparent. */
 static uint32_t texel_at(const vxl_scene *scene, const vxl_cell_triangle *triangle, double u, double v) {
     const vxl_sampler *sampler = &triangle->mesh->appearance.colour_map;
     const vxl_texture *texture = &scene->textures.at[sampler->texture];
@@ -133,7 +133,8 @@ static uint32_t colour_at(const surface_point *point) {
     return colour | (uint32_t)vxl_clamp(alpha * VXL_ALPHA_ONE + 0.5, 1, VXL_ALPHA_ONE) << 24;
 }
 
-/* On the scene's own triangle, whose corners neither welding nor turning has changed. */
+/* The colour of a face near `middle`. It reads the scene's triangle, whose corners are neither welded nor
+ * flipped. */
 static uint32_t colour_near(const vxl_placement *placement, const vxl_shell_face *face,
                             const double middle[3]) {
     surface_point point = {placement->scene};
@@ -149,7 +150,7 @@ static uint32_t colour_near(const vxl_placement *placement, const vxl_shell_face
     return colour_at(&point);
 }
 
-/* Squared. HUGE_VAL if it does not count, or is clearly no nearer than `limit`. */
+/* The squared distance to a face, or HUGE_VAL if it is invisible or its box is no nearer than `limit`. */
 static double distance_within(const vxl_scene *scene, const vxl_shell_mesh *mesh, size_t face,
                               const double point[3], double limit) {
     const double *corners[3] = {vxl_corner_of(mesh, face, 0), vxl_corner_of(mesh, face, 1),
@@ -160,8 +161,10 @@ static double distance_within(const vxl_scene *scene, const vxl_shell_mesh *mesh
     return distance_to_face(corners, point, weights);
 }
 
-uint32_t nearest_colour(const vxl_placement *placement, const vxl_shell_mesh *mesh,
-                        const vxl_traversal_node *node, const vxl_cube *cube) {
+/* The median colour of the part that is nearest to the cube's centre, among the node's faces or, for NULL,
+ * among all. Returns 0 if no face is visible. */
+static uint32_t nearest_colour(const vxl_placement *placement, const vxl_shell_mesh *mesh,
+                               const vxl_traversal_node *node, const vxl_cube *cube) {
     const double half_side = 1U << (cube->levels - 1);
     const double middle[3] = {cube->corner[0] + half_side, cube->corner[1] + half_side,
                               cube->corner[2] + half_side};
@@ -187,4 +190,20 @@ uint32_t nearest_colour(const vxl_placement *placement, const vxl_shell_mesh *me
             colours[found++] = colour_near(placement, &mesh->faces.at[face], middle);
     }
     return vxl_median_colour(colours, found);
+}
+
+/* A node looks among its parent's faces, which include its siblings'. Without any, it takes its parent's
+ * colour. */
+static uint32_t colour_at_depth(vxl_traversal *traversal, uint32_t depth) {
+    struct vxl_traversal_level *own = &traversal->path[depth];
+    if (own->colour == 0)
+        own->colour = nearest_colour(traversal->placement, &traversal->shell->mesh,
+                                     depth > 0 ? &own[-1].node : NULL, &own->node.cube);
+    if (own->colour == 0)
+        own->colour = depth > 0 ? colour_at_depth(traversal, depth - 1) : VXL_OPAQUE;
+    return own->colour;
+}
+
+uint32_t vxl_interior_colour(vxl_traversal *traversal) {
+    return colour_at_depth(traversal, traversal->depth - 1);
 }

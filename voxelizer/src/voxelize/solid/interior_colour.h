@@ -1,19 +1,18 @@
-/* Colours for an interior. */
+/* Chooses colours for a solid's interior from the surface near it. */
 #pragma once
 
 #include "voxelize/footprint.h"
 #include "voxelize/solid/traversal.h"
 #include "voxelize/triangles.h"
 
-/* The one of middling brightness, after reordering them. A large leaf takes that of several, since the very
- * nearest surface is often a crease, whose dark would fill it. A mean could be no surface's colour. */
+/* Sorts the colours by brightness, and returns the median. A large leaf takes the median of several, since
+ * the very nearest surface is often a dark crease, and a mean might be no surface's colour. */
 uint32_t vxl_median_colour(uint32_t *colours, size_t count);
 
-/* Where no surface voxel is at hand: the colour of the part that is nearest to the cube's middle, among the
- * site's faces, or among all for NULL. Caps and faces that are cut away do not count. 0 if no face does. */
-uint32_t nearest_colour(const vxl_placement *placement, const vxl_shell_mesh *mesh,
-                        const vxl_traversal_node *node, const vxl_cube *cube);
+/* A colour for the current node's interior, from the faces near it. It is for nodes without surface voxels.
+ */
+uint32_t vxl_interior_colour(vxl_traversal *traversal);
 
-/* Where that colour is first looked for in a triangle's texture. Coarser levels follow if it is cut away
- * there. Also writes the triangle's UVs. */
+/* The mipmap level at which vxl_interior_colour() first samples a triangle's texture. It tries coarser levels
+ * if the texel there is transparent. This also writes the triangle's UVs. */
 vxl_filter vxl_interior_filter(const vxl_scene *scene, const vxl_cell_triangle *triangle, float uvs[3][2]);

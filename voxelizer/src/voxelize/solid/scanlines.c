@@ -1,14 +1,9 @@
-/* A row's count changes at a few steps, where faces cross it. */
+/* Scan conversion: collects the steps at which faces change each row's winding number, and then sums them. */
 #include "voxelize/solid/scanlines.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { FACES_PER_POLL = 1024 };
-
-void vxl_row_scratch_free(vxl_row_scratch *scratch) {
-    free(scratch->steps.at);
-}
 
 vxl_fill_range vxl_fill_range_of(const vxl_placement *placement, const vxl_cube *cube) {
     vxl_fill_range range;
@@ -21,7 +16,7 @@ vxl_fill_range vxl_fill_range_of(const vxl_placement *placement, const vxl_cube 
     return range;
 }
 
-/* For one more in each row. */
+/* Makes room for one more step in each row, which is the most that a face can add. */
 static vxl_status make_room(vxl_row_scratch *scratch) {
     return scratch->steps.capacity - scratch->steps.count >= VXL_FILL_ROWS
                ? VXL_OK
@@ -48,12 +43,11 @@ static inline void add_step(void *user, const int32_t point[3], int32_t change) 
     }
 }
 
-/* Until they are summed, these too are changes from the row or the layer before. */
 static inline void add_to_first_winding(void *user, const int32_t point[3], int32_t change) {
     ((vxl_row_scratch *)user)->first_windings[point[1] + VXL_CHUNK_SIDE * point[2]] += change;
 }
 
-/* Each face would wait for memory twice: for itself, then its corners. */
+/* Prefetches in two stages, since a face must be loaded before its corners can be. */
 VXL_PREFETCHER void fetch_ahead(const vxl_shell *shell, const vxl_binned_faces *binned, size_t i) {
     enum { FACES_AHEAD = 4 };
     if (i + 2 * FACES_AHEAD >= binned->count)
@@ -76,11 +70,12 @@ static vxl_status cross_faces(const vxl_shell *shell, const vxl_traversal_node *
     return VXL_OK;
 }
 
-static uint64_t row_of(const vxl_row_step *steps, uint32_t step, int32_t count) {
-    uint64_t row = 0 - (uint64_t)vxl_is_inside(count);
+/* The inside cells of a row, from its first step and the winding number at its first cell. */
+static uint64_t row_of(const vxl_row_step *steps, uint32_t step, int32_t winding) {
+    uint64_t row = 0 - (uint64_t)vxl_is_inside(winding);
     for (; step != 0; step = steps[step].next) {
-        const uint64_t flips = vxl_is_inside(count) != vxl_is_inside(count + steps[step].change);
-        count += steps[step].change;
+        const uint64_t flips = vxl_is_inside(winding) != vxl_is_inside(winding + steps[step].change);
+        winding += steps[step].change;
         row ^= (0 - flips) << steps[step].x;
     }
     return row;
@@ -88,6 +83,7 @@ static uint64_t row_of(const vxl_row_step *steps, uint32_t step, int32_t count) 
 
 vxl_status vxl_find_inside(const vxl_traversal *traversal, const vxl_traversal_node *node,
                            const vxl_pool_thread *thread, vxl_row_scratch *scratch, vxl_rows *inside) {
+    assert(node->cube.levels <= VXL_CHUNK_LEVELS);
     memset(scratch->first_windings, 0, sizeof scratch->first_windings);
     memset(scratch->first_steps, 0, sizeof scratch->first_steps);
     scratch->steps.count = scratch->first_spare = 0;
@@ -99,12 +95,12 @@ vxl_status vxl_find_inside(const vxl_traversal *traversal, const vxl_traversal_n
     *inside = (vxl_rows){0};
     int32_t layer_winding = node->winding;
     for (uint32_t z = 0; z < range.high[2]; z++) {
-        int32_t count = layer_winding;
+        int32_t winding = layer_winding;
         layer_winding += scratch->first_windings[VXL_CHUNK_SIDE * z];
         for (uint32_t y = 0, row = VXL_CHUNK_SIDE * z; y < range.high[1] && z >= range.low[2]; y++, row++) {
-            count += scratch->first_windings[row];
+            winding += scratch->first_windings[row];
             if (y >= range.low[1])
-                inside->at[row] = row_of(scratch->steps.at, scratch->first_steps[row], count) & range.row;
+                inside->at[row] = row_of(scratch->steps.at, scratch->first_steps[row], winding) & range.row;
         }
     }
     return VXL_OK;

@@ -1,4 +1,4 @@
-/* Which cells of a solid's tile are inside, as one word for each row along x. */
+/* Finds which cells of a chunk are inside the solid, as one word for each row along x. */
 #pragma once
 
 #include "base/task_queue.h"
@@ -11,33 +11,34 @@ typedef struct vxl_rows {
     uint64_t at[VXL_FILL_ROWS];
 } vxl_rows;
 
+/* A change of the winding number between cells x - 1 and x of a row. */
 typedef struct vxl_row_step {
     uint32_t next, x;
     int32_t change;
 } vxl_row_step;
 
-/* Zeroed, it is ready. */
+/* One thread's working memory. It starts zeroed. */
 typedef struct vxl_row_scratch {
-    int32_t first_windings[VXL_FILL_ROWS];
+    int32_t first_windings[VXL_FILL_ROWS]; /* at x = 0, as a change from the row or the layer before */
     uint32_t first_steps[VXL_FILL_ROWS];
-    VXL_LIST(vxl_row_step) steps; /* each row's are linked in order of x. Number 0 ends them. */
-    uint32_t first_spare;         /* of those whose change came to 0 */
+    VXL_LIST(vxl_row_step) steps; /* a linked list for each row, in order of x; step 0 ends a list */
+    uint32_t first_spare;         /* heads the free list of steps whose change came to 0 */
 } vxl_row_scratch;
 
-/* The cells that may be filled and whose centres are inside. Leaves no message. */
+/* Finds the cells within the bounds whose centres are inside. It runs on any thread, so it sets no message.
+ */
 vxl_status vxl_find_inside(const vxl_traversal *traversal, const vxl_traversal_node *node,
                            const vxl_pool_thread *thread, vxl_row_scratch *scratch, vxl_rows *inside);
-void vxl_row_scratch_free(vxl_row_scratch *scratch);
 
-/* Which of a tile's cells may be filled: those from `low` up to but not including `high`. */
+/* A chunk's cells that are within the bounds: those from `low` up to but not including `high`. */
 typedef struct vxl_fill_range {
     uint32_t low[3], high[3];
-    uint64_t row; /* the same along x */
+    uint64_t row; /* the range along x, as a mask */
 } vxl_fill_range;
 
 vxl_fill_range vxl_fill_range_of(const vxl_placement *placement, const vxl_cube *cube);
 
-/* Where a brick's mask has the first cell of its row (y, z). The others are 1, 8 and 9 bits on. */
+/* The bit of a brick's mask for the first cell of its row (y, z). The other three are 1, 8 and 9 bits on. */
 static inline uint32_t vxl_bit_of_row(uint32_t y, uint32_t z) {
     return (y & 1) << 1 | (z & 1) << 2 | (y & 2) << 3 | (z & 2) << 4;
 }

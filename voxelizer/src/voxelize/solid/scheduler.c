@@ -1,11 +1,12 @@
+/* Turns the traversal's nodes into tasks, within the memory budget, and runs them on the pool. */
 #include "voxelize/solid/scheduler.h"
 
-#include <stdlib.h>
+#include "voxelize/solid/interior_colour.h"
 
 enum {
     TASKS_PER_THREAD = 48,       /* so that starting the threads, and waiting for the last, costs little */
     USUAL_TASK_BYTES = 96 << 10, /* with colours */
-    BYTES_PER_BYTE_GIVEN = 3     /* with what a task makes of it */
+    BYTES_PER_BYTE_GIVEN = 3     /* a task's input and output together, for each byte of input */
 };
 
 typedef struct vxl_fill_scratch {
@@ -18,20 +19,17 @@ typedef struct vxl_fill_scratch {
 void vxl_scheduler_free(vxl_fill_scheduler *scheduler) {
     vxl_task_queue_stop(&scheduler->queue);
     for (size_t i = 0; scheduler->scratches && i < scheduler->threads; i++) {
-        vxl_row_scratch_free(&scheduler->scratches[i].rows);
-        free(scheduler->scratches[i].chunk.blocks.at);
-        free(scheduler->scratches[i].components.components.at);
+        fill_scratch *own = &scheduler->scratches[i];
+        VXL_FREE_ALL(own->rows.steps.at, own->chunk.blocks.at, own->components.components.at);
     }
     for (size_t i = 0; scheduler->tasks && i < scheduler->most_tasks; i++) {
         vxl_fill_task *task = &scheduler->tasks[i];
-        free(task->node.faces.at);
-        vxl_surface_voxels_free(&task->surface);
-        vxl_components_free(&task->components);
-        free(task->made.masks.at);
-        free(task->made.leaves.at);
+        VXL_FREE_ALL(task->node.faces.at, task->surface.bricks.at, task->surface.colours.at,
+                     task->components.contacts.at, task->made.masks.at, task->made.leaves.at);
+        for (int axis = 0; axis < 3; axis++)
+            VXL_FREE_ALL(task->components.sides[axis][0].at, task->components.sides[axis][1].at);
     }
-    free(scheduler->scratches);
-    free(scheduler->tasks);
+    VXL_FREE_ALL(scheduler->scratches, scheduler->tasks);
     vxl_traversal_free(&scheduler->traversal);
 }
 
@@ -39,11 +37,10 @@ static vxl_status allocate_tasks(vxl_fill_scheduler *scheduler) {
     const size_t half = scheduler->context->budget.fill / 2;
     scheduler->threads = vxl_min_size(scheduler->context->threads, half / sizeof(fill_scratch) / 2 + 1);
     scheduler->most_tasks = vxl_min_size(TASKS_PER_THREAD * scheduler->threads, half / USUAL_TASK_BYTES + 1);
-    scheduler->scratches = calloc(scheduler->threads, sizeof *scheduler->scratches);
-    scheduler->tasks = calloc(scheduler->most_tasks, sizeof *scheduler->tasks);
     vxl_find_nearest_children(&scheduler->nearest);
     scheduler->options.nearest = &scheduler->nearest;
-    return scheduler->scratches && scheduler->tasks ? VXL_OK : VXL_OUT_OF_MEMORY(scheduler->context);
+    VXL_TRY(VXL_ALLOCATE(scheduler->context, scheduler->tasks, scheduler->most_tasks));
+    return VXL_ALLOCATE(scheduler->context, scheduler->scratches, scheduler->threads);
 }
 
 vxl_status vxl_scheduler_rewind(vxl_fill_scheduler *scheduler, vxl_fill_pass pass) {
@@ -99,6 +96,7 @@ static vxl_status make_chunk(vxl_fill_scheduler *scheduler, const vxl_traversal_
     return VXL_OK;
 }
 
+/* Whether the cube lies wholly within the bounds, and is no larger than a leaf that the caller can take. */
 static bool may_be_one_leaf(const vxl_placement *placement, const vxl_wanted_cells *wanted,
                             const vxl_cube *cube) {
     const vxl_box box = vxl_cube_box(placement, cube, 0);
@@ -108,7 +106,7 @@ static bool may_be_one_leaf(const vxl_placement *placement, const vxl_wanted_cel
     return is_within;
 }
 
-/* Takes one step of the descent. `is_made` tells whether that gave a task. */
+/* Takes one step of the traversal. `is_made` tells whether that set up the task. */
 static vxl_status try_node(vxl_fill_scheduler *scheduler, vxl_fill_task *task, bool *is_made) {
     vxl_traversal *traversal = &scheduler->traversal;
     const vxl_traversal_node *node = vxl_current_node(traversal);
@@ -157,20 +155,10 @@ static vxl_status start_round(vxl_fill_scheduler *scheduler) {
     return VXL_OK;
 }
 
-static bool round_is_over(const vxl_fill_scheduler *scheduler) {
-    return scheduler->queue.taken == scheduler->queue.pool.plan.tasks;
-}
-
-bool vxl_scheduler_is_spent(const vxl_fill_scheduler *scheduler) {
-    return round_is_over(scheduler) && scheduler->traversal.depth == 0;
-}
-
 vxl_status vxl_scheduler_next(vxl_fill_scheduler *scheduler, vxl_fill_task **task) {
-    *task = NULL;
-    if (round_is_over(scheduler) && scheduler->traversal.depth > 0)
+    vxl_task_queue *queue = &scheduler->queue;
+    if (queue->taken == queue->pool.plan.tasks && scheduler->traversal.depth > 0)
         VXL_TRY(start_round(scheduler));
-    if (round_is_over(scheduler))
-        return VXL_OK;
-    *task = &scheduler->tasks[scheduler->queue.taken];
-    return vxl_task_queue_take(&scheduler->queue);
+    *task = queue->taken < queue->pool.plan.tasks ? &scheduler->tasks[queue->taken] : NULL;
+    return *task ? vxl_task_queue_take(queue) : VXL_OK;
 }

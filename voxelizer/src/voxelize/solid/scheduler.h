@@ -1,5 +1,5 @@
-/* One pass over a solid's cubes in Morton order. The calling thread gathers a batch of them, with their
- * surface voxels, and then all threads fill its tiles. */
+/* Runs one pass over a solid's cubes in Morton order. It works in rounds: the calling thread gathers some
+ * cubes with their faces and surface voxels, and then all threads fill those that are chunks. */
 #pragma once
 
 #include "voxelize/solid/chunk_builder.h"
@@ -7,18 +7,18 @@
 
 typedef enum vxl_fill_pass { VXL_FIND_VOIDS, VXL_COUNT_BLOCKS, VXL_MAKE_CHUNKS } vxl_fill_pass;
 
-/* A tile, or a cube that is all alike. Its lists keep their room from one batch to the next. */
+/* A chunk, or a uniform cube: one that is all full or all empty. Its lists are reused from round to round. */
 typedef struct vxl_fill_task {
     vxl_traversal_node node;
     bool is_chunk;
     uint32_t interior_colour;
-    const uint8_t *voids; /* by space, or NULL */
+    const uint8_t *voids; /* by component, whether it is enclosed; NULL if none is */
     vxl_surface_voxels surface;
-    vxl_components components; /* what the first pass finds in a tile. Another cube is then empty. */
-    vxl_solid_chunk made;      /* what the others do. Another cube is then one leaf. */
+    vxl_components components; /* from VXL_FIND_VOIDS, whose uniform cubes are empty */
+    vxl_solid_chunk made;      /* from the other passes, whose uniform cubes are full */
 } vxl_fill_task;
 
-/* Set the first five fields and the two of the descent, and zero the rest. It must not move. */
+/* Set the first five fields and the traversal's first two, and zero the rest. It must not move. */
 typedef struct vxl_fill_scheduler {
     vxl_context *context;
     vxl_surface_reader *surface;
@@ -36,7 +36,6 @@ typedef struct vxl_fill_scheduler {
 } vxl_fill_scheduler;
 
 vxl_status vxl_scheduler_rewind(vxl_fill_scheduler *scheduler, vxl_fill_pass pass);
-/* The task lasts until the next call. NULL at the end. */
+/* Gives the next finished task, which lasts until the next call, or NULL at the end. */
 vxl_status vxl_scheduler_next(vxl_fill_scheduler *scheduler, vxl_fill_task **task);
-bool vxl_scheduler_is_spent(const vxl_fill_scheduler *scheduler);
 void vxl_scheduler_free(vxl_fill_scheduler *scheduler);

@@ -1,3 +1,5 @@
+/* Runs a solid's steps in order: the proxy, the shell, the search for voids, and then the chunks on demand.
+ */
 #include "voxelize/solid/solid.h"
 
 #include "octree/build.h"
@@ -5,43 +7,36 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* What its chunks take for each voxel of its surface: in masks, and in leaves. */
+/* The bytes that a solid's chunks take for each surface voxel, in masks and in colours. */
 #define MASK_BYTES 0.5
 #define LEAF_BYTES 7.0
 
-/* A sketch has two leaves of its own, and nothing to say. */
-static vxl_status build_octree(vxl_context *context, vxl_backend *backend, const vxl_voxel_spec *spec,
-                               vxl_octree **octree) {
-    vxl_solid_volume solid;
-    const vxl_log_fn log = context->log;
-    context->log = NULL;
-    vxl_status status = vxl_solid_begin(context, backend, spec, &solid);
-
-    solid.scheduler.options = (vxl_fill_options){
-        .keeps_surface = true, .surface_colour = VXL_PROXY_SURFACE, .interior_colour = VXL_PROXY_INTERIOR};
-    if (status == VXL_OK)
-        status = vxl_octree_from_volume(context, &solid.volume, octree);
-    context->log = log;
-    vxl_solid_end(&solid);
-    return status;
-}
-
+/* Voxelizes the whole model coarsely if the bounds cut it, with markers for colours and without warnings. */
 static vxl_status build_proxy(vxl_solid_volume *solid) {
     const vxl_region_walk *walk = &solid->surface.walk;
     vxl_grid grid;
-    /* A sketch holds all of the model, even where rounding says otherwise. */
-    if (!vxl_plan_proxy(&walk->placement, &solid->borders, &grid) || solid->scheduler.options.surface_colour)
+    /* A proxy needs no proxy of its own: it holds all of the model, even where rounding says otherwise. */
+    const bool is_proxy = solid->scheduler.options.surface_colour != 0;
+    if (!vxl_plan_proxy(&walk->placement, &solid->borders, &grid) || is_proxy)
         return VXL_OK;
-    const vxl_voxel_spec whole = {
-        walk->placement.scene,
-        &grid,
-        {.flags = walk->placement.is_thin ? VXL_SHAPE_THIN : 0, .solid = VXL_SOLID_ENCLOSED}};
-    return build_octree(walk->context, walk->backend, &whole, &solid->borders.proxy);
+    const vxl_shape_options shape = {.flags = walk->placement.is_thin ? VXL_SHAPE_THIN : 0,
+                                     .solid = VXL_SOLID_ENCLOSED};
+    const vxl_voxel_spec whole = {walk->placement.scene, &grid, shape};
+    vxl_solid_volume proxy;
+    const vxl_log_fn log = walk->context->log;
+    walk->context->log = NULL;
+    vxl_status status = vxl_solid_begin(walk->context, walk->backend, &whole, &proxy);
+    proxy.scheduler.options = (vxl_fill_options){
+        .keeps_surface = true, .surface_colour = VXL_PROXY_SURFACE, .interior_colour = VXL_PROXY_INTERIOR};
+    if (status == VXL_OK)
+        status = vxl_octree_from_volume(walk->context, &proxy.volume, &solid->borders.proxy);
+    walk->context->log = log;
+    vxl_solid_end(&proxy);
+    return status;
 }
 
 static vxl_status find_voids(vxl_solid_volume *solid) {
     vxl_context *context = solid->scheduler.context;
-    solid->voids.levels = vxl_levels_for(solid->volume.size);
     VXL_TRY(vxl_scheduler_rewind(&solid->scheduler, VXL_FIND_VOIDS));
     for (;;) {
         vxl_fill_task *task = NULL;
@@ -50,9 +45,9 @@ static vxl_status find_voids(vxl_solid_volume *solid) {
             break;
         const vxl_cube *cube = &task->node.cube;
         const vxl_box box = vxl_cube_box(solid->borders.placement, cube, 0);
-        VXL_TRY(task->is_chunk ? vxl_voids_add_chunk(context, &solid->voids, cube, &task->components)
-                               : vxl_voids_add_empty(context, &solid->voids, cube,
-                                                     vxl_contacts_of(&solid->borders, &box)));
+        uint8_t contacts = task->is_chunk ? 0 : vxl_contacts_of(&solid->borders, &box);
+        vxl_components one = {{&contacts, 1}};
+        VXL_TRY(vxl_voids_add(context, &solid->voids, cube, task->is_chunk ? &task->components : &one));
     }
     if (vxl_voids_finish(&solid->voids) & VXL_MEETS_CUT && solid->borders.scale < 1)
         vxl_log(context, VXL_LOG_NOTE,
@@ -92,9 +87,8 @@ static vxl_status explain_emptiness(const vxl_solid_volume *solid) {
                             ? "is thinner than a cell within the bounds; use more cells or wider bounds"
                             : "is thinner than a cell; use more cells";
     return VXL_FAIL(walk->context, VXL_ERROR_EMPTY,
-                    "the result would be empty: no cell's centre is inside the model, which %s; " VXL_NAME(
-                        "solid") " "
-                                 "keeps its surface too",
+                    "the result would be empty: no cell's centre is inside the model, "
+                    "which %s; " VXL_NAME("solid") " keeps its surface too",
                     cause);
 }
 
@@ -105,12 +99,11 @@ static vxl_status find_next(vxl_solid_volume *solid, vxl_detail detail, vxl_chun
         VXL_TRY(vxl_scheduler_rewind(&solid->scheduler,
                                      detail == VXL_COUNTS ? VXL_COUNT_BLOCKS : VXL_MAKE_CHUNKS));
     solid->is_rewound = false;
-    while (chunk->voxels == 0 && !vxl_scheduler_is_spent(&solid->scheduler)) {
-        vxl_fill_task *task = NULL;
+    vxl_fill_task *task = NULL;
+    do {
         VXL_TRY(vxl_scheduler_next(&solid->scheduler, &task));
-        if (task)
-            *chunk = task->made.chunk;
-    }
+        *chunk = task ? task->made.chunk : (vxl_chunk){0};
+    } while (task && chunk->voxels == 0);
     solid->found_voxels |= chunk->voxels > 0;
     return solid->found_voxels || solid->may_be_empty ? VXL_OK : explain_emptiness(solid);
 }
@@ -125,7 +118,8 @@ static vxl_status next_chunk(vxl_volume *volume, vxl_detail detail, vxl_chunk *c
     return status;
 }
 
-/* The surface's proof holds only if each of its cells stays a leaf of the last level. */
+/* A lower bound on the surface's size holds for the solid only if each surface voxel stays a leaf of its own.
+ */
 static vxl_status must_exceed(vxl_volume *volume, uint64_t bytes, bool *proven) {
     vxl_solid_volume *solid = (vxl_solid_volume *)volume;
     vxl_volume *surface = &solid->surface.walk.volume;
@@ -140,18 +134,17 @@ vxl_status vxl_solid_begin(vxl_context *context, vxl_backend *backend, const vxl
     *solid = (vxl_solid_volume){{.rewind = rewind_solid, .next = next_chunk, .must_exceed = must_exceed},
                                 (vxl_solid)spec->shape.solid,
                                 .may_be_empty = spec->may_be_empty};
+    assert(solid->kind != VXL_SOLID_NONE);
     vxl_region_walk *walk = &solid->surface.walk;
     VXL_TRY(vxl_region_walk_begin(context, backend, spec, walk));
     walk->may_be_empty = true;
     const uint32_t uniform_colour = walk->placement.uniform_colour;
-    solid->scheduler = (vxl_fill_scheduler){context,
-                                            &solid->surface,
-                                            &solid->borders,
-                                            &solid->voids,
-                                            {.keeps_surface = solid->kind != VXL_SOLID_CENTRES,
-                                             .uniform_colour = uniform_colour,
-                                             .interior_colour = uniform_colour},
-                                            {&walk->placement, &solid->shell}};
+    const vxl_fill_options options = {.keeps_surface = solid->kind != VXL_SOLID_CENTRES,
+                                      .uniform_colour = uniform_colour,
+                                      .interior_colour = uniform_colour};
+    solid->scheduler =
+        (vxl_fill_scheduler){context,       &solid->surface, &solid->borders,
+                             &solid->voids, options,         .traversal = {&walk->placement, &solid->shell}};
     memcpy(solid->volume.size, walk->volume.size, sizeof solid->volume.size);
     solid->volume.lattice = walk->volume.lattice;
     solid->volume.channels = VXL_WITH_COLOUR;

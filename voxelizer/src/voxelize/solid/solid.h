@@ -4,7 +4,7 @@
 
 #include "voxelize/solid/scheduler.h"
 
-/* It must not move. */
+/* It points into itself, so it must not move. */
 typedef struct vxl_solid_volume {
     vxl_volume volume;
     vxl_solid kind;
@@ -14,7 +14,7 @@ typedef struct vxl_solid_volume {
     vxl_voids voids;
     vxl_fill_scheduler scheduler;
     bool is_prepared, is_rewound, found_voxels, may_be_empty;
-    double seconds;
+    double seconds; /* spent voxelizing so far */
 } vxl_solid_volume;
 
 /* The back end may still be starting. Follow it with vxl_solid_end() whatever it returns. */

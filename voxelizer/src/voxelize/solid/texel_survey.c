@@ -1,3 +1,5 @@
+/* Visits the textured triangles in parallel: for the surface, for the interior's colours, and for the proxy.
+ */
 #include "voxelize/solid/texel_survey.h"
 
 #include "base/parallel.h"
@@ -103,9 +105,8 @@ static vxl_status add_if_textured(vxl_context *context, survey *work, vxl_span s
     if (appearance->colour_map.texture == VXL_ABSENT && appearance->mask.texture == VXL_ABSENT)
         return VXL_OK;
     for (uint32_t done = 0; done < span.face_count; done += MOST_FACES_IN_SPAN) {
-        const vxl_span part = {span.instance, span.first_face + done,
-                               (uint32_t)vxl_min_size(span.face_count - done, MOST_FACES_IN_SPAN)};
-        VXL_TRY(VXL_APPEND(context, work->spans, &part, 1));
+        const uint32_t count = (uint32_t)vxl_min_size(span.face_count - done, MOST_FACES_IN_SPAN);
+        VXL_TRY(VXL_PUSH(context, work->spans, (vxl_span){span.instance, span.first_face + done, count}));
     }
     return VXL_OK;
 }
@@ -140,7 +141,7 @@ static vxl_status survey_interior(vxl_context *context, survey *work) {
     return visit_spans(context, work);
 }
 
-/* Only its shape counts. */
+/* The proxy has no colours, so it samples textures only for alpha tests. */
 static vxl_status survey_proxy(vxl_context *context, const survey *work) {
     vxl_borders borders;
     vxl_grid grid;
@@ -153,7 +154,7 @@ static vxl_status survey_proxy(vxl_context *context, const survey *work) {
 vxl_status vxl_survey_texels(vxl_context *context, const vxl_voxel_spec *spec, vxl_texel_needs *needs) {
     survey work = {needs, .is_colourless = spec->is_colourless};
     const vxl_log_fn log = context->log;
-    context->log = NULL; /* the work itself will say the same */
+    context->log = NULL; /* voxelizing will give the same warnings */
     vxl_status status = vxl_place(context, spec, &work.placement);
     context->log = log;
     if (status == VXL_OK && !work.placement.uniform_colour)

@@ -1,26 +1,24 @@
+/* Passes faces and winding numbers down the octree. The root's winding number comes from a ray along x. */
 #include "voxelize/solid/traversal.h"
 
 #include "voxelize/region.h"
-#include "voxelize/solid/interior_colour.h"
 
 #include <stdlib.h>
 
-/* In fixed point. A smaller face's bounds are test enough. */
+/* In fixed point. A smaller face is assigned to children by its bounding box alone. */
 enum { LARGE_FACE = 64 * VXL_FIXED_ONE };
-/* A ray starts 2^these cells before the grid, which is beyond the guard band. */
+/* The root's ray starts 2^RAY_LEVELS cells before the grid, which is beyond the guard band. */
 enum { RAY_LEVELS = 16 };
 
 typedef struct vxl_traversal_level level;
 
 void vxl_traversal_free(vxl_traversal *traversal) {
     free(traversal->path[0].node.binned.at);
-    for (level *own = traversal->path; own < traversal->path + VXL_MAX_LEVELS; own++) {
-        free(own->node.faces.at);
-        free(own->children_of_faces.at);
-    }
+    for (level *own = traversal->path; own < traversal->path + VXL_MAX_LEVELS; own++)
+        VXL_FREE_ALL(own->node.faces.at, own->children_of_faces.at);
 }
 
-/* Of 2x2x2 cubes that are `side` wide, from the corner of the lattice's first cell on. */
+/* The mask of the children, each `side` wide, whose projections on `direction` do not overlap the face's. */
 static uint8_t cubes_beside(const vxl_local_face *face, const double direction[3], double side) {
     double least = HUGE_VAL;
     double most = -HUGE_VAL;
@@ -41,7 +39,8 @@ static uint8_t cubes_beside(const vxl_local_face *face, const double direction[3
     return beside;
 }
 
-/* The separating-axis test. It takes whole cells, and the half around their centres dwarfs its rounding. */
+/* The children that the separating-axis test rules out. It tests whole cells though only their centres
+ * matter, and that margin of half a cell is far more than its rounding. */
 static uint8_t children_missed(const vxl_local_face *face, int32_t side) {
     double edges[3][3];
     double direction[3];
@@ -58,7 +57,7 @@ static uint8_t children_missed(const vxl_local_face *face, int32_t side) {
     return missed | cubes_beside(face, direction, side);
 }
 
-/* The lattice is that of the children's first cells. */
+/* The mask of the children that a face may reach. It is given relative to the first child's first centre. */
 static uint8_t children_reached(const vxl_local_face *face, int32_t side) {
     static const uint8_t lower_halves[3] = {0x55, 0x33, 0x0F};
     uint32_t children = UINT8_MAX;
@@ -77,6 +76,7 @@ static void add_to_child(void *windings, const int32_t point[3], int32_t change)
     ((int32_t *)windings)[point[0] | point[1] << 1 | point[2] << 2] += change;
 }
 
+/* Finds which children each face reaches, and the winding number at each child's first cell. */
 static vxl_status split_node(vxl_context *context, const vxl_shell *shell, level *own) {
     const vxl_traversal_node *node = &own->node;
     const vxl_line_grid grid = vxl_line_grid_from(node->cube.corner, node->cube.levels - 1, 1);
@@ -118,14 +118,14 @@ static vxl_status enter_child(vxl_context *context, vxl_traversal *traversal, ui
     return VXL_OK;
 }
 
-/* The next one of the present cube's, or of its nearest ancestor's that has one. */
+/* Enters the current node's next child, or else that of its nearest ancestor that has one left. */
 static vxl_status enter_next_child(vxl_context *context, vxl_traversal *traversal) {
     for (; traversal->depth > 0; traversal->depth--) {
         level *own = &traversal->path[traversal->depth - 1];
         while (own->next_child < VXL_BLOCK_NODES) {
             const vxl_cube cube = vxl_child_cube(&own->node.cube, own->next_child++);
             const vxl_box box = vxl_cube_box(traversal->placement, &cube, 0);
-            if (vxl_boxes_meet(&box, &box))
+            if (vxl_boxes_meet(&box, &box)) /* which fails only if the box is empty */
                 return enter_child(context, traversal, own->next_child - 1);
         }
     }
@@ -133,6 +133,7 @@ static vxl_status enter_next_child(vxl_context *context, vxl_traversal *traversa
 }
 
 vxl_status vxl_traversal_split(vxl_context *context, vxl_traversal *traversal) {
+    assert(vxl_current_node(traversal)->cube.levels > VXL_CHUNK_LEVELS);
     VXL_TRY(split_node(context, traversal->shell, &traversal->path[traversal->depth - 1]));
     return enter_next_child(context, traversal);
 }
@@ -147,7 +148,8 @@ static void add_to_count(void *count, const int32_t point[3], int32_t change) {
     *(int32_t *)count += change;
 }
 
-/* A face that is no lodger. */
+/* Adds a face that has no bin to the root's winding number, and to its faces if it reaches the root's cube.
+ */
 static vxl_status add_to_root(vxl_context *context, const vxl_shell *shell, uint32_t number,
                               vxl_traversal_node *root) {
     const int32_t ray_length = VXL_FIXED_ONE << RAY_LEVELS;
@@ -160,9 +162,7 @@ static vxl_status add_to_root(vxl_context *context, const vxl_shell *shell, uint
     if (face.high[0] < ray_length || (face.high[1] | face.high[2]) < 0 || face.low[0] >= ray_length + side ||
         face.low[1] >= side || face.low[2] >= side)
         return VXL_OK;
-    VXL_TRY(VXL_RESERVE(context, root->faces, 1));
-    root->faces.at[root->faces.count++] = number;
-    return VXL_OK;
+    return VXL_PUSH(context, root->faces, number);
 }
 
 static vxl_status find_root(vxl_context *context, const vxl_shell *shell, vxl_traversal_node *root) {
@@ -187,19 +187,4 @@ vxl_status vxl_traversal_rewind(vxl_context *context, vxl_traversal *traversal) 
         return VXL_OK;
     root->cube.levels = vxl_levels_for(traversal->placement->grid.size);
     return find_root(context, traversal->shell, root);
-}
-
-/* From its parent's faces, which are its own and its neighbours'. Without any, it has its parent's colour. */
-static uint32_t colour_at_depth(vxl_traversal *traversal, uint32_t depth) {
-    level *own = &traversal->path[depth];
-    if (own->colour == 0)
-        own->colour = nearest_colour(traversal->placement, &traversal->shell->mesh,
-                                     depth > 0 ? &own[-1].node : NULL, &own->node.cube);
-    if (own->colour == 0)
-        own->colour = depth > 0 ? colour_at_depth(traversal, depth - 1) : VXL_OPAQUE;
-    return own->colour;
-}
-
-uint32_t vxl_interior_colour(vxl_traversal *traversal) {
-    return colour_at_depth(traversal, traversal->depth - 1);
 }

@@ -1,6 +1,6 @@
-/* A walk down the grid's octree in Morton order. Each cube gets the faces that come between the centres of
- * its cells, and the count at the first of those. So a cube without faces needs no more
- * work. */
+/* A depth-first traversal of the grid's octree, in Morton order. Each node gets the faces that pass between
+ * the centres of its cells, and the winding number at the first centre. So a node without faces is all inside
+ * or all outside. */
 #pragma once
 
 #include "voxelize/solid/face_bins.h"
@@ -8,12 +8,11 @@
 /* All that is needed to tell which of a cube's cells are inside. */
 typedef struct vxl_traversal_node {
     vxl_cube cube;
-    int32_t winding;         /* the closed mesh's winding number at its first cell */
-    vxl_binned_faces binned; /* a part of the descent's */
-    vxl_numbers faces;       /* the others */
+    int32_t winding;         /* at the centre of its first cell */
+    vxl_binned_faces binned; /* its small faces: a slice of the root's list */
+    vxl_numbers faces;       /* its other faces */
 } vxl_traversal_node;
 
-/* Of both kinds. */
 static inline size_t vxl_face_count(const vxl_traversal_node *node) {
     return node->binned.count + node->faces.count;
 }
@@ -27,25 +26,23 @@ typedef struct vxl_traversal {
     const vxl_shell *shell;
     struct vxl_traversal_level {
         vxl_traversal_node node;
-        uint32_t colour; /* for its cells, once it was asked for */
-        /* Once it is split: */
-        VXL_LIST(uint8_t) children_of_faces;
+        uint32_t colour; /* of its interior; 0 until vxl_interior_colour() needs it */
+        /* These are set when the node is split. */
+        vxl_bytes children_of_faces; /* for each of node.faces, a mask of the children that it reaches */
         int32_t windings[VXL_BLOCK_NODES];
         uint32_t next_child;
     } path[VXL_MAX_LEVELS];
-    uint32_t depth; /* 0 at the end */
+    uint32_t depth; /* of the current node, from 1; 0 at the end */
 } vxl_traversal;
 
-/* Goes to the root. Zero all but the first two fields before the first time. */
+/* Goes to the root. Before the first call, set the first two fields and zero the rest. */
 vxl_status vxl_traversal_rewind(vxl_context *context, vxl_traversal *traversal);
-/* To the present cube's first child, or past it. Cubes in which no cell may be filled are left out. */
+/* These go to the current node's first child, and past the node. They leave out cubes outside the bounds. */
 vxl_status vxl_traversal_split(vxl_context *context, vxl_traversal *traversal);
 vxl_status vxl_traversal_skip(vxl_context *context, vxl_traversal *traversal);
 void vxl_traversal_free(vxl_traversal *traversal);
 
 static inline const vxl_traversal_node *vxl_current_node(const vxl_traversal *traversal) {
+    assert(traversal->depth > 0);
     return &traversal->path[traversal->depth - 1].node;
 }
-
-/* The colour of a face near the present cube. */
-uint32_t vxl_interior_colour(vxl_traversal *traversal);

@@ -1,32 +1,31 @@
-/* The spaces that the outside cannot reach. Cubes are added in Morton order, and each joins its spaces with
- * those of its three earlier sides. Then only a few numbers are kept of it, and no cell. */
+/* Finds the voids: the regions of empty cells that the outside cannot reach. Cubes are added in Morton order,
+ * and each one's components are united with those that they touch across its three low sides. Only a few
+ * numbers are kept for each cube, and no cells. */
 #pragma once
 
 #include "voxelize/solid/components.h"
 
 typedef struct vxl_labelled_cube {
+    uint64_t first_cell; /* as a Morton number */
     uint32_t first_component, component_count;
-    bool is_chunk;               /* or it is empty throughout */
-    vxl_side_run *high_sides[3]; /* a tile's, while they wait for a neighbour and have an empty cell */
+    uint32_t levels;
+    bool is_chunk;               /* otherwise it is all empty */
+    vxl_side_run *high_sides[3]; /* a chunk's, until the neighbour comes; NULL if a side has no empty cell */
 } vxl_labelled_cube;
 
-/* Zeroed, but for its levels, it is empty. */
+/* Zeroed, it is empty. */
 typedef struct vxl_voids {
-    uint32_t levels;
-    vxl_numbers nodes; /* an octree, whose leaves are the cubes' numbers plus 1 */
     VXL_LIST(vxl_labelled_cube) cubes;
-    vxl_numbers parents;     /* by space, as in sets.h */
-    VXL_LIST(uint8_t) marks; /* by space: its contacts, and in the end whether it is enclosed */
+    vxl_numbers parents; /* by component, for union-find */
+    vxl_bytes marks;     /* by component: its contacts, and in the end whether it is enclosed */
 } vxl_voids;
 
-/* A cube that is empty throughout. One that is full is left out. */
-vxl_status vxl_voids_add_empty(vxl_context *context, vxl_voids *voids, const vxl_cube *cube,
-                               uint8_t contacts);
-/* Takes the tile's high sides. */
-vxl_status vxl_voids_add_chunk(vxl_context *context, vxl_voids *voids, const vxl_cube *cube,
-                               vxl_components *components);
-/* Returns the contacts of all the spaces that are enclosed. */
+/* Takes over the components' high sides. An empty cube has one component and no sides; a full one is not
+ * added. */
+vxl_status vxl_voids_add(vxl_context *context, vxl_voids *voids, const vxl_cube *cube,
+                         vxl_components *components);
+/* Decides which components are enclosed, and returns all the contacts that those have. */
 uint8_t vxl_voids_finish(vxl_voids *voids);
-/* Whether each space is enclosed, of the cube that was added and holds this one. NULL if none is. */
+/* For the added cube that holds this one, whether each component is enclosed. NULL if none is. */
 const uint8_t *vxl_voids_in(const vxl_voids *voids, const vxl_cube *cube);
 void vxl_voids_free(vxl_voids *voids);

@@ -1,15 +1,16 @@
-#include "voxelize/solid/shell/back_faces.h"
-
+/* Rooms that share walls of no thickness cannot all be closed by faces that count once, and no one
+ * orientation fits them. Once every face has a back face, each room and the outside have a closed surface of
+ * their own. */
 #include "base/sets.h"
+#include "voxelize/solid/shell/parts.h"
 
-#include <stdlib.h>
+/* A surface with more faces than this for each odd junction is a body with a few flaws, and stays
+ * single-sided. */
+enum { MOST_FACES_PER_JUNCTION = 64 };
 
-/* A surface with more faces for each branch is a body with a few flaws, and keeps its one side. */
-enum { MOST_FACES_PER_BRANCH = 64 };
-
-/* A branch is an edge at which an odd number of different faces meet, three or more. */
+/* An odd junction is an edge at which three, five or more different faces meet. */
 typedef struct surface_counts {
-    uint32_t faces, branches, open_edges;
+    uint32_t faces, junctions, open_edges;
 } surface_counts;
 
 /* Puts the edge's faces in one set, and counts the edge at one of them. */
@@ -28,16 +29,14 @@ static void take_edge(const vxl_shell_mesh *mesh, uint32_t low_point, const vxl_
     if (different == 1)
         counts[vxl_face_of(*last)].open_edges++;
     else if (different % 2 != 0)
-        counts[vxl_face_of(*last)].branches++;
+        counts[vxl_face_of(*last)].junctions++;
 }
 
 static vxl_status add_backs(vxl_context *context, const vxl_edges *edges, const uint32_t *ranges,
                             uint32_t *sets, surface_counts *counts, vxl_shell_mesh *mesh) {
     const uint32_t fronts = (uint32_t)mesh->faces.count;
-    for (uint32_t face = 0; face < fronts; face++) {
+    for (uint32_t face = 0; face < fronts; face++)
         sets[face] = face;
-        counts[face].faces = 1;
-    }
     for (uint32_t point = 0, first = 0; point < mesh->points.count; point++) {
         VXL_TRY(vxl_poll_at(context, point));
         for (uint32_t count = 0; first < edges->ends[point]; first += count) {
@@ -47,13 +46,15 @@ static vxl_status add_backs(vxl_context *context, const vxl_edges *edges, const 
     }
     for (uint32_t face = 0; face < fronts; face++) {
         surface_counts *all = &counts[vxl_root_of(sets, face)];
-        if (all != &counts[face])
-            *all = (surface_counts){all->faces + 1, all->branches + counts[face].branches,
+        if (all == &counts[face])
+            all->faces++;
+        else
+            *all = (surface_counts){all->faces + 1, all->junctions + counts[face].junctions,
                                     all->open_edges + counts[face].open_edges};
     }
     for (uint32_t face = 0; face < fronts; face++) {
         const surface_counts *all = &counts[vxl_root_of(sets, face)];
-        if (all->branches <= all->open_edges || all->branches < all->faces / MOST_FACES_PER_BRANCH)
+        if (all->junctions <= all->open_edges || all->junctions < all->faces / MOST_FACES_PER_JUNCTION)
             continue;
         vxl_shell_face back = mesh->faces.at[face];
         back.corners[1] = mesh->faces.at[face].corners[2];
@@ -69,7 +70,6 @@ vxl_status vxl_add_back_faces(vxl_context *context, const vxl_edges *edges, cons
     surface_counts *counts = vxl_large_zeros(mesh->faces.count, sizeof *counts);
     const vxl_status status =
         sets && counts ? add_backs(context, edges, ranges, sets, counts, mesh) : VXL_OUT_OF_MEMORY(context);
-    free(sets);
-    free(counts);
+    VXL_FREE_ALL(sets, counts);
     return status;
 }

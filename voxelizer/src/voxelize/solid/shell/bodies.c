@@ -4,8 +4,8 @@
 
 #include <stdlib.h>
 
-/* A part's openness is the area of its holes over its own. These are the most for a closed part
- * and for a nearly closed one. */
+/* A part's openness is the area of its holes over its own area. These are the limits for a closed part and
+ * for a nearly closed one. */
 #define CLOSED_OPENNESS 1e-4
 #define NEARLY_CLOSED_OPENNESS 0.1
 /* A part that is more open than the first is shallow, and may be terrain. One that is more open than the
@@ -22,6 +22,7 @@
 /* A face is a wall if the cosine of its slope against the part's largest hole is less than this. */
 #define WALL_COSINE 0.25
 
+/* What is measured of a part's holes. */
 typedef struct opening {
     /* Volumes and depths are measured from a point of its largest hole, or from any if it has none. */
     const double *origin;
@@ -29,19 +30,19 @@ typedef struct opening {
     bool has_one_hole;
     double error_bound;               /* the volume that other caps could add or take away */
     double up[3];                     /* the unit normal of its largest hole */
-    double depths, squared_depths;    /* from that hole, summed over the faces' shadows on it */
-    double slope_excess, wall_excess; /* how much more area faces have than their shadows on that hole */
+    double depths, squared_depths;    /* below that hole, integrated over the faces' projections on it */
+    double slope_excess, wall_excess; /* by how much slopes and walls exceed their projected areas */
 } opening;
 
 /* A hole within the largest and in its plane, as under a ring without a base, makes that one smaller. */
 static bool lies_in(const vxl_shell_mesh *mesh, const vxl_hole *hole, const vxl_hole *largest,
                     const double up[3]) {
-    double offset[3];
-    vxl_subtract(vxl_point_at(mesh, hole->point), vxl_point_at(mesh, largest->point), offset);
-    return vxl_dot(hole->normal, up) < 0 && fabs(vxl_dot(offset, up)) <= largest->warp + 4 * mesh->tolerance;
+    const double height =
+        vxl_height_above(vxl_point_at(mesh, hole->point), vxl_point_at(mesh, largest->point), up);
+    return vxl_dot(hole->normal, up) < 0 && fabs(height) <= largest->warp + 4 * mesh->tolerance;
 }
 
-/* Returns the first hole of the next part. */
+/* Sums up the holes of one part, from `first` on, and returns the first hole of the next part. */
 static const vxl_hole *sum_holes(const vxl_shell_mesh *mesh, const vxl_hole *first, opening *own) {
     const vxl_hole *end = first;
     const vxl_hole *largest = first;
@@ -71,10 +72,8 @@ static void add_face(const vxl_shell_mesh *mesh, size_t number, vxl_shell_part *
         own->origin = own->origin ? own->origin : vxl_corner_of(mesh, number, 0);
     }
     double normal[3];
-    double offset[3];
     const double area = vxl_face_normal(mesh, number, normal);
-    vxl_subtract(vxl_corner_of(mesh, number, 0), own->origin, offset);
-    part->volume += vxl_dot(normal, offset) / 3;
+    part->volume += vxl_height_above(vxl_corner_of(mesh, number, 0), own->origin, normal) / 3;
     if (face->instance == VXL_ABSENT)
         return;
     part->area += area;
@@ -86,10 +85,8 @@ static void add_face(const vxl_shell_mesh *mesh, size_t number, vxl_shell_part *
         return;
     const double projected_area = -vxl_dot(normal, own->up);
     double depths[3];
-    for (int k = 0; k < 3; k++) {
-        vxl_subtract(vxl_corner_of(mesh, number, k), own->origin, offset);
-        depths[k] = vxl_dot(offset, own->up);
-    }
+    for (int k = 0; k < 3; k++)
+        depths[k] = vxl_height_above(vxl_corner_of(mesh, number, k), own->origin, own->up);
     const double sum = depths[0] + depths[1] + depths[2];
     own->depths += projected_area * fabs(sum) / 3;
     own->squared_depths += projected_area * (sum * sum + vxl_dot(depths, depths)) / 12;
@@ -116,12 +113,14 @@ static bool is_body(const vxl_shell_mesh *mesh, const vxl_shell_part *part, cons
     return !is_hill && volume * volume > DISH_EVENNESS * own->area * own->squared_depths;
 }
 
-static vxl_status find_bodies(vxl_context *context, const vxl_shell_mesh *mesh, vxl_shell_part *parts,
-                              opening *openings) {
+vxl_status vxl_find_bodies(vxl_context *context, const vxl_shell_mesh *mesh, vxl_shell_part *parts) {
+    opening *openings = NULL;
+    VXL_TRY(VXL_ALLOCATE_LARGE(context, openings, mesh->part_count + 1));
     for (const vxl_hole *hole = mesh->holes.at; hole < VXL_END(mesh->holes);)
         hole = sum_holes(mesh, hole, &openings[hole->part]);
-    for (size_t face = 0; face < mesh->faces.count; face++) {
-        VXL_TRY(vxl_poll_at(context, face));
+    vxl_status status = VXL_OK;
+    for (size_t face = 0; face < mesh->faces.count && status == VXL_OK; face++) {
+        status = vxl_poll_at(context, face);
         const uint32_t part = mesh->faces.at[face].part;
         add_face(mesh, face, &parts[part], &openings[part]);
     }
@@ -131,13 +130,6 @@ static vxl_status find_bodies(vxl_context *context, const vxl_shell_mesh *mesh, 
         const int weight = is_closed ? VXL_CLOSED_WEIGHT : is_body(mesh, &parts[i], &openings[i]);
         parts[i].weight = (int16_t)(parts[i].volume < 0 ? -weight : weight);
     }
-    return VXL_OK;
-}
-
-vxl_status vxl_find_bodies(vxl_context *context, const vxl_shell_mesh *mesh, vxl_shell_part *parts) {
-    opening *openings = vxl_large_zeros(mesh->part_count + 1, sizeof *openings);
-    const vxl_status status =
-        openings ? find_bodies(context, mesh, parts, openings) : VXL_OUT_OF_MEMORY(context);
     free(openings);
     return status;
 }

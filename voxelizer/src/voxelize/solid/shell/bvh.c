@@ -1,17 +1,14 @@
-/* Each node is cut across the middle of the longest side of its items' centres. */
+/* Builds the hierarchy from the top down. A node is split at the middle of the longest side of its items'
+ * centres. */
 #include "voxelize/solid/shell/bvh.h"
 
-#include <stdlib.h>
-
-/* From the deepest cut on a node is just halved, which bounds the depth. */
+/* Below DEEPEST_CUT a node's list is simply halved, which bounds the depth. */
 enum { LEAF_ITEMS = 8, DEEPEST_CUT = 64 };
-/* The cut is chosen by at most about this many items. */
+/* The splitting plane is chosen from at most about this many items. */
 enum { SAMPLED_ITEMS = 32 };
 
 void vxl_bvh_free(vxl_bvh *bvh) {
-    free(bvh->items.at);
-    free(bvh->nodes.at);
-    *bvh = (vxl_bvh){0};
+    VXL_FREE_ALL(bvh->items.at, bvh->nodes.at);
 }
 
 static void include(vxl_float_box *box, const vxl_float_box *other) {
@@ -28,7 +25,7 @@ static vxl_float_box doubled_centre(const vxl_bvh_item *item) {
     return centre;
 }
 
-/* Returns how many come first. */
+/* Partitions the items in two, and returns the size of the first group. */
 static uint32_t cut(vxl_bvh_item *items, uint32_t count) {
     vxl_float_box centres = doubled_centre(items);
     for (uint32_t i = 1; i < count; i += count / SAMPLED_ITEMS + 1) {

@@ -1,7 +1,7 @@
 /* A bounding volume hierarchy, which finds the boxes that meet a given box or a ray. */
 #pragma once
 
-#include "base/list.h"
+#include "base/arrays.h"
 #include "base/vector.h"
 
 typedef struct vxl_float_box {
@@ -40,15 +40,15 @@ static inline vxl_float_box vxl_widened_box(const double low[3], const double hi
     return box;
 }
 
-/* Set the first three fields, and zero the rest. A box whose low and high corners are swapped finds the boxes
- * that hold it. */
+/* The state of a search. Set the first three fields, and zero the rest. A box whose low and high corners are
+ * swapped finds the boxes that hold it. */
 typedef struct vxl_bvh_search {
     const vxl_bvh *bvh;
     vxl_float_box box;
-    int64_t visits_left; /* of nodes. It is negative if the search gave up. */
+    int64_t visits_left; /* how many more nodes it may visit; negative if the search gave up */
     uint32_t node, item, items_end;
-    bool is_ray; /* it starts at the box's low corner */
-    float per_step[3];
+    bool is_ray;       /* the ray starts at the box's low corner */
+    float per_step[3]; /* the reciprocal of the ray's direction */
 } vxl_bvh_search;
 
 static inline vxl_bvh_search vxl_search_along(const vxl_bvh *bvh, const double start[3],

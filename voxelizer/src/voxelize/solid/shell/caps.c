@@ -1,5 +1,5 @@
-/* A loop is closed by cutting off its corners, those with the shortest chords first. That zips a crack shut
- * and spans a hole with little area. */
+/* Fills holes by ear clipping: a loop's corners are cut off, those with the shortest chords first. That zips
+ * a crack shut and spans a hole with little area. */
 #include "voxelize/solid/shell/mesh.h"
 
 #include <stdlib.h>
@@ -16,8 +16,8 @@ typedef struct loop_corner {
 typedef struct capper {
     vxl_shell_mesh *mesh;
     uint32_t part;
-    VXL_LIST(loop_corner) loop; /* its count is of the corners that are left */
-    uint32_t at;                /* one of those */
+    VXL_LIST(loop_corner) loop; /* a circular linked list; its count is of the corners that are left */
+    uint32_t at;                /* the current corner */
 } capper;
 
 /* The squared length of the chord that cutting off this corner leaves, or 0 if the corner is straight or
@@ -45,7 +45,7 @@ static double cost_of_cut(const vxl_shell_mesh *mesh, const loop_corner *loop, c
     return *corners == 2 ? both : chord;
 }
 
-/* Cuts off the present corner, and goes to the next. */
+/* Cuts off the current corner, and goes to the next. */
 static void cut_corner(capper *caps) {
     loop_corner *loop = caps->loop.at;
     const loop_corner *corner = &loop[caps->at];
@@ -63,18 +63,17 @@ static void cut_spikes(capper *caps) {
     const loop_corner *loop = caps->loop.at;
     for (size_t left = caps->loop.count; left > 0 && caps->loop.count > 3; left--) {
         const loop_corner *corner = &loop[caps->at];
-        const double *before = vxl_point_at(caps->mesh, loop[corner->before].point);
-        const double chord =
-            vxl_squared_distance(before, vxl_point_at(caps->mesh, loop[corner->after].point));
-        if (SPIKE_RATIO * SPIKE_RATIO * chord <
-            vxl_squared_distance(before, vxl_point_at(caps->mesh, corner->point)))
+        const uint32_t before = loop[corner->before].point;
+        const double chord = vxl_squared_length(caps->mesh, before, loop[corner->after].point);
+        if (SPIKE_RATIO * SPIKE_RATIO * chord < vxl_squared_length(caps->mesh, before, corner->point))
             cut_corner(caps);
         else
             caps->at = corner->after;
     }
 }
 
-/* Leaves three. */
+/* Cuts corners until three are left. Each sweep takes those below a cost that at least doubles, which needs
+ * no heap. */
 static void cut_cheapest_corners(capper *caps) {
     const loop_corner *loop = caps->loop.at;
     for (double most_cost = 0; caps->loop.count > 3;) {
@@ -101,28 +100,23 @@ static double perimeter_of(const capper *caps) {
     const loop_corner *loop = caps->loop.at;
     double perimeter = 0;
     for (uint32_t i = 0, at = caps->at; i < caps->loop.count; i++, at = loop[at].after)
-        perimeter += sqrt(vxl_squared_distance(vxl_point_at(caps->mesh, loop[at].point),
-                                               vxl_point_at(caps->mesh, loop[loop[at].after].point)));
+        perimeter += sqrt(vxl_squared_length(caps->mesh, loop[at].point, loop[loop[at].after].point));
     return perimeter;
 }
 
-/* Its cap is the faces from `first_face` on. */
+/* Measures the hole whose cap is the faces from `first_face` on, and lists it if it has an area. */
 static vxl_status list_hole(vxl_context *context, vxl_shell_mesh *mesh, size_t first_face, double perimeter) {
     vxl_hole hole = {mesh->faces.at[first_face].part, mesh->faces.at[first_face].corners[0]};
-    for (size_t face = first_face; face < mesh->faces.count; face++) {
-        double normal[3];
-        hole.area += vxl_face_normal(mesh, face, normal);
-        for (int axis = 0; axis < 3; axis++)
-            hole.normal[axis] += normal[axis];
-    }
+    for (size_t face = first_face; face < mesh->faces.count; face++)
+        hole.area += vxl_add_area_normal(mesh, mesh->faces.at[face].corners, hole.normal);
     if (hole.area <= perimeter * mesh->tolerance)
         return VXL_OK;
     double heights[2] = {0};
     for (size_t i = 3 * first_face; i < 3 * mesh->faces.count; i++) {
-        double offset[3];
-        vxl_subtract(vxl_corner_of(mesh, i / 3, (int)(i % 3)), vxl_point_at(mesh, hole.point), offset);
-        heights[0] = vxl_min(heights[0], vxl_dot(offset, hole.normal));
-        heights[1] = vxl_max(heights[1], vxl_dot(offset, hole.normal));
+        const double *corner = vxl_corner_of(mesh, i / 3, (int)(i % 3));
+        const double height = vxl_height_above(corner, vxl_point_at(mesh, hole.point), hole.normal);
+        heights[0] = vxl_min(heights[0], height);
+        heights[1] = vxl_max(heights[1], height);
     }
     const double flat_area = sqrt(vxl_dot(hole.normal, hole.normal));
     hole.warp = flat_area > 0 ? (heights[1] - heights[0]) / flat_area : perimeter / 2;
@@ -133,6 +127,7 @@ static vxl_status list_hole(vxl_context *context, vxl_shell_mesh *mesh, size_t f
 
 static vxl_status close_loop(vxl_context *context, capper *caps, const vxl_boundary_edge *edges,
                              uint32_t count) {
+    assert(count >= 3);
     caps->loop.count = caps->at = 0;
     if (caps->loop.capacity < count)
         VXL_TRY(VXL_RESERVE(context, caps->loop, count));

@@ -1,6 +1,6 @@
-/* A body is a cavity if it lies within others, and is wound against most of them. So a model that is wholly
- * inside out keeps its cavities, and a body in a cavity is solid again. A double-sided body has no winding,
- * and does not count among those others. A body that only overlaps others is never a cavity. */
+/* Finds the cavities: bodies that lie within others, and are wound against most of them. So a model that is
+ * wholly inside out keeps its cavities, and a body in a cavity is solid again. A double-sided body has no
+ * winding, and does not count among those others. A body that only overlaps others is never a cavity. */
 #include "voxelize/solid/shell/mesh.h"
 
 #include <stdlib.h>
@@ -8,9 +8,9 @@
 /* The share by which the volumes of the front and the back of one surface may differ. */
 #define TWIN_TOLERANCE 1e-6
 
-/* A body is tried at its outermost faces, and at about this many others. */
+/* Containment is tested at a body's outermost faces, and at about SPREAD_SAMPLES others. */
 enum { SPREAD_SAMPLES = 8, OUTERMOST_SAMPLES = 6 };
-/* For each body. Long bodies that crowd would otherwise take quadratic time. */
+/* The search for one body's containers is limited, since long, crowded bodies would take quadratic time. */
 enum { MOST_VISITS = 4096, VISITS_PER_CONTAINER = 8 };
 
 typedef struct body {
@@ -35,12 +35,13 @@ typedef struct samples {
     size_t count;
 } samples;
 
+/* Three times the coordinate of the face's centroid. */
 static double middle_of(const vxl_shell_mesh *mesh, uint32_t face, int axis) {
     return vxl_corner_of(mesh, face, 0)[axis] + vxl_corner_of(mesh, face, 1)[axis] +
            vxl_corner_of(mesh, face, 2)[axis];
 }
 
-/* Just inside the body, and off the face's very middle, which often lies on another face. */
+/* Adds a point just inside the body. It avoids the face's centroid, which often lies on another face. */
 static void add_sample(const cavity_finder *finder, uint32_t face, samples *taken) {
     static const double weights[2] = {0.3183099, 0.3678794}; /* of the second and third corners */
     const vxl_shell_mesh *mesh = finder->mesh;
@@ -87,8 +88,8 @@ static vxl_status index_faces(const cavity_finder *finder, body *own) {
     return vxl_bvh_build(finder->context, &own->faces);
 }
 
-/* 1 or -1, by its winding, if a ray from the point along x crosses the face; else 0. Two faces get the same
- * value for the edge that they share, so a ray that meets it crosses just one. */
+/* 1 or -1, by the face's winding, if a ray from the point along x crosses it; else 0. Two faces compute the
+ * same value for the edge that they share, so a ray that meets that edge crosses just one of them. */
 static int crossing_of(const vxl_shell_mesh *mesh, uint32_t face, const double point[3]) {
     double corners[3][3];
     for (int k = 0; k < 3; k++)
@@ -117,8 +118,8 @@ static bool holds(const vxl_shell_mesh *mesh, const body *container, const doubl
 
 typedef struct container_count {
     int count;
-    int16_t weight; /* the largest of theirs */
-    bool has_twin;  /* another has the same bounds and volume */
+    int16_t weight; /* the largest of the containers' */
+    bool has_twin;  /* another body has the same bounds and volume */
 } container_count;
 
 /* Counts the part's containers that have this winding. `taken` is filled when it is first needed. */
@@ -168,12 +169,14 @@ static vxl_status judge(cavity_finder *finder, uint32_t part) {
     return VXL_OK;
 }
 
+/* 1 if most of the part's area points outward as the file winds it, and otherwise -1. */
 static int winding_of(const vxl_shell_part *part) {
     const bool is_tie = fabs(part->majority) <= 1e-6 * part->area;
     return is_tie || (part->volume < 0) == (part->majority < 0) ? 1 : -1;
 }
 
-/* A wide-open part that looks inward is a room or a bowl, and what stands in it is no cavity. */
+/* Lists each part's faces and the possible containers. A wide-open part that points inward is a room or a
+ * bowl, and what stands in it is no cavity. */
 static vxl_status index_bodies(cavity_finder *finder) {
     const vxl_shell_mesh *mesh = finder->mesh;
     for (uint32_t part = 0, first = 0; part < mesh->part_count; first += finder->parts[part++].face_count) {
@@ -194,6 +197,8 @@ static vxl_status index_bodies(cavity_finder *finder) {
 
 static vxl_status find_cavities(cavity_finder *finder, bool fills_closed_ones) {
     const size_t count = finder->mesh->part_count;
+    VXL_TRY(VXL_ALLOCATE_LARGE(finder->context, finder->bodies, count));
+    VXL_TRY(VXL_ALLOCATE_LARGE(finder->context, finder->faces, finder->mesh->faces.count));
     VXL_TRY(index_bodies(finder));
     for (uint32_t part = 0; part < count; part++) {
         const int weight = abs(finder->parts[part].weight);
@@ -226,15 +231,12 @@ vxl_status vxl_find_cavities(vxl_context *context, const vxl_shell_mesh *mesh, b
                              vxl_shell_part *parts) {
     if (!has_both_windings(mesh, parts))
         return VXL_OK;
-    cavity_finder finder = {context, mesh, parts, vxl_large_zeros(mesh->part_count, sizeof(body)),
-                            vxl_large_zeros(mesh->faces.count, sizeof(uint32_t))};
-    const vxl_status status = finder.bodies && finder.faces ? find_cavities(&finder, fills_closed_ones)
-                                                            : VXL_OUT_OF_MEMORY(context);
+    cavity_finder finder = {context, mesh, parts};
+    const vxl_status status = find_cavities(&finder, fills_closed_ones);
     for (size_t part = 0; finder.bodies && part < mesh->part_count; part++)
         vxl_bvh_free(&finder.bodies[part].faces);
     vxl_bvh_free(&finder.containers[0]);
     vxl_bvh_free(&finder.containers[1]);
-    free(finder.bodies);
-    free(finder.faces);
+    VXL_FREE_ALL(finder.bodies, finder.faces);
     return status;
 }

@@ -1,12 +1,11 @@
-/* The edges of the faces so far are hashed so that two of one edge cancel. A run ends where an earlier hash
- * comes back. */
-#include "voxelize/solid/shell/closed_ranges.h"
-
-#include <stdlib.h>
+/* Files nearly always list one body after another, so consecutive faces that form a closed surface are one
+ * body. The edges of the faces so far are hashed so that two halves of an edge cancel. A closed range ends
+ * where an earlier hash comes back. */
+#include "voxelize/solid/shell/parts.h"
 
 enum { COSINE_STEPS = 1024 };
 
-/* A face that is in no run yet. */
+/* A face that is in no closed range yet. */
 typedef struct waiting_face {
     uint64_t hash_before;
     uint32_t face;
@@ -19,17 +18,17 @@ static uint64_t mix(uint64_t bits) {
     return bits ^ bits >> 32;
 }
 
-/* The rounded cosines of its angles with two arbitrary directions, whichever way it runs. */
+/* A key for an edge's direction, whichever way it runs: its rounded cosines with two arbitrary directions. */
 static uint64_t line_of(const vxl_shell_mesh *mesh, uint32_t from, uint32_t to) {
     static const double directions[2][3] = {{0.8147, 0.4621, 0.3503}, {-0.2719, 0.6931, -0.6676}};
-    double along[3];
-    vxl_subtract(vxl_point_at(mesh, to), vxl_point_at(mesh, from), along);
-    const double scale = COSINE_STEPS / sqrt(vxl_dot(along, along));
-    return (uint64_t)(fabs(vxl_dot(along, directions[0])) * scale) << 16 |
-           (uint64_t)(fabs(vxl_dot(along, directions[1])) * scale);
+    const vxl_point along = vxl_edge_vector(mesh, from, to);
+    const double scale = COSINE_STEPS / sqrt(vxl_dot(along.at, along.at));
+    return (uint64_t)(fabs(vxl_dot(along.at, directions[0])) * scale) << 16 |
+           (uint64_t)(fabs(vxl_dot(along.at, directions[1])) * scale);
 }
 
-/* Each edge adds its two ends, each with its line. So an edge also cancels several that run along it. */
+/* Hashes each edge's two ends with its direction, so that an edge also cancels a chain of shorter ones along
+ * it. */
 static uint64_t hash_of_edges(const vxl_shell_mesh *mesh, const uint32_t corners[3]) {
     uint64_t hash = 0;
     for (int k = 0; k < 3; k++) {
@@ -71,7 +70,6 @@ vxl_status vxl_find_closed_ranges(vxl_context *context, const vxl_shell_mesh *me
     const vxl_status status = stack && buckets
                                   ? find_ranges(context, mesh, stack, buckets, bucket_count - 1, ranges)
                                   : VXL_OUT_OF_MEMORY(context);
-    free(stack);
-    free(buckets);
+    VXL_FREE_ALL(stack, buckets);
     return status;
 }

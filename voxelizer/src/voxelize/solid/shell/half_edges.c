@@ -1,5 +1,4 @@
-/* A counting sort puts the sides in order of their lower point. Each point's are then sorted by the higher.
- */
+/* A counting sort orders the half-edges by their lower point. Each point's are then sorted by the higher. */
 #include "voxelize/solid/shell/half_edges.h"
 
 #include "base/task_queue.h"
@@ -8,16 +7,13 @@
 
 enum { FEW_KEYS = 24, POINTS_PER_SLICE = 1 << 14 };
 
-static int by_key(const void *a, const void *b) {
-    return (*(const uint64_t *)a > *(const uint64_t *)b) - (*(const uint64_t *)a < *(const uint64_t *)b);
-}
-
 static void sort_keys(uint64_t *keys, size_t count) {
     if (count > FEW_KEYS) {
-        qsort(keys, count, sizeof *keys, by_key);
+        qsort(keys, count, sizeof *keys, vxl_compare_keys);
         return;
     }
-    /* Ranking has no branch to mispredict, which makes it several times faster on so few. */
+    /* The keys are distinct, so each one's rank is its place. With no branch to mispredict, that is several
+     * times faster. */
     uint64_t sorted[FEW_KEYS];
     for (size_t i = 0; i < count; i++) {
         size_t rank = 0;
@@ -74,51 +70,42 @@ static vxl_status sort_by_higher_point(void *argument, size_t slice, const vxl_p
             has_odd_edges |= vxl_higher_point(edges->halves[i]) != vxl_higher_point(edges->halves[i - 1]);
     }
     if (is_non_manifold)
-        atomic_store(&sort->is_non_manifold, true);
+        sort->is_non_manifold = true;
     if (has_odd_edges)
-        atomic_store(&sort->has_odd_edges, true);
+        sort->has_odd_edges = true;
     return VXL_OK;
 }
 
 static vxl_status mark_odd_edges(vxl_context *context, const vxl_shell_mesh *mesh, vxl_edges *edges) {
-    edges->is_on_odd_edge = calloc(mesh->points.count, sizeof(bool));
-    if (!edges->is_on_odd_edge)
-        return VXL_OUT_OF_MEMORY(context);
+    VXL_TRY(VXL_ALLOCATE(context, edges->is_on_odd_edge, mesh->points.count));
+    bool *is_odd = edges->is_on_odd_edge;
     for (uint32_t point = 0, first = 0; point < mesh->points.count; point++) {
         for (uint32_t count = 0; first < edges->ends[point]; first += count) {
             count = vxl_edge_valence(edges, point, first);
             if (count % 2 != 0)
-                edges->is_on_odd_edge[point] = edges->is_on_odd_edge[vxl_higher_point(edges->halves[first])] =
-                    true;
+                is_odd[point] = is_odd[vxl_higher_point(edges->halves[first])] = true;
         }
     }
     return VXL_OK;
 }
 
 vxl_status vxl_find_edges(vxl_context *context, const vxl_shell_mesh *mesh, vxl_edges *edges) {
-    *edges = (vxl_edges){vxl_large_zeros(3 * mesh->faces.count + 1, sizeof(vxl_half_edge)),
-                         vxl_large_zeros(mesh->points.count + 1, sizeof(uint32_t))};
-    if (!edges->halves || !edges->ends)
-        return VXL_OUT_OF_MEMORY(context);
+    *edges = (vxl_edges){0};
+    VXL_TRY(VXL_ALLOCATE_LARGE(context, edges->halves, 3 * mesh->faces.count + 1));
+    VXL_TRY(VXL_ALLOCATE_LARGE(context, edges->ends, mesh->points.count + 1));
     VXL_TRY(sort_by_lower_point(context, mesh, edges));
     sorting sort = {edges, mesh->points.count};
     VXL_TRY(vxl_run_tasks(context, sort_by_higher_point, &sort, mesh->points.count / POINTS_PER_SLICE + 1,
                           context->threads));
-    edges->is_non_manifold = atomic_load(&sort.is_non_manifold);
-    return atomic_load(&sort.has_odd_edges) ? mark_odd_edges(context, mesh, edges) : VXL_OK;
+    edges->is_non_manifold = sort.is_non_manifold;
+    return sort.has_odd_edges ? mark_odd_edges(context, mesh, edges) : VXL_OK;
 }
 
 uint32_t vxl_faces_between(const vxl_edges *edges, uint32_t a, uint32_t b) {
     const uint32_t low = a < b ? a : b;
     const uint32_t high = a < b ? b : a;
-    uint32_t first = low > 0 ? edges->ends[low - 1] : 0;
-    for (uint32_t end = edges->ends[low]; first < end;) {
-        const uint32_t middle = first + (end - first) / 2;
-        if (vxl_higher_point(edges->halves[middle]) < high)
-            first = middle + 1;
-        else
-            end = middle;
-    }
+    size_t first = low > 0 ? edges->ends[low - 1] : 0;
+    first += vxl_count_below(edges->halves + first, edges->ends[low] - first, (uint64_t)high << 32);
     uint32_t count = 0;
     while (count < 3 && first + count < edges->ends[low] &&
            vxl_higher_point(edges->halves[first + count]) == high)
@@ -127,8 +114,5 @@ uint32_t vxl_faces_between(const vxl_edges *edges, uint32_t a, uint32_t b) {
 }
 
 void vxl_edges_free(vxl_edges *edges) {
-    free(edges->halves);
-    free(edges->ends);
-    free(edges->is_on_odd_edge);
-    *edges = (vxl_edges){0};
+    VXL_FREE_ALL(edges->halves, edges->ends, edges->is_on_odd_edge);
 }

@@ -1,7 +1,6 @@
-/* Walks each part's rim, and takes a loop off the path whenever that comes back to one of its points. */
+/* Sorts the boundary into loops. It walks each part's edges, and takes a loop off the path whenever the path
+ * returns to one of its points. */
 #include "voxelize/solid/shell/mesh.h"
-
-#include <stdlib.h>
 
 enum { MOST_WAYS_TRIED = 8 };
 
@@ -10,8 +9,8 @@ typedef struct walker {
     vxl_context *context;
     vxl_shell_mesh *mesh;
     uint32_t *first_of_part, *next_of_part;   /* by part, and by edge */
-    uint32_t *first_of_point, *next_of_point; /* of the part's edges that leave it and are not yet walked */
-    uint32_t *place_on_path;                  /* by point: plus 1 */
+    uint32_t *first_of_point, *next_of_point; /* lists of the part's unwalked edges, by their first point */
+    uint32_t *place_on_path;                  /* by point: its index in the path plus 1, or 0 */
     uint32_t *path;                           /* of edges */
     vxl_boundary_edge *sorted;
     uint32_t sorted_count;
@@ -26,11 +25,9 @@ static uint32_t take_edge(const walker *walk, uint32_t before, uint32_t point) {
     uint32_t *link = best;
     const bool has_choice = walk->next_of_point[*link - 1] != 0;
     for (int way = 0; has_choice && way < MOST_WAYS_TRIED && *link != 0; way++) {
-        double back[3];
-        double on[3];
-        vxl_subtract(vxl_point_at(mesh, before), vxl_point_at(mesh, point), back);
-        vxl_subtract(vxl_point_at(mesh, mesh->boundary.at[*link - 1].to), vxl_point_at(mesh, point), on);
-        const double sharpness = vxl_dot(back, on) / sqrt(vxl_dot(on, on));
+        const vxl_point back = vxl_edge_vector(mesh, point, before);
+        const vxl_point on = vxl_edge_vector(mesh, point, mesh->boundary.at[*link - 1].to);
+        const double sharpness = vxl_dot(back.at, on.at) / sqrt(vxl_dot(on.at, on.at));
         best = sharpness > sharpest ? link : best;
         sharpest = vxl_max(sharpness, sharpest);
         link = &walk->next_of_point[*link - 1];
@@ -76,6 +73,13 @@ static void push(uint32_t *first, uint32_t *next, uint32_t edge) {
 static vxl_status walk_parts(walker *walk) {
     vxl_shell_mesh *mesh = walk->mesh;
     const vxl_boundary_edge *boundary = mesh->boundary.at;
+    VXL_TRY(VXL_ALLOCATE_LARGE(walk->context, walk->first_of_part, mesh->part_count));
+    VXL_TRY(VXL_ALLOCATE_LARGE(walk->context, walk->next_of_part, mesh->boundary.count));
+    VXL_TRY(VXL_ALLOCATE_LARGE(walk->context, walk->first_of_point, mesh->points.count));
+    VXL_TRY(VXL_ALLOCATE_LARGE(walk->context, walk->next_of_point, mesh->boundary.count));
+    VXL_TRY(VXL_ALLOCATE_LARGE(walk->context, walk->place_on_path, mesh->points.count));
+    VXL_TRY(VXL_ALLOCATE_LARGE(walk->context, walk->path, mesh->boundary.count));
+    VXL_TRY(VXL_ALLOCATE_LARGE(walk->context, walk->sorted, mesh->boundary.count));
     VXL_TRY(VXL_RESERVE(walk->context, mesh->loop_ends, mesh->boundary.count / 3 + 1));
     for (uint32_t edge = (uint32_t)mesh->boundary.count; edge-- > 0;) {
         if (boundary[edge].from != boundary[edge].to)
@@ -96,24 +100,10 @@ static vxl_status walk_parts(walker *walk) {
 }
 
 vxl_status vxl_find_loops(vxl_context *context, vxl_shell_mesh *mesh) {
-    const size_t edges = mesh->boundary.count;
-    const size_t points = mesh->points.count;
     mesh->loop_ends.count = 0;
-    if (edges == 0)
-        return VXL_OK;
-    uint32_t *numbers = vxl_large_zeros(mesh->part_count + 3 * edges + 2 * points, sizeof *numbers);
-    walker walk = {context, mesh, .sorted = vxl_large_zeros(edges, sizeof(vxl_boundary_edge))};
-    vxl_status status = numbers && walk.sorted ? VXL_OK : VXL_OUT_OF_MEMORY(context);
-    if (status == VXL_OK) {
-        walk.first_of_part = numbers;
-        walk.next_of_part = walk.first_of_part + mesh->part_count;
-        walk.next_of_point = walk.next_of_part + edges;
-        walk.first_of_point = walk.next_of_point + edges;
-        walk.place_on_path = walk.first_of_point + points;
-        walk.path = walk.place_on_path + points;
-        status = walk_parts(&walk);
-    }
-    free(numbers);
-    free(walk.sorted);
+    walker walk = {context, mesh};
+    const vxl_status status = mesh->boundary.count > 0 ? walk_parts(&walk) : VXL_OK;
+    VXL_FREE_ALL(walk.first_of_part, walk.next_of_part, walk.first_of_point, walk.next_of_point,
+                 walk.place_on_path, walk.path, walk.sorted);
     return status;
 }

@@ -1,19 +1,18 @@
-/* The front and the back of a double-sided surface can end up in one part, where they cancel: through a door,
- * or over faces that have only one side. Neither winding nor edges can then tell which side is out, so rays
- * do, after Takayama, Jacobson, Kavan and Sorkine-Hornung, "A Simple Method for Correcting Facet Orientations
- * in Polygon Meshes Based on Ray Casting" (2014). A patch faces the side from which more rays leave its part.
- * One with no such side is a sheet or an inner wall. */
+/* Orients faces by ray casting where a part cancels itself. That happens when the front and the back of a
+ * double-sided surface join in one part: through a door, or over faces that have only one side. Neither
+ * winding nor edges can then tell which side is out. The method is from Takayama, Jacobson, Kavan and
+ * Sorkine-Hornung, "A Simple Method for Correcting Facet Orientations in Polygon Meshes Based on Ray Casting"
+ * (2014). A patch faces the side from which more rays leave its part. One with no such side is a sheet or an
+ * inner wall. */
 #include "base/task_queue.h"
 #include "voxelize/solid/shell/mesh.h"
 
-#include <stdlib.h>
-
 /* A part cancels itself if this share of its area lies against its own faces. */
 #define LEAST_DOUBLED 0.4
-/* The side that is out lets this many times more rays leave. */
+/* A side is the outer one if this many times more rays leave from it than from the other. */
 #define LEAST_CONTRAST 1.3
 
-/* Each ray is cast both ways. A part's are spread by area, and each patch has a few more. */
+/* Each ray is cast both ways. A part's rays are spread by area, and each patch gets a few more. */
 enum { RAYS_PER_PART_FACE = 8, MOST_RAYS_PER_PART = 1 << 14, RAYS_PER_PATCH = 12 };
 enum { MOST_VISITS = 2000, RAYS_PER_SLICE = 1 << 10 };
 
@@ -48,7 +47,7 @@ static bool cancels(const part_sums *part) {
     return part->doubled_area > LEAST_DOUBLED * part->area;
 }
 
-/* Returns whether any part cancels itself. */
+/* Marks the faces that overlap a face of their own part, and returns whether any part cancels itself. */
 static bool find_doubled_faces(const ray_caster *work) {
     const vxl_shell_mesh *mesh = work->mesh;
     bool found = false;
@@ -81,8 +80,7 @@ static vxl_status index_faces(ray_caster *work) {
         const double area = vxl_face_normal(mesh, face, normal);
         work->patches[mesh->patches[face]].area += area;
         work->patches[mesh->patches[face]].doubled_area += work->is_doubled[face] * area;
-        const vxl_bvh_item item = {vxl_box_of_face(mesh, face), face};
-        VXL_TRY(VXL_APPEND(work->context, work->bvh.items, &item, 1));
+        VXL_TRY(VXL_PUSH(work->context, work->bvh.items, (vxl_bvh_item){vxl_box_of_face(mesh, face), face}));
     }
     return vxl_bvh_build(work->context, &work->bvh);
 }
@@ -107,7 +105,8 @@ static vxl_status plan_rays(ray_caster *work) {
     return VXL_OK;
 }
 
-/* By the volumes that the ray spans with the three edges. Faces in the plane where it starts do not count. */
+/* Whether the ray hits the face, by the signed volumes that it spans with the three edges. A face in the
+ * plane where it starts is not hit. */
 static bool hits(const vxl_shell_mesh *mesh, uint32_t face, const double start[3],
                  const double direction[3]) {
     double corners[3][3];
@@ -135,7 +134,8 @@ static bool leaves_part(const ray_caster *work, uint32_t part, const double star
     return true;
 }
 
-/* Points and directions follow a low-discrepancy sequence, so they are evenly spread and always the same. */
+/* Casts one ray. Its start and direction follow a low-discrepancy sequence, so they are evenly spread and
+ * repeatable. */
 static void cast(const ray_caster *work, size_t number) {
     static const double steps[5] = {0.8812714616, 0.7766393891, 0.6844301296, 0.6031687407, 0.5315553977};
     ray *own = &work->rays.at[number];
@@ -172,7 +172,7 @@ static vxl_status cast_some(void *argument, size_t slice, const vxl_pool_thread 
     return VXL_OK;
 }
 
-/* The back of a double-sided patch is dropped, and a single-sided one that looks inward is turned. */
+/* Drops the back of a double-sided patch, and flips a single-sided patch that points inward. */
 static void keep_outer_faces(const ray_caster *work) {
     vxl_shell_mesh *mesh = work->mesh;
     for (const ray *own = work->rays.at; own < VXL_END(work->rays); own++) {
@@ -194,12 +194,12 @@ static void keep_outer_faces(const ray_caster *work) {
 }
 
 static vxl_status orient(ray_caster *work, bool *has_changed) {
+    VXL_TRY(VXL_ALLOCATE(work->context, work->is_doubled, work->mesh->faces.count));
+    VXL_TRY(VXL_ALLOCATE(work->context, work->parts, work->mesh->part_count));
     *has_changed = find_doubled_faces(work);
     if (!*has_changed)
         return VXL_OK;
-    work->patches = vxl_large_zeros(work->face_count, sizeof *work->patches);
-    if (!work->patches)
-        return VXL_OUT_OF_MEMORY(work->context);
+    VXL_TRY(VXL_ALLOCATE_LARGE(work->context, work->patches, work->face_count));
     VXL_TRY(index_faces(work));
     VXL_TRY(plan_rays(work));
     VXL_TRY(vxl_run_tasks(work->context, cast_some, work, work->rays.count / RAYS_PER_SLICE + 1,
@@ -212,16 +212,11 @@ vxl_status vxl_orient_by_rays(vxl_context *context, vxl_shell_mesh *mesh, bool *
     *has_changed = false;
     if (mesh->overlaps.count == 0)
         return VXL_OK;
-    ray_caster work = {context, mesh, mesh->faces.count, calloc(mesh->faces.count, sizeof(bool)),
-                       calloc(mesh->part_count, sizeof(part_sums))};
+    ray_caster work = {context, mesh, mesh->faces.count};
     while (mesh->faces.at[work.face_count - 1].instance == VXL_ABSENT)
         work.face_count--;
-    const vxl_status status =
-        work.is_doubled && work.parts ? orient(&work, has_changed) : VXL_OUT_OF_MEMORY(context);
-    free(work.is_doubled);
-    free(work.parts);
-    free(work.patches);
+    const vxl_status status = orient(&work, has_changed);
+    VXL_FREE_ALL(work.is_doubled, work.parts, work.patches, work.rays.at);
     vxl_bvh_free(&work.bvh);
-    free(work.rays.at);
     return status;
 }

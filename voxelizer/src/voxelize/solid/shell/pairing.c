@@ -1,41 +1,38 @@
-/* Faces are paired by the evidence that they belong to one body, but never two that lie upon each other. So
- * bodies that touch come apart again, and the back of a double-sided surface is a part of its own. */
-#include "voxelize/solid/shell/pairing.h"
-
-#include "base/bits.h"
+/* Pairs the faces around one edge by the evidence that they belong to one body, but never two that overlap.
+ * So bodies that touch come apart again, and the back of a double-sided surface is a part of its own. */
 #include "base/sets.h"
+#include "voxelize/solid/shell/parts.h"
 
 /* The cosine of the largest angle between the front and the back of a bent quad. */
 #define BENT_QUAD_COSINE 0.8
 
-/* The sides of one edge are paired among this many at a time. */
+/* The half-edges of one edge are paired among this many at a time. */
 enum { MOST_HALVES = 16 };
 
-/* What speaks for a pair, from the weakest to the strongest. A tie goes to faces that are close in the list.
- */
+/* The score of each kind of evidence, from the weakest up. A tie goes to faces that are close in the list. */
 enum {
-    PER_QUARTER_TURN = 64, /* of the angle between their backs, of which less is better: a body closes around
-                              its own inside */
+    PER_QUARTER_TURN = 64, /* by which the angle behind them is smaller, since a body wraps its inside */
     WOUND_ALIKE = 1 << 9,
     IN_ONE_PART = 1 << 10,
     SHARE_VERTICES = 1 << 11,
     IN_ONE_RANGE = 1 << 12
 };
 
-/* Some faces on one edge. */
+/* Up to MOST_HALVES faces around one edge. */
 typedef struct fan {
     uint32_t low, high; /* the edge's points */
     const vxl_half_edge *halves;
     uint32_t count;
     uint32_t apexes[MOST_HALVES];
     double normals[MOST_HALVES][3], areas[MOST_HALVES]; /* as if each ran from low to high */
-    uint32_t folds[MOST_HALVES];                        /* bit j of number i: face j lies upon face i */
-    uint32_t ranges[MOST_HALVES];                       /* as a rim edge has it */
-    uint32_t unpaired;                                  /* a bit for each */
+    uint32_t folds[MOST_HALVES];  /* bit j of element i is set if face j overlaps face i */
+    uint32_t ranges[MOST_HALVES]; /* the closed range that each must stay in, or VXL_ABSENT */
+    uint32_t unpaired;            /* a mask of the faces */
 } fan;
 
-/* The back of a quad is often split along the other diagonal, so the two make a tetrahedron. Unlike a real
- * one, it has two faces on each diagonal and its neighbours' as well on some side. */
+/* Whether the faces with apexes a and b are the front and the back of a quad that are split along different
+ * diagonals, and so form a flat tetrahedron. Unlike a real tetrahedron, it has just two faces on each
+ * diagonal, and more on some outer edge. */
 static bool is_quad_and_back(const vxl_edges *edges, const fan *own, uint32_t a, uint32_t b) {
     const uint32_t opposite = edges->is_non_manifold ? vxl_faces_between(edges, a, b) : 0;
     if (opposite == 0)
@@ -46,21 +43,25 @@ static bool is_quad_and_back(const vxl_edges *edges, const fan *own, uint32_t a,
     return (others[0] == 4 || others[1] == 4) && own->count + opposite + others[0] + others[1] > 12;
 }
 
-/* Whether the two faces lie upon each other. */
+/* The height of face j's apex above face i, times the area of face i. */
+static double apex_height(const vxl_shell_mesh *mesh, const fan *own, uint32_t i, uint32_t j) {
+    return vxl_height_above(vxl_point_at(mesh, own->apexes[j]), vxl_point_at(mesh, own->low),
+                            own->normals[i]);
+}
+
+/* Whether the two faces fold onto each other, so that they overlap. */
 static bool is_fold(const vxl_face_pairing *join, const fan *own, uint32_t i, uint32_t j) {
     const vxl_shell_mesh *mesh = join->mesh;
     if (own->apexes[i] == own->apexes[j])
         return true;
     if (vxl_dot(own->normals[i], own->normals[j]) <= BENT_QUAD_COSINE * own->areas[i] * own->areas[j])
         return false;
-    double offset[3];
-    vxl_subtract(vxl_point_at(mesh, own->apexes[j]), vxl_point_at(mesh, own->low), offset);
-    const double height = fabs(vxl_dot(offset, own->normals[i])) / vxl_max(own->areas[i], own->areas[j]);
+    const double height = fabs(apex_height(mesh, own, i, j)) / vxl_max(own->areas[i], own->areas[j]);
     return height <= 4 * mesh->tolerance ||
            is_quad_and_back(&join->edges, own, own->apexes[i], own->apexes[j]);
 }
 
-/* Returns in how many directions the faces leave the edge. */
+/* Fills in the fan's geometry and folds, and returns in how many directions its faces leave the edge. */
 static uint32_t find_folds(const vxl_face_pairing *join, fan *own) {
     const vxl_shell_mesh *mesh = join->mesh;
     uint32_t directions = 0;
@@ -80,7 +81,8 @@ static uint32_t find_folds(const vxl_face_pairing *join, fan *own) {
     return directions;
 }
 
-/* A face must stay in its closed run, unless it is only its own back that closes it. */
+/* A face must stay in its closed range, unless it overlaps a face of that range, which is then its own back.
+ */
 static void find_binding_ranges(const vxl_face_pairing *join, fan *own) {
     for (uint32_t i = 0; i < own->count; i++) {
         own->ranges[i] = join->ranges ? join->ranges[vxl_face_of(own->halves[i])] : VXL_ABSENT;
@@ -91,7 +93,7 @@ static void find_binding_ranges(const vxl_face_pairing *join, fan *own) {
     }
 }
 
-/* Whether they shared an edge before welding. */
+/* Whether the two faces shared an edge before welding. */
 static bool share_vertices(const vxl_face_pairing *join, uint32_t first, uint32_t second) {
     const vxl_shell_face *faces[2] = {&join->mesh->faces.at[first], &join->mesh->faces.at[second]};
     if (faces[0]->instance != faces[1]->instance)
@@ -105,17 +107,15 @@ static bool share_vertices(const vxl_face_pairing *join, uint32_t first, uint32_
     return shared >= 2;
 }
 
-/* From 0 to 4, growing with the angle from the back of face i to face j. */
+/* A measure of the angle from the back of face i to face j, which rises from 0 to 4 over a full turn. */
 static double quarter_turns(const vxl_shell_mesh *mesh, const fan *own, uint32_t i, uint32_t j) {
-    double offset[3];
-    vxl_subtract(vxl_point_at(mesh, own->apexes[j]), vxl_point_at(mesh, own->low), offset);
-    const bool is_behind = (vxl_dot(offset, own->normals[i]) < 0) == (own->halves[i] & 1);
+    const bool is_behind = (apex_height(mesh, own, i, j) < 0) == (own->halves[i] & 1);
     const double cosine =
         vxl_clamp(vxl_dot(own->normals[i], own->normals[j]) / (own->areas[i] * own->areas[j]), -1, 1);
     return is_behind ? 1 - cosine : 3 + cosine;
 }
 
-/* Whether other faces may run along the edge too, past a T-junction. Two that share it then need not be
+/* Whether other faces may run along the edge past a T-junction, so that two which share it need not be
  * neighbours. */
 static bool may_have_t_junction(const vxl_edges *edges, const fan *own) {
     const bool *is_odd = edges->is_on_odd_edge;
@@ -134,7 +134,7 @@ static uint64_t evidence_for(const vxl_face_pairing *join, const fan *own, uint3
                                   join->ranges[faces[0]] != VXL_ABSENT;
     const bool leaves_range =
         !are_in_one_range && (own->ranges[i] != VXL_ABSENT || own->ranges[j] != VXL_ABSENT);
-    /* Beside a T-junction, whether to turn a face is decided with the cracks. */
+    /* Beside a T-junction, whether to flip a face is decided later, when cracks are closed. */
     const bool waits = !are_wound_alike && may_have_t_junction(&join->edges, own);
     if (roots[0] == roots[1] || leaves_range || waits)
         return 0;
@@ -202,14 +202,16 @@ static vxl_status join_fan(vxl_face_pairing *join, fan *own, bool at_branches) {
         VXL_TRY(VXL_RESERVE(join->context, mesh->boundary, MOST_HALVES));
     for (uint32_t left = own->unpaired; left != 0; left &= left - 1) {
         const uint32_t i = vxl_lowest_bit(left);
-        const bool rises = own->halves[i] & 1;
-        mesh->boundary.at[mesh->boundary.count++] = (vxl_boundary_edge){rises ? own->low : own->high,
-                                                                        rises ? own->high : own->low,
-                                                                        vxl_face_of(own->halves[i]),
-                                                                        own->apexes[i],
-                                                                        own->ranges[i],
-                                                                        directions == 1 && i == 0,
-                                                                        own->folds[i] != 0};
+        const uint32_t from = own->halves[i] & 1 ? own->low : own->high;
+        const uint32_t to = own->halves[i] & 1 ? own->high : own->low;
+        mesh->boundary.at[mesh->boundary.count++] =
+            (vxl_boundary_edge){from,
+                                to,
+                                vxl_face_of(own->halves[i]),
+                                own->apexes[i],
+                                own->ranges[i],
+                                .is_counted = directions == 1 && i == 0,
+                                .is_doubled = own->folds[i] != 0};
     }
     return VXL_OK;
 }

@@ -1,16 +1,15 @@
-/* A part is a set of faces that join at their edges. Plain edges are joined first, so that what they connect
- * can decide the forks. */
+/* Joins faces at their edges into parts. Simple edges are joined first, so that what they connect can decide
+ * how the faces pair up at branches. */
+#include "voxelize/solid/shell/parts.h"
+
 #include "base/sets.h"
-#include "voxelize/solid/shell/back_faces.h"
-#include "voxelize/solid/shell/closed_ranges.h"
-#include "voxelize/solid/shell/pairing.h"
 
 #include <stdlib.h>
 
 /* A closed part of so few faces may be a polygon and its back. */
 enum { FEW_FACES = 8 };
 
-/* Neighbours' numbers lie far apart, so each would wait for memory. */
+/* Neighbouring faces lie far apart in the list, so each lookup would miss the cache. */
 VXL_PREFETCHER void fetch_links_ahead(const vxl_face_pairing *join, size_t half) {
     enum { HALVES_AHEAD = 48 };
     const size_t end = vxl_min_size(half + HALVES_AHEAD + 2, 3 * join->mesh->faces.count);
@@ -18,8 +17,8 @@ VXL_PREFETCHER void fetch_links_ahead(const vxl_face_pairing *join, size_t half)
         __builtin_prefetch(&join->links[vxl_face_of(join->edges.halves[i])]);
 }
 
-/* Joins either at the forks or at the plain edges, as neighbours.h defines them. Unless the mesh `may_fold`,
- * two faces that are wound alike are joined without a look at their positions. */
+/* Joins faces either at the branches or at the simple edges. Unless faces `may_fold` onto each other, two
+ * that are oriented alike are joined without a look at their positions. */
 static vxl_status join_at_edges(vxl_face_pairing *join, bool at_branches, bool may_fold) {
     const vxl_edges *edges = &join->edges;
     for (uint32_t point = 0, first = 0; point < join->mesh->points.count; point++) {
@@ -41,15 +40,13 @@ static vxl_status join_at_edges(vxl_face_pairing *join, bool at_branches, bool m
 static vxl_status note_patches(const vxl_face_pairing *join) {
     vxl_shell_mesh *mesh = join->mesh;
     free(mesh->patches);
-    mesh->patches = vxl_large_zeros(mesh->faces.count, sizeof *mesh->patches);
-    if (!mesh->patches)
-        return VXL_OUT_OF_MEMORY(join->context);
+    VXL_TRY(VXL_ALLOCATE_LARGE(join->context, mesh->patches, mesh->faces.count));
     for (uint32_t face = 0; face < mesh->faces.count; face++)
         mesh->patches[face] = vxl_signed_root_of(join->links, face << 1) >> 1;
     return VXL_OK;
 }
 
-/* Leaves each face's part, and whether it is to be turned, in the links. */
+/* Afterwards `links` has each face's part << 1 | whether it must be flipped. */
 static vxl_status join_faces(vxl_face_pairing *join, bool may_fold) {
     vxl_shell_mesh *mesh = join->mesh;
     mesh->boundary.count = mesh->overlaps.count = 0;
@@ -65,9 +62,8 @@ static vxl_status join_faces(vxl_face_pairing *join, bool may_fold) {
 
 static vxl_status look_for_small_closed_part(const vxl_face_pairing *join, bool *found) {
     const vxl_shell_mesh *mesh = join->mesh;
-    uint32_t *sizes = calloc(mesh->part_count + 1, sizeof *sizes);
-    if (!sizes)
-        return VXL_OUT_OF_MEMORY(join->context);
+    uint32_t *sizes = NULL;
+    VXL_TRY(VXL_ALLOCATE(join->context, sizes, mesh->part_count + 1));
     for (size_t face = 0; face < mesh->faces.count; face++)
         sizes[join->links[face] >> 1]++;
     for (size_t i = 0; i < mesh->boundary.count; i++)
@@ -84,9 +80,8 @@ static vxl_status index_edges(vxl_face_pairing *join) {
     if (!join->edges.is_non_manifold)
         return VXL_OK;
     free(join->ranges);
-    join->ranges = vxl_large_zeros(join->mesh->faces.count, sizeof *join->ranges);
-    return join->ranges ? vxl_find_closed_ranges(join->context, join->mesh, join->ranges)
-                        : VXL_OUT_OF_MEMORY(join->context);
+    VXL_TRY(VXL_ALLOCATE_LARGE(join->context, join->ranges, join->mesh->faces.count));
+    return vxl_find_closed_ranges(join->context, join->mesh, join->ranges);
 }
 
 static vxl_status find_parts(vxl_face_pairing *join) {
@@ -97,9 +92,7 @@ static vxl_status find_parts(vxl_face_pairing *join) {
         VXL_TRY(vxl_add_back_faces(join->context, &join->edges, join->ranges, mesh));
     if (mesh->faces.count > fronts)
         VXL_TRY(index_edges(join));
-    join->links = vxl_large_zeros(mesh->faces.count + 1, sizeof *join->links);
-    if (!join->links)
-        return VXL_OUT_OF_MEMORY(join->context);
+    VXL_TRY(VXL_ALLOCATE_LARGE(join->context, join->links, mesh->faces.count + 1));
     bool may_fold = join->edges.is_non_manifold;
     if (!may_fold) {
         VXL_TRY(join_faces(join, false));
@@ -110,8 +103,7 @@ static vxl_status find_parts(vxl_face_pairing *join) {
         VXL_TRY(join_faces(join, true));
     for (size_t face = 0; face < mesh->faces.count; face++)
         vxl_move_face(&mesh->faces.at[face], join->links[face]);
-    for (vxl_boundary_edge *edge = mesh->boundary.at; edge < VXL_END(mesh->boundary); edge++)
-        vxl_move_boundary_edge(edge, join->links[edge->part]);
+    vxl_move_boundary(mesh, join->links);
     return VXL_OK;
 }
 
@@ -119,7 +111,6 @@ vxl_status vxl_find_parts(vxl_context *context, const vxl_scene *scene, vxl_shel
     vxl_face_pairing join = {context, scene, mesh};
     const vxl_status status = find_parts(&join);
     vxl_edges_free(&join.edges);
-    free(join.links);
-    free(join.ranges);
+    VXL_FREE_ALL(join.links, join.ranges);
     return status;
 }

@@ -1,22 +1,17 @@
+/* Runs the repair steps in order, and then snaps the closed mesh to fixed point within the guard band. */
 #include "voxelize/solid/shell/shell.h"
 
 #include "voxelize/snap.h"
 
 #include <stdlib.h>
 
-enum { BEYOND = INT32_MIN };
+/* The fixed-point x that marks a point outside the guard band. */
+enum { UNGUARDED = INT32_MIN };
 
 void vxl_shell_free(vxl_shell *shell) {
-    free(shell->mesh.points.at);
-    free(shell->mesh.faces.at);
-    free(shell->mesh.boundary.at);
-    free(shell->fixed.at);
-    free(shell->faces.at);
-    free(shell->mesh.loop_ends.at);
-    free(shell->mesh.overlaps.at);
-    free(shell->mesh.patches);
-    free(shell->mesh.holes.at);
-    *shell = (vxl_shell){0};
+    const vxl_shell_mesh *mesh = &shell->mesh;
+    VXL_FREE_ALL(mesh->points.at, mesh->faces.at, mesh->boundary.at, mesh->loop_ends.at, mesh->overlaps.at,
+                 mesh->patches, mesh->holes.at, shell->fixed.at, shell->faces.at);
 }
 
 static bool is_guarded(const double point[3]) {
@@ -34,11 +29,12 @@ static vxl_status snap_points(vxl_context *context, vxl_shell *shell) {
     for (; shell->fixed.count < shell->mesh.points.count; shell->fixed.count++) {
         const double *point = shell->mesh.points.at[shell->fixed.count].at;
         shell->fixed.at[shell->fixed.count] =
-            is_guarded(point) ? fixed_of(point) : (vxl_fixed_corner){{BEYOND}};
+            is_guarded(point) ? fixed_of(point) : (vxl_fixed_corner){{UNGUARDED}};
     }
     return VXL_OK;
 }
 
+/* Adds a clipped piece of `face` as a fan of triangles, clamped to the guard band. */
 static vxl_status add_polygon(vxl_context *context, const vxl_polygon *polygon, vxl_shell_face face,
                               vxl_shell *shell) {
     vxl_shell_mesh *mesh = &shell->mesh;
@@ -62,6 +58,8 @@ static vxl_status add_polygon(vxl_context *context, const vxl_polygon *polygon, 
     return VXL_OK;
 }
 
+/* Replaces a face that leaves the guard band with its piece within the band and its piece on the low side of
+ * x. */
 static vxl_status add_pieces(vxl_context *context, size_t face, vxl_shell *shell) {
     vxl_cell_triangle triangle;
     vxl_copy_corners(&shell->mesh, face, &triangle);
@@ -87,8 +85,8 @@ static vxl_status list_faces(vxl_context *context, vxl_shell *shell) {
         VXL_TRY(vxl_poll_at(context, face));
         const uint32_t *corners = shell->mesh.faces.at[face].corners;
         const vxl_fixed_corner *fixed = shell->fixed.at;
-        if (fixed[corners[0]].at[0] == BEYOND || fixed[corners[1]].at[0] == BEYOND ||
-            fixed[corners[2]].at[0] == BEYOND) {
+        if (fixed[corners[0]].at[0] == UNGUARDED || fixed[corners[1]].at[0] == UNGUARDED ||
+            fixed[corners[2]].at[0] == UNGUARDED) {
             VXL_TRY(add_pieces(context, face, shell));
             continue;
         }
@@ -99,24 +97,18 @@ static vxl_status list_faces(vxl_context *context, vxl_shell *shell) {
     return VXL_OK;
 }
 
-static vxl_status drop_unseen_parts(vxl_context *context, const vxl_scene *scene, const vxl_shell_mesh *mesh,
-                                    vxl_shell_part *parts) {
-    bool *is_seen = calloc(mesh->part_count + 1, sizeof *is_seen);
-    if (!is_seen)
-        return VXL_OUT_OF_MEMORY(context);
+static void drop_invisible_parts(const vxl_scene *scene, const vxl_shell_mesh *mesh, vxl_shell_part *parts) {
     for (const vxl_shell_face *face = mesh->faces.at; face < VXL_END(mesh->faces); face++)
-        is_seen[face->part] = is_seen[face->part] || vxl_is_visible(scene, face);
+        parts[face->part].is_visible = parts[face->part].is_visible || vxl_is_visible(scene, face);
     for (size_t part = 0; part < mesh->part_count; part++)
-        parts[part].weight = (int16_t)(is_seen[part] ? parts[part].weight : 0);
-    free(is_seen);
-    return VXL_OK;
+        parts[part].weight = (int16_t)(parts[part].is_visible ? parts[part].weight : 0);
 }
 
 static vxl_status weight_faces(vxl_context *context, const vxl_placement *placement, bool fills_cavities,
                                vxl_shell_mesh *mesh, vxl_shell_part *parts) {
     VXL_TRY(vxl_find_bodies(context, mesh, parts));
     if (placement->has_alpha)
-        VXL_TRY(drop_unseen_parts(context, placement->scene, mesh, parts));
+        drop_invisible_parts(placement->scene, mesh, parts);
     VXL_TRY(vxl_find_cavities(context, mesh, fills_cavities, parts));
     size_t kept = 0;
     for (size_t i = 0; i < mesh->faces.count; i++) {
@@ -134,9 +126,9 @@ static vxl_status classify_parts(vxl_context *context, const vxl_placement *plac
     /* One closed part is filled whichever way it is wound. */
     if (mesh->part_count == 1 && mesh->holes.count == 0 && !placement->has_alpha)
         return VXL_OK;
-    vxl_shell_part *parts = vxl_large_zeros(mesh->part_count + 1, sizeof *parts);
-    const vxl_status status =
-        parts ? weight_faces(context, placement, fills_cavities, mesh, parts) : VXL_OUT_OF_MEMORY(context);
+    vxl_shell_part *parts = NULL;
+    VXL_TRY(VXL_ALLOCATE_LARGE(context, parts, mesh->part_count + 1));
+    const vxl_status status = weight_faces(context, placement, fills_cavities, mesh, parts);
     free(parts);
     return status;
 }

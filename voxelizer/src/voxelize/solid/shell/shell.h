@@ -1,4 +1,4 @@
-/* What decides whether a point is inside a scene.
+/* The shell: a closed, weighted mesh that decides whether a point is inside a scene.
  *
  * The mesh is split into parts, each part is closed, and those that are only sheets are dropped. The winding
  * number of what remains is a whole number that changes only across a face, so it is counted exactly. */
@@ -13,13 +13,14 @@ typedef struct vxl_fixed_corner {
 /* Zeroed, it is empty. */
 typedef struct vxl_shell {
     vxl_shell_mesh mesh;
-    VXL_LIST(vxl_fixed_corner) fixed; /* by point, where it is within the guard band */
-    /* The closed mesh, in faces that have all of their corners there. What lay beyond the band is cut off,
-     * but on the low side of x it is pressed flat against it, so a ray from there still meets it. */
+    VXL_LIST(vxl_fixed_corner)
+    fixed; /* by point: its position in fixed point, if it is within the guard band */
+    /* The faces to count, all within the guard band. What lay beyond the band is cut off, but on the low side
+     * of x it is flattened onto the band's border, so that a ray from there still crosses it. */
     vxl_numbers faces;
 } vxl_shell;
 
-/* Free it whatever this returns. */
+/* Follow it with vxl_shell_free() whatever it returns. */
 vxl_status vxl_shell_build(vxl_context *context, const vxl_placement *placement, bool fills_cavities,
                            vxl_shell *shell);
 void vxl_shell_free(vxl_shell *shell);
@@ -27,6 +28,6 @@ void vxl_shell_free(vxl_shell *shell);
 /* Whether a point with this weighted winding number is inside. A closed part that passes through itself is
  * filled where it is inside out too. Where a cap passes through its own part, the space between is outside.
  */
-static inline bool vxl_is_inside(int32_t count) {
-    return count > 0 || count < -VXL_CLOSED_WEIGHT / 2;
+static inline bool vxl_is_inside(int32_t winding) {
+    return winding > 0 || winding < -VXL_CLOSED_WEIGHT / 2;
 }

@@ -1,13 +1,16 @@
+/* Matches boundary edges by distance and direction, for closing both cracks and gaps. */
 #include "voxelize/solid/shell/stitching.h"
 
 #include "base/sets.h"
 
 #include <stdlib.h>
 
-/* The cosine of the largest angle between two mates. */
+/* The cosine of the largest angle between two matched edges. */
 #define PARALLEL_COSINE 0.9
-/* How far along an edge the nearest point of its mate may be from its middle, as a share of its length. */
+/* How far along an edge its match's nearest point may be from its midpoint, as a share of its length. */
 #define MOST_AHEAD 0.125
+/* The cosine of the angle within which two faces overlap, rather than lie side by side. */
+#define OVERLAP_COSINE 0.99
 
 typedef struct edge_shape {
     double middle[3], along[3], length;
@@ -15,12 +18,22 @@ typedef struct edge_shape {
 } edge_shape;
 
 typedef struct match_search {
-    const vxl_match_finder *finder;
+    const vxl_stitcher *stitcher;
     uint32_t edge;
     edge_shape shape;
     vxl_edge_match best;
     double least_cost;
 } match_search;
+
+vxl_status vxl_stitcher_begin(vxl_stitcher *stitcher) {
+    VXL_TRY(VXL_ALLOCATE_LARGE(stitcher->context, stitcher->matches, stitcher->mesh->boundary.count));
+    return VXL_ALLOCATE(stitcher->context, stitcher->wraps, stitcher->mesh->part_count);
+}
+
+void vxl_stitcher_end(vxl_stitcher *stitcher) {
+    vxl_bvh_free(&stitcher->bvh);
+    VXL_FREE_ALL(stitcher->matches, stitcher->wraps);
+}
 
 vxl_bvh_item vxl_item_of_edge(const vxl_shell_mesh *mesh, uint32_t edge) {
     vxl_bounds bounds = VXL_NO_BOUNDS;
@@ -44,9 +57,10 @@ static edge_shape shape_of(const vxl_shell_mesh *mesh, const vxl_boundary_edge *
     return shape;
 }
 
-/* `offset` leads from the own edge's middle to the nearest point of the other edge. */
+/* `offset` leads from the searching edge's midpoint to the nearest point of the other edge. */
 static bool may_be_match(const match_search *search, const vxl_edge_match *match, const double offset[3]) {
-    const vxl_shell_mesh *mesh = search->finder->mesh;
+    const vxl_stitcher *stitcher = search->stitcher;
+    const vxl_shell_mesh *mesh = stitcher->mesh;
     const vxl_boundary_edge *own = &mesh->boundary.at[search->edge];
     const vxl_boundary_edge *other = &mesh->boundary.at[match->edge];
     const edge_shape *shape = &search->shape;
@@ -62,11 +76,12 @@ static bool may_be_match(const match_search *search, const vxl_edge_match *match
     const bool have_area = vxl_min(shape->depth, theirs.depth) > mesh->tolerance;
     const double fold_cosine =
         have_area ? vxl_dot(shape->inward, theirs.inward) / (shape->depth * theirs.depth) : 0;
-    return search->finder->allows(search->finder->user, search->edge, match, fold_cosine);
+    return stitcher->allows ? stitcher->allows(stitcher, search->edge, match, fold_cosine)
+                            : fold_cosine <= OVERLAP_COSINE;
 }
 
 static void try_match(match_search *search, uint32_t edge, double reach) {
-    const vxl_shell_mesh *mesh = search->finder->mesh;
+    const vxl_shell_mesh *mesh = search->stitcher->mesh;
     const edge_shape *shape = &search->shape;
     const double *from = vxl_point_at(mesh, mesh->boundary.at[edge].from);
     double along[3];
@@ -82,7 +97,8 @@ static void try_match(match_search *search, uint32_t edge, double reach) {
     for (int axis = 0; axis < 3; axis++)
         offset[axis] += share * along[axis];
     const double gap = sqrt(vxl_dot(offset, offset));
-    /* Neighbours that are wound alike run opposite ways. A mate that needs turning costs more. */
+    /* The edges of neighbours that are oriented alike run opposite ways. A match that needs a flip costs
+     * more. */
     const vxl_edge_match match = {edge, (float)gap, product > 0};
     const double cost =
         (match.needs_flip ? 2 : 1) * vxl_max(gap, mesh->tolerance) + fabs(share - 0.5) * mesh->tolerance;
@@ -93,11 +109,11 @@ static void try_match(match_search *search, uint32_t edge, double reach) {
     }
 }
 
-vxl_edge_match vxl_find_match(const vxl_match_finder *finder, uint32_t edge, double reach) {
-    const vxl_boundary_edge *boundary = finder->mesh->boundary.at;
-    match_search search = {finder, edge, shape_of(finder->mesh, &boundary[edge]), {VXL_ABSENT}, HUGE_VAL};
+vxl_edge_match vxl_find_match(const vxl_stitcher *stitcher, uint32_t edge, double reach) {
+    const vxl_boundary_edge *boundary = stitcher->mesh->boundary.at;
+    match_search search = {stitcher, edge, shape_of(stitcher->mesh, &boundary[edge]), {VXL_ABSENT}, HUGE_VAL};
     const double *middle = search.shape.middle;
-    vxl_bvh_search boxes = {&finder->bvh, vxl_widened_box(middle, middle, reach), finder->most_visits};
+    vxl_bvh_search boxes = {&stitcher->bvh, vxl_widened_box(middle, middle, reach), stitcher->most_visits};
     for (const vxl_bvh_item *item = vxl_next_item(&boxes); item; item = vxl_next_item(&boxes)) {
         if (item->number != edge && boundary[item->number].range == boundary[edge].range)
             try_match(&search, item->number, reach);
@@ -105,30 +121,29 @@ vxl_edge_match vxl_find_match(const vxl_match_finder *finder, uint32_t edge, dou
     return search.best;
 }
 
-vxl_status vxl_find_wrapping_parts(vxl_context *context, const vxl_shell_mesh *mesh, bool *wraps) {
+/* A part wraps if its faces' area normals mostly cancel. */
+vxl_status vxl_find_wrapping_parts(const vxl_stitcher *stitcher) {
+    const vxl_shell_mesh *mesh = stitcher->mesh;
     struct {
         double area, normal[3];
-    } *sums = vxl_large_zeros(mesh->part_count, sizeof *sums);
-    if (!sums)
-        return VXL_OUT_OF_MEMORY(context);
+    } *sums = NULL;
+    VXL_TRY(VXL_ALLOCATE_LARGE(stitcher->context, sums, mesh->part_count));
     for (size_t face = 0; face < mesh->faces.count; face++) {
         const uint32_t part = mesh->faces.at[face].part;
-        double normal[3];
-        sums[part].area += vxl_face_normal(mesh, face, normal);
-        for (int axis = 0; axis < 3; axis++)
-            sums[part].normal[axis] += normal[axis];
+        sums[part].area += vxl_add_area_normal(mesh, mesh->faces.at[face].corners, sums[part].normal);
     }
     for (size_t part = 0; part < mesh->part_count; part++)
-        wraps[part] = sqrt(vxl_dot(sums[part].normal, sums[part].normal)) < sums[part].area / 2;
+        stitcher->wraps[part] = sqrt(vxl_dot(sums[part].normal, sums[part].normal)) < sums[part].area / 2;
     free(sums);
-    return vxl_poll(context);
+    return vxl_poll(stitcher->context);
 }
 
-/* Mates that are wound alike go first, so that no part is turned against them. */
-vxl_status vxl_join_parts(vxl_context *context, const vxl_edge_match *matches, vxl_shell_mesh *mesh) {
-    uint32_t *links = calloc(mesh->part_count, sizeof *links);
-    if (!links)
-        return VXL_OUT_OF_MEMORY(context);
+/* Matches that need no flip go first, so that no part is flipped against them. */
+vxl_status vxl_join_parts(const vxl_stitcher *stitcher) {
+    vxl_shell_mesh *mesh = stitcher->mesh;
+    const vxl_edge_match *matches = stitcher->matches;
+    uint32_t *links = NULL;
+    VXL_TRY(VXL_ALLOCATE(stitcher->context, links, mesh->part_count));
     vxl_separate_signed(links, mesh->part_count);
     const vxl_boundary_edge *boundary = mesh->boundary.at;
     for (uint32_t flips = 0; flips < 2; flips++) {
@@ -141,26 +156,26 @@ vxl_status vxl_join_parts(vxl_context *context, const vxl_edge_match *matches, v
     mesh->part_count = vxl_number_signed_sets(links, mesh->part_count);
     for (vxl_shell_face *face = mesh->faces.at; face < VXL_END(mesh->faces); face++)
         vxl_move_face(face, links[face->part]);
-    for (vxl_boundary_edge *edge = mesh->boundary.at; edge < VXL_END(mesh->boundary); edge++)
-        vxl_move_boundary_edge(edge, links[edge->part]);
+    vxl_move_boundary(mesh, links);
     free(links);
-    return vxl_poll(context);
+    return vxl_poll(stitcher->context);
 }
 
-void vxl_add_strip(vxl_shell_mesh *mesh, vxl_edge_match *matches, uint32_t edge) {
+void vxl_add_strip(const vxl_stitcher *stitcher, uint32_t edge) {
+    vxl_shell_mesh *mesh = stitcher->mesh;
+    vxl_edge_match *match = &stitcher->matches[edge];
+    assert(match->edge != VXL_ABSENT);
     vxl_boundary_edge *own = &mesh->boundary.at[edge];
-    vxl_boundary_edge *other = &mesh->boundary.at[matches[edge].edge];
-    if (matches[edge].has_strip || matches[matches[edge].edge].has_strip || own->part != other->part)
-        return;
-    double along[2][3];
-    vxl_subtract(vxl_point_at(mesh, own->to), vxl_point_at(mesh, own->from), along[0]);
-    vxl_subtract(vxl_point_at(mesh, other->to), vxl_point_at(mesh, other->from), along[1]);
-    if (vxl_dot(along[0], along[1]) > 0)
+    vxl_boundary_edge *other = &mesh->boundary.at[match->edge];
+    const vxl_point along[2] = {vxl_edge_vector(mesh, own->from, own->to),
+                                vxl_edge_vector(mesh, other->from, other->to)};
+    if (match->has_strip || stitcher->matches[match->edge].has_strip || own->part != other->part ||
+        vxl_dot(along[0].at, along[1].at) > 0)
         return;
     vxl_add_closing_face(mesh, own->to, own->from, other->to, own->part);
     vxl_add_closing_face(mesh, other->to, other->from, own->to, own->part);
     const uint32_t end = own->to;
     own->to = other->to;
     other->to = end;
-    matches[edge].has_strip = matches[matches[edge].edge].has_strip = true;
+    match->has_strip = stitcher->matches[match->edge].has_strip = true;
 }

@@ -1,14 +1,12 @@
-/* All of a scene's instances as one mesh in cell space, in which points that coincide are one. */
+/* Welds all of a scene's instances into one mesh in cell space, merging the points that coincide. */
 #include "voxelize/solid/shell/mesh.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-/* Points are one if they round to the same multiple of a step: this share of the model, a few times a float's
- * noise, but never so much of a cell that it would show. */
+/* Points are merged if they round to the same multiple of a step. The step is this share of the model, which
+ * is a few times a float's rounding, but never so much of a cell that it would show. */
 #define STEP_OF_MODEL 0x1p-20
 #define STEP_OF_CELL 0x1p-10
-/* Doubles mean nothing this many cells away, and products of more would overflow. */
+/* Coordinates are clamped to this many cells, where doubles no longer resolve a cell, so that no product
+ * overflows. */
 #define FARTHEST 1e15
 
 enum { MOST_TRIANGLES = 100000000 };
@@ -18,15 +16,14 @@ typedef struct welder {
     double per_step;
     uint32_t *slots; /* a hash table of point numbers plus 1 */
     uint32_t bits;
-    VXL_LIST(uint32_t) numbers; /* by vertex of the present instance */
+    VXL_LIST(uint32_t) numbers; /* by vertex of the current instance: its point */
 } welder;
 
-/* The sum rounds to a whole number. Its odd fraction keeps round coordinates away from where it would tip. */
+/* A key for the coordinate's multiple of the step. Adding 0x1.8p52 rounds to a whole number, and the odd
+ * fraction keeps round coordinates away from the halfway cases. */
 static uint64_t steps_to(const welder *weld, double coordinate) {
     const double rounded = coordinate * weld->per_step + 0.137 + 0x1.8p52;
-    uint64_t bits = 0;
-    memcpy(&bits, &rounded, sizeof bits);
-    return bits;
+    return VXL_UNALIGNED(uint64_t, &rounded);
 }
 
 typedef struct keyed_point {
@@ -49,6 +46,7 @@ static void key_vertex(const welder *weld, const vxl_affine *to_cell, const floa
     keyed->first_slot = hash >> (64 - weld->bits);
 }
 
+/* Finds the point in the hash table, or adds it, and returns its number. */
 static uint32_t number_of(const welder *weld, const keyed_point *keyed) {
     vxl_shell_mesh *mesh = weld->mesh;
     const uint64_t *key = keyed->key;
@@ -64,7 +62,7 @@ static uint32_t number_of(const welder *weld, const keyed_point *keyed) {
     return weld->slots[slot] - 1;
 }
 
-/* A few at a time, so that their waits for memory overlap. */
+/* Gives each vertex its point. It takes a few at a time, so that their cache misses overlap. */
 static vxl_status number_vertices(vxl_context *context, welder *weld, const vxl_scene *scene,
                                   const vxl_mesh *own, const vxl_affine *to_cell) {
     enum { AT_ONCE = 64 };
@@ -133,11 +131,9 @@ vxl_status vxl_weld(vxl_context *context, const vxl_placement *placement, vxl_sh
     welder weld = {mesh, 1 / step, .bits = 4};
     while ((size_t)1 << weld.bits < vertices + vertices / 2)
         weld.bits++;
-    weld.slots = vxl_large_zeros((size_t)1 << weld.bits, sizeof *weld.slots);
-    vxl_status status = weld.slots ? VXL_OK : VXL_OUT_OF_MEMORY(context);
+    vxl_status status = VXL_ALLOCATE_LARGE(context, weld.slots, (size_t)1 << weld.bits);
     for (uint32_t instance = 0; instance < scene->instances.count && status == VXL_OK; instance++)
         status = add_instance(context, &weld, placement, instance);
-    free(weld.slots);
-    free(weld.numbers.at);
+    VXL_FREE_ALL(weld.slots, weld.numbers.at);
     return status;
 }
