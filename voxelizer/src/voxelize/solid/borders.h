@@ -11,8 +11,7 @@ typedef enum vxl_contact {
     VXL_MEETS_INTERIOR = 4 /* the proxy's interior, at such a border */
 } vxl_contact;
 
-/* Whether a region with these contacts is filled. One that meets only the proxy's surface is too narrow to
- * judge. */
+/* Whether such a region is filled. One that meets only the proxy's surface is too narrow to judge. */
 static inline bool vxl_is_enclosed(uint8_t contacts) {
     return !(contacts & VXL_MEETS_OUTSIDE) && contacts != VXL_MEETS_CUT;
 }

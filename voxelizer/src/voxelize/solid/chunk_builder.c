@@ -103,8 +103,7 @@ static void take_surface(const builder *build) {
     }
 }
 
-/* A bit for each of the block's children, set if that child's mask differs from `from`, which is 0 or all
- * ones. */
+/* The block's children whose masks differ from `from`, which is 0 or all ones. */
 static uint8_t children_differing(const uint8_t *masks, uint32_t block, uint64_t from) {
     return vxl_bytes_with_any(VXL_UNALIGNED(uint64_t, masks + VXL_BLOCK_NODES * block) ^ from);
 }
@@ -195,9 +194,8 @@ static const uint32_t *colours_from(const builder *build, uint32_t cell) {
     return build->surface->colours.at + build->scratch->first_colours[cell / 64] + vxl_count_bits(before);
 }
 
-/* The colour of a surface voxel in the block, found by descending towards the block's corner in `child`.
- * After a step into another child it heads for the centre of that child's parent, so it finds the near side
- * of a wall. */
+/* Descends to a surface voxel towards the block's corner in `child`, and returns its colour. After a step
+ * into another child it heads for that block's centre, so that it finds the near side of a wall. */
 static uint32_t colour_towards(const builder *build, uint32_t height, uint32_t block, uint32_t child) {
     for (height++; height-- > 0;) {
         const uint32_t nearest =

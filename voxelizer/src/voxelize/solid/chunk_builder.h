@@ -1,12 +1,10 @@
-/* Builds a solid's chunk from its inside cells and its surface voxels. A cube that is all interior is one
- * leaf. */
+/* Builds a solid's chunk from its inside cells and surface voxels. An all-interior cube is one leaf. */
 #pragma once
 
 #include "voxelize/solid/scanlines.h"
 #include "voxelize/solid/surface_reader.h"
 
-/* Tables by child mask and child: the nearest child that is in the mask, and how many in the mask precede it.
- */
+/* By child mask and child: the nearest child that is in the mask, and how many in the mask precede it. */
 typedef struct vxl_nearest_children {
     uint8_t at[256][VXL_BLOCK_NODES], ranks[256][VXL_BLOCK_NODES];
 } vxl_nearest_children;

@@ -1,5 +1,4 @@
-/* Run-based labelling: runs of empty cells along x are numbered, and united with those that they touch in
- * earlier rows. */
+/* Runs of empty cells along x are numbered, and united with those that they touch in earlier rows. */
 #include "voxelize/solid/components.h"
 
 #include "base/sets.h"
@@ -23,9 +22,8 @@ static void find_empty(const vxl_fill_range *range, const vxl_rows *inside, cons
                        vxl_rows *empty) {
     *empty = (vxl_rows){0};
     for (uint32_t z = range->low[2]; z < range->high[2]; z++) {
-        for (uint32_t row = VXL_CHUNK_SIDE * z + range->low[1]; row < VXL_CHUNK_SIDE * z + range->high[1];
-             row++)
-            empty->at[row] = range->row & ~inside->at[row];
+        for (uint32_t y = range->low[1]; y < range->high[1]; y++)
+            empty->at[y + VXL_CHUNK_SIDE * z] = range->row & ~inside->at[y + VXL_CHUNK_SIDE * z];
     }
     for (size_t i = 0; i < surface->bricks.count; i++) {
         const vxl_brick *brick = &surface->bricks.at[i];
@@ -86,11 +84,11 @@ void vxl_fill_components(const vxl_component_scratch *scratch, const uint8_t *ma
 
 /* Gives the side's cells up to `end` this component. */
 static inline vxl_status extend(vxl_side *side, uint32_t end, uint32_t component) {
-    if (side->count > 0 && side->at[side->count - 1].component == component) {
-        side->at[side->count - 1].end = end;
-    } else if (end > (side->count > 0 ? side->at[side->count - 1].end : 0)) {
+    vxl_side_run *last = side->count > 0 ? &side->at[side->count - 1] : NULL;
+    if (last && last->component == component)
+        last->end = end;
+    else if (end > (last ? last->end : 0))
         return VXL_PUSH(NULL, *side, (vxl_side_run){end, component});
-    }
     return VXL_OK;
 }
 
@@ -98,9 +96,8 @@ static inline vxl_status extend(vxl_side *side, uint32_t end, uint32_t component
 static vxl_status describe_end_of_rows(const vxl_component_scratch *scratch, bool is_high, vxl_side *side) {
     for (uint32_t row = 0; row < VXL_FILL_ROWS; row++) {
         const bool is_empty = scratch->empty.at[row] >> (is_high ? 63 : 0) & 1;
-        VXL_TRY(extend(side, row + 1,
-                       is_empty ? scratch->components.at[scratch->first_runs[row + is_high] - is_high]
-                                : VXL_ABSENT));
+        const uint32_t run = scratch->first_runs[row + is_high] - is_high;
+        VXL_TRY(extend(side, row + 1, is_empty ? scratch->components.at[run] : VXL_ABSENT));
     }
     return VXL_OK;
 }

@@ -1,5 +1,4 @@
-/* Labels the connected components of one chunk's empty cells. Two cells are connected if they share a face.
- */
+/* Labels the connected components of one chunk's empty cells, which connect through their faces. */
 #pragma once
 
 #include "voxelize/solid/borders.h"

@@ -45,7 +45,7 @@ static inline vxl_local_face vxl_face_in_grid(const vxl_shell *shell, uint32_t f
     return own;
 }
 
-VXL_PREFETCHER void vxl_fetch_corners(const vxl_shell *shell, uint32_t face) {
+VXL_ALWAYS_INLINE void vxl_fetch_corners(const vxl_shell *shell, uint32_t face) {
     for (int k = 0; k < 3; k++)
         __builtin_prefetch(&shell->fixed.at[shell->mesh.faces.at[face].corners[k]]);
 }
@@ -53,8 +53,7 @@ VXL_PREFETCHER void vxl_fetch_corners(const vxl_shell *shell, uint32_t face) {
 /* The winding number at `point` is `change` more than at the point before it on the line. */
 typedef void (*vxl_crossing_fn)(void *user, const int32_t point[3], int32_t change);
 
-/* An edge projected along the lines. Line (i, j) passes on its inner side if start + across * i + down * j >=
- * 0. */
+/* An edge seen along the lines. Line (i, j) is on its inner side if start + across * i + down * j >= 0. */
 typedef struct vxl_edge_function {
     int64_t start, across, down;
 } vxl_edge_function;
@@ -148,10 +147,8 @@ static inline bool vxl_is_past(const vxl_face_plane *plane, const int32_t point[
     vxl_int128 height = {0};
     for (int i = 0; i < 3; i++)
         height = vxl_add_product(height, normal[i], (point[i] << shift) - plane->corner[i]);
-    const bool is_in_front = !VXL_INT128_IS_ZERO(height) ? VXL_INT128_IS_POSITIVE(height)
-                                                         : (normal[0]   ? normal[0]
-                                                            : normal[1] ? normal[1]
-                                                                        : normal[2]) > 0;
+    const int64_t tie_break = normal[0] ? normal[0] : normal[1] ? normal[1] : normal[2];
+    const bool is_in_front = VXL_INT128_IS_ZERO(height) ? tie_break > 0 : VXL_INT128_IS_POSITIVE(height);
     return is_in_front == (normal[axis] > 0);
 }
 
@@ -171,10 +168,8 @@ static inline bool vxl_find_crossing(const vxl_face_plane *plane, const vxl_line
 }
 
 /* Reports each crossing between two points of a line along `axis`. The grid has at most 64 points a side. */
-__attribute__((always_inline)) /* so that the axis and the callback are constants */
-static inline void
-vxl_cross_lines(const vxl_local_face *face, const vxl_line_grid *grid, int axis, vxl_crossing_fn report,
-                void *user) {
+VXL_ALWAYS_INLINE void vxl_cross_lines(const vxl_local_face *face, const vxl_line_grid *grid, int axis,
+                                       vxl_crossing_fn report, void *user) {
     const int u = axis == 0 ? 1 : 0;
     const int v = axis == 2 ? 1 : 2;
     int32_t first[3];
@@ -227,11 +222,9 @@ vxl_cross_lines(const vxl_local_face *face, const vxl_line_grid *grid, int axis,
     }
 }
 
-/* Reports the crossings on the paths that lead from the first point to all others: along z, then y, then x.
- */
-__attribute__((always_inline)) static inline void vxl_cross_grid(const vxl_local_face *face,
-                                                                 vxl_line_grid grid, vxl_crossing_fn along_x,
-                                                                 vxl_crossing_fn along_others, void *user) {
+/* Reports the crossings on the paths from the first point to all others: along z, then y, then x. */
+VXL_ALWAYS_INLINE void vxl_cross_grid(const vxl_local_face *face, vxl_line_grid grid, vxl_crossing_fn along_x,
+                                      vxl_crossing_fn along_others, void *user) {
     vxl_cross_lines(face, &grid, 0, along_x, user);
     if (face->low[0] > 0)
         return;

@@ -1,5 +1,4 @@
-/* Stores each id's solid, and then labels the whole solid's chunks from those, cell by cell only where ids
- * meet. */
+/* Stores each id's solid, and labels the whole solid from those, cell by cell only where ids meet. */
 #include "voxelize/solid/ids.h"
 
 #include "scene/instances.h"
@@ -75,8 +74,7 @@ static vxl_status store_solids(id_pass *work, const vxl_voxel_spec *spec) {
             vxl_instance_measure(scene, instance, &work->memos[instance->mesh]);
         }
         const bool is_near = comes_near_grid(&work->ids->volume, &scene->totals.bounds, spec->grid->up);
-        scene->totals.bounds =
-            whole->totals.bounds; /* so that the grid's borders are treated as for the whole */
+        scene->totals.bounds = whole->totals.bounds; /* for the same treatment of borders */
         if (id != 0 && scene->totals.usable_triangles > 0 && is_near)
             VXL_TRY(store_solid(work, *spec, id));
     }
@@ -115,8 +113,7 @@ static void pop_leaves_before(vxl_solid_ids *ids, uint64_t cell) {
         ids->enclosing_count--;
 }
 
-/* Skips the ids' chunks that start before these cells, and stacks the one-leaf chunks that hold all of them.
- */
+/* Skips the ids' chunks that start before these cells, and stacks the leaves that hold all of them. */
 static void move_to(vxl_solid_ids *ids, vxl_cell_range cells) {
     for (; ids->next_id_chunk < ids->id_chunks.count; ids->next_id_chunk++) {
         const id_chunk *chunk = &ids->id_chunks.at[ids->next_id_chunk];
@@ -150,8 +147,7 @@ static void set_cells(uint32_t *cell_ids, const vxl_leaves *leaves, uint32_t id)
     }
 }
 
-/* Writes the next `lesser` of the ids' chunks over the enclosing leaf's id, the least id last, and makes
- * runs. */
+/* Writes the ids of the next `lesser` chunks over the enclosing leaf's, the least last, and makes runs. */
 static vxl_status label_cell_by_cell(vxl_solid_ids *ids, const vxl_chunk *chunk, size_t lesser) {
     const id_chunk *first = &ids->id_chunks.at[ids->next_id_chunk];
     const vxl_leaves *leaves = &ids->own_leaves;
@@ -196,10 +192,9 @@ static vxl_status next_chunk(vxl_volume *volume, vxl_detail detail, vxl_chunk *c
         return next_chunk(volume, detail, chunk);
     }
     ids->runs.count = 0;
-    VXL_TRY(lesser > 0
-                ? label_cell_by_cell(ids, chunk, lesser)
-                : vxl_append_run(ids->context, &ids->runs,
-                                 (vxl_label_run){cells.first, cells.end - 1, enclosing_rank(ids) + 1}));
+    const vxl_label_run whole = {cells.first, cells.end - 1, enclosing_rank(ids) + 1};
+    VXL_TRY(lesser > 0 ? label_cell_by_cell(ids, chunk, lesser)
+                       : vxl_append_run(ids->context, &ids->runs, whole));
     chunk->id.runs = vxl_runs_in(&ids->runs);
     return VXL_OK;
 }

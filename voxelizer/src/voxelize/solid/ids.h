@@ -10,12 +10,10 @@ typedef struct vxl_solid_ids {
     vxl_context *context; /* NULL before vxl_solid_ids_begin() */
     vxl_rechunker chunks; /* of the whole solid */
     vxl_store store;      /* the chunks of every id's solid */
-    /* The same chunks in Morton order. Of two that start together, the larger or the lesser id comes first.
-     */
+    /* The same chunks in Morton order. A tie goes to the larger, and then to the lesser id. */
     VXL_LIST(struct vxl_id_chunk) id_chunks;
     size_t next_id_chunk;
-    /* A stack of the one-leaf chunks that hold the current cell, each within the one before and of a lesser
-     * id. */
+    /* The one-leaf chunks that hold the current cell, each within the one before and of a lesser id. */
     struct vxl_enclosing_leaf {
         uint64_t end;  /* the Morton number after its last cell */
         uint32_t rank; /* its id less 1 */

@@ -52,17 +52,6 @@ static double distance_to_face(const double *const corners[3], const double poin
     return least;
 }
 
-/* The squared distance to a triangle's bounding box, which is a cheap lower bound. */
-static double distance_to_bounds(const double *const corners[3], const double point[3]) {
-    double gaps[3];
-    for (int axis = 0; axis < 3; axis++) {
-        const double low = vxl_min(corners[0][axis], vxl_min(corners[1][axis], corners[2][axis]));
-        const double high = vxl_max(corners[0][axis], vxl_max(corners[1][axis], corners[2][axis]));
-        gaps[axis] = point[axis] - vxl_clamp(point[axis], low, high);
-    }
-    return vxl_dot(gaps, gaps);
-}
-
 static uint32_t texel_along(double coordinate, uint32_t size, uint32_t wrap) {
     if (wrap == VXL_WRAP_MIRROR)
         coordinate = 1 - fabs(coordinate - 2 * floor(coordinate / 2) - 1);
@@ -91,9 +80,8 @@ static uint32_t texel_at(const vxl_scene *scene, const vxl_cell_triangle *triang
         const vxl_level_view view = vxl_view_level(scene, sampler, &filter, uvs);
         uint32_t row = texel_along(v, view.size[1], sampler->wrap[1]);
         row += view.is_folded && row < view.size[1] / 2U ? view.size[1] : 0;
-        const uint32_t texel =
-            scene->texels
-                .at[view.first_texel + row * view.size[0] + texel_along(u, view.size[0], sampler->wrap[0])];
+        const uint32_t column = texel_along(u, view.size[0], sampler->wrap[0]);
+        const uint32_t texel = scene->texels.at[view.first_texel + row * view.size[0] + column];
         if (texture->alpha == VXL_ALPHA_OPAQUE || texel >> 24 != 0 ||
             filter.level + 1 == texture->level_count)
             return texel;
@@ -133,8 +121,7 @@ static uint32_t colour_at(const surface_point *point) {
     return colour | (uint32_t)vxl_clamp(alpha * VXL_ALPHA_ONE + 0.5, 1, VXL_ALPHA_ONE) << 24;
 }
 
-/* The colour of a face near `middle`. It reads the scene's triangle, whose corners are neither welded nor
- * flipped. */
+/* The face's colour near `middle`, from the scene's own triangle, which is neither welded nor flipped. */
 static uint32_t colour_near(const vxl_placement *placement, const vxl_shell_face *face,
                             const double middle[3]) {
     surface_point point = {placement->scene};
@@ -155,16 +142,25 @@ static double distance_within(const vxl_scene *scene, const vxl_shell_mesh *mesh
                               const double point[3], double limit) {
     const double *corners[3] = {vxl_corner_of(mesh, face, 0), vxl_corner_of(mesh, face, 1),
                                 vxl_corner_of(mesh, face, 2)};
-    if (distance_to_bounds(corners, point) >= limit || !vxl_is_visible(scene, &mesh->faces.at[face]))
+    double gaps[3]; /* to its bounding box */
+    for (int axis = 0; axis < 3; axis++) {
+        const double low = vxl_min(corners[0][axis], vxl_min(corners[1][axis], corners[2][axis]));
+        const double high = vxl_max(corners[0][axis], vxl_max(corners[1][axis], corners[2][axis]));
+        gaps[axis] = point[axis] - vxl_clamp(point[axis], low, high);
+    }
+    if (vxl_dot(gaps, gaps) >= limit || !vxl_is_visible(scene, &mesh->faces.at[face]))
         return HUGE_VAL;
     double weights[3];
     return distance_to_face(corners, point, weights);
 }
 
-/* The median colour of the part that is nearest to the cube's centre, among the node's faces or, for NULL,
- * among all. Returns 0 if no face is visible. */
-static uint32_t nearest_colour(const vxl_placement *placement, const vxl_shell_mesh *mesh,
-                               const vxl_traversal_node *node, const vxl_cube *cube) {
+/* The median colour of the part that is nearest to the centre of the node at this depth, or 0. It looks among
+ * the parent's faces, which include the siblings', or for the root among all. */
+static uint32_t nearest_colour(const vxl_traversal *traversal, uint32_t depth) {
+    const vxl_placement *placement = traversal->placement;
+    const vxl_shell_mesh *mesh = &traversal->shell->mesh;
+    const vxl_traversal_node *node = depth > 0 ? &traversal->path[depth - 1].node : NULL;
+    const vxl_cube *cube = &traversal->path[depth].node.cube;
     const double half_side = 1U << (cube->levels - 1);
     const double middle[3] = {cube->corner[0] + half_side, cube->corner[1] + half_side,
                               cube->corner[2] + half_side};
@@ -192,18 +188,11 @@ static uint32_t nearest_colour(const vxl_placement *placement, const vxl_shell_m
     return vxl_median_colour(colours, found);
 }
 
-/* A node looks among its parent's faces, which include its siblings'. Without any, it takes its parent's
- * colour. */
-static uint32_t colour_at_depth(vxl_traversal *traversal, uint32_t depth) {
-    struct vxl_traversal_level *own = &traversal->path[depth];
-    if (own->colour == 0)
-        own->colour = nearest_colour(traversal->placement, &traversal->shell->mesh,
-                                     depth > 0 ? &own[-1].node : NULL, &own->node.cube);
-    if (own->colour == 0)
-        own->colour = depth > 0 ? colour_at_depth(traversal, depth - 1) : VXL_OPAQUE;
-    return own->colour;
-}
-
-uint32_t vxl_interior_colour(vxl_traversal *traversal) {
-    return colour_at_depth(traversal, traversal->depth - 1);
+uint32_t vxl_interior_colour(vxl_traversal *traversal, uint32_t depth) {
+    uint32_t *colour = &traversal->path[depth].colour;
+    if (*colour == 0)
+        *colour = nearest_colour(traversal, depth);
+    if (*colour == 0)
+        *colour = depth > 0 ? vxl_interior_colour(traversal, depth - 1) : VXL_OPAQUE;
+    return *colour;
 }

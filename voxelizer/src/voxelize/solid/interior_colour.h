@@ -9,9 +9,8 @@
  * the very nearest surface is often a dark crease, and a mean might be no surface's colour. */
 uint32_t vxl_median_colour(uint32_t *colours, size_t count);
 
-/* A colour for the current node's interior, from the faces near it. It is for nodes without surface voxels.
- */
-uint32_t vxl_interior_colour(vxl_traversal *traversal);
+/* A colour for the interior of traversal->path[depth], from the faces near it or else from its parent. */
+uint32_t vxl_interior_colour(vxl_traversal *traversal, uint32_t depth);
 
 /* The mipmap level at which vxl_interior_colour() first samples a triangle's texture. It tries coarser levels
  * if the texel there is transparent. This also writes the triangle's UVs. */

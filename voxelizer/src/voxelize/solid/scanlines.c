@@ -16,13 +16,6 @@ vxl_fill_range vxl_fill_range_of(const vxl_placement *placement, const vxl_cube 
     return range;
 }
 
-/* Makes room for one more step in each row, which is the most that a face can add. */
-static vxl_status make_room(vxl_row_scratch *scratch) {
-    return scratch->steps.capacity - scratch->steps.count >= VXL_FILL_ROWS
-               ? VXL_OK
-               : VXL_RESERVE(NULL, scratch->steps, VXL_FILL_ROWS);
-}
-
 static inline void add_step(void *user, const int32_t point[3], int32_t change) {
     vxl_row_scratch *scratch = user;
     vxl_row_step *steps = scratch->steps.at;
@@ -48,7 +41,7 @@ static inline void add_to_first_winding(void *user, const int32_t point[3], int3
 }
 
 /* Prefetches in two stages, since a face must be loaded before its corners can be. */
-VXL_PREFETCHER void fetch_ahead(const vxl_shell *shell, const vxl_binned_faces *binned, size_t i) {
+VXL_ALWAYS_INLINE void fetch_ahead(const vxl_shell *shell, const vxl_binned_faces *binned, size_t i) {
     enum { FACES_AHEAD = 4 };
     if (i + 2 * FACES_AHEAD >= binned->count)
         return;
@@ -62,7 +55,9 @@ static vxl_status cross_faces(const vxl_shell *shell, const vxl_traversal_node *
     for (size_t i = 0; i < vxl_face_count(node); i++) {
         if (i % FACES_PER_POLL == FACES_PER_POLL - 1)
             VXL_TRY(vxl_check_cancelled(thread));
-        VXL_TRY(make_room(scratch));
+        if (scratch->steps.capacity - scratch->steps.count <
+            VXL_FILL_ROWS) /* a face adds at most one a row */
+            VXL_TRY(VXL_RESERVE(NULL, scratch->steps, VXL_FILL_ROWS));
         fetch_ahead(shell, &node->binned, i);
         const vxl_local_face face = vxl_face_in_grid(shell, vxl_face_at(node, i), &grid);
         vxl_cross_grid(&face, grid, add_step, add_to_first_winding, scratch);
@@ -87,7 +82,7 @@ vxl_status vxl_find_inside(const vxl_traversal *traversal, const vxl_traversal_n
     memset(scratch->first_windings, 0, sizeof scratch->first_windings);
     memset(scratch->first_steps, 0, sizeof scratch->first_steps);
     scratch->steps.count = scratch->first_spare = 0;
-    VXL_TRY(make_room(scratch));
+    VXL_TRY(VXL_RESERVE(NULL, scratch->steps, VXL_FILL_ROWS));
     scratch->steps.count = 1;
     VXL_TRY(cross_faces(traversal->shell, node, thread, scratch));
 

@@ -25,8 +25,7 @@ typedef struct vxl_row_scratch {
     uint32_t first_spare;         /* heads the free list of steps whose change came to 0 */
 } vxl_row_scratch;
 
-/* Finds the cells within the bounds whose centres are inside. It runs on any thread, so it sets no message.
- */
+/* Finds the cells in bounds whose centres are inside. It runs on any thread, so it sets no message. */
 vxl_status vxl_find_inside(const vxl_traversal *traversal, const vxl_traversal_node *node,
                            const vxl_pool_thread *thread, vxl_row_scratch *scratch, vxl_rows *inside);
 

@@ -1,5 +1,4 @@
-/* Runs a solid's steps in order: the proxy, the shell, the search for voids, and then the chunks on demand.
- */
+/* Runs a solid's steps in order: the proxy, the shell, the search for voids, and then the chunks. */
 #include "voxelize/solid/solid.h"
 
 #include "octree/build.h"
@@ -16,7 +15,7 @@ static vxl_status build_proxy(vxl_solid_volume *solid) {
     const vxl_region_walk *walk = &solid->surface.walk;
     vxl_grid grid;
     /* A proxy needs no proxy of its own: it holds all of the model, even where rounding says otherwise. */
-    const bool is_proxy = solid->scheduler.options.surface_colour != 0;
+    const bool is_proxy = solid->options.surface_colour != 0;
     if (!vxl_plan_proxy(&walk->placement, &solid->borders, &grid) || is_proxy)
         return VXL_OK;
     const vxl_shape_options shape = {.flags = walk->placement.is_thin ? VXL_SHAPE_THIN : 0,
@@ -26,7 +25,7 @@ static vxl_status build_proxy(vxl_solid_volume *solid) {
     const vxl_log_fn log = walk->context->log;
     walk->context->log = NULL;
     vxl_status status = vxl_solid_begin(walk->context, walk->backend, &whole, &proxy);
-    proxy.scheduler.options = (vxl_fill_options){
+    proxy.options = (vxl_fill_options){
         .keeps_surface = true, .surface_colour = VXL_PROXY_SURFACE, .interior_colour = VXL_PROXY_INTERIOR};
     if (status == VXL_OK)
         status = vxl_octree_from_volume(walk->context, &proxy.volume, &solid->borders.proxy);
@@ -36,21 +35,21 @@ static vxl_status build_proxy(vxl_solid_volume *solid) {
 }
 
 static vxl_status find_voids(vxl_solid_volume *solid) {
-    vxl_context *context = solid->scheduler.context;
-    VXL_TRY(vxl_scheduler_rewind(&solid->scheduler, VXL_FIND_VOIDS));
+    VXL_TRY(vxl_scheduler_rewind(solid, VXL_FIND_VOIDS));
     for (;;) {
         vxl_fill_task *task = NULL;
-        VXL_TRY(vxl_scheduler_next(&solid->scheduler, &task));
+        VXL_TRY(vxl_scheduler_next(solid, &task));
         if (!task)
             break;
         const vxl_cube *cube = &task->node.cube;
         const vxl_box box = vxl_cube_box(solid->borders.placement, cube, 0);
         uint8_t contacts = task->is_chunk ? 0 : vxl_contacts_of(&solid->borders, &box);
         vxl_components one = {{&contacts, 1}};
-        VXL_TRY(vxl_voids_add(context, &solid->voids, cube, task->is_chunk ? &task->components : &one));
+        VXL_TRY(
+            vxl_voids_add(solid->context, &solid->voids, cube, task->is_chunk ? &task->components : &one));
     }
     if (vxl_voids_finish(&solid->voids) & VXL_MEETS_CUT && solid->borders.scale < 1)
-        vxl_log(context, VXL_LOG_NOTE,
+        vxl_log(solid->context, VXL_LOG_NOTE,
                 "a space that the bounds cut open was filled, since beyond them it has no opening wider than "
                 "about %.0f cells",
                 2 / solid->borders.scale);
@@ -58,15 +57,14 @@ static vxl_status find_voids(vxl_solid_volume *solid) {
 }
 
 static vxl_status prepare(vxl_solid_volume *solid) {
-    vxl_context *context = solid->scheduler.context;
     const bool encloses = solid->kind == VXL_SOLID_ENCLOSED;
     solid->is_prepared = true;
     if (encloses)
         VXL_TRY(build_proxy(solid));
-    VXL_TRY(vxl_shell_build(context, &solid->surface.walk.placement, encloses, &solid->shell));
+    VXL_TRY(vxl_shell_build(solid->context, &solid->surface.walk.placement, encloses, &solid->shell));
     const uint64_t open_edges = solid->shell.mesh.open_edges;
     if (open_edges > 0)
-        vxl_log(context, VXL_LOG_WARNING,
+        vxl_log(solid->context, VXL_LOG_WARNING,
                 "the mesh is not closed: it has %" PRIu64
                 " open edge%s; holes in bodies are spanned, and sheets are not filled",
                 open_edges, open_edges == 1 ? "" : "s");
@@ -96,12 +94,11 @@ static vxl_status find_next(vxl_solid_volume *solid, vxl_detail detail, vxl_chun
     if (!solid->is_prepared)
         VXL_TRY(prepare(solid));
     if (solid->is_rewound)
-        VXL_TRY(vxl_scheduler_rewind(&solid->scheduler,
-                                     detail == VXL_COUNTS ? VXL_COUNT_BLOCKS : VXL_MAKE_CHUNKS));
+        VXL_TRY(vxl_scheduler_rewind(solid, detail == VXL_COUNTS ? VXL_COUNT_BLOCKS : VXL_MAKE_CHUNKS));
     solid->is_rewound = false;
     vxl_fill_task *task = NULL;
     do {
-        VXL_TRY(vxl_scheduler_next(&solid->scheduler, &task));
+        VXL_TRY(vxl_scheduler_next(solid, &task));
         *chunk = task ? task->made.chunk : (vxl_chunk){0};
     } while (task && chunk->voxels == 0);
     solid->found_voxels |= chunk->voxels > 0;
@@ -118,33 +115,29 @@ static vxl_status next_chunk(vxl_volume *volume, vxl_detail detail, vxl_chunk *c
     return status;
 }
 
-/* A lower bound on the surface's size holds for the solid only if each surface voxel stays a leaf of its own.
- */
+/* The surface's lower bound on size holds only if each of its voxels stays a leaf of its own. */
 static vxl_status must_exceed(vxl_volume *volume, uint64_t bytes, bool *proven) {
     vxl_solid_volume *solid = (vxl_solid_volume *)volume;
     vxl_volume *surface = &solid->surface.walk.volume;
     *proven = false;
-    return solid->scheduler.options.keeps_surface && !solid->scheduler.options.uniform_colour
+    return solid->options.keeps_surface && !solid->options.uniform_colour
                ? surface->must_exceed(surface, bytes, proven)
                : VXL_OK;
 }
 
 vxl_status vxl_solid_begin(vxl_context *context, vxl_backend *backend, const vxl_voxel_spec *spec,
                            vxl_solid_volume *solid) {
-    *solid = (vxl_solid_volume){{.rewind = rewind_solid, .next = next_chunk, .must_exceed = must_exceed},
-                                (vxl_solid)spec->shape.solid,
-                                .may_be_empty = spec->may_be_empty};
-    assert(solid->kind != VXL_SOLID_NONE);
+    assert(spec->shape.solid != VXL_SOLID_NONE);
+    const vxl_volume volume = {.rewind = rewind_solid, .next = next_chunk, .must_exceed = must_exceed};
+    *solid =
+        (vxl_solid_volume){volume, (vxl_solid)spec->shape.solid, context, .may_be_empty = spec->may_be_empty};
     vxl_region_walk *walk = &solid->surface.walk;
     VXL_TRY(vxl_region_walk_begin(context, backend, spec, walk));
     walk->may_be_empty = true;
     const uint32_t uniform_colour = walk->placement.uniform_colour;
-    const vxl_fill_options options = {.keeps_surface = solid->kind != VXL_SOLID_CENTRES,
-                                      .uniform_colour = uniform_colour,
-                                      .interior_colour = uniform_colour};
-    solid->scheduler =
-        (vxl_fill_scheduler){context,       &solid->surface, &solid->borders,
-                             &solid->voids, options,         .traversal = {&walk->placement, &solid->shell}};
+    solid->options.keeps_surface = solid->kind != VXL_SOLID_CENTRES;
+    solid->options.uniform_colour = solid->options.interior_colour = uniform_colour;
+    solid->traversal = (vxl_traversal){&walk->placement, &solid->shell};
     memcpy(solid->volume.size, walk->volume.size, sizeof solid->volume.size);
     solid->volume.lattice = walk->volume.lattice;
     solid->volume.channels = VXL_WITH_COLOUR;
@@ -154,7 +147,7 @@ vxl_status vxl_solid_begin(vxl_context *context, vxl_backend *backend, const vxl
 }
 
 void vxl_solid_end(vxl_solid_volume *solid) {
-    vxl_scheduler_free(&solid->scheduler);
+    vxl_scheduler_free(solid);
     vxl_region_walk_end(&solid->surface.walk);
     vxl_voids_free(&solid->voids);
     vxl_octree_destroy(solid->borders.proxy);

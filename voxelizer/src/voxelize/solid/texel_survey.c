@@ -1,9 +1,7 @@
-/* Visits the textured triangles in parallel: for the surface, for the interior's colours, and for the proxy.
- */
+/* Visits the textured triangles in parallel: for the surface, the interior's colours and the proxy. */
 #include "voxelize/solid/texel_survey.h"
 
 #include "base/parallel.h"
-#include "voxelize/region.h"
 #include "voxelize/solid/borders.h"
 #include "voxelize/solid/interior_colour.h"
 
@@ -11,24 +9,21 @@
 
 enum { MOST_FACES_IN_SPAN = 4096, MOST_TASKS = 1024, RECENT_PATCHES = 256 };
 
-typedef struct survey_task survey_task;
-
 typedef struct survey {
     vxl_texel_needs *needs;
     vxl_placement placement;
     vxl_box box; /* of the cells that may be filled */
-    bool is_colourless;
-    void (*visit)(survey_task *own, const vxl_cell_triangle *triangle);
+    bool is_colourless, is_of_interior;
     vxl_spans spans;
     size_t task_count;
     atomic_bool is_out_of_memory;
 } survey;
 
 /* One task's state. Most patches repeat a recent one, and need not wait for the shared list. */
-struct survey_task {
+typedef struct survey_task {
     survey *work;
     vxl_patch recent[RECENT_PATCHES];
-};
+} survey_task;
 
 static void need(survey_task *own, const vxl_sampler *sampler, const vxl_filter *filter, float uvs[3][2]) {
     survey *work = own->work;
@@ -96,7 +91,7 @@ static void run_task(void *argument, size_t task) {
     const size_t end = work->spans.count * (task + 1) / work->task_count;
     vxl_triangle_cursor cursor = vxl_cursor_over_spans(&work->placement, work->spans.at + first, end - first);
     for (vxl_cell_triangle triangle; !work->is_out_of_memory && vxl_next_triangle(&cursor, &triangle);)
-        work->visit(&own, &triangle);
+        (work->is_of_interior ? visit_interior : visit_surface)(&own, &triangle);
 }
 
 static vxl_status add_if_textured(vxl_context *context, survey *work, vxl_span span) {
@@ -126,7 +121,6 @@ static vxl_status survey_surface(vxl_context *context, survey *work) {
     for (size_t i = 0; i < whole.spans.count && status == VXL_OK; i++)
         status = add_if_textured(context, work, whole.spans.at[i]);
     work->box = vxl_cube_box(&work->placement, &(vxl_cube){.levels = VXL_MAX_LEVELS}, 1);
-    work->visit = visit_surface;
     vxl_region_free(&whole);
     return status == VXL_OK ? visit_spans(context, work) : status;
 }
@@ -137,7 +131,7 @@ static vxl_status survey_interior(vxl_context *context, survey *work) {
     for (uint32_t i = 0; i < scene->instances.count; i++)
         VXL_TRY(add_if_textured(context, work,
                                 (vxl_span){i, 0, scene->meshes.at[scene->instances.at[i].mesh].face_count}));
-    work->visit = visit_interior;
+    work->is_of_interior = true;
     return visit_spans(context, work);
 }
 

@@ -1,9 +1,13 @@
-/* A depth-first traversal of the grid's octree, in Morton order. Each node gets the faces that pass between
- * the centres of its cells, and the winding number at the first centre. So a node without faces is all inside
- * or all outside. */
+/* A traversal of the grid's octree in Morton order. Each node gets the faces that pass between its cells'
+ * centres, and the winding number at the first centre. A node without faces is all inside or all outside. */
 #pragma once
 
-#include "voxelize/solid/face_bins.h"
+#include "volume/rechunk.h"
+#include "voxelize/solid/crossings.h"
+
+/* Most faces matter only to the one or two chunks that they lie in. They are sorted into bins by chunk once,
+ * so that they need not be passed down. An entry is a chunk's Morton number << 32 | a face. */
+typedef VXL_LIST(uint64_t) vxl_binned_faces;
 
 /* All that is needed to tell which of a cube's cells are inside. */
 typedef struct vxl_traversal_node {

@@ -17,7 +17,7 @@ static const vxl_side_run all_empty = {VXL_FILL_ROWS, 0};
 void vxl_voids_free(vxl_voids *voids) {
     for (size_t i = 0; i < 3 * voids->cubes.count; i++)
         free(voids->cubes.at[i / 3].high_sides[i % 3]);
-    VXL_FREE_ALL(voids->cubes.at, voids->parents.at, voids->marks.at);
+    VXL_FREE_ALL(voids->cubes.at, voids->starts.at, voids->parents.at, voids->marks.at);
 }
 
 /* Unites the components that face each other. An empty cube's side is one run, whatever its size. */
@@ -35,16 +35,9 @@ static void join_sides(const vxl_voids *voids, numbered_side a, numbered_side b)
 /* The last added cube that shares a cell with this one, or NULL. */
 static vxl_labelled_cube *find_overlapping(const vxl_voids *voids, const vxl_cube *cube) {
     const vxl_cell_range cells = vxl_cells_of(cube);
-    size_t low = 0;
-    for (size_t high = voids->cubes.count; low < high;) {
-        const size_t middle = (low + high) / 2;
-        if (voids->cubes.at[middle].first_cell < cells.end)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    vxl_labelled_cube *found = low > 0 ? &voids->cubes.at[low - 1] : NULL;
-    return found && found->first_cell + vxl_cells_in(found->levels) > cells.first ? found : NULL;
+    const size_t count = vxl_count_below(voids->starts.at, voids->starts.count, cells.end);
+    vxl_labelled_cube *last = count > 0 ? &voids->cubes.at[count - 1] : NULL;
+    return last && voids->starts.at[count - 1] + vxl_cells_in(last->levels) > cells.first ? last : NULL;
 }
 
 /* Joins a low side with the added cubes that lie along the high side of the cube `before` it. */
@@ -75,6 +68,8 @@ vxl_status vxl_voids_add(vxl_context *context, vxl_voids *voids, const vxl_cube 
     if (voids->parents.count + count >= VXL_ABSENT)
         return VXL_FAIL(context, VXL_ERROR_LIMIT,
                         "the model has over 4 billion separate spaces; use fewer cells");
+    assert(voids->starts.count == 0 || VXL_END(voids->starts)[-1] < vxl_morton_number(cube->corner));
+    VXL_TRY(VXL_PUSH(context, voids->starts, vxl_morton_number(cube->corner)));
     VXL_TRY(VXL_RESERVE(context, voids->cubes, 1));
     VXL_TRY(VXL_RESERVE(context, voids->parents, count));
     VXL_TRY(VXL_APPEND(context, voids->marks, components->contacts.at, count));
@@ -82,9 +77,7 @@ vxl_status vxl_voids_add(vxl_context *context, vxl_voids *voids, const vxl_cube 
     for (uint32_t i = 0; i < count; i++)
         voids->parents.at[voids->parents.count++] = first + i;
     vxl_labelled_cube *added = &voids->cubes.at[voids->cubes.count++];
-    *added = (vxl_labelled_cube){vxl_morton_number(cube->corner), first, (uint32_t)count, cube->levels,
-                                 components->sides[0][0].count > 0};
-    assert(added == voids->cubes.at || added[-1].first_cell < added->first_cell);
+    *added = (vxl_labelled_cube){first, (uint32_t)count, cube->levels, components->sides[0][0].count > 0};
     for (int axis = 0; axis < 3; axis++) {
         vxl_side *sides = components->sides[axis];
         vxl_cube before = *cube;

@@ -6,9 +6,7 @@
 #include "voxelize/solid/components.h"
 
 typedef struct vxl_labelled_cube {
-    uint64_t first_cell; /* as a Morton number */
-    uint32_t first_component, component_count;
-    uint32_t levels;
+    uint32_t first_component, component_count, levels;
     bool is_chunk;               /* otherwise it is all empty */
     vxl_side_run *high_sides[3]; /* a chunk's, until the neighbour comes; NULL if a side has no empty cell */
 } vxl_labelled_cube;
@@ -16,12 +14,12 @@ typedef struct vxl_labelled_cube {
 /* Zeroed, it is empty. */
 typedef struct vxl_voids {
     VXL_LIST(vxl_labelled_cube) cubes;
-    vxl_numbers parents; /* by component, for union-find */
-    vxl_bytes marks;     /* by component: its contacts, and in the end whether it is enclosed */
+    VXL_LIST(uint64_t) starts; /* by cube: the Morton number of its first cell */
+    vxl_numbers parents;       /* by component, for union-find */
+    vxl_bytes marks;           /* by component: its contacts, and in the end whether it is enclosed */
 } vxl_voids;
 
-/* Takes over the components' high sides. An empty cube has one component and no sides; a full one is not
- * added. */
+/* Takes over the high sides. An empty cube has one component and no sides. A full one is not added. */
 vxl_status vxl_voids_add(vxl_context *context, vxl_voids *voids, const vxl_cube *cube,
                          vxl_components *components);
 /* Decides which components are enclosed, and returns all the contacts that those have. */

@@ -14,8 +14,7 @@
 #define HILL_OPENNESS 0.8
 /* The cosine of the angle by which the hole under a hill may tilt. */
 #define LEVEL_COSINE 0.9
-/* The square of a dish's mean depth over its mean squared depth: a cone has 2/3, and a peak on a plain
- * little. */
+/* A dish's mean depth, squared, over its mean squared depth. A cone has 2/3, and a lone peak little. */
 #define DISH_EVENNESS 0.35
 /* The share of a shallow body's volume that must lie on one side of its hole. */
 #define LEAST_ONE_SIDED 0.8

@@ -1,5 +1,4 @@
-/* Builds the hierarchy from the top down. A node is split at the middle of the longest side of its items'
- * centres. */
+/* Builds from the top down, splitting a node at the middle of the longest side of its items' centres. */
 #include "voxelize/solid/shell/bvh.h"
 
 /* Below DEEPEST_CUT a node's list is simply halved, which bounds the depth. */

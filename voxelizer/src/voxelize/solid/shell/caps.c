@@ -25,10 +25,10 @@ typedef struct capper {
  * a bent hole flat. Their chord then counts half. `corners` gets how many go. */
 static double cost_of_cut(const vxl_shell_mesh *mesh, const loop_corner *loop, const loop_corner *corner,
                           uint32_t *corners) {
+    const loop_corner *next = &loop[corner->after];
     const double *points[4] = {vxl_point_at(mesh, loop[corner->before].point),
-                               vxl_point_at(mesh, corner->point),
-                               vxl_point_at(mesh, loop[corner->after].point),
-                               vxl_point_at(mesh, loop[loop[corner->after].after].point)};
+                               vxl_point_at(mesh, corner->point), vxl_point_at(mesh, next->point),
+                               vxl_point_at(mesh, loop[next->after].point)};
     double normal[3];
     double across[3];
     vxl_area_normal(points[0], points[1], points[2], normal);
@@ -72,8 +72,7 @@ static void cut_spikes(capper *caps) {
     }
 }
 
-/* Cuts corners until three are left. Each sweep takes those below a cost that at least doubles, which needs
- * no heap. */
+/* Cuts corners until three are left. In place of a heap, each sweep at least doubles the cost allowed. */
 static void cut_cheapest_corners(capper *caps) {
     const loop_corner *loop = caps->loop.at;
     for (double most_cost = 0; caps->loop.count > 3;) {

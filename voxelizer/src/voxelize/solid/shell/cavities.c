@@ -15,7 +15,6 @@ enum { MOST_VISITS = 4096, VISITS_PER_CONTAINER = 8 };
 
 typedef struct body {
     uint32_t first_face, face_count; /* in the list of faces by part */
-    int winding;                     /* as the file has it: 1 outward, or -1 */
     int16_t cavity_weight;           /* its container's, if it is a cavity; else 0 */
     vxl_bvh faces;                   /* built when it is first tried as a container */
 } body;
@@ -153,26 +152,27 @@ static vxl_status count_containers(cavity_finder *finder, uint32_t part, int win
     return VXL_OK;
 }
 
-static vxl_status judge(cavity_finder *finder, uint32_t part) {
-    body *own = &finder->bodies[part];
-    samples taken;
-    taken.count = 0;
-    container_count against = {0};
-    container_count alike = {0};
-    VXL_TRY(count_containers(finder, part, -own->winding, &taken, &against));
-    if (against.count > 0)
-        VXL_TRY(count_containers(finder, part, own->winding, &taken, &alike));
-    /* A room with double-sided walls is no cavity. One side of a double-sided body may be, since its twin
-     * fills it again. */
-    const bool is_room = !finder->parts[part].has_single_sided_face && !against.has_twin;
-    own->cavity_weight = (int16_t)(against.count > alike.count && !is_room ? against.weight : 0);
-    return VXL_OK;
-}
-
 /* 1 if most of the part's area points outward as the file winds it, and otherwise -1. */
 static int winding_of(const vxl_shell_part *part) {
     const bool is_tie = fabs(part->majority) <= 1e-6 * part->area;
     return is_tie || (part->volume < 0) == (part->majority < 0) ? 1 : -1;
+}
+
+static vxl_status judge(cavity_finder *finder, uint32_t part) {
+    const int winding = winding_of(&finder->parts[part]);
+    samples taken;
+    taken.count = 0;
+    container_count against = {0};
+    container_count alike = {0};
+    VXL_TRY(count_containers(finder, part, -winding, &taken, &against));
+    if (against.count > 0)
+        VXL_TRY(count_containers(finder, part, winding, &taken, &alike));
+    /* A room with double-sided walls is no cavity. One side of a double-sided body may be, since its twin
+     * fills it again. */
+    const bool is_room = !finder->parts[part].has_single_sided_face && !against.has_twin;
+    finder->bodies[part].cavity_weight =
+        (int16_t)(against.count > alike.count && !is_room ? against.weight : 0);
+    return VXL_OK;
 }
 
 /* Lists each part's faces and the possible containers. A wide-open part that points inward is a room or a
@@ -182,7 +182,7 @@ static vxl_status index_bodies(cavity_finder *finder) {
     for (uint32_t part = 0, first = 0; part < mesh->part_count; first += finder->parts[part++].face_count) {
         const vxl_shell_part *own = &finder->parts[part];
         const int winding = winding_of(own);
-        finder->bodies[part] = (body){first, .winding = winding};
+        finder->bodies[part] = (body){first};
         const vxl_bvh_item item = {vxl_widened_box(own->bounds.low, own->bounds.high, 0), part};
         if (own->weight != 0 && (winding > 0 || own->is_nearly_closed))
             VXL_TRY(VXL_APPEND(finder->context, finder->containers[winding > 0].items, &item, 1));
@@ -220,19 +220,14 @@ static vxl_status find_cavities(cavity_finder *finder, bool fills_closed_ones) {
     return VXL_OK;
 }
 
-static bool has_both_windings(const vxl_shell_mesh *mesh, const vxl_shell_part *parts) {
-    bool found[2] = {false, false};
-    for (size_t part = 0; part < mesh->part_count; part++)
-        found[winding_of(&parts[part]) > 0] |= parts[part].weight != 0;
-    return found[0] && found[1];
-}
-
 vxl_status vxl_find_cavities(vxl_context *context, const vxl_shell_mesh *mesh, bool fills_closed_ones,
                              vxl_shell_part *parts) {
-    if (!has_both_windings(mesh, parts))
-        return VXL_OK;
+    bool has_winding[2] = {false, false}; /* inward and outward; a cavity needs both */
+    for (size_t part = 0; part < mesh->part_count; part++)
+        has_winding[winding_of(&parts[part]) > 0] |= parts[part].weight != 0;
     cavity_finder finder = {context, mesh, parts};
-    const vxl_status status = find_cavities(&finder, fills_closed_ones);
+    const vxl_status status =
+        has_winding[0] && has_winding[1] ? find_cavities(&finder, fills_closed_ones) : VXL_OK;
     for (size_t part = 0; finder.bodies && part < mesh->part_count; part++)
         vxl_bvh_free(&finder.bodies[part].faces);
     vxl_bvh_free(&finder.containers[0]);

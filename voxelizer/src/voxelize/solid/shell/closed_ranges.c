@@ -27,8 +27,7 @@ static uint64_t line_of(const vxl_shell_mesh *mesh, uint32_t from, uint32_t to) 
            (uint64_t)(fabs(vxl_dot(along.at, directions[1])) * scale);
 }
 
-/* Hashes each edge's two ends with its direction, so that an edge also cancels a chain of shorter ones along
- * it. */
+/* Hashes each edge's ends with its direction, so that it also cancels a chain of edges along it. */
 static uint64_t hash_of_edges(const vxl_shell_mesh *mesh, const uint32_t corners[3]) {
     uint64_t hash = 0;
     for (int k = 0; k < 3; k++) {
@@ -39,13 +38,21 @@ static uint64_t hash_of_edges(const vxl_shell_mesh *mesh, const uint32_t corners
     return hash;
 }
 
-static vxl_status find_ranges(vxl_context *context, const vxl_shell_mesh *mesh, waiting_face *stack,
-                              uint32_t *buckets, size_t mask, uint32_t *ranges) {
+vxl_status vxl_find_closed_ranges(vxl_face_pairing *join) {
+    const vxl_shell_mesh *mesh = join->mesh;
+    size_t mask = 0;
+    while (mask + 1 < mesh->faces.count)
+        mask = 2 * mask + 1;
+    free(join->ranges);
+    join->ranges = vxl_large_zeros(mesh->faces.count, sizeof *join->ranges);
+    waiting_face *stack = vxl_large_zeros(mesh->faces.count + 1, sizeof *stack);
+    uint32_t *buckets = vxl_large_zeros(mask + 1, sizeof *buckets);
+    vxl_status status = join->ranges && stack && buckets ? VXL_OK : VXL_OUT_OF_MEMORY(join->context);
     uint64_t hash = 0;
     uint32_t depth = 0;
-    for (uint32_t face = 0; face < mesh->faces.count; face++) {
-        VXL_TRY(vxl_poll_at(context, face));
-        ranges[face] = VXL_ABSENT;
+    for (uint32_t face = 0; face < mesh->faces.count && status == VXL_OK; face++) {
+        status = vxl_poll_at(join->context, face);
+        join->ranges[face] = VXL_ABSENT;
         stack[depth] = (waiting_face){hash, face, buckets[hash & mask]};
         buckets[hash & mask] = ++depth;
         hash ^= hash_of_edges(mesh, mesh->faces.at[face].corners);
@@ -54,22 +61,10 @@ static vxl_status find_ranges(vxl_context *context, const vxl_shell_mesh *mesh, 
             found = stack[found - 1].earlier;
         while (found != 0 && depth >= found) {
             const waiting_face *member = &stack[--depth];
-            ranges[member->face] = face;
+            join->ranges[member->face] = face;
             buckets[member->hash_before & mask] = member->earlier;
         }
     }
-    return VXL_OK;
-}
-
-vxl_status vxl_find_closed_ranges(vxl_context *context, const vxl_shell_mesh *mesh, uint32_t *ranges) {
-    size_t bucket_count = 1;
-    while (bucket_count < mesh->faces.count)
-        bucket_count *= 2;
-    waiting_face *stack = vxl_large_zeros(mesh->faces.count + 1, sizeof *stack);
-    uint32_t *buckets = vxl_large_zeros(bucket_count, sizeof *buckets);
-    const vxl_status status = stack && buckets
-                                  ? find_ranges(context, mesh, stack, buckets, bucket_count - 1, ranges)
-                                  : VXL_OUT_OF_MEMORY(context);
     VXL_FREE_ALL(stack, buckets);
     return status;
 }

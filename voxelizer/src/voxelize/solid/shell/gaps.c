@@ -1,6 +1,5 @@
-/* Closes gaps. A gap lies between two loops that run side by side, and is narrow for their size: a band
- * across it takes less area than a cap on each. A few edges of each loop look for a match in another loop,
- * and get strips. */
+/* Closes gaps: two loops that run side by side, so near that a band between them takes less area than a cap
+ * on each. A few edges of each loop look for a match in another loop, and get strips. */
 #include "base/task_queue.h"
 #include "voxelize/solid/shell/stitching.h"
 
@@ -89,8 +88,7 @@ static vxl_status sample_some_loops(void *argument, size_t slice, const vxl_pool
     return VXL_OK;
 }
 
-/* Measures the loops, and puts the edges of those that are large enough in the hierarchy. `count` gets how
- * many are. */
+/* Measures the loops, and indexes the edges of those that are large enough. `count` gets how many are. */
 static vxl_status index_loops(vxl_context *context, gap_closer *closer, size_t *count) {
     const vxl_shell_mesh *mesh = closer->stitcher.mesh;
     vxl_bvh *bvh = &closer->stitcher.bvh;

@@ -12,8 +12,7 @@ static void sort_keys(uint64_t *keys, size_t count) {
         qsort(keys, count, sizeof *keys, vxl_compare_keys);
         return;
     }
-    /* The keys are distinct, so each one's rank is its place. With no branch to mispredict, that is several
-     * times faster. */
+    /* Distinct keys can be placed by rank. Without branches, that is several times faster on so few. */
     uint64_t sorted[FEW_KEYS];
     for (size_t i = 0; i < count; i++) {
         size_t rank = 0;

@@ -5,8 +5,8 @@
 #include "voxelize/solid/shell/bvh.h"
 #include "voxelize/triangles.h"
 
-/* For a function that only prefetches, whose calls GCC would drop as having no effect. */
-#define VXL_PREFETCHER __attribute__((always_inline)) static inline
+/* For a function that needs its arguments as constants, or only prefetches, which GCC would drop. */
+#define VXL_ALWAYS_INLINE __attribute__((always_inline)) static inline
 
 /* A closed part's faces add this to the winding number, and a capped part's add 1. So a cap that passes
  * through its own part cannot cancel a closed body. */
@@ -56,8 +56,7 @@ typedef struct vxl_shell_mesh {
     VXL_LIST(vxl_boundary_edge) boundary;
     vxl_numbers loop_ends; /* indices into the boundary, once that is sorted into loops */
     VXL_LIST(vxl_face_overlap) overlaps;
-    /* By face, if there are overlaps: its patch, which is the first of the faces joined to it at simple
-     * edges. */
+    /* By face, if there are overlaps: its patch, named by the first face joined to it at simple edges. */
     uint32_t *patches;
     VXL_LIST(vxl_hole) holes; /* those that have an area, in order of their parts */
     size_t part_count;
@@ -81,8 +80,7 @@ typedef struct vxl_shell_part {
 vxl_status vxl_weld(vxl_context *context, const vxl_placement *placement, vxl_shell_mesh *mesh);
 /* Joins faces that share edges into parts, orients each part consistently, and lists the boundary. */
 vxl_status vxl_find_parts(vxl_context *context, const vxl_scene *scene, vxl_shell_mesh *mesh);
-/* Joins parts whose boundaries run side by side, appends faces across the cracks, and counts the open edges.
- */
+/* Joins parts whose boundaries run side by side, closes the cracks, and counts the open edges. */
 vxl_status vxl_close_cracks(vxl_context *context, vxl_shell_mesh *mesh);
 /* Sorts the boundary by part and into loops. Pairs of edges that cancel each other are dropped. */
 vxl_status vxl_find_loops(vxl_context *context, vxl_shell_mesh *mesh);
@@ -174,14 +172,13 @@ static inline void vxl_add_closing_face(vxl_shell_mesh *mesh, uint32_t a, uint32
 
 /* Whether the face comes from the scene, and its material and vertex colours leave it any alpha. */
 static inline bool vxl_is_visible(const vxl_scene *scene, const vxl_shell_face *face) {
-    return face->instance != VXL_ABSENT &&
-           !vxl_is_cut_away(scene, &(vxl_cell_triangle){
-                                       .mesh = &scene->meshes.at[scene->instances.at[face->instance].mesh],
-                                       .face = face->face});
+    if (face->instance == VXL_ABSENT)
+        return false;
+    const vxl_mesh *mesh = &scene->meshes.at[scene->instances.at[face->instance].mesh];
+    return !vxl_is_cut_away(scene, &(vxl_cell_triangle){.mesh = mesh, .face = face->face});
 }
 
-/* Moves a face to another part. `place` is that part << 1 | whether to flip it, as signed union-find gives
- * it. */
+/* `place` is the face's new part << 1 | whether to flip it, as signed union-find gives it. */
 static inline void vxl_move_face(vxl_shell_face *face, uint32_t place) {
     face->part = place >> 1;
     if (place & 1) {

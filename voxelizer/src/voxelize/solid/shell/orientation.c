@@ -1,9 +1,7 @@
-/* Orients faces by ray casting where a part cancels itself. That happens when the front and the back of a
- * double-sided surface join in one part: through a door, or over faces that have only one side. Neither
- * winding nor edges can then tell which side is out. The method is from Takayama, Jacobson, Kavan and
- * Sorkine-Hornung, "A Simple Method for Correcting Facet Orientations in Polygon Meshes Based on Ray Casting"
- * (2014). A patch faces the side from which more rays leave its part. One with no such side is a sheet or an
- * inner wall. */
+/* Where the front and the back of a double-sided surface join in one part, through a door or over
+ * single-sided faces, they cancel, and only rays can tell which side is out. A patch faces the side from
+ * which more rays leave its part; one with no such side is a sheet or an inner wall. See Takayama et al., "A
+ * Simple Method for Correcting Facet Orientations in Polygon Meshes Based on Ray Casting" (2014). */
 #include "base/task_queue.h"
 #include "voxelize/solid/shell/mesh.h"
 
@@ -123,19 +121,7 @@ static bool hits(const vxl_shell_mesh *mesh, uint32_t face, const double start[3
            vxl_dot(spans[0], corners[0]) * sum > 8 * mesh->tolerance * sum * sum;
 }
 
-static bool leaves_part(const ray_caster *work, uint32_t part, const double start[3],
-                        const double direction[3]) {
-    vxl_bvh_search search = vxl_search_along(&work->bvh, start, direction, MOST_VISITS);
-    for (const vxl_bvh_item *item = vxl_next_item(&search); item; item = vxl_next_item(&search)) {
-        if (work->mesh->faces.at[item->number].part == part &&
-            hits(work->mesh, item->number, start, direction))
-            return false;
-    }
-    return true;
-}
-
-/* Casts one ray. Its start and direction follow a low-discrepancy sequence, so they are evenly spread and
- * repeatable. */
+/* Casts one ray, placed and aimed by a low-discrepancy sequence so that rays are even and repeatable. */
 static void cast(const ray_caster *work, size_t number) {
     static const double steps[5] = {0.8812714616, 0.7766393891, 0.6844301296, 0.6031687407, 0.5315553977};
     ray *own = &work->rays.at[number];
@@ -159,15 +145,21 @@ static void cast(const ray_caster *work, size_t number) {
         directions[0][axis] *= side;
         directions[1][axis] = -directions[0][axis];
     }
-    for (int i = 0; i < 2; i++)
-        own->exits[i] = leaves_part(work, work->mesh->faces.at[own->face].part, start, directions[i]);
+    const vxl_shell_face *faces = work->mesh->faces.at;
+    for (int i = 0; i < 2; i++) {
+        vxl_bvh_search search = vxl_search_along(&work->bvh, start, directions[i], MOST_VISITS);
+        own->exits[i] = true;
+        for (const vxl_bvh_item *item; own->exits[i] && (item = vxl_next_item(&search));)
+            own->exits[i] = faces[item->number].part != faces[own->face].part ||
+                            !hits(work->mesh, item->number, start, directions[i]);
+    }
 }
 
 static vxl_status cast_some(void *argument, size_t slice, const vxl_pool_thread *thread) {
     (void)thread;
     const ray_caster *work = argument;
-    for (size_t i = slice * RAYS_PER_SLICE; i < vxl_min_size((slice + 1) * RAYS_PER_SLICE, work->rays.count);
-         i++)
+    const size_t end = vxl_min_size((slice + 1) * RAYS_PER_SLICE, work->rays.count);
+    for (size_t i = slice * RAYS_PER_SLICE; i < end; i++)
         cast(work, i);
     return VXL_OK;
 }
@@ -196,6 +188,9 @@ static void keep_outer_faces(const ray_caster *work) {
 static vxl_status orient(ray_caster *work, bool *has_changed) {
     VXL_TRY(VXL_ALLOCATE(work->context, work->is_doubled, work->mesh->faces.count));
     VXL_TRY(VXL_ALLOCATE(work->context, work->parts, work->mesh->part_count));
+    work->face_count = work->mesh->faces.count;
+    while (work->mesh->faces.at[work->face_count - 1].instance == VXL_ABSENT)
+        work->face_count--;
     *has_changed = find_doubled_faces(work);
     if (!*has_changed)
         return VXL_OK;
@@ -210,12 +205,8 @@ static vxl_status orient(ray_caster *work, bool *has_changed) {
 
 vxl_status vxl_orient_by_rays(vxl_context *context, vxl_shell_mesh *mesh, bool *has_changed) {
     *has_changed = false;
-    if (mesh->overlaps.count == 0)
-        return VXL_OK;
-    ray_caster work = {context, mesh, mesh->faces.count};
-    while (mesh->faces.at[work.face_count - 1].instance == VXL_ABSENT)
-        work.face_count--;
-    const vxl_status status = orient(&work, has_changed);
+    ray_caster work = {context, mesh};
+    const vxl_status status = mesh->overlaps.count > 0 ? orient(&work, has_changed) : VXL_OK;
     VXL_FREE_ALL(work.is_doubled, work.parts, work.patches, work.rays.at);
     vxl_bvh_free(&work.bvh);
     return status;

@@ -30,9 +30,8 @@ typedef struct fan {
     uint32_t unpaired;            /* a mask of the faces */
 } fan;
 
-/* Whether the faces with apexes a and b are the front and the back of a quad that are split along different
- * diagonals, and so form a flat tetrahedron. Unlike a real tetrahedron, it has just two faces on each
- * diagonal, and more on some outer edge. */
+/* Whether the faces with apexes a and b are a quad's front and back, split along different diagonals. Unlike
+ * a real tetrahedron, those have two faces on each diagonal, and more on some outer edge. */
 static bool is_quad_and_back(const vxl_edges *edges, const fan *own, uint32_t a, uint32_t b) {
     const uint32_t opposite = edges->is_non_manifold ? vxl_faces_between(edges, a, b) : 0;
     if (opposite == 0)
@@ -81,8 +80,7 @@ static uint32_t find_folds(const vxl_face_pairing *join, fan *own) {
     return directions;
 }
 
-/* A face must stay in its closed range, unless it overlaps a face of that range, which is then its own back.
- */
+/* A face must stay in its closed range, unless that is closed by the face's own back. */
 static void find_binding_ranges(const vxl_face_pairing *join, fan *own) {
     for (uint32_t i = 0; i < own->count; i++) {
         own->ranges[i] = join->ranges ? join->ranges[vxl_face_of(own->halves[i])] : VXL_ABSENT;
@@ -115,8 +113,7 @@ static double quarter_turns(const vxl_shell_mesh *mesh, const fan *own, uint32_t
     return is_behind ? 1 - cosine : 3 + cosine;
 }
 
-/* Whether other faces may run along the edge past a T-junction, so that two which share it need not be
- * neighbours. */
+/* Whether other faces may pass the edge at a T-junction, so that two on it need not be neighbours. */
 static bool may_have_t_junction(const vxl_edges *edges, const fan *own) {
     const bool *is_odd = edges->is_on_odd_edge;
     return is_odd && (edges->is_non_manifold || is_odd[own->low] || is_odd[own->high]);
@@ -202,16 +199,12 @@ static vxl_status join_fan(vxl_face_pairing *join, fan *own, bool at_branches) {
         VXL_TRY(VXL_RESERVE(join->context, mesh->boundary, MOST_HALVES));
     for (uint32_t left = own->unpaired; left != 0; left &= left - 1) {
         const uint32_t i = vxl_lowest_bit(left);
-        const uint32_t from = own->halves[i] & 1 ? own->low : own->high;
-        const uint32_t to = own->halves[i] & 1 ? own->high : own->low;
-        mesh->boundary.at[mesh->boundary.count++] =
-            (vxl_boundary_edge){from,
-                                to,
-                                vxl_face_of(own->halves[i]),
-                                own->apexes[i],
-                                own->ranges[i],
-                                .is_counted = directions == 1 && i == 0,
-                                .is_doubled = own->folds[i] != 0};
+        const bool rises = own->halves[i] & 1;
+        vxl_boundary_edge *edge = &mesh->boundary.at[mesh->boundary.count++];
+        *edge = (vxl_boundary_edge){rises ? own->low : own->high, rises ? own->high : own->low,
+                                    vxl_face_of(own->halves[i]), own->apexes[i], own->ranges[i]};
+        edge->is_counted = directions == 1 && i == 0;
+        edge->is_doubled = own->folds[i] != 0;
     }
     return VXL_OK;
 }

@@ -10,7 +10,7 @@
 enum { FEW_FACES = 8 };
 
 /* Neighbouring faces lie far apart in the list, so each lookup would miss the cache. */
-VXL_PREFETCHER void fetch_links_ahead(const vxl_face_pairing *join, size_t half) {
+VXL_ALWAYS_INLINE void fetch_links_ahead(const vxl_face_pairing *join, size_t half) {
     enum { HALVES_AHEAD = 48 };
     const size_t end = vxl_min_size(half + HALVES_AHEAD + 2, 3 * join->mesh->faces.count);
     for (size_t i = half + HALVES_AHEAD; i < end; i++)
@@ -27,8 +27,8 @@ static vxl_status join_at_edges(vxl_face_pairing *join, bool at_branches, bool m
             fetch_links_ahead(join, first);
             const vxl_half_edge *halves = edges->halves + first;
             count = vxl_edge_valence(edges, point, first);
-            const bool is_plain = !may_fold && count == 2 && (halves[0] ^ halves[1]) & 1;
-            if (is_plain && vxl_unite_opposed(join->links, (uint32_t)halves[0], (uint32_t)halves[1]))
+            const bool is_simple = !may_fold && count == 2 && (halves[0] ^ halves[1]) & 1;
+            if (is_simple && vxl_unite_opposed(join->links, (uint32_t)halves[0], (uint32_t)halves[1]))
                 continue;
             if (count > 2 || !at_branches)
                 VXL_TRY(vxl_pair_faces(join, point, halves, count, at_branches));
@@ -77,11 +77,7 @@ static vxl_status look_for_small_closed_part(const vxl_face_pairing *join, bool 
 static vxl_status index_edges(vxl_face_pairing *join) {
     vxl_edges_free(&join->edges);
     VXL_TRY(vxl_find_edges(join->context, join->mesh, &join->edges));
-    if (!join->edges.is_non_manifold)
-        return VXL_OK;
-    free(join->ranges);
-    VXL_TRY(VXL_ALLOCATE_LARGE(join->context, join->ranges, join->mesh->faces.count));
-    return vxl_find_closed_ranges(join->context, join->mesh, join->ranges);
+    return join->edges.is_non_manifold ? vxl_find_closed_ranges(join) : VXL_OK;
 }
 
 static vxl_status find_parts(vxl_face_pairing *join) {
@@ -89,7 +85,7 @@ static vxl_status find_parts(vxl_face_pairing *join) {
     const size_t fronts = mesh->faces.count;
     VXL_TRY(index_edges(join));
     if (join->edges.is_non_manifold && join->edges.is_on_odd_edge)
-        VXL_TRY(vxl_add_back_faces(join->context, &join->edges, join->ranges, mesh));
+        VXL_TRY(vxl_add_back_faces(join));
     if (mesh->faces.count > fronts)
         VXL_TRY(index_edges(join));
     VXL_TRY(VXL_ALLOCATE_LARGE(join->context, join->links, mesh->faces.count + 1));

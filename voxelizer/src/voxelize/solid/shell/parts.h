@@ -13,13 +13,12 @@ typedef struct vxl_face_pairing {
     bool has_branches; /* among the edges so far */
 } vxl_face_pairing;
 
-/* Gives each face the number of its closed range, or VXL_ABSENT. That is the shortest stretch of the face
- * list whose edges cancel in pairs, once the closed ranges within it are taken out. */
-vxl_status vxl_find_closed_ranges(vxl_context *context, const vxl_shell_mesh *mesh, uint32_t *ranges);
+/* Sets `ranges`: each face's closed range, or VXL_ABSENT. That is the shortest stretch of the face list whose
+ * edges cancel in pairs, once the closed ranges within it are taken out. */
+vxl_status vxl_find_closed_ranges(vxl_face_pairing *join);
 /* Appends a back face for each face of every connected surface that is mostly walls between rooms. Faces in
  * closed ranges are left alone. */
-vxl_status vxl_add_back_faces(vxl_context *context, const vxl_edges *edges, const uint32_t *ranges,
-                              vxl_shell_mesh *mesh);
+vxl_status vxl_add_back_faces(const vxl_face_pairing *join);
 /* Unites the neighbours among one edge's faces, and adds the unpaired half-edges to the boundary, with their
  * faces in place of their parts. An edge is simple if one surface, single- or double-sided, ends there or
  * goes on; any other is a branch. The first call for an edge lists its overlaps and pairs a simple edge. The

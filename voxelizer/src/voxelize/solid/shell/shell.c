@@ -14,11 +14,6 @@ void vxl_shell_free(vxl_shell *shell) {
                  mesh->patches, mesh->holes.at, shell->fixed.at, shell->faces.at);
 }
 
-static bool is_guarded(const double point[3]) {
-    return vxl_min(point[0], vxl_min(point[1], point[2])) >= VXL_GUARD_LOW &&
-           vxl_max(point[0], vxl_max(point[1], point[2])) <= VXL_GUARD_HIGH;
-}
-
 static vxl_fixed_corner fixed_of(const double point[3]) {
     const vxl_fixed_point fixed = vxl_snapped(&(vxl_wide_point){{point[0], point[1]}, {point[2]}});
     return (vxl_fixed_corner){{fixed[0], fixed[1], fixed[2]}};
@@ -26,10 +21,11 @@ static vxl_fixed_corner fixed_of(const double point[3]) {
 
 static vxl_status snap_points(vxl_context *context, vxl_shell *shell) {
     VXL_TRY(VXL_RESERVE(context, shell->fixed, shell->mesh.points.count));
-    for (; shell->fixed.count < shell->mesh.points.count; shell->fixed.count++) {
-        const double *point = shell->mesh.points.at[shell->fixed.count].at;
-        shell->fixed.at[shell->fixed.count] =
-            is_guarded(point) ? fixed_of(point) : (vxl_fixed_corner){{UNGUARDED}};
+    for (const vxl_point *point = shell->mesh.points.at; point < VXL_END(shell->mesh.points); point++) {
+        const double *at = point->at;
+        const bool is_guarded = vxl_min(at[0], vxl_min(at[1], at[2])) >= VXL_GUARD_LOW &&
+                                vxl_max(at[0], vxl_max(at[1], at[2])) <= VXL_GUARD_HIGH;
+        shell->fixed.at[shell->fixed.count++] = is_guarded ? fixed_of(at) : (vxl_fixed_corner){{UNGUARDED}};
     }
     return VXL_OK;
 }
@@ -58,8 +54,7 @@ static vxl_status add_polygon(vxl_context *context, const vxl_polygon *polygon, 
     return VXL_OK;
 }
 
-/* Replaces a face that leaves the guard band with its piece within the band and its piece on the low side of
- * x. */
+/* Clips a face that leaves the guard band, and keeps also the piece on the band's low side in x. */
 static vxl_status add_pieces(vxl_context *context, size_t face, vxl_shell *shell) {
     vxl_cell_triangle triangle;
     vxl_copy_corners(&shell->mesh, face, &triangle);
@@ -67,8 +62,7 @@ static vxl_status add_pieces(vxl_context *context, size_t face, vxl_shell *shell
     vxl_polygon_from(&triangle, &within);
     vxl_polygon_clip(&within, &(vxl_box){{-HUGE_VAL, VXL_GUARD_LOW, VXL_GUARD_LOW},
                                          {VXL_GUARD_HIGH, VXL_GUARD_HIGH, VXL_GUARD_HIGH}});
-    const vxl_box bounds = vxl_polygon_bounds(&within);
-    if (bounds.low[0] < VXL_GUARD_LOW) {
+    if (vxl_polygon_bounds(&within).low[0] < VXL_GUARD_LOW) {
         vxl_polygon before = within;
         vxl_polygon_clip(&before,
                          &(vxl_box){{-HUGE_VAL, -HUGE_VAL, -HUGE_VAL}, {VXL_GUARD_LOW, HUGE_VAL, HUGE_VAL}});
@@ -97,18 +91,15 @@ static vxl_status list_faces(vxl_context *context, vxl_shell *shell) {
     return VXL_OK;
 }
 
-static void drop_invisible_parts(const vxl_scene *scene, const vxl_shell_mesh *mesh, vxl_shell_part *parts) {
-    for (const vxl_shell_face *face = mesh->faces.at; face < VXL_END(mesh->faces); face++)
-        parts[face->part].is_visible = parts[face->part].is_visible || vxl_is_visible(scene, face);
-    for (size_t part = 0; part < mesh->part_count; part++)
-        parts[part].weight = (int16_t)(parts[part].is_visible ? parts[part].weight : 0);
-}
-
+/* Gives each face its part's weight, and drops the faces of sheets and of invisible parts. */
 static vxl_status weight_faces(vxl_context *context, const vxl_placement *placement, bool fills_cavities,
                                vxl_shell_mesh *mesh, vxl_shell_part *parts) {
     VXL_TRY(vxl_find_bodies(context, mesh, parts));
-    if (placement->has_alpha)
-        drop_invisible_parts(placement->scene, mesh, parts);
+    for (const vxl_shell_face *face = mesh->faces.at; placement->has_alpha && face < VXL_END(mesh->faces);
+         face++)
+        parts[face->part].is_visible = parts[face->part].is_visible || vxl_is_visible(placement->scene, face);
+    for (size_t part = 0; placement->has_alpha && part < mesh->part_count; part++)
+        parts[part].weight = (int16_t)(parts[part].is_visible ? parts[part].weight : 0);
     VXL_TRY(vxl_find_cavities(context, mesh, fills_cavities, parts));
     size_t kept = 0;
     for (size_t i = 0; i < mesh->faces.count; i++) {

@@ -14,7 +14,7 @@ typedef struct vxl_fixed_corner {
 typedef struct vxl_shell {
     vxl_shell_mesh mesh;
     VXL_LIST(vxl_fixed_corner)
-    fixed; /* by point: its position in fixed point, if it is within the guard band */
+    fixed; /* by point, if that is within the guard band */
     /* The faces to count, all within the guard band. What lay beyond the band is cut off, but on the low side
      * of x it is flattened onto the band's border, so that a ray from there still crosses it. */
     vxl_numbers faces;
@@ -25,9 +25,8 @@ vxl_status vxl_shell_build(vxl_context *context, const vxl_placement *placement,
                            vxl_shell *shell);
 void vxl_shell_free(vxl_shell *shell);
 
-/* Whether a point with this weighted winding number is inside. A closed part that passes through itself is
- * filled where it is inside out too. Where a cap passes through its own part, the space between is outside.
- */
+/* Whether a point with this weighted winding number is inside. Where a closed part passes through itself and
+ * is inside out, it is filled too. Where a cap passes through its own part, that space is not. */
 static inline bool vxl_is_inside(int32_t winding) {
     return winding > 0 || winding < -VXL_CLOSED_WEIGHT / 2;
 }

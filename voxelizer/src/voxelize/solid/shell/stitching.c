@@ -97,8 +97,7 @@ static void try_match(match_search *search, uint32_t edge, double reach) {
     for (int axis = 0; axis < 3; axis++)
         offset[axis] += share * along[axis];
     const double gap = sqrt(vxl_dot(offset, offset));
-    /* The edges of neighbours that are oriented alike run opposite ways. A match that needs a flip costs
-     * more. */
+    /* Edges that run the same way need a flip, and such a match costs more. */
     const vxl_edge_match match = {edge, (float)gap, product > 0};
     const double cost =
         (match.needs_flip ? 2 : 1) * vxl_max(gap, mesh->tolerance) + fabs(share - 0.5) * mesh->tolerance;

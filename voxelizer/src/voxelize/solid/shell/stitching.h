@@ -1,6 +1,5 @@
-/* Stitches boundary edges together. An edge's match is the nearest other boundary edge that runs beside its
- * midpoint. Matches join their parts and orient them alike, and a strip of two faces closes the gap. No point
- * moves. */
+/* Stitches boundary edges. An edge's match is the nearest other one that runs beside its midpoint. Matches
+ * join and orient their parts, and a strip of two faces closes the gap. No point moves. */
 #pragma once
 
 #include "voxelize/solid/shell/mesh.h"
@@ -18,8 +17,7 @@ typedef struct vxl_stitcher {
     vxl_context *context;
     vxl_shell_mesh *mesh;
     int64_t most_visits; /* of nodes, in one search */
-    /* Whether to take a match whose faces meet at an angle with this cosine. NULL takes all but overlapping
-     * faces. */
+    /* Decides on a match whose faces' angle has this cosine. NULL takes all but overlapping faces. */
     bool (*allows)(const struct vxl_stitcher *, uint32_t edge, const vxl_edge_match *, double fold_cosine);
     vxl_bvh bvh;             /* of the edges that may be matched */
     vxl_edge_match *matches; /* by edge */

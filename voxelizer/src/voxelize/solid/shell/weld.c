@@ -5,8 +5,7 @@
  * is a few times a float's rounding, but never so much of a cell that it would show. */
 #define STEP_OF_MODEL 0x1p-20
 #define STEP_OF_CELL 0x1p-10
-/* Coordinates are clamped to this many cells, where doubles no longer resolve a cell, so that no product
- * overflows. */
+/* Coordinates are clamped to this many cells, so that no product of them overflows. */
 #define FARTHEST 1e15
 
 enum { MOST_TRIANGLES = 100000000 };
