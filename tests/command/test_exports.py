@@ -91,7 +91,8 @@ class Exports(CommandTest):
             with self.subTest(line):
                 self.assert_refused(line.split(), 1, rf"error: out\.\w+: .*{words}")
         self.call("convert", "full.svo", "full.svoz")
-        self.assert_refused(["compare", "full.svoz", "endless.svo"], 1, "endless.svo.*4 TiB")
+        output, _ = self.call("compare", "full.svoz", "endless.svo", "--json", status=1)
+        self.assertEqual(json.loads(output)["both"], 2048 ** 3)  # a DAG is compared without being written out
 
     def test_running_out_of_room_leaves_no_file(self):
         def limit_file_size():

@@ -115,11 +115,11 @@ static vxl_status gather_values(cell_volume *own, uint32_t channel, const sorted
                             "colour %" PRIu64 " has an alpha of %u, but opaque is 127", cells[i].element,
                             value >> 24);
         values->at[i] = channel == VXL_CHANNEL_COLOUR ? value | vxl_alpha_of_leaf(value) << 24 : value;
-        if (vxl_channel_types[channel].is_label)
+        if (vxl_channel_types[channel]->is_label)
             VXL_TRY(vxl_append_run(own->context, &own->runs[channel],
                                    (vxl_label_run){cells[i].number, cells[i].number, value}));
     }
-    chunk->channels[channel] = (vxl_values){vxl_channel_types[channel].is_label ? NULL : values->at,
+    chunk->channels[channel] = (vxl_values){vxl_channel_types[channel]->is_label ? NULL : values->at,
                                             .runs = vxl_runs_in(&own->runs[channel])};
     return VXL_OK;
 }

@@ -28,7 +28,7 @@ static vxl_status convert(vxl_context *context, const char *input, const vxl_lev
     vxl_written written = {0};
     vxl_status status = vxl_voxel_file_open(context, (vxl_input){input}, level, VXL_STAGE_BUILD, &file);
     report->load_seconds = vxl_seconds() - start;
-    if (status == VXL_OK && (file.streamed ? file.streamed : file.volume)->voxels == 0)
+    if (status == VXL_OK && file.is_empty)
         status = VXL_FAIL(context, VXL_ERROR_EMPTY, "%s: %s has no voxel to store", destination->path, input);
     if (status == VXL_OK)
         status = vxl_progress(context, VXL_STAGE_LOAD, 1);

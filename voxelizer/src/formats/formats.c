@@ -64,7 +64,7 @@ void vxl_warn_of_lost_channels(vxl_context *context, const char *path, vxl_chann
         }
         vxl_log(context, VXL_LOG_WARNING,
                 "%s: this format holds no %s, so they are left out; to keep them, use one of%s", path,
-                vxl_channel_types[channel].name, others);
+                vxl_channel_types[channel]->name, others);
     }
 }
 

@@ -30,7 +30,6 @@ typedef struct vxl_format {
      * `close`. */
     vxl_status (*open)(vxl_context *context, const vxl_input *input, const char *path, vxl_stage stage,
                        vxl_volume **volume);
-    void (*close)(vxl_volume *volume);
 
     /* Optional: refuses a grid before anything is voxelized. */
     vxl_status (*check_size)(vxl_context *context, const uint32_t size[3]);

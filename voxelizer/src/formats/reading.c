@@ -6,36 +6,45 @@
 
 #include <stdlib.h>
 
-static vxl_status choose_level(vxl_context *context, const char *path, const vxl_level_options *options,
-                               const vxl_volume *whole, uint32_t *level) {
-    const uint32_t levels = vxl_levels_for(whole->size);
-    const uint32_t wanted = options->level ? options->level : levels;
-    if (vxl_check_level(context, whole->size, wanted) != VXL_OK)
-        return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "%s: %s", path, context->message);
-    const uint64_t most = vxl_min_size(options->max_bytes, VXL_MAX_OCTREE_BYTES);
-    for (*level = wanted; most > 0 && *level > 1 && vxl_known_bytes(whole, *level) > most;)
-        --*level;
-    if (*level < wanted)
-        vxl_log(context, VXL_LOG_NOTE,
-                "%s: level %u needs %.0f MiB, too much memory, so this is level %u of %u", path, *level + 1,
-                (double)vxl_known_bytes(whole, *level + 1) / (1 << 20), *level, levels);
-    return VXL_OK;
+#define POINT_TO(name) vxl_##name##_volume,
+static vxl_operation *const operations[] = {VXL_OPERATIONS(POINT_TO)};
+enum { OPERATION_COUNT = sizeof operations / sizeof operations[0] };
+
+/* Makes the volume the file's present one, unless it is NULL. Returns `status`. */
+static vxl_status adopt(vxl_voxel_file *file, vxl_status status, vxl_volume *const *volume) {
+    if (*volume)
+        file->volume = file->to_close.at[file->to_close.count++] = *volume;
+    return status;
 }
 
-static vxl_status read_whole(vxl_context *context, const char *path, const vxl_level_options *options,
-                             vxl_voxel_file *file) {
-    VXL_TRY(vxl_name_invalid_file(context, path, file->format->read(context, &file->input, &file->octree)));
-    const vxl_volume whole = vxl_describe_octree(file->octree);
-    uint32_t level = 0;
-    VXL_TRY(choose_level(context, path, options, &whole, &level));
-    if (level < file->octree->counts.cube.levels) {
-        vxl_octree *fine = file->octree;
-        const vxl_status status = vxl_octree_coarsen(context, fine, level, &file->octree);
-        vxl_octree_destroy(fine);
-        VXL_TRY(status);
+static void close_volumes(vxl_voxel_file *file) {
+    while (file->to_close.count > 0) {
+        vxl_volume *volume = file->to_close.at[--file->to_close.count];
+        volume->close(volume);
     }
-    file->decoder = vxl_decode_octree(context, file->octree);
+    vxl_octree_decoder_free(&file->decoder);
+    vxl_octree_destroy(file->octree);
+}
+
+static void use_octree(vxl_context *context, vxl_voxel_file *file, vxl_octree *octree) {
+    close_volumes(file);
+    file->octree = octree;
+    file->decoder = vxl_decode_octree(context, octree);
     file->volume = &file->decoder.volume;
+}
+
+static vxl_status apply_operations(vxl_context *context, const char *path, const vxl_level_options *options,
+                                   vxl_voxel_file *file) {
+    file->is_empty = file->volume->voxels == 0;
+    for (size_t i = 0; i < OPERATION_COUNT; i++) {
+        vxl_volume *result = NULL;
+        VXL_TRY(adopt(file, operations[i](context, path, options, file->volume, &result), &result));
+    }
+    if (!file->volume->key_of || file->to_close.count == 0)
+        return VXL_OK;
+    vxl_octree *dag = NULL; /* which can say how large it would be without its sharing */
+    VXL_TRY(vxl_octree_from_volume(context, file->volume, &dag));
+    use_octree(context, file, dag);
     return VXL_OK;
 }
 
@@ -51,32 +60,28 @@ vxl_status vxl_voxel_file_open(vxl_context *context, vxl_input source, const vxl
         return VXL_OUT_OF_MEMORY(context);
     if (!source.data)
         VXL_TRY(vxl_input_open(context, file->file_path, &file->input));
-    if (file->format->read)
-        return read_whole(context, path, &wanted, file);
-    VXL_TRY(file->format->open(context, &file->input, path, stage, &file->streamed));
-    uint32_t level = 0;
-    VXL_TRY(choose_level(context, path, &wanted, file->streamed, &level));
-    file->volume = file->streamed;
-    if (level < vxl_levels_for(file->streamed->size)) {
-        vxl_coarsen(context, file->streamed, level, &file->coarse);
-        file->volume = &file->coarse.volume;
+    VXL_TRY(VXL_RESERVE(context, file->to_close, 1 + OPERATION_COUNT));
+    if (file->format->read) {
+        vxl_octree *octree = NULL;
+        VXL_TRY(vxl_name_invalid_file(context, path, file->format->read(context, &file->input, &octree)));
+        use_octree(context, file, octree);
+    } else {
+        vxl_volume *streamed = NULL;
+        VXL_TRY(adopt(file, file->format->open(context, &file->input, path, stage, &streamed), &streamed));
     }
-    return VXL_OK;
+    return apply_operations(context, path, &wanted, file);
 }
 
 void vxl_voxel_file_close(vxl_voxel_file *file) {
-    vxl_coarsener_free(&file->coarse);
-    vxl_octree_decoder_free(&file->decoder);
-    if (file->streamed)
-        file->format->close(file->streamed);
-    vxl_octree_destroy(file->octree);
+    close_volumes(file);
+    free(file->to_close.at);
     vxl_input_close(&file->input);
     free(file->file_path);
 }
 
 static vxl_status take_octree(vxl_context *context, const char *path, vxl_voxel_file *file,
                               vxl_octree **octree) {
-    if (file->octree) {
+    if (file->volume == &file->decoder.volume) {
         *octree = file->octree;
         file->octree = NULL;
         return VXL_OK;
@@ -133,7 +138,7 @@ vxl_status vxl_voxels_load_memory(vxl_context *context, const void *data, uint64
 static vxl_status describe(vxl_context *context, const vxl_voxel_file *file, vxl_octree_info *info) {
     vxl_volume_cursor cursor;
     VXL_TRY(vxl_volume_begin(file->volume, &cursor));
-    if (file->streamed)
+    if (!file->octree)
         VXL_TRY(vxl_volume_seek(&cursor, vxl_cells_in(VXL_MAX_LEVELS)));
     return vxl_report_info(context, file->volume, NULL, info);
 }

@@ -1,20 +1,20 @@
-/* A voxel file of any format that can be read, at one of its levels. */
+/* A voxel file of any format that can be read, as a volume that has gone through the operations. */
 #pragma once
 
 #include "formats/formats.h"
 #include "octree/decoder.h"
-#include "volume/coarsen.h"
+#include "volume/operations.h"
 
 /* It points into itself, so it must not move once it is open. */
 typedef struct vxl_voxel_file {
     const vxl_format *format;
     vxl_input input;
     char *file_path;    /* without a tile's number */
-    vxl_volume *volume; /* the level that was asked for */
-    vxl_octree *octree; /* that level, if the format is read whole */
+    vxl_volume *volume; /* the result of the operations that were asked for */
+    vxl_octree *octree; /* if the format is read whole */
     vxl_octree_decoder decoder;
-    vxl_volume *streamed; /* the file's finest level, if the format is streamed */
-    vxl_coarsener coarse;
+    bool is_empty;
+    VXL_LIST(vxl_volume *) to_close; /* the volume of a file that is streamed, and then each operation's */
 } vxl_voxel_file;
 
 /* `source` has a path, and has data if the file is in memory. `options` may be NULL. Follow it with

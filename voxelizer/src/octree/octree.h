@@ -15,9 +15,6 @@ struct vxl_octree {
     vxl_id_names id_names;
 };
 
-/* What fits the .svo header's 32-bit bytesize. Octrees in memory keep to it too. */
-#define VXL_MAX_OCTREE_BYTES ((uint64_t)UINT32_MAX)
-
 static inline vxl_status vxl_octree_too_large(vxl_context *context) {
     return VXL_FAIL(
         context, VXL_ERROR_LIMIT,

@@ -1,7 +1,7 @@
 /* The public calls that apply an operation on volumes to an octree, or make an octree of a volume. */
+#include "volume/operations.h"
 #include "octree/build.h"
 #include "octree/decoder.h"
-#include "volume/coarsen.h"
 #include "volume/compare.h"
 #include "volume/voxels.h"
 
@@ -15,12 +15,17 @@ vxl_status vxl_octree_build(vxl_context *context, const vxl_voxels *voxels, vxl_
 vxl_status vxl_octree_coarsen(vxl_context *context, const vxl_octree *octree, uint32_t level,
                               vxl_octree **coarse) {
     VXL_REQUIRE_TO_CREATE(context, coarse, octree);
-    VXL_TRY(vxl_check_level(context, octree->size, level));
+    if (level < 1 || level > octree->counts.cube.levels)
+        return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "the octree has levels 1 to %u, and no level %u",
+                        octree->counts.cube.levels, level);
     vxl_octree_decoder fine = vxl_decode_octree(context, octree);
-    vxl_coarsener coarsener;
-    vxl_coarsen(context, &fine.volume, level, &coarsener);
-    const vxl_status status = vxl_octree_from_volume(context, &coarsener.volume, coarse);
-    vxl_coarsener_free(&coarsener);
+    vxl_volume *result = NULL;
+    vxl_status status =
+        vxl_coarsen_volume(context, "", &(vxl_level_options){.level = level}, &fine.volume, &result);
+    if (status == VXL_OK)
+        status = vxl_octree_from_volume(context, result ? result : &fine.volume, coarse);
+    if (result)
+        result->close(result);
     vxl_octree_decoder_free(&fine);
     return status;
 }

@@ -4,7 +4,11 @@
 #include <stddef.h>
 #include <voxelizer/volume.h>
 
-enum { VXL_CHANNEL_COUNT = VXL_CHANNEL_ID + 1 };
+/* In the order of the public vxl_channel. A row NAME stands for `const vxl_channel_type vxl_NAME_channel`. */
+#define VXL_CHANNELS(X) X(colour) X(id)
+
+#define VXL_NUMBER_CHANNEL(name) vxl_##name##_number,
+enum { VXL_CHANNELS(VXL_NUMBER_CHANNEL) VXL_CHANNEL_COUNT };
 
 /* A set of channels has bit c set for channel c. */
 typedef uint32_t vxl_channel_set;
@@ -33,4 +37,6 @@ typedef struct vxl_channel_type {
     void (*from_means)(const vxl_srgb_tables *srgb, const vxl_mean *means, size_t count, uint32_t *values);
 } vxl_channel_type;
 
-extern const vxl_channel_type vxl_channel_types[VXL_CHANNEL_COUNT];
+#define VXL_DECLARE_CHANNEL(name) extern const vxl_channel_type vxl_##name##_channel;
+VXL_CHANNELS(VXL_DECLARE_CHANNEL)
+extern const vxl_channel_type *const vxl_channel_types[VXL_CHANNEL_COUNT];

@@ -1,21 +1,31 @@
-/* A cube's mean is the sum of an eighth of each child's, in their order. So the result does not depend on how
- * the volume is cut into chunks. */
-#include "volume/coarsen.h"
+/* A volume on a coarser grid. A coarse cell is filled if any voxel lies in it, and each channel's row says
+ * what value it gets. A cube's mean is the sum of an eighth of each child's, in their order, so the result
+ * does not depend on how the volume is cut into chunks. */
+#include "volume/colour.h"
+#include "volume/operations.h"
+#include "volume/rechunk.h"
 
-#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct vxl_channel_means {
+typedef struct channel_means {
     vxl_mean of[VXL_CHANNEL_COUNT];
 } channel_means;
 
-vxl_status vxl_check_level(vxl_context *context, const uint32_t size[3], uint32_t level) {
-    if (level < 1 || level > vxl_levels_for(size))
-        return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "the octree has levels 1 to %u, and no level %u",
-                        vxl_levels_for(size), level);
-    return VXL_OK;
-}
+typedef struct coarsener {
+    vxl_volume volume;
+    vxl_volume pieces;    /* a fine chunk cut short, or one coarse cell, at a time; without labels */
+    vxl_rechunker chunks; /* of those */
+    vxl_context *context;
+    vxl_volume_cursor fine;
+    uint64_t next_cell; /* the Morton number, on the fine grid, from which it goes on */
+    uint32_t dropped_levels;
+    vxl_srgb_tables srgb;
+    VXL_LIST(vxl_mean) of_leaves, of_blocks;                            /* of one channel in one chunk */
+    channel_means *of_keys;                                             /* for a volume that has keys */
+    vxl_value_list values[VXL_CHANNEL_COUNT];                           /* of the last piece */
+    vxl_run_list fine_runs[VXL_CHANNEL_COUNT], runs[VXL_CHANNEL_COUNT]; /* that wait, and of the last chunk */
+} coarsener;
 
 static void add_eighth(vxl_mean *mean, const vxl_mean *part) {
     for (int i = 0; i < 4; i++)
@@ -23,19 +33,19 @@ static void add_eighth(vxl_mean *mean, const vxl_mean *part) {
     mean->filled += part->filled / VXL_BLOCK_NODES;
 }
 
-static bool is_averaged(const vxl_coarsener *coarse, uint32_t channel) {
-    return vxl_has_channel(coarse->volume.channels, channel) && !vxl_channel_types[channel].is_label;
+static bool is_averaged(const coarsener *coarse, uint32_t channel) {
+    return vxl_has_channel(coarse->volume.channels, channel) && !vxl_channel_types[channel]->is_label;
 }
 
 /* Fills `of_leaves`, and `of_blocks` from that level of the fine chunk down. */
-static vxl_status average_blocks(vxl_coarsener *coarse, uint32_t channel, uint32_t top_level) {
+static vxl_status average_blocks(coarsener *coarse, uint32_t channel, uint32_t top_level) {
     const vxl_chunk *chunk = &coarse->fine.chunk;
     const vxl_values *values = &chunk->channels[channel];
     const size_t value_count = values->by_leaf ? vxl_count_leaves(chunk) : 1;
     VXL_TRY(VXL_RESERVE(coarse->context, coarse->of_leaves, value_count));
     VXL_TRY(VXL_RESERVE(coarse->context, coarse->of_blocks, vxl_block_count(chunk) + 1));
-    vxl_channel_types[channel].to_means(&coarse->srgb, values->by_leaf ? values->by_leaf : &values->uniform,
-                                        value_count, coarse->of_leaves.at);
+    vxl_channel_types[channel]->to_means(&coarse->srgb, values->by_leaf ? values->by_leaf : &values->uniform,
+                                         value_count, coarse->of_leaves.at);
     const size_t step = values->by_leaf != NULL;
     const vxl_mask_cursor starts = vxl_cursor_at_top(chunk);
     for (uint32_t level = chunk->cube.levels; level-- > top_level;) {
@@ -55,7 +65,7 @@ static vxl_status average_blocks(vxl_coarsener *coarse, uint32_t channel, uint32
 }
 
 /* Leaves above the last level that is kept stay as they are. On that level, parents become leaves too. */
-static vxl_status find_kept_values(vxl_coarsener *coarse, uint32_t channel, vxl_chunk *kept) {
+static vxl_status find_kept_values(coarsener *coarse, uint32_t channel, vxl_chunk *kept) {
     const vxl_chunk *chunk = &coarse->fine.chunk;
     const vxl_values *values = &chunk->channels[channel];
     const uint32_t level = kept->cube.levels - 1;
@@ -67,8 +77,8 @@ static vxl_status find_kept_values(vxl_coarsener *coarse, uint32_t channel, vxl_
     kept->channels[channel].by_leaf = out;
     /* The parents' values go to the end first, and then move forward between the level's own leaves. */
     uint32_t *of_parents = out + kept->leaf_count - parents;
-    vxl_channel_types[channel].from_means(&coarse->srgb, coarse->of_blocks.at + starts.block[level + 1],
-                                          parents, of_parents);
+    vxl_channel_types[channel]->from_means(&coarse->srgb, coarse->of_blocks.at + starts.block[level + 1],
+                                           parents, of_parents);
     size_t leaf = 0;
     while (leaf < starts.leaf[level])
         *out++ = vxl_value_of_leaf(values, leaf++);
@@ -81,11 +91,11 @@ static vxl_status find_kept_values(vxl_coarsener *coarse, uint32_t channel, vxl_
 }
 
 /* Whether every leaf has one value, and averaging gives that back. */
-static bool is_its_own_mean(const vxl_coarsener *coarse, uint32_t channel, const vxl_values *values) {
+static bool is_its_own_mean(const coarsener *coarse, uint32_t channel, const vxl_values *values) {
     vxl_mean mean;
     uint32_t back = 0;
-    vxl_channel_types[channel].to_means(&coarse->srgb, &values->uniform, 1, &mean);
-    vxl_channel_types[channel].from_means(&coarse->srgb, &mean, 1, &back);
+    vxl_channel_types[channel]->to_means(&coarse->srgb, &values->uniform, 1, &mean);
+    vxl_channel_types[channel]->from_means(&coarse->srgb, &mean, 1, &back);
     return !values->by_leaf && back == values->uniform;
 }
 
@@ -99,7 +109,7 @@ static vxl_cube scaled_up(const vxl_cube *cube, uint32_t shift) {
                       cube->levels + shift};
 }
 
-static vxl_status collect_labels(vxl_coarsener *coarse) {
+static vxl_status collect_labels(coarsener *coarse) {
     const vxl_chunk *chunk = &coarse->fine.chunk;
     for (uint32_t channel = 0; channel < VXL_CHANNEL_COUNT; channel++)
         VXL_TRY(vxl_append_runs(coarse->context, &coarse->fine_runs[channel], chunk->channels[channel].runs,
@@ -108,7 +118,7 @@ static vxl_status collect_labels(vxl_coarsener *coarse) {
 }
 
 /* For a fine chunk that covers whole coarse cells. The levels that are kept are the start of its masks. */
-static vxl_status cut_chunk(vxl_coarsener *coarse, vxl_chunk *kept) {
+static vxl_status cut_chunk(coarsener *coarse, vxl_chunk *kept) {
     const vxl_chunk *chunk = &coarse->fine.chunk;
     const vxl_cube cube = scaled_down(&chunk->cube, coarse->dropped_levels);
     VXL_TRY(collect_labels(coarse));
@@ -116,7 +126,7 @@ static vxl_status cut_chunk(vxl_coarsener *coarse, vxl_chunk *kept) {
     kept->cube = cube;
     for (uint32_t channel = 0; channel < VXL_CHANNEL_COUNT; channel++)
         kept->channels[channel].runs = (vxl_runs){0};
-    if (vxl_is_one_leaf(chunk) || coarse->dropped_levels == 0) {
+    if (vxl_is_one_leaf(chunk)) {
         kept->voxels = chunk->voxels >> 3 * coarse->dropped_levels;
         return VXL_OK;
     }
@@ -136,7 +146,7 @@ static vxl_status cut_chunk(vxl_coarsener *coarse, vxl_chunk *kept) {
     return VXL_OK;
 }
 
-static vxl_status average_chunk(vxl_coarsener *coarse, channel_means *means) {
+static vxl_status average_chunk(coarsener *coarse, channel_means *means) {
     for (uint32_t channel = 0; channel < VXL_CHANNEL_COUNT; channel++) {
         if (!is_averaged(coarse, channel))
             continue;
@@ -148,7 +158,7 @@ static vxl_status average_chunk(vxl_coarsener *coarse, channel_means *means) {
 }
 
 /* For a cube of the fine grid that holds only whole chunks. */
-static vxl_status average_cube(vxl_coarsener *coarse, const vxl_cube *cube, channel_means *means) {
+static vxl_status average_cube(coarsener *coarse, const vxl_cube *cube, channel_means *means) {
     const uint32_t key = vxl_key_of(coarse->fine.volume, cube);
     *means = key ? coarse->of_keys[key] : (channel_means){0};
     if (means->of[VXL_CHANNEL_COLOUR].filled > 0)
@@ -170,26 +180,26 @@ static vxl_status average_cube(vxl_coarsener *coarse, const vxl_cube *cube, chan
 }
 
 /* For one coarse cell, given as a cube of the fine grid. */
-static vxl_status make_cell(vxl_coarsener *coarse, const vxl_cube *fine_cube, vxl_chunk *cell) {
+static vxl_status make_cell(coarsener *coarse, const vxl_cube *fine_cube, vxl_chunk *cell) {
     channel_means means;
     VXL_TRY(average_cube(coarse, fine_cube, &means));
     const vxl_cube cube = scaled_down(fine_cube, coarse->dropped_levels);
     *cell = vxl_leaf_chunk(&cube, 0);
     for (uint32_t channel = 0; channel < VXL_CHANNEL_COUNT; channel++) {
         if (is_averaged(coarse, channel))
-            vxl_channel_types[channel].from_means(&coarse->srgb, &means.of[channel], 1,
-                                                  &cell->channels[channel].uniform);
+            vxl_channel_types[channel]->from_means(&coarse->srgb, &means.of[channel], 1,
+                                                   &cell->channels[channel].uniform);
     }
     return VXL_OK;
 }
 
-static vxl_coarsener *owner_of(vxl_volume *pieces) {
-    return (vxl_coarsener *)((char *)pieces - offsetof(vxl_coarsener, pieces));
+static coarsener *owner_of(vxl_volume *pieces) {
+    return (coarsener *)((char *)pieces - offsetof(coarsener, pieces));
 }
 
 static vxl_status next_piece(vxl_volume *pieces, vxl_detail detail, vxl_chunk *chunk) {
     (void)detail;
-    vxl_coarsener *coarse = owner_of(pieces);
+    coarsener *coarse = owner_of(pieces);
     const vxl_chunk *fine = &coarse->fine.chunk;
     *chunk = (vxl_chunk){0};
     VXL_TRY(vxl_volume_seek(&coarse->fine, coarse->next_cell));
@@ -203,7 +213,7 @@ static vxl_status next_piece(vxl_volume *pieces, vxl_detail detail, vxl_chunk *c
 }
 
 /* Moves the runs that lie in the chunk from those that wait to the chunk. */
-static vxl_status give_labels(vxl_coarsener *coarse, uint32_t channel, vxl_chunk *chunk) {
+static vxl_status give_labels(coarsener *coarse, uint32_t channel, vxl_chunk *chunk) {
     vxl_run_list *waiting = &coarse->fine_runs[channel];
     const vxl_cube cube = scaled_up(&chunk->cube, coarse->dropped_levels);
     coarse->runs[channel].count = 0;
@@ -220,7 +230,7 @@ static vxl_status give_labels(vxl_coarsener *coarse, uint32_t channel, vxl_chunk
 
 /* A volume with keys is given piece by piece, since only whole chunks can be skipped. */
 static vxl_status next_chunk(vxl_volume *volume, vxl_detail detail, vxl_chunk *chunk) {
-    vxl_coarsener *coarse = (vxl_coarsener *)volume;
+    coarsener *coarse = (coarsener *)volume;
     if (volume->key_of)
         return next_piece(&coarse->pieces, detail, chunk);
     VXL_TRY(vxl_next_chunk(&coarse->chunks, chunk));
@@ -230,12 +240,12 @@ static vxl_status next_chunk(vxl_volume *volume, vxl_detail detail, vxl_chunk *c
 }
 
 static vxl_status rewind_chunks(vxl_volume *volume) {
-    vxl_volume *chunks = &((vxl_coarsener *)volume)->chunks.volume;
+    vxl_volume *chunks = &((coarsener *)volume)->chunks.volume;
     return chunks->rewind(chunks);
 }
 
 static vxl_status rewind_pieces(vxl_volume *pieces) {
-    vxl_coarsener *coarse = owner_of(pieces);
+    coarsener *coarse = owner_of(pieces);
     const vxl_volume *volume = &coarse->volume;
     coarse->next_cell = 0;
     for (uint32_t channel = 0; channel < VXL_CHANNEL_COUNT; channel++)
@@ -247,38 +257,18 @@ static vxl_status rewind_pieces(vxl_volume *pieces) {
 }
 
 static uint32_t key_of(const vxl_volume *volume, const vxl_cube *cube) {
-    const vxl_coarsener *coarse = (const vxl_coarsener *)volume;
+    const coarsener *coarse = (const coarsener *)volume;
     const vxl_cube fine = scaled_up(cube, coarse->dropped_levels);
     return vxl_key_of(coarse->fine.volume, &fine);
 }
 
 static void skip_to(vxl_volume *volume, uint64_t cell) {
-    vxl_coarsener *coarse = (vxl_coarsener *)volume;
+    coarsener *coarse = (coarsener *)volume;
     coarse->next_cell = cell << 3 * coarse->dropped_levels;
 }
 
-void vxl_coarsen(vxl_context *context, vxl_volume *fine, uint32_t levels, vxl_coarsener *coarse) {
-    assert(levels >= 1 && levels <= vxl_levels_for(fine->size));
-    *coarse = (vxl_coarsener){vxl_volume_like(fine), .context = context, .fine.volume = fine,
-                              .dropped_levels = vxl_levels_for(fine->size) - levels};
-    vxl_volume *volume = &coarse->volume;
-    for (int axis = 0; axis < 3; axis++)
-        volume->size[axis] = ((fine->size[axis] - 1) >> coarse->dropped_levels) + 1;
-    volume->lattice.voxel_size *= 1U << coarse->dropped_levels;
-    memcpy(volume->blocks, fine->blocks, levels * sizeof *volume->blocks);
-    volume->rewind = rewind_chunks;
-    volume->next = next_chunk;
-    volume->key_count = fine->key_count;
-    volume->key_of = fine->key_of ? key_of : NULL;
-    volume->skip_to = fine->skip_to ? skip_to : NULL;
-    coarse->pieces = vxl_volume_like(volume);
-    coarse->pieces.rewind = rewind_pieces;
-    coarse->pieces.next = next_piece;
-    coarse->chunks = vxl_rechunk(context, &coarse->pieces, VXL_STAGE_BUILD);
-    vxl_tabulate_srgb(&coarse->srgb);
-}
-
-void vxl_coarsener_free(vxl_coarsener *coarse) {
+static void close_volume(vxl_volume *volume) {
+    coarsener *coarse = (coarsener *)volume;
     free(coarse->of_leaves.at);
     free(coarse->of_blocks.at);
     free(coarse->of_keys);
@@ -287,4 +277,54 @@ void vxl_coarsener_free(vxl_coarsener *coarse) {
     vxl_run_lists_free(coarse->fine_runs);
     vxl_run_lists_free(coarse->runs);
     vxl_rechunker_free(&coarse->chunks);
+    free(coarse);
+}
+
+/* The level that the options name, or a coarser one if its nodes would take more than their `max_bytes`. */
+static uint32_t choose_level(vxl_context *context, const char *name, const vxl_level_options *options,
+                             const vxl_volume *fine) {
+    const uint32_t levels = vxl_levels_for(fine->size);
+    const uint32_t wanted = options->level ? options->level : levels;
+    const uint64_t most =
+        options->max_bytes < VXL_MAX_OCTREE_BYTES ? options->max_bytes : VXL_MAX_OCTREE_BYTES;
+    uint32_t level = wanted;
+    while (most > 0 && level > 1 && vxl_known_bytes(fine, level) > most)
+        level--;
+    if (level < wanted)
+        vxl_log(context, VXL_LOG_NOTE,
+                "%s: level %u needs %.0f MiB, too much memory, so this is level %u of %u", name, level + 1,
+                (double)vxl_known_bytes(fine, level + 1) / (1 << 20), level, levels);
+    return level;
+}
+
+vxl_status vxl_coarsen_volume(vxl_context *context, const char *name, const vxl_level_options *options,
+                              vxl_volume *fine, vxl_volume **result) {
+    if (options->level > vxl_levels_for(fine->size))
+        return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "%s: the octree has levels 1 to %u, and no level %u",
+                        name, vxl_levels_for(fine->size), options->level);
+    const uint32_t levels = choose_level(context, name, options, fine);
+    if (levels == vxl_levels_for(fine->size))
+        return VXL_OK;
+    coarsener *coarse = malloc(sizeof *coarse);
+    if (!coarse)
+        return VXL_OUT_OF_MEMORY(context);
+    *coarse = (coarsener){vxl_volume_like(fine), .context = context, .fine.volume = fine,
+                          .dropped_levels = vxl_levels_for(fine->size) - levels};
+    vxl_volume *volume = *result = &coarse->volume;
+    for (int axis = 0; axis < 3; axis++)
+        volume->size[axis] = ((fine->size[axis] - 1) >> coarse->dropped_levels) + 1;
+    volume->lattice.voxel_size *= 1U << coarse->dropped_levels;
+    memcpy(volume->blocks, fine->blocks, levels * sizeof *volume->blocks);
+    volume->rewind = rewind_chunks;
+    volume->next = next_chunk;
+    volume->close = close_volume;
+    volume->key_count = fine->key_count;
+    volume->key_of = fine->key_of ? key_of : NULL;
+    volume->skip_to = fine->skip_to ? skip_to : NULL;
+    coarse->pieces = vxl_volume_like(volume);
+    coarse->pieces.rewind = rewind_pieces;
+    coarse->pieces.next = next_piece;
+    coarse->chunks = vxl_rechunk(context, &coarse->pieces, VXL_STAGE_BUILD);
+    vxl_tabulate_srgb(&coarse->srgb);
+    return VXL_OK;
 }

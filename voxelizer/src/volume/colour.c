@@ -13,8 +13,8 @@ void vxl_tabulate_srgb(vxl_srgb_tables *srgb) {
     }
 }
 
-void vxl_colours_to_means(const vxl_srgb_tables *srgb, const uint32_t *colours, size_t count,
-                          vxl_mean *means) {
+/* Colours are averaged in linear light, weighted by their alpha. */
+static void to_means(const vxl_srgb_tables *srgb, const uint32_t *colours, size_t count, vxl_mean *means) {
     const float *linear = srgb->linear;
     for (size_t i = 0; i < count; i++) {
         const uint32_t colour = colours[i];
@@ -25,8 +25,7 @@ void vxl_colours_to_means(const vxl_srgb_tables *srgb, const uint32_t *colours, 
     }
 }
 
-void vxl_colours_from_means(const vxl_srgb_tables *srgb, const vxl_mean *means, size_t count,
-                            uint32_t *colours) {
+static void from_means(const vxl_srgb_tables *srgb, const vxl_mean *means, size_t count, uint32_t *colours) {
     for (size_t i = 0; i < count; i++) {
         const float *parts = means[i].parts;
         // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is positive
@@ -39,3 +38,5 @@ void vxl_colours_from_means(const vxl_srgb_tables *srgb, const vxl_mean *means, 
         colours[i] = colour;
     }
 }
+
+const vxl_channel_type vxl_colour_channel = {"colours", .to_means = to_means, .from_means = from_means};

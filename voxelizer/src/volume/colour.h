@@ -26,9 +26,3 @@ struct vxl_srgb_tables {
 };
 
 void vxl_tabulate_srgb(vxl_srgb_tables *srgb);
-
-/* Colours are averaged in linear light, weighted by their alpha. */
-void vxl_colours_to_means(const vxl_srgb_tables *srgb, const uint32_t *colours, size_t count,
-                          vxl_mean *means);
-void vxl_colours_from_means(const vxl_srgb_tables *srgb, const vxl_mean *means, size_t count,
-                            uint32_t *colours);

@@ -31,7 +31,7 @@ static vxl_status check_channel(vxl_context *context, const vxl_voxels *voxels, 
     return has_channel(voxels, channel)
                ? VXL_OK
                : VXL_FAIL(context, VXL_ERROR_ARGUMENT, "the volume has no %s (channel %u)",
-                          channel < VXL_CHANNEL_COUNT ? vxl_channel_types[channel].name : "such values",
+                          channel < VXL_CHANNEL_COUNT ? vxl_channel_types[channel]->name : "such values",
                           channel);
 }
 

@@ -42,6 +42,9 @@ struct vxl_volume {
     /* Optional: whether its octree provably exceeds `bytes`, judged quickly and without a pass. */
     vxl_status (*must_exceed)(vxl_volume *volume, uint64_t bytes, bool *proven);
 
+    /* Frees a volume that an operation or a format allocated. */
+    void (*close)(vxl_volume *volume);
+
     /* Only a volume that comes from a DAG has the rest. It can repeat itself more often than could ever be
      * gone through, so an operation remembers its result for a cube, and skips the repeats. Its `blocks`
      * count a shared block once, and it has no labels.
@@ -52,6 +55,9 @@ struct vxl_volume {
     uint32_t (*key_of)(const vxl_volume *volume, const vxl_cube *cube);
     void (*skip_to)(vxl_volume *volume, uint64_t cell);
 };
+
+/* What fits the .svo header's 32-bit bytesize. Octrees in memory keep to it too. */
+#define VXL_MAX_OCTREE_BYTES ((uint64_t)UINT32_MAX)
 
 /* A volume with the same grid and channels, and nothing else set: the start of an operation's result. */
 vxl_volume vxl_volume_like(const vxl_volume *volume);

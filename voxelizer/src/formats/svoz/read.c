@@ -179,17 +179,7 @@ static vxl_status begin_reading(svoz_reader *reader, const vxl_input *input, vxl
     return VXL_OK;
 }
 
-vxl_status vxl_svoz_open(vxl_context *context, const vxl_input *input, const char *path, vxl_stage stage,
-                         vxl_volume **volume) {
-    svoz_reader *reader = malloc(sizeof *reader);
-    if (!reader)
-        return VXL_OUT_OF_MEMORY(context);
-    *reader = (svoz_reader){.context = context, .path = path};
-    *volume = &reader->volume;
-    return vxl_name_invalid_file(context, path, begin_reading(reader, input, stage));
-}
-
-void vxl_svoz_close(vxl_volume *volume) {
+static void close_reader(vxl_volume *volume) {
     svoz_reader *reader = (svoz_reader *)volume;
     vxl_svoz_file_close(&reader->file);
     vxl_rechunker_free(&reader->chunks);
@@ -198,4 +188,16 @@ void vxl_svoz_close(vxl_volume *volume) {
     free(reader->leaves.at);
     vxl_run_lists_free(reader->runs);
     free(reader);
+}
+
+vxl_status vxl_svoz_open(vxl_context *context, const vxl_input *input, const char *path, vxl_stage stage,
+                         vxl_volume **volume) {
+    svoz_reader *reader = malloc(sizeof *reader);
+    if (!reader)
+        return VXL_OUT_OF_MEMORY(context);
+    *reader = (svoz_reader){.context = context, .path = path};
+    *volume = &reader->volume;
+    const vxl_status status = begin_reading(reader, input, stage);
+    reader->volume.close = close_reader;
+    return vxl_name_invalid_file(context, path, status);
 }

@@ -149,4 +149,3 @@ vxl_status vxl_decode_runs(vxl_context *context, vxl_segment_coder *coder, vxl_c
 
 vxl_status vxl_svoz_open(vxl_context *context, const vxl_input *input, const char *path, vxl_stage stage,
                          vxl_volume **volume);
-void vxl_svoz_close(vxl_volume *volume);

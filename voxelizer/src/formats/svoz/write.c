@@ -148,5 +148,5 @@ static vxl_status write_svoz(vxl_context *context, vxl_volume *volume, const vxl
     return vxl_stream_close(&writer.stream, status);
 }
 
-const vxl_format vxl_svoz_format = {".svoz", .open = vxl_svoz_open, .close = vxl_svoz_close,
-                                    .write = write_svoz, .channels = VXL_WITH_COLOUR | VXL_WITH_ID};
+const vxl_format vxl_svoz_format = {".svoz", .open = vxl_svoz_open, .write = write_svoz,
+                                    .channels = VXL_WITH_COLOUR | VXL_WITH_ID};
