@@ -310,7 +310,7 @@ static void check_formats(uint32_t count) {
         const vxl_voxels_info info = described(loaded);
         assert_true(i == 0 ? info.voxel_size == 0 : info.voxel_size == 0.25 && info.origin[1] == -2);
         assert_int_equal(info.name_count, wanted.has_ids && count > 0 ? 3 : 0);
-        for (uint32_t id = 0; id < info.name_count; id++) {
+        for (uint32_t id = 0; id < info.name_count && id < 3; id++) {
             assert_int_equal(info.names[id].id, id + 1);
             assert_string_equal(info.names[id].name, ((const char *[]){"1", "two", "3"})[id]);
         }

@@ -48,6 +48,7 @@ static vxl_status read_header(vxl_svoz_file *file, uint64_t file_bytes) {
     if (header->voxel_size == 0 ? vxl_sum_abs(header->origin) != 0 : !vxl_is_usable_lattice(&file->lattice))
         return VXL_FAIL(context, VXL_ERROR_DATA, "its origin or its voxel size is out of range");
     if (!has_possible_totals(header->size, header->voxels, header->blocks) ||
+        (header->voxels == 0 && header->directory_offset != sizeof *header) ||
         header->directory_bytes > VXL_MOST_DIRECTORY_BYTES)
         return VXL_FAIL(context, VXL_ERROR_DATA, "its header has totals that no file of its size can have");
     if (header->directory_offset > file_bytes ||
