@@ -10,6 +10,14 @@ void vxl_voxels_destroy(vxl_voxels *voxels) {
     VXL_FREE_ALL(voxels->chunks, voxels->voxels_before, voxels->index, voxels->names, voxels);
 }
 
+/* The voxels in a block whose cube has these levels. */
+static inline uint32_t voxels_in(const vxl_chunk *chunk, const vxl_block_index *index, size_t block,
+                                 uint32_t levels) {
+    return levels == 1   ? vxl_count_bits(chunk->child_masks[block])
+           : levels == 2 ? index[block].brick.voxels
+                         : index[block].voxels;
+}
+
 /* It goes backwards, so that a block's children are counted before it. */
 static void index_blocks(const vxl_chunk *chunk, vxl_block_index *index) {
     size_t block = vxl_upper_block_count(chunk);
@@ -23,11 +31,14 @@ static void index_blocks(const vxl_chunk *chunk, vxl_block_index *index) {
             size_t voxels = 0;
             for (uint32_t parents = vxl_count_bits(chunk->child_masks[block]) - leaves; parents > 0;
                  parents--)
-                voxels += levels == 2 ? vxl_count_bits(chunk->child_masks[--child]) : index[--child].voxels;
+                voxels += voxels_in(chunk, index, --child, levels - 1);
             leaf -= leaves;
             leaf_below -= levels == 2 ? voxels : 0;
-            index[block] = (vxl_block_index){(uint32_t)(voxels + leaves * vxl_cells_in(levels - 1)),
-                                             (uint32_t)leaf_below, (uint16_t)child, (uint16_t)leaf};
+            voxels += leaves * vxl_cells_in(levels - 1);
+            index[block] = levels == 2 ? (vxl_block_index){.brick = {voxels & 0x7F, leaf_below & 0x1FFFFFF}}
+                                       : (vxl_block_index){.voxels = (uint32_t)voxels};
+            index[block].first_block = (uint16_t)child;
+            index[block].first_leaf = (uint16_t)leaf;
         }
     }
 }
@@ -159,15 +170,14 @@ uint32_t vxl_split_node(const vxl_voxels *voxels, vxl_tree_node node, uint32_t l
     const uint32_t leaf_mask = vxl_leaf_mask_of(chunk, chunk->cube.levels - levels, own);
     uint32_t leaf = levels > 1 ? index[own].first_leaf : node.leaf;
     uint32_t block = levels > 1 ? index[own].first_block : 0;
-    uint32_t leaf_below = levels > 1 ? index[own].first_leaf_below : 0;
+    uint32_t leaf_below = levels == 2 ? index[own].brick.first_leaf_below : 0;
     for (uint32_t left = chunk->child_masks[own]; left != 0; left &= left - 1) {
         const uint32_t child = vxl_lowest_bit(left);
         if (leaf_mask >> child & 1) {
             children[child] = (vxl_tree_node){vxl_value_of_leaf(&chunk->colour, leaf), node.chunk, leaf};
             leaf++;
         } else {
-            const uint32_t count =
-                levels == 2 ? vxl_count_bits(chunk->child_masks[block]) : index[block].voxels;
+            const uint32_t count = voxels_in(chunk, index, block, levels - 1);
             children[child] = (vxl_tree_node){VXL_NODE_PARENT | block++, node.chunk, leaf_below, count};
             leaf_below += count;
         }

@@ -5,8 +5,13 @@
 
 /* Where the children of one block above a chunk's last level are. A standard chunk's numbers fit. */
 typedef struct vxl_block_index {
-    uint32_t voxels;                  /* in the block's cube */
-    uint32_t first_leaf_below;        /* of its children's blocks, if those are on the last level */
+    union {
+        uint32_t voxels; /* in the block's cube, if that is larger than a brick */
+        struct {
+            uint32_t voxels : 7;
+            uint32_t first_leaf_below : 25; /* of its children's blocks, which are on the last level */
+        } brick;
+    };
     uint16_t first_block, first_leaf; /* of its own children */
 } vxl_block_index;
 
