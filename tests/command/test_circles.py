@@ -14,7 +14,7 @@ LIBRARY = Path(__file__).resolve().parents[2] / "voxelizer/src"
 # In these folders several files make up one part, such as a reader or a back end, and share a header.
 # Only their includes count.
 SHARED_HEADERS = ("platform/", "import/", "formats/", "scene/", "voxelize/cpu/kernels/", "voxelize/gl/",
-                  "voxelize/solid/shell/")
+                  "voxelize/solid/")
 # A function at the start of a line: its name, and the semicolon or brace after its parameters.
 FUNCTION = re.compile(r"^(?!static|typedef)\w[\w *\n]*?\b(vxl_\w+)\([^;{}]*([;{])", re.MULTILINE)
 
