@@ -43,8 +43,8 @@ def leaves_of(streams, levels):
     blocks = [((0, 0, 0), (0, 0))]
     for side in (1 << height for height in reversed(range(levels))):
         below = []
-        for corner, setting in blocks:
-            masks, rank = recent.setdefault(setting, []), next(ranks)
+        for corner, list_key in blocks:
+            masks, rank = recent.setdefault(list_key, []), next(ranks)
             masks.insert(0, next(misses) if rank == 8 else masks.pop(rank))
             del masks[8:]
             leaf_mask = masks[0] if side == 1 else next(leaf_masks, 0)
@@ -82,7 +82,7 @@ class Svoz:
     voxels: int
     blocks: list
     first_cells: list
-    chunks: list  # each its streams by tag
+    segments: list  # each segment's streams, by tag
     more_directory: bytes = b""
 
     @staticmethod
@@ -94,11 +94,11 @@ class Svoz:
         file = Svoz(fields[:3], fields[3:6], fields[6], fields[7], fields[11:], [], [])
         for first_cell, offset, length, checksum in struct.iter_unpack("<QQII",
                                                                        dict(sections(directory))["INDX"]):
-            chunk = data[offset:offset + length]
-            assert zlib.crc32(chunk) == checksum
+            segment = data[offset:offset + length]
+            assert zlib.crc32(segment) == checksum
             file.first_cells.append(first_cell)
-            file.chunks.append({tag: zstandard.decompress(frame) for tag, frame in sections(chunk)})
-        file.more_directory = directory[8 + 24 * len(file.chunks):]
+            file.segments.append({tag: zstandard.decompress(frame) for tag, frame in sections(segment)})
+        file.more_directory = directory[8 + 24 * len(file.segments):]
         return file
 
     def names(self):
@@ -106,32 +106,33 @@ class Svoz:
         return {int.from_bytes(own, "little"): name.decode() for own, name in found}
 
     def tiles(self):
-        """Each tile's corner, side and chunks."""
+        """Each tile's corner, side and segments."""
         entries = list(struct.iter_unpack("<16I", dict(sections(self.more_directory))["TILE"]))
-        ends = [entry[4] for entry in entries[1:]] + [len(self.chunks)]
+        ends = [entry[4] for entry in entries[1:]] + [len(self.segments)]
         return [(entry[:3], 1 << entry[3], range(entry[4], end)) for entry, end in zip(entries, ends)]
 
-    def cells(self, chunks=None):
+    def cells(self, segments=None):
         """The colour and the id of each, by its place on the lattice."""
         first = [round(start / self.voxel_size) for start in self.origin]
         cells = {}
-        for chunk in chunks or range(len(self.chunks)):
-            runs = list(runs_of(self.chunks[chunk]))
-            for corner, side, colour in self.leaves(chunk):
+        for segment in segments or range(len(self.segments)):
+            runs = list(runs_of(self.segments[segment]))
+            for corner, side, colour in self.leaves(segment):
                 for cell in itertools.product(*(range(start, start + side) for start in corner)):
-                    own = runs[bisect.bisect(runs, (morton(cell) + 1,)) - 1][2] if runs else 0
-                    cells[tuple(map(operator.add, cell, first))] = colour, own
+                    number = morton(cell)
+                    start, last, own = runs[bisect.bisect(runs, (number + 1,)) - 1] if runs else (0, 0, 0)
+                    cells[tuple(map(operator.add, cell, first))] = colour, own if start <= number <= last else 0
         return cells
 
-    def leaves(self, chunk):
-        return leaves_of(self.chunks[chunk], max(1, (max(self.size) - 1).bit_length()))
+    def leaves(self, segment):
+        return leaves_of(self.segments[segment], max(1, (max(self.size) - 1).bit_length()))
 
     def pack(self, compress=zstandard.compress):
         body = index = b""
-        for first_cell, streams in zip(self.first_cells, self.chunks):
-            chunk = b"".join(section(tag, compress(bytes(data))) for tag, data in streams.items())
-            index += struct.pack("<QQII", first_cell, 208 + len(body), len(chunk), zlib.crc32(chunk))
-            body += chunk
+        for first_cell, streams in zip(self.first_cells, self.segments):
+            segment = b"".join(section(tag, compress(bytes(data))) for tag, data in streams.items())
+            index += struct.pack("<QQII", first_cell, 208 + len(body), len(segment), zlib.crc32(segment))
+            body += segment
         directory = section("INDX", index) + self.more_directory
         header = HEADER.pack(*self.size, *self.origin, self.voxel_size, self.voxels, 208 + len(body),
                              len(directory), zlib.crc32(directory), *self.blocks)

@@ -142,6 +142,6 @@ class Parts(JobTest):
                                    (None, b"\2\0\0\0a\0\1\0\0\0b\0", "rising id"),
                                    (None, b"\1\0\0\0a", "cut short")]:
             file = self.svoz("out/street.svoz")
-            file.chunks[0]["OBJS"] = runs or file.chunks[0]["OBJS"]
+            file.segments[0]["OBJS"] = runs or file.segments[0]["OBJS"]
             file.more_directory = section("NAME", names) if names else file.more_directory
             self.assert_refused(["info", self.write("bad.svoz", file.pack())], 1, words)

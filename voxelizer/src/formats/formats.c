@@ -1,5 +1,6 @@
 #include "formats/formats.h"
 
+#include "base/arrays.h"
 #include "base/vector.h"
 
 #include <inttypes.h>
@@ -9,12 +10,9 @@
 /* Twenty times a surface that fills the largest grid. */
 #define MOST_UNSHARED_BLOCKS ((uint64_t)1 << 37)
 
-static const vxl_format *const formats[] = {&vxl_svo_format,   &vxl_svoz_format,   &vxl_vox_format,
-                                            &vxl_schem_format, &vxl_binvox_format, &vxl_npy_format,
-                                            &vxl_npz_format,   &vxl_vdb_format,    &vxl_nrrd_format,
-                                            &vxl_ply_format,   &vxl_glb_format};
-
-enum { FORMAT_COUNT = sizeof formats / sizeof formats[0] };
+#define FORMAT_ADDRESS(name) &vxl_##name##_format,
+static const vxl_format *const formats[] = {VXL_FORMATS(FORMAT_ADDRESS)};
+enum { FORMAT_COUNT = VXL_COUNT_OF(formats) };
 
 static bool is_read(const vxl_format *format) {
     return format && (format->read || format->open);
@@ -104,7 +102,7 @@ vxl_status vxl_check_unshared_size(vxl_context *context, vxl_volume *stored) {
         VXL_TRY(stored->must_exceed(stored, MOST_UNSHARED_BLOCKS * VXL_BLOCK_BYTES, &is_too_large));
     if (is_too_large)
         return VXL_FAIL(context, VXL_ERROR_LIMIT,
-                        "written out in full, the shared chunks would exceed the limit of 4 TiB of nodes");
+                        "written out in full, the shared subtrees would exceed the limit of 4 TiB of nodes");
     return VXL_OK;
 }
 

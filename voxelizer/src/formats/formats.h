@@ -45,8 +45,10 @@ typedef struct vxl_format {
     bool (*is_ours)(const vxl_file_start *start);
 } vxl_format;
 
-extern const vxl_format vxl_svo_format, vxl_svoz_format, vxl_vox_format, vxl_schem_format, vxl_binvox_format,
-    vxl_npy_format, vxl_npz_format, vxl_vdb_format, vxl_nrrd_format, vxl_ply_format, vxl_glb_format;
+/* A row NAME stands for `const vxl_format vxl_NAME_format`, which the format's own file defines. */
+#define VXL_FORMATS(X) X(svo) X(svoz) X(vox) X(schem) X(binvox) X(npy) X(npz) X(vdb) X(nrrd) X(ply) X(glb)
+#define VXL_DECLARE_FORMAT(name) extern const vxl_format vxl_##name##_format;
+VXL_FORMATS(VXL_DECLARE_FORMAT)
 
 /* Returns the "#N" of "pack.svoz#N", or the end of any other path. */
 const char *vxl_tile_suffix(const char *path);

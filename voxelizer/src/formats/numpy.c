@@ -1,4 +1,5 @@
 /* NumPy's .npy, as a dense array of booleans, and .npz, a ZIP archive of the voxels as lists. */
+#include "base/arrays.h"
 #include "formats/formats.h"
 #include "formats/zip.h"
 #include "volume/scan.h"
@@ -66,7 +67,7 @@ static const struct voxel_array {
                     {"alpha.npy", "|u1", "", 1, VXL_WITH_COLOUR, put_alphas},
                     {"ids.npy", "<u4", "", sizeof(uint32_t), VXL_WITH_ID, put_words}};
 
-enum { VOXEL_ARRAY_COUNT = sizeof voxel_arrays / sizeof voxel_arrays[0] };
+enum { VOXEL_ARRAY_COUNT = VXL_COUNT_OF(voxel_arrays) };
 
 static bool is_written(const vxl_store *store, const struct voxel_array *array) {
     return store->channels & array->channel && (array->put != put_alphas || store->has_alpha);

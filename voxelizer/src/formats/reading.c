@@ -1,6 +1,6 @@
 #include "formats/reading.h"
 
-#include "octree/build.h"
+#include "octree/octree.h"
 #include "volume/compare.h"
 #include "volume/voxels.h"
 

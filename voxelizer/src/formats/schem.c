@@ -1,21 +1,13 @@
 /* The Sponge schematic, version 2: gzipped, big-endian NBT with a varint for every cell, x fastest and y
  * slowest. */
+#include "base/arrays.h"
 #include "base/gzip.h"
 #include "formats/formats.h"
 #include "formats/palette/matcher.h"
 #include "volume/scan.h"
 
-#include <stdlib.h>
-
-enum {
-    TAG_END = 0,
-    TAG_SHORT = 2,
-    TAG_INT = 3,
-    TAG_BYTES = 7,
-    TAG_LIST = 9,
-    TAG_COMPOUND = 10,
-    TAG_INTS = 11
-};
+enum { TAG_END = 0, TAG_SHORT = 2, TAG_INT = 3, TAG_BYTES = 7 };
+enum { TAG_LIST = 9, TAG_COMPOUND = 10, TAG_INTS = 11 };
 enum { SPONGE_VERSION = 2, MINECRAFT_1_16_5 = 2586, ONE_BYTE_IDS = 128, AIR = 0 };
 
 typedef struct block_use {
@@ -76,9 +68,8 @@ static void put_blocks(void *user, const vxl_run_of_cells *run) {
 static int commonest_first(const void *a, const void *b) {
     const block_use *one = a;
     const block_use *other = b;
-    if (one->count != other->count)
-        return one->count > other->count ? -1 : 1;
-    return one->swatch - other->swatch;
+    return one->count != other->count ? vxl_compare_numbers(other->count, one->count)
+                                      : one->swatch - other->swatch;
 }
 
 /* Returns how many cells take a second byte. */
@@ -168,8 +159,7 @@ static vxl_status export_schem(vxl_store *store, const vxl_destination *destinat
     for (size_t i = 0; i < schem.used && status == VXL_OK && options->visit_block; i++)
         options->visit_block(options->user, schem.uses[i].name, schem.uses[i].count);
     vxl_matcher_free(&schem.matcher);
-    free(schem.uses);
-    free(schem.ids);
+    VXL_FREE_ALL(schem.uses, schem.ids);
     return status;
 }
 

@@ -2,11 +2,11 @@
  * leaves of 8^3 voxels. A slot is a child, or a tile of one value, and slots run with z fastest. Each grid
  * has its whole topology before its voxels, so a dry run sizes those four parts, and they are then written at
  * once. */
+#include "base/arrays.h"
 #include "base/checksum.h"
 #include "formats/formats.h"
 
 #include <srgb.h>
-#include <stdlib.h>
 
 enum { LEAF_LEVELS = 3, LOWER_LEVELS = 7, UPPER_LEVELS = 12, LEAF_SLOTS = 512, MOST_SLOTS = 32768 };
 enum { DENSITY, COLOUR, GRIDS };
@@ -226,8 +226,8 @@ static void put_grid_header(vdb_writer *vdb, int grid) {
     vxl_put_string(stream, ""); /* it is no other grid's instance */
     vxl_put_number(stream, vxl_stream_position(stream) + 3 * sizeof(uint64_t), sizeof(uint64_t));
     vxl_put(stream, &vdb->starts[grid * PARTS + VOXELS], 2 * sizeof(uint64_t));
-    vxl_put(stream, (const uint32_t[]){ACTIVE_VALUES_ONLY, sizeof metadata / sizeof *metadata / 3}, 8);
-    for (size_t i = 0; i < sizeof metadata / sizeof *metadata; i++)
+    vxl_put(stream, (const uint32_t[]){ACTIVE_VALUES_ONLY, VXL_COUNT_OF(metadata) / 3}, 8);
+    for (size_t i = 0; i < VXL_COUNT_OF(metadata); i++)
         vxl_put_string(stream, metadata[i]);
     put_transform(stream, &vdb->store->lattice);
 }
@@ -288,12 +288,9 @@ static int by_upper_node(const void *a, const void *b) {
 static vxl_status write_all(vdb_writer *vdb, vxl_output *output) {
     const vxl_store *store = vdb->store;
     for (const vxl_stored_chunk *chunk = store->chunks.at; chunk < VXL_END(store->chunks);
-         chunk = end_of_cube(store, chunk, UPPER_LEVELS)) {
-        VXL_TRY(VXL_RESERVE(store->context, vdb->roots, 1));
-        vdb->roots.at[vdb->roots.count++] = chunk;
-    }
-    if (vdb->roots.count > 1)
-        qsort(vdb->roots.at, vdb->roots.count, sizeof *vdb->roots.at, by_upper_node);
+         chunk = end_of_cube(store, chunk, UPPER_LEVELS))
+        VXL_TRY(VXL_PUSH(store->context, vdb->roots, chunk));
+    VXL_SORT(vdb->roots, by_upper_node);
     VXL_TRY(run(vdb, NULL));
     VXL_TRY(vxl_output_reserve(store->context, output, vdb->starts[GRIDS * PARTS]));
     return run(vdb, output);
@@ -301,9 +298,8 @@ static vxl_status write_all(vdb_writer *vdb, vxl_output *output) {
 
 static vxl_status export_vdb(vxl_store *store, const vxl_destination *destination, vxl_stream *stream) {
     (void)destination;
-    vdb_writer *vdb = calloc(1, sizeof *vdb);
-    if (!vdb)
-        return VXL_OUT_OF_MEMORY(store->context);
+    vdb_writer *vdb = NULL;
+    VXL_TRY(VXL_ALLOCATE(store->context, vdb, 1));
     vdb->store = store;
     vdb->upper.levels = UPPER_LEVELS;
     vdb->upper.slot_levels = vdb->lower.levels = LOWER_LEVELS;
@@ -312,8 +308,7 @@ static vxl_status export_vdb(vxl_store *store, const vxl_destination *destinatio
     const vxl_status status = write_all(vdb, stream->output);
     for (int i = 0; i < VXL_BLOCK_NODES; i++)
         free(vdb->lists[i].at);
-    free(vdb->roots.at);
-    free(vdb);
+    VXL_FREE_ALL(vdb->roots.at, vdb);
     return status;
 }
 

@@ -1,6 +1,5 @@
 #include "formats/writing.h"
 
-#include "formats/palette/blocks.h"
 #include "octree/decoder.h"
 #include "volume/voxels.h"
 

@@ -1,10 +1,9 @@
 /* Kämpe, Sintorn and Assarsson, "High Resolution Sparse Voxel DAGs" (2013): from the last level up, a block
  * whose children have been given their numbers is the same as another exactly if its words are. Each level
  * numbers its blocks as they first come, so the result does not depend on how the volume is cut up. */
-#include "octree/dag.h"
-
-#include <stdlib.h>
-#include <string.h>
+#include "base/arrays.h"
+#include "octree/encoder.h"
+#include "octree/node_reader.h"
 
 enum { FIRST_TABLE_BITS = 10, BLOCKS_AT_ONCE = 64 };
 
@@ -72,9 +71,7 @@ static vxl_status make_room(vxl_context *context, block_set *set) {
         return VXL_OK;
     free(set->places);
     set->bits = set->bits ? set->bits + 1 : FIRST_TABLE_BITS;
-    set->places = vxl_large_zeros((size_t)1 << set->bits, sizeof *set->places);
-    if (!set->places)
-        return VXL_OUT_OF_MEMORY(context);
+    VXL_TRY(VXL_ALLOCATE_LARGE(context, set->places, (size_t)1 << set->bits));
     for (size_t number = 0; number < count; number++) {
         const uint32_t *block = set->nodes.at + number * VXL_BLOCK_NODES;
         const uint64_t hash = hash_of(block);
@@ -192,13 +189,6 @@ static vxl_status add_cube(merger *dag, const vxl_cube *cube, uint32_t *node) {
     return VXL_OK;
 }
 
-static vxl_status add_volume(merger *dag, vxl_volume *volume) {
-    VXL_TRY(vxl_volume_begin(volume, &dag->cursor));
-    VXL_TRY(add_cube(dag, &dag->counts->cube, &(uint32_t){0}));
-    /* To its end, so that any fault in a file is found. */
-    return vxl_volume_seek(&dag->cursor, vxl_cells_in(dag->counts->cube.levels));
-}
-
 static vxl_status put_levels(const merger *dag, vxl_node_sink *sink) {
     enum { NODES_AT_ONCE = 1 << 20 };
     vxl_chunk *counts = dag->counts;
@@ -222,20 +212,21 @@ static vxl_status put_levels(const merger *dag, vxl_node_sink *sink) {
     return vxl_progress(dag->context, VXL_STAGE_WRITE, 1);
 }
 
+static vxl_status encode(merger *dag, vxl_volume *volume, vxl_node_sink *sink) {
+    VXL_TRY(VXL_ALLOCATE(dag->context, dag->of_keys, (size_t)volume->key_count + 1));
+    VXL_TRY(vxl_volume_begin(volume, &dag->cursor));
+    VXL_TRY(add_cube(dag, &dag->counts->cube, &(uint32_t){0}));
+    /* Reading on to the end finds any fault in a file. */
+    VXL_TRY(vxl_volume_seek(&dag->cursor, vxl_cells_in(dag->counts->cube.levels)));
+    return put_levels(dag, sink);
+}
+
 vxl_status vxl_encode_dag(vxl_context *context, vxl_volume *volume, vxl_node_sink *sink, vxl_chunk *counts) {
     *counts = (vxl_chunk){.cube.levels = vxl_levels_for(volume->size)};
-    merger dag = {context, counts, .of_keys = calloc((size_t)volume->key_count + 1, sizeof *dag.of_keys),
-                  .patterns = vxl_make_block_patterns()};
-    vxl_status status = dag.patterns && dag.of_keys ? add_volume(&dag, volume) : VXL_OUT_OF_MEMORY(context);
-    if (status == VXL_OK)
-        status = put_levels(&dag, sink);
-    for (uint32_t level = 0; level < VXL_MAX_LEVELS; level++) {
-        free(dag.sets[level].nodes.at);
-        free(dag.sets[level].places);
-    }
-    free(dag.of_keys);
-    free(dag.patterns);
-    free(dag.expanded.at);
-    free(dag.parents.at);
+    merger dag = {context, counts, .patterns = vxl_make_block_patterns()};
+    const vxl_status status = dag.patterns ? encode(&dag, volume, sink) : VXL_OUT_OF_MEMORY(context);
+    for (uint32_t level = 0; level < VXL_MAX_LEVELS; level++)
+        VXL_FREE_ALL(dag.sets[level].nodes.at, dag.sets[level].places);
+    VXL_FREE_ALL(dag.of_keys, dag.patterns, dag.expanded.at, dag.parents.at);
     return status;
 }

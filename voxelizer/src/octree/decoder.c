@@ -1,8 +1,7 @@
 #include "octree/decoder.h"
 
+#include "base/arrays.h"
 #include "volume/rechunk.h"
-
-#include <stdlib.h>
 
 /* Only whole chunks are skipped as repeats, so a DAG's are small. */
 enum { DAG_CHUNK_LEVELS = 4 };
@@ -111,9 +110,8 @@ static uint32_t key_of(const vxl_volume *volume, const vxl_cube *cube) {
 /* Counts the blocks that the DAG would have without sharing, from the last block back to the root. */
 static vxl_status must_exceed(vxl_volume *volume, uint64_t bytes, bool *proven) {
     const vxl_octree_decoder *decoder = (vxl_octree_decoder *)volume;
-    uint64_t *blocks_below = calloc(volume->key_count, sizeof *blocks_below);
-    if (!blocks_below)
-        return VXL_OUT_OF_MEMORY(decoder->context);
+    uint64_t *blocks_below = NULL;
+    VXL_TRY(VXL_ALLOCATE(decoder->context, blocks_below, volume->key_count));
     for (size_t block = volume->key_count; block-- > 0;) {
         const uint32_t *nodes = decoder->octree->nodes + block * VXL_BLOCK_NODES;
         blocks_below[block] = 1;
@@ -151,10 +149,7 @@ vxl_octree_decoder vxl_decode_octree(vxl_context *context, const vxl_octree *oct
 }
 
 void vxl_octree_decoder_free(vxl_octree_decoder *decoder) {
-    free(decoder->parents.at);
-    free(decoder->colours.at);
-    free(decoder->child_masks.at);
-    free(decoder->leaf_masks.at);
+    VXL_FREE_ALL(decoder->parents.at, decoder->colours.at, decoder->child_masks.at, decoder->leaf_masks.at);
 }
 
 const vxl_octree *vxl_plain_octree_of(const vxl_volume *volume) {

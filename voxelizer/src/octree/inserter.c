@@ -1,16 +1,12 @@
 #include "octree/inserter.h"
 
-#include "octree/validate.h"
-
 #include <stdlib.h>
 #include <string.h>
 
 static vxl_status add_block(vxl_inserter *inserter) {
     if (inserter->nodes.count * sizeof(uint32_t) + VXL_BLOCK_BYTES > VXL_MAX_OCTREE_BYTES)
         return VXL_FAIL(inserter->context, VXL_ERROR_LIMIT, "its octree would exceed the limit of 4 GiB");
-    VXL_TRY(VXL_RESERVE(inserter->context, inserter->nodes, VXL_BLOCK_NODES));
-    memset(inserter->nodes.at + inserter->nodes.count, 0, VXL_BLOCK_BYTES);
-    inserter->nodes.count += VXL_BLOCK_NODES;
+    VXL_TRY(VXL_APPEND(inserter->context, inserter->nodes, (uint32_t[VXL_BLOCK_NODES]){0}, VXL_BLOCK_NODES));
     return vxl_poll_at(inserter->context, inserter->nodes.count);
 }
 

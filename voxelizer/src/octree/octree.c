@@ -1,15 +1,12 @@
 #include "octree/octree.h"
 
-#include <stdlib.h>
-#include <string.h>
+#include "base/arrays.h"
 
 void vxl_octree_destroy(vxl_octree *octree) {
     if (!octree)
         return;
     vxl_id_names_free(&octree->id_names);
-    free(octree->id_runs.at);
-    free(octree->nodes);
-    free(octree);
+    VXL_FREE_ALL(octree->id_runs.at, octree->nodes, octree);
 }
 
 vxl_volume vxl_describe_octree(const vxl_octree *octree) {

@@ -1,9 +1,7 @@
 /* Nodes from outside: checked, then put in level order. Each block is judged once, however many parents share
  * it, so a small file cannot take long. */
-#include "octree/validate.h"
-
-#include <stdlib.h>
-#include <string.h>
+#include "base/arrays.h"
+#include "octree/octree.h"
 
 enum { UNSEEN = 0, ON_THE_PATH = 0xFF };
 
@@ -82,10 +80,8 @@ static vxl_status check_block(validator *check, uint32_t block, uint32_t level) 
 }
 
 static vxl_status check_tree(vxl_context *context, vxl_octree *octree, uint32_t block_count) {
-    validator check = {context, octree->nodes, block_count, octree->counts.cube.levels,
-                       calloc(block_count, sizeof(block_facts))};
-    if (!check.facts)
-        return VXL_OUT_OF_MEMORY(context);
+    validator check = {context, octree->nodes, block_count, octree->counts.cube.levels};
+    VXL_TRY(VXL_ALLOCATE(context, check.facts, block_count));
     const vxl_status status = check_block(&check, 0, 0);
     const block_facts top = check.facts[0];
     free(check.facts);
@@ -103,10 +99,10 @@ static vxl_status check_tree(vxl_context *context, vxl_octree *octree, uint32_t 
 
 /* Counts each level's blocks, as long as every parent points to the next new block of the level below or to
  * an earlier one there. */
-static bool is_in_order(const uint32_t *nodes, vxl_chunk *tree) {
+static bool is_in_order(const uint32_t *nodes, vxl_chunk *counts) {
     uint32_t start = 0;
     uint32_t end = 1;
-    for (uint32_t level = 0; level < tree->cube.levels; level++) {
+    for (uint32_t level = 0; level < counts->cube.levels; level++) {
         uint32_t next = end;
         for (uint32_t i = start * VXL_BLOCK_NODES; i < end * VXL_BLOCK_NODES; i++) {
             if (!(nodes[i] & VXL_NODE_PARENT))
@@ -116,7 +112,7 @@ static bool is_in_order(const uint32_t *nodes, vxl_chunk *tree) {
                 return false;
             next += child == next;
         }
-        tree->blocks[level] = end - start;
+        counts->blocks[level] = end - start;
         start = end;
         end = next;
     }
@@ -128,18 +124,15 @@ typedef VXL_LIST(uint32_t) node_list;
 static vxl_status append_block(vxl_context *context, node_list *ordered, const uint32_t *block) {
     if ((ordered->count + VXL_BLOCK_NODES) * sizeof *block > VXL_MAX_OCTREE_BYTES)
         return VXL_FAIL(context, VXL_ERROR_LIMIT, "in level order it would exceed the limit of 4 GiB");
-    VXL_TRY(VXL_RESERVE(context, *ordered, VXL_BLOCK_NODES));
-    memcpy(ordered->at + ordered->count, block, VXL_BLOCK_BYTES);
-    ordered->count += VXL_BLOCK_NODES;
-    return VXL_OK;
+    return VXL_APPEND(context, *ordered, block, VXL_BLOCK_NODES);
 }
 
 /* Breadth first. A block stays shared within a level, and is copied for each level that uses it. */
 static vxl_status copy_in_order(vxl_context *context, const uint32_t *nodes, uint32_t *moved_to,
-                                node_list *ordered, vxl_chunk *tree) {
+                                node_list *ordered, vxl_chunk *counts) {
     VXL_TRY(append_block(context, ordered, nodes));
     size_t start = 0;
-    for (uint32_t level = 0; level < tree->cube.levels; level++) {
+    for (uint32_t level = 0; level < counts->cube.levels; level++) {
         const size_t end = ordered->count;
         for (size_t i = start; i < end; i++) {
             if (!(ordered->at[i] & VXL_NODE_PARENT))
@@ -152,7 +145,7 @@ static vxl_status copy_in_order(vxl_context *context, const uint32_t *nodes, uin
             }
             ordered->at[i] = VXL_NODE_PARENT | *new_index;
         }
-        tree->blocks[level] = (uint32_t)((end - start) / VXL_BLOCK_NODES);
+        counts->blocks[level] = (uint32_t)((end - start) / VXL_BLOCK_NODES);
         start = end;
     }
     return VXL_OK;
@@ -161,13 +154,11 @@ static vxl_status copy_in_order(vxl_context *context, const uint32_t *nodes, uin
 static vxl_status put_in_order(vxl_context *context, vxl_octree *octree, uint32_t block_count) {
     if (is_in_order(octree->nodes, &octree->counts))
         return VXL_OK;
-    uint32_t *moved_to = calloc(block_count, sizeof *moved_to);
-    if (!moved_to)
-        return VXL_OUT_OF_MEMORY(context);
+    uint32_t *moved_to = NULL;
+    VXL_TRY(VXL_ALLOCATE(context, moved_to, block_count));
     node_list ordered = {0};
     const vxl_status status = copy_in_order(context, octree->nodes, moved_to, &ordered, &octree->counts);
-    free(moved_to);
-    free(octree->nodes);
+    VXL_FREE_ALL(moved_to, octree->nodes);
     octree->nodes = ordered.at;
     return status;
 }
@@ -185,10 +176,9 @@ vxl_status vxl_octree_from_nodes(vxl_context *context, const uint32_t size[3], u
     vxl_status status = check_tree(context, made, block_count);
     if (status == VXL_OK)
         status = put_in_order(context, made, block_count);
-    if (status != VXL_OK) {
+    if (status == VXL_OK)
+        *octree = made;
+    else
         vxl_octree_destroy(made);
-        return status;
-    }
-    *octree = made;
-    return VXL_OK;
+    return status;
 }

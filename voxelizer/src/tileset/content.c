@@ -106,7 +106,7 @@ static vxl_status write_packs(item_writer *writer) {
             return vxl_too_many_tiles(writer->context);
         VXL_TRY(vxl_next_tile_chunk(&writer->chunks, &writer->chunk));
     }
-    VXL_TRY(vxl_packer_flush(packer));
+    VXL_TRY(vxl_segmenter_flush(&packer->segmenter));
     writer->run->tiles_made += packer->tiles.count;
     for (size_t first = 0, end = 0; first < packer->tiles.count; first = end) {
         end = end_of_pack(packer, first, writer->job->tiles.pack_bytes);

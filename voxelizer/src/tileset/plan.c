@@ -62,7 +62,7 @@ static vxl_status pack_all(vxl_batch_worker *worker, vxl_volume *volume, uint64_
     vxl_chunk chunk;
     while (status == VXL_OK && (status = vxl_next_tile_chunk(&chunks, &chunk)) == VXL_OK && chunk.voxels > 0)
         status = vxl_packer_add(&packer, &chunk);
-    if (status == VXL_OK && (status = vxl_packer_flush(&packer)) == VXL_OK)
+    if (status == VXL_OK && (status = vxl_segmenter_flush(&packer.segmenter)) == VXL_OK)
         *bytes = vxl_packed_bytes_before(&packer, packer.tiles.count);
     vxl_packer_free(&packer);
     vxl_tile_chunks_free(&chunks);

@@ -43,7 +43,7 @@ static vxl_chunk next_part(vxl_tile_chunks *tiles) {
 
 vxl_status vxl_next_tile_chunk(vxl_tile_chunks *tiles, vxl_chunk *chunk) {
     if (!tiles->has_begun)
-        VXL_TRY(tiles->chunks.volume.rewind(&tiles->chunks.volume));
+        VXL_TRY(vxl_rechunker_rewind(&tiles->chunks));
     tiles->has_begun = true;
     if (tiles->parts_given == tiles->part_count) {
         VXL_TRY(vxl_next_chunk(&tiles->chunks, chunk));

@@ -1,8 +1,6 @@
 #include "volume/builder.h"
 
-#include <assert.h>
-#include <stdlib.h>
-#include <string.h>
+#include "base/arrays.h"
 
 typedef struct vxl_built_level built_level;
 typedef struct vxl_built_channel built_channel;
@@ -20,15 +18,12 @@ void vxl_builder_begin(vxl_context *context, const vxl_cube *cube, vxl_builder *
 }
 
 void vxl_builder_free(vxl_builder *builder) {
-    for (uint32_t level = 0; level < VXL_MAX_LEVELS; level++) {
-        free(builder->levels[level].child_masks.at);
-        free(builder->levels[level].leaf_masks.at);
-    }
+    for (uint32_t level = 0; level < VXL_MAX_LEVELS; level++)
+        VXL_FREE_ALL(builder->levels[level].child_masks.at, builder->levels[level].leaf_masks.at);
     for (built_channel *own = builder->channels; own < builder->channels + VXL_CHANNEL_COUNT; own++) {
         for (uint32_t level = 0; level < VXL_MAX_LEVELS; level++)
             free(own->by_level[level].at);
-        free(own->all.at);
-        free(own->runs.at);
+        VXL_FREE_ALL(own->all.at, own->runs.at);
     }
     free(builder->masks.at);
 }

@@ -15,6 +15,17 @@ size_t vxl_count_bits_in(const uint8_t *masks, size_t count) {
     return bits;
 }
 
+void vxl_count_chunk(vxl_tree_counts *counts, const vxl_chunk *chunk) {
+    const uint32_t trunk_levels = counts->levels - chunk->cube.levels;
+    for (uint32_t level = vxl_shared_ancestors(counts->levels, counts->open_levels, counts->last_corner,
+                                               chunk->cube.corner);
+         level < counts->levels; level++)
+        counts->blocks[level] += level < trunk_levels ? 1 : chunk->blocks[level - trunk_levels];
+    counts->open_levels = trunk_levels;
+    memcpy(counts->last_corner, chunk->cube.corner, sizeof counts->last_corner);
+    counts->voxels += chunk->voxels;
+}
+
 vxl_status vxl_move_to_origin(vxl_context *context, const vxl_cube *cube, vxl_chunk *chunk,
                               vxl_run_list runs[VXL_CHANNEL_COUNT]) {
     const uint64_t origin = vxl_morton_number(cube->corner);

@@ -79,6 +79,14 @@ static inline uint32_t vxl_value_of_leaf(const vxl_values *values, size_t leaf) 
 
 size_t vxl_count_bits_in(const uint8_t *masks, size_t count);
 
+/* The whole tree's totals, from its chunks in order. Zeroed but for `levels`, it is ready. */
+typedef struct vxl_tree_counts {
+    uint32_t levels, open_levels, last_corner[3];
+    uint64_t voxels, blocks[VXL_MAX_LEVELS];
+} vxl_tree_counts;
+
+void vxl_count_chunk(vxl_tree_counts *counts, const vxl_chunk *chunk);
+
 /* Moves a chunk that lies in `cube` to where it would be if that began at the origin. Its labels are copied
  * to `runs`, which has a list for each channel. */
 vxl_status vxl_move_to_origin(vxl_context *context, const vxl_cube *cube, vxl_chunk *chunk,

@@ -1,12 +1,10 @@
 /* A volume on a coarser grid. A coarse cell is filled if any voxel lies in it, and each channel's row says
  * what value it gets. A cube's mean is the sum of an eighth of each child's, in their order, so the result
  * does not depend on how the volume is cut into chunks. */
+#include "base/arrays.h"
 #include "volume/colour.h"
 #include "volume/operations.h"
 #include "volume/rechunk.h"
-
-#include <stdlib.h>
-#include <string.h>
 
 typedef struct channel_means {
     vxl_mean of[VXL_CHANNEL_COUNT];
@@ -14,8 +12,7 @@ typedef struct channel_means {
 
 typedef struct coarsener {
     vxl_volume volume;
-    vxl_volume pieces;    /* a fine chunk cut short, or one coarse cell, at a time; without labels */
-    vxl_rechunker chunks; /* of those */
+    vxl_rechunker chunks; /* gathers the pieces: fine chunks without their last levels, and single cells */
     vxl_context *context;
     vxl_volume_cursor fine;
     uint64_t next_cell; /* the Morton number, on the fine grid, from which it goes on */
@@ -193,13 +190,10 @@ static vxl_status make_cell(coarsener *coarse, const vxl_cube *fine_cube, vxl_ch
     return VXL_OK;
 }
 
-static coarsener *owner_of(vxl_volume *pieces) {
-    return (coarsener *)((char *)pieces - offsetof(coarsener, pieces));
-}
-
-static vxl_status next_piece(vxl_volume *pieces, vxl_detail detail, vxl_chunk *chunk) {
+/* Gives a fine chunk without its last levels, or else one coarse cell. Neither has labels. */
+static vxl_status next_piece(vxl_volume *volume, vxl_detail detail, vxl_chunk *chunk) {
     (void)detail;
-    coarsener *coarse = owner_of(pieces);
+    coarsener *coarse = (coarsener *)volume;
     const vxl_chunk *fine = &coarse->fine.chunk;
     *chunk = (vxl_chunk){0};
     VXL_TRY(vxl_volume_seek(&coarse->fine, coarse->next_cell));
@@ -228,11 +222,9 @@ static vxl_status give_labels(coarsener *coarse, uint32_t channel, vxl_chunk *ch
     return VXL_OK;
 }
 
-/* A volume with keys is given piece by piece, since only whole chunks can be skipped. */
 static vxl_status next_chunk(vxl_volume *volume, vxl_detail detail, vxl_chunk *chunk) {
     coarsener *coarse = (coarsener *)volume;
-    if (volume->key_of)
-        return next_piece(&coarse->pieces, detail, chunk);
+    (void)detail;
     VXL_TRY(vxl_next_chunk(&coarse->chunks, chunk));
     for (uint32_t channel = 0; channel < VXL_CHANNEL_COUNT; channel++)
         VXL_TRY(give_labels(coarse, channel, chunk));
@@ -240,19 +232,13 @@ static vxl_status next_chunk(vxl_volume *volume, vxl_detail detail, vxl_chunk *c
 }
 
 static vxl_status rewind_chunks(vxl_volume *volume) {
-    vxl_volume *chunks = &((coarsener *)volume)->chunks.volume;
-    return chunks->rewind(chunks);
-}
-
-static vxl_status rewind_pieces(vxl_volume *pieces) {
-    coarsener *coarse = owner_of(pieces);
-    const vxl_volume *volume = &coarse->volume;
+    coarsener *coarse = (coarsener *)volume;
+    vxl_rechunker_reset(&coarse->chunks);
     coarse->next_cell = 0;
     for (uint32_t channel = 0; channel < VXL_CHANNEL_COUNT; channel++)
         coarse->fine_runs[channel].count = 0;
-    if (volume->key_count > 0 && !coarse->of_keys &&
-        !(coarse->of_keys = calloc(volume->key_count, sizeof *coarse->of_keys)))
-        return VXL_OUT_OF_MEMORY(coarse->context);
+    if (volume->key_count > 0 && !coarse->of_keys)
+        VXL_TRY(VXL_ALLOCATE(coarse->context, coarse->of_keys, volume->key_count));
     return vxl_volume_begin(coarse->fine.volume, &coarse->fine);
 }
 
@@ -269,13 +255,9 @@ static void skip_to(vxl_volume *volume, uint64_t cell) {
 
 static void close_volume(vxl_volume *volume) {
     coarsener *coarse = (coarsener *)volume;
-    free(coarse->of_leaves.at);
-    free(coarse->of_blocks.at);
-    free(coarse->of_keys);
+    VXL_FREE_ALL(coarse->of_leaves.at, coarse->of_blocks.at, coarse->of_keys);
     for (uint32_t channel = 0; channel < VXL_CHANNEL_COUNT; channel++)
-        free(coarse->values[channel].at);
-    vxl_run_lists_free(coarse->fine_runs);
-    vxl_run_lists_free(coarse->runs);
+        VXL_FREE_ALL(coarse->values[channel].at, coarse->fine_runs[channel].at, coarse->runs[channel].at);
     vxl_rechunker_free(&coarse->chunks);
     free(coarse);
 }
@@ -305,9 +287,8 @@ vxl_status vxl_coarsen_volume(vxl_context *context, const char *name, const vxl_
     const uint32_t levels = choose_level(context, name, options, fine);
     if (levels == vxl_levels_for(fine->size))
         return VXL_OK;
-    coarsener *coarse = malloc(sizeof *coarse);
-    if (!coarse)
-        return VXL_OUT_OF_MEMORY(context);
+    coarsener *coarse = NULL;
+    VXL_TRY(VXL_ALLOCATE(context, coarse, 1));
     *coarse = (coarsener){vxl_volume_like(fine), .context = context, .fine.volume = fine,
                           .dropped_levels = vxl_levels_for(fine->size) - levels};
     vxl_volume *volume = *result = &coarse->volume;
@@ -316,15 +297,13 @@ vxl_status vxl_coarsen_volume(vxl_context *context, const char *name, const vxl_
     volume->lattice.voxel_size *= 1U << coarse->dropped_levels;
     memcpy(volume->blocks, fine->blocks, levels * sizeof *volume->blocks);
     volume->rewind = rewind_chunks;
-    volume->next = next_chunk;
+    volume->next = fine->key_of ? next_piece : next_chunk; /* only whole chunks can be skipped as repeats */
     volume->close = close_volume;
     volume->key_count = fine->key_count;
     volume->key_of = fine->key_of ? key_of : NULL;
     volume->skip_to = fine->skip_to ? skip_to : NULL;
-    coarse->pieces = vxl_volume_like(volume);
-    coarse->pieces.rewind = rewind_pieces;
-    coarse->pieces.next = next_piece;
-    coarse->chunks = vxl_rechunk(context, &coarse->pieces, VXL_STAGE_BUILD);
+    coarse->chunks = vxl_rechunk(context, volume, VXL_STAGE_BUILD);
+    coarse->chunks.pull = next_piece;
     vxl_tabulate_srgb(&coarse->srgb);
     return VXL_OK;
 }

@@ -3,12 +3,11 @@
  * DAG's shared subtrees are not expanded. */
 #include "volume/compare.h"
 
+#include "base/arrays.h"
+#include "base/table.h"
 #include "volume/leaves.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-enum { STEPS_WORTH_REMEMBERING = 64, FIRST_SLOT_BITS = 10, STEPS_FOR_EACH_BLOCK = 64 };
+enum { STEPS_WORTH_REMEMBERING = 64, STEPS_FOR_EACH_BLOCK = 64 };
 /* Each block of one DAG can meet each block of the other. Real ones stay far from that, and from this. */
 #define FREE_STEPS ((uint64_t)1 << 26)
 
@@ -26,17 +25,11 @@ typedef struct side {
     size_t next_leaf;
 } side;
 
-typedef struct remembered {
-    uint64_t pair; /* 0 in a free slot */
-    tally found;
-} remembered;
-
 typedef struct comparer {
     vxl_context *context;
     side sides[2];
-    remembered *slots; /* a hash table with open addressing */
-    uint32_t slot_bits;
-    size_t used_slots;
+    vxl_table pairs; /* from find_pair() to an index in `tallies` */
+    VXL_LIST(tally) tallies;
     uint64_t cubes_entered, most_steps;
 } comparer;
 
@@ -112,32 +105,6 @@ static vxl_status compare_chunks(comparer *work, tally *sum) {
     return VXL_OK;
 }
 
-static remembered *slot_for(const comparer *work, uint64_t pair) {
-    size_t index = (size_t)(pair * 0x9E3779B97F4A7C15U >> (64 - work->slot_bits));
-    while (work->slots[index].pair != 0 && work->slots[index].pair != pair)
-        index = (index + 1) & (((size_t)1 << work->slot_bits) - 1);
-    return &work->slots[index];
-}
-
-static vxl_status remember(comparer *work, uint64_t pair, const tally *found) {
-    const size_t slot_count = (size_t)1 << work->slot_bits;
-    if (2 * ++work->used_slots > slot_count) {
-        remembered *old = work->slots;
-        remembered *doubled = calloc(2 * slot_count, sizeof *doubled);
-        if (!doubled)
-            return VXL_OUT_OF_MEMORY(work->context);
-        work->slots = doubled;
-        work->slot_bits++;
-        for (size_t i = 0; i < slot_count; i++) {
-            if (old[i].pair != 0)
-                *slot_for(work, old[i].pair) = old[i];
-        }
-        free(old);
-    }
-    *slot_for(work, pair) = (remembered){pair, *found};
-    return VXL_OK;
-}
-
 /* Finds a number that stands for what the two sides have in the cube, or 0. A side's half of it is its key
  * with the top bit set, or the colour of a leaf that fills the cube. A key also tells the cube's size. */
 static vxl_status find_pair(comparer *work, const vxl_cube *cube, uint64_t *pair) {
@@ -168,8 +135,9 @@ static vxl_status compare_cube(comparer *work, const vxl_cube *cube, tally *sum)
                         "the trees share their subtrees in too many different ways to be compared");
     uint64_t pair = 0;
     VXL_TRY(find_pair(work, cube, &pair));
-    if (pair != 0 && slot_for(work, pair)->pair == pair) {
-        add_tally(sum, &slot_for(work, pair)->found);
+    const uint32_t known = pair != 0 ? vxl_table_get(&work->pairs, &pair, sizeof pair) : VXL_ABSENT;
+    if (known != VXL_ABSENT) {
+        add_tally(sum, &work->tallies.at[known]);
         return VXL_OK;
     }
     for (side *own = work->sides; own < work->sides + 2; own++) {
@@ -188,8 +156,10 @@ static vxl_status compare_cube(comparer *work, const vxl_cube *cube, tally *sum)
         VXL_TRY(compare_cube(work, &inner, &found));
     }
     add_tally(sum, &found);
-    const bool was_costly = steps_taken(work) - steps_before >= STEPS_WORTH_REMEMBERING;
-    return pair != 0 && was_costly ? remember(work, pair, &found) : VXL_OK;
+    if (pair == 0 || steps_taken(work) - steps_before < STEPS_WORTH_REMEMBERING)
+        return VXL_OK;
+    VXL_TRY(vxl_table_set(work->context, &work->pairs, &pair, sizeof pair, (uint32_t)work->tallies.count));
+    return VXL_PUSH(work->context, work->tallies, found);
 }
 
 static vxl_status compare_all(comparer *work, vxl_volume *volumes[2], tally *sum) {
@@ -208,14 +178,11 @@ static vxl_status compare_all(comparer *work, vxl_volume *volumes[2], tally *sum
 
 vxl_status vxl_compare_volumes(vxl_context *context, vxl_volume *a, vxl_volume *b,
                                vxl_comparison *comparison) {
-    comparer work = {context, .slots = calloc((size_t)1 << FIRST_SLOT_BITS, sizeof(remembered)),
-                     .slot_bits = FIRST_SLOT_BITS, .most_steps = FREE_STEPS};
+    comparer work = {context, .most_steps = FREE_STEPS};
     tally both = {0};
-    const vxl_status status =
-        work.slots ? compare_all(&work, (vxl_volume *[]){a, b}, &both) : VXL_OUT_OF_MEMORY(context);
-    free(work.slots);
-    free(work.sides[0].leaves.at);
-    free(work.sides[1].leaves.at);
+    const vxl_status status = compare_all(&work, (vxl_volume *[]){a, b}, &both);
+    vxl_table_free(&work.pairs);
+    VXL_FREE_ALL(work.tallies.at, work.sides[0].leaves.at, work.sides[1].leaves.at);
     VXL_TRY(status);
     vxl_comparison result = {.max_colour_difference = both.max_difference,
                              .mean_colour_difference =

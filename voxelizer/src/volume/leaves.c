@@ -12,7 +12,7 @@ static const uint32_t child_places[VXL_BLOCK_NODES] = {0x000000, 0x000001, 0x000
 typedef struct lister {
     vxl_mask_cursor cursor;
     const vxl_values *values;
-    vxl_grain grain;
+    vxl_list_unit unit;
     vxl_listed_leaf *out;
 } lister;
 
@@ -22,7 +22,7 @@ static inline void set_leaf(vxl_listed_leaf *leaf, uint32_t place, uint32_t valu
 }
 
 static void list_leaf(lister *list, uint32_t place, uint32_t levels, uint32_t value) {
-    if (list->grain == VXL_BY_LEAF || levels == 0) {
+    if (list->unit == VXL_BY_LEAF || levels == 0) {
         set_leaf(list->out++, place | levels << LEVELS_SHIFT, value);
         return;
     }
@@ -77,14 +77,14 @@ static void fill_in_labels(vxl_runs runs, vxl_cell_range cells, vxl_leaves *leav
     }
 }
 
-vxl_status vxl_list_leaves(vxl_context *context, const vxl_chunk *chunk, uint32_t channel, vxl_grain grain,
+vxl_status vxl_list_leaves(vxl_context *context, const vxl_chunk *chunk, uint32_t channel, vxl_list_unit unit,
                            vxl_leaves *leaves) {
-    assert(chunk->cube.levels <= 8 || (vxl_is_one_leaf(chunk) && grain == VXL_BY_LEAF));
+    assert(chunk->cube.levels <= 8 || (vxl_is_one_leaf(chunk) && unit == VXL_BY_LEAF));
     leaves->count = 0;
     VXL_TRY(VXL_RESERVE(context, *leaves,
-                        1 + (grain == VXL_BY_CELL ? (size_t)chunk->voxels : vxl_count_leaves(chunk))));
+                        1 + (unit == VXL_BY_CELL ? (size_t)chunk->voxels : vxl_count_leaves(chunk))));
     memcpy(leaves->corner, chunk->cube.corner, sizeof leaves->corner);
-    lister list = {vxl_cursor_at_top(chunk), &chunk->channels[channel], grain, leaves->at};
+    lister list = {vxl_cursor_at_top(chunk), &chunk->channels[channel], unit, leaves->at};
     if (vxl_is_one_leaf(chunk))
         list_leaf(&list, 0, chunk->cube.levels, list.values->uniform);
     else

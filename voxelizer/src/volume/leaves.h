@@ -16,11 +16,11 @@ typedef struct vxl_leaves {
     uint32_t corner[3];
 } vxl_leaves;
 
-typedef enum vxl_grain { VXL_BY_LEAF, VXL_BY_CELL } vxl_grain;
+typedef enum vxl_list_unit { VXL_BY_LEAF, VXL_BY_CELL } vxl_list_unit;
 
 /* The chunk must be at most 256 cells a side, unless it is one leaf and listed as such. A label can change
  * within a leaf, so list it by cell; by leaf, it is that of the leaf's first cell. */
-vxl_status vxl_list_leaves(vxl_context *context, const vxl_chunk *chunk, uint32_t channel, vxl_grain grain,
+vxl_status vxl_list_leaves(vxl_context *context, const vxl_chunk *chunk, uint32_t channel, vxl_list_unit unit,
                            vxl_leaves *leaves);
 
 static inline vxl_cube vxl_cube_of_leaf(const vxl_leaves *leaves, const vxl_listed_leaf *leaf) {

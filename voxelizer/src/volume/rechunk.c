@@ -33,7 +33,7 @@ static void take_child(vxl_rechunker *chunks) {
 }
 
 static vxl_status pull_input(vxl_rechunker *chunks) {
-    VXL_TRY(chunks->input->next(chunks->input, VXL_VOXELS, &chunks->pulled));
+    VXL_TRY(chunks->pull(chunks->input, VXL_VOXELS, &chunks->pulled));
     chunks->piece = chunks->pulled;
     chunks->piece_kind = chunks->pulled.voxels == 0         ? VXL_PIECE_END
                          : vxl_is_one_leaf(&chunks->pulled) ? VXL_PIECE_LEAF
@@ -76,9 +76,7 @@ static vxl_status gather_pieces(vxl_rechunker *chunks, vxl_chunk *chunk) {
     return VXL_OK;
 }
 
-static vxl_status next_chunk(vxl_volume *volume, vxl_detail detail, vxl_chunk *chunk) {
-    (void)detail;
-    vxl_rechunker *chunks = (vxl_rechunker *)volume;
+vxl_status vxl_next_chunk(vxl_rechunker *chunks, vxl_chunk *chunk) {
     *chunk = (vxl_chunk){0};
     VXL_TRY(find_piece(chunks));
     if (chunks->piece_kind == VXL_PIECE_END)
@@ -91,26 +89,35 @@ static vxl_status next_chunk(vxl_volume *volume, vxl_detail detail, vxl_chunk *c
         chunks->piece_kind = VXL_PIECE_NONE;
     }
     chunks->voxels_done += chunk->voxels;
-    return volume->voxels == 0 ? VXL_OK
-                               : vxl_progress(chunks->context, chunks->stage,
-                                              (double)chunks->voxels_done / (double)volume->voxels);
+    const double all = (double)chunks->input->voxels;
+    return all > 0 ? vxl_progress(chunks->context, chunks->stage, (double)chunks->voxels_done / all) : VXL_OK;
 }
 
-static vxl_status rewind_chunks(vxl_volume *volume) {
-    vxl_rechunker *chunks = (vxl_rechunker *)volume;
+void vxl_rechunker_reset(vxl_rechunker *chunks) {
     chunks->voxels_done = chunks->depth = 0;
     chunks->piece_kind = VXL_PIECE_NONE;
+}
+
+vxl_status vxl_rechunker_rewind(vxl_rechunker *chunks) {
+    vxl_rechunker_reset(chunks);
     return chunks->input->rewind(chunks->input);
 }
 
 vxl_rechunker vxl_rechunk(vxl_context *context, vxl_volume *input, vxl_stage stage) {
-    vxl_rechunker chunks = {vxl_volume_like(input), context, input, stage, vxl_chunk_levels(input->size)};
-    chunks.volume.voxels = input->voxels;
-    chunks.volume.rewind = rewind_chunks;
-    chunks.volume.next = next_chunk;
-    return chunks;
+    return (vxl_rechunker){context, input, stage, vxl_chunk_levels(input->size), input->next};
 }
 
 void vxl_rechunker_free(vxl_rechunker *chunks) {
     vxl_builder_free(&chunks->builder);
+}
+
+vxl_status vxl_visit_chunks(vxl_context *context, vxl_volume *volume, vxl_stage stage,
+                            vxl_status (*visit)(void *user, const vxl_chunk *chunk), void *user) {
+    vxl_rechunker chunks = vxl_rechunk(context, volume, stage);
+    vxl_status status = vxl_rechunker_rewind(&chunks);
+    vxl_chunk chunk;
+    while (status == VXL_OK && (status = vxl_next_chunk(&chunks, &chunk)) == VXL_OK && chunk.voxels > 0)
+        status = visit(user, &chunk);
+    vxl_rechunker_free(&chunks);
+    return status;
 }

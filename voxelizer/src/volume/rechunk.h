@@ -14,12 +14,13 @@ static inline uint32_t vxl_chunk_levels(const uint32_t size[3]) {
 }
 
 typedef struct vxl_rechunker {
-    vxl_volume volume;
     vxl_context *context;
-    vxl_volume
-        *input;      /* its chunks' cubes may overlap, as long as the standard chunks in them are in order */
+    vxl_volume *input;
     vxl_stage stage; /* for progress, which is reported if the number of voxels is known */
     uint32_t levels; /* of the chunks that it gives; may be lowered before the first is pulled */
+    /* The input's `next`, unless a volume that cuts up its own chunks sets another. The cubes that it gives
+     * may overlap, if the standard chunks in them are in order. */
+    vxl_status (*pull)(vxl_volume *input, vxl_detail detail, vxl_chunk *chunk);
     uint64_t voxels_done;
 
     vxl_chunk pulled; /* the input's chunk that is being cut up */
@@ -37,6 +38,11 @@ typedef struct vxl_rechunker {
 vxl_rechunker vxl_rechunk(vxl_context *context, vxl_volume *input, vxl_stage stage);
 void vxl_rechunker_free(vxl_rechunker *chunks);
 
-static inline vxl_status vxl_next_chunk(vxl_rechunker *chunks, vxl_chunk *chunk) {
-    return chunks->volume.next(&chunks->volume, VXL_VOXELS, chunk);
-}
+/* Forgets the present pass. The second also rewinds the input, and is needed before the first pass too. */
+void vxl_rechunker_reset(vxl_rechunker *chunks);
+vxl_status vxl_rechunker_rewind(vxl_rechunker *chunks);
+vxl_status vxl_next_chunk(vxl_rechunker *chunks, vxl_chunk *chunk);
+
+/* Pulls the volume once, and calls `visit` with each standard chunk. */
+vxl_status vxl_visit_chunks(vxl_context *context, vxl_volume *volume, vxl_stage stage,
+                            vxl_status (*visit)(void *user, const vxl_chunk *chunk), void *user);

@@ -1,7 +1,7 @@
 /* The array is planes of rows. A chunk's share of a row is one word, with a bit for each cell. */
 #include "volume/scan.h"
 
-#include <stdlib.h>
+#include "base/arrays.h"
 
 enum { PLANE, ROW, CELL };
 
@@ -32,9 +32,8 @@ static vxl_status find_chunks(scanner *state, uint32_t plane) {
     for (cell[axes[ROW]] = 0; cell[axes[ROW]] < size[axes[ROW]]; cell[axes[ROW]] += state->side) {
         for (cell[axes[CELL]] = 0; cell[axes[CELL]] < size[axes[CELL]]; cell[axes[CELL]] += state->side) {
             const vxl_stored_chunk *stored = vxl_store_find(state->store, cell);
-            VXL_TRY(VXL_RESERVE(state->store->context, state->chunks, 1));
-            state->chunks.at[state->chunks.count] = (slab_chunk){stored, cell[axes[ROW]], cell[axes[CELL]]};
-            state->chunks.count += stored != NULL;
+            const slab_chunk found = {stored, cell[axes[ROW]], cell[axes[CELL]]};
+            VXL_TRY(stored ? VXL_PUSH(state->store->context, state->chunks, found) : VXL_OK);
         }
     }
     return VXL_OK;
@@ -72,7 +71,7 @@ static void mark_leaves(const scanner *state, uint64_t *words) {
     }
 }
 
-static vxl_status paint_leaves(scanner *state, slab_chunk *chunk, const uint64_t *words) {
+static vxl_status find_values(scanner *state, slab_chunk *chunk, const uint64_t *words) {
     const vxl_scan *scan = state->scan;
     uint32_t ranks[VXL_CHUNK_SIDE * VXL_CHUNK_SIDE + 1] = {0};
     const uint32_t word_count = state->planes * state->side;
@@ -95,7 +94,7 @@ static vxl_status paint_leaves(scanner *state, slab_chunk *chunk, const uint64_t
                 cell[scan->axes[ROW]] = chunk->first_row + row;
                 for (uint32_t along = box.low[CELL]; along < box.high[CELL]; along++) {
                     cell[scan->axes[CELL]] = chunk->first_cell + along;
-                    *value++ = scan->paint(scan->user, leaf->value, cell);
+                    *value++ = scan->value_of(scan->user, leaf->value, cell);
                 }
             }
         }
@@ -111,8 +110,8 @@ static vxl_status fill_slice(scanner *state) {
         uint64_t *words = memset(state->words.at + i * words_of_chunk, 0, words_of_chunk * sizeof *words);
         VXL_TRY(vxl_store_list(state->store, state->chunks.at[i].stored, &state->leaves));
         mark_leaves(state, words);
-        if (state->scan->paint)
-            VXL_TRY(paint_leaves(state, &state->chunks.at[i], words));
+        if (state->scan->value_of)
+            VXL_TRY(find_values(state, &state->chunks.at[i], words));
     }
     return VXL_OK;
 }
@@ -123,7 +122,7 @@ static void put_word(scanner *state, slab_chunk *chunk, uint64_t word, uint64_t 
         const uint32_t start = vxl_lowest_bit(word);
         const uint32_t length = vxl_run_length(word, start);
         const vxl_run_of_cells run = {first_cell + start - state->cells_done, length,
-                                      scan->paint ? state->values.at + chunk->next_value : NULL};
+                                      scan->value_of ? state->values.at + chunk->next_value : NULL};
         scan->put(scan->user, &run);
         state->cells_done = first_cell + start + length;
         chunk->next_value += length;
@@ -150,7 +149,7 @@ static void put_plane(scanner *state, uint32_t plane) {
 
 /* As many as fit the budget. The chunks are listed again for each slice. */
 static uint32_t planes_at_once(const scanner *state) {
-    const size_t row_bytes = sizeof(uint64_t) + (state->scan->paint ? state->side * sizeof(uint16_t) : 0);
+    const size_t row_bytes = sizeof(uint64_t) + (state->scan->value_of ? state->side * sizeof(uint16_t) : 0);
     uint32_t planes = state->side;
     while (planes > 1 &&
            state->chunks.count * planes * state->side * row_bytes > state->store->context->budget.held)
@@ -181,10 +180,7 @@ static vxl_status scan_slabs(scanner *state) {
 vxl_status vxl_store_scan(vxl_store *store, const vxl_scan *scan) {
     scanner state = {store, scan, 1U << store->chunk_levels};
     const vxl_status status = scan_slabs(&state);
-    free(state.chunks.at);
-    free(state.words.at);
-    free(state.values.at);
-    free(state.leaves.at);
+    VXL_FREE_ALL(state.chunks.at, state.words.at, state.values.at, state.leaves.at);
     return status;
 }
 

@@ -16,7 +16,7 @@ typedef struct vxl_scan {
     vxl_pass pass;
     void (*put)(void *user, const vxl_run_of_cells *run);
     /* Optional: gives each cell its value. */
-    uint16_t (*paint)(void *user, uint32_t colour, const uint32_t cell[3]);
+    uint16_t (*value_of)(void *user, uint32_t colour, const uint32_t cell[3]);
     void *user;
     const vxl_stream *stream; /* its failure ends the scan */
 } vxl_scan;

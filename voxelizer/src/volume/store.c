@@ -1,8 +1,6 @@
 #include "volume/store.h"
 
-#include <assert.h>
-#include <stdlib.h>
-#include <string.h>
+#include "base/arrays.h"
 
 /* Their list then takes 1 GiB. A surface that fills the largest grid has about 4 million. */
 enum { MOST_CHUNKS = 1 << 25 };
@@ -14,14 +12,6 @@ static vxl_status too_many(vxl_context *context, const char *limit) {
                     limit);
 }
 
-static vxl_status refuse_early(vxl_context *context, vxl_volume *volume, const vxl_store_limits *limits) {
-    bool proven = limits->most_voxels > 0 && volume->voxels > limits->most_voxels;
-    const uint64_t most = limits->most_voxels ? limits->most_voxels : limits->most_leaves;
-    if (most > 0 && volume->voxels == 0 && volume->must_exceed)
-        VXL_TRY(volume->must_exceed(volume, most * PROVEN_BYTES_PER_VOXEL, &proven));
-    return proven ? too_many(context, limits->name) : VXL_OK;
-}
-
 static bool has_alpha(const vxl_chunk *chunk) {
     const uint32_t *colours = chunk->colour.by_leaf ? chunk->colour.by_leaf : &chunk->colour.uniform;
     const size_t count = chunk->colour.by_leaf ? vxl_count_leaves(chunk) : 1;
@@ -31,7 +21,10 @@ static bool has_alpha(const vxl_chunk *chunk) {
     return found != 0;
 }
 
-static vxl_status add_chunk(vxl_store *store, const vxl_store_limits *limits, vxl_chunk chunk) {
+static vxl_status add_chunk(void *user, const vxl_chunk *given) {
+    vxl_store *store = user;
+    const vxl_store_limits *limits = &store->limits;
+    vxl_chunk chunk = *given;
     store->voxels += chunk.voxels;
     store->leaves += vxl_count_leaves(&chunk);
     if ((limits->most_voxels && store->voxels > limits->most_voxels) ||
@@ -56,17 +49,6 @@ static vxl_status add_chunk(vxl_store *store, const vxl_store_limits *limits, vx
     return VXL_APPEND(store->context, store->chunks, &stored, 1);
 }
 
-static vxl_status add_chunks(vxl_store *store, const vxl_store_limits *limits, vxl_rechunker *chunks) {
-    VXL_TRY(chunks->volume.rewind(&chunks->volume));
-    for (;;) {
-        vxl_chunk chunk;
-        VXL_TRY(vxl_next_chunk(chunks, &chunk));
-        if (chunk.voxels == 0)
-            return VXL_OK;
-        VXL_TRY(add_chunk(store, limits, chunk));
-    }
-}
-
 vxl_store vxl_store_for(vxl_context *context, const vxl_volume *volume, vxl_channel_set channels,
                         const vxl_output *output) {
     const bool is_placed = volume->lattice.voxel_size > 0;
@@ -81,17 +63,18 @@ vxl_store vxl_store_for(vxl_context *context, const vxl_volume *volume, vxl_chan
 }
 
 vxl_status vxl_store_fill(vxl_store *store, vxl_volume *volume, const vxl_store_limits *limits) {
-    VXL_TRY(refuse_early(store->context, volume, limits));
-    vxl_rechunker chunks = vxl_rechunk(store->context, volume, VXL_STAGE_BUILD);
-    const vxl_status status = add_chunks(store, limits, &chunks);
-    vxl_rechunker_free(&chunks);
-    return status;
+    store->limits = *limits;
+    bool proven = limits->most_voxels > 0 && volume->voxels > limits->most_voxels;
+    const uint64_t most = limits->most_voxels ? limits->most_voxels : limits->most_leaves;
+    if (most > 0 && volume->voxels == 0 && volume->must_exceed)
+        VXL_TRY(volume->must_exceed(volume, most * PROVEN_BYTES_PER_VOXEL, &proven));
+    return proven ? too_many(store->context, limits->name)
+                  : vxl_visit_chunks(store->context, volume, VXL_STAGE_BUILD, add_chunk, store);
 }
 
 void vxl_store_free(vxl_store *store) {
     vxl_spool_free(&store->spool);
-    free(store->chunks.at);
-    free(store->read_back.at);
+    VXL_FREE_ALL(store->chunks.at, store->read_back.at);
 }
 
 static int compare_with_chunk(const void *cell, const void *chunk) {
@@ -136,7 +119,7 @@ vxl_status vxl_store_list(vxl_store *store, const vxl_stored_chunk *stored, vxl_
 typedef struct store_visit {
     vxl_store *store;
     vxl_channel_set channels;
-    vxl_grain grain;
+    vxl_list_unit unit;
     vxl_pass pass;
     vxl_leaves_fn visit;
     void *user;
@@ -146,7 +129,7 @@ typedef struct store_visit {
 
 static vxl_status visit_chunk(store_visit *work, const vxl_chunk *chunk) {
     const vxl_store *store = work->store;
-    if (work->grain == VXL_BY_CELL && chunk->cube.levels > store->chunk_levels) {
+    if (work->unit == VXL_BY_CELL && chunk->cube.levels > store->chunk_levels) {
         for (uint32_t child = 0; child < VXL_BLOCK_NODES; child++) {
             const vxl_cube cube = vxl_child_cube(&chunk->cube, child);
             const vxl_chunk part = vxl_part_of_leaf(*chunk, &cube);
@@ -156,18 +139,18 @@ static vxl_status visit_chunk(store_visit *work, const vxl_chunk *chunk) {
     }
     for (uint32_t channel = 0, list = 0; channel < VXL_CHANNEL_COUNT; channel++) {
         if (vxl_has_channel(work->channels, channel))
-            VXL_TRY(vxl_list_leaves(store->context, chunk, channel, work->grain, &work->lists[list++]));
+            VXL_TRY(vxl_list_leaves(store->context, chunk, channel, work->unit, &work->lists[list++]));
     }
     VXL_TRY(work->visit(work->user, work->lists));
     work->done += work->lists->count;
     return vxl_pass_progress(store->context, work->pass, work->done,
-                             work->grain == VXL_BY_CELL ? store->voxels : store->leaves);
+                             work->unit == VXL_BY_CELL ? store->voxels : store->leaves);
 }
 
-vxl_status vxl_store_visit(vxl_store *store, vxl_channel_set channels, vxl_grain grain, vxl_pass pass,
+vxl_status vxl_store_visit(vxl_store *store, vxl_channel_set channels, vxl_list_unit unit, vxl_pass pass,
                            vxl_leaves_fn visit, void *user) {
     assert(channels != 0);
-    store_visit work = {store, channels, grain, pass, visit, user};
+    store_visit work = {store, channels, unit, pass, visit, user};
     vxl_status status = VXL_OK;
     for (size_t i = 0; i < store->chunks.count && status == VXL_OK; i++) {
         vxl_chunk chunk;

@@ -28,6 +28,8 @@ typedef struct vxl_store {
     uint32_t chunk_levels;
     uint64_t voxels, leaves;
     VXL_LIST(vxl_stored_chunk) chunks; /* in Morton order */
+    vxl_store_limits limits;
+
     vxl_spool spool;
     vxl_bytes read_back; /* the chunk last read from the spool's file */
 } vxl_store;
@@ -65,5 +67,5 @@ static inline vxl_status vxl_pass_progress(vxl_context *context, vxl_pass pass, 
 typedef vxl_status (*vxl_leaves_fn)(void *user, const vxl_leaves *lists);
 
 /* Lists every chunk, in Morton order. By cell, a leaf larger than a standard chunk comes as many of those. */
-vxl_status vxl_store_visit(vxl_store *store, vxl_channel_set channels, vxl_grain grain, vxl_pass pass,
+vxl_status vxl_store_visit(vxl_store *store, vxl_channel_set channels, vxl_list_unit unit, vxl_pass pass,
                            vxl_leaves_fn visit, void *user);

@@ -2,7 +2,7 @@
  * that reach a chunk's border wait, and are then joined to those that continue them. */
 #include "formats/glb/faces.h"
 
-#include <stdlib.h>
+#include "base/arrays.h"
 
 enum { SIDE = VXL_CHUNK_SIDE, MOST_WAITING = 1 << 20 };
 
@@ -24,12 +24,12 @@ typedef struct mesher {
 } mesher;
 
 /* Where a layer's faces and their colours are. */
-typedef struct sheet {
+typedef struct face_plane {
     vxl_quad first;
     const uint32_t *colours;
     size_t steps[2];     /* between colours, along u and v; zeros if there is one for all */
     const uint32_t *ids; /* likewise, or NULL if all have the first one's */
-} sheet;
+} face_plane;
 
 static bool is_wanted(const mesher *mesh, uint32_t colour) {
     return (vxl_alpha_of_leaf(colour) != VXL_LEAF_OPAQUE) == mesh->translucent;
@@ -50,7 +50,7 @@ static int by_strip(const void *a, const void *b, int along) {
         keys[i][1] = quad->cell[axis_along(quad, along)];
     }
     const int word = keys[0][0] == keys[1][0];
-    return (keys[0][word] > keys[1][word]) - (keys[0][word] < keys[1][word]);
+    return vxl_compare_numbers(keys[0][word], keys[1][word]);
 }
 
 static int by_strip_along_u(const void *a, const void *b) {
@@ -102,13 +102,13 @@ static vxl_status add_quad(mesher *mesh, vxl_quad quad, const uint32_t start[2],
     }
     if (!reaches_border)
         return mesh->put(mesh->user, &quad);
-    VXL_TRY(VXL_RESERVE(mesh->store->context, mesh->waiting, 1));
-    mesh->waiting.at[mesh->waiting.count++] = quad;
+    VXL_TRY(VXL_PUSH(mesh->store->context, mesh->waiting, quad));
     return mesh->waiting.count < MOST_WAITING ? VXL_OK : join_waiting(mesh, MOST_WAITING / 2);
 }
 
 /* Of `most` faces along u from this one, how many in a row have the quad's colour and id. */
-static uint32_t count_alike(const sheet *on, uint32_t u, uint32_t v, uint32_t most, const vxl_quad *quad) {
+static uint32_t count_alike(const face_plane *on, uint32_t u, uint32_t v, uint32_t most,
+                            const vxl_quad *quad) {
     uint32_t count = on->steps[0] == 0 ? most : 0;
     for (size_t at = u * on->steps[0] + v * on->steps[1];
          count < most && on->colours[at] == quad->colour && (!on->ids || on->ids[at] == quad->id);
@@ -117,7 +117,7 @@ static uint32_t count_alike(const sheet *on, uint32_t u, uint32_t v, uint32_t mo
     return count;
 }
 
-static vxl_status merge_faces(mesher *mesh, const sheet *on, const layer *own, const layer *beyond) {
+static vxl_status merge_faces(mesher *mesh, const face_plane *on, const layer *own, const layer *beyond) {
     uint64_t faces[SIDE + 1] = {0};
     for (uint32_t v = 0; v < SIDE; v++)
         faces[v] = own->along_u[v] & ~beyond->along_u[v];
@@ -147,7 +147,7 @@ static void mark_leaf(layer *in, const vxl_listed_leaf *leaf, int axis) {
         rows[v] |= bits;
 }
 
-/* The cells that a sheet at a chunk's border looks at. */
+/* The cells that a face_plane at a chunk's border looks at. */
 static vxl_status find_beyond(mesher *mesh, const vxl_quad *first, layer *beyond) {
     uint32_t cell[3] = {first->cell[0], first->cell[1], first->cell[2]};
     cell[first->axis] += first->faces_up ? 1 : UINT32_MAX;
@@ -182,7 +182,7 @@ static vxl_status mesh_one_leaf(mesher *mesh, const vxl_stored_chunk *chunk) {
     const uint32_t id = vxl_label_at(leaf.id.runs, chunk->cube.corner);
     for (int direction = 0; direction < 6; direction++) {
         for (uint32_t patch = 0; patch < patches * patches; patch++) {
-            sheet on = {first_face(&chunk->cube, direction, direction % 2 ? side - 1 : 0), &chunk->leaf};
+            face_plane on = {first_face(&chunk->cube, direction, direction % 2 ? side - 1 : 0), &chunk->leaf};
             on.first.id = id;
             on.first.cell[axis_along(&on.first, 0)] += (uint16_t)(patch % patches * SIDE);
             on.first.cell[axis_along(&on.first, 1)] += (uint16_t)(patch / patches * SIDE);
@@ -235,10 +235,10 @@ static vxl_status mesh_chunk(mesher *mesh, const vxl_stored_chunk *chunk) {
         const int axis = direction / 2;
         for (uint64_t left = depths[axis]; left != 0; left &= left - 1) {
             const uint32_t depth = vxl_lowest_bit(left);
-            const sheet on = {first_face(&chunk->cube, direction, depth),
-                              mesh->colours + depth * steps[axis],
-                              {steps[axis + 1], steps[axis + 2]},
-                              mesh->has_ids ? mesh->ids + depth * steps[axis] : NULL};
+            const face_plane on = {first_face(&chunk->cube, direction, depth),
+                                   mesh->colours + depth * steps[axis],
+                                   {steps[axis + 1], steps[axis + 2]},
+                                   mesh->has_ids ? mesh->ids + depth * steps[axis] : NULL};
             const uint32_t next = on.first.faces_up ? depth + 1 : depth - 1;
             layer beyond;
             if (next >= SIDE)
@@ -265,17 +265,14 @@ static vxl_status mesh_all(mesher *mesh, vxl_pass pass) {
 }
 
 vxl_status vxl_find_faces(vxl_store *store, bool translucent, vxl_pass pass, vxl_quad_fn put, void *user) {
-    mesher *mesh = calloc(1, sizeof *mesh);
-    if (!mesh)
-        return VXL_OUT_OF_MEMORY(store->context);
+    mesher *mesh = NULL;
+    VXL_TRY(VXL_ALLOCATE(store->context, mesh, 1));
     mesh->store = store;
     mesh->has_ids = vxl_has_channel(store->channels, VXL_CHANNEL_ID);
     mesh->translucent = translucent;
     mesh->put = put;
     mesh->user = user;
     const vxl_status status = mesh_all(mesh, pass);
-    free(mesh->leaves.at);
-    free(mesh->waiting.at);
-    free(mesh);
+    VXL_FREE_ALL(mesh->leaves.at, mesh->waiting.at, mesh);
     return status;
 }

@@ -1,6 +1,6 @@
 /* The mean sRGB colours of full blocks of Minecraft 1.16.5. The figures are from the atlas of ObjToSchematic,
  * by Lucas Dower: see third_party/block-colours.txt. */
-#include "formats/palette/blocks.h"
+#include "formats/palette/palette.h"
 
 // clang-format off
 const vxl_known_block vxl_default_blocks[] = {

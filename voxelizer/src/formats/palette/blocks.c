@@ -1,8 +1,7 @@
 /* A list of blocks has one on each line, perhaps with its colour. See docs/formats.md. */
-#include "formats/palette/blocks.h"
+#include "formats/palette/palette.h"
 
 #include "base/text.h"
-#include "volume/colour.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -12,12 +11,8 @@
 #define SEPARATORS ",; \t\"'"
 #define ID_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789_-."
 
-enum {
-    LONGEST_NAME = 255,
-    NAME_BYTES = sizeof NAMESPACE + LONGEST_NAME,
-    MOST_FIELDS = 4,
-    MOST_BYTES = 16 << 20
-};
+enum { LONGEST_NAME = 255, NAME_BYTES = sizeof NAMESPACE + LONGEST_NAME };
+enum { MOST_FIELDS = 4, MOST_BYTES = 16 << 20 };
 
 static uint32_t colour_of(const uint8_t rgb[3]) {
     return rgb[0] | (uint32_t)rgb[1] << 8 | (uint32_t)rgb[2] << 16 | (uint32_t)VXL_LEAF_OPAQUE << 24;

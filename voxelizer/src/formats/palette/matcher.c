@@ -1,6 +1,6 @@
 #include "formats/palette/matcher.h"
 
-#include <stdlib.h>
+#include "base/arrays.h"
 
 /* Of an error in hue. Making up for all of it would speckle a cream wall with bright yellow. */
 #define HUE_MADE_UP 0.35F
@@ -34,9 +34,7 @@ vxl_status vxl_matcher_for(vxl_context *context, const vxl_palette *palette, boo
 }
 
 void vxl_matcher_free(vxl_matcher *matcher) {
-    free(matcher->candidates);
-    free(matcher->known_colours);
-    free(matcher->known_swatches);
+    VXL_FREE_ALL(matcher->candidates, matcher->known_colours, matcher->known_swatches);
 }
 
 /* Outwards from its own lightness, until that alone is too different. The first in the palette wins a tie. */

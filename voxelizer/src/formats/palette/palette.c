@@ -1,19 +1,14 @@
 #include "formats/palette/palette.h"
 
+#include "base/arrays.h"
 #include "import/images/images.h"
-#include "volume/colour.h"
-
-#include <stdlib.h>
-#include <string.h>
 
 /* MagicaVoxel's palettes have one more, which no voxel can have. */
 enum { IMAGE_COLOURS = VXL_VOX_COLOURS + 1, MOST_PIXELS = 1 << 24 };
 
 vxl_status vxl_palette_add(vxl_context *context, vxl_palette *palette, uint32_t colour, const char *name) {
-    VXL_TRY(VXL_RESERVE(context, *palette, 1));
-    const vxl_swatch swatch = {colour, name ? vxl_strdup(name) : NULL};
-    palette->at[palette->count++] = swatch;
-    return name && !swatch.name ? VXL_OUT_OF_MEMORY(context) : VXL_OK;
+    VXL_TRY(VXL_PUSH(context, *palette, (vxl_swatch){colour, name ? vxl_strdup(name) : NULL}));
+    return name && !palette->at[palette->count - 1].name ? VXL_OUT_OF_MEMORY(context) : VXL_OK;
 }
 
 void vxl_palette_free(vxl_palette *palette) {
@@ -57,9 +52,8 @@ static vxl_status read_image(vxl_context *context, const vxl_input *file, vxl_pa
     const size_t count = (size_t)size[0] * size[1];
     if (count > MOST_PIXELS)
         return VXL_FAIL(context, VXL_ERROR_LIMIT, "it is larger than the limit of 16,777,216 pixels");
-    uint32_t *pixels = malloc(count * sizeof *pixels);
-    if (!pixels)
-        return VXL_OUT_OF_MEMORY(context);
+    uint32_t *pixels = NULL;
+    VXL_TRY(VXL_ALLOCATE(context, pixels, count));
     vxl_status status = vxl_decode_whole_image(context, file, size, pixels);
     if (status == VXL_OK)
         status = take_pixels(context, pixels, count, palette);

@@ -1,19 +1,12 @@
 /* The leaves' colours are counted in bins, which widen while there are too many. The group of bins with the
  * largest error in Oklab is split until there are enough, and a few rounds of k-means then settle them. A
  * coarse leaf counts once, so a solid's hidden interior takes no colours from its surface. */
-#include "formats/palette/quantize.h"
 
+#include "base/arrays.h"
 #include "formats/palette/matcher.h"
 
-#include <stdlib.h>
-
-enum {
-    TABLE_BITS = 15,
-    TABLE_SLOTS = 1 << TABLE_BITS,
-    MOST_BINS = TABLE_SLOTS / 2,
-    ROUNDS = 4,
-    CHANNELS = 4
-};
+enum { TABLE_BITS = 15, TABLE_SLOTS = 1 << TABLE_BITS, MOST_BINS = TABLE_SLOTS / 2 };
+enum { ROUNDS = 4, CHANNELS = 4 };
 
 typedef struct colour_sum {
     uint64_t count, of_channel[CHANNELS];
@@ -60,9 +53,8 @@ static void add_to_bin(histogram *counts, uint32_t colour, const colour_sum *sum
 }
 
 static vxl_status widen_bins(histogram *counts) {
-    histogram wider = {counts->context, calloc(TABLE_SLOTS, sizeof(bin)), 0, counts->dropped_bits + 1};
-    if (!wider.bins)
-        return VXL_OUT_OF_MEMORY(counts->context);
+    histogram wider = {counts->context, .dropped_bits = counts->dropped_bits + 1};
+    VXL_TRY(VXL_ALLOCATE(counts->context, wider.bins, TABLE_SLOTS));
     for (const bin *own = counts->bins; own < counts->bins + TABLE_SLOTS; own++) {
         if (own->key != 0)
             add_to_bin(&wider, own->key, &own->sum);
@@ -172,6 +164,7 @@ static vxl_status settle(const histogram *counts, vxl_palette *palette) {
 
 static vxl_status choose(vxl_store *store, vxl_pass pass, const char *path, histogram *counts,
                          vxl_palette *palette) {
+    VXL_TRY(VXL_ALLOCATE(store->context, counts->bins, TABLE_SLOTS));
     VXL_TRY(vxl_store_visit(store, VXL_WITH_COLOUR, VXL_BY_LEAF, pass, count_colours, counts));
     list_bins(counts);
     VXL_TRY(split_into_palette(counts, palette));
@@ -185,9 +178,8 @@ static vxl_status choose(vxl_store *store, vxl_pass pass, const char *path, hist
 }
 
 vxl_status vxl_choose_palette(vxl_store *store, vxl_pass pass, const char *path, vxl_palette *palette) {
-    histogram counts = {store->context, calloc(TABLE_SLOTS, sizeof(bin))};
-    const vxl_status status =
-        counts.bins ? choose(store, pass, path, &counts, palette) : VXL_OUT_OF_MEMORY(store->context);
+    histogram counts = {store->context};
+    const vxl_status status = choose(store, pass, path, &counts, palette);
     free(counts.bins);
     return status;
 }

@@ -1,10 +1,10 @@
 /* Reading and checking a .svoz's header and directory. */
+#include "base/arrays.h"
 #include "base/checksum.h"
 #include "base/vector.h"
 #include "formats/svoz/svoz.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 enum { MOST_SEGMENT_BYTES = 64 << 20 };
 
@@ -73,24 +73,21 @@ static vxl_status take_tiles(vxl_svoz_file *file, const uint8_t *tiles, size_t b
 }
 
 static vxl_status take_names(vxl_svoz_file *file, const uint8_t *names, size_t bytes) {
-    bool is_valid = !file->has_ids;
-    file->has_ids = true;
-    for (size_t at = 0, last_id = 0; is_valid && at < bytes;) {
-        uint32_t id = 0;
-        is_valid = bytes - at > sizeof id && names[bytes - 1] == 0;
-        if (!is_valid)
-            break;
-        memcpy(&id, names + at, sizeof id);
+    size_t at = 0;
+    for (uint32_t last_id = 0; bytes - at > sizeof last_id && names[bytes - 1] == 0 && !file->has_ids;) {
+        const uint32_t id = VXL_UNALIGNED(uint32_t, names + at);
         const char *name = (const char *)names + at + sizeof id;
-        is_valid = id > last_id;
-        if (is_valid)
-            VXL_TRY(vxl_add_id_name(file->context, &file->id_names, id, name));
+        if (id <= last_id)
+            break;
+        VXL_TRY(vxl_add_id_name(file->context, &file->id_names, id, name));
         last_id = id;
         at += sizeof id + strlen(name) + 1;
     }
-    return is_valid ? VXL_OK
-                    : VXL_FAIL(file->context, VXL_ERROR_DATA,
-                               "its names come twice, are cut short, or are not by rising id");
+    if (at < bytes || file->has_ids)
+        return VXL_FAIL(file->context, VXL_ERROR_DATA,
+                        "its names come twice, are cut short, or are not by rising id");
+    file->has_ids = true;
+    return VXL_OK;
 }
 
 static vxl_status take_unit(vxl_svoz_file *file, const uint8_t *unit, size_t bytes) {

@@ -1,6 +1,6 @@
 #include "formats/svoz/pack.h"
 
-#include <stdlib.h>
+#include "base/arrays.h"
 
 enum { SEGMENTS_PER_THREAD = 8 }; /* a tile's is small, and starting threads should cost little beside them */
 
@@ -18,7 +18,7 @@ vxl_status vxl_packer_begin(vxl_context *context, const vxl_volume *volume, uint
     *packer =
         (vxl_packer){volume, tile_levels, {context, set_aside, packer}, vxl_spool_beside(context, beside)};
     return vxl_segmenter_begin(&packer->segmenter, volume, SEGMENTS_PER_THREAD * context->threads,
-                             compression_level);
+                               compression_level);
 }
 
 vxl_status vxl_packer_add(vxl_packer *packer, const vxl_chunk *chunk) {
@@ -38,10 +38,6 @@ vxl_status vxl_packer_add(vxl_packer *packer, const vxl_chunk *chunk) {
     return vxl_segmenter_add(&packer->segmenter, chunk);
 }
 
-vxl_status vxl_packer_flush(vxl_packer *packer) {
-    return vxl_segmenter_flush(&packer->segmenter);
-}
-
 static size_t segments_before(const vxl_packer *packer, size_t tile) {
     return tile < packer->tiles.count ? packer->tiles.at[tile].first_segment : packer->segments.count;
 }
@@ -54,13 +50,13 @@ uint64_t vxl_packed_bytes_before(const vxl_packer *packer, size_t tile) {
 }
 
 static vxl_status put_segment(const vxl_packer *packer, const vxl_packed_segment *segment, vxl_stream *stream,
-                            vxl_svoz_contents *contents) {
+                              vxl_svoz_contents *contents) {
     vxl_svoz_entry entry = segment->entry;
     entry.offset = vxl_stream_position(stream);
     VXL_TRY(VXL_APPEND(stream->context, contents->index, &entry, 1));
     if (segment->id_count > 0)
-        VXL_TRY(
-            VXL_APPEND(stream->context, contents->ids, packer->ids.at + segment->first_id, segment->id_count));
+        VXL_TRY(VXL_APPEND(stream->context, contents->ids, packer->ids.at + segment->first_id,
+                           segment->id_count));
     for (size_t done = 0; done < entry.bytes; done += VXL_MOST_CLAIMED) {
         const size_t bytes = vxl_min_size(entry.bytes - done, VXL_MOST_CLAIMED);
         VXL_TRY(vxl_spool_read(&packer->spool, segment->entry.offset + done, vxl_stream_claim(stream, bytes),
@@ -103,7 +99,5 @@ void vxl_packer_empty(vxl_packer *packer) {
 void vxl_packer_free(vxl_packer *packer) {
     vxl_segmenter_free(&packer->segmenter);
     vxl_spool_free(&packer->spool);
-    free(packer->tiles.at);
-    free(packer->segments.at);
-    free(packer->ids.at);
+    VXL_FREE_ALL(packer->tiles.at, packer->segments.at, packer->ids.at);
 }

@@ -17,7 +17,7 @@ typedef struct vxl_packer {
     vxl_spool spool;
     VXL_LIST(vxl_svoz_tile) tiles;
     VXL_LIST(vxl_packed_segment) segments;
-    vxl_id_set ids;    /* of each segment in turn */
+    vxl_value_list ids;     /* of each segment in turn */
     vxl_tree_counts counts; /* of the last tile */
 } vxl_packer;
 
@@ -32,8 +32,6 @@ vxl_status vxl_packer_begin(vxl_context *context, const vxl_volume *volume, uint
                             int compression_level, const vxl_output *beside, vxl_packer *packer);
 /* A chunk that lies in one tile, or a leaf that is smaller than one. */
 vxl_status vxl_packer_add(vxl_packer *packer, const vxl_chunk *chunk);
-/* Needed before the next two. The last tile gets no more. */
-vxl_status vxl_packer_flush(vxl_packer *packer);
 /* What the tiles before that one would take in a file. */
 uint64_t vxl_packed_bytes_before(const vxl_packer *packer, size_t tile);
 vxl_status vxl_packer_write(const vxl_packer *packer, size_t first_tile, size_t end_tile, vxl_output *output);

@@ -1,13 +1,11 @@
 /* A .svoz, or one tile of it, as a volume of chunks. It holds the directory and one segment, and checks each
  * chunk before giving it out. */
+#include "base/arrays.h"
 #include "formats/svoz/svoz.h"
-
-#include <stdlib.h>
 
 typedef struct svoz_reader {
     vxl_volume volume;
-    vxl_volume segments; /* each a tree from the root, with a run of the chunks */
-    vxl_rechunker chunks;
+    vxl_rechunker chunks; /* cuts up the segments */
     vxl_context *context;
     const char *path;
     vxl_svoz_file file;
@@ -21,45 +19,27 @@ typedef struct svoz_reader {
     vxl_run_list runs[VXL_CHANNEL_COUNT]; /* of the last chunk, counted from the tile's corner */
 } svoz_reader;
 
-static svoz_reader *reader_of(const vxl_volume *segments) {
-    return (svoz_reader *)((const char *)segments - offsetof(svoz_reader, segments));
-}
-
-static void warn_of_unknown_sections(svoz_reader *reader) {
-    const bool has_met = reader->coder.met_unknown_section || reader->file.has_unknown_section;
-    if (has_met && !reader->has_warned)
-        vxl_log(reader->context, VXL_LOG_WARNING,
-                "%s has data that this release does not know, and leaves out", reader->path);
-    reader->has_warned = has_met;
-}
-
-static vxl_status rewind_segments(vxl_volume *segments) {
-    reader_of(segments)->next_segment = reader_of(segments)->first_segment;
-    return VXL_OK;
-}
-
-static vxl_status decode(svoz_reader *reader, const vxl_svoz_entry *entry, vxl_chunk *tree) {
-    VXL_TRY(vxl_decode_segment(reader->context, &reader->coder, tree));
-    const uint64_t origin = vxl_morton_number(reader->part.corner);
-    uint64_t end = origin + vxl_cells_in(reader->part.levels);
-    if (reader->next_segment < reader->end_segment && entry[1].first_cell < end)
-        end = entry[1].first_cell;
-    const vxl_cell_range within = {entry->first_cell > origin ? entry->first_cell : origin, end};
-    return vxl_decode_runs(reader->context, &reader->coder, within, &reader->file.id_names, tree);
-}
-
-static vxl_status next_segment(vxl_volume *segments, vxl_detail detail, vxl_chunk *tree) {
+static vxl_status next_segment(vxl_volume *volume, vxl_detail detail, vxl_chunk *chunk) {
     (void)detail;
-    svoz_reader *reader = reader_of(segments);
-    *tree = (vxl_chunk){.cube.levels = vxl_levels_for(segments->size)};
+    svoz_reader *reader = (svoz_reader *)volume;
+    *chunk = (vxl_chunk){.cube.levels = vxl_levels_for(reader->file.header.size)};
     if (reader->next_segment == reader->end_segment)
         return VXL_OK;
     const vxl_svoz_entry *entry = &reader->file.contents.index.at[reader->next_segment++];
     reader->is_in_new_segment = true;
     VXL_TRY(vxl_svoz_read_checked(&reader->file, entry->offset, entry->bytes, entry->checksum,
                                   &reader->coder.packed));
-    const vxl_status status = decode(reader, entry, tree);
-    warn_of_unknown_sections(reader);
+    vxl_cell_range within = vxl_cells_of(&reader->part);
+    within.first = entry->first_cell > within.first ? entry->first_cell : within.first;
+    if (reader->next_segment < reader->end_segment && entry[1].first_cell < within.end)
+        within.end = entry[1].first_cell;
+    const vxl_status status =
+        vxl_decode_segment(reader->context, &reader->coder, within, &reader->file.id_names, chunk);
+    if ((reader->coder.met_unknown_section || reader->file.has_unknown_section) && !reader->has_warned) {
+        vxl_log(reader->context, VXL_LOG_WARNING,
+                "%s has data that this release does not know, and leaves out", reader->path);
+        reader->has_warned = true;
+    }
     return status == VXL_ERROR_DATA ? VXL_FAIL(reader->context, status, "in segment %zu, %s",
                                                reader->next_segment - 1, reader->context->message)
                                     : status;
@@ -131,7 +111,9 @@ static vxl_status rewind_chunks(vxl_volume *volume) {
     svoz_reader *reader = (svoz_reader *)volume;
     reader->counts = (vxl_tree_counts){vxl_levels_for(volume->size), .blocks[0] = volume->voxels == 0};
     reader->next_cell = 0;
-    return reader->chunks.volume.rewind(&reader->chunks.volume);
+    reader->next_segment = reader->first_segment;
+    vxl_rechunker_reset(&reader->chunks);
+    return VXL_OK;
 }
 
 static vxl_status narrow_to_tile(svoz_reader *reader, const char *digits) {
@@ -154,28 +136,25 @@ static vxl_status begin_reading(svoz_reader *reader, const vxl_input *input, vxl
     vxl_svoz_file *file = &reader->file;
     VXL_TRY(vxl_svoz_file_open(reader->context, input, file));
 
-    vxl_volume *segments = &reader->segments;
-    *segments = (vxl_volume){.lattice = file->lattice, .voxels = file->header.voxels};
-    memcpy(segments->size, file->header.size, sizeof segments->size);
-    memcpy(segments->blocks, file->header.blocks, sizeof segments->blocks);
-    reader->volume = *segments;
-    reader->part.levels = vxl_levels_for(segments->size);
+    vxl_volume *volume = &reader->volume;
+    *volume = (vxl_volume){.lattice = file->lattice, .voxels = file->header.voxels};
+    memcpy(volume->size, file->header.size, sizeof volume->size);
+    memcpy(volume->blocks, file->header.blocks, sizeof volume->blocks);
+    reader->part.levels = vxl_levels_for(volume->size);
     reader->end_segment = file->contents.index.count;
     if (*suffix)
         VXL_TRY(narrow_to_tile(reader, suffix + 1));
-    segments->voxels = reader->volume.voxels;
-    segments->rewind = rewind_segments;
-    segments->next = next_segment;
-    reader->chunks = vxl_rechunk(reader->context, segments, stage);
+    reader->chunks = vxl_rechunk(reader->context, volume, stage);
+    reader->chunks.pull = next_segment;
     if (file->contents.tiles.count > 0)
         reader->chunks.levels =
             (uint32_t)vxl_min_size(reader->chunks.levels, file->contents.tiles.at[0].cube.levels);
 
-    reader->volume.bytes_to_hold = UINT64_MAX;
-    reader->volume.channels = VXL_WITH_COLOUR | (file->has_ids ? VXL_WITH_ID : 0);
-    reader->volume.id_names = &file->id_names;
-    reader->volume.rewind = rewind_chunks;
-    reader->volume.next = next_chunk;
+    volume->bytes_to_hold = UINT64_MAX;
+    volume->channels = VXL_WITH_COLOUR | (file->has_ids ? VXL_WITH_ID : 0);
+    volume->id_names = &file->id_names;
+    volume->rewind = rewind_chunks;
+    volume->next = next_chunk;
     return VXL_OK;
 }
 
@@ -184,17 +163,14 @@ static void close_reader(vxl_volume *volume) {
     vxl_svoz_file_close(&reader->file);
     vxl_rechunker_free(&reader->chunks);
     vxl_segment_coder_free(&reader->coder);
-
-    free(reader->leaves.at);
     vxl_run_lists_free(reader->runs);
-    free(reader);
+    VXL_FREE_ALL(reader->leaves.at, reader);
 }
 
 vxl_status vxl_svoz_open(vxl_context *context, const vxl_input *input, const char *path, vxl_stage stage,
                          vxl_volume **volume) {
-    svoz_reader *reader = malloc(sizeof *reader);
-    if (!reader)
-        return VXL_OUT_OF_MEMORY(context);
+    svoz_reader *reader = NULL;
+    VXL_TRY(VXL_ALLOCATE(context, reader, 1));
     *reader = (svoz_reader){.context = context, .path = path};
     *volume = &reader->volume;
     const vxl_status status = begin_reading(reader, input, stage);

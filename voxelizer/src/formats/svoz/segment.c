@@ -1,7 +1,7 @@
 /* A segment's streams as sections, each one zstd frame. */
+#include "base/arrays.h"
 #include "formats/svoz/svoz.h"
 
-#include <stdlib.h>
 #include <zstd.h>
 
 /* For a small input zstd would look for shorter ones, which cost more time and more room than they save. */
@@ -10,14 +10,348 @@ enum { SHORTEST_REPEAT = 7 };
 static const char tags[VXL_STREAM_COUNT][VXL_TAG_BYTES + 1] = {"RANK", "MISS", "LEAF", "DIFF", "STPR",
                                                                "STPG", "STPB", "STPA", "OBJS"};
 
+/* A block's child mask is much like those of recent blocks in the same setting: the same child of a parent
+ * with the same mask. So it is stored as its rank among the last eight of those (move-to-front coding). On a
+ * scanned surface that takes a third less room than zstd needs for the masks themselves. */
+
+enum { LISTS = 256 * VXL_BLOCK_NODES, MISS = 8 };
+
+#define EACH_BYTE 0x0101010101010101U
+
+/* `recent` has a mask in each byte, the latest lowest. */
+static inline uint32_t rank_among(uint64_t recent, uint8_t mask) {
+    const uint64_t difference = recent ^ mask * EACH_BYTE;
+    const uint64_t equal = (difference - EACH_BYTE) & ~difference & 0x80 * EACH_BYTE;
+    return (vxl_lowest_bit(equal | (uint64_t)1 << 63) >> 3) + (equal == 0);
+}
+
+static inline uint64_t moved_to_front(uint64_t recent, uint32_t rank, uint8_t mask) {
+    const uint64_t moved = UINT64_MAX >> (56 - 8 * (rank - rank / MISS));
+    return (recent & ~moved) | (recent << 8 & moved) | mask;
+}
+
+/* Lists the settings of the level below these blocks. `leaf_masks` may be NULL. */
+static vxl_status choose_lists(vxl_context *context, vxl_segment_coder *coder, const uint8_t *masks,
+                               const uint8_t *leaf_masks, size_t count) {
+    coder->list_numbers.count = 0;
+    VXL_TRY(VXL_RESERVE(context, coder->list_numbers, vxl_count_bits_in(masks, count) + 1));
+    uint16_t *next = coder->list_numbers.at;
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t first = masks[i] * (uint32_t)VXL_BLOCK_NODES;
+        const uint32_t parents = masks[i] & ~(leaf_masks ? leaf_masks[i] : 0U);
+#pragma GCC unroll 8
+        for (uint32_t child = 0; child < VXL_BLOCK_NODES; child++) {
+            *next = (uint16_t)(first + child);
+            next += parents >> child & 1;
+        }
+    }
+    coder->list_numbers.count = (size_t)(next - coder->list_numbers.at);
+    return VXL_OK;
+}
+
+static vxl_status begin_with_root(vxl_context *context, vxl_segment_coder *coder) {
+    coder->list_numbers.count = 0;
+    return VXL_PUSH(context, coder->list_numbers, 0);
+}
+
+/* A rank in each byte, so far. */
+static void rank_level(vxl_segment_coder *coder, uint64_t *recent, const uint8_t *masks, uint8_t *ranks) {
+    vxl_bytes *misses = &coder->streams[VXL_MISSES];
+    const uint16_t *list_numbers = coder->list_numbers.at;
+    uint8_t *missed = misses->at + misses->count;
+    for (size_t i = 0, count = coder->list_numbers.count; i < count; i++) {
+        const uint8_t mask = masks[i];
+        uint64_t *own = &recent[list_numbers[i]];
+        const uint32_t rank = rank_among(*own, mask);
+        *own = moved_to_front(*own, rank, mask);
+        ranks[i] = (uint8_t)rank;
+        *missed = mask;
+        missed += rank / MISS;
+    }
+    misses->count = (size_t)(missed - misses->at);
+}
+
+static vxl_status encode_masks(vxl_segment_coder *coder, const vxl_chunk *chunk) {
+    vxl_bytes *streams = coder->streams;
+    const size_t blocks = vxl_block_count(chunk);
+    for (int stream = VXL_RANKS; stream <= VXL_LEAF_MASKS; stream++)
+        VXL_TRY(VXL_RESERVE(NULL, streams[stream], blocks + 1));
+    uint64_t recent[LISTS] = {0};
+    uint8_t *ranks = streams[VXL_RANKS].at;
+    VXL_TRY(begin_with_root(NULL, coder));
+    for (size_t level = 0, first = 0; level < chunk->cube.levels; first += chunk->blocks[level++]) {
+        rank_level(coder, recent, chunk->child_masks + first, ranks + first);
+        if (level + 1 < chunk->cube.levels)
+            VXL_TRY(choose_lists(NULL, coder, chunk->child_masks + first,
+                                 chunk->leaf_masks ? chunk->leaf_masks + first : NULL, chunk->blocks[level]));
+    }
+    ranks[blocks] = 0;
+    streams[VXL_RANKS].count = (blocks + 1) / 2;
+    for (size_t i = 0; i < (blocks + 1) / 2; i++)
+        ranks[i] = (uint8_t)(ranks[2 * i] | ranks[2 * i + 1] << 4);
+    if (chunk->leaf_masks) {
+        streams[VXL_LEAF_MASKS].count = vxl_upper_block_count(chunk);
+        memcpy(streams[VXL_LEAF_MASKS].at, chunk->leaf_masks, streams[VXL_LEAF_MASKS].count);
+    }
+    return VXL_OK;
+}
+
+static vxl_status bad_masks(vxl_context *context, const char *cause) {
+    return VXL_FAIL(context, VXL_ERROR_DATA, "its child masks %s", cause);
+}
+
+typedef struct mask_decoder {
+    uint64_t recent[LISTS];
+    size_t blocks, missed; /* so far */
+} mask_decoder;
+
+/* The misses have a byte to spare. */
+static vxl_status restore_level(vxl_context *context, vxl_segment_coder *coder, mask_decoder *state) {
+    const size_t count = coder->list_numbers.count;
+    const size_t first = state->blocks;
+    if (first + count > vxl_min_size(2 * coder->streams[VXL_RANKS].count, VXL_MOST_IN_SEGMENT))
+        return bad_masks(context, "call for more blocks than it has");
+    const uint8_t *ranks = coder->streams[VXL_RANKS].at;
+    const vxl_bytes misses = coder->streams[VXL_MISSES];
+    const uint16_t *list_numbers = coder->list_numbers.at;
+    uint8_t *masks = coder->masks.at + first;
+    size_t missed = state->missed;
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t rank = (uint32_t)ranks[(first + i) / 2] >> (first + i) % 2 * 4 & 0xF;
+        uint64_t *own = &state->recent[list_numbers[i]];
+        const uint32_t if_missed = 0 - rank / MISS;
+        const uint8_t mask =
+            (uint8_t)((misses.at[missed] & if_missed) | (*own >> 8 * (rank % MISS) & ~if_missed));
+        missed += rank / MISS;
+        if (rank > MISS || missed > misses.count || mask == 0)
+            return bad_masks(context, "have a rank that stands for no mask");
+        *own = moved_to_front(*own, rank, mask);
+        masks[i] = mask;
+    }
+    state->blocks += count;
+    state->missed = missed;
+    return VXL_OK;
+}
+
+static vxl_status count_coarse_leaves(vxl_context *context, const vxl_bytes *leaf_masks, size_t first,
+                                      uint32_t level, vxl_chunk *chunk) {
+    const size_t count = chunk->blocks[level];
+    if (first + count > leaf_masks->count)
+        return bad_masks(context, "outnumber its leaf masks");
+    for (size_t i = first; i < first + count; i++) {
+        if (leaf_masks->at[i] & ~chunk->child_masks[i])
+            return bad_masks(context, "lack a child that is marked as a leaf");
+    }
+    const size_t leaves = vxl_count_bits_in(leaf_masks->at + first, count);
+    chunk->leaf_count += (uint32_t)leaves;
+    chunk->voxels += leaves * vxl_cells_in(chunk->cube.levels - 1 - level);
+    return VXL_OK;
+}
+
+static vxl_status decode_masks(vxl_context *context, vxl_segment_coder *coder, vxl_chunk *chunk) {
+    const vxl_bytes *leaf_masks = &coder->streams[VXL_LEAF_MASKS];
+    VXL_TRY(VXL_RESERVE(context, coder->masks, 2 * coder->streams[VXL_RANKS].count + 1));
+    chunk->child_masks = coder->masks.at;
+    chunk->leaf_masks = leaf_masks->count > 0 ? leaf_masks->at : NULL;
+    mask_decoder state = {{0}};
+    VXL_TRY(begin_with_root(context, coder));
+    size_t first = 0;
+    for (uint32_t level = 0; level < chunk->cube.levels; level++) {
+        first = state.blocks;
+        chunk->blocks[level] = (uint32_t)coder->list_numbers.count;
+        VXL_TRY(restore_level(context, coder, &state));
+        if (level + 1 == chunk->cube.levels)
+            break;
+        if (chunk->leaf_masks)
+            VXL_TRY(count_coarse_leaves(context, leaf_masks, first, level, chunk));
+        VXL_TRY(choose_lists(context, coder, chunk->child_masks + first,
+                             chunk->leaf_masks ? chunk->leaf_masks + first : NULL, chunk->blocks[level]));
+    }
+    const size_t cells = vxl_count_bits_in(chunk->child_masks + first, state.blocks - first);
+    chunk->leaf_count += (uint32_t)cells;
+    chunk->voxels += cells;
+    if ((state.blocks + 1) / 2 != coder->streams[VXL_RANKS].count ||
+        state.missed != coder->streams[VXL_MISSES].count || (chunk->leaf_masks && leaf_masks->count != first))
+        return bad_masks(context, "are followed by more that belong to no block");
+    return chunk->leaf_count > VXL_MOST_IN_SEGMENT ? bad_masks(context, "call for more than 1,048,576 leaves")
+                                                   : VXL_OK;
+}
+
+/* A bit says whether a leaf differs from the one before. If so, each channel's step follows in a stream of
+ * its own. Red and blue mostly step as green does, so only the rest of theirs is stored. */
+
+enum { RED, GREEN, BLUE, ALPHA, CHANNELS };
+
+static void put_steps(vxl_bytes *steps, size_t index, uint32_t from, uint32_t to) {
+    const uint32_t green = (to >> 8) - (from >> 8);
+    steps[RED].at[index] = (uint8_t)(to - from - green);
+    steps[GREEN].at[index] = (uint8_t)green;
+    steps[BLUE].at[index] = (uint8_t)((to >> 16) - (from >> 16) - green);
+    steps[ALPHA].at[index] = (uint8_t)((to >> 24) - (from >> 24));
+}
+
+static uint32_t after_steps(const vxl_bytes *steps, size_t index, uint32_t from) {
+    const uint32_t green = steps[GREEN].at[index];
+    return ((from + green + steps[RED].at[index]) & 0xFF) | (((from >> 8) + green) & 0xFF) << 8 |
+           (((from >> 16) + green + steps[BLUE].at[index]) & 0xFF) << 16 |
+           ((from >> 24) + steps[ALPHA].at[index]) << 24;
+}
+
+/* Marks the leaves that differ from the one before, and lists them. Returns their count. */
+static size_t find_changes(const uint32_t *leaves, size_t count, uint8_t *changes, uint32_t *changed) {
+    size_t found = 0;
+    uint32_t last = 0;
+    for (size_t first = 0; first < count; first += 8) {
+        uint32_t bits = 0;
+        for (size_t i = 0; i < vxl_min_size(count - first, 8); i++) {
+            const uint32_t differs = leaves[first + i] != last;
+            changed[found] = last = leaves[first + i];
+            found += differs;
+            bits |= differs << i;
+        }
+        changes[first / 8] = (uint8_t)bits;
+    }
+    return found;
+}
+
+static vxl_status encode_colours(vxl_segment_coder *coder, const vxl_chunk *chunk) {
+    vxl_bytes *changes = &coder->streams[VXL_CHANGES];
+    vxl_bytes steps[CHANNELS];
+    const size_t bytes = (chunk->leaf_count + 7) / 8;
+    VXL_TRY(VXL_RESERVE(NULL, *changes, bytes));
+    VXL_TRY(VXL_RESERVE(NULL, coder->leaves, chunk->colour.by_leaf ? chunk->leaf_count + 1 : 2));
+    changes->count = bytes;
+    memset(changes->at, 0, bytes);
+    const size_t count =
+        chunk->colour.by_leaf
+            ? find_changes(chunk->colour.by_leaf, chunk->leaf_count, changes->at, coder->leaves.at)
+            : find_changes(&chunk->colour.uniform, 1, changes->at, coder->leaves.at);
+    for (int channel = 0; channel < CHANNELS; channel++) {
+        vxl_bytes *stream = &coder->streams[VXL_RED_STEPS + channel];
+        VXL_TRY(VXL_RESERVE(NULL, *stream, count));
+        stream->count = count;
+        steps[channel] = *stream;
+    }
+    const uint32_t *changed = coder->leaves.at;
+    put_steps(steps, 0, 0, changed[0]);
+    for (size_t i = 1; i < count; i++)
+        put_steps(steps, i, changed[i - 1], changed[i]);
+    return VXL_OK;
+}
+
+static bool streams_agree(const vxl_bytes *changes, const vxl_bytes *steps, size_t leaves) {
+    if (changes->count != (leaves + 7) / 8 || !(changes->at[0] & 1) ||
+        changes->at[changes->count - 1] >> ((leaves - 1) % 8 + 1) != 0)
+        return false;
+    const size_t count = vxl_count_bits_in(changes->at, changes->count);
+    return steps[RED].count == count && steps[GREEN].count == count && steps[BLUE].count == count &&
+           steps[ALPHA].count == count;
+}
+
+static vxl_status decode_colours(vxl_context *context, vxl_segment_coder *coder, vxl_chunk *chunk) {
+    const vxl_bytes *changes = &coder->streams[VXL_CHANGES];
+    const vxl_bytes *steps = &coder->streams[VXL_RED_STEPS];
+    if (!streams_agree(changes, steps, chunk->leaf_count))
+        return VXL_FAIL(context, VXL_ERROR_DATA, "it has not one colour for each leaf");
+    const size_t count = steps->count;
+    VXL_TRY(VXL_RESERVE(context, coder->leaves, count > 1 ? chunk->leaf_count : 1));
+    uint32_t *leaves = coder->leaves.at;
+    uint32_t leaf = 0;
+    for (size_t i = 0; i < count; i++) {
+        leaves[i] = leaf = after_steps(steps, i, leaf);
+        if (leaf == 0 || leaf & VXL_NODE_PARENT)
+            return VXL_FAIL(context, VXL_ERROR_DATA, "it has the colour 0x%08X, which no leaf can have",
+                            leaf);
+    }
+    chunk->colour.uniform = leaf;
+    if (count == 1)
+        return VXL_OK;
+    /* From the end, so that they spread out in place. */
+    for (size_t i = chunk->leaf_count, left = count; i-- > 0;) {
+        leaves[i] = leaves[left - 1];
+        left -= changes->at[i / 8] >> i % 8 & 1;
+    }
+    chunk->colour.by_leaf = leaves;
+    return VXL_OK;
+}
+
+/* A segment's runs of ids, as numbers of varying length. */
+
+enum { MORE = 0x80, BITS_PER_BYTE = 7 };
+
+static uint8_t *put_varint(uint8_t *out, uint64_t number) {
+    for (; number >= MORE; number >>= BITS_PER_BYTE)
+        *out++ = (uint8_t)(number | MORE);
+    *out = (uint8_t)number;
+    return out + 1;
+}
+
+static vxl_status encode_runs(vxl_segment_coder *coder, vxl_runs runs) {
+    vxl_bytes *stream = &coder->streams[VXL_ID_RUNS];
+    VXL_TRY(VXL_RESERVE(NULL, *stream, runs.count * VXL_MOST_RUN_BYTES));
+    uint64_t next_cell = 0;
+    for (size_t i = 0; i < runs.count; i++) {
+        const vxl_label_run *run = &runs.at[i];
+        uint8_t *out = put_varint(stream->at + stream->count, run->first - next_cell);
+        out = put_varint(put_varint(out, run->last - run->first), run->value);
+        stream->count = (size_t)(out - stream->at);
+        next_cell = run->last + 1;
+    }
+    return VXL_OK;
+}
+
+/* False if it is cut short, or longer than a Morton number. */
+static bool take_varint(const vxl_bytes *stream, size_t *at, uint64_t *number) {
+    *number = 0;
+    for (int shift = 0; *at < stream->count && shift < 3 * VXL_MAX_LEVELS; shift += BITS_PER_BYTE) {
+        const uint8_t byte = stream->at[(*at)++];
+        *number |= (uint64_t)(byte & (MORE - 1)) << shift;
+        if (!(byte & MORE))
+            return true;
+    }
+    return false;
+}
+
+/* Another tool may leave voxels of id 0 out of its runs. They get a run here wherever the runs around them
+ * would otherwise be joined or extended over them. */
+static vxl_status add_gap(vxl_context *context, vxl_segment_coder *coder, uint64_t first, uint64_t end) {
+    return first < end ? vxl_append_run(context, &coder->id_runs, (vxl_label_run){first, end - 1}) : VXL_OK;
+}
+
+static vxl_status decode_runs(vxl_context *context, vxl_segment_coder *coder, vxl_cell_range within,
+                              const vxl_id_names *names, vxl_chunk *chunk) {
+    coder->id_runs.count = 0;
+    const vxl_bytes *stream = &coder->streams[VXL_ID_RUNS];
+    uint64_t next_cell = 0;
+    for (size_t at = 0; at < stream->count;) {
+        uint64_t gap = 0;
+        uint64_t more = 0;
+        uint64_t id = 0;
+        const bool is_whole = take_varint(stream, &at, &gap) && take_varint(stream, &at, &more) &&
+                              take_varint(stream, &at, &id);
+        const uint64_t first = next_cell + gap;
+        if (!is_whole || first < within.first || first + more >= within.end || id > UINT32_MAX ||
+            (id != 0 && !vxl_name_of_id(names, (uint32_t)id)))
+            return VXL_FAIL(
+                context, VXL_ERROR_DATA,
+                "a run of ids is cut short, lies outside the segment, or has an id without a name");
+        const vxl_run_list *runs = &coder->id_runs;
+        if (runs->count == 0 || runs->at[runs->count - 1].value == id)
+            VXL_TRY(add_gap(context, coder, runs->count > 0 ? next_cell : within.first, first));
+        next_cell = first + more + 1;
+        VXL_TRY(vxl_append_run(context, &coder->id_runs, (vxl_label_run){first, first + more, (uint32_t)id}));
+    }
+    if (names->all.count > 0)
+        VXL_TRY(add_gap(context, coder, next_cell > 0 ? next_cell : within.first, within.end));
+    chunk->id.runs = vxl_runs_in(&coder->id_runs);
+    return VXL_OK;
+}
+
 void vxl_segment_coder_free(vxl_segment_coder *coder) {
-    free(coder->packed.at);
     for (int stream = 0; stream < VXL_STREAM_COUNT; stream++)
         free(coder->streams[stream].at);
-    free(coder->settings.at);
-    free(coder->masks.at);
-    free(coder->leaves.at);
-    free(coder->id_runs.at);
+    VXL_FREE_ALL(coder->packed.at, coder->list_numbers.at, coder->masks.at, coder->leaves.at,
+                 coder->id_runs.at);
     ZSTD_freeCCtx(coder->compressor);
     ZSTD_freeDCtx(coder->decompressor);
 }
@@ -44,16 +378,16 @@ static vxl_status pack_stream(vxl_segment_coder *coder, int stream) {
     return VXL_OK;
 }
 
-vxl_status vxl_encode_segment(vxl_segment_coder *coder, const vxl_chunk *tree) {
+vxl_status vxl_encode_segment(vxl_segment_coder *coder, const vxl_chunk *chunk) {
     if (!coder->compressor && !(coder->compressor = ZSTD_createCCtx()))
         return VXL_ERROR_MEMORY;
     ZSTD_CCtx_setParameter(coder->compressor, ZSTD_c_compressionLevel, coder->compression_level);
     if (coder->compression_level == VXL_USUAL_COMPRESSION)
         ZSTD_CCtx_setParameter(coder->compressor, ZSTD_c_minMatch, SHORTEST_REPEAT);
     empty_streams(coder);
-    VXL_TRY(vxl_encode_masks(coder, tree));
-    VXL_TRY(vxl_encode_colours(coder, tree));
-    VXL_TRY(vxl_encode_runs(coder, tree->id.runs));
+    VXL_TRY(encode_masks(coder, chunk));
+    VXL_TRY(encode_colours(coder, chunk));
+    VXL_TRY(encode_runs(coder, chunk->id.runs));
     coder->packed.count = 0;
     for (int stream = 0; stream < VXL_STREAM_COUNT; stream++) {
         if (coder->streams[stream].count > 0)
@@ -90,7 +424,8 @@ static vxl_status unpack_stream(vxl_context *context, vxl_segment_coder *coder, 
     return VXL_OK;
 }
 
-vxl_status vxl_decode_segment(vxl_context *context, vxl_segment_coder *coder, vxl_chunk *tree) {
+vxl_status vxl_decode_segment(vxl_context *context, vxl_segment_coder *coder, vxl_cell_range within,
+                              const vxl_id_names *names, vxl_chunk *chunk) {
     if (!coder->decompressor && !(coder->decompressor = ZSTD_createDCtx()))
         return VXL_OUT_OF_MEMORY(context);
     empty_streams(coder);
@@ -107,6 +442,7 @@ vxl_status vxl_decode_segment(vxl_context *context, vxl_segment_coder *coder, vx
     }
     if (coder->streams[VXL_MISSES].count == 0)
         return VXL_FAIL(context, VXL_ERROR_DATA, "it has no child masks");
-    VXL_TRY(vxl_decode_masks(context, coder, tree));
-    return vxl_decode_colours(context, coder, tree);
+    VXL_TRY(decode_masks(context, coder, chunk));
+    VXL_TRY(decode_colours(context, coder, chunk));
+    return decode_runs(context, coder, within, names, chunk);
 }

@@ -1,9 +1,8 @@
 #include "formats/svoz/segmenter.h"
 
+#include "base/arrays.h"
 #include "base/checksum.h"
 #include "base/task_queue.h"
-
-#include <stdlib.h>
 
 /* A segment ends with the chunk that brings it to this many leaves, blocks or runs. Larger ones pack only 1%
  * better. */
@@ -14,8 +13,7 @@ vxl_status vxl_segmenter_begin(vxl_segmenter *segmenter, const vxl_volume *volum
     vxl_context *context = segmenter->context;
     const size_t count = vxl_min_size(most_at_once, context->budget.held / BYTES_PER_SLOT + 1);
     segmenter->levels = vxl_levels_for(volume->size);
-    if (!(segmenter->slots = calloc(count, sizeof *segmenter->slots)))
-        return VXL_OUT_OF_MEMORY(context);
+    VXL_TRY(VXL_ALLOCATE(context, segmenter->slots, count));
     for (; segmenter->slot_count < count; segmenter->slot_count++)
         segmenter->slots[segmenter->slot_count].coder.compression_level = compression_level;
     return VXL_OK;
@@ -42,7 +40,7 @@ static vxl_status list_ids(vxl_segment *segment) {
     VXL_TRY(VXL_RESERVE(NULL, segment->ids, runs->count));
     for (size_t i = 0; i < runs->count; i++)
         segment->ids.at[segment->ids.count++] = runs->at[i].value;
-    vxl_sort_id_set(&segment->ids);
+    vxl_sort_ids(&segment->ids);
     return VXL_OK;
 }
 

@@ -7,7 +7,7 @@
 typedef struct vxl_segment {
     vxl_builder builder;
     vxl_segment_coder coder; /* its `packed` are the segment's bytes */
-    vxl_id_set ids;
+    vxl_value_list ids;
     vxl_svoz_entry entry; /* but for the offset */
     uint64_t last_cell;
 } vxl_segment;

@@ -4,8 +4,6 @@
 #include "base/checksum.h"
 #include "formats/formats.h"
 
-#include <zlib.h>
-
 #define VXL_SVOZ_MAGIC "SVOZ"
 #define VXL_SVOZ_INDEX "INDX"
 #define VXL_SVOZ_TILES "TILE"
@@ -51,10 +49,8 @@ typedef struct vxl_svoz_section {
     uint32_t bytes;
 } vxl_svoz_section;
 
-typedef VXL_LIST(uint32_t) vxl_id_set;
-
 /* Also removes repeats. */
-void vxl_sort_id_set(vxl_id_set *ids);
+void vxl_sort_ids(vxl_value_list *ids);
 
 static inline uint32_t vxl_header_checksum(const vxl_svoz_header *header) {
     const size_t start = offsetof(vxl_svoz_header, size);
@@ -65,20 +61,12 @@ static inline uint32_t vxl_header_checksum(const vxl_svoz_header *header) {
 vxl_status vxl_take_section(vxl_context *context, const vxl_bytes *bytes, size_t *at,
                             vxl_svoz_section *section);
 
-/* The whole tree's totals, from its chunks in order. Zeroed but for `levels`, it is ready. */
-typedef struct vxl_tree_counts {
-    uint32_t levels, open_levels, last_corner[3];
-    uint64_t voxels, blocks[VXL_MAX_LEVELS];
-} vxl_tree_counts;
-
-void vxl_count_chunk(vxl_tree_counts *counts, const vxl_chunk *chunk);
-
 /* What the header and the directory say. */
 typedef struct vxl_svoz_contents {
     VXL_LIST(vxl_svoz_entry) index;
     VXL_LIST(vxl_svoz_tile) tiles;
     vxl_tree_counts counts; /* these two for writing only */
-    vxl_id_set ids;
+    vxl_value_list ids;
 } vxl_svoz_contents;
 
 /* After the last segment. The volume gives the grid and the names. */
@@ -120,7 +108,7 @@ enum vxl_svoz_stream {
 typedef struct vxl_segment_coder {
     vxl_bytes packed;
     vxl_bytes streams[VXL_STREAM_COUNT];
-    VXL_LIST(uint16_t) settings; /* of one level's blocks */
+    VXL_LIST(uint16_t) list_numbers; /* of one level's blocks */
     vxl_bytes masks;
     VXL_LIST(uint32_t) leaves;
     vxl_run_list id_runs;
@@ -131,21 +119,11 @@ typedef struct vxl_segment_coder {
 } vxl_segment_coder;
 
 /* Into `packed`. Any thread may call it: it leaves no message. */
-vxl_status vxl_encode_segment(vxl_segment_coder *coder, const vxl_chunk *tree);
+vxl_status vxl_encode_segment(vxl_segment_coder *coder, const vxl_chunk *chunk);
 /* From `packed`. Only the tree's cube is set beforehand. */
-vxl_status vxl_decode_segment(vxl_context *context, vxl_segment_coder *coder, vxl_chunk *tree);
+vxl_status vxl_decode_segment(vxl_context *context, vxl_segment_coder *coder, vxl_cell_range within,
+                              const vxl_id_names *names, vxl_chunk *chunk);
 void vxl_segment_coder_free(vxl_segment_coder *coder);
-
-/* The parts of that, between the tree and the streams. */
-vxl_status vxl_encode_masks(vxl_segment_coder *coder, const vxl_chunk *tree);
-vxl_status vxl_decode_masks(vxl_context *context, vxl_segment_coder *coder, vxl_chunk *tree);
-vxl_status vxl_encode_colours(vxl_segment_coder *coder, const vxl_chunk *tree);
-vxl_status vxl_decode_colours(vxl_context *context, vxl_segment_coder *coder, vxl_chunk *tree);
-vxl_status vxl_encode_runs(vxl_segment_coder *coder, vxl_runs runs);
-/* Follows vxl_decode_segment(). Checks that the runs lie `within` and have names, and gives them to the tree.
- */
-vxl_status vxl_decode_runs(vxl_context *context, vxl_segment_coder *coder, vxl_cell_range within,
-                           const vxl_id_names *names, vxl_chunk *tree);
 
 vxl_status vxl_svoz_open(vxl_context *context, const vxl_input *input, const char *path, vxl_stage stage,
                          vxl_volume **volume);

@@ -1,30 +1,17 @@
 /* A volume as one .svoz, and the directory and header that end any such file. */
+#include "base/arrays.h"
 #include "base/checksum.h"
 #include "formats/svoz/segmenter.h"
 
 #include <stdio.h>
-#include <stdlib.h>
-
-void vxl_count_chunk(vxl_tree_counts *counts, const vxl_chunk *chunk) {
-    const uint32_t trunk_levels = counts->levels - chunk->cube.levels;
-    for (uint32_t level = vxl_shared_ancestors(counts->levels, counts->open_levels, counts->last_corner,
-                                               chunk->cube.corner);
-         level < counts->levels; level++)
-        counts->blocks[level] += level < trunk_levels ? 1 : chunk->blocks[level - trunk_levels];
-    counts->open_levels = trunk_levels;
-    memcpy(counts->last_corner, chunk->cube.corner, sizeof counts->last_corner);
-    counts->voxels += chunk->voxels;
-}
 
 static int compare_ids(const void *a, const void *b) {
-    return (*(const uint32_t *)a > *(const uint32_t *)b) - (*(const uint32_t *)a < *(const uint32_t *)b);
+    return vxl_compare_numbers(*(const uint32_t *)a, *(const uint32_t *)b);
 }
 
-void vxl_sort_id_set(vxl_id_set *ids) {
-    if (ids->count == 0)
-        return;
-    qsort(ids->at, ids->count, sizeof *ids->at, compare_ids);
-    size_t kept = 1;
+void vxl_sort_ids(vxl_value_list *ids) {
+    VXL_SORT(*ids, compare_ids);
+    size_t kept = ids->count > 0;
     for (size_t i = 1; i < ids->count; i++) {
         if (ids->at[i] != ids->at[kept - 1])
             ids->at[kept++] = ids->at[i];
@@ -32,9 +19,9 @@ void vxl_sort_id_set(vxl_id_set *ids) {
     ids->count = kept;
 }
 
-static vxl_status add_names(vxl_context *context, const vxl_id_names *names, vxl_id_set *ids,
+static vxl_status add_names(vxl_context *context, const vxl_id_names *names, vxl_value_list *ids,
                             vxl_bytes *section) {
-    vxl_sort_id_set(ids);
+    vxl_sort_ids(ids);
     for (size_t i = 0; i < ids->count; i++) {
         const char *text = names ? vxl_name_of_id(names, ids->at[i]) : NULL;
         char number[sizeof "4294967295"];
@@ -93,14 +80,11 @@ vxl_status vxl_svoz_finish(vxl_stream *stream, const vxl_volume *volume, vxl_svo
 }
 
 void vxl_svoz_contents_free(vxl_svoz_contents *contents) {
-    free(contents->index.at);
-    free(contents->tiles.at);
-    free(contents->ids.at);
+    VXL_FREE_ALL(contents->index.at, contents->tiles.at, contents->ids.at);
 }
 
 typedef struct svoz_writer {
     vxl_stream stream;
-    vxl_rechunker chunks;
     vxl_segmenter segmenter;
     vxl_svoz_contents contents;
 } svoz_writer;
@@ -115,36 +99,31 @@ static vxl_status put_segment(void *user, const vxl_segment *segment) {
     return writer->stream.status;
 }
 
-static vxl_status write_all(vxl_context *context, svoz_writer *writer, int compression_level) {
-    VXL_TRY(
-        vxl_segmenter_begin(&writer->segmenter, writer->chunks.input, context->threads, compression_level));
-    VXL_TRY(writer->chunks.volume.rewind(&writer->chunks.volume));
-    for (;;) {
-        vxl_chunk chunk;
-        VXL_TRY(vxl_next_chunk(&writer->chunks, &chunk));
-        if (chunk.voxels == 0)
-            break;
-        vxl_count_chunk(&writer->contents.counts, &chunk);
-        VXL_TRY(vxl_segmenter_add(&writer->segmenter, &chunk));
-    }
+static vxl_status add_chunk(void *user, const vxl_chunk *chunk) {
+    svoz_writer *writer = user;
+    vxl_count_chunk(&writer->contents.counts, chunk);
+    return vxl_segmenter_add(&writer->segmenter, chunk);
+}
+
+static vxl_status write_all(vxl_context *context, svoz_writer *writer, vxl_volume *volume, vxl_output *output,
+                            int compression_level) {
+    VXL_TRY(vxl_stream_open(context, output, sizeof(vxl_svoz_header), &writer->stream));
+    VXL_TRY(vxl_segmenter_begin(&writer->segmenter, volume, context->threads, compression_level));
+    VXL_TRY(vxl_visit_chunks(context, volume, VXL_STAGE_WRITE, add_chunk, writer));
     VXL_TRY(vxl_segmenter_flush(&writer->segmenter));
-    VXL_TRY(vxl_svoz_finish(&writer->stream, writer->chunks.input, &writer->contents));
+    VXL_TRY(vxl_svoz_finish(&writer->stream, volume, &writer->contents));
     return vxl_progress(context, VXL_STAGE_WRITE, 1);
 }
 
 static vxl_status write_svoz(vxl_context *context, vxl_volume *volume, const vxl_destination *destination,
                              vxl_output *output, uint64_t *voxels) {
-    svoz_writer writer = {.chunks = vxl_rechunk(context, volume, VXL_STAGE_WRITE),
-                          .segmenter = {context, put_segment, &writer},
+    svoz_writer writer = {.segmenter = {context, put_segment, &writer},
                           .contents.counts = {vxl_levels_for(volume->size)}};
-    vxl_status status = vxl_stream_open(context, output, sizeof(vxl_svoz_header), &writer.stream);
-    if (status == VXL_OK)
-        status =
-            write_all(context, &writer, vxl_max_int(destination->compression_level, VXL_USUAL_COMPRESSION));
+    const int level = vxl_max_int(destination->compression_level, VXL_USUAL_COMPRESSION);
+    const vxl_status status = write_all(context, &writer, volume, output, level);
     *voxels = writer.contents.counts.voxels;
     vxl_segmenter_free(&writer.segmenter);
     vxl_svoz_contents_free(&writer.contents);
-    vxl_rechunker_free(&writer.chunks);
     return vxl_stream_close(&writer.stream, status);
 }
 

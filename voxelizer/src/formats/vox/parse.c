@@ -1,5 +1,6 @@
 /* From a .vox file's chunks to its models, nodes and colours. Chunks that do not bear on those are skipped.
  */
+#include "base/arrays.h"
 #include "base/decimal.h"
 #include "formats/vox/vox.h"
 
@@ -104,9 +105,8 @@ static vxl_status read_voxels(parser *state, span *chunk) {
         if (voxel[3] == 0)
             return VXL_FAIL(state->context, VXL_ERROR_DATA, "a voxel has colour 0, but colours count from 1");
     }
-    VXL_TRY(VXL_RESERVE(state->context, state->contents->models, 1));
-    state->contents->models.at[state->contents->models.count++] =
-        (vxl_vox_model){{size[0], size[1], size[2]}, count, voxels.at};
+    const vxl_vox_model model = {{size[0], size[1], size[2]}, count, voxels.at};
+    VXL_TRY(VXL_PUSH(state->context, state->contents->models, model));
     state->size[0] = 0;
     return vxl_poll(state->context);
 }
@@ -135,8 +135,7 @@ static vxl_status read_material(parser *state, span *chunk) {
 static vxl_status read_old_material(parser *state, span *chunk) {
     const uint32_t colour = take_word(chunk);
     const uint32_t type = take_word(chunk);
-    float weight = 0;
-    memcpy(&weight, &(uint32_t){take_word(chunk)}, sizeof weight);
+    const float weight = VXL_UNALIGNED(float, &(uint32_t){take_word(chunk)});
     if (colour < VXL_VOX_PALETTE && type == OLD_GLASS)
         state->clearness[colour] = weight;
     return VXL_OK;
@@ -144,11 +143,8 @@ static vxl_status read_old_material(parser *state, span *chunk) {
 
 static vxl_status read_layer(parser *state, span *chunk) {
     const int32_t id = (int32_t)take_word(chunk);
-    if (!is_hidden(take_dictionary(chunk)))
-        return VXL_OK;
-    VXL_TRY(VXL_RESERVE(state->context, state->contents->hidden_layers, 1));
-    state->contents->hidden_layers.at[state->contents->hidden_layers.count++] = id;
-    return VXL_OK;
+    return is_hidden(take_dictionary(chunk)) ? VXL_PUSH(state->context, state->contents->hidden_layers, id)
+                                             : VXL_OK;
 }
 
 static vxl_vox_node begin_node(parser *state, span *chunk) {
@@ -163,12 +159,6 @@ static vxl_vox_node begin_node(parser *state, span *chunk) {
     if (node.id == 0 && !(read_numbers(attributes, VXL_UNIT_KEY, unit, 1) && *unit > 0))
         *unit = 0;
     return node;
-}
-
-static vxl_status add_node(parser *state, const vxl_vox_node *node) {
-    VXL_TRY(VXL_RESERVE(state->context, state->contents->nodes, 1));
-    state->contents->nodes.at[state->contents->nodes.count++] = *node;
-    return VXL_OK;
 }
 
 /* A rotation has the first two rows' axes in two bits each, and then the three rows' signs. */
@@ -193,7 +183,6 @@ static bool read_frame(span frame, vxl_vox_transform *transform) {
 
 static vxl_status read_transform(parser *state, span *chunk) {
     vxl_vox_node node = begin_node(state, chunk);
-    node.kind = VXL_VOX_TRANSFORM;
     node.children = take_span(chunk, sizeof(int32_t)).at;
     take_word(chunk); /* reserved */
     node.layer = (int32_t)take_word(chunk);
@@ -202,25 +191,24 @@ static vxl_status read_transform(parser *state, span *chunk) {
     if (frames > 0 && !read_frame(take_dictionary(chunk), &node.transform))
         return VXL_FAIL(state->context, VXL_ERROR_DATA,
                         "its _r is no rotation, or its _t not three whole numbers");
-    return add_node(state, &node);
+    return VXL_PUSH(state->context, state->contents->nodes, node);
 }
 
 static vxl_status read_group(parser *state, span *chunk) {
     vxl_vox_node node = begin_node(state, chunk);
-    node.kind = VXL_VOX_GROUP;
     node.child_count = take_word(chunk);
     node.children = take_span(chunk, (uint64_t)node.child_count * sizeof(int32_t)).at;
-    return add_node(state, &node);
+    return VXL_PUSH(state->context, state->contents->nodes, node);
 }
 
 static vxl_status read_shape(parser *state, span *chunk) {
     vxl_vox_node node = begin_node(state, chunk);
-    node.kind = VXL_VOX_SHAPE;
+    node.is_shape = true;
     const uint32_t frames = take_word(chunk);
     state->contents->is_animated |= frames > 1;
     node.child_count = frames > 0;
     node.children = take_span(chunk, node.child_count * sizeof(int32_t)).at;
-    return add_node(state, &node);
+    return VXL_PUSH(state->context, state->contents->nodes, node);
 }
 
 static vxl_status read_chunk(parser *state, const uint8_t *file, span *chunks) {
@@ -238,7 +226,7 @@ static vxl_status read_chunk(parser *state, const uint8_t *file, span *chunks) {
     if (chunks->is_overrun)
         return VXL_FAIL(state->context, VXL_ERROR_DATA, "the chunk at byte %td runs past the end of MAIN",
                         id.at - file);
-    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
+    for (size_t i = 0; i < VXL_COUNT_OF(kinds); i++) {
         vxl_status status = spells(id, kinds[i].id) ? kinds[i].read(state, &content) : VXL_OK;
         if (content.is_overrun)
             status = VXL_FAIL(state->context, VXL_ERROR_DATA, "its content is cut short");

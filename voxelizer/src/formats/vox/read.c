@@ -1,10 +1,10 @@
 /* A .vox file's world as an octree. The graph is walked twice: for the box around the models, and to insert
  * them. */
+#include "base/arrays.h"
 #include "formats/vox/vox.h"
 #include "octree/inserter.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* Nodes may be shared, so a small file could describe a world without end. */
 enum { MOST_DEPTH = 512, MOST_VISITS = 1 << 24, MOST_SIDE = 1 << VXL_MAX_LEVELS };
@@ -103,8 +103,7 @@ static vxl_status visit_node(world_walk *walk, int32_t id, const vxl_vox_transfo
     for (size_t i = 0; i < node->child_count; i++) {
         int32_t child = 0;
         memcpy(&child, node->children + i * sizeof child, sizeof child);
-        VXL_TRY(node->kind == VXL_VOX_SHAPE ? visit_model(walk, child, &own)
-                                            : visit_node(walk, child, &own, depth + 1));
+        VXL_TRY(node->is_shape ? visit_model(walk, child, &own) : visit_node(walk, child, &own, depth + 1));
     }
     return VXL_OK;
 }
@@ -117,10 +116,8 @@ static vxl_status visit_world(world_walk *walk) {
 }
 
 static vxl_status sort_ids(vxl_context *context, vxl_vox_contents *contents) {
-    if (contents->hidden_layers.count > 0)
-        qsort(contents->hidden_layers.at, contents->hidden_layers.count, sizeof(int32_t), by_id);
-    if (contents->nodes.count > 0)
-        qsort(contents->nodes.at, contents->nodes.count, sizeof(vxl_vox_node), by_id);
+    VXL_SORT(contents->hidden_layers, by_id);
+    VXL_SORT(contents->nodes, by_id);
     for (size_t i = 1; i < contents->nodes.count; i++) {
         if (contents->nodes.at[i].id == contents->nodes.at[i - 1].id)
             return VXL_FAIL(context, VXL_ERROR_DATA, "two of its nodes have the id %d",
@@ -182,9 +179,7 @@ vxl_status vxl_read_vox(vxl_context *context, const vxl_input *input, vxl_octree
     vxl_status status = vxl_parse_vox(context, &file, &contents);
     if (status == VXL_OK)
         status = insert_world(context, input->path, &contents, octree);
-    free(contents.models.at);
-    free(contents.nodes.at);
-    free(contents.hidden_layers.at);
+    VXL_FREE_ALL(contents.models.at, contents.nodes.at, contents.hidden_layers.at);
     vxl_unmap(&file);
     return status;
 }

@@ -11,7 +11,7 @@
 #define VXL_UNIT_KEY "voxelizer_metres_per_unit" /* beside it, if the unit is known */
 
 enum { VXL_MODEL_LEVELS = 8, VXL_MODEL_SIDE = 1 << VXL_MODEL_LEVELS, VXL_VOX_PALETTE = 256 };
-enum { VXL_CHUNK_HEADER_BYTES = 12, VXL_MOST_VOX_VOXELS = INT32_MAX / 4 };
+enum { VXL_VOX_CHUNK_HEADER = 12, VXL_MOST_VOX_VOXELS = INT32_MAX / 4 };
 
 /* Cells of the world, from `low` up to but not including `high`. */
 typedef struct vxl_vox_box {
@@ -41,8 +41,7 @@ typedef struct vxl_vox_transform {
 
 typedef struct vxl_vox_node {
     int32_t id;
-    enum { VXL_VOX_TRANSFORM, VXL_VOX_GROUP, VXL_VOX_SHAPE } kind;
-    bool is_hidden;
+    bool is_shape, is_hidden;
     int32_t layer;
     vxl_vox_transform transform;
     uint32_t child_count;

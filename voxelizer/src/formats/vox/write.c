@@ -1,11 +1,10 @@
 /* A store as a .vox: a model for each cube of 256 cells that has a voxel, then the nodes and the palette. */
+#include "base/arrays.h"
 #include "base/decimal.h"
 #include "formats/palette/matcher.h"
-#include "formats/palette/quantize.h"
 #include "formats/vox/vox.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 #define LIMIT "the 2 GiB limit of a .vox, about 536 million voxels"
 
@@ -26,13 +25,13 @@ static void put_word(vox_writer *vox, int64_t word) {
 static void begin_chunk(vox_writer *vox, const char *id) {
     vox->chunk_start = vxl_stream_position(vox->stream);
     vxl_put(vox->stream, id, 4);
-    vxl_put_repeated(vox->stream, 0, VXL_CHUNK_HEADER_BYTES - 4);
+    vxl_put_repeated(vox->stream, 0, VXL_VOX_CHUNK_HEADER - 4);
 }
 
 /* Returns its content's bytes. */
 static uint32_t end_chunk(vox_writer *vox) {
     const uint32_t bytes =
-        (uint32_t)(vxl_stream_position(vox->stream) - vox->chunk_start - VXL_CHUNK_HEADER_BYTES);
+        (uint32_t)(vxl_stream_position(vox->stream) - vox->chunk_start - VXL_VOX_CHUNK_HEADER);
     vxl_stream_amend(vox->stream, vox->chunk_start + 4, bytes);
     return bytes;
 }
@@ -60,14 +59,13 @@ static vxl_vox_box box_of_model(const vox_writer *vox, const vxl_cube *model) {
 
 static void end_model(vox_writer *vox) {
     const uint32_t count = end_chunk(vox) / 4 - 1;
-    vxl_stream_amend(vox->stream, vox->chunk_start + VXL_CHUNK_HEADER_BYTES, count);
+    vxl_stream_amend(vox->stream, vox->chunk_start + VXL_VOX_CHUNK_HEADER, count);
 }
 
 static vxl_status begin_model(vox_writer *vox, const vxl_cube *model) {
     if (vox->models.count > 0)
         end_model(vox);
-    VXL_TRY(VXL_RESERVE(vox->store->context, vox->models, 1));
-    vox->models.at[vox->models.count++] = *model;
+    VXL_TRY(VXL_PUSH(vox->store->context, vox->models, *model));
     const vxl_vox_box box = box_of_model(vox, model);
     begin_chunk(vox, "SIZE");
     for (int axis = 0; axis < 3; axis++)
@@ -122,14 +120,10 @@ static void put_nodes(vox_writer *vox) {
     static const char *const none[] = {NULL};
     const vxl_store *store = vox->store;
     const double *origin = store->lattice.origin;
-    const double grid[] = {store->size[0],
-                           store->size[1],
-                           store->size[2],
-                           origin[0],
-                           origin[1],
-                           origin[2],
-                           store->is_placed ? store->lattice.voxel_size : 0};
-    const vxl_decimals grid_text = vxl_decimals_of(grid, sizeof grid / sizeof *grid, ' ');
+    const uint32_t *size = store->size;
+    const double voxel_size = store->is_placed ? store->lattice.voxel_size : 0;
+    const double grid[] = {size[0], size[1], size[2], origin[0], origin[1], origin[2], voxel_size};
+    const vxl_decimals grid_text = vxl_decimals_of(grid, VXL_COUNT_OF(grid), ' ');
     const vxl_decimals unit_text = vxl_decimals_of(&store->lattice.metres_per_unit, 1, ' ');
     const char *unit_key = store->lattice.metres_per_unit > 0 ? VXL_UNIT_KEY : NULL;
     put_transform(vox, ROOT_NODE,
@@ -220,4 +214,4 @@ const vxl_format vxl_vox_format = {".vox",
                                    .read = vxl_read_vox,
                                    .export = export_vox,
                                    .channels = VXL_WITH_COLOUR,
-                                   .limits = {.most_voxels = VXL_MOST_VOX_VOXELS, .name = LIMIT}};
+                                   .limits = {VXL_MOST_VOX_VOXELS, .name = LIMIT}};

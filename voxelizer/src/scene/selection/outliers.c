@@ -1,8 +1,7 @@
 /* A box grows from the middle of a scene over its parts, the nearest first. Once it holds most of the scene,
  * a part that is far from it is an outlier. */
+#include "base/arrays.h"
 #include "scene/selection/selection.h"
-
-#include <stdlib.h>
 
 #define MOST_OF_THE_SCENE 0.55
 #define FAR 5.0 /* times the box's longest side */
@@ -71,9 +70,8 @@ static void mark_outliers(ranked_part *ranked, size_t count) {
 }
 
 vxl_status vxl_find_outliers(vxl_context *context, vxl_part *parts, size_t count) {
-    ranked_part *ranked = calloc(count + 1, sizeof *ranked);
-    if (!ranked)
-        return VXL_OUT_OF_MEMORY(context);
+    ranked_part *ranked = NULL;
+    VXL_TRY(VXL_ALLOCATE(context, ranked, count + 1));
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         if (parts[i].is_kept)

@@ -1,13 +1,11 @@
 #include "scene/selection/selection.h"
 
+#include "base/arrays.h"
 #include "scene/axes.h"
 #include "scene/instances.h"
 
-#include <stdlib.h>
-
 void vxl_selection_free(vxl_selection *selection) {
-    free(selection->parts.at);
-    free(selection->kept.at);
+    VXL_FREE_ALL(selection->parts.at, selection->kept.at);
 }
 
 static vxl_part *part_of(const vxl_selection *selection, uint32_t instance) {
@@ -78,9 +76,8 @@ static vxl_status measure_with(vxl_context *context, vxl_selection *selection, v
 
 static vxl_status measure(vxl_context *context, vxl_selection *selection) {
     const size_t mesh_count = selection->scene->meshes.count;
-    vxl_mesh_memo *memos = calloc(mesh_count + 1, sizeof *memos);
-    if (!memos)
-        return VXL_OUT_OF_MEMORY(context);
+    vxl_mesh_memo *memos = NULL;
+    VXL_TRY(VXL_ALLOCATE(context, memos, mesh_count + 1));
     const vxl_status status = measure_with(context, selection, memos);
     for (size_t i = 0; i < mesh_count; i++)
         vxl_extremes_free(&memos[i].extremes);
@@ -170,6 +167,5 @@ vxl_status vxl_view_from_size(vxl_context *context, const vxl_selection *selecti
 }
 
 void vxl_view_free(vxl_view *view) {
-    free(view->instances.at);
-    free(view->ids.at);
+    VXL_FREE_ALL(view->instances.at, view->ids.at);
 }

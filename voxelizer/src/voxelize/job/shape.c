@@ -17,8 +17,7 @@ static vxl_status next_with_ids(vxl_volume *volume, vxl_detail detail, vxl_chunk
 }
 
 static vxl_status rewind_with_ids(vxl_volume *volume) {
-    vxl_volume *chunks = &((surface_ids *)volume)->chunks.volume;
-    return chunks->rewind(chunks);
+    return vxl_rechunker_rewind(&((surface_ids *)volume)->chunks);
 }
 
 static vxl_status begin_surface(vxl_context *context, vxl_backend *backend, const vxl_voxel_spec *spec,

@@ -202,7 +202,7 @@ static vxl_status next_chunk(vxl_volume *volume, vxl_detail detail, vxl_chunk *c
 static vxl_status rewind_chunks(vxl_volume *volume) {
     vxl_solid_ids *ids = (vxl_solid_ids *)volume;
     ids->next_id_chunk = ids->enclosing_count = ids->waiting_count = 0;
-    return ids->chunks.volume.rewind(&ids->chunks.volume);
+    return vxl_rechunker_rewind(&ids->chunks);
 }
 
 vxl_status vxl_solid_ids_begin(vxl_context *context, vxl_volume *solid, const vxl_voxel_spec *spec,

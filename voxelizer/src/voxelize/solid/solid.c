@@ -1,7 +1,7 @@
 /* Runs a solid's steps in order: the proxy, the shell, the search for voids, and then the chunks. */
 #include "voxelize/solid/solid.h"
 
-#include "octree/build.h"
+#include "octree/octree.h"
 
 #include <inttypes.h>
 #include <string.h>

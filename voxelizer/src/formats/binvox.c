@@ -1,12 +1,17 @@
-/* The runs are laid out as bits, one slab of chunks at a time, and each chunk's full cubes become leaves. */
+/* Patrick Min's binvox: a text header, then runs of empty and filled cells in a cube, with x slowest and y
+ * fastest. */
 #include "base/decimal.h"
 #include "base/text.h"
-#include "formats/binvox/binvox.h"
+#include "formats/formats.h"
 #include "octree/inserter.h"
+#include "volume/scan.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+
+/* Readers make a dense array of it, and even its empty cells then take half a gigabyte in the file. */
+enum { MOST_SIDE = 4096, LONGEST_RUN = 255 };
 
 typedef struct binvox_header {
     double dim[3], translate[3], scale; /* zeros if absent */
@@ -57,7 +62,7 @@ static vxl_status read_header(vxl_context *context, const vxl_mapping *file, bin
             dim[1], dim[2]);
     if (dim[0] < 1 || dim[0] != floor(dim[0]))
         return VXL_FAIL(context, VXL_ERROR_DATA, "its dim is missing, or not a positive whole number");
-    if (dim[0] > VXL_MOST_BINVOX_SIDE)
+    if (dim[0] > MOST_SIDE)
         return VXL_FAIL(context, VXL_ERROR_LIMIT, "its dim of %g exceeds the limit of 4,096", dim[0]);
     return VXL_OK;
 }
@@ -84,11 +89,12 @@ static vxl_status check_runs(vxl_context *context, const char *path, const vxl_m
     return VXL_OK;
 }
 
+/* The runs are laid out as bits, one slab of chunks at a time, and each chunk's full cubes become leaves. */
 typedef struct chunk_bits {
     uint64_t along_y[VXL_CHUNK_SIDE][VXL_CHUNK_SIDE]; /* by x and z */
 } chunk_bits;
 
-enum { MOST_CHUNKS_ALONG = VXL_MOST_BINVOX_SIDE / VXL_CHUNK_SIDE };
+enum { MOST_CHUNKS_ALONG = MOST_SIDE / VXL_CHUNK_SIDE };
 
 typedef struct slab_reader {
     vxl_inserter inserter;
@@ -180,10 +186,59 @@ static vxl_status read_mapped(vxl_context *context, const char *path, const vxl_
     return vxl_inserter_end(&slab.inserter, insert_slab(&slab, status), &lattice, octree);
 }
 
-vxl_status vxl_read_binvox(vxl_context *context, const vxl_input *input, vxl_octree **octree) {
+static vxl_status read_binvox(vxl_context *context, const vxl_input *input, vxl_octree **octree) {
     vxl_mapping file;
     VXL_TRY(vxl_load_input(context, input, &file));
     const vxl_status status = read_mapped(context, input->path, &file, octree);
     vxl_unmap(&file);
     return status;
 }
+
+static uint32_t longest_of(const uint32_t size[3]) {
+    return (uint32_t)vxl_max_size(size[0], vxl_max_size(size[1], size[2]));
+}
+
+static vxl_status check_size(vxl_context *context, const uint32_t size[3]) {
+    if (longest_of(size) > MOST_SIDE)
+        return VXL_FAIL(
+            context, VXL_ERROR_LIMIT,
+            "a .binvox is a dense cube, and one of %u cells a side would exceed the limit of 4,096; "
+            "use fewer cells, or a sparse format such as .npz",
+            longest_of(size));
+    return VXL_OK;
+}
+
+typedef struct run_writer {
+    vxl_stream *stream;
+    uint64_t filled; /* cells that wait, in case more follow */
+} run_writer;
+
+static void put_pairs(vxl_stream *stream, uint8_t value, uint64_t cells) {
+    for (; cells > 0; cells -= vxl_min_size(cells, LONGEST_RUN))
+        vxl_put_number(stream, value | vxl_min_size(cells, LONGEST_RUN) << 8, 2);
+}
+
+static void put_run(void *user, const vxl_run_of_cells *run) {
+    run_writer *writer = user;
+    if (run->gap > 0 || run->length == 0) {
+        put_pairs(writer->stream, 1, writer->filled);
+        put_pairs(writer->stream, 0, run->gap);
+        writer->filled = 0;
+    }
+    writer->filled += run->length;
+}
+
+static vxl_status export_binvox(vxl_store *store, const vxl_destination *destination, vxl_stream *stream) {
+    (void)destination;
+    const uint32_t side = longest_of(store->size);
+    vxl_put_text(stream, "#binvox 1\ndim %u %u %u\ntranslate %s\nscale %s\ndata\n", side, side, side,
+                 vxl_decimals_of(store->lattice.origin, 3, ' ').text,
+                 vxl_decimals_of(&(double){side * store->lattice.voxel_size}, 1, ' ').text);
+    const vxl_scan scan = {
+        {0, 2, 1}, (const uint32_t[]){side, side, side}, {0, 1}, put_run, NULL, &(run_writer){stream},
+        stream};
+    return vxl_store_scan(store, &scan);
+}
+
+const vxl_format vxl_binvox_format = {".binvox", .read = read_binvox, .check_size = check_size,
+                                      .export = export_binvox, .needs_placement = true};

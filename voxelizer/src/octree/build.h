@@ -1,7 +1,0 @@
-/* Octrees in memory, made from volumes. */
-#pragma once
-
-#include "octree/octree.h"
-
-/* A volume that comes from a DAG gives a DAG again. */
-vxl_status vxl_octree_from_volume(vxl_context *context, vxl_volume *volume, vxl_octree **octree);
