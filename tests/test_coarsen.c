@@ -143,6 +143,8 @@ TEST(files_coarsen_and_compare_as_their_cells_do) {
         vxl_octree_destroy(coarse);
         vxl_octree_destroy(coarse_dag);
     }
+    remove(scratch_path("other.svo"));
+    remove(streamed);
     free(streamed);
     free(colours);
     free(ids);
