@@ -84,10 +84,9 @@ void vxl_fill_components(const vxl_component_scratch *scratch, const uint8_t *ma
 
 /* Gives the side's cells up to `end` this component. */
 static inline vxl_status extend(vxl_side *side, uint32_t end, uint32_t component) {
-    vxl_side_run *last = side->count > 0 ? &side->at[side->count - 1] : NULL;
-    if (last && last->component == component)
-        last->end = end;
-    else if (end > (last ? last->end : 0))
+    if (side->count > 0 && side->at[side->count - 1].component == component)
+        side->at[side->count - 1].end = end;
+    else if (end > (side->count > 0 ? side->at[side->count - 1].end : 0))
         return VXL_PUSH(NULL, *side, (vxl_side_run){end, component});
     return VXL_OK;
 }

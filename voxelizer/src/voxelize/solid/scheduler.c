@@ -1,7 +1,8 @@
 /* Turns the traversal's nodes into tasks, in rounds that fit the memory budget. The calling thread gathers a
  * round's cubes with their faces and surface voxels, and then all threads fill the chunks. */
+#include "voxelize/solid/scheduler.h"
+
 #include "voxelize/solid/interior_colour.h"
-#include "voxelize/solid/solid.h"
 
 enum {
     TASKS_PER_THREAD = 48,       /* so that starting the threads, and waiting for the last, costs little */
@@ -132,20 +133,19 @@ static vxl_status try_node(vxl_solid_volume *solid, vxl_fill_task *task, bool *i
     return vxl_traversal_skip(solid->context, traversal);
 }
 
-static size_t bytes_given(const vxl_fill_task *task) {
-    const size_t words = task->node.faces.count + task->surface.colours.count;
-    return task->is_chunk ? words * sizeof(uint32_t) + task->surface.bricks.count * sizeof(vxl_brick) : 0;
-}
-
 static vxl_status start_round(vxl_solid_volume *solid) {
     vxl_task_queue_stop(&solid->queue);
     size_t count = 0;
     size_t bytes = 0;
     while (solid->traversal.depth > 0 && count < solid->most_tasks &&
            BYTES_PER_BYTE_GIVEN * bytes <= solid->context->budget.fill / 2) {
+        vxl_fill_task *task = &solid->tasks[count];
         bool is_made = false;
-        VXL_TRY(try_node(solid, &solid->tasks[count], &is_made));
-        bytes += is_made ? bytes_given(&solid->tasks[count++]) : 0;
+        VXL_TRY(try_node(solid, task, &is_made));
+        count += is_made;
+        if (is_made && task->is_chunk)
+            bytes += (task->node.faces.count + task->surface.colours.count) * sizeof(uint32_t) +
+                     task->surface.bricks.count * sizeof(vxl_brick);
         VXL_TRY(vxl_poll(solid->context));
     }
     const vxl_task_plan plan = {fill_chunk, solid, count, solid->threads, count + 1};

@@ -135,16 +135,6 @@ static vxl_status survey_interior(vxl_context *context, survey *work) {
     return visit_spans(context, work);
 }
 
-/* The proxy has no colours, so it samples textures only for alpha tests. */
-static vxl_status survey_proxy(vxl_context *context, const survey *work) {
-    vxl_borders borders;
-    vxl_grid grid;
-    if (!work->placement.has_alpha_tests || !vxl_plan_proxy(&work->placement, &borders, &grid))
-        return VXL_OK;
-    return vxl_survey_texels(context, &(vxl_voxel_spec){work->placement.scene, &grid, .is_colourless = true},
-                             work->needs);
-}
-
 vxl_status vxl_survey_texels(vxl_context *context, const vxl_voxel_spec *spec, vxl_texel_needs *needs) {
     survey work = {needs, .is_colourless = spec->is_colourless};
     const vxl_log_fn log = context->log;
@@ -155,8 +145,12 @@ vxl_status vxl_survey_texels(vxl_context *context, const vxl_voxel_spec *spec, v
         status = survey_surface(context, &work);
     if (status == VXL_OK && spec->shape.solid != VXL_SOLID_NONE && !spec->is_colourless)
         status = survey_interior(context, &work);
-    if (status == VXL_OK && spec->shape.solid == VXL_SOLID_ENCLOSED)
-        status = survey_proxy(context, &work);
+    /* The proxy has no colours, so it samples textures only for alpha tests. */
+    vxl_grid grid;
+    if (status == VXL_OK && spec->shape.solid == VXL_SOLID_ENCLOSED && work.placement.has_alpha_tests &&
+        vxl_plan_proxy(&work.placement, &(vxl_borders){0}, &grid))
+        status = vxl_survey_texels(
+            context, &(vxl_voxel_spec){work.placement.scene, &grid, .is_colourless = true}, needs);
     free(work.spans.at);
     return status;
 }
