@@ -5,14 +5,15 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 LIBRARY = ROOT / "voxelizer/src"
+PLATFORM = "voxelizer/src/platform"
 # The folders outside voxelizer/src, each with the others that it may include.
 OUTER = {
-    "common": [],
     "voxelizer/include": [],
     "examples": ["voxelizer/include"],
-    "frontend": ["voxelizer/include", "common"],
-    "voxelizer/cli": ["voxelizer/include", "common", "frontend"],
-    "viewer": ["voxelizer/include", "common", "frontend"],
+    "common": ["voxelizer/include", PLATFORM],
+    "frontend": ["voxelizer/include", PLATFORM, "common"],
+    "voxelizer/cli": ["voxelizer/include", PLATFORM, "common", "frontend"],
+    "viewer": ["voxelizer/include", PLATFORM, "common", "frontend"],
 }
 
 
@@ -21,8 +22,8 @@ def library_layers():
     text = (ROOT / "docs/how-it-works.md").read_text(encoding="utf-8")
     table = text.split("| Builds on |")[1].split("\n\n")[0]
     layers = {}
-    for name, builds_on in re.findall(r"^\| `(\w+)` \|([^|]*)\|", table, re.MULTILINE):
-        below = [layers[other] for other in re.findall(r"\w+", builds_on)]
+    for name, builds_on in re.findall(r"^\| `([\w/]+)` \|([^|]*)\|", table, re.MULTILINE):
+        below = [layers[other] for other in re.findall(r"[\w/]+", builds_on)]
         layers[name] = {LIBRARY / name, ROOT / "voxelizer/include", ROOT / "common"}.union(*below)
     return layers
 
@@ -38,14 +39,20 @@ def headers_of(source, folder):
 
 class Layers(unittest.TestCase):
     def assert_includes_only(self, folder, allowed):
-        sources = sorted(folder.rglob("*.[ch]"))
+        named = {LIBRARY / name for name in library_layers()} | {ROOT / name for name in OUTER}
+
+        def layer_of(path):
+            return next(parent for parent in path.parents if parent in named)
+
+        sources = [source for source in sorted(folder.rglob("*.[ch]")) if layer_of(source) == folder]
         self.assertTrue(sources, folder)
         wrong = [f"{source.relative_to(ROOT)} includes {name}" for source in sources
-                 for name, header in headers_of(source, folder) if allowed.isdisjoint(header.parents)]
+                 for name, header in headers_of(source, folder) if layer_of(header) not in allowed]
         self.assertEqual(wrong, [])
 
     def test_the_table_has_every_folder(self):
-        self.assertEqual(set(library_layers()), {path.name for path in LIBRARY.iterdir() if path.is_dir()})
+        self.assertEqual({name.split("/")[0] for name in library_layers()},
+                         {path.name for path in LIBRARY.iterdir() if path.is_dir()})
 
     def test_the_library_includes_only_what_it_builds_on(self):
         for name, allowed in library_layers().items():

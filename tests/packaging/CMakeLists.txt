@@ -1,4 +1,4 @@
-option(VOXELIZER_TEST_PACKAGING "Test installs, packages, clients, Clang and ARM64, which builds the library five more times" OFF)
+option(VOXELIZER_TEST_PACKAGING "Test installs, packages, clients, Clang and ARM64, which builds the library six more times" OFF)
 if(NOT VOXELIZER_TEST_PACKAGING)
     return()
 endif()
@@ -7,7 +7,7 @@ if(BUILD_SHARED_LIBS OR NOT VOXELIZER_INSTALL)
 endif()
 
 cmake_path(GET CMAKE_COMMAND PARENT_PATH cmake_dir)
-foreach(name arm64 completion man_pages minimal shared static subproject)
+foreach(name arm64 completion extending man_pages minimal shared static subproject)
     add_test(NAME packaging_${name} COMMAND "${VOXELIZER_PYTHON}" -B -m unittest -v test_${name}
              WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
     set_tests_properties(packaging_${name} PROPERTIES
