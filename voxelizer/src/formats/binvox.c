@@ -67,7 +67,7 @@ static vxl_status read_header(vxl_context *context, const vxl_mapping *file, bin
     return VXL_OK;
 }
 
-/* Before any memory is spent on them. */
+/* Checks the runs before any memory is spent on them. */
 static vxl_status check_runs(vxl_context *context, const char *path, const vxl_mapping *file,
                              const binvox_header *header) {
     const uint64_t cells = (uint64_t)(header->dim[0] * header->dim[0] * header->dim[0]);
@@ -124,7 +124,7 @@ static vxl_status insert_cube(slab_reader *slab, const chunk_bits *chunk, const 
     return VXL_OK;
 }
 
-/* Frees the chunks, whatever `status` is. */
+/* Inserts the slab's chunks if `status` is VXL_OK, and frees them in any case. */
 static vxl_status insert_slab(slab_reader *slab, vxl_status status) {
     const uint32_t side = slab->inserter.size[0];
     for (uint32_t z = 0; z < side; z += VXL_CHUNK_SIDE) {

@@ -105,7 +105,7 @@ static vxl_status put_arrays(vxl_store *store, vxl_zip *zip) {
 
 static vxl_status export_npz(vxl_store *store, const vxl_destination *destination, vxl_stream *stream) {
     (void)destination;
-    /* Most of it, and no more than all. */
+    /* The coordinates and colours are most of the file. */
     VXL_TRY(vxl_output_reserve(store->context, stream->output, store->voxels * (3 * sizeof(int32_t) + 3)));
     vxl_zip zip;
     vxl_status status = vxl_zip_open(stream, &zip);

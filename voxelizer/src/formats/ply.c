@@ -23,7 +23,7 @@ static size_t ply_point_bytes(ply_layout layout) {
            (layout.has_ids ? sizeof(uint32_t) : 0);
 }
 
-/* Floats may move a centre by this much of a cell, which is what the grid takes for noise. */
+/* Rounding to floats may move a centre by this much of a cell, which the grid ignores as noise. */
 #define TOLERANCE (1.0 / 512)
 
 typedef struct ply_writer {
@@ -95,7 +95,7 @@ typedef struct points {
     int64_t cells[MOST_POINTS][3]; /* counted from the first point's */
 } points;
 
-/* False if one is not finite. */
+/* Returns false if a coordinate is not finite. */
 static bool read_points(const char *data, ply_layout layout, points *read) {
     double sum = 0;
     for (size_t i = 0; i < read->count; i++, data += ply_point_bytes(layout)) {
@@ -112,7 +112,7 @@ static bool read_points(const char *data, ply_layout layout, points *read) {
     return isfinite(sum);
 }
 
-/* The least distance between one point and the next, along the axis where they differ most. */
+/* Returns the least distance between one point and the next, along the axis where they differ most. */
 static double least_step(const points *read) {
     double least = HUGE_VAL;
     for (size_t i = 1; i < read->count; i++) {
@@ -137,7 +137,7 @@ static bool find_cells(points *read) {
     return true;
 }
 
-/* Which child of its block of 2x2x2 a cell is, if the first point is child `first`. Fills in that block. */
+/* Returns which child of its 2x2x2 block a cell is, if the first point is child `first`, and sets `block`. */
 static int child_of(const int64_t cell[3], int first, int64_t block[3]) {
     int child = 0;
     for (int axis = 0; axis < 3; axis++) {
@@ -148,7 +148,7 @@ static int child_of(const int64_t cell[3], int first, int64_t block[3]) {
     return child;
 }
 
-/* The last level of Morton order: the points of a block follow one another, and x varies fastest. */
+/* Checks the last level of Morton order: a block's points follow one another, with x fastest. */
 static bool is_in_order(const points *read, int first) {
     int64_t blocks[MOST_POINTS][3];
     int last_child = 0;

@@ -1,7 +1,5 @@
 #include "formats/reading.h"
 
-#include "octree/octree.h"
-#include "volume/compare.h"
 #include "volume/voxels.h"
 
 #include <stdlib.h>

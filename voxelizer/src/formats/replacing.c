@@ -36,7 +36,7 @@ static vxl_status read_start(vxl_context *context, const char *path, vxl_file_st
     return status;
 }
 
-/* `name` is one of the existing file's, and says its format. */
+/* Refuses to replace a file that may be a model. `name`, its path or a link's target, gives the format. */
 static vxl_status spare_model(vxl_context *context, const char *path, const char *name) {
     const vxl_format *format = vxl_find_format(name);
     if (!format || !format->is_ours)

@@ -9,8 +9,8 @@
 /* Refuses an output that is `input`, which may be NULL. Where that is forced, the destination becomes
  * durable, since the output may then be the only copy. */
 vxl_status vxl_spare_input(vxl_context *context, const char *input, vxl_destination *destination);
-/* The same for each file that the scene was read from. */
+/* Calls vxl_spare_input() for each file that the scene was read from. */
 vxl_status vxl_spare_scene(vxl_context *context, const vxl_scene *scene, vxl_destination *destination);
-/* The same for the files that the destination's options name. Also refuses to replace a file of a format that
- * models have too, unless we wrote it or it is empty. */
+/* Calls vxl_spare_input() for the files that the destination's options name. Also refuses to replace a file
+ * of a format that models have too, unless we wrote it or it is empty. */
 vxl_status vxl_spare_others(vxl_context *context, vxl_destination *destination);

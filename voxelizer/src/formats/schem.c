@@ -18,7 +18,7 @@ typedef struct block_use {
 
 typedef struct schem_writer {
     vxl_matcher matcher;
-    block_use *uses; /* by swatch while counting; then the commonest first, whose id follows air's */
+    block_use *uses; /* by swatch while counting, and then by falling count */
     size_t used;
     uint16_t *ids; /* by swatch */
     vxl_gzip gzip;
@@ -72,7 +72,7 @@ static int commonest_first(const void *a, const void *b) {
                                       : one->swatch - other->swatch;
 }
 
-/* Returns how many cells take a second byte. */
+/* Numbers the blocks in use from 1, the commonest first. Returns how many cells take a second byte. */
 static uint64_t give_ids(schem_writer *schem, const vxl_palette *blocks) {
     for (size_t i = 0; i < blocks->count; i++)
         schem->uses[i] = (block_use){blocks->at[i].name, schem->uses[i].count, (uint16_t)i};
@@ -96,7 +96,7 @@ static void put_tag(vxl_stream *nbt, int type, const char *name) {
     vxl_put(nbt, name, strlen(name));
 }
 
-/* For an array, the number is its length. */
+/* Writes a tag with a number, which for an array is its length. */
 static void put_number_tag(vxl_stream *nbt, int type, const char *name, uint64_t number) {
     put_tag(nbt, type, name);
     put_big_endian(nbt, number, type == TAG_SHORT ? sizeof(int16_t) : sizeof(int32_t));

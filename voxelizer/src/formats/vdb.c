@@ -23,7 +23,7 @@ typedef struct vdb_node {
 typedef struct vdb_writer {
     vxl_store *store;
     vxl_stream streams[GRIDS][PARTS];
-    uint64_t starts[GRIDS * PARTS + 1]; /* of those, after the dry run */
+    uint64_t starts[GRIDS * PARTS + 1]; /* where each stream starts, after the dry run */
     bool is_dry;
     size_t chunks_done;
     float linear[256];
@@ -45,7 +45,7 @@ static inline uint8_t *set_value(const vdb_writer *vdb, int grid, uint32_t leaf,
                        3 * sizeof(float));
 }
 
-/* Those of the slots in the mask, after the byte that says that the others have the background's. */
+/* Writes a byte that says that inactive slots have the background value, and then the active ones' values. */
 static void put_values(vdb_writer *vdb, int grid, int part, const uint64_t *mask, size_t words,
                        const uint32_t *colours) {
     vxl_stream *stream = &vdb->streams[grid][part];
@@ -105,7 +105,7 @@ static void put_leaf(vdb_writer *vdb, const vxl_leaves *list, size_t first) {
     for (const vxl_listed_leaf *leaf = list->at + first, *end = list->at + list->count;
          leaf < end && vxl_share_cube(leaf, &own, LEAF_LEVELS); leaf++) {
         vxl_cube cube = {{leaf->at[0], leaf->at[1], leaf->at[2]}};
-        if (leaf->levels == 0) { /* nearly all, and so the compiler drops the loops */
+        if (leaf->levels == 0) { /* the usual case, for which the compiler drops the loops */
             fill_slots(LEAF_LEVELS, 0, &cube, leaf->value, active, colours);
         } else {
             cube.levels = leaf->levels;
@@ -119,7 +119,7 @@ static void put_leaf(vdb_writer *vdb, const vxl_leaves *list, size_t first) {
     }
 }
 
-/* Past the last chunk that shares a cube of these levels with `first`. */
+/* Returns the chunk after the last one that shares a cube of these levels with `first`. */
 static const vxl_stored_chunk *end_of_cube(const vxl_store *store, const vxl_stored_chunk *first,
                                            uint32_t levels) {
     const vxl_cube cube = vxl_cube_around(first->cube.corner, levels);
@@ -163,7 +163,7 @@ static vxl_status put_upper_node(vdb_writer *vdb, const vxl_stored_chunk *first)
     for (int grid = 0; grid < GRIDS; grid++)
         vxl_put(&vdb->streams[grid][TOPOLOGY], cube.corner, sizeof cube.corner);
     empty_node(node);
-    /* From the last, so that a child keeps its first. */
+    /* Going backwards leaves each child with the number of its first chunk. */
     for (uint32_t i = (uint32_t)(end_of_cube(vdb->store, first, UPPER_LEVELS) - first); i-- > 0;)
         add_to_node(node, &first[i].cube, first[i].leaf, i);
     put_node(vdb, node);
@@ -204,7 +204,7 @@ static void put_root(vdb_writer *vdb, int grid) {
         put_root_tiles(vdb, grid, &vdb->roots.at[i]->cube, vdb->roots.at[i]->leaf);
 }
 
-/* A whole index is a voxel's centre. */
+/* Writes the transform, which maps a whole index to a voxel's centre. */
 static void put_transform(vxl_stream *stream, const vxl_lattice *lattice) {
     const double size = lattice->voxel_size;
     const double on_each_axis[] = {size, size, 1 / size, 1 / size / size, 0.5 / size};
@@ -232,7 +232,7 @@ static void put_grid_header(vdb_writer *vdb, int grid) {
     put_transform(stream, &vdb->store->lattice);
 }
 
-/* Its UUID follows from the result, since a job gives the same bytes on every run. */
+/* The UUID is derived from the content, since a job must give the same bytes on every run. */
 static void put_file_header(vdb_writer *vdb) {
     const vxl_store *store = vdb->store;
     vxl_stream *stream = &vdb->streams[DENSITY][TOPOLOGY];
@@ -258,7 +258,7 @@ static vxl_status put_grids(vdb_writer *vdb) {
     return VXL_OK;
 }
 
-/* Without an output it is the dry run. */
+/* Writes the file, or only measures its parts if `output` is NULL. */
 static vxl_status run(vdb_writer *vdb, vxl_output *output) {
     vdb->is_dry = !output;
     vxl_status status = VXL_OK;

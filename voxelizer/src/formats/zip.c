@@ -1,5 +1,4 @@
-/* PKWARE's APPNOTE. Sizes and offsets always take the ZIP64 form, so that a large archive is no special case.
- */
+/* Follows PKWARE's APPNOTE. Sizes and offsets always take the ZIP64 form, so large archives need no more. */
 #include "formats/zip.h"
 
 #include "base/checksum.h"
@@ -48,6 +47,7 @@ static void put_header(vxl_stream *archive, const entry *member, bool is_in_dire
 
 void vxl_zip_begin(vxl_zip *zip, const char *name, uint64_t bytes) {
     vxl_stream *archive = zip->archive;
+    assert(zip->count < VXL_MOST_ZIP_MEMBERS);
     zip->entries[zip->count] = (entry){name, vxl_stream_position(archive), bytes};
     put_header(archive, &zip->entries[zip->count], false);
     vxl_stream_flush(archive);

@@ -6,14 +6,14 @@
 enum { VXL_MOST_ZIP_MEMBERS = 8 };
 
 typedef struct vxl_zip {
-    vxl_stream member; /* for the open one's bytes */
+    vxl_stream member; /* takes the open member's bytes */
     vxl_stream *archive;
     struct vxl_zip_entry {
         const char *name;
         uint64_t offset, bytes;
         uint32_t checksum;
     } entries[VXL_MOST_ZIP_MEMBERS];
-    size_t count; /* of those that have ended */
+    size_t count; /* the members that have ended */
 } vxl_zip;
 
 /* Follow it with vxl_zip_close() whatever it returns. */

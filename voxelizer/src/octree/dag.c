@@ -10,8 +10,8 @@ enum { FIRST_TABLE_BITS = 10, BLOCKS_AT_ONCE = 64 };
 /* One level's distinct blocks. Child indices count from the start of the level below. */
 typedef struct block_set {
     VXL_LIST(uint32_t) nodes;
-    /* Open addressing. A place is 0, or a block's number plus 1 under as many bits of its hash as fit. */
-    uint32_t *places;
+    /* A hash table. A slot is 0, or a block's number plus 1, with bits of its hash in the unused top bits. */
+    uint32_t *slots;
     uint32_t bits;
 } block_set;
 
@@ -26,7 +26,7 @@ typedef struct merger {
     struct encoded_cube {
         uint64_t voxels;
         uint32_t node;
-    } * of_keys; /* for a volume that has keys: what the cubes that were encoded already came to */
+    } * of_keys; /* the cubes that were encoded already, by key */
 
     vxl_block_pattern *patterns;
     VXL_LIST(uint32_t) expanded; /* the chunk being added, as nodes */
@@ -44,44 +44,44 @@ static uint64_t hash_of(const uint32_t *block) {
     return (hash ^ hash >> 32) * factors[0];
 }
 
-static uint32_t *first_place(const block_set *set, uint64_t hash) {
-    return &set->places[hash >> (64 - set->bits)];
+static uint32_t *first_slot(const block_set *set, uint64_t hash) {
+    return &set->slots[hash >> (64 - set->bits)];
 }
 
 static uint32_t tag_of(const block_set *set, uint64_t hash) {
     return (uint32_t)hash >> set->bits << set->bits;
 }
 
-/* The block's place, or the free one that it would take. */
-static inline uint32_t *place_for(const block_set *set, const uint32_t *block, uint64_t hash) {
+/* Returns the block's slot, or the free one that it would take. */
+static inline uint32_t *slot_for(const block_set *set, const uint32_t *block, uint64_t hash) {
     const uint32_t last = (1U << set->bits) - 1;
-    for (uint32_t *place = first_place(set, hash);; place = &set->places[(place - set->places + 1) & last]) {
-        const uint32_t number = (*place ^ tag_of(set, hash)) - 1;
-        if (*place == 0 || (number < last && memcmp(set->nodes.at + (size_t)number * VXL_BLOCK_NODES, block,
-                                                    VXL_BLOCK_BYTES) == 0))
-            return place;
+    for (uint32_t *slot = first_slot(set, hash);; slot = &set->slots[(slot - set->slots + 1) & last]) {
+        const uint32_t number = (*slot ^ tag_of(set, hash)) - 1;
+        if (*slot == 0 || (number < last && memcmp(set->nodes.at + (size_t)number * VXL_BLOCK_NODES, block,
+                                                   VXL_BLOCK_BYTES) == 0))
+            return slot;
     }
 }
 
-/* For BLOCKS_AT_ONCE more. */
+/* Makes room for BLOCKS_AT_ONCE more blocks, in the list and in the hash table. */
 static vxl_status make_room(vxl_context *context, block_set *set) {
     VXL_TRY(VXL_RESERVE(context, set->nodes, BLOCKS_AT_ONCE * VXL_BLOCK_NODES));
     const size_t count = set->nodes.count / VXL_BLOCK_NODES;
-    if (set->places && 2 * (count + BLOCKS_AT_ONCE) <= (size_t)1 << set->bits)
+    if (set->slots && 2 * (count + BLOCKS_AT_ONCE) <= (size_t)1 << set->bits)
         return VXL_OK;
-    free(set->places);
+    free(set->slots);
     set->bits = set->bits ? set->bits + 1 : FIRST_TABLE_BITS;
-    VXL_TRY(VXL_ALLOCATE_LARGE(context, set->places, (size_t)1 << set->bits));
+    VXL_TRY(VXL_ALLOCATE_LARGE(context, set->slots, (size_t)1 << set->bits));
     for (size_t number = 0; number < count; number++) {
         const uint32_t *block = set->nodes.at + number * VXL_BLOCK_NODES;
         const uint64_t hash = hash_of(block);
-        *place_for(set, block, hash) = tag_of(set, hash) | (uint32_t)(number + 1);
+        *slot_for(set, block, hash) = tag_of(set, hash) | (uint32_t)(number + 1);
         VXL_TRY(vxl_poll_at(context, number));
     }
     return VXL_OK;
 }
 
-/* Gives each of at most BLOCKS_AT_ONCE blocks the node that points to it. Their places are fetched together,
+/* Gives each of at most BLOCKS_AT_ONCE blocks the node that points to it. Their slots are fetched together,
  * since a large table is not in the cache. */
 static vxl_status add_blocks(merger *dag, uint32_t level, const uint32_t *blocks, size_t count,
                              uint32_t *parents) {
@@ -90,17 +90,17 @@ static vxl_status add_blocks(merger *dag, uint32_t level, const uint32_t *blocks
     uint64_t hashes[BLOCKS_AT_ONCE];
     for (size_t i = 0; i < count; i++) {
         hashes[i] = hash_of(blocks + i * VXL_BLOCK_NODES);
-        __builtin_prefetch(first_place(set, hashes[i]));
+        __builtin_prefetch(first_slot(set, hashes[i]));
     }
     for (size_t i = 0; i < count; i++, blocks += VXL_BLOCK_NODES) {
-        uint32_t *place = place_for(set, blocks, hashes[i]);
-        if (*place == 0) {
+        uint32_t *slot = slot_for(set, blocks, hashes[i]);
+        if (*slot == 0) {
             memcpy(set->nodes.at + set->nodes.count, blocks, VXL_BLOCK_BYTES);
             set->nodes.count += VXL_BLOCK_NODES;
-            *place = tag_of(set, hashes[i]) | (uint32_t)(set->nodes.count / VXL_BLOCK_NODES);
+            *slot = tag_of(set, hashes[i]) | (uint32_t)(set->nodes.count / VXL_BLOCK_NODES);
             dag->block_count++;
         }
-        parents[i] = VXL_NODE_PARENT | ((*place ^ tag_of(set, hashes[i])) - 1) * VXL_BLOCK_NODES;
+        parents[i] = VXL_NODE_PARENT | ((*slot ^ tag_of(set, hashes[i])) - 1) * VXL_BLOCK_NODES;
     }
     return dag->block_count * VXL_BLOCK_BYTES > VXL_MAX_OCTREE_BYTES ? vxl_octree_too_large(dag->context)
                                                                      : VXL_OK;
@@ -226,7 +226,7 @@ vxl_status vxl_encode_dag(vxl_context *context, vxl_volume *volume, vxl_node_sin
     merger dag = {context, counts, .patterns = vxl_make_block_patterns()};
     const vxl_status status = dag.patterns ? encode(&dag, volume, sink) : VXL_OUT_OF_MEMORY(context);
     for (uint32_t level = 0; level < VXL_MAX_LEVELS; level++)
-        VXL_FREE_ALL(dag.sets[level].nodes.at, dag.sets[level].places);
+        VXL_FREE_ALL(dag.sets[level].nodes.at, dag.sets[level].slots);
     VXL_FREE_ALL(dag.of_keys, dag.patterns, dag.expanded.at, dag.parents.at);
     return status;
 }

@@ -3,11 +3,10 @@
 #include "base/arrays.h"
 #include "volume/rechunk.h"
 
-/* Only whole chunks are skipped as repeats, so a DAG's are small. */
+/* A DAG is decoded in small chunks, since only whole chunks can be skipped as repeats. */
 enum { DAG_CHUNK_LEVELS = 4 };
 
-/* Finds the first leaf, or parent no larger than a chunk, that ends after `next_cell`. Returns its node, or
- * 0. */
+/* Returns the first leaf, or parent no larger than a chunk, that ends after `next_cell`, or 0. */
 static uint32_t find_next(const vxl_octree_decoder *decoder, uint32_t node, uint64_t first_cell,
                           vxl_cube *cube) {
     if (node == 0 || first_cell + vxl_cells_in(cube->levels) <= decoder->next_cell)

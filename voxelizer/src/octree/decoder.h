@@ -15,8 +15,8 @@ typedef struct vxl_octree_decoder {
 } vxl_octree_decoder;
 
 vxl_octree_decoder vxl_decode_octree(vxl_context *context, const vxl_octree *octree);
-/* It may be zeroed. */
+/* A zeroed decoder may be freed too. */
 void vxl_octree_decoder_free(vxl_octree_decoder *decoder);
 
-/* The octree that the volume decodes, if it decodes one that shares no block; else NULL. */
+/* Returns the octree that the volume decodes, or NULL if there is none or it is a DAG. */
 const vxl_octree *vxl_plain_octree_of(const vxl_volume *volume);

@@ -16,6 +16,7 @@ vxl_status vxl_inserter_begin(vxl_context *context, const uint32_t size[3], vxl_
 }
 
 vxl_status vxl_insert_leaf(vxl_inserter *inserter, const vxl_cube *cube, uint32_t leaf) {
+    assert(cube->levels < inserter->levels);
     size_t node = vxl_child_holding(cube->corner, inserter->levels - 1);
     for (uint32_t height = inserter->levels - 1; height > cube->levels; height--) {
         if (inserter->nodes.at[node] == 0) {

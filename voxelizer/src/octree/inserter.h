@@ -14,7 +14,7 @@ typedef struct vxl_inserter {
 
 /* Follow it with vxl_inserter_end() whatever it returns. */
 vxl_status vxl_inserter_begin(vxl_context *context, const uint32_t size[3], vxl_inserter *inserter);
-/* Smaller than the whole tree. It may replace a leaf of its own size, and must meet no other. */
+/* Inserts a leaf smaller than the whole tree. It may replace one of its size, but overlap no other. */
 vxl_status vxl_insert_leaf(vxl_inserter *inserter, const vxl_cube *cube, uint32_t leaf);
 /* Makes the octree if `status` is VXL_OK. Returns the final status. */
 vxl_status vxl_inserter_end(vxl_inserter *inserter, vxl_status status, const vxl_lattice *lattice,

@@ -57,7 +57,7 @@ static void expand_one_colour(const vxl_node_reader *from, size_t blocks, half_b
 }
 
 #if defined(__x86_64__)
-/* It reads 8 leaves for each block, so it leaves out the last few. Returns how many blocks it took. */
+/* Reads 8 leaves for each block, so it leaves out the last few blocks. Returns how many it expanded. */
 __attribute__((target("avx2"))) static size_t expand_leaves_at_once(vxl_node_reader *from, size_t blocks,
                                                                     void *out) {
     // NOLINTBEGIN(portability-simd-intrinsics)
@@ -99,7 +99,7 @@ static void expand_leaves(vxl_node_reader *from, size_t blocks, half_block *out)
     from->next_leaf = leaves;
 }
 
-/* A level of parents and leaves. */
+/* Expands blocks that may have both parents and leaves. */
 static void expand_mixed(vxl_node_reader *from, size_t blocks, uint32_t *out) {
     const vxl_chunk *chunk = from->chunk;
     for (size_t block = from->block; block < from->block + blocks; block++, out += VXL_BLOCK_NODES) {

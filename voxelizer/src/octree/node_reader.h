@@ -1,11 +1,10 @@
-/* Expands a chunk's masks and colours to nodes, level after level, with child indices of the caller's choice.
- */
+/* Expands a chunk's masks and colours to octree nodes, level after level. */
 #pragma once
 
 #include "volume/chunk.h"
 
-/* For one child mask: all ones for each filled node, and how many filled ones precede it, in blocks and in
- * nodes. */
+/* What one child mask says of each node: `filled` is all ones if it is, `rank` counts the filled nodes before
+ * it, and `child_offset` is that count times the nodes of a block. */
 typedef struct vxl_block_pattern {
     uint32_t filled[VXL_BLOCK_NODES], rank[VXL_BLOCK_NODES], child_offset[VXL_BLOCK_NODES], count;
 } vxl_block_pattern;
@@ -26,8 +25,8 @@ static inline vxl_node_reader vxl_node_reader_for(const vxl_chunk *chunk, const 
     return (vxl_node_reader){chunk, patterns, .next_leaf = chunk->colour.by_leaf};
 }
 
-/* The level above must have been read. The parents on this level will point to the blocks from
- * `first_child_block` on. */
+/* Begins a level, after the one above was read. Its parents will point to the blocks from `first_child_block`
+ * on. */
 void vxl_begin_level(vxl_node_reader *from, uint32_t level, uint32_t first_child_block);
 /* Writes the nodes of the level's next blocks. The level must have that many left. */
 void vxl_read_blocks(vxl_node_reader *from, size_t blocks, uint32_t *out);

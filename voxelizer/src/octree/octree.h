@@ -26,7 +26,7 @@ static inline const uint32_t *vxl_children_of(const vxl_octree *octree, uint32_t
     return octree->nodes + (parent & ~VXL_NODE_PARENT);
 }
 
-/* The node of a cube within the root: a parent, the leaf that holds the cube, or 0. */
+/* Returns the node of a cube within the root: a parent, the leaf that holds the cube, or 0. */
 static inline uint32_t vxl_node_of(const vxl_octree *octree, const vxl_cube *cube) {
     uint32_t node = VXL_NODE_PARENT;
     for (uint32_t height = octree->counts.cube.levels; height > cube->levels && node & VXL_NODE_PARENT;
@@ -38,11 +38,11 @@ static inline uint32_t vxl_node_of(const vxl_octree *octree, const vxl_cube *cub
 /* Fills in the caller's struct. The volume must know its voxels and blocks. `nodes` may be NULL. */
 vxl_status vxl_report_info(vxl_context *context, const vxl_volume *volume, const uint32_t *nodes,
                            vxl_octree_info *info);
-/* The octree's grid, channels and totals, as a volume that cannot be pulled. */
+/* Returns the octree's grid, channels and totals, as a volume that cannot be pulled. */
 vxl_volume vxl_describe_octree(const vxl_octree *octree);
 
-/* Validates nodes in any order and puts them in ours. It takes over `nodes`, which is from malloc(), even if
- * it fails. */
+/* Validates nodes from outside, and puts them in level order. It takes over `nodes`, which is from malloc(),
+ * even if it fails. */
 vxl_status vxl_octree_from_nodes(vxl_context *context, const uint32_t size[3], uint32_t *nodes,
                                  uint32_t block_count, vxl_octree **octree);
 /* Encodes the volume. One that comes from a DAG gives a DAG again. */

@@ -3,7 +3,6 @@
 #include "base/arrays.h"
 #include "octree/decoder.h"
 #include "octree/encoder.h"
-#include "volume/compare.h"
 #include "volume/voxels.h"
 
 typedef struct memory_sink {

@@ -1,11 +1,11 @@
-/* Nodes from outside: checked, then put in level order. Each block is judged once, however many parents share
- * it, so a small file cannot take long. */
+/* Checks nodes from outside, and puts them in level order. Each block is checked once, however many parents
+ * share it, so a small file cannot take long. */
 #include "base/arrays.h"
 #include "octree/octree.h"
 
 enum { UNSEEN = 0, ON_THE_PATH = 0xFF };
 
-/* Measured in the block's own deepest nodes, so it holds on whichever level the block is used. */
+/* Counted in the block's own deepest nodes, so that it holds on whichever level the block is used. */
 typedef struct block_facts {
     uint64_t filled;
     uint16_t farthest[3];
@@ -127,7 +127,7 @@ static vxl_status append_block(vxl_context *context, node_list *ordered, const u
     return VXL_APPEND(context, *ordered, block, VXL_BLOCK_NODES);
 }
 
-/* Breadth first. A block stays shared within a level, and is copied for each level that uses it. */
+/* Copies breadth first. A block stays shared within a level, and is copied for each level that uses it. */
 static vxl_status copy_in_order(vxl_context *context, const uint32_t *nodes, uint32_t *moved_to,
                                 node_list *ordered, vxl_chunk *counts) {
     VXL_TRY(append_block(context, ordered, nodes));

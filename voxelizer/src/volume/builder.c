@@ -28,7 +28,7 @@ void vxl_builder_free(vxl_builder *builder) {
     free(builder->masks.at);
 }
 
-/* Without `masks`, appends zeros. */
+/* Appends the masks, or zeros if `masks` is NULL. */
 static vxl_status append_masks(vxl_context *context, vxl_bytes *list, const uint8_t *masks, size_t count) {
     if (masks)
         return VXL_APPEND(context, *list, masks, count);

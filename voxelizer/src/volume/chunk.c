@@ -64,7 +64,7 @@ vxl_mask_cursor vxl_cursor_at_top(const vxl_chunk *chunk) {
 /* Goes through the arrays of a packed chunk in order. */
 typedef struct packing {
     const uint8_t *packed; /* NULL to measure only */
-    uint8_t *to_fill;      /* the same, if the arrays are to be copied there */
+    uint8_t *to_fill;      /* equal to `packed` if the arrays are to be copied there */
     size_t bytes;          /* so far */
 } packing;
 

@@ -9,14 +9,14 @@
 #include "volume/channels.h"
 #include "volume/runs.h"
 
-/* One channel's values in a chunk. Zeroed, all are 0. */
+/* One channel's values in a chunk. In a zeroed struct, every value is 0. */
 typedef struct vxl_values {
     const uint32_t *by_leaf; /* in the order of the masks; NULL if every leaf has `uniform` */
     uint32_t uniform;
-    vxl_runs runs; /* of a label, in place of those two. They may reach beyond the chunk. */
+    vxl_runs runs; /* a label has only these; they may reach beyond the chunk */
 } vxl_values;
 
-/* It does not own its arrays. A chunk without any block is one leaf, which is smaller than the whole tree. */
+/* A chunk does not own its arrays. One without any block is a single leaf, and never the whole tree. */
 typedef struct vxl_chunk {
     vxl_cube cube;
     uint32_t blocks[VXL_MAX_LEVELS]; /* on each level, from its top down */
@@ -40,8 +40,9 @@ static inline bool vxl_is_one_leaf(const vxl_chunk *chunk) {
     return chunk->blocks[0] == 0;
 }
 
-/* A cube within a chunk that is one leaf, as a chunk with the same values. */
+/* Returns a cube within a single-leaf chunk, as a chunk with the same values. */
 static inline vxl_chunk vxl_part_of_leaf(vxl_chunk leaf, const vxl_cube *cube) {
+    assert(vxl_is_one_leaf(&leaf) && vxl_cube_holds(&leaf.cube, cube->corner));
     leaf.cube = *cube;
     leaf.voxels = vxl_cells_in(cube->levels);
     return leaf;
@@ -58,17 +59,18 @@ static inline size_t vxl_block_count(const vxl_chunk *chunk) {
     return blocks;
 }
 
-/* The blocks above the last level. The chunk must be larger than a cell. */
+/* Counts the blocks above the last level. The chunk must be larger than a cell. */
 static inline size_t vxl_upper_block_count(const vxl_chunk *chunk) {
+    assert(chunk->cube.levels > 0);
     return vxl_block_count(chunk) - chunk->blocks[chunk->cube.levels - 1];
 }
 
-/* What the chunk takes as the nodes of an octree. */
+/* Returns the bytes that the chunk takes as the nodes of an octree. */
 static inline uint64_t vxl_node_bytes(const vxl_chunk *chunk) {
     return (uint64_t)vxl_block_count(chunk) * VXL_BLOCK_BYTES;
 }
 
-/* Which of a block's filled children are leaves. The bits of its empty children may be set too. */
+/* Returns the mask of a block's children that are leaves. Bits of empty children may be set too. */
 static inline uint32_t vxl_leaf_mask_of(const vxl_chunk *chunk, uint32_t level, size_t block) {
     return level + 1 == chunk->cube.levels ? UINT8_MAX : chunk->leaf_masks ? chunk->leaf_masks[block] : 0;
 }
@@ -79,7 +81,7 @@ static inline uint32_t vxl_value_of_leaf(const vxl_values *values, size_t leaf) 
 
 size_t vxl_count_bits_in(const uint8_t *masks, size_t count);
 
-/* The whole tree's totals, from its chunks in order. Zeroed but for `levels`, it is ready. */
+/* A tree's totals, counted from its chunks in Morton order. Set `levels`, and zero the rest. */
 typedef struct vxl_tree_counts {
     uint32_t levels, open_levels, last_corner[3];
     uint64_t voxels, blocks[VXL_MAX_LEVELS];
@@ -87,8 +89,8 @@ typedef struct vxl_tree_counts {
 
 void vxl_count_chunk(vxl_tree_counts *counts, const vxl_chunk *chunk);
 
-/* Moves a chunk that lies in `cube` to where it would be if that began at the origin. Its labels are copied
- * to `runs`, which has a list for each channel. */
+/* Makes the coordinates of a chunk in `cube` relative to that cube's corner. Its labels are copied to `runs`,
+ * which has a list for each channel. */
 vxl_status vxl_move_to_origin(vxl_context *context, const vxl_cube *cube, vxl_chunk *chunk,
                               vxl_run_list runs[VXL_CHANNEL_COUNT]);
 

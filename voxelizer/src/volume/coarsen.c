@@ -18,10 +18,10 @@ typedef struct coarsener {
     uint64_t next_cell; /* the Morton number, on the fine grid, from which it goes on */
     uint32_t dropped_levels;
     vxl_srgb_tables srgb;
-    VXL_LIST(vxl_mean) of_leaves, of_blocks;                            /* of one channel in one chunk */
-    channel_means *of_keys;                                             /* for a volume that has keys */
-    vxl_value_list values[VXL_CHANNEL_COUNT];                           /* of the last piece */
-    vxl_run_list fine_runs[VXL_CHANNEL_COUNT], runs[VXL_CHANNEL_COUNT]; /* that wait, and of the last chunk */
+    VXL_LIST(vxl_mean) of_leaves, of_blocks;                            /* for one channel of a chunk */
+    channel_means *of_keys;                                             /* the means found so far, by key */
+    vxl_value_list values[VXL_CHANNEL_COUNT];                           /* the last piece's values */
+    vxl_run_list fine_runs[VXL_CHANNEL_COUNT], runs[VXL_CHANNEL_COUNT]; /* runs to give, and last given */
 } coarsener;
 
 static void add_eighth(vxl_mean *mean, const vxl_mean *part) {
@@ -87,7 +87,7 @@ static vxl_status find_kept_values(coarsener *coarse, uint32_t channel, vxl_chun
     return VXL_OK;
 }
 
-/* Whether every leaf has one value, and averaging gives that back. */
+/* Whether all leaves have the same value, and averaging does not change it. */
 static bool is_its_own_mean(const coarsener *coarse, uint32_t channel, const vxl_values *values) {
     vxl_mean mean;
     uint32_t back = 0;
@@ -114,7 +114,7 @@ static vxl_status collect_labels(coarsener *coarse) {
     return VXL_OK;
 }
 
-/* For a fine chunk that covers whole coarse cells. The levels that are kept are the start of its masks. */
+/* Coarsens a fine chunk that covers whole coarse cells, by dropping the last levels of its masks. */
 static vxl_status cut_chunk(coarsener *coarse, vxl_chunk *kept) {
     const vxl_chunk *chunk = &coarse->fine.chunk;
     const vxl_cube cube = scaled_down(&chunk->cube, coarse->dropped_levels);
@@ -154,7 +154,7 @@ static vxl_status average_chunk(coarsener *coarse, channel_means *means) {
     return collect_labels(coarse);
 }
 
-/* For a cube of the fine grid that holds only whole chunks. */
+/* Averages a cube of the fine grid that holds only whole chunks. */
 static vxl_status average_cube(coarsener *coarse, const vxl_cube *cube, channel_means *means) {
     const uint32_t key = vxl_key_of(coarse->fine.volume, cube);
     *means = key ? coarse->of_keys[key] : (channel_means){0};
@@ -176,7 +176,7 @@ static vxl_status average_cube(coarsener *coarse, const vxl_cube *cube, channel_
     return VXL_OK;
 }
 
-/* For one coarse cell, given as a cube of the fine grid. */
+/* Makes one coarse cell, which is given as a cube of the fine grid. */
 static vxl_status make_cell(coarsener *coarse, const vxl_cube *fine_cube, vxl_chunk *cell) {
     channel_means means;
     VXL_TRY(average_cube(coarse, fine_cube, &means));
@@ -206,7 +206,7 @@ static vxl_status next_piece(vxl_volume *volume, vxl_detail detail, vxl_chunk *c
     return is_cut ? cut_chunk(coarse, chunk) : make_cell(coarse, &cube, chunk);
 }
 
-/* Moves the runs that lie in the chunk from those that wait to the chunk. */
+/* Moves the runs that lie in the chunk from `fine_runs` to the chunk, on the coarse grid. */
 static vxl_status give_labels(coarsener *coarse, uint32_t channel, vxl_chunk *chunk) {
     vxl_run_list *waiting = &coarse->fine_runs[channel];
     const vxl_cube cube = scaled_up(&chunk->cube, coarse->dropped_levels);

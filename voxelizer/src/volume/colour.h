@@ -11,7 +11,7 @@ static inline uint32_t vxl_alpha_of_leaf(uint32_t leaf) {
     return leaf >> 24 ? leaf >> 24 : VXL_LEAF_OPAQUE;
 }
 
-/* The same colour with an alpha from 0 to 255. */
+/* Returns the leaf's colour with an alpha from 0 to 255. */
 static inline uint32_t vxl_rgba_of_leaf(uint32_t leaf) {
     const uint32_t alpha = vxl_alpha_of_leaf(leaf);
     return (leaf & VXL_LEAF_RGB) | (2 * alpha + alpha / 64) << 24;

@@ -1,14 +1,14 @@
 /* Both volumes are entered cube by cube from the root. A leaf is a range of Morton numbers, so comparing two
  * chunks is merging two lists. A pair of cubes that was costly and may come again is remembered, so that a
  * DAG's shared subtrees are not expanded. */
-#include "volume/compare.h"
 
 #include "base/arrays.h"
 #include "base/table.h"
 #include "volume/leaves.h"
+#include "volume/operations.h"
 
 enum { STEPS_WORTH_REMEMBERING = 64, STEPS_FOR_EACH_BLOCK = 64 };
-/* Each block of one DAG can meet each block of the other. Real ones stay far from that, and from this. */
+/* Each block of one DAG can meet each block of the other, so steps are limited. Real DAGs take far fewer. */
 #define FREE_STEPS ((uint64_t)1 << 26)
 
 /* What is found in the cells that both volumes fill. */
@@ -76,7 +76,7 @@ static bool same_bytes(const void *a, const void *b, size_t bytes) {
     return a && b ? memcmp(a, b, bytes) == 0 : a == b;
 }
 
-/* A quick test, which may miss the same voxels in another form. */
+/* Compares the chunks' arrays, which is quick but misses the same voxels in another form. */
 static bool are_identical(const vxl_chunk *a, const vxl_chunk *b) {
     return !vxl_is_one_leaf(a) && memcmp(a->blocks, b->blocks, sizeof a->blocks) == 0 &&
            a->cube.levels == b->cube.levels &&
@@ -86,7 +86,7 @@ static bool are_identical(const vxl_chunk *a, const vxl_chunk *b) {
            (a->colour.by_leaf || a->colour.uniform == b->colour.uniform);
 }
 
-/* The cursors' chunks must overlap. */
+/* Tallies the cells that the two cursors' chunks share. The chunks must overlap. */
 static vxl_status compare_chunks(comparer *work, tally *sum) {
     side *sides = work->sides;
     if (are_identical(&sides[0].cursor.chunk, &sides[1].cursor.chunk)) {
@@ -171,7 +171,7 @@ static vxl_status compare_all(comparer *work, vxl_volume *volumes[2], tally *sum
         shared.levels = (uint32_t)vxl_min_size(shared.levels, vxl_levels_for(volumes[i]->size));
     }
     VXL_TRY(compare_cube(work, &shared, sum));
-    for (int i = 0; i < 2; i++) /* to its end, so that any fault in a file is found */
+    for (int i = 0; i < 2; i++) /* reading on to the end finds any fault in a file */
         VXL_TRY(vxl_volume_seek(&work->sides[i].cursor, vxl_cells_in(VXL_MAX_LEVELS)));
     return VXL_OK;
 }

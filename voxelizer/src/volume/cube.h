@@ -13,7 +13,7 @@ typedef struct vxl_cube {
     uint32_t levels;    /* its side is 2^levels cells */
 } vxl_cube;
 
-/* The levels of the smallest cube, of at least two cells a side, that holds a grid of this size. */
+/* Returns the levels of the smallest cube, of at least two cells a side, that holds such a grid. */
 static inline uint32_t vxl_levels_for(const uint32_t size[3]) {
     uint32_t levels = 1;
     while (((size[0] - 1) | (size[1] - 1) | (size[2] - 1)) >> levels)
@@ -25,7 +25,7 @@ static inline uint64_t vxl_cells_in(uint32_t levels) {
     return (uint64_t)1 << 3 * levels;
 }
 
-/* Which child of its block holds `cell`, where a child is 2^shift cells a side. */
+/* Returns which child of its block holds `cell`, where a child is 2^shift cells a side. */
 static inline uint32_t vxl_child_holding(const uint32_t cell[3], uint32_t shift) {
     return (cell[0] >> shift & 1) | (cell[1] >> shift & 1) << 1 | (cell[2] >> shift & 1) << 2;
 }
@@ -47,8 +47,8 @@ static inline bool vxl_cube_holds(const vxl_cube *cube, const uint32_t cell[3]) 
     return ((corner[0] ^ cell[0]) | (corner[1] ^ cell[1]) | (corner[2] ^ cell[2])) >> cube->levels == 0;
 }
 
-/* In a tree of these levels, how many of the first `open` blocks on the way from the root to the cell `last`
- * are also on the way to the cell `next`. */
+/* Counts the blocks that the paths from the root to the cells `last` and `next` have in common, up to `open`,
+ * in a tree of these levels. */
 static inline uint32_t vxl_shared_ancestors(uint32_t levels, uint32_t open, const uint32_t last[3],
                                             const uint32_t next[3]) {
     const uint32_t differing = (last[0] ^ next[0]) | (last[1] ^ next[1]) | (last[2] ^ next[2]);
@@ -58,7 +58,7 @@ static inline uint32_t vxl_shared_ancestors(uint32_t levels, uint32_t open, cons
     return shared;
 }
 
-/* The cell's coordinates with their bits interleaved, x lowest. A cube's cells have consecutive numbers. */
+/* Interleaves the bits of the cell's coordinates, x lowest. A cube's cells get consecutive numbers. */
 static inline uint64_t vxl_morton_number(const uint32_t cell[3]) {
     uint64_t number = 0;
     for (int axis = 0; axis < 3; axis++)

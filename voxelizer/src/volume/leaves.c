@@ -30,7 +30,7 @@ static void list_leaf(lister *list, uint32_t place, uint32_t levels, uint32_t va
         list_leaf(list, place | child_places[child] << (levels - 1), levels - 1, value);
 }
 
-/* It does not branch on the mask, which could not be predicted, and so may write one leaf past the end. */
+/* Avoids branching on the unpredictable mask, and so may write one leaf past the list's end. */
 static inline void list_last_block(lister *list, uint32_t level, uint32_t place) {
     const uint32_t mask = list->cursor.chunk->child_masks[list->cursor.block[level]++];
     const uint32_t *by_leaf = list->values->by_leaf;

@@ -9,7 +9,7 @@ typedef struct vxl_listed_leaf {
     uint32_t value;
 } vxl_listed_leaf;
 
-/* Zeroed, it is empty. It keeps its room from one chunk to the next; free `at`. */
+/* A zeroed list is empty. It can be reused for the next chunk, and its owner frees `at`. */
 typedef struct vxl_leaves {
     vxl_listed_leaf *at;
     size_t count, capacity;
@@ -18,8 +18,8 @@ typedef struct vxl_leaves {
 
 typedef enum vxl_list_unit { VXL_BY_LEAF, VXL_BY_CELL } vxl_list_unit;
 
-/* The chunk must be at most 256 cells a side, unless it is one leaf and listed as such. A label can change
- * within a leaf, so list it by cell; by leaf, it is that of the leaf's first cell. */
+/* Lists one channel of a chunk of at most 256 cells a side, or of any single leaf if listed by leaf. A label
+ * can change within a leaf: listed by leaf, it is that of the leaf's first cell. */
 vxl_status vxl_list_leaves(vxl_context *context, const vxl_chunk *chunk, uint32_t channel, vxl_list_unit unit,
                            vxl_leaves *leaves);
 
@@ -29,7 +29,7 @@ static inline vxl_cube vxl_cube_of_leaf(const vxl_leaves *leaves, const vxl_list
                       leaf->levels};
 }
 
-/* The Morton number of the leaf's first cell, counted from the list's corner. */
+/* Returns the Morton number of the leaf's first cell, counted from the list's corner. */
 static inline uint32_t vxl_place_in_chunk(const vxl_listed_leaf *leaf) {
     return vxl_interleave_bits(leaf->at[0], leaf->at[1], leaf->at[2]);
 }

@@ -1,6 +1,6 @@
-/* The same volume in chunks of the standard size, 64 cells a side. A producer's own chunks vary with the
- * threads, the memory and the device, and these do not, so nor do the bytes that a writer makes of them. A
- * leaf of that size or more stays one chunk. */
+/* Cuts and joins a volume's chunks into standard chunks, of 64 cells a side. A producer's own chunks vary
+ * with the threads, the memory and the device; standard ones do not, so neither do the bytes that a writer
+ * makes of them. A leaf of that size or more stays one chunk. */
 #pragma once
 
 #include "volume/builder.h"
@@ -8,7 +8,7 @@
 
 enum { VXL_CHUNK_LEVELS = 6, VXL_CHUNK_SIDE = 1 << VXL_CHUNK_LEVELS };
 
-/* The levels of a standard chunk: fewer if the whole grid has fewer. */
+/* Returns the levels of a standard chunk, or of the whole grid if that has fewer. */
 static inline uint32_t vxl_chunk_levels(const uint32_t size[3]) {
     return (uint32_t)vxl_min_size(vxl_levels_for(size), VXL_CHUNK_LEVELS);
 }
@@ -31,7 +31,7 @@ typedef struct vxl_rechunker {
     } path[VXL_MAX_LEVELS]; /* from that chunk's top down to the next piece */
     uint32_t depth;
     enum { VXL_PIECE_NONE, VXL_PIECE_LEAF, VXL_PIECE_BRANCH, VXL_PIECE_END } piece_kind;
-    vxl_chunk piece; /* of a branch, only the cube is set */
+    vxl_chunk piece; /* a leaf, or just the cube of a branch */
     vxl_builder builder;
 } vxl_rechunker;
 

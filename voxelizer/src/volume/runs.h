@@ -11,7 +11,7 @@ typedef struct vxl_label_run {
     bool hides_others; /* set by voxelizing: a greater value also reached one of its cells */
 } vxl_label_run;
 
-/* Runs in order, none overlapping. */
+/* The runs are in Morton order, and do not overlap. */
 typedef struct vxl_runs {
     const vxl_label_run *at;
     size_t count;
@@ -23,13 +23,13 @@ static inline vxl_runs vxl_runs_in(const vxl_run_list *list) {
     return (vxl_runs){list->at, list->count};
 }
 
-/* The runs that have a cell in the range. The first and the last may reach beyond it. */
+/* Returns the runs that have a cell in the range. The first and the last may reach beyond it. */
 vxl_runs vxl_runs_meeting(vxl_runs runs, vxl_cell_range cells);
 uint32_t vxl_label_at(vxl_runs runs, const uint32_t cell[3]);
 
 /* Appends a run, and joins it to the last one if their values are equal. The two may share one cell, which
  * then goes to the lesser value, with 0 counting as the greatest. */
 vxl_status vxl_append_run(vxl_context *context, vxl_run_list *list, vxl_label_run run);
-/* Appends what the runs have in the cube, on a grid that is `dropped_levels` coarser. */
+/* Appends the parts of the runs that lie in the cube, scaled to a grid `dropped_levels` coarser. */
 vxl_status vxl_append_runs(vxl_context *context, vxl_run_list *list, vxl_runs runs, const vxl_cube *cube,
                            uint32_t dropped_levels);

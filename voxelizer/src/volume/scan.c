@@ -1,4 +1,5 @@
-/* The array is planes of rows. A chunk's share of a row is one word, with a bit for each cell. */
+/* The array consists of planes of rows. A chunk's part of a row is one word, with a bit for each cell. A slab
+ * is one layer of chunks, and a slice is as many of its planes as are held at a time. */
 #include "volume/scan.h"
 
 #include "base/arrays.h"
@@ -16,7 +17,7 @@ typedef struct scanner {
     const vxl_scan *scan;
     uint32_t side;                /* of a chunk */
     VXL_LIST(slab_chunk) chunks;  /* by row, then by cell */
-    uint32_t first_plane, planes; /* of the slice of the slab that is held */
+    uint32_t first_plane, planes; /* of the present slice */
     VXL_LIST(uint64_t) words;     /* by chunk, plane and row */
     VXL_LIST(uint16_t) values;    /* in the same order */
     vxl_leaves leaves;
@@ -39,7 +40,7 @@ static vxl_status find_chunks(scanner *state, uint32_t plane) {
     return VXL_OK;
 }
 
-/* The part of a leaf that lies in its chunk's share of the slice. Planes count from the slice's first. */
+/* The part of a leaf that lies in the present slice. Planes count from the slice's first. */
 typedef struct leaf_box {
     uint32_t low[3], high[3];
 } leaf_box;
@@ -147,7 +148,7 @@ static void put_plane(scanner *state, uint32_t plane) {
     }
 }
 
-/* As many as fit the budget. The chunks are listed again for each slice. */
+/* Returns how many planes fit the memory budget. The chunks are listed again for each slice. */
 static uint32_t planes_at_once(const scanner *state) {
     const size_t row_bytes = sizeof(uint64_t) + (state->scan->value_of ? state->side * sizeof(uint16_t) : 0);
     uint32_t planes = state->side;

@@ -5,8 +5,8 @@
 #include "volume/store.h"
 
 typedef struct vxl_run_of_cells {
-    uint64_t gap;    /* empty cells since the run before */
-    uint32_t length; /* 0 only in the last, whose gap reaches the array's end */
+    uint64_t gap;    /* the empty cells since the previous run */
+    uint32_t length; /* 0 only in the last run, whose gap reaches the array's end */
     const uint16_t *values;
 } vxl_run_of_cells;
 
@@ -18,10 +18,10 @@ typedef struct vxl_scan {
     /* Optional: gives each cell its value. */
     uint16_t (*value_of)(void *user, uint32_t colour, const uint32_t cell[3]);
     void *user;
-    const vxl_stream *stream; /* its failure ends the scan */
+    const vxl_stream *stream; /* the scan stops if this stream fails */
 } vxl_scan;
 
 vxl_status vxl_store_scan(vxl_store *store, const vxl_scan *scan);
 
-/* A byte for each cell: 1 if it is filled, else 0. */
+/* Writes a byte for each cell: 1 if it is filled, else 0. */
 vxl_status vxl_put_occupancy(vxl_store *store, const int axes[3], vxl_stream *stream);

@@ -2,9 +2,9 @@
 
 #include "base/arrays.h"
 
-/* Their list then takes 1 GiB. A surface that fills the largest grid has about 4 million. */
+/* The list of so many chunks takes 1 GiB. A surface that fills the largest grid has about 4 million. */
 enum { MOST_CHUNKS = 1 << 25 };
-/* At least what `must_exceed` reckons for each voxel that it proves. */
+/* `must_exceed` assumes at most this many bytes of nodes for each voxel. */
 enum { PROVEN_BYTES_PER_VOXEL = 11 };
 
 static vxl_status too_many(vxl_context *context, const char *limit) {

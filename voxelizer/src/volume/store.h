@@ -10,7 +10,7 @@
 typedef struct vxl_stored_chunk {
     vxl_cube cube;
     uint32_t leaf;  /* its colour if it is one leaf; else 0 */
-    uint32_t bytes; /* of the packed chunk in the spool; 0 if `leaf` says all */
+    uint32_t bytes; /* of the packed chunk in the spool; 0 if it is only a colour */
     uint64_t offset;
 } vxl_stored_chunk;
 
@@ -24,7 +24,7 @@ typedef struct vxl_store {
     uint32_t size[3];
     vxl_lattice lattice; /* cells of one unit from the origin, if the volume has none */
     bool is_placed, has_alpha;
-    vxl_channel_set channels; /* those that it keeps. Without the colour, every voxel is grey. */
+    vxl_channel_set channels; /* the channels kept; without the colour, every voxel is grey */
     uint32_t chunk_levels;
     uint64_t voxels, leaves;
     VXL_LIST(vxl_stored_chunk) chunks; /* in Morton order */
@@ -34,21 +34,19 @@ typedef struct vxl_store {
     vxl_bytes read_back; /* the chunk last read from the spool's file */
 } vxl_store;
 
-/* An empty store on the volume's grid, for those of `channels` that the volume has. What exceeds the memory
- * budget goes to a scratch file beside `output`, or stays in memory if that is NULL. Follow it with
- * vxl_store_free(). */
+/* Returns an empty store on the volume's grid, for those of `channels` that the volume has. What exceeds the
+ * memory budget goes to a scratch file beside `output`, or stays in memory if that is NULL. */
 vxl_store vxl_store_for(vxl_context *context, const vxl_volume *volume, vxl_channel_set channels,
                         const vxl_output *output);
-/* Appends the volume's chunks. After more than one volume, they can be read only by their place in the list.
- */
+/* Appends the volume's chunks. vxl_store_find() works only if the store has one volume. */
 vxl_status vxl_store_fill(vxl_store *store, vxl_volume *volume, const vxl_store_limits *limits);
 void vxl_store_free(vxl_store *store);
 
-/* The chunk that holds the cell, or NULL. */
+/* Returns the chunk that holds the cell, or NULL. */
 const vxl_stored_chunk *vxl_store_find(const vxl_store *store, const uint32_t cell[3]);
-/* Its arrays last until the next read. */
+/* Reads a chunk, whose arrays last until the next read. */
 vxl_status vxl_store_read(vxl_store *store, const vxl_stored_chunk *stored, vxl_chunk *chunk);
-/* The same for a store without a scratch file. It changes nothing, so any number of threads may call it. */
+/* Returns a chunk of a store without a scratch file. Any number of threads may call it. */
 vxl_chunk vxl_chunk_in_memory(const vxl_store *store, const vxl_stored_chunk *stored);
 /* Reads the chunk, and lists its colours by leaf. */
 vxl_status vxl_store_list(vxl_store *store, const vxl_stored_chunk *stored, vxl_leaves *leaves);
@@ -62,10 +60,9 @@ static inline vxl_status vxl_pass_progress(vxl_context *context, vxl_pass pass, 
     return vxl_progress(context, VXL_STAGE_WRITE, (pass.number + (double)done / (double)all) / pass.count);
 }
 
-/* `lists` has one list for each channel that was asked for, in the channels' order, all of the same leaves.
- */
+/* `lists` has the same leaves once for each channel that was asked for, in the channels' order. */
 typedef vxl_status (*vxl_leaves_fn)(void *user, const vxl_leaves *lists);
 
-/* Lists every chunk, in Morton order. By cell, a leaf larger than a standard chunk comes as many of those. */
+/* Lists every chunk in Morton order. Listed by cell, a larger leaf is cut into standard chunks. */
 vxl_status vxl_store_visit(vxl_store *store, vxl_channel_set channels, vxl_list_unit unit, vxl_pass pass,
                            vxl_leaves_fn visit, void *user);

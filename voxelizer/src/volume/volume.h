@@ -27,17 +27,15 @@ struct vxl_volume {
     vxl_lattice lattice;
     vxl_channel_set channels;     /* always with the colour */
     const vxl_id_names *id_names; /* may be NULL */
-    /* Each of these two is zeros unless it is known beforehand. The blocks are those of its octree, by level.
-     */
+    /* The totals are zeros unless they are known beforehand. `blocks` counts its octree's, by level. */
     uint64_t voxels, blocks[VXL_MAX_LEVELS];
-    /* A rough guess at what its chunks take in all. UINT64_MAX if it is better pulled twice than held. */
+    /* Roughly the bytes of all its chunks, or UINT64_MAX if pulling it twice is better than holding it. */
     uint64_t bytes_to_hold;
 
     /* Starts a pass from the first chunk. It is needed before the first pass too. */
     vxl_status (*rewind)(vxl_volume *volume);
     /* Gives the next chunk that has voxels, or at the end one whose `voxels` is 0. Its arrays last until the
-     * next call. Chunks may have any size, and another pass may cut the same voxels otherwise: see rechunk.h.
-     */
+     * next call. Chunks may have any size, which may differ between passes: see rechunk.h. */
     vxl_status (*next)(vxl_volume *volume, vxl_detail detail, vxl_chunk *chunk);
     /* Optional: whether its octree provably exceeds `bytes`, judged quickly and without a pass. */
     vxl_status (*must_exceed)(vxl_volume *volume, uint64_t bytes, bool *proven);
@@ -45,12 +43,11 @@ struct vxl_volume {
     /* Frees a volume that an operation or a format allocated. */
     void (*close)(vxl_volume *volume);
 
-    /* Only a volume that comes from a DAG has the rest. It can repeat itself more often than could ever be
-     * gone through, so an operation remembers its result for a cube, and skips the repeats. Its `blocks`
-     * count a shared block once, and it has no labels.
-     *
-     * `key_of` gives a number below `key_count` that only cubes with equal voxels share, or 0 for none.
-     * `skip_to` makes `next` go on with the first chunk that ends after that Morton number. */
+    /* Only a volume that comes from a DAG has the fields below. It may be far too large to go through, so an
+     * operation remembers its result for a cube, and skips the repeats. Its `blocks` count a shared block
+     * once, and it has no labels. `key_of` gives a number below `key_count` that only cubes with equal voxels
+     * share, or 0 for none. `skip_to` makes `next` go on with the first chunk that ends after that Morton
+     * number. */
     uint32_t key_count;
     uint32_t (*key_of)(const vxl_volume *volume, const vxl_cube *cube);
     void (*skip_to)(vxl_volume *volume, uint64_t cell);
@@ -59,10 +56,10 @@ struct vxl_volume {
 /* What fits the .svo header's 32-bit bytesize. Octrees in memory keep to it too. */
 #define VXL_MAX_OCTREE_BYTES ((uint64_t)UINT32_MAX)
 
-/* A volume with the same grid and channels, and nothing else set: the start of an operation's result. */
+/* Returns a volume that has only the same grid and channels, for an operation to fill in. */
 vxl_volume vxl_volume_like(const vxl_volume *volume);
 
-/* What the first levels take as nodes, if the volume knows its blocks. */
+/* Returns the bytes that the first levels take as nodes, or 0 if the volume does not know its blocks. */
 uint64_t vxl_known_bytes(const vxl_volume *volume, uint32_t levels);
 
 static inline uint32_t vxl_key_of(const vxl_volume *volume, const vxl_cube *cube) {
@@ -83,7 +80,7 @@ typedef enum vxl_content {
     VXL_CUBE_DIVIDED   /* it holds smaller chunks, so its children must be asked for in turn */
 } vxl_content;
 
-/* Rewinds the volume. */
+/* Rewinds the volume, and puts the cursor before its first chunk. */
 vxl_status vxl_volume_begin(vxl_volume *volume, vxl_volume_cursor *cursor);
 /* Moves on to the first chunk that ends after that Morton number. It never moves back. */
 vxl_status vxl_volume_seek(vxl_volume_cursor *cursor, uint64_t cell);

@@ -19,16 +19,16 @@ typedef struct mesher {
     VXL_LIST(vxl_quad) waiting;
     layer layers[3][SIDE];
     bool has_ids;
-    /* With x fastest. Only those of filled cells are set. */
+    /* By cell, with x fastest. Only the entries of filled cells are set. */
     uint32_t colours[SIDE * SIDE * SIDE], ids[SIDE * SIDE * SIDE];
 } mesher;
 
-/* Where a layer's faces and their colours are. */
+/* One side of a layer of cells: its first face, and where its colours and ids are. */
 typedef struct face_plane {
     vxl_quad first;
     const uint32_t *colours;
     size_t steps[2];     /* between colours, along u and v; zeros if there is one for all */
-    const uint32_t *ids; /* likewise, or NULL if all have the first one's */
+    const uint32_t *ids; /* with the same steps; NULL if all have the first face's id */
 } face_plane;
 
 static bool is_wanted(const mesher *mesh, uint32_t colour) {
@@ -39,7 +39,7 @@ static int axis_along(const vxl_quad *quad, int way) {
     return (quad->axis + 1 + way) % 3;
 }
 
-/* Those that could be one rectangle along the way come together, in order. */
+/* Orders quads so that those that could be joined along u (0) or v (1) follow one another. */
 static int by_strip(const void *a, const void *b, int along) {
     uint64_t keys[2][2];
     for (int i = 0; i < 2; i++) {
@@ -70,7 +70,7 @@ static bool continues(const vxl_quad *quad, vxl_quad next, int way) {
     return memcmp(quad, &next, sizeof next) == 0;
 }
 
-/* Passes them on, unless no more than `kept` are then left. */
+/* Joins the waiting quads, and passes them on if more than `kept` are left. */
 static vxl_status join_waiting(mesher *mesh, size_t kept) {
     vxl_quad *quads = mesh->waiting.at;
     for (int way = 0; way < 2 && mesh->waiting.count > 0; way++) {
@@ -106,7 +106,7 @@ static vxl_status add_quad(mesher *mesh, vxl_quad quad, const uint32_t start[2],
     return mesh->waiting.count < MOST_WAITING ? VXL_OK : join_waiting(mesh, MOST_WAITING / 2);
 }
 
-/* Of `most` faces along u from this one, how many in a row have the quad's colour and id. */
+/* Counts the faces from this one along u that have the quad's colour and id, up to `most`. */
 static uint32_t count_alike(const face_plane *on, uint32_t u, uint32_t v, uint32_t most,
                             const vxl_quad *quad) {
     uint32_t count = on->steps[0] == 0 ? most : 0;
@@ -147,7 +147,7 @@ static void mark_leaf(layer *in, const vxl_listed_leaf *leaf, int axis) {
         rows[v] |= bits;
 }
 
-/* The cells that a face_plane at a chunk's border looks at. */
+/* Finds the neighbouring chunk's cells that touch a plane of faces on a chunk's border. */
 static vxl_status find_beyond(mesher *mesh, const vxl_quad *first, layer *beyond) {
     uint32_t cell[3] = {first->cell[0], first->cell[1], first->cell[2]};
     cell[first->axis] += first->faces_up ? 1 : UINT32_MAX;

@@ -114,7 +114,7 @@ static bool describe_primitive(json_t *document, const glb_writer *glb, bool tra
                             number));
 }
 
-/* As 3D Tiles 1.1 has them, after all other accessors. */
+/* Describes the ids as 3D Tiles 1.1 does. Their accessors follow all others. */
 static bool describe_ids(json_t *document, const primitive *own, size_t number) {
     json_t *mesh = json_array_get(json_object_get(document, "meshes"), 0);
     json_t *described = json_array_get(json_object_get(mesh, "primitives"), number);
@@ -132,7 +132,7 @@ static bool describe_ids(json_t *document, const primitive *own, size_t number) 
            json_object_set_new(document, "extensionsUsed", json_pack("[s]", "EXT_mesh_features")) == 0;
 }
 
-/* From malloc; NULL if memory ran out. */
+/* Returns the JSON text, from malloc(), or NULL if memory ran out. */
 static char *describe(const glb_writer *glb, json_int_t data_bytes) {
     if (data_bytes == 0) /* a mesh or a buffer may not be empty, but a scene may */
         return vxl_strdup(

@@ -27,7 +27,7 @@ static vxl_status add_default_blocks(vxl_context *context, vxl_palette *palette)
     return VXL_OK;
 }
 
-/* 0 if there is none. A block's state does not count. */
+/* Returns a block's colour, whatever its state, or 0 if that is not known. */
 static uint32_t known_colour(const char *name) {
     if (strncmp(name, NAMESPACE, strlen(NAMESPACE)) != 0)
         return 0;
@@ -42,8 +42,7 @@ static uint32_t known_colour(const char *name) {
     return 0;
 }
 
-/* One more than MOST_FIELDS if there are more. A comment starts with "# ", or with "#" at the line's start.
- */
+/* Counts the fields, up to MOST_FIELDS + 1. A comment starts with "# ", or with "#" at the line's start. */
 static size_t split_line(const char *at, vxl_word fields[MOST_FIELDS + 1]) {
     size_t count = 0;
     for (; count <= MOST_FIELDS; count++) {
@@ -61,7 +60,7 @@ static size_t split_line(const char *at, vxl_word fields[MOST_FIELDS + 1]) {
     return count;
 }
 
-/* Such as "block,r,g,b". Columns in another order are not one, so they are refused rather than misread. */
+/* Recognizes a heading such as "block,r,g,b". Columns in another order are refused rather than misread. */
 static bool is_heading(const vxl_word *fields, size_t count) {
     static const char *const channels[][2] = {{"r", "red"}, {"g", "green"}, {"b", "blue"}};
     if (count == 1 && vxl_word_is(fields[0], "sep="))
@@ -75,7 +74,7 @@ static bool is_heading(const vxl_word *fields, size_t count) {
     return matches || (count == 1 && (vxl_word_is(fields[0], "block") || vxl_word_is(fields[0], "name")));
 }
 
-/* As in Minecraft: [namespace:]id[[property=value,...]] */
+/* Reads a name as Minecraft writes it: [namespace:]id[[property=value,...]] */
 static bool read_name(vxl_word field, char name[NAME_BYTES]) {
     if (field.length > LONGEST_NAME || !vxl_is_letter(*field.start))
         return false;
@@ -90,14 +89,14 @@ static bool read_name(vxl_word field, char name[NAME_BYTES]) {
             (*state == '[' && strcmp(state + 1 + strspn(state + 1, ID_LETTERS "=,"), "]") == 0));
 }
 
-/* Copied, since a comma after it would be taken for a decimal one. */
+/* Reads a copy of the field, since a comma after it would be taken for a decimal comma. */
 static bool read_whole_field(vxl_word field, double *value) {
     char text[32] = "";
     memcpy(text, field.start, vxl_min_size(field.length, sizeof text - 1));
     return vxl_read_any_number(text, value) == text + vxl_min_size(field.length, sizeof text);
 }
 
-/* 0 unless the fields are #RRGGBB, or three numbers from 0 to 255. */
+/* Returns the colour, or 0 unless the fields are #RRGGBB or three numbers from 0 to 255. */
 static uint32_t read_colour(const vxl_word *fields, size_t count) {
     uint8_t rgb[3];
     if (count == 1) {

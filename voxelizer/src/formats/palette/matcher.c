@@ -2,7 +2,7 @@
 
 #include "base/arrays.h"
 
-/* Of an error in hue. Making up for all of it would speckle a cream wall with bright yellow. */
+/* The share of an error in hue that dithering corrects. All of it would speckle cream with bright yellow. */
 #define HUE_MADE_UP 0.35F
 
 typedef struct vxl_candidate candidate;
@@ -37,7 +37,7 @@ void vxl_matcher_free(vxl_matcher *matcher) {
     VXL_FREE_ALL(matcher->candidates, matcher->known_colours, matcher->known_swatches);
 }
 
-/* Outwards from its own lightness, until that alone is too different. The first in the palette wins a tie. */
+/* Searches outwards by lightness, until that alone differs too much. The first in the palette wins a tie. */
 static const candidate *nearest(const vxl_matcher *matcher, const vxl_oklab *shade) {
     const candidate *all = matcher->candidates;
     size_t start = 0;

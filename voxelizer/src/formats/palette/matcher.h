@@ -13,7 +13,7 @@ typedef struct vxl_matcher {
     struct vxl_candidate {
         vxl_oklab shade;
         uint16_t number;
-    } * candidates; /* from the darkest */
+    } * candidates; /* sorted from dark to light */
     size_t count;
     /* Recent answers, by a hash of the colour: one swatch, or a mix of them to dither with. */
     uint32_t *known_colours;
@@ -28,7 +28,7 @@ void vxl_matcher_free(vxl_matcher *matcher);
 uint16_t vxl_nearest_swatch(const vxl_matcher *matcher, const vxl_oklab *shade);
 void vxl_learn_colour(vxl_matcher *matcher, uint32_t colour, size_t slot);
 
-/* `cell` is only for dithering. */
+/* Returns the number of the swatch for a colour. `cell` matters only for dithering. */
 static inline uint16_t vxl_match(vxl_matcher *matcher, uint32_t colour, const uint32_t cell[3]) {
     const size_t slot = colour * 0x9E3779B1U >> (32 - VXL_MATCH_BITS);
     if (matcher->known_colours[slot] != colour)

@@ -3,7 +3,7 @@
 #include "base/arrays.h"
 #include "import/images/images.h"
 
-/* MagicaVoxel's palettes have one more, which no voxel can have. */
+/* MagicaVoxel's palette images have one more colour, which no voxel can have. */
 enum { IMAGE_COLOURS = VXL_VOX_COLOURS + 1, MOST_PIXELS = 1 << 24 };
 
 vxl_status vxl_palette_add(vxl_context *context, vxl_palette *palette, uint32_t colour, const char *name) {
@@ -25,8 +25,7 @@ static bool has_colour(const vxl_palette *palette, uint32_t colour) {
     return i < palette->count;
 }
 
-/* In a small image each pixel keeps its place, since games tie materials to places. A larger one is swatches.
- */
+/* A small image's pixels keep their places, which games tie materials to. A larger one loses its repeats. */
 static vxl_status take_pixels(vxl_context *context, const uint32_t *pixels, size_t count,
                               vxl_palette *palette) {
     for (size_t i = 0; i < count; i++) {

@@ -1,15 +1,15 @@
 /* The leaves' colours are counted in bins, which widen while there are too many. The group of bins with the
- * largest error in Oklab is split until there are enough, and a few rounds of k-means then settle them. A
+ * largest error in Oklab is split until there are enough, and a few rounds of k-means then refine them. A
  * coarse leaf counts once, so a solid's hidden interior takes no colours from its surface. */
 
 #include "base/arrays.h"
 #include "formats/palette/matcher.h"
 
 enum { TABLE_BITS = 15, TABLE_SLOTS = 1 << TABLE_BITS, MOST_BINS = TABLE_SLOTS / 2 };
-enum { ROUNDS = 4, CHANNELS = 4 };
+enum { ROUNDS = 4, COMPONENTS = 4 };
 
 typedef struct colour_sum {
-    uint64_t count, of_channel[CHANNELS];
+    uint64_t count, of_component[COMPONENTS];
 } colour_sum;
 
 typedef struct bin {
@@ -22,20 +22,20 @@ typedef struct histogram {
     vxl_context *context;
     bin *bins; /* a hash table while counting, and then a list */
     size_t count;
-    uint32_t dropped_bits; /* of each channel */
+    uint32_t dropped_bits; /* of each component */
 } histogram;
 
 static void add_sum(colour_sum *sum, const colour_sum *part) {
     sum->count += part->count;
-    for (int channel = 0; channel < CHANNELS; channel++)
-        sum->of_channel[channel] += part->of_channel[channel];
+    for (int component = 0; component < COMPONENTS; component++)
+        sum->of_component[component] += part->of_component[component];
 }
 
-/* 0 for none. */
+/* Returns the mean colour, or 0 if the sum is empty. */
 static uint32_t mean_of(const colour_sum *sum) {
     uint32_t colour = 0;
-    for (int channel = 0; channel < CHANNELS && sum->count > 0; channel++)
-        colour |= (uint32_t)((sum->of_channel[channel] + sum->count / 2) / sum->count) << 8 * channel;
+    for (int component = 0; component < COMPONENTS && sum->count > 0; component++)
+        colour |= (uint32_t)((sum->of_component[component] + sum->count / 2) / sum->count) << 8 * component;
     return colour;
 }
 
@@ -72,8 +72,8 @@ static vxl_status count_colours(void *user, const vxl_leaves *leaves) {
             end++;
         const uint32_t colour = (leaf & VXL_LEAF_RGB) | vxl_alpha_of_leaf(leaf) << 24;
         colour_sum run = {end - first};
-        for (int channel = 0; channel < CHANNELS; channel++)
-            run.of_channel[channel] = run.count * (colour >> 8 * channel & 0xFF);
+        for (int component = 0; component < COMPONENTS; component++)
+            run.of_component[component] = run.count * (colour >> 8 * component & 0xFF);
         add_to_bin(counts, colour, &run);
         while (counts->count > MOST_BINS)
             VXL_TRY(widen_bins(counts));
@@ -121,7 +121,7 @@ static group group_of(bin *first, bin *end) {
     return made;
 }
 
-/* Each half gets a bin at least. */
+/* Splits a group at the mean of its widest axis. Each half gets at least one bin. */
 static void split(group *whole, group *upper) {
     bin *middle = whole->first;
     for (bin *own = whole->first; own < whole->end; own++) {
@@ -150,7 +150,7 @@ static vxl_status split_into_palette(const histogram *counts, vxl_palette *palet
     return VXL_OK;
 }
 
-static vxl_status settle(const histogram *counts, vxl_palette *palette) {
+static vxl_status refine_by_k_means(const histogram *counts, vxl_palette *palette) {
     colour_sum sums[VXL_VOX_COLOURS] = {{0}};
     vxl_matcher matcher;
     const vxl_status status = vxl_matcher_for(counts->context, palette, false, &matcher);
@@ -173,7 +173,7 @@ static vxl_status choose(vxl_store *store, vxl_pass pass, const char *path, hist
     vxl_log(store->context, VXL_LOG_NOTE,
             "%s: the voxels have more colours than its palette, so 255 stand for them", path);
     for (int round = 0; round < ROUNDS; round++)
-        VXL_TRY(settle(counts, palette));
+        VXL_TRY(refine_by_k_means(counts, palette));
     return VXL_OK;
 }
 

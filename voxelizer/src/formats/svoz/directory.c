@@ -1,6 +1,5 @@
 /* Reading and checking a .svoz's header and directory. */
 #include "base/arrays.h"
-#include "base/checksum.h"
 #include "base/vector.h"
 #include "formats/svoz/svoz.h"
 

@@ -2,7 +2,7 @@
 
 #include "base/arrays.h"
 
-enum { SEGMENTS_PER_THREAD = 8 }; /* a tile's is small, and starting threads should cost little beside them */
+enum { SEGMENTS_PER_THREAD = 8 }; /* a tile's segment is too small to repay starting a thread */
 
 static vxl_status set_aside(void *user, const vxl_segment *segment) {
     vxl_packer *packer = user;
@@ -22,6 +22,7 @@ vxl_status vxl_packer_begin(vxl_context *context, const vxl_volume *volume, uint
 }
 
 vxl_status vxl_packer_add(vxl_packer *packer, const vxl_chunk *chunk) {
+    assert(chunk->cube.levels + vxl_is_one_leaf(chunk) <= packer->tile_levels);
     if (packer->tiles.count == 0 ||
         !vxl_cube_holds(&packer->tiles.at[packer->tiles.count - 1].cube, chunk->cube.corner)) {
         VXL_TRY(vxl_segmenter_cut(&packer->segmenter));

@@ -1,5 +1,5 @@
-/* Packs: .svoz files whose directory lists tiles. Tiles are encoded and set aside first, so that they can be
- * dealt to files by their sizes. */
+/* Packs are .svoz files whose directory lists tiles. Tiles are encoded and set aside first, so that they can
+ * be divided among files by their sizes. */
 #pragma once
 
 #include "formats/svoz/segmenter.h"
@@ -9,7 +9,7 @@ typedef struct vxl_packed_segment {
     size_t first_id, id_count;
 } vxl_packed_segment;
 
-/* It must not move. */
+/* A packer must not move once it has begun. */
 typedef struct vxl_packer {
     const vxl_volume *volume;
     uint32_t tile_levels;
@@ -17,7 +17,7 @@ typedef struct vxl_packer {
     vxl_spool spool;
     VXL_LIST(vxl_svoz_tile) tiles;
     VXL_LIST(vxl_packed_segment) segments;
-    vxl_value_list ids;     /* of each segment in turn */
+    vxl_value_list ids;     /* the ids of each segment in turn */
     vxl_tree_counts counts; /* of the last tile */
 } vxl_packer;
 
@@ -30,9 +30,9 @@ static inline vxl_chunk vxl_counts_of_tile(const vxl_svoz_tile *tile) {
 /* Follow it with vxl_packer_free() whatever it returns. */
 vxl_status vxl_packer_begin(vxl_context *context, const vxl_volume *volume, uint32_t tile_levels,
                             int compression_level, const vxl_output *beside, vxl_packer *packer);
-/* A chunk that lies in one tile, or a leaf that is smaller than one. */
+/* Adds a chunk that lies in one tile, or a leaf that is smaller than a tile. */
 vxl_status vxl_packer_add(vxl_packer *packer, const vxl_chunk *chunk);
-/* What the tiles before that one would take in a file. */
+/* Returns the bytes that earlier tiles take in a file. Flush `segmenter` before this and before writing. */
 uint64_t vxl_packed_bytes_before(const vxl_packer *packer, size_t tile);
 vxl_status vxl_packer_write(const vxl_packer *packer, size_t first_tile, size_t end_tile, vxl_output *output);
 void vxl_packer_empty(vxl_packer *packer);

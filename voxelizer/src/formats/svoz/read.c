@@ -68,7 +68,7 @@ static vxl_status check_inside(svoz_reader *reader, const vxl_chunk *chunk) {
     return VXL_OK;
 }
 
-/* Writers rely on the header's totals, so none may be passed on the way either. */
+/* Checks the totals so far against the header's. Writers rely on those, so they must never be exceeded. */
 static vxl_status check_totals(const svoz_reader *reader, bool has_ended) {
     const vxl_volume *stated = &reader->volume;
     const vxl_tree_counts *found = &reader->counts;

@@ -1,24 +1,25 @@
-/* A segment's streams as sections, each one zstd frame. */
+/* Encodes and decodes one segment: its masks, colours and ids become streams of bytes, and each stream
+ * becomes a section with one zstd frame. */
 #include "base/arrays.h"
 #include "formats/svoz/svoz.h"
 
 #include <zstd.h>
 
-/* For a small input zstd would look for shorter ones, which cost more time and more room than they save. */
+/* For a small input zstd would look for shorter repeats, which cost more time and room than they save. */
 enum { SHORTEST_REPEAT = 7 };
 
 static const char tags[VXL_STREAM_COUNT][VXL_TAG_BYTES + 1] = {"RANK", "MISS", "LEAF", "DIFF", "STPR",
                                                                "STPG", "STPB", "STPA", "OBJS"};
 
-/* A block's child mask is much like those of recent blocks in the same setting: the same child of a parent
- * with the same mask. So it is stored as its rank among the last eight of those (move-to-front coding). On a
- * scanned surface that takes a third less room than zstd needs for the masks themselves. */
+/* A block's child mask is much like those of recent blocks that are the same child of a parent with the same
+ * mask. So it is stored as its rank in a list of the last eight of those (move-to-front coding). On a scanned
+ * surface that takes a third less room than zstd needs for the masks themselves. */
 
 enum { LISTS = 256 * VXL_BLOCK_NODES, MISS = 8 };
 
 #define EACH_BYTE 0x0101010101010101U
 
-/* `recent` has a mask in each byte, the latest lowest. */
+/* Returns the mask's rank, or MISS. `recent` has a mask in each byte, the latest lowest. */
 static inline uint32_t rank_among(uint64_t recent, uint8_t mask) {
     const uint64_t difference = recent ^ mask * EACH_BYTE;
     const uint64_t equal = (difference - EACH_BYTE) & ~difference & 0x80 * EACH_BYTE;
@@ -30,7 +31,7 @@ static inline uint64_t moved_to_front(uint64_t recent, uint32_t rank, uint8_t ma
     return (recent & ~moved) | (recent << 8 & moved) | mask;
 }
 
-/* Lists the settings of the level below these blocks. `leaf_masks` may be NULL. */
+/* Finds the move-to-front list of each block on the level below these. `leaf_masks` may be NULL. */
 static vxl_status choose_lists(vxl_context *context, vxl_segment_coder *coder, const uint8_t *masks,
                                const uint8_t *leaf_masks, size_t count) {
     coder->list_numbers.count = 0;
@@ -54,7 +55,7 @@ static vxl_status begin_with_root(vxl_context *context, vxl_segment_coder *coder
     return VXL_PUSH(context, coder->list_numbers, 0);
 }
 
-/* A rank in each byte, so far. */
+/* Writes one level's ranks, a byte each, and appends the masks that were in no list to the misses. */
 static void rank_level(vxl_segment_coder *coder, uint64_t *recent, const uint8_t *masks, uint8_t *ranks) {
     vxl_bytes *misses = &coder->streams[VXL_MISSES];
     const uint16_t *list_numbers = coder->list_numbers.at;
@@ -105,7 +106,7 @@ typedef struct mask_decoder {
     size_t blocks, missed; /* so far */
 } mask_decoder;
 
-/* The misses have a byte to spare. */
+/* Decodes one level's masks. It reads one byte past the misses, for which unpack_stream() leaves room. */
 static vxl_status restore_level(vxl_context *context, vxl_segment_coder *coder, mask_decoder *state) {
     const size_t count = coder->list_numbers.count;
     const size_t first = state->blocks;
@@ -177,10 +178,10 @@ static vxl_status decode_masks(vxl_context *context, vxl_segment_coder *coder, v
                                                    : VXL_OK;
 }
 
-/* A bit says whether a leaf differs from the one before. If so, each channel's step follows in a stream of
- * its own. Red and blue mostly step as green does, so only the rest of theirs is stored. */
+/* A bit says whether a leaf's colour differs from the one before. If so, the step of each component follows
+ * in a stream of its own. Red and blue mostly step as green does, so they store only the rest. */
 
-enum { RED, GREEN, BLUE, ALPHA, CHANNELS };
+enum { RED, GREEN, BLUE, ALPHA, COMPONENTS };
 
 static void put_steps(vxl_bytes *steps, size_t index, uint32_t from, uint32_t to) {
     const uint32_t green = (to >> 8) - (from >> 8);
@@ -216,7 +217,7 @@ static size_t find_changes(const uint32_t *leaves, size_t count, uint8_t *change
 
 static vxl_status encode_colours(vxl_segment_coder *coder, const vxl_chunk *chunk) {
     vxl_bytes *changes = &coder->streams[VXL_CHANGES];
-    vxl_bytes steps[CHANNELS];
+    vxl_bytes steps[COMPONENTS];
     const size_t bytes = (chunk->leaf_count + 7) / 8;
     VXL_TRY(VXL_RESERVE(NULL, *changes, bytes));
     VXL_TRY(VXL_RESERVE(NULL, coder->leaves, chunk->colour.by_leaf ? chunk->leaf_count + 1 : 2));
@@ -226,11 +227,11 @@ static vxl_status encode_colours(vxl_segment_coder *coder, const vxl_chunk *chun
         chunk->colour.by_leaf
             ? find_changes(chunk->colour.by_leaf, chunk->leaf_count, changes->at, coder->leaves.at)
             : find_changes(&chunk->colour.uniform, 1, changes->at, coder->leaves.at);
-    for (int channel = 0; channel < CHANNELS; channel++) {
-        vxl_bytes *stream = &coder->streams[VXL_RED_STEPS + channel];
+    for (int component = 0; component < COMPONENTS; component++) {
+        vxl_bytes *stream = &coder->streams[VXL_RED_STEPS + component];
         VXL_TRY(VXL_RESERVE(NULL, *stream, count));
         stream->count = count;
-        steps[channel] = *stream;
+        steps[component] = *stream;
     }
     const uint32_t *changed = coder->leaves.at;
     put_steps(steps, 0, 0, changed[0]);
@@ -266,7 +267,7 @@ static vxl_status decode_colours(vxl_context *context, vxl_segment_coder *coder,
     chunk->colour.uniform = leaf;
     if (count == 1)
         return VXL_OK;
-    /* From the end, so that they spread out in place. */
+    /* Going backwards lets the colours spread out in place. */
     for (size_t i = chunk->leaf_count, left = count; i-- > 0;) {
         leaves[i] = leaves[left - 1];
         left -= changes->at[i / 8] >> i % 8 & 1;
@@ -275,7 +276,7 @@ static vxl_status decode_colours(vxl_context *context, vxl_segment_coder *coder,
     return VXL_OK;
 }
 
-/* A segment's runs of ids, as numbers of varying length. */
+/* Runs of ids are stored as varints (LEB128). */
 
 enum { MORE = 0x80, BITS_PER_BYTE = 7 };
 
@@ -300,7 +301,7 @@ static vxl_status encode_runs(vxl_segment_coder *coder, vxl_runs runs) {
     return VXL_OK;
 }
 
-/* False if it is cut short, or longer than a Morton number. */
+/* Returns false if the number is cut short, or longer than a Morton number. */
 static bool take_varint(const vxl_bytes *stream, size_t *at, uint64_t *number) {
     *number = 0;
     for (int shift = 0; *at < stream->count && shift < 3 * VXL_MAX_LEVELS; shift += BITS_PER_BYTE) {

@@ -1,7 +1,6 @@
 #include "formats/svoz/segmenter.h"
 
 #include "base/arrays.h"
-#include "base/checksum.h"
 #include "base/task_queue.h"
 
 /* A segment ends with the chunk that brings it to this many leaves, blocks or runs. Larger ones pack only 1%
@@ -34,7 +33,7 @@ static vxl_status list_ids(vxl_segment *segment) {
     segment->ids.count = 0;
     if (runs->count == 0)
         return VXL_OK;
-    /* So the bytes do not depend on where the volume's own runs were cut. */
+    /* Extending the outer runs makes the bytes independent of where the volume's own runs were cut. */
     runs->at[0].first = segment->entry.first_cell;
     runs->at[runs->count - 1].last = segment->last_cell;
     VXL_TRY(VXL_RESERVE(NULL, segment->ids, runs->count));

@@ -1,14 +1,13 @@
-/* Chunks are gathered into segments. A few segments at a time are encoded side by side, and handed on in
- * order. */
+/* Gathers chunks into segments, encodes a few of those in parallel, and passes them on in order. */
 #pragma once
 
 #include "formats/svoz/svoz.h"
 
 typedef struct vxl_segment {
     vxl_builder builder;
-    vxl_segment_coder coder; /* its `packed` are the segment's bytes */
+    vxl_segment_coder coder; /* its `packed` holds the segment's bytes */
     vxl_value_list ids;
-    vxl_svoz_entry entry; /* but for the offset */
+    vxl_svoz_entry entry; /* without the offset */
     uint64_t last_cell;
 } vxl_segment;
 
@@ -21,7 +20,7 @@ typedef struct vxl_segmenter {
     uint32_t levels;
     vxl_segment *slots;
     size_t slot_count, ended_slots;
-    size_t segment_count; /* that were begun */
+    size_t segment_count; /* counts the open one too */
     bool is_open;
 } vxl_segmenter;
 
@@ -29,8 +28,8 @@ typedef struct vxl_segmenter {
 vxl_status vxl_segmenter_begin(vxl_segmenter *segmenter, const vxl_volume *volume, size_t most_at_once,
                                int compression_level);
 vxl_status vxl_segmenter_add(vxl_segmenter *segmenter, const vxl_chunk *chunk);
-/* The next chunk begins a segment. */
+/* Ends the open segment, so that the next chunk begins a new one. */
 vxl_status vxl_segmenter_cut(vxl_segmenter *segmenter);
-/* The same, and hands on all that wait. */
+/* Ends the open segment, and encodes and passes on all that wait. */
 vxl_status vxl_segmenter_flush(vxl_segmenter *segmenter);
 void vxl_segmenter_free(vxl_segmenter *segmenter);

@@ -14,7 +14,7 @@ enum { VXL_SVOZ_VERSION = 1, VXL_TAG_BYTES = 4 };
 enum { VXL_MOST_IN_SEGMENT = 1 << 20 }; /* blocks, leaves, and runs of ids */
 enum { VXL_MOST_RUN_BYTES = 19, VXL_MOST_DIRECTORY_BYTES = 256 << 20 };
 enum { VXL_LEAST_TILE_LEVELS = 3, VXL_MOST_TILE_LEVELS = 10 };
-/* What is left after ranking and stepping has few repeats, so zstd's higher levels gain little. */
+/* The coded masks and colours have few repeats, so zstd's higher levels gain little. */
 enum { VXL_USUAL_COMPRESSION = 1 };
 
 typedef struct vxl_svoz_header {
@@ -35,7 +35,7 @@ typedef struct vxl_svoz_entry {
     uint32_t bytes, checksum;
 } vxl_svoz_entry;
 
-/* A pack's tile is a run of its segments. */
+/* A tile of a pack consists of the segments from `first_segment` up to the next tile's. */
 typedef struct vxl_svoz_tile {
     vxl_cube cube;
     uint32_t first_segment;
@@ -43,13 +43,13 @@ typedef struct vxl_svoz_tile {
     uint32_t blocks[VXL_MOST_TILE_LEVELS];
 } vxl_svoz_tile;
 
-/* Segments and the directory are sections, each this and then its bytes. */
+/* The header of a section. Each segment is a series of sections, and so is the directory. */
 typedef struct vxl_svoz_section {
     char tag[VXL_TAG_BYTES];
     uint32_t bytes;
 } vxl_svoz_section;
 
-/* Also removes repeats. */
+/* Sorts the ids, and removes repeats. */
 void vxl_sort_ids(vxl_value_list *ids);
 
 static inline uint32_t vxl_header_checksum(const vxl_svoz_header *header) {
@@ -57,7 +57,7 @@ static inline uint32_t vxl_header_checksum(const vxl_svoz_header *header) {
     return vxl_crc32(0, (const uint8_t *)header + start, sizeof *header - start);
 }
 
-/* Moves `*at` past the section's start, to its bytes. */
+/* Reads the section header at `*at`, and moves `*at` to the section's content. */
 vxl_status vxl_take_section(vxl_context *context, const vxl_bytes *bytes, size_t *at,
                             vxl_svoz_section *section);
 
@@ -65,11 +65,11 @@ vxl_status vxl_take_section(vxl_context *context, const vxl_bytes *bytes, size_t
 typedef struct vxl_svoz_contents {
     VXL_LIST(vxl_svoz_entry) index;
     VXL_LIST(vxl_svoz_tile) tiles;
-    vxl_tree_counts counts; /* these two for writing only */
+    vxl_tree_counts counts; /* this and `ids` are used only for writing */
     vxl_value_list ids;
 } vxl_svoz_contents;
 
-/* After the last segment. The volume gives the grid and the names. */
+/* Writes the directory after the last segment, and the header. The volume gives the grid and the names. */
 vxl_status vxl_svoz_finish(vxl_stream *stream, const vxl_volume *volume, vxl_svoz_contents *contents);
 void vxl_svoz_contents_free(vxl_svoz_contents *contents);
 
@@ -88,7 +88,7 @@ vxl_status vxl_svoz_file_open(vxl_context *context, const vxl_input *input, vxl_
 vxl_status vxl_svoz_read_checked(const vxl_svoz_file *file, uint64_t offset, uint32_t bytes,
                                  uint32_t checksum, vxl_bytes *data);
 void vxl_svoz_file_close(vxl_svoz_file *file);
-/* Only the grid and the totals. */
+/* Returns a volume that has only the tile's grid and totals. */
 vxl_volume vxl_volume_of_tile(const vxl_lattice *whole, const vxl_svoz_tile *tile);
 
 enum vxl_svoz_stream {
@@ -104,11 +104,11 @@ enum vxl_svoz_stream {
     VXL_STREAM_COUNT
 };
 
-/* One segment between its two forms. Zeroed, it is ready; it keeps its room from one segment to the next. */
+/* The buffers for encoding or decoding one segment after another. Start with it zeroed. */
 typedef struct vxl_segment_coder {
     vxl_bytes packed;
     vxl_bytes streams[VXL_STREAM_COUNT];
-    VXL_LIST(uint16_t) list_numbers; /* of one level's blocks */
+    VXL_LIST(uint16_t) list_numbers; /* the move-to-front list of each block on one level */
     vxl_bytes masks;
     VXL_LIST(uint32_t) leaves;
     vxl_run_list id_runs;
@@ -118,9 +118,10 @@ typedef struct vxl_segment_coder {
     bool met_unknown_section;
 } vxl_segment_coder;
 
-/* Into `packed`. Any thread may call it: it leaves no message. */
+/* Encodes a chunk whose cube is the whole tree into `packed`. It sets no message, so any thread may call it.
+ */
 vxl_status vxl_encode_segment(vxl_segment_coder *coder, const vxl_chunk *chunk);
-/* From `packed`. Only the tree's cube is set beforehand. */
+/* Decodes `packed` into a chunk of which only the cube is set. Its ids must lie `within`, and have names. */
 vxl_status vxl_decode_segment(vxl_context *context, vxl_segment_coder *coder, vxl_cell_range within,
                               const vxl_id_names *names, vxl_chunk *chunk);
 void vxl_segment_coder_free(vxl_segment_coder *coder);

@@ -1,6 +1,5 @@
 /* A volume as one .svoz, and the directory and header that end any such file. */
 #include "base/arrays.h"
-#include "base/checksum.h"
 #include "formats/svoz/segmenter.h"
 
 #include <stdio.h>

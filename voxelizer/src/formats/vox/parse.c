@@ -1,5 +1,4 @@
-/* From a .vox file's chunks to its models, nodes and colours. Chunks that do not bear on those are skipped.
- */
+/* Reads the models, nodes and colours from a file's .vox chunks, and skips other .vox chunks. */
 #include "base/arrays.h"
 #include "base/decimal.h"
 #include "formats/vox/vox.h"
@@ -8,7 +7,7 @@
 
 enum { VALUE_BYTES = 256, OLD_GLASS = 2 };
 
-/* Reading past its end gives zeros, and marks it. */
+/* A range of bytes. Reading past its end gives zeros, and sets `is_overrun`. */
 typedef struct span {
     const uint8_t *at, *end;
     bool is_overrun;
@@ -45,7 +44,7 @@ static bool spells(span text, const char *word) {
     return (size_t)(text.end - text.at) == strlen(word) && memcmp(text.at, word, strlen(word)) == 0;
 }
 
-/* Returns its pairs. */
+/* Returns the span of the dictionary's keys and values. */
 static span take_dictionary(span *from) {
     uint64_t strings = 2 * (uint64_t)take_word(from);
     const uint8_t *start = from->at;
@@ -54,7 +53,7 @@ static span take_dictionary(span *from) {
     return (span){start, from->is_overrun ? start : from->at};
 }
 
-/* Its `at` is NULL if the key is absent. */
+/* Returns the key's value, whose `at` is NULL if the key is absent. */
 static span value_of(span pairs, const char *key) {
     while (pairs.at < pairs.end) {
         const span name = take_string(&pairs);
@@ -65,7 +64,7 @@ static span value_of(span pairs, const char *key) {
     return (span){0};
 }
 
-/* Leaves the numbers alone if the key is absent. False if its value is anything but that many. */
+/* Reads the key's value, if it has one. Returns false if that is anything but `count` numbers. */
 static bool read_numbers(span pairs, const char *key, double *numbers, size_t count) {
     const span value = value_of(pairs, key);
     char text[VALUE_BYTES] = "";
@@ -238,8 +237,7 @@ static vxl_status read_chunk(parser *state, const uint8_t *file, span *chunks) {
     return VXL_OK;
 }
 
-/* For files without one: a cube of six levels a side less black, then the other levels of red, green, blue
- * and grey. */
+/* The palette of files without one: 6x6x6 colours less black, then ramps of red, green, blue and grey. */
 static void set_default_palette(uint32_t rgba[VXL_VOX_PALETTE]) {
     uint32_t *next = rgba + 1;
     for (uint32_t i = 6 * 6 * 6 - 1; i > 0; i--)

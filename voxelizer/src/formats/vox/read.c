@@ -18,7 +18,7 @@ typedef struct world_walk {
     bool met_hidden;
 } world_walk;
 
-/* For nodes too, since they start with theirs. */
+/* Compares two ids, or two nodes, which start with their ids. */
 static int by_id(const void *a, const void *b) {
     return (*(const int32_t *)a > *(const int32_t *)b) - (*(const int32_t *)a < *(const int32_t *)b);
 }

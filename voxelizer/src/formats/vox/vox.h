@@ -1,12 +1,11 @@
-/* MagicaVoxel's .vox: chunks of models of up to 256 cells a side, a palette, and a graph of nodes that places
- * the models in a world. That world has z up: our (x, y, z) is its (x, -z, y). */
+/* MagicaVoxel's .vox: models of up to 256 cells a side, a palette, and a graph of nodes that places the
+ * models in a world, each in a .vox chunk. That world has z up: our (x, y, z) is its (x, -z, y). */
 #pragma once
 
 #include "base/input.h"
 #include "formats/formats.h"
 
-/* On the root node of our own files: the grid's size, origin and voxel size, which the format has no place
- * for. */
+/* Our own files keep the grid's size, origin and voxel size under this key of their root node. */
 #define VXL_GRID_KEY "voxelizer_grid"
 #define VXL_UNIT_KEY "voxelizer_metres_per_unit" /* beside it, if the unit is known */
 
@@ -18,7 +17,7 @@ typedef struct vxl_vox_box {
     int64_t low[3], high[3];
 } vxl_vox_box;
 
-/* We stand a grid on the ground, in the middle. */
+/* Returns where we place a grid in the world: on the ground, and centred. */
 static inline vxl_vox_box vxl_box_of_grid(const uint32_t size[3]) {
     const int64_t x = -(int64_t)(size[0] / 2);
     const int64_t y = -(int64_t)(size[2] / 2);
@@ -48,7 +47,7 @@ typedef struct vxl_vox_node {
     const uint8_t *children; /* int32 ids: of nodes, or of a shape's model */
 } vxl_vox_node;
 
-/* It points into the file. */
+/* What a file holds. Its models and nodes point into the file's bytes. */
 typedef struct vxl_vox_contents {
     VXL_LIST(vxl_vox_model) models;
     VXL_LIST(vxl_vox_node) nodes;

@@ -15,7 +15,7 @@ typedef struct vox_writer {
     vxl_stream *stream;
     vxl_matcher matcher;
     VXL_LIST(vxl_cube) models;
-    uint64_t chunk_start; /* of the open one */
+    uint64_t chunk_start; /* where the open .vox chunk starts */
 } vox_writer;
 
 static void put_word(vox_writer *vox, int64_t word) {
@@ -28,7 +28,7 @@ static void begin_chunk(vox_writer *vox, const char *id) {
     vxl_put_repeated(vox->stream, 0, VXL_VOX_CHUNK_HEADER - 4);
 }
 
-/* Returns its content's bytes. */
+/* Ends the open .vox chunk, and returns the bytes of its content. */
 static uint32_t end_chunk(vox_writer *vox) {
     const uint32_t bytes =
         (uint32_t)(vxl_stream_position(vox->stream) - vox->chunk_start - VXL_VOX_CHUNK_HEADER);
@@ -36,7 +36,7 @@ static uint32_t end_chunk(vox_writer *vox) {
     return bytes;
 }
 
-/* Keys and values by turns, and then NULL. */
+/* `texts` has keys and values in turn, and ends with NULL. */
 static void put_dictionary(vox_writer *vox, const char *const *texts) {
     int count = 0;
     while (texts[count])
@@ -46,7 +46,7 @@ static void put_dictionary(vox_writer *vox, const char *const *texts) {
         vxl_put_string(vox->stream, texts[i]);
 }
 
-/* The part of the grid that is in the model's cube. */
+/* Returns the part of the grid that is in the model's cube, in the world's axes. */
 static vxl_vox_box box_of_model(const vox_writer *vox, const vxl_cube *model) {
     const vxl_vox_box grid = vxl_box_of_grid(vox->store->size);
     const uint32_t *low = model->corner;
@@ -100,7 +100,7 @@ static void begin_node(vox_writer *vox, const char *kind, int64_t id, const char
     put_dictionary(vox, attributes);
 }
 
-/* Its child is the node with the next id. */
+/* Writes a transform node, whose child is the node with the next id. */
 static void put_transform(vox_writer *vox, int64_t id, const char *const *attributes,
                           const char *const *frame) {
     begin_node(vox, "nTRN", id, attributes);
@@ -151,7 +151,7 @@ static void put_nodes(vox_writer *vox) {
     end_chunk(vox);
 }
 
-/* Translucency is a material's. Editors ignore a palette's alpha, or drop the voxels that have little. */
+/* Translucency goes into materials: editors ignore a palette's alpha, or drop voxels that have little. */
 static void put_palette(vox_writer *vox, const vxl_palette *palette) {
     begin_chunk(vox, "RGBA");
     for (size_t i = 0; i < VXL_VOX_PALETTE; i++)

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-/* So that all its names fit a .svoz's directory, and each id a float. */
+/* Within these limits, all names fit a .svoz's directory, and each id fits a float. */
 enum { MOST_BYTES = 128 << 20, MOST_LINES = 1 << 24 };
 
 static vxl_word trimmed(vxl_word word) {

@@ -13,5 +13,5 @@ typedef struct vxl_keep_list {
 vxl_status vxl_keep_list_read(vxl_context *context, const char *path, vxl_keep_list *list);
 void vxl_keep_list_free(vxl_keep_list *list);
 
-/* 0 if the name is not listed. Blanks around it do not count. Any thread may call it. */
+/* Returns the name's id, or 0 if it is not listed. Blanks around it do not count. Any thread may call it. */
 uint32_t vxl_listed_id(const vxl_keep_list *list, const char *name);

@@ -8,7 +8,7 @@
 
 typedef struct vxl_selection_rules {
     vxl_texts skip_patterns;
-    vxl_keep_list keep_list; /* without names, all is kept */
+    vxl_keep_list keep_list; /* if it is empty, every part is kept */
     double low[3], high[3];  /* upright; infinite where there is no limit */
     uint32_t up;
     bool finds_outliers, keeps_outliers;
@@ -34,11 +34,11 @@ typedef struct vxl_selection {
     const vxl_id_names *names;        /* NULL if there are no ids */
     VXL_LIST(vxl_part) parts;         /* by node, and then one for what has no node */
     VXL_LIST(vxl_kept_instance) kept; /* in the scene's order */
-    vxl_bounds bounds;                /* of those */
+    vxl_bounds bounds;                /* of the kept instances */
     uint64_t part_count, kept_part_count;
 } vxl_selection;
 
-/* VXL_ERROR_EMPTY if nothing is left. Follow it with vxl_selection_free() whatever it returns. */
+/* Returns VXL_ERROR_EMPTY if nothing is left. Follow it with vxl_selection_free() whatever it returns. */
 vxl_status vxl_select(vxl_context *context, const vxl_scene *scene, const vxl_selection_rules *rules,
                       vxl_selection *selection);
 void vxl_selection_free(vxl_selection *selection);
@@ -47,14 +47,14 @@ void vxl_selection_free(vxl_selection *selection);
 vxl_status vxl_find_outliers(vxl_context *context, vxl_part *parts, size_t count);
 
 /* Some of the kept instances as a scene, with the bounds of all of them, so that it gets the same grid and
- * the same rules at its borders. It shares every array but the instances. Zeroed, it is ready to be begun. */
+ * the same rules at its borders. It shares every array but the instances. Start with it zeroed. */
 typedef struct vxl_view {
     vxl_scene scene;
     VXL_LIST(vxl_instance) instances;
     VXL_LIST(uint32_t) ids;
 } vxl_view;
 
-/* Makes it the kept instances whose parts are at least that large. */
+/* Fills the view with the kept instances whose parts are at least that large. */
 vxl_status vxl_view_from_size(vxl_context *context, const vxl_selection *selection, double least_size,
                               vxl_view *view);
 void vxl_view_free(vxl_view *view);
