@@ -2,6 +2,7 @@
 #include "support/trees.h"
 
 #include <srgb.h>
+#include <stdio.h>
 
 static vxl_octree *coarsened(const vxl_octree *octree, uint32_t levels) {
     vxl_octree *coarse = NULL;
