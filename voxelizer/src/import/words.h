@@ -50,15 +50,19 @@ static inline bool vxl_is_listed(const char *name, const char *const *names) {
     return names[vxl_index_of(name, names)];
 }
 
+/* As vxl_index_of(), for a word in any letter case and a list in lower case. */
+static inline uint32_t vxl_index_of_keyword(vxl_word word, const char *const *keywords) {
+    uint32_t index = 0;
+    while (keywords[index] && !vxl_word_is(word, keywords[index]))
+        index++;
+    return index;
+}
+
 /* The metres in a unit that both 3MF and AMF have, in any letter case, or 0 for any other name. */
 static inline double vxl_metres_in_xml_unit(vxl_word name) {
-    static const char *const names[] = {"micron", "millimeter", "centimeter", "meter", "inch", "foot"};
-    static const double metres[] = {1e-6, 1e-3, 1e-2, 1, 0.0254, 0.3048};
-    for (size_t i = 0; i < VXL_COUNT_OF(names); i++) {
-        if (vxl_word_is(name, names[i]))
-            return metres[i];
-    }
-    return 0;
+    static const char *const names[] = {"micron", "millimeter", "centimeter", "meter", "inch", "foot", NULL};
+    static const double metres[] = {1e-6, 1e-3, 1e-2, 1, 0.0254, 0.3048, 0};
+    return metres[vxl_index_of_keyword(name, names)];
 }
 
 #define VXL_NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})

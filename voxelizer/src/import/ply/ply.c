@@ -194,8 +194,7 @@ static vxl_status take_plain_triangles(ply_reader *reader, size_t *row, size_t e
     enum { ROW_BYTES = 1 + sizeof(vxl_face) };
     vxl_ply *ply = &reader->ply;
     vxl_face_list *list = reader->soup.lists.at;
-    const size_t most =
-        vxl_min_size(end - *row, (size_t)(ply->file->data + ply->file->bytes - ply->at) / ROW_BYTES);
+    const size_t most = vxl_min_size(end - *row, vxl_ply_bytes_left(ply) / ROW_BYTES);
     const uint32_t vertices = (uint32_t)vxl_min_size(reader->soup.counts[VXL_POSITIONS], INT32_MAX);
     VXL_TRY(
         vxl_face_list_failure(ply->import->context, vxl_face_list_reserve(list, reader->soup.indexed, most)));
@@ -216,8 +215,8 @@ static vxl_status read_rows(ply_reader *reader, const vxl_ply_element *element) 
     enum { ROWS_BETWEEN_REPORTS = 1 << 18 };
     vxl_ply *ply = &reader->ply;
     const bool is_plain = element == reader->faces && has_only_plain_corners(reader);
-    const size_t row_bytes = vxl_ply_row_bytes(ply, element);
-    if (row_bytes > 0 && element->rows > (size_t)(ply->file->data + ply->file->bytes - ply->at) / row_bytes)
+    const size_t row_bytes = ply->format == VXL_PLY_TEXT || element->has_list ? 0 : element->row_bytes;
+    if (row_bytes > 0 && element->rows > vxl_ply_bytes_left(ply) / row_bytes)
         return vxl_ply_truncated(ply);
     for (size_t row = 0; row < element->rows && element->property_count > 0; row++) {
         if (is_plain) /* up to the next report's row, or the last */
@@ -238,6 +237,7 @@ static vxl_status read_rows(ply_reader *reader, const vxl_ply_element *element) 
 static vxl_status read_ply(ply_reader *reader) {
     vxl_ply *ply = &reader->ply;
     vxl_import *import = ply->import;
+    VXL_TRY(vxl_decode_text(import->context, ply->file));
     VXL_TRY(vxl_ply_read_header(ply));
     if (ply->format == VXL_PLY_TEXT)
         vxl_clear_padding(ply->file);
@@ -263,9 +263,7 @@ static vxl_status read_ply(ply_reader *reader) {
 
 static vxl_status read_copy(vxl_import *import, vxl_mapping *file) {
     ply_reader reader = {.ply = {import, file}};
-    vxl_status status = vxl_decode_text(import->context, file);
-    if (status == VXL_OK)
-        status = read_ply(&reader);
+    const vxl_status status = read_ply(&reader);
     VXL_FREE_ALL(reader.ply.elements.at, reader.ply.properties.at, reader.materials.indices.at,
                  reader.lists[0].at, reader.lists[1].at);
     vxl_soup_free(&reader.soup);

@@ -1,9 +1,9 @@
 /* Stanford PLY: its header, and the values that follow. */
 #pragma once
 
-#include "base/text.h"
 #include "import/polygons/soup.h"
 
+/* Each signed type of integer comes before its unsigned one. */
 typedef enum vxl_ply_type {
     VXL_PLY_NONE,
     VXL_PLY_INT8,
@@ -43,6 +43,8 @@ typedef struct vxl_ply_element {
     vxl_word name;
     uint64_t rows;
     size_t first_property, property_count;
+    size_t row_bytes; /* in binary, if it has no list */
+    bool has_list;
     vxl_ply_type types[VXL_PLY_MEANINGS]; /* by meaning; VXL_PLY_NONE for what it lacks */
 } vxl_ply_element;
 
@@ -55,14 +57,16 @@ typedef struct vxl_ply {
     const char *at; /* the next value */
 } vxl_ply;
 
+static inline size_t vxl_ply_bytes_left(const vxl_ply *ply) {
+    return ply->file->bytes - (size_t)(ply->at - ply->file->data);
+}
+
 /* ply_syntax.c. Reads the header, and adds a material for each texture that a comment names. No element has
  * more rows than the file has bytes. */
 vxl_status vxl_ply_read_header(vxl_ply *ply);
 /* The first element of that name that has rows, or NULL. */
 const vxl_ply_element *vxl_ply_element_named(const vxl_ply *ply, const char *name);
 vxl_status vxl_ply_read_value(vxl_ply *ply, vxl_ply_type type, double *value);
-/* The bytes in each of the element's rows, or 0 if they are text or hold a list. */
-size_t vxl_ply_row_bytes(const vxl_ply *ply, const vxl_ply_element *element);
 /* Reads a fixed-size row into `row`, by its properties' meanings. The file must hold the whole row. */
 void vxl_ply_read_fixed_row(vxl_ply *ply, const vxl_ply_element *element, double *row);
 vxl_status vxl_ply_truncated(const vxl_ply *ply);

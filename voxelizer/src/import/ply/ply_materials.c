@@ -2,7 +2,6 @@
 #include "import/ply/ply.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 enum { MAX_MATERIALS = 1000000 };
 
@@ -61,7 +60,7 @@ vxl_status vxl_ply_keep_material_index(const vxl_ply *ply, vxl_ply_materials *ma
     const uint32_t material = is_in_range ? materials->first + (uint32_t)index : VXL_ABSENT;
     materials->has_stray_index |= !is_in_range && !(index < 0);
     while (materials->indices.count < count)
-        VXL_TRY(VXL_APPEND(ply->import->context, materials->indices, &material, 1));
+        VXL_TRY(VXL_PUSH(ply->import->context, materials->indices, material));
     return VXL_OK;
 }
 
@@ -69,12 +68,10 @@ vxl_status vxl_ply_keep_material_index(const vxl_ply *ply, vxl_ply_materials *ma
 static vxl_status split_run(const vxl_ply *ply, const vxl_ply_materials *materials, vxl_run_of_faces run,
                             vxl_soup *soup) {
     vxl_context *context = ply->import->context;
-    if (run.material != VXL_ABSENT && (run.arrays >> VXL_UVS & 1))
+    const bool has_texture = run.material != VXL_ABSENT && (run.arrays >> VXL_UVS & 1);
+    run.material = has_texture ? run.material : materials->first;
+    if (has_texture || !materials->user)
         return vxl_soup_add_run(context, soup, run);
-    if (!materials->user) {
-        run.material = materials->first;
-        return vxl_soup_add_run(context, soup, run);
-    }
     const bool is_by_vertex = vxl_word_is(materials->user->name, "vertex");
     const vxl_face *faces = soup->lists.at->faces[VXL_POSITIONS].at;
     const uint32_t end = run.first_face + run.face_count;

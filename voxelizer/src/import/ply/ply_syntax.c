@@ -1,39 +1,25 @@
 /* A PLY's header, and its values one by one. */
 #include "import/ply/ply.h"
 
-static const struct {
-    const char *names[2];
-    size_t bytes;
-} types[] = {[VXL_PLY_INT8] = {{"char", "int8"}, 1},      [VXL_PLY_UINT8] = {{"uchar", "uint8"}, 1},
-             [VXL_PLY_INT16] = {{"short", "int16"}, 2},   [VXL_PLY_UINT16] = {{"ushort", "uint16"}, 2},
-             [VXL_PLY_INT32] = {{"int", "int32"}, 4},     [VXL_PLY_UINT32] = {{"uint", "uint32"}, 4},
-             [VXL_PLY_INT64] = {{"int64", "int64"}, 8},   [VXL_PLY_UINT64] = {{"uint64", "uint64"}, 8},
-             [VXL_PLY_FLOAT] = {{"float", "float32"}, 4}, [VXL_PLY_DOUBLE] = {{"double", "float64"}, 8}};
+/* Each type has two names, in the order of vxl_ply_type. */
+static const char *const type_names[] = {
+    "char",   "int8",  "uchar", "uint8",  "short",  "int16", "ushort",  "uint16", "int",     "int32", "uint",
+    "uint32", "int64", "int64", "uint64", "uint64", "float", "float32", "double", "float64", NULL};
+static const size_t type_bytes[] = {[VXL_PLY_INT8] = 1, 1, 2, 2, 4, 4, 8, 8, [VXL_PLY_FLOAT] = 4, 8};
 
-static const char *const meanings[VXL_PLY_MEANINGS][3] = {
-    {"x"},
-    {"y"},
-    {"z"},
-    {"nx"},
-    {"ny"},
-    {"nz"},
-    {"u", "s", "texture_u"},
-    {"v", "t", "texture_v"},
-    {"red", "r", "diffuse_red"},
-    {"green", "g", "diffuse_green"},
-    {"blue", "b", "diffuse_blue"},
-    {"ambient_red"},
-    {"ambient_green"},
-    {"ambient_blue"},
-    {"opacity", "alpha"},
-    {"material_index", "material_id", "material"},
-    {"texnumber"},
+/* clang-format off */
+static const char *const meanings[VXL_PLY_MEANINGS][4] = {
+    [VXL_PLY_X] = {"x"}, {"y"}, {"z"},
+    [VXL_PLY_NORMAL_X] = {"nx"}, {"ny"}, {"nz"},
+    [VXL_PLY_U] = {"u", "s", "texture_u"}, {"v", "t", "texture_v"},
+    [VXL_PLY_RED] = {"red", "r", "diffuse_red"}, {"green", "g", "diffuse_green"}, {"blue", "b", "diffuse_blue"},
+    [VXL_PLY_AMBIENT_RED] = {"ambient_red"}, {"ambient_green"}, {"ambient_blue"},
+    [VXL_PLY_OPACITY] = {"opacity", "alpha"},
+    [VXL_PLY_MATERIAL] = {"material_index", "material_id", "material"},
+    [VXL_PLY_TEXTURE] = {"texnumber"},
     [VXL_PLY_CORNERS] = {"vertex_indices", "vertex_index"},
     [VXL_PLY_CORNER_UVS] = {"texcoord"}};
-
-static size_t bytes_left(const vxl_ply *ply) {
-    return ply->file->bytes - (size_t)(ply->at - ply->file->data);
-}
+/* clang-format on */
 
 vxl_status vxl_ply_truncated(const vxl_ply *ply) {
     return VXL_FAIL(ply->import->context, VXL_ERROR_DATA,
@@ -48,17 +34,14 @@ static vxl_status fail_at(const vxl_ply *ply, const char *at, const char *cause)
 
 vxl_status vxl_ply_fail(const vxl_ply *ply, const char *cause) {
     const bool is_text = ply->format == VXL_PLY_TEXT;
-    return VXL_FAIL(ply->import->context, VXL_ERROR_DATA, "%s %zu: %s", is_text ? "line" : "byte",
-                    is_text ? vxl_line_number(ply->file, ply->at) : ply->file->bytes - bytes_left(ply),
-                    cause);
+    return VXL_FAIL(
+        ply->import->context, VXL_ERROR_DATA, "%s %zu: %s", is_text ? "line" : "byte",
+        is_text ? vxl_line_number(ply->file, ply->at) : ply->file->bytes - vxl_ply_bytes_left(ply), cause);
 }
 
 static vxl_ply_type type_named(vxl_word word) {
-    for (vxl_ply_type type = VXL_PLY_INT8; type <= VXL_PLY_DOUBLE; type++) {
-        if (vxl_word_is(word, types[type].names[0]) || vxl_word_is(word, types[type].names[1]))
-            return type;
-    }
-    return VXL_PLY_NONE;
+    const uint32_t index = vxl_index_of_keyword(word, type_names);
+    return type_names[index] ? VXL_PLY_INT8 + index / 2 : VXL_PLY_NONE;
 }
 
 static vxl_status check_type(const vxl_ply *ply, vxl_word word, vxl_ply_type *type) {
@@ -67,10 +50,9 @@ static vxl_status check_type(const vxl_ply *ply, vxl_word word, vxl_ply_type *ty
 }
 
 static int meaning_of(vxl_word name, bool is_list) {
-    for (int i = 0; i < 3 * VXL_PLY_MEANINGS; i++) {
-        if (meanings[i / 3][i % 3] && is_list == (i / 3 > VXL_PLY_UNUSED) &&
-            vxl_word_is(name, meanings[i / 3][i % 3]))
-            return i / 3;
+    for (int i = 0; i < VXL_PLY_MEANINGS; i++) {
+        if (is_list == (i > VXL_PLY_UNUSED) && meanings[i][vxl_index_of_keyword(name, meanings[i])])
+            return i;
     }
     return VXL_PLY_UNUSED;
 }
@@ -90,6 +72,8 @@ static vxl_status read_property(vxl_ply *ply) {
     VXL_TRY(VXL_PUSH(ply->import->context, ply->properties, property));
     vxl_ply_element *element = &ply->elements.at[ply->elements.count - 1];
     element->property_count++;
+    element->row_bytes += type_bytes[property.type];
+    element->has_list |= property.length_type != VXL_PLY_NONE;
     element->types[property.meaning] = property.type;
     return VXL_OK;
 }
@@ -106,13 +90,10 @@ static vxl_status read_element(vxl_ply *ply) {
 }
 
 static vxl_status read_format(vxl_ply *ply) {
-    static const char *const formats[] = {"ascii", "binary_little_endian", "binary_big_endian"};
     const vxl_word name = vxl_take_word(&ply->at);
-    for (ply->format = VXL_PLY_TEXT; ply->format <= VXL_PLY_BIG_ENDIAN; ply->format++) {
-        if (vxl_word_is(name, formats[ply->format]))
-            return VXL_OK;
-    }
-    return fail_at(ply, name.start, "this is not a format of PLY");
+    ply->format = vxl_index_of_keyword(name, VXL_NAMES("ascii", "binary_little_endian", "binary_big_endian"));
+    return ply->format <= VXL_PLY_BIG_ENDIAN ? VXL_OK
+                                             : fail_at(ply, name.start, "this is not a format of PLY");
 }
 
 static vxl_status read_comment(vxl_ply *ply) {
@@ -176,7 +157,7 @@ vxl_status vxl_ply_read_header(vxl_ply *ply) {
     ply->at = vxl_line_end(ply->at);
     const bool is_pair =
         memcmp(ply->at, "\r\n", 2) == 0 && (ends_in_two || *vxl_line_end(ply->file->data) == '\n');
-    ply->at += vxl_min_size(bytes_left(ply), is_pair ? 2 : 1);
+    ply->at += vxl_min_size(vxl_ply_bytes_left(ply), is_pair ? 2 : 1);
     return VXL_OK;
 }
 
@@ -189,57 +170,25 @@ const vxl_ply_element *vxl_ply_element_named(const vxl_ply *ply, const char *nam
 }
 
 static inline double binary_value(const unsigned char *bytes, vxl_ply_type type, bool big_endian) {
-    uint64_t bits = 0;
-    memcpy(&bits, bytes, sizeof bits); /* a mapping has room for it */
+    const size_t spare = 64 - 8 * type_bytes[type];
+    uint64_t bits = VXL_UNALIGNED(uint64_t, bytes); /* a mapping has room for it */
     if (big_endian)
-        bits = __builtin_bswap64(bits) >> (64 - 8 * types[type].bytes);
-    const union {
-        uint64_t bits;
-        float single;
-        double twice;
-    } real = {bits};
+        bits = __builtin_bswap64(bits) >> spare;
     if (type == VXL_PLY_FLOAT)
-        return real.single;
-    switch (type) {
-    case VXL_PLY_INT8:
-        return (int8_t)bits;
-    case VXL_PLY_UINT8:
-        return (uint8_t)bits;
-    case VXL_PLY_INT16:
-        return (int16_t)bits;
-    case VXL_PLY_UINT16:
-        return (uint16_t)bits;
-    case VXL_PLY_INT32:
-        return (int32_t)bits;
-    case VXL_PLY_UINT32:
-        return (uint32_t)bits;
-    case VXL_PLY_INT64:
-        return (double)(int64_t)bits;
-    case VXL_PLY_UINT64:
-        return (double)bits;
-    default:
-        return real.twice;
-    }
-}
-
-size_t vxl_ply_row_bytes(const vxl_ply *ply, const vxl_ply_element *element) {
-    size_t bytes = 0;
-    for (size_t i = 0; i < element->property_count; i++) {
-        const vxl_ply_property *property = &ply->properties.at[element->first_property + i];
-        if (ply->format == VXL_PLY_TEXT || property->length_type != VXL_PLY_NONE)
-            return 0;
-        bytes += types[property->type].bytes;
-    }
-    return bytes;
+        return VXL_UNALIGNED(float, &bits);
+    if (type == VXL_PLY_DOUBLE)
+        return VXL_UNALIGNED(double, &bits);
+    const bool is_signed = (type - VXL_PLY_INT8) % 2 == 0;
+    return is_signed ? (double)((int64_t)(bits << spare) >> spare) : (double)(bits << spare >> spare);
 }
 
 void vxl_ply_read_fixed_row(vxl_ply *ply, const vxl_ply_element *element, double *row) {
     const vxl_ply_property *property = &ply->properties.at[element->first_property];
-    assert(vxl_ply_row_bytes(ply, element) <= bytes_left(ply));
+    assert(!element->has_list && element->row_bytes <= vxl_ply_bytes_left(ply));
     const unsigned char *at = (const unsigned char *)ply->at;
     for (size_t i = 0; i < element->property_count; i++, property++) {
         row[property->meaning] = binary_value(at, property->type, ply->format == VXL_PLY_BIG_ENDIAN);
-        at += types[property->type].bytes;
+        at += type_bytes[property->type];
     }
     ply->at = (const char *)at;
 }
@@ -249,13 +198,13 @@ vxl_status vxl_ply_read_value(vxl_ply *ply, vxl_ply_type type, double *value) {
         ply->at = vxl_skip_space(ply->at);
         if (vxl_take_number(&ply->at, value))
             return VXL_OK;
-        return bytes_left(ply) == 0
+        return vxl_ply_bytes_left(ply) == 0
                    ? vxl_ply_truncated(ply)
                    : vxl_fail_at(ply->import->context, ply->file, ply->at, "this is not a number");
     }
-    if (bytes_left(ply) < types[type].bytes)
+    if (vxl_ply_bytes_left(ply) < type_bytes[type])
         return vxl_ply_truncated(ply);
     *value = binary_value((const unsigned char *)ply->at, type, ply->format == VXL_PLY_BIG_ENDIAN);
-    ply->at += types[type].bytes;
+    ply->at += type_bytes[type];
     return VXL_OK;
 }
