@@ -3,12 +3,28 @@
 
 #include <srgb.h>
 
-/* Takes up to `most` numbers. A last word is the file's name even if it is a number. */
-static int take_arguments(const char **at, int most, double *values) {
+enum { NO_BREAK_SPACE = 0xA0 }; /* in Latin-1, and its last byte in UTF-8 */
+
+typedef struct mtl_reader {
+    vxl_import *import;
+    const char *path;
+    vxl_mapping file;
+    vxl_table *materials;
+    uint32_t current; /* or VXL_ABSENT */
+    bool has_dissolve, has_roughness;
+    bool is_from_blender; /* Blender writes linear colours */
+} mtl_reader;
+
+static bool ends_statement(const char *at) {
+    return vxl_ends_statement(*vxl_skip_blanks(at));
+}
+
+/* Takes up to `most` numbers. If `name_follows`, a last word is a file's name even if it is a number. */
+static int take_numbers(const char **at, int most, double *values, bool name_follows) {
     int count = 0;
     double value = 0;
     for (const char *after = *at;
-         count < most && vxl_take_number(&after, &value) && !vxl_ends_statement(*vxl_skip_blanks(after));
+         count < most && vxl_take_number(&after, &value) && !(name_follows && ends_statement(after));
          *at = after)
         values[count++] = value;
     return count;
@@ -16,40 +32,35 @@ static int take_arguments(const char **at, int most, double *values) {
 
 /* Takes one option. Returns false, with `*at` unmoved, if the next word is not an option. */
 static bool take_map_option(const char **at, vxl_map *map, double scale[3], double offset[3]) {
-    static const char *const without_effect[] = {"-blendu", "-blendv", "-cc",   "-bm",
-                                                 "-boost",  "-texres", "-type", "-colorspace"};
+    static const char *const without_effect[] = {"-blendu", "-blendv", "-cc",         "-bm", "-boost",
+                                                 "-texres", "-type",   "-colorspace", NULL};
     double numbers[3] = {0, 1};
-    if (vxl_take_keyword(at, "-s"))
-        return take_arguments(at, 3, scale) >= 0;
-    if (vxl_take_keyword(at, "-o"))
-        return take_arguments(at, 3, offset) >= 0;
-    if (vxl_take_keyword(at, "-t"))
-        return take_arguments(at, 3, numbers) >= 0;
-    if (vxl_take_keyword(at, "-mm")) {
-        take_arguments(at, 2, numbers);
+    if (vxl_take_keyword(at, "-s")) {
+        take_numbers(at, 3, scale, true);
+    } else if (vxl_take_keyword(at, "-o")) {
+        take_numbers(at, 3, offset, true);
+    } else if (vxl_take_keyword(at, "-t")) {
+        take_numbers(at, 3, numbers, true);
+    } else if (vxl_take_keyword(at, "-mm")) {
+        take_numbers(at, 2, numbers, true);
         map->base = (float)numbers[0];
         map->gain = (float)numbers[1];
-        return true;
-    }
-    if (vxl_take_keyword(at, "-clamp")) {
+    } else if (vxl_take_keyword(at, "-clamp")) {
         map->wrap[0] = map->wrap[1] = vxl_take_keyword(at, "off") ? VXL_WRAP_REPEAT : VXL_WRAP_CLAMP;
         vxl_take_keyword(at, "on");
-        return true;
-    }
-    if (vxl_take_keyword(at, "-imfchan")) {
+    } else if (vxl_take_keyword(at, "-imfchan")) {
         const int channel = *vxl_take_word(at).start | 0x20;
         map->channel = (char)(channel == 'a' ? 'm' : channel);
-        return true;
+    } else {
+        const char *after = *at;
+        const char *option = without_effect[vxl_index_of_keyword(vxl_take_word(&after), without_effect)];
+        return option && vxl_take_keyword(at, option) && vxl_take_word(at).length > 0;
     }
-    for (size_t i = 0; i < VXL_COUNT_OF(without_effect); i++) {
-        if (vxl_take_keyword(at, without_effect[i]))
-            return vxl_take_word(at).length > 0;
-    }
-    return false;
+    return true;
 }
 
-/* Reads the options after a map's keyword into `map`, and returns the image's name. */
-static vxl_word read_mtl_map(const char *at, vxl_map *map) {
+/* Reads the options and the image's name that follow a map's keyword. */
+static vxl_status read_map(const mtl_reader *reader, vxl_map *map, const char *at) {
     double scale[3] = {1, 1, 1};
     double offset[3] = {0};
     *map = VXL_NO_MAP;
@@ -68,30 +79,7 @@ static vxl_word read_mtl_map(const char *at, vxl_map *map) {
         continue;
     memcpy(map->transform, (double[2][3]){{scale[0], 0, offset[0]}, {0, -scale[1], 1 - offset[1]}},
            sizeof map->transform);
-    return name;
-}
-
-enum { NO_BREAK_SPACE = 0xA0 }; /* in Latin-1, and its last byte in UTF-8 */
-
-typedef struct mtl_reader {
-    vxl_import *import;
-    const char *path;
-    vxl_mapping file;
-    vxl_table *materials;
-    uint32_t current; /* or VXL_ABSENT */
-    bool has_dissolve, has_roughness;
-    bool is_from_blender; /* Blender writes linear colours */
-} mtl_reader;
-
-static bool ends_statement(const char *at) {
-    return vxl_ends_statement(*vxl_skip_blanks(at));
-}
-
-static int take_numbers(const char **at, int most, double *values) {
-    int count = 0;
-    for (double value = 0; count < most && vxl_take_number(at, &value);)
-        values[count++] = value;
-    return count;
+    return name.length > 0 ? vxl_import_image_file(reader->import, reader->path, name, &map->image) : VXL_OK;
 }
 
 static vxl_status read_colour(const mtl_reader *reader, vxl_file_material *material, const char *at) {
@@ -102,7 +90,7 @@ static vxl_status read_colour(const mtl_reader *reader, vxl_file_material *mater
                 vxl_line_number(&reader->file, at));
         return VXL_OK;
     }
-    const int count = take_numbers(&at, 4, values);
+    const int count = take_numbers(&at, 4, values, false);
     if (count == 0 || count == 2 || !ends_statement(at))
         return vxl_fail_at(reader->import->context, &reader->file, at, "Kd takes red, green and blue");
     if (count == 1)
@@ -118,7 +106,7 @@ static vxl_status read_opacity(mtl_reader *reader, vxl_file_material *material, 
                                bool is_dissolve) {
     double values[3] = {0};
     vxl_take_keyword(&at, "-halo");
-    if (take_numbers(&at, 3, values) == 0 || !ends_statement(at))
+    if (take_numbers(&at, 3, values, false) == 0 || !ends_statement(at))
         return vxl_fail_at(reader->import->context, &reader->file, at, "d and Tr take a number from 0 to 1");
     if (is_dissolve || !reader->has_dissolve)
         vxl_set_plain_opacity(material, is_dissolve ? values[0] : 1 - values[0]);
@@ -126,14 +114,9 @@ static vxl_status read_opacity(mtl_reader *reader, vxl_file_material *material, 
     return VXL_OK;
 }
 
-static vxl_status read_map(const mtl_reader *reader, vxl_map *map, const char *at) {
-    const vxl_word name = read_mtl_map(at, map);
-    return name.length > 0 ? vxl_import_image_file(reader->import, reader->path, name, &map->image) : VXL_OK;
-}
-
 static void read_emission(const mtl_reader *reader, vxl_file_material *material, const char *at) {
     double rgb[3] = {0};
-    if (take_numbers(&at, 3, rgb) == 1)
+    if (take_numbers(&at, 3, rgb, false) == 1)
         rgb[1] = rgb[2] = rgb[0];
     const double brightest = vxl_max(vxl_max_abs(rgb), 1);
     const double full = brightest > VXL_BRIGHTEST_SHARE ? 255 : 1;
@@ -145,35 +128,25 @@ static void read_emission(const mtl_reader *reader, vxl_file_material *material,
     }
 }
 
-/* Blender writes 1000 (1 - roughness)^2. Elsewhere it is the exponent of a Blinn-Phong highlight, and this is
- * the roughness of one as wide. */
-static double roughness_of(const mtl_reader *reader, double exponent) {
-    return reader->is_from_blender ? 1 - sqrt(vxl_min(exponent / 1000, 1)) : sqrt(sqrt(2 / (exponent + 2)));
-}
-
 /* These statements change no base colour, so one that is malformed is only skipped. */
-static vxl_status read_pbr_statement(mtl_reader *reader, vxl_file_material *material, vxl_word keyword,
-                                     const char *at) {
-    if (vxl_word_is(keyword, "map_pm"))
-        return read_map(reader, &material->metallic_map, at);
-    if (vxl_word_is(keyword, "map_pr"))
-        return read_map(reader, &material->roughness_map, at);
-    if (vxl_word_is(keyword, "map_ke"))
-        return read_map(reader, &material->emission_map, at);
+static void read_pbr_statement(mtl_reader *reader, vxl_file_material *material, vxl_word keyword,
+                               const char *at) {
     if (vxl_word_is(keyword, "ke"))
         read_emission(reader, material, at);
     double value = 0;
     if (!vxl_take_number(&at, &value) || !(value >= 0))
-        return VXL_OK;
+        return;
     if (vxl_word_is(keyword, "pm")) {
         material->metallic = (float)vxl_min(value, 1);
     } else if (vxl_word_is(keyword, "pr")) {
         material->roughness = (float)vxl_min(value, 1);
         reader->has_roughness = true;
     } else if (vxl_word_is(keyword, "ns") && !reader->has_roughness) {
-        material->roughness = (float)roughness_of(reader, value);
+        /* Blender writes 1000 (1 - roughness)^2. Elsewhere it is the exponent of a Blinn-Phong highlight, and
+         * this is the roughness of one as wide. */
+        material->roughness = (float)(reader->is_from_blender ? 1 - sqrt(vxl_min(value / 1000, 1))
+                                                              : sqrt(sqrt(2 / (value + 2))));
     }
-    return VXL_OK;
 }
 
 /* A value multiplies its map. Exporters leave it out, or write 0, where the map is meant to hold as it is. */
@@ -242,11 +215,14 @@ static vxl_status read_statement(mtl_reader *reader, const char *at) {
         return read_colour(reader, material, at);
     if (vxl_word_is(keyword, "d") || vxl_word_is(keyword, "tr"))
         return read_opacity(reader, material, at, keyword.length == 1);
-    if (vxl_word_is(keyword, "map_kd"))
-        return read_map(reader, &material->colour_map, at);
-    if (vxl_word_is(keyword, "map_d"))
-        return read_map(reader, &material->mask, at);
-    return read_pbr_statement(reader, material, keyword, at);
+    vxl_map *const maps[] = {&material->colour_map,    &material->mask,         &material->metallic_map,
+                             &material->roughness_map, &material->emission_map, NULL};
+    vxl_map *map =
+        maps[vxl_index_of_keyword(keyword, VXL_NAMES("map_kd", "map_d", "map_pm", "map_pr", "map_ke"))];
+    if (map)
+        return read_map(reader, map, at);
+    read_pbr_statement(reader, material, keyword, at);
+    return VXL_OK;
 }
 
 /* Joins lines that end in a backslash. Libraries are small, so it is done once, in place. */

@@ -1,10 +1,8 @@
 #include "import/obj/obj.h"
 
-#include "import/polygons/text_parts.h"
 #include "import/readers.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 typedef struct obj_reader {
     vxl_import *import;
@@ -15,6 +13,10 @@ typedef struct obj_reader {
     vxl_obj_materials materials;
     vxl_table nodes;
     VXL_LIST(char) key;
+
+    /* What the events so far say of the next faces. */
+    vxl_obj_name names[VXL_OBJ_LIBRARY];
+    uint32_t arrays;
 } obj_reader;
 
 /* A line that starts with a letter is no continuation. */
@@ -22,16 +24,11 @@ static bool starts_statement(const char *at) {
     return vxl_is_letter(*at);
 }
 
-static vxl_status list_parts(obj_reader *reader) {
-    VXL_TRY(vxl_parted_text_open(reader->import, starts_statement, &reader->text));
-    for (const vxl_text_range *range = reader->text.parts.at; range != VXL_END(reader->text.parts); range++)
-        VXL_TRY(
-            VXL_PUSH(reader->import->context, reader->parts, (vxl_obj_part){range->offset, range->bytes}));
-    return vxl_soup_make_lists(reader->import->context, &reader->soup, reader->parts.count);
-}
-
 static void count_part(void *argument, size_t index, const char *text) {
-    vxl_obj_count(&((obj_reader *)argument)->parts.at[index], text);
+    const obj_reader *reader = argument;
+    const vxl_text_range *range = &reader->text.parts.at[index];
+    reader->parts.at[index] = (vxl_obj_part){range->offset, range->bytes};
+    vxl_obj_count(&reader->parts.at[index], text);
 }
 
 static void parse_part(void *argument, size_t index, const char *text) {
@@ -60,40 +57,33 @@ static vxl_status make_arrays(obj_reader *reader) {
         VXL_TRY(vxl_soup_make_array(context, soup, array, total));
         soup->indexed |= 1U << array;
     }
+    VXL_TRY(vxl_soup_make_lists(context, soup, reader->parts.count));
     for (size_t i = 0; i < reader->parts.count; i++)
         soup->lists.at[i].faces[0].capacity = reader->parts.at[i].likely_faces;
     VXL_TRY(vxl_soup_share_block(context, soup));
     return vxl_soup_make_array(context, soup, VXL_COLOURS, soup->counts[VXL_POSITIONS]);
 }
 
-static vxl_status warn_at(const obj_reader *reader, size_t offset, const char *cause) {
-    const vxl_status status = vxl_fail_in_text(&reader->text, offset, cause);
-    if (status != VXL_ERROR_DATA)
-        return status;
-    VXL_WARN(reader->import, "%s", reader->import->context->message);
-    return VXL_OK;
-}
-
+/* Fails at the first fault, or else warns of the first problem of each other kind. */
 static vxl_status report_parts(const obj_reader *reader) {
-    vxl_context *context = reader->import->context;
-    const vxl_obj_part *with_unknown = NULL;
-    const vxl_obj_part *with_bad_normal = NULL;
+    const vxl_import *import = reader->import;
+    vxl_text_problem first[VXL_OBJ_PROBLEMS] = {{0}};
     for (size_t i = 0; i < reader->parts.count; i++) {
-        const vxl_obj_part *part = &reader->parts.at[i];
-        if (part->fault)
-            return vxl_fail_in_text(&reader->text, part->fault_offset, part->fault);
-        VXL_TRY(vxl_face_list_failure(context, reader->soup.lists.at[i].status));
-        reader->import->scene->origin.vertices += reader->soup.lists.at[i].corners;
-        with_unknown = !with_unknown && part->has_unknown ? part : with_unknown;
-        with_bad_normal = !with_bad_normal && part->has_bad_normal ? part : with_bad_normal;
+        for (int kind = 0; kind < VXL_OBJ_PROBLEMS; kind++)
+            first[kind] = first[kind].cause ? first[kind] : reader->parts.at[i].problems[kind];
+        if (first[VXL_OBJ_FAULT].cause)
+            return vxl_fail_in_text(&reader->text, first[VXL_OBJ_FAULT]);
+        VXL_TRY(vxl_face_list_failure(import->context, reader->soup.lists.at[i].status));
+        import->scene->origin.vertices += reader->soup.lists.at[i].corners;
     }
-    if (with_unknown)
-        VXL_TRY(warn_at(reader, with_unknown->unknown_offset,
-                        "this and any other statement that is not for polygons was skipped"));
-    if (with_bad_normal && !reader->import->for_voxels_only)
-        VXL_TRY(
-            warn_at(reader, with_bad_normal->bad_normal_offset,
-                    "no normal has this index, so this corner and any like it have none; no voxel changes"));
+    for (int kind = VXL_OBJ_UNKNOWN; kind < VXL_OBJ_PROBLEMS; kind++) {
+        if (!first[kind].cause || (kind == VXL_OBJ_BAD_NORMAL && import->for_voxels_only))
+            continue;
+        const vxl_status status = vxl_fail_in_text(&reader->text, first[kind]);
+        if (status != VXL_ERROR_DATA)
+            return status;
+        VXL_WARN(import, "%s", import->context->message);
+    }
     return VXL_OK;
 }
 
@@ -118,10 +108,9 @@ static void apply_polypaint(vxl_soup *soup, vxl_word digits, size_t *painted) {
         return;
     for (size_t i = 0; i + 8 <= digits.length && *painted < soup->counts[VXL_COLOURS]; i += 8) {
         char colour[7] = {0};
-        const unsigned long rgb = strtoul(memcpy(colour, digits.start + i + 2, 6), NULL, 16);
-        const float values[4] = {(float)(rgb >> 16) / 255, (float)(rgb >> 8 & 0xFF) / 255,
-                                 (float)(rgb & 0xFF) / 255, 1};
-        memcpy(soup->values[VXL_COLOURS] + 4 * (*painted)++, values, sizeof values);
+        const uint32_t rgb = (uint32_t)strtoul(memcpy(colour, digits.start + i + 2, 6), NULL, 16);
+        vxl_soup_set_colour(soup, (*painted)++,
+                            (double[]){(rgb >> 16) / 255.0, (rgb >> 8 & 0xFF) / 255.0, (rgb & 0xFF) / 255.0});
     }
 }
 
@@ -153,65 +142,54 @@ static vxl_status node_named(obj_reader *reader, uint32_t parent, vxl_word name,
     return vxl_table_set(context, &reader->nodes, reader->key.at, bytes, *node);
 }
 
-/* What the statements so far say of the next faces. */
-typedef struct obj_state {
-    vxl_obj_name names[VXL_OBJ_LIBRARY];
-    uint32_t arrays;
-} obj_state;
-
-/* A group within an object is its child. */
-static vxl_status add_run(obj_reader *reader, const obj_state *state, vxl_run_of_faces run) {
-    const vxl_word object = state->names[VXL_OBJ_OBJECT].word;
-    const vxl_word group = state->names[VXL_OBJ_GROUP].word;
+/* Adds the run up to face `end`. A group within an object is its child. */
+static vxl_status add_run(obj_reader *reader, vxl_run_of_faces run, size_t end) {
+    const vxl_word object = reader->names[VXL_OBJ_OBJECT].word;
+    const vxl_word group = reader->names[VXL_OBJ_GROUP].word;
+    run.face_count = (uint32_t)end - run.first_face;
     if (run.face_count == 0)
         return VXL_OK;
-    run.arrays |= state->arrays;
+    run.arrays |= reader->arrays;
     VXL_TRY(node_named(reader, VXL_ABSENT, object.length > 0 ? object : group, &run.node));
     if (object.length > 0 && group.length > 0)
         VXL_TRY(node_named(reader, run.node, group, &run.node));
-    VXL_TRY(vxl_obj_material_named(&reader->materials, state->names[VXL_OBJ_MATERIAL], &run.material));
+    VXL_TRY(vxl_obj_material_named(&reader->materials, reader->names[VXL_OBJ_MATERIAL], &run.material));
     return vxl_soup_add_run(reader->import->context, &reader->soup, run);
 }
 
-static void apply_event(obj_state *state, const vxl_obj_event *event) {
+static void apply_event(obj_reader *reader, const vxl_obj_event *event) {
     if (event->kind == VXL_OBJ_ARRAYS)
-        state->arrays = event->arrays;
+        reader->arrays = event->arrays;
     else if (event->kind < VXL_OBJ_LIBRARY)
-        state->names[event->kind] = event->name;
+        reader->names[event->kind] = event->name;
     if (event->kind == VXL_OBJ_OBJECT)
-        state->names[VXL_OBJ_GROUP].word.length = 0;
+        reader->names[VXL_OBJ_GROUP].word.length = 0;
 }
 
 static vxl_status find_runs(obj_reader *reader) {
     const unsigned colours = finish_colours(reader);
-    obj_state state = {.names = {{{""}}, {{""}}, {{""}}}};
     for (uint32_t list = 0; list < reader->parts.count; list++) {
         const vxl_obj_part *part = &reader->parts.at[list];
-        uint32_t first = 0;
-        for (size_t i = 0; i <= part->events.count; i++) {
-            const bool is_last = i == part->events.count;
-            const uint32_t end = is_last ? (uint32_t)reader->soup.lists.at[list].faces[0].count
-                                         : part->events.at[i].faces_before;
-            VXL_TRY(add_run(
-                reader, &state,
-                (vxl_run_of_faces){
-                    .arrays = colours, .list = list, .first_face = first, .face_count = end - first}));
-            first = end;
-            if (!is_last)
-                apply_event(&state, &part->events.at[i]);
+        vxl_run_of_faces run = {.arrays = colours, .list = list};
+        for (const vxl_obj_event *event = part->events.at; event != VXL_END(part->events); event++) {
+            VXL_TRY(add_run(reader, run, event->faces_before));
+            run.first_face = event->faces_before;
+            apply_event(reader, event);
         }
+        VXL_TRY(add_run(reader, run, reader->soup.lists.at[list].faces[0].count));
     }
     return report_undefined_materials(reader);
 }
 
 static vxl_status read_obj(obj_reader *reader) {
-    VXL_TRY(list_parts(reader));
+    VXL_TRY(vxl_parted_text_open(reader->import, starts_statement, &reader->text));
+    VXL_TRY(VXL_ALLOCATE(reader->import->context, reader->parts.at, reader->text.parts.count + 1));
+    reader->parts.count = reader->text.parts.count;
     VXL_TRY(vxl_read_parts(&reader->text, 0, 0.1, count_part, reader));
     VXL_TRY(make_arrays(reader));
     VXL_TRY(vxl_read_parts(&reader->text, 0.1, 0.45, parse_part, reader));
     VXL_TRY(report_parts(reader));
-    reader->soup.counts[VXL_NORMALS] +=
-        VXL_OBJ_FIRST_NORMAL; /* until here it was the limit of the file's indices */
+    reader->soup.counts[VXL_NORMALS] += VXL_OBJ_FIRST_NORMAL; /* so far it was the file's own count */
     VXL_TRY(vxl_obj_load_libraries(&reader->materials, reader->parts.at, reader->parts.count));
     VXL_TRY(find_runs(reader));
     vxl_parted_text_close(&reader->text);
@@ -219,15 +197,12 @@ static vxl_status read_obj(obj_reader *reader) {
 }
 
 static vxl_status read_file(vxl_import *import) {
-    obj_reader reader = {import, .materials.import = import};
+    obj_reader reader = {import, .materials.import = import, .names = {{{""}}, {{""}}, {{""}}}};
     const vxl_status status = read_obj(&reader);
     vxl_parted_text_close(&reader.text);
-    for (size_t i = 0; i < reader.parts.count; i++) {
-        free(reader.parts.at[i].events.at);
-        free(reader.parts.at[i].names);
-    }
-    free(reader.parts.at);
-    free(reader.key.at);
+    for (size_t i = 0; i < reader.parts.count; i++)
+        VXL_FREE_ALL(reader.parts.at[i].events.at, reader.parts.at[i].names);
+    VXL_FREE_ALL(reader.parts.at, reader.key.at);
     vxl_soup_free(&reader.soup);
     vxl_table_free(&reader.materials.libraries);
     vxl_table_free(&reader.materials.numbers);

@@ -3,8 +3,8 @@
  * events, which one thread applies. */
 #pragma once
 
-#include "base/text.h"
 #include "import/polygons/soup.h"
+#include "import/polygons/text_parts.h"
 
 typedef struct vxl_obj_name {
     vxl_word word; /* once its part is parsed, a copy that a zero follows */
@@ -25,17 +25,17 @@ typedef struct vxl_obj_event {
     vxl_obj_name name;
 } vxl_obj_event;
 
+/* A part records its first fault, its first unknown statement, and its first bad index for a normal. */
+enum { VXL_OBJ_FAULT, VXL_OBJ_UNKNOWN, VXL_OBJ_BAD_NORMAL, VXL_OBJ_PROBLEMS };
+
 typedef struct vxl_obj_part {
     size_t offset, bytes;                              /* in the text */
     uint64_t counts[VXL_COLOURS], firsts[VXL_COLOURS]; /* of its v, vn and vt lines */
     size_t likely_faces;
     VXL_LIST(vxl_obj_event) events;
     char *names; /* holds the names that the events point to */
-    bool has_colours, has_unknown, has_bad_normal;
-    size_t unknown_offset;    /* of the first statement that it does not know */
-    size_t bad_normal_offset; /* of the first corner with a bad index for its normal */
-    const char *fault;
-    size_t fault_offset;
+    bool has_colours;
+    vxl_text_problem problems[VXL_OBJ_PROBLEMS];
 } vxl_obj_part;
 
 /* The soup's first normal is zeros, for corners that have none. The file's follow. */

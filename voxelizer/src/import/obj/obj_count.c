@@ -62,11 +62,6 @@ static bool count_plain_lines(const char *begin, const char *end, size_t counts[
     return count_in_blocks(begin, end, counts);
 }
 
-static void count_any_lines(const char *begin, const char *end, size_t counts[KINDS]) {
-    for (const char *at = begin; (at = vxl_skip_space(at)) < end && *at; at = vxl_line_end(at))
-        counts[vxl_obj_statement_at(at)]++;
-}
-
 void vxl_obj_count(vxl_obj_part *part, const char *begin) {
     const char *end = begin + part->bytes;
     const char *first = vxl_skip_space(begin);
@@ -74,7 +69,8 @@ void vxl_obj_count(vxl_obj_part *part, const char *begin) {
     counts[vxl_obj_statement_at(first)]++;
     if (first != begin || !count_plain_lines(begin, end, counts)) {
         memset(counts, 0, sizeof counts);
-        count_any_lines(begin, end, counts);
+        for (const char *at = begin; (at = vxl_skip_space(at)) < end && *at; at = vxl_line_end(at))
+            counts[vxl_obj_statement_at(at)]++;
     }
     for (int array = 0; array < VXL_COLOURS; array++)
         part->counts[array] = counts[array];

@@ -3,7 +3,6 @@
 #include "import/obj/obj.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 typedef enum library_state { LOADED, NOT_FOUND, OUTSIDE } library_state;
 
@@ -21,30 +20,26 @@ static vxl_status load_library(vxl_obj_materials *known, vxl_word name, library_
         if (status == VXL_OK)
             status = vxl_read_mtl(import, path, &known->numbers);
     }
-    free(own_name);
-    free(path);
+    VXL_FREE_ALL(own_name, path);
     return status;
 }
 
 /* Renaming a model and its library leaves the old name inside. */
-static vxl_status load_namesake(vxl_obj_materials *known, bool *found) {
+static vxl_status load_namesake(vxl_obj_materials *known, library_state *state) {
     const char *path = known->import->path;
     const char *name = path + vxl_path_folder_length(path);
     char namesake[FILENAME_MAX];
     snprintf(namesake, sizeof namesake, "%.*s.mtl", (int)(vxl_path_extension(name) - name), name);
-    library_state state = NOT_FOUND;
-    const vxl_status status = load_library(known, vxl_word_of(namesake), &state);
-    *found = state == LOADED;
-    return status;
+    return load_library(known, vxl_word_of(namesake), state);
 }
 
 static vxl_status report_lost_library(vxl_obj_materials *known, vxl_word name, bool is_outside) {
-    bool has_namesake = false;
-    VXL_TRY(load_namesake(known, &has_namesake));
+    library_state namesake = NOT_FOUND;
+    VXL_TRY(load_namesake(known, &namesake));
     known->lacks_library = true;
     VXL_WARN(known->import, "material library %.*s %s, so %s%s", (int)vxl_min_size(name.length, FILENAME_MAX),
              name.start, is_outside ? "is outside the model's folders" : "was not found",
-             has_namesake ? "the one with the model's name is used" : "its materials are grey",
+             namesake == LOADED ? "the one with the model's name is used" : "its materials are grey",
              is_outside ? "; allow its folder with " VXL_NAME("allowDir") : "");
     return VXL_OK;
 }
@@ -85,7 +80,7 @@ vxl_status vxl_obj_load_libraries(vxl_obj_materials *known, const vxl_obj_part *
     const size_t defined = known->import->materials.count;
     if (!known->uses_materials && defined > 1)
         VXL_WARN(known->import, "it has no usemtl line, so none of its %zu materials is used", defined);
-    return known->uses_materials && !known->has_library ? load_namesake(known, &known->has_library) : VXL_OK;
+    return known->uses_materials && !known->has_library ? load_namesake(known, &(library_state){0}) : VXL_OK;
 }
 
 vxl_status vxl_obj_material_named(vxl_obj_materials *known, vxl_obj_name named, uint32_t *material) {

@@ -1,8 +1,6 @@
 /* The statements of one part of an OBJ file. */
 #include "import/obj/obj.h"
 
-#include <stdlib.h>
-
 enum { MAX_VERTEX_NUMBERS = 7 };
 
 typedef struct parser {
@@ -18,9 +16,13 @@ static size_t offset_of(const parser *state, const char *at) {
     return state->part->offset + (size_t)(at - state->text);
 }
 
+static void record(const parser *state, int kind, const char *at, const char *cause) {
+    if (!state->part->problems[kind].cause)
+        state->part->problems[kind] = (vxl_text_problem){cause, offset_of(state, at)};
+}
+
 static vxl_status fault(const parser *state, const char *at, const char *cause) {
-    state->part->fault = cause;
-    state->part->fault_offset = offset_of(state, at);
+    record(state, VXL_OBJ_FAULT, at, cause);
     return VXL_ERROR_DATA;
 }
 
@@ -48,11 +50,6 @@ static inline void skip_statement(const char **cursor) {
         const char *at = *cursor + strcspn(*cursor, "\\#\r\n");
         *cursor = *at != '\\' ? at : continuation(at) ? continuation(at) : at + 1;
     }
-}
-
-static void keep_colour(parser *state, uint64_t vertex, const double rgb[3]) {
-    vxl_soup_set_colour(state->soup, vertex, rgb);
-    state->part->has_colours = true;
 }
 
 /* Stores a normal. One that is not three finite numbers stays zero. */
@@ -89,8 +86,10 @@ static inline vxl_status read_values(parser *state, int array, const char **curs
         if (count < 3 || count == 5 || !vxl_ends_statement(*at))
             return fault(state, line, "a vertex takes x y z, and then may take r g b");
         memcpy(state->soup->points + 3 * index, numbers, sizeof(double[3]));
-        if (count >= 6)
-            keep_colour(state, index, numbers + 3);
+        if (count >= 6) {
+            vxl_soup_set_colour(state->soup, index, numbers + 3);
+            state->part->has_colours = true;
+        }
         return VXL_OK;
     }
     if (array == VXL_NORMALS) {
@@ -133,10 +132,9 @@ static inline bool take_normal(const parser *state, const char *corner, const ch
         return false;
     const bool is_good = is_whole && resolve(state, VXL_NORMALS, index, normal);
     *normal = is_good ? VXL_OBJ_FIRST_NORMAL + *normal : 0;
-    if (!is_good && !state->part->has_bad_normal) {
-        state->part->has_bad_normal = true;
-        state->part->bad_normal_offset = offset_of(state, corner);
-    }
+    if (!is_good)
+        record(state, VXL_OBJ_BAD_NORMAL, corner,
+               "no normal has this index, so this corner and any like it have none; no voxel changes");
     return true;
 }
 
@@ -227,12 +225,6 @@ static vxl_status read_face(parser *state, const char **cursor) {
     return vxl_face_list_close_polygon(state->list, &polygon);
 }
 
-static bool is_among(vxl_word word, const char *const *names) {
-    while (*names && !vxl_word_is(word, *names))
-        names++;
-    return *names;
-}
-
 /* Whether an unknown word looks like a keyword. Anything else may be a damaged vertex, and skipping that
  * would shift every later index. */
 static bool could_be_keyword(vxl_word word) {
@@ -243,27 +235,24 @@ static bool could_be_keyword(vxl_word word) {
     return could;
 }
 
+static vxl_status add_event(const parser *state, uint32_t kind, vxl_word name) {
+    return VXL_PUSH(NULL, state->part->events,
+                    (vxl_obj_event){kind, (uint32_t)state->list->faces[0].count, 0, {name}});
+}
+
 static vxl_status read_other(parser *state, const char **cursor) {
-    static const char *const naming[] = {[VXL_OBJ_OBJECT] = "o",
-                                         [VXL_OBJ_GROUP] = "g",
-                                         [VXL_OBJ_MATERIAL] = "usemtl",
-                                         [VXL_OBJ_LIBRARY] = "mtllib"};
     static const char *const without_surface[] = {
         "s",        "l",      "p",      "vp",         "mg",        "lod",   "bevel", "c_interp",
         "d_interp", "usemap", "maplib", "shadow_obj", "trace_obj", "ctech", "stech", NULL};
     const vxl_word keyword = vxl_take_word(cursor);
-    for (unsigned kind = 0; kind < VXL_COUNT_OF(naming); kind++) {
-        if (vxl_word_is(keyword, naming[kind]))
-            return VXL_PUSH(
-                NULL, state->part->events,
-                (vxl_obj_event){kind, (uint32_t)state->list->faces[0].count, 0, {vxl_take_rest(cursor)}});
-    }
-    if (!is_among(keyword, without_surface)) {
+    const uint32_t kind = vxl_index_of_keyword(keyword, VXL_NAMES("o", "g", "usemtl", "mtllib"));
+    if (kind <= VXL_OBJ_LIBRARY)
+        return add_event(state, kind, vxl_take_rest(cursor));
+    if (!without_surface[vxl_index_of_keyword(keyword, without_surface)]) {
         if (!could_be_keyword(keyword))
             return fault(state, keyword.start, "this is not an OBJ statement");
-        if (!state->part->has_unknown)
-            state->part->unknown_offset = offset_of(state, keyword.start);
-        state->part->has_unknown = true;
+        record(state, VXL_OBJ_UNKNOWN, keyword.start,
+               "this and any other statement that is not for polygons was skipped");
     }
     skip_statement(cursor);
     return VXL_OK;
@@ -275,9 +264,8 @@ static vxl_status keep_names(const parser *state) {
     size_t bytes = 1;
     for (size_t i = 0; i < part->events.count; i++)
         bytes += part->events.at[i].name.word.length + 1;
-    char *copy = part->names = calloc(bytes, 1);
-    if (!copy)
-        return VXL_ERROR_MEMORY;
+    VXL_TRY(VXL_ALLOCATE(NULL, part->names, bytes));
+    char *copy = part->names;
     for (size_t i = 0; i < part->events.count; i++) {
         vxl_obj_name *name = &part->events.at[i].name;
         if (!name->word.start)
@@ -302,9 +290,7 @@ vxl_status vxl_obj_parse(vxl_obj_part *part, const char *text, const vxl_soup *s
         else if (*at != '#')
             VXL_TRY(read_other(&state, &at));
         else if (vxl_word_is(vxl_take_word(&at), "#mrgb"))
-            VXL_TRY(VXL_PUSH(
-                NULL, part->events,
-                (vxl_obj_event){VXL_OBJ_POLYPAINT, (uint32_t)list->faces[0].count, 0, {vxl_take_word(&at)}}));
+            VXL_TRY(add_event(&state, VXL_OBJ_POLYPAINT, vxl_take_word(&at)));
         if (*at != '\n')
             at = vxl_line_end(at);
     }

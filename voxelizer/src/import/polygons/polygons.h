@@ -1,7 +1,6 @@
 /* Triangulating polygons, and turning positions in doubles into floats without losing precision. */
 #pragma once
 
-#include "base/context.h"
 #include "import/import.h"
 
 /* Whether the fan from the first corner never folds back. `corners` index the x, y, z in `points`. */

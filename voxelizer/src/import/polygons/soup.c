@@ -1,18 +1,12 @@
 /* A soup's storage. */
 #include "import/polygons/soup.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 vxl_status vxl_soup_make_array(vxl_context *context, vxl_soup *soup, int array, uint64_t count) {
     if (count > 4000000000U)
         return VXL_FAIL(context, VXL_ERROR_LIMIT, "it has more than 4,000,000,000 vertices");
     soup->counts[array] = (uint32_t)count;
-    soup->values[array] = vxl_large_zeros(count + 1, vxl_array_width(array) * sizeof(float));
-    if (array == VXL_POSITIONS)
-        soup->points = vxl_large_zeros(count + 1, sizeof(double[3]));
-    return soup->values[array] && (array != VXL_POSITIONS || soup->points) ? VXL_OK
-                                                                           : VXL_OUT_OF_MEMORY(context);
+    VXL_TRY(VXL_ALLOCATE_LARGE(context, soup->values[array], (count + 1) * vxl_array_width(array)));
+    return array == VXL_POSITIONS ? VXL_ALLOCATE_LARGE(context, soup->points, 3 * (count + 1)) : VXL_OK;
 }
 
 vxl_status vxl_soup_make_lists(vxl_context *context, vxl_soup *soup, size_t count) {

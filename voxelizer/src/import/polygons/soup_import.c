@@ -4,9 +4,6 @@
 #include "import/polygons/polygons.h"
 #include "import/polygons/soup.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 typedef struct fan_scratch {
     VXL_LIST(uint32_t) corners;
     VXL_LIST(vxl_face) triangles;
@@ -52,21 +49,23 @@ static void find_centre(const vxl_soup *soup, double centre[3]) {
     vxl_choose_centre(&bounds, centre);
 }
 
-typedef struct recentring {
+typedef struct mesh_maker {
+    vxl_import *import;
     vxl_soup *soup;
     double centre[3];
-} recentring;
+    VXL_LIST(vxl_face) indices[VXL_SOUP_ARRAYS];
+    bool is_all_white; /* for the node whose meshes are being added */
+} mesh_maker;
 
 /* Triangulates one face list's concave polygons, and recentres an equal share of the points. */
 static void finish_list(void *argument, size_t index) {
-    const recentring *work = argument;
+    const mesh_maker *work = argument;
     vxl_soup *soup = work->soup;
     vxl_face_list *list = &soup->lists.at[index];
     fan_scratch scratch = {0};
     for (size_t i = 0; i < list->fans.count && list->status == VXL_OK; i++)
         list->status = triangulate_fan(soup, list, list->fans.at[i], &scratch);
-    free(scratch.corners.at);
-    free(scratch.triangles.at);
+    VXL_FREE_ALL(scratch.corners.at, scratch.triangles.at);
 
     const size_t count = soup->counts[VXL_POSITIONS];
     const size_t end = count * (index + 1) / soup->lists.count;
@@ -93,14 +92,6 @@ static int compare_runs(const void *first, const void *second) {
                               : vxl_compare_numbers(a->first_face, b->first_face);
 }
 
-typedef struct mesh_gatherer {
-    vxl_import *import;
-    const vxl_soup *soup;
-    const double *centre;
-    VXL_LIST(vxl_face) indices[VXL_SOUP_ARRAYS];
-    bool is_all_white; /* for the node whose meshes are being added */
-} mesh_gatherer;
-
 static bool has_only_white(const vxl_soup *soup, const vxl_run_of_faces *run) {
     const float white = 254.5F / 255;
     const int array = soup->indexed >> VXL_COLOURS & 1 ? VXL_COLOURS : VXL_POSITIONS;
@@ -115,7 +106,7 @@ static bool has_only_white(const vxl_soup *soup, const vxl_run_of_faces *run) {
 
 /* Whether all vertex colours are white in the node whose runs start at `first`. They are looked at only if
  * they could hide a material's colour. */
-static bool is_all_white(const mesh_gatherer *work, const vxl_run_of_faces *first) {
+static bool is_all_white(const mesh_maker *work, const vxl_run_of_faces *first) {
     const vxl_run_of_faces *end = first;
     bool has_both = false;
     for (; end < VXL_END(work->soup->runs) && end->node == first->node; end++)
@@ -128,7 +119,7 @@ static bool is_all_white(const mesh_gatherer *work, const vxl_run_of_faces *firs
     return has_both;
 }
 
-static vxl_status import_runs(mesh_gatherer *work, const vxl_run_of_faces *runs, size_t count) {
+static vxl_status import_runs(mesh_maker *work, const vxl_run_of_faces *runs, size_t count) {
     static const vxl_slot slots[VXL_SOUP_ARRAYS] = {VXL_SLOT_POSITION, VXL_SLOT_NORMAL, VXL_SLOT_UV,
                                                     VXL_SLOT_COLOUR};
     vxl_import *import = work->import;
@@ -162,28 +153,23 @@ static vxl_status import_runs(mesh_gatherer *work, const vxl_run_of_faces *runs,
     return vxl_import_attach(import, runs[0].node, (uint32_t)import->scene->meshes.count - 1, NULL);
 }
 
-static vxl_status import_meshes(vxl_import *import, vxl_soup *soup, const double centre[3]) {
-    const vxl_run_of_faces *runs = soup->runs.at;
-    const size_t count = soup->runs.count;
-    VXL_SORT(soup->runs, compare_runs);
-    mesh_gatherer work = {import, soup, centre};
-    vxl_status status = VXL_OK;
-    for (size_t first = 0, end = 0; first < count && status == VXL_OK; first = end) {
+static vxl_status import_meshes(mesh_maker *work) {
+    const vxl_run_of_faces *runs = work->soup->runs.at;
+    const size_t count = work->soup->runs.count;
+    VXL_SORT(work->soup->runs, compare_runs);
+    for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && compare_meshes(&runs[first], &runs[end]) == 0)
             end++;
         if (first == 0 || runs[first].node != runs[first - 1].node)
-            work.is_all_white = is_all_white(&work, runs + first);
-        status = import_runs(&work, runs + first, end - first);
-        if (status == VXL_OK)
-            status = vxl_progress(import->context, VXL_STAGE_LOAD, 0.8 + 0.1 * (double)end / (double)count);
+            work->is_all_white = is_all_white(work, runs + first);
+        VXL_TRY(import_runs(work, runs + first, end - first));
+        VXL_TRY(vxl_progress(work->import->context, VXL_STAGE_LOAD, 0.8 + 0.1 * (double)end / (double)count));
     }
-    for (int array = 0; array < VXL_SOUP_ARRAYS; array++)
-        free(work.indices[array].at);
-    return status;
+    return VXL_OK;
 }
 
 vxl_status vxl_soup_import(vxl_import *import, vxl_soup *soup) {
-    recentring work = {soup};
+    mesh_maker work = {import, soup};
     find_centre(soup, work.centre);
     VXL_TRY(vxl_parallel(import->context, (vxl_progress_range){VXL_STAGE_LOAD, 0.45, 0.5}, soup->lists.count,
                          finish_list, &work));
@@ -198,5 +184,8 @@ vxl_status vxl_soup_import(vxl_import *import, vxl_soup *soup) {
             import->materials.at[run->material].is_mapped = true;
     }
     VXL_TRY(vxl_import_textures(import));
-    return import_meshes(import, soup, work.centre);
+    const vxl_status status = import_meshes(&work);
+    for (int array = 0; array < VXL_SOUP_ARRAYS; array++)
+        free(work.indices[array].at);
+    return status;
 }

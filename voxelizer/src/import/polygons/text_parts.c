@@ -2,8 +2,6 @@
 
 #include "base/parallel.h"
 
-#include <stdlib.h>
-
 static vxl_status find_length(const vxl_import *import, vxl_parted_text *text) {
     if (vxl_is_utf16(import->head)) {
         VXL_TRY(vxl_load_input(import->context, &import->file, &text->decoded));
@@ -125,10 +123,10 @@ vxl_status vxl_copy_text_up_to(const vxl_parted_text *text, size_t offset, vxl_m
     return status;
 }
 
-vxl_status vxl_fail_in_text(const vxl_parted_text *text, size_t offset, const char *cause) {
+vxl_status vxl_fail_in_text(const vxl_parted_text *text, vxl_text_problem problem) {
     vxl_mapping copy;
-    VXL_TRY(vxl_copy_text_up_to(text, offset, &copy));
-    vxl_fail_at(text->import->context, &copy, copy.data + offset, cause);
+    VXL_TRY(vxl_copy_text_up_to(text, problem.offset, &copy));
+    vxl_fail_at(text->import->context, &copy, copy.data + problem.offset, problem.cause);
     vxl_unmap(&copy);
     return VXL_ERROR_DATA;
 }

@@ -2,7 +2,6 @@
  * file twice takes less time than filling new memory with it once, and a large file takes little memory. */
 #pragma once
 
-#include "base/text.h"
 #include "import/import.h"
 
 #include <stdatomic.h>
@@ -36,7 +35,12 @@ typedef void (*vxl_text_part_fn)(void *user, size_t index, const char *letters);
 /* Calls `take` for each part on the context's threads, while progress goes from `from` to `to`. */
 vxl_status vxl_read_parts(vxl_parted_text *text, double from, double to, vxl_text_part_fn take, void *user);
 
+typedef struct vxl_text_problem {
+    const char *cause; /* NULL if there is none */
+    size_t offset;
+} vxl_text_problem;
+
 /* Copies the text up to and including the word at `offset`, for a message. */
 vxl_status vxl_copy_text_up_to(const vxl_parted_text *text, size_t offset, vxl_mapping *copy);
-/* Fails with VXL_ERROR_DATA and a message that names the line at `offset` and quotes the word there. */
-vxl_status vxl_fail_in_text(const vxl_parted_text *text, size_t offset, const char *cause);
+/* Fails with VXL_ERROR_DATA and a message that names the problem's line and quotes the word there. */
+vxl_status vxl_fail_in_text(const vxl_parted_text *text, vxl_text_problem problem);

@@ -2,13 +2,11 @@
  * in a grid, so that an ear is tested against its neighbourhood alone. */
 #include "import/polygons/polygons.h"
 
-#include <stdlib.h>
-
 /* The polygon seen along its normal's largest component, mirrored if needed to run anticlockwise. */
 typedef struct view {
     const double *points;
     const uint32_t *corners;
-    int across, up;
+    int axes[2]; /* across and up */
 } view;
 
 static view view_of(const double *points, const uint32_t *corners, size_t count) {
@@ -24,7 +22,7 @@ static view view_of(const double *points, const uint32_t *corners, size_t count)
                      : fabs(normal[1]) == vxl_max_abs(normal) ? 1
                                                               : 2;
     const int step = normal[axis] < 0 ? 2 : 1;
-    return (view){points, corners, (axis + step) % 3, (axis + 2 * step) % 3};
+    return (view){points, corners, {(axis + step) % 3, (axis + 2 * step) % 3}};
 }
 
 static const double *point_of(const view *seen, size_t corner) {
@@ -36,8 +34,8 @@ static double turn(const view *seen, size_t a, size_t b, size_t c) {
     const double *from = point_of(seen, a);
     const double *to = point_of(seen, b);
     const double *point = point_of(seen, c);
-    return (to[seen->across] - from[seen->across]) * (point[seen->up] - from[seen->up]) -
-           (to[seen->up] - from[seen->up]) * (point[seen->across] - from[seen->across]);
+    return (to[seen->axes[0]] - from[seen->axes[0]]) * (point[seen->axes[1]] - from[seen->axes[1]]) -
+           (to[seen->axes[1]] - from[seen->axes[1]]) * (point[seen->axes[0]] - from[seen->axes[0]]);
 }
 
 bool vxl_fan_covers_polygon(const double *points, const uint32_t *corners, size_t count) {
@@ -66,7 +64,7 @@ typedef struct outline {
 } outline;
 
 static uint32_t cell_along(const outline *shape, uint32_t corner, int axis) {
-    const double coordinate = point_of(&shape->seen, corner)[axis == 0 ? shape->seen.across : shape->seen.up];
+    const double coordinate = point_of(&shape->seen, corner)[shape->seen.axes[axis]];
     return (uint32_t)vxl_clamp((coordinate - shape->low[axis]) * shape->cells_per_unit[axis], 0,
                                shape->side - 1);
 }
@@ -81,8 +79,7 @@ static void fill_grid(outline *shape, uint32_t count) {
         double high = -HUGE_VAL;
         shape->low[axis] = HUGE_VAL;
         for (uint32_t corner = 0; corner < count; corner++) {
-            const double coordinate =
-                point_of(&shape->seen, corner)[axis == 0 ? shape->seen.across : shape->seen.up];
+            const double coordinate = point_of(&shape->seen, corner)[shape->seen.axes[axis]];
             shape->low[axis] = vxl_min(shape->low[axis], coordinate);
             high = vxl_max(high, coordinate);
         }
@@ -105,7 +102,7 @@ static bool spoils(const outline *shape, uint32_t corner, const uint32_t ear[3])
     for (int k = 0; k < 3; k++) {
         const double *tip = point_of(seen, ear[k]);
         if (turn(seen, ear[k], ear[(k + 1) % 3], corner) < 0 ||
-            (tip[seen->across] == point[seen->across] && tip[seen->up] == point[seen->up]))
+            (tip[seen->axes[0]] == point[seen->axes[0]] && tip[seen->axes[1]] == point[seen->axes[1]]))
             return false;
     }
     return turn_at(shape, corner) <= 0;

@@ -3,13 +3,7 @@
 #include "base/file.h"
 #include "import/readers.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-enum { TITLE_BYTES = 80, HEADER_BYTES = 84, FACET_BYTES = 50 };
-
-enum { POINT_BYTES = 12, COLOUR_FLAG = 0x8000 };
-
+enum { TITLE_BYTES = 80, HEADER_BYTES = 84, FACET_BYTES = 50, POINT_BYTES = 12, COLOUR_FLAG = 0x8000 };
 enum { FACETS_IN_PIECE = 1 << 11, PIECES_BETWEEN_REPORTS = 1 << 5 }; /* a piece stays in the cache */
 
 typedef struct stl_reader {
@@ -19,7 +13,7 @@ typedef struct stl_reader {
     uint16_t own_colour_flag;    /* what marks a facet that has a colour */
     char *piece;
     uint16_t *packed_colours;
-    float *values[VXL_SLOT_COUNT];
+    float *positions, *normals, *colours; /* of each corner */
 } stl_reader;
 
 static uint32_t facet_count(const vxl_import *import) {
@@ -60,22 +54,19 @@ static inline void read_floats(const char *at, size_t count, float *out) {
         out[i] = VXL_UNALIGNED(float, at + i * sizeof(float)) + 0.0F;
 }
 
-static void take_facet(const stl_reader *reader, const char *bytes, size_t facet, vxl_face *faces) {
-    float *const *values = reader->values;
-    read_floats(bytes + POINT_BYTES, 9, values[VXL_SLOT_POSITION] + 9 * facet);
+static void take_facet(const stl_reader *reader, const char *bytes, size_t facet) {
+    read_floats(bytes + POINT_BYTES, 9, reader->positions + 9 * facet);
     memcpy(&reader->packed_colours[facet], bytes + FACET_BYTES - sizeof(uint16_t), sizeof(uint16_t));
-    for (size_t k = 0; k < 3; k++) {
-        faces[facet].corners[k] = (uint32_t)(3 * facet + k);
-        if (values[VXL_SLOT_NORMAL])
-            read_floats(bytes, 3, values[VXL_SLOT_NORMAL] + 3 * (3 * facet + k));
-    }
+    for (size_t k = 0; reader->normals && k < 3; k++)
+        read_floats(bytes, 3, reader->normals + 3 * (3 * facet + k));
 }
 
-static vxl_status read_facets(stl_reader *reader, vxl_face *faces) {
+static vxl_status read_facets(stl_reader *reader) {
     vxl_context *context = reader->import->context;
-    reader->piece = malloc((size_t)FACETS_IN_PIECE * FACET_BYTES + VXL_READ_ALIGNMENT);
-    if (!reader->piece)
-        return VXL_OUT_OF_MEMORY(context);
+    VXL_TRY(VXL_ALLOCATE_LARGE(context, reader->positions, 9 * (size_t)reader->facets));
+    if (!reader->import->for_voxels_only)
+        VXL_TRY(VXL_ALLOCATE_LARGE(context, reader->normals, 9 * (size_t)reader->facets));
+    VXL_TRY(VXL_ALLOCATE(context, reader->piece, (size_t)FACETS_IN_PIECE * FACET_BYTES + VXL_READ_ALIGNMENT));
     VXL_TRY(VXL_ALLOCATE_LARGE(context, reader->packed_colours, reader->facets));
     for (size_t first = 0; first < reader->facets; first += FACETS_IN_PIECE) {
         const size_t count = vxl_min_size(reader->facets - first, FACETS_IN_PIECE);
@@ -83,18 +74,10 @@ static vxl_status read_facets(stl_reader *reader, vxl_face *faces) {
         char *piece = vxl_place_to_read(reader->piece, offset);
         VXL_TRY(vxl_input_read(context, &reader->import->file, offset, piece, count * FACET_BYTES));
         for (size_t i = 0; i < count; i++)
-            take_facet(reader, piece + i * FACET_BYTES, first + i, faces);
+            take_facet(reader, piece + i * FACET_BYTES, first + i);
         if (first / FACETS_IN_PIECE % PIECES_BETWEEN_REPORTS == 0)
             VXL_TRY(vxl_progress(context, VXL_STAGE_LOAD, 0.5 * (double)first / reader->facets));
     }
-    return VXL_OK;
-}
-
-static vxl_status offer(stl_reader *reader, vxl_slot slot, const vxl_face *faces, vxl_file_mesh *desc) {
-    const size_t stride = (slot == VXL_SLOT_COLOUR ? 4 : 3) * sizeof(float);
-    if (!(reader->values[slot] = vxl_large_zeros(3 * (size_t)reader->facets, stride)))
-        return VXL_OUT_OF_MEMORY(reader->import->context);
-    desc->slots[slot] = vxl_floats(reader->values[slot], 3 * reader->facets, stride, faces);
     return VXL_OK;
 }
 
@@ -112,41 +95,19 @@ static vxl_status read_title(stl_reader *reader, vxl_file_mesh *desc) {
 
 static vxl_status read_stl(stl_reader *reader) {
     vxl_import *import = reader->import;
-    vxl_file_mesh desc = {reader->facets, VXL_ABSENT, .fourth_channel = VXL_ALPHA_MARKS_COLOURED};
-    vxl_face *faces = NULL;
-    uint32_t node = 0;
+    vxl_file_mesh desc = {reader->facets, VXL_ABSENT};
     VXL_TRY(read_title(reader, &desc));
-    VXL_TRY(vxl_import_faces(import, reader->facets, &faces));
-    VXL_TRY(offer(reader, VXL_SLOT_POSITION, faces, &desc));
-    if (!import->for_voxels_only)
-        VXL_TRY(offer(reader, VXL_SLOT_NORMAL, faces, &desc));
-    VXL_TRY(read_facets(reader, faces));
+    VXL_TRY(vxl_import_faces(import, reader->facets, &(vxl_face *){0})); /* refuses too many at once */
+    VXL_TRY(read_facets(reader));
     if (find_colours(reader)) {
-        VXL_TRY(offer(reader, VXL_SLOT_COLOUR, faces, &desc));
+        VXL_TRY(VXL_ALLOCATE_LARGE(import->context, reader->colours, 12 * (size_t)reader->facets));
         for (size_t corner = 0; corner < 3 * (size_t)reader->facets; corner++)
-            read_colour(reader, corner / 3, reader->values[VXL_SLOT_COLOUR] + 4 * corner);
+            read_colour(reader, corner / 3, reader->colours + 4 * corner);
     }
     free(reader->packed_colours);
     reader->packed_colours = NULL;
     import->scene->origin.vertices = 3 * (uint64_t)reader->facets;
-    VXL_TRY(vxl_import_mesh(import, &desc));
-    VXL_TRY(vxl_import_node(import, vxl_word_of(""), VXL_ABSENT, &node));
-    return vxl_import_attach(import, node, 0, NULL);
-}
-
-static vxl_status read_binary_stl(vxl_import *import) {
-    stl_reader reader = {import, facet_count(import)};
-    if (spare_bytes(import) >= FACET_BYTES)
-        return VXL_FAIL(
-            import->context, VXL_ERROR_DATA,
-            "its length does not fit the %u triangles that it announces, so it is truncated or damaged",
-            reader.facets);
-    const vxl_status status = reader.facets > 0 ? read_stl(&reader) : VXL_OK;
-    for (int slot = 0; slot < VXL_SLOT_COUNT; slot++)
-        free(reader.values[slot]);
-    free(reader.piece);
-    free(reader.packed_colours);
-    return status;
+    return vxl_stl_add_mesh(import, desc, VXL_ABSENT, reader->positions, reader->normals, reader->colours);
 }
 
 static bool head_holds(const vxl_import *import, const char *bytes, size_t length) {
@@ -174,7 +135,17 @@ static bool has_signature(const vxl_import *import) {
 }
 
 static vxl_status read_either_form(vxl_import *import) {
-    return is_binary(import) ? read_binary_stl(import) : vxl_read_text_stl(import);
+    if (!is_binary(import))
+        return vxl_read_text_stl(import);
+    stl_reader reader = {import, facet_count(import)};
+    if (spare_bytes(import) >= FACET_BYTES)
+        return VXL_FAIL(
+            import->context, VXL_ERROR_DATA,
+            "its length does not fit the %u triangles that it announces, so it is truncated or damaged",
+            reader.facets);
+    const vxl_status status = reader.facets > 0 ? read_stl(&reader) : VXL_OK;
+    VXL_FREE_ALL(reader.piece, reader.packed_colours, reader.positions, reader.normals, reader.colours);
+    return status;
 }
 
 const vxl_reader vxl_stl_reader = {VXL_NAMES(".stl"), has_signature, read_either_form};

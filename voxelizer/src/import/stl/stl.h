@@ -2,11 +2,14 @@
  * whose order matters are recorded as events, which one thread applies. */
 #pragma once
 
-#include "base/text.h"
-#include "import/import.h"
+#include "import/polygons/text_parts.h"
 
 /* stl_text.c */
 vxl_status vxl_read_text_stl(vxl_import *import);
+/* Adds a mesh whose triangles share no corners to `node`, or to a new node if that is VXL_ABSENT. Each array
+ * has a value for each corner, and the last two may be NULL. */
+vxl_status vxl_stl_add_mesh(vxl_import *import, vxl_file_mesh desc, uint32_t node, const float *positions,
+                            const float *normals, const float *colours);
 
 typedef struct vxl_stl_event {
     enum { VXL_STL_SOLID, VXL_STL_END_OF_SOLID, VXL_STL_COLOUR } kind;
@@ -20,8 +23,7 @@ typedef struct vxl_stl_part {
     bool is_last, keeps_normals;
 
     vxl_status status;
-    const char *fault;
-    size_t fault_offset;
+    vxl_text_problem fault;
     VXL_LIST(double) points; /* nine numbers for each triangle */
     VXL_LIST(float) normals; /* three for each, which are zeros if the file gives none */
     VXL_LIST(vxl_stl_event) events;

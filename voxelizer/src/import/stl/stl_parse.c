@@ -20,9 +20,8 @@ typedef struct parser {
 static vxl_status fault(const parser *state, const char *at, const char *cause) {
     const bool is_cut =
         state->part->is_last && vxl_line_end(at) >= state->end && !vxl_strcasestr(at, "endsolid");
-    state->part->fault = is_cut ? IS_TRUNCATED : cause;
-    state->part->fault_offset =
-        state->part->offset + (size_t)((at < state->end ? at : state->end) - state->text);
+    const size_t offset = state->part->offset + (size_t)((at < state->end ? at : state->end) - state->text);
+    state->part->fault = (vxl_text_problem){is_cut ? IS_TRUNCATED : cause, offset};
     return VXL_ERROR_DATA;
 }
 
@@ -126,7 +125,7 @@ static vxl_status close_loop(parser *state, const char *statement) {
 
 static vxl_status add_event(const parser *state, vxl_stl_event event) {
     event.triangles_before = state->loop_start / 9;
-    return VXL_APPEND(NULL, state->part->events, &event, 1);
+    return VXL_PUSH(NULL, state->part->events, event);
 }
 
 /* Takes a name: the rest of the line, or up to the first facet in a file without line ends. Programs that

@@ -2,10 +2,7 @@
 #include "base/parallel.h"
 #include "import/polygons/polygons.h"
 #include "import/polygons/soup.h"
-#include "import/polygons/text_parts.h"
 #include "import/stl/stl.h"
-
-#include <stdlib.h>
 
 typedef struct stl_reader {
     vxl_import *import;
@@ -22,19 +19,12 @@ typedef struct stl_reader {
     float colour[4];         /* of the next corners; the fourth number is 0 for none */
 } stl_reader;
 
-static vxl_status list_parts(stl_reader *reader) {
-    VXL_TRY(vxl_parted_text_open(reader->import, vxl_stl_starts_facet, &reader->text));
-    for (const vxl_text_range *range = reader->text.parts.at; range != VXL_END(reader->text.parts); range++) {
-        const vxl_stl_part part = {range->offset, range->bytes, range + 1 == VXL_END(reader->text.parts),
-                                   !reader->import->for_voxels_only};
-        VXL_TRY(VXL_PUSH(reader->import->context, reader->parts, part));
-    }
-    return VXL_OK;
-}
-
 static void parse_part(void *argument, size_t index, const char *text) {
     stl_reader *reader = argument;
-    vxl_stl_part part = reader->parts.at[index]; /* neighbours in the array would share cache lines */
+    const vxl_text_range *range = &reader->text.parts.at[index];
+    /* It is filled here, since neighbours in the array would share cache lines. */
+    vxl_stl_part part = {range->offset, range->bytes, index + 1 == reader->parts.count,
+                         !reader->import->for_voxels_only};
     part.status = vxl_stl_parse(&part, text);
     reader->parts.at[index] = part;
 }
@@ -42,8 +32,8 @@ static void parse_part(void *argument, size_t index, const char *text) {
 /* Reports the first fault, and numbers the triangles. */
 static vxl_status check_parts(stl_reader *reader) {
     for (vxl_stl_part *part = reader->parts.at; part < VXL_END(reader->parts); part++) {
-        if (part->fault)
-            return vxl_fail_in_text(&reader->text, part->fault_offset, part->fault);
+        if (part->fault.cause)
+            return vxl_fail_in_text(&reader->text, part->fault);
         part->first_triangle = reader->triangles;
         reader->triangles += part->points.count / 9;
         reader->import->scene->origin.vertices += part->corners;
@@ -51,18 +41,6 @@ static vxl_status check_parts(stl_reader *reader) {
             reader->import->context, reader->triangles > VXL_MAX_TRIANGLES ? VXL_ERROR_LIMIT : part->status));
     }
     return VXL_OK;
-}
-
-static void find_centre(stl_reader *reader) {
-    vxl_bounds bounds = VXL_NO_BOUNDS;
-    const vxl_stl_part *part = reader->parts.at;
-    for (size_t i = 0; i < reader->triangles; i += vxl_centre_sample_step(reader->triangles)) {
-        while (i >= part->first_triangle + part->points.count / 9)
-            part++;
-        vxl_bounds_include_face(&bounds, part->points.at + 9 * (i - part->first_triangle),
-                                &(vxl_face){{0, 1, 2}});
-    }
-    vxl_choose_centre(&bounds, reader->centre);
 }
 
 static void recentre_part(void *argument, size_t index) {
@@ -78,7 +56,15 @@ static void recentre_part(void *argument, size_t index) {
 
 static vxl_status recentre(stl_reader *reader) {
     vxl_import *import = reader->import;
-    find_centre(reader);
+    vxl_bounds bounds = VXL_NO_BOUNDS;
+    const vxl_stl_part *part = reader->parts.at;
+    for (size_t i = 0; i < reader->triangles; i += vxl_centre_sample_step(reader->triangles)) {
+        while (i >= part->first_triangle + part->points.count / 9)
+            part++;
+        vxl_bounds_include_face(&bounds, part->points.at + 9 * (i - part->first_triangle),
+                                &(vxl_face){{0, 1, 2}});
+    }
+    vxl_choose_centre(&bounds, reader->centre);
     VXL_TRY(VXL_ALLOCATE_LARGE(import->context, reader->positions, 9 * (reader->triangles + 1)));
     if (!import->for_voxels_only)
         VXL_TRY(VXL_ALLOCATE_LARGE(import->context, reader->normals, 9 * (reader->triangles + 1)));
@@ -92,28 +78,35 @@ static vxl_status colour_up_to(stl_reader *reader, size_t triangle) {
     return VXL_OK;
 }
 
-static vxl_status import_solid(stl_reader *reader, size_t end) {
-    vxl_import *import = reader->import;
-    const size_t first = 9 * reader->first_triangle;
-    const uint32_t count = (uint32_t)(end - reader->first_triangle);
-    vxl_file_mesh desc = {count, VXL_ABSENT, .fourth_channel = VXL_ALPHA_MARKS_COLOURED};
-    memcpy(desc.centre, reader->centre, sizeof desc.centre);
+vxl_status vxl_stl_add_mesh(vxl_import *import, vxl_file_mesh desc, uint32_t node, const float *positions,
+                            const float *normals, const float *colours) {
+    const uint32_t count = desc.triangle_count;
     vxl_face *faces = NULL;
     VXL_TRY(vxl_import_faces(import, count, &faces));
     for (uint32_t i = 0; i < count; i++)
         faces[i] = (vxl_face){{3 * i, 3 * i + 1, 3 * i + 2}};
-    desc.slots[VXL_SLOT_POSITION] = vxl_floats(reader->positions + first, 3 * count, sizeof(float[3]), faces);
-    if (reader->normals)
-        desc.slots[VXL_SLOT_NORMAL] = vxl_floats(reader->normals + first, 3 * count, sizeof(float[3]), faces);
-    if (reader->colour[3] > 0) {
-        VXL_TRY(colour_up_to(reader, end));
-        desc.slots[VXL_SLOT_COLOUR] = vxl_floats(reader->colours.at, 3 * count, sizeof(float[4]), faces);
-    }
+    desc.slots[VXL_SLOT_POSITION] = vxl_floats(positions, 3 * count, sizeof(float[3]), faces);
+    desc.slots[VXL_SLOT_NORMAL] = vxl_floats(normals, 3 * count, sizeof(float[3]), faces);
+    desc.slots[VXL_SLOT_COLOUR] = vxl_floats(colours, 3 * count, sizeof(float[4]), faces);
+    desc.fourth_channel = VXL_ALPHA_MARKS_COLOURED;
     VXL_TRY(vxl_import_mesh(import, &desc));
-    if (reader->node == VXL_ABSENT)
-        VXL_TRY(vxl_import_node(import, vxl_word_of(""), VXL_ABSENT, &reader->node));
-    VXL_TRY(vxl_import_attach(import, reader->node, (uint32_t)import->scene->meshes.count - 1, NULL));
-    return vxl_progress(import->context, VXL_STAGE_LOAD, 0.7 + 0.2 * (double)end / (double)reader->triangles);
+    if (node == VXL_ABSENT)
+        VXL_TRY(vxl_import_node(import, vxl_word_of(""), VXL_ABSENT, &node));
+    return vxl_import_attach(import, node, (uint32_t)import->scene->meshes.count - 1, NULL);
+}
+
+static vxl_status import_solid(stl_reader *reader, size_t end) {
+    const size_t first = 9 * reader->first_triangle;
+    const bool has_colours = reader->colour[3] > 0;
+    vxl_file_mesh desc = {(uint32_t)(end - reader->first_triangle), VXL_ABSENT};
+    memcpy(desc.centre, reader->centre, sizeof desc.centre);
+    if (has_colours)
+        VXL_TRY(colour_up_to(reader, end));
+    VXL_TRY(vxl_stl_add_mesh(reader->import, desc, reader->node, reader->positions + first,
+                             reader->normals ? reader->normals + first : NULL,
+                             has_colours ? reader->colours.at : NULL));
+    return vxl_progress(reader->import->context, VXL_STAGE_LOAD,
+                        0.7 + 0.2 * (double)end / (double)reader->triangles);
 }
 
 static vxl_status apply_event(stl_reader *reader, const vxl_stl_part *part, const vxl_stl_event *event) {
@@ -132,14 +125,14 @@ static vxl_status apply_event(stl_reader *reader, const vxl_stl_part *part, cons
     reader->colour[3] = 0;
     if (event->kind == VXL_STL_END_OF_SOLID)
         return VXL_OK;
-    return vxl_import_node(
-        reader->import,
-        (vxl_word){event->name_length > 0 ? part->names.at + event->name : "", event->name_length},
-        VXL_ABSENT, &reader->node);
+    const vxl_word name = {event->name_length > 0 ? part->names.at + event->name : "", event->name_length};
+    return vxl_import_node(reader->import, name, VXL_ABSENT, &reader->node);
 }
 
 static vxl_status read_text(stl_reader *reader) {
-    VXL_TRY(list_parts(reader));
+    VXL_TRY(vxl_parted_text_open(reader->import, vxl_stl_starts_facet, &reader->text));
+    VXL_TRY(VXL_ALLOCATE(reader->import->context, reader->parts.at, reader->text.parts.count + 1));
+    reader->parts.count = reader->text.parts.count;
     VXL_TRY(vxl_read_parts(&reader->text, 0, 0.6, parse_part, reader));
     VXL_TRY(check_parts(reader));
     vxl_parted_text_close(&reader->text);
@@ -155,9 +148,8 @@ vxl_status vxl_read_text_stl(vxl_import *import) {
     stl_reader reader = {import, .node = VXL_ABSENT};
     const vxl_status status = read_text(&reader);
     vxl_parted_text_close(&reader.text);
-    for (vxl_stl_part *part = reader.parts.at; part < VXL_END(reader.parts); part++) {
+    for (vxl_stl_part *part = reader.parts.at; part < VXL_END(reader.parts); part++)
         VXL_FREE_ALL(part->points.at, part->normals.at, part->events.at, part->names.at);
-    }
     VXL_FREE_ALL(reader.parts.at, reader.positions, reader.normals, reader.colours.at);
     return status;
 }
