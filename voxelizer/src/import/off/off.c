@@ -2,31 +2,33 @@
 #include "import/polygons/soup.h"
 #include "import/readers.h"
 
-#include <stdlib.h>
+enum { MAX_VERTEX_NUMBERS = 12, ROWS_BETWEEN_REPORTS = 1 << 18 };
 
-typedef struct off_colours {
+typedef struct off_reader {
     vxl_import *import;
-    vxl_soup *soup;
-    bool are_announced; /* for the vertices, by a C in the header */
+    const vxl_mapping *file;
+    const char *at;
+    vxl_soup soup;
+    bool has_normals, has_uvs, announces_colours; /* for the vertices, by letters in the header */
 
-    bool on_vertices;
+    bool has_vertex_colours;
     bool has_negative;       /* some number after a vertex is negative */
     bool has_unknown_values; /* some vertex has more numbers than a colour takes */
     bool has_map_index;
     size_t in_bytes, in_shares;  /* the faces whose colours are plainly on a scale to 255, or to 1 */
     VXL_LIST(uint32_t) in_doubt; /* the others, whose integers are all 0 or 1 */
-} off_colours;
+} off_reader;
 
 /* `numbers` are the `count` numbers after a vertex that may be its colour. */
-static void keep_vertex_colour(off_colours *colours, size_t vertex, const double *numbers, int count) {
+static void keep_vertex_colour(off_reader *reader, size_t vertex, const double *numbers, int count) {
     if (count < 3) {
-        colours->has_map_index |= colours->are_announced && count == 1;
-    } else if (count > 4 && !colours->are_announced) {
-        colours->has_unknown_values = true;
+        reader->has_map_index |= reader->announces_colours && count == 1;
+    } else if (count > 4 && !reader->announces_colours) {
+        reader->has_unknown_values = true;
     } else {
-        vxl_soup_set_colour(colours->soup, vertex, numbers);
-        colours->on_vertices = true;
-        colours->has_negative |= numbers[0] < 0 || numbers[1] < 0 || numbers[2] < 0;
+        vxl_soup_set_colour(&reader->soup, vertex, numbers);
+        reader->has_vertex_colours = true;
+        reader->has_negative |= numbers[0] < 0 || numbers[1] < 0 || numbers[2] < 0;
     }
 }
 
@@ -37,58 +39,47 @@ static void divide_by_255(const vxl_soup *soup, uint32_t index) {
 
 /* The format puts integers on a scale to 255 and other numbers on one to 1, face by face. Programs also write
  * 1.0 as 1, and 255 as 255.0. */
-static vxl_status keep_face_colour(off_colours *colours, uint32_t face, const double *numbers, int count,
+static vxl_status keep_face_colour(off_reader *reader, uint32_t face, const double *numbers, int count,
                                    bool are_integers) {
-    colours->has_map_index |= count == 1;
+    reader->has_map_index |= count == 1;
     if (count < 3)
         return VXL_OK;
-    const uint32_t index = colours->soup->counts[VXL_POSITIONS] + face;
-    vxl_soup_set_colour(colours->soup, index, numbers);
+    const uint32_t index = reader->soup.counts[VXL_POSITIONS] + face;
+    vxl_soup_set_colour(&reader->soup, index, numbers);
     if (vxl_max_abs(numbers) > (are_integers ? 1 : VXL_BRIGHTEST_SHARE)) {
-        divide_by_255(colours->soup, index);
-        colours->in_bytes++;
+        divide_by_255(&reader->soup, index);
+        reader->in_bytes++;
     } else if (are_integers) {
-        return VXL_APPEND(colours->import->context, colours->in_doubt, &index, 1);
+        return VXL_APPEND(reader->import->context, reader->in_doubt, &index, 1);
     } else {
-        colours->in_shares++;
+        reader->in_shares++;
     }
     return VXL_OK;
 }
 
 /* Chooses the vertices' colours or the faces', and scales them to 0 to 1. Returns false if there are none. */
-static bool finish_colours(off_colours *colours) {
-    vxl_soup *soup = colours->soup;
-    const bool on_faces = colours->in_bytes + colours->in_shares + colours->in_doubt.count > 0;
+static bool finish_colours(off_reader *reader) {
+    vxl_soup *soup = &reader->soup;
+    const bool on_faces = reader->in_bytes + reader->in_shares + reader->in_doubt.count > 0;
     /* Without a C, numbers after the vertices are normals if any is negative, and the faces' colours win. */
-    if (colours->on_vertices && (colours->are_announced || !(colours->has_negative || on_faces))) {
+    if (reader->has_vertex_colours && (reader->announces_colours || !(reader->has_negative || on_faces))) {
         soup->indexed = 1U << VXL_POSITIONS;
         soup->counts[VXL_COLOURS] = soup->counts[VXL_POSITIONS];
         vxl_soup_scale_colours(soup, false);
         return true;
     }
-    for (size_t i = 0; colours->in_bytes > colours->in_shares && i < colours->in_doubt.count; i++)
-        divide_by_255(soup, colours->in_doubt.at[i]);
-    if (colours->has_map_index)
-        VXL_NOTE(colours->import,
+    for (size_t i = 0; reader->in_bytes > reader->in_shares && i < reader->in_doubt.count; i++)
+        divide_by_255(soup, reader->in_doubt.at[i]);
+    if (reader->has_map_index)
+        VXL_NOTE(reader->import,
                  "some of its colours are indices into a colour map, which an OFF does not hold, so they "
                  "are grey; save it with r g b colours");
-    if (colours->has_unknown_values && !on_faces)
-        VXL_NOTE(colours->import,
+    if (reader->has_unknown_values && !on_faces)
+        VXL_NOTE(reader->import,
                  "its vertices have more numbers than its header announces, which were skipped; if they "
                  "are normals and colours, start it with CNOFF");
     return on_faces;
 }
-
-enum { MAX_VERTEX_NUMBERS = 12, ROWS_BETWEEN_REPORTS = 1 << 18 };
-
-typedef struct off_reader {
-    vxl_import *import;
-    const vxl_mapping *file;
-    const char *at;
-    vxl_soup soup;
-    bool has_normals, has_uvs;
-    off_colours colours;
-} off_reader;
 
 static void skip_comments(off_reader *reader) {
     while (*(reader->at = vxl_skip_space(reader->at)) == '#')
@@ -151,7 +142,7 @@ static vxl_status read_header(off_reader *reader, uint32_t *vertices, uint32_t *
     if (!states_dimensions && vxl_strncasecmp(reader->at + prefix, "OFF", 3) == 0) {
         reader->has_normals = strcspn(reader->at, "Nn") < prefix;
         reader->has_uvs = strcspn(reader->at, "Tt") < prefix;
-        reader->colours.are_announced = strcspn(reader->at, "Cc") < prefix;
+        reader->announces_colours = strcspn(reader->at, "Cc") < prefix;
         reader->at += prefix + 3;
     }
     const char *const cause =
@@ -173,9 +164,9 @@ static vxl_status read_vertex(off_reader *reader, size_t index) {
     for (size_t axis = 0; reader->has_normals && count >= 6 && axis < 3; axis++)
         reader->soup.values[VXL_NORMALS][3 * index + axis] = (float)numbers[3 + axis];
     const int first_channel = reader->has_normals ? 6 : 3;
-    const int last_channel = reader->has_uvs && !reader->colours.are_announced ? count - 2 : count;
+    const int last_channel = reader->has_uvs && !reader->announces_colours ? count - 2 : count;
     if (last_channel > first_channel)
-        keep_vertex_colour(&reader->colours, index, numbers + first_channel, last_channel - first_channel);
+        keep_vertex_colour(reader, index, numbers + first_channel, last_channel - first_channel);
     return report_progress(reader, index);
 }
 
@@ -199,7 +190,7 @@ static vxl_status read_face(off_reader *reader, uint32_t index) {
     VXL_TRY(take_rest_of_line(reader, numbers, &count));
     if (count > 0) {
         const bool are_integers = start + strcspn(start, ".,eE\r\n") >= reader->at;
-        VXL_TRY(keep_face_colour(&reader->colours, index, numbers, count, are_integers));
+        VXL_TRY(keep_face_colour(reader, index, numbers, count, are_integers));
     }
     VXL_TRY(vxl_face_list_failure(context, vxl_face_list_close_polygon(soup->lists.at, &polygon)));
     return report_progress(reader, index);
@@ -217,8 +208,8 @@ static vxl_status read_off(off_reader *reader) {
     VXL_TRY(vxl_soup_make_lists(context, soup, 1));
     for (size_t i = 0; i < vertices; i++)
         VXL_TRY(read_vertex(reader, i));
-    const bool has_vertex_colours = reader->colours.are_announced && reader->colours.on_vertices;
-    soup->indexed = 1U << VXL_POSITIONS | (has_vertex_colours ? 0 : 1U << VXL_COLOURS);
+    const bool is_by_vertex = reader->announces_colours && reader->has_vertex_colours;
+    soup->indexed = 1U << VXL_POSITIONS | (is_by_vertex ? 0 : 1U << VXL_COLOURS);
     for (uint32_t i = 0; i < faces; i++)
         VXL_TRY(read_face(reader, i));
     skip_comments(reader);
@@ -226,7 +217,7 @@ static vxl_status read_off(off_reader *reader) {
         VXL_WARN(reader->import,
                  "line %zu: all from here on is more than its header announces, and was skipped",
                  vxl_line_number(reader->file, reader->at));
-    const bool has_colours = finish_colours(&reader->colours);
+    const bool has_colours = finish_colours(reader);
 
     vxl_run_of_faces run = {.material = VXL_ABSENT,
                             .arrays = 1U << VXL_POSITIONS | (unsigned)reader->has_normals << VXL_NORMALS |
@@ -242,9 +233,9 @@ static vxl_status read_off(off_reader *reader) {
 static vxl_status read_copy(vxl_import *import, vxl_mapping *file) {
     VXL_TRY(vxl_decode_text(import->context, file));
     vxl_clear_padding(file);
-    off_reader reader = {import, file, file->data, .colours = {import, &reader.soup}};
+    off_reader reader = {import, file, file->data};
     const vxl_status status = read_off(&reader);
-    free(reader.colours.in_doubt.at);
+    free(reader.in_doubt.at);
     vxl_soup_free(&reader.soup);
     return status;
 }
