@@ -29,20 +29,15 @@ static inline void unpack_colours(const uint8_t *block, bool is_alone, uint32_t 
         texels[i] = colours[indices >> 2 * i & 3];
 }
 
-/* Adds one channel's values, each times `unit`. */
-static inline void add_channel(const uint8_t *block, uint32_t unit, uint32_t texels[16]) {
+/* Adds one channel's values, each times `unit`, to the texels, or to opaque black if it `is_first`. */
+static inline void add_channel(const uint8_t *block, uint32_t unit, bool is_first, uint32_t texels[16]) {
     uint32_t values[8] = {block[0], block[1], [7] = UINT8_MAX};
     const uint32_t steps = block[0] > block[1] ? 7 : 5;
     for (uint32_t step = 1; step < steps; step++)
         values[1 + step] = (values[0] * (steps - step) + values[1] * step + steps / 2) / steps;
     const uint64_t indices = vxl_little16(block + 2) | (uint64_t)vxl_little32(block + 4) << 16;
     for (int i = 0; i < 16; i++)
-        texels[i] |= values[indices >> 3 * i & 7] * unit;
-}
-
-static void fill_with_black(uint32_t texels[16]) {
-    for (int i = 0; i < 16; i++)
-        texels[i] = VXL_TEXEL_ALPHA;
+        texels[i] = (is_first ? VXL_TEXEL_ALPHA : texels[i]) | values[indices >> 3 * i & 7] * unit;
 }
 
 void vxl_unpack_bc1(const uint8_t *block, uint32_t texels[16]) {
@@ -57,16 +52,14 @@ void vxl_unpack_bc2(const uint8_t *block, uint32_t texels[16]) {
 
 void vxl_unpack_bc3(const uint8_t *block, uint32_t texels[16]) {
     unpack_colours(block + 8, false, texels);
-    add_channel(block, vxl_texel(0, 0, 0, 1), texels);
+    add_channel(block, vxl_texel(0, 0, 0, 1), false, texels);
 }
 
 void vxl_unpack_bc4(const uint8_t *block, uint32_t texels[16]) {
-    fill_with_black(texels);
-    add_channel(block, vxl_texel(1, 1, 1, 0), texels);
+    add_channel(block, vxl_texel(1, 1, 1, 0), true, texels);
 }
 
 void vxl_unpack_bc5(const uint8_t *block, uint32_t texels[16]) {
-    fill_with_black(texels);
-    add_channel(block, vxl_texel(1, 0, 0, 0), texels);
-    add_channel(block + 8, vxl_texel(0, 1, 0, 0), texels);
+    add_channel(block, vxl_texel(1, 0, 0, 0), true, texels);
+    add_channel(block + 8, vxl_texel(0, 1, 0, 0), false, texels);
 }

@@ -1,8 +1,6 @@
 /* BC7. A block's texels fall into up to three subsets, each with a line of colours between two endpoints. */
 #include "import/images/pixels.h"
 
-#include <string.h>
-
 /* The number of subsets, then of each field's bits. A low bit is common to an endpoint's channels. */
 typedef struct bc7_mode {
     uint8_t subsets, partition, rotation, index_choice, colour, alpha;

@@ -1,8 +1,6 @@
 /* BMP without compression: with a palette, or with 16, 24 or 32 bits a pixel. */
 #include "import/images/pixels.h"
 
-#include <stdlib.h>
-
 enum { FILE_HEADER_BYTES = 14, CORE_HEADER_BYTES = 12, INFO_HEADER_BYTES = 40, LEAST_HEADER_WITH_ALPHA = 56 };
 enum { PLAIN = 0, BIT_FIELDS = 3, ALPHA_BIT_FIELDS = 6 };
 

@@ -2,7 +2,6 @@
 #include "import/images/pixels.h"
 
 #include <stdio.h>
-#include <string.h>
 
 enum { HEADER_BYTES = 128, DX10_HEADER_BYTES = 20 };
 enum { HAS_ALPHA = 1, ONLY_ALPHA = 2, HAS_CODE = 4, IS_RGB = 0x40, IS_GREY = 0x20000 };
@@ -42,13 +41,11 @@ static const dds_format formats[] = {
     {{""}, 92, 2, BIT_FIELDS, {4, {0xFF0000, 0xFF00, 0xFF}}},
     {{""}, 115, 1, BIT_FIELDS, {2, {0xF00, 0xF0, 0xF, 0xF000}}},
 };
-enum { FORMATS = VXL_COUNT_OF(formats) };
 
 typedef struct dds_reader {
     vxl_decoding *image;
     dds_format format;
     uint32_t alpha_mode;
-    size_t start;
     const vxl_srgb_table *srgb;
 } dds_reader;
 
@@ -56,8 +53,7 @@ static vxl_status read_dx10_format(dds_reader *dds, const uint8_t *header) {
     enum { FIRST_BC6H = 94 };
     const uint32_t number = vxl_little32(header);
     dds->alpha_mode = header[16] & 7;
-    dds->start += DX10_HEADER_BYTES;
-    for (size_t i = 0; i < FORMATS; i++) {
+    for (size_t i = 0; i < VXL_COUNT_OF(formats); i++) {
         dds->format = formats[i];
         if (number - formats[i].first_dxgi < formats[i].numbers)
             return VXL_OK;
@@ -72,7 +68,7 @@ static vxl_status read_dx10_format(dds_reader *dds, const uint8_t *header) {
 static vxl_status read_coded_format(dds_reader *dds, const uint8_t *code) {
     if (memcmp(code, "DXT2", 4) == 0 || memcmp(code, "DXT4", 4) == 0)
         dds->alpha_mode = PREMULTIPLIED_MODE;
-    for (size_t i = 0; *code && i < FORMATS; i++) {
+    for (size_t i = 0; *code && i < VXL_COUNT_OF(formats); i++) {
         dds->format = formats[i];
         if (memcmp(code, formats[i].codes[0], 4) == 0 || memcmp(code, formats[i].codes[1], 4) == 0)
             return VXL_OK;
@@ -107,13 +103,13 @@ static vxl_status read_masks(dds_reader *dds, uint32_t flags, const uint8_t *fie
 
 static vxl_status read_format(dds_reader *dds) {
     const uint8_t *header = NULL;
-    VXL_TRY(vxl_image_bytes(dds->image, 0, HEADER_BYTES, &header));
+    VXL_TRY(vxl_image_take(dds->image, HEADER_BYTES, &header));
     const uint32_t flags = vxl_little32(header + 80);
     if (!(flags & HAS_CODE))
         return read_masks(dds, flags, header + 88);
     if (memcmp(header + 84, "DX10", 4) != 0)
         return read_coded_format(dds, header + 84);
-    VXL_TRY(vxl_image_bytes(dds->image, HEADER_BYTES, DX10_HEADER_BYTES, &header));
+    VXL_TRY(vxl_image_take(dds->image, DX10_HEADER_BYTES, &header));
     return read_dx10_format(dds, header);
 }
 
@@ -157,13 +153,13 @@ static void unpack(const dds_reader *dds, const uint8_t *stored, uint32_t *rows,
 }
 
 vxl_status vxl_decode_dds(vxl_decoding *image) {
-    dds_reader dds = {image, .start = HEADER_BYTES};
+    dds_reader dds = {image};
     VXL_TRY(read_format(&dds));
     const size_t side = dds.format.storage == BLOCKS ? 4 : 1;
     const uint64_t height = vxl_little32(image->head + 12);
     const uint64_t width = vxl_little32(image->head + 16);
     const size_t stride = (width + side - 1) / side * dds.format.fields.bytes;
-    VXL_TRY(vxl_set_image_size(image, width, height, dds.start + (height + side - 1) / side * stride));
+    VXL_TRY(vxl_set_image_size(image, width, height, image->offset + (height + side - 1) / side * stride));
     if (!image->sink)
         return VXL_OK;
     uint32_t *rows = NULL;
@@ -173,7 +169,7 @@ vxl_status vxl_decode_dds(vxl_decoding *image) {
     for (size_t y = 0; y < height; y += side) {
         const size_t count = vxl_min_size(side, height - y);
         const uint8_t *stored = NULL;
-        VXL_TRY(vxl_image_bytes(image, dds.start + y / side * stride, stride, &stored));
+        VXL_TRY(vxl_image_take(image, stride, &stored));
         unpack(&dds, stored, rows, count);
         VXL_TRY(vxl_emit_rows(image, rows, (uint32_t)count));
     }

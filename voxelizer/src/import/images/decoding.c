@@ -2,17 +2,9 @@
 
 #include "scene/scene.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-enum {
-    MOST_TEXELS = 1 << 28,
-    SMALL_TEXELS = 256 * 256,
-    BYTES_ALWAYS_ALLOWED = 64 << 20,
-    MOST_BLOCK_RATIO = 1 << 12,
-    FIRST_BUFFER_BYTES = 4 << 10,
-    BUFFER_BYTES = 64 << 10
-};
+enum { MOST_TEXELS = 1 << 28, SMALL_TEXELS = 256 * 256 };
+enum { BYTES_ALWAYS_ALLOWED = 64 << 20, MOST_BLOCK_RATIO = 1 << 12 };
+enum { FIRST_BUFFER_BYTES = 4 << 10, BUFFER_BYTES = 64 << 10 };
 
 vxl_status vxl_set_image_size(vxl_decoding *image, uint64_t width, uint64_t height, uint64_t least_bytes) {
     if (width == 0 || height == 0)
@@ -71,6 +63,11 @@ vxl_status vxl_image_bytes(vxl_decoding *image, size_t offset, size_t count, con
     return VXL_OK;
 }
 
+vxl_status vxl_image_take(vxl_decoding *image, size_t count, const uint8_t **bytes) {
+    image->offset += count;
+    return vxl_image_bytes(image, image->offset - count, count, bytes);
+}
+
 vxl_status vxl_image_scratch(vxl_decoding *image, size_t bytes, void *pointer_to_data) {
     VXL_TRY(VXL_RESERVE(image->context, image->scratch, 1));
     void *data = vxl_large_zeros(vxl_max_size(bytes, 1), 1);
@@ -85,9 +82,4 @@ vxl_status vxl_emit_rows(vxl_decoding *image, uint32_t *rows, uint32_t count) {
     assert(image->sink);
     VXL_TRY(vxl_poll(image->context));
     return image->sink->take(image->sink->user, rows, count);
-}
-
-void vxl_decoding_free(vxl_decoding *image) {
-    VXL_FREE_POINTERS(image->scratch);
-    free(image->buffer.at);
 }

@@ -14,6 +14,8 @@ typedef struct vxl_decoding {
     uint32_t width, height;
     uint32_t *row; /* room for one row, once the size is set and there is a sink */
 
+    size_t offset; /* how far a decoder that reads in order has come */
+
     vxl_bytes buffer; /* the part of the file that was read last */
     size_t buffer_offset;
     VXL_LIST(void *) scratch;
@@ -56,10 +58,11 @@ bool vxl_is_small_image(const vxl_decoding *image);
 
 /* Gives `count` bytes of the file, valid until the next call. Reads are buffered in both directions. */
 vxl_status vxl_image_bytes(vxl_decoding *image, size_t offset, size_t count, const uint8_t **bytes);
+/* Gives the next `count` bytes, and moves `offset` past them. */
+vxl_status vxl_image_take(vxl_decoding *image, size_t count, const uint8_t **bytes);
 /* Sets the pointer at `pointer_to_data` to zeroed memory that lasts until the decoder returns. */
 vxl_status vxl_image_scratch(vxl_decoding *image, size_t bytes, void *pointer_to_data);
 vxl_status vxl_emit_rows(vxl_decoding *image, uint32_t *rows, uint32_t count);
-void vxl_decoding_free(vxl_decoding *image);
 
 #define VXL_UNDECODABLE(image, reason)                                                                       \
     VXL_FAIL((image)->context, VXL_ERROR_DATA, "it cannot be decoded (%s); save it again, as PNG or JPEG",   \

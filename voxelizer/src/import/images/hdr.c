@@ -2,30 +2,28 @@
 #include "import/images/pixels.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 enum { LINE_BYTES = 128, LEAST_PACKED_WIDTH = 8, MOST_PACKED_WIDTH = 32767, RUN = 128, MOST_RUN = 127 };
 
 /* Reads a line, and keeps only the start of a long one. */
-static vxl_status read_line(vxl_decoding *image, size_t *offset, char line[LINE_BYTES]) {
+static vxl_status read_line(vxl_decoding *image, char line[LINE_BYTES]) {
     for (size_t length = 0;; length += length < LINE_BYTES - 1) {
         const uint8_t *letter = NULL;
-        VXL_TRY(vxl_image_bytes(image, (*offset)++, 1, &letter));
+        VXL_TRY(vxl_image_take(image, 1, &letter));
         line[length] = (char)(*letter == '\n' ? 0 : *letter);
         if (*letter == '\n')
             return VXL_OK;
     }
 }
 
-static vxl_status read_header(vxl_decoding *image, size_t *offset) {
+static vxl_status read_header(vxl_decoding *image) {
     char line[LINE_BYTES];
     do {
-        VXL_TRY(read_line(image, offset, line));
+        VXL_TRY(read_line(image, line));
         if (strcmp(line, "FORMAT=32-bit_rle_xyze") == 0)
             return VXL_UNSUPPORTED(image, "an HDR in XYZ colours");
     } while (*line);
-    VXL_TRY(read_line(image, offset, line));
+    VXL_TRY(read_line(image, line));
     char *rest = line;
     const uint64_t height = strncmp(line, "-Y ", 3) == 0 ? strtoull(line + 3, &rest, 10) : 0;
     rest += strspn(rest, " ");
@@ -38,50 +36,46 @@ static vxl_status read_header(vxl_decoding *image, size_t *offset) {
 }
 
 /* Unpacks one of the four bytes of each pixel of the row. */
-static vxl_status unpack_channel(vxl_decoding *image, size_t *offset, uint8_t *channel) {
+static vxl_status unpack_channel(vxl_decoding *image, uint8_t *channel) {
     for (size_t x = 0; x < image->width;) {
         const uint8_t *bytes = NULL;
-        VXL_TRY(vxl_image_bytes(image, (*offset)++, 1, &bytes));
+        VXL_TRY(vxl_image_take(image, 1, &bytes));
         const bool is_run = *bytes > RUN;
         const size_t count = is_run ? *bytes - (size_t)RUN : *bytes;
         if (count == 0 || count > image->width - x)
             return VXL_UNDECODABLE(image, "a run does not fit its row");
-        VXL_TRY(vxl_image_bytes(image, *offset, is_run ? 1 : count, &bytes));
-        *offset += is_run ? 1 : count;
+        VXL_TRY(vxl_image_take(image, is_run ? 1 : count, &bytes));
         for (size_t i = 0; i < count; i++)
             channel[4 * x++] = bytes[is_run ? 0 : i];
     }
     return VXL_OK;
 }
 
-static vxl_status read_row(vxl_decoding *image, size_t *offset) {
+static vxl_status read_row(vxl_decoding *image) {
     const uint8_t *bytes = NULL;
-    VXL_TRY(vxl_image_bytes(image, *offset, 4, &bytes));
+    VXL_TRY(vxl_image_bytes(image, image->offset, 4, &bytes));
     if (image->width < LEAST_PACKED_WIDTH || image->width > MOST_PACKED_WIDTH || bytes[0] != 2 ||
         bytes[1] != 2 || bytes[2] >= RUN) {
-        const size_t count = image->width * sizeof *image->row;
-        VXL_TRY(vxl_image_bytes(image, *offset, count, &bytes));
-        memcpy(image->row, bytes, count);
-        *offset += count;
+        VXL_TRY(vxl_image_take(image, image->width * sizeof *image->row, &bytes));
+        memcpy(image->row, bytes, image->width * sizeof *image->row);
         return VXL_OK;
     }
     if (vxl_big16(bytes + 2) != image->width)
         return VXL_UNDECODABLE(image, "a row has the wrong length");
-    *offset += 4;
+    image->offset += 4;
     for (int channel = 0; channel < 4; channel++)
-        VXL_TRY(unpack_channel(image, offset, (uint8_t *)image->row + channel));
+        VXL_TRY(unpack_channel(image, (uint8_t *)image->row + channel));
     return VXL_OK;
 }
 
 vxl_status vxl_decode_hdr(vxl_decoding *image) {
-    size_t offset = 0;
-    VXL_TRY(read_header(image, &offset));
+    VXL_TRY(read_header(image));
     if (!image->sink)
         return VXL_OK;
     const vxl_srgb_table *table = NULL;
     VXL_TRY(vxl_make_srgb_table(image, &table));
     for (size_t y = 0; y < image->height; y++) {
-        VXL_TRY(read_row(image, &offset));
+        VXL_TRY(read_row(image));
         for (size_t x = 0; x < image->width; x++) {
             const uint8_t *rgbe = (const uint8_t *)&image->row[x];
             const float unit = ldexpf(1, rgbe[3] - (128 + 8));

@@ -2,8 +2,6 @@
 
 #include "import/images/decoding.h"
 
-#include <string.h>
-
 typedef struct image_format {
     const char *signature; /* how the file starts; `?` stands for any byte */
     size_t bytes;
@@ -57,7 +55,8 @@ static vxl_status run_decoder(vxl_decoding *image) {
 /* A file that was saved over meanwhile is named as that, rather than as damaged. */
 static vxl_status read_image(vxl_decoding *image) {
     const vxl_status status = run_decoder(image);
-    vxl_decoding_free(image);
+    VXL_FREE_POINTERS(image->scratch);
+    free(image->buffer.at);
     if (status == VXL_OK || status == VXL_ERROR_DATA)
         VXL_TRY(vxl_input_check(image->context, image->file));
     return status;

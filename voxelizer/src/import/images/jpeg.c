@@ -28,7 +28,6 @@ typedef struct jpeg_reader {
     struct jpeg_progress_mgr progress;
     jmp_buf on_failure;
     vxl_status status;
-    size_t offset;
 } jpeg_reader;
 
 static void stop_unless_ok(jpeg_reader *reader, vxl_status status) {
@@ -66,11 +65,10 @@ static void on_progress(j_common_ptr jpeg) {
 static boolean on_read(j_decompress_ptr jpeg) {
     jpeg_reader *reader = jpeg->client_data;
     const size_t end = reader->image->file->bytes;
-    const size_t count = reader->offset < end ? vxl_min_size(end - reader->offset, PIECE_BYTES) : 1;
-    stop_unless_ok(reader,
-                   vxl_image_bytes(reader->image, reader->offset, count, &reader->source.next_input_byte));
+    const size_t count =
+        reader->image->offset < end ? vxl_min_size(end - reader->image->offset, PIECE_BYTES) : 1;
+    stop_unless_ok(reader, vxl_image_take(reader->image, count, &reader->source.next_input_byte));
     reader->source.bytes_in_buffer = count;
-    reader->offset += count;
     return TRUE;
 }
 
@@ -80,7 +78,7 @@ static void on_skip(j_decompress_ptr jpeg, long wanted) {
     const size_t buffered = vxl_min_size(count, reader->source.bytes_in_buffer);
     reader->source.next_input_byte += buffered;
     reader->source.bytes_in_buffer -= buffered;
-    reader->offset += count - buffered;
+    reader->image->offset += count - buffered;
 }
 
 static void do_nothing(j_decompress_ptr jpeg) {
@@ -136,22 +134,14 @@ static vxl_status decode_large(vxl_decoding *image) {
     return status;
 }
 #else
-static vxl_status decode_large(vxl_decoding *image) {
-    return vxl_decode_with_stb(image);
-}
+#define decode_large vxl_decode_with_stb
 #endif
 
-enum {
-    BASELINE = 0xC0,
-    PROGRESSIVE = 0xC2,
-    HUFFMAN_TABLES = 0xC4,
-    LAST_FRAME_KIND = 0xCF,
-    START_OF_SCAN = 0xDA
-};
+enum { BASELINE = 0xC0, PROGRESSIVE = 0xC2, LAST_FRAME_KIND = 0xCF };
 
 /* Stray bytes between segments are passed over. */
 static vxl_status find_frame_header(vxl_decoding *image, const uint8_t **segment) {
-    enum { FRAME_HEADER_BYTES = 10, ARITHMETIC_TABLES = 0xCC };
+    enum { FRAME_HEADER_BYTES = 10, HUFFMAN_TABLES = 0xC4, ARITHMETIC_TABLES = 0xCC, START_OF_SCAN = 0xDA };
     for (size_t offset = 2;;) {
         VXL_TRY(vxl_image_bytes(image, offset, FRAME_HEADER_BYTES, segment));
         const uint8_t kind = (*segment)[1];

@@ -1,7 +1,6 @@
 #include "import/images/pixels.h"
 
 #include <srgb.h>
-#include <string.h>
 
 void vxl_unpremultiply(uint32_t *texels, size_t count) {
     for (uint8_t *rgba = (uint8_t *)texels; rgba < (uint8_t *)(texels + count); rgba += 4) {

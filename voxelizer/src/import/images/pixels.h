@@ -4,9 +4,6 @@
 #include "import/images/decoding.h"
 #include "scene/texture.h"
 
-#include <stdint.h>
-#include <string.h>
-
 static inline uint32_t vxl_texel(uint32_t red, uint32_t green, uint32_t blue, uint32_t alpha) {
     return red | green << 8 | blue << 16 | alpha << 24;
 }

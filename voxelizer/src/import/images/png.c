@@ -1,8 +1,6 @@
 /* PNG, row by row through libpng. Checksums are ignored, as they are by stb, which takes the small ones. */
 #include "import/images/decoding.h"
 
-#include <string.h>
-
 enum { SIGNATURE_BYTES = 8, CHUNK_HEAD_BYTES = 8, CHUNK_FRAME_BYTES = 12, MOST_DEFLATE_RATIO = 1032 };
 
 #ifdef VXL_PNG_FILE
@@ -27,7 +25,7 @@ typedef struct png_reader {
     png_infop info;
     jmp_buf on_failure;
     vxl_status status;
-    size_t offset, chunk_end;
+    size_t chunk_end;
     size_t row_end; /* no row can need bytes beyond this */
     bool is_in_last_chunk;
     uint32_t *last_row;
@@ -62,24 +60,23 @@ static void stay_silent(png_structp png, const char *message) {
 static vxl_status enter_next_chunk(png_reader *reader) {
     const uint8_t *head = NULL;
     do {
-        reader->offset = reader->chunk_end;
-        VXL_TRY(vxl_image_bytes(reader->image, reader->offset, CHUNK_HEAD_BYTES, &head));
-        reader->chunk_end = reader->offset + CHUNK_FRAME_BYTES + vxl_big32(head);
+        reader->image->offset = reader->chunk_end;
+        VXL_TRY(vxl_image_bytes(reader->image, reader->image->offset, CHUNK_HEAD_BYTES, &head));
+        reader->chunk_end = reader->image->offset + CHUNK_FRAME_BYTES + vxl_big32(head);
     } while (head[4] >= 'a' && memcmp(head + 4, "tRNS", 4) != 0);
-    if (reader->offset + CHUNK_FRAME_BYTES > reader->image->file->bytes)
+    if (reader->image->offset + CHUNK_FRAME_BYTES > reader->image->file->bytes)
         return VXL_TRUNCATED(reader->image);
     reader->is_in_last_chunk = memcmp(head + 4, "IEND", 4) == 0;
     return VXL_OK;
 }
 
 static vxl_status copy_bytes(png_reader *reader, uint8_t *data, size_t count) {
-    if (reader->offset == reader->chunk_end)
+    if (reader->image->offset == reader->chunk_end)
         VXL_TRY(enter_next_chunk(reader));
     const uint8_t *bytes = NULL;
-    VXL_TRY(vxl_image_bytes(reader->image, reader->offset, count, &bytes));
+    VXL_TRY(vxl_image_take(reader->image, count, &bytes));
     memcpy(data, bytes, count);
-    reader->offset += count;
-    return reader->offset <= reader->row_end
+    return reader->image->offset <= reader->row_end
                ? VXL_OK
                : VXL_UNDECODABLE(reader->image, "it holds far more data than its pixels need");
 }
@@ -112,7 +109,7 @@ static int start_reading(png_reader *reader) {
 static void read_row(png_reader *reader, uint32_t *row, bool may_be_last) {
     enum { MOST_BYTES_A_PIXEL = 9, SLACK = 128 << 10 };
     reader->row_end =
-        may_be_last ? reader->offset + MOST_BYTES_A_PIXEL * reader->image->width + SLACK : SIZE_MAX;
+        may_be_last ? reader->image->offset + MOST_BYTES_A_PIXEL * reader->image->width + SLACK : SIZE_MAX;
     errno = 0;
     libpng.png_read_row(reader->png, (png_bytep)row, NULL);
 }
@@ -166,9 +163,7 @@ static vxl_status decode_large(vxl_decoding *image) {
     return status == VXL_OK ? vxl_emit_rows(image, reader.last_row, 1) : status;
 }
 #else
-static vxl_status decode_large(vxl_decoding *image) {
-    return vxl_decode_with_stb(image);
-}
+#define decode_large vxl_decode_with_stb
 #endif
 
 vxl_status vxl_decode_png(vxl_decoding *image) {

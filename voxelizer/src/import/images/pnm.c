@@ -6,20 +6,18 @@ enum { MOST_LEVELS = 65535, BEYOND_ANY_LIMIT = 1 << 20, PIECE_BYTES = 4 << 10, E
 typedef struct pnm_reader {
     vxl_decoding *image;
     const uint8_t *at, *end; /* what is left of the current piece of text */
-    size_t next_piece;
-    vxl_status status; /* of reading the pieces */
+    vxl_status status;       /* of reading the pieces */
     bool is_text;
     size_t channels;
     uint32_t greatest;
 } pnm_reader;
 
 static int next_piece(pnm_reader *reader) {
-    const size_t bytes = vxl_min_size(reader->image->file->bytes - reader->next_piece, PIECE_BYTES);
+    const size_t bytes = vxl_min_size(reader->image->file->bytes - reader->image->offset, PIECE_BYTES);
     if (bytes == 0 || reader->status != VXL_OK ||
-        (reader->status = vxl_image_bytes(reader->image, reader->next_piece, bytes, &reader->at)) != VXL_OK)
+        (reader->status = vxl_image_take(reader->image, bytes, &reader->at)) != VXL_OK)
         return END;
     reader->end = reader->at + bytes;
-    reader->next_piece += bytes;
     return *reader->at;
 }
 
@@ -93,10 +91,10 @@ static vxl_status scale_row(pnm_reader *reader, const uint8_t *binary) {
     return reader->status;
 }
 
-static vxl_status read_binary_row(pnm_reader *reader, size_t offset, size_t bytes) {
+static vxl_status read_binary_row(pnm_reader *reader, size_t bytes) {
     vxl_decoding *image = reader->image;
     const uint8_t *row = NULL;
-    VXL_TRY(vxl_image_bytes(image, offset, bytes, &row));
+    VXL_TRY(vxl_image_take(image, bytes, &row));
     if (reader->greatest != UINT8_MAX)
         return scale_row(reader, row);
     const size_t step = reader->channels / 3; /* from one colour to the next */
@@ -108,14 +106,13 @@ static vxl_status read_binary_row(pnm_reader *reader, size_t offset, size_t byte
 
 vxl_status vxl_decode_pnm(vxl_decoding *image) {
     const uint8_t kind = image->head[1];
-    pnm_reader reader = {image, .next_piece = 2, .is_text = kind <= '3',
-                         .channels = kind == '3' || kind == '6' ? 3 : 1};
+    image->offset = 2;
+    pnm_reader reader = {image, .is_text = kind <= '3', .channels = kind == '3' || kind == '6' ? 3 : 1};
     VXL_TRY(read_header(&reader));
-    const size_t start = reader.next_piece - (size_t)(reader.end - reader.at);
+    image->offset -= (size_t)(reader.is_text ? 0 : reader.end - reader.at); /* back to the first sample */
     const size_t row_bytes = image->width * reader.channels * sample_bytes(&reader);
     for (size_t y = 0; image->sink && y < image->height; y++) {
-        VXL_TRY(reader.is_text ? scale_row(&reader, NULL)
-                               : read_binary_row(&reader, start + y * row_bytes, row_bytes));
+        VXL_TRY(reader.is_text ? scale_row(&reader, NULL) : read_binary_row(&reader, row_bytes));
         VXL_TRY(vxl_emit_rows(image, image->row, 1));
     }
     return VXL_OK;

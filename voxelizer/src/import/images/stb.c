@@ -2,7 +2,6 @@
 #include "import/images/decoding.h"
 
 #include <limits.h>
-#include <stdlib.h>
 #include <vxl_stb.h>
 
 /* stb clears the whole canvas before it reads a pixel. A frame that fills the canvas is within the limit,

@@ -1,8 +1,6 @@
 /* Truevision's TGA: true colour, grey or with a palette, plain or run-length encoded, from any corner. */
 #include "import/images/pixels.h"
 
-#include <string.h>
-
 enum { HEADER_BYTES = 18, MOST_PACKET_PIXELS = 128 };
 enum { INDEXED = 1, TRUE_COLOUR = 2, GREY = 3, PACKED = 8 };
 enum { ALPHA_BITS = 0x0F, RIGHT_FIRST = 0x10, TOP_FIRST = 0x20 };
@@ -107,19 +105,6 @@ static vxl_status unpack_row(const tga_reader *tga, tga_cursor *cursor, uint8_t 
     return VXL_OK;
 }
 
-static vxl_status find_packed_rows(tga_reader *tga) {
-    vxl_decoding *image = tga->image;
-    VXL_TRY(vxl_image_scratch(image, image->width * tga->pixel_bytes, &tga->unpacked));
-    VXL_TRY(vxl_image_scratch(image, (image->height + 1) * sizeof *tga->rows, &tga->rows));
-    tga_cursor cursor = {tga->start};
-    for (size_t y = 0; y < image->height; y++) {
-        tga->rows[y] = cursor;
-        VXL_TRY(unpack_row(tga, &cursor, NULL));
-    }
-    tga->rows[image->height] = cursor;
-    return VXL_OK;
-}
-
 /* Entries may be numbered from above 0. An index outside them is black. */
 static vxl_status read_palette(tga_reader *tga) {
     const size_t count = vxl_max_size((size_t)1 << 8 * tga->pixel_bytes, tga->first_entry + tga->entry_count);
@@ -154,9 +139,18 @@ static vxl_status read_row(const tga_reader *tga, size_t y, uint32_t *texels) {
     return VXL_OK;
 }
 
+/* Finds where each packed row starts, unless that is known, and reads the palette with the current masks. */
 static vxl_status prepare_rows(tga_reader *tga) {
-    if (tga->is_packed && !tga->rows)
-        VXL_TRY(find_packed_rows(tga));
+    vxl_decoding *image = tga->image;
+    if (tga->is_packed && !tga->rows) {
+        VXL_TRY(vxl_image_scratch(image, image->width * tga->pixel_bytes, &tga->unpacked));
+        VXL_TRY(vxl_image_scratch(image, (image->height + 1) * sizeof *tga->rows, &tga->rows));
+        tga->rows[0].offset = tga->start;
+        for (size_t y = 1; y <= image->height; y++) {
+            tga->rows[y] = tga->rows[y - 1];
+            VXL_TRY(unpack_row(tga, &tga->rows[y], NULL));
+        }
+    }
     return tga->kind == INDEXED ? read_palette(tga) : VXL_OK;
 }
 

@@ -1,7 +1,5 @@
 #include "import/images/tiff.h"
 
-#include <string.h>
-
 #define LOAD(type, row, index) VXL_UNALIGNED(type, (row) + (index) * sizeof(type))
 
 /* libtiff has put samples of whole bytes in the machine's order. */

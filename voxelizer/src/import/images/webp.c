@@ -4,7 +4,6 @@
 
 #ifdef VXL_WEBP_FILE
 #include <errno.h>
-#include <string.h>
 #include <webp/decode.h>
 
 #define FUNCTIONS(X) X(WebPInitDecoderConfigInternal) X(WebPGetFeaturesInternal) X(WebPDecode)
