@@ -1,18 +1,15 @@
 #include "import/load.h"
 
 #include "import/readers.h"
-#include "import/textures/textures.h"
 #include "import/textures/udim.h"
 #include "scene/animation.h"
 #include "scene/axes.h"
 #include "scene/pose.h"
 
-#include <stdlib.h>
-
 /* One attempt to read the model. Its parts point to each other, so it must not move. */
 typedef struct reading {
     vxl_import import;
-    vxl_pending_textures pending;
+    vxl_texture_plan pending;
 } reading;
 
 struct vxl_loading {
@@ -25,7 +22,6 @@ struct vxl_loading {
 };
 
 static vxl_status read_options(vxl_context *context, const vxl_load_options *theirs, vxl_load_options *ours) {
-    *ours = (vxl_load_options){0};
     if (theirs)
         VXL_TRY(vxl_struct_read(context, "vxl_load_options", theirs, ours, sizeof *ours));
     VXL_TRY(vxl_struct_refuse(context, "vxl_load_options",
@@ -93,21 +89,6 @@ static vxl_status name_the_model(const vxl_import *import, vxl_status status) {
                : VXL_FAIL(import->context, status, "%s: %s", import->path, import->context->message);
 }
 
-static vxl_status read_scene(reading *own, const vxl_load_options *options) {
-    vxl_import *import = &own->import;
-    VXL_TRY(vxl_scene_create(import->context, &import->scene));
-    VXL_TRY(vxl_import_list_file(import, import->path));
-    const vxl_status status = name_the_model(import, vxl_read_model(import));
-    if (status != VXL_CANCELLED) /* whatever else went wrong may come of that */
-        VXL_TRY(vxl_input_check(import->context, &import->file));
-    VXL_TRY(status);
-    if (vxl_has_pending_textures(import->scene)) {
-        VXL_TRY(name_the_model(import, vxl_take_pending_textures(import, &own->pending)));
-        VXL_TRY(name_the_model(import, vxl_resolve_udims(&own->pending)));
-    }
-    return name_the_model(import, apply_options(import, options));
-}
-
 /* Whatever it returns, the caller ends the reading and destroys its scene. */
 static vxl_status start_reading(const vxl_loading *loading, reading **own) {
     const vxl_load_request *request = &loading->request;
@@ -118,13 +99,24 @@ static vxl_status start_reading(const vxl_loading *loading, reading **own) {
          request->for_voxels_only && !options->animation, .file = loading->file,
          .allowed = {request->memory ? NULL : request->path, options->texture_dir, options->allow_dirs},
          .defers_textures = request->unfinished != NULL, .broken_images = &loading->broken_images}};
-    return read_scene(*own, options);
+    vxl_import *import = (*own)->pending.import = &(*own)->import;
+    VXL_TRY(vxl_scene_create(import->context, &import->scene));
+    VXL_TRY(vxl_import_list_file(import, import->path));
+    const vxl_status status = name_the_model(import, vxl_read_model(import));
+    if (status != VXL_CANCELLED) /* whatever else went wrong may come of that */
+        VXL_TRY(vxl_input_check(import->context, &import->file));
+    VXL_TRY(status);
+    if (vxl_has_pending_textures(import->scene)) {
+        VXL_TRY(name_the_model(import, vxl_take_pending_textures(&(*own)->pending)));
+        VXL_TRY(name_the_model(import, vxl_resolve_udims(&(*own)->pending)));
+    }
+    return name_the_model(import, apply_options(import, options));
 }
 
 static void end_reading(reading *own) {
     if (!own)
         return;
-    vxl_pending_textures_free(&own->pending);
+    vxl_texture_plan_free(&own->pending);
     vxl_import_end(&own->import);
     free(own);
 }
@@ -174,7 +166,7 @@ vxl_status vxl_finish_loading(vxl_loading *loading, vxl_texel_survey survey) {
         const vxl_import *import = &loading->latest->import;
         bool has_broken_image = false;
         const vxl_status status =
-            vxl_decode_textures(&loading->latest->pending.plan, survey, 1, &has_broken_image);
+            vxl_decode_textures(&loading->latest->pending, survey, 1, &has_broken_image);
         VXL_TRY(name_the_model(import, vxl_import_check_files(import, status)));
         if (has_broken_image)
             VXL_TRY(read_without_broken_images(loading));
@@ -194,17 +186,14 @@ void vxl_loading_free(vxl_loading *loading) {
 
 static vxl_status start_loading(vxl_context *context, const vxl_load_request *request,
                                 vxl_loading **loading) {
-    vxl_loading made = {context, *request};
+    vxl_loading made = {context, *request, .file = request->memory ? *request->memory : (vxl_input){0}};
     VXL_TRY(read_options(context, request->options, &made.options));
     VXL_TRY(vxl_progress(context, VXL_STAGE_LOAD, 0));
-    if (request->memory)
-        made.file = *request->memory;
-    else
+    if (!request->memory)
         VXL_TRY(vxl_input_open(context, request->path, &made.file));
-    *loading = malloc(sizeof made);
-    if (!*loading) {
+    if (VXL_ALLOCATE(context, *loading, 1) != VXL_OK) {
         vxl_input_close(&made.file);
-        return VXL_OUT_OF_MEMORY(context);
+        return VXL_ERROR_MEMORY;
     }
     **loading = made;
     return start_reading(*loading, &(*loading)->latest);

@@ -1,11 +1,8 @@
-
+#include "import/images/images.h"
 #include "import/textures/udim.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 void vxl_texture_plan_free(vxl_texture_plan *plan) {
-    free(plan->recipes.at);
+    VXL_FREE_ALL(plan->recipes.at, plan->words);
     vxl_table_free(&plan->numbers);
     vxl_table_free(&plan->paths);
     vxl_table_free(&plan->lost_names);
@@ -25,24 +22,19 @@ vxl_status vxl_give_up_on_image(vxl_texture_plan *plan, uint32_t image, vxl_stat
 
 /* A file's key is its path. An embedded image's is its number, which is the same in every reading, and has a
  * zero byte that no path has. */
-typedef struct image_key {
-    const void *bytes;
-    size_t length;
-} image_key;
-
-static image_key key_of(const vxl_image *image, const uint64_t *number) {
-    return image->path ? (image_key){image->path, strlen(image->path)} : (image_key){number, sizeof *number};
+static vxl_word key_of(const vxl_image *image, const uint64_t *number) {
+    return image->path ? vxl_word_of(image->path) : (vxl_word){(const char *)number, sizeof *number};
 }
 
 vxl_status vxl_remember_broken_image(const vxl_import *import, uint32_t image, vxl_table *broken) {
     const uint64_t number = image;
-    const image_key key = key_of(&import->images.at[image], &number);
-    return vxl_table_set(import->context, broken, key.bytes, key.length, 0);
+    const vxl_word key = key_of(&import->images.at[image], &number);
+    return vxl_table_set(import->context, broken, key.start, key.length, 0);
 }
 
 static bool is_known_broken(const vxl_import *import, uint64_t image) {
-    const image_key key = key_of(&import->images.at[image], &image);
-    return import->broken_images && vxl_table_get(import->broken_images, key.bytes, key.length) != VXL_ABSENT;
+    const vxl_word key = key_of(&import->images.at[image], &image);
+    return import->broken_images && vxl_table_get(import->broken_images, key.start, key.length) != VXL_ABSENT;
 }
 
 static vxl_status find_file(vxl_texture_plan *plan, vxl_image *image) {
@@ -63,6 +55,23 @@ static vxl_status find_file(vxl_texture_plan *plan, vxl_image *image) {
     return vxl_table_set(import->context, &plan->paths, image->path, strlen(image->path), image->same_as);
 }
 
+vxl_status vxl_image_open(const vxl_import *import, vxl_context *context, const vxl_image *image,
+                          vxl_input *file) {
+    *file = vxl_input_from_memory("", image->data, image->bytes);
+    return image->path ? vxl_import_open(import, context, image->path, file) : VXL_OK;
+}
+
+static vxl_status measure(const vxl_import *import, vxl_image *image) {
+    vxl_input file;
+    uint32_t size[2] = {0};
+    VXL_TRY(vxl_image_open(import, import->context, image, &file));
+    const vxl_status status = vxl_measure_image(import->context, &file, size);
+    vxl_input_close(&file);
+    image->width = size[0];
+    image->height = size[1];
+    return status;
+}
+
 static vxl_status look_at(vxl_texture_plan *plan, uint32_t number, bool may_be_missing) {
     vxl_import *import = plan->import;
     vxl_image *image = &import->images.at[number];
@@ -76,8 +85,8 @@ static vxl_status look_at(vxl_texture_plan *plan, uint32_t number, bool may_be_m
         image->state = VXL_IMAGE_LOST;
         return VXL_OK;
     }
-    if (status == VXL_OK && image->same_as == number)
-        status = vxl_image_measure(import, image);
+    if (status == VXL_OK && image->same_as == number && !image->is_bgra)
+        status = measure(import, image);
     return status == VXL_OK ? VXL_OK : vxl_give_up_on_image(plan, number, status);
 }
 

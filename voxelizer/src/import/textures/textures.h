@@ -18,6 +18,7 @@ typedef struct vxl_texture_plan {
     VXL_LIST(vxl_recipe) recipes; /* one for each of the scene's textures */
     vxl_table numbers;            /* from a recipe to its texture */
     vxl_table paths, lost_names;
+    uint32_t *words; /* once pending textures are taken, the memory that embedded images point into */
 } vxl_texture_plan;
 
 void vxl_texture_plan_free(vxl_texture_plan *plan);
@@ -38,27 +39,9 @@ vxl_status vxl_remember_broken_image(const vxl_import *import, uint32_t image, v
 /* Finds the texture for that recipe, added without levels if it is new. VXL_ABSENT for one without images. */
 vxl_status vxl_request_texture(vxl_texture_plan *plan, const vxl_recipe *recipe, uint32_t *texture);
 
-/* Sets the image's size from its header. VXL_ERROR_FILE or VXL_ERROR_DATA means it is unusable. */
-vxl_status vxl_image_measure(const vxl_import *import, vxl_image *image);
-
-typedef struct vxl_texture_task {
-    const vxl_import *import;
-    vxl_context *context; /* the thread's own */
-    const vxl_recipe *recipe;
-    uint32_t texture; /* which has been laid out in the scene */
-    /* Told the number of texels that have been read since the last call. Any failure ends the decoding. */
-    vxl_status (*advance)(void *user, uint64_t texels);
-    void *user;
-    uint32_t image; /* the one being read, and so the one that failed */
-} vxl_texture_task;
-
-/* Fills the task's texture, on any thread. Each image is stretched over the texture, and the mask only lowers
- * the alpha. */
-vxl_status vxl_decode_texture(vxl_texture_task *task);
-
-/* The most memory that decoding a texture takes beside the texture itself. Some images cannot be read a few
- * rows at a time, so it counts each as whole. */
-uint64_t vxl_bytes_to_decode(const vxl_import *import, const vxl_recipe *recipe);
+/* Opens an image's file, or its embedded bytes. Any thread may call it, with a context of its own. */
+vxl_status vxl_image_open(const vxl_import *import, vxl_context *context, const vxl_image *image,
+                          vxl_input *file);
 
 /* Whether that many texels leave most of the memory to the job. */
 bool vxl_texels_fit_easily(const vxl_context *context, uint64_t texels);
@@ -74,16 +57,8 @@ vxl_status vxl_decode_textures(vxl_texture_plan *plan, vxl_texel_survey survey, 
  *
  * Meanwhile the scene's `texels` hold what they will be made of, with a copy of each embedded image. So all
  * of it outlives the reader's memory, and comes back with the scene from a child process. */
-
-typedef struct vxl_pending_textures {
-    vxl_texture_plan plan;
-    const float *plain_colours; /* red, green and blue of each material where it has no texture */
-    uint32_t *words;            /* the memory that `plain_colours` and the embedded images point into */
-} vxl_pending_textures;
-
 vxl_status vxl_leave_textures_pending(const vxl_texture_plan *plan);
 
-/* Takes the pending textures out of the import's scene, and replaces the import's images with theirs. Follow
- * it with vxl_pending_textures_free() whatever it returns. */
-vxl_status vxl_take_pending_textures(vxl_import *import, vxl_pending_textures *pending);
-void vxl_pending_textures_free(vxl_pending_textures *pending);
+/* Takes the pending textures out of the import's scene into an empty plan, and replaces the import's
+ * materials and images with theirs. */
+vxl_status vxl_take_pending_textures(vxl_texture_plan *plan);

@@ -2,15 +2,12 @@
 
 #include "scene/pose.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #define UNTRIED (VXL_ABSENT - 1)
 
 /* What is known of an image whose name may stand for a set of UDIM tiles. */
 typedef struct udim_set {
     vxl_udim_naming naming;
-    uint32_t *images; /* for each UDIM tile: UNTRIED, VXL_ABSENT or its image */
+    uint32_t images[VXL_UDIM_COUNT]; /* for each UDIM tile: UNTRIED, VXL_ABSENT or its image */
 
     /* The evidence for a name numbered 1001. */
     uint64_t faces_on_udims, faces_off_udims;
@@ -20,7 +17,7 @@ typedef struct udim_set {
 } udim_set;
 
 typedef struct resolver {
-    vxl_pending_textures *pending;
+    vxl_texture_plan *plan;
     vxl_import *import;
     udim_set **sets;                   /* for each image that the model names; NULL for an ordinary one */
     size_t image_count, texture_count; /* before any UDIM tile's was added */
@@ -41,7 +38,7 @@ static vxl_status image_of_udim(resolver *work, uint32_t named, uint32_t udim, u
     if (udim != VXL_NO_UDIM && set->images[udim] == UNTRIED) {
         uint32_t added = 0;
         VXL_TRY(vxl_add_udim_image(work->import, named, udim, &added));
-        VXL_TRY(vxl_usable_image(&work->pending->plan, added, true, &set->images[udim]));
+        VXL_TRY(vxl_usable_image(work->plan, added, true, &set->images[udim]));
     }
     *image = udim == VXL_NO_UDIM ? VXL_ABSENT : set->images[udim];
     return VXL_OK;
@@ -73,7 +70,7 @@ static uint32_t texture_in(const vxl_mesh *mesh, vxl_slot slot) {
 
 static udim_set *set_of(const resolver *work, uint32_t texture, int which) {
     const uint32_t image =
-        texture < work->texture_count ? work->pending->plan.recipes.at[texture].images[which] : VXL_ABSENT;
+        texture < work->texture_count ? work->plan->recipes.at[texture].images[which] : VXL_ABSENT;
     return image == VXL_ABSENT ? NULL : work->sets[image];
 }
 
@@ -81,18 +78,11 @@ static vxl_status weigh_mesh(resolver *work, const vxl_mesh *mesh, vxl_slot slot
     const uint32_t texture = texture_in(mesh, slot);
     const udim_set *set = set_of(work, texture, which);
     for (uint32_t face = 0; set && set->naming == VXL_UDIM_1001 && face < mesh->listed_face_count; face++) {
-        VXL_TRY(weigh_face(work, work->pending->plan.recipes.at[texture].images[which],
+        VXL_TRY(weigh_face(work, work->plan->recipes.at[texture].images[which],
                            vxl_udims_of_face(work->import->scene, mesh, slot, face)));
         VXL_TRY(vxl_poll_at(work->import->context, face + 1));
     }
     return VXL_OK;
-}
-
-static void free_set(udim_set **set) {
-    if (*set)
-        free((*set)->images);
-    free(*set);
-    *set = NULL;
 }
 
 /* Where other UDIM tiles' files exist, either judgement may be wrong, so the user is told of it. */
@@ -120,24 +110,24 @@ static vxl_status drop_repeating_textures(resolver *work) {
     }
     for (size_t i = 0; i < work->image_count; i++) {
         const udim_set *set = work->sets[i];
-        if (set && set->naming == VXL_UDIM_1001 && !stands_for_udims(work, i))
-            free_set(&work->sets[i]);
+        if (set && set->naming == VXL_UDIM_1001 && !stands_for_udims(work, i)) {
+            free(work->sets[i]);
+            work->sets[i] = NULL;
+        }
     }
     return VXL_OK;
 }
 
 static vxl_status find_sets(resolver *work) {
+    VXL_TRY(VXL_ALLOCATE(work->import->context, work->sets, work->image_count));
     for (uint32_t i = 0; i < work->image_count; i++) {
         const vxl_udim_naming naming = vxl_udim_naming_of(work->import, i);
         if (naming == VXL_NOT_UDIM || work->import->images.at[i].state != VXL_IMAGE_READY)
             continue;
-        udim_set *set = work->sets[i] = calloc(1, sizeof *set);
-        if (set)
-            *set = (udim_set){naming, malloc(VXL_UDIM_COUNT * sizeof *set->images)};
-        if (!set || !set->images)
-            return VXL_OUT_OF_MEMORY(work->import->context);
+        VXL_TRY(VXL_ALLOCATE(work->import->context, work->sets[i], 1));
+        work->sets[i]->naming = naming;
         for (size_t udim = 0; udim < VXL_UDIM_COUNT; udim++)
-            set->images[udim] = udim == 0 && naming == VXL_UDIM_1001 ? i : UNTRIED;
+            work->sets[i]->images[udim] = udim == 0 && naming == VXL_UDIM_1001 ? i : UNTRIED;
     }
     return drop_repeating_textures(work);
 }
@@ -156,7 +146,7 @@ static vxl_status set_udim_texture(void *user, uint32_t udim, vxl_mesh *part) {
     resolver *work = user;
     vxl_sampler *sampler = work->slot == VXL_SLOT_UV ? &part->appearance.colour_map : &part->appearance.mask;
     const uint32_t whole = sampler->texture;
-    vxl_recipe recipe = work->pending->plan.recipes.at[whole];
+    vxl_recipe recipe = work->plan->recipes.at[whole];
     for (int which = 0; which < 2; which++) {
         udim_set *set = set_of(work, whole, which);
         if (set) {
@@ -164,12 +154,12 @@ static vxl_status set_udim_texture(void *user, uint32_t udim, vxl_mesh *part) {
             set->is_missing[udim] = recipe.images[which] == VXL_ABSENT;
         }
     }
-    if (work->slot == VXL_SLOT_UV && recipe.images[0] == VXL_ABSENT)
-        memcpy(part->appearance.colour, work->pending->plain_colours + 3 * (size_t)part->material,
-               sizeof(float[3]));
+    const vxl_file_material *material = &work->import->materials.at[part->material];
+    for (int i = 0; i < 3 && work->slot == VXL_SLOT_UV && recipe.images[0] == VXL_ABSENT; i++)
+        part->appearance.colour[i] = material->has_colour ? material->colour[i] : VXL_LIGHT_GREY;
     if (udim != VXL_NO_UDIM)
         sampler->wrap[0] = sampler->wrap[1] = VXL_WRAP_CLAMP;
-    VXL_TRY(vxl_request_texture(&work->pending->plan, &recipe, &sampler->texture));
+    VXL_TRY(vxl_request_texture(work->plan, &recipe, &sampler->texture));
     if (work->new_textures[whole] == VXL_ABSENT)
         work->new_textures[whole] = sampler->texture;
     return VXL_OK;
@@ -198,7 +188,7 @@ static void renumber(const resolver *work, uint32_t dropped, uint32_t *texture) 
 /* Removes the textures that stood for whole sets. Their materials then name their first UDIM tile. */
 static void drop_whole_textures(resolver *work) {
     vxl_scene *scene = work->import->scene;
-    vxl_texture_plan *plan = &work->pending->plan;
+    vxl_texture_plan *plan = work->plan;
     uint32_t dropped = 0;
     for (uint32_t i = 0; i < work->texture_count; i++) {
         if (is_udim_texture(work, i))
@@ -239,6 +229,7 @@ static void warn_of_missing_udims(const resolver *work, size_t image) {
 
 static vxl_status resolve(resolver *work) {
     bool has_divided = false;
+    VXL_TRY(VXL_ALLOCATE(work->import->context, work->new_textures, work->texture_count));
     memset(work->new_textures, 0xFF, work->texture_count * sizeof *work->new_textures);
     VXL_TRY(find_sets(work));
     VXL_TRY(divide_meshes(work, VXL_SLOT_UV, &has_divided));
@@ -251,21 +242,11 @@ static vxl_status resolve(resolver *work) {
     return has_divided ? vxl_scene_pose(work->import->context, work->import->scene, NULL, 0) : VXL_OK;
 }
 
-vxl_status vxl_resolve_udims(vxl_pending_textures *pending) {
-    vxl_import *import = pending->plan.import;
-    if (!vxl_may_have_udims(&pending->plan))
-        return VXL_OK;
-    resolver work = {pending,
-                     import,
-                     (udim_set **)calloc(import->images.count, sizeof(udim_set *)),
-                     import->images.count,
-                     pending->plan.recipes.count,
-                     .new_textures = calloc(pending->plan.recipes.count, sizeof(uint32_t))};
-    const vxl_status status =
-        work.sets && work.new_textures ? resolve(&work) : VXL_OUT_OF_MEMORY(import->context);
+vxl_status vxl_resolve_udims(vxl_texture_plan *plan) {
+    resolver work = {plan, plan->import, NULL, plan->import->images.count, plan->recipes.count};
+    const vxl_status status = vxl_may_have_udims(plan) ? resolve(&work) : VXL_OK;
     for (size_t i = 0; work.sets && i < work.image_count; i++)
-        free_set(&work.sets[i]);
-    free((void *)work.sets);
-    free(work.new_textures);
+        free(work.sets[i]);
+    VXL_FREE_ALL((void *)work.sets, work.new_textures);
     return status;
 }

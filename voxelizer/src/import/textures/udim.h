@@ -1,7 +1,6 @@
 /* UDIM tiles: one name for many images, of which the UVs choose. See docs/textures.md. */
 #pragma once
 
-#include "import/import.h"
 #include "import/textures/textures.h"
 
 /* UDIM tile 1001 covers u and v from 0 to 1. Each step in u adds 1, and each in v 10. The code counts them
@@ -41,6 +40,9 @@ typedef struct vxl_udim_face {
 
 /* A mesh's faces, cut along the borders of UDIM tiles. It starts zeroed, and is reused for each mesh. */
 typedef struct vxl_udim_faces {
+    vxl_context *context;
+    const vxl_mesh *mesh;
+    uint32_t uv_offset;
     VXL_LIST(vxl_udim_face) faces; /* by UDIM tile, and within a tile in the mesh's order */
     VXL_LIST(float) vertices; /* the mesh's, and then those on the cuts; each ends with its morph deltas */
     size_t vertex_floats;
@@ -64,4 +66,4 @@ vxl_status vxl_divide_meshes_by_udim(vxl_import *import, const vxl_udim_division
 
 /* Replaces each UDIM texture with one texture for each UDIM tile that a face lies in, divides the meshes to
  * match, and poses the scene again as it was saved. */
-vxl_status vxl_resolve_udims(vxl_pending_textures *pending);
+vxl_status vxl_resolve_udims(vxl_texture_plan *plan);

@@ -1,7 +1,5 @@
 #include "import/textures/udim.h"
 
-#include <string.h>
-
 #define BORDER_TOLERANCE (1.0 / 1024) /* of a UDIM tile's side */
 
 /* A triangle within a UDIM tile has at most seven corners. The rest is room for rounding. */
@@ -40,23 +38,16 @@ vxl_udim_range vxl_udims_of_face(const vxl_scene *scene, const vxl_mesh *mesh, v
     return range;
 }
 
-typedef struct cutter {
-    vxl_context *context;
-    const vxl_mesh *mesh;
-    uint32_t uv_offset;
-    vxl_udim_faces *sorted;
-} cutter;
-
 typedef struct polygon {
     uint32_t corners[MOST_CORNERS];
     size_t count;
 } polygon;
 
-static float *vertex_at(const cutter *cut, size_t vertex) {
-    return cut->sorted->vertices.at + vertex * cut->sorted->vertex_floats;
+static float *vertex_at(const vxl_udim_faces *cut, size_t vertex) {
+    return cut->vertices.at + vertex * cut->vertex_floats;
 }
 
-static double place_of_vertex(const cutter *cut, uint32_t vertex, int axis) {
+static double place_of_vertex(const vxl_udim_faces *cut, uint32_t vertex, int axis) {
     return place_of(vertex_at(cut, vertex) + cut->uv_offset, axis);
 }
 
@@ -82,18 +73,17 @@ static void mix_influences(const float *a, const float *b, double share, size_t 
 
 /* Adds the vertex where an edge crosses a border. It starts from the lower end, so that two faces that share
  * the edge get the same point. */
-static vxl_status add_crossing(const cutter *cut, uint32_t lower, uint32_t higher, int axis, int border,
+static vxl_status add_crossing(vxl_udim_faces *cut, uint32_t lower, uint32_t higher, int axis, int border,
                                uint32_t *vertex) {
-    vxl_udim_faces *sorted = cut->sorted;
-    VXL_TRY(VXL_RESERVE(cut->context, sorted->vertices, sorted->vertex_floats));
-    *vertex = (uint32_t)(sorted->vertices.count / sorted->vertex_floats);
-    sorted->vertices.count += sorted->vertex_floats;
+    VXL_TRY(VXL_RESERVE(cut->context, cut->vertices, cut->vertex_floats));
+    *vertex = (uint32_t)(cut->vertices.count / cut->vertex_floats);
+    cut->vertices.count += cut->vertex_floats;
     const double from = place_of_vertex(cut, lower, axis);
     const double share = (border - from) / (place_of_vertex(cut, higher, axis) - from);
     const float *a = vertex_at(cut, lower);
     const float *b = vertex_at(cut, higher);
     float *mixed = vertex_at(cut, *vertex);
-    for (size_t i = 0; i < sorted->vertex_floats; i++)
+    for (size_t i = 0; i < cut->vertex_floats; i++)
         mixed[i] = (float)(a[i] + share * ((double)b[i] - a[i]));
     mixed[cut->uv_offset + (uint32_t)axis] = (float)(axis == 0 ? border : 1 - border);
     const uint32_t influences = cut->mesh->offsets[VXL_SLOT_INFLUENCES];
@@ -108,7 +98,7 @@ static void add_corner(polygon *shape, uint32_t vertex) {
 }
 
 /* Cuts `rest` at a border: `before` gets what lies before it, and `rest` keeps what lies past it. */
-static vxl_status cut_off(const cutter *cut, int axis, int border, polygon *rest, polygon *before) {
+static vxl_status cut_off(vxl_udim_faces *cut, int axis, int border, polygon *rest, polygon *before) {
     const polygon whole = *rest;
     rest->count = before->count = 0;
     for (size_t k = 0; k < whole.count; k++) {
@@ -129,19 +119,16 @@ static vxl_status cut_off(const cutter *cut, int axis, int border, polygon *rest
     return VXL_OK;
 }
 
-static vxl_status add_fan(const cutter *cut, const polygon *shape, uint32_t udim) {
-    vxl_udim_faces *sorted = cut->sorted;
+static vxl_status add_fan(vxl_udim_faces *cut, const polygon *shape, uint32_t udim) {
     for (size_t k = 2; k < shape->count; k++) {
-        const vxl_udim_face face = {{{shape->corners[0], shape->corners[k - 1], shape->corners[k]}},
-                                    udim,
-                                    (uint32_t)sorted->faces.count};
-        VXL_TRY(VXL_APPEND(cut->context, sorted->faces, &face, 1));
+        const vxl_face face = {{shape->corners[0], shape->corners[k - 1], shape->corners[k]}};
+        VXL_TRY(VXL_PUSH(cut->context, cut->faces, (vxl_udim_face){face, udim, (uint32_t)cut->faces.count}));
     }
     return VXL_OK;
 }
 
 /* Cuts a polygon into columns for axis 0, and then each of those into rows. */
-static vxl_status cut_along(const cutter *cut, polygon rest, int axis, int column) {
+static vxl_status cut_along(vxl_udim_faces *cut, polygon rest, int axis, int column) {
     double places[MOST_CORNERS];
     for (size_t k = 0; k < rest.count; k++)
         places[k] = place_of_vertex(cut, rest.corners[k], axis);
@@ -156,13 +143,12 @@ static vxl_status cut_along(const cutter *cut, polygon rest, int axis, int colum
     return VXL_OK;
 }
 
-static vxl_status copy_vertices(const cutter *cut, const vxl_scene *scene) {
+static vxl_status copy_vertices(vxl_udim_faces *cut, const vxl_scene *scene) {
     const vxl_mesh *mesh = cut->mesh;
-    vxl_udim_faces *sorted = cut->sorted;
-    sorted->vertex_floats = mesh->stride + 3 * (size_t)mesh->morph_count;
-    sorted->vertices.count = 0;
-    VXL_TRY(VXL_RESERVE(cut->context, sorted->vertices, mesh->vertex_count * sorted->vertex_floats));
-    sorted->vertices.count = mesh->vertex_count * sorted->vertex_floats;
+    cut->vertex_floats = mesh->stride + 3 * (size_t)mesh->morph_count;
+    cut->vertices.count = 0;
+    VXL_TRY(VXL_RESERVE(cut->context, cut->vertices, mesh->vertex_count * cut->vertex_floats));
+    cut->vertices.count = mesh->vertex_count * cut->vertex_floats;
     for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
         float *next = vxl_mempcpy(vertex_at(cut, vertex), vxl_vertex_of(scene, mesh, vertex),
                                   mesh->stride * sizeof(float));
@@ -181,21 +167,23 @@ static int compare_faces(const void *first, const void *second) {
 }
 
 vxl_status vxl_sort_faces_by_udim(vxl_context *context, const vxl_scene *scene, const vxl_mesh *mesh,
-                                  vxl_slot slot, vxl_udim_faces *sorted) {
-    const cutter cut = {context, mesh, mesh->offsets[slot], sorted};
-    sorted->faces.count = 0;
-    VXL_TRY(copy_vertices(&cut, scene));
+                                  vxl_slot slot, vxl_udim_faces *cut) {
+    cut->context = context;
+    cut->mesh = mesh;
+    cut->uv_offset = mesh->offsets[slot];
+    cut->faces.count = 0;
+    VXL_TRY(copy_vertices(cut, scene));
     for (uint32_t face = 0; face < mesh->listed_face_count; face++) {
         const uint32_t *corners = scene->faces.at[mesh->first_face + face].corners;
-        const size_t before = sorted->faces.count;
-        VXL_TRY(cut_along(&cut, (polygon){{corners[0], corners[1], corners[2]}, 3}, 0, 0));
-        sorted->added_faces += vxl_max_size(sorted->faces.count - before, 1) - 1;
-        if (sorted->added_faces > MOST_ADDED_FACES)
+        const size_t before = cut->faces.count;
+        VXL_TRY(cut_along(cut, (polygon){{corners[0], corners[1], corners[2]}, 3}, 0, 0));
+        cut->added_faces += vxl_max_size(cut->faces.count - before, 1) - 1;
+        if (cut->added_faces > MOST_ADDED_FACES)
             return VXL_FAIL(context, VXL_ERROR_LIMIT,
                             "cutting its faces along UDIM tiles' borders would add more than 16,777,216 "
                             "triangles; keep each face within one tile");
         VXL_TRY(vxl_poll_at(context, face + 1));
     }
-    VXL_SORT(sorted->faces, compare_faces);
+    VXL_SORT(cut->faces, compare_faces);
     return VXL_OK;
 }

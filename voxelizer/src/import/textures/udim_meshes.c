@@ -1,9 +1,6 @@
 /* The arrays of meshes are written anew, since a mesh's faces and vertices lie together. */
 #include "import/textures/udim.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 typedef struct divider {
     vxl_import *import;
     const vxl_udim_division *division;
@@ -141,9 +138,8 @@ static vxl_status attach_parts(divider *work, const vxl_instance *instance) {
 
 vxl_status vxl_divide_meshes_by_udim(vxl_import *import, const vxl_udim_division *division) {
     vxl_scene *scene = import->scene;
-    divider work = {import, division, *scene, calloc(scene->meshes.count + 1, sizeof(uint32_t))};
-    if (!work.first_parts)
-        return VXL_OUT_OF_MEMORY(import->context);
+    divider work = {import, division, *scene};
+    VXL_TRY(VXL_ALLOCATE(import->context, work.first_parts, scene->meshes.count + 1));
     REWRITTEN_ARRAYS(EMPTY_ARRAY)
     scene->totals.listed_triangles = 0;
     for (size_t i = 0; i < scene->nodes.count; i++)

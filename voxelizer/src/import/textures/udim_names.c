@@ -1,31 +1,21 @@
 #include "import/textures/udim.h"
 
-#include <ctype.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-typedef enum numbering { UDIM, FROM_ZERO, FROM_ONE } numbering;
 
 typedef struct token {
     const char *text;
-    const char *prefix;
-    numbering numbers;
-    bool has_case;
+    enum { UDIM, FROM_ZERO, FROM_ONE } numbers;
+    bool has_case, has_underscore; /* the second stands before the numbers */
 } token;
 
-static const token tokens[] = {{"<UDIM>", "", UDIM},
-                               {"%(UDIM)d", "", UDIM},
-                               {"${UDIM}", "", UDIM},
-                               {"{UDIM}", "", UDIM},
-                               {"$UDIM", "", UDIM},
-                               {"_MAPID_", "", UDIM, true},
-                               {"<UVTILE>", "", FROM_ONE},
-                               {"%(UVTILE)d", "", FROM_ONE},
-                               {"<TILE>", "_", FROM_ONE},
-                               {"u<U>_v<V>", "", FROM_ONE, true},
-                               {"u<u>_v<v>", "", FROM_ZERO, true}};
-static const token first_udim = {"1001", "", UDIM};
+/* clang-format off */
+static const token tokens[] = {
+    {"<UDIM>", UDIM}, {"%(UDIM)d", UDIM}, {"${UDIM}", UDIM}, {"{UDIM}", UDIM}, {"$UDIM", UDIM},
+    {"_MAPID_", UDIM, .has_case = true},
+    {"<UVTILE>", FROM_ONE}, {"%(UVTILE)d", FROM_ONE}, {"<TILE>", FROM_ONE, .has_underscore = true},
+    {"u<U>_v<V>", FROM_ONE, .has_case = true}, {"u<u>_v<v>", FROM_ZERO, .has_case = true}};
+/* clang-format on */
+static const token first_udim = {"1001", UDIM};
 
 typedef struct match {
     const token *token; /* NULL if there is none */
@@ -59,10 +49,8 @@ static match find_token(const char *name) {
         const size_t length = strlen(first_udim.text);
         if (name[i] == '/' || name[i] == '\\')
             number = (match){0};
-        else if (strncmp(name + i, first_udim.text, length) == 0 &&
-                 !isdigit((unsigned char)name[i + length]) &&
-                 (i == 0 || !isdigit((unsigned char)name[i - 1]) ||
-                  (i >= 3 && vxl_escaped_byte(name + i - 3) >= 0)))
+        else if (strncmp(name + i, first_udim.text, length) == 0 && !vxl_is_digit(name[i + length]) &&
+                 (i == 0 || !vxl_is_digit(name[i - 1]) || (i >= 3 && vxl_escaped_byte(name + i - 3) >= 0)))
             number = (match){&first_udim, i, i + length};
     }
     return number;
@@ -85,14 +73,12 @@ vxl_status vxl_add_udim_image(vxl_import *import, uint32_t image, uint32_t udim,
     if (form->numbers == UDIM)
         snprintf(number, sizeof number, "%u", VXL_FIRST_UDIM + udim);
     else
-        snprintf(number, sizeof number, "%su%u_v%u", form->prefix, first + udim % VXL_UDIM_COLUMNS,
-                 first + udim / VXL_UDIM_COLUMNS);
-    char *own = malloc(strlen(name) + sizeof number);
+        snprintf(number, sizeof number, "%su%u_v%u", form->has_underscore ? "_" : "",
+                 first + udim % VXL_UDIM_COLUMNS, first + udim / VXL_UDIM_COLUMNS);
+    char *own = vxl_new_text("%.*s%s%s", (int)found.start, name, number, name + found.end);
     if (!own)
         return VXL_OUT_OF_MEMORY(import->context);
-    const char *end = vxl_stpcpy(vxl_stpcpy(vxl_mempcpy(own, name, found.start), number), name + found.end);
-    const vxl_status status =
-        vxl_import_image_file(import, set.named_by, (vxl_word){own, (size_t)(end - own)}, added);
+    const vxl_status status = vxl_import_image_file(import, set.named_by, vxl_word_of(own), added);
     if (status == VXL_OK)
         import->images.at[*added].is_uri = set.is_uri;
     free(own);
