@@ -4,8 +4,6 @@
 #include "import/words.h"
 
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 static bool starts_upward(const char *path) {
     return strncmp(path, "..", 2) == 0 && (path[2] == '/' || path[2] == '\0');
@@ -82,26 +80,24 @@ static vxl_status list_folders(vxl_context *context, vxl_allowed *allowed) {
     return add_models_folder(context, allowed, true);
 }
 
-static bool starts_in_usual_folder(const char *path) {
-    return vxl_matches_any(path, vxl_starts_in_any_case,
-                           VXL_NAMES("textures/", "materials/", "images/", "maps/", "tex/", "sourceimages/"));
-}
-
-static bool place(const char *folder, size_t length, const char *below, vxl_allowed_path *path) {
+static void place(const char *folder, size_t length, const char *below, vxl_allowed_path *path) {
     path->folder = folder;
     path->folder_length = length;
     snprintf(path->below, sizeof path->below, "%s", below);
-    return true;
 }
 
 static bool place_in_any_folder(const vxl_allowed *allowed, const char *text, vxl_allowed_path *path) {
+    static const char *const usual[] = {"textures/", "materials/",    "images/", "maps/",
+                                        "tex/",      "sourceimages/", NULL};
     for (const vxl_allowed_folder *folder = allowed->folders.at; folder < VXL_END(allowed->folders);
          folder++) {
         for (int which = 0; which < VXL_FOLDER_TEXTS; which++) {
-            const size_t length = strlen(folder->texts[which]);
-            if (length > 0 && strncmp(text, folder->texts[which], length) == 0 &&
-                (!folder->is_parent || starts_in_usual_folder(text + length)))
-                return place(folder->path, strlen(folder->path), text + length, path);
+            const char *below = text;
+            if (*folder->texts[which] && vxl_take_prefix(&below, folder->texts[which]) &&
+                (!folder->is_parent || vxl_matches_any(below, vxl_starts_in_any_case, usual))) {
+                place(folder->path, strlen(folder->path), below, path);
+                return true;
+            }
         }
     }
     return false;

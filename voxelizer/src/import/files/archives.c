@@ -4,8 +4,6 @@
 
 #include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 /* macOS adds a file of attributes for each real one, under __MACOSX or with a name that starts with a dot. */
 static bool is_users_file(const char *name) {
@@ -47,8 +45,7 @@ void vxl_archives_close(vxl_open_archive *innermost) {
         vxl_archive_close(archive->zip);
         vxl_path_index_free(&archive->members);
         vxl_table_free(&archive->folders);
-        free(archive->root);
-        free(archive);
+        VXL_FREE_ALL(archive->root, archive);
     }
 }
 

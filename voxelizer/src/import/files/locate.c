@@ -5,8 +5,6 @@
 
 #include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 enum { MAX_PACKAGE_DEPTH = 4 }; /* folders from a model up to the one that holds its package */
 
@@ -26,37 +24,33 @@ void vxl_finder_free(vxl_finder *finder) {
     vxl_path_index_free(&finder->below_texture_dir);
 }
 
-typedef struct entry_key {
-    char bytes[VXL_PATH_BYTES + (VXL_MOST_NAME_BYTES + 1) * sizeof(wchar_t)];
-    size_t length;
-} entry_key;
+enum { KEY_BYTES = VXL_PATH_BYTES + (VXL_MOST_NAME_BYTES + 1) * sizeof(wchar_t) };
 
-/* With an empty name, the key marks the folder as listed. */
-static void make_key(vxl_finder *finder, const char *folder, const char *name, entry_key *key) {
+/* Writes the key of a name in the current folder, and returns its length. With an empty name, the key marks
+ * the folder as listed. */
+static size_t make_key(const search *state, const char *name, char key[KEY_BYTES]) {
     wchar_t letters[VXL_PATH_BYTES];
-    const size_t count =
-        vxl_min_size(vxl_fold_case(&finder->letters, name, letters, VXL_PATH_BYTES), VXL_MOST_NAME_BYTES);
-    key->length =
-        (size_t)((char *)vxl_mempcpy(vxl_stpcpy(key->bytes, folder) + 1, letters, count * sizeof *letters) -
-                 key->bytes);
+    const size_t count = vxl_min_size(vxl_fold_case(&state->finder->letters, name, letters, VXL_PATH_BYTES),
+                                      VXL_MOST_NAME_BYTES);
+    char *after_folder = vxl_stpcpy(key, state->path) + 1;
+    return (size_t)((char *)vxl_mempcpy(after_folder, letters, count * sizeof *letters) - key);
 }
 
 /* Of names that differ only in case the first stays, which in a listing is the first in byte order. */
 static vxl_status remember(search *state, const char *name) {
     vxl_finder *finder = state->finder;
-    entry_key key;
-    make_key(finder, state->path, name, &key);
-    if (vxl_table_get(&finder->entries, key.bytes, key.length) != VXL_ABSENT)
+    char key[KEY_BYTES];
+    const size_t length = make_key(state, name, key);
+    if (vxl_table_get(&finder->entries, key, length) != VXL_ABSENT)
         return VXL_OK;
     const uint32_t offset = (uint32_t)finder->names.count;
     VXL_TRY(VXL_APPEND(state->context, finder->names, name, strlen(name) + 1));
-    return vxl_table_set(state->context, &finder->entries, key.bytes, key.length, offset);
+    return vxl_table_set(state->context, &finder->entries, key, length, offset);
 }
 
 static const char *remembered(search *state, const char *name) {
-    entry_key key;
-    make_key(state->finder, state->path, name, &key);
-    const uint32_t place = vxl_table_get(&state->finder->entries, key.bytes, key.length);
+    char key[KEY_BYTES];
+    const uint32_t place = vxl_table_get(&state->finder->entries, key, make_key(state, name, key));
     return place == VXL_ABSENT ? NULL : state->finder->names.at + place;
 }
 
@@ -154,8 +148,7 @@ static vxl_status try_endings(search *state, place start, const char *name) {
         folders += *--ending == '/';
     for (; ending; ending = strchr(ending + 1, '/')) {
         const char *steps = ending + strspn(ending, "/");
-        bool is_outside = false;
-        VXL_TRY(strstr(steps, "..") ? try_if_allowed(state, start, steps, &is_outside)
+        VXL_TRY(strstr(steps, "..") ? try_if_allowed(state, start, steps, &(bool){0})
                                     : try_path(state, start, steps));
         if (!*ending)
             break;

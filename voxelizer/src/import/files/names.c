@@ -36,7 +36,7 @@ void vxl_spell_name(const char *name, bool is_uri, vxl_spellings *spellings) {
 /* A path in lower case, and how much of its end has been taken. */
 typedef struct ending {
     wchar_t letters[VXL_PATH_BYTES];
-    size_t length, start;
+    size_t length, start, bytes; /* the last are those from `start` on */
     int steps;
 } ending;
 
@@ -52,11 +52,8 @@ static bool lengthen(ending *end) {
         return false;
     for (end->start--; end->start > 0 && end->letters[end->start - 1] != '/';)
         end->start--;
+    end->bytes = (end->length - end->start) * sizeof *end->letters;
     return true;
-}
-
-static size_t key_bytes(const ending *end) {
-    return (end->length - end->start) * sizeof *end->letters;
 }
 
 static size_t count_folders(const char *path) {
@@ -80,34 +77,29 @@ vxl_status vxl_path_index_add(vxl_context *context, vxl_path_index *index, const
     VXL_TRY(vxl_keep_text(context, &index->paths, path, &path));
     ending end;
     for (start_ending(index, path + root_length, &end); lengthen(&end);) {
-        const uint32_t place = vxl_table_get(&index->endings, end.letters + end.start, key_bytes(&end));
+        const uint32_t place = vxl_table_get(&index->endings, end.letters + end.start, end.bytes);
         if (place != VXL_ABSENT) {
             add_rival(&index->matches.at[place], path);
             continue;
         }
         VXL_TRY(VXL_APPEND(context, index->matches, &(vxl_path_match){path}, 1));
-        VXL_TRY(vxl_table_set(context, &index->endings, end.letters + end.start, key_bytes(&end),
+        VXL_TRY(vxl_table_set(context, &index->endings, end.letters + end.start, end.bytes,
                               (uint32_t)index->matches.count - 1));
     }
     return VXL_OK;
 }
 
-static vxl_path_match find_spelling(vxl_path_index *index, const char *name) {
-    vxl_path_match best = {0};
-    ending end;
-    for (start_ending(index, name, &end); lengthen(&end);) {
-        const uint32_t place = vxl_table_get(&index->endings, end.letters + end.start, key_bytes(&end));
-        if (place == VXL_ABSENT)
-            break;
-        best = index->matches.at[place];
-    }
-    return best;
-}
-
 vxl_path_match vxl_path_index_find(vxl_path_index *index, const vxl_spellings *name) {
     vxl_path_match match = {0};
-    for (int i = 0; i < name->count && !match.path; i++)
-        match = find_spelling(index, name->at[i]);
+    for (int i = 0; i < name->count && !match.path; i++) {
+        ending end;
+        for (start_ending(index, name->at[i], &end); lengthen(&end);) {
+            const uint32_t place = vxl_table_get(&index->endings, end.letters + end.start, end.bytes);
+            if (place == VXL_ABSENT)
+                break;
+            match = index->matches.at[place];
+        }
+    }
     return match;
 }
 

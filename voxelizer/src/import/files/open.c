@@ -1,37 +1,33 @@
 /* Finding and opening the files that a model names, in its archives or on a disk. */
 #include "import/import.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-/* A model in memory or in an archive has no folder for its names to start in. */
-static vxl_status locate_on_disk(vxl_import *import, vxl_reference reference, vxl_location *found) {
-    if (!import->allowed.model && (strcmp(reference.named_by, import->path) == 0 ||
-                                   vxl_archive_holding(import->archives, reference.named_by)))
-        reference.named_by = NULL;
-    VXL_TRY(vxl_locate(import->context, &import->finder, &import->allowed, &reference, found));
-    return found->path ? vxl_import_list_file(import, found->path) : VXL_OK;
-}
-
-static vxl_status tell_of_guesses(vxl_import *import, const char *name, const vxl_location *found) {
+static vxl_status locate(vxl_import *import, vxl_reference reference, vxl_location *found) {
+    VXL_TRY(vxl_archives_locate(import->context, import->archives, &reference, found));
+    if (!found->path) {
+        /* A model in memory or in an archive has no folder for its names to start in. */
+        if (!import->allowed.model && (strcmp(reference.named_by, import->path) == 0 ||
+                                       vxl_archive_holding(import->archives, reference.named_by)))
+            reference.named_by = NULL;
+        VXL_TRY(vxl_locate(import->context, &import->finder, &import->allowed, &reference, found));
+        if (!found->path)
+            return VXL_OK;
+        VXL_TRY(vxl_import_list_file(import, found->path));
+    }
     /* An absolute path is nearly always from another machine, where it named this same file. */
     if (found->is_outside && !found->is_absolute)
         VXL_TRY(VXL_NOTE_ONCE(import,
                               "%s is outside the model's folders, so %s is used in its place; " VXL_NAME(
                                   "allowDir") " allows others",
-                              name, found->path));
+                              reference.name, found->path));
     if (found->rival)
         VXL_WARN(import,
-                 "%s could be %s, which is used, or %s; to choose, put the right one beside the model", name,
-                 found->path, found->rival);
+                 "%s could be %s, which is used, or %s; to choose, put the right one beside the model",
+                 reference.name, found->path, found->rival);
     return VXL_OK;
 }
 
 vxl_status vxl_import_locate(vxl_import *import, const vxl_reference *reference, vxl_location *found) {
-    VXL_TRY(vxl_archives_locate(import->context, import->archives, reference, found));
-    vxl_status status = found->path ? VXL_OK : locate_on_disk(import, *reference, found);
-    if (status == VXL_OK && found->path)
-        status = tell_of_guesses(import, reference->name, found);
+    const vxl_status status = locate(import, *reference, found);
     if (status != VXL_OK) {
         free(found->path);
         found->path = NULL;
