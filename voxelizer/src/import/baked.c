@@ -2,8 +2,6 @@
 #include "scene/baked/baked.h"
 #include "import/readers.h"
 
-#include <string.h>
-
 static vxl_status read_copy(vxl_import *import, vxl_mapping *file) {
     import->is_posed = true;
     return memcmp(file->data, "\x1F\x8B", 2) == 0

@@ -4,7 +4,6 @@
 #include <srgb.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
 
 void vxl_import_forget_images(vxl_import *import) {
     for (size_t i = 0; i < import->images.count; i++)

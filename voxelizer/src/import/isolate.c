@@ -5,9 +5,6 @@
 #include "platform/thread.h"
 #include "scene/baked/baked.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 /* The child's limits. They grow with the bytes that it reads, and allow for compressed files and for IFC's
  * solid modelling. */
 enum { BASE_SECONDS = 5, SECONDS_PER_MIB = 10, BASE_MIB = 2048, MEMORY_PER_BYTE = 512 };
@@ -28,11 +25,11 @@ enum { FIRST_STALL_SECONDS = 1, LAST_STALL_SECONDS = 32 };
 #endif
 
 typedef struct child_process {
-    vxl_child process;
     vxl_import *import;
     const vxl_isolated_reader *reader;
-    bool ran_out_of_time;
     int stall_seconds;
+    vxl_child process;
+    bool has_started, ran_out_of_time;
     size_t messages_to_skip; /* how many the children that it replaces have already logged */
     size_t messages;
 } child_process;
@@ -100,17 +97,6 @@ static void run_child(void *argument, vxl_file pipe) {
         vxl_baked_write(&own, import->scene, "", pipe, VXL_BETWEEN_PROCESSES);
 }
 
-/* If this succeeds, end_child() must follow. */
-static vxl_status start_child(child_process *child) {
-    vxl_lock_assimp();
-    const vxl_status status = vxl_child_start(&child->process, run_child, child)
-                                  ? VXL_OK
-                                  : VXL_FAIL(child->import->context, VXL_ERROR_MEMORY,
-                                             "cannot start a process to read it: %s", vxl_last_error().text);
-    vxl_unlock_assimp();
-    return status;
-}
-
 static bool has_stalled(const child_process *child) {
     return child->process.idle_milliseconds >= 1000 * child->stall_seconds;
 }
@@ -127,7 +113,7 @@ static vxl_status receive(vxl_context *context, child_process *child, void *data
                 "the model to a local disk, or use " VXL_NAME("inProcess"),
                 child->reader->name, child->stall_seconds);
         if (!vxl_file_is_open(child->process.pipe))
-            return VXL_ERROR_DATA; /* end_child() says why it has gone */
+            return VXL_ERROR_DATA; /* run_once() says why it has gone */
     }
     return VXL_OK;
 }
@@ -170,9 +156,17 @@ static vxl_status explain_death(vxl_context *context, const char *name, vxl_proc
                     end.crash ? end.crash : "no result");
 }
 
-/* Ends the child. If `status` is VXL_OK, first logs its messages and receives its scene. */
-static vxl_status end_child(vxl_import *import, child_process *child, vxl_status status) {
+/* Starts the child, logs its messages, receives its scene, and ends it. */
+static vxl_status run_once(vxl_import *import, child_process *child) {
+    vxl_lock_assimp();
+    child->has_started = vxl_child_start(&child->process, run_child, child);
+    if (!child->has_started)
+        vxl_set_message(import->context, "cannot start a process to read it: %s", vxl_last_error().text);
+    vxl_unlock_assimp();
+    if (!child->has_started)
+        return VXL_ERROR_MEMORY;
     vxl_mapping baked = {0};
+    vxl_status status = vxl_import_start_other_work(import);
     if (status == VXL_OK)
         status = receive_scene(import, child, &baked);
     vxl_unmap(&baked);
@@ -182,30 +176,24 @@ static vxl_status end_child(vxl_import *import, child_process *child, vxl_status
     return died ? explain_death(import->context, child->reader->name, end) : status;
 }
 
-static vxl_status read_in_child(vxl_import *import, const vxl_isolated_reader *reader, bool *could_fork) {
-    child_process child = {.import = import, .reader = reader, .stall_seconds = FIRST_STALL_SECONDS};
+static vxl_status read_in_child(vxl_import *import, child_process *child) {
     for (int overruns = 0;;) {
-        vxl_status status = start_child(&child);
-        *could_fork = status == VXL_OK;
-        if (*could_fork)
-            status = end_child(import, &child, vxl_import_start_other_work(import));
-        const bool tries_again = has_stalled(&child) ? child.stall_seconds < LAST_STALL_SECONDS
-                                                     : child.ran_out_of_time && overruns++ == 0;
-        if (!child.process.may_inherit_locks || !tries_again)
+        const vxl_status status = run_once(import, child);
+        const bool tries_again = has_stalled(child) ? child->stall_seconds < LAST_STALL_SECONDS
+                                                    : child->ran_out_of_time && overruns++ == 0;
+        if (!child->process.may_inherit_locks || !tries_again)
             return status;
-        child = (child_process){.import = import,
-                                .reader = reader,
-                                .stall_seconds = 2 * child.stall_seconds,
-                                .messages_to_skip = vxl_max_size(child.messages_to_skip, child.messages)};
+        *child = (child_process){import, child->reader, 2 * child->stall_seconds,
+                                 .messages_to_skip = vxl_max_size(child->messages_to_skip, child->messages)};
     }
 }
 
 vxl_status vxl_run_isolated(vxl_import *import, const vxl_isolated_reader *reader) {
     const bool needs_child = import->flags & VXL_LOAD_ISOLATED;
     if (needs_child || !(import->flags & VXL_LOAD_IN_PROCESS)) {
-        bool could_fork = true;
-        const vxl_status status = read_in_child(import, reader, &could_fork);
-        if (could_fork || needs_child)
+        child_process child = {import, reader, FIRST_STALL_SECONDS};
+        const vxl_status status = read_in_child(import, &child);
+        if (child.has_started || needs_child)
             return status;
         VXL_NOTE(import, "%s; so some kinds of damage would go unnoticed", import->context->message);
     }

@@ -4,8 +4,6 @@
 #include "scene/vertex_set.h"
 
 #include <srgb.h>
-#include <stdlib.h>
-#include <string.h>
 
 enum { MAX_VERTEX_FLOATS = 1 << 20, VERTICES_IN_TASK = 1 << 16 };
 
@@ -128,9 +126,8 @@ static vxl_status separate_deltas(vxl_import *import, vxl_mesh *mesh) {
     vxl_scene *scene = import->scene;
     const size_t count = mesh->vertex_count;
     const size_t row = mesh->stride + 3 * (size_t)mesh->morph_count;
-    float *deltas = calloc(count * mesh->morph_count + 1, sizeof(float[3]));
-    if (!deltas)
-        return VXL_OUT_OF_MEMORY(import->context);
+    float *deltas = NULL;
+    VXL_TRY(VXL_ALLOCATE(import->context, deltas, 3 * (count * mesh->morph_count + 1)));
     float *vertices = vxl_vertex_of(scene, mesh, 0);
     for (size_t vertex = 0; vertex < count; vertex++) {
         for (size_t morph = 0; morph < mesh->morph_count; morph++)

@@ -3,18 +3,16 @@
 #include "base/file.h"
 #include "scene/pose.h"
 
-#include <string.h>
-
 #define READER_ADDRESS(name) &vxl_##name##_reader,
 const vxl_reader *const vxl_readers[] = {VXL_READERS(READER_ADDRESS) NULL};
 
 /* Chooses the reader. The name decides, unless the file lacks that format's signature and has another's. */
 static const vxl_reader *choose_reader(const vxl_import *import) {
     const vxl_reader *named = NULL;
-    for (const vxl_reader *const *row = vxl_readers; *row && !named; row++)
-        named = (*row)->extensions && vxl_matches_any(import->path, vxl_path_ends_in, (*row)->extensions)
-                    ? *row
-                    : NULL;
+    for (const vxl_reader *const *row = vxl_readers; *row && !named; row++) {
+        if ((*row)->extensions && vxl_matches_any(import->path, vxl_path_ends_in, (*row)->extensions))
+            named = *row;
+    }
     if (named && (!named->has_signature || named->has_signature(import)))
         return named;
     for (const vxl_reader *const *row = vxl_readers; *row; row++) {

@@ -1,10 +1,8 @@
 /* Formats that people bring and that no reader here takes, each refused by name with the way out. */
 #include "import/readers.h"
 
-#include <string.h>
-
 static bool is_usd(const vxl_import *import) {
-    return strncmp(import->head, "PXR-USDC", 8) == 0 || strncmp(import->head, "#usda ", 6) == 0;
+    return vxl_starts_with(import->head, "PXR-USDC") || vxl_starts_with(import->head, "#usda ");
 }
 
 /* IFC has the same form, and names itself as the schema. */
