@@ -1,4 +1,4 @@
-# cmake -DSHADERS=... -DSOURCE_DIR=... -DOUTPUT_DIR=... -P embed_shaders.cmake
+# cmake -DSHADERS=... -DSOURCE_DIR=... -DOUTPUT_DIR=... [-DVERSION=...] -P embed_shaders.cmake
 # GLSL has no #include. This writes each shader out whole, and all of them as arrays in shader_sources.h.
 
 function(read_with_includes name result)
@@ -14,6 +14,9 @@ endfunction()
 set(header "#pragma once\n")
 foreach(name IN LISTS SHADERS)
     read_with_includes("${name}" text)
+    if(VERSION AND name MATCHES "\\.comp$")
+        string(PREPEND text "#version ${VERSION}\n")
+    endif()
     file(WRITE "${OUTPUT_DIR}/${name}" "${text}")
     string(HEX "${text}" digits)
     string(REGEX REPLACE "(..)" "0x\\1," bytes "${digits}")

@@ -1,4 +1,3 @@
-#version 450 core
 // Writes the two octree levels that one level of the 64-tree stands for. A cube is a block of the upper one, and each
 // of its filled octants a block of the lower one, so the prefix sums are the child indices.
 #include "common.glsl"
@@ -36,10 +35,7 @@ uvec4 lower_nodes(uint bits, inout uint next) {
     return level == 0u ? filled * leaves : parents(filled, next_start, numbers);
 }
 
-void main() {
-    uint index;
-    if (!take_element(index))
-        return;
+void run(uint index) {
     Cube cube = cubes[index];
     uvec2 filled = filled_of(cube);
     uvec2 octants = filled_octants(filled);

@@ -6,9 +6,13 @@ layout(local_size_x = VXL_GROUP_SIZE) in;
 // A pass is cut into short dispatches, each over elements [x, y).
 layout(location = 0) uniform uvec2 dispatch_range;
 
-bool take_element(out uint index) {
-    index = dispatch_range.x + gl_GlobalInvocationID.x;
-    return index < dispatch_range.y;
+// Each pass defines this, which does the work of one invocation.
+void run(uint element);
+
+void main() {
+    uint element = dispatch_range.x + gl_GlobalInvocationID.x;
+    if (element < dispatch_range.y)
+        run(element);
 }
 
 // One triangle's cells within one brick.

@@ -1,17 +1,13 @@
-#version 450 core
 // Finds the least and the greatest id among the triangles that fill each voxel.
 #include "common.glsl"
 
-layout(std430, binding = 0) readonly buffer TriangleIds { uint triangle_ids[]; };
-layout(std430, binding = 1) readonly buffer Items { Item items[]; };
-layout(std430, binding = 2) readonly buffer CubeIndices { uint cube_indices[]; };
-layout(std430, binding = 3) readonly buffer Bricks { Cube bricks[]; };
-layout(std430, binding = 4) buffer Ids { uint ids[]; }; // vxl_voxel_ids
+layout(std430, binding = 0) readonly buffer Items { Item items[]; };
+layout(std430, binding = 1) readonly buffer CubeIndices { uint cube_indices[]; };
+layout(std430, binding = 2) readonly buffer Bricks { Cube bricks[]; };
+layout(std430, binding = 3) buffer Ids { uint ids[]; }; // vxl_voxel_ids
+layout(std430, binding = 4) readonly buffer TriangleIds { uint triangle_ids[]; };
 
-void main() {
-    uint index;
-    if (!take_element(index))
-        return;
+void run(uint index) {
     Item item = items[index];
     if (is_empty(item.mask))
         return;

@@ -1,4 +1,3 @@
-#version 450 core
 // Lists the occupied cubes of the dense level, as items, in no order.
 #include "common.glsl"
 #include "dense_level.glsl"
@@ -10,10 +9,7 @@ layout(std430, binding = 2) buffer Count { uint count; };
 layout(location = 1) uniform uint dense_level;
 layout(location = 2) uniform uint dense_side_bits;
 
-void main() {
-    uint cube;
-    if (!take_element(cube))
-        return;
+void run(uint cube) {
     uvec2 mask = dense_masks[cube];
     uvec3 brick = first_brick_of(cube, dense_level, dense_side_bits);
     if (!is_empty(mask))

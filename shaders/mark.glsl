@@ -14,7 +14,7 @@ layout(location = 1) uniform uint last_brick;  // the region's side in bricks, l
 layout(location = 2) uniform uint dense_level; // 0 if no level is dense
 layout(location = 3) uniform uint dense_side_bits;
 layout(location = 4) uniform uint top_level;
-#if BRICKS
+#ifdef BRICKS
 const uint level = 0u;
 layout(location = 5) uniform uint finds_shared_cells;
 #else
@@ -36,7 +36,7 @@ uint find_cube(uint index, uvec3 brick) {
 void mark(uint cube, uint word, uint children) {
     if (children == 0u)
         return;
-#if BRICKS
+#ifdef BRICKS
     uint taken = atomicOr(cubes[cube].filled[word], children) & children;
     if (finds_shared_cells != 0u && taken != 0u)
         atomicOr(cubes[cube].shared_cells[word], taken);
@@ -47,10 +47,7 @@ void mark(uint cube, uint word, uint children) {
 #endif
 }
 
-void main() {
-    uint index;
-    if (!take_element(index))
-        return;
+void run(uint index) {
     Item item = items[index];
     if (is_empty(item.mask))
         return;
@@ -60,7 +57,7 @@ void main() {
 
     // In its own level an item has a whole mask; above, it is one bit.
     uvec2 children = item.mask;
-#if !BRICKS
+#ifndef BRICKS
     children = level == dense_level ? children : mask_of_bit(bit_in_level(brick, level));
 #endif
     mark(cube, 0u, children.x);

@@ -1,3 +1,2 @@
-#version 450 core
-#define BRICKS 1
+#define BRICKS
 #include "mark.glsl"

@@ -1,3 +1,1 @@
-#version 450 core
-#define BRICKS 0
 #include "mark.glsl"

@@ -1,5 +1,5 @@
 // Which of 4x4x4 boxes a triangle enters, exactly and without a branch: the separating-axis test in the form
-// of Schwarz and Seidel, "Fast Parallel TriangleFrame and Solid Voxelization on GPUs" (2010), made strict.
+// of Schwarz and Seidel, "Fast Parallel Surface and Solid Voxelization on GPUs" (2010), made strict.
 //
 // Each inequality is set up in 64 bits and divided by the box side, which loses nothing since boxes step in
 // whole sides. Edges are under 2^25 long, so edge tests then fit 32 bits, and the plane test two 26-bit limbs.
@@ -9,10 +9,6 @@
 // line, the one behind it is filled. The one in front is too if the triangle ends at their boundary, since it
 // then does not enter the other.
 #include "wide.glsl"
-
-#ifndef THIN
-#define THIN 0
-#endif
 
 layout(std430, binding = 0) readonly buffer Shapes { ivec4 shapes[]; }; // vxl_triangle_shape
 
@@ -76,7 +72,7 @@ ivec3 edge_test(ivec2 from, ivec2 to, bool clockwise, int margin) {
                            wide_product(inward.y, farthest(inward.y > 0, margin) - from.y));
     int strictly = inward == ivec2(0) ? 0 : -1; // an edge seen end-on separates nothing
     uvec2 allowance = wide(strictly);
-#if THIN
+#ifdef THIN
     int inset = min(abs(inward.x), abs(inward.y));
     allowance = inset > 0 ? wide_product(inset, -VXL_FIXED_HALF) : allowance;
 #endif
@@ -136,7 +132,7 @@ uvec2 plane_mask(WideVector normal, ivec3 point, ivec3 top, int least, int most)
 uvec2 on_plane(WideVector normal, ivec3 a, ivec3 b, ivec3 c, int margin) {
     bvec3 positive = bvec3(int(normal.x.y) >= 0, int(normal.y.y) >= 0, int(normal.z.y) >= 0);
     int strictly = is_empty(normal.x | normal.y | normal.z) ? 0 : 1;
-#if THIN
+#ifdef THIN
     uvec2 x = wide_size(normal.x), y = wide_size(normal.y), z = wide_size(normal.z);
     uvec2 largest = wide_larger(x, wide_larger(y, z));
     bvec3 faced = bvec3(x == largest, y == largest, z == largest);

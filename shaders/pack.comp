@@ -1,4 +1,3 @@
-#version 450 core
 // Lists the bricks in Morton order, with their addresses and masks.
 #include "common.glsl"
 
@@ -7,10 +6,7 @@ layout(std430, binding = 1) readonly buffer CubeIndices { uint cube_indices[]; }
 layout(std430, binding = 2) readonly buffer Bricks { Cube bricks[]; };
 layout(std430, binding = 3) writeonly buffer Listed { Item listed[]; }; // vxl_brick
 
-void main() {
-    uint index;
-    if (!take_element(index))
-        return;
+void run(uint index) {
     Item item = items[index];
     if (is_empty(item.mask))
         return;

@@ -1,3 +1,1 @@
-#version 450 core
-#define ALPHA_TESTED 0
 #include "rasterize.glsl"

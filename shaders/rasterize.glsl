@@ -2,7 +2,7 @@
 #include "common.glsl"
 #include "overlap.glsl"
 #include "dense_level.glsl"
-#if ALPHA_TESTED
+#ifdef ALPHA_TESTED
 #include "fragment.glsl"
 #include "texture.glsl"
 #include "alpha_test.glsl"
@@ -24,7 +24,7 @@ void mark_dense_cube(uvec2 address) {
         atomicOr(dense_words[word], flag);
 }
 
-#if ALPHA_TESTED
+#ifdef ALPHA_TESTED
 // Returns the cells of the mask that pass the alpha test.
 uvec2 cut_out(uvec2 address, Triangle t, uvec2 mask) {
     AlphaTest alpha_test = alpha_tests[triangle_of(address)];
@@ -44,14 +44,11 @@ uvec2 cut_out(uvec2 address, Triangle t, uvec2 mask) {
 }
 #endif
 
-void main() {
-    uint index;
-    if (!take_element(index))
-        return;
+void run(uint index) {
     uvec2 address = items[index].address;
     Triangle t = load_triangle(triangle_of(address));
     uvec2 mask = overlap_mask(t, 4 * ivec3(brick_of(address)), 0);
-#if ALPHA_TESTED
+#ifdef ALPHA_TESTED
     mask = cut_out(address, t, mask);
 #endif
     items[index].mask = mask;

@@ -1,3 +1,2 @@
-#version 450 core
-#define ALPHA_TESTED 1
+#define ALPHA_TESTED
 #include "rasterize.glsl"

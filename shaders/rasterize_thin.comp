@@ -1,4 +1,2 @@
-#version 450 core
-#define THIN 1
-#define ALPHA_TESTED 0
+#define THIN
 #include "rasterize.glsl"

@@ -1,4 +1,3 @@
-#version 450 core
-#define THIN 1
-#define ALPHA_TESTED 1
+#define THIN
+#define ALPHA_TESTED
 #include "rasterize.glsl"

@@ -1,4 +1,3 @@
-#version 450 core
 // Turns the sums of each brick's shared cells into colours.
 #include "common.glsl"
 #include "colour.glsl"
@@ -16,10 +15,7 @@ float clear_area_of(uint cell) {
     return float(pair.y) * 4294967296.0 + float(pair.x);
 }
 
-void main() {
-    uint index;
-    if (!take_element(index))
-        return;
+void run(uint index) {
     Cube brick = bricks[index];
     uvec2 shared_cells = shared_cells_of(brick);
     if (is_empty(shared_cells))

@@ -1,4 +1,3 @@
-#version 450 core
 // One step of a level's exclusive prefix sum. An invocation takes a slice alone, with no barrier. Going up it
 // sums the slice; going down it spreads the slice's start over it. The sums lie after the cubes, as cubes.
 #include "common.glsl"
@@ -15,10 +14,7 @@ uvec3 counts_of(uint cube) {
     return first == 0u ? own : words.xyz;
 }
 
-void main() {
-    uint slice;
-    if (!take_element(slice))
-        return;
+void run(uint slice) {
     // A lone slice starts at zero. Its sum is the grand total, which stays for the host to read.
     bool inherits = going_down != 0u && end - first > VXL_SCAN_SLICE;
     uvec3 sum = inherits ? halves[2u * (end + slice) + 1u].xyz : uvec3(0u);

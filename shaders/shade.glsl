@@ -4,10 +4,10 @@
 #include "common.glsl"
 #include "colour.glsl"
 #include "fragment.glsl"
-#if TEXTURED
+#ifdef TEXTURED
 #include "texture.glsl"
 #endif
-#if HAS_ALPHA
+#ifdef HAS_ALPHA
 #include "alpha_test.glsl"
 #endif
 
@@ -40,7 +40,7 @@ uint weight_of(float area) {
     return uint(clamp(area, 0.0, 2.0) * float(VXL_WEIGHT_OF_CELL_FACE));
 }
 
-#if HAS_ALPHA
+#ifdef HAS_ALPHA
 layout(location = 1) uniform uint first_clear_word; // two for each cell
 layout(location = 2) uniform uint has_alpha_tests;
 
@@ -70,10 +70,7 @@ mat3 corner_colours(Shading shading) {
                 unpackUnorm2x16(shading.blue_of_c).x);
 }
 
-void main() {
-    uint index;
-    if (!take_element(index))
-        return;
+void run(uint index) {
     index += (cube_indices[index] >> CUBE_INDEX_BITS) - gl_LocalInvocationID.x;
     Item item = items[index];
     if (is_empty(item.mask))
@@ -85,14 +82,14 @@ void main() {
     TriangleFrame frame = frame_of(a.xyz - corner, b.xyz - corner, c.xyz - corner, intBitsToFloat(a.w));
     Shading shading = shadings[triangle];
     mat3 vertex_colours = corner_colours(shading);
-#if TEXTURED
+#ifdef TEXTURED
     mat3x2 uvs = mat3x2(shading.uvs[0], shading.uvs[1], shading.uvs[2]);
     Sampling sampling = sampling_of(shading.first_texel, shading.size, shading.sampling);
     sampling.taps = min((shading.sampling & 0xFFu) >> 2u * VXL_SAMPLING_WRAP_BITS, VXL_MAX_TAPS);
     sampling.tap_step = shading.tap_step;
     sampling.sharpness = intBitsToFloat(ivec2(b.w, c.w));
 #endif
-#if HAS_ALPHA
+#ifdef HAS_ALPHA
     AlphaTest alpha_test = alpha_tests[has_alpha_tests != 0u ? triangle : 0u];
     alpha_test.rule = has_alpha_tests != 0u ? alpha_test.rule : 0u;
 #endif
@@ -101,11 +98,11 @@ void main() {
         uint bit = take_bit(item.mask);
         Fragment fragment = estimate_fragment(frame, vec3(child_at(bit)));
         vec3 linear = vertex_colours * fragment.corners;
-#if TEXTURED
+#ifdef TEXTURED
         linear *= filtered(sampling, uvs * fragment.corners, fragment.width);
 #endif
         float alpha = 1.0;
-#if HAS_ALPHA
+#ifdef HAS_ALPHA
         alpha -= dot(unpackUnorm4x8(shading.sampling).yzw, fragment.corners);
         apply_alpha_test(alpha_test, frame, vec3(child_at(bit)), sampling, uvs, linear, fragment.area, alpha);
 #endif
@@ -121,7 +118,7 @@ void main() {
             add_to_sum(8u * cell + 1u, 4u, low.g, high.g);
             add_to_sum(8u * cell + 2u, 4u, low.b, high.b);
             add_to_sum(8u * cell + 3u, 4u, weight, 0u);
-#if HAS_ALPHA
+#ifdef HAS_ALPHA
             if (alpha < 1.0)
                 add_to_sum(first_clear_word + 2u * cell, 1u, weight_of(area * (1.0 - alpha)), 0u);
 #endif

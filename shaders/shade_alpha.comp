@@ -1,4 +1,3 @@
-#version 450 core
-#define TEXTURED 1
-#define HAS_ALPHA 1
+#define TEXTURED
+#define HAS_ALPHA
 #include "shade.glsl"

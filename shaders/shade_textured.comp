@@ -1,4 +1,2 @@
-#version 450 core
-#define TEXTURED 1
-#define HAS_ALPHA 0
+#define TEXTURED
 #include "shade.glsl"

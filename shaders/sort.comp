@@ -1,4 +1,3 @@
-#version 450 core
 // Orders each workgroup's items by their number of cells. Invocations that run in step all wait for the one with
 // the most, so `shade` gives them items that are alike. The order goes into the spare bits of `cube_indices`.
 #include "common.glsl"
@@ -10,10 +9,7 @@ layout(location = 1) uniform uint item_count;
 
 const int KEY_BITS = 5;
 
-void main() {
-    uint group;
-    if (!take_element(group))
-        return;
+void run(uint group) {
     uint first = group * VXL_GROUP_SIZE;
     uint end = min(first + VXL_GROUP_SIZE, item_count);
 

@@ -1,4 +1,3 @@
-#version 450 core
 // Splits triangles into one item for each brick that they may enter. A triangle starts in the smallest boxes
 // of which 4x4x4 cover it. Those that it enters become items if they are bricks, or else wait for the next
 // round. So no invocation does more than 64 steps, and work follows the surface and not its bounds.
@@ -22,10 +21,7 @@ uint covering_level(Triangle t) {
     return level;
 }
 
-void main() {
-    uint index;
-    if (!take_element(index))
-        return;
+void run(uint index) {
     uvec2 address = first_round != 0u ? pack_address(uvec3(0u), 0u, index) : waiting[first_waiting + index];
     uint triangle = triangle_of(address);
     Triangle t = load_triangle(triangle);

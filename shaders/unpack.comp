@@ -1,4 +1,3 @@
-#version 450 core
 // Expands the list of bricks and their colours to one record for each voxel.
 #include "common.glsl"
 
@@ -14,10 +13,7 @@ layout(std430, binding = 1) readonly buffer Bricks { Cube bricks[]; };
 layout(std430, binding = 2) readonly buffer Colours { uint colours[]; };
 layout(std430, binding = 3) writeonly buffer Voxels { Voxel voxels[]; };
 
-void main() {
-    uint index;
-    if (!take_element(index))
-        return;
+void run(uint index) {
     Item brick = listed[index];
     for (uint slot = bricks[index].before.x; !is_empty(brick.mask); slot++) {
         uvec3 cell = 4u * brick_of(brick.address) + child_at(take_bit(brick.mask));

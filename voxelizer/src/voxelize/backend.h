@@ -7,14 +7,14 @@
 
 typedef struct vxl_backend vxl_backend;
 
+/* `ready`, `start` and `stop` may be NULL where nothing runs in the background. */
 typedef struct vxl_backend_calls {
-    /* Waits until the device has started, and fills in the name. */
+    /* Waits until the device has started, and fills in the name. `set_scene` does so too. */
     vxl_status (*ready)(vxl_context *context, vxl_backend *backend);
     /* Sets the scene, which must outlast the regions to come, and fills in the limits. */
     vxl_status (*set_scene)(vxl_context *context, vxl_backend *backend, const vxl_placement *placement);
-
-    /* Starts on a region, perhaps in the background. The region must last until `stop`. */
-    void (*start)(vxl_backend *backend, const vxl_region *region, vxl_detail detail);
+    /* Starts on the back end's `region` in the background. */
+    void (*start)(vxl_backend *backend);
     /* Finishes the region's next chunk, in Morton order, and gives its counts. It may be empty. `done` is the
      * share of the region that is then over, and is 1 only for the last chunk. VXL_ERROR_LIMIT, which only
      * the first call can return, asks for a smaller region. */
@@ -33,4 +33,6 @@ struct vxl_backend {
     bool overlaps_writing; /* a second pass is cheap, as it runs while the result is written */
     /* A region that is expected to have more is split without trying. */
     uint64_t region_voxels, region_triangles;
+    const vxl_region *region; /* the caller sets these two before `start`, and keeps them until `stop` */
+    vxl_detail detail;
 };

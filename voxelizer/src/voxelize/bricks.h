@@ -8,7 +8,6 @@
 #include "volume/rechunk.h"
 
 #include <rules.h>
-#include <string.h>
 
 /* 4x4x4 cells. The address is as in rules.h, but holds only the position. The mask is in Morton order. */
 typedef struct vxl_brick {

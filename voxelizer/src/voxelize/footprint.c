@@ -108,15 +108,20 @@ vxl_patch vxl_patch_for(const vxl_scene *scene, const vxl_sampler *sampler, cons
     return vxl_patch_around(&scene->textures.at[sampler->texture], sampler, filter->level, uvs, reach);
 }
 
-vxl_level_view vxl_view_patch(const vxl_scene *scene, const vxl_sampler *sampler, const vxl_filter *filter,
+vxl_level_view vxl_view_level(const vxl_scene *scene, const vxl_sampler *sampler, const vxl_filter *filter,
                               float uvs[3][2]) {
     const vxl_texture *texture = &scene->textures.at[sampler->texture];
-    const vxl_patch wanted = vxl_patch_for(scene, sampler, filter, uvs);
-    const vxl_patch *patch = vxl_find_patch(&scene->patches, &wanted);
+    const vxl_patch *patch = NULL;
+    if (!vxl_level_is_whole(texture, filter->level)) {
+        const vxl_patch wanted = vxl_patch_for(scene, sampler, filter, uvs);
+        patch = vxl_find_patch(&scene->patches, &wanted);
+    }
     uint32_t level = filter->level;
     while (!patch && !vxl_level_is_whole(texture, level))
         level++;
-    vxl_level_view view = vxl_view_whole_level(texture, level);
+    vxl_level_view view = {
+        texture->first_texel[level],
+        {(uint16_t)vxl_level_side(texture->width, level), (uint16_t)vxl_level_side(texture->height, level)}};
     if (patch) {
         view.first_texel = (uint32_t)patch->first_texel;
         view.is_folded = vxl_patch_is_folded(patch, view.size[1]);

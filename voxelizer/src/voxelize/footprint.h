@@ -37,20 +37,7 @@ typedef struct vxl_level_view {
     bool is_folded;
 } vxl_level_view;
 
-static inline vxl_level_view vxl_view_whole_level(const vxl_texture *texture, uint32_t level) {
-    return (vxl_level_view){
-        texture->first_texel[level],
-        {(uint16_t)vxl_level_side(texture->width, level), (uint16_t)vxl_level_side(texture->height, level)}};
-}
-
-/* Finds the triangle's patch in a level that is not stored whole. A triangle whose texels cannot show in the
- * result has no patch, and gets the finest whole level. */
-vxl_level_view vxl_view_patch(const vxl_scene *scene, const vxl_sampler *sampler, const vxl_filter *filter,
+/* Finds the filter's level, or the triangle's patch of it if it is not stored whole. A triangle whose texels
+ * cannot show in the result has no patch, and gets the finest whole level. */
+vxl_level_view vxl_view_level(const vxl_scene *scene, const vxl_sampler *sampler, const vxl_filter *filter,
                               float uvs[3][2]);
-
-static inline vxl_level_view vxl_view_level(const vxl_scene *scene, const vxl_sampler *sampler,
-                                            const vxl_filter *filter, float uvs[3][2]) {
-    const vxl_texture *texture = &scene->textures.at[sampler->texture];
-    return vxl_level_is_whole(texture, filter->level) ? vxl_view_whole_level(texture, filter->level)
-                                                      : vxl_view_patch(scene, sampler, filter, uvs);
-}

@@ -88,14 +88,6 @@ static double fitted_voxel_size(vxl_context *context, const vxl_grid_options *op
     return extent[1] / options->height;
 }
 
-static vxl_status too_wide(vxl_context *context, const vxl_grid_options *options, const double sides[3]) {
-    return VXL_FAIL(context, VXL_ERROR_LIMIT,
-                    "the grid would be %.12gx%.12gx%.12g, but a side is at most 65,536; %s", sides[0],
-                    sides[1], sides[2],
-                    options->height ? "use a smaller height, or " VXL_NAME("fit=longest")
-                                    : "use a larger voxel size, or make a tileset with " VXL_NAME("batch"));
-}
-
 vxl_status vxl_grid_fit(vxl_context *context, const vxl_scene *scene, const vxl_grid_options *options,
                         vxl_grid *grid) {
     VXL_REQUIRE(context, scene && options && grid);
@@ -133,7 +125,12 @@ vxl_status vxl_grid_fit(vxl_context *context, const vxl_scene *scene, const vxl_
     }
     for (int axis = 0; axis < 3; axis++) {
         if (!(sides[axis] <= VXL_MAX_SIDE))
-            return too_wide(context, &wanted, sides);
+            return VXL_FAIL(context, VXL_ERROR_LIMIT,
+                            "the grid would be %.12gx%.12gx%.12g, but a side is at most 65,536; %s", sides[0],
+                            sides[1], sides[2],
+                            wanted.height
+                                ? "use a smaller height, or " VXL_NAME("fit=longest")
+                                : "use a larger voxel size, or make a tileset with " VXL_NAME("batch"));
         fitted.size[axis] = (uint32_t)sides[axis];
     }
     return vxl_struct_write(context, "vxl_grid", grid, &fitted, sizeof fitted);

@@ -5,7 +5,6 @@
 #include "voxelize/precision.h"
 
 #include <srgb.h>
-#include <string.h>
 
 vxl_status vxl_shape_options_read(vxl_context *context, const vxl_shape_options *theirs,
                                   vxl_shape_options *ours) {

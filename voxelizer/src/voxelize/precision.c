@@ -1,9 +1,8 @@
 /* Measures how far rounding to floats has moved the triangles that reach a grid. */
 #include "voxelize/precision.h"
 
+#include "base/arrays.h"
 #include "scene/rounding.h"
-
-#include <stdlib.h>
 
 /* A gap between floats of over this many cells gives a warning, and a refusal. */
 #define COARSE_STEP (1.0 / 16)
@@ -104,9 +103,8 @@ static double distorting_step(const vxl_precision_check *check, const node_round
 static vxl_status refuse_distortion(vxl_context *context, const vxl_precision_check *check) {
     const vxl_scene *scene = check->scene;
     const double cell = check->voxel_size;
-    node_rounding *nodes = calloc(scene->nodes.count + 1, sizeof *nodes);
-    if (!nodes)
-        return VXL_OUT_OF_MEMORY(context);
+    node_rounding *nodes = NULL;
+    VXL_TRY(VXL_ALLOCATE(context, nodes, scene->nodes.count + 1));
     find_node_rounding(scene, DISTORTING_STEP * cell, nodes);
     const double step = distorting_step(check, nodes);
     free(nodes);

@@ -13,7 +13,7 @@ static bool is_running(const vxl_region_walk *walk) {
 }
 
 static void end_region(vxl_region_walk *walk) {
-    if (is_running(walk))
+    if (is_running(walk) && walk->backend->calls->stop)
         walk->backend->calls->stop(walk->backend);
     vxl_region_free(&walk->running);
     walk->running_done = 0;
@@ -49,11 +49,6 @@ static vxl_status push_children(vxl_region_walk *walk, const vxl_region *region)
     return status;
 }
 
-static vxl_status report_progress(const vxl_region_walk *walk, vxl_detail detail) {
-    return vxl_progress(walk->context, detail == VXL_COUNTS ? VXL_STAGE_COUNT : VXL_STAGE_VOXELIZE,
-                        walk->done + walk->running_done * walk->running.share);
-}
-
 static bool is_divisible(const vxl_region *region) {
     return region->cube.levels > VXL_BRICK_LEVELS;
 }
@@ -68,7 +63,10 @@ static vxl_status start_region(vxl_region_walk *walk, vxl_detail detail) {
                               region.triangles > backend->region_triangles;
         if (want == VXL_WANTS_ALL && !(is_large && is_divisible(&region))) {
             walk->running = region;
-            backend->calls->start(backend, &walk->running, detail);
+            backend->region = &walk->running;
+            backend->detail = detail;
+            if (backend->calls->start)
+                backend->calls->start(backend);
             break;
         }
         const vxl_status status = want == VXL_WANTS_NONE ? VXL_OK : push_children(walk, &region);
@@ -96,8 +94,7 @@ vxl_status vxl_region_walk_found_nothing(const vxl_region_walk *walk) {
         return VXL_FAIL(
             walk->context, VXL_ERROR_EMPTY,
             "the result would be empty: all of the model is cut away by its alpha, which " VXL_NAME(
-                "opaque") " "
-                          "ignores, or lies outside the bounds");
+                "opaque") " ignores, or lies outside the bounds");
     return VXL_FAIL(walk->context, VXL_ERROR_EMPTY,
                     "no part of the model lies within the bounds, so the result would be empty");
 }
@@ -105,13 +102,13 @@ vxl_status vxl_region_walk_found_nothing(const vxl_region_walk *walk) {
 static vxl_status find_next(vxl_region_walk *walk, vxl_detail detail, vxl_chunk *counts) {
     vxl_context *context = walk->context;
     if (!walk->backend_has_scene) {
-        VXL_TRY(walk->backend->calls->ready(context, walk->backend));
         VXL_TRY(walk->backend->calls->set_scene(context, walk->backend, &walk->placement));
         walk->backend_has_scene = true;
     }
     walk->has_moved = true;
     while (counts->voxels == 0 && (is_running(walk) || walk->waiting_count > 0)) {
-        VXL_TRY(report_progress(walk, detail));
+        VXL_TRY(vxl_progress(context, detail == VXL_COUNTS ? VXL_STAGE_COUNT : VXL_STAGE_VOXELIZE,
+                             walk->done + walk->running_done * walk->running.share));
         VXL_TRY(start_region(walk, detail));
         if (is_running(walk))
             VXL_TRY(take_chunk(walk, counts));

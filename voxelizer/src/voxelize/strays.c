@@ -79,15 +79,18 @@ static double median_of(double *numbers, size_t count) {
     return numbers[count / 2];
 }
 
+static double gap_to(const vxl_bounds *box, const double point[3]) {
+    double gap = 0;
+    for (int axis = 0; axis < 3; axis++)
+        gap = vxl_max(gap, vxl_max(box->low[axis] - point[axis], point[axis] - box->high[axis]));
+    return gap;
+}
+
 /* The distance to the triangle's farthest corner, along any one axis. */
 static double distance_from(const double point[3], const triangle *own) {
-    double distance = 0;
-    for (int k = 0; k < 3; k++) {
-        double apart[3];
-        vxl_subtract(own->corners[k], point, apart);
-        distance = vxl_max(distance, vxl_max_abs(apart));
-    }
-    return distance;
+    const vxl_bounds box = {{point[0], point[1], point[2]}, {point[0], point[1], point[2]}};
+    return vxl_max(gap_to(&box, own->corners[0]),
+                   vxl_max(gap_to(&box, own->corners[1]), gap_to(&box, own->corners[2])));
 }
 
 static vxl_bounds middle_box(const triangle *samples, size_t count) {
@@ -107,13 +110,6 @@ static vxl_bounds middle_box(const triangle *samples, size_t count) {
             vxl_bounds_extend(&box, samples[i].corners[k]);
     }
     return box;
-}
-
-static double gap_to(const vxl_bounds *box, const double point[3]) {
-    double gap = 0;
-    for (int axis = 0; axis < 3; axis++)
-        gap = vxl_max(gap, vxl_max(box->low[axis] - point[axis], point[axis] - box->high[axis]));
-    return gap;
 }
 
 static bool leaves_nothing_far(const search *state) {

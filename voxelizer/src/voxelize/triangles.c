@@ -1,12 +1,24 @@
 /* Snaps triangles to fixed-point shapes, and applies the rules for those that lie in cell boundaries. */
 #include "voxelize/triangles.h"
 
-#include <assert.h>
-#include <math.h>
-#include <string.h>
+#include "base/arrays.h"
 
 static const vxl_box guard_band = {{VXL_GUARD_LOW, VXL_GUARD_LOW, VXL_GUARD_LOW},
                                    {VXL_GUARD_HIGH, VXL_GUARD_HIGH, VXL_GUARD_HIGH}};
+
+bool vxl_allocate_triangles(const vxl_placement *placement, size_t capacity, vxl_triangle_arrays *arrays) {
+    *arrays = (vxl_triangle_arrays){
+        malloc(capacity * sizeof *arrays->shapes),
+        placement->uniform_colour ? NULL : malloc(capacity * sizeof *arrays->shadings),
+        placement->has_alpha_tests ? malloc(capacity * sizeof *arrays->alpha_tests) : NULL,
+        placement->has_ids ? malloc(capacity * sizeof *arrays->ids) : NULL};
+    return arrays->shapes && (arrays->shadings || placement->uniform_colour) &&
+           (arrays->alpha_tests || !placement->has_alpha_tests) && (arrays->ids || !placement->has_ids);
+}
+
+void vxl_free_triangles(const vxl_triangle_arrays *arrays) {
+    VXL_FREE_ALL(arrays->shapes, arrays->shadings, arrays->alpha_tests, arrays->ids);
+}
 
 static bool has_collapsed(int32_t fixed[3][3]) {
     for (int axis = 0; axis < 3; axis++) {
@@ -68,24 +80,17 @@ static void leave_boundaries(const vxl_placement *placement, const vxl_subtriang
         shrink_to_centroid_cell(centroid, fixed);
 }
 
-static void put_longest_edge_first(const vxl_polygon_corner *corners[3]) {
-    double lengths[3];
-    for (int k = 0; k < 3; k++)
-        lengths[k] = vxl_squared_distance(corners[(k + 1) % 3]->position, corners[k]->position);
-    int first = lengths[1] > lengths[0];
-    first = lengths[2] > lengths[first] ? 2 : first;
-    const vxl_polygon_corner *twice[5] = {corners[0], corners[1], corners[2], corners[0], corners[1]};
-    for (int k = 0; k < 3; k++)
-        corners[k] = twice[first + k];
-}
-
 vxl_subtriangle vxl_subtriangle_of(const vxl_scene *scene, const vxl_cell_triangle *triangle,
                                    const vxl_polygon *polygon, int last) {
     assert(last >= 2 && last < polygon->count);
-    vxl_subtriangle sub = {
-        scene, triangle, {&polygon->corners[0], &polygon->corners[last - 1], &polygon->corners[last]}};
-    put_longest_edge_first(sub.corners); /* even without colour, as the order affects rounding */
-    return sub;
+    const vxl_polygon_corner *all = polygon->corners;
+    const vxl_polygon_corner *cycle[5] = {all, &all[last - 1], &all[last], all, &all[last - 1]};
+    double lengths[3]; /* needed even without colour, as the corners' order affects rounding */
+    for (int k = 0; k < 3; k++)
+        lengths[k] = vxl_squared_distance(cycle[k + 1]->position, cycle[k]->position);
+    int first = lengths[1] > lengths[0];
+    first = lengths[2] > lengths[first] ? 2 : first;
+    return (vxl_subtriangle){scene, triangle, {cycle[first], cycle[first + 1], cycle[first + 2]}};
 }
 
 static vxl_triangle_shape shape_of(const vxl_placement *placement, const vxl_subtriangle *sub) {

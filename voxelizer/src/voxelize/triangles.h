@@ -13,6 +13,10 @@ typedef struct vxl_triangle_arrays {
     uint32_t *ids;
 } vxl_triangle_arrays;
 
+/* Allocates the arrays that the placement needs. Free them whatever it returns. A failure sets no message. */
+bool vxl_allocate_triangles(const vxl_placement *placement, size_t capacity, vxl_triangle_arrays *arrays);
+void vxl_free_triangles(const vxl_triangle_arrays *arrays);
+
 /* Clipping turns one triangle of the scene into at most this many. */
 enum { VXL_MAX_SUBTRIANGLES = VXL_POLYGON_CORNERS - 2 };
 

@@ -4,7 +4,6 @@
 #include "voxelize/cpu/chunk_task.h"
 
 #include <srgb.h>
-#include <stdlib.h>
 
 /* A region is split past this many voxels, or its bins would grow with the result. Many triangles raise the
  * limit, since they would make the bins as large anyway, and the split slow. */
@@ -28,16 +27,12 @@ typedef struct cpu_backend {
     const vxl_kernels *kernels;
     vxl_cpu_tables tables;
     const vxl_placement *placement;
-
-    const vxl_region *region;
-    vxl_detail detail;
     /* The region that the bins and the plan are for, so that a second pass can reuse them. Zeroed if none. */
     vxl_cube binned;
     vxl_bins bins;
     vxl_cpu_plan plan;
     vxl_task_queue queue;
-
-    const vxl_surface_chunk *held;
+    const vxl_surface_chunk *held; /* the chunk that was finished last */
 } cpu_backend;
 
 static const instruction_set *best_instruction_set(void) {
@@ -97,12 +92,6 @@ static void forget_region(cpu_backend *cpu) {
     cpu->binned = (vxl_cube){0};
 }
 
-static vxl_status ready(vxl_context *context, vxl_backend *backend) {
-    (void)context;
-    (void)backend;
-    return VXL_OK;
-}
-
 static vxl_status set_scene(vxl_context *context, vxl_backend *backend, const vxl_placement *placement) {
     (void)context;
     cpu_backend *cpu = (cpu_backend *)backend;
@@ -113,12 +102,6 @@ static vxl_status set_scene(vxl_context *context, vxl_backend *backend, const vx
     return VXL_OK;
 }
 
-static void start(vxl_backend *backend, const vxl_region *region, vxl_detail detail) {
-    cpu_backend *cpu = (cpu_backend *)backend;
-    cpu->region = region;
-    cpu->detail = detail;
-}
-
 static vxl_status voxelize_chunk(void *argument, size_t number, const vxl_pool_thread *thread) {
     const cpu_backend *cpu = argument;
     const vxl_cpu_plan *plan = &cpu->plan;
@@ -127,7 +110,7 @@ static vxl_status voxelize_chunk(void *argument, size_t number, const vxl_pool_t
                                  .bins = &cpu->bins.all.at[starts[0]],
                                  .bin_count = starts[1] - starts[0],
                                  .cube = cpu->bins.all.at[starts[0]].cube,
-                                 .detail = cpu->detail,
+                                 .detail = cpu->backend.detail,
                                  .thread = thread,
                                  .scratch = &plan->scratch[thread->number],
                                  .out = &plan->chunks[number % plan->lookahead]};
@@ -136,13 +119,13 @@ static vxl_status voxelize_chunk(void *argument, size_t number, const vxl_pool_t
 }
 
 static vxl_status start_chunks(vxl_context *context, cpu_backend *cpu) {
-    if (memcmp(&cpu->binned, &cpu->region->cube, sizeof cpu->binned) != 0) {
+    if (memcmp(&cpu->binned, &cpu->backend.region->cube, sizeof cpu->binned) != 0) {
         forget_region(cpu);
-        cpu->plan = (vxl_cpu_plan){cpu->kernels, &cpu->tables, cpu->placement};
-        VXL_TRY(vxl_cpu_plan_make(context, cpu->region, &cpu->plan));
+        cpu->plan = (vxl_cpu_plan){&cpu->tables, cpu->placement};
+        VXL_TRY(vxl_cpu_plan_make(context, cpu->backend.region, &cpu->plan));
         const vxl_binner binner = {context, cpu->placement, cpu->kernels->snap, &cpu->bins};
-        VXL_TRY(vxl_bins_fill(&binner, cpu->region, cpu->plan.levels));
-        cpu->binned = cpu->region->cube;
+        VXL_TRY(vxl_bins_fill(&binner, cpu->backend.region, cpu->plan.levels));
+        cpu->binned = cpu->backend.region->cube;
     }
     const vxl_task_plan tasks = {voxelize_chunk, cpu, cpu->bins.chunk_starts.count - 1, cpu->plan.threads,
                                  cpu->plan.lookahead};
@@ -182,22 +165,16 @@ static void destroy(vxl_backend *backend) {
     free(cpu);
 }
 
-static vxl_status find_instruction_set(vxl_context *context, const char *id, const instruction_set **found) {
-    for (*found = best_instruction_set(); id && strcmp(id, (*found)->id) != 0; --*found) {
-        if (*found == instruction_sets)
-            return VXL_FAIL(context, VXL_ERROR_DEVICE, "there is no device cpu:%s here; the best is cpu:%s",
-                            id, best_instruction_set()->id);
-    }
-    return VXL_OK;
-}
-
 vxl_status vxl_cpu_open(vxl_context *context, const char *set_id, vxl_backend **backend) {
-    static const vxl_backend_calls calls = {ready, set_scene, start, next, stop, read_chunk, destroy};
-    const instruction_set *set = NULL;
-    VXL_TRY(find_instruction_set(context, set_id, &set));
-    cpu_backend *cpu = calloc(1, sizeof *cpu);
-    if (!cpu)
-        return VXL_OUT_OF_MEMORY(context);
+    static const vxl_backend_calls calls = {NULL, set_scene, NULL, next, stop, read_chunk, destroy};
+    const instruction_set *set = best_instruction_set();
+    for (; set_id && strcmp(set_id, set->id) != 0; set--) {
+        if (set == instruction_sets)
+            return VXL_FAIL(context, VXL_ERROR_DEVICE, "there is no device cpu:%s here; the best is cpu:%s",
+                            set_id, best_instruction_set()->id);
+    }
+    cpu_backend *cpu = NULL;
+    VXL_TRY(VXL_ALLOCATE(context, cpu, 1));
     cpu->backend = (vxl_backend){&calls, set->name, .overlaps_writing = true, .region_triangles = UINT64_MAX};
     cpu->kernels = set->kernels;
     make_tables(&cpu->tables);

@@ -3,7 +3,7 @@
 
 #include "voxelize/backend.h"
 
-/* `set_id` is "baseline", "avx2", or NULL for the best that this processor has. */
+/* `set_id` is "baseline", "avx2", "avx512", or NULL for the best that this processor has. */
 vxl_status vxl_cpu_open(vxl_context *context, const char *set_id, vxl_backend **backend);
 /* The name of the CPU device with the best instruction set. */
 const char *vxl_cpu_name(void);

@@ -1,11 +1,10 @@
-/* Bins triangles into one hash table of chunks for each thread. */
+/* Bins triangles into one hash table of chunks for each thread, then sorts the bins, and bins the
+ * triangles of crowded chunks again into smaller ones. */
 #include "voxelize/cpu/binning.h"
 
 #include "base/arrays.h"
 #include "base/task_queue.h"
 #include "voxelize/triangles.h"
-
-#include <string.h>
 
 enum { TRIANGLES_PER_SLICE = 8192, FIRST_TABLE_BITS = 6, CACHE_LINE_BYTES = 64 };
 /* Each thread has its own heap, and its own bin for every chunk that it meets, so threads cost memory. */
@@ -80,9 +79,7 @@ static inline vxl_bin *slot_for(const bin_table *table, const uint32_t chunk[3])
 
 static vxl_status grow(bin_table *table) {
     bin_table grown = {.count = table->count, .bits = table->bins ? table->bits + 1 : FIRST_TABLE_BITS};
-    grown.bins = calloc((size_t)1 << grown.bits, sizeof(vxl_bin));
-    if (!grown.bins)
-        return VXL_ERROR_MEMORY;
+    VXL_TRY(VXL_ALLOCATE(NULL, grown.bins, (size_t)1 << grown.bits));
     for (size_t i = 0; i < table_size(table); i++) {
         if (table->bins[i].triangles > 0)
             *slot_for(&grown, table->bins[i].cube.corner) = table->bins[i];
@@ -255,20 +252,10 @@ static vxl_status bin_snapped(binning_state *state, const vxl_pool_thread *threa
     return VXL_OK;
 }
 
-static vxl_status bin_faces(binning_state *state, const vxl_pool_thread *thread,
-                            vxl_triangle_cursor *cursor) {
-    enum { FACES_AT_ONCE = 256 };
-    vxl_fixed_point fixed[FACES_AT_ONCE][3];
-    while (vxl_cursor_has_face(cursor)) {
-        const uint32_t count = (uint32_t)state->binner.snap(cursor, FACES_AT_ONCE, fixed);
-        VXL_TRY(count > 0 ? bin_snapped(state, thread, cursor, fixed, count)
-                          : bin_any(state, thread, cursor));
-    }
-    return VXL_OK;
-}
-
 static vxl_status bin_slice(void *argument, size_t slice, const vxl_pool_thread *thread) {
     binning_state *state = argument;
+    enum { FACES_AT_ONCE = 256 };
+    vxl_fixed_point fixed[FACES_AT_ONCE][3];
     const vxl_spans *spans = &state->region->spans;
     slice_start at = state->slices.at[slice];
     vxl_triangle_cursor cursor = vxl_cursor_over_spans(state->binner.placement, NULL, 0);
@@ -278,7 +265,11 @@ static vxl_status bin_slice(void *argument, size_t slice, const vxl_pool_thread 
         const uint32_t count = (uint32_t)vxl_min_size(span->face_count - at.face, left);
         const vxl_span part = {span->instance, span->first_face + at.face, count};
         vxl_cursor_continue(&cursor, &part, 1);
-        VXL_TRY(bin_faces(state, thread, &cursor));
+        while (vxl_cursor_has_face(&cursor)) {
+            const uint32_t snapped = (uint32_t)state->binner.snap(&cursor, FACES_AT_ONCE, fixed);
+            VXL_TRY(snapped > 0 ? bin_snapped(state, thread, &cursor, fixed, snapped)
+                                : bin_any(state, thread, &cursor));
+        }
         left -= count;
     }
     return VXL_OK;
@@ -295,24 +286,8 @@ static vxl_status bin_all(vxl_context *context, binning_state *state) {
     return vxl_run_tasks(context, bin_slice, state, state->slices.count, binning_threads(context));
 }
 
-static vxl_status collect_bins(vxl_context *context, binning_state *state, vxl_bins *bins) {
-    for (bin_table *table = state->tables; table < state->tables + MAX_THREADS; table++) {
-        VXL_TRY(VXL_RESERVE(context, bins->all, table->count));
-        for (size_t i = 0; i < table_size(table); i++) {
-            vxl_bin bin = table->bins[i];
-            bin.cube.levels = state->chunk_levels;
-            for (int axis = 0; axis < 3; axis++)
-                bin.cube.corner[axis] <<= state->chunk_levels;
-            if (bin.triangles > 0)
-                bins->all.at[bins->all.count++] = bin;
-        }
-        free(table->bins);
-        table->bins = NULL;
-    }
-    return VXL_OK;
-}
-
-vxl_status vxl_bin_triangles(const vxl_binner *binner, const vxl_region *region, uint32_t chunk_levels) {
+/* Appends the bins in no order. VXL_ERROR_LIMIT once their bytes exceed the context's budget. */
+static vxl_status bin_triangles(const vxl_binner *binner, const vxl_region *region, uint32_t chunk_levels) {
     vxl_context *context = binner->context;
     vxl_bins *bins = binner->bins;
     binning_state state = {*binner,
@@ -326,14 +301,114 @@ vxl_status vxl_bin_triangles(const vxl_binner *binner, const vxl_region *region,
         state.last_chunk[axis] = ((int32_t)state.box.high[axis] - 1) >> chunk_levels;
     }
     vxl_status status = bin_all(context, &state);
-    if (status == VXL_OK)
-        status = collect_bins(context, &state, bins);
     bins->bytes = atomic_load(&state.bytes);
     for (bin_table *table = state.tables; table < state.tables + MAX_THREADS; table++) {
-        for (size_t i = 0; i < table_size(table); i++)
-            free(table->bins[i].spans.at);
+        if (status == VXL_OK)
+            status = VXL_RESERVE(context, bins->all, table->count);
+        for (size_t i = 0; i < table_size(table); i++) {
+            vxl_bin bin = table->bins[i];
+            bin.cube.levels = chunk_levels;
+            for (int axis = 0; axis < 3; axis++)
+                bin.cube.corner[axis] <<= chunk_levels;
+            if (status != VXL_OK)
+                free(bin.spans.at);
+            else if (bin.triangles > 0)
+                bins->all.at[bins->all.count++] = bin;
+        }
         free(table->bins);
     }
     free(state.slices.at);
     return status;
+}
+
+/* A chunk with more triangles would keep the other threads waiting, so it is cut into 8x8x8. */
+enum { CROWDED_TRIANGLES = 1 << 16, FINER_LEVELS = 3 };
+
+/* In Morton order the axis with the highest differing bit decides, and z before y before x. */
+static int in_morton_order(const void *first, const void *second) {
+    const uint32_t *a = ((const vxl_bin *)first)->cube.corner;
+    const uint32_t *b = ((const vxl_bin *)second)->cube.corner;
+    int deciding = 2;
+    for (int axis = 1; axis >= 0; axis--) {
+        const uint32_t so_far = a[deciding] ^ b[deciding];
+        if (so_far < ((a[axis] ^ b[axis]) & ~so_far))
+            deciding = axis;
+    }
+    return (a[deciding] > b[deciding]) - (a[deciding] < b[deciding]);
+}
+
+/* The end of the run of bins that have the same chunk as bin `first`. */
+static size_t end_of_chunk(const vxl_bins *bins, size_t first, size_t end) {
+    size_t next = first + 1;
+    while (next < end && in_morton_order(&bins->all.at[first], &bins->all.at[next]) == 0)
+        next++;
+    return next;
+}
+
+static vxl_status add_bins(const vxl_binner *binner, const vxl_region *region, uint32_t chunk_levels);
+
+/* If the chunk of these bins has too many triangles, empties them and appends bins for smaller chunks. */
+static vxl_status split_if_crowded(const vxl_binner *binner, size_t first, size_t end) {
+    vxl_bins *bins = binner->bins;
+    vxl_region chunk = {bins->all.at[first].cube};
+    for (size_t i = first; i < end; i++)
+        chunk.triangles += bins->all.at[i].triangles;
+    if (chunk.triangles <= CROWDED_TRIANGLES || chunk.cube.levels <= VXL_BRICK_LEVELS ||
+        binner->context->threads == 1)
+        return VXL_OK;
+    vxl_status status = VXL_OK;
+    for (size_t i = first; i < end && status == VXL_OK; i++) {
+        status =
+            VXL_APPEND(binner->context, chunk.spans, bins->all.at[i].spans.at, bins->all.at[i].spans.count);
+        free(bins->all.at[i].spans.at);
+        bins->all.at[i] = (vxl_bin){0};
+    }
+    const size_t levels = vxl_max_size(chunk.cube.levels, VXL_BRICK_LEVELS + FINER_LEVELS) - FINER_LEVELS;
+    if (status == VXL_OK)
+        status = add_bins(binner, &chunk, (uint32_t)levels);
+    vxl_region_free(&chunk);
+    return status;
+}
+
+static vxl_status add_bins(const vxl_binner *binner, const vxl_region *region, uint32_t chunk_levels) {
+    vxl_bins *bins = binner->bins;
+    const size_t start = bins->all.count;
+    VXL_TRY(bin_triangles(binner, region, chunk_levels));
+    const size_t end = bins->all.count;
+    qsort(bins->all.at + start, end - start, sizeof(vxl_bin), in_morton_order);
+    for (size_t first = start, next = 0; first < end; first = next) {
+        next = end_of_chunk(bins, first, end);
+        VXL_TRY(split_if_crowded(binner, first, next));
+    }
+    return VXL_OK;
+}
+
+vxl_status vxl_bins_fill(const vxl_binner *binner, const vxl_region *region, uint32_t chunk_levels) {
+    vxl_bins *bins = binner->bins;
+    assert(bins->all.count == 0 && chunk_levels <= region->cube.levels);
+    VXL_TRY(VXL_RESERVE(binner->context, bins->all, 1));
+    if (chunk_levels == region->cube.levels) {
+        bins->all.at[bins->all.count++] = (vxl_bin){region->cube, (uint32_t)region->triangles};
+        VXL_TRY(VXL_APPEND(binner->context, bins->all.at[0].spans, region->spans.at, region->spans.count));
+    } else {
+        VXL_TRY(add_bins(binner, region, chunk_levels));
+    }
+    size_t count = 0;
+    for (size_t i = 0; i < bins->all.count; i++) {
+        if (bins->all.at[i].triangles > 0)
+            bins->all.at[count++] = bins->all.at[i];
+    }
+    if (count < bins->all.count) /* smaller chunks came last */
+        qsort(bins->all.at, count, sizeof(vxl_bin), in_morton_order);
+    bins->all.count = count;
+    for (size_t first = 0; first < count; first = end_of_chunk(bins, first, count))
+        VXL_TRY(VXL_PUSH(binner->context, bins->chunk_starts, (uint32_t)first));
+    return VXL_PUSH(binner->context, bins->chunk_starts, (uint32_t)count);
+}
+
+void vxl_bins_free(vxl_bins *bins) {
+    for (size_t i = 0; i < bins->all.count; i++)
+        free(bins->all.at[i].spans.at);
+    VXL_FREE_ALL(bins->all.at, bins->chunk_starts.at);
+    *bins = (vxl_bins){0};
 }

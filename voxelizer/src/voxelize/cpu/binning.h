@@ -5,7 +5,7 @@
 #include "voxelize/region.h"
 #include "voxelize/snap.h"
 
-/* The triangles that one thread found for one chunk. A chunk may so have several bins. */
+/* The triangles that one thread found for one chunk. So a chunk may have several bins. */
 typedef struct vxl_bin {
     vxl_cube cube;
     uint32_t triangles;
@@ -31,5 +31,8 @@ typedef struct vxl_binner {
 bool vxl_chunks_may_be_too_many(const vxl_context *context, const vxl_placement *placement,
                                 const vxl_region *region, uint32_t chunk_levels);
 
-/* Appends the bins in no order. VXL_ERROR_LIMIT once their bytes exceed the context's budget. */
-vxl_status vxl_bin_triangles(const vxl_binner *binner, const vxl_region *region, uint32_t chunk_levels);
+/* Fills the binner's bins, which must be empty. Chunks have `chunk_levels`, or fewer where they have many
+ * triangles. VXL_ERROR_LIMIT if the bins exceed the context's budget, which a region of one chunk never does.
+ * Follow it with vxl_bins_free() whatever it returns. */
+vxl_status vxl_bins_fill(const vxl_binner *binner, const vxl_region *region, uint32_t chunk_levels);
+void vxl_bins_free(vxl_bins *bins);

@@ -3,7 +3,7 @@
 
 #include "base/task_queue.h"
 #include "voxelize/backend.h"
-#include "voxelize/cpu/bins.h"
+#include "voxelize/cpu/binning.h"
 #include "voxelize/cpu/plan.h"
 
 typedef struct vxl_cpu_tables {

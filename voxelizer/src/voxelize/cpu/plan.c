@@ -65,14 +65,12 @@ vxl_status vxl_cpu_plan_make(vxl_context *context, const vxl_region *region, vxl
         levels--;
     plan->levels = levels;
     plan->batch_items = ITEMS_PER_TRIANGLE * batch + spare_items(levels);
-    plan->scratch = calloc(plan->threads, sizeof *plan->scratch);
-    plan->chunks = calloc(plan->lookahead, sizeof *plan->chunks);
-    return plan->scratch && plan->chunks ? VXL_OK : VXL_OUT_OF_MEMORY(context);
+    VXL_TRY(VXL_ALLOCATE(context, plan->scratch, plan->threads));
+    return VXL_ALLOCATE(context, plan->chunks, plan->lookahead);
 }
 
 static void free_scratch(vxl_scratch *scratch) {
-    const vxl_triangle_arrays *triangles = &scratch->triangles;
-    VXL_FREE_ALL(triangles->shapes, triangles->shadings, triangles->alpha_tests, triangles->ids);
+    vxl_free_triangles(&scratch->triangles);
     VXL_FREE_ALL(scratch->filled, scratch->shared, scratch->occupied, scratch->numbers,
                  scratch->uniform_colours, scratch->ranks, scratch->item_ends, scratch->items,
                  scratch->sums.at);
@@ -85,7 +83,6 @@ vxl_status vxl_allocate_scratch(const vxl_cpu_plan *plan, size_t thread) {
         return VXL_OK;
     const size_t bricks = vxl_bricks_in(plan->levels);
     const size_t batch = plan->batch_triangles;
-    const bool alpha_tested = plan->placement->has_alpha_tests;
     *scratch = (vxl_scratch){
         .filled = calloc(bricks, sizeof *scratch->filled),
         .shared = calloc(bricks, sizeof *scratch->shared),
@@ -93,16 +90,11 @@ vxl_status vxl_allocate_scratch(const vxl_cpu_plan *plan, size_t thread) {
         .numbers = malloc(bricks * sizeof *scratch->numbers),
         .uniform_colours = calloc(bricks, sizeof *scratch->uniform_colours),
         .ranks = malloc(bricks * sizeof *scratch->ranks),
-        .triangles = {malloc((batch + VXL_MOST_LANES) * sizeof(vxl_triangle_shape)),
-                      malloc(batch * sizeof(vxl_triangle_shading)),
-                      alpha_tested ? malloc(batch * sizeof(vxl_alpha_test)) : NULL,
-                      malloc(batch * sizeof(uint32_t))},
         .item_ends = malloc(batch * sizeof *scratch->item_ends),
         .items = malloc(plan->batch_items * sizeof *scratch->items)};
     if (scratch->filled && scratch->shared && scratch->occupied && scratch->numbers &&
-        scratch->uniform_colours && scratch->ranks && scratch->triangles.shapes &&
-        scratch->triangles.shadings && (scratch->triangles.alpha_tests || !alpha_tested) &&
-        scratch->triangles.ids && scratch->item_ends && scratch->items)
+        scratch->uniform_colours && scratch->ranks && scratch->item_ends && scratch->items &&
+        vxl_allocate_triangles(plan->placement, batch + VXL_MOST_LANES, &scratch->triangles))
         return VXL_OK;
     free_scratch(scratch);
     return VXL_ERROR_MEMORY;

@@ -52,7 +52,6 @@ static inline size_t vxl_most_items_of_triangle(uint32_t levels) {
 
 /* What all of a region's chunks have in common. Zeroed, it has no memory. */
 typedef struct vxl_cpu_plan {
-    const struct vxl_kernels *kernels;
     const struct vxl_cpu_tables *tables;
     const vxl_placement *placement;
     uint32_t levels;                     /* of the largest chunk */
@@ -62,7 +61,7 @@ typedef struct vxl_cpu_plan {
     vxl_surface_chunk *chunks;           /* a ring of `lookahead` results */
 } vxl_cpu_plan;
 
-/* Fills in a plan whose first three fields are set, so that even chunks whose every cell is shared stay
+/* Fills in a plan whose first two fields are set, so that even chunks whose every cell is shared stay
  * within the context's budget. Follow it with vxl_cpu_plan_free() whatever it returns. */
 vxl_status vxl_cpu_plan_make(vxl_context *context, const vxl_region *region, vxl_cpu_plan *plan);
 /* Allocates a thread's scratch memory on first use. A failure sets no message, as any thread may call it. */

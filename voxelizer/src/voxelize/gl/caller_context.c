@@ -1,15 +1,13 @@
 /* Implements <voxelizer/gl.h>. Regions are voxelized as usual, and their bricks and colours are joined on the
  * GPU. The joined bricks are then ranked as one region that covers the grid. */
-#include "voxelize/gl/backend.h"
-#include "voxelize/gl/state.h"
+#include "voxelize/gl/engine.h"
 #include "voxelize/region_walk.h"
 
 #include <inttypes.h>
 #include <shader_sources.h>
-#include <stdlib.h>
 
 struct vxl_gl {
-    vxl_gl_backend inner;
+    vxl_engine engine;
     const vxl_gl_voxels *ranked; /* the voxels whose 64-tree the engine still holds */
 };
 
@@ -19,12 +17,27 @@ struct vxl_gl_voxels {
     vxl_buffer bricks, colours, list;
 };
 
+static vxl_status set_scene(vxl_context *context, vxl_backend *backend, const vxl_placement *placement) {
+    vxl_engine *engine = (vxl_engine *)backend;
+    engine->device.context = context;
+    engine->placement = placement;
+    return vxl_engine_set_scene(engine);
+}
+
+static vxl_status next(vxl_context *context, vxl_backend *backend, vxl_chunk *counts, double *done) {
+    (void)context;
+    VXL_TRY(vxl_engine_voxelize((vxl_engine *)backend));
+    *counts = ((vxl_engine *)backend)->chunk;
+    *done = 1;
+    return VXL_OK;
+}
+
 vxl_status vxl_gl_create(vxl_context *context, vxl_gl_loader loader, vxl_gl **gl) {
+    static const vxl_backend_calls calls = {.set_scene = set_scene, .next = next}; /* nothing is read back */
     VXL_REQUIRE_TO_CREATE(context, gl, loader);
-    *gl = calloc(1, sizeof **gl);
-    if (!*gl)
-        return VXL_OUT_OF_MEMORY(context);
-    const vxl_status status = vxl_gl_backend_open(context, loader, &(*gl)->inner);
+    VXL_TRY(VXL_ALLOCATE(context, *gl, 1));
+    (*gl)->engine.backend.calls = &calls;
+    const vxl_status status = vxl_device_open(context, loader, &(*gl)->engine.device);
     if (status != VXL_OK) {
         vxl_gl_destroy(*gl);
         *gl = NULL;
@@ -34,14 +47,14 @@ vxl_status vxl_gl_create(vxl_context *context, vxl_gl_loader loader, vxl_gl **gl
 
 void vxl_gl_destroy(vxl_gl *gl) {
     if (gl)
-        gl->inner.backend.calls->destroy(&gl->inner.backend);
+        vxl_engine_close(&gl->engine);
     free(gl);
 }
 
 void vxl_gl_voxels_destroy(vxl_gl *gl, vxl_gl_voxels *voxels) {
     if (!gl || !voxels)
         return;
-    vxl_device *device = &gl->inner.engine.device;
+    vxl_device *device = &gl->engine.device;
     vxl_buffer_free(device, &voxels->bricks);
     vxl_buffer_free(device, &voxels->colours);
     vxl_buffer_free(device, &voxels->list);
@@ -150,14 +163,12 @@ vxl_status vxl_gl_voxelize(vxl_context *context, vxl_gl *gl, const vxl_scene *sc
     if (spec.shape.solid != VXL_SOLID_NONE)
         return VXL_FAIL(context, VXL_ERROR_ARGUMENT,
                         "a solid is filled on the host; use vxl_voxelize(), and upload its octree's nodes");
-    *voxels = calloc(1, sizeof **voxels);
-    if (!*voxels)
-        return VXL_OUT_OF_MEMORY(context);
-    vxl_engine *engine = &gl->inner.engine;
+    VXL_TRY(VXL_ALLOCATE(context, *voxels, 1));
+    vxl_engine *engine = &gl->engine;
     vxl_gl_state state;
     vxl_gl_state_save(&engine->device.gl, &state);
     vxl_region_walk walk;
-    vxl_status status = vxl_region_walk_begin(context, &gl->inner.backend, &spec, &walk);
+    vxl_status status = vxl_region_walk_begin(context, &engine->backend, &spec, &walk);
     if (status == VXL_OK)
         status = collect(engine, &walk, *voxels);
     vxl_region_walk_end(&walk);
@@ -193,7 +204,7 @@ static vxl_status check_destination(vxl_device *device, GLuint buffer, uint64_t 
 
 /* The nodes are built in our buffer and copied on the GPU, which frees the caller from binding alignment. */
 static vxl_status build_into(vxl_gl *gl, const vxl_gl_voxels *voxels, GLuint buffer, uint64_t offset) {
-    vxl_engine *engine = &gl->inner.engine;
+    vxl_engine *engine = &gl->engine;
     const uint64_t bytes = vxl_node_bytes(&voxels->counts);
     VXL_TRY(check_destination(&engine->device, buffer, offset, bytes));
     if (gl->ranked != voxels && voxels->counts.voxels > 0)
@@ -208,7 +219,7 @@ static vxl_status build_into(vxl_gl *gl, const vxl_gl_voxels *voxels, GLuint buf
 vxl_status vxl_gl_build_octree(vxl_context *context, vxl_gl *gl, const vxl_gl_voxels *voxels, uint32_t buffer,
                                uint64_t offset) {
     VXL_REQUIRE(context, gl && voxels);
-    vxl_engine *engine = &gl->inner.engine;
+    vxl_engine *engine = &gl->engine;
     engine->device.context = context;
     vxl_gl_state state;
     vxl_gl_state_save(&engine->device.gl, &state);

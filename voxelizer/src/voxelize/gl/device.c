@@ -30,7 +30,6 @@ vxl_status vxl_device_open(vxl_context *context, vxl_gl_loader loader, vxl_devic
         return VXL_FAIL(context, VXL_ERROR_DEVICE, "the OpenGL context was lost");
     snprintf(device->name, sizeof device->name, "%s", renderer);
     device->is_software = vxl_is_software_renderer(renderer);
-    device->dispatch_elements = device->is_software ? ELEMENTS_PER_SOFTWARE_DISPATCH : ELEMENTS_PER_DISPATCH;
     GLint64 binding_limit = 0;
     gl->GetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &binding_limit);
     device->binding_limit = vxl_min_size((size_t)binding_limit, INT32_MAX);
@@ -83,12 +82,14 @@ static vxl_status compile(vxl_device *device, vxl_shader which, struct vxl_progr
     return status;
 }
 
-/* No invocation waits for another's writes, so a device may overlap these. */
+/* No invocation waits for another's writes, so a device may overlap these. A job can be cancelled
+ * between them. */
 static vxl_status dispatch(vxl_device *device, uint32_t elements) {
     const GladGLContext *gl = &device->gl;
-    for (uint32_t first = 0; first < elements; first += device->dispatch_elements) {
+    const uint32_t most = device->is_software ? ELEMENTS_PER_SOFTWARE_DISPATCH : ELEMENTS_PER_DISPATCH;
+    for (uint32_t first = 0; first < elements; first += most) {
         VXL_TRY(vxl_poll(device->context));
-        const uint32_t count = (uint32_t)vxl_min_size(elements - first, device->dispatch_elements);
+        const uint32_t count = (uint32_t)vxl_min_size(elements - first, most);
         if (first > 0)
             gl->Flush();
         gl->Uniform2ui(0, first, first + count);

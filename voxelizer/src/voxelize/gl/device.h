@@ -25,10 +25,9 @@ typedef struct vxl_device {
     GladGLContext gl;
     char name[256];
     bool is_software;
-    vxl_context *context;       /* for messages */
-    size_t buffer_limit;        /* no buffer grows past it */
-    size_t binding_limit;       /* the driver's */
-    uint32_t dispatch_elements; /* a job can be cancelled between dispatches */
+    vxl_context *context; /* for messages */
+    size_t buffer_limit;  /* no buffer grows past it */
+    size_t binding_limit; /* the driver's */
     struct vxl_program {
         const unsigned char *source; /* NULL in the entries that are still free */
         GLuint name;
@@ -62,3 +61,19 @@ vxl_status vxl_buffer_upload(vxl_device *device, vxl_buffer *buffer, uint64_t by
 vxl_status vxl_buffer_read(vxl_device *device, const vxl_buffer *buffer, size_t offset, size_t bytes,
                            void *data);
 void vxl_buffer_free(vxl_device *device, vxl_buffer *buffer);
+
+enum { VXL_UNPACK_SETTINGS = 7 };
+
+/* The caller's GL state, set aside while we work in their context. <voxelizer/gl.h> lists it. */
+typedef struct vxl_gl_state {
+    GLint program, storage_buffer, active_texture, texture, sampler, unpack_buffer;
+    struct {
+        GLint buffer;
+        GLint64 start, size;
+    } bindings[VXL_PASS_BUFFERS];
+    GLint unpack[VXL_UNPACK_SETTINGS];
+} vxl_gl_state;
+
+/* state.c. The first saves the state, sets it to its defaults, and discards pending errors. */
+void vxl_gl_state_save(const GladGLContext *gl, vxl_gl_state *state);
+void vxl_gl_state_restore(const GladGLContext *gl, const vxl_gl_state *state);

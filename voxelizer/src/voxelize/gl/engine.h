@@ -29,6 +29,7 @@ typedef struct vxl_tree64_level {
 
 /* Buffers are kept from one region to the next, and only grow. */
 typedef struct vxl_engine {
+    vxl_backend backend; /* its calls depend on whose GL context this is */
     vxl_device device;
     const vxl_placement *placement;
     GLuint texel_store;
@@ -46,11 +47,8 @@ typedef struct vxl_engine {
     bool has_ids;             /* the batches have ids */
     vxl_tree64_level tree64[VXL_MAX_TREE64_DEPTH];
     vxl_buffer waiting, counters, sums, colours, ids, bricks, nodes;
-
-    VXL_LIST(vxl_triangle_shape) staged_shapes;
-    VXL_LIST(vxl_triangle_shading) staged_shadings;
-    VXL_LIST(vxl_alpha_test) staged_alpha_tests;
-    vxl_value_list staged_ids;
+    vxl_triangle_arrays staged; /* one batch, on its way to the device */
+    vxl_surface_chunk read_back;
 } vxl_engine;
 
 static inline uint32_t vxl_tree64_depth(const vxl_cube *cube) {
@@ -60,6 +58,13 @@ static inline uint32_t vxl_tree64_depth(const vxl_cube *cube) {
 static inline uint32_t vxl_last_brick(const vxl_cube *cube) {
     return ((1U << cube->levels) - 1) >> VXL_BRICK_LEVELS;
 }
+
+/* engine.c. These do the work of a back end's calls, in the GL context that is current. A whole region
+ * becomes one chunk. `placement` must be set for the first. The last does not free the struct itself. */
+vxl_status vxl_engine_set_scene(vxl_engine *engine);
+vxl_status vxl_engine_voxelize(vxl_engine *engine);
+vxl_status vxl_engine_read(vxl_engine *engine);
+void vxl_engine_close(vxl_engine *engine);
 
 /* rasterize.c. The first forgets the voxels held, and leaves one empty batch in use for the given cube. */
 vxl_status vxl_engine_reset(vxl_engine *engine, vxl_cube cube);
@@ -75,8 +80,9 @@ vxl_status vxl_engine_rank(vxl_engine *engine);
 vxl_status vxl_engine_build(vxl_engine *engine, const vxl_buffer *colours);
 /* Lists the 64-tree's bricks in `bricks`, as vxl_brick records. */
 vxl_status vxl_engine_pack(vxl_engine *engine);
-
-/* shade.c. The first uploads the scene's texels. The others fill `colours` and `ids`. */
-vxl_status vxl_engine_set_scene(vxl_engine *engine, const vxl_placement *placement);
-vxl_status vxl_engine_shade(vxl_engine *engine);
+/* Fills `ids` from the ids of the items' triangles. */
 vxl_status vxl_engine_label(vxl_engine *engine);
+
+/* shade.c. The second fills `colours`. */
+vxl_status vxl_engine_upload_texels(vxl_engine *engine);
+vxl_status vxl_engine_shade(vxl_engine *engine);

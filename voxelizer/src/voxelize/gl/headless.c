@@ -3,28 +3,23 @@
 #include "voxelize/gl/headless.h"
 
 #include "platform/library.h"
-#include "voxelize/gl/backend.h"
+#include "voxelize/gl/engine.h"
 
 #include <egl_context.h>
 #include <stdatomic.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <thread_pool.h>
 
 typedef struct headless {
-    vxl_backend backend;
-    vxl_pool pool;                             /* of one thread, in the background */
-    vxl_status (*task)(struct headless *self); /* the last one that was submitted */
+    vxl_engine engine; /* first, so that its address and its back end's are this struct's */
+    vxl_pool pool;     /* of one thread, in the background */
+    vxl_status (*task)(vxl_engine *engine); /* the last one that was submitted */
     vxl_status result;
     vxl_context thread_context; /* the caller is still using its own while the device starts */
     int wanted_device;
     bool started, has_reported_failure;
     vxl_egl egl;
-    vxl_gl_backend gl;
     atomic_bool cancelled; /* tells the running task to stop */
-    const vxl_placement *placement;
-    vxl_chunk counts; /* of the region that was started */
 } headless;
 
 static bool is_not_cancelled(void *user, vxl_stage stage, double fraction) {
@@ -36,13 +31,13 @@ static bool is_not_cancelled(void *user, vxl_stage stage, double fraction) {
 /* A display adapter with no 3D of its own, as in a virtual machine, passes for hardware in EGL's list. Mesa
  * then drives it in software. */
 static bool only_seems_hardware(const headless *self, int device) {
-    return device < self->egl.hardware_count && self->gl.engine.device.is_software;
+    return device < self->egl.hardware_count && self->engine.device.is_software;
 }
 
 static bool try_device(headless *self, int device) {
     self->started =
         vxl_egl_enter(&self->egl, device) &&
-        vxl_gl_backend_open(&self->thread_context, self->egl.get_proc_address, &self->gl) == VXL_OK &&
+        vxl_device_open(&self->thread_context, self->egl.get_proc_address, &self->engine.device) == VXL_OK &&
         (device == self->wanted_device || !only_seems_hardware(self, device));
     if (!self->started)
         vxl_egl_leave(&self->egl);
@@ -65,35 +60,29 @@ static bool load_egl(vxl_egl *egl) {
            vxl_egl_load(egl, find);
 }
 
-static vxl_status no_device(vxl_context *context) {
-    return VXL_FAIL(
-        context, VXL_ERROR_DEVICE,
-        "found no device with OpenGL 4.5 through EGL; install your GPU's driver, or Mesa's software "
-        "one (Debian and Ubuntu: libegl1 libegl-mesa0 libgl1-mesa-dri), or use " VXL_NAME("device=cpu"));
-}
-
-static vxl_status start_on_thread(headless *self) {
-    if (!load_egl(&self->egl))
-        return no_device(&self->thread_context);
-    for (int device = 0; device < self->egl.device_count; device++) {
+static vxl_status start_on_thread(vxl_engine *engine) {
+    headless *self = (headless *)engine;
+    const bool has_egl = load_egl(&self->egl);
+    for (int device = 0; has_egl && device < self->egl.device_count; device++) {
         if (is_wanted(self, device) && try_device(self, device))
             return VXL_OK;
     }
     if (self->egl.lacked_memory)
         return VXL_FAIL(&self->thread_context, VXL_ERROR_MEMORY,
                         "the GPU has no memory for an OpenGL context");
-    if (self->wanted_device < 0)
-        return no_device(&self->thread_context);
+    if (!has_egl || self->wanted_device < 0)
+        return VXL_FAIL(&self->thread_context, VXL_ERROR_DEVICE,
+                        "found no device with OpenGL 4.5 through EGL; install your GPU's driver, or Mesa's "
+                        "software one (Debian and Ubuntu: libegl1 libegl-mesa0 libgl1-mesa-dri), or "
+                        "use " VXL_NAME("device=cpu"));
     return VXL_FAIL(&self->thread_context, VXL_ERROR_DEVICE,
                     "there is no device gpu:%d with OpenGL 4.5; " VXL_NAME("listDevices") " lists them",
                     self->wanted_device);
 }
 
-static vxl_status stop_on_thread(headless *self) {
-    if (!self->started)
-        return VXL_OK;
-    self->gl.backend.calls->destroy(&self->gl.backend);
-    vxl_egl_leave(&self->egl);
+static vxl_status stop_on_thread(vxl_engine *engine) {
+    vxl_engine_close(engine);
+    vxl_egl_leave(&((headless *)engine)->egl);
     return VXL_OK;
 }
 
@@ -101,18 +90,19 @@ static vxl_status run_task(void *argument, size_t number, const vxl_pool_thread 
     (void)number;
     (void)thread;
     headless *self = argument;
-    self->result = self->task(self);
+    self->result = self->task(&self->engine);
     return VXL_OK; /* a failed task must not end the thread */
 }
 
 /* Waits for the task before, but not for this one. */
-static void submit(headless *self, vxl_status (*task)(headless *self)) {
+static void submit(headless *self, vxl_status (*task)(vxl_engine *engine)) {
     vxl_pool_finish(&self->pool);
     self->task = task;
     vxl_pool_allow(&self->pool, 1);
 }
 
-static void abandon_task(headless *self) {
+static void stop(vxl_backend *backend) {
+    headless *self = (headless *)backend;
     atomic_store(&self->cancelled, true);
     vxl_pool_finish(&self->pool);
     atomic_store(&self->cancelled, false);
@@ -124,7 +114,7 @@ static vxl_status await(vxl_context *context, headless *self) {
     while (polled == VXL_OK && vxl_pool_step(&self->pool, self->pool.allowed, VXL_POLL_SECONDS))
         polled = vxl_poll(context);
     if (polled != VXL_OK) {
-        abandon_task(self);
+        stop(&self->engine.backend);
         return polled;
     }
     return self->result == VXL_OK ? VXL_OK
@@ -139,64 +129,42 @@ static vxl_status ready(vxl_context *context, vxl_backend *backend) {
     self->has_reported_failure = !self->started;
     if (!self->started)
         return await(context, self);
-    backend->name = self->gl.backend.name;
+    backend->name = self->engine.device.name;
     return VXL_OK;
-}
-
-static vxl_status set_scene_on_thread(headless *self) {
-    return self->gl.backend.calls->set_scene(&self->thread_context, &self->gl.backend, self->placement);
 }
 
 static vxl_status set_scene(vxl_context *context, vxl_backend *backend, const vxl_placement *placement) {
     headless *self = (headless *)backend;
-    vxl_pool_finish(&self->pool);
-    self->placement = placement;
-    submit(self, set_scene_on_thread);
-    VXL_TRY(await(context, self));
-    const vxl_backend *gl = &self->gl.backend;
-    backend->region_voxels = gl->region_voxels;
-    backend->region_triangles = gl->region_triangles;
-    return VXL_OK;
+    VXL_TRY(ready(context, backend));
+    self->engine.placement = placement;
+    submit(self, vxl_engine_set_scene);
+    return await(context, self);
 }
 
-static vxl_status voxelize_on_thread(headless *self) {
-    double done = 0;
-    return self->gl.backend.calls->next(&self->thread_context, &self->gl.backend, &self->counts, &done);
-}
-
-static void start(vxl_backend *backend, const vxl_region *region, vxl_detail detail) {
-    headless *self = (headless *)backend;
-    self->gl.backend.calls->start(&self->gl.backend, region, detail);
-    submit(self, voxelize_on_thread);
+static void start(vxl_backend *backend) {
+    submit((headless *)backend, vxl_engine_voxelize);
 }
 
 static vxl_status next(vxl_context *context, vxl_backend *backend, vxl_chunk *counts, double *done) {
     headless *self = (headless *)backend;
     VXL_TRY(await(context, self));
-    *counts = self->counts;
+    *counts = self->engine.chunk;
     *done = 1;
     return VXL_OK;
 }
 
-static void stop(vxl_backend *backend) {
-    abandon_task((headless *)backend);
-}
-
-static vxl_status read_on_thread(headless *self) {
-    const vxl_surface_chunk *surface = NULL;
-    return self->gl.backend.calls->read(&self->thread_context, &self->gl.backend, &surface);
-}
-
 static vxl_status read_chunk(vxl_context *context, vxl_backend *backend, const vxl_surface_chunk **surface) {
     headless *self = (headless *)backend;
-    *surface = &self->gl.read_back;
-    submit(self, read_on_thread);
+    *surface = &self->engine.read_back;
+    submit(self, vxl_engine_read);
     return await(context, self);
 }
 
 static void destroy(vxl_backend *backend) {
     headless *self = (headless *)backend;
-    submit(self, stop_on_thread);
+    vxl_pool_finish(&self->pool);
+    if (self->started)
+        submit(self, stop_on_thread);
     vxl_pool_finish(&self->pool);
     vxl_pool_stop(&self->pool);
     free(self);
@@ -204,10 +172,9 @@ static void destroy(vxl_backend *backend) {
 
 vxl_status vxl_headless_start(vxl_context *context, int device, vxl_backend **backend) {
     static const vxl_backend_calls calls = {ready, set_scene, start, next, stop, read_chunk, destroy};
-    headless *self = calloc(1, sizeof *self);
-    if (!self)
-        return VXL_OUT_OF_MEMORY(context);
-    self->backend.calls = &calls;
+    headless *self = NULL;
+    VXL_TRY(VXL_ALLOCATE(context, self, 1));
+    self->engine.backend.calls = &calls;
     self->thread_context.budget = context->budget;
     self->thread_context.progress = is_not_cancelled;
     self->thread_context.user = self;
@@ -220,7 +187,7 @@ vxl_status vxl_headless_start(vxl_context *context, int device, vxl_backend **ba
         return VXL_FAIL(context, VXL_ERROR_MEMORY, "cannot start a thread");
     }
     submit(self, start_on_thread);
-    *backend = &self->backend;
+    *backend = &self->engine.backend;
     return VXL_OK;
 }
 

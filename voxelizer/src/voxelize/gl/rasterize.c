@@ -140,16 +140,10 @@ static vxl_status upload_triangles(vxl_device *device, vxl_gl_batch *batch, vxl_
 
 vxl_status vxl_engine_rasterize(vxl_engine *engine, const vxl_region *region) {
     vxl_device *device = &engine->device;
-    const bool shaded = engine->is_shaded;
     const size_t capacity = vxl_min_size(engine->batch_triangles, region->triangles + VXL_MAX_SUBTRIANGLES);
-    VXL_TRY(VXL_RESERVE(device->context, engine->staged_shapes, capacity));
-    VXL_TRY(VXL_RESERVE(device->context, engine->staged_shadings, shaded ? capacity : 0));
-    const bool alpha_tested = engine->placement->has_alpha_tests;
-    VXL_TRY(VXL_RESERVE(device->context, engine->staged_alpha_tests, alpha_tested ? capacity : 0));
-    VXL_TRY(VXL_RESERVE(device->context, engine->staged_ids, engine->has_ids ? capacity : 0));
-    const vxl_triangle_arrays staged = {engine->staged_shapes.at, shaded ? engine->staged_shadings.at : NULL,
-                                        alpha_tested ? engine->staged_alpha_tests.at : NULL,
-                                        engine->has_ids ? engine->staged_ids.at : NULL};
+    vxl_triangle_arrays staged = engine->staged;
+    staged.shadings = engine->is_shaded ? staged.shadings : NULL;
+    staged.ids = engine->has_ids ? staged.ids : NULL;
     VXL_TRY(clear_dense_level(engine, likely_items(region)));
 
     vxl_triangle_cursor cursor =

@@ -1,4 +1,4 @@
-/* Uploads the scene's texels, and runs the passes that give each voxel its colour and its id. */
+/* Uploads the scene's texels, and runs the passes that give each voxel its colour. */
 #include "voxelize/gl/engine.h"
 
 #include <shader_sources.h>
@@ -30,9 +30,9 @@ static vxl_status create_store(vxl_engine *engine, size_t rows) {
     return vxl_device_check(&engine->device);
 }
 
-vxl_status vxl_engine_set_scene(vxl_engine *engine, const vxl_placement *placement) {
+vxl_status vxl_engine_upload_texels(vxl_engine *engine) {
     const GladGLContext *gl = &engine->device.gl;
-    engine->placement = placement;
+    const vxl_placement *placement = engine->placement;
     gl->DeleteTextures(1, &engine->texel_store);
     engine->texel_store = 0;
     const size_t count = placement->scene->texels.count;
@@ -89,20 +89,4 @@ vxl_status vxl_engine_shade(vxl_engine *engine) {
                                  .value_count = 1,
                                  {first_clear_word}};
     return vxl_device_run(device, &resolve);
-}
-
-vxl_status vxl_engine_label(vxl_engine *engine) {
-    assert(engine->has_ids);
-    const vxl_tree64_level *bricks = &engine->tree64[0];
-    VXL_TRY(vxl_buffer_fill(&engine->device, &engine->ids, (uint64_t)bricks->children * sizeof(vxl_voxel_ids),
-                            UINT32_MAX));
-    for (size_t i = 0; i < engine->batches_in_use; i++) {
-        const vxl_gl_batch *batch = &engine->batches.at[i];
-        const vxl_gl_pass pass = {
-            VXL_SHADER(label),
-            batch->item_count,
-            {&batch->ids, &batch->items, &batch->cube_indices, &bricks->cubes, &engine->ids}};
-        VXL_TRY(vxl_device_run(&engine->device, &pass));
-    }
-    return VXL_OK;
 }

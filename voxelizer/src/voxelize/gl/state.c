@@ -1,5 +1,5 @@
 /* Saves and restores the GL state that the passes change. */
-#include "voxelize/gl/state.h"
+#include "voxelize/gl/device.h"
 
 #include <gl_driver.h>
 

@@ -1,45 +1,37 @@
-/* Builds the 64-tree over a region's items, and makes counts, octree nodes and the list of bricks from it. */
+/* Builds the 64-tree over a region's items, and makes counts, octree nodes, bricks and ids from it. */
 #include "voxelize/gl/engine.h"
 
 #include <shader_sources.h>
 
-enum { MAX_SCAN_ROWS = 8, BEFORE_OFFSET = 16 }; /* the offset of `before` in the shaders' Cube */
+enum { BEFORE_OFFSET = 16 }; /* the offset of `before` in the shaders' Cube */
 
 static uint32_t slices_in(uint32_t count) {
     return (count + VXL_SCAN_SLICE - 1) / VXL_SCAN_SLICE;
 }
 
-/* The rows of a prefix sum. The cubes are row 0, and each further row holds the sums of the slices of the one
- * before, down to a single total at starts[count]. */
-typedef struct scan_rows {
-    uint32_t starts[MAX_SCAN_ROWS + 1];
-    uint32_t count;
-} scan_rows;
-
-static scan_rows rows_for(uint32_t cubes) {
-    scan_rows rows = {0};
-    uint32_t length = cubes;
-    do {
-        rows.starts[rows.count + 1] = rows.starts[rows.count] + length;
-        rows.count++;
-        length = slices_in(length);
-    } while (length > 1);
-    return rows;
+/* A prefix sum works in rows. The cubes are the first, and each further row holds the sums of the slices of
+ * the one before, down to a single total. This gives the index of that total. */
+static uint32_t total_after(uint32_t length) {
+    return length + (slices_in(length) > 1 ? total_after(slices_in(length)) : 0);
 }
 
-/* Runs the prefix sum up the rows and down again, and reads the level's totals. */
-static vxl_status scan(vxl_device *device, vxl_tree64_level *level, const scan_rows *rows) {
-    for (uint32_t step = 0; step < 2 * rows->count; step++) {
-        const bool going_down = step >= rows->count;
-        const uint32_t *row = &rows->starts[going_down ? 2 * rows->count - 1 - step : step];
-        const vxl_gl_pass pass = {
-            VXL_SHADER(scan), slices_in(row[1] - row[0]), {&level->cubes}, 3, {row[0], row[1], going_down}};
-        VXL_TRY(vxl_device_run(device, &pass));
-    }
+/* Sums a row's slices, scans those sums, and spreads them back over the row. */
+static vxl_status scan_row(vxl_device *device, const vxl_buffer *cubes, uint32_t first, uint32_t length) {
+    const uint32_t end = first + length;
+    const vxl_gl_pass up = {VXL_SHADER(scan), slices_in(length), {cubes}, 3, {first, end, false}};
+    const vxl_gl_pass down = {VXL_SHADER(scan), slices_in(length), {cubes}, 3, {first, end, true}};
+    VXL_TRY(vxl_device_run(device, &up));
+    if (slices_in(length) > 1)
+        VXL_TRY(scan_row(device, cubes, end, slices_in(length)));
+    return vxl_device_run(device, &down);
+}
+
+/* Runs the prefix sum over the level's cubes, and reads its totals. */
+static vxl_status scan(vxl_device *device, vxl_tree64_level *level) {
+    VXL_TRY(scan_row(device, &level->cubes, 0, level->cube_count));
+    const size_t offset = (size_t)total_after(level->cube_count) * VXL_CUBE_BYTES + BEFORE_OFFSET;
     uint32_t totals[3];
-    VXL_TRY(vxl_buffer_read(device, &level->cubes,
-                            (size_t)rows->starts[rows->count] * VXL_CUBE_BYTES + BEFORE_OFFSET, sizeof totals,
-                            totals));
+    VXL_TRY(vxl_buffer_read(device, &level->cubes, offset, sizeof totals, totals));
     level->children = totals[0];
     level->octants = totals[1];
     level->shared = totals[2];
@@ -51,15 +43,11 @@ vxl_status vxl_engine_self_test(vxl_engine *engine) {
     if (engine->has_passed_self_test)
         return VXL_OK;
     const uint32_t cube_and_total[2][VXL_CUBE_BYTES / sizeof(uint32_t)] = {{0xFF, 0x0301, 0x1F}};
-    const scan_rows rows = rows_for(1);
-    vxl_tree64_level trial = {0};
-    vxl_status status =
-        vxl_buffer_upload(&engine->device, &trial.cubes, sizeof cube_and_total, cube_and_total);
-    if (status == VXL_OK)
-        status = scan(&engine->device, &trial, &rows);
-    vxl_buffer_free(&engine->device, &trial.cubes);
-    VXL_TRY(status);
-    engine->has_passed_self_test = trial.children == 11 && trial.octants == 3 && trial.shared == 5;
+    vxl_tree64_level *trial = &engine->tree64[0];
+    trial->cube_count = 1;
+    VXL_TRY(vxl_buffer_upload(&engine->device, &trial->cubes, sizeof cube_and_total, cube_and_total));
+    VXL_TRY(scan(&engine->device, trial));
+    engine->has_passed_self_test = trial->children == 11 && trial->octants == 3 && trial->shared == 5;
     if (!engine->has_passed_self_test)
         return VXL_FAIL(engine->device.context, VXL_ERROR_DEVICE,
                         "the OpenGL driver of %s accepts compute shaders but does not run them (check the "
@@ -114,13 +102,12 @@ static vxl_status rank_level(vxl_engine *engine, uint32_t index, uint32_t cube_c
     *level = (vxl_tree64_level){.cubes = level->cubes, .cube_count = cube_count};
     if (cube_count == 0)
         return VXL_OK;
-    const scan_rows rows = rows_for(cube_count);
     VXL_TRY(vxl_buffer_fill(&engine->device, &level->cubes,
-                            ((uint64_t)rows.starts[rows.count] + 1) * VXL_CUBE_BYTES, 0));
+                            ((uint64_t)total_after(cube_count) + 1) * VXL_CUBE_BYTES, 0));
     const bool is_from_dense_cubes = engine->dense_level != 0 && index >= engine->dense_level;
     for (size_t i = 0; i < (is_from_dense_cubes ? 1 : engine->batches_in_use); i++)
         VXL_TRY(mark(engine, index, is_from_dense_cubes ? &engine->dense_cubes : &engine->batches.at[i]));
-    return scan(&engine->device, level, &rows);
+    return scan(&engine->device, level);
 }
 
 vxl_status vxl_engine_rank(vxl_engine *engine) {
@@ -161,16 +148,28 @@ vxl_status vxl_engine_build(vxl_engine *engine, const vxl_buffer *colours) {
     return VXL_OK;
 }
 
-vxl_status vxl_engine_pack(vxl_engine *engine) {
-    const vxl_tree64_level *bricks = &engine->tree64[0];
-    VXL_TRY(vxl_buffer_reserve(&engine->device, &engine->bricks, bricks->cube_count * sizeof(vxl_brick), 0));
+/* Runs pack.comp or label.comp, which take each item to its brick. */
+static vxl_status run_on_items(vxl_engine *engine, vxl_shader shader, const vxl_buffer *out) {
     for (size_t i = 0; i < engine->batches_in_use; i++) {
         const vxl_gl_batch *batch = &engine->batches.at[i];
         const vxl_gl_pass pass = {
-            .shader = VXL_SHADER(pack),
-            .elements = batch->item_count,
-            .buffers = {&batch->items, &batch->cube_indices, &bricks->cubes, &engine->bricks}};
+            shader,
+            batch->item_count,
+            {&batch->items, &batch->cube_indices, &engine->tree64[0].cubes, out, &batch->ids}};
         VXL_TRY(vxl_device_run(&engine->device, &pass));
     }
     return VXL_OK;
+}
+
+vxl_status vxl_engine_pack(vxl_engine *engine) {
+    const uint64_t bytes = engine->tree64[0].cube_count * sizeof(vxl_brick);
+    VXL_TRY(vxl_buffer_reserve(&engine->device, &engine->bricks, bytes, 0));
+    return run_on_items(engine, VXL_SHADER(pack), &engine->bricks);
+}
+
+vxl_status vxl_engine_label(vxl_engine *engine) {
+    assert(engine->has_ids);
+    const uint64_t bytes = engine->chunk.voxels * sizeof(vxl_voxel_ids);
+    VXL_TRY(vxl_buffer_fill(&engine->device, &engine->ids, bytes, UINT32_MAX));
+    return run_on_items(engine, VXL_SHADER(label), &engine->ids);
 }

@@ -17,7 +17,7 @@ static inline triangle_batch empty_batch(const vxl_chunk_task *task, const vxl_t
     triangle_batch made = {vxl_cursor_over_spans(task->plan->placement, NULL, 0), task, target,
                            task->scratch->triangles};
     made.arrays.shadings = shaded ? made.arrays.shadings : NULL;
-    made.arrays.ids = task->plan->placement->has_ids ? made.arrays.ids : NULL;
+    made.arrays.ids = task->detail == VXL_VOXELS ? made.arrays.ids : NULL;
     return made;
 }
 
@@ -45,8 +45,7 @@ static inline void prepare_more(triangle_batch *batch) {
         const vxl_triangle_arrays rest = {all.shapes + done, all.shadings ? all.shadings + done : NULL,
                                           all.alpha_tests ? all.alpha_tests + done : NULL,
                                           all.ids ? all.ids + done : NULL};
-        done +=
-            vxl_prepare_triangles(&batch->cursor, batch->task->plan->kernels->snap, capacity - done, rest);
+        done += vxl_prepare_triangles(&batch->cursor, vxl_snap_ordinary, capacity - done, rest);
     } while (!vxl_cursor_has_face(&batch->cursor) && has_face(batch));
     memset(all.shapes + done, 0, LANES * sizeof *all.shapes); /* pads the last group of lanes */
     batch->end = 0;

@@ -158,14 +158,6 @@ static bool may_fit_one_batch(const vxl_chunk_task *task) {
     return triangles + VXL_MAX_SUBTRIANGLES <= task->plan->batch_triangles;
 }
 
-static vxl_status mark_cells(triangle_batch *triangles, bool shaded, size_t *batches) {
-    for (*batches = 0; rasterize_batch(triangles); ++*batches) {
-        (shaded ? mark_batch_for_colour : mark_batch)(triangles);
-        VXL_TRY(vxl_check_cancelled(triangles->task->thread));
-    }
-    return VXL_OK;
-}
-
 static vxl_status voxelize_chunk(const vxl_chunk_task *task) {
     const vxl_placement *placement = task->plan->placement;
     assert(task->cube.levels <= task->plan->levels);
@@ -182,7 +174,11 @@ static vxl_status voxelize_chunk(const vxl_chunk_task *task) {
     const bool shaded = task->detail == VXL_VOXELS && !placement->uniform_colour;
     triangle_batch triangles = empty_batch(task, &target, shaded && may_fit_one_batch(task));
     size_t batches = 0;
-    vxl_status status = mark_cells(&triangles, shaded, &batches);
+    vxl_status status = VXL_OK;
+    for (; status == VXL_OK && rasterize_batch(&triangles); batches++) {
+        (shaded ? mark_batch_for_colour : mark_batch)(&triangles);
+        status = vxl_check_cancelled(task->thread);
+    }
     const size_t bricks = number_bricks(task);
     if (status == VXL_OK)
         status = list_bricks(task, bricks);
