@@ -252,6 +252,9 @@ TEST(counts_take_64_bits_and_an_endless_dag_is_refused) {
     assert_ok(
         vxl_voxels_read_dense(context, voxels, 0, (uint32_t[]){32767, 32767, 32767, 2, 2, 2}, NULL, values));
     assert_memory_equal(values, ((uint32_t[8]){[0] = RED, [7] = GREY}), sizeof values);
+    /* With no array to fill, these must not go through all the cells. */
+    assert_ok(vxl_voxels_read_dense(context, voxels, 0, NULL, NULL, NULL));
+    assert_ok(vxl_voxels_read_sparse(context, voxels, 0, 0, vxl_voxels_count(voxels), NULL, NULL));
     vxl_voxels_destroy(voxels);
 
     vxl_octree *endless = endless_tree((uint32_t[8]){RED});
@@ -507,6 +510,12 @@ TEST(a_wrong_description_is_named) {
                    .channels = &(vxl_array){&(uint32_t){0xFF000000}},
                    .channel_count = 1},
                   "opaque is 127"},
+                 {{.size = {1, 1, 1},
+                   .filled = {cell},
+                   .channels = &(vxl_array){(uint8_t[]){10, 20, 30}, VXL_TYPE_UINT8, 3},
+                   .channel_count = 1},
+                  "0xBBGGRR"},
+                 {{.size = {4, 4, 4}, .voxel_size = 1, .metres_per_unit = -1}, "negative unit"},
                  {{.size = {4, 4, 4}, .channels = (vxl_array[40]){[39] = {cell}}, .channel_count = 40},
                   "newer library"},
                  {{.size = {4, 4, 4}, .names = &(vxl_named_id){1, 0, "a"}, .name_count = 1}, "id channel"},

@@ -10,23 +10,23 @@
  *   may be named for what it returns.
  * - Pointers that you pass are not kept after the call, but for a context's callbacks, `user` and
  *   `spellings`.
- * - One thread at a time uses a context; separate contexts are independent. Scenes, voxel lists and octrees
+ * - One thread at a time uses a context; separate contexts are independent. Scenes, volumes and octrees
  *   outlive their context, and any number of threads may read them at once.
  * - Destroying NULL does nothing. */
-#ifndef VOXELIZER_CONTEXT_H
-#define VOXELIZER_CONTEXT_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
 
-#if defined(VXL_EXPORT_SYMBOLS)
+/* Marks a public function. The library is C, so only its callers are ever C++. */
+#if defined(__cplusplus)
+#define VXL_API extern "C"
+#elif defined(VXL_EXPORT_SYMBOLS) && defined(_WIN32)
+#define VXL_API __declspec(dllexport)
+#elif defined(VXL_EXPORT_SYMBOLS)
 #define VXL_API __attribute__((visibility("default")))
 #else
 #define VXL_API
-#endif
-
-#ifdef __cplusplus
-extern "C" {
 #endif
 
 typedef enum vxl_status {
@@ -84,7 +84,7 @@ typedef struct vxl_context_options {
     vxl_progress_fn progress;
     void *user;
     /* Caps a job's working set, in bytes: all but the scene, a solid's welded copy of it, the GL driver, a
-     * DAG, and a voxel list or an octree that you ask to have in memory. On a GPU it cannot cover the
+     * DAG, and a volume or an octree that you ask to have in memory. On a GPU it cannot cover the
      * triangles of one block of 4x4x4 cells. By default it is 1 GiB and a little for each triangle, of which
      * a job takes only what it needs. Neither this nor `threads` changes a result. */
     uint64_t memory;
@@ -111,8 +111,3 @@ typedef void (*vxl_device_fn)(void *user, const char *id, const char *name, bool
 /* Reports each GPU with OpenGL 4.5, the preferred one first, and then the CPU. `hardware` is false only for a
  * driver that emulates a GPU. */
 VXL_API vxl_status vxl_list_devices(vxl_context *context, vxl_device_fn visit, void *user);
-
-#ifdef __cplusplus
-}
-#endif
-#endif

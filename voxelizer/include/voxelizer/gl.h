@@ -10,14 +10,9 @@
  * unit; unit 0's sampler and 2D array texture; the pixel unpack buffer; and the unpack alignment, row length,
  * image height, skips and byte swap. These are not restored: pending glGetError() codes, subroutine uniforms
  * (as after any glUseProgram), and a current program that was already deleted. */
-#ifndef VOXELIZER_GL_H
-#define VOXELIZER_GL_H
+#pragma once
 
 #include <voxelizer/voxels.h>
-
-#ifdef __cplusplus
-extern "C" {
-#endif
 
 /* eglGetProcAddress and glfwGetProcAddress fit as they are. */
 typedef void (*vxl_gl_proc)(void);
@@ -42,7 +37,7 @@ typedef struct vxl_gl_voxels_info {
 VXL_API vxl_status vxl_gl_create(vxl_context *context, vxl_gl_loader loader, vxl_gl **gl);
 VXL_API void vxl_gl_destroy(vxl_gl *gl);
 
-/* VXL_ERROR_LIMIT if the list or the octree exceeds GL_MAX_SHADER_STORAGE_BLOCK_SIZE, or 2 GiB. `shape` may
+/* VXL_ERROR_LIMIT if the voxels or the octree exceed GL_MAX_SHADER_STORAGE_BLOCK_SIZE, or 2 GiB. `shape` may
  * be NULL, and cannot ask for a solid, which is filled on the host: use vxl_voxelize() for that. */
 VXL_API vxl_status vxl_gl_voxelize(vxl_context *context, vxl_gl *gl, const vxl_scene *scene,
                                    const vxl_grid *grid, const vxl_shape_options *shape,
@@ -61,8 +56,3 @@ VXL_API vxl_status vxl_gl_build_octree(vxl_context *context, vxl_gl *gl, const v
  * lines say how to use it. It binds nothing: you define `uint vxl_node(uint index)`. This call needs no
  * context. */
 VXL_API const char *vxl_gl_traversal_source(void);
-
-#ifdef __cplusplus
-}
-#endif
-#endif

@@ -4,15 +4,11 @@
  * x = i & 1, y = i >> 1 & 1, z = i >> 2. A node is 0 (empty), a parent (VXL_NODE_PARENT | the word index of
  * its first child), or a leaf: a colour, which fills the node's whole cube.
  *
- * A colour is sRGB with red in bits 0-7, green in 8-15, blue in 16-23 and alpha (1 to 127) in 24-30. */
-#ifndef VOXELIZER_OCTREE_H
-#define VOXELIZER_OCTREE_H
+ * A colour is sRGB with red in bits 0-7, green in 8-15, blue in 16-23 and alpha (1 to 127) in 24-30. A
+ * .svo from another tool may have an alpha of 0, which is kept as it is and means opaque. */
+#pragma once
 
 #include <voxelizer/context.h>
-
-#ifdef __cplusplus
-extern "C" {
-#endif
 
 #define VXL_NODE_PARENT 0x80000000U
 
@@ -135,8 +131,3 @@ VXL_API vxl_status vxl_octree_compare(vxl_context *context, const vxl_octree *a,
  * in linear light, and their lowest id. */
 VXL_API vxl_status vxl_octree_coarsen(vxl_context *context, const vxl_octree *octree, uint32_t level,
                                       vxl_octree **coarse);
-
-#ifdef __cplusplus
-}
-#endif
-#endif

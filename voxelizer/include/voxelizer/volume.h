@@ -1,15 +1,10 @@
 /* Volumes: the filled cells of a grid, which are its voxels, each with a 32-bit value in every channel.
  * A vxl_voxels is a volume in memory. It never changes, and it may be empty. A surface takes about 5 bytes a
  * voxel, and so does a voxelized solid for each voxel of its surface. vxl_voxelize() makes one of a scene. */
-#ifndef VOXELIZER_VOLUME_H
-#define VOXELIZER_VOLUME_H
+#pragma once
 
 #include <voxelizer/octree.h>
 #include <voxelizer/scene.h>
-
-#ifdef __cplusplus
-extern "C" {
-#endif
 
 typedef struct vxl_voxels vxl_voxels;
 
@@ -39,12 +34,11 @@ typedef struct vxl_voxels_info {
     uint64_t voxels;
     uint32_t channels; /* bit c is set if it has channel c */
     uint32_t name_count;
-    const vxl_named_id
-        *names; /* by rising id, for as long as the volume lives. An id need not have a name. */
+    const vxl_named_id *names; /* by rising id; they last as long as the volume. An id may have none. */
 } vxl_voxels_info;
 
-/* Give either `cells` or `filled`. Each array is UINT32, UINT16 or UINT8, but `filled` is UINT8 by default.
- */
+/* Give either `cells` or `filled`. Arrays are UINT32, UINT16 or UINT8, but `filled` is UINT8 by default and
+ * colours are always UINT32. */
 typedef struct vxl_voxels_desc {
     uint32_t struct_size;
     uint32_t size[3];                              /* each from 1 to 65,536 */
@@ -54,7 +48,7 @@ typedef struct vxl_voxels_desc {
     vxl_array filled; /* for every cell, in the order of vxl_voxels_read_dense(): not 0 if it is a voxel */
     /* Optional: an array for each channel from 0 on, with a value for each element of `cells` or `filled`.
      * One whose data is NULL is left out, and voxels without a colour are light grey. A colour's alpha of 0
-     * becomes opaque, so 0xBBGGRR will do. */
+     * becomes opaque, so 0xBBGGRR will do, and one above 127 is an error. */
     const vxl_array *channels;
     uint32_t channel_count;
     uint32_t name_count;
@@ -102,14 +96,9 @@ VXL_API vxl_status vxl_voxels_read_dense(vxl_context *context, const vxl_voxels 
 VXL_API uint32_t vxl_voxels_cell(const vxl_voxels *voxels, uint32_t channel, uint32_t x, uint32_t y,
                                  uint32_t z);
 /* Works like vxl_octree_raycast(), but finds only a hit whose distance is at most `max_distance`, which may
- * be INFINITY. */
+ * be INFINITY. Both count in lengths of `direction`, and positions are in cells. */
 VXL_API bool vxl_voxels_raycast(const vxl_voxels *voxels, const double origin[3], const double direction[3],
                                 double max_distance, vxl_hit *hit);
 
 /* Encodes the volume as nodes. Refuses an octree of more than 4 GiB. */
 VXL_API vxl_status vxl_octree_build(vxl_context *context, const vxl_voxels *voxels, vxl_octree **octree);
-
-#ifdef __cplusplus
-}
-#endif
-#endif

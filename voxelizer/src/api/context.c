@@ -1,9 +1,7 @@
 /* A context's life, and the shares of its memory. */
+#include "base/arrays.h"
 #include "platform/thread.h"
 #include "voxelize/job/devices.h"
-
-#include <stdlib.h>
-#include <string.h>
 
 enum { KIB = 1 << 10, MIB = 1 << 20 };
 
@@ -42,8 +40,7 @@ vxl_status vxl_context_create(const vxl_context_options *options, vxl_context **
     vxl_context *made = calloc(1, sizeof *made);
     char *device_id = vxl_strdup(wanted.device ? wanted.device : "auto");
     if (!made || !device_id) {
-        free(made);
-        free(device_id);
+        VXL_FREE_ALL(made, device_id);
         return VXL_ERROR_MEMORY;
     }
     made->log = wanted.log;
@@ -68,9 +65,7 @@ void vxl_context_destroy(vxl_context *context) {
     if (!context)
         return;
     vxl_close_devices(context);
-    free(context->device_id);
-    free(context->batch_statistics);
-    free(context);
+    VXL_FREE_ALL(context->device_id, context->batch_statistics, context);
 }
 
 const char *vxl_message(const vxl_context *context) {
