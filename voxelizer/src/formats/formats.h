@@ -53,8 +53,7 @@ VXL_FORMATS(VXL_DECLARE_FORMAT)
 /* Returns the "#N" of "pack.svoz#N", or the end of any other path. */
 const char *vxl_tile_suffix(const char *path);
 
-/* These find a path's format by its extension. If there is none, the first returns NULL and the others fail.
- */
+/* These find a path's format by its extension. Without one, the first returns NULL and the others fail. */
 const vxl_format *vxl_find_format(const char *path);
 vxl_status vxl_format_to_read(vxl_context *context, const char *path, const vxl_format **format);
 vxl_status vxl_format_to_write(vxl_context *context, const char *path, const vxl_format **format);

@@ -33,14 +33,6 @@ static vxl_status mix_in_level_colour(vxl_tile_chunks *tiles, vxl_chunk *chunk) 
     return VXL_OK;
 }
 
-static vxl_chunk next_part(vxl_tile_chunks *tiles) {
-    const uint64_t number = tiles->parts_given++;
-    vxl_cube cube = tiles->large_leaf.cube;
-    while (cube.levels >= tiles->tile_levels)
-        cube = vxl_child_cube(&cube, number >> 3 * (cube.levels - tiles->tile_levels) & 7);
-    return vxl_part_of_leaf(tiles->large_leaf, &cube);
-}
-
 vxl_status vxl_next_tile_chunk(vxl_tile_chunks *tiles, vxl_chunk *chunk) {
     if (!tiles->has_begun)
         VXL_TRY(vxl_rechunker_rewind(&tiles->chunks));
@@ -55,6 +47,7 @@ vxl_status vxl_next_tile_chunk(vxl_tile_chunks *tiles, vxl_chunk *chunk) {
         tiles->parts_given = 0;
         tiles->part_count = vxl_cells_in(chunk->cube.levels - tiles->tile_levels + 1);
     }
-    *chunk = next_part(tiles);
+    const uint32_t cuts = tiles->large_leaf.cube.levels - tiles->tile_levels + 1;
+    *chunk = vxl_part_of_leaf(tiles->large_leaf, cuts, tiles->parts_given++);
     return vxl_poll(tiles->chunks.context);
 }

@@ -28,9 +28,8 @@ typedef struct vxl_srgb_tables vxl_srgb_tables;
 
 typedef struct vxl_channel_type {
     const char *name; /* of its values, for messages */
-    /* A label, such as an id, is the same over whole objects, so it is stored as runs of cells. Where labels
-     * meet in a cell, the least one but 0 wins. Other channels have a value for each leaf, and are averaged.
-     */
+    /* A label, such as an id, is the same over whole objects, so it is stored as runs. Where labels meet in a
+     * cell, the least one but 0 wins. Other channels have a value for each leaf, and are averaged. */
     bool is_label;
     /* For a channel that is averaged: convert `count` values to the means of full cubes, and back. */
     void (*to_means)(const vxl_srgb_tables *srgb, const uint32_t *values, size_t count, vxl_mean *means);

@@ -40,11 +40,12 @@ static inline bool vxl_is_one_leaf(const vxl_chunk *chunk) {
     return chunk->blocks[0] == 0;
 }
 
-/* Returns a cube within a single-leaf chunk, as a chunk with the same values. */
-static inline vxl_chunk vxl_part_of_leaf(vxl_chunk leaf, const vxl_cube *cube) {
-    assert(vxl_is_one_leaf(&leaf) && vxl_cube_holds(&leaf.cube, cube->corner));
-    leaf.cube = *cube;
-    leaf.voxels = vxl_cells_in(cube->levels);
+/* Halves a single-leaf chunk `cuts` times on each axis, and returns that part, counted in Morton order. */
+static inline vxl_chunk vxl_part_of_leaf(vxl_chunk leaf, uint32_t cuts, uint64_t part) {
+    assert(vxl_is_one_leaf(&leaf) && cuts <= leaf.cube.levels);
+    while (cuts-- > 0)
+        leaf.cube = vxl_child_cube(&leaf.cube, part >> 3 * cuts & 7);
+    leaf.voxels = vxl_cells_in(leaf.cube.levels);
     return leaf;
 }
 

@@ -116,49 +116,34 @@ vxl_status vxl_store_list(vxl_store *store, const vxl_stored_chunk *stored, vxl_
     return vxl_poll(store->context);
 }
 
-typedef struct store_visit {
-    vxl_store *store;
-    vxl_channel_set channels;
-    vxl_list_unit unit;
-    vxl_pass pass;
-    vxl_leaves_fn visit;
-    void *user;
-    vxl_leaves lists[VXL_CHANNEL_COUNT];
-    uint64_t done;
-} store_visit;
-
-static vxl_status visit_chunk(store_visit *work, const vxl_chunk *chunk) {
-    const vxl_store *store = work->store;
-    if (work->unit == VXL_BY_CELL && chunk->cube.levels > store->chunk_levels) {
-        for (uint32_t child = 0; child < VXL_BLOCK_NODES; child++) {
-            const vxl_cube cube = vxl_child_cube(&chunk->cube, child);
-            const vxl_chunk part = vxl_part_of_leaf(*chunk, &cube);
-            VXL_TRY(visit_chunk(work, &part));
+static vxl_status visit_all(vxl_store *store, vxl_channel_set channels, vxl_list_unit unit, vxl_pass pass,
+                            vxl_leaves_fn visit, void *user, vxl_leaves *lists) {
+    uint64_t done = 0;
+    for (const vxl_stored_chunk *stored = store->chunks.at; stored < VXL_END(store->chunks); stored++) {
+        vxl_chunk whole;
+        VXL_TRY(vxl_store_read(store, stored, &whole));
+        const uint32_t cuts = unit == VXL_BY_CELL ? whole.cube.levels - store->chunk_levels : 0;
+        for (uint64_t part = 0; part < vxl_cells_in(cuts); part++) {
+            const vxl_chunk chunk = cuts > 0 ? vxl_part_of_leaf(whole, cuts, part) : whole;
+            for (uint32_t channel = 0, list = 0; channel < VXL_CHANNEL_COUNT; channel++) {
+                if (vxl_has_channel(channels, channel))
+                    VXL_TRY(vxl_list_leaves(store->context, &chunk, channel, unit, &lists[list++]));
+            }
+            VXL_TRY(visit(user, lists));
+            done += lists->count;
+            VXL_TRY(vxl_pass_progress(store->context, pass, done,
+                                      unit == VXL_BY_CELL ? store->voxels : store->leaves));
         }
-        return VXL_OK;
     }
-    for (uint32_t channel = 0, list = 0; channel < VXL_CHANNEL_COUNT; channel++) {
-        if (vxl_has_channel(work->channels, channel))
-            VXL_TRY(vxl_list_leaves(store->context, chunk, channel, work->unit, &work->lists[list++]));
-    }
-    VXL_TRY(work->visit(work->user, work->lists));
-    work->done += work->lists->count;
-    return vxl_pass_progress(store->context, work->pass, work->done,
-                             work->unit == VXL_BY_CELL ? store->voxels : store->leaves);
+    return VXL_OK;
 }
 
 vxl_status vxl_store_visit(vxl_store *store, vxl_channel_set channels, vxl_list_unit unit, vxl_pass pass,
                            vxl_leaves_fn visit, void *user) {
     assert(channels != 0);
-    store_visit work = {store, channels, unit, pass, visit, user};
-    vxl_status status = VXL_OK;
-    for (size_t i = 0; i < store->chunks.count && status == VXL_OK; i++) {
-        vxl_chunk chunk;
-        status = vxl_store_read(store, &store->chunks.at[i], &chunk);
-        if (status == VXL_OK)
-            status = visit_chunk(&work, &chunk);
-    }
+    vxl_leaves lists[VXL_CHANNEL_COUNT] = {{0}};
+    const vxl_status status = visit_all(store, channels, unit, pass, visit, user, lists);
     for (uint32_t list = 0; list < VXL_CHANNEL_COUNT; list++)
-        free(work.lists[list].at);
+        free(lists[list].at);
     return status;
 }

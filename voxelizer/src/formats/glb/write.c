@@ -76,6 +76,14 @@ static bool append(json_t *object, const char *name, json_t *more) {
     return appended;
 }
 
+/* Returns the accessor of a vertex's normal, colour or id, which is at that offset. */
+static json_t *accessor_of(const primitive *own, json_int_t number, size_t offset, const char *type) {
+    const bool is_colour = offset == offsetof(vertex, colour);
+    return json_pack("{sI si si so* sI ss}", "bufferView", 2 * number, "byteOffset", (int)offset,
+                     "componentType", is_colour ? GL_USHORT : GL_FLOAT, "normalized",
+                     is_colour ? json_true() : NULL, "count", (json_int_t)own->quads * CORNERS, "type", type);
+}
+
 static bool describe_primitive(json_t *document, const glb_writer *glb, bool translucent, json_int_t offset) {
     const primitive *own = &glb->primitives[translucent];
     const json_int_t number = (json_int_t)json_array_size(json_object_get(document, "materials"));
@@ -91,20 +99,12 @@ static bool describe_primitive(json_t *document, const glb_writer *glb, bool tra
                             VERTEX_TARGET, "buffer", 0, "byteOffset", offset + vertex_bytes, "byteLength",
                             indices * (json_int_t)sizeof(uint32_t), "target", INDEX_TARGET)) &&
            append(document, "accessors",
-                  json_pack("[{sI si sI ss s[iii] s[iii]}]", "bufferView", 2 * number, "componentType",
-                            GL_FLOAT, "count", vertices, "type", "VEC3", "min", low[0], low[1], low[2], "max",
-                            high[0], high[1], high[2])) &&
-           append(document, "accessors",
-                  json_pack("[{sI si si sI ss}]", "bufferView", 2 * number, "byteOffset",
-                            (int)offsetof(vertex, normal), "componentType", GL_FLOAT, "count", vertices,
-                            "type", "VEC3")) &&
-           append(document, "accessors",
-                  json_pack("[{sI si si sb sI ss}]", "bufferView", 2 * number, "byteOffset",
-                            (int)offsetof(vertex, colour), "componentType", GL_USHORT, "normalized", true,
-                            "count", vertices, "type", "VEC4")) &&
-           append(document, "accessors",
-                  json_pack("[{sI si sI ss}]", "bufferView", 2 * number + 1, "componentType", GL_UINT,
-                            "count", indices, "type", "SCALAR")) &&
+                  json_pack("[{sI si sI ss s[iii] s[iii]} o o {sI si sI ss}]", "bufferView", 2 * number,
+                            "componentType", GL_FLOAT, "count", vertices, "type", "VEC3", "min", low[0],
+                            low[1], low[2], "max", high[0], high[1], high[2],
+                            accessor_of(own, number, offsetof(vertex, normal), "VEC3"),
+                            accessor_of(own, number, offsetof(vertex, colour), "VEC4"), "bufferView",
+                            2 * number + 1, "componentType", GL_UINT, "count", indices, "type", "SCALAR")) &&
            append(document, "materials",
                   json_pack("[{ss ss s{si}}]", "name", translucent ? "translucent" : "opaque", "alphaMode",
                             translucent ? "BLEND" : "OPAQUE", "pbrMetallicRoughness", "metallicFactor", 0)) &&
@@ -119,10 +119,8 @@ static bool describe_ids(json_t *document, const primitive *own, size_t number) 
     json_t *mesh = json_array_get(json_object_get(document, "meshes"), 0);
     json_t *described = json_array_get(json_object_get(mesh, "primitives"), number);
     const json_int_t accessor = (json_int_t)json_array_size(json_object_get(document, "accessors"));
-    return append(document, "accessors",
-                  json_pack("[{sI si si sI ss}]", "bufferView", 2 * (json_int_t)number, "byteOffset",
-                            (int)offsetof(vertex, id), "componentType", GL_FLOAT, "count",
-                            (json_int_t)own->quads * CORNERS, "type", "SCALAR")) &&
+    json_t *ids = accessor_of(own, (json_int_t)number, offsetof(vertex, id), "SCALAR");
+    return json_array_append_new(json_object_get(document, "accessors"), ids) == 0 &&
            json_object_set_new(json_object_get(described, "attributes"), "_FEATURE_ID_0",
                                json_integer(accessor)) == 0 &&
            json_object_set_new(described, "extensions",

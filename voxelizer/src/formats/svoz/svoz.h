@@ -118,8 +118,7 @@ typedef struct vxl_segment_coder {
     bool met_unknown_section;
 } vxl_segment_coder;
 
-/* Encodes a chunk whose cube is the whole tree into `packed`. It sets no message, so any thread may call it.
- */
+/* Encodes a chunk that spans the whole tree into `packed`. Any thread may call it: it sets no message. */
 vxl_status vxl_encode_segment(vxl_segment_coder *coder, const vxl_chunk *chunk);
 /* Decodes `packed` into a chunk of which only the cube is set. Its ids must lie `within`, and have names. */
 vxl_status vxl_decode_segment(vxl_context *context, vxl_segment_coder *coder, vxl_cell_range within,

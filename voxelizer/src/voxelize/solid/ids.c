@@ -185,10 +185,8 @@ static vxl_status next_chunk(vxl_volume *volume, vxl_detail detail, vxl_chunk *c
     move_to(ids, cells);
     const size_t lesser = count_lesser(ids, cells, is_large ? 1 : SIZE_MAX);
     if (is_large && lesser > 0) {
-        for (uint32_t child = VXL_BLOCK_NODES; child-- > 0;) {
-            const vxl_cube cube = vxl_child_cube(&chunk->cube, child);
-            ids->waiting[ids->waiting_count++] = vxl_part_of_leaf(*chunk, &cube);
-        }
+        for (uint32_t child = VXL_BLOCK_NODES; child-- > 0;)
+            ids->waiting[ids->waiting_count++] = vxl_part_of_leaf(*chunk, 1, child);
         return next_chunk(volume, detail, chunk);
     }
     ids->runs.count = 0;
