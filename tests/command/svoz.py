@@ -121,7 +121,8 @@ class Svoz:
                 for cell in itertools.product(*(range(start, start + side) for start in corner)):
                     number = morton(cell)
                     start, last, own = runs[bisect.bisect(runs, (number + 1,)) - 1] if runs else (0, 0, 0)
-                    cells[tuple(map(operator.add, cell, first))] = colour, own if start <= number <= last else 0
+                    own = own if start <= number <= last else 0
+                    cells[tuple(map(operator.add, cell, first))] = colour, own
         return cells
 
     def leaves(self, segment):

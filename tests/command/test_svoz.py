@@ -38,10 +38,11 @@ class Container(CommandTest):
         for first, after in itertools.pairwise(cuts):
             own = chance.randrange(4) if 0 < first and after < len(numbers) else 0
             if own or lists_zeros:
-                runs += varint(numbers[first] - end) + varint(numbers[after - 1] - numbers[first]) + varint(own)
-                end = numbers[after - 1] + 1
+                start, last = numbers[first], numbers[after - 1]
+                runs += varint(start - end) + varint(last - start) + varint(own)
+                end = last + 1
         file.segments[0]["OBJS"] = runs
-        file.more_directory = section("NAME", b"".join(bytes([own, 0, 0, 0, 96 + own, 0]) for own in (1, 2, 3)))
+        file.more_directory = section("NAME", b"\1\0\0\0a\0\2\0\0\0b\0\3\0\0\0c\0")
         self.write("ids.svoz", file.pack())
         return file.cells()
 
