@@ -3,18 +3,14 @@
 #include <string.h>
 
 static void list_devices(vxl_egl *egl) {
-    const PFNEGLQUERYDEVICESEXTPROC query_devices =
-        (PFNEGLQUERYDEVICESEXTPROC)egl->get_proc_address("eglQueryDevicesEXT");
-    const PFNEGLQUERYDEVICESTRINGEXTPROC query_string =
-        (PFNEGLQUERYDEVICESTRINGEXTPROC)egl->get_proc_address("eglQueryDeviceStringEXT");
     EGLDeviceEXT found[VXL_MAX_DEVICES];
     EGLint count = 0;
-    if (!query_devices || !query_string || !query_devices(VXL_MAX_DEVICES, found, &count))
+    if (!egl->eglQueryDevicesEXT(VXL_MAX_DEVICES, found, &count))
         return;
     for (int software = 0; software < 2; software++) {
         egl->hardware_count = egl->device_count;
         for (int i = 0; i < count; i++) {
-            const char *extensions = query_string(found[i], EGL_EXTENSIONS);
+            const char *extensions = egl->eglQueryDeviceStringEXT(found[i], EGL_EXTENSIONS);
             if ((extensions && strstr(extensions, "EGL_MESA_device_software")) == software)
                 egl->devices[egl->device_count++] = found[i];
         }
@@ -23,18 +19,10 @@ static void list_devices(vxl_egl *egl) {
 
 bool vxl_egl_load(vxl_egl *egl, PFNEGLGETPROCADDRESSPROC find) {
     *egl = (vxl_egl){find};
-    egl->get_platform_display = (PFNEGLGETPLATFORMDISPLAYEXTPROC)find("eglGetPlatformDisplayEXT");
-    egl->initialize = (PFNEGLINITIALIZEPROC)find("eglInitialize");
-    egl->bind_api = (PFNEGLBINDAPIPROC)find("eglBindAPI");
-    egl->choose_config = (PFNEGLCHOOSECONFIGPROC)find("eglChooseConfig");
-    egl->create_context = (PFNEGLCREATECONTEXTPROC)find("eglCreateContext");
-    egl->make_current = (PFNEGLMAKECURRENTPROC)find("eglMakeCurrent");
-    egl->destroy_context = (PFNEGLDESTROYCONTEXTPROC)find("eglDestroyContext");
-    egl->release_thread = (PFNEGLRELEASETHREADPROC)find("eglReleaseThread");
-    egl->get_error = (PFNEGLGETERRORPROC)find("eglGetError");
-    if (egl->get_platform_display && egl->initialize && egl->bind_api && egl->choose_config &&
-        egl->create_context && egl->make_current && egl->destroy_context && egl->release_thread &&
-        egl->get_error)
+    bool has_all = true;
+#define FIND(function) has_all &= (egl->function = (__typeof__(function) *)find(#function)) != NULL;
+    VXL_EGL_FUNCTIONS(FIND)
+    if (has_all)
         list_devices(egl);
     return egl->device_count > 0;
 }
@@ -45,7 +33,7 @@ static EGLContext create_context(const vxl_egl *egl, bool report_resets) {
                              EGL_NONE};
     EGLConfig config = EGL_NO_CONFIG_KHR;
     EGLint config_count = 0;
-    egl->choose_config(egl->display, wanted, &config, 1, &config_count);
+    egl->eglChooseConfig(egl->display, wanted, &config, 1, &config_count);
     const EGLint attributes[] = {EGL_CONTEXT_MAJOR_VERSION,
                                  4,
                                  EGL_CONTEXT_MINOR_VERSION,
@@ -55,25 +43,25 @@ static EGLContext create_context(const vxl_egl *egl, bool report_resets) {
                                  report_resets ? EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY : EGL_NONE,
                                  EGL_LOSE_CONTEXT_ON_RESET,
                                  EGL_NONE};
-    return egl->create_context(egl->display, config_count > 0 ? config : EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT,
-                               attributes);
+    return egl->eglCreateContext(egl->display, config_count > 0 ? config : EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT,
+                                 attributes);
 }
 
 /* Call it right after an EGL call has failed, while the error is still that call's. */
 static bool ran_out_of_memory(vxl_egl *egl) {
-    const bool did = egl->get_error() == EGL_BAD_ALLOC;
+    const bool did = egl->eglGetError() == EGL_BAD_ALLOC;
     egl->lacked_memory |= did;
     return did;
 }
 
 bool vxl_egl_enter(vxl_egl *egl, int device) {
-    egl->display = egl->get_platform_display(EGL_PLATFORM_DEVICE_EXT, egl->devices[device], NULL);
-    if (!egl->display || !egl->initialize(egl->display, NULL, NULL) || !egl->bind_api(EGL_OPENGL_API))
+    egl->display = egl->eglGetPlatformDisplayEXT(EGL_PLATFORM_DEVICE_EXT, egl->devices[device], NULL);
+    if (!egl->display || !egl->eglInitialize(egl->display, NULL, NULL) || !egl->eglBindAPI(EGL_OPENGL_API))
         return false;
     egl->context = create_context(egl, true);
     if (!egl->context && !ran_out_of_memory(egl))
         egl->context = create_context(egl, false);
-    if (egl->context && egl->make_current(egl->display, EGL_NO_SURFACE, EGL_NO_SURFACE, egl->context))
+    if (egl->context && egl->eglMakeCurrent(egl->display, EGL_NO_SURFACE, EGL_NO_SURFACE, egl->context))
         return true;
     ran_out_of_memory(egl);
     return false;
@@ -83,9 +71,9 @@ bool vxl_egl_enter(vxl_egl *egl, int device) {
  */
 void vxl_egl_leave(vxl_egl *egl) {
     if (egl->context) {
-        egl->make_current(egl->display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
-        egl->destroy_context(egl->display, egl->context);
+        egl->eglMakeCurrent(egl->display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
+        egl->eglDestroyContext(egl->display, egl->context);
     }
-    egl->release_thread();
+    egl->eglReleaseThread();
     egl->context = EGL_NO_CONTEXT;
 }

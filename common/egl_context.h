@@ -2,23 +2,23 @@
 #pragma once
 
 #define EGL_NO_X11
+#define EGL_EGLEXT_PROTOTYPES /* only for their types */
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
 #include <stdbool.h>
 
 enum { VXL_MAX_DEVICES = 64 };
 
+// clang-format off
+#define VXL_EGL_FUNCTIONS(X) X(eglQueryDevicesEXT) X(eglQueryDeviceStringEXT) X(eglGetPlatformDisplayEXT) \
+    X(eglInitialize) X(eglBindAPI) X(eglChooseConfig) X(eglCreateContext) X(eglMakeCurrent) \
+    X(eglDestroyContext) X(eglReleaseThread) X(eglGetError)
+// clang-format on
+#define VXL_EGL_POINTER(function) __typeof__(function) *function; // NOLINT(bugprone-macro-parentheses)
+
 typedef struct vxl_egl {
     PFNEGLGETPROCADDRESSPROC get_proc_address;
-    PFNEGLGETPLATFORMDISPLAYEXTPROC get_platform_display;
-    PFNEGLINITIALIZEPROC initialize;
-    PFNEGLBINDAPIPROC bind_api;
-    PFNEGLCHOOSECONFIGPROC choose_config;
-    PFNEGLCREATECONTEXTPROC create_context;
-    PFNEGLMAKECURRENTPROC make_current;
-    PFNEGLDESTROYCONTEXTPROC destroy_context;
-    PFNEGLRELEASETHREADPROC release_thread;
-    PFNEGLGETERRORPROC get_error;
+    VXL_EGL_FUNCTIONS(VXL_EGL_POINTER)
 
     EGLDeviceEXT devices[VXL_MAX_DEVICES]; /* hardware first */
     int device_count, hardware_count;

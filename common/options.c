@@ -1,6 +1,6 @@
 #include "options.h"
 
-#include "lengths.h"
+#include "units.h"
 
 #include <assert.h>
 #include <stdio.h>

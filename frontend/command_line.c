@@ -3,8 +3,8 @@
 #include <assert.h>
 #include <ctype.h>
 #include <errno.h>
-#include <lengths.h>
 #include <stdlib.h>
+#include <units.h>
 
 enum { MAX_REPEATS = 256 };
 

@@ -1,12 +1,12 @@
 #include "terminal.h"
 
-#include "platform/console.h"
+#include "platform/process.h"
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <lengths.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <units.h>
 
 enum { BAR_WIDTH = 30, BAR_LINE_WIDTH = BAR_WIDTH + 20 };
 #define REDRAW_SECONDS 0.05

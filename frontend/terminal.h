@@ -1,8 +1,8 @@
 /* Text for people: messages, numbers and the progress bar. */
 #pragma once
 
-#include "platform/compiler.h"
 #include "platform/system.h"
+#include "platform/text.h"
 
 #include <stdio.h>
 #include <units.h>

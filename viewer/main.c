@@ -4,7 +4,7 @@
 #include "draw/offscreen.h"
 #include "draw/screenshot.h"
 #include "notice.h"
-#include "platform/console.h"
+#include "platform/process.h"
 #include "window/window.h"
 
 #include <stdlib.h>

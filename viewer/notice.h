@@ -1,7 +1,7 @@
 /* Messages, which go to standard error and are kept for the window to show. */
 #pragma once
 
-#include "platform/compiler.h"
+#include "platform/text.h"
 
 #include <voxelizer/context.h>
 

@@ -1,4 +1,5 @@
 """The FBX reader: its syntax, hierarchy, polygons and materials. test_fbx_poses.py has what moves."""
+import base64
 import math
 import struct
 
@@ -345,6 +346,14 @@ class Textures(FbxTest):
         old.texture(old.wall(layers=[uvs, layer("Texture", "AllSame", [0])]), None, "a.png", content=QUARTERS)
         for form in (new.text(), new.binary(), old.text(), old.binary()):
             self.assertEqual(self.cells(self.write("a.fbx", form), 2), UPRIGHT)
+
+    def test_base64_with_a_digit_lost_or_stray_padding_is_not_used(self):
+        scene = Scene()
+        scene.texture(scene.material(scene.wall(), "paint", {}), "DiffuseColor", "a.png", content=QUARTERS)
+        digits = base64.b64encode(QUARTERS).decode()
+        for damaged in (digits[:-1], digits + "="):
+            model = self.write("a.fbx", scene.text().replace(digits, damaged))
+            self.assertIn("a.png is left out: it cannot be decoded", self.call(model, 2, "out.svo")[1])
 
     def test_an_opacity_texture_cuts(self):
         scene = Scene()

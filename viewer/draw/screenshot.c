@@ -1,7 +1,7 @@
 #include "draw/screenshot.h"
 
 #include "notice.h"
-#include "platform/console.h"
+#include "platform/process.h"
 #include "platform/system.h"
 #include "platform/whole_file.h"
 

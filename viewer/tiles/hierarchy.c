@@ -31,11 +31,17 @@ static void describe_tile(const stream *tiles, tile *own) {
 
 static bool is_new_file(stream *tiles, const char *path) {
     const vxl_file_id own = vxl_info_of_path(path).id;
-    for (size_t i = 0; i < tiles->identities.count; i++) {
-        if (vxl_is_same_id(tiles->identities.at[i], own))
+    PUSH(tiles->identities, ((identity){own}));
+    const size_t added = tiles->identities.count - 1;
+    uint64_t way = own.number;
+    for (size_t place = 0; place != added; way >>= 1) {
+        identity *node = &tiles->identities.at[place];
+        if (vxl_is_same_id(node->id, own))
             return false;
+        if (node->children[way & 1] == 0)
+            node->children[way & 1] = added;
+        place = node->children[way & 1];
     }
-    PUSH(tiles->identities, own);
     return true;
 }
 

@@ -10,6 +10,13 @@
 
 enum { MOST_LOADERS = 4, BLOCK_NODES = 8 };
 
+/* A node of a digital search tree, in which the bits of a file's number, lowest first, choose the way down.
+ */
+typedef struct identity {
+    vxl_file_id id;
+    size_t children[2]; /* places in the list, whose first is the root; 0 for none */
+} identity;
+
 typedef enum tile_state { TILE_ABSENT, TILE_READY, TILE_FAILED } tile_state;
 
 /* A link's only child is the root of its file. */
@@ -96,7 +103,7 @@ struct stream {
         size_t count, capacity;
     } files; /* the first file has the root tile */
     struct {
-        vxl_file_id *at;
+        identity *at;
         size_t count, capacity;
     } identities; /* of the files, to notice one that is linked to twice */
     page_store store;

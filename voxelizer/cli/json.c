@@ -1,9 +1,9 @@
 #include "json.h"
 
-#include <lengths.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <terminal.h>
+#include <units.h>
 
 static atomic_bool has_run_out;
 

@@ -1,7 +1,7 @@
 /* The process: callbacks, signals and the exit status. */
 #include "commands.h"
 #include "json.h"
-#include "platform/console.h"
+#include "platform/process.h"
 
 #include <signal.h>
 #include <stdlib.h>

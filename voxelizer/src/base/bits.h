@@ -45,13 +45,6 @@ static inline uint32_t vxl_interleave_bits(uint32_t x, uint32_t y, uint32_t z) {
     return vxl_spread_bits(x) | vxl_spread_bits(y) << 1 | vxl_spread_bits(z) << 2;
 }
 
-/* Turns each byte that is not zero into 1. */
-static inline uint64_t vxl_filled_octants(uint64_t mask) {
-    mask |= mask >> 4;
-    mask |= mask >> 2;
-    return (mask | mask >> 1) & 0x0101010101010101U;
-}
-
 /* Bit i of the result is set if byte i of the mask is not zero. */
 static inline uint8_t vxl_bytes_with_any(uint64_t mask) {
 #if defined(__SSE2__)
@@ -59,6 +52,9 @@ static inline uint8_t vxl_bytes_with_any(uint64_t mask) {
     typedef uint64_t halves __attribute__((vector_size(16)));
     return (uint8_t)~__builtin_ia32_pmovmskb128((bytes)((bytes)(halves){mask} == 0));
 #else
-    return (uint8_t)(vxl_filled_octants(mask) * 0x0102040810204080U >> 56);
+    mask |= mask >> 4;
+    mask |= mask >> 2;
+    const uint64_t ones = (mask | mask >> 1) & 0x0101010101010101U; /* 1 in each byte that is not zero */
+    return (uint8_t)(ones * 0x0102040810204080U >> 56);
 #endif
 }

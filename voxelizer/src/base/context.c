@@ -23,8 +23,12 @@ static int spell(const vxl_context *context, const char *name, char *text, size_
     return snprintf(text, room, "%s", known ? known : name);
 }
 
-/* Copies a message, with each VXL_NAME() in it spelt out. */
-static void spell_names(const vxl_context *context, const char *marked, char text[VXL_MESSAGE_BYTES]) {
+/* Formats a message, with each VXL_NAME() in it spelt out. `text` may itself be one of the arguments. */
+static VXL_PRINTF(3, 0) void format_message(const vxl_context *context, char text[VXL_MESSAGE_BYTES],
+                                            const char *format, va_list arguments) {
+    char formatted[VXL_MESSAGE_BYTES];
+    vsnprintf(formatted, sizeof formatted, format, arguments);
+    const char *marked = formatted;
     size_t length = 0;
     while (*marked && length < VXL_MESSAGE_BYTES - 1) {
         char name[32];
@@ -42,12 +46,10 @@ static void spell_names(const vxl_context *context, const char *marked, char tex
 void vxl_set_message(vxl_context *context, const char *format, ...) {
     if (!context)
         return;
-    char text[VXL_MESSAGE_BYTES];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    format_message(context, context->message, format, arguments);
     va_end(arguments);
-    spell_names(context, text, context->message);
 }
 
 void vxl_log(vxl_context *context, vxl_log_kind kind, const char *format, ...) {
@@ -56,11 +58,9 @@ void vxl_log(vxl_context *context, vxl_log_kind kind, const char *format, ...) {
     char text[VXL_MESSAGE_BYTES];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    format_message(context, text, format, arguments);
     va_end(arguments);
-    char spelt[VXL_MESSAGE_BYTES];
-    spell_names(context, text, spelt);
-    context->log(context->user, kind, spelt);
+    context->log(context->user, kind, text);
 }
 
 vxl_status vxl_progress(vxl_context *context, vxl_stage stage, double fraction) {

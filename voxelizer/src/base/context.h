@@ -6,7 +6,6 @@
 #include "platform/text.h"
 
 #include <stddef.h>
-#include <units.h>
 #include <voxelizer/context.h>
 
 enum { VXL_MESSAGE_BYTES = 8192 }; /* room for a full path and its cause */

@@ -1,8 +1,6 @@
 #include "base/id_names.h"
 
-#include <assert.h>
-#include <stdlib.h>
-#include <string.h>
+#include "base/arrays.h"
 
 vxl_status vxl_add_id_name(vxl_context *context, vxl_id_names *names, uint32_t id, const char *name) {
     assert(names->all.count == 0 || id > names->all.at[names->all.count - 1].id);
@@ -19,9 +17,7 @@ vxl_status vxl_copy_id_names(vxl_context *context, const vxl_id_names *names, vx
 }
 
 static int compare_with_name(const void *id, const void *name) {
-    const uint32_t wanted = *(const uint32_t *)id;
-    const uint32_t own = ((const vxl_id_name *)name)->id;
-    return (wanted > own) - (wanted < own);
+    return vxl_compare_numbers(*(const uint32_t *)id, ((const vxl_id_name *)name)->id);
 }
 
 const vxl_id_name *vxl_find_id_name(const vxl_id_names *names, uint32_t id) {

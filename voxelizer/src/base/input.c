@@ -1,8 +1,7 @@
 #include "base/input.h"
 
 #include "base/file.h"
-#include "base/list.h"
-#include "base/parallel.h"
+#include "base/task_queue.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -61,20 +60,6 @@ static void read_slice(void *argument, size_t slice) {
         range->error = errno != 0 ? errno : ENDED_EARLY;
 }
 
-static vxl_status read_range(vxl_context *context, const vxl_input *input, file_range *range) {
-    const size_t slices = (range->bytes + SLICE_BYTES - 1) / SLICE_BYTES;
-    if (context)
-        vxl_parallel(context, (vxl_progress_range){0}, slices, read_slice, range);
-    for (size_t slice = 0; !context && slice < slices; slice++)
-        read_slice(range, slice);
-    if (range->error == 0)
-        return VXL_OK;
-    if (range->error == ENDED_EARLY)
-        return has_changed(context, input->path);
-    errno = range->error;
-    return vxl_file_error(context, "read", input->path);
-}
-
 vxl_status vxl_input_read(vxl_context *context, const vxl_input *input, size_t offset, void *data,
                           size_t bytes) {
     if (input->data) {
@@ -86,7 +71,14 @@ vxl_status vxl_input_read(vxl_context *context, const vxl_input *input, size_t o
             VXL_TRY(vxl_poll(context));
         file_range range = {input->file, offset + done, vxl_min_size(bytes - done, BYTES_BETWEEN_POLLS),
                             (char *)data + done};
-        VXL_TRY(read_range(context, input, &range));
+        vxl_parallel(context, (vxl_progress_range){0}, (range.bytes - 1) / SLICE_BYTES + 1, read_slice,
+                     &range);
+        if (range.error == ENDED_EARLY)
+            return has_changed(context, input->path);
+        if (range.error != 0) {
+            errno = range.error;
+            return vxl_file_error(context, "read", input->path);
+        }
     }
     return VXL_OK;
 }

@@ -2,8 +2,7 @@
  * mapping would change after it was checked, and raise SIGBUS once the file was cut short. */
 #pragma once
 
-#include "base/context.h"
-#include "base/mapping.h"
+#include "base/list.h"
 #include "platform/file.h"
 
 /* Fails if the file at `path` has been written to or replaced since `version` was taken. */

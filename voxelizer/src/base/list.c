@@ -10,6 +10,12 @@ void *vxl_large_zeros(size_t count, size_t each) {
     return data;
 }
 
+vxl_status vxl_map_zeros(vxl_context *context, size_t bytes, vxl_mapping *mapping) {
+    *mapping = vxl_map_pages(bytes);
+    vxl_prefer_large_pages(mapping->data, bytes);
+    return mapping->data ? VXL_OK : VXL_OUT_OF_MEMORY(context);
+}
+
 vxl_status vxl_list_reserve(vxl_context *context, void *pointer_to_data, size_t *capacity, size_t count,
                             size_t more, size_t each) {
     assert(count <= *capacity && each > 0);

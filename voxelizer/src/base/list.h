@@ -1,4 +1,4 @@
-/* Growable arrays whose growth can fail without losing their content. */
+/* Growable arrays whose growth can fail without losing their content, and large blocks of zeros. */
 #pragma once
 
 #include "base/context.h"
@@ -37,8 +37,9 @@ typedef VXL_LIST(char *) vxl_texts;
 vxl_status vxl_keep_text(vxl_context *context, vxl_texts *texts, const char *text, const char **kept);
 void vxl_texts_free(vxl_texts *texts);
 
-/* calloc(), followed by vxl_prefer_large_pages(). */
+/* calloc() and vxl_map_pages(), each followed by vxl_prefer_large_pages(). */
 void *vxl_large_zeros(size_t count, size_t each);
+vxl_status vxl_map_zeros(vxl_context *context, size_t bytes, vxl_mapping *mapping);
 
 static inline size_t vxl_min_size(size_t a, size_t b) {
     return a < b ? a : b;

@@ -27,3 +27,17 @@ vxl_status vxl_run_tasks(vxl_context *context, vxl_task_fn run, void *argument, 
 
 /* A queue's long task calls this now and then, and returns what it gets unless that is VXL_OK. */
 vxl_status vxl_check_cancelled(const vxl_pool_thread *thread);
+
+/* Runs on any thread, so it leaves the context alone and keeps its outcome with its own data. */
+typedef void (*vxl_indexed_fn)(void *argument, size_t index);
+
+typedef struct vxl_progress_range {
+    vxl_stage stage;
+    double from, to;
+} vxl_progress_range;
+
+/* A loop whose steps cannot fail and may call other people's libraries, on the context's threads. It fails
+ * only when cancelled, and some steps have then not run. With an empty range there is no progress and no
+ * cancelling, and `context` may be NULL for the calling thread alone. */
+vxl_status vxl_parallel(vxl_context *context, vxl_progress_range range, size_t count, vxl_indexed_fn task,
+                        void *argument);

@@ -1,7 +1,5 @@
 #include "base/text.h"
 
-#include "base/list.h"
-
 #include <ctype.h>
 #include <errno.h>
 #include <math.h>
@@ -123,7 +121,7 @@ int vxl_escaped_byte(const char *at) {
     return is_escape ? (int)strtol((char[]){at[1], at[2], '\0'}, NULL, 16) : -1;
 }
 
-bool vxl_decode_base64(char *text, size_t *bytes) {
+bool vxl_decode_base64(char *text, bool is_strict, size_t *bytes) {
     enum { NO_DIGIT = 64 };
     static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     uint32_t values[256];
@@ -146,7 +144,11 @@ bool vxl_decode_base64(char *text, size_t *bytes) {
             *out++ = (char)(bits >> 2 * (-count % 4));
     }
     *bytes = (size_t)(out - text);
-    return count % 4 != 1 && !at[strspn(at, "= \t\r\n")];
+    size_t padding = 0;
+    for (; *at && strchr("= \t\r\n", *at); at++)
+        padding += *at == '=';
+    const bool is_exact = padding == -count % 4 && bits % (1U << 2 * padding) == 0;
+    return count % 4 != 1 && !*at && (is_exact || !is_strict);
 }
 
 size_t vxl_padding_length(const char *text, size_t bytes) {

@@ -123,8 +123,9 @@ bool vxl_take_number(const char **at, double *value);
 
 /* The byte that a URI's %XX here stands for, or -1 if there is none. */
 int vxl_escaped_byte(const char *at);
-/* Decodes in place, and gets the length. Blanks, line ends and missing padding are allowed. */
-bool vxl_decode_base64(char *text, size_t *bytes);
+/* Decodes in place, and gets the length. Blanks and line ends are allowed. Strict decoding needs exact
+ * padding and no bits left over, which shows when a digit has been lost. */
+bool vxl_decode_base64(char *text, bool is_strict, size_t *bytes);
 
 /* Programs end a text with a string's terminator or with DOS's 0x1A, and some fill a last block with those.
  * This gives the length of such padding, with any space in it. Zeros that go on for longer, or that cut a

@@ -5,6 +5,8 @@
 #include <math.h>
 #include <stdbool.h>
 
+#define VXL_PI 3.14159265358979323846
+
 typedef struct vxl_affine {
     double rows[3][4];
 } vxl_affine;
@@ -105,6 +107,27 @@ static inline double vxl_determinant(const vxl_affine *m) {
     double normal[3];
     vxl_cross(m->rows[0], m->rows[1], normal);
     return vxl_dot(normal, m->rows[2]);
+}
+
+/* The matrix of cofactors of the linear part: its inverse transpose, times its determinant. */
+static inline vxl_affine vxl_cofactors(const vxl_affine *affine) {
+    vxl_affine cofactors = {0};
+    for (int row = 0; row < 3; row++)
+        vxl_cross(affine->rows[(row + 1) % 3], affine->rows[(row + 2) % 3], cofactors.rows[row]);
+    return cofactors;
+}
+
+static inline vxl_affine vxl_inverse(const vxl_affine *affine) {
+    const vxl_affine cofactors = vxl_cofactors(affine);
+    const double determinant = vxl_determinant(affine);
+    vxl_affine inverse = {0};
+    for (int row = 0; row < 3; row++) {
+        for (int column = 0; column < 3; column++) {
+            inverse.rows[row][column] = cofactors.rows[column][row] / determinant;
+            inverse.rows[row][3] -= inverse.rows[row][column] * affine->rows[column][3];
+        }
+    }
+    return inverse;
 }
 
 /* Whether it is far from flattening anything, even by rounding. */

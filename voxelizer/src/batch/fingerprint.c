@@ -2,7 +2,7 @@
 
 #include "base/checksum.h"
 #include "base/list.h"
-#include "base/parallel.h"
+#include "base/task_queue.h"
 
 #include <errno.h>
 #include <stdlib.h>

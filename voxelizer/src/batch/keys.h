@@ -4,8 +4,8 @@
 #include "batch/hash.h"
 #include "batch/json_file.h"
 
-#include <lengths.h>
 #include <options.h>
+#include <units.h>
 
 /* Refuses an unknown key and a value of the wrong kind. Removes keys that are null or false. */
 vxl_status vxl_check_keys(vxl_context *context, json_t *job);

@@ -4,7 +4,6 @@
 #include "import/textures/udim.h"
 #include "scene/animation.h"
 #include "scene/axes.h"
-#include "scene/pose.h"
 
 /* One attempt to read the model. Its parts point to each other, so it must not move. */
 typedef struct reading {

@@ -1,5 +1,5 @@
 /* Makes a scene's mesh from a reader's attributes: interleaved, deindexed and in linear light. */
-#include "base/parallel.h"
+#include "base/task_queue.h"
 #include "import/import.h"
 #include "scene/vertex_set.h"
 

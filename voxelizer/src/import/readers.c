@@ -1,7 +1,6 @@
 #include "import/readers.h"
 
 #include "base/file.h"
-#include "scene/pose.h"
 
 #define READER_ADDRESS(name) &vxl_##name##_reader,
 const vxl_reader *const vxl_readers[] = {VXL_READERS(READER_ADDRESS) NULL};

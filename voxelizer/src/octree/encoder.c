@@ -163,15 +163,16 @@ static vxl_status add_chunks(encoder *tree, vxl_volume *volume) {
 
 static vxl_status lay_out_levels(encoder *tree, const vxl_chunk *counts) {
     const size_t stride = tree->context->budget.staged + PAGE_BYTES; /* a block may reach past the end */
-    tree->storage = vxl_allocate_aligned(PAGE_BYTES, tree->levels * stride);
+    tree->storage = malloc(tree->levels * stride + PAGE_BYTES);
     tree->patterns = vxl_make_block_patterns();
     if (!tree->storage || !tree->patterns)
         return VXL_OUT_OF_MEMORY(tree->context);
+    uint32_t *aligned = tree->storage + -(uintptr_t)tree->storage % PAGE_BYTES / sizeof(uint32_t);
     for (uint32_t level = 0; level < tree->levels; level++) {
         const uint64_t start = tree->sink->header_words + (uint64_t)tree->next_block[level] * VXL_BLOCK_NODES;
         const size_t first = start % tree->buffer_words;
         tree->buffers[level] =
-            (level_buffer){tree->storage + level * stride / sizeof(uint32_t), start - first, first, first};
+            (level_buffer){aligned + level * stride / sizeof(uint32_t), start - first, first, first};
         tree->next_block[level + 1] = tree->level_ends[level] =
             tree->next_block[level] + counts->blocks[level];
     }
@@ -224,7 +225,6 @@ vxl_status vxl_encode_octree(vxl_context *context, vxl_volume *volume, vxl_node_
                     .buffer_words = context->budget.staged / sizeof(uint32_t)};
     const vxl_status status =
         plain ? copy_nodes(context, plain, sink, counts) : encode_chunks(&tree, volume, counts);
-    vxl_free_aligned(tree.storage);
-    VXL_FREE_ALL(tree.held.at, tree.patterns);
+    VXL_FREE_ALL(tree.storage, tree.held.at, tree.patterns);
     return status == VXL_OK ? vxl_progress(context, VXL_STAGE_WRITE, 1) : status;
 }

@@ -1,16 +1,21 @@
-/* Memory in whole pages or at an alignment, and advice on pages, which a system may ignore. */
+/* Memory in whole pages, and advice on pages, which a system may ignore. */
 #pragma once
 
 #include <stddef.h>
 
-/* Zeroed pages that take no memory until they are written, and go back to the system when freed. Or NULL. */
-void *vxl_allocate_pages(size_t bytes);
-void vxl_free_pages(void *data, size_t bytes);
+/* Pages of zeros that take no memory until they are written, and go back to the system when unmapped. At
+ * least VXL_MAPPING_SLACK zeros follow the data, so that a scanner needs no check for the end. Zeroed, it
+ * maps nothing. */
+typedef struct vxl_mapping {
+    char *data;
+    size_t bytes;
+} vxl_mapping;
 
-/* `bytes` must be a multiple of `alignment`, a power of two. On some systems free() cannot release the block.
- */
-void *vxl_allocate_aligned(size_t alignment, size_t bytes);
-void vxl_free_aligned(void *data);
+enum { VXL_MAPPING_SLACK = 64 };
+
+/* Maps nothing if memory runs out. */
+vxl_mapping vxl_map_pages(size_t bytes);
+void vxl_unmap(vxl_mapping *mapping);
 
 /* Asks for large pages if the block is large. They spare most of its page faults and TLB misses. */
 void vxl_prefer_large_pages(void *data, size_t bytes);

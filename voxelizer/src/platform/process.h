@@ -1,5 +1,5 @@
-/* Running a function in a child process that is a copy of this one. Starting fails on a system without
- * fork(). */
+/* Running a function in a child process that is a copy of this one, which fails on a system without fork();
+ * and this process's own signals and terminal. */
 #pragma once
 
 #include "platform/file.h"
@@ -36,3 +36,10 @@ void vxl_child_set_limits(vxl_process_limits limits);
 size_t vxl_child_read(vxl_child *child, void *data, size_t bytes, int milliseconds);
 /* Waits for the child to end, having killed it if `kills` is set and its pipe is open. */
 vxl_process_end vxl_child_end(vxl_child *child, bool kills);
+
+/* The calls below concern a whole program, so the library itself never makes them. This one handles Ctrl-C
+ * and other requests to stop. A signal that is ignored, as under nohup, stays so. */
+void vxl_handle_stop_signals(void (*handler)(int));
+/* A closed pipe or a limit on file size then makes the write fail, which can be reported. */
+void vxl_ignore_write_signals(void);
+bool vxl_stderr_is_terminal(void);

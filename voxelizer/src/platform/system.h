@@ -1,4 +1,4 @@
-/* The clock, errors, and facts about the machine.
+/* The clock, errors, shared libraries, and facts about the machine.
  *
  * A call in platform/ that fails sets errno. Callers compare that only with ENOMEM and the codes that the
  * call's comment names, which every C library has, and otherwise just show it. */
@@ -23,3 +23,9 @@ bool vxl_boot_id(char id[VXL_BOOT_ID_BYTES]);
 
 /* The bytes of memory that this process can use: the machine's, or any lower limit on it or its container. */
 uint64_t vxl_memory_limit(void);
+
+/* Loads a library for good, fills in `functions`, a struct of a pointer for each name, and sets `*is_loaded`.
+ * Each name in `names` ends in a zero, and an empty one ends the list. Any thread may call it, any number of
+ * times. If it fails, errno is ENOMEM or `cause` says why. */
+bool vxl_load_functions(const char *file, const char *names, void *functions, _Atomic bool *is_loaded,
+                        vxl_cause *cause);

@@ -1,12 +1,18 @@
 /* The string functions that ISO C11 lacks, and conversions of text. Nothing here depends on the locale. */
 #pragma once
 
-#include "platform/compiler.h"
-
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <string.h>
+
+/* Has a call's arguments checked against its format. MinGW's "printf" would mean Microsoft's, which lacks
+ * %zu. */
+#if defined(__MINGW32__) && !defined(__clang__)
+#define VXL_PRINTF(format_at, first_at) __attribute__((format(gnu_printf, format_at, first_at)))
+#else
+#define VXL_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+#endif
 
 /* These do what their POSIX or GNU namesakes do. Only ASCII letters have a case. */
 int vxl_strncasecmp(const char *one, const char *other, size_t most);
@@ -51,9 +57,6 @@ bool vxl_matches_glob(const char *pattern, const char *text, bool ignores_case);
  * means that the system has no converter. */
 bool vxl_convert_to_utf8(const char *encoding, const char *text, size_t bytes, char *utf8, size_t *length);
 
-/* The system's data on the case of all Unicode letters. It starts as NULL, and is loaded on first use. */
-typedef struct vxl_case_table vxl_case_table;
 /* Turns UTF-8, or failing that Latin-1, into at most `room` lower-case characters, and returns their count.
  */
-size_t vxl_fold_case(vxl_case_table **table, const char *text, wchar_t *folded, size_t room);
-void vxl_case_table_free(vxl_case_table *table);
+size_t vxl_fold_case(const char *text, wchar_t *folded, size_t room);

@@ -12,16 +12,19 @@ typedef struct vxl_thread {
     uintptr_t handle;
 } vxl_thread;
 
-/* These two hold the system's own objects. Zeroed, they are ready for use, and they need no freeing. */
+/* These two hold the system's own objects, which are set up on first use. Zeroed, they are ready for that,
+ * and they need no freeing. */
 typedef struct vxl_mutex {
     uint64_t storage[8];
+    _Atomic int state;
 } vxl_mutex;
 
 typedef struct vxl_condition {
     uint64_t storage[8];
+    _Atomic int state;
 } vxl_condition;
 
-/* The thread begins on another core if there is one. False if the system has no more threads, or none. */
+/* False if the system has no more threads, or none. */
 bool vxl_thread_start(vxl_thread *thread, size_t stack_bytes);
 void vxl_thread_join(const vxl_thread *thread);
 /* A number that no other running thread has. */

@@ -1,11 +1,8 @@
 #include "scene/axes.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <voxelizer/grid.h>
-
-#include "scene/pose.h"
-
-#include <stdlib.h>
 
 vxl_conversion vxl_turn_upright(int up, int front) {
     if (up == 2 && front == 3)

@@ -1,7 +1,6 @@
 #include "scene/instances.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { POINTS_PER_LEAF = 8, KEY_BITS_PER_AXIS = 10 };
 
@@ -9,10 +8,6 @@ typedef struct vxl_sorted_point {
     float position[3];
     uint32_t key;
 } sorted_point;
-
-typedef struct vxl_point_box {
-    double ends[2][3];
-} point_box;
 
 static uint32_t morton_key(const vxl_bounds *bounds, const float position[3]) {
     uint32_t key = 0;
@@ -62,10 +57,9 @@ static void fill_boxes(const vxl_extremes *extremes) {
             read_point(extremes, node, i, point);
             vxl_bounds_extend(&bounds, point);
         }
-        for (size_t i = 0; i < 4 && node < extremes->leaf_count; i++)
-            vxl_bounds_extend(&bounds, extremes->boxes[2 * node + i / 2].ends[i % 2]);
-        memcpy(extremes->boxes[node].ends[0], bounds.low, sizeof bounds.low);
-        memcpy(extremes->boxes[node].ends[1], bounds.high, sizeof bounds.high);
+        for (size_t child = 0; child < 2 && node < extremes->leaf_count; child++)
+            vxl_bounds_include(&bounds, &extremes->boxes[2 * node + child]);
+        extremes->boxes[node] = bounds;
     }
 }
 
@@ -76,7 +70,7 @@ void vxl_extremes_build(const vxl_scene *scene, const vxl_mesh *mesh, vxl_extrem
     extremes->point_count = sort_points(scene, mesh, extremes->points);
     while (extremes->leaf_count * POINTS_PER_LEAF < extremes->point_count)
         extremes->leaf_count *= 2;
-    extremes->boxes = calloc(2 * extremes->leaf_count, sizeof(point_box));
+    extremes->boxes = calloc(2 * extremes->leaf_count, sizeof(vxl_bounds));
     if (extremes->boxes)
         fill_boxes(extremes);
     else
@@ -84,10 +78,10 @@ void vxl_extremes_build(const vxl_scene *scene, const vxl_mesh *mesh, vxl_extrem
 }
 
 /* The largest dot product within the box. Rounding is monotonic, so none of its points exceeds this. */
-static double reach_of_box(const point_box *box, const double direction[3]) {
+static double reach_of_box(const vxl_bounds *box, const double direction[3]) {
     double corner[3];
     for (int axis = 0; axis < 3; axis++)
-        corner[axis] = box->ends[direction[axis] > 0][axis];
+        corner[axis] = direction[axis] > 0 ? box->high[axis] : box->low[axis];
     return vxl_dot(direction, corner);
 }
 

@@ -1,6 +1,6 @@
 #include "scene/instances.h"
 
-#include "base/parallel.h"
+#include "base/task_queue.h"
 
 /* Building a mesh's tree costs about this many walks over its faces. A small mesh is as fast without one. */
 enum { WALKS_FOR_TREE = 8, LEAST_FACES_FOR_TREE = 128 };

@@ -7,7 +7,7 @@
  * them. Zeroed, it is not built. */
 typedef struct vxl_extremes {
     struct vxl_sorted_point *points;
-    struct vxl_point_box *boxes; /* the root is number 1, and the children of n are 2n and 2n + 1 */
+    vxl_bounds *boxes; /* the root is number 1, and the children of n are 2n and 2n + 1 */
     size_t point_count, leaf_count;
 } vxl_extremes;
 

@@ -1,5 +1,5 @@
 /* Bounds and areas of a mesh in its own space. */
-#include "base/parallel.h"
+#include "base/task_queue.h"
 #include "scene/scene.h"
 
 #include <inttypes.h>
@@ -94,13 +94,6 @@ static void survey_vertices(void *argument, size_t slice) {
     survey->slices[slice].bounds.radius = sqrt(farthest);
 }
 
-static void survey_slices(vxl_context *context, mesh_survey *survey, vxl_indexed_fn survey_slice) {
-    if (survey->slice_count == 1)
-        survey_slice(survey, 0);
-    else
-        vxl_parallel(context, (vxl_progress_range){0}, survey->slice_count, survey_slice, survey);
-}
-
 static void put_usable_faces_first(vxl_scene *scene, const vxl_mesh *mesh) {
     vxl_face *faces = scene->faces.at + mesh->first_face;
     for (size_t face = 0, usable = 0; face < mesh->listed_face_count; face++) {
@@ -119,7 +112,7 @@ void vxl_mesh_measure(vxl_context *context, vxl_scene *scene, vxl_mesh *mesh) {
     survey.scene = scene;
     survey.mesh = mesh;
     survey.slice_count = vxl_min_size(mesh->listed_face_count / LEAST_FACES_IN_SLICE + 1, MAX_SLICES);
-    survey_slices(context, &survey, survey_faces);
+    vxl_parallel(context, (vxl_progress_range){0}, survey.slice_count, survey_faces, &survey);
 
     struct slice_findings sum = survey.slices[0];
     for (const struct slice_findings *slice = survey.slices + 1; slice < survey.slices + survey.slice_count;
@@ -131,7 +124,7 @@ void vxl_mesh_measure(vxl_context *context, vxl_scene *scene, vxl_mesh *mesh) {
             sum.projected_areas[axis] += slice->projected_areas[axis];
     }
     mesh->bounds = sum.bounds;
-    survey_slices(context, &survey, survey_vertices);
+    vxl_parallel(context, (vxl_progress_range){0}, survey.slice_count, survey_vertices, &survey);
     mesh->bounds.radius = 0;
     for (size_t slice = 0; slice < survey.slice_count; slice++)
         mesh->bounds.radius = vxl_max(mesh->bounds.radius, survey.slices[slice].bounds.radius);

@@ -1,7 +1,7 @@
 /* Vertices that come with one index each are nearly all distinct already. So a filter that fits the cache
  * finds the few that share a small range of hashes with another, and only those are looked up. */
 #include "base/arrays.h"
-#include "base/parallel.h"
+#include "base/task_queue.h"
 #include "scene/vertex_set.h"
 
 #include <stdlib.h>
@@ -118,10 +118,8 @@ static void renumber_corners(void *argument, size_t task) {
 
 /* Runs the tasks on threads, unless the vertices are too few to be worth starting any. */
 static void run_tasks(vxl_context *context, merger *merge, size_t count, vxl_indexed_fn task) {
-    if (merge->count > VERTICES_IN_TASK)
-        vxl_parallel(context, (vxl_progress_range){0}, count, task, merge);
-    for (size_t i = 0; merge->count <= VERTICES_IN_TASK && i < count; i++)
-        task(merge, i);
+    vxl_parallel(merge->count > VERTICES_IN_TASK ? context : NULL, (vxl_progress_range){0}, count, task,
+                 merge);
 }
 
 static vxl_status run_merger(vxl_context *context, merger *merge) {

@@ -30,7 +30,7 @@ typedef struct vxl_mipmapper {
     vxl_gamma_tables tables;
 } vxl_mipmapper;
 
-/* Starts on a texture that has been laid out in the scene. in the scene. A cut-out keeps the texels whose
+/* Starts on a texture that has been laid out in the scene. A cut-out keeps the texels whose
  * alpha is at least `least_alpha`, of 255. False if memory ran out, which it cannot where all levels are
  * whole. Follow it with vxl_mipmapper_end() either way. */
 bool vxl_mipmapper_begin(vxl_scene *scene, uint32_t texture, uint32_t least_alpha, vxl_mipmapper *mipmapper);

@@ -1,8 +1,6 @@
-#include "scene/pose.h"
-
+/* From the hierarchy, the skins and the morph targets to placed triangles. */
 #include "scene/animation.h"
 #include "scene/instances.h"
-#include "scene/inverse.h"
 #include "scene/skinning.h"
 
 typedef struct node_pose {

@@ -72,6 +72,15 @@ vxl_affine vxl_uncentred(const vxl_affine *to_world, const vxl_mesh *mesh);
 void vxl_bounds_include(vxl_bounds *bounds, const vxl_bounds *other);
 void vxl_warn_not_finite(vxl_context *context, const char *name, uint64_t count);
 
+/* pose.c */
+/* Places every instance and measures the scene. A NULL `animation` gives the pose that the file saved. No
+ * array grows, so a baked scene can be posed. */
+vxl_status vxl_scene_pose(vxl_context *context, vxl_scene *scene, const vxl_animation *animation,
+                          double seconds);
+/* Moves the whole scene, in the pose that it has and in any later one, and measures it again. The transform
+ * must have an inverse. */
+vxl_status vxl_scene_transform(vxl_context *context, vxl_scene *scene, const vxl_affine *transform);
+
 static inline void vxl_bounds_extend(vxl_bounds *bounds, const double point[3]) {
     for (int axis = 0; axis < 3; axis++) {
         bounds->low[axis] = vxl_min(bounds->low[axis], point[axis]);

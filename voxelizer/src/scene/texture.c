@@ -1,6 +1,6 @@
 #include "scene/texture.h"
 
-#include "base/parallel.h"
+#include "base/task_queue.h"
 #include "scene/mipmaps.h"
 
 #include <string.h>
@@ -28,8 +28,7 @@ vxl_status vxl_check_texel_count(vxl_context *context, uint64_t count) {
     if (count > VXL_MAX_TEXELS)
         return VXL_FAIL(context, VXL_ERROR_LIMIT,
                         "the scene's textures take more than 8 GiB when decoded; scale them down, or "
-                        "voxelize the model's "
-                        "own file with voxels large enough to need less of them");
+                        "voxelize the model's own file with voxels large enough to need less of them");
     return VXL_OK;
 }
 

@@ -4,10 +4,10 @@
 #include "voxelize/placement.h"
 #include "voxelize/strays.h"
 
-#include <lengths.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <units.h>
 
 /* A model is flat if its height is below this share of its longest side, which allows for rounding. */
 #define FLAT 1e-6

@@ -2,7 +2,6 @@
 #include "voxelize/precision.h"
 
 #include "base/arrays.h"
-#include "scene/rounding.h"
 
 /* A gap between floats of over this many cells gives a warning, and a refusal. */
 #define COARSE_STEP (1.0 / 16)

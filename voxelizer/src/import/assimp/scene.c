@@ -1,6 +1,5 @@
 /* A whole Assimp scene: its hierarchy, and the meshes that hang in it. */
 #include "import/assimp/assimp.h"
-#include "scene/rounding.h"
 
 #include <stdlib.h>
 

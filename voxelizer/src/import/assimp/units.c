@@ -1,7 +1,6 @@
 /* The unit and the up axis that a file states, and what Assimp has already done about them. */
 #include "import/assimp/assimp.h"
 #include "scene/axes.h"
-#include "scene/rounding.h"
 
 static int main_axis(const double row[3]) {
     const int axis = fabs(row[0]) == vxl_max_abs(row) ? 0 : fabs(row[1]) == vxl_max_abs(row) ? 1 : 2;

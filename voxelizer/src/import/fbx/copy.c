@@ -1,5 +1,5 @@
 /* Appending a mesh's faces and vertices to the scene's arrays, on several threads if they are many. */
-#include "base/parallel.h"
+#include "base/task_queue.h"
 #include "import/fbx/fbx.h"
 #include "scene/vertex_set.h"
 

@@ -1,5 +1,5 @@
 /* Decoding the geometries' arrays, and making triangles and vertices of them, on several threads. */
-#include "base/parallel.h"
+#include "base/task_queue.h"
 #include "import/fbx/fbx.h"
 
 #include <stdlib.h>

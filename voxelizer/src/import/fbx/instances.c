@@ -1,6 +1,6 @@
 /* Meshes on nodes. A node's geometric transform moves its own polygons and not its children, so it goes into
  * the vertices. Nodes share meshes if they have the same geometry, geometric transform and materials. */
-#include "base/parallel.h"
+#include "base/task_queue.h"
 #include "import/fbx/fbx.h"
 #include "scene/animation.h"
 #include "scene/vertex_set.h"

@@ -1,7 +1,7 @@
 /* From layers, whose values may belong to corners, vertices or polygons, to one value for each vertex. A
  * vertex whose corners differ is split. The first part keeps its number, and the others come after the file's
  * own. */
-#include "base/parallel.h"
+#include "base/task_queue.h"
 #include "import/fbx/geometry.h"
 
 #include <stdlib.h>
@@ -211,10 +211,7 @@ vxl_status vxl_fbx_apply_layers(vxl_context *context, vxl_fbx_geometry *geometry
     free(work.needs_part);
     geometry->vertex_count = geometry->point_count + (uint32_t)geometry->origins.count;
     const size_t tasks = geometry->triangle_count / FACES_IN_TASK + 1;
-    if (context)
-        vxl_parallel(context, (vxl_progress_range){0}, tasks, number_vertices, geometry);
-    for (size_t task = 0; !context && task < tasks; task++)
-        number_vertices(geometry, task);
+    vxl_parallel(context, (vxl_progress_range){0}, tasks, number_vertices, geometry);
     return status;
 }
 

@@ -1,7 +1,6 @@
 /* From a geometry to the scene's meshes, with a node's geometric transform applied to its vertices. */
 #include "import/fbx/fbx.h"
 #include "import/polygons/polygons.h"
-#include "scene/inverse.h"
 
 #include <stdlib.h>
 

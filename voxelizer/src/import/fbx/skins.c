@@ -1,6 +1,5 @@
 /* Skins. Each of a skin's clusters is a bone, with the vertices that it holds and their weights. */
 #include "import/fbx/fbx.h"
-#include "scene/inverse.h"
 
 #include <stdlib.h>
 

@@ -95,7 +95,7 @@ static size_t join_content(vxl_fbx_values values, char *data) {
         pending += part.length;
         if (pending % 4 != 0 && values.at != values.end)
             continue;
-        if (!vxl_decode_base64(data + bytes, &pending))
+        if (!vxl_decode_base64(data + bytes, true, &pending))
             return 0;
         bytes += pending;
         pending = 0;

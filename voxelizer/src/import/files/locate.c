@@ -20,7 +20,6 @@ typedef struct search {
 void vxl_finder_free(vxl_finder *finder) {
     vxl_table_free(&finder->entries);
     free(finder->names.at);
-    vxl_case_table_free(finder->letters);
     vxl_path_index_free(&finder->below_texture_dir);
 }
 
@@ -30,8 +29,7 @@ enum { KEY_BYTES = VXL_PATH_BYTES + (VXL_MOST_NAME_BYTES + 1) * sizeof(wchar_t) 
  * the folder as listed. */
 static size_t make_key(const search *state, const char *name, char key[KEY_BYTES]) {
     wchar_t letters[VXL_PATH_BYTES];
-    const size_t count = vxl_min_size(vxl_fold_case(&state->finder->letters, name, letters, VXL_PATH_BYTES),
-                                      VXL_MOST_NAME_BYTES);
+    const size_t count = vxl_min_size(vxl_fold_case(name, letters, VXL_PATH_BYTES), VXL_MOST_NAME_BYTES);
     char *after_folder = vxl_stpcpy(key, state->path) + 1;
     return (size_t)((char *)vxl_mempcpy(after_folder, letters, count * sizeof *letters) - key);
 }

@@ -8,7 +8,6 @@
 typedef struct vxl_finder {
     vxl_table entries; /* a folder and a name in lower case, to the name's place in `names` */
     VXL_LIST(char) names;
-    vxl_case_table *letters;
     vxl_path_index below_texture_dir;
     bool has_walked; /* whether `below_texture_dir` has been filled */
 } vxl_finder;

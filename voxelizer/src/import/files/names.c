@@ -40,8 +40,8 @@ typedef struct ending {
     int steps;
 } ending;
 
-static void start_ending(vxl_path_index *index, const char *path, ending *end) {
-    end->length = vxl_fold_case(&index->letters, path, end->letters, VXL_PATH_BYTES);
+static void start_ending(const char *path, ending *end) {
+    end->length = vxl_fold_case(path, end->letters, VXL_PATH_BYTES);
     end->start = end->length + 1;
     end->steps = 0;
 }
@@ -76,7 +76,7 @@ vxl_status vxl_path_index_add(vxl_context *context, vxl_path_index *index, const
                               size_t root_length) {
     VXL_TRY(vxl_keep_text(context, &index->paths, path, &path));
     ending end;
-    for (start_ending(index, path + root_length, &end); lengthen(&end);) {
+    for (start_ending(path + root_length, &end); lengthen(&end);) {
         const uint32_t place = vxl_table_get(&index->endings, end.letters + end.start, end.bytes);
         if (place != VXL_ABSENT) {
             add_rival(&index->matches.at[place], path);
@@ -93,7 +93,7 @@ vxl_path_match vxl_path_index_find(vxl_path_index *index, const vxl_spellings *n
     vxl_path_match match = {0};
     for (int i = 0; i < name->count && !match.path; i++) {
         ending end;
-        for (start_ending(index, name->at[i], &end); lengthen(&end);) {
+        for (start_ending(name->at[i], &end); lengthen(&end);) {
             const uint32_t place = vxl_table_get(&index->endings, end.letters + end.start, end.bytes);
             if (place == VXL_ABSENT)
                 break;
@@ -107,5 +107,4 @@ void vxl_path_index_free(vxl_path_index *index) {
     vxl_texts_free(&index->paths);
     vxl_table_free(&index->endings);
     free(index->matches.at);
-    vxl_case_table_free(index->letters);
 }

@@ -25,7 +25,6 @@ typedef struct vxl_path_index {
     vxl_texts paths;
     vxl_table endings; /* a path's last steps in lower case, to their place in `matches` */
     VXL_LIST(vxl_path_match) matches;
-    vxl_case_table *letters;
 } vxl_path_index;
 
 /* Adds a path. Only what follows its first `root_length` bytes can match. */

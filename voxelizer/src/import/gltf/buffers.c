@@ -44,7 +44,7 @@ vxl_status vxl_gltf_data_uri(vxl_gltf *gltf, vxl_gltf_array array, const vxl_jso
     if (!content->bytes.data && !content->is_broken) {
         char *found = strstr(vxl_json_member(item, "uri")->text, marker);
         size_t length = 0;
-        const bool is_valid = found && vxl_decode_base64(found + strlen(marker), &length);
+        const bool is_valid = found && vxl_decode_base64(found + strlen(marker), false, &length);
         content->bytes = (vxl_gltf_bytes){is_valid ? found + strlen(marker) : NULL, length};
         content->is_broken = !content->bytes.data;
     }

@@ -1,6 +1,6 @@
 /* KHR_draco_mesh_compression: primitives whose indices and attributes Draco decodes. */
 #include "base/library.h"
-#include "base/parallel.h"
+#include "base/task_queue.h"
 #include "import/gltf/draco_decoder.h"
 #include "import/gltf/primitive.h"
 

@@ -1,6 +1,6 @@
 /* Specular-glossiness materials with textures. Where a specular colour can count, the material gets a new
  * image with the base colour that it shows. */
-#include "base/parallel.h"
+#include "base/task_queue.h"
 #include "import/gltf/gltf.h"
 #include "import/gltf/specular.h"
 #include "import/images/images.h"

@@ -5,7 +5,6 @@
 #include "import/readers.h"
 #include "platform/workspace.h"
 #include "scene/axes.h"
-#include "scene/rounding.h"
 
 enum { LONGEST_CHAIN = 8, MOST_UNITS = 1024 };
 

@@ -1,6 +1,6 @@
 /* From a soup to meshes. Concave polygons are triangulated, points recentred, and faces gathered by node and
  * material. */
-#include "base/parallel.h"
+#include "base/task_queue.h"
 #include "import/polygons/polygons.h"
 #include "import/polygons/soup.h"
 

@@ -1,6 +1,6 @@
 #include "import/polygons/text_parts.h"
 
-#include "base/parallel.h"
+#include "base/task_queue.h"
 
 static vxl_status find_length(const vxl_import *import, vxl_parted_text *text) {
     if (vxl_is_utf16(import->head)) {

@@ -1,5 +1,5 @@
 /* An STL in text: from its parts to a mesh and a node for each solid. */
-#include "base/parallel.h"
+#include "base/task_queue.h"
 #include "import/polygons/polygons.h"
 #include "import/polygons/soup.h"
 #include "import/stl/stl.h"

@@ -1,7 +1,7 @@
 /* Decoding a plan's textures, each on one thread and a few rows at a time. */
 #include "import/textures/textures.h"
 
-#include "base/parallel.h"
+#include "base/task_queue.h"
 #include "import/images/images.h"
 #include "import/images/pixels.h"
 #include "scene/mipmaps.h"

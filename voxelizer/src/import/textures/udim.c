@@ -1,7 +1,5 @@
 #include "import/textures/udim.h"
 
-#include "scene/pose.h"
-
 #define UNTRIED (VXL_ABSENT - 1)
 
 /* What is known of an image whose name may stand for a set of UDIM tiles. */

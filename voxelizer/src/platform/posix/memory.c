@@ -2,7 +2,6 @@
 
 #include "platform/posix/posix.h"
 
-#include <stdlib.h>
 #include <sys/mman.h>
 
 #ifndef MADV_HUGEPAGE /* where advice is unknown, the default is given instead */
@@ -14,22 +13,17 @@
 
 enum { LARGE_BLOCK_BYTES = 4 << 20 };
 
-void *vxl_allocate_pages(size_t bytes) {
-    void *data =
-        mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    return data == MAP_FAILED ? NULL : data;
+vxl_mapping vxl_map_pages(size_t bytes) {
+    void *data = bytes <= SIZE_MAX / 2 ? mmap(NULL, bytes + VXL_MAPPING_SLACK, PROT_READ | PROT_WRITE,
+                                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)
+                                       : MAP_FAILED;
+    return data == MAP_FAILED ? (vxl_mapping){0} : (vxl_mapping){data, bytes};
 }
 
-void vxl_free_pages(void *data, size_t bytes) {
-    munmap(data, bytes);
-}
-
-void *vxl_allocate_aligned(size_t alignment, size_t bytes) {
-    return aligned_alloc(alignment, bytes);
-}
-
-void vxl_free_aligned(void *data) {
-    free(data);
+void vxl_unmap(vxl_mapping *mapping) {
+    if (mapping->data)
+        munmap(mapping->data, mapping->bytes + VXL_MAPPING_SLACK);
+    *mapping = (vxl_mapping){0};
 }
 
 /* It starts at the page's start, since advising only part of a mapping splits it, and realloc() must then

@@ -36,7 +36,8 @@ void vxl_unlock_forking(void);
 /* For a process just forked: none of the caller's signal handlers runs, no core is dumped, and on Linux it
  * does not outlive the thread that forked it. */
 void vxl_detach_child(void);
-struct rlimit vxl_at_most(struct rlimit inherited, double most);
+/* For such a child: sets a limit such as RLIMIT_CPU, but no higher than the one that it inherited. */
+void vxl_limit_child(uint8_t resource, double most);
 /* Returns whether a child has ended, and if so how. */
 bool vxl_reap(intptr_t process, bool waits, vxl_process_end *end);
 

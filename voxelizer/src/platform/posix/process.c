@@ -14,21 +14,19 @@
 enum { PIPE_BYTES = 1 << 20 };
 
 /* Set only in a child: the limits that it inherited, and the address space that it started with. */
-static struct rlimit inherited_seconds, inherited_memory;
+static struct rlimit inherited[RLIM_NLIMITS];
 static double bytes_at_start;
 
-struct rlimit vxl_at_most(struct rlimit inherited, double most) {
-    if (most < (double)inherited.rlim_cur)
-        inherited.rlim_cur = (rlim_t)most;
-    return inherited;
+void vxl_limit_child(uint8_t resource, double most) {
+    struct rlimit limit = inherited[resource];
+    if (most < (double)limit.rlim_cur)
+        limit.rlim_cur = (rlim_t)most;
+    setrlimit(resource, &limit);
 }
 
 void vxl_child_set_limits(vxl_process_limits limits) {
-    const struct rlimit seconds = vxl_at_most(inherited_seconds, limits.seconds);
-    const struct rlimit memory =
-        vxl_at_most(inherited_memory, bytes_at_start > 0 ? bytes_at_start + limits.bytes : HUGE_VAL);
-    setrlimit(RLIMIT_CPU, &seconds);
-    setrlimit(RLIMIT_AS, &memory);
+    vxl_limit_child(RLIMIT_CPU, limits.seconds);
+    vxl_limit_child(RLIMIT_AS, bytes_at_start > 0 ? bytes_at_start + limits.bytes : HUGE_VAL);
 }
 
 void vxl_detach_child(void) {
@@ -42,6 +40,8 @@ void vxl_detach_child(void) {
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
+    for (size_t resource = 0; resource < RLIM_NLIMITS; resource++)
+        getrlimit((uint8_t)resource, &inherited[resource]);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
 }
 
@@ -51,8 +51,6 @@ static _Noreturn void become_child(void (*run)(void *argument, vxl_file pipe), v
     const int nowhere = open("/dev/null", O_WRONLY);
     dup2(nowhere, STDOUT_FILENO);
     dup2(nowhere, STDERR_FILENO);
-    getrlimit(RLIMIT_CPU, &inherited_seconds);
-    getrlimit(RLIMIT_AS, &inherited_memory);
     bytes_at_start = (double)vxl_number_in_file("/proc/self/statm") * (double)vxl_page_bytes();
     run(argument, vxl_file_of(pipe));
     _exit(EXIT_SUCCESS);
@@ -138,4 +136,21 @@ vxl_process_end vxl_child_end(vxl_child *child, bool kills) {
     if (!has_ended)
         vxl_reap(child->process, true, &end);
     return end;
+}
+
+void vxl_handle_stop_signals(void (*handler)(int)) {
+    static const int stopping[] = {SIGINT, SIGTERM, SIGHUP};
+    for (size_t i = 0; i < sizeof stopping / sizeof stopping[0]; i++) {
+        if (signal(stopping[i], handler) == SIG_IGN)
+            signal(stopping[i], SIG_IGN);
+    }
+}
+
+void vxl_ignore_write_signals(void) {
+    signal(SIGXFSZ, SIG_IGN);
+    signal(SIGPIPE, SIG_IGN);
+}
+
+bool vxl_stderr_is_terminal(void) {
+    return isatty(STDERR_FILENO);
 }

@@ -50,11 +50,12 @@ bool vxl_convert_to_utf8(const char *encoding, const char *text, size_t bytes, c
     return (intptr_t)converter != -1 && error == 0;
 }
 
-size_t vxl_fold_case(vxl_case_table **table, const char *text, wchar_t *folded, size_t room) {
+size_t vxl_fold_case(const char *text, wchar_t *folded, size_t room) {
+    static locale_t unicode; /* loaded for good, under the lock */
     vxl_lock_forking();
-    if (!*table)
-        *table = (vxl_case_table *)newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
-    const locale_t callers = uselocale((locale_t)*table);
+    if (!unicode)
+        unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+    const locale_t callers = uselocale(unicode);
     size_t count = mbstowcs(folded, text, room);
     if (count == (size_t)-1) {
         for (count = 0; count < room && text[count]; count++)
@@ -65,12 +66,4 @@ size_t vxl_fold_case(vxl_case_table **table, const char *text, wchar_t *folded, 
     uselocale(callers);
     vxl_unlock_forking();
     return count;
-}
-
-void vxl_case_table_free(vxl_case_table *table) {
-    if (!table)
-        return;
-    vxl_lock_forking();
-    freelocale((locale_t)table);
-    vxl_unlock_forking();
 }

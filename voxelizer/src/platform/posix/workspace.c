@@ -28,24 +28,12 @@ const char *vxl_temporary_folder(void) {
     return chosen && *chosen ? chosen : "/tmp";
 }
 
-/* Other threads may hold locks at a fork, so what runs after one makes only system calls where it can. */
 static void remove_files(const char *path) {
-#ifdef __GLIBC__
-    const int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    struct dirent64 entries[16];
-    for (ssize_t bytes = 0; (bytes = getdents64(folder, entries, sizeof entries)) > 0;) {
-        for (const char *at = (char *)entries; at < (char *)entries + bytes;
-             at += ((const struct dirent64 *)at)->d_reclen)
-            unlinkat(folder, ((const struct dirent64 *)at)->d_name, 0);
-    }
-    close(folder);
-#else
     DIR *folder = opendir(path);
     for (const struct dirent *entry = NULL; folder && (entry = readdir(folder));)
         unlinkat(dirfd(folder), entry->d_name, 0);
     if (folder)
         closedir(folder);
-#endif
 }
 
 /* A program that has just been killed may still make one more file. */
@@ -136,12 +124,8 @@ static _Noreturn void become_program(pid_t parent, const vxl_workspace *workspac
     const int log = open(VXL_PROGRAM_LOG, O_WRONLY | O_CREAT | O_TRUNC, 0600);
     dup2(log, STDOUT_FILENO);
     dup2(log, STDERR_FILENO);
-    struct rlimit seconds;
-    struct rlimit memory;
-    getrlimit(RLIMIT_CPU, &seconds);
-    getrlimit(RLIMIT_DATA, &memory);
-    setrlimit(RLIMIT_CPU, (struct rlimit[]){vxl_at_most(seconds, limits.seconds)});
-    setrlimit(RLIMIT_DATA, (struct rlimit[]){vxl_at_most(memory, limits.bytes)});
+    vxl_limit_child(RLIMIT_CPU, limits.seconds);
+    vxl_limit_child(RLIMIT_DATA, limits.bytes);
     execv(arguments[0], (char *const *)(uintptr_t)arguments); // NOLINT(performance-no-int-to-ptr)
     _exit(CANNOT_RUN);
 }

@@ -1,7 +1,7 @@
 /* A baked scene from its mapping or from gzip, used in place once it is checked. */
 #define ZLIB_CONST
 #include "base/checksum.h"
-#include "base/parallel.h"
+#include "base/task_queue.h"
 #include "scene/baked/baked.h"
 
 #include <inttypes.h>

@@ -2,7 +2,6 @@
  * whatever EGL or GLX context the caller has stays current and untouched. */
 #include "voxelize/gl/headless.h"
 
-#include "platform/library.h"
 #include "voxelize/gl/engine.h"
 
 #include <egl_context.h>

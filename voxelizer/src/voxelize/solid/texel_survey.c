@@ -1,7 +1,7 @@
 /* Visits the textured triangles in parallel: for the surface, the interior's colours and the proxy. */
 #include "voxelize/solid/texel_survey.h"
 
-#include "base/parallel.h"
+#include "base/task_queue.h"
 #include "voxelize/solid/borders.h"
 #include "voxelize/solid/interior_colour.h"
 
