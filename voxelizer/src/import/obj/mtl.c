@@ -215,12 +215,12 @@ static vxl_status read_statement(mtl_reader *reader, const char *at) {
         return read_colour(reader, material, at);
     if (vxl_word_is(keyword, "d") || vxl_word_is(keyword, "tr"))
         return read_opacity(reader, material, at, keyword.length == 1);
-    vxl_map *const maps[] = {&material->colour_map,    &material->mask,         &material->metallic_map,
-                             &material->roughness_map, &material->emission_map, NULL};
-    vxl_map *map =
-        maps[vxl_index_of_keyword(keyword, VXL_NAMES("map_kd", "map_d", "map_pm", "map_pr", "map_ke"))];
-    if (map)
-        return read_map(reader, map, at);
+    vxl_map *const maps[] = {&material->colour_map, &material->mask, &material->metallic_map,
+                             &material->roughness_map, &material->emission_map};
+    const uint32_t map =
+        vxl_index_of_keyword(keyword, VXL_NAMES("map_kd", "map_d", "map_pm", "map_pr", "map_ke"));
+    if (map < VXL_COUNT_OF(maps))
+        return read_map(reader, maps[map], at);
     read_pbr_statement(reader, material, keyword, at);
     return VXL_OK;
 }

@@ -50,7 +50,7 @@ typedef struct vxl_udim_faces {
 } vxl_udim_faces;
 
 vxl_status vxl_sort_faces_by_udim(vxl_context *context, const vxl_scene *scene, const vxl_mesh *mesh,
-                                  vxl_slot slot, vxl_udim_faces *sorted);
+                                  vxl_slot slot, vxl_udim_faces *cut);
 
 typedef struct vxl_udim_division {
     vxl_slot slot; /* of the UVs that decide */
