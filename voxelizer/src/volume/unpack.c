@@ -126,7 +126,7 @@ typedef struct dense_reader {
     uint32_t channel, first[3], end[3]; /* the box has the cells from `first` up to `end` */
     uint8_t *filled;                    /* each of the two arrays may be NULL */
     uint32_t *values;
-    const vxl_chunk *chunk; /* that `source` is from */
+    uint32_t next_chunk; /* `source` is from the chunk before this one */
     vxl_values source;
 } dense_reader;
 
@@ -164,10 +164,9 @@ static inline void fill_cells(dense_reader *reader, uint32_t leaf, const vxl_cub
 
 /* The cube must meet the box. */
 static void fill_cube(dense_reader *reader, vxl_tree_node node, const vxl_cube *cube) {
-    const vxl_chunk *chunk = &reader->voxels->chunks[node.chunk].chunk;
-    if (chunk != reader->chunk)
-        reader->source = chunk->channels[reader->channel];
-    reader->chunk = chunk;
+    if (node.chunk >= reader->next_chunk)
+        reader->source = reader->voxels->chunks[node.chunk].chunk.channels[reader->channel];
+    reader->next_chunk = node.chunk + 1;
     if (!(node.word & VXL_NODE_PARENT) && !label_changes(&reader->source.runs, cube)) {
         fill_cells(reader, node.leaf, cube);
         return;
