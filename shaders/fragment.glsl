@@ -1,6 +1,5 @@
 // Estimates the area and the middle of a fragment, which is the part of a triangle in one cell. Estimates will do,
-// since they only weight colours.
-#include "wide.glsl"
+// since they only weight colours. Needs wide.glsl.
 
 // A triangle's own coordinates, in cells from the brick's corner. Its base, from a to b, is the longest edge, so c
 // stands over it.

@@ -29,8 +29,7 @@ uint find_cube(uint index, uvec3 brick) {
     if (level == top_level)
         return 0u;
     uint parent = parent_indices[slot_of_index(index, brick, level + 1u)];
-    uvec2 siblings = uvec2(parents[parent].filled[0], parents[parent].filled[1]);
-    return parents[parent].before.x + count_bits_below(siblings, bit_in_level(brick, level + 1u));
+    return parents[parent].before.x + count_bits_below(filled_of(parents[parent]), bit_in_level(brick, level + 1u));
 }
 
 void mark(uint cube, uint word, uint children) {

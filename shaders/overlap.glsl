@@ -7,8 +7,7 @@
 // A thin surface is that paper's 6-separating one: the edges must reach a cell's diamond, and the plane the
 // line through its centre along the axis that it faces most. Where the plane passes between two cells of that
 // line, the one behind it is filled. The one in front is too if the triangle ends at their boundary, since it
-// then does not enter the other.
-#include "wide.glsl"
+// then does not enter the other. Needs wide.glsl.
 
 layout(std430, binding = 0) readonly buffer Shapes { ivec4 shapes[]; }; // vxl_triangle_shape
 

@@ -2,6 +2,7 @@
 // colour times weight, and weight, each in two words, so that millions of triangles may share it. The weight is area
 // times alpha. In a scene with alpha, the rest of the area is summed too, after all of those.
 #include "common.glsl"
+#include "wide.glsl"
 #include "colour.glsl"
 #include "fragment.glsl"
 #ifdef TEXTURED

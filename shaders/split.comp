@@ -2,6 +2,7 @@
 // of which 4x4x4 cover it. Those that it enters become items if they are bricks, or else wait for the next
 // round. So no invocation does more than 64 steps, and work follows the surface and not its bounds.
 #include "common.glsl"
+#include "wide.glsl"
 #include "overlap.glsl"
 
 layout(std430, binding = 1) writeonly buffer Items { Item items[]; };

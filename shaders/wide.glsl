@@ -1,6 +1,4 @@
 // Signed 64-bit integers as (low, high), which core GLSL lacks. Results wrap modulo 2^64.
-#ifndef WIDE_GLSL
-#define WIDE_GLSL
 
 uvec2 wide(int value) {
     return uvec2(value, value >> 31);
@@ -62,5 +60,3 @@ WideVector wide_cross(ivec3 a, ivec3 b) {
 uvec2 wide_dot(WideVector a, ivec3 b) {
     return wide_add(wide_add(wide_scale(a.x, b.x), wide_scale(a.y, b.y)), wide_scale(a.z, b.z));
 }
-
-#endif

@@ -42,13 +42,6 @@ static vxl_bounds box_of(const vxl_affine *transform, double corners[3][3]) {
     return box;
 }
 
-static bool reaches_grid(const vxl_precision_check *check, const vxl_bounds *cells) {
-    bool reaches = true;
-    for (int axis = 0; axis < 3; axis++)
-        reaches &= cells->high[axis] >= check->low[axis] && cells->low[axis] <= check->high[axis];
-    return reaches;
-}
-
 /* The gap between floats where the box is nearest to its origin, so that a vast floor or a long sliver is not
  * refused. */
 static double finest_step(const vxl_bounds *box, const vxl_affine *to_world) {
@@ -72,7 +65,10 @@ static double step_of_instance(const vxl_precision_check *check, const vxl_insta
         double corners[3][3];
         vxl_face_corners(scene, mesh, face, corners);
         vxl_bounds box = box_of(&to_cell, corners);
-        if (!reaches_grid(check, &box))
+        bool reaches_grid = true;
+        for (int axis = 0; axis < 3; axis++)
+            reaches_grid &= box.high[axis] >= check->low[axis] && box.low[axis] <= check->high[axis];
+        if (!reaches_grid)
             continue;
         box = box_of(&to_own, corners);
         coarsest = vxl_max(coarsest, finest_step(&box, &instance->to_world));

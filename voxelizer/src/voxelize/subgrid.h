@@ -24,18 +24,17 @@ typedef enum vxl_want { VXL_WANTS_NONE, VXL_WANTS_SOME, VXL_WANTS_ALL } vxl_want
 static inline vxl_want vxl_want_of(const vxl_wanted_cells *wanted, const vxl_cube *cube) {
     if (!wanted)
         return VXL_WANTS_ALL;
-    const uint64_t first = vxl_morton_number(cube->corner);
-    const uint64_t end = first + vxl_cells_in(cube->levels);
+    const vxl_cell_range cells = vxl_cells_of(cube);
     size_t before = 0;
     for (size_t after = wanted->count; before < after;) {
         const size_t middle = (before + after) / 2;
-        if (wanted->ranges[middle].end <= first)
+        if (wanted->ranges[middle].end <= cells.first)
             before = middle + 1;
         else
             after = middle;
     }
-    if (before == wanted->count || wanted->ranges[before].first >= end)
+    const vxl_cell_range *range = before < wanted->count ? &wanted->ranges[before] : NULL;
+    if (!range || range->first >= cells.end)
         return VXL_WANTS_NONE;
-    return wanted->ranges[before].first <= first && wanted->ranges[before].end >= end ? VXL_WANTS_ALL
-                                                                                      : VXL_WANTS_SOME;
+    return range->first <= cells.first && range->end >= cells.end ? VXL_WANTS_ALL : VXL_WANTS_SOME;
 }

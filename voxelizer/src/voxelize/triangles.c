@@ -103,11 +103,9 @@ static vxl_triangle_shape shape_of(const vxl_placement *placement, const vxl_sub
     }
     if (lies_in_boundary(fixed, 0) || lies_in_boundary(fixed, 1) || lies_in_boundary(fixed, 2))
         leave_boundaries(placement, sub, fixed);
-    vxl_triangle_shape shape = {0};
-    memcpy(shape.a, fixed[0], sizeof shape.a);
-    memcpy(shape.b, fixed[1], sizeof shape.b);
-    memcpy(shape.c, fixed[2], sizeof shape.c);
-    return shape;
+    return (vxl_triangle_shape){.a = {fixed[0][0], fixed[0][1], fixed[0][2]},
+                                .b = {fixed[1][0], fixed[1][1], fixed[1][2]},
+                                .c = {fixed[2][0], fixed[2][1], fixed[2][2]}};
 }
 
 void vxl_guarded_polygon(const vxl_cell_triangle *triangle, vxl_polygon *polygon) {

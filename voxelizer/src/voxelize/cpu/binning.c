@@ -386,7 +386,7 @@ static vxl_status add_bins(const vxl_binner *binner, const vxl_region *region, u
 vxl_status vxl_bins_fill(const vxl_binner *binner, const vxl_region *region, uint32_t chunk_levels) {
     vxl_bins *bins = binner->bins;
     assert(bins->all.count == 0 && chunk_levels <= region->cube.levels);
-    VXL_TRY(VXL_RESERVE(binner->context, bins->all, 1));
+    VXL_TRY(VXL_RESERVE(binner->context, bins->all, 1)); /* so that qsort() never gets NULL */
     if (chunk_levels == region->cube.levels) {
         bins->all.at[bins->all.count++] = (vxl_bin){region->cube, (uint32_t)region->triangles};
         VXL_TRY(VXL_APPEND(binner->context, bins->all.at[0].spans, region->spans.at, region->spans.count));

@@ -160,6 +160,8 @@ vxl_status vxl_buffer_fill(vxl_device *device, vxl_buffer *buffer, uint64_t byte
 }
 
 vxl_status vxl_buffer_upload(vxl_device *device, vxl_buffer *buffer, uint64_t bytes, const void *data) {
+    if (!data)
+        return VXL_OK;
     VXL_TRY(vxl_buffer_reserve(device, buffer, bytes, 0));
     device->gl.NamedBufferSubData(buffer->name, 0, (GLsizeiptr)bytes, data);
     return VXL_OK;

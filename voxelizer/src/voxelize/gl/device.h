@@ -55,7 +55,7 @@ vxl_status vxl_device_run(vxl_device *device, const vxl_gl_pass *pass);
 
 /* Grows the buffer if need be, keeping its first `keep` bytes. VXL_ERROR_LIMIT past `buffer_limit`. */
 vxl_status vxl_buffer_reserve(vxl_device *device, vxl_buffer *buffer, uint64_t bytes, size_t keep);
-/* These two reserve the bytes first, and discard the old contents. */
+/* These two reserve the bytes first, and discard the old contents. NULL `data` does nothing. */
 vxl_status vxl_buffer_fill(vxl_device *device, vxl_buffer *buffer, uint64_t bytes, uint32_t word);
 vxl_status vxl_buffer_upload(vxl_device *device, vxl_buffer *buffer, uint64_t bytes, const void *data);
 vxl_status vxl_buffer_read(vxl_device *device, const vxl_buffer *buffer, size_t offset, size_t bytes,

@@ -25,16 +25,16 @@ vxl_status vxl_engine_set_scene(vxl_engine *engine) {
 
 /* Runs the passes in order. Every buffer that grows with the voxels is sized here, where VXL_ERROR_LIMIT can
  * still split the region. The list of bricks that is read later is half the size of their cubes. */
-static vxl_status voxelize(vxl_engine *engine, const vxl_region *region, vxl_detail detail) {
+static vxl_status voxelize(vxl_engine *engine, const vxl_region *region) {
     VXL_TRY(vxl_engine_self_test(engine));
     VXL_TRY(vxl_engine_reset(engine, region->cube));
     if (engine->texel_store)
         engine->device.gl.BindTextureUnit(0, engine->texel_store);
-    engine->is_shaded = detail == VXL_VOXELS && !engine->placement->uniform_colour;
-    engine->has_ids = detail == VXL_VOXELS && engine->placement->has_ids;
+    engine->is_shaded = engine->backend.detail == VXL_VOXELS && !engine->placement->uniform_colour;
+    engine->has_ids = engine->backend.detail == VXL_VOXELS && engine->placement->has_ids;
     VXL_TRY(vxl_engine_rasterize(engine, region));
     VXL_TRY(vxl_engine_rank(engine));
-    if (detail == VXL_COUNTS || engine->chunk.voxels == 0)
+    if (engine->backend.detail == VXL_COUNTS || engine->chunk.voxels == 0)
         return VXL_OK;
     if (engine->is_shaded)
         VXL_TRY(vxl_engine_shade(engine));
@@ -47,11 +47,11 @@ static vxl_status voxelize(vxl_engine *engine, const vxl_region *region, vxl_det
 vxl_status vxl_engine_voxelize(vxl_engine *engine) {
     const vxl_region *region = engine->backend.region;
     if (region->gap == 0)
-        return voxelize(engine, region, engine->backend.detail);
+        return voxelize(engine, region);
     vxl_region tight; /* the triangles in the gaps would take room on the device */
     vxl_status status = vxl_region_without_gaps(engine->device.context, engine->placement, region, &tight);
     if (status == VXL_OK)
-        status = voxelize(engine, &tight, engine->backend.detail);
+        status = voxelize(engine, &tight);
     vxl_region_free(&tight);
     return status;
 }

@@ -97,15 +97,13 @@ static vxl_status clear_dense_level(vxl_engine *engine, double items) {
                            (uint64_t)MASK_BYTES << 3 * engine->dense_side_bits, 0);
 }
 
-/* Reserves enough that split.comp seldom needs a second try. */
-static vxl_status reserve_likely_room(vxl_engine *engine, vxl_gl_batch *batch, double items) {
+static vxl_status rasterize_batch(vxl_engine *engine, vxl_gl_batch *batch, uint32_t triangles, double items) {
     vxl_device *device = &engine->device;
     const double limit = (double)device->buffer_limit;
+    /* With room for the likely number of items, split.comp seldom needs a second try. */
+    const double waiting = items / 4;
     VXL_TRY(vxl_buffer_reserve(device, &batch->items, (size_t)vxl_min(items * VXL_ITEM_BYTES, limit), 0));
-    return vxl_buffer_reserve(device, &engine->waiting, (size_t)vxl_min(items / 4 * ADDRESS_BYTES, limit), 0);
-}
-
-static vxl_status rasterize_batch(vxl_engine *engine, vxl_gl_batch *batch, uint32_t triangles) {
+    VXL_TRY(vxl_buffer_reserve(device, &engine->waiting, (size_t)vxl_min(waiting * ADDRESS_BYTES, limit), 0));
     split_counts counts = {0};
     VXL_TRY(split_round(engine, batch, true, 0, triangles, &counts));
     for (uint32_t done = 0; done < counts.waiting;) {
@@ -127,15 +125,11 @@ static vxl_status rasterize_batch(vxl_engine *engine, vxl_gl_batch *batch, uint3
     return vxl_device_run(&engine->device, &pass);
 }
 
-static vxl_status upload_triangles(vxl_device *device, vxl_gl_batch *batch, vxl_triangle_arrays staged,
+static vxl_status upload_triangles(vxl_device *device, vxl_gl_batch *batch, vxl_triangle_arrays from,
                                    size_t count) {
-    if (staged.shadings)
-        VXL_TRY(
-            vxl_buffer_upload(device, &batch->shadings, count * sizeof *staged.shadings, staged.shadings));
-    if (staged.alpha_tests)
-        VXL_TRY(vxl_buffer_upload(device, &batch->alpha_tests, count * sizeof *staged.alpha_tests,
-                                  staged.alpha_tests));
-    return vxl_buffer_upload(device, &batch->shapes, count * sizeof *staged.shapes, staged.shapes);
+    VXL_TRY(vxl_buffer_upload(device, &batch->shapes, count * sizeof *from.shapes, from.shapes));
+    VXL_TRY(vxl_buffer_upload(device, &batch->shadings, count * sizeof *from.shadings, from.shadings));
+    return vxl_buffer_upload(device, &batch->alpha_tests, count * sizeof *from.alpha_tests, from.alpha_tests);
 }
 
 vxl_status vxl_engine_rasterize(vxl_engine *engine, const vxl_region *region) {
@@ -158,11 +152,9 @@ vxl_status vxl_engine_rasterize(vxl_engine *engine, const vxl_region *region) {
             VXL_TRY(add_batch(engine));
         vxl_gl_batch *batch = &engine->batches.at[engine->batches_in_use - 1];
         VXL_TRY(upload_triangles(device, triangle_buffers(engine, batch), staged, count));
-        if (staged.ids)
-            VXL_TRY(vxl_buffer_upload(device, &batch->ids, count * sizeof *staged.ids, staged.ids));
+        VXL_TRY(vxl_buffer_upload(device, &batch->ids, count * sizeof *staged.ids, staged.ids));
         const double share = (double)count / (double)region->triangles;
-        VXL_TRY(reserve_likely_room(engine, batch, share * likely_items(region)));
-        VXL_TRY(rasterize_batch(engine, batch, (uint32_t)count));
+        VXL_TRY(rasterize_batch(engine, batch, (uint32_t)count, share * likely_items(region)));
         item_bytes += (uint64_t)batch->item_count * VXL_ITEM_BYTES;
         if (item_bytes > device->buffer_limit && region->cube.levels > VXL_BRICK_LEVELS)
             return VXL_FAIL(device->context, VXL_ERROR_LIMIT, "the region has too many items");

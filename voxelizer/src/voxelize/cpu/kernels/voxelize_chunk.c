@@ -33,40 +33,31 @@ static void mark_batch_for_colour(const triangle_batch *batch) {
     }
 }
 
-static void shade_batch(const triangle_batch *batch) {
-    const vxl_scratch *scratch = batch->task->scratch;
-    vxl_items items = {.end = scratch->items};
-    for (size_t i = batch->first; i < batch->end; i++) {
-        items = (vxl_items){items.end, scratch->items + scratch->item_ends[i]};
-        if (items.end > items.first)
-            vxl_shade(batch->target, &batch->arrays.shapes[i], &batch->arrays.shadings[i],
-                      alpha_test_of(batch, i), items);
-    }
-}
-
-/* Lowers the id of each cell that a triangle fills to the triangle's. */
-static void label_batch(const triangle_batch *batch) {
-    const vxl_scratch *scratch = batch->task->scratch;
-    const vxl_item *item = scratch->items;
-    for (size_t i = batch->first; i < batch->end; i++) {
-        const uint32_t id = batch->arrays.ids[i] - 1;
-        for (const vxl_item *end = scratch->items + scratch->item_ends[i]; item < end; item++) {
-            const uint64_t filled = scratch->filled[brick_of(item)];
-            vxl_voxel_ids *ids = batch->task->out->ids.at + scratch->ranks[brick_of(item)].filled;
-            for (uint64_t left = item->mask; left != 0; left &= left - 1) {
-                vxl_voxel_ids *own = ids + rank_of_lowest(filled, left);
-                own->least = id < own->least ? id : own->least;
-                own->greatest = ~id < own->greatest ? ~id : own->greatest;
-            }
+/* Lowers the id of each cell of a triangle's items to `id`, which is in the form of `least`. */
+static void label(const vxl_chunk_task *task, uint32_t id, vxl_items items) {
+    for (const vxl_item *item = items.first; item < items.end; item++) {
+        const uint64_t filled = task->scratch->filled[brick_of(item)];
+        vxl_voxel_ids *ids = task->out->ids.at + task->scratch->ranks[brick_of(item)].filled;
+        for (uint64_t left = item->mask; left != 0; left &= left - 1) {
+            vxl_voxel_ids *own = ids + rank_of_lowest(filled, left);
+            own->least = id < own->least ? id : own->least;
+            own->greatest = ~id < own->greatest ? ~id : own->greatest;
         }
     }
 }
 
 static void sample_batch(const triangle_batch *batch) {
-    if (batch->arrays.shadings)
-        shade_batch(batch);
-    if (batch->arrays.ids)
-        label_batch(batch);
+    const vxl_scratch *scratch = batch->task->scratch;
+    const vxl_triangle_arrays *arrays = &batch->arrays;
+    vxl_items items = {.end = scratch->items};
+    for (size_t i = batch->first; i < batch->end; i++) {
+        items = (vxl_items){items.end, scratch->items + scratch->item_ends[i]};
+        if (arrays->shadings && items.end > items.first)
+            vxl_shade(batch->target, &arrays->shapes[i], &arrays->shadings[i], alpha_test_of(batch, i),
+                      items);
+        if (arrays->ids)
+            label(batch->task, arrays->ids[i] - 1, items);
+    }
 }
 
 /* Lists the numbers of the occupied bricks in Morton order, clears their bits, and returns their count. */
