@@ -13,11 +13,7 @@ vxl_word vxl_take_word(const char **at) {
 }
 
 static bool starts_with(const char *at, const char *lower_case) {
-    for (; *lower_case; at++, lower_case++) {
-        if ((vxl_is_letter(*at) ? *at | 0x20 : *at) != *lower_case)
-            return false;
-    }
-    return true;
+    return vxl_strncasecmp(at, lower_case, strlen(lower_case)) == 0;
 }
 
 bool vxl_word_is(vxl_word word, const char *lower_case) {

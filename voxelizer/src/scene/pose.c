@@ -183,11 +183,15 @@ static vxl_status place_instances(poser *pose) {
     return VXL_OK;
 }
 
-static void free_poser(poser *pose) {
+/* Places the instances if `status` is VXL_OK, and frees the poser. Returns the final status. */
+static vxl_status finish_pose(poser *pose, vxl_status status) {
+    if (status == VXL_OK)
+        status = place_instances(pose);
     for (size_t i = 0; pose->memos && i < pose->scene->meshes.count; i++)
         vxl_extremes_free(&pose->memos[i].extremes);
     VXL_FREE_ALL(pose->memos, pose->measures.at, pose->nodes, pose->earlier_weight_channels, pose->weights.at,
                  pose->joints.at, pose->dual_joints.at, pose->positions.at);
+    return status;
 }
 
 vxl_status vxl_scene_pose(vxl_context *context, vxl_scene *scene, const vxl_animation *animation,
@@ -195,11 +199,7 @@ vxl_status vxl_scene_pose(vxl_context *context, vxl_scene *scene, const vxl_anim
     const uint32_t channel_count = animation ? animation->channel_count : 0;
     poser pose = {context, scene, channel_count ? scene->channels.at + animation->first_channel : NULL,
                   seconds};
-    vxl_status status = pose_nodes(&pose, channel_count);
-    if (status == VXL_OK)
-        status = place_instances(&pose);
-    free_poser(&pose);
-    return status;
+    return finish_pose(&pose, pose_nodes(&pose, channel_count));
 }
 
 vxl_status vxl_scene_transform(vxl_context *context, vxl_scene *scene, const vxl_affine *transform) {
@@ -215,8 +215,5 @@ vxl_status vxl_scene_transform(vxl_context *context, vxl_scene *scene, const vxl
         if (joint->flags & VXL_MOVES_SKIN)
             joint->from_mesh = vxl_compose(&joint->from_mesh, &back);
     }
-    poser pose = {context, scene};
-    const vxl_status status = place_instances(&pose);
-    free_poser(&pose);
-    return status;
+    return finish_pose(&(poser){context, scene}, VXL_OK);
 }
