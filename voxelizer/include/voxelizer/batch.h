@@ -1,7 +1,12 @@
 /* Batch jobs: a folder of models, each to a file or to a tileset. docs/batch.md describes the job file. */
-#pragma once
+#ifndef VOXELIZER_BATCH_H
+#define VOXELIZER_BATCH_H
 
 #include <voxelizer/context.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
 
 #define VXL_MAX_SHARDS 1048576
 
@@ -33,3 +38,8 @@ typedef struct vxl_batch_report {
  * default. `options` and `report` may be NULL. */
 VXL_API vxl_status vxl_run_batch(vxl_context *context, const char *job_path, const vxl_batch_options *options,
                                  vxl_batch_report *report);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -13,15 +13,18 @@
  * - One thread at a time uses a context; separate contexts are independent. Scenes, volumes and octrees
  *   outlive their context, and any number of threads may read them at once.
  * - Destroying NULL does nothing. */
-#pragma once
+#ifndef VOXELIZER_CONTEXT_H
+#define VOXELIZER_CONTEXT_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Marks a public function. The library is C, so only its callers are ever C++. */
-#if defined(__cplusplus)
-#define VXL_API extern "C"
-#elif defined(VXL_EXPORT_SYMBOLS) && defined(_WIN32)
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Marks a public function. */
+#if defined(VXL_EXPORT_SYMBOLS) && defined(_WIN32)
 #define VXL_API __declspec(dllexport)
 #elif defined(VXL_EXPORT_SYMBOLS)
 #define VXL_API __attribute__((visibility("default")))
@@ -111,3 +114,8 @@ typedef void (*vxl_device_fn)(void *user, const char *id, const char *name, bool
 /* Reports each GPU with OpenGL 4.5, the preferred one first, and then the CPU. `hardware` is false only for a
  * driver that emulates a GPU. */
 VXL_API vxl_status vxl_list_devices(vxl_context *context, vxl_device_fn visit, void *user);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,8 +1,13 @@
 /* Deindexing: turns corners that have an index for each attribute, or a vertex each, into distinct vertices
  * with one index for each corner. */
-#pragma once
+#ifndef VOXELIZER_DEINDEX_H
+#define VOXELIZER_DEINDEX_H
 
 #include <voxelizer/context.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
 
 /* Positions, normals, UVs or anything else that corners have. */
 typedef struct vxl_attribute {
@@ -22,3 +27,8 @@ typedef struct vxl_attribute {
 VXL_API vxl_status vxl_deindex(vxl_context *context, const vxl_attribute *attributes,
                                uint32_t attribute_count, uint32_t corner_count, void *vertices,
                                uint32_t *indices, uint32_t *vertex_count);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -10,9 +10,14 @@
  * unit; unit 0's sampler and 2D array texture; the pixel unpack buffer; and the unpack alignment, row length,
  * image height, skips and byte swap. These are not restored: pending glGetError() codes, subroutine uniforms
  * (as after any glUseProgram), and a current program that was already deleted. */
-#pragma once
+#ifndef VOXELIZER_GL_H
+#define VOXELIZER_GL_H
 
 #include <voxelizer/voxels.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
 
 /* eglGetProcAddress and glfwGetProcAddress fit as they are. */
 typedef void (*vxl_gl_proc)(void);
@@ -56,3 +61,8 @@ VXL_API vxl_status vxl_gl_build_octree(vxl_context *context, vxl_gl *gl, const v
  * lines say how to use it. It binds nothing: you define `uint vxl_node(uint index)`. This call needs no
  * context. */
 VXL_API const char *vxl_gl_traversal_source(void);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,7 +1,12 @@
 /* Grids: where the cells lie in the model's space. */
-#pragma once
+#ifndef VOXELIZER_GRID_H
+#define VOXELIZER_GRID_H
 
 #include <voxelizer/scene.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
 
 #define VXL_MAX_SIDE 65536
 
@@ -49,3 +54,8 @@ typedef struct vxl_grid {
  * size of the grid. */
 VXL_API vxl_status vxl_grid_fit(vxl_context *context, const vxl_scene *scene, const vxl_grid_options *options,
                                 vxl_grid *grid);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,7 +1,12 @@
 /* Model files: loading one as a scene, what it names, and baking a scene for a faster load. */
-#pragma once
+#ifndef VOXELIZER_MODEL_H
+#define VOXELIZER_MODEL_H
 
 #include <voxelizer/scene.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
 
 typedef enum vxl_load_flags {
     VXL_LOAD_OPAQUE = 1, /* ignore all alpha: no cut-outs and no transparency */
@@ -85,3 +90,8 @@ VXL_API vxl_status vxl_scene_get_material(vxl_context *context, const vxl_scene 
                                           vxl_material_info *info);
 VXL_API vxl_status vxl_scene_get_animation(vxl_context *context, const vxl_scene *scene, uint32_t animation,
                                            vxl_animation_info *info);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -6,9 +6,14 @@
  *
  * A colour is sRGB with red in bits 0-7, green in 8-15, blue in 16-23 and alpha (1 to 127) in 24-30. A
  * .svo from another tool may have an alpha of 0, which is kept as it is and means opaque. */
-#pragma once
+#ifndef VOXELIZER_OCTREE_H
+#define VOXELIZER_OCTREE_H
 
 #include <voxelizer/context.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
 
 #define VXL_NODE_PARENT 0x80000000U
 
@@ -131,3 +136,8 @@ VXL_API vxl_status vxl_octree_compare(vxl_context *context, const vxl_octree *a,
  * in linear light, and their lowest id. */
 VXL_API vxl_status vxl_octree_coarsen(vxl_context *context, const vxl_octree *octree, uint32_t level,
                                       vxl_octree **coarse);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,7 +1,12 @@
 /* Scenes: coloured triangles from the caller's memory, or from a file through <voxelizer/model.h>. */
-#pragma once
+#ifndef VOXELIZER_SCENE_H
+#define VOXELIZER_SCENE_H
 
 #include <voxelizer/context.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
 
 typedef struct vxl_scene vxl_scene;
 
@@ -109,3 +114,8 @@ VXL_API vxl_status vxl_scene_get_mesh(vxl_context *context, const vxl_scene *sce
                                       vxl_mesh_desc *desc);
 VXL_API vxl_status vxl_scene_get_instance(vxl_context *context, const vxl_scene *scene, uint64_t instance,
                                           vxl_instance_info *info);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,8 +1,13 @@
 /* Reading the tilesets that a batch writes, one tileset.json or subtree file at a time. Lengths are in
  * metres, or in the model's units if it stated none. */
-#pragma once
+#ifndef VOXELIZER_TILESET_H
+#define VOXELIZER_TILESET_H
 
 #include <voxelizer/context.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
 
 /* A tileset outlives its context, and any number of threads may read it at once. */
 typedef struct vxl_tileset vxl_tileset;
@@ -61,3 +66,8 @@ VXL_API void vxl_tileset_destroy(vxl_tileset *tileset);
 /* Works like loading and then vxl_tileset_get_info(), but counts all the files that it links to. Checks that
  * each tile's file is there and not cut short, but decodes no voxel. */
 VXL_API vxl_status vxl_describe_tileset(vxl_context *context, const char *path, vxl_tileset_info *info);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,10 +1,15 @@
 /* Volumes: the filled cells of a grid, which are its voxels, each with a 32-bit value in every channel.
  * A vxl_voxels is a volume in memory. It never changes, and it may be empty. A surface takes about 5 bytes a
  * voxel, and so does a voxelized solid for each voxel of its surface. vxl_voxelize() makes one of a scene. */
-#pragma once
+#ifndef VOXELIZER_VOLUME_H
+#define VOXELIZER_VOLUME_H
 
 #include <voxelizer/octree.h>
 #include <voxelizer/scene.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
 
 typedef struct vxl_voxels vxl_voxels;
 
@@ -102,3 +107,8 @@ VXL_API bool vxl_voxels_raycast(const vxl_voxels *voxels, const double origin[3]
 
 /* Encodes the volume as nodes. Refuses an octree of more than 4 GiB. */
 VXL_API vxl_status vxl_octree_build(vxl_context *context, const vxl_voxels *voxels, vxl_octree **octree);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -4,13 +4,18 @@
  * fails with VXL_ERROR_ARGUMENT rather than replace a file that it reads, or a .ply or .glb that this library
  * did not write. An output that replaces an input is on the disk when the call returns; no other is synced.
  */
-#pragma once
+#ifndef VOXELIZER_VOXELIZER_H
+#define VOXELIZER_VOXELIZER_H
 
 #include <voxelizer/batch.h>
 #include <voxelizer/deindex.h>
 #include <voxelizer/model.h>
 #include <voxelizer/tileset.h>
 #include <voxelizer/voxels.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
 
 /* Set either `model` or `scene`. */
 typedef struct vxl_job {
@@ -58,3 +63,8 @@ VXL_API vxl_status vxl_convert_file(vxl_context *context, const char *input, con
  * and `report` may be NULL. The report has no grid, no voxels and no device. */
 VXL_API vxl_status vxl_bake_file(vxl_context *context, const char *model, const vxl_load_options *load,
                                  const char *output, uint32_t flags, vxl_report *report);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

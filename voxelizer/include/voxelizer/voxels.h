@@ -1,8 +1,13 @@
 /* Voxelizing: from a scene on a grid to a volume. */
-#pragma once
+#ifndef VOXELIZER_VOXELS_H
+#define VOXELIZER_VOXELS_H
 
 #include <voxelizer/grid.h>
 #include <voxelizer/volume.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
 
 typedef enum vxl_shape_flags {
     VXL_SHAPE_THIN = 1 /* the 6-separating surface: a subset of the default that is still closed */
@@ -26,3 +31,8 @@ typedef struct vxl_shape_options {
 /* `shape` may be NULL. The volume is empty if the scene fills no cell, and has ids if any mesh has one. */
 VXL_API vxl_status vxl_voxelize(vxl_context *context, const vxl_scene *scene, const vxl_grid *grid,
                                 const vxl_shape_options *shape, vxl_voxels **voxels);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

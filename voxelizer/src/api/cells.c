@@ -1,5 +1,4 @@
-/* A volume from the caller's own cells. They are sorted into Morton order and given one at a time, as chunks
- * of one cell, which the store gathers into standard ones. */
+/* A volume from the caller's own cells. They are sorted into Morton order, and then cut into chunks. */
 #include "base/strided.h"
 #include "base/vector.h"
 #include "formats/formats.h"
@@ -15,12 +14,13 @@ typedef struct sorted_cell {
 typedef struct cell_volume {
     vxl_volume volume;
     vxl_context *context;
-    const vxl_voxels_desc *desc;
     vxl_array arrays[VXL_CHANNEL_COUNT];
     vxl_id_names names;
     VXL_LIST(sorted_cell) cells;
     size_t next;
-    vxl_label_run runs[VXL_CHANNEL_COUNT]; /* of the last cell that was given */
+    vxl_bytes masks; /* these three are the last chunk's */
+    vxl_value_list values[VXL_CHANNEL_COUNT];
+    vxl_run_list runs[VXL_CHANNEL_COUNT];
 } cell_volume;
 
 static vxl_status refuse(vxl_context *context, const char *fault) {
@@ -58,32 +58,31 @@ static vxl_status take_channels(cell_volume *own, const vxl_voxels_desc *desc) {
     return VXL_OK;
 }
 
-/* The coordinates of an element of `cells` or `filled`. */
-static void find_cell(const vxl_voxels_desc *desc, uint64_t element, uint32_t cell[3]) {
-    if (desc->filled.data) {
-        cell[0] = (uint32_t)(element / desc->size[2] / desc->size[1]);
-        cell[1] = (uint32_t)(element / desc->size[2] % desc->size[1]);
-        cell[2] = (uint32_t)(element % desc->size[2]);
-    } else {
-        for (size_t axis = 0; axis < 3; axis++)
-            cell[axis] = (uint32_t)vxl_component(&desc->cells, element, axis);
-    }
+static vxl_status add_cell(cell_volume *own, uint64_t element, const uint32_t cell[3]) {
+    const uint32_t *size = own->volume.size;
+    if (cell[0] >= size[0] || cell[1] >= size[1] || cell[2] >= size[2])
+        return VXL_FAIL(own->context, VXL_ERROR_ARGUMENT,
+                        "cell %" PRIu64 " is at %u, %u, %u, outside the grid of %ux%ux%u", element, cell[0],
+                        cell[1], cell[2], size[0], size[1], size[2]);
+    return VXL_PUSH(own->context, own->cells, (sorted_cell){vxl_morton_number(cell), element});
 }
 
-static vxl_status list_cells(cell_volume *own, const vxl_voxels_desc *desc) {
+static vxl_status list_cells(cell_volume *own, vxl_voxels_desc *desc) {
+    VXL_TRY(take_array(own->context, &desc->cells, VXL_TYPE_UINT32, 3));
+    VXL_TRY(take_array(own->context, &desc->filled, VXL_TYPE_UINT8, 1));
     const uint32_t *size = desc->size;
     const uint64_t count = desc->filled.data ? (uint64_t)size[0] * size[1] * size[2] : desc->cell_count;
     for (uint64_t i = 0; i < count; i++) {
         VXL_TRY(vxl_poll_at(own->context, i));
-        if (desc->filled.data && vxl_component(&desc->filled, i, 0) == 0)
-            continue;
-        uint32_t cell[3];
-        find_cell(desc, i, cell);
-        if (cell[0] >= size[0] || cell[1] >= size[1] || cell[2] >= size[2])
-            return VXL_FAIL(own->context, VXL_ERROR_ARGUMENT,
-                            "cell %" PRIu64 " is at %u, %u, %u, outside the grid of %ux%ux%u", i, cell[0],
-                            cell[1], cell[2], size[0], size[1], size[2]);
-        VXL_TRY(VXL_PUSH(own->context, own->cells, (sorted_cell){vxl_morton_number(cell), i}));
+        if (!desc->filled.data)
+            VXL_TRY(add_cell(own, i,
+                             (uint32_t[]){(uint32_t)vxl_component(&desc->cells, i, 0),
+                                          (uint32_t)vxl_component(&desc->cells, i, 1),
+                                          (uint32_t)vxl_component(&desc->cells, i, 2)}));
+        else if (vxl_component(&desc->filled, i, 0) != 0)
+            VXL_TRY(add_cell(own, i,
+                             (uint32_t[]){(uint32_t)(i / size[2] / size[1]),
+                                          (uint32_t)(i / size[2] % size[1]), (uint32_t)(i % size[2])}));
     }
     return VXL_OK;
 }
@@ -106,28 +105,56 @@ static vxl_status sort_by_digit(cell_volume *own, uint32_t shift) {
     return vxl_poll(own->context);
 }
 
+static vxl_status gather_values(cell_volume *own, uint32_t channel, const sorted_cell *cells,
+                                vxl_chunk *chunk) {
+    vxl_value_list *values = &own->values[channel];
+    own->runs[channel].count = 0;
+    VXL_TRY(VXL_RESERVE(own->context, *values, chunk->voxels));
+    for (size_t i = 0; i < chunk->voxels; i++) {
+        const uint32_t value = (uint32_t)vxl_component(&own->arrays[channel], cells[i].element, 0);
+        if (channel == VXL_CHANNEL_COLOUR && value >> 24 > VXL_LEAF_OPAQUE)
+            return VXL_FAIL(own->context, VXL_ERROR_ARGUMENT,
+                            "colour %" PRIu64 " has an alpha of %u, but opaque is 127", cells[i].element,
+                            value >> 24);
+        values->at[i] = channel == VXL_CHANNEL_COLOUR ? value | vxl_alpha_of_leaf(value) << 24 : value;
+        if (vxl_channel_types[channel]->is_label)
+            VXL_TRY(vxl_append_run(own->context, &own->runs[channel],
+                                   (vxl_label_run){cells[i].number, cells[i].number, value}));
+    }
+    chunk->channels[channel] = (vxl_values){vxl_channel_types[channel]->is_label ? NULL : values->at,
+                                            .runs = vxl_runs_in(&own->runs[channel])};
+    return VXL_OK;
+}
+
 static vxl_status next_chunk(vxl_volume *volume, vxl_detail detail, vxl_chunk *chunk) {
     (void)detail;
     cell_volume *own = (cell_volume *)volume;
-    *chunk = (vxl_chunk){.voxels = own->next < volume->voxels, .colour.uniform = VXL_GREY_LEAF};
+    const uint32_t levels = vxl_chunk_levels(volume->size);
+    const sorted_cell *cells = own->cells.at + own->next;
+    *chunk = (vxl_chunk){.cube.levels = levels, .colour.uniform = VXL_GREY_LEAF};
+    for (;
+         own->next < own->cells.count && (own->cells.at[own->next].number ^ cells->number) >> 3 * levels == 0;
+         own->next++)
+        chunk->voxels++;
     if (chunk->voxels == 0)
         return VXL_OK;
-    const sorted_cell cell = own->cells.at[own->next++];
-    find_cell(own->desc, cell.element, chunk->cube.corner);
-    for (uint32_t channel = 0; channel < VXL_CHANNEL_COUNT; channel++) {
-        if (!own->arrays[channel].data)
-            continue;
-        const uint32_t value = (uint32_t)vxl_component(&own->arrays[channel], cell.element, 0);
-        own->runs[channel] = (vxl_label_run){cell.number, cell.number, value};
-        chunk->channels[channel] = vxl_channel_types[channel]->is_label
-                                       ? (vxl_values){.runs = {&own->runs[channel], 1}}
-                                       : (vxl_values){.uniform = value};
+    for (uint32_t bit = 3 * levels; bit < 3 * VXL_MAX_LEVELS; bit++)
+        chunk->cube.corner[bit % 3] |= (uint32_t)(cells->number >> bit & 1) << bit / 3;
+    own->masks.count = 0;
+    VXL_TRY(VXL_RESERVE(own->context, own->masks, levels * chunk->voxels));
+    for (uint32_t level = 0; level < levels; level++) {
+        const uint32_t shift = 3 * (levels - level);
+        for (size_t i = 0; i < chunk->voxels; i++) {
+            if (i == 0 || (cells[i].number ^ cells[i - 1].number) >> shift != 0) {
+                own->masks.at[own->masks.count++] = 0;
+                chunk->blocks[level]++;
+            }
+            own->masks.at[own->masks.count - 1] |= (uint8_t)(1U << (cells[i].number >> (shift - 3) & 7));
+        }
     }
-    const uint32_t alpha = vxl_alpha_of_leaf(chunk->colour.uniform);
-    if (alpha > VXL_LEAF_OPAQUE)
-        return VXL_FAIL(own->context, VXL_ERROR_ARGUMENT,
-                        "colour %" PRIu64 " has an alpha of %u, but opaque is 127", cell.element, alpha);
-    chunk->colour.uniform |= alpha << 24;
+    chunk->child_masks = own->masks.at;
+    for (uint32_t channel = 0; channel < VXL_CHANNEL_COUNT; channel++)
+        VXL_TRY(own->arrays[channel].data ? gather_values(own, channel, cells, chunk) : VXL_OK);
     return VXL_OK;
 }
 
@@ -151,8 +178,6 @@ static vxl_status create(cell_volume *own, vxl_voxels_desc *desc, vxl_voxels **v
         (desc->name_count > 0 && !desc->names))
         return refuse(own->context, "cells, channels or names is NULL, but its count is not 0");
     VXL_TRY(vxl_progress(own->context, VXL_STAGE_BUILD, 0));
-    VXL_TRY(take_array(own->context, &desc->cells, VXL_TYPE_UINT32, 3));
-    VXL_TRY(take_array(own->context, &desc->filled, VXL_TYPE_UINT8, 1));
     VXL_TRY(take_channels(own, desc));
     VXL_TRY(list_cells(own, desc));
     for (uint32_t shift = 0; shift < 3 * vxl_levels_for(desc->size); shift += DIGIT_BITS)
@@ -161,6 +186,7 @@ static vxl_status create(cell_volume *own, vxl_voxels_desc *desc, vxl_voxels **v
         if (i + 1 == own->cells.count || own->cells.at[i + 1].number != own->cells.at[i].number)
             own->cells.at[own->volume.voxels++] = own->cells.at[i];
     }
+    own->cells.count = (size_t)own->volume.voxels;
     return vxl_voxels_from_volume(own->context, &own->volume, voxels);
 }
 
@@ -175,10 +201,11 @@ vxl_status vxl_voxels_create(vxl_context *context, const vxl_voxels_desc *desc, 
          &own.names,
          .rewind = rewind_chunks,
          .next = next_chunk},
-        context,
-        &given};
+        context};
     const vxl_status status = create(&own, &given, voxels);
-    free(own.cells.at);
+    for (uint32_t channel = 0; channel < VXL_CHANNEL_COUNT; channel++)
+        VXL_FREE_ALL(own.values[channel].at, own.runs[channel].at);
+    VXL_FREE_ALL(own.cells.at, own.masks.at);
     vxl_id_names_free(&own.names);
     return status;
 }

@@ -35,6 +35,24 @@ static vxl_status check_channel(vxl_context *context, const vxl_voxels *voxels, 
                           channel);
 }
 
+uint32_t vxl_voxels_cell(const vxl_voxels *voxels, uint32_t channel, uint32_t x, uint32_t y, uint32_t z) {
+    const uint32_t cell[3] = {x, y, z};
+    const vxl_stored_chunk *stored = voxels ? vxl_store_find(&voxels->store, cell) : NULL;
+    if (!stored || !has_channel(voxels, channel))
+        return 0;
+    const size_t chunk = (size_t)(stored - voxels->store.chunks.at);
+    vxl_tree_node node = vxl_node_of_chunks(voxels, chunk, chunk + 1, stored->cube.levels);
+    for (uint32_t levels = stored->cube.levels; node.word & VXL_NODE_PARENT; levels--) {
+        vxl_tree_node children[VXL_BLOCK_NODES];
+        const uint32_t child = vxl_child_holding(cell, levels - 1);
+        if (!(vxl_split_node(voxels, node, levels, children) >> child & 1))
+            return 0;
+        node = children[child];
+    }
+    vxl_values values = voxels->chunks[chunk].chunk.channels[channel];
+    return take_value(&values, node.leaf, cell);
+}
+
 typedef struct sparse_reader {
     const vxl_voxels *voxels;
     vxl_voxel *records; /* each of the three arrays may be NULL */
@@ -123,10 +141,10 @@ vxl_status vxl_voxels_read_sparse(vxl_context *context, const vxl_voxels *voxels
 
 typedef struct dense_reader {
     const vxl_voxels *voxels;
-    uint32_t channel, first[3], end[3]; /* the box has the cells from `first` up to `end` */
-    uint8_t *filled;                    /* each of the two arrays may be NULL */
+    uint32_t channel, first[3], sides[3];
+    uint8_t *filled;
     uint32_t *values;
-    uint32_t next_chunk; /* `source` is from the chunk before this one */
+    uint32_t chunk; /* that `source` is from */
     vxl_values source;
 } dense_reader;
 
@@ -140,48 +158,58 @@ static bool label_changes(vxl_runs *runs, const vxl_cube *cube) {
            (runs->at->first > cells.first || runs->at->last < cells.end - 1);
 }
 
-/* Fills what the box has of a cube, which must meet it. */
-static inline void fill_cells(dense_reader *reader, uint32_t leaf, const vxl_cube *cube) {
-    const uint32_t value = take_value(&reader->source, leaf, cube->corner);
-    size_t low[3]; /* these two are counted from the box's first cell */
-    size_t high[3];
-    for (int axis = 0; axis < 3; axis++) {
-        const size_t first = reader->first[axis];
-        low[axis] = vxl_max_size(cube->corner[axis], first) - first;
-        high[axis] = vxl_min_size(cube->corner[axis] + (1U << cube->levels), reader->end[axis]) - first;
-    }
+/* `low` and `high` are counted from the first cell of the arrays. */
+static void fill_box(const dense_reader *reader, const size_t low[3], const size_t high[3], uint32_t value) {
     for (size_t x = low[0]; x < high[0]; x++) {
         for (size_t y = low[1]; y < high[1]; y++) {
-            const size_t row =
-                (x * (reader->end[1] - reader->first[1]) + y) * (reader->end[2] - reader->first[2]);
-            for (size_t z = low[2]; reader->filled && z < high[2]; z++)
-                reader->filled[row + z] = 1;
+            const size_t row = (x * reader->sides[1] + y) * reader->sides[2];
+            if (reader->filled)
+                memset(reader->filled + row + low[2], 1, high[2] - low[2]);
             for (size_t z = low[2]; reader->values && z < high[2]; z++)
                 reader->values[row + z] = value;
         }
     }
 }
 
-/* The cube must meet the box. */
+static inline void fill_cell(dense_reader *reader, uint32_t leaf, const uint32_t cell[3]) {
+    size_t at = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        if (cell[axis] - reader->first[axis] >= reader->sides[axis])
+            return;
+        at = at * reader->sides[axis] + (cell[axis] - reader->first[axis]);
+    }
+    if (reader->filled)
+        reader->filled[at] = 1;
+    if (reader->values)
+        reader->values[at] = take_value(&reader->source, leaf, cell);
+}
+
 static void fill_cube(dense_reader *reader, vxl_tree_node node, const vxl_cube *cube) {
-    if (node.chunk >= reader->next_chunk)
+    size_t low[3];
+    size_t high[3];
+    for (int axis = 0; axis < 3; axis++) {
+        const size_t first = reader->first[axis];
+        low[axis] = vxl_max_size(cube->corner[axis], first) - first;
+        high[axis] = vxl_max_size(cube->corner[axis] + (1U << cube->levels), first) - first;
+        high[axis] = vxl_min_size(high[axis], reader->sides[axis]);
+        if (low[axis] >= high[axis])
+            return;
+    }
+    if (node.chunk != reader->chunk)
         reader->source = reader->voxels->chunks[node.chunk].chunk.channels[reader->channel];
-    reader->next_chunk = node.chunk + 1;
+    reader->chunk = node.chunk;
     if (!(node.word & VXL_NODE_PARENT) && !label_changes(&reader->source.runs, cube)) {
-        fill_cells(reader, node.leaf, cube);
+        fill_box(reader, low, high, take_value(&reader->source, node.leaf, cube->corner));
         return;
     }
     vxl_tree_node children[VXL_BLOCK_NODES];
-    uint32_t left = vxl_split_node(reader->voxels, node, cube->levels, children);
-    for (int axis = 0; axis < 3; axis++) {
-        static const uint32_t lower_children[3] = {0x55, 0x33, 0x0F};
-        const uint32_t middle = cube->corner[axis] + (1U << (cube->levels - 1));
-        left &= (reader->first[axis] < middle ? lower_children[axis] : 0) |
-                (reader->end[axis] > middle ? ~lower_children[axis] : 0);
-    }
-    for (; left != 0; left &= left - 1) {
+    for (uint32_t left = vxl_split_node(reader->voxels, node, cube->levels, children); left;
+         left &= left - 1) {
         const vxl_cube part = vxl_child_cube(cube, vxl_lowest_bit(left));
-        fill_cube(reader, children[vxl_lowest_bit(left)], &part);
+        if (part.levels == 0)
+            fill_cell(reader, children[vxl_lowest_bit(left)].leaf, part.corner);
+        else
+            fill_cube(reader, children[vxl_lowest_bit(left)], &part);
     }
 }
 
@@ -191,34 +219,22 @@ vxl_status vxl_voxels_read_dense(vxl_context *context, const vxl_voxels *voxels,
     VXL_TRY(check_channel(context, voxels, channel));
     const uint32_t *size = voxels->description.size;
     /* Without values no label is read, so that none divides a leaf. */
-    dense_reader reader = {voxels, values ? channel : VXL_CHANNEL_COLOUR, .filled = filled, .values = values};
+    dense_reader reader = {voxels, values ? channel : VXL_CHANNEL_COLOUR, .filled = filled, .values = values,
+                           .chunk = UINT32_MAX};
     size_t cells = 1;
     for (int axis = 0; axis < 3; axis++) {
         reader.first[axis] = box ? box[axis] : 0;
-        const uint32_t side = box ? box[3 + axis] : size[axis];
-        if ((uint64_t)reader.first[axis] + side > size[axis])
+        cells *= reader.sides[axis] = box ? box[3 + axis] : size[axis];
+        if ((uint64_t)reader.first[axis] + reader.sides[axis] > size[axis])
             return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "the box reaches outside the grid of %ux%ux%u",
                             size[0], size[1], size[2]);
-        reader.end[axis] = reader.first[axis] + side;
-        cells *= side;
     }
     if (filled)
         memset(filled, 0, cells);
     if (values)
         memset(values, 0, cells * sizeof *values);
     const vxl_cube root = {.levels = vxl_levels_for(size)};
-    if ((filled || values) && cells > 0 && vxl_voxels_count(voxels) > 0)
+    if ((filled || values) && vxl_voxels_count(voxels) > 0)
         fill_cube(&reader, vxl_node_of_chunks(voxels, 0, voxels->store.chunks.count, root.levels), &root);
     return VXL_OK;
-}
-
-uint32_t vxl_voxels_cell(const vxl_voxels *voxels, uint32_t channel, uint32_t x, uint32_t y, uint32_t z) {
-    const vxl_stored_chunk *stored = voxels ? vxl_store_find(&voxels->store, (uint32_t[]){x, y, z}) : NULL;
-    if (!stored || !has_channel(voxels, channel))
-        return 0;
-    const size_t chunk = (size_t)(stored - voxels->store.chunks.at);
-    uint32_t value = 0;
-    fill_cube(&(dense_reader){voxels, channel, {x, y, z}, {x + 1, y + 1, z + 1}, .values = &value},
-              vxl_node_of_chunks(voxels, chunk, chunk + 1, stored->cube.levels), &stored->cube);
-    return value;
 }
