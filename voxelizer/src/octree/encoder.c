@@ -19,8 +19,9 @@ typedef struct encoder {
     vxl_context *context;
     vxl_node_sink *sink;
     uint32_t levels;
-    bool holds_chunks; /* the counting pass kept all its chunks, so there need be no second pass */
-    vxl_bytes held;    /* those chunks, packed */
+    bool holds_chunks;     /* the counting pass kept all its chunks, so there need be no second pass */
+    VXL_LIST(void *) held; /* those chunks, packed; one growing list would take more memory */
+    uint64_t held_bytes;
     size_t buffer_words;
     uint32_t *storage;
     level_buffer buffers[VXL_MAX_LEVELS];
@@ -111,15 +112,17 @@ static vxl_status add_chunk(encoder *tree, const vxl_chunk *chunk) {
 /* Keeps a copy of the chunk, or drops all copies if they would exceed the budget. */
 static vxl_status hold(encoder *tree, const vxl_chunk *chunk) {
     const size_t bytes = vxl_packed_bytes(chunk);
-    tree->holds_chunks = tree->held.count + bytes <= tree->context->budget.held;
-    if (!tree->holds_chunks) {
-        free(tree->held.at);
-        tree->held = (vxl_bytes){0};
+    tree->held_bytes += bytes + 4 * sizeof(void *);
+    tree->holds_chunks = tree->held_bytes <= tree->context->budget.held;
+    while (!tree->holds_chunks && tree->held.count > 0)
+        free(tree->held.at[--tree->held.count]);
+    if (!tree->holds_chunks)
         return VXL_OK;
-    }
-    VXL_TRY(VXL_RESERVE(tree->context, tree->held, bytes));
-    vxl_pack_chunk(chunk, tree->held.at + tree->held.count);
-    tree->held.count += bytes;
+    VXL_TRY(VXL_RESERVE(tree->context, tree->held, 1));
+    void *copy = tree->held.at[tree->held.count++] = malloc(bytes);
+    if (!copy)
+        return VXL_OUT_OF_MEMORY(tree->context);
+    vxl_pack_chunk(chunk, copy);
     return VXL_OK;
 }
 
@@ -145,9 +148,9 @@ static vxl_status count_all(encoder *tree, vxl_volume *volume, vxl_chunk *counts
 
 static vxl_status add_chunks(encoder *tree, vxl_volume *volume) {
     vxl_chunk chunk;
-    for (size_t at = 0; at < tree->held.count; at += vxl_packed_bytes(&chunk)) {
-        VXL_TRY(vxl_progress(tree->context, VXL_STAGE_WRITE, (double)at / (double)tree->held.count));
-        chunk = vxl_unpack_chunk(tree->held.at + at);
+    for (size_t i = 0; i < tree->held.count; i++) {
+        VXL_TRY(vxl_progress(tree->context, VXL_STAGE_WRITE, (double)i / (double)tree->held.count));
+        chunk = vxl_unpack_chunk(tree->held.at[i]);
         VXL_TRY(add_chunk(tree, &chunk));
     }
     if (tree->holds_chunks)
@@ -225,6 +228,7 @@ vxl_status vxl_encode_octree(vxl_context *context, vxl_volume *volume, vxl_node_
                     .buffer_words = context->budget.staged / sizeof(uint32_t)};
     const vxl_status status =
         plain ? copy_nodes(context, plain, sink, counts) : encode_chunks(&tree, volume, counts);
-    VXL_FREE_ALL(tree.storage, tree.held.at, tree.patterns);
+    VXL_FREE_POINTERS(tree.held);
+    VXL_FREE_ALL(tree.storage, tree.patterns);
     return status == VXL_OK ? vxl_progress(context, VXL_STAGE_WRITE, 1) : status;
 }
