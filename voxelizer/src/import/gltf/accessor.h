@@ -29,13 +29,6 @@ typedef struct vxl_gltf_subset {
     const uint32_t *places; /* for each of the accessor's, its place among those counted from 1, or 0 */
 } vxl_gltf_subset;
 
-/* Where the elements go: to `floats`, `step` apart, or to `indices`. */
-typedef struct vxl_gltf_destination {
-    float *floats;
-    size_t step;
-    uint32_t *indices;
-} vxl_gltf_destination;
-
 typedef VXL_LIST(float) vxl_float_list;
 
 /* The elements that a sparse accessor replaces, which are in range, and their values. Both are fetched. */
@@ -73,11 +66,6 @@ vxl_status vxl_gltf_fetch_accessor(const vxl_gltf *gltf, const vxl_gltf_accessor
 /* Finds, fetches and checks the replacements of a sparse accessor. */
 vxl_status vxl_gltf_find_replacements(vxl_gltf *gltf, const vxl_gltf_accessor *accessor,
                                       vxl_gltf_replacements *found);
-
-/* components.c. Converts a fetched accessor's elements, and writes them to `out` from place `first` on. */
-void vxl_gltf_copy_values(const vxl_gltf_accessor *accessor, const vxl_gltf_subset *subset,
-                          const vxl_gltf_destination *out, size_t first);
-void vxl_gltf_write_zeros(const vxl_gltf_accessor *accessor, size_t count, const vxl_gltf_destination *out);
 
 /* values.c */
 /* Interleaves into `vertices` the accessors whose slots the layout has. */

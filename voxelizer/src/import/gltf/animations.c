@@ -2,8 +2,6 @@
 #include "import/gltf/accessor.h"
 #include "scene/animation.h"
 
-#include <stdlib.h>
-
 enum { MAX_COPIED_CHANNELS = 1 << 24 };
 
 typedef struct animation_reader {
@@ -131,7 +129,6 @@ vxl_status vxl_gltf_animations(vxl_gltf *gltf) {
     if (status == VXL_OK && reader.has_other_targets)
         VXL_NOTE(gltf->import,
                  "its animations also change materials, visibility or the like, which stay as saved");
-    free(reader.times.at);
-    free(reader.values.at);
+    VXL_FREE_ALL(reader.times.at, reader.values.at);
     return status;
 }

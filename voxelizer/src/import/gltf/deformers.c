@@ -142,18 +142,6 @@ static vxl_status find_deltas(vxl_gltf_builder *builder, const vxl_json *target,
     return member ? vxl_gltf_attribute(builder->gltf, builder->primitive, member, 3, 3, deltas) : VXL_OK;
 }
 
-/* Each target takes as much room as the positions, however little it has in the file. */
-static vxl_status check_targets(vxl_gltf_builder *builder, const vxl_json *targets) {
-    for (size_t i = 0; i < targets->count; i++)
-        VXL_TRY(find_deltas(builder, &targets->children[i], &(vxl_gltf_accessor){0}));
-    if (targets->count <= builder->gltf->zeros_allowed / (3 * builder->vertices.count))
-        return VXL_OK;
-    return VXL_FAIL(builder->gltf->context, VXL_ERROR_LIMIT,
-                    "the morph targets of meshes[%zu] would take over 1,024 times the size of its buffers; "
-                    "export it with fewer",
-                    vxl_gltf_mesh_number(builder->gltf, builder->primitive));
-}
-
 vxl_status vxl_gltf_read_morph_targets(vxl_gltf_builder *builder) {
     const vxl_json *targets = vxl_json_member(builder->primitive->json, "targets");
     const size_t count = vxl_json_length(targets);
@@ -161,7 +149,15 @@ vxl_status vxl_gltf_read_morph_targets(vxl_gltf_builder *builder) {
         return VXL_OK;
     const vxl_json *names =
         vxl_json_member(vxl_json_member(builder->primitive->mesh, "extras"), "targetNames");
-    VXL_TRY(check_targets(builder, targets));
+    for (size_t i = 0; i < count; i++)
+        VXL_TRY(find_deltas(builder, &targets->children[i], &(vxl_gltf_accessor){0}));
+    /* Each target takes as much room as the positions, however little it has in the file. */
+    if (count > builder->gltf->zeros_allowed / (3 * builder->vertices.count))
+        return VXL_FAIL(
+            builder->gltf->context, VXL_ERROR_LIMIT,
+            "the morph targets of meshes[%zu] would take over 1,024 times the size of its buffers; "
+            "export it with fewer",
+            vxl_gltf_mesh_number(builder->gltf, builder->primitive));
     VXL_TRY(vxl_gltf_make_room(builder, &builder->deltas, 3 * count, &builder->desc.deltas));
     builder->desc.morph_count = (uint32_t)count;
     for (size_t i = 0; i < count; i++) {

@@ -1,10 +1,7 @@
 /* KHR_draco_mesh_compression: primitives whose indices and attributes Draco decodes. */
 #include "base/library.h"
-#include "base/task_queue.h"
-#include "import/gltf/draco_decoder.h"
+#include "base/parallel.h"
 #include "import/gltf/primitive.h"
-
-#include <stdlib.h>
 
 static const vxl_json *extension_of(const vxl_json *primitive) {
     return vxl_gltf_extension(primitive, VXL_GLTF_DRACO);
@@ -28,12 +25,6 @@ vxl_status vxl_gltf_draco_attribute(const vxl_gltf *gltf, const vxl_gltf_primiti
     }
     return VXL_GLTF_FAIL(gltf, "the Draco data of meshes[%zu] has no %s of a type that glTF allows",
                          vxl_gltf_mesh_number(gltf, primitive), name);
-}
-
-vxl_gltf_accessor vxl_gltf_draco_indices(const vxl_gltf_primitive *primitive) {
-    return (vxl_gltf_accessor){(const char *)primitive->draco->indices,
-                               .count = primitive->draco->corner_count, .width = 1,
-                               .stride = sizeof(uint32_t), .type = VXL_GLTF_UINT32};
 }
 
 #ifdef VXL_HAS_DRACO

@@ -73,12 +73,6 @@ static bool holds_only_definitions(const vxl_json *extension) {
     return holds;
 }
 
-/* Whether a required extension that no object has may affect all, as KHR_mesh_quantization does. */
-static bool may_concern_all(const vxl_gltf *gltf, const char *extension) {
-    return strcmp(extension, VXL_GLTF_KTX2) != 0 && strcmp(extension, "EXT_texture_avif") != 0 &&
-           !holds_only_definitions(vxl_gltf_extension(gltf->root, extension));
-}
-
 vxl_status vxl_gltf_read_requirements(vxl_gltf *gltf) {
     const vxl_json *required = vxl_json_member(gltf->root, "extensionsRequired");
     for (size_t i = 0; i < vxl_json_length(required); i++) {
@@ -92,7 +86,9 @@ vxl_status vxl_gltf_read_requirements(vxl_gltf *gltf) {
         const char *name = vxl_json_string(&required->children[i]);
         if (vxl_table_get(&gltf->unknown_extensions, name, strlen(name)) != 0)
             continue;
-        if (may_concern_all(gltf, name))
+        /* One that no object has may affect them all, as KHR_mesh_quantization does. */
+        if (!VXL_IS_ONE_OF(name, VXL_GLTF_KTX2, "EXT_texture_avif") &&
+            !holds_only_definitions(vxl_gltf_extension(gltf->root, name)))
             return refuse(gltf, name);
         VXL_TRY(vxl_table_set(gltf->context, &gltf->unknown_extensions, name, strlen(name), 1));
     }

@@ -1,11 +1,162 @@
-/* Specular-glossiness materials with textures. Where a specular colour can count, the material gets a new
- * image with the base colour that it shows. */
-#include "base/task_queue.h"
+/* The base colour of the specular-glossiness model, in which a metal is black but for its specular colour.
+ * Where a specular colour can count and the material has textures, it gets a new image with the base colour
+ * that it shows. */
+#include "base/parallel.h"
+#include "base/vector.h"
 #include "import/gltf/gltf.h"
-#include "import/gltf/specular.h"
 #include "import/images/images.h"
 
-#include <stdlib.h>
+#include <srgb.h>
+
+#define DIELECTRIC_SPECULAR 0.04 /* what other things than metals reflect */
+
+/* Moves `colour` from the diffuse colour towards the specular one, and returns how far, from 0 to 1. Both are
+ * linear. A diffuse colour that is half as bright as the specular one stays, since many exporters write the
+ * strength of a highlight there, or leave it white. */
+static inline float mix_specular(const float specular[3], float colour[3]) {
+    const double excess = vxl_max(vxl_max(specular[0], specular[1]), specular[2]) - DIELECTRIC_SPECULAR;
+    const double diffuse = vxl_max(vxl_max(colour[0], colour[1]), colour[2]);
+    const float share = (float)vxl_clamp((excess - 2 * diffuse) / vxl_max(excess, DIELECTRIC_SPECULAR), 0, 1);
+    for (int channel = 0; channel < 3; channel++)
+        colour[channel] += share * (specular[channel] - colour[channel]);
+    return share;
+}
+
+/* Exporters write a grey specular factor, without a texture, for the strength of a highlight. So it counts
+ * only where there is no diffuse texture, and the diffuse factor is nearly black. */
+static inline bool is_grey(const float specular[3]) {
+    return specular[0] == specular[1] && specular[1] == specular[2];
+}
+
+static vxl_status specular_factor(const vxl_gltf *gltf, const vxl_json *layer, float factor[3]) {
+    double stated[3] = {1, 1, 1};
+    VXL_TRY(vxl_gltf_numbers(gltf, layer, "specularFactor", 3, stated));
+    for (int channel = 0; channel < 3; channel++)
+        factor[channel] = (float)vxl_clamp(stated[channel], 0, 1);
+    return VXL_OK;
+}
+
+vxl_status vxl_gltf_mix_specular_factor(const vxl_gltf *gltf, const vxl_json *layer,
+                                        vxl_file_material *material) {
+    float specular[3];
+    VXL_TRY(specular_factor(gltf, layer, specular));
+    const bool has_texture =
+        material->colour_map.image != VXL_ABSENT || material->roughness_map.image != VXL_ABSENT;
+    const bool is_nearly_black =
+        vxl_max(vxl_max(material->colour[0], material->colour[1]), material->colour[2]) < 0.03;
+    if (!has_texture && (!is_grey(specular) || is_nearly_black))
+        material->metallic = mix_specular(specular, material->colour);
+    return VXL_OK;
+}
+
+/* A factor, times an image if `file` is not NULL. */
+typedef struct colour_input {
+    float factor[3];
+    const vxl_input *file;
+    uint32_t size[2];
+} colour_input;
+
+/* The work of mix_specular() on two images, which are resampled to one size. */
+typedef struct specular_mix {
+    colour_input diffuse, specular;
+    uint32_t size[2];
+    uint32_t *texels;       /* blue in the low byte, and the diffuse image's alpha; the caller frees them */
+    double metallic;        /* the mean share of the specular colour */
+    bool has_read_specular; /* if so, a failure is the diffuse image's */
+} specular_mix;
+
+enum { SRGB_STEPS = 8191 }; /* enough to give every byte back */
+
+typedef struct mixer mixer;
+typedef void (*row_fn)(mixer *work, const uint32_t *row, uint32_t *texels);
+
+struct mixer {
+    specular_mix *mix;
+    float linear[256];
+    uint8_t srgb[SRGB_STEPS + 1];
+    bool has_bright_specular;
+
+    /* These describe the image that is being decoded. */
+    row_fn take_row;
+    uint32_t size[2];
+    size_t rows_decoded, rows_written;
+};
+
+static inline void colour_of(const mixer *work, uint32_t texel, const float factor[3], float colour[3]) {
+    for (int channel = 0; channel < 3; channel++)
+        colour[channel] = factor[channel] * work->linear[texel >> 8 * channel & 255];
+}
+
+static void keep_specular(mixer *work, const uint32_t *row, uint32_t *texels) {
+    const size_t width = work->mix->size[0];
+    for (size_t x = 0; x < width; x++)
+        texels[x] = row[vxl_nearest_texel(x, work->size[0], width)];
+    for (size_t x = 0; x < width && !work->has_bright_specular; x++) {
+        float specular[3];
+        colour_of(work, texels[x], work->mix->specular.factor, specular);
+        work->has_bright_specular = mix_specular(specular, (float[3]){0}) > 0;
+    }
+}
+
+static void mix_in_diffuse(mixer *work, const uint32_t *row, uint32_t *texels) {
+    specular_mix *mix = work->mix;
+    float sum = 0;
+    for (size_t x = 0; x < mix->size[0]; x++) {
+        const uint32_t diffuse = row[vxl_nearest_texel(x, work->size[0], mix->size[0])];
+        float colour[3];
+        float specular[3];
+        colour_of(work, diffuse, mix->diffuse.factor, colour);
+        colour_of(work, texels[x], mix->specular.factor, specular);
+        sum += mix_specular(specular, colour);
+        uint32_t texel = diffuse >> 24;
+        for (int channel = 0; channel < 3; channel++)
+            texel = texel << 8 | work->srgb[(int)(colour[channel] * SRGB_STEPS + 0.5F)];
+        texels[x] = texel;
+    }
+    mix->metallic += sum / ((double)mix->size[0] * mix->size[1]);
+}
+
+static vxl_status take_rows(void *user, uint32_t *rows, uint32_t count) {
+    mixer *work = user;
+    const uint32_t *size = work->mix->size;
+    for (; work->rows_written < size[1]; work->rows_written++) {
+        const size_t row = vxl_nearest_texel(work->rows_written, work->size[1], size[1]) - work->rows_decoded;
+        if (row >= count)
+            break;
+        work->take_row(work, rows + row * work->size[0], work->mix->texels + work->rows_written * size[0]);
+    }
+    work->rows_decoded += count;
+    return VXL_OK;
+}
+
+static vxl_status read_input(vxl_context *context, mixer *work, const colour_input *input, row_fn take_row) {
+    work->take_row = take_row;
+    work->rows_decoded = work->rows_written = 0;
+    for (int axis = 0; axis < 2; axis++)
+        work->size[axis] = input->file ? input->size[axis] : 1;
+    uint32_t white = UINT32_MAX;
+    return input->file ? vxl_decode_image(context, input->file, input->size, (vxl_row_sink){take_rows, work})
+                       : take_rows(work, &white, 1);
+}
+
+/* Leaves `texels` NULL if no specular colour is bright enough to count, since the diffuse image then serves.
+ * Any thread may call it, with a context of its own. */
+static vxl_status mix_specular_images(vxl_context *context, specular_mix *mix) {
+    mixer work = {mix};
+    vxl_tabulate_linear(work.linear);
+    for (int step = 0; step <= SRGB_STEPS; step++)
+        work.srgb[step] = vxl_linear_to_srgb_byte((double)step / SRGB_STEPS);
+    VXL_TRY(VXL_ALLOCATE_LARGE(context, mix->texels, (size_t)mix->size[0] * mix->size[1]));
+    vxl_status status = read_input(context, &work, &mix->specular, keep_specular);
+    mix->has_read_specular = status == VXL_OK;
+    if (status == VXL_OK && work.has_bright_specular)
+        status = read_input(context, &work, &mix->diffuse, mix_in_diffuse);
+    if (status != VXL_OK || mix->metallic == 0) {
+        free(mix->texels);
+        mix->texels = NULL;
+    }
+    return status;
+}
 
 enum { DIFFUSE, SPECULAR };
 enum { MAX_MIXED_SIDE = 4096 };
@@ -19,7 +170,7 @@ typedef struct ingredients {
 typedef struct mix_job {
     ingredients of;
     char *paths[2]; /* of the images that are files */
-    vxl_specular_mix mix;
+    specular_mix mix;
     vxl_status status;
     char message[256];
     uint32_t image; /* the image that it made, or VXL_ABSENT */
@@ -38,12 +189,12 @@ typedef struct mix_plan {
 
 static bool can_count(const ingredients *of) {
     const float *specular = of->factors[SPECULAR];
-    if (of->images[SPECULAR] == VXL_ABSENT && (of->images[DIFFUSE] == VXL_ABSENT || vxl_is_grey(specular)))
+    if (of->images[SPECULAR] == VXL_ABSENT && (of->images[DIFFUSE] == VXL_ABSENT || is_grey(specular)))
         return false;
     float darkest[3] = {0};
     if (of->images[DIFFUSE] == VXL_ABSENT)
         memcpy(darkest, of->factors[DIFFUSE], sizeof darkest);
-    return vxl_mix_specular(specular, darkest) > 0;
+    return mix_specular(specular, darkest) > 0;
 }
 
 /* A file that is lost keeps a NULL path. */
@@ -76,7 +227,7 @@ static vxl_status plan_material(mix_plan *plan, uint32_t number, const vxl_json 
     const vxl_file_material *material = &gltf->import->materials.at[number];
     ingredients of = {{material->colour_map.image, material->roughness_map.image}};
     memcpy(of.factors[DIFFUSE], material->colour, sizeof of.factors[DIFFUSE]);
-    VXL_TRY(vxl_gltf_specular_factor(gltf, layer, of.factors[SPECULAR]));
+    VXL_TRY(specular_factor(gltf, layer, of.factors[SPECULAR]));
     if (!can_count(&of))
         return VXL_OK;
     if (of.images[DIFFUSE] != VXL_ABSENT && of.images[SPECULAR] != VXL_ABSENT &&
@@ -99,7 +250,7 @@ static vxl_status plan_material(mix_plan *plan, uint32_t number, const vxl_json 
 }
 
 static vxl_status open_input(const vxl_import *import, vxl_context *context, const mix_job *job, int which,
-                             vxl_input *file, vxl_colour_input *input) {
+                             vxl_input *file, colour_input *input) {
     memcpy(input->factor, job->of.factors[which], sizeof input->factor);
     if (job->of.images[which] == VXL_ABSENT)
         return VXL_OK;
@@ -114,12 +265,6 @@ static vxl_status open_input(const vxl_import *import, vxl_context *context, con
     return vxl_measure_image(context, file, input->size);
 }
 
-static void choose_size(vxl_specular_mix *mix) {
-    for (int axis = 0; axis < 2; axis++)
-        mix->size[axis] = (uint32_t)vxl_min_size(
-            vxl_max_size(mix->diffuse.size[axis], mix->specular.size[axis]), MAX_MIXED_SIDE);
-}
-
 /* Opens and measures its images, and if `decodes` mixes them. A diffuse image of no use is no failure here:
  * it gets its warning when the textures are made. */
 static vxl_status mix_images(const vxl_import *import, vxl_context *context, mix_job *job, bool decodes,
@@ -128,8 +273,10 @@ static vxl_status mix_images(const vxl_import *import, vxl_context *context, mix
     vxl_status status = open_input(import, context, job, DIFFUSE, &files[DIFFUSE], &job->mix.diffuse);
     if (status != VXL_OK)
         return status == VXL_ERROR_MEMORY ? status : VXL_OK;
-    choose_size(&job->mix);
-    status = decodes ? vxl_mix_specular_images(context, &job->mix) : VXL_OK;
+    for (int axis = 0; axis < 2; axis++)
+        job->mix.size[axis] = (uint32_t)vxl_min_size(
+            vxl_max_size(job->mix.diffuse.size[axis], job->mix.specular.size[axis]), MAX_MIXED_SIDE);
+    status = decodes ? mix_specular_images(context, &job->mix) : VXL_OK;
     return job->mix.has_read_specular && status != VXL_ERROR_MEMORY ? VXL_OK : status;
 }
 
@@ -170,7 +317,7 @@ static vxl_status run_jobs(mix_plan *plan) {
 /* Adds the mixed image to the import, under the name of the image that it replaces. */
 static vxl_status take_image(vxl_gltf *gltf, mix_job *job) {
     vxl_import *import = gltf->import;
-    vxl_specular_mix *mix = &job->mix;
+    specular_mix *mix = &job->mix;
     if (job->status == VXL_ERROR_MEMORY)
         return VXL_OUT_OF_MEMORY(import->context);
     if (job->status != VXL_OK)
@@ -226,12 +373,10 @@ static vxl_status mix_all(mix_plan *plan) {
 vxl_status vxl_gltf_mix_specular_maps(vxl_gltf *gltf) {
     mix_plan plan = {gltf};
     const vxl_status status = mix_all(&plan);
-    for (size_t i = 0; i < plan.jobs.count; i++) {
+    for (size_t i = 0; i < plan.jobs.count; i++)
         VXL_FREE_ALL(plan.jobs.at[i].paths[DIFFUSE], plan.jobs.at[i].paths[SPECULAR],
                      plan.jobs.at[i].mix.texels);
-    }
-    free(plan.jobs.at);
-    free(plan.materials.at);
+    VXL_FREE_ALL(plan.jobs.at, plan.materials.at);
     vxl_table_free(&plan.known);
     return status;
 }

@@ -1,9 +1,24 @@
 /* glTF 2. Only what the shown scene uses is loaded and checked. */
 #pragma once
 
+#include "base/input.h"
 #include "import/gltf/json.h"
-#include "import/gltf/lazy_copy.h"
 #include "import/import.h"
+
+/* A copy of a file whose parts are read when they are first asked for. Most of a glTF's bytes are often
+ * normals and textures that a job does not use, and a part that is never read takes no memory. Zeroed, it is
+ * closed. */
+typedef struct vxl_lazy_copy {
+    const vxl_input *input;
+    vxl_mapping bytes; /* as long as the file, and zeros where it has not been read */
+    bool *has_block;
+} vxl_lazy_copy;
+
+/* buffers.c. The input must stay open while parts are fetched. Close the copy whatever this returns. */
+vxl_status vxl_lazy_open(vxl_context *context, const vxl_input *input, vxl_lazy_copy *copy);
+/* Makes `count` of the copy's bytes from `start` valid. Does nothing if `copy` is NULL. */
+vxl_status vxl_lazy_fetch(vxl_context *context, const vxl_lazy_copy *copy, const char *start, size_t count);
+void vxl_lazy_close(vxl_lazy_copy *copy);
 
 typedef struct vxl_gltf_bytes {
     const char *data;
@@ -62,11 +77,7 @@ typedef struct vxl_gltf {
 
 #define VXL_GLTF_FAIL(gltf, ...) VXL_FAIL((gltf)->context, VXL_ERROR_DATA, __VA_ARGS__)
 
-/* document.c */
-bool vxl_gltf_has_signature(const vxl_import *import);
-/* Parses the import's file. Close it whatever this returns. */
-vxl_status vxl_gltf_open(vxl_import *import, vxl_gltf *gltf);
-void vxl_gltf_close(vxl_gltf *gltf);
+/* read.c */
 /* These find the object that `index` refers to, or fail. vxl_gltf_item() also checks its extensions, and is
  * for objects that shape the result. */
 vxl_status vxl_gltf_find(const vxl_gltf *gltf, vxl_gltf_array array, const vxl_json *index,
@@ -153,6 +164,10 @@ vxl_status vxl_gltf_textures(vxl_gltf *gltf);
 /* Checks the extensions of a material that a shown mesh has. */
 vxl_status vxl_gltf_use_material(const vxl_gltf *gltf, const vxl_json *index, uint32_t *number);
 
+#define VXL_GLTF_GLOSSY "KHR_materials_pbrSpecularGlossiness"
+/* Checks the extensions of a map that is about to be decoded, and gives its image its data. */
+vxl_status vxl_gltf_load_map(vxl_gltf *gltf, const vxl_json *reference, const vxl_map *map);
+
 /* nodes.c. vxl_gltf_attach() attaches `count` of the scene's meshes to the document's node. */
 vxl_status vxl_gltf_nodes(vxl_gltf *gltf);
 vxl_status vxl_gltf_attach(vxl_gltf *gltf, size_t node, uint32_t first_mesh, uint32_t count);
@@ -161,21 +176,9 @@ vxl_status vxl_gltf_meshes(vxl_gltf *gltf);
 /* animations.c */
 vxl_status vxl_gltf_animations(vxl_gltf *gltf);
 
-#define VXL_GLTF_GLOSSY "KHR_materials_pbrSpecularGlossiness"
-
-/* maps.c */
-/* The import's images get the document's numbers, and no data yet. */
-vxl_status vxl_gltf_list_images(vxl_gltf *gltf);
-/* Reads a material's reference to a texture. The map stays as it is if that is NULL, or has no image. */
-vxl_status vxl_gltf_read_map(const vxl_gltf *gltf, const vxl_json *reference, vxl_map *map);
-/* Checks the extensions of a map that is about to be decoded, and gives its image its data. */
-vxl_status vxl_gltf_load_map(vxl_gltf *gltf, const vxl_json *reference, const vxl_map *map);
-/* For a map that is not decoded: gives its image its data if that lies in a loaded buffer, unless only voxels
- * are wanted. */
-vxl_status vxl_gltf_offer_map(vxl_gltf *gltf, const vxl_map *map);
-
-/* materials.c. Reads the specular factor from the object of the extension VXL_GLTF_GLOSSY. */
-vxl_status vxl_gltf_specular_factor(const vxl_gltf *gltf, const vxl_json *layer, float factor[3]);
-
-/* glossy.c. Mixes specular textures into the mapped materials' diffuse maps, which must be loaded. */
+/* glossy.c. Mixes the specular factor of `layer`, the object of the extension VXL_GLTF_GLOSSY, into the
+ * colour of a material that has no textures. */
+vxl_status vxl_gltf_mix_specular_factor(const vxl_gltf *gltf, const vxl_json *layer,
+                                        vxl_file_material *material);
+/* Mixes specular textures into the mapped materials' diffuse maps, which must be loaded. */
 vxl_status vxl_gltf_mix_specular_maps(vxl_gltf *gltf);

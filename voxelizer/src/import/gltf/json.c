@@ -7,7 +7,6 @@
 
 #include <ctype.h>
 #include <math.h>
-#include <stdlib.h>
 
 enum { MAX_INTEGER_DIGITS = 15, LEAST_BLOCK_VALUES = 1 << 8, MOST_BLOCK_VALUES = 1 << 19 };
 
@@ -238,10 +237,6 @@ vxl_status vxl_json_scan(vxl_context *context, char *text, size_t bytes, vxl_jso
         tree->root = scan.waiting.at[0];
     free(scan.waiting.at);
     return is_whole ? VXL_OK : scan.status;
-}
-
-void vxl_json_free(vxl_json_tree *tree) {
-    VXL_FREE_POINTERS(tree->blocks);
 }
 
 const vxl_json *vxl_json_search(const vxl_json *sorted, const char *key) {

@@ -4,8 +4,6 @@
 
 #include "base/arrays.h"
 
-#include <string.h>
-
 typedef enum vxl_json_kind {
     VXL_JSON_NULL,
     VXL_JSON_FALSE,
@@ -40,9 +38,8 @@ typedef struct vxl_json_tree {
 
 /* Parses `text` into `tree`. A zero and 7 more bytes must follow the text, which is changed and must outlive
  * the tree. Members that are null are left out, since some exporters write that for what is absent.
- * VXL_ERROR_DATA, with no message, if it is not JSON. Free the tree whatever this returns. */
+ * VXL_ERROR_DATA, with no message, if it is not JSON. Free its blocks whatever this returns. */
 vxl_status vxl_json_scan(vxl_context *context, char *text, size_t bytes, vxl_json_tree *tree);
-void vxl_json_free(vxl_json_tree *tree);
 
 /* Finds a member of an object of more than VXL_JSON_MAX_UNSORTED members, by bisection. */
 const vxl_json *vxl_json_search(const vxl_json *sorted, const char *key);

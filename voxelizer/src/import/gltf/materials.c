@@ -1,7 +1,157 @@
-/* Materials: their base colour and alpha mode, and their metallic, roughness and emission. */
+/* Materials: their base colour and alpha mode, their metallic, roughness and emission, and their textures. */
 #include "import/gltf/gltf.h"
 
-#include "import/gltf/specular.h"
+#include <stdio.h>
+
+enum { CLAMP_TO_EDGE = 33071, MIRRORED_REPEAT = 33648 };
+
+static vxl_status list_image(vxl_import *import, const vxl_json *image, size_t number) {
+    const char *uri = vxl_gltf_text(image, "uri");
+    const bool is_file = *uri && !vxl_starts_with(uri, "data:");
+    char unnamed[32];
+    snprintf(unnamed, sizeof unnamed, "images[%zu]", number);
+    const char *name = is_file ? uri : *vxl_gltf_text(image, "name") ? vxl_gltf_text(image, "name") : unnamed;
+    uint32_t added = 0;
+    VXL_TRY(vxl_import_embedded_image(import, vxl_word_of(name), (vxl_image){.is_uri = true, .data = ""},
+                                      &added));
+    if (is_file && !(import->images.at[added].named_by = vxl_strdup(import->path)))
+        return VXL_OUT_OF_MEMORY(import->context);
+    return VXL_OK;
+}
+
+/* A texture's image: its PNG or JPEG, which every build decodes, or else its WebP or DDS. */
+static const vxl_json *decodable_source(const vxl_json *texture) {
+    const vxl_json *holders[] = {texture, vxl_gltf_extension(texture, "EXT_texture_webp"),
+                                 vxl_gltf_extension(texture, "MSFT_texture_dds")};
+    const vxl_json *source = NULL;
+    for (size_t i = 0; i < VXL_COUNT_OF(holders) && !source; i++)
+        source = vxl_json_member(holders[i], "source");
+    return source;
+}
+
+/* The texture's image, even one that only an unknown extension gives, so that a warning can name it. */
+static const vxl_json *source_of(const vxl_json *texture) {
+    const vxl_json *source = decodable_source(texture);
+    const vxl_json *extensions = vxl_json_member(texture, "extensions");
+    const size_t count = vxl_min_size(vxl_json_member_count(extensions), VXL_GLTF_MAX_EXTENSIONS);
+    for (size_t i = 0; i < count && !source; i++)
+        source = vxl_json_member(&extensions->children[i], "source");
+    return source;
+}
+
+static vxl_status read_transform(const vxl_gltf *gltf, const vxl_json *stated, vxl_map *map) {
+    double offset[2] = {0, 0};
+    double scale[2] = {1, 1};
+    double angle = 0;
+    VXL_TRY(vxl_gltf_numbers(gltf, stated, "offset", 2, offset));
+    VXL_TRY(vxl_gltf_numbers(gltf, stated, "scale", 2, scale));
+    VXL_TRY(vxl_gltf_numbers(gltf, stated, "rotation", 1, &angle));
+    const double turn[2][2] = {{cos(angle), sin(angle)}, {-sin(angle), cos(angle)}};
+    for (int axis = 0; axis < 2; axis++) { /* from a reader's UVs, which have 1 - v */
+        map->transform[axis][0] = turn[axis][0] * scale[0];
+        map->transform[axis][1] = -turn[axis][1] * scale[1];
+        map->transform[axis][2] = turn[axis][1] * scale[1] + offset[axis];
+    }
+    return VXL_OK;
+}
+
+/* Reads a material's reference to a texture. The map stays as it is if that is NULL, or has no image. */
+static vxl_status read_map(const vxl_gltf *gltf, const vxl_json *reference, vxl_map *map) {
+    const vxl_json *texture = NULL;
+    const vxl_json *image = NULL;
+    const vxl_json *sampler = NULL;
+    if (reference)
+        VXL_TRY(vxl_gltf_find(gltf, VXL_GLTF_TEXTURES, vxl_json_member(reference, "index"), &texture));
+    if (!source_of(texture))
+        return VXL_OK;
+    VXL_TRY(vxl_gltf_find(gltf, VXL_GLTF_IMAGES, source_of(texture), &image));
+    if (vxl_json_member(texture, "sampler"))
+        VXL_TRY(vxl_gltf_find(gltf, VXL_GLTF_SAMPLERS, vxl_json_member(texture, "sampler"), &sampler));
+    const vxl_json *transform = vxl_gltf_extension(reference, "KHR_texture_transform");
+    size_t set = 0;
+    VXL_TRY(vxl_gltf_count(gltf, reference, "texCoord", &set));
+    VXL_TRY(vxl_gltf_count(gltf, transform, "texCoord", &set));
+    VXL_TRY(read_transform(gltf, transform, map));
+    for (int axis = 0; axis < 2; axis++) {
+        const int64_t mode = vxl_json_natural(vxl_json_member(sampler, axis == 0 ? "wrapS" : "wrapT"));
+        map->wrap[axis] = mode == CLAMP_TO_EDGE     ? VXL_WRAP_CLAMP
+                          : mode == MIRRORED_REPEAT ? VXL_WRAP_MIRROR
+                                                    : VXL_WRAP_REPEAT;
+    }
+    map->uv_set = (uint32_t)set;
+    map->image = (uint32_t)vxl_gltf_number_of(gltf, VXL_GLTF_IMAGES, image);
+    return VXL_OK;
+}
+
+/* Whether it has no required extension that we lack, other than for the image in another format. */
+static bool has_only_other_formats(const vxl_gltf *gltf, const vxl_json *texture) {
+    const vxl_json *extensions = vxl_json_member(texture, "extensions");
+    bool holds = vxl_json_member_count(extensions) <= VXL_GLTF_MAX_EXTENSIONS;
+    for (size_t i = 0; holds && i < vxl_json_member_count(extensions); i++)
+        holds = vxl_json_member(&extensions->children[i], "source") ||
+                !vxl_gltf_is_unknown(gltf, extensions->children[i].key);
+    return holds;
+}
+
+static vxl_status check_texture(const vxl_gltf *gltf, const vxl_json *texture) {
+    const vxl_json *sampler = NULL;
+    if (vxl_json_member(texture, "sampler"))
+        VXL_TRY(vxl_gltf_item(gltf, VXL_GLTF_SAMPLERS, vxl_json_member(texture, "sampler"), &sampler));
+    if (decodable_source(texture))
+        return has_only_other_formats(gltf, texture) ? VXL_OK : vxl_gltf_check_extensions(gltf, texture);
+    if (vxl_gltf_extension(texture, VXL_GLTF_KTX2) && vxl_gltf_is_unknown(gltf, VXL_GLTF_KTX2))
+        return VXL_GLTF_FAIL(
+            gltf,
+            "its colours are in KTX2 textures (%s) with no PNG or JPEG beside them, which is "
+            "not supported; convert it with `gltf-transform ktxdecompress IN OUT`, which "
+            "needs npm's @gltf-transform/cli and Khronos's KTX-Software",
+            VXL_GLTF_KTX2);
+    return vxl_gltf_check_extensions(gltf, texture);
+}
+
+static vxl_status load_image(vxl_gltf *gltf, uint32_t number) {
+    const vxl_json *stated = &gltf->arrays[VXL_GLTF_IMAGES]->children[number];
+    vxl_image *image = &gltf->import->images.at[number];
+    if (image->named_by)
+        return VXL_OK;
+    const vxl_json *view = NULL;
+    vxl_gltf_bytes bytes = {""}; /* without data, it gets a warning as undecodable */
+    if (*vxl_gltf_text(stated, "uri")) {
+        const vxl_status status = vxl_gltf_data_uri(gltf, VXL_GLTF_IMAGES, stated, &bytes);
+        if (status != VXL_OK)
+            return status == VXL_ERROR_DATA ? VXL_OK : status;
+    } else if (vxl_json_member(stated, "bufferView")) {
+        VXL_TRY(vxl_gltf_find(gltf, VXL_GLTF_VIEWS, vxl_json_member(stated, "bufferView"), &view));
+        VXL_TRY(vxl_gltf_view(gltf, view, &bytes));
+    }
+    image->data = bytes.data;
+    image->bytes = bytes.count;
+    return VXL_OK;
+}
+
+vxl_status vxl_gltf_load_map(vxl_gltf *gltf, const vxl_json *reference, const vxl_map *map) {
+    const vxl_json *texture = NULL;
+    if (!reference)
+        return VXL_OK;
+    VXL_TRY(vxl_gltf_check_extensions(gltf, reference));
+    VXL_TRY(vxl_gltf_find(gltf, VXL_GLTF_TEXTURES, vxl_json_member(reference, "index"), &texture));
+    VXL_TRY(check_texture(gltf, texture));
+    if (map->image == VXL_ABSENT)
+        return VXL_OK;
+    VXL_TRY(vxl_gltf_check_extensions(gltf, &gltf->arrays[VXL_GLTF_IMAGES]->children[map->image]));
+    return load_image(gltf, map->image);
+}
+
+/* For a map that is not decoded: gives its image its data if that lies in a loaded buffer, unless only voxels
+ * are wanted. */
+static vxl_status offer_map(vxl_gltf *gltf, const vxl_map *map) {
+    const vxl_json *image = vxl_json_element(gltf->arrays[VXL_GLTF_IMAGES], map->image);
+    const vxl_json *view = vxl_gltf_peek(gltf, VXL_GLTF_VIEWS, image, "bufferView");
+    if (gltf->import->for_voxels_only || vxl_json_member(image, "uri") || !vxl_gltf_has_buffer(gltf, view))
+        return VXL_OK;
+    const vxl_status status = load_image(gltf, map->image);
+    return status == VXL_ERROR_DATA ? VXL_OK : status;
+}
 
 /* The object that holds a material's base colour, and the keys that it has there. */
 typedef struct colour_layer {
@@ -31,7 +181,7 @@ static vxl_status read_colour(const vxl_gltf *gltf, const vxl_json *stated, vxl_
         material->rules = VXL_GLTF_MASK;
     for (int channel = 0; channel < 4; channel++)
         material->colour[channel] = (float)vxl_clamp(colour[channel], 0, 1);
-    return vxl_gltf_read_map(gltf, vxl_json_member(layer.json, layer.texture), &material->colour_map);
+    return read_map(gltf, vxl_json_member(layer.json, layer.texture), &material->colour_map);
 }
 
 /* A fault in what cannot change a voxel's colour stops nothing: the default stands in. */
@@ -43,24 +193,7 @@ static double number_or(const vxl_json *value, double otherwise, double most) {
 static vxl_map map_or_none(const vxl_gltf *gltf, const vxl_json *reference, char channel) {
     vxl_map map = VXL_NO_MAP;
     map.channel = channel;
-    return vxl_gltf_read_map(gltf, reference, &map) == VXL_OK && map.image != VXL_ABSENT ? map : VXL_NO_MAP;
-}
-
-static void read_metallic_roughness(const vxl_gltf *gltf, const vxl_json *layer,
-                                    vxl_file_material *material) {
-    const vxl_json *texture = vxl_json_member(layer, "metallicRoughnessTexture");
-    material->metallic = (float)number_or(vxl_json_member(layer, "metallicFactor"), 1, 1);
-    material->roughness = (float)number_or(vxl_json_member(layer, "roughnessFactor"), 1, 1);
-    material->metallic_map = map_or_none(gltf, texture, 'b');
-    material->roughness_map = map_or_none(gltf, texture, 'g');
-}
-
-vxl_status vxl_gltf_specular_factor(const vxl_gltf *gltf, const vxl_json *layer, float factor[3]) {
-    double stated[3] = {1, 1, 1};
-    VXL_TRY(vxl_gltf_numbers(gltf, layer, "specularFactor", 3, stated));
-    for (int channel = 0; channel < 3; channel++)
-        factor[channel] = (float)vxl_clamp(stated[channel], 0, 1);
-    return VXL_OK;
+    return read_map(gltf, reference, &map) == VXL_OK && map.image != VXL_ABSENT ? map : VXL_NO_MAP;
 }
 
 /* Roughness is 1 less the glossiness, which is a factor times the specular texture's alpha. */
@@ -74,13 +207,7 @@ static vxl_status read_specular_glossiness(const vxl_gltf *gltf, const vxl_json 
         material->roughness_map.base = 1;
         material->roughness_map.gain = -glossiness;
     }
-    float specular[3];
-    VXL_TRY(vxl_gltf_specular_factor(gltf, layer, specular));
-    const bool has_texture =
-        material->colour_map.image != VXL_ABSENT || material->roughness_map.image != VXL_ABSENT;
-    if (!has_texture && (!vxl_is_grey(specular) || vxl_is_nearly_black(material->colour)))
-        material->metallic = vxl_mix_specular(specular, material->colour);
-    return VXL_OK;
+    return vxl_gltf_mix_specular_factor(gltf, layer, material);
 }
 
 static void read_emission(const vxl_gltf *gltf, const vxl_json *stated, vxl_file_material *material) {
@@ -103,12 +230,17 @@ static vxl_status add_material(const vxl_gltf *gltf, const vxl_json *stated) {
     const colour_layer layer = layer_of(stated);
     if (layer.is_glossy)
         return read_specular_glossiness(gltf, layer.json, material);
-    read_metallic_roughness(gltf, layer.json, material);
+    const vxl_json *texture = vxl_json_member(layer.json, "metallicRoughnessTexture");
+    material->metallic = (float)number_or(vxl_json_member(layer.json, "metallicFactor"), 1, 1);
+    material->roughness = (float)number_or(vxl_json_member(layer.json, "roughnessFactor"), 1, 1);
+    material->metallic_map = map_or_none(gltf, texture, 'b');
+    material->roughness_map = map_or_none(gltf, texture, 'g');
     return VXL_OK;
 }
 
 vxl_status vxl_gltf_materials(vxl_gltf *gltf) {
-    VXL_TRY(vxl_gltf_list_images(gltf));
+    for (size_t i = 0; i < vxl_gltf_length(gltf, VXL_GLTF_IMAGES); i++)
+        VXL_TRY(list_image(gltf->import, &gltf->arrays[VXL_GLTF_IMAGES]->children[i], i));
     for (size_t i = 0; i < vxl_gltf_length(gltf, VXL_GLTF_MATERIALS); i++)
         VXL_TRY(add_material(gltf, &gltf->arrays[VXL_GLTF_MATERIALS]->children[i]));
     return VXL_OK;
@@ -128,8 +260,8 @@ vxl_status vxl_gltf_textures(vxl_gltf *gltf) {
             continue;
         const colour_layer layer = layer_of(&gltf->arrays[VXL_GLTF_MATERIALS]->children[i]);
         VXL_TRY(vxl_gltf_load_map(gltf, vxl_json_member(layer.json, layer.texture), &material->colour_map));
-        VXL_TRY(vxl_gltf_offer_map(gltf, &material->roughness_map)); /* the metallic map has the same image */
-        VXL_TRY(vxl_gltf_offer_map(gltf, &material->emission_map));
+        VXL_TRY(offer_map(gltf, &material->roughness_map)); /* the metallic map has the same image */
+        VXL_TRY(offer_map(gltf, &material->emission_map));
     }
     VXL_TRY(vxl_gltf_mix_specular_maps(gltf));
     return vxl_import_textures(gltf->import);

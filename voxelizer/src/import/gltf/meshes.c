@@ -153,23 +153,18 @@ static vxl_status add_range(mesh_reader *reader, primitive_range *range) {
     return VXL_OK;
 }
 
-/* Reserves room for all meshes at once, which also refuses too many before any is read. */
-static vxl_status reserve_meshes(const mesh_reader *reader) {
-    const vxl_import *import = reader->gltf->import;
-    uint64_t triangles = 0;
-    for (size_t i = 0; i < reader->primitives.count; i++)
-        triangles += vxl_gltf_triangle_count(&reader->primitives.at[i]);
-    VXL_TRY(vxl_scene_reserve_mesh(import->context, import->scene, triangles, 0));
-    return VXL_RESERVE(import->context, import->scene->meshes, reader->primitives.count);
-}
-
 static vxl_status read_meshes(mesh_reader *reader) {
     vxl_gltf *gltf = reader->gltf;
     VXL_TRY(list_shown_meshes(reader));
     VXL_TRY(vxl_gltf_decode_draco(gltf, reader->primitives.at, reader->primitives.count));
-    for (size_t i = 0; i < reader->primitives.count; i++)
+    uint64_t triangles = 0;
+    for (size_t i = 0; i < reader->primitives.count; i++) {
         VXL_TRY(prepare(reader, &reader->primitives.at[i]));
-    VXL_TRY(reserve_meshes(reader));
+        triangles += vxl_gltf_triangle_count(&reader->primitives.at[i]);
+    }
+    /* Reserving room for all meshes at once also refuses too many before any is read. */
+    VXL_TRY(vxl_scene_reserve_mesh(gltf->context, gltf->import->scene, triangles, 0));
+    VXL_TRY(VXL_RESERVE(gltf->context, gltf->import->scene->meshes, reader->primitives.count));
     VXL_TRY(vxl_gltf_textures(gltf));
     for (size_t i = 0; i < reader->ranges.count; i++)
         VXL_TRY(add_range(reader, &reader->ranges.at[i]));
@@ -185,7 +180,9 @@ static vxl_status read_meshes(mesh_reader *reader) {
 vxl_status vxl_gltf_meshes(vxl_gltf *gltf) {
     mesh_reader reader = {gltf, .builder.gltf = gltf};
     const vxl_status status = read_meshes(&reader);
-    vxl_gltf_free_builder(&reader.builder);
+    VXL_FREE_ALL(reader.builder.values.at, reader.builder.influences.at, reader.builder.used.at,
+                 reader.builder.places.at, reader.builder.deltas.at, reader.builder.joints.at,
+                 reader.builder.weights.at, reader.builder.joint_numbers.at);
     vxl_gltf_free_draco(reader.primitives.at, reader.primitives.count);
     vxl_table_free(&reader.opaque_colours);
     vxl_table_free(&reader.range_of_skinned);

@@ -5,7 +5,6 @@
 #ifdef VXL_MESHOPT_FILE
 
 #include <meshoptimizer.h>
-#include <stdlib.h>
 
 #define FUNCTIONS(X)                                                                                         \
     X(meshopt_decodeVertexBuffer)                                                                            \
@@ -130,17 +129,14 @@ static vxl_status decode(vxl_gltf *gltf, __attribute__((unused)) const vxl_json 
 
 #endif
 
-/* Whether the view's own buffer is more than a placeholder. */
-static bool has_fallback(const vxl_gltf *gltf, const vxl_json *view) {
-    return *vxl_gltf_text(vxl_gltf_peek(gltf, VXL_GLTF_BUFFERS, view, "buffer"), "uri");
-}
-
 vxl_status vxl_gltf_meshopt_view(vxl_gltf *gltf, const vxl_json *view, const vxl_json *extension,
                                  vxl_gltf_bytes *bytes) {
     vxl_gltf_content *content = NULL;
     VXL_TRY(vxl_gltf_content_of(gltf, VXL_GLTF_VIEWS, view, &content));
     vxl_status status = content->bytes.data ? VXL_OK : decode(gltf, view, extension, content);
-    if (status == VXL_ERROR_FILE && has_fallback(gltf, view))
+    /* The view's own buffer serves instead, if it is more than a placeholder. */
+    if (status == VXL_ERROR_FILE &&
+        *vxl_gltf_text(vxl_gltf_peek(gltf, VXL_GLTF_BUFFERS, view, "buffer"), "uri"))
         status = vxl_gltf_range(gltf, view, view, &content->bytes);
     *bytes = content->bytes;
     return status;

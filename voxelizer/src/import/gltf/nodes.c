@@ -2,8 +2,6 @@
 #include "import/gltf/accessor.h"
 #include "scene/animation.h"
 
-#include <stdlib.h>
-
 static vxl_status read_placement(const vxl_gltf *gltf, const vxl_json *stated, vxl_node *node) {
     static const char *const keys[] = {"translation", "rotation", "scale"};
     for (uint32_t path = 0; path < VXL_PATH_WEIGHT; path++)
@@ -16,17 +14,6 @@ static vxl_status read_placement(const vxl_gltf *gltf, const vxl_json *stated, v
     for (int i = 0; i < 12; i++)
         node->to_parent.rows[i / 4][i % 4] = columns[i % 4][i / 4];
     return VXL_OK;
-}
-
-static bool is_hidden(const vxl_json *node) {
-    return vxl_json_is(vxl_json_member(vxl_gltf_extension(node, "KHR_node_visibility"), "visible"),
-                       VXL_JSON_FALSE);
-}
-
-static vxl_status find_node(const vxl_gltf *gltf, const vxl_json *index, size_t *number) {
-    const vxl_json *node = NULL;
-    *number = (size_t)vxl_json_natural(index);
-    return vxl_gltf_find(gltf, VXL_GLTF_NODES, index, &node);
 }
 
 /* On a node without a mesh or children an unknown extension is most often a light or a sound, but it may be a
@@ -47,7 +34,8 @@ static vxl_status note_unknown_extension(const vxl_gltf *gltf, const vxl_json *s
 static vxl_status add_node(vxl_gltf *gltf, size_t index, uint32_t parent, int depth) {
     const vxl_json *stated = vxl_json_element(gltf->arrays[VXL_GLTF_NODES], index);
     VXL_TRY(vxl_check_node_depth(gltf->import, depth));
-    gltf->shown[index] &= !is_hidden(stated);
+    const vxl_json *visible = vxl_json_member(vxl_gltf_extension(stated, "KHR_node_visibility"), "visible");
+    gltf->shown[index] &= !vxl_json_is(visible, VXL_JSON_FALSE);
     /* An object without a name goes by its mesh's. */
     const vxl_json *mesh = vxl_gltf_peek(gltf, VXL_GLTF_MESHES, stated, "mesh");
     const char *name = vxl_gltf_text(*vxl_gltf_text(stated, "name") ? stated : mesh, "name");
@@ -69,8 +57,8 @@ static vxl_status mark_children(vxl_gltf *gltf, const vxl_json *nodes) {
     for (size_t i = 0; i < vxl_json_length(nodes); i++) {
         const vxl_json *children = vxl_json_member(vxl_json_element(nodes, i), "children");
         for (size_t k = 0; k < vxl_json_length(children); k++) {
-            size_t index = 0;
-            VXL_TRY(find_node(gltf, &children->children[k], &index));
+            const size_t index = (size_t)vxl_json_natural(&children->children[k]);
+            VXL_TRY(vxl_gltf_find(gltf, VXL_GLTF_NODES, &children->children[k], &(const vxl_json *){NULL}));
             if (gltf->nodes[index]++ > 0)
                 return VXL_GLTF_FAIL(gltf, "nodes[%zu] has two parents, which glTF forbids", index);
         }
@@ -88,9 +76,8 @@ static vxl_status mark_shown_roots(vxl_gltf *gltf, size_t count) {
         gltf->shown[i] = gltf->nodes[i] == 0;
     const vxl_json *roots = vxl_json_member(scene, "nodes");
     for (size_t i = 0; i < vxl_json_length(roots); i++) {
-        size_t root = 0;
-        VXL_TRY(find_node(gltf, &roots->children[i], &root));
-        gltf->shown[root] = true;
+        VXL_TRY(vxl_gltf_find(gltf, VXL_GLTF_NODES, &roots->children[i], &(const vxl_json *){NULL}));
+        gltf->shown[vxl_json_natural(&roots->children[i])] = true;
     }
     return VXL_OK;
 }
@@ -173,7 +160,6 @@ vxl_status vxl_gltf_attach(vxl_gltf *gltf, size_t node, uint32_t first_mesh, uin
         return attach_to(gltf, gltf->nodes[node], &meshes);
     vxl_float_list values[VXL_PATH_WEIGHT] = {{0}};
     const vxl_status status = attach_copies(gltf, node, &meshes, copies, values);
-    for (int path = 0; path < VXL_PATH_WEIGHT; path++)
-        free(values[path].at);
+    VXL_FREE_ALL(values[0].at, values[1].at, values[2].at);
     return status;
 }

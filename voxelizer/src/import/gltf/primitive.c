@@ -16,11 +16,13 @@ static vxl_status find_values(vxl_gltf *gltf, const vxl_gltf_primitive *primitiv
 static vxl_status find_indices(vxl_gltf *gltf, vxl_gltf_primitive *primitive) {
     const vxl_json *index = vxl_json_member(primitive->json, "indices");
     vxl_gltf_accessor *indices = &primitive->indices;
-    if (primitive->draco || !index) {
-        *indices = primitive->draco ? vxl_gltf_draco_indices(primitive)
-                                    : (vxl_gltf_accessor){.count = primitive->positions.count};
+    const vxl_draco_mesh *draco = primitive->draco;
+    *indices = (vxl_gltf_accessor){.count = primitive->positions.count};
+    if (draco)
+        *indices = (vxl_gltf_accessor){(const char *)draco->indices, .count = draco->corner_count, .width = 1,
+                                       .stride = sizeof(uint32_t), .type = VXL_GLTF_UINT32};
+    if (draco || !index)
         return VXL_OK;
-    }
     VXL_TRY(vxl_gltf_accessor_at(gltf, index, indices));
     if (indices->width != 1 || indices->type == VXL_GLTF_FLOAT)
         return VXL_GLTF_FAIL(gltf, "the indices of meshes[%zu] are not whole numbers",
@@ -158,15 +160,6 @@ static vxl_status find_directions(const vxl_gltf_builder *builder, const char *n
     return VXL_OK;
 }
 
-/* A set that the primitive lacks gives way to the first. */
-static vxl_status find_uvs(const vxl_gltf_builder *builder, vxl_gltf_accessor *accessor) {
-    const vxl_file_material *material = &builder->gltf->import->materials.at[builder->desc.material];
-    const vxl_json *member =
-        vxl_gltf_attribute_set(builder->primitive, "TEXCOORD_", material->colour_map.uv_set);
-    member = member ? member : vxl_json_member(builder->primitive->attributes, "TEXCOORD_0");
-    return member ? vxl_gltf_attribute(builder->gltf, builder->primitive, member, 2, 2, accessor) : VXL_OK;
-}
-
 /* Finds an accessor for each slot. Those that the primitive lacks keep a width of 0. */
 static vxl_status find_attributes(const vxl_gltf_builder *builder, vxl_gltf_accessor *accessors) {
     const vxl_json *colours = vxl_json_member(builder->primitive->attributes, "COLOR_0");
@@ -174,7 +167,13 @@ static vxl_status find_attributes(const vxl_gltf_builder *builder, vxl_gltf_acce
     VXL_TRY(find_directions(builder, "NORMAL", 3, &accessors[VXL_SLOT_NORMAL]));
     if (accessors[VXL_SLOT_NORMAL].width > 0)
         VXL_TRY(find_directions(builder, "TANGENT", 4, &accessors[VXL_SLOT_TANGENT]));
-    VXL_TRY(find_uvs(builder, &accessors[VXL_SLOT_UV]));
+    /* A UV set that the primitive lacks gives way to the first. */
+    const vxl_file_material *material = &builder->gltf->import->materials.at[builder->desc.material];
+    const vxl_json *uvs =
+        vxl_gltf_attribute_set(builder->primitive, "TEXCOORD_", material->colour_map.uv_set);
+    uvs = uvs ? uvs : vxl_json_member(builder->primitive->attributes, "TEXCOORD_0");
+    if (uvs)
+        VXL_TRY(vxl_gltf_attribute(builder->gltf, builder->primitive, uvs, 2, 2, &accessors[VXL_SLOT_UV]));
     if (colours)
         VXL_TRY(vxl_gltf_attribute(builder->gltf, builder->primitive, colours, 3, 4,
                                    &accessors[VXL_SLOT_COLOUR]));
@@ -184,13 +183,9 @@ static vxl_status find_attributes(const vxl_gltf_builder *builder, vxl_gltf_acce
 }
 
 /* Without a skin or morph targets the vertices are written where the scene keeps them, which saves a copy. */
-static bool is_written_in_place(const vxl_gltf_builder *builder) {
-    return builder->desc.influence_count == 0 && builder->desc.morph_count == 0;
-}
-
 static vxl_status place_vertices(vxl_gltf_builder *builder, size_t stride, float **vertices) {
     const vxl_import *import = builder->gltf->import;
-    if (!is_written_in_place(builder)) {
+    if (builder->desc.influence_count > 0 || builder->desc.morph_count > 0) {
         VXL_TRY(vxl_gltf_make_room(builder, &builder->values, stride, &(vxl_attribute){0}));
         *vertices = builder->values.at;
         return VXL_OK;
@@ -247,9 +242,4 @@ vxl_status vxl_gltf_add_primitive(vxl_gltf_builder *builder, const vxl_gltf_prim
     VXL_TRY(read_vertices(builder, accessors));
     import->scene->origin.vertices += primitive->positions.count;
     return vxl_import_mesh(import, &builder->desc);
-}
-
-void vxl_gltf_free_builder(vxl_gltf_builder *builder) {
-    VXL_FREE_ALL(builder->values.at, builder->influences.at, builder->used.at, builder->places.at,
-                 builder->deltas.at, builder->joints.at, builder->weights.at, builder->joint_numbers.at);
 }

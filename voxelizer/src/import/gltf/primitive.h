@@ -2,6 +2,7 @@
 #pragma once
 
 #include "import/gltf/accessor.h"
+#include "import/gltf/draco_decoder.h"
 
 enum { VXL_GLTF_TRIANGLES = 4, VXL_GLTF_STRIP, VXL_GLTF_FAN };
 
@@ -12,8 +13,8 @@ typedef struct vxl_gltf_primitive {
     uint32_t material;
     uint32_t mode;
     vxl_gltf_accessor positions;
-    vxl_gltf_accessor indices;    /* of width 0 if there are none; the count is then the vertices' */
-    struct vxl_draco_mesh *draco; /* NULL unless it is compressed */
+    vxl_gltf_accessor indices; /* of width 0 if there are none; the count is then the vertices' */
+    vxl_draco_mesh *draco;     /* NULL unless it is compressed */
 } vxl_gltf_primitive;
 
 /* Scratch space that one primitive after another uses. */
@@ -52,7 +53,6 @@ vxl_status vxl_gltf_make_room(vxl_gltf_builder *builder, vxl_float_list *list, s
 
 /* Appends the primitive to the scene as a mesh. */
 vxl_status vxl_gltf_add_primitive(vxl_gltf_builder *builder, const vxl_gltf_primitive *primitive);
-void vxl_gltf_free_builder(vxl_gltf_builder *builder);
 
 /* deformers.c. These add the skin and the morph targets to the builder's mesh. */
 vxl_status vxl_gltf_read_skin(vxl_gltf_builder *builder);
@@ -64,7 +64,6 @@ bool vxl_gltf_needs_draco(const vxl_gltf *gltf);
 /* Decodes the compressed primitives in parallel. Free them whatever this returns. */
 vxl_status vxl_gltf_decode_draco(vxl_gltf *gltf, vxl_gltf_primitive *primitives, size_t count);
 void vxl_gltf_free_draco(vxl_gltf_primitive *primitives, size_t count);
-/* These describe a decoded primitive. `accessor` stays as it is if that attribute is not compressed. */
-vxl_gltf_accessor vxl_gltf_draco_indices(const vxl_gltf_primitive *primitive);
+/* Describes an attribute of a decoded primitive. `accessor` stays as it is if that is not compressed. */
 vxl_status vxl_gltf_draco_attribute(const vxl_gltf *gltf, const vxl_gltf_primitive *primitive,
                                     const char *name, vxl_gltf_accessor *accessor);
