@@ -81,11 +81,6 @@ static vxl_status write_node(animation_writer *writer, uint32_t node) {
     return VXL_OK;
 }
 
-static vxl_status add_weight(animation_writer *writer, const vxl_fbx_shape *shape, double time,
-                             double percent) {
-    return add_key(writer, time, (double[]){vxl_fbx_shape_weight(shape, percent)}, 1);
-}
-
 /* A shape's weight bends where the percentage passes its own or a neighbour's, so keys go there too. */
 static vxl_status add_weights(animation_writer *writer, const vxl_fbx_shape *shape) {
     const double bends[3] = {shape->neighbours[0], shape->percent, shape->neighbours[1]};
@@ -97,11 +92,11 @@ static vxl_status add_weights(animation_writer *writer, const vxl_fbx_shape *sha
         for (int k = 0; k < 3 && from != to; k++) {
             const double bend = bends[to > from ? k : 2 - k];
             const double share = (bend - from) / (to - from);
+            const double weight = vxl_fbx_shape_weight(shape, bend);
             if (share > 0 && share < 1)
-                VXL_TRY(
-                    add_weight(writer, shape, before->time + share * (samples[i].time - before->time), bend));
+                VXL_TRY(add_key(writer, before->time + share * (samples[i].time - before->time), &weight, 1));
         }
-        VXL_TRY(add_weight(writer, shape, samples[i].time, to));
+        VXL_TRY(add_key(writer, samples[i].time, (double[]){vxl_fbx_shape_weight(shape, to)}, 1));
     }
     writer->take.work += writer->sampler.samples.count;
     return VXL_OK;
@@ -136,16 +131,6 @@ static void empty_take(vxl_fbx_animator *take) {
         take->targets[i].first_track = VXL_ABSENT;
 }
 
-/* A take that states no span has that of its keys, and one that outlasts its keys ends with them. */
-static void settle_span(vxl_fbx_animator *take) {
-    if (!(take->stop > take->start && isfinite(take->stop - take->start))) {
-        take->start = take->first;
-        take->stop = take->last;
-    } else if (!take->goes_on) {
-        take->stop = vxl_clamp(take->last, take->start, take->stop);
-    }
-}
-
 /* A take without keys for any node or blend shape is not listed. */
 static vxl_status write_animation(animation_writer *writer, vxl_word name) {
     vxl_fbx_animator *take = &writer->take;
@@ -155,7 +140,13 @@ static vxl_status write_animation(animation_writer *writer, vxl_word name) {
         return vxl_fbx_check_work(take);
     VXL_TRY(vxl_add_animation(fbx->context, scene, vxl_up_to_zero(name)));
     vxl_fbx_unescape_name(fbx, scene->animations.at[scene->animations.count - 1].name);
-    settle_span(take);
+    /* A take that states no span has that of its keys, and one that outlasts its keys ends with them. */
+    if (!(take->stop > take->start && isfinite(take->stop - take->start))) {
+        take->start = take->first;
+        take->stop = take->last;
+    } else if (!take->goes_on) {
+        take->stop = vxl_clamp(take->last, take->start, take->stop);
+    }
     vxl_fbx_settle_scales(take);
     for (uint32_t node = 1; node < fbx->nodes.count; node++)
         VXL_TRY(write_node(writer, node));

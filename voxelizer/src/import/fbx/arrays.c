@@ -1,8 +1,6 @@
 /* A record's numbers. Version 7 has typed arrays, which may be deflated; version 6 lists single values. */
 #include "import/fbx/document.h"
 
-#include <stdlib.h>
-
 #ifdef VXL_HAS_LIBDEFLATE
 #include <libdeflate.h>
 

@@ -3,8 +3,44 @@
 
 #include "import/fbx/geometry.h"
 #include "import/fbx/objects.h"
-#include "import/fbx/transform.h"
 #include "import/import.h"
+
+/* The properties that place a node. transform.c makes a translation, a rotation and a scale of them. */
+typedef enum vxl_fbx_vector {
+    VXL_FBX_TRANSLATION,
+    VXL_FBX_ROTATION,
+    VXL_FBX_SCALING,
+    VXL_FBX_ROTATION_OFFSET,
+    VXL_FBX_ROTATION_PIVOT,
+    VXL_FBX_SCALING_OFFSET,
+    VXL_FBX_SCALING_PIVOT,
+    VXL_FBX_PRE_ROTATION,
+    VXL_FBX_POST_ROTATION,
+    VXL_FBX_VECTOR_COUNT
+} vxl_fbx_vector;
+
+/* The properties' names. */
+extern const char *const vxl_fbx_vector_names[VXL_FBX_VECTOR_COUNT];
+
+/* Rotations are Euler angles in degrees. */
+typedef struct vxl_fbx_transform {
+    double of[VXL_FBX_VECTOR_COUNT][3];
+    int order; /* of VXL_FBX_ROTATION's turns, from 0: xyz, xzy, yzx, yxz, zxy, zyx */
+} vxl_fbx_transform;
+
+enum { VXL_FBX_XYZ = 0, VXL_FBX_ORDER_COUNT = 6 };
+
+typedef struct vxl_fbx_quaternion {
+    double of[4]; /* x, y, z, w */
+} vxl_fbx_quaternion;
+
+vxl_fbx_quaternion vxl_fbx_from_euler(const double degrees[3], int order);
+void vxl_fbx_to_euler(vxl_fbx_quaternion turn, int order, double degrees[3]);
+/* Turns by `inner`, then by `outer`. */
+vxl_fbx_quaternion vxl_fbx_multiply(vxl_fbx_quaternion outer, vxl_fbx_quaternion inner);
+
+/* Returns the translation, rotation and scale. The translation includes the pivots and offsets. */
+vxl_trs vxl_fbx_trs(const vxl_fbx_transform *transform);
 
 /* What is known of a model. It has the same number as its node in the scene. */
 typedef struct vxl_fbx_node {
@@ -57,9 +93,8 @@ typedef struct vxl_fbx {
     VXL_LIST(double) saved_percents; /* of each blend shape channel */
     vxl_fbx_index channels;          /* their numbers, by the object and the property that animate them */
 
-    uint64_t deformer_numbers,
-        numbers_for_vertices; /* read, and allowed beyond the file's own; see reuse.c */
-
+    uint64_t deformer_numbers;     /* that have been read; see skins.c */
+    uint64_t numbers_for_vertices; /* that are allowed beyond the file's own */
 } vxl_fbx;
 
 static inline uint32_t vxl_fbx_place_of(const vxl_fbx *fbx, const vxl_fbx_object *object) {
@@ -69,7 +104,6 @@ static inline uint32_t vxl_fbx_place_of(const vxl_fbx *fbx, const vxl_fbx_object
 /* The steps of reading, in their order. */
 vxl_status vxl_fbx_read_nodes(vxl_fbx *fbx);
 vxl_status vxl_fbx_find_textures(vxl_fbx *fbx);
-vxl_status vxl_fbx_find_needed_arrays(vxl_fbx *fbx);
 vxl_status vxl_fbx_read_geometries(vxl_fbx *fbx);
 vxl_status vxl_fbx_read_materials(vxl_fbx *fbx);
 vxl_status vxl_fbx_read_meshes(vxl_fbx *fbx);
@@ -93,18 +127,12 @@ static inline bool vxl_fbx_is_texture(const vxl_fbx_object *object) {
 /* meshes.c. Appends a mesh to the scene for each of the geometry's groups. */
 vxl_status vxl_fbx_add_meshes(vxl_fbx *fbx, const vxl_fbx_use *use, const vxl_affine *offset);
 
-/* copy.c. Fills the room from vxl_import_faces(), and may move the mesh's vertices into the scene too. */
-vxl_status vxl_fbx_copy_to_scene(vxl_import *import, const vxl_face *faces, bool is_mirrored,
-                                 vxl_file_mesh *desc);
-
-/* reuse.c. Counting and reading fail once far more has been read than the file holds. Following a connection
- * counts as VXL_FBX_NUMBERS_FOR_A_LINK. Allow more numbers each time that meshes are made of a geometry. */
+/* skins.c. Counting and reading fail once far more has been read than the file holds. Following a connection
+ * counts as VXL_FBX_NUMBERS_FOR_A_LINK. */
 enum { VXL_FBX_NUMBERS_FOR_A_LINK = 256 };
 vxl_status vxl_fbx_count_deformer_numbers(vxl_fbx *fbx, uint64_t count);
 vxl_status vxl_fbx_read_deformer_array(vxl_fbx *fbx, vxl_fbx_array *array);
-void vxl_fbx_allow_deformer_numbers(vxl_fbx *fbx, const vxl_fbx_geometry *geometry);
 
-/* skins.c */
 vxl_status vxl_fbx_find_skins(vxl_fbx *fbx);
 /* Whether the node moves its skinned mesh on top of what the bones do. */
 bool vxl_fbx_moves_skin(const vxl_fbx *fbx, const vxl_fbx_use *use);

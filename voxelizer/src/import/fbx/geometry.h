@@ -95,9 +95,6 @@ vxl_status vxl_fbx_apply_layers(vxl_context *context, vxl_fbx_geometry *geometry
  * moved. It needs the layers applied. */
 void vxl_fbx_find_centre(const vxl_fbx_geometry *geometry, const double *points, double centre[3]);
 
-/* Completes an array for each vertex, of which those for the points are written. `values` may be NULL. */
-void vxl_fbx_copy_to_parts(const vxl_fbx_geometry *geometry, float *values, size_t width);
-
 /* geometries.c. Frees all but the range of its shapes. It may be called again. */
 void vxl_fbx_geometry_free(vxl_fbx_geometry *geometry);
 

@@ -2,8 +2,6 @@
 
 #include "import/fbx/document.h"
 
-#include <stdlib.h>
-
 /* An entry is free if its name is NULL. */
 typedef struct vxl_fbx_entry {
     uint64_t scope;

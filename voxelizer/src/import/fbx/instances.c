@@ -5,8 +5,6 @@
 #include "scene/animation.h"
 #include "scene/vertex_set.h"
 
-#include <stdlib.h>
-
 enum { LEAST_TRIANGLES_FOR_THREADS = 1 << 18 };
 
 typedef struct instancer {

@@ -4,8 +4,6 @@
 #include "base/task_queue.h"
 #include "import/fbx/geometry.h"
 
-#include <stdlib.h>
-
 /* Of a vertex's parts, only the first and this many of the latest are compared. Deindexing merges any that
  * are then alike. */
 enum { MOST_COMPARED = 8 };
@@ -144,14 +142,6 @@ static void make_first_parts(void *argument, size_t range) {
     work->range_has_marks[range] = has_marks;
 }
 
-/* The result is that of one thread, however many ranges there are. */
-static vxl_status split_on_threads(vertex_splitter *work, vxl_context *context) {
-    VXL_TRY(VXL_ALLOCATE(NULL, work->needs_part, work->geometry->corners.count));
-    work->range_count = (uint32_t)vxl_min_size(context->threads, MOST_RANGES);
-    vxl_parallel(context, (vxl_progress_range){0}, work->range_count, make_first_parts, work);
-    return memchr(work->range_has_marks, true, sizeof work->range_has_marks) ? split_corners(work) : VXL_OK;
-}
-
 /* Vertex alpha is ignored, so the fourth channel is free to mark the corners that have a colour. */
 static void mark_colours(vxl_fbx_geometry *geometry, const vxl_fbx_layer *colours) {
     const double least_white = 254.5 / 255;
@@ -189,7 +179,13 @@ static vxl_status split_vertices(vertex_splitter *work, vxl_context *context) {
     /* The links are zero already. Writing them first saves time: a fresh page that is read and then written
      * faults twice, and the second fault interrupts every thread. */
     memset(work->links.at, 0, work->links.count * sizeof *work->links.at);
-    return context && context->threads > 1 ? split_on_threads(work, context) : split_corners(work);
+    if (!context || context->threads <= 1)
+        return split_corners(work);
+    /* The result is that of one thread, however many ranges there are. */
+    VXL_TRY(VXL_ALLOCATE(NULL, work->needs_part, work->geometry->corners.count));
+    work->range_count = (uint32_t)vxl_min_size(context->threads, MOST_RANGES);
+    vxl_parallel(context, (vxl_progress_range){0}, work->range_count, make_first_parts, work);
+    return memchr(work->range_has_marks, true, sizeof work->range_has_marks) ? split_corners(work) : VXL_OK;
 }
 
 static void number_vertices(void *argument, size_t task) {
@@ -207,16 +203,9 @@ vxl_status vxl_fbx_apply_layers(vxl_context *context, vxl_fbx_geometry *geometry
         return VXL_OK;
     vertex_splitter work = {geometry};
     const vxl_status status = split_vertices(&work, context);
-    free(work.links.at);
-    free(work.needs_part);
+    VXL_FREE_ALL(work.links.at, work.needs_part);
     geometry->vertex_count = geometry->point_count + (uint32_t)geometry->origins.count;
     const size_t tasks = geometry->triangle_count / FACES_IN_TASK + 1;
     vxl_parallel(context, (vxl_progress_range){0}, tasks, number_vertices, geometry);
     return status;
-}
-
-void vxl_fbx_copy_to_parts(const vxl_fbx_geometry *geometry, float *values, size_t width) {
-    for (size_t i = 0; values && i < geometry->origins.count; i++)
-        memcpy(values + (geometry->point_count + i) * width, values + geometry->origins.at[i] * width,
-               width * sizeof *values);
 }

@@ -2,8 +2,6 @@
  * geometry may differ. In version 6 textures are connected to the node too, and each polygon chooses one. */
 #include "import/fbx/fbx.h"
 
-#include <stdlib.h>
-
 typedef VXL_LIST(vxl_fbx_object *) object_list;
 
 typedef struct material_reader {
@@ -19,13 +17,6 @@ static vxl_status list_sources(vxl_context *context, const vxl_fbx_object *model
             VXL_TRY(VXL_APPEND(context, *list, &model->sources.at[i].other, 1));
     }
     return VXL_OK;
-}
-
-/* As in 3ds Max, a number past the last material wraps round. */
-static vxl_fbx_object *chosen_material(const material_reader *reader, const vxl_fbx_group *group) {
-    const size_t count = reader->materials.count;
-    return count == 0 ? NULL
-                      : reader->materials.at[group->choices[0] == VXL_ABSENT ? 0 : group->choices[0] % count];
 }
 
 static vxl_fbx_object *chosen_texture(const material_reader *reader, const vxl_fbx_group *group,
@@ -49,7 +40,10 @@ static vxl_status add_material(vxl_fbx *fbx, const vxl_fbx_object *object, vxl_f
 
 static vxl_status material_of(const material_reader *reader, const vxl_fbx_group *group, uint32_t *number) {
     vxl_fbx *fbx = reader->fbx;
-    const vxl_fbx_object *object = chosen_material(reader, group);
+    /* As in 3ds Max, a number past the last material wraps round. */
+    const size_t count = reader->materials.count;
+    const uint32_t choice = group->choices[0] == VXL_ABSENT ? 0 : group->choices[0];
+    const vxl_fbx_object *object = count > 0 ? reader->materials.at[choice % count] : NULL;
     vxl_fbx_object *colour = chosen_texture(reader, group, VXL_FBX_COLOUR_CHOICE);
     vxl_fbx_object *mask = chosen_texture(reader, group, VXL_FBX_MASK_CHOICE);
     *number = VXL_ABSENT;
@@ -95,7 +89,6 @@ vxl_status vxl_fbx_read_materials(vxl_fbx *fbx) {
     vxl_status status = VXL_OK;
     for (size_t i = 0; i < fbx->uses.count && status == VXL_OK; i++)
         status = assign_materials(&reader, &fbx->uses.at[i]);
-    free(reader.materials.at);
-    free(reader.textures.at);
+    VXL_FREE_ALL(reader.materials.at, reader.textures.at);
     return status;
 }

@@ -1,8 +1,89 @@
 /* From a geometry to the scene's meshes, with a node's geometric transform applied to its vertices. */
+#include "base/parallel.h"
 #include "import/fbx/fbx.h"
 #include "import/polygons/polygons.h"
+#include "scene/inverse.h"
+#include "scene/vertex_set.h"
 
-#include <stdlib.h>
+enum { FACES_IN_TASK = 1 << 17 };
+
+/* Appends a mesh's faces and vertices to the scene's arrays, on several threads if they are many. */
+typedef struct mesh_copier {
+    const vxl_file_mesh *desc;
+    const vxl_face *from;
+    vxl_face *faces;
+    bool is_mirrored;
+    size_t task_count;
+    float *vertices;
+    size_t vertex_count;                   /* 0 if they stay where they are */
+    size_t stride, widths[VXL_SLOT_COUNT]; /* in floats */
+} mesh_copier;
+
+static void copy_faces(const mesh_copier *work, size_t first, size_t end) {
+    const vxl_face *from = work->from;
+    if (!work->is_mirrored)
+        memcpy(work->faces + first, from + first, (end - first) * sizeof *from);
+    for (size_t i = first; work->is_mirrored && i < end; i++)
+        work->faces[i] = (vxl_face){{from[i].corners[0], from[i].corners[2], from[i].corners[1]}};
+}
+
+static void interleave(const mesh_copier *work, size_t first, size_t end) {
+    const size_t stride = work->stride;
+    for (size_t slot = 0, offset = 0; slot < VXL_SLOT_COUNT; offset += work->widths[slot++]) {
+        const vxl_attribute attribute = work->desc->slots[slot];
+        const size_t width = work->widths[slot];
+        for (size_t vertex = first; width > 0 && vertex < end; vertex++) {
+            const float *from = (const float *)((const char *)attribute.values + vertex * attribute.stride);
+            float *to = work->vertices + vertex * stride + offset;
+            memcpy(to, from, sizeof(float[2]));
+            for (size_t i = 2; i < width; i++)
+                to[i] = from[i];
+        }
+    }
+}
+
+static void copy_slice(void *argument, size_t task) {
+    const mesh_copier *work = argument;
+    const size_t faces = work->desc->triangle_count;
+    copy_faces(work, faces * task / work->task_count, faces * (task + 1) / work->task_count);
+    interleave(work, work->vertex_count * task / work->task_count,
+               work->vertex_count * (task + 1) / work->task_count);
+}
+
+/* Vertices that lie where the scene will keep them are deindexed in place, which is much quicker. That takes
+ * knowing that every slot is kept, which a colour may not be. */
+static vxl_status reserve_vertices(vxl_import *import, mesh_copier *work) {
+    const vxl_file_mesh *desc = work->desc;
+    const vxl_mesh shape = {.influence_count = desc->influence_count};
+    const size_t count = desc->slots[VXL_SLOT_POSITION].value_count;
+    if (import->for_voxels_only || desc->morph_count > 0 || desc->slots[VXL_SLOT_COLOUR].values ||
+        count > 3 * (size_t)desc->triangle_count)
+        return VXL_OK;
+    for (int slot = 0; slot < VXL_SLOT_COUNT; slot++) {
+        work->widths[slot] = desc->slots[slot].values ? vxl_slot_width(&shape, slot) : 0;
+        work->stride += work->widths[slot];
+    }
+    VXL_TRY(vxl_scene_reserve_mesh(import->context, import->scene, desc->triangle_count,
+                                   (count + VXL_DEINDEX_BATCH) * work->stride));
+    work->vertices = import->scene->floats.at + import->scene->floats.count;
+    work->vertex_count = count;
+    return VXL_OK;
+}
+
+/* Fills the room from vxl_import_faces(), and may move the mesh's vertices into the scene too. */
+static vxl_status copy_to_scene(vxl_import *import, const vxl_face *faces, bool is_mirrored,
+                                vxl_file_mesh *desc) {
+    mesh_copier work = {desc, faces, import->scene->faces.at + import->scene->faces.count, is_mirrored,
+                        desc->triangle_count / FACES_IN_TASK + 1};
+    VXL_TRY(reserve_vertices(import, &work));
+    vxl_parallel(import->context, (vxl_progress_range){0}, work.task_count, copy_slice, &work);
+    for (size_t slot = 0, offset = 0; slot < VXL_SLOT_COUNT; offset += work.widths[slot++]) {
+        if (work.widths[slot] > 0)
+            desc->slots[slot] = vxl_floats(work.vertices + offset, (uint32_t)work.vertex_count,
+                                           work.stride * sizeof(float), work.faces);
+    }
+    return VXL_OK;
+}
 
 /* The arrays that are made for one geometry on one node. */
 typedef struct mesh_maker {
@@ -22,8 +103,7 @@ static bool is_identity(const vxl_affine *affine) {
 }
 
 static vxl_status make_floats(const mesh_maker *maker, size_t each_vertex, float **floats) {
-    *floats = vxl_large_zeros(maker->geometry->vertex_count, each_vertex * sizeof(float));
-    return *floats ? VXL_OK : VXL_OUT_OF_MEMORY(maker->fbx->context);
+    return VXL_ALLOCATE_LARGE(maker->fbx->context, *floats, maker->geometry->vertex_count * each_vertex);
 }
 
 static vxl_status make_positions(mesh_maker *maker) {
@@ -97,8 +177,10 @@ static vxl_status make_tangents(mesh_maker *maker) {
 
 static vxl_status make_deformers(mesh_maker *maker, const vxl_fbx_use *use) {
     const vxl_fbx_geometry *geometry = maker->geometry;
-    const uint64_t most_deltas = 1 << 29; /* 6 GiB */
-    vxl_fbx_allow_deformer_numbers(maker->fbx, geometry);
+    const uint64_t most_deltas = 1 << 29;   /* 6 GiB */
+    enum { FOR_SKIN = 128, FOR_SHAPE = 5 }; /* numbers that may be read for each vertex */
+    maker->fbx->numbers_for_vertices +=
+        geometry->vertex_count * (FOR_SKIN + FOR_SHAPE * (uint64_t)geometry->shape_count);
     VXL_TRY(vxl_fbx_read_skin(maker->fbx, use, &maker->desc, &maker->influences));
     maker->desc.morph_count = geometry->shape_count;
     if (geometry->shape_count == 0)
@@ -149,10 +231,17 @@ static vxl_status add_group(const mesh_maker *maker, const vxl_fbx_group *group,
         desc.slots[slot] =
             vxl_floats(slots[slot].values, vertices, slots[slot].stride * sizeof(float), faces);
     desc.deltas = vxl_floats(maker->deltas, vertices, desc.morph_count * sizeof(float[3]), faces);
-    VXL_TRY(vxl_fbx_copy_to_scene(import, maker->geometry->faces + group->first, maker->is_mirrored, &desc));
+    VXL_TRY(copy_to_scene(import, maker->geometry->faces + group->first, maker->is_mirrored, &desc));
     for (uint32_t i = 0; i < desc.morph_count; i++)
         VXL_TRY(vxl_import_morph(import, maker->fbx->shapes.at[maker->geometry->first_shape + i].name));
     return vxl_import_mesh(import, &desc);
+}
+
+/* Completes an array for each vertex, of which those for the points are written. `values` may be NULL. */
+static void copy_to_parts(const vxl_fbx_geometry *geometry, float *values, size_t width) {
+    for (size_t i = 0; values && i < geometry->origins.count; i++)
+        memcpy(values + (geometry->point_count + i) * width, values + geometry->origins.at[i] * width,
+               width * sizeof *values);
 }
 
 static vxl_status make_meshes(mesh_maker *maker, const vxl_fbx_use *use) {
@@ -162,9 +251,9 @@ static vxl_status make_meshes(mesh_maker *maker, const vxl_fbx_use *use) {
     VXL_TRY(make_normals(maker));
     VXL_TRY(make_tangents(maker));
     VXL_TRY(make_deformers(maker, use));
-    vxl_fbx_copy_to_parts(geometry, maker->positions, 3);
-    vxl_fbx_copy_to_parts(geometry, maker->influences, 2 * (size_t)maker->desc.influence_count);
-    vxl_fbx_copy_to_parts(geometry, maker->deltas, 3 * (size_t)geometry->shape_count);
+    copy_to_parts(geometry, maker->positions, 3);
+    copy_to_parts(geometry, maker->influences, 2 * (size_t)maker->desc.influence_count);
+    copy_to_parts(geometry, maker->deltas, 3 * (size_t)geometry->shape_count);
     for (size_t i = 0; i < geometry->groups.count; i++)
         VXL_TRY(add_group(maker, &geometry->groups.at[i], fbx->group_materials.at[use->first_material + i]));
     fbx->import->scene->origin.vertices += geometry->corners.count;

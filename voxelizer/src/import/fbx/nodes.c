@@ -78,11 +78,6 @@ static void place_node(vxl_fbx *fbx, uint32_t number) {
         scale[axis] /= undone[axis];
 }
 
-static bool is_in_hidden_layer(const vxl_fbx *fbx, const vxl_fbx_object *model) {
-    const vxl_fbx_object *layer = vxl_fbx_first_linked(model->targets, VXL_FBX_DISPLAY_LAYER);
-    return vxl_fbx_number(&fbx->objects, layer, "Show", 1) == 0;
-}
-
 /* Blender hides no child with its parent, and only Maya's display layers do. */
 static visibility visibility_of(const vxl_fbx *fbx, const vxl_fbx_object *model, visibility parent) {
     const vxl_fbx_objects *objects = &fbx->objects;
@@ -91,7 +86,7 @@ static visibility visibility_of(const vxl_fbx *fbx, const vxl_fbx_object *model,
         return parent;
     if (vxl_fbx_number(objects, model, "Visibility", 1) <= 0)
         return fbx->is_from_blender ? HIDDEN_ALONE : HIDDEN;
-    if (is_in_hidden_layer(fbx, model))
+    if (vxl_fbx_number(objects, vxl_fbx_first_linked(model->targets, VXL_FBX_DISPLAY_LAYER), "Show", 1) == 0)
         return fbx->is_from_maya ? HIDDEN : HIDDEN_ALONE;
     return vxl_fbx_number(objects, model, "Show", 1) == 0 ? HIDDEN_ALONE : SHOWN;
 }
@@ -210,19 +205,15 @@ static vxl_status tell_what_is_left_out(const node_reader *reader) {
     return VXL_OK;
 }
 
-/* Reserves the lists, so that they are not copied as they grow. */
-static vxl_status reserve_nodes(vxl_fbx *fbx) {
+vxl_status vxl_fbx_read_nodes(vxl_fbx *fbx) {
+    node_reader reader = {fbx};
+    /* The lists are reserved, so that they are not copied as they grow. */
     size_t counts[VXL_FBX_CLASS_COUNT] = {0};
     for (size_t i = 0; i < fbx->objects.all.count; i++)
         counts[fbx->objects.all.at[i].class]++;
     VXL_TRY(VXL_RESERVE(fbx->context, fbx->nodes, counts[VXL_FBX_MODEL]));
     VXL_TRY(VXL_RESERVE(fbx->context, fbx->import->scene->nodes, counts[VXL_FBX_MODEL]));
-    return VXL_RESERVE(fbx->context, fbx->geometries, counts[VXL_FBX_GEOMETRY]);
-}
-
-vxl_status vxl_fbx_read_nodes(vxl_fbx *fbx) {
-    node_reader reader = {fbx};
-    VXL_TRY(reserve_nodes(fbx));
+    VXL_TRY(VXL_RESERVE(fbx->context, fbx->geometries, counts[VXL_FBX_GEOMETRY]));
     VXL_TRY(add_nodes(&reader));
     for (uint32_t node = 0; node < fbx->nodes.count; node++)
         place_node(fbx, node);

@@ -1,7 +1,5 @@
 #include "import/fbx/objects.h"
 
-#include <stdlib.h>
-
 static vxl_fbx_class class_named(vxl_word name) {
     static const char *const names[VXL_FBX_CLASS_COUNT] = {
         "Model",          "Geometry",       "NodeAttribute",  "CollectionExclusive",
@@ -188,7 +186,10 @@ static vxl_fbx_link *place_links(vxl_fbx_links *links, vxl_fbx_link *room) {
     return room + count;
 }
 
-static void link_objects(vxl_fbx_objects *objects, const vxl_fbx_record *list, connection *connections) {
+static vxl_status add_connections(vxl_fbx_objects *objects, const vxl_fbx_record *list) {
+    connection *connections = NULL;
+    VXL_TRY(VXL_ALLOCATE(objects->document->context, objects->links, 2 * ((size_t)list->descendants + 1)));
+    VXL_TRY(VXL_ALLOCATE(objects->document->context, connections, (size_t)list->descendants + 1));
     connection *end = connections;
     for (const vxl_fbx_record *record = NULL; (record = vxl_fbx_next(list, record));) {
         if (!read_connection(objects, record, end))
@@ -208,16 +209,8 @@ static void link_objects(vxl_fbx_objects *objects, const vxl_fbx_record *list, c
         each->target->sources.at[each->target->sources.count++] =
             (vxl_fbx_link){each->source, each->property};
     }
-}
-
-static vxl_status add_connections(vxl_fbx_objects *objects, const vxl_fbx_record *list) {
-    connection *connections = calloc((size_t)list->descendants + 1, sizeof *connections);
-    objects->links = calloc((size_t)list->descendants + 1, 2 * sizeof *objects->links);
-    const bool has_room = connections && objects->links;
-    if (has_room)
-        link_objects(objects, list, connections);
     free(connections);
-    return has_room ? VXL_OK : VXL_OUT_OF_MEMORY(objects->document->context);
+    return VXL_OK;
 }
 
 vxl_status vxl_fbx_read_objects(vxl_fbx_objects *objects) {

@@ -3,8 +3,6 @@
 #include "import/polygons/polygons.h"
 #include "import/fbx/geometry.h"
 
-#include <stdlib.h>
-
 typedef struct splitter {
     vxl_fbx_geometry *geometry;
     const vxl_fbx_layer *choices[VXL_FBX_CHOICES];
@@ -139,8 +137,7 @@ static vxl_status make_triangles(splitter *work) {
 vxl_status vxl_fbx_make_triangles(vxl_fbx_geometry *geometry) {
     splitter work = {geometry};
     const vxl_status status = make_triangles(&work);
-    free(work.groups.entries);
-    free(work.polygon_groups);
+    VXL_FREE_ALL(work.groups.entries, work.polygon_groups);
     return status;
 }
 

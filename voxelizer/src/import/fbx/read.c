@@ -3,8 +3,6 @@
 #include "import/readers.h"
 #include "scene/axes.h"
 
-#include <stdlib.h>
-
 static const vxl_fbx_object *first_of_class(const vxl_fbx *fbx, vxl_fbx_class class) {
     for (size_t i = 0; i < fbx->objects.all.count; i++) {
         if (fbx->objects.all.at[i].class == class)
@@ -34,12 +32,6 @@ static double ticks_per_second(const vxl_fbx_document *document) {
     const bool is_new = vxl_fbx_field(document, header, "FBXHeaderVersion").number >= 1004 &&
                         definition.kind == VXL_FBX_NUMBER && definition.number != 127;
     return is_new ? 141120000 : 46186158000;
-}
-
-static void read_header(vxl_fbx *fbx) {
-    fbx->is_from_blender = is_written_by(fbx, "Blender");
-    fbx->is_from_maya = is_written_by(fbx, "Maya");
-    fbx->ticks_per_second = ticks_per_second(&fbx->document);
 }
 
 /* The axis that the settings state, counted from 1, and negated if it is reversed. */
@@ -100,11 +92,12 @@ static vxl_status parse(vxl_fbx_document *document) {
 static vxl_status read_scene(vxl_fbx *fbx) {
     VXL_TRY(parse(&fbx->document));
     VXL_TRY(vxl_fbx_read_objects(&fbx->objects));
-    read_header(fbx);
+    fbx->is_from_blender = is_written_by(fbx, "Blender");
+    fbx->is_from_maya = is_written_by(fbx, "Maya");
+    fbx->ticks_per_second = ticks_per_second(&fbx->document);
     VXL_TRY(vxl_fbx_read_nodes(fbx));
     apply_axes(fbx);
     VXL_TRY(vxl_fbx_find_textures(fbx));
-    VXL_TRY(vxl_fbx_find_needed_arrays(fbx));
     VXL_TRY(vxl_fbx_read_geometries(fbx));
     VXL_TRY(vxl_fbx_read_materials(fbx));
     VXL_TRY(vxl_import_textures(fbx->import));
@@ -112,21 +105,17 @@ static vxl_status read_scene(vxl_fbx *fbx) {
     return fbx->import->is_still ? VXL_OK : vxl_fbx_read_animations(fbx);
 }
 
-static void release(vxl_fbx *fbx) {
-    for (size_t i = 0; i < fbx->geometries.count; i++)
-        vxl_fbx_geometry_free(&fbx->geometries.at[i]);
-    VXL_FREE_POINTERS(fbx->images);
-    VXL_FREE_ALL(fbx->objects.all.at, fbx->objects.identifiers.entries, fbx->objects.properties.entries,
-                 fbx->objects.links);
-    VXL_FREE_ALL(fbx->document.records.at, fbx->nodes.at, fbx->uses.at, fbx->geometries.at, fbx->layers.at,
-                 fbx->group_materials.at, fbx->materials.entries, fbx->uv_sets.entries, fbx->videos.entries,
-                 fbx->shapes.at, fbx->saved_percents.at, fbx->channels.entries);
-}
-
 static vxl_status read_file(vxl_import *import, vxl_mapping *file) {
     vxl_fbx fbx = {import, import->context, {import->context, file}, {&fbx.document}};
     const vxl_status status = read_scene(&fbx);
-    release(&fbx);
+    for (size_t i = 0; i < fbx.geometries.count; i++)
+        vxl_fbx_geometry_free(&fbx.geometries.at[i]);
+    VXL_FREE_POINTERS(fbx.images);
+    VXL_FREE_ALL(fbx.objects.all.at, fbx.objects.identifiers.entries, fbx.objects.properties.entries,
+                 fbx.objects.links);
+    VXL_FREE_ALL(fbx.document.records.at, fbx.nodes.at, fbx.uses.at, fbx.geometries.at, fbx.layers.at,
+                 fbx.group_materials.at, fbx.materials.entries, fbx.uv_sets.entries, fbx.videos.entries,
+                 fbx.shapes.at, fbx.saved_percents.at, fbx.channels.entries);
     return status;
 }
 

@@ -1,8 +1,6 @@
 /* Blend shapes. Each becomes a morph target, whose weight follows from its channel's percentage. */
 #include "import/fbx/fbx.h"
 
-#include <stdlib.h>
-
 /* A shape's weight rises from the shape below and falls to the one above. Past the channel's ends the line
  * goes on. */
 double vxl_fbx_shape_weight(const vxl_fbx_shape *shape, double percent) {

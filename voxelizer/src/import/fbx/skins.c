@@ -1,7 +1,26 @@
 /* Skins. Each of a skin's clusters is a bone, with the vertices that it holds and their weights. */
 #include "import/fbx/fbx.h"
 
-#include <stdlib.h>
+enum { NUMBERS_IN_BYTE = 256 }; /* about what deflate can reach with integers */
+
+/* Connections can make a small file use one cluster or blend shape over and over. So the numbers that are
+ * read for deformers are limited to as many as the file could hold, and some more for each vertex that is
+ * made. */
+vxl_status vxl_fbx_count_deformer_numbers(vxl_fbx *fbx, uint64_t count) {
+    fbx->deformer_numbers += count;
+    if (fbx->deformer_numbers >
+        NUMBERS_IN_BYTE * (uint64_t)fbx->document.file->bytes + fbx->numbers_for_vertices)
+        return VXL_FAIL(
+            fbx->context, VXL_ERROR_LIMIT,
+            "it uses the same skin weights or blend shapes over and over, and would take too long; "
+            "export it again");
+    return VXL_OK;
+}
+
+vxl_status vxl_fbx_read_deformer_array(vxl_fbx *fbx, vxl_fbx_array *array) {
+    VXL_TRY(vxl_fbx_read_array(&fbx->document, array));
+    return vxl_fbx_count_deformer_numbers(fbx, array->count);
+}
 
 typedef struct weight_list {
     vxl_fbx_array vertices, weights;
@@ -197,11 +216,8 @@ static vxl_status read_skin(skin_reader *reader, const vxl_fbx_use *use, vxl_fil
 vxl_status vxl_fbx_read_skin(vxl_fbx *fbx, const vxl_fbx_use *use, vxl_file_mesh *desc, float **influences) {
     skin_reader reader = {fbx, &fbx->geometries.at[use->geometry]};
     const vxl_status status = reader.geometry->skin ? read_skin(&reader, use, desc, influences) : VXL_OK;
-    for (size_t i = 0; i < reader.lists.count; i++) {
-        free(reader.lists.at[i].vertices.data);
-        free(reader.lists.at[i].weights.data);
-    }
-    free(reader.lists.at);
-    free(reader.counts);
+    for (size_t i = 0; i < reader.lists.count; i++)
+        VXL_FREE_ALL(reader.lists.at[i].vertices.data, reader.lists.at[i].weights.data);
+    VXL_FREE_ALL(reader.lists.at, reader.counts);
     return status;
 }

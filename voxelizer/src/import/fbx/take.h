@@ -71,15 +71,12 @@ typedef struct vxl_fbx_animator {
     vxl_fbx_target *targets;
 } vxl_fbx_animator;
 
-enum { VXL_FBX_WORK_FOR_A_KEY = 1024 };
-
-/* keys.c. Reads an AnimationCurve, or in version 6 a Channel. Without keys, the curve's value stays. */
-vxl_status vxl_fbx_read_curve(vxl_fbx_animator *take, const vxl_fbx_record *record, vxl_fbx_curve *curve);
+/* curves.c. Reads an AnimationCurve, or in version 6 a Channel. Without keys, the curve's value stays. The
+ * keys of a curve that `is_new`, and so is read for the first time, add to the work that is allowed. */
+vxl_status vxl_fbx_read_curve(vxl_fbx_animator *take, const vxl_fbx_record *record, bool is_new,
+                              vxl_fbx_curve *curve);
 /* Whether the curve through these keys may stray further than `tolerance` from the first key's value. */
 bool vxl_fbx_keys_vary(const vxl_fbx_key *keys, size_t count, double tolerance);
-
-/* curves.c. vxl_fbx_complete_slopes() works out the slopes that the file leaves open. */
-void vxl_fbx_complete_slopes(vxl_fbx_key *keys, size_t count);
 double vxl_fbx_curve_value(vxl_fbx_animator *take, const vxl_fbx_curve *curve, double time);
 
 /* tracks.c. These fill an empty take. */
@@ -88,7 +85,7 @@ vxl_status vxl_fbx_read_old_take(vxl_fbx_animator *take, const vxl_fbx_record *r
 /* Fails once the work is far more than its keys allow, as when one curve is used over and over. */
 vxl_status vxl_fbx_check_work(const vxl_fbx_animator *take);
 
-/* blending.c */
+/* sampling.c */
 /* What a target has at one time: a node's parts and the parent's scale that it takes out, or a percentage. */
 enum { VXL_FBX_UNDONE_SCALE = VXL_PATH_SCALE + 1, VXL_FBX_SAMPLED_PATHS };
 typedef struct vxl_fbx_sample {
@@ -98,9 +95,7 @@ typedef struct vxl_fbx_sample {
 
 /* Finds out which nodes' scales vary with time. Call it once the tracks are read. */
 void vxl_fbx_settle_scales(vxl_fbx_animator *take);
-vxl_fbx_sample vxl_fbx_evaluate(vxl_fbx_animator *take, uint32_t target, double time);
 
-/* sampling.c */
 typedef struct vxl_fbx_sampler {
     vxl_fbx_animator *take;
     uint32_t target;

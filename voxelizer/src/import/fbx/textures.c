@@ -2,8 +2,6 @@
 #include "import/fbx/fbx.h"
 #include "scene/animation.h"
 
-#include <stdlib.h>
-
 enum { MAX_TEXTURE_DEPTH = 64 };
 /* A texture's `number` is the place among the objects of the texture whose image it shows, or this. */
 static const uint32_t no_image = VXL_ABSENT - 1;
@@ -103,25 +101,19 @@ static size_t join_content(vxl_fbx_values values, char *data) {
     return bytes;
 }
 
-static vxl_status read_content(vxl_fbx *fbx, const vxl_fbx_object *video, vxl_image *image) {
+static vxl_status embed_image(vxl_fbx *fbx, vxl_fbx_object *video, vxl_word name) {
     const vxl_fbx_values values = vxl_fbx_values_of(&fbx->document, vxl_fbx_child(video->record, "Content"));
     vxl_fbx_values rest = values;
     const vxl_word first = vxl_fbx_take(&rest).text;
-    *image = (vxl_image){.data = first.start, .bytes = first.length};
-    if (fbx->document.is_binary && rest.at == rest.end)
-        return VXL_OK;
-    const size_t room = (size_t)(values.end - values.at) + 1; /* malloc() may fail for 0 bytes */
-    VXL_TRY(VXL_RESERVE(fbx->context, fbx->images, 1));
-    char *data = fbx->images.at[fbx->images.count++] = malloc(room);
-    if (!data)
-        return VXL_OUT_OF_MEMORY(fbx->context);
-    *image = (vxl_image){.data = data, .bytes = join_content(values, data)};
-    return VXL_OK;
-}
-
-static vxl_status embed_image(vxl_fbx *fbx, vxl_fbx_object *video, vxl_word name) {
-    vxl_image image;
-    VXL_TRY(read_content(fbx, video, &image));
+    vxl_image image = {.data = first.start, .bytes = first.length};
+    if (!fbx->document.is_binary || rest.at != rest.end) {
+        const size_t room = (size_t)(values.end - values.at) + 1; /* malloc() may fail for 0 bytes */
+        VXL_TRY(VXL_RESERVE(fbx->context, fbx->images, 1));
+        char *data = fbx->images.at[fbx->images.count++] = malloc(room);
+        if (!data)
+            return VXL_OUT_OF_MEMORY(fbx->context);
+        image = (vxl_image){.data = data, .bytes = join_content(values, data)};
+    }
     return vxl_import_embedded_image(fbx->import, vxl_up_to_zero(name), image, &video->number);
 }
 
@@ -138,17 +130,6 @@ static vxl_fbx_object *video_of(const vxl_fbx *fbx, const vxl_fbx_object *textur
             return &fbx->objects.all.at[place];
     }
     return NULL;
-}
-
-static vxl_status image_of(vxl_fbx *fbx, const vxl_fbx_object *texture, uint32_t *image) {
-    const vxl_word name = image_name_of(fbx, texture);
-    vxl_fbx_object *video = video_of(fbx, texture);
-    if (!video)
-        return vxl_import_image_file(fbx->import, fbx->import->path, name, image);
-    if (video->number == VXL_ABSENT)
-        VXL_TRY(embed_image(fbx, video, name.length > 0 ? name : texture->name));
-    *image = video->number;
-    return VXL_OK;
 }
 
 static vxl_status resolve(vxl_fbx *fbx, vxl_fbx_object *texture, int depth);
@@ -244,5 +225,12 @@ vxl_status vxl_fbx_read_map(vxl_fbx *fbx, vxl_fbx_object *texture, vxl_map *map)
         map->wrap[axis] = mode == 1 ? VXL_WRAP_CLAMP : VXL_WRAP_REPEAT;
     }
     set_transform(fbx, shown, map);
-    return image_of(fbx, shown, &map->image);
+    const vxl_word name = image_name_of(fbx, shown);
+    vxl_fbx_object *video = video_of(fbx, shown);
+    if (!video)
+        return vxl_import_image_file(fbx->import, fbx->import->path, name, &map->image);
+    if (video->number == VXL_ABSENT)
+        VXL_TRY(embed_image(fbx, video, name.length > 0 ? name : shown->name));
+    map->image = video->number;
+    return VXL_OK;
 }

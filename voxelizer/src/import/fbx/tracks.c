@@ -1,8 +1,6 @@
 /* Which properties a take animates, in the objects of version 7 and in the Takes section of version 6. */
 #include "import/fbx/take.h"
 
-#include <stdlib.h>
-
 vxl_status vxl_fbx_check_work(const vxl_fbx_animator *take) {
     if (take->work > 4 * take->allowed_work)
         return VXL_FAIL(take->fbx->context, VXL_ERROR_LIMIT,
@@ -29,17 +27,15 @@ static uint32_t find_target(const vxl_fbx_animator *take, const vxl_fbx_object *
     return object->number;
 }
 
-/* A baked scale often changes only by rounding, which every descendant would have to follow. */
-static void drop_rounding(const vxl_fbx_animator *take, vxl_fbx_curve *curve) {
-    const double tolerance = VXL_FBX_TOLERANCE / 20 * fabs(curve->value);
-    if (curve->key_count > 0 &&
-        !vxl_fbx_keys_vary(take->keys.at + curve->first_key, curve->key_count, tolerance))
-        curve->key_count = 0;
-}
-
 static vxl_status add_track(vxl_fbx_animator *take, uint32_t number, vxl_fbx_track *track) {
-    for (int axis = 0; track->vector == VXL_FBX_SCALING && axis < 3; axis++)
-        drop_rounding(take, &track->curves[axis]);
+    /* A baked scale often changes only by rounding, which every descendant would have to follow. */
+    for (int axis = 0; track->vector == VXL_FBX_SCALING && axis < 3; axis++) {
+        vxl_fbx_curve *curve = &track->curves[axis];
+        const double tolerance = VXL_FBX_TOLERANCE / 20 * fabs(curve->value);
+        if (curve->key_count > 0 &&
+            !vxl_fbx_keys_vary(take->keys.at + curve->first_key, curve->key_count, tolerance))
+            curve->key_count = 0;
+    }
     vxl_fbx_target *target = &take->targets[number];
     const uint32_t added = (uint32_t)take->tracks.count;
     VXL_TRY(VXL_APPEND(take->fbx->context, take->tracks, track, 1));
@@ -48,15 +44,6 @@ static vxl_status add_track(vxl_fbx_animator *take, uint32_t number, vxl_fbx_tra
     target->last_track = added;
     take->work += sizeof *track / 8; /* so that the limit bounds their memory too */
     return vxl_fbx_check_work(take);
-}
-
-/* The keys of a curve that is read for the first time add to the work that is allowed. */
-static vxl_status read_curve(vxl_fbx_animator *take, const vxl_fbx_record *record, bool is_new,
-                             vxl_fbx_curve *curve) {
-    const uint64_t before = take->work;
-    VXL_TRY(vxl_fbx_read_curve(take, record, curve));
-    take->allowed_work += is_new ? (take->work - before) * VXL_FBX_WORK_FOR_A_KEY : 0;
-    return VXL_OK;
 }
 
 /* A curve node's curves are connected to the properties d|X, d|Y and d|Z, or to the only one. Those hold the
@@ -76,7 +63,8 @@ static vxl_status read_curve_node(vxl_fbx_animator *take, const vxl_fbx_object *
         const int axis = vxl_fbx_is(link->property, components[1])   ? 1
                          : vxl_fbx_is(link->property, components[2]) ? 2
                                                                      : 0;
-        VXL_TRY(read_curve(take, link->other->record, link->other->number == VXL_ABSENT, &curves[axis]));
+        VXL_TRY(
+            vxl_fbx_read_curve(take, link->other->record, link->other->number == VXL_ABSENT, &curves[axis]));
         link->other->number = 0;
     }
     return VXL_OK;
@@ -89,7 +77,7 @@ static vxl_status check_visibility(vxl_fbx_animator *take, const vxl_fbx_object 
     vxl_fbx_animator aside = {fbx, take->work, take->allowed_work};
     vxl_fbx_curve curves[3] = {{0}};
     const vxl_status status =
-        node ? read_curve_node(&aside, node, curves) : read_curve(&aside, channel, true, curves);
+        node ? read_curve_node(&aside, node, curves) : vxl_fbx_read_curve(&aside, channel, true, curves);
     free(aside.keys.at);
     take->work = aside.work;
     take->allowed_work = aside.allowed_work;
@@ -156,7 +144,7 @@ static vxl_status read_old_curve(vxl_fbx_animator *take, const vxl_fbx_record *c
                                  vxl_fbx_curve *curve) {
     vxl_fbx_numbers(vxl_fbx_values_of(&take->fbx->document, vxl_fbx_child(channel, "Default")), &curve->value,
                     1);
-    return read_curve(take, channel, true, curve);
+    return vxl_fbx_read_curve(take, channel, true, curve);
 }
 
 /* A channel has the keys of a number, or the channels X, Y and Z. "Transform" has T, R and S. */

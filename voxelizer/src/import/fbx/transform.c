@@ -1,8 +1,6 @@
-#include "import/fbx/transform.h"
+#include "import/fbx/fbx.h"
 
 #include "scene/animation.h"
-
-#include <string.h>
 
 const char *const vxl_fbx_vector_names[VXL_FBX_VECTOR_COUNT] = {
     "Lcl Translation", "Lcl Rotation", "Lcl Scaling", "RotationOffset", "RotationPivot",
