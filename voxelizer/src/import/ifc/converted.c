@@ -3,8 +3,6 @@
 #include "import/ifc/ifc.h"
 #include "import/polygons/polygons.h"
 
-#include <stdlib.h>
-
 typedef struct group {
     vxl_entity *product;
     const char *start, *end;
@@ -210,8 +208,8 @@ vxl_status vxl_read_converted_ifc(vxl_import *import, const vxl_step *step, cons
                                   const char *mtl) {
     converted_reader reader = {import, step};
     const vxl_status status = read_all(&reader, obj, mtl);
-    free(reader.definitions.at);
     vxl_table_free(&reader.materials);
-    VXL_FREE_ALL(reader.groups.at, reader.points.at, reader.positions.at, reader.normals.at, reader.faces.at);
+    VXL_FREE_ALL(reader.definitions.at, reader.groups.at, reader.points.at, reader.positions.at,
+                 reader.normals.at, reader.faces.at);
     return status;
 }

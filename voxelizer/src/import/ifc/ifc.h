@@ -7,16 +7,9 @@
 
 enum { VXL_IFC_NAME_BYTES = 1024, VXL_IFC_MOST_NOT_PHYSICAL = 32 };
 
-/* classes.c */
-/* The entity's class as the standard spells it, without "Ifc". NULL unless the entity is a product: one that
- * has a place. */
-const char *vxl_ifc_class(const vxl_entity *entity);
-/* Whether a product is a physical thing, unlike spaces, openings and the like. */
-bool vxl_ifc_is_physical(const vxl_entity *product);
+/* products.c */
 /* Writes the names of the file's classes that are not physical, and returns their count. */
 size_t vxl_ifc_list_not_physical(const vxl_step *step, const char **names);
-
-/* products.c */
 /* Gives each product the one that contains it, and each part of a surface style that style. */
 void vxl_ifc_find_owners(const vxl_step *step);
 /* Adds a node for the product and for each of its owners, named as Assimp names them: IfcWall_Name_GUID. */

@@ -1,9 +1,103 @@
-/* An IFC's products as the scene's objects. */
+/* An IFC's products: their classes, and the scene's objects that they become. */
 #include "import/ifc/ifc.h"
 
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+
+/* The classes of product in IFC2X3 to IFC4X3, in alphabetical order, ignoring case. A file has their names in
+ * capitals. */
+// clang-format off
+static const char *const classes[] = {
+    "Actuator", "AirTerminal", "AirTerminalBox", "AirToAirHeatRecovery", "Alarm", "Alignment",
+    "AlignmentCant", "AlignmentHorizontal", "AlignmentSegment", "AlignmentVertical", "Annotation",
+    "AudioVisualAppliance", "Beam", "BeamStandardCase", "Bearing", "Boiler", "Borehole", "Bridge",
+    "BridgePart", "Building", "BuildingElementPart", "BuildingElementProxy", "BuildingStorey", "BuiltElement",
+    "Burner", "CableCarrierFitting", "CableCarrierSegment", "CableFitting", "CableSegment",
+    "CaissonFoundation", "ChamferEdgeFeature", "Chiller", "Chimney", "CivilElement", "Coil", "Column",
+    "ColumnStandardCase", "CommunicationsAppliance", "Compressor", "Condenser", "Controller",
+    "ConveyorSegment", "CooledBeam", "CoolingTower", "Course", "Covering", "CurtainWall", "Damper",
+    "DeepFoundation", "DiscreteAccessory", "DistributionBoard", "DistributionChamberElement",
+    "DistributionControlElement", "DistributionElement", "DistributionFlowElement", "DistributionPort",
+    "Door", "DoorStandardCase", "DuctFitting", "DuctSegment", "DuctSilencer", "EarthworksCut",
+    "EarthworksElement", "EarthworksFill", "ElectricalElement", "ElectricAppliance",
+    "ElectricDistributionBoard", "ElectricDistributionPoint", "ElectricFlowStorageDevice",
+    "ElectricFlowTreatmentDevice", "ElectricGenerator", "ElectricMotor", "ElectricTimeControl",
+    "ElementAssembly", "EnergyConversionDevice", "Engine", "EquipmentElement", "EvaporativeCooler",
+    "Evaporator", "ExternalSpatialElement", "Facility", "FacilityPartCommon", "Fan", "Fastener", "Filter",
+    "FireSuppressionTerminal", "FlowController", "FlowFitting", "FlowInstrument", "FlowMeter",
+    "FlowMovingDevice", "FlowSegment", "FlowStorageDevice", "FlowTerminal", "FlowTreatmentDevice", "Footing",
+    "FurnishingElement", "Furniture", "GeographicElement", "Geomodel", "Geoslice", "GeotechnicalStratum",
+    "Grid", "HeatExchanger", "Humidifier", "ImpactProtectionDevice", "Interceptor", "JunctionBox", "Kerb",
+    "Lamp", "LightFixture", "LinearElement", "LinearPositioningElement", "LiquidTerminal", "MarineFacility",
+    "MarinePart", "MechanicalFastener", "MedicalDevice", "Member", "MemberStandardCase",
+    "MobileTelecommunicationsAppliance", "MooringDevice", "MotorConnection", "NavigationElement",
+    "OpeningElement", "OpeningStandardCase", "Outlet", "Pavement", "Pile", "PipeFitting", "PipeSegment",
+    "Plate", "PlateStandardCase", "ProjectionElement", "ProtectiveDevice", "ProtectiveDeviceTrippingUnit",
+    "Proxy", "Pump", "Rail", "Railing", "Railway", "RailwayPart", "Ramp", "RampFlight", "Referent",
+    "ReinforcedSoil", "ReinforcingBar", "ReinforcingMesh", "Road", "RoadPart", "Roof", "RoundedEdgeFeature",
+    "SanitaryTerminal", "Sensor", "ShadingDevice", "Sign", "Signal", "Site", "Slab", "SlabElementedCase",
+    "SlabStandardCase", "SolarDevice", "Space", "SpaceHeater", "SpatialZone", "StackTerminal", "Stair",
+    "StairFlight", "StructuralCurveAction", "StructuralCurveConnection", "StructuralCurveMember",
+    "StructuralCurveMemberVarying", "StructuralCurveReaction", "StructuralLinearAction",
+    "StructuralLinearActionVarying", "StructuralPlanarAction", "StructuralPlanarActionVarying",
+    "StructuralPointAction", "StructuralPointConnection", "StructuralPointReaction",
+    "StructuralSurfaceAction", "StructuralSurfaceConnection", "StructuralSurfaceMember",
+    "StructuralSurfaceMemberVarying", "StructuralSurfaceReaction", "SurfaceFeature", "SwitchingDevice",
+    "SystemFurnitureElement", "Tank", "Tendon", "TendonAnchor", "TendonConduit", "TrackElement",
+    "Transformer", "TransportElement", "TubeBundle", "UnitaryControlElement", "UnitaryEquipment", "Valve",
+    "Vehicle", "VibrationDamper", "VibrationIsolator", "VirtualElement", "VoidingFeature", "Wall",
+    "WallElementedCase", "WallStandardCase", "WasteTerminal", "Window", "WindowStandardCase"};
+// clang-format on
+
+static int compare_with_class(const void *key, const void *element) {
+    const char *type = key;
+    const char *name = *(const char *const *)element;
+    for (; *name && *type == (*name & ~0x20); type++)
+        name++;
+    return (*type == '(' ? 0 : *type) - (*name & ~0x20);
+}
+
+/* The entity's class as the standard spells it, without "Ifc". NULL unless the entity is a product: one that
+ * has a place. */
+static const char *class_of(const vxl_entity *entity) {
+    if (!entity || strncmp(entity->text, "IFC", 3) != 0)
+        return NULL;
+    const char *const *found =
+        bsearch(entity->text + 3, classes, VXL_COUNT_OF(classes), sizeof *classes, compare_with_class);
+    return found ? *found : NULL;
+}
+
+// clang-format off
+static const char *const not_physical[] = {
+    "IFCALIGNMENT", "IFCALIGNMENTCANT", "IFCALIGNMENTHORIZONTAL", "IFCALIGNMENTSEGMENT", "IFCALIGNMENTVERTICAL",
+    "IFCANNOTATION", "IFCCHAMFEREDGEFEATURE", "IFCDISTRIBUTIONPORT", "IFCEARTHWORKSCUT",
+    "IFCEXTERNALSPATIALELEMENT", "IFCGRID", "IFCOPENINGELEMENT", "IFCOPENINGSTANDARDCASE", "IFCREFERENT",
+    "IFCROUNDEDEDGEFEATURE", "IFCSPACE", "IFCSPATIALZONE", "IFCVIRTUALELEMENT", "IFCVOIDINGFEATURE"};
+// clang-format on
+
+enum { NOT_PHYSICAL_COUNT = VXL_COUNT_OF(not_physical) };
+_Static_assert((int)NOT_PHYSICAL_COUNT <= VXL_IFC_MOST_NOT_PHYSICAL, "callers make room for that many");
+
+/* Returns NOT_PHYSICAL_COUNT for a physical thing, unlike spaces, openings and the like. */
+static size_t find_not_physical(const vxl_entity *entity) {
+    size_t index = 0;
+    while (index < NOT_PHYSICAL_COUNT && !vxl_entity_is(entity, not_physical[index]))
+        index++;
+    return index;
+}
+
+size_t vxl_ifc_list_not_physical(const vxl_step *step, const char **names) {
+    bool is_there[NOT_PHYSICAL_COUNT + 1] = {false};
+    for (const vxl_entity *entity = step->entities.at; entity < VXL_END(step->entities); entity++) {
+        if (class_of(entity))
+            is_there[find_not_physical(entity)] = true;
+    }
+    size_t count = 0;
+    for (size_t i = 0; i < NOT_PHYSICAL_COUNT; i++) {
+        if (is_there[i])
+            names[count++] = not_physical[i];
+    }
+    return count;
+}
 
 enum { GUID_LETTERS = 22, MOST_REPRESENTATIONS = 64 };
 
@@ -25,7 +119,7 @@ void vxl_ifc_find_owners(const vxl_step *step) {
         if (!is_whole && !vxl_entity_is(entity, "IFCRELCONTAINEDINSPATIALSTRUCTURE"))
             continue;
         vxl_entity *owner = vxl_step_follow(step, vxl_entity_argument(entity, is_whole ? 4 : 5));
-        if (vxl_ifc_class(owner))
+        if (class_of(owner))
             own_each(step, vxl_entity_argument(entity, is_whole ? 5 : 4), owner, is_whole);
     }
 }
@@ -36,7 +130,7 @@ static void name_product(const vxl_entity *product, char whole[VXL_IFC_NAME_BYTE
     char guid[PART_BYTES];
     vxl_step_name(vxl_entity_argument(product, 0), guid, sizeof guid);
     const bool has_name = vxl_step_name(vxl_entity_argument(product, 2), name, sizeof name);
-    const char *known = vxl_ifc_class(product);
+    const char *known = class_of(product);
     const char *kind = known ? known : product->text;
     snprintf(whole, VXL_IFC_NAME_BYTES, "%s%.*s_%s_%s", known ? "Ifc" : "",
              (int)vxl_min_size(strcspn(kind, "("), PART_BYTES), kind, has_name ? name : "Unnamed", guid);
@@ -93,16 +187,18 @@ static vxl_status list_filled_guids(vxl_import *import, vxl_table *guids) {
     return status;
 }
 
-static void warn_of_those_not_in(const vxl_table *guids, const vxl_import *import, const vxl_step *step,
-                                 const char *reader) {
+vxl_status vxl_ifc_warn_of_lost(vxl_import *import, const vxl_step *step, const char *reader) {
+    vxl_table guids = {0};
+    const vxl_status status = list_filled_guids(import, &guids);
     size_t count = 0;
     char first[VXL_IFC_NAME_BYTES];
-    for (const vxl_entity *product = step->entities.at; product < VXL_END(step->entities); product++) {
-        if (!vxl_ifc_class(product) || !vxl_ifc_is_physical(product) || !has_body(step, product))
+    for (const vxl_entity *product = step->entities.at; status == VXL_OK && product < VXL_END(step->entities);
+         product++) {
+        if (!class_of(product) || find_not_physical(product) < NOT_PHYSICAL_COUNT || !has_body(step, product))
             continue;
         char name[VXL_IFC_NAME_BYTES];
         name_product(product, name);
-        if (vxl_table_get(guids, guid_in(name), strlen(guid_in(name))) == VXL_ABSENT && count++ == 0)
+        if (vxl_table_get(&guids, guid_in(name), strlen(guid_in(name))) == VXL_ABSENT && count++ == 0)
             memcpy(first, name, sizeof first);
     }
     if (count > 0)
@@ -110,13 +206,6 @@ static void warn_of_those_not_in(const vxl_table *guids, const vxl_import *impor
                  "%s made no triangles of %zu of its elements, such as %s; export it with tessellated "
                  "geometry, as IFC4's Reference View has",
                  reader, count, first);
-}
-
-vxl_status vxl_ifc_warn_of_lost(vxl_import *import, const vxl_step *step, const char *reader) {
-    vxl_table guids = {0};
-    const vxl_status status = list_filled_guids(import, &guids);
-    if (status == VXL_OK)
-        warn_of_those_not_in(&guids, import, step, reader);
     vxl_table_free(&guids);
     return status;
 }

@@ -98,12 +98,6 @@ static vxl_status read_with_converter(vxl_import *import, const char *program, c
     return vxl_ifc_warn_of_lost(import, step, "IfcConvert");
 }
 
-static vxl_status read_with_assimp(vxl_import *import, const vxl_step *step, double metres) {
-    VXL_TRY(
-        vxl_run_assimp(import, &(vxl_assimp_job){step->text.data, step->bytes, ".ifc", .metres = metres}));
-    return vxl_ifc_warn_of_lost(import, step, "Assimp");
-}
-
 static const char *way_to_converter(const vxl_import *import) {
     return import->flags & VXL_LOAD_IN_PROCESS
                ? "load it without " VXL_NAME("inProcess") ", so that IfcConvert can run"
@@ -125,7 +119,10 @@ static vxl_status read_step(vxl_import *import, const vxl_step *step) {
                         VXL_HAS_ASSIMP ? "Assimp cannot read (IFC4 and later)"
                                        : "this voxelizer, built without Assimp, cannot read alone",
                         way_to_converter(import));
-    const vxl_status status = read_with_assimp(import, step, metres);
+    vxl_status status =
+        vxl_run_assimp(import, &(vxl_assimp_job){step->text.data, step->bytes, ".ifc", .metres = metres});
+    if (status == VXL_OK)
+        status = vxl_ifc_warn_of_lost(import, step, "Assimp");
     if (!vxl_assimp_gave_up(import, status))
         return status;
     if (!has_converter)
@@ -168,17 +165,15 @@ static vxl_status copy_text(vxl_import *import, vxl_mapping *file) {
     return status;
 }
 
-static vxl_status index_text(vxl_context *context, vxl_mapping *file, vxl_step *step) {
-    VXL_TRY(vxl_decode_text(context, file));
-    return *vxl_skip_space(file->data) == '<' ? refuse_xml(context) : vxl_step_read(context, file, step);
-}
-
 static vxl_status read_ifc(vxl_import *import) {
     vxl_mapping file = {0};
     vxl_step step = {0};
     vxl_status status = copy_text(import, &file);
     if (status == VXL_OK)
-        status = index_text(import->context, &file, &step);
+        status = vxl_decode_text(import->context, &file);
+    if (status == VXL_OK)
+        status = *vxl_skip_space(file.data) == '<' ? refuse_xml(import->context)
+                                                   : vxl_step_read(import->context, &file, &step);
     vxl_unmap(&file);
     if (status == VXL_OK)
         status = read_step(import, &step);

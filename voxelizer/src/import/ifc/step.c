@@ -2,7 +2,6 @@
 #include "import/ifc/step.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 enum { LONGEST_UTF8 = 4 };
 
@@ -99,19 +98,14 @@ static const char *copy_string(const char *at, char **to) {
     return at;
 }
 
-static const char *skip_comment(const char *at) {
-    for (at += 2; *at && !(at[0] == '*' && at[1] == '/');)
-        at++;
-    return *at ? at + 2 : at;
-}
-
 /* Copies a statement, with a final NUL, up to its semicolon or the file's end. Returns that place. */
 static const char *copy_statement(const char *at, char **to) {
     while (*at && *at != ';') {
         if (*at == '\'') {
             at = copy_string(at, to);
         } else if (at[0] == '/' && at[1] == '*') {
-            at = skip_comment(at);
+            const char *end = strstr(at + 2, "*/");
+            at = end ? end + 2 : at + strlen(at);
         } else {
             if (*at > ' ' && *at <= '~')
                 *(*to)++ = (char)(vxl_is_letter(*at) ? *at & ~0x20 : *at);
