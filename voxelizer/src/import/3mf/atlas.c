@@ -1,8 +1,6 @@
 /* Atlases for triangles whose layers do not lie alike. A page holds square charts of one size, a power of
  * two, so that its mipmaps keep them apart. */
-#include "import/3mf/layers.h"
-
-#include <string.h>
+#include "import/3mf/builder.h"
 
 enum { LEAST_SIDE = 4, AMPLE_SIDE = 256, GREATEST_SIDE = 2048, PAGE_SIDE = 4096 };
 #define MAX_COST ((uint64_t)1 << 26) /* by vxl_3mf_baking_cost(); beyond it, all charts shrink alike */
@@ -31,15 +29,6 @@ vxl_status vxl_3mf_add_chart(vxl_3mf_builder *builder, const vxl_3mf_stack *stac
     for (chart.side = LEAST_SIDE; chart.side < wanted && chart.side < GREATEST_SIDE;)
         chart.side *= 2;
     return VXL_APPEND(builder->context, builder->charts, &chart, 1);
-}
-
-/* If charts are few, all are made large enough for a gradient or a coarse texture's sharp edges. */
-static void enlarge_if_few(vxl_3mf_builder *builder) {
-    uint32_t least = AMPLE_SIDE;
-    while ((uint64_t)least * least * builder->charts.count > AMPLE_TEXELS)
-        least /= 2;
-    for (vxl_3mf_chart *chart = builder->charts.at; chart < VXL_END(builder->charts); chart++)
-        chart->side = chart->side > least ? chart->side : least;
 }
 
 /* Halves all charts if baking them would cost too much. Returns whether any shrank. */
@@ -115,7 +104,12 @@ static vxl_status bake_page(vxl_3mf_builder *builder, const vxl_3mf_chart *chart
 vxl_status vxl_3mf_bake_charts(vxl_3mf_builder *builder) {
     if (builder->charts.count == 0)
         return VXL_OK;
-    enlarge_if_few(builder);
+    /* If charts are few, all are made large enough for a gradient or a coarse texture's sharp edges. */
+    uint32_t least = AMPLE_SIDE;
+    while ((uint64_t)least * least * builder->charts.count > AMPLE_TEXELS)
+        least /= 2;
+    for (vxl_3mf_chart *chart = builder->charts.at; chart < VXL_END(builder->charts); chart++)
+        chart->side = chart->side > least ? chart->side : least;
     while (shrink_if_too_large(builder))
         VXL_TRY(vxl_poll(builder->context));
     VXL_SORT(builder->charts, compare_charts);

@@ -82,13 +82,10 @@ typedef struct vxl_3mf_builder {
     VXL_LIST(vxl_3mf_chart) charts;
 } vxl_3mf_builder;
 
-/* references.c. Reads the parts that the build leads to, and checks that its objects are whole, form no
+/* nodes.c. Reads the parts that the build leads to, and checks that its objects are whole, form no
  * cycle, and are not too many once each use is counted. */
 vxl_status vxl_3mf_resolve(vxl_3mf *document);
-/* The slicer's settings for an object, or NULL if there are none. */
-const vxl_3mf_settings *vxl_3mf_settings_of(const vxl_3mf *document, const vxl_3mf_object *object);
-
-/* nodes.c. Makes the scene's nodes, and lists the shapes and their placements. */
+/* Makes the scene's nodes, and lists the shapes and their placements. */
 vxl_status vxl_3mf_add_nodes(vxl_3mf_builder *builder);
 
 /* paint.c. Makes the shape's pieces. Their new corners are added to its object's points. */
@@ -111,11 +108,67 @@ vxl_3mf_colour vxl_3mf_base_colour(const vxl_3mf *document, const vxl_3mf_group 
 vxl_status vxl_3mf_add_texture_material(vxl_3mf_builder *builder, const vxl_3mf_group *group,
                                         uint32_t *material);
 
-/* pictures.c. Each warns of a texture that is lost: the map then has no image, and `*picture` is NULL.
- * `*picture` lasts until the next call, and its texels until the end. */
-vxl_status vxl_3mf_map_texture(vxl_3mf_builder *builder, vxl_3mf_id id, vxl_map *map);
+/* Warns of a texture that is lost, and `*picture` is then NULL. It lasts until the next call, and its texels
+ * until the end. */
 vxl_status vxl_3mf_decode_texture(vxl_3mf_builder *builder, vxl_3mf_id id, const vxl_3mf_texture **texture,
                                   const vxl_3mf_picture **picture);
 
 /* meshes.c. Makes each shape's meshes, and attaches them to the nodes. */
 vxl_status vxl_3mf_add_meshes(vxl_3mf_builder *builder);
+
+/* One layer as it lies on one triangle. */
+typedef struct vxl_3mf_face_layer {
+    bool multiplies;
+    const vxl_3mf_texture *texture; /* NULL for colours */
+    const uint32_t *texels;
+    uint32_t size[2];
+    float corners[3][4]; /* colours, or UVs */
+} vxl_3mf_face_layer;
+
+typedef struct vxl_3mf_stack {
+    vxl_3mf_traits traits;
+    bool has_base;
+    vxl_3mf_colour base;
+    uint32_t count;
+    vxl_3mf_face_layer layers[VXL_3MF_MAX_LAYERS];
+} vxl_3mf_stack;
+
+/* A rectangle of an image, and where its texels lie on a triangle. The image's point (x, y), counted in
+ * texels from the rectangle's top left, has the weights origin[0] + step[0] * x of the second corner and
+ * origin[1] + step[1] * y of the third. */
+typedef struct vxl_3mf_bake_target {
+    uint32_t *texels;
+    size_t stride;
+    uint32_t size[2];
+    double origin[2], step[2];
+    bool is_triangle; /* what lies outside the triangle repeats its edge */
+    uint32_t samples; /* along each side of a texel */
+} vxl_3mf_bake_target;
+
+/* Texels times layers, which bounds both the time and the memory that baking takes. */
+static inline uint64_t vxl_3mf_baking_cost(const vxl_3mf_group *group, uint32_t width, uint32_t height) {
+    return (uint64_t)width * height * vxl_max_size(group->layer_count, 2);
+}
+
+/* layers.c */
+/* Whether a triangle may use these entries of the group, and of its layers if it has any. */
+bool vxl_3mf_has_entries(const vxl_3mf *document, const vxl_3mf_group *group, const uint32_t entries[3]);
+/* Gathers a triangle's layers, for entries that the group has. A lost texture's layer is left out. */
+vxl_status vxl_3mf_stack_of(vxl_3mf_builder *builder, const vxl_3mf_group *group, const uint32_t entries[3],
+                            vxl_3mf_stack *stack);
+/* Finds a layered triangle's material. `look` may be filled in only by vxl_3mf_bake_charts(), so it must stay
+ * where it is. */
+vxl_status vxl_3mf_look_of_layers(vxl_3mf_builder *builder, vxl_3mf_group *group, const uint32_t entries[3],
+                                  vxl_3mf_look *look);
+
+/* blend.c */
+vxl_3mf_colour vxl_3mf_blend(const vxl_3mf *document, const vxl_3mf_stack *stack, const double weights[3]);
+vxl_status vxl_3mf_bake(const vxl_3mf *document, const vxl_3mf_stack *stack,
+                        const vxl_3mf_bake_target *target);
+/* Adds a material with a blank image of that size, whose texels are then baked. */
+vxl_status vxl_3mf_add_baked_material(vxl_3mf_builder *builder, vxl_3mf_traits traits, const uint32_t size[2],
+                                      uint32_t **texels, uint32_t *material);
+
+/* atlas.c */
+vxl_status vxl_3mf_add_chart(vxl_3mf_builder *builder, const vxl_3mf_stack *stack, vxl_3mf_chart chart);
+vxl_status vxl_3mf_bake_charts(vxl_3mf_builder *builder);

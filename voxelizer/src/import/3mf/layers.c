@@ -1,9 +1,7 @@
-/* A triangle's layers, and the choice of how they are blended. */
-#include "import/3mf/layers.h"
-
-#include "import/3mf/values.h"
-
-#include <string.h>
+/* Multi-properties: layers of colours and textures over a base material. A scene's mesh has one texture, so
+ * the layers are blended while loading. Colours alone are blended at the corners. Textures that lie alike are
+ * baked into one, and any other triangle gets a chart of its own in an atlas. */
+#include "import/3mf/builder.h"
 
 /* For all baked squares, by vxl_3mf_baking_cost(). A group's second one, for another colour beneath, is made
  * only within the smaller limit. */
@@ -54,42 +52,33 @@ static vxl_status add_layer(vxl_3mf_builder *builder, const vxl_3mf_group *group
         memcpy(layer.size, picture->size, sizeof layer.size);
     }
     for (int k = 0; k < 3; k++) {
-        if (group->kind == VXL_3MF_UVS)
-            memcpy(layer.corners[k], &document->uvs.at[group->first + entries[k]], sizeof(vxl_3mf_uv));
-        else if (group->kind == VXL_3MF_COLOURS)
-            memcpy(layer.corners[k], &document->colours.at[group->first + entries[k]],
-                   sizeof(vxl_3mf_colour));
-        else
-            memcpy(layer.corners[k], document->bases.at[group->first + entries[0]].colour,
-                   sizeof(vxl_3mf_colour));
+        const size_t entry = group->first + entries[group->kind == VXL_3MF_BASES ? 0 : k];
+        const float *values = group->kind == VXL_3MF_UVS       ? document->uvs.at[entry].uv
+                              : group->kind == VXL_3MF_COLOURS ? document->colours.at[entry].rgba
+                                                               : document->bases.at[entry].colour;
+        memcpy(layer.corners[k], values, (group->kind == VXL_3MF_UVS ? 2 : 4) * sizeof *values);
     }
     stack->layers[stack->count++] = layer;
     return VXL_OK;
 }
 
-/* The first layer gives the name and the display properties. */
-static void start_stack(const vxl_3mf *document, const vxl_3mf_group *group, const uint32_t entries[3],
-                        vxl_3mf_stack *stack) {
-    const vxl_3mf_group *layer = group_of_layer(document, group, 0);
-    uint32_t own[3];
-    entries_of_layer(document, group, entries, 0, own);
-    stack->count = 0;
-    stack->has_base = layer->kind == VXL_3MF_BASES;
-    stack->base = (vxl_3mf_colour){{VXL_LIGHT_GREY, VXL_LIGHT_GREY, VXL_LIGHT_GREY, 1}};
-    stack->traits = (vxl_3mf_traits){group->name, vxl_3mf_display_of(document, layer, own[0])};
-    if (!stack->has_base)
-        return;
-    stack->base = vxl_3mf_base_colour(document, layer, own[0]);
-    stack->traits.name = document->bases.at[layer->first + own[0]].name;
-    stack->traits.is_translucent = stack->base.rgba[3] < 1;
-}
-
 vxl_status vxl_3mf_stack_of(vxl_3mf_builder *builder, const vxl_3mf_group *group, const uint32_t entries[3],
                             vxl_3mf_stack *stack) {
     const vxl_3mf *document = builder->document;
-    start_stack(document, group, entries, stack);
+    /* The first layer gives the name and the display properties. */
+    const vxl_3mf_group *lowest = group_of_layer(document, group, 0);
+    uint32_t own[3];
+    entries_of_layer(document, group, entries, 0, own);
+    stack->count = 0;
+    stack->has_base = lowest->kind == VXL_3MF_BASES;
+    stack->base = (vxl_3mf_colour){{VXL_LIGHT_GREY, VXL_LIGHT_GREY, VXL_LIGHT_GREY, 1}};
+    stack->traits = (vxl_3mf_traits){group->name, vxl_3mf_display_of(document, lowest, own[0])};
+    if (stack->has_base) {
+        stack->base = vxl_3mf_base_colour(document, lowest, own[0]);
+        stack->traits.name = document->bases.at[lowest->first + own[0]].name;
+        stack->traits.is_translucent = stack->base.rgba[3] < 1;
+    }
     for (uint32_t i = stack->has_base ? 1 : 0; i < group->layer_count; i++) {
-        uint32_t own[3];
         entries_of_layer(document, group, entries, i, own);
         VXL_TRY(add_layer(builder, group_of_layer(document, group, i), own,
                           document->layers.at[group->first_layer + i].multiplies, stack));

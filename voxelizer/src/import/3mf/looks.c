@@ -1,26 +1,29 @@
 /* Each triangle's material, from its paint, its properties or its object's filament. */
-#include "import/3mf/layers.h"
-#include "import/3mf/values.h"
+#include "import/3mf/builder.h"
 
 static bool has_colour(const vxl_3mf *document, uint32_t filament) {
     return filament > 0 && filament <= document->filaments.count &&
            document->filaments.at[filament - 1].rgba[3] > 0;
 }
 
-static vxl_status look_of_filament(vxl_3mf_builder *builder, uint32_t filament, vxl_3mf_look *look) {
-    const vxl_3mf *document = builder->document;
-    *look = (vxl_3mf_look){VXL_ABSENT};
-    if (!has_colour(document, filament))
-        return VXL_OK;
-    look->material = vxl_table_get(&builder->filament_materials, &filament, sizeof filament);
+/* Finds or makes the material "<stem>_<number>", which has one colour. `made` lists those of that stem. */
+static vxl_status look_of_colour(vxl_3mf_builder *builder, vxl_table *made, const char *stem, uint32_t number,
+                                 const vxl_3mf_colour *colour, uint32_t display, vxl_3mf_look *look) {
+    look->material = vxl_table_get(made, &number, sizeof number);
     if (look->material != VXL_ABSENT)
         return VXL_OK;
-    vxl_3mf_traits traits = {.display = VXL_ABSENT};
-    VXL_TRY(vxl_3mf_add_name(document, NULL, "Filament", filament, &traits.name));
-    VXL_TRY(
-        vxl_3mf_add_material(builder, traits, document->filaments.at[filament - 1].rgba, 0, &look->material));
-    return vxl_table_set(builder->context, &builder->filament_materials, &filament, sizeof filament,
-                         look->material);
+    vxl_3mf_traits traits = {.display = display};
+    VXL_TRY(vxl_3mf_add_name(builder->document, NULL, stem, number, &traits.name));
+    VXL_TRY(vxl_3mf_add_material(builder, traits, colour->rgba, 0, &look->material));
+    return vxl_table_set(builder->context, made, &number, sizeof number, look->material);
+}
+
+static vxl_status look_of_filament(vxl_3mf_builder *builder, uint32_t filament, vxl_3mf_look *look) {
+    *look = (vxl_3mf_look){VXL_ABSENT};
+    if (!has_colour(builder->document, filament))
+        return VXL_OK;
+    return look_of_colour(builder, &builder->filament_materials, "Filament", filament,
+                          &builder->document->filaments.at[filament - 1], VXL_ABSENT, look);
 }
 
 /* Materials form no gradients, so the first corner decides. */
@@ -36,21 +39,6 @@ static vxl_status look_of_base(vxl_3mf_builder *builder, const vxl_3mf_group *gr
     }
     look->material = base->material;
     return VXL_OK;
-}
-
-/* A colour that has display properties is a material of its own. */
-static vxl_status look_of_displayed_colour(vxl_3mf_builder *builder, const vxl_3mf_group *group,
-                                           uint32_t entry, vxl_3mf_look *look) {
-    const vxl_3mf *document = builder->document;
-    const uint32_t colour = group->first + entry;
-    look->material = vxl_table_get(&builder->colour_materials, &colour, sizeof colour);
-    if (look->material != VXL_ABSENT)
-        return VXL_OK;
-    vxl_3mf_traits traits = {.display = vxl_3mf_display_of(document, group, entry)};
-    VXL_TRY(vxl_3mf_add_name(document, NULL, "Colour", colour, &traits.name));
-    VXL_TRY(vxl_3mf_add_material(builder, traits, document->colours.at[colour].rgba, 0, &look->material));
-    return vxl_table_set(builder->context, &builder->colour_materials, &colour, sizeof colour,
-                         look->material);
 }
 
 static vxl_status look_of_corners(vxl_3mf_builder *builder, vxl_3mf_group *group, const uint32_t entries[3],
@@ -101,9 +89,13 @@ static vxl_status look_of_face(vxl_3mf_builder *builder, const vxl_3mf_shape *sh
         return look_of_base(builder, group, properties->entries[0], look);
     if (group->kind == VXL_3MF_MULTIS)
         return vxl_3mf_look_of_layers(builder, group, properties->entries, look);
-    if (group->kind == VXL_3MF_COLOURS && group->display_id != VXL_ABSENT)
-        return look_of_displayed_colour(builder, group, properties->entries[0], look);
-    return look_of_corners(builder, group, properties->entries, look);
+    if (group->kind != VXL_3MF_COLOURS || group->display_id == VXL_ABSENT)
+        return look_of_corners(builder, group, properties->entries, look);
+    /* A colour that has display properties is a material of its own. */
+    const uint32_t colour = group->first + properties->entries[0];
+    return look_of_colour(builder, &builder->colour_materials, "Colour", colour,
+                          &document->colours.at[colour],
+                          vxl_3mf_display_of(document, group, properties->entries[0]), look);
 }
 
 static vxl_status look_of_piece(vxl_3mf_builder *builder, const vxl_3mf_shape *shape,

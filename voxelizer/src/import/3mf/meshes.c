@@ -2,9 +2,6 @@
 #include "import/3mf/builder.h"
 #include "import/polygons/polygons.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #define MAX_INSTANCES 4000000U
 
 /* The faces of one shape that share a material, chained through `next`. */
@@ -89,14 +86,20 @@ static vxl_status add_mesh(mesh_maker *maker, const vxl_3mf_shape *shape, const 
     return vxl_import_mesh(builder->import, &mesh);
 }
 
-static vxl_status add_shape(mesh_maker *maker, vxl_3mf_shape *shape) {
+static vxl_status add_shapes(mesh_maker *maker) {
     vxl_3mf_builder *builder = maker->builder;
-    VXL_TRY(recentre(builder, &builder->document->objects.at[shape->range.object]));
-    VXL_TRY(find_runs(maker, shape));
-    shape->first_mesh = (uint32_t)builder->import->scene->meshes.count;
-    shape->mesh_count = (uint32_t)maker->runs.count;
-    for (size_t i = 0; i < maker->runs.count; i++)
-        VXL_TRY(add_mesh(maker, shape, &maker->runs.at[i]));
+    VXL_TRY(VXL_ALLOCATE(builder->context, maker->run_numbers, builder->import->materials.count + 1));
+    for (size_t done = 0; done < builder->shapes.count; done++) {
+        vxl_3mf_shape *shape = &builder->shapes.at[done];
+        VXL_TRY(vxl_progress(builder->context, VXL_STAGE_LOAD,
+                             0.8 + 0.2 * (double)done / (double)builder->shapes.count));
+        VXL_TRY(recentre(builder, &builder->document->objects.at[shape->range.object]));
+        VXL_TRY(find_runs(maker, shape));
+        shape->first_mesh = (uint32_t)builder->import->scene->meshes.count;
+        shape->mesh_count = (uint32_t)maker->runs.count;
+        for (size_t i = 0; i < maker->runs.count; i++)
+            VXL_TRY(add_mesh(maker, shape, &maker->runs.at[i]));
+    }
     return VXL_OK;
 }
 
@@ -121,14 +124,8 @@ static vxl_status attach_meshes(const vxl_3mf_builder *builder) {
 }
 
 vxl_status vxl_3mf_add_meshes(vxl_3mf_builder *builder) {
-    mesh_maker maker = {builder, calloc(builder->import->materials.count + 1, sizeof(uint32_t))};
-    vxl_status status = maker.run_numbers ? VXL_OK : VXL_OUT_OF_MEMORY(builder->context);
-    for (size_t i = 0; i < builder->shapes.count && status == VXL_OK; i++) {
-        status = vxl_progress(builder->context, VXL_STAGE_LOAD,
-                              0.8 + 0.2 * (double)i / (double)builder->shapes.count);
-        if (status == VXL_OK)
-            status = add_shape(&maker, &builder->shapes.at[i]);
-    }
+    mesh_maker maker = {builder};
+    const vxl_status status = add_shapes(&maker);
     VXL_FREE_ALL(maker.run_numbers, maker.runs.at, maker.next.at, maker.values.at);
     return status == VXL_OK ? attach_meshes(builder) : status;
 }

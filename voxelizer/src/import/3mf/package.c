@@ -55,28 +55,36 @@ uint32_t vxl_3mf_find_part(const vxl_3mf *document, uint32_t from, const char *p
 
 typedef struct part_stream {
     vxl_3mf *document;
+    uint32_t part;
     vxl_xml *xml;
-    vxl_status xml_status;
+    bool blames_xml; /* a failure is the XML's, and not the archive's */
 } part_stream;
 
 static vxl_status feed(void *user, const char *data, size_t bytes) {
     part_stream *stream = user;
     vxl_3mf *document = stream->document;
-    VXL_TRY(stream->xml_status = vxl_xml_feed(stream->xml, data, bytes));
+    const vxl_status status = vxl_xml_feed(stream->xml, data, bytes);
+    stream->blames_xml = status != VXL_OK;
+    VXL_TRY(status);
     document->parsed_bytes += bytes;
     const double share = (double)document->parsed_bytes / (double)(document->model_bytes + 1);
     return vxl_progress(document->context, VXL_STAGE_LOAD, 0.5 * vxl_min(share, 1));
 }
 
+static vxl_status supply(void *input, vxl_xml *xml) {
+    part_stream *stream = input;
+    stream->xml = xml;
+    VXL_TRY(
+        vxl_archive_stream(stream->document->context, stream->document->archive, stream->part, feed, stream));
+    stream->blames_xml = true;
+    return VXL_OK;
+}
+
 vxl_status vxl_3mf_parse_xml(vxl_3mf *document, uint32_t part, const vxl_xml_handlers *handlers, void *user) {
     vxl_context *context = document->context;
-    part_stream stream = {document};
-    VXL_TRY(vxl_xml_open(context, handlers, user, &stream.xml));
-    vxl_status status = vxl_archive_stream(context, document->archive, part, feed, &stream);
-    if (status == VXL_OK)
-        status = stream.xml_status = vxl_xml_finish(stream.xml);
-    vxl_xml_close(stream.xml);
-    if (stream.xml_status == VXL_ERROR_DATA || stream.xml_status == VXL_ERROR_LIMIT)
+    part_stream stream = {document, part};
+    const vxl_status status = vxl_xml_parse(context, handlers, user, supply, &stream);
+    if (stream.blames_xml && (status == VXL_ERROR_DATA || status == VXL_ERROR_LIMIT))
         vxl_set_message(context, "%s, %s", vxl_archive_name(document->archive, part), context->message);
     return status;
 }
@@ -123,10 +131,9 @@ vxl_status vxl_3mf_open(vxl_import *import, vxl_3mf *document) {
 }
 
 void vxl_3mf_close(vxl_3mf *document) {
-    for (vxl_3mf_object *object = document->objects.at; object < VXL_END(document->objects); object++) {
+    for (vxl_3mf_object *object = document->objects.at; object < VXL_END(document->objects); object++)
         VXL_FREE_ALL(object->points.at, object->faces.at, object->properties.at, object->paint.at,
                      object->positions);
-    }
     VXL_FREE_ALL(document->objects.at, document->components.at, document->items.at, document->paint.at,
                  document->groups.at, document->bases.at, document->colours.at, document->uvs.at,
                  document->multis.at, document->layers.at, document->displays.at, document->textures.at,

@@ -6,9 +6,6 @@
  * means that more digits are added to it, up to and including the first that is not F. */
 #include "import/3mf/builder.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 enum { MAX_DEPTH = 48, MAX_JOINS_PER_MIDPOINT = 4 };
 
 typedef struct midpoint {

@@ -1,7 +1,7 @@
 /* Parsing one model part. model.c finds each element's reader in a table, and the other files have those. */
 #pragma once
 
-#include "import/3mf/values.h"
+#include "import/3mf/document.h"
 
 enum { VXL_3MF_MAX_PREFIXES = 256, VXL_3MF_KNOWN_DEPTH = 8 };
 
@@ -32,18 +32,10 @@ typedef struct vxl_3mf_parser {
 
 typedef vxl_status vxl_3mf_element_fn(vxl_3mf_parser *parser, const char **attributes);
 
-/* extensions.c. Prefixes are resolved here and not by Expat, which refuses a file that leaves one undeclared,
- * as some of the 3MF Consortium's own samples do. Such a name counts as one of 3MF's. */
-vxl_status vxl_3mf_declare_prefixes(vxl_3mf_parser *parser, const char **attributes, uint32_t depth);
-/* Forgets the prefixes that were declared at this depth or below it. */
-void vxl_3mf_forget_prefixes(vxl_3mf_parser *parser, uint32_t depth);
-/* The name without its prefix, or NULL if the name is from a namespace that we do not read. */
+/* model.c. The name without its prefix, or NULL if the name is from a namespace that we do not read. */
 const char *vxl_3mf_local_name(const vxl_3mf_parser *parser, const char *name);
-vxl_status vxl_3mf_check_required(const vxl_3mf_parser *parser, const char *prefixes);
-/* Warns of a skipped element, unless it is known to change nothing. */
-vxl_status vxl_3mf_tell_of_skipping(const vxl_3mf_parser *parser, const char *name);
 
-/* model.c. Reads an element's id, and enters it with the number of the record that it is about to get. */
+/* Reads an element's id, and enters it with the number of the record that it is about to get. */
 vxl_status vxl_3mf_define_id(vxl_3mf_parser *parser, const char **attributes, vxl_table *ids, size_t number,
                              vxl_3mf_id *id);
 

@@ -178,12 +178,11 @@ vxl_status vxl_3mf_read_multi(vxl_3mf_parser *parser, const char **attributes) {
 #define SHEET_METRES 0.01
 #define LEAST_OPACITY 0.1
 
-#define PLAIN_DISPLAY                                                                                        \
-    ((vxl_3mf_display){.roughness = 1,                                                                       \
-                       .opacity = 1,                                                                         \
-                       .factor = {1, 1, 1, 1},                                                               \
-                       .metallic_id = VXL_ABSENT,                                                            \
-                       .roughness_id = VXL_ABSENT})
+static const vxl_3mf_display plain_display = {.roughness = 1,
+                                              .opacity = 1,
+                                              .factor = {1, 1, 1, 1},
+                                              .metallic_id = VXL_ABSENT,
+                                              .roughness_id = VXL_ABSENT};
 
 static float read_share(const char **attributes, const char *name, double otherwise) {
     vxl_3mf_is_number(vxl_xml_attribute(attributes, name), &otherwise);
@@ -196,14 +195,14 @@ static vxl_status add_display(vxl_3mf_parser *parser, const vxl_3mf_display *dis
 }
 
 vxl_status vxl_3mf_read_metallic(vxl_3mf_parser *parser, const char **attributes) {
-    vxl_3mf_display display = PLAIN_DISPLAY;
+    vxl_3mf_display display = plain_display;
     display.metallic = read_share(attributes, "metallicness", 0);
     display.roughness = read_share(attributes, "roughness", 1);
     return add_display(parser, &display);
 }
 
 vxl_status vxl_3mf_read_specular(vxl_3mf_parser *parser, const char **attributes) {
-    vxl_3mf_display display = PLAIN_DISPLAY;
+    vxl_3mf_display display = plain_display;
     display.is_specular =
         vxl_3mf_is_colour(parser->document, vxl_xml_attribute(attributes, "specularcolor"), display.specular);
     display.roughness = 1 - read_share(attributes, "glossiness", 0);
@@ -211,7 +210,7 @@ vxl_status vxl_3mf_read_specular(vxl_3mf_parser *parser, const char **attributes
 }
 
 vxl_status vxl_3mf_read_translucent(vxl_3mf_parser *parser, const char **attributes) {
-    vxl_3mf_display display = PLAIN_DISPLAY;
+    vxl_3mf_display display = plain_display;
     const char *at = vxl_xml_attribute(attributes, "attenuation");
     double passed = 0;
     for (int channel = 0; channel < 3; channel++) {
@@ -226,7 +225,7 @@ vxl_status vxl_3mf_read_translucent(vxl_3mf_parser *parser, const char **attribu
 }
 
 vxl_status vxl_3mf_read_metallic_texture(vxl_3mf_parser *parser, const char **attributes) {
-    vxl_3mf_display display = PLAIN_DISPLAY;
+    vxl_3mf_display display = plain_display;
     vxl_3mf_is_colour(parser->document, vxl_xml_attribute(attributes, "basecolorfactor"), display.factor);
     display.metallic = read_share(attributes, "metallicfactor", 1);
     display.roughness = read_share(attributes, "roughnessfactor", 1);
@@ -237,7 +236,7 @@ vxl_status vxl_3mf_read_metallic_texture(vxl_3mf_parser *parser, const char **at
 }
 
 vxl_status vxl_3mf_read_specular_texture(vxl_3mf_parser *parser, const char **attributes) {
-    vxl_3mf_display display = PLAIN_DISPLAY;
+    vxl_3mf_display display = plain_display;
     display.is_specular = true;
     vxl_3mf_is_colour(parser->document, vxl_xml_attribute(attributes, "diffusefactor"), display.factor);
     display.roughness = 1 - read_share(attributes, "glossinessfactor", 1);

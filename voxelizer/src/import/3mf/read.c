@@ -1,15 +1,11 @@
 /* 3MF: the core specification, the materials and production extensions, and what slicers add. */
 #include "base/library.h"
-#include "import/3mf/layers.h"
+#include "import/3mf/builder.h"
 #include "import/readers.h"
 
-#include <stdlib.h>
-
 static void free_builder(vxl_3mf_builder *builder) {
-    for (vxl_3mf_shape *shape = builder->shapes.at; shape < VXL_END(builder->shapes); shape++) {
-        free(shape->pieces.at);
-        free(shape->looks);
-    }
+    for (vxl_3mf_shape *shape = builder->shapes.at; shape < VXL_END(builder->shapes); shape++)
+        VXL_FREE_ALL(shape->pieces.at, shape->looks);
     for (vxl_3mf_picture *picture = builder->pictures.at; picture < VXL_END(builder->pictures); picture++) {
         vxl_unmap(&picture->file);
         free(picture->texels);
@@ -25,14 +21,13 @@ static void free_builder(vxl_3mf_builder *builder) {
         vxl_table_free(tables[i]);
 }
 
-static vxl_status parse(vxl_3mf *document) {
+static vxl_status read_package(vxl_3mf_builder *builder) {
+    vxl_3mf *document = builder->document;
+    VXL_TRY(vxl_3mf_open(builder->import, document));
     VXL_TRY(vxl_3mf_read_part(document, document->root));
     VXL_TRY(vxl_3mf_read_settings(document));
     VXL_TRY(vxl_3mf_read_filaments(document));
-    return vxl_3mf_resolve(document);
-}
-
-static vxl_status build(vxl_3mf_builder *builder) {
+    VXL_TRY(vxl_3mf_resolve(document));
     VXL_TRY(vxl_3mf_add_nodes(builder));
     for (vxl_3mf_shape *shape = builder->shapes.at; shape < VXL_END(builder->shapes); shape++)
         VXL_TRY(vxl_3mf_find_looks(builder, shape));
@@ -56,11 +51,7 @@ static vxl_status read_3mf(vxl_import *import) {
     VXL_TRY(check_libraries(import->context));
     vxl_3mf document;
     vxl_3mf_builder builder = {&document, import, import->context, .last_id = {VXL_ABSENT}};
-    vxl_status status = vxl_3mf_open(import, &document);
-    if (status == VXL_OK)
-        status = parse(&document);
-    if (status == VXL_OK)
-        status = build(&builder);
+    const vxl_status status = read_package(&builder);
     free_builder(&builder);
     vxl_3mf_close(&document);
     return status;

@@ -1,4 +1,5 @@
-#include "import/3mf/values.h"
+/* The values of 3MF's attributes. */
+#include "import/3mf/document.h"
 
 #include <stdio.h>
 

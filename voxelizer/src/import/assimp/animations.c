@@ -2,8 +2,6 @@
 #include "import/assimp/assimp.h"
 #include "scene/animation.h"
 
-#include <stdlib.h>
-
 enum { USUAL_TICKS_PER_SECOND = 25, MAX_MORPH_TARGETS = 1 << 20 };
 
 typedef struct animation_reader {
@@ -12,38 +10,27 @@ typedef struct animation_reader {
     double ticks_per_second;
 } animation_reader;
 
-static vxl_status add_vectors(const animation_reader *reader, vxl_animation_channel channel,
-                              const struct aiVectorKey *keys) {
-    double *out = NULL;
-    VXL_TRY(vxl_add_channel(reader->import->context, reader->import->scene, channel, &out));
-    for (size_t i = 0; i < channel.key_count; i++) {
-        const struct aiVector3D value = keys[i].mValue;
-        out =
-            vxl_mempcpy(out, (double[]){keys[i].mTime / reader->ticks_per_second, value.x, value.y, value.z},
-                        sizeof(double[4]));
-    }
-    return VXL_OK;
-}
-
 static vxl_status add_motion(const animation_reader *reader, const struct aiNodeAnim *motion) {
     const uint32_t node = vxl_assimp_find(reader->nodes, &motion->mNodeName);
-    if (node == VXL_ABSENT)
-        return VXL_OK;
-    VXL_TRY(add_vectors(
-        reader, (vxl_animation_channel){node, VXL_PATH_TRANSLATION, .key_count = motion->mNumPositionKeys},
-        motion->mPositionKeys));
-    VXL_TRY(add_vectors(reader,
-                        (vxl_animation_channel){node, VXL_PATH_SCALE, .key_count = motion->mNumScalingKeys},
-                        motion->mScalingKeys));
-    double *out = NULL;
-    VXL_TRY(vxl_add_channel(
-        reader->import->context, reader->import->scene,
-        (vxl_animation_channel){node, VXL_PATH_ROTATION, .key_count = motion->mNumRotationKeys}, &out));
-    for (size_t i = 0; i < motion->mNumRotationKeys; i++) {
-        const struct aiQuatKey *key = &motion->mRotationKeys[i];
-        const struct aiQuaternion q = key->mValue;
-        out = vxl_mempcpy(out, (double[]){key->mTime / reader->ticks_per_second, q.x, q.y, q.z, q.w},
-                          sizeof(double[5]));
+    const vxl_animation_channel channels[] = {
+        {node, VXL_PATH_TRANSLATION, .key_count = motion->mNumPositionKeys},
+        {node, VXL_PATH_SCALE, .key_count = motion->mNumScalingKeys},
+        {node, VXL_PATH_ROTATION, .key_count = motion->mNumRotationKeys}};
+    const struct aiVectorKey *const vectors[] = {motion->mPositionKeys, motion->mScalingKeys, NULL};
+    for (size_t i = 0; node != VXL_ABSENT && i < VXL_COUNT_OF(channels); i++) {
+        double *out = NULL;
+        VXL_TRY(vxl_add_channel(reader->import->context, reader->import->scene, channels[i], &out));
+        for (size_t key = 0; key < channels[i].key_count; key++) {
+            if (channels[i].path == VXL_PATH_ROTATION) {
+                const struct aiQuaternion q = motion->mRotationKeys[key].mValue;
+                *out = motion->mRotationKeys[key].mTime / reader->ticks_per_second;
+                out = vxl_mempcpy(out + 1, (double[]){q.x, q.y, q.z, q.w}, sizeof(double[4]));
+            } else {
+                const struct aiVector3D v = vectors[i][key].mValue;
+                *out = vectors[i][key].mTime / reader->ticks_per_second;
+                out = vxl_mempcpy(out + 1, (double[]){v.x, v.y, v.z}, sizeof(double[3]));
+            }
+        }
     }
     return VXL_OK;
 }

@@ -8,7 +8,6 @@
 #include <assimp/cimport.h>
 #include <assimp/material.h>
 #include <assimp/scene.h>
-#include <string.h>
 
 // clang-format off
 #define VXL_ASSIMP_FUNCTIONS(X)                                                                              \
@@ -33,9 +32,6 @@ typedef struct vxl_assimp_result {
 /* open.c. Runs Assimp on `result->job`, and fills in the rest of `result`. */
 vxl_status vxl_assimp_open(vxl_import *import, vxl_assimp_result *result);
 
-/* units.c. Sets the scene's unit, and records what Assimp did to its coordinates. */
-void vxl_assimp_units(vxl_import *import, const vxl_assimp_result *result);
-
 /* materials.c. The import's materials get the numbers that Assimp's have. Loads their textures. */
 vxl_status vxl_assimp_materials(vxl_import *import, const vxl_assimp_result *result);
 
@@ -53,17 +49,3 @@ vxl_status vxl_assimp_animations(vxl_import *import, const struct aiScene *their
 static inline uint32_t vxl_assimp_find(const vxl_table *table, const struct aiString *name) {
     return vxl_table_get(table, name->data, strlen(name->data));
 }
-
-/* Assimp's file system. Set the first three fields, and zero the rest. Free `opened` afterwards. */
-typedef struct vxl_assimp_files {
-    vxl_import *import;
-    const char *model_name; /* by which Assimp asks for `model` */
-    vxl_input model;
-    vxl_table opened;
-    uint64_t bytes_opened;
-    bool lacked_memory;           /* while opening a file, which Assimp may then go without */
-    char outside[VXL_PATH_BYTES]; /* the first name that was lost by being outside the allowed folders, or ""
-                                   */
-} vxl_assimp_files;
-
-struct aiFileIO vxl_assimp_file_system(vxl_assimp_files *files);

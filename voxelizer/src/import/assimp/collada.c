@@ -77,16 +77,6 @@ static vxl_status read_unedited(vxl_import *import, const vxl_mapping *file) {
                : status;
 }
 
-/* Exporters declare UTF-8 and then write their system's code page, so the declaration is not trusted. */
-static vxl_status survey_in_any_encoding(vxl_context *context, const vxl_mapping *file,
-                                         vxl_collada_survey *survey) {
-    const vxl_status status = vxl_survey_collada(context, file, "UTF-8", survey);
-    if (status != VXL_ERROR_DATA)
-        return status;
-    vxl_collada_survey_free(survey);
-    return vxl_survey_collada(context, file, "ISO-8859-1", survey);
-}
-
 vxl_status vxl_read_collada(vxl_import *import, vxl_mapping *file) {
     VXL_TRY(vxl_decode_text(import->context, file));
     const char *start = vxl_skip_space(file->data);
@@ -98,7 +88,12 @@ vxl_status vxl_read_collada(vxl_import *import, vxl_mapping *file) {
                         "it is blank, so it is no COLLADA; get the file again");
     const vxl_mapping text = {file->data + (start - file->data), (size_t)(end - start)};
     vxl_collada_survey survey = {0};
-    vxl_status status = survey_in_any_encoding(import->context, &text, &survey);
+    /* Exporters declare UTF-8 and then write their system's code page, so the declaration is not trusted. */
+    vxl_status status = vxl_survey_collada(import->context, &text, "UTF-8", &survey);
+    if (status == VXL_ERROR_DATA) {
+        vxl_collada_survey_free(&survey);
+        status = vxl_survey_collada(import->context, &text, "ISO-8859-1", &survey);
+    }
     if (status == VXL_OK)
         status = read_surveyed(import, &text, &survey);
     else if (status == VXL_ERROR_DATA)

@@ -34,32 +34,3 @@ vxl_status vxl_survey_collada(vxl_context *context, const vxl_mapping *file, con
                               vxl_collada_survey *survey);
 /* Frees the survey, and leaves it zeroed. */
 void vxl_collada_survey_free(vxl_collada_survey *survey);
-/* An attribute that is inserted at the start of a tag wins over one of the same name that is there. */
-vxl_status vxl_insert_text(vxl_context *context, vxl_collada_survey *survey, size_t offset, const char *text);
-
-static inline const char *vxl_collada_attribute(const char **attributes, const char *name) {
-    const char *value = vxl_xml_attribute(attributes, name);
-    return value ? value : "";
-}
-
-/* A <texture> and the name of its UV set, or a <bind_vertex_input> and the name that it binds. */
-typedef struct vxl_uv_name {
-    uint32_t owner, name; /* the effect's or the material's id, and that name, by their numbers */
-    size_t value;         /* the texture's offset in the file, or the set that is bound */
-} vxl_uv_name;
-
-/* Which UV set each texture uses. Set the context, and zero the rest. */
-typedef struct vxl_uv_bindings {
-    vxl_context *context;
-    vxl_table numbers; /* of ids and names */
-    uint32_t number_count;
-    uint32_t owner;    /* of the elements that come next */
-    vxl_table effects; /* from a material's number to its effect's */
-    VXL_LIST(vxl_uv_name) textures, inputs;
-} vxl_uv_bindings;
-
-/* collada_bindings.c. vxl_note_binding() takes each start tag; vxl_apply_bindings() adds the edits. */
-vxl_status vxl_note_binding(vxl_uv_bindings *bindings, const vxl_xml *xml, const char *name,
-                            const char **attributes);
-vxl_status vxl_apply_bindings(const vxl_uv_bindings *bindings, vxl_collada_survey *survey);
-void vxl_uv_bindings_free(vxl_uv_bindings *bindings);

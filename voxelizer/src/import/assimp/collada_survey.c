@@ -2,7 +2,6 @@
 #include "import/assimp/collada.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 enum { LONGEST_SOURCE = 512, INPUT_BYTES = 2 * LONGEST_SOURCE + 256, UV_SETS = 8 };
 
@@ -17,10 +16,16 @@ typedef struct mesh_input {
     unsigned long offset;
 } mesh_input;
 
+/* A <texture> and the name of its UV set, or a <bind_vertex_input> and the name that it binds. */
+typedef struct uv_name {
+    uint32_t owner, name; /* the effect's or the material's id, and that name, by their numbers */
+    size_t value;         /* the texture's offset in the file, or the set that is bound */
+} uv_name;
+
 typedef struct surveyor {
     vxl_context *context;
     vxl_collada_survey *survey;
-    vxl_uv_bindings bindings;
+    const vxl_mapping *file;
     open_edit replaced; /* nothing within it needs an edit of its own */
     open_edit maybe_unused, transparency;
     uint32_t asset_depth, texture_depth; /* of the open ones, or 0 */
@@ -34,17 +39,87 @@ typedef struct surveyor {
         mesh_input vertex, first_uv;
         unsigned uv_sets; /* a bit for each */
     } inputs;             /* of the present primitive */
+
+    /* These say which UV set each texture uses. */
+    vxl_table numbers; /* of ids and names */
+    uint32_t number_count;
+    uint32_t owner;    /* of the elements that come next */
+    vxl_table effects; /* from a material's number to its effect's */
+    VXL_LIST(uv_name) textures, bindings;
+    vxl_table sets; /* by an effect's number and a name's */
 } surveyor;
+
+static const char *attribute(const char **attributes, const char *name) {
+    const char *value = vxl_xml_attribute(attributes, name);
+    return value ? value : "";
+}
 
 static vxl_status keep_text(surveyor *work, const char *text, size_t *offset) {
     *offset = work->survey->texts.count;
     return VXL_APPEND(work->context, work->survey->texts, text, strlen(text) + 1);
 }
 
-vxl_status vxl_insert_text(vxl_context *context, vxl_collada_survey *survey, size_t offset,
-                           const char *text) {
-    VXL_TRY(VXL_APPEND(context, survey->edits, (&(vxl_edit){{offset}, survey->texts.count}), 1));
-    return VXL_APPEND(context, survey->texts, text, strlen(text) + 1);
+/* An attribute that is inserted at the start of a tag wins over one of the same name that is there. */
+static vxl_status insert_text(surveyor *work, size_t offset, const char *text) {
+    vxl_edit edit = {{offset}};
+    VXL_TRY(keep_text(work, text, &edit.text));
+    return VXL_APPEND(work->context, work->survey->edits, &edit, 1);
+}
+
+/* Gives a number to an attribute's text, which is an id, a reference to one, or a name. */
+static vxl_status number_of(surveyor *work, const char **attributes, const char *key, uint32_t *number) {
+    const char *text = attribute(attributes, key);
+    text += *text == '#';
+    *number = vxl_table_get(&work->numbers, text, strlen(text));
+    if (*number != VXL_ABSENT)
+        return VXL_OK;
+    *number = work->number_count++;
+    return vxl_table_set(work->context, &work->numbers, text, strlen(text), *number);
+}
+
+static vxl_status note_binding(surveyor *work, const vxl_xml *xml, const char *name,
+                               const char **attributes) {
+    uv_name found = {work->owner};
+    if (strcmp(name, "effect") == 0 || strcmp(name, "material") == 0)
+        return number_of(work, attributes, "id", &work->owner);
+    if (strcmp(name, "instance_material") == 0)
+        return number_of(work, attributes, "target", &work->owner);
+    if (strcmp(name, "instance_effect") == 0) {
+        VXL_TRY(number_of(work, attributes, "url", &found.name));
+        return vxl_table_set(work->context, &work->effects, &found.owner, sizeof found.owner, found.name);
+    }
+    if (strcmp(name, "texture") == 0) {
+        VXL_TRY(number_of(work, attributes, "texcoord", &found.name));
+        found.value = vxl_xml_current_range(xml).offset;
+        return VXL_APPEND(work->context, work->textures, &found, 1);
+    }
+    if (strcmp(name, "bind_vertex_input") != 0 ||
+        strcmp(attribute(attributes, "input_semantic"), "TEXCOORD") != 0)
+        return VXL_OK;
+    VXL_TRY(number_of(work, attributes, "semantic", &found.name));
+    found.value = strtoul(attribute(attributes, "input_set"), NULL, 10);
+    return VXL_APPEND(work->context, work->bindings, &found, 1);
+}
+
+/* Assimp 5.2 ignores <bind_vertex_input>, and takes the number in a texture's name for its UVs to be the set.
+ * So each texture that is bound gets a name with the right number. A material has one set for all its meshes,
+ * so of several bindings the last holds. */
+static vxl_status rename_textures(surveyor *work) {
+    for (const uv_name *input = work->bindings.at; input != VXL_END(work->bindings); input++) {
+        const uint32_t key[2] = {vxl_table_get(&work->effects, &input->owner, sizeof input->owner),
+                                 input->name};
+        VXL_TRY(vxl_table_set(work->context, &work->sets, key, sizeof key, (uint32_t)input->value));
+    }
+    for (const uv_name *texture = work->textures.at; texture != VXL_END(work->textures); texture++) {
+        const uint32_t key[2] = {texture->owner, texture->name};
+        const uint32_t set = vxl_table_get(&work->sets, key, sizeof key);
+        if (set == VXL_ABSENT)
+            continue;
+        char text[64];
+        snprintf(text, sizeof text, " texcoord='bound set %u'", set);
+        VXL_TRY(insert_text(work, texture->value + strlen("<texture"), text));
+    }
+    return VXL_OK;
 }
 
 static open_edit edit_from_here(const vxl_xml *xml, vxl_edit_level level) {
@@ -64,14 +139,8 @@ static vxl_status start_image(surveyor *work, const vxl_xml *xml, const char **a
     VXL_TRY(VXL_APPEND(work->context, survey->images, &(vxl_collada_image){0}, 1));
     work->image = &survey->images.at[survey->images.count - 1];
     work->digits = 0;
-    const char *id = vxl_collada_attribute(attributes, "id");
+    const char *id = attribute(attributes, "id");
     return VXL_APPEND(work->context, work->image->id, id, strlen(id) + 1);
-}
-
-/* The versions differ for Assimp only in how images are named, and 5.2 fails on the way of COLLADA 1.5. */
-static vxl_status call_it_version_1_4(surveyor *work, const vxl_xml *xml) {
-    const vxl_xml_range tag = vxl_xml_current_range(xml);
-    return vxl_insert_text(work->context, work->survey, tag.offset + strlen("<COLLADA"), " version='1.4.1'");
 }
 
 static vxl_status start_image_instance(surveyor *work, const vxl_xml *xml, const char *url) {
@@ -126,22 +195,22 @@ static vxl_status end_image(surveyor *work, const vxl_xml *xml) {
 }
 
 static void remember_input(const char **attributes, mesh_input *input) {
-    const char *source = vxl_collada_attribute(attributes, "source");
+    const char *source = attribute(attributes, "source");
     const bool is_plain = strlen(source) < LONGEST_SOURCE && !strpbrk(source, "&<'");
     snprintf(input->source, sizeof input->source, "%s", is_plain ? source : "");
-    input->offset = strtoul(vxl_collada_attribute(attributes, "offset"), NULL, 10);
+    input->offset = strtoul(attribute(attributes, "offset"), NULL, 10);
 }
 
 /* An input that voxels do not need must still take up its place among the indices. So it becomes a second
  * VERTEX input, followed by the real one again, since Assimp goes by the last. */
 static vxl_status start_input(surveyor *work, const vxl_xml *xml, const char **attributes) {
-    const char *semantic = vxl_collada_attribute(attributes, "semantic");
+    const char *semantic = attribute(attributes, "semantic");
     const char *offset = vxl_xml_attribute(attributes, "offset");
     const mesh_input *vertex = &work->inputs.vertex;
     if (strcmp(semantic, "VERTEX") == 0)
         remember_input(attributes, &work->inputs.vertex);
     if (strcmp(semantic, "TEXCOORD") == 0 && offset) {
-        const unsigned long set = strtoul(vxl_collada_attribute(attributes, "set"), NULL, 10);
+        const unsigned long set = strtoul(attribute(attributes, "set"), NULL, 10);
         if (work->inputs.uv_sets == 0)
             remember_input(attributes, &work->inputs.first_uv);
         work->inputs.uv_sets |= set < UV_SETS ? 1U << set : 0;
@@ -172,7 +241,7 @@ static vxl_status fill_gaps_among_uv_sets(surveyor *work, const vxl_xml *xml) {
         char text[INPUT_BYTES];
         snprintf(text, sizeof text, "<input semantic='TEXCOORD' source='%s' offset='%lu' set='%u'/>",
                  first->source, first->offset, set);
-        VXL_TRY(vxl_insert_text(work->context, work->survey, vxl_xml_current_range(xml).offset, text));
+        VXL_TRY(insert_text(work, vxl_xml_current_range(xml).offset, text));
     }
     return VXL_OK;
 }
@@ -202,12 +271,12 @@ static vxl_status start_in_geometry(surveyor *work, const vxl_xml *xml, const ch
     work->survey->has_morphs |= strcmp(name, "morph") == 0;
     if (VXL_IS_ONE_OF(name, "geometry", "controller")) {
         work->maybe_unused = edit_from_here(xml, VXL_EDIT_IF_FAULTY);
-        return keep_text(work, vxl_collada_attribute(attributes, "id"), &work->maybe_unused.edit.id);
+        return keep_text(work, attribute(attributes, "id"), &work->maybe_unused.edit.id);
     }
     if (VXL_IS_ONE_OF(name, "instance_geometry", "instance_controller"))
-        return note_use(work, vxl_collada_attribute(attributes, "url"));
+        return note_use(work, attribute(attributes, "url"));
     if (strcmp(name, "skin") == 0)
-        return note_use(work, vxl_collada_attribute(attributes, "source"));
+        return note_use(work, attribute(attributes, "source"));
     if (strcmp(name, "input") == 0)
         return start_input(work, xml, attributes);
     return fill_gaps_among_uv_sets(work, xml);
@@ -220,11 +289,15 @@ static vxl_status start_element(void *user, const vxl_xml *xml, const char *name
         start_within_image(work, name);
     if (work->replaced.depth > 0)
         return VXL_OK;
+    /* The versions differ for Assimp only in how images are named, and 5.2 fails on the way of COLLADA 1.5.
+     */
+    if (depth == 1 && strcmp(name, "COLLADA") == 0)
+        return insert_text(work, vxl_xml_current_range(xml).offset + strlen("<COLLADA"), " version='1.4.1'");
     if (depth == 1)
-        return strcmp(name, "COLLADA") == 0 ? call_it_version_1_4(work, xml) : VXL_OK;
-    VXL_TRY(vxl_note_binding(&work->bindings, xml, name, attributes));
+        return VXL_OK;
+    VXL_TRY(note_binding(work, xml, name, attributes));
     if (strcmp(name, "instance_image") == 0)
-        return start_image_instance(work, xml, vxl_collada_attribute(attributes, "url"));
+        return start_image_instance(work, xml, attribute(attributes, "url"));
     if (is_never_used(work, name, depth))
         work->replaced = edit_from_here(xml, VXL_EDIT_ALWAYS);
     else if (VXL_IS_ONE_OF(name, "library_animations", "library_animation_clips"))
@@ -278,22 +351,29 @@ static vxl_status end_element(void *user, const vxl_xml *xml, const char *name) 
     return strcmp(name, "effect") == 0 ? end_effect(work) : VXL_OK;
 }
 
+static vxl_status supply(void *input, vxl_xml *xml) {
+    const surveyor *work = input;
+    return vxl_xml_feed(xml, work->file->data, work->file->bytes);
+}
+
 vxl_status vxl_survey_collada(vxl_context *context, const vxl_mapping *file, const char *encoding,
                               vxl_collada_survey *survey) {
-    surveyor work = {context, survey, {context}};
+    surveyor work = {context, survey, file};
     VXL_TRY(keep_text(&work, "", &(size_t){0}));
     const vxl_xml_handlers handlers = {start_element, end_element, take_text, .encoding = encoding};
-    vxl_status status = vxl_xml_parse(context, &handlers, &work, file->data, file->bytes);
+    vxl_status status = vxl_xml_parse(context, &handlers, &work, supply, &work);
     if (status == VXL_OK)
-        status = vxl_apply_bindings(&work.bindings, survey);
-    vxl_uv_bindings_free(&work.bindings);
+        status = rename_textures(&work);
+    vxl_table_free(&work.numbers);
+    vxl_table_free(&work.effects);
+    vxl_table_free(&work.sets);
+    VXL_FREE_ALL(work.textures.at, work.bindings.at);
     return status;
 }
 
 void vxl_collada_survey_free(vxl_collada_survey *survey) {
-    for (size_t i = 0; i < survey->images.count; i++) {
+    for (size_t i = 0; i < survey->images.count; i++)
         VXL_FREE_ALL(survey->images.at[i].id.at, survey->images.at[i].uri.at, survey->images.at[i].data.at);
-    }
     VXL_FREE_ALL(survey->images.at, survey->edits.at, survey->texts.at);
     vxl_table_free(&survey->used_ids);
     *survey = (vxl_collada_survey){0};

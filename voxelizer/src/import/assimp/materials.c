@@ -3,7 +3,6 @@
 #include "import/assimp/assimp.h"
 
 #include <srgb.h>
-#include <stdlib.h>
 
 typedef struct material_reader {
     vxl_import *import;
@@ -58,19 +57,12 @@ static vxl_status add_collada_image(vxl_import *import, const vxl_collada_image 
     return VXL_OK;
 }
 
-static const vxl_collada_image *collada_image_named(const vxl_assimp_job *job, const char *name) {
-    char *end = NULL;
-    const size_t number = *name == VXL_COLLADA_IMAGE_MARK ? strtoul(name + 1, &end, 10) : SIZE_MAX;
-    return number < job->image_count && !*end ? &job->images[number] : NULL;
-}
-
 /* `image` stays VXL_ABSENT if the <image> has no file. That is warned of once, and only if a voxel would have
  * shown it. */
-static vxl_status use_collada_image(material_reader *reader, const vxl_collada_image *theirs, bool is_shown,
-                                    uint32_t *image) {
+static vxl_status use_collada_image(material_reader *reader, size_t number, bool is_shown, uint32_t *image) {
     const uint32_t told = VXL_ABSENT - 1;
     vxl_import *import = reader->import;
-    const size_t number = (size_t)(theirs - reader->job->images);
+    const vxl_collada_image *theirs = &reader->job->images[number];
     const uint32_t known = vxl_table_get(&reader->listed, &number, sizeof number);
     *image = known == told ? VXL_ABSENT : known;
     if (known != VXL_ABSENT)
@@ -87,8 +79,9 @@ static vxl_status use_collada_image(material_reader *reader, const vxl_collada_i
 }
 
 static vxl_status image_named(material_reader *reader, const char *name, bool is_shown, uint32_t *image) {
-    const vxl_collada_image *listed = collada_image_named(reader->job, name);
-    if (listed)
+    char *end = NULL;
+    const size_t listed = *name == VXL_COLLADA_IMAGE_MARK ? strtoul(name + 1, &end, 10) : SIZE_MAX;
+    if (listed < reader->job->image_count && !*end)
         return use_collada_image(reader, listed, is_shown, image);
     const unsigned long number = name[0] == '*' ? strtoul(name + 1, NULL, 10) : VXL_ABSENT;
     *image = number < reader->theirs->mNumTextures ? (uint32_t)number

@@ -1,8 +1,6 @@
 /* From Assimp's meshes, with their bones and morph targets, to the scene's. */
 #include "import/assimp/assimp.h"
 
-#include <stdlib.h>
-
 /* The arrays that cannot be used as Assimp lays them out. */
 typedef struct converter {
     vxl_import *import;

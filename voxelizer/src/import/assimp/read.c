@@ -6,8 +6,6 @@
 #include "import/isolate.h"
 #include "import/readers.h"
 
-#include <string.h>
-
 static bool is_collada(const vxl_import *import) {
     return vxl_path_ends_in(import->path, ".dae") || strstr(import->head, "<COLLADA");
 }

@@ -3,9 +3,6 @@
 #include "base/arrays.h"
 #include "base/library.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 enum { PIECE_BYTES = 256 << 10 };
 
 struct vxl_xml {
@@ -26,17 +23,6 @@ const char *vxl_xml_attribute(const char **attributes, const char *name) {
 
 uint32_t vxl_xml_depth(const vxl_xml *xml) {
     return xml->depth;
-}
-
-vxl_status vxl_xml_parse(vxl_context *context, const vxl_xml_handlers *handlers, void *user, const char *data,
-                         size_t bytes) {
-    vxl_xml *xml = NULL;
-    VXL_TRY(vxl_xml_open(context, handlers, user, &xml));
-    vxl_status status = vxl_xml_feed(xml, data, bytes);
-    if (status == VXL_OK)
-        status = vxl_xml_finish(xml);
-    vxl_xml_close(xml);
-    return status;
 }
 
 #ifdef VXL_EXPAT_FILE
@@ -149,34 +135,21 @@ vxl_status vxl_xml_feed(vxl_xml *xml, const char *data, size_t bytes) {
     return VXL_OK;
 }
 
-vxl_status vxl_xml_finish(vxl_xml *xml) {
-    return parse_piece(xml, "", 0, true);
-}
-
-vxl_status vxl_xml_open(vxl_context *context, const vxl_xml_handlers *handlers, void *user, vxl_xml **xml) {
-    *xml = NULL;
+vxl_status vxl_xml_parse(vxl_context *context, const vxl_xml_handlers *handlers, void *user,
+                         vxl_status (*supply)(void *input, vxl_xml *xml), void *input) {
     VXL_TRY(vxl_library_load(context, &expat_library));
-    vxl_xml *opened = NULL;
-    VXL_TRY(VXL_ALLOCATE(context, opened, 1));
-    XML_Parser parser = expat.XML_ParserCreate_MM(handlers->encoding, NULL,
-                                                  handlers->resolves_namespaces ? VXL_XML_SEPARATOR : NULL);
-    if (!parser) {
-        free(opened);
+    vxl_xml xml = {context, *handlers, user, expat.XML_ParserCreate_MM(handlers->encoding, NULL, NULL)};
+    if (!xml.parser)
         return VXL_OUT_OF_MEMORY(context);
-    }
-    *opened = (vxl_xml){context, *handlers, user, parser};
-    expat.XML_SetUserData(parser, opened);
-    expat.XML_SetElementHandler(parser, on_start, on_end);
-    expat.XML_SetCharacterDataHandler(parser, handlers->text ? on_text : NULL);
-    expat.XML_SetStartDoctypeDeclHandler(parser, on_doctype);
-    *xml = opened;
-    return VXL_OK;
-}
-
-void vxl_xml_close(vxl_xml *xml) {
-    if (xml)
-        expat.XML_ParserFree(xml->parser);
-    free(xml);
+    expat.XML_SetUserData(xml.parser, &xml);
+    expat.XML_SetElementHandler(xml.parser, on_start, on_end);
+    expat.XML_SetCharacterDataHandler(xml.parser, handlers->text ? on_text : NULL);
+    expat.XML_SetStartDoctypeDeclHandler(xml.parser, on_doctype);
+    vxl_status status = supply(input, &xml);
+    if (status == VXL_OK)
+        status = parse_piece(&xml, "", 0, true);
+    expat.XML_ParserFree(xml.parser);
+    return status;
 }
 
 vxl_xml_range vxl_xml_current_range(const vxl_xml *xml) {
@@ -186,27 +159,15 @@ vxl_xml_range vxl_xml_current_range(const vxl_xml *xml) {
 
 #else
 
-static vxl_status fail_without_expat(vxl_context *context) {
+vxl_status vxl_xml_parse(vxl_context *context, const vxl_xml_handlers *handlers, void *user,
+                         vxl_status (*supply)(void *input, vxl_xml *xml), void *input) {
+    (void)handlers, (void)user, (void)supply, (void)input;
     return VXL_FAIL_WITHOUT(context, "XML", "Expat");
-}
-
-vxl_status vxl_xml_open(vxl_context *context, const vxl_xml_handlers *handlers, void *user, vxl_xml **xml) {
-    (void)handlers, (void)user;
-    *xml = NULL;
-    return fail_without_expat(context);
 }
 
 vxl_status vxl_xml_feed(vxl_xml *xml, const char *data, size_t bytes) {
     (void)data, (void)bytes;
-    return fail_without_expat(xml->context);
-}
-
-vxl_status vxl_xml_finish(vxl_xml *xml) {
-    return fail_without_expat(xml->context);
-}
-
-void vxl_xml_close(vxl_xml *xml) {
-    (void)xml;
+    return VXL_FAIL_WITHOUT(xml->context, "XML", "Expat");
 }
 
 vxl_xml_range vxl_xml_current_range(const vxl_xml *xml) {

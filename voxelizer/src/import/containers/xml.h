@@ -9,35 +9,27 @@ enum {
     VXL_XML_MAX_TAG_MIB = 8   /* for one tag or comment; text may have any length */
 };
 
-/* With namespaces, a name that has one is its URI, this, and the local name. */
-#define VXL_XML_SEPARATOR "|"
-
 typedef struct vxl_xml vxl_xml;
 
 /* Any callback may be NULL. All text is UTF-8, and lasts for the call. The first failure ends the parsing,
  * and the line's number is put before its message if it is VXL_ERROR_DATA or VXL_ERROR_LIMIT. */
 typedef struct vxl_xml_handlers {
-    /* `attributes` has a name and a value for each, then NULL. */
+    /* `attributes` has a name and a value for each, then NULL. Names are as written, and xmlns is an
+     * attribute like any other. */
     vxl_status (*start)(void *user, const vxl_xml *xml, const char *name, const char **attributes);
     vxl_status (*end)(void *user, const vxl_xml *xml, const char *name);
     /* An element's text may come in any number of pieces, which do not end in a zero. */
     vxl_status (*text)(void *user, const vxl_xml *xml, const char *text, size_t bytes);
-    bool resolves_namespaces; /* otherwise names are as written, and xmlns is an attribute like any other */
     /* If not NULL, it replaces what the document says: "UTF-8", "UTF-16", or "ISO-8859-1", in which any byte
      * above 127 is valid. */
     const char *encoding;
 } vxl_xml_handlers;
 
-/* Parses a whole document. It can be cancelled. */
-vxl_status vxl_xml_parse(vxl_context *context, const vxl_xml_handlers *handlers, void *user, const char *data,
-                         size_t bytes);
-
-/* These parse a document in pieces: open, feed each, finish, and close in any case. On failure `*xml` is
- * NULL, which may be closed too. */
-vxl_status vxl_xml_open(vxl_context *context, const vxl_xml_handlers *handlers, void *user, vxl_xml **xml);
+/* Parses a document. `supply` gets `input`, and gives all of the document to vxl_xml_feed(), in any number of
+ * pieces. It can be cancelled. */
+vxl_status vxl_xml_parse(vxl_context *context, const vxl_xml_handlers *handlers, void *user,
+                         vxl_status (*supply)(void *input, vxl_xml *xml), void *input);
 vxl_status vxl_xml_feed(vxl_xml *xml, const char *data, size_t bytes);
-vxl_status vxl_xml_finish(vxl_xml *xml);
-void vxl_xml_close(vxl_xml *xml);
 
 typedef struct vxl_xml_range {
     size_t offset, bytes;

@@ -5,8 +5,6 @@
 #include "platform/thread.h"
 
 #include <errno.h>
-#include <stdlib.h>
-#include <string.h>
 
 enum { PIECE_BYTES = 256 << 10, MAX_FOLDED_NAME = 4096 };
 
@@ -165,14 +163,11 @@ static vxl_status fail_to_open(vxl_context *context, const vxl_archive *zip, int
                     "it is cut short or damaged: its zip archive has no whole list of members");
 }
 
-static const char *method_name(uint16_t method) {
-    static const char *const names[] = {
-        [9] = "Deflate64", [12] = "bzip2", [14] = "LZMA", [93] = "Zstandard", [95] = "XZ", [98] = "PPMd"};
-    return method < VXL_COUNT_OF(names) && names[method] ? names[method] : "a rare method";
-}
-
 static vxl_status fail_to_unpack(vxl_context *context, const vxl_archive *zip, const zip_member *member,
                                  int error) {
+    static const char *const methods[] = {
+        [9] = "Deflate64", [12] = "bzip2", [14] = "LZMA", [93] = "Zstandard", [95] = "XZ", [98] = "PPMd"};
+    const char *method = member->method < VXL_COUNT_OF(methods) ? methods[member->method] : NULL;
     VXL_TRY(system_failure(context, zip, error));
     if (member->is_encrypted)
         return VXL_FAIL(context, VXL_ERROR_DATA, "its member %s is encrypted; unpack it with its password",
@@ -181,7 +176,7 @@ static vxl_status fail_to_unpack(vxl_context *context, const vxl_archive *zip, c
         return VXL_FAIL(context, VXL_ERROR_DATA,
                         "its member %s is compressed with %s (zip method %u), which this libzip cannot "
                         "unpack; unpack it, or zip it again with Deflate",
-                        member->name, method_name(member->method), member->method);
+                        member->name, method ? method : "a rare method", member->method);
     return VXL_FAIL(context, VXL_ERROR_DATA, "its member %s is damaged: %s", member->name,
                     error == ZIP_ER_CRC      ? "its checksum is wrong"
                     : error == ZIP_ER_INCONS ? "it is not where, or as long as, the archive says"

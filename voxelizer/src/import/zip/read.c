@@ -2,8 +2,6 @@
 #include "base/file.h"
 #include "import/readers.h"
 
-#include <string.h>
-
 enum { MOST_NAMES_SHOWN = 4, MOST_RANKS = 64 };
 
 /* If a model comes in several formats, the earliest here is read. The usual extension of any other reader
