@@ -1,5 +1,5 @@
 /* Blending layers in linear light, by the equations of the materials extension's chapter 5. */
-#include "base/parallel.h"
+#include "base/task_queue.h"
 #include "import/3mf/builder.h"
 
 enum { TEXELS_PER_TASK = 1 << 14, TASKS_BETWEEN_POLLS = 64 };

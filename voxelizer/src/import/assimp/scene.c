@@ -1,7 +1,6 @@
 /* A whole Assimp scene: its unit and up axis, its hierarchy, and the meshes that hang in it. */
 #include "import/assimp/assimp.h"
 #include "scene/axes.h"
-#include "scene/rounding.h"
 
 static int main_axis(const double row[3]) {
     const int axis = fabs(row[0]) == vxl_max_abs(row) ? 0 : fabs(row[1]) == vxl_max_abs(row) ? 1 : 2;

@@ -1,6 +1,6 @@
 /* Choosing the arrays that the job needs of each geometry, decoding them, and making triangles and vertices
  * of them, on several threads. */
-#include "base/parallel.h"
+#include "base/task_queue.h"
 #include "import/fbx/fbx.h"
 
 static const struct layer_names {

@@ -1,8 +1,7 @@
 /* From a geometry to the scene's meshes, with a node's geometric transform applied to its vertices. */
-#include "base/parallel.h"
+#include "base/task_queue.h"
 #include "import/fbx/fbx.h"
 #include "import/polygons/polygons.h"
-#include "scene/inverse.h"
 #include "scene/vertex_set.h"
 
 enum { FACES_IN_TASK = 1 << 17 };

@@ -1,6 +1,6 @@
 /* KHR_draco_mesh_compression: primitives whose indices and attributes Draco decodes. */
 #include "base/library.h"
-#include "base/parallel.h"
+#include "base/task_queue.h"
 #include "import/gltf/primitive.h"
 
 static const vxl_json *extension_of(const vxl_json *primitive) {

@@ -1,7 +1,7 @@
 /* The base colour of the specular-glossiness model, in which a metal is black but for its specular colour.
  * Where a specular colour can count and the material has textures, it gets a new image with the base colour
  * that it shows. */
-#include "base/parallel.h"
+#include "base/task_queue.h"
 #include "base/vector.h"
 #include "import/gltf/gltf.h"
 #include "import/images/images.h"

@@ -52,7 +52,7 @@ static inline bool vxl_json_is(const vxl_json *value, vxl_json_kind kind) {
 
 /* The member with that key, or NULL. If several have it, the last wins. */
 static inline const vxl_json *vxl_json_member(const vxl_json *object, const char *key) {
-    if (!vxl_json_is(object, VXL_JSON_OBJECT))
+    if (!object || object->kind != VXL_JSON_OBJECT)
         return NULL;
     if (object->count > VXL_JSON_MAX_UNSORTED)
         return vxl_json_search(object, key);

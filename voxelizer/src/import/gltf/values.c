@@ -1,5 +1,5 @@
 /* Reads accessors from their buffers, converts them to floats or indices, and puts in their sparse values. */
-#include "base/parallel.h"
+#include "base/task_queue.h"
 #include "import/gltf/accessor.h"
 
 #include <stdatomic.h>
