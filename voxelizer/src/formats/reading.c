@@ -1,5 +1,7 @@
 #include "formats/reading.h"
 
+#include "octree/operations.h"
+#include "volume/compare.h"
 #include "volume/voxels.h"
 
 #include <stdlib.h>

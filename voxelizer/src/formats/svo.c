@@ -1,6 +1,8 @@
 /* The .svo format, version 1: a header and the node array. See docs/svo-format.md. */
 #include "formats/formats.h"
+#include "octree/dag.h"
 #include "octree/encoder.h"
+#include "octree/validate.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,8 +1,9 @@
 /* Kämpe, Sintorn and Assarsson, "High Resolution Sparse Voxel DAGs" (2013): from the last level up, a block
  * whose children have been given their numbers is the same as another exactly if its words are. Each level
  * numbers its blocks as they first come, so the result does not depend on how the volume is cut up. */
+#include "octree/dag.h"
+
 #include "base/arrays.h"
-#include "octree/encoder.h"
 #include "octree/node_reader.h"
 
 enum { FIRST_TABLE_BITS = 10, BLOCKS_AT_ONCE = 64 };

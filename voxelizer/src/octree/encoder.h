@@ -18,5 +18,3 @@ struct vxl_node_sink {
  * VXL_MAX_OCTREE_BYTES. `counts` gets the root cube, and its blocks and voxels. */
 vxl_status vxl_encode_octree(vxl_context *context, vxl_volume *volume, vxl_node_sink *sink,
                              vxl_chunk *counts);
-/* Stores identical subtrees once. It pulls the volume once, and holds every distinct block until the end. */
-vxl_status vxl_encode_dag(vxl_context *context, vxl_volume *volume, vxl_node_sink *sink, vxl_chunk *counts);

@@ -1,4 +1,5 @@
 #include "octree/inserter.h"
+#include "octree/validate.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -40,10 +40,3 @@ vxl_status vxl_report_info(vxl_context *context, const vxl_volume *volume, const
                            vxl_octree_info *info);
 /* Returns the octree's grid, channels and totals, as a volume that cannot be pulled. */
 vxl_volume vxl_describe_octree(const vxl_octree *octree);
-
-/* Validates nodes from outside, and puts them in level order. It takes over `nodes`, which is from malloc(),
- * even if it fails. */
-vxl_status vxl_octree_from_nodes(vxl_context *context, const uint32_t size[3], uint32_t *nodes,
-                                 uint32_t block_count, vxl_octree **octree);
-/* Encodes the volume. One that comes from a DAG gives a DAG again. */
-vxl_status vxl_octree_from_volume(vxl_context *context, vxl_volume *volume, vxl_octree **octree);

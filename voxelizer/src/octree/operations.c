@@ -1,8 +1,12 @@
 /* The public calls that apply an operation on volumes to an octree, or make an octree of a volume. */
-#include "volume/operations.h"
+#include "octree/operations.h"
+
 #include "base/arrays.h"
+#include "octree/dag.h"
 #include "octree/decoder.h"
 #include "octree/encoder.h"
+#include "volume/compare.h"
+#include "volume/operations.h"
 #include "volume/voxels.h"
 
 typedef struct memory_sink {

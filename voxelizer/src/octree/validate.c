@@ -1,7 +1,8 @@
 /* Checks nodes from outside, and puts them in level order. Each block is checked once, however many parents
  * share it, so a small file cannot take long. */
+#include "octree/validate.h"
+
 #include "base/arrays.h"
-#include "octree/octree.h"
 
 enum { UNSEEN = 0, ON_THE_PATH = 0xFF };
 

@@ -2,10 +2,11 @@
  * chunks is merging two lists. A pair of cubes that was costly and may come again is remembered, so that a
  * DAG's shared subtrees are not expanded. */
 
+#include "volume/compare.h"
+
 #include "base/arrays.h"
 #include "base/table.h"
 #include "volume/leaves.h"
-#include "volume/operations.h"
 
 enum { STEPS_WORTH_REMEMBERING = 64, STEPS_FOR_EACH_BLOCK = 64 };
 /* Each block of one DAG can meet each block of the other, so steps are limited. Real DAGs take far fewer. */

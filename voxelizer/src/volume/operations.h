@@ -14,8 +14,3 @@ typedef vxl_status vxl_operation(vxl_context *context, const char *name, const v
 
 #define VXL_DECLARE_OPERATION(name) vxl_operation vxl_##name##_volume;
 VXL_OPERATIONS(VXL_DECLARE_OPERATION)
-
-/* Compares two volumes, pulling each once, and fills in the caller's struct. Both must know their voxels and
- * blocks, and their chunks must be single leaves or no larger than the standard size. */
-vxl_status vxl_compare_volumes(vxl_context *context, vxl_volume *a, vxl_volume *b,
-                               vxl_comparison *comparison);

@@ -2,6 +2,7 @@
 #include "voxelize/solid/solid.h"
 
 #include "octree/octree.h"
+#include "octree/operations.h"
 
 #include <inttypes.h>
 #include <string.h>
