@@ -19,9 +19,9 @@ typedef struct vxl_budget {
     size_t cpu_chunks; /* its threads' chunks, and those that wait for the writer */
     size_t spans;      /* one region's list of triangles */
     size_t per_face;   /* with no cap given, the bins and the spans may also grow with the scene */
-    size_t held;       /* subtrees that a writer keeps rather than pull twice */
+    size_t held;       /* chunks that a writer keeps rather than pull twice */
     size_t staged;     /* one level's nodes on their way to a file; a power of two */
-    size_t fill;       /* a solid's tiles */
+    size_t fill;       /* a solid's chunks */
     size_t cap;        /* as the caller gave it, or 0 */
 } vxl_budget;
 

@@ -3,6 +3,8 @@
  * numbers its blocks as they first come, so the result does not depend on how the volume is cut up. */
 #include "octree/dag.h"
 
+#include "octree/decoder.h"
+
 #include "base/arrays.h"
 #include "octree/node_reader.h"
 
@@ -135,7 +137,8 @@ static vxl_status add_level(merger *dag, uint32_t level, const uint32_t *nodes, 
     return VXL_OK;
 }
 
-static vxl_status add_chunk(merger *dag, const vxl_chunk *chunk, uint32_t *node) {
+/* `nodes` are the chunk's if it has been expanded already, and otherwise NULL. */
+static vxl_status add_chunk(merger *dag, const vxl_chunk *chunk, const uint32_t *nodes, uint32_t *node) {
     dag->counts->voxels += chunk->voxels;
     *node = chunk->colour.uniform;
     if (vxl_is_one_leaf(chunk))
@@ -144,9 +147,11 @@ static vxl_status add_chunk(merger *dag, const vxl_chunk *chunk, uint32_t *node)
     size_t end = vxl_block_count(chunk);
     VXL_TRY(VXL_RESERVE(dag->context, dag->parents, end));
     dag->parents.at[0] = 0;
-    VXL_TRY(expand(dag, chunk));
+    if (!nodes)
+        VXL_TRY(expand(dag, chunk));
     for (uint32_t level = chunk->cube.levels; level-- > 0; end -= chunk->blocks[level])
-        VXL_TRY(add_level(dag, top_level + level, dag->expanded.at, end - chunk->blocks[level], end));
+        VXL_TRY(add_level(dag, top_level + level, nodes ? nodes : dag->expanded.at,
+                          end - chunk->blocks[level], end));
     *node = dag->parents.at[0];
     return VXL_OK;
 }
@@ -157,9 +162,8 @@ static void warn_past_cap(merger *dag) {
         return;
     dag->has_warned = true;
     vxl_log(dag->context, VXL_LOG_WARNING,
-            "a DAG is built in memory, and this one needs more than " VXL_NAME(
-                "memory") " allows; without " VXL_NAME("dag") ", the job "
-                                                              "keeps to the cap");
+            "a DAG is built in memory, and this one needs "
+            "more than " VXL_NAME("memory") " allows; without " VXL_NAME("dag") ", the job keeps to the cap");
 }
 
 /* Adds all that the cube holds, and gives its node. The root is a block even if it is empty. */
@@ -175,7 +179,7 @@ static vxl_status add_cube(merger *dag, const vxl_cube *cube, uint32_t *node) {
     vxl_content content = VXL_CUBE_EMPTY;
     VXL_TRY(vxl_volume_enter(&dag->cursor, cube, &content));
     if (content == VXL_CUBE_IN_CHUNK) {
-        VXL_TRY(add_chunk(dag, &dag->cursor.chunk, node));
+        VXL_TRY(add_chunk(dag, &dag->cursor.chunk, NULL, node));
         warn_past_cap(dag);
     } else if (content == VXL_CUBE_DIVIDED || level == 0) {
         uint32_t block[VXL_BLOCK_NODES];
@@ -214,6 +218,12 @@ static vxl_status put_levels(const merger *dag, vxl_node_sink *sink) {
 }
 
 static vxl_status encode(merger *dag, vxl_volume *volume, vxl_node_sink *sink) {
+    const vxl_octree *octree = vxl_octree_of(volume);
+    if (octree) { /* which need not be decoded */
+        VXL_TRY(add_chunk(dag, &octree->counts, octree->nodes, &(uint32_t){0}));
+        warn_past_cap(dag);
+        return put_levels(dag, sink);
+    }
     VXL_TRY(VXL_ALLOCATE(dag->context, dag->of_keys, (size_t)volume->key_count + 1));
     VXL_TRY(vxl_volume_begin(volume, &dag->cursor));
     VXL_TRY(add_cube(dag, &dag->counts->cube, &(uint32_t){0}));

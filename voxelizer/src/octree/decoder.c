@@ -24,7 +24,7 @@ static uint32_t find_next(const vxl_octree_decoder *decoder, uint32_t node, uint
 }
 
 /* Decodes the blocks of the parents that have no masks yet, and lists the parents among their children. */
-static vxl_status decode_level(vxl_octree_decoder *decoder) {
+static inline vxl_status decode_level(vxl_octree_decoder *decoder, bool is_last) {
     const size_t first = decoder->child_masks.count;
     const size_t end = decoder->parents.count;
     VXL_TRY(VXL_RESERVE(decoder->context, decoder->child_masks, end - first));
@@ -33,21 +33,26 @@ static vxl_status decode_level(vxl_octree_decoder *decoder) {
     VXL_TRY(VXL_RESERVE(decoder->context, decoder->colours, (end - first) * VXL_BLOCK_NODES));
     uint32_t *parents = decoder->parents.at + end;
     uint32_t *colours = decoder->colours.at + decoder->colours.count;
+    const vxl_octree_decoder lists = *decoder; /* a copy, which the stores of bytes cannot change */
     for (size_t i = first; i < end; i++) {
-        const uint32_t *block = vxl_children_of(decoder->octree, decoder->parents.at[i]);
-        uint32_t filled = 0;
-        uint32_t leaves = 0;
+        const uint32_t *block = vxl_children_of(lists.octree, lists.parents.at[i]);
+        uint32_t parent_mask = 0;
+        uint32_t leaf_mask = 0;
+#pragma GCC unroll 8
         for (uint32_t child = 0; child < VXL_BLOCK_NODES; child++) { /* without a branch to mispredict */
             const uint32_t node = block[child];
             const uint32_t is_leaf = (int32_t)node > 0;
-            *parents = *colours = node;
-            parents += node / VXL_NODE_PARENT;
+            *colours = node;
             colours += is_leaf;
-            filled |= (uint32_t)(node != 0) << child;
-            leaves |= is_leaf << child;
+            leaf_mask |= is_leaf << child;
+            if (is_last)
+                continue;
+            *parents = node;
+            parents += node / VXL_NODE_PARENT;
+            parent_mask |= node / VXL_NODE_PARENT << child;
         }
-        decoder->child_masks.at[i] = (uint8_t)filled;
-        decoder->leaf_masks.at[i] = (uint8_t)leaves;
+        lists.child_masks.at[i] = (uint8_t)(parent_mask | leaf_mask);
+        lists.leaf_masks.at[i] = (uint8_t)leaf_mask;
     }
     decoder->child_masks.count = decoder->leaf_masks.count = end;
     decoder->parents.count = (size_t)(parents - decoder->parents.at);
@@ -61,16 +66,16 @@ static vxl_status decode_parent(vxl_octree_decoder *decoder, uint32_t node, vxl_
     VXL_TRY(VXL_APPEND(decoder->context, decoder->parents, &node, 1));
     for (uint32_t level = 0; level < chunk->cube.levels; level++) {
         chunk->blocks[level] = (uint32_t)(decoder->parents.count - decoder->child_masks.count);
-        VXL_TRY(decode_level(decoder));
+        VXL_TRY(level + 1 == chunk->cube.levels ? decode_level(decoder, true) : decode_level(decoder, false));
         chunk->voxels += (colours->count - chunk->leaf_count) * vxl_cells_in(chunk->cube.levels - 1 - level);
         chunk->leaf_count = (uint32_t)colours->count;
     }
-    size_t same = 0;
-    while (same < colours->count && colours->at[same] == colours->at[0])
-        same++;
+    uint32_t differences = 0;
+    for (size_t i = 0; i < colours->count; i++)
+        differences |= colours->at[i] ^ colours->at[0];
     chunk->child_masks = decoder->child_masks.at;
     chunk->leaf_masks = chunk->leaf_count < chunk->voxels ? decoder->leaf_masks.at : NULL;
-    chunk->colour = (vxl_values){same < colours->count ? colours->at : NULL, colours->at[0]};
+    chunk->colour = (vxl_values){differences ? colours->at : NULL, colours->at[0]};
     return VXL_OK;
 }
 
@@ -151,7 +156,6 @@ void vxl_octree_decoder_free(vxl_octree_decoder *decoder) {
     VXL_FREE_ALL(decoder->parents.at, decoder->colours.at, decoder->child_masks.at, decoder->leaf_masks.at);
 }
 
-const vxl_octree *vxl_plain_octree_of(const vxl_volume *volume) {
-    return volume->next == next_chunk && !volume->key_of ? ((const vxl_octree_decoder *)volume)->octree
-                                                         : NULL;
+const vxl_octree *vxl_octree_of(const vxl_volume *volume) {
+    return volume->next == next_chunk ? ((const vxl_octree_decoder *)volume)->octree : NULL;
 }

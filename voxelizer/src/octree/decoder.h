@@ -18,5 +18,5 @@ vxl_octree_decoder vxl_decode_octree(vxl_context *context, const vxl_octree *oct
 /* A zeroed decoder may be freed too. */
 void vxl_octree_decoder_free(vxl_octree_decoder *decoder);
 
-/* Returns the octree that the volume decodes, or NULL if there is none or it is a DAG. */
-const vxl_octree *vxl_plain_octree_of(const vxl_volume *volume);
+/* Returns the octree that the volume decodes, or NULL if it is another kind of volume. */
+const vxl_octree *vxl_octree_of(const vxl_volume *volume);

@@ -210,20 +210,20 @@ static vxl_status encode_chunks(encoder *tree, vxl_volume *volume, vxl_chunk *co
 /* An octree that shares no block is its own encoding. */
 static vxl_status copy_nodes(vxl_context *context, const vxl_octree *octree, vxl_node_sink *sink,
                              vxl_chunk *counts) {
-    enum { NODES_AT_ONCE = 1 << 20 };
     *counts = octree->counts;
     const size_t count = vxl_block_count(counts) * VXL_BLOCK_NODES;
+    const size_t run = context->budget.staged / sizeof *octree->nodes;
     VXL_TRY(sink->begin(sink, counts));
-    for (size_t done = 0; done < count; done += NODES_AT_ONCE) {
+    for (size_t done = 0, end = run - sink->header_words; done < count; done = end, end += run) {
         VXL_TRY(vxl_progress(context, VXL_STAGE_WRITE, (double)done / (double)count));
-        VXL_TRY(sink->put(sink, done, octree->nodes + done, vxl_min_size(count - done, NODES_AT_ONCE)));
+        VXL_TRY(sink->put(sink, done, octree->nodes + done, vxl_min_size(end, count) - done));
     }
     return VXL_OK;
 }
 
 vxl_status vxl_encode_octree(vxl_context *context, vxl_volume *volume, vxl_node_sink *sink,
                              vxl_chunk *counts) {
-    const vxl_octree *plain = sink->id_runs ? NULL : vxl_plain_octree_of(volume);
+    const vxl_octree *plain = sink->id_runs || volume->key_of ? NULL : vxl_octree_of(volume);
     encoder tree = {context, sink, vxl_levels_for(volume->size),
                     .buffer_words = context->budget.staged / sizeof(uint32_t)};
     const vxl_status status =

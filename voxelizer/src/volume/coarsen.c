@@ -18,7 +18,7 @@ typedef struct coarsener {
     uint64_t next_cell; /* the Morton number, on the fine grid, from which it goes on */
     uint32_t dropped_levels;
     vxl_srgb_tables srgb;
-    VXL_LIST(vxl_mean) of_leaves, of_blocks;                            /* for one channel of a chunk */
+    VXL_LIST(vxl_mean) of_blocks;                                       /* for one channel of a chunk */
     channel_means *of_keys;                                             /* the means found so far, by key */
     vxl_value_list values[VXL_CHANNEL_COUNT];                           /* the last piece's values */
     vxl_run_list fine_runs[VXL_CHANNEL_COUNT], runs[VXL_CHANNEL_COUNT]; /* runs to give, and last given */
@@ -34,28 +34,37 @@ static bool is_averaged(const coarsener *coarse, uint32_t channel) {
     return vxl_has_channel(coarse->volume.channels, channel) && !vxl_channel_types[channel]->is_label;
 }
 
-/* Fills `of_leaves`, and `of_blocks` from that level of the fine chunk down. */
+/* Fills `of_blocks` from that level of the fine chunk down, or its first entry if the chunk is one leaf. */
 static vxl_status average_blocks(coarsener *coarse, uint32_t channel, uint32_t top_level) {
+    enum { LEAVES_AT_ONCE = 256 }; /* whose means stay in the cache */
     const vxl_chunk *chunk = &coarse->fine.chunk;
     const vxl_values *values = &chunk->channels[channel];
-    const size_t value_count = values->by_leaf ? vxl_count_leaves(chunk) : 1;
-    VXL_TRY(VXL_RESERVE(coarse->context, coarse->of_leaves, value_count));
+    const vxl_channel_type *type = vxl_channel_types[channel];
     VXL_TRY(VXL_RESERVE(coarse->context, coarse->of_blocks, vxl_block_count(chunk) + 1));
-    vxl_channel_types[channel]->to_means(&coarse->srgb, values->by_leaf ? values->by_leaf : &values->uniform,
-                                         value_count, coarse->of_leaves.at);
+    vxl_mean *of_blocks = coarse->of_blocks.at;
+    vxl_mean of_leaves[LEAVES_AT_ONCE];
+    type->to_means(&coarse->srgb, &values->uniform, 1, of_leaves);
+    of_blocks[0] = of_leaves[0];
     const size_t step = values->by_leaf != NULL;
     const vxl_mask_cursor starts = vxl_cursor_at_top(chunk);
     for (uint32_t level = chunk->cube.levels; level-- > top_level;) {
         const size_t end = starts.block[level] + chunk->blocks[level];
-        const vxl_mean *below = coarse->of_blocks.at + end;
-        size_t leaf = starts.leaf[level];
+        const vxl_mean *below = of_blocks + end;
+        size_t first_leaf = starts.leaf[level]; /* of those in `of_leaves` */
+        size_t next = 0;
         for (size_t block = starts.block[level]; block < end; block++) {
+            if (step && (block == starts.block[level] || next + VXL_BLOCK_NODES > LEAVES_AT_ONCE)) {
+                first_leaf += next;
+                next = 0;
+                type->to_means(&coarse->srgb, values->by_leaf + first_leaf,
+                               vxl_min_size(vxl_count_leaves(chunk) - first_leaf, LEAVES_AT_ONCE), of_leaves);
+            }
             const uint32_t leaf_mask = vxl_leaf_mask_of(chunk, level, block);
             vxl_mean mean = {{0}};
             for (uint32_t left = chunk->child_masks[block]; left != 0; left &= left - 1)
-                add_eighth(&mean, leaf_mask >> vxl_lowest_bit(left) & 1 ? &coarse->of_leaves.at[step * leaf++]
-                                                                        : below++);
-            coarse->of_blocks.at[block] = mean;
+                add_eighth(&mean,
+                           leaf_mask >> vxl_lowest_bit(left) & 1 ? &of_leaves[step * next++] : below++);
+            of_blocks[block] = mean;
         }
     }
     return VXL_OK;
@@ -148,8 +157,7 @@ static vxl_status average_chunk(coarsener *coarse, channel_means *means) {
         if (!is_averaged(coarse, channel))
             continue;
         VXL_TRY(average_blocks(coarse, channel, 0));
-        means->of[channel] =
-            vxl_is_one_leaf(&coarse->fine.chunk) ? coarse->of_leaves.at[0] : coarse->of_blocks.at[0];
+        means->of[channel] = coarse->of_blocks.at[0];
     }
     return collect_labels(coarse);
 }
@@ -255,7 +263,7 @@ static void skip_to(vxl_volume *volume, uint64_t cell) {
 
 static void close_volume(vxl_volume *volume) {
     coarsener *coarse = (coarsener *)volume;
-    VXL_FREE_ALL(coarse->of_leaves.at, coarse->of_blocks.at, coarse->of_keys);
+    VXL_FREE_ALL(coarse->of_blocks.at, coarse->of_keys);
     for (uint32_t channel = 0; channel < VXL_CHANNEL_COUNT; channel++)
         VXL_FREE_ALL(coarse->values[channel].at, coarse->fine_runs[channel].at, coarse->runs[channel].at);
     vxl_rechunker_free(&coarse->chunks);

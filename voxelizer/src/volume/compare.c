@@ -53,23 +53,32 @@ static void tally_colours(uint32_t a, uint32_t b, uint64_t cells, tally *sum) {
     }
 }
 
-static vxl_cell_range cells_of_next_leaf(const side *own) {
+/* Returns zeros at the end of the list. */
+static inline vxl_cell_range cells_of_next_leaf(const side *own) {
+    if (own->next_leaf == own->leaves.count)
+        return (vxl_cell_range){0};
     const vxl_listed_leaf *leaf = &own->leaves.at[own->next_leaf];
     const uint64_t first = own->cursor.cells.first + vxl_place_in_chunk(leaf);
     return (vxl_cell_range){first, first + vxl_cells_in(leaf->levels)};
 }
 
 static void merge_leaves(side *a, side *b, tally *sum) {
-    while (a->next_leaf < a->leaves.count && b->next_leaf < b->leaves.count) {
-        const vxl_cell_range of_a = cells_of_next_leaf(a);
-        const vxl_cell_range of_b = cells_of_next_leaf(b);
+    vxl_cell_range of_a = cells_of_next_leaf(a);
+    vxl_cell_range of_b = cells_of_next_leaf(b);
+    while (of_a.end > 0 && of_b.end > 0) {
         const uint64_t first = of_a.first > of_b.first ? of_a.first : of_b.first;
         const uint64_t end = of_a.end < of_b.end ? of_a.end : of_b.end;
         if (end > first)
             tally_colours(a->leaves.at[a->next_leaf].value, b->leaves.at[b->next_leaf].value, end - first,
                           sum);
-        a->next_leaf += of_a.end == end;
-        b->next_leaf += of_b.end == end;
+        if (of_a.end == end) {
+            a->next_leaf++;
+            of_a = cells_of_next_leaf(a);
+        }
+        if (of_b.end == end) {
+            b->next_leaf++;
+            of_b = cells_of_next_leaf(b);
+        }
     }
 }
 

@@ -60,8 +60,9 @@ static vxl_status convert_to_units(vxl_context *context, double metres_per_unit,
                                    double bounds[6]) {
     if (options->in_metres && !(metres_per_unit > 0))
         return VXL_FAIL(context, VXL_ERROR_ARGUMENT,
-                        "a length has a unit, but the model does not state its own; name that with " VXL_NAME(
-                            "units") " (" VXL_UNIT_NAMES "), or give a bare number in the model's units");
+                        "a length has a unit, but the model does not state its own; "
+                        "name that with " VXL_NAME("units") " (" VXL_UNIT_NAMES
+                                                            "), or give a bare number in the model's units");
     if (options->in_metres & VXL_METRES_VOXEL_SIZE)
         options->voxel_size = vxl_metres_in_units(options->voxel_size, metres_per_unit);
     for (int i = 0; options->bounds && i < 6; i++) {

@@ -91,10 +91,9 @@ static vxl_status take_chunk(vxl_region_walk *walk, vxl_chunk *counts) {
 
 vxl_status vxl_region_walk_found_nothing(const vxl_region_walk *walk) {
     if (walk->placement.has_alpha)
-        return VXL_FAIL(
-            walk->context, VXL_ERROR_EMPTY,
-            "the result would be empty: all of the model is cut away by its alpha, which " VXL_NAME(
-                "opaque") " ignores, or lies outside the bounds");
+        return VXL_FAIL(walk->context, VXL_ERROR_EMPTY,
+                        "the result would be empty: all of the model is cut away by its alpha, "
+                        "which " VXL_NAME("opaque") " ignores, or lies outside the bounds");
     return VXL_FAIL(walk->context, VXL_ERROR_EMPTY,
                     "no part of the model lies within the bounds, so the result would be empty");
 }

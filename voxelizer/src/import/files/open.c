@@ -16,8 +16,8 @@ static vxl_status locate(vxl_import *import, vxl_reference reference, vxl_locati
     /* An absolute path is nearly always from another machine, where it named this same file. */
     if (found->is_outside && !found->is_absolute)
         VXL_TRY(VXL_NOTE_ONCE(import,
-                              "%s is outside the model's folders, so %s is used in its place; " VXL_NAME(
-                                  "allowDir") " allows others",
+                              "%s is outside the model's folders, so %s is used "
+                              "in its place; " VXL_NAME("allowDir") " allows others",
                               reference.name, found->path));
     if (found->rival)
         VXL_WARN(import,

@@ -31,8 +31,8 @@ static vxl_status add_entry(walk *state, const char *folder, const char *name, b
     const char *root = state->folders.at[0];
     if (++state->entries > MOST_ENTRIES)
         return VXL_FAIL(state->context, VXL_ERROR_LIMIT,
-                        "%s exceeds the limit of 1,048,576 files and folders; give " VXL_NAME(
-                            "textureDir") " a smaller one",
+                        "%s exceeds the limit of 1,048,576 files and folders; "
+                        "give " VXL_NAME("textureDir") " a smaller one",
                         root);
     VXL_TRY(vxl_poll(state->context));
     char path[VXL_PATH_BYTES];

@@ -328,8 +328,8 @@ vxl_status vxl_decode_textures(vxl_texture_plan *plan, vxl_texel_survey survey, 
     if (status == VXL_OK && survey.run && !*has_broken_image && cap > 0 &&
         kept > vxl_max_size(cap, BYTES_BEYOND_ANY_CAP))
         VXL_WARN(plan->import,
-                 "at this voxel size its textures take %" PRIu64 " MiB, which is more than " VXL_NAME(
-                     "memory") "; the job goes on, and larger voxels would take less",
+                 "at this voxel size its textures take %" PRIu64 " MiB, which is "
+                 "more than " VXL_NAME("memory") "; the job goes on, and larger voxels would take less",
                  (kept + (1 << 20) - 1) >> 20);
     free(all.outcomes);
     return status;
