@@ -19,7 +19,7 @@ typedef struct vxl_brick {
  * all ones. */
 typedef struct vxl_voxel_ids {
     uint32_t least;    /* minus 1, so that 0, which is no id, wraps round and loses to every id */
-    uint32_t greatest; /* likewise, and with its bits inverted */
+    uint32_t greatest; /* less 1 too, and with its bits inverted */
 } vxl_voxel_ids;
 
 /* A chunk and the arrays that it points to. Zeroed, it is empty. Its lists keep their room from one chunk to

@@ -51,8 +51,8 @@ typedef struct vxl_fbx_track {
 /* A node, or after the nodes a blend shape channel. */
 typedef struct vxl_fbx_target {
     uint32_t first_track, last_track;
-    /* Of a node's scale with what it inherits: whether it may differ from the saved one, whether it changes
-     * with time, and its value if not. */
+    /* These say whether the node's scale, with what it inherits, may differ from the saved one, whether it
+     * changes with time, and what it is if it does not. */
     bool is_rescaled, scale_varies;
     double scale[3];
 } vxl_fbx_target;
