@@ -31,14 +31,14 @@ typedef struct vxl_library {
 
 /* Loads the library for good. Any thread may call it, any number of times. VXL_ERROR_FILE if it is not
  * installed, with a message that starts with "it". */
-static inline vxl_status vxl_library_load(vxl_context *context, vxl_library *library) {
+static inline vxl_status vxl_library_load(vxl_context *caller, vxl_library *library) {
     vxl_cause cause;
     if (library->is_loaded ||
         vxl_load_functions(library->file, library->names, library->functions, &library->is_loaded, &cause))
         return VXL_OK;
     return errno == ENOMEM
-               ? VXL_OUT_OF_MEMORY(context)
-               : VXL_FAIL(context, VXL_ERROR_FILE, "it needs %s, which cannot be loaded (%s); install that",
+               ? VXL_OUT_OF_MEMORY(caller)
+               : VXL_FAIL(caller, VXL_ERROR_FILE, "it needs %s, which cannot be loaded (%s); install that",
                           library->file, cause.text);
 }
 
