@@ -45,8 +45,8 @@ void vxl_checksum_write(vxl_output *output, uint64_t offset, const void *data, s
 /* The part of a file that one thread reads. */
 typedef struct span {
     vxl_file file;
-    int error; /* errno after a failure, else 0 */
     uint64_t first, end;
+    int error; /* errno after a failure, else 0 */
     uint32_t checksum;
 } span;
 
@@ -70,7 +70,7 @@ vxl_status vxl_fingerprint_file(vxl_context *context, const char *path, vxl_file
     const size_t count = vxl_min_size(bytes / LEAST_SPAN_BYTES + 1, MOST_SPANS);
     span spans[MOST_SPANS];
     for (size_t i = 0; i < count; i++)
-        spans[i] = (span){file, 0, bytes / count * i, i + 1 < count ? bytes / count * (i + 1) : bytes};
+        spans[i] = (span){file, bytes / count * i, i + 1 < count ? bytes / count * (i + 1) : bytes};
     VXL_TRY(vxl_parallel(context, (vxl_progress_range){0}, count, sum_span, spans));
     uLong checksum = 0;
     for (const span *own = spans; own < spans + count; own++) {

@@ -14,7 +14,7 @@ vxl_runs vxl_runs_meeting(vxl_runs runs, vxl_cell_range cells) {
     size_t end = first;
     while (end < runs.count && runs.at[end].first < cells.end)
         end++;
-    return (vxl_runs){end > first ? runs.at + first : NULL, end - first};
+    return end > first ? (vxl_runs){runs.at + first, end - first} : (vxl_runs){0};
 }
 
 uint32_t vxl_label_at(vxl_runs runs, const uint32_t cell[3]) {
