@@ -5,6 +5,7 @@
 
 #include <glad/gl.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <string.h>
 
 /* Mesa draws in software for a display adapter with no 3D of its own too, which EGL lists as hardware. */
@@ -25,4 +26,29 @@ static inline GLenum vxl_take_gl_errors(PFNGLGETERRORPROC get_error) {
             cause = error;
     }
     return cause;
+}
+
+static inline bool vxl_has_gl_extension(PFNGLGETINTEGERVPROC get_integer, PFNGLGETSTRINGIPROC get_string,
+                                        const char *name) {
+    GLint count = 0;
+    get_integer(GL_NUM_EXTENSIONS, &count);
+    for (GLint i = 0; i < count; i++) {
+        const char *found = (const char *)get_string(GL_EXTENSIONS, (GLuint)i);
+        if (found && strcmp(found, name) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Returns the bytes of video memory that are free now, or 0 if the driver does not say. */
+static inline size_t vxl_free_video_memory(PFNGLGETINTEGERVPROC get_integer, PFNGLGETSTRINGIPROC get_string) {
+    enum { CURRENT_AVAILABLE_VIDMEM_NVX = 0x9049, VBO_FREE_MEMORY_ATI = 0x87FB };
+    GLint kibibytes[4] = {0}; /* ATI's query gives four numbers, of which the first is the total */
+    if (vxl_has_gl_extension(get_integer, get_string, "GL_NVX_gpu_memory_info"))
+        get_integer(CURRENT_AVAILABLE_VIDMEM_NVX, kibibytes);
+    else if (vxl_has_gl_extension(get_integer, get_string, "GL_ATI_meminfo"))
+        get_integer(VBO_FREE_MEMORY_ATI, kibibytes);
+    if (kibibytes[0] <= 0)
+        return 0;
+    return (size_t)kibibytes[0] > SIZE_MAX / 1024 ? SIZE_MAX : (size_t)kibibytes[0] * 1024;
 }

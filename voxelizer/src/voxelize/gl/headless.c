@@ -2,11 +2,10 @@
  * whatever EGL or GLX context the caller has stays current and untouched. */
 #include "voxelize/gl/headless.h"
 
+#include "voxelize/gl/egl_devices.h"
 #include "voxelize/gl/engine.h"
 
-#include <egl_context.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <thread_pool.h>
 
 typedef struct headless {
@@ -27,56 +26,11 @@ static bool is_not_cancelled(void *user, vxl_stage stage, double fraction) {
     return !atomic_load(&((headless *)user)->cancelled);
 }
 
-/* A display adapter with no 3D of its own, as in a virtual machine, passes for hardware in EGL's list. Mesa
- * then drives it in software. */
-static bool only_seems_hardware(const headless *self, int device) {
-    return device < self->egl.hardware_count && self->engine.device.is_software;
-}
-
-static bool try_device(headless *self, int device) {
-    self->started =
-        vxl_egl_enter(&self->egl, device) &&
-        vxl_device_open(&self->thread_context, self->egl.get_proc_address, &self->engine.device) == VXL_OK &&
-        (device == self->wanted_device || !only_seems_hardware(self, device));
-    if (!self->started)
-        vxl_egl_leave(&self->egl);
-    return self->started;
-}
-
-static bool is_wanted(const headless *self, int device) {
-    if (self->wanted_device == VXL_BEST_HARDWARE)
-        return device < self->egl.hardware_count;
-    return self->wanted_device == VXL_BEST_DEVICE || self->wanted_device == device;
-}
-
-/* Loads EGL at run time, so that the CPU path runs where no GL is installed. It is never unloaded, since
- * drivers leave threads and exit handlers behind. */
-static bool load_egl(vxl_egl *egl) {
-    static PFNEGLGETPROCADDRESSPROC find;
-    static _Atomic bool is_loaded;
-    return vxl_load_functions("libEGL.so.1", "eglGetProcAddress\0", (void *)&find, &is_loaded,
-                              &(vxl_cause){0}) &&
-           vxl_egl_load(egl, find);
-}
-
 static vxl_status start_on_thread(vxl_engine *engine) {
     headless *self = (headless *)engine;
-    const bool has_egl = load_egl(&self->egl);
-    for (int device = 0; has_egl && device < self->egl.device_count; device++) {
-        if (is_wanted(self, device) && try_device(self, device))
-            return VXL_OK;
-    }
-    if (self->egl.lacked_memory)
-        return VXL_FAIL(&self->thread_context, VXL_ERROR_MEMORY,
-                        "the GPU has no memory for an OpenGL context");
-    if (!has_egl || self->wanted_device < 0)
-        return VXL_FAIL(&self->thread_context, VXL_ERROR_DEVICE,
-                        "found no device with OpenGL 4.5 through EGL; install your GPU's driver, or Mesa's "
-                        "software one (Debian and Ubuntu: libegl1 libegl-mesa0 libgl1-mesa-dri), or "
-                        "use " VXL_NAME("device=cpu"));
-    return VXL_FAIL(&self->thread_context, VXL_ERROR_DEVICE,
-                    "there is no device gpu:%d with OpenGL 4.5; " VXL_NAME("listDevices") " lists them",
-                    self->wanted_device);
+    VXL_TRY(vxl_open_egl_device(&self->thread_context, self->wanted_device, &self->egl, &engine->device));
+    self->started = true;
+    return VXL_OK;
 }
 
 static vxl_status stop_on_thread(vxl_engine *engine) {
@@ -187,22 +141,5 @@ vxl_status vxl_headless_start(vxl_context *context, int device, vxl_backend **ba
     }
     submit(self, start_on_thread);
     *backend = &self->engine.backend;
-    return VXL_OK;
-}
-
-vxl_status vxl_headless_list(vxl_context *context, vxl_device_fn visit, void *user) {
-    for (int device = 0, count = 1; device < count; device++) {
-        vxl_backend *backend = NULL;
-        VXL_TRY(vxl_headless_start(context, device, &backend));
-        const headless *self = (headless *)backend;
-        if (ready(context, backend) == VXL_OK) {
-            char id[16];
-            snprintf(id, sizeof id, "gpu:%d", device);
-            visit(user, id, backend->name,
-                  device < self->egl.hardware_count && !only_seems_hardware(self, device));
-        }
-        count = self->egl.device_count;
-        destroy(backend);
-    }
     return VXL_OK;
 }

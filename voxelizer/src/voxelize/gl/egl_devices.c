@@ -1,0 +1,101 @@
+/* Lists EGL's devices, chooses one, and opens a GL context on it. */
+#include "voxelize/gl/egl_devices.h"
+
+#include "voxelize/gl/headless.h"
+
+#include <stdio.h>
+#include <thread_pool.h>
+
+/* Loads EGL at run time, so that the CPU path runs where no GL is installed. It is never unloaded, since
+ * drivers leave threads and exit handlers behind. */
+static bool load_egl(vxl_egl *egl) {
+    static PFNEGLGETPROCADDRESSPROC find;
+    static _Atomic bool is_loaded;
+    *egl = (vxl_egl){0};
+    return vxl_load_functions("libEGL.so.1", "eglGetProcAddress\0", (void *)&find, &is_loaded,
+                              &(vxl_cause){0}) &&
+           vxl_egl_load(egl, find);
+}
+
+static bool open_device(vxl_context *context, vxl_egl *egl, int number, vxl_device *device) {
+    if (vxl_egl_enter(egl, number) && vxl_device_open(context, egl->get_proc_address, device) == VXL_OK)
+        return true;
+    vxl_egl_leave(egl);
+    return false;
+}
+
+static bool is_wanted(const vxl_egl *egl, int wanted, int number) {
+    if (wanted == VXL_BEST_HARDWARE)
+        return number < egl->hardware_count;
+    return wanted == VXL_BEST_DEVICE || wanted == number;
+}
+
+vxl_status vxl_open_egl_device(vxl_context *context, int wanted, vxl_egl *egl, vxl_device *device) {
+    const bool has_egl = load_egl(egl);
+    for (int number = 0; number < egl->device_count; number++) {
+        if (!is_wanted(egl, wanted, number) || !open_device(context, egl, number, device))
+            continue;
+        /* A display adapter with no 3D of its own, as in a virtual machine, passes for hardware in EGL's
+         * list. Mesa then drives it in software. */
+        if (number == wanted || number >= egl->hardware_count || !device->is_software)
+            return VXL_OK;
+        vxl_egl_leave(egl);
+    }
+    if (egl->lacked_memory)
+        return VXL_FAIL(context, VXL_ERROR_MEMORY, "the GPU has no memory for an OpenGL context");
+    if (!has_egl || wanted < 0)
+        return VXL_FAIL(context, VXL_ERROR_DEVICE,
+                        "found no device with OpenGL 4.5 through EGL; install your GPU's driver, or Mesa's "
+                        "software one (Debian and Ubuntu: libegl1 libegl-mesa0 libgl1-mesa-dri), or "
+                        "use " VXL_NAME("device=cpu"));
+    return VXL_FAIL(context, VXL_ERROR_DEVICE,
+                    "there is no device gpu:%d with OpenGL 4.5; " VXL_NAME("listDevices") " lists them",
+                    wanted);
+}
+
+typedef struct device_list {
+    struct {
+        char name[sizeof((vxl_device *)NULL)->name]; /* empty if the device did not open */
+        bool is_hardware;
+    } devices[VXL_MAX_DEVICES];
+} device_list;
+
+static vxl_status fill_list(void *argument, size_t task, const vxl_pool_thread *thread) {
+    (void)task;
+    (void)thread;
+    device_list *list = argument;
+    vxl_egl egl;
+    vxl_context quiet = {0};
+    (void)load_egl(&egl); /* on failure it lists no device */
+    for (int number = 0; number < egl.device_count; number++) {
+        vxl_device device;
+        if (!open_device(&quiet, &egl, number, &device))
+            continue;
+        snprintf(list->devices[number].name, sizeof list->devices[number].name, "%s", device.name);
+        list->devices[number].is_hardware = number < egl.hardware_count && !device.is_software;
+        vxl_device_close(&device);
+        vxl_egl_leave(&egl);
+    }
+    return VXL_OK;
+}
+
+/* The devices are opened on another thread, since the caller's may have a GL context current. */
+vxl_status vxl_headless_list(vxl_context *context, vxl_device_fn visit, void *user) {
+    device_list list = {0};
+    vxl_pool pool = {0};
+    vxl_pool_start(&pool, (vxl_task_plan){fill_list, &list, .tasks = 1, .threads = 1, .lookahead = 1,
+                                          .stack_bytes = VXL_LARGE_STACK_BYTES, .is_background = true});
+    const bool has_thread = pool.helper_count > 0;
+    if (has_thread)
+        vxl_pool_finish(&pool);
+    vxl_pool_stop(&pool);
+    if (!has_thread)
+        return VXL_FAIL(context, VXL_ERROR_MEMORY, "cannot start a thread");
+    for (int number = 0; number < VXL_MAX_DEVICES; number++) {
+        char id[16];
+        snprintf(id, sizeof id, "gpu:%d", number);
+        if (list.devices[number].name[0])
+            visit(user, id, list.devices[number].name, list.devices[number].is_hardware);
+    }
+    return VXL_OK;
+}
