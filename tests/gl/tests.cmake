@@ -6,6 +6,12 @@ add_command_tests(auto screenshots tiles_on_screen window)
 target_link_libraries(test_gl PRIVATE headless_gl)
 target_link_libraries(test_traversal PRIVATE headless_gl)
 
+# For scripts/test-shaders.
+add_executable(compile_shaders gl/compile_shaders.c)
+voxelizer_compile_settings(compile_shaders)
+target_link_libraries(compile_shaders PRIVATE headless_gl)
+add_dependencies(compile_shaders voxelizer_shaders viewer_shaders)
+
 add_library(test_studio STATIC support/studio.c)
 voxelizer_compile_settings(test_studio)
 target_link_libraries(test_studio PUBLIC test_support viewer_core)
