@@ -98,6 +98,182 @@ TEST(storage_starts_as_garbage_and_has_a_guard) {
     assert_complaint(glNamedBufferData(buffer, 4, NULL, GL_DYNAMIC_COPY), "past the end");
 }
 
+static void set_words(GLuint first, GLuint second, GLuint third) {
+    glMemoryBarrier(GL_ALL_BARRIER_BITS);
+    glNamedBufferSubData(buffer, 0, 3 * sizeof(GLuint), (GLuint[]){first, second, third});
+}
+
+static uint32_t word_at(GLintptr index) {
+    uint32_t word = 0;
+    glMemoryBarrier(GL_ALL_BARRIER_BITS);
+    glGetNamedBufferSubData(buffer, index * 4, sizeof word, &word);
+    return word;
+}
+
+TEST(an_indirect_dispatch_is_checked_like_a_direct_one) {
+    glBindBuffer(GL_DISPATCH_INDIRECT_BUFFER, buffer);
+    glUniform1ui(0, 9);
+    set_words(1, 1, 1);
+    faults.runs_nothing = true;
+    glDispatchComputeIndirect(0);
+    faults.runs_nothing = false;
+    assert_int_not_equal(word_at(9), 0);
+    glDispatchComputeIndirect(0);
+    assert_int_equal(word_at(9), 0);
+
+    glDispatchComputeIndirect(0);
+    glDispatchComputeIndirect(0); /* the same pass needs no barrier */
+    glMemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
+    glUseProgram(program);
+    glDispatchCompute(1, 1, 1);
+    assert_complaint(glDispatchComputeIndirect(0), "without barrier 0x40");
+
+    set_words(1, 65536, 1);
+    assert_complaint(glDispatchComputeIndirect(0), "1 x 65536 x 1 groups");
+    assert_complaint(glDispatchComputeIndirect((GLintptr)(WORDS - 2) * 4), "past the end");
+    set_words(0, 1, 1);
+    glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, 0);
+    assert_complaint(glDispatchComputeIndirect(0), "0 bytes at binding 0");
+}
+
+TEST(a_shader_may_use_part_of_a_uniform_array_but_not_none) {
+    const GLuint values[4] = {5, 77, 1, 2};
+    const GLuint partly = program_of("layout(std430, binding = 0) buffer Words { uint words[]; };\n"
+                                     "layout(location = 0) uniform uint values[4];\n"
+                                     "layout(location = 4) uniform uint unused[4];\n"
+                                     "void main() { words[values[0]] = values[1]; }\n");
+    glUseProgram(partly);
+    glUniform1uiv(0, 4, values);
+    assert_complaint(glUniform1uiv(4, 4, values), "uniform 4");
+    glDispatchCompute(1, 1, 1);
+    assert_int_equal(word_at(5), 77);
+    glDeleteProgram(partly);
+}
+
+static const uint32_t *create_mapped(GLuint *name) {
+    const GLbitfield flags = GL_MAP_READ_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
+    glCreateBuffers(1, name);
+    glNamedBufferStorage(*name, 8, NULL, flags);
+    return glMapNamedBufferRange(*name, 0, 8, flags);
+}
+
+/* Copies the word of the buffer at index `from` to index `to` of another, and returns a fence behind that. */
+static GLsync copy_word(GLintptr from, GLuint other, GLintptr to) {
+    glCopyNamedBufferSubData(buffer, other, from * 4, to * 4, 4);
+    return glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
+}
+
+static void wait_for(GLsync fence) {
+    while (glClientWaitSync(fence, GL_SYNC_FLUSH_COMMANDS_BIT, 1000000) == GL_TIMEOUT_EXPIRED)
+        continue;
+}
+
+TEST(the_host_sees_a_copy_only_after_its_fence) {
+    GLuint mapped = 0;
+    const uint32_t *seen = create_mapped(&mapped);
+    set_words(10, 11, 12);
+    GLsync fences[] = {copy_word(0, mapped, 0), copy_word(1, mapped, 1), copy_word(2, mapped, 1)};
+    assert_int_not_equal(seen[0], 10);
+    wait_for(fences[0]);
+    assert_int_equal(seen[0], 10);
+    wait_for(fences[1]); /* the third copy may be overwriting the second */
+    assert_true(seen[1] != 11 && seen[1] != 12);
+    glFinish();
+    assert_int_equal(seen[1], 12);
+    glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, mapped);
+    assert_complaint(glDispatchCompute(1, 1, 1), "mapped at binding 0");
+    for (size_t i = 0; i < COUNT_OF(fences); i++)
+        glDeleteSync(fences[i]);
+    glDeleteBuffers(1, &mapped);
+}
+
+TEST(a_fence_needs_a_flush_and_may_take_several_polls) {
+    const int objects = faults.objects;
+    faults.polls_to_signal = 3;
+    GLsync fence = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
+    faults.polls_to_signal = 0;
+    assert_int_equal(faults.objects, objects + 1);
+    assert_complaint(glClientWaitSync(fence, 0, 0), "never flushed");
+    glFlush();
+    GLint status = GL_SIGNALED;
+    glGetSynciv(fence, GL_SYNC_STATUS, 1, NULL, &status);
+    assert_int_equal(status, GL_UNSIGNALED);
+    assert_int_equal(glClientWaitSync(fence, 0, 0), GL_TIMEOUT_EXPIRED);
+    faults.waits = 0;
+    while (glClientWaitSync(fence, 0, 0) == GL_TIMEOUT_EXPIRED)
+        continue;
+    wait_for(fence);
+    assert_int_equal(faults.waits, 0);
+    glDeleteSync(fence);
+
+    faults.allocations_to_failure = 1;
+    assert_null(glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0));
+    assert_int_equal(glGetError(), GL_OUT_OF_MEMORY);
+    assert_int_equal(faults.objects, objects);
+}
+
+TEST(a_lost_context_stays_lost_and_delivers_nothing) {
+    GLuint mapped = 0;
+    const uint32_t *seen = create_mapped(&mapped);
+    set_words(10, 11, 12);
+    GLsync fence = copy_word(0, mapped, 0);
+    faults.checks_to_reset = 1;
+    assert_int_not_equal(glGetGraphicsResetStatus(), GL_NO_ERROR);
+    wait_for(fence);
+    assert_int_not_equal(seen[0], 10);
+    assert_int_equal(glGetError(), GL_CONTEXT_LOST);
+    glDeleteSync(fence);
+    glDeleteBuffers(1, &mapped);
+}
+
+TEST(waits_passes_allocations_and_uploads_are_counted) {
+    faults.waits = faults.passes = faults.storage_allocations = 0;
+    faults.uploaded_bytes = faults.uploaded_texels = 0;
+    GLuint mapped = 0;
+    GLuint texture = 0;
+    create_mapped(&mapped);
+    glCreateTextures(GL_TEXTURE_2D_ARRAY, 1, &texture);
+    glTextureStorage3D(texture, 1, GL_RGBA8, 2, 3, 4);
+    glTextureSubImage3D(texture, 0, 0, 0, 0, 2, 3, 4, GL_RGBA, GL_UNSIGNED_BYTE, (uint32_t[24]){0});
+    glDispatchCompute(1, 1, 1);
+    glDispatchCompute(1, 1, 1);
+    set_words(1, 2, 3);
+    glUseProgram(program);
+    glUseProgram(program);
+    glDispatchCompute(1, 1, 1);
+    assert_int_equal(faults.waits, 0);
+
+    word_at(0);
+    GLsync fences[] = {copy_word(0, mapped, 0), copy_word(1, mapped, 1)};
+    wait_for(fences[1]);
+    wait_for(fences[1]);
+    wait_for(fences[0]);
+    glFinish();
+    assert_non_null(glMapNamedBufferRange(buffer, 0, 4, GL_MAP_READ_BIT));
+    assert_int_equal(faults.waits, 4);
+    assert_int_equal(faults.passes, 2);
+    assert_int_equal(faults.storage_allocations, 2);
+    assert_int_equal(faults.uploaded_bytes, 12);
+    assert_int_equal(faults.uploaded_texels, 24);
+    glDeleteSync(fences[0]);
+    glDeleteSync(fences[1]);
+    glDeleteTextures(1, &texture);
+    glDeleteBuffers(1, &mapped);
+}
+
+TEST(the_device_can_report_video_memory) {
+    enum { CURRENT_AVAILABLE_VIDMEM_NVX = 0x9049 };
+    GLint count = 0;
+    GLint kibibytes = 0;
+    faults.video_memory_kib = 8 << 20;
+    glGetIntegerv(GL_NUM_EXTENSIONS, &count);
+    assert_string_equal((const char *)glGetStringi(GL_EXTENSIONS, (GLuint)count - 1),
+                        "GL_NVX_gpu_memory_info");
+    glGetIntegerv(CURRENT_AVAILABLE_VIDMEM_NVX, &kibibytes);
+    faults.video_memory_kib = 0;
+    assert_int_equal(kibibytes, 8 << 20);
+}
+
 TEST(a_leak_is_a_complaint) {
     assert_true(open_headless_gl());
     glCreateBuffers(1, &buffer);
@@ -127,6 +303,14 @@ int main(void) {
         cmocka_unit_test_setup_teardown(a_missing_barrier_is_a_complaint, open_gl, close_gl),
         cmocka_unit_test_setup_teardown(so_is_what_only_some_devices_allow, open_gl, close_gl),
         cmocka_unit_test_setup_teardown(storage_starts_as_garbage_and_has_a_guard, open_gl, close_gl),
+        cmocka_unit_test_setup_teardown(an_indirect_dispatch_is_checked_like_a_direct_one, open_gl, close_gl),
+        cmocka_unit_test_setup_teardown(a_shader_may_use_part_of_a_uniform_array_but_not_none, open_gl,
+                                        close_gl),
+        cmocka_unit_test_setup_teardown(the_host_sees_a_copy_only_after_its_fence, open_gl, close_gl),
+        cmocka_unit_test_setup_teardown(a_fence_needs_a_flush_and_may_take_several_polls, open_gl, close_gl),
+        cmocka_unit_test_setup_teardown(a_lost_context_stays_lost_and_delivers_nothing, open_gl, close_gl),
+        cmocka_unit_test_setup_teardown(waits_passes_allocations_and_uploads_are_counted, open_gl, close_gl),
+        cmocka_unit_test_setup_teardown(the_device_can_report_video_memory, open_gl, close_gl),
         cmocka_unit_test(a_leak_is_a_complaint),
         cmocka_unit_test(garbage_and_the_least_limits_change_no_byte),
     };

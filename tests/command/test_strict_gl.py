@@ -1,4 +1,6 @@
 """The strict layer is under every program that the tests start. See tests/gl/strict/strict_gl.h."""
+import json
+
 from desktop import WindowTest
 from harness import EARLIER
 
@@ -32,6 +34,14 @@ class StrictGl(WindowTest):
                 self.assert_refused(line.split(), 1, r"\A.*the device .*memory.*\n\Z",
                                     program="viewer", env=env)
         self.assertEqual(picture.read_bytes(), EARLIER)
+
+    def test_a_program_that_makes_a_context_leaves_its_counts(self):
+        counts = self.write("counts", "")
+        for device in "cpu", "gpu":
+            self.call("cube.obj", 4, "out.svo", "--device", device, env={"STRICT_GL_COUNTS": str(counts)})
+        found = json.loads(counts.read_text())
+        for name in "waits", "passes", "storage_allocations", "uploaded_bytes":
+            self.assertGreater(found[name], 0, name)
 
     def test_a_driver_that_runs_nothing_is_named(self):
         env = {"STRICT_GL_RUNS_NOTHING": "1"}

@@ -20,9 +20,8 @@ target_link_libraries(test_render PRIVATE test_studio)
 target_link_libraries(test_streaming PRIVATE test_studio)
 
 find_package(OpenGL REQUIRED COMPONENTS EGL)
-add_library(strict_gl SHARED
-    gl/strict/allocations.c gl/strict/barriers.c gl/strict/complaints.c gl/strict/contexts.c gl/strict/egl.c
-    gl/strict/glfw.c gl/strict/limits.c gl/strict/lookup.c gl/strict/storage.c)
+file(GLOB strict_gl_sources CONFIGURE_DEPENDS gl/strict/*.c)
+add_library(strict_gl SHARED ${strict_gl_sources})
 voxelizer_compile_settings(strict_gl)
 set_target_properties(strict_gl PROPERTIES OUTPUT_NAME EGL SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY strict_gl)
 target_compile_definitions(strict_gl PRIVATE SYSTEM_EGL="${OPENGL_egl_LIBRARY}")

@@ -4,12 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-__attribute__((constructor)) static void read_environment(void) {
-    const char *count = getenv("STRICT_GL_FULL_AFTER");
-    if (!count)
-        return;
-    faults.allocations_to_failure = 1 + (int)strtol(count, NULL, 10);
-    faults.stays_full = true;
+void *must_allocate(size_t bytes) {
+    void *made = malloc(bytes);
+    if (!made)
+        abort();
+    return made;
 }
 
 bool is_allocation_refused(void) {
@@ -26,13 +25,15 @@ bool runs_out_of_memory(void) {
 /* A driver may hold several errors and return them in any order, so GL_OUT_OF_MEMORY comes last here. */
 GLenum glGetError(void) {
     const GLenum error = REAL(glGetError)();
+    if (current()->is_lost)
+        return GL_CONTEXT_LOST;
     if (error != GL_NO_ERROR || !current()->owes_out_of_memory)
         return error;
     current()->owes_out_of_memory = false;
     return GL_OUT_OF_MEMORY;
 }
 
-static void count_objects(int change) {
+void count_objects(int change) {
     current()->objects += change;
     faults.objects += change;
 }
@@ -60,8 +61,10 @@ void glCreateBuffers(GLsizei n, GLuint *buffers) {
 }
 
 void glDeleteBuffers(GLsizei n, const GLuint *buffers) {
-    for (GLsizei i = 0; i < n; i++)
+    for (GLsizei i = 0; i < n; i++) {
         check_guard(buffers[i]);
+        forget_mapping(buffers[i]);
+    }
     count_deleted(n, buffers, REAL(glIsBuffer));
     REAL(glDeleteBuffers)(n, buffers);
 }

@@ -13,15 +13,14 @@ watched_context *current(void) {
     return entered ? entered : &none;
 }
 
-void watch_context(const void *handle) {
-    watched_context *added = malloc(sizeof *added);
-    if (!added)
-        abort();
+void watch_context(const void *handle, const mock_gpu *gpu) {
+    watched_context *added = must_allocate(sizeof *added);
     pthread_mutex_lock(&lock);
-    *added = (watched_context){contexts, handle, faults.is_lenient};
+    *added = (watched_context){contexts, handle, faults.is_lenient, gpu};
     contexts = added;
     pthread_mutex_unlock(&lock);
     faults.objects++;
+    faults.contexts++;
 }
 
 static watched_context *find(const void *handle, bool removes) {
@@ -51,5 +50,7 @@ void forget_context(const void *handle) {
     faults.objects -= 1 + gone->objects;
     if (entered == gone)
         entered = NULL;
+    forget_fences(gone);
+    forget_mappings(gone);
     free(gone);
 }

@@ -1,4 +1,4 @@
-/* EGL's contexts and devices. This library stands in for libEGL, so it has all of it that our programs link.
+/* EGL's contexts. This library stands in for libEGL, so it has all of it that our programs link.
  */
 #include "layer.h"
 
@@ -10,8 +10,9 @@ static _Thread_local bool has_refused_context; /* in the last call that can */
 
 EGLContext eglCreateContext(EGLDisplay dpy, EGLConfig config, EGLContext share_context,
                             const EGLint *attrib_list) {
+    const mock_gpu *gpu = gpu_of_last_display();
     has_refused_context = is_allocation_refused();
-    if (has_refused_context)
+    if (has_refused_context || (gpu && gpu->is_too_old))
         return EGL_NO_CONTEXT;
     EGLint attributes[MOST_ATTRIBUTES] = {EGL_CONTEXT_OPENGL_DEBUG, EGL_TRUE};
     size_t count = 2;
@@ -20,7 +21,7 @@ EGLContext eglCreateContext(EGLDisplay dpy, EGLConfig config, EGLContext share_c
     attributes[count] = EGL_NONE;
     EGLContext context = REAL(eglCreateContext)(dpy, config, share_context, attributes);
     if (context)
-        watch_context(context);
+        watch_context(context, gpu);
     return context;
 }
 
@@ -50,21 +51,12 @@ EGLint eglGetError(void) {
     return error;
 }
 
-const char *eglQueryDeviceStringEXT(EGLDeviceEXT device, EGLint name) {
-    return faults.claims_hardware || faults.hides_in_hardware ? ""
-                                                              : REAL(eglQueryDeviceStringEXT)(device, name);
-}
-
-const GLubyte *glGetString(GLenum name) {
-    return name == GL_RENDERER && faults.claims_hardware ? (const GLubyte *)"a GPU" : REAL(glGetString)(name);
-}
-
+/* A driver reports a reset only until it has recovered, but the context stays lost. */
 GLenum glGetGraphicsResetStatus(void) {
-    return --faults.checks_to_reset == 0 ? GL_UNKNOWN_CONTEXT_RESET : REAL(glGetGraphicsResetStatus)();
-}
-
-EGLDisplay eglGetPlatformDisplay(EGLenum platform, void *native_display, const EGLAttrib *attrib_list) {
-    return REAL(eglGetPlatformDisplay)(platform, native_display, attrib_list);
+    if (--faults.checks_to_reset != 0)
+        return REAL(glGetGraphicsResetStatus)();
+    current()->is_lost = true;
+    return GL_UNKNOWN_CONTEXT_RESET;
 }
 
 EGLBoolean eglInitialize(EGLDisplay dpy, EGLint *major, EGLint *minor) {

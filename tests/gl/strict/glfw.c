@@ -9,7 +9,7 @@ GLFWwindow *glfwCreateWindow(int width, int height, const char *title, GLFWmonit
     REAL(glfwWindowHint)(GLFW_OPENGL_DEBUG_CONTEXT, GLFW_TRUE);
     GLFWwindow *window = REAL(glfwCreateWindow)(width, height, title, monitor, share);
     if (window)
-        watch_context(window);
+        watch_context(window, NULL);
     return window;
 }
 

@@ -26,7 +26,8 @@ static GLint limit_of(GLenum name) {
 }
 
 void glGetIntegerv(GLenum pname, GLint *data) {
-    REAL(glGetIntegerv)(pname, data);
+    if (!answers_for_video_memory(pname, data))
+        REAL(glGetIntegerv)(pname, data);
     if (limit_of(pname))
         *data = limit_of(pname);
 }
@@ -80,26 +81,38 @@ void check_program(GLuint program) {
         complain("not every device lets a program have %u storage blocks and images", resources);
 }
 
+/* GL lets a pass use a buffer that is persistently mapped, but the layer could not hide its writes. */
+static bool is_mapped_against_passes(GLuint buffer) {
+    GLint64 is_mapped = GL_FALSE;
+    GLint64 access = 0;
+    glGetNamedBufferParameteri64v(buffer, GL_BUFFER_MAPPED, &is_mapped);
+    glGetNamedBufferParameteri64v(buffer, GL_BUFFER_ACCESS_FLAGS, &access);
+    return is_mapped && (!(access & GL_MAP_PERSISTENT_BIT) || is_mapped_as_copy(buffer));
+}
+
 static void check_block(GLuint program, GLuint block) {
     const GLuint binding = (GLuint)fact_of(program, GL_SHADER_STORAGE_BLOCK, block, GL_BUFFER_BINDING);
     GLint buffer = 0;
     GLint64 bytes = 0;
-    GLint64 mapped = GL_FALSE;
     REAL(glGetIntegeri_v)(GL_SHADER_STORAGE_BUFFER_BINDING, binding, &buffer);
     REAL(glGetInteger64i_v)(GL_SHADER_STORAGE_BUFFER_SIZE, binding, &bytes);
     if (buffer != 0 && bytes == 0)
         glGetNamedBufferParameteri64v((GLuint)buffer, GL_BUFFER_SIZE, &bytes);
-    if (buffer != 0)
-        glGetNamedBufferParameteri64v((GLuint)buffer, GL_BUFFER_MAPPED, &mapped);
+    const bool mapped = buffer != 0 && is_mapped_against_passes((GLuint)buffer);
     if (mapped || bytes < fact_of(program, GL_SHADER_STORAGE_BLOCK, block, GL_BUFFER_DATA_SIZE) ||
         (bytes > BLOCK_BYTES && !current()->is_lenient))
         complain("a pass runs with %lld bytes%s at binding %u", (long long)bytes, mapped ? " mapped" : "",
                  binding);
 }
 
-void check_dispatch(const GLuint groups[3]) {
-    if (groups[0] > GROUPS || groups[1] > GROUPS || groups[2] > GROUPS)
-        complain("not every device can dispatch %u x %u x %u groups", groups[0], groups[1], groups[2]);
+bool check_groups(const GLuint groups[3]) {
+    if (groups[0] <= GROUPS && groups[1] <= GROUPS && groups[2] <= GROUPS)
+        return true;
+    complain("not every device can dispatch %u x %u x %u groups", groups[0], groups[1], groups[2]);
+    return false;
+}
+
+void check_bindings(void) {
     const GLuint program = current_program();
     for (GLuint block = 0, count = count_of(program, GL_SHADER_STORAGE_BLOCK); block < count; block++)
         check_block(program, block);
@@ -121,6 +134,12 @@ static void check_uniform(GLint location) {
 void glUniform1ui(GLint location, GLuint v0) {
     check_uniform(location);
     REAL(glUniform1ui)(location, v0);
+}
+
+/* GL ignores the values past the last element that the shader uses, so only the first must be in use. */
+void glUniform1uiv(GLint location, GLsizei count, const GLuint *value) {
+    check_uniform(location);
+    REAL(glUniform1uiv)(location, count, value);
 }
 
 void glUniform1i(GLint location, GLint v0) {

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { GARBAGE = 0xCD, GUARD_BYTES = 1024 };
+enum { GUARD_BYTES = 1024 };
 
 static GLint64 fact_of(GLuint buffer, GLenum name) {
     GLint64 value = 0;
@@ -33,13 +33,29 @@ void check_guard(GLuint buffer) {
         complain("something wrote past the end of a buffer of %lld bytes", (long long)end);
 }
 
+bool check_range(GLuint buffer, GLintptr offset, GLsizeiptr size, const char *command) {
+    if (!has_guard(buffer))
+        return true;
+    const GLint64 bytes = fact_of(buffer, GL_BUFFER_SIZE) - GUARD_BYTES;
+    if (offset + size > bytes)
+        complain("%s goes past the end of a buffer of %lld bytes", command, (long long)bytes);
+    return offset + size <= bytes;
+}
+
+/* Counts an allocation of storage and what is uploaded with it. Returns false if it is refused. */
+static bool may_allocate(GLsizeiptr uploaded_bytes) {
+    faults.storage_allocations++;
+    faults.uploaded_bytes += uploaded_bytes;
+    return !runs_out_of_memory();
+}
+
 static void spoil_buffer(GLuint buffer) {
     REAL(glClearNamedBufferData)(buffer, GL_R8UI, GL_RED_INTEGER, GL_UNSIGNED_BYTE, &(GLubyte){GARBAGE});
 }
 
 void glNamedBufferData(GLuint buffer, GLsizeiptr size, const void *data, GLenum usage) {
     check_guard(buffer);
-    if (runs_out_of_memory()) {
+    if (!may_allocate(data ? size : 0)) {
         REAL(glNamedBufferData)(buffer, 0, NULL, usage); /* what it held is lost too */
     } else if (current()->is_lenient) {
         REAL(glNamedBufferData)(buffer, size, data, usage);
@@ -52,7 +68,7 @@ void glNamedBufferData(GLuint buffer, GLsizeiptr size, const void *data, GLenum 
 }
 
 void glNamedBufferStorage(GLuint buffer, GLsizeiptr size, const void *data, GLbitfield flags) {
-    if (runs_out_of_memory())
+    if (!may_allocate(data ? size : 0))
         return;
     REAL(glNamedBufferStorage)(buffer, size, data, flags);
     if (!data && !current()->is_lenient)
@@ -75,7 +91,7 @@ static void spoil_texture(GLuint texture, GLsizei levels) {
 
 void glTextureStorage2D(GLuint texture, GLsizei levels, GLenum internalformat, GLsizei width,
                         GLsizei height) {
-    if (runs_out_of_memory())
+    if (!may_allocate(0))
         return;
     REAL(glTextureStorage2D)(texture, levels, internalformat, width, height);
     spoil_texture(texture, levels);
@@ -83,12 +99,23 @@ void glTextureStorage2D(GLuint texture, GLsizei levels, GLenum internalformat, G
 
 void glTextureStorage3D(GLuint texture, GLsizei levels, GLenum internalformat, GLsizei width, GLsizei height,
                         GLsizei depth) {
-    if (runs_out_of_memory())
+    if (!may_allocate(0))
         return;
     REAL(glTextureStorage3D)(texture, levels, internalformat, width, height, depth);
     spoil_texture(texture, levels);
 }
 
-void *glMapNamedBuffer(GLuint buffer, GLenum access) {
-    return runs_out_of_memory() ? NULL : REAL(glMapNamedBuffer)(buffer, access);
+void glTextureSubImage2D(GLuint texture, GLint level, GLint xoffset, GLint yoffset, GLsizei width,
+                         GLsizei height, GLenum format, GLenum type, const void *pixels) {
+    faults.uploaded_texels += (long long)width * height;
+    REAL(glTextureSubImage2D)(texture, level, xoffset, yoffset, width, height, format, type, pixels);
+}
+
+void glTextureSubImage3D(GLuint texture, GLint level, GLint xoffset, GLint yoffset, GLint zoffset,
+                         GLsizei width, GLsizei height, GLsizei depth, GLenum format, GLenum type,
+                         const void *pixels) {
+    faults.uploaded_texels += (long long)width * height * depth;
+    const PFNGLTEXTURESUBIMAGE3DPROC upload = REAL(glTextureSubImage3D);
+    if (!faults.spoils_texels)
+        upload(texture, level, xoffset, yoffset, zoffset, width, height, depth, format, type, pixels);
 }
