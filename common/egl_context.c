@@ -1,6 +1,16 @@
 #include "egl_context.h"
 
+#include "gl_driver.h"
+
 #include <string.h>
+
+/* From EGL_EXT_device_query_name and EGL_EXT_device_type, which older headers lack. */
+enum { DEVICE_NAME = 0x335F, DEVICE_TYPE = 0x3590, INTEGRATED_GPU = 0x3592, DISCRETE_GPU = 0x3593 };
+
+static bool has_extension(const vxl_egl *egl, EGLDeviceEXT device, const char *name) {
+    const char *extensions = egl->eglQueryDeviceStringEXT(device, EGL_EXTENSIONS);
+    return extensions && strstr(extensions, name);
+}
 
 static void list_devices(vxl_egl *egl) {
     EGLDeviceEXT found[VXL_MAX_DEVICES];
@@ -10,8 +20,7 @@ static void list_devices(vxl_egl *egl) {
     for (int software = 0; software < 2; software++) {
         egl->hardware_count = egl->device_count;
         for (int i = 0; i < count; i++) {
-            const char *extensions = egl->eglQueryDeviceStringEXT(found[i], EGL_EXTENSIONS);
-            if ((extensions && strstr(extensions, "EGL_MESA_device_software")) == software)
+            if (has_extension(egl, found[i], "EGL_MESA_device_software") == software)
                 egl->devices[egl->device_count++] = found[i];
         }
     }
@@ -27,7 +36,8 @@ bool vxl_egl_load(vxl_egl *egl, PFNEGLGETPROCADDRESSPROC find) {
     return egl->device_count > 0;
 }
 
-/* Unless resets are reported, a result that one has spoilt would pass for whole. */
+/* Without `report_resets`, a result that a GPU reset has spoilt looks complete. Not every driver offers it.
+ */
 static EGLContext create_context(const vxl_egl *egl, bool report_resets) {
     const EGLint wanted[] = {EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE, EGL_OPENGL_BIT,
                              EGL_NONE};
@@ -47,7 +57,7 @@ static EGLContext create_context(const vxl_egl *egl, bool report_resets) {
                                  attributes);
 }
 
-/* Call it right after an EGL call has failed, while the error is still that call's. */
+/* Returns whether the EGL call that has just failed did so for lack of memory, and records it. */
 static bool ran_out_of_memory(vxl_egl *egl) {
     const bool did = egl->eglGetError() == EGL_BAD_ALLOC;
     egl->lacked_memory |= did;
@@ -76,4 +86,72 @@ void vxl_egl_leave(vxl_egl *egl) {
     }
     egl->eglReleaseThread();
     egl->context = EGL_NO_CONTEXT;
+}
+
+/* Returns 0 if EGL does not say. */
+static EGLAttrib type_of(const vxl_egl *egl, int device) {
+    EGLAttrib type = 0;
+    if (has_extension(egl, egl->devices[device], "EGL_EXT_device_type"))
+        egl->eglQueryDeviceAttribEXT(egl->devices[device], DEVICE_TYPE, &type);
+    return type;
+}
+
+/* Returns NULL if EGL does not say. */
+static const char *name_of(const vxl_egl *egl, int device) {
+    return has_extension(egl, egl->devices[device], "EGL_EXT_device_query_name")
+               ? egl->eglQueryDeviceStringEXT(egl->devices[device], DEVICE_NAME)
+               : NULL;
+}
+
+/* Returns the first device that has the same name as this one, which may be itself. */
+static int first_of_kind(const vxl_egl *egl, int device) {
+    const char *name = name_of(egl, device);
+    for (int earlier = 0; name && earlier < device; earlier++) {
+        const char *other = name_of(egl, earlier);
+        if (other && strcmp(other, name) == 0)
+            return earlier;
+    }
+    return device;
+}
+
+/* Opens the device to ask for its dedicated video memory in bytes. Returns 0 if that fails. */
+static size_t video_memory_of(vxl_egl *egl, int device) {
+    size_t bytes = 0;
+    if (vxl_egl_enter(egl, device)) {
+        const PFNEGLGETPROCADDRESSPROC find = egl->get_proc_address;
+        bytes = vxl_dedicated_video_memory((PFNGLGETINTEGERVPROC)find("glGetIntegerv"),
+                                           (PFNGLGETSTRINGIPROC)find("glGetStringi"));
+    }
+    vxl_egl_leave(egl);
+    return bytes;
+}
+
+/* Gives each hardware device a score, which is higher for one that is preferred. */
+static void score_hardware(vxl_egl *egl, double scores[VXL_MAX_DEVICES]) {
+    int kinds = 0; /* of the GPUs that may be discrete */
+    for (int device = 0; device < egl->hardware_count; device++)
+        kinds += type_of(egl, device) != INTEGRATED_GPU && first_of_kind(egl, device) == device;
+    for (int device = 0; device < egl->hardware_count; device++) {
+        const EGLAttrib type = type_of(egl, device);
+        const int first = first_of_kind(egl, device);
+        if (type == INTEGRATED_GPU)
+            scores[device] = -1;
+        else if (first != device)
+            scores[device] = scores[first];
+        else /* between devices that report no memory, one that is known to be discrete wins */
+            scores[device] = (kinds > 1 ? (double)video_memory_of(egl, device) : 0) + (type == DISCRETE_GPU);
+    }
+}
+
+void vxl_egl_rank(vxl_egl *egl, int order[VXL_MAX_DEVICES]) {
+    double scores[VXL_MAX_DEVICES] = {0};
+    if (egl->hardware_count > 1)
+        score_hardware(egl, scores);
+    for (int device = 0; device < egl->device_count; device++) {
+        int place = device;
+        for (; device < egl->hardware_count && place > 0 && scores[order[place - 1]] < scores[device];
+             place--)
+            order[place] = order[place - 1];
+        order[place] = device;
+    }
 }

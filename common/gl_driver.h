@@ -13,7 +13,7 @@ static inline bool vxl_is_software_renderer(const char *renderer) {
     return vxl_strcasestr(renderer, "llvmpipe") || vxl_strcasestr(renderer, "softpipe");
 }
 
-/* GL may hold several errors, and gives them in any order. This clears them, and returns the likeliest cause.
+/* Clears GL's pending errors, which come in any order, and returns the one that most likely caused the rest.
  */
 static inline GLenum vxl_take_gl_errors(PFNGLGETERRORPROC get_error) {
     enum { MOST_PENDING = 16 }; /* a lost context may report errors for ever */
@@ -40,6 +40,12 @@ static inline bool vxl_has_gl_extension(PFNGLGETINTEGERVPROC get_integer, PFNGLG
     return false;
 }
 
+static inline size_t vxl_bytes_in_kibibytes(GLint kibibytes) {
+    if (kibibytes <= 0)
+        return 0;
+    return (size_t)kibibytes > SIZE_MAX / 1024 ? SIZE_MAX : (size_t)kibibytes * 1024;
+}
+
 /* Returns the bytes of video memory that are free now, or 0 if the driver does not say. */
 static inline size_t vxl_free_video_memory(PFNGLGETINTEGERVPROC get_integer, PFNGLGETSTRINGIPROC get_string) {
     enum { CURRENT_AVAILABLE_VIDMEM_NVX = 0x9049, VBO_FREE_MEMORY_ATI = 0x87FB };
@@ -48,7 +54,16 @@ static inline size_t vxl_free_video_memory(PFNGLGETINTEGERVPROC get_integer, PFN
         get_integer(CURRENT_AVAILABLE_VIDMEM_NVX, kibibytes);
     else if (vxl_has_gl_extension(get_integer, get_string, "GL_ATI_meminfo"))
         get_integer(VBO_FREE_MEMORY_ATI, kibibytes);
-    if (kibibytes[0] <= 0)
-        return 0;
-    return (size_t)kibibytes[0] > SIZE_MAX / 1024 ? SIZE_MAX : (size_t)kibibytes[0] * 1024;
+    return vxl_bytes_in_kibibytes(kibibytes[0]);
+}
+
+/* Returns the bytes of the device's own video memory, or if the driver does not say, those that are free. */
+static inline size_t vxl_dedicated_video_memory(PFNGLGETINTEGERVPROC get_integer,
+                                                PFNGLGETSTRINGIPROC get_string) {
+    enum { DEDICATED_VIDMEM_NVX = 0x9047 };
+    if (!vxl_has_gl_extension(get_integer, get_string, "GL_NVX_gpu_memory_info"))
+        return vxl_free_video_memory(get_integer, get_string);
+    GLint kibibytes = 0;
+    get_integer(DEDICATED_VIDMEM_NVX, &kibibytes);
+    return vxl_bytes_in_kibibytes(kibibytes);
 }

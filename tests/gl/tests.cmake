@@ -40,6 +40,7 @@ target_link_options(gl_faults INTERFACE LINKER:--no-as-needed "$<TARGET_SONAME_F
 
 add_c_tests(gpu gl_memory strict_gl viewer_memory)
 target_link_libraries(test_auto PRIVATE gl_faults)
+target_include_directories(test_auto PRIVATE ${PROJECT_SOURCE_DIR}/shaders)
 target_link_libraries(test_gl_memory PRIVATE gl_faults headless_gl)
 target_link_libraries(test_strict_gl PRIVATE gl_faults headless_gl)
 target_link_libraries(test_viewer_memory PRIVATE gl_faults test_studio)

@@ -14,7 +14,10 @@ static bool renders_in_software(void) {
 
 bool open_offscreen(void) {
     (void)vxl_egl_load(&egl, eglGetProcAddress); /* on failure it lists no device */
-    for (int device = 0; device < egl.device_count; device++) {
+    int order[VXL_MAX_DEVICES];
+    vxl_egl_rank(&egl, order);
+    for (int place = 0; place < egl.device_count; place++) {
+        const int device = order[place];
         if (vxl_egl_enter(&egl, device) && gladLoadGL(eglGetProcAddress) &&
             (device >= egl.hardware_count || !renders_in_software()))
             return true;

@@ -45,8 +45,11 @@ struct vxl_context {
     /* Only the code that chooses a device uses these. Lower layers get their back end as an argument. */
     char *device_id;
     struct vxl_backend *cpu, *gpu; /* each opened on first use */
-    bool avoids_gpu;               /* for "auto": there is none, or it has failed */
-    double gpu_worth_seconds;      /* for "auto": a job that takes one core longer repays a GPU's start-up */
+    /* The rest are for "auto". */
+    bool avoids_gpu;          /* there is none, or it is not to be tried again */
+    int gpu_failures;         /* jobs that ended with a device error on the GPU */
+    const char *checked_gpu;  /* the name of the GPU that has passed the known job, or NULL */
+    double gpu_worth_seconds; /* the work, in seconds of one core, that a usual CPU does while a GPU starts */
 };
 
 /* Returns early on failure. Only for functions that hold nothing to release. */

@@ -68,7 +68,7 @@ static vxl_status work_on_small(scheduler *all) {
 static vxl_status open_device(scheduler *all) {
     vxl_context *context = all->alone.context;
     vxl_status status = vxl_is_finishing(all->batch) ? VXL_OK : vxl_start_device(context);
-    if (status == VXL_OK && context->gpu)
+    if (status == VXL_OK && context->gpu && !context->cpu)
         status = context->gpu->calls->ready(context, context->gpu);
     return status == VXL_OK ? VXL_OK : VXL_FAIL(all->batch->caller, status, "%s", context->message);
 }
@@ -94,21 +94,12 @@ static vxl_status work(scheduler *all) {
     return VXL_OK;
 }
 
-static void move_devices(vxl_context *from, vxl_context *to) {
-    if (strcmp(from->device_id, to->device_id) != 0)
-        return;
-    to->cpu = from->cpu;
-    to->gpu = from->gpu;
-    to->avoids_gpu = from->avoids_gpu;
-    from->cpu = from->gpu = NULL;
-}
-
 vxl_status vxl_work_on_all(vxl_batch *batch) {
     scheduler all = {batch};
     VXL_TRY(vxl_batch_worker_open(batch, 1, &all.alone));
-    move_devices(batch->caller, all.alone.context);
+    vxl_move_devices(batch->caller, all.alone.context);
     const vxl_status status = work(&all);
-    move_devices(all.alone.context, batch->caller);
+    vxl_move_devices(all.alone.context, batch->caller);
     vxl_batch_worker_close(&all.alone);
     free(all.small.at);
     return status;

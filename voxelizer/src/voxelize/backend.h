@@ -9,7 +9,8 @@ typedef struct vxl_backend vxl_backend;
 
 /* `ready`, `start` and `stop` may be NULL where nothing runs in the background. */
 typedef struct vxl_backend_calls {
-    /* Waits until the device has started, and fills in the name. `set_scene` does so too. */
+    /* Waits until the device has started, starts it again if it was lost, and fills in the name, which lasts
+     * as long as the back end. `set_scene` does so too. */
     vxl_status (*ready)(vxl_context *context, vxl_backend *backend);
     /* Sets the scene, which must outlast the regions to come, and fills in the limits. */
     vxl_status (*set_scene)(vxl_context *context, vxl_backend *backend, const vxl_placement *placement);

@@ -24,23 +24,31 @@ static bool open_device(vxl_context *context, vxl_egl *egl, int number, vxl_devi
     return false;
 }
 
-static bool is_wanted(const vxl_egl *egl, int wanted, int number) {
-    if (wanted == VXL_BEST_HARDWARE)
-        return number < egl->hardware_count;
-    return wanted == VXL_BEST_DEVICE || wanted == number;
+/* A display adapter with no 3D of its own, as in a virtual machine, passes for hardware in EGL's list. Mesa
+ * then drives it in software. Such a device is used only if it is asked for by its number. */
+static bool only_seems_hardware(const vxl_egl *egl, int number, const vxl_device *device) {
+    return number < egl->hardware_count && device->is_software;
+}
+
+static bool open_best(vxl_context *context, vxl_egl *egl, bool needs_hardware, vxl_device *device) {
+    int order[VXL_MAX_DEVICES];
+    vxl_egl_rank(egl, order);
+    for (int place = 0; place < (needs_hardware ? egl->hardware_count : egl->device_count); place++) {
+        if (!open_device(context, egl, order[place], device))
+            continue;
+        if (!only_seems_hardware(egl, order[place], device))
+            return true;
+        vxl_device_close(device);
+        vxl_egl_leave(egl);
+    }
+    return false;
 }
 
 vxl_status vxl_open_egl_device(vxl_context *context, int wanted, vxl_egl *egl, vxl_device *device) {
     const bool has_egl = load_egl(egl);
-    for (int number = 0; number < egl->device_count; number++) {
-        if (!is_wanted(egl, wanted, number) || !open_device(context, egl, number, device))
-            continue;
-        /* A display adapter with no 3D of its own, as in a virtual machine, passes for hardware in EGL's
-         * list. Mesa then drives it in software. */
-        if (number == wanted || number >= egl->hardware_count || !device->is_software)
-            return VXL_OK;
-        vxl_egl_leave(egl);
-    }
+    if (wanted < 0 ? open_best(context, egl, wanted == VXL_BEST_HARDWARE, device)
+                   : wanted < egl->device_count && open_device(context, egl, wanted, device))
+        return VXL_OK;
     if (egl->lacked_memory)
         return VXL_FAIL(context, VXL_ERROR_MEMORY, "the GPU has no memory for an OpenGL context");
     if (!has_egl || wanted < 0)
@@ -53,11 +61,14 @@ vxl_status vxl_open_egl_device(vxl_context *context, int wanted, vxl_egl *egl, v
                     wanted);
 }
 
+/* The devices that open, in the order in which open_best() tries them. */
 typedef struct device_list {
-    struct {
-        char name[sizeof((vxl_device *)NULL)->name]; /* empty if the device did not open */
-        bool is_hardware;
-    } devices[VXL_MAX_DEVICES];
+    struct listed_device {
+        int number;
+        char name[sizeof((vxl_device *)NULL)->name];
+        bool is_hardware, only_seems_hardware;
+    } at[VXL_MAX_DEVICES];
+    int count;
 } device_list;
 
 static vxl_status fill_list(void *argument, size_t task, const vxl_pool_thread *thread) {
@@ -67,12 +78,18 @@ static vxl_status fill_list(void *argument, size_t task, const vxl_pool_thread *
     vxl_egl egl;
     vxl_context quiet = {0};
     (void)load_egl(&egl); /* on failure it lists no device */
-    for (int number = 0; number < egl.device_count; number++) {
+    int order[VXL_MAX_DEVICES];
+    vxl_egl_rank(&egl, order);
+    for (int place = 0; place < egl.device_count; place++) {
+        const int number = order[place];
         vxl_device device;
         if (!open_device(&quiet, &egl, number, &device))
             continue;
-        snprintf(list->devices[number].name, sizeof list->devices[number].name, "%s", device.name);
-        list->devices[number].is_hardware = number < egl.hardware_count && !device.is_software;
+        struct listed_device *listed = &list->at[list->count++];
+        listed->number = number;
+        snprintf(listed->name, sizeof listed->name, "%s", device.name);
+        listed->is_hardware = number < egl.hardware_count && !device.is_software;
+        listed->only_seems_hardware = only_seems_hardware(&egl, number, &device);
         vxl_device_close(&device);
         vxl_egl_leave(&egl);
     }
@@ -91,11 +108,13 @@ vxl_status vxl_headless_list(vxl_context *context, vxl_device_fn visit, void *us
     vxl_pool_stop(&pool);
     if (!has_thread)
         return VXL_FAIL(context, VXL_ERROR_MEMORY, "cannot start a thread");
-    for (int number = 0; number < VXL_MAX_DEVICES; number++) {
-        char id[16];
-        snprintf(id, sizeof id, "gpu:%d", number);
-        if (list.devices[number].name[0])
-            visit(user, id, list.devices[number].name, list.devices[number].is_hardware);
+    for (int is_last = 0; is_last < 2; is_last++) {
+        for (const struct listed_device *listed = list.at; listed < list.at + list.count; listed++) {
+            char id[16];
+            snprintf(id, sizeof id, "gpu:%d", listed->number);
+            if (listed->only_seems_hardware == is_last)
+                visit(user, id, listed->name, listed->is_hardware);
+        }
     }
     return VXL_OK;
 }

@@ -15,7 +15,10 @@ typedef struct headless {
     vxl_status result;
     vxl_context thread_context; /* the caller is still using its own while the device starts */
     int wanted_device;
-    bool started, has_reported_failure;
+    bool started;
+    bool was_used;   /* `ready` has been called, so the GL context may have been lost since */
+    bool has_failed; /* a task has ended with a device error, so the GL context is replaced */
+    vxl_texts names; /* of every device that was opened, since reports point to them */
     vxl_egl egl;
     atomic_bool cancelled; /* tells the running task to stop */
 } headless;
@@ -39,11 +42,24 @@ static vxl_status stop_on_thread(vxl_engine *engine) {
     return VXL_OK;
 }
 
+/* Replaces the GL context if it was lost, during a job or since, or never opened. */
+static vxl_status restart_on_thread(vxl_engine *engine) {
+    headless *self = (headless *)engine;
+    if (self->started && !self->has_failed && vxl_device_check(&engine->device) == VXL_OK)
+        return VXL_OK;
+    if (self->started)
+        stop_on_thread(engine);
+    memset((char *)engine + sizeof engine->backend, 0, sizeof *engine - sizeof engine->backend);
+    self->started = self->has_failed = false;
+    return start_on_thread(engine);
+}
+
 static vxl_status run_task(void *argument, size_t number, const vxl_pool_thread *thread) {
     (void)number;
     (void)thread;
     headless *self = argument;
     self->result = self->task(&self->engine);
+    self->has_failed |= self->result == VXL_ERROR_DEVICE;
     return VXL_OK; /* a failed task must not end the thread */
 }
 
@@ -76,14 +92,15 @@ static vxl_status await(vxl_context *context, headless *self) {
 
 static vxl_status ready(vxl_context *context, vxl_backend *backend) {
     headless *self = (headless *)backend;
-    if (self->has_reported_failure) /* the device may have room by now */
-        submit(self, start_on_thread);
+    if (self->was_used)
+        submit(self, restart_on_thread);
     vxl_pool_finish(&self->pool);
-    self->has_reported_failure = !self->started;
+    self->was_used = true;
     if (!self->started)
         return await(context, self);
-    backend->name = self->engine.device.name;
-    return VXL_OK;
+    if (backend->name && strcmp(backend->name, self->engine.device.name) == 0)
+        return VXL_OK;
+    return vxl_keep_text(context, &self->names, self->engine.device.name, &backend->name);
 }
 
 static vxl_status set_scene(vxl_context *context, vxl_backend *backend, const vxl_placement *placement) {
@@ -120,6 +137,7 @@ static void destroy(vxl_backend *backend) {
         submit(self, stop_on_thread);
     vxl_pool_finish(&self->pool);
     vxl_pool_stop(&self->pool);
+    vxl_texts_free(&self->names);
     free(self);
 }
 

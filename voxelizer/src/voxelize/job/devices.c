@@ -3,9 +3,14 @@
 
 #include "voxelize/cpu/backend.h"
 #include "voxelize/gl/headless.h"
+#include "voxelize/job/driver_check.h"
+#include "voxelize/job/estimate.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+/* "auto" gives up on a GPU that has failed this many jobs, as by being reset. */
+enum { MOST_GPU_FAILURES = 3 };
 
 static bool is_auto(const vxl_context *context) {
     return strcmp(context->device_id, "auto") == 0;
@@ -20,6 +25,18 @@ static void close_device(vxl_backend **backend) {
 void vxl_close_devices(vxl_context *context) {
     close_device(&context->cpu);
     close_device(&context->gpu);
+}
+
+void vxl_move_devices(vxl_context *from, vxl_context *to) {
+    if (strcmp(from->device_id, to->device_id) != 0)
+        return;
+    to->cpu = from->cpu;
+    to->gpu = from->gpu;
+    to->avoids_gpu = from->avoids_gpu;
+    to->gpu_failures = from->gpu_failures;
+    to->checked_gpu = from->checked_gpu;
+    from->cpu = from->gpu = NULL;
+    from->checked_gpu = NULL;
 }
 
 vxl_status vxl_start_device(vxl_context *context) {
@@ -40,33 +57,34 @@ vxl_status vxl_start_device(vxl_context *context) {
     return vxl_headless_start(context, (int)strtol(number, NULL, 10), &context->gpu);
 }
 
-/* Decides whether a job is large enough for a GPU. The threads and the memory play no part, since they must
- * not change the result. */
-static vxl_status judge_job(vxl_context *context, const vxl_voxel_spec *spec, bool *repays_gpu) {
-    vxl_placement placement;
-    vxl_context quiet = {0}; /* the job itself reports what is wrong with the grid */
-    *repays_gpu = false;
-    if (!spec || context->avoids_gpu || vxl_place(&quiet, spec, &placement) != VXL_OK)
-        return VXL_OK;
-    /* Roughly what one CPU thread takes for the work that a GPU would take over. */
-    const double seconds_per_voxel = placement.uniform_colour ? 5e-9 : 20e-9;
-    const double least_voxels = context->gpu_worth_seconds / seconds_per_voxel;
-    if (vxl_scene_voxels(&placement) < least_voxels)
-        return VXL_OK;
-    vxl_region whole; /* the grid's bounds may cut most of the scene off */
-    const vxl_status status = vxl_region_whole(context, &placement, &whole);
-    *repays_gpu = whole.expected_voxels >= least_voxels;
-    vxl_region_free(&whole);
-    return status;
+/* Opens the best hardware GPU, again if it was lost, and returns whether there is one. */
+static bool find_hardware(vxl_context *context) {
+    if ((context->gpu || vxl_headless_start(context, VXL_BEST_HARDWARE, &context->gpu) == VXL_OK) &&
+        context->gpu->calls->ready(context, context->gpu) == VXL_OK)
+        return true;
+    if (context->gpu && !context->gpu->name) /* once it has a name, reports may point to that */
+        close_device(&context->gpu);
+    context->avoids_gpu = true;
+    return false;
 }
 
-static bool find_hardware(vxl_context *context) {
-    if (!context->gpu && (vxl_headless_start(context, VXL_BEST_HARDWARE, &context->gpu) != VXL_OK ||
-                          context->gpu->calls->ready(context, context->gpu) != VXL_OK)) {
-        close_device(&context->gpu);
-        context->avoids_gpu = true;
+static bool may_work_on_cpu(vxl_status status) {
+    return status == VXL_ERROR_DEVICE || status == VXL_ERROR_MEMORY;
+}
+
+/* Runs the job on the GPU for "auto", after the known job if the device is new, and decides whether a failure
+ * rules the GPU out for later jobs. */
+static vxl_status run_on_gpu(vxl_context *context, vxl_device_job job, void *argument) {
+    if (context->checked_gpu != context->gpu->name) {
+        const vxl_status status = vxl_check_driver(context, context->gpu, context->cpu);
+        context->avoids_gpu = may_work_on_cpu(status);
+        VXL_TRY(status);
+        context->checked_gpu = context->gpu->name;
     }
-    return context->gpu != NULL;
+    const vxl_status status = job(context, context->gpu, argument);
+    context->gpu_failures += status == VXL_ERROR_DEVICE;
+    context->avoids_gpu = status == VXL_ERROR_MEMORY || context->gpu_failures == MOST_GPU_FAILURES;
+    return status;
 }
 
 vxl_status vxl_run_on_device(vxl_context *context, const vxl_voxel_spec *spec, vxl_device_job job,
@@ -74,14 +92,14 @@ vxl_status vxl_run_on_device(vxl_context *context, const vxl_voxel_spec *spec, v
     VXL_TRY(vxl_start_device(context));
     if (!is_auto(context))
         return job(context, context->cpu ? context->cpu : context->gpu, argument);
-    bool repays_gpu = false;
-    VXL_TRY(judge_job(context, spec, &repays_gpu));
-    if (repays_gpu && find_hardware(context)) {
-        const vxl_status status = job(context, context->gpu, argument);
-        if (status != VXL_ERROR_DEVICE && status != VXL_ERROR_MEMORY)
+    bool is_faster_on_gpu = false;
+    if (spec && !context->avoids_gpu)
+        VXL_TRY(vxl_is_faster_on_gpu(context, spec, &is_faster_on_gpu));
+    if (is_faster_on_gpu && find_hardware(context)) {
+        const vxl_status status = run_on_gpu(context, job, argument);
+        if (!may_work_on_cpu(status))
             return status;
         vxl_log(context, VXL_LOG_WARNING, "%s; starting again on the CPU", context->message);
-        context->avoids_gpu = true; /* it stays open, since earlier reports point to its name */
     }
     return job(context, context->cpu, argument);
 }
