@@ -81,7 +81,8 @@ typedef struct vxl_context_options {
     /* "auto" (also NULL), "cpu", "gpu", an id from vxl_list_devices(), or "cpu:baseline", "cpu:avx2" or
      * "cpu:avx512" for one instruction set. The device is opened, and a wrong name reported, by the first
      * call that needs it. "auto" takes a hardware GPU for a job that repays its start-up, and else the CPU.
-     * If that GPU fails, the job starts again on the CPU, with a warning. */
+     * If that GPU fails, the job starts again on the CPU, with a warning. A GPU that was reset is opened
+     * again for the next job. */
     const char *device;
     vxl_log_fn log;
     vxl_progress_fn progress;

@@ -8,7 +8,7 @@ vxl_status vxl_headless_start(vxl_context *context, int device, vxl_backend **ba
                     "this build has no OpenGL back end; use " VXL_NAME("device=cpu"));
 }
 
-vxl_status vxl_headless_list(vxl_context *context, vxl_device_fn visit, void *user) {
+vxl_status vxl_list_egl_devices(vxl_context *context, vxl_device_fn visit, void *user) {
     (void)context;
     (void)visit;
     (void)user;

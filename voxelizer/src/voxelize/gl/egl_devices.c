@@ -1,8 +1,9 @@
-/* Lists EGL's devices, chooses one, and opens a GL context on it. */
+/* Goes through EGL's devices in the order of preference, to open the best or to list them. */
 #include "voxelize/gl/egl_devices.h"
 
-#include "voxelize/gl/headless.h"
+#include "voxelize/gl/device.h"
 
+#include <egl_context.h>
 #include <stdio.h>
 #include <thread_pool.h>
 
@@ -97,7 +98,7 @@ static vxl_status fill_list(void *argument, size_t task, const vxl_pool_thread *
 }
 
 /* The devices are opened on another thread, since the caller's may have a GL context current. */
-vxl_status vxl_headless_list(vxl_context *context, vxl_device_fn visit, void *user) {
+vxl_status vxl_list_egl_devices(vxl_context *context, vxl_device_fn visit, void *user) {
     device_list list = {0};
     vxl_pool pool = {0};
     vxl_pool_start(&pool, (vxl_task_plan){fill_list, &list, .tasks = 1, .threads = 1, .lookahead = 1,

@@ -2,9 +2,9 @@
  * whatever EGL or GLX context the caller has stays current and untouched. */
 #include "voxelize/gl/headless.h"
 
-#include "voxelize/gl/egl_devices.h"
 #include "voxelize/gl/engine.h"
 
+#include <egl_context.h>
 #include <stdatomic.h>
 #include <thread_pool.h>
 

@@ -2,9 +2,8 @@
 #pragma once
 
 #include "voxelize/backend.h"
+#include "voxelize/gl/egl_devices.h"
 
-enum { VXL_BEST_DEVICE = -1, VXL_BEST_HARDWARE = -2 };
-
-/* Returns at once; the device starts meanwhile, and the back end's `ready` tells how that went. */
+/* Returns at once; the device starts meanwhile, and the back end's `ready` tells how that went. `device` is
+ * as for vxl_open_egl_device(). */
 vxl_status vxl_headless_start(vxl_context *context, int device, vxl_backend **backend);
-vxl_status vxl_headless_list(vxl_context *context, vxl_device_fn visit, void *user);

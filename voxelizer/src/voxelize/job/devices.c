@@ -106,7 +106,7 @@ vxl_status vxl_run_on_device(vxl_context *context, const vxl_voxel_spec *spec, v
 
 vxl_status vxl_list_devices(vxl_context *context, vxl_device_fn visit, void *user) {
     VXL_REQUIRE(context, visit);
-    VXL_TRY(vxl_headless_list(context, visit, user));
+    VXL_TRY(vxl_list_egl_devices(context, visit, user));
     visit(user, "cpu", vxl_cpu_name(), true);
     return VXL_OK;
 }
