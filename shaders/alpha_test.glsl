@@ -1,21 +1,6 @@
 // Samples a triangle's alpha on a grid within a cell. The alpha test and shading take the same samples, so a cell that
 // is kept has surface to take its colour from. Needs fragment.glsl and texture.glsl.
 
-struct Layer {
-    vec2 uvs[3];
-    uint first_texel;
-    uint size;
-};
-
-// vxl_alpha_test
-struct AlphaTest {
-    vec3 alphas;
-    uint rule;
-    Layer first, second;
-};
-
-layout(std430, binding = 7) readonly buffer AlphaTests { AlphaTest alpha_tests[]; };
-
 const uint SAMPLES = VXL_ALPHA_TEST_SAMPLES * VXL_ALPHA_TEST_SAMPLES;
 
 // The barycentric weights of a sample. The grid spans the part of the cell that is within the triangle's bounds,

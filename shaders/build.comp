@@ -1,17 +1,14 @@
 // Writes the two octree levels that one level of the 64-tree stands for. A cube is a block of the upper one, and each
-// of its filled octants a block of the lower one, so the prefix sums are the child indices.
-#include "common.glsl"
+// of its filled octants a block of the lower one, so the prefix sums are the child indices. Each row of
+// workgroups takes one level.
+#include "elements.glsl"
 
 layout(std430, binding = 0) readonly buffer Cubes { Cube cubes[]; };
 layout(std430, binding = 1) writeonly buffer Nodes { uvec4 half_blocks[]; };
 layout(std430, binding = 2) readonly buffer Colours { uint colours[]; };
 
-// The first block of each octree level. The 64-tree's top level may have no upper one, and the first two are then 0.
-layout(location = 1) uniform uint upper_start;
-layout(location = 2) uniform uint lower_start;
-layout(location = 3) uniform uint next_start;
-layout(location = 4) uniform uint level;
-layout(location = 5) uniform uint last_voxel;
+uint uniform_colour = OWN_VALUE(0); // 0 if the voxels' colours differ
+uint level = pass_list + gl_WorkGroupID.y;
 
 const uint PARENT = 0x80000000u;
 
@@ -26,34 +23,41 @@ uvec4 parents(uvec4 filled, uint level_start, uvec4 numbers) {
     return filled * (PARENT | 8u * (level_start + numbers));
 }
 
-uvec4 lower_nodes(uint bits, inout uint next) {
+uvec4 lower_nodes(uint bits, uint next_start, uint last_colour, inout uint next) {
     uvec4 filled = uvec4(bits) >> uvec4(0, 1, 2, 3) & 1u;
     uvec4 numbers = number(filled, next);
     // An empty cell reads the next voxel's colour, which costs less than a branch.
-    uvec4 voxels = min(numbers, last_voxel);
+    uvec4 voxels = min(numbers, last_colour);
     uvec4 leaves = uvec4(colours[voxels.x], colours[voxels.y], colours[voxels.z], colours[voxels.w]);
+    leaves = uniform_colour != 0u ? uvec4(uniform_colour) : leaves;
     return level == 0u ? filled * leaves : parents(filled, next_start, numbers);
 }
 
 void run(uint index) {
-    Cube cube = cubes[index];
+    Cube cube = cubes[totals.levels[level].first_cube + index];
     uvec2 filled = filled_of(cube);
     uvec2 octants = filled_octants(filled);
+    if (is_empty(filled) || has_overflowed())
+        return;
+    // The 64-tree's top level may have no upper level of the octree, and these two are then 0.
+    uint upper_start = totals.levels[level].upper_start, lower_start = totals.levels[level].lower_start;
+    uint next_start = lower_start + totals.levels[level].octants;
+    uint last_colour = level == 0u && uniform_colour == 0u ? lists[VXL_VOXELS_LIST].count - 1u : 0u;
 
     if (upper_start != lower_start) {
         uint next = cube.before.y;
         for (uint word = 0u; word < 2u; word++) {
             uvec4 present = uvec4(octants[word]) >> uvec4(0, 8, 16, 24) & 1u;
-            half_blocks[2u * (upper_start + index) + word] = parents(present, lower_start, number(present, next));
+            half_blocks[2u * (upper_start + cube.before.w) + word] = parents(present, lower_start, number(present, next));
         }
     }
     uint next = cube.before.x;
     uint block = lower_start + cube.before.y;
-    do { // a cube is listed only if it has a child
+    do {
         uint first_bit = take_bit(octants);
         uint bits = (first_bit < 32u ? filled.x : filled.y) >> (first_bit & 31u);
-        half_blocks[2u * block] = lower_nodes(bits, next);
-        half_blocks[2u * block + 1u] = lower_nodes(bits >> 4, next);
+        half_blocks[2u * block] = lower_nodes(bits, next_start, last_colour, next);
+        half_blocks[2u * block + 1u] = lower_nodes(bits >> 4, next_start, last_colour, next);
         block++;
     } while (!is_empty(octants));
 }

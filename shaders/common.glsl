@@ -1,18 +1,31 @@
-// What every pass shares: its invocation range, the records in the buffers, and 64-bit masks.
+// What every pass shares: its values, the counters, the records in the buffers, and 64-bit masks.
 #include "rules.h"
+#include "passes.h"
 
-layout(local_size_x = VXL_GROUP_SIZE) in;
+layout(location = 0) uniform uint values[VXL_SHARED_VALUES + VXL_OWN_VALUES];
+#define DECLARE_VALUE(index, name) uint name = values[index];
+VXL_EACH_SHARED_VALUE(DECLARE_VALUE)
+// The values whose meaning is up to each pass.
+#define OWN_VALUE(index) values[VXL_SHARED_VALUES + index]
 
-// A pass is cut into short dispatches, each over elements [x, y).
-layout(location = 0) uniform uvec2 dispatch_range;
+layout(std430, binding = VXL_COUNTERS_BINDING) buffer Counters {
+    vxl_gl_totals totals;
+    vxl_gl_list lists[];
+};
 
-// Each pass defines this, which does the work of one invocation.
-void run(uint element);
+// A pass is cut into short dispatches of equal size. This is the workgroup's number among all of them.
+uint group_number() {
+    return dispatch_number * gl_NumWorkGroups.x + gl_WorkGroupID.x;
+}
 
-void main() {
-    uint element = dispatch_range.x + gl_GlobalInvocationID.x;
-    if (element < dispatch_range.y)
-        run(element);
+// A list that has overflowed has holes, and counts as empty.
+uint length_of(uint list) {
+    uint count = lists[list].count;
+    return count <= lists[list].capacity ? count : 0u;
+}
+
+bool has_overflowed() {
+    return totals.overflow != 0u;
 }
 
 // One triangle's cells within one brick.
@@ -22,14 +35,14 @@ struct Item {
 };
 
 // A word of `cube_indices` has, in its low bits, the index of an item's cube in the level that was last marked. In its
-// high bits, sort.comp puts the number of an item within its workgroup.
+// high bits, the sort puts the item that this place of the workgroup is to shade.
 const uint CUBE_INDEX_BITS = 26u, CUBE_INDEX_MASK = (1u << CUBE_INDEX_BITS) - 1u;
 
 // A node of the 64-tree. On level 0 it is a brick, and its children are cells.
 struct Cube {
     uint filled[2];
     uint shared_cells[2]; // cells that more than one triangle fills
-    uvec4 before;      // in the cubes before this one: filled children, filled octants, shared cells
+    uvec4 before;         // in its level: filled children, filled octants, shared cells, and cubes
 };
 
 uvec2 pack_address(uvec3 brick, uint level, uint triangle) {
@@ -39,6 +52,11 @@ uvec2 pack_address(uvec3 brick, uint level, uint triangle) {
 
 uvec3 brick_of(uvec2 address) {
     return uvec3(address.x, address.x >> VXL_ADDRESS_BITS, address.y) & VXL_ADDRESS_MASK;
+}
+
+// The same, counted from the region's corner.
+uvec3 brick_in_region(uvec2 address) {
+    return brick_of(address) & (1u << region_levels) - 1u >> VXL_BRICK_LEVELS;
 }
 
 uint level_of(uvec2 address) {
@@ -57,7 +75,9 @@ uvec2 shared_cells_of(Cube cube) {
     return uvec2(cube.shared_cells[0], cube.shared_cells[1]);
 }
 
-uint bit_at(uvec3 child) {
+// Which child of its cube of that level holds the brick.
+uint bit_in_level(uvec3 brick, uint level) {
+    uvec3 child = brick >> 2u * (level - 1u);
     uvec3 spread = (child & 1u) | (child & 2u) << 2;
     return spread.x | spread.y << 1 | spread.z << 2;
 }

@@ -1,64 +1,54 @@
 // Takes each item one level down the 64-tree, and marks where it lies in its cube there. Once a level is marked and
 // scanned, the cubes of the next have their indices, in Morton order. So nothing needs sorting by position.
-#include "common.glsl"
-#include "dense_level.glsl"
+#include "elements.glsl"
+#include "dense_levels.glsl"
 
-layout(std430, binding = 0) readonly buffer Items { Item items[]; };
-// Each item's cube in this level, and in the one above. On the dense level these are by cube, and else by item.
-layout(std430, binding = 1) writeonly buffer CubeIndices { uint cube_indices[]; };
-layout(std430, binding = 2) readonly buffer ParentIndices { uint parent_indices[]; };
-layout(std430, binding = 3) readonly buffer Parents { Cube parents[]; };
-layout(std430, binding = 4) coherent buffer Cubes { Cube cubes[]; };
+layout(std430, binding = 0) buffer CubeIndices { uint cube_indices[]; }; // each item's, in the level above and then here
+layout(std430, binding = 1) readonly buffer Items { Item items[]; };
 
-layout(location = 1) uniform uint last_brick;  // the region's side in bricks, less one
-layout(location = 2) uniform uint dense_level; // 0 if no level is dense
-layout(location = 3) uniform uint dense_side_bits;
-layout(location = 4) uniform uint top_level;
+uint first_parent = OWN_VALUE(0);
 #ifdef BRICKS
+layout(std430, binding = 3) buffer Bricks { Cube bricks[]; };
+layout(std430, binding = 4) writeonly buffer ListedBricks { Item listed_bricks[]; }; // vxl_brick
+
 const uint level = 0u;
-layout(location = 5) uniform uint finds_shared_cells;
+bool finds_shared_cells = OWN_VALUE(1) != 0u;
+
+// Returns whether these are the word's first cells.
+bool mark_cells(uint brick, uint word, uint cells) {
+    if (cells == 0u)
+        return false;
+    uint before = atomicOr(bricks[brick].filled[word], cells);
+    if (finds_shared_cells && (before & cells) != 0u)
+        atomicOr(bricks[brick].shared_cells[word], before & cells);
+    return before == 0u;
+}
+
+void mark(uint brick, Item item) {
+    bool is_first_low = mark_cells(brick, 0u, item.mask.x), is_first_high = mark_cells(brick, 1u, item.mask.y);
+    if (is_first_low || is_first_high)
+        listed_bricks[brick].address = pack_address(brick_of(item.address), 0u, 0u);
+}
 #else
-layout(location = 5) uniform uint level;
+uint level = OWN_VALUE(1);
+uint first_cube = OWN_VALUE(2);
+
+// Above the bricks, many items meet in each word. Looking first spares nearly all of the atomics.
+void mark(uint cube, Item item) {
+    uint bit = bit_in_level(brick_in_region(item.address), level), flag = 1u << (bit & 31u);
+    if ((upper_cubes[first_cube + cube].filled[bit >> 5] & flag) == 0u)
+        atomicOr(upper_cubes[first_cube + cube].filled[bit >> 5], flag);
+}
 #endif
-
-uint slot_of_index(uint index, uvec3 brick, uint on) {
-    return dense_level != 0u && on == dense_level ? dense_cube_holding(brick, dense_level, dense_side_bits) : index;
-}
-
-uint find_cube(uint index, uvec3 brick) {
-    if (level == top_level)
-        return 0u;
-    uint parent = parent_indices[slot_of_index(index, brick, level + 1u)];
-    return parents[parent].before.x + count_bits_below(filled_of(parents[parent]), bit_in_level(brick, level + 1u));
-}
-
-void mark(uint cube, uint word, uint children) {
-    if (children == 0u)
-        return;
-#ifdef BRICKS
-    uint taken = atomicOr(cubes[cube].filled[word], children) & children;
-    if (finds_shared_cells != 0u && taken != 0u)
-        atomicOr(cubes[cube].shared_cells[word], taken);
-#else
-    // Above the bricks, many items meet in each word. Looking first spares nearly all of the atomics.
-    if ((cubes[cube].filled[word] & children) != children)
-        atomicOr(cubes[cube].filled[word], children);
-#endif
-}
 
 void run(uint index) {
     Item item = items[index];
-    if (is_empty(item.mask))
+    if (is_empty(item.mask) || has_overflowed())
         return;
-    uvec3 brick = brick_of(item.address) & last_brick;
-    uint cube = find_cube(index, brick);
-    cube_indices[slot_of_index(index, brick, level)] = cube;
-
-    // In its own level an item has a whole mask; above, it is one bit.
-    uvec2 children = item.mask;
-#ifndef BRICKS
-    children = level == dense_level ? children : mask_of_bit(bit_in_level(brick, level));
-#endif
-    mark(cube, 0u, children.x);
-    mark(cube, 1u, children.y);
+    uvec3 brick = brick_in_region(item.address);
+    uint parent = first_parent + (level + 1u == dense_level ? dense_path(brick) >> 6 : cube_indices[index]);
+    uvec2 siblings = uvec2(upper_cubes[parent].filled[0], upper_cubes[parent].filled[1]);
+    uint cube = upper_cubes[parent].before.x + count_bits_below(siblings, bit_in_level(brick, level + 1u));
+    cube_indices[index] = cube;
+    mark(cube, item);
 }

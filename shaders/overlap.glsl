@@ -7,12 +7,7 @@
 // A thin surface is that paper's 6-separating one: the edges must reach a cell's diamond, and the plane the
 // line through its centre along the axis that it faces most. Where the plane passes between two cells of that
 // line, the one behind it is filled. The one in front is too if the triangle ends at their boundary, since it
-// then does not enter the other. Needs wide.glsl.
-
-layout(std430, binding = 0) readonly buffer Shapes { ivec4 shapes[]; }; // vxl_triangle_shape
-
-// The region's first and last cell on each axis.
-layout(location = 1) uniform uint region_cells[6];
+// then does not enter the other. Needs wide.glsl and triangles.glsl.
 
 struct Triangle {
     ivec3 a, b, c;
@@ -21,13 +16,11 @@ struct Triangle {
 
 Triangle load_triangle(uint index) {
     Triangle t;
-    t.a = shapes[3u * index].xyz;
-    t.b = shapes[3u * index + 1u].xyz;
-    t.c = shapes[3u * index + 2u].xyz;
-    t.first_cell = max(min(t.a, min(t.b, t.c)) >> VXL_FIXED_BITS,
-                       ivec3(region_cells[0], region_cells[1], region_cells[2]));
-    t.last_cell = min(max(t.a, max(t.b, t.c)) - 1 >> VXL_FIXED_BITS,
-                      ivec3(region_cells[3], region_cells[4], region_cells[5]));
+    t.a = corner_of(index, 0u).xyz;
+    t.b = corner_of(index, 1u).xyz;
+    t.c = corner_of(index, 2u).xyz;
+    t.first_cell = max(min(t.a, min(t.b, t.c)) >> VXL_FIXED_BITS, ivec3(first_x, first_y, first_z));
+    t.last_cell = min(max(t.a, max(t.b, t.c)) - 1 >> VXL_FIXED_BITS, ivec3(last_x, last_y, last_z));
     return t;
 }
 

@@ -1,12 +1,12 @@
 // Turns the sums of each brick's shared cells into colours.
-#include "common.glsl"
+#include "elements.glsl"
 #include "colour.glsl"
 
 layout(std430, binding = 0) readonly buffer Bricks { Cube bricks[]; };
 layout(std430, binding = 1) readonly buffer Sums { uvec4 sums[]; };
 layout(std430, binding = 2) writeonly buffer Colours { uint colours[]; };
 
-layout(location = 1) uniform uint first_clear_word; // see shade.glsl; 0 in a scene without alpha
+uint first_clear_word = OWN_VALUE(0); // see shade.glsl; 0 in a scene without alpha
 
 float clear_area_of(uint cell) {
     uint word = first_clear_word + 2u * cell;
@@ -18,7 +18,7 @@ float clear_area_of(uint cell) {
 void run(uint index) {
     Cube brick = bricks[index];
     uvec2 shared_cells = shared_cells_of(brick);
-    if (is_empty(shared_cells))
+    if (is_empty(shared_cells) || has_overflowed())
         return;
     uint cell = brick.before.z;
     do {

@@ -6,6 +6,19 @@
 #define VXL_FIXED_BITS 8
 #define VXL_FIXED_ONE 256
 #define VXL_FIXED_HALF 128
+/* With this offset, truncating a coordinate in fixed point rounds it. */
+#define VXL_SNAP_OFFSET 0x4000000
+
+/* The guard band, in cells. Geometry is clipped this far outside the largest grid, which bounds the integers.
+ * The clipping does not depend on the region, so neighbouring regions agree. */
+#define VXL_GUARD_LOW (-32000)
+#define VXL_GUARD_HIGH (65536 + 32000)
+/* Six planes leave a triangle at most nine corners. The rest is room for rounding. */
+#define VXL_POLYGON_CORNERS 12
+
+/* A model that passes a border of the grid by no more than this many thousandths of a fixed-point step ends
+ * there. That is a little more than snapping moves a vertex. */
+#define VXL_BORDER_NOISE 501
 
 /* A brick is 4x4x4 cells: one 64-bit mask, in Morton order, and two octree levels. */
 #define VXL_BRICK_LEVELS 2U
@@ -29,6 +42,7 @@
 /* vxl_triangle_shading.sampling: wrap u | wrap v << 2 | taps << 4. No taps means no texture. */
 #define VXL_SAMPLING_WRAP_BITS 2U
 #define VXL_SAMPLING_REPEAT 0U
+#define VXL_SAMPLING_CLAMP 1U
 #define VXL_SAMPLING_MIRROR 2U
 /* For v only: it repeats, and the rows in the level's upper half lie after its last. See scene/patches.h. */
 #define VXL_SAMPLING_FOLDED 3U
@@ -38,14 +52,16 @@
  * blends gives the surface its alpha. Any other's alpha is the share of the surface that is left. */
 #define VXL_ALPHA_TEST_CUTS 0x100U
 #define VXL_ALPHA_TEST_BLENDS 0x200U
+/* The value of an alpha test's `alphas` where there is no cutoff, so that any alpha above 0 passes. */
+#define VXL_WITHOUT_CUTOFF 1e6F
+/* Two values of vxl_alpha_mode. */
+#define VXL_TEXTURE_OPAQUE 0U
+#define VXL_TEXTURE_BLENDS 2U
 /* The alpha test takes this many samples along each side of a cell. */
 #define VXL_ALPHA_TEST_SAMPLES 4U
 
 /* The scene's texels are one long array, folded into texture layers of 4096 x 256. */
 #define VXL_STORE_WIDTH_BITS 12U
 #define VXL_STORE_HEIGHT_BITS 8U
-
-#define VXL_GROUP_SIZE 64
-#define VXL_SCAN_SLICE 32U
 
 #endif

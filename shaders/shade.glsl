@@ -1,7 +1,8 @@
 // Colours each item's cells. A cell that one triangle fills gets its colour at once. Only a shared cell has sums:
 // colour times weight, and weight, each in two words, so that millions of triangles may share it. The weight is area
 // times alpha. In a scene with alpha, the rest of the area is summed too, after all of those.
-#include "common.glsl"
+#include "elements.glsl"
+#include "triangles.glsl"
 #include "wide.glsl"
 #include "colour.glsl"
 #include "fragment.glsl"
@@ -12,24 +13,11 @@
 #include "alpha_test.glsl"
 #endif
 
-// vxl_triangle_shading
-struct Shading {
-    uvec4 colours; // linear, 16 bits each: red, green and blue of the corners a, b and c, but for the last
-    uint blue_of_c;
-    uint first_texel;
-    uint size;
-    uint sampling; // in the low byte, then the corners' transparencies
-    vec2 uvs[3];
-    vec2 tap_step;
-};
-
-layout(std430, binding = 0) readonly buffer Shapes { ivec4 shapes[]; }; // vxl_triangle_shape
-layout(std430, binding = 1) readonly buffer Shadings { Shading shadings[]; };
-layout(std430, binding = 2) readonly buffer Items { Item items[]; };
-layout(std430, binding = 3) readonly buffer CubeIndices { uint cube_indices[]; };
-layout(std430, binding = 4) readonly buffer Bricks { Cube bricks[]; };
-layout(std430, binding = 5) writeonly buffer Colours { uint colours[]; };
-layout(std430, binding = 6) buffer Sums { uint sums[]; }; // for each cell, four low words and four high ones
+layout(std430, binding = 1) readonly buffer Items { Item items[]; };
+layout(std430, binding = 2) readonly buffer CubeIndices { uint cube_indices[]; };
+layout(std430, binding = 3) readonly buffer Bricks { Cube bricks[]; };
+layout(std430, binding = 4) writeonly buffer Colours { uint colours[]; };
+layout(std430, binding = 5) buffer Sums { uint sums[]; }; // for each cell, four low words and four high ones
 
 void add_to_sum(uint word, uint to_high_word, uint low, uint high) {
     high += uint(atomicAdd(sums[word], low) + low < low);
@@ -42,8 +30,7 @@ uint weight_of(float area) {
 }
 
 #ifdef HAS_ALPHA
-layout(location = 1) uniform uint first_clear_word; // two for each cell
-layout(location = 2) uniform uint has_alpha_tests;
+uint first_clear_word = OWN_VALUE(0); // two for each cell
 
 // Takes the texture's colour, and the surface's area and alpha, from the samples that are not cut away.
 void apply_alpha_test(AlphaTest alpha_test, TriangleFrame frame, vec3 cell, Sampling sampling, mat3x2 uvs,
@@ -72,16 +59,18 @@ mat3 corner_colours(Shading shading) {
 }
 
 void run(uint index) {
+    if (has_overflowed())
+        return;
     index += (cube_indices[index] >> CUBE_INDEX_BITS) - gl_LocalInvocationID.x;
     Item item = items[index];
     if (is_empty(item.mask))
         return;
     Cube brick = bricks[cube_indices[index] & CUBE_INDEX_MASK];
     uint triangle = triangle_of(item.address);
-    ivec4 a = shapes[3u * triangle], b = shapes[3u * triangle + 1u], c = shapes[3u * triangle + 2u];
+    ivec4 a = corner_of(triangle, 0u), b = corner_of(triangle, 1u), c = corner_of(triangle, 2u);
     ivec3 corner = ivec3(brick_of(item.address)) * 4 * VXL_FIXED_ONE;
     TriangleFrame frame = frame_of(a.xyz - corner, b.xyz - corner, c.xyz - corner, intBitsToFloat(a.w));
-    Shading shading = shadings[triangle];
+    Shading shading = load_shading(triangle);
     mat3 vertex_colours = corner_colours(shading);
 #ifdef TEXTURED
     mat3x2 uvs = mat3x2(shading.uvs[0], shading.uvs[1], shading.uvs[2]);
@@ -91,8 +80,8 @@ void run(uint index) {
     sampling.sharpness = intBitsToFloat(ivec2(b.w, c.w));
 #endif
 #ifdef HAS_ALPHA
-    AlphaTest alpha_test = alpha_tests[has_alpha_tests != 0u ? triangle : 0u];
-    alpha_test.rule = has_alpha_tests != 0u ? alpha_test.rule : 0u;
+    AlphaTest alpha_test = load_alpha_test(alpha_tests_start != 0u ? triangle : 0u);
+    alpha_test.rule = alpha_tests_start != 0u ? alpha_test.rule : 0u;
 #endif
 
     do {

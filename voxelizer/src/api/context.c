@@ -16,9 +16,7 @@ const char *vxl_version(void) {
 
 /* A job runs on one back end, so the GL buffers' share is also the CPU's two. */
 static vxl_budget share_out(size_t memory) {
-    vxl_budget budget = {/* The least that OpenGL 4.5 promises of one binding. Keeping to it makes every
-                            device behave alike. */
-                         .gl_buffer = vxl_min_size(memory / 8, 128 * (size_t)MIB),
+    vxl_budget budget = {.gl_buffer = memory / 8,
                          .bins = memory / 4,
                          .cpu_chunks = memory / 8 * 3,
                          .spans = memory / 256, /* some dozens of regions wait at once */
@@ -53,6 +51,7 @@ vxl_status vxl_context_create(const vxl_context_options *options, vxl_context **
     made->budget = share_out(memory ? vxl_max_size(memory, VXL_MIN_MEMORY) : VXL_DEFAULT_MEMORY);
     made->budget.per_face = memory ? 0 : sizeof(vxl_span);
     made->budget.cap = memory;
+    made->budget.gl_follows_card = memory == 0;
     made->device_id = device_id;
     made->has_chosen_threads = wanted.threads > 0;
     made->has_chosen_device = wanted.device != NULL;

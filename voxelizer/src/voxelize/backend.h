@@ -22,7 +22,8 @@ typedef struct vxl_backend_calls {
     vxl_status (*next)(vxl_context *context, vxl_backend *backend, vxl_chunk *counts, double *done);
     /* Abandons the rest of the region, and waits until nothing runs. The last chunk can still be read. */
     void (*stop)(vxl_backend *backend);
-    /* Gives that chunk in the host's memory, where it lasts until `next` is called again. With VXL_COUNTS it
+    /* Gives that chunk in the host's memory, where it lasts until `next` is called again, even if the next
+     * region has been started. With VXL_COUNTS it
      * has only its counts and its bricks. */
     vxl_status (*read)(vxl_context *context, vxl_backend *backend, const vxl_surface_chunk **surface);
     void (*destroy)(vxl_backend *backend);

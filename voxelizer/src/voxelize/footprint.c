@@ -1,4 +1,5 @@
-/* Estimates a cell's footprint in a texture, and chooses the mipmap level and the taps that cover it. */
+/* Estimates a cell's footprint in a texture, and chooses the mipmap level and the taps that cover it.
+ * shaders/footprint.glsl gives the same bits, so change both. */
 #include "voxelize/footprint.h"
 
 #include <math.h>

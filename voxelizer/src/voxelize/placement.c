@@ -48,13 +48,12 @@ static uint32_t uniform_colour_of(const vxl_mesh *mesh) {
     return colour;
 }
 
-static void inspect_appearances(vxl_placement *placement) {
-    const vxl_scene *scene = placement->scene;
+void vxl_inspect_appearances(const vxl_scene *scene, bool may_deform, vxl_placement *placement) {
     bool has_one_colour = true;
     const vxl_instance *instances = scene->instances.at;
     for (size_t i = 0; i < scene->instances.count; i++) {
         const vxl_mesh *mesh = &scene->meshes.at[instances[i].mesh];
-        if (mesh->face_count == 0 || (i > 0 && instances[i].mesh == instances[i - 1].mesh))
+        if (vxl_faces_to_try(mesh, may_deform) == 0 || (i > 0 && instances[i].mesh == instances[i - 1].mesh))
             continue;
         const uint32_t colour = uniform_colour_of(mesh);
         has_one_colour &=
@@ -80,8 +79,8 @@ static void move_to_subgrid(const vxl_subgrid *subgrid, vxl_placement *placement
 
 /* Finds the borders of the grid beyond which the model has nothing. */
 static void find_ends(const vxl_grid *grid, const vxl_subgrid *subgrid, vxl_placement *placement) {
-    /* A little more than snapping moves, since vertices take another route to cell space. */
-    const double noise = 0.501 / VXL_FIXED_ONE;
+    const double noise =
+        VXL_BORDER_NOISE / 1000.0 / VXL_FIXED_ONE; /* vertices take another route to cell space */
     double bounds[2][3];
     vxl_upright_bounds(&placement->scene->totals.bounds, grid->up, bounds);
     for (int axis = 0; axis < 3; axis++) {
@@ -96,20 +95,10 @@ static void find_ends(const vxl_grid *grid, const vxl_subgrid *subgrid, vxl_plac
     }
 }
 
-vxl_status vxl_place(vxl_context *context, const vxl_voxel_spec *spec, vxl_placement *placement) {
-    const vxl_scene *scene = spec->scene;
-    *placement = (vxl_placement){.scene = scene,
-                                 .is_thin = spec->shape.flags & VXL_SHAPE_THIN,
-                                 .has_ids = spec->has_ids && spec->shape.solid == VXL_SOLID_NONE,
-                                 .wanted = spec->wanted};
-    inspect_appearances(placement);
-    if (spec->is_colourless && !placement->has_alpha)
-        placement->uniform_colour = VXL_GREY_LEAF;
-    VXL_TRY(vxl_struct_read(context, "vxl_grid", spec->grid, &placement->grid, sizeof placement->grid));
+vxl_status vxl_place_grid(vxl_context *context, const vxl_grid *theirs, vxl_placement *placement) {
+    VXL_TRY(vxl_struct_read(context, "vxl_grid", theirs, &placement->grid, sizeof placement->grid));
     const vxl_grid *grid = &placement->grid;
     VXL_TRY(check_grid(context, grid));
-    VXL_TRY(spec->may_be_empty ? VXL_OK : vxl_require_triangles(context, scene));
-
     const vxl_affine z_up = {{{1, 0, 0, 0}, {0, 0, 1, 0}, {0, -1, 0, 0}}};
     placement->world_to_cell = grid->up == VXL_UP_Z ? z_up : VXL_IDENTITY;
     for (int axis = 0; axis < 3; axis++) {
@@ -120,6 +109,21 @@ vxl_status vxl_place(vxl_context *context, const vxl_voxel_spec *spec, vxl_place
         placement->low[axis] = (int32_t)grid->margin[axis];
         placement->high[axis] = (int32_t)(grid->size[axis] - grid->margin[axis]);
     }
+    return VXL_OK;
+}
+
+vxl_status vxl_place(vxl_context *context, const vxl_voxel_spec *spec, vxl_placement *placement) {
+    const vxl_scene *scene = spec->scene;
+    *placement = (vxl_placement){.scene = scene,
+                                 .is_thin = spec->shape.flags & VXL_SHAPE_THIN,
+                                 .has_ids = spec->has_ids && spec->shape.solid == VXL_SOLID_NONE,
+                                 .wanted = spec->wanted};
+    vxl_inspect_appearances(scene, false, placement);
+    if (spec->is_colourless && !placement->has_alpha)
+        placement->uniform_colour = VXL_GREY_LEAF;
+    VXL_TRY(vxl_place_grid(context, spec->grid, placement));
+    VXL_TRY(spec->may_be_empty ? VXL_OK : vxl_require_triangles(context, scene));
+    const vxl_grid *grid = &placement->grid;
     const vxl_grid whole = *grid;
     if (spec->subgrid)
         move_to_subgrid(spec->subgrid, placement);

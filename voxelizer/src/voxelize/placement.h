@@ -85,5 +85,15 @@ vxl_status vxl_shape_options_read(vxl_context *context, const vxl_shape_options 
                                   vxl_shape_options *ours);
 vxl_status vxl_require_triangles(vxl_context *context, const vxl_scene *scene);
 
+/* How many of a mesh's faces may have an area. With other positions, any of them may. */
+static inline uint32_t vxl_faces_to_try(const vxl_mesh *mesh, bool may_deform) {
+    return may_deform ? mesh->listed_face_count : mesh->face_count;
+}
+
+/* Two steps of vxl_place(). The first sets `uniform_colour`, `has_alpha` and `has_alpha_tests`, which must be
+ * zeroed. The second checks the caller's grid, and sets `grid`, `world_to_cell`, `low` and `high`. */
+void vxl_inspect_appearances(const vxl_scene *scene, bool may_deform, vxl_placement *placement);
+vxl_status vxl_place_grid(vxl_context *context, const vxl_grid *theirs, vxl_placement *placement);
+
 /* Checks the caller's grid, and places the scene on it. */
 vxl_status vxl_place(vxl_context *context, const vxl_voxel_spec *spec, vxl_placement *placement);

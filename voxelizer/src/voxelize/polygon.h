@@ -3,9 +3,6 @@
 
 #include "voxelize/triangle_cursor.h"
 
-/* Six planes leave at most nine corners. The rest is room for rounding. */
-enum { VXL_POLYGON_CORNERS = 12 };
-
 typedef struct vxl_box {
     double low[3], high[3];
 } vxl_box;

@@ -129,12 +129,12 @@ static vxl_status next_chunk(vxl_volume *volume, vxl_detail detail, vxl_chunk *c
     VXL_TRY(vxl_region_walk_next(walk, detail, chunk));
     if (detail == VXL_COUNTS || chunk->voxels == 0)
         return VXL_OK;
+    const double start = vxl_seconds();
+    VXL_TRY(start_region(walk, detail)); /* a GPU goes on while this chunk is read and written */
+    walk->voxelize_seconds += vxl_seconds() - start;
     const vxl_surface_chunk *surface = NULL;
     VXL_TRY(walk->backend->calls->read(walk->context, walk->backend, &surface));
     *chunk = surface->chunk;
-    const double start = vxl_seconds();
-    VXL_TRY(start_region(walk, detail)); /* a GPU goes on while this chunk is written */
-    walk->voxelize_seconds += vxl_seconds() - start;
     return VXL_OK;
 }
 

@@ -1,15 +1,15 @@
-/* Sets up a triangle's shading data and alpha test from its material and its vertices. */
+/* Sets up a triangle's shading data and alpha test from its material and its vertices. The set_up shaders
+ * give the same bits for a resident scene, so change both. */
 #include "voxelize/shading.h"
 
 #include "voxelize/footprint.h"
 
 #include <math.h>
 
-_Static_assert(VXL_SAMPLING_REPEAT == VXL_WRAP_REPEAT && VXL_SAMPLING_MIRROR == VXL_WRAP_MIRROR,
-               "wrap modes go to the shaders as they are");
-
-/* The value of an alpha test's `alphas` where there is no cutoff, so that any alpha above 0 passes. */
-#define WITHOUT_CUTOFF 1e6F
+_Static_assert(VXL_SAMPLING_REPEAT == VXL_WRAP_REPEAT && VXL_SAMPLING_CLAMP == VXL_WRAP_CLAMP &&
+                   VXL_SAMPLING_MIRROR == VXL_WRAP_MIRROR && VXL_TEXTURE_OPAQUE == VXL_ALPHA_OPAQUE &&
+                   VXL_TEXTURE_BLENDS == VXL_ALPHA_BLEND,
+               "wrap and alpha modes go to the shaders as they are");
 
 static void set_up_colours(const vxl_subtriangle *sub, vxl_triangle_shading *shading) {
     const vxl_appearance *appearance = &sub->triangle->mesh->appearance;
@@ -79,8 +79,8 @@ void vxl_set_up_alpha_test(const vxl_subtriangle *sub, vxl_alpha_test *alpha_tes
         alpha_test->alphas[k] =
             appearance->cutoff > 0
                 ? (float)vxl_min(1.0001 * vxl_dot(alphas, sub->corners[k]->weights) / appearance->cutoff,
-                                 WITHOUT_CUTOFF)
-                : WITHOUT_CUTOFF;
+                                 VXL_WITHOUT_CUTOFF)
+                : VXL_WITHOUT_CUTOFF;
     alpha_test->rule = VXL_ALPHA_TEST_CUTS;
     uint32_t count = 0;
     for (vxl_slot slot = VXL_SLOT_UV; slot <= VXL_SLOT_MASK_UV; slot++) {

@@ -5,15 +5,11 @@
 
 #include <string.h>
 
-/* The guard band. Geometry is clipped this far outside the largest grid, which bounds the integers. The
- * clipping does not depend on the region, so neighbouring regions agree. */
-enum { VXL_GUARD_LOW = -32000, VXL_GUARD_HIGH = VXL_MAX_SIDE - VXL_GUARD_LOW };
+_Static_assert(VXL_GUARD_HIGH == VXL_MAX_SIDE - VXL_GUARD_LOW, "the guard band surrounds the largest grid");
 
 /* The lanes are x, y, z and an unused one. */
 typedef int32_t vxl_fixed_point __attribute__((vector_size(4 * sizeof(int32_t))));
 typedef uint32_t vxl_wrapping_point __attribute__((vector_size(sizeof(vxl_fixed_point))));
-
-enum { VXL_SNAP_OFFSET = 1 << 26 };
 
 /* Rounds a point to fixed point. Halves round down, as the grid's size does, and the offset makes truncation
  * a floor. A point outside the guard band gives some other point outside it. */

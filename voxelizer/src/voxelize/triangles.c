@@ -1,4 +1,5 @@
-/* Snaps triangles to fixed-point shapes, and applies the rules for those that lie in cell boundaries. */
+/* Snaps triangles to fixed-point shapes, and applies the rules for those that lie in cell boundaries.
+ * shaders/snap.glsl gives the same integers, so change both. */
 #include "voxelize/triangles.h"
 
 #include "base/arrays.h"

@@ -1,24 +1,45 @@
-/* Compiles and dispatches the compute passes, and manages their buffers. */
+/* Compiles and dispatches the compute passes. */
 #include "voxelize/gl/device.h"
 
 #include "base/list.h"
 
 #include <assert.h>
 #include <gl_driver.h>
-#include <inttypes.h>
-#include <rules.h>
 #include <shader_sources.h>
 #include <stdio.h>
 
-/* This keeps a dispatch far below any watchdog's time, and below 65,535 groups. */
-enum { ELEMENTS_PER_DISPATCH = 1 << 18 };
-/* A software driver takes about a microsecond for an element, and far longer with alpha. */
-enum { ELEMENTS_PER_SOFTWARE_DISPATCH = 1 << 14 };
-/* A binding must hold one record even where the pass reads none. */
-enum { SMALLEST_BUFFER = 256 };
+/* The workgroups in one dispatch stay below 65,535, and far below any watchdog's time. A software driver
+ * takes about a microsecond for an element, and a job can be cancelled only between dispatches. */
+enum { GROUPS_IN_SOFTWARE = 1 << 9, GROUPS_ON_ANY_GPU = 1 << 12, GROUPS_ON_LARGE_CARD = 1 << 15 };
+
+/* A region has about ten large buffers, and other programs need room too. */
+enum { SHARES_OF_VIDEO_MEMORY = 24 };
+/* Where the device does not say what memory it has, a buffer keeps to what OpenGL promises of one binding. */
+enum { LEAST_ON_CARD = 16 << 20, MOST_WITHOUT_CARD = 128 << 20 };
+#define LARGE_CARD_BYTES ((size_t)3 << 30)
+
+static void choose_limits(vxl_device *device) {
+    const GladGLContext *gl = &device->gl;
+    const vxl_budget *budget = &device->context->budget;
+    GLint64 binding_limit = 0;
+    gl->GetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &binding_limit);
+    device->binding_limit = vxl_min_size((size_t)binding_limit, INT32_MAX);
+    const size_t video_memory =
+        device->is_software ? 0 : vxl_free_video_memory(gl->GetIntegerv, gl->GetStringi);
+    const size_t of_card = video_memory > 0
+                               ? vxl_max_size(video_memory / SHARES_OF_VIDEO_MEMORY, LEAST_ON_CARD)
+                               : MOST_WITHOUT_CARD;
+    const size_t limit =
+        budget->gl_follows_card && video_memory > 0 ? of_card : vxl_min_size(budget->gl_buffer, of_card);
+    device->buffer_limit = vxl_min_size(limit, device->binding_limit);
+    device->groups_per_dispatch = device->is_software                ? GROUPS_IN_SOFTWARE
+                                  : video_memory >= LARGE_CARD_BYTES ? GROUPS_ON_LARGE_CARD
+                                                                     : GROUPS_ON_ANY_GPU;
+    device->has_parallel_forms = !device->is_software || budget->gl_parallel_forms;
+}
 
 vxl_status vxl_device_open(vxl_context *context, vxl_gl_loader loader, vxl_device *device) {
-    *device = (vxl_device){.context = context, .buffer_limit = context->budget.gl_buffer};
+    *device = (vxl_device){.context = context};
     const GladGLContext *gl = &device->gl;
     if (!gladLoadGLContext(&device->gl, loader))
         return VXL_FAIL(context, VXL_ERROR_DEVICE, "no OpenGL context is current on this thread");
@@ -30,16 +51,12 @@ vxl_status vxl_device_open(vxl_context *context, vxl_gl_loader loader, vxl_devic
         return VXL_FAIL(context, VXL_ERROR_DEVICE, "the OpenGL context was lost");
     snprintf(device->name, sizeof device->name, "%s", renderer);
     device->is_software = vxl_is_software_renderer(renderer);
-    GLint64 binding_limit = 0;
-    gl->GetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &binding_limit);
-    device->binding_limit = vxl_min_size((size_t)binding_limit, INT32_MAX);
-    device->buffer_limit = vxl_min_size(device->buffer_limit, device->binding_limit);
+    choose_limits(device);
     return VXL_OK;
 }
 
 void vxl_device_close(vxl_device *device) {
-    vxl_buffer_free(device, &device->readback);
-    for (int i = 0; i < VXL_MAX_PROGRAMS && device->programs[i].source; i++)
+    for (int i = 0; i < VXL_MAX_PROGRAMS && device->programs[i].shader; i++)
         device->gl.DeleteProgram(device->programs[i].name);
 }
 
@@ -75,116 +92,77 @@ static vxl_status compile(vxl_device *device, vxl_shader which, struct vxl_progr
                           "the OpenGL driver rejected the %s shader: %s %s", which.name, logs[0], logs[1]);
     }
     gl->DeleteShader(shader);
-    if (status == VXL_OK)
-        *compiled = (struct vxl_program){which.source, program};
-    else
+    if (status != VXL_OK) {
         gl->DeleteProgram(program);
-    return status;
-}
-
-/* No invocation waits for another's writes, so a device may overlap these. A job can be cancelled
- * between them. */
-static vxl_status dispatch(vxl_device *device, uint32_t elements) {
-    const GladGLContext *gl = &device->gl;
-    const uint32_t most = device->is_software ? ELEMENTS_PER_SOFTWARE_DISPATCH : ELEMENTS_PER_DISPATCH;
-    for (uint32_t first = 0; first < elements; first += most) {
-        VXL_TRY(vxl_poll(device->context));
-        const uint32_t count = (uint32_t)vxl_min_size(elements - first, most);
-        if (first > 0)
-            gl->Flush();
-        gl->Uniform2ui(0, first, first + count);
-        gl->DispatchCompute((count + VXL_GROUP_SIZE - 1) / VXL_GROUP_SIZE, 1, 1);
+        return status;
     }
+    gl->ObjectLabel(GL_PROGRAM, program, -1, which.name); /* for debuggers and profilers */
+    *compiled = (struct vxl_program){which.name, program};
     return VXL_OK;
 }
 
-vxl_status vxl_device_run(vxl_device *device, const vxl_gl_pass *pass) {
+vxl_status vxl_device_compile(vxl_device *device, vxl_shader shader, GLuint *program) {
+    struct vxl_program *known = device->programs;
+    while (known->shader && strcmp(known->shader, shader.name) != 0)
+        known++;
+    assert(known < &device->programs[VXL_MAX_PROGRAMS - 1]);
+    if (!known->shader)
+        VXL_TRY(compile(device, shader, known));
+    *program = known->name;
+    return VXL_OK;
+}
+
+static vxl_status begin_pass(vxl_device *device, const vxl_gl_pass *pass) {
     const GladGLContext *gl = &device->gl;
-    assert(pass->value_count <= VXL_PASS_VALUES);
-    struct vxl_program *program = device->programs;
-    while (program->source && program->source != pass->shader.source)
-        program++;
-    assert(program < &device->programs[VXL_MAX_PROGRAMS - 1]);
-    if (!program->source)
-        VXL_TRY(compile(device, pass->shader, program));
-    gl->UseProgram(program->name);
+    GLuint program = 0;
+    VXL_TRY(vxl_device_compile(device, pass->shader, &program));
+    gl->UseProgram(program);
     for (GLuint binding = 0; binding < VXL_PASS_BUFFERS; binding++)
         gl->BindBufferBase(GL_SHADER_STORAGE_BUFFER, binding,
                            pass->buffers[binding] ? pass->buffers[binding]->name : 0);
-    for (uint32_t i = 0; i < pass->value_count; i++)
-        gl->Uniform1ui((GLint)i + 1, pass->values[i]);
-    const vxl_status status = dispatch(device, pass->elements);
-    /* A cancelled pass needs the barrier too, since the next job reuses its buffers. */
-    gl->MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT | GL_BUFFER_UPDATE_BARRIER_BIT);
-    return status;
+    return VXL_OK;
 }
 
-/* On failure the buffer is left zeroed. */
-static vxl_status create_buffer(vxl_device *device, vxl_buffer *buffer, size_t bytes, GLenum usage) {
-    *buffer = (vxl_buffer){.bytes = bytes};
-    device->gl.CreateBuffers(1, &buffer->name);
-    device->gl.NamedBufferData(buffer->name, (GLsizeiptr)bytes, NULL, usage);
-    const vxl_status status = vxl_device_check(device);
-    if (status != VXL_OK)
-        vxl_buffer_free(device, buffer);
-    return status;
-}
-
-vxl_status vxl_buffer_reserve(vxl_device *device, vxl_buffer *buffer, uint64_t bytes, size_t keep) {
+/* No invocation waits for another's writes, so a device may overlap the dispatches. `groups` is 0 for
+ * indirect ones. */
+static vxl_status dispatch(vxl_device *device, const vxl_gl_pass *pass, uint32_t dispatches, uint32_t groups,
+                           uint32_t rows) {
     const GladGLContext *gl = &device->gl;
-    assert(keep <= buffer->bytes);
-    if (bytes > device->buffer_limit)
-        return VXL_FAIL(device->context, VXL_ERROR_LIMIT,
-                        "the result needs a buffer of %" PRIu64 " bytes or more, but one buffer holds %zu",
-                        bytes, device->buffer_limit);
-    if (buffer->name && bytes <= buffer->bytes)
-        return VXL_OK;
-    const size_t roomy = vxl_max_size(buffer->bytes + buffer->bytes / 4, SMALLEST_BUFFER);
-    if (keep == 0)
-        vxl_buffer_free(device, buffer);
-    vxl_buffer grown;
-    VXL_TRY(create_buffer(device, &grown, vxl_max_size(bytes, vxl_min_size(roomy, device->buffer_limit)),
-                          GL_DYNAMIC_COPY));
-    if (keep > 0)
-        gl->CopyNamedBufferSubData(buffer->name, grown.name, 0, 0, (GLsizeiptr)keep);
-    vxl_buffer_free(device, buffer);
-    *buffer = grown;
-    return VXL_OK;
-}
-
-vxl_status vxl_buffer_fill(vxl_device *device, vxl_buffer *buffer, uint64_t bytes, uint32_t word) {
-    VXL_TRY(vxl_buffer_reserve(device, buffer, bytes, 0));
-    device->gl.ClearNamedBufferSubData(buffer->name, GL_R32UI, 0, (GLsizeiptr)bytes, GL_RED_INTEGER,
-                                       GL_UNSIGNED_INT, &word);
-    return VXL_OK;
-}
-
-vxl_status vxl_buffer_upload(vxl_device *device, vxl_buffer *buffer, uint64_t bytes, const void *data) {
-    if (!data)
-        return VXL_OK;
-    VXL_TRY(vxl_buffer_reserve(device, buffer, bytes, 0));
-    device->gl.NamedBufferSubData(buffer->name, 0, (GLsizeiptr)bytes, data);
-    return VXL_OK;
-}
-
-vxl_status vxl_buffer_read(vxl_device *device, const vxl_buffer *buffer, size_t offset, size_t bytes,
-                           void *data) {
-    const GladGLContext *gl = &device->gl;
-    assert(offset + bytes <= buffer->bytes);
-    vxl_buffer *readback = &device->readback;
-    if (!readback->name || bytes > readback->bytes) {
-        vxl_buffer_free(device, readback);
-        VXL_TRY(create_buffer(device, readback, vxl_max_size(bytes, SMALLEST_BUFFER), GL_STREAM_READ));
+    VXL_TRY(begin_pass(device, pass));
+    vxl_pass_values values = pass->values;
+    vxl_status status = VXL_OK;
+    for (; values.dispatch_number < dispatches; values.dispatch_number++) {
+        status = device->is_uninterruptible ? VXL_OK : vxl_poll(device->context);
+        if (status != VXL_OK)
+            break;
+        if (values.dispatch_number > 0)
+            gl->Flush();
+        gl->Uniform1uiv(0, VXL_SHARED_VALUES + VXL_OWN_VALUES, (const GLuint *)&values);
+        if (groups > 0)
+            gl->DispatchCompute(groups, rows, 1);
+        else
+            gl->DispatchComputeIndirect(
+                (GLintptr)(vxl_list_offset(values.pass_list) + offsetof(vxl_gl_list, groups)));
     }
-    gl->CopyNamedBufferSubData(buffer->name, readback->name, (GLintptr)offset, 0, (GLsizeiptr)bytes);
-    gl->GetNamedBufferSubData(readback->name, 0, (GLsizeiptr)bytes, data);
-    return vxl_device_check(device);
+    /* A cancelled pass needs the barrier too, since the next job reuses its buffers. */
+    gl->MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT | GL_BUFFER_UPDATE_BARRIER_BIT | GL_COMMAND_BARRIER_BIT);
+    return status;
 }
 
-void vxl_buffer_free(vxl_device *device, vxl_buffer *buffer) {
-    if (buffer->name)
-        device->gl.DeleteBuffers(1, &buffer->name);
-    *buffer = (vxl_buffer){0};
+uint32_t vxl_count_dispatches(const vxl_device *device, uint64_t groups) {
+    return vxl_groups_for(groups > 0 ? groups : 1, device->groups_per_dispatch);
+}
+
+vxl_status vxl_device_run(vxl_device *device, const vxl_gl_pass *pass, uint32_t groups, uint32_t rows) {
+    if (groups == 0 || rows == 0)
+        return VXL_OK;
+    const uint32_t dispatches = vxl_count_dispatches(device, groups);
+    return dispatch(device, pass, dispatches, vxl_groups_for(groups, dispatches), rows);
+}
+
+vxl_status vxl_device_run_indirect(vxl_device *device, const vxl_gl_pass *pass, uint32_t dispatches) {
+    device->gl.BindBuffer(GL_DISPATCH_INDIRECT_BUFFER, pass->buffers[VXL_COUNTERS_BINDING]->name);
+    return dispatch(device, pass, dispatches, 0, 1);
 }
 
 const char *vxl_gl_traversal_source(void) {

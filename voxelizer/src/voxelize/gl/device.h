@@ -1,9 +1,10 @@
-/* A GL context as a compute device: buffers and passes. All limits and barriers are here. */
+/* A GL context as a compute device, which compiles and dispatches passes. All barriers are here. */
 #pragma once
 
 #include "base/context.h"
 
 #include <glad/gl.h>
+#include <passes.h>
 #include <voxelizer/gl.h>
 
 /* VXL_SHADER(NAME) is shaders/NAME.comp, for a file that includes <shader_sources.h>. */
@@ -13,7 +14,7 @@ typedef struct vxl_shader {
     const unsigned char *source;
 } vxl_shader;
 
-enum { VXL_PASS_BUFFERS = 8, VXL_PASS_VALUES = 10, VXL_MAX_PROGRAMS = 32 };
+enum { VXL_PASS_BUFFERS = VXL_COUNTERS_BINDING + 1, VXL_MAX_PROGRAMS = 40 };
 
 /* Zeroed, it has no storage. */
 typedef struct vxl_buffer {
@@ -25,23 +26,30 @@ typedef struct vxl_device {
     GladGLContext gl;
     char name[256];
     bool is_software;
-    vxl_context *context; /* for messages */
-    size_t buffer_limit;  /* no buffer grows past it */
-    size_t binding_limit; /* the driver's */
+    bool has_parallel_forms; /* it scans and sorts in shared memory */
+    bool is_uninterruptible; /* passes must not be cancelled for now */
+    vxl_context *context;    /* for messages */
+    size_t binding_limit;    /* the driver's, on any one buffer */
+    size_t buffer_limit;     /* ours, on each of a region's working buffers */
+    uint32_t groups_per_dispatch;
     struct vxl_program {
-        const unsigned char *source; /* NULL in the entries that are still free */
+        const char *shader; /* its name; NULL in the entries that are still free */
         GLuint name;
     } programs[VXL_MAX_PROGRAMS]; /* each shader is compiled on first use */
-    /* Reads go through this, since a driver may move a buffer that is read into slow host memory. */
-    vxl_buffer readback;
 } vxl_device;
+
+/* A pass's uniforms. See passes.h. */
+typedef struct vxl_pass_values {
+#define VXL_DECLARE_VALUE(index, name) uint32_t name;
+    VXL_EACH_SHARED_VALUE(VXL_DECLARE_VALUE)
+#undef VXL_DECLARE_VALUE
+    uint32_t own[VXL_OWN_VALUES];
+} vxl_pass_values;
 
 typedef struct vxl_gl_pass {
     vxl_shader shader;
-    uint32_t elements;                           /* one invocation each */
     const vxl_buffer *buffers[VXL_PASS_BUFFERS]; /* by binding */
-    uint32_t value_count;
-    uint32_t values[VXL_PASS_VALUES]; /* uniforms, from location 1 on */
+    vxl_pass_values values;
 } vxl_gl_pass;
 
 /* The GL context must be current for all of these. */
@@ -50,23 +58,29 @@ void vxl_device_close(vxl_device *device);
 /* Reports what went wrong in GL since the last check, a reset included. */
 vxl_status vxl_device_check(vxl_device *device);
 
-/* Runs a pass, with a barrier after it so that whatever follows sees its writes. */
-vxl_status vxl_device_run(vxl_device *device, const vxl_gl_pass *pass);
+/* Gives the shader's program, and compiles it if this is its first use. */
+vxl_status vxl_device_compile(vxl_device *device, vxl_shader shader, GLuint *program);
+/* How many dispatches a pass of that many workgroups is cut into. */
+uint32_t vxl_count_dispatches(const vxl_device *device, uint64_t groups);
+/* These queue a pass, with a barrier after it so that whatever follows sees its writes. The first runs `rows`
+ * rows of at least that many workgroups. The second takes its size from the pass's list in the counters. */
+vxl_status vxl_device_run(vxl_device *device, const vxl_gl_pass *pass, uint32_t groups, uint32_t rows);
+vxl_status vxl_device_run_indirect(vxl_device *device, const vxl_gl_pass *pass, uint32_t dispatches);
 
-/* Grows the buffer if need be, keeping its first `keep` bytes. VXL_ERROR_LIMIT past `buffer_limit`. */
-vxl_status vxl_buffer_reserve(vxl_device *device, vxl_buffer *buffer, uint64_t bytes, size_t keep);
-/* These two reserve the bytes first, and discard the old contents. NULL `data` does nothing. */
-vxl_status vxl_buffer_fill(vxl_device *device, vxl_buffer *buffer, uint64_t bytes, uint32_t word);
-vxl_status vxl_buffer_upload(vxl_device *device, vxl_buffer *buffer, uint64_t bytes, const void *data);
-vxl_status vxl_buffer_read(vxl_device *device, const vxl_buffer *buffer, size_t offset, size_t bytes,
-                           void *data);
-void vxl_buffer_free(vxl_device *device, vxl_buffer *buffer);
+static inline uint32_t vxl_groups_for(uint64_t elements, uint32_t in_group) {
+    return (uint32_t)((elements + in_group - 1) / in_group);
+}
+
+/* Where a list lies in the counters' buffer. */
+static inline size_t vxl_list_offset(size_t list) {
+    return sizeof(vxl_gl_totals) + list * sizeof(vxl_gl_list);
+}
 
 enum { VXL_UNPACK_SETTINGS = 7 };
 
 /* The caller's GL state, set aside while we work in their context. <voxelizer/gl.h> lists it. */
 typedef struct vxl_gl_state {
-    GLint program, storage_buffer, active_texture, texture, sampler, unpack_buffer;
+    GLint program, storage_buffer, indirect_buffer, active_texture, texture, sampler, unpack_buffer;
     struct {
         GLint buffer;
         GLint64 start, size;

@@ -1,111 +1,121 @@
-/* Runs a region through the engine's passes, and reads its chunk back. */
+/* Queues a job's passes in order, and tries it again until its lists fit. */
 #include "voxelize/gl/engine.h"
 
-enum { BATCHES_PER_REGION = 4 };
+#include "voxelize/bricks.h"
 
-vxl_status vxl_engine_set_scene(vxl_engine *engine) {
-    const vxl_placement *placement = engine->placement;
-    vxl_backend *backend = &engine->backend;
-    VXL_TRY(vxl_device_check(&engine->device));
-    const size_t limit = engine->device.buffer_limit;
-    const size_t triangle_bytes = sizeof(vxl_triangle_shape) +
-                                  (placement->uniform_colour ? 0 : sizeof(vxl_triangle_shading)) +
-                                  (placement->has_alpha_tests ? sizeof(vxl_alpha_test) : 0) +
-                                  (placement->has_ids ? sizeof(uint32_t) : 0);
-    backend->region_voxels = limit / VXL_SUMS_BYTES; /* enough even if every voxel is shared */
-    backend->region_triangles = limit / triangle_bytes * 3 / 2;
-    const size_t batch = vxl_min_size(backend->region_triangles / BATCHES_PER_REGION,
-                                      placement->scene->totals.usable_triangles);
-    engine->batch_triangles = vxl_min_size(VXL_BATCH_TRIANGLES, batch + VXL_MAX_SUBTRIANGLES);
-    vxl_free_triangles(&engine->staged);
-    if (!vxl_allocate_triangles(placement, engine->batch_triangles, &engine->staged))
-        return VXL_OUT_OF_MEMORY(engine->device.context);
-    return vxl_engine_upload_texels(engine);
+vxl_gl_pass vxl_pass_of(const vxl_engine *engine, const vxl_gl_batch *batch, vxl_shader shader) {
+    const vxl_cube *cube = &engine->job->region->cube;
+    const vxl_box box = vxl_cube_box(engine->job->placement, cube, 0);
+    vxl_gl_pass pass = {shader,
+                        {[VXL_COUNTERS_BINDING] = &engine->counters},
+                        {.pass_list = VXL_NO_LIST,
+                         .region_levels = cube->levels,
+                         .dense_level = engine->dense_level,
+                         .first_x = (uint32_t)box.low[0],
+                         .first_y = (uint32_t)box.low[1],
+                         .first_z = (uint32_t)box.low[2],
+                         .last_x = (uint32_t)box.high[0] - 1,
+                         .last_y = (uint32_t)box.high[1] - 1,
+                         .last_z = (uint32_t)box.high[2] - 1}};
+    if (batch) {
+        pass.buffers[0] = vxl_triangles_of(engine, batch);
+        pass.buffers[1] = &batch->items;
+        pass.values.batch_lists = batch->first_list;
+        pass.values.shadings_start = batch->shadings_start;
+        pass.values.alpha_tests_start = batch->alpha_tests_start;
+        pass.values.ids_start = batch->ids_start;
+    }
+    return pass;
 }
 
-/* Runs the passes in order. Every buffer that grows with the voxels is sized here, where VXL_ERROR_LIMIT can
- * still split the region. The list of bricks that is read later is half the size of their cubes. */
-static vxl_status voxelize(vxl_engine *engine, const vxl_region *region) {
-    VXL_TRY(vxl_engine_self_test(engine));
-    VXL_TRY(vxl_engine_reset(engine, region->cube));
-    if (engine->texel_store)
-        engine->device.gl.BindTextureUnit(0, engine->texel_store);
-    engine->is_shaded = engine->backend.detail == VXL_VOXELS && !engine->placement->uniform_colour;
-    engine->has_ids = engine->backend.detail == VXL_VOXELS && engine->placement->has_ids;
-    VXL_TRY(vxl_engine_rasterize(engine, region));
+vxl_status vxl_run_over_list(vxl_engine *engine, vxl_gl_pass *pass, uint32_t list) {
+    pass->values.pass_list = list;
+    return vxl_device_run_indirect(&engine->device, pass, engine->lists.at[list].dispatches);
+}
+
+/* Bricks and channels are copied up to their capacities, since the host does not know their counts yet. */
+static vxl_status send_report(vxl_engine *engine, vxl_gl_report *report) {
+    const vxl_gl_job *job = engine->job;
+    const size_t voxels = job->is_read_back ? vxl_capacity_of(engine, VXL_VOXELS_LIST) : 0;
+    const struct {
+        const vxl_buffer *from;
+        size_t bytes, *offset;
+    } parts[] = {{&engine->counters, vxl_list_offset(engine->lists.count), &(size_t){0}},
+                 {&engine->bricks, job->is_read_back ? vxl_capacity_of(engine, 0) * sizeof(vxl_brick) : 0,
+                  &report->bricks_at},
+                 {&engine->colours, job->is_shaded ? voxels * sizeof(uint32_t) : 0, &report->colours_at},
+                 {&engine->ids, job->has_ids ? voxels * sizeof(vxl_voxel_ids) : 0, &report->ids_at}};
+    size_t end = 0;
+    for (size_t i = 0; i < VXL_COUNT_OF(parts); i++) {
+        *parts[i].offset = parts[i].bytes > 0 ? end : 0;
+        end += (parts[i].bytes + VXL_UNIT_BYTES - 1) / VXL_UNIT_BYTES * VXL_UNIT_BYTES;
+    }
+    VXL_TRY(vxl_readback_begin(&engine->device, &report->readback, end));
+    for (size_t i = 0; i < VXL_COUNT_OF(parts); i++)
+        vxl_readback_copy(&engine->device, &report->readback, *parts[i].offset, parts[i].bytes,
+                          parts[i].from);
+    report->list_count = engine->lists.count;
+    return vxl_readback_send(&engine->device, &report->readback);
+}
+
+static vxl_status queue_passes(vxl_engine *engine, bool has_all_items, vxl_gl_report *report) {
+    const vxl_gl_job *job = engine->job;
+    if (job->scene && job->scene->has_texels)
+        engine->device.gl.BindTextureUnit(0, job->scene->texel_store);
+    if (!has_all_items) {
+        engine->lists.count = engine->batches_in_use = 0;
+        engine->dense_level = vxl_choose_dense_level(job);
+    }
+    VXL_TRY(vxl_reset_region_lists(engine));
+    if (!has_all_items) {
+        VXL_TRY(vxl_engine_clear_dense_levels(engine));
+        VXL_TRY(job->bricks ? vxl_engine_take_bricks(engine) : vxl_engine_set_up(engine));
+    }
     VXL_TRY(vxl_engine_rank(engine));
-    if (engine->backend.detail == VXL_COUNTS || engine->chunk.voxels == 0)
-        return VXL_OK;
-    if (engine->is_shaded)
+    if (job->is_shaded)
         VXL_TRY(vxl_engine_shade(engine));
-    if (engine->has_ids)
+    if (job->has_ids)
         VXL_TRY(vxl_engine_label(engine));
-    engine->device.gl.Finish();
-    return vxl_device_check(&engine->device);
+    VXL_TRY(job->output ? vxl_engine_write_output(engine) : vxl_engine_pack(engine));
+    return send_report(engine, report);
 }
 
-vxl_status vxl_engine_voxelize(vxl_engine *engine) {
-    const vxl_region *region = engine->backend.region;
-    if (region->gap == 0)
-        return voxelize(engine, region);
-    vxl_region tight; /* the triangles in the gaps would take room on the device */
-    vxl_status status = vxl_region_without_gaps(engine->device.context, engine->placement, region, &tight);
-    if (status == VXL_OK)
-        status = voxelize(engine, &tight);
-    vxl_region_free(&tight);
+static vxl_status queue_try(vxl_engine *engine, const vxl_gl_job *job, bool has_all_items,
+                            vxl_gl_report *report) {
+    engine->job = job;
+    const vxl_status status = queue_passes(engine, has_all_items, report);
+    engine->job = NULL;
     return status;
 }
 
-vxl_status vxl_engine_read(vxl_engine *engine) {
-    vxl_context *context = engine->device.context;
-    vxl_surface_chunk *own = &engine->read_back;
-    vxl_device *device = &engine->device;
-    const size_t bricks = engine->tree64[0].cube_count;
-    own->chunk = engine->chunk;
-    own->chunk.colour.uniform = engine->placement->uniform_colour;
-    const size_t voxels = (size_t)own->chunk.voxels;
-    own->bricks.count = 0;
-    VXL_TRY(VXL_RESERVE(context, own->bricks, bricks));
-    VXL_TRY(vxl_engine_pack(engine));
-    VXL_TRY(vxl_buffer_read(device, &engine->bricks, 0, bricks * sizeof(vxl_brick), own->bricks.at));
-    own->bricks.count = bricks;
-    if (engine->is_shaded) {
-        VXL_TRY(VXL_RESERVE(context, own->colours, voxels));
-        VXL_TRY(vxl_buffer_read(device, &engine->colours, 0, voxels * sizeof(uint32_t), own->colours.at));
-        own->chunk.colour.by_leaf = own->colours.at;
-    }
-    if (engine->has_ids) {
-        VXL_TRY(VXL_RESERVE(context, own->ids, voxels));
-        VXL_TRY(vxl_buffer_read(device, &engine->ids, 0, voxels * sizeof(vxl_voxel_ids), own->ids.at));
-        VXL_TRY(vxl_make_id_runs(context, own));
-    }
-    return engine->backend.detail == VXL_VOXELS ? vxl_make_child_masks(context, NULL, own) : VXL_OK;
+vxl_status vxl_engine_queue(vxl_engine *engine, const vxl_gl_job *job, vxl_gl_report *report) {
+    return queue_try(engine, job, false, report);
 }
 
-static void free_batch(vxl_device *device, vxl_gl_batch *batch) {
-    vxl_buffer_free(device, &batch->shapes);
-    vxl_buffer_free(device, &batch->shadings);
-    vxl_buffer_free(device, &batch->alpha_tests);
-    vxl_buffer_free(device, &batch->ids);
-    vxl_buffer_free(device, &batch->items);
-    vxl_buffer_free(device, &batch->cube_indices);
+vxl_status vxl_engine_complete(vxl_engine *engine, const vxl_gl_job *job, vxl_gl_report *report,
+                               vxl_gl_outcome *outcome) {
+    *outcome = (vxl_gl_outcome){0};
+    do {
+        VXL_TRY(queue_try(engine, job, outcome->has_all_items, report));
+        VXL_TRY(vxl_readback_receive(&engine->device, &report->readback, true));
+        VXL_TRY(vxl_read_report(&engine->device, job, report, outcome));
+    } while (outcome->has_overflowed);
+    return VXL_OK;
 }
 
 void vxl_engine_close(vxl_engine *engine) {
     vxl_device *device = &engine->device;
-    for (size_t i = 0; i < engine->batches.count; i++)
-        free_batch(device, &engine->batches.at[i]);
-    free_batch(device, &engine->dense_cubes);
-    for (int level = 0; level < VXL_MAX_TREE64_DEPTH; level++)
-        vxl_buffer_free(device, &engine->tree64[level].cubes);
-    vxl_buffer *const buffers[] = {&engine->dense_masks, &engine->waiting, &engine->counters, &engine->sums,
-                                   &engine->colours,     &engine->bricks,  &engine->nodes,    &engine->ids};
+    for (vxl_gl_batch *batch = engine->batches.at; batch != VXL_END(engine->batches); batch++) {
+        vxl_buffer_free(device, &batch->triangles);
+        vxl_buffer_free(device, &batch->items);
+        vxl_buffer_free(device, &batch->cube_indices);
+    }
+    vxl_buffer *const buffers[] = {&engine->counters,    &engine->waiting[0],  &engine->waiting[1],
+                                   &engine->upper_cubes, &engine->brick_cubes, &engine->slices,
+                                   &engine->bricks,      &engine->sums,        &engine->colours,
+                                   &engine->ids};
     for (size_t i = 0; i < VXL_COUNT_OF(buffers); i++)
         vxl_buffer_free(device, buffers[i]);
-    if (engine->texel_store)
-        device->gl.DeleteTextures(1, &engine->texel_store);
     vxl_device_close(device);
-    free(engine->batches.at);
-    vxl_free_triangles(&engine->staged);
-    vxl_surface_chunk_free(&engine->read_back);
+    VXL_FREE_ALL(engine->batches.at, engine->lists.at, engine->staged.at);
 }

@@ -2,16 +2,16 @@
  * whatever EGL or GLX context the caller has stays current and untouched. */
 #include "voxelize/gl/headless.h"
 
-#include "voxelize/gl/engine.h"
+#include "voxelize/gl/regions.h"
 
 #include <egl_context.h>
 #include <stdatomic.h>
 #include <thread_pool.h>
 
 typedef struct headless {
-    vxl_engine engine; /* first, so that its address and its back end's are this struct's */
-    vxl_pool pool;     /* of one thread, in the background */
-    vxl_status (*task)(vxl_engine *engine); /* the last one that was submitted */
+    vxl_gl_backend regions; /* first, so that its address and its back end's are this struct's */
+    vxl_pool pool;          /* of one thread, in the background */
+    vxl_status (*task)(vxl_gl_backend *regions); /* the last one that was submitted */
     vxl_status result;
     vxl_context thread_context; /* the caller is still using its own while the device starts */
     int wanted_device;
@@ -29,42 +29,43 @@ static bool is_not_cancelled(void *user, vxl_stage stage, double fraction) {
     return !atomic_load(&((headless *)user)->cancelled);
 }
 
-static vxl_status start_on_thread(vxl_engine *engine) {
-    headless *self = (headless *)engine;
-    VXL_TRY(vxl_open_egl_device(&self->thread_context, self->wanted_device, &self->egl, &engine->device));
+static vxl_status start_on_thread(vxl_gl_backend *regions) {
+    headless *self = (headless *)regions;
+    VXL_TRY(
+        vxl_open_egl_device(&self->thread_context, self->wanted_device, &self->egl, &regions->engine.device));
     self->started = true;
     return VXL_OK;
 }
 
-static vxl_status stop_on_thread(vxl_engine *engine) {
-    vxl_engine_close(engine);
-    vxl_egl_leave(&((headless *)engine)->egl);
+static vxl_status stop_on_thread(vxl_gl_backend *regions) {
+    vxl_gl_backend_close(regions);
+    vxl_egl_leave(&((headless *)regions)->egl);
     return VXL_OK;
 }
 
 /* Replaces the GL context if it was lost, during a job or since, or never opened. */
-static vxl_status restart_on_thread(vxl_engine *engine) {
-    headless *self = (headless *)engine;
-    if (self->started && !self->has_failed && vxl_device_check(&engine->device) == VXL_OK)
+static vxl_status restart_on_thread(vxl_gl_backend *regions) {
+    headless *self = (headless *)regions;
+    if (self->started && !self->has_failed && vxl_device_check(&regions->engine.device) == VXL_OK)
         return VXL_OK;
     if (self->started)
-        stop_on_thread(engine);
-    memset((char *)engine + sizeof engine->backend, 0, sizeof *engine - sizeof engine->backend);
+        stop_on_thread(regions);
+    memset((char *)regions + sizeof regions->backend, 0, sizeof *regions - sizeof regions->backend);
     self->started = self->has_failed = false;
-    return start_on_thread(engine);
+    return start_on_thread(regions);
 }
 
 static vxl_status run_task(void *argument, size_t number, const vxl_pool_thread *thread) {
     (void)number;
     (void)thread;
     headless *self = argument;
-    self->result = self->task(&self->engine);
+    self->result = self->task(&self->regions);
     self->has_failed |= self->result == VXL_ERROR_DEVICE;
     return VXL_OK; /* a failed task must not end the thread */
 }
 
 /* Waits for the task before, but not for this one. */
-static void submit(headless *self, vxl_status (*task)(vxl_engine *engine)) {
+static void submit(headless *self, vxl_status (*task)(vxl_gl_backend *regions)) {
     vxl_pool_finish(&self->pool);
     self->task = task;
     vxl_pool_allow(&self->pool, 1);
@@ -83,7 +84,7 @@ static vxl_status await(vxl_context *context, headless *self) {
     while (polled == VXL_OK && vxl_pool_step(&self->pool, self->pool.allowed, VXL_POLL_SECONDS))
         polled = vxl_poll(context);
     if (polled != VXL_OK) {
-        stop(&self->engine.backend);
+        stop(&self->regions.backend);
         return polled;
     }
     return self->result == VXL_OK ? VXL_OK
@@ -98,36 +99,36 @@ static vxl_status ready(vxl_context *context, vxl_backend *backend) {
     self->was_used = true;
     if (!self->started)
         return await(context, self);
-    if (backend->name && strcmp(backend->name, self->engine.device.name) == 0)
+    if (backend->name && strcmp(backend->name, self->regions.engine.device.name) == 0)
         return VXL_OK;
-    return vxl_keep_text(context, &self->names, self->engine.device.name, &backend->name);
+    return vxl_keep_text(context, &self->names, self->regions.engine.device.name, &backend->name);
 }
 
 static vxl_status set_scene(vxl_context *context, vxl_backend *backend, const vxl_placement *placement) {
     headless *self = (headless *)backend;
     VXL_TRY(ready(context, backend));
-    self->engine.placement = placement;
-    submit(self, vxl_engine_set_scene);
+    self->regions.placement = placement;
+    self->regions.is_read_back = true;
+    submit(self, vxl_gl_backend_set_scene);
     return await(context, self);
 }
 
 static void start(vxl_backend *backend) {
-    submit((headless *)backend, vxl_engine_voxelize);
+    submit((headless *)backend, vxl_gl_backend_voxelize);
 }
 
 static vxl_status next(vxl_context *context, vxl_backend *backend, vxl_chunk *counts, double *done) {
     headless *self = (headless *)backend;
     VXL_TRY(await(context, self));
-    *counts = self->engine.chunk;
+    *counts = vxl_gl_backend_take(&self->regions)->counts;
     *done = 1;
     return VXL_OK;
 }
 
 static vxl_status read_chunk(vxl_context *context, vxl_backend *backend, const vxl_surface_chunk **surface) {
-    headless *self = (headless *)backend;
-    *surface = &self->engine.read_back;
-    submit(self, vxl_engine_read);
-    return await(context, self);
+    vxl_gl_backend *regions = (vxl_gl_backend *)backend;
+    *surface = &regions->surface;
+    return vxl_gl_backend_read(context, regions);
 }
 
 static void destroy(vxl_backend *backend) {
@@ -145,7 +146,7 @@ vxl_status vxl_headless_start(vxl_context *context, int device, vxl_backend **ba
     static const vxl_backend_calls calls = {ready, set_scene, start, next, stop, read_chunk, destroy};
     headless *self = NULL;
     VXL_TRY(VXL_ALLOCATE(context, self, 1));
-    self->engine.backend.calls = &calls;
+    self->regions.backend.calls = &calls;
     self->thread_context.budget = context->budget;
     self->thread_context.progress = is_not_cancelled;
     self->thread_context.user = self;
@@ -158,6 +159,6 @@ vxl_status vxl_headless_start(vxl_context *context, int device, vxl_backend **ba
         return VXL_FAIL(context, VXL_ERROR_MEMORY, "cannot start a thread");
     }
     submit(self, start_on_thread);
-    *backend = &self->engine.backend;
+    *backend = &self->regions.backend;
     return VXL_OK;
 }

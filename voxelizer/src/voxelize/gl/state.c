@@ -16,6 +16,7 @@ void vxl_gl_state_save(const GladGLContext *gl, vxl_gl_state *state) {
     vxl_take_gl_errors(gl->GetError);
     gl->GetIntegerv(GL_CURRENT_PROGRAM, &state->program);
     gl->GetIntegerv(GL_SHADER_STORAGE_BUFFER_BINDING, &state->storage_buffer);
+    gl->GetIntegerv(GL_DISPATCH_INDIRECT_BUFFER_BINDING, &state->indirect_buffer);
     for (GLuint i = 0; i < VXL_PASS_BUFFERS; i++) {
         gl->GetIntegeri_v(GL_SHADER_STORAGE_BUFFER_BINDING, i, &state->bindings[i].buffer);
         gl->GetInteger64i_v(GL_SHADER_STORAGE_BUFFER_START, i, &state->bindings[i].start);
@@ -46,6 +47,7 @@ void vxl_gl_state_restore(const GladGLContext *gl, const vxl_gl_state *state) {
             gl->BindBufferBase(GL_SHADER_STORAGE_BUFFER, i, buffer);
     }
     gl->BindBuffer(GL_SHADER_STORAGE_BUFFER, (GLuint)state->storage_buffer);
+    gl->BindBuffer(GL_DISPATCH_INDIRECT_BUFFER, (GLuint)state->indirect_buffer);
     gl->BindTexture(GL_TEXTURE_2D_ARRAY, (GLuint)state->texture);
     gl->BindSampler(0, (GLuint)state->sampler);
     gl->ActiveTexture((GLenum)state->active_texture);

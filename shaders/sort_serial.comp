@@ -1,17 +1,20 @@
 // Orders each workgroup's items by their number of cells. Invocations that run in step all wait for the one with
 // the most, so `shade` gives them items that are alike. The order goes into the spare bits of `cube_indices`.
+// One invocation sorts a whole workgroup's, with no barrier, which suits a software driver.
 #include "common.glsl"
+
+layout(local_size_x = VXL_GROUP_SIZE) in;
 
 layout(std430, binding = 0) readonly buffer Items { Item items[]; };
 layout(std430, binding = 1) buffer CubeIndices { uint cube_indices[]; };
 
-layout(location = 1) uniform uint item_count;
-
 const int KEY_BITS = 5;
 
-void run(uint group) {
-    uint first = group * VXL_GROUP_SIZE;
-    uint end = min(first + VXL_GROUP_SIZE, item_count);
+void main() {
+    uint first = (group_number() * VXL_GROUP_SIZE + gl_LocalInvocationID.x) * VXL_GROUP_SIZE;
+    uint end = min(first + VXL_GROUP_SIZE, length_of(pass_list));
+    if (first >= end)
+        return;
 
     // For each bit of the key, a mask of the items that have it set. That keeps all 64 keys in registers.
     uvec2 having[KEY_BITS] = {uvec2(0u), uvec2(0u), uvec2(0u), uvec2(0u), uvec2(0u)};

@@ -1,0 +1,4 @@
+#define COLOURED
+#define TEXTURED
+#define HAS_ALPHA
+#include "set_up.glsl"

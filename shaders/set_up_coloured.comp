@@ -1,0 +1,2 @@
+#define COLOURED
+#include "set_up.glsl"

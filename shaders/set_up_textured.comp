@@ -1,0 +1,3 @@
+#define COLOURED
+#define TEXTURED
+#include "set_up.glsl"

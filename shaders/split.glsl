@@ -1,0 +1,41 @@
+// Splits triangles into one item for each brick that they may enter. A triangle starts in the smallest boxes
+// of which 4x4x4 cover it. Those that it enters become items if they are bricks, or else wait for the next
+// round. So no invocation does more than 64 steps, and work follows the surface and not its bounds.
+#include "elements.glsl"
+#include "lists.glsl"
+#include "triangles.glsl"
+#include "wide.glsl"
+#include "overlap.glsl"
+
+layout(std430, binding = 1) writeonly buffer Items { Item items[]; };
+layout(std430, binding = 2) writeonly buffer NextRound { uvec2 next_round[]; };
+
+uint next_round_list = OWN_VALUE(0);
+
+// Emits those that the triangle enters of the 4x4x4 cubes, one level below `level`, from the one that holds `cell`.
+void split(uint triangle, Triangle t, uint level, ivec3 cell) {
+    int shift = 2 * int(level);
+    ivec3 corner = cell >> shift;
+    uvec2 mask = overlap_mask(t, corner, shift);
+    if (is_empty(mask))
+        return;
+
+    // A driver joins the additions of neighbouring invocations only where they all name one list.
+    bool are_bricks = level == 1u;
+    uint slot;
+    if (are_bricks)
+        slot = append(batch_lists + VXL_ITEMS_LIST, count_bits(mask));
+    else
+        slot = append(next_round_list, count_bits(mask));
+    if (slot == NO_ROOM)
+        return;
+    do {
+        uvec3 brick = uvec3(corner) + child_at(take_bit(mask)) << shift - 2;
+        uvec2 child = pack_address(brick, level - 1u, triangle);
+        if (are_bricks)
+            items[slot].address = child;
+        else
+            next_round[slot] = child;
+        slot++;
+    } while (!is_empty(mask));
+}

@@ -1,0 +1,82 @@
+// A batch's triangles. Their buffer has a section for each kind of record that the job needs: the shapes, then
+// shading data, alpha tests and ids. voxelize/shading.h describes the records. Needs common.glsl.
+
+#ifdef WRITES_TRIANGLES
+layout(std430, binding = 0) buffer Triangles { uvec4 triangle_units[]; };
+#else
+layout(std430, binding = 0) readonly buffer Triangles { uvec4 triangle_units[]; };
+#endif
+
+// vxl_triangle_shading
+struct Shading {
+    uvec4 colours; // linear, 16 bits each: red, green and blue of the corners a, b and c, but for the last
+    uint blue_of_c;
+    uint first_texel;
+    uint size;
+    uint sampling; // in the low byte, then the corners' transparencies
+    vec2 uvs[3];
+    vec2 tap_step;
+};
+
+struct Layer {
+    vec2 uvs[3];
+    uint first_texel;
+    uint size;
+};
+
+// vxl_alpha_test
+struct AlphaTest {
+    vec3 alphas;
+    uint rule;
+    Layer first, second;
+};
+
+// A corner in fixed point, and the bits of the float that follows it in vxl_triangle_shape.
+ivec4 corner_of(uint triangle, uint corner) {
+    return ivec4(triangle_units[VXL_SHAPE_UNITS * triangle + corner]);
+}
+
+Shading load_shading(uint triangle) {
+    uint at = shadings_start + VXL_SHADING_UNITS * triangle;
+    uvec4 words = triangle_units[at + 1u];
+    vec4 ab = uintBitsToFloat(triangle_units[at + 2u]), rest = uintBitsToFloat(triangle_units[at + 3u]);
+    return Shading(triangle_units[at], words.x, words.y, words.z, words.w, vec2[](ab.xy, ab.zw, rest.xy), rest.zw);
+}
+
+Layer load_layer(uint at) {
+    vec4 ab = uintBitsToFloat(triangle_units[at]);
+    uvec4 rest = triangle_units[at + 1u];
+    return Layer(vec2[](ab.xy, ab.zw, uintBitsToFloat(rest.xy)), rest.z, rest.w);
+}
+
+AlphaTest load_alpha_test(uint triangle) {
+    uint at = alpha_tests_start + VXL_ALPHA_TEST_UNITS * triangle;
+    uvec4 first = triangle_units[at];
+    return AlphaTest(uintBitsToFloat(first.xyz), first.w, load_layer(at + 1u), load_layer(at + 3u));
+}
+
+uint load_id(uint triangle) {
+    return triangle_units[ids_start + triangle].x;
+}
+
+#ifdef WRITES_TRIANGLES
+void store_shading(uint triangle, Shading shading) {
+    uint at = shadings_start + VXL_SHADING_UNITS * triangle;
+    triangle_units[at] = shading.colours;
+    triangle_units[at + 1u] = uvec4(shading.blue_of_c, shading.first_texel, shading.size, shading.sampling);
+    triangle_units[at + 2u] = floatBitsToUint(vec4(shading.uvs[0], shading.uvs[1]));
+    triangle_units[at + 3u] = floatBitsToUint(vec4(shading.uvs[2], shading.tap_step));
+}
+
+void store_layer(uint at, Layer layer) {
+    triangle_units[at] = floatBitsToUint(vec4(layer.uvs[0], layer.uvs[1]));
+    triangle_units[at + 1u] = uvec4(floatBitsToUint(layer.uvs[2]), layer.first_texel, layer.size);
+}
+
+void store_alpha_test(uint triangle, AlphaTest alpha_test) {
+    uint at = alpha_tests_start + VXL_ALPHA_TEST_UNITS * triangle;
+    triangle_units[at] = uvec4(floatBitsToUint(alpha_test.alphas), alpha_test.rule);
+    store_layer(at + 1u, alpha_test.first);
+    store_layer(at + 3u, alpha_test.second);
+}
+#endif

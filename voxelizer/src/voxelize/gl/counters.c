@@ -1,0 +1,251 @@
+/* Gives a job's lists their capacities, and learns from their counts what another try needs. */
+#include "voxelize/gl/engine.h"
+
+#include "voxelize/bricks.h"
+#include "voxelize/triangles.h"
+
+/* A batch leaves an eighth of its places for what clipping adds. */
+enum { MOST_FACES_IN_BATCH = VXL_BATCH_TRIANGLES / 8 * 7, LEAST_FACES_IN_BATCH = 2 * VXL_MAX_SUBTRIANGLES };
+
+/* A cube's index has 26 bits. Each waiting cube adds at most 64 to a count, which must not wrap. */
+enum { MOST_CUBES = (1 << 26) - 1, MOST_WAITING = 1 << 25 };
+
+size_t vxl_triangle_bytes(const vxl_placement *placement, bool is_shaded, bool has_ids) {
+    return (size_t)VXL_UNIT_BYTES * (VXL_SHAPE_UNITS + (is_shaded ? VXL_SHADING_UNITS : 0) +
+                                     (placement->has_alpha_tests ? VXL_ALPHA_TEST_UNITS : 0) + has_ids);
+}
+
+uint32_t vxl_faces_per_batch(const vxl_gl_job *job) {
+    const size_t fitting =
+        job->buffer_limit / 8 * 3 / vxl_triangle_bytes(job->placement, job->is_shaded, job->has_ids);
+    return (uint32_t)vxl_max_size(
+        vxl_min_size(fitting, MOST_FACES_IN_BATCH) >> job->capacities->batch_halvings, LEAST_FACES_IN_BATCH);
+}
+
+/* Which of a batch's lists this is. It must not be one of the region's. */
+static uint32_t kind_in_batch(size_t list) {
+    return (uint32_t)((list - VXL_REGION_LISTS) % VXL_BATCH_LISTS);
+}
+
+/* Whether any buffer grows with the list. If none does, it is only a count. */
+static bool takes_room(const vxl_gl_job *job, size_t list) {
+    if (list == VXL_VOXELS_LIST)
+        return job->is_shaded || job->has_ids || (job->output && job->output->has_list);
+    if (list == VXL_BLOCKS_LIST)
+        return job->output && job->output->has_octree;
+    return list != VXL_SHARED_CELLS_LIST || job->is_shaded;
+}
+
+/* The greatest capacity that the list's buffers allow. */
+static uint32_t limit_of(const vxl_device *device, const vxl_gl_job *job, size_t list) {
+    const size_t working = job->buffer_limit;
+    size_t limit = UINT32_MAX;
+    if (!takes_room(job, list))
+        return UINT32_MAX;
+    if (list < VXL_TREE64_LEVELS) {
+        limit = vxl_min_size(working / VXL_CUBE_BYTES, MOST_CUBES);
+    } else if (list == VXL_VOXELS_LIST) {
+        if (job->is_shaded || job->has_ids)
+            limit = working / (job->has_ids ? sizeof(vxl_voxel_ids) : sizeof(uint32_t));
+        if (job->output && job->output->has_list)
+            limit = vxl_min_size(limit, device->binding_limit / sizeof(vxl_voxel));
+    } else if (list == VXL_SHARED_CELLS_LIST) {
+        limit = working / (size_t)(VXL_SUMS_BYTES + (job->placement->has_alpha ? VXL_CLEAR_BYTES : 0)) - 1;
+    } else if (list == VXL_BLOCKS_LIST) {
+        limit = device->binding_limit / VXL_BLOCK_BYTES;
+    } else if (kind_in_batch(list) == VXL_ITEMS_LIST) {
+        limit = working / VXL_ITEM_BYTES;
+    } else {
+        limit = kind_in_batch(list) < VXL_ITEMS_LIST
+                    ? VXL_BATCH_TRIANGLES
+                    : vxl_min_size(working / VXL_ADDRESS_BYTES, MOST_WAITING);
+    }
+    return (uint32_t)limit;
+}
+
+static vxl_gl_list list_of(const vxl_device *device, uint32_t count, uint32_t capacity) {
+    const uint32_t dispatches = vxl_count_dispatches(device, vxl_groups_for(capacity, VXL_GROUP_SIZE));
+    return (vxl_gl_list){
+        count, capacity, dispatches, {vxl_groups_for(count, VXL_GROUP_SIZE * dispatches), 1, 1}};
+}
+
+static vxl_gl_list planned_list(const vxl_engine *engine, size_t list, uint32_t count, double estimate) {
+    const vxl_gl_job *job = engine->job;
+    if (!takes_room(job, list))
+        return (vxl_gl_list){.capacity = UINT32_MAX, .dispatches = 1};
+    const double least = list < job->capacities->least.count ? job->capacities->least.at[list] : 0;
+    const double capacity = vxl_min(vxl_max(estimate, least), limit_of(&engine->device, job, list));
+    return list_of(&engine->device, count, (uint32_t)capacity);
+}
+
+static uint32_t cut_borders_of(const vxl_placement *placement) {
+    uint32_t borders = 0;
+    for (int axis = 0; axis < 3; axis++)
+        borders |=
+            (placement->ends_low[axis] ? 0 : 1U << axis) | (placement->ends_high[axis] ? 0 : 8U << axis);
+    return borders;
+}
+
+/* The dense levels come first, from the lowest up, so that they stay in place when the others grow. */
+static void place_levels(vxl_engine *engine) {
+    const uint32_t depth = vxl_tree64_depth(&engine->job->region->cube);
+    uint32_t next = 0;
+    for (uint32_t i = 0; i + 1 < depth; i++) {
+        const uint32_t level = engine->dense_level + i < depth ? engine->dense_level + i : depth - 1 - i;
+        engine->totals.levels[level].first_cube = next;
+        next += vxl_groups_for(vxl_capacity_of(engine, level), VXL_SLICE) * VXL_SLICE;
+    }
+}
+
+vxl_status vxl_reset_region_lists(vxl_engine *engine) {
+    const vxl_gl_job *job = engine->job;
+    vxl_device *device = &engine->device;
+    if (engine->lists.count == 0) {
+        VXL_TRY(VXL_RESERVE(device->context, engine->lists, VXL_REGION_LISTS));
+        engine->lists.count = VXL_REGION_LISTS;
+    }
+    for (uint32_t list = 0; list < VXL_REGION_LISTS; list++) {
+        if (list >= engine->dense_level && list < VXL_TREE64_LEVELS) {
+            const uint32_t cubes = (uint32_t)vxl_cubes_in_level(&job->region->cube, list);
+            engine->lists.at[list] = list_of(device, cubes, cubes);
+        } else {
+            engine->lists.at[list] = planned_list(engine, list, 0, vxl_estimate_region_list(job, list));
+        }
+    }
+    engine->totals = (vxl_gl_totals){.cut_borders = job->has_moved ? 0 : cut_borders_of(job->placement)};
+    place_levels(engine);
+    VXL_TRY(vxl_buffer_reserve(device, &engine->counters, vxl_list_offset(VXL_REGION_LISTS + VXL_BATCH_LISTS),
+                               0));
+    VXL_TRY(vxl_buffer_upload(device, &engine->counters, 0, sizeof engine->totals, &engine->totals));
+    return vxl_buffer_upload(device, &engine->counters, vxl_list_offset(0),
+                             VXL_REGION_LISTS * sizeof(vxl_gl_list), engine->lists.at);
+}
+
+/* Returns where the section starts, or 0 if the job has none. */
+static uint32_t add_section(bool is_needed, uint32_t units, uint32_t *end) {
+    const uint32_t start = *end;
+    *end += is_needed ? units : 0;
+    return is_needed ? start : 0;
+}
+
+static vxl_status size_batch(vxl_engine *engine, vxl_gl_batch *batch) {
+    const vxl_gl_job *job = engine->job;
+    vxl_device *device = &engine->device;
+    const uint32_t triangles = vxl_capacity_of(engine, batch->first_list + VXL_TRIANGLES_LIST);
+    const size_t items = vxl_capacity_of(engine, batch->first_list + VXL_ITEMS_LIST);
+    uint32_t end = triangles * VXL_SHAPE_UNITS;
+    batch->shadings_start = add_section(job->is_shaded, triangles * VXL_SHADING_UNITS, &end);
+    batch->alpha_tests_start =
+        add_section(job->placement->has_alpha_tests, triangles * VXL_ALPHA_TEST_UNITS, &end);
+    batch->ids_start = add_section(job->has_ids, triangles, &end);
+    VXL_TRY(vxl_buffer_reserve(device, vxl_triangles_of(engine, batch), (size_t)end * VXL_UNIT_BYTES, 0));
+    VXL_TRY(vxl_buffer_reserve(device, &batch->items, items * VXL_ITEM_BYTES, 0));
+    return vxl_buffer_reserve(device, &batch->cube_indices, items * sizeof(uint32_t), 0);
+}
+
+vxl_status vxl_add_batch(vxl_engine *engine, uint32_t faces, uint32_t triangles, vxl_gl_batch **batch) {
+    const vxl_gl_job *job = engine->job;
+    vxl_context *context = engine->device.context;
+    if (engine->batches_in_use == engine->batches.count)
+        VXL_TRY(VXL_PUSH(context, engine->batches, (vxl_gl_batch){0}));
+    *batch = &engine->batches.at[engine->batches_in_use++];
+    const size_t first = engine->lists.count;
+    (*batch)->first_list = (uint32_t)first;
+    for (uint32_t kind = 0; kind < VXL_BATCH_LISTS; kind++) {
+        const uint32_t count = kind == VXL_TRIANGLES_LIST              ? triangles
+                               : kind == VXL_ITEMS_LIST && job->bricks ? job->bricks->count
+                                                                       : 0;
+        VXL_TRY(
+            VXL_PUSH(context, engine->lists,
+                     planned_list(engine, first + kind, count, vxl_estimate_batch_list(job, faces, kind))));
+    }
+    VXL_TRY(vxl_buffer_upload(&engine->device, &engine->counters, vxl_list_offset(first),
+                              VXL_BATCH_LISTS * sizeof(vxl_gl_list), engine->lists.at + first));
+    return size_batch(engine, *batch);
+}
+
+/* The list that an overflow of this one has kept from being counted. It is itself if there is none. */
+static size_t follower_of(size_t list) {
+    if (list < VXL_TREE64_LEVELS)
+        return list > 0 ? list - 1 : VXL_VOXELS_LIST;
+    const bool is_waiting = list >= VXL_REGION_LISTS && kind_in_batch(list) >= VXL_WAITING_LIST;
+    return is_waiting ? list - kind_in_batch(list) + VXL_ITEMS_LIST : list;
+}
+
+static void raise_to(uint32_t *least, double capacity) {
+    *least = (uint32_t)vxl_clamp(capacity, *least, UINT32_MAX);
+}
+
+/* A list gets more room as soon as it is nearly full, so that a model that grows from frame to frame seldom
+ * overflows. */
+static vxl_status raise_capacities(vxl_device *device, const vxl_gl_job *job, const vxl_gl_list *lists,
+                                   size_t count) {
+    enum { FOLLOWERS_PER_ELEMENT = 6 };
+    vxl_gl_capacities *capacities = job->capacities;
+    while (capacities->least.count < count)
+        VXL_TRY(VXL_PUSH(device->context, capacities->least, 0));
+    uint32_t *least = capacities->least.at;
+    for (size_t i = 0; i < count; i++) {
+        if (lists[i].count > lists[i].capacity - lists[i].capacity / 16)
+            raise_to(&least[i], 1.25 * lists[i].count);
+        if (lists[i].count > lists[i].capacity && follower_of(i) != i)
+            raise_to(&least[follower_of(i)], (double)FOLLOWERS_PER_ELEMENT * lists[i].count);
+    }
+    return VXL_OK;
+}
+
+vxl_status vxl_refuse_size(vxl_device *device, size_t buffer_limit) {
+    return VXL_FAIL(
+        device->context, VXL_ERROR_LIMIT,
+        "the job exceeds one buffer, which holds %zu MiB here; use fewer cells, or vxl_voxelize()",
+        buffer_limit >> 20);
+}
+
+/* Decides what can be done about the lists that have overflowed. */
+static vxl_status judge_overflow(vxl_device *device, const vxl_gl_job *job, const vxl_gl_list *lists,
+                                 size_t count, vxl_gl_outcome *outcome) {
+    bool has_cause = false;
+    uint64_t items = 0;
+    outcome->has_all_items = true;
+    for (size_t i = 0; i < count; i++) {
+        const bool is_of_batch = i >= VXL_REGION_LISTS;
+        items += is_of_batch && kind_in_batch(i) == VXL_ITEMS_LIST ? lists[i].count : 0;
+        if (lists[i].count <= lists[i].capacity)
+            continue;
+        has_cause = true;
+        outcome->has_all_items &= !is_of_batch;
+        if (lists[i].count <= limit_of(device, job, i))
+            continue;
+        if (!is_of_batch || kind_in_batch(i) != VXL_TRIANGLES_LIST)
+            return vxl_refuse_size(device, job->buffer_limit);
+        job->capacities->batch_halvings++;
+        job->capacities->least.count = 0; /* they were for other batches */
+        return VXL_OK;
+    }
+    if (!has_cause || (job->may_be_split && items * VXL_ITEM_BYTES > job->buffer_limit))
+        return vxl_refuse_size(device, job->buffer_limit); /* without a cause, a count has wrapped round */
+    return VXL_OK;
+}
+
+vxl_status vxl_read_report(vxl_device *device, const vxl_gl_job *job, const vxl_gl_report *report,
+                           vxl_gl_outcome *outcome) {
+    assert(!report->readback.fence);
+    const vxl_gl_totals *totals = (const vxl_gl_totals *)report->readback.data;
+    const vxl_gl_list *lists = (const vxl_gl_list *)(totals + 1);
+    /* Some drivers accept every call and run nothing, which would look like an empty result. */
+    if (totals->signature != VXL_SIGNATURE)
+        return VXL_FAIL(device->context, VXL_ERROR_DEVICE,
+                        "the OpenGL driver of %s accepts compute shaders but does not run them (check the "
+                        "driver's installation, or use " VXL_NAME("device=cpu") ")",
+                        device->name);
+    const vxl_cube *cube = &job->region->cube;
+    *outcome = (vxl_gl_outcome){.has_overflowed = totals->overflow,
+                                .counts = {*cube, .voxels = lists[VXL_VOXELS_LIST].count},
+                                .brick_count = lists[0].count};
+    for (uint32_t height = 0; height < cube->levels; height++) {
+        const vxl_gl_level *level = &totals->levels[height / 2];
+        outcome->counts.blocks[cube->levels - 1 - height] = height % 2 ? level->occupied : level->octants;
+    }
+    VXL_TRY(raise_capacities(device, job, lists, report->list_count));
+    return totals->overflow ? judge_overflow(device, job, lists, report->list_count, outcome) : VXL_OK;
+}

@@ -1,0 +1,66 @@
+/* Guesses how long a job's lists will be, from its triangles and their projected area. A guess that is too
+ * low costs a second try, and one that is too high costs memory and the time to clear or copy it. */
+#include "voxelize/gl/engine.h"
+
+/* Room for the rims of small models, whose area says little. */
+enum { SPARE_ELEMENTS = 4096, SPARE_CUBES = 128 };
+
+/* A dense level's side is at most 256 cubes. */
+enum { MOST_DENSE_CUBES = 1 << 24 };
+
+/* About the length of all the edges, in cells, if the triangles are of one size. */
+static double edge_cells(double triangles, double voxels) {
+    return sqrt(triangles * voxels);
+}
+
+/* A triangle covers about a brick for each 16 cells, plus its rim. */
+static double likely_items(double triangles, double voxels) {
+    return 1.25 * triangles + voxels / 16 + 0.9 * edge_cells(triangles, voxels);
+}
+
+uint64_t vxl_cubes_in_level(const vxl_cube *cube, uint32_t level) {
+    const uint32_t cube_levels = 2 * level + VXL_BRICK_LEVELS;
+    return cube->levels > cube_levels ? (uint64_t)1 << 3 * (cube->levels - cube_levels) : 1;
+}
+
+/* Takes the lowest level that has fewer cubes than half of the items, since a cube costs less than an item.
+ */
+uint32_t vxl_choose_dense_level(const vxl_gl_job *job) {
+    const vxl_region *region = job->region;
+    const double items =
+        job->bricks ? job->bricks->count : likely_items((double)region->triangles, region->expected_voxels);
+    const double most =
+        vxl_min(items / 2, vxl_min((double)job->buffer_limit / 4 / VXL_CUBE_BYTES, MOST_DENSE_CUBES));
+    uint32_t level = vxl_tree64_depth(&region->cube) - 1;
+    while (level > 1 && (double)vxl_cubes_in_level(&region->cube, level - 1) <= vxl_max(most, VXL_SLICE))
+        level--;
+    return level;
+}
+
+double vxl_estimate_region_list(const vxl_gl_job *job, uint32_t list) {
+    const vxl_region *region = job->region;
+    const double edges = edge_cells((double)region->triangles, region->expected_voxels);
+    const double voxels = 1.06 * region->expected_voxels + 0.25 * edges + SPARE_ELEMENTS;
+    switch (list) {
+    case VXL_VOXELS_LIST:
+        return voxels;
+    case VXL_SHARED_CELLS_LIST:
+        return vxl_min(3.5 * edges + SPARE_ELEMENTS, voxels);
+    case VXL_BLOCKS_LIST:
+        return 0.36 * voxels;
+    default: /* a surface enters about 16 of a cube's children */
+        return vxl_min(voxels / 14 / pow(10, list) + SPARE_CUBES,
+                       (double)vxl_cubes_in_level(&region->cube, list));
+    }
+}
+
+double vxl_estimate_batch_list(const vxl_gl_job *job, uint32_t faces, uint32_t list) {
+    if (job->bricks)
+        return list == VXL_ITEMS_LIST ? job->bricks->count : 0;
+    /* A batch's triangles may be larger than the others. These lists are never cleared, so room is cheap. */
+    const double share = vxl_min(3 * faces / vxl_max((double)job->region->triangles, 1), 1);
+    const double items = 1.5 * likely_items(faces, share * job->region->expected_voxels) + SPARE_ELEMENTS;
+    if (list >= VXL_WAITING_LIST)
+        return items / 4 / pow(3, list - VXL_WAITING_LIST) + SPARE_ELEMENTS;
+    return list == VXL_ITEMS_LIST ? items : list == VXL_CLIPPED_LIST ? faces : faces + faces / 64.0 + 64;
+}

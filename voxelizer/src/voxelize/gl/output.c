@@ -1,0 +1,83 @@
+/* Writes a result that stays on the device: the voxel list, the octree's nodes and their header. */
+#include "voxelize/gl/engine.h"
+
+#include <shader_sources.h>
+
+/* The earlier result is kept, for the case that this one overflows. */
+static vxl_status make_room(vxl_engine *engine, vxl_buffer *buffer, uint32_t list, size_t bytes_each) {
+    return vxl_buffer_reserve(&engine->device, buffer, (uint64_t)vxl_capacity_of(engine, list) * bytes_each,
+                              buffer->bytes);
+}
+
+static vxl_gl_pass colouring_pass(const vxl_engine *engine, vxl_shader shader) {
+    const vxl_gl_job *job = engine->job;
+    vxl_gl_pass pass = vxl_pass_of(engine, NULL, shader);
+    pass.values.own[0] = job->placement->uniform_colour;
+    pass.buffers[0] = &engine->brick_cubes;
+    /* With one colour the shader reads one word of whatever is bound, and ignores it. */
+    pass.buffers[2] = job->placement->uniform_colour ? &engine->bricks
+                      : job->bricks                  ? &job->bricks->colours
+                                                     : &engine->colours;
+    return pass;
+}
+
+static vxl_status list_voxels(vxl_engine *engine) {
+    vxl_gl_pass pass = colouring_pass(engine, VXL_SHADER(list_voxels));
+    pass.buffers[1] = &engine->bricks;
+    pass.buffers[3] = &engine->job->output->list;
+    return vxl_run_over_list(engine, &pass, 0);
+}
+
+static vxl_status build_octree(vxl_engine *engine) {
+    vxl_gl_pass pass = colouring_pass(engine, VXL_SHADER(build));
+    pass.buffers[1] = &engine->job->output->nodes;
+    VXL_TRY(vxl_run_over_list(engine, &pass, 0));
+    const uint32_t upper_levels = (engine->job->region->cube.levels - 1) / 2;
+    uint32_t most_cubes = 0;
+    for (uint32_t level = 1; level <= upper_levels; level++)
+        most_cubes = (uint32_t)vxl_max_size(most_cubes, vxl_capacity_of(engine, level));
+    pass.buffers[0] = &engine->upper_cubes;
+    pass.values.pass_list = 1;
+    return vxl_device_run(&engine->device, &pass, vxl_groups_for(most_cubes, VXL_GROUP_SIZE), upper_levels);
+}
+
+static vxl_status write_header(vxl_engine *engine) {
+    const vxl_gl_output *output = engine->job->output;
+    vxl_gl_pass pass = vxl_pass_of(engine, NULL, VXL_SHADER(write_header));
+    pass.buffers[0] = &output->header;
+    pass.buffers[1] = output->has_octree ? &output->nodes : &engine->slices; /* which are of no further use */
+    pass.values.element_count = 1;
+    pass.values.own[0] = output->submission;
+    return vxl_device_run(&engine->device, &pass, 1, 1);
+}
+
+vxl_status vxl_engine_write_output(vxl_engine *engine) {
+    vxl_gl_output *output = engine->job->output;
+    if (output->has_list)
+        VXL_TRY(make_room(engine, &output->list, VXL_VOXELS_LIST, sizeof(vxl_voxel)));
+    if (output->has_octree)
+        VXL_TRY(make_room(engine, &output->nodes, VXL_BLOCKS_LIST, VXL_BLOCK_BYTES));
+    /* A shader that fails to compile must do so before any of the earlier result is overwritten. */
+    const vxl_shader shaders[] = {VXL_SHADER(list_voxels), VXL_SHADER(build), VXL_SHADER(write_header)};
+    for (size_t i = 0; i < VXL_COUNT_OF(shaders); i++)
+        VXL_TRY(vxl_device_compile(&engine->device, shaders[i], &(GLuint){0}));
+    if (output->has_list)
+        VXL_TRY(list_voxels(engine));
+    if (output->has_octree)
+        VXL_TRY(build_octree(engine));
+    VXL_TRY(write_header(engine));
+    engine->device.gl.MemoryBarrier(GL_ALL_BARRIER_BITS);
+    return VXL_OK;
+}
+
+vxl_status vxl_output_clear(vxl_device *device, vxl_gl_output *output, uint32_t levels) {
+    const uint32_t header[] = {0, VXL_BLOCK_NODES, levels, output->submission};
+    VXL_TRY(vxl_buffer_upload(device, &output->header, 0, sizeof header, header));
+    return output->has_octree ? vxl_buffer_fill(device, &output->nodes, 0, VXL_BLOCK_BYTES, 0) : VXL_OK;
+}
+
+void vxl_output_free(vxl_device *device, vxl_gl_output *output) {
+    vxl_buffer_free(device, &output->list);
+    vxl_buffer_free(device, &output->nodes);
+    vxl_buffer_free(device, &output->header);
+}
