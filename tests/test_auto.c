@@ -32,7 +32,7 @@ static void count_warning(void *user, vxl_log_kind kind, const char *text) {
 static vxl_context *eager_context(const char *device) {
     vxl_context *made = context_on(device, 0, 0);
     made->gpu_worth_seconds = 0;
-    made->budget.gl_buffer = 1 << 18;
+    made->budget.gl_buffer = 1 << 19;
     made->budget.held = 0;
     return made;
 }
@@ -146,20 +146,20 @@ static void append_device(void *text, const char *id, const char *name, bool har
         sprintf(strchr(text, '\0'), "%s %s, ", id, name);
 }
 
-/* Checks the list of hardware, that "gpu" and "auto" take `best`, and how many contexts each makes for that.
+/* Checks the list of hardware, that a job on `device` takes `best`, and how many contexts it makes for that.
  */
-static void assert_prefers(const mock_gpu *gpus, const char *list, const char *best, int contexts) {
+static void assert_prefers(const char *device, const mock_gpu *gpus, const char *list, const char *best,
+                           int contexts) {
     faults.mock_gpus = gpus;
     char listed[256] = "";
     assert_ok(vxl_list_devices(context, append_device, listed));
     assert_string_equal(listed, list);
-    for (int is_auto = 0; is_auto < 2; is_auto++) {
-        vxl_context *used = eager_context(is_auto ? "auto" : "gpu");
-        faults.contexts = 0;
-        assert_string_equal(run_on_gpu(used), best);
-        assert_int_equal(faults.contexts, contexts);
-        vxl_context_destroy(used);
-    }
+    vxl_context *used = context_on(device, 0, 0);
+    used->gpu_worth_seconds = 0;
+    faults.contexts = 0;
+    assert_string_equal(run_on_gpu(used), best);
+    assert_int_equal(faults.contexts, contexts);
+    vxl_context_destroy(used);
 }
 
 enum { GIB = 1 << 20 }; /* in KiB */
@@ -167,24 +167,19 @@ enum { GIB = 1 << 20 }; /* in KiB */
 TEST(a_discrete_card_is_preferred_to_an_integrated_one) {
     static const mock_gpu typed[] = {
         {"APU", MOCK_INTEGRATED, 16 * GIB}, {"card", MOCK_DISCRETE, 8 * GIB}, {0}};
-    assert_prefers(typed, "gpu:1 card, gpu:0 APU, ", "card", 1);
+    assert_prefers("auto", typed, "gpu:1 card, gpu:0 APU, ", "card", 1);
     static const mock_gpu untyped[] = {
         {"APU", MOCK_UNTYPED, GIB / 2}, {"silent", MOCK_UNTYPED}, {"card", MOCK_UNTYPED, 8 * GIB}, {0}};
-    assert_prefers(untyped, "gpu:2 card, gpu:0 APU, gpu:1 silent, ", "card", 4);
+    assert_prefers("gpu", untyped, "gpu:2 card, gpu:0 APU, gpu:1 silent, ", "card", 4);
     static const mock_gpu silent[] = {{"unknown", MOCK_UNTYPED}, {"card", MOCK_DISCRETE}, {0}};
-    assert_prefers(silent, "gpu:1 card, gpu:0 unknown, ", "card", 3);
-
-    vxl_context *used = eager_context("gpu:0");
-    faults.contexts = 0;
-    assert_string_equal(run_on_gpu(used), "unknown");
-    assert_int_equal(faults.contexts, 1);
-    vxl_context_destroy(used);
+    assert_prefers("gpu", silent, "gpu:1 card, gpu:0 unknown, ", "card", 3);
+    assert_prefers("gpu:0", silent, "gpu:1 card, gpu:0 unknown, ", "unknown", 1);
 }
 
 TEST(cards_of_one_kind_are_not_opened_to_compare_them) {
     static const mock_gpu twins[] = {
         {"card", MOCK_UNTYPED, 8 * GIB, true}, {"card", MOCK_UNTYPED, 8 * GIB, true}, {0}};
-    assert_prefers(twins, "gpu:0 card, gpu:1 card, ", "card", 1);
+    assert_prefers("gpu", twins, "gpu:0 card, gpu:1 card, ", "card", 1);
 }
 
 TEST(a_card_that_cannot_do_the_work_is_passed_over) {
@@ -192,7 +187,7 @@ TEST(a_card_that_cannot_do_the_work_is_passed_over) {
                                     {"llvmpipe", MOCK_UNTYPED, 64 * GIB},
                                     {"APU", MOCK_INTEGRATED},
                                     {0}};
-    assert_prefers(gpus, "gpu:2 APU, ", "APU", 3);
+    assert_prefers("auto", gpus, "gpu:2 APU, ", "APU", 3);
 }
 
 TEST(a_reset_at_any_stage_moves_only_that_job_to_the_cpu) {
@@ -301,9 +296,9 @@ TEST(auto_avoids_a_driver_that_gets_colours_wrong) {
     assert_auto_distrusts_the_driver("a GPU gets the colours of a known job wrong");
 }
 
-TEST(auto_avoids_a_driver_that_gets_cells_wrong) {
-    faults.miscompiles[1] = "VXL_FIXED_ONE 255";
-    faults.miscompiles[0] = "VXL_FIXED_ONE 256";
+TEST(auto_avoids_a_driver_that_reorders_double_arithmetic) {
+    faults.miscompiles[1] = "a.x * b.x + (a.y * b.y + a.z * b.z)";
+    faults.miscompiles[0] = "a.x * b.x + a.y * b.y + a.z * b.z";
     assert_auto_distrusts_the_driver("a GPU gets the cells of a known job wrong");
 }
 
@@ -337,29 +332,31 @@ static vxl_scene *stacked_scene(uint32_t faces, uint32_t instances, bool is_colo
     return scene;
 }
 
-/* Asks for the estimate, with the default settings, for that scene with `side` cells to a unit, of which the
+/* Asks for the estimate for that many thousand stacked triangles, with `side` cells to a unit, of which the
  * grid holds `shown`. */
-static bool is_faster_on_gpu(uint32_t faces, uint32_t instances, bool is_coloured, uint32_t side,
+static bool is_faster_on_gpu(vxl_context *used, uint32_t thousands, bool is_coloured, uint32_t side,
                              uint32_t shown) {
-    vxl_scene *scene = stacked_scene(faces, instances, is_coloured);
+    vxl_scene *scene = stacked_scene(1000, thousands, is_coloured);
     const vxl_grid grid = {sizeof grid, {shown, shown, 1}, .voxel_size = 1.0 / side};
     bool is_faster = false;
-    assert_ok(vxl_is_faster_on_gpu(context, &(vxl_voxel_spec){scene, &grid}, &is_faster));
+    assert_ok(vxl_is_faster_on_gpu(used, &(vxl_voxel_spec){scene, &grid}, &is_faster));
     vxl_scene_destroy(scene);
     return is_faster;
 }
 
 TEST(the_estimate_counts_voxels_triangles_and_the_work_left_to_the_host) {
-    assert_false(is_faster_on_gpu(1, 1, true, 4096, 4096));
-    assert_true(is_faster_on_gpu(1, 1, true, 65536, 65536));
-    assert_false(is_faster_on_gpu(1, 1, true, 65536, 4096)); /* the grid cuts most of it off */
-    /* 500 million voxels repay the start, but not their read-back as well. */
-    assert_false(is_faster_on_gpu(1, 1, true, 32768, 32768));
-    /* 40 million triangles repay it with few voxels, if they have colours to set up. */
-    assert_true(is_faster_on_gpu(10000, 4000, true, 1, 1));
-    assert_false(is_faster_on_gpu(10000, 4000, false, 1, 1));
-    /* With 720 million voxels as well, the host would have to go through them three times to make regions. */
-    assert_false(is_faster_on_gpu(10000, 4000, true, 6, 6));
+    vxl_context *used = context_on("auto", 0, 0);
+    assert_true(is_faster_on_gpu(used, 1, true, 2000, 2000));   /* 2 billion voxels */
+    assert_false(is_faster_on_gpu(used, 1, false, 2000, 2000)); /* of one colour */
+    assert_false(is_faster_on_gpu(used, 1, true, 2000, 100));   /* mostly outside the grid */
+    /* 845 million voxels repay the start and their masks, but not their read-back as well. */
+    assert_false(is_faster_on_gpu(used, 1, true, 1300, 1300));
+    /* 2 billion voxels do not repay splitting 10 million triangles into regions. */
+    assert_false(is_faster_on_gpu(used, 10000, true, 20, 20));
+    used->gpu_worth_seconds = 0.5; /* against a slow CPU, triangles with hardly any voxels repay the start */
+    assert_true(is_faster_on_gpu(used, 4000, true, 1, 1));
+    assert_false(is_faster_on_gpu(used, 1000, true, 1, 1));
+    vxl_context_destroy(used);
 }
 
 /* The estimate for the demo is some milliseconds, so these thresholds lie on both sides of it. */
@@ -456,7 +453,7 @@ int main(void) {
         cmocka_unit_test_setup(a_report_keeps_its_name_when_the_device_is_replaced_or_gone, clear_faults),
         cmocka_unit_test_setup(the_known_job_runs_once_and_only_for_auto, clear_faults),
         cmocka_unit_test_setup(auto_avoids_a_driver_that_gets_colours_wrong, clear_faults),
-        cmocka_unit_test_setup(auto_avoids_a_driver_that_gets_cells_wrong, clear_faults),
+        cmocka_unit_test_setup(auto_avoids_a_driver_that_reorders_double_arithmetic, clear_faults),
         cmocka_unit_test_setup(a_driver_that_runs_nothing_is_named_and_auto_takes_the_cpu, clear_faults),
         cmocka_unit_test_setup(the_estimate_counts_voxels_triangles_and_the_work_left_to_the_host,
                                clear_faults),

@@ -17,10 +17,11 @@ static const cpu_costs textured = {700e-9, 20e-9};
 #define COPY_SECONDS_PER_BYTE 0.1e-9
 
 /* These are assumptions: a driver's first start with its shaders, PCI Express 3.0 with 16 lanes in practice,
- * and the voxels of a region on a usual card. */
+ * and what a region holds on a card of 8 GiB. */
 #define START_SECONDS 1.0
 #define BUS_SECONDS_PER_BYTE 0.1e-9
-#define REGION_VOXELS 32e6
+#define REGION_VOXELS 11e6
+#define REGION_TRIANGLES 5e6
 
 static double cpu_seconds(const vxl_placement *placement, double triangles, double voxels) {
     const cpu_costs *costs = placement->uniform_colour              ? &one_colour
@@ -29,12 +30,11 @@ static double cpu_seconds(const vxl_placement *placement, double triangles, doub
     return triangles * costs->triangle_seconds + voxels * costs->voxel_seconds;
 }
 
-/* The whole scene is uploaded, however little of it lies in the grid, and each mesh only once. */
-static double uploaded_bytes(const vxl_placement *placement) {
-    const vxl_scene *scene = placement->scene;
-    const size_t texels = placement->uniform_colour ? 0 : scene->texels.count;
+/* All meshes are uploaded, however little of them lies in the grid, and each only once. Texels are left out,
+ * since how many a scene keeps depends on the cap on memory. */
+static double uploaded_bytes(const vxl_scene *scene) {
     return (double)(scene->floats.count * sizeof(float) + scene->faces.count * sizeof(vxl_face) +
-                    scene->instances.count * sizeof(vxl_instance) + texels * sizeof(uint32_t));
+                    scene->instances.count * sizeof(vxl_affine));
 }
 
 /* A brick takes 16 bytes, and holds 16 voxels of a smooth surface. */
@@ -43,12 +43,13 @@ static double read_back_bytes(const vxl_placement *placement, double voxels) {
 }
 
 /* One thread does all of this. Each level of splitting reads every triangle, and leaves a quarter of a
- * surface's voxels in a region. */
+ * surface in a region. The driver copies what is uploaded, but what is read back is used where it arrives. */
 static double host_seconds(const vxl_placement *placement, double triangles, double voxels) {
-    const double split_levels = voxels > REGION_VOXELS ? ceil(log2(voxels / REGION_VOXELS) / 2) : 0;
-    const double bytes = uploaded_bytes(placement) + read_back_bytes(placement, voxels);
-    return split_levels * triangles * SPLIT_SECONDS_PER_TRIANGLE + voxels * MASK_SECONDS_PER_VOXEL +
-           bytes * (BUS_SECONDS_PER_BYTE + COPY_SECONDS_PER_BYTE);
+    const double regions = vxl_max(voxels / REGION_VOXELS, triangles / REGION_TRIANGLES);
+    const double split_levels = regions > 1 ? ceil(log2(regions) / 2) : 0;
+    return uploaded_bytes(placement->scene) * (COPY_SECONDS_PER_BYTE + BUS_SECONDS_PER_BYTE) +
+           split_levels * triangles * SPLIT_SECONDS_PER_TRIANGLE +
+           read_back_bytes(placement, voxels) * BUS_SECONDS_PER_BYTE + voxels * MASK_SECONDS_PER_VOXEL;
 }
 
 /* `gpu_worth_seconds` is the work that a usual CPU does while a GPU starts. */
