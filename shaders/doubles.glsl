@@ -62,20 +62,25 @@ double remainder_of(double total, double a, double b) {
     return remainder;
 }
 
+// The driver's own results. A test defines this to make them as rough as GLSL allows.
+#ifndef ROUGH
+#define ROUGH(result) (result)
+#endif
+
 // Two steps of Newton's method are enough for a driver that has only a float's precision.
 double divided(double a, double b) {
-    precise double quotient = a / b;
+    precise double quotient = ROUGH(a / b);
     for (int turn = 0; turn < 2; turn++) {
-        precise double better = quotient + remainder_of(a, quotient, b) / b;
+        precise double better = quotient + ROUGH(remainder_of(a, quotient, b) / b);
         quotient = is_finite(better) && quotient != 0.0lf ? better : quotient;
     }
     return quotient;
 }
 
 double root_of(double a) {
-    precise double root = sqrt(a);
+    precise double root = ROUGH(sqrt(a));
     for (int turn = 0; turn < 2; turn++) {
-        precise double better = root + remainder_of(a, root, root) / (root + root);
+        precise double better = root + ROUGH(remainder_of(a, root, root) / (root + root));
         root = is_finite(better) ? better : root;
     }
     return root;

@@ -12,6 +12,14 @@ voxelizer_compile_settings(compile_shaders)
 target_link_libraries(compile_shaders PRIVATE headless_gl)
 add_dependencies(compile_shaders voxelizer_shaders viewer_shaders)
 
+add_c_tests(gpu parallel_forms)
+if(NOT BUILD_SHARED_LIBS) # which would hide the functions that it calls
+    add_c_tests(gpu shader_set_up)
+    target_link_libraries(test_shader_set_up PRIVATE headless_gl voxelizer_shaders)
+    target_include_directories(test_shader_set_up SYSTEM PRIVATE
+        $<TARGET_PROPERTY:voxelizer_third_party,INTERFACE_INCLUDE_DIRECTORIES>)
+endif()
+
 add_library(test_studio STATIC support/studio.c)
 voxelizer_compile_settings(test_studio)
 target_link_libraries(test_studio PUBLIC test_support viewer_core)

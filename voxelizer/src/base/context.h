@@ -12,19 +12,22 @@ enum { VXL_MESSAGE_BYTES = 8192 }; /* room for a full path and its cause */
 
 enum { VXL_DEFAULT_MEMORY = 1 << 30 };
 
+/* Which form of the scans and the sort the GL back end runs. Only tests choose. */
+typedef enum vxl_gl_forms { VXL_GL_FORMS_OF_DEVICE, VXL_GL_SERIAL_FORMS, VXL_GL_PARALLEL_FORMS } vxl_gl_forms;
+
 /* How the cap on a job's working set is shared out, in bytes. Tests lower single ones. */
 typedef struct vxl_budget {
-    size_t gl_buffer;       /* each of the GL back end's working buffers */
-    size_t bins;            /* the CPU back end's lists of each chunk's triangles */
-    size_t cpu_chunks;      /* its threads' chunks, and those that wait for the writer */
-    size_t spans;           /* one region's list of triangles */
-    size_t per_face;        /* with no cap given, the bins and the spans may also grow with the scene */
-    size_t held;            /* chunks that a writer keeps rather than pull twice */
-    size_t staged;          /* one level's nodes on their way to a file; a power of two */
-    size_t fill;            /* a solid's chunks */
-    size_t cap;             /* as the caller gave it, or 0 */
-    bool gl_follows_card;   /* a GPU that says how much memory it has gets buffers to suit */
-    bool gl_parallel_forms; /* for tests: a software driver scans and sorts as hardware does */
+    size_t gl_buffer;     /* each of the GL back end's working buffers */
+    size_t bins;          /* the CPU back end's lists of each chunk's triangles */
+    size_t cpu_chunks;    /* its threads' chunks, and those that wait for the writer */
+    size_t spans;         /* one region's list of triangles */
+    size_t per_face;      /* with no cap given, the bins and the spans may also grow with the scene */
+    size_t held;          /* chunks that a writer keeps rather than pull twice */
+    size_t staged;        /* one level's nodes on their way to a file; a power of two */
+    size_t fill;          /* a solid's chunks */
+    size_t cap;           /* as the caller gave it, or 0 */
+    bool gl_follows_card; /* a GPU that says how much memory it has gets buffers to suit */
+    vxl_gl_forms gl_forms;
 } vxl_budget;
 
 struct vxl_context {
