@@ -54,6 +54,10 @@ target_link_libraries(test_strict_gl PRIVATE gl_faults headless_gl)
 target_link_libraries(test_viewer_memory PRIVATE gl_faults test_studio)
 add_command_tests(gpu strict_gl)
 
+add_command_tests(gpu gpu_report)
+add_c_tests(auto gpu_report_compare)
+target_link_libraries(test_gpu_report_compare PRIVATE gpu_report_compare)
+
 # Tests of the CPU alone make no context, though other people's programs that they run may.
 get_property(watched_tests DIRECTORY PROPERTY TESTS)
 list(FILTER watched_tests INCLUDE REGEX "@(gpu|auto)$")

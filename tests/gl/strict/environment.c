@@ -14,6 +14,7 @@ __attribute__((constructor)) static void read_environment(void) {
     if (faults.stays_full)
         faults.allocations_to_failure = 1 + number_in("STRICT_GL_FULL_AFTER");
     faults.runs_nothing = getenv("STRICT_GL_RUNS_NOTHING") != NULL;
+    faults.spoils_texels = getenv("STRICT_GL_SPOILS_TEXELS") != NULL;
     faults.claims_hardware = getenv("STRICT_GL_CLAIMS_HARDWARE") != NULL;
     faults.polls_to_signal = number_in("STRICT_GL_POLLS_TO_SIGNAL");
     faults.video_memory_kib = number_in("STRICT_GL_VIDEO_MEMORY");

@@ -11,6 +11,7 @@
  * these from its environment:
  *     STRICT_GL_FULL_AFTER=N       lets only N allocations succeed
  *     STRICT_GL_RUNS_NOTHING       drops dispatches
+ *     STRICT_GL_SPOILS_TEXELS      sets `spoils_texels`
  *     STRICT_GL_BLUNDER            makes a wrong call in each context
  *     STRICT_GL_CLAIMS_HARDWARE    sets `claims_hardware`
  *     STRICT_GL_POLLS_TO_SIGNAL=N  sets `polls_to_signal`

@@ -1,0 +1,39 @@
+/* Compares a GPU's voxels with the CPU's. Every form of result is first unpacked into a list. */
+#pragma once
+
+#include <stddef.h>
+#include <voxelizer/volume.h>
+
+/* Voxels in Morton order. */
+typedef struct voxel_list {
+    vxl_voxel *at;
+    uint32_t *ids; /* NULL if there are none */
+    size_t count;
+} voxel_list;
+
+/* What the comparisons of one job have found. */
+typedef struct verdict {
+    char problem[400];        /* the first difference or error; empty if there is none */
+    double colour_difference; /* the largest of the comparisons' means, from 0 to 255 */
+} verdict;
+
+/* Returns zeroed memory, or ends the program with status 2. */
+void *allocate(size_t count, size_t size);
+
+/* Keeps the text unless the verdict has a problem already. Returns false. */
+bool note_problem(verdict *found, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* Returns whether a call succeeded, and notes the context's message if it did not. */
+bool succeeded(verdict *found, const vxl_context *context, vxl_status status);
+
+/* These two fill a list that the caller frees, also if they note a problem and return false. */
+bool list_volume(vxl_context *context, const vxl_voxels *volume, voxel_list *list, verdict *found);
+/* The nodes may be corrupt. They must hold exactly `voxels` voxels. */
+bool list_octree(const uint32_t *nodes, size_t node_count, uint32_t levels, size_t voxels, voxel_list *list,
+                 verdict *found);
+void free_list(voxel_list *list);
+
+/* Cells and ids must be equal, and the mean differences in colour and in alpha under 1. An empty list from
+ * the CPU is a problem too, since it would test nothing. */
+bool compare_with_cpu(const voxel_list *cpu, const voxel_list *gpu, verdict *found);
+/* Whether the cells and colours are exactly equal. */
+bool are_identical(const voxel_list *a, const voxel_list *b);

@@ -1,0 +1,55 @@
+/* The comparison of scripts/gpu-report finds each kind of difference, and survives a corrupt octree. */
+#include "support/support.h"
+
+#include <compare.h>
+#include <string.h>
+
+enum { GREY = 0x7F808080 };
+
+static void assert_problem(vxl_voxel second, uint32_t id, size_t count, const char *expected) {
+    const voxel_list cpu = {(vxl_voxel[]){{1, 2, 3, 0, GREY}, {4, 5, 6, 0, GREY}}, (uint32_t[]){7, 8}, 2};
+    const voxel_list gpu = {(vxl_voxel[]){cpu.at[0], second}, (uint32_t[]){7, id}, count};
+    verdict found = {0};
+    assert_int_equal(compare_with_cpu(&cpu, &gpu, &found), !expected[0]);
+    assert_non_null(strstr(found.problem, expected));
+}
+
+static void each_difference_is_named(void **state) {
+    (void)state;
+    assert_problem((vxl_voxel){4, 5, 6, 0, GREY}, 8, 2, "");
+    assert_problem((vxl_voxel){4, 5, 6, 0, GREY + 5}, 8, 2, "");
+    assert_problem((vxl_voxel){4, 5, 6, 0, GREY + 6}, 8, 2, "colours differ by a mean of 1.00");
+    assert_problem((vxl_voxel){4, 5, 6, 0, GREY - (2 << 24)}, 8, 2, "alphas by 1.00");
+    assert_problem((vxl_voxel){4, 5, 7, 0, GREY}, 8, 2, "cells differ: voxel 1 is at (4, 5, 7)");
+    assert_problem((vxl_voxel){4, 5, 6, 0, GREY}, 8, 1, "cells differ: the GPU has 1 voxels");
+    assert_problem((vxl_voxel){4, 5, 6, 0, GREY}, 9, 2, "ids differ: (4, 5, 6) has 9");
+    assert_false(compare_with_cpu(&(voxel_list){0}, &(voxel_list){0}, &(verdict){0}));
+}
+
+/* The octree has two levels, a leaf of eight cells, and one more voxel under `last_parent`. */
+static bool is_listed(uint32_t last_parent, uint32_t last_leaf, size_t voxels) {
+    const uint32_t nodes[16] = {[0] = GREY, [7] = last_parent, [9] = last_leaf};
+    voxel_list list;
+    const bool is_sound = list_octree(nodes, 16, 2, voxels, &list, &(verdict){0});
+    if (is_sound)
+        assert_memory_equal(&list.at[7], ((vxl_voxel[]){{1, 1, 1, 0, GREY}, {3, 2, 2, 0, last_leaf}}),
+                            2 * sizeof(vxl_voxel));
+    free_list(&list);
+    return is_sound;
+}
+
+static void only_a_sound_octree_is_listed(void **state) {
+    (void)state;
+    assert_true(is_listed(VXL_NODE_PARENT | 8, GREY + 1, 9));
+    assert_false(is_listed(VXL_NODE_PARENT | 8, GREY, 8));
+    assert_false(is_listed(VXL_NODE_PARENT | 8, GREY, 10));
+    assert_false(is_listed(VXL_NODE_PARENT | 16, GREY, 9));
+    assert_false(is_listed(VXL_NODE_PARENT | 8, VXL_NODE_PARENT, 9));
+    assert_false(is_listed(VXL_NODE_PARENT | 8, 0, 8));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(each_difference_is_named),
+                                       cmocka_unit_test(only_a_sound_octree_is_listed)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
