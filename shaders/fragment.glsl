@@ -83,11 +83,12 @@ float broad_area(TriangleFrame frame, vec3 centre, vec3 sides) {
     float section = sides.x * sides.y * sides.z * fall / deepest;
 
     float along = dot(centre, frame.to_along), up = dot(centre, frame.to_up);
-    vec3 to_b = frame.to_along - frame.apex * frame.to_up;
     float b = along - frame.apex * up;
-    float covered = share_inside(up, frame.to_up * sides) * share_inside(b, to_b * sides) *
-                    share_inside(1.0 - b - up, (to_b + frame.to_up) * sides);
-    float reach = 0.5 * length(frame.to_along * sides);
+    vec3 along_spread = frame.to_along * sides, up_spread = frame.to_up * sides;
+    vec3 b_spread = along_spread - frame.apex * up_spread;
+    float covered = share_inside(up, up_spread) * share_inside(b, b_spread) *
+                    share_inside(1.0 - b - up, b_spread + up_spread);
+    float reach = 0.5 * length(along_spread);
     return min(section * covered, frame.area * share_between(frame, vec2(along - reach, along + reach)));
 }
 

@@ -16,6 +16,9 @@
 #define VXL_SLICE 256U
 #define VXL_TREE64_LEVELS 8U
 #define VXL_COUNTERS_BINDING 7
+/* The texture units of the two buffer textures. Unit 0 has the scene's texels. */
+#define VXL_TRIANGLES_TEXTURE 1
+#define VXL_OVERLAPS_TEXTURE 2
 
 /* The uniforms that every pass gets:
  *
@@ -83,5 +86,6 @@ struct vxl_gl_totals {
 #define VXL_SHAPE_UNITS 3U
 #define VXL_SHADING_UNITS 4U
 #define VXL_ALPHA_TEST_UNITS 5U
+#define VXL_OVERLAP_UNITS 5U
 
 #endif

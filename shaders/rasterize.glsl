@@ -33,7 +33,7 @@ layout(std430, binding = 1) buffer Items { Item items[]; };
 void run(uint index) {
     uvec2 address = items[index].address;
     Triangle t = load_triangle(triangle_of(address));
-    uvec2 mask = overlap_mask(t, 4 * ivec3(brick_of(address)), 0);
+    uvec2 mask = cell_mask(t, load_overlap(triangle_of(address)), 4 * ivec3(brick_of(address)));
 #ifdef ALPHA_TESTED
     mask = cut_out(address, t, mask);
 #endif

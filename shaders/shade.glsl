@@ -58,6 +58,46 @@ mat3 corner_colours(Shading shading) {
                 unpackUnorm2x16(shading.blue_of_c).x);
 }
 
+// Returns the triangle's linear colour and alpha in a cell. The alpha test may lessen the fragment's area.
+vec4 colour_in_cell(uint triangle, TriangleFrame frame, vec2 sharpness, vec3 cell, inout Fragment fragment) {
+    vec3 linear = vec3(1.0);
+    float alpha = 1.0;
+#ifdef TEXTURED
+    Shading shading = load_shading(triangle);
+    mat3x2 uvs = mat3x2(shading.uvs[0], shading.uvs[1], shading.uvs[2]);
+    Sampling sampling = sampling_of(shading.first_texel, shading.size, shading.sampling);
+    sampling.taps = (shading.sampling & 0xFFu) >> 2u * VXL_SAMPLING_WRAP_BITS;
+    sampling.tap_step = shading.tap_step;
+    sampling.sharpness = sharpness;
+    linear = filtered(sampling, uvs * fragment.corners, fragment.width);
+#endif
+    // The colours are loaded only now, so that they take no registers while the texture is sampled.
+    linear *= corner_colours(load_shading(triangle)) * fragment.corners;
+#ifdef HAS_ALPHA
+    alpha -= dot(unpackUnorm4x8(shading.sampling).yzw, fragment.corners);
+    AlphaTest alpha_test = load_alpha_test(alpha_tests_start != 0u ? triangle : 0u);
+    alpha_test.rule = alpha_tests_start != 0u ? alpha_test.rule : 0u;
+    apply_alpha_test(alpha_test, frame, cell, sampling, uvs, linear, fragment.area, alpha);
+#endif
+    return vec4(linear, alpha);
+}
+
+void add_to_shared_cell(uint cell, uvec3 colour, float alpha, float area) {
+    // A fragment whose area is estimated as 0 must still contribute its alpha.
+    area = alpha < 1.0 ? max(area, 256.0 / float(VXL_WEIGHT_OF_CELL_FACE)) : area;
+    uint weight = max(weight_of(area * alpha), 1u);
+    uvec3 high, low;
+    umulExtended(colour, uvec3(weight), high, low); // not with a constant 1: Mesa 22 miscompiles that
+    add_to_sum(8u * cell, 4u, low.r, high.r);
+    add_to_sum(8u * cell + 1u, 4u, low.g, high.g);
+    add_to_sum(8u * cell + 2u, 4u, low.b, high.b);
+    add_to_sum(8u * cell + 3u, 4u, weight, 0u);
+#ifdef HAS_ALPHA
+    if (alpha < 1.0)
+        add_to_sum(first_clear_word + 2u * cell, 1u, weight_of(area * (1.0 - alpha)), 0u);
+#endif
+}
+
 void run(uint index) {
     if (has_overflowed())
         return;
@@ -70,50 +110,18 @@ void run(uint index) {
     ivec4 a = corner_of(triangle, 0u), b = corner_of(triangle, 1u), c = corner_of(triangle, 2u);
     ivec3 corner = ivec3(brick_of(item.address)) * 4 * VXL_FIXED_ONE;
     TriangleFrame frame = frame_of(a.xyz - corner, b.xyz - corner, c.xyz - corner, intBitsToFloat(a.w));
-    Shading shading = load_shading(triangle);
-    mat3 vertex_colours = corner_colours(shading);
-#ifdef TEXTURED
-    mat3x2 uvs = mat3x2(shading.uvs[0], shading.uvs[1], shading.uvs[2]);
-    Sampling sampling = sampling_of(shading.first_texel, shading.size, shading.sampling);
-    sampling.taps = min((shading.sampling & 0xFFu) >> 2u * VXL_SAMPLING_WRAP_BITS, VXL_MAX_TAPS);
-    sampling.tap_step = shading.tap_step;
-    sampling.sharpness = intBitsToFloat(ivec2(b.w, c.w));
-#endif
-#ifdef HAS_ALPHA
-    AlphaTest alpha_test = load_alpha_test(alpha_tests_start != 0u ? triangle : 0u);
-    alpha_test.rule = alpha_tests_start != 0u ? alpha_test.rule : 0u;
-#endif
-
     do {
         uint bit = take_bit(item.mask);
-        Fragment fragment = estimate_fragment(frame, vec3(child_at(bit)));
-        vec3 linear = vertex_colours * fragment.corners;
-#ifdef TEXTURED
-        linear *= filtered(sampling, uvs * fragment.corners, fragment.width);
-#endif
-        float alpha = 1.0;
-#ifdef HAS_ALPHA
-        alpha -= dot(unpackUnorm4x8(shading.sampling).yzw, fragment.corners);
-        apply_alpha_test(alpha_test, frame, vec3(child_at(bit)), sampling, uvs, linear, fragment.area, alpha);
-#endif
-        uvec3 colour = quantize(linear);
-        if (has_bit(shared_cells_of(brick), bit)) {
-            uint cell = brick.before.z + count_bits_below(shared_cells_of(brick), bit);
-            // A fragment whose area is estimated as 0 must still contribute its alpha.
-            float area = alpha < 1.0 ? max(fragment.area, 256.0 / float(VXL_WEIGHT_OF_CELL_FACE)) : fragment.area;
-            uint weight = max(weight_of(area * alpha), 1u);
-            uvec3 high, low;
-            umulExtended(colour, uvec3(weight), high, low); // not with a constant 1: Mesa 22 miscompiles that
-            add_to_sum(8u * cell, 4u, low.r, high.r);
-            add_to_sum(8u * cell + 1u, 4u, low.g, high.g);
-            add_to_sum(8u * cell + 2u, 4u, low.b, high.b);
-            add_to_sum(8u * cell + 3u, 4u, weight, 0u);
-#ifdef HAS_ALPHA
-            if (alpha < 1.0)
-                add_to_sum(first_clear_word + 2u * cell, 1u, weight_of(area * (1.0 - alpha)), 0u);
-#endif
-        } else {
-            colours[brick.before.x + count_bits_below(filled_of(brick), bit)] = voxel_colour(colour, alpha);
-        }
+        vec3 cell = vec3(child_at(bit));
+        Fragment fragment = estimate_fragment(frame, cell);
+        // bit / 64 is 0, but compilers do not see that. So they load the triangle's shading data for each cell, and
+        // do not hold them in some 20 registers throughout the loop.
+        vec4 colour = colour_in_cell(triangle + bit / 64u, frame, intBitsToFloat(ivec2(b.w, c.w)), cell, fragment);
+        uvec3 quantized = quantize(colour.rgb);
+        if (has_bit(shared_cells_of(brick), bit))
+            add_to_shared_cell(brick.before.z + count_bits_below(shared_cells_of(brick), bit), quantized, colour.a,
+                               fragment.area);
+        else
+            colours[brick.before.x + count_bits_below(filled_of(brick), bit)] = voxel_colour(quantized, colour.a);
     } while (!is_empty(item.mask));
 }

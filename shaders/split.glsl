@@ -16,7 +16,7 @@ uint next_round_list = OWN_VALUE(0);
 void split(uint triangle, Triangle t, uint level, ivec3 cell) {
     int shift = 2 * int(level);
     ivec3 corner = cell >> shift;
-    uvec2 mask = overlap_mask(t, corner, shift);
+    uvec2 mask = cube_mask(t, corner, shift);
     if (is_empty(mask))
         return;
 

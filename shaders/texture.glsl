@@ -46,10 +46,11 @@ vec4 nearest(Sampling s, vec2 uv) {
 vec3 tap(Sampling s, vec2 uv) {
     bvec2 repeats = equal(s.wrap, uvec2(VXL_SAMPLING_REPEAT));
     vec2 place = wrapped(s, uv) * vec2(s.size) - 0.5;
-    ivec2 last = s.size - 1;
-    ivec2 low = clamp(ivec2(floor(place)), ivec2(-1), last), high = low + 1;
-    low = mix(low, mix(ivec2(0), last, repeats), lessThan(low, ivec2(0)));
-    high = mix(high, mix(last, ivec2(0), repeats), greaterThan(high, last));
+    // A step past the border leads to the other side of a texture that repeats, and otherwise back.
+    ivec2 step_back = mix(ivec2(1), s.size, repeats);
+    ivec2 low = ivec2(floor(place)), high = low + 1;
+    low = mix(low, low + step_back, lessThan(low, ivec2(0)));
+    high = mix(high, high - step_back, greaterThanEqual(high, s.size));
     vec2 blend = clamp((fract(place) - 0.5) * s.sharpness + 0.5, 0.0, 1.0);
     return mix(mix(texel(s, low.x, low.y), texel(s, high.x, low.y), blend.x),
                mix(texel(s, low.x, high.y), texel(s, high.x, high.y), blend.x), blend.y).rgb;

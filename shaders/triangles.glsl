@@ -1,11 +1,12 @@
 // A batch's triangles. Their buffer has a section for each kind of record that the job needs: the shapes, then
 // shading data, alpha tests and ids. voxelize/shading.h describes the records. Needs common.glsl.
 
-#ifdef WRITES_TRIANGLES
-layout(std430, binding = 0) buffer Triangles { uvec4 triangle_units[]; };
-#else
-layout(std430, binding = 0) readonly buffer Triangles { uvec4 triangle_units[]; };
-#endif
+// Passes read the buffer through a texture, which llvmpipe does over ten times as fast as it reads a storage buffer.
+layout(binding = VXL_TRIANGLES_TEXTURE) uniform usamplerBuffer triangle_texture;
+
+uvec4 load_unit(uint index) {
+    return texelFetch(triangle_texture, int(index));
+}
 
 // vxl_triangle_shading
 struct Shading {
@@ -33,33 +34,35 @@ struct AlphaTest {
 
 // A corner in fixed point, and the bits of the float that follows it in vxl_triangle_shape.
 ivec4 corner_of(uint triangle, uint corner) {
-    return ivec4(triangle_units[VXL_SHAPE_UNITS * triangle + corner]);
+    return ivec4(load_unit(VXL_SHAPE_UNITS * triangle + corner));
 }
 
 Shading load_shading(uint triangle) {
     uint at = shadings_start + VXL_SHADING_UNITS * triangle;
-    uvec4 words = triangle_units[at + 1u];
-    vec4 ab = uintBitsToFloat(triangle_units[at + 2u]), rest = uintBitsToFloat(triangle_units[at + 3u]);
-    return Shading(triangle_units[at], words.x, words.y, words.z, words.w, vec2[](ab.xy, ab.zw, rest.xy), rest.zw);
+    uvec4 words = load_unit(at + 1u);
+    vec4 ab = uintBitsToFloat(load_unit(at + 2u)), rest = uintBitsToFloat(load_unit(at + 3u));
+    return Shading(load_unit(at), words.x, words.y, words.z, words.w, vec2[](ab.xy, ab.zw, rest.xy), rest.zw);
 }
 
 Layer load_layer(uint at) {
-    vec4 ab = uintBitsToFloat(triangle_units[at]);
-    uvec4 rest = triangle_units[at + 1u];
+    vec4 ab = uintBitsToFloat(load_unit(at));
+    uvec4 rest = load_unit(at + 1u);
     return Layer(vec2[](ab.xy, ab.zw, uintBitsToFloat(rest.xy)), rest.z, rest.w);
 }
 
 AlphaTest load_alpha_test(uint triangle) {
     uint at = alpha_tests_start + VXL_ALPHA_TEST_UNITS * triangle;
-    uvec4 first = triangle_units[at];
+    uvec4 first = load_unit(at);
     return AlphaTest(uintBitsToFloat(first.xyz), first.w, load_layer(at + 1u), load_layer(at + 3u));
 }
 
 uint load_id(uint triangle) {
-    return triangle_units[ids_start + triangle].x;
+    return load_unit(ids_start + triangle).x;
 }
 
 #ifdef WRITES_TRIANGLES
+layout(std430, binding = 0) writeonly buffer Triangles { uvec4 triangle_units[]; };
+
 void store_shading(uint triangle, Shading shading) {
     uint at = shadings_start + VXL_SHADING_UNITS * triangle;
     triangle_units[at] = shading.colours;

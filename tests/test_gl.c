@@ -159,6 +159,9 @@ TEST(the_callers_state_neither_matters_nor_changes) {
     glPixelStorei(GL_UNPACK_SKIP_PIXELS, 2);
     glBindTextureUnit(0, texture);
     glBindSampler(0, sampler);
+    GLuint buffer_texture = 0;
+    glCreateTextures(GL_TEXTURE_BUFFER, 1, &buffer_texture);
+    glBindTextureUnit(2, buffer_texture);
     glActiveTexture(GL_TEXTURE3);
     EGLContext own = eglGetCurrentContext();
 
@@ -177,10 +180,15 @@ TEST(the_callers_state_neither_matters_nor_changes) {
     assert_int_equal(state_of(GL_UNPACK_ROW_LENGTH), 5);
     assert_int_equal(state_of(GL_UNPACK_SKIP_PIXELS), 2);
     assert_int_equal(state_of(GL_ACTIVE_TEXTURE), GL_TEXTURE3);
+    glActiveTexture(GL_TEXTURE2);
+    assert_int_equal(state_of(GL_TEXTURE_BINDING_BUFFER), buffer_texture);
+    glActiveTexture(GL_TEXTURE1);
+    assert_int_equal(state_of(GL_TEXTURE_BINDING_BUFFER), 0);
     glActiveTexture(GL_TEXTURE0);
     assert_int_equal(state_of(GL_TEXTURE_BINDING_2D_ARRAY), texture);
     assert_int_equal(state_of(GL_SAMPLER_BINDING), sampler);
     glDeleteSamplers(1, &sampler);
+    glDeleteTextures(1, &buffer_texture);
     glDeleteTextures(1, &texture);
     glDeleteBuffers(2, buffers);
     glDeleteProgram(program);

@@ -32,17 +32,24 @@ void glBindImageTexture(GLuint unit, GLuint texture, GLint level, GLboolean laye
     REAL(glBindImageTexture)(unit, texture, level, layered, layer, access, format);
 }
 
+void glTextureBuffer(GLuint texture, GLenum internalformat, GLuint buffer) {
+    current()->has_buffer_textures = true;
+    REAL(glTextureBuffer)(texture, internalformat, buffer);
+}
+
 /* Checks and records what both kinds of dispatch have in common. Returns whether the dispatch is to run. */
 static bool start_dispatch(const char *command) {
     watched_context *context = current();
     need_storage(command);
     if (context->starts_pass)
         need_barrier(GL_SHADER_STORAGE_BARRIER_BIT | GL_SHADER_IMAGE_ACCESS_BARRIER_BIT, command);
+    if (context->starts_pass && context->has_buffer_textures)
+        need_barrier(GL_TEXTURE_FETCH_BARRIER_BIT, command);
     check_bindings();
     faults.passes += context->starts_pass;
     context->starts_pass = false;
-    context->unordered =
-        GL_SHADER_STORAGE_BARRIER_BIT | GL_BUFFER_UPDATE_BARRIER_BIT | GL_COMMAND_BARRIER_BIT;
+    context->unordered = GL_SHADER_STORAGE_BARRIER_BIT | GL_TEXTURE_FETCH_BARRIER_BIT |
+                         GL_BUFFER_UPDATE_BARRIER_BIT | GL_COMMAND_BARRIER_BIT;
     if (context->has_images)
         context->unordered |=
             GL_SHADER_IMAGE_ACCESS_BARRIER_BIT | GL_TEXTURE_UPDATE_BARRIER_BIT | GL_FRAMEBUFFER_BARRIER_BIT;

@@ -39,7 +39,7 @@ typedef struct watched_context {
     bool is_lost;
     int objects;
     bool owes_out_of_memory; /* an allocation has failed, and glGetError() has not yet said so */
-    bool has_images;
+    bool has_images, has_buffer_textures;
     bool starts_pass;            /* no dispatch has followed the last glUseProgram() */
     GLbitfield unordered;        /* the barriers that have not followed the last dispatch */
     bool has_unordered_commands; /* no GL_COMMAND_BARRIER_BIT has followed the passes before this one */

@@ -11,10 +11,10 @@
  *
  * GL state. While a call runs (and so in its callbacks) it changes these, and it restores all of them before
  * it returns: the current program; shader storage bindings 0 to 7 and the generic one; the dispatch indirect
- * buffer; the active texture unit; unit 0's sampler and 2D array texture; the pixel unpack buffer; and the
- * unpack alignment, row length, image height, skips and byte swap. These are not restored: pending
- * glGetError() codes, subroutine uniforms (as after any glUseProgram), and a current program that was already
- * deleted. You need no barrier before or after any call. */
+ * buffer; the active texture unit; unit 0's sampler and 2D array texture; the buffer textures of units 1 and
+ * 2; the pixel unpack buffer; and the unpack alignment, row length, image height, skips and byte swap. These
+ * are not restored: pending glGetError() codes, subroutine uniforms (as after any glUseProgram), and a
+ * current program that was already deleted. You need no barrier before or after any call. */
 #ifndef VOXELIZER_GL_H
 #define VOXELIZER_GL_H
 

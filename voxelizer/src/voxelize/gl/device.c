@@ -5,6 +5,7 @@
 
 #include <assert.h>
 #include <gl_driver.h>
+#include <rules.h>
 #include <shader_sources.h>
 #include <stdio.h>
 
@@ -17,6 +18,12 @@ enum { SHARES_OF_VIDEO_MEMORY = 24 };
 /* Where the device does not say what memory it has, a buffer keeps to what OpenGL promises of one binding. */
 enum { LEAST_ON_CARD = 16 << 20, MOST_WITHOUT_CARD = 128 << 20 };
 #define LARGE_CARD_BYTES ((size_t)3 << 30)
+
+/* A buffer texture must hold all the records of a batch's triangles. OpenGL promises less, so this is
+ * checked. */
+enum {
+    NEEDED_TEXELS = VXL_BATCH_TRIANGLES * (VXL_SHAPE_UNITS + VXL_SHADING_UNITS + VXL_ALPHA_TEST_UNITS + 1)
+};
 
 static void choose_limits(vxl_device *device) {
     const GladGLContext *gl = &device->gl;
@@ -51,6 +58,12 @@ vxl_status vxl_device_open(vxl_context *context, vxl_gl_loader loader, vxl_devic
     const char *renderer = (const char *)gl->GetString(GL_RENDERER);
     if (!renderer)
         return VXL_FAIL(context, VXL_ERROR_DEVICE, "the OpenGL context was lost");
+    GLint texels = 0;
+    gl->GetIntegerv(GL_MAX_TEXTURE_BUFFER_SIZE, &texels);
+    if (texels < NEEDED_TEXELS)
+        return VXL_FAIL(context, VXL_ERROR_DEVICE,
+                        "buffer textures of %d texels are needed, but those of %s hold %d", NEEDED_TEXELS,
+                        renderer, texels);
     snprintf(device->name, sizeof device->name, "%s", renderer);
     device->is_software = vxl_is_software_renderer(renderer);
     choose_limits(device);
@@ -60,6 +73,10 @@ vxl_status vxl_device_open(vxl_context *context, vxl_gl_loader loader, vxl_devic
 void vxl_device_close(vxl_device *device) {
     for (int i = 0; i < VXL_MAX_PROGRAMS && device->programs[i].shader; i++)
         device->gl.DeleteProgram(device->programs[i].name);
+    for (int unit = 0; unit < VXL_PASS_TEXTURES; unit++) {
+        if (device->buffer_textures[unit])
+            device->gl.DeleteTextures(1, &device->buffer_textures[unit]);
+    }
 }
 
 vxl_status vxl_device_check(vxl_device *device) {
@@ -114,6 +131,18 @@ vxl_status vxl_device_compile(vxl_device *device, vxl_shader shader, GLuint *pro
     return VXL_OK;
 }
 
+static vxl_status bind_as_texture(vxl_device *device, GLuint unit, const vxl_buffer *buffer) {
+    const GladGLContext *gl = &device->gl;
+    GLuint *texture = &device->buffer_textures[unit];
+    if (!*texture) {
+        gl->CreateTextures(GL_TEXTURE_BUFFER, 1, texture);
+        VXL_TRY(vxl_device_check(device));
+    }
+    gl->TextureBuffer(*texture, GL_RGBA32UI, buffer->name);
+    gl->BindTextureUnit(unit, *texture);
+    return VXL_OK;
+}
+
 static vxl_status begin_pass(vxl_device *device, const vxl_gl_pass *pass) {
     const GladGLContext *gl = &device->gl;
     GLuint program = 0;
@@ -122,6 +151,10 @@ static vxl_status begin_pass(vxl_device *device, const vxl_gl_pass *pass) {
     for (GLuint binding = 0; binding < VXL_PASS_BUFFERS; binding++)
         gl->BindBufferBase(GL_SHADER_STORAGE_BUFFER, binding,
                            pass->buffers[binding] ? pass->buffers[binding]->name : 0);
+    for (GLuint unit = 0; unit < VXL_PASS_TEXTURES; unit++) {
+        if (pass->textures[unit])
+            VXL_TRY(bind_as_texture(device, unit, pass->textures[unit]));
+    }
     return VXL_OK;
 }
 
@@ -147,7 +180,8 @@ static vxl_status dispatch(vxl_device *device, const vxl_gl_pass *pass, uint32_t
                 (GLintptr)(vxl_list_offset(values.pass_list) + offsetof(vxl_gl_list, groups)));
     }
     /* A cancelled pass needs the barrier too, since the next job reuses its buffers. */
-    gl->MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT | GL_BUFFER_UPDATE_BARRIER_BIT | GL_COMMAND_BARRIER_BIT);
+    gl->MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT | GL_TEXTURE_FETCH_BARRIER_BIT |
+                      GL_BUFFER_UPDATE_BARRIER_BIT | GL_COMMAND_BARRIER_BIT);
     return status;
 }
 

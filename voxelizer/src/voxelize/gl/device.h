@@ -14,7 +14,11 @@ typedef struct vxl_shader {
     const unsigned char *source;
 } vxl_shader;
 
-enum { VXL_PASS_BUFFERS = VXL_COUNTERS_BINDING + 1, VXL_MAX_PROGRAMS = 40 };
+enum {
+    VXL_PASS_BUFFERS = VXL_COUNTERS_BINDING + 1,
+    VXL_PASS_TEXTURES = VXL_OVERLAPS_TEXTURE + 1,
+    VXL_MAX_PROGRAMS = 40
+};
 
 /* Zeroed, it has no storage. */
 typedef struct vxl_buffer {
@@ -32,6 +36,7 @@ typedef struct vxl_device {
     size_t binding_limit;    /* the driver's, on any one buffer */
     size_t buffer_limit;     /* ours, on each of a region's working buffers */
     uint32_t groups_per_dispatch;
+    GLuint buffer_textures[VXL_PASS_TEXTURES]; /* by texture unit; each is made on first use */
     struct vxl_program {
         const char *shader; /* its name; NULL in the entries that are still free */
         GLuint name;
@@ -50,6 +55,7 @@ typedef struct vxl_gl_pass {
     vxl_shader shader;
     const vxl_buffer *buffers[VXL_PASS_BUFFERS]; /* by binding */
     vxl_pass_values values;
+    const vxl_buffer *textures[VXL_PASS_TEXTURES]; /* the buffers that it reads as textures, by unit */
 } vxl_gl_pass;
 
 /* The GL context must be current for all of these. */
@@ -85,6 +91,7 @@ typedef struct vxl_gl_state {
         GLint buffer;
         GLint64 start, size;
     } bindings[VXL_PASS_BUFFERS];
+    GLint buffer_textures[VXL_PASS_TEXTURES];
     GLint unpack[VXL_UNPACK_SETTINGS];
 } vxl_gl_state;
 

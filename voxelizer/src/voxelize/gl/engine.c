@@ -18,7 +18,7 @@ vxl_gl_pass vxl_pass_of(const vxl_engine *engine, const vxl_gl_batch *batch, vxl
                          .last_y = (uint32_t)box.high[1] - 1,
                          .last_z = (uint32_t)box.high[2] - 1}};
     if (batch) {
-        pass.buffers[0] = vxl_triangles_of(engine, batch);
+        pass.buffers[0] = pass.textures[VXL_TRIANGLES_TEXTURE] = vxl_triangles_of(engine, batch);
         pass.buffers[1] = &batch->items;
         pass.values.batch_lists = batch->first_list;
         pass.values.shadings_start = batch->shadings_start;
@@ -113,7 +113,7 @@ void vxl_engine_close(vxl_engine *engine) {
     vxl_buffer *const buffers[] = {&engine->counters,    &engine->waiting[0],  &engine->waiting[1],
                                    &engine->upper_cubes, &engine->brick_cubes, &engine->slices,
                                    &engine->bricks,      &engine->sums,        &engine->colours,
-                                   &engine->ids};
+                                   &engine->ids,         &engine->overlaps};
     for (size_t i = 0; i < VXL_COUNT_OF(buffers); i++)
         vxl_buffer_free(device, buffers[i]);
     vxl_device_close(device);

@@ -92,6 +92,7 @@ typedef struct vxl_engine {
     size_t batches_in_use;
     vxl_buffer counters;
     vxl_buffer waiting[2];               /* the rounds of splitting take turns with these */
+    vxl_buffer overlaps;                 /* a batch's triangles as set up for rasterizing; see overlap.glsl */
     vxl_buffer upper_cubes, brick_cubes; /* the 64-tree's levels from 1 on, and its level 0 */
     vxl_buffer slices, bricks, sums, colours, ids;
     vxl_bytes staged; /* a batch's triangles that the host has set up */

@@ -16,7 +16,9 @@ static vxl_status split(vxl_engine *engine, const vxl_gl_batch *batch) {
             vxl_pass_of(engine, batch, round == 0 ? VXL_SHADER(split_triangles) : VXL_SHADER(split_cubes));
         pass.buffers[2] = next_round;
         pass.buffers[3] = &engine->waiting[(round + 1) % 2];
+        pass.buffers[4] = &engine->overlaps;
         pass.values.own[0] = next_list;
+        pass.values.own[1] = engine->job->placement->is_thin;
         VXL_TRY(vxl_run_over_list(engine, &pass,
                                   round == 0 ? batch->first_list + VXL_TRIANGLES_LIST : next_list - 1));
     }
@@ -26,6 +28,7 @@ static vxl_status split(vxl_engine *engine, const vxl_gl_batch *batch) {
 static vxl_status run_over_items(vxl_engine *engine, const vxl_gl_batch *batch, vxl_shader shader) {
     vxl_gl_pass pass = vxl_pass_of(engine, batch, shader);
     pass.buffers[2] = &engine->upper_cubes;
+    pass.textures[VXL_OVERLAPS_TEXTURE] = &engine->overlaps;
     return vxl_run_over_list(engine, &pass, batch->first_list + VXL_ITEMS_LIST);
 }
 
@@ -33,6 +36,9 @@ vxl_status vxl_engine_rasterize(vxl_engine *engine, vxl_gl_batch *batch) {
     const vxl_placement *placement = engine->job->placement;
     const vxl_shader shaders[2][2] = {{VXL_SHADER(rasterize), VXL_SHADER(rasterize_alpha_tested)},
                                       {VXL_SHADER(rasterize_thin), VXL_SHADER(rasterize_thin_alpha_tested)}};
+    const size_t triangles = vxl_capacity_of(engine, batch->first_list + VXL_TRIANGLES_LIST);
+    VXL_TRY(vxl_buffer_reserve(&engine->device, &engine->overlaps,
+                               triangles * VXL_OVERLAP_UNITS * VXL_UNIT_BYTES, 0));
     VXL_TRY(split(engine, batch));
     return run_over_items(engine, batch, shaders[placement->is_thin][placement->has_alpha_tests]);
 }

@@ -23,6 +23,10 @@ void vxl_gl_state_save(const GladGLContext *gl, vxl_gl_state *state) {
         gl->GetInteger64i_v(GL_SHADER_STORAGE_BUFFER_SIZE, i, &state->bindings[i].size);
     }
     gl->GetIntegerv(GL_ACTIVE_TEXTURE, &state->active_texture);
+    for (GLuint unit = VXL_TRIANGLES_TEXTURE; unit < VXL_PASS_TEXTURES; unit++) {
+        gl->ActiveTexture(GL_TEXTURE0 + unit);
+        gl->GetIntegerv(GL_TEXTURE_BINDING_BUFFER, &state->buffer_textures[unit]);
+    }
     gl->ActiveTexture(GL_TEXTURE0);
     gl->GetIntegerv(GL_TEXTURE_BINDING_2D_ARRAY, &state->texture);
     gl->GetIntegerv(GL_SAMPLER_BINDING, &state->sampler);
@@ -50,6 +54,10 @@ void vxl_gl_state_restore(const GladGLContext *gl, const vxl_gl_state *state) {
     gl->BindBuffer(GL_DISPATCH_INDIRECT_BUFFER, (GLuint)state->indirect_buffer);
     gl->BindTexture(GL_TEXTURE_2D_ARRAY, (GLuint)state->texture);
     gl->BindSampler(0, (GLuint)state->sampler);
+    for (GLuint unit = VXL_TRIANGLES_TEXTURE; unit < VXL_PASS_TEXTURES; unit++) {
+        gl->ActiveTexture(GL_TEXTURE0 + unit);
+        gl->BindTexture(GL_TEXTURE_BUFFER, (GLuint)state->buffer_textures[unit]);
+    }
     gl->ActiveTexture((GLenum)state->active_texture);
     gl->BindBuffer(GL_PIXEL_UNPACK_BUFFER, (GLuint)state->unpack_buffer);
     for (int i = 0; i < VXL_UNPACK_SETTINGS; i++)
