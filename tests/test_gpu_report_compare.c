@@ -20,10 +20,26 @@ static void each_difference_is_named(void **state) {
     assert_problem((vxl_voxel){4, 5, 6, 0, GREY + 5}, 8, 2, "");
     assert_problem((vxl_voxel){4, 5, 6, 0, GREY + 6}, 8, 2, "colours differ by a mean of 1.00");
     assert_problem((vxl_voxel){4, 5, 6, 0, GREY - (2 << 24)}, 8, 2, "alphas by 1.00");
-    assert_problem((vxl_voxel){4, 5, 7, 0, GREY}, 8, 2, "cells differ: voxel 1 is at (4, 5, 7)");
-    assert_problem((vxl_voxel){4, 5, 6, 0, GREY}, 8, 1, "cells differ: the GPU has 1 voxels");
-    assert_problem((vxl_voxel){4, 5, 6, 0, GREY}, 9, 2, "ids differ: (4, 5, 6) has 9");
+    assert_problem((vxl_voxel){4, 5, 7, 0, GREY}, 8, 2,
+                   "1 only on the CPU and 1 only on the GPU, the first at (4, 5, 6)");
+    assert_problem((vxl_voxel){4, 5, 6, 0, GREY}, 8, 1, "1 only on the CPU and 0 only on the GPU");
+    assert_problem((vxl_voxel){4, 5, 6, 0, GREY}, 9, 2, "ids differ in 1 of");
     assert_false(compare_with_cpu(&(voxel_list){0}, &(voxel_list){0}, &(verdict){0}));
+}
+
+static void only_cut_outs_may_differ_in_a_few_cells(void **state) {
+    (void)state;
+    static vxl_voxel row[CELLS_PER_EDGE_DIFFERENCE + 2];
+    const voxel_list cpu = {row, .count = sizeof row / sizeof *row};
+    for (size_t x = 0; x < cpu.count; x++)
+        row[x] = (vxl_voxel){(uint16_t)x, .colour = GREY};
+    const voxel_list lacks_one = {row + 1, .count = cpu.count - 1};
+    const voxel_list lacks_two = {row + 2, .count = cpu.count - 2};
+    verdict found = {.has_cut_outs = true};
+    assert_true(compare_with_cpu(&cpu, &lacks_one, &found));
+    assert_int_equal(found.unmatched_cells, 1);
+    assert_false(compare_with_cpu(&cpu, &lacks_two, &found));
+    assert_false(compare_with_cpu(&cpu, &lacks_one, &(verdict){0}));
 }
 
 /* The octree has two levels, a leaf of eight cells, and one more voxel under `last_parent`. */
@@ -50,6 +66,7 @@ static void only_a_sound_octree_is_listed(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(each_difference_is_named),
+                                       cmocka_unit_test(only_cut_outs_may_differ_in_a_few_cells),
                                        cmocka_unit_test(only_a_sound_octree_is_listed)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

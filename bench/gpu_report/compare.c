@@ -1,6 +1,5 @@
 #include "compare.h"
 
-#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,7 +7,7 @@
 
 enum { MAX_LEVELS = 16 };
 
-void *allocate(size_t count, size_t size) {
+void *allocate_or_exit(size_t count, size_t size) {
     void *memory = calloc(count > 0 ? count : 1, size);
     if (!memory) {
         fputs("gpu-report: out of memory\n", stderr);
@@ -36,11 +35,11 @@ bool list_volume(vxl_context *context, const vxl_voxels *volume, voxel_list *lis
     vxl_voxels_info info = {sizeof info};
     if (!succeeded(found, context, vxl_voxels_get_info(context, volume, &info)))
         return false;
-    list->at = allocate(info.voxels, sizeof *list->at);
+    list->at = allocate_or_exit(info.voxels, sizeof *list->at);
     list->count = vxl_voxels_read(volume, 0, info.voxels, list->at);
     if (!(info.channels & 1U << VXL_CHANNEL_ID))
         return true;
-    list->ids = allocate(list->count, sizeof *list->ids);
+    list->ids = allocate_or_exit(list->count, sizeof *list->ids);
     return succeeded(
         found, context,
         vxl_voxels_read_sparse(context, volume, VXL_CHANNEL_ID, 0, list->count, NULL, list->ids));
@@ -81,7 +80,7 @@ static bool append_node(const octree_walk *walk, uint32_t node, uint32_t levels,
 
 bool list_octree(const uint32_t *nodes, size_t node_count, uint32_t levels, size_t voxels, voxel_list *list,
                  verdict *found) {
-    *list = (voxel_list){allocate(voxels, sizeof *list->at)};
+    *list = (voxel_list){allocate_or_exit(voxels, sizeof *list->at)};
     const octree_walk walk = {nodes, node_count, voxels, list};
     if (voxels == 0 || (levels >= 1 && levels <= MAX_LEVELS &&
                         append_node(&walk, VXL_NODE_PARENT, levels, (vxl_voxel){0}) && list->count == voxels))
@@ -100,35 +99,68 @@ static uint64_t difference_in_byte(uint32_t a, uint32_t b, int byte) {
     return (uint64_t)abs((int)(a >> 8 * byte & 255) - (int)(b >> 8 * byte & 255));
 }
 
-bool compare_with_cpu(const voxel_list *cpu, const voxel_list *gpu, verdict *found) {
-    if (cpu->count != gpu->count)
-        return note_problem(found, "cells differ: the GPU has %zu voxels, and the CPU %zu", gpu->count,
-                            cpu->count);
-    if (cpu->count == 0)
-        return note_problem(found, "neither device filled a cell, so nothing was compared");
-    if (!cpu->ids != !gpu->ids)
-        return note_problem(found, "ids differ: only one device gave any");
-    uint64_t colour_sum = 0;
-    uint64_t alpha_sum = 0;
-    for (size_t i = 0; i < cpu->count; i++) {
-        const vxl_voxel a = cpu->at[i];
-        const vxl_voxel b = gpu->at[i];
-        if (a.x != b.x || a.y != b.y || a.z != b.z)
-            return note_problem(
-                found, "cells differ: voxel %zu is at (%d, %d, %d) on the GPU, and not at (%d, %d, %d)", i,
-                b.x, b.y, b.z, a.x, a.y, a.z);
-        if (cpu->ids && cpu->ids[i] != gpu->ids[i])
-            return note_problem(found,
-                                "ids differ: (%d, %d, %d) has %" PRIu32 " on the GPU, and not %" PRIu32, a.x,
-                                a.y, a.z, gpu->ids[i], cpu->ids[i]);
-        for (int byte = 0; byte < 3; byte++)
-            colour_sum += difference_in_byte(a.colour, b.colour, byte);
-        alpha_sum += difference_in_byte(a.colour, b.colour, 3);
+static uint64_t morton_code(vxl_voxel voxel) {
+    uint64_t code = 0;
+    for (int bit = 0; bit < MAX_LEVELS; bit++)
+        code |= (uint64_t)((voxel.x >> bit & 1) | (voxel.y >> bit & 1) << 1 | (voxel.z >> bit & 1) << 2)
+                << 3 * bit;
+    return code;
+}
+
+static bool is_same_cell(vxl_voxel a, vxl_voxel b) {
+    return a.x == b.x && a.y == b.y && a.z == b.z;
+}
+
+typedef struct differences {
+    size_t both, only_cpu, only_gpu, other_ids;
+    vxl_voxel first_unmatched;
+    uint64_t colour_sum, alpha_sum; /* over the cells in both */
+} differences;
+
+static differences find_differences(const voxel_list *cpu, const voxel_list *gpu) {
+    differences sums = {0};
+    size_t i = 0;
+    size_t k = 0;
+    while (i < cpu->count || k < gpu->count) {
+        if (i < cpu->count && k < gpu->count && is_same_cell(cpu->at[i], gpu->at[k])) {
+            for (int byte = 0; byte < 3; byte++)
+                sums.colour_sum += difference_in_byte(cpu->at[i].colour, gpu->at[k].colour, byte);
+            sums.alpha_sum += difference_in_byte(cpu->at[i].colour, gpu->at[k].colour, 3);
+            sums.other_ids += (cpu->ids ? cpu->ids[i] : 0) != (gpu->ids ? gpu->ids[k] : 0);
+            sums.both++;
+            i++;
+            k++;
+            continue;
+        }
+        const bool is_cpus =
+            k == gpu->count || (i < cpu->count && morton_code(cpu->at[i]) < morton_code(gpu->at[k]));
+        const vxl_voxel unmatched = is_cpus ? cpu->at[i++] : gpu->at[k++];
+        if (sums.only_cpu + sums.only_gpu == 0)
+            sums.first_unmatched = unmatched;
+        sums.only_cpu += is_cpus;
+        sums.only_gpu += !is_cpus;
     }
-    const double colour = (double)colour_sum / 3 / (double)cpu->count;
-    const double alpha = (double)alpha_sum / (double)cpu->count;
+    return sums;
+}
+
+bool compare_with_cpu(const voxel_list *cpu, const voxel_list *gpu, verdict *found) {
+    const differences sums = find_differences(cpu, gpu);
+    const size_t unmatched = sums.only_cpu + sums.only_gpu;
+    const vxl_voxel first = sums.first_unmatched;
+    if (unmatched > (found->has_cut_outs ? sums.both / CELLS_PER_EDGE_DIFFERENCE : 0))
+        return note_problem(
+            found, "cells differ: %zu only on the CPU and %zu only on the GPU, the first at (%d, %d, %d)",
+            sums.only_cpu, sums.only_gpu, first.x, first.y, first.z);
+    if (sums.both == 0)
+        return note_problem(found, "neither device filled a cell, so nothing was compared");
+    if (sums.other_ids > 0)
+        return note_problem(found, "ids differ in %zu of the cells", sums.other_ids);
+    const double colour = (double)sums.colour_sum / 3 / (double)sums.both;
+    const double alpha = (double)sums.alpha_sum / (double)sums.both;
     if (colour > found->colour_difference)
         found->colour_difference = colour;
+    if (unmatched > found->unmatched_cells)
+        found->unmatched_cells = unmatched;
     return (colour < 1 && alpha < 1) ||
            note_problem(found, "colours differ by a mean of %.2f, and alphas by %.2f", colour, alpha);
 }

@@ -11,14 +11,20 @@ typedef struct voxel_list {
     size_t count;
 } voxel_list;
 
+/* A sample on a texel's very edge may fall to either side. So where a texture cuts surface away, one cell in
+ * this many may be on one device only. */
+enum { CELLS_PER_EDGE_DIFFERENCE = 2000 };
+
 /* What the comparisons of one job have found. */
 typedef struct verdict {
+    bool has_cut_outs;        /* set by the caller */
+    size_t unmatched_cells;   /* the most that this has excused in one comparison */
     char problem[400];        /* the first difference or error; empty if there is none */
     double colour_difference; /* the largest of the comparisons' means, from 0 to 255 */
 } verdict;
 
 /* Returns zeroed memory, or ends the program with status 2. */
-void *allocate(size_t count, size_t size);
+void *allocate_or_exit(size_t count, size_t size);
 
 /* Keeps the text unless the verdict has a problem already. Returns false. */
 bool note_problem(verdict *found, const char *format, ...) __attribute__((format(printf, 2, 3)));
@@ -32,8 +38,8 @@ bool list_octree(const uint32_t *nodes, size_t node_count, uint32_t levels, size
                  verdict *found);
 void free_list(voxel_list *list);
 
-/* Cells and ids must be equal, and the mean differences in colour and in alpha under 1. An empty list from
- * the CPU is a problem too, since it would test nothing. */
+/* Cells, but for the edges of cut-outs, and ids must be equal, and the mean differences in colour and in
+ * alpha under 1. An empty list from the CPU is a problem too, since it would test nothing. */
 bool compare_with_cpu(const voxel_list *cpu, const voxel_list *gpu, verdict *found);
 /* Whether the cells and colours are exactly equal. */
 bool are_identical(const voxel_list *a, const voxel_list *b);

@@ -96,7 +96,7 @@ bool voxelize_to_list(vxl_context *context, const job *work, voxel_list *list, d
 
 /* Returns a copy of the start of a buffer, which the caller frees. */
 static void *download(const devices *both, GLuint buffer, size_t bytes) {
-    void *data = allocate(bytes, 1);
+    void *data = allocate_or_exit(bytes, 1);
     if (bytes > 0)
         both->gl.GetNamedBufferSubData(buffer, 0, (GLsizeiptr)bytes, data);
     return data;

@@ -112,7 +112,7 @@ static double seconds_of_step(const probe_record *record, const char *name) {
 /* Gives the steps of the first frame, each with its median time over all frames. */
 static bool time_steps(const frame_job *timed, probe_record *medians, verdict *found) {
     const int frames = timed->plan->frames;
-    probe_record *records = allocate((size_t)frames, sizeof *records);
+    probe_record *records = allocate_or_exit((size_t)frames, sizeof *records);
     bool is_sound = true;
     for (int frame = 0; frame < frames && is_sound; frame++) {
         probe_begin(timed->both->has_timers ? PROBE_TIMER_QUERIES : PROBE_WALL_CLOCK);

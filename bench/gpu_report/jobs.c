@@ -131,7 +131,7 @@ static void compare_under_cap(const devices *both, const job_sizes *sizes, const
 void compare_generated_jobs(const devices *both, const job_sizes *sizes) {
     for (const job_kind *kind = kinds; kind < kinds + sizeof kinds / sizeof *kinds; kind++) {
         const scene_recipe recipe = {kind->scene, kind->is_dense ? sizes->dense_segments : sizes->segments};
-        verdict found = {0};
+        verdict found = {.has_cut_outs = kind->scene == SCENE_CUT_OUT};
         vxl_scene *scene = NULL;
         succeeded(&found, both->cpu, generate_scene(both->cpu, recipe, &scene));
         (kind->memory ? compare_under_cap : compare_kind)(both, sizes, kind, scene, &found);
@@ -139,8 +139,27 @@ void compare_generated_jobs(const devices *both, const job_sizes *sizes) {
     }
 }
 
+/* A blended texture counts too, since it cuts the surface away where its alpha is 0. */
+static bool may_have_cut_outs(vxl_context *context, const vxl_scene *scene) {
+    vxl_scene_info info = {sizeof info};
+    bool may = false;
+    if (vxl_scene_get_info(context, scene, &info) != VXL_OK)
+        return false;
+    for (uint32_t i = 1; i <= info.textures; i++) {
+        vxl_texture_desc texture = {sizeof texture};
+        may |= vxl_scene_get_texture(context, scene, i, &texture) == VXL_OK &&
+               texture.alpha_mode != VXL_ALPHA_OPAQUE;
+    }
+    for (uint64_t i = 0; i < info.meshes; i++) {
+        vxl_mesh_desc mesh = {sizeof mesh};
+        may |= vxl_scene_get_mesh(context, scene, i, &mesh) == VXL_OK && mesh.alpha_cutoff > 0;
+    }
+    return may;
+}
+
 void compare_model(const devices *both, const job_sizes *sizes, const char *name, const vxl_scene *scene) {
-    compare_kind(both, sizes, &(job_kind){name}, scene, &(verdict){0});
+    compare_kind(both, sizes, &(job_kind){name}, scene,
+                 &(verdict){.has_cut_outs = may_have_cut_outs(both->cpu, scene)});
 }
 
 typedef struct moving_scene {

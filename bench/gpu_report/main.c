@@ -163,7 +163,7 @@ int main(int argc, char **argv) {
         if (strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0)
             return fputs(usage, stdout) < 0 ? EXIT_CANNOT_RUN : EXIT_SUCCESS;
     }
-    request asked = {.models = allocate((size_t)argc, sizeof *asked.models)};
+    request asked = {.models = allocate_or_exit((size_t)argc, sizeof *asked.models)};
     devices both = {0};
     verdict found = {0};
     vxl_scene *timed = NULL;

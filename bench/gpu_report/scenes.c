@@ -13,7 +13,7 @@ float *torus_positions(scene_recipe recipe, uint32_t *vertex_count) {
     const uint32_t segments = recipe.segments;
     const uint32_t rings = 2 * segments;
     *vertex_count = (rings + 1) * (segments + 1);
-    float *positions = allocate(*vertex_count, 3 * sizeof *positions);
+    float *positions = allocate_or_exit(*vertex_count, 3 * sizeof *positions);
     for (size_t i = 0; i < *vertex_count; i++) {
         const double along = 2 * M_PI * (double)(i / (segments + 1) % rings) / rings;
         const double around = 2 * M_PI * (double)(i % (segments + 1) % segments) / segments;
@@ -30,7 +30,7 @@ static uint32_t *torus_indices(uint32_t segments, uint32_t *triangle_count) {
     const uint32_t columns = segments + 1;
     const uint32_t corners[6] = {0, columns, columns + 1, 0, columns + 1, 1};
     *triangle_count = 4 * segments * segments;
-    uint32_t *indices = allocate(*triangle_count, 3 * sizeof *indices);
+    uint32_t *indices = allocate_or_exit(*triangle_count, 3 * sizeof *indices);
     for (uint32_t i = 0; i < 3 * *triangle_count; i++) {
         const uint32_t quad = i / 6;
         indices[i] = quad / segments * columns + quad % segments + corners[i % 6];
@@ -40,7 +40,7 @@ static uint32_t *torus_indices(uint32_t segments, uint32_t *triangle_count) {
 
 /* The texture repeats twice along the torus. */
 static float *torus_uvs(uint32_t segments, uint32_t vertex_count) {
-    float *uvs = allocate(vertex_count, 2 * sizeof *uvs);
+    float *uvs = allocate_or_exit(vertex_count, 2 * sizeof *uvs);
     for (size_t i = 0; i < vertex_count; i++) {
         const size_t ring = i / (segments + 1);
         uvs[2 * i] = (float)ring / (float)segments;
@@ -53,16 +53,17 @@ static float *torus_uvs(uint32_t segments, uint32_t vertex_count) {
 static float *colours_by_position(const vxl_mesh_desc *mesh) {
     const size_t stride = mesh->positions.stride ? mesh->positions.stride / sizeof(float) : 3;
     const float *positions = mesh->positions.data;
-    float *colours = allocate(mesh->vertex_count, 3 * sizeof *colours);
+    float *colours = allocate_or_exit(mesh->vertex_count, 3 * sizeof *colours);
     for (size_t i = 0; i < 3 * (size_t)mesh->vertex_count; i++)
         colours[i] = 0.5F + 0.4F * sinf(7 * positions[i / 3 * stride + i % 3]);
     return colours;
 }
 
-/* Its colours are gradients and checks, and its alpha is waves that reach both 0 and 255. */
+/* Its colours are gradients and checks, and its alpha is waves. They stay above 0, so that blending cuts
+ * nothing away. */
 static vxl_status add_texture(vxl_context *context, vxl_scene *scene, vxl_alpha_mode mode,
                               uint32_t *texture) {
-    uint8_t *pixels = allocate((size_t)TEXTURE_SIDE * TEXTURE_SIDE, 4);
+    uint8_t *pixels = allocate_or_exit((size_t)TEXTURE_SIDE * TEXTURE_SIDE, 4);
     uint8_t *pixel = pixels;
     for (int y = 0; y < TEXTURE_SIDE; y++) {
         for (int x = 0; x < TEXTURE_SIDE; x++, pixel += 4) {
@@ -70,7 +71,7 @@ static vxl_status add_texture(vxl_context *context, vxl_scene *scene, vxl_alpha_
             pixel[0] = (uint8_t)(x * 256 / TEXTURE_SIDE);
             pixel[1] = (x / 16 + y / 16) % 2 ? 220 : 40;
             pixel[2] = (uint8_t)(y * 256 / TEXTURE_SIDE);
-            pixel[3] = (uint8_t)fmin(fmax(150 + 200 * wave, 0), 255);
+            pixel[3] = (uint8_t)fmin(fmax(150 + 200 * wave, 64), 255);
         }
     }
     const vxl_texture_desc desc = {sizeof desc, 4, TEXTURE_SIDE, TEXTURE_SIDE, pixels, .alpha_mode = mode};

@@ -65,8 +65,12 @@ void print_row(table_row row, const char *format, ...) {
 void print_verdict(table_row row, const verdict *found, int comparisons) {
     verdict_count++;
     if (!found->problem[0]) {
-        print_row(row, "same cells in %d run%s; colours differ by %.3f", comparisons,
-                  comparisons == 1 ? "" : "s", found->colour_difference);
+        char exception[80] = "";
+        if (found->unmatched_cells > 0)
+            snprintf(exception, sizeof exception, ", but for %zu (cut-outs may differ in 1 of %d)",
+                     found->unmatched_cells, CELLS_PER_EDGE_DIFFERENCE);
+        print_row(row, "same cells in %d run%s%s; colours differ by %.3f", comparisons,
+                  comparisons == 1 ? "" : "s", exception, found->colour_difference);
         return;
     }
     problem_count++;

@@ -4,7 +4,10 @@ cmake_minimum_required(VERSION 3.21)
 project(voxelizer_gpu_report C)
 
 set(BUILD_SHARED_LIBS OFF)
-set(VOXELIZER_WITH_LIBDEFLATE OFF) # the report writes no file, and this is one library less to copy with it
+# These three only save time and memory, and the machine that runs a packed report may lack them.
+set(VOXELIZER_WITH_LIBDEFLATE OFF)
+set(VOXELIZER_WITH_PNG OFF)
+set(VOXELIZER_WITH_JPEG OFF)
 set(VOXELIZER_WITH_DRACO OFF) # it would need a C++ compiler
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(CMAKE_BUILD_RPATH "$ORIGIN") # --pack puts libraries beside the program
