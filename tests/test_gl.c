@@ -1,8 +1,5 @@
 /* <voxelizer/gl.h>, in a context of the caller's. */
-#include "support/support.h"
-
-#include <headless_gl.h>
-#include <voxelizer/gl.h>
+#include "support/frames.h"
 
 typedef struct gpu_job {
     vxl_scene *scene;
@@ -142,6 +139,21 @@ static GLint binding_of(GLenum name, GLuint index) {
     return value;
 }
 
+/* Makes each call of a frame. The model grows so much that the wait queues it again. */
+static void run_a_frame(void) {
+    seed_random(1);
+    moving_model model = {TEXTURED, .grid = centred_grid(64)};
+    moving_mesh *mesh = add_moving_ball(&model, 3, 4, 1);
+    make_resident(&model);
+    place(mesh->transforms[0], 8, 0, 0, 0, 0);
+    send_transforms(&model);
+    send_positions(&model);
+    assert_ok(submit_model(&model));
+    assert_false(poll_model(&model));
+    wait_and_check(&model);
+    free_model(&model);
+}
+
 TEST(the_callers_state_neither_matters_nor_changes) {
     const GLchar *source = "#version 450\nlayout(local_size_x = 1) in; void main() {}";
     const GLuint program = glCreateShaderProgramv(GL_COMPUTE_SHADER, 1, &source);
@@ -155,6 +167,7 @@ TEST(the_callers_state_neither_matters_nor_changes) {
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 7, buffers[0]);
     glBindBuffer(GL_SHADER_STORAGE_BUFFER, buffers[1]);
     glBindBuffer(GL_PIXEL_UNPACK_BUFFER, buffers[1]);
+    glBindBuffer(GL_DISPATCH_INDIRECT_BUFFER, buffers[0]);
     glPixelStorei(GL_UNPACK_ROW_LENGTH, 5);
     glPixelStorei(GL_UNPACK_SKIP_PIXELS, 2);
     glBindTextureUnit(0, texture);
@@ -168,6 +181,7 @@ TEST(the_callers_state_neither_matters_nor_changes) {
     gpu_job job = start_job(context, 20);
     assert_matches_the_host(&job);
     end_job(&job);
+    run_a_frame();
 
     assert_ptr_equal(eglGetCurrentContext(), own);
     assert_int_equal(state_of(GL_CURRENT_PROGRAM), program);
@@ -177,6 +191,7 @@ TEST(the_callers_state_neither_matters_nor_changes) {
     assert_int_equal(binding_of(GL_SHADER_STORAGE_BUFFER_BINDING, 7), buffers[0]);
     assert_int_equal(state_of(GL_SHADER_STORAGE_BUFFER_BINDING), buffers[1]);
     assert_int_equal(state_of(GL_PIXEL_UNPACK_BUFFER_BINDING), buffers[1]);
+    assert_int_equal(state_of(GL_DISPATCH_INDIRECT_BUFFER_BINDING), buffers[0]);
     assert_int_equal(state_of(GL_UNPACK_ROW_LENGTH), 5);
     assert_int_equal(state_of(GL_UNPACK_SKIP_PIXELS), 2);
     assert_int_equal(state_of(GL_ACTIVE_TEXTURE), GL_TEXTURE3);
@@ -217,16 +232,6 @@ TEST(a_wrong_destination_is_refused) {
     assert_fails(vxl_gl_build_octree(context, job.gl, job.voxels, buffer, 0), VXL_ERROR_ARGUMENT, "mapped");
     glDeleteBuffers(1, &buffer);
     end_job(&job);
-}
-
-static void report_small_buffers(GLenum name, GLint64 *value) {
-    glGetInteger64v(name, value);
-    if (name == GL_MAX_SHADER_STORAGE_BLOCK_SIZE)
-        *value = 1 << 20;
-}
-
-static vxl_gl_proc load_with_small_buffers(const char *name) {
-    return strcmp(name, "glGetInteger64v") == 0 ? (vxl_gl_proc)report_small_buffers : eglGetProcAddress(name);
 }
 
 TEST(a_result_larger_than_one_buffer_is_refused) {

@@ -1,12 +1,10 @@
 /* Each of a job's GL allocations fails in turn: a clear error, no leak, and the earlier output intact. */
-#include "support/support.h"
+#include "support/frames.h"
 
 #include "base/context.h"
 
-#include <headless_gl.h>
 #include <strict_gl.h>
 #include <unistd.h>
-#include <voxelizer/gl.h>
 
 enum { HEIGHT = 20 };
 static const char earlier[] = "an earlier result";
@@ -105,7 +103,7 @@ TEST(a_job_on_the_gpu_fails_and_the_next_one_works) {
 }
 
 /* It reads voxel lists back instead of nodes. */
-TEST(so_does_a_solid) {
+TEST(a_solid_fails_and_the_next_one_works) {
     fail_each_allocation_on_the_gpu(box_scene((float[]){0, 0, 0}, (float[]){0.2F, 1, 0.3F}),
                                     VXL_SOLID_FILLED);
 }
@@ -205,12 +203,82 @@ TEST(a_call_in_the_callers_context_fails_and_then_works) {
     vxl_scene_destroy(scene);
 }
 
+/* Makes the call again if it fails. Whatever result there was must have stayed whole, or been replaced whole.
+ */
+#define REPEAT_ON_FAILURE(call)                                                                              \
+    do {                                                                                                     \
+        const vxl_status status = (call);                                                                    \
+        if (status != VXL_OK) {                                                                              \
+            has_seen_failure = true;                                                                         \
+            assert_out_of_memory(context, status);                                                           \
+            if (model->voxels && header_of_result(model).submission > 0)                                     \
+                assert_buffers_hold(model, expected[header_of_result(model).submission > first_submission]); \
+            assert_ok(call);                                                                                 \
+        }                                                                                                    \
+    } while (0)
+
+/* Runs a frame, and then one that overflows and whose scene changes before it is done. Returns whether any
+ * call failed. */
+static bool run_two_frames(moving_model *model, const vxl_scene *scene, const affine grown,
+                           vxl_voxels *const expected[2]) {
+    const moving_mesh *mesh = &model->meshes[0];
+    const vxl_gl_positions positions = {sizeof positions, 0, 1, 0, (float[]){1, 2, 3}};
+    bool has_seen_failure = false;
+    uint32_t first_submission = UINT32_MAX;
+    assert_ok(vxl_gl_create(context, eglGetProcAddress, &model->gl));
+    REPEAT_ON_FAILURE(vxl_gl_scene_create(context, model->gl, scene, &model->resident));
+    REPEAT_ON_FAILURE(vxl_gl_voxels_create(context, model->gl, 0, &model->voxels));
+    REPEAT_ON_FAILURE(submit_model(model));
+    first_submission = header_of_result(model).submission;
+    REPEAT_ON_FAILURE(vxl_gl_scene_set_transforms(context, model->gl, model->resident, 0, 1, grown));
+    REPEAT_ON_FAILURE(submit_model(model));
+    assert_int_equal(header_of_result(model).submission, first_submission);
+    REPEAT_ON_FAILURE(
+        vxl_gl_scene_set_transforms(context, model->gl, model->resident, 0, 1, mesh->transforms[0]));
+    REPEAT_ON_FAILURE(vxl_gl_scene_set_positions(context, model->gl, model->resident, 0, &positions));
+    REPEAT_ON_FAILURE(vxl_gl_wait(context, model->gl, model->voxels));
+    assert_buffers_hold(model, expected[1]);
+    free_model(&(moving_model){.gl = model->gl, model->resident, model->voxels});
+    *model = (moving_model){model->look, {*mesh}, 1, model->grid};
+    assert_int_equal(has_failed(), has_seen_failure);
+    return has_seen_failure;
+}
+
+TEST(a_call_of_a_frame_fails_and_then_works) {
+    seed_random(1);
+    moving_model model = {TEXTURED, .grid = centred_grid(64)};
+    moving_mesh *mesh = add_moving_ball(&model, 2, 3, 1);
+    vxl_scene *scene = scene_of_model(&model);
+    vxl_voxels *expected[2] = {expected_of(&model)};
+    place(mesh->transforms[0], 15, 0, 0, 0, 0);
+    expected[1] = expected_of(&model);
+    affine grown;
+    memcpy(grown, mesh->transforms[0], sizeof grown);
+    place(mesh->transforms[0], 1, 0, 0, 0, 0);
+    assert_true(open_headless_gl());
+    const int objects = faults.objects;
+    int failures = 0;
+    for (bool failed = true; failed; failures += failed) {
+        faults.allocations_to_failure = 1 + failures;
+        failed = run_two_frames(&model, scene, grown, expected);
+        assert_int_equal(glGetError(), GL_NO_ERROR);
+        assert_int_equal(faults.objects, objects);
+    }
+    assert_true(failures > 60);
+    free_model(&model);
+    close_headless_gl();
+    vxl_voxels_destroy(expected[0]);
+    vxl_voxels_destroy(expected[1]);
+    vxl_scene_destroy(scene);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_job_on_the_gpu_fails_and_the_next_one_works),
-        cmocka_unit_test(so_does_a_solid),
+        cmocka_unit_test(a_solid_fails_and_the_next_one_works),
         cmocka_unit_test(auto_moves_the_job_to_the_cpu),
         cmocka_unit_test(a_call_in_the_callers_context_fails_and_then_works),
+        cmocka_unit_test(a_call_of_a_frame_fails_and_then_works),
     };
     return RUN_TESTS(tests);
 }

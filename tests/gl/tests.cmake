@@ -3,7 +3,7 @@
 add_c_tests(gpu gl traversal)
 add_c_tests(auto auto lighting render streaming)
 add_command_tests(auto screenshots tiles_on_screen window)
-target_link_libraries(test_gl PRIVATE headless_gl)
+target_link_libraries(test_gl PRIVATE test_frames)
 target_link_libraries(test_traversal PRIVATE headless_gl)
 
 # For scripts/test-shaders.
@@ -49,7 +49,6 @@ target_link_options(gl_faults INTERFACE LINKER:--no-as-needed "$<TARGET_SONAME_F
 add_c_tests(gpu gl_memory strict_gl viewer_memory)
 target_link_libraries(test_auto PRIVATE gl_faults)
 target_include_directories(test_auto PRIVATE ${PROJECT_SOURCE_DIR}/shaders)
-target_link_libraries(test_gl_memory PRIVATE gl_faults headless_gl)
 target_link_libraries(test_strict_gl PRIVATE gl_faults headless_gl)
 target_link_libraries(test_viewer_memory PRIVATE gl_faults test_studio)
 add_command_tests(gpu strict_gl)
@@ -57,6 +56,14 @@ add_command_tests(gpu strict_gl)
 add_command_tests(gpu gpu_report)
 add_c_tests(auto gpu_report_compare)
 target_link_libraries(test_gpu_report_compare PRIVATE gpu_report_compare)
+
+add_library(test_frames STATIC support/frames.c)
+voxelizer_compile_settings(test_frames)
+target_link_libraries(test_frames PUBLIC test_support headless_gl)
+add_c_tests(gpu gl_counts gl_frames gl_submissions)
+foreach(name counts frames memory submissions)
+    target_link_libraries(test_gl_${name} PRIVATE gl_faults test_frames)
+endforeach()
 
 # Tests of the CPU alone make no context, though other people's programs that they run may.
 get_property(watched_tests DIRECTORY PROPERTY TESTS)

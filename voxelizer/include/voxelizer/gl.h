@@ -2,7 +2,8 @@
  * colours only: the ids of meshes are ignored here, so use vxl_voxelize() for those.
  *
  * vxl_gl_voxelize() does one job and waits for it. To voxelize every frame, make the scene resident with
- * vxl_gl_scene_create(), and then change it, vxl_gl_submit() and vxl_gl_poll(). None of those three waits.
+ * vxl_gl_scene_create(). Then, in each frame, change it and call vxl_gl_submit(), and vxl_gl_poll() if the
+ * host needs the counts. None of that waits for the GPU. docs/engines.md has the loop.
  *
  * Every call here needs the same GL context current on the calling thread, outside conditional rendering
  * and transform feedback. Our function pointers are private to each vxl_gl, so any loader can sit beside
@@ -28,7 +29,8 @@ extern "C" {
 typedef void (*vxl_gl_proc)(void);
 typedef vxl_gl_proc (*vxl_gl_loader)(const char *name);
 
-/* Our programs and working buffers in your GL context. Keep it to voxelize again without compiling. */
+/* Our programs and working buffers in your GL context. Keep it to voxelize again without compiling. Scenes
+ * and voxels work only with the vxl_gl that created them. */
 typedef struct vxl_gl vxl_gl;
 /* A resident scene: a copy of a scene's meshes, instances and textures on the GPU. */
 typedef struct vxl_gl_scene vxl_gl_scene;
@@ -40,7 +42,7 @@ typedef struct vxl_gl_voxels vxl_gl_voxels;
  * those. The counts are those of the latest submission that is known to be done. */
 typedef struct vxl_gl_voxels_info {
     uint32_t struct_size;
-    /* `voxels` vxl_voxel records in Morton order. It is 0 if there is known to be no voxel. In std430:
+    /* The list: vxl_voxel records in Morton order. It is 0 if there is known to be no voxel. In std430:
      *     struct Voxel { uint xy; uint z; uint colour; };    x = xy & 0xffff, y = xy >> 16 */
     uint32_t buffer;
     uint64_t voxels;
@@ -50,7 +52,8 @@ typedef struct vxl_gl_voxels_info {
     uint32_t octree_buffer; /* the nodes, as in a .svo */
     /* Says what the other two buffers hold, for shaders that use a result before the host knows its counts:
      *     struct Header { uint voxels; uint octree_words; uint octree_levels; uint submission; };
-     * Submissions count from 1. */
+     * Submissions count from 1. A vxl_gl_submit() that fails has a number too, unless its arguments were
+     * wrong. */
     uint32_t header_buffer;
 } vxl_gl_voxels_info;
 
@@ -67,7 +70,7 @@ typedef struct vxl_gl_positions {
     uint32_t vertex_count;
     uint32_t stride;  /* bytes from one position to the next, a multiple of 4; 0 if packed */
     const void *data; /* in your memory */
-    uint64_t offset;  /* of the first position in `buffer`, in bytes, a multiple of 4 */
+    uint64_t offset;  /* of the first position in `buffer`, in bytes, a multiple of 4; 0 with `data` */
     uint32_t buffer;  /* yours, not mapped unless persistently; it is read on the GPU */
     uint32_t reserved;
 } vxl_gl_positions;
@@ -109,13 +112,14 @@ VXL_API vxl_status vxl_gl_scene_set_positions(vxl_context *context, vxl_gl *gl, 
  *
  * A result is never cut short. If it outgrows a buffer, the voxels keep the result that they had, whole, and
  * their header says so. vxl_gl_poll() or vxl_gl_wait() then grows the buffers and queues the work again, and
- * a later submission gets the larger buffers too. Those three calls return VXL_ERROR_LIMIT if a buffer would
- * exceed the limit above. `shape` is as for vxl_gl_voxelize(). */
+ * a later submission gets the larger buffers too. If a buffer would exceed the limit above, whichever of the
+ * three calls finds that out returns VXL_ERROR_LIMIT. So this call may return it for an earlier submission,
+ * and then queues the new one all the same. `shape` is as for vxl_gl_voxelize(). */
 VXL_API vxl_status vxl_gl_submit(vxl_context *context, vxl_gl *gl, const vxl_gl_scene *resident,
                                  const vxl_grid *grid, const vxl_shape_options *shape, vxl_gl_voxels *voxels);
 /* Tells, without waiting, whether the voxels hold their latest submission and its counts are known. */
 VXL_API vxl_status vxl_gl_poll(vxl_context *context, vxl_gl *gl, vxl_gl_voxels *voxels, bool *is_done);
-/* Waits until they do. */
+/* Waits until the voxels hold their latest submission and its counts are known. */
 VXL_API vxl_status vxl_gl_wait(vxl_context *context, vxl_gl *gl, vxl_gl_voxels *voxels);
 
 /* Copies the nodes into `buffer`, which is not mapped, from byte `offset`, a multiple of 4, and touches no

@@ -9,6 +9,8 @@ vxl_device *vxl_gl_enter(vxl_context *context, vxl_gl *gl) {
     vxl_device *device = &gl->regions.engine.device;
     device->context = context;
     vxl_gl_state_save(&device->gl, &gl->state);
+    /* The caller's shaders may have written what we read, or still be reading the result that we replace. */
+    device->gl.MemoryBarrier(GL_ALL_BARRIER_BITS);
     return device;
 }
 
@@ -17,6 +19,13 @@ vxl_status vxl_gl_leave(vxl_gl *gl, vxl_status status) {
     vxl_gl_state_restore(&device->gl, &gl->state);
     device->context = NULL;
     return status;
+}
+
+vxl_status vxl_gl_check_owner(vxl_context *context, const vxl_gl *gl, const vxl_gl *owner) {
+    return gl == owner
+               ? VXL_OK
+               : VXL_FAIL(context, VXL_ERROR_ARGUMENT,
+                          "a vxl_gl_scene or vxl_gl_voxels works only with the vxl_gl that created it");
 }
 
 vxl_status vxl_gl_read_shape(vxl_context *context, const vxl_shape_options *theirs, vxl_shape_options *ours) {

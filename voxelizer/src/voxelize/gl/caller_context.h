@@ -18,6 +18,7 @@ typedef struct vxl_gl_mesh_layout {
 } vxl_gl_mesh_layout;
 
 struct vxl_gl_scene {
+    vxl_gl *owner;
     vxl_device_scene on_device;
     vxl_placement appearances; /* only what vxl_inspect_appearances() sets */
     double projected_area;     /* as the scene was at first */
@@ -30,28 +31,30 @@ typedef struct vxl_gl_submission {
     const vxl_gl_scene *scene; /* NULL before the first submission, and once the scene is destroyed */
     vxl_placement placement;
     vxl_region region;
-    /* The scene's own, as they were at the submission, once the scene has changed. */
+    /* Copies of the scene's buffers as they were at the submission, made when the scene is next changed. */
     vxl_buffer vertices, transforms;
     bool has_vertices, has_transforms;
 } vxl_gl_submission;
 
 struct vxl_gl_voxels {
+    vxl_gl *owner;
     vxl_gl_voxels *next;
     vxl_gl_output output;
     vxl_chunk counts; /* of the latest submission that is known to be done */
     bool is_pending;  /* a later one is not */
     vxl_gl_submission latest;
     vxl_gl_capacities capacities;
-    /* On the latest submission, and on an earlier one. An engine that runs ahead of its GPU never sees the
-     * first arrive, and the capacities grow by the second. */
+    /* The reports on the latest submission and on an earlier one. An engine that runs ahead of its GPU never
+     * sees the first arrive, so the capacities also grow by what the second says. */
     vxl_gl_report report, earlier_report;
 };
 
-/* Every public call that touches GL lies between these two, which set the caller's state aside and put it
- * back. The second returns `status`. */
+/* All GL commands but those on fences lie between these two, which set the caller's state aside and put it
+ * back. The first also places a barrier after the caller's commands. The second returns `status`. */
 vxl_device *vxl_gl_enter(vxl_context *context, vxl_gl *gl);
 vxl_status vxl_gl_leave(vxl_gl *gl, vxl_status status);
 
+vxl_status vxl_gl_check_owner(vxl_context *context, const vxl_gl *gl, const vxl_gl *owner);
 /* Copies and checks the shape's options, which cannot ask for a solid here. */
 vxl_status vxl_gl_read_shape(vxl_context *context, const vxl_shape_options *theirs, vxl_shape_options *ours);
 
@@ -64,5 +67,5 @@ vxl_status vxl_check_callers_buffer(vxl_device *device, const char *what, GLuint
                                     uint64_t bytes);
 
 /* submit.c. Reads the latest submission's report, if it has arrived or `waits` is set, and queues another try
- * if that is needed. */
-vxl_status vxl_gl_collect(vxl_gl *gl, vxl_gl_voxels *voxels, bool waits);
+ * if that is needed. It calls vxl_gl_enter() itself. */
+vxl_status vxl_gl_collect(vxl_context *context, vxl_gl_voxels *voxels, bool waits);

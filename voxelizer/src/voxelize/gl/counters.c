@@ -177,7 +177,7 @@ static void raise_to(uint32_t *least, double capacity) {
 }
 
 /* A list gets more room as soon as it is nearly full, so that a model that grows from frame to frame seldom
- * overflows. */
+ * overflows. A batch's triangles are the exception, since they are meant to fill their list. */
 static vxl_status raise_capacities(vxl_device *device, const vxl_gl_job *job, const vxl_gl_list *lists,
                                    size_t count) {
     enum { FOLLOWERS_PER_ELEMENT = 6 };
@@ -186,7 +186,8 @@ static vxl_status raise_capacities(vxl_device *device, const vxl_gl_job *job, co
         VXL_TRY(VXL_PUSH(device->context, capacities->least, 0));
     uint32_t *least = capacities->least.at;
     for (size_t i = 0; i < count; i++) {
-        if (lists[i].count > lists[i].capacity - lists[i].capacity / 16)
+        const bool are_triangles = i >= VXL_REGION_LISTS && kind_in_batch(i) == VXL_TRIANGLES_LIST;
+        if (lists[i].count > lists[i].capacity - (are_triangles ? 0 : lists[i].capacity / 16))
             raise_to(&least[i], 1.25 * lists[i].count);
         if (lists[i].count > lists[i].capacity && follower_of(i) != i)
             raise_to(&least[follower_of(i)], (double)FOLLOWERS_PER_ELEMENT * lists[i].count);
@@ -238,7 +239,7 @@ vxl_status vxl_read_report(vxl_device *device, const vxl_gl_job *job, const vxl_
                         "the OpenGL driver of %s accepts compute shaders but does not run them (check the "
                         "driver's installation, or use " VXL_NAME("device=cpu") ")",
                         device->name);
-    const vxl_cube *cube = &job->region->cube;
+    const vxl_cube *cube = &report->cube;
     *outcome = (vxl_gl_outcome){.has_overflowed = totals->overflow,
                                 .counts = {*cube, .voxels = lists[VXL_VOXELS_LIST].count},
                                 .brick_count = lists[0].count};

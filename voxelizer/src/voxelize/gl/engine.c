@@ -54,6 +54,7 @@ static vxl_status send_report(vxl_engine *engine, vxl_gl_report *report) {
     for (size_t i = 0; i < VXL_COUNT_OF(parts); i++)
         vxl_readback_copy(&engine->device, &report->readback, *parts[i].offset, parts[i].bytes,
                           parts[i].from);
+    report->cube = job->region->cube;
     report->list_count = engine->lists.count;
     return vxl_readback_send(&engine->device, &report->readback);
 }

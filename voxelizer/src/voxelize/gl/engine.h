@@ -62,6 +62,7 @@ typedef struct vxl_gl_job {
 /* What a try at a job sends to the host. */
 typedef struct vxl_gl_report {
     vxl_readback readback; /* starts with the counters */
+    vxl_cube cube;         /* the job's */
     size_t list_count;
     size_t bricks_at, colours_at, ids_at; /* offsets in it; 0 for what was not sent */
 } vxl_gl_report;

@@ -47,6 +47,7 @@ vxl_status vxl_gl_scene_create(vxl_context *context, vxl_gl *gl, const vxl_scene
                                vxl_gl_scene **resident) {
     VXL_REQUIRE_TO_CREATE(context, resident, gl && scene);
     VXL_TRY(VXL_ALLOCATE(context, *resident, 1));
+    (*resident)->owner = gl;
     vxl_device *device = vxl_gl_enter(context, gl);
     const vxl_status status = upload_scene(device, scene, *resident);
     if (status != VXL_OK) {
@@ -59,17 +60,15 @@ vxl_status vxl_gl_scene_create(vxl_context *context, vxl_gl *gl, const vxl_scene
 void vxl_gl_scene_destroy(vxl_gl *gl, vxl_gl_scene *resident) {
     if (!gl || !resident)
         return;
-    vxl_context quiet = {
-        0}; /* a submission that fails here stays pending, and says so when it is next polled */
-    vxl_device *device = vxl_gl_enter(&quiet, gl);
-    for (vxl_gl_voxels *voxels = gl->results; voxels; voxels = voxels->next) {
+    /* A submission that fails here stays pending, and says so when it is next polled. */
+    vxl_context quiet = {0};
+    for (vxl_gl_voxels *voxels = resident->owner->results; voxels; voxels = voxels->next) {
         if (voxels->latest.scene == resident) {
-            vxl_gl_collect(gl, voxels, true);
+            vxl_gl_collect(&quiet, voxels, true);
             voxels->latest.scene = NULL;
         }
     }
-    vxl_gl_leave(gl, VXL_OK);
-    free_scene(device, resident);
+    free_scene(&resident->owner->regions.engine.device, resident);
 }
 
 /* A submission that is not done may need a second try, so it gets a copy of what is about to change. */
@@ -103,6 +102,7 @@ vxl_status vxl_gl_scene_set_transforms(vxl_context *context, vxl_gl *gl, vxl_gl_
                                        uint64_t first, uint64_t count, const double *transforms) {
     enum { NUMBERS = sizeof(vxl_affine) / sizeof(double) };
     VXL_REQUIRE(context, gl && resident && (transforms || count == 0));
+    VXL_TRY(vxl_gl_check_owner(context, gl, resident->owner));
     if (first > resident->instance_count || count > resident->instance_count - first)
         return VXL_FAIL(context, VXL_ERROR_ARGUMENT,
                         "%" PRIu64 " transforms from instance %" PRIu64 " on pass the scene's %zu instances",
@@ -116,7 +116,8 @@ vxl_status vxl_gl_scene_set_transforms(vxl_context *context, vxl_gl *gl, vxl_gl_
     return vxl_gl_leave(gl, set_transforms(gl, resident, (size_t)first, (size_t)count, transforms));
 }
 
-/* They go through a buffer of ours, which frees the caller from the limits and the alignment of a binding. */
+/* Positions go through a buffer of ours, which frees the caller from the limits and the alignment of a
+ * binding. */
 static vxl_status stage_positions(vxl_gl *gl, const vxl_gl_positions *positions) {
     vxl_device *device = &gl->regions.engine.device;
     const uint64_t bytes = (uint64_t)(positions->vertex_count - 1) * positions->stride + POSITION_BYTES;
@@ -153,6 +154,7 @@ static vxl_status set_positions(vxl_gl *gl, vxl_gl_scene *resident, const vxl_gl
 vxl_status vxl_gl_scene_set_positions(vxl_context *context, vxl_gl *gl, vxl_gl_scene *resident, uint64_t mesh,
                                       const vxl_gl_positions *positions) {
     VXL_REQUIRE(context, gl && resident && positions);
+    VXL_TRY(vxl_gl_check_owner(context, gl, resident->owner));
     vxl_gl_positions ours;
     VXL_TRY(vxl_struct_read(context, "vxl_gl_positions", positions, &ours, sizeof ours));
     VXL_TRY(vxl_struct_refuse(context, "vxl_gl_positions", ours.reserved));
@@ -170,6 +172,8 @@ vxl_status vxl_gl_scene_set_positions(vxl_context *context, vxl_gl *gl, vxl_gl_s
         return VXL_FAIL(context, VXL_ERROR_ARGUMENT,
                         "vxl_gl_positions needs either `data` or `buffer`, and a stride that is 0, or a "
                         "multiple of 4 from 12 on");
+    if (ours.data && ours.offset != 0)
+        return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "vxl_gl_positions.offset is for `buffer` only");
     if (ours.vertex_count == 0)
         return VXL_OK;
     vxl_gl_enter(context, gl);

@@ -16,6 +16,7 @@ vxl_status vxl_gl_add_result(vxl_gl *gl, uint32_t flags, vxl_gl_voxels **voxels)
     vxl_device *device = &gl->regions.engine.device;
     vxl_gl_voxels *made = NULL;
     VXL_TRY(VXL_ALLOCATE(device->context, made, 1));
+    made->owner = gl;
     if (flags == 0) {
         made->output = gl->spare;
         gl->spare = (vxl_gl_output){0};
@@ -57,7 +58,7 @@ vxl_status vxl_gl_voxels_create(vxl_context *context, vxl_gl *gl, uint32_t flags
 
 void vxl_gl_voxels_destroy(vxl_gl *gl, vxl_gl_voxels *voxels) {
     if (gl && voxels)
-        vxl_gl_remove_result(gl, voxels);
+        vxl_gl_remove_result(voxels->owner, voxels);
 }
 
 /* Even an empty octree has its first block. */
@@ -97,7 +98,6 @@ vxl_status vxl_check_callers_buffer(vxl_device *device, const char *what, GLuint
         return VXL_FAIL(device->context, VXL_ERROR_LIMIT,
                         "%s needs %" PRIu64 " bytes from offset %" PRIu64 ", but the buffer has %" PRId64,
                         what, bytes, offset, (int64_t)size);
-    device->gl.MemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT); /* the caller's shaders may have used it */
     return VXL_OK;
 }
 
@@ -113,6 +113,7 @@ static vxl_status copy_nodes(vxl_device *device, const vxl_gl_voxels *voxels, GL
 vxl_status vxl_gl_build_octree(vxl_context *context, vxl_gl *gl, const vxl_gl_voxels *voxels, uint32_t buffer,
                                uint64_t offset) {
     VXL_REQUIRE(context, gl && voxels);
+    VXL_TRY(vxl_gl_check_owner(context, gl, voxels->owner));
     if (!voxels->output.has_octree)
         return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "these voxels were created with VXL_GL_WITHOUT_OCTREE");
     if (voxels->is_pending)
