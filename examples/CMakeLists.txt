@@ -18,4 +18,5 @@ if(VOXELIZER_WITH_GL)
     target_link_libraries(headless_gl PUBLIC OpenGL::OpenGL OpenGL::EGL)
 
     add_example(gl_buffer headless_gl)
+    add_example(gl_frames headless_gl)
 endif()

@@ -1,4 +1,6 @@
 """The programs in examples/."""
+import json
+
 from gltf import arm
 from harness import DEMO_MODEL, CommandTest, read_svo, needs_gl
 
@@ -31,6 +33,34 @@ class Examples(CommandTest):
         report = self.report(DEMO_MODEL, 32, "command.svo")
         output, _ = self.call(DEMO_MODEL, 32, program="example_gl_buffer")
         self.assertEqual(output, f"{report['voxels']} voxels, {report['bytes'] - 24} bytes of nodes\n")
+
+    def last_frame(self, frames):
+        """Runs gl_frames ahead of its GPU. Returns the places of the red, green and blue pixels."""
+        counts = self.write("counts", "")
+        with open(self.folder / "out.ppm", "wb") as picture:
+            self.call(frames, program="example_gl_frames", stdout=picture,
+                      env={"STRICT_GL_COUNTS": str(counts), "STRICT_GL_POLLS_TO_SIGNAL": "3"})
+        self.assertEqual(json.loads(counts.read_text())["waits"], 1)  # for the picture
+        header, pixels = (self.folder / "out.ppm").read_bytes().split(b"\n", 1)
+        self.assertEqual((header, len(pixels)), (b"P6 256 256 255", 3 * 256 * 256))
+        places = [], [], []
+        for index, pixel in enumerate(zip(pixels[::3], pixels[1::3], pixels[2::3])):
+            if min(pixel) < 255:
+                places[pixel.index(max(pixel))].append((index % 256, index // 256))
+        return places
+
+    @needs_gl
+    def test_gl_frames_turns_the_bar_and_makes_waves_in_the_sheet(self):
+        def spread(values):
+            return max(values) - min(values)
+
+        for frames, bar_size, wave_height in (1, (143, 27), 0), (17, (23, 91), 22):
+            bar, green, blue = self.last_frame(frames)
+            for found, wanted in zip(zip(*bar), bar_size):
+                self.assertAlmostEqual(spread(found), wanted, delta=3)
+            self.assertGreater(min(len(green), len(blue)), 8000)
+            front_edge = [max(y for x, y in green + blue if x == column) for column in range(30, 226, 4)]
+            self.assertAlmostEqual(spread(front_edge), wave_height, delta=3)
 
     def test_render_shows_three_faces_of_a_cube_on_white(self):
         self.call("cube.obj", 4, "out.svo")

@@ -15,6 +15,7 @@ class StrictGl(WindowTest):
     def test_a_gl_error_ends_each_program_and_is_logged(self):
         for program, line in [("voxelizer", "cube.obj 4 out.svo --device gpu"),
                               ("example_gl_buffer", "cube.obj 4"),
+                              ("example_gl_frames", "1"),
                               ("viewer", "cube.svo --screenshot out.png"),
                               ("viewer", "cube.svo")]:
             with self.subTest(line):
@@ -42,6 +43,20 @@ class StrictGl(WindowTest):
         found = json.loads(counts.read_text())
         for name in "waits", "passes", "storage_allocations", "uploaded_bytes":
             self.assertGreater(found[name], 0, name)
+
+    def round_trips(self, card_mib, *options):
+        """Voxelizes a cube of 1.6 million voxels on a card with that much memory. Returns its waits."""
+        counts = self.write("counts", "")
+        env = {"STRICT_GL_COUNTS": str(counts), "STRICT_GL_CLAIMS_HARDWARE": "1",
+               "STRICT_GL_VIDEO_MEMORY": str(card_mib << 10)}
+        self.call("cube.obj", 512, "out.svoz", "--device", "gpu", *options, env=env)
+        self.assertEqual(self.report("info", "out.svoz")["voxels"], 512 ** 3 - 510 ** 3)
+        return json.loads(counts.read_text())["waits"]
+
+    def test_regions_follow_the_cards_memory_and_each_takes_one_round_trip(self):
+        self.assertEqual(self.round_trips(8192), 1)
+        self.assertEqual(self.round_trips(256), 8)  # the grid's octants
+        self.assertEqual(self.round_trips(8192, "--memory", "128M"), 8)
 
     def test_a_driver_that_runs_nothing_is_named(self):
         env = {"STRICT_GL_RUNS_NOTHING": "1"}
