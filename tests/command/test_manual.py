@@ -67,6 +67,10 @@ class Manual(CommandTest):
                      os.environ["VOXELIZER_LIBRARY"], *needed.split(), "-lm")
 
     def run_c(self, code):
+        if "int main(" not in code:
+            self.execute(os.environ["CC"], "-Wall", "-Werror", f"-I{ROOT / 'voxelizer/include'}", "-c",
+                         self.write("part.c", code))
+            return
         (self.folder / "out.svo").unlink()
         self.compile(self.write("app.c", code))
         self.execute("./app")
