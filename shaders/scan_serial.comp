@@ -13,7 +13,7 @@ void main() {
     uvec4 sum = spreads ? slices[slice] : uvec4(0u);
     do {
         uvec4 counts = counts_of(cube);
-        if (spreads)
+        if (spreads && counts.w != 0u) // nothing reads an empty cube's, and a dense level has many
             halves[2u * cube + 1u] = sum;
         sum += counts;
     } while (++cube < end);

@@ -75,9 +75,9 @@ TEST(an_overflow_keeps_the_earlier_result_until_polls_bring_the_submitted_pose) 
  * split to the octree's blocks. */
 TEST(no_overflow_spoils_the_earlier_result_with_either_form_of_the_scans) {
     for (int is_parallel = 0; is_parallel < 2; is_parallel++) {
-        context->budget.gl_forms = is_parallel ? VXL_GL_PARALLEL_FORMS : VXL_GL_SERIAL_FORMS;
+        faults.claims_hardware = is_parallel;
         moving_model model = small_ball(eglGetProcAddress);
-        context->budget.gl_forms = VXL_GL_FORMS_OF_DEVICE;
+        faults.claims_hardware = false;
         vxl_voxels *earlier = expected_of(&model);
         model.grid = centred_grid(16384);
         model.meshes[0].transforms[0][0] = 1500;

@@ -12,7 +12,6 @@ voxelizer_compile_settings(compile_shaders)
 target_link_libraries(compile_shaders PRIVATE headless_gl)
 add_dependencies(compile_shaders voxelizer_shaders viewer_shaders)
 
-add_c_tests(gpu parallel_forms)
 if(NOT BUILD_SHARED_LIBS) # which would hide the functions that it calls
     add_c_tests(gpu shader_set_up)
     target_link_libraries(test_shader_set_up PRIVATE headless_gl voxelizer_shaders)
@@ -63,6 +62,12 @@ target_link_libraries(test_frames PUBLIC test_support headless_gl)
 add_c_tests(gpu gl_counts gl_frames gl_submissions)
 foreach(name counts frames memory submissions)
     target_link_libraries(test_gl_${name} PRIVATE gl_faults test_frames)
+endforeach()
+
+# Hardware sets triangles up, scans and sorts in other ways than a software driver, which therefore passes for a GPU here.
+foreach(name accuracy alpha boundaries colour gl gl_frames octree overlap regions scale textures thin volume)
+    add_test_on(gpu ${name}_as_hardware test_${name})
+    set_property(TEST ${name}_as_hardware@gpu APPEND PROPERTY ENVIRONMENT STRICT_GL_CLAIMS_HARDWARE=1)
 endforeach()
 
 # Tests of the CPU alone make no context, though other people's programs that they run may.

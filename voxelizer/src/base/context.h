@@ -12,9 +12,6 @@ enum { VXL_MESSAGE_BYTES = 8192 }; /* room for a full path and its cause */
 
 enum { VXL_DEFAULT_MEMORY = 1 << 30 };
 
-/* Which form of the scans and the sort the GL back end runs. Only tests choose. */
-typedef enum vxl_gl_forms { VXL_GL_FORMS_OF_DEVICE, VXL_GL_SERIAL_FORMS, VXL_GL_PARALLEL_FORMS } vxl_gl_forms;
-
 /* How the cap on a job's working set is shared out, in bytes. Tests lower single ones. */
 typedef struct vxl_budget {
     size_t gl_buffer;     /* each of the GL back end's working buffers */
@@ -27,7 +24,6 @@ typedef struct vxl_budget {
     size_t fill;          /* a solid's chunks */
     size_t cap;           /* as the caller gave it, or 0 */
     bool gl_follows_card; /* a GPU that says how much memory it has gets buffers to suit */
-    vxl_gl_forms gl_forms;
 } vxl_budget;
 
 struct vxl_context {

@@ -16,7 +16,7 @@ static vxl_gl_pass channel_pass(const vxl_engine *engine, const vxl_gl_batch *ba
 }
 
 static vxl_status sort(vxl_engine *engine, const vxl_gl_batch *batch) {
-    const bool is_parallel = engine->device.has_parallel_forms;
+    const bool is_parallel = !engine->device.is_software;
     vxl_gl_pass pass =
         vxl_pass_of(engine, NULL, is_parallel ? VXL_SHADER(sort_parallel) : VXL_SHADER(sort_serial));
     pass.buffers[0] = &batch->items;

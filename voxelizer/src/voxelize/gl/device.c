@@ -42,9 +42,6 @@ static void choose_limits(vxl_device *device) {
     device->groups_per_dispatch = device->is_software                ? GROUPS_IN_SOFTWARE
                                   : video_memory >= LARGE_CARD_BYTES ? GROUPS_ON_LARGE_CARD
                                                                      : GROUPS_ON_ANY_GPU;
-    device->has_parallel_forms = budget->gl_forms == VXL_GL_FORMS_OF_DEVICE
-                                     ? !device->is_software
-                                     : budget->gl_forms == VXL_GL_PARALLEL_FORMS;
 }
 
 vxl_status vxl_device_open(vxl_context *context, vxl_gl_loader loader, vxl_device *device) {

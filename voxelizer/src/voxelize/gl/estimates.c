@@ -45,7 +45,7 @@ double vxl_estimate_region_list(const vxl_gl_job *job, uint32_t list) {
     case VXL_VOXELS_LIST:
         return voxels;
     case VXL_SHARED_CELLS_LIST:
-        return vxl_min(3.5 * edges + SPARE_ELEMENTS, voxels);
+        return vxl_min(3.5 * edges + voxels / 16 + SPARE_ELEMENTS, voxels);
     case VXL_BLOCKS_LIST:
         return 0.36 * voxels;
     default: /* a surface enters about 16 of a cube's children */
@@ -61,6 +61,6 @@ double vxl_estimate_batch_list(const vxl_gl_job *job, uint32_t faces, uint32_t l
     const double share = vxl_min(3 * faces / vxl_max((double)job->region->triangles, 1), 1);
     const double items = 1.5 * likely_items(faces, share * job->region->expected_voxels) + SPARE_ELEMENTS;
     if (list >= VXL_WAITING_LIST)
-        return items / 4 / pow(3, list - VXL_WAITING_LIST) + SPARE_ELEMENTS;
+        return items / 4;
     return list == VXL_ITEMS_LIST ? items : list == VXL_CLIPPED_LIST ? faces : faces + faces / 64.0 + 64;
 }

@@ -40,7 +40,7 @@ static vxl_status clear_sparse_levels(vxl_engine *engine) {
  * once. */
 static vxl_status scan(vxl_engine *engine, uint32_t lowest, uint32_t count) {
     vxl_device *device = &engine->device;
-    const bool is_parallel = device->has_parallel_forms;
+    const bool is_parallel = !device->is_software;
     const uint32_t groups = vxl_groups_for(vxl_capacity_of(engine, lowest),
                                            VXL_SLICE * (is_parallel ? 1 : VXL_SERIAL_GROUP_SIZE));
     vxl_gl_pass over_slices =
