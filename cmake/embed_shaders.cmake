@@ -11,6 +11,9 @@ function(read_with_includes name result)
     set(${result} "${text}" PARENT_SCOPE)
 endfunction()
 
+file(GLOB earlier "${OUTPUT_DIR}/*.comp")
+file(REMOVE ${earlier} "${OUTPUT_DIR}/shader_sources.h")
+
 set(header "#pragma once\n")
 foreach(name IN LISTS SHADERS)
     read_with_includes("${name}" text)

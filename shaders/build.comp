@@ -9,6 +9,11 @@ layout(std430, binding = 2) readonly buffer Colours { uint colours[]; };
 
 uint uniform_colour = OWN_VALUE(0); // 0 if the voxels' colours differ
 uint level = pass_list + gl_WorkGroupID.y;
+uint first_cube = totals.levels[level].first_cube;
+// The 64-tree's top level may have no upper level of the octree, and these two are then 0.
+uint upper_start = totals.levels[level].upper_start, lower_start = totals.levels[level].lower_start;
+uint next_start = lower_start + totals.levels[level].octants;
+uint last_colour = (lists[VXL_VOXELS_LIST].count - 1u) * uint(level == 0u && uniform_colour == 0u);
 
 const uint PARENT = 0x80000000u;
 
@@ -23,7 +28,7 @@ uvec4 parents(uvec4 filled, uint level_start, uvec4 numbers) {
     return filled * (PARENT | 8u * (level_start + numbers));
 }
 
-uvec4 lower_nodes(uint bits, uint next_start, uint last_colour, inout uint next) {
+uvec4 lower_nodes(uint bits, inout uint next) {
     uvec4 filled = uvec4(bits) >> uvec4(0, 1, 2, 3) & 1u;
     uvec4 numbers = number(filled, next);
     // An empty cell reads the next voxel's colour, which costs less than a branch.
@@ -34,15 +39,11 @@ uvec4 lower_nodes(uint bits, uint next_start, uint last_colour, inout uint next)
 }
 
 void run(uint index) {
-    Cube cube = cubes[totals.levels[level].first_cube + index];
+    Cube cube = cubes[first_cube + index];
     uvec2 filled = filled_of(cube);
     uvec2 octants = filled_octants(filled);
-    if (is_empty(filled) || has_overflowed())
+    if (is_empty(filled))
         return;
-    // The 64-tree's top level may have no upper level of the octree, and these two are then 0.
-    uint upper_start = totals.levels[level].upper_start, lower_start = totals.levels[level].lower_start;
-    uint next_start = lower_start + totals.levels[level].octants;
-    uint last_colour = level == 0u && uniform_colour == 0u ? lists[VXL_VOXELS_LIST].count - 1u : 0u;
 
     if (upper_start != lower_start) {
         uint next = cube.before.y;
@@ -56,8 +57,8 @@ void run(uint index) {
     do {
         uint first_bit = take_bit(octants);
         uint bits = (first_bit < 32u ? filled.x : filled.y) >> (first_bit & 31u);
-        half_blocks[2u * block] = lower_nodes(bits, next_start, last_colour, next);
-        half_blocks[2u * block + 1u] = lower_nodes(bits >> 4, next_start, last_colour, next);
+        half_blocks[2u * block] = lower_nodes(bits, next);
+        half_blocks[2u * block + 1u] = lower_nodes(bits >> 4, next);
         block++;
     } while (!is_empty(octants));
 }

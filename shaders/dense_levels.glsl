@@ -3,7 +3,7 @@
 
 layout(std430, binding = 2) coherent buffer UpperCubes { Cube upper_cubes[]; };
 
-// The brick's cube of the dense level, times 64, plus its child in that cube. That level's side is at most 256.
+// The brick's cube of the dense level, times 64, plus its child in that cube. That level's side is at most 128.
 uint dense_path(uvec3 brick) {
     uvec3 spread = brick >> 2u * (dense_level - 1u);
     spread = (spread | spread << 16) & 0x030000FFu;

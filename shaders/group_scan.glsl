@@ -1,4 +1,5 @@
 // A prefix sum across a workgroup, in shared memory, after Hillis and Steele. All its invocations must call it.
+#include "passes.h"
 
 layout(local_size_x = VXL_SLICE) in;
 

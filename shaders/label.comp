@@ -9,7 +9,7 @@ layout(std430, binding = 4) buffer Ids { uint ids[]; }; // vxl_voxel_ids
 
 void run(uint index) {
     Item item = items[index];
-    if (is_empty(item.mask) || has_overflowed())
+    if (is_empty(item.mask))
         return;
     Cube brick = bricks[cube_indices[index] & CUBE_INDEX_MASK];
     uint id = load_id(triangle_of(item.address)) - 1u;

@@ -16,8 +16,6 @@ layout(std430, binding = 3) writeonly buffer Voxels { Voxel voxels[]; };
 uint uniform_colour = OWN_VALUE(0); // 0 if the voxels' colours differ
 
 void run(uint index) {
-    if (has_overflowed())
-        return;
     uvec3 corner = 4u * brick_of(listed_bricks[index].address);
     uvec2 cells = filled_of(bricks[index]);
     uint slot = bricks[index].before.x;

@@ -43,7 +43,7 @@ void mark(uint cube, Item item) {
 
 void run(uint index) {
     Item item = items[index];
-    if (is_empty(item.mask) || has_overflowed())
+    if (is_empty(item.mask))
         return;
     uvec3 brick = brick_in_region(item.address);
     uint parent = first_parent + (level + 1u == dense_level ? dense_path(brick) >> 6 : cube_indices[index]);

@@ -1,13 +1,13 @@
 /* What the host and the compute passes exchange: each pass's values, and the counters that stay on the GPU.
- * Both C and GLSL include this file. */
+ * Both C and GLSL include this file. It includes no other: Mesa bypasses its cache for a shader that seems
+ * to. */
 #ifndef VXL_PASSES_H
 #define VXL_PASSES_H
 
 #ifdef GL_core_profile
 #define VXL_WORD uint
 #else
-#include <stdint.h>
-#define VXL_WORD uint32_t
+#define VXL_WORD unsigned
 #endif
 
 #define VXL_GROUP_SIZE 64U

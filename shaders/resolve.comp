@@ -18,7 +18,7 @@ float clear_area_of(uint cell) {
 void run(uint index) {
     Cube brick = bricks[index];
     uvec2 shared_cells = shared_cells_of(brick);
-    if (is_empty(shared_cells) || has_overflowed())
+    if (is_empty(shared_cells))
         return;
     uint cell = brick.before.z;
     do {

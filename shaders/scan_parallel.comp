@@ -3,6 +3,7 @@
 #include "group_scan.glsl"
 
 void main() {
+    uint level = pass_list + gl_WorkGroupID.y;
     uint count = length_of(level), first = group_number() * VXL_SLICE;
     if (first >= count)
         return;

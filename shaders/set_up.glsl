@@ -1,5 +1,6 @@
 // Sets up a batch's triangles from a resident scene: the same records, bit for bit, that vxl_prepare_triangles() makes
 // on the host. Each face has the place of its number in the batch, and leaves it empty if it is of no use here.
+#define APPENDS
 #include "elements.glsl"
 #include "lists.glsl"
 #define WRITES_TRIANGLES

@@ -99,8 +99,6 @@ void add_to_shared_cell(uint cell, uvec3 colour, float alpha, float area) {
 }
 
 void run(uint index) {
-    if (has_overflowed())
-        return;
     index += (cube_indices[index] >> CUBE_INDEX_BITS) - gl_LocalInvocationID.x;
     Item item = items[index];
     if (is_empty(item.mask))

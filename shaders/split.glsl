@@ -1,6 +1,7 @@
 // Splits triangles into one item for each brick that they may enter. A triangle starts in the smallest boxes
 // of which 4x4x4 cover it. Those that it enters become items if they are bricks, or else wait for the next
 // round. So no invocation does more than 64 steps, and work follows the surface and not its bounds.
+#define APPENDS
 #include "elements.glsl"
 #include "lists.glsl"
 #include "triangles.glsl"

@@ -124,16 +124,20 @@ vxl_status vxl_region_walk_next(vxl_region_walk *walk, vxl_detail detail, vxl_ch
     return status;
 }
 
+vxl_status vxl_region_walk_read(vxl_region_walk *walk, const vxl_surface_chunk **surface) {
+    const double start = vxl_seconds();
+    VXL_TRY(start_region(walk, walk->backend->detail)); /* a GPU goes on while this chunk is read and used */
+    walk->voxelize_seconds += vxl_seconds() - start;
+    return walk->backend->calls->read(walk->context, walk->backend, surface);
+}
+
 static vxl_status next_chunk(vxl_volume *volume, vxl_detail detail, vxl_chunk *chunk) {
     vxl_region_walk *walk = (vxl_region_walk *)volume;
     VXL_TRY(vxl_region_walk_next(walk, detail, chunk));
     if (detail == VXL_COUNTS || chunk->voxels == 0)
         return VXL_OK;
-    const double start = vxl_seconds();
-    VXL_TRY(start_region(walk, detail)); /* a GPU goes on while this chunk is read and written */
-    walk->voxelize_seconds += vxl_seconds() - start;
     const vxl_surface_chunk *surface = NULL;
-    VXL_TRY(walk->backend->calls->read(walk->context, walk->backend, &surface));
+    VXL_TRY(vxl_region_walk_read(walk, &surface));
     *chunk = surface->chunk;
     return VXL_OK;
 }

@@ -26,5 +26,7 @@ void vxl_region_walk_end(vxl_region_walk *walk);
 /* Has the back end make the next chunk that has voxels, and gives its counts. At the end, `counts->voxels` is
  * 0. A job without any voxel is VXL_ERROR_EMPTY, unless it may be empty. */
 vxl_status vxl_region_walk_next(vxl_region_walk *walk, vxl_detail detail, vxl_chunk *counts);
+/* Gives that chunk, which lasts until the next, and has the back end start on what follows. */
+vxl_status vxl_region_walk_read(vxl_region_walk *walk, const vxl_surface_chunk **surface);
 /* Fails with VXL_ERROR_EMPTY, and a message that says why the job has no voxels. */
 vxl_status vxl_region_walk_found_nothing(const vxl_region_walk *walk);

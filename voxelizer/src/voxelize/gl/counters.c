@@ -9,6 +9,8 @@ enum { MOST_FACES_IN_BATCH = VXL_BATCH_TRIANGLES / 8 * 7, LEAST_FACES_IN_BATCH =
 
 /* A cube's index has 26 bits. Each waiting cube adds at most 64 to a count, which must not wrap. */
 enum { MOST_CUBES = (1 << 26) - 1, MOST_WAITING = 1 << 25 };
+/* In software one loop takes all of a level's slices, and llvmpipe silently ends it after 65,535 turns. */
+enum { MOST_CUBES_IN_SOFTWARE = 65000 * VXL_SLICE };
 
 size_t vxl_triangle_bytes(const vxl_placement *placement, bool is_shaded, bool has_ids) {
     return (size_t)VXL_UNIT_BYTES * (VXL_SHAPE_UNITS + (is_shaded ? VXL_SHADING_UNITS : 0) +
@@ -43,7 +45,8 @@ static uint32_t limit_of(const vxl_device *device, const vxl_gl_job *job, size_t
     if (!takes_room(job, list))
         return UINT32_MAX;
     if (list < VXL_TREE64_LEVELS) {
-        limit = vxl_min_size(working / VXL_CUBE_BYTES, MOST_CUBES);
+        limit =
+            vxl_min_size(working / VXL_CUBE_BYTES, device->is_software ? MOST_CUBES_IN_SOFTWARE : MOST_CUBES);
     } else if (list == VXL_VOXELS_LIST) {
         if (job->is_shaded || job->has_ids)
             limit = working / (job->has_ids ? sizeof(vxl_voxel_ids) : sizeof(uint32_t));

@@ -65,7 +65,7 @@ static vxl_status queue_passes(vxl_engine *engine, bool has_all_items, vxl_gl_re
         engine->device.gl.BindTextureUnit(0, job->scene->texel_store);
     if (!has_all_items) {
         engine->lists.count = engine->batches_in_use = 0;
-        engine->dense_level = vxl_choose_dense_level(job);
+        engine->dense_level = vxl_choose_dense_level(&engine->device, job);
     }
     VXL_TRY(vxl_reset_region_lists(engine));
     if (!has_all_items) {

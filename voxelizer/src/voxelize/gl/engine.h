@@ -143,7 +143,7 @@ double vxl_estimate_region_list(const vxl_gl_job *job, uint32_t list);
 double vxl_estimate_batch_list(const vxl_gl_job *job, uint32_t faces, uint32_t list);
 /* The cubes that a level of the 64-tree has room for. */
 uint64_t vxl_cubes_in_level(const vxl_cube *cube, uint32_t level);
-uint32_t vxl_choose_dense_level(const vxl_gl_job *job);
+uint32_t vxl_choose_dense_level(const vxl_device *device, const vxl_gl_job *job);
 
 /* set_up.c. Makes batches of the job's triangles, and calls vxl_engine_rasterize() for each. */
 vxl_status vxl_engine_set_up(vxl_engine *engine);

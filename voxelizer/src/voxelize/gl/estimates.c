@@ -5,8 +5,8 @@
 /* Room for the rims of small models, whose area says little. */
 enum { SPARE_ELEMENTS = 4096, SPARE_CUBES = 128 };
 
-/* A dense level's side is at most 256 cubes. */
-enum { MOST_DENSE_CUBES = 1 << 24 };
+/* A dense level's side is at most 128 cubes. */
+enum { MOST_DENSE_CUBES = 1 << 21, CHEAP_CUBES = 1 << 15 };
 
 /* About the length of all the edges, in cells, if the triangles are of one size. */
 static double edge_cells(double triangles, double voxels) {
@@ -24,13 +24,13 @@ uint64_t vxl_cubes_in_level(const vxl_cube *cube, uint32_t level) {
 }
 
 /* Takes the lowest level that has fewer cubes than half of the items, since a cube costs less than an item.
- */
-uint32_t vxl_choose_dense_level(const vxl_gl_job *job) {
+ * On hardware a level of a few thousand cubes costs less than the passes that it saves. */
+uint32_t vxl_choose_dense_level(const vxl_device *device, const vxl_gl_job *job) {
     const vxl_region *region = job->region;
     const double items =
         job->bricks ? job->bricks->count : likely_items((double)region->triangles, region->expected_voxels);
-    const double most =
-        vxl_min(items / 2, vxl_min((double)job->buffer_limit / 4 / VXL_CUBE_BYTES, MOST_DENSE_CUBES));
+    const double most = vxl_min(vxl_max(items / 2, device->is_software ? 0 : CHEAP_CUBES),
+                                vxl_min((double)job->buffer_limit / 4 / VXL_CUBE_BYTES, MOST_DENSE_CUBES));
     uint32_t level = vxl_tree64_depth(&region->cube) - 1;
     while (level > 1 && (double)vxl_cubes_in_level(&region->cube, level - 1) <= vxl_max(most, VXL_SLICE))
         level--;
@@ -57,10 +57,10 @@ double vxl_estimate_region_list(const vxl_gl_job *job, uint32_t list) {
 double vxl_estimate_batch_list(const vxl_gl_job *job, uint32_t faces, uint32_t list) {
     if (job->bricks)
         return list == VXL_ITEMS_LIST ? job->bricks->count : 0;
-    /* A batch's triangles may be larger than the others. These lists are never cleared, so room is cheap. */
-    const double share = vxl_min(3 * faces / vxl_max((double)job->region->triangles, 1), 1);
-    const double items = 1.5 * likely_items(faces, share * job->region->expected_voxels) + SPARE_ELEMENTS;
+    /* A batch's triangles may be larger than the others. */
+    const double share = vxl_min(1.5 * faces / vxl_max((double)job->region->triangles, 1), 1);
+    const double items = 1.15 * likely_items(faces, share * job->region->expected_voxels) + SPARE_ELEMENTS;
     if (list >= VXL_WAITING_LIST)
-        return items / 4;
+        return items / 3;
     return list == VXL_ITEMS_LIST ? items : list == VXL_CLIPPED_LIST ? faces : faces + faces / 64.0 + 64;
 }

@@ -49,7 +49,7 @@ static vxl_status scan(vxl_engine *engine, uint32_t lowest, uint32_t count) {
     over_slices.buffers[1] = &engine->slices;
     over_slices.values.pass_list = lowest;
     vxl_gl_pass over_totals = over_slices;
-    over_totals.shader = VXL_SHADER(scan_totals);
+    over_totals.shader = is_parallel ? VXL_SHADER(scan_totals_parallel) : VXL_SHADER(scan_totals_serial);
     VXL_TRY(vxl_device_run(device, &over_slices, groups, count));
     VXL_TRY(vxl_device_run(device, &over_totals, 1, count));
     over_slices.values.own[0] = true; /* spreads */

@@ -2,12 +2,11 @@
 #include "voxelize/solid/surface_reader.h"
 
 static vxl_status read_next_chunk(vxl_surface_reader *reader) {
-    vxl_backend *backend = reader->walk.backend;
     reader->chunk = NULL;
     reader->next_brick = reader->next_colour = 0;
     vxl_chunk counts;
     VXL_TRY(vxl_region_walk_next(&reader->walk, reader->detail, &counts));
-    return counts.voxels > 0 ? backend->calls->read(reader->walk.context, backend, &reader->chunk) : VXL_OK;
+    return counts.voxels > 0 ? vxl_region_walk_read(&reader->walk, &reader->chunk) : VXL_OK;
 }
 
 vxl_status vxl_surface_rewind(vxl_surface_reader *reader, vxl_detail detail) {

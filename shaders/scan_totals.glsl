@@ -1,8 +1,7 @@
 // The middle pass of a prefix sum: see scan.glsl. One workgroup takes each level. The lowest level's totals are the
-// lengths of the lists that come next.
+// lengths of the lists that come next. Needs scan_group().
 #include "common.glsl"
 #include "lists.glsl"
-#include "group_scan.glsl"
 
 layout(std430, binding = 1) buffer Slices { uvec4 slices[]; };
 
@@ -24,7 +23,7 @@ void main() {
     uint first = totals.levels[level].first_cube / VXL_SLICE;
     uint count = (length_of(level) + VXL_SLICE - 1u) / VXL_SLICE;
     uvec4 sum = uvec4(0u);
-    for (uint done = 0u; done < count; done += VXL_SLICE) {
+    for (uint done = 0u; done < count; done += gl_WorkGroupSize.x) {
         uint slice = done + gl_LocalInvocationID.x;
         uvec4 total;
         uvec4 before = scan_group(slice < count ? slices[first + slice] : uvec4(0u), total);

@@ -1,0 +1,2 @@
+#include "group_scan.glsl"
+#include "scan_totals.glsl"
