@@ -96,6 +96,34 @@ TEST(no_overflow_spoils_the_earlier_result_with_either_form_of_the_scans) {
     }
 }
 
+/* An engine leaves a result bound from one frame to the next, and a call may delete its buffers. */
+TEST(a_bound_buffer_that_is_replaced_is_left_unbound) {
+    moving_model model = small_ball(eglGetProcAddress);
+    const vxl_gl_voxels_info earlier = info_of_result(&model);
+    glBindBufferRange(GL_SHADER_STORAGE_BUFFER, 0, earlier.buffer, 0, sizeof(vxl_voxel));
+    glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 1, earlier.header_buffer);
+    glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 2, earlier.octree_buffer);
+    glBindBuffer(GL_DISPATCH_INDIRECT_BUFFER, earlier.buffer);
+    glBindBuffer(GL_PIXEL_UNPACK_BUFFER, earlier.buffer);
+    scale_to(&model, SUDDEN_GROWTH);
+    assert_ok(submit_model(&model));
+    assert_ok(vxl_gl_wait(context, model.gl, model.voxels));
+    assert_int_equal(glGetError(), GL_NO_ERROR);
+    GLint bound = -1;
+    for (GLuint i = 0; i < 3; i++) {
+        glGetIntegeri_v(GL_SHADER_STORAGE_BUFFER_BINDING, i, &bound);
+        assert_int_equal(bound, i == 1 ? earlier.header_buffer : 0);
+    }
+    const GLenum targets[] = {GL_SHADER_STORAGE_BUFFER_BINDING, GL_DISPATCH_INDIRECT_BUFFER_BINDING,
+                              GL_PIXEL_UNPACK_BUFFER_BINDING};
+    for (size_t i = 0; i < COUNT_OF(targets); i++) {
+        glGetIntegerv(targets[i], &bound);
+        assert_int_equal(bound, 0);
+    }
+    wait_and_check(&model);
+    free_model(&model);
+}
+
 TEST(two_results_of_one_scene_each_get_their_own_pose) {
     moving_model model = small_ball(eglGetProcAddress);
     moving_model views[] = {model, model};
@@ -366,6 +394,7 @@ int main(void) {
         cmocka_unit_test(the_result_is_there_before_the_host_knows_its_counts),
         cmocka_unit_test(an_overflow_keeps_the_earlier_result_until_polls_bring_the_submitted_pose),
         cmocka_unit_test(no_overflow_spoils_the_earlier_result_with_either_form_of_the_scans),
+        cmocka_unit_test(a_bound_buffer_that_is_replaced_is_left_unbound),
         cmocka_unit_test(two_results_of_one_scene_each_get_their_own_pose),
         cmocka_unit_test(an_engine_that_never_sees_its_latest_fence_recovers_from_an_overflow),
         cmocka_unit_test(late_counts_are_those_of_their_own_grid),

@@ -39,7 +39,8 @@ typedef struct vxl_gl_voxels vxl_gl_voxels;
 
 /* The buffers belong to the vxl_gl_voxels, are ready for any use, and may be longer than their contents.
  * vxl_gl_submit(), vxl_gl_poll() and vxl_gl_wait() may replace them with larger ones, so ask again after
- * those. The counts are those of the latest submission that is known to be done. */
+ * those. A buffer that was replaced is deleted, and so no longer bound. The counts are those of the latest
+ * submission that is known to be done. */
 typedef struct vxl_gl_voxels_info {
     uint32_t struct_size;
     /* The list: vxl_voxel records in Morton order. It is 0 if there is known to be no voxel. In std430:

@@ -69,6 +69,8 @@ vxl_status vxl_buffer_copy(vxl_device *device, vxl_buffer *buffer, size_t offset
 }
 
 void vxl_buffer_free(vxl_device *device, vxl_buffer *buffer) {
+    if (buffer->name && device->saved_state) /* the caller may have left a result's buffer bound */
+        vxl_gl_state_unbind(device->saved_state, buffer->name);
     if (buffer->name)
         device->gl.DeleteBuffers(1, &buffer->name);
     *buffer = (vxl_buffer){0};

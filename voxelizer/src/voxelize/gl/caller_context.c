@@ -9,6 +9,7 @@ vxl_device *vxl_gl_enter(vxl_context *context, vxl_gl *gl) {
     vxl_device *device = &gl->regions.engine.device;
     device->context = context;
     vxl_gl_state_save(&device->gl, &gl->state);
+    device->saved_state = &gl->state;
     /* The caller's shaders may have written what we read, or still be reading the result that we replace. */
     device->gl.MemoryBarrier(GL_ALL_BARRIER_BITS);
     return device;
@@ -17,6 +18,7 @@ vxl_device *vxl_gl_enter(vxl_context *context, vxl_gl *gl) {
 vxl_status vxl_gl_leave(vxl_gl *gl, vxl_status status) {
     vxl_device *device = &gl->regions.engine.device;
     vxl_gl_state_restore(&device->gl, &gl->state);
+    device->saved_state = NULL;
     device->context = NULL;
     return status;
 }

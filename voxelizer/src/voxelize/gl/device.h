@@ -29,12 +29,13 @@ typedef struct vxl_buffer {
 typedef struct vxl_device {
     GladGLContext gl;
     char name[256];
-    bool is_software; /* some steps have a form for such a driver, and another for hardware */
+    bool is_software;        /* some steps have a form for such a driver, and another for hardware */
     bool is_uninterruptible; /* passes must not be cancelled for now */
     vxl_context *context;    /* for messages */
     size_t binding_limit;    /* the driver's, on any one buffer */
     size_t buffer_limit;     /* ours, on each of a region's working buffers */
     uint32_t groups_per_dispatch;
+    struct vxl_gl_state *saved_state; /* the caller's, during a call in their context; otherwise NULL */
     GLuint buffer_textures[VXL_PASS_TEXTURES]; /* by texture unit; each is made on first use */
     struct vxl_program {
         const char *shader; /* its name; NULL in the entries that are still free */
@@ -97,3 +98,5 @@ typedef struct vxl_gl_state {
 /* state.c. The first saves the state, sets it to its defaults, and discards pending errors. */
 void vxl_gl_state_save(const GladGLContext *gl, vxl_gl_state *state);
 void vxl_gl_state_restore(const GladGLContext *gl, const vxl_gl_state *state);
+/* Clears the saved bindings of a buffer that is being deleted, as OpenGL does with the current ones. */
+void vxl_gl_state_unbind(vxl_gl_state *state, GLuint buffer);

@@ -63,3 +63,16 @@ void vxl_gl_state_restore(const GladGLContext *gl, const vxl_gl_state *state) {
     for (int i = 0; i < VXL_UNPACK_SETTINGS; i++)
         gl->PixelStorei(unpack_settings[i].name, state->unpack[i]);
 }
+
+static void unbind(GLint *binding, GLuint buffer) {
+    if ((GLuint)*binding == buffer)
+        *binding = 0;
+}
+
+void vxl_gl_state_unbind(vxl_gl_state *state, GLuint buffer) {
+    unbind(&state->storage_buffer, buffer);
+    unbind(&state->indirect_buffer, buffer);
+    unbind(&state->unpack_buffer, buffer);
+    for (int i = 0; i < VXL_PASS_BUFFERS; i++)
+        unbind(&state->bindings[i].buffer, buffer);
+}
