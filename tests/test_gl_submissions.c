@@ -239,6 +239,34 @@ TEST(a_result_past_the_limit_is_refused_and_the_next_one_works) {
     free_model(&model);
 }
 
+/* Specks have about as many cubes on each level of the 64-tree as on the next, which is far fewer than a
+ * surface has. */
+TEST(scattered_specks_whose_octree_just_fits_are_not_refused) {
+    enum { SIDE = 65536 };
+    static triangle specks[2600];
+    seed_random(1);
+    for (size_t i = 0; i < COUNT_OF(specks); i++) {
+        float at[3];
+        for (int axis = 0; axis < 3; axis++)
+            at[axis] = (float)random_below(SIDE) - SIDE / 2.0F + 0.25F;
+        specks[i] =
+            (triangle){{{at[0], at[1], at[2]}, {at[0] + 0.5F, at[1], at[2]}, {at[0], at[1] + 0.5F, at[2]}}};
+    }
+    moving_model model = {.grid = centred_grid(SIDE)};
+    add_moving_mesh(&model, specks, COUNT_OF(specks), 1);
+    assert_ok(vxl_gl_create(context, load_with_small_buffers, &model.gl));
+    make_resident(&model);
+    assert_int_equal(submit_and_check(&model), COUNT_OF(specks));
+    assert_in_range(info_of_result(&model).octree_bytes, SMALL_BUFFER_BYTES / 10 * 9, SMALL_BUFFER_BYTES);
+
+    vxl_scene *scene = scene_of_model(&model);
+    vxl_gl_voxels_destroy(model.gl, model.voxels);
+    assert_ok(vxl_gl_voxelize(context, model.gl, scene, &model.grid, NULL, &model.voxels));
+    wait_and_check(&model);
+    vxl_scene_destroy(scene);
+    free_model(&model);
+}
+
 TEST(a_scene_past_the_limit_is_refused) {
     moving_model model = {0};
     add_moving_ball(&model, 1, 2, SMALL_BUFFER_BYTES / sizeof(affine) + 1);
@@ -400,6 +428,7 @@ int main(void) {
         cmocka_unit_test(late_counts_are_those_of_their_own_grid),
         cmocka_unit_test(destroying_a_scene_completes_its_submission),
         cmocka_unit_test(a_result_past_the_limit_is_refused_and_the_next_one_works),
+        cmocka_unit_test(scattered_specks_whose_octree_just_fits_are_not_refused),
         cmocka_unit_test(a_scene_past_the_limit_is_refused),
         cmocka_unit_test(wrong_positions_are_refused_and_change_nothing),
         cmocka_unit_test(other_wrong_arguments_are_refused_and_change_nothing),

@@ -175,6 +175,16 @@ static size_t follower_of(size_t list) {
     return is_waiting ? list - kind_in_batch(list) + VXL_ITEMS_LIST : list;
 }
 
+/* Guesses the length of the list that follows one of `count` elements. The 64-tree's upper levels share a
+ * buffer, so their guesses must leave it room for what is really needed. */
+static double guess_follower(const vxl_device *device, const vxl_gl_job *job, size_t follower, double count) {
+    enum { FOLLOWERS_PER_ELEMENT = 6, SHARES_OF_BUFFER = 2 * VXL_TREE64_LEVELS };
+    const double guess = FOLLOWERS_PER_ELEMENT * count;
+    if (follower == 0 || follower >= VXL_TREE64_LEVELS)
+        return guess;
+    return vxl_clamp((double)limit_of(device, job, follower) / SHARES_OF_BUFFER, count, guess);
+}
+
 static void raise_to(uint32_t *least, double capacity) {
     *least = (uint32_t)vxl_clamp(capacity, *least, UINT32_MAX);
 }
@@ -183,7 +193,6 @@ static void raise_to(uint32_t *least, double capacity) {
  * overflows. A batch's triangles are the exception, since they are meant to fill their list. */
 static vxl_status raise_capacities(vxl_device *device, const vxl_gl_job *job, const vxl_gl_list *lists,
                                    size_t count) {
-    enum { FOLLOWERS_PER_ELEMENT = 6 };
     vxl_gl_capacities *capacities = job->capacities;
     while (capacities->least.count < count)
         VXL_TRY(VXL_PUSH(device->context, capacities->least, 0));
@@ -193,7 +202,7 @@ static vxl_status raise_capacities(vxl_device *device, const vxl_gl_job *job, co
         if (lists[i].count > lists[i].capacity - (are_triangles ? 0 : lists[i].capacity / 16))
             raise_to(&least[i], 1.25 * lists[i].count);
         if (lists[i].count > lists[i].capacity && follower_of(i) != i)
-            raise_to(&least[follower_of(i)], (double)FOLLOWERS_PER_ELEMENT * lists[i].count);
+            raise_to(&least[follower_of(i)], guess_follower(device, job, follower_of(i), lists[i].count));
     }
     return VXL_OK;
 }
