@@ -16,7 +16,7 @@ static moving_model textured_ball(void) {
 
 static void zero_counts(void) {
     faults.waits = faults.passes = faults.storage_allocations = 0;
-    faults.uploaded_bytes = faults.uploaded_texels = 0;
+    faults.allocated_bytes = faults.uploaded_bytes = faults.uploaded_texels = 0;
 }
 
 TEST(a_frame_does_not_wait_allocate_or_upload_the_model) {
@@ -91,6 +91,23 @@ TEST(one_job_and_its_octree_take_one_wait) {
     free_model(&model);
 }
 
+/* Needles have no area, so the first try at their four batches overflows before any item is counted. */
+TEST(needles_do_not_give_every_batch_the_largest_buffer) {
+    moving_model model = {.grid = centred_grid(128)};
+    static triangle needles[32000];
+    for (size_t i = 0; i < COUNT_OF(needles); i++)
+        needles[i] = (triangle){{{-40.5F, 0.5F, 0.5F}, {40.5F, 0.5F, 0.5F}, {40.5F, 0.51F, 0.5F}}};
+    add_moving_mesh(&model, needles, COUNT_OF(needles), 1);
+    vxl_scene *scene = scene_of_model(&model);
+    assert_ok(vxl_gl_create(context, load_with_small_buffers, &model.gl));
+    zero_counts();
+    assert_ok(vxl_gl_voxelize(context, model.gl, scene, &model.grid, NULL, &model.voxels));
+    assert_in_range(faults.allocated_bytes, 1, 5 * SMALL_BUFFER_BYTES);
+    wait_and_check(&model);
+    vxl_scene_destroy(scene);
+    free_model(&model);
+}
+
 int main(void) {
     if (!open_headless_gl())
         return EXIT_FAILURE;
@@ -98,6 +115,7 @@ int main(void) {
         cmocka_unit_test(a_frame_does_not_wait_allocate_or_upload_the_model),
         cmocka_unit_test(an_engine_that_runs_ahead_of_its_gpu_never_waits_and_soon_stops_allocating),
         cmocka_unit_test(one_job_and_its_octree_take_one_wait),
+        cmocka_unit_test(needles_do_not_give_every_batch_the_largest_buffer),
     };
     const int failures = RUN_TESTS(tests);
     close_headless_gl();

@@ -55,6 +55,7 @@ static void spoil_buffer(GLuint buffer) {
 
 void glNamedBufferData(GLuint buffer, GLsizeiptr size, const void *data, GLenum usage) {
     check_guard(buffer);
+    faults.allocated_bytes += size;
     if (!may_allocate(data ? size : 0)) {
         REAL(glNamedBufferData)(buffer, 0, NULL, usage); /* what it held is lost too */
     } else if (current()->is_lenient) {

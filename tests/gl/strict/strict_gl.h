@@ -66,6 +66,7 @@ typedef struct gl_faults {
     atomic_int waits;
     atomic_int passes;              /* a glUseProgram() that one or more dispatches follow */
     atomic_int storage_allocations; /* of buffers and textures */
+    atomic_llong allocated_bytes;   /* by glNamedBufferData(), whether or not they were freed since */
     atomic_llong uploaded_bytes;    /* from the host to buffers */
     atomic_llong uploaded_texels;
 } gl_faults;

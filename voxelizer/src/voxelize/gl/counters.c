@@ -214,15 +214,28 @@ vxl_status vxl_refuse_size(vxl_device *device, size_t buffer_limit) {
         buffer_limit >> 20);
 }
 
+/* The count of a batch's list of items, or a guess if cubes that wait to be split have kept them from being
+ * counted. */
+static double items_of_batch(const vxl_device *device, const vxl_gl_job *job, const vxl_gl_list *lists,
+                             size_t list) {
+    double items = lists[list].count;
+    for (size_t i = list + 1; i < list - VXL_ITEMS_LIST + VXL_BATCH_LISTS; i++) {
+        if (lists[i].count > lists[i].capacity)
+            items += guess_follower(device, job, list, lists[i].count);
+    }
+    return items;
+}
+
 /* Decides what can be done about the lists that have overflowed. */
 static vxl_status judge_overflow(vxl_device *device, const vxl_gl_job *job, const vxl_gl_list *lists,
                                  size_t count, vxl_gl_outcome *outcome) {
     bool has_cause = false;
-    uint64_t items = 0;
+    double items = 0;
     outcome->has_all_items = true;
     for (size_t i = 0; i < count; i++) {
         const bool is_of_batch = i >= VXL_REGION_LISTS;
-        items += is_of_batch && kind_in_batch(i) == VXL_ITEMS_LIST ? lists[i].count : 0;
+        if (is_of_batch && kind_in_batch(i) == VXL_ITEMS_LIST)
+            items += items_of_batch(device, job, lists, i);
         if (lists[i].count <= lists[i].capacity)
             continue;
         has_cause = true;
@@ -235,7 +248,7 @@ static vxl_status judge_overflow(vxl_device *device, const vxl_gl_job *job, cons
         job->capacities->least.count = 0; /* they were for other batches */
         return VXL_OK;
     }
-    if (!has_cause || (job->may_be_split && items * VXL_ITEM_BYTES > job->buffer_limit))
+    if (!has_cause || (job->may_be_split && items * VXL_ITEM_BYTES > (double)job->buffer_limit))
         return vxl_refuse_size(device, job->buffer_limit); /* without a cause, a count has wrapped round */
     return VXL_OK;
 }
