@@ -11,6 +11,8 @@ void run(uint unused) {
         return;
     uint voxels = lists[VXL_VOXELS_LIST].count;
     header = uvec4(voxels, 8u * max(lists[VXL_BLOCKS_LIST].count, 1u), region_levels, submission);
-    if (voxels == 0u)
-        half_blocks[0] = half_blocks[1] = uvec4(0u);
+    if (voxels == 0u) {
+        half_blocks[0] = uvec4(0u);
+        half_blocks[1] = uvec4(0u);
+    }
 }
