@@ -91,6 +91,27 @@ TEST(one_job_and_its_octree_take_one_wait) {
     free_model(&model);
 }
 
+/* A resident scene uploads its vertices and faces once, which is less than a record for each triangle. */
+TEST(a_job_is_resident_only_on_a_gpu_with_fast_doubles) {
+    static const mock_gpu gpus[][2] = {{{"a card", MOCK_DISCRETE}}, {{"Intel(R) Graphics", MOCK_INTEGRATED}}};
+    moving_model model = {.grid = centred_grid(64)};
+    add_moving_ball(&model, 20, 40, 8);
+    vxl_scene *scene = scene_of_model(&model);
+    long long uploaded[2];
+    for (size_t i = 0; i < COUNT_OF(gpus); i++) {
+        faults.mock_gpus = gpus[i];
+        vxl_context *used = context_on("gpu", 0, 0);
+        zero_counts();
+        vxl_octree_destroy(octree_of(used, scene, &model.grid));
+        uploaded[i] = faults.uploaded_bytes;
+        vxl_context_destroy(used);
+    }
+    faults.mock_gpus = NULL;
+    assert_true(4 * uploaded[0] < uploaded[1]);
+    vxl_scene_destroy(scene);
+    free_model(&model);
+}
+
 /* Needles have no area, so the first try at their four batches overflows before any item is counted. */
 TEST(needles_do_not_give_every_batch_the_largest_buffer) {
     moving_model model = {.grid = centred_grid(128)};
@@ -115,6 +136,7 @@ int main(void) {
         cmocka_unit_test(a_frame_does_not_wait_allocate_or_upload_the_model),
         cmocka_unit_test(an_engine_that_runs_ahead_of_its_gpu_never_waits_and_soon_stops_allocating),
         cmocka_unit_test(one_job_and_its_octree_take_one_wait),
+        cmocka_unit_test(a_job_is_resident_only_on_a_gpu_with_fast_doubles),
         cmocka_unit_test(needles_do_not_give_every_batch_the_largest_buffer),
     };
     const int failures = RUN_TESTS(tests);

@@ -1,4 +1,4 @@
-/* Gives a job's lists their capacities, and learns from their counts what another try needs. */
+/* Gives a job's lists their capacities and its batches their buffers, and uploads the counters. */
 #include "voxelize/gl/engine.h"
 
 #include "voxelize/bricks.h"
@@ -24,11 +24,6 @@ uint32_t vxl_faces_per_batch(const vxl_gl_job *job) {
         vxl_min_size(fitting, MOST_FACES_IN_BATCH) >> job->capacities->batch_halvings, LEAST_FACES_IN_BATCH);
 }
 
-/* Which of a batch's lists this is. It must not be one of the region's. */
-static uint32_t kind_in_batch(size_t list) {
-    return (uint32_t)((list - VXL_REGION_LISTS) % VXL_BATCH_LISTS);
-}
-
 /* Whether any buffer grows with the list. If none does, it is only a count. */
 static bool takes_room(const vxl_gl_job *job, size_t list) {
     if (list == VXL_VOXELS_LIST)
@@ -38,8 +33,7 @@ static bool takes_room(const vxl_gl_job *job, size_t list) {
     return list != VXL_SHARED_CELLS_LIST || job->is_shaded;
 }
 
-/* The greatest capacity that the list's buffers allow. */
-static uint32_t limit_of(const vxl_device *device, const vxl_gl_job *job, size_t list) {
+uint32_t vxl_greatest_capacity(const vxl_device *device, const vxl_gl_job *job, size_t list) {
     const size_t working = job->buffer_limit;
     size_t limit = UINT32_MAX;
     if (!takes_room(job, list))
@@ -56,10 +50,10 @@ static uint32_t limit_of(const vxl_device *device, const vxl_gl_job *job, size_t
         limit = working / (size_t)(VXL_SUMS_BYTES + (job->placement->has_alpha ? VXL_CLEAR_BYTES : 0)) - 1;
     } else if (list == VXL_BLOCKS_LIST) {
         limit = device->binding_limit / VXL_BLOCK_BYTES;
-    } else if (kind_in_batch(list) == VXL_ITEMS_LIST) {
+    } else if (vxl_kind_in_batch(list) == VXL_ITEMS_LIST) {
         limit = working / VXL_ITEM_BYTES;
     } else {
-        limit = kind_in_batch(list) < VXL_ITEMS_LIST
+        limit = vxl_kind_in_batch(list) < VXL_ITEMS_LIST
                     ? VXL_BATCH_TRIANGLES
                     : vxl_min_size(working / VXL_ADDRESS_BYTES, MOST_WAITING);
     }
@@ -77,7 +71,8 @@ static vxl_gl_list planned_list(const vxl_engine *engine, size_t list, uint32_t 
     if (!takes_room(job, list))
         return (vxl_gl_list){.capacity = UINT32_MAX, .dispatches = 1};
     const double least = list < job->capacities->least.count ? job->capacities->least.at[list] : 0;
-    const double capacity = vxl_min(vxl_max(estimate, least), limit_of(&engine->device, job, list));
+    const double capacity =
+        vxl_min(vxl_max(estimate, least), vxl_greatest_capacity(&engine->device, job, list));
     return list_of(&engine->device, count, (uint32_t)capacity);
 }
 
@@ -165,113 +160,4 @@ vxl_status vxl_add_batch(vxl_engine *engine, uint32_t faces, uint32_t triangles,
     VXL_TRY(vxl_buffer_upload(&engine->device, &engine->counters, vxl_list_offset(first),
                               VXL_BATCH_LISTS * sizeof(vxl_gl_list), engine->lists.at + first));
     return size_batch(engine, *batch);
-}
-
-/* The list that an overflow of this one has kept from being counted. It is itself if there is none. */
-static size_t follower_of(size_t list) {
-    if (list < VXL_TREE64_LEVELS)
-        return list > 0 ? list - 1 : VXL_VOXELS_LIST;
-    const bool is_waiting = list >= VXL_REGION_LISTS && kind_in_batch(list) >= VXL_WAITING_LIST;
-    return is_waiting ? list - kind_in_batch(list) + VXL_ITEMS_LIST : list;
-}
-
-/* Guesses the length of the list that follows one of `count` elements. The 64-tree's upper levels share a
- * buffer, so their guesses must leave it room for what is really needed. */
-static double guess_follower(const vxl_device *device, const vxl_gl_job *job, size_t follower, double count) {
-    enum { FOLLOWERS_PER_ELEMENT = 6, SHARES_OF_BUFFER = 2 * VXL_TREE64_LEVELS };
-    const double guess = FOLLOWERS_PER_ELEMENT * count;
-    if (follower == 0 || follower >= VXL_TREE64_LEVELS)
-        return guess;
-    return vxl_clamp((double)limit_of(device, job, follower) / SHARES_OF_BUFFER, count, guess);
-}
-
-static void raise_to(uint32_t *least, double capacity) {
-    *least = (uint32_t)vxl_clamp(capacity, *least, UINT32_MAX);
-}
-
-/* A list gets more room as soon as it is nearly full, so that a model that grows from frame to frame seldom
- * overflows. A batch's triangles are the exception, since they are meant to fill their list. */
-static vxl_status raise_capacities(vxl_device *device, const vxl_gl_job *job, const vxl_gl_list *lists,
-                                   size_t count) {
-    vxl_gl_capacities *capacities = job->capacities;
-    while (capacities->least.count < count)
-        VXL_TRY(VXL_PUSH(device->context, capacities->least, 0));
-    uint32_t *least = capacities->least.at;
-    for (size_t i = 0; i < count; i++) {
-        const bool are_triangles = i >= VXL_REGION_LISTS && kind_in_batch(i) == VXL_TRIANGLES_LIST;
-        if (lists[i].count > lists[i].capacity - (are_triangles ? 0 : lists[i].capacity / 16))
-            raise_to(&least[i], 1.25 * lists[i].count);
-        if (lists[i].count > lists[i].capacity && follower_of(i) != i)
-            raise_to(&least[follower_of(i)], guess_follower(device, job, follower_of(i), lists[i].count));
-    }
-    return VXL_OK;
-}
-
-vxl_status vxl_refuse_size(vxl_device *device, size_t buffer_limit) {
-    return VXL_FAIL(
-        device->context, VXL_ERROR_LIMIT,
-        "the job exceeds one buffer, which holds %zu MiB here; use fewer cells, or vxl_voxelize()",
-        buffer_limit >> 20);
-}
-
-/* The count of a batch's list of items, or a guess if cubes that wait to be split have kept them from being
- * counted. */
-static double items_of_batch(const vxl_device *device, const vxl_gl_job *job, const vxl_gl_list *lists,
-                             size_t list) {
-    double items = lists[list].count;
-    for (size_t i = list + 1; i < list - VXL_ITEMS_LIST + VXL_BATCH_LISTS; i++) {
-        if (lists[i].count > lists[i].capacity)
-            items += guess_follower(device, job, list, lists[i].count);
-    }
-    return items;
-}
-
-/* Decides what can be done about the lists that have overflowed. */
-static vxl_status judge_overflow(vxl_device *device, const vxl_gl_job *job, const vxl_gl_list *lists,
-                                 size_t count, vxl_gl_outcome *outcome) {
-    bool has_cause = false;
-    double items = 0;
-    outcome->has_all_items = true;
-    for (size_t i = 0; i < count; i++) {
-        const bool is_of_batch = i >= VXL_REGION_LISTS;
-        if (is_of_batch && kind_in_batch(i) == VXL_ITEMS_LIST)
-            items += items_of_batch(device, job, lists, i);
-        if (lists[i].count <= lists[i].capacity)
-            continue;
-        has_cause = true;
-        outcome->has_all_items &= !is_of_batch;
-        if (lists[i].count <= limit_of(device, job, i))
-            continue;
-        if (!is_of_batch || kind_in_batch(i) != VXL_TRIANGLES_LIST)
-            return vxl_refuse_size(device, job->buffer_limit);
-        job->capacities->batch_halvings++;
-        job->capacities->least.count = 0; /* they were for other batches */
-        return VXL_OK;
-    }
-    if (!has_cause || (job->may_be_split && items * VXL_ITEM_BYTES > (double)job->buffer_limit))
-        return vxl_refuse_size(device, job->buffer_limit); /* without a cause, a count has wrapped round */
-    return VXL_OK;
-}
-
-vxl_status vxl_read_report(vxl_device *device, const vxl_gl_job *job, const vxl_gl_report *report,
-                           vxl_gl_outcome *outcome) {
-    assert(!report->readback.fence);
-    const vxl_gl_totals *totals = (const vxl_gl_totals *)report->readback.data;
-    const vxl_gl_list *lists = (const vxl_gl_list *)(totals + 1);
-    /* Some drivers accept every call and run nothing, which would look like an empty result. */
-    if (totals->signature != VXL_SIGNATURE)
-        return VXL_FAIL(device->context, VXL_ERROR_DEVICE,
-                        "the OpenGL driver of %s accepts compute shaders but does not run them (check the "
-                        "driver's installation, or use " VXL_NAME("device=cpu") ")",
-                        device->name);
-    const vxl_cube *cube = &report->cube;
-    *outcome = (vxl_gl_outcome){.has_overflowed = totals->overflow,
-                                .counts = {*cube, .voxels = lists[VXL_VOXELS_LIST].count},
-                                .brick_count = lists[0].count};
-    for (uint32_t height = 0; height < cube->levels; height++) {
-        const vxl_gl_level *level = &totals->levels[height / 2];
-        outcome->counts.blocks[cube->levels - 1 - height] = height % 2 ? level->occupied : level->octants;
-    }
-    VXL_TRY(raise_capacities(device, job, lists, report->list_count));
-    return totals->overflow ? judge_overflow(device, job, lists, report->list_count, outcome) : VXL_OK;
 }

@@ -63,6 +63,8 @@ vxl_status vxl_device_open(vxl_context *context, vxl_gl_loader loader, vxl_devic
                         renderer, texels);
     snprintf(device->name, sizeof device->name, "%s", renderer);
     device->is_software = vxl_is_software_renderer(renderer);
+    /* Most of Intel's GPUs since 2019 emulate doubles, and no query tells which. */
+    device->has_fast_doubles = !device->is_software && !strstr(renderer, "Intel");
     choose_limits(device);
     return VXL_OK;
 }

@@ -30,6 +30,7 @@ typedef struct vxl_device {
     GladGLContext gl;
     char name[256];
     bool is_software;        /* some steps have a form for such a driver, and another for hardware */
+    bool has_fast_doubles;   /* neither software nor a GPU that may emulate them */
     bool is_uninterruptible; /* passes must not be cancelled for now */
     vxl_context *context;    /* for messages */
     size_t binding_limit;    /* the driver's, on any one buffer */

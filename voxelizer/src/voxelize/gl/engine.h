@@ -104,6 +104,11 @@ static inline uint32_t vxl_tree64_depth(const vxl_cube *cube) {
     return cube->levels > VXL_BRICK_LEVELS ? (cube->levels + 1) / 2 : 2;
 }
 
+/* Which of a batch's lists this is. It must not be one of the region's. */
+static inline uint32_t vxl_kind_in_batch(size_t list) {
+    return (uint32_t)((list - VXL_REGION_LISTS) % VXL_BATCH_LISTS);
+}
+
 static inline uint32_t vxl_capacity_of(const vxl_engine *engine, uint32_t list) {
     return engine->lists.at[list].capacity;
 }
@@ -131,8 +136,11 @@ vxl_status vxl_add_batch(vxl_engine *engine, uint32_t faces, uint32_t triangles,
 uint32_t vxl_faces_per_batch(const vxl_gl_job *job);
 /* The bytes that a triangle's records take on the device. */
 size_t vxl_triangle_bytes(const vxl_placement *placement, bool is_shaded, bool has_ids);
-/* Reads a report that has arrived, and raises the job's capacities to suit. VXL_ERROR_LIMIT if they cannot
- * be. */
+/* The greatest capacity that the list's buffers allow. */
+uint32_t vxl_greatest_capacity(const vxl_device *device, const vxl_gl_job *job, size_t list);
+
+/* reports.c. Reads a report that has arrived, and raises the job's capacities to suit. VXL_ERROR_LIMIT if
+ * they cannot be. */
 vxl_status vxl_read_report(vxl_device *device, const vxl_gl_job *job, const vxl_gl_report *report,
                            vxl_gl_outcome *outcome);
 /* Fails with VXL_ERROR_LIMIT, and a message for a caller of <voxelizer/gl.h>. */

@@ -26,9 +26,9 @@ vxl_status vxl_gl_backend_set_scene(vxl_gl_backend *self) {
     VXL_TRY(vxl_device_check(device));
     set_region_limits(self);
     self->scene.is_resident = false;
-    /* The host sets a triangle up ten times faster than a software driver does, and only the host can find a
-     * triangle's patch of a texture. */
-    if (!device->is_software && scene->patches.count == 0 &&
+    /* Without fast doubles the host sets triangles up sooner, and only it can find their patches of a
+     * texture. */
+    if (device->has_fast_doubles && scene->patches.count == 0 &&
         vxl_largest_geometry_buffer(scene) <= device->buffer_limit)
         VXL_TRY(vxl_upload_geometry(device, scene, &self->scene));
     return vxl_upload_texels(device, scene, !self->placement->uniform_colour, &self->scene);
