@@ -6,19 +6,21 @@
 /* A triangle starts at most one level below the 64-tree's top, and each round takes its cubes one level down.
  * The host cannot know how many rounds have work, so it queues them all. */
 static vxl_status split(vxl_engine *engine, const vxl_gl_batch *batch) {
+    VXL_TRY(
+        vxl_buffer_reserve(&engine->device, &engine->waiting[1], 0, 0)); /* the first round binds it too */
     const uint32_t rounds = vxl_tree64_depth(&engine->job->region->cube) - 1;
     for (uint32_t round = 0; round < rounds; round++) {
         const uint32_t next_list = batch->first_list + VXL_WAITING_LIST + round;
         vxl_buffer *next_round = &engine->waiting[round % 2];
         VXL_TRY(vxl_buffer_reserve(&engine->device, next_round,
                                    (size_t)vxl_capacity_of(engine, next_list) * VXL_ADDRESS_BYTES, 0));
-        vxl_gl_pass pass =
-            vxl_pass_of(engine, batch, round == 0 ? VXL_SHADER(split_triangles) : VXL_SHADER(split_cubes));
+        vxl_gl_pass pass = vxl_pass_of(engine, batch, VXL_SHADER(split));
         pass.buffers[2] = next_round;
         pass.buffers[3] = &engine->waiting[(round + 1) % 2];
         pass.buffers[4] = &engine->overlaps;
         pass.values.own[0] = next_list;
         pass.values.own[1] = engine->job->placement->is_thin;
+        pass.values.own[2] = round == 0;
         VXL_TRY(vxl_run_over_list(engine, &pass,
                                   round == 0 ? batch->first_list + VXL_TRIANGLES_LIST : next_list - 1));
     }

@@ -6,12 +6,24 @@
 #include "lists.glsl"
 #include "triangles.glsl"
 #include "wide.glsl"
+#define WRITES_OVERLAPS
 #include "overlap.glsl"
 
 layout(std430, binding = 1) writeonly buffer Items { Item items[]; };
 layout(std430, binding = 2) writeonly buffer NextRound { uvec2 next_round[]; };
+layout(std430, binding = 3) readonly buffer Waiting { uvec2 waiting[]; }; // what the round before has left
 
 uint next_round_list = OWN_VALUE(0);
+bool is_thin = OWN_VALUE(1) != 0u;
+bool is_first_round = OWN_VALUE(2) != 0u; // its elements are the triangles, which it also sets up for their items
+
+// The level of the smallest cube that covers the triangle, though that cube need not be aligned.
+uint covering_level(Triangle t) {
+    uint level = 1u;
+    for (int shift = 2; shift < 14; shift += 2)
+        level += uint(any(greaterThan((t.last_cell >> shift) - (t.first_cell >> shift), ivec3(3))));
+    return level;
+}
 
 // Emits those that the triangle enters of the 4x4x4 cubes, one level below `level`, from the one that holds `cell`.
 void split(uint triangle, Triangle t, uint level, ivec3 cell) {
@@ -39,4 +51,16 @@ void split(uint triangle, Triangle t, uint level, ivec3 cell) {
             next_round[slot] = child;
         slot++;
     } while (!is_empty(mask));
+}
+
+void run(uint index) {
+    uvec2 address = is_first_round ? pack_address(uvec3(0u), 0u, index) : waiting[index];
+    uint triangle = triangle_of(address);
+    Triangle t = load_triangle(triangle);
+    if (any(greaterThan(t.first_cell, t.last_cell)))
+        return;
+    if (is_first_round)
+        store_overlap(triangle, set_up_overlap(t.a, t.b, t.c, 0, is_thin));
+    split(triangle, t, is_first_round ? covering_level(t) : level_of(address),
+          is_first_round ? t.first_cell : 4 * ivec3(brick_of(address)));
 }
