@@ -53,6 +53,15 @@ static uint32_t random_texture(vxl_scene *scene, looks kind) {
     return texture;
 }
 
+static void add_random_alpha(vxl_scene *scene, const void *mask_uvs, float (*colours)[4],
+                             vxl_mesh_desc *mesh) {
+    mesh->mask = random_below(2) ? random_texture(scene, ALPHA) : 0;
+    mesh->mask_uvs.data = mesh->mask ? mask_uvs : NULL;
+    mesh->alphas = (vxl_array){random_below(2) ? &colours[0][3] : NULL, .stride = sizeof colours[0]};
+    mesh->transparency = random_below(2) ? 0.3F : 0;
+    mesh->alpha_cutoff = random_below(2) ? 0.4F : 0;
+}
+
 static void add_random_mesh(vxl_scene *scene, looks kind, bool may_be_vast) {
     float positions[FACES_IN_MESH][3][3];
     float uvs[2][FACES_IN_MESH * 3][2];
@@ -90,13 +99,8 @@ static void add_random_mesh(vxl_scene *scene, looks kind, bool may_be_vast) {
         mesh.texture = random_texture(scene, kind);
         mesh.uvs.data = uvs[0];
     }
-    if (kind == ALPHA) {
-        mesh.mask = random_below(2) ? random_texture(scene, kind) : 0;
-        mesh.mask_uvs.data = mesh.mask ? uvs[1] : NULL;
-        mesh.alphas = (vxl_array){random_below(2) ? &colours[0][3] : NULL, .stride = sizeof colours[0]};
-        mesh.transparency = random_below(2) ? 0.3F : 0;
-        mesh.alpha_cutoff = random_below(2) ? 0.4F : 0;
-    }
+    if (kind == ALPHA)
+        add_random_alpha(scene, uvs[1], colours, &mesh);
     assert_ok(vxl_scene_add_mesh(context, scene, &mesh));
 }
 

@@ -8,7 +8,7 @@ PLATFORM = ROOT / "voxelizer/src/platform"
 SOURCES = sorted(source for folder in ["voxelizer", "common", "frontend", "viewer"]
                  for source in (ROOT / folder).rglob("*.[ch]"))
 OURS = {source.name for source in SOURCES if PLATFORM.parent not in source.parents}
-OURS |= {"rules.h", "shader_sources.h"}
+OURS |= {"passes.h", "rules.h", "shader_sources.h"}
 
 # C11's, but for <threads.h> and <uchar.h>, which Windows or macOS lacks.
 ISO = {name + ".h" for name in """assert ctype errno fenv float inttypes limits locale math setjmp signal
