@@ -79,8 +79,8 @@ static void move_to_subgrid(const vxl_subgrid *subgrid, vxl_placement *placement
 
 /* Finds the borders of the grid beyond which the model has nothing. */
 static void find_ends(const vxl_grid *grid, const vxl_subgrid *subgrid, vxl_placement *placement) {
-    const double noise =
-        VXL_BORDER_NOISE / 1000.0 / VXL_FIXED_ONE; /* vertices take another route to cell space */
+    /* Vertices take another route to cell space than the bounds do. */
+    const double noise = VXL_BORDER_NOISE / 1000.0 / VXL_FIXED_ONE;
     double bounds[2][3];
     vxl_upright_bounds(&placement->scene->totals.bounds, grid->up, bounds);
     for (int axis = 0; axis < 3; axis++) {

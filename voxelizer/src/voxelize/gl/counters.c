@@ -141,7 +141,7 @@ static vxl_status size_batch(vxl_engine *engine, vxl_gl_batch *batch) {
     return vxl_buffer_reserve(device, &batch->cube_indices, items * sizeof(uint32_t), 0);
 }
 
-vxl_status vxl_add_batch(vxl_engine *engine, uint32_t faces, uint32_t triangles, vxl_gl_batch **batch) {
+vxl_status vxl_add_batch(vxl_engine *engine, uint32_t faces, vxl_gl_batch **batch) {
     const vxl_gl_job *job = engine->job;
     vxl_context *context = engine->device.context;
     if (engine->batches_in_use == engine->batches.count)
@@ -150,7 +150,7 @@ vxl_status vxl_add_batch(vxl_engine *engine, uint32_t faces, uint32_t triangles,
     const size_t first = engine->lists.count;
     (*batch)->first_list = (uint32_t)first;
     for (uint32_t kind = 0; kind < VXL_BATCH_LISTS; kind++) {
-        const uint32_t count = kind == VXL_TRIANGLES_LIST              ? triangles
+        const uint32_t count = kind == VXL_TRIANGLES_LIST              ? faces
                                : kind == VXL_ITEMS_LIST && job->bricks ? job->bricks->count
                                                                        : 0;
         VXL_TRY(

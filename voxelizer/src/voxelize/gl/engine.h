@@ -129,9 +129,8 @@ vxl_status vxl_run_over_list(vxl_engine *engine, vxl_gl_pass *pass, uint32_t lis
 
 /* counters.c. Each of the first two gives lists their capacities, and uploads them. */
 vxl_status vxl_reset_region_lists(vxl_engine *engine);
-/* Adds a batch for that many faces, and sizes its buffers. `triangles` of their places are in use at first.
- */
-vxl_status vxl_add_batch(vxl_engine *engine, uint32_t faces, uint32_t triangles, vxl_gl_batch **batch);
+/* Adds a batch whose list of triangles starts with one for each face, and sizes its buffers. */
+vxl_status vxl_add_batch(vxl_engine *engine, uint32_t faces, vxl_gl_batch **batch);
 /* How many faces a batch takes. */
 uint32_t vxl_faces_per_batch(const vxl_gl_job *job);
 /* The bytes that a triangle's records take on the device. */

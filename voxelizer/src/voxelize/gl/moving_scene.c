@@ -138,7 +138,7 @@ static vxl_status set_positions(vxl_gl *gl, vxl_gl_scene *resident, const vxl_gl
     VXL_TRY(copy_for_submissions(gl, resident, true));
     const vxl_gl_pass pass = {
         VXL_SHADER(copy_positions),
-        /* The shader reads no counter, but its binding must have a buffer. */
+        /* The shader ignores the counters, but their binding must have a buffer. */
         {&gl->new_positions, &resident->on_device.vertices, [VXL_COUNTERS_BINDING] = &gl->new_positions},
         {.pass_list = VXL_NO_LIST,
          .element_count = positions->vertex_count,

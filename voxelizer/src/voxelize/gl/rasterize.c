@@ -49,7 +49,7 @@ vxl_status vxl_engine_rasterize(vxl_engine *engine, vxl_gl_batch *batch) {
 vxl_status vxl_engine_take_bricks(vxl_engine *engine) {
     const vxl_gl_bricks *bricks = engine->job->bricks;
     vxl_gl_batch *batch = NULL;
-    VXL_TRY(vxl_add_batch(engine, 0, 0, &batch));
+    VXL_TRY(vxl_add_batch(engine, 0, &batch));
     VXL_TRY(vxl_buffer_copy(&engine->device, &batch->items, 0, (size_t)bricks->count * VXL_ITEM_BYTES,
                             &bricks->bricks));
     return run_over_items(engine, batch, VXL_SHADER(mark_dense));

@@ -76,7 +76,6 @@ static vxl_status upload_transforms(vxl_device *device, const vxl_scene *scene, 
 
 vxl_status vxl_upload_geometry(vxl_device *device, const vxl_scene *scene, vxl_device_scene *onto) {
     assert(scene->patches.count == 0);
-    onto->is_resident = false;
     VXL_TRY(
         vxl_buffer_upload(device, &onto->vertices, 0, scene->floats.count * sizeof(float), scene->floats.at));
     VXL_TRY(

@@ -78,7 +78,7 @@ static vxl_status set_up_on_device(vxl_engine *engine) {
     for (uint32_t first = 0; first < total; first += per_batch) {
         const uint32_t faces = (uint32_t)vxl_min_size(total - first, per_batch);
         vxl_gl_batch *batch = NULL;
-        VXL_TRY(vxl_add_batch(engine, faces, faces, &batch));
+        VXL_TRY(vxl_add_batch(engine, faces, &batch));
         VXL_TRY(run_over_faces(engine, batch, set_up_shader(job), first, faces));
         if (may_pass_guard_band(job)) {
             vxl_gl_pass pass = pass_over_faces(engine, batch, VXL_SHADER(set_up_clipped), first, faces);
@@ -138,7 +138,7 @@ static vxl_status set_up_on_host(vxl_engine *engine) {
         if (count == 0)
             continue;
         vxl_gl_batch *batch = NULL;
-        VXL_TRY(vxl_add_batch(engine, count, count, &batch));
+        VXL_TRY(vxl_add_batch(engine, count, &batch));
         VXL_TRY(upload_triangles(engine, batch, staged, count));
         VXL_TRY(vxl_engine_rasterize(engine, batch));
     }
