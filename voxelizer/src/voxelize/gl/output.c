@@ -3,10 +3,11 @@
 
 #include <shader_sources.h>
 
-/* The earlier result is kept, for the case that this one overflows. */
-static vxl_status make_room(vxl_engine *engine, vxl_buffer *buffer, uint32_t list, size_t bytes_each) {
-    return vxl_buffer_reserve(&engine->device, buffer, (uint64_t)vxl_capacity_of(engine, list) * bytes_each,
-                              buffer->bytes);
+/* Compiles a pass's shader and grows the buffer that it writes, which keeps the earlier result for the case
+ * that this one overflows. */
+static vxl_status prepare(vxl_engine *engine, vxl_shader shader, vxl_buffer *buffer, uint64_t bytes) {
+    VXL_TRY(vxl_buffer_reserve(&engine->device, buffer, bytes, buffer->bytes));
+    return vxl_device_compile(&engine->device, shader, &(GLuint){0});
 }
 
 static vxl_gl_pass colouring_pass(const vxl_engine *engine, vxl_shader shader) {
@@ -53,14 +54,14 @@ static vxl_status write_header(vxl_engine *engine) {
 
 vxl_status vxl_engine_write_output(vxl_engine *engine) {
     vxl_gl_output *output = engine->job->output;
+    const uint64_t voxels = vxl_capacity_of(engine, VXL_VOXELS_LIST);
+    const uint64_t blocks = vxl_capacity_of(engine, VXL_BLOCKS_LIST);
+    /* Whatever can fail must do so before any of the earlier result is overwritten. */
     if (output->has_list)
-        VXL_TRY(make_room(engine, &output->list, VXL_VOXELS_LIST, sizeof(vxl_voxel)));
+        VXL_TRY(prepare(engine, VXL_SHADER(list_voxels), &output->list, voxels * sizeof(vxl_voxel)));
     if (output->has_octree)
-        VXL_TRY(make_room(engine, &output->nodes, VXL_BLOCKS_LIST, VXL_BLOCK_BYTES));
-    /* A shader that fails to compile must do so before any of the earlier result is overwritten. */
-    const vxl_shader shaders[] = {VXL_SHADER(list_voxels), VXL_SHADER(build), VXL_SHADER(write_header)};
-    for (size_t i = 0; i < VXL_COUNT_OF(shaders); i++)
-        VXL_TRY(vxl_device_compile(&engine->device, shaders[i], &(GLuint){0}));
+        VXL_TRY(prepare(engine, VXL_SHADER(build), &output->nodes, blocks * VXL_BLOCK_BYTES));
+    VXL_TRY(vxl_device_compile(&engine->device, VXL_SHADER(write_header), &(GLuint){0}));
     if (output->has_list)
         VXL_TRY(list_voxels(engine));
     if (output->has_octree)
