@@ -20,11 +20,22 @@ typedef enum vxl_solid {
     VXL_SOLID_ENCLOSED = 3 /* as VXL_SOLID_FILLED, and whatever else the outside cannot reach */
 } vxl_solid;
 
-/* Which cells are filled. By default, those whose interior a triangle passes through. */
+/* How the surface in a cell becomes one colour. The other channels are weighted as the colour is. */
+typedef enum vxl_colour_mode {
+    VXL_COLOUR_SEEN = 0,    /* the mean of the surface that can be seen: a decal hides its wall */
+    VXL_COLOUR_MEAN = 1,    /* the mean of all the surface, by area */
+    VXL_COLOUR_DOMINANT = 2 /* the colour that covers most of what is seen, never a blend of unlike ones */
+} vxl_colour_mode;
+
+/* Which cells are filled, and with what. By default, those whose interior a triangle passes through. */
 typedef struct vxl_shape_options {
     uint32_t struct_size;
-    uint32_t flags; /* vxl_shape_flags values */
-    uint32_t solid; /* a vxl_solid. A mesh that is not closed gets a warning. */
+    uint32_t flags;  /* vxl_shape_flags values */
+    uint32_t solid;  /* a vxl_solid. A mesh that is not closed gets a warning. */
+    uint32_t colour; /* a vxl_colour_mode */
+    /* Bit c asks for channel c, as in 1 << VXL_CHANNEL_NORMAL. The colour's bit and the id's are ignored. The
+     * colour includes the emission unless that is a channel of its own. */
+    uint32_t channels;
     uint32_t reserved;
 } vxl_shape_options;
 

@@ -12,9 +12,14 @@ vxl_status vxl_shape_options_read(vxl_context *context, const vxl_shape_options 
     if (theirs)
         VXL_TRY(vxl_struct_read(context, "vxl_shape_options", theirs, ours, sizeof *ours));
     VXL_TRY(vxl_struct_refuse(context, "vxl_shape_options",
-                              (ours->flags & ~(uint32_t)VXL_SHAPE_THIN) | ours->reserved));
+                              (ours->flags & ~(uint32_t)VXL_SHAPE_THIN) |
+                                  ours->channels >> VXL_CHANNEL_COUNT | ours->reserved));
     if (ours->solid > VXL_SOLID_ENCLOSED)
         return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "vxl_shape_options.solid must be a vxl_solid value");
+    if (ours->colour > VXL_COLOUR_DOMINANT)
+        return VXL_FAIL(context, VXL_ERROR_ARGUMENT,
+                        "vxl_shape_options.colour must be a vxl_colour_mode value");
+    ours->channels &= ~(uint32_t)(VXL_WITH_COLOUR | VXL_WITH_ID);
     return VXL_OK;
 }
 

@@ -80,7 +80,8 @@ static inline double vxl_cells_to(double high, double origin, double voxel_size)
     return vxl_max(1, ceil(fabs(high - origin) / voxel_size - VXL_SNAP_NOISE));
 }
 
-/* Copies and checks the caller's options. `theirs` may be NULL, for the defaults. */
+/* Copies and checks the caller's options, and clears the colour's and the id's bits in `channels`. `theirs`
+ * may be NULL, for the defaults. */
 vxl_status vxl_shape_options_read(vxl_context *context, const vxl_shape_options *theirs,
                                   vxl_shape_options *ours);
 vxl_status vxl_require_triangles(vxl_context *context, const vxl_scene *scene);
