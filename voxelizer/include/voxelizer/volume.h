@@ -15,7 +15,14 @@ typedef struct vxl_voxels vxl_voxels;
 
 typedef enum vxl_channel {
     VXL_CHANNEL_COLOUR = 0, /* as in <voxelizer/octree.h>, and never 0. Every volume has this channel. */
-    VXL_CHANNEL_ID = 1      /* of the object that the voxel belongs to, from 1; 0 is none */
+    VXL_CHANNEL_ID = 1,     /* of the object that the voxel belongs to, from 1; 0 is none */
+    /* A unit vector in the grid's axes, times 127: x, y and z are signed bytes, from the lowest byte up, as
+     * GLSL's unpackSnorm4x8() reads them. The top byte is 0. The value 0 means that the voxel has no normal.
+     */
+    VXL_CHANNEL_NORMAL = 2,
+    VXL_CHANNEL_METALLIC = 3,  /* glTF's, from 0 to 255, linear */
+    VXL_CHANNEL_ROUGHNESS = 4, /* glTF's, from 0 to 255, linear */
+    VXL_CHANNEL_EMISSION = 5   /* sRGB, as 0xBBGGRR */
 } vxl_channel;
 
 typedef struct vxl_voxel {

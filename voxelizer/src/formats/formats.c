@@ -50,6 +50,11 @@ void vxl_list_extensions(vxl_context *context, bool to_read) {
     }
 }
 
+static bool can_hold(const vxl_format *format, vxl_channel_set channels) {
+    return !(channels & ~format->channels) ||
+           (vxl_count_bits(channels) == 1 && channels & format->holds_one_of);
+}
+
 void vxl_warn_of_lost_channels(vxl_context *context, const char *path, vxl_channel_set lost) {
     for (uint32_t channel = VXL_CHANNEL_COLOUR + 1; channel < VXL_CHANNEL_COUNT; channel++) {
         if (!vxl_has_channel(lost, channel))
@@ -64,6 +69,29 @@ void vxl_warn_of_lost_channels(vxl_context *context, const char *path, vxl_chann
                 "%s: this format holds no %s, so they are left out; to keep them, use one of%s", path,
                 vxl_channel_types[channel]->name, others);
     }
+}
+
+vxl_status vxl_require_channels(vxl_context *context, vxl_destination *destination,
+                                vxl_channel_set channels) {
+    assert(channels >> VXL_CHANNEL_COUNT == 0);
+    const vxl_format *format = destination->format;
+    channels &= ~(vxl_channel_set)(VXL_WITH_COLOUR | VXL_WITH_ID);
+    if (can_hold(format, channels)) {
+        destination->channels = format->channels | channels;
+        return VXL_OK;
+    }
+    const vxl_channel_set lost = channels & ~(format->channels | format->holds_one_of);
+    if (lost)
+        vxl_set_message(context, "%s: a %s file holds no %s; use one of", destination->path,
+                        format->extension, vxl_channel_types[vxl_lowest_bit(lost)]->name);
+    else
+        vxl_set_message(context, "%s: a %s file holds only one channel; ask for one, or use one of",
+                        destination->path, format->extension);
+    for (size_t i = 0; i < FORMAT_COUNT; i++) {
+        if (can_hold(formats[i], channels))
+            vxl_set_message(context, "%s %s", context->message, formats[i]->extension);
+    }
+    return VXL_ERROR_ARGUMENT;
 }
 
 static vxl_status no_such_format(vxl_context *context, const char *path, bool to_read) {

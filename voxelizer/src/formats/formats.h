@@ -38,7 +38,8 @@ typedef struct vxl_format {
     /* Writes from a store that has its `channels` and is within its `limits`. The stream starts at the file's
      * first byte. */
     vxl_status (*export)(vxl_store *store, const vxl_destination *destination, vxl_stream *stream);
-    vxl_channel_set channels; /* that it stores */
+    vxl_channel_set channels;     /* that it stores */
+    vxl_channel_set holds_one_of; /* a dense array stores one of these in place of occupancy, if asked to */
     vxl_store_limits limits;
     bool needs_placement;
     /* For a format that models have too: whether we wrote this file, so that a job may replace it. */
@@ -80,8 +81,15 @@ vxl_status vxl_name_invalid_file(vxl_context *context, const char *path, vxl_sta
 struct vxl_destination {
     const char *path;
     const vxl_format *format;
+    vxl_channel_set channels; /* that the file can hold: the format's, and any that was required of it */
     vxl_save_options options;
     int compression_level; /* of a .svoz; 0 for the usual */
     vxl_palette palette;   /* the user's colours or blocks, or the default blocks; else empty */
     bool is_durable;       /* as in vxl_whole_file */
 };
+
+/* Refuses a destination that cannot hold all the channels that the user asked for, and names the formats that
+ * can. Otherwise it adds them to the destination's `channels`, so that a dense array holds the one asked for
+ * in place of occupancy. The colour and the id are ignored. It needs only the destination's path and format.
+ */
+vxl_status vxl_require_channels(vxl_context *context, vxl_destination *destination, vxl_channel_set channels);

@@ -32,6 +32,7 @@ vxl_status vxl_read_destination(vxl_context *context, const char *path, const vx
         VXL_TRY(
             vxl_struct_read(context, "vxl_save_options", options, &destination->options, sizeof *options));
     VXL_TRY(vxl_format_to_write(context, path, &destination->format));
+    destination->channels = destination->format->channels;
     VXL_TRY(check_options(context, destination));
     if (destination->options.palette)
         VXL_TRY(vxl_palette_of_image(context, destination->options.palette, &destination->palette));
@@ -69,10 +70,11 @@ static vxl_status write_format(vxl_context *context, vxl_volume *volume, const v
         VXL_TRY(vxl_check_unshared_size(context, volume));
     if (format->check_size)
         VXL_TRY(format->check_size(context, volume->size));
-    vxl_warn_of_lost_channels(context, destination->path, volume->channels & ~format->channels);
+    const vxl_channel_set channels = format->channels | destination->channels;
+    vxl_warn_of_lost_channels(context, destination->path, volume->channels & ~channels);
     if (format->write)
         return format->write(context, volume, destination, output, voxels);
-    vxl_store store = vxl_store_for(context, volume, format->channels, output);
+    vxl_store store = vxl_store_for(context, volume, channels, output);
     vxl_status status = vxl_store_fill(&store, volume, &format->limits);
     if (status == VXL_OK)
         status = export_store(&store, destination, output);

@@ -5,14 +5,23 @@
 #include <voxelizer/volume.h>
 
 /* In the order of the public vxl_channel. A row NAME stands for `const vxl_channel_type vxl_NAME_channel`. */
-#define VXL_CHANNELS(X) X(colour) X(id)
+#define VXL_CHANNELS(X) X(colour) X(id) X(normal) X(metallic) X(roughness) X(emission)
 
 #define VXL_NUMBER_CHANNEL(name) vxl_##name##_number,
 enum { VXL_CHANNELS(VXL_NUMBER_CHANNEL) VXL_CHANNEL_COUNT };
 
 /* A set of channels has bit c set for channel c. */
 typedef uint32_t vxl_channel_set;
-enum { VXL_WITH_COLOUR = 1 << VXL_CHANNEL_COLOUR, VXL_WITH_ID = 1 << VXL_CHANNEL_ID };
+enum {
+    VXL_WITH_COLOUR = 1 << VXL_CHANNEL_COLOUR,
+    VXL_WITH_ID = 1 << VXL_CHANNEL_ID,
+    VXL_WITH_NORMAL = 1 << VXL_CHANNEL_NORMAL,
+    VXL_WITH_METALLIC = 1 << VXL_CHANNEL_METALLIC,
+    VXL_WITH_ROUGHNESS = 1 << VXL_CHANNEL_ROUGHNESS,
+    VXL_WITH_EMISSION = 1 << VXL_CHANNEL_EMISSION,
+    /* The channels that a renderer shades a voxel with, besides its colour. */
+    VXL_WITH_SHADING = VXL_WITH_NORMAL | VXL_WITH_METALLIC | VXL_WITH_ROUGHNESS | VXL_WITH_EMISSION
+};
 
 static inline bool vxl_has_channel(vxl_channel_set set, uint32_t channel) {
     return set >> channel & 1;
@@ -27,7 +36,8 @@ typedef struct vxl_mean {
 typedef struct vxl_srgb_tables vxl_srgb_tables;
 
 typedef struct vxl_channel_type {
-    const char *name; /* of its values, for messages */
+    const char *key;  /* one word, for options and JSON: "normal" */
+    const char *name; /* of its values, for messages: "normals" */
     /* A label, such as an id, is the same over whole objects, so it is stored as runs. Where labels meet in a
      * cell, the least one but 0 wins. Other channels have a value for each leaf, and are averaged. */
     bool is_label;
