@@ -9,6 +9,7 @@
 #define IS(kind) VXL_OPTION_##kind
 #define GRID "grid", VXL_IN_VOXELIZE | VXL_IN_VIEWER | VXL_IN_JOB
 #define SHAPE "shape", VXL_IN_VOXELIZE | VXL_IN_JOB
+#define SURFACE "surface", VXL_IN_VOXELIZE | VXL_IN_JOB | VXL_KEEPS_RESULTS
 #define MODEL "model", VXL_IN_VOXELIZE | VXL_IN_INFO | VXL_IN_BAKE | VXL_IN_VIEWER | VXL_IN_JOB
 #define OUTPUT "output", VXL_IN_VOXELIZE | VXL_IN_CONVERT | VXL_IN_JOB
 #define RUNNING "running", VXL_IN_VOXELIZE | VXL_IN_BATCH | VXL_IN_JOB | VXL_KEEPS_RESULTS
@@ -55,6 +56,14 @@ const vxl_option vxl_options[] = {
      .help = "also fill every cell whose centre is inside\n"
              "fill only those: the truest volume, but thin parts may vanish\n"
              "also fill cavities, and whatever else the outside cannot reach"},
+    /* The records hash what these two mean, not how they are written. */
+    {"colour", "--colour", "seen|mean|dominant", IS(CHOICE), SURFACE, FIELD(shape, colour), .alias = "color",
+     .help = "how a cell gets its colour; seen, the default, averages the surface that can be seen, mean "
+             "all of it, and dominant takes the commonest seen colour, for crisp voxel art; --color is the "
+             "same"},
+    {"with", "--with", "normal,metallic,roughness,emission", IS(CHOICES), SURFACE, FIELD(shape, channels),
+     1 << VXL_CHANNEL_NORMAL,
+     .help = "give each voxel any of these channels too; .svoz, .npz, .ply and .vdb hold them all"},
     {"opaque", "--opaque", NULL, IS(FLAG), MODEL, BIT(load, VXL_LOAD_OPAQUE),
      .help = "ignore all alpha: no cut-outs and no transparency"},
     {"animation", "--animation", "NAME", IS(TEXT), MODEL | VXL_MAY_BE_WHOLE, FIELD(load, animation),
@@ -137,23 +146,39 @@ double vxl_choice_value(const vxl_option *option, const char *word) {
         memcpy(wanted, "centre", strlen("centre"));
     int index = option->traits & VXL_MAY_STAND_ALONE ? 2 : 0;
     for (const char *choice = option->value; *choice; index++) {
-        const size_t length = strcspn(choice, "|");
+        const size_t length = strcspn(choice, "|,");
         if (strlen(wanted) == length && vxl_strncasecmp(wanted, choice, length) == 0)
             return option->kind == VXL_OPTION_UNIT ? vxl_metres_in_unit(choice, length) : index;
-        choice += length + (choice[length] == '|');
+        choice += length + (choice[length] != '\0');
     }
     return -1;
+}
+
+uint32_t vxl_choice_bits(const vxl_option *option, const char *words) {
+    uint32_t bits = 0;
+    do {
+        words += strspn(words, " ");
+        const size_t length = strcspn(words, ", ");
+        char word[64];
+        snprintf(word, sizeof word, "%.*s", (int)length, words);
+        const double index = vxl_choice_value(option, word);
+        if (index < 0)
+            return 0;
+        bits |= option->bit << (int)index;
+        words += length + strspn(words + length, " ");
+    } while (*words++ == ',');
+    return words[-1] == '\0' ? bits : 0;
 }
 
 const char *vxl_list_choices(const vxl_option *option, const char *before, const char *after,
                              char text[256]) {
     *text = '\0';
     for (const char *choice = option->value; *choice;) {
-        const size_t length = strcspn(choice, "|");
+        const size_t length = strcspn(choice, "|,");
         const char *joint = !*text ? "" : choice[length] ? ", " : " or ";
         snprintf(text + strlen(text), 256 - strlen(text), "%s%s%.*s%s", joint, before, (int)length, choice,
                  after);
-        choice += length + (choice[length] == '|');
+        choice += length + (choice[length] != '\0');
     }
     return text;
 }
@@ -165,6 +190,8 @@ void vxl_set_option(vxl_settings *settings, const vxl_option *option, double num
     void *field = (char *)settings + option->field;
     if (option->kind == VXL_OPTION_FLAG)
         *(uint32_t *)field |= option->bit;
+    else if (option->kind == VXL_OPTION_CHOICES)
+        *(uint32_t *)field |= (uint32_t)number;
     else if (option->kind == VXL_OPTION_WHOLE || option->kind == VXL_OPTION_CHOICE)
         *(uint32_t *)field = (uint32_t)number;
     else if (option->kind == VXL_OPTION_BYTES)

@@ -14,9 +14,12 @@ typedef enum vxl_option_kind {
     VXL_OPTION_LENGTH,  /* a length from `least`: double. A unit sets `bit` in the grid's `in_metres`. */
     VXL_OPTION_LENGTHS, /* `least` to `most` lengths: const double *. Their bits count up from `bit`. */
     VXL_OPTION_CHOICE,  /* one of the words in `value`, which are in the order of their enum: uint32_t */
-    VXL_OPTION_UNIT,    /* a unit of length: double, in metres */
-    VXL_OPTION_TEXT,    /* const char * */
-    VXL_OPTION_PATH     /* const char *. In a job it leads from the job file's folder. */
+    /* Any of the words in `value`, with commas between them: uint32_t. Their bits count up from `bit`, and
+     * those of repeats add up. */
+    VXL_OPTION_CHOICES,
+    VXL_OPTION_UNIT, /* a unit of length: double, in metres */
+    VXL_OPTION_TEXT, /* const char * */
+    VXL_OPTION_PATH  /* const char *. In a job it leads from the job file's folder. */
 } vxl_option_kind;
 
 /* Where an option is taken, and what sets it apart from others of its kind. */
@@ -40,7 +43,7 @@ enum {
 
 typedef struct vxl_option {   // NOLINT(clang-analyzer-optin.performance.Padding): in the order that rows read
     const char *name;         /* its job key, and what VXL_NAME() takes */
-    const char *flag, *value; /* as --help shows them; `value` may list choices, with bars between them */
+    const char *flag, *value; /* as --help shows them; `value` may list choices, between bars or commas */
     vxl_option_kind kind;
     const char *section; /* its heading in --help */
     uint32_t traits;
@@ -51,6 +54,7 @@ typedef struct vxl_option {   // NOLINT(clang-analyzer-optin.performance.Padding
     const char *format; /* the only output format that takes it, or NULL */
     const char *wanted; /* for errors: what the value must be, if its kind does not say enough */
     const char *help;   /* one that may stand alone has a further line for each choice */
+    const char *alias;  /* another spelling of its key, which is also a flag after "--", or NULL */
 } vxl_option;
 
 /* The last row has no name. */
@@ -78,10 +82,12 @@ static inline bool vxl_is_length(const vxl_option *option) {
 const vxl_option *vxl_find_option(const char *name);
 /* The number that the option's field gets for this choice, in any letter case; -1 if it is no choice. */
 double vxl_choice_value(const vxl_option *option, const char *word);
+/* The bits of the choices in a text such as "a,b", or 0 if any word of it is no choice. */
+uint32_t vxl_choice_bits(const vxl_option *option, const char *words);
 /* Writes "a, b or c" into `text`, with `before` and `after` around each choice, and returns it. */
 const char *vxl_list_choices(const vxl_option *option, const char *before, const char *after, char text[256]);
 
-/* Stores `number` or `pointer`, whichever the option's field holds. */
+/* Stores `number` or `pointer`, whichever the option's field holds. Bits are added to those that it has. */
 void vxl_set_option(vxl_settings *settings, const vxl_option *option, double number, const void *pointer);
 /* Call it after the last option. It sets the structs' sizes, and the fields that options imply. */
 void vxl_finish_settings(vxl_settings *settings);

@@ -51,6 +51,13 @@ static bool parse_choice(const vxl_option *option, const char *label, const char
                  text);
 }
 
+static bool parse_choices(const vxl_option *option, const char *label, const char *text, double *bits) {
+    char choices[256];
+    *bits = vxl_choice_bits(option, text);
+    return *bits > 0 || WRONG("%s takes any of %s, with commas between them, not '%s'", label,
+                              vxl_list_choices(option, "", "", choices), text);
+}
+
 /* Reads `count` lengths with commas between them, and notes in the grid which of them have a unit. */
 static bool scan_lengths(vxl_settings *settings, const vxl_option *option, const char *text, int count) {
     assert(count <= VXL_MAX_LENGTHS);
@@ -111,6 +118,8 @@ static bool parse_value(vxl_settings *settings, const vxl_option *option, const 
     case VXL_OPTION_CHOICE:
     case VXL_OPTION_UNIT:
         return parse_choice(option, label, text, &parsed->number);
+    case VXL_OPTION_CHOICES:
+        return parse_choices(option, label, text, &parsed->number);
     default:
         parsed->pointer = text;
         return !(option->traits & VXL_MAY_REPEAT) || add_to_list(option, text, parsed);
@@ -146,11 +155,16 @@ static bool take_option(command_line *line, const vxl_option *option, const char
 }
 
 /* An abbreviation that works today would break when a longer flag is added, so only whole flags match. */
-static const vxl_option *find_flag(const vxl_option *options, uint32_t takers, const char *word) {
+static bool is_spelt(const char *word, const char *name) {
     const size_t length = strcspn(word, "=");
+    return name && strlen(name) == length && strncmp(name, word, length) == 0;
+}
+
+/* `word` starts with two dashes. */
+static const vxl_option *find_flag(const vxl_option *options, uint32_t takers, const char *word) {
     for (const vxl_option *option = options; option->name; option++) {
-        if (option->flag && option->traits & takers && strlen(long_flag(option)) == length &&
-            strncmp(long_flag(option), word, length) == 0)
+        if (option->flag && option->traits & takers &&
+            (is_spelt(word, long_flag(option)) || is_spelt(word + 2, option->alias)))
             return option;
     }
     return NULL;

@@ -47,7 +47,8 @@ static size_t count_of(const char *text, char letter) {
 }
 
 static const char *fault_of(const vxl_option *option) {
-    const bool is_choice = option->kind == VXL_OPTION_CHOICE || option->kind == VXL_OPTION_UNIT;
+    const bool is_choice = option->kind == VXL_OPTION_CHOICE || option->kind == VXL_OPTION_CHOICES ||
+                           option->kind == VXL_OPTION_UNIT;
     const bool is_flag = option->kind == VXL_OPTION_FLAG;
     if (vxl_find_option(option->name) != option || strlen(option->name) > 31)
         return "a name of its own, of up to 31 letters";
@@ -60,7 +61,8 @@ static const char *fault_of(const vxl_option *option) {
         return "a line of help for each choice";
     if (!is_flag && !is_choice && option->kind != VXL_OPTION_WHOLE && !option->wanted)
         return "`wanted`, for its errors";
-    if (option->field && (is_flag || vxl_is_length(option)) && !option->bit)
+    if (option->field && (is_flag || option->kind == VXL_OPTION_CHOICES || vxl_is_length(option)) &&
+        !option->bit)
         return "a bit";
     if (option->field && option->kind == VXL_OPTION_LENGTHS && option->most > VXL_MAX_LENGTHS)
         return "a larger VXL_MAX_LENGTHS";
@@ -87,9 +89,30 @@ TEST(choices_are_in_the_order_of_their_enums) {
                  {"solid", "centres", VXL_SOLID_CENTRES},
                  {"solid", "centers", VXL_SOLID_CENTRES},
                  {"solid", "enclosed", VXL_SOLID_ENCLOSED},
+                 {"colour", "seen", VXL_COLOUR_SEEN},
+                 {"colour", "mean", VXL_COLOUR_MEAN},
+                 {"colour", "dominant", VXL_COLOUR_DOMINANT},
                  {"units", "in", 0.0254}};
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_true(vxl_choice_value(vxl_find_option(cases[i].option), cases[i].word) == cases[i].value);
+}
+
+TEST(a_list_of_choices_gives_the_bit_of_each_or_none) {
+    const struct {
+        const char *words;
+        uint32_t bits;
+    } cases[] = {{"normal", 1 << VXL_CHANNEL_NORMAL},
+                 {"metallic", 1 << VXL_CHANNEL_METALLIC},
+                 {"Roughness,roughness", 1 << VXL_CHANNEL_ROUGHNESS},
+                 {"emission, normal ", 1 << VXL_CHANNEL_EMISSION | 1 << VXL_CHANNEL_NORMAL},
+                 {""},
+                 {"normal,"},
+                 {",normal"},
+                 {"normal,shine"},
+                 {"normal metallic"},
+                 {"normal|metallic"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_int_equal(vxl_choice_bits(vxl_find_option("with"), cases[i].words), cases[i].bits);
 }
 
 TEST(by_default_messages_name_fields_constants_and_functions) {
@@ -139,6 +162,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_row_has_what_its_kind_needs),
         cmocka_unit_test(choices_are_in_the_order_of_their_enums),
+        cmocka_unit_test(a_list_of_choices_gives_the_bit_of_each_or_none),
         cmocka_unit_test(by_default_messages_name_fields_constants_and_functions),
         cmocka_unit_test(a_front_end_supplies_its_own_names_and_a_batch_names_job_keys)};
     return RUN_TESTS(tests);

@@ -26,6 +26,8 @@ def bash_value(option: Option) -> str:
         return "_filedir -d"
     if takes_file(option):
         return "_filedir"
+    if option.items:
+        return f"choices=$(compgen -P \"${{cur%\"${{cur##*,}}\"}}\" -W '{' '.join(option.items)}')"
     return f"choices='{' '.join(option.choices or option.attached)}'"
 
 
@@ -52,7 +54,8 @@ def zsh_specifications(option: Option) -> list[str]:
         return [f"--{option.name}{meaning}", *([f"-{option.letter}{meaning}"] if option.letter else [])]
     action = f"({' '.join(option.choices)})" if option.choices else " "
     action = "_files -/" if takes_folder(option) else "_files" if takes_file(option) else action
-    repeats = "*" if option.meaning.endswith("may be repeated") else ""
+    action = f"_sequence compadd - {' '.join(option.items)}" if option.items else action
+    repeats = "*" if option.items or option.meaning.endswith("may be repeated") else ""
     return [f"{repeats}--{option.name}={meaning}:{option.value}:{action}"]
 
 
@@ -82,6 +85,8 @@ def fish_rule(option: Option) -> list[str]:
         return [*rule, "-x", "-a", "(__fish_complete_directories)"]
     if takes_file(option):
         return [*rule, "-r", "-F"]
+    if option.items:
+        return [*rule, "-x", "-a", f"(__fish_append , {' '.join(option.items)})"]
     return [*rule, "-x", "-a", " ".join(option.choices)] if option.value else rule
 
 

@@ -27,6 +27,11 @@ class Option:
     def choices(self) -> list[str]:
         return self.value.split("|") if "|" in self.value else []
 
+    @property
+    def items(self) -> list[str]:
+        """The words of a value such as a,b,c, any of which may be given with commas between them."""
+        return self.value.split(",") if "," in self.value and self.value.islower() else []
+
 
 @dataclass
 class Help:

@@ -65,6 +65,11 @@ class CompletionChecks:
                                ("voxelizer --threads ", set())]:
             self.assertEqual(self.offers(line), expected, line)
 
+    def test_each_word_of_a_list(self):
+        for line, expected in [("voxelizer --with ", {"normal", "metallic", "roughness", "emission"}),
+                               ("voxelizer --with normal,ro", {"roughness"})]:
+            self.assertEqual({word.rstrip(",").split(",")[-1] for word in self.offers(line)}, expected, line)
+
     def test_a_subcommand_may_follow_an_option(self):
         self.assertEqual(self.offers("voxelizer --threads 2 convert --le"), {"--level"})
 

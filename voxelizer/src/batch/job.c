@@ -120,22 +120,31 @@ static vxl_status read_texts(vxl_context *context, vxl_batch_job *job, const vxl
     return VXL_OK;
 }
 
+/* The number that an option's field gets for a valid value. */
+static double number_for(const vxl_option *option, const json_t *value) {
+    if (option->kind == VXL_OPTION_BYTES)
+        return vxl_bytes_of(value);
+    if ((option->kind == VXL_OPTION_CHOICE || option->kind == VXL_OPTION_UNIT) && json_is_string(value))
+        return vxl_choice_value(option, json_string_value(value));
+    if (option->kind != VXL_OPTION_CHOICES)
+        return json_is_true(value) ? 1 : json_number_value(value);
+    uint32_t bits = 0;
+    for (size_t i = 0; vxl_json_item(value, i); i++)
+        bits |= vxl_choice_bits(option, json_string_value(vxl_json_item(value, i)));
+    return bits;
+}
+
 /* Stores every option but the lengths, which depend on the model's unit. A list is stored even if empty. */
 static vxl_status read_settings(vxl_context *context, vxl_batch_job *job) {
     for (const vxl_option *option = vxl_options; option->name; option++) {
         const json_t *value = json_object_get(job->document, option->name);
         if (value)
             VXL_TRY(check_use(context, job, option));
-        double number = json_is_true(value) ? 1 : json_number_value(value);
-        if (option->kind == VXL_OPTION_BYTES)
-            number = vxl_bytes_of(value);
-        if ((option->kind == VXL_OPTION_CHOICE || option->kind == VXL_OPTION_UNIT) && json_is_string(value))
-            number = vxl_choice_value(option, json_string_value(value));
         const bool is_text = option->kind == VXL_OPTION_TEXT || option->kind == VXL_OPTION_PATH;
         if (is_text && option->field && (value || option->traits & VXL_MAY_REPEAT))
             VXL_TRY(read_texts(context, job, option, value));
         else if (value && !vxl_is_length(option))
-            vxl_set_option(&job->settings, option, number, NULL);
+            vxl_set_option(&job->settings, option, number_for(option, value), NULL);
     }
     vxl_finish_settings(&job->settings);
     return VXL_OK;
@@ -298,6 +307,17 @@ static vxl_status check_lengths(vxl_context *context, vxl_batch_job *job) {
     return vxl_read_lengths(context, job, given > 0 ? given : 1);
 }
 
+/* Every signature has the colour mode, even the default. So none equals one from before there were modes,
+ * when a colour was the plain mean, without emission. */
+static vxl_status find_signature(vxl_context *context, vxl_batch_job *job) {
+    const vxl_id_names *names = &job->rules.keep_list.names;
+    const uint32_t surface[] = {job->settings.shape.colour, job->settings.shape.channels};
+    job->signature = vxl_hash(vxl_hash_text(VXL_EMPTY_HASH, vxl_version()), surface, sizeof surface);
+    job->signature = vxl_hash(job->signature, names->text.at, names->text.count);
+    job->signature = vxl_hash(job->signature, names->all.at, names->all.count * sizeof *names->all.at);
+    return vxl_hash_keys(context, job->document, &job->signature);
+}
+
 static vxl_status read_values(vxl_context *context, vxl_batch_job *job) {
     VXL_TRY(vxl_check_keys(context, job->document));
     VXL_TRY(read_paths(context, job));
@@ -309,11 +329,7 @@ static vxl_status read_values(vxl_context *context, vxl_batch_job *job) {
         read_tile_options(job);
     VXL_TRY(check_lengths(context, job));
     job->forces_update = vxl_has_key(job, "forceUpdate");
-    const vxl_id_names *names = &job->rules.keep_list.names;
-    job->signature =
-        vxl_hash(vxl_hash_text(VXL_EMPTY_HASH, vxl_version()), names->text.at, names->text.count);
-    job->signature = vxl_hash(job->signature, names->all.at, names->all.count * sizeof *names->all.at);
-    return vxl_hash_keys(context, job->document, &job->signature);
+    return find_signature(context, job);
 }
 
 vxl_status vxl_batch_job_read(vxl_context *context, const char *path, vxl_batch_job *job) {

@@ -45,15 +45,21 @@ static bool is_valid_item(const vxl_option *option, const json_t *value) {
     case VXL_OPTION_CHOICE:
     case VXL_OPTION_UNIT:
         return json_is_string(value) && vxl_choice_value(option, json_string_value(value)) >= 0;
+    case VXL_OPTION_CHOICES:
+        return json_is_string(value) && vxl_choice_bits(option, json_string_value(value)) != 0;
     default:
         return json_string_length(value) > 0 || (option->traits & VXL_MAY_BE_WHOLE && is_whole);
     }
 }
 
+static bool may_be_list(const vxl_option *option) {
+    return option->traits & VXL_MAY_REPEAT || option->kind == VXL_OPTION_CHOICES;
+}
+
 static bool is_valid(const vxl_option *option, const json_t *value) {
     bool fits = option->kind == VXL_OPTION_LENGTHS
                     ? json_is_array(value) && is_in_range(option, (double)json_array_size(value))
-                    : !json_is_array(value) || option->traits & VXL_MAY_REPEAT;
+                    : !json_is_array(value) || may_be_list(option);
     for (size_t i = 0; vxl_json_item(value, i); i++)
         fits &= is_valid_item(option, vxl_json_item(value, i));
     return fits || (option->traits & VXL_MAY_STAND_ALONE && json_is_boolean(value));
@@ -68,12 +74,11 @@ static vxl_status refuse_value(vxl_context *context, const vxl_option *option, c
         snprintf(wanted, sizeof wanted, "a %s from %.0f to %.0f",
                  option->traits & VXL_POWER_OF_TWO ? "power of two" : "whole number", option->least,
                  option->most);
-    else if (option->kind == VXL_OPTION_CHOICE)
+    else if (option->kind == VXL_OPTION_CHOICE || option->kind == VXL_OPTION_CHOICES)
         vxl_list_choices(option, "\"", "\"", wanted);
     else if (option->kind == VXL_OPTION_UNIT)
         snprintf(wanted, sizeof wanted, "one of " VXL_UNIT_NAMES);
-    const char *other_form =
-        option->traits & VXL_MAY_REPEAT ? ", or a list of them" : other_forms[option->kind];
+    const char *other_form = may_be_list(option) ? ", or a list of them" : other_forms[option->kind];
     char *text = vxl_json_print(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
     vxl_set_message(context, "\"%s\" must be %s%s%s, not %.80s", option->name,
                     option->traits & VXL_MAY_STAND_ALONE ? "true, false, " : "",
@@ -119,7 +124,24 @@ static const vxl_option *nearest_key(const char *typed) {
     return nearest;
 }
 
+static vxl_status replace_aliases(vxl_context *context, json_t *job) {
+    for (const vxl_option *option = vxl_options; option->name; option++) {
+        json_t *value = option->alias ? json_object_get(job, option->alias) : NULL;
+        if (!value)
+            continue;
+        if (json_object_get(job, option->name))
+            return VXL_FAIL(context, VXL_ERROR_DATA,
+                            "\"%s\" and \"%s\" are the same key; leave out one of them", option->name,
+                            option->alias);
+        if (json_object_set(job, option->name, value) != 0)
+            return VXL_OUT_OF_MEMORY(context);
+        json_object_del(job, option->alias);
+    }
+    return VXL_OK;
+}
+
 vxl_status vxl_check_keys(vxl_context *context, json_t *job) {
+    VXL_TRY(replace_aliases(context, job));
     const char *name = NULL;
     json_t *value = NULL;
     void *next = NULL;

@@ -7,7 +7,8 @@
 #include <options.h>
 #include <units.h>
 
-/* Refuses an unknown key and a value of the wrong kind. Removes keys that are null or false. */
+/* Refuses an unknown key and a value of the wrong kind. Removes keys that are null or false, and renames an
+ * alias to its key. */
 vxl_status vxl_check_keys(vxl_context *context, json_t *job);
 /* Adds the keys that change a voxel file, with their values, to the hash. */
 vxl_status vxl_hash_keys(vxl_context *context, const json_t *job, uint64_t *hash);
