@@ -19,7 +19,10 @@ typedef enum vxl_load_flags {
     VXL_LOAD_OWN_AXES = 4,
     /* Never fork, unless VXL_LOAD_ISOLATED is set too. Only for files that are known to be sound: a damaged
      * one may load in part, or crash the process. IFC4 is refused, since another program reads it. */
-    VXL_LOAD_IN_PROCESS = 8
+    VXL_LOAD_IN_PROCESS = 8,
+    /* Read the metallic and roughness maps too. Without it, a scene whose model has such maps refuses those
+     * channels. Calls that take a model's path, such as vxl_run() and vxl_bake(), read what they need. */
+    VXL_LOAD_PBR_MAPS = 16
 } vxl_load_flags;
 
 typedef struct vxl_load_options {

@@ -150,7 +150,8 @@ static vxl_status add_posed_copy(vxl_context *context, vxl_scene *scene, uint32_
                       .listed_face_count = rest.listed_face_count,
                       .material = rest.material,
                       .is_posed = true,
-                      .appearance = rest.appearance};
+                      .appearance = rest.appearance,
+                      .lacks = rest.lacks};
     unsigned slots = 0;
     for (int i = 0; i < 3; i++)
         slots |= rest.offsets[copied[i]] ? 1U << copied[i] : 0;

@@ -23,9 +23,10 @@ struct vxl_loading {
 static vxl_status read_options(vxl_context *context, const vxl_load_options *theirs, vxl_load_options *ours) {
     if (theirs)
         VXL_TRY(vxl_struct_read(context, "vxl_load_options", theirs, ours, sizeof *ours));
-    VXL_TRY(vxl_struct_refuse(context, "vxl_load_options",
-                              ours->flags & ~(uint32_t)(VXL_LOAD_OPAQUE | VXL_LOAD_ISOLATED |
-                                                        VXL_LOAD_OWN_AXES | VXL_LOAD_IN_PROCESS)));
+    VXL_TRY(
+        vxl_struct_refuse(context, "vxl_load_options",
+                          ours->flags & ~(uint32_t)(VXL_LOAD_OPAQUE | VXL_LOAD_ISOLATED | VXL_LOAD_OWN_AXES |
+                                                    VXL_LOAD_IN_PROCESS | VXL_LOAD_PBR_MAPS)));
     if (!isfinite(ours->time) || ours->time < 0 || (ours->time > 0 && !ours->animation))
         return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "the time needs an animation, and cannot be negative");
     if (!isfinite(ours->metres_per_unit) || ours->metres_per_unit < 0)

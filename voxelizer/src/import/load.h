@@ -17,6 +17,9 @@ typedef struct vxl_load_request {
     /* Optional. Lets large textures wait until the caller knows its grid. If they do, this is set, and what
      * the request points to must last until it is freed. */
     vxl_loading **unfinished;
+    /* Bit c for each channel c that a job will ask for. The metallic and roughness maps are read only for
+     * their channels, and with `for_voxels_only` so are normals. */
+    uint32_t channels;
 } vxl_load_request;
 
 vxl_status vxl_load(vxl_context *context, const vxl_load_request *request, vxl_scene **scene);

@@ -30,6 +30,9 @@ static void apply_material(const vxl_import *import, const vxl_file_material *ma
     vxl_appearance *appearance = &mesh->appearance;
     appearance->colour_map = sampler_of(&material->colour_map, material->texture, &desc->slots[VXL_SLOT_UV]);
     appearance->mask = sampler_of(&material->mask, material->mask_texture, &desc->slots[VXL_SLOT_MASK_UV]);
+    appearance->metallic_map = appearance->roughness_map = appearance->emission_map = VXL_NO_SAMPLER;
+    appearance->metallic = material->metallic;
+    appearance->roughness = material->roughness;
     const bool multiplies = material->rules != VXL_PLAIN_RULES;
     const bool textured = appearance->colour_map.texture != VXL_ABSENT;
     const bool hides_colours = textured || (desc->is_all_white && material->has_colour);

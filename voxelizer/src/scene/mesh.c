@@ -78,7 +78,9 @@ static vxl_appearance appearance_of(const vxl_mesh_desc *desc) {
                                  .cutoff = desc->alpha_cutoff,
                                  .has_vertex_alpha = desc->alphas.data != NULL,
                                  .colour_map = {desc->texture - 1, {desc->wrap_u, desc->wrap_v}},
-                                 .mask = {desc->mask - 1, {desc->mask_wrap_u, desc->mask_wrap_v}}};
+                                 .mask = {desc->mask - 1, {desc->mask_wrap_u, desc->mask_wrap_v}},
+                                 .roughness = 1};
+    appearance.metallic_map = appearance.roughness_map = appearance.emission_map = VXL_NO_SAMPLER;
     const float unset = desc->texture || desc->colours.data ? 1 : VXL_LIGHT_GREY;
     for (int channel = 0; channel < 3; channel++)
         appearance.colour[channel] = desc->colour ? (float)vxl_clamp(desc->colour[channel], 0, 1) : unset;

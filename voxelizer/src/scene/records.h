@@ -59,14 +59,24 @@ typedef struct vxl_face {
 /* The attributes that a vertex may have, in the order in which they are stored. */
 typedef enum vxl_slot {
     VXL_SLOT_POSITION,
-    VXL_SLOT_NORMAL,
-    VXL_SLOT_TANGENT,    /* x, y, z and the bitangent's sign */
-    VXL_SLOT_UV,         /* with the texture's transform applied, and v pointing down */
-    VXL_SLOT_MASK_UV,    /* the same, for the mask */
+    VXL_SLOT_NORMAL,  /* of any length. Where it is zero or not finite, the face's normal holds. */
+    VXL_SLOT_TANGENT, /* x, y, z and the bitangent's sign */
+    /* The UVs of each map, with its transform applied and v pointing down. Maps that have the same UVs may
+     * have the same offset. */
+    VXL_SLOT_UV,
+    VXL_SLOT_MASK_UV,
+    VXL_SLOT_METALLIC_UV,
+    VXL_SLOT_ROUGHNESS_UV,
+    VXL_SLOT_EMISSION_UV,
     VXL_SLOT_COLOUR,     /* linear r, g, b and alpha */
     VXL_SLOT_INFLUENCES, /* pairs of a joint's number within the mesh, and its weight */
     VXL_SLOT_COUNT
 } vxl_slot;
+
+/* Loops over the slots that hold a map's UVs. */
+#define VXL_EACH_MAP_SLOT(slot)                                                                              \
+    for (vxl_slot slot = VXL_SLOT_UV; (slot) <= VXL_SLOT_EMISSION_UV;                                        \
+         (slot)++) // NOLINT(bugprone-macro-parentheses)
 
 typedef struct vxl_sampler {
     uint32_t texture; /* or VXL_ABSENT */
@@ -79,7 +89,31 @@ typedef struct vxl_appearance {
     float cutoff;
     uint32_t has_vertex_alpha;
     vxl_sampler colour_map, mask;
+    /* Each factor multiplies its map, and a map whose factor is 0 is absent. Metallic is its texture's red
+     * and roughness its green, both after decoding from sRGB. The maps' alpha is ignored. */
+    float metallic, roughness;
+    float emission[3]; /* linear, and it may exceed 1 */
+    vxl_sampler metallic_map, roughness_map, emission_map;
 } vxl_appearance;
+
+#define VXL_NO_SAMPLER ((vxl_sampler){VXL_ABSENT})
+
+/* The sampler whose UVs are in that slot. As with strchr(), the result is only as writable as the argument.
+ */
+static inline vxl_sampler *vxl_sampler_in(const vxl_appearance *appearance, vxl_slot slot) {
+    return (vxl_sampler *)(slot == VXL_SLOT_UV             ? &appearance->colour_map
+                           : slot == VXL_SLOT_MASK_UV      ? &appearance->mask
+                           : slot == VXL_SLOT_METALLIC_UV  ? &appearance->metallic_map
+                           : slot == VXL_SLOT_ROUGHNESS_UV ? &appearance->roughness_map
+                                                           : &appearance->emission_map);
+}
+
+/* What a mesh's model has, but the mesh lacks. */
+enum {
+    VXL_LACKS_METALLIC_MAP = 1,
+    VXL_LACKS_ROUGHNESS_MAP = 2,
+    VXL_LACKS_PBR = 4 /* it was baked in a version without metallic, roughness and emission */
+};
 
 /* The triangles of one object that share a material. */
 typedef struct vxl_mesh {
@@ -94,6 +128,7 @@ typedef struct vxl_mesh {
     uint32_t material; /* or VXL_ABSENT */
     uint32_t is_posed; /* it is an instance's deformed copy of another mesh */
     vxl_appearance appearance;
+    uint32_t lacks;   /* VXL_LACKS_ flags */
     double centre[3]; /* was subtracted from its positions */
     vxl_bounds bounds;
     double projected_areas[3]; /* the summed area of its faces, as seen along each axis */
@@ -189,7 +224,7 @@ static inline uint32_t vxl_key_numbers(const vxl_animation_channel *channel) {
 
 /* The number of floats that this attribute takes in each vertex. */
 static inline uint64_t vxl_slot_width(const vxl_mesh *mesh, int slot) {
-    static const uint8_t widths[VXL_SLOT_COUNT] = {3, 3, 4, 2, 2, 4};
+    static const uint8_t widths[VXL_SLOT_COUNT] = {3, 3, 4, 2, 2, 2, 2, 2, 4};
     return slot == VXL_SLOT_INFLUENCES ? 2 * (uint64_t)mesh->influence_count : widths[slot];
 }
 

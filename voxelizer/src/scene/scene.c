@@ -14,6 +14,7 @@ vxl_status vxl_scene_create(vxl_context *context, vxl_scene **scene) {
 static void release_arrays(vxl_scene *scene) {
     if (scene->baked.data) {
         vxl_unmap(&scene->baked);
+        free(scene->migrated_meshes);
         return;
     }
 #define FREE_ARRAY(type, name) free(scene->name.at);
@@ -41,6 +42,7 @@ vxl_status vxl_scene_own_arrays(vxl_context *context, vxl_scene *scene) {
         return VXL_OK;
     vxl_scene owned = *scene;
     owned.baked = (vxl_mapping){0};
+    owned.migrated_meshes = NULL;
     bool all_copied = true;
 #define COPY_ARRAY(type, name)                                                                               \
     owned.name.at = copy_of(scene->name.at, scene->name.count * sizeof(type), &all_copied);

@@ -41,9 +41,10 @@ struct vxl_scene {
     vxl_totals totals;
     vxl_origin origin;
     vxl_conversion conversion;
-    vxl_patches patches; /* sorted; only a scene that was loaded for one job has any */
-    vxl_texts files;     /* the paths that the scene was read from */
-    vxl_mapping baked;   /* unless empty, the arrays lie in it, and can change but not grow */
+    vxl_patches patches;       /* sorted; only a scene that was loaded for one job has any */
+    vxl_texts files;           /* the paths that the scene was read from */
+    vxl_mapping baked;         /* unless empty, the arrays lie in it, and can change but not grow */
+    vxl_mesh *migrated_meshes; /* holds the meshes if `baked` has records of an earlier version */
 };
 
 /* scene.c */
@@ -61,6 +62,10 @@ vxl_status vxl_scene_reserve_instances(vxl_context *context, vxl_scene *scene, u
 void vxl_mesh_lay_out(vxl_mesh *mesh, unsigned slots);
 /* Appends a mesh whose faces and vertices have been written into the reserved room. */
 vxl_mesh *vxl_scene_commit_mesh(vxl_scene *scene, vxl_mesh mesh);
+
+/* channels.c. Refuses channels, given as bit c for channel c, whose maps were left out when the scene was
+ * loaded. Warns of those that an earlier version of the baked format did not store. */
+vxl_status vxl_scene_require_channels(vxl_context *context, const vxl_scene *scene, uint32_t channels);
 
 /* measure.c */
 /* Chooses the point around which coordinates within these bounds are best kept as floats. */

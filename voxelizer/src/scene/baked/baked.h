@@ -9,8 +9,7 @@
 enum { VXL_SCENE_ARRAYS(VXL_NAME_SECTION) VXL_SECTION_COUNT };
 #undef VXL_NAME_SECTION
 
-/* Version 2 adds the joints' flags and the scales that are taken out. It is written only for those. */
-enum { VXL_FIRST_BAKED_VERSION = 1, VXL_LATEST_BAKED_VERSION = 2, VXL_SECTION_ALIGNMENT = 64 };
+enum { VXL_FIRST_BAKED_VERSION = 1, VXL_LATEST_BAKED_VERSION = 3, VXL_SECTION_ALIGNMENT = 64 };
 
 typedef struct vxl_section {
     uint64_t offset, count;
@@ -30,7 +29,7 @@ typedef struct vxl_baked_header {
 enum { VXL_CHECKSUM_START = offsetof(vxl_baked_header, bytes) };
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "records are used as they are stored");
-_Static_assert(sizeof(vxl_baked_header) == 384 && sizeof(vxl_mesh) == 240 && sizeof(vxl_instance) == 112 &&
+_Static_assert(sizeof(vxl_baked_header) == 384 && sizeof(vxl_mesh) == 312 && sizeof(vxl_instance) == 112 &&
                    sizeof(vxl_material) == 24 && sizeof(vxl_texture) == 88 && sizeof(vxl_node) == 264 &&
                    sizeof(vxl_joint) == 104 && sizeof(vxl_morph) == 16 && sizeof(vxl_animation) == 24 &&
                    sizeof(vxl_animation_channel) == 24,
@@ -52,6 +51,14 @@ vxl_status vxl_baked_save(vxl_context *context, const vxl_scene *scene, const ch
 /* read.c. These fill an empty `scene`. The first takes the mapping over whatever it returns. */
 vxl_status vxl_baked_read(vxl_context *context, vxl_mapping *file, vxl_packing packing, vxl_scene *scene);
 vxl_status vxl_baked_read_gzip(vxl_context *context, const vxl_mapping *file, vxl_scene *scene);
+
+/* migrate.c. The size of a mesh's record in that version of the format. */
+size_t vxl_baked_mesh_bytes(uint32_t version);
+/* Turns the records of an earlier version, which need not be valid, into the latest. The mapping stays as it
+ * is, so that its checksum can still be taken. */
+vxl_status vxl_migrate_meshes(vxl_context *context, uint32_t version, vxl_scene *scene);
+/* Clears the other records' fields that mean nothing in that version, whatever they hold. */
+void vxl_clear_later_fields(uint32_t version, vxl_scene *scene);
 
 /* check.c. Describes the first fault that would lead a reader out of the arrays or past the limits, or NULL.
  * The faces' indices are left to vxl_faces_are_valid(). */

@@ -23,13 +23,22 @@ static bool is_sampler(const vxl_scene *scene, const vxl_sampler *sampler, uint3
            sampler->wrap[0] <= VXL_WRAP_MIRROR && sampler->wrap[1] <= VXL_WRAP_MIRROR;
 }
 
+static bool is_share(float value) {
+    return value >= 0 && value <= 1;
+}
+
 static bool is_appearance(const vxl_scene *scene, const vxl_mesh *mesh) {
     const vxl_appearance *appearance = &mesh->appearance;
-    bool valid = appearance->cutoff >= 0 && (!appearance->has_vertex_alpha || mesh->offsets[VXL_SLOT_COLOUR]);
+    bool valid = appearance->cutoff >= 0 &&
+                 (!appearance->has_vertex_alpha || mesh->offsets[VXL_SLOT_COLOUR]) &&
+                 is_share(appearance->metallic) && is_share(appearance->roughness);
     for (int channel = 0; channel < 4; channel++)
-        valid &= appearance->colour[channel] >= 0 && appearance->colour[channel] <= 1;
-    return valid && is_sampler(scene, &appearance->colour_map, mesh->offsets[VXL_SLOT_UV]) &&
-           is_sampler(scene, &appearance->mask, mesh->offsets[VXL_SLOT_MASK_UV]);
+        valid &= is_share(appearance->colour[channel]);
+    for (int channel = 0; channel < 3; channel++)
+        valid &= appearance->emission[channel] >= 0 && isfinite(appearance->emission[channel]);
+    VXL_EACH_MAP_SLOT (slot)
+        valid &= is_sampler(scene, vxl_sampler_in(appearance, slot), mesh->offsets[slot]);
+    return valid;
 }
 
 static bool is_mesh(const vxl_scene *scene, const vxl_mesh *mesh) {
@@ -125,7 +134,7 @@ static bool are_materials(const vxl_scene *scene) {
         valid &=
             is_name(scene, material->name) && is_absent_or_below(material->texture, scene->textures.count);
         for (int channel = 0; channel < 4; channel++)
-            valid &= material->colour[channel] >= 0 && material->colour[channel] <= 1;
+            valid &= is_share(material->colour[channel]);
     }
     return valid;
 }

@@ -23,7 +23,7 @@ static vxl_status check_header(vxl_context *context, const vxl_baked_header *hea
         (header->version < VXL_FIRST_BAKED_VERSION || header->version > VXL_LATEST_BAKED_VERSION))
         return VXL_FAIL(context, VXL_ERROR_DATA,
                         "it is a baked scene of version %" PRIu32
-                        ", and this voxelizer reads versions 1 and 2",
+                        ", and this voxelizer reads versions 1 to 3",
                         header->version);
     if (bytes < sizeof *header || bytes < header->bytes)
         return damaged(context, "it is truncated");
@@ -31,7 +31,10 @@ static vxl_status check_header(vxl_context *context, const vxl_baked_header *hea
 }
 
 static void *section_of(const vxl_mapping *file, int section, size_t each, uint64_t *end) {
-    const vxl_section *place = &((const vxl_baked_header *)file->data)->sections[section];
+    const vxl_baked_header *header = (const vxl_baked_header *)file->data;
+    const vxl_section *place = &header->sections[section];
+    if (section == VXL_SECTION_meshes)
+        each = vxl_baked_mesh_bytes(header->version);
     const bool fits = place->offset >= *end && place->offset <= file->bytes &&
                       place->offset % VXL_SECTION_ALIGNMENT == 0 &&
                       place->count <= (file->bytes - place->offset) / each;
@@ -83,8 +86,12 @@ static void check_slice(void *argument, size_t index) {
 }
 
 static vxl_status check_content(vxl_context *context, vxl_scene *scene, vxl_packing packing) {
+    const vxl_baked_header *header = (const vxl_baked_header *)scene->baked.data;
+    const bool has_arrays = find_arrays(scene);
+    if (has_arrays)
+        VXL_TRY(vxl_migrate_meshes(context, header->version, scene));
     const char *fault =
-        find_arrays(scene) ? vxl_fault_in_records(scene, packing) : "its sections do not fit its length";
+        has_arrays ? vxl_fault_in_records(scene, packing) : "its sections do not fit its length";
     const size_t slices = (scene->baked.bytes - VXL_CHECKSUM_START + SLICE_BYTES - 1) / SLICE_BYTES;
     slice_checks checks = {scene, packing != VXL_BETWEEN_PROCESSES, !fault,
                            calloc(slices, sizeof *checks.results)};
@@ -99,19 +106,9 @@ static vxl_status check_content(vxl_context *context, vxl_scene *scene, vxl_pack
     }
     free(checks.results);
     VXL_TRY(status);
-    if (checksum != ((const vxl_baked_header *)scene->baked.data)->checksum)
+    if (checksum != header->checksum)
         fault = "its checksum does not match";
     return fault ? damaged(context, fault) : VXL_OK;
-}
-
-/* In version 1 these fields mean nothing, whatever they hold. */
-static void clear_later_fields(vxl_scene *scene) {
-    for (size_t i = 0; i < scene->joints.count; i++)
-        scene->joints.at[i].flags = 0;
-    for (size_t i = 0; i < scene->channels.count; i++) {
-        if (vxl_undoes_scale(&scene->channels.at[i]))
-            scene->channels.at[i].morph = 0;
-    }
 }
 
 vxl_status vxl_baked_read(vxl_context *context, vxl_mapping *file, vxl_packing packing, vxl_scene *scene) {
@@ -122,8 +119,7 @@ vxl_status vxl_baked_read(vxl_context *context, vxl_mapping *file, vxl_packing p
     memcpy(&header, scene->baked.data, vxl_min_size(sizeof header, scene->baked.bytes));
     VXL_TRY(check_header(context, &header, scene->baked.bytes));
     VXL_TRY(check_content(context, scene, packing));
-    if (header.version == VXL_FIRST_BAKED_VERSION)
-        clear_later_fields(scene);
+    vxl_clear_later_fields(header.version, scene);
     return VXL_OK;
 }
 

@@ -30,15 +30,6 @@ static void add_section(vxl_baked_header *header, piece *pieces, int section, co
     header->bytes += padding + count * each;
 }
 
-static uint32_t version_for(const vxl_scene *scene) {
-    bool needs_latest = false;
-    for (size_t i = 0; i < scene->joints.count; i++)
-        needs_latest |= scene->joints.at[i].flags != 0;
-    for (size_t i = 0; i < scene->channels.count; i++)
-        needs_latest |= vxl_undoes_scale(&scene->channels.at[i]);
-    return needs_latest ? VXL_LATEST_BAKED_VERSION : VXL_FIRST_BAKED_VERSION;
-}
-
 static uint32_t checksum_of(const piece *pieces) {
     uint32_t checksum = 0;
     for (size_t i = 0, skipped = VXL_CHECKSUM_START; i < PIECE_COUNT; i++, skipped = 0)
@@ -82,7 +73,7 @@ static vxl_status write_pieces(vxl_context *context, const char *path, vxl_file 
 vxl_status vxl_baked_write(vxl_context *context, const vxl_scene *scene, const char *path, vxl_file file,
                            vxl_packing packing) {
     vxl_baked_header header = {.magic = VXL_BAKED_MAGIC,
-                               .version = version_for(scene),
+                               .version = VXL_LATEST_BAKED_VERSION,
                                .bytes = sizeof header,
                                .totals = scene->totals,
                                .origin = scene->origin,

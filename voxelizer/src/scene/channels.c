@@ -1,0 +1,28 @@
+/* Whether a scene has all that its model has for a job's channels. */
+#include "scene/scene.h"
+
+#include <voxelizer/volume.h>
+
+enum {
+    METALLIC = 1 << VXL_CHANNEL_METALLIC,
+    ROUGHNESS = 1 << VXL_CHANNEL_ROUGHNESS,
+    EMISSION = 1 << VXL_CHANNEL_EMISSION
+};
+
+vxl_status vxl_scene_require_channels(vxl_context *context, const vxl_scene *scene, uint32_t channels) {
+    channels &= METALLIC | ROUGHNESS | EMISSION;
+    uint32_t lacks = 0;
+    for (size_t i = 0; channels && i < scene->instances.count; i++)
+        lacks |= scene->meshes.at[scene->instances.at[i].mesh].lacks;
+    const bool lacks_metallic = channels & METALLIC && lacks & VXL_LACKS_METALLIC_MAP;
+    if (lacks_metallic || (channels & ROUGHNESS && lacks & VXL_LACKS_ROUGHNESS_MAP))
+        return VXL_FAIL(context, VXL_ERROR_ARGUMENT,
+                        "the scene was loaded without its model's %s maps; load the model with "
+                        "VXL_LOAD_PBR_MAPS, or bake it again",
+                        lacks_metallic ? "metallic" : "roughness");
+    if (lacks & VXL_LACKS_PBR)
+        vxl_log(context, VXL_LOG_WARNING,
+                "the scene was baked in a version of the format that has no metallic, roughness or emission, "
+                "so they are 0, 1 and black; bake its model again to get them");
+    return VXL_OK;
+}
