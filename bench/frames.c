@@ -34,7 +34,7 @@ static bool time_orbit(bench *self, const document *shown, bool flat, double *be
 static bool time_octree(bench *self, vxl_context *context, const char *path, double best[2]) {
     document shown = {.context = context};
     const bool done = document_open_octree(&shown, path) && document_align(&shown) &&
-                      renderer_load(&self->drawer, &shown) && !shown.coarse &&
+                      renderer_load(&self->drawer, &shown) && !shown.coarse.octree &&
                       time_orbit(self, &shown, true, &best[0]) && time_orbit(self, &shown, false, &best[1]);
     document_close(&shown);
     return done;

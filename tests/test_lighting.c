@@ -114,6 +114,56 @@ TEST(a_slope_of_tiny_voxels_is_lit_as_the_slope_and_has_smooth_edges) {
     assert_true(partly_covered > 100);
 }
 
+/* A red square that faces +z and a blue one that faces -z, in one slanted plane and split along different
+ * diagonals. */
+static vxl_scene *double_sided_square(bool is_blue_first, bool has_blue, bool is_mirrored) {
+    static const float corners[4][3] = {{1, 1, 7.3F}, {19, 1, 9.1F}, {19, 19, 12.7F}, {1, 19, 10.9F}};
+    static const uint32_t indices[2][6] = {{0, 1, 2, 0, 2, 3}, {3, 2, 1, 3, 1, 0}};
+    static const float colours[2][3] = {{1, 0, 0}, {0, 0, 1}};
+    static const double mirror[12] = {-1, 0, 0, 20, 0, 1, 0, 0, 0, 0, 1, 0};
+    vxl_scene *scene = empty_scene();
+    for (int i = 0; i < 1 + has_blue; i++) {
+        const int side = i ^ is_blue_first;
+        const vxl_mesh_desc mesh = {sizeof mesh,
+                                    4,
+                                    2,
+                                    .positions = {corners},
+                                    .indices = {indices[side]},
+                                    .colour = colours[side],
+                                    .transforms = is_mirrored ? mirror : NULL,
+                                    .instance_count = is_mirrored};
+        assert_ok(vxl_scene_add_mesh(context, scene, &mesh));
+    }
+    return scene;
+}
+
+static void assert_model_is_all(vxl_scene *scene, uint32_t from_front, uint32_t from_behind) {
+    const vxl_grid grid = unit_grid(20, 20, 20);
+    put_on_show(octree_of(context, scene, &grid), scene);
+    for (int round = 0; round < 4; round++) {
+        view how = default_view();
+        how.camera = camera_from(round < 2 ? VIEW_ISO : VIEW_Z);
+        how.camera.yaw += (float)(round % 2) * GLM_PIf;
+        how.flat = true;
+        how.shows_octree = false;
+        how.background = 0;
+        const photo *taken = photograph(&how);
+        int covered = 0;
+        for (int i = 0; i < WIDTH * HEIGHT; i++) {
+            const uint32_t pixel = taken->at[i / WIDTH][i % WIDTH];
+            covered += pixel != 0;
+            assert_true(pixel == 0 || pixel == (round % 2 ? from_behind : from_front));
+        }
+        assert_true(covered > WIDTH * HEIGHT / 20);
+    }
+}
+
+TEST(a_front_face_hides_a_back_in_the_same_place_but_a_lone_back_is_drawn) {
+    for (int round = 0; round < 4; round++)
+        assert_model_is_all(double_sided_square(round % 2, true, round / 2), 0x0000FF, 0xFF0000);
+    assert_model_is_all(double_sided_square(false, false, false), 0x0000FF, 0x0000FF);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_pillar_casts_a_shadow_until_it_is_cut_away),
@@ -121,6 +171,7 @@ int main(void) {
         cmocka_unit_test(a_corner_gets_less_of_the_sky),
         cmocka_unit_test(glass_casts_a_paler_shadow),
         cmocka_unit_test(a_slope_of_tiny_voxels_is_lit_as_the_slope_and_has_smooth_edges),
+        cmocka_unit_test(a_front_face_hides_a_back_in_the_same_place_but_a_lone_back_is_drawn),
         cmocka_unit_test(the_bounds_are_drawn_but_not_through_the_voxels),
     };
     return RUN_IN_STUDIO(tests);

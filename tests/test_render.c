@@ -34,10 +34,11 @@ static int assert_pixels_are_hits(view how, int most_wrong) {
         for (int x = 0; x < WIDTH; x++) {
             const picked cast = pick(&how, &shown, WIDTH, HEIGHT, x + 0.5, y + 0.5);
             hits += cast.found;
-            wrong += taken->at[y][x] != (cast.found ? cast.colour & 0xFFFFFF : GREY);
+            wrong += taken->at[y][x] != (cast.found ? cast.values.of[VXL_CHANNEL_COLOUR] & 0xFFFFFF : GREY);
             if (cast.found)
-                assert_int_equal(cast.colour, vxl_octree_cell(shown.coarse ? shown.coarse : shown.octree,
-                                                              cast.cell[0], cast.cell[1], cast.cell[2]));
+                assert_int_equal(
+                    cast.values.of[VXL_CHANNEL_COLOUR],
+                    vxl_octree_cell(document_tree(&shown)->octree, cast.cell[0], cast.cell[1], cast.cell[2]));
         }
     }
     assert_in_range(wrong, 0, most_wrong);
@@ -101,7 +102,7 @@ TEST(a_tree_may_span_bindings_and_is_shown_coarser_beyond_them) {
     drawer.nodes = (node_buffers){.bits = 13, .most = 5};
     show_the_demo(51);
     assert_all_sides();
-    assert_true(drawer.nodes.count == 5 && !shown.coarse);
+    assert_true(drawer.nodes.count == 5 && !shown.coarse.octree);
     show_the_demo(200);
     assert_all_sides();
     assert_int_equal(shown.level.levels, 6);
@@ -116,7 +117,7 @@ static void blend_along(ray sight, double light[3]) {
     double origin[3] = {sight.origin.x, sight.origin.y, sight.origin.z};
     double passing = 1;
     uint32_t before = 0;
-    for (vxl_hit hit; passing > 0 && vxl_octree_raycast(shown.octree, origin, direction, &hit);) {
+    for (vxl_hit hit; passing > 0 && vxl_octree_raycast(shown.finest.octree, origin, direction, &hit);) {
         const double opacity =
             hit.colour == before && hit.distance == 0 ? 0 : channel_of(hit.colour, 3) / 127.0;
         double exit = INFINITY;
@@ -251,8 +252,8 @@ TEST(the_model_has_the_colours_of_its_voxels) {
             const uint32_t x = 4 + texel % 6 * 8;
             const uint32_t y = 4 + texel / 6 * 8;
             const uint32_t drawn = colour_at(taken, &how, 0, (vec3s){{(float)x + 0.5F, (float)y + 0.5F, 0}});
-            assert_colour(vxl_octree_cell(shown.octree, x, y, 0), channel_of(drawn, 0), channel_of(drawn, 1),
-                          channel_of(drawn, 2), 3);
+            assert_colour(vxl_octree_cell(shown.finest.octree, x, y, 0), channel_of(drawn, 0),
+                          channel_of(drawn, 1), channel_of(drawn, 2), 3);
         }
     }
 }

@@ -71,7 +71,7 @@ TEST(a_screenshot_fails_or_is_coarser_and_the_next_one_works) {
         }
         if (opened && !saved)
             assert_true(shoot(path));
-        assert_true(!opened || shown.coarse || file_holds(path, expected, bytes));
+        assert_true(!opened || shown.coarse.octree || file_holds(path, expected, bytes));
         renderer_close(&drawer);
         assert_int_equal(faults.objects, objects);
     }

@@ -58,7 +58,7 @@ static double share_in_voxels(const document *shown, const surface_samples *samp
             is_inside &= fabsf(point.raw[axis] - (float)grid->size[axis] / 2) <=
                          (float)grid->size[axis] / 2 - (float)grid->margin[axis] + NUDGE;
         inside += is_inside;
-        in_voxels += is_inside && touches_a_voxel(shown->octree, point);
+        in_voxels += is_inside && touches_a_voxel(shown->finest.octree, point);
     }
     if (shown->tiles) /* a tileset's voxels are not loaded yet */
         return fmax((double)inside / samples->count, LEAST_SHARE_IN_VOXELS);

@@ -24,6 +24,9 @@ static const vxl_option own_options[] = {
      .help = "x, y and z are orthographic, from that axis's positive side (default: iso)"},
     {"mode", "--mode", "split|overlay|octree|model", VXL_OPTION_CHOICE, "picture", VXL_IN_VIEWER,
      .help = "side by side (default), in one view with a wipe, or one of them alone"},
+    {"channel", "--channel", "NAME", VXL_OPTION_TEXT, "picture", VXL_IN_VIEWER,
+     .help = "colour (default), or in false colour a channel that the file has: normal, metallic, roughness, "
+             "emission or id"},
     {"flat", "--flat", NULL, VXL_OPTION_FLAG, "picture", VXL_IN_VIEWER,
      .help = "the stored colours exactly, without light"},
     {"background", "--background", "RRGGBB", VXL_OPTION_TEXT, "picture", VXL_IN_VIEWER,
@@ -77,6 +80,11 @@ static bool take_screenshot(arguments *parsed, const char *value) {
            WRONG("--screenshot takes a name that ends in .png, not '%s'", value);
 }
 
+static bool take_channel(arguments *parsed, const char *value) {
+    return find_channel(value, &parsed->channel) ||
+           WRONG("--channel takes one of %s, not '%s'", list_channels(UINT32_MAX).text, value);
+}
+
 static void take_choices(const command_line *line, view *how) {
     static const viewpoint sides[] = {VIEW_ISO, VIEW_X, VIEW_Y, VIEW_Z};
     const given_option *side = find_given(line, "view");
@@ -100,12 +108,13 @@ static bool take_own_options(const command_line *line, arguments *parsed) {
     const given_option *screenshot = find_given(line, "screenshot");
     const given_option *size = find_given(line, "size");
     const given_option *background = find_given(line, "background");
+    const given_option *channel = find_given(line, "channel");
     const given_option *memory = find_given(line, "nodeMemory");
     if (memory && !take_value(&parsed->settings, vxl_find_option("memory"), "--memory", memory->value))
         return false;
     parsed->memory = parsed->settings.context.memory;
     return (!screenshot || take_screenshot(parsed, screenshot->value)) &&
-           (!size || take_size(parsed, size->value)) &&
+           (!size || take_size(parsed, size->value)) && (!channel || take_channel(parsed, channel->value)) &&
            (!background || take_background(&parsed->view, background->value));
 }
 

@@ -8,6 +8,7 @@ typedef struct arguments {
     const char *octree, *model, *screenshot;
     int width, height;
     uint64_t memory;
+    uint32_t channel;
     view view;
     grid_arguments grid;
     vxl_settings settings;

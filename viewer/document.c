@@ -22,12 +22,11 @@ static bool keep_if(bool was_read, input_file *kept, input_file file) {
     return was_read;
 }
 
-static void show(document *shown, vxl_octree *coarse) {
-    vxl_octree_destroy(shown->coarse);
+static void show(document *shown, voxel_tree coarse) {
+    free_tree(&shown->coarse);
     shown->coarse = coarse;
-    shown->level.struct_size = sizeof shown->level;
-    vxl_octree_get_info(shown->context, coarse ? coarse : shown->octree, &shown->level);
-    if (!coarse)
+    shown->level = tree_info(shown->context, document_tree(shown));
+    if (!coarse.octree)
         shown->info = shown->level;
     find_outline(&shown->outline, &shown->level, document_cell_side(shown), (int32_t[3]){0});
     shown->nodes_changed = true;
@@ -40,10 +39,9 @@ void document_follow_tiles(document *shown) {
 }
 
 static void close_voxels(document *shown) {
-    vxl_octree_destroy(shown->coarse);
-    vxl_octree_destroy(shown->octree);
+    free_tree(&shown->coarse);
+    free_tree(&shown->finest);
     stream_close(shown->tiles);
-    shown->coarse = shown->octree = NULL;
     shown->tiles = NULL;
 }
 
@@ -63,15 +61,14 @@ bool document_open_octree(document *shown, const char *path) {
     if (vxl_is_tileset_file(path))
         return open_tileset(shown, path);
     const input_file file = about_to_read(path);
-    const vxl_level_options options = {.struct_size = sizeof options, .max_bytes = shown->most_node_bytes};
-    vxl_octree *octree = NULL;
-    if (!keep_if(file.path &&
-                     succeeded(shown->context, vxl_octree_load(shown->context, path, &options, &octree)),
+    voxel_tree tree = {0};
+    if (!keep_if(file.path && succeeded(shown->context,
+                                        load_tree(shown->context, path, shown->most_node_bytes, &tree)),
                  &shown->octree_file, file))
         return false;
     close_voxels(shown);
-    shown->octree = octree;
-    show(shown, NULL);
+    shown->finest = tree;
+    show(shown, (voxel_tree){0});
     return true;
 }
 
@@ -88,12 +85,28 @@ bool document_open_model(document *shown, const char *path) {
 }
 
 bool document_show_level(document *shown, uint32_t level) {
-    vxl_octree *coarse = NULL;
+    voxel_tree coarse = {0};
     if (level < shown->info.levels &&
-        !succeeded(shown->context, vxl_octree_coarsen(shown->context, shown->octree, level, &coarse)))
+        !succeeded(shown->context, coarsen_tree(shown->context, &shown->finest, level, &coarse)))
         return false;
     show(shown, coarse);
     return true;
+}
+
+void document_show_channel(document *shown, uint32_t channel) {
+    shown->nodes_changed |= channel != shown->channel;
+    shown->channel = channel;
+}
+
+bool document_check_channel(document *shown, const char *kind) {
+    const stream_state *tiles = shown->tiles ? stream_state_of(shown->tiles) : NULL;
+    const uint32_t channels = tiles ? tiles->tree.channels : shown->info.channels;
+    if (has_channel(channels, shown->channel) || (tiles && (tiles->is_loading || channels == 0)))
+        return true;
+    notify(kind, "%s has no channel %s, only %s", shown->octree_file.path, channel_name(shown->channel),
+           list_channels(channels).text);
+    document_show_channel(shown, VXL_CHANNEL_COLOUR);
+    return false;
 }
 
 const char *document_file_at(const document *shown, const char *path) {

@@ -27,12 +27,13 @@ typedef struct document {
     uint64_t most_tile_bytes;
     input_file octree_file, model_file;
 
-    vxl_octree *octree; /* exactly one of `octree` and `tiles` is set */
+    voxel_tree finest; /* exactly one of `finest` and `tiles` is set */
     stream *tiles;
     vxl_octree_info info;
-    vxl_octree *coarse;    /* NULL while the last level is on show */
+    voxel_tree coarse;     /* zeroed while the last level is on show */
     vxl_octree_info level; /* of the level on show */
     outline outline;       /* also of the level on show */
+    uint32_t channel;      /* the one on show */
 
     vxl_scene *scene;   /* or NULL */
     vxl_grid grid;      /* where the model lies on the octree's cells */
@@ -46,6 +47,11 @@ typedef struct document {
 bool document_open_octree(document *shown, const char *path);
 bool document_open_model(document *shown, const char *path);
 bool document_show_level(document *shown, uint32_t level);
+/* Where the voxels lack the channel, its value is 0. */
+void document_show_channel(document *shown, uint32_t channel);
+/* Returns whether the voxels have the channel on show. If not, it says so, in a message of that `kind`, and
+ * shows the colour. A tileset is taken to have it until some tiles have loaded and no more are loading. */
+bool document_check_channel(document *shown, const char *kind);
 /* Updates the document's description and outline after the tiles' joined tree has changed. */
 void document_follow_tiles(document *shown);
 
@@ -74,6 +80,11 @@ static inline const void *element_of(vxl_array array, size_t index) {
 
 static inline vec3s document_volume(const document *shown) {
     return (vec3s){{(float)shown->info.size[0], (float)shown->info.size[1], (float)shown->info.size[2]}};
+}
+
+/* The level on show, unless the document is a tileset. */
+static inline const voxel_tree *document_tree(const document *shown) {
+    return shown->coarse.octree ? &shown->coarse : &shown->finest;
 }
 
 /* The side of a cell of the level on show, in the finest cells. */

@@ -28,17 +28,26 @@ static bool load_tiles(renderer *drawer, const arguments *wanted, document *show
     return true;
 }
 
-static bool run_headless(arguments *wanted, document *shown) {
+/* Returns the exit status. Which channels a tileset has is known only once its tiles have loaded. */
+static int shoot(renderer *drawer, const arguments *wanted, document *shown) {
+    if (!renderer_load(drawer, shown) || !load_tiles(drawer, wanted, shown))
+        return EXIT_FAILURE;
+    if (!document_check_channel(shown, "error"))
+        return EXIT_USAGE;
+    return save_screenshot(drawer, shown, &wanted->view, wanted->width, wanted->height, wanted->screenshot)
+               ? EXIT_SUCCESS
+               : EXIT_FAILURE;
+}
+
+static int run_headless(arguments *wanted, document *shown) {
     if (!open_offscreen())
-        return false;
+        return EXIT_FAILURE;
     view_keep_framed(&wanted->view, shown, wanted->width, wanted->height);
     renderer drawer;
-    const bool saved =
-        renderer_open(&drawer) && renderer_load(&drawer, shown) && load_tiles(&drawer, wanted, shown) &&
-        save_screenshot(&drawer, shown, &wanted->view, wanted->width, wanted->height, wanted->screenshot);
+    const int status = renderer_open(&drawer) ? shoot(&drawer, wanted, shown) : EXIT_FAILURE;
     renderer_close(&drawer);
     close_offscreen();
-    return saved;
+    return status;
 }
 
 /* The options that can be judged only once the files are open. */
@@ -60,12 +69,13 @@ static int show(arguments *wanted, document *shown) {
     if (!document_open_octree(shown, wanted->octree) ||
         (wanted->model && !document_open_model(shown, wanted->model)))
         return EXIT_FAILURE;
-    if (!options_suit_files(wanted, shown))
+    if (!options_suit_files(wanted, shown) || !document_check_channel(shown, "error"))
         return EXIT_USAGE;
-    const bool done = document_align(shown) &&
-                      (wanted->screenshot ? run_headless(wanted, shown)
-                                          : run_window(shown, &wanted->view, wanted->width, wanted->height));
-    return done ? EXIT_SUCCESS : EXIT_FAILURE;
+    if (!document_align(shown))
+        return EXIT_FAILURE;
+    if (wanted->screenshot)
+        return run_headless(wanted, shown);
+    return run_window(shown, &wanted->view, wanted->width, wanted->height) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 static int run(arguments *wanted) {
@@ -73,6 +83,7 @@ static int run(arguments *wanted) {
         .struct_size = sizeof options, .log = notify_from_library, .spellings = command_line_spellings()};
     document shown = {.grid_options = &wanted->grid,
                       .load_options = wanted->settings.load,
+                      .channel = wanted->channel,
                       .most_node_bytes = wanted->memory ? wanted->memory : default_node_bytes()};
     shown.most_tile_bytes =
         wanted->memory || shown.most_node_bytes < USUAL_TILE_BYTES ? shown.most_node_bytes : USUAL_TILE_BYTES;

@@ -42,18 +42,14 @@ picked pick(const view *how, const document *shown, int width, int height, doubl
     double far = 0;
     const double skipped = pass_the_cut(how, shown, origin, direction, &far);
     vxl_hit hit = {0};
-    const vxl_octree *octree = shown->coarse ? shown->coarse : shown->octree;
+    const voxel_tree *tree = document_tree(shown);
     const bool is_hit = shown->tiles ? stream_raycast(shown->tiles, origin, direction, &hit)
-                                     : vxl_octree_raycast(octree, origin, direction, &hit);
+                                     : vxl_octree_raycast(tree->octree, origin, direction, &hit);
     picked result = {.found = is_hit && hit.distance < far};
-    if (result.found && shown->tiles) {
-        result.id = stream_id_at(shown->tiles, hit.cell, &result.name);
-    } else if (result.found) {
-        result.id = vxl_octree_id(octree, hit.cell[0], hit.cell[1], hit.cell[2]);
-        result.name = vxl_octree_id_name(octree, result.id);
-    }
+    if (result.found)
+        result.values =
+            shown->tiles ? stream_values_at(shown->tiles, &hit) : values_at(shown->context, tree, hit.cell);
     memcpy(result.cell, hit.cell, sizeof result.cell);
-    result.colour = hit.colour;
     const float depth =
         result.found ? (float)(skipped + hit.distance)
                      : glms_vec3_dot(glms_vec3_sub(how->camera.target, sight.origin), under->frustum.forward);

@@ -218,6 +218,7 @@ class Screenshots(CommandTest):
                             "a.svo --size 0x9": "0x9", "a.svo --size 9x8193": "8192",
                             "a.svo --background red": "red", "a.svo --background 0xffff": "0xffff",
                             "--screenshot out.svo cube.obj": r"\.png", "a.svo --fla": "viewer --help",
+                            "a.svo --channel alpha": "colour, normal, .* and id, not 'alpha'",
                             "a.svo --cube --voxel-size 1": "--cube",
                             "a.svo --bounds 0,0,0,1,0,1": "minimum"}.items():
             with self.subTest(line):

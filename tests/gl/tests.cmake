@@ -1,7 +1,7 @@
 # The tests that need OpenGL or the viewer, and the strict layer under every test's OpenGL (see strict/strict_gl.h).
 
 add_c_tests(gpu gl traversal)
-add_c_tests(auto auto lighting render streaming)
+add_c_tests(auto auto channel_views lighting render streaming)
 add_command_tests(auto screenshots tiles_on_screen window)
 target_link_libraries(test_gl PRIVATE test_frames)
 target_link_libraries(test_traversal PRIVATE headless_gl)
@@ -22,6 +22,7 @@ endif()
 add_library(test_studio STATIC support/studio.c)
 voxelizer_compile_settings(test_studio)
 target_link_libraries(test_studio PUBLIC test_support viewer_core)
+target_link_libraries(test_channel_views PRIVATE test_studio)
 target_link_libraries(test_lighting PRIVATE test_studio)
 target_link_libraries(test_render PRIVATE test_studio)
 target_link_libraries(test_streaming PRIVATE test_studio)

@@ -23,13 +23,20 @@ void put_on_show(vxl_octree *octree, vxl_scene *scene) {
     document_close(&shown);
     shown = (document){.context = context,
                        .octree_file.path = strdup("tree.svo"),
-                       .octree = octree,
+                       .finest.octree = octree,
                        .info = info_of(octree),
                        .scene = scene,
                        .grid.voxel_size = 1,
                        .model_changed = true};
     shown.extent.high = document_volume(&shown);
     assert_true(document_show_level(&shown, shown.info.levels));
+}
+
+void put_volume_on_show(vxl_voxels *volume) {
+    vxl_octree *octree = NULL;
+    assert_ok(vxl_octree_build(context, volume, &octree));
+    put_on_show(octree, NULL);
+    shown.finest.volume = volume;
 }
 
 const photo *photograph(view *how) {

@@ -14,6 +14,8 @@ extern document shown;
 
 /* Shows the octree, and the scene if there is one, with cells of one unit. Takes ownership of both. */
 void put_on_show(vxl_octree *octree, vxl_scene *scene);
+/* Shows the volume with all its channels, and takes ownership of it. */
+void put_volume_on_show(vxl_voxels *volume);
 
 enum { WIDTH = 150, HEIGHT = 110 };
 

@@ -68,10 +68,12 @@ void update_nodes(const node_buffers *buffers, const stream_state *tiles) {
     }
 }
 
-GLuint node_program(const node_buffers *buffers, uint32_t levels, const unsigned char *source) {
-    char *preamble = vxl_new_text(
-        "#define NODE_BUFFER_COUNT %u\n#define NODE_BUFFER_BITS %uu\n#define VXL_MAX_LEVELS %u\n%s",
-        buffers->count, buffers->bits, levels, vxl_gl_traversal_source());
+GLuint node_program(const node_buffers *buffers, uint32_t levels, uint32_t record_words,
+                    const unsigned char *source) {
+    char *preamble =
+        vxl_new_text("#define NODE_BUFFER_COUNT %u\n#define NODE_BUFFER_BITS %uu\n#define VXL_MAX_LEVELS %u\n"
+                     "#define RECORD_WORDS %u\n%s",
+                     buffers->count, buffers->bits, levels, record_words, vxl_gl_traversal_source());
     if (!preamble)
         return FAILED("out of memory");
     const GLuint program = compute_program(preamble, source);

@@ -23,5 +23,7 @@ bool upload_nodes(node_buffers *buffers, const vxl_octree_info *octree, bool may
 void update_nodes(const node_buffers *buffers, const stream_state *tiles);
 void release_nodes(node_buffers *buffers);
 
-/* A compute program that includes shaders/voxels.glsl, for this many buffers and up to that many levels. */
-GLuint node_program(const node_buffers *buffers, uint32_t levels, const unsigned char *source);
+/* A compute program that includes shaders/voxels.glsl, for this many buffers, up to that many levels, and
+ * records of so many words. */
+GLuint node_program(const node_buffers *buffers, uint32_t levels, uint32_t record_words,
+                    const unsigned char *source);

@@ -24,6 +24,9 @@ typedef struct pass_block {
     uint32_t background, is_flat;
     int32_t base[3];
     float least_voxel_pixels;
+    int32_t cut_normal[3];
+    int32_t cut_cell;
+    uint32_t lights_voxels, padding[3];
 } pass_block;
 
-_Static_assert(sizeof(pass_block) == 16 * 16, "every vector starts a row of 16 bytes");
+_Static_assert(sizeof(pass_block) == 18 * 16, "every vector starts a row of 16 bytes");

@@ -40,10 +40,28 @@ void renderer_close(renderer *drawer) {
     release_shadow_map(&drawer->shadows);
 }
 
+static leaf_format format_on_show(const document *shown) {
+    return shown->tiles ? stream_state_of(shown->tiles)->format
+                        : format_for(shown->channel, shown->level.channels);
+}
+
+/* Returns false, without a message, if the device cannot hold the level on show. */
+static bool upload_level(renderer *drawer, const document *shown) {
+    if (shown->tiles || is_plain_format(format_on_show(shown)))
+        return upload_nodes(&drawer->nodes, &shown->level, shown->tiles);
+    release_nodes(&drawer->nodes); /* before the new ones take memory */
+    word_list words = {0};
+    const bool fits =
+        rewrite_leaves(shown->context, document_tree(shown), format_on_show(shown), &words) &&
+        upload_nodes(&drawer->nodes, &(vxl_octree_info){.nodes = words.at, .node_count = words.count}, false);
+    free(words.at);
+    return fits;
+}
+
 static bool load_nodes(renderer *drawer, document *shown) {
     const uint32_t wanted = shown->level.levels;
     drawer->warned_of_rays = false;
-    while (!upload_nodes(&drawer->nodes, &shown->level, shown->tiles)) {
+    while (!upload_level(drawer, shown)) {
         if (!gl_succeeded("load the octree")) /* a reset, which no coarser level would cure */
             return false;
         if (shown->level.levels == 1 || shown->tiles)
@@ -56,13 +74,15 @@ static bool load_nodes(renderer *drawer, document *shown) {
         notify("note", "%s: the device cannot hold level %u, so this is level %u", shown->octree_file.path,
                shown->level.levels + 1, shown->level.levels);
     const uint32_t levels = shown->level.levels > USUAL_LEVELS ? MOST_STREAMED_LEVELS : USUAL_LEVELS;
+    const uint32_t record_words = format_on_show(shown).record_words;
     if (!drawer->light || drawer->compiled_buffers != drawer->nodes.count ||
-        drawer->compiled_levels != levels) {
+        drawer->compiled_levels != levels || drawer->compiled_record_words != record_words) {
         glDeleteProgram(drawer->trace);
         glDeleteProgram(drawer->light);
-        drawer->trace = node_program(&drawer->nodes, levels, trace_comp);
-        drawer->light = drawer->trace ? node_program(&drawer->nodes, levels, light_comp) : 0;
+        drawer->trace = node_program(&drawer->nodes, levels, record_words, trace_comp);
+        drawer->light = drawer->trace ? node_program(&drawer->nodes, levels, record_words, light_comp) : 0;
         drawer->compiled_levels = levels;
+        drawer->compiled_record_words = record_words;
         drawer->compiled_buffers = drawer->nodes.count;
     }
     return drawer->light != 0;
@@ -89,11 +109,12 @@ bool renderer_stream(renderer *drawer, document *shown, const view *how, int wid
     pane panes[MAX_PANES];
     const int count = view_panes(how, shown, width, height, panes);
     stream_limit(shown->tiles, ((uint64_t)drawer->nodes.most << drawer->nodes.bits) * sizeof(uint32_t));
-    if (!stream_update(shown->tiles, &panes[count - 1].frustum, height))
+    if (!stream_update(shown->tiles, &panes[count - 1].frustum, height, shown->channel))
         return true;
     *changed = true;
     document_follow_tiles(shown);
-    shown->nodes_changed |= shown->level.node_count != drawer->nodes.node_count;
+    shown->nodes_changed |= shown->level.node_count != drawer->nodes.node_count ||
+                            format_on_show(shown).record_words != drawer->compiled_record_words;
     if (!renderer_load(drawer, shown))
         return false;
     update_nodes(&drawer->nodes, stream_state_of(shown->tiles));
@@ -176,7 +197,12 @@ static pass_block pass_for(const document *shown, const view *how, const pane *p
                        .volume = document_volume(shown),
                        .bounds_edges = how->shows_bounds ? BOX_EDGES : 0,
                        .background = __builtin_bswap32(how->background) >> 8,
-                       .is_flat = how->flat};
+                       .is_flat = how->flat,
+                       .lights_voxels = !how->flat && is_lit_channel(shown->channel)};
+    if (how->cut.axis != NO_CUT) {
+        pass.cut_normal[how->cut.axis] = how->cut.keeps_low ? 1 : -1;
+        pass.cut_cell = how->cut.keeps_low ? cells.high[how->cut.axis] - 1 : cells.low[how->cut.axis];
+    }
     memcpy(pass.low_cell, cells.low, sizeof cells.low);
     memcpy(pass.high_cell, cells.high, sizeof cells.high);
     if (shown->tiles) {
@@ -219,7 +245,7 @@ bool renderer_draw(renderer *drawer, const document *shown, const view *how, int
         find_coverage(&covered, shown, how, part, height);
         if (pane_has_voxels(part))
             run_on_coverage(&covered, drawer->trace);
-        if (!how->flat)
+        if (pass.lights_voxels || (part->has_model && !how->flat))
             run_on_coverage(&covered, drawer->light);
         run_on_coverage(&covered, drawer->compose);
     }

@@ -12,7 +12,7 @@ typedef struct renderer {
     GLuint trace, light, compose, model_surface, model_depth; /* programs */
     GLuint pass_buffer;
     node_buffers nodes;
-    uint32_t compiled_buffers, compiled_levels; /* what `trace` and `light` are for */
+    uint32_t compiled_buffers, compiled_levels, compiled_record_words; /* what `trace` and `light` are for */
     bool warned_of_rays;
     gpu_model model;
     targets targets;

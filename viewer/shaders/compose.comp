@@ -48,7 +48,7 @@ void main() {
     float depth = imageLoad(depths, pixel).x;
     bool is_empty = surface.x >> 24 == BACKGROUND;
     vec3 colour = linear_of(is_empty ? background : surface.x);
-    if (!is_empty && !is_flat)
+    if (surface.x >> 24 == VOXEL ? lights_voxels : !is_empty && !is_flat)
         colour = lit(colour, light_at(pixel, depth));
     vec4 translucent = vec4(unpackHalf2x16(surface.z), unpackHalf2x16(surface.w));
     colour = min(translucent.rgb + (1.0 - translucent.a) * colour, 1.0);

@@ -55,7 +55,8 @@ float sun_through_voxels(vec3 from, float far) {
     float passing = 1.0;
     vxl_hit hit;
     vxl_hit before = NO_HIT;
-    while (vxl_walk_next(walk, hit)) {
+    uint record;
+    while (next_voxel(walk, hit, record)) {
         passing *= 1.0 - opacity_of(hit, before);
         if (passing < NEARLY_DARK)
             break;
@@ -86,14 +87,17 @@ void main() {
         // Faces too small to be seen would only shimmer, so they take the slope of the surface that they form.
         float voxel_side = max(cell_side, least_voxel_pixels * pixel_side);
         float voxel_pixels = voxel_side / max(pixel_side, 1e-9);
-        float smoothness = kind == VOXEL ? 1.0 - smoothstep(1.0, 2.5, voxel_pixels) : 0.0;
+        uint shape = RECORD_WORDS > 0 ? surface.y >> 24 : FACE;
+        float smoothness = kind == VOXEL && shape == FACE ? 1.0 - smoothstep(1.0, 2.5, voxel_pixels) : 0.0;
         vec3 slope = normal_from_depths(pixel, int(clamp(3.0 * voxel_pixels, 1.0, 5.0) + 0.5), position, face);
         vec3 normal = normalize(mix(face, slope, smoothness) - 1e-4 * camera.forward);
-        float roughness = smoothness * voxel_side;
+        // The voxels of a smooth surface form steps this high, which must not shade each other.
+        float steps = shape >= STEPS ? 1.1 * dot(abs(normal), vec3(cell_side)) * exp2(float(shape - STEPS)) : 0.0;
+        float roughness = smoothness * voxel_side + steps;
 
         vec3 point = camera.eye + position;
         float rounding = 0.002 + 1e-6 * (depth + length(point) + length(vec3(base)));
-        vec3 lifted = point + rounding * face + 1.5 * smoothness * max(voxel_side, pixel_side) * normal;
+        vec3 lifted = point + rounding * face + (1.5 * smoothness * max(voxel_side, pixel_side) + steps) * normal;
         float sunlight = sun_on(normal);
         float through = sun_through_voxels(lifted, kind == VOXEL && sunlight > 0.0 ? NO_DEPTH : 0.0);
         sunlight *= kind == VOXEL ? through : sun_past_model(point, normal);

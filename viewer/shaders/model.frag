@@ -4,9 +4,11 @@
 #include "model_colour.glsl"
 
 layout(location = 0) in vec3 from_eye;
+layout(location = 4) flat in int is_mirrored; // its instance reverses the winding
 
 layout(location = 0) out float depth;
 layout(location = 1) out uvec4 surface;
+layout(depth_less) out float gl_FragDepth;
 
 // A pixel holds one surface, so alpha is the share of pixels and samples that show it. Each sample takes another
 // quarter of the thresholds, and four neighbours divide that quarter.
@@ -16,7 +18,14 @@ float threshold() {
     return (float((sample_number + neighbour) % 4) + (float(neighbour) + 0.5) / 4.0) / 4.0;
 }
 
+// A back face moves away by a little more than rasterizing can err, so that a front face in the same place hides it.
+float depth_to_test() {
+    float error = 2e-5 * gl_FragCoord.z + fwidth(gl_FragCoord.z) / 16.0;
+    return gl_FrontFacing == (is_mirrored == 0) ? gl_FragCoord.z : max(gl_FragCoord.z - error, 0.5 * gl_FragCoord.z);
+}
+
 void main() {
+    gl_FragDepth = depth_to_test();
     // Always the side that the camera sees: triangles are voxelized whichever way they are wound.
     vec3 across = cross(dFdx(from_eye), dFdy(from_eye));
     vec3 normal = length(across) > 0.0 ? normalize(across) : -camera.forward;

@@ -11,6 +11,7 @@ layout(location = 3) in mat3x4 to_cells; // its columns are the transform's rows
 layout(location = 0) out vec3 from_eye;
 layout(location = 1) out vec4 uvs;
 layout(location = 2) out vec4 colour;
+layout(location = 4) flat out int is_mirrored;
 out float gl_ClipDistance[6];
 
 const float NEAREST = 0.01;
@@ -25,6 +26,7 @@ void main() {
     from_eye = point - frustum.eye;
     uvs = vertex_uvs;
     colour = vertex_colour;
+    is_mirrored = int(determinant(mat3(to_cells)) < 0.0);
     float depth = dot(from_eye, frustum.forward);
     gl_Position.xy = vec2(dot(from_eye, frustum.right) / frustum.half_width,
                           dot(from_eye, frustum.up) / frustum.half_height);

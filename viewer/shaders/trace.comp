@@ -6,8 +6,25 @@
 
 layout(binding = 4, r32ui) writeonly uniform uimage2D gave_up; // one texel, for all rays
 
-vec3 normal_of(vxl_hit hit) {
-    return hit.normal == ivec3(0) ? -camera.forward : vec3(hit.normal);
+bool is_cut_open(vxl_hit hit) {
+    ivec3 cell = (hit.cell - base) * abs(cut_normal);
+    return hit.normal == cut_normal && cell.x + cell.y + cell.z == cut_cell;
+}
+
+// The normal to light the hit by, as `surfaces` holds it. Where the voxel stores none, or is cut open, it is the face's.
+uint normal_of(vxl_hit hit, uint record, vec3 direction) {
+    vec3 face = hit.normal == ivec3(0) ? -camera.forward : vec3(hit.normal);
+    uint stored = RECORD_WORDS > 1 ? vxl_node(record + 1u) : 0u;
+    if ((stored & 0xFFFFFFu) == 0u || hit.normal == ivec3(0) || is_cut_open(hit))
+        return packSnorm4x8(vec4(face, 0.0));
+    vec3 normal = normalize(unpackSnorm4x8(stored).xyz);
+    // A surface that is seen from behind is lit on that side. Normals at a round shape's outline point slightly away from
+    // the eye too, but never away from the face that is seen.
+    vec2 facing = vec2(dot(normal, face), -dot(normal, normalize(direction)));
+    if (max(facing.x, facing.y) < 0.0 || min(facing.x, facing.y) < -0.7)
+        normal = -normal;
+    uint shape = dot(normal, face) > 0.99999 ? PLANE : STEPS + (stored >> 24);
+    return packSnorm4x8(vec4(normal, 0.0)) | shape << 24;
 }
 
 void main() {
@@ -26,16 +43,20 @@ void main() {
     bool is_blocked = false;
     vxl_hit hit;
     vxl_hit before = NO_HIT;
-    while (vxl_walk_next(walk, hit)) {
+    uint record;
+    while (next_voxel(walk, hit, record)) {
         float opacity = opacity_of(hit, before);
-        vec3 normal = normal_of(hit);
+        uint packed_normal = normal_of(hit, record, ray.direction);
+        if (RECORD_WORDS > 2 && lights_voxels)
+            translucent += passing * opacity * linear_of(vxl_node(record + 2u));
         if (opacity == 1.0) {
             depth = hit.distance;
-            surface = uvec2(hit.colour & 0xFFFFFFu | VOXEL << 24, packSnorm4x8(vec4(normal, 0.0)));
+            surface = uvec2(hit.colour & 0xFFFFFFu | VOXEL << 24, packed_normal);
             is_blocked = true;
             break;
         }
         vec3 colour = linear_of(hit.colour);
+        vec3 normal = unpackSnorm4x8(packed_normal).xyz;
         translucent += passing * opacity * (is_flat ? colour : lit(colour, light_from(sun_on(normal), sky_on(normal))));
         passing *= 1.0 - opacity;
         is_blocked = passing < NEARLY_DARK;

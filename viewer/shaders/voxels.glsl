@@ -21,6 +21,20 @@ vxl_walk walk_from(vec3 origin, vec3 direction, float far) {
                           direction / cell_side, 0.0, far);
 }
 
+// With records, a leaf is the index of a colour, a normal and perhaps an emission: see leaves.h.
+#ifndef RECORD_WORDS
+#define RECORD_WORDS 0
+#endif
+
+// As vxl_walk_next(), but the hit has a colour even if the leaf is a record's index.
+bool next_voxel(inout vxl_walk walk, out vxl_hit hit, out uint record) {
+    bool is_found = vxl_walk_next(walk, hit);
+    record = is_found ? hit.colour : 0u;
+    if (RECORD_WORDS > 0)
+        hit.colour = vxl_node(record);
+    return is_found;
+}
+
 const float NEARLY_DARK = 1.0 / 1024.0;
 
 // Equal voxels in a row are one layer, as a coarse leaf is, so a pane of glass has no seams.

@@ -10,24 +10,43 @@
 
 enum { MOST_WAITING_NODES = 4 << 20 }; /* loading pauses while more nodes than this wait to be taken */
 
-static load_result load(vxl_context *context, const tree_place *place, tile *own) {
-    load_result result = {own};
+/* Gives the result the tree's nodes, with leaves in the result's format. Returns false if the tree does not
+ * suit its tileset. */
+static bool take_nodes(vxl_context *context, const tree_place *place, const voxel_tree *tree,
+                       load_result *result) {
+    vxl_octree_info info = tree_info(context, tree);
+    result->channels |= info.channels;
+    result->format = format_for(result->format.channel, result->channels);
+    word_list words = {0};
+    if (!is_plain_format(result->format)) {
+        if (!rewrite_leaves(context, tree, result->format, &words))
+            exit_out_of_memory();
+        info.nodes = words.at;
+    }
+    const bool suits = regrid_tile(place, &info, result);
+    result->block_words = result->nodes.count;
+    if (suits && result->format.record_words > 0)
+        take_records(place, &info, result);
+    free(words.at);
+    return suits;
+}
+
+/* `result` has its tile, the channel to show, and the channels that are known so far. */
+static load_result load(vxl_context *context, const tree_place *place, load_result result) {
+    const tile *own = result.of;
     const char *path = own->info.path;
-    vxl_octree *octree = NULL;
-    vxl_octree_info info = {sizeof info};
-    vxl_status status = VXL_ERROR_DATA;
-    if (own->info.content == VXL_TILE_LINK)
-        status = vxl_tileset_load(context, path, &result.file);
-    else if ((status = vxl_octree_load(context, path, NULL, &octree)) == VXL_OK)
-        status = vxl_octree_get_info(context, octree, &info);
-    const bool has_failed = status != VXL_OK || (octree && !regrid_tile(place, &info, &result));
+    voxel_tree tree = {0};
+    const vxl_status status = own->info.content == VXL_TILE_LINK
+                                  ? vxl_tileset_load(context, path, &result.file)
+                                  : load_tree(context, path, 0, &tree);
+    const bool has_failed = status != VXL_OK || (tree.octree && !take_nodes(context, place, &tree, &result));
     if (has_failed)
         result.failure = status != VXL_OK
                              ? vxl_strdup(vxl_message(context))
                              : vxl_new_text("%s has a voxel size that its tileset has not", path);
     if (has_failed && !result.failure)
         exit_out_of_memory();
-    vxl_octree_destroy(octree);
+    free_tree(&tree);
     return result;
 }
 
@@ -40,10 +59,12 @@ static vxl_status load_requests(void *argument, size_t task, const vxl_pool_thre
         tile *own = all->requests.at[all->next_request++].at;
         own->is_asked_for = true;
         all->asked_for++;
+        const load_result request = {own, .channels = all->channels, .format.channel = all->channel};
         vxl_mutex_unlock(&all->lock);
-        const load_result result = load(all->contexts[thread->number], all->place, own);
+        const load_result result = load(all->contexts[thread->number], all->place, request);
         vxl_mutex_lock(&all->lock);
         all->waiting_nodes += result.nodes.count;
+        all->channels |= result.channels;
         PUSH(all->results, result);
     }
     vxl_mutex_unlock(&all->lock);
@@ -63,7 +84,7 @@ bool start_loaders(loaders *all, const tree_place *place) {
 }
 
 void stop_loaders(loaders *all) {
-    request_tiles(all, &(tile_list){0});
+    request_tiles(all, &(tile_list){0}, VXL_CHANNEL_COLOUR);
     vxl_pool_stop(&all->pool);
     for (size_t i = 0; i < MOST_LOADERS; i++)
         vxl_context_destroy(all->contexts[i]);
@@ -87,8 +108,9 @@ void take_results(loaders *all, load_result_list *loaded) {
     vxl_mutex_unlock(&all->lock);
 }
 
-bool request_tiles(loaders *all, const tile_list *wanted) {
+bool request_tiles(loaders *all, const tile_list *wanted, uint32_t channel) {
     vxl_mutex_lock(&all->lock);
+    all->channel = channel;
     all->requests.count = all->next_request = 0;
     for (size_t i = 0; i < wanted->count; i++) {
         const tile *own = wanted->at[i].at;

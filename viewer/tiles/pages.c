@@ -21,6 +21,17 @@ static int compare_last_use(const void *a, const void *b) {
     return (one < other) - (one > other);
 }
 
+static void drop_last_tile(stream *tiles) {
+    tile *own = tiles->resident.at[--tiles->resident.count].at;
+    release_pages(&tiles->store, &own->pages);
+    own->state = TILE_ABSENT;
+}
+
+void drop_all_tiles(stream *tiles) {
+    while (tiles->resident.count > 0)
+        drop_last_tile(tiles);
+}
+
 /* Frees `count` pages by dropping the least recently wanted tiles. It frees some more, since finding them
  * takes a sort. */
 static bool make_room(stream *tiles, size_t count) {
@@ -29,9 +40,7 @@ static bool make_room(stream *tiles, size_t count) {
         qsort(resident->at, resident->count, sizeof *resident->at, compare_last_use);
         while (pages_free(&tiles->store) < count + tiles->store.most_pages / 32 && resident->count > 0 &&
                resident->at[resident->count - 1].at->wanted_at != tiles->update) {
-            tile *own = resident->at[--resident->count].at;
-            release_pages(&tiles->store, &own->pages);
-            own->state = TILE_ABSENT;
+            drop_last_tile(tiles);
         }
     }
     return pages_free(&tiles->store) >= count;
@@ -44,11 +53,13 @@ static uint32_t take_page(page_store *pages) {
     return page;
 }
 
-static uint32_t in_pages(const word_list *pages, uint32_t node) {
+/* Moves a parent's index, or that of a leaf's record, to the tile's pages. */
+static uint32_t in_pages(const load_result *loaded, uint32_t node) {
+    const word_list *pages = &loaded->of->pages;
     const uint32_t index = node & ~VXL_NODE_PARENT;
-    return node == index
+    return node == 0 || (node == index && loaded->format.record_words == 0)
                ? node
-               : VXL_NODE_PARENT | (pages->at[index / PAGE_NODES] * PAGE_NODES + index % PAGE_NODES);
+               : (node & VXL_NODE_PARENT) | (pages->at[index / PAGE_NODES] * PAGE_NODES + index % PAGE_NODES);
 }
 
 bool store_tile(stream *tiles, const load_result *loaded) {
@@ -61,8 +72,8 @@ bool store_tile(stream *tiles, const load_result *loaded) {
         own->pages.at[own->pages.count++] = take_page(&tiles->store);
     for (size_t i = 0; i < loaded->nodes.count; i++)
         tiles->store.nodes[(size_t)own->pages.at[i / PAGE_NODES] * PAGE_NODES + i % PAGE_NODES] =
-            in_pages(&own->pages, loaded->nodes.at[i]);
-    own->root = in_pages(&own->pages, loaded->root);
+            i < loaded->block_words ? in_pages(loaded, loaded->nodes.at[i]) : loaded->nodes.at[i];
+    own->root = in_pages(loaded, loaded->root);
     PUSH(tiles->resident, ((ranked_tile){own}));
     return true;
 }

@@ -1,8 +1,8 @@
 /* The types and functions that the files in this folder share. */
 #pragma once
 
+#include "list.h"
 #include "platform/file.h"
-#include "tiles/list.h"
 #include "tiles/stream.h"
 
 #include <thread_pool.h>
@@ -59,8 +59,11 @@ typedef struct tree_place {
 typedef struct load_result {
     tile *of;
     vxl_tileset *file;
-    word_list nodes;
+    word_list nodes;    /* the blocks, and after them any records, none of which lies in two pages */
+    size_t block_words; /* how many of the words are blocks */
     uint32_t root;
+    uint32_t channels;
+    leaf_format format;
     char *failure;
 } load_result;
 
@@ -75,6 +78,7 @@ typedef struct loaders {
     vxl_context *contexts[MOST_LOADERS]; /* one for each thread */
     vxl_mutex lock;                      /* guards all below, and each tile's `is_asked_for` */
     tile_list requests;                  /* the most urgent first */
+    uint32_t channel, channels;          /* the one to show, and those that tiles are known to have */
     size_t next_request, waiting_nodes;
     size_t asked_for; /* how many tiles have `is_asked_for` set */
     load_result_list results;
@@ -116,8 +120,8 @@ struct stream {
     word_list join_pages;
     uint32_t spare_pages; /* kept free of tiles, for the blocks that join them */
 
-    const tile *id_tile;
-    vxl_octree *id_octree;
+    const tile *picked_tile;
+    voxel_tree picked_tree;
 };
 
 static inline uint32_t child_of_node(const uint32_t *nodes, uint32_t node, uint32_t child) {
@@ -140,7 +144,7 @@ void stop_loaders(loaders *all);
 /* Moves the results that are waiting to `loaded`. */
 void take_results(loaders *all, load_result_list *loaded);
 /* Replaces the earlier requests. Returns whether any result is still to come. */
-bool request_tiles(loaders *all, const tile_list *wanted);
+bool request_tiles(loaders *all, const tile_list *wanted, uint32_t channel);
 
 /* regrid.c */
 /* How far the octree's corner is from the tree's, in the octree's cells. Rounding moves only the coarse tiles
@@ -150,7 +154,12 @@ double corner_in_tree(const tree_place *place, const vxl_octree_info *octree, in
  * size. */
 bool regrid_tile(const tree_place *place, const vxl_octree_info *octree, load_result *result);
 
+/* Copies the records that the result's leaves have in the octree's array to the result's own. */
+void take_records(const tree_place *place, const vxl_octree_info *octree, load_result *result);
+
 /* pages.c */
+/* Frees the pages of all tiles. The tree must be joined again before it is used. */
+void drop_all_tiles(stream *tiles);
 /* Both return false if there is no room, even after dropping the tiles that are not wanted. */
 bool store_tile(stream *tiles, const load_result *loaded);
 bool join_shown_tiles(stream *tiles);

@@ -1,4 +1,4 @@
-/* Casting rays through the joined tree, and finding the id of the voxel that one hits. */
+/* Casting rays through the joined tree, and finding the values of the voxel that one hits. */
 #include "tiles/parts.h"
 
 typedef struct tree_ray {
@@ -69,29 +69,29 @@ static bool has_voxel_at(const stream *tiles, const tile *own, const uint32_t ce
     return node != 0;
 }
 
-/* Only the last tile that was asked about has its ids in memory. */
-uint32_t stream_id_at(stream *tiles, const uint32_t cell[3], const char **name) {
+/* Only the last tile that was asked about has its values in memory. If it cannot be read again, the result
+ * has only the colour on show. */
+voxel_values stream_values_at(stream *tiles, const vxl_hit *hit) {
     const tile *own = NULL;
     for (size_t i = 0; i < tiles->shown.count && !own; i++)
-        own = has_voxel_at(tiles, tiles->shown.at[i].at, cell) ? tiles->shown.at[i].at : NULL;
-    if (own && own != tiles->id_tile) {
-        vxl_octree_destroy(tiles->id_octree);
-        vxl_octree_load(tiles->context, own->info.path, NULL, &tiles->id_octree);
-        tiles->id_tile = own;
+        own = has_voxel_at(tiles, tiles->shown.at[i].at, hit->cell) ? tiles->shown.at[i].at : NULL;
+    if (own && own != tiles->picked_tile) {
+        free_tree(&tiles->picked_tree);
+        load_tree(tiles->context, own->info.path, 0, &tiles->picked_tree);
+        tiles->picked_tile = own;
     }
-    vxl_octree_info info = {sizeof info};
-    *name = NULL;
-    if (!own || vxl_octree_get_info(tiles->context, tiles->id_octree, &info) != VXL_OK ||
-        info.voxel_size == 0)
-        return 0;
+    const vxl_octree_info info = tree_info(tiles->context, &tiles->picked_tree);
+    if (!own || info.voxel_size == 0) {
+        const bool is_record = tiles->state.format.record_words > 0;
+        return (voxel_values){.of[VXL_CHANNEL_COLOUR] =
+                                  is_record ? tiles->store.nodes[hit->colour + RECORD_COLOUR] : hit->colour};
+    }
     uint32_t at[3];
     for (int axis = 0; axis < 3; axis++) {
         const double in_tree =
-            (cell[axis] + 0.5 + tiles->state.base[axis]) * tiles->place.cell_size / info.voxel_size;
+            (hit->cell[axis] + 0.5 + tiles->state.base[axis]) * tiles->place.cell_size / info.voxel_size;
         at[axis] =
             (uint32_t)fmin(fmax(in_tree - corner_in_tree(&tiles->place, &info, axis), 0), info.size[axis]);
     }
-    const uint32_t id = vxl_octree_id(tiles->id_octree, at[0], at[1], at[2]);
-    *name = vxl_octree_id_name(tiles->id_octree, id);
-    return id;
+    return values_at(tiles->context, &tiles->picked_tree, at);
 }

@@ -2,8 +2,6 @@
  * own corner. So each of the tree's cubes is made from the 2x2x2 of the tile's that it overlaps. */
 #include "tiles/parts.h"
 
-#include <string.h>
-
 typedef struct regridder {
     const vxl_octree_info *tile;
     int64_t corner[3]; /* the tile's offset from the tree's corner, in the tile's cells */
@@ -22,10 +20,7 @@ static uint32_t add_block(const regridder *work, const uint32_t block[BLOCK_NODE
         any |= block[child];
     if (any == 0)
         return 0;
-    RESERVE(*work->nodes, BLOCK_NODES);
-    memcpy(work->nodes->at + work->nodes->count, block, BLOCK_NODES * sizeof *block);
-    work->nodes->count += BLOCK_NODES;
-    return VXL_NODE_PARENT | (uint32_t)(work->nodes->count - BLOCK_NODES);
+    return VXL_NODE_PARENT | (uint32_t)append_words(work->nodes, block, BLOCK_NODES);
 }
 
 static uint32_t copy_cube(const regridder *work, uint32_t node, uint32_t levels) {
@@ -70,8 +65,13 @@ double corner_in_tree(const tree_place *place, const vxl_octree_info *octree, in
     return round((octree->origin[axis] - place->corner[axis]) / octree->voxel_size);
 }
 
+/* How many times the tree's cell is doubled to give the octree's. */
+static double levels_of_cell(const tree_place *place, const vxl_octree_info *octree) {
+    return round(log2(octree->voxel_size / place->cell_size));
+}
+
 bool regrid_tile(const tree_place *place, const vxl_octree_info *octree, load_result *result) {
-    const double cell_levels = round(log2(octree->voxel_size / place->cell_size));
+    const double cell_levels = levels_of_cell(place, octree);
     if (!(cell_levels >= 0 && cell_levels <= place->levels))
         return false;
     const uint32_t tree_levels = place->levels - (uint32_t)cell_levels;
@@ -90,4 +90,25 @@ bool regrid_tile(const tree_place *place, const vxl_octree_info *octree, load_re
     for (result->root = build_cube(&work, around, levels); levels > tree_levels; levels--)
         result->root = child_of_node(result->nodes.at, result->root, 0);
     return true;
+}
+
+/* Returns the node, or for a leaf the index of its record's copy. */
+static uint32_t take_record(const uint32_t *words, uint32_t node, uint32_t cell_levels, load_result *result) {
+    if (node == 0 || node & VXL_NODE_PARENT)
+        return node;
+    const uint32_t count = result->format.record_words;
+    while (result->nodes.count == 0 || result->nodes.count % PAGE_NODES + count > PAGE_NODES)
+        PUSH(result->nodes, 0); /* index 0 would read as an empty node */
+    const size_t record = append_words(&result->nodes, words + node, count);
+    result->nodes.at[record + RECORD_NORMAL] |= cell_levels << 24;
+    return (uint32_t)record;
+}
+
+void take_records(const tree_place *place, const vxl_octree_info *octree, load_result *result) {
+    const uint32_t cell_levels = (uint32_t)levels_of_cell(place, octree);
+    for (size_t i = 0; i < result->block_words; i++) {
+        const uint32_t node = take_record(octree->nodes, result->nodes.at[i], cell_levels, result);
+        result->nodes.at[i] = node;
+    }
+    result->root = take_record(octree->nodes, result->root, cell_levels, result);
 }

@@ -83,7 +83,7 @@ void stream_close(stream *tiles) {
         return;
     stop_loaders(&tiles->loaders);
     free_tile_files(tiles);
-    vxl_octree_destroy(tiles->id_octree);
+    free_tree(&tiles->picked_tree);
     free(tiles->store.nodes);
     free(tiles->store.is_stale);
     free(tiles->store.free_pages.at);
@@ -105,7 +105,7 @@ void stream_limit(stream *tiles, uint64_t most_bytes) {
 }
 
 /* Stores a loaded tile, or adds a linked tileset. A tile that finds no room still keeps its true page count
- * for the next choice. */
+ * for the next choice. One in an outdated format stays absent, and so is requested again. */
 static void accept_result(stream *tiles, load_result *loaded) {
     tile *own = loaded->of;
     if (loaded->failure && !tiles->state.has_failed)
@@ -117,7 +117,8 @@ static void accept_result(stream *tiles, load_result *loaded) {
         own->state = TILE_READY;
         own->children = tiles->files.at[tiles->files.count - 1].tiles;
         own->child_count = 1;
-    } else if (own->wanted_at == tiles->update && store_tile(tiles, loaded)) {
+    } else if (own->wanted_at == tiles->update && is_same_format(loaded->format, tiles->state.format) &&
+               store_tile(tiles, loaded)) {
         own->state = TILE_READY;
     }
     free(loaded->nodes.at);
@@ -139,11 +140,25 @@ static bool replace_shown(stream *tiles) {
     return !is_same;
 }
 
-bool stream_update(stream *tiles, const frustum *eye, int height) {
+/* All leaves of the tree have one format, so if that changes, this drops every tile and returns true. */
+static bool update_format(stream *tiles, const load_result_list *loaded, uint32_t channel) {
+    stream_state *state = &tiles->state;
+    for (size_t i = 0; i < loaded->count; i++)
+        state->tree.channels |= loaded->at[i].channels;
+    const leaf_format format = format_for(channel, state->tree.channels);
+    if (is_same_format(format, state->format))
+        return false;
+    state->format = format;
+    drop_all_tiles(tiles);
+    return true;
+}
+
+bool stream_update(stream *tiles, const frustum *eye, int height, uint32_t channel) {
     load_result_list loaded;
     take_results(&tiles->loaders, &loaded);
+    bool has_changed = update_format(tiles, &loaded, channel);
     choose_tiles(tiles, eye, height);
-    bool has_changed = replace_shown(tiles); /* before storing new tiles can drop one that was shown */
+    has_changed |= replace_shown(tiles); /* before storing new tiles can drop one that was shown */
     for (size_t i = 0; i < loaded.count; i++)
         accept_result(tiles, &loaded.at[i]);
     free(loaded.at);
@@ -159,7 +174,7 @@ bool stream_update(stream *tiles, const frustum *eye, int height) {
         tiles->spare_pages = (uint32_t)(tiles->join_pages.count * 3 / 2 + LEAST_SPARE_PAGES);
     stream_state *state = &tiles->state;
     const page_store *pages = &tiles->store;
-    state->is_loading = request_tiles(&tiles->loaders, &tiles->wanted);
+    state->is_loading = request_tiles(&tiles->loaders, &tiles->wanted, channel);
     while (state->tree.node_count < (uint64_t)pages->pages_made * PAGE_NODES)
         state->tree.node_count *= 2;
     if (state->tree.node_count > (uint64_t)pages->most_pages * PAGE_NODES)

@@ -78,7 +78,7 @@ void poll_files(app *self) {
         return;
     forget_notice();
     const vec3s before = document_volume(shown);
-    const uint32_t coarse_level = shown->coarse ? shown->level.levels : 0;
+    const uint32_t coarse_level = shown->coarse.octree ? shown->level.levels : 0;
     if (octree_changed && document_open_octree(shown, shown->octree_file.path) && coarse_level > 0)
         document_show_level(shown, coarse_level);
     if (model_changed)

@@ -25,7 +25,7 @@ static const char *const controls[][2] = {
     {"drag", "orbit; look around while flying"},
     {"right drag", "pan"},
     {"wheel", "zoom towards the cursor"},
-    {"click", "print the cell and the object under the cursor"},
+    {"click", "print the cell under the cursor, and its values"},
     {"w a s d", "fly; hold Ctrl for speed"},
     {"Space, Shift", "fly up, down"},
     {"1, 2, 3", "view along x, y, z"},
@@ -35,6 +35,7 @@ static const char *const controls[][2] = {
     {"[ and ]", "a coarser or a finer level"},
     {"c", "cutting plane: x, y, z, none"},
     {"Up, Down", "move the plane; hold Ctrl for speed"},
+    {"n", "the next channel, in false colour"},
     {"f", "flat colours, or lit"},
     {"p or F12", "save a screenshot"},
     {"drop a file", "open an octree, a tileset or a model"},
@@ -52,19 +53,23 @@ static int scale_to_fit(const app *self, int dots_wide, int dots_high) {
 }
 
 void describe_cell(const picked *cell, char *text, size_t bytes) {
+    const uint32_t colour = cell->values.of[VXL_CHANNEL_COLOUR];
+    const uint32_t id = cell->values.of[VXL_CHANNEL_ID];
     int length = snprintf(text, bytes, "cell %u, %u, %u  #%06x", cell->cell[0], cell->cell[1], cell->cell[2],
-                          __builtin_bswap32(cell->colour) >> 8);
-    if (cell->colour >> 24 != 127)
-        length += snprintf(text + length, bytes - (size_t)length, "  alpha %u/127", cell->colour >> 24);
-    if (cell->name)
-        snprintf(text + length, bytes - (size_t)length, "  object %u: %s", cell->id, cell->name);
+                          __builtin_bswap32(colour) >> 8);
+    if (colour >> 24 != 127)
+        length += snprintf(text + length, bytes - (size_t)length, "  alpha %u/127", colour >> 24);
+    if (cell->values.name)
+        snprintf(text + length, bytes - (size_t)length, "  object %u: %s", id, cell->values.name);
+    else if (id != 0)
+        snprintf(text + length, bytes - (size_t)length, "  object %u", id);
 }
 
 static void describe_document(const app *self, char text[LINE_BYTES]) {
     const vxl_octree_info *shown = &self->document->level;
     int length = snprintf(text, LINE_BYTES, "%ux%ux%u, %s voxel%s", shown->size[0], shown->size[1],
                           shown->size[2], with_commas(shown->voxels).text, shown->voxels == 1 ? "" : "s");
-    if (self->document->coarse)
+    if (self->document->coarse.octree)
         length += snprintf(text + length, LINE_BYTES - (size_t)length, ", level %u of %u", shown->levels,
                            self->document->info.levels);
     const stream_state *tiles = self->document->tiles ? stream_state_of(self->document->tiles) : NULL;
@@ -77,9 +82,12 @@ static void describe_document(const app *self, char text[LINE_BYTES]) {
     const cutting_plane *cut = &self->view.cut;
     if (cut->axis != NO_CUT) {
         const cell_range cells = view_cells(&self->view, self->document);
-        snprintf(text + length, LINE_BYTES - (size_t)length, ", cut at %c = %d", "xyz"[cut->axis],
-                 (cut->keeps_low ? cells.high : cells.low)[cut->axis]);
+        length += snprintf(text + length, LINE_BYTES - (size_t)length, ", cut at %c = %d", "xyz"[cut->axis],
+                           (cut->keeps_low ? cells.high : cells.low)[cut->axis]);
     }
+    if (self->document->channel != VXL_CHANNEL_COLOUR || shown->channels & VOLUME_CHANNELS)
+        snprintf(text + length, LINE_BYTES - (size_t)length, ", showing %s",
+                 channel_name(self->document->channel));
 }
 
 static void set_title(app *self, const char *summary) {
@@ -96,7 +104,22 @@ static char in_font(char letter) {
     return (char)(letter >= ' ' && letter <= '~' ? letter : '?');
 }
 
-/* Draws the status line, and returns the row of its top edge. */
+/* Draws a voxel's further values at the right, above `bottom`. Returns the row of their top edge. */
+static int draw_values(app *self, const voxel_values *values, int bottom) {
+    char text[LINE_BYTES];
+    describe_values(values, text, sizeof text);
+    if (!text[0])
+        return bottom;
+    const int wide = viewer_text_width(text) + 2 * PADDING;
+    const int scale = scale_to_fit(self, wide > STATUS_WIDTH ? wide : STATUS_WIDTH, 0);
+    const int left = self->width - scale * wide;
+    const int top = bottom - scale * (LINE + PADDING);
+    canvas_fill(&self->canvas, left, top, scale * wide, bottom - top, PANEL);
+    canvas_write(&self->canvas, left + scale * PADDING, top + scale * PADDING, scale, TEXT, text);
+    return top;
+}
+
+/* Draws the status line and the values under the cursor, and returns the row of their top edge. */
 static int draw_status(app *self, const char *summary) {
     char status[2 * LINE_BYTES];
     const int length =
@@ -127,10 +150,11 @@ static int draw_status(app *self, const char *summary) {
                     PANEL | 0xFF);
     }
     canvas_write(&self->canvas, x, baseline, scale, cell.found ? TEXT : FAINT, right);
+    const uint32_t channel = self->document->channel;
     if (cell.found)
         canvas_fill(&self->canvas, x - scale * (SWATCH + PADDING), baseline, scale * SWATCH, scale * SWATCH,
-                    __builtin_bswap32(cell.colour) | 0xFF);
-    return top;
+                    __builtin_bswap32(false_colour(channel, cell.values.of[channel])) | 0xFF);
+    return draw_values(self, &cell.values, top);
 }
 
 /* Copies as much text as fits in a line, up to a space if there is one, with '?' for what the font lacks.

@@ -64,6 +64,13 @@ static void step_level(document *shown, int way) {
         document_show_level(shown, (uint32_t)level);
 }
 
+static void step_channel(document *shown) {
+    const uint32_t next = channel_after(shown->channel, shown->info.channels);
+    if (next == shown->channel)
+        notify("note", "%s has no channel but the colour", shown->octree_file.path);
+    document_show_channel(shown, next);
+}
+
 static void switch_model(app *self, bool *setting) {
     if (self->document->scene)
         *setting = !*setting;
@@ -135,6 +142,10 @@ static staleness type(app *self, unsigned int character) {
     case 'f':
     case 'F':
         self->view.flat = !self->view.flat;
+        return CHANGED;
+    case 'n':
+    case 'N':
+        step_channel(self->document);
         return CHANGED;
     case 'p':
     case 'P':

@@ -23,7 +23,8 @@ static void print_cell(const app *self) {
     char text[4096];
     describe_cell(&cell, text, sizeof text);
     print_text(stdout, text);
-    putchar('\n');
+    describe_values(&cell.values, text, sizeof text);
+    printf("%s%s\n", text[0] ? "  " : "", text);
     fflush(stdout);
 }
 

@@ -170,6 +170,8 @@ static bool run_loop(app *self) {
     while (!glfwWindowShouldClose(self->window)) {
         fly(self);
         poll_files(self);
+        if (!document_check_channel(self->document, "warning"))
+            mark_stale(self, CHANGED);
         if (!stream_tiles(self) || !update_picture(self) || (self->stale != FRESH && !present(self)))
             return false;
         wait_for_events(self);

@@ -31,6 +31,10 @@ typedef struct vxl_octree_info {
     double origin[3];
     double voxel_size;
     double metres_per_unit; /* of the origin and the voxel size; 0 if the unit is not known */
+    /* Bit c is set if the file or volume that it came from has channel c of <voxelizer/volume.h>. An octree
+     * keeps only the colour and the ids; vxl_voxels_load() gives the others. */
+    uint32_t channels;
+    uint32_t reserved;
 } vxl_octree_info;
 
 typedef struct vxl_leaf {
@@ -114,6 +118,9 @@ VXL_API uint32_t vxl_octree_cell(const vxl_octree *octree, uint32_t x, uint32_t 
 /* The id of the object that the cell belongs to, or 0 if the cell is empty or has none. An octree gets ids
  * from a volume that has them, or from a .svoz. In a batch job, an id is a line of the keep list. */
 VXL_API uint32_t vxl_octree_id(const vxl_octree *octree, uint32_t x, uint32_t y, uint32_t z);
+/* A leaf above the last level can hold several objects. This takes a leaf, or one of the cubes that halving
+ * it gives, and returns whether all its cells have the same id. `*id` gets that of its first cell. */
+VXL_API bool vxl_octree_leaf_id(const vxl_octree *octree, const vxl_leaf *leaf, uint32_t *id);
 /* The id's name, which need not be UTF-8 and lasts as long as the octree. NULL if it has none. */
 VXL_API const char *vxl_octree_id_name(const vxl_octree *octree, uint32_t id);
 

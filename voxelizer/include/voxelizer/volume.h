@@ -112,6 +112,10 @@ VXL_API uint32_t vxl_voxels_cell(const vxl_voxels *voxels, uint32_t channel, uin
 VXL_API bool vxl_voxels_raycast(const vxl_voxels *voxels, const double origin[3], const double direction[3],
                                 double max_distance, vxl_hit *hit);
 
+/* Works like vxl_octree_coarsen(), and keeps every channel. */
+VXL_API vxl_status vxl_voxels_coarsen(vxl_context *context, const vxl_voxels *voxels, uint32_t level,
+                                      vxl_voxels **coarse);
+
 /* Encodes the volume as nodes. Refuses an octree of more than 4 GiB. */
 VXL_API vxl_status vxl_octree_build(vxl_context *context, const vxl_voxels *voxels, vxl_octree **octree);
 

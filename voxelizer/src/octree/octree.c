@@ -28,7 +28,8 @@ vxl_status vxl_report_info(vxl_context *context, const vxl_volume *volume, const
                              .node_count = vxl_known_bytes(volume, VXL_MAX_LEVELS) / sizeof *nodes,
                              .nodes = nodes,
                              .voxel_size = volume->lattice.voxel_size,
-                             .metres_per_unit = volume->lattice.metres_per_unit};
+                             .metres_per_unit = volume->lattice.metres_per_unit,
+                             .channels = volume->channels};
     memcpy(facts.size, volume->size, sizeof facts.size);
     memcpy(facts.origin, volume->lattice.origin, sizeof facts.origin);
     return vxl_struct_write(context, "vxl_octree_info", info, &facts, sizeof facts);
@@ -36,6 +37,7 @@ vxl_status vxl_report_info(vxl_context *context, const vxl_volume *volume, const
 
 vxl_status vxl_octree_get_info(vxl_context *context, const vxl_octree *octree, vxl_octree_info *info) {
     VXL_REQUIRE(context, octree && info);
-    const vxl_volume volume = vxl_describe_octree(octree);
+    vxl_volume volume = vxl_describe_octree(octree);
+    volume.channels |= octree->offered_channels;
     return vxl_report_info(context, &volume, octree->nodes, info);
 }

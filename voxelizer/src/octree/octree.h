@@ -13,6 +13,7 @@ struct vxl_octree {
     bool has_ids;
     vxl_run_list id_runs;
     vxl_id_names id_names;
+    vxl_channel_set offered_channels; /* of the volume that it was made from; only for vxl_octree_info */
 };
 
 static inline vxl_status vxl_octree_too_large(vxl_context *context) {

@@ -32,7 +32,8 @@ vxl_status vxl_octree_from_volume(vxl_context *context, vxl_volume *volume, vxl_
     VXL_TRY(VXL_ALLOCATE(context, made, 1));
     *made = (vxl_octree){{volume->size[0], volume->size[1], volume->size[2]},
                          volume->lattice,
-                         .has_ids = vxl_has_channel(volume->channels, VXL_CHANNEL_ID)};
+                         .has_ids = vxl_has_channel(volume->channels, VXL_CHANNEL_ID),
+                         .offered_channels = volume->channels};
     memory_sink memory = {
         {allocate_nodes, copy_nodes, .id_runs = made->has_ids ? &made->id_runs : NULL}, context, made};
     vxl_status status =
@@ -65,9 +66,29 @@ vxl_status vxl_octree_coarsen(vxl_context *context, const vxl_octree *octree, ui
         vxl_coarsen_volume(context, "", &(vxl_level_options){.level = level}, &fine.volume, &result);
     if (status == VXL_OK)
         status = vxl_octree_from_volume(context, result ? result : &fine.volume, coarse);
+    if (status == VXL_OK)
+        (*coarse)->offered_channels = octree->offered_channels;
     if (result)
         result->close(result);
     vxl_octree_decoder_free(&fine);
+    return status;
+}
+
+vxl_status vxl_voxels_coarsen(vxl_context *context, const vxl_voxels *voxels, uint32_t level,
+                              vxl_voxels **coarse) {
+    VXL_REQUIRE_TO_CREATE(context, coarse, voxels);
+    vxl_held_volume fine = vxl_voxels_as_volume(voxels);
+    const uint32_t levels = vxl_levels_for(fine.volume.size);
+    if (level < 1 || level > levels)
+        return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "the volume has levels 1 to %u, and no level %u", levels,
+                        level);
+    vxl_volume *result = NULL;
+    vxl_status status =
+        vxl_coarsen_volume(context, "", &(vxl_level_options){.level = level}, &fine.volume, &result);
+    if (status == VXL_OK)
+        status = vxl_voxels_from_volume(context, result ? result : &fine.volume, coarse);
+    if (result)
+        result->close(result);
     return status;
 }
 

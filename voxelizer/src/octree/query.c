@@ -18,6 +18,19 @@ uint32_t vxl_octree_id(const vxl_octree *octree, uint32_t x, uint32_t y, uint32_
                : 0;
 }
 
+bool vxl_octree_leaf_id(const vxl_octree *octree, const vxl_leaf *leaf, uint32_t *id) {
+    if (!octree || !leaf || !id)
+        return false;
+    const uint64_t first = vxl_morton_number(leaf->cell);
+    const vxl_cell_range cells = {first, first + (uint64_t)leaf->side * leaf->side * leaf->side};
+    const vxl_runs runs = vxl_runs_meeting(vxl_runs_in(&octree->id_runs), cells);
+    *id = runs.count > 0 && runs.at->first <= first ? runs.at->value : 0;
+    /* Neighbouring runs differ, and a cell that lies in no run has the id 0. */
+    return runs.count == 0 ||
+           (runs.count == 1 &&
+            (runs.at->value == 0 || (runs.at->first <= first && runs.at->last >= cells.end - 1)));
+}
+
 const char *vxl_octree_id_name(const vxl_octree *octree, uint32_t id) {
     return octree ? vxl_name_of_id(&octree->id_names, id) : NULL;
 }

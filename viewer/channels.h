@@ -1,0 +1,47 @@
+/* The channels that the viewer can show: their names, and their values as colours and as text. */
+#pragma once
+
+#include <stddef.h>
+#include <voxelizer/volume.h>
+
+enum { CHANNEL_COUNT = VXL_CHANNEL_EMISSION + 1 };
+/* The channels that an octree does not keep, as a set with bit c for channel c. */
+enum {
+    VOLUME_CHANNELS = 1 << VXL_CHANNEL_NORMAL | 1 << VXL_CHANNEL_METALLIC | 1 << VXL_CHANNEL_ROUGHNESS |
+                      1 << VXL_CHANNEL_EMISSION
+};
+
+static inline bool has_channel(uint32_t channels, uint32_t channel) {
+    return channels >> channel & 1;
+}
+
+/* Light would falsify a channel whose colour is read as a number, so only these two are lit. */
+static inline bool is_lit_channel(uint32_t channel) {
+    return channel == VXL_CHANNEL_COLOUR || channel == VXL_CHANNEL_ID;
+}
+
+const char *channel_name(uint32_t channel);
+/* Returns false if no channel has that name. */
+bool find_channel(const char *name, uint32_t *channel);
+/* The channel of the set that follows this one. After the last comes the colour. */
+uint32_t channel_after(uint32_t channel, uint32_t channels);
+
+typedef struct channel_list {
+    char text[80];
+} channel_list;
+
+/* A text such as "colour, normal and id". The colour is always in it. */
+channel_list list_channels(uint32_t channels);
+
+/* The leaf's colour that stands for a value. It is opaque for every channel but the colour. */
+uint32_t false_colour(uint32_t channel, uint32_t value);
+
+/* All that one voxel stores. */
+typedef struct voxel_values {
+    uint32_t channels;
+    uint32_t of[CHANNEL_COUNT];
+    const char *name; /* of its id, or NULL */
+} voxel_values;
+
+/* Writes the VOLUME_CHANNELS that the voxel has, as in "normal 0.00, 1.00, 0.00  metallic 255/255". */
+void describe_values(const voxel_values *values, char *text, size_t bytes);
