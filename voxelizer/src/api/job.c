@@ -31,6 +31,7 @@ vxl_status vxl_voxelize(vxl_context *context, const vxl_scene *scene, const vxl_
     VXL_REQUIRE_TO_CREATE(context, voxels, scene && grid);
     memory_job job = {{scene, grid, .may_be_empty = true, .has_ids = scene->instance_ids.count > 0}, voxels};
     VXL_TRY(vxl_shape_options_read(context, shape, &job.spec.shape));
+    VXL_TRY(vxl_scene_require_channels(context, scene, job.spec.shape.channels));
     if (scene->totals.usable_triangles == 0) /* there is nothing to enclose a solid */
         job.spec.shape.solid = VXL_SOLID_NONE;
     return vxl_run_on_device(context, &job.spec, hold_volume, &job);
@@ -56,7 +57,8 @@ static vxl_status check_job(vxl_context *context, const vxl_job *job, file_job *
     VXL_TRY(vxl_grid_options_read(context, job->grid, &options));
     VXL_TRY(vxl_shape_options_read(context, job->shape, &checked->spec.shape));
     VXL_TRY(vxl_destination_of(context, job->output, job->save, &checked->destination));
-    checked->spec.is_colourless = !(checked->destination.format->channels & VXL_WITH_COLOUR);
+    VXL_TRY(vxl_require_channels(context, &checked->destination, checked->spec.shape.channels));
+    vxl_skip_unstored_colour(&checked->spec, checked->destination.channels);
     if (vxl_is_voxel_file(job->model))
         return VXL_FAIL(
             context, VXL_ERROR_ARGUMENT,
@@ -102,7 +104,9 @@ static vxl_status write_scene(vxl_context *context, const vxl_job *job, const vx
     VXL_TRY(vxl_spare_scene(context, scene, &file->destination));
     vxl_grid *grid = &file->grid;
     grid->struct_size = sizeof *grid;
-    vxl_status status = vxl_grid_fit(context, scene, job->grid, grid);
+    vxl_status status = vxl_scene_require_channels(context, scene, file->spec.shape.channels);
+    if (status == VXL_OK)
+        status = vxl_grid_fit(context, scene, job->grid, grid);
     if (status != VXL_OK)
         return job->model ? VXL_FAIL(context, status, "%s: %s", job->model, context->message) : status;
     memcpy(report->size, grid->size, sizeof grid->size);
@@ -129,8 +133,12 @@ static vxl_status run_job(vxl_context *context, const vxl_job *job, file_job *fi
     const double start = vxl_seconds();
     VXL_TRY(check_job(context, job, file));
     vxl_scene *loaded = NULL;
-    const vxl_load_request request = {job->model, job->load, true, vxl_start_device,
-                                      .unfinished = &file->unfinished};
+    const vxl_load_request request = {job->model,
+                                      job->load,
+                                      true,
+                                      vxl_start_device,
+                                      .unfinished = &file->unfinished,
+                                      .channels = file->spec.shape.channels};
     if (job->model)
         VXL_TRY(vxl_load(context, &request, &loaded));
     file->report->load_seconds = vxl_seconds() - start;

@@ -150,6 +150,17 @@ static vxl_status read_settings(vxl_context *context, vxl_batch_job *job) {
     return VXL_OK;
 }
 
+static vxl_status check_channels(vxl_context *context, const vxl_batch_job *job) {
+    vxl_destination destination = {"\"with\"", job->format};
+    if (vxl_require_channels(context, &destination, job->settings.shape.channels) == VXL_OK)
+        return VXL_OK;
+    return job->makes_tiles
+               ? VXL_FAIL(context, VXL_ERROR_DATA,
+                          "\"with\": tiles of %s cannot hold these channels; set \"content\" to \"svoz\"",
+                          job->format->extension + 1)
+               : VXL_ERROR_DATA;
+}
+
 static vxl_status check_grid(vxl_context *context, const vxl_batch_job *job) {
     const bool is_sized = vxl_has_key(job, "voxelSize");
     const bool is_cube = vxl_has_key(job, "cube");
@@ -323,6 +334,7 @@ static vxl_status read_values(vxl_context *context, vxl_batch_job *job) {
     VXL_TRY(read_paths(context, job));
     VXL_TRY(read_format(context, job));
     VXL_TRY(read_settings(context, job));
+    VXL_TRY(check_channels(context, job));
     VXL_TRY(check_grid(context, job));
     VXL_TRY(read_selection(context, job));
     if (job->makes_tiles)

@@ -49,10 +49,13 @@ vxl_status vxl_batch_model_load(vxl_batch_worker *worker, vxl_batch_model *model
     if (vxl_is_voxel_file(worker->source->path))
         return VXL_FAIL(worker->context, VXL_ERROR_DATA, "it is a voxel file, not a model");
     const double start = vxl_seconds();
-    const vxl_load_request request = {worker->source->path, &options, true, .unfinished = &model->unfinished};
+    const vxl_channel_set channels = worker->job->settings.shape.channels;
+    const vxl_load_request request = {worker->source->path, &options, true, .unfinished = &model->unfinished,
+                                      .channels = channels};
     VXL_TRY(vxl_load(worker->context, &request, &model->whole));
     worker->source->was_loaded = true;
     model->scene = model->whole;
+    VXL_TRY(vxl_scene_require_channels(worker->context, model->whole, channels));
     const double unit = model->whole->origin.metres_per_unit;
     VXL_TRY(vxl_use_model_unit(worker, unit));
     if (worker->job->selects)

@@ -3,6 +3,7 @@
 #include "batch/model.h"
 #include "batch/old_records.h"
 #include "formats/writing.h"
+#include "voxelize/job/shape.h"
 #include "voxelize/solid/texel_survey.h"
 
 typedef struct file_task {
@@ -33,7 +34,7 @@ static vxl_status prepare_destination(file_task *task) {
     save.user = worker;
     VXL_TRY(vxl_read_destination(worker->context, worker->output_path.text, &save, &task->destination));
     task->destination.compression_level = worker->job->compression_level;
-    return VXL_OK;
+    return vxl_require_channels(worker->context, &task->destination, worker->job->settings.shape.channels);
 }
 
 static vxl_status make_anew(file_task *task) {
@@ -45,8 +46,8 @@ static vxl_status make_anew(file_task *task) {
     VXL_TRY(vxl_grid_fit(worker->context, task->model.scene, &job->settings.grid, &grid));
     VXL_TRY(vxl_defer_if_large(worker, &task->model, grid.voxel_size));
     VXL_TRY(prepare_destination(task));
-    vxl_voxel_spec spec = {task->model.scene, &grid, job->settings.shape,
-                           !(job->format->channels & VXL_WITH_COLOUR)};
+    vxl_voxel_spec spec = {task->model.scene, &grid, job->settings.shape};
+    vxl_skip_unstored_colour(&spec, task->destination.channels);
     VXL_TRY(vxl_batch_model_finish(worker, &task->model, vxl_survey_of(&spec)));
     VXL_TRY(vxl_pull_voxels(worker, &task->model, &spec, write_voxels, task));
     return vxl_add_facts(worker, json_pack("{s[iii] so sf sI sI s{sf}}", "size", grid.size[0], grid.size[1],

@@ -37,6 +37,13 @@ static vxl_status begin_surface(vxl_context *context, vxl_backend *backend, cons
     return VXL_OK;
 }
 
+void vxl_skip_unstored_colour(vxl_voxel_spec *spec, vxl_channel_set stored) {
+    spec->is_colourless = !(stored & VXL_WITH_COLOUR) && !spec->shape.channels;
+    if (spec->is_colourless)
+        spec->shape.colour =
+            VXL_COLOUR_MEAN; /* the cheapest, for a model whose alpha must be sampled anyway */
+}
+
 vxl_status vxl_shape_begin(vxl_context *context, vxl_backend *backend, const vxl_voxel_spec *spec,
                            vxl_shape *shape) {
     *shape = (vxl_shape){&shape->solid.volume, &shape->solid.seconds};

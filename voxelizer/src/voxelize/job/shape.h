@@ -16,6 +16,10 @@ typedef struct vxl_shape {
     } surface_ids;
 } vxl_shape;
 
+/* Spares the work of colouring if the output stores no colour, and no other channel is asked for. Those are
+ * weighted as the colour is, so they need it. */
+void vxl_skip_unstored_colour(vxl_voxel_spec *spec, vxl_channel_set stored);
+
 /* The back end may still be starting. Follow it with vxl_shape_end() whatever it returns. */
 vxl_status vxl_shape_begin(vxl_context *context, vxl_backend *backend, const vxl_voxel_spec *spec,
                            vxl_shape *shape);

@@ -8,6 +8,9 @@
 
 /* Leaves of this height or more take the median of several colours. */
 enum { MEDIAN_HEIGHT = 3 };
+/* If the surface has no values, these stand for a surface voxel's index, and pick one that the options give.
+ */
+enum { GIVEN_INTERIOR, GIVEN_SURFACE };
 
 /* Where each height's blocks start. */
 static const uint32_t starts[VXL_CHUNK_LEVELS] = {0, 32768, 36864, 37376, 37440, 37448};
@@ -89,17 +92,17 @@ static void take_bricks(const builder *build, const uint64_t *rows, uint32_t fir
 
 static void take_surface(const builder *build) {
     vxl_builder_scratch *scratch = build->scratch;
-    uint32_t colours = 0;
+    uint32_t voxels = 0;
     for (size_t i = 0; i < build->surface->bricks.count; i++) {
         const uint64_t mask = vxl_brick_mask(&build->surface->bricks.at[i]);
         const uint32_t brick = number_of(&build->surface->bricks.at[i]);
         const uint64_t inside = scratch->filled.blocks[starts[1] + brick] ? scratch->filled.bricks[brick] : 0;
         const uint64_t filled = build->options->keeps_surface ? inside | mask : inside;
-        set_brick(build, brick, filled, build->options->uniform_colour ? filled : filled & ~mask);
+        set_brick(build, brick, filled, build->options->leaf_channels ? filled & ~mask : filled);
         scratch->surface.bricks[brick] = mask;
         scratch->surface.blocks[starts[1] + brick] = vxl_bytes_with_any(mask);
-        scratch->first_colours[brick] = colours;
-        colours += vxl_count_bits(mask);
+        scratch->first_voxels[brick] = voxels;
+        voxels += vxl_count_bits(mask);
     }
 }
 
@@ -188,82 +191,114 @@ static uint32_t surface_in(const builder *build, uint32_t height, uint32_t block
     return height > 0 || masks[starts[1] + block / 8] ? masks[starts[height] + block] : 0;
 }
 
-/* The colours of the surface voxels from this cell on, in Morton order. */
-static const uint32_t *colours_from(const builder *build, uint32_t cell) {
+/* The index of the first surface voxel from this cell on, in Morton order. */
+static uint32_t voxel_from(const builder *build, uint32_t cell) {
     const uint64_t before = build->scratch->surface.bricks[cell / 64] & (((uint64_t)1 << cell % 64) - 1);
-    return build->surface->colours.at + build->scratch->first_colours[cell / 64] + vxl_count_bits(before);
+    return build->scratch->first_voxels[cell / 64] + vxl_count_bits(before);
 }
 
-/* Descends to a surface voxel towards the block's corner in `child`, and returns its colour. After a step
+/* Descends to a surface voxel towards the block's corner in `child`, and returns its index. After a step
  * into another child it heads for that block's centre, so that it finds the near side of a wall. */
-static uint32_t colour_towards(const builder *build, uint32_t height, uint32_t block, uint32_t child) {
+static uint32_t voxel_towards(const builder *build, uint32_t height, uint32_t block, uint32_t child) {
     for (height++; height-- > 0;) {
         const uint32_t nearest =
             build->options->nearest->at[build->scratch->surface.blocks[starts[height] + block]][child];
         child = nearest == child ? child : nearest ^ 7;
         block = block * VXL_BLOCK_NODES + nearest;
     }
-    return *colours_from(build, block);
+    return voxel_from(build, block);
 }
 
-/* The colour of an interior leaf, from its nearest ancestor that has surface voxels. */
-static uint32_t colour_near(const builder *build, uint32_t height, uint32_t block, uint32_t child) {
-    if (build->surface->colours.count == 0)
-        return build->options->interior_colour;
-    const bool is_large = height >= MEDIAN_HEIGHT;
-    for (; surface_in(build, height, block) == 0; height++, block /= VXL_BLOCK_NODES)
-        child = block % VXL_BLOCK_NODES;
-    if (!is_large)
-        return colour_towards(build, height, block, child);
-
-    uint32_t leaves[VXL_BLOCK_NODES * VXL_BLOCK_NODES];
+/* Of the surface voxels that face a child from its siblings, the one with the median colour. */
+static uint32_t median_voxel(const builder *build, uint32_t height, uint32_t block, uint32_t child) {
+    const uint32_t *surface_colours = build->surface->values[VXL_CHANNEL_COLOUR].at;
+    uint32_t voxels[VXL_MOST_COLOURS_COMPARED];
+    uint32_t colours[VXL_MOST_COLOURS_COMPARED];
     size_t count = 0;
     for (uint32_t others = surface_in(build, height, block); others != 0; others &= others - 1) {
         const uint32_t other = vxl_lowest_bit(others);
         for (uint32_t corner = 0; corner < VXL_BLOCK_NODES; corner++) {
             const bool touches_child = ((corner ^ child) & (other ^ child)) == 0;
-            if (touches_child)
-                leaves[count++] = colour_towards(build, height - 1, block * VXL_BLOCK_NODES + other, corner);
+            if (!touches_child)
+                continue;
+            voxels[count] = voxel_towards(build, height - 1, block * VXL_BLOCK_NODES + other, corner);
+            colours[count] = surface_colours[voxels[count]];
+            count++;
         }
     }
-    return vxl_median_colour(leaves, count);
+    const size_t median = vxl_find_median_colour(colours, count);
+    if (build->options->leaf_channels == VXL_WITH_COLOUR)
+        return voxels[median];
+    /* Where the nearest voxel has that colour too, its normal is the best. */
+    const uint32_t nearest = voxel_towards(build, height, block, child);
+    return surface_colours[nearest] == colours[median] ? nearest : voxels[median];
 }
 
-/* Writes the colours of a block's filled cells, and returns their end. */
-static uint32_t *colour_cells(const builder *build, uint32_t block, uint32_t filled, uint32_t *leaves) {
+/* The surface voxel whose values an interior leaf takes. It lies in the leaf's nearest ancestor that has any.
+ */
+static uint32_t voxel_near(const builder *build, uint32_t height, uint32_t block, uint32_t child) {
+    if (build->surface->value_count == 0)
+        return GIVEN_INTERIOR;
+    const bool takes_median = height >= MEDIAN_HEIGHT && build->options->leaf_channels & VXL_WITH_COLOUR;
+    for (; surface_in(build, height, block) == 0; height++, block /= VXL_BLOCK_NODES)
+        child = block % VXL_BLOCK_NODES;
+    return takes_median ? median_voxel(build, height, block, child)
+                        : voxel_towards(build, height, block, child);
+}
+
+/* Writes the index of a surface voxel for each of a block's filled cells, and returns their end. */
+static uint32_t *choose_for_cells(const builder *build, uint32_t block, uint32_t filled, uint32_t *voxels) {
     const uint32_t surface = surface_in(build, 0, block);
-    if (surface == 0 || build->surface->colours.count == 0) {
+    if (surface == 0 || build->surface->value_count == 0) {
         for (; filled != 0; filled &= filled - 1)
-            *leaves++ = surface >> vxl_lowest_bit(filled) & 1
-                            ? build->options->surface_colour
-                            : colour_near(build, 0, block, vxl_lowest_bit(filled));
-        return leaves;
+            *voxels++ = surface >> vxl_lowest_bit(filled) & 1
+                            ? GIVEN_SURFACE
+                            : voxel_near(build, 0, block, vxl_lowest_bit(filled));
+        return voxels;
     }
-    const uint32_t *colours = colours_from(build, block * VXL_BLOCK_NODES);
+    const uint32_t first = voxel_from(build, block * VXL_BLOCK_NODES);
     const uint8_t *ranks = build->options->nearest->ranks[surface];
 #pragma GCC unroll 8
     for (uint32_t child = 0; child < VXL_BLOCK_NODES; child++) {
-        *leaves = colours[ranks[child]];
-        leaves += filled >> child & 1;
+        *voxels = first + ranks[child];
+        voxels += filled >> child & 1;
     }
-    return leaves;
+    return voxels;
 }
 
-static vxl_status write_leaves(const builder *build, vxl_solid_chunk *made) {
-    vxl_chunk *chunk = &made->chunk;
-    VXL_TRY(VXL_RESERVE(NULL, made->leaves, chunk->leaf_count + 1));
-    uint32_t *leaves = made->leaves.at;
+/* Writes for each leaf the index of the surface voxel whose values it takes. It may write one more. */
+static void choose_voxels(const builder *build, const vxl_chunk *chunk, uint32_t *voxels) {
     const uint16_t *blocks = build->scratch->blocks.at;
     size_t i = 0;
     for (uint32_t height = build->top; height > 0; height--) {
         for (const size_t end = i + chunk->blocks[build->top - height]; i < end; i++) {
             for (uint32_t mask = chunk->leaf_masks[i]; mask != 0; mask &= mask - 1)
-                *leaves++ = colour_near(build, height, blocks[i], vxl_lowest_bit(mask));
+                *voxels++ = voxel_near(build, height, blocks[i], vxl_lowest_bit(mask));
         }
     }
     for (const size_t end = i + chunk->blocks[build->top]; i < end; i++)
-        leaves = colour_cells(build, blocks[i], chunk->child_masks[i], leaves);
-    chunk->colour.by_leaf = made->leaves.at;
+        voxels = choose_for_cells(build, blocks[i], chunk->child_masks[i], voxels);
+}
+
+/* The indices lie where the last channel's values will, which replace them. */
+static vxl_status write_leaves(const builder *build, vxl_solid_chunk *made) {
+    const vxl_fill_options *options = build->options;
+    const size_t count = made->chunk.leaf_count;
+    const size_t total = count * vxl_count_bits(options->leaf_channels);
+    VXL_TRY(VXL_RESERVE(NULL, made->leaves, total + 1));
+    uint32_t *values = made->leaves.at;
+    uint32_t *voxels = values + total - count;
+    choose_voxels(build, &made->chunk, voxels);
+    for (uint32_t left = options->leaf_channels; left != 0; left &= left - 1, values += count) {
+        const uint32_t channel = vxl_lowest_bit(left);
+        const uint32_t given[] = {
+            [GIVEN_INTERIOR] = options->interior.of[channel], [GIVEN_SURFACE] = options->surface_colour};
+        const uint32_t *from = build->surface->value_count > 0 ? build->surface->values[channel].at : given;
+#pragma GCC unroll 8
+        for (size_t i = 0; i < count; i++)
+            values[i] = from[voxels[i]];
+        made->chunk.channels[channel].by_leaf = values;
+    }
     return VXL_OK;
 }
 
@@ -276,5 +311,5 @@ vxl_status vxl_build_solid_chunk(const vxl_fill_options *options, const vxl_cube
     gather_masks(&build, inside);
     VXL_TRY(list_blocks(&build, made));
     write_masks(&build, made);
-    return options->has_colours && !options->uniform_colour ? write_leaves(&build, made) : VXL_OK;
+    return options->has_values && options->leaf_channels ? write_leaves(&build, made) : VXL_OK;
 }

@@ -13,11 +13,14 @@ void vxl_find_nearest_children(vxl_nearest_children *nearest);
 
 typedef struct vxl_fill_options {
     const vxl_nearest_children *nearest;
-    bool keeps_surface;       /* surface voxels are kept even if their centres are outside */
-    bool has_colours;         /* otherwise only the masks and counts are made */
-    uint32_t uniform_colour;  /* if it is not 0, surface voxels may merge into large leaves too */
-    uint32_t surface_colour;  /* for surface voxels that come without colours */
-    uint32_t interior_colour; /* for the interior, if no surface voxel has a colour */
+    bool keeps_surface; /* surface voxels are kept even if their centres are outside */
+    bool has_values;    /* otherwise only the masks and counts are made */
+    /* The channels that get a value for each leaf. Without any, surface voxels may merge into large leaves
+     * too. */
+    vxl_channel_set leaf_channels;
+    uint32_t uniform_colour;   /* if the colour is not one of those */
+    uint32_t surface_colour;   /* for surface voxels that come without values */
+    vxl_voxel_values interior; /* for the interior, if no surface voxel has values */
 } vxl_fill_options;
 
 /* The blocks of a full chunk, level after level from the cells up, each level in Morton order. Eight blocks
@@ -32,16 +35,16 @@ typedef union vxl_dense_masks {
 /* One thread's working memory. It starts zeroed. */
 typedef struct vxl_builder_scratch {
     vxl_dense_masks filled, surface;
-    uint8_t whole[VXL_FILL_BLOCKS - 32768];  /* above the last level, the children that are one leaf */
-    uint32_t first_colours[VXL_FILL_BRICKS]; /* by brick: an index into the surface's colours */
-    VXL_LIST(uint16_t) blocks;               /* the numbers of the chunk's blocks, in the chunk's order */
+    uint8_t whole[VXL_FILL_BLOCKS - 32768]; /* above the last level, the children that are one leaf */
+    uint32_t first_voxels[VXL_FILL_BRICKS]; /* by brick: an index into the surface's values */
+    VXL_LIST(uint16_t) blocks;              /* the numbers of the chunk's blocks, in the chunk's order */
 } vxl_builder_scratch;
 
 /* A chunk and the arrays that it points to, which are reused from chunk to chunk. */
 typedef struct vxl_solid_chunk {
     vxl_chunk chunk;
     VXL_LIST(uint8_t) masks;
-    VXL_LIST(uint32_t) leaves;
+    vxl_value_list leaves; /* the values of each of the leaf channels in turn */
 } vxl_solid_chunk;
 
 /* It runs on any thread, so it sets no message. */

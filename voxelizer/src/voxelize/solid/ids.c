@@ -30,6 +30,8 @@ static vxl_status store_solid(id_pass *work, vxl_voxel_spec spec, uint32_t id) {
     const size_t first = ids->store.chunks.count;
     spec.scene = &work->scene;
     spec.is_colourless = spec.may_be_empty = true;
+    spec.shape.colour = VXL_COLOUR_MEAN;
+    spec.shape.channels = 0;
     vxl_solid_volume solid;
     vxl_status status = vxl_solid_begin(ids->context, work->backend, &spec, &solid);
     if (status == VXL_OK)

@@ -1,29 +1,35 @@
-/* Finds the faces nearest to a cube's centre, and shades the nearest point of each on the host. */
+/* Finds the faces nearest to a cube's centre, and takes the values of the one with the median colour. */
 #include "voxelize/solid/interior_colour.h"
 
-#include <srgb.h>
+#include "volume/normal.h"
+#include "voxelize/solid/surface_point.h"
 
 /* How far a sample moves towards its face's centre, since the very edge may show a neighbouring texel. */
 #define TOWARDS_MIDDLE 0.1
+/* Multiplies the squared distance of a face that looks into its body, so that of a double-sided wall the side
+ * that can be seen counts as nearer, however its vertices were rounded. */
+#define HIDDEN_SIDE_FACTOR 1.001
 
-enum { MOST_FACES_TRIED = 24 };
-/* A larger texture is read at the level that the surface shows, so that a solid needs no finer one. */
-enum { MOST_TEXELS_UNFILTERED = 1024 * 1024 };
+enum { MOST_FACES_TRIED = 24, UPWARD_NORMAL = VXL_NORMAL_ONE << 8 };
 
 static uint64_t brightness_of(uint32_t colour) {
     return (uint64_t)((colour & 0xFF) + (colour >> 8 & 0xFF) + (colour >> 16 & 0xFF)) << 32 | colour;
 }
 
-uint32_t vxl_median_colour(uint32_t *colours, size_t count) {
-    assert(count > 0);
-    for (size_t sorted = 1; sorted < count; sorted++) {
-        const uint32_t colour = colours[sorted];
+size_t vxl_find_median_colour(const uint32_t *colours, size_t count) {
+    assert(count > 0 && count <= VXL_MOST_COLOURS_COMPARED);
+    uint64_t keys[VXL_MOST_COLOURS_COMPARED];
+    for (size_t sorted = 0; sorted < count; sorted++) {
+        const uint64_t key = brightness_of(colours[sorted]);
         size_t i = sorted;
-        for (; i > 0 && brightness_of(colours[i - 1]) > brightness_of(colour); i--)
-            colours[i] = colours[i - 1];
-        colours[i] = colour;
+        for (; i > 0 && keys[i - 1] > key; i--)
+            keys[i] = keys[i - 1];
+        keys[i] = key;
     }
-    return colours[count / 2];
+    size_t median = 0;
+    while (median + 1 < count && colours[median] != (uint32_t)keys[count / 2])
+        median++;
+    return median;
 }
 
 /* The squared distance to a triangle. `weights` gets the barycentric coordinates of the nearest point. */
@@ -52,91 +58,6 @@ static double distance_to_face(const double *const corners[3], const double poin
     return least;
 }
 
-static uint32_t texel_along(double coordinate, uint32_t size, uint32_t wrap) {
-    if (wrap == VXL_WRAP_MIRROR)
-        coordinate = 1 - fabs(coordinate - 2 * floor(coordinate / 2) - 1);
-    else if (wrap == VXL_WRAP_REPEAT)
-        coordinate -= floor(coordinate);
-    return (uint32_t)vxl_clamp(coordinate * size, 0, size - 1);
-}
-
-vxl_filter vxl_interior_filter(const vxl_scene *scene, const vxl_cell_triangle *triangle, float uvs[3][2]) {
-    const vxl_sampler *sampler = &triangle->mesh->appearance.colour_map;
-    const vxl_texture *texture = &scene->textures.at[sampler->texture];
-    vxl_polygon whole;
-    vxl_polygon_from(triangle, &whole);
-    const vxl_subtriangle sub = {scene, triangle, {&whole.corners[0], &whole.corners[1], &whole.corners[2]}};
-    const vxl_footprint cell = vxl_map_subtriangle(&sub, sampler, VXL_SLOT_UV, uvs);
-    return (vxl_filter){
-        vxl_level_texels(texture, 0) > MOST_TEXELS_UNFILTERED ? vxl_colour_filter(texture, &cell).level : 0};
-}
-
-/* The texel at (u, v), from the first level at which it is not transparent. */
-static uint32_t texel_at(const vxl_scene *scene, const vxl_cell_triangle *triangle, double u, double v) {
-    const vxl_sampler *sampler = &triangle->mesh->appearance.colour_map;
-    const vxl_texture *texture = &scene->textures.at[sampler->texture];
-    float uvs[3][2];
-    for (vxl_filter filter = vxl_interior_filter(scene, triangle, uvs);; filter.level++) {
-        const vxl_level_view view = vxl_view_level(scene, sampler, &filter, uvs);
-        uint32_t row = texel_along(v, view.size[1], sampler->wrap[1]);
-        row += view.is_folded && row < view.size[1] / 2U ? view.size[1] : 0;
-        const uint32_t column = texel_along(u, view.size[0], sampler->wrap[0]);
-        const uint32_t texel = scene->texels.at[view.first_texel + row * view.size[0] + column];
-        if (texture->alpha == VXL_ALPHA_OPAQUE || texel >> 24 != 0 ||
-            filter.level + 1 == texture->level_count)
-            return texel;
-    }
-}
-
-typedef struct surface_point {
-    const vxl_scene *scene;
-    vxl_cell_triangle triangle;
-    double weights[3];
-} surface_point;
-
-static double attribute_at(const surface_point *point, vxl_slot slot, uint32_t component) {
-    double values[3];
-    vxl_read_corners(point->scene, &point->triangle, point->triangle.mesh->offsets[slot] + component, values);
-    return vxl_dot(values, point->weights);
-}
-
-static uint32_t colour_at(const surface_point *point) {
-    const vxl_appearance *appearance = &point->triangle.mesh->appearance;
-    uint32_t texel = UINT32_MAX;
-    if (appearance->colour_map.texture != VXL_ABSENT)
-        texel = texel_at(point->scene, &point->triangle, attribute_at(point, VXL_SLOT_UV, 0),
-                         attribute_at(point, VXL_SLOT_UV, 1));
-    uint32_t colour = 0;
-    double values[3];
-    for (uint32_t channel = 0; channel < 3; channel++) {
-        vxl_read_corner_colours(point->scene, &point->triangle, channel, values);
-        const double linear =
-            vxl_dot(values, point->weights) * vxl_srgb_to_linear((texel >> 8 * channel & 0xFF) / 255.0);
-        colour |= (uint32_t)vxl_linear_to_srgb_byte(vxl_clamp(linear, 0, 1)) << 8 * channel;
-    }
-    vxl_read_corner_colours(point->scene, &point->triangle, 3, values);
-    const bool blends = vxl_alpha_of(point->scene, &appearance->colour_map) == VXL_ALPHA_BLEND;
-    const double alpha =
-        appearance->cutoff > 0 ? 1 : vxl_dot(values, point->weights) * (blends ? (texel >> 24) / 255.0 : 1);
-    return colour | (uint32_t)vxl_clamp(alpha * VXL_ALPHA_ONE + 0.5, 1, VXL_ALPHA_ONE) << 24;
-}
-
-/* The face's colour near `middle`, from the scene's own triangle, which is neither welded nor flipped. */
-static uint32_t colour_near(const vxl_placement *placement, const vxl_shell_face *face,
-                            const double middle[3]) {
-    surface_point point = {placement->scene};
-    const vxl_span own = {face->instance, face->face, 1};
-    vxl_triangle_cursor cursor = vxl_cursor_over_spans(placement, &own, 1);
-    if (!vxl_cursor_has_face(&cursor))
-        return 0;
-    (void)vxl_take_triangle(&cursor, &point.triangle);
-    double(*corners)[3] = point.triangle.corners;
-    distance_to_face((const double *[]){corners[0], corners[1], corners[2]}, middle, point.weights);
-    for (int k = 0; k < 3; k++)
-        point.weights[k] += TOWARDS_MIDDLE * (1.0 / 3 - point.weights[k]);
-    return colour_at(&point);
-}
-
 /* The squared distance to a face, or HUGE_VAL if it is invisible or its box is no nearer than `limit`. */
 static double distance_within(const vxl_scene *scene, const vxl_shell_mesh *mesh, size_t face,
                               const double point[3], double limit) {
@@ -154,45 +75,129 @@ static double distance_within(const vxl_scene *scene, const vxl_shell_mesh *mesh
     return distance_to_face(corners, point, weights);
 }
 
-/* The median colour of the part that is nearest to the centre of the node at this depth, or 0. It looks among
- * the parent's faces, which include the siblings', or for the root among all. */
-static uint32_t nearest_colour(const vxl_traversal *traversal, uint32_t depth) {
-    const vxl_placement *placement = traversal->placement;
-    const vxl_shell_mesh *mesh = &traversal->shell->mesh;
-    const vxl_traversal_node *node = depth > 0 ? &traversal->path[depth - 1].node : NULL;
-    const vxl_cube *cube = &traversal->path[depth].node.cube;
-    const double half_side = 1U << (cube->levels - 1);
-    const double middle[3] = {cube->corner[0] + half_side, cube->corner[1] + half_side,
-                              cube->corner[2] + half_side};
-    const size_t count = node ? vxl_face_count(node) : mesh->faces.count;
-    const vxl_shell_face *nearest = NULL;
-    double least = HUGE_VAL;
-    for (size_t i = 0; i < count; i++) {
-        const size_t face = node ? vxl_face_at(node, i) : i;
-        const double distance = distance_within(placement->scene, mesh, face, middle, least);
-        nearest = distance < least ? &mesh->faces.at[face] : nearest;
-        least = vxl_min(distance, least);
-    }
-    if (!nearest)
-        return 0;
+/* The search for one node's values. It looks among the parent's faces, which include the siblings', or for
+ * the root among all. */
+typedef struct face_search {
+    const vxl_placement *placement;
+    const vxl_shape_options *shape;
+    const vxl_shell_mesh *mesh;
+    const vxl_traversal_node *parent; /* NULL for the root */
+    size_t face_count;
+    double middle[3], half_side;
+    bool is_inside_out; /* the node lies in a closed part whose faces are wound inward */
+} face_search;
 
-    uint32_t colours[1 + MOST_FACES_TRIED] = {colour_near(placement, nearest, middle)};
-    size_t found = 1;
-    const double limit = pow(sqrt(least) + half_side, 2);
-    for (size_t i = 0; i < count; i += count / MOST_FACES_TRIED + 1) {
-        const size_t face = node ? vxl_face_at(node, i) : i;
-        if (mesh->faces.at[face].part == nearest->part &&
-            distance_within(placement->scene, mesh, face, middle, limit) < limit)
-            colours[found++] = colour_near(placement, &mesh->faces.at[face], middle);
-    }
-    return vxl_median_colour(colours, found);
+static size_t face_at(const face_search *search, size_t i) {
+    return search->parent ? vxl_face_at(search->parent, i) : i;
 }
 
-uint32_t vxl_interior_colour(vxl_traversal *traversal, uint32_t depth) {
-    uint32_t *colour = &traversal->path[depth].colour;
-    if (*colour == 0)
-        *colour = nearest_colour(traversal, depth);
-    if (*colour == 0)
-        *colour = depth > 0 ? vxl_interior_colour(traversal, depth - 1) : VXL_OPAQUE;
-    return *colour;
+/* Whether the face, as the shell winds it, looks into the solid. */
+static bool is_wound_inward(const face_search *search, size_t face) {
+    return (search->mesh->faces.at[face].weight < 0) != search->is_inside_out;
+}
+
+/* Returns the squared distance, which is HUGE_VAL if there is no visible face. */
+static double find_nearest_face(const face_search *search, size_t *nearest) {
+    const bool prefers_seen = search->shape->colour != VXL_COLOUR_MEAN;
+    double least = HUGE_VAL;
+    for (size_t i = 0; i < search->face_count; i++) {
+        const size_t face = face_at(search, i);
+        double distance =
+            distance_within(search->placement->scene, search->mesh, face, search->middle, least);
+        if (distance < least && prefers_seen &&
+            is_wound_inward(search, face) != search->mesh->faces.at[face].is_flipped)
+            distance *= HIDDEN_SIDE_FACTOR;
+        *nearest = distance < least ? face : *nearest;
+        least = vxl_min(distance, least);
+    }
+    return least;
+}
+
+/* The face's point near the node's centre, on the scene's own triangle, which is neither welded nor flipped.
+ */
+static vxl_surface_point point_on(const face_search *search, size_t face) {
+    vxl_surface_point point = {search->placement->scene, search->shape};
+    const vxl_span own = {search->mesh->faces.at[face].instance, search->mesh->faces.at[face].face, 1};
+    vxl_triangle_cursor cursor = vxl_cursor_over_spans(search->placement, &own, 1);
+    if (vxl_cursor_has_face(&cursor))
+        (void)vxl_take_triangle(&cursor, &point.triangle);
+    assert(point.triangle.mesh);
+    point.triangle.cursor = NULL;
+    double(*corners)[3] = point.triangle.corners;
+    distance_to_face((const double *[]){corners[0], corners[1], corners[2]}, search->middle, point.weights);
+    for (int k = 0; k < 3; k++)
+        point.weights[k] += TOWARDS_MIDDLE * (1.0 / 3 - point.weights[k]);
+    return point;
+}
+
+static uint32_t outward_normal(const face_search *search, size_t face) {
+    double normal[3];
+    const double area = vxl_face_normal(search->mesh, face, normal);
+    if (!isnormal(area))
+        return UPWARD_NORMAL;
+    const double scale = (is_wound_inward(search, face) ? -1 : 1) / area;
+    return vxl_pack_normal(
+        (float[]){(float)(normal[0] * scale), (float)(normal[1] * scale), (float)(normal[2] * scale)});
+}
+
+/* The values of the face with the median colour in the nearest part. They are zeros if no face is visible. */
+static vxl_voxel_values nearest_values(const face_search *search) {
+    size_t faces[1 + MOST_FACES_TRIED] = {0};
+    const double least = find_nearest_face(search, &faces[0]);
+    if (least == HUGE_VAL)
+        return (vxl_voxel_values){0};
+    const vxl_shell_mesh *mesh = search->mesh;
+    size_t found = 1;
+    const double limit = pow(sqrt(least) + search->half_side, 2);
+    for (size_t i = 0; i < search->face_count; i += search->face_count / MOST_FACES_TRIED + 1) {
+        const size_t face = face_at(search, i);
+        if (mesh->faces.at[face].part == mesh->faces.at[faces[0]].part &&
+            distance_within(search->placement->scene, mesh, face, search->middle, limit) < limit)
+            faces[found++] = face;
+    }
+    uint32_t colours[1 + MOST_FACES_TRIED];
+    for (size_t i = 0; i < found; i++) {
+        const vxl_surface_point point = point_on(search, faces[i]);
+        colours[i] = vxl_colour_at(&point);
+    }
+    const size_t median = vxl_find_median_colour(colours, found);
+    vxl_voxel_values values = {{[VXL_CHANNEL_COLOUR] = colours[median]}};
+    if (search->shape->channels) {
+        const vxl_surface_point point = point_on(search, faces[median]);
+        vxl_material_at(&point, values.of);
+        values.of[VXL_CHANNEL_NORMAL] = outward_normal(search, faces[median]);
+    }
+    return values;
+}
+
+static face_search search_for(const vxl_traversal *traversal, const vxl_shape_options *shape,
+                              uint32_t depth) {
+    const vxl_traversal_node *node = &traversal->path[depth].node;
+    const vxl_traversal_node *parent = depth > 0 ? &traversal->path[depth - 1].node : NULL;
+    const vxl_shell_mesh *mesh = &traversal->shell->mesh;
+    const double half_side = 1U << (node->cube.levels - 1);
+    const uint32_t *corner = node->cube.corner;
+    return (face_search){traversal->placement,
+                         shape,
+                         mesh,
+                         parent,
+                         parent ? vxl_face_count(parent) : mesh->faces.count,
+                         {corner[0] + half_side, corner[1] + half_side, corner[2] + half_side},
+                         half_side,
+                         .is_inside_out = node->winding < 0 && vxl_is_inside(node->winding)};
+}
+
+vxl_voxel_values vxl_interior_values(vxl_traversal *traversal, const vxl_shape_options *shape,
+                                     uint32_t depth) {
+    static const vxl_voxel_values without_face = {{[VXL_CHANNEL_COLOUR] = VXL_OPAQUE,
+                                                   [VXL_CHANNEL_NORMAL] = UPWARD_NORMAL,
+                                                   [VXL_CHANNEL_ROUGHNESS] = UINT8_MAX}};
+    vxl_voxel_values *values = &traversal->path[depth].values;
+    if (values->of[VXL_CHANNEL_COLOUR] == 0) {
+        const face_search search = search_for(traversal, shape, depth);
+        *values = nearest_values(&search);
+    }
+    if (values->of[VXL_CHANNEL_COLOUR] == 0)
+        *values = depth > 0 ? vxl_interior_values(traversal, shape, depth - 1) : without_face;
+    return *values;
 }

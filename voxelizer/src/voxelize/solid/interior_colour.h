@@ -1,17 +1,14 @@
-/* Chooses colours for a solid's interior from the surface near it. */
+/* Chooses the colour and the other channels of a solid's interior from the surface near it. */
 #pragma once
 
-#include "voxelize/footprint.h"
 #include "voxelize/solid/traversal.h"
-#include "voxelize/triangles.h"
 
-/* Sorts the colours by brightness, and returns the median. A large leaf takes the median of several, since
- * the very nearest surface is often a dark crease, and a mean might be no surface's colour. */
-uint32_t vxl_median_colour(uint32_t *colours, size_t count);
+enum { VXL_MOST_COLOURS_COMPARED = VXL_BLOCK_NODES * VXL_BLOCK_NODES };
 
-/* A colour for the interior of traversal->path[depth], from the faces near it or else from its parent. */
-uint32_t vxl_interior_colour(vxl_traversal *traversal, uint32_t depth);
+/* The index of the first colour that has the median brightness. A large leaf takes the median of several,
+ * since the very nearest surface is often a dark crease, and a mean might be no surface's colour. */
+size_t vxl_find_median_colour(const uint32_t *colours, size_t count);
 
-/* The mipmap level at which vxl_interior_colour() first samples a triangle's texture. It tries coarser levels
- * if the texel there is transparent. This also writes the triangle's UVs. */
-vxl_filter vxl_interior_filter(const vxl_scene *scene, const vxl_cell_triangle *triangle, float uvs[3][2]);
+/* The values for the interior of traversal->path[depth], from one face near it or else from its parent. */
+vxl_voxel_values vxl_interior_values(vxl_traversal *traversal, const vxl_shape_options *shape,
+                                     uint32_t depth);

@@ -6,7 +6,7 @@
 
 enum {
     TASKS_PER_THREAD = 48,       /* so that starting the threads, and waiting for the last, costs little */
-    USUAL_TASK_BYTES = 96 << 10, /* with colours */
+    USUAL_TASK_BYTES = 96 << 10, /* for each channel that varies */
     BYTES_PER_BYTE_GIVEN = 3     /* a task's input and output together, for each byte of input */
 };
 
@@ -25,8 +25,10 @@ void vxl_scheduler_free(vxl_solid_volume *solid) {
     }
     for (size_t i = 0; solid->tasks && i < solid->most_tasks; i++) {
         vxl_fill_task *task = &solid->tasks[i];
-        VXL_FREE_ALL(task->node.faces.at, task->surface.bricks.at, task->surface.colours.at,
-                     task->components.contacts.at, task->made.masks.at, task->made.leaves.at);
+        VXL_FREE_ALL(task->node.faces.at, task->surface.bricks.at, task->components.contacts.at,
+                     task->made.masks.at, task->made.leaves.at);
+        for (uint32_t channel = 0; channel < VXL_CHANNEL_COUNT; channel++)
+            free(task->surface.values[channel].at);
         for (int axis = 0; axis < 3; axis++)
             VXL_FREE_ALL(task->components.sides[axis][0].at, task->components.sides[axis][1].at);
     }
@@ -37,7 +39,9 @@ void vxl_scheduler_free(vxl_solid_volume *solid) {
 static vxl_status allocate_tasks(vxl_solid_volume *solid) {
     const size_t half = solid->context->budget.fill / 2;
     solid->threads = vxl_min_size(solid->context->threads, half / sizeof(fill_scratch) / 2 + 1);
-    solid->most_tasks = vxl_min_size(TASKS_PER_THREAD * solid->threads, half / USUAL_TASK_BYTES + 1);
+    const size_t task_bytes =
+        USUAL_TASK_BYTES * vxl_max_size(1, vxl_count_bits(solid->options.leaf_channels));
+    solid->most_tasks = vxl_min_size(TASKS_PER_THREAD * solid->threads, half / task_bytes + 1);
     vxl_find_nearest_children(&solid->nearest);
     solid->options.nearest = &solid->nearest;
     VXL_TRY(VXL_ALLOCATE(solid->context, solid->tasks, solid->most_tasks));
@@ -50,10 +54,11 @@ vxl_status vxl_scheduler_rewind(vxl_solid_volume *solid, vxl_fill_pass pass) {
         VXL_TRY(allocate_tasks(solid));
     solid->pass = pass;
     solid->surface.walk.wanted = pass == VXL_FIND_VOIDS ? NULL : solid->traversal.placement->wanted;
-    solid->options.has_colours = pass == VXL_MAKE_CHUNKS;
+    solid->options.has_values = pass == VXL_MAKE_CHUNKS;
     VXL_TRY(vxl_traversal_rewind(solid->context, &solid->traversal));
-    const bool reads_colours = solid->options.has_colours && !solid->options.surface_colour;
-    return vxl_surface_rewind(&solid->surface, reads_colours ? VXL_VOXELS : VXL_COUNTS);
+    return solid->options.has_values && !solid->options.surface_colour
+               ? vxl_surface_rewind(&solid->surface, VXL_VOXELS, solid->options.leaf_channels)
+               : vxl_surface_rewind(&solid->surface, VXL_COUNTS, 0);
 }
 
 static vxl_status fill_chunk(void *argument, size_t number, const vxl_pool_thread *thread) {
@@ -73,15 +78,29 @@ static vxl_status fill_chunk(void *argument, size_t number, const vxl_pool_threa
     if (task->voids)
         vxl_fill_components(&scratch->components, task->voids, &scratch->inside);
     vxl_fill_options options = solid->options;
-    options.interior_colour = task->interior_colour;
+    options.interior = task->interior;
     return vxl_build_solid_chunk(&options, cube, &scratch->inside, &task->surface, &scratch->chunk,
                                  &task->made);
 }
 
-static uint32_t interior_colour_here(vxl_solid_volume *solid) {
-    if (solid->options.interior_colour || !solid->options.has_colours)
-        return solid->options.interior_colour;
-    return vxl_interior_colour(&solid->traversal, solid->traversal.depth - 1);
+/* The values of the current node's interior. A colour that the options give holds everywhere. */
+static vxl_voxel_values interior_here(vxl_solid_volume *solid) {
+    const uint32_t given_colour = solid->options.interior.of[VXL_CHANNEL_COLOUR];
+    if (!solid->options.has_values || (given_colour && !solid->shape.channels))
+        return solid->options.interior;
+    vxl_voxel_values values =
+        vxl_interior_values(&solid->traversal, &solid->shape, solid->traversal.depth - 1);
+    if (given_colour)
+        values.of[VXL_CHANNEL_COLOUR] = given_colour;
+    return values;
+}
+
+static vxl_chunk leaf_here(vxl_solid_volume *solid, const vxl_cube *cube) {
+    const vxl_voxel_values values = interior_here(solid);
+    vxl_chunk leaf = vxl_leaf_chunk(cube, values.of[VXL_CHANNEL_COLOUR]);
+    for (uint32_t left = solid->shape.channels; left != 0; left &= left - 1)
+        leaf.channels[vxl_lowest_bit(left)].uniform = values.of[vxl_lowest_bit(left)];
+    return leaf;
 }
 
 static vxl_status make_chunk(vxl_solid_volume *solid, const vxl_traversal_node *node, vxl_fill_task *task) {
@@ -90,7 +109,8 @@ static vxl_status make_chunk(vxl_solid_volume *solid, const vxl_traversal_node *
     task->node.faces.count = 0;
     VXL_TRY(VXL_APPEND(solid->context, task->node.faces, node->faces.at, node->faces.count));
     VXL_TRY(vxl_surface_take(&solid->surface, &node->cube, &task->surface));
-    task->interior_colour = task->surface.colours.count == 0 ? interior_colour_here(solid) : 0;
+    if (task->surface.value_count == 0)
+        task->interior = interior_here(solid);
     task->voids = solid->pass == VXL_FIND_VOIDS ? NULL : vxl_voids_in(&solid->voids, &node->cube);
     return VXL_OK;
 }
@@ -123,7 +143,8 @@ static vxl_status try_node(vxl_solid_volume *solid, vxl_fill_task *task, bool *i
         *is_made = is_full != finds_voids;
         task->is_chunk = false;
         task->node.cube = node->cube;
-        task->made.chunk = vxl_leaf_chunk(&node->cube, is_full ? interior_colour_here(solid) : 0);
+        if (is_full)
+            task->made.chunk = leaf_here(solid, &node->cube);
     } else if (node->cube.levels <= VXL_CHUNK_LEVELS) {
         *is_made = true;
         VXL_TRY(make_chunk(solid, node, task));
@@ -137,6 +158,7 @@ static vxl_status start_round(vxl_solid_volume *solid) {
     vxl_task_queue_stop(&solid->queue);
     size_t count = 0;
     size_t bytes = 0;
+    const size_t channel_count = vxl_count_bits(solid->surface.channels);
     while (solid->traversal.depth > 0 && count < solid->most_tasks &&
            BYTES_PER_BYTE_GIVEN * bytes <= solid->context->budget.fill / 2) {
         vxl_fill_task *task = &solid->tasks[count];
@@ -144,7 +166,7 @@ static vxl_status start_round(vxl_solid_volume *solid) {
         VXL_TRY(try_node(solid, task, &is_made));
         count += is_made;
         if (is_made && task->is_chunk)
-            bytes += (task->node.faces.count + task->surface.colours.count) * sizeof(uint32_t) +
+            bytes += (task->node.faces.count + task->surface.value_count * channel_count) * sizeof(uint32_t) +
                      task->surface.bricks.count * sizeof(vxl_brick);
         VXL_TRY(vxl_poll(solid->context));
     }

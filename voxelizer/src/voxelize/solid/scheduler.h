@@ -10,7 +10,7 @@ typedef enum vxl_fill_pass { VXL_FIND_VOIDS, VXL_COUNT_BLOCKS, VXL_MAKE_CHUNKS }
 typedef struct vxl_fill_task {
     vxl_traversal_node node;
     bool is_chunk;
-    uint32_t interior_colour;
+    vxl_voxel_values interior;
     const uint8_t *voids; /* by component, whether it is enclosed; NULL if none is */
     vxl_surface_voxels surface;
     vxl_components components; /* from VXL_FIND_VOIDS, whose uniform cubes are empty */
@@ -20,7 +20,7 @@ typedef struct vxl_fill_task {
 /* It points into itself, so it must not move. */
 typedef struct vxl_solid_volume {
     vxl_volume volume;
-    vxl_solid kind;
+    vxl_shape_options shape;
     vxl_context *context;
     vxl_surface_reader surface;
     vxl_shell shell;

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* The bytes that a solid's chunks take for each surface voxel, in masks and in colours. */
+/* The bytes that a solid's chunks take for each surface voxel, in masks and in each channel that varies. */
 #define MASK_BYTES 0.5
 #define LEAF_BYTES 7.0
 
@@ -20,14 +20,17 @@ static vxl_status build_proxy(vxl_solid_volume *solid) {
     if (!vxl_plan_proxy(&walk->placement, &solid->borders, &grid) || is_proxy)
         return VXL_OK;
     const vxl_shape_options shape = {.flags = walk->placement.is_thin ? VXL_SHAPE_THIN : 0,
-                                     .solid = VXL_SOLID_ENCLOSED};
+                                     .solid = VXL_SOLID_ENCLOSED,
+                                     .colour = VXL_COLOUR_MEAN};
     const vxl_voxel_spec whole = {walk->placement.scene, &grid, shape};
     vxl_solid_volume proxy;
     const vxl_log_fn log = walk->context->log;
     walk->context->log = NULL;
     vxl_status status = vxl_solid_begin(walk->context, walk->backend, &whole, &proxy);
-    proxy.options = (vxl_fill_options){
-        .keeps_surface = true, .surface_colour = VXL_PROXY_SURFACE, .interior_colour = VXL_PROXY_INTERIOR};
+    proxy.options = (vxl_fill_options){.keeps_surface = true,
+                                       .leaf_channels = VXL_WITH_COLOUR,
+                                       .surface_colour = VXL_PROXY_SURFACE,
+                                       .interior.of[VXL_CHANNEL_COLOUR] = VXL_PROXY_INTERIOR};
     if (status == VXL_OK)
         status = vxl_octree_from_volume(walk->context, &proxy.volume, &solid->borders.proxy);
     walk->context->log = log;
@@ -58,7 +61,7 @@ static vxl_status find_voids(vxl_solid_volume *solid) {
 }
 
 static vxl_status prepare(vxl_solid_volume *solid) {
-    const bool encloses = solid->kind == VXL_SOLID_ENCLOSED;
+    const bool encloses = solid->shape.solid == VXL_SOLID_ENCLOSED;
     solid->is_prepared = true;
     if (encloses)
         VXL_TRY(build_proxy(solid));
@@ -121,7 +124,7 @@ static vxl_status must_exceed(vxl_volume *volume, uint64_t bytes, bool *proven) 
     vxl_solid_volume *solid = (vxl_solid_volume *)volume;
     vxl_volume *surface = &solid->surface.walk.volume;
     *proven = false;
-    return solid->options.keeps_surface && !solid->options.uniform_colour
+    return solid->options.keeps_surface && solid->options.leaf_channels
                ? surface->must_exceed(surface, bytes, proven)
                : VXL_OK;
 }
@@ -130,20 +133,21 @@ vxl_status vxl_solid_begin(vxl_context *context, vxl_backend *backend, const vxl
                            vxl_solid_volume *solid) {
     assert(spec->shape.solid != VXL_SOLID_NONE);
     const vxl_volume volume = {.rewind = rewind_solid, .next = next_chunk, .must_exceed = must_exceed};
-    *solid =
-        (vxl_solid_volume){volume, (vxl_solid)spec->shape.solid, context, .may_be_empty = spec->may_be_empty};
+    *solid = (vxl_solid_volume){volume, spec->shape, context, .may_be_empty = spec->may_be_empty};
     vxl_region_walk *walk = &solid->surface.walk;
     VXL_TRY(vxl_region_walk_begin(context, backend, spec, walk));
     walk->may_be_empty = true;
     const uint32_t uniform_colour = walk->placement.uniform_colour;
-    solid->options.keeps_surface = solid->kind != VXL_SOLID_CENTRES;
-    solid->options.uniform_colour = solid->options.interior_colour = uniform_colour;
+    solid->options.keeps_surface = spec->shape.solid != VXL_SOLID_CENTRES;
+    solid->options.uniform_colour = solid->options.interior.of[VXL_CHANNEL_COLOUR] = uniform_colour;
+    solid->options.leaf_channels = spec->shape.channels | (uniform_colour ? 0 : VXL_WITH_COLOUR);
     solid->traversal = (vxl_traversal){&walk->placement, &solid->shell};
     memcpy(solid->volume.size, walk->volume.size, sizeof solid->volume.size);
     solid->volume.lattice = walk->volume.lattice;
-    solid->volume.channels = VXL_WITH_COLOUR;
-    solid->volume.bytes_to_hold =
-        (uint64_t)vxl_min(walk->expected_voxels * (MASK_BYTES + (uniform_colour ? 0 : LEAF_BYTES)), 1e18);
+    solid->volume.channels = VXL_WITH_COLOUR | spec->shape.channels;
+    solid->volume.bytes_to_hold = (uint64_t)vxl_min(
+        walk->expected_voxels * (MASK_BYTES + LEAF_BYTES * vxl_count_bits(solid->options.leaf_channels)),
+        1e18);
     return VXL_OK;
 }
 

@@ -3,7 +3,8 @@
 
 #include "base/task_queue.h"
 #include "voxelize/solid/borders.h"
-#include "voxelize/solid/interior_colour.h"
+#include "voxelize/solid/surface_point.h"
+#include "voxelize/triangles.h"
 
 #include <stdlib.h>
 
@@ -13,7 +14,8 @@ typedef struct survey {
     vxl_texel_needs *needs;
     vxl_placement placement;
     vxl_box box; /* of the cells that may be filled */
-    bool is_colourless, is_of_interior;
+    bool is_colourless;
+    const vxl_shape_options *interior_shape; /* NULL while the surface is surveyed */
     vxl_spans spans;
     size_t task_count;
     atomic_bool is_out_of_memory;
@@ -73,15 +75,18 @@ static void visit_surface(survey_task *own, const vxl_cell_triangle *triangle) {
 
 static void visit_interior(survey_task *own, const vxl_cell_triangle *triangle) {
     const vxl_scene *scene = own->work->placement.scene;
-    const vxl_sampler *sampler = &triangle->mesh->appearance.colour_map;
-    if (sampler->texture == VXL_ABSENT)
-        return;
-    float uvs[3][2];
-    vxl_filter filter = vxl_interior_filter(scene, triangle, uvs);
-    do
-        need(own, sampler, &filter, uvs);
-    while (vxl_alpha_of(scene, sampler) != VXL_ALPHA_OPAQUE &&
-           !vxl_needs_whole_level(own->work->needs, sampler->texture, ++filter.level));
+    const vxl_surface_point point = {scene, own->work->interior_shape, *triangle};
+    VXL_EACH_MAP_SLOT (slot) {
+        if (!vxl_point_samples(&point, slot))
+            continue;
+        const vxl_sampler *sampler = vxl_sampler_in(&triangle->mesh->appearance, slot);
+        float uvs[3][2];
+        vxl_filter filter = vxl_point_filter(&point, slot, uvs);
+        do
+            need(own, sampler, &filter, uvs);
+        while (slot == VXL_SLOT_UV && vxl_alpha_of(scene, sampler) != VXL_ALPHA_OPAQUE &&
+               !vxl_needs_whole_level(own->work->needs, sampler->texture, ++filter.level));
+    }
 }
 
 static void run_task(void *argument, size_t task) {
@@ -91,13 +96,16 @@ static void run_task(void *argument, size_t task) {
     const size_t end = work->spans.count * (task + 1) / work->task_count;
     vxl_triangle_cursor cursor = vxl_cursor_over_spans(&work->placement, work->spans.at + first, end - first);
     for (vxl_cell_triangle triangle; !work->is_out_of_memory && vxl_next_triangle(&cursor, &triangle);)
-        (work->is_of_interior ? visit_interior : visit_surface)(&own, &triangle);
+        (work->interior_shape ? visit_interior : visit_surface)(&own, &triangle);
 }
 
 static vxl_status add_if_textured(vxl_context *context, survey *work, vxl_span span) {
     const vxl_scene *scene = work->placement.scene;
     const vxl_appearance *appearance = &scene->meshes.at[scene->instances.at[span.instance].mesh].appearance;
-    if (appearance->colour_map.texture == VXL_ABSENT && appearance->mask.texture == VXL_ABSENT)
+    bool has_map = false;
+    VXL_EACH_MAP_SLOT (slot)
+        has_map |= vxl_sampler_in(appearance, slot)->texture != VXL_ABSENT;
+    if (!has_map)
         return VXL_OK;
     for (uint32_t done = 0; done < span.face_count; done += MOST_FACES_IN_SPAN) {
         const uint32_t count = (uint32_t)vxl_min_size(span.face_count - done, MOST_FACES_IN_SPAN);
@@ -126,12 +134,12 @@ static vxl_status survey_surface(vxl_context *context, survey *work) {
 }
 
 /* An interior may take its colour from any face, even one beyond the grid. */
-static vxl_status survey_interior(vxl_context *context, survey *work) {
+static vxl_status survey_interior(vxl_context *context, const vxl_shape_options *shape, survey *work) {
     const vxl_scene *scene = work->placement.scene;
     for (uint32_t i = 0; i < scene->instances.count; i++)
         VXL_TRY(add_if_textured(context, work,
                                 (vxl_span){i, 0, scene->meshes.at[scene->instances.at[i].mesh].face_count}));
-    work->is_of_interior = true;
+    work->interior_shape = shape;
     return visit_spans(context, work);
 }
 
@@ -144,13 +152,16 @@ vxl_status vxl_survey_texels(vxl_context *context, const vxl_voxel_spec *spec, v
     if (status == VXL_OK && !work.placement.uniform_colour)
         status = survey_surface(context, &work);
     if (status == VXL_OK && spec->shape.solid != VXL_SOLID_NONE && !spec->is_colourless)
-        status = survey_interior(context, &work);
+        status = survey_interior(context, &spec->shape, &work);
     /* The proxy has no colours, so it samples textures only for alpha tests. */
     vxl_grid grid;
     if (status == VXL_OK && spec->shape.solid == VXL_SOLID_ENCLOSED && work.placement.has_alpha_tests &&
         vxl_plan_proxy(&work.placement, &(vxl_borders){0}, &grid))
         status = vxl_survey_texels(
-            context, &(vxl_voxel_spec){work.placement.scene, &grid, .is_colourless = true}, needs);
+            context,
+            &(vxl_voxel_spec){
+                work.placement.scene, &grid, {.colour = VXL_COLOUR_MEAN}, .is_colourless = true},
+            needs);
     free(work.spans.at);
     return status;
 }

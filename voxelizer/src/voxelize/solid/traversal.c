@@ -138,7 +138,7 @@ static vxl_status enter_child(vxl_context *context, vxl_traversal *traversal, ui
     const level *parent = &traversal->path[traversal->depth - 1];
     level *own = &traversal->path[traversal->depth++];
     vxl_traversal_node *node = &own->node;
-    own->colour = 0;
+    own->values = (vxl_voxel_values){0};
     node->cube = vxl_child_cube(&parent->node.cube, child);
     node->winding = parent->windings[child];
     node->binned = bins_in(&parent->node.binned, &node->cube);

@@ -25,12 +25,17 @@ static inline uint32_t vxl_face_at(const vxl_traversal_node *node, size_t i) {
     return i < node->binned.count ? (uint32_t)node->binned.at[i] : node->faces.at[i - node->binned.count];
 }
 
+/* One voxel's value in each channel. */
+typedef struct vxl_voxel_values {
+    uint32_t of[VXL_CHANNEL_COUNT];
+} vxl_voxel_values;
+
 typedef struct vxl_traversal {
     const vxl_placement *placement;
     const vxl_shell *shell;
     struct vxl_traversal_level {
         vxl_traversal_node node;
-        uint32_t colour; /* of its interior; 0 until vxl_interior_colour() needs it */
+        vxl_voxel_values values; /* of its interior; zeros until vxl_interior_values() needs them */
         /* These are set when the node is split. */
         vxl_bytes children_of_faces; /* for each of node.faces, a mask of the children that it reaches */
         int32_t windings[VXL_BLOCK_NODES];

@@ -1,0 +1,127 @@
+/* Each map gives its nearest texel, so a point never shows a blend of two that lie side by side. */
+#include "voxelize/solid/surface_point.h"
+
+#include <srgb.h>
+
+/* A larger texture is read at the level that the surface shows, so that a solid needs no finer one. */
+enum { MOST_TEXELS_UNFILTERED = 1024 * 1024 };
+
+bool vxl_point_samples(const vxl_surface_point *point, vxl_slot slot) {
+    if (slot == VXL_SLOT_MASK_UV ||
+        vxl_sampler_in(&point->triangle.mesh->appearance, slot)->texture == VXL_ABSENT)
+        return false;
+    return slot == VXL_SLOT_METALLIC_UV    ? point->shape->channels & VXL_WITH_METALLIC
+           : slot == VXL_SLOT_ROUGHNESS_UV ? point->shape->channels & VXL_WITH_ROUGHNESS
+                                           : true;
+}
+
+vxl_filter vxl_point_filter(const vxl_surface_point *point, vxl_slot slot, float uvs[3][2]) {
+    const vxl_sampler *sampler = vxl_sampler_in(&point->triangle.mesh->appearance, slot);
+    const vxl_texture *texture = &point->scene->textures.at[sampler->texture];
+    vxl_polygon whole;
+    vxl_polygon_from(&point->triangle, &whole);
+    const vxl_subtriangle sub = {
+        point->scene, &point->triangle, {&whole.corners[0], &whole.corners[1], &whole.corners[2]}};
+    const vxl_footprint cell = vxl_map_subtriangle(&sub, sampler, slot, uvs);
+    if (vxl_level_texels(texture, 0) <= MOST_TEXELS_UNFILTERED)
+        return (vxl_filter){0};
+    /* A texel as wide as a cell would blend the colours that the dominant mode keeps apart. */
+    return point->shape->colour == VXL_COLOUR_DOMINANT
+               ? vxl_alpha_test_filter(texture, &cell)
+               : (vxl_filter){vxl_colour_filter(texture, &cell).level};
+}
+
+static uint32_t texel_along(double coordinate, uint32_t size, uint32_t wrap) {
+    if (wrap == VXL_WRAP_MIRROR)
+        coordinate = 1 - fabs(coordinate - 2 * floor(coordinate / 2) - 1);
+    else if (wrap == VXL_WRAP_REPEAT)
+        coordinate -= floor(coordinate);
+    return (uint32_t)vxl_clamp(coordinate * size, 0, size - 1);
+}
+
+static double attribute_at(const vxl_surface_point *point, vxl_slot slot, uint32_t component) {
+    double values[3];
+    vxl_read_corners(point->scene, &point->triangle, point->triangle.mesh->offsets[slot] + component, values);
+    return vxl_dot(values, point->weights);
+}
+
+/* The texel of that slot's map, from the first level at which it is not transparent. White if there is no
+ * map. */
+static uint32_t texel_at(const vxl_surface_point *point, vxl_slot slot) {
+    if (!vxl_point_samples(point, slot))
+        return UINT32_MAX;
+    const vxl_scene *scene = point->scene;
+    const vxl_sampler *sampler = vxl_sampler_in(&point->triangle.mesh->appearance, slot);
+    const vxl_texture *texture = &scene->textures.at[sampler->texture];
+    const bool has_alpha = slot == VXL_SLOT_UV && texture->alpha != VXL_ALPHA_OPAQUE;
+    const double u = attribute_at(point, slot, 0);
+    const double v = attribute_at(point, slot, 1);
+    float uvs[3][2];
+    for (vxl_filter filter = vxl_point_filter(point, slot, uvs);; filter.level++) {
+        const vxl_level_view view = vxl_view_level(scene, sampler, &filter, uvs);
+        uint32_t row = texel_along(v, view.size[1], sampler->wrap[1]);
+        row += view.is_folded && row < view.size[1] / 2U ? view.size[1] : 0;
+        const uint32_t column = texel_along(u, view.size[0], sampler->wrap[0]);
+        const uint32_t texel = scene->texels.at[view.first_texel + row * view.size[0] + column];
+        if (!has_alpha || texel >> 24 != 0 || filter.level + 1 == texture->level_count)
+            return texel;
+    }
+}
+
+/* Decodes a texel's red, green or blue (0 to 2). */
+static double linear_of(uint32_t texel, uint32_t component) {
+    return vxl_srgb_to_linear((texel >> 8 * component & 0xFF) / 255.0);
+}
+
+/* Clamps a linear colour, and returns it in sRGB as 0xBBGGRR. */
+static uint32_t encoded(const double linear[3]) {
+    uint32_t colour = 0;
+    for (uint32_t component = 0; component < 3; component++)
+        colour |= (uint32_t)vxl_linear_to_srgb_byte(vxl_clamp(linear[component], 0, 1)) << 8 * component;
+    return colour;
+}
+
+static void add_emission(const vxl_surface_point *point, double linear[3]) {
+    const float *factors = point->triangle.mesh->appearance.emission;
+    const uint32_t texel = texel_at(point, VXL_SLOT_EMISSION_UV);
+    for (uint32_t component = 0; component < 3; component++)
+        linear[component] += factors[component] > 0 ? factors[component] * linear_of(texel, component) : 0;
+}
+
+uint32_t vxl_colour_at(const vxl_surface_point *point) {
+    const vxl_appearance *appearance = &point->triangle.mesh->appearance;
+    const uint32_t texel = texel_at(point, VXL_SLOT_UV);
+    double linear[3];
+    double values[3];
+    for (uint32_t component = 0; component < 3; component++) {
+        vxl_read_corner_colours(point->scene, &point->triangle, component, values);
+        linear[component] = vxl_dot(values, point->weights) * linear_of(texel, component);
+    }
+    if (!(point->shape->channels & VXL_WITH_EMISSION))
+        add_emission(point, linear);
+    vxl_read_corner_colours(point->scene, &point->triangle, 3, values);
+    const bool blends = vxl_alpha_of(point->scene, &appearance->colour_map) == VXL_ALPHA_BLEND;
+    const double alpha =
+        appearance->cutoff > 0 ? 1 : vxl_dot(values, point->weights) * (blends ? (texel >> 24) / 255.0 : 1);
+    return encoded(linear) | (uint32_t)vxl_clamp(alpha * VXL_ALPHA_ONE + 0.5, 1, VXL_ALPHA_ONE) << 24;
+}
+
+static uint32_t byte_of(double share) {
+    return (uint32_t)(vxl_clamp(share, 0, 1) * UINT8_MAX + 0.5);
+}
+
+void vxl_material_at(const vxl_surface_point *point, uint32_t values[VXL_CHANNEL_COUNT]) {
+    const vxl_appearance *appearance = &point->triangle.mesh->appearance;
+    const vxl_channel_set channels = point->shape->channels;
+    if (channels & VXL_WITH_METALLIC)
+        values[VXL_CHANNEL_METALLIC] =
+            byte_of(appearance->metallic * linear_of(texel_at(point, VXL_SLOT_METALLIC_UV), 0));
+    if (channels & VXL_WITH_ROUGHNESS)
+        values[VXL_CHANNEL_ROUGHNESS] =
+            byte_of(appearance->roughness * linear_of(texel_at(point, VXL_SLOT_ROUGHNESS_UV), 1));
+    if (channels & VXL_WITH_EMISSION) {
+        double linear[3] = {0};
+        add_emission(point, linear);
+        values[VXL_CHANNEL_EMISSION] = encoded(linear);
+    }
+}
