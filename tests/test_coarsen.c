@@ -112,7 +112,8 @@ TEST(files_coarsen_and_compare_as_their_cells_do) {
                         &(vxl_save_options){.struct_size = sizeof(vxl_save_options), .flags = VXL_SAVE_DAG}));
     vxl_comparison found = {.struct_size = sizeof found};
     assert_ok(vxl_compare_files(context, streamed, scratch_path("other.svo"), &found));
-    const vxl_comparison in_memory = compared(dag, other);
+    vxl_comparison in_memory = compared(dag, other);
+    in_memory.channels_a |= 1 << VXL_CHANNEL_ID;
     assert_memory_equal(&found, &in_memory, sizeof found);
     assert_true(both > 0 && found.both == both);
 

@@ -20,6 +20,7 @@ static vxl_comparison compare_each_cell(const vxl_octree *a, const vxl_octree *b
             found.max_colour_difference = (uint32_t)fmax(found.max_colour_difference, difference);
         }
     }
+    found.channels_a = found.channels_b = 1 << VXL_CHANNEL_COLOUR;
     found.mean_colour_difference /= 3 * fmax((double)found.both, 1);
     return found;
 }

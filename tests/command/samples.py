@@ -16,6 +16,7 @@ from pathlib import Path
 from gltf import wall
 from harness import BIN, CUBE, GOLDEN, QUARTERS, RED, WALL, png
 from jobs import ball, site
+from shaded import shaded
 from svoz import Svoz
 from test_baked import puppet
 from test_imports import (AXES, BINVOX, DOT, PALETTE, RUNS, chunk, dictionary, group, shape, transform, vox,
@@ -147,6 +148,8 @@ def make_own_files():
     shutil.copy(GOLDEN / "twist-v2.vxb", "vxb")
     write({"vxb/puppet.vxb": baked, "vxb/puppet.vxb.gz": gzip.compress(baked, mtime=0),
            "svoz/pack.svoz": Path("kept/castle.tiles/L1/1-0.svoz").read_bytes()})
+    write({"svoz/channels.svoz": shaded(Path("svoz/house.svoz")).pack()})
+    run("convert svoz/channels.svoz svoz/channels.svoz")
     write({f"svoz/stored-{path.name}": Svoz.parse(path.read_bytes()).pack(stored_frame)
            for path in Path("svoz").iterdir()})
     shutil.copytree("kept/castle.tiles", "tileset")

@@ -10,6 +10,9 @@ from dataclasses import dataclass
 import zstandard
 
 HEADER = struct.Struct("<3I4d2Q2I16Q")  # after the magic, the version and the checksum
+# Each channel's tag in the directory, and the tags of its streams.
+CHANNELS = {"normal": ("NORM", "NDIF", "NSTP", "NBIG"), "metallic": ("METL", "MDIF", "MSTP"),
+            "roughness": ("ROUG", "RDIF", "RSTP"), "emission": ("EMIT", "EDIF", "ESTR", "ESTG", "ESTB")}
 
 
 def sections(data):
@@ -23,16 +26,50 @@ def section(tag, data):
     return struct.pack("<4sI", tag.encode(), len(data)) + data
 
 
-def colours_of(streams):
-    steps = zip(*(streams["STP" + channel] for channel in "RGBA"))
-    colour = (0, 0, 0, 0)
-    for byte in streams["DIFF"]:
+def values_of(changes, steps):
+    """Each leaf's bytes, from a bit for each leaf and a tuple of steps for each bit that is set."""
+    value = itertools.repeat(0)
+    for byte in changes:
         for bit in range(8):
             if byte >> bit & 1:
-                red, green, blue, alpha = next(steps)
-                colour = tuple((old + step) % 256
-                               for old, step in zip(colour, (red + green, green, blue + green, alpha)))
-            yield colour
+                value = tuple((old + step) % 256 for old, step in zip(value, next(steps)))
+            yield value
+
+
+def colour_steps(*streams):
+    return ((red + green, green, blue + green, *alpha) for red, green, blue, *alpha in zip(*streams))
+
+
+def normal_steps(codes, large):
+    large = zip(*[iter(large)] * 3)
+    return (next(large) if code == 255 else (code % 6 - 2, code // 6 % 6 - 2, code // 36 - 2)
+            for code in codes)
+
+
+def colours_of(streams):
+    return values_of(streams["DIFF"], colour_steps(*(streams["STP" + part] for part in "RGBA")))
+
+
+def channel_of(streams, name):
+    """Each leaf's value: a number, or a tuple of three. A normal's are signed."""
+    changes, *steps = (streams.get(tag, b"") for tag in CHANNELS[name][1:])
+    if name == "normal":
+        return (struct.unpack("3b", bytes(value)) for value in values_of(changes, normal_steps(*steps)))
+    if name == "emission":
+        return values_of(changes, colour_steps(*steps))
+    return (value[0] for value in values_of(changes, zip(*steps)))
+
+
+def streams_of_channel(name, values):
+    """Encodes a value for each leaf, though not as tightly as the library: every leaf counts as differing."""
+    rows = [value if isinstance(value, tuple) else (value,) for value in values]
+    steps = [[new - old for new, old in zip(row, before)] for row, before in zip(rows, [(0, 0, 0), *rows])]
+    if name == "normal":
+        streams = [[255] * len(steps), itertools.chain(*steps)]
+    else:
+        streams = zip(*([(r - g, g, b - g) for r, g, b in steps] if name == "emission" else steps))
+    changes = ((1 << len(rows)) - 1).to_bytes((len(rows) + 7) // 8, "little")
+    return dict(zip(CHANNELS[name][1:], [changes, *(bytes(step % 256 for step in own) for own in streams)]))
 
 
 def leaves_of(streams, levels):
@@ -127,6 +164,26 @@ class Svoz:
 
     def leaves(self, segment):
         return leaves_of(self.segments[segment], max(1, (max(self.size) - 1).bit_length()))
+
+    def channels(self):
+        return [name for name, tags in CHANNELS.items() if tags[0] in dict(sections(self.more_directory))]
+
+    def leaf_values(self, name):
+        """Each leaf's corner, side and value in that channel."""
+        for segment, streams in enumerate(self.segments):
+            for (corner, side, _), value in zip(self.leaves(segment), channel_of(streams, name)):
+                yield corner, side, value
+
+    def values(self, name):
+        """Each voxel's value in that channel, by its cell."""
+        return {cell: value for corner, side, value in self.leaf_values(name)
+                for cell in itertools.product(*(range(start, start + side) for start in corner))}
+
+    def add_channel(self, name, value_at):
+        """Gives each leaf the value that `value_at` returns for its corner."""
+        self.more_directory += section(CHANNELS[name][0], b"")
+        for segment, streams in enumerate(self.segments):
+            streams.update(streams_of_channel(name, [value_at(leaf[0]) for leaf in self.leaves(segment)]))
 
     def pack(self, compress=zstandard.compress):
         body = index = b""

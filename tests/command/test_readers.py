@@ -12,7 +12,8 @@ import numpy as np
 import pyopenvdb
 from boxes import BLOCKS, VOXEL_SIZE, Boxes
 from harness import CUBE, CommandTest, parent, read_svo, svo
-from svoz import Svoz
+from shaded import shaded
+from svoz import CHANNELS, Svoz
 
 READ_IN_NODE = os.path.join(os.environ["VOXELIZER_NODE_READERS"], "read.mjs")
 
@@ -212,6 +213,71 @@ class Readers(CommandTest):
         alphas = [round(colour[3] * 255 / 127) for colour in self.glazed("ply").values()]
         self.assertEqual(list(meshio.read(self.folder / "out.ply").point_data["alpha"].view(np.uint8)),
                          alphas)
+
+    def check_channels(self, extension, read):
+        """`read` gives a file's cells, and its array of each channel. A solid has large leaves, and a surface
+        has none."""
+        for solid in (False, True):
+            model = Boxes(0, solid)
+            self.call(self.write("boxes.obj", model.obj), "plain.svoz", *model.options)
+            file = shaded(self.folder / "plain.svoz", **{"metallic": lambda _: 77} if solid else {})
+            self.call("convert", self.write("in.svoz", file.pack()), f"out.{extension}")
+            cells, arrays = read(model, self.folder / f"out.{extension}")
+            self.assertEqual(len(cells), len(model.cells))
+            for name in CHANNELS:
+                values = file.values(name)
+                wanted = np.array([values[tuple(cell)] for cell in cells])
+                if name == "normal":
+                    wanted = wanted / np.linalg.norm(wanted, axis=1, keepdims=True)
+                np.testing.assert_allclose(arrays[name], wanted, rtol=0, atol=1e-6, err_msg=name)
+
+    def test_channels_in_numpy(self):
+        def read(model, path):
+            self.assertIn(b"No errors", self.tool("unzip", "-t", path))
+            with np.load(path) as file:
+                arrays = {name: file[name.replace("normal", "normals")] for name in CHANNELS}
+                self.assertEqual([array.dtype for array in arrays.values()], [np.float32] + [np.uint8] * 3)
+                self.assert_same(zip(map(tuple, file["coords"]), map(tuple, file["colors"])), model.cells)
+                return file["coords"].tolist(), arrays
+
+        self.check_channels("npz", read)
+
+    def test_channels_in_meshio(self):
+        def read(model, path):
+            self.check_points(model, path)
+            cloud = meshio.read(path)
+            data = {name: array.view(np.uint8) if array.itemsize == 1 else array
+                    for name, array in cloud.point_data.items()}
+            data["normal"] = np.stack([data[name] for name in ("nx", "ny", "nz")], axis=1)
+            data["emission"] = np.stack([data["emission_" + name] for name in ("red", "green", "blue")], 1)
+            return list(map(model.cell_at, (cloud.points - VOXEL_SIZE / 2).tolist())), data
+
+        self.check_channels("ply", read)
+
+    def test_channels_in_openvdb(self):
+        def read(model, path):
+            grids = {grid.name: grid for grid in pyopenvdb.readAll(str(path))[0]}
+            self.assertEqual(sorted(grids), sorted(["density", "color", *CHANNELS]))
+            self.assertEqual(grids["normal"].vectorType, "covariant normalize")
+            arrays = {}
+            for name in CHANNELS:
+                self.assertEqual(grids[name].activeVoxelCount(), len(model.cells))
+                values = list(map(grids[name].getConstAccessor().getValue, model.cells))
+                arrays[name] = (values if name == "normal" else list(map(srgb, values)) if name == "emission"
+                                else np.round(255 * np.array(values), 3))
+            return list(model.cells), arrays
+
+        self.check_channels("vdb", read)
+
+    def test_channels_in_the_tiles_of_every_level_of_a_vdb(self):
+        blocks = [[parent(level + 1), 0, 0x7F0000FF, 0, 0x7F00FF00] for level in range(13)]
+        self.call("convert", self.write("steps.svo", svo([16384] * 3, *blocks, [0x40FF0000])), "plain.svoz")
+        file = shaded(self.folder / "plain.svoz",
+                      roughness=lambda cell: cell[1].bit_length() + 20 * (cell[2] > 0))
+        self.call("convert", self.write("in.svoz", file.pack()), "out.vdb")
+        accessor = pyopenvdb.read(str(self.folder / "out.vdb"), "roughness").getConstAccessor()
+        for corner, side, value in file.leaf_values("roughness"):
+            self.assertAlmostEqual(accessor.getValue([start + side - 1 for start in corner]), value / 255)
 
     def faces_in_three(self, path):
         """Returns the faces that three.js reads, in the form of exposed_faces(), and the count of

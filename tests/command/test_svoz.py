@@ -135,7 +135,7 @@ class Container(CommandTest):
             (streams(RANK=b"\0" + own["RANK"][1:]), "stands for no mask"),
             (streams(LEAF=b"\xff" * len(own["LEAF"])), "marked as a leaf"),
             (streams(LEAF=own["LEAF"][:1]), "outnumber"),
-            (streams(STPG=own["STPG"][:-1]), "one colour for each leaf"),
+            (streams(STPG=own["STPG"][:-1]), "colours are more or fewer than its leaves"),
             (streams(STPA=b"\x80" + own["STPA"][1:]), "which no leaf can have"),
             (streams(DIFF=bytes(2 << 20)), "1 byte to 1 MiB"),
         ]:

@@ -160,7 +160,8 @@ class Usage(CommandTest):
         self.write("clearer.svo", svo([2, 2, 2], [red, red, clearer]))
         self.assertEqual(json.loads(self.call("compare", "a.svo", "b.svo", "--json", status=1)[0]), {
             "both": 2, "only_a": 1, "only_b": 2, "changed": 1, "mean_colour_difference": 2.5,
-            "max_colour_difference": 15, "size_a": [2, 2, 2], "size_b": [2, 2, 2], "warnings": []})
+            "max_colour_difference": 15, "size_a": [2, 2, 2], "size_b": [2, 2, 2], "channels_a": ["colour"],
+            "channels_b": ["colour"], "channel_differences": {}, "warnings": []})
         self.assertRegex(self.call("compare", "a.svo", "b.svo", status=1)[0], "A +1\n.*B +2\n")
         self.assertIn("alpha only", self.call("compare", "a.svo", "clearer.svo", status=1)[0])
         self.assertIn("2x2x2 and 4x2x2", self.call("compare", "a.svo", "wider.svo")[0])

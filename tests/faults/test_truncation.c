@@ -21,6 +21,13 @@ static vxl_status read_voxels(const char *path) {
     return status;
 }
 
+static vxl_status read_channels(const char *path) {
+    vxl_voxels *voxels = NULL;
+    const vxl_status status = vxl_voxels_load(context, path, NULL, &voxels);
+    vxl_voxels_destroy(voxels);
+    return status;
+}
+
 static vxl_status read_tileset(const char *path) {
     vxl_tileset *tileset = NULL;
     const vxl_status status = vxl_tileset_load(context, path, &tileset);
@@ -65,6 +72,7 @@ static void cut_everywhere(const char *pattern, reader read, size_t spare) {
 TEST(voxel_files) {
     cut_everywhere(SAMPLES_DIR "/*/*.svo*", read_voxels, 0);
     cut_everywhere(SAMPLES_DIR "/*/*.*vox", read_voxels, 0);
+    cut_everywhere(SAMPLES_DIR "/svoz/*channels.svoz", read_channels, 0);
 }
 
 TEST(baked_scenes_gltf_and_stl) {

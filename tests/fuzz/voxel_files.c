@@ -53,10 +53,22 @@ static void load(const char *path, uint32_t choice) {
     vxl_octree_destroy(octree);
 }
 
+/* An octree drops the shading channels, so a file goes through a volume too. */
+static void check_channels(const char *path) {
+    vxl_octree_info info = {sizeof info};
+    vxl_comparison found = {sizeof found};
+    if (!succeeded(vxl_describe_file(context, path, &info)) || info.channels >> VXL_CHANNEL_NORMAL == 0 ||
+        !succeeded(vxl_convert_file(context, path, NULL, "copy.svoz", NULL, NULL)))
+        return;
+    const vxl_status status = vxl_compare_files(context, path, "copy.svoz", &found);
+    REQUIRE(status == VXL_CANCELLED || (status == VXL_OK && found.channels_b == info.channels &&
+                                        found.only_a + found.only_b + found.changed == 0));
+}
+
 void try_voxel_file(const char *path, uint32_t choice) {
     load(path, choice);
     if (strstr(path, ".svoz")) {
-        succeeded(vxl_describe_file(context, path, &(vxl_octree_info){sizeof(vxl_octree_info)}));
+        check_channels(path);
         load(choice % 3 ? "svoz/input.svoz#0" : "svoz/input.svoz#1", choice);
     }
 }

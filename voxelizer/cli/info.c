@@ -1,4 +1,5 @@
 /* `info` on a voxel file or a tileset. A model goes on to model_info.c. */
+#include "channels.h"
 #include "commands.h"
 #include "json.h"
 
@@ -45,12 +46,14 @@ static int describe_octree(invocation *call) {
         json_t *facts =
             json_pack("{so sI si sI si}", "size", json_size(info.size), "voxels", (json_int_t)info.voxels,
                       "levels", (int)info.levels, "nodes", (json_int_t)info.node_count, "ids", (int)info.ids);
+        json_object_set_new(facts, "channels", json_channels(info.channels));
         facts = json_with_unit(facts, info.metres_per_unit);
         return print_json(json_with_placement(facts, info.origin, info.voxel_size), call->warnings);
     }
     printf("size       %ux%ux%u\n", info.size[0], info.size[1], info.size[2]);
     printf("voxels     %s\n", with_commas(info.voxels).text);
     print_placement(info.origin, info.voxel_size, info.metres_per_unit);
+    print_channels("channels", info.channels);
     if (info.ids > 0)
         printf("ids        %s\n", with_commas(info.ids).text);
     printf("levels     %u\n", info.levels);

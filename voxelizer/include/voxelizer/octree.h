@@ -51,14 +51,25 @@ typedef struct vxl_hit {
     uint32_t reserved;
 } vxl_hit;
 
-/* Cells are matched by their coordinates. The trees are equal if `only_a`, `only_b` and `changed` are 0. */
+/* How one channel differs, over the cells in both. It is zeros unless both files have that channel. */
+typedef struct vxl_channel_difference {
+    uint64_t changed; /* cells whose value differs */
+    /* For normals these are angles in degrees, and a voxel without a normal is 90 from one that has one. For
+     * the others they go from 0 to 255; for emission, they are taken over red, green and blue. */
+    double mean, max;
+} vxl_channel_difference;
+
+/* Cells are matched by their coordinates. The trees are equal if `only_a`, `only_b` and `changed` are 0. Ids
+ * are not compared, and nor is a channel that only one of them has. */
 typedef struct vxl_comparison {
     uint32_t struct_size;
     uint32_t max_colour_difference; /* in red, green or blue, from 0 to 255, over the cells in both */
     double mean_colour_difference;  /* over red, green and blue, and over the cells in both */
     uint64_t both, only_a, only_b;
-    uint64_t changed; /* cells in both whose colour or alpha differs */
+    uint64_t changed; /* cells in both that differ in colour, alpha or a channel below */
     uint32_t size_a[3], size_b[3];
+    uint32_t channels_a, channels_b; /* as in vxl_octree_info */
+    vxl_channel_difference normal, metallic, roughness, emission;
 } vxl_comparison;
 
 /* Which level of a voxel file to read. Level N is at most 2^N cells a side, and the last is the finest. */

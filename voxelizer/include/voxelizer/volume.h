@@ -1,6 +1,7 @@
 /* Volumes: the filled cells of a grid, which are its voxels, each with a 32-bit value in every channel.
  * A vxl_voxels is a volume in memory. It never changes, and it may be empty. A surface takes about 5 bytes a
- * voxel, and so does a voxelized solid for each voxel of its surface. vxl_voxelize() makes one of a scene. */
+ * voxel, and 4 more for each further channel that varies. So does a voxelized solid for each voxel of its
+ * surface. vxl_voxelize() makes one of a scene. */
 #ifndef VOXELIZER_VOLUME_H
 #define VOXELIZER_VOLUME_H
 
@@ -49,8 +50,8 @@ typedef struct vxl_voxels_info {
     const vxl_named_id *names; /* by rising id; they last as long as the volume. An id may have none. */
 } vxl_voxels_info;
 
-/* Give either `cells` or `filled`. Arrays are UINT32, UINT16 or UINT8, but `filled` is UINT8 by default and
- * colours are always UINT32. */
+/* Give either `cells` or `filled`. Arrays are UINT32, UINT16 or UINT8, but `filled` is UINT8 by default, and
+ * colours and emission are always UINT32. Normals are UINT32, or else x, y and z as FLOAT or DOUBLE. */
 typedef struct vxl_voxels_desc {
     uint32_t struct_size;
     uint32_t size[3];                              /* each from 1 to 65,536 */
@@ -60,7 +61,8 @@ typedef struct vxl_voxels_desc {
     vxl_array filled; /* for every cell, in the order of vxl_voxels_read_dense(): not 0 if it is a voxel */
     /* Optional: an array for each channel from 0 on, with a value for each element of `cells` or `filled`.
      * One whose data is NULL is left out, and voxels without a colour are light grey. A colour's alpha of 0
-     * becomes opaque, so 0xBBGGRR will do, and one above 127 is an error. */
+     * becomes opaque, so 0xBBGGRR will do, and one above 127 is an error. Normals are scaled to unit length;
+     * a zero vector means none. Any other value that vxl_channel does not describe is an error. */
     const vxl_array *channels;
     uint32_t channel_count;
     uint32_t name_count;

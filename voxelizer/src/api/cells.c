@@ -2,6 +2,7 @@
 #include "base/strided.h"
 #include "base/vector.h"
 #include "formats/formats.h"
+#include "volume/normal.h"
 #include "volume/voxels.h"
 
 #include <inttypes.h>
@@ -27,13 +28,36 @@ static vxl_status refuse(vxl_context *context, const char *fault) {
     return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "vxl_voxels_desc: %s", fault);
 }
 
-static vxl_status take_array(vxl_context *context, vxl_array *array, uint32_t type, uint32_t components) {
-    if (array->type != VXL_TYPE_DEFAULT && (array->type < VXL_TYPE_UINT8 || array->type > VXL_TYPE_UINT32))
-        return refuse(context, "arrays must be VXL_TYPE_UINT32, VXL_TYPE_UINT16 or VXL_TYPE_UINT8");
+static bool has_floats(const vxl_array *array) {
+    return array->type == VXL_TYPE_FLOAT || array->type == VXL_TYPE_DOUBLE;
+}
+
+static vxl_status take_layout(vxl_context *context, vxl_array *array, uint32_t type, uint32_t components) {
     *array = vxl_with_defaults(*array, type, components);
     return vxl_overlaps_itself(*array, type, components)
                ? refuse(context, "a stride is in bytes, and spans a whole value or all of x, y and z")
                : VXL_OK;
+}
+
+static vxl_status take_array(vxl_context *context, vxl_array *array, uint32_t type, uint32_t components) {
+    if (array->type != VXL_TYPE_DEFAULT && (array->type < VXL_TYPE_UINT8 || array->type > VXL_TYPE_UINT32))
+        return refuse(context, "arrays must be VXL_TYPE_UINT32, VXL_TYPE_UINT16 or VXL_TYPE_UINT8");
+    return take_layout(context, array, type, components);
+}
+
+static vxl_status take_channel(vxl_context *context, uint32_t channel, vxl_array *array) {
+    if (channel == VXL_CHANNEL_NORMAL && has_floats(array))
+        return take_layout(context, array, array->type, 3);
+    VXL_TRY(take_array(context, array, VXL_TYPE_UINT32, 1));
+    if (array->type == VXL_TYPE_UINT32)
+        return VXL_OK;
+    if (channel == VXL_CHANNEL_COLOUR || channel == VXL_CHANNEL_EMISSION)
+        return VXL_FAIL(context, VXL_ERROR_ARGUMENT,
+                        "vxl_voxels_desc: %s must be VXL_TYPE_UINT32, each packed as 0xBBGGRR",
+                        vxl_channel_types[channel]->name);
+    return channel == VXL_CHANNEL_NORMAL ? refuse(context, "normals must be packed as VXL_TYPE_UINT32, or be "
+                                                           "x, y and z as VXL_TYPE_FLOAT or VXL_TYPE_DOUBLE")
+                                         : VXL_OK;
 }
 
 static vxl_status take_channels(cell_volume *own, const vxl_voxels_desc *desc) {
@@ -43,9 +67,7 @@ static vxl_status take_channels(cell_volume *own, const vxl_voxels_desc *desc) {
         VXL_TRY(vxl_struct_refuse(own->context, "vxl_voxels_desc", channel >= VXL_CHANNEL_COUNT));
         own->volume.channels |= 1U << channel;
         own->arrays[channel] = desc->channels[channel];
-        VXL_TRY(take_array(own->context, &own->arrays[channel], VXL_TYPE_UINT32, 1));
-        if (channel == VXL_CHANNEL_COLOUR && own->arrays[channel].type != VXL_TYPE_UINT32)
-            return refuse(own->context, "colours must be VXL_TYPE_UINT32, each packed as 0xBBGGRR");
+        VXL_TRY(take_channel(own->context, channel, &own->arrays[channel]));
     }
     for (uint32_t i = 0, last = 0; i < desc->name_count; last = desc->names[i++].id) {
         const vxl_named_id *named = &desc->names[i];
@@ -105,24 +127,84 @@ static vxl_status sort_by_digit(cell_volume *own, uint32_t shift) {
     return vxl_poll(own->context);
 }
 
+static vxl_status refuse_value(const cell_volume *own, uint32_t channel, uint64_t element,
+                               const char *fault) {
+    return VXL_FAIL(own->context, VXL_ERROR_ARGUMENT, "element %" PRIu64 " of the %s %s", element,
+                    vxl_channel_types[channel]->name, fault);
+}
+
+static vxl_status read_vector(const cell_volume *own, uint64_t element, uint32_t *normal) {
+    double vector[3];
+    for (size_t axis = 0; axis < 3; axis++) {
+        vector[axis] = vxl_component(&own->arrays[VXL_CHANNEL_NORMAL], element, axis);
+        if (!isfinite(vector[axis]))
+            return refuse_value(own, VXL_CHANNEL_NORMAL, element, "is not finite");
+    }
+    const double scale = vxl_max_abs(vector); /* dividing by it brings any length into a float's range */
+    *normal = scale > 0 ? vxl_pack_normal((float[]){(float)(vector[0] / scale), (float)(vector[1] / scale),
+                                                    (float)(vector[2] / scale)})
+                        : 0;
+    return VXL_OK;
+}
+
+/* A normal that is as near to unit length as rounding leaves one keeps its bytes. */
+static uint32_t with_unit_length(uint32_t normal) {
+    float vector[3];
+    float squared = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        vector[axis] = (float)vxl_part_of_normal(normal, axis);
+        squared += vector[axis] * vector[axis];
+    }
+    return fabsf(sqrtf(squared) - VXL_NORMAL_ONE) < 1 ? normal : vxl_pack_normal(vector);
+}
+
+/* Checks one of the caller's values, and gives it as the channel holds it. */
+static vxl_status read_value(const cell_volume *own, uint32_t channel, uint64_t element, uint32_t *value) {
+    if (has_floats(&own->arrays[channel]))
+        return read_vector(own, element, value);
+    *value = (uint32_t)vxl_component(&own->arrays[channel], element, 0);
+    switch (channel) {
+    case VXL_CHANNEL_COLOUR:
+        if (*value >> 24 > VXL_LEAF_OPAQUE)
+            return VXL_FAIL(own->context, VXL_ERROR_ARGUMENT,
+                            "colour %" PRIu64 " has an alpha of %u, but opaque is 127", element,
+                            *value >> 24);
+        *value |= vxl_alpha_of_leaf(*value) << 24;
+        return VXL_OK;
+    case VXL_CHANNEL_NORMAL:
+        if (!vxl_is_normal_in_range(*value))
+            return refuse_value(own, channel, element,
+                                "is not three bytes from -127 to 127 and a top byte of 0");
+        *value = with_unit_length(*value);
+        return VXL_OK;
+    case VXL_CHANNEL_METALLIC:
+    case VXL_CHANNEL_ROUGHNESS:
+        return *value > UINT8_MAX ? refuse_value(own, channel, element, "is above 255") : VXL_OK;
+    case VXL_CHANNEL_EMISSION:
+        return *value > VXL_LEAF_RGB
+                   ? refuse_value(own, channel, element, "is not 0xBBGGRR: its top byte must be 0")
+                   : VXL_OK;
+    default:
+        return VXL_OK;
+    }
+}
+
 static vxl_status gather_values(cell_volume *own, uint32_t channel, const sorted_cell *cells,
                                 vxl_chunk *chunk) {
-    vxl_value_list *values = &own->values[channel];
-    own->runs[channel].count = 0;
-    VXL_TRY(VXL_RESERVE(own->context, *values, chunk->voxels));
-    for (size_t i = 0; i < chunk->voxels; i++) {
-        const uint32_t value = (uint32_t)vxl_component(&own->arrays[channel], cells[i].element, 0);
-        if (channel == VXL_CHANNEL_COLOUR && value >> 24 > VXL_LEAF_OPAQUE)
-            return VXL_FAIL(own->context, VXL_ERROR_ARGUMENT,
-                            "colour %" PRIu64 " has an alpha of %u, but opaque is 127", cells[i].element,
-                            value >> 24);
-        values->at[i] = channel == VXL_CHANNEL_COLOUR ? value | vxl_alpha_of_leaf(value) << 24 : value;
-        if (vxl_channel_types[channel]->is_label)
-            VXL_TRY(vxl_append_run(own->context, &own->runs[channel],
-                                   (vxl_label_run){cells[i].number, cells[i].number, value}));
+    VXL_TRY(VXL_RESERVE(own->context, own->values[channel], chunk->voxels));
+    uint32_t *values = own->values[channel].at;
+    for (size_t i = 0; i < chunk->voxels; i++)
+        VXL_TRY(read_value(own, channel, cells[i].element, &values[i]));
+    if (!vxl_channel_types[channel]->is_label) {
+        chunk->channels[channel] =
+            (vxl_values){vxl_are_all_equal(values, chunk->voxels) ? NULL : values, values[0]};
+        return VXL_OK;
     }
-    chunk->channels[channel] = (vxl_values){vxl_channel_types[channel]->is_label ? NULL : values->at,
-                                            .runs = vxl_runs_in(&own->runs[channel])};
+    own->runs[channel].count = 0;
+    for (size_t i = 0; i < chunk->voxels; i++)
+        VXL_TRY(vxl_append_run(own->context, &own->runs[channel],
+                               (vxl_label_run){cells[i].number, cells[i].number, values[i]}));
+    chunk->channels[channel].runs = vxl_runs_in(&own->runs[channel]);
     return VXL_OK;
 }
 

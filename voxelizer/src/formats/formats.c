@@ -2,11 +2,12 @@
 
 #include "base/arrays.h"
 #include "base/vector.h"
+#include "formats/elements.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-#define MOST_DENSE_CELLS ((uint64_t)1 << 36)
+#define MOST_DENSE_BYTES ((uint64_t)1 << 36)
 /* Twenty times a surface that fills the largest grid. */
 #define MOST_UNSHARED_BLOCKS ((uint64_t)1 << 37)
 
@@ -116,11 +117,23 @@ vxl_status vxl_format_to_write(vxl_context *context, const char *path, const vxl
 }
 
 vxl_status vxl_check_dense_size(vxl_context *context, const uint32_t size[3]) {
-    if ((uint64_t)size[0] * size[1] * size[2] > MOST_DENSE_CELLS)
+    if ((uint64_t)size[0] * size[1] * size[2] > MOST_DENSE_BYTES)
         return VXL_FAIL(context, VXL_ERROR_LIMIT,
                         "a dense array of %ux%ux%u would exceed the limit of 64 GiB, a cube of 4,096 cells a "
                         "side; use fewer cells, or a sparse format such as .npz or .vdb",
                         size[0], size[1], size[2]);
+    return VXL_OK;
+}
+
+vxl_status vxl_check_dense_channel_size(vxl_context *context, const uint32_t size[3],
+                                        vxl_channel_set channels) {
+    const vxl_element_type *type = vxl_dense_element_type(channels);
+    if (type && (uint64_t)size[0] * size[1] * size[2] * type->bytes > MOST_DENSE_BYTES)
+        return VXL_FAIL(
+            context, VXL_ERROR_LIMIT,
+            "a dense array of %ux%ux%u, at %zu bytes a cell, would exceed the limit of 64 GiB; use fewer "
+            "cells, or a sparse format such as .npz or .vdb",
+            size[0], size[1], size[2], type->bytes);
     return VXL_OK;
 }
 

@@ -66,6 +66,9 @@ void vxl_warn_of_lost_channels(vxl_context *context, const char *path, vxl_chann
 
 /* Refuses a grid that is too large for a format that spends a byte on every cell, or whose readers do. */
 vxl_status vxl_check_dense_size(vxl_context *context, const uint32_t size[3]);
+/* Refuses a grid that is too large for a dense array of the one shading channel among `channels`, if any. */
+vxl_status vxl_check_dense_channel_size(vxl_context *context, const uint32_t size[3],
+                                        vxl_channel_set channels);
 /* Refuses a DAG that would take too long to write out in full. */
 vxl_status vxl_check_unshared_size(vxl_context *context, vxl_volume *stored);
 

@@ -1,60 +1,111 @@
 /* OpenVDB's file version 224, without compression. Its tree is a root, nodes of 32^3 and of 16^3 slots, and
  * leaves of 8^3 voxels. A slot is a child, or a tile of one value, and slots run with z fastest. Each grid
- * has its whole topology before its voxels, so a dry run sizes those four parts, and they are then written at
- * once. */
+ * has its whole topology before its voxels, so a dry run sizes the two parts of each, and they are then
+ * written at once. */
 #include "base/arrays.h"
 #include "base/checksum.h"
 #include "formats/formats.h"
+#include "volume/normal.h"
 
 #include <srgb.h>
 
 enum { LEAF_LEVELS = 3, LOWER_LEVELS = 7, UPPER_LEVELS = 12, LEAF_SLOTS = 512, MOST_SLOTS = 32768 };
-enum { DENSITY, COLOUR, GRIDS };
 enum { TOPOLOGY, VOXELS, PARTS };
 enum { MAGIC = 0x56444220, FILE_VERSION = 224, LIBRARY_VERSION = 10, ACTIVE_VALUES_ONLY = 2 };
+
+/* These convert a channel's values to a grid's floats. `linear` has the light of each sRGB byte. */
+
+static void to_densities(const float *linear, const uint32_t *values, size_t count, float *out) {
+    (void)linear;
+    for (size_t i = 0; i < count; i++)
+        out[i] = (float)vxl_alpha_of_leaf(values[i]) / VXL_LEAF_OPAQUE;
+}
+
+static void to_light(const float *linear, const uint32_t *values, size_t count, float *out) {
+    for (size_t i = 0; i < count; i++, out += 3) {
+        const uint32_t rgb = values[i];
+        out[0] = linear[rgb & 0xFF];
+        out[1] = linear[rgb >> 8 & 0xFF];
+        out[2] = linear[rgb >> 16 & 0xFF];
+    }
+}
+
+static void to_vectors(const float *linear, const uint32_t *values, size_t count, float *out) {
+    (void)linear;
+    for (size_t i = 0; i < count; i++)
+        vxl_unpack_normal(values[i], out + 3 * i);
+}
+
+static void to_fractions(const float *linear, const uint32_t *values, size_t count, float *out) {
+    (void)linear;
+    for (size_t i = 0; i < count; i++)
+        out[i] = (float)values[i] / UINT8_MAX;
+}
+
+/* A file has the grids of the channels that its volume has. */
+typedef struct grid_type {
+    const char *name, *class_name;
+    uint32_t channel, floats;
+    void (*convert)(const float *linear, const uint32_t *values, size_t count, float *out);
+    const char *vector_type; /* optional: how a transform acts on its values */
+} grid_type;
+
+static const grid_type grid_types[] = {
+    {"density", "fog volume", VXL_CHANNEL_COLOUR, 1, to_densities},
+    {"color", "unknown", VXL_CHANNEL_COLOUR, 3, to_light},
+    {"normal", "unknown", VXL_CHANNEL_NORMAL, 3, to_vectors, "covariant normalize"},
+    {"metallic", "unknown", VXL_CHANNEL_METALLIC, 1, to_fractions},
+    {"roughness", "unknown", VXL_CHANNEL_ROUGHNESS, 1, to_fractions},
+    {"emission", "unknown", VXL_CHANNEL_EMISSION, 3, to_light}};
+
+enum { MOST_GRIDS = VXL_COUNT_OF(grid_types) };
 
 typedef struct vdb_node {
     uint32_t levels, slot_levels;
     uint64_t children[MOST_SLOTS / 64], tiles[MOST_SLOTS / 64];
-    /* A tile's colour. For a child, its first chunk in the store, or its first leaf in that chunk's list. */
+    /* What a tile or a child starts with: in an upper node a chunk, counted from the node's first, and in a
+     * lower node a leaf's number in its listed chunk, times 8, plus that chunk's number. */
     uint32_t slots[MOST_SLOTS];
 } vdb_node;
 
 typedef struct vdb_writer {
     vxl_store *store;
-    vxl_stream streams[GRIDS][PARTS];
-    uint64_t starts[GRIDS * PARTS + 1]; /* where each stream starts, after the dry run */
+    const grid_type *grids[MOST_GRIDS];
+    size_t grid_count;
+    vxl_stream streams[MOST_GRIDS][PARTS];
+    uint64_t starts[MOST_GRIDS * PARTS + 1]; /* where each stream starts, after the dry run */
     bool is_dry;
     size_t chunks_done;
     float linear[256];
     VXL_LIST(const vxl_stored_chunk *) roots; /* the first chunk of each of the root's children and tiles */
     vdb_node upper, lower;
-    vxl_leaves lists[VXL_BLOCK_NODES]; /* of the lower node's chunks */
+    vxl_listed_chunk listed[VXL_BLOCK_NODES]; /* of the lower node's chunks */
 } vdb_writer;
 
-static size_t value_bytes(int grid) {
-    return (grid == COLOUR ? 3 : 1) * sizeof(float);
+static size_t value_bytes(const vdb_writer *vdb, size_t grid) {
+    return vdb->grids[grid]->floats * sizeof(float);
 }
 
-static inline uint8_t *set_value(const vdb_writer *vdb, int grid, uint32_t leaf, uint8_t *out) {
-    const float *linear = vdb->linear;
-    if (grid == DENSITY)
-        return vxl_mempcpy(out, &(float){(float)vxl_alpha_of_leaf(leaf) / VXL_LEAF_OPAQUE}, sizeof(float));
-    return vxl_mempcpy(out,
-                       (float[]){linear[leaf & 0xFF], linear[leaf >> 8 & 0xFF], linear[leaf >> 16 & 0xFF]},
-                       3 * sizeof(float));
+static uint64_t file_bytes(const vdb_writer *vdb) {
+    return vdb->starts[vdb->grid_count * PARTS];
 }
 
-/* Writes a byte that says that inactive slots have the background value, and then the active ones' values. */
-static void put_values(vdb_writer *vdb, int grid, int part, const uint64_t *mask, size_t words,
-                       const uint32_t *colours) {
-    vxl_stream *stream = &vdb->streams[grid][part];
-    vxl_put_number(stream, 0, 1);
-    for (size_t word = 0; word < words; word++) {
-        uint8_t *out = vxl_stream_claim(stream, vxl_count_bits(mask[word]) * value_bytes(grid));
-        for (uint64_t left = vdb->is_dry ? 0 : mask[word]; left != 0; left &= left - 1)
-            out = set_value(vdb, grid, colours[64 * word + vxl_lowest_bit(left)], out);
-    }
+/* Writes up to a leaf's worth of values, which a dry run does not read. */
+static void put_values(vdb_writer *vdb, size_t grid, int part, const uint32_t *values, size_t count) {
+    assert(count <= LEAF_SLOTS);
+    uint8_t *out = vxl_stream_claim(&vdb->streams[grid][part], count * value_bytes(vdb, grid));
+    if (vdb->is_dry)
+        return;
+    float floats[3 * LEAF_SLOTS];
+    vdb->grids[grid]->convert(vdb->linear, values, count, floats);
+    memcpy(out, floats, count * value_bytes(vdb, grid));
+}
+
+/* Writes a mask of active slots, and a byte that says that the others have the background value. The active
+ * slots' values must follow. */
+static void put_active_mask(vxl_stream *stream, const uint64_t *mask, size_t words) {
+    uint8_t *out = vxl_stream_claim(stream, words * sizeof *mask + 1);
+    *(uint8_t *)vxl_mempcpy(out, mask, words * sizeof *mask) = 0;
 }
 
 /* Gives `value` to each slot that the cube reaches. */
@@ -84,39 +135,58 @@ static void empty_node(vdb_node *node) {
     memset(node->tiles, 0, mask_words(node) * sizeof(uint64_t));
 }
 
-static inline void add_to_node(vdb_node *node, const vxl_cube *cube, uint32_t colour, uint32_t number) {
-    const bool is_tile = cube->levels >= node->slot_levels;
-    fill_slots(node->levels, node->slot_levels, cube, is_tile ? colour : number,
-               is_tile ? node->tiles : node->children, node->slots);
+static inline void add_to_node(vdb_node *node, const vxl_cube *cube, uint32_t number) {
+    fill_slots(node->levels, node->slot_levels, cube, number,
+               cube->levels >= node->slot_levels ? node->tiles : node->children, node->slots);
 }
 
-static void put_node(vdb_writer *vdb, const vdb_node *node) {
-    for (int grid = 0; grid < GRIDS; grid++) {
+static void put_masks(vdb_writer *vdb, const vdb_node *node) {
+    for (size_t grid = 0; grid < vdb->grid_count; grid++) {
         vxl_put(&vdb->streams[grid][TOPOLOGY], node->children, mask_words(node) * sizeof(uint64_t));
-        vxl_put(&vdb->streams[grid][TOPOLOGY], node->tiles, mask_words(node) * sizeof(uint64_t));
-        put_values(vdb, grid, TOPOLOGY, node->tiles, mask_words(node), node->slots);
+        put_active_mask(&vdb->streams[grid][TOPOLOGY], node->tiles, mask_words(node));
     }
 }
 
-static void put_leaf(vdb_writer *vdb, const vxl_leaves *list, size_t first) {
+/* Writes the values of those leaves of a listed chunk to every grid. */
+static void put_listed_values(vdb_writer *vdb, int part, const vxl_listed_chunk *listed,
+                              const uint32_t *leaves, size_t count) {
+    uint32_t values[LEAF_SLOTS];
+    for (size_t grid = 0; grid < vdb->grid_count; grid++) {
+        const uint32_t channel = vdb->grids[grid]->channel;
+        const bool is_new = !vdb->is_dry && (grid == 0 || channel != vdb->grids[grid - 1]->channel);
+        for (size_t i = 0; is_new && i < count; i++)
+            values[i] = vxl_listed_value(listed, channel, leaves[i]);
+        put_values(vdb, grid, part, values, count);
+    }
+}
+
+static void put_leaf(vdb_writer *vdb, const vxl_listed_chunk *listed, uint32_t first) {
+    const vxl_leaves *list = &listed->leaves;
     uint64_t active[LEAF_SLOTS / 64] = {0};
-    uint32_t colours[LEAF_SLOTS];
+    uint32_t slots[LEAF_SLOTS];
     const vxl_listed_leaf own = list->at[first];
-    for (const vxl_listed_leaf *leaf = list->at + first, *end = list->at + list->count;
-         leaf < end && vxl_share_cube(leaf, &own, LEAF_LEVELS); leaf++) {
+    const size_t end = list->count;
+    for (uint32_t i = first; i < end && vxl_share_cube(&list->at[i], &own, LEAF_LEVELS); i++) {
+        const vxl_listed_leaf *leaf = &list->at[i];
         vxl_cube cube = {{leaf->at[0], leaf->at[1], leaf->at[2]}};
         if (leaf->levels == 0) { /* the usual case, for which the compiler drops the loops */
-            fill_slots(LEAF_LEVELS, 0, &cube, leaf->value, active, colours);
+            fill_slots(LEAF_LEVELS, 0, &cube, i, active, slots);
         } else {
             cube.levels = leaf->levels;
-            fill_slots(LEAF_LEVELS, 0, &cube, leaf->value, active, colours);
+            fill_slots(LEAF_LEVELS, 0, &cube, i, active, slots);
         }
     }
-    for (int grid = 0; grid < GRIDS; grid++) {
-        for (int part = 0; part < PARTS; part++)
-            memcpy(vxl_stream_claim(&vdb->streams[grid][part], sizeof active), active, sizeof active);
-        put_values(vdb, grid, VOXELS, active, LEAF_SLOTS / 64, colours);
+    for (size_t grid = 0; grid < vdb->grid_count; grid++) {
+        memcpy(vxl_stream_claim(&vdb->streams[grid][TOPOLOGY], sizeof active), active, sizeof active);
+        put_active_mask(&vdb->streams[grid][VOXELS], active, LEAF_SLOTS / 64);
     }
+    size_t count = 0; /* the active slots move to the front */
+    for (size_t word = 0; word < LEAF_SLOTS / 64; word++) {
+        count += vdb->is_dry ? vxl_count_bits(active[word]) : 0;
+        for (uint64_t left = vdb->is_dry ? 0 : active[word]; left != 0; left &= left - 1)
+            slots[count++] = slots[64 * word + vxl_lowest_bit(left)];
+    }
+    put_listed_values(vdb, VOXELS, listed, slots, count);
 }
 
 /* Returns the chunk after the last one that shares a cube of these levels with `first`. */
@@ -129,44 +199,72 @@ static const vxl_stored_chunk *end_of_cube(const vxl_store *store, const vxl_sto
     return end;
 }
 
+static vxl_status add_chunk(vdb_writer *vdb, const vxl_stored_chunk *stored, uint32_t number) {
+    vxl_store *store = vdb->store;
+    vxl_chunk chunk;
+    VXL_TRY(vxl_store_read(store, stored, &chunk));
+    VXL_TRY(vxl_list_chunk(store->context, &chunk, vdb->is_dry ? VXL_WITH_COLOUR : store->channels,
+                           VXL_BY_LEAF, &vdb->listed[number]));
+    const vxl_leaves *list = &vdb->listed[number].leaves;
+    for (uint32_t i = 0; i < list->count; i++) {
+        if (i > 0 && vxl_share_cube(&list->at[i], &list->at[i - 1], LEAF_LEVELS))
+            continue;
+        const vxl_cube cube = vxl_cube_of_leaf(list, &list->at[i]);
+        add_to_node(&vdb->lower, &cube, i * VXL_BLOCK_NODES + number);
+    }
+    return VXL_OK;
+}
+
 static vxl_status put_lower_node(vdb_writer *vdb, const vxl_stored_chunk *first) {
     vdb_node *node = &vdb->lower;
     const uint32_t count = (uint32_t)(end_of_cube(vdb->store, first, LOWER_LEVELS) - first);
     empty_node(node);
-    for (uint32_t chunk = 0; chunk < count; chunk++) {
-        vxl_leaves *list = &vdb->lists[chunk];
-        VXL_TRY(vxl_store_list(vdb->store, first + chunk, list));
-        for (uint32_t i = 0; i < list->count; i++) {
-            if (i > 0 && vxl_share_cube(&list->at[i], &list->at[i - 1], LEAF_LEVELS))
-                continue;
-            const vxl_cube cube = vxl_cube_of_leaf(list, &list->at[i]);
-            add_to_node(node, &cube, list->at[i].value, i * VXL_BLOCK_NODES + chunk);
+    for (uint32_t chunk = 0; chunk < count; chunk++)
+        VXL_TRY(add_chunk(vdb, first + chunk, chunk));
+    put_masks(vdb, node);
+    for (size_t word = 0; word < mask_words(node); word++) {
+        for (uint64_t left = node->tiles[word]; left != 0; left &= left - 1) {
+            const uint32_t number = node->slots[64 * word + vxl_lowest_bit(left)];
+            put_listed_values(vdb, TOPOLOGY, &vdb->listed[number % VXL_BLOCK_NODES],
+                              &(uint32_t){number / VXL_BLOCK_NODES}, 1);
         }
     }
-    put_node(vdb, node);
     for (size_t word = 0; word < mask_words(node); word++) {
         for (uint64_t left = node->children[word]; left != 0; left &= left - 1) {
             const uint32_t number = node->slots[64 * word + vxl_lowest_bit(left)];
-            put_leaf(vdb, &vdb->lists[number % VXL_BLOCK_NODES], number / VXL_BLOCK_NODES);
+            put_leaf(vdb, &vdb->listed[number % VXL_BLOCK_NODES], number / VXL_BLOCK_NODES);
         }
     }
-    for (int i = 0; i < GRIDS * PARTS; i++)
+    for (size_t i = 0; i < vdb->grid_count * PARTS; i++)
         VXL_TRY(vdb->streams[i / PARTS][i % PARTS].status);
     vdb->chunks_done += count;
     return vxl_pass_progress(vdb->store->context, (vxl_pass){!vdb->is_dry, 2}, vdb->chunks_done,
                              vdb->store->chunks.count);
 }
 
+static void put_value_of_chunk(vdb_writer *vdb, size_t grid, const vxl_chunk *leaf) {
+    assert(vxl_is_one_leaf(leaf));
+    put_values(vdb, grid, TOPOLOGY, &leaf->channels[vdb->grids[grid]->channel].uniform, 1);
+}
+
 static vxl_status put_upper_node(vdb_writer *vdb, const vxl_stored_chunk *first) {
     vdb_node *node = &vdb->upper;
     const vxl_cube cube = vxl_cube_around(first->cube.corner, UPPER_LEVELS);
-    for (int grid = 0; grid < GRIDS; grid++)
+    for (size_t grid = 0; grid < vdb->grid_count; grid++)
         vxl_put(&vdb->streams[grid][TOPOLOGY], cube.corner, sizeof cube.corner);
     empty_node(node);
     /* Going backwards leaves each child with the number of its first chunk. */
     for (uint32_t i = (uint32_t)(end_of_cube(vdb->store, first, UPPER_LEVELS) - first); i-- > 0;)
-        add_to_node(node, &first[i].cube, first[i].leaf, i);
-    put_node(vdb, node);
+        add_to_node(node, &first[i].cube, i);
+    put_masks(vdb, node);
+    for (size_t word = 0; word < mask_words(node); word++) {
+        for (uint64_t left = node->tiles[word]; left != 0; left &= left - 1) {
+            vxl_chunk leaf;
+            VXL_TRY(vxl_store_read(vdb->store, first + node->slots[64 * word + vxl_lowest_bit(left)], &leaf));
+            for (size_t grid = 0; grid < vdb->grid_count; grid++)
+                put_value_of_chunk(vdb, grid, &leaf);
+        }
+    }
     for (size_t word = 0; word < mask_words(node); word++) {
         for (uint64_t left = node->children[word]; left != 0; left &= left - 1)
             VXL_TRY(put_lower_node(vdb, first + node->slots[64 * word + vxl_lowest_bit(left)]));
@@ -174,7 +272,7 @@ static vxl_status put_upper_node(vdb_writer *vdb, const vxl_stored_chunk *first)
     return VXL_OK;
 }
 
-static void put_root_tiles(vdb_writer *vdb, int grid, const vxl_cube *cube, uint32_t leaf) {
+static void put_root_tiles(vdb_writer *vdb, size_t grid, const vxl_cube *cube, const vxl_chunk *leaf) {
     vxl_stream *stream = &vdb->streams[grid][TOPOLOGY];
     for (uint32_t child = 0; cube->levels > UPPER_LEVELS && child < VXL_BLOCK_NODES; child++) {
         const vxl_cube part = vxl_child_cube(cube, child);
@@ -182,12 +280,12 @@ static void put_root_tiles(vdb_writer *vdb, int grid, const vxl_cube *cube, uint
     }
     if (cube->levels == UPPER_LEVELS) {
         vxl_put(stream, cube->corner, sizeof cube->corner);
-        set_value(vdb, grid, leaf, vxl_stream_claim(stream, value_bytes(grid)));
+        put_value_of_chunk(vdb, grid, leaf);
         vxl_put_number(stream, true, 1);
     }
 }
 
-static void put_root(vdb_writer *vdb, int grid) {
+static vxl_status put_root(vdb_writer *vdb, size_t grid) {
     vxl_stream *stream = &vdb->streams[grid][TOPOLOGY];
     uint32_t tiles_and_children[2] = {0};
     for (size_t i = 0; i < vdb->roots.count; i++) {
@@ -197,11 +295,17 @@ static void put_root(vdb_writer *vdb, int grid) {
         else
             tiles_and_children[1]++;
     }
-    vxl_put_number(stream, 1, sizeof(uint32_t));    /* buffers in a leaf */
-    vxl_put_repeated(stream, 0, value_bytes(grid)); /* the background */
+    vxl_put_number(stream, 1, sizeof(uint32_t));         /* buffers in a leaf */
+    vxl_put_repeated(stream, 0, value_bytes(vdb, grid)); /* the background */
     vxl_put(stream, tiles_and_children, sizeof tiles_and_children);
-    for (size_t i = 0; i < vdb->roots.count; i++)
-        put_root_tiles(vdb, grid, &vdb->roots.at[i]->cube, vdb->roots.at[i]->leaf);
+    for (size_t i = 0; i < vdb->roots.count; i++) {
+        if (vdb->roots.at[i]->cube.levels < UPPER_LEVELS)
+            continue;
+        vxl_chunk leaf;
+        VXL_TRY(vxl_store_read(vdb->store, vdb->roots.at[i], &leaf));
+        put_root_tiles(vdb, grid, &leaf.cube, &leaf);
+    }
+    return VXL_OK;
 }
 
 /* Writes the transform, which maps a whole index to a voxel's centre. */
@@ -216,18 +320,19 @@ static void put_transform(vxl_stream *stream, const vxl_lattice *lattice) {
         vxl_put(stream, &on_each_axis[i / 3], sizeof(double));
 }
 
-static void put_grid_header(vdb_writer *vdb, int grid) {
+static void put_grid_header(vdb_writer *vdb, size_t grid) {
     vxl_stream *stream = &vdb->streams[grid][TOPOLOGY];
-    const char *name = grid == DENSITY ? "density" : "color";
-    const char *const metadata[] = {"class", "string", grid == DENSITY ? "fog volume" : "unknown",
-                                    "name",  "string", name};
-    vxl_put_string(stream, name);
-    vxl_put_string(stream, grid == DENSITY ? "Tree_float_5_4_3" : "Tree_vec3s_5_4_3");
+    const grid_type *type = vdb->grids[grid];
+    const char *const metadata[] = {"class",    "string",      type->class_name, "name",           "string",
+                                    type->name, "vector_type", "string",         type->vector_type};
+    const uint32_t entries = type->vector_type ? 3 : 2;
+    vxl_put_string(stream, type->name);
+    vxl_put_string(stream, type->floats == 1 ? "Tree_float_5_4_3" : "Tree_vec3s_5_4_3");
     vxl_put_string(stream, ""); /* it is no other grid's instance */
     vxl_put_number(stream, vxl_stream_position(stream) + 3 * sizeof(uint64_t), sizeof(uint64_t));
     vxl_put(stream, &vdb->starts[grid * PARTS + VOXELS], 2 * sizeof(uint64_t));
-    vxl_put(stream, (const uint32_t[]){ACTIVE_VALUES_ONLY, VXL_COUNT_OF(metadata) / 3}, 8);
-    for (size_t i = 0; i < VXL_COUNT_OF(metadata); i++)
+    vxl_put(stream, (const uint32_t[]){ACTIVE_VALUES_ONLY, entries}, 8);
+    for (size_t i = 0; i < 3 * (size_t)entries; i++)
         vxl_put_string(stream, metadata[i]);
     put_transform(stream, &vdb->store->lattice);
 }
@@ -235,20 +340,20 @@ static void put_grid_header(vdb_writer *vdb, int grid) {
 /* The UUID is derived from the content, since a job must give the same bytes on every run. */
 static void put_file_header(vdb_writer *vdb) {
     const vxl_store *store = vdb->store;
-    vxl_stream *stream = &vdb->streams[DENSITY][TOPOLOGY];
+    vxl_stream *stream = &vdb->streams[0][TOPOLOGY];
     vxl_put(stream, (const uint32_t[]){MAGIC, 0, FILE_VERSION, LIBRARY_VERSION, 0}, 5 * sizeof(uint32_t));
     vxl_put_number(stream, true, 1); /* the grids have offsets */
     vxl_put_text(stream, "%08x-0000-8000-8000-%012lx",
                  vxl_crc32(0, &store->lattice, offsetof(vxl_lattice, metres_per_unit)),
-                 (unsigned long)(store->voxels * 0x9E3779B97F4A7C15U + vdb->starts[GRIDS * PARTS]) >> 16);
-    vxl_put(stream, (const uint32_t[]){0, GRIDS}, 2 * sizeof(uint32_t)); /* no metadata */
+                 (unsigned long)(store->voxels * 0x9E3779B97F4A7C15U + file_bytes(vdb)) >> 16);
+    vxl_put(stream, (const uint32_t[]){0, (uint32_t)vdb->grid_count}, 2 * sizeof(uint32_t)); /* no metadata */
 }
 
 static vxl_status put_grids(vdb_writer *vdb) {
     put_file_header(vdb);
-    for (int grid = 0; grid < GRIDS; grid++) {
+    for (size_t grid = 0; grid < vdb->grid_count; grid++) {
         put_grid_header(vdb, grid);
-        put_root(vdb, grid);
+        VXL_TRY(put_root(vdb, grid));
     }
     vdb->chunks_done = 0;
     for (size_t i = 0; i < vdb->roots.count; i++) {
@@ -262,12 +367,12 @@ static vxl_status put_grids(vdb_writer *vdb) {
 static vxl_status run(vdb_writer *vdb, vxl_output *output) {
     vdb->is_dry = !output;
     vxl_status status = VXL_OK;
-    for (int i = 0; i < GRIDS * PARTS && status == VXL_OK; i++)
+    for (size_t i = 0; i < vdb->grid_count * PARTS && status == VXL_OK; i++)
         status =
             vxl_stream_open(vdb->store->context, output, vdb->starts[i], &vdb->streams[i / PARTS][i % PARTS]);
     if (status == VXL_OK)
         status = put_grids(vdb);
-    for (int i = 0; i < GRIDS * PARTS; i++) {
+    for (size_t i = 0; i < vdb->grid_count * PARTS; i++) {
         vxl_stream *stream = &vdb->streams[i / PARTS][i % PARTS];
         if (vdb->is_dry)
             vdb->starts[i + 1] = vdb->starts[i] + vxl_stream_position(stream);
@@ -292,7 +397,7 @@ static vxl_status write_all(vdb_writer *vdb, vxl_output *output) {
         VXL_TRY(VXL_PUSH(store->context, vdb->roots, chunk));
     VXL_SORT(vdb->roots, by_upper_node);
     VXL_TRY(run(vdb, NULL));
-    VXL_TRY(vxl_output_reserve(store->context, output, vdb->starts[GRIDS * PARTS]));
+    VXL_TRY(vxl_output_reserve(store->context, output, file_bytes(vdb)));
     return run(vdb, output);
 }
 
@@ -301,18 +406,22 @@ static vxl_status export_vdb(vxl_store *store, const vxl_destination *destinatio
     vdb_writer *vdb = NULL;
     VXL_TRY(VXL_ALLOCATE(store->context, vdb, 1));
     vdb->store = store;
+    for (const grid_type *type = grid_types; type < grid_types + MOST_GRIDS; type++) {
+        if (vxl_has_channel(store->channels, type->channel))
+            vdb->grids[vdb->grid_count++] = type;
+    }
     vdb->upper.levels = UPPER_LEVELS;
     vdb->upper.slot_levels = vdb->lower.levels = LOWER_LEVELS;
     vdb->lower.slot_levels = LEAF_LEVELS;
     vxl_tabulate_linear(vdb->linear);
     const vxl_status status = write_all(vdb, stream->output);
     for (int i = 0; i < VXL_BLOCK_NODES; i++)
-        free(vdb->lists[i].at);
+        vxl_listed_chunk_free(&vdb->listed[i]);
     VXL_FREE_ALL(vdb->roots.at, vdb);
     return status;
 }
 
 const vxl_format vxl_vdb_format = {
-    ".vdb", .export = export_vdb, .channels = VXL_WITH_COLOUR,
+    ".vdb", .export = export_vdb, .channels = VXL_WITH_COLOUR | VXL_WITH_SHADING,
     .limits = {.most_leaves = UINT32_MAX, .name = "the limit of 4,294,967,295 voxels and tiles in a .vdb"},
     .needs_placement = true};

@@ -71,6 +71,7 @@ static vxl_status write_format(vxl_context *context, vxl_volume *volume, const v
     if (format->check_size)
         VXL_TRY(format->check_size(context, volume->size));
     const vxl_channel_set channels = format->channels | destination->channels;
+    VXL_TRY(vxl_check_dense_channel_size(context, volume->size, channels & format->holds_one_of));
     vxl_warn_of_lost_channels(context, destination->path, volume->channels & ~channels);
     if (format->write)
         return format->write(context, volume, destination, output, voxels);

@@ -8,17 +8,9 @@ enum { ZIP64_VERSION = 45, ZIP64_FIELD = 1, FIRST_DATE = 0x21, CHECKSUM_OFFSET =
 typedef struct vxl_zip_entry entry;
 
 static vxl_status drain(vxl_stream *member) {
-    vxl_zip *zip = (vxl_zip *)member;
-    entry *open = &zip->entries[zip->count];
+    entry *open = (entry *)member;
     open->checksum = vxl_crc32(open->checksum, member->buffer, member->used);
     return vxl_output_write(member->context, member->output, member->offset, member->buffer, member->used);
-}
-
-vxl_status vxl_zip_open(vxl_stream *archive, vxl_zip *zip) {
-    *zip = (vxl_zip){.archive = archive};
-    VXL_TRY(vxl_stream_open(archive->context, archive->output, 0, &zip->member));
-    zip->member.drain = drain;
-    return VXL_OK;
 }
 
 /* The directory's header for a member has more fields than the one before its bytes. */
@@ -45,25 +37,28 @@ static void put_header(vxl_stream *archive, const entry *member, bool is_in_dire
     vxl_put(archive, wide, wide_bytes);
 }
 
-void vxl_zip_begin(vxl_zip *zip, const char *name, uint64_t bytes) {
+vxl_status vxl_zip_add(vxl_zip *zip, const char *name, uint64_t bytes, vxl_stream **member) {
     vxl_stream *archive = zip->archive;
     assert(zip->count < VXL_MOST_ZIP_MEMBERS);
-    zip->entries[zip->count] = (entry){name, vxl_stream_position(archive), bytes};
-    put_header(archive, &zip->entries[zip->count], false);
+    entry *added = &zip->entries[zip->count++];
+    *added = (entry){.name = name, vxl_stream_position(archive), bytes};
+    put_header(archive, added, false);
     vxl_stream_flush(archive);
-    zip->member.offset = archive->offset;
+    *member = &added->stream;
+    VXL_TRY(vxl_stream_open(archive->context, archive->output, archive->offset, *member));
+    added->stream.drain = drain;
     archive->offset += bytes;
-}
-
-void vxl_zip_end(vxl_zip *zip) {
-    vxl_stream_flush(&zip->member);
-    const entry *ended = &zip->entries[zip->count++];
-    vxl_stream_amend(zip->archive, ended->offset + CHECKSUM_OFFSET, ended->checksum);
+    return archive->status;
 }
 
 vxl_status vxl_zip_close(vxl_zip *zip, vxl_status status) {
     vxl_stream *archive = zip->archive;
-    VXL_TRY(vxl_stream_close(&zip->member, status));
+    for (entry *member = zip->entries; member < zip->entries + zip->count; member++) {
+        status = vxl_stream_close(&member->stream, status);
+        if (status == VXL_OK)
+            vxl_stream_amend(archive, member->offset + CHECKSUM_OFFSET, member->checksum);
+    }
+    VXL_TRY(status);
     const uint64_t start = vxl_stream_position(archive);
     for (size_t i = 0; i < zip->count; i++)
         put_header(archive, &zip->entries[i], true);

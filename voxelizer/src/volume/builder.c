@@ -56,10 +56,9 @@ static vxl_status append_repeated(vxl_context *context, vxl_value_list *list, ui
 }
 
 static bool all_are(uint32_t value, const vxl_values *values, size_t first, size_t count) {
-    size_t same = 0;
-    while (values->by_leaf && same < count && values->by_leaf[first + same] == value)
-        same++;
-    return values->by_leaf ? same == count : values->uniform == value;
+    return values->by_leaf
+               ? values->by_leaf[first] == value && vxl_are_all_equal(values->by_leaf + first, count)
+               : values->uniform == value;
 }
 
 static vxl_status add_values(vxl_builder *builder, uint32_t channel, uint32_t level, const vxl_values *from,
@@ -83,8 +82,12 @@ static vxl_status add_values(vxl_builder *builder, uint32_t channel, uint32_t le
 /* Copies the values of `count` leaves, from number `first` on, to the end of the level. */
 static vxl_status add_leaves(vxl_builder *builder, uint32_t level, const vxl_chunk *from, size_t first,
                              size_t count) {
-    for (uint32_t channel = 0; channel < VXL_CHANNEL_COUNT; channel++)
-        VXL_TRY(add_values(builder, channel, level, &from->channels[channel], first, count));
+    for (uint32_t channel = 0; channel < VXL_CHANNEL_COUNT; channel++) {
+        const vxl_values *values = &from->channels[channel];
+        if (values->by_leaf || values->uniform != builder->chunk.channels[channel].uniform ||
+            builder->channels[channel].varies)
+            VXL_TRY(add_values(builder, channel, level, values, first, count));
+    }
     builder->levels[level].leaf_count += count;
     builder->chunk.leaf_count += (uint32_t)count;
     builder->chunk.voxels += count * vxl_cells_in(builder->chunk.cube.levels - 1 - level);
@@ -96,9 +99,11 @@ static vxl_status add_leaves(vxl_builder *builder, uint32_t level, const vxl_chu
 static vxl_status open_cube(vxl_builder *builder, const vxl_cube *cube, const vxl_chunk *from) {
     const uint32_t levels = builder->chunk.cube.levels;
     assert(cube->levels <= levels && vxl_cube_holds(&builder->chunk.cube, cube->corner));
-    for (uint32_t channel = 0; channel < VXL_CHANNEL_COUNT; channel++)
-        VXL_TRY(vxl_append_runs(builder->context, &builder->channels[channel].runs,
-                                from->channels[channel].runs, cube, 0));
+    for (uint32_t channel = 0; channel < VXL_CHANNEL_COUNT; channel++) {
+        if (from->channels[channel].runs.count > 0)
+            VXL_TRY(vxl_append_runs(builder->context, &builder->channels[channel].runs,
+                                    from->channels[channel].runs, cube, 0));
+    }
     const uint32_t shared =
         vxl_shared_ancestors(levels, builder->open_levels, builder->last_corner, cube->corner);
     memcpy(builder->last_corner, cube->corner, sizeof builder->last_corner);

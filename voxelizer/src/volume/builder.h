@@ -3,8 +3,6 @@
 
 #include "volume/chunk.h"
 
-typedef VXL_LIST(uint32_t) vxl_value_list;
-
 /* A zeroed builder is ready for vxl_builder_begin(). Its lists are reused from one chunk to the next. */
 typedef struct vxl_builder {
     vxl_context *context;

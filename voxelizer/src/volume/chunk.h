@@ -2,12 +2,16 @@
  *
  * The masks describe a small octree, level after level from the top, and in Morton order within a level. Each
  * block has one byte that says which of its children are filled. A leaf is a filled cube that is not divided
- * further: one cell, or a larger cube of one colour. So a walk in Morton order meets each level's blocks and
- * leaves one after another, and needs no index. */
+ * further: one cell, or a larger cube with one value in each channel but the labels. So a walk in Morton
+ * order meets each level's blocks and leaves one after another, and needs no index. */
 #pragma once
 
 #include "volume/channels.h"
 #include "volume/runs.h"
+
+#include <string.h>
+
+typedef VXL_LIST(uint32_t) vxl_value_list;
 
 /* One channel's values in a chunk. In a zeroed struct, every value is 0. */
 typedef struct vxl_values {
@@ -78,6 +82,12 @@ static inline uint32_t vxl_leaf_mask_of(const vxl_chunk *chunk, uint32_t level, 
 
 static inline uint32_t vxl_value_of_leaf(const vxl_values *values, size_t leaf) {
     return values->by_leaf ? values->by_leaf[leaf] : values->uniform;
+}
+
+/* Whether all values equal the first. `count` must not be zero. */
+static inline bool vxl_are_all_equal(const uint32_t *values, size_t count) {
+    assert(count > 0);
+    return memcmp(values, values + 1, (count - 1) * sizeof *values) == 0;
 }
 
 size_t vxl_count_bits_in(const uint8_t *masks, size_t count);

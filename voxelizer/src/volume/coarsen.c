@@ -18,8 +18,8 @@ typedef struct coarsener {
     uint64_t next_cell; /* the Morton number, on the fine grid, from which it goes on */
     uint32_t dropped_levels;
     vxl_srgb_tables srgb;
-    VXL_LIST(vxl_mean) of_blocks;                                       /* for one channel of a chunk */
-    channel_means *of_keys;                                             /* the means found so far, by key */
+    VXL_LIST(vxl_mean) of_blocks; /* for one channel of a chunk */
+    vxl_mean *of_keys;            /* the mean colours found so far, by key; a DAG has no other channel */
     vxl_value_list values[VXL_CHANNEL_COUNT];                           /* the last piece's values */
     vxl_run_list fine_runs[VXL_CHANNEL_COUNT], runs[VXL_CHANNEL_COUNT]; /* runs to give, and last given */
 } coarsener;
@@ -165,7 +165,9 @@ static vxl_status average_chunk(coarsener *coarse, channel_means *means) {
 /* Averages a cube of the fine grid that holds only whole chunks. */
 static vxl_status average_cube(coarsener *coarse, const vxl_cube *cube, channel_means *means) {
     const uint32_t key = vxl_key_of(coarse->fine.volume, cube);
-    *means = key ? coarse->of_keys[key] : (channel_means){0};
+    *means = (channel_means){0};
+    if (key)
+        means->of[VXL_CHANNEL_COLOUR] = coarse->of_keys[key];
     if (means->of[VXL_CHANNEL_COLOUR].filled > 0)
         return VXL_OK;
     vxl_content content = VXL_CUBE_EMPTY;
@@ -176,11 +178,11 @@ static vxl_status average_cube(coarsener *coarse, const vxl_cube *cube, channel_
         const vxl_cube inner = vxl_child_cube(cube, child);
         channel_means part;
         VXL_TRY(average_cube(coarse, &inner, &part));
-        for (uint32_t channel = 0; channel < VXL_CHANNEL_COUNT; channel++)
+        for (uint32_t channel = 0; coarse->volume.channels >> channel != 0; channel++)
             add_eighth(&means->of[channel], &part.of[channel]);
     }
     if (key)
-        coarse->of_keys[key] = *means;
+        coarse->of_keys[key] = means->of[VXL_CHANNEL_COLOUR];
     return VXL_OK;
 }
 
@@ -234,8 +236,10 @@ static vxl_status next_chunk(vxl_volume *volume, vxl_detail detail, vxl_chunk *c
     coarsener *coarse = (coarsener *)volume;
     (void)detail;
     VXL_TRY(vxl_next_chunk(&coarse->chunks, chunk));
-    for (uint32_t channel = 0; channel < VXL_CHANNEL_COUNT; channel++)
-        VXL_TRY(give_labels(coarse, channel, chunk));
+    for (uint32_t channel = 0; channel < VXL_CHANNEL_COUNT; channel++) {
+        if (vxl_channel_types[channel]->is_label)
+            VXL_TRY(give_labels(coarse, channel, chunk));
+    }
     return VXL_OK;
 }
 

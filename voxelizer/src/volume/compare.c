@@ -6,7 +6,9 @@
 
 #include "base/arrays.h"
 #include "base/table.h"
+#include "base/vector.h"
 #include "volume/leaves.h"
+#include "volume/normal.h"
 
 enum { STEPS_WORTH_REMEMBERING = 64, STEPS_FOR_EACH_BLOCK = 64 };
 /* Each block of one DAG can meet each block of the other, so steps are limited. Real DAGs take far fewer. */
@@ -21,8 +23,8 @@ typedef struct tally {
 typedef struct side {
     vxl_volume_cursor cursor;
     vxl_content content;
-    vxl_leaves leaves;   /* of a chunk, listed only when they are needed */
-    uint64_t listed_end; /* the Morton number at which that chunk ends */
+    vxl_listed_chunk listed; /* listed only when its leaves are needed */
+    uint64_t listed_end;     /* the Morton number at which that chunk ends */
     size_t next_leaf;
 } side;
 
@@ -32,6 +34,9 @@ typedef struct comparer {
     vxl_table pairs; /* from find_pair() to an index in `tallies` */
     VXL_LIST(tally) tallies;
     uint64_t cubes_entered, most_steps;
+    /* The shading channels that both have. A DAG has none, so these are never remembered for a pair. */
+    vxl_channel_set channels;
+    vxl_channel_difference differences[VXL_CHANNEL_COUNT]; /* `mean` holds the sum until the end */
 } comparer;
 
 static void add_tally(tally *sum, const tally *part) {
@@ -42,35 +47,78 @@ static void add_tally(tally *sum, const tally *part) {
         sum->max_difference = part->max_difference;
 }
 
-static void tally_colours(uint32_t a, uint32_t b, uint64_t cells, tally *sum) {
+static uint32_t byte_difference(uint32_t a, uint32_t b, int shift) {
+    return (uint32_t)abs((int)(a >> shift & 0xFF) - (int)(b >> shift & 0xFF));
+}
+
+static double degrees_between(uint32_t a, uint32_t b) {
+    double vectors[2][3];
+    for (int axis = 0; axis < 3; axis++) {
+        vectors[0][axis] = vxl_part_of_normal(a, axis);
+        vectors[1][axis] = vxl_part_of_normal(b, axis);
+    }
+    double across[3];
+    vxl_cross(vectors[0], vectors[1], across);
+    return a && b ? atan2(sqrt(vxl_dot(across, across)), vxl_dot(vectors[0], vectors[1])) * (180 / VXL_PI)
+                  : 90;
+}
+
+/* Tallies the shading channels of the sides' next leaves, which share that many cells. Returns whether any
+ * differs. */
+static bool tally_channels(comparer *work, uint64_t cells) {
+    bool any_differs = false;
+    for (vxl_channel_set left = work->channels; left != 0; left &= left - 1) {
+        const uint32_t channel = vxl_lowest_bit(left);
+        const uint32_t a = vxl_listed_value(&work->sides[0].listed, channel, work->sides[0].next_leaf);
+        const uint32_t b = vxl_listed_value(&work->sides[1].listed, channel, work->sides[1].next_leaf);
+        if (a == b)
+            continue;
+        any_differs = true;
+        vxl_channel_difference *sum = &work->differences[channel];
+        sum->changed += cells;
+        const int parts = channel == VXL_CHANNEL_EMISSION ? 3 : 1;
+        for (int part = 0; part < parts; part++) {
+            const double difference =
+                channel == VXL_CHANNEL_NORMAL ? degrees_between(a, b) : byte_difference(a, b, 8 * part);
+            sum->mean += difference * (double)cells / parts;
+            sum->max = vxl_max(sum->max, difference);
+        }
+    }
+    return any_differs;
+}
+
+/* Tallies the sides' next leaves, which share that many cells. */
+static void tally_leaves(comparer *work, uint64_t cells, tally *sum) {
+    const uint32_t a = work->sides[0].listed.leaves.at[work->sides[0].next_leaf].value;
+    const uint32_t b = work->sides[1].listed.leaves.at[work->sides[1].next_leaf].value;
     sum->cells += cells;
-    if (a == b)
-        return;
-    sum->changed += cells;
-    for (int shift = 0; shift < 24; shift += 8) {
-        const uint32_t difference = (uint32_t)abs((int)(a >> shift & 0xFF) - (int)(b >> shift & 0xFF));
+    if ((work->channels && tally_channels(work, cells)) || a != b)
+        sum->changed += cells;
+    for (int shift = 0; a != b && shift < 24; shift += 8) {
+        const uint32_t difference = byte_difference(a, b, shift);
         add_tally(sum, &(tally){.difference_sum = cells * difference, .max_difference = difference});
     }
 }
 
 /* Returns zeros at the end of the list. */
 static inline vxl_cell_range cells_of_next_leaf(const side *own) {
-    if (own->next_leaf == own->leaves.count)
+    if (own->next_leaf == own->listed.leaves.count)
         return (vxl_cell_range){0};
-    const vxl_listed_leaf *leaf = &own->leaves.at[own->next_leaf];
+    const vxl_listed_leaf *leaf = &own->listed.leaves.at[own->next_leaf];
     const uint64_t first = own->cursor.cells.first + vxl_place_in_chunk(leaf);
     return (vxl_cell_range){first, first + vxl_cells_in(leaf->levels)};
 }
 
-static void merge_leaves(side *a, side *b, tally *sum) {
+static void merge_leaves(comparer *work, tally *sum) {
+    side *a = &work->sides[0];
+    side *b = &work->sides[1];
     vxl_cell_range of_a = cells_of_next_leaf(a);
     vxl_cell_range of_b = cells_of_next_leaf(b);
     while (of_a.end > 0 && of_b.end > 0) {
         const uint64_t first = of_a.first > of_b.first ? of_a.first : of_b.first;
         const uint64_t end = of_a.end < of_b.end ? of_a.end : of_b.end;
         if (end > first)
-            tally_colours(a->leaves.at[a->next_leaf].value, b->leaves.at[b->next_leaf].value, end - first,
-                          sum);
+            tally_leaves(work, end - first, sum);
         if (of_a.end == end) {
             a->next_leaf++;
             of_a = cells_of_next_leaf(a);
@@ -87,31 +135,35 @@ static bool same_bytes(const void *a, const void *b, size_t bytes) {
 }
 
 /* Compares the chunks' arrays, which is quick but misses the same voxels in another form. */
-static bool are_identical(const vxl_chunk *a, const vxl_chunk *b) {
-    return !vxl_is_one_leaf(a) && memcmp(a->blocks, b->blocks, sizeof a->blocks) == 0 &&
-           a->cube.levels == b->cube.levels &&
-           same_bytes(a->child_masks, b->child_masks, vxl_block_count(a)) &&
-           same_bytes(a->leaf_masks, b->leaf_masks, vxl_upper_block_count(a)) &&
-           same_bytes(a->colour.by_leaf, b->colour.by_leaf, vxl_count_leaves(a) * sizeof(uint32_t)) &&
-           (a->colour.by_leaf || a->colour.uniform == b->colour.uniform);
+static bool are_identical(const vxl_chunk *a, const vxl_chunk *b, vxl_channel_set channels) {
+    bool are_same = !vxl_is_one_leaf(a) && memcmp(a->blocks, b->blocks, sizeof a->blocks) == 0 &&
+                    a->cube.levels == b->cube.levels &&
+                    same_bytes(a->child_masks, b->child_masks, vxl_block_count(a)) &&
+                    same_bytes(a->leaf_masks, b->leaf_masks, vxl_upper_block_count(a));
+    for (vxl_channel_set left = channels; are_same && left != 0; left &= left - 1) {
+        const vxl_values *of_a = &a->channels[vxl_lowest_bit(left)];
+        const vxl_values *of_b = &b->channels[vxl_lowest_bit(left)];
+        are_same = same_bytes(of_a->by_leaf, of_b->by_leaf, vxl_count_leaves(a) * sizeof(uint32_t)) &&
+                   (of_a->by_leaf || of_a->uniform == of_b->uniform);
+    }
+    return are_same;
 }
 
 /* Tallies the cells that the two cursors' chunks share. The chunks must overlap. */
 static vxl_status compare_chunks(comparer *work, tally *sum) {
     side *sides = work->sides;
-    if (are_identical(&sides[0].cursor.chunk, &sides[1].cursor.chunk)) {
+    if (are_identical(&sides[0].cursor.chunk, &sides[1].cursor.chunk, VXL_WITH_COLOUR | work->channels)) {
         sum->cells += sides[0].cursor.chunk.voxels;
         return VXL_OK;
     }
     for (side *own = sides; own < sides + 2; own++) {
         if (own->listed_end == own->cursor.cells.end)
             continue;
-        VXL_TRY(vxl_list_leaves(work->context, &own->cursor.chunk, VXL_CHANNEL_COLOUR, VXL_BY_LEAF,
-                                &own->leaves));
+        VXL_TRY(vxl_list_chunk(work->context, &own->cursor.chunk, work->channels, VXL_BY_LEAF, &own->listed));
         own->listed_end = own->cursor.cells.end;
         own->next_leaf = 0;
     }
-    merge_leaves(&sides[0], &sides[1], sum);
+    merge_leaves(work, sum);
     return VXL_OK;
 }
 
@@ -188,19 +240,30 @@ static vxl_status compare_all(comparer *work, vxl_volume *volumes[2], tally *sum
 
 vxl_status vxl_compare_volumes(vxl_context *context, vxl_volume *a, vxl_volume *b,
                                vxl_comparison *comparison) {
-    comparer work = {context, .most_steps = FREE_STEPS};
+    comparer work = {context, .most_steps = FREE_STEPS,
+                     .channels = a->channels & b->channels & VXL_WITH_SHADING};
     tally both = {0};
     const vxl_status status = compare_all(&work, (vxl_volume *[]){a, b}, &both);
     vxl_table_free(&work.pairs);
-    VXL_FREE_ALL(work.tallies.at, work.sides[0].leaves.at, work.sides[1].leaves.at);
+    vxl_listed_chunk_free(&work.sides[0].listed);
+    vxl_listed_chunk_free(&work.sides[1].listed);
+    free(work.tallies.at);
     VXL_TRY(status);
+    for (uint32_t channel = 0; both.cells > 0 && channel < VXL_CHANNEL_COUNT; channel++)
+        work.differences[channel].mean /= (double)both.cells;
     vxl_comparison result = {.max_colour_difference = both.max_difference,
                              .mean_colour_difference =
                                  both.cells ? (double)both.difference_sum / (3.0 * (double)both.cells) : 0,
                              .both = both.cells,
                              .only_a = a->voxels - both.cells,
                              .only_b = b->voxels - both.cells,
-                             .changed = both.changed};
+                             .changed = both.changed,
+                             .channels_a = a->channels,
+                             .channels_b = b->channels,
+                             .normal = work.differences[VXL_CHANNEL_NORMAL],
+                             .metallic = work.differences[VXL_CHANNEL_METALLIC],
+                             .roughness = work.differences[VXL_CHANNEL_ROUGHNESS],
+                             .emission = work.differences[VXL_CHANNEL_EMISSION]};
     memcpy(result.size_a, a->size, sizeof result.size_a);
     memcpy(result.size_b, b->size, sizeof result.size_b);
     return vxl_struct_write(context, "vxl_comparison", comparison, &result, sizeof result);

@@ -1,4 +1,4 @@
-/* Comparing two volumes' cells and colours. */
+/* Comparing two volumes' cells, colours and shading channels. */
 #pragma once
 
 #include "volume/volume.h"

@@ -1,6 +1,7 @@
 #include "volume/leaves.h"
 
 #include <assert.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* A place is a listed leaf's first word: x, y, z and levels, a byte each. */
@@ -92,4 +93,41 @@ vxl_status vxl_list_leaves(vxl_context *context, const vxl_chunk *chunk, uint32_
     leaves->count = (size_t)(list.out - leaves->at);
     fill_in_labels(list.values->runs, vxl_cells_of(&chunk->cube), leaves);
     return VXL_OK;
+}
+
+static vxl_status list_channel(vxl_context *context, const vxl_chunk *chunk, uint32_t channel,
+                               vxl_list_unit unit, vxl_listed_chunk *listed) {
+    const vxl_values *values = &chunk->channels[channel];
+    listed->channels[channel] = (vxl_values){.uniform = values->uniform};
+    if (!values->by_leaf && values->runs.count == 0)
+        return VXL_OK;
+    const size_t count = listed->leaves.count;
+    VXL_TRY(VXL_RESERVE(context, listed->own_values[channel], count));
+    uint32_t *out = listed->own_values[channel].at;
+    listed->channels[channel].by_leaf = out;
+    if (values->by_leaf && !chunk->leaf_masks) { /* all leaves are on one level, and so in Morton order */
+        memcpy(out, values->by_leaf, count * sizeof *out);
+        return VXL_OK;
+    }
+    VXL_TRY(vxl_list_leaves(context, chunk, channel, unit, &listed->scratch));
+    for (size_t i = 0; i < count; i++)
+        out[i] = listed->scratch.at[i].value;
+    return VXL_OK;
+}
+
+vxl_status vxl_list_chunk(vxl_context *context, const vxl_chunk *chunk, vxl_channel_set channels,
+                          vxl_list_unit unit, vxl_listed_chunk *listed) {
+    VXL_TRY(vxl_list_leaves(context, chunk, VXL_CHANNEL_COLOUR, unit, &listed->leaves));
+    for (uint32_t channel = VXL_CHANNEL_COLOUR + 1; channels >> channel != 0; channel++) {
+        if (vxl_has_channel(channels, channel))
+            VXL_TRY(list_channel(context, chunk, channel, unit, listed));
+    }
+    return VXL_OK;
+}
+
+void vxl_listed_chunk_free(vxl_listed_chunk *listed) {
+    for (uint32_t channel = 0; channel < VXL_CHANNEL_COUNT; channel++)
+        free(listed->own_values[channel].at);
+    free(listed->leaves.at);
+    free(listed->scratch.at);
 }

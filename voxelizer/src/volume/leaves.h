@@ -1,4 +1,4 @@
-/* One channel of a chunk as a plain list of leaves, or of cells, in Morton order. */
+/* A chunk as a plain list of leaves, or of cells, in Morton order. */
 #pragma once
 
 #include "volume/chunk.h"
@@ -22,6 +22,26 @@ typedef enum vxl_list_unit { VXL_BY_LEAF, VXL_BY_CELL } vxl_list_unit;
  * can change within a leaf: listed by leaf, it is that of the leaf's first cell. */
 vxl_status vxl_list_leaves(vxl_context *context, const vxl_chunk *chunk, uint32_t channel, vxl_list_unit unit,
                            vxl_leaves *leaves);
+
+/* Several channels of a chunk. Zeroed, it is empty, and it can be reused for the next chunk. */
+typedef struct vxl_listed_chunk {
+    vxl_leaves leaves; /* with their colours */
+    vxl_values
+        channels[VXL_CHANNEL_COUNT]; /* the others, in the order of `leaves`; labels have no runs here */
+    vxl_value_list own_values[VXL_CHANNEL_COUNT];
+    vxl_leaves scratch;
+} vxl_listed_chunk;
+
+/* Lists a chunk as vxl_list_leaves() does, with its colours and those other channels. The result does not
+ * point into the chunk. */
+vxl_status vxl_list_chunk(vxl_context *context, const vxl_chunk *chunk, vxl_channel_set channels,
+                          vxl_list_unit unit, vxl_listed_chunk *listed);
+void vxl_listed_chunk_free(vxl_listed_chunk *listed);
+
+static inline uint32_t vxl_listed_value(const vxl_listed_chunk *listed, uint32_t channel, size_t leaf) {
+    return channel == VXL_CHANNEL_COLOUR ? listed->leaves.at[leaf].value
+                                         : vxl_value_of_leaf(&listed->channels[channel], leaf);
+}
 
 static inline vxl_cube vxl_cube_of_leaf(const vxl_leaves *leaves, const vxl_listed_leaf *leaf) {
     const uint32_t *corner = leaves->corner;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <math.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 enum { VXL_NORMAL_ONE = 127 };
@@ -10,6 +11,12 @@ enum { VXL_NORMAL_ONE = 127 };
 /* Returns the normal's x, y or z, from -127 to 127. */
 static inline int32_t vxl_part_of_normal(uint32_t normal, int axis) {
     return (int32_t)((normal >> 8 * axis & 0xFF) ^ 0x80) - 0x80;
+}
+
+/* Whether the top byte is 0, and none of x, y and z is -128. */
+static inline bool vxl_is_normal_in_range(uint32_t normal) {
+    const uint32_t flipped = normal ^ 0x808080; /* has a zero byte for each -128 */
+    return normal >> 24 == 0 && ((flipped - 0x010101) & ~flipped & 0x808080) == 0;
 }
 
 /* Normalises the vector and packs it. Returns 0 if its squared length is 0, infinite or not a number. */

@@ -15,14 +15,19 @@ typedef struct slab_chunk {
 typedef struct scanner {
     vxl_store *store;
     const vxl_scan *scan;
-    uint32_t side;                /* of a chunk */
-    VXL_LIST(slab_chunk) chunks;  /* by row, then by cell */
-    uint32_t first_plane, planes; /* of the present slice */
-    VXL_LIST(uint64_t) words;     /* by chunk, plane and row */
-    VXL_LIST(uint16_t) values;    /* in the same order */
+    uint32_t side;                 /* of a chunk */
+    VXL_LIST(slab_chunk) chunks;   /* by row, then by cell */
+    uint32_t first_plane, planes;  /* of the present slice */
+    VXL_LIST(uint64_t) words;      /* by chunk, plane and row */
+    VXL_LIST(uint16_t) values;     /* in the same order */
+    vxl_value_list channel_values; /* in place of `values`, for a scan of a channel */
     vxl_leaves leaves;
     uint64_t cells_done;
 } scanner;
+
+static size_t value_bytes(const vxl_scan *scan) {
+    return scan->value_of ? sizeof(uint16_t) : scan->channel != VXL_CHANNEL_COLOUR ? sizeof(uint32_t) : 0;
+}
 
 static vxl_status find_chunks(scanner *state, uint32_t plane) {
     const int *axes = state->scan->axes;
@@ -72,15 +77,24 @@ static void mark_leaves(const scanner *state, uint64_t *words) {
     }
 }
 
+/* Makes room for a chunk's values. */
+static vxl_status add_values(scanner *state, slab_chunk *chunk, size_t count) {
+    vxl_context *context = state->store->context;
+    VXL_TRY(state->scan->value_of ? VXL_RESERVE(context, state->values, count + 1)
+                                  : VXL_RESERVE(context, state->channel_values, count + 1));
+    size_t *used = state->scan->value_of ? &state->values.count : &state->channel_values.count;
+    chunk->next_value = *used;
+    *used += count;
+    return VXL_OK;
+}
+
 static vxl_status find_values(scanner *state, slab_chunk *chunk, const uint64_t *words) {
     const vxl_scan *scan = state->scan;
     uint32_t ranks[VXL_CHUNK_SIDE * VXL_CHUNK_SIDE + 1] = {0};
     const uint32_t word_count = state->planes * state->side;
     for (uint32_t i = 0; i < word_count; i++)
         ranks[i + 1] = ranks[i] + vxl_count_bits(words[i]);
-    VXL_TRY(VXL_RESERVE(state->store->context, state->values, ranks[word_count] + 1));
-    chunk->next_value = state->values.count;
-    state->values.count += ranks[word_count];
+    VXL_TRY(add_values(state, chunk, ranks[word_count]));
 
     const vxl_leaves *leaves = &state->leaves;
     for (const vxl_listed_leaf *leaf = leaves->at; leaf < VXL_END(*leaves); leaf++) {
@@ -88,8 +102,14 @@ static vxl_status find_values(scanner *state, slab_chunk *chunk, const uint64_t 
         for (uint32_t plane = box.low[PLANE]; plane < box.high[PLANE]; plane++) {
             for (uint32_t row = box.low[ROW]; row < box.high[ROW]; row++) {
                 const uint32_t word = plane * state->side + row;
-                uint16_t *value = state->values.at + chunk->next_value + ranks[word + 1] -
-                                  vxl_count_bits(words[word] >> box.low[CELL]);
+                const size_t first =
+                    chunk->next_value + ranks[word + 1] - vxl_count_bits(words[word] >> box.low[CELL]);
+                if (!scan->value_of) {
+                    for (uint32_t i = 0; i < box.high[CELL] - box.low[CELL]; i++)
+                        state->channel_values.at[first + i] = leaf->value;
+                    continue;
+                }
+                uint16_t *value = state->values.at + first;
                 uint32_t cell[3] = {0};
                 cell[scan->axes[PLANE]] = state->first_plane + plane;
                 cell[scan->axes[ROW]] = chunk->first_row + row;
@@ -106,12 +126,16 @@ static vxl_status find_values(scanner *state, slab_chunk *chunk, const uint64_t 
 static vxl_status fill_slice(scanner *state) {
     const size_t words_of_chunk = (size_t)state->planes * state->side;
     VXL_TRY(VXL_RESERVE(state->store->context, state->words, state->chunks.count * words_of_chunk));
-    state->values.count = 0;
+    state->values.count = state->channel_values.count = 0;
     for (size_t i = 0; i < state->chunks.count; i++) {
         uint64_t *words = memset(state->words.at + i * words_of_chunk, 0, words_of_chunk * sizeof *words);
-        VXL_TRY(vxl_store_list(state->store, state->chunks.at[i].stored, &state->leaves));
+        vxl_chunk chunk;
+        VXL_TRY(vxl_store_read(state->store, state->chunks.at[i].stored, &chunk));
+        VXL_TRY(vxl_list_leaves(state->store->context, &chunk, state->scan->channel, VXL_BY_LEAF,
+                                &state->leaves));
+        VXL_TRY(vxl_poll(state->store->context));
         mark_leaves(state, words);
-        if (state->scan->value_of)
+        if (value_bytes(state->scan) > 0)
             VXL_TRY(find_values(state, &state->chunks.at[i], words));
     }
     return VXL_OK;
@@ -122,8 +146,10 @@ static void put_word(scanner *state, slab_chunk *chunk, uint64_t word, uint64_t 
     while (word != 0) {
         const uint32_t start = vxl_lowest_bit(word);
         const uint32_t length = vxl_run_length(word, start);
-        const vxl_run_of_cells run = {first_cell + start - state->cells_done, length,
-                                      scan->value_of ? state->values.at + chunk->next_value : NULL};
+        const vxl_run_of_cells run = {
+            first_cell + start - state->cells_done, length,
+            scan->value_of ? state->values.at + chunk->next_value : NULL,
+            scan->channel != VXL_CHANNEL_COLOUR ? state->channel_values.at + chunk->next_value : NULL};
         scan->put(scan->user, &run);
         state->cells_done = first_cell + start + length;
         chunk->next_value += length;
@@ -150,7 +176,7 @@ static void put_plane(scanner *state, uint32_t plane) {
 
 /* Returns how many planes fit the memory budget. The chunks are listed again for each slice. */
 static uint32_t planes_at_once(const scanner *state) {
-    const size_t row_bytes = sizeof(uint64_t) + (state->scan->value_of ? state->side * sizeof(uint16_t) : 0);
+    const size_t row_bytes = sizeof(uint64_t) + state->side * value_bytes(state->scan);
     uint32_t planes = state->side;
     while (planes > 1 &&
            state->chunks.count * planes * state->side * row_bytes > state->store->context->budget.held)
@@ -179,18 +205,9 @@ static vxl_status scan_slabs(scanner *state) {
 }
 
 vxl_status vxl_store_scan(vxl_store *store, const vxl_scan *scan) {
+    assert(!scan->value_of || scan->channel == VXL_CHANNEL_COLOUR);
     scanner state = {store, scan, 1U << store->chunk_levels};
     const vxl_status status = scan_slabs(&state);
-    VXL_FREE_ALL(state.chunks.at, state.words.at, state.values.at, state.leaves.at);
+    VXL_FREE_ALL(state.chunks.at, state.words.at, state.values.at, state.channel_values.at, state.leaves.at);
     return status;
-}
-
-static void put_bytes(void *stream, const vxl_run_of_cells *run) {
-    vxl_put_repeated(stream, 0, run->gap);
-    vxl_put_repeated(stream, 1, run->length);
-}
-
-vxl_status vxl_put_occupancy(vxl_store *store, const int axes[3], vxl_stream *stream) {
-    const vxl_scan scan = {{axes[0], axes[1], axes[2]}, store->size, {0, 1}, put_bytes, NULL, stream, stream};
-    return vxl_store_scan(store, &scan);
 }

@@ -6,8 +6,9 @@
 
 typedef struct vxl_run_of_cells {
     uint64_t gap;    /* the empty cells since the previous run */
-    uint32_t length; /* 0 only in the last run, whose gap reaches the array's end */
-    const uint16_t *values;
+    uint32_t length; /* at most a chunk's side; 0 only in the last run, whose gap reaches the array's end */
+    const uint16_t *values;         /* from `value_of` */
+    const uint32_t *channel_values; /* in the scan's `channel` */
 } vxl_run_of_cells;
 
 typedef struct vxl_scan {
@@ -19,9 +20,7 @@ typedef struct vxl_scan {
     uint16_t (*value_of)(void *user, uint32_t colour, const uint32_t cell[3]);
     void *user;
     const vxl_stream *stream; /* the scan stops if this stream fails */
+    uint32_t channel; /* optional: a channel by leaf, other than the colour, to give in place of `value_of` */
 } vxl_scan;
 
 vxl_status vxl_store_scan(vxl_store *store, const vxl_scan *scan);
-
-/* Writes a byte for each cell: 1 if it is filled, else 0. */
-vxl_status vxl_put_occupancy(vxl_store *store, const int axes[3], vxl_stream *stream);

@@ -116,8 +116,8 @@ vxl_status vxl_store_list(vxl_store *store, const vxl_stored_chunk *stored, vxl_
     return vxl_poll(store->context);
 }
 
-static vxl_status visit_all(vxl_store *store, vxl_channel_set channels, vxl_list_unit unit, vxl_pass pass,
-                            vxl_leaves_fn visit, void *user, vxl_leaves *lists) {
+static vxl_status visit_all(vxl_store *store, vxl_list_unit unit, vxl_pass pass, vxl_listed_chunk_fn visit,
+                            void *user, vxl_listed_chunk *listed) {
     uint64_t done = 0;
     for (const vxl_stored_chunk *stored = store->chunks.at; stored < VXL_END(store->chunks); stored++) {
         vxl_chunk whole;
@@ -125,12 +125,9 @@ static vxl_status visit_all(vxl_store *store, vxl_channel_set channels, vxl_list
         const uint32_t cuts = unit == VXL_BY_CELL ? whole.cube.levels - store->chunk_levels : 0;
         for (uint64_t part = 0; part < vxl_cells_in(cuts); part++) {
             const vxl_chunk chunk = cuts > 0 ? vxl_part_of_leaf(whole, cuts, part) : whole;
-            for (uint32_t channel = 0, list = 0; channel < VXL_CHANNEL_COUNT; channel++) {
-                if (vxl_has_channel(channels, channel))
-                    VXL_TRY(vxl_list_leaves(store->context, &chunk, channel, unit, &lists[list++]));
-            }
-            VXL_TRY(visit(user, lists));
-            done += lists->count;
+            VXL_TRY(vxl_list_chunk(store->context, &chunk, store->channels, unit, listed));
+            VXL_TRY(visit(user, listed));
+            done += listed->leaves.count;
             VXL_TRY(vxl_pass_progress(store->context, pass, done,
                                       unit == VXL_BY_CELL ? store->voxels : store->leaves));
         }
@@ -138,12 +135,10 @@ static vxl_status visit_all(vxl_store *store, vxl_channel_set channels, vxl_list
     return VXL_OK;
 }
 
-vxl_status vxl_store_visit(vxl_store *store, vxl_channel_set channels, vxl_list_unit unit, vxl_pass pass,
-                           vxl_leaves_fn visit, void *user) {
-    assert(channels != 0);
-    vxl_leaves lists[VXL_CHANNEL_COUNT] = {{0}};
-    const vxl_status status = visit_all(store, channels, unit, pass, visit, user, lists);
-    for (uint32_t list = 0; list < VXL_CHANNEL_COUNT; list++)
-        free(lists[list].at);
+vxl_status vxl_store_visit(vxl_store *store, vxl_list_unit unit, vxl_pass pass, vxl_listed_chunk_fn visit,
+                           void *user) {
+    vxl_listed_chunk listed = {0};
+    const vxl_status status = visit_all(store, unit, pass, visit, user, &listed);
+    vxl_listed_chunk_free(&listed);
     return status;
 }

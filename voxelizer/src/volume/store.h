@@ -60,9 +60,9 @@ static inline vxl_status vxl_pass_progress(vxl_context *context, vxl_pass pass, 
     return vxl_progress(context, VXL_STAGE_WRITE, (pass.number + (double)done / (double)all) / pass.count);
 }
 
-/* `lists` has the same leaves once for each channel that was asked for, in the channels' order. */
-typedef vxl_status (*vxl_leaves_fn)(void *user, const vxl_leaves *lists);
+typedef vxl_status (*vxl_listed_chunk_fn)(void *user, const vxl_listed_chunk *listed);
 
-/* Lists every chunk in Morton order. Listed by cell, a larger leaf is cut into standard chunks. */
-vxl_status vxl_store_visit(vxl_store *store, vxl_channel_set channels, vxl_list_unit unit, vxl_pass pass,
-                           vxl_leaves_fn visit, void *user);
+/* Lists every chunk in Morton order, with all the store's channels. Listed by cell, a larger leaf is cut into
+ * standard chunks. */
+vxl_status vxl_store_visit(vxl_store *store, vxl_list_unit unit, vxl_pass pass, vxl_listed_chunk_fn visit,
+                           void *user);

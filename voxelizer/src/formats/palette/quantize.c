@@ -64,8 +64,9 @@ static vxl_status widen_bins(histogram *counts) {
     return VXL_OK;
 }
 
-static vxl_status count_colours(void *user, const vxl_leaves *leaves) {
+static vxl_status count_colours(void *user, const vxl_listed_chunk *listed) {
     histogram *counts = user;
+    const vxl_leaves *leaves = &listed->leaves;
     for (size_t first = 0, end = 0; first < leaves->count; first = end) {
         const uint32_t leaf = leaves->at[first].value;
         while (end < leaves->count && leaves->at[end].value == leaf)
@@ -165,7 +166,7 @@ static vxl_status refine_by_k_means(const histogram *counts, vxl_palette *palett
 static vxl_status choose(vxl_store *store, vxl_pass pass, const char *path, histogram *counts,
                          vxl_palette *palette) {
     VXL_TRY(VXL_ALLOCATE(store->context, counts->bins, TABLE_SLOTS));
-    VXL_TRY(vxl_store_visit(store, VXL_WITH_COLOUR, VXL_BY_LEAF, pass, count_colours, counts));
+    VXL_TRY(vxl_store_visit(store, VXL_BY_LEAF, pass, count_colours, counts));
     list_bins(counts);
     VXL_TRY(split_into_palette(counts, palette));
     if (counts->count <= VXL_VOX_COLOURS)

@@ -7,6 +7,11 @@
 
 enum { MOST_SEGMENT_BYTES = 64 << 20 };
 
+const char *const vxl_svoz_channel_tags[VXL_CHANNEL_COUNT] = {[VXL_CHANNEL_NORMAL] = "NORM",
+                                                              [VXL_CHANNEL_METALLIC] = "METL",
+                                                              [VXL_CHANNEL_ROUGHNESS] = "ROUG",
+                                                              [VXL_CHANNEL_EMISSION] = "EMIT"};
+
 vxl_status vxl_svoz_read_checked(const vxl_svoz_file *file, uint64_t offset, uint32_t bytes,
                                  uint32_t checksum, vxl_bytes *data) {
     data->count = 0;
@@ -72,8 +77,9 @@ static vxl_status take_tiles(vxl_svoz_file *file, const uint8_t *tiles, size_t b
 }
 
 static vxl_status take_names(vxl_svoz_file *file, const uint8_t *names, size_t bytes) {
+    const bool is_repeated = vxl_has_channel(file->channels, VXL_CHANNEL_ID);
     size_t at = 0;
-    for (uint32_t last_id = 0; bytes - at > sizeof last_id && names[bytes - 1] == 0 && !file->has_ids;) {
+    for (uint32_t last_id = 0; bytes - at > sizeof last_id && names[bytes - 1] == 0 && !is_repeated;) {
         const uint32_t id = VXL_UNALIGNED(uint32_t, names + at);
         const char *name = (const char *)names + at + sizeof id;
         if (id <= last_id)
@@ -82,10 +88,10 @@ static vxl_status take_names(vxl_svoz_file *file, const uint8_t *names, size_t b
         last_id = id;
         at += sizeof id + strlen(name) + 1;
     }
-    if (at < bytes || file->has_ids)
+    if (at < bytes || is_repeated)
         return VXL_FAIL(file->context, VXL_ERROR_DATA,
                         "its names come twice, are cut short, or are not by rising id");
-    file->has_ids = true;
+    file->channels |= VXL_WITH_ID;
     return VXL_OK;
 }
 
@@ -96,6 +102,22 @@ static vxl_status take_unit(vxl_svoz_file *file, const uint8_t *unit, size_t byt
         memcpy(&lattice->metres_per_unit, unit, bytes);
     if (!is_expected || lattice->metres_per_unit == 0 || !vxl_is_usable_lattice(lattice))
         return VXL_FAIL(file->context, VXL_ERROR_DATA, "its unit comes twice, or is out of range");
+    return VXL_OK;
+}
+
+/* Takes a section that declares a channel, or one that this release does not know. */
+static vxl_status take_other(vxl_svoz_file *file, const vxl_svoz_section *section) {
+    for (uint32_t channel = 0; channel < VXL_CHANNEL_COUNT; channel++) {
+        const char *tag = vxl_svoz_channel_tags[channel];
+        if (!tag || memcmp(section->tag, tag, sizeof section->tag) != 0)
+            continue;
+        if (section->bytes > 0 || vxl_has_channel(file->channels, channel))
+            return VXL_FAIL(file->context, VXL_ERROR_DATA, "its section %s comes twice, or is not empty",
+                            tag);
+        file->channels |= 1U << channel;
+        return VXL_OK;
+    }
+    file->has_unknown_section = true;
     return VXL_OK;
 }
 
@@ -112,7 +134,7 @@ static vxl_status take_sections(vxl_svoz_file *file, const vxl_bytes *directory)
         else if (memcmp(section.tag, VXL_SVOZ_UNIT, sizeof section.tag) == 0)
             VXL_TRY(take_unit(file, directory->at + at, section.bytes));
         else
-            file->has_unknown_section = true;
+            VXL_TRY(take_other(file, &section));
     }
     return VXL_OK;
 }
@@ -157,7 +179,7 @@ vxl_volume vxl_volume_of_tile(const vxl_lattice *whole, const vxl_svoz_tile *til
 }
 
 vxl_status vxl_svoz_file_open(vxl_context *context, const vxl_input *input, vxl_svoz_file *file) {
-    *file = (vxl_svoz_file){context, input};
+    *file = (vxl_svoz_file){context, input, .channels = VXL_WITH_COLOUR};
     const vxl_svoz_header *header = &file->header;
     VXL_TRY(read_header(file, input->bytes));
     vxl_bytes directory = {0};

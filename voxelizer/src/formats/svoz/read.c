@@ -151,7 +151,7 @@ static vxl_status begin_reading(svoz_reader *reader, const vxl_input *input, vxl
             (uint32_t)vxl_min_size(reader->chunks.levels, file->contents.tiles.at[0].cube.levels);
 
     volume->bytes_to_hold = UINT64_MAX;
-    volume->channels = VXL_WITH_COLOUR | (file->has_ids ? VXL_WITH_ID : 0);
+    volume->channels = reader->coder.channels = file->channels;
     volume->id_names = &file->id_names;
     volume->rewind = rewind_chunks;
     volume->next = next_chunk;

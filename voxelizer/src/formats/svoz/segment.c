@@ -1,4 +1,4 @@
-/* Encodes and decodes one segment: its masks, colours and ids become streams of bytes, and each stream
+/* Encodes and decodes one segment: its masks and channels become streams of bytes, and each stream
  * becomes a section with one zstd frame. */
 #include "base/arrays.h"
 #include "formats/svoz/svoz.h"
@@ -8,8 +8,9 @@
 /* For a small input zstd would look for shorter repeats, which cost more time and room than they save. */
 enum { SHORTEST_REPEAT = 7 };
 
-static const char tags[VXL_STREAM_COUNT][VXL_TAG_BYTES + 1] = {"RANK", "MISS", "LEAF", "DIFF", "STPR",
-                                                               "STPG", "STPB", "STPA", "OBJS"};
+static const char tags[VXL_STREAM_COUNT][VXL_TAG_BYTES + 1] = {
+    "RANK", "MISS", "LEAF", "DIFF", "STPR", "STPG", "STPB", "STPA", "OBJS", "NDIF",
+    "NSTP", "NBIG", "MDIF", "MSTP", "RDIF", "RSTP", "EDIF", "ESTR", "ESTG", "ESTB"};
 
 /* A block's child mask is much like those of recent blocks that are the same child of a parent with the same
  * mask. So it is stored as its rank in a list of the last eight of those (move-to-front coding). On a scanned
@@ -178,104 +179,6 @@ static vxl_status decode_masks(vxl_context *context, vxl_segment_coder *coder, v
                                                    : VXL_OK;
 }
 
-/* A bit says whether a leaf's colour differs from the one before. If so, the step of each component follows
- * in a stream of its own. Red and blue mostly step as green does, so they store only the rest. */
-
-enum { RED, GREEN, BLUE, ALPHA, COMPONENTS };
-
-static void put_steps(vxl_bytes *steps, size_t index, uint32_t from, uint32_t to) {
-    const uint32_t green = (to >> 8) - (from >> 8);
-    steps[RED].at[index] = (uint8_t)(to - from - green);
-    steps[GREEN].at[index] = (uint8_t)green;
-    steps[BLUE].at[index] = (uint8_t)((to >> 16) - (from >> 16) - green);
-    steps[ALPHA].at[index] = (uint8_t)((to >> 24) - (from >> 24));
-}
-
-static uint32_t after_steps(const vxl_bytes *steps, size_t index, uint32_t from) {
-    const uint32_t green = steps[GREEN].at[index];
-    return ((from + green + steps[RED].at[index]) & 0xFF) | (((from >> 8) + green) & 0xFF) << 8 |
-           (((from >> 16) + green + steps[BLUE].at[index]) & 0xFF) << 16 |
-           ((from >> 24) + steps[ALPHA].at[index]) << 24;
-}
-
-/* Marks the leaves that differ from the one before, and lists them. Returns their count. */
-static size_t find_changes(const uint32_t *leaves, size_t count, uint8_t *changes, uint32_t *changed) {
-    size_t found = 0;
-    uint32_t last = 0;
-    for (size_t first = 0; first < count; first += 8) {
-        uint32_t bits = 0;
-        for (size_t i = 0; i < vxl_min_size(count - first, 8); i++) {
-            const uint32_t differs = leaves[first + i] != last;
-            changed[found] = last = leaves[first + i];
-            found += differs;
-            bits |= differs << i;
-        }
-        changes[first / 8] = (uint8_t)bits;
-    }
-    return found;
-}
-
-static vxl_status encode_colours(vxl_segment_coder *coder, const vxl_chunk *chunk) {
-    vxl_bytes *changes = &coder->streams[VXL_CHANGES];
-    vxl_bytes steps[COMPONENTS];
-    const size_t bytes = (chunk->leaf_count + 7) / 8;
-    VXL_TRY(VXL_RESERVE(NULL, *changes, bytes));
-    VXL_TRY(VXL_RESERVE(NULL, coder->leaves, chunk->colour.by_leaf ? chunk->leaf_count + 1 : 2));
-    changes->count = bytes;
-    memset(changes->at, 0, bytes);
-    const size_t count =
-        chunk->colour.by_leaf
-            ? find_changes(chunk->colour.by_leaf, chunk->leaf_count, changes->at, coder->leaves.at)
-            : find_changes(&chunk->colour.uniform, 1, changes->at, coder->leaves.at);
-    for (int component = 0; component < COMPONENTS; component++) {
-        vxl_bytes *stream = &coder->streams[VXL_RED_STEPS + component];
-        VXL_TRY(VXL_RESERVE(NULL, *stream, count));
-        stream->count = count;
-        steps[component] = *stream;
-    }
-    const uint32_t *changed = coder->leaves.at;
-    put_steps(steps, 0, 0, changed[0]);
-    for (size_t i = 1; i < count; i++)
-        put_steps(steps, i, changed[i - 1], changed[i]);
-    return VXL_OK;
-}
-
-static bool streams_agree(const vxl_bytes *changes, const vxl_bytes *steps, size_t leaves) {
-    if (changes->count != (leaves + 7) / 8 || !(changes->at[0] & 1) ||
-        changes->at[changes->count - 1] >> ((leaves - 1) % 8 + 1) != 0)
-        return false;
-    const size_t count = vxl_count_bits_in(changes->at, changes->count);
-    return steps[RED].count == count && steps[GREEN].count == count && steps[BLUE].count == count &&
-           steps[ALPHA].count == count;
-}
-
-static vxl_status decode_colours(vxl_context *context, vxl_segment_coder *coder, vxl_chunk *chunk) {
-    const vxl_bytes *changes = &coder->streams[VXL_CHANGES];
-    const vxl_bytes *steps = &coder->streams[VXL_RED_STEPS];
-    if (!streams_agree(changes, steps, chunk->leaf_count))
-        return VXL_FAIL(context, VXL_ERROR_DATA, "it has not one colour for each leaf");
-    const size_t count = steps->count;
-    VXL_TRY(VXL_RESERVE(context, coder->leaves, count > 1 ? chunk->leaf_count : 1));
-    uint32_t *leaves = coder->leaves.at;
-    uint32_t leaf = 0;
-    for (size_t i = 0; i < count; i++) {
-        leaves[i] = leaf = after_steps(steps, i, leaf);
-        if (leaf == 0 || leaf & VXL_NODE_PARENT)
-            return VXL_FAIL(context, VXL_ERROR_DATA, "it has the colour 0x%08X, which no leaf can have",
-                            leaf);
-    }
-    chunk->colour.uniform = leaf;
-    if (count == 1)
-        return VXL_OK;
-    /* Going backwards lets the colours spread out in place. */
-    for (size_t i = chunk->leaf_count, left = count; i-- > 0;) {
-        leaves[i] = leaves[left - 1];
-        left -= changes->at[i / 8] >> i % 8 & 1;
-    }
-    chunk->colour.by_leaf = leaves;
-    return VXL_OK;
-}
-
 /* Runs of ids are stored as varints (LEB128). */
 
 enum { MORE = 0x80, BITS_PER_BYTE = 7 };
@@ -351,8 +254,9 @@ static vxl_status decode_runs(vxl_context *context, vxl_segment_coder *coder, vx
 void vxl_segment_coder_free(vxl_segment_coder *coder) {
     for (int stream = 0; stream < VXL_STREAM_COUNT; stream++)
         free(coder->streams[stream].at);
-    VXL_FREE_ALL(coder->packed.at, coder->list_numbers.at, coder->masks.at, coder->leaves.at,
-                 coder->id_runs.at);
+    VXL_FREE_ALL(coder->packed.at, coder->list_numbers.at, coder->masks.at, coder->id_runs.at);
+    for (uint32_t channel = 0; channel < VXL_CHANNEL_COUNT; channel++)
+        free(coder->values[channel].at);
     ZSTD_freeCCtx(coder->compressor);
     ZSTD_freeDCtx(coder->decompressor);
 }
@@ -387,7 +291,7 @@ vxl_status vxl_encode_segment(vxl_segment_coder *coder, const vxl_chunk *chunk) 
         ZSTD_CCtx_setParameter(coder->compressor, ZSTD_c_minMatch, SHORTEST_REPEAT);
     empty_streams(coder);
     VXL_TRY(encode_masks(coder, chunk));
-    VXL_TRY(encode_colours(coder, chunk));
+    VXL_TRY(vxl_encode_leaf_values(coder, chunk));
     VXL_TRY(encode_runs(coder, chunk->id.runs));
     coder->packed.count = 0;
     for (int stream = 0; stream < VXL_STREAM_COUNT; stream++) {
@@ -412,7 +316,9 @@ static vxl_status unpack_stream(vxl_context *context, vxl_segment_coder *coder, 
                                 const uint8_t *frame, size_t bytes) {
     vxl_bytes *plain = &coder->streams[stream];
     const unsigned long long stated = ZSTD_getFrameContentSize(frame, bytes);
-    const unsigned most_mib = stream == VXL_ID_RUNS ? VXL_MOST_RUN_BYTES : 1;
+    const unsigned most_mib = stream == VXL_ID_RUNS              ? VXL_MOST_RUN_BYTES
+                              : stream == VXL_LARGE_NORMAL_STEPS ? 3
+                                                                 : 1;
     if (plain->count > 0 || stated == 0 || stated > (size_t)most_mib * VXL_MOST_IN_SEGMENT)
         return VXL_FAIL(context, VXL_ERROR_DATA,
                         "its section %s comes twice, or does not hold 1 byte to %u MiB", tags[stream],
@@ -444,6 +350,6 @@ vxl_status vxl_decode_segment(vxl_context *context, vxl_segment_coder *coder, vx
     if (coder->streams[VXL_MISSES].count == 0)
         return VXL_FAIL(context, VXL_ERROR_DATA, "it has no child masks");
     VXL_TRY(decode_masks(context, coder, chunk));
-    VXL_TRY(decode_colours(context, coder, chunk));
+    VXL_TRY(vxl_decode_leaf_values(context, coder, chunk));
     return decode_runs(context, coder, within, names, chunk);
 }

@@ -10,6 +10,9 @@
 #define VXL_SVOZ_NAMES "NAME"
 #define VXL_SVOZ_UNIT "UNIT"
 
+/* The directory has an empty section for each shading channel that the file has. NULL for other channels. */
+extern const char *const vxl_svoz_channel_tags[VXL_CHANNEL_COUNT];
+
 enum { VXL_SVOZ_VERSION = 1, VXL_TAG_BYTES = 4 };
 enum { VXL_MOST_IN_SEGMENT = 1 << 20 }; /* blocks, leaves, and runs of ids */
 enum { VXL_MOST_RUN_BYTES = 19, VXL_MOST_DIRECTORY_BYTES = 256 << 20 };
@@ -80,7 +83,8 @@ typedef struct vxl_svoz_file {
     vxl_lattice lattice;
     vxl_svoz_contents contents;
     vxl_id_names id_names;
-    bool has_ids, has_unknown_section;
+    vxl_channel_set channels;
+    bool has_unknown_section;
 } vxl_svoz_file;
 
 /* Follow it with vxl_svoz_file_close() whatever it returns. */
@@ -95,22 +99,34 @@ enum vxl_svoz_stream {
     VXL_RANKS,
     VXL_MISSES,
     VXL_LEAF_MASKS,
-    VXL_CHANGES,
-    VXL_RED_STEPS, /* these four in the order of a leaf's bytes */
+    VXL_COLOUR_CHANGES, /* a channel's streams follow one another, and start with its changes */
+    VXL_RED_STEPS,
     VXL_GREEN_STEPS,
     VXL_BLUE_STEPS,
     VXL_ALPHA_STEPS,
     VXL_ID_RUNS,
+    VXL_NORMAL_CHANGES,
+    VXL_NORMAL_CODES,
+    VXL_LARGE_NORMAL_STEPS,
+    VXL_METALLIC_CHANGES,
+    VXL_METALLIC_STEPS,
+    VXL_ROUGHNESS_CHANGES,
+    VXL_ROUGHNESS_STEPS,
+    VXL_EMISSION_CHANGES,
+    VXL_RED_EMISSION_STEPS,
+    VXL_GREEN_EMISSION_STEPS,
+    VXL_BLUE_EMISSION_STEPS,
     VXL_STREAM_COUNT
 };
 
-/* The buffers for encoding or decoding one segment after another. Start with it zeroed. */
+/* The buffers for encoding or decoding one segment after another. Set `channels`, and zero the rest. */
 typedef struct vxl_segment_coder {
+    vxl_channel_set channels; /* of the file */
     vxl_bytes packed;
     vxl_bytes streams[VXL_STREAM_COUNT];
     VXL_LIST(uint16_t) list_numbers; /* the move-to-front list of each block on one level */
     vxl_bytes masks;
-    VXL_LIST(uint32_t) leaves;
+    vxl_value_list values[VXL_CHANNEL_COUNT]; /* as decoded; encoding uses the first for every channel */
     vxl_run_list id_runs;
     struct ZSTD_CCtx_s *compressor;
     struct ZSTD_DCtx_s *decompressor;
@@ -124,6 +140,10 @@ vxl_status vxl_encode_segment(vxl_segment_coder *coder, const vxl_chunk *chunk);
 vxl_status vxl_decode_segment(vxl_context *context, vxl_segment_coder *coder, vxl_cell_range within,
                               const vxl_id_names *names, vxl_chunk *chunk);
 void vxl_segment_coder_free(vxl_segment_coder *coder);
+
+/* These convert between the coder's streams and the channels that have a value for each leaf. */
+vxl_status vxl_encode_leaf_values(vxl_segment_coder *coder, const vxl_chunk *chunk);
+vxl_status vxl_decode_leaf_values(vxl_context *context, vxl_segment_coder *coder, vxl_chunk *chunk);
 
 vxl_status vxl_svoz_open(vxl_context *context, const vxl_input *input, const char *path, vxl_stage stage,
                          vxl_volume **volume);

@@ -76,8 +76,9 @@ static vxl_status begin_model(vox_writer *vox, const vxl_cube *model) {
     return VXL_OK;
 }
 
-static vxl_status put_voxels(void *user, const vxl_leaves *cells) {
+static vxl_status put_voxels(void *user, const vxl_listed_chunk *listed) {
     vox_writer *vox = user;
+    const vxl_leaves *cells = &listed->leaves;
     const vxl_cube model = vxl_cube_around(cells->corner, VXL_MODEL_LEVELS);
     if (vox->models.count == 0 || !vxl_cube_holds(&vox->models.at[vox->models.count - 1], model.corner))
         VXL_TRY(begin_model(vox, &model));
@@ -178,7 +179,7 @@ static vxl_status put_file(vox_writer *vox, const vxl_palette *palette, vxl_pass
     put_word(vox, VERSION);
     begin_chunk(vox, "MAIN");
     const uint64_t children_start = vxl_stream_position(vox->stream);
-    VXL_TRY(vxl_store_visit(vox->store, VXL_WITH_COLOUR, VXL_BY_CELL, pass, put_voxels, vox));
+    VXL_TRY(vxl_store_visit(vox->store, VXL_BY_CELL, pass, put_voxels, vox));
     if (vox->models.count == 0) /* a file needs a model, which may be empty */
         VXL_TRY(begin_model(vox, &(vxl_cube){.levels = VXL_MODEL_LEVELS}));
     end_model(vox);
