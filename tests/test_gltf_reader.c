@@ -35,19 +35,17 @@ TEST(materials_have_their_metallic_roughness_and_emission) {
     assert_true(metal->roughness_map.uv_set == 1 && metal->roughness_map.channel == 'g');
     assert_int_equal(metal->emission_map.image, 1);
     assert_true(glossy->metallic == 1 && glossy->roughness == 0.25F);
-    assert_true(import.images.at[0].bytes == 0 && import.images.at[1].bytes == 9);
     assert_int_equal(import.scene->textures.count, 0);
     end_import(&import);
 }
 
-TEST(a_job_gets_neither_normals_nor_those_images) {
+TEST(a_job_gets_no_normals_by_default) {
     for (int is_job = 0; is_job < 2; is_job++) {
         vxl_import import = read_document(is_job);
         const vxl_mesh *mesh = &import.scene->meshes.at[0];
         const float *second = vxl_vertex_of(import.scene, mesh, 1);
         assert_int_equal(mesh->stride, is_job ? 3 : 8);
         assert_memory_equal(second, ((float[]){0, 1, 0, 0, 1, 0, 0, 0}), mesh->stride * sizeof(float));
-        assert_int_equal(import.images.at[1].bytes, is_job ? 0 : 9);
         end_import(&import);
     }
 }
@@ -96,7 +94,7 @@ TEST(repeated_and_unused_vertices_are_removed_in_place) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(materials_have_their_metallic_roughness_and_emission),
-                                       cmocka_unit_test(a_job_gets_neither_normals_nor_those_images),
+                                       cmocka_unit_test(a_job_gets_no_normals_by_default),
                                        cmocka_unit_test(repeated_and_unused_vertices_are_removed_in_place)};
     return RUN_TESTS(tests);
 }

@@ -79,14 +79,15 @@ class Baked(CommandTest):
         self.call("bake", self.write("puppet.glb", puppet().binary()), "a.vxb")
         data = (self.folder / "a.vxb").read_bytes()
         self.assertEqual(struct.unpack_from("<8sIIQ", data),
-                         (b"\x89VXB\r\n\x1a\n", 1, zlib.crc32(data[16:]), len(data)))
+                         (b"\x89VXB\r\n\x1a\n", 3, zlib.crc32(data[16:]), len(data)))
         offsets, counts = zip(*struct.iter_unpack("<QQ", data[144:368]))
         self.assertEqual(counts[1:12], (4, 2, 1, 1, 1, 5, 3, 2, 1, 2, 2))
-        first_float, *layout = struct.unpack_from("<Q9I", data, offsets[2])
-        self.assertEqual(layout, [4, 18, 0, 3, 6, 10, 0, 12, 16])
+        first_float, *layout = struct.unpack_from("<Q12I", data, offsets[2])
+        self.assertEqual(layout, [4, 18, 0, 3, 6, 10, 0, 0, 0, 0, 12, 16])
         third_vertex = struct.unpack_from("<18f", data, offsets[0] + 4 * (first_float + 2 * 18))
         self.assertEqual(third_vertex, (1, 1, 0, 0, 0, 1, 1, 0, 0, -1, 1, 0, 1, 1, 1, 0.5, 1, 1))
-        self.assertEqual(struct.unpack_from("<7d", data, offsets[2] + 160), (0, 0, 0, 1, 1, 0, 0.5 ** 0.5))
+        self.assertEqual(struct.unpack_from("<7d", data, offsets[2] + 232), (0, 0, 0, 1, 1, 0, 0.5 ** 0.5))
+        self.assertEqual(struct.unpack_from("<5fI", data, offsets[2] + 148), (1, 1, 0, 0, 0, 0xFFFFFFFF))
         self.assertEqual(struct.unpack_from("<6d", data, offsets[7] + 208), (0, 0, 0, 1, 1, 0.25))
         name, = struct.unpack_from("<I", data, offsets[7])
         self.assertEqual(data[offsets[13] + name:][:4], b"arm\0")
@@ -96,7 +97,7 @@ class Baked(CommandTest):
         packed = gzip.compress(data)
         for content, words in [(data[:100], "truncated"), (data[:-1], "truncated"), (data + b"\0", "damaged"),
                                (data[:400] + b"\1" + data[401:], "checksum"), (b"v 0 0 0\n", "not a baked"),
-                               (data[:8] + b"\3" + data[9:], "version 3"), (packed[:-5], "truncated"),
+                               (data[:8] + b"\4" + data[9:], "version 4"), (packed[:-5], "truncated"),
                                (gzip.compress(data[:-1]), "damaged"),
                                (gzip.compress(data + b"\0"), "damaged"),
                                (gzip.compress(data[:16] + b"\xff" * 8 + data[24:]), "truncated")]:

@@ -20,9 +20,8 @@ class Images(CommandTest):
             self.assertRegex("".join(facts["warnings"]), "texture picture is left out: .*names no file")
 
     def test_one_that_gives_no_colour_is_not_missed(self):
-        for slot in "specular", "emission":
-            self.write("a.dae", collada(f"{RED_COLOUR}<{slot}>{TEXTURE}</{slot}>", '<image id="picture"/>'))
-            self.assertEqual(self.call("info", "a.dae")[1], "")
+        self.write("a.dae", collada(f"{RED_COLOUR}<specular>{TEXTURE}</specular>", '<image id="picture"/>'))
+        self.assertEqual(self.call("info", "a.dae")[1], "")
 
     def test_each_way_to_give_one(self):
         self.write("a b&c.png", QUARTERS)

@@ -148,20 +148,6 @@ class FbxPoses(CommandTest):
         for time, x in ((0.25, 1.25), (1.5, 8), (2, 9)):
             self.assert_box(scene, time, [x, 0, 0, x + 1, 2, 1])
 
-    def test_only_a_scene_that_needs_it_is_baked_as_version_2(self):
-        def rig(creator="Blender", method="Linear", inherit=1):
-            scene = Scene(creator=creator)
-            parent = scene.model("parent")
-            bone = scene.model("bone", {"InheritType": inherit}, parent)
-            scene.skin(scene.box("box")[1], [(bone, (0, 0, 0), ALL)], [record("SkinningType", method)])
-            scene.animate(scene.stack("grow")[1], parent, "Lcl Scaling", X={0: 1, 1: 3})
-            return scene
-
-        for scene, version in ((rig(), 1), (rig("Maya"), 2), (rig(method="DualQuaternion"), 2),
-                               (rig(inherit=2), 2)):
-            self.call("bake", self.write("a.fbx", scene.text()), "a.vxb")
-            self.assertEqual((self.folder / "a.vxb").read_bytes()[8], version)
-
     def test_what_an_animation_cannot_do_is_said(self):
         scene = Scene()
         box, geometry = scene.box("box")

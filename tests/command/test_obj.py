@@ -162,7 +162,7 @@ class Obj(CommandTest):
                              {(0, 0, 0): RED, (2, 0, 0): WHITE, (4, 0, 0): WHITE, (6, 0, 0): BLUE})
 
     def test_lost_or_malformed_metallic_roughness_and_emission_cost_nothing(self):
-        others = "Pm shiny\nPr\nNs nan\nKe spectral a.rfl\nmap_Pm m.png\nmap_Pr r.png\nmap_Ke ../../e.png\n"
+        others = "Pm shiny\nPr\nNs nan\nKe spectral a.rfl\nmap_Pm m.png\nmap_Pr r.png\nmap_Ks ../../e.png\n"
         self.assertEqual(self.result(WALL, LIBRARY + others), self.result(WALL))
 
     def test_a_face_without_uvs_takes_the_diffuse_colour(self):

@@ -35,20 +35,40 @@ typedef enum vxl_alpha_mode {
     VXL_ALPHA_BLEND = 2    /* it multiplies the surface's alpha */
 } vxl_alpha_mode;
 
+/* What a texture's pixels are. */
+typedef enum vxl_texture_content {
+    VXL_TEXTURE_COLOURS = 0, /* sRGB */
+    /* Linear, as in glTF: blue is metallic and green is roughness. A grey image can serve for either. */
+    VXL_TEXTURE_METALLIC_ROUGHNESS = 1,
+    /* The form in which a scene keeps those, and gives them back: red is metallic and green is roughness,
+     * both encoded as sRGB. */
+    VXL_TEXTURE_ENCODED_METALLIC_ROUGHNESS = 2
+} vxl_texture_content;
+
 typedef struct vxl_texture_desc {
     uint32_t struct_size;
     uint32_t channels;      /* bytes in a pixel: 4 (RGBA, the default), 3 (RGB), 2 (grey, alpha) or 1 */
     uint32_t width, height; /* at most 32,768 */
-    const void *pixels;     /* sRGB, top row first */
+    const void *pixels;     /* top row first */
     uint64_t row_stride;    /* bytes; 0 if packed */
     uint32_t alpha_mode;    /* a vxl_alpha_mode */
     uint32_t reserved;
     const char *name; /* optional */
+    uint32_t content; /* a vxl_texture_content. All but colours must be VXL_ALPHA_OPAQUE. */
+    uint32_t reserved_2;
 } vxl_texture_desc;
 
-/* Colour, vertex colours and texture multiply, as in glTF. With none of them the mesh is light grey. The
- * surface's alpha is the product of 1 - `transparency`, `alphas` and a blended texture's alpha, and where it
- * is 0 no cell is filled. */
+/* A texture that multiplies a mesh's metallic, roughness or emission. */
+typedef struct vxl_mesh_map {
+    uint32_t texture;        /* from vxl_scene_add_texture(), or 0 */
+    uint32_t wrap_u, wrap_v; /* vxl_wrap values */
+    uint32_t reserved;
+    vxl_array uvs; /* in the form of the mesh's `uvs`, which serve if these have no data */
+} vxl_mesh_map;
+
+/* Colour, vertex colours and texture multiply, as in glTF. With none of them the mesh is light grey, or black
+ * if it has emission. The surface's alpha is the product of 1 - `transparency`, `alphas` and a blended
+ * texture's alpha, and where it is 0 no cell is filled. */
 typedef struct vxl_mesh_desc {
     uint32_t struct_size;
     uint32_t vertex_count;
@@ -72,6 +92,14 @@ typedef struct vxl_mesh_desc {
     /* Optional, from 1. If any mesh has one, results have the id channel, and a voxel gets the least id of
      * the meshes that fill it. A solid is filled once more for each id. */
     uint32_t id;
+    /* Optional x, y, z: FLOAT or DOUBLE. Without them, or where they are zero, a face has its own normal. */
+    vxl_array normals;
+    const float *metallic;  /* optional, from 0 to 1. By default it is 0, or 1 if it has a map. */
+    const float *roughness; /* optional, from 0 to 1. By default it is 1. */
+    /* Optional linear r, g, b, which may exceed 1. By default it is black, or white if it has a map. */
+    const float *emission;
+    vxl_mesh_map metallic_map, roughness_map; /* their textures must not be VXL_TEXTURE_COLOURS */
+    vxl_mesh_map emission_map; /* its texture must be VXL_TEXTURE_COLOURS and VXL_ALPHA_OPAQUE */
 } vxl_mesh_desc;
 
 typedef struct vxl_scene_info {
@@ -106,8 +134,9 @@ VXL_API void vxl_scene_destroy(vxl_scene *scene);
 
 /* These give what would be voxelized, so that you can draw it. The pointers last until the scene is changed
  * or destroyed. Textures count from 1 and have 4 channels. Meshes and instances count from 0. A mesh has
- * FLOAT vertices, UINT32 indices, strides and a colour; it lacks the triangles that are ignored, and has no
- * transforms. A mesh that a skin or a morph target deforms has no instance: its posed copies have. */
+ * FLOAT vertices, UINT32 indices, strides, a colour, metallic, roughness and emission; it lacks the triangles
+ * that are ignored, and has no transforms. A mesh that a skin or a morph target deforms has no instance: its
+ * posed copies have. */
 VXL_API vxl_status vxl_scene_get_texture(vxl_context *context, const vxl_scene *scene, uint32_t texture,
                                          vxl_texture_desc *desc);
 VXL_API vxl_status vxl_scene_get_mesh(vxl_context *context, const vxl_scene *scene, uint64_t mesh,

@@ -72,7 +72,6 @@ vxl_file_material vxl_blank_material(void) {
     vxl_file_material blank = {.colour = {1, 1, 1, 1}, .roughness = 1};
     blank.colour_map = blank.mask = blank.metallic_map = blank.roughness_map = blank.emission_map =
         VXL_NO_MAP;
-    blank.texture = blank.mask_texture = VXL_ABSENT;
     return blank;
 }
 
@@ -142,9 +141,9 @@ vxl_status vxl_check_node_depth(const vxl_import *import, int depth) {
     return VXL_OK;
 }
 
-/* Appends a copy of the mesh with only its colours and UVs. Posing writes its positions and faces. */
+/* Appends a copy of the mesh with only its colours and UVs. Posing writes its positions, normals and faces.
+ */
 static vxl_status add_posed_copy(vxl_context *context, vxl_scene *scene, uint32_t rest_mesh) {
-    static const vxl_slot copied[] = {VXL_SLOT_UV, VXL_SLOT_MASK_UV, VXL_SLOT_COLOUR};
     const vxl_mesh rest = scene->meshes.at[rest_mesh];
     vxl_mesh shape = {.vertex_count = rest.vertex_count,
                       .listed_face_count = rest.listed_face_count,
@@ -152,16 +151,17 @@ static vxl_status add_posed_copy(vxl_context *context, vxl_scene *scene, uint32_
                       .is_posed = true,
                       .appearance = rest.appearance,
                       .lacks = rest.lacks};
-    unsigned slots = 0;
-    for (int i = 0; i < 3; i++)
-        slots |= rest.offsets[copied[i]] ? 1U << copied[i] : 0;
+    unsigned slots = rest.offsets[VXL_SLOT_NORMAL] ? 1U << VXL_SLOT_NORMAL : 0;
+    for (vxl_slot slot = VXL_SLOT_UV; slot <= VXL_SLOT_COLOUR; slot++)
+        slots |= vxl_has_own_floats(&rest, slot) ? 1U << slot : 0;
     vxl_mesh_lay_out(&shape, slots);
+    VXL_EACH_MAP_SLOT (slot)
+        shape.offsets[slot] = shape.offsets[vxl_first_slot_like(&rest, slot)];
     VXL_TRY(vxl_scene_reserve_mesh(context, scene, rest.listed_face_count,
                                    (uint64_t)rest.vertex_count * shape.stride));
     const vxl_mesh *posed = vxl_scene_commit_mesh(scene, shape);
-    for (int i = 0; i < 3; i++) {
-        const vxl_slot slot = copied[i];
-        for (size_t vertex = 0; rest.offsets[slot] && vertex < rest.vertex_count; vertex++)
+    for (vxl_slot slot = VXL_SLOT_UV; slot <= VXL_SLOT_COLOUR; slot++) {
+        for (size_t vertex = 0; slots >> slot & 1 && vertex < rest.vertex_count; vertex++)
             memcpy(vxl_vertex_of(scene, posed, vertex) + posed->offsets[slot],
                    vxl_vertex_of(scene, &rest, vertex) + rest.offsets[slot],
                    vxl_slot_width(&rest, (int)slot) * sizeof(float));

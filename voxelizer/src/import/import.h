@@ -7,6 +7,7 @@
 #include "scene/scene.h"
 
 #include <voxelizer/deindex.h>
+#include <voxelizer/volume.h>
 
 /* An image: a file, or bytes that the reader keeps until the textures are loaded. */
 typedef struct vxl_image {
@@ -30,9 +31,14 @@ typedef struct vxl_map {
     double transform[2][3]; /* from the reader's UVs, in which v points up, to the scene's */
     float base, gain;       /* a value becomes base + gain * value */
     char channel; /* for a map of one value: r, g, b, m (alpha), l (luminance), or 0 for alpha if that cuts */
+
+    /* vxl_import_textures() sets these two. */
+    uint32_t texture; /* or VXL_ABSENT */
+    vxl_slot uv_slot; /* the map's own slot, or an earlier one whose UVs it shares */
 } vxl_map;
 
-#define VXL_NO_MAP ((vxl_map){.image = VXL_ABSENT, .transform = {{1, 0, 0}, {0, -1, 1}}, .gain = 1})
+#define VXL_NO_MAP                                                                                           \
+    ((vxl_map){.image = VXL_ABSENT, .texture = VXL_ABSENT, .transform = {{1, 0, 0}, {0, -1, 1}}, .gain = 1})
 
 /* How a material's colour, textures and vertex colours combine. See "Colour" in docs/result.md. */
 typedef enum vxl_colour_rules {
@@ -49,17 +55,36 @@ typedef struct vxl_file_material {
     float colour[4]; /* linear */
     float cutoff;
     vxl_map colour_map, mask;
+    float transmission; /* glTF's. If it is not 0, the mask is no cut-out but the map that multiplies it. */
 
-    /* These are glTF's values, or the nearest that the format has. Each multiplies its map, which is decoded
-     * only on request. */
+    /* These are glTF's values, or the nearest that the format has. Each multiplies its map. */
     float metallic, roughness;
     float emission[3]; /* linear, and it may exceed 1 */
     vxl_map metallic_map, roughness_map, emission_map;
+    bool has_exact_emission; /* the format has no other use for it, so it is never taken for a shadeless look
+                              */
 
-    bool is_mapped;        /* a mesh with UVs uses it */
-    bool has_vertex_alpha; /* a mesh that uses it has alphas below 1 */
-    uint32_t texture, mask_texture;
+    bool is_mapped;              /* a mesh with UVs uses it */
+    bool has_vertex_alpha;       /* a mesh that uses it has alphas below 1 */
+    bool emission_is_colour_map; /* vxl_import_textures() sets it, unless the emission is exact */
 } vxl_file_material;
+
+/* The alpha of what transmits all light, since 0 would leave no voxel. */
+#define VXL_CLEAR_GLASS_ALPHA 0.1
+
+/* The map whose UVs are in that slot. As with strchr(), the result is only as writable as the argument. */
+static inline vxl_map *vxl_map_in(const vxl_file_material *material, vxl_slot slot) {
+    const vxl_map *const maps[] = {&material->colour_map, &material->mask, &material->metallic_map,
+                                   &material->roughness_map, &material->emission_map};
+    return (vxl_map *)maps[slot - VXL_SLOT_UV];
+}
+
+/* Whether a reader must offer UVs in that slot. The colour's slot always counts, since other maps may share
+ * it. `material` may be NULL. */
+static inline bool vxl_needs_own_uvs(const vxl_file_material *material, vxl_slot slot) {
+    return slot == VXL_SLOT_UV || (material && vxl_map_in(material, slot)->texture != VXL_ABSENT &&
+                                   vxl_map_in(material, slot)->uv_slot == slot);
+}
 
 /* A material without colour or maps. */
 vxl_file_material vxl_blank_material(void);
@@ -76,7 +101,7 @@ typedef struct vxl_import {
     const char *path;
     uint32_t flags;                                 /* vxl_load_flags values */
     vxl_status (*other_work)(vxl_context *context); /* see vxl_load_request; NULL once it has started */
-    bool for_voxels_only; /* leave out what cannot change a voxel: normals, tangents, and most deindexing */
+    bool for_voxels_only; /* leave out tangents, most deindexing, and normals unless `channels` has them */
     bool is_still;        /* no animation will be asked for */
     /* Set only in a child process, whose limits it raises. It gets the bytes that Assimp or Draco has been
      * given so far, and UINT64_MAX once that library is done. */
@@ -99,7 +124,16 @@ typedef struct vxl_import {
     bool defers_textures;             /* large ones may be left pending; see textures/pending.h */
     const vxl_table *broken_images;   /* optional: the images that an earlier reading could not decode */
     vxl_known_colours known_colours;
+    uint32_t channels; /* see vxl_load_request */
 } vxl_import;
+
+static inline bool vxl_wants_channel(const vxl_import *import, vxl_channel channel) {
+    return import->channels >> channel & 1;
+}
+
+static inline bool vxl_wants_normals(const vxl_import *import) {
+    return !import->for_voxels_only || vxl_wants_channel(import, VXL_CHANNEL_NORMAL);
+}
 
 /* import.c */
 /* Logs a message after the model's name. vxl_tell_once() logs each `format` only once. */
@@ -148,6 +182,9 @@ vxl_status vxl_import_copy(const vxl_import *import, const char *path, vxl_mappi
  * complete and `is_mapped` is set. The textures then have their numbers and sizes, but perhaps no texels
  * until the reader has finished. */
 vxl_status vxl_import_textures(vxl_import *import);
+/* Whether the image of the map in that slot will be opened: it has one, its factor is not 0, and for metallic
+ * and roughness the channel is wanted. */
+bool vxl_wants_map(const vxl_import *import, const vxl_file_material *material, vxl_slot slot);
 
 /* A mesh as its file has it. The reader offers every attribute that it finds, as floats. Colours are in the
  * file's own colour space. */
@@ -160,8 +197,19 @@ typedef struct vxl_file_mesh {
     double centre[3];  /* was subtracted from the positions */
     uint32_t first_joint, joint_count, influence_count;
     uint32_t morph_count; /* their records, from vxl_import_morph(), are the scene's last */
-    vxl_attribute deltas; /* x, y, z for each morph target */
+    vxl_attribute deltas; /* x, y, z for each morph target, each followed by the normal's if it has those */
+    bool morphs_have_normals;
 } vxl_file_mesh;
+
+/* For a format with one set of UVs: offers those of the colour's slot to every map. */
+static inline void vxl_offer_uvs_to_all_maps(vxl_file_mesh *desc) {
+    VXL_EACH_MAP_SLOT (slot)
+        desc->slots[slot] = desc->slots[VXL_SLOT_UV];
+}
+
+/* appearance.c. Sets the mesh's appearance and the layout of its vertices. */
+void vxl_apply_material(const vxl_import *import, const vxl_file_material *material,
+                        const vxl_file_mesh *desc, vxl_mesh *mesh);
 
 /* mesh.c. vxl_import_faces() gives room for the next mesh's indices, which its attributes may then use.
  * vxl_import_mesh() then appends that mesh to the scene. */

@@ -98,7 +98,8 @@ static vxl_status start_reading(const vxl_loading *loading, reading **own) {
         {loading->context, request->path, options->flags, request->meanwhile, request->for_voxels_only,
          request->for_voxels_only && !options->animation, .file = loading->file,
          .allowed = {request->memory ? NULL : request->path, options->texture_dir, options->allow_dirs},
-         .defers_textures = request->unfinished != NULL, .broken_images = &loading->broken_images}};
+         .defers_textures = request->unfinished != NULL, .broken_images = &loading->broken_images,
+         .channels = request->channels | (options->flags & VXL_LOAD_PBR_MAPS ? VXL_PBR_MAP_CHANNELS : 0)}};
     vxl_import *import = (*own)->pending.import = &(*own)->import;
     VXL_TRY(vxl_scene_create(import->context, &import->scene));
     VXL_TRY(vxl_import_list_file(import, import->path));

@@ -3,6 +3,11 @@
 
 #include "scene/texel_needs.h"
 
+#include <voxelizer/volume.h>
+
+/* The channels whose maps are read only on request. */
+enum { VXL_PBR_MAP_CHANNELS = 1 << VXL_CHANNEL_METALLIC | 1 << VXL_CHANNEL_ROUGHNESS };
+
 /* A load whose textures are still pending. */
 typedef struct vxl_loading vxl_loading;
 

@@ -7,62 +7,12 @@
 
 enum { MAX_VERTEX_FLOATS = 1 << 20, VERTICES_IN_TASK = 1 << 16 };
 
-static vxl_sampler sampler_of(const vxl_map *map, uint32_t texture, const vxl_attribute *uvs) {
-    return (vxl_sampler){uvs->values ? texture : VXL_ABSENT, {map->wrap[0], map->wrap[1]}};
-}
-
-static void apply_gltf_alpha(const vxl_file_material *material, const vxl_file_mesh *desc,
-                             vxl_appearance *appearance) {
-    /* Without vertex alphas, the texture was cut where its product with the factor falls short. */
-    const bool texture_decides = material->rules == VXL_GLTF_MASK && !material->has_vertex_alpha &&
-                                 appearance->colour_map.texture != VXL_ABSENT;
-    if (material->rules == VXL_GLTF_OPAQUE || texture_decides) {
-        appearance->colour[3] = 1;
-        return;
-    }
-    appearance->cutoff = material->rules == VXL_GLTF_MASK ? material->cutoff : 0;
-    appearance->has_vertex_alpha = desc->fourth_channel == VXL_ALPHA_IS_OPACITY;
-}
-
-/* Sets the mesh's appearance and its vertex layout. */
-static void apply_material(const vxl_import *import, const vxl_file_material *material,
-                           const vxl_file_mesh *desc, vxl_mesh *mesh) {
-    vxl_appearance *appearance = &mesh->appearance;
-    appearance->colour_map = sampler_of(&material->colour_map, material->texture, &desc->slots[VXL_SLOT_UV]);
-    appearance->mask = sampler_of(&material->mask, material->mask_texture, &desc->slots[VXL_SLOT_MASK_UV]);
-    appearance->metallic_map = appearance->roughness_map = appearance->emission_map = VXL_NO_SAMPLER;
-    appearance->metallic = material->metallic;
-    appearance->roughness = material->roughness;
-    const bool multiplies = material->rules != VXL_PLAIN_RULES;
-    const bool textured = appearance->colour_map.texture != VXL_ABSENT;
-    const bool hides_colours = textured || (desc->is_all_white && material->has_colour);
-    const bool has_colours = desc->slots[VXL_SLOT_COLOUR].values && (multiplies || !hides_colours);
-    memcpy(appearance->colour, material->colour, sizeof appearance->colour);
-    for (int channel = 0; channel < 3; channel++) {
-        if (!material->has_colour || (!multiplies && (textured || has_colours)))
-            appearance->colour[channel] = textured || has_colours ? 1 : VXL_LIGHT_GREY;
-    }
-    if (multiplies)
-        apply_gltf_alpha(material, desc, appearance);
-
-    const bool wanted[VXL_SLOT_COUNT] = {[VXL_SLOT_NORMAL] = !import->for_voxels_only,
-                                         [VXL_SLOT_TANGENT] = !import->for_voxels_only,
-                                         [VXL_SLOT_UV] = !import->for_voxels_only || textured,
-                                         [VXL_SLOT_MASK_UV] = appearance->mask.texture != VXL_ABSENT,
-                                         [VXL_SLOT_COLOUR] = has_colours,
-                                         [VXL_SLOT_INFLUENCES] = true};
-    unsigned slots = 0;
-    for (int slot = 0; slot < VXL_SLOT_COUNT; slot++)
-        slots |= wanted[slot] && desc->slots[slot].values ? 1U << slot : 0;
-    vxl_mesh_lay_out(mesh, slots);
-}
-
 vxl_mesh vxl_import_layout(const vxl_import *import, uint32_t material, unsigned offered_slots) {
     vxl_file_mesh desc = {.material = material};
     for (int slot = 0; slot < VXL_SLOT_COUNT; slot++)
         desc.slots[slot].values = offered_slots >> slot & 1 ? &desc : NULL;
     vxl_mesh layout = {0};
-    apply_material(import, &import->materials.at[material], &desc, &layout);
+    vxl_apply_material(import, &import->materials.at[material], &desc, &layout);
     return layout;
 }
 
@@ -78,9 +28,10 @@ static vertex_parts parts_of(const vxl_file_mesh *desc, const vxl_mesh *mesh) {
     vertex_parts parts = {.share_indices = true};
     for (int slot = 0; slot <= VXL_SLOT_COUNT; slot++) {
         const bool is_deltas = slot == VXL_SLOT_COUNT;
-        if (is_deltas ? mesh->morph_count == 0 : slot != VXL_SLOT_POSITION && !mesh->offsets[slot])
+        if (is_deltas ? mesh->morph_count == 0 : !vxl_has_own_floats(mesh, (vxl_slot)slot))
             continue;
-        const size_t width = is_deltas ? 3 * (size_t)mesh->morph_count : vxl_slot_width(mesh, slot);
+        const size_t width =
+            is_deltas ? vxl_morph_width(mesh) * mesh->morph_count : vxl_slot_width(mesh, slot);
         vxl_attribute *part = &parts.at[parts.count++];
         *part = is_deltas ? desc->deltas : desc->slots[slot];
         part->value_bytes = (uint32_t)(width * sizeof(float));
@@ -128,23 +79,24 @@ static void interleave(const vertex_parts *parts, float *vertices) {
 static vxl_status separate_deltas(vxl_import *import, vxl_mesh *mesh) {
     vxl_scene *scene = import->scene;
     const size_t count = mesh->vertex_count;
-    const size_t row = mesh->stride + 3 * (size_t)mesh->morph_count;
+    const size_t width = vxl_morph_width(mesh);
+    const size_t row = mesh->stride + width * mesh->morph_count;
     float *deltas = NULL;
-    VXL_TRY(VXL_ALLOCATE(import->context, deltas, 3 * (count * mesh->morph_count + 1)));
+    VXL_TRY(VXL_ALLOCATE(import->context, deltas, width * (count * mesh->morph_count + 1)));
     float *vertices = vxl_vertex_of(scene, mesh, 0);
     for (size_t vertex = 0; vertex < count; vertex++) {
         for (size_t morph = 0; morph < mesh->morph_count; morph++)
-            memcpy(deltas + 3 * (morph * count + vertex), vertices + vertex * row + mesh->stride + 3 * morph,
-                   sizeof(float[3]));
+            memcpy(deltas + width * (morph * count + vertex),
+                   vertices + vertex * row + mesh->stride + width * morph, width * sizeof(float));
         memmove(vertices + vertex * mesh->stride, vertices + vertex * row, mesh->stride * sizeof(float));
     }
-    memcpy(scene->floats.at + scene->floats.count, deltas, count * mesh->morph_count * sizeof(float[3]));
+    memcpy(scene->floats.at + scene->floats.count, deltas, count * mesh->morph_count * width * sizeof(float));
     free(deltas);
     assert(scene->morphs.count >= mesh->morph_count);
     mesh->first_morph = (uint32_t)scene->morphs.count - mesh->morph_count;
     for (size_t morph = 0; morph < mesh->morph_count; morph++) {
         scene->morphs.at[mesh->first_morph + morph].first_float = scene->floats.count;
-        scene->floats.count += 3 * count;
+        scene->floats.count += width * count;
     }
     return VXL_OK;
 }
@@ -167,7 +119,7 @@ static void transform_some_uvs(void *argument, size_t task) {
 }
 
 static void transform_uvs(const vxl_import *import, const vxl_mesh *mesh, vxl_slot slot, const vxl_map *map) {
-    if (!mesh->offsets[slot] || mesh->vertex_count == 0)
+    if (!vxl_has_own_floats(mesh, slot) || mesh->vertex_count == 0)
         return;
     uv_transformer work = {vxl_vertex_of(import->scene, mesh, 0) + mesh->offsets[slot], mesh->vertex_count,
                            mesh->stride, map};
@@ -244,8 +196,9 @@ vxl_status vxl_import_mesh(vxl_import *import, const vxl_file_mesh *desc) {
                       .influence_count = desc->influence_count,
                       .morph_count = desc->morph_count,
                       .material = desc->material,
+                      .morphs_have_normals = desc->morphs_have_normals,
                       .centre = {desc->centre[0], desc->centre[1], desc->centre[2]}};
-    apply_material(import, material, desc, &shape);
+    vxl_apply_material(import, material, desc, &shape);
     VXL_TRY(write_vertices(import, desc, &shape));
     if (material->colour_map.image != VXL_ABSENT && !desc->slots[VXL_SLOT_UV].values &&
         shape.vertex_count > 0)
@@ -255,8 +208,8 @@ vxl_status vxl_import_mesh(vxl_import *import, const vxl_file_mesh *desc) {
     vxl_mesh *mesh = vxl_scene_commit_mesh(scene, shape);
     if (mesh->morph_count > 0)
         VXL_TRY(separate_deltas(import, mesh));
-    transform_uvs(import, mesh, VXL_SLOT_UV, &material->colour_map);
-    transform_uvs(import, mesh, VXL_SLOT_MASK_UV, &material->mask);
+    VXL_EACH_MAP_SLOT (slot)
+        transform_uvs(import, mesh, slot, vxl_map_in(material, slot));
     if (mesh->offsets[VXL_SLOT_COLOUR])
         convert_colours(import, mesh, desc, material);
     vxl_mesh_measure(import->context, scene, mesh);

@@ -4,25 +4,40 @@
 #include <voxelizer/volume.h>
 
 enum {
+    NORMAL = 1 << VXL_CHANNEL_NORMAL,
     METALLIC = 1 << VXL_CHANNEL_METALLIC,
     ROUGHNESS = 1 << VXL_CHANNEL_ROUGHNESS,
     EMISSION = 1 << VXL_CHANNEL_EMISSION
 };
 
+/* Before version 3 of the baked format, a posed copy had no normals. */
+static bool lacks_posed_normals(const vxl_scene *scene, const vxl_instance *instance) {
+    return instance->rest_mesh != VXL_ABSENT &&
+           scene->meshes.at[instance->rest_mesh].offsets[VXL_SLOT_NORMAL] &&
+           !scene->meshes.at[instance->mesh].offsets[VXL_SLOT_NORMAL];
+}
+
 vxl_status vxl_scene_require_channels(vxl_context *context, const vxl_scene *scene, uint32_t channels) {
-    channels &= METALLIC | ROUGHNESS | EMISSION;
+    channels &= NORMAL | METALLIC | ROUGHNESS | EMISSION;
     uint32_t lacks = 0;
-    for (size_t i = 0; channels && i < scene->instances.count; i++)
+    bool lacks_normals = false;
+    for (size_t i = 0; channels && i < scene->instances.count; i++) {
         lacks |= scene->meshes.at[scene->instances.at[i].mesh].lacks;
+        lacks_normals |= lacks_posed_normals(scene, &scene->instances.at[i]);
+    }
     const bool lacks_metallic = channels & METALLIC && lacks & VXL_LACKS_METALLIC_MAP;
     if (lacks_metallic || (channels & ROUGHNESS && lacks & VXL_LACKS_ROUGHNESS_MAP))
         return VXL_FAIL(context, VXL_ERROR_ARGUMENT,
                         "the scene was loaded without its model's %s maps; load the model with "
                         "VXL_LOAD_PBR_MAPS, or bake it again",
                         lacks_metallic ? "metallic" : "roughness");
-    if (lacks & VXL_LACKS_PBR)
+    if (channels != NORMAL && lacks & VXL_LACKS_PBR)
         vxl_log(context, VXL_LOG_WARNING,
                 "the scene was baked in a version of the format that has no metallic, roughness or emission, "
                 "so they are 0, 1 and black; bake its model again to get them");
+    if (channels & NORMAL && lacks_normals)
+        vxl_log(context, VXL_LOG_WARNING,
+                "the scene was baked in a version of the format that has no normals for posed meshes, so "
+                "those have their faces' normals; bake its model again to get them");
     return VXL_OK;
 }

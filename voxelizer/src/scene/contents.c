@@ -40,7 +40,9 @@ vxl_status vxl_scene_get_texture(vxl_context *context, const vxl_scene *scene, u
                                    .pixels = scene->texels.at + own->first_texel[0],
                                    .row_stride = own->width * sizeof *scene->texels.at,
                                    .alpha_mode = own->alpha,
-                                   .name = vxl_name_of(scene, own->name)};
+                                   .name = vxl_name_of(scene, own->name),
+                                   .content = own->holds_values ? VXL_TEXTURE_ENCODED_METALLIC_ROUGHNESS
+                                                                : VXL_TEXTURE_COLOURS};
     return vxl_struct_write(context, "vxl_texture_desc", desc, &view, sizeof view);
 }
 
@@ -48,6 +50,13 @@ static vxl_array view_floats(const vxl_scene *scene, const vxl_mesh *mesh, uint3
     const uint32_t stride = mesh->stride * (uint32_t)sizeof(float);
     return present ? (vxl_array){vxl_vertex_of(scene, mesh, 0) + offset, VXL_TYPE_FLOAT, stride}
                    : (vxl_array){0};
+}
+
+static vxl_mesh_map view_map(const vxl_scene *scene, const vxl_mesh *mesh, vxl_slot slot) {
+    const vxl_sampler *sampler = vxl_sampler_in(&mesh->appearance, slot);
+    return (vxl_mesh_map){sampler->texture + 1, sampler->wrap[0], sampler->wrap[1],
+                          .uvs =
+                              view_floats(scene, mesh, mesh->offsets[slot], sampler->texture != VXL_ABSENT)};
 }
 
 /* Only the caller's meshes have ids, and their instances come last, in the meshes' order. */
@@ -76,7 +85,10 @@ vxl_status vxl_scene_get_mesh(vxl_context *context, const vxl_scene *scene, uint
                           .alpha_cutoff = appearance->cutoff,
                           .mask_wrap_u = appearance->mask.wrap[0],
                           .mask_wrap_v = appearance->mask.wrap[1],
-                          .id = id_of_mesh(scene, mesh)};
+                          .id = id_of_mesh(scene, mesh),
+                          .metallic = &appearance->metallic,
+                          .roughness = &appearance->roughness,
+                          .emission = appearance->emission};
     if (own->face_count > 0) {
         const uint32_t colour = own->offsets[VXL_SLOT_COLOUR];
         view.vertex_count = own->vertex_count;
@@ -89,6 +101,10 @@ vxl_status vxl_scene_get_mesh(vxl_context *context, const vxl_scene *scene, uint
         view.mask_uvs = view_floats(scene, own, own->offsets[VXL_SLOT_MASK_UV], view.mask);
         view.colours = view_floats(scene, own, colour, colour);
         view.alphas = view_floats(scene, own, colour + 3, appearance->has_vertex_alpha);
+        view.normals = view_floats(scene, own, own->offsets[VXL_SLOT_NORMAL], own->offsets[VXL_SLOT_NORMAL]);
+        view.metallic_map = view_map(scene, own, VXL_SLOT_METALLIC_UV);
+        view.roughness_map = view_map(scene, own, VXL_SLOT_ROUGHNESS_UV);
+        view.emission_map = view_map(scene, own, VXL_SLOT_EMISSION_UV);
     }
     return vxl_struct_write(context, "vxl_mesh_desc", desc, &view, sizeof view);
 }

@@ -45,11 +45,16 @@ static void copy_positions(vxl_scene *scene, vxl_array positions, vxl_mesh *mesh
     }
 }
 
-static void copy_uvs(vxl_scene *scene, vxl_array uvs, const vxl_mesh *mesh, vxl_slot slot) {
-    uvs = vxl_with_defaults(uvs, VXL_TYPE_FLOAT, 2);
-    for (size_t vertex = 0; mesh->offsets[slot] && vertex < mesh->vertex_count; vertex++) {
-        for (size_t axis = 0; axis < 2; axis++) {
-            const float value = (float)vxl_component(&uvs, vertex, axis);
+/* Copies normals or UVs, unless the mesh lacks them or has them in an earlier slot. What is not finite
+ * becomes 0. */
+static void copy_attribute(vxl_scene *scene, vxl_array values, const vxl_mesh *mesh, vxl_slot slot) {
+    if (!vxl_has_own_floats(mesh, slot))
+        return;
+    const uint32_t width = (uint32_t)vxl_slot_width(mesh, (int)slot);
+    values = vxl_with_defaults(values, VXL_TYPE_FLOAT, width);
+    for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
+        for (size_t axis = 0; axis < width; axis++) {
+            const float value = (float)vxl_component(&values, vertex, axis);
             vxl_vertex_of(scene, mesh, vertex)[mesh->offsets[slot] + axis] = isfinite(value) ? value : 0;
         }
     }
@@ -72,19 +77,72 @@ static void copy_colours(vxl_scene *scene, const vxl_mesh_desc *desc, const vxl_
     }
 }
 
+/* The map whose UVs go in that slot, with the UVs that serve it. */
+static vxl_mesh_map map_in(const vxl_mesh_desc *desc, vxl_slot slot) {
+    if (slot == VXL_SLOT_UV)
+        return (vxl_mesh_map){desc->texture, desc->wrap_u, desc->wrap_v, .uvs = desc->uvs};
+    if (slot == VXL_SLOT_MASK_UV)
+        return (vxl_mesh_map){desc->mask, desc->mask_wrap_u, desc->mask_wrap_v, .uvs = desc->mask_uvs};
+    vxl_mesh_map map = slot == VXL_SLOT_METALLIC_UV    ? desc->metallic_map
+                       : slot == VXL_SLOT_ROUGHNESS_UV ? desc->roughness_map
+                                                       : desc->emission_map;
+    if (!map.uvs.data)
+        map.uvs = desc->uvs;
+    return map;
+}
+
 static vxl_appearance appearance_of(const vxl_mesh_desc *desc) {
-    /* Texture 0, which is none, wraps round to VXL_ABSENT. */
     vxl_appearance appearance = {.colour[3] = 1 - desc->transparency,
                                  .cutoff = desc->alpha_cutoff,
                                  .has_vertex_alpha = desc->alphas.data != NULL,
-                                 .colour_map = {desc->texture - 1, {desc->wrap_u, desc->wrap_v}},
-                                 .mask = {desc->mask - 1, {desc->mask_wrap_u, desc->mask_wrap_v}},
-                                 .roughness = 1};
-    appearance.metallic_map = appearance.roughness_map = appearance.emission_map = VXL_NO_SAMPLER;
-    const float unset = desc->texture || desc->colours.data ? 1 : VXL_LIGHT_GREY;
+                                 .metallic = desc->metallic ? *desc->metallic
+                                                            : (float)(desc->metallic_map.texture != 0),
+                                 .roughness = desc->roughness ? *desc->roughness : 1};
+    bool glows = false;
+    for (int channel = 0; channel < 3; channel++) {
+        appearance.emission[channel] =
+            desc->emission ? desc->emission[channel] : (float)(desc->emission_map.texture != 0);
+        glows |= appearance.emission[channel] > 0;
+    }
+    const float unset = desc->texture || desc->colours.data ? 1 : glows ? 0 : VXL_LIGHT_GREY;
     for (int channel = 0; channel < 3; channel++)
         appearance.colour[channel] = desc->colour ? (float)vxl_clamp(desc->colour[channel], 0, 1) : unset;
+    const bool has_no_effect[VXL_SLOT_COUNT] = {[VXL_SLOT_METALLIC_UV] = appearance.metallic == 0,
+                                                [VXL_SLOT_ROUGHNESS_UV] = appearance.roughness == 0,
+                                                [VXL_SLOT_EMISSION_UV] = !glows};
+    VXL_EACH_MAP_SLOT (slot) {
+        const vxl_mesh_map map = map_in(desc, slot);
+        /* Texture 0, which is none, wraps round to VXL_ABSENT. */
+        *vxl_sampler_in(&appearance, slot) =
+            (vxl_sampler){has_no_effect[slot] ? VXL_ABSENT : map.texture - 1, {map.wrap_u, map.wrap_v}};
+    }
     return appearance;
+}
+
+static bool has_map(const vxl_mesh *mesh, vxl_slot slot) {
+    return vxl_sampler_in(&mesh->appearance, slot)->texture != VXL_ABSENT;
+}
+
+/* The earliest slot whose map takes its UVs from the same array as this one's. */
+static vxl_slot slot_for_uvs(const vxl_mesh_desc *desc, const vxl_mesh *mesh, vxl_slot slot) {
+    const vxl_array uvs = map_in(desc, slot).uvs;
+    VXL_EACH_MAP_SLOT (earlier) {
+        const vxl_array other = map_in(desc, earlier).uvs;
+        if (has_map(mesh, earlier) && other.data == uvs.data && other.type == uvs.type &&
+            other.stride == uvs.stride)
+            return earlier;
+    }
+    return slot;
+}
+
+static void lay_out(const vxl_mesh_desc *desc, vxl_mesh *mesh) {
+    unsigned slots = (desc->normals.data ? 1U << VXL_SLOT_NORMAL : 0) |
+                     (desc->colours.data || desc->alphas.data ? 1U << VXL_SLOT_COLOUR : 0);
+    VXL_EACH_MAP_SLOT (slot)
+        slots |= has_map(mesh, slot) ? 1U << slot_for_uvs(desc, mesh, slot) : 0;
+    vxl_mesh_lay_out(mesh, slots);
+    VXL_EACH_MAP_SLOT (slot)
+        mesh->offsets[slot] = has_map(mesh, slot) ? mesh->offsets[slot_for_uvs(desc, mesh, slot)] : 0;
 }
 
 static vxl_status append_mesh(vxl_context *context, vxl_scene *scene, const vxl_mesh_desc *desc) {
@@ -92,22 +150,24 @@ static vxl_status append_mesh(vxl_context *context, vxl_scene *scene, const vxl_
                       .listed_face_count = desc->triangle_count,
                       .material = VXL_ABSENT,
                       .appearance = appearance_of(desc)};
-    vxl_mesh_lay_out(&shape, (desc->texture ? 1U << VXL_SLOT_UV : 0) |
-                                 (desc->mask ? 1U << VXL_SLOT_MASK_UV : 0) |
-                                 (desc->colours.data || desc->alphas.data ? 1U << VXL_SLOT_COLOUR : 0));
+    lay_out(desc, &shape);
     VXL_TRY(vxl_scene_reserve_mesh(context, scene, desc->triangle_count,
                                    (uint64_t)desc->vertex_count * shape.stride));
     VXL_TRY(copy_faces(context, desc, scene->faces.at + scene->faces.count));
 
     vxl_mesh *mesh = vxl_scene_commit_mesh(scene, shape);
     copy_positions(scene, desc->positions, mesh);
-    copy_uvs(scene, desc->uvs, mesh, VXL_SLOT_UV);
-    copy_uvs(scene, desc->mask_uvs, mesh, VXL_SLOT_MASK_UV);
+    copy_attribute(scene, desc->normals, mesh, VXL_SLOT_NORMAL);
+    VXL_EACH_MAP_SLOT (slot)
+        copy_attribute(scene, map_in(desc, slot).uvs, mesh, slot);
     copy_colours(scene, desc, mesh);
     vxl_mesh_measure(context, scene, mesh);
     scene->origin.vertices += desc->vertex_count;
     return VXL_OK;
 }
+
+#define NOT_REAL "positions, normals and uvs must be VXL_TYPE_FLOAT or VXL_TYPE_DOUBLE"
+#define SHORT_STRIDE "a stride is in bytes, and spans a whole vertex or all three indices of a triangle"
 
 static bool is_real(uint32_t type) {
     return type == VXL_TYPE_DEFAULT || type == VXL_TYPE_FLOAT || type == VXL_TYPE_DOUBLE;
@@ -117,30 +177,58 @@ static const char *fault_of_arrays(const vxl_mesh_desc *desc) {
     const uint32_t index_type = desc->indices.type;
     if (!desc->positions.data && desc->vertex_count > 0)
         return "positions.data is NULL";
-    if (!is_real(desc->positions.type) || !is_real(desc->uvs.type) || !is_real(desc->mask_uvs.type))
-        return "positions and uvs must be VXL_TYPE_FLOAT or VXL_TYPE_DOUBLE";
+    if (!is_real(desc->positions.type) || !is_real(desc->normals.type))
+        return NOT_REAL;
     if (desc->colours.type > VXL_TYPE_UINT8 || desc->alphas.type > VXL_TYPE_UINT8)
         return "colours and alphas must be VXL_TYPE_FLOAT, VXL_TYPE_DOUBLE or VXL_TYPE_UINT8";
     if (index_type != VXL_TYPE_DEFAULT && index_type != VXL_TYPE_UINT16 && index_type != VXL_TYPE_UINT32)
         return "indices must be VXL_TYPE_UINT32 or VXL_TYPE_UINT16";
     if (vxl_overlaps_itself(desc->positions, VXL_TYPE_FLOAT, 3) ||
         vxl_overlaps_itself(desc->indices, VXL_TYPE_UINT32, 3) ||
-        vxl_overlaps_itself(desc->uvs, VXL_TYPE_FLOAT, 2) ||
-        vxl_overlaps_itself(desc->mask_uvs, VXL_TYPE_FLOAT, 2) ||
+        vxl_overlaps_itself(desc->normals, VXL_TYPE_FLOAT, 3) ||
         vxl_overlaps_itself(desc->colours, VXL_TYPE_FLOAT, 3) ||
         vxl_overlaps_itself(desc->alphas, VXL_TYPE_FLOAT, 1))
-        return "a stride is in bytes, and spans a whole vertex or all three indices of a triangle";
+        return SHORT_STRIDE;
+    return NULL;
+}
+
+static const char *fault_of_map(const vxl_scene *scene, vxl_mesh_map map, vxl_slot slot) {
+    if (map.texture > scene->textures.count)
+        return "texture is not one of this scene's";
+    if (map.texture && !map.uvs.data)
+        return "a texture needs uvs";
+    if (map.wrap_u > VXL_WRAP_MIRROR || map.wrap_v > VXL_WRAP_MIRROR)
+        return "wrap_u and wrap_v must be vxl_wrap values";
+    if (!is_real(map.uvs.type))
+        return NOT_REAL;
+    if (vxl_overlaps_itself(map.uvs, VXL_TYPE_FLOAT, 2))
+        return SHORT_STRIDE;
+    const vxl_texture *texture = map.texture ? &scene->textures.at[map.texture - 1] : NULL;
+    if (texture && texture->holds_values != (slot == VXL_SLOT_METALLIC_UV || slot == VXL_SLOT_ROUGHNESS_UV))
+        return "the textures of metallic_map and roughness_map, and no others, must be added as "
+               "VXL_TEXTURE_METALLIC_ROUGHNESS";
+    if (texture && slot == VXL_SLOT_EMISSION_UV && texture->alpha != VXL_ALPHA_OPAQUE)
+        return "the texture of emission_map must be VXL_ALPHA_OPAQUE; add its pixels again as such";
+    return NULL;
+}
+
+static const char *fault_of_values(const vxl_mesh_desc *desc) {
+    if ((desc->metallic && !(*desc->metallic >= 0 && *desc->metallic <= 1)) ||
+        (desc->roughness && !(*desc->roughness >= 0 && *desc->roughness <= 1)))
+        return "metallic and roughness must be from 0 to 1";
+    for (int channel = 0; desc->emission && channel < 3; channel++) {
+        if (!isfinite(desc->emission[channel]) || desc->emission[channel] < 0)
+            return "emission must be finite, and not negative";
+    }
     return NULL;
 }
 
 static const char *fault_of(const vxl_scene *scene, const vxl_mesh_desc *desc) {
-    if (desc->texture > scene->textures.count || desc->mask > scene->textures.count)
-        return "texture is not one of this scene's";
-    if ((desc->texture && !desc->uvs.data) || (desc->mask && !desc->mask_uvs.data))
-        return "a texture needs uvs";
-    if (desc->wrap_u > VXL_WRAP_MIRROR || desc->wrap_v > VXL_WRAP_MIRROR ||
-        desc->mask_wrap_u > VXL_WRAP_MIRROR || desc->mask_wrap_v > VXL_WRAP_MIRROR)
-        return "wrap_u and wrap_v must be vxl_wrap values";
+    const char *fault = fault_of_values(desc);
+    VXL_EACH_MAP_SLOT (slot)
+        fault = fault ? fault : fault_of_map(scene, map_in(desc, slot), slot);
+    if (fault)
+        return fault;
     if (!(desc->transparency >= 0 && desc->transparency <= 1 && desc->alpha_cutoff >= 0))
         return "transparency must be from 0 to 1, and alpha_cutoff not negative";
     if ((desc->instance_count > 0) != (desc->transforms != NULL))
@@ -152,6 +240,9 @@ vxl_status vxl_scene_add_mesh(vxl_context *context, vxl_scene *scene, const vxl_
     VXL_REQUIRE(context, scene && desc);
     vxl_mesh_desc mesh;
     VXL_TRY(vxl_struct_read(context, "vxl_mesh_desc", desc, &mesh, sizeof mesh));
+    VXL_TRY(vxl_struct_refuse(context, "vxl_mesh_desc",
+                              mesh.metallic_map.reserved | mesh.roughness_map.reserved |
+                                  mesh.emission_map.reserved));
     const char *fault = fault_of(scene, &mesh);
     if (fault)
         return VXL_FAIL(context, VXL_ERROR_ARGUMENT, "vxl_mesh_desc: %s", fault);

@@ -1,6 +1,7 @@
 /* From the hierarchy, the skins and the morph targets to placed triangles. */
 #include "scene/animation.h"
 #include "scene/instances.h"
+#include "scene/morphs.h"
 #include "scene/skinning.h"
 
 typedef struct node_pose {
@@ -23,7 +24,7 @@ typedef struct poser {
     VXL_LIST(double) weights;
     VXL_LIST(vxl_affine) joints;
     VXL_LIST(vxl_dual_joint) dual_joints;
-    VXL_LIST(double) positions;
+    VXL_LIST(double) positions, normals;
 } poser;
 
 static vxl_status pose_nodes(poser *pose, uint32_t channel_count) {
@@ -67,29 +68,15 @@ static void find_weights(poser *pose, const vxl_instance *instance, uint32_t cou
     }
 }
 
-static void morph_positions(poser *pose, const vxl_mesh *rest) {
-    const vxl_scene *scene = pose->scene;
-    double *positions = pose->positions.at;
-    for (size_t vertex = 0; vertex < rest->vertex_count; vertex++) {
-        for (size_t axis = 0; axis < 3; axis++)
-            positions[3 * vertex + axis] = rest->centre[axis] + vxl_vertex_of(scene, rest, vertex)[axis];
-    }
-    for (uint32_t morph = 0; morph < rest->morph_count; morph++) {
-        const double weight = pose->weights.at[morph];
-        const float *deltas = scene->floats.at + scene->morphs.at[rest->first_morph + morph].first_float;
-        for (size_t i = 0; weight != 0 && i < 3 * (size_t)rest->vertex_count; i++)
-            positions[i] += weight * deltas[i];
-    }
-}
-
-static void skin_positions(poser *pose, const vxl_mesh *rest, const vxl_affine *node_to_world) {
+static void skin_vertices(poser *pose, const vxl_mesh *rest, const vxl_affine *node_to_world,
+                          double *normals) {
     const vxl_scene *scene = pose->scene;
     for (uint32_t i = 0; i < rest->joint_count; i++) {
         const vxl_joint *joint = &scene->joints.at[rest->first_joint + i];
         pose->joints.at[i] = vxl_compose(&pose->nodes[joint->node].to_world, &joint->from_mesh);
     }
     vxl_skin(scene, rest, (vxl_skeleton){pose->joints.at, pose->dual_joints.at, node_to_world},
-             pose->positions.at);
+             pose->positions.at, normals);
 }
 
 static void store_positions(const poser *pose, const vxl_mesh *rest, vxl_mesh *posed, bool mirrored) {
@@ -115,6 +102,19 @@ static void store_positions(const poser *pose, const vxl_mesh *rest, vxl_mesh *p
     vxl_mesh_measure(pose->context, scene, posed);
 }
 
+/* The faces of a mirrored mesh are turned over, and so are its normals, so that the two still agree. */
+static void store_normals(const vxl_scene *scene, const double *normals, const vxl_mesh *posed,
+                          bool mirrored) {
+    for (size_t vertex = 0; vertex < posed->vertex_count; vertex++) {
+        const double *normal = normals + 3 * vertex;
+        const double length = sqrt(vxl_dot(normal, normal));
+        const double scale = isnormal(length) ? (mirrored ? -1 : 1) / length : 0;
+        float *stored = vxl_vertex_of(scene, posed, vertex) + posed->offsets[VXL_SLOT_NORMAL];
+        for (size_t axis = 0; axis < 3; axis++)
+            stored[axis] = scale != 0 ? (float)(scale * normal[axis]) : 0;
+    }
+}
+
 /* A skin takes its mesh all the way to the world, which leaves nothing for `to_world` to do. */
 static vxl_status deform(poser *pose, const vxl_instance *instance, vxl_affine *to_world) {
     const vxl_mesh *rest = &pose->scene->meshes.at[instance->rest_mesh];
@@ -122,14 +122,21 @@ static vxl_status deform(poser *pose, const vxl_instance *instance, vxl_affine *
     VXL_TRY(VXL_RESERVE(pose->context, pose->joints, rest->joint_count));
     VXL_TRY(VXL_RESERVE(pose->context, pose->dual_joints, rest->joint_count));
     VXL_TRY(VXL_RESERVE(pose->context, pose->positions, 3 * (size_t)rest->vertex_count));
+    vxl_mesh *posed = &pose->scene->meshes.at[instance->mesh];
+    const bool has_normals = posed->offsets[VXL_SLOT_NORMAL];
+    VXL_TRY(VXL_RESERVE(pose->context, pose->normals, has_normals ? 3 * (size_t)rest->vertex_count : 0));
+    double *normals = has_normals ? pose->normals.at : NULL;
     find_weights(pose, instance, rest->morph_count);
-    morph_positions(pose, rest);
+    VXL_TRY(
+        vxl_morph_vertices(pose->context, pose->scene, rest, pose->weights.at, pose->positions.at, normals));
     if (rest->joint_count > 0) {
-        skin_positions(pose, rest, to_world);
+        skin_vertices(pose, rest, to_world, normals);
         *to_world = VXL_IDENTITY;
     }
-    store_positions(pose, rest, &pose->scene->meshes.at[instance->mesh],
-                    rest->joint_count > 0 && vxl_determinant(&pose->joints.at[0]) < 0);
+    const bool mirrored = rest->joint_count > 0 && vxl_determinant(&pose->joints.at[0]) < 0;
+    store_positions(pose, rest, posed, mirrored);
+    if (normals)
+        store_normals(pose->scene, normals, posed, mirrored);
     return VXL_OK;
 }
 
@@ -190,7 +197,7 @@ static vxl_status finish_pose(poser *pose, vxl_status status) {
     for (size_t i = 0; pose->memos && i < pose->scene->meshes.count; i++)
         vxl_extremes_free(&pose->memos[i].extremes);
     VXL_FREE_ALL(pose->memos, pose->measures.at, pose->nodes, pose->earlier_weight_channels, pose->weights.at,
-                 pose->joints.at, pose->dual_joints.at, pose->positions.at);
+                 pose->joints.at, pose->dual_joints.at, pose->positions.at, pose->normals.at);
     return status;
 }
 

@@ -128,7 +128,8 @@ typedef struct vxl_mesh {
     uint32_t material; /* or VXL_ABSENT */
     uint32_t is_posed; /* it is an instance's deformed copy of another mesh */
     vxl_appearance appearance;
-    uint32_t lacks;   /* VXL_LACKS_ flags */
+    uint16_t lacks; /* VXL_LACKS_ flags */
+    uint16_t morphs_have_normals;
     double centre[3]; /* was subtracted from its positions */
     vxl_bounds bounds;
     double projected_areas[3]; /* the summed area of its faces, as seen along each axis */
@@ -151,7 +152,8 @@ typedef struct vxl_texture {
     uint32_t name;
     uint32_t width, height, level_count;
     uint32_t alpha;            /* a vxl_alpha_mode. A cut-out's is the share of each texel that is left. */
-    uint32_t alpha_is_a_guess; /* the file does not say that it is a cut-out */
+    uint16_t alpha_is_a_guess; /* the file does not say that it is a cut-out */
+    uint16_t holds_values;     /* its red is metallic and its green roughness */
     uint32_t first_texel[VXL_MAX_TEXTURE_LEVELS]; /* each level halves the sides, rounding down */
 } vxl_texture;
 
@@ -187,7 +189,7 @@ typedef struct vxl_joint {
 } vxl_joint;
 
 typedef struct vxl_morph {
-    uint64_t first_float; /* x, y, z to add to each vertex */
+    uint64_t first_float; /* vxl_morph_width() floats to add to each vertex */
     uint32_t name, reserved;
 } vxl_morph;
 
@@ -226,6 +228,26 @@ static inline uint32_t vxl_key_numbers(const vxl_animation_channel *channel) {
 static inline uint64_t vxl_slot_width(const vxl_mesh *mesh, int slot) {
     static const uint8_t widths[VXL_SLOT_COUNT] = {3, 3, 4, 2, 2, 2, 2, 2, 4};
     return slot == VXL_SLOT_INFLUENCES ? 2 * (uint64_t)mesh->influence_count : widths[slot];
+}
+
+/* The number of floats that a morph target has for each vertex: x, y, z for the position, and perhaps for the
+ * normal. */
+static inline size_t vxl_morph_width(const vxl_mesh *mesh) {
+    return mesh->morphs_have_normals ? 6 : 3;
+}
+
+/* The earliest slot whose floats this one has: itself, unless it shares another map's UVs. */
+static inline vxl_slot vxl_first_slot_like(const vxl_mesh *mesh, vxl_slot slot) {
+    VXL_EACH_MAP_SLOT (earlier) {
+        if (earlier < slot && mesh->offsets[slot] && mesh->offsets[earlier] == mesh->offsets[slot])
+            return earlier;
+    }
+    return slot;
+}
+
+/* Whether the mesh has this attribute, in floats that no earlier slot has. */
+static inline bool vxl_has_own_floats(const vxl_mesh *mesh, vxl_slot slot) {
+    return slot == VXL_SLOT_POSITION || (mesh->offsets[slot] && vxl_first_slot_like(mesh, slot) == slot);
 }
 
 static inline uint32_t vxl_level_side(uint32_t side, uint32_t level) {

@@ -107,31 +107,69 @@ static bool blend_linearly(const vxl_skeleton *skeleton, const influence_list *l
     return total != 0;
 }
 
-static void blend_dual_quaternions(const vxl_skeleton *skeleton, const influence_list *list,
-                                   const double position[3], double blend[3]) {
+static vxl_dual_joint blend_dual_quaternions(const vxl_skeleton *skeleton, const influence_list *list) {
     vxl_dual_joint sum = {0};
     for (const float *pair = list->first; pair < list->end; pair += 2) {
         if (holds(list, pair))
             add_dual_joint(&sum, &skeleton->dual_joints[(uint32_t)pair[0]], pair[1]);
     }
-    apply_dual_joint(&sum, position, blend);
+    return sum;
 }
 
-static void skin_vertex(const vxl_skeleton *skeleton, const influence_list *list, double dual_share,
-                        double position[3]) {
+static void skin_position(const vxl_skeleton *skeleton, const influence_list *list, double dual_share,
+                          double position[3]) {
     double moved[3] = {0};
     if (!blend_linearly(skeleton, list, position, moved)) {
         vxl_transform(skeleton->unheld, position, moved);
     } else if (dual_share > 0) {
+        const vxl_dual_joint sum = blend_dual_quaternions(skeleton, list);
         double dual[3];
-        blend_dual_quaternions(skeleton, list, position, dual);
+        apply_dual_joint(&sum, position, dual);
         for (int axis = 0; axis < 3; axis++)
             moved[axis] += dual_share * (dual[axis] - moved[axis]);
     }
     memcpy(position, moved, sizeof moved);
 }
 
-void vxl_skin(const vxl_scene *scene, const vxl_mesh *mesh, vxl_skeleton skeleton, double *positions) {
+/* The matrix that skin_position() applies to a vertex, but for its translation and a positive factor. */
+static vxl_affine blend_matrices(const vxl_skeleton *skeleton, const influence_list *list,
+                                 double dual_share) {
+    vxl_affine blend = {0};
+    bool is_held = false;
+    for (const float *pair = list->first; pair < list->end; pair += 2) {
+        if (!holds(list, pair))
+            continue;
+        const vxl_affine *joint = &skeleton->joints[(uint32_t)pair[0]];
+        for (int row = 0; row < 3; row++) {
+            for (int column = 0; column < 3; column++)
+                blend.rows[row][column] += pair[1] * joint->rows[row][column];
+        }
+        is_held = true;
+    }
+    if (!is_held || !(dual_share > 0))
+        return is_held ? blend : *skeleton->unheld;
+    const vxl_dual_joint sum = blend_dual_quaternions(skeleton, list);
+    const vxl_affine rotation = vxl_rotation_of(sum.real);
+    for (int i = 0; i < 9; i++) {
+        const double stretch[3] = {sum.stretch[0][i % 3], sum.stretch[1][i % 3], sum.stretch[2][i % 3]};
+        double *entry = &blend.rows[i / 3][i % 3];
+        *entry += dual_share * (vxl_dot(rotation.rows[i / 3], stretch) - *entry);
+    }
+    return blend;
+}
+
+/* The matrix of cofactors turns a normal as it does the cross product of a face's edges. */
+static void skin_normal(const vxl_skeleton *skeleton, const influence_list *list, double dual_share,
+                        double normal[3]) {
+    const vxl_affine blend = blend_matrices(skeleton, list, dual_share);
+    const vxl_affine cofactors = vxl_cofactors(&blend);
+    const double before[3] = {normal[0], normal[1], normal[2]};
+    for (int axis = 0; axis < 3; axis++)
+        normal[axis] = vxl_dot(cofactors.rows[axis], before);
+}
+
+void vxl_skin(const vxl_scene *scene, const vxl_mesh *mesh, vxl_skeleton skeleton, double *positions,
+              double *normals) {
     assert(mesh->joint_count > 0);
     const uint32_t last = mesh->joint_count - 1;
     const uint32_t flags = scene->joints.at[mesh->first_joint + last].flags;
@@ -144,6 +182,9 @@ void vxl_skin(const vxl_scene *scene, const vxl_mesh *mesh, vxl_skeleton skeleto
         const float *first = vxl_vertex_of(scene, mesh, vertex) + mesh->offsets[VXL_SLOT_INFLUENCES];
         const influence_list list = {first, first + 2 * ((size_t)mesh->influence_count - has_shares),
                                      mesh->joint_count};
-        skin_vertex(&skeleton, &list, has_shares ? list.end[1] : 0, positions + 3 * vertex);
+        const double dual_share = has_shares ? list.end[1] : 0;
+        skin_position(&skeleton, &list, dual_share, positions + 3 * vertex);
+        if (normals)
+            skin_normal(&skeleton, &list, dual_share, normals + 3 * vertex);
     }
 }

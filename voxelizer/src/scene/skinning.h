@@ -18,5 +18,8 @@ typedef struct vxl_skeleton {
     const vxl_affine *unheld;    /* for the vertices that no joint holds */
 } vxl_skeleton;
 
-/* Takes `positions`, which has x, y and z for each vertex of a mesh with joints, to the world. */
-void vxl_skin(const vxl_scene *scene, const vxl_mesh *mesh, vxl_skeleton skeleton, double *positions);
+/* Takes `positions`, which has x, y and z for each vertex of a mesh with joints, to the world. It does the
+ * same for `normals` unless that is NULL. They change in length, and stay on the side that the faces' corners
+ * run anticlockwise on, even in a mirror. */
+void vxl_skin(const vxl_scene *scene, const vxl_mesh *mesh, vxl_skeleton skeleton, double *positions,
+              double *normals);

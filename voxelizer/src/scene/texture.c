@@ -3,6 +3,7 @@
 #include "base/task_queue.h"
 #include "scene/mipmaps.h"
 
+#include <srgb.h>
 #include <string.h>
 
 uint64_t vxl_texture_lay_out(vxl_texture *texture, uint32_t first_whole_level, uint64_t first_texel) {
@@ -76,8 +77,21 @@ static void copy_pixels(const vxl_texture_desc *desc, uint32_t *texels) {
     }
 }
 
+/* Turns glTF's metallic and roughness into the form that vxl_appearance describes. */
+static void encode_values(uint32_t *texels, size_t count) {
+    uint8_t encoded[256];
+    for (int i = 0; i < 256; i++)
+        encoded[i] = vxl_linear_to_srgb_byte(i / 255.0);
+    for (size_t i = 0; i < count; i++)
+        texels[i] =
+            VXL_TEXEL_ALPHA | (uint32_t)encoded[texels[i] >> 8 & 0xFF] << 8 | encoded[texels[i] >> 16 & 0xFF];
+}
+
 static vxl_status append_texture(vxl_context *context, vxl_scene *scene, const vxl_texture_desc *desc) {
-    vxl_texture texture = {.width = desc->width, .height = desc->height, .alpha = desc->alpha_mode};
+    vxl_texture texture = {.width = desc->width,
+                           .height = desc->height,
+                           .alpha = desc->alpha_mode,
+                           .holds_values = desc->content != VXL_TEXTURE_COLOURS};
     const uint64_t end = vxl_texture_lay_out(&texture, 0, scene->texels.count);
     VXL_TRY(vxl_scene_own_arrays(context, scene));
     VXL_TRY(vxl_check_texel_count(context, end));
@@ -86,6 +100,8 @@ static vxl_status append_texture(vxl_context *context, vxl_scene *scene, const v
     VXL_TRY(vxl_scene_add_name(context, scene, (vxl_word){desc->name, desc->name ? strlen(desc->name) : 0},
                                &texture.name));
     copy_pixels(desc, scene->texels.at + texture.first_texel[0]);
+    if (desc->content == VXL_TEXTURE_METALLIC_ROUGHNESS)
+        encode_values(scene->texels.at + texture.first_texel[0], vxl_level_texels(&texture, 0));
     scene->texels.count = end;
     scene->textures.at[scene->textures.count++] = texture;
     make_mipmaps(scene, scene->textures.count - 1);
@@ -97,7 +113,7 @@ vxl_status vxl_scene_add_texture(vxl_context *context, vxl_scene *scene, const v
     VXL_REQUIRE(context, scene && desc && texture);
     vxl_texture_desc image;
     VXL_TRY(vxl_struct_read(context, "vxl_texture_desc", desc, &image, sizeof image));
-    VXL_TRY(vxl_struct_refuse(context, "vxl_texture_desc", image.reserved));
+    VXL_TRY(vxl_struct_refuse(context, "vxl_texture_desc", image.reserved | image.reserved_2));
     if (image.channels == 0)
         image.channels = 4;
     const uint64_t row_bytes = (uint64_t)image.width * image.channels;
@@ -111,6 +127,11 @@ vxl_status vxl_scene_add_texture(vxl_context *context, vxl_scene *scene, const v
     if (image.alpha_mode > VXL_ALPHA_BLEND)
         return VXL_FAIL(context, VXL_ERROR_ARGUMENT,
                         "vxl_texture_desc.alpha_mode must be a vxl_alpha_mode value");
+    if (image.content > VXL_TEXTURE_ENCODED_METALLIC_ROUGHNESS ||
+        (image.content != VXL_TEXTURE_COLOURS && image.alpha_mode != VXL_ALPHA_OPAQUE))
+        return VXL_FAIL(
+            context, VXL_ERROR_ARGUMENT,
+            "vxl_texture_desc.content must be a vxl_texture_content value, and only colours can have alpha");
     if (image.width > VXL_MAX_TEXTURE_SIDE || image.height > VXL_MAX_TEXTURE_SIDE)
         return VXL_FAIL(context, VXL_ERROR_LIMIT, "a texture is %ux%u, but the limit is 32,768 a side",
                         image.width, image.height);

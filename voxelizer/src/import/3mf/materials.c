@@ -188,7 +188,10 @@ vxl_status vxl_3mf_add_texture_material(vxl_3mf_builder *builder, const vxl_3mf_
     VXL_TRY(vxl_3mf_add_material(builder, traits, NULL, VXL_SLOT_UV, material));
     vxl_file_material *made = &builder->import->materials.at[*material];
     VXL_TRY(map_texture(builder, (vxl_3mf_id){group->id.part, group->texture_id}, &made->colour_map));
-    if (traits.display == VXL_ABSENT || builder->import->for_voxels_only)
+    const vxl_import *import = builder->import;
+    if (traits.display == VXL_ABSENT ||
+        (import->for_voxels_only && !vxl_wants_channel(import, VXL_CHANNEL_METALLIC) &&
+         !vxl_wants_channel(import, VXL_CHANNEL_ROUGHNESS)))
         return VXL_OK;
     VXL_TRY(add_display_maps(builder, group->id.part, &document->displays.at[traits.display], made));
     memcpy(made->metallic_map.wrap, made->colour_map.wrap, sizeof made->colour_map.wrap);

@@ -83,6 +83,7 @@ static vxl_status add_mesh(mesh_maker *maker, const vxl_3mf_shape *shape, const 
     else if (slot == VXL_SLOT_UV)
         mesh.slots[slot] =
             vxl_floats(document->uvs.at, (uint32_t)document->uvs.count, sizeof(vxl_3mf_uv), maker->values.at);
+    vxl_offer_uvs_to_all_maps(&mesh);
     return vxl_import_mesh(builder->import, &mesh);
 }
 

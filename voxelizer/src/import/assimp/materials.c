@@ -176,7 +176,7 @@ static vxl_status read_physical(material_reader *reader, const struct aiMaterial
                                 vxl_file_material *material) {
     VXL_TRY(read_map(reader, theirs, aiTextureType_METALNESS, false, &material->metallic_map));
     VXL_TRY(read_map(reader, theirs, aiTextureType_DIFFUSE_ROUGHNESS, false, &material->roughness_map));
-    VXL_TRY(read_map(reader, theirs, aiTextureType_EMISSIVE, false, &material->emission_map));
+    VXL_TRY(read_map(reader, theirs, aiTextureType_EMISSIVE, material->is_mapped, &material->emission_map));
     material->metallic_map.channel = material->roughness_map.channel = 'l';
     const double metallic = material->metallic_map.image != VXL_ABSENT;
     const double roughness = material->roughness_map.image != VXL_ABSENT ? 1 : roughness_of_highlight(theirs);
@@ -209,7 +209,12 @@ static vxl_status read_material(material_reader *reader, const struct aiMaterial
     VXL_TRY(read_map(reader, theirs, aiTextureType_OPACITY, material->is_mapped, &material->mask));
     if (reader->is_collada)
         apply_collada_opacity_mode(theirs, material);
-    return read_physical(reader, theirs, material);
+    VXL_TRY(read_physical(reader, theirs, material));
+    /* Assimp makes up a grey for a COLLADA effect without <diffuse>, which would pale what only glows. */
+    const bool glows = material->emission[0] + material->emission[1] + material->emission[2] > 0;
+    if (reader->is_collada && glows && is_made_up("", &colour))
+        material->has_colour = false;
+    return VXL_OK;
 }
 
 /* Assimp gives a COLLADA material an opacity only if it has <transparent>. Without that, the alpha of its

@@ -179,8 +179,8 @@ static vxl_status convert(converter *work, const vxl_table *nodes) {
     VXL_TRY(convert_faces(work));
     desc->slots[VXL_SLOT_POSITION] = without_negative_zeros(work, mesh->mVertices);
     desc->slots[VXL_SLOT_NORMAL] = without_negative_zeros(work, mesh->mNormals);
-    desc->slots[VXL_SLOT_UV] = uvs_for(work, &material->colour_map);
-    desc->slots[VXL_SLOT_MASK_UV] = uvs_for(work, &material->mask);
+    VXL_EACH_MAP_SLOT (slot)
+        desc->slots[slot] = uvs_for(work, vxl_map_in(material, slot));
     desc->slots[VXL_SLOT_COLOUR] = attribute_of(work, vxl_assimp_colours(mesh), sizeof(struct aiColor4D));
     VXL_TRY(convert_tangents(work));
     VXL_TRY(convert_skin(work, nodes));

@@ -60,6 +60,8 @@ static vxl_status add_layer(vxl_fbx *fbx, vxl_fbx_geometry *geometry, vxl_fbx_la
 }
 
 static bool is_needed(const vxl_fbx *fbx, const vxl_fbx_geometry *geometry, vxl_fbx_layer_kind kind) {
+    if (kind == VXL_FBX_NORMALS)
+        return vxl_wants_normals(fbx->import);
     if (kind <= VXL_FBX_BINORMALS)
         return !fbx->import->for_voxels_only;
     if (kind == VXL_FBX_UVS)

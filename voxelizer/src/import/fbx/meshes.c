@@ -211,7 +211,7 @@ static vxl_status add_group(const mesh_maker *maker, const vxl_fbx_group *group,
     vxl_face *faces = NULL;
     VXL_TRY(vxl_import_faces(import, group->count, &faces));
     const size_t row = maker->geometry->row_width;
-    const struct {
+    struct {
         const float *values;
         size_t stride;
     } slots[VXL_SLOT_COUNT] = {
@@ -219,13 +219,13 @@ static vxl_status add_group(const mesh_maker *maker, const vxl_fbx_group *group,
         [VXL_SLOT_NORMAL] = {maker->normals ? maker->normals : values_of_kind(maker, VXL_FBX_NORMALS),
                              maker->normals ? 3 : row},
         [VXL_SLOT_TANGENT] = {maker->tangents, 4},
-        [VXL_SLOT_UV] = {uvs_for(maker, described ? &described->colour_map : NULL), row},
-        [VXL_SLOT_MASK_UV] = {described && described->mask_texture != VXL_ABSENT
-                                  ? uvs_for(maker, &described->mask)
-                                  : NULL,
-                              row},
         [VXL_SLOT_COLOUR] = {values_of_kind(maker, VXL_FBX_COLOURS), row},
         [VXL_SLOT_INFLUENCES] = {maker->influences, 2 * (size_t)desc.influence_count}};
+    VXL_EACH_MAP_SLOT (slot) {
+        if (vxl_needs_own_uvs(described, slot))
+            slots[slot].values = uvs_for(maker, described ? vxl_map_in(described, slot) : NULL);
+        slots[slot].stride = row;
+    }
     for (int slot = 0; slot < VXL_SLOT_COUNT; slot++)
         desc.slots[slot] =
             vxl_floats(slots[slot].values, vertices, slots[slot].stride * sizeof(float), faces);

@@ -209,8 +209,6 @@ static vxl_status read_share(const material_reader *reader, const input *from, b
 
 static vxl_status read_physical(const material_reader *reader, const shader *kind,
                                 vxl_file_material *material) {
-    const double clear_glass =
-        0.1; /* the opacity of what transmits all light, since 0 would leave no voxel */
     VXL_TRY(read_share(reader, &kind->metallic, false, &material->metallic, &material->metallic_map));
     VXL_TRY(read_share(reader, &kind->roughness, number_of(reader, kind->glossiness_switch, 0) == 1,
                        &material->roughness, &material->roughness_map));
@@ -219,7 +217,7 @@ static vxl_status read_physical(const material_reader *reader, const shader *kin
     const double opacity = material->mask.image == VXL_ABSENT ? number_of(reader, kind->opacity.value, 1) : 1;
     const double transmission =
         number_of(reader, kind->transmission_switch, 1) * number_of(reader, kind->transmission, 0);
-    vxl_set_plain_opacity(material, opacity * vxl_clamp(1 - transmission, clear_glass, 1));
+    vxl_set_plain_opacity(material, opacity * vxl_clamp(1 - transmission, VXL_CLEAR_GLASS_ALPHA, 1));
     return VXL_OK;
 }
 

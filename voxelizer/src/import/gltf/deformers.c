@@ -142,6 +142,16 @@ static vxl_status find_deltas(vxl_gltf_builder *builder, const vxl_json *target,
     return member ? vxl_gltf_attribute(builder->gltf, builder->primitive, member, 3, 3, deltas) : VXL_OK;
 }
 
+/* Reads one target's changes to the normals, which are zeros if it has none that can be used. */
+static vxl_status read_normal_deltas(vxl_gltf_builder *builder, const vxl_json *target, float *deltas,
+                                     size_t step) {
+    vxl_gltf_accessor normals;
+    VXL_TRY(vxl_gltf_directions(builder, vxl_json_member(target, "NORMAL"), 3, &normals));
+    if (normals.width == 0)
+        normals = (vxl_gltf_accessor){.count = builder->vertices.count, .width = 3};
+    return vxl_gltf_read_subset(builder->gltf, &normals, &builder->vertices, deltas, step);
+}
+
 vxl_status vxl_gltf_read_morph_targets(vxl_gltf_builder *builder) {
     const vxl_json *targets = vxl_json_member(builder->primitive->json, "targets");
     const size_t count = vxl_json_length(targets);
@@ -149,8 +159,12 @@ vxl_status vxl_gltf_read_morph_targets(vxl_gltf_builder *builder) {
         return VXL_OK;
     const vxl_json *names =
         vxl_json_member(vxl_json_member(builder->primitive->mesh, "extras"), "targetNames");
-    for (size_t i = 0; i < count; i++)
+    bool has_normals = false;
+    for (size_t i = 0; i < count; i++) {
         VXL_TRY(find_deltas(builder, &targets->children[i], &(vxl_gltf_accessor){0}));
+        has_normals |=
+            vxl_wants_normals(builder->gltf->import) && vxl_json_member(&targets->children[i], "NORMAL");
+    }
     /* Each target takes as much room as the positions, however little it has in the file. */
     if (count > builder->gltf->zeros_allowed / (3 * builder->vertices.count))
         return VXL_FAIL(
@@ -158,13 +172,17 @@ vxl_status vxl_gltf_read_morph_targets(vxl_gltf_builder *builder) {
             "the morph targets of meshes[%zu] would take over 1,024 times the size of its buffers; "
             "export it with fewer",
             vxl_gltf_mesh_number(builder->gltf, builder->primitive));
-    VXL_TRY(vxl_gltf_make_room(builder, &builder->deltas, 3 * count, &builder->desc.deltas));
+    const size_t width = has_normals ? 6 : 3;
+    VXL_TRY(vxl_gltf_make_room(builder, &builder->deltas, width * count, &builder->desc.deltas));
+    builder->desc.morphs_have_normals = has_normals;
     builder->desc.morph_count = (uint32_t)count;
     for (size_t i = 0; i < count; i++) {
         vxl_gltf_accessor deltas;
         VXL_TRY(find_deltas(builder, &targets->children[i], &deltas));
-        VXL_TRY(vxl_gltf_read_subset(builder->gltf, &deltas, &builder->vertices, builder->deltas.at + 3 * i,
-                                     3 * count));
+        float *first = builder->deltas.at + width * i;
+        VXL_TRY(vxl_gltf_read_subset(builder->gltf, &deltas, &builder->vertices, first, width * count));
+        if (has_normals)
+            VXL_TRY(read_normal_deltas(builder, &targets->children[i], first + 3, width * count));
         VXL_TRY(vxl_import_morph(builder->gltf->import,
                                  vxl_word_of(vxl_json_string(vxl_json_element(names, i)))));
         VXL_TRY(vxl_poll(builder->gltf->context));

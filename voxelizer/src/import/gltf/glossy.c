@@ -60,8 +60,10 @@ typedef struct colour_input {
 typedef struct specular_mix {
     colour_input diffuse, specular;
     uint32_t size[2];
-    uint32_t *texels;       /* blue in the low byte, and the diffuse image's alpha; the caller frees them */
-    double metallic;        /* the mean share of the specular colour */
+    uint32_t *texels; /* blue in the low byte, and the diffuse image's alpha; the caller frees them */
+    bool wants_shares;
+    uint32_t *shares; /* if wanted, each texel's share of the specular colour as its blue; freed likewise */
+    bool has_metal;   /* any texel has a share */
     bool has_read_specular; /* if so, a failure is the diffuse image's */
 } specular_mix;
 
@@ -100,6 +102,7 @@ static void keep_specular(mixer *work, const uint32_t *row, uint32_t *texels) {
 
 static void mix_in_diffuse(mixer *work, const uint32_t *row, uint32_t *texels) {
     specular_mix *mix = work->mix;
+    uint32_t *shares = mix->shares ? mix->shares + (texels - mix->texels) : NULL;
     float sum = 0;
     for (size_t x = 0; x < mix->size[0]; x++) {
         const uint32_t diffuse = row[vxl_nearest_texel(x, work->size[0], mix->size[0])];
@@ -107,13 +110,16 @@ static void mix_in_diffuse(mixer *work, const uint32_t *row, uint32_t *texels) {
         float specular[3];
         colour_of(work, diffuse, mix->diffuse.factor, colour);
         colour_of(work, texels[x], mix->specular.factor, specular);
-        sum += mix_specular(specular, colour);
+        const float share = mix_specular(specular, colour);
+        sum += share;
+        if (shares)
+            shares[x] = (uint32_t)(255 * share + 0.5F);
         uint32_t texel = diffuse >> 24;
         for (int channel = 0; channel < 3; channel++)
             texel = texel << 8 | work->srgb[(int)(colour[channel] * SRGB_STEPS + 0.5F)];
         texels[x] = texel;
     }
-    mix->metallic += sum / ((double)mix->size[0] * mix->size[1]);
+    mix->has_metal |= sum > 0;
 }
 
 static vxl_status take_rows(void *user, uint32_t *rows, uint32_t count) {
@@ -149,11 +155,13 @@ static vxl_status mix_specular_images(vxl_context *context, specular_mix *mix) {
     VXL_TRY(VXL_ALLOCATE_LARGE(context, mix->texels, (size_t)mix->size[0] * mix->size[1]));
     vxl_status status = read_input(context, &work, &mix->specular, keep_specular);
     mix->has_read_specular = status == VXL_OK;
+    if (status == VXL_OK && work.has_bright_specular && mix->wants_shares)
+        status = VXL_ALLOCATE_LARGE(context, mix->shares, (size_t)mix->size[0] * mix->size[1]);
     if (status == VXL_OK && work.has_bright_specular)
         status = read_input(context, &work, &mix->diffuse, mix_in_diffuse);
-    if (status != VXL_OK || mix->metallic == 0) {
-        free(mix->texels);
-        mix->texels = NULL;
+    if (status != VXL_OK || !mix->has_metal) {
+        VXL_FREE_ALL(mix->texels, mix->shares);
+        mix->texels = mix->shares = NULL;
     }
     return status;
 }
@@ -173,7 +181,7 @@ typedef struct mix_job {
     specular_mix mix;
     vxl_status status;
     char message[256];
-    uint32_t image; /* the image that it made, or VXL_ABSENT */
+    uint32_t image, metallic_image; /* the images that it made, or VXL_ABSENT */
 } mix_job;
 
 typedef struct mixed_material {
@@ -202,7 +210,8 @@ static vxl_status add_job(mix_plan *plan, const ingredients *of) {
     vxl_import *import = plan->gltf->import;
     VXL_TRY(VXL_RESERVE(import->context, plan->jobs, 1));
     mix_job *job = &plan->jobs.at[plan->jobs.count++];
-    *job = (mix_job){*of, .image = VXL_ABSENT};
+    *job = (mix_job){*of, .mix.wants_shares = vxl_wants_channel(import, VXL_CHANNEL_METALLIC),
+                     .image = VXL_ABSENT, .metallic_image = VXL_ABSENT};
     for (int which = 0; which < 2; which++) {
         const vxl_image *image =
             of->images[which] == VXL_ABSENT ? NULL : &import->images.at[of->images[which]];
@@ -314,27 +323,33 @@ static vxl_status run_jobs(mix_plan *plan) {
                         decode_job, plan);
 }
 
-/* Adds the mixed image to the import, under the name of the image that it replaces. */
-static vxl_status take_image(vxl_gltf *gltf, mix_job *job) {
+/* Takes over an image that the job made, and adds it to the import under the name of the image that it
+ * replaces. */
+static vxl_status add_made_image(vxl_gltf *gltf, const mix_job *job, uint32_t **texels, uint32_t *image) {
     vxl_import *import = gltf->import;
-    specular_mix *mix = &job->mix;
-    if (job->status == VXL_ERROR_MEMORY)
-        return VXL_OUT_OF_MEMORY(import->context);
-    if (job->status != VXL_OK)
-        leave_out_specular(import, job->of.images[SPECULAR], job->message);
-    if (!mix->texels)
+    if (!*texels)
         return VXL_OK;
-    VXL_TRY(VXL_APPEND(import->context, gltf->made_images, &mix->texels, 1));
-    const vxl_image made = {.data = mix->texels,
-                            .bytes = (size_t)mix->size[0] * mix->size[1] * sizeof *mix->texels,
+    VXL_TRY(VXL_APPEND(import->context, gltf->made_images, texels, 1));
+    const uint32_t *size = job->mix.size;
+    const vxl_image made = {.data = *texels,
+                            .bytes = (size_t)size[0] * size[1] * sizeof **texels,
                             .is_bgra = true,
-                            .width = mix->size[0],
-                            .height = mix->size[1]};
-    mix->texels = NULL;
-    VXL_TRY(vxl_import_embedded_image(import, vxl_word_of(""), made, &job->image));
+                            .width = size[0],
+                            .height = size[1]};
+    *texels = NULL;
+    VXL_TRY(vxl_import_embedded_image(import, vxl_word_of(""), made, image));
     const uint32_t replaced = job->of.images[job->of.images[DIFFUSE] == VXL_ABSENT ? SPECULAR : DIFFUSE];
-    import->images.at[job->image].name = import->images.at[replaced].name;
+    import->images.at[*image].name = import->images.at[replaced].name;
     return VXL_OK;
+}
+
+static vxl_status take_images(vxl_gltf *gltf, mix_job *job) {
+    if (job->status == VXL_ERROR_MEMORY)
+        return VXL_OUT_OF_MEMORY(gltf->import->context);
+    if (job->status != VXL_OK)
+        leave_out_specular(gltf->import, job->of.images[SPECULAR], job->message);
+    VXL_TRY(add_made_image(gltf, job, &job->mix.texels, &job->image));
+    return add_made_image(gltf, job, &job->mix.shares, &job->metallic_image);
 }
 
 static void apply_mix(const mix_job *job, vxl_file_material *material) {
@@ -347,7 +362,11 @@ static void apply_mix(const mix_job *job, vxl_file_material *material) {
         material->colour_map.channel = 0;
     }
     material->colour_map.image = job->image;
-    material->metallic = (float)job->mix.metallic;
+    /* Without an image of its own, the metallic map is never opened, and only tells that there is one. */
+    material->metallic = 1;
+    material->metallic_map = material->colour_map;
+    material->metallic_map.image = job->mix.wants_shares ? job->metallic_image : job->image;
+    material->metallic_map.channel = 'b';
     for (int channel = 0; channel < 3; channel++)
         material->colour[channel] = 1;
 }
@@ -363,7 +382,7 @@ static vxl_status mix_all(mix_plan *plan) {
     }
     VXL_TRY(run_jobs(plan));
     for (size_t i = 0; i < plan->jobs.count; i++)
-        VXL_TRY(take_image(gltf, &plan->jobs.at[i]));
+        VXL_TRY(take_images(gltf, &plan->jobs.at[i]));
     for (size_t i = 0; i < plan->materials.count; i++)
         apply_mix(&plan->jobs.at[plan->materials.at[i].job],
                   &import->materials.at[plan->materials.at[i].material]);
@@ -375,7 +394,7 @@ vxl_status vxl_gltf_mix_specular_maps(vxl_gltf *gltf) {
     const vxl_status status = mix_all(&plan);
     for (size_t i = 0; i < plan.jobs.count; i++)
         VXL_FREE_ALL(plan.jobs.at[i].paths[DIFFUSE], plan.jobs.at[i].paths[SPECULAR],
-                     plan.jobs.at[i].mix.texels);
+                     plan.jobs.at[i].mix.texels, plan.jobs.at[i].mix.shares);
     VXL_FREE_ALL(plan.jobs.at, plan.materials.at);
     vxl_table_free(&plan.known);
     return status;

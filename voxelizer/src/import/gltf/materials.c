@@ -1,7 +1,9 @@
-/* Materials: their base colour and alpha mode, their metallic, roughness and emission, and their textures. */
+/* Materials: base colour, alpha mode, transmission, metallic, roughness and emission, and their textures. */
 #include "import/gltf/gltf.h"
 
 #include <stdio.h>
+
+#define TRANSMISSION "KHR_materials_transmission"
 
 enum { CLAMP_TO_EDGE = 33071, MIRRORED_REPEAT = 33648 };
 
@@ -142,17 +144,6 @@ vxl_status vxl_gltf_load_map(vxl_gltf *gltf, const vxl_json *reference, const vx
     return load_image(gltf, map->image);
 }
 
-/* For a map that is not decoded: gives its image its data if that lies in a loaded buffer, unless only voxels
- * are wanted. */
-static vxl_status offer_map(vxl_gltf *gltf, const vxl_map *map) {
-    const vxl_json *image = vxl_json_element(gltf->arrays[VXL_GLTF_IMAGES], map->image);
-    const vxl_json *view = vxl_gltf_peek(gltf, VXL_GLTF_VIEWS, image, "bufferView");
-    if (gltf->import->for_voxels_only || vxl_json_member(image, "uri") || !vxl_gltf_has_buffer(gltf, view))
-        return VXL_OK;
-    const vxl_status status = load_image(gltf, map->image);
-    return status == VXL_ERROR_DATA ? VXL_OK : status;
-}
-
 /* The object that holds a material's base colour, and the keys that it has there. */
 typedef struct colour_layer {
     const vxl_json *json;
@@ -184,7 +175,7 @@ static vxl_status read_colour(const vxl_gltf *gltf, const vxl_json *stated, vxl_
     return read_map(gltf, vxl_json_member(layer.json, layer.texture), &material->colour_map);
 }
 
-/* A fault in what cannot change a voxel's colour stops nothing: the default stands in. */
+/* Beyond the base colour, a fault in a material stops nothing: the default stands in. */
 static double number_or(const vxl_json *value, double otherwise, double most) {
     const double number = vxl_json_number(value);
     return isnan(number) ? otherwise : vxl_clamp(number, 0, most);
@@ -210,14 +201,44 @@ static vxl_status read_specular_glossiness(const vxl_gltf *gltf, const vxl_json 
     return vxl_gltf_mix_specular_factor(gltf, layer, material);
 }
 
+/* A material's reference to the texture of any map but the colour's, or NULL. */
+static const vxl_json *reference_for(const vxl_json *stated, vxl_slot slot) {
+    if (slot == VXL_SLOT_MASK_UV)
+        return vxl_json_member(vxl_gltf_extension(stated, TRANSMISSION), "transmissionTexture");
+    if (slot == VXL_SLOT_EMISSION_UV)
+        return vxl_json_member(stated, "emissiveTexture");
+    const colour_layer layer = layer_of(stated);
+    return vxl_json_member(layer.json,
+                           layer.is_glossy ? "specularGlossinessTexture" : "metallicRoughnessTexture");
+}
+
+/* Reads the emission's or the transmission's map, and returns false if the material refers to a texture that
+ * has no image. The factor must then not hold for the whole surface. */
+static bool read_optional_map(const vxl_gltf *gltf, const vxl_json *stated, vxl_slot slot, char channel,
+                              vxl_file_material *material) {
+    const vxl_json *reference = reference_for(stated, slot);
+    vxl_map *map = vxl_map_in(material, slot);
+    *map = map_or_none(gltf, reference, channel);
+    return !reference || map->image != VXL_ABSENT;
+}
+
+static void read_transmission(const vxl_gltf *gltf, const vxl_json *stated, vxl_file_material *material) {
+    const vxl_json *factor = vxl_json_member(vxl_gltf_extension(stated, TRANSMISSION), "transmissionFactor");
+    const float transmission = (float)number_or(factor, 0, 1);
+    if (transmission > 0 && read_optional_map(gltf, stated, VXL_SLOT_MASK_UV, 'r', material))
+        material->transmission = transmission;
+}
+
 static void read_emission(const vxl_gltf *gltf, const vxl_json *stated, vxl_file_material *material) {
     const double most_strength = 1e30;
+    material->has_exact_emission = true;
+    if (!read_optional_map(gltf, stated, VXL_SLOT_EMISSION_UV, 0, material))
+        return;
     const vxl_json *extension = vxl_gltf_extension(stated, "KHR_materials_emissive_strength");
     const double strength = number_or(vxl_json_member(extension, "emissiveStrength"), 1, most_strength);
     const vxl_json *factor = vxl_json_member(stated, "emissiveFactor");
     for (size_t channel = 0; channel < 3; channel++)
         material->emission[channel] = (float)(strength * number_or(vxl_json_element(factor, channel), 0, 1));
-    material->emission_map = map_or_none(gltf, vxl_json_member(stated, "emissiveTexture"), 0);
 }
 
 static vxl_status add_material(const vxl_gltf *gltf, const vxl_json *stated) {
@@ -226,11 +247,12 @@ static vxl_status add_material(const vxl_gltf *gltf, const vxl_json *stated) {
     VXL_TRY(vxl_import_material(import, vxl_word_of(vxl_gltf_text(stated, "name")), &number));
     vxl_file_material *material = &import->materials.at[number];
     VXL_TRY(read_colour(gltf, stated, material));
+    read_transmission(gltf, stated, material);
     read_emission(gltf, stated, material);
     const colour_layer layer = layer_of(stated);
     if (layer.is_glossy)
         return read_specular_glossiness(gltf, layer.json, material);
-    const vxl_json *texture = vxl_json_member(layer.json, "metallicRoughnessTexture");
+    const vxl_json *texture = reference_for(stated, VXL_SLOT_METALLIC_UV);
     material->metallic = (float)number_or(vxl_json_member(layer.json, "metallicFactor"), 1, 1);
     material->roughness = (float)number_or(vxl_json_member(layer.json, "roughnessFactor"), 1, 1);
     material->metallic_map = map_or_none(gltf, texture, 'b');
@@ -253,15 +275,35 @@ vxl_status vxl_gltf_use_material(const vxl_gltf *gltf, const vxl_json *index, ui
     return vxl_gltf_check_extensions(gltf, layer_of(stated).json);
 }
 
+/* A fault in any map but the colour's only loses its image, with a warning. */
+static vxl_status load_optional_map(vxl_gltf *gltf, const vxl_json *reference, const vxl_map *map) {
+    vxl_image *image = &gltf->import->images.at[map->image];
+    if (image->state == VXL_IMAGE_LOST)
+        return VXL_OK;
+    const vxl_status status = vxl_gltf_load_map(gltf, reference, map);
+    if (status != VXL_ERROR_DATA && status != VXL_ERROR_FILE)
+        return status;
+    image->state = VXL_IMAGE_LOST;
+    VXL_WARN(gltf->import, "texture %s is left out: %s", vxl_name_of(gltf->import->scene, image->name),
+             gltf->context->message);
+    return VXL_OK;
+}
+
+static vxl_status load_maps(vxl_gltf *gltf, const vxl_json *stated, const vxl_file_material *material) {
+    const colour_layer layer = layer_of(stated);
+    VXL_TRY(vxl_gltf_load_map(gltf, vxl_json_member(layer.json, layer.texture), &material->colour_map));
+    VXL_EACH_MAP_SLOT (slot) {
+        if (slot != VXL_SLOT_UV && vxl_wants_map(gltf->import, material, slot))
+            VXL_TRY(load_optional_map(gltf, reference_for(stated, slot), vxl_map_in(material, slot)));
+    }
+    return VXL_OK;
+}
+
 vxl_status vxl_gltf_textures(vxl_gltf *gltf) {
     for (size_t i = 0; i < vxl_gltf_length(gltf, VXL_GLTF_MATERIALS); i++) {
         const vxl_file_material *material = &gltf->import->materials.at[i];
-        if (!material->is_mapped)
-            continue;
-        const colour_layer layer = layer_of(&gltf->arrays[VXL_GLTF_MATERIALS]->children[i]);
-        VXL_TRY(vxl_gltf_load_map(gltf, vxl_json_member(layer.json, layer.texture), &material->colour_map));
-        VXL_TRY(offer_map(gltf, &material->roughness_map)); /* the metallic map has the same image */
-        VXL_TRY(offer_map(gltf, &material->emission_map));
+        if (material->is_mapped)
+            VXL_TRY(load_maps(gltf, &gltf->arrays[VXL_GLTF_MATERIALS]->children[i], material));
     }
     VXL_TRY(vxl_gltf_mix_specular_maps(gltf));
     return vxl_import_textures(gltf->import);

@@ -119,8 +119,8 @@ static vxl_status use_material(mesh_reader *reader, vxl_gltf_primitive *primitiv
     VXL_TRY(index ? vxl_gltf_use_material(reader->gltf, index, &primitive->material)
                   : default_material(reader->gltf, &primitive->material));
     vxl_file_material *material = &reader->gltf->import->materials.at[primitive->material];
-    material->is_mapped |= vxl_json_member(primitive->attributes, "TEXCOORD_0") ||
-                           vxl_gltf_attribute_set(primitive, "TEXCOORD_", material->colour_map.uv_set);
+    VXL_EACH_MAP_SLOT (slot)
+        material->is_mapped = material->is_mapped || vxl_gltf_uvs_for(primitive, vxl_map_in(material, slot));
     if (material->rules == VXL_GLTF_MASK && !material->has_vertex_alpha)
         VXL_TRY(find_vertex_alpha(reader, primitive, &material->has_vertex_alpha));
     return VXL_OK;

@@ -145,11 +145,10 @@ static vxl_status choose_vertices(vxl_gltf_builder *builder) {
     return VXL_OK;
 }
 
-/* Voxels need no directions, so faulty ones are left out and not refused. */
-static vxl_status find_directions(const vxl_gltf_builder *builder, const char *name, size_t width,
-                                  vxl_gltf_accessor *accessor) {
-    const vxl_json *member = vxl_json_member(builder->primitive->attributes, name);
-    if (!member || builder->gltf->import->for_voxels_only)
+vxl_status vxl_gltf_directions(const vxl_gltf_builder *builder, const vxl_json *member, size_t width,
+                               vxl_gltf_accessor *accessor) {
+    accessor->width = 0;
+    if (!member)
         return VXL_OK;
     vxl_status status = vxl_gltf_attribute(builder->gltf, builder->primitive, member, width, width, accessor);
     if (status == VXL_OK && accessor->sparse)
@@ -160,24 +159,34 @@ static vxl_status find_directions(const vxl_gltf_builder *builder, const char *n
     return VXL_OK;
 }
 
+const vxl_json *vxl_gltf_uvs_for(const vxl_gltf_primitive *primitive, const vxl_map *map) {
+    const vxl_json *uvs = vxl_gltf_attribute_set(primitive, "TEXCOORD_", map->uv_set);
+    return uvs || map->uv_set == 0 ? uvs : vxl_json_member(primitive->attributes, "TEXCOORD_0");
+}
+
 /* Finds an accessor for each slot. Those that the primitive lacks keep a width of 0. */
 static vxl_status find_attributes(const vxl_gltf_builder *builder, vxl_gltf_accessor *accessors) {
-    const vxl_json *colours = vxl_json_member(builder->primitive->attributes, "COLOR_0");
-    accessors[VXL_SLOT_POSITION] = builder->primitive->positions;
-    VXL_TRY(find_directions(builder, "NORMAL", 3, &accessors[VXL_SLOT_NORMAL]));
-    if (accessors[VXL_SLOT_NORMAL].width > 0)
-        VXL_TRY(find_directions(builder, "TANGENT", 4, &accessors[VXL_SLOT_TANGENT]));
-    /* A UV set that the primitive lacks gives way to the first. */
-    const vxl_file_material *material = &builder->gltf->import->materials.at[builder->desc.material];
-    const vxl_json *uvs =
-        vxl_gltf_attribute_set(builder->primitive, "TEXCOORD_", material->colour_map.uv_set);
-    uvs = uvs ? uvs : vxl_json_member(builder->primitive->attributes, "TEXCOORD_0");
-    if (uvs)
-        VXL_TRY(vxl_gltf_attribute(builder->gltf, builder->primitive, uvs, 2, 2, &accessors[VXL_SLOT_UV]));
+    const vxl_import *import = builder->gltf->import;
+    const vxl_gltf_primitive *primitive = builder->primitive;
+    accessors[VXL_SLOT_POSITION] = primitive->positions;
+    if (vxl_wants_normals(import))
+        VXL_TRY(vxl_gltf_directions(builder, vxl_json_member(primitive->attributes, "NORMAL"), 3,
+                                    &accessors[VXL_SLOT_NORMAL]));
+    if (accessors[VXL_SLOT_NORMAL].width > 0 && !import->for_voxels_only)
+        VXL_TRY(vxl_gltf_directions(builder, vxl_json_member(primitive->attributes, "TANGENT"), 4,
+                                    &accessors[VXL_SLOT_TANGENT]));
+    const vxl_file_material *material = &import->materials.at[builder->desc.material];
+    VXL_EACH_MAP_SLOT (slot) {
+        const vxl_json *uvs = vxl_needs_own_uvs(material, slot)
+                                  ? vxl_gltf_uvs_for(primitive, vxl_map_in(material, slot))
+                                  : NULL;
+        if (uvs)
+            VXL_TRY(vxl_gltf_attribute(builder->gltf, primitive, uvs, 2, 2, &accessors[slot]));
+        accessors[slot].flips_v = true; /* a reader's v points up */
+    }
+    const vxl_json *colours = vxl_json_member(primitive->attributes, "COLOR_0");
     if (colours)
-        VXL_TRY(vxl_gltf_attribute(builder->gltf, builder->primitive, colours, 3, 4,
-                                   &accessors[VXL_SLOT_COLOUR]));
-    accessors[VXL_SLOT_UV].flips_v = true; /* a reader's v points up */
+        VXL_TRY(vxl_gltf_attribute(builder->gltf, primitive, colours, 3, 4, &accessors[VXL_SLOT_COLOUR]));
     accessors[VXL_SLOT_COLOUR].normalized = true;
     return VXL_OK;
 }

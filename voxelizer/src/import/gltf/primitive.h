@@ -47,6 +47,12 @@ vxl_status vxl_gltf_attribute(vxl_gltf *gltf, const vxl_gltf_primitive *primitiv
                               size_t least_width, size_t most_width, vxl_gltf_accessor *accessor);
 /* The member called `prefix` and then the number, or NULL. */
 const vxl_json *vxl_gltf_attribute_set(const vxl_gltf_primitive *primitive, const char *prefix, uint32_t set);
+/* The attribute with the map's UVs, or NULL. A set that the primitive lacks gives way to the first. */
+const vxl_json *vxl_gltf_uvs_for(const vxl_gltf_primitive *primitive, const vxl_map *map);
+/* Finds the accessor of normals or tangents. Its width is 0 if `member` is NULL or faulty, since a mesh can
+ * do without them. */
+vxl_status vxl_gltf_directions(const vxl_gltf_builder *builder, const vxl_json *member, size_t width,
+                               vxl_gltf_accessor *accessor);
 /* Makes the list hold `width` floats for each of the builder's vertices, and describes them. */
 vxl_status vxl_gltf_make_room(vxl_gltf_builder *builder, vxl_float_list *list, size_t width,
                               vxl_attribute *described);

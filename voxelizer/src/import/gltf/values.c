@@ -236,7 +236,7 @@ vxl_status vxl_gltf_read_vertices(vxl_gltf *gltf, const vxl_gltf_accessor access
     transfer transfers[VXL_SLOT_COUNT];
     size_t count = 0;
     for (int slot = 0; slot < VXL_SLOT_COUNT; slot++) {
-        if (slot == VXL_SLOT_POSITION || layout->offsets[slot])
+        if (vxl_has_own_floats(layout, (vxl_slot)slot))
             transfers[count++] =
                 (transfer){&accessors[slot], {vertices + layout->offsets[slot], layout->stride}};
     }

@@ -67,7 +67,7 @@ static vxl_status start_converter(conversion *work) {
     const char **next = arguments;
     while (*next)
         next++;
-    if (work->import->for_voxels_only)
+    if (!vxl_wants_normals(work->import))
         *next++ = "--no-normals";
     if (vxl_ifc_list_not_physical(work->step, next + 2) > 0) {
         next[0] = "--exclude";

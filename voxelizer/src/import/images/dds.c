@@ -14,7 +14,7 @@ typedef struct dds_format {
     uint8_t first_dxgi, numbers; /* in Direct3D 10's: untyped, plain and sRGB all hold what we take as sRGB */
     dds_storage storage;
     vxl_bit_fields fields; /* for any storage, the bytes of a block or a pixel */
-    vxl_block_fn unpack;
+    vxl_texel_block_fn unpack;
 } dds_format;
 
 static const dds_format formats[] = {

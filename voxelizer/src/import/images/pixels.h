@@ -40,7 +40,7 @@ vxl_status vxl_make_srgb_table(vxl_decoding *image, const vxl_srgb_table **table
 uint32_t vxl_texel_of_light(const vxl_srgb_table *table, const float rgba[4], bool is_premultiplied);
 
 /* Direct3D's block compression. Each of these functions unpacks a block to 4 by 4 texels, row by row. */
-typedef void (*vxl_block_fn)(const uint8_t *block, uint32_t texels[16]);
+typedef void (*vxl_texel_block_fn)(const uint8_t *block, uint32_t texels[16]);
 
 /* These take blocks of 8 bytes. BC4 is grey. */
 void vxl_unpack_bc1(const uint8_t *block, uint32_t texels[16]);

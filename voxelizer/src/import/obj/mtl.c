@@ -128,7 +128,7 @@ static void read_emission(const mtl_reader *reader, vxl_file_material *material,
     }
 }
 
-/* These statements change no base colour, so one that is malformed is only skipped. */
+/* These statements extend the format, so one that is malformed is only skipped. */
 static void read_pbr_statement(mtl_reader *reader, vxl_file_material *material, vxl_word keyword,
                                const char *at) {
     if (vxl_word_is(keyword, "ke"))
@@ -215,12 +215,10 @@ static vxl_status read_statement(mtl_reader *reader, const char *at) {
         return read_colour(reader, material, at);
     if (vxl_word_is(keyword, "d") || vxl_word_is(keyword, "tr"))
         return read_opacity(reader, material, at, keyword.length == 1);
-    vxl_map *const maps[] = {&material->colour_map, &material->mask, &material->metallic_map,
-                             &material->roughness_map, &material->emission_map};
-    const uint32_t map =
-        vxl_index_of_keyword(keyword, VXL_NAMES("map_kd", "map_d", "map_pm", "map_pr", "map_ke"));
-    if (map < VXL_COUNT_OF(maps))
-        return read_map(reader, maps[map], at);
+    const uint32_t slot = VXL_SLOT_UV + vxl_index_of_keyword(keyword, VXL_NAMES("map_kd", "map_d", "map_pm",
+                                                                                "map_pr", "map_ke"));
+    if (slot <= VXL_SLOT_EMISSION_UV)
+        return read_map(reader, vxl_map_in(material, slot), at);
     read_pbr_statement(reader, material, keyword, at);
     return VXL_OK;
 }

@@ -52,7 +52,7 @@ static vxl_status make_arrays(obj_reader *reader) {
         }
         soup->counts[array] = (uint32_t)vxl_min_size(total, UINT32_MAX);
         if (array != VXL_POSITIONS &&
-            (total == 0 || (array == VXL_NORMALS && reader->import->for_voxels_only)))
+            (total == 0 || (array == VXL_NORMALS && !vxl_wants_normals(reader->import))))
             continue;
         VXL_TRY(vxl_soup_make_array(context, soup, array, total));
         soup->indexed |= 1U << array;
@@ -77,7 +77,7 @@ static vxl_status report_parts(const obj_reader *reader) {
         import->scene->origin.vertices += reader->soup.lists.at[i].corners;
     }
     for (int kind = VXL_OBJ_UNKNOWN; kind < VXL_OBJ_PROBLEMS; kind++) {
-        if (!first[kind].cause || (kind == VXL_OBJ_BAD_NORMAL && import->for_voxels_only))
+        if (!first[kind].cause || (kind == VXL_OBJ_BAD_NORMAL && !vxl_wants_normals(import)))
             continue;
         const vxl_status status = vxl_fail_in_text(&reader->text, first[kind]);
         if (status != VXL_ERROR_DATA)

@@ -148,7 +148,7 @@ static vxl_status import_runs(mesh_maker *work, const vxl_run_of_faces *runs, si
             indices = vxl_mempcpy(indices, soup->lists.at[run->list].faces[array].at + run->first_face,
                                   run->face_count * sizeof *indices);
     }
-    desc.slots[VXL_SLOT_MASK_UV] = desc.slots[VXL_SLOT_UV];
+    vxl_offer_uvs_to_all_maps(&desc);
     VXL_TRY(vxl_import_mesh(import, &desc));
     return vxl_import_attach(import, runs[0].node, (uint32_t)import->scene->meshes.count - 1, NULL);
 }

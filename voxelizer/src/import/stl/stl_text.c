@@ -78,6 +78,28 @@ static vxl_status colour_up_to(stl_reader *reader, size_t triangle) {
     return VXL_OK;
 }
 
+/* A facet's normal only repeats what its corners say, and exporters often leave a wrong one. So a job reads
+ * none, and for other callers one that is over half a degree off becomes zero, which stands for the face's.
+ */
+static void clear_wrong_normals(const vxl_scene *scene, const vxl_mesh *mesh) {
+    const double least_squared_cosine = 0.99992;
+    for (uint32_t face = 0; mesh->offsets[VXL_SLOT_NORMAL] && face < mesh->face_count; face++) {
+        double corners[3][3];
+        double own[3];
+        vxl_face_corners(scene, mesh, face, corners);
+        vxl_area_normal(corners[0], corners[1], corners[2], own);
+        const uint32_t *vertices = scene->faces.at[mesh->first_face + face].corners;
+        for (int k = 0; k < 3; k++) {
+            float *normal = vxl_vertex_of(scene, mesh, vertices[k]) + mesh->offsets[VXL_SLOT_NORMAL];
+            const double stated[3] = {normal[0], normal[1], normal[2]};
+            const double product = vxl_dot(own, stated);
+            if (!(product * fabs(product) >=
+                  least_squared_cosine * vxl_dot(own, own) * vxl_dot(stated, stated)))
+                memset(normal, 0, sizeof(float[3]));
+        }
+    }
+}
+
 vxl_status vxl_stl_add_mesh(vxl_import *import, vxl_file_mesh desc, uint32_t node, const float *positions,
                             const float *normals, const float *colours) {
     const uint32_t count = desc.triangle_count;
@@ -90,6 +112,7 @@ vxl_status vxl_stl_add_mesh(vxl_import *import, vxl_file_mesh desc, uint32_t nod
     desc.slots[VXL_SLOT_COLOUR] = vxl_floats(colours, 3 * count, sizeof(float[4]), faces);
     desc.fourth_channel = VXL_ALPHA_MARKS_COLOURED;
     VXL_TRY(vxl_import_mesh(import, &desc));
+    clear_wrong_normals(import->scene, VXL_END(import->scene->meshes) - 1);
     if (node == VXL_ABSENT)
         VXL_TRY(vxl_import_node(import, vxl_word_of(""), VXL_ABSENT, &node));
     return vxl_import_attach(import, node, (uint32_t)import->scene->meshes.count - 1, NULL);

@@ -7,6 +7,7 @@
 #include "scene/mipmaps.h"
 
 #include <inttypes.h>
+#include <srgb.h>
 #include <stdatomic.h>
 
 /* Surveying a triangle takes about as long as keeping this many more texels. */
@@ -75,7 +76,7 @@ typedef struct texture_filler {
     const vxl_recipe *recipe;
     const vxl_texture *texture;
     vxl_mipmapper mipmapper;
-    uint8_t adjusted[2][256]; /* by the colour's base and gain, and by the mask's */
+    uint8_t adjusted[2][256]; /* by each of the recipe's bases and gains */
 
     const vxl_image *image; /* being read */
     uint32_t image_row;
@@ -129,16 +130,19 @@ static vxl_status read_image(texture_filler *filler, int which,
     return status;
 }
 
-static uint32_t mask_value(const texture_filler *filler, uint32_t pixel) {
+static uint32_t channel_of(uint32_t pixel, uint32_t channel) {
     const uint32_t red = pixel & 0xFF;
     const uint32_t green = pixel >> 8 & 0xFF;
     const uint32_t blue = pixel >> 16 & 0xFF;
-    const char channel = filler->mask_channel;
-    return filler->adjusted[1][channel == 'm'   ? pixel >> 24
-                               : channel == 'r' ? red
-                               : channel == 'g' ? green
-                               : channel == 'b' ? blue
-                                                : (54 * red + 183 * green + 19 * blue) >> 8];
+    return channel == 'm'   ? pixel >> 24
+           : channel == 'r' ? red
+           : channel == 'g' ? green
+           : channel == 'b' ? blue
+                            : (54 * red + 183 * green + 19 * blue) >> 8;
+}
+
+static uint32_t mask_value(const texture_filler *filler, uint32_t pixel) {
+    return filler->adjusted[1][channel_of(pixel, (uint32_t)filler->mask_channel)];
 }
 
 static bool keeps_mask_in_bits(const texture_filler *filler) {
@@ -229,12 +233,36 @@ static vxl_status fill_white(texture_filler *filler) {
     return VXL_OK;
 }
 
+static vxl_status take_value_row(texture_filler *filler, const uint32_t *row) {
+    const uint32_t metallic = filler->recipe->value_channels[0];
+    const uint32_t roughness = filler->recipe->value_channels[1];
+    uint32_t *texels = vxl_mipmapper_row(&filler->mipmapper);
+    for (size_t x = 0; x < filler->image->width; x++)
+        texels[x] = VXL_TEXEL_ALPHA | (uint32_t)filler->adjusted[1][channel_of(row[x], roughness)] << 8 |
+                    filler->adjusted[0][channel_of(row[x], metallic)];
+    vxl_mipmapper_add_row(&filler->mipmapper);
+    return VXL_OK;
+}
+
+/* An image's values are linear. They are encoded as sRGB, so that they are filtered as colours are. */
+static vxl_status fill_values(texture_filler *filler) {
+    const vxl_recipe *recipe = filler->recipe;
+    for (int i = 0; i < 2 * 256; i++)
+        filler->adjusted[i / 256][i % 256] = vxl_linear_to_srgb_byte(
+            vxl_clamp(recipe->base[i / 256] + (double)recipe->gain[i / 256] * (i % 256) / 255, 0, 1));
+    return read_image(filler, 0, take_value_row);
+}
+
 /* Each image is stretched over the texture, and the mask only lowers the alpha. */
 static vxl_status fill_texture(texture_filler *filler) {
     const vxl_recipe *recipe = filler->recipe;
+    if (vxl_is_recipe_for_values(recipe))
+        return fill_values(filler);
+    const uint32_t least[2] = {0, recipe->alpha == VXL_ALPHA_BLEND ? recipe->least_alpha : 0};
     for (int i = 0; i < 2 * 256; i++)
         filler->adjusted[i / 256][i % 256] = (uint8_t)vxl_clamp(
-            255.0 * recipe->base[i / 256] + (double)recipe->gain[i / 256] * (i % 256) + 0.5, 0, 255);
+            255.0 * recipe->base[i / 256] + (double)recipe->gain[i / 256] * (i % 256) + 0.5, least[i / 256],
+            255);
     filler->mask_channel = (char)recipe->mask_channel;
     filler->is_mask_in_colour = recipe->images[0] == recipe->images[1] && recipe->mask_channel;
     if (recipe->images[1] != VXL_ABSENT && !filler->is_mask_in_colour)

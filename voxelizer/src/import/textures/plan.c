@@ -108,7 +108,9 @@ vxl_status vxl_request_texture(vxl_texture_plan *plan, const vxl_recipe *recipe,
     *texture = vxl_table_get(&plan->numbers, recipe, sizeof *recipe);
     if (*texture != VXL_ABSENT || (recipe->images[0] == VXL_ABSENT && recipe->images[1] == VXL_ABSENT))
         return VXL_OK;
-    vxl_texture made = {.alpha = recipe->alpha, .alpha_is_a_guess = recipe->alpha_is_a_guess};
+    vxl_texture made = {.alpha = recipe->alpha,
+                        .alpha_is_a_guess = (uint16_t)recipe->alpha_is_a_guess,
+                        .holds_values = vxl_is_recipe_for_values(recipe)};
     for (int which = 1; which >= 0; which--) {
         if (recipe->images[which] == VXL_ABSENT)
             continue;

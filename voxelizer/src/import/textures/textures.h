@@ -10,8 +10,16 @@ typedef struct vxl_recipe {
     uint32_t images[2]; /* for the colour and the mask; either may be VXL_ABSENT */
     float base[2], gain[2];
     uint32_t mask_channel;
-    uint32_t alpha, least_alpha, alpha_is_a_guess;
+    uint32_t alpha, alpha_is_a_guess;
+    uint32_t least_alpha; /* below it a cut-out is cut away, and a blended mask never falls */
+    /* For a texture of values: the first image's channels that give metallic and roughness, or 0 for one that
+     * it lacks. The bases and gains are then theirs. */
+    uint32_t value_channels[2];
 } vxl_recipe;
+
+static inline bool vxl_is_recipe_for_values(const vxl_recipe *recipe) {
+    return recipe->value_channels[0] || recipe->value_channels[1];
+}
 
 typedef struct vxl_texture_plan {
     vxl_import *import;

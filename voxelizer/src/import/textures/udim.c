@@ -63,7 +63,7 @@ static vxl_status weigh_face(resolver *work, uint32_t named, vxl_udim_range rang
 }
 
 static uint32_t texture_in(const vxl_mesh *mesh, vxl_slot slot) {
-    return slot == VXL_SLOT_UV ? mesh->appearance.colour_map.texture : mesh->appearance.mask.texture;
+    return vxl_sampler_in(&mesh->appearance, slot)->texture;
 }
 
 static udim_set *set_of(const resolver *work, uint32_t texture, int which) {
@@ -103,8 +103,10 @@ static bool stands_for_udims(const resolver *work, size_t image) {
 static vxl_status drop_repeating_textures(resolver *work) {
     const vxl_scene *scene = work->import->scene;
     for (const vxl_mesh *mesh = scene->meshes.at; mesh != VXL_END(scene->meshes); mesh++) {
-        for (int i = 0; i < 4 && !mesh->is_posed; i++)
-            VXL_TRY(weigh_mesh(work, mesh, i < 2 ? VXL_SLOT_UV : VXL_SLOT_MASK_UV, i % 2));
+        VXL_EACH_MAP_SLOT (slot) {
+            for (int which = 0; which < 2 && !mesh->is_posed; which++)
+                VXL_TRY(weigh_mesh(work, mesh, slot, which));
+        }
     }
     for (size_t i = 0; i < work->image_count; i++) {
         const udim_set *set = work->sets[i];
@@ -142,7 +144,7 @@ static bool has_udims(void *user, const vxl_mesh *mesh) {
 /* Clamping keeps each UDIM tile's colours out of the others. */
 static vxl_status set_udim_texture(void *user, uint32_t udim, vxl_mesh *part) {
     resolver *work = user;
-    vxl_sampler *sampler = work->slot == VXL_SLOT_UV ? &part->appearance.colour_map : &part->appearance.mask;
+    vxl_sampler *sampler = vxl_sampler_in(&part->appearance, work->slot);
     const uint32_t whole = sampler->texture;
     vxl_recipe recipe = work->plan->recipes.at[whole];
     for (int which = 0; which < 2; which++) {
@@ -155,6 +157,8 @@ static vxl_status set_udim_texture(void *user, uint32_t udim, vxl_mesh *part) {
     const vxl_file_material *material = &work->import->materials.at[part->material];
     for (int i = 0; i < 3 && work->slot == VXL_SLOT_UV && recipe.images[0] == VXL_ABSENT; i++)
         part->appearance.colour[i] = material->has_colour ? material->colour[i] : VXL_LIGHT_GREY;
+    if (work->slot == VXL_SLOT_EMISSION_UV && recipe.images[0] == VXL_ABSENT)
+        memset(part->appearance.emission, 0, sizeof part->appearance.emission);
     if (udim != VXL_NO_UDIM)
         sampler->wrap[0] = sampler->wrap[1] = VXL_WRAP_CLAMP;
     VXL_TRY(vxl_request_texture(work->plan, &recipe, &sampler->texture));
@@ -195,8 +199,8 @@ static void drop_whole_textures(resolver *work) {
             work->new_textures[i] = i - dropped;
     }
     for (size_t i = 0; i < scene->meshes.count; i++) {
-        renumber(work, dropped, &scene->meshes.at[i].appearance.colour_map.texture);
-        renumber(work, dropped, &scene->meshes.at[i].appearance.mask.texture);
+        VXL_EACH_MAP_SLOT (slot)
+            renumber(work, dropped, &vxl_sampler_in(&scene->meshes.at[i].appearance, slot)->texture);
     }
     for (size_t i = 0; i < scene->materials.count; i++)
         renumber(work, dropped, &scene->materials.at[i].texture);
@@ -230,8 +234,8 @@ static vxl_status resolve(resolver *work) {
     VXL_TRY(VXL_ALLOCATE(work->import->context, work->new_textures, work->texture_count));
     memset(work->new_textures, 0xFF, work->texture_count * sizeof *work->new_textures);
     VXL_TRY(find_sets(work));
-    VXL_TRY(divide_meshes(work, VXL_SLOT_UV, &has_divided));
-    VXL_TRY(divide_meshes(work, VXL_SLOT_MASK_UV, &has_divided));
+    VXL_EACH_MAP_SLOT (slot)
+        VXL_TRY(divide_meshes(work, slot, &has_divided));
     drop_whole_textures(work);
     for (size_t i = 0; i < work->image_count; i++) {
         if (work->sets[i])

@@ -145,7 +145,8 @@ static vxl_status cut_along(vxl_udim_faces *cut, polygon rest, int axis, int col
 
 static vxl_status copy_vertices(vxl_udim_faces *cut, const vxl_scene *scene) {
     const vxl_mesh *mesh = cut->mesh;
-    cut->vertex_floats = mesh->stride + 3 * (size_t)mesh->morph_count;
+    const size_t width = vxl_morph_width(mesh);
+    cut->vertex_floats = mesh->stride + width * mesh->morph_count;
     cut->vertices.count = 0;
     VXL_TRY(VXL_RESERVE(cut->context, cut->vertices, mesh->vertex_count * cut->vertex_floats));
     cut->vertices.count = mesh->vertex_count * cut->vertex_floats;
@@ -153,9 +154,10 @@ static vxl_status copy_vertices(vxl_udim_faces *cut, const vxl_scene *scene) {
         float *next = vxl_mempcpy(vertex_at(cut, vertex), vxl_vertex_of(scene, mesh, vertex),
                                   mesh->stride * sizeof(float));
         for (uint32_t morph = 0; morph < mesh->morph_count; morph++)
-            next = vxl_mempcpy(
-                next, scene->floats.at + scene->morphs.at[mesh->first_morph + morph].first_float + 3 * vertex,
-                sizeof(float[3]));
+            next = vxl_mempcpy(next,
+                               scene->floats.at + scene->morphs.at[mesh->first_morph + morph].first_float +
+                                   width * vertex,
+                               width * sizeof(float));
     }
     return VXL_OK;
 }

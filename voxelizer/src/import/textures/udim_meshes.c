@@ -16,14 +16,15 @@ static vxl_status add_like(divider *work, const vxl_mesh *shape, vxl_mesh **adde
     vxl_context *context = work->import->context;
     vxl_scene *scene = work->import->scene;
     VXL_TRY(vxl_scene_reserve_mesh(context, scene, shape->listed_face_count,
-                                   shape->vertex_count * (shape->stride + 3 * (uint64_t)shape->morph_count)));
+                                   shape->vertex_count *
+                                       (shape->stride + vxl_morph_width(shape) * shape->morph_count)));
     VXL_TRY(VXL_RESERVE(context, scene->morphs, shape->morph_count));
     *added = vxl_scene_commit_mesh(scene, *shape);
     (*added)->first_morph = shape->morph_count > 0 ? (uint32_t)scene->morphs.count : 0;
     for (uint32_t i = 0; i < shape->morph_count; i++) {
         scene->morphs.at[scene->morphs.count++] =
             (vxl_morph){scene->floats.count, work->old.morphs.at[shape->first_morph + i].name};
-        scene->floats.count += 3 * (size_t)shape->vertex_count;
+        scene->floats.count += vxl_morph_width(shape) * shape->vertex_count;
     }
     return VXL_OK;
 }
@@ -42,7 +43,7 @@ static vxl_status copy_mesh(divider *work, const vxl_mesh *mesh) {
            (size_t)mesh->vertex_count * mesh->stride * sizeof(float));
     for (uint32_t i = 0; i < mesh->morph_count; i++)
         memcpy(deltas_of(scene, copy, i), deltas_of(&work->old, mesh, i),
-               mesh->vertex_count * sizeof(float[3]));
+               mesh->vertex_count * vxl_morph_width(mesh) * sizeof(float));
     return VXL_OK;
 }
 
@@ -64,14 +65,15 @@ static void write_vertices(const divider *work, const vxl_mesh *part, uint32_t u
     const vxl_scene *scene = work->import->scene;
     const uint32_t column = udim == VXL_NO_UDIM ? 0 : udim % VXL_UDIM_COLUMNS;
     const uint32_t row = udim == VXL_NO_UDIM ? 0 : udim / VXL_UDIM_COLUMNS;
+    const size_t width = vxl_morph_width(part);
     for (size_t i = 0; i < part->vertex_count; i++) {
         const float *from = work->sorted.vertices.at + work->used.at[i] * work->sorted.vertex_floats;
         float *vertex = memcpy(vxl_vertex_of(scene, part, i), from, part->stride * sizeof(float));
         vertex[part->offsets[work->division->slot]] -= (float)column;
         vertex[part->offsets[work->division->slot] + 1] += (float)row;
         for (uint32_t morph = 0; morph < part->morph_count; morph++)
-            memcpy(deltas_of(scene, part, morph) + 3 * i, from + part->stride + 3 * (size_t)morph,
-                   sizeof(float[3]));
+            memcpy(deltas_of(scene, part, morph) + width * i, from + part->stride + width * morph,
+                   width * sizeof(float));
     }
 }
 

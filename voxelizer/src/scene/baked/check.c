@@ -56,7 +56,7 @@ static bool is_mesh(const vxl_scene *scene, const vxl_mesh *mesh) {
     for (uint32_t i = 0; valid && i < mesh->morph_count; i++) {
         const vxl_morph *morph = &scene->morphs.at[mesh->first_morph + i];
         valid = is_name(scene, morph->name) &&
-                within(morph->first_float, 3 * (uint64_t)mesh->vertex_count, scene->floats.count);
+                within(morph->first_float, vxl_morph_width(mesh) * mesh->vertex_count, scene->floats.count);
     }
     return valid;
 }
@@ -69,7 +69,7 @@ static bool are_meshes(const vxl_scene *scene) {
     for (size_t i = 0; i < scene->meshes.count; i++) {
         const vxl_mesh *mesh = &scene->meshes.at[i];
         faces += mesh->listed_face_count;
-        floats += (uint64_t)mesh->vertex_count * (mesh->stride + 3 * (uint64_t)mesh->morph_count);
+        floats += (uint64_t)mesh->vertex_count * (mesh->stride + vxl_morph_width(mesh) * mesh->morph_count);
         morphs += mesh->morph_count;
         if (mesh->first_face != faces - mesh->listed_face_count || floats > scene->floats.count ||
             morphs > scene->morphs.count || !is_mesh(scene, mesh))
@@ -82,6 +82,7 @@ static bool is_posed_copy(const vxl_scene *scene, const vxl_instance *instance) 
     const vxl_mesh *posed = &scene->meshes.at[instance->mesh];
     const vxl_mesh *rest = &scene->meshes.at[instance->rest_mesh];
     return instance->node != VXL_ABSENT && posed->is_posed && !rest->is_posed &&
+           (rest->offsets[VXL_SLOT_NORMAL] || !posed->offsets[VXL_SLOT_NORMAL]) &&
            posed->vertex_count == rest->vertex_count && posed->listed_face_count == rest->listed_face_count &&
            within(instance->first_weight, rest->morph_count, scene->numbers.count);
 }

@@ -47,6 +47,8 @@ vxl_status vxl_migrate_meshes(vxl_context *context, uint32_t version, vxl_scene 
 }
 
 void vxl_clear_later_fields(uint32_t version, vxl_scene *scene) {
+    for (size_t i = 0; version < FIRST_VERSION_WITH_PBR && i < scene->textures.count; i++)
+        scene->textures.at[i].holds_values = false;
     if (version > VXL_FIRST_BAKED_VERSION)
         return;
     for (size_t i = 0; i < scene->joints.count; i++)
