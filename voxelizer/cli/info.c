@@ -24,6 +24,7 @@ static int describe_tileset(invocation *call) {
                       (json_int_t)info.size[2], "voxels", (json_int_t)info.voxels, "all_voxels",
                       (json_int_t)info.all_voxels, "levels", (int)info.levels, "tiles",
                       (json_int_t)info.tiles, "tile_size", (int)info.tile_size);
+        json_object_set_new(facts, "with", json_channels(info.channels));
         facts = json_with_unit(facts, info.metres_per_unit);
         return print_json(json_with_placement(facts, info.origin, info.voxel_size), call->warnings);
     }
@@ -32,6 +33,8 @@ static int describe_tileset(invocation *call) {
     printf("voxels     %s, and %s on all levels\n", with_commas(info.voxels).text,
            with_commas(info.all_voxels).text);
     print_placement(info.origin, info.voxel_size, info.metres_per_unit);
+    if (info.channels)
+        print_channels("with", info.channels);
     printf("levels     %u\ntiles      %s\n", info.levels, with_commas(info.tiles).text);
     return EXIT_SUCCESS;
 }

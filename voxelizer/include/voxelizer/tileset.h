@@ -36,8 +36,8 @@ typedef struct vxl_tile_info {
 
 typedef struct vxl_tileset_info {
     uint32_t struct_size;
-    uint32_t tile_size; /* in cells. From here to `first_level`, all is zero in a subtree file, and in a
-                           master over unlike grids. */
+    uint32_t tile_size; /* in cells. From here to `first_level`, and in `channels`, all is zero in a subtree
+                           file, and in a master over unlike grids. */
     uint64_t size[3];   /* the finest level's grid */
     double origin[3];
     double voxel_size;
@@ -45,9 +45,10 @@ typedef struct vxl_tileset_info {
     uint32_t content;     /* VXL_TILE_VOXELS or VXL_TILE_MESH */
     uint32_t first_level; /* the finest; above 0 if the job left some out */
     uint32_t levels;      /* how many have content */
-    uint32_t reserved;
-    uint64_t tiles;         /* how many have voxels or a mesh */
-    uint64_t voxels;        /* on the finest level that has content */
+    uint32_t
+        channels;    /* bit c for each channel c, besides the colour and the id, that any of its tiles has */
+    uint64_t tiles;  /* how many have voxels or a mesh */
+    uint64_t voxels; /* on the finest level that has content */
     uint64_t all_voxels;    /* on all levels */
     double metres_per_unit; /* 1 if all its lengths are known to be metres, else 0; 0 without a grid */
 } vxl_tileset_info;

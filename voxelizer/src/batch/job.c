@@ -322,8 +322,8 @@ static vxl_status check_lengths(vxl_context *context, vxl_batch_job *job) {
  * when a colour was the plain mean, without emission. */
 static vxl_status find_signature(vxl_context *context, vxl_batch_job *job) {
     const vxl_id_names *names = &job->rules.keep_list.names;
-    const uint32_t surface[] = {job->settings.shape.colour, job->settings.shape.channels};
-    job->signature = vxl_hash(vxl_hash_text(VXL_EMPTY_HASH, vxl_version()), surface, sizeof surface);
+    const uint64_t surface = (uint64_t)job->settings.shape.colour << 32 | job->settings.shape.channels;
+    job->signature = vxl_hash(vxl_hash_text(VXL_EMPTY_HASH, vxl_version()), &surface, sizeof surface);
     job->signature = vxl_hash(job->signature, names->text.at, names->text.count);
     job->signature = vxl_hash(job->signature, names->all.at, names->all.count * sizeof *names->all.at);
     return vxl_hash_keys(context, job->document, &job->signature);

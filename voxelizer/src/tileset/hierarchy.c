@@ -18,12 +18,18 @@ json_t *vxl_describe_box(const vxl_bounds *box, double voxel_size) {
 }
 
 static json_t *describe_grid(const vxl_tileset_info *grid) {
-    return json_pack("{s[III] so sf so si si ss ss*}", "size", (json_int_t)grid->size[0],
-                     (json_int_t)grid->size[1], (json_int_t)grid->size[2], "origin",
-                     vxl_json_point(grid->origin), "voxelSize", grid->voxel_size, "anchor",
-                     vxl_json_point(grid->anchor), "firstLevel", grid->first_level, "tileSize",
-                     grid->tile_size, "content", grid->content == VXL_TILE_MESH ? "glb" : "svoz", "unit",
-                     grid->metres_per_unit > 0 ? "m" : NULL);
+    json_t *facts = json_pack("{s[III] so sf so si si ss ss*}", "size", (json_int_t)grid->size[0],
+                              (json_int_t)grid->size[1], (json_int_t)grid->size[2], "origin",
+                              vxl_json_point(grid->origin), "voxelSize", grid->voxel_size, "anchor",
+                              vxl_json_point(grid->anchor), "firstLevel", grid->first_level, "tileSize",
+                              grid->tile_size, "content", grid->content == VXL_TILE_MESH ? "glb" : "svoz",
+                              "unit", grid->metres_per_unit > 0 ? "m" : NULL);
+    if (!grid->channels)
+        return facts;
+    json_t *keys = json_array();
+    for (uint32_t left = grid->channels; left != 0; left &= left - 1)
+        keys = vxl_json_longer(keys, json_string(vxl_channel_types[vxl_lowest_bit(left)]->key));
+    return vxl_json_joined(facts, json_pack("{so}", "with", keys));
 }
 
 json_t *vxl_describe_tileset_file(json_t *root, double error, bool has_packs, const vxl_tileset_info *grid) {
@@ -45,6 +51,7 @@ static vxl_tileset_info grid_of(const vxl_batch_job *job, const vxl_layout *layo
                              .voxel_size = lattice.voxel_size,
                              .content = job->format == &vxl_svoz_format ? VXL_TILE_VOXELS : VXL_TILE_MESH,
                              .first_level = layout->first_level,
+                             .channels = job->settings.shape.channels,
                              .metres_per_unit = lattice.metres_per_unit};
     for (int axis = 0; axis < 3; axis++) {
         grid.size[axis] = (uint64_t)finest->sides[axis];

@@ -112,9 +112,11 @@ static void include_grid(master *all, const vxl_tileset_info *grid) {
     all->has_own_anchor |= vxl_sum_abs(grid->anchor) != 0;
     const uint32_t first_level =
         is_first ? grid->first_level : (uint32_t)vxl_min_size(grid->first_level, all->grid.first_level);
+    const vxl_channel_set channels = all->grid.channels | grid->channels;
     if (is_first || round(doublings) < 0)
         all->grid = *grid;
     all->grid.first_level = first_level;
+    all->grid.channels = channels;
     all->grid.metres_per_unit = all->has_unknown_unit ? 0 : 1;
     double end[3];
     for (int axis = 0; axis < 3; axis++)

@@ -107,6 +107,17 @@ static vxl_status read_tile(tileset_reader *reader, const json_t *node) {
     return VXL_APPEND(reader->context, reader->tileset->tiles, &tile, 1);
 }
 
+/* A channel of a later release is passed over, as it is in a pack. */
+static vxl_channel_set channels_in(const json_t *keys) {
+    vxl_channel_set channels = 0;
+    for (size_t i = 0; i < json_array_size(keys); i++) {
+        const char *key = json_string_value(json_array_get(keys, i));
+        for (uint32_t channel = VXL_CHANNEL_NORMAL; key && channel < VXL_CHANNEL_COUNT; channel++)
+            channels |= strcmp(key, vxl_channel_types[channel]->key) == 0 ? 1U << channel : 0;
+    }
+    return channels;
+}
+
 static vxl_status read_grid(vxl_context *context, const json_t *ours, vxl_tileset_info *grid) {
     if (!json_object_get(ours, "voxelSize"))
         return VXL_OK;
@@ -128,6 +139,7 @@ static vxl_status read_grid(vxl_context *context, const json_t *ours, vxl_tilese
     grid->metres_per_unit = unit && strcmp(unit, "m") == 0 ? 1 : 0;
     grid->first_level = (uint32_t)vxl_json_count(ours, "firstLevel");
     grid->tile_size = (uint32_t)vxl_json_count(ours, "tileSize");
+    grid->channels = channels_in(json_object_get(ours, "with"));
     return is_valid ? VXL_OK
                     : VXL_FAIL(context, VXL_ERROR_DATA, "its size, origin or voxel size is out of range");
 }

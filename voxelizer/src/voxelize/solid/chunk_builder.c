@@ -292,7 +292,7 @@ static vxl_status write_leaves(const builder *build, vxl_solid_chunk *made) {
     for (uint32_t left = options->leaf_channels; left != 0; left &= left - 1, values += count) {
         const uint32_t channel = vxl_lowest_bit(left);
         const uint32_t given[] = {
-            [GIVEN_INTERIOR] = options->interior.of[channel], [GIVEN_SURFACE] = options->surface_colour};
+            [GIVEN_INTERIOR] = options->given.of[channel], [GIVEN_SURFACE] = options->surface_colour};
         const uint32_t *from = build->surface->value_count > 0 ? build->surface->values[channel].at : given;
 #pragma GCC unroll 8
         for (size_t i = 0; i < count; i++)
@@ -307,7 +307,10 @@ vxl_status vxl_build_solid_chunk(const vxl_fill_options *options, const vxl_cube
                                  vxl_builder_scratch *scratch, vxl_solid_chunk *made) {
     assert(cube->levels >= 1 && cube->levels <= VXL_CHUNK_LEVELS);
     const builder build = {options, surface, scratch, cube->levels - 1};
-    made->chunk = (vxl_chunk){*cube, .colour.uniform = options->uniform_colour};
+    made->chunk = (vxl_chunk){*cube};
+    for (uint32_t channel = 0; channel < VXL_CHANNEL_COUNT; channel++)
+        made->chunk.channels[channel].uniform =
+            vxl_has_channel(options->leaf_channels, channel) ? 0 : options->given.of[channel];
     gather_masks(&build, inside);
     VXL_TRY(list_blocks(&build, made));
     write_masks(&build, made);

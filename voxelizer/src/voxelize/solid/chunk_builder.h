@@ -18,9 +18,10 @@ typedef struct vxl_fill_options {
     /* The channels that get a value for each leaf. Without any, surface voxels may merge into large leaves
      * too. */
     vxl_channel_set leaf_channels;
-    uint32_t uniform_colour;   /* if the colour is not one of those */
-    uint32_t surface_colour;   /* for surface voxels that come without values */
-    vxl_voxel_values interior; /* for the interior, if no surface voxel has values */
+    uint32_t surface_colour; /* for surface voxels that come without values */
+    /* Every leaf's values in the other channels, and the interior's in those if no surface voxel has values.
+     */
+    vxl_voxel_values given;
 } vxl_fill_options;
 
 /* The blocks of a full chunk, level after level from the cells up, each level in Morton order. Eight blocks

@@ -78,20 +78,21 @@ static vxl_status fill_chunk(void *argument, size_t number, const vxl_pool_threa
     if (task->voids)
         vxl_fill_components(&scratch->components, task->voids, &scratch->inside);
     vxl_fill_options options = solid->options;
-    options.interior = task->interior;
+    options.given = task->given;
     return vxl_build_solid_chunk(&options, cube, &scratch->inside, &task->surface, &scratch->chunk,
                                  &task->made);
 }
 
-/* The values of the current node's interior. A colour that the options give holds everywhere. */
+/* The values of the current node's interior. */
 static vxl_voxel_values interior_here(vxl_solid_volume *solid) {
-    const uint32_t given_colour = solid->options.interior.of[VXL_CHANNEL_COLOUR];
-    if (!solid->options.has_values || (given_colour && !solid->shape.channels))
-        return solid->options.interior;
-    vxl_voxel_values values =
+    const vxl_fill_options *options = &solid->options;
+    vxl_voxel_values values = options->given;
+    if (!options->has_values || !options->leaf_channels || options->surface_colour)
+        return values;
+    const vxl_voxel_values near =
         vxl_interior_values(&solid->traversal, &solid->shape, solid->traversal.depth - 1);
-    if (given_colour)
-        values.of[VXL_CHANNEL_COLOUR] = given_colour;
+    for (uint32_t left = options->leaf_channels; left != 0; left &= left - 1)
+        values.of[vxl_lowest_bit(left)] = near.of[vxl_lowest_bit(left)];
     return values;
 }
 
@@ -109,8 +110,7 @@ static vxl_status make_chunk(vxl_solid_volume *solid, const vxl_traversal_node *
     task->node.faces.count = 0;
     VXL_TRY(VXL_APPEND(solid->context, task->node.faces, node->faces.at, node->faces.count));
     VXL_TRY(vxl_surface_take(&solid->surface, &node->cube, &task->surface));
-    if (task->surface.value_count == 0)
-        task->interior = interior_here(solid);
+    task->given = task->surface.value_count == 0 ? interior_here(solid) : solid->options.given;
     task->voids = solid->pass == VXL_FIND_VOIDS ? NULL : vxl_voids_in(&solid->voids, &node->cube);
     return VXL_OK;
 }

@@ -10,8 +10,8 @@ typedef enum vxl_fill_pass { VXL_FIND_VOIDS, VXL_COUNT_BLOCKS, VXL_MAKE_CHUNKS }
 typedef struct vxl_fill_task {
     vxl_traversal_node node;
     bool is_chunk;
-    vxl_voxel_values interior;
-    const uint8_t *voids; /* by component, whether it is enclosed; NULL if none is */
+    vxl_voxel_values given; /* for its vxl_fill_options */
+    const uint8_t *voids;   /* by component, whether it is enclosed; NULL if none is */
     vxl_surface_voxels surface;
     vxl_components components; /* from VXL_FIND_VOIDS, whose uniform cubes are empty */
     vxl_solid_chunk made;      /* from the other passes, whose uniform cubes are full */

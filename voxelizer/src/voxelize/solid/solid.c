@@ -30,7 +30,7 @@ static vxl_status build_proxy(vxl_solid_volume *solid) {
     proxy.options = (vxl_fill_options){.keeps_surface = true,
                                        .leaf_channels = VXL_WITH_COLOUR,
                                        .surface_colour = VXL_PROXY_SURFACE,
-                                       .interior.of[VXL_CHANNEL_COLOUR] = VXL_PROXY_INTERIOR};
+                                       .given.of[VXL_CHANNEL_COLOUR] = VXL_PROXY_INTERIOR};
     if (status == VXL_OK)
         status = vxl_octree_from_volume(walk->context, &proxy.volume, &solid->borders.proxy);
     walk->context->log = log;
@@ -139,7 +139,7 @@ vxl_status vxl_solid_begin(vxl_context *context, vxl_backend *backend, const vxl
     walk->may_be_empty = true;
     const uint32_t uniform_colour = walk->placement.uniform_colour;
     solid->options.keeps_surface = spec->shape.solid != VXL_SOLID_CENTRES;
-    solid->options.uniform_colour = solid->options.interior.of[VXL_CHANNEL_COLOUR] = uniform_colour;
+    solid->options.given.of[VXL_CHANNEL_COLOUR] = uniform_colour;
     solid->options.leaf_channels = spec->shape.channels | (uniform_colour ? 0 : VXL_WITH_COLOUR);
     solid->traversal = (vxl_traversal){&walk->placement, &solid->shell};
     memcpy(solid->volume.size, walk->volume.size, sizeof solid->volume.size);

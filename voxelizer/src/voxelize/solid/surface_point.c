@@ -23,12 +23,12 @@ vxl_filter vxl_point_filter(const vxl_surface_point *point, vxl_slot slot, float
     const vxl_subtriangle sub = {
         point->scene, &point->triangle, {&whole.corners[0], &whole.corners[1], &whole.corners[2]}};
     const vxl_footprint cell = vxl_map_subtriangle(&sub, sampler, slot, uvs);
-    if (vxl_level_texels(texture, 0) <= MOST_TEXELS_UNFILTERED)
-        return (vxl_filter){0};
-    /* A texel as wide as a cell would blend the colours that the dominant mode keeps apart. */
-    return point->shape->colour == VXL_COLOUR_DOMINANT
-               ? vxl_alpha_test_filter(texture, &cell)
-               : (vxl_filter){vxl_colour_filter(texture, &cell).level};
+    /* A coarser level has blends of the colours that the dominant mode keeps apart. */
+    const bool gives_colour = slot == VXL_SLOT_UV ||
+                              (slot == VXL_SLOT_EMISSION_UV && !(point->shape->channels & VXL_WITH_EMISSION));
+    const bool takes_finest = vxl_level_texels(texture, 0) <= MOST_TEXELS_UNFILTERED ||
+                              (gives_colour && point->shape->colour == VXL_COLOUR_DOMINANT);
+    return (vxl_filter){takes_finest ? 0 : vxl_colour_filter(texture, &cell).level};
 }
 
 static uint32_t texel_along(double coordinate, uint32_t size, uint32_t wrap) {
