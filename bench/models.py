@@ -65,6 +65,13 @@ def beam(start: Floats, end: Floats, thickness: float) -> Mesh:
     return join([quad(corner, following - corner, along) for corner, following in zip(ring, ring[1:])])
 
 
+def box(corner: ArrayLike, sides: ArrayLike) -> Mesh:
+    x, y, z = np.diag(sides)
+    low = np.asarray(corner)
+    return join([face for u, v, w in [(x, y, z), (y, z, x), (z, x, y)]
+                 for face in (quad(low, v, u), quad(low + w, u, v))])
+
+
 def unit_ball() -> Mesh:
     ball = Mesh(np.vstack([np.eye(3), -np.eye(3)]), np.array(
         [[0, 1, 2], [1, 3, 2], [3, 4, 2], [4, 0, 2], [1, 0, 5], [3, 1, 5], [4, 3, 5], [0, 4, 5]]))
@@ -93,7 +100,9 @@ def write_plain_obj(path: Path, mesh: Mesh) -> Mesh:
     return mesh
 
 
-def write_textured_obj(path: Path, mesh_of_material: dict[str, Mesh]) -> Mesh:
+def write_textured_obj(path: Path, mesh_of_material: dict[str, Mesh],
+                       plain_colours: dict[str, str] | None = None) -> Mesh:
+    """Each material gets a texture, unless `plain_colours` has its red, green and blue."""
     whole = join(list(mesh_of_material.values()))
     with path.open("w") as obj, path.with_suffix(".mtl").open("w") as mtl:
         obj.write(f"mtllib {path.stem}.mtl\n")
@@ -101,8 +110,11 @@ def write_textured_obj(path: Path, mesh_of_material: dict[str, Mesh]) -> Mesh:
         np.savetxt(obj, whole.uvs, fmt="vt %.6f %.6f")
         first_point = 1
         for seed, (material, mesh) in enumerate(mesh_of_material.items()):
-            write_texture(path.with_name(f"{material}.png"), seed)
-            mtl.write(f"newmtl {material}\nKd 1 1 1\nmap_Kd {material}.png\n")
+            if plain_colours and material in plain_colours:
+                mtl.write(f"newmtl {material}\nKd {plain_colours[material]}\n")
+            else:
+                write_texture(path.with_name(f"{material}.png"), seed)
+                mtl.write(f"newmtl {material}\nKd 1 1 1\nmap_Kd {material}.png\n")
             obj.write(f"usemtl {material}\n")
             np.savetxt(obj, (mesh.triangles + first_point).repeat(2, axis=1), fmt="f %d/%d %d/%d %d/%d")
             first_point += len(mesh.points)
@@ -174,6 +186,38 @@ def textured_bunny(path: Path) -> Mesh:
     front_view = mesh.points[:, :2]
     mesh.uvs = (front_view - front_view.min(axis=0)) / np.ptp(front_view, axis=0)
     return write_textured_obj(path, {"fur": mesh})
+
+
+def bunny_with_material_maps(path: Path) -> Mesh:
+    """The textured bunny, with one more texture each for metallic, roughness and emission."""
+    mesh = textured_bunny(path)
+    with path.with_suffix(".mtl").open("a") as mtl:
+        for seed, (key, factor) in enumerate([("Pm", "1"), ("Pr", "1"), ("Ke", "0.2 0.2 0.2")], 1):
+            write_texture(path.with_name(f"{key}.png"), seed)
+            mtl.write(f"{key} {factor}\nmap_{key} {key}.png\n")
+    return mesh
+
+
+def double_sided_building(path: Path) -> Mesh:
+    """Furnished rooms with thin walls and panels on them. As in a SketchUp export, every face is there again,
+    wound the other way and in a plain colour, so every cell holds hidden surface."""
+    random = np.random.default_rng(1)
+    floors, walls, panels, furniture = [], [], [], []
+    for corner in np.indices((6, 4, 4)).reshape(3, -1).T * (4.0, 3.0, 5.0):
+        floors.append(box(corner, (4, 0.2, 5)))
+        for axis, sides in [(0, (0.1, 2.8, 5)), (2, (4, 2.8, 0.1))]:
+            across = np.eye(3)[axis]
+            start = corner + (0, 0.2, 0)
+            walls += [box(start + across * offset, sides) for offset in (0, (4, 0, 5)[axis] - 0.1)]
+            panels.append(box(start + 1 - 1.01 * across, 1.2 - 1.19 * across))
+        furniture += [box(corner + (x, 0.2, z), random.uniform(0.1, 0.9, 3))
+                      for x, z in random.uniform(0.2, (3, 4), (12, 2))]
+    fronts = {"floors": join(floors), "walls": join(walls), "panels": join(panels),
+              "furniture": join(furniture)}
+    whole = join(list(fronts.values()))
+    backs = Mesh(whole.points, whole.triangles[:, ::-1], whole.uvs)
+    return write_textured_obj(path, fronts | {"back": backs},
+                              {"panels": "0 0.5 0.5", "furniture": "0.6 0.3 0.1", "back": "0.6 0.7 0.7"})
 
 
 def hall(path: Path) -> Mesh:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import batches
+import colours
 import formats
 from frames import HEIGHT, WIDTH, Frames
 from loading import Load
@@ -118,11 +119,24 @@ def print_scaling(scaling: Scaling, runs: int, plot: Path) -> None:
                 {name: per_triangle(run, first) for name, run in scaling.by_density.items()})
 
 
-def print_shapes(shapes: Shapes, runs: int) -> None:
-    def against(run: Run, plain: Run) -> str:
-        return (f"{run.process.seconds / plain.process.seconds:.1f} "
-                f"({run.seconds_after_load / plain.seconds_after_load:.1f})")
+def against(run: Run, plain: Run, digits: int = 1) -> str:
+    """The ratio of the whole processes' times, and in brackets that with loading aside."""
+    return (f"{run.process.seconds / plain.process.seconds:.{digits}f} "
+            f"({run.seconds_after_load / plain.seconds_after_load:.{digits}f})")
 
+
+def print_colours(coloured: colours.Colours, runs: int) -> None:
+    pairs = [(colours.SEEN, colours.MEAN), (colours.DOMINANT, colours.MEAN),
+             (colours.ALL_CHANNELS, colours.NO_CHANNELS)]
+    print_table("Colour modes and channels", f"On the CPU, best of {runs}, taking turns. Ratios of the whole "
+                "process's time, and in brackets with loading aside. The modes write an .svo, and the last "
+                "column's two jobs an .svoz.", ["Mean, s", *(f"{one} / {other}" for one, other in pairs)],
+                {name: [f"{own[colours.MEAN].process.seconds:.3f}",
+                        *(against(own[one], own[other], 2) for one, other in pairs)]
+                 for name, own in coloured.items()})
+
+
+def print_shapes(shapes: Shapes, runs: int) -> None:
     print_table(f"Shapes at {SIZE}", f"On the CPU, best of {runs}, taking turns. The whole process's time "
                 "against the plain surface's, and in brackets the same with loading aside.",
                 ["Surface, s", *OPTIONS],

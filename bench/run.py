@@ -1,4 +1,4 @@
-"""Times voxelizer and its peers, how it scales, solids, formats, batches, loading and the viewer."""
+"""Times voxelizer and its peers, scaling, solids, colours, formats, batches, loading and the viewer."""
 
 import argparse
 import os
@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 import batches
+import colours
 import formats
 import frames
 import loading
@@ -18,8 +19,8 @@ from models import BUNNY
 from ours import Voxelizer
 from peers import PEERS, Peer
 from plot import plot_scaling
-from report import (Result, print_batches, print_formats, print_frames, print_loading, print_report,
-                    print_scaling, print_shapes)
+from report import (Result, print_batches, print_colours, print_formats, print_frames, print_loading,
+                    print_report, print_scaling, print_shapes)
 from workloads import MODEL_FILE, WORKLOADS, Workload, prepare
 
 BUILD = Path(__file__).resolve().parent.parent / "build"
@@ -27,16 +28,16 @@ Outcome = TypeVar("Outcome")
 
 
 def parse_arguments() -> argparse.Namespace:
-    names = [*(workload.name for workload in WORKLOADS), scaling.NAME, shapes.NAME, formats.NAME,
-             batches.NAME, loading.NAME, frames.NAME]
+    names = [*(workload.name for workload in WORKLOADS), scaling.NAME, shapes.NAME, colours.NAME,
+             formats.NAME, batches.NAME, loading.NAME, frames.NAME]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--voxelizer", type=Path, default=BUILD / "bin/voxelizer", metavar="PROGRAM",
                         help="the command to time (default: build/bin/voxelizer)")
     parser.add_argument("--device", action="append",
                         help="where the workloads run; may be repeated (default: cpu and gpu)")
     parser.add_argument("--model", action="append", type=Path, default=[], metavar="FILE",
-                        help=f"one more model for {scaling.NAME}, {shapes.NAME} and {formats.NAME}; "
-                        "may be repeated")
+                        help=f"one more model for {scaling.NAME}, {shapes.NAME}, {colours.NAME} and "
+                        f"{formats.NAME}; may be repeated")
     parser.add_argument("--runs", type=int, default=5, metavar="N", help="timed runs (default: 5)")
     parser.add_argument("--only", action="append", choices=names, metavar="NAME",
                         help=f"a workload to run; may be repeated: {', '.join(names)}")
@@ -89,38 +90,24 @@ def main() -> int:
     print_report(results, devices, peers, arguments.runs)
     failed = any(isinstance(run, NoResult)
                  for result in results for run in (*result.best.values(), *result.cold.values()))
-    if not arguments.only or scaling.NAME in arguments.only:
-        scaled = attempt("scaling", lambda: scaling.time_scaling(voxelizer, arguments.model, arguments.runs))
-        if isinstance(scaled, NoResult):
-            return 1
+    own, runs = arguments.model, arguments.runs
+
+    def report_scaling() -> None:
+        scaled = scaling.time_scaling(voxelizer, own, runs)
         plot_scaling(scaled, voxelizer.work / "scaling.png")
-        print_scaling(scaled, arguments.runs, voxelizer.work / "scaling.png")
-    if not arguments.only or shapes.NAME in arguments.only:
-        shaped = attempt("shapes", lambda: shapes.time_shapes(voxelizer, arguments.model, arguments.runs))
-        if isinstance(shaped, NoResult):
+        print_scaling(scaled, runs, voxelizer.work / "scaling.png")
+
+    sections: dict[str, Callable[[], None]] = {
+        scaling.NAME: report_scaling,
+        shapes.NAME: lambda: print_shapes(shapes.time_shapes(voxelizer, own, runs), runs),
+        colours.NAME: lambda: print_colours(colours.time_colours(voxelizer, own, runs), runs),
+        formats.NAME: lambda: print_formats(formats.time_formats(voxelizer, own, bool(peers), runs), runs),
+        batches.NAME: lambda: print_batches(batches.time_batches(voxelizer, runs), runs),
+        loading.NAME: lambda: print_loading(loading.time_loading(voxelizer, runs), runs),
+        frames.NAME: lambda: print_frames(frames.time_frames(voxelizer, runs), runs)}
+    for name, report in sections.items():
+        if (not arguments.only or name in arguments.only) and isinstance(attempt(name, report), NoResult):
             return 1
-        print_shapes(shaped, arguments.runs)
-    if not arguments.only or formats.NAME in arguments.only:
-        written = attempt("formats", lambda: formats.time_formats(voxelizer, arguments.model, bool(peers),
-                                                                  arguments.runs))
-        if isinstance(written, NoResult):
-            return 1
-        print_formats(written, arguments.runs)
-    if not arguments.only or batches.NAME in arguments.only:
-        batched = attempt("batches", lambda: batches.time_batches(voxelizer, arguments.runs))
-        if isinstance(batched, NoResult):
-            return 1
-        print_batches(batched, arguments.runs)
-    if not arguments.only or loading.NAME in arguments.only:
-        loads = attempt("loading", lambda: loading.time_loading(voxelizer, arguments.runs))
-        if isinstance(loads, NoResult):
-            return 1
-        print_loading(loads, arguments.runs)
-    if not arguments.only or frames.NAME in arguments.only:
-        drawn = attempt("the viewer's frames", lambda: frames.time_frames(voxelizer, arguments.runs))
-        if isinstance(drawn, NoResult):
-            return 1
-        print_frames(drawn, arguments.runs)
     return int(failed)
 
 
