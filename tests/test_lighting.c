@@ -164,6 +164,33 @@ TEST(a_front_face_hides_a_back_in_the_same_place_but_a_lone_back_is_drawn) {
     assert_model_is_all(double_sided_square(false, false, false), 0x0000FF, 0x0000FF);
 }
 
+TEST(the_model_has_its_emission_added_and_clamped) {
+    static const float corners[3][3] = {{0, 0, 1}, {20, 0, 1}, {0, 20, 1}};
+    static const float uvs[3][2] = {{0.75F, 0.5F}, {0.75F, 0.5F}, {0.75F, 0.5F}};
+    static const uint8_t pixels[2][3] = {{255, 255, 255}, {255, 0, 128}};
+    for (int has_map = 0; has_map <= 1; has_map++) {
+        vxl_scene *scene = empty_scene();
+        vxl_mesh_desc mesh = {sizeof mesh,
+                              3,
+                              1,
+                              .positions = {corners},
+                              .colour = (float[]){0.5F, 0, 0},
+                              .emission = (float[]){3, 1, 1},
+                              .emission_map.uvs = {uvs}};
+        if (has_map)
+            assert_ok(vxl_scene_add_texture(context, scene,
+                                            &(vxl_texture_desc){sizeof(vxl_texture_desc), 3, 2, 1, pixels},
+                                            &mesh.emission_map.texture));
+        assert_ok(vxl_scene_add_mesh(context, scene, &mesh));
+        const vxl_grid grid = unit_grid(20, 20, 2);
+        put_on_show(octree_of(context, scene, &grid), scene);
+        view how = default_view();
+        how.flat = true;
+        const uint32_t found = colour_at(photograph(&how), &how, MODEL_PANE, (vec3s){{5, 5, 1}});
+        assert_colour(found | 0x7F000000, 255, has_map ? 0 : 255, has_map ? 128 : 255, 1);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_pillar_casts_a_shadow_until_it_is_cut_away),
@@ -172,6 +199,7 @@ int main(void) {
         cmocka_unit_test(glass_casts_a_paler_shadow),
         cmocka_unit_test(a_slope_of_tiny_voxels_is_lit_as_the_slope_and_has_smooth_edges),
         cmocka_unit_test(a_front_face_hides_a_back_in_the_same_place_but_a_lone_back_is_drawn),
+        cmocka_unit_test(the_model_has_its_emission_added_and_clamped),
         cmocka_unit_test(the_bounds_are_drawn_but_not_through_the_voxels),
     };
     return RUN_IN_STUDIO(tests);

@@ -101,7 +101,9 @@ void document_show_channel(document *shown, uint32_t channel) {
 bool document_check_channel(document *shown, const char *kind) {
     const stream_state *tiles = shown->tiles ? stream_state_of(shown->tiles) : NULL;
     const uint32_t channels = tiles ? tiles->tree.channels : shown->info.channels;
-    if (has_channel(channels, shown->channel) || (tiles && (tiles->is_loading || channels == 0)))
+    const bool may_come =
+        tiles && shown->channel == VXL_CHANNEL_ID && (tiles->is_loading || tiles->tiles == 0);
+    if (has_channel(channels, shown->channel) || may_come)
         return true;
     notify(kind, "%s has no channel %s, only %s", shown->octree_file.path, channel_name(shown->channel),
            list_channels(channels).text);

@@ -50,7 +50,7 @@ bool document_show_level(document *shown, uint32_t level);
 /* Where the voxels lack the channel, its value is 0. */
 void document_show_channel(document *shown, uint32_t channel);
 /* Returns whether the voxels have the channel on show. If not, it says so, in a message of that `kind`, and
- * shows the colour. A tileset is taken to have it until some tiles have loaded and no more are loading. */
+ * shows the colour. A tileset is taken to have ids until some tiles have loaded and no more are loading. */
 bool document_check_channel(document *shown, const char *kind);
 /* Updates the document's description and outline after the tiles' joined tree has changed. */
 void document_follow_tiles(document *shown);

@@ -28,7 +28,7 @@ static bool load_tiles(renderer *drawer, const arguments *wanted, document *show
     return true;
 }
 
-/* Returns the exit status. Which channels a tileset has is known only once its tiles have loaded. */
+/* Returns the exit status. Whether a tileset has ids is known only once its tiles have loaded. */
 static int shoot(renderer *drawer, const arguments *wanted, document *shown) {
     if (!renderer_load(drawer, shown) || !load_tiles(drawer, wanted, shown))
         return EXIT_FAILURE;

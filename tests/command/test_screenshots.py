@@ -2,8 +2,9 @@
 import resource
 
 from gltf import arm
-from harness import CUBE, DEMO_MODEL, EARLIER, WALL, CommandTest, parent, png, svo
+from harness import CUBE, DEMO_MODEL, EARLIER, GOLDEN, WALL, CommandTest, parent, png, svo
 from PIL import Image, ImageChops
+from svoz import Svoz
 
 MAGENTA = (255, 0, 255)
 FLAT = ["--flat", "--background", "ff00ff", "--size", "320x240"]
@@ -159,6 +160,15 @@ class Screenshots(CommandTest):
         overlay = self.shoot("out.svo", DEMO_MODEL, *FLAT, "--mode", "overlay")
         for half, alone in (((0, 0, 160, 240), model), ((160, 0, 320, 240), octree)):
             self.assertEqual(overlay.crop(half), alone.crop(half))
+
+    def test_a_channel_shows_its_stored_values_and_one_that_is_lacking_is_refused(self):
+        golden = GOLDEN / "channels-v1.svoz"
+        stored = Svoz.parse(golden.read_bytes()).values("roughness")
+        shown = set(self.shoot(golden, *FLAT, "--channel", "roughness").getdata()) - {MAGENTA}
+        self.assertLessEqual(shown, {(value,) * 3 for value in stored.values()})
+        self.assertGreater(len(shown), 1)
+        self.write("all.svoz", golden.read_bytes())
+        self.refused("all.svoz --channel id", 2, "no channel id, only colour, normal, .* and emission")
 
     def test_extreme_pictures_and_an_empty_tree(self):
         self.call("cube.obj", 4, "cube.svo")

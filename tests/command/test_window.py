@@ -2,7 +2,7 @@
 import itertools
 
 from desktop import STATUS_HEIGHT, WindowTest
-from harness import DEMO_MODEL, parent, svo
+from harness import DEMO_MODEL, GOLDEN, parent, svo
 from PIL import Image, ImageChops
 
 BLACK, GREY = (0, 0, 0), (200, 200, 200)
@@ -120,6 +120,22 @@ class Window(WindowTest):
         self.quit()
         self.assertEqual(self.printed("stdout").splitlines(),
                          ["cell 0, 0, 3  #ff0000", "cell 0, 0, 1  #bc00bc", "cell 0, 0, 2  #0000ff"])
+
+    def test_a_key_steps_through_the_channels_and_a_click_prints_them(self):
+        golden = GOLDEN / "channels-v1.svoz"
+        self.open(golden, *OPTIONS)
+        for name in ("normal", "metallic", "roughness", "emission", "colour", "normal"):
+            self.xdotool("key n")
+            self.until_titled(f"showing {name}")
+        self.until_showing(golden, "--channel", "normal")
+        self.xdotool("mousemove 480 250 click 1")
+        self.until(lambda: self.printed("stdout").endswith("\n"))
+        self.assertRegex(self.printed("stdout"),
+                         r"  normal \S+, \S+, \S+  metallic \d+/255  roughness \d+/255  emission #\w{6}\n")
+        self.drop("blocks.svo")
+        self.until(lambda: "blocks.svo has no channel normal" in self.printed("stderr"))
+        self.until_titled("blocks.svo: 4x4x4, 24 voxels - ")
+        self.quit()
 
     def test_the_wipe_is_dragged(self):
         self.write("red.svo", svo([2, 2, 2], [leaf(RED)] * 8))

@@ -7,7 +7,8 @@
 #include <string.h>
 #include <viewer_stb.h>
 
-enum { MASK_UNIT = 2 }; /* as in model_colour.glsl */
+/* As in model_colour.glsl, model.frag and model.vert. */
+enum { MASK_UNIT = 2, EMISSION_UNIT = 3, EMISSION_UV_ATTRIBUTE = 6 };
 
 typedef struct vertex {
     float position[3], uvs[4], colour[4]; /* the UVs of the texture, then of the mask */
@@ -159,6 +160,17 @@ static void *mapped_buffer(GLuint *buffer, size_t bytes) {
     return glMapNamedBuffer(*buffer, GL_WRITE_ONLY);
 }
 
+/* Reports that a buffer could not be made, and returns false. */
+static bool has_no_room(const document *shown) {
+    take_gl_error();
+    return FAILED("%s does not fit in the device's memory", shown->model_file.path);
+}
+
+static bool unmap(GLuint buffer, const document *shown) {
+    return glUnmapNamedBuffer(buffer) ||
+           FAILED("the device lost %s while it was loaded", shown->model_file.path);
+}
+
 static bool upload_geometry(gpu_model *model, const document *shown, uint64_t instances) {
     const gpu_mesh end = lay_out(model, shown, instances);
     if (end.first_vertex > INT32_MAX || 3 * end.first_triangle > INT32_MAX)
@@ -166,10 +178,8 @@ static bool upload_geometry(gpu_model *model, const document *shown, uint64_t in
     vertex *vertices = mapped_buffer(&model->vertices, end.first_vertex * sizeof *vertices);
     uint32_t(*triangles)[3] = mapped_buffer(&model->indices, end.first_triangle * sizeof *triangles);
     cell_transform *transforms = mapped_buffer(&model->instances, end.first_instance * sizeof *transforms);
-    if (!vertices || !triangles || !transforms) {
-        take_gl_error();
-        return FAILED("%s does not fit in the device's memory", shown->model_file.path);
-    }
+    if (!vertices || !triangles || !transforms)
+        return has_no_room(shown);
     for (size_t i = 0; i < model->mesh_count; i++)
         write_mesh(&model->meshes[i], vertices, triangles);
     for (uint64_t i = 0; i < instances; i++) {
@@ -178,9 +188,24 @@ static bool upload_geometry(gpu_model *model, const document *shown, uint64_t in
         transforms[mesh->first_instance + mesh->instance_count++] =
             cell_transform_of(shown, instance.transform, mesh->pivot);
     }
-    return (glUnmapNamedBuffer(model->vertices) && glUnmapNamedBuffer(model->indices) &&
-            glUnmapNamedBuffer(model->instances)) ||
-           FAILED("the device lost %s while it was loaded", shown->model_file.path);
+    return unmap(model->vertices, shown) && unmap(model->indices, shown) && unmap(model->instances, shown);
+}
+
+static bool upload_emission_uvs(gpu_model *model, const document *shown) {
+    const gpu_mesh *end = model->meshes + model->mesh_count;
+    float(*uvs)[2] = NULL;
+    for (const gpu_mesh *mesh = model->meshes; mesh < end; mesh++) {
+        const vxl_mesh_map *map = &mesh->desc.emission_map;
+        if (map->texture == 0)
+            continue;
+        const size_t vertex_count = end[-1].first_vertex + end[-1].desc.vertex_count;
+        if (!uvs && !(uvs = mapped_buffer(&model->emission_uvs, vertex_count * sizeof *uvs)))
+            return has_no_room(shown);
+        for (size_t i = 0; i < mesh->desc.vertex_count; i++)
+            memcpy(uvs[mesh->first_vertex + i], element_of(map->uvs.data ? map->uvs : mesh->desc.uvs, i),
+                   sizeof *uvs);
+    }
+    return !uvs || unmap(model->emission_uvs, shown);
 }
 
 static void describe_buffers(gpu_model *model) {
@@ -201,6 +226,11 @@ static void describe_buffers(gpu_model *model) {
         glVertexArrayAttribBinding(array, i, attributes[i].binding);
         glVertexArrayAttribFormat(array, i, attributes[i].floats, GL_FLOAT, GL_FALSE, attributes[i].offset);
     }
+    if (model->emission_uvs) { /* a new attribute reads the binding of its own number */
+        glVertexArrayVertexBuffer(array, EMISSION_UV_ATTRIBUTE, model->emission_uvs, 0, sizeof(float[2]));
+        glEnableVertexArrayAttrib(array, EMISSION_UV_ATTRIBUTE);
+        glVertexArrayAttribFormat(array, EMISSION_UV_ATTRIBUTE, 2, GL_FLOAT, GL_FALSE, 0);
+    }
 }
 
 bool upload_model(gpu_model *model, const document *shown) {
@@ -210,7 +240,8 @@ bool upload_model(gpu_model *model, const document *shown) {
     if (!model->textures || !model->meshes)
         return FAILED("out of memory");
     model->mesh_count = info.meshes;
-    if (!upload_textures(model, shown, info.textures) || !upload_geometry(model, shown, info.instances))
+    if (!upload_textures(model, shown, info.textures) || !upload_geometry(model, shown, info.instances) ||
+        !upload_emission_uvs(model, shown))
         return false;
     describe_buffers(model);
     return gl_succeeded("load the model");
@@ -218,7 +249,7 @@ bool upload_model(gpu_model *model, const document *shown) {
 
 void release_model(gpu_model *model) {
     glDeleteVertexArrays(1, &model->vertex_array);
-    glDeleteBuffers(3, (GLuint[]){model->vertices, model->indices, model->instances});
+    glDeleteBuffers(4, (GLuint[]){model->vertices, model->indices, model->instances, model->emission_uvs});
     glDeleteSamplers(WRAP_MODES * WRAP_MODES, (GLuint *)model->samplers);
     glDeleteTextures((GLsizei)model->texture_count, model->textures);
     free(model->textures);
@@ -226,7 +257,15 @@ void release_model(gpu_model *model) {
     *model = (gpu_model){0};
 }
 
-void draw_model(const gpu_model *model) {
+static void set_emission(const gpu_model *model, const vxl_mesh_desc *desc) {
+    const vxl_mesh_map *map = &desc->emission_map;
+    glBindTextureUnit(EMISSION_UNIT, model->textures[map->texture]);
+    glBindSampler(EMISSION_UNIT, model->samplers[map->wrap_u][map->wrap_v]);
+    glUniform3fv(3, 1, desc->emission);
+    glUniform1i(4, map->texture != 0);
+}
+
+void draw_model(const gpu_model *model, bool with_emission) {
     glBindVertexArray(model->vertex_array);
     for (const gpu_mesh *mesh = model->meshes; mesh < model->meshes + model->mesh_count; mesh++) {
         glBindTextureUnit(0, model->textures[mesh->desc.texture]);
@@ -235,6 +274,8 @@ void draw_model(const gpu_model *model) {
         glBindSampler(MASK_UNIT, model->samplers[mesh->desc.mask_wrap_u][mesh->desc.mask_wrap_v]);
         glUniform1f(1, mesh->desc.alpha_cutoff);
         glUniform1i(2, mesh->desc.mask != 0);
+        if (with_emission)
+            set_emission(model, &mesh->desc);
         // NOLINTNEXTLINE(performance-no-int-to-ptr): GL takes the offset as a pointer
         const void *offset = (const void *)(mesh->first_triangle * sizeof(uint32_t[3]));
         glDrawElementsInstancedBaseVertexBaseInstance(

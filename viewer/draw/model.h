@@ -8,6 +8,7 @@ enum { WRAP_MODES = VXL_WRAP_MIRROR + 1 };
 
 typedef struct gpu_model {
     GLuint vertex_array, vertices, indices, instances;
+    GLuint emission_uvs; /* for every vertex; 0 if no mesh has an emission map */
     GLuint samplers[WRAP_MODES][WRAP_MODES];
     GLuint *textures; /* by the scene's numbers; the first is white */
     uint32_t texture_count;
@@ -18,5 +19,6 @@ typedef struct gpu_model {
 /* `model` is zeroed or released. Release it whatever this returns. */
 bool upload_model(gpu_model *model, const document *shown);
 void release_model(gpu_model *model);
-/* Draws with the program and the framebuffer that are bound. */
-void draw_model(const gpu_model *model);
+/* Draws with the program and the framebuffer that are bound. `with_emission` says whether the program has
+ * those uniforms. */
+void draw_model(const gpu_model *model, bool with_emission);

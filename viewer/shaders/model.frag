@@ -3,7 +3,12 @@
 #include "shading.glsl"
 #include "model_colour.glsl"
 
+layout(binding = 3) uniform sampler2D emission_map;
+layout(location = 3) uniform vec3 emission;
+layout(location = 4) uniform bool has_emission_map;
+
 layout(location = 0) in vec3 from_eye;
+layout(location = 3) in vec2 emission_uv;
 layout(location = 4) flat in int is_mirrored; // its instance reverses the winding
 
 layout(location = 0) out float depth;
@@ -30,6 +35,8 @@ void main() {
     vec3 across = cross(dFdx(from_eye), dFdy(from_eye));
     vec3 normal = length(across) > 0.0 ? normalize(across) : -camera.forward;
     vec4 found = model_colour();
+    // The emission is added and clamped, as it is for a voxel's default colour.
+    found.rgb = min(found.rgb + (has_emission_map ? emission * texture(emission_map, emission_uv).rgb : emission), 1.0);
     if (found.a < threshold())
         discard;
     uint srgb = packUnorm4x8(vec4(to_srgb(found.rgb), 0.0));

@@ -7,10 +7,12 @@ layout(location = 0) in vec3 position;
 layout(location = 1) in vec4 vertex_uvs;
 layout(location = 2) in vec4 vertex_colour;
 layout(location = 3) in mat3x4 to_cells; // its columns are the transform's rows
+layout(location = 6) in vec2 vertex_emission_uv;
 
 layout(location = 0) out vec3 from_eye;
 layout(location = 1) out vec4 uvs;
 layout(location = 2) out vec4 colour;
+layout(location = 3) out vec2 emission_uv;
 layout(location = 4) flat out int is_mirrored;
 out float gl_ClipDistance[6];
 
@@ -25,6 +27,7 @@ void main() {
     Frustum frustum = from_sun ? sun : camera;
     from_eye = point - frustum.eye;
     uvs = vertex_uvs;
+    emission_uv = vertex_emission_uv;
     colour = vertex_colour;
     is_mirrored = int(determinant(mat3(to_cells)) < 0.0);
     float depth = dot(from_eye, frustum.forward);

@@ -15,8 +15,7 @@ enum { MOST_WAITING_NODES = 4 << 20 }; /* loading pauses while more nodes than t
 static bool take_nodes(vxl_context *context, const tree_place *place, const voxel_tree *tree,
                        load_result *result) {
     vxl_octree_info info = tree_info(context, tree);
-    result->channels |= info.channels;
-    result->format = format_for(result->format.channel, result->channels);
+    result->has_ids = has_channel(info.channels, VXL_CHANNEL_ID);
     word_list words = {0};
     if (!is_plain_format(result->format)) {
         if (!rewrite_leaves(context, tree, result->format, &words))
@@ -31,7 +30,7 @@ static bool take_nodes(vxl_context *context, const tree_place *place, const voxe
     return suits;
 }
 
-/* `result` has its tile, the channel to show, and the channels that are known so far. */
+/* `result` comes with its tile and its format. */
 static load_result load(vxl_context *context, const tree_place *place, load_result result) {
     const tile *own = result.of;
     const char *path = own->info.path;
@@ -59,12 +58,11 @@ static vxl_status load_requests(void *argument, size_t task, const vxl_pool_thre
         tile *own = all->requests.at[all->next_request++].at;
         own->is_asked_for = true;
         all->asked_for++;
-        const load_result request = {own, .channels = all->channels, .format.channel = all->channel};
+        const load_result request = {own, .format = all->format};
         vxl_mutex_unlock(&all->lock);
         const load_result result = load(all->contexts[thread->number], all->place, request);
         vxl_mutex_lock(&all->lock);
         all->waiting_nodes += result.nodes.count;
-        all->channels |= result.channels;
         PUSH(all->results, result);
     }
     vxl_mutex_unlock(&all->lock);
@@ -84,7 +82,7 @@ bool start_loaders(loaders *all, const tree_place *place) {
 }
 
 void stop_loaders(loaders *all) {
-    request_tiles(all, &(tile_list){0}, VXL_CHANNEL_COLOUR);
+    request_tiles(all, &(tile_list){0}, (leaf_format){0});
     vxl_pool_stop(&all->pool);
     for (size_t i = 0; i < MOST_LOADERS; i++)
         vxl_context_destroy(all->contexts[i]);
@@ -108,9 +106,9 @@ void take_results(loaders *all, load_result_list *loaded) {
     vxl_mutex_unlock(&all->lock);
 }
 
-bool request_tiles(loaders *all, const tile_list *wanted, uint32_t channel) {
+bool request_tiles(loaders *all, const tile_list *wanted, leaf_format format) {
     vxl_mutex_lock(&all->lock);
-    all->channel = channel;
+    all->format = format;
     all->requests.count = all->next_request = 0;
     for (size_t i = 0; i < wanted->count; i++) {
         const tile *own = wanted->at[i].at;

@@ -62,7 +62,7 @@ typedef struct load_result {
     word_list nodes;    /* the blocks, and after them any records, none of which lies in two pages */
     size_t block_words; /* how many of the words are blocks */
     uint32_t root;
-    uint32_t channels;
+    bool has_ids;
     leaf_format format;
     char *failure;
 } load_result;
@@ -78,7 +78,7 @@ typedef struct loaders {
     vxl_context *contexts[MOST_LOADERS]; /* one for each thread */
     vxl_mutex lock;                      /* guards all below, and each tile's `is_asked_for` */
     tile_list requests;                  /* the most urgent first */
-    uint32_t channel, channels;          /* the one to show, and those that tiles are known to have */
+    leaf_format format;                  /* that the requests are for */
     size_t next_request, waiting_nodes;
     size_t asked_for; /* how many tiles have `is_asked_for` set */
     load_result_list results;
@@ -144,7 +144,7 @@ void stop_loaders(loaders *all);
 /* Moves the results that are waiting to `loaded`. */
 void take_results(loaders *all, load_result_list *loaded);
 /* Replaces the earlier requests. Returns whether any result is still to come. */
-bool request_tiles(loaders *all, const tile_list *wanted, uint32_t channel);
+bool request_tiles(loaders *all, const tile_list *wanted, leaf_format format);
 
 /* regrid.c */
 /* How far the octree's corner is from the tree's, in the octree's cells. Rounding moves only the coarse tiles

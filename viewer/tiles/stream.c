@@ -20,6 +20,7 @@ static void place_tree(stream *tiles, const vxl_tileset_info *info, const char *
         notify("note", "%s is over 2,097,152 cells a side, so voxels under %.0f cells wide are not shown",
                path, scale);
     tiles->place.cell_size = tree->voxel_size = info->voxel_size * scale;
+    tree->channels = 1 << VXL_CHANNEL_COLOUR | info->channels;
     tree->metres_per_unit = info->metres_per_unit;
     tiles->place.levels = tree->levels = (uint32_t)ceil(log2(longest / scale + 1)) + 1;
     const double half_side = ldexp(1, (int)tree->levels - 1);
@@ -108,6 +109,7 @@ void stream_limit(stream *tiles, uint64_t most_bytes) {
  * for the next choice. One in an outdated format stays absent, and so is requested again. */
 static void accept_result(stream *tiles, load_result *loaded) {
     tile *own = loaded->of;
+    tiles->state.tree.channels |= (uint32_t)loaded->has_ids << VXL_CHANNEL_ID;
     if (loaded->failure && !tiles->state.has_failed)
         notify("error", "%s", loaded->failure);
     if (loaded->failure || (loaded->file && !add_tile_file(tiles, own->info.path, loaded->file))) {
@@ -141,10 +143,8 @@ static bool replace_shown(stream *tiles) {
 }
 
 /* All leaves of the tree have one format, so if that changes, this drops every tile and returns true. */
-static bool update_format(stream *tiles, const load_result_list *loaded, uint32_t channel) {
+static bool update_format(stream *tiles, uint32_t channel) {
     stream_state *state = &tiles->state;
-    for (size_t i = 0; i < loaded->count; i++)
-        state->tree.channels |= loaded->at[i].channels;
     const leaf_format format = format_for(channel, state->tree.channels);
     if (is_same_format(format, state->format))
         return false;
@@ -156,7 +156,7 @@ static bool update_format(stream *tiles, const load_result_list *loaded, uint32_
 bool stream_update(stream *tiles, const frustum *eye, int height, uint32_t channel) {
     load_result_list loaded;
     take_results(&tiles->loaders, &loaded);
-    bool has_changed = update_format(tiles, &loaded, channel);
+    bool has_changed = update_format(tiles, channel);
     choose_tiles(tiles, eye, height);
     has_changed |= replace_shown(tiles); /* before storing new tiles can drop one that was shown */
     for (size_t i = 0; i < loaded.count; i++)
@@ -174,7 +174,7 @@ bool stream_update(stream *tiles, const frustum *eye, int height, uint32_t chann
         tiles->spare_pages = (uint32_t)(tiles->join_pages.count * 3 / 2 + LEAST_SPARE_PAGES);
     stream_state *state = &tiles->state;
     const page_store *pages = &tiles->store;
-    state->is_loading = request_tiles(&tiles->loaders, &tiles->wanted, channel);
+    state->is_loading = request_tiles(&tiles->loaders, &tiles->wanted, state->format);
     while (state->tree.node_count < (uint64_t)pages->pages_made * PAGE_NODES)
         state->tree.node_count *= 2;
     if (state->tree.node_count > (uint64_t)pages->most_pages * PAGE_NODES)

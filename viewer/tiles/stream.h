@@ -14,8 +14,8 @@ enum { PAGE_NODES = 1024, MOST_STREAMED_LEVELS = 24 };
 typedef struct stream stream;
 
 typedef struct stream_state {
-    /* Its `levels` are those of the nodes, its `voxels` those on show, and its `channels` those of all the
-     * tiles so far. */
+    /* Its `levels` are those of the nodes, and its `voxels` those on show. Its `channels` include the id once
+     * a tile with ids has loaded. */
     vxl_octree_info tree;
     leaf_format format; /* of the tree's leaves */
     int32_t base[3];    /* the volume's first cell, in the tree's cells */
