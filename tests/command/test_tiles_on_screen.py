@@ -1,4 +1,6 @@
 """Tilesets and objects' names in the viewer."""
+import math
+
 from desktop import WindowTest
 from harness import GOLDEN
 from jobs import JobTest, ball, boxes, site
@@ -9,8 +11,9 @@ TILES = {"format": "tiles", "voxelSize": 0.125, "tileSize": 16, "subtreeSize": 2
 
 
 class TilesOnScreen(WindowTest, JobTest):
-    def shoot(self, *arguments):
-        self.errors = self.call(*arguments, *OPTIONS, "--screenshot", "out.png", program="viewer")[1]
+    def shoot(self, *arguments, flat=True):
+        options = OPTIONS if flat else OPTIONS[1:]
+        self.errors = self.call(*arguments, *options, "--screenshot", "out.png", program="viewer")[1]
         with Image.open(self.folder / "out.png") as picture:
             return list(picture.convert("RGB").getdata())
 
@@ -38,6 +41,33 @@ class TilesOnScreen(WindowTest, JobTest):
             found = self.shoot("out/tileset.json", *model, *["--units", "cm"] * len(model))
             self.assertLess(sum(a != b for a, b in zip(found, expected)), 20)
             self.assertEqual(self.errors, "")
+
+    def add_channels_of_a_ball(self, path):
+        """Gives the file's voxels normals that point away from the origin, and a glow on one side."""
+        file = self.svoz(path)
+
+        def normal(cell):
+            centre = [start + (own + 0.5) * file.voxel_size for start, own in zip(file.origin, cell)]
+            return tuple(round(127 * part / math.hypot(*centre)) for part in centre)
+        file.add_channel("normal", normal)
+        file.add_channel("emission", lambda cell: (200 * (normal(cell)[0] > 60), 0, 0))
+        path.write_bytes(file.pack())
+
+    def test_tiles_with_channels_look_like_one_file(self):
+        self.write("in/ball.obj", ball((0, 0, 0), 4))
+        self.run_job(**TILES)
+        self.call("in/ball.obj", "one.svoz", "--voxel-size", 0.125)
+        for path in self.folder.rglob("*.svoz"):
+            self.add_channels_of_a_ball(path)
+        for path in self.folder.rglob("tileset.json"):
+            path.write_text(path.read_text().replace('"tileSize"', '"with":["normal","emission"],"tileSize"'))
+        for channel in ("colour", "normal"):
+            expected, found = (self.shoot(name, "--view", "z", "--channel", channel, flat=False)
+                               for name in ("one.svoz", "out/tileset.json"))
+            self.assertLess(sum(math.dist(a, b) > 3 for a, b in zip(found, expected)), 20)
+        for channel in ("id", "metallic"):
+            self.assert_refused(["out/tileset.json", "--channel", channel, "--screenshot", "out.png"], 2,
+                                f"no channel {channel}, only colour, normal and emission", program="viewer")
 
     def test_both_golden_versions_look_the_same(self):
         first, second = (self.shoot(GOLDEN / f"job-v{version}/tiles/tileset.json") for version in (1, 2))

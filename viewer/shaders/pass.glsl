@@ -38,7 +38,7 @@ layout(std140, binding = 0) uniform Pass {
 // A texel of `surfaces` holds sRGB and one of these in its top byte, the normal, and four half floats:
 // the light and the opacity of the translucent voxels in front. That light includes all emission.
 const uint BACKGROUND = 0u, MODEL = 1u, VOXEL = 2u;
-// The normal's top byte says where it is from. It is a FACE's own, or it is stored, and the voxels there form a PLANE or
-// STEPS. For steps, it is one more for each time that the voxel's cell is doubled.
+// The normal's top byte says where it is from. It is a FACE's own, or it is stored, and the voxels there form a
+// PLANE or STEPS. For steps, it is one more for each time that the voxel's cell is doubled.
 const uint FACE = 0u, PLANE = 1u, STEPS = 2u;
 const float NO_DEPTH = 1e30;

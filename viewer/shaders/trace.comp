@@ -11,15 +11,15 @@ bool is_cut_open(vxl_hit hit) {
     return hit.normal == cut_normal && cell.x + cell.y + cell.z == cut_cell;
 }
 
-// The normal to light the hit by, as `surfaces` holds it. Where the voxel stores none, or is cut open, it is the face's.
+// The normal to light the hit by, as `surfaces` holds it. A voxel that stores none or is cut open has its face's.
 uint normal_of(vxl_hit hit, uint record, vec3 direction) {
     vec3 face = hit.normal == ivec3(0) ? -camera.forward : vec3(hit.normal);
     uint stored = RECORD_WORDS > 1 ? vxl_node(record + 1u) : 0u;
     if ((stored & 0xFFFFFFu) == 0u || hit.normal == ivec3(0) || is_cut_open(hit))
         return packSnorm4x8(vec4(face, 0.0));
     vec3 normal = normalize(unpackSnorm4x8(stored).xyz);
-    // A surface that is seen from behind is lit on that side. Normals at a round shape's outline point slightly away from
-    // the eye too, but never away from the face that is seen.
+    // A surface that is seen from behind is lit on that side. Normals at a round shape's outline point slightly
+    // away from the eye too, but never away from the face that is seen.
     vec2 facing = vec2(dot(normal, face), -dot(normal, normalize(direction)));
     if (max(facing.x, facing.y) < 0.0 || min(facing.x, facing.y) < -0.7)
         normal = -normal;
