@@ -60,6 +60,61 @@
 /* The alpha test takes this many samples along each side of a cell. */
 #define VXL_ALPHA_TEST_SAMPLES 4U
 
+/* The values of vxl_colour_mode and vxl_channel that shaders need. */
+#define VXL_MODE_DOMINANT 2U
+#define VXL_NORMAL_CHANNEL 2U
+#define VXL_METALLIC_CHANNEL 3U
+#define VXL_ROUGHNESS_CHANNEL 4U
+#define VXL_EMISSION_CHANNEL 5U
+
+/* The seen colour casts 4x4 rays through a cell along each axis. docs/how-it-works.md has the method. */
+#define VXL_RAYS 16U
+#define VXL_CELL_RAYS 48U
+/* The rays lie this far, in cells, off the lattice of snapped vertices, so that few of them meet an edge. */
+#define VXL_RAY_SHIFT 0.0013F
+/* A triangle takes the rays along each axis for which its unit normal has at least this part. The search for
+ * layers takes only the axes that it faces well. */
+#define VXL_LEAST_FACING 0.05F
+#define VXL_LEAST_FACING_OF_LAYER 0.4F
+/* Rounding changes a barycentric weight by less than this. */
+#define VXL_EDGE_NOISE 2e-6F
+/* A ray reaches one cell beyond both ends of its own, and counts its depth in these steps. */
+#define VXL_DEPTH_STEPS 16384.0F
+/* Hits that are this many steps apart are both seen. A front face hides a back face within its lead. */
+#define VXL_DEPTH_TIE 3U
+#define VXL_FRONT_LEAD 256U
+/* The weights of a hit beyond the cell, and of the area of a fragment that no ray hits. They matter only in a
+ * cell that has no better hits, such as one whose corner a surface cuts off. */
+#define VXL_WEIGHT_BEYOND_CELL (1.0F / 64)
+#define VXL_WEIGHT_WITHOUT_HIT (1.0F / 1024)
+/* The weight of a side that is less likely to be seen, where that is not known for certain. */
+#define VXL_WEIGHT_OF_UNLIKELY (1.0F / 256)
+/* How a fragment is seen. Only those of the highest rank in a cell give it their colour. */
+#define VXL_UNSEEN 0U
+#define VXL_BACK_SEEN_FROM_NEIGHBOUR 1U
+#define VXL_FRONT_SEEN_FROM_NEIGHBOUR 2U
+#define VXL_SEEN_FROM_OUTSIDE 3U
+/* Surface hides what lies behind it from this alpha on, and a cut-out from this share that is left. */
+#define VXL_HIDING_ALPHA 0.98F
+#define VXL_HIDING_SHARE 0.5F
+
+/* The model's depth maps. Each view serves two opposite directions. */
+#define VXL_VIEWS 16U
+#define VXL_FARTHEST 65535U
+/* A triangle's exposure sums the cosines of the directions that see it, each in this many steps. One that
+ * nothing hides has about the second value. */
+#define VXL_COSINE_STEPS 255.0F
+#define VXL_FULL_EXPOSURE 2040.0F
+/* A normal is reversed if the back's exposure exceeds twice the front's by this much. */
+#define VXL_EXPOSURE_TO_REVERSE 100U
+/* A triangle longer than this many cells is judged for that at four points, and a shorter one at one. */
+#define VXL_LONG_TRIANGLE 4.0F
+/* Normals have cancelled if their mean is shorter than this. */
+#define VXL_SHORTEST_MEAN_NORMAL 0.25F
+
+/* For the dominant colour, colours support each other if their bytes differ by less than this in all. */
+#define VXL_LIKE_COLOURS 48U
+
 /* The scene's texels are one long array, folded into texture layers of 4096 x 256. */
 #define VXL_STORE_WIDTH_BITS 12U
 #define VXL_STORE_HEIGHT_BITS 8U

@@ -28,14 +28,15 @@ typedef struct vxl_surface_chunk {
     vxl_chunk chunk;
     VXL_LIST(vxl_brick) bricks; /* in Morton order */
     vxl_bytes child_masks;
-    vxl_value_list colours;      /* by voxel */
+    vxl_value_list values[VXL_CHANNEL_COUNT]; /* by voxel, for each channel but the id */
     VXL_LIST(vxl_voxel_ids) ids; /* by voxel */
     vxl_run_list id_runs;
 } vxl_surface_chunk;
 
 static inline void vxl_surface_chunk_free(vxl_surface_chunk *surface) {
-    VXL_FREE_ALL(surface->bricks.at, surface->child_masks.at, surface->colours.at, surface->ids.at,
-                 surface->id_runs.at);
+    VXL_FREE_ALL(surface->bricks.at, surface->child_masks.at, surface->ids.at, surface->id_runs.at);
+    for (uint32_t channel = 0; channel < VXL_CHANNEL_COUNT; channel++)
+        free(surface->values[channel].at);
 }
 
 static inline uint64_t vxl_brick_mask(const vxl_brick *brick) {

@@ -43,8 +43,10 @@ static vxl_footprint footprint_of(const vxl_polygon_corner *const corners[3], do
     const double spread = sqrt((uu - mean) * (uu - mean) + uv * uv);
     const double x = uu >= vv ? mean + spread - vv : uv;
     const double y = uu >= vv ? uv : mean + spread - uu;
-    const double length = vxl_max(sqrt(x * x + y * y), 1e-300);
-    return (vxl_footprint){sqrt(mean + spread), sqrt(vxl_max(mean - spread, 0)), {x / length, y / length}};
+    const double length = sqrt(x * x + y * y); /* 0 for a circle, for which any direction will do */
+    return (vxl_footprint){sqrt(mean + spread),
+                           sqrt(vxl_max(mean - spread, 0)),
+                           {length > 0 ? x / length : 1, length > 0 ? y / length : 0}};
 }
 
 vxl_footprint vxl_map_subtriangle(const vxl_subtriangle *sub, const vxl_sampler *sampler, vxl_slot slot,

@@ -4,8 +4,6 @@
 #include "volume/volume.h"
 #include "voxelize/precision.h"
 
-#include <srgb.h>
-
 vxl_status vxl_shape_options_read(vxl_context *context, const vxl_shape_options *theirs,
                                   vxl_shape_options *ours) {
     *ours = (vxl_shape_options){0};
@@ -39,35 +37,6 @@ static vxl_status check_grid(vxl_context *context, const vxl_grid *grid) {
                         "vxl_grid needs sides from 1 to 65,536 that exceed their margins, a finite origin, a "
                         "positive voxel size and a vxl_up value");
     return VXL_OK;
-}
-
-/* The colour of all of the mesh's voxels, or 0 if they differ or some of its surface may be cut away. */
-static uint32_t uniform_colour_of(const vxl_mesh *mesh) {
-    const vxl_appearance *appearance = &mesh->appearance;
-    if (appearance->colour_map.texture != VXL_ABSENT || appearance->mask.texture != VXL_ABSENT ||
-        mesh->offsets[VXL_SLOT_COLOUR] || appearance->colour[3] < 1 || appearance->cutoff > 0)
-        return 0;
-    uint32_t colour = VXL_OPAQUE;
-    for (int channel = 0; channel < 3; channel++)
-        colour |= (uint32_t)vxl_linear_to_srgb_byte(appearance->colour[channel]) << 8 * channel;
-    return colour;
-}
-
-void vxl_inspect_appearances(const vxl_scene *scene, bool may_deform, vxl_placement *placement) {
-    bool has_one_colour = true;
-    const vxl_instance *instances = scene->instances.at;
-    for (size_t i = 0; i < scene->instances.count; i++) {
-        const vxl_mesh *mesh = &scene->meshes.at[instances[i].mesh];
-        if (vxl_faces_to_try(mesh, may_deform) == 0 || (i > 0 && instances[i].mesh == instances[i - 1].mesh))
-            continue;
-        const uint32_t colour = uniform_colour_of(mesh);
-        has_one_colour &=
-            colour != 0 && (placement->uniform_colour == 0 || placement->uniform_colour == colour);
-        placement->uniform_colour = colour;
-        placement->has_alpha_tests |= vxl_needs_alpha_test(scene, &mesh->appearance);
-        placement->has_alpha |= vxl_has_alpha(scene, &mesh->appearance);
-    }
-    placement->uniform_colour = has_one_colour ? placement->uniform_colour : 0;
 }
 
 /* Shifts the placement by whole cells, so that a cell is filled alike in any subgrid. */
@@ -120,12 +89,10 @@ vxl_status vxl_place_grid(vxl_context *context, const vxl_grid *theirs, vxl_plac
 vxl_status vxl_place(vxl_context *context, const vxl_voxel_spec *spec, vxl_placement *placement) {
     const vxl_scene *scene = spec->scene;
     *placement = (vxl_placement){.scene = scene,
-                                 .is_thin = spec->shape.flags & VXL_SHAPE_THIN,
                                  .has_ids = spec->has_ids && spec->shape.solid == VXL_SOLID_NONE,
                                  .wanted = spec->wanted};
-    vxl_inspect_appearances(scene, false, placement);
-    if (spec->is_colourless && !placement->has_alpha)
-        placement->uniform_colour = VXL_GREY_LEAF;
+    const vxl_appearances appearances = vxl_inspect_appearances(scene, false);
+    vxl_choose_channels(&appearances, &spec->shape, spec->is_colourless, placement);
     VXL_TRY(vxl_place_grid(context, spec->grid, placement));
     VXL_TRY(spec->may_be_empty ? VXL_OK : vxl_require_triangles(context, scene));
     const vxl_grid *grid = &placement->grid;

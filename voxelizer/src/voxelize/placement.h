@@ -1,6 +1,7 @@
 /* What a caller asks to have voxelized, and the scene placed on its grid. */
 #pragma once
 
+#include "base/bits.h"
 #include "scene/axes.h"
 #include "volume/colour.h"
 #include "voxelize/subgrid.h"
@@ -21,6 +22,14 @@ typedef struct vxl_voxel_spec {
     const struct vxl_output *scratch; /* optional: a file beside which a solid's ids may be set aside */
 } vxl_voxel_spec;
 
+/* What all of a scene's meshes have in common, whatever a job asks for. */
+typedef struct vxl_appearances {
+    vxl_channel_set varying;             /* the channels whose values may differ between voxels */
+    uint32_t uniform[VXL_CHANNEL_COUNT]; /* the others' values */
+    uint32_t emitting_colour;            /* the one colour with its emission added, or 0 if that varies */
+    bool has_alpha, has_alpha_tests;     /* true if any mesh has them */
+} vxl_appearances;
+
 typedef struct vxl_placement {
     const vxl_scene *scene;
     vxl_grid grid;
@@ -30,9 +39,42 @@ typedef struct vxl_placement {
     uint32_t uniform_colour;         /* the colour of every voxel, or 0 if they differ */
     bool has_alpha, has_alpha_tests; /* true if any mesh has them */
     bool is_thin;
+    vxl_colour_mode colour_mode; /* the mean if nothing varies */
+    /* Three sets of the channels of VXL_WITH_SHADING: those that the result has; those of them that vary, which
+     * the back end makes; and those for which each triangle has a vxl_channel_shading. Emission may be in the
+     * last alone, and is then added to the colour. */
+    vxl_channel_set channels, varying, sampled;
+    uint32_t uniform[VXL_CHANNEL_COUNT];     /* the values of the result's other channels of that kind */
+    const struct vxl_visibility *visibility; /* NULL if it is not needed, or not known */
     bool has_ids; /* the back end gives each voxel the least id of its triangles */
     const vxl_wanted_cells *wanted;
 } vxl_placement;
+
+/* Whether any of the voxels' values comes from their triangles' shading data. */
+static inline bool vxl_is_shaded(const vxl_placement *placement) {
+    return !placement->uniform_colour || placement->varying;
+}
+
+static inline bool vxl_adds_emission(const vxl_placement *placement) {
+    return placement->sampled != placement->varying;
+}
+
+/* Whether it matters from which side surface is seen. */
+static inline bool vxl_needs_sides(const vxl_placement *placement) {
+    return placement->colour_mode != VXL_COLOUR_MEAN || placement->varying & VXL_WITH_NORMAL;
+}
+
+/* The bytes that a voxel's values take, ids aside. */
+static inline size_t vxl_bytes_of_values(const vxl_placement *placement) {
+    return (!placement->uniform_colour + vxl_count_bits(placement->varying)) * sizeof(uint32_t);
+}
+
+/* Sets the chunk's values for each channel that does not vary. */
+static inline void vxl_set_uniform_values(const vxl_placement *placement, vxl_chunk *chunk) {
+    for (uint32_t channel = 0; channel < VXL_CHANNEL_COUNT; channel++)
+        chunk->channels[channel].uniform = placement->uniform[channel];
+    chunk->colour.uniform = placement->uniform_colour;
+}
 
 static inline bool vxl_has_texture_alpha(const vxl_scene *scene, const vxl_appearance *appearance) {
     return vxl_alpha_of(scene, &appearance->colour_map) != VXL_ALPHA_OPAQUE ||
@@ -91,9 +133,12 @@ static inline uint32_t vxl_faces_to_try(const vxl_mesh *mesh, bool may_deform) {
     return may_deform ? mesh->listed_face_count : mesh->face_count;
 }
 
-/* Two steps of vxl_place(). The first sets `uniform_colour`, `has_alpha` and `has_alpha_tests`, which must be
- * zeroed. The second checks the caller's grid, and sets `grid`, `world_to_cell`, `low` and `high`. */
-void vxl_inspect_appearances(const vxl_scene *scene, bool may_deform, vxl_placement *placement);
+/* The steps of vxl_place(). The first two are in appearances.c. The second sets the fields of a zeroed
+ * placement that say which cells and values are wanted. The third checks the caller's grid, and sets `grid`,
+ * `world_to_cell`, `low` and `high`. */
+vxl_appearances vxl_inspect_appearances(const vxl_scene *scene, bool may_deform);
+void vxl_choose_channels(const vxl_appearances *appearances, const vxl_shape_options *shape, bool is_colourless,
+                         vxl_placement *placement);
 vxl_status vxl_place_grid(vxl_context *context, const vxl_grid *theirs, vxl_placement *placement);
 
 /* Checks the caller's grid, and places the scene on it. */

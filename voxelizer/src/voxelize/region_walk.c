@@ -19,10 +19,15 @@ static void end_region(vxl_region_walk *walk) {
     walk->running_done = 0;
 }
 
-void vxl_region_walk_end(vxl_region_walk *walk) {
+static void end_pass(vxl_region_walk *walk) {
     end_region(walk);
     while (walk->waiting_count > 0)
         vxl_region_free(&walk->waiting[--walk->waiting_count]);
+}
+
+void vxl_region_walk_end(vxl_region_walk *walk) {
+    end_pass(walk);
+    vxl_visibility_free(&walk->visibility);
 }
 
 static vxl_status rewind_volume(vxl_volume *volume) {
@@ -30,7 +35,7 @@ static vxl_status rewind_volume(vxl_volume *volume) {
     /* Finding the first region again may cost a pass over the triangles. */
     if (!walk->has_moved)
         return VXL_OK;
-    vxl_region_walk_end(walk);
+    end_pass(walk);
     walk->has_moved = false;
     walk->done = 0;
     return vxl_region_whole(walk->context, &walk->placement, &walk->waiting[walk->waiting_count++]);
@@ -101,6 +106,8 @@ vxl_status vxl_region_walk_found_nothing(const vxl_region_walk *walk) {
 static vxl_status find_next(vxl_region_walk *walk, vxl_detail detail, vxl_chunk *counts) {
     vxl_context *context = walk->context;
     if (!walk->backend_has_scene) {
+        if (walk->placement.visibility)
+            VXL_TRY(vxl_visibility_draw(context, &walk->visibility));
         VXL_TRY(walk->backend->calls->set_scene(context, walk->backend, &walk->placement));
         walk->backend_has_scene = true;
     }
@@ -156,7 +163,7 @@ static uint64_t bytes_to_hold(const vxl_region_walk *walk, const vxl_region *who
         whole->expected_voxels > VOXELS_PER_TRIANGLE_TO_STREAM * (double)whole->triangles)
         return UINT64_MAX;
     const double bytes_per_voxel =
-        VXL_BYTES_PER_VOXEL / VXL_BLOCK_BYTES + (walk->placement.uniform_colour ? 0 : sizeof(uint32_t));
+        VXL_BYTES_PER_VOXEL / VXL_BLOCK_BYTES + (double)vxl_bytes_of_values(&walk->placement);
     return (uint64_t)vxl_min(whole->expected_voxels * bytes_per_voxel, 1e18);
 }
 
@@ -170,13 +177,16 @@ vxl_status vxl_region_walk_begin(vxl_context *context, vxl_backend *backend, con
                           .has_moved = true,
                           .may_be_empty = spec->may_be_empty};
     VXL_TRY(vxl_place(context, spec, &walk->placement));
+    if (vxl_needs_sides(&walk->placement))
+        VXL_TRY(vxl_visibility_plan(context, spec, &walk->visibility));
+    walk->placement.visibility = walk->visibility.side > 0 ? &walk->visibility : NULL;
     VXL_TRY(vxl_progress(context, VXL_STAGE_VOXELIZE, 0));
     VXL_TRY(rewind_volume(&walk->volume));
     memcpy(walk->volume.size, walk->placement.grid.size, sizeof walk->volume.size);
     memcpy(walk->volume.lattice.origin, walk->placement.grid.origin, sizeof walk->volume.lattice.origin);
     walk->volume.lattice.voxel_size = walk->placement.grid.voxel_size;
     walk->volume.lattice.metres_per_unit = spec->scene->origin.metres_per_unit;
-    walk->volume.channels = VXL_WITH_COLOUR | (walk->placement.has_ids ? VXL_WITH_ID : 0);
+    walk->volume.channels = VXL_WITH_COLOUR | walk->placement.channels | (walk->placement.has_ids ? VXL_WITH_ID : 0);
     walk->volume.id_names = walk->placement.has_ids ? spec->scene->id_names : NULL;
     walk->expected_voxels = walk->waiting[0].expected_voxels;
     walk->volume.bytes_to_hold = bytes_to_hold(walk, &walk->waiting[0]);

@@ -2,12 +2,14 @@
 #pragma once
 
 #include "voxelize/backend.h"
+#include "voxelize/visibility.h"
 
 typedef struct vxl_region_walk {
     vxl_volume volume; /* the surface voxels */
     vxl_context *context;
     vxl_backend *backend;
     vxl_placement placement;
+    vxl_visibility visibility; /* planned at the start, and drawn when the back end gets the scene */
     const vxl_wanted_cells *wanted;                       /* the placement's, unless all is needed for now */
     vxl_region waiting[VXL_BLOCK_NODES * VXL_MAX_LEVELS]; /* a stack: the next region is the last */
     size_t waiting_count;

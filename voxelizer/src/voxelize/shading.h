@@ -1,8 +1,8 @@
-/* The records in which back ends take a triangle: its shape, its shading data and its alpha test. The shaders
- * read the same layouts. */
+/* The records in which back ends take a triangle: its shape, its shading data, its alpha test and its
+ * plane. The shaders read the same layouts. */
 #pragma once
 
-#include "voxelize/polygon.h"
+#include "voxelize/footprint.h"
 
 /* The corners in fixed point. No side of their bounds exceeds 2^25. If the triangle has shading data or an
  * alpha test, the edge from a to b is the longest. */
@@ -25,6 +25,21 @@ typedef struct vxl_triangle_shading {
     float tap_step[2];
 } vxl_triangle_shading;
 
+/* The shading data of a channel other than the colour. Its "colours" are a normal's x, y and z, mapped from
+ * -1 to 1; or metallic as red; or roughness as green; or the emission divided by `gain`. */
+typedef struct vxl_channel_shading {
+    vxl_triangle_shading shading;
+    float sharpness[2];
+    float gain; /* at least 1 */
+    uint32_t unused;
+} vxl_channel_shading;
+
+/* A triangle's plane before snapping, which keeps a decal in front of its wall however near that is. */
+typedef struct vxl_triangle_plane {
+    float normal[3]; /* of unit length, towards the front */
+    float offset;    /* along it, from the snapped corner a to the plane, in cells */
+} vxl_triangle_plane;
+
 /* A sample has surface if the interpolated `alphas`, times the alphas of the textures there, reach 1. */
 typedef struct vxl_alpha_test {
     float alphas[3]; /* of the corners, divided by the cutoff */
@@ -36,6 +51,20 @@ typedef struct vxl_alpha_test {
     } layers[2];
 } vxl_alpha_test;
 
-/* The first also fills in the shape's floats. */
+/* The texture of a channel that has one, and the slot of its UVs. */
+typedef struct vxl_channel_map {
+    const vxl_sampler *sampler;
+    vxl_slot slot;
+} vxl_channel_map;
+
+vxl_channel_map vxl_map_of_channel(const vxl_appearance *appearance, uint32_t channel);
+/* The filter with which the placement samples a channel's texture on a triangle with that footprint. */
+vxl_filter vxl_filter_of_channel(const vxl_placement *placement, const vxl_appearance *appearance,
+                                 uint32_t channel, const vxl_footprint *cell);
+
+/* The shape's corners must be set. The first fills in its floats. The last writes a record for each of the
+ * placement's `sampled` channels. */
 void vxl_set_up_shading(const vxl_subtriangle *sub, vxl_triangle_shape *shape, vxl_triangle_shading *shading);
 void vxl_set_up_alpha_test(const vxl_subtriangle *sub, vxl_alpha_test *alpha_test);
+void vxl_set_up_plane(const vxl_subtriangle *sub, const vxl_triangle_shape *shape, vxl_triangle_plane *plane);
+void vxl_set_up_channels(const vxl_subtriangle *sub, vxl_channel_shading *records);

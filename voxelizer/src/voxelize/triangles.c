@@ -7,18 +7,26 @@
 static const vxl_box guard_band = {{VXL_GUARD_LOW, VXL_GUARD_LOW, VXL_GUARD_LOW},
                                    {VXL_GUARD_HIGH, VXL_GUARD_HIGH, VXL_GUARD_HIGH}};
 
+static void *allocate_if(bool is_needed, size_t bytes, bool *has_failed) {
+    void *array = is_needed ? malloc(bytes) : NULL;
+    *has_failed |= is_needed && !array;
+    return array;
+}
+
 bool vxl_allocate_triangles(const vxl_placement *placement, size_t capacity, vxl_triangle_arrays *arrays) {
-    *arrays = (vxl_triangle_arrays){
-        malloc(capacity * sizeof *arrays->shapes),
-        placement->uniform_colour ? NULL : malloc(capacity * sizeof *arrays->shadings),
-        placement->has_alpha_tests ? malloc(capacity * sizeof *arrays->alpha_tests) : NULL,
-        placement->has_ids ? malloc(capacity * sizeof *arrays->ids) : NULL};
-    return arrays->shapes && (arrays->shadings || placement->uniform_colour) &&
-           (arrays->alpha_tests || !placement->has_alpha_tests) && (arrays->ids || !placement->has_ids);
+    const size_t channels = vxl_count_bits(placement->sampled);
+    bool has_failed = false;
+    arrays->shapes = allocate_if(true, capacity * sizeof *arrays->shapes, &has_failed);
+    arrays->shadings = allocate_if(vxl_is_shaded(placement), capacity * sizeof *arrays->shadings, &has_failed);
+    arrays->alpha_tests = allocate_if(placement->has_alpha_tests, capacity * sizeof *arrays->alpha_tests, &has_failed);
+    arrays->ids = allocate_if(placement->has_ids, capacity * sizeof *arrays->ids, &has_failed);
+    arrays->planes = allocate_if(vxl_needs_sides(placement), capacity * sizeof *arrays->planes, &has_failed);
+    arrays->channels = allocate_if(channels > 0, capacity * channels * sizeof *arrays->channels, &has_failed);
+    return !has_failed;
 }
 
 void vxl_free_triangles(const vxl_triangle_arrays *arrays) {
-    VXL_FREE_ALL(arrays->shapes, arrays->shadings, arrays->alpha_tests, arrays->ids);
+    VXL_FREE_ALL(arrays->shapes, arrays->shadings, arrays->alpha_tests, arrays->ids, arrays->planes, arrays->channels);
 }
 
 static bool has_collapsed(int32_t fixed[3][3]) {
@@ -134,6 +142,10 @@ static size_t add_subtriangles(vxl_triangle_cursor *cursor, vxl_triangle_arrays 
             vxl_set_up_alpha_test(&sub, &out.alpha_tests[count]);
         if (out.ids)
             out.ids[count] = vxl_id_of_instance(placement->scene, triangle.instance);
+        if (out.planes)
+            vxl_set_up_plane(&sub, &out.shapes[count], &out.planes[count]);
+        if (out.channels)
+            vxl_set_up_channels(&sub, &out.channels[count * vxl_count_bits(placement->sampled)]);
     }
     return count;
 }

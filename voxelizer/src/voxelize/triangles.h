@@ -11,7 +11,20 @@ typedef struct vxl_triangle_arrays {
     vxl_triangle_shading *shadings;
     vxl_alpha_test *alpha_tests;
     uint32_t *ids;
+    vxl_triangle_plane *planes;
+    vxl_channel_shading *channels; /* each triangle has one for each of the placement's `sampled` channels */
 } vxl_triangle_arrays;
+
+/* The same arrays, from that triangle on. */
+static inline vxl_triangle_arrays vxl_triangles_from(const vxl_placement *placement, vxl_triangle_arrays all,
+                                                     size_t first) {
+    return (vxl_triangle_arrays){all.shapes + first,
+                                 all.shadings ? all.shadings + first : NULL,
+                                 all.alpha_tests ? all.alpha_tests + first : NULL,
+                                 all.ids ? all.ids + first : NULL,
+                                 all.planes ? all.planes + first : NULL,
+                                 all.channels ? all.channels + first * vxl_count_bits(placement->sampled) : NULL};
+}
 
 /* Allocates the arrays that the placement needs. Free them whatever it returns. A failure sets no message. */
 bool vxl_allocate_triangles(const vxl_placement *placement, size_t capacity, vxl_triangle_arrays *arrays);
