@@ -76,6 +76,8 @@
  * layers takes only the axes that it faces well. */
 #define VXL_LEAST_FACING 0.05F
 #define VXL_LEAST_FACING_OF_LAYER 0.4F
+/* A triangle with at least this part faces the axis squarely. */
+#define VXL_SQUARE_FACING 0.8F
 /* Rounding changes a barycentric weight by less than this. */
 #define VXL_EDGE_NOISE 2e-6F
 /* A ray reaches one cell beyond both ends of its own, and counts its depth in these steps. */
@@ -107,10 +109,10 @@
 #define VXL_FULL_EXPOSURE 2040.0F
 /* A normal is reversed if the back's exposure exceeds twice the front's by this much. */
 #define VXL_EXPOSURE_TO_REVERSE 100U
-/* A triangle longer than this many cells is judged for that at four points, and a shorter one at one. */
-#define VXL_LONG_TRIANGLE 4.0F
 /* Normals have cancelled if their mean is shorter than this. */
 #define VXL_SHORTEST_MEAN_NORMAL 0.25F
+/* A normal that could face either way takes the side of this direction, which few walls are parallel to. */
+#define VXL_UPWARD 0.37F, 1.0F, 0.21F
 
 /* For the dominant colour, colours support each other if their bytes differ by less than this in all. */
 #define VXL_LIKE_COLOURS 48U

@@ -4,16 +4,19 @@
 
 enum { MOST_TEXELS_ALWAYS_KEPT = 64 * 64, PATCHES_BETWEEN_MERGES = 4096 };
 
+uint32_t vxl_first_level_always_kept(const vxl_texture *texture) {
+    uint32_t level = 0;
+    while (vxl_level_texels(texture, level) > MOST_TEXELS_ALWAYS_KEPT)
+        level++;
+    return level;
+}
+
 vxl_status vxl_texel_needs_begin(vxl_context *context, const vxl_scene *scene, vxl_texel_needs *needs) {
     *needs = (vxl_texel_needs){scene, calloc(scene->textures.count + 1, sizeof(atomic_uint))};
     if (!needs->first_whole_levels)
         return VXL_OUT_OF_MEMORY(context);
-    for (size_t i = 0; i < scene->textures.count; i++) {
-        uint32_t level = 0;
-        while (vxl_level_texels(&scene->textures.at[i], level) > MOST_TEXELS_ALWAYS_KEPT)
-            level++;
-        needs->first_whole_levels[i] = level;
-    }
+    for (size_t i = 0; i < scene->textures.count; i++)
+        needs->first_whole_levels[i] = vxl_first_level_always_kept(&scene->textures.at[i]);
     return VXL_OK;
 }
 

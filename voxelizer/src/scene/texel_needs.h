@@ -20,6 +20,9 @@ typedef struct vxl_texel_survey {
     void *user;
 } vxl_texel_survey;
 
+/* The finest level of a texture that every scene has whole, whatever its job samples. */
+uint32_t vxl_first_level_always_kept(const vxl_texture *texture);
+
 /* At first only the smallest levels are needed. If this succeeds, vxl_texel_needs_end() must follow. */
 vxl_status vxl_texel_needs_begin(vxl_context *context, const vxl_scene *scene, vxl_texel_needs *needs);
 void vxl_texel_needs_end(vxl_texel_needs *needs);

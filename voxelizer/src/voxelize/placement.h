@@ -50,9 +50,13 @@ typedef struct vxl_placement {
     const vxl_wanted_cells *wanted;
 } vxl_placement;
 
-/* Whether any of the voxels' values comes from their triangles' shading data. */
+/* The channels whose values a back end makes from the triangles' shading data. */
+static inline vxl_channel_set vxl_made_channels(const vxl_placement *placement) {
+    return placement->varying | (placement->uniform_colour ? 0U : VXL_WITH_COLOUR);
+}
+
 static inline bool vxl_is_shaded(const vxl_placement *placement) {
-    return !placement->uniform_colour || placement->varying;
+    return vxl_made_channels(placement) != 0;
 }
 
 static inline bool vxl_adds_emission(const vxl_placement *placement) {
@@ -66,7 +70,7 @@ static inline bool vxl_needs_sides(const vxl_placement *placement) {
 
 /* The bytes that a voxel's values take, ids aside. */
 static inline size_t vxl_bytes_of_values(const vxl_placement *placement) {
-    return (!placement->uniform_colour + vxl_count_bits(placement->varying)) * sizeof(uint32_t);
+    return vxl_count_bits(vxl_made_channels(placement)) * sizeof(uint32_t);
 }
 
 /* Sets the chunk's values for each channel that does not vary. */

@@ -49,43 +49,38 @@ static uint32_t point_at_level(const vxl_scene *scene, const vxl_sampler *sample
                                   << VXL_SAMPLING_WRAP_BITS;
 }
 
-vxl_channel_map vxl_map_of_channel(const vxl_appearance *appearance, uint32_t channel) {
-    switch (channel) {
-    case VXL_CHANNEL_METALLIC:
-        return (vxl_channel_map){&appearance->metallic_map, VXL_SLOT_METALLIC_UV};
-    case VXL_CHANNEL_ROUGHNESS:
-        return (vxl_channel_map){&appearance->roughness_map, VXL_SLOT_ROUGHNESS_UV};
-    case VXL_CHANNEL_EMISSION:
-        return (vxl_channel_map){&appearance->emission_map, VXL_SLOT_EMISSION_UV};
-    default:
-        assert(channel == VXL_CHANNEL_COLOUR);
-        return (vxl_channel_map){&appearance->colour_map, VXL_SLOT_UV};
-    }
+vxl_slot vxl_slot_of_channel(uint32_t channel) {
+    return channel == VXL_CHANNEL_METALLIC    ? VXL_SLOT_METALLIC_UV
+           : channel == VXL_CHANNEL_ROUGHNESS ? VXL_SLOT_ROUGHNESS_UV
+           : channel == VXL_CHANNEL_EMISSION  ? VXL_SLOT_EMISSION_UV
+                                              : VXL_SLOT_UV;
 }
 
-/* Any coarser level has blends of unlike colours, so the dominant colour comes from the finest. */
-vxl_filter vxl_filter_of_channel(const vxl_placement *placement, const vxl_appearance *appearance,
-                                 uint32_t channel, const vxl_footprint *cell) {
-    const vxl_scene *scene = placement->scene;
-    const vxl_texture *texture = &scene->textures.at[vxl_map_of_channel(appearance, channel).sampler->texture];
-    const bool is_colour = channel == VXL_CHANNEL_COLOUR;
-    vxl_filter filter = is_colour && vxl_needs_alpha_test(scene, appearance) ? vxl_alpha_test_filter(texture, cell)
-                                                                             : vxl_colour_filter(texture, cell);
+/* A coarser level has blends of unlike colours, so whatever goes into the dominant colour is from the finest. */
+vxl_filter vxl_filter_of_channel(const vxl_placement *placement, const vxl_texture *texture, uint32_t channel,
+                                 const vxl_footprint *cell) {
     if (placement->colour_mode == VXL_COLOUR_DOMINANT && !vxl_has_channel(placement->varying, channel))
-        filter.level = 0;
-    return filter;
+        return (vxl_filter){.taps = 1, .sharpness = {1, 1}};
+    return vxl_colour_filter(texture, cell);
 }
 
 static void set_up_texture(const vxl_subtriangle *sub, uint32_t channel, vxl_triangle_shading *shading,
                            float *sharpness_u, float *sharpness_v) {
+    const vxl_placement *placement = sub->triangle->cursor->placement;
     const vxl_appearance *appearance = &sub->triangle->mesh->appearance;
-    const vxl_channel_map map = vxl_map_of_channel(appearance, channel);
-    if (map.sampler->texture == VXL_ABSENT)
+    const vxl_slot slot = vxl_slot_of_channel(channel);
+    const vxl_sampler *sampler = vxl_sampler_in(appearance, slot);
+    if (sampler->texture == VXL_ABSENT)
         return;
-    const vxl_footprint cell = vxl_map_subtriangle(sub, map.sampler, map.slot, shading->uvs);
-    const vxl_filter filter = vxl_filter_of_channel(sub->triangle->cursor->placement, appearance, channel, &cell);
+    const vxl_texture *texture = &sub->scene->textures.at[sampler->texture];
+    const vxl_footprint cell = vxl_map_subtriangle(sub, sampler, slot, shading->uvs);
+    vxl_filter filter = {0}; /* the alpha test's samples take the place of taps */
+    if (channel != VXL_CHANNEL_COLOUR || !vxl_needs_alpha_test(sub->scene, appearance))
+        filter = vxl_filter_of_channel(placement, texture, channel, &cell);
+    else if (placement->colour_mode != VXL_COLOUR_DOMINANT)
+        filter = vxl_alpha_test_filter(texture, &cell);
     const uint32_t wraps =
-        point_at_level(sub->scene, map.sampler, &filter, shading->uvs, &shading->first_texel, shading->size);
+        point_at_level(sub->scene, sampler, &filter, shading->uvs, &shading->first_texel, shading->size);
     shading->sampling = (uint8_t)(wraps | filter.taps << 2 * VXL_SAMPLING_WRAP_BITS);
     shading->tap_step[0] = filter.tap_step[0];
     shading->tap_step[1] = filter.tap_step[1];

@@ -51,16 +51,11 @@ typedef struct vxl_alpha_test {
     } layers[2];
 } vxl_alpha_test;
 
-/* The texture of a channel that has one, and the slot of its UVs. */
-typedef struct vxl_channel_map {
-    const vxl_sampler *sampler;
-    vxl_slot slot;
-} vxl_channel_map;
-
-vxl_channel_map vxl_map_of_channel(const vxl_appearance *appearance, uint32_t channel);
-/* The filter with which the placement samples a channel's texture on a triangle with that footprint. */
-vxl_filter vxl_filter_of_channel(const vxl_placement *placement, const vxl_appearance *appearance,
-                                 uint32_t channel, const vxl_footprint *cell);
+/* The slot of the map of the colour, or of a channel that may have one. */
+vxl_slot vxl_slot_of_channel(uint32_t channel);
+/* The filter with which a channel samples its texture, on a triangle with that footprint and no alpha test. */
+vxl_filter vxl_filter_of_channel(const vxl_placement *placement, const vxl_texture *texture, uint32_t channel,
+                                 const vxl_footprint *cell);
 
 /* The shape's corners must be set. The first fills in its floats. The last writes a record for each of the
  * placement's `sampled` channels. */

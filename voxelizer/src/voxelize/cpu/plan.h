@@ -25,9 +25,38 @@ typedef struct vxl_sums {
     uint64_t colour[3], weight, clear;
 } vxl_sums;
 
+/* The sums of another channel, with the same weights. `heaviest` is a normal's: see channels.c. */
+typedef struct vxl_channel_sums {
+    uint64_t parts[3];
+    uint32_t heaviest;
+} vxl_channel_sums;
+
+/* What is known of a shared cell's layers. At first it is the coverage of layers.c. */
+typedef union vxl_layers {
+    uint64_t coverage;
+    struct {
+        uint32_t number; /* among the cells with layers, or VXL_ABSENT */
+        uint32_t rank;   /* the highest of its fragments so far; see rules.h */
+    };
+} vxl_layers;
+
+#define VXL_HAS_LAYERS ((uint64_t)1 << 63)
+
+/* The nearest hits of a cell's rays, by axis and ray. A low half has that from the cell's upper side, and a
+ * high half that from its lower side. Nearer is greater, and 0 is no hit. */
+typedef struct vxl_layered_cell {
+    uint32_t depths[3][VXL_RAYS];
+} vxl_layered_cell;
+
+/* For the dominant colour: what each ray sees, by axis, side and ray. See vote.c. */
+typedef struct vxl_votes {
+    uint32_t of[3][2][VXL_RAYS];
+} vxl_votes;
+
 /* One thread's working memory. The masks are all zeros between chunks. */
 typedef struct vxl_scratch {
     uint64_t *filled, *shared; /* masks, by brick */
+    uint64_t *layered;         /* the shared cells that have layers; set only for a chunk that has some */
     uint64_t *occupied;        /* a bit for each brick, in whole groups */
     uint16_t *numbers;         /* the Morton numbers of the occupied bricks */
     uint32_t *uniform_colours; /* by brick: the one flat colour of all its triangles, or 0 */
@@ -37,7 +66,13 @@ typedef struct vxl_scratch {
     vxl_triangle_arrays triangles;
     uint32_t *item_ends; /* by triangle */
     vxl_item *items;
+    /* By shared cell. Each has a vxl_channel_sums for every channel that varies. */
     VXL_LIST(vxl_sums) sums;
+    VXL_LIST(vxl_channel_sums) channel_sums;
+    VXL_LIST(vxl_layers) layers;
+    /* By cell with layers. */
+    VXL_LIST(vxl_layered_cell) layered_cells;
+    VXL_LIST(vxl_votes) votes;
 } vxl_scratch;
 
 static inline size_t vxl_bricks_in(uint32_t levels) {

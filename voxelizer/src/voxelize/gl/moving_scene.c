@@ -29,7 +29,7 @@ static vxl_status upload_scene(vxl_device *device, const vxl_scene *scene, vxl_g
                         "a resident scene needs a buffer of %" PRIu64
                         " bytes, but one buffer holds %zu; use vxl_gl_voxelize()",
                         largest, device->binding_limit);
-    vxl_inspect_appearances(scene, true, &resident->appearances);
+    { const vxl_appearances a = vxl_inspect_appearances(scene, true); vxl_choose_channels(&a, &(vxl_shape_options){.colour=1}, false, &resident->appearances); }
     resident->projected_area = scene->totals.projected_area;
     resident->instance_count = scene->instances.count;
     resident->float_count = scene->floats.count;

@@ -2,6 +2,7 @@
 #include "voxelize/solid/texel_survey.h"
 
 #include "base/task_queue.h"
+#include "voxelize/shading.h"
 #include "voxelize/solid/borders.h"
 #include "voxelize/solid/surface_point.h"
 #include "voxelize/triangles.h"
@@ -39,23 +40,24 @@ static void need(survey_task *own, const vxl_sampler *sampler, const vxl_filter 
     *recent = patch;
 }
 
-/* A texture that seems to need an alpha test may turn out opaque, so both filters count. */
-static void visit_subtriangle(survey_task *own, const vxl_subtriangle *sub, const vxl_sampler *sampler,
-                              vxl_slot slot) {
+/* `channel` is the one whose values the slot's texture gives, or VXL_ABSENT if only its alpha matters. A
+ * texture that seems to need an alpha test may turn out opaque, so both filters count. */
+static void visit_map(survey_task *own, const vxl_subtriangle *sub, vxl_slot slot, uint32_t channel) {
     const vxl_scene *scene = sub->scene;
-    const bool gives_colour = slot == VXL_SLOT_UV && !own->work->is_colourless;
+    const vxl_appearance *appearance = &sub->triangle->mesh->appearance;
+    const vxl_sampler *sampler = vxl_sampler_in(appearance, slot);
     if (sampler->texture == VXL_ABSENT || vxl_needs_whole_level(own->work->needs, sampler->texture, 0) ||
-        (!gives_colour && vxl_alpha_of(scene, sampler) == VXL_ALPHA_OPAQUE))
+        (channel == VXL_ABSENT && vxl_alpha_of(scene, sampler) == VXL_ALPHA_OPAQUE))
         return;
     const vxl_texture *texture = &scene->textures.at[sampler->texture];
     float uvs[3][2];
     const vxl_footprint cell = vxl_map_subtriangle(sub, sampler, slot, uvs);
-    if (vxl_needs_alpha_test(scene, &sub->triangle->mesh->appearance)) {
+    if (slot <= VXL_SLOT_MASK_UV && vxl_needs_alpha_test(scene, appearance)) {
         const vxl_filter filter = vxl_alpha_test_filter(texture, &cell);
         need(own, sampler, &filter, uvs);
     }
-    if (gives_colour) {
-        const vxl_filter filter = vxl_colour_filter(texture, &cell);
+    if (channel != VXL_ABSENT) {
+        const vxl_filter filter = vxl_filter_of_channel(&own->work->placement, texture, channel, &cell);
         need(own, sampler, &filter, uvs);
     }
 }
@@ -68,8 +70,10 @@ static void visit_surface(survey_task *own, const vxl_cell_triangle *triangle) {
     vxl_guarded_polygon(triangle, &polygon);
     for (int k = 2; k < polygon.count; k++) {
         const vxl_subtriangle sub = vxl_subtriangle_of(own->work->placement.scene, triangle, &polygon, k);
-        visit_subtriangle(own, &sub, &triangle->mesh->appearance.colour_map, VXL_SLOT_UV);
-        visit_subtriangle(own, &sub, &triangle->mesh->appearance.mask, VXL_SLOT_MASK_UV);
+        visit_map(own, &sub, VXL_SLOT_UV, own->work->is_colourless ? VXL_ABSENT : VXL_CHANNEL_COLOUR);
+        visit_map(own, &sub, VXL_SLOT_MASK_UV, VXL_ABSENT);
+        for (vxl_channel_set left = own->work->placement.sampled & ~(vxl_channel_set)VXL_WITH_NORMAL; left != 0; left &= left - 1)
+            visit_map(own, &sub, vxl_slot_of_channel(vxl_lowest_bit(left)), vxl_lowest_bit(left));
     }
 }
 
@@ -149,7 +153,7 @@ vxl_status vxl_survey_texels(vxl_context *context, const vxl_voxel_spec *spec, v
     context->log = NULL; /* voxelizing will give the same warnings */
     vxl_status status = vxl_place(context, spec, &work.placement);
     context->log = log;
-    if (status == VXL_OK && !work.placement.uniform_colour)
+    if (status == VXL_OK && vxl_is_shaded(&work.placement))
         status = survey_surface(context, &work);
     if (status == VXL_OK && spec->shape.solid != VXL_SOLID_NONE && !spec->is_colourless)
         status = survey_interior(context, &spec->shape, &work);

@@ -13,14 +13,21 @@ typedef struct alpha_sampler {
     float inset;
 } alpha_sampler;
 
-KERNEL alpha_sampler alpha_sampler_of(const vxl_target *target, const triangle_frame *frame,
-                                      const vxl_alpha_test *alpha_test) {
-    alpha_sampler made = {alpha_test, .inset = 0.03F / at_least(frame->base, 0.3F)};
+/* Makes a sampler that serves alpha_left() only. */
+KERNEL alpha_sampler alpha_lookup_of(const vxl_target *target, const vxl_alpha_test *alpha_test) {
+    alpha_sampler made = {alpha_test};
     for (uint32_t i = 0; i < 2; i++) {
         const struct vxl_alpha_test_layer *layer = &alpha_test->layers[i];
         made.layers[i] = sampling_of(target, layer->first_texel, layer->size,
                                      alpha_test->rule >> i * 2 * VXL_SAMPLING_WRAP_BITS, layer->uvs);
     }
+    return made;
+}
+
+KERNEL alpha_sampler alpha_sampler_of(const vxl_target *target, const triangle_frame *frame,
+                                      const vxl_alpha_test *alpha_test) {
+    alpha_sampler made = alpha_lookup_of(target, alpha_test);
+    made.inset = 0.03F / at_least(frame->base, 0.3F);
     made.faces_x = fabsf(frame->normal[0]) > at_least(fabsf(frame->normal[1]), fabsf(frame->normal[2]));
     const int faced = made.faces_x ? 0 : fabsf(frame->normal[1]) > fabsf(frame->normal[2]) ? 1 : 2;
     made.onto_plane[faced] = fabsf(frame->normal[faced]) > 0.5F ? 1 / frame->normal[faced] : 1;

@@ -13,20 +13,24 @@ typedef struct triangle_in_views {
     floats rise[3][VIEW_VECTORS];
     ints cosines[VIEW_VECTORS], faces_viewer[VIEW_VECTORS];
     float a[3], ab[3], ac[3]; /* in the visibility's coordinates */
-    const vxl_triangle_plane *plane;
+    float below;              /* as in vxl_visibility */
 } triangle_in_views;
 
+KERNEL floats in_views(const float values[VXL_VIEWS], int k) {
+    floats loaded;
+    memcpy(&loaded, values + k * LANES, sizeof loaded);
+    return loaded;
+}
+
 KERNEL floats dot_in_views(const float (*vectors)[VXL_VIEWS], int k, const float other[3]) {
-    floats parts[3];
-    for (int axis = 0; axis < 3; axis++)
-        memcpy(&parts[axis], &vectors[axis][k * LANES], sizeof *parts);
-    return dot(parts, other);
+    return in_views(vectors[0], k) * other[0] + in_views(vectors[1], k) * other[1] + in_views(vectors[2], k) * other[2];
 }
 
 KERNEL void set_up_views(const vxl_visibility *visibility, const vxl_triangle_records *triangle, triangle_in_views *made) {
     const vxl_triangle_shape *shape = triangle->shape;
     const float *normal = triangle->plane->normal;
-    made->plane = triangle->plane;
+    /* Surface with alpha may be missing from the depth maps, which then show what lies behind it. */
+    made->below = has_alpha(triangle) ? INFINITY : visibility->below;
     for (int axis = 0; axis < 3; axis++) {
         made->a[axis] = (float)((shape->a[axis] >> VXL_FIXED_BITS) + visibility->shift[axis]) +
                         (float)(shape->a[axis] & (VXL_FIXED_ONE - 1)) * FIXED_STEP;
@@ -44,21 +48,22 @@ KERNEL void set_up_views(const vxl_visibility *visibility, const vxl_triangle_re
     }
 }
 
-/* Adds the exposures of the front and of the back, at the point with the barycentric weights b and c. A
+/* Finds the exposures of the front and of the back, with one point of the triangle for each view. A
  * depth map's nearest pixel is compared with the triangle's plane, not with the point, so that a wall is told
  * from one just behind it however large the pixels are. */
-KERNEL void add_exposure(const vxl_visibility *visibility, const triangle_in_views *triangle, float b, float c,
+KERNEL void find_exposure(const vxl_visibility *visibility, const triangle_in_views *triangle, const weights points[VIEW_VECTORS],
                          uint32_t exposure[2]) {
-    float point[3];
-    for (int axis = 0; axis < 3; axis++)
-        point[axis] = triangle->a[axis] + (b * triangle->ab[axis] + c * triangle->ac[axis]);
     const int32_t side = (int32_t)visibility->side;
     ints sums = {0}; /* the front's in the low half of each lane, and the back's in the high half */
     for (int k = 0; k < VIEW_VECTORS; k++) {
+        floats point[3];
         floats at[3];
+        for (int axis = 0; axis < 3; axis++)
+            point[axis] = triangle->a[axis] + (points[k].b * triangle->ab[axis] + points[k].c * triangle->ac[axis]);
         for (int row = 0; row < 3; row++) {
-            memcpy(&at[row], &visibility->views.to_view[row][3][k * LANES], sizeof *at);
-            at[row] += dot_in_views(visibility->views.to_view[row], k, point);
+            const float(*factors)[VXL_VIEWS] = visibility->views.to_view[row];
+            at[row] = in_views(factors[0], k) * point[0] + in_views(factors[1], k) * point[1] +
+                      in_views(factors[2], k) * point[2] + in_views(factors[3], k);
         }
         const ints x = truncated(clamped(at[0], 0, (float)(side - 1)) + 0.5F);
         const ints y = truncated(clamped(at[1], 0, (float)(side - 1)) + 0.5F);
@@ -66,26 +71,29 @@ KERNEL void add_exposure(const vxl_visibility *visibility, const triangle_in_vie
         const floats beside = (as_floats(x) - at[0]) * triangle->rise[0][k] + (as_floats(y) - at[1]) * triangle->rise[1][k];
         const floats over = (as_floats((ints)(pixel & 0xFFFF)) - at[2]) * triangle->rise[2][k] + beside;
         const floats under = (at[2] - as_floats((ints)(VXL_FARTHEST - (pixel >> 16)))) * triangle->rise[2][k] - beside;
-        const ints has_surface = pixel != 0;
-        const ints from_over = triangle->cosines[k] & has_surface & (over < visibility->above) & (over > -visibility->below);
-        const ints from_under = triangle->cosines[k] & has_surface & (under < visibility->above) & (under > -visibility->below);
+        const ints from_over = triangle->cosines[k] & (over < visibility->above) & (over > -triangle->below);
+        const ints from_under = triangle->cosines[k] & (under < visibility->above) & (under > -triangle->below);
         const ints faces = triangle->faces_viewer[k];
         sums += ((from_over | from_under << 16) & faces) | ((from_under | from_over << 16) & ~faces);
     }
     uint32_t both = 0;
     for (int lane = 0; lane < LANES; lane++)
         both += (uint32_t)sums[lane];
-    exposure[FRONT] += both & 0xFFFF;
-    exposure[BACK] += both >> 16;
+    exposure[FRONT] = both & 0xFFFF;
+    exposure[BACK] = both >> 16;
 }
 
-/* Whether the triangle is seen mostly from behind. */
+/* Whether the triangle is seen mostly from behind, at points that are spread all over it. */
 KERNEL bool is_seen_from_behind(const vxl_visibility *visibility, const triangle_in_views *triangle) {
-    static const float points[4][2] = {{1.0F / 3, 1.0F / 3}, {1.0F / 6, 1.0F / 6}, {2.0F / 3, 1.0F / 6}, {1.0F / 6, 2.0F / 3}};
-    const bool is_long = scalar_dot(triangle->ab, triangle->ab) > VXL_LONG_TRIANGLE * VXL_LONG_TRIANGLE;
-    uint32_t exposure[2] = {0};
-    for (int i = 0; i < (is_long ? 4 : 1); i++)
-        add_exposure(visibility, triangle, points[i][0], points[i][1], exposure);
+    weights points[VIEW_VECTORS];
+    for (int k = 0; k < VIEW_VECTORS; k++) {
+        const ints number = lane_numbers() + k * LANES;
+        const floats b = (as_floats(number & 3) + 0.3F) / 4;
+        const floats c = (as_floats(number >> 2) + 0.3F) / 4;
+        points[k] = (weights){choose(b + c > 1, 1 - b, b), choose(b + c > 1, 1 - c, c)};
+    }
+    uint32_t exposure[2];
+    find_exposure(visibility, triangle, points, exposure);
     return exposure[BACK] > 2 * exposure[FRONT] + VXL_EXPOSURE_TO_REVERSE;
 }
 

@@ -195,6 +195,11 @@ KERNEL weights weights_at(const triangle_frame *frame, frame_point place) {
     return (weights){place.along - frame->apex * place.up, place.up};
 }
 
+KERNEL weights within_triangle(weights at) {
+    const floats b = clamped(at.b, 0, 1);
+    return (weights){b, lesser(greater(at.c, every(0)), 1 - b)};
+}
+
 KERNEL floats interpolated(weights at, float a, float b, float c) {
     return a + at.b * (b - a) + at.c * (c - a);
 }

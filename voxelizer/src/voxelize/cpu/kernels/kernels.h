@@ -10,6 +10,10 @@
 #define vxl_add_small FOR_THIS_SET(vxl_add_small)
 #define vxl_cut_out FOR_THIS_SET(vxl_cut_out)
 #define vxl_flat_colour FOR_THIS_SET(vxl_flat_colour)
+#define vxl_find_layers FOR_THIS_SET(vxl_find_layers)
+#define vxl_draw_layers FOR_THIS_SET(vxl_draw_layers)
+#define vxl_resolve_channels FOR_THIS_SET(vxl_resolve_channels)
+#define vxl_count_votes FOR_THIS_SET(vxl_count_votes)
 #define vxl_shade FOR_THIS_SET(vxl_shade)
 #define vxl_resolve FOR_THIS_SET(vxl_resolve)
 
@@ -21,8 +25,20 @@ typedef struct vxl_target {
     int32_t first[3], last[3]; /* the cells that may be filled, from the corner */
     bool is_thin;
     const vxl_scratch *scratch;
-    uint32_t *colours;
+    const vxl_placement *placement;
+    uint32_t *values[VXL_CHANNEL_COUNT]; /* by voxel; NULL for a channel that does not vary */
+    uint32_t shared_cells;               /* their count; the sums after theirs take what is not seen */
+    bool has_layers;                     /* in any cell */
 } vxl_target;
+
+/* One triangle's records. Those that it lacks are NULL. */
+typedef struct vxl_triangle_records {
+    const vxl_triangle_shape *shape;
+    const vxl_triangle_shading *shading;
+    const vxl_alpha_test *alpha_test;
+    const vxl_triangle_plane *plane;
+    const vxl_channel_shading *channels;
+} vxl_triangle_records;
 
 /* One triangle's items. */
 typedef struct vxl_items {
@@ -47,14 +63,20 @@ vxl_item *vxl_add_small(const vxl_target *target, const vxl_small_group *group, 
 /* Clears the cells that fail the alpha test, drops the items that this empties, and returns the new end. */
 vxl_item *vxl_cut_out(const vxl_target *target, const vxl_triangle_shape *shape,
                       const vxl_alpha_test *alpha_test, vxl_items items);
-/* The colour of all of the triangle's cells, if it has one opaque colour; else 0. */
-uint32_t vxl_flat_colour(const vxl_target *target, const vxl_triangle_shading *shading,
-                         const vxl_alpha_test *alpha_test);
-/* Colours the cells that only this triangle fills, and adds to the others' sums. `alpha_test` may be NULL. */
-void vxl_shade(const vxl_target *target, const vxl_triangle_shape *shape, const vxl_triangle_shading *shading,
-               const vxl_alpha_test *alpha_test, vxl_items items);
-/* Turns the sums of a brick's shared cells into colours. */
+/* The colour of all of the triangle's cells, if it has one opaque colour and no other channel varies; else 0. */
+uint32_t vxl_flat_colour(const vxl_target *target, const vxl_triangle_records *triangle);
+
+/* The first adds the triangle to the coverage of its shared cells. The second keeps its hits where they are the nearest, in those that
+ * have layers. */
+void vxl_find_layers(const vxl_target *target, const vxl_triangle_records *triangle, vxl_items items);
+void vxl_draw_layers(const vxl_target *target, const vxl_triangle_records *triangle, vxl_items items);
+/* Gives their values to the cells that only this triangle fills, and adds to the others' sums. */
+void vxl_shade(const vxl_target *target, const vxl_triangle_records *triangle, vxl_items items);
+/* These finish a brick's shared cells. They turn the sums into colours, and into other values, and then replace
+ * the colours by the dominant ones. */
 void vxl_resolve(const vxl_target *target, uint32_t brick);
+void vxl_resolve_channels(const vxl_target *target, uint32_t brick);
+void vxl_count_votes(const vxl_target *target, uint32_t brick);
 
 /* A slab is one of a brick's four layers along an axis. These are the bits of the first n, by axis and n. */
 static const uint64_t slabs_below[3][5] = {
@@ -72,6 +94,19 @@ KERNEL uint32_t brick_of(const vxl_item *item) {
 
 KERNEL uint32_t place_of(const vxl_item *item) {
     return (uint32_t)(item->address >> 32);
+}
+
+/* Whether the items have any of the cells in `masks`, which are by brick. */
+KERNEL bool has_any_of(vxl_items items, const uint64_t *masks) {
+    uint64_t any = 0;
+    for (const vxl_item *item = items.first; item < items.end; item++)
+        any |= item->mask & masks[brick_of(item)];
+    return any != 0;
+}
+
+KERNEL bool has_alpha(const vxl_triangle_records *triangle) {
+    const uint8_t *own = triangle->shading->transparencies;
+    return triangle->alpha_test || (own[0] | own[1] | own[2]);
 }
 
 /* How many bits of `all` lie below the lowest of `some`. */

@@ -3,27 +3,33 @@
 #include "voxelize/cpu/kernels/alpha_test.h"
 #include "voxelize/cpu/kernels/rays.h"
 
-/* A cell's coverage has a bit for each ray that a triangle has covered, then for each axis that a triangle
- * faces, up and down. */
-enum { FACES_UP = VXL_CELL_RAYS, FACES_DOWN = FACES_UP + 3 };
+/* A cell's coverage has a bit for each ray that a triangle has covered. Four sets of three bits follow, for the
+ * axes that a triangle faces: up, down, squarely, and hardly. */
+enum { FACES_UP = VXL_CELL_RAYS, FACES_DOWN = FACES_UP + 3, FACES_SQUARELY = FACES_DOWN + 3, FACES_HARDLY = FACES_SQUARELY + 3 };
 
-/* A cell has layers if two triangles cover one ray, or face opposite ways. The ray may meet them beyond the
- * cell, so that a cell whose corner both cut off is found too. */
+/* A cell has layers, and not one smooth sheet, if two triangles cover one ray, face opposite ways, or meet at a
+ * sharp angle. The ray may meet them beyond the cell, so that a cell whose corner both cut off is found too. */
 void vxl_find_layers(const vxl_target *target, const vxl_triangle_records *triangle, vxl_items items) {
     const vxl_scratch *scratch = target->scratch;
-    if (!vxl_shares_a_cell(target, items))
+    if (!has_any_of(items, scratch->shared))
         return;
     triangle_rays rays;
     set_up_rays(target, triangle, VXL_LEAST_FACING_OF_LAYER, false, &rays);
+    if (rays.axes == 0) /* snapping has collapsed it */
+        return;
     const uint64_t up = rays.axes & rays.fronts;
     const uint64_t down = rays.axes & ~rays.fronts;
-    const uint64_t facing = up << FACES_UP | down << FACES_DOWN;
-    const uint64_t opposite = down << FACES_UP | up << FACES_DOWN;
+    const uint64_t hardly = ~rays.axes & 7;
+    uint64_t squarely = 0;
+    for (int axis = 0; axis < 3; axis++)
+        squarely |= (uint64_t)(fabsf(triangle->plane->normal[axis]) >= VXL_SQUARE_FACING) << axis & rays.axes;
+    const uint64_t facing = up << FACES_UP | down << FACES_DOWN | squarely << FACES_SQUARELY | hardly << FACES_HARDLY;
+    const uint64_t opposite = down << FACES_UP | up << FACES_DOWN | hardly << FACES_SQUARELY | squarely << FACES_HARDLY;
     for (const vxl_item *item = items.first; item < items.end; item++) {
         const uint64_t shared = scratch->shared[brick_of(item)];
-        uint64_t *coverages = scratch->layers.at + scratch->ranks[brick_of(item)].shared;
+        vxl_layers *layers = scratch->layers.at + scratch->ranks[brick_of(item)].shared;
         for (uint64_t left = item->mask & shared; left != 0; left &= left - 1) {
-            uint64_t *coverage = coverages + rank_of_lowest(shared, left);
+            uint64_t *coverage = &layers[rank_of_lowest(shared, left)].coverage;
             const cell_corner corner = corner_of_cell(&rays, place_of(item) + target->tables->places[vxl_lowest_bit(left)]);
             uint64_t covered = 0;
             for (uint32_t axis = 0; axis < 3; axis++) {
@@ -48,7 +54,7 @@ KERNEL ints is_hiding(const vxl_triangle_records *triangle, const alpha_sampler 
     return (alpha >= VXL_HIDING_ALPHA) & (left >= VXL_HIDING_SHARE);
 }
 
-KERNEL void lower_depths(const vxl_triangle_records *triangle, const triangle_rays *rays, const alpha_sampler *sampler,
+KERNEL void keep_nearest(const vxl_triangle_records *triangle, const triangle_rays *rays, const alpha_sampler *sampler,
                          uint32_t place, vxl_layered_cell *cell) {
     const cell_corner corner = corner_of_cell(rays, place);
     for (uint32_t axis = 0; axis < 3; axis++) {
@@ -65,22 +71,19 @@ KERNEL void lower_depths(const vxl_triangle_records *triangle, const triangle_ra
 
 void vxl_draw_layers(const vxl_target *target, const vxl_triangle_records *triangle, vxl_items items) {
     const vxl_scratch *scratch = target->scratch;
+    if (!has_any_of(items, scratch->layered))
+        return;
     triangle_rays rays;
+    set_up_rays(target, triangle, VXL_LEAST_FACING, true, &rays);
     alpha_sampler sampler;
-    const bool may_let_through = vxl_triangle_has_alpha(triangle);
-    bool is_set_up = false;
+    if (triangle->alpha_test)
+        sampler = alpha_lookup_of(target, triangle->alpha_test);
+    const alpha_sampler *if_needed = has_alpha(triangle) ? &sampler : NULL;
     for (const vxl_item *item = items.first; item < items.end; item++) {
         const uint64_t shared = scratch->shared[brick_of(item)];
-        const uint64_t *numbers = scratch->layers.at + scratch->ranks[brick_of(item)].shared;
-        for (uint64_t left = item->mask & scratch->layered[brick_of(item)]; left != 0; left &= left - 1) {
-            if (!is_set_up) {
-                set_up_rays(target, triangle, VXL_LEAST_FACING, true, &rays);
-                sampler = layer_sampler_of(target, triangle->alpha_test);
-                is_set_up = true;
-            }
-            lower_depths(triangle, &rays, may_let_through ? &sampler : NULL,
-                         place_of(item) + target->tables->places[vxl_lowest_bit(left)],
-                         &scratch->layered_cells.at[numbers[rank_of_lowest(shared, left)]]);
-        }
+        const vxl_layers *layers = scratch->layers.at + scratch->ranks[brick_of(item)].shared;
+        for (uint64_t left = item->mask & scratch->layered[brick_of(item)]; left != 0; left &= left - 1)
+            keep_nearest(triangle, &rays, if_needed, place_of(item) + target->tables->places[vxl_lowest_bit(left)],
+                         &scratch->layered_cells.at[layers[rank_of_lowest(shared, left)].number]);
     }
 }

@@ -127,3 +127,8 @@ KERNEL ints is_seen(const ray_hits *hits, words nearest, bool from_below) {
     const uint32_t shift = from_below ? 16 : 0;
     return hits->is_hit & ((ints)(hits->depths >> shift & 0xFFFF) + (int32_t)VXL_DEPTH_TIE >= (ints)(nearest >> shift & 0xFFFF));
 }
+
+/* Spreads a mask with a bit for each ray over the lanes of one vector. */
+KERNEL ints lanes_of_bits(uint32_t bits, int k) {
+    return (((words){0} + bits) >> (words)(lane_numbers() + k * LANES) & 1) != 0;
+}

@@ -1,36 +1,6 @@
 /* Colours a triangle's cells, as shaders/shade.glsl and resolve.comp do. Each step is a short loop over a
  * queue of cells, so that the processor overlaps one vector's waits with the next one's work. */
-#include "voxelize/cpu/kernels/alpha_test.h"
-#include "voxelize/cpu/kernels/queue.h"
-
-typedef struct shading_state {
-    /* The arrays have a lane for each cell in the queue. */
-    cell_queue queue;
-    weights at[QUEUE_VECTORS];
-    floats widths[QUEUE_VECTORS], areas[QUEUE_VECTORS], alphas[QUEUE_VECTORS];
-    linear_rgb linear[QUEUE_VECTORS]; /* of the texture */
-    queued_words quantized[3], weights;
-    size_t first_shared; /* the cells from here on are shared */
-    size_t vectors;
-
-    const vxl_target *target;
-    const vxl_triangle_shape *shape;
-    const vxl_triangle_shading *shading;
-    const vxl_alpha_test *alpha_test; /* or NULL */
-    triangle_frame frame;             /* unset for a triangle in one cell without an alpha test */
-    float corner_colours[3][3];       /* by channel and corner */
-    uint32_t taps;
-    bool is_in_one_cell, has_one_colour, has_alpha;
-    bool is_flat; /* all of its cells have one opaque colour */
-} shading_state;
-
-KERNEL uint32_t colour_of(const vxl_cpu_tables *tables, uint32_t red, uint32_t green, uint32_t blue) {
-    return tables->srgb[red] | (uint32_t)tables->srgb[green] << 8 | (uint32_t)tables->srgb[blue] << 16;
-}
-
-KERNEL words quantized(floats linear) {
-    return (words)truncated(clamped(linear, 0, 1) * VXL_LINEAR_ONE + 0.5F);
-}
+#include "voxelize/cpu/kernels/shading_state.h"
 
 /* Quantizes an alpha to at least 1, since 0 would be an empty voxel. */
 KERNEL uint32_t voxel_alpha(float alpha) {
@@ -47,14 +17,14 @@ static void estimate_fragments(shading_state *p) {
     if (p->is_in_one_cell) {
         p->at[0] = (weights){every(1.0F / 3), every(1.0F / 3)};
         p->widths[0] = every(1);
-        p->areas[0] = every(p->shape->area);
+        p->areas[0] = every(p->triangle.shape->area);
         return;
     }
-    for (size_t k = 0; k < p->vectors && !p->is_flat; k++) {
+    for (size_t k = 0; k < p->vectors && p->needs_points; k++) {
         const cells cell = cells_at(frame, p->queue.places.vectors[k]);
         const frame_point place = fragment_middle(frame, &cell);
         p->at[k] = weights_at(frame, place);
-        if (p->taps > 0)
+        if (p->needs_widths)
             p->widths[k] = width_at(frame, &cell, place);
     }
     for (size_t k = p->first_shared / LANES; k < p->vectors && p->first_shared < p->queue.count; k++) {
@@ -63,71 +33,17 @@ static void estimate_fragments(shading_state *p) {
     }
 }
 
-KERNEL sampling colour_sampling(const shading_state *p) {
-    return sampling_of(p->target, p->shading->first_texel, p->shading->size, p->shading->sampling,
-                       p->shading->uvs);
-}
-
-/* Finds the texels of one tap for each cell. `steps` counts from the middle of the row of taps. */
-KERNEL void locate_taps(const shading_state *p, const sampling *s, float steps, tap *restrict taps) {
-    const sampling own = *s;
-    const float sharpness[2] = {p->shape->sharpness_u, p->shape->sharpness_v};
-    const float offset[2] = {steps * p->shading->tap_step[0], steps * p->shading->tap_step[1]};
-    for (size_t k = 0, end = p->vectors; k < end; k++) {
-        const floats width = p->widths[k];
-        const floats narrowing = 1 / width;
-        taps[k].x =
-            pair_at(&own, 0, coordinate_at(&own, 0, p->at[k]) + offset[0] * width, sharpness[0] * narrowing);
-        taps[k].y =
-            pair_at(&own, 1, coordinate_at(&own, 1, p->at[k]) + offset[1] * width, sharpness[1] * narrowing);
-    }
-}
-
-/* Does what locate_taps() does, for a folded patch. It is not inlined, since few jobs have one. */
-__attribute__((noinline)) static void locate_folded_taps(const shading_state *p, float steps, tap *taps) {
-    const sampling folded = colour_sampling(p);
-    const sampling s = as_repeating(&folded);
-    locate_taps(p, &s, steps, taps);
-    for (size_t k = 0; k < p->vectors; k++) {
-        taps[k].y.low = folded_rows(&s, taps[k].y.low);
-        taps[k].y.high = folded_rows(&s, taps[k].y.high);
-    }
-}
-
-static void apply_texture(shading_state *p) {
-    const sampling s = colour_sampling(p);
-    const size_t end = p->vectors;
-    tap taps[QUEUE_VECTORS];
-    for (uint32_t done = 0; done < p->taps; done++) {
-        const float steps = (float)done - 0.5F * (float)(p->taps - 1);
-        if (s.wrap[1] == VXL_SAMPLING_FOLDED)
-            locate_folded_taps(p, steps, taps);
-        else
-            locate_taps(p, &s, steps, taps);
-        for (size_t k = 0; k < end; k++)
-            fetch_texels(&s, &taps[k]);
-        const float share = 1 / (float)(done + 1);
-        for (size_t k = 0; k < end; k++) {
-            linear_rgb mean = mean_of(&taps[k]);
-            for (int channel = 0; channel < 3 && done > 0; channel++)
-                mean.of[channel] =
-                    p->linear[k].of[channel] + (mean.of[channel] - p->linear[k].of[channel]) * share;
-            p->linear[k] = mean;
-        }
-    }
-}
-
 static void apply_transparencies(shading_state *p) {
-    const uint8_t *own = p->shading->transparencies;
+    const uint8_t *own = p->triangle.shading->transparencies;
     for (size_t k = 0; k < p->vectors; k++)
         p->alphas[k] = 1 - interpolated(p->at[k], own[0], own[1], own[2]) / 255;
 }
 
 /* Takes the texture's colour, and the surface's area and alpha, from the samples that are not cut away. */
 static void apply_alpha_test(shading_state *p) {
-    const alpha_sampler sampler = alpha_sampler_of(p->target, &p->frame, p->alpha_test);
-    const sampling texture = colour_sampling(p);
-    const bool blends = p->alpha_test->rule & VXL_ALPHA_TEST_BLENDS;
+    const alpha_sampler sampler = alpha_sampler_of(p->target, &p->frame, p->triangle.alpha_test);
+    const sampling texture = sampling_of_source(p, &p->colour);
+    const bool blends = p->triangle.alpha_test->rule & VXL_ALPHA_TEST_BLENDS;
     for (size_t k = 0; k < p->vectors; k++) {
         const cells cell = cells_at(&p->frame, p->queue.places.vectors[k]);
         linear_rgb sum = {0};
@@ -152,26 +68,20 @@ static void apply_alpha_test(shading_state *p) {
     }
 }
 
-static void apply_corner_colours(shading_state *p) {
-    const bool is_textured = p->taps > 0 || p->alpha_test;
-    float corner_colours[3][3];
-    memcpy(corner_colours, p->corner_colours, sizeof corner_colours);
-    for (size_t k = 0, end = p->vectors; k < end; k++) {
-        linear_rgb own = {
-            {every(corner_colours[0][0]), every(corner_colours[1][0]), every(corner_colours[2][0])}};
-        for (int channel = 0; channel < 3 && !p->has_one_colour; channel++)
-            own.of[channel] = interpolated(p->at[k], corner_colours[channel][0], corner_colours[channel][1],
-                                           corner_colours[channel][2]);
-        for (int channel = 0; channel < 3 && is_textured; channel++)
-            own.of[channel] *= p->linear[k].of[channel];
-        for (int channel = 0; channel < 3; channel++)
-            p->quantized[channel].vectors[k] = quantized(own.of[channel]);
+static void add_emission(shading_state *p) {
+    queued_words colours[3];
+    for (int part = 0; part < 3; part++)
+        memcpy(&colours[part], &p->quantized[part], p->vectors * sizeof(words));
+    vxl_sample(p, p->emission);
+    for (int part = 0; part < 3; part++) {
+        for (size_t k = 0; k < p->vectors; k++)
+            p->quantized[part].vectors[k] = with_emission(colours[part].vectors[k], p->quantized[part].vectors[k]);
     }
 }
 
 static void store_colours(shading_state *p) {
     const vxl_cpu_tables *tables = p->target->tables;
-    uint32_t *colours = p->target->colours;
+    uint32_t *colours = p->target->values[VXL_CHANNEL_COLOUR];
     const size_t end = p->first_shared;
 #pragma GCC unroll 4
     for (size_t i = 0; i < end; i++)
@@ -212,16 +122,23 @@ static void add_to_sums(shading_state *p) {
 static void shade_queued(shading_state *p) {
     p->vectors = pad(&p->queue);
     estimate_fragments(p);
-    if (p->taps > 0)
-        apply_texture(p);
+    if (p->has_layers)
+        vxl_weigh_layers(p);
+    if (p->colour.taps > 0)
+        vxl_apply_texture(p, &p->colour);
     if (p->has_alpha)
         apply_transparencies(p);
-    if (p->alpha_test)
+    if (p->triangle.alpha_test)
         apply_alpha_test(p);
-    apply_corner_colours(p);
-    store_colours(p);
+    vxl_apply_corner_colours(p, &p->colour, p->colour.taps > 0 || p->triangle.alpha_test);
+    if (p->emission)
+        add_emission(p);
+    if (p->target->values[VXL_CHANNEL_COLOUR])
+        store_colours(p);
     if (p->first_shared < p->queue.count)
         add_to_sums(p);
+    if (p->target->placement->varying)
+        vxl_shade_channels(p);
     p->queue.count = p->first_shared = 0;
 }
 
@@ -239,7 +156,7 @@ static void enqueue_own_cells(shading_state *p, vxl_items items) {
 static void fill_own_cells(const vxl_target *target, uint32_t colour, vxl_items items) {
     const vxl_scratch *scratch = target->scratch;
     for (const vxl_item *item = items.first; item < items.end; item++) {
-        uint32_t *colours = target->colours + scratch->ranks[brick_of(item)].filled;
+        uint32_t *colours = target->values[VXL_CHANNEL_COLOUR] + scratch->ranks[brick_of(item)].filled;
         const uint64_t filled = scratch->filled[brick_of(item)];
         for (uint64_t mask = item->mask & ~scratch->shared[brick_of(item)]; mask != 0; mask &= mask - 1)
             colours[rank_of_lowest(filled, mask)] = colour;
@@ -267,56 +184,76 @@ KERNEL uint32_t taps_of(const vxl_triangle_shading *shading) {
     return shading->sampling >> 2 * VXL_SAMPLING_WRAP_BITS;
 }
 
-KERNEL bool has_alpha(const vxl_triangle_shading *shading, const vxl_alpha_test *alpha_test) {
-    return alpha_test ||
-           (shading->transparencies[0] | shading->transparencies[1] | shading->transparencies[2]);
-}
-
 #define COLOUR_STEP (1.0F / UINT16_MAX)
 
-uint32_t vxl_flat_colour(const vxl_target *target, const vxl_triangle_shading *shading,
-                         const vxl_alpha_test *alpha_test) {
-    if (taps_of(shading) > 0 || has_alpha(shading, alpha_test) || !has_one_colour(shading))
+/* The record of the emission that is added to the triangle's colour, or NULL if there is none to add. It is
+ * the last channel. */
+KERNEL const vxl_channel_shading *added_emission(const vxl_placement *placement, const vxl_triangle_records *triangle) {
+    if (!vxl_adds_emission(placement))
+        return NULL;
+    const vxl_channel_shading *record = &triangle->channels[vxl_count_bits(placement->varying)];
+    const uint16_t *factor = record->shading.colours[0];
+    return factor[0] | factor[1] | factor[2] ? record : NULL;
+}
+
+uint32_t vxl_flat_colour(const vxl_target *target, const vxl_triangle_records *triangle) {
+    const vxl_triangle_shading *shading = triangle->shading;
+    if (taps_of(shading) > 0 || has_alpha(triangle) || !has_one_colour(shading) || target->placement->varying ||
+        added_emission(target->placement, triangle))
         return 0;
     const uint16_t *own = shading->colours[0];
     const words linear = quantized((floats){own[0], own[1], own[2]} * COLOUR_STEP);
     return VXL_OPAQUE | colour_of(target->tables, linear[0], linear[1], linear[2]);
 }
 
-KERNEL bool shares_a_cell(const vxl_target *target, vxl_items items) {
-    uint64_t any = 0;
-    for (const vxl_item *item = items.first; item < items.end; item++)
-        any |= item->mask & target->scratch->shared[brick_of(item)];
-    return any != 0;
+KERNEL void set_up_source(const vxl_triangle_shading *shading, float sharpness_u, float sharpness_v, float gain,
+                          source *made) {
+    made->shading = shading;
+    made->sharpness[0] = sharpness_u;
+    made->sharpness[1] = sharpness_v;
+    for (int part = 0; part < 3; part++) {
+        for (int k = 0; k < 3; k++)
+            made->corners[part][k] = (float)shading->colours[k][part] * (COLOUR_STEP * gain);
+    }
+    made->taps = taps_of(shading);
+    made->has_one_colour = has_one_colour(shading);
 }
 
-void vxl_shade(const vxl_target *target, const vxl_triangle_shape *shape, const vxl_triangle_shading *shading,
-               const vxl_alpha_test *alpha_test, vxl_items items) {
-    const uint32_t flat_colour = vxl_flat_colour(target, shading, alpha_test);
+static void set_up_sources(shading_state *p) {
+    const vxl_placement *placement = p->target->placement;
+    const vxl_triangle_records *triangle = &p->triangle;
+    set_up_source(triangle->shading, triangle->shape->sharpness_u, triangle->shape->sharpness_v, 1, &p->colour);
+    p->needs_widths = p->colour.taps > 0;
+    for (uint32_t i = 0; triangle->channels && i < vxl_count_bits(placement->sampled); i++) {
+        const vxl_channel_shading *record = &triangle->channels[i];
+        set_up_source(&record->shading, record->sharpness[0], record->sharpness[1], record->gain, &p->channels[i]);
+        p->needs_widths |= p->channels[i].taps > 0;
+    }
+    p->emission = added_emission(placement, triangle) ? &p->channels[vxl_count_bits(placement->varying)] : NULL;
+}
+
+void vxl_shade(const vxl_target *target, const vxl_triangle_records *triangle, vxl_items items) {
+    const uint32_t flat_colour = vxl_flat_colour(target, triangle);
     if (flat_colour)
         fill_own_cells(target, flat_colour, items);
-    if (flat_colour && !shares_a_cell(target, items))
+    if (flat_colour && !has_any_of(items, target->scratch->shared))
         return;
 
     shading_state p; /* too large to zero for each triangle */
     p.target = target;
-    p.shape = shape;
-    p.shading = shading;
-    p.alpha_test = alpha_test;
-    for (int channel = 0; channel < 3; channel++) {
-        for (int k = 0; k < 3; k++)
-            p.corner_colours[channel][k] = (float)shading->colours[k][channel] * COLOUR_STEP;
-    }
-    p.taps = taps_of(shading);
-    p.is_in_one_cell = is_in_one_cell(shape);
-    p.has_one_colour = has_one_colour(shading);
-    p.has_alpha = has_alpha(shading, alpha_test);
-    p.is_flat = flat_colour != 0;
+    p.triangle = *triangle;
+    set_up_sources(&p);
+    p.is_in_one_cell = is_in_one_cell(triangle->shape);
+    p.has_alpha = has_alpha(triangle);
+    p.has_layers = target->has_layers && has_any_of(items, target->scratch->layered);
+    p.needs_points = !flat_colour || p.has_layers;
     p.queue.count = p.first_shared = 0;
-    if (!p.is_in_one_cell || alpha_test)
-        set_up_frame(target, shape, &p.frame);
+    if (!p.is_in_one_cell || triangle->alpha_test)
+        set_up_frame(target, triangle->shape, &p.frame);
+    if (p.has_layers || target->values[VXL_CHANNEL_NORMAL])
+        vxl_set_up_sides(&p);
 
-    if (!p.is_flat)
+    if (!flat_colour)
         enqueue_own_cells(&p, items);
     enqueue_shared_cells(&p, items);
     if (p.queue.count > 0)
@@ -325,7 +262,7 @@ void vxl_shade(const vxl_target *target, const vxl_triangle_shape *shape, const 
 
 void vxl_resolve(const vxl_target *target, uint32_t brick) {
     const vxl_scratch *scratch = target->scratch;
-    uint32_t *colours = target->colours + scratch->ranks[brick].filled;
+    uint32_t *colours = target->values[VXL_CHANNEL_COLOUR] + scratch->ranks[brick].filled;
     uint32_t cell = scratch->ranks[brick].shared;
     for (uint64_t mask = scratch->shared[brick]; mask != 0; mask &= mask - 1, cell++) {
         const vxl_sums *sums = &scratch->sums.at[cell];

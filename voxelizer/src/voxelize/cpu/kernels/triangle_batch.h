@@ -17,6 +17,8 @@ static inline triangle_batch empty_batch(const vxl_chunk_task *task, const vxl_t
     triangle_batch made = {vxl_cursor_over_spans(task->plan->placement, NULL, 0), task, target,
                            task->scratch->triangles};
     made.arrays.shadings = shaded ? made.arrays.shadings : NULL;
+    made.arrays.planes = shaded ? made.arrays.planes : NULL;
+    made.arrays.channels = shaded ? made.arrays.channels : NULL;
     made.arrays.ids = task->detail == VXL_VOXELS ? made.arrays.ids : NULL;
     return made;
 }
@@ -25,6 +27,11 @@ static inline const vxl_alpha_test *alpha_test_of(const triangle_batch *batch, s
     return batch->arrays.alpha_tests && batch->arrays.alpha_tests[triangle].rule
                ? &batch->arrays.alpha_tests[triangle]
                : NULL;
+}
+
+static inline vxl_triangle_records records_of(const triangle_batch *batch, size_t triangle) {
+    const vxl_triangle_arrays own = vxl_triangles_from(batch->target->placement, batch->arrays, triangle);
+    return (vxl_triangle_records){own.shapes, own.shadings, alpha_test_of(batch, triangle), own.planes, own.channels};
 }
 
 static inline bool has_face(triangle_batch *batch) {
@@ -42,9 +49,7 @@ static inline void prepare_more(triangle_batch *batch) {
     const vxl_triangle_arrays all = batch->arrays;
     size_t done = 0;
     do {
-        const vxl_triangle_arrays rest = {all.shapes + done, all.shadings ? all.shadings + done : NULL,
-                                          all.alpha_tests ? all.alpha_tests + done : NULL,
-                                          all.ids ? all.ids + done : NULL};
+        const vxl_triangle_arrays rest = vxl_triangles_from(batch->target->placement, all, done);
         done += vxl_prepare_triangles(&batch->cursor, vxl_snap_ordinary, capacity - done, rest);
     } while (!vxl_cursor_has_face(&batch->cursor) && has_face(batch));
     memset(all.shapes + done, 0, LANES * sizeof *all.shapes); /* pads the last group of lanes */
@@ -53,7 +58,7 @@ static inline void prepare_more(triangle_batch *batch) {
 }
 
 /* Rasterizes the next batch into the scratch items. False at the end, which leaves the last batch there. */
-static bool rasterize_batch(triangle_batch *batch) {
+static inline bool rasterize_batch(triangle_batch *batch) {
     if (batch->end == batch->prepared) {
         if (!has_face(batch))
             return false;
@@ -79,3 +84,8 @@ static bool rasterize_batch(triangle_batch *batch) {
     }
     return true;
 }
+
+/* fill_channels.c. Gives the marked and listed voxels their values. `marked` is the last batch that marked
+ * cells. Unless it `has_all` the triangles, and all that is needed of them, they are rasterized again. */
+#define vxl_fill_channels FOR_THIS_SET(vxl_fill_channels)
+vxl_status vxl_fill_channels(vxl_target *target, const triangle_batch *marked, bool has_all);

@@ -1,4 +1,4 @@
-/* Voxelizes one chunk: marks its cells, ranks them in Morton order, and gives them their colours and ids. */
+/* Voxelizes one chunk: marks its cells, lists them in Morton order, and has their channels filled. */
 #include "voxelize/cpu/kernels/triangle_batch.h"
 
 KERNEL void mark(const vxl_scratch *scratch, const vxl_item *item) {
@@ -18,10 +18,8 @@ static void mark_batch_for_colour(const triangle_batch *batch) {
     const vxl_scratch scratch = *batch->task->scratch;
     const vxl_item *item = scratch.items;
     for (size_t i = batch->first; i < batch->end; i++) {
-        const uint32_t colour =
-            batch->arrays.shadings
-                ? vxl_flat_colour(batch->target, &batch->arrays.shadings[i], alpha_test_of(batch, i))
-                : 0;
+        const vxl_triangle_records triangle = records_of(batch, i);
+        const uint32_t colour = triangle.shading ? vxl_flat_colour(batch->target, &triangle) : 0;
         for (const vxl_item *end = scratch.items + scratch.item_ends[i]; item < end; item++) {
             const uint32_t brick = brick_of(item);
             const uint64_t filled = scratch.filled[brick];
@@ -30,33 +28,6 @@ static void mark_batch_for_colour(const triangle_batch *batch) {
                 colour & (0U - (uint32_t)((filled == 0) | (scratch.uniform_colours[brick] == colour)));
             mark(&scratch, item);
         }
-    }
-}
-
-/* Lowers the id of each cell of a triangle's items to `id`, which is in the form of `least`. */
-static void label(const vxl_chunk_task *task, uint32_t id, vxl_items items) {
-    for (const vxl_item *item = items.first; item < items.end; item++) {
-        const uint64_t filled = task->scratch->filled[brick_of(item)];
-        vxl_voxel_ids *ids = task->out->ids.at + task->scratch->ranks[brick_of(item)].filled;
-        for (uint64_t left = item->mask; left != 0; left &= left - 1) {
-            vxl_voxel_ids *own = ids + rank_of_lowest(filled, left);
-            own->least = id < own->least ? id : own->least;
-            own->greatest = ~id < own->greatest ? ~id : own->greatest;
-        }
-    }
-}
-
-static void sample_batch(const triangle_batch *batch) {
-    const vxl_scratch *scratch = batch->task->scratch;
-    const vxl_triangle_arrays *arrays = &batch->arrays;
-    vxl_items items = {.end = scratch->items};
-    for (size_t i = batch->first; i < batch->end; i++) {
-        items = (vxl_items){items.end, scratch->items + scratch->item_ends[i]};
-        if (arrays->shadings && items.end > items.first)
-            vxl_shade(batch->target, &arrays->shapes[i], &arrays->shadings[i], alpha_test_of(batch, i),
-                      items);
-        if (arrays->ids)
-            label(batch->task, arrays->ids[i] - 1, items);
     }
 }
 
@@ -100,48 +71,6 @@ static vxl_status list_bricks(const vxl_chunk_task *task, size_t count) {
     return VXL_OK;
 }
 
-/* Makes room for the voxels' values and the sums, and gives each brick its share of them. */
-static vxl_status rank_cells(const vxl_chunk_task *task, bool shaded) {
-    vxl_scratch *scratch = task->scratch;
-    struct vxl_brick_ranks ranks = {0};
-    for (size_t i = 0; i < task->out->bricks.count; i++) {
-        const uint32_t brick = scratch->numbers[i];
-        scratch->ranks[brick] = ranks;
-        scratch->shared[brick] = scratch->uniform_colours[brick] ? 0 : scratch->shared[brick];
-        ranks.filled += vxl_count_bits(scratch->filled[brick]);
-        ranks.shared += vxl_count_bits(scratch->shared[brick]);
-    }
-    VXL_TRY(VXL_RESERVE(NULL, task->out->colours, shaded ? ranks.filled : 0));
-    if (task->plan->placement->has_ids) {
-        VXL_TRY(VXL_RESERVE(NULL, task->out->ids, ranks.filled));
-        memset(task->out->ids.at, 0xFF, ranks.filled * sizeof(vxl_voxel_ids));
-    }
-    VXL_TRY(VXL_RESERVE(NULL, scratch->sums, ranks.shared + 1));
-    memset(scratch->sums.at, 0, ranks.shared * sizeof(vxl_sums));
-    return VXL_OK;
-}
-
-/* Gives the voxels their colours and ids. `marked` is the last batch that marked cells. Unless it was the
- * only one and has all that is needed, the triangles are rasterized again. */
-static vxl_status fill_channels(const vxl_chunk_task *task, vxl_target *target, const triangle_batch *marked,
-                                size_t batches, bool shaded) {
-    VXL_TRY(rank_cells(task, shaded));
-    task->out->chunk.colour.by_leaf = target->colours = shaded ? task->out->colours.at : NULL;
-    if (batches == 1 && (marked->arrays.shadings || !shaded)) {
-        sample_batch(marked);
-    } else {
-        for (triangle_batch again = empty_batch(task, target, shaded); rasterize_batch(&again);) {
-            sample_batch(&again);
-            VXL_TRY(vxl_check_cancelled(task->thread));
-        }
-    }
-    for (size_t i = 0; i < task->out->bricks.count; i++) {
-        if (task->scratch->shared[task->scratch->numbers[i]] != 0)
-            vxl_resolve(target, task->scratch->numbers[i]);
-    }
-    return marked->arrays.ids ? vxl_make_id_runs(NULL, task->out) : VXL_OK;
-}
-
 static bool may_fit_one_batch(const vxl_chunk_task *task) {
     uint64_t triangles = 0;
     for (size_t i = 0; i < task->bin_count; i++)
@@ -154,15 +83,16 @@ static vxl_status voxelize_chunk(const vxl_chunk_task *task) {
     assert(task->cube.levels <= task->plan->levels);
     vxl_scratch *scratch = task->scratch;
     vxl_target target = {task->plan->tables, placement->scene->texels.at, .is_thin = placement->is_thin,
-                         .scratch = scratch};
+                         .scratch = scratch, .placement = placement};
     for (int axis = 0; axis < 3; axis++) {
         target.corner[axis] = (int32_t)task->cube.corner[axis];
         target.first[axis] = vxl_max_int(placement->low[axis] - target.corner[axis], 0);
         target.last[axis] =
             vxl_min_int(placement->high[axis] - target.corner[axis], 1 << task->cube.levels) - 1;
     }
-    task->out->chunk = (vxl_chunk){.cube = task->cube, .colour.uniform = placement->uniform_colour};
-    const bool shaded = task->detail == VXL_VOXELS && !placement->uniform_colour;
+    task->out->chunk = (vxl_chunk){.cube = task->cube};
+    vxl_set_uniform_values(placement, &task->out->chunk);
+    const bool shaded = task->detail == VXL_VOXELS && vxl_is_shaded(placement);
     triangle_batch triangles = empty_batch(task, &target, shaded && may_fit_one_batch(task));
     size_t batches = 0;
     vxl_status status = VXL_OK;
@@ -179,7 +109,7 @@ static vxl_status voxelize_chunk(const vxl_chunk_task *task) {
     if (status == VXL_OK && needs_voxels)
         status = vxl_make_child_masks(NULL, target.tables->packings, task->out);
     if (status == VXL_OK && needs_voxels && (shaded || placement->has_ids))
-        status = fill_channels(task, &target, &triangles, batches, shaded);
+        status = vxl_fill_channels(&target, &triangles, batches == 1 && (triangles.arrays.shadings || !shaded));
 
     for (size_t i = 0; i < bricks; i++)
         scratch->filled[scratch->numbers[i]] = 0;

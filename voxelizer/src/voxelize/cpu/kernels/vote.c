@@ -1,0 +1,131 @@
+/* Finds the dominant colour, as shaders/cast_votes.glsl and count_votes.comp do. Each ray votes for the colour
+ * that it sees. A vote is an sRGB colour, with the fragment's rank in the top two bits and the logarithm of the
+ * ray's weight in the six below. So a ray keeps the greatest of those that it is offered, in any order. */
+#include "voxelize/cpu/kernels/shading_state.h"
+
+enum { VOTES = 2 * VXL_CELL_RAYS };
+
+/* The values of a source at these points, from the nearest texels. Returns the texels' alpha. */
+KERNEL floats sample_points(const shading_state *p, const source *from, weights at, words parts[3]) {
+    const sampling texture = sampling_of_source(p, from);
+    const words texels = nearest_texels(&texture, at);
+    const linear_rgb linear = linear_of(texels);
+    for (int part = 0; part < 3; part++) {
+        const float *own = from->corners[part];
+        parts[part] = quantized(interpolated(at, own[0], own[1], own[2]) * (texture.texels ? linear.of[part] : every(1)));
+    }
+    return alpha_of(texels);
+}
+
+/* Returns the sRGB colours at these points, and gives their alphas. */
+static words colours_at(const shading_state *p, weights at, floats *alphas) {
+    words parts[3];
+    words emission[3] = {{0}};
+    const floats of_texels = sample_points(p, &p->colour, at, parts);
+    if (p->emission)
+        sample_points(p, p->emission, at, emission);
+    const uint8_t *own = p->triangle.shading->transparencies;
+    *alphas = 1 - interpolated(at, own[0], own[1], own[2]) / 255;
+    if (p->triangle.alpha_test) {
+        const alpha_sampler sampler = alpha_lookup_of(p->target, p->triangle.alpha_test);
+        *alphas *= lesser(alpha_left(&sampler, at), of_texels);
+    }
+    for (int part = 0; part < 3; part++)
+        parts[part] = with_emission(parts[part], emission[part]);
+    words colours = {0};
+    for (int lane = 0; lane < LANES; lane++)
+        colours[lane] = colour_of(p->target->tables, parts[0][lane], parts[1][lane], parts[2][lane]);
+    return colours;
+}
+
+/* A weight keeps the two highest bits of its float's fraction, and 16 exponents up to that of 1. */
+KERNEL void offer(words colours, floats weights_of_rays, uint32_t rank, uint32_t *votes) {
+    const ints steps = ((ints)weights_of_rays >> 21) - 4 * (127 - 15);
+    const words logarithms = (words)lesser_ints(greater_ints(steps, (ints){0} + 1), (ints){0} + 63);
+    const words own = (colours | logarithms << 24 | rank << 30) & (words)(weights_of_rays > 0);
+    const words stored = load_words(votes);
+    const words greatest = stored ^ ((stored ^ own) & (words)(own > stored));
+    memcpy(votes, &greatest, sizeof greatest);
+}
+
+void vxl_cast_votes(const shading_state *p, size_t cell, const seen_fragment *seen, vxl_votes *votes) {
+    const weights middle = {every(p->at[cell / LANES].b[cell % LANES]), every(p->at[cell / LANES].c[cell % LANES])};
+    floats alphas;
+    if (seen->without_hit > 0) {
+        const words colours = colours_at(p, middle, &alphas);
+        offer(colours, alphas * (floats){VXL_RAYS * seen->without_hit}, seen->rank, votes->of[0][0]);
+    }
+    const cell_corner corner = corner_of_cell(&p->rays, p->queue.places.at[cell]);
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        for (int k = 0; k < RAY_VECTORS && (seen->rays[axis][0] | seen->rays[axis][1]); k++) {
+            /* A ray that hits beyond the cell sees the colour of the fragment's middle. */
+            const ints is_in_cell = lanes_of_bits(seen->in_cell[axis], k);
+            const weights hit = within_triangle(weights_of_rays(&p->rays, &corner, axis, k));
+            const words colours = colours_at(
+                p, (weights){choose(is_in_cell, hit.b, middle.b), choose(is_in_cell, hit.c, middle.c)}, &alphas);
+            alphas *= choose(is_in_cell, every(1), every(VXL_WEIGHT_BEYOND_CELL)) * (VXL_RAYS * p->rays.area_per_hit);
+            for (int side = 0; side < 2; side++)
+                offer(colours, choose(lanes_of_bits(seen->rays[axis][side], k), alphas * seen->factors[axis][side], every(0)),
+                      seen->rank, &votes->of[axis][side][k * LANES]);
+        }
+    }
+}
+
+KERNEL uint32_t difference(uint32_t a, uint32_t b) {
+    uint32_t sum = 0;
+    for (int shift = 0; shift < 24; shift += 8)
+        sum += (uint32_t)abs((int32_t)(a >> shift & 0xFF) - (int32_t)(b >> shift & 0xFF));
+    return sum;
+}
+
+/* The votes of the highest rank, with a run of one colour as one. */
+typedef struct tally {
+    uint32_t colours[VOTES], weights[VOTES];
+    size_t count;
+} tally;
+
+static void add_up(const vxl_votes *all, tally *made) {
+    uint32_t votes[VOTES];
+    memcpy(votes, all, sizeof votes);
+    uint32_t highest = 0;
+    for (size_t i = 0; i < VOTES; i++)
+        highest = votes[i] > highest ? votes[i] : highest;
+    made->count = 0;
+    for (size_t i = 0; i < VOTES; i++) {
+        if (votes[i] == 0 || votes[i] >> 30 != highest >> 30)
+            continue;
+        if (made->count == 0 || made->colours[made->count - 1] != (votes[i] & 0xFFFFFF)) {
+            made->colours[made->count] = votes[i] & 0xFFFFFF;
+            made->weights[made->count++] = 0;
+        }
+        made->weights[made->count - 1] += (4 + (votes[i] >> 24 & 3)) << (votes[i] >> 26 & 15);
+    }
+}
+
+/* The colour with the most support from its own votes and from those for like colours. Of two with the same,
+ * the one that is nearer to the seen colour wins. */
+static uint32_t dominant_of(const tally *votes, uint32_t seen) {
+    uint64_t best = seen;
+    for (size_t i = 0; i < votes->count; i++) {
+        uint32_t support = 0;
+        for (size_t other = 0; other < votes->count; other++) {
+            const uint32_t apart = difference(votes->colours[i], votes->colours[other]);
+            support += votes->weights[other] * (apart < VXL_LIKE_COLOURS ? VXL_LIKE_COLOURS - apart : 0);
+        }
+        const uint32_t nearness = UINT8_MAX - difference(votes->colours[i], seen) / 3;
+        const uint64_t own = (uint64_t)support << 32 | nearness << 24 | votes->colours[i];
+        best = own > best ? own : best;
+    }
+    return best & 0xFFFFFF;
+}
+
+void vxl_count_votes(const vxl_target *target, uint32_t brick) {
+    const vxl_scratch *scratch = target->scratch;
+    uint32_t *colours = target->values[VXL_CHANNEL_COLOUR] + scratch->ranks[brick].filled;
+    const vxl_layers *layers = scratch->layers.at + scratch->ranks[brick].shared;
+    for (uint32_t i = 0; i < vxl_count_bits(scratch->shared[brick]); i++) { /* all of its cells are shared */
+        tally votes;
+        add_up(&scratch->votes.at[layers[i].number], &votes);
+        colours[i] = (colours[i] & 0xFF000000) | dominant_of(&votes, colours[i] & 0xFFFFFF);
+    }
+}
